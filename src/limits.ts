@@ -1,0 +1,15 @@
+/** Past one of these the item is unverified, with the limit named, and the rest of the run goes on. */
+export const LIMITS = {
+  documentBytes: 2 * 1024 * 1024,
+  nesting: 200,
+  aliasNodes: 1_000_000,
+  templateSteps: 1_000_000,
+  templateBytes: 2 * 1024 * 1024,
+  generatedApps: 20_000,
+  buildObjects: 100_000,
+  appDepth: 10,
+  symlinkHops: 40,
+  gitSeconds: 60,
+  helmSeconds: 30,
+  repositories: 200,
+} as const;

@@ -1,0 +1,108 @@
+import type { Reason } from '../unverified.ts';
+
+export type Severity = 'error' | 'warning' | 'notice';
+
+/** Paths are relative to the repository root. Lines and columns start at 1, and `endColumn` is one past the end. */
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
+export interface Related extends Position {
+  readonly message: string;
+}
+
+/** A safe edit within one line: `original` stands at the position and becomes `replacement`. */
+export interface Fix extends Position {
+  readonly original: string;
+  readonly replacement: string;
+}
+
+export interface Finding extends Position {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  /** May span lines. */
+  readonly help: string;
+  /** The apps that it breaks or concerns. */
+  readonly apps: readonly string[];
+  readonly related: readonly Related[];
+  readonly fix: Fix | null;
+  /** What the change did to cause it, when that was in another file. */
+  readonly cause?: string;
+  /** Set when `file` is on another branch than the checkout. */
+  readonly branch?: string;
+  /** The text of `line`, credentials masked without moving columns. For code frames; not in the JSON. */
+  readonly excerpt?: string;
+}
+
+export interface Unverified {
+  readonly reason: Reason;
+  readonly message: string;
+  readonly file: string;
+  readonly line: number;
+  readonly branch?: string;
+}
+
+export interface SourceStatus {
+  readonly app: string;
+  readonly file: string;
+  readonly line: number;
+  readonly repoURL: string;
+  readonly revision: string;
+  readonly path: string;
+  readonly status: 'ok' | 'broken' | 'unverified';
+}
+
+export interface ChangeSummary {
+  readonly base: string;
+  readonly commit: string;
+  readonly behind: boolean;
+  /** Findings of the base that the change removes. */
+  readonly fixed: number;
+  readonly addedApps: readonly string[];
+  readonly removedApps: readonly string[];
+}
+
+export interface Summary {
+  /** Counts of `findings`, which with a base are the new ones. */
+  readonly errors: number;
+  readonly warnings: number;
+  readonly notices: number;
+  readonly existing: number;
+  readonly suppressed: number;
+  readonly unverified: number;
+  readonly apps: number;
+  readonly kustomizations: number;
+  /** "checked N of M sources". */
+  readonly checked: number;
+  readonly sources: number;
+  /** `version` is null when none is known; `from` says where it came from, or what was assumed. */
+  readonly argocd: { readonly version: string | null; readonly from: string };
+  /** Null unless a base was compared. */
+  readonly change: ChangeSummary | null;
+  /** Sentences that every format must show: nothing to check, no base, a likely mirror, an edited config. */
+  readonly notes: readonly string[];
+}
+
+/** Findings are sorted: by severity, those that break an app first, then by position. URL credentials are masked. */
+export interface Report {
+  readonly version: 1;
+  readonly findings: readonly Finding[];
+  readonly existing: readonly Finding[];
+  readonly unverified: readonly Unverified[];
+  readonly sources: readonly SourceStatus[];
+  readonly summary: Summary;
+  /** Facts about the run that are not part of the JSON. */
+  readonly run: {
+    /** The repository root on disk. */
+    readonly root: string;
+    /** Wall time during which helm ran. */
+    readonly helmMilliseconds: number;
+    /** Maps a line of a test merge commit to the pull request's own text. */
+    readonly headLine?: (file: string, line: number) => number;
+  };
+}

@@ -1,0 +1,42 @@
+import type { Doubt } from '../unverified.ts';
+
+/** Where a tree comes from. */
+export interface Place {
+  /** `checkout`: the files under review, or their base. `revision`: a commit of this repository. `foreign`: another repository. */
+  readonly kind: 'checkout' | 'revision' | 'foreign';
+  /** Absent for the checkout, which may hold uncommitted work. */
+  readonly commit?: string;
+}
+
+export interface TreeFile {
+  readonly path: string;
+  readonly place: Place;
+  readonly bytes: Buffer;
+}
+
+export type EntryKind = 'file' | 'directory' | 'symlink' | 'submodule';
+
+/** Where a path leads once it is cleaned and its links are followed. */
+export type Lookup =
+  | { readonly kind: 'file' | 'directory'; readonly path: string }
+  /** `rest` is the remainder below the submodule's root, and may be empty. */
+  | { readonly kind: 'submodule'; readonly path: string; readonly rest: string }
+  | { readonly kind: 'missing' | 'outside' | 'loop' };
+
+/** A listing, made once, with contents read on demand. Paths use `/`, are case-sensitive, and the root is ''. */
+export interface Tree {
+  readonly place: Place;
+  /** Files and symlinks, in byte order. */
+  readonly files: readonly string[];
+  /** Every directory but the root, in byte order. */
+  readonly directories: readonly string[];
+  /** Each symlink with its target as written. */
+  readonly links: ReadonlyMap<string, string>;
+  /** What is at exactly this clean path. No link is followed. */
+  kind(path: string): EntryKind | undefined;
+  /** The names in a directory, in byte order. */
+  children(directory: string): readonly string[];
+  lookup(path: string): Lookup;
+  /** A regular file, by the path that `lookup` gave. The same object every time; reads made together are batched. */
+  read(path: string): Promise<TreeFile | Doubt>;
+}

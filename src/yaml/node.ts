@@ -1,0 +1,104 @@
+import type { Place } from '../tree/tree.ts';
+import type { Doubt } from '../unverified.ts';
+
+/** A file's decoded text, without its byte order mark. */
+export interface SourceText {
+  readonly path: string;
+  readonly place: Place;
+  readonly text: string;
+}
+
+/** A range of a file, as offsets into its text. */
+export interface Spot {
+  readonly file: SourceText;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Every value remembers where it was written, through any patch or template that carries it. */
+interface Written extends Spot {
+  /** The key that holds it. Both are -1 for a list item or a whole document. */
+  readonly keyStart: number;
+  readonly keyEnd: number;
+}
+
+export interface Scalar extends Written {
+  readonly kind: 'scalar';
+  /** As Go types it: `yes` is true, `1.10` is 1.1, `0123` is 83. */
+  readonly value: string | number | boolean | null;
+  /** The value before typing: `yes`, `1.10`, `0123`. */
+  readonly text: string;
+  readonly style: 'plain' | 'quoted' | 'literal' | 'folded';
+  /** Set when the value holds only under an assumption. A fault in it is unverified, not a finding. */
+  readonly doubt?: Doubt;
+}
+
+export interface Mapping extends Written {
+  readonly kind: 'map';
+  /** In written order, with aliases and merge keys resolved. */
+  readonly fields: ReadonlyMap<string, Node>;
+}
+
+export interface Sequence extends Written {
+  readonly kind: 'list';
+  readonly items: readonly Node[];
+}
+
+/** A value that the repository does not determine. The parser never makes one. */
+export interface Unknown extends Written {
+  readonly kind: 'unknown';
+  readonly doubt: Doubt;
+}
+
+export type Node = Scalar | Mapping | Sequence | Unknown;
+
+/** A scalar that Go reads as a string. */
+export type Text = Scalar & { readonly value: string };
+
+/** The node at a key path. Null counts as absent, and everything below an unknown value is that unknown. */
+export function get(node: Node | undefined, ...keys: readonly string[]): Node | undefined {
+  let current = node;
+  for (const key of keys) {
+    if (current?.kind !== 'map') return current?.kind === 'unknown' ? current : undefined;
+    current = current.fields.get(key);
+  }
+  return isNull(current) ? undefined : current;
+}
+
+export const isNull = (node: Node | undefined): boolean => node?.kind === 'scalar' && node.value === null;
+
+export const isText = (node: Node | undefined): node is Text =>
+  node?.kind === 'scalar' && typeof node.value === 'string';
+
+/** The string at a key path, unless it is absent, empty or of another type. */
+export function textAt(node: Node | undefined, ...keys: readonly string[]): Text | undefined {
+  const found = get(node, ...keys);
+  return isText(found) && found.value !== '' ? found : undefined;
+}
+
+export const stringAt = (node: Node | undefined, ...keys: readonly string[]): string =>
+  textAt(node, ...keys)?.value ?? '';
+
+export function isTrue(node: Node | undefined, ...keys: readonly string[]): boolean {
+  const found = get(node, ...keys);
+  return found?.kind === 'scalar' && found.value === true;
+}
+
+export function itemsAt(node: Node | undefined, ...keys: readonly string[]): readonly Node[] {
+  const found = get(node, ...keys);
+  return found?.kind === 'list' ? found.items : [];
+}
+
+export const textsAt = (node: Node | undefined, ...keys: readonly string[]): Text[] =>
+  itemsAt(node, ...keys).filter(isText);
+
+const NO_FIELDS: ReadonlyMap<string, Node> = new Map();
+
+export function fieldsAt(node: Node | undefined, ...keys: readonly string[]): ReadonlyMap<string, Node> {
+  const found = get(node, ...keys);
+  return found?.kind === 'map' ? found.fields : NO_FIELDS;
+}
+
+/** The key that holds a node, or the node itself if it has none. */
+export const keyOf = (node: Node): Spot =>
+  node.keyStart < 0 ? node : { file: node.file, start: node.keyStart, end: node.keyEnd };

@@ -1,0 +1,71 @@
+// File names and values come from a pull request. Whatever shows them goes through one of these functions.
+
+/** Controls, invisible and direction-changing characters, line separators, and halves of characters. */
+const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+/** GitHub's runner obeys `##[command]` anywhere in a line, and Azure's obeys `##vso[command]`. */
+const LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+const unicodeEscape = (text: string): string =>
+  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+/** Text for the middle of a line: no line break, terminal escape or log command survives. */
+export const inline = (text: string): string =>
+  text.replace(HIDDEN, (hidden) => SHORT_ESCAPES[hidden] ?? unicodeEscape(hidden)).replace(LOG_COMMAND, '\\[');
+
+/** Text that may start a line of a log, where the runner also obeys `::command`. */
+export const logLine = (text: string): string => inline(text).replace(/^(\s*)::/, '$1\\::');
+
+/** Text that is meant to span lines, each made safe. */
+export const logLines = (text: string): string[] => text.trimEnd().split(/\r?\n/).map(logLine);
+
+/** One workflow command. Properties that are undefined are left out. */
+export function workflowCommand(
+  name: string,
+  properties: Readonly<Record<string, string | number | undefined>>,
+  message: string,
+): string {
+  const encode = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
+  const pairs = Object.entries(properties).flatMap(([key, value]) =>
+    value === undefined ? [] : [`${key}=${encode(inline(String(value)), /[%:,]/g)}`],
+  );
+  return `::${name}${pairs.length ? ` ${pairs.join(',')}` : ''}::${encode(logLines(message).join('\n'), /[%\n]/g)}`;
+}
+
+/** JSON that parses to the same value and is safe to print in a log. */
+export function jsonText(value: unknown): string {
+  const json = JSON.stringify(value, null, 2).replace(HIDDEN, (hidden) =>
+    hidden === '\n' ? hidden : unicodeEscape(hidden),
+  );
+  return `${json.replace(LOG_COMMAND, unicodeEscape)}\n`;
+}
+
+/** A Markdown code span. GitHub finds no mention, link or emoji in one. Not for table cells. */
+export function markdownCode(text: string): string {
+  const safe = inline(text) || ' ';
+  const longest = (safe.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const fence = '`'.repeat(longest + 1);
+  const pad = /^[` ]|[` ]$/.test(safe) && safe.trim() ? ' ' : '';
+  return `${fence}${pad}${safe}${pad}${fence}`;
+}
+
+const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '`': '&grave;' };
+/** Inline syntax, what starts an autolink, and what starts a list or a rule. */
+const MARKDOWN_SYNTAX = /[\\*_[\]~|$#]|:(?=\/\/)|(?<=www)\.|(?<=^ ?)[-+=]|(?<=^ ?\d{1,9})[.)]/gi;
+/** GitHub finds mentions, references and emoji after rendering, so only a character in between stops them. */
+const GITHUB_TRIGGER = /@|#(?=\d)|\bGH-(?=\d)|:(?=[\w+\\-]{1,80}:)/gi;
+
+/** Prose for Markdown, on one line. */
+export const markdownText = (text: string): string =>
+  inline(text)
+    .replace(/^ +/, ' ')
+    .replace(MARKDOWN_SYNTAX, '\\$&')
+    .replace(/[&<>`]/g, (special) => ENTITIES[special] ?? special)
+    .replace(GITHUB_TRIGGER, '$&&#8203;');
+
+/** A link whose label is Markdown already. Without a URL, the label alone. */
+export function markdownLink(label: string, url: string | undefined): string {
+  if (!url) return label;
+  const percent = (special: string): string => Buffer.from(special).toString('hex').toUpperCase().replace(/../g, '%$&');
+  return `[${label}](${url.replace(/[^!-~]|[()<>[\]\\`"]/gu, percent)})`;
+}

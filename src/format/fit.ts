@@ -1,0 +1,65 @@
+import { plural } from './words.ts';
+
+/** A part of a document that can lose items from its end. With no item left, it is not shown at all. */
+export interface Section {
+  /** What an item is called when it is cut. */
+  readonly noun: string;
+  readonly items: readonly string[];
+  /** Shown once for neighbours that share it. */
+  readonly heading?: string;
+  readonly open?: string;
+  readonly close?: string;
+  /** Gets all its items before any other section gets one. */
+  readonly vital?: boolean;
+}
+
+/** Every section gets this many items before a long one takes the room that is left. */
+const FIRST_SHARE = 5;
+
+const size = (text = ''): number => Buffer.byteLength(text);
+
+/** The head and the sections within `maxBytes`, ending with a sentence on what was cut. */
+export function fit(head: string, sections: readonly Section[], maxBytes: number): string {
+  const parts = sections.map((section) => ({ ...section, kept: section.items.length }));
+  const whole = head + render(parts);
+  if (size(whole) <= maxBytes) return whole;
+
+  for (const part of parts) part.kept = 0;
+  let room = maxBytes - size(head) - size(cutNotice(parts));
+  const grow = (part: Part, most: number): boolean => {
+    for (const item of part.items.slice(part.kept, most)) {
+      const cost = size(item) + (part.kept ? 0 : size(part.heading) + size(part.open) + size(part.close));
+      if (cost > room) return false;
+      room -= cost;
+      part.kept++;
+    }
+    return true;
+  };
+  if (parts.every((part) => !part.vital || grow(part, Infinity))) {
+    for (const most of [FIRST_SHARE, Infinity]) for (const part of parts) grow(part, most);
+  }
+  const text = head + render(parts) + cutNotice(parts);
+  // Only a limit that is smaller than the head and the notice cuts in the middle of a sentence.
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
+}
+
+type Part = Section & { kept: number };
+
+function render(parts: readonly Part[]): string {
+  return parts
+    .filter(({ kept }) => kept)
+    .map(({ heading = '', open = '', close = '', items, kept }, index, shown) => {
+      const repeated = heading === shown[index - 1]?.heading;
+      return (repeated ? '' : heading) + open + items.slice(0, kept).join('') + close;
+    })
+    .join('');
+}
+
+function cutNotice(parts: readonly Part[]): string {
+  const cut = new Map<string, number>();
+  for (const { noun, items, kept } of parts) {
+    if (kept < items.length) cut.set(noun, (cut.get(noun) ?? 0) + items.length - kept);
+  }
+  const counts = [...cut].map(([noun, count]) => plural(count, noun)).join(', ');
+  return `**Cut to fit the size limit:** ${counts} not shown. The JSON report has everything.\n`;
+}

@@ -1,0 +1,53 @@
+import type { Finding, Position, Report } from '../report/report.ts';
+import { jsonText } from './escape.ts';
+
+// The fields are a public contract, so each is named here: one that the engine adds does not leak out.
+
+const position = ({ file, line, column, endLine, endColumn }: Position): Position => ({
+  file,
+  line,
+  column,
+  endLine,
+  endColumn,
+});
+
+function publicFinding(finding: Finding): Finding {
+  const { rule, severity, message, help, apps, related, fix, cause, branch } = finding;
+  return {
+    rule,
+    severity,
+    message,
+    help,
+    ...position(finding),
+    apps,
+    related: related.map((at) => ({ message: at.message, ...position(at) })),
+    fix: fix && { ...position(fix), original: fix.original, replacement: fix.replacement },
+    cause,
+    branch,
+  };
+}
+
+export function formatJson(report: Report): string {
+  return jsonText({
+    version: report.version,
+    findings: report.findings.map(publicFinding),
+    existing: report.existing.map(publicFinding),
+    unverified: report.unverified.map(({ reason, message, file, line, branch }) => ({
+      reason,
+      message,
+      file,
+      line,
+      branch,
+    })),
+    sources: report.sources.map(({ app, file, line, repoURL, revision, path, status }) => ({
+      app,
+      file,
+      line,
+      repoURL,
+      revision,
+      path,
+      status,
+    })),
+    summary: report.summary,
+  });
+}

@@ -1,0 +1,140 @@
+import type { Finding, Report, Severity, Unverified } from '../report/report.ts';
+import { coverage, type Gate, tally, verdict } from '../report/verdict.ts';
+import { REASONS, type Reason } from '../unverified.ts';
+import { markdownCode, markdownLink, markdownText } from './escape.ts';
+import { fit, type Section } from './fit.ts';
+import {
+  APPS_SHOWN,
+  appsLabel,
+  argocdLine,
+  byReason,
+  changeLines,
+  foundLine,
+  groupBy,
+  HANDFUL,
+  HELP_LENGTH,
+  type Located,
+  MESSAGE_LENGTH,
+  RELATED_SHOWN,
+} from './parts.ts';
+import { PRODUCT } from './product.ts';
+import { clip, plural, someOf } from './words.ts';
+
+type Link = (file: string, line: number, branch: string | undefined) => string | undefined;
+
+export interface MarkdownOptions {
+  readonly gate: Gate;
+  /** The URL of a line. `branch` is set when the file is on another branch than the checkout. */
+  readonly link?: Link;
+  /** The most UTF-8 bytes to write. The default is what a job summary holds. */
+  readonly maxBytes?: number;
+}
+
+const HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 'Warnings', notice: 'Notices' };
+
+/** The job summary and the pull request comment. It stands alone, as annotations are capped and easy to miss. */
+export function formatMarkdown(report: Report, { gate, link, maxBytes = 1024 * 1024 }: MarkdownOptions): string {
+  const { summary } = report;
+  const outcome = verdict(report, gate).passed ? `✅ ${PRODUCT.name} passed` : `❌ ${PRODUCT.name} failed`;
+  const head =
+    `## ${outcome}: ${tally(report, gate)}\n\n` +
+    `${foundLine(summary)}; **${coverage(summary)}**. ${prose(argocdLine(summary))}.\n\n`;
+  const change = summary.change ? changeLines(summary.change, summary.existing, markdownCode) : [];
+  const unverified = byReason(report.unverified).map(([reason, items]) => unverifiedSection(reason, items, gate, link));
+  const sections: Section[] = [
+    { noun: 'note', vital: true, items: summary.notes.map((note) => `> **Note:** ${prose(note)}\n\n`) },
+    ...findingSections(report, 'error', link),
+    ...unverified.filter(({ vital }) => vital),
+    ...findingSections(report, 'warning', link),
+    ...findingSections(report, 'notice', link),
+    {
+      noun: 'change detail',
+      heading: '### This change\n\n',
+      items: change.map((line) => `- ${line}\n`),
+      close: '\n',
+    },
+    {
+      noun: 'existing finding',
+      ...folded(`${plural(report.existing.length, 'existing finding')}, which the base has too`),
+      items: report.existing.map((it) => shortItem(it, link, ` (${it.severity}, ${markdownCode(it.rule)})`)),
+    },
+    ...unverified.filter(({ vital }) => !vital),
+  ];
+  return fit(head, sections, maxBytes);
+}
+
+function findingSections({ findings }: Report, severity: Severity, link: Link | undefined): Section[] {
+  const own = findings.filter((finding) => finding.severity === severity);
+  const common = { noun: severity, heading: `### ${HEADINGS[severity]}\n\n` };
+  const inFull = (group: readonly Finding[]): string[] => group.map((finding) => fullItem(finding, link));
+  if (severity === 'error') return [{ ...common, vital: true, items: inFull(own) }];
+  const groups = [...groupBy(own, ({ rule }) => rule)];
+  return [
+    { ...common, items: inFull(groups.flatMap(([, group]) => (group.length > HANDFUL ? [] : group))) },
+    ...groups
+      .filter(([, group]) => group.length > HANDFUL)
+      .map(([rule, group]) => ({
+        ...common,
+        ...folded(`${plural(group.length, severity)} of <code>${rule}</code>`),
+        items: inFull(group),
+      })),
+  ];
+}
+
+function unverifiedSection(reason: Reason, items: readonly Unverified[], gate: Gate, link: Link | undefined): Section {
+  const { title, help } = REASONS[reason];
+  const vital = gate.failOnUnverified.includes(reason);
+  const { open, close } = folded(`${title} (${items.length}) · <code>${reason}</code>`, vital);
+  return {
+    noun: 'unverified item',
+    vital,
+    heading: vital ? '### Unverified, and set to fail the run\n\n' : '### Unverified\n\n',
+    open: `${open}${prose(help)}\n\n`,
+    close,
+    items: items.map((item) => shortItem(item, link)),
+  };
+}
+
+/** `summary` is HTML, and so must hold no text from the repository. */
+const folded = (summary: string, expanded = false): { open: string; close: string } => ({
+  open: `<details${expanded ? ' open' : ''}><summary>${summary}</summary>\n\n`,
+  close: '\n</details>\n\n',
+});
+
+function fullItem(finding: Finding, link: Link | undefined): string {
+  const { apps, cause, help, related, fix } = finding;
+  const helpLines = clip(help, HELP_LENGTH).trim().split(/\r?\n/);
+  const details = [
+    [appsLabel(finding), someOf(apps, APPS_SHOWN, markdownCode)],
+    ['cause', prose(cause ?? '')],
+    ['help', helpLines.map(helpLine).join('<br>')],
+    ...related.slice(0, RELATED_SHOWN).map((at) => ['related', `${place(at, link)}: ${prose(at.message)}`]),
+    ['related', related.length > RELATED_SHOWN ? `${related.length - RELATED_SHOWN} more` : ''],
+    ['fix', fix && !finding.branch ? `\`--fix\` writes ${markdownCode(clip(fix.replacement, MESSAGE_LENGTH))}` : ''],
+  ];
+  const list = details.flatMap(([label = '', text]) =>
+    text ? [`- **${label.replace(/^./, (first) => first.toUpperCase())}:** ${text}\n`] : [],
+  );
+  return `**${place(finding, link)}** · ${finding.rule}<br>${prose(finding.message)}\n${list.join('')}\n`;
+}
+
+/** An indented line of help is a snippet. */
+function helpLine(line: string): string {
+  const code = line.trimStart();
+  return code && code !== line ? '&nbsp;'.repeat(line.length - code.length) + markdownCode(code) : prose(line);
+}
+
+const shortItem = (item: Finding | Unverified, link: Link | undefined, suffix = ''): string =>
+  `- ${place(item, link)}: ${prose(item.message)}${suffix}\n`;
+
+function place({ file, line, branch }: Located, link: Link | undefined): string {
+  const label = markdownLink(markdownCode(`${file}:${line}`), link?.(file, line, branch));
+  return branch ? `${label} on branch ${markdownCode(branch)}` : label;
+}
+
+/** Quoted values and flags become code, to be copied exactly. Two spans never touch: their fences would merge. */
+const prose = (text: string): string =>
+  clip(text, MESSAGE_LENGTH)
+    .split(/((?<!\S)--[a-z][a-z-]*(?![a-z"-])|(?<!")"[^"]+")/)
+    .map((part, index) => (index % 2 ? markdownCode(part.replace(/^"|"$/g, '')) : markdownText(part)))
+    .join('');

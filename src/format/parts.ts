@@ -1,0 +1,88 @@
+// What the formats say alike. Nothing here is escaped: that is each format's job.
+import type { ChangeSummary, Finding, Summary, Unverified } from '../report/report.ts';
+import type { Reason } from '../unverified.ts';
+import { clip, plural, someOf } from './words.ts';
+
+/** More warnings or notices of one rule than this are folded. */
+export const HANDFUL = 5;
+export const APPS_SHOWN = 8;
+export const RELATED_SHOWN = 5;
+export const MESSAGE_LENGTH = 1000;
+export const HELP_LENGTH = 2000;
+
+export interface Located {
+  readonly file: string;
+  readonly line: number;
+  readonly branch?: string;
+}
+
+export const onBranch = ({ branch }: Located): string => (branch ? ` (on branch ${branch})` : '');
+
+export const where = (at: Located): string => `${at.file}:${at.line}${onBranch(at)}`;
+
+export const appsLabel = ({ severity }: Finding): string => (severity === 'error' ? 'breaks' : 'affects');
+
+/** What follows a finding's message, as labelled plain text. Only the help may span lines. */
+export function detailsOf(finding: Finding): [label: string, text: string][] {
+  const { apps, cause, help, related, fix } = finding;
+  const oneLine = (text: string): string => clip(text, MESSAGE_LENGTH).replaceAll('\n', '\\n');
+  const details: [string, string][] = [];
+  if (apps.length) details.push([appsLabel(finding), oneLine(someOf(apps, APPS_SHOWN))]);
+  if (cause) details.push(['cause', oneLine(cause)]);
+  if (help) details.push(['help', clip(help, HELP_LENGTH)]);
+  for (const at of related.slice(0, RELATED_SHOWN)) details.push(['related', oneLine(`${where(at)}: ${at.message}`)]);
+  if (related.length > RELATED_SHOWN) details.push(['related', `${related.length - RELATED_SHOWN} more`]);
+  if (fix && !finding.branch) details.push(['fix', oneLine(`--fix writes "${fix.replacement}"`)]);
+  return details;
+}
+
+/** The message and its details, for an annotation or an alert. */
+export const describeFinding = (finding: Finding): string =>
+  [
+    clip(finding.message, MESSAGE_LENGTH).replaceAll('\n', '\\n'),
+    ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`),
+  ].join('\n');
+
+/** Groups in the order of their first members. */
+export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The largest group comes first. */
+export const byReason = (items: readonly Unverified[]): [Reason, Unverified[]][] =>
+  [...groupBy(items, ({ reason }) => reason)].sort(([, a], [, b]) => b.length - a.length);
+
+export const argocdLine = ({ argocd }: Summary): string =>
+  `Argo CD version: ${argocd.version ?? 'unknown'} (${argocd.from})`;
+
+export const foundLine = ({ apps, kustomizations, suppressed }: Summary): string =>
+  `Found ${plural(apps, 'app')} and ${plural(kustomizations, 'kustomization')}` +
+  (suppressed ? `; ${plural(suppressed, 'finding')} suppressed` : '');
+
+/** What a change does besides its new findings. `name` shows a branch, a commit or an app. */
+export function changeLines(change: ChangeSummary, existing: number, name: (text: string) => string): string[] {
+  const { base, commit, behind, fixed, addedApps, removedApps } = change;
+  const apps = (verb: string, names: readonly string[]): string =>
+    names.length ? `${verb} ${plural(names.length, 'app')}: ${someOf(names, APPS_SHOWN, name)}` : '';
+  return [
+    `Compared with ${name(base)} at ${name(commit.slice(0, 7))}${behind ? ', which has since moved on' : ''}`,
+    fixed ? `Fixes ${plural(fixed, 'finding')}` : '',
+    existing ? `Leaves ${plural(existing, 'existing finding')}, which cannot fail the run` : '',
+    apps('Adds', addedApps),
+    apps('Removes', removedApps),
+  ].filter(Boolean);
+}
+
+/** The facts of a run as plain lines. */
+export const factLines = (summary: Summary): string[] => [
+  ...(summary.change ? changeLines(summary.change, summary.existing, String) : []),
+  foundLine(summary),
+  argocdLine(summary),
+];

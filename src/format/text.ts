@@ -1,0 +1,83 @@
+import type { Finding, Report, Unverified } from '../report/report.ts';
+import { type Gate, verdict } from '../report/verdict.ts';
+import { REASONS, type Reason } from '../unverified.ts';
+import { inline, logLine, logLines } from './escape.ts';
+import { frame } from './frame.ts';
+import { byReason, detailsOf, factLines, groupBy, HANDFUL, MESSAGE_LENGTH, onBranch, where } from './parts.ts';
+import { clip } from './words.ts';
+
+export interface TextOptions {
+  readonly gate: Gate;
+  readonly color: boolean;
+}
+
+const STYLES = { error: '1;31', warning: '1;33', notice: '1;36', passed: '1;32', gutter: '34', strong: '1', dim: '2' };
+type Paint = (style: keyof typeof STYLES, text: string) => string;
+
+const EXAMPLES = 3;
+
+export function formatText(report: Report, { gate, color }: TextOptions): string {
+  const paint: Paint = (style, text) => (color ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
+  const { passed, headline } = verdict(report, gate);
+  const paragraphs = [
+    ...findingParagraphs(report.findings, paint),
+    ...byReason(report.unverified).map(([reason, items]) => unverifiedGroup(reason, items, gate, paint)),
+    report.summary.notes.map((note) => `${paint('strong', 'note')}: ${inline(note)}`),
+    [...factLines(report.summary).map(inline), paint(passed ? 'passed' : 'error', headline)],
+  ];
+  return paragraphs
+    .filter((lines) => lines.length)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}
+
+function findingParagraphs(findings: readonly Finding[], paint: Paint): string[][] {
+  const kindOf = ({ severity, rule }: Finding): string => `${severity} ${rule}`;
+  const groups = groupBy(findings, kindOf);
+  return findings.flatMap((finding) => {
+    const group = groups.get(kindOf(finding)) ?? [];
+    if (finding.severity === 'error' || group.length <= HANDFUL) return [inFull(finding, [], paint)];
+    return finding === group[0] ? [inFull(finding, group.slice(1), paint)] : [];
+  });
+}
+
+/** A finding with its code frame, and a short list of the others of its rule that are folded into it. */
+function inFull(finding: Finding, others: readonly Finding[], paint: Paint): string[] {
+  const { severity, rule, message, file, line, column, excerpt } = finding;
+  const margin = ' '.repeat(String(line).length);
+  const lines = [
+    `${paint(severity, `${severity}[${rule}]`)}: ${paint('strong', inline(clip(message, MESSAGE_LENGTH)))}`,
+    `${margin}${paint('gutter', '-->')} ${inline(`${file}:${line}:${column}${onBranch(finding)}`)}`,
+  ];
+  if (excerpt?.trim()) {
+    const { code, indent, carets } = frame(excerpt, finding);
+    const bar = paint('gutter', `${margin} |`);
+    lines.push(bar, `${paint('gutter', `${line} |`)} ${code}`);
+    lines.push(`${bar} ${' '.repeat(indent)}${paint(severity, '^'.repeat(carets))}`);
+  }
+  const detail = (label: string, [first, ...rest]: readonly string[]): void => {
+    lines.push(`${margin} ${paint('gutter', '=')} ${paint('strong', label)}: ${first}`);
+    for (const text of rest) lines.push(`${margin}   ${' '.repeat(label.length + 2)}${text}`.trimEnd());
+  };
+  for (const [label, text] of detailsOf(finding)) detail(label, logLines(text));
+  if (others.length) detail('also', [`${others.length} more of this rule`, ...examples(others, paint)]);
+  return lines;
+}
+
+function unverifiedGroup(reason: Reason, items: readonly Unverified[], gate: Gate, paint: Paint): string[] {
+  const { title, help } = REASONS[reason];
+  const style = gate.failOnUnverified.includes(reason) ? 'error' : 'strong';
+  return [
+    `${paint(style, `unverified[${reason}]`)}: ${title} (${items.length})`,
+    ...examples(items, paint).map((line) => `  ${line}`),
+    `  ${paint('gutter', '=')} ${paint('strong', 'help')}: ${help}`,
+  ];
+}
+
+function examples(items: readonly (Finding | Unverified)[], paint: Paint): string[] {
+  // A line that says "1 more" would take the room of that one.
+  const shown = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
+  const lines = shown.map((item) => logLine(`${where(item)}: ${clip(item.message, 300)}`));
+  const rest = items.length - shown.length;
+  return rest ? [...lines, paint('dim', `and ${rest} more, which --format json lists`)] : lines;
+}

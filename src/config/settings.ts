@@ -1,0 +1,110 @@
+// Validators that the CLI, the Action and the config file share. `name` opens the message: a flag, an input or a line.
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { isSupported, parseArgoVersion } from '../argocd/version.ts';
+import { inline } from '../format/escape.ts';
+import { clip } from '../format/words.ts';
+import type { Gate } from '../report/verdict.ts';
+import { didYouMean, nearest } from '../suggest.ts';
+import { maskCredentials } from '../tree/repo-url.ts';
+import { REASONS, type Reason } from '../unverified.ts';
+import { UsageError } from '../usage-error.ts';
+
+/** A user's value as a message shows it. */
+export const quote = (value: string): string => `"${inline(clip(maskCredentials(value), 200))}"`;
+
+/** The choice that a value is a misspelling or the beginning of. */
+export const likeliest = (value: string, choices: readonly string[]): string | undefined =>
+  nearest(value, choices) ?? choices.find((choice) => value.length > 1 && choice.startsWith(value.toLowerCase()));
+
+export function parseChoice<T extends string>(value: string, choices: readonly T[], name: string): T {
+  const choice = choices.find((candidate) => candidate === value);
+  if (choice !== undefined) return choice;
+  const guess = didYouMean(likeliest(value, choices));
+  throw new UsageError(`${name}: ${quote(value)} is not valid. ${guess}Use one of: ${choices.join(', ')}.`);
+}
+
+export const parseFailOn = (value: string, name: string): Gate['failOn'] =>
+  parseChoice(value, ['error', 'warning', 'never'], name);
+
+/** One value or several, each of which may hold more, apart by commas or white space. */
+type List = string | readonly string[];
+
+const words = (list: List): string[] =>
+  [list]
+    .flat()
+    .flatMap((value) => value.split(/[\s,]+/))
+    .filter(Boolean);
+
+export function parseFailOnUnverified(list: List, name: string): Reason[] {
+  const reasons = Object.keys(REASONS) as Reason[];
+  const chosen = words(list).map((word) => parseChoice(word, ['all' as const, ...reasons], name));
+  return reasons.filter((reason) => chosen.includes(reason) || chosen.includes('all'));
+}
+
+export function parseArgocdVersion(value: string, name: string): string {
+  const version = parseArgoVersion(value);
+  if (!version) throw new UsageError(`${name}: ${quote(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
+  if (!isSupported(version))
+    throw new UsageError(`${name}: ${quote(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
+  return value;
+}
+
+const HOST = /^(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
+
+export const parseHosts = (list: List, name: string): string[] =>
+  words(list).map((host) => {
+    if (HOST.test(host)) return host.toLowerCase();
+    const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
+    throw new UsageError(`${name}: ${quote(host)} is not a host name. ${didYouMean(inUrl)}Name each host in full.`);
+  });
+
+const REPO_URL = /^(?:(?:https?|ssh|git):\/\/[^\s/]+\/|(?:[^\s/@]+@)?\w[\w.-]+:(?!\/\/))\/?[^\s/]\S*$/i;
+
+export function parseRepoUrl(url: string, name: string): string {
+  if (REPO_URL.test(url)) return url;
+  const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : undefined);
+  throw new UsageError(
+    `${name}: ${quote(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`,
+  );
+}
+
+export const parseRepoUrls = (list: List, name: string): string[] => words(list).map((url) => parseRepoUrl(url, name));
+
+/** One `URL=DIR` a value or a line, as a folder's name may hold spaces and commas. `DIR` is relative to `cwd`. */
+export function parseMapRepos(list: List, name: string, cwd = '.'): { url: string; directory: string }[] {
+  const entries = [list].flat().flatMap((value) => value.split('\n').map((line) => line.trim()));
+  return entries.filter(Boolean).map((entry) => {
+    // A password may hold "=", so the separator is the first one after the credentials.
+    const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
+    if (!url || !written) throw new UsageError(`${name}: ${quote(entry)} is not of the form URL=DIR.`);
+    // A shell does not expand "~" in the middle of a word.
+    const directory = resolve(
+      cwd,
+      written.trim().replace(/^~(?=\/|$)/, () => homedir()),
+    );
+    return { url: parseRepoUrl(url.trim(), name), directory: parseDirectory(directory, name) };
+  });
+}
+
+export function parseDirectory(path: string, name: string): string {
+  try {
+    if (statSync(path).isDirectory()) return path;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new UsageError(
+      `${name}: ${quote(path)} ${code === 'ENOENT' ? 'does not exist' : `cannot be read (${code})`}.`,
+    );
+  }
+  throw new UsageError(`${name}: ${quote(path)} is not a folder.`);
+}
+
+/** A branch by its short name. git's own rules apply, so the name can never be taken for an option. */
+export function parseBranch(value: string, name: string): string {
+  const branch = value.replace(/^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin\/)/, '');
+  if (/^$|^HEAD$|^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:\.lock|[/.])$/u.test(branch)) {
+    throw new UsageError(`${name}: ${quote(value)} is not a branch name.`);
+  }
+  return branch;
+}

@@ -1,0 +1,273 @@
+import { LIMITS } from '../limits.ts';
+import type { Events } from './events.ts';
+import { Fault, tooDeep } from './fault.ts';
+import type { Node, Scalar, SourceText } from './node.ts';
+import { isTimestamp, jsonKey, plainScalar, resourceScalar } from './plain.ts';
+import { scalarText } from './scalar-text.ts';
+import { taggedValue } from './tags.ts';
+
+/** `json` is sigs.k8s.io/yaml, which converts to JSON. `resource` is kustomize's reader of resource files. */
+export type Dialect = 'json' | 'resource';
+
+interface Anchor {
+  /** Absent until its collection is closed. */
+  node: Node | undefined;
+  /** Its nodes and levels, with aliases expanded. */
+  size: number;
+  height: number;
+}
+
+/** An open mapping or list. */
+interface Frame {
+  readonly start: number;
+  readonly content: Map<string, Node> | Node[];
+  readonly anchor: Anchor | undefined;
+  readonly sizeBefore: number;
+  height: number;
+  /** The key that waits for its value. */
+  key: string | undefined;
+  keyStart: number;
+  keyEnd: number;
+  merges: boolean;
+  /** In the `resource` dialect, the keys written here, as against merged in. */
+  written: Set<string> | undefined;
+}
+
+/** Makes nodes of either reader's events, resolving aliases and merge keys. */
+export class Builder implements Events {
+  root: Node | undefined;
+  /** In the `resource` dialect, the first thing that only kustomize rejects. */
+  strictFault: Fault | undefined;
+
+  private readonly file: SourceText;
+  private readonly dialect: Dialect;
+  private readonly frames: Frame[] = [];
+  private top: Frame | undefined;
+  private anchors: Map<string, Anchor> | undefined;
+  private nextAnchor: Anchor | undefined;
+  private nextTag: string | undefined;
+  private size = 0;
+  private aliased = 0;
+  private lastEnd = 0;
+  /** Something that JSON cannot hold, which does no harm if a later key replaces it. */
+  private notJson: Fault | undefined;
+  private replaced = false;
+
+  constructor(file: SourceText, dialect: Dialect) {
+    this.file = file;
+    this.dialect = dialect;
+  }
+
+  /** Throws what can be judged only at the end of the document. */
+  finish(): void {
+    if (this.notJson && !this.replaced) throw this.notJson;
+  }
+
+  open(kind: 'map' | 'list', start: number): void {
+    if (this.atKey()) this.collectionKey(start);
+    if (this.frames.length >= LIMITS.nesting) throw tooDeep(start);
+    this.top = {
+      start,
+      content: kind === 'map' ? new Map() : [],
+      anchor: this.nextAnchor,
+      sizeBefore: this.size++,
+      height: 1,
+      key: undefined,
+      keyStart: -1,
+      keyEnd: -1,
+      merges: false,
+      written: undefined,
+    };
+    this.frames.push(this.top);
+    this.nextAnchor = undefined;
+    this.nextTag = undefined;
+  }
+
+  close(bracketEnd: number): void {
+    const frame = this.frames.pop();
+    if (!frame) return;
+    this.top = this.frames.at(-1);
+    if (bracketEnd >= 0) this.lastEnd = bracketEnd;
+    const { file, lastEnd: end } = this;
+    const { start, content, anchor, height } = frame;
+    const keyStart = this.top?.keyStart ?? -1;
+    const keyEnd = this.top?.keyEnd ?? -1;
+    const node: Node = Array.isArray(content)
+      ? { kind: 'list', file, start, end, keyStart, keyEnd, items: content }
+      : { kind: 'map', file, start, end, keyStart, keyEnd, fields: content };
+    if (anchor) Object.assign(anchor, { node, size: this.size - frame.sizeBefore, height });
+    this.add(node, height);
+  }
+
+  scalar(style: Scalar['style'], start: number, end: number, indent: number): void {
+    this.addScalar(scalarText(this.file.text, style, start, end, indent), style, start, end);
+  }
+
+  empty(dash: number): void {
+    if (dash >= 0) this.addScalar('', 'plain', dash, dash + 1);
+    else this.addScalar('', 'plain', this.lastEnd, this.lastEnd);
+  }
+
+  anchor(name: string): void {
+    this.nextAnchor = { node: undefined, size: 1, height: 0 };
+    this.anchors ??= new Map();
+    this.anchors.set(name, this.nextAnchor);
+  }
+
+  /** Types the next value. */
+  tag(name: string): void {
+    this.nextTag = name;
+  }
+
+  alias(start: number, end: number): void {
+    const name = this.file.text.slice(start + 1, end);
+    const anchor = this.anchors?.get(name);
+    if (!anchor?.node) {
+      const message = anchor
+        ? `the alias "*${name}" is inside the value that it names`
+        : `the alias "*${name}" has no anchor "&${name}" before it in this document; quote the value if it is meant literally`;
+      throw new Fault('rejected', message, start, end);
+    }
+    this.size += anchor.size;
+    this.aliased += anchor.size;
+    if (this.aliased > LIMITS.aliasNodes) {
+      const limit = LIMITS.aliasNodes.toLocaleString('en-US');
+      throw new Fault('limit', `the document's aliases expand past the limit of ${limit} values`, start, end);
+    }
+    if (this.frames.length + anchor.height > LIMITS.nesting) throw tooDeep(start);
+    this.lastEnd = end;
+    const { node } = anchor;
+    if (!this.atKey()) this.add(withKey(node, this.top?.keyStart ?? -1, this.top?.keyEnd ?? -1), anchor.height);
+    else if (node.kind === 'scalar') this.setKey(node.value, node.text, false, start, end);
+    else this.collectionKey(start);
+  }
+
+  collectionKey(start: number): never {
+    const braces = /\{\{.*?\}\}|\{\{/y;
+    braces.lastIndex = start;
+    const isTemplate = braces.test(this.file.text);
+    const end = isTemplate ? braces.lastIndex : -1;
+    const message = isTemplate
+      ? 'a value that starts with "{{" must be quoted, or YAML reads it as a mapping inside a mapping'
+      : 'a key cannot be a mapping or a list; quote it if it is meant literally';
+    if (!this.inAnnotations()) throw new Fault('rejected', message, start, end);
+    throw new Fault(
+      'limit',
+      `${message}; Argo CD rejects that, but in an annotation kustomize may drop the value instead`,
+      start,
+      end,
+    );
+  }
+
+  private atKey(): boolean {
+    return this.top !== undefined && this.top.key === undefined && !Array.isArray(this.top.content);
+  }
+
+  private addScalar(text: string, style: Scalar['style'], start: number, end: number): void {
+    const { file, nextAnchor, nextTag } = this;
+    const implicit = style === 'plain' && nextTag === undefined;
+    let value: Scalar['value'] = text;
+    if (nextTag !== undefined) value = taggedValue(nextTag, text, start, end);
+    else if (implicit) value = this.dialect === 'json' ? plainScalar(text) : resourceScalar(text);
+    this.nextAnchor = undefined;
+    this.nextTag = undefined;
+    this.lastEnd = end;
+    this.size++;
+    const keyStart = this.top?.keyStart ?? -1;
+    const keyEnd = this.top?.keyEnd ?? -1;
+    const node: Scalar = { kind: 'scalar', file, start, end, keyStart, keyEnd, value, text, style };
+    if (nextAnchor) nextAnchor.node = node;
+    if (this.atKey()) {
+      this.setKey(value, text, implicit || nextTag === 'tag:yaml.org,2002:merge', start, end);
+      return;
+    }
+    if (typeof value === 'number' && !Number.isFinite(value) && !this.inAnnotations()) {
+      this.notJson ??= new Fault('rejected', `${text} is a number that JSON cannot hold; quote it`, start, end);
+    }
+    this.add(node, 0);
+  }
+
+  private setKey(value: Scalar['value'], text: string, implicit: boolean, start: number, end: number): void {
+    const frame = this.top;
+    if (!frame) return;
+    frame.key = this.dialect === 'json' && value !== text ? jsonKey(value, text) : text;
+    frame.keyStart = start;
+    frame.keyEnd = end;
+    frame.merges = implicit && text === '<<';
+    if (this.dialect === 'json') {
+      if (value === null && text !== '' && this.objectPath().length > 0 && !this.inAnnotations()) {
+        this.notJson ??= new Fault(
+          'rejected',
+          `the key ${text} is read as null, which JSON does not allow; quote it`,
+          start,
+          end,
+        );
+      }
+      return;
+    }
+    frame.written ??= new Set();
+    if (frame.written.has(text) && !this.inAnnotations()) {
+      this.strictFault ??= new Fault('rejected', `the key "${text}" is repeated in this mapping`, start, end);
+    }
+    frame.written.add(text);
+    // kustomize decodes an object's own keys as strings, and those below as whatever they look like.
+    if ((typeof value !== 'string' || (implicit && isTimestamp(text))) && this.objectPath().length > 0) {
+      this.strictFault ??= new Fault('rejected', `the key ${text} is not a string; write it as "${text}"`, start, end);
+    }
+  }
+
+  private add(node: Node, height: number): void {
+    const frame = this.top;
+    if (!frame) {
+      this.root = node;
+      return;
+    }
+    if (height >= frame.height) frame.height = height + 1;
+    const { content } = frame;
+    if (Array.isArray(content)) content.push(node);
+    else if (frame.merges) this.merge(frame, content, node);
+    else this.set(content, frame.key ?? '', node);
+    frame.key = undefined;
+  }
+
+  private set(fields: Map<string, Node>, key: string, node: Node): void {
+    const { size } = fields;
+    if (fields.set(key, node).size === size) this.replaced = true;
+  }
+
+  /** Of several merged mappings the first wins. sigs.k8s.io/yaml lets them replace a key written above; kustomize does not. */
+  private merge(frame: Frame, fields: Map<string, Node>, value: Node): void {
+    const merged = new Set<string>();
+    for (const source of value.kind === 'list' ? value.items : [value]) {
+      if (source.kind !== 'map') {
+        throw new Fault(
+          'rejected',
+          'the merge key "<<" needs a mapping, or a list of mappings',
+          frame.keyStart,
+          frame.keyEnd,
+        );
+      }
+      for (const [key, node] of source.fields) {
+        if (merged.has(key) || frame.written?.has(key)) this.replaced = true;
+        else this.set(fields, key, node);
+        merged.add(key);
+      }
+    }
+  }
+
+  /** The keys from the object, or from an item of a List, down to the innermost open collection. */
+  private objectPath(): (string | undefined)[] {
+    const path = this.frames.slice(0, -1).map((frame) => frame.key);
+    return path[0] === 'items' ? path.slice(2) : path;
+  }
+
+  /** kustomize rewrites an object's annotations before it checks anything. */
+  private inAnnotations(): boolean {
+    const [first, second = this.top?.key] = this.objectPath();
+    return first === 'metadata' && second === 'annotations';
+  }
+}
+
+function withKey(node: Node, keyStart: number, keyEnd: number): Node {
+  return { ...node, keyStart, keyEnd };
+}

@@ -1,0 +1,138 @@
+import { Builder, type Dialect } from './builder.ts';
+import type { Head, Problem, YamlDocument } from './document.ts';
+import { disputed, type Fault, faultOf } from './fault.ts';
+import { librariesReject, readGeneral } from './general.ts';
+import { headOf, statedHead } from './head.ts';
+import { isNull, type Node, type SourceText, type Spot } from './node.ts';
+import { scan } from './scanner.ts';
+import type { Part } from './split.ts';
+import { Survey } from './survey.ts';
+
+/** `json` is the fast lane on valid JSON that Go's YAML parser would refuse. */
+export type Lane = 'fast' | 'json' | 'general';
+
+/** Surveys a document at once, and builds its nodes when they are asked for or when the survey cannot judge it. */
+export class ParsedDocument implements YamlDocument {
+  problem: Problem | undefined = undefined;
+  shape: YamlDocument['shape'] = 'empty';
+  head: Head;
+  hasItems = false;
+
+  private readonly file: SourceText;
+  private readonly part: Part;
+  private lane: Lane;
+  private strictFault: Fault | undefined;
+  /** Whether only building it as a resource can show that kustomize accepts it. */
+  private irregular = false;
+  private root: Node | undefined = undefined;
+  private resourceRoot: Node | undefined = undefined;
+
+  constructor(file: SourceText, part: Part, lane: Lane) {
+    this.file = file;
+    this.part = part;
+    this.lane = lane;
+    this.strictFault = part.strictFault;
+    const survey = new Survey(file.text);
+    if (lane === 'fast' && !part.fault && !faultOf(() => scan(part, survey, false)) && !survey.irregular) {
+      this.shape = survey.shape;
+      this.head = survey.head;
+      this.hasItems = survey.hasItems;
+      return;
+    }
+    const fault = part.fault ?? this.readInFull();
+    const { root } = this;
+    this.irregular = true;
+    this.problem = fault && this.problemOf(fault);
+    this.head = fault ? statedHead(part) : headOf(root);
+    this.shape = root && root.kind !== 'unknown' && !isNull(root) ? root.kind : 'empty';
+    this.hasItems = root?.kind === 'map' && root.fields.has('items');
+  }
+
+  get at(): Spot {
+    const { text, start, end } = this.part;
+    const content = /^[ \t]*(?=[^#\s])/m.exec(text.slice(start, end));
+    return this.spot(content ? start + content.index + content[0].length : start, -1);
+  }
+
+  get strictProblem(): Problem | undefined {
+    if (this.irregular) this.resourceNode();
+    return this.strictFault && !this.problem ? this.problemOf(this.strictFault) : undefined;
+  }
+
+  node(): Node | undefined {
+    if (this.shape === 'empty') return undefined;
+    this.root ??= this.build('json').root;
+    return this.root;
+  }
+
+  resourceNode(): Node | undefined {
+    if (this.shape === 'empty') return undefined;
+    if (!this.resourceRoot) {
+      const builder = this.build('resource');
+      this.resourceRoot = builder.root;
+      this.strictFault ??= builder.strictFault;
+    }
+    return this.resourceRoot;
+  }
+
+  private build(dialect: Dialect): Builder {
+    const builder = new Builder(this.file, dialect);
+    if (this.lane === 'general') readGeneral(this.part, builder);
+    else scan(this.part, builder, this.lane === 'json');
+    return builder;
+  }
+
+  /** Finds the lane that can read the document, or the fault that ends it. */
+  private readInFull(): Fault | undefined {
+    const fault = faultOf(() => {
+      const builder = this.build('json');
+      builder.finish();
+      this.root = builder.root;
+    });
+    if (!fault || fault.verdict === 'limit' || this.lane !== 'fast') return fault;
+    if (isJsonObject(this.file.text, this.part)) {
+      // Argo CD hands a file that starts with a brace to a JSON parser.
+      this.lane = 'json';
+      if (fault.verdict !== 'unusual') this.strictFault ??= fault;
+    } else if (fault.verdict === 'unusual') this.lane = 'general';
+    else return fault;
+    return this.readInFull();
+  }
+
+  private problemOf({ verdict, message, start, end }: Fault): Problem {
+    const at = this.spot(start, end);
+    if (verdict !== 'malformed') return { kind: verdict === 'rejected' ? 'syntax' : 'limit', message, at };
+    // Most malformed documents are templates that nobody asks about, so the second opinion waits.
+    let answer: boolean | undefined;
+    const confirmed = (): boolean => {
+      answer ??= librariesReject(this.part);
+      return answer;
+    };
+    return {
+      get kind() {
+        return confirmed() ? 'syntax' : 'limit';
+      },
+      get message() {
+        return confirmed() ? message : disputed(message);
+      },
+      at,
+    };
+  }
+
+  private spot(start: number, end: number): Spot {
+    const { file, part } = this;
+    const within = (offset: number): number => Math.min(offset, file.text.length);
+    const last = end >= 0 ? end : start + part.text.slice(start, part.text.indexOf('\n', start)).trimEnd().length;
+    return { file, start: within(start), end: within(last) };
+  }
+}
+
+function isJsonObject(text: string, { start, end }: Part): boolean {
+  if (start > 0 || end < text.length || !/^\s*\{\s*["}]/.test(text)) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

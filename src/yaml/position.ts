@@ -1,0 +1,58 @@
+import type { Position } from '../report/report.ts';
+import { keyOf, type Node, type SourceText, type Spot } from './node.ts';
+
+const lineTables = new WeakMap<SourceText, readonly number[]>();
+
+/** Where a finding about a spot or a node sits. It never spans lines, and columns count characters. */
+export function positionOf(spot: Spot | Node): Position {
+  const { file, start, end } = 'kind' in spot && sitsOnKey(spot) ? keyOf(spot) : spot;
+  const starts = lineStarts(file);
+  const index = lineIndex(starts, start);
+  const line = index + 1;
+  const lineStart = starts[index] ?? 0;
+  const text = lineText(file, line);
+  const rest = text.slice(start - lineStart, end - lineStart);
+  const column = characters(text.slice(0, start - lineStart)) + 1;
+  const width = characters(end > lineStart + text.length ? rest.trimEnd() : rest);
+  return { file: file.path, line, column, endLine: line, endColumn: column + width };
+}
+
+/** A line without its line end. Lines start at 1, and one that does not exist is empty. */
+export function lineText(source: SourceText, line: number): string {
+  const starts = lineStarts(source);
+  const start = starts[line - 1];
+  if (start === undefined) return '';
+  const next = starts[line];
+  if (next === undefined) return source.text.slice(start);
+  return source.text.slice(start, source.text.endsWith('\r\n', next) ? next - 2 : next - 1);
+}
+
+/** The index of the last of the ascending `starts` that is not past `offset`. */
+export function lineIndex(starts: readonly number[], offset: number): number {
+  let low = 0;
+  let high = starts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >>> 1;
+    if ((starts[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+function sitsOnKey(node: Node): boolean {
+  if (node.kind === 'map' || node.kind === 'list') return true;
+  if (node.kind === 'scalar' && (node.style === 'literal' || node.style === 'folded')) return true;
+  return node.start === node.end;
+}
+
+function lineStarts(source: SourceText): readonly number[] {
+  const known = lineTables.get(source);
+  if (known) return known;
+  const starts = [0];
+  const lineEnd = /\r\n?|\n/g;
+  while (lineEnd.test(source.text)) starts.push(lineEnd.lastIndex);
+  lineTables.set(source, starts);
+  return starts;
+}
+
+const characters = (text: string): number => text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, ' ').length;

@@ -41,3 +41,21 @@ export function cleanPath(path: string): string {
   }
   return (rooted ? '/' : '') + kept.join('/') || '.';
 }
+
+/** Go orders strings by their UTF-8 bytes, and JavaScript by UTF-16 units. */
+export function compareBytes(a: string, b: string): number {
+  if (!isAscii(a) && !isAscii(b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
+  return a < b ? -1 : Number(a > b);
+}
+
+const SHORT_ESCAPES = new Map([...'\x07\b\f\n\r\t\v"\\'].map((char, index) => [char, 'abfnrtv"\\'[index]]));
+
+/** Go's strconv.Quote. */
+export function quote(text: string): string {
+  const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
+    const code = char.codePointAt(0) ?? 0;
+    const [letter, digits] = code < 0x80 ? ['x', 2] : code <= 0xffff ? ['u', 4] : ['U', 8];
+    return `\\${SHORT_ESCAPES.get(char) ?? letter + code.toString(16).padStart(digits, '0')}`;
+  });
+  return `"${escaped}"`;
+}

@@ -1,0 +1,51 @@
+// Go's text/template, with the functions that Argo CD gives an ApplicationSet.
+import type { Doubt } from '../../unverified.ts';
+import { memoize } from '../memoize.ts';
+import type { MissingKey } from './evaluate.ts';
+import { execute } from './execute.ts';
+import { parseTemplate } from './parse.ts';
+import { undefinedFunction } from './parse-pipeline.ts';
+import { Failure, Undecided } from './stop.ts';
+import type { Program } from './syntax.ts';
+import type { Value } from './value.ts';
+
+export interface RenderOptions {
+  readonly missingKey: MissingKey;
+  /** Functions that the Argo CD in question does not have yet. */
+  readonly withoutFunctions?: ReadonlySet<string>;
+}
+
+/** An `error` is certain, and its offset is an index into the template's text. */
+export type Rendered =
+  | { readonly status: 'ok'; readonly text: string }
+  | { readonly status: 'error'; readonly phase: 'parse' | 'execute'; readonly message: string; readonly offset: number }
+  | { readonly status: 'unknown'; readonly doubt: Doubt };
+
+const parsed = memoize((text): Program | Rendered => {
+  try {
+    return parseTemplate(text);
+  } catch (stop) {
+    return outcomeOf(stop, 'parse');
+  }
+});
+
+/** Never changes `data`. */
+export function renderTemplate(text: string, data: Map<string, Value>, options: RenderOptions): Rendered {
+  if (!text.includes('{{')) return { status: 'ok', text };
+  const program = parsed(text);
+  if ('status' in program) return program;
+  for (const [name, offset] of program.functions) {
+    if (options.withoutFunctions?.has(name)) return outcomeOf(undefinedFunction(name, offset), 'parse');
+  }
+  try {
+    return { status: 'ok', text: execute(program, data, options.missingKey) };
+  } catch (stop) {
+    return outcomeOf(stop, 'execute');
+  }
+}
+
+function outcomeOf(stop: unknown, phase: 'parse' | 'execute'): Rendered {
+  if (stop instanceof Failure) return { status: 'error', phase, message: stop.message, offset: stop.offset };
+  if (stop instanceof Undecided) return { status: 'unknown', doubt: stop.doubt };
+  throw stop;
+}

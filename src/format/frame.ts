@@ -15,17 +15,16 @@ const shown = (text: string): string => inline(text.replaceAll('\t', '    '));
 
 /** A line as it is safe to print, and the carets that mark a position under it. */
 export function frame(excerpt: string, at: Position): { code: string; indent: number; carets: number } {
-  const line = excerpt.trimEnd();
+  const line = [...excerpt.trimEnd()];
   const start = Math.min(Math.max(at.column - 1, 0), line.length);
   let end = at.endLine > at.line ? line.length : Math.min(Math.max(at.endColumn - 1, start), line.length);
   let [from, to] = [0, line.length];
   if (line.length > WHOLE_LINE) {
-    const whole = (index: number): number => (/[\udc00-\udfff]/.test(line.charAt(index)) ? index + 1 : index);
-    from = whole(Math.max(start - CONTEXT.before, 0));
-    end = whole(Math.min(end, start + CONTEXT.marked));
-    to = whole(Math.min(end + CONTEXT.after, line.length));
+    from = Math.max(start - CONTEXT.before, 0);
+    end = Math.min(end, start + CONTEXT.marked);
+    to = Math.min(end + CONTEXT.after, line.length);
   }
-  const upTo = (index: number): string => (from ? '…' : '') + shown(line.slice(from, index));
+  const upTo = (index: number): string => (from ? '…' : '') + shown(line.slice(from, index).join(''));
   const indent = cells(upTo(start));
   return { code: upTo(to) + (to < line.length ? '…' : ''), indent, carets: Math.max(cells(upTo(end)) - indent, 1) };
 }

@@ -9,6 +9,7 @@ import {
   argocdLine,
   byReason,
   changeLines,
+  existingLine,
   foundLine,
   groupBy,
   HANDFUL,
@@ -38,8 +39,8 @@ export function formatMarkdown(report: Report, { gate, link, maxBytes = 1024 * 1
   const outcome = verdict(report, gate).passed ? `✅ ${PRODUCT.name} passed` : `❌ ${PRODUCT.name} failed`;
   const head =
     `## ${outcome}: ${tally(report, gate)}\n\n` +
-    `${foundLine(summary)}; **${coverage(summary)}**. ${prose(argocdLine(summary))}.\n\n`;
-  const change = summary.change ? changeLines(summary.change, summary.existing, markdownCode) : [];
+    `This run **${coverage(summary)}**. ${foundLine(summary)}.<br>${prose(argocdLine(summary))}.\n\n`;
+  const change = summary.change ? changeLines(summary.change, markdownCode) : [];
   const unverified = byReason(report.unverified).map(([reason, items]) => unverifiedSection(reason, items, gate, link));
   const sections: Section[] = [
     { noun: 'note', vital: true, items: summary.notes.map((note) => `> **Note:** ${prose(note)}\n\n`) },
@@ -55,7 +56,7 @@ export function formatMarkdown(report: Report, { gate, link, maxBytes = 1024 * 1
     },
     {
       noun: 'existing finding',
-      ...folded(`${plural(report.existing.length, 'existing finding')}, which the base has too`),
+      ...folded(existingLine(summary)),
       items: report.existing.map((it) => shortItem(it, link, ` (${it.severity}, ${markdownCode(it.rule)})`)),
     },
     ...unverified.filter(({ vital }) => !vital),
@@ -88,7 +89,9 @@ function unverifiedSection(reason: Reason, items: readonly Unverified[], gate: G
   return {
     noun: 'unverified item',
     vital,
-    heading: vital ? '### Unverified, and set to fail the run\n\n' : '### Unverified\n\n',
+    heading: vital
+      ? '### Unverified, and set to fail the run\n\n'
+      : '### Unverified\n\nThese could not be checked, and do not fail the run.\n\n',
     open: `${open}${prose(help)}\n\n`,
     close,
     items: items.map((item) => shortItem(item, link)),
@@ -113,9 +116,10 @@ function fullItem(finding: Finding, link: Link | undefined): string {
     ['fix', fix && !finding.branch ? `\`--fix\` writes ${markdownCode(clip(fix.replacement, MESSAGE_LENGTH))}` : ''],
   ];
   const list = details.flatMap(([label = '', text]) =>
-    text ? [`- **${label.replace(/^./, (first) => first.toUpperCase())}:** ${text}\n`] : [],
+    text ? [`   - **${label.replace(/^./, (first) => first.toUpperCase())}:** ${text}\n`] : [],
   );
-  return `**${place(finding, link)}** · ${finding.rule}<br>${prose(finding.message)}\n${list.join('')}\n`;
+  // Markdown numbers the items itself.
+  return `1. **${prose(finding.message.trim())}**<br>${place(finding, link)} · ${finding.rule}\n${list.join('')}\n`;
 }
 
 /** An indented line of help is a snippet. */

@@ -66,15 +66,17 @@ export const foundLine = ({ apps, kustomizations, suppressed }: Summary): string
   `Found ${plural(apps, 'app')} and ${plural(kustomizations, 'kustomization')}` +
   (suppressed ? `; ${plural(suppressed, 'finding')} suppressed` : '');
 
+export const existingLine = ({ existing }: Summary): string =>
+  `${plural(existing, 'existing finding')}, which the base has too and which cannot fail the run`;
+
 /** What a change does besides its new findings. `name` shows a branch, a commit or an app. */
-export function changeLines(change: ChangeSummary, existing: number, name: (text: string) => string): string[] {
+export function changeLines(change: ChangeSummary, name: (text: string) => string): string[] {
   const { base, commit, behind, fixed, addedApps, removedApps } = change;
   const apps = (verb: string, names: readonly string[]): string =>
     names.length ? `${verb} ${plural(names.length, 'app')}: ${someOf(names, APPS_SHOWN, name)}` : '';
   return [
     `Compared with ${name(base)} at ${name(commit.slice(0, 7))}${behind ? ', which has since moved on' : ''}`,
     fixed ? `Fixes ${plural(fixed, 'finding')}` : '',
-    existing ? `Leaves ${plural(existing, 'existing finding')}, which cannot fail the run` : '',
     apps('Adds', addedApps),
     apps('Removes', removedApps),
   ].filter(Boolean);
@@ -82,7 +84,8 @@ export function changeLines(change: ChangeSummary, existing: number, name: (text
 
 /** The facts of a run as plain lines. */
 export const factLines = (summary: Summary): string[] => [
-  ...(summary.change ? changeLines(summary.change, summary.existing, String) : []),
+  ...(summary.change ? changeLines(summary.change, String) : []),
+  ...(summary.existing ? [existingLine(summary)] : []),
   foundLine(summary),
   argocdLine(summary),
 ];

@@ -54,7 +54,7 @@ function sarifLog(report: Report, { rules }: SarifOptions, most: number): object
     runs: [
       {
         tool: { driver: { name: PRODUCT.name, semanticVersion: PRODUCT.version, rules: rules.map(descriptor) } },
-        columnKind: 'utf16CodeUnits',
+        columnKind: 'unicodeCodePoints',
         invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
         results,
       },

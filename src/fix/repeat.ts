@@ -1,0 +1,33 @@
+import { inline } from '../format/escape.ts';
+import { plural } from '../format/words.ts';
+import type { Fix, Report } from '../report/report.ts';
+import { applyFixes } from './apply.ts';
+import type { Outcome } from './edit.ts';
+
+/** A mended path can reveal files with faults of their own. Fixes that undo each other must still end. */
+const ROUNDS = 5;
+
+/** Lints and fixes in turn, says what changed, and returns the report on the files as they are left. */
+export async function lintAndFix(lint: () => Promise<Report>, say: (message: string) => void): Promise<Report> {
+  const tell = (verb: string, { file, line }: Fix, text: string): void =>
+    say(inline(`${verb} ${file}:${line}: ${text}`));
+  const done: Fix[] = [];
+  let skipped: Outcome['skipped'] = [];
+  let report = await lint();
+  for (let round = 0; round < ROUNDS; round++) {
+    const fixes = report.findings.flatMap(({ fix, branch }) => (fix && !branch ? [fix] : []));
+    const outcome = applyFixes(report.run.root, fixes);
+    skipped = outcome.skipped;
+    if (!outcome.applied.length) break;
+    for (const fix of outcome.applied) {
+      tell('Fixed', fix, `"${fix.original}" is now "${fix.replacement}"`);
+      done.push(fix);
+    }
+    report = await lint();
+  }
+  // Only the last round's: a fix that overlapped another may have gone in since.
+  for (const { fix, reason } of skipped) tell('Did not fix', fix, reason);
+  const files = new Set(done.map(({ file }) => file)).size;
+  say(done.length ? `Made ${plural(done.length, 'change')} in ${plural(files, 'file')}.` : 'No file was changed.');
+  return report;
+}

@@ -1,0 +1,134 @@
+import { compileGlob } from '../golang/glob.ts';
+import type { Severity } from '../report/report.ts';
+import { RULES } from '../rules/index.ts';
+import { didYouMean } from '../suggest.ts';
+import { get, isNull, keyOf, type Mapping, type Node, type SourceText, type Text } from '../yaml/node.ts';
+import { parseYaml } from '../yaml/read.ts';
+import { CLUSTER_KEYS, CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
+import { likeliest, parseArgocdVersion, parseChoice, parseRepoUrl, quote } from './settings.ts';
+import { asList, asMap, asText, checked, refuse } from './shapes.ts';
+
+export interface Config {
+  /** Absent when there is no config file. */
+  readonly source?: SourceText;
+  readonly argocdVersion?: string;
+  readonly repoUrls: readonly string[];
+  readonly ignore: readonly string[];
+  /** By full rule id. Families are expanded, and an exact id beats its family. */
+  readonly rules: ReadonlyMap<string, Severity | 'off'>;
+  readonly unloaded: (typeof UNLOADED)[number];
+  readonly plugins?: readonly string[];
+  readonly kustomizeBuildOptions?: Text;
+  /** Each has `name` and `server`, and may have `labels` and `annotations`. Every scalar is a string. */
+  readonly clusters?: readonly Mapping[];
+}
+
+export const DEFAULT_CONFIG: Config = { repoUrls: [], ignore: [], rules: new Map(), unloaded: 'error' };
+
+export function parseConfig(source: SourceText): Config {
+  const root = onlyDocument(source);
+  if (!root) return { ...DEFAULT_CONFIG, source };
+  const settings = asMap(root, 'the config', CONFIG_KEYS);
+  const setting = <T>(key: (typeof CONFIG_KEYS)[number], read: (node: Node, name: string) => T): T | undefined => {
+    const node = get(settings, key);
+    return node && read(node, key);
+  };
+  const each =
+    <T>(read: (node: Node, name: string) => T) =>
+    (node: Node, name: string): T[] =>
+      asList(node, name).map((item) => read(item, name));
+  return {
+    source,
+    argocdVersion: setting('argocd-version', checked(parseArgocdVersion)),
+    repoUrls: setting('repo-urls', each(checked(parseRepoUrl))) ?? [],
+    ignore: setting('ignore', each(readPattern)) ?? [],
+    rules: setting('rules', readRules) ?? new Map(),
+    unloaded: setting('unloaded', oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
+    plugins: setting('plugins', each(checked(String))),
+    kustomizeBuildOptions: setting('kustomize-build-options', asText),
+    clusters: setting('clusters', readClusters),
+  };
+}
+
+/** Whether a pattern matches the path or a folder above it. */
+export const isIgnored = ({ ignore }: Config, path: string): boolean =>
+  ignore.some((pattern) => {
+    const matches = compileGlob(pattern, 'doublestar');
+    for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
+      if (matches(path.slice(0, end))) return true;
+    }
+    return false;
+  });
+
+function onlyDocument(source: SourceText): Node | undefined {
+  const { documents } = parseYaml(source);
+  for (const document of documents) {
+    const problem = document.problem ?? document.strictProblem;
+    if (problem) refuse(problem.at, problem.message);
+  }
+  const [first, second] = documents.filter(({ shape }) => shape !== 'empty');
+  if (second) refuse(second.at, 'the config must be one YAML document.');
+  return first?.resourceNode();
+}
+
+const oneOf = <T extends string>(choices: readonly T[]): ((node: Node, name: string) => T) =>
+  checked((value, name) => parseChoice(value, choices, name));
+
+function readPattern(node: Node, name: string): string {
+  const { value } = asText(node, name);
+  const pattern = value.replace(/^(?:\.?\/)+/, '').replace(/\/$/, '');
+  if (pattern.startsWith('!')) refuse(node, `${name}: ${quote(value)} is a negation, which is not supported.`);
+  if (['', '.'].includes(pattern) || pattern.split('/').includes('..')) {
+    refuse(node, `${name}: ${quote(value)} names nothing below the repository root.`);
+  }
+  // A pattern that does not compile matches nothing, not even the alternative beside it.
+  if (!compileGlob(`{x,${pattern}}`, 'doublestar')('x')) refuse(node, `${name}: ${quote(value)} is not a valid glob.`);
+  return pattern;
+}
+
+function readRules(node: Node, name: string): Map<string, Severity | 'off'> {
+  const ids = RULES.map(({ id }) => id);
+  const keys = ruleKeys(ids);
+  const levels = new Map<string, Severity | 'off'>();
+  for (const [key, value] of asMap(node, name).fields) {
+    if (!keys.includes(key)) {
+      const guess = keys.find((id) => id === `${key}/*` || id.endsWith(`/${key}`)) ?? likeliest(key, keys);
+      const family = ids.filter((id) => id.startsWith(`${key.split('/')[0]}/`));
+      const known = family.length ? family : keys.filter((id) => id.endsWith('/*'));
+      refuse(keyOf(value), `${name}: ${quote(key)} is not a rule. ${didYouMean(guess)}There are: ${known.join(', ')}.`);
+    }
+    levels.set(key, oneOf(LEVELS)(value, key));
+  }
+  return new Map(
+    ids.flatMap((id) => {
+      const level = levels.get(id) ?? levels.get(id.replace(/\/.*/, '/*'));
+      return level ? [[id, level]] : [];
+    }),
+  );
+}
+
+function readClusters(node: Node, name: string): Mapping[] {
+  const names = new Set<string>();
+  return asList(node, name).map((item) => {
+    const cluster = asMap(item, 'a cluster', CLUSTER_KEYS);
+    const fields = new Map<string, Node>();
+    for (const [key, value] of cluster.fields) {
+      if (isNull(value)) continue;
+      fields.set(key, key === 'name' || key === 'server' ? asText(value, key) : readStrings(value, key));
+    }
+    const required = (key: string): Text => {
+      const value = fields.get(key);
+      return value?.kind === 'scalar' && value.text ? asText(value, key) : refuse(item, `a cluster needs a "${key}".`);
+    };
+    const own = required('name');
+    required('server');
+    if (names.has(own.value)) refuse(own, `${name}: ${quote(own.value)} is listed twice.`);
+    names.add(own.value);
+    return { ...cluster, fields };
+  });
+}
+
+function readStrings(node: Node, name: string): Mapping {
+  const map = asMap(node, name);
+  return { ...map, fields: new Map([...map.fields].map(([key, value]) => [key, asText(value, quote(key))])) };
+}

@@ -1,0 +1,45 @@
+import type { Doubt } from '../unverified.ts';
+import { once } from './async.ts';
+import type { Disk } from './disk.ts';
+import { isDoubt, MAX_LINK_BYTES } from './entry.ts';
+import type { GitConfig } from './git-config.ts';
+import { ListedTree } from './listed-tree.ts';
+import type { WorkEntries, WorkEntry } from './listing.ts';
+import type { Objects } from './objects.ts';
+import type { Place } from './tree.ts';
+
+const PLACE: Place = { kind: 'checkout' };
+
+/** The work tree. What a sparse checkout leaves off the disk comes from `objects`. */
+export async function openCheckout(
+  entries: WorkEntries,
+  disk: Disk,
+  objects: Objects,
+  config: GitConfig,
+): Promise<ListedTree> {
+  const likelyNext = once(() =>
+    [...entries].flatMap(([path, { sparse, id }]) => (sparse && id && /\.ya?ml$|Kustomization$/.test(path) ? id : [])),
+  );
+  const contentOf = (path: string, { sparse, id }: WorkEntry): Buffer | Doubt | Promise<Buffer | Doubt> =>
+    sparse && id && !disk.stat(path) ? objects.blob(id, likelyNext) : disk.read(path);
+
+  const links = new Map<string, string>();
+  const linksAreFiles = config.values('core.symlinks').at(-1) === 'false';
+  const readLink = async (path: string, entry: WorkEntry) => {
+    const stats = disk.stat(path);
+    if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
+    const target = stats && !linksAreFiles ? undefined : await contentOf(path, entry);
+    // As a file, a link whose target cannot be had gives the reason when it is read.
+    if (!target || isDoubt(target)) entries.set(path, { ...entry, kind: 'file' });
+    else links.set(path, target.toString('utf8', 0, MAX_LINK_BYTES));
+  };
+  const pending: Promise<void>[] = [];
+  for (const [path, entry] of entries) if (entry.kind === 'symlink') pending.push(readLink(path, entry));
+  await Promise.all(pending);
+
+  return new ListedTree(PLACE, { entries, links }, (path, entry) => {
+    const asFile = (bytes: Buffer | Doubt) => (isDoubt(bytes) ? bytes : { path, place: PLACE, bytes });
+    const content = contentOf(path, entry);
+    return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
+  });
+}

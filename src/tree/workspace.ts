@@ -1,0 +1,93 @@
+import type { LintOptions } from '../options.ts';
+import type { Doubt } from '../unverified.ts';
+import { once } from './async.ts';
+import { type Head, openBase } from './base.ts';
+import { openCheckout } from './checkout.ts';
+import { Disk } from './disk.ts';
+import { isDoubt } from './entry.ts';
+import { Git, lines } from './git.ts';
+import { readConfig } from './git-config.ts';
+import { mapToHead } from './head-lines.ts';
+import { ignoredPaths } from './ignored.ts';
+import { listFolder, listWorkTree } from './listing.ts';
+import { openMapped, Repositories } from './repositories.ts';
+import type { Repository } from './repository.ts';
+import type { Location, Root } from './root.ts';
+import { Submodules } from './submodules.ts';
+import type { Workspace } from './workspace-types.ts';
+
+export { findRoot, type Root } from './root.ts';
+
+const NO_CHANGE: Doubt = { reason: 'revision', message: 'no base was named' };
+const NO_COMMIT: Doubt = { reason: 'revision', message: 'the folder has no git commit to compare from' };
+
+async function readHead(git: Git, { call }: Location): Promise<{ commit?: string; branch?: string }> {
+  const result = await git.run(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--'], call);
+  // Before the first commit there is only a branch.
+  const [commit, ref] = result.ok
+    ? lines(result)
+    : [undefined, ...lines(await git.run(['symbolic-ref', 'HEAD'], call))];
+  return { commit, branch: /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1] };
+}
+
+async function defaultBranchOf({ clone, remote }: Repository): Promise<string | undefined> {
+  const local = await clone?.refs();
+  if (local?.head) return local.head;
+  const refs = await remote?.refs();
+  return (refs && !isDoubt(refs) ? refs.head : undefined) ?? local?.guess;
+}
+
+async function assemble(git: Git, root: Root, options: LintOptions, extraUrls: readonly string[]): Promise<Workspace> {
+  const { directory, location } = root;
+  const { change } = options;
+  const disk = new Disk(directory);
+  const [entries, config, checkedOut, mapped] = await Promise.all([
+    location ? listWorkTree(git, location, disk) : listFolder(directory),
+    readConfig(git, location?.call ?? { cwd: directory }),
+    location && readHead(git, location),
+    openMapped(git, options),
+  ]);
+  const repositories = new Repositories({ git, options, config, location, mapped, extraUrls });
+  const { self } = repositories;
+  const checkout = await openCheckout(entries, disk, self.objects, config);
+  const submodules = new Submodules({ git, options, disk, repositories });
+  const commit = checkedOut?.commit;
+  const head: Head | undefined = location && commit ? { git, config, location, self, checkout, commit } : undefined;
+
+  return {
+    checkout,
+    commit,
+    branch: checkedOut?.branch ?? options.branch,
+    urls: repositories.urls,
+    defaultBranch: once(async () => options.defaultBranch ?? defaultBranchOf(self)),
+    isSelf: (url) => repositories.isSelf(url),
+    async resolve(url, revision, rules) {
+      const repository = repositories.find(url);
+      if (isDoubt(repository)) return { status: 'unverified', doubt: repository };
+      return submodules.track(repository, repository.resolve(revision, rules));
+    },
+    resolveBranch: (branch) =>
+      submodules.track(self, self.resolve(`refs/heads/${branch}`, { of: 'argocd', ranges: false })),
+    submodule: (tree, path) => submodules.open(tree, path),
+    isPublic: (url) => repositories.isPublic(url),
+    ignored: (paths) => ignoredPaths({ git, checkout, disk, location }, paths),
+    base: once(async () => (!change ? NO_CHANGE : head ? openBase(head, change) : NO_COMMIT)),
+    headLines: async (paths) => head && change && mapToHead(head, change, paths),
+    close: async () => git.close(),
+  };
+}
+
+/** `extraUrls` come from the repository's own config file: they name this repository, and make no host contactable. */
+export async function openWorkspace(
+  root: Root,
+  options: LintOptions,
+  extraUrls: readonly string[],
+): Promise<Workspace> {
+  const git = new Git(options.env);
+  try {
+    return await assemble(git, root, options, extraUrls);
+  } catch (error) {
+    git.close();
+    throw error;
+  }
+}

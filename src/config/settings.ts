@@ -7,7 +7,7 @@ import { inline } from '../format/escape.ts';
 import { clip } from '../format/words.ts';
 import type { Gate } from '../report/verdict.ts';
 import { didYouMean, nearest } from '../suggest.ts';
-import { maskCredentials } from '../tree/repo-url.ts';
+import { maskCredentials, repoKey } from '../tree/repo-url.ts';
 import { REASONS, type Reason } from '../unverified.ts';
 import { UsageError } from '../usage-error.ts';
 
@@ -57,13 +57,12 @@ export const parseHosts = (list: List, name: string): string[] =>
   words(list).map((host) => {
     if (HOST.test(host)) return host.toLowerCase();
     const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
-    throw new UsageError(`${name}: ${quote(host)} is not a host name. ${didYouMean(inUrl)}Name each host in full.`);
+    throw new UsageError(`${name}: ${quote(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`);
   });
 
-const REPO_URL = /^(?:(?:https?|ssh|git):\/\/[^\s/]+\/|(?:[^\s/@]+@)?\w[\w.-]+:(?!\/\/))\/?[^\s/]\S*$/i;
-
 export function parseRepoUrl(url: string, name: string): string {
-  if (REPO_URL.test(url)) return url;
+  // The key is HOST/PATH.
+  if (/\/./.test(repoKey(url) ?? '')) return url;
   const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : undefined);
   throw new UsageError(
     `${name}: ${quote(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`,

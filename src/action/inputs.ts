@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import { getInput } from '@actions/core';
+import {
+  parseArgocdVersion,
+  parseChoice,
+  parseDirectory,
+  parseFailOn,
+  parseFailOnUnverified,
+  parseHosts,
+  parseMapRepos,
+  parseRepoUrls,
+} from '../config/settings.ts';
+import type { LintOptions } from '../options.ts';
+import type { Gate } from '../report/verdict.ts';
+import { UsageError } from '../usage-error.ts';
+
+export interface Inputs {
+  /** The options that the inputs decide alone. The event adds the others. */
+  readonly lint: LintOptions;
+  readonly report: 'new' | 'all';
+  readonly gate: Gate;
+  readonly sarifFile?: string;
+  readonly token?: string;
+  readonly gitToken?: string;
+  readonly checkRun: boolean;
+  readonly comment: boolean;
+}
+
+/** An input that is absent or empty is undefined, so that the config file decides. */
+function input<T>(name: string, parse: (value: string, label: string) => T): T | undefined {
+  const value = getInput(name);
+  return value ? parse(value, `Input "${name}"`) : undefined;
+}
+
+const parseSwitch = (value: string, label: string): boolean =>
+  parseChoice(value.toLowerCase(), ['true', 'false'], label) === 'true';
+
+function parseToken(value: string, label: string): string {
+  if (/^[!-~]+$/.test(value)) return value;
+  throw new UsageError(`${label}: a token is one word of ASCII characters. An SSH key does not work here.`);
+}
+
+export function readInputs(workspace: string): Inputs {
+  const parsePath = (value: string): string => resolve(workspace, value);
+  const inputs: Inputs = {
+    lint: {
+      directory: input('path', (value, label) => parseDirectory(parsePath(value), label)) ?? workspace,
+      // In a container job, the workspace belongs to another user.
+      safeDirectory: workspace,
+      configFile: input('config', parsePath),
+      argocdVersion: input('argocd-version', parseArgocdVersion),
+      repoUrls: input('repo-urls', parseRepoUrls),
+      mapRepos: input('map-repos', (value, label) => parseMapRepos(value, label, workspace)),
+      offline: input('offline', parseSwitch),
+      allowedHosts: input('allowed-hosts', parseHosts),
+    },
+    report: input('report', (value, label) => parseChoice(value, ['new', 'all'] as const, label)) ?? 'new',
+    gate: {
+      failOn: input('fail-on', parseFailOn) ?? 'error',
+      failOnUnverified: input('fail-on-unverified', parseFailOnUnverified) ?? [],
+    },
+    sarifFile: input('sarif-file', parsePath),
+    token: input('token', parseToken),
+    gitToken: input('git-token', parseToken),
+    checkRun: input('check-run', parseSwitch) ?? false,
+    comment: input('comment', parseSwitch) ?? false,
+  };
+  if (!inputs.token && (inputs.checkRun || inputs.comment)) {
+    throw new UsageError(
+      `Input "token" is empty, and the input "${inputs.checkRun ? 'check-run' : 'comment'}" needs it.`,
+    );
+  }
+  return inputs;
+}
+
+/** The tokens, each also as git sends it in a header. Read apart from the rest, to be masked before any message. */
+export const secrets = (): string[] =>
+  [getInput('token'), getInput('git-token')]
+    .filter(Boolean)
+    .flatMap((token) => [token, Buffer.from(`x-access-token:${token}`).toString('base64')]);

@@ -1,0 +1,26 @@
+import { info, setSecret } from '@actions/core';
+import { logLine } from '../format/escape.ts';
+import { lint } from '../lint.ts';
+import { verdict } from '../report/verdict.ts';
+import { inspectCheckout } from './checkout.ts';
+import { readInputs, secrets } from './inputs.ts';
+import { publish, publishFailure } from './publish.ts';
+import { subjectOf } from './subject.ts';
+import { readWorkflow } from './workflow.ts';
+
+async function run(): Promise<number> {
+  for (const secret of secrets()) setSecret(secret);
+  const workflow = readWorkflow(process.env);
+  const inputs = readInputs(workflow.workspace);
+  const checkout = await inspectCheckout(inputs.lint);
+  const subject = subjectOf(workflow, checkout, inputs);
+  const report = await lint({ ...subject.options, onProgress: (message) => info(logLine(message)) });
+  await publish(report, workflow, subject, inputs);
+  return verdict(report, inputs.gate).passed ? 0 : 1;
+}
+
+// Not core.setFailed, whose annotation would take the place of a finding.
+process.exitCode = await run().catch((error: unknown) => {
+  publishFailure(error);
+  return 2;
+});

@@ -1,0 +1,32 @@
+// The report as GitHub's pages show it.
+import { formatMarkdown } from '../format/markdown.ts';
+import type { Report } from '../report/report.ts';
+import type { Gate } from '../report/verdict.ts';
+import type { Subject } from './subject.ts';
+
+/** Going through UTF-8 replaces half a character, on which encodeURIComponent throws. */
+const urlPath = (path: string): string => Buffer.from(path).toString().split('/').map(encodeURIComponent).join('/');
+
+/** Links lead to the commit that was linted, which for a test merge is the only one where every line is right. */
+export function linkedMarkdown(report: Report, gate: Gate, { page }: Subject, maxBytes: number): string {
+  return formatMarkdown(report, {
+    gate,
+    maxBytes,
+    link: (file, line, branch) =>
+      page && `${page.repository}/blob/${urlPath(branch ?? page.commit)}/${urlPath(file)}#L${line}`,
+  });
+}
+
+/**
+ * Annotations are drawn on the workflow's own commit. Like a file on another branch, a file of another repository
+ * has no place there, so it is marked as one and gets its location in the message.
+ */
+export function forAnnotations(report: Report, { foreign, page }: Subject): Report {
+  if (!foreign) return report;
+  const branch = page?.commit.slice(0, 7) ?? 'HEAD';
+  const elsewhere = <T extends { readonly branch?: string }>(item: T): T => ({
+    ...item,
+    branch: item.branch ?? branch,
+  });
+  return { ...report, findings: report.findings.map(elsewhere), unverified: report.unverified.map(elsewhere) };
+}

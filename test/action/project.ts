@@ -1,0 +1,28 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { git } from '../support/world.ts';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** This project as it stands on disk, committed to `main` of a new repository with no remote. */
+export function commitProject(world) {
+  const directory = world.folder();
+  const list = ['-c', 'safe.directory=*', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  for (const file of git(ROOT, list).split('\0')) {
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(directory, file));
+  }
+  git(directory, ['init', '--quiet', '--template=', '--initial-branch=main']);
+  git(directory, ['add', '--all']);
+  git(directory, ['commit', '--quiet', '--message=Project']);
+  return directory;
+}
+
+/** Runs a program without blocking the servers in this process, and never throws. */
+export const execute = (program, args, options) =>
+  new Promise((resolve) => {
+    execFile(program, args, { maxBuffer: 2 ** 28, ...options }, (error, stdout, stderr) =>
+      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    );
+  });

@@ -1,17 +1,53 @@
-import { existsSync } from 'node:fs';
+// Builds dist/. The output depends only on the sources and the lock file, so CI can compare it with the committed one.
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-const entries = { cli: 'src/cli/main.ts', action: 'src/action/main.ts' };
+const root = fileURLToPath(new URL('..', import.meta.url));
 
-await build({
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
-  outdir: 'dist',
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  target: 'node20',
-  // CommonJS dependencies call require(), which an ES module lacks.
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
-  },
-});
+/** Bundles one entry point, and returns the folders of the packages that went into it. */
+async function bundle(name) {
+  const outfile = `dist/${name}.js`;
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: [`src/${name}/main.ts`],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    metafile: true,
+    // The output names each module by its path, which must not depend on where a linked node_modules lies.
+    preserveSymlinks: true,
+    // CommonJS dependencies call require(), which an ES module lacks.
+    banner: {
+      js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
+    },
+  });
+  const folders = Object.keys(metafile.outputs[outfile].inputs).map(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0],
+  );
+  return folders.filter(Boolean);
+}
+
+function licenceOf(folder) {
+  const read = (name) => readFileSync(join(root, folder, name), 'utf8');
+  const { name, version, license } = JSON.parse(read('package.json'));
+  const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} is bundled but has no licence file`);
+  const texts = files.sort().map((file) => read(file).replaceAll('\r\n', '\n').trim());
+  return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+}
+
+const cli = await bundle('cli');
+const action = await bundle('action');
+chmodSync(join(root, 'dist/cli.js'), 0o755);
+
+// The Actions toolkit would double the CLI's start-up time.
+const toolkit = cli.find((folder) => folder.includes('/@actions/'));
+if (toolkit) throw new Error(`dist/cli.js must not include ${toolkit}`);
+
+const licences = [...new Set([...cli, ...action].map(licenceOf))].sort();
+const sections = ['The packages bundled into cli.js and action.js, and their licences.', ...licences];
+writeFileSync(join(root, 'dist/licenses.txt'), `${sections.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);

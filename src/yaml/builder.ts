@@ -137,7 +137,9 @@ export class Builder implements Events {
     if (this.frames.length + anchor.height > LIMITS.nesting) throw tooDeep(start);
     this.lastEnd = end;
     const { node } = anchor;
-    if (!this.atKey()) this.add(withKey(node, this.top?.keyStart ?? -1, this.top?.keyEnd ?? -1), anchor.height);
+    const keyStart = this.top?.keyStart ?? -1;
+    const keyEnd = this.top?.keyEnd ?? -1;
+    if (!this.atKey()) this.add({ ...node, keyStart, keyEnd }, anchor.height);
     else if (node.kind === 'scalar') this.setKey(node.value, node.text, false, start, end);
     else this.collectionKey(start);
   }
@@ -149,7 +151,7 @@ export class Builder implements Events {
     const end = isTemplate ? braces.lastIndex : -1;
     const message = isTemplate
       ? 'a value that starts with "{{" must be quoted, or YAML reads it as a mapping inside a mapping'
-      : 'a key cannot be a mapping or a list; quote it if it is meant literally';
+      : 'a mapping or a list stands where a key must; quote it if it is meant literally';
     if (!this.inAnnotations()) throw new Fault('rejected', message, start, end);
     throw new Fault(
       'limit',
@@ -190,15 +192,15 @@ export class Builder implements Events {
   private setKey(value: Scalar['value'], text: string, implicit: boolean, start: number, end: number): void {
     const frame = this.top;
     if (!frame) return;
-    frame.key = this.dialect === 'json' && value !== text ? jsonKey(value, text) : text;
+    frame.key = this.dialect === 'json' && typeof value !== 'string' ? jsonKey(value, text) : text;
     frame.keyStart = start;
     frame.keyEnd = end;
     frame.merges = implicit && text === '<<';
     if (this.dialect === 'json') {
-      if (value === null && text !== '' && this.objectPath().length > 0 && !this.inAnnotations()) {
+      if (value === null && this.objectPath().length > 0 && !this.inAnnotations()) {
         this.notJson ??= new Fault(
           'rejected',
-          `the key ${text} is read as null, which JSON does not allow; quote it`,
+          `the key "${text}" is read as null, which JSON does not allow; quote it`,
           start,
           end,
         );
@@ -266,8 +268,4 @@ export class Builder implements Events {
     const [first, second = this.top?.key] = this.objectPath();
     return first === 'metadata' && second === 'annotations';
   }
-}
-
-function withKey(node: Node, keyStart: number, keyEnd: number): Node {
-  return { ...node, keyStart, keyEnd };
 }

@@ -1,7 +1,7 @@
 import { FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
 import {
   Composer,
-  type CST,
+  CST,
   type Document,
   isAlias,
   isMap,
@@ -18,8 +18,18 @@ import type { Chunk } from './events.ts';
 import { disputed, Fault, faultOf, tooDeep } from './fault.ts';
 import { Lexer } from './lexer.ts';
 
-/** What both libraries reject and Go accepts: `"\'"`, `[-]`, a comment with no space before it, an anchor glued to a colon. */
-const GO_IS_LOOSER = /\\'|[-:?][,\]}]|[|>"'\]}[{,][-+\d]*#|[&*][\w-]+[:?%@`]|[[{,]\s*[?:]/;
+const MOST_JOINED_QUOTES = 5;
+
+/** Where both libraries may reject what Go accepts. */
+const GO_IS_LOOSER = [
+  /\\'/,
+  // `[-]`, `[a:]`, `[?a]`
+  /[-:?][,\]}]|[[{,]\s*[?:]/,
+  // A comment with no space before it.
+  /[|>"'\]}[{,][-+\d]*#/,
+  // An anchor or a tag with punctuation in it.
+  /[&*][\w-]+[:?%@`]|(?<![^\s[{,])!(?!!?[\w-]*\s)/,
+];
 
 /** The general reader: reads one document with the `yaml` package, and throws a Fault if it cannot. */
 export function readGeneral(chunk: Chunk, builder: Builder): void {
@@ -39,18 +49,39 @@ export function librariesReject(chunk: Chunk): boolean {
   return rejects;
 }
 
-function compose({ text, start, end }: Chunk): Document.Parsed | undefined {
-  const parser = new Parser();
-  const tokens: CST.Token[] = [];
-  for (const lexeme of new YamlLexer().lex(text.slice(start, end))) {
-    tokens.push(...parser.next(lexeme));
-    // The stack also holds the document and the scalar being read.
-    if (parser.stack.length > LIMITS.nesting + 2) throw tooDeep(start + parser.offset - 1);
+function compose(chunk: Chunk): Document.Parsed | undefined {
+  let body = chunk.text.slice(chunk.start, chunk.end);
+  let tokens = tokenise(body, chunk.start);
+  // Go lets a quoted value continue at any indentation. On one line it has the same offsets, and `yaml` reads it.
+  for (let joined = 0; joined < MOST_JOINED_QUOTES; joined++) {
+    if (tokens.cutQuote < 0) break;
+    const lexer = new Lexer({ text: chunk.text, start: chunk.start + tokens.cutQuote, end: chunk.end });
+    if (faultOf(() => lexer.quoted(false))) break;
+    const end = lexer.pos - chunk.start;
+    body = body.slice(0, tokens.cutQuote) + body.slice(tokens.cutQuote, end).replaceAll('\n', ' ') + body.slice(end);
+    tokens = tokenise(body, chunk.start);
   }
-  tokens.push(...parser.end());
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, keepSourceTokens: true });
-  const [first] = composer.compose(tokens);
+  const [first] = composer.compose(tokens.tree);
   return first;
+}
+
+/** `cutQuote` is the offset of the first quoted scalar that `yaml` ended without its closing quote, or -1. */
+function tokenise(body: string, offset: number): { tree: CST.Token[]; cutQuote: number } {
+  const parser = new Parser();
+  const tree: CST.Token[] = [];
+  let cutQuote = -1;
+  let previous = '';
+  for (const lexeme of new YamlLexer().lex(body)) {
+    const isQuoted = previous !== CST.SCALAR && /^["']/.test(lexeme);
+    if (isQuoted && cutQuote < 0 && (lexeme.length === 1 || lexeme.at(-1) !== lexeme[0])) cutQuote = parser.offset;
+    previous = lexeme;
+    tree.push(...parser.next(lexeme));
+    // The stack also holds the document and the scalar being read.
+    if (parser.stack.length > LIMITS.nesting + 2) throw tooDeep(offset + parser.offset - 1);
+  }
+  tree.push(...parser.end());
+  return { tree, cutQuote };
 }
 
 function jsYamlRejects({ text, start, end }: Chunk): boolean {
@@ -68,13 +99,15 @@ function judge(chunk: Chunk, error: YAMLError): Fault {
   const { text } = chunk;
   const at = Math.min(chunk.start + error.pos[0], chunk.end - 1);
   const message = error.message.charAt(0).toLowerCase() + error.message.slice(1);
-  const certain = !GO_IS_LOOSER.test(text.slice(chunk.start, chunk.end)) && !mayEndEarly(chunk) && jsYamlRejects(chunk);
+  const body = text.slice(chunk.start, chunk.end);
+  const mayBeIndentation = /sufficiently indented|missing closing/.test(message);
+  const goMayAccept = mayBeIndentation || GO_IS_LOOSER.some((form) => form.test(body)) || mayEndEarly(body);
+  const certain = !goMayAccept && jsYamlRejects(chunk);
   return certain ? new Fault('rejected', message, at) : new Fault('limit', disputed(message), at);
 }
 
 /** Go ignores what follows the first value, which can end early unless it is a block collection in the first column. */
-function mayEndEarly(chunk: Chunk): boolean {
-  const body = chunk.text.slice(chunk.start, chunk.end);
+function mayEndEarly(body: string): boolean {
   const first = /^ *[^#\s].*/m.exec(body)?.[0] ?? '';
   return !/^(?:- |\w[\w./-]*:(?: |$))/.test(first) || /^(?:\.\.\.|---|%)/m.test(body);
 }
@@ -123,12 +156,39 @@ function emit(node: ParsedNode | null, parent: number, dash: number, chunk: Chun
   builder.open(isMap(node) ? 'map' : 'list', start);
   node.items.forEach((item, index) => {
     const itemDash = dashes[index];
+    if (token?.type === 'flow-collection' || !token) {
+      for (const entry of isPair(item) ? [item.key, item.value] : [item]) checkFlowEntry(entry, chunk);
+    }
     if (isPair(item)) {
+      checkKeyIsWritten(item.srcToken, chunk);
       emit(item.key, column, -1, chunk, builder);
       emit(item.value, column, -1, chunk, builder);
     } else emit(item, column, itemDash ? chunk.start + itemDash.offset : -1, chunk, builder);
   });
   builder.close(token?.type === 'flow-collection' ? end : -1);
+}
+
+/**
+ * Inside brackets, Go takes any `?` for the mark of a key, a colon with no space after it for text,
+ * and a comma after a tag for part of the tag.
+ */
+function checkFlowEntry(node: ParsedNode | null, { text, start }: Chunk): void {
+  if (!isScalar(node) || node.type !== 'PLAIN') return;
+  const end = start + node.range[1];
+  if (
+    (node.tag && node.source === '') ||
+    /^:|\?/.test(node.source) ||
+    (text[end] === ':' && !/\s/.test(text.charAt(end + 1)))
+  ) {
+    throw new Fault('limit', disputed('a "?", ":" or "!" inside brackets'), start + node.range[0]);
+  }
+}
+
+function checkKeyIsWritten(pair: CST.CollectionItem | undefined, chunk: Chunk): void {
+  const colon = pair?.sep?.find(({ type }) => type === 'map-value-ind');
+  if (!colon || pair?.key || pair?.start.some(({ type }) => ['explicit-key-ind', 'anchor', 'tag'].includes(type)))
+    return;
+  throw new Fault('rejected', 'this colon has no key before it', chunk.start + colon.offset);
 }
 
 /** Go ends a name at the first character that is no letter, digit, `-` or `_`, and so may read another document. */

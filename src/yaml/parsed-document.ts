@@ -41,7 +41,9 @@ export class ParsedDocument implements YamlDocument {
     }
     const fault = part.fault ?? this.readInFull();
     const { root } = this;
-    this.irregular = true;
+    // The fast lane builds it again cheaply, and merges can make a small document large.
+    if (this.lane !== 'general') this.root = undefined;
+    this.irregular = !fault;
     this.problem = fault && this.problemOf(fault);
     this.head = fault ? statedHead(part) : headOf(root);
     this.shape = root && root.kind !== 'unknown' && !isNull(root) ? root.kind : 'empty';
@@ -55,7 +57,8 @@ export class ParsedDocument implements YamlDocument {
   }
 
   get strictProblem(): Problem | undefined {
-    if (this.irregular) this.resourceNode();
+    if (this.irregular) this.strictFault ??= this.build('resource').strictFault;
+    this.irregular = false;
     return this.strictFault && !this.problem ? this.problemOf(this.strictFault) : undefined;
   }
 
@@ -67,11 +70,7 @@ export class ParsedDocument implements YamlDocument {
 
   resourceNode(): Node | undefined {
     if (this.shape === 'empty') return undefined;
-    if (!this.resourceRoot) {
-      const builder = this.build('resource');
-      this.resourceRoot = builder.root;
-      this.strictFault ??= builder.strictFault;
-    }
+    this.resourceRoot ??= this.build('resource').root;
     return this.resourceRoot;
   }
 

@@ -13,6 +13,8 @@ const WORDS = new Map([
   ...spelt(Number.NEGATIVE_INFINITY, '-.inf -.Inf -.INF'),
 ]);
 
+export const LONGEST_WORD = 5;
+
 const PREFIXED_INTEGER = /^([-+]?)0(x[\da-f]+|b[01]+|o?[0-7]+)$/i;
 const DECIMAL = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
 const MISPLACED_UNDERSCORE = /(?<!\d)_|_(?!\d)/;
@@ -21,7 +23,7 @@ const TIMESTAMP =
 
 /** An unquoted scalar as sigs.k8s.io/yaml types it, by YAML 1.1's rules. A date stays a string. */
 export function plainScalar(text: string): string | number | boolean | null {
-  if (text.length <= 5) {
+  if (text.length <= LONGEST_WORD) {
     const word = WORDS.get(text);
     if (word !== undefined) return word;
   }
@@ -45,6 +47,7 @@ export function jsonKey(value: Value, text: string): string {
   if (typeof value !== 'number' || !Number.isFinite(value)) return typeof value === 'number' ? text : String(value);
   if (/^[-+]?[1-9]\d*$/.test(text)) return text.replace('+', '');
   if (/x|^[^.e]*$/i.test(text)) return String(value);
+  if (!Number.isFinite(Math.fround(value))) return value < 0 ? '-.inf' : '.inf';
   let digits = 1;
   while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== Math.fround(value)) digits++;
   const short = Number(value.toPrecision(digits));

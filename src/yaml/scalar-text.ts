@@ -3,7 +3,7 @@ import type { Scalar } from './node.ts';
 const BREAK = /\r\n?|[\n\x85\u2028\u2029]/;
 const FOLDS = /[\r\n\x85]/;
 const SINGLE_QUOTED = /''|[ \t\r\n\x85]+/g;
-const DOUBLE_QUOTED = /\\(?:x..|u.{4}|U.{8}|[\r\n\x85][ \t\r\n\x85]*|[^])|[ \t\r\n\x85]+/g;
+const DOUBLE_QUOTED = /\\(?:x..|u.{4}|U.{8}|[\r\n\x85][ \t\r\n\x85]*|[\s\S])|[ \t\r\n\x85]+/g;
 const TRAILING_LINES = /[^\r\n]*([ \r\n]*)/y;
 
 const ESCAPES: Readonly<Record<string, string>> = {

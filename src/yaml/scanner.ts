@@ -3,11 +3,17 @@ import type { Chunk, Events } from './events.ts';
 import { disputed, Fault, tooDeep, unusual } from './fault.ts';
 import { Lexer } from './lexer.ts';
 
+const AMPERSAND = 0x26;
 const DASH = 0x2d;
 const COLON = 0x3a;
 /** Go looks 1,024 characters ahead for a key's colon. */
 const LONGEST_KEY = 1000;
 const KNOWN_DIRECTIVE = /%(?:YAML[ \t]+1\.1|TAG)\s/y;
+
+/** What may begin at a value: a block collection cannot share a line with its key. */
+type Opens = 'anything' | 'no-block' | 'anchored-key';
+
+const startsWord = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
 
 const malformed = (message: string, at: number): Fault => new Fault('malformed', message, at);
 
@@ -51,35 +57,51 @@ class Scanner {
 
   /** The value of a key, of the list item at `dash`, or of the document. */
   private value(parent: number, dash: number): void {
-    const { lexer, text, events } = this;
-    const mayNest = dash >= 0 || lexer.startsLine();
-    const anchored = lexer.column > parent && text[lexer.pos] === '&';
-    if (anchored) this.anchor(false);
-    const { pos: start, column } = lexer;
-    const first = text[start];
+    const { lexer } = this;
     const startsLine = lexer.startsLine();
-    if (column < 0 || (startsLine && column <= parent)) {
-      if (column >= 0 && column === parent && dash < 0 && lexer.atIndicator(DASH)) this.list(column, true);
-      else if (column >= 0 && column === parent && (first === '|' || first === '>')) this.blockScalar(parent);
-      else events.empty(dash);
-    } else if (lexer.atIndicator(DASH)) {
-      if (!startsLine && (anchored || !mayNest))
+    const opens = startsLine || dash >= 0 ? 'anything' : 'no-block';
+    const inside = lexer.column > parent;
+    if (inside && startsWord(this.text.charCodeAt(lexer.pos))) this.scalarOrMap(parent, opens);
+    else this.markedValue(parent, dash, opens);
+  }
+
+  /** A value that is absent, or starts with punctuation. */
+  private markedValue(parent: number, dash: number, allowed: Opens): void {
+    const { lexer, text } = this;
+    let opens = allowed;
+    if (lexer.column > parent && text.charCodeAt(lexer.pos) === AMPERSAND) {
+      this.anchor(false);
+      if (lexer.startsLine()) opens = 'anything';
+      else if (opens === 'anything') opens = 'anchored-key';
+    }
+    const { pos: start, column } = lexer;
+    const first = text.charAt(start);
+    const isItem = column >= 0 && lexer.atIndicator(DASH);
+    const isBlockScalar = first === '|' || first === '>';
+    if (column < 0 || (lexer.startsLine() && column <= parent)) {
+      if (column === parent && isItem && dash < 0) this.list(column, true);
+      else if (column === parent && isBlockScalar) this.blockScalar(parent);
+      else this.events.empty(dash);
+    } else if (isItem) {
+      if (opens !== 'anything')
         throw malformed('a list must start on a line of its own; quote the value if the dash is part of it', start);
       this.list(column, false);
-    } else if (first === '|' || first === '>') this.blockScalar(parent);
+    } else if (isBlockScalar) this.blockScalar(parent);
     else if (first === '[' || first === '{' || first === '*') {
       this.flowValue(parent, start);
       if (lexer.colonFollows()) throw unusual(start);
       lexer.skip(true, this.json);
-    } else {
-      const { lineStart } = lexer;
-      const style = this.scalarStart(false);
-      if (lexer.lineStart === lineStart && lexer.colonFollows()) {
-        if (!startsLine && !mayNest) throw malformed('a value that holds ": " or ends in ":" must be quoted', start);
-        if (!startsLine && anchored) throw unusual(start);
-        this.map(column, style, start);
-      } else this.scalarValue(parent, style, start, lineStart);
-    }
+    } else this.scalarOrMap(parent, opens);
+  }
+
+  private scalarOrMap(parent: number, opens: Opens): void {
+    const { lexer } = this;
+    const { pos: start, lineStart, column } = lexer;
+    const style = this.scalarStart(false);
+    if (lexer.lineStart !== lineStart || !lexer.colonFollows()) this.scalarValue(parent, style, start, lineStart);
+    else if (opens === 'anything') this.map(column, style, start);
+    else if (opens === 'anchored-key') throw unusual(start);
+    else throw malformed('a value that holds ": " or ends in ":" must be quoted', start);
   }
 
   private scalarValue(parent: number, style: 'plain' | 'quoted', start: number, firstLine: number): void {
@@ -93,7 +115,7 @@ class Scanner {
         'this key is indented under a line that already has a value; check the indentation, and that the line above has its ": "';
       throw malformed(message, lexer.lineStart + this.text.slice(lexer.lineStart, lexer.pos).search(/[^ \t]/));
     }
-    if (parent < 0) return;
+    if (parent < 0 || lexer.column < parent) return;
     if (lexer.lineStart !== firstLine) throw malformed('this quote is not closed where the value ends', start);
     throw malformed('text follows the closing quote; put the whole value in quotes', lexer.pos);
   }
@@ -166,23 +188,28 @@ class Scanner {
 
   /** Takes a quoted scalar, or the first line of a plain one. */
   private scalarStart(flow: boolean): 'plain' | 'quoted' {
-    const { lexer, text } = this;
-    const start = lexer.pos;
-    const first = text.charAt(start);
-    if (first === '"' || first === "'") {
+    const { lexer } = this;
+    const first = this.text.charCodeAt(lexer.pos);
+    if (first === 0x22 || first === 0x27) {
       lexer.quoted(this.json);
       return 'quoted';
     }
-    if (first < 'a' || first > 'z') {
-      if (text.startsWith('{{', start)) this.events.collectionKey(start);
-      if ('!&*[{'.includes(first) || ('?:'.includes(first) && (flow || lexer.isBlank(start + 1)))) throw unusual(start);
-      this.refuseDirective();
-      if (',]}%@`|>'.includes(first) || lexer.atIndicator(DASH)) {
-        throw malformed(`a key or value cannot start with "${first}" here; quote it if it is meant literally`, start);
-      }
-    }
+    if (!startsWord(first)) this.refuseIndicator(flow);
     lexer.plainLine(flow);
     return 'plain';
+  }
+
+  /** Throws unless a plain scalar can start here. */
+  private refuseIndicator(flow: boolean): void {
+    const { lexer } = this;
+    const start = lexer.pos;
+    const first = this.text.charAt(start);
+    if ('[{'.includes(first)) this.events.collectionKey(start);
+    if ('!&*'.includes(first) || ('?:'.includes(first) && (flow || lexer.isBlank(start + 1)))) throw unusual(start);
+    this.refuseDirective();
+    if (',]}%@`|>'.includes(first) || lexer.atIndicator(DASH)) {
+      throw malformed(`a key or value cannot start with "${first}" here; quote it if it is meant literally`, start);
+    }
   }
 
   private refuseDirective(): void {

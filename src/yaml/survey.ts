@@ -2,12 +2,16 @@ import type { Head } from './document.ts';
 import type { Events } from './events.ts';
 import { unusual } from './fault.ts';
 import type { Scalar } from './node.ts';
-import { isTimestamp, plainScalar } from './plain.ts';
+import { isTimestamp, LONGEST_WORD, plainScalar } from './plain.ts';
 import { scalarText } from './scalar-text.ts';
 
 /** Past this many keys, searching a mapping's earlier keys costs more than building it. */
 const MOST_KEYS = 200;
 const IN_LIST = -1;
+const METADATA_PARTS = new Map<string, keyof Head>([
+  ['name', 'name'],
+  ['namespace', 'namespace'],
+]);
 
 /** The cheap pass: a document's shape and head, with no nodes. Whatever needs nodes to be judged makes it `irregular`. */
 export class Survey implements Events {
@@ -18,12 +22,14 @@ export class Survey implements Events {
 
   private readonly text: string;
   /** The keys so far of every open mapping. Those of the innermost start at `base`. */
-  private readonly keys: string[] = [''];
+  private readonly hashes: number[] = [];
   private count = 0;
   private base = IN_LIST;
   private readonly outerBases: number[] = [];
   private atKey = false;
-  private topKey = '';
+  private inMetadata = false;
+  /** The part of the head that the next value is. */
+  private headPart: keyof Head | undefined = undefined;
 
   constructor(text: string) {
     this.text = text;
@@ -32,6 +38,7 @@ export class Survey implements Events {
   open(kind: 'map' | 'list'): void {
     if (this.outerBases.length === 0) this.shape = kind;
     this.outerBases.push(this.base);
+    this.headPart = undefined;
     this.atKey = kind === 'map';
     this.base = this.atKey ? this.count : IN_LIST;
   }
@@ -47,25 +54,17 @@ export class Survey implements Events {
       this.key(style, start, end);
       return;
     }
-    const depth = this.outerBases.length;
-    // JSON has no `.inf` or `.nan`.
-    if (end - start <= 5 && end - start >= 4 && this.text[end - 4] === '.' && style === 'plain') {
-      const value = plainScalar(this.text.slice(start, end));
-      if (typeof value === 'number' && !Number.isFinite(value)) this.irregular = true;
-    }
-    if (depth === 0) this.irregular = true;
-    else if (depth <= 2 && this.base !== IN_LIST) {
-      const part = this.headPart(depth);
-      if (part) {
-        const text = scalarText(this.text, style, start, end, indent);
-        if (style !== 'plain' || plainScalar(text) !== null) this.head[part] = text;
-      }
+    if (this.outerBases.length === 0 || isNotFinite(this.text, start, end)) this.irregular = true;
+    if (this.headPart) {
+      const text = scalarText(this.text, style, start, end, indent);
+      if (style !== 'plain' || plainScalar(text) !== null) this.head[this.headPart] = text;
     }
     this.empty();
   }
 
   empty(): void {
     this.atKey = this.base !== IN_LIST;
+    this.headPart = undefined;
   }
 
   anchor(): void {}
@@ -81,30 +80,45 @@ export class Survey implements Events {
   }
 
   private key(style: Scalar['style'], start: number, end: number): void {
-    const { keys, base, count } = this;
-    const plain = style === 'plain';
-    const key = plain ? this.text.slice(start, end) : scalarText(this.text, style, start, end, 0);
+    const { text, hashes, base, count } = this;
+    const quoted = style === 'plain' ? undefined : scalarText(text, style, start, end, 0);
+    const hash = quoted === undefined ? hashOf(text, start, end) : hashOf(quoted, 0, quoted.length);
+    let irregular = count - base > MOST_KEYS || (quoted === undefined && isSpecial(text, start, end));
+    for (let index = base; index < count && !irregular; index++) irregular = hashes[index] === hash;
+    this.irregular ||= irregular;
+    hashes[this.count++] = hash;
     this.atKey = false;
-    if (count - base > MOST_KEYS || (plain && isSpecial(key))) this.irregular = true;
-    else for (let index = base; index < count; index++) if (keys[index] === key) this.irregular = true;
-    keys[this.count++] = key;
-    if (this.outerBases.length === 1) {
-      this.topKey = key;
-      if (key === 'items') this.hasItems = true;
-    }
+    this.headPart = undefined;
+    const depth = this.outerBases.length;
+    if (depth === 1) this.topKey(quoted ?? text.slice(start, end));
+    else if (depth === 2 && this.inMetadata) this.headPart = METADATA_PARTS.get(quoted ?? text.slice(start, end));
   }
 
-  private headPart(depth: number): keyof Head | undefined {
-    const key = this.keys[this.count - 1];
-    if (depth === 1) return key === 'apiVersion' ? 'apiVersion' : key === 'kind' ? 'kind' : undefined;
-    if (this.topKey !== 'metadata') return undefined;
-    return key === 'name' ? 'name' : key === 'namespace' ? 'namespace' : undefined;
+  private topKey(key: string): void {
+    this.headPart = key === 'apiVersion' ? 'apiVersion' : key === 'kind' ? 'kind' : undefined;
+    this.inMetadata = key === 'metadata';
+    this.hasItems ||= key === 'items';
   }
 }
 
+/** Equal hashes are only a suspicion, which building the document settles. */
+function hashOf(text: string, start: number, end: number): number {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = (Math.imul(hash, 131) + text.charCodeAt(at)) & 0x3fffffff;
+  return hash;
+}
+
 /** A merge key, or one that Go does not read as a string. */
-function isSpecial(key: string): boolean {
-  const first = key.charCodeAt(0);
-  if (first > 0x3c) return key.length <= 5 && plainScalar(key) !== key;
-  return key === '<<' || plainScalar(key) !== key || isTimestamp(key);
+function isSpecial(text: string, start: number, end: number): boolean {
+  // A number, a date and `<<` start with a character below the letters.
+  if (text.charCodeAt(start) > 0x3c && end - start > LONGEST_WORD) return false;
+  const key = text.slice(start, end);
+  if (typeof plainScalar(key) !== 'string') return true;
+  return key.charCodeAt(0) <= 0x3c && (key === '<<' || isTimestamp(key));
+}
+
+/** JSON has no `.inf` or `.nan`. */
+function isNotFinite(text: string, start: number, end: number): boolean {
+  if (end - start < 4 || end - start > LONGEST_WORD || text.charCodeAt(end - 4) !== 0x2e) return false;
+  return /^[-+]?\.(?:inf|nan)$/i.test(text.slice(start, end));
 }

@@ -1,5 +1,5 @@
 // Builds dist/. The output depends only on the sources and the lock file, so CI can compare it with the committed one.
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -31,12 +31,25 @@ async function bundle(name) {
   return folders.filter(Boolean);
 }
 
+const read = (folder, file) => readFileSync(join(root, folder, file), 'utf8');
+
+/** A package may ship with its dependencies already bundled in, as glob does, where esbuild cannot see them. */
+function withDependencies(folders) {
+  const all = new Set(folders);
+  for (const folder of all) {
+    for (const name of Object.keys(JSON.parse(read(folder, 'package.json')).dependencies ?? {})) {
+      const nested = `${folder}/node_modules/${name}`;
+      all.add(existsSync(join(root, nested)) ? nested : `node_modules/${name}`);
+    }
+  }
+  return [...all];
+}
+
 function licenceOf(folder) {
-  const read = (name) => readFileSync(join(root, folder, name), 'utf8');
-  const { name, version, license } = JSON.parse(read('package.json'));
+  const { name, version, license } = JSON.parse(read(folder, 'package.json'));
   const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
   if (files.length === 0) throw new Error(`${name} is bundled but has no licence file`);
-  const texts = files.sort().map((file) => read(file).replaceAll('\r\n', '\n').trim());
+  const texts = files.sort().map((file) => read(folder, file).replaceAll('\r\n', '\n').trim());
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 
@@ -48,6 +61,6 @@ chmodSync(join(root, 'dist/cli.js'), 0o755);
 const toolkit = cli.find((folder) => folder.includes('/@actions/'));
 if (toolkit) throw new Error(`dist/cli.js must not include ${toolkit}`);
 
-const licences = [...new Set([...cli, ...action].map(licenceOf))].sort();
+const licences = [...new Set(withDependencies([...cli, ...action]).map(licenceOf))].sort();
 const sections = ['The packages bundled into cli.js and action.js, and their licences.', ...licences];
 writeFileSync(join(root, 'dist/licenses.txt'), `${sections.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);

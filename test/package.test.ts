@@ -48,6 +48,7 @@ test('every bundled package has its licence, and the CLI has nothing of the Acti
     [...read(file).matchAll(/^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)/gm)].map(([, name]) => name);
   const licensed = [...read('dist/licenses.txt').matchAll(/^-{80}\n\n(\S+) /gm)].map(([, name]) => name);
   expect(licensed).toEqual(expect.arrayContaining([...bundled('dist/cli.js'), ...bundled('dist/action.js')]));
+  expect(licensed, 'which glob ships inside itself').toContain('minimatch');
   expect(bundled('dist/action.js')).toContain('@actions/github');
   expect(bundled('dist/cli.js').filter((name) => /^@(actions|octokit)\//.test(name))).toEqual([]);
 });

@@ -4,7 +4,6 @@ import { info } from '@actions/core';
 import { PRODUCT } from '../format/product.ts';
 import type { Report } from '../report/report.ts';
 import { verdict } from '../report/verdict.ts';
-import { connect, explainFailure } from './api.ts';
 import { postCheckRun } from './check-run.ts';
 import { postComment } from './comment.ts';
 import type { Inputs } from './inputs.ts';
@@ -24,6 +23,8 @@ export interface Delivery {
 /** Posts to the opt-in channels. A failure there is a problem to mention, never part of the verdict. */
 export async function deliver(report: Report, workflow: Workflow, subject: Subject, inputs: Inputs): Promise<Delivery> {
   if (!inputs.token || !(inputs.checkRun || inputs.comment)) return { annotated: false, problems: [] };
+  // @actions/github parses the event file as it loads, and would crash on a bad one before we could name it.
+  const { connect, explainFailure } = await import('./api.ts');
   const api = connect(inputs.token, workflow.repository, info);
   const { pullRequest } = workflow;
   const { passed, headline } = verdict(report, inputs.gate);

@@ -8,8 +8,8 @@ import type { PullRequest, Workflow } from './workflow.ts';
 /** What this run is about, from the event and from what is really checked out. */
 export interface Subject {
   readonly options: LintOptions;
-  /** Whether the checkout is of another repository than the workflow's. */
-  readonly foreign: boolean;
+  /** Set when the checkout is of another repository than the workflow's: "main of acme/platform". */
+  readonly foreignBranch?: string;
   /** Where the checkout's files can be browsed, if they are on this server. */
   readonly page?: { readonly repository: string; readonly commit: string };
 }
@@ -28,7 +28,7 @@ export function subjectOf(workflow: Workflow, checkout: Checkout, inputs: Inputs
     const token = inputs.gitToken ?? inputs.token;
     return {
       options: { ...inputs.lint, server: { ...server, repository: origin, token } },
-      foreign: true,
+      foreignBranch: `${checkout.branch ?? 'HEAD'} of ${url?.path ?? 'another repository'}`,
       page: onServer ? { repository: `${serverUrl}/${url.path}`, commit } : undefined,
     };
   }
@@ -37,7 +37,6 @@ export function subjectOf(workflow: Workflow, checkout: Checkout, inputs: Inputs
   const branch = !change && commit === workflow.commit ? workflow.branch : undefined;
   return {
     options: { ...inputs.lint, server, change, branch, defaultBranch: workflow.defaultBranch },
-    foreign: false,
     page: { repository, commit },
   };
 }

@@ -21,12 +21,11 @@ export function linkedMarkdown(report: Report, gate: Gate, { page }: Subject, ma
  * Annotations are drawn on the workflow's own commit. Like a file on another branch, a file of another repository
  * has no place there, so it is marked as one and gets its location in the message.
  */
-export function forAnnotations(report: Report, { foreign, page }: Subject): Report {
-  if (!foreign) return report;
-  const branch = page?.commit.slice(0, 7) ?? 'HEAD';
+export function forAnnotations(report: Report, { foreignBranch }: Subject): Report {
+  if (!foreignBranch) return report;
   const elsewhere = <T extends { readonly branch?: string }>(item: T): T => ({
     ...item,
-    branch: item.branch ?? branch,
+    branch: item.branch ?? foreignBranch,
   });
   return { ...report, findings: report.findings.map(elsewhere), unverified: report.unverified.map(elsewhere) };
 }

@@ -71,7 +71,7 @@ describe('the check run', () => {
     expect([result.found, annotatedFiles(api)]).toEqual([[], [Object.keys(brokenApps(120))]]);
   });
 
-  test('needs no attempt beyond the first when it is refused as invalid, and falls back', async () => {
+  test('is not tried again when it is refused as invalid, and falls back', async () => {
     const { api, run } = await setUp(NEW_FAULT, { faults: [{ on: /^POST/, status: 422, message: 'No commit found' }] });
     const result = await run(CHECK_RUN);
     expect([result.code, result.found, routes(api)]).toEqual([1, ['warning gitops-lint', NEW], ['POST /check-runs']]);

@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits.ts';
 import type { Events } from './events.ts';
-import { Fault, tooDeep } from './fault.ts';
+import { disputed, Fault, tooDeep } from './fault.ts';
 import type { Node, Scalar, SourceText } from './node.ts';
 import { isTimestamp, jsonKey, plainScalar, resourceScalar } from './plain.ts';
 import { scalarText } from './scalar-text.ts';
@@ -126,6 +126,8 @@ export class Builder implements Events {
       const message = anchor
         ? `the alias "*${name}" is inside the value that it names`
         : `the alias "*${name}" has no anchor "&${name}" before it in this document; quote the value if it is meant literally`;
+      // kustomize lets a mapping merge itself.
+      if (anchor && this.top?.merges) throw new Fault('limit', disputed(message), start, end);
       throw new Fault('rejected', message, start, end);
     }
     this.size += anchor.size;
@@ -198,12 +200,10 @@ export class Builder implements Events {
     frame.merges = implicit && text === '<<';
     if (this.dialect === 'json') {
       if (value === null && this.objectPath().length > 0 && !this.inAnnotations()) {
-        this.notJson ??= new Fault(
-          'rejected',
-          `the key "${text}" is read as null, which JSON does not allow; quote it`,
-          start,
-          end,
-        );
+        const message = `the key "${text}" is read as null, which JSON does not allow; quote it`;
+        // kustomize reads a key that is left out as an empty string.
+        this.notJson ??=
+          text === '' ? new Fault('limit', disputed(message), start, end) : new Fault('rejected', message, start, end);
       }
       return;
     }

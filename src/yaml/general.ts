@@ -27,6 +27,8 @@ const GO_IS_LOOSER = [
   /[-:?][,\]}]|[[{,]\s*[?:]/,
   // A comment with no space before it.
   /[|>"'\]}[{,][-+\d]*#/,
+  // A block of text that starts in the column of its key.
+  /^ *[|>]/m,
   // An anchor or a tag with punctuation in it.
   /[&*][\w-]+[:?%@`]|(?<![^\s[{,])!(?!!?[\w-]*\s)/,
 ];

@@ -96,6 +96,9 @@ describe('what Go rejects', () => {
     ['both libraries reject what Go may accept', 'a: !t x\nb: "\\\'"\n'],
     ['the libraries read what Go reads otherwise', 'a: [?b]\n'],
     ['kustomize drops an annotation that Argo CD rejects', 'metadata:\n  annotations:\n    a: {{b}}\n'],
+    ['kustomize merges a mapping into itself', 'a: &a\n  <<: *a\n'],
+    ['kustomize reads a key that is left out', 'a:\n  ?\n  b: 1\n'],
+    ['a tagged block starts in the column of its key', 'a:\n  b: !!str\n  |\n    c\n  d: 1\n'],
     ['Argo CD reads JSON objects that kustomize ignores', '{"kind": "A"}\n{"kind": "B"}\n'],
   ])('is undecided where %s', (_, text) => expect(first(text).problem?.kind).toBe('limit'));
 });

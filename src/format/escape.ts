@@ -69,3 +69,7 @@ export function markdownLink(label: string, url: string | undefined): string {
   const percent = (special: string): string => Buffer.from(special).toString('hex').toUpperCase().replace(/../g, '%$&');
   return `[${label}](${url.replace(/[^!-~]|[()<>[\]\\`"]/gu, percent)})`;
 }
+
+/** A path as part of a URL. Going through UTF-8 replaces half a character, on which encodeURIComponent throws. */
+export const urlPath = (path: string): string =>
+  Buffer.from(path).toString().split('/').map(encodeURIComponent).join('/');

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import type { Finding, Position, Report, Severity } from '../report/report.ts';
 import { coverage } from '../report/verdict.ts';
 import { REASONS } from '../unverified.ts';
-import { jsonText, logLines } from './escape.ts';
+import { jsonText, logLines, urlPath } from './escape.ts';
 import { argocdLine, byReason, describeFinding, MESSAGE_LENGTH, where } from './parts.ts';
 import { PRODUCT } from './product.ts';
 import { clip, plural, someOf } from './words.ts';
@@ -97,11 +97,9 @@ const message = (text: string): object => ({
 });
 
 function location({ file, line, column, endLine, endColumn }: Position): object {
-  // Going through UTF-8 replaces half a character, on which encodeURIComponent throws.
-  const uri = Buffer.from(file).toString().split('/').map(encodeURIComponent).join('/');
   return {
     physicalLocation: {
-      artifactLocation: { uri, uriBaseId: '%SRCROOT%' },
+      artifactLocation: { uri: urlPath(file), uriBaseId: '%SRCROOT%' },
       region: { startLine: line, startColumn: column, endLine, endColumn },
     },
   };

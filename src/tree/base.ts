@@ -55,6 +55,7 @@ async function compare(head: Head, before: CommitEntries, touched: ReadonlySet<s
   for (const [path, { kind, id }] of before) {
     const now = head.checkout.entry(path);
     if (!now) deleted.add(path);
+    else if (now.doubt && now.id === id) before.set(path, { ...now, id });
     else if (now.kind !== kind) modified.add(path);
     else if (kind !== 'submodule' && (!now.id || !touched || touched.has(path))) unsure.push([path, id]);
     else if (now.id !== id) modified.add(path);

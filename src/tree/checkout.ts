@@ -29,8 +29,8 @@ export async function openCheckout(
     const stats = disk.stat(path);
     if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
     const target = stats && !linksAreFiles ? undefined : await contentOf(path, entry);
-    // As a file, a link whose target cannot be had gives the reason when it is read.
-    if (!target || isDoubt(target)) entries.set(path, { ...entry, kind: 'file' });
+    if (!target) entries.set(path, { ...entry, kind: 'file' });
+    else if (isDoubt(target)) entries.set(path, { ...entry, kind: 'submodule', doubt: target });
     else links.set(path, target.toString('utf8', 0, MAX_LINK_BYTES));
   };
   const pending: Promise<void>[] = [];

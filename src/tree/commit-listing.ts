@@ -1,11 +1,10 @@
 import type { Doubt } from '../unverified.ts';
-import { isDoubt, kindOfMode } from './entry.ts';
+import { type Entry, isDoubt, kindOfMode } from './entry.ts';
 import { INCOMPLETE } from './folders.ts';
 import { records } from './git.ts';
 import type { Repository } from './repository.ts';
-import type { EntryKind } from './tree.ts';
 
-export type CommitEntries = Map<string, { readonly kind: EntryKind; readonly id: string }>;
+export type CommitEntries = Map<string, Entry & { readonly id: string }>;
 
 /** Every path of one commit, which is fetched if need be. For a single commit this is quicker than a `CommitTree`. */
 export async function listCommit(repository: Repository, id: string): Promise<CommitEntries | Doubt> {

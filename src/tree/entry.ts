@@ -5,6 +5,8 @@ export interface Entry {
   readonly kind: EntryKind;
   /** Git's object id. A new file has none, and a tracked one may have been edited since. */
   readonly id?: string;
+  /** Why a link's target could not be had. It is listed as a submodule, the one kind whose contents may be unknown. */
+  readonly doubt?: Doubt;
 }
 
 /** A tree that shows what git knows of each path. */

@@ -32,7 +32,17 @@ export class ListedTree implements GitTree {
     this.entries = entries;
     this.links = links;
     this.#reader = reader;
-    for (const path of entries.keys()) this.#add(path);
+    let folder = '';
+    let siblings = this.#namesIn('');
+    for (const path of entries.keys()) {
+      // Git lists a folder's files together, which saves most lookups.
+      const slash = path.lastIndexOf('/');
+      if (slash !== folder.length || !path.startsWith(folder)) {
+        folder = dirName(path);
+        siblings = this.#namesIn(folder);
+      }
+      siblings.push(path.slice(slash + 1));
+    }
   }
 
   get files(): readonly string[] {
@@ -67,12 +77,14 @@ export class ListedTree implements GitTree {
     });
   }
 
-  #add(path: string): void {
-    for (let child = path; ; child = dirName(child)) {
-      const parent = dirName(child);
-      const siblings = this.#names.get(parent);
-      if (siblings) return void siblings.push(baseName(child));
-      this.#names.set(parent, [baseName(child)]);
+  /** The names in a directory, which is entered in its own parents on first use. */
+  #namesIn(directory: string): string[] {
+    let names = this.#names.get(directory);
+    if (!names) {
+      names = [];
+      this.#names.set(directory, names);
+      this.#namesIn(dirName(directory)).push(baseName(directory));
     }
+    return names;
   }
 }

@@ -8,7 +8,7 @@ import { isSilent } from './remote-errors.ts';
 import { type Address, parseAddress, repoKey } from './repo-url.ts';
 
 const GITHUB = 'github.com';
-/** After this many silences in a row a host is given up, or each of its repositories would take the whole limit. */
+/** A host that never answered is given up after this many tries, or each of its repositories would take the limit. */
 const MAX_SILENCES = 3;
 const NO_PROMPTS = { GIT_ASKPASS: '', GCM_INTERACTIVE: 'never', SSH_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'force' };
 /** What it takes to reach a server, as opposed to logging in to it. */
@@ -32,6 +32,7 @@ export class Network {
   readonly #hosts: ReadonlySet<string>;
   readonly #admitted = new Set<string>();
   readonly #silences = new Map<string, number>();
+  readonly #answered = new Set<string>();
 
   constructor(git: Git, options: LintOptions, config: GitConfig, ownHosts: readonly string[]) {
     this.git = git;
@@ -94,10 +95,10 @@ export class Network {
         env: { ...NO_PROMPTS, ...patience, ...env, ...call.env },
         config: [...config, ...(call.config ?? [])],
       },
-      () => silences() >= MAX_SILENCES || skip?.() === true,
+      () => (silences() >= MAX_SILENCES && !this.#answered.has(address.host)) || skip?.() === true,
     );
-    if (result.ok) this.#silences.delete(address.host);
-    else if (args[0] === 'ls-remote' && isSilent(result)) this.#silences.set(address.host, silences() + 1);
+    if (isSilent(result)) this.#silences.set(address.host, silences() + 1);
+    else this.#answered.add(address.host);
     return result;
   }
 
@@ -105,10 +106,12 @@ export class Network {
     return `${this.#server?.url.replace(/\/+$/, '')}/`;
   }
 
-  #token({ url }: Address): string | undefined {
+  /** Git sends it only if the URL is still on the workflow's server after any rewrite. */
+  #token(address: Address): string | undefined {
     const { server } = this.#options;
-    if (!server || !this.#server || !url.startsWith(this.#serverPrefix())) return undefined;
-    const isOwn = repoKey(url) === repoKey(server.repository);
+    if (!server || !this.#server) return undefined;
+    const isOwn = [address.url, this.destination(address)].some((url) => repoKey(url) === repoKey(server.repository));
+    if (!isOwn && !address.url.startsWith(this.#serverPrefix())) return undefined;
     return (isOwn ? server.token || server.siblingToken : server.siblingToken || server.token) || undefined;
   }
 
@@ -117,6 +120,8 @@ export class Network {
     const config = this.#config.all.filter(
       (setting) => /^url\..*\.insteadof$/.test(setting[0]) && !this.#config.user.includes(setting),
     );
+    // A setting for one URL outranks the general one that turns redirects off.
+    for (const [key] of this.#config.user) if (key.endsWith('.followredirects')) config.push([key, 'false']);
     const token = this.#token(address);
     if (token) {
       const key = `http.${this.#serverPrefix()}.extraheader`;

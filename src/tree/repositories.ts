@@ -38,7 +38,9 @@ const addressOf = ({ urls }: Route) => urls.map((url) => parseAddress(url)).find
 function routesOf({ options, config }: Surroundings): Route[] {
   const remotes = ['origin', 'upstream'].flatMap((name) => {
     const written = config.values(`remote.${name}.url`);
-    return written.length === 0 ? [] : { name, urls: [...written, ...written.map((url) => config.rewrite(url))] };
+    return written.length === 0
+      ? []
+      : { name, urls: [...written, ...written.map((url) => config.rewrite(parseAddress(url)?.url ?? url))] };
   });
   const workflow = options.server ? [{ name: 'origin', urls: [options.server.repository] }] : [];
   const routes = [...remotes, ...workflow].filter(addressOf);

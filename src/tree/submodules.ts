@@ -49,6 +49,8 @@ export class Submodules {
   open(tree: Tree, path: string): Promise<Tree | Doubt> {
     const opened = cached(this.#trees, tree, () => new Map<string, Promise<Tree | Doubt>>());
     return cached(opened, path, async (): Promise<Tree | Doubt> => {
+      const doubt = (tree as GitTree).entry(path)?.doubt;
+      if (doubt) return { ...doubt, message: `the link "${path}" could not be read: ${doubt.message}` };
       const result = await this.#follow(tree as GitTree, path);
       return typeof result === 'string' ? { reason: 'submodule', message: `submodule "${path}": ${result}` } : result;
     });

@@ -2,7 +2,7 @@
 
 type Range = readonly [low: string, high: string];
 
-export interface CharacterClass {
+interface CharacterClass {
   readonly accepts: (char: string) => boolean;
   /** The index of the closing bracket. */
   readonly end: number;

@@ -16,13 +16,18 @@ interface Comparator {
   readonly wildcard: 'major' | 'minor' | 'patch' | undefined;
 }
 
+/** Longer text is taken as no range, which bounds the search for a hyphen range. */
+export const LONGEST_CONSTRAINT = 512;
+
 const UINT64_MAX = 2n ** 64n - 1n;
 const IDENTIFIERS = String.raw`[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`;
 const SUFFIX = String.raw`(?:-(${IDENTIFIERS}))?(?:\+${IDENTIFIERS})?`;
 const VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?${SUFFIX}$`);
-// The library's pattern lets a stray `|` into a part. It matters only after a wildcard, where parts are ignored.
+// The library's pattern lets a stray `|` into a part.
 const PART = '([0-9xX*|]+)';
-const BOUND = new RegExp(String.raw`^v?${PART}(?:\.${PART})?(?:\.${PART})?${SUFFIX}$`);
+const PARTIAL = String.raw`v?${PART}(?:\.${PART})?(?:\.${PART})?${SUFFIX}`;
+const BOUND = new RegExp(`^${PARTIAL}$`);
+const HYPHEN_RANGE = new RegExp(String.raw`\s*(?<low>${PARTIAL})\s+-\s+(?<high>${PARTIAL})\s*`, 'g');
 const COMPARATOR = /(!=|>=|=>|<=|=<|~>|[=<>~^])? ?([^ ,]+)(?:$| ?, ?(?=.)| )/y;
 
 /** Whether the text is one version, such as `1.2.3`, `v1` or `1.2`. */
@@ -73,15 +78,15 @@ function toUint64(text: string): bigint | undefined {
 }
 
 const parseConstraint = memoize((text): Comparator[][] | undefined => {
-  const alternatives = text.split('||').map(parseComparators);
+  if (text.length > LONGEST_CONSTRAINT) return undefined;
+  // The library swallows the space before a hyphen range, so one cannot follow another comparator without a comma.
+  const rewritten = text.replace(HYPHEN_RANGE, '>=$<low>, <=$<high> ');
+  const alternatives = rewritten.split('||').map(parseComparators);
   return alternatives.every((comparators) => comparators !== undefined) ? alternatives : undefined;
 });
 
 function parseComparators(written: string): Comparator[] | undefined {
-  const text = written
-    .replace(/[\t\n\f\r ]+/g, ' ')
-    .replace(/^ | $/g, '')
-    .replace(/(?<=^|[ ,])([^ ,]+) - ([^ ,]+)/g, '>=$1 <=$2');
+  const text = written.replace(/[\t\n\f\r ]+/g, ' ').replace(/^ | $/g, '');
   const comparators: Comparator[] = [];
   COMPARATOR.lastIndex = 0;
   do {

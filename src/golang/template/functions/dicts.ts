@@ -119,10 +119,13 @@ function merger(overwrite: boolean): Definition {
   function mergeInto(target: Dict, source: Dict, budget: Budget, depth: number): void {
     checkDepth(depth);
     for (const [key, value] of entriesOf(source, budget)) {
-      const present = target.get(key) ?? null;
+      const present = hasKey(target, key) ? (target.get(key) ?? null) : null;
+      // Whether to descend depends on what both are.
+      if (present instanceof Opaque) checkKnown(present);
+      if (value instanceof Opaque && (present !== null || !overwrite)) checkKnown(value);
       if (isDict(present) && isDict(value)) {
         mergeInto(present, value, budget, depth + 1);
-        if (present.size > 0) continue;
+        if (isTruthy(present)) continue;
       } else if (value !== null && present !== null && !isReplaceable(present, value)) {
         throw notEvaluated('a merge of values of different types');
       }
@@ -135,7 +138,7 @@ function merger(overwrite: boolean): Definition {
     for (const source of sources) mergeInto(merged, source, budget, 0);
     return merged;
   };
-  return variadic(['dict'], 'dict', merge, { mutates: true });
+  return variadic(['dict'], 'dict', merge, { shallow: true, mutates: true });
 }
 
 /** Two lists or two scalars. For other pairs the outcome depends on the release of the library. */

@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { checkDepth, checkSize, decodeUtf8, Failure, notEvaluated } from '../stop.ts';
 import { formatValue, sortedEntries, type Value } from '../value.ts';
 import { type Definition, define, type Functions, NIL_LIST } from './define.ts';
+import { fromYaml } from './from-yaml.ts';
+import { toYaml } from './to-yaml.ts';
 
 export const ENCODING: Functions = {
   b64enc: define(['string'], (text) => Buffer.from(text).toString('base64')),
@@ -17,6 +19,9 @@ export const ENCODING: Functions = {
   toJson: define(['any'], (value) => escapeHtml(toJson(value))),
   toPrettyJson: define(['any'], (value) => escapeHtml(toJson(value, '\n'))),
   toRawJson: define(['any'], (value) => toJson(value)),
+  toYaml: define(['any'], toYaml),
+  fromYaml: define(['string'], (text, budget) => fromYaml(text, new Map(), budget)),
+  fromYamlArray: define(['string'], (text, budget) => fromYaml(text, [], budget)),
   fromJson: define(['string'], (text) => fromJson(text) ?? null),
   mustFromJson: define(['string'], (text) => {
     const value = fromJson(text);

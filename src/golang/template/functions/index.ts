@@ -1,6 +1,6 @@
 import { notEvaluated } from '../stop.ts';
 import { BUILTINS } from './builtins.ts';
-import { type Definition, define, variadic } from './define.ts';
+import { type Definition, variadic } from './define.ts';
 import { DICTS } from './dicts.ts';
 import { ENCODING } from './encoding.ts';
 import { LISTS } from './lists.ts';
@@ -8,7 +8,6 @@ import { LOGIC } from './logic.ts';
 import { NUMBERS } from './numbers.ts';
 import { REGEX } from './regex.ts';
 import { TEXT } from './text.ts';
-import { toYaml } from './to-yaml.ts';
 
 /** Each has a twin such as `mustAppend` that returns an error where it panics, which is the same to a template. */
 const WITH_MUST_TWIN = `append push prepend first rest last initial reverse uniq without has slice compact deepCopy merge
@@ -20,7 +19,7 @@ const NOT_EVALUATED = `call js hello ago date date_in_zone date_modify dateInZon
   randAlpha randAscii randNumeric randInt randBytes swapcase shuffle wrap wrapWith adler32sum toDecimal add1f addf subf
   divf mulf maxf minf round b32enc b32dec chunk mustChunk bcrypt htpasswd genPrivateKey derivePassword buildCustomCert
   genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey encryptAES
-  decryptAES uuidv4 semver urlParse urlJoin fromYaml fromYamlArray`;
+  decryptAES uuidv4 semver urlParse urlJoin`;
 
 let functions: ReadonlyMap<string, Definition> | undefined;
 
@@ -34,7 +33,6 @@ function listFunctions(): Map<string, Definition> {
   const all = new Map(
     [BUILTINS, TEXT, NUMBERS, LISTS, DICTS, LOGIC, REGEX, ENCODING].flatMap((group) => Object.entries(group)),
   );
-  all.set('toYaml', define(['any'], toYaml));
   for (const name of WITH_MUST_TWIN.split(/\s+/)) {
     all.set(`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, all.get(name) as Definition);
   }

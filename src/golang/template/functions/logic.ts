@@ -1,4 +1,4 @@
-import { isConstraint, satisfies } from '../../semver.ts';
+import { isConstraint, LONGEST_CONSTRAINT, satisfies } from '../../semver.ts';
 import { Failure, isTruthy, notEvaluated } from '../stop.ts';
 import { kindName, OpenMap, typeName, type Value } from '../value.ts';
 import { define, type Functions, SHALLOW, variadic } from './define.ts';
@@ -21,7 +21,8 @@ export const LOGIC: Functions = {
   typeIs,
   typeIsLike: typeIs,
   semverCompare: define(['string', 'string'], (constraint, version, budget) => {
-    budget.spend(constraint.length);
+    if (constraint.length > LONGEST_CONSTRAINT) throw notEvaluated('such a long version range');
+    budget.spend(constraint.length + version.length);
     const result = satisfies(version, constraint);
     if (result !== undefined) return result;
     throw new Failure(isConstraint(constraint) ? 'invalid semantic version' : `improper constraint: ${constraint}`);

@@ -125,6 +125,7 @@ export function wrongType(value: Value, wanted: string): Failure {
 }
 
 function truncate(count: number, text: string): string {
+  if (isAscii(text)) return count < 0 ? text.slice(count) : text.slice(0, count);
   const bytes = Buffer.from(text);
   return decodeUtf8(count < 0 ? bytes.subarray(count) : bytes.subarray(0, count));
 }

@@ -1,4 +1,5 @@
-// What sigs.k8s.io/yaml writes. Text that it would escape, or whose type it guesses in rare ways, is not evaluated.
+// What sigs.k8s.io/yaml writes. Text that it would escape is not evaluated.
+import { isTimestamp, plainScalar } from '../../../yaml/plain.ts';
 import { checkSize, notEvaluated } from '../stop.ts';
 import { formatValue, type Value } from '../value.ts';
 import { NIL_LIST } from './define.ts';
@@ -6,12 +7,7 @@ import { NIL_LIST } from './define.ts';
 const LINE_WIDTH = 80;
 const LONGEST_SIMPLE_KEY = 128;
 
-/** Plain, these would be read as another type. */
-const WORDS =
-  /^(?:|~|null|Null|NULL|[yYnN]|yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF|true|True|TRUE|false|False|FALSE|[+-]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
-const NUMBER = /^[+-]?(?:\d{1,99}(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,2})?$|^[+-]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
-const MAYBE_TYPED =
-  /^[+-]?0[xXoObB]|^[\d+.-][\d.+-]*[_eE][\d_.eE+-]*$|^\d{4}-\d\d?-\d\d?(?:$|[Tt ])|^<<$|^[+-]?\d{100}/;
+const SEXAGESIMAL = /^[+-]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
 const NEEDS_QUOTES = /^(?:[ #,[\]{}&*!|>'"%@`]|[-?](?: |$)|---|\.\.\.)|:(?: |$)| #| $/;
 const NEEDS_ESCAPES = /[^\n -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 
@@ -99,9 +95,8 @@ function formatOther(value: Value): string {
 }
 
 function formatLine(text: string): string {
-  if (NEEDS_ESCAPES.test(text)) throw unusual();
-  if (WORDS.test(text) || NUMBER.test(text)) return `"${text}"`;
-  if (MAYBE_TYPED.test(text)) throw unusual();
+  if (NEEDS_ESCAPES.test(text) || text === '<<') throw unusual();
+  if (plainScalar(text) !== text || isTimestamp(text) || SEXAGESIMAL.test(text)) return `"${text}"`;
   return NEEDS_QUOTES.test(text) ? `'${text.replaceAll("'", "''")}'` : text;
 }
 

@@ -9,7 +9,7 @@ import { Failure, Undecided } from './stop.ts';
 import type { Program } from './syntax.ts';
 import type { Value } from './value.ts';
 
-export interface RenderOptions {
+interface RenderOptions {
   readonly missingKey: MissingKey;
   /** Functions that the Argo CD in question does not have yet. */
   readonly withoutFunctions?: ReadonlySet<string>;

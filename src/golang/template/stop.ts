@@ -21,7 +21,7 @@ export function notEvaluated(what: string): Undecided {
   return new Undecided({ reason: 'template-function', message: `${what} is not evaluated` });
 }
 
-export function beyondLimit(what: string): Undecided {
+function beyondLimit(what: string): Undecided {
   return new Undecided({ reason: 'limit', message: `the template ${what}` });
 }
 

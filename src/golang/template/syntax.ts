@@ -1,7 +1,7 @@
 /** Argo CD's name for the template that it parses. */
 export const ROOT_NAME = 'base';
 
-export interface Constant {
+interface Constant {
   readonly kind: 'constant';
   readonly value: string | bigint | number | boolean | null;
 }

@@ -17,7 +17,7 @@ export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
   return value;
 }
 
-export type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
+type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
 
 /** Runs at most `width` tasks at a time, in the order asked. */
 export function limiter(width: number): Limiter {

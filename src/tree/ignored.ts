@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import type { Disk } from './disk.ts';
 import { isDoubt } from './entry.ts';
 import { type Git, records } from './git.ts';
@@ -37,6 +38,8 @@ export async function ignoredPaths(context: IgnoreContext, paths: readonly strin
   const { git, checkout, location } = context;
   const candidates = paths.filter((path) => {
     const clean = joinPath('', path);
+    // On Windows a backslash could lead out of the checkout.
+    if (sep !== '/' && clean.includes(sep)) return false;
     return clean !== '' && isWithin(clean, '') && !clean.includes('\0') && checkout.kind(clean) === undefined;
   });
   if (candidates.length === 0) return new Set();

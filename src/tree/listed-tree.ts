@@ -5,7 +5,7 @@ import { lookUp } from './lookup.ts';
 import { baseName, dirName, sortBytewise } from './paths.ts';
 import type { EntryKind, Lookup, Place, TreeFile } from './tree.ts';
 
-export interface Listing {
+interface Listing {
   /** Files, links and submodules. Directories follow from their paths. */
   readonly entries: ReadonlyMap<string, Entry>;
   readonly links: ReadonlyMap<string, string>;

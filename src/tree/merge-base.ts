@@ -6,7 +6,7 @@ import type { Commit } from './objects.ts';
 import { ALL_HISTORY } from './remote.ts';
 import type { Repository } from './repository.ts';
 
-export interface BasePoint {
+interface BasePoint {
   readonly commit: string;
   readonly behind: boolean;
 }

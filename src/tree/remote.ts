@@ -11,7 +11,7 @@ import { explain, isSilent, refusalOf } from './remote-errors.ts';
 import type { Address } from './repo-url.ts';
 
 /** `absent`: the server says that it has no such object. `withheld`: it serves only what its refs name. */
-export type Fetched = 'fetched' | 'absent' | 'withheld' | Doubt;
+type Fetched = 'fetched' | 'absent' | 'withheld' | Doubt;
 
 /** What `--unshallow` means to git. */
 export const ALL_HISTORY = 2 ** 31 - 1;

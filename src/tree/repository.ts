@@ -11,7 +11,7 @@ import type { Remote } from './remote.ts';
 import type { Location } from './root.ts';
 import type { Resolution, RevisionRules } from './workspace-types.ts';
 
-export interface RepositoryParts {
+interface RepositoryParts {
   readonly kind: 'revision' | 'foreign';
   /** Free of credentials. Absent for a checkout that has no URL. */
   readonly url?: string;

@@ -1,0 +1,62 @@
+import { describeType } from '../../yaml/edit.ts';
+import { get, isText, itemsAt, type Node } from '../../yaml/node.ts';
+import { parseEmbedded } from '../../yaml/read.ts';
+import { type SetContext, stop } from './context.ts';
+import { openRow, type Params, type Row, toValue } from './row.ts';
+
+export function listRows(list: Node, context: SetContext): Row[] {
+  const elements = get(list, 'elements');
+  const rows =
+    elements?.kind === 'unknown'
+      ? [openRow(elements.doubt)]
+      : itemsAt(elements).map((element) => rowOf(element, context, !context.usesGoTemplate));
+  const text = get(list, 'elementsYaml');
+  if (text?.kind === 'unknown') return [...rows, openRow(text.doubt)];
+  if (!isText(text)) return rows;
+  const document = parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  if (document?.problem?.kind === 'limit')
+    return [...rows, openRow({ reason: 'limit', message: document.problem.message })];
+  if (document && document.shape !== 'list') {
+    const help = 'It must hold a YAML list of mappings. Argo CD would report: error unmarshling decoded ElementsYaml';
+    const cause = document.problem ? `does not parse: ${document.problem.message}` : 'is not a list';
+    stop(context, { kind: 'spec', at: text, message: `elementsYaml ${cause}`, help, doubt: text.doubt });
+  }
+  return [
+    ...rows,
+    ...itemsAt(document?.node()).map((element) => ({ ...rowOf(element, context, false), doubt: text.doubt })),
+  ];
+}
+
+function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
+  if (element.kind === 'unknown') return openRow(element.doubt);
+  if (element.kind === 'scalar' && element.value === null) return { params: new Map(), origins: [] };
+  if (element.kind !== 'map') {
+    const help = 'Write each element as keys and values. Argo CD would report: error unmarshling list element';
+    stop(context, {
+      kind: 'spec',
+      at: element,
+      message: `a list element is ${describeType(element)}, not a mapping`,
+      help,
+    });
+  }
+  if (!isFlat) return { params: toValue(element) as Params, origins: [element] };
+  const params: Params = new Map();
+  const add = (key: string, node: Node): void => {
+    if (!isText(node) && node.kind !== 'unknown') {
+      const advice = node.kind === 'scalar' ? `Quote it: "${node.text}"` : 'Set goTemplate: true to use nested values';
+      const message = `"${key}" is ${describeType(node)}, but without goTemplate a list element holds only strings`;
+      stop(context, {
+        kind: 'spec',
+        at: node,
+        message,
+        help: `${advice}. Argo CD would report: error parsing value as string`,
+      });
+    }
+    params.set(key, toValue(node));
+  };
+  for (const [key, node] of element.fields) {
+    if (key === 'values' && node.kind === 'map') for (const [name, value] of node.fields) add(`values.${name}`, value);
+    else add(key, node);
+  }
+  return { params, origins: [element] };
+}

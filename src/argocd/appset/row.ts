@@ -1,0 +1,75 @@
+import { formatValue, Opaque, OpenMap, StringMap, type Value } from '../../golang/template/value.ts';
+import type { Doubt } from '../../unverified.ts';
+import type { Node } from '../../yaml/node.ts';
+
+export type Params = Map<string, Value>;
+
+/** One set of parameters from a generator: flat strings by default, nested values under `goTemplate`. */
+export interface Row {
+  readonly params: Params;
+  /** The YAML that its values come from. */
+  readonly origins: readonly Node[];
+  /** It may have more keys, which start with `prefix`. */
+  readonly open?: { readonly prefix: string; readonly doubt: Doubt };
+  /** It exists only under an assumption. */
+  readonly doubt?: Doubt;
+}
+
+export function toValue(node: Node): Value {
+  if (node.kind === 'scalar') return node.value;
+  if (node.kind === 'unknown') return new Opaque(node.doubt);
+  if (node.kind === 'list') return node.items.map(toValue);
+  return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
+}
+
+export const openRow = (doubt: Doubt): Row => ({ params: new Map(), origins: [], open: { prefix: '', doubt }, doubt });
+
+/** Nested values as dotted keys with string values. */
+export function flatten(value: Value, prefix = '', into: Params = new Map()): Params {
+  if (value instanceof Map || Array.isArray(value)) {
+    for (const [key, inner] of value.entries()) flatten(inner, prefix ? `${prefix}.${key}` : String(key), into);
+  } else {
+    into.set(prefix, value instanceof Opaque ? value : formatValue(value));
+  }
+  return into;
+}
+
+/** The value of a flat key, which is opaque where the row may have it. */
+export function lookUp({ params, open }: Pick<Row, 'params' | 'open'>, key: string): Value | undefined {
+  const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
+  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : undefined;
+}
+
+/** The row as a Go template's data. */
+export function dataOf({ params, open }: Row): Params {
+  if (open?.prefix !== '') return params;
+  const data = new OpenMap(open.doubt);
+  for (const [key, value] of params) data.set(key, value);
+  return data;
+}
+
+function mergeDeep(under: Params, over: Params): Params {
+  const merged: Params = under instanceof StringMap ? new StringMap() : new Map();
+  for (const [key, value] of under) merged.set(key, value);
+  for (const [key, value] of over) {
+    const old = merged.get(key);
+    merged.set(
+      key,
+      old instanceof Map && value instanceof Map
+        ? mergeDeep(old, value)
+        : old instanceof Opaque && value instanceof Map
+          ? old
+          : value,
+    );
+  }
+  return merged;
+}
+
+export function combine(under: Row, over: Row): Row {
+  return {
+    params: mergeDeep(under.params, over.params),
+    origins: [...over.origins, ...under.origins],
+    open: over.open?.prefix === '' ? over.open : (under.open ?? over.open),
+    doubt: under.doubt ?? over.doubt,
+  };
+}

@@ -1,0 +1,67 @@
+import { type BuildOptions, parseBuildOptions } from '../../kustomize/build-options.ts';
+import { hasPlaceholder } from '../../placeholder.ts';
+import { walk, writtenAt } from '../../yaml/edit.ts';
+import { get, isText, itemsAt, type Node, type Spot, stringAt } from '../../yaml/node.ts';
+import type { Version } from '../version.ts';
+import type { Plugin } from './plugin.ts';
+import type { Sidecar } from './sidecar.ts';
+
+/** One Argo CD that may load the repository's apps. A repository that shows none gets one of which nothing is known. */
+export interface Install {
+  readonly at?: Spot;
+  readonly namespace?: string;
+  /** One release, or all that it may be. */
+  readonly versions: readonly Version[];
+  /** Where the version was read. Undefined if it is not known. */
+  readonly versionFrom?: Spot | string;
+  /** The data of argocd-cm. Undefined if it is not known; otherwise an absent key has its default. */
+  readonly settings?: Node;
+  /** Overrides `kustomize.buildOptions`. */
+  readonly buildOptions?: Node;
+  readonly parameters?: Node;
+  /** The repo-server's own container. */
+  readonly main?: Node;
+  /** Undefined if the repo-server's pod is not known. */
+  readonly sidecars?: readonly Sidecar[];
+  /** Only a patch of the pod is shown, so it may have more sidecars and volumes. */
+  readonly isPodPartial?: boolean;
+  /** Every plugin.yaml in its ConfigMaps, mounted or not. */
+  readonly definitions: readonly Plugin[];
+  readonly legacyPlugins: readonly Plugin[];
+  /** Plugins that the config file says are installed. With it, the set of names is known. */
+  readonly listedPlugins?: readonly string[];
+}
+
+/** A setting's text, empty where it has its default, and undefined where that is not known. */
+export function settingOf({ settings }: Install, key: string): string | undefined {
+  const node = get(settings, key);
+  return !settings || node?.kind === 'unknown' || hasPlaceholder(writtenAt(node)) ? undefined : writtenAt(node);
+}
+
+export const buildOptionsNode = (install: Install): Node | undefined =>
+  install.buildOptions ?? get(install.settings, 'kustomize.buildOptions');
+
+/** An app that asks for a kustomize version gets that version's options on some releases, so both count. */
+export function buildOptionsOf(install: Install, kustomizeVersion = ''): BuildOptions | undefined {
+  const common = install.buildOptions ? writtenAt(install.buildOptions) : settingOf(install, 'kustomize.buildOptions');
+  const own = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
+  return common === undefined ? undefined : parseBuildOptions(`${common} ${own ?? ''}`);
+}
+
+/** Whether the repo-server is given this flag or environment variable. */
+export function mentions({ main }: Install, word: string): boolean {
+  return ['command', 'args', 'env'].some((key) =>
+    itemsAt(main, key).some(
+      (item) =>
+        writtenAt(item, 'value') !== 'false' &&
+        !get(item, 'valueFrom') &&
+        [...walk(item)].some((node) => isText(node) && node.value.includes(word)),
+    ),
+  );
+}
+
+export const isSwitchedOn = ({ parameters }: Install, key: string): boolean => writtenAt(parameters, key) === 'true';
+
+/** Whether another kustomize may stand in for the bundled one. */
+export const replacesKustomize = ({ main }: Install): boolean =>
+  itemsAt(main, 'volumeMounts').some((mount) => stringAt(mount, 'mountPath').endsWith('/kustomize'));

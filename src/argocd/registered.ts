@@ -1,0 +1,87 @@
+// The clusters and repositories that are registered with Argo CD, as far as the repository shows them.
+import { hasPlaceholder } from '../placeholder.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import { fieldsAt, get, type Node, stringAt } from '../yaml/node.ts';
+import type { Manifest } from './declaration.ts';
+
+const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+
+export interface Cluster {
+  readonly name: string;
+  readonly server: string;
+  readonly project: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly annotations: Readonly<Record<string, string>>;
+}
+
+export const IN_CLUSTER: Cluster = {
+  name: 'in-cluster',
+  server: 'https://kubernetes.default.svc',
+  project: '',
+  labels: {},
+  annotations: {},
+};
+
+export interface Repository {
+  readonly url: string;
+  readonly type: string;
+  readonly project: string;
+}
+
+export const mayRegister = ({ head, at }: Manifest): boolean =>
+  head.kind === 'Secret'
+    ? at.file.text.includes(SECRET_TYPE)
+    : head.kind === 'Repository' && head.apiVersion.includes('argocd.crossplane.io');
+
+const pairsOf = (node: Node | undefined): Record<string, string> =>
+  Object.fromEntries([...fieldsAt(node)].map(([key, value]) => [key, writtenAt(value)]));
+
+function secretValue(secret: Node | undefined, key: string): string {
+  const value = writtenAt(secret, 'stringData', key) || Buffer.from(stringAt(secret, 'data', key), 'base64').toString();
+  return hasPlaceholder(value) || value.startsWith('ENC[') ? '' : value.trim();
+}
+
+const secretsOfType = (manifests: readonly Manifest[], type: string): (Node | undefined)[] =>
+  manifests
+    .filter(mayRegister)
+    .map(({ body }) => body())
+    .filter((secret) => stringAt(secret, 'metadata', 'labels', SECRET_TYPE) === type);
+
+export function clustersIn(manifests: readonly Manifest[]): Cluster[] {
+  const clusters = secretsOfType(manifests, 'cluster').map((secret) => ({
+    name: secretValue(secret, 'name'),
+    server: secretValue(secret, 'server'),
+    project: secretValue(secret, 'project'),
+    labels: pairsOf(get(secret, 'metadata', 'labels')),
+    annotations: pairsOf(get(secret, 'metadata', 'annotations')),
+  }));
+  const isWhole = ({ name, server, labels, annotations }: Cluster): boolean =>
+    name !== '' && server.includes('://') && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
+  return [...new Map(clusters.filter(isWhole).map((cluster) => [cluster.name, cluster])).values()];
+}
+
+export const configuredCluster = (node: Node): Cluster => ({
+  name: writtenAt(node, 'name'),
+  server: writtenAt(node, 'server'),
+  project: '',
+  labels: { ...pairsOf(get(node, 'labels')), [SECRET_TYPE]: 'cluster' },
+  annotations: pairsOf(get(node, 'annotations')),
+});
+
+export function repositoriesIn(manifests: readonly Manifest[]): Repository[] {
+  const managed = manifests
+    .filter((manifest) => manifest.head.kind === 'Repository')
+    .map(({ body }) => get(body(), 'spec', 'forProvider'));
+  return [
+    ...secretsOfType(manifests, 'repository').map((secret) => ({
+      url: secretValue(secret, 'url'),
+      type: secretValue(secret, 'type'),
+      project: secretValue(secret, 'project'),
+    })),
+    ...managed.map((spec) => ({
+      url: stringAt(spec, 'repo'),
+      type: stringAt(spec, 'type'),
+      project: stringAt(spec, 'project') || stringAt(spec, 'projectRef', 'name'),
+    })),
+  ];
+}

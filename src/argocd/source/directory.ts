@@ -1,0 +1,108 @@
+// Which files a directory app selects, and how Argo CD reads each of them.
+import { compileGlob } from '../../golang/glob.ts';
+import { type KubeObject, objectOf } from '../../kustomize/objects.ts';
+import { memoize } from '../../memo.ts';
+import type { Tree, TreeFile } from '../../tree/tree.ts';
+import type { Doubt } from '../../unverified.ts';
+import type { Problem, YamlDocument } from '../../yaml/document.ts';
+import { get, isTrue, type Node, type Spot, stringAt } from '../../yaml/node.ts';
+import { readYaml, sourceOf } from '../../yaml/read.ts';
+
+export interface ManifestFile {
+  readonly file: TreeFile;
+  readonly objects: readonly KubeObject[];
+  /** Why Argo CD fails on it, or why that cannot be told. */
+  readonly problem?: Problem;
+  readonly invalid?: { readonly at: Spot; readonly message: string };
+}
+
+export interface DirectoryContents {
+  readonly files: readonly ManifestFile[];
+  /** What is selected but was not read. */
+  readonly unread: readonly Doubt[];
+}
+
+export function selectFiles(
+  tree: Tree,
+  folder: string,
+  settings: Node | undefined,
+): { paths: string[]; submodules: string[] } {
+  const [include, exclude] = ['include', 'exclude']
+    .map((key) => stringAt(settings, key))
+    .map((text) => text && compileGlob(text, 'gobwas'));
+  const takesAll = isTrue(settings, 'disableExtensionFilter');
+  const [paths, submodules]: [string[], string[]] = [[], []];
+  const folders = [folder];
+  for (const directory of folders) {
+    for (const name of tree.children(directory)) {
+      const path = directory ? `${directory}/${name}` : name;
+      const kind = tree.kind(path);
+      if (isTrue(settings, 'recurse') && kind === 'directory') folders.push(path);
+      if (isTrue(settings, 'recurse') && kind === 'submodule') submodules.push(path);
+      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
+      const relative = folder ? path.slice(folder.length + 1) : path;
+      const found = tree.lookup(path);
+      if (found.kind === 'file' && !(exclude && exclude(relative)) && (!include || include(relative)))
+        paths.push(found.path);
+    }
+  }
+  return { paths, submodules };
+}
+
+export const SKIP_MARKER = '+argocd:skip-file-rendering';
+
+/** The objects of a document, with a List's items in its place. */
+export function objectsIn(document: YamlDocument): KubeObject[] {
+  const items = document.hasItems ? get(document.node(), 'items') : undefined;
+  if (items?.kind === 'list') return items.items.map(objectOf);
+  return document.shape === 'map' ? [{ head: document.head, at: document.at, body: () => document.node() }] : [];
+}
+
+export const readManifestFile = memoize(
+  (file: TreeFile): ManifestFile => (file.path.endsWith('.json') ? readJson(file) : readDocuments(file)),
+);
+
+function readDocuments(file: TreeFile): ManifestFile {
+  const { source, documents } = readYaml(file);
+  const objects: KubeObject[] = [];
+  let isFirst = true;
+  for (const document of documents) {
+    const { problem, shape, head, at } = document;
+    if (shape === 'empty' && !problem) continue;
+    if (!problem && head.kind) {
+      for (const object of objectsIn(document)) objects.push(object);
+      isFirst = false;
+      continue;
+    }
+    // A file that starts badly is taken for something else than a manifest, unless it has these three words.
+    const isMeant = !isFirst || ['apiVersion:', 'kind:', 'metadata:'].every((word) => source.text.includes(word));
+    if (!isMeant) return { file, objects };
+    const later = documents.slice(documents.indexOf(document) + 1).flatMap(objectsIn);
+    const message = shape === 'map' ? 'a document with no kind' : 'a document that is not a mapping';
+    return { file, objects: [...objects, ...later], ...(problem ? { problem } : { invalid: { at, message } }) };
+  }
+  return { file, objects };
+}
+
+function readJson(file: TreeFile): ManifestFile {
+  const source = sourceOf(file);
+  const invalid = (message: string, start = 0): ManifestFile => ({
+    file,
+    objects: [],
+    invalid: { at: { file: source, start, end: source.text.length }, message },
+  });
+  const [document] = readYaml(file).documents;
+  if (document?.problem?.kind === 'limit') return { file, objects: [], problem: document.problem };
+  try {
+    const kind: unknown = JSON.parse(source.text)?.kind;
+    if (typeof kind !== 'string' || kind === '') return invalid('JSON that is not an object with a kind');
+  } catch (error) {
+    return invalid('text that is not one JSON value', Number(/position (\d+)/.exec(String(error))?.[1] ?? 0));
+  }
+  const problem = document?.problem && {
+    ...document.problem,
+    kind: 'limit' as const,
+    message: 'it uses JSON that we cannot place',
+  };
+  return { file, objects: document ? objectsIn(document) : [], problem };
+}

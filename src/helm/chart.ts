@@ -1,0 +1,147 @@
+// A chart in a tree: its dependencies, and the templates that declare Argo CD's objects.
+import { satisfies } from '../golang/semver.ts';
+import { baseName, joinPath } from '../tree/paths.ts';
+import type { Tree, TreeFile } from '../tree/tree.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import { get, itemsAt, type Node, stringAt } from '../yaml/node.ts';
+import { readYaml, sourceOf } from '../yaml/read.ts';
+
+export interface Dependency {
+  readonly node: Node;
+  readonly name: string;
+  readonly isVendored: boolean;
+  /** For a `file://` repository: where it leads, and what is wrong there. */
+  readonly local?: { readonly path: string; readonly fault?: string };
+}
+
+export interface Chart {
+  readonly tree: Tree;
+  readonly path: string;
+  /** Chart.yaml and values.yaml, as far as they exist. */
+  readonly files: readonly TreeFile[];
+  readonly metadata: Node | undefined;
+  readonly values: Node | undefined;
+  readonly dependencies: readonly Dependency[];
+}
+
+export const firstNode = (file: TreeFile | undefined): Node | undefined =>
+  file &&
+  readYaml(file)
+    .documents.find(({ shape }) => shape !== 'empty')
+    ?.node();
+
+export async function readFileAt(tree: Tree, path: string): Promise<TreeFile | undefined> {
+  const found = tree.lookup(path);
+  const file = found.kind === 'file' ? await tree.read(found.path) : undefined;
+  return file && 'bytes' in file ? file : undefined;
+}
+
+export const isChart = (tree: Tree, path: string): boolean => tree.lookup(joinPath(path, 'Chart.yaml')).kind === 'file';
+
+export async function loadChart(tree: Tree, path: string): Promise<Chart> {
+  const read = (name: string): Promise<TreeFile | undefined> => readFileAt(tree, joinPath(path, name));
+  const [chartFile, valuesFile, requirements] = await Promise.all([
+    read('Chart.yaml'),
+    read('values.yaml'),
+    read('requirements.yaml'),
+  ]);
+  const metadata = firstNode(chartFile);
+  const listed = itemsAt(get(metadata, 'dependencies') ?? get(firstNode(requirements), 'dependencies'));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, 'charts')) : () => false;
+  const dependencies = await Promise.all(
+    listed.map(async (node) => {
+      const name = stringAt(node, 'name');
+      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
+    }),
+  );
+  return {
+    tree,
+    path,
+    files: [chartFile, valuesFile].filter((file) => file !== undefined),
+    metadata,
+    get values() {
+      return firstNode(valuesFile);
+    },
+    dependencies,
+  };
+}
+
+async function vendoredIn(tree: Tree, path: string): Promise<(name: string) => boolean> {
+  const folder = tree.lookup(path);
+  if (folder.kind !== 'directory') return () => folder.kind === 'submodule';
+  const names = await Promise.all(
+    tree.children(folder.path).map(async (child) => {
+      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
+      return stringAt(metadata, 'name') || child;
+    }),
+  );
+  return (wanted) => names.some((name) => name === wanted || (name.endsWith('.tgz') && name.startsWith(wanted)));
+}
+
+async function locateLocal(tree: Tree, chart: string, dependency: Node): Promise<Dependency['local']> {
+  const relative = /^file:\/\/(?!\/)(.*)$/.exec(stringAt(dependency, 'repository'))?.[1];
+  if (relative === undefined) return undefined;
+  const path = joinPath(chart, relative);
+  const found = tree.lookup(path);
+  if (found.kind === 'submodule' || (found.kind === 'outside' && tree.place.kind === 'foreign')) return undefined;
+  if (found.kind !== 'directory')
+    return { path, fault: found.kind === 'outside' ? 'leaves the repository' : 'does not exist' };
+  if (!isChart(tree, found.path)) return { path, fault: 'holds no Chart.yaml' };
+  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, 'Chart.yaml')));
+  const [name, version, wanted] = [
+    stringAt(metadata, 'name'),
+    writtenAt(metadata, 'version'),
+    writtenAt(dependency, 'version'),
+  ];
+  if (name && name !== stringAt(dependency, 'name')) return { path, fault: `holds the chart "${name}"` };
+  return {
+    path: found.path,
+    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : undefined,
+  };
+}
+
+const MOST_LEVELS = 20;
+
+/** The files below a folder by their path from it, with links followed inside the tree. */
+export function filesBelow(tree: Tree, folder: string): Map<string, string> {
+  const files = new Map<string, string>();
+  const visit = (directory: string, prefix: string, chain: readonly string[]): void => {
+    for (const name of tree.children(directory)) {
+      const found = tree.lookup(joinPath(directory, name));
+      if (found.kind === 'file') files.set(prefix + name, found.path);
+      const mayDescend = chain.length < MOST_LEVELS && files.size < tree.files.length * 2;
+      if (found.kind === 'directory' && mayDescend && !chain.includes(found.path))
+        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
+    }
+  };
+  visit(folder, '', [folder]);
+  return files;
+}
+
+/** All that `helm template` would read, with `file://` dependencies under charts/ as if they were vendored. */
+export async function chartFiles(chart: Chart, depth = 0): Promise<Map<string, string>> {
+  const files = filesBelow(chart.tree, chart.path);
+  for (const { name, isVendored, local } of depth < 4 ? chart.dependencies : []) {
+    if (isVendored || !local || local.fault) continue;
+    const inner = await chartFiles(await loadChart(chart.tree, local.path), depth + 1);
+    for (const [relative, path] of inner) files.set(`charts/${baseName(name)}/${relative}`, path);
+  }
+  return files;
+}
+
+const DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
+
+/** Where a template declares one of Argo CD's objects, if it does. */
+export function declarationIn(file: TreeFile): { start: number; end: number } | undefined {
+  const { text } = sourceOf(file);
+  const match = /argoproj\.io|argocd\.crossplane\.io/.test(text) ? DECLARES.exec(text) : null;
+  return match ? { start: match.index, end: match.index + match[0].trimEnd().length } : undefined;
+}
+
+export async function declaringTemplates(chart: Chart): Promise<TreeFile[]> {
+  const templates = [...(await chartFiles(chart))].filter(([relative]) =>
+    /^(charts\/[^/]+\/)*templates\//.test(relative),
+  );
+  const files = await Promise.all(templates.map(([, path]) => readFileAt(chart.tree, path)));
+  return files.filter((file) => file !== undefined).filter(declarationIn);
+}

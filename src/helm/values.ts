@@ -1,0 +1,33 @@
+import type { TreeFile } from '../tree/tree.ts';
+import { mergePatch, setIn, withText } from '../yaml/edit.ts';
+import type { Node, Scalar } from '../yaml/node.ts';
+import { plainScalar } from '../yaml/plain.ts';
+import { firstNode } from './chart.ts';
+
+export interface Parameter {
+  readonly name: string;
+  readonly value: Scalar;
+  readonly isString: boolean;
+}
+
+/** What a chart is rendered with, weakest first. */
+export interface Release {
+  readonly name: string;
+  readonly namespace: string;
+  readonly files: readonly TreeFile[];
+  readonly inline?: Node;
+  readonly parameters: readonly Parameter[];
+}
+
+/** The values that the templates see, each still pointing at where it was written. */
+export function mergedValues(defaults: Node | undefined, { files, inline, parameters }: Release): Node | undefined {
+  const layered = [...files.map(firstNode), inline].reduce(mergePatch, defaults);
+  return parameters.reduce((values, { name, value, isString }) => {
+    const keys = name
+      .replace(/\[(\d+)\]/g, '.$1')
+      .split(/(?<!\\)\./)
+      .map((key) => key.replaceAll('\\.', '.'));
+    const isTyped = !isString && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
+    return setIn(values, keys, isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text));
+  }, layered);
+}

@@ -1,0 +1,157 @@
+// One kustomization file by itself, before anything that it names is looked up.
+import { memoize } from '../memo.ts';
+import type { Tree, TreeFile } from '../tree/tree.ts';
+import type { Problem } from '../yaml/document.ts';
+import { mappingAt } from '../yaml/edit.ts';
+import {
+  get,
+  isNull,
+  isText,
+  itemsAt,
+  type Mapping,
+  type Node,
+  type Spot,
+  stringAt,
+  textAt,
+  textsAt,
+} from '../yaml/node.ts';
+import { readYaml } from '../yaml/read.ts';
+import { decode, KUSTOMIZATION, type Rejection } from './schema.ts';
+
+export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+export function kustomizationFilesIn(tree: Tree, directory: string): string[] {
+  const paths = KUSTOMIZATION_NAMES.map((name) => (directory ? `${directory}/${name}` : name));
+  return paths.filter((path) => tree.kind(path) !== undefined && tree.lookup(path).kind === 'file');
+}
+
+export interface KustomizationFile {
+  /** Its first line. */
+  readonly at: Spot;
+  /** With the fields under their proper names. Empty if there is a problem. */
+  readonly node: Mapping;
+  readonly problem?: Problem;
+  readonly rejections: readonly Rejection[];
+  readonly isComponent: boolean;
+  readonly isEmpty: boolean;
+}
+
+export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile => {
+  const { source, documents } = readYaml(file);
+  // Only the first document is read, but comments before the first separator are not a document.
+  const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const at = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
+  const rejections: Rejection[] = [];
+  const written = document?.node();
+  const decoded = written && decode(written, KUSTOMIZATION, '', (rejection) => rejections.push(rejection));
+  const node = decoded?.kind === 'map' ? decoded : mappingAt(at, new Map());
+  const isEmpty = !document?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
+  rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
+  return {
+    at,
+    node,
+    problem: document?.problem,
+    rejections,
+    isComponent: stringAt(node, 'kind') === 'Component',
+    isEmpty,
+  };
+});
+
+function isSetting([name, value]: [string, Node]): boolean {
+  if (name === 'kind' || name === 'apiVersion' || isNull(value) || (isText(value) && value.value === '')) return false;
+  // These are folded into other fields before the test for emptiness, so an empty list of them leaves nothing.
+  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && itemsAt(value).length === 0);
+}
+
+function* checkType(node: Mapping): Generator<Rejection> {
+  const kind = textAt(node, 'kind');
+  const apiVersion = textAt(node, 'apiVersion');
+  const wanted = `kustomize.config.k8s.io/${kind?.value === 'Component' ? 'v1alpha1' : 'v1beta1'}`;
+  if (kind && kind.value !== 'Kustomization' && kind.value !== 'Component') {
+    const help = 'Kustomize would report: kind should be Kustomization or Component';
+    yield { at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
+  } else if (apiVersion && apiVersion.value !== wanted) {
+    const name = kind?.value ?? 'Kustomization';
+    const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
+    yield { at: apiVersion, message: `"${apiVersion.value}" is not the apiVersion of a ${name}`, help };
+  }
+}
+
+const NO_NULL_ENTRIES =
+  'resources bases components patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator'.split(
+    ' ',
+  );
+
+function* checkNullEntries(node: Mapping): Generator<Rejection> {
+  for (const field of NO_NULL_ENTRIES) {
+    const items = itemsAt(node, field);
+    const empty = items.filter((item) => isNull(item) || (isText(item) && item.value === ''));
+    // Strategic-merge patches fail only when there is none at all.
+    if (field === 'patchesStrategicMerge' && empty.length < items.length) continue;
+    for (const at of empty)
+      yield { at, message: `an entry of ${field} is empty`, help: 'Remove the dash, or comment out the whole line.' };
+  }
+}
+
+function* checkPatches(node: Mapping): Generator<Rejection> {
+  for (const field of ['patches', 'patchesJson6902']) {
+    for (const entry of itemsAt(node, field).filter(({ kind }) => kind === 'map')) {
+      const [path, patch] = [textAt(entry, 'path'), textAt(entry, 'patch')];
+      if (path && patch?.value.trim()) {
+        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
+        yield {
+          at: path.start > patch.start ? path : patch,
+          message: `an entry of ${field} has both path and patch`,
+          help,
+        };
+      } else if (!path && !patch?.value.trim()) {
+        const help = 'Kustomize would report: must specify one of patch and path';
+        yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
+      } else if (field === 'patchesJson6902' && !textAt(entry, 'target', 'name')) {
+        const help =
+          'Add target.name, or move the entry to patches. Kustomize would report: must specify the target name';
+        yield { at: get(entry, 'target') ?? entry, message: 'an entry of patchesJson6902 names no target', help };
+      }
+    }
+  }
+}
+
+/** The key and the path of a generator's `files` entry, or undefined if it is malformed. */
+export function splitFileSource(entry: string): { key: string; path: string } | undefined {
+  const [first = '', second, third] = entry.split('=');
+  if (second === undefined) return { key: first.slice(first.lastIndexOf('/') + 1), path: first };
+  return first && second && third === undefined ? { key: first, path: second } : undefined;
+}
+
+function* checkGenerators(node: Mapping): Generator<Rejection> {
+  for (const field of ['configMapGenerator', 'secretGenerator']) {
+    for (const generator of itemsAt(node, field).filter(({ kind }) => kind === 'map')) {
+      if (!textAt(generator, 'name'))
+        yield { at: generator, message: `an entry of ${field} has no name`, help: 'Add a name.' };
+      const keyed = [
+        ...textsAt(generator, 'literals').map((at) => ({
+          at,
+          form: 'KEY=VALUE',
+          key: /^([^=]+)=/.exec(at.value)?.[1],
+        })),
+        ...textsAt(generator, 'files').map((at) => ({
+          at,
+          form: 'PATH or KEY=PATH',
+          key: splitFileSource(at.value)?.key,
+        })),
+      ];
+      const keys = new Set<string | undefined>();
+      for (const { at, form, key } of keyed) {
+        if (key === undefined)
+          yield { at, message: `an entry of ${field} is not of the form ${form}`, help: `Write ${form}.` };
+        else if (key && keys.has(key))
+          yield {
+            at,
+            message: `the key "${key}" is generated twice`,
+            help: 'Kustomize would report: illegally repeats the key',
+          };
+        keys.add(key);
+      }
+    }
+  }
+}

@@ -1,0 +1,68 @@
+// A file as kustomize reads it when it expects Kubernetes objects.
+import { memoize } from '../memo.ts';
+import type { Head, Problem, YamlFile } from '../yaml/document.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import { get, type Node, type Spot } from '../yaml/node.ts';
+
+export interface KubeObject {
+  readonly head: Head;
+  readonly at: Spot;
+  /** Parses the document on first use. */
+  readonly body: () => Node | undefined;
+}
+
+export interface ObjectFile {
+  readonly objects: readonly KubeObject[];
+  /** The first document that is not YAML, or that is beyond a limit. */
+  readonly problem?: Problem;
+  /** The first document that is YAML but no object. */
+  readonly invalid?: { readonly at: Spot; readonly message: string; readonly quote: string };
+  /** YAML that fails once the object is written out. */
+  readonly strictProblem?: Problem;
+}
+
+export const headOf = (node: Node | undefined): Head => ({
+  apiVersion: writtenAt(node, 'apiVersion'),
+  kind: writtenAt(node, 'kind'),
+  name: writtenAt(node, 'metadata', 'name'),
+  namespace: writtenAt(node, 'metadata', 'namespace'),
+});
+
+export const objectOf = (node: Node): KubeObject => ({ head: headOf(node), at: node, body: () => node });
+
+const isEmptyCollection = (node: Node | undefined): boolean =>
+  (node?.kind === 'map' && node.fields.size === 0) || (node?.kind === 'list' && node.items.length === 0);
+
+export const readObjects = memoize((file: YamlFile): ObjectFile => {
+  const objects: KubeObject[] = [];
+  let problem: Problem | undefined;
+  let strictProblem: Problem | undefined;
+  let invalid: ObjectFile['invalid'];
+
+  const add = (object: KubeObject): void => {
+    const { head, at } = object;
+    const items = head.kind.endsWith('List') ? object.body() : undefined;
+    if (items?.kind === 'map' && items.fields.has('items')) {
+      const list = get(items, 'items');
+      for (const item of list?.kind === 'list' ? list.items : []) add(objectOf(item));
+    } else if (head.kind && (head.name || items)) {
+      objects.push(object);
+    } else if (head.kind) {
+      const generated = get(object.body(), 'metadata', 'generateName') ? ' (generateName is not enough)' : '';
+      invalid ??= {
+        at,
+        message: `a ${head.kind} with no metadata.name${generated}`,
+        quote: 'missing metadata.name in object',
+      };
+    } else if (!isEmptyCollection(object.body())) {
+      invalid ??= { at, message: 'a document with no kind', quote: 'missing kind in object' };
+    }
+  };
+
+  for (const document of file.documents) {
+    problem ??= document.problem;
+    strictProblem ??= document.strictProblem;
+    if (document.shape !== 'empty') add({ head: document.head, at: document.at, body: () => document.resourceNode() });
+  }
+  return { objects, problem, invalid, strictProblem };
+});

@@ -1,0 +1,114 @@
+// Where one entry leads: inline text, a file, a folder, or another repository.
+import { hasPlaceholder, placeholderDoubt } from '../placeholder.ts';
+import { isWithin, joinPath } from '../tree/paths.ts';
+import type { Tree } from '../tree/tree.ts';
+import type { Resolution } from '../tree/workspace-types.ts';
+import type { Doubt } from '../unverified.ts';
+import { parseEmbedded } from '../yaml/read.ts';
+import { kustomizationFilesIn } from './file.ts';
+import type { Absence, Entry, Kustomization, Reference, Target } from './kustomization.ts';
+import { readObjects } from './objects.ts';
+import { looksLikeFileUrl, misreadAsGit, misreadAsLocal } from './remote-spelling.ts';
+import { type GitBase, isHttpUrl, type KustomizeMajor, parseGitBase } from './remote-url.ts';
+
+/** The world outside one tree. */
+export interface Remotes {
+  kustomizeMajor(): KustomizeMajor;
+  clone(url: string, ref: string): Promise<Resolution>;
+  /** Follows a path into any submodules on its way. */
+  enter(tree: Tree, path: string): Promise<{ tree: Tree; path: string } | Doubt>;
+}
+
+export interface Root {
+  readonly tree: Tree;
+  readonly directory: string;
+  readonly remotes: Remotes;
+  kustomizationAt(tree: Tree, directory: string): Kustomization;
+}
+
+const unverified = (doubt: Doubt): Target => ({ kind: 'unverified', doubt });
+const takesFolder = ({ role }: Reference): boolean => role !== 'patch' && role !== 'data';
+
+export async function resolveEntry(root: Root, reference: Reference): Promise<Entry> {
+  const { path } = reference;
+  const { tree, directory } = root;
+  if (reference.mayBeInline && /\n|^\s*\{/.test(path)) {
+    const yaml = parseEmbedded(reference.node);
+    const { objects, problem, invalid } = readObjects(yaml);
+    // Text that is not quite an object is a file name to kustomize, and fails as one. We name the real cause.
+    if (objects.length > 0 || problem || invalid || !/\{/.test(path))
+      return { ...reference, target: { kind: 'inline', yaml } };
+  }
+  const joined = joinPath(directory, path);
+  const found = path.startsWith('/') ? undefined : tree.lookup(joined).kind;
+  if (found !== 'file' && /[:@]|github\.com|_git\//i.test(path)) {
+    const remote = await resolveRemote(root, reference);
+    if (remote) return remote;
+  }
+  if (found === undefined || found === 'missing') {
+    if (hasPlaceholder(path)) return { ...reference, target: unverified(placeholderDoubt(path)) };
+    const misreading = takesFolder(reference) ? misreadAsLocal(path) : undefined;
+    if (misreading) return { ...reference, target: { kind: 'misread', misreading } };
+  }
+  if (found === undefined) return { ...reference, target: { kind: 'missing', why: 'absolute', tree, path } };
+  return { ...reference, target: await resolvePath(root, reference, tree, joined) };
+}
+
+async function resolvePath(
+  root: Root,
+  reference: Reference,
+  start: Tree,
+  joined: string,
+  isClone = false,
+): Promise<Target> {
+  const entered =
+    start.lookup(joined).kind === 'submodule' ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
+  if ('reason' in entered) return unverified(entered);
+  const { tree, path } = entered;
+  const found = tree.lookup(path);
+  const missing = (why: Absence): Target => ({ kind: 'missing', why, tree, path });
+  if (found.kind === 'file') {
+    if (isClone || reference.role === 'component') return missing('is-file');
+    const file = await tree.read(found.path);
+    if ('reason' in file) return unverified(file);
+    return { kind: 'file', file, isOutsideRoot: !isWithin(tree === start ? found.path : joined, root.directory) };
+  }
+  if (found.kind === 'outside' && tree.place.kind === 'foreign' && !isClone) {
+    return unverified({
+      reason: 'submodule',
+      message: 'the path leaves a repository that may be a submodule of another',
+    });
+  }
+  if (found.kind !== 'directory')
+    return missing(found.kind === 'outside' || found.kind === 'loop' ? found.kind : 'absent');
+  if (!takesFolder(reference)) return missing('is-directory');
+  if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing('contains-root');
+  if (kustomizationFilesIn(tree, found.path).length === 0) return missing('no-kustomization');
+  return { kind: 'directory', kustomization: root.kustomizationAt(tree, found.path) };
+}
+
+async function resolveRemote(root: Root, reference: Reference): Promise<Entry | undefined> {
+  const { path } = reference;
+  const major = root.remotes.kustomizeMajor();
+  const remote = takesFolder(reference) ? parseGitBase(path, major) : undefined;
+  if (!remote && !isHttpUrl(path)) return undefined;
+  if (hasPlaceholder(path)) return { ...reference, target: unverified(placeholderDoubt(path)) };
+  if (reference.role !== 'component' && looksLikeFileUrl(path, remote)) {
+    return { ...reference, target: unverified({ reason: 'remote-file', message: `${path} is not downloaded` }) };
+  }
+  if (!remote) return undefined;
+  const misreading = misreadAsGit(path, remote, major);
+  if (misreading && !misreading.needsProof) return { ...reference, target: { kind: 'misread', misreading } };
+  const target = await resolveClone(root, reference, remote);
+  const isProven = target.kind === 'ref-missing' || target.kind === 'missing';
+  return misreading && isProven
+    ? { ...reference, target: { kind: 'misread', misreading } }
+    : { ...reference, remote, target };
+}
+
+async function resolveClone(root: Root, reference: Reference, remote: GitBase): Promise<Target> {
+  const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
+  if (resolution.status === 'unverified') return unverified(resolution.doubt);
+  if (resolution.status === 'missing') return { kind: 'ref-missing', refs: resolution.refs };
+  return resolvePath(root, reference, resolution.tree, remote.path, true);
+}

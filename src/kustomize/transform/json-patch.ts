@@ -1,0 +1,94 @@
+// RFC 6902, with the leniency of the Go library that kustomize uses.
+import { isDeepStrictEqual } from 'node:util';
+import { LIMITS } from '../../limits.ts';
+import { scalarAt, sequenceAt, toData, unknownAt, unknownIn, walk, withField } from '../../yaml/edit.ts';
+import { isNull, type Node, stringAt } from '../../yaml/node.ts';
+
+export interface FailedOperation {
+  readonly kind: 'failed';
+  readonly operation: Node;
+}
+
+const keysOf = (pointer: string): string[] =>
+  pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+
+export const mayRename = (operation: Node): boolean =>
+  /^(\/(kind|apiVersion|metadata(\/name|\/namespace)?))?$/.test(stringAt(operation, 'path')) ||
+  stringAt(operation, 'op') === 'move';
+
+function indexIn(length: number, key: string): number | undefined {
+  if (!/^[-+]?\d+$/.test(key)) return undefined;
+  const index = Number(key) < 0 ? Number(key) + length : Number(key);
+  return index >= 0 && index < length ? index : undefined;
+}
+
+function childOf(node: Node | undefined, key: string): Node | undefined {
+  if (node?.kind === 'list') return node.items[indexIn(node.items.length, key) ?? -1];
+  return node?.kind === 'map' ? node.fields.get(key) : node?.kind === 'unknown' ? node : undefined;
+}
+
+type Verb = 'add' | 'replace' | 'remove';
+
+function change(
+  node: Node | undefined,
+  keys: readonly string[],
+  verb: Verb,
+  value: Node | undefined,
+): Node | undefined {
+  const [key, ...rest] = keys;
+  if (key === undefined) return verb === 'replace' ? value : undefined;
+  if (!node || node.kind === 'scalar') return undefined;
+  if (node.kind === 'unknown') return node;
+  const isLast = rest.length === 0;
+  const inner = isLast ? value : change(childOf(node, key), rest, verb, value);
+  if (!isLast && !inner) return undefined;
+  // Replacing a key that is absent adds it.
+  if (node.kind === 'map')
+    return isLast && verb === 'remove' && !node.fields.has(key) ? undefined : withField(node, key, inner);
+  const inserts = isLast && verb === 'add';
+  const index = inserts && key === '-' ? node.items.length : indexIn(node.items.length + Number(inserts), key);
+  if (index === undefined) return undefined;
+  return sequenceAt(node, node.items.toSpliced(index, inserts ? 0 : 1, ...(inner ? [inner] : [])));
+}
+
+function isTooLarge(node: Node): boolean {
+  let count = 0;
+  for (const _ of walk(node)) if (++count > LIMITS.copiedNodes) return true;
+  return false;
+}
+
+function apply(body: Node, operation: Node): Node | undefined {
+  const verb = stringAt(operation, 'op');
+  const keys = keysOf(stringAt(operation, 'path'));
+  const value = childOf(operation, 'value') ?? scalarAt(operation, null);
+  if (verb === 'add' || verb === 'replace') return change(body, keys, verb, value);
+  if (verb === 'remove') return change(body, keys, verb, undefined);
+  if (verb === 'test') {
+    const found = keys.reduce(childOf, body);
+    return unknownIn(found) || (found ? isDeepStrictEqual(toData(found), toData(value)) : isNull(value))
+      ? body
+      : undefined;
+  }
+  if (verb !== 'copy' && verb !== 'move') return undefined;
+  const from = keysOf(stringAt(operation, 'from'));
+  const parent = from.slice(0, -1).reduce(childOf, body);
+  const found = childOf(parent, from.at(-1) ?? '') ?? (parent?.kind === 'map' ? scalarAt(operation, null) : undefined);
+  if (!found) return undefined;
+  // Copying a value into itself doubles it each time.
+  const message = `a patch copies more than ${LIMITS.copiedNodes} values at once`;
+  const moved = isTooLarge(found) ? unknownAt(operation, { reason: 'limit', message }) : found;
+  return change(verb === 'move' ? change(body, from, 'remove', undefined) : body, keys, 'add', moved);
+}
+
+export function applyJsonPatch(body: Node, operations: readonly Node[]): Node | FailedOperation {
+  let current = body;
+  for (const operation of operations) {
+    const next = apply(current, operation);
+    if (!next) return { kind: 'failed', operation };
+    current = next;
+  }
+  return current;
+}

@@ -1,0 +1,97 @@
+// The one function that the CLI and the Action call: trees, then the model, then rules, then the report.
+import { tracksBranch } from './argocd/application.ts';
+import { type Config, parseConfig } from './config/config.ts';
+import { loadConfig } from './config/load.ts';
+import { Helm } from './helm/run.ts';
+import { type LoadOptions, loadModel } from './load/load.ts';
+import type { Model } from './load/model.ts';
+import { unique } from './memo.ts';
+import type { LintOptions } from './options.ts';
+import { buildReport, type Compared } from './report/build.ts';
+import { configOfBase, editNotes } from './report/change.ts';
+import type { Report } from './report/report.ts';
+import { findRoot, openWorkspace, type Root } from './tree/workspace.ts';
+import type { Base, Workspace } from './tree/workspace-types.ts';
+
+export async function lint(options: LintOptions): Promise<Report> {
+  const root = await findRoot(options);
+  const config = loadConfig(root, options.configFile);
+  const workspace = await openWorkspace(root, options, config.repoUrls);
+  const helm = new Helm(options.env ?? process.env);
+  try {
+    return await new Run(options, root, config, workspace, helm).report();
+  } finally {
+    helm.close();
+    await workspace.close();
+  }
+}
+
+class Run {
+  private readonly notes: string[] = [];
+
+  constructor(
+    private readonly options: LintOptions,
+    private readonly root: Root,
+    private readonly config: Config,
+    private readonly workspace: Workspace,
+    private readonly helm: Helm,
+  ) {}
+
+  async report(): Promise<Report> {
+    const { options, root, config, workspace, helm, notes } = this;
+    const { change } = options;
+    const base = change?.compare ? workspace.base() : undefined;
+    const loading = await this.loadOptions();
+    const [head, found] = await Promise.all([loadModel(loading), base]);
+    if (found && 'reason' in found)
+      notes.push(`The base could not be had, so everything is reported: ${found.message}.`);
+    const compared =
+      change && found && 'tree' in found ? await this.compareWith(found, change.base, head, loading) : undefined;
+    const model = { ...head, ownBranch: this.ownBranch(compared?.model) };
+    const report = buildReport({ model, config, scope: root.scope, urls: workspace.urls, compared, notes });
+    const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
+    const headLine = change?.headCommit ? await workspace.headLines(paths) : undefined;
+    return { ...report, run: { root: root.directory, helmMilliseconds: helm.milliseconds, headLine } };
+  }
+
+  private async loadOptions(): Promise<LoadOptions> {
+    const { options, workspace, config, helm } = this;
+    const { change, argocdVersion, offline = false } = options;
+    const name = await workspace.defaultBranch();
+    const side = {
+      workspace,
+      tree: workspace.checkout,
+      commit: change ? undefined : workspace.commit,
+      change,
+      branch: options.branch ?? workspace.branch,
+      defaultBranch: name,
+    };
+    const other = change && name && name !== change.base ? await workspace.resolveBranch(name) : undefined;
+    if (other?.status === 'unverified')
+      this.notes.push(`Apps on ${name} that track ${change?.base} were not checked: ${other.doubt.message}.`);
+    const defaultBranch = name && other?.status === 'found' ? { name, tree: other.tree } : undefined;
+    return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
+  }
+
+  private async compareWith(base: Base, branch: string, head: Model, loading: LoadOptions): Promise<Compared> {
+    const { config, workspace } = this;
+    const own = await configOfBase(base, config, parseConfig({ path: '', place: base.tree.place, text: '' }));
+    // What the config says of the install is the base's own, so that a change to it shows what it breaks.
+    const facts = own && { ...own, rules: config.rules, ignore: config.ignore, unloaded: config.unloaded };
+    const side = { ...loading.side, tree: base.tree, commit: base.commit };
+    const [model, renames, notes] = await Promise.all([
+      loadModel({ ...loading, side, config: facts ?? config, facts: head.facts }),
+      base.deleted.size > 0 && base.added.size > 0 ? base.renames() : new Map<string, string>(),
+      editNotes(base, workspace.checkout, config, own),
+    ]);
+    this.notes.push(...notes);
+    return { branch, base, model, renames };
+  }
+
+  private ownBranch(base: Model | undefined): string | undefined {
+    const { change } = this.options;
+    const branch = change && !change.fromFork ? (change.headBranch ?? this.workspace.branch) : undefined;
+    const isTracked = base?.sources.some((source) => tracksBranch(source, branch, base.isSelf));
+    return branch === change?.base || isTracked || branch === base?.defaultBranch?.name ? undefined : branch;
+  }
+}

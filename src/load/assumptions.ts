@@ -1,0 +1,57 @@
+// Loading needs a few facts that only loading reveals, such as Argo CD's version. It starts on a guess, notes each
+// question that it asks, and is repeated only if the real facts answer one of them differently.
+import { type Install, isSwitchedOn, settingOf } from '../argocd/install/install.ts';
+import type { Cluster } from '../argocd/registered.ts';
+import { bundledKustomize, type Feature, featureHolds, type Holds } from '../argocd/version.ts';
+import type { KustomizeMajor } from '../kustomize/remote-url.ts';
+import { cached } from '../memo.ts';
+
+export interface Facts {
+  readonly installs: readonly Install[];
+  readonly clusters: readonly Cluster[];
+  /** Whether an app tracks the branch that is checked out. */
+  readonly isBranchTracked: boolean;
+}
+
+export const versionsIn = ({ installs }: Pick<Facts, 'installs'>) => installs.flatMap(({ versions }) => versions);
+
+export class Assumptions {
+  private readonly asked = new Map<string, { question: (facts: Facts) => unknown; answer: unknown }>();
+
+  constructor(private readonly facts: Facts) {}
+
+  private ask<T>(key: string, question: (facts: Facts) => T): T {
+    return cached(this.asked, key, () => ({ question, answer: question(this.facts) })).answer as T;
+  }
+
+  holdUnder(facts: Facts): boolean {
+    return [...this.asked.values()].every(
+      ({ question, answer }) => JSON.stringify(question(facts)) === JSON.stringify(answer),
+    );
+  }
+
+  private is(feature: Feature, holds: Holds): boolean {
+    return this.ask(`${feature} ${holds}`, (facts) => featureHolds(versionsIn(facts), feature) === holds);
+  }
+
+  readonly may = (feature: Feature): boolean => !this.is(feature, 'never');
+
+  readonly must = (feature: Feature): boolean => this.is(feature, 'always');
+
+  readonly kustomizeMajor = (): KustomizeMajor =>
+    this.ask('kustomize', (facts) =>
+      versionsIn(facts).every((version) => bundledKustomize(version).major === 4) ? 4 : 5,
+    );
+
+  readonly isSwitchedOn = (parameter: string): boolean =>
+    this.ask(parameter, ({ installs }) => installs.some((install) => isSwitchedOn(install, parameter)));
+
+  readonly isToolDisabled = (tool: string): boolean =>
+    this.ask(`${tool}.enable`, ({ installs }) =>
+      installs.every((install) => settingOf(install, `${tool}.enable`) === 'false'),
+    );
+
+  readonly clusters = (): readonly Cluster[] => this.ask('clusters', (facts) => facts.clusters);
+
+  readonly isBranchTracked = (): boolean => this.ask('branch', (facts) => facts.isBranchTracked);
+}

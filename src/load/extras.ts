@@ -1,0 +1,92 @@
+// The last look-ups, which depend on what loading found and which rules may not make themselves.
+import type { Source } from '../argocd/application.ts';
+import { lacksCredentials } from '../argocd/install/credentials.ts';
+import type { Chart } from '../helm/chart.ts';
+import { readFileAt } from '../helm/chart.ts';
+import { KUSTOMIZATION_NAMES } from '../kustomize/file.ts';
+import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
+import { isPresent, unique } from '../memo.ts';
+import { joinPath } from '../tree/paths.ts';
+import type { Tree, TreeFile } from '../tree/tree.ts';
+import type { Workspace } from '../tree/workspace-types.ts';
+import type { Inventory } from './inventory.ts';
+import type { Model } from './model.ts';
+import type { SourceLoader } from './sources.ts';
+import type { KustomizationUse } from './uses.ts';
+
+export async function ignoredPathsOf(
+  workspace: Workspace,
+  checkout: Tree,
+  uses: readonly KustomizationUse[],
+  sources: readonly Source[],
+): Promise<Set<string>> {
+  const absent = [
+    ...uses.flatMap(({ kustomization }) =>
+      kustomization.entries.map(({ target }) =>
+        target.kind === 'missing' && target.why === 'absent' ? target : undefined,
+      ),
+    ),
+    ...sources.flatMap(({ folder, valueFiles }) =>
+      [folder, ...valueFiles.map(({ outcome }) => outcome)].map((found) =>
+        found?.kind === 'absent' ? found : undefined,
+      ),
+    ),
+  ];
+  const paths = unique(
+    absent
+      .filter(isPresent)
+      .filter(({ tree }) => tree === checkout)
+      .map(({ path }) => path),
+  );
+  // A name with no extension may be a folder, which a pattern that ends in a slash would ignore.
+  const asked = paths.flatMap((path) => (/\.[^/]*$/.test(path) ? [path] : [path, `${path}/`]));
+  const ignored = asked.length > 0 ? await workspace.ignored(asked) : [];
+  return new Set([...ignored].map((path) => path.replace(/\/$/, '')));
+}
+
+export async function unlistedFilesOf(
+  { tree, kustomizations, listed }: Inventory,
+  sources: readonly Source[],
+): Promise<Map<Kustomization, TreeFile[]>> {
+  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
+  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
+  const isUnread = (path: string): boolean => tree.kind(path) === 'file' && !listed.has(path) && !selected.has(path);
+  const found = new Map<Kustomization, TreeFile[]>();
+  for (const kustomization of kustomizations) {
+    const names = tree
+      .children(kustomization.directory)
+      .filter((name) => /\.ya?ml$/.test(name) && !KUSTOMIZATION_NAMES.includes(name));
+    const paths = names.map((name) => joinPath(kustomization.directory, name)).filter(isUnread);
+    if (paths.length > 0)
+      found.set(kustomization, (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent));
+  }
+  return found;
+}
+
+export async function inflatedChartsOf(
+  uses: readonly KustomizationUse[],
+  loader: SourceLoader,
+): Promise<Map<InflatedChart, Chart>> {
+  const local = uses.flatMap(({ kustomization: { tree, charts } }) =>
+    charts.filter(({ isLocal }) => isLocal).map((chart) => ({ tree, chart })),
+  );
+  return new Map(
+    await Promise.all(local.map(async ({ tree, chart }) => [chart, await loader.chartAt(tree, chart.path)] as const)),
+  );
+}
+
+/** Only a base that some app would fetch without credentials is worth a request. */
+export async function privateBasesOf(
+  workspace: Workspace,
+  model: Pick<Model, 'kustomizations' | 'installs' | 'pluginUses'>,
+  isOffline: boolean,
+): Promise<Set<string>> {
+  const exposed = model.kustomizations.flatMap(({ kustomization, sources }) => {
+    const urls = kustomization.entries.flatMap(({ remote }) => remote?.cloneUrl ?? []);
+    return urls.filter((url) => sources().some((source) => lacksCredentials(url, source, model)));
+  });
+  const urls = unique(exposed);
+  // SSH needs a key even for a public repository.
+  const answers = await Promise.all(urls.map((url) => /^https?:/.test(url) && (isOffline || workspace.isPublic(url))));
+  return new Set(urls.filter((_, index) => !answers[index]));
+}

@@ -1,0 +1,95 @@
+// What a tree holds before any app is followed: its kustomizations, its charts, and the files that stand by themselves.
+import { argoKindOf, isCrossplaneWrapper, isProviderConfig, type Manifest } from '../argocd/declaration.ts';
+import { isOperatorResource, isRepoServer } from '../argocd/install/discover.ts';
+import { mayRegister } from '../argocd/registered.ts';
+import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts';
+import type { KustomizeGraph } from '../kustomize/graph.ts';
+import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
+import { unique } from '../memo.ts';
+import { baseName, dirName } from '../tree/paths.ts';
+import type { Tree, TreeFile } from '../tree/tree.ts';
+import type { Doubt } from '../unverified.ts';
+import { get } from '../yaml/node.ts';
+import { sourceOf } from '../yaml/read.ts';
+
+export interface Inventory {
+  readonly tree: Tree;
+  readonly kustomizations: readonly Kustomization[];
+  /** Those that no other one builds on. Only their results are judged. */
+  readonly outermost: readonly Kustomization[];
+  /** Every file that some kustomization names. */
+  readonly listed: ReadonlySet<string>;
+  readonly chartFolders: readonly string[];
+  /** Files that may hold something of Argo CD's, and that no kustomization or chart speaks for. */
+  readonly looseFiles: readonly TreeFile[];
+  readonly unread: readonly { readonly path: string; readonly doubt: Doubt }[];
+}
+
+export const isOfInterest = (manifest: Manifest): boolean => {
+  const { head } = manifest;
+  if (head.kind === 'ConfigMap' || head.kind === 'ConfigManagementPlugin') return true;
+  return (
+    argoKindOf(head) !== undefined ||
+    isRepoServer(head) ||
+    isOperatorResource(head) ||
+    mayRegister(manifest) ||
+    isProviderConfig(head) ||
+    isCrossplaneWrapper(head)
+  );
+};
+
+/** Whether an object in a file by itself is more likely a patch that nothing lists than a whole one with fields missing. */
+export function isFragment({ head, body }: Manifest, tree: Tree, path: string): boolean {
+  if (!/^Application(Set)?$/.test(head.kind) || get(body(), 'spec', 'forProvider')) return false;
+  const required = head.kind === 'Application' ? ['project', 'destination'] : ['generators', 'template'];
+  const present = required.filter((key) => get(body(), 'spec', key));
+  const isNearKustomization = [dirName(path), dirName(dirName(path))].some(
+    (folder) => kustomizationFilesIn(tree, folder).length > 0,
+  );
+  return present.length === 0 || (present.length < required.length && isNearKustomization);
+}
+
+const MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;
+
+export async function takeInventory(
+  tree: Tree,
+  graph: KustomizeGraph,
+  isIgnored: (path: string) => boolean,
+): Promise<Inventory> {
+  const named = (names: readonly string[]): string[] => {
+    const paths = tree.files.filter((path) => names.includes(baseName(path)) && tree.lookup(path).kind === 'file');
+    return unique(paths.map(dirName));
+  };
+  const charts = new Set(named(['Chart.yaml']));
+  const isTemplate = (path: string): boolean =>
+    path.includes('templates/') &&
+    [...path.matchAll(/(^|\/)templates\//g)].some(({ index }) => charts.has(path.slice(0, index)));
+  const isWanted = (path: string): boolean => !isIgnored(path) && !isTemplate(path);
+
+  const folders = named(KUSTOMIZATION_NAMES).filter((folder) =>
+    isWanted(folder ? `${folder}/kustomization.yaml` : 'kustomization.yaml'),
+  );
+  const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
+  const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
+  const listed = new Set<string>();
+  for (const { entries } of kustomizations) {
+    for (const { target } of entries) if (target.kind === 'file') listed.add(target.file.path);
+  }
+
+  const isCandidate = (path: string): boolean =>
+    /\.(ya?ml|json)$/.test(path) &&
+    !listed.has(path) &&
+    tree.kind(path) === 'file' &&
+    !KUSTOMIZATION_NAMES.includes(baseName(path)) &&
+    isWanted(path);
+  const looseFiles: TreeFile[] = [];
+  const unread: { path: string; doubt: Doubt }[] = [];
+  const read = tree.files.filter(isCandidate).map(async (path) => ({ path, file: await tree.read(path) }));
+  for (const { path, file } of await Promise.all(read)) {
+    if ('reason' in file) unread.push({ path, doubt: file });
+    else if (MENTIONS_ARGO.test(sourceOf(file).text)) looseFiles.push(file);
+  }
+  const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
+  const chartFolders = [...charts].filter((folder) => isWanted(folder ? `${folder}/Chart.yaml` : 'Chart.yaml'));
+  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread };
+}

@@ -1,0 +1,107 @@
+// Decides which tree a repository URL and a revision stand for.
+import { branchNameOf, type Revision } from '../argocd/application.ts';
+import { gitUrlFault, isOciUrl } from '../argocd/source/repo-url.ts';
+import { isConstraint } from '../golang/semver.ts';
+import type { KustomizeMajor } from '../kustomize/remote-url.ts';
+import type { Remotes } from '../kustomize/resolve.ts';
+import { LIMITS } from '../limits.ts';
+import { cached } from '../memo.ts';
+import type { Change } from '../options.ts';
+import { placeholderDoubt } from '../placeholder.ts';
+import { repoKey } from '../tree/repo-url.ts';
+import type { Tree } from '../tree/tree.ts';
+import type { Resolution, RevisionRules, Workspace } from '../tree/workspace-types.ts';
+import type { Doubt } from '../unverified.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import { isText, type Node } from '../yaml/node.ts';
+import type { Assumptions } from './assumptions.ts';
+
+/** The files under review: the checkout, or the base of a change. */
+export interface Side {
+  readonly workspace: Workspace;
+  readonly tree: Tree;
+  /** Undefined for the result of a merge, which has no commit yet. */
+  readonly commit: string | undefined;
+  readonly change: Change | undefined;
+  readonly branch: string | undefined;
+  readonly defaultBranch: string | undefined;
+}
+
+export class Locator implements Remotes {
+  private readonly resolutions = new Map<string, Promise<Resolution>>();
+
+  constructor(
+    private readonly side: Side,
+    private readonly assumptions: Assumptions,
+  ) {}
+
+  /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
+  private checkoutBranch(revision: string): string | undefined {
+    const { change, branch, defaultBranch } = this.side;
+    const isHead = revision === '' || revision === 'HEAD';
+    const name = isHead ? defaultBranch : branchNameOf(revision);
+    if (name === undefined) return change?.base ?? branch ?? 'HEAD';
+    if (change) return name === change.base ? name : undefined;
+    if (name === branch) return name;
+    const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
+    return isDefault && (branch === undefined || !this.assumptions.isBranchTracked()) ? name : undefined;
+  }
+
+  async locate(repoURL: Node | undefined, revision: Node | undefined, tagPrefix = ''): Promise<Revision> {
+    if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, doubt: repoURL.doubt };
+    if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: 'invalid' };
+    const url = repoURL.value.trim();
+    if (isOciUrl(url)) return { kind: 'registry' };
+    if (!/[.:/]/.test(url)) return { kind: 'unverified', at: repoURL, doubt: placeholderDoubt(url) };
+    if (revision?.kind === 'unknown') return { kind: 'unverified', at: revision, doubt: revision.doubt };
+    if (revision && !isText(revision)) return { kind: 'invalid' };
+    const name = writtenAt(revision);
+    const { workspace, tree, change } = this.side;
+    const isSelf = workspace.isSelf(url);
+    const branch = isSelf ? this.checkoutBranch(name) : undefined;
+    if (branch) return { kind: 'found', tree, label: change ? `${branch} (as it will be after this merge)` : branch };
+
+    const resolution = await this.resolve(url, name, this.rulesFor(name, tagPrefix));
+    if (resolution.status === 'missing') return { kind: 'missing', refs: resolution.refs };
+    if (resolution.status === 'unverified')
+      return { kind: 'unverified', at: (isSelf && revision) || repoURL, doubt: resolution.doubt };
+    const label =
+      resolution.tag && resolution.tag !== name ? `${resolution.tag} (the highest tag for ${name})` : name || 'HEAD';
+    return { kind: 'found', tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
+  }
+
+  private rulesFor(revision: string, tagPrefix: string): RevisionRules {
+    const { may, must } = this.assumptions;
+    const ranges = isConstraint(revision) && may('versionRanges') && (must('versionsAreRanges') ? 'exact-too' : true);
+    return { of: 'argocd', ranges, ...(tagPrefix && may('tagPrefix') && { tagPrefix }) };
+  }
+
+  private resolve(url: string, revision: string, rules: RevisionRules): Promise<Resolution> {
+    return cached(this.resolutions, JSON.stringify([url, revision, rules]), () =>
+      this.side.workspace.resolve(url, revision, rules),
+    );
+  }
+
+  kustomizeMajor(): KustomizeMajor {
+    return this.assumptions.kustomizeMajor();
+  }
+
+  async clone(url: string, ref: string): Promise<Resolution> {
+    const { workspace, tree } = this.side;
+    return workspace.isSelf(url) && this.checkoutBranch(ref)
+      ? { status: 'found', tree }
+      : this.resolve(url, ref, { of: 'git' });
+  }
+
+  async enter(start: Tree, wanted: string): Promise<{ tree: Tree; path: string } | Doubt> {
+    let [tree, path] = [start, wanted];
+    for (let depth = 0; depth < LIMITS.appDepth; depth++) {
+      const found = tree.lookup(path);
+      if (found.kind !== 'submodule') return { tree, path };
+      const inner = await this.side.workspace.submodule(tree, found.path);
+      if ('reason' in inner) return inner;
+      [tree, path] = [inner, found.rest];
+    }
+    return { reason: 'limit', message: `submodules are nested more than ${LIMITS.appDepth} deep` };
+  }
+}

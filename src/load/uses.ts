@@ -1,0 +1,85 @@
+// Which apps load each kustomization, and through which line of this repository.
+import type { Source } from '../argocd/application.ts';
+import { kustomizationFilesIn } from '../kustomize/file.ts';
+import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
+import { cached, groupBy, lazy } from '../memo.ts';
+import { joinPath } from '../tree/paths.ts';
+import type { Tree } from '../tree/tree.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import type { Spot } from '../yaml/node.ts';
+
+export interface KustomizationUse {
+  readonly kustomization: Kustomization;
+  readonly sources: () => readonly Source[];
+  /** `elsewhere`: apps load this folder, but only at another revision. */
+  readonly state: 'loaded' | 'elsewhere' | 'unloaded';
+  /** For one in another tree: the entry here that leads to it. Without it, each source's own path does. */
+  readonly via: Spot | undefined;
+  /** It is part of a clone, where no flag lifts the load restriction. */
+  readonly isCloned: boolean;
+}
+
+interface Visit {
+  readonly kustomization: Kustomization;
+  readonly via: Spot | undefined;
+  readonly isCloned: boolean;
+  readonly loaders: (readonly Source[])[];
+  isElsewhere: boolean;
+}
+
+export function usesOf(
+  checkout: Tree,
+  all: readonly Kustomization[],
+  sources: readonly Source[],
+  isSelf: (url: string) => boolean,
+): KustomizationUse[] {
+  const visits = new Map<Kustomization, Map<Spot | boolean, Visit>>();
+  const visitOf = (kustomization: Kustomization, via: Spot | undefined, isCloned: boolean): Visit =>
+    cached(
+      cached(visits, kustomization, () => new Map()),
+      via ?? isCloned,
+      () => ({ kustomization, via, isCloned, loaders: [], isElsewhere: false }),
+    );
+  const walk = (root: Kustomization, reached = new Set<Visit>()): Set<Visit> => {
+    const pending = [visitOf(root, undefined, false)];
+    for (let visit = pending.pop(); visit; visit = pending.pop()) {
+      if (reached.has(visit)) continue;
+      reached.add(visit);
+      for (const { entry, base } of basesOf(visit.kustomization)) {
+        const isHere = base.tree === checkout;
+        const via = isHere ? undefined : entry.node.file.place === checkout.place ? entry.node : visit.via;
+        pending.push(visitOf(base, via, !isHere && (visit.isCloned || entry.remote !== undefined)));
+      }
+    }
+    return reached;
+  };
+
+  for (const key of ['kustomization', 'settings'] as const) {
+    for (const [root, loaders] of groupBy(sources, ({ contents }) => contents[key])) {
+      if (root) for (const visit of walk(root)) visit.loaders.push(loaders);
+    }
+  }
+  const byFolder = new Map(all.map((kustomization) => [kustomization.directory, kustomization]));
+  const elsewhere = new Set<Visit>();
+  for (const { repoURL, path, revision } of sources) {
+    if ((revision.kind === 'found' && revision.tree === checkout) || !isSelf(writtenAt(repoURL)) || !writtenAt(path))
+      continue;
+    const found = checkout.lookup(joinPath('', writtenAt(path)));
+    const copy =
+      found.kind === 'directory' && kustomizationFilesIn(checkout, found.path).length > 0 && byFolder.get(found.path);
+    if (copy) walk(copy, elsewhere);
+  }
+  for (const visit of elsewhere) visit.isElsewhere = true;
+  const everything = new Set<Visit>();
+  for (const kustomization of all) walk(kustomization, everything);
+
+  return [...visits.values()].flatMap((byDoor) =>
+    [...byDoor.values()].map(({ kustomization, via, isCloned, loaders, isElsewhere }) => ({
+      kustomization,
+      via,
+      isCloned,
+      sources: lazy(() => [...new Set(loaders.flat())]),
+      state: loaders.length > 0 ? 'loaded' : isElsewhere ? 'elsewhere' : 'unloaded',
+    })),
+  );
+}

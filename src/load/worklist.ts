@@ -1,0 +1,217 @@
+// The only loop: producers yield apps, apps reveal trees, and trees hold more producers.
+import type { App, Source } from '../argocd/application.ts';
+import { expand } from '../argocd/appset/expand.ts';
+import { type Declaration, declarationOf, type Manifest, unwrap } from '../argocd/declaration.ts';
+import type { Cluster } from '../argocd/registered.ts';
+import { objectsIn } from '../argocd/source/directory.ts';
+import type { Chart } from '../helm/chart.ts';
+import { isKnownChart } from '../helm/known-charts.ts';
+import type { Helm } from '../helm/run.ts';
+import type { Release } from '../helm/values.ts';
+import type { Builder } from '../kustomize/build.ts';
+import type { Kustomization } from '../kustomize/kustomization.ts';
+import { LIMITS } from '../limits.ts';
+import { cached } from '../memo.ts';
+import { isWithin } from '../tree/paths.ts';
+import type { TreeFile } from '../tree/tree.ts';
+import type { Doubt } from '../unverified.ts';
+import { toData, writtenAt } from '../yaml/edit.ts';
+import { get } from '../yaml/node.ts';
+import { readYaml } from '../yaml/read.ts';
+import type { Assumptions } from './assumptions.ts';
+import { type ChartOutput, chartOutput, registryOutput, yieldsArgoObjects } from './charts.ts';
+import { type Inventory, isFragment, isOfInterest } from './inventory.ts';
+import type { Locator } from './locator.ts';
+import { liveProducers, type Producer } from './producer.ts';
+import { guessedReleases, releaseOfInflated, releaseOfSource } from './releases.ts';
+import type { SourceLoader } from './sources.ts';
+
+export interface Tools {
+  readonly locator: Locator;
+  readonly sources: SourceLoader;
+  readonly builder: Builder;
+  readonly helm: Helm;
+  readonly assumptions: Assumptions;
+  /** From the config file, which makes the list complete. */
+  readonly clusters: readonly Cluster[] | undefined;
+}
+
+type Origin = Pick<Producer, 'home' | 'depth' | 'via'>;
+
+export class Worklist {
+  private readonly producers = new Map<object, Map<unknown, Producer>>();
+  private readonly all: Producer[] = [];
+  private readonly pending: Promise<void>[] = [];
+  private renders = 0;
+
+  constructor(private readonly tools: Tools) {}
+
+  async run(inventories: readonly Inventory[]): Promise<Producer[]> {
+    const standalone = inventories.flatMap(({ tree, looseFiles, outermost }) => {
+      const origin = { home: tree, depth: 0, via: undefined };
+      return [
+        ...looseFiles.map((file) => this.file(file, origin)),
+        ...outermost.map((root) => this.build(root, undefined, origin)),
+      ];
+    });
+    await this.drain();
+    for (const inventory of inventories) standalone.push(...(await this.unloadedCharts(inventory)));
+    await this.drain();
+    return liveProducers(standalone, this.all);
+  }
+
+  private async drain(): Promise<void> {
+    while (this.pending.length > 0) await Promise.all(this.pending.splice(0));
+  }
+
+  private async unloadedCharts({ tree, chartFolders, kustomizations }: Inventory): Promise<Producer[]> {
+    const { sources } = this.tools;
+    const origin = { home: tree, depth: 0, via: undefined };
+    const charts = await Promise.all(chartFolders.map((path) => sources.chartAt(tree, path)));
+    const subcharts = charts.flatMap(({ path, dependencies }) => [
+      path ? `${path}/charts` : '\0',
+      ...dependencies.flatMap(({ local }) => local?.path ?? []),
+    ]);
+    const inflated = kustomizations.flatMap((owner) => owner.charts.map((use) => ({ use, owner })));
+    const producers: Producer[] = [];
+    for (const chart of charts) {
+      if (this.producers.has(chart) || !(await yieldsArgoObjects(chart))) continue;
+      if (subcharts.some((folder) => isWithin(chart.path, folder))) continue;
+      const stated = inflated
+        .filter(({ use }) => use.path === chart.path)
+        .map(({ use, owner }) => releaseOfInflated(use, owner));
+      for (const release of stated.length > 0 ? stated : await guessedReleases(chart))
+        producers.push(this.chart(chart, release, true, origin));
+    }
+    return producers;
+  }
+
+  private produce(
+    kind: Producer['kind'],
+    subject: object,
+    variant: unknown,
+    origin: Origin,
+    make: () => Promise<ChartOutput>,
+  ): Producer {
+    return cached(
+      cached(this.producers, subject, () => new Map()),
+      variant,
+      () => {
+        const { home, depth, via } = origin;
+        const lists = { manifests: [], declarations: [], sets: [], apps: [], unverified: [], unrendered: [] };
+        const producer: Producer = { kind, subject, home, depth, via, ...lists, children: new Map() };
+        const filled = make().then((output) => this.fill(producer, output));
+        // The failure is raised where the list is drained, not as an unhandled one before that.
+        filled.catch(() => {});
+        this.all.push(producer);
+        this.pending.push(filled);
+        return producer;
+      },
+    );
+  }
+
+  private file(file: TreeFile, origin: Origin): Producer {
+    return this.produce('file', file, origin.home, origin, async () => {
+      const manifests = readYaml(file).documents.flatMap(objectsIn).filter(isOfInterest);
+      const mark = (manifest: Manifest): Manifest => ({
+        ...manifest,
+        isPartial: isFragment(manifest, origin.home, file.path),
+      });
+      return { manifests: manifests.map(mark), unrendered: [] };
+    });
+  }
+
+  private build(kustomization: Kustomization, settings: Kustomization | undefined, origin: Origin): Producer {
+    const { builder } = this.tools;
+    return this.produce('build', kustomization, settings, origin, async () => {
+      const { resources } = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
+      return { manifests: resources, unrendered: [] };
+    });
+  }
+
+  private chart(chart: Chart, release: Release | Doubt, isGuess: boolean, origin: Origin): Producer {
+    return this.produce('chart', chart, `${isGuess} ${signatureOf(release)}`, origin, () => {
+      const isBeyond = origin.depth > LIMITS.appDepth || ++this.renders > LIMITS.helmRenders;
+      const message = `charts are nested more than ${LIMITS.appDepth} deep, or rendered more than ${LIMITS.helmRenders} times`;
+      return chartOutput(this.tools.helm, chart, isBeyond ? { reason: 'limit', message } : release, isGuess);
+    });
+  }
+
+  private async fill(producer: Producer, { manifests, unrendered, failure }: ChartOutput): Promise<void> {
+    Object.assign(producer, { manifests: manifests.filter(isOfInterest).flatMap(unwrap), unrendered, failure });
+    for (const manifest of producer.manifests) {
+      const declaration = declarationOf(manifest);
+      if (declaration) producer.declarations.push(declaration);
+    }
+    const declared = await Promise.all(producer.declarations.map((declaration) => this.appsOf(declaration, producer)));
+    producer.apps = await Promise.all(declared.flat().map((declaration) => this.loadApp(declaration, producer)));
+  }
+
+  private async appsOf(declaration: Declaration, producer: Producer): Promise<readonly Declaration[]> {
+    const { kind, spec } = declaration;
+    // A set of which nothing is known still counts, as one app that could not be checked.
+    if (kind === 'Application' || (kind === 'ApplicationSet' && spec?.kind === 'unknown')) return [declaration];
+    if (kind !== 'ApplicationSet') return [];
+    const { locator, assumptions, clusters } = this.tools;
+    const expansion = await expand(declaration, {
+      locate: (repoURL, revision) => locator.locate(repoURL, revision),
+      may: assumptions.may,
+      isSwitchedOn: assumptions.isSwitchedOn,
+      clusters: () => ({ known: clusters ?? assumptions.clusters(), isComplete: clusters !== undefined }),
+      unverified: (at, doubt) => producer.unverified.push({ kind: 'unverified', at, doubt }),
+    });
+    producer.sets.push(expansion);
+    return expansion.apps;
+  }
+
+  private async loadApp(declaration: Declaration & Pick<App, 'set' | 'doubt'>, producer: Producer): Promise<App> {
+    const sources: Source[] = [];
+    const { name, set, node } = declaration;
+    const label = writtenAt(name) || writtenAt(set?.node ?? node, 'metadata', 'name') || '(unnamed)';
+    const app: App = { ...declaration, label, via: producer.via, sources };
+    sources.push(...(await this.tools.sources.sourcesOf(app)));
+    for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
+    return app;
+  }
+
+  /** Apps are collected from what is written here. Those of another repository or revision are its own affair. */
+  private async childrenOf(source: Source, { home, depth, via }: Producer): Promise<Producer[]> {
+    const { folder, contents, valueFiles, tooling } = source;
+    const door = [source.path, source.repoURL].find((node) => node?.file.place === home.place) ?? via;
+    const origin = { home, depth: depth + 1, via: door };
+    const isHome = folder?.kind === 'found' && folder.tree === home;
+    if (isHome && contents.directory) {
+      const files = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));
+      return files.map(({ file }) => this.file(file, origin));
+    }
+    if (contents.kustomization) {
+      if (isHome) return [this.build(contents.kustomization, contents.settings, origin)];
+      if (contents.settings) this.tools.builder.buildWith(contents.kustomization, contents.settings);
+    }
+    if (source.revision.kind === 'registry' && isKnownChart(writtenAt(source.chart))) {
+      return [
+        this.produce('chart', source, undefined, origin, async () =>
+          registryOutput(source, await releaseOfSource(source)),
+        ),
+      ];
+    }
+    const hasValuesHere = valueFiles.some(({ outcome }) => outcome.kind === 'found' && outcome.tree === home);
+    const hasInlineValues = ['values', 'valuesObject'].some((key) => get(tooling.settings, 'helm', key));
+    if (!contents.chart || !(isHome || hasValuesHere || hasInlineValues) || !(await yieldsArgoObjects(contents.chart)))
+      return [];
+    return [this.chart(contents.chart, await releaseOfSource(source), source.app.doubt !== undefined, origin)];
+  }
+}
+
+function signatureOf(release: Release | Doubt): string {
+  if ('reason' in release) return release.message;
+  const { name, namespace, files, inline, parameters } = release;
+  const paths = files.map(({ path, place }) => [path, place.commit]);
+  return JSON.stringify([
+    name,
+    namespace,
+    paths,
+    toData(inline),
+    parameters.map((parameter) => [parameter.name, parameter.value.text]),
+  ]);
+}

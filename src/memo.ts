@@ -1,0 +1,37 @@
+interface Store<K, V> {
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
+/** The stored value for a key, made and stored first if there is none. */
+export function cached<K, V>(store: Store<K, V>, key: K, make: () => NoInfer<V>): V {
+  const stored = store.get(key);
+  if (stored !== undefined) return stored;
+  const made = make();
+  store.set(key, made);
+  return made;
+}
+
+/** Remembers a function's result for as long as its argument lives. */
+export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key) => cached(results, key, () => compute(key));
+}
+
+export function lazy<V>(compute: () => V): () => V {
+  let result: { value: V } | undefined;
+  return () => {
+    result ??= { value: compute() };
+    return result.value;
+  };
+}
+
+export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const value of values) cached(groups, keyOf(value), () => []).push(value);
+  return groups;
+}
+
+export const unique = <V>(values: Iterable<V>): V[] => [...new Set(values)];
+
+export const isPresent = <V>(value: V | undefined): value is V => value !== undefined;

@@ -1,0 +1,78 @@
+// What was checked and what was not.
+import { basisOf, doubtIn, type Source } from '../argocd/application.ts';
+import type { Model } from '../load/model.ts';
+import { baseName } from '../tree/paths.ts';
+import { maskCredentials } from '../tree/repo-url.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import type { Node, Spot } from '../yaml/node.ts';
+import { positionOf } from '../yaml/position.ts';
+import { byPosition } from './findings.ts';
+import type { Judged } from './judge.ts';
+import { branchOf, placesOf } from './place.ts';
+import type { SourceStatus, Unverified } from './report.ts';
+import type { Open } from './undecided.ts';
+
+const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
+  ...new Map(items.map((item) => [keyOf(item), item])).values(),
+];
+
+export function toUnverified(open: readonly Open[], model: Model): Unverified[] {
+  const items = distinct(open, ({ at, doubt }) => `${at.file.path} ${at.start} ${doubt.message}`).map(
+    ({ at, doubt }) => {
+      const { file, line } = positionOf(at);
+      return { reason: doubt.reason, message: maskCredentials(doubt.message), file, line, ...branchOf(at, model) };
+    },
+  );
+  return items.sort((a, b) => byPosition(a, b) || (a.message < b.message ? -1 : 1));
+}
+
+function isResolved(source: Source): boolean {
+  const { revision, folder } = source;
+  if (revision.kind !== 'found') return revision.kind === 'missing' && !doubtIn(basisOf(source));
+  return !folder || folder.kind === 'found' || (folder.kind !== 'unverified' && !doubtIn(basisOf(source)));
+}
+
+/** An unknown value is shown as it is written. */
+const shown = (node: Node | undefined): string =>
+  maskCredentials(
+    node?.kind === 'unknown'
+      ? (node.file.text.slice(node.start, node.end).split('\n', 1)[0] ?? '').replace(/^(["'])(.*)\1$/, '$2')
+      : writtenAt(node).trim(),
+  );
+
+export function toSources(model: Model, findings: readonly Judged[], isShown: (at: Spot) => boolean): SourceStatus[] {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const broken = new Set(
+    errors.flatMap(({ sources, apps }) => (sources.length > 0 ? sources : apps.flatMap((app) => app.sources))),
+  );
+  const row = (at: Spot, rest: Omit<SourceStatus, 'file' | 'line'>): SourceStatus[] => {
+    const { file, line } = positionOf(at);
+    const { app, ...values } = rest;
+    return isShown(at) ? [{ app, file, line, ...values }] : [];
+  };
+  const rows = model.sources.flatMap((source) => {
+    const { app, repoURL, targetRevision, path, chart, node } = source;
+    const status =
+      broken.has(source) && (isResolved(source) || source.revision.kind === 'invalid')
+        ? 'broken'
+        : isResolved(source)
+          ? 'ok'
+          : 'unverified';
+    const values = {
+      app: app.label,
+      repoURL: shown(repoURL),
+      revision: shown(targetRevision) || 'HEAD',
+      path: shown(path ?? chart),
+      status,
+    } as const;
+    return placesOf({ at: (repoURL ?? node) as Spot, sources: [source] }, model).flatMap(({ at }) => row(at, values));
+  });
+  const templates = model.unrendered.flatMap((item) => placesOf(item, model));
+  const unrendered = templates.flatMap(({ at }) =>
+    row(at, { app: baseName(at.file.path), repoURL: '', revision: '', path: '', status: 'unverified' }),
+  );
+  const all = distinct([...rows, ...unrendered], (source) => Object.values(source).join('\n'));
+  return all.sort(
+    (a, b) => byPosition(a, b) || (`${a.app} ${a.path} ${a.revision}` < `${b.app} ${b.path} ${b.revision}` ? -1 : 1),
+  );
+}

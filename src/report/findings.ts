@@ -1,0 +1,113 @@
+// From judged findings to the ones that a report holds: one for each cause, placed, hinted and in order.
+import type { Model } from '../load/model.ts';
+import { groupBy, isPresent, unique } from '../memo.ts';
+import { didYouMean } from '../suggest.ts';
+import { maskCredentials, maskInPlace } from '../tree/repo-url.ts';
+import { isText, type Node, type Spot } from '../yaml/node.ts';
+import { lineText, positionOf } from '../yaml/position.ts';
+import { type Causes, causeOf } from './cause.ts';
+import { type Judged, rankOf } from './judge.ts';
+import { nearestPath } from './nearest-path.ts';
+import { branchOf, isHere } from './place.ts';
+import type { Finding, Fix, Related } from './report.ts';
+
+/** Up to this many warnings of one cause stand by themselves. */
+const MOST_APART = 3;
+
+/** Only a value that stands in the file as it is, and that needs no quoting, is rewritten. */
+function fixOf(at: Spot, replacement: string | undefined): Fix | null {
+  const node = at as Node;
+  if (
+    replacement === undefined ||
+    !isText(node) ||
+    !/^[\w./$][\w./$@:?&=%+~-]*$/.test(replacement) ||
+    /:$|^[\d.]+$/.test(replacement)
+  )
+    return null;
+  const written = at.file.text.slice(at.start, at.end);
+  const offset = written.indexOf(node.value);
+  if (
+    offset < 0 ||
+    !/^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset)) ||
+    maskCredentials(node.value) !== node.value
+  )
+    return null;
+  const start = at.start + offset;
+  return { ...positionOf({ file: at.file, start, end: start + node.value.length }), original: node.value, replacement };
+}
+
+function toFinding(group: readonly Judged[], model: Model, causes: Causes | undefined): Finding {
+  const judged = group[0] as Judged;
+  const { at, rule, severity, missing } = judged;
+  const cause = causes && causeOf(judged, causes);
+  const guess = missing && (cause?.renamedTo ?? nearestPath(missing));
+  const isSafe = cause?.renamedTo ? cause.isProven : guess?.toLowerCase() === missing?.path.toLowerCase();
+  const spelling = guess === undefined ? undefined : missing?.spell(guess);
+  const position = positionOf(at);
+  const others = group.slice(1).filter((other) => other.at.file !== at.file || other.at.start !== at.start);
+  const links = [
+    ...(judged.related ?? []).filter(isPresent),
+    ...others.map((other) => ({ at: other.at, message: 'also here' })),
+  ];
+  const isElsewhere = (link: Related): boolean => link.file !== position.file || link.line !== position.line;
+  const related = links
+    .filter((link) => isHere(link.at, model))
+    .map((link) => ({ ...positionOf(link.at), message: maskCredentials(link.message) }));
+  const more =
+    group.length === 1
+      ? ''
+      : others.length > 0
+        ? ` (and in ${others.length} more places)`
+        : ` (and ${group.length - 1} more like it)`;
+  return {
+    rule,
+    severity,
+    message: maskCredentials(judged.message) + more,
+    help: maskCredentials(didYouMean(spelling) + judged.help),
+    ...position,
+    apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
+    related: related.filter(isElsewhere),
+    fix:
+      group.length === 1 && at.file.place.kind === 'checkout'
+        ? fixOf(at, judged.fix ?? (isSafe ? spelling : undefined))
+        : null,
+    ...(cause && { cause: cause.text }),
+    ...branchOf(at, model),
+    excerpt: maskInPlace(lineText(at.file, position.line)),
+  };
+}
+
+const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+export const byPosition = (a: { file: string; line: number }, b: { file: string; line: number }): number =>
+  compareText(a.file, b.file) || a.line - b.line;
+
+export function toFindings(all: readonly Judged[], model: Model, causes?: Causes): Finding[] {
+  const sorted = all.toSorted(
+    (a, b) =>
+      rankOf(b) - rankOf(a) ||
+      compareText(a.at.file.path, b.at.file.path) ||
+      a.at.start - b.at.start ||
+      compareText(a.message, b.message),
+  );
+  const causeKey = ({ rule, severity, cause, fix }: Judged): string | undefined =>
+    cause && severity !== 'error' && !fix ? `${rule} ${cause}` : undefined;
+  const sharing = groupBy(sorted, causeKey);
+  const groups = groupBy(sorted, (finding) => {
+    const { rule, at, detail, severity } = finding;
+    const cause = causeKey(finding);
+    const isFolded = cause !== undefined && (sharing.get(cause)?.length ?? 0) > MOST_APART;
+    return isFolded
+      ? cause
+      : `${rule} ${severity} ${at.file.path} ${at.file.place.commit} ${at.start} ${rule.startsWith('app/') ? detail : ''}`;
+  });
+  const findings = [...groups.values()].map((group) => toFinding(group, model, causes));
+  return findings.sort(
+    (a, b) =>
+      rankOf(b) - rankOf(a) ||
+      Number(b.apps.length > 0) - Number(a.apps.length > 0) ||
+      byPosition(a, b) ||
+      a.column - b.column ||
+      compareText(a.rule, b.rule),
+  );
+}

@@ -1,0 +1,139 @@
+// Runs the rules on a model, and grades and places what they say.
+import { type App, basisOf, doubtIn, type Source } from '../argocd/application.ts';
+import { type Config, isIgnored } from '../config/config.ts';
+import type { Model } from '../load/model.ts';
+import { unique } from '../memo.ts';
+import { RULES } from '../rules/index.ts';
+import type { Draft, Rule } from '../rules/rule.ts';
+import type { Doubt } from '../unverified.ts';
+import type { Node, Spot } from '../yaml/node.ts';
+import { describeElsewhere, placesOf } from './place.ts';
+import type { Severity } from './report.ts';
+import { type Open, undecidedIn } from './undecided.ts';
+
+/** A finding that still has its nodes and apps. */
+export interface Judged extends Draft {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly apps: readonly App[];
+  readonly sources: readonly Source[];
+  /** Its rule, field and value: what stays the same when the text around it changes. */
+  readonly identity: string;
+}
+
+export interface Judgement {
+  readonly findings: readonly Judged[];
+  readonly open: readonly Open[];
+}
+
+const RANK: Readonly<Record<Severity, number>> = { error: 2, warning: 1, notice: 0 };
+export const rankOf = ({ severity }: { readonly severity: Severity }): number => RANK[severity];
+
+function identityOf({ id }: Rule, { at, detail = '' }: Draft): string {
+  const node = at as Spot & Partial<Node>;
+  const { file, start, end, keyStart = -1, keyEnd = -1 } = node;
+  const field = keyStart < 0 ? '' : file.text.slice(keyStart, keyEnd);
+  const value =
+    node.kind === 'scalar'
+      ? (node as { text: string }).text
+      : node.kind || detail
+        ? ''
+        : file.text.slice(start, end).split('\n', 1)[0];
+  return JSON.stringify([id, field, value, detail]);
+}
+
+function doubtOf(draft: Draft): Doubt | undefined {
+  if (draft.doubt) return draft.doubt;
+  const assumed = draft.standsAlone ? [] : (draft.sources ?? []).map((source) => doubtIn(basisOf(source)));
+  const doubt = doubtIn([draft.at as Node]) ?? (assumed.every(Boolean) ? assumed[0] : undefined);
+  return doubt && { reason: doubt.reason, message: `${draft.message}, but ${doubt.message}` };
+}
+
+function severityOf(rule: Rule, draft: Draft, { rules, unloaded }: Config): Severity | 'off' {
+  const chosen = rules.get(rule.id) ?? draft.severity ?? rule.severity;
+  const ceiling = draft.state === 'elsewhere' ? 'warning' : draft.state === 'unloaded' ? unloaded : 'error';
+  return ceiling === 'off' || (ceiling === 'warning' && chosen === 'error') ? ceiling : chosen;
+}
+
+/** A fault in another tree, as it is told on the line that leads to it. Another repository's text is never quoted. */
+function relayed(rule: Rule, draft: Draft): Partial<Draft> {
+  const where = describeElsewhere(draft.at);
+  const cleared = { fix: undefined, missing: undefined, related: [] };
+  if (draft.at.file.place.kind !== 'foreign') return { ...cleared, message: `in ${where}: ${draft.message}` };
+  return {
+    ...cleared,
+    message: `what this loads is broken, in ${where}`,
+    help: `${rule.summary} Correct it there, or use another revision.`,
+  };
+}
+
+export function judge(model: Model, config: Config): Judgement {
+  const findings: Judged[] = [];
+  const open = [...undecidedIn(model)];
+  for (const rule of RULES) {
+    if (config.rules.get(rule.id) === 'off') continue;
+    for (const draft of rule.check(model)) {
+      const severity = severityOf(rule, draft, config);
+      const doubt = doubtOf(draft);
+      if (severity === 'off') continue;
+      if (doubt) {
+        if (rule.severity === 'error') open.push({ ...draft, doubt });
+        continue;
+      }
+      for (const placed of placesOf(draft, model)) {
+        const isRelayed = placed.at !== draft.at;
+        // Of another tree, only what breaks a build here is our concern.
+        if (isRelayed && (draft.severity ?? rule.severity) !== 'error') continue;
+        const sources = placed.sources ?? [];
+        const apps = unique([...(placed.apps ?? []), ...sources.map(({ app }) => app)]);
+        const note =
+          draft.state === 'elsewhere' &&
+          severity === 'warning' &&
+          rule.severity === 'error' &&
+          ' (apps load this folder only at another revision)';
+        const text = { message: draft.message + (note || ''), ...(isRelayed && relayed(rule, draft)) };
+        findings.push({
+          ...placed,
+          ...text,
+          rule: rule.id,
+          severity,
+          apps,
+          sources,
+          identity: identityOf(rule, draft),
+        });
+      }
+    }
+  }
+  const placedOpen = open.flatMap((item) =>
+    placesOf(item, model).map((placed) => {
+      const isForeign = item.at.file.place.kind === 'foreign';
+      const message = isForeign ? 'something that it loads could not be checked' : item.doubt.message;
+      return placed.at === item.at
+        ? item
+        : { ...placed, doubt: { ...item.doubt, message: `in ${describeElsewhere(item.at)}: ${message}` } };
+    }),
+  );
+  const isShown = ({ at }: { readonly at: Spot }): boolean => !isIgnored(config, at.file.path);
+  return { findings: withoutRepeats(findings.filter(isShown)), open: placedOpen.filter(isShown) };
+}
+
+/** One value that several overlays or rows carry is one finding, with all their apps. */
+function withoutRepeats(findings: readonly Judged[]): Judged[] {
+  const merged = new Map<string, { finding: Judged; apps: Set<App>; sources: Set<Source> }>();
+  for (const finding of findings) {
+    const { file, start } = finding.at;
+    const key = `${file.path} ${file.place.commit} ${start} ${finding.identity}`;
+    const old = merged.get(key);
+    const rise = old ? rankOf(finding) - rankOf(old.finding) : 1;
+    const entry = rise > 0 || !old ? { finding, apps: new Set<App>(), sources: new Set<Source>() } : old;
+    merged.set(key, entry);
+    if (rise < 0) continue;
+    for (const app of finding.apps) entry.apps.add(app);
+    for (const source of finding.sources) entry.sources.add(source);
+  }
+  return [...merged.values()].map(({ finding, apps, sources }) => ({
+    ...finding,
+    apps: [...apps],
+    sources: [...sources],
+  }));
+}

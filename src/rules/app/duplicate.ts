@@ -1,0 +1,32 @@
+import { groupBy } from '../../memo.ts';
+import { writtenAt } from '../../yaml/edit.ts';
+import { isText } from '../../yaml/node.ts';
+import { defineRule } from '../rule.ts';
+
+export const appDuplicate = defineRule({
+  id: 'app/duplicate',
+  severity: 'warning',
+  summary: 'One parent must not produce two Applications of one name.',
+  details:
+    'The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.',
+  *check({ families }) {
+    for (const family of families) {
+      const named = family.filter(({ name, doubt, isPartial }) => isText(name) && !doubt && !isPartial);
+      for (const [first, ...others] of groupBy(
+        named,
+        ({ name, namespace }) => `${writtenAt(name)} ${writtenAt(namespace)}`,
+      ).values()) {
+        // Within one set, the set's own rule says it.
+        const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
+        if (!first?.name || !second?.name) continue;
+        yield {
+          at: second.name,
+          apps: [second],
+          message: `another Application of the same parent is named "${second.label}" too`,
+          help: 'Rename one. Argo CD would keep only one of them, and report: appeared 2 times among application resources',
+          related: [{ at: first.name, message: 'the first of them' }],
+        };
+      }
+    }
+  },
+});

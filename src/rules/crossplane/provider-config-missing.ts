@@ -1,0 +1,31 @@
+import { fieldOf } from '../../argocd/source/spec.ts';
+import { hasPlaceholder } from '../../placeholder.ts';
+import { didYouMean, nearest } from '../../suggest.ts';
+import { writtenAt } from '../../yaml/edit.ts';
+import { defineRule, listOf } from '../rule.ts';
+import { writtenSpecs } from '../shared/declarations.ts';
+
+export const crossplaneProviderConfigMissing = defineRule({
+  id: 'crossplane/provider-config-missing',
+  severity: 'warning',
+  summary: 'Where a repository defines ProviderConfigs, a managed resource should name one of them.',
+  details:
+    'Without `providerConfigRef` the name is `default`. It is a warning because the ProviderConfig may be defined elsewhere.',
+  *check(model) {
+    const names = [...new Set(model.providerConfigs)];
+    if (names.length === 0 || names.some((name) => !name || hasPlaceholder(name))) return;
+    for (const { declaration, blame } of writtenSpecs(model)) {
+      const reference = fieldOf(declaration.node, 'spec', 'providerConfigRef', 'name');
+      const name = writtenAt(reference) || 'default';
+      if (!declaration.isCrossplane || reference?.kind === 'unknown' || names.includes(name)) continue;
+      const advice = didYouMean(nearest(name, names)) || `It defines ${listOf(names)}. `;
+      yield {
+        ...blame,
+        at: reference ?? declaration.at,
+        cause: name,
+        message: `the repository defines no ProviderConfig named "${name}"`,
+        help: `${advice}The provider would report: cannot get referenced Provider`,
+      };
+    }
+  },
+});

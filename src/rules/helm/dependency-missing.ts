@@ -1,0 +1,55 @@
+import { get, stringAt } from '../../yaml/node.ts';
+import { defineRule } from '../rule.ts';
+import { isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
+import { isBuiltByArgo, within } from '../shared/uses.ts';
+
+const NOT_VENDORED = 'found in Chart.yaml, but missing in charts/ directory';
+
+export const helmDependencyMissing = defineRule({
+  id: 'helm/dependency-missing',
+  severity: 'error',
+  summary: 'A local chart dependency must be there.',
+  details:
+    'Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.',
+  *check(model) {
+    for (const [{ dependencies }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+      const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+      // With all of them vendored, `helm dependency build` never runs.
+      if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
+      for (const { node, name, isVendored, local } of dependencies) {
+        if (local?.fault) {
+          const message = `"${stringAt(node, 'repository')}", where the dependency "${name}" should be, ${local.fault}`;
+          yield {
+            at: get(node, 'repository') ?? node,
+            sources,
+            message,
+            help: 'The path starts at the chart. Argo CD would report: `helm dependency build` failed',
+          };
+        } else if (!isVendored && !stringAt(node, 'repository')) {
+          yield {
+            at: get(node, 'name') ?? node,
+            sources,
+            message: `the dependency "${name}" has no repository, and is not under charts/`,
+            help: `Helm would report: ${NOT_VENDORED}`,
+          };
+        }
+      }
+    }
+    for (const use of model.kustomizations) {
+      for (const chart of use.kustomization.charts) {
+        for (const { node, name, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
+          // A plugin may well run `helm dependency build` first.
+          if (isVendored || (use.state === 'loaded' && !isBuiltByArgo(use, model))) continue;
+          const at =
+            (stringAt(node, 'repository').startsWith('file://') ? get(node, 'repository') : get(node, 'name')) ?? node;
+          const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
+          yield within(use, {
+            at,
+            message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
+            help,
+          });
+        }
+      }
+    }
+  },
+});

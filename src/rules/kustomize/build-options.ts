@@ -1,0 +1,47 @@
+import { buildOptionsNode, buildOptionsOf, replacesKustomize, settingOf } from '../../argocd/install/install.ts';
+import { fieldOf } from '../../argocd/source/spec.ts';
+import { didYouMean, nearest } from '../../suggest.ts';
+import { fieldsAt, isText } from '../../yaml/node.ts';
+import { defineRule, errorIf, onValue } from '../rule.ts';
+import { consequence, isRenderedByPlugin } from '../shared/sources.ts';
+import { kustomizeVersionOf } from '../shared/uses.ts';
+
+export const kustomizeBuildOptions = defineRule({
+  id: 'kustomize/build-options',
+  severity: 'error',
+  summary: "Kustomize must accept the install's build options, and an app's kustomize version must be registered.",
+  details:
+    'One bad flag fails every kustomize app. It is a warning where the repo-server mounts a kustomize of its own.',
+  *check(model) {
+    const built = model.sources.filter(
+      (source) => source.tooling.tool === 'kustomize' && !isRenderedByPlugin(source, model),
+    );
+    for (const install of model.installs) {
+      const [at, refused] = [buildOptionsNode(install), buildOptionsOf(install)?.refused];
+      if (!at || !refused) continue;
+      yield {
+        at,
+        severity: errorIf(!replacesKustomize(install)),
+        sources: model.installs.length === 1 ? built.filter((source) => !kustomizeVersionOf(source)) : [],
+        standsAlone: true,
+        message: `kustomize rejects "${refused.word}", which fails every kustomize app`,
+        help: `${didYouMean(refused.meant)}Kustomize would report: ${refused.quote}`,
+      };
+    }
+    for (const source of built) {
+      const version = fieldOf(source.tooling.settings, 'kustomize', 'version');
+      if (!isText(version)) continue;
+      const keys = ['path', 'version'].map((form) => `kustomize.${form}.${version.value}`);
+      if (!model.installs.every((install) => keys.every((key) => settingOf(install, key) === ''))) continue;
+      const registered = model.installs.flatMap(({ settings }) =>
+        [...fieldsAt(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? []),
+      );
+      const help = `${didYouMean(nearest(version.value, registered))}Add ${keys[0]} to argocd-cm. ${consequence(source.app, `kustomize version ${version.value} is not registered`)}`;
+      yield {
+        ...onValue(source, version),
+        message: `the kustomize version "${version.value}" is not registered in the install`,
+        help,
+      };
+    }
+  },
+});

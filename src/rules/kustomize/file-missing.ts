@@ -1,0 +1,116 @@
+import { buildOptionsOf } from '../../argocd/install/install.ts';
+import { scriptOf } from '../../argocd/install/plugin.ts';
+import type { Absence, Entry, InflatedChart } from '../../kustomize/kustomization.ts';
+import { readsValuesFile } from '../../kustomize/references.ts';
+import type { Model } from '../../load/model.ts';
+import type { KustomizationUse } from '../../load/uses.ts';
+import { hasPlaceholder } from '../../placeholder.ts';
+import { baseName, joinPath } from '../../tree/paths.ts';
+import { get, textAt } from '../../yaml/node.ts';
+import { type Draft, defineRule } from '../rule.ts';
+import { relativePath } from '../shared/paths.ts';
+import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
+
+const NO_SUCH_FILE = 'no such file or directory';
+
+const WORDS: Partial<Record<Absence, readonly [problem: string, quote: string]>> = {
+  absent: ['does not exist', NO_SUCH_FILE],
+  outside: ['leaves the repository', NO_SUCH_FILE],
+  absolute: ['is absolute, so it is not looked up in the repository', NO_SUCH_FILE],
+  loop: ['is a loop of symlinks', 'too many links'],
+  'is-file': ['is a file, but a component must be a folder', 'must build at directory'],
+  'is-directory': ['is a folder, but this field needs a file', 'must resolve to a file'],
+  'no-kustomization': [
+    'is a folder with no kustomization',
+    "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'",
+  ],
+};
+
+function adviceFor({ path }: Entry, names: readonly string[]): string {
+  const misnamed = names.find((name) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name));
+  if (misnamed) return `Rename its ${misnamed} to kustomization.yaml. `;
+  if (/\S - \S/.test(path)) return 'The next entry is indented too far, and has become a part of this one. ';
+  return /[*?]/.test(path) ? 'Kustomize has no globs: list each file. ' : '';
+}
+
+/** Why something other than the repository may put the file there. */
+function excuseFor(path: string, use: KustomizationUse, model: Model): string | undefined {
+  if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path))
+    return 'git ignores it, so something else may write it';
+  if (isBuiltByArgo(use, model)) return undefined;
+  const own = use.sources().flatMap((source) => model.pluginUses(source));
+  const isUnsure = own.length === 0 || own.some((taker) => taker.kind !== 'rendered');
+  const all = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+  const plugins = isUnsure ? all : own.flatMap((taker) => (taker.kind === 'rendered' && taker.plugin) || []);
+  const writer = plugins.find((plugin) =>
+    scriptOf(plugin)
+      .split(/[\s/>"';=]+/)
+      .includes(baseName(path)),
+  );
+  return writer && `the plugin "${writer.name}" may write it`;
+}
+
+function inChart(
+  { node, path, isLocal }: InflatedChart,
+  { kustomization: { tree } }: KustomizationUse,
+): Draft | undefined {
+  const at = textAt(node, 'name');
+  if (!at || hasPlaceholder(path) || tree.lookup(path).kind === 'submodule') return undefined;
+  if (!isLocal && !get(node, 'repo')) {
+    return {
+      at,
+      message: `the chart "${at.value}" has no repo, and "${path}" does not exist`,
+      help: 'Kustomize would report: no repo specified for pull, no chart found',
+    };
+  }
+  const needsDefaults = isLocal && !textAt(node, 'valuesFile') && readsValuesFile(node);
+  if (!needsDefaults || tree.lookup(joinPath(path, 'values.yaml')).kind === 'file') return undefined;
+  return {
+    at,
+    message: `the chart "${at.value}" has no values.yaml, which kustomize reads unless valuesFile is set`,
+    help: `Add an empty one. Kustomize would report: ${NO_SUCH_FILE}`,
+  };
+}
+
+export const kustomizeFileMissing = defineRule({
+  id: 'kustomize/file-missing',
+  severity: 'error',
+  summary: 'Every entry of a kustomization must name a file, or a folder that has a kustomization.',
+  details:
+    "This covers every field that names one, the paths inside builtin plugin configs, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
+  *check(model) {
+    for (const { use, entry } of entriesOf(model)) {
+      const { target, node: at, role } = entry;
+      const words = target.kind === 'missing' && !entry.remote ? WORDS[target.why] : undefined;
+      if (target.kind !== 'missing' || !words) continue;
+      const { tree, path, why } = target;
+      const mayBeOnServer =
+        why === 'absolute' && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
+      const excuse =
+        why === 'absent' ? excuseFor(path, use, model) : mayBeOnServer ? 'the repo-server may have it' : undefined;
+      const wants = role === 'component' ? 'directory' : role === 'patch' || role === 'data' ? 'file' : 'either';
+      const spell = (other: string): string => {
+        const relative = (entry.path.startsWith('./') ? './' : '') + relativePath(use.kustomization.directory, other);
+        return (
+          at.value.slice(0, -entry.path.length) +
+          relative.replace(/^\.\/\.\./, '..') +
+          (entry.path.endsWith('/') ? '/' : '')
+        );
+      };
+      yield within(use, {
+        at,
+        severity: excuse ? 'warning' : 'error',
+        message: `"${entry.path}" ${words[0]}${excuse ? `; ${excuse}` : ''}`,
+        help: `${adviceFor(entry, why === 'no-kustomization' ? tree.children(path) : [])}Kustomize would report: ${words[1]}`,
+        missing:
+          why === 'absent' && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : undefined,
+      });
+    }
+    for (const use of model.kustomizations) {
+      for (const chart of use.kustomization.charts) {
+        const draft = inChart(chart, use);
+        if (draft) yield within(use, model.ignoredPaths.has(chart.path) ? { ...draft, severity: 'warning' } : draft);
+      }
+    }
+  },
+});

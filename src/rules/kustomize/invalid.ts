@@ -1,0 +1,103 @@
+import { replacesKustomize } from '../../argocd/install/install.ts';
+import { bundledKustomize, holds, isAtLeast } from '../../argocd/version.ts';
+import { basesOf } from '../../kustomize/kustomization.ts';
+import { builtinKind } from '../../kustomize/references.ts';
+import type { Rejection } from '../../kustomize/schema.ts';
+import type { Model } from '../../load/model.ts';
+import type { KustomizationUse } from '../../load/uses.ts';
+import { didYouMean, nearest } from '../../suggest.ts';
+import { baseName } from '../../tree/paths.ts';
+import { type Draft, defineRule, errorIf } from '../rule.ts';
+import { buildFaults, isRewrittenByApps } from '../shared/builds.ts';
+import { isBuiltByArgo, kustomizeVersionOf, within } from '../shared/uses.ts';
+
+/** Grades a rejection by the kustomize that would read the file. */
+function graded({ since, until, ...draft }: Rejection, use: KustomizationUse, model: Model): Draft | undefined {
+  if (!since && !until) return draft;
+  const bundled = model.versions.map(bundledKustomize);
+  const rejected = holds(
+    bundled,
+    (version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast(version, until)),
+  );
+  const isOwnBinary = model.installs.some(replacesKustomize) || use.sources().some(kustomizeVersionOf);
+  // What only an old kustomize rejects is certain only if Argo CD's own builds it.
+  const isBundled = !isOwnBinary && (use.state === 'loaded' ? isBuiltByArgo(use, model) : !until);
+  return rejected === 'never' ? undefined : { ...draft, severity: errorIf(rejected === 'always' && isBundled) };
+}
+
+const withSuffix = (names: string, suffix: string): string[] => names.split(' ').map((name) => name + suffix);
+const GENERATORS = withSuffix('ConfigMap Secret HelmChartInflation IAMPolicy', 'Generator');
+const TRANSFORMERS = withSuffix(
+  'Annotations Hash ImageTag Label Namespace Patch PatchJson6902 PatchStrategicMerge Prefix Suffix PrefixSuffix Replacement ReplicaCount ValueAdd',
+  'Transformer',
+);
+
+function* inRoles({ kustomization }: KustomizationUse): Generator<Draft> {
+  for (const { entry, base } of basesOf(kustomization)) {
+    const { node: at, path, role, field } = entry;
+    if (base.paths.length > 1) {
+      yield {
+        at,
+        message: `"${path}" holds both ${base.paths.map(baseName).join(' and ')}`,
+        help: 'Remove one. Kustomize would report: Found multiple kustomization files',
+      };
+    } else if (base.file?.isComponent && role !== 'component') {
+      yield {
+        at,
+        message: `"${path}" is a Component, but is listed under ${field}`,
+        help: "Move it to components. Kustomize would report: expected kind != 'Component'",
+      };
+    } else if (base.file && !base.file.problem && !base.file.isComponent && role === 'component') {
+      yield {
+        at,
+        message: `"${path}" is listed under components, but is no Component`,
+        help: 'Move it to resources, or give it "kind: Component". Kustomize would report: expected kind \'Component\'',
+      };
+    }
+  }
+  for (const { entry, object } of kustomization.plugins) {
+    const kind = builtinKind(object);
+    const known = entry.field === 'generators' ? GENERATORS : TRANSFORMERS;
+    if (kind === undefined || known.includes(kind)) continue;
+    yield {
+      at: entry.node,
+      message: `"${kind}" is not one of the builtin ${entry.field}`,
+      help: `${didYouMean(nearest(kind, known))}Kustomize would report: unable to load builtin`,
+    };
+  }
+}
+
+export const kustomizeInvalid = defineRule({
+  id: 'kustomize/invalid',
+  severity: 'error',
+  summary: 'Kustomize must accept a kustomization file, in the role that it is listed for.',
+  details:
+    'Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a merge or a replacement whose object is not in the build, which is reported only when the whole build could be read.',
+  *check(model) {
+    const listed = new Set(
+      model.kustomizations.flatMap(({ kustomization }) => basesOf(kustomization)).map(({ base }) => base),
+    );
+    for (const use of model.kustomizations) {
+      const { kustomization } = use;
+      const { file, paths } = kustomization;
+      if (!file) continue;
+      const empty = {
+        at: file.at,
+        since: '5.1.0',
+        message: 'the kustomization is empty',
+        help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty',
+      };
+      const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
+      const drafts = [...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []), ...inRoles(use)];
+      if (paths.length > 1 && !listed.has(kustomization)) {
+        drafts.push({
+          at: file.at,
+          message: `the folder holds both ${paths.map(baseName).join(' and ')}`,
+          help: 'Remove one. Kustomize would report: Found multiple kustomization files',
+        });
+      }
+      for (const draft of drafts) yield within(use, draft);
+    }
+    yield* buildFaults(model, 'patch');
+  },
+});

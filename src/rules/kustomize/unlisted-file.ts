@@ -1,0 +1,46 @@
+import { baseName } from '../../tree/paths.ts';
+import { readYaml, sourceOf } from '../../yaml/read.ts';
+import { defineRule } from '../rule.ts';
+import { within } from '../shared/uses.ts';
+
+export const kustomizeUnlistedFile = defineRule({
+  id: 'kustomize/unlisted-file',
+  severity: 'notice',
+  summary: 'A manifest beside a kustomization that nothing lists is not deployed.',
+  details:
+    "It is silent for a file that the kustomization mentions in a comment, that a plugin's config names, or that declares the app which loads the folder.",
+  *check({ kustomizations, unlistedFiles }) {
+    for (const use of kustomizations) {
+      const { file: own, plugins, entries } = use.kustomization;
+      const files = unlistedFiles.get(use.kustomization);
+      // A misspelt entry or field already explains a file that is left over.
+      if (
+        !files ||
+        !own ||
+        own.problem ||
+        own.rejections.length > 0 ||
+        entries.some(({ target }) => target.kind === 'missing')
+      )
+        continue;
+      const texts = [own.at, ...plugins.map(({ object }) => object)].map(({ file }) => file.text);
+      for (const file of files) {
+        const name = baseName(file.path);
+        if (
+          texts.some((text) => text.includes(name)) ||
+          use.sources().some(({ app }) => app.at.file === sourceOf(file))
+        )
+          continue;
+        const first = readYaml(file).documents.find(({ shape }) => shape !== 'empty');
+        if (!first?.head.apiVersion || !first.head.kind || !first.head.name) continue;
+        const at = { ...own.at, file: sourceOf(file), end: Math.max(0, sourceOf(file).text.search(/[\r\n]/)) };
+        yield within(use, {
+          at,
+          sources: [],
+          detail: name,
+          message: `no kustomization lists ${name}`,
+          help: 'Add it to resources, or remove it.',
+        });
+      }
+    }
+  },
+});

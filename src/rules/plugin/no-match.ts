@@ -1,0 +1,39 @@
+import { revisionLabel } from '../../argocd/application.ts';
+import { discoveryRule } from '../../argocd/install/plugin-use.ts';
+import { writtenAt } from '../../yaml/edit.ts';
+import { get, textAt } from '../../yaml/node.ts';
+import { defineRule, errorIf } from '../rule.ts';
+import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
+import { consequence } from '../shared/sources.ts';
+
+export const pluginNoMatch = defineRule({
+  id: 'plugin/no-match',
+  severity: 'error',
+  summary: "A plugin's discovery rule must match the source.",
+  details:
+    "The rule is tried on the app's files at its target revision, even when the plugin is named. A plugin with no rule is used only by name. A rule that runs a command is unverified.",
+  *check(model) {
+    for (const source of model.sources) {
+      const plugin = get(source.tooling.settings, 'plugin');
+      const uses = plugin && source.folder?.kind === 'found' ? model.pluginUses(source) : [];
+      const use = uses.find(({ kind }) => kind === 'no-match');
+      if (!plugin || use?.kind !== 'no-match' || uses.some(({ kind }) => kind === 'rendered')) continue;
+      const name = textAt(plugin, 'name');
+      const rule = use.sidecar && discoveryRule(use.sidecar);
+      const where = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
+      const discover = get(use.sidecar?.plugin?.spec, 'discover');
+      yield {
+        at: name ?? plugin,
+        sources: [source],
+        severity: errorIf(failsEverywhere(source, model)),
+        message: name
+          ? `the plugin "${name.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where}`
+          : `the source names no plugin, and no plugin's discovery rule matches ${where}`,
+        help: name
+          ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name.value))}`
+          : `Set plugin.name. ${consequence(source.app, 'could not find plugin supporting the given repository')}`,
+        related: [discover && { at: discover, message: 'the discovery rule' }, ...(use.sidecar?.chain ?? [])],
+      };
+    }
+  },
+});

@@ -1,0 +1,18 @@
+import { defineRule, errorIf } from '../rule.ts';
+import { failingBy } from '../shared/plugins.ts';
+
+export const pluginSidecarInvalid = defineRule({
+  id: 'plugin/sidecar-invalid',
+  severity: 'error',
+  summary: "A plugin sidecar's command, mounts and volumes must be able to work.",
+  details:
+    "A sidecar needs the server from `var-files`, the shared `plugins` folder for its socket, and its plugin.yaml. Where its image is not Argo CD's own and may bring the missing part, it is a warning.",
+  *check(model) {
+    for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
+      for (const { isCertain, ...fault } of sidecar.faults) {
+        const sources = failingBy(model, (use) => use.kind === 'broken' && use.sidecar === sidecar);
+        yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain), related: sidecar.chain };
+      }
+    }
+  },
+});

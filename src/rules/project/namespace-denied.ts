@@ -1,0 +1,46 @@
+import { listsNamespace } from '../../argocd/project.ts';
+import { writtenAt } from '../../yaml/edit.ts';
+import { isText, textsAt } from '../../yaml/node.ts';
+import { defineRule } from '../rule.ts';
+import { judgedProjects } from '../shared/projects.ts';
+import { consequence } from '../shared/sources.ts';
+
+export const projectNamespaceDenied = defineRule({
+  id: 'project/namespace-denied',
+  severity: 'warning',
+  summary: "An app outside Argo CD's namespace must be in its project's `sourceNamespaces`.",
+  details: "Argo CD's namespace is taken from the project, or else from the install.",
+  *check(model) {
+    const homes = model.installs.map(({ namespace }) => namespace ?? '');
+    for (const app of model.apps) {
+      const { namespace: at } = app;
+      const projects = judgedProjects(app, model);
+      const [project] = projects;
+      if (!isText(at) || !project) continue;
+      const isPermitted = projects.some(({ namespace, spec }) => {
+        const own = namespace ? [writtenAt(namespace), ...homes.filter(Boolean)] : homes;
+        return (
+          own.includes('') ||
+          own.includes(at.value) ||
+          listsNamespace(
+            textsAt(spec, 'sourceNamespaces').map(({ value }) => value),
+            at.value,
+          )
+        );
+      });
+      if (isPermitted) continue;
+      const name = writtenAt(project.name);
+      yield {
+        at,
+        apps: [app],
+        cause: `${name} ${at.value}`,
+        message: `the project "${name}" does not list "${at.value}" under sourceNamespaces`,
+        help: consequence(
+          app,
+          `application '${app.label}' in namespace '${at.value}' is not permitted to use project '${name}'`,
+        ),
+        related: [{ at: project.at, message: 'the project' }],
+      };
+    }
+  },
+});

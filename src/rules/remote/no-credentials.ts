@@ -1,0 +1,30 @@
+import { lacksCredentials } from '../../argocd/install/credentials.ts';
+import { defineRule } from '../rule.ts';
+import { entriesOf, within } from '../shared/uses.ts';
+
+export const remoteNoCredentials = defineRule({
+  id: 'remote/no-credentials',
+  severity: 'warning',
+  summary: 'A base that is not known to be public is fetched where Argo CD passes no usable credentials.',
+  details:
+    "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are judged.",
+  *check(model) {
+    for (const { use, entry } of entriesOf(model)) {
+      const url = entry.remote?.cloneUrl;
+      if (!url || !model.privateBases.has(url)) continue;
+      const sources = use.sources().filter((source) => lacksCredentials(url, source, model));
+      const why = sources[0] && lacksCredentials(url, sources[0], model);
+      if (!why) continue;
+      const advice = why.includes('plugin')
+        ? 'Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).'
+        : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
+      yield within(use, {
+        at: entry.node,
+        sources,
+        cause: url,
+        message: `${url} is not known to be public, but ${why}`,
+        help: `${advice} Argo CD would report: git fetch: exit status 128`,
+      });
+    }
+  },
+});

@@ -1,0 +1,31 @@
+import { defineRule } from '../rule.ts';
+import { entriesOf, within } from '../shared/uses.ts';
+
+export const remotePathMissing = defineRule({
+  id: 'remote/path-missing',
+  severity: 'error',
+  summary: 'A git base must name a folder that has a kustomization at its ref.',
+  details:
+    'Bases are followed into their repositories, nested ones and this repository included. A fault inside one is reported on the entry here that leads to it.',
+  *check(model) {
+    for (const { use, entry } of entriesOf(model)) {
+      const { remote, target, node: at } = entry;
+      if (!remote || target.kind !== 'missing') continue;
+      const { tree, path, why } = target;
+      const problem =
+        why === 'no-kustomization'
+          ? 'has no kustomization'
+          : why === 'is-file'
+            ? 'is a file, not a folder,'
+            : 'does not exist';
+      const index = at.value.split('?', 1)[0]?.lastIndexOf(path) ?? -1;
+      const spell = (other: string): string => at.value.slice(0, index) + other + at.value.slice(index + path.length);
+      yield within(use, {
+        at,
+        message: `"${remote.path || '.'}" ${problem} at ${remote.ref || 'HEAD'} of ${remote.cloneUrl}`,
+        help: `Kustomize would report: ${why === 'no-kustomization' ? "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'" : 'no such file or directory'}`,
+        missing: why === 'absent' && index >= 0 ? { tree, path, wants: 'directory', spell } : undefined,
+      });
+    }
+  },
+});

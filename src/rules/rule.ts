@@ -1,0 +1,72 @@
+import type { App, Source } from '../argocd/application.ts';
+import type { Holds } from '../argocd/version.ts';
+import type { Model } from '../load/model.ts';
+import type { Severity } from '../report/report.ts';
+import type { Tree } from '../tree/tree.ts';
+import type { Doubt } from '../unverified.ts';
+import type { Node, Spot } from '../yaml/node.ts';
+
+/** A path that is named and not there. The report looks for what was meant, and for the rename that broke it. */
+export interface MissingPath {
+  readonly tree: Tree;
+  readonly path: string;
+  readonly wants: 'file' | 'directory' | 'either';
+  /** The whole value, were it to name this path instead. */
+  spell(path: string): string;
+}
+
+/** What a rule says. The report places it, grades it and compares it with the base. */
+export interface Draft {
+  readonly at: Spot;
+  readonly message: string;
+  readonly help: string;
+  /** Where it is not the rule's own. */
+  readonly severity?: Severity;
+  /** The sources that it breaks. If none of them is sure to exist, it is unverified. */
+  readonly sources?: readonly Source[];
+  /** For what breaks whole apps. */
+  readonly apps?: readonly App[];
+  /** It is a fault even if its sources do not exist. */
+  readonly standsAlone?: boolean;
+  /** Makes it unverified instead of a finding. */
+  readonly doubt?: Doubt;
+  /** The line here that leads to it, where `at` may be in another tree. */
+  readonly via?: Spot;
+  readonly related?: readonly ({ readonly at: Spot; readonly message: string } | undefined)[];
+  /** The value that `at` can safely become. */
+  readonly fix?: string;
+  readonly missing?: MissingPath;
+  /** Tells apart findings that sit on one key, from one revision to the next. */
+  readonly detail?: string;
+  /** Many warnings that share this are one cause, and are reported as one. */
+  readonly cause?: string;
+  /** How the apps stand to the kustomization that it is in. */
+  readonly state?: 'loaded' | 'elsewhere' | 'unloaded';
+}
+
+export interface Rule {
+  readonly id: string;
+  /** The highest that it reports. */
+  readonly severity: Severity;
+  readonly summary: string;
+  readonly details: string;
+  check(model: Model): Iterable<Draft>;
+}
+
+export const defineRule = (rule: Rule): Rule => rule;
+
+export const errorIf = (isCertain: boolean | Holds): Severity =>
+  isCertain === true || isCertain === 'always' ? 'error' : 'warning';
+
+/** For a finding about one value of a source, which holds whatever the source's other values are. */
+export const onValue = (source: Source, at: Node): Pick<Draft, 'at' | 'sources' | 'standsAlone'> => ({
+  at,
+  sources: [source],
+  standsAlone: true,
+});
+
+export const listOf = (names: readonly string[], most = 8): string =>
+  names
+    .slice(0, most)
+    .map((name) => `"${name}"`)
+    .join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');

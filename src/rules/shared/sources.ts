@@ -1,0 +1,26 @@
+import type { App, Source } from '../../argocd/application.ts';
+import type { Model } from '../../load/model.ts';
+import { groupBy } from '../../memo.ts';
+
+/** The sources that share each thing, so that it is judged once. */
+export function sourcesBy<K>({ sources }: Model, keyOf: (source: Source) => K | undefined): Map<K, Source[]> {
+  const groups = groupBy(sources, keyOf);
+  groups.delete(undefined);
+  return groups as Map<K, Source[]>;
+}
+
+/** Whether some install may hand the source to a plugin, which reads its files in its own way. */
+export const isRenderedByPlugin = (source: Source, model: Model): boolean =>
+  model.pluginUses(source).some(({ kind }) => kind !== 'native');
+
+/** The end of a help text: what Argo CD says, and what that means for an app that Crossplane manages. */
+export function consequence({ isCrossplane }: App, quote: string): string {
+  if (!isCrossplane) return `Argo CD would report: ${quote}`;
+  return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote}`;
+}
+
+/** Whether `directory` makes Argo CD read a chart or a kustomization as plain files, and that fails. */
+export const isRawOverTool = ({ tooling, contents }: Source): boolean =>
+  tooling.keys[0]?.tool === 'directory' &&
+  tooling.detected !== 'directory' &&
+  (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === 'syntax' || invalid) ?? false);

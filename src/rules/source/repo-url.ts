@@ -1,0 +1,52 @@
+import { gitUrlFault, isOciUrl } from '../../argocd/source/repo-url.ts';
+import { featureHolds } from '../../argocd/version.ts';
+import { repoKey } from '../../tree/repo-url.ts';
+import { isText } from '../../yaml/node.ts';
+import { type Draft, defineRule, errorIf, onValue } from '../rule.ts';
+import { consequence } from '../shared/sources.ts';
+
+export const sourceRepoUrl = defineRule({
+  id: 'source/repo-url',
+  severity: 'error',
+  summary: 'A repoURL must be well formed, and of the right kind for its source.',
+  details:
+    '`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.',
+  *check({ sources, repositories, versions }) {
+    const helmUrls = [...repositories.filter(({ type }) => type === 'helm').map(({ url }) => url)];
+    const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
+    for (const source of sources) {
+      const { repoURL, chart, path, app } = source;
+      if (!isText(repoURL)) continue;
+      const url = repoURL.value.trim();
+      const say = (problem: string, advice: string, quote: string): Draft => ({
+        ...onValue(source, repoURL),
+        message: `"${url}" ${problem}`,
+        help: advice + consequence(app, quote),
+      });
+      const fault = chart || isOciUrl(url) ? undefined : gitUrlFault(url);
+      if (fault) {
+        yield say(fault.problem, fault.spelling ? `Write "${fault.spelling}". ` : '', fault.quote);
+      } else if (isOciUrl(url)) {
+        if (featureHolds(versions, 'ociSources') !== 'never') continue;
+        const advice = chart ? `For a chart in a registry, write "${url.slice('oci://'.length)}". ` : '';
+        yield say('is an OCI source, which needs Argo CD 3.1', advice, 'unsupported scheme "oci"');
+      } else if (isText(chart) && /\.git\/?$|^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/.test(url)) {
+        const advice = 'For a chart that is kept in git, write "path" in place of "chart". ';
+        yield {
+          ...say('is a git repository, but "chart" needs a Helm repository', advice, 'not a valid chart repository'),
+          severity: errorIf(!/^https?:/.test(url) || url.includes('//github.com/')),
+        };
+      } else if (!chart && path && helmRepositories.has(repoKey(url))) {
+        const advice = 'Write "chart" in place of "path". ';
+        yield {
+          ...say(
+            'is registered as a Helm repository, but "path" makes Argo CD clone it with git',
+            advice,
+            'repository not found',
+          ),
+          severity: 'warning',
+        };
+      }
+    }
+  },
+});

@@ -1,0 +1,50 @@
+import { isSwitchedOn, mentions } from '../../argocd/install/install.ts';
+import { featureHolds } from '../../argocd/version.ts';
+import { dirName } from '../../tree/paths.ts';
+import { defineRule } from '../rule.ts';
+import { sourcesBy } from '../shared/sources.ts';
+
+/** The test is lexical: the target must not step above the root at any point. */
+function escapes(link: string, target: string): boolean {
+  let depth = dirName(link).split('/').filter(Boolean).length;
+  const step = (segment: string): number => (segment === '..' ? -1 : segment === '.' || segment === '' ? 0 : 1);
+  return (
+    target.startsWith('/') ||
+    target.split('/').some((segment) => {
+      depth += step(segment);
+      return depth < 0;
+    })
+  );
+}
+
+export const sourceSymlinkEscape = defineRule({
+  id: 'source/symlink-escape',
+  severity: 'error',
+  summary: 'No symlink may leave a repository that apps load.',
+  details:
+    'From 2.5 Argo CD scans the whole repository, so one such link, anywhere, fails every app on that revision. It is reported once, on the link.',
+  *check(model) {
+    const isScanned = model.installs.every(
+      (install) =>
+        featureHolds(install.versions, 'symlinkScan') === 'always' &&
+        !isSwitchedOn(install, 'reposerver.allow.oob.symlinks') &&
+        !mentions(install, '--allow-oob-symlinks') &&
+        !mentions(install, 'ALLOW_OUT_OF_BOUNDS_SYMLINKS'),
+    );
+    if (!isScanned) return;
+    for (const [{ links, place }, sources] of sourcesBy(model, ({ revision }) =>
+      revision.kind === 'found' ? revision.tree : undefined,
+    )) {
+      for (const [path, target] of links) {
+        if (!escapes(path, target)) continue;
+        yield {
+          at: { file: { path, place, text: target }, start: 0, end: target.length },
+          sources,
+          detail: target,
+          message: `the link points to "${target}", outside the repository, which fails every app that loads it`,
+          help: 'Remove it, or make it a relative link that stays inside. Argo CD would report: repository contains out-of-bounds symlinks',
+        };
+      }
+    }
+  },
+});

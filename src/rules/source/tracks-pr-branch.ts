@@ -1,0 +1,20 @@
+import { tracksBranch } from '../../argocd/application.ts';
+import { defineRule, onValue } from '../rule.ts';
+
+export const sourceTracksPrBranch = defineRule({
+  id: 'source/tracks-pr-branch',
+  severity: 'warning',
+  summary: "An app should not track the pull request's own branch.",
+  details:
+    'The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.',
+  *check({ sources, ownBranch, isSelf }) {
+    for (const source of ownBranch ? sources : []) {
+      if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
+      yield {
+        ...onValue(source, source.targetRevision),
+        message: `"${ownBranch}" is the branch of this change, which usually disappears after the merge`,
+        help: `Track the branch that it merges into. Argo CD would then report: unable to resolve '${ownBranch}' to a commit SHA`,
+      };
+    }
+  },
+});

@@ -1,0 +1,117 @@
+// Nodes are immutable. These make changed copies that still point at a line that a person can edit.
+import type { Doubt } from '../unverified.ts';
+import {
+  get,
+  isNull,
+  type Mapping,
+  type Node,
+  type Scalar,
+  type Sequence,
+  type Spot,
+  type Text,
+  type Unknown,
+} from './node.ts';
+
+type Anchor = Spot & { readonly keyStart?: number; readonly keyEnd?: number };
+
+export function scalarAt(at: Anchor, value: Scalar['value']): Scalar {
+  const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
+  return { kind: 'scalar', file, start, end, keyStart, keyEnd, value, text: String(value ?? ''), style: 'quoted' };
+}
+
+export const stringNode = (at: Anchor, value: string): Text => scalarAt(at, value) as Text;
+
+export const withText = (scalar: Scalar, value: string): Text => ({ ...scalar, value, text: value });
+
+export function mappingAt(at: Anchor, fields: ReadonlyMap<string, Node>): Mapping {
+  const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
+  return { kind: 'map', file, start, end, keyStart, keyEnd, fields };
+}
+
+export function sequenceAt(at: Anchor, items: readonly Node[]): Sequence {
+  const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
+  return { kind: 'list', file, start, end, keyStart, keyEnd, items };
+}
+
+export function unknownAt(at: Anchor, doubt: Doubt): Unknown {
+  const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
+  return { kind: 'unknown', file, start, end, keyStart, keyEnd, doubt };
+}
+
+type Part = Node | string | undefined;
+
+/** A mapping made of existing nodes and of strings, which are placed at `at`. */
+export function compose(at: Anchor, parts: Readonly<Record<string, Part>>): Mapping {
+  const fields = new Map<string, Node>();
+  for (const [key, part] of Object.entries(parts)) {
+    if (part !== undefined) fields.set(key, typeof part === 'string' ? stringNode(at, part) : part);
+  }
+  return mappingAt(at, fields);
+}
+
+/** Sets a field, or removes it when `value` is undefined. */
+export function withField(map: Mapping, key: string, value: Node | undefined): Mapping {
+  const fields = new Map(map.fields);
+  if (value) fields.set(key, value);
+  else fields.delete(key);
+  return mappingAt(map, fields);
+}
+
+/** Sets the value at a key path, making mappings on the way. A number steps into a list. */
+export function setIn(node: Node | undefined, keys: readonly string[], value: Node): Node {
+  const [key, ...rest] = keys;
+  if (key === undefined) return value;
+  if (node?.kind === 'unknown') return node;
+  if (node?.kind === 'list' && /^\d+$/.test(key)) {
+    const index = Math.min(Number(key), node.items.length);
+    return sequenceAt(node, node.items.toSpliced(index, 1, setIn(node.items[index], rest, value)));
+  }
+  const map = node?.kind === 'map' ? node : mappingAt(value, new Map());
+  return withField(map, key, setIn(get(map, key), rest, value));
+}
+
+/** A JSON merge patch, which is also how Helm layers values: mappings merge, null deletes, all else replaces. */
+export function mergePatch(base: Node | undefined, patch: Node | undefined): Node | undefined {
+  if (patch?.kind !== 'map') return patch ?? base;
+  if (base?.kind === 'unknown') return base;
+  const fields = new Map(base?.kind === 'map' ? base.fields : []);
+  for (const [key, value] of patch.fields) {
+    if (isNull(value)) fields.delete(key);
+    else fields.set(key, mergePatch(fields.get(key), value) ?? value);
+  }
+  return mappingAt(base?.kind === 'map' ? base : patch, fields);
+}
+
+export function* walk(node: Node | undefined): Generator<Node> {
+  const pending = node ? [node] : [];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    yield next;
+    const children = next.kind === 'map' ? [...next.fields.values()] : next.kind === 'list' ? [...next.items] : [];
+    for (const child of children.reverse()) pending.push(child);
+  }
+}
+
+/** Why some part of a value is not known, if one is not. */
+export function unknownIn(node: Node | undefined): Unknown | undefined {
+  for (const part of walk(node)) if (part.kind === 'unknown') return part;
+  return undefined;
+}
+
+/** The plain data, for comparing and for JSON. */
+export function toData(node: Node | undefined): unknown {
+  if (node?.kind === 'map') return Object.fromEntries([...node.fields].map(([key, value]) => [key, toData(value)]));
+  if (node?.kind === 'list') return node.items.map(toData);
+  return node?.kind === 'scalar' ? node.value : null;
+}
+
+/** A scalar as it was written, whatever its type. */
+export function writtenAt(node: Node | undefined, ...keys: readonly string[]): string {
+  const found = get(node, ...keys);
+  return found?.kind === 'scalar' ? found.text : '';
+}
+
+export function describeType(node: Node): string {
+  if (node.kind !== 'scalar') return node.kind === 'list' ? 'a list' : 'a mapping';
+  if (node.value === null) return 'empty';
+  return typeof node.value === 'string' ? 'a string' : `the ${typeof node.value} ${node.value}`;
+}

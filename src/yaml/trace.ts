@@ -1,0 +1,150 @@
+// Rendered YAML has no lines that anyone can edit. This points each of its values back at the template or the data.
+import { cached, groupBy, memoize } from '../memo.ts';
+import type { Doubt } from '../unverified.ts';
+import { mappingAt, sequenceAt, stringNode, walk } from './edit.ts';
+import { keyOf, type Mapping, type Node, type Scalar, type Spot, stringAt } from './node.ts';
+
+interface Line extends Spot {
+  readonly key: string;
+  readonly keyStart: number;
+  readonly keyEnd: number;
+  /** The literal text around the line's actions. A line with no action has one part. */
+  readonly parts: readonly string[];
+}
+
+const linesOf = memoize(({ file, start, end }: Spot): ReadonlyMap<string, Line[]> => {
+  const pattern = /^([ \t]*(?:- +)?)(?:([\w./-]+):(?=\s|$)[ \t]*)?(.*)$/gm;
+  const lines = [...file.text.slice(start, end).matchAll(pattern)].flatMap((match): Line[] => {
+    const [whole, indent = '', key = '', rest = ''] = match;
+    if (!key && !indent.includes('-')) return [];
+    const value = rest.replace(/(^|\s)#[^}]*$/, '').trimEnd();
+    const valueStart = start + match.index + whole.length - rest.length;
+    const keyStart = key ? start + match.index + indent.length : -1;
+    const parts = value.replace(/^(["'])(.*)\1$/, '$2').split(/\{\{.*?\}\}/);
+    return [
+      { file, start: valueStart, end: valueStart + value.length, key, keyStart, keyEnd: keyStart + key.length, parts },
+    ];
+  });
+  return groupBy(lines, ({ key }) => key);
+});
+
+interface Datum {
+  readonly node: Node;
+  readonly key: string;
+  readonly parent: Mapping | undefined;
+}
+
+/** The data's strings by their text, keys among them, and its collections by their key. */
+const indexOf = memoize((data: Node): ReadonlyMap<string, Datum[]> => {
+  const index = new Map<string, Datum[]>();
+  const add = (name: string, datum: Datum): number => cached(index, name, () => []).push(datum);
+  for (const parent of walk(data)) {
+    if (parent.kind === 'list') {
+      for (const node of parent.items)
+        if (node.kind === 'scalar') add(`=${node.text}`, { node, key: '', parent: undefined });
+    }
+    if (parent.kind !== 'map') continue;
+    for (const [key, node] of parent.fields) {
+      add(node.kind === 'scalar' ? `=${node.text}` : `:${key}`, { node, key, parent });
+      if (node.keyStart >= 0) add(`=${key}`, { node: stringNode(keyOf(node), key), key: '', parent: undefined });
+    }
+  }
+  return index;
+});
+
+const keyText = ({ file, keyStart, keyEnd }: Node): string => (keyStart < 0 ? '' : file.text.slice(keyStart, keyEnd));
+
+/** The likeliest place where `data` states a value. `hint` is the action that printed it, `owner` the object's name. */
+function findDatum(data: readonly Node[], name: string, key: string, hint: string, owner: string): Node | undefined {
+  const score = ({ key: own, parent }: Datum): number => {
+    const isNamed = own !== '' && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
+    const isOwners = parent && owner && (keyText(parent) === owner || stringAt(parent, 'name') === owner);
+    return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0);
+  };
+  // Bounded, since a common value may stand thousands of times.
+  const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, 500) ?? []);
+  return candidates.reduce<Datum | undefined>(
+    (best, next) => (!best || score(next) > score(best) ? next : best),
+    undefined,
+  )?.node;
+}
+
+/** Where `data` states the value that a template consisting of one action printed. */
+export function traceAction(template: string, value: string, data: readonly Node[]): Node | undefined {
+  const isOneAction = template.startsWith('{{') && template.indexOf('}}') === template.length - 2;
+  const found = isOneAction ? findDatum(data, `=${value}`, '', template.replace(/\{\{\s*/, '.'), '') : undefined;
+  return found && template.includes(keyText(found).split('.').at(-1) || '\0') ? found : undefined;
+}
+
+function fits(parts: readonly string[], text: string): boolean {
+  if (parts.length === 1) return parts[0] === text;
+  let from = 0;
+  for (const part of parts) {
+    from = text.indexOf(part, from);
+    if (from < 0) return false;
+    from += part.length;
+  }
+  return text.startsWith(parts[0] ?? '') && text.endsWith(parts.at(-1) ?? '');
+}
+
+export interface Rendering {
+  readonly template: Spot;
+  readonly data: readonly Node[];
+  /** Marks values that the template does not state literally. */
+  doubt(isInData: boolean): Doubt | undefined;
+}
+
+export function traceRendered(root: Node, { template, data, doubt }: Rendering): Node {
+  const lines = linesOf(template);
+  const owner = stringAt(root, 'metadata', 'name');
+  // Output follows the template's order, so of equal lines the next one is the likeliest.
+  let cursor = lines.get('name')?.find(({ parts }) => parts.length === 1 && parts[0] === owner)?.start ?? 0;
+  const next = (candidates: readonly Line[], advances: boolean): Line | undefined => {
+    const ahead = candidates.find(({ start }) => start >= cursor);
+    if (ahead && advances) cursor = ahead.start;
+    return ahead ?? candidates.at(-1);
+  };
+
+  const traceScalar = (node: Scalar, key: string, parent: Spot, isTop: boolean): Scalar => {
+    const candidates = lines.get(key) ?? [];
+    const matching = candidates.filter(({ parts }) => fits(parts, node.text));
+    const literals = matching.filter(({ parts }) => parts.length === 1);
+    const pool = literals.length > 0 ? literals : matching;
+    const line = isTop ? (pool.findLast(({ start }) => start <= cursor) ?? pool[0]) : next(pool, true);
+    const isWhole = !line || (line.parts.length > 1 && line.parts.join('') === '');
+    const hint = line ? template.file.text.slice(line.start, line.end) : '';
+    const datum = isWhole && node.text !== '' ? findDatum(data, `=${node.text}`, key, hint, owner) : undefined;
+    const {
+      file,
+      start,
+      end,
+      keyStart = -1,
+      keyEnd = -1,
+    }: Spot & Partial<Node | Line> = datum ?? line ?? next(candidates, false) ?? parent;
+    const style = datum?.kind === 'scalar' ? datum.style : 'quoted';
+    return {
+      ...node,
+      file,
+      start,
+      end,
+      keyStart,
+      keyEnd,
+      style,
+      doubt: literals.length > 0 ? undefined : doubt(datum !== undefined),
+    };
+  };
+
+  const trace = (node: Node, key: string, parent: Spot, depth: number): Node => {
+    if (node.kind === 'scalar') return traceScalar(node, key, parent, depth === 1);
+    const at =
+      (key ? (next(lines.get(key) ?? [], false) ?? findDatum(data, `:${key}`, key, '', owner)) : undefined) ?? parent;
+    if (node.kind === 'list')
+      return sequenceAt(
+        at,
+        node.items.map((item) => trace(item, '', at, depth + 1)),
+      );
+    if (node.kind !== 'map') return node;
+    return mappingAt(at, new Map([...node.fields].map(([name, value]) => [name, trace(value, name, at, depth + 1)])));
+  };
+  return trace(root, '', lines.get('kind')?.[0] ?? template, 0);
+}

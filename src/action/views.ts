@@ -1,11 +1,9 @@
 // The report as GitHub's pages show it.
+import { urlPath } from '../format/escape.ts';
 import { formatMarkdown } from '../format/markdown.ts';
 import type { Report } from '../report/report.ts';
 import type { Gate } from '../report/verdict.ts';
 import type { Subject } from './subject.ts';
-
-/** Going through UTF-8 replaces half a character, on which encodeURIComponent throws. */
-const urlPath = (path: string): string => Buffer.from(path).toString().split('/').map(encodeURIComponent).join('/');
 
 /** Links lead to the commit that was linted, which for a test merge is the only one where every line is right. */
 export function linkedMarkdown(report: Report, gate: Gate, { page }: Subject, maxBytes: number): string {

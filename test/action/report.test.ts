@@ -160,6 +160,14 @@ describe('inputs', () => {
     expect([run.code, run.found]).toEqual([0, ['error source/path-missing apps/old.yaml:14']]);
   });
 
+  test('offline, a depth-1 checkout has no base, so everything is reported and the summary says why', async () => {
+    const world = await worldWith(WITH_OLD_FAULT);
+    const job = pullRequestJob(world.pullRequest({ 'README.md': 'Shop\n' }, { merge: true }));
+    const run = await runAction(world, { ...job, inputs: { offline: 'true' } });
+    expect([run.code, run.found]).toEqual([1, ['error source/path-missing apps/old.yaml:14']]);
+    expect(run.summary).toContain('everything is reported');
+  });
+
   test('the config file decides what no input does', async () => {
     const config = 'argocd-version: "2.14"\nrules: { source/path-missing: warning }\n';
     const world = await worldWith({ ...WITH_OLD_FAULT, 'ci/lint.yaml': config });

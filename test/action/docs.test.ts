@@ -11,7 +11,7 @@ test.each([
   ['Outputs', MANIFEST.outputs],
 ])('the table of %s is that of action.yml', (heading, declared) => {
   const section = page.split(/^## /m).find((text) => text.startsWith(`${heading}\n`));
-  expect([...section.matchAll(/^\| `([\w-]+)` \|/gm)].map(([, name]) => name)).toEqual(Object.keys(declared));
+  expect([...section.matchAll(/^\| `([\w-]+)` +\|/gm)].map(([, name]) => name)).toEqual(Object.keys(declared));
 });
 
 test('the first workflow is examples/workflow.yaml', () => {

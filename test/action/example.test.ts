@@ -46,7 +46,7 @@ test('the Action shows the same on any branch', async () => {
 
 test("the example's README lists each finding", () => {
   const readme = readFileSync(join(ROOT, 'examples/shop/README.md'), 'utf8');
-  const rows = [...readme.matchAll(/^\| `(.+?)` \|.*\| `(.+?)` \|$/gm)];
+  const rows = [...readme.matchAll(/^\| `(.+?)` +\|.*\| `(.+?)` +\|$/gm)];
   expect(rows.map(([, file, rule]) => `${rule} examples/shop/${file}`)).toEqual(
     FINDINGS.map((finding) => finding.replace(/^\w+ |:\d+$/g, '')),
   );

@@ -10,6 +10,8 @@ export interface Cluster {
   readonly name: string;
   readonly server: string;
   readonly project: string;
+  /** Of its Secret. */
+  readonly namespace?: string;
   readonly labels: Readonly<Record<string, string>>;
   readonly annotations: Readonly<Record<string, string>>;
 }
@@ -52,6 +54,7 @@ export function clustersIn(manifests: readonly Manifest[]): Cluster[] {
     name: secretValue(secret, 'name'),
     server: secretValue(secret, 'server'),
     project: secretValue(secret, 'project'),
+    namespace: stringAt(secret, 'metadata', 'namespace'),
     labels: pairsOf(get(secret, 'metadata', 'labels')),
     annotations: pairsOf(get(secret, 'metadata', 'annotations')),
   }));

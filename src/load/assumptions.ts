@@ -8,6 +8,7 @@ import { cached } from '../memo.ts';
 
 export interface Facts {
   readonly installs: readonly Install[];
+  /** Those whose Secrets are not built along with ApplicationSets, and so may be meant for any. */
   readonly clusters: readonly Cluster[];
   /** Whether an app tracks the branch that is checked out. */
   readonly isBranchTracked: boolean;

@@ -78,7 +78,7 @@ export async function inflatedChartsOf(
 /** Only a base that some app would fetch without credentials is worth a request. */
 export async function privateBasesOf(
   workspace: Workspace,
-  model: Pick<Model, 'kustomizations' | 'installs' | 'pluginUses'>,
+  model: Pick<Model, 'kustomizations' | 'pluginUses'>,
   isOffline: boolean,
 ): Promise<Set<string>> {
   const exposed = model.kustomizations.flatMap(({ kustomization, sources }) => {

@@ -1,10 +1,12 @@
+import type { App } from '../argocd/application.ts';
 import { discoverInstalls, type Group } from '../argocd/install/discover.ts';
-import type { Install } from '../argocd/install/install.ts';
+import { type Install, watches } from '../argocd/install/install.ts';
 import { ANY_3X, parseArgoVersion } from '../argocd/version.ts';
 import type { Config } from '../config/config.ts';
 import { groupBy } from '../memo.ts';
 import { dirName } from '../tree/paths.ts';
 import type { TreeFile } from '../tree/tree.ts';
+import { writtenAt } from '../yaml/edit.ts';
 import type { Producer } from './producer.ts';
 
 export interface Overrides {
@@ -14,20 +16,36 @@ export interface Overrides {
 
 const UNSEEN: Install = { versions: ANY_3X, definitions: [], legacyPlugins: [] };
 
+function overridden(install: Install, { config, argocdVersion }: Overrides): Install {
+  const version = parseArgoVersion(argocdVersion ?? config.argocdVersion ?? '');
+  const versionFrom = argocdVersion ? 'the argocd-version option' : (config.source?.path ?? 'the config file');
+  return {
+    ...install,
+    ...(version && { versions: [version], versionFrom }),
+    buildOptions: config.kustomizeBuildOptions,
+    listedPlugins: config.plugins,
+  };
+}
+
+const isServedBy = (installs: readonly Install[], { namespace }: App): boolean =>
+  installs.some((install) => watches(install, writtenAt(namespace)));
+
 /** The installs that the repository shows, with what flags and the config file say laid over each. */
-export function installsOf(producers: readonly Producer[], { config, argocdVersion }: Overrides): Install[] {
+export function findInstalls(producers: readonly Producer[], overrides: Overrides): Install[] {
   const keyOf = (producer: Producer): unknown =>
     producer.kind === 'file' ? dirName((producer.subject as TreeFile).path) : producer;
   const groups: Group[] = [...groupBy(producers, keyOf).values()].map((same) =>
     same.flatMap(({ manifests }) => manifests),
   );
   const found = discoverInstalls(groups);
-  const version = parseArgoVersion(argocdVersion ?? config.argocdVersion ?? '');
-  const versionFrom = argocdVersion ? 'the argocd-version option' : (config.source?.path ?? 'the config file');
-  return (found.length > 0 ? found : [UNSEEN]).map((install) => ({
-    ...install,
-    ...(version && { versions: [version], versionFrom }),
-    buildOptions: config.kustomizeBuildOptions,
-    listedPlugins: config.plugins,
-  }));
+  // An install that watches none of the apps is only something that they deploy.
+  const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => writtenAt(namespace) !== '');
+  const isShown = found.length > 0 && (placed.length === 0 || placed.some((app) => isServedBy(found, app)));
+  return (isShown ? found : [...found, UNSEEN]).map((install) => overridden(install, overrides));
+}
+
+/** An app in a namespace that no install here watches is loaded by one that the repository does not show. */
+export function installsByApp(installs: readonly Install[], overrides: Overrides): (app: App) => readonly Install[] {
+  const withUnseen = [...installs, overridden(UNSEEN, overrides)];
+  return (app) => (isServedBy(installs, app) ? installs : withUnseen);
 }

@@ -1,7 +1,9 @@
 // What a tree holds before any app is followed: its kustomizations, its charts, and the files that stand by themselves.
+
 import { argoKindOf, isCrossplaneWrapper, isProviderConfig, type Manifest } from '../argocd/declaration.ts';
 import { isOperatorResource, isRepoServer } from '../argocd/install/discover.ts';
 import { mayRegister } from '../argocd/registered.ts';
+import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
@@ -41,12 +43,16 @@ export const isOfInterest = (manifest: Manifest): boolean => {
 /** Whether an object in a file by itself is more likely a patch that nothing lists than a whole one with fields missing. */
 export function isFragment({ head, body }: Manifest, tree: Tree, path: string): boolean {
   if (!/^Application(Set)?$/.test(head.kind) || get(body(), 'spec', 'forProvider')) return false;
-  const required = head.kind === 'Application' ? ['project', 'destination'] : ['generators', 'template'];
-  const present = required.filter((key) => get(body(), 'spec', key));
-  const isNearKustomization = [dirName(path), dirName(dirName(path))].some(
-    (folder) => kustomizationFilesIn(tree, folder).length > 0,
+  const spec = get(body(), 'spec');
+  const present = (head.kind === 'Application' ? ['project', 'destination'] : ['generators', 'template']).map((key) =>
+    get(spec, key),
   );
-  return present.length === 0 || (present.length < required.length && isNearKustomization);
+  const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
+  const hasSources =
+    sources.length > 0 && sources.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
+  if (present.every(Boolean) && (hasSources || head.kind !== 'Application')) return false;
+  const folders = path.split('/').map((_, index, segments) => segments.slice(0, index).join('/'));
+  return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }
 
 const MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;

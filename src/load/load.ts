@@ -12,7 +12,7 @@ import { get } from '../yaml/node.ts';
 import { Assumptions, type Facts, versionsIn } from './assumptions.ts';
 import { STAND_INS } from './charts.ts';
 import { ignoredPathsOf, inflatedChartsOf, privateBasesOf, unlistedFilesOf } from './extras.ts';
-import { installsOf, type Overrides } from './installs.ts';
+import { findInstalls, installsByApp, type Overrides } from './installs.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { Locator, type Side } from './locator.ts';
 import type { Model, Reached } from './model.ts';
@@ -41,7 +41,7 @@ interface Pass {
 const MOST_PASSES = 3;
 
 export async function loadModel(options: LoadOptions): Promise<Model> {
-  let facts = options.facts ?? { installs: installsOf([], options), clusters: [], isBranchTracked: false };
+  let facts = options.facts ?? { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
   for (let count = 1; ; count++) {
     const assumptions = new Assumptions(facts);
     const pass = await runPass(options, assumptions);
@@ -65,17 +65,21 @@ async function runPass(options: LoadOptions, assumptions: Assumptions): Promise<
   const tracks = ({ sources }: App): boolean =>
     sources.some((source) => tracksBranch(source, side.branch, side.workspace.isSelf));
   const facts = {
-    installs: installsOf(producers, options),
-    clusters: configured ?? clustersIn(producers.flatMap(({ manifests }) => manifests)),
+    installs: findInstalls(producers, options),
+    clusters:
+      configured ??
+      clustersIn(
+        producers
+          .filter(({ kind, sets }) => kind === 'file' || sets.length === 0)
+          .flatMap(({ manifests }) => manifests),
+      ),
     isBranchTracked: producers.some(({ apps }) => apps.some(tracks)),
   };
   return { inventory, producers, builder, loader, facts };
 }
 
-async function finish(
-  { inventory, producers, builder, loader, facts }: Pass,
-  { side, defaultBranch, isOffline }: LoadOptions,
-): Promise<Model> {
+async function finish({ inventory, producers, builder, loader, facts }: Pass, options: LoadOptions): Promise<Model> {
+  const { side, defaultBranch, isOffline } = options;
   const { tree: checkout, workspace } = side;
   const isSelf = (url: string): boolean => workspace.isSelf(url.trim());
   const own = producers.filter(({ home }) => home === checkout);
@@ -92,7 +96,10 @@ async function finish(
   const kustomizations = usesOf(checkout, inventory.kustomizations, sources, isSelf);
   for (const { kustomization } of kustomizations) if (kustomization.paths.length > 0) builder.build(kustomization);
   const { installs } = facts;
-  const pluginUses = memoize((source: Source) => installs.map((install) => pluginUse(source, install)));
+  const installsOf = installsByApp(installs, options);
+  const pluginUses = memoize((source: Source) =>
+    installsOf(source.app).map((install) => ({ ...pluginUse(source, install), install })),
+  );
   const children = own.flatMap((producer) => [...producer.children]);
   const applied = unique([...own.filter(({ kind }) => kind !== 'file'), ...children.flatMap(([, loaded]) => loaded)]);
   const unread = inventory.unread.map(({ path, doubt }): Undecided => {
@@ -100,7 +107,7 @@ async function finish(
   });
   const [ignoredPaths, privateBases, inflatedCharts, unlistedFiles] = await Promise.all([
     ignoredPathsOf(workspace, checkout, kustomizations, sources),
-    privateBasesOf(workspace, { kustomizations, installs, pluginUses }, isOffline),
+    privateBasesOf(workspace, { kustomizations, pluginUses }, isOffline),
     inflatedChartsOf(kustomizations, loader),
     unlistedFilesOf(inventory, sources),
   ]);
@@ -126,7 +133,7 @@ async function finish(
     ),
     installs,
     versions: versionsIn(facts),
-    clusters: facts.clusters,
+    clusters: [...facts.clusters, ...clustersIn(manifests)],
     repositories: repositoriesIn(manifests),
     providerConfigs: manifests.filter(({ head }) => isProviderConfig(head)).map(({ head }) => head.name),
     appliedPlugins: applied.flatMap((producer) =>
@@ -134,6 +141,7 @@ async function finish(
         .filter(({ head }) => head.kind === 'ConfigManagementPlugin')
         .map(({ body, at }) => get(body(), 'kind') ?? at),
     ),
+    installsOf,
     pluginUses,
     ignoredPaths,
     privateBases,

@@ -45,8 +45,10 @@ export interface Model {
   readonly providerConfigs: readonly string[];
   /** The `kind` of each plugin.yaml that is applied as if it were a resource. */
   readonly appliedPlugins: readonly Spot[];
-  /** One for each install. */
-  pluginUses(source: Source): readonly PluginUse[];
+  /** The installs that a finding about an app must hold under. */
+  installsOf(app: App): readonly Install[];
+  /** One for each install of the source's app. */
+  pluginUses(source: Source): readonly (PluginUse & { readonly install: Install })[];
 
   /** Paths that are named and absent, and that git ignores. */
   readonly ignoredPaths: ReadonlySet<string>;

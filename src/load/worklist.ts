@@ -2,7 +2,7 @@
 import type { App, Source } from '../argocd/application.ts';
 import { expand } from '../argocd/appset/expand.ts';
 import { type Declaration, declarationOf, type Manifest, unwrap } from '../argocd/declaration.ts';
-import type { Cluster } from '../argocd/registered.ts';
+import { type Cluster, clustersIn } from '../argocd/registered.ts';
 import { objectsIn } from '../argocd/source/directory.ts';
 import type { Chart } from '../helm/chart.ts';
 import { isKnownChart } from '../helm/known-charts.ts';
@@ -111,11 +111,11 @@ export class Worklist {
   }
 
   private file(file: TreeFile, origin: Origin): Producer {
-    return this.produce('file', file, origin.home, origin, async () => {
+    return this.produce('file', file, origin.depth > 0, origin, async () => {
       const manifests = readYaml(file).documents.flatMap(objectsIn).filter(isOfInterest);
       const mark = (manifest: Manifest): Manifest => ({
         ...manifest,
-        isPartial: isFragment(manifest, origin.home, file.path),
+        isPartial: origin.depth === 0 && isFragment(manifest, origin.home, file.path),
       });
       return { manifests: manifests.map(mark), unrendered: [] };
     });
@@ -157,11 +157,22 @@ export class Worklist {
       locate: (repoURL, revision) => locator.locate(repoURL, revision),
       may: assumptions.may,
       isSwitchedOn: assumptions.isSwitchedOn,
-      clusters: () => ({ known: clusters ?? assumptions.clusters(), isComplete: clusters !== undefined }),
+      clusters: () => ({
+        known: clusters ?? this.clustersOf(declaration, producer),
+        isComplete: clusters !== undefined,
+      }),
       unverified: (at, doubt) => producer.unverified.push({ kind: 'unverified', at, doubt }),
     });
     producer.sets.push(expansion);
     return expansion.apps;
+  }
+
+  /** A set sees the Secrets of its own build, else those that belong to no build's sets, and only in its namespace. */
+  private clustersOf({ namespace }: Declaration, { kind, manifests }: Producer): readonly Cluster[] {
+    const own = kind === 'file' ? [] : clustersIn(manifests);
+    const isInReach = (cluster: Cluster): boolean =>
+      !cluster.namespace || [cluster.namespace, ''].includes(writtenAt(namespace));
+    return (own.length > 0 ? own : this.tools.assumptions.clusters()).filter(isInReach);
   }
 
   private async loadApp(declaration: Declaration & Pick<App, 'set' | 'doubt'>, producer: Producer): Promise<App> {

@@ -26,7 +26,7 @@ export interface YamlDocument {
   readonly head: Head;
   /** Whether it has a top-level `items` key. */
   readonly hasItems: boolean;
-  /** What Argo CD accepts but kustomize rejects in a resource file: a repeated key, a key that is no string, a null list item. */
+  /** What Argo CD accepts but kustomize rejects in a resource file: a repeated key, a key that is no string. */
   readonly strictProblem?: Problem;
   /** As sigs.k8s.io/yaml reads it: Argo CD, kubectl, Helm, and kustomize for the kustomization file. */
   node(): Node | undefined;

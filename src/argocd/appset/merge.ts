@@ -66,5 +66,7 @@ function variantsOf(row: Row, possible: readonly Row[], keys: readonly string[])
     );
     return combine(row, { ...other, params });
   });
-  return [row, ...merged].map((variant) => ({ ...variant, doubt }));
+  // A row of which nothing is known adds no outcome of its own.
+  const isCovered = possible.some((other) => other.params.size === 0);
+  return [...(isCovered ? [] : [row]), ...merged].map((variant) => ({ ...variant, doubt }));
 }

@@ -9,24 +9,19 @@ import { scriptOf } from './plugin.ts';
 import type { PluginUse } from './plugin-use.ts';
 
 interface Setting {
-  readonly installs: readonly Install[];
-  pluginUses(source: Source): readonly PluginUse[];
+  pluginUses(source: Source): readonly (PluginUse & { readonly install: Install })[];
 }
 
 const OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
 
 /** Why no install gives this source credentials that fit the base. Undefined if one may. */
-export function lacksCredentials(
-  cloneUrl: string,
-  source: Source,
-  { installs, pluginUses }: Setting,
-): string | undefined {
+export function lacksCredentials(cloneUrl: string, source: Source, { pluginUses }: Setting): string | undefined {
   const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(writtenAt(source.repoURL).trim())];
   if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return undefined;
   const isSsh = base.transport === 'ssh';
-  const reasons = pluginUses(source).map((use, index) => {
-    const install = installs[index];
-    if (!install || (use.kind !== 'native' && use.kind !== 'rendered')) return undefined;
+  const reasons = pluginUses(source).map((use) => {
+    const { install } = use;
+    if (use.kind !== 'native' && use.kind !== 'rendered') return undefined;
     const container = use.kind === 'rendered' && use.sidecar ? use.sidecar.container : install.main;
     if ([...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))) return undefined;
     if (use.kind === 'rendered') {

@@ -2,6 +2,7 @@ import { type BuildOptions, parseBuildOptions } from '../../kustomize/build-opti
 import { hasPlaceholder } from '../../placeholder.ts';
 import { walk, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, itemsAt, type Node, type Spot, stringAt } from '../../yaml/node.ts';
+import { listsNamespace } from '../project.ts';
 import type { Version } from '../version.ts';
 import type { Plugin } from './plugin.ts';
 import type { Sidecar } from './sidecar.ts';
@@ -65,3 +66,16 @@ export const isSwitchedOn = ({ parameters }: Install, key: string): boolean => w
 /** Whether another kustomize may stand in for the bundled one. */
 export const replacesKustomize = ({ main }: Install): boolean =>
   itemsAt(main, 'volumeMounts').some((mount) => stringAt(mount, 'mountPath').endsWith('/kustomize'));
+
+/** The namespaces beside its own in which it looks for apps. */
+export const watchedNamespaces = ({ parameters }: Install): string[] =>
+  writtenAt(parameters, 'application.namespaces')
+    .split(',')
+    .map((pattern) => pattern.trim());
+
+/** Whether it may load the apps of a namespace. An empty one is not known. */
+export const watches = (install: Install, namespace: string): boolean =>
+  !namespace ||
+  !install.namespace ||
+  install.namespace === namespace ||
+  listsNamespace(watchedNamespaces(install), namespace);

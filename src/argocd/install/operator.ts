@@ -1,5 +1,5 @@
 import { compose, mergePatch } from '../../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { get, itemsAt, type Node, stringAt, textsAt } from '../../yaml/node.ts';
 import { configMap, repoServer } from './stand-ins.ts';
 
 /** What the operator makes of an `ArgoCD` resource. */
@@ -17,6 +17,8 @@ export function operatorInstall(resource: Node): Node[] {
     configManagementPlugins: get(spec, 'configManagementPlugins'),
     ...Object.fromEntries(versions),
   });
+  const watched = textsAt(spec, 'sourceNamespaces').map(({ value }) => value);
+  const parameters = compose(at, { 'application.namespaces': watched.join(',') });
   return [
     configMap(
       at,
@@ -24,7 +26,7 @@ export function operatorInstall(resource: Node): Node[] {
       namespace,
       spec?.kind === 'unknown' ? spec : mergePatch(fields, get(spec, 'extraConfig')),
     ),
-    configMap(at, 'argocd-cmd-params-cm', namespace, get(spec, 'cmdParams')),
+    configMap(at, 'argocd-cmd-params-cm', namespace, mergePatch(parameters, get(spec, 'cmdParams'))),
     repoServer(at, {
       namespace,
       tag: get(repo, 'version') ?? get(spec, 'version'),

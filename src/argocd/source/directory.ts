@@ -29,7 +29,7 @@ export function selectFiles(
 ): { paths: string[]; submodules: string[] } {
   const [include, exclude] = ['include', 'exclude']
     .map((key) => stringAt(settings, key))
-    .map((text) => text && compileGlob(text, 'gobwas'));
+    .map((text) => (text ? compileGlob(text, 'gobwas') : undefined));
   const takesAll = isTrue(settings, 'disableExtensionFilter');
   const [paths, submodules]: [string[], string[]] = [[], []];
   const folders = [folder];
@@ -42,8 +42,7 @@ export function selectFiles(
       if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
       const relative = folder ? path.slice(folder.length + 1) : path;
       const found = tree.lookup(path);
-      if (found.kind === 'file' && !(exclude && exclude(relative)) && (!include || include(relative)))
-        paths.push(found.path);
+      if (found.kind === 'file' && !exclude?.(relative) && (!include || include(relative))) paths.push(found.path);
     }
   }
   return { paths, submodules };

@@ -92,7 +92,8 @@ function* inDestination(app: App, { clusters }: Model): Generator<Draft> {
   const destination = get(app.spec, 'destination');
   if (destination?.kind !== 'map') return;
   const [server, name] = [fieldOf(destination, 'server'), fieldOf(destination, 'name')];
-  const isByReference = app.isCrossplane && [...destination.fields.keys()].some((key) => /(Ref|Selector)$/.test(key));
+  const isByReference =
+    (app.set ?? app).isCrossplane && [...destination.fields.keys()].some((key) => /(Ref|Selector)$/.test(key));
   if (isText(server) && isText(name)) {
     const keys = [...destination.fields.keys()];
     const at = keys.indexOf('name') > keys.indexOf('server') ? name : server;

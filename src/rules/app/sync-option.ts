@@ -18,7 +18,11 @@ export const appSyncOption = defineRule({
         const { value } = at;
         const [name = ''] = value.split('=');
         const since = SPELLINGS.includes(value) ? SYNC_OPTIONS.get(name)?.since : undefined;
-        if ((since && versions.some((version) => isAtLeast(version, since))) || hasPlaceholder(value) || value === '')
+        if (
+          (since && versions.some((version) => isAtLeast(version, since))) ||
+          hasPlaceholder(value) ||
+          /^(|Prune=true|Delete=true)$/.test(value)
+        )
           continue;
         const isAnnotation =
           /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/.test(name) && (since || name === 'Force');

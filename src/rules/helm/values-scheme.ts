@@ -9,12 +9,12 @@ export const helmValuesScheme = defineRule({
   summary: "A value file's URL scheme must be one that the install allows.",
   details:
     '`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. It is an error when the install is known.',
-  *check({ sources, installs }) {
+  *check({ sources, installsOf }) {
     for (const source of sources) {
       for (const { node, outcome } of source.valueFiles) {
         if (outcome.kind !== 'url') continue;
         const { scheme } = outcome;
-        const allowed = installs.map((install) => {
+        const allowed = installsOf(source.app).map((install) => {
           const setting = settingOf(install, 'helm.valuesFileSchemes');
           const isListed = (setting || 'https, http').split(',').some((name) => name.trim().toLowerCase() === scheme);
           return (

@@ -32,7 +32,8 @@ export const kustomizeBuildOptions = defineRule({
       const version = fieldOf(source.tooling.settings, 'kustomize', 'version');
       if (!isText(version)) continue;
       const keys = ['path', 'version'].map((form) => `kustomize.${form}.${version.value}`);
-      if (!model.installs.every((install) => keys.every((key) => settingOf(install, key) === ''))) continue;
+      if (!model.installsOf(source.app).every((install) => keys.every((key) => settingOf(install, key) === '')))
+        continue;
       const registered = model.installs.flatMap(({ settings }) =>
         [...fieldsAt(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? []),
       );

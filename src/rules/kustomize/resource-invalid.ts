@@ -9,7 +9,7 @@ export const kustomizeResourceInvalid = defineRule({
   severity: 'error',
   summary: 'A listed file must hold Kubernetes objects.',
   details:
-    'Each document needs `kind` and `metadata.name`; `generateName` is not enough. Kustomize also rejects a repeated key and an empty list item.',
+    'Each document needs `kind` and `metadata.name`; `generateName` is not enough. Kustomize also rejects a repeated key, and a key that is no string.',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const { target, role, node: at } = entry;

@@ -11,14 +11,9 @@ export const pluginEnvPrefix = defineRule({
   *check(model) {
     for (const source of model.sources) {
       const variables = itemsAt(source.tooling.settings, 'plugin', 'env');
-      for (const [index, use] of variables.length > 0 ? model.pluginUses(source).entries() : []) {
-        const install = model.installs[index];
-        if (
-          use.kind !== 'rendered' ||
-          !use.plugin ||
-          !install ||
-          featureHolds(install.versions, 'pluginEnvPrefix') === 'never'
-        )
+      for (const use of variables.length > 0 ? model.pluginUses(source) : []) {
+        const { install } = use;
+        if (use.kind !== 'rendered' || !use.plugin || featureHolds(install.versions, 'pluginEnvPrefix') === 'never')
           continue;
         const script = scriptOf(use.plugin);
         const own = itemsAt(use.sidecar?.container ?? install.main, 'env').map((variable) =>

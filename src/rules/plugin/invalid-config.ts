@@ -26,6 +26,7 @@ export const pluginInvalidConfig = defineRule({
             : [];
           yield {
             ...fault,
+            cause: fault.message,
             sources,
             standsAlone: true,
             severity: errorIf(isFatal && sidecar !== undefined),

@@ -10,7 +10,7 @@ export const remoteUnpinned = defineRule({
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const { remote, target, path, node: at } = entry;
-      if (!remote || remote.ref !== '' || target.kind === 'missing') continue;
+      if (remote?.ref !== '' || target.kind === 'missing') continue;
       const [address, query = ''] = path.split(/\?(.*)/);
       const meant = /(?:^|&)(?:(?:branch|tag|ref|rev\w*|commit)=([^&;]+)|([^&;=]+)$)/i.exec(query);
       const ref = meant?.[1] ?? meant?.[2];

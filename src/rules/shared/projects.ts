@@ -1,5 +1,6 @@
 import type { App } from '../../argocd/application.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
+import { watchedNamespaces } from '../../argocd/install/install.ts';
 import { listsNamespace } from '../../argocd/project.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
 import type { Model } from '../../load/model.ts';
@@ -11,11 +12,7 @@ import { get, isText, type Node } from '../../yaml/node.ts';
 /** Argo CD reads projects only from its own namespace, not from those that it merely watches for apps. */
 export function isOutsideControlPlane({ namespace }: Declaration, { installs }: Model): boolean {
   const name = writtenAt(namespace);
-  const watched = installs.flatMap(({ parameters }) =>
-    writtenAt(parameters, 'application.namespaces')
-      .split(',')
-      .map((pattern) => pattern.trim()),
-  );
+  const watched = installs.flatMap(watchedNamespaces);
   return (
     name !== '' &&
     installs.every((install) => install.namespace && install.namespace !== name) &&

@@ -38,18 +38,19 @@ export function gradeFlag(
 ): Graded | undefined {
   const { installs } = model;
   const lacks = (source?: Source): (boolean | undefined)[] =>
-    installs.map((install, index) => {
-      const taker = source ? model.pluginUses(source)[index]?.kind : 'native';
-      const options = buildOptionsOf(install, source && kustomizeVersionOf(source));
-      const isAsked = source?.tooling.tool === 'plugin';
-      if (
-        (taker !== 'native' && taker !== 'unverified') ||
-        isAsked ||
-        (options && (options.refused || isEnough(options)))
-      )
-        return false;
-      return options && taker === 'native' ? true : undefined;
-    });
+    (source ? model.pluginUses(source) : installs.map((install) => ({ install, kind: 'native' }))).map(
+      ({ install, kind: taker }) => {
+        const options = buildOptionsOf(install, source && kustomizeVersionOf(source));
+        const isAsked = source?.tooling.tool === 'plugin';
+        if (
+          (taker !== 'native' && taker !== 'unverified') ||
+          isAsked ||
+          (options && (options.refused || isEnough(options)))
+        )
+          return false;
+        return options && taker === 'native' ? true : undefined;
+      },
+    );
   const settings = installs.map(buildOptionsNode).find(Boolean) ?? installs.find((install) => install.settings)?.at;
   const related = [settings && { at: settings, message: "the install's build options" }];
   const failing = use

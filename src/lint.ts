@@ -1,6 +1,6 @@
 // The one function that the CLI and the Action call: trees, then the model, then rules, then the report.
 import { tracksBranch } from './argocd/application.ts';
-import { type Config, parseConfig } from './config/config.ts';
+import type { Config } from './config/config.ts';
 import { loadConfig } from './config/load.ts';
 import { Helm } from './helm/run.ts';
 import { type LoadOptions, loadModel } from './load/load.ts';
@@ -75,7 +75,7 @@ class Run {
 
   private async compareWith(base: Base, branch: string, head: Model, loading: LoadOptions): Promise<Compared> {
     const { config, workspace } = this;
-    const own = await configOfBase(base, config, parseConfig({ path: '', place: base.tree.place, text: '' }));
+    const own = await configOfBase(base, config);
     // What the config says of the install is the base's own, so that a change to it shows what it breaks.
     const facts = own && { ...own, rules: config.rules, ignore: config.ignore, unloaded: config.unloaded };
     const side = { ...loading.side, tree: base.tree, commit: base.commit };

@@ -38,9 +38,9 @@ export function findInstalls(producers: readonly Producer[], overrides: Override
     same.flatMap(({ manifests }) => manifests),
   );
   const found = discoverInstalls(groups);
-  // An install that watches none of the apps is only something that they deploy.
+  // Installs that watch few of the apps are only something that the apps deploy, by way of one that is not shown.
   const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => writtenAt(namespace) !== '');
-  const isShown = found.length > 0 && (placed.length === 0 || placed.some((app) => isServedBy(found, app)));
+  const isShown = found.length > 0 && placed.filter((app) => isServedBy(found, app)).length * 2 >= placed.length;
   return (isShown ? found : [...found, UNSEEN]).map((install) => overridden(install, overrides));
 }
 

@@ -1,6 +1,6 @@
 // The report's view of a change: the base judged like the head, and what differs.
 import { isDeepStrictEqual } from 'node:util';
-import { type Config, parseConfig } from '../config/config.ts';
+import { type Config, DEFAULT_CONFIG, parseConfig } from '../config/config.ts';
 import { readFileAt } from '../helm/chart.ts';
 import type { Model } from '../load/model.ts';
 import { isPresent, unique } from '../memo.ts';
@@ -13,12 +13,12 @@ import { sourceOf } from '../yaml/read.ts';
 import { suppressionsIn } from './suppress.ts';
 
 /** The base's own config file. Undefined if it cannot be read, as an old one may not be. */
-export async function configOfBase(base: Base, head: Config, defaults: Config): Promise<Config | undefined> {
+export async function configOfBase(base: Base, head: Config): Promise<Config | undefined> {
   const path = head.source?.path ?? '.gitops-lint.yaml';
   if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
   const file = await readFileAt(base.tree, path);
   try {
-    return file ? parseConfig(sourceOf(file)) : defaults;
+    return file ? parseConfig(sourceOf(file)) : DEFAULT_CONFIG;
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;

@@ -6,7 +6,7 @@ import { cached, groupBy, lazy } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
-import type { Spot } from '../yaml/node.ts';
+import { isText, type Spot } from '../yaml/node.ts';
 
 export interface KustomizationUse {
   readonly kustomization: Kustomization;
@@ -25,6 +25,17 @@ interface Visit {
   readonly isCloned: boolean;
   readonly loaders: (readonly Source[])[];
   isElsewhere: boolean;
+}
+
+function isAtOtherRevision(
+  { repoURL, targetRevision, path, revision }: Source,
+  checkout: Tree,
+  isSelf: (url: string) => boolean,
+): boolean {
+  if (!isText(path) || !isText(targetRevision) || !isSelf(writtenAt(repoURL))) return false;
+  if (revision.kind === 'found') return revision.tree !== checkout;
+  // A main or master that is nowhere to be seen is more likely the default branch's former name than a second branch.
+  return revision.kind === 'unverified' && !/^(main|master)$/.test(targetRevision.value);
 }
 
 export function usesOf(
@@ -61,9 +72,7 @@ export function usesOf(
   }
   const byFolder = new Map(all.map((kustomization) => [kustomization.directory, kustomization]));
   const elsewhere = new Set<Visit>();
-  for (const { repoURL, path, revision } of sources) {
-    if ((revision.kind === 'found' && revision.tree === checkout) || !isSelf(writtenAt(repoURL)) || !writtenAt(path))
-      continue;
+  for (const { path } of sources.filter((source) => isAtOtherRevision(source, checkout, isSelf))) {
     const found = checkout.lookup(joinPath('', writtenAt(path)));
     const copy =
       found.kind === 'directory' && kustomizationFilesIn(checkout, found.path).length > 0 && byFolder.get(found.path);

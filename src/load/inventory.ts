@@ -8,7 +8,7 @@ import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts'
 import type { KustomizeGraph } from '../kustomize/graph.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
 import { unique } from '../memo.ts';
-import { baseName, dirName } from '../tree/paths.ts';
+import { baseName, dirName, joinPath } from '../tree/paths.ts';
 import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Doubt } from '../unverified.ts';
 import { get } from '../yaml/node.ts';
@@ -78,8 +78,11 @@ export async function takeInventory(
   const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
   const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
   const listed = new Set<string>();
-  for (const { entries } of kustomizations) {
-    for (const { target } of entries) if (target.kind === 'file') listed.add(target.file.path);
+  for (const { entries, directory } of kustomizations) {
+    for (const { target, path } of entries) {
+      if (target.kind === 'file') listed.add(target.file.path);
+      else if (target.kind === 'unverified') listed.add(joinPath(directory, path));
+    }
   }
 
   const isCandidate = (path: string): boolean =>

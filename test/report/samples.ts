@@ -1,0 +1,41 @@
+import { lint } from '../../src/lint.ts';
+import { createWorld, SELF_URL } from '../support/world.ts';
+
+/** `repoURL` is on line 12, `targetRevision` on 13 and `path` on 14. */
+export const app = (
+  name,
+  path,
+  { revision = 'HEAD', url = SELF_URL, more = '' } = {},
+) => `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: ${name}
+  namespace: argocd
+spec:
+  project: default
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: web
+  source:
+    repoURL: ${url}
+    targetRevision: ${revision}
+    path: ${path}
+${more}`;
+
+export const configMap = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
+
+export const resources = (...paths) => `resources:\n${paths.map((path) => `  - ${path}\n`).join('')}`;
+
+export const brief = (findings) =>
+  findings.map(({ severity, rule, file, line }) => `${severity} ${rule} ${file}:${line}`);
+
+export async function lintMain(files, options = {}, others = {}) {
+  const world = await createWorld({ 'acme/gitops': { branches: { main: files } }, ...others });
+  return lint({ directory: world.checkout(), env: world.env, ...options });
+}
+
+export async function lintChange(files, changes, pullRequest = {}, branches = {}) {
+  const world = await createWorld({ 'acme/gitops': { branches: { main: files, ...branches } } });
+  const { directory, change } = world.pullRequest(changes, pullRequest);
+  return lint({ directory, env: world.env, change });
+}

@@ -28,7 +28,7 @@ export interface Side {
 }
 
 export class Locator implements Remotes {
-  private readonly resolutions = new Map<string, Promise<Resolution>>();
+  private readonly answers = new Map<string, Promise<Revision | Doubt>>();
 
   constructor(
     private readonly side: Side,
@@ -50,23 +50,28 @@ export class Locator implements Remotes {
   async locate(repoURL: Node | undefined, revision: Node | undefined, tagPrefix = ''): Promise<Revision> {
     if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, doubt: repoURL.doubt };
     if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: 'invalid' };
+    if (revision && revision.kind !== 'unknown' && !isText(revision)) return { kind: 'invalid' };
     const url = repoURL.value.trim();
     if (isOciUrl(url)) return { kind: 'registry' };
     if (!/[.:/]/.test(url)) return { kind: 'unverified', at: repoURL, doubt: placeholderDoubt(url) };
     if (revision?.kind === 'unknown') return { kind: 'unverified', at: revision, doubt: revision.doubt };
-    if (revision && !isText(revision)) return { kind: 'invalid' };
     const name = writtenAt(revision);
+    const answer = await cached(this.answers, `${url}\n${name}\n${tagPrefix}`, () => this.answer(url, name, tagPrefix));
+    if ('kind' in answer) return answer;
+    return { kind: 'unverified', at: (this.side.workspace.isSelf(url) && revision) || repoURL, doubt: answer };
+  }
+
+  private async answer(url: string, name: string, tagPrefix: string): Promise<Revision | Doubt> {
     const { workspace, tree, change } = this.side;
     const isSelf = workspace.isSelf(url);
     const branch = isSelf ? this.checkoutBranch(name) : undefined;
     if (branch) return { kind: 'found', tree, label: change ? `${branch} (as it will be after this merge)` : branch };
 
-    const resolution = await this.resolve(url, name, this.rulesFor(name, tagPrefix));
+    const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
     if (resolution.status === 'missing') return { kind: 'missing', refs: resolution.refs };
-    if (resolution.status === 'unverified')
-      return { kind: 'unverified', at: (isSelf && revision) || repoURL, doubt: resolution.doubt };
-    const label =
-      resolution.tag && resolution.tag !== name ? `${resolution.tag} (the highest tag for ${name})` : name || 'HEAD';
+    if (resolution.status === 'unverified') return resolution.doubt;
+    const { tag = name } = resolution;
+    const label = tag === name ? name || 'HEAD' : `${tag} (the highest tag for ${name})`;
     return { kind: 'found', tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
   }
 
@@ -74,12 +79,6 @@ export class Locator implements Remotes {
     const { may, must } = this.assumptions;
     const ranges = isConstraint(revision) && may('versionRanges') && (must('versionsAreRanges') ? 'exact-too' : true);
     return { of: 'argocd', ranges, ...(tagPrefix && may('tagPrefix') && { tagPrefix }) };
-  }
-
-  private resolve(url: string, revision: string, rules: RevisionRules): Promise<Resolution> {
-    return cached(this.resolutions, JSON.stringify([url, revision, rules]), () =>
-      this.side.workspace.resolve(url, revision, rules),
-    );
   }
 
   kustomizeMajor(): KustomizeMajor {
@@ -90,7 +89,7 @@ export class Locator implements Remotes {
     const { workspace, tree } = this.side;
     return workspace.isSelf(url) && this.checkoutBranch(ref)
       ? { status: 'found', tree }
-      : this.resolve(url, ref, { of: 'git' });
+      : workspace.resolve(url, ref, { of: 'git' });
   }
 
   async enter(start: Tree, wanted: string): Promise<{ tree: Tree; path: string } | Doubt> {

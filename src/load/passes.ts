@@ -1,0 +1,102 @@
+// Loads a side under assumptions, and again where the facts turn out otherwise.
+import { type App, tracksBranch } from '../argocd/application.ts';
+import { argoKindOf, type Manifest } from '../argocd/declaration.ts';
+import { type Cluster, clustersIn, configuredCluster } from '../argocd/registered.ts';
+import { objectsIn } from '../argocd/source/directory.ts';
+import { isIgnored } from '../config/config.ts';
+import type { Helm } from '../helm/run.ts';
+import { Builder } from '../kustomize/build.ts';
+import { KustomizeGraph } from '../kustomize/graph.ts';
+import type { Tree } from '../tree/tree.ts';
+import { readYaml } from '../yaml/read.ts';
+import { Assumptions, type Facts } from './assumptions.ts';
+import { STAND_INS } from './charts.ts';
+import { findInstalls, type Overrides } from './installs.ts';
+import { type Inventory, takeInventory } from './inventory.ts';
+import { Locator, type Side } from './locator.ts';
+import type { Model } from './model.ts';
+import type { Producer } from './producer.ts';
+import { SourceLoader } from './sources.ts';
+import { Worklist } from './worklist.ts';
+
+export interface LoadOptions extends Overrides {
+  readonly side: Side;
+  readonly helm: Helm;
+  readonly isOffline: boolean;
+  readonly defaultBranch: Model['defaultBranch'];
+  /** A good first guess, such as the other side's. */
+  readonly facts?: Facts;
+}
+
+/** The kustomizations. They rest on fewer assumptions than the apps do, and so outlive most repeats. */
+interface Groundwork {
+  readonly assumptions: Assumptions;
+  readonly graph: KustomizeGraph;
+  readonly builder: Builder;
+  /** The side's own comes first. */
+  readonly inventories: readonly [Inventory, ...Inventory[]];
+}
+
+export interface Pass extends Groundwork {
+  readonly producers: readonly Producer[];
+  readonly loader: SourceLoader;
+  readonly facts: Facts;
+}
+
+const MOST_PASSES = 3;
+
+export async function runPasses(options: LoadOptions): Promise<Pass> {
+  let facts = options.facts ?? { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
+  let groundwork = await layGroundwork(options, facts);
+  if (!options.facts) facts = { ...facts, clusters: guessClusters(groundwork) };
+  for (let count = 1; ; count++) {
+    const assumptions = new Assumptions(facts);
+    const pass = await loadApps(options, groundwork, assumptions);
+    const isSound = groundwork.assumptions.holdUnder(pass.facts);
+    if (count === MOST_PASSES || (isSound && assumptions.holdUnder(pass.facts))) return pass;
+    facts = pass.facts;
+    if (!isSound) groundwork = await layGroundwork(options, facts);
+  }
+}
+
+async function layGroundwork({ side, config, defaultBranch }: LoadOptions, facts: Facts): Promise<Groundwork> {
+  const assumptions = new Assumptions(facts);
+  const graph = new KustomizeGraph(new Locator(side, assumptions));
+  const survey = (tree: Tree): Promise<Inventory> => takeInventory(tree, graph, (path) => isIgnored(config, path));
+  const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
+  return { assumptions, graph, builder: new Builder(STAND_INS), inventories: other ? [own, other] : [own] };
+}
+
+/** A cluster Secret that is built along with ApplicationSets is meant for those alone. */
+function sharedClusters(files: readonly Manifest[], builds: readonly (readonly Manifest[])[]): Cluster[] {
+  const withoutSets = builds.filter((build) => !build.some(({ head }) => argoKindOf(head) === 'ApplicationSet'));
+  return clustersIn([...files, ...withoutSets.flat()]).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Most cluster Secrets can be found before any app is loaded. */
+function guessClusters({ inventories, builder }: Groundwork): Cluster[] {
+  const files = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
+  const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
+  return sharedClusters(files.flatMap(objectsIn), builds);
+}
+
+async function loadApps(options: LoadOptions, groundwork: Groundwork, assumptions: Assumptions): Promise<Pass> {
+  const { side, config, helm } = options;
+  const { graph, builder, inventories } = groundwork;
+  const locator = new Locator(side, assumptions);
+  const loader = new SourceLoader(locator, graph, assumptions);
+  const clusters = config.clusters?.map(configuredCluster);
+  const producers = await new Worklist({ locator, sources: loader, builder, helm, assumptions, clusters }).run(
+    inventories,
+  );
+  const files = producers.filter(({ kind }) => kind === 'file').flatMap(({ manifests }) => manifests);
+  const builds = producers.filter(({ kind }) => kind !== 'file').map(({ manifests }) => manifests);
+  const tracks = ({ sources }: App): boolean =>
+    sources.some((source) => tracksBranch(source, side.branch, (url) => side.workspace.isSelf(url)));
+  const facts = {
+    installs: findInstalls(producers, options),
+    clusters: clusters ?? sharedClusters(files, builds),
+    isBranchTracked: producers.some(({ apps }) => apps.some(tracks)),
+  };
+  return { ...groundwork, producers, loader, facts };
+}

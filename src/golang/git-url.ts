@@ -1,9 +1,9 @@
-import { memoize } from './memoize.ts';
+import { byText } from './by-text.ts';
 import { toLower, trimSpace } from './strings.ts';
 import { parseUrl } from './url.ts';
 
 /** Argo CD's NormalizeGitURL: the form in which it compares repositories. Empty when Go cannot parse the URL. */
-export const normalizeGitUrl: (url: string) => string = memoize((url) => {
+export const normalizeGitUrl: (url: string) => string = byText((url) => {
   let text = toLower(trimSpace(url));
   const at = text.lastIndexOf('@');
   const scpLike = at >= 0 && at < text.length - 1 && !/[/:]/.test(text.slice(0, at));

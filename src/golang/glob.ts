@@ -1,7 +1,7 @@
+import { byText } from './by-text.ts';
 import { buildMatcher, type Token } from './glob-automaton.ts';
 import { classReader, readGobwasClass } from './glob-classes.ts';
 import { ANY_TEXT, type GlobSyntax, parseGlob } from './glob-syntax.ts';
-import { memoize } from './memoize.ts';
 import { cleanPath } from './strings.ts';
 
 type Matcher = (text: string) => boolean;
@@ -43,13 +43,13 @@ const PATHSPEC: GlobSyntax = {
 };
 
 const DIALECTS = {
-  gobwas: memoize((pattern) => compileGobwas(pattern, GOBWAS)),
-  'gobwas-slash': memoize((pattern) => compileGobwas(pattern, { ...GOBWAS, separator: true })),
-  match: memoize((pattern) => compile(pattern, MATCH)),
+  gobwas: byText((pattern) => compileGobwas(pattern, GOBWAS)),
+  'gobwas-slash': byText((pattern) => compileGobwas(pattern, { ...GOBWAS, separator: true })),
+  match: byText((pattern) => compile(pattern, MATCH)),
   // Argo CD joins these two to a folder first, which cleans them.
-  zglob: memoize((pattern) => compileZglob(cleanPath(pattern))),
-  doublestar: memoize((pattern) => compile(cleanPath(pattern), DOUBLESTAR)),
-  pathspec: memoize(compilePathspec),
+  zglob: byText((pattern) => compileZglob(cleanPath(pattern))),
+  doublestar: byText((pattern) => compile(cleanPath(pattern), DOUBLESTAR)),
+  pathspec: byText(compilePathspec),
 };
 
 /** A test of whole texts, in time linear in their length. A pattern that does not compile matches nothing. */

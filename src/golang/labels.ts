@@ -51,7 +51,11 @@ function readRequirement([key = '', operator, ...rest]: readonly string[]): Requ
 
 function isValid(requirement: Requirement | undefined): requirement is Requirement {
   if (!requirement?.values.every((value) => value === '' || NAME.test(value))) return false;
-  const [prefix, name] = cut(requirement.key, '/');
+  return isLabelKey(requirement.key);
+}
+
+export function isLabelKey(key: string): boolean {
+  const [prefix, name] = cut(key, '/');
   if (name === undefined) return NAME.test(prefix);
   return NAME.test(name) && prefix.length <= 253 && prefix.split('.').every((label) => DNS_LABEL.test(label));
 }

@@ -1,8 +1,8 @@
 import { RE2JS, RE2JSException } from 're2js';
-import { memoize } from './memoize.ts';
+import { byText } from './by-text.ts';
 
 /** Go's regexp.Compile, for callers that need groups and positions. Undefined when the source is invalid. */
-export const compileRe2 = memoize((source): RE2JS | undefined => {
+export const compileRe2 = byText((source): RE2JS | undefined => {
   try {
     return RE2JS.compile(source);
   } catch (error) {
@@ -16,7 +16,7 @@ export function compileRegexp(source: string): { test(text: string): boolean } |
   return compileRe2(source);
 }
 
-const wholeMatcher = memoize((source): ((text: string) => boolean) | undefined => {
+const wholeMatcher = byText((source): ((text: string) => boolean) | undefined => {
   if (/^[\w:/-]*$/.test(source)) return (text) => text === source;
   // Names and API groups hold dots, and most patterns add only one `.*`. Those cannot backtrack badly.
   if (/^[\w:/.-]*(?:\.\*[\w:/.-]*)?$/.test(source) && source.length <= 253) {

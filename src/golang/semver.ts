@@ -1,5 +1,5 @@
 // Versions and ranges as github.com/Masterminds/semver 3.4 reads them, which is not as npm does.
-import { memoize } from './memoize.ts';
+import { byText } from './by-text.ts';
 
 interface Version {
   readonly major: bigint;
@@ -77,7 +77,7 @@ function toUint64(text: string): bigint | undefined {
   return /^\d{1,20}$/.test(digits) && BigInt(digits) <= UINT64_MAX ? BigInt(digits) : undefined;
 }
 
-const parseConstraint = memoize((text): Comparator[][] | undefined => {
+const parseConstraint = byText((text): Comparator[][] | undefined => {
   if (text.length > LONGEST_CONSTRAINT) return undefined;
   // The library swallows the space before a hyphen range, so one cannot follow another comparator without a comma.
   const rewritten = text.replace(HYPHEN_RANGE, '>=$<low>, <=$<high> ');

@@ -1,10 +1,10 @@
-// A chart in a tree: its dependencies, and the templates that declare Argo CD's objects.
+// A chart in a tree: its metadata, its default values and its dependencies.
 import { satisfies } from '../golang/semver.ts';
-import { baseName, joinPath } from '../tree/paths.ts';
+import { joinPath } from '../tree/paths.ts';
 import type { Tree, TreeFile } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { get, itemsAt, type Node, stringAt } from '../yaml/node.ts';
-import { readYaml, sourceOf } from '../yaml/read.ts';
+import { readYaml } from '../yaml/read.ts';
 
 export interface Dependency {
   readonly node: Node;
@@ -105,43 +105,17 @@ const MOST_LEVELS = 20;
 /** The files below a folder by their path from it, with links followed inside the tree. */
 export function filesBelow(tree: Tree, folder: string): Map<string, string> {
   const files = new Map<string, string>();
+  // Links can make a few folders stand for millions.
+  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
   const visit = (directory: string, prefix: string, chain: readonly string[]): void => {
     for (const name of tree.children(directory)) {
       const found = tree.lookup(joinPath(directory, name));
       if (found.kind === 'file') files.set(prefix + name, found.path);
-      const mayDescend = chain.length < MOST_LEVELS && files.size < tree.files.length * 2;
+      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
       if (found.kind === 'directory' && mayDescend && !chain.includes(found.path))
         visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
     }
   };
   visit(folder, '', [folder]);
   return files;
-}
-
-/** All that `helm template` would read, with `file://` dependencies under charts/ as if they were vendored. */
-export async function chartFiles(chart: Chart, depth = 0): Promise<Map<string, string>> {
-  const files = filesBelow(chart.tree, chart.path);
-  for (const { name, isVendored, local } of depth < 4 ? chart.dependencies : []) {
-    if (isVendored || !local || local.fault) continue;
-    const inner = await chartFiles(await loadChart(chart.tree, local.path), depth + 1);
-    for (const [relative, path] of inner) files.set(`charts/${baseName(name)}/${relative}`, path);
-  }
-  return files;
-}
-
-const DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
-
-/** Where a template declares one of Argo CD's objects, if it does. */
-export function declarationIn(file: TreeFile): { start: number; end: number } | undefined {
-  const { text } = sourceOf(file);
-  const match = /argoproj\.io|argocd\.crossplane\.io/.test(text) ? DECLARES.exec(text) : null;
-  return match ? { start: match.index, end: match.index + match[0].trimEnd().length } : undefined;
-}
-
-export async function declaringTemplates(chart: Chart): Promise<TreeFile[]> {
-  const templates = [...(await chartFiles(chart))].filter(([relative]) =>
-    /^(charts\/[^/]+\/)*templates\//.test(relative),
-  );
-  const files = await Promise.all(templates.map(([, path]) => readFileAt(chart.tree, path)));
-  return files.filter((file) => file !== undefined).filter(declarationIn);
 }

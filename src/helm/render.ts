@@ -1,31 +1,37 @@
 // The objects that a chart renders, each value traced back to the values or the template.
 import { argoKindOf, type Manifest } from '../argocd/declaration.ts';
 import { objectsIn } from '../argocd/source/directory.ts';
-import { lazy, memoize } from '../memo.ts';
+import { isPresent, lazy, memoize } from '../memo.ts';
 import type { TreeFile } from '../tree/tree.ts';
 import type { Doubt } from '../unverified.ts';
 import type { Node, Spot } from '../yaml/node.ts';
 import { parseYaml, sourceOf } from '../yaml/read.ts';
 import { traceRendered } from '../yaml/trace.ts';
-import { type Chart, chartFiles } from './chart.ts';
-import type { Helm } from './run.ts';
+import { type Chart, firstNode } from './chart.ts';
+import { chartFiles, declarationIn, isOfKnownChart, isPartialTemplate, mayDeclare } from './files.ts';
+import type { ChartFiles, Helm } from './run.ts';
 import type { Release } from './values.ts';
 
-export type RenderOutcome =
-  { readonly manifests: readonly Manifest[] } | { readonly failure: string } | { readonly doubt: Doubt };
+export interface Output {
+  readonly manifests: readonly Manifest[];
+  /** The templates that have yielded one of Argo CD's objects. */
+  readonly productive: ReadonlySet<TreeFile>;
+  /** Templates with a document that helm accepted and that cannot be read here. */
+  readonly unread: ReadonlyMap<TreeFile, Doubt>;
+}
 
-const GUESSED: Doubt = {
+export type RenderOutcome = Output | { readonly failure: string } | { readonly doubt: Doubt };
+
+export const GUESSED: Doubt = {
   reason: 'helm-values',
   message: 'no Application here loads the chart, so its values may be set elsewhere',
 };
 
-const readChart = memoize(async (chart: Chart): Promise<Map<string, TreeFile> | Doubt> => {
+const readChart = memoize(async (chart: Chart): Promise<ChartFiles | Doubt> => {
   const paths = [...(await chartFiles(chart))];
   const files = await Promise.all(paths.map(([, path]) => chart.tree.read(path)));
-  return (
-    files.find((file) => 'reason' in file) ??
-    new Map(paths.map(([relative], index) => [relative, files[index] as TreeFile]))
-  );
+  const unread = files.find((file) => 'reason' in file);
+  return unread ?? new Map(paths.map(([relative], index) => [relative, files[index] as TreeFile]));
 });
 
 const wholeOf = memoize(
@@ -41,37 +47,80 @@ export async function renderChart(
   isGuess: boolean,
 ): Promise<RenderOutcome> {
   const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
-  if (absent)
-    return {
-      doubt: { reason: 'helm-dependency', message: `the chart's dependency "${absent.name}" is not under charts/` },
-    };
+  if (absent) {
+    const message = `the chart's dependency "${absent.name}" is not under charts/`;
+    return { doubt: { reason: 'helm-dependency', message } };
+  }
   const files = await readChart(chart);
   if ('reason' in files) return { doubt: files };
   const rendered = await helm.render(files, release);
-  if ('failure' in rendered && /missing in charts\/ directory/.test(rendered.failure))
-    return { doubt: { reason: 'helm-dependency', message: rendered.failure } };
-  if ('failure' in rendered && isGuess)
-    return { doubt: { ...GUESSED, message: `the chart does not render with its own values: ${rendered.failure}` } };
-  if (!('text' in rendered)) return rendered;
+  if ('text' in rendered) return outputOf(rendered.text, files, values, isGuess);
+  if ('doubt' in rendered) return rendered;
+  const { failure } = rendered;
+  if (failure.includes('missing in charts/ directory'))
+    return { doubt: { reason: 'helm-dependency', message: failure } };
+  return isGuess
+    ? { doubt: { ...GUESSED, message: `the chart does not render with its own values: ${failure}` } }
+    : rendered;
+}
 
+function outputOf(stdout: string, files: ChartFiles, values: Node | undefined, isGuess: boolean): Output {
   const doubt = (isInValues: boolean): Doubt | undefined => (isGuess && !isInValues ? GUESSED : undefined);
-  const [, ...parts] = rendered.text.split(/^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m);
   const manifests: Manifest[] = [];
+  const productive = new Set<TreeFile>();
+  const unread = new Map<TreeFile, Doubt>();
+  const [, ...parts] = stdout.split(/^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m);
   for (let index = 0; index < parts.length; index += 2) {
     const [name = '', text = ''] = parts.slice(index, index + 2);
-    const file =
-      files.get(name) ??
-      [...files].find(([path]) => path.endsWith(name.slice(name.indexOf('/templates/'))))?.[1] ??
-      files.get('Chart.yaml');
-    if (!file) continue;
-    const template = wholeOf(file);
-    for (const { head, body } of parseYaml({ ...template.file, text }).documents.flatMap(objectsIn)) {
+    const path = pathOfSource(name, files);
+    const file = files.get(path);
+    // A known chart's objects are read from its values, where the lines are exact.
+    if (!file || isOfKnownChart(name)) continue;
+    const data = [values, subchartDefaults(path, files)].filter(isPresent);
+    const { documents } = parseYaml({ ...sourceOf(file), text });
+    const problem = documents.find((document) => document.problem)?.problem;
+    if (problem && mayDeclare(text))
+      unread.set(file, { reason: 'limit', message: `what it renders cannot be read: ${problem.message}` });
+    for (const { head, body } of documents.flatMap(objectsIn)) {
+      const isArgos = argoKindOf(head) !== undefined;
+      const written = isArgos ? declaringFile(file, head.kind, files) : file;
+      if (isArgos) productive.add(file).add(written);
+      const template = wholeOf(written);
       const traced = lazy(() => {
         const node = body();
-        return node && traceRendered(node, { template, data: values ? [values] : [], doubt });
+        return node && traceRendered(node, { template, data, doubt });
       });
-      manifests.push({ head, at: template, body: traced, isPartial: isGuess && argoKindOf(head) !== undefined });
+      manifests.push({ head, at: template, body: traced, isPartial: isGuess && isArgos });
     }
   }
-  return { manifests };
+  return { manifests, productive, unread };
+}
+
+/** Helm names a subchart by its alias, not its folder. A template in an archive has no line here but Chart.yaml. */
+function pathOfSource(name: string, files: ChartFiles): string {
+  if (files.has(name)) return name;
+  const anonymous = (path: string): string => path.replace(/charts\/[^/]+\//g, 'charts/*/');
+  return [...files.keys()].find((path) => anonymous(path) === anonymous(name)) ?? 'Chart.yaml';
+}
+
+function subchartDefaults(path: string, files: ChartFiles): Node | undefined {
+  const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];
+  return folder ? firstNode(files.get(`${folder}values.yaml`)) : undefined;
+}
+
+const declaringPartials = memoize((files: ChartFiles): TreeFile[] =>
+  [...files].filter(([path, file]) => isPartialTemplate(path) && declarationIn(file)).map(([, file]) => file),
+);
+
+/** A template may only include the object, from a partial that defines it. */
+function declaringFile(file: TreeFile, kind: string, files: ChartFiles): TreeFile {
+  if (declarationIn(file)) return file;
+  const included = [...sourceOf(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
+    ([, name = '']) => name,
+  );
+  const partials = declaringPartials(files).filter((partial) =>
+    new RegExp(`kind:\\s*["']?${kind}\\b`).test(sourceOf(partial).text),
+  );
+  const isIncluded = (partial: TreeFile): boolean => included.some((name) => sourceOf(partial).text.includes(name));
+  return partials.find(isIncluded) ?? file;
 }

@@ -3,17 +3,19 @@ import type { Source, Undecided } from '../argocd/application.ts';
 import type { Manifest } from '../argocd/declaration.ts';
 import { upstreamInstall } from '../argocd/install/stand-ins.ts';
 import { objectsIn } from '../argocd/source/directory.ts';
-import { type Chart, declarationIn, declaringTemplates } from '../helm/chart.ts';
+import type { Chart } from '../helm/chart.ts';
+import { declarationIn, declaringTemplates, objectInValues, type Template } from '../helm/files.ts';
 import { isKnownChart, type KnownChart, knownChartObjects } from '../helm/known-charts.ts';
-import { renderChart } from '../helm/render.ts';
+import { GUESSED, renderChart } from '../helm/render.ts';
 import type { Helm } from '../helm/run.ts';
 import { mergedValues, type Release } from '../helm/values.ts';
 import type { StandIns } from '../kustomize/build.ts';
 import { objectOf } from '../kustomize/objects.ts';
-import { memoize } from '../memo.ts';
+import { unique } from '../memo.ts';
+import type { TreeFile } from '../tree/tree.ts';
 import type { Doubt } from '../unverified.ts';
 import { stringNode, unknownAt, writtenAt } from '../yaml/edit.ts';
-import { get, type Node, stringAt } from '../yaml/node.ts';
+import { get, type Node, type Spot, stringAt } from '../yaml/node.ts';
 import { readYaml, sourceOf } from '../yaml/read.ts';
 import { releaseOfInflated } from './releases.ts';
 
@@ -24,10 +26,10 @@ export interface ChartOutput {
   readonly failure?: string;
 }
 
-export const templatesOf = memoize(declaringTemplates);
-
-export const yieldsArgoObjects = async (chart: Chart): Promise<boolean> =>
-  chart.dependencies.some(({ name }) => isKnownChart(name)) || (await templatesOf(chart)).length > 0;
+export const yieldsArgoObjects = async (chart: Chart, valueFiles: readonly TreeFile[] = []): Promise<boolean> =>
+  chart.dependencies.some(({ name }) => isKnownChart(name)) ||
+  objectsInValues(chart, valueFiles).length > 0 ||
+  (await declaringTemplates(chart)).length > 0;
 
 const valuesOf = (defaults: Node | undefined, release: Release | Doubt, at: Node): Node | undefined =>
   'reason' in release ? unknownAt(at, release) : mergedValues(defaults, release);
@@ -40,18 +42,10 @@ const known = (chart: KnownChart): Manifest[] => knownChartObjects(chart).map(ob
 /** For a source whose `chart` is one that we know. */
 export function registryOutput({ chart, node, targetRevision }: Source, release: Release | Doubt): ChartOutput {
   const at = chart ?? node;
-  const values = valuesOf(undefined, release, at);
-  const unrendered = 'reason' in release ? [{ kind: 'unverified', at, doubt: release } as const] : [];
-  return {
-    manifests: known({
-      name: writtenAt(chart),
-      at,
-      version: targetRevision,
-      values,
-      namespace: namespaceOf(release, at),
-    }),
-    unrendered,
-  };
+  const [name, values] = [writtenAt(chart), valuesOf(undefined, release, at)];
+  const manifests = known({ name, at, version: targetRevision, values, namespace: namespaceOf(release, at) });
+  // Of argocd-apps, the objects themselves say that they are unknown.
+  return { manifests, unrendered: 'reason' in release && name !== 'argocd-apps' ? [undecided(at, release)] : [] };
 }
 
 export async function chartOutput(
@@ -68,24 +62,44 @@ export async function chartOutput(
     return known({ name, at: node, version: get(node, 'version'), values: own, namespace: namespaceOf(release, node) });
   });
 
-  const templates = await templatesOf(chart);
-  const plain = templates.filter((file) => !sourceOf(file).text.includes('{{'));
-  const asWritten = [...wrapped, ...plain.flatMap((file) => readYaml(file).documents.flatMap(objectsIn))];
-  if (plain.length === templates.length) return { manifests: asWritten, unrendered: [] };
-  const outcome = 'reason' in release ? { doubt: release } : await renderChart(helm, chart, release, values, isGuess);
-  if ('manifests' in outcome) return { manifests: [...wrapped, ...outcome.manifests], unrendered: [] };
-  const doubt: Doubt =
-    'doubt' in outcome ? outcome.doubt : { reason: 'helm-values', message: 'the chart does not render' };
-  const unrendered = templates
-    .filter((file) => !plain.includes(file))
-    .map(
-      (file): Undecided => ({
-        kind: 'unverified',
-        at: { file: sourceOf(file), start: 0, end: 0, ...declarationIn(file) },
-        doubt,
-      }),
-    );
-  return { manifests: asWritten, unrendered, failure: 'failure' in outcome ? outcome.failure : undefined };
+  const templates = await declaringTemplates(chart);
+  const plain = templates.filter(({ isPlain }) => isPlain);
+  const asWritten = [...wrapped, ...plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn))];
+  // Values can hold whole objects, which a template only prints.
+  const inValues = objectsInValues(chart, 'files' in release ? release.files : []);
+  const pending = [...templates.filter((template) => !isReadable(template)).map(({ at }) => at), ...inValues];
+  if (pending.length === 0) return { manifests: asWritten, unrendered: [] };
+  const undecidedAll = (doubt: Doubt): Undecided[] => pending.map((at) => undecided(at, doubt));
+  if ('reason' in release) return { manifests: asWritten, unrendered: undecidedAll(release) };
+
+  const outcome = await renderChart(helm, chart, release, values, isGuess);
+  if ('doubt' in outcome) return { manifests: asWritten, unrendered: undecidedAll(outcome.doubt) };
+  if ('failure' in outcome) return { manifests: asWritten, unrendered: undecidedAll(FAILS), failure: outcome.failure };
+  const unread = [...outcome.unread].map(([file, doubt]) =>
+    undecided(declarationIn(file) ?? { file: sourceOf(file), start: 0, end: 0 }, doubt),
+  );
+  // With its defaults alone, a template that renders nothing may be waiting for values.
+  const hasOnlyDefaults = isGuess && release.files.length === 0 && !release.inline;
+  const idle = hasOnlyDefaults
+    ? templates.filter(({ file }) => !outcome.productive.has(file) && !outcome.unread.has(file))
+    : [];
+  return {
+    manifests: [...wrapped, ...outcome.manifests],
+    unrendered: [...unread, ...idle.map(({ at }) => undecided(at, GUESSED))],
+  };
+}
+
+const FAILS: Doubt = { reason: 'helm-values', message: 'the chart does not render' };
+
+const undecided = (at: Spot, doubt: Doubt): Undecided => ({ kind: 'unverified', at, doubt });
+
+const isReadable = ({ file, isPlain }: Template): boolean =>
+  isPlain && !readYaml(file).documents.some(({ problem }) => problem);
+
+/** What a known chart's values declare is read without helm. */
+function objectsInValues(chart: Chart, valueFiles: readonly TreeFile[]): Spot[] {
+  if (chart.dependencies.some(({ name }) => isKnownChart(name))) return [];
+  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
 }
 
 export const STAND_INS: StandIns = {

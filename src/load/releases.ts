@@ -8,7 +8,7 @@ import { isPresent } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
 import type { Doubt } from '../unverified.ts';
 import { stringNode, unknownIn, withText, writtenAt } from '../yaml/edit.ts';
-import { get, isText, isTrue, itemsAt, type Node, stringAt } from '../yaml/node.ts';
+import { get, isText, isTrue, itemsAt, type Node, stringAt, textsAt } from '../yaml/node.ts';
 import { parseEmbedded, readYaml, sourceOf } from '../yaml/read.ts';
 import { readValueFile } from './sources.ts';
 
@@ -42,25 +42,34 @@ export async function releaseOfSource(source: Source): Promise<Release | Doubt> 
   if (document?.problem || files.some((file) => readYaml(file).documents[0]?.problem))
     return undetermined('a part of the values');
 
-  const parameters: Parameter[] = [];
-  for (const parameter of itemsAt(helm, 'parameters')) {
-    const node = get(parameter, 'value');
-    const value = node?.kind === 'scalar' ? node : stringNode(parameter, '');
-    // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
-    const filled = withText(value, substitute(value.text, source) ?? value.text);
-    parameters.push({ name: stringAt(parameter, 'name'), value: filled, isString: isTrue(parameter, 'forceString') });
-  }
-  for (const [index, { parameter, node }] of wanted.entries()) {
+  const fromFiles = wanted.flatMap(({ parameter, node }, index): Parameter[] => {
     const file = read[index]?.[0];
-    if (parameter && file)
-      parameters.push({ name: parameter, value: stringNode(node, sourceOf(file).text), isString: true });
-  }
+    // A comma in the name would make helm read another file, at any path.
+    if (!parameter || !file || /[,=]/.test(parameter)) return [];
+    return [{ name: parameter, value: stringNode(node, sourceOf(file).text), flag: 'set-file' }];
+  });
+  const kubeVersion = writtenAt(helm, 'kubeVersion');
   return {
     name: releaseName(stringAt(helm, 'releaseName') || writtenAt(source.app.name)),
     namespace: stringAt(helm, 'namespace') || stringAt(source.app.spec, 'destination', 'namespace'),
     files,
     inline: get(helm, 'valuesObject') ?? document?.node(),
-    parameters,
+    parameters: [...itemsAt(helm, 'parameters').map((parameter) => parameterOf(parameter, source)), ...fromFiles],
+    capabilities: [
+      ...(/^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`] : []),
+      ...textsAt(helm, 'apiVersions').map(({ value }) => `--api-versions=${value}`),
+    ],
+  };
+}
+
+function parameterOf(parameter: Node, source: Source): Parameter {
+  const node = get(parameter, 'value');
+  const value = node?.kind === 'scalar' ? node : stringNode(parameter, '');
+  return {
+    name: stringAt(parameter, 'name'),
+    // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
+    value: withText(value, substitute(value.text, source) ?? value.text),
+    flag: isTrue(parameter, 'forceString') ? 'set-string' : 'set',
   };
 }
 

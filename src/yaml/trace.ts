@@ -1,7 +1,7 @@
 // Rendered YAML has no lines that anyone can edit. This points each of its values back at the template or the data.
 import { cached, groupBy, memoize } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
-import { mappingAt, sequenceAt, stringNode, walk } from './edit.ts';
+import { mappingAt, scalarAt, sequenceAt, stringNode, walk } from './edit.ts';
 import { keyOf, type Mapping, type Node, type Scalar, type Spot, stringAt } from './node.ts';
 
 interface Line extends Spot {
@@ -46,6 +46,9 @@ const indexOf = memoize((data: Node): ReadonlyMap<string, Datum[]> => {
     if (parent.kind !== 'map') continue;
     for (const [key, node] of parent.fields) {
       add(node.kind === 'scalar' ? `=${node.text}` : `:${key}`, { node, key, parent });
+      // An unquoted 1.10 is printed as 1.1.
+      if (node.kind === 'scalar' && typeof node.value === 'number' && String(node.value) !== node.text)
+        add(`=${node.value}`, { node, key, parent });
       if (node.keyStart >= 0) add(`=${key}`, { node: stringNode(keyOf(node), key), key: '', parent: undefined });
     }
   }
@@ -54,6 +57,9 @@ const indexOf = memoize((data: Node): ReadonlyMap<string, Datum[]> => {
 
 const keyText = ({ file, keyStart, keyEnd }: Node): string => (keyStart < 0 ? '' : file.text.slice(keyStart, keyEnd));
 
+/** A common value may stand thousands of times. */
+const MOST_CANDIDATES = 500;
+
 /** The likeliest place where `data` states a value. `hint` is the action that printed it, `owner` the object's name. */
 function findDatum(data: readonly Node[], name: string, key: string, hint: string, owner: string): Node | undefined {
   const score = ({ key: own, parent }: Datum): number => {
@@ -61,19 +67,31 @@ function findDatum(data: readonly Node[], name: string, key: string, hint: strin
     const isOwners = parent && owner && (keyText(parent) === owner || stringAt(parent, 'name') === owner);
     return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0);
   };
-  // Bounded, since a common value may stand thousands of times.
-  const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, 500) ?? []);
+  const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);
   return candidates.reduce<Datum | undefined>(
     (best, next) => (!best || score(next) > score(best) ? next : best),
     undefined,
   )?.node;
 }
 
-/** Where `data` states the value that a template consisting of one action printed. */
+/** Whether an action names a key, as a whole word. */
+function names(action: string, key: string): boolean {
+  for (let at = key ? action.indexOf(key) : -1; at >= 0; at = action.indexOf(key, at + 1)) {
+    if (!/[\w-]/.test(action.charAt(at - 1) + action.charAt(at + key.length))) return true;
+  }
+  return false;
+}
+
+/** Where `data` states the value that a template consisting of one action printed, under a key that it names. */
 export function traceAction(template: string, value: string, data: readonly Node[]): Node | undefined {
-  const isOneAction = template.startsWith('{{') && template.indexOf('}}') === template.length - 2;
-  const found = isOneAction ? findDatum(data, `=${value}`, '', template.replace(/\{\{\s*/, '.'), '') : undefined;
-  return found && template.includes(keyText(found).split('.').at(-1) || '\0') ? found : undefined;
+  if (!template.startsWith('{{') || template.indexOf('}}') !== template.length - 2) return undefined;
+  for (const origin of data) {
+    const found = indexOf(origin)
+      .get(`=${value}`)
+      ?.find(({ key }) => names(template, key.slice(key.lastIndexOf('.') + 1)));
+    if (found) return found.node;
+  }
+  return undefined;
 }
 
 function fits(parts: readonly string[], text: string): boolean {
@@ -114,22 +132,11 @@ export function traceRendered(root: Node, { template, data, doubt }: Rendering):
     const isWhole = !line || (line.parts.length > 1 && line.parts.join('') === '');
     const hint = line ? template.file.text.slice(line.start, line.end) : '';
     const datum = isWhole && node.text !== '' ? findDatum(data, `=${node.text}`, key, hint, owner) : undefined;
-    const {
-      file,
-      start,
-      end,
-      keyStart = -1,
-      keyEnd = -1,
-    }: Spot & Partial<Node | Line> = datum ?? line ?? next(candidates, false) ?? parent;
-    const style = datum?.kind === 'scalar' ? datum.style : 'quoted';
+    const at = datum ?? line ?? next(candidates, false) ?? parent;
     return {
-      ...node,
-      file,
-      start,
-      end,
-      keyStart,
-      keyEnd,
-      style,
+      ...scalarAt(at, node.value),
+      text: node.text,
+      style: datum?.kind === 'scalar' ? datum.style : 'quoted',
       doubt: literals.length > 0 ? undefined : doubt(datum !== undefined),
     };
   };

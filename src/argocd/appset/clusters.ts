@@ -2,40 +2,55 @@ import { meets } from '../../golang/labels.ts';
 import { sanitizeName } from '../../golang/template/names.ts';
 import { Opaque, StringMap, type Value } from '../../golang/template/value.ts';
 import type { Doubt } from '../../unverified.ts';
-import { unknownIn } from '../../yaml/edit.ts';
-import { get, isTrue, type Node } from '../../yaml/node.ts';
+import { get, type Node } from '../../yaml/node.ts';
 import { type Cluster, IN_CLUSTER } from '../registered.ts';
 import type { SetContext } from './context.ts';
-import { flatten, openRow, type Params, type Row } from './row.ts';
-import { requirementsOf } from './selector.ts';
+import { flatten, type Params, type Row } from './row.ts';
+import { checkSelector, doubtAbout, requirementsOf } from './selector.ts';
 
 const UNKNOWN: Doubt = { reason: 'cluster', message: 'it depends on which clusters are registered' };
 
 export function clusterRows(generator: Node, context: SetContext): Row[] {
-  if (isTrue(generator, 'flatList')) return [openRow(UNKNOWN)];
   const selector = get(generator, 'selector');
+  checkSelector(selector, 'label', context);
   const requirements = requirementsOf(selector);
   const { known, isComplete } = context.clusters();
   const chosen = known.filter(({ labels }) =>
     requirements.every((requirement) => meets(requirement, labels[requirement.key])),
   );
-  if (unknownIn(selector) || (chosen.length === 0 && !isComplete)) return [unknownCluster(context)];
-  const rows = chosen.map((cluster) => rowOf(cluster, context));
+  if (doubtAbout(selector) || (chosen.length === 0 && !isComplete)) return [unknownCluster(context)];
+  const rows = chosen.map((cluster) => rowOf(cluster, isComplete, context));
   const listsItself = requirements.length === 0 && !known.some(({ server }) => server === IN_CLUSTER.server);
   // The local cluster may have a Secret of its own, with labels, or be switched off.
-  return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, context), doubt: UNKNOWN }] : rows;
+  return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context), doubt: UNKNOWN }] : rows;
 }
 
-function rowOf({ name, server, project, labels, annotations }: Cluster, { usesGoTemplate }: SetContext): Row {
+/** With `flatList` there is always one row, which holds all the clusters. */
+export function flatListOf(rows: readonly Row[]): Row {
+  const doubt = rows.find((row) => row.doubt)?.doubt;
+  const clusters = doubt ? new Opaque(doubt) : rows.map(({ params }) => params);
+  return { params: new Map([['clusters', clusters]]), origins: [] };
+}
+
+const UNSTATED: Doubt = { reason: 'cluster', message: 'the config file does not say this of the cluster' };
+
+/** A Secret shows all of a cluster. The config file has no project, and need not give annotations. */
+function rowOf(cluster: Cluster, isConfigured: boolean, { usesGoTemplate }: SetContext): Row {
+  const { name, server, labels, annotations } = cluster;
   const metadata: Params = new Map();
   for (const [field, pairs] of Object.entries({ labels, annotations })) {
     const map = new StringMap(Object.entries(pairs));
     if (map.size > 0) metadata.set(field, map);
   }
+  const hidesAnnotations = isConfigured && !metadata.has('annotations');
+  if (hidesAnnotations && usesGoTemplate) metadata.set('annotations', new Opaque(UNSTATED));
+  const project = isConfigured ? new Opaque(UNSTATED) : cluster.project;
   const params = new Map<string, Value>(
     Object.entries({ name, nameNormalized: sanitizeName(name), server, project, metadata }),
   );
-  return { params: usesGoTemplate ? params : flatten(params), origins: [] };
+  if (usesGoTemplate) return { params, origins: [] };
+  const open = hidesAnnotations ? { prefix: 'metadata.annotations.', doubt: UNSTATED } : undefined;
+  return { params: flatten(params), origins: [], open };
 }
 
 function unknownCluster({ usesGoTemplate }: SetContext): Row {

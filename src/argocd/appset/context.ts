@@ -1,3 +1,4 @@
+import { LIMITS } from '../../limits.ts';
 import type { Doubt } from '../../unverified.ts';
 import type { Node, Spot } from '../../yaml/node.ts';
 import type { Revision } from '../application.ts';
@@ -5,7 +6,7 @@ import type { Cluster } from '../registered.ts';
 import type { Feature } from '../version.ts';
 
 export interface SetFault {
-  readonly kind: 'spec' | 'template' | 'no-match' | 'duplicate-name' | 'revision';
+  readonly kind: 'spec' | 'template' | 'no-match' | 'duplicate-name' | 'revision' | 'syntax';
   readonly at: Spot;
   readonly message: string;
   readonly help: string;
@@ -29,10 +30,15 @@ export interface Surroundings {
 export interface SetContext extends Surroundings {
   readonly usesGoTemplate: boolean;
   readonly missingKey: 'default' | 'zero' | 'error';
-  readonly appliesNestedSelectors: boolean;
+  /** `applyNestedSelectors`, without which some versions ignore the selectors inside a nested matrix or merge. */
+  readonly optsInToNestedSelectors: boolean;
+  /** Where a limit on the whole set is reported. */
+  readonly at: Spot;
+  /** The work done so far, in template steps. */
+  steps: number;
   readonly faults: SetFault[];
   /** Each git generator's first pattern by position, and whether anything matched for any row. */
-  readonly matched: Map<number, { readonly fault: SetFault; isMatched: boolean }>;
+  readonly matched: Map<string, { readonly fault: SetFault; isMatched: boolean }>;
 }
 
 /** Thrown to stop a set, as any generator error does in Argo CD. The cause has been recorded. */
@@ -41,4 +47,29 @@ export class SetStopped extends Error {}
 export function stop(context: SetContext, fault: SetFault): never {
   context.faults.push(fault);
   throw new SetStopped();
+}
+
+/** A fault that shows only in a row that may not exist leaves the other rows to be checked. */
+export function stopIfCertain(context: SetContext, fault: SetFault): void {
+  if (!fault.doubt) stop(context, fault);
+  context.faults.push(fault);
+}
+
+function stopAtLimit(context: SetContext, at: Spot, message: string): never {
+  context.unverified(at, { reason: 'limit', message });
+  throw new SetStopped();
+}
+
+export function checkRowCount(context: SetContext, at: Spot, count: number): void {
+  if (count > LIMITS.generatedApps)
+    stopAtLimit(context, at, `the ApplicationSet generates more than ${LIMITS.generatedApps} apps`);
+}
+
+const MOST_STEPS = 5 * LIMITS.templateSteps;
+
+/** Each string has a budget of its own, but a set has many strings and rows, also ones that a selector then drops. */
+export function spend(context: SetContext, steps: number): void {
+  context.steps += steps;
+  if (context.steps > MOST_STEPS)
+    stopAtLimit(context, context.at, `expanding the ApplicationSet exceeds the limit of ${MOST_STEPS} steps`);
 }

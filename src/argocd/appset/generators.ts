@@ -1,28 +1,23 @@
 // Turns a generator into rows.
 import { Opaque, StringMap } from '../../golang/template/value.ts';
-import { LIMITS } from '../../limits.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
-import { fieldsAt, get, isTrue, itemsAt, keyOf, type Node, textAt } from '../../yaml/node.ts';
-import { clusterRows } from './clusters.ts';
-import { type SetContext, SetStopped, stop } from './context.ts';
+import { fieldsAt, get, isTrue, itemsAt, keyOf, type Node, type Spot } from '../../yaml/node.ts';
+import { clusterRows, flatListOf } from './clusters.ts';
+import { checkRowCount, type SetContext, spend, stop } from './context.ts';
+import { withEffectsOf } from './effects.ts';
 import { gitRows } from './git.ts';
 import { listRows } from './list.ts';
+import { matrixRows } from './matrix.ts';
 import { mergeRows } from './merge.ts';
 import { Renderer } from './render.ts';
 import { combine, openRow, type Params, type Row } from './row.ts';
-import { filterRows, OPERATORS } from './selector.ts';
+import { checkSelector, filterRows } from './selector.ts';
+import { stopOnRenderError } from './template-faults.ts';
 
-const KINDS = [
-  'list',
-  'clusters',
-  'git',
-  'scmProvider',
-  'clusterDecisionResource',
-  'pullRequest',
-  'matrix',
-  'merge',
-  'plugin',
-];
+const CALLS_AN_API = ['scmProvider', 'clusterDecisionResource', 'pullRequest', 'plugin'];
+const KINDS = ['list', 'clusters', 'git', 'matrix', 'merge', ...CALLS_AN_API];
+const NO_PARAMETERS = 'child generator generated no parameters';
+const STEPS_PER_ROW = 20;
 
 export interface Generated {
   readonly rows: readonly Row[];
@@ -36,7 +31,7 @@ interface Position {
   readonly outer?: Row;
 }
 
-/** One entry of `generators`, which at the top may hold several kinds. */
+/** One entry of `generators`. At the top it may hold several kinds, or none, which Argo CD only logs. */
 export async function generate(
   entry: Node,
   context: SetContext,
@@ -44,177 +39,109 @@ export async function generate(
 ): Promise<Generated[]> {
   if (entry.kind === 'unknown') return [{ rows: [openRow(entry.doubt)], template: undefined }];
   const kinds = [...fieldsAt(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
-  if (kinds.length === 0 && position.depth === 0 && !KINDS.some((kind) => fieldsAt(entry).has(kind))) return [];
-  if (kinds.length === 0 || (position.depth > 0 && kinds.length > 1))
-    return refuseEntry(entry, kinds, context, position);
-  const selector = get(entry, 'selector');
-  checkOperators(selector, context);
-  const isSkipped = position.depth > 1 && !context.appliesNestedSelectors;
+  if (position.depth > 0) checkChild(entry, kinds, context);
+  const written = get(entry, 'selector');
+  const isIgnored =
+    written && position.depth > 1 && !context.optsInToNestedSelectors && context.may('nestedSelectorsNeedOptIn');
+  const selector = isIgnored ? undefined : written;
+  checkSelector(selector, 'pod', context);
   const results: Generated[] = [];
   for (const kind of kinds) {
     const generator = get(entry, kind) as Node;
     const rows = await rowsOf(kind, generator, context, position);
-    if (rows.length > LIMITS.generatedApps) tooMany(generator, context);
-    results.push({
-      rows: selector && !isSkipped ? filterRows(rows, selector) : rows,
-      template: get(generator, 'template'),
-    });
+    checkRowCount(context, generator, rows.length);
+    spend(
+      context,
+      rows.reduce((steps, { params }) => steps + STEPS_PER_ROW + params.size, STEPS_PER_ROW),
+    );
+    results.push({ rows: selector ? filterRows(rows, selector) : rows, template: get(generator, 'template') });
   }
   return results;
 }
 
-function refuseEntry(entry: Node, kinds: readonly string[], context: SetContext, { depth }: Position): Generated[] {
-  if (kinds.length > 1) {
-    const help = 'Give each its own entry. Argo CD would report: found more than one generator in the child';
-    stop(context, {
-      kind: 'spec',
-      at: keyOf(get(entry, kinds[1] ?? '') ?? entry),
-      message: `one child holds both ${kinds.join(' and ')}`,
-      help,
-    });
+function refuse(context: SetContext, at: Spot, message: string, quote: string, advice = ''): never {
+  return stop(context, { kind: 'spec', at, message, help: `${advice}Argo CD would report: ${quote}` });
+}
+
+/** A child of a matrix or merge holds exactly one generator. */
+function checkChild(entry: Node, kinds: readonly string[], context: SetContext): void {
+  const [first, second] = kinds;
+  if (second) {
+    const [at, message] = [keyOf(get(entry, second) ?? entry), `one child holds both ${kinds.join(' and ')}`];
+    refuse(context, at, message, 'found more than one generator in matrix.Generators', 'Give each its own entry. ');
   }
-  // At the top, Argo CD only logs an entry with no generator.
-  if (depth === 0) return [];
+  if (first) return;
   const [name = '', value = entry] = [...fieldsAt(entry)][0] ?? [];
   const advice = KINDS.includes(name) ? `Write "${name}: {}". ` : didYouMean(nearest(name, KINDS));
-  const help = `${advice}Argo CD would report: child generator generated no parameters`;
-  return stop(context, {
-    kind: 'spec',
-    at: keyOf(value),
-    message: 'a child of a matrix or merge holds no generator',
-    help,
-  });
-}
-
-function checkOperators(selector: Node | undefined, context: SetContext): void {
-  for (const expression of itemsAt(selector, 'matchExpressions')) {
-    const operator = textAt(expression, 'operator');
-    if (!operator || OPERATORS.some((name) => name === operator.value)) continue;
-    const help = `Use one of ${OPERATORS.join(', ')}. Argo CD would report: is not a valid label selector operator`;
-    stop(context, { kind: 'spec', at: operator, message: `"${operator.value}" is not a selector operator`, help });
-  }
-}
-
-export function tooMany(at: Node, context: SetContext): never {
-  context.unverified(at, {
-    reason: 'limit',
-    message: `the ApplicationSet generates more than ${LIMITS.generatedApps} apps`,
-  });
-  throw new SetStopped();
+  refuse(context, keyOf(value), 'a child of a matrix or merge holds no generator', NO_PARAMETERS, advice);
 }
 
 async function rowsOf(kind: string, generator: Node, context: SetContext, position: Position): Promise<Row[]> {
   if (generator.kind === 'unknown') return [openRow(generator.doubt)];
-  if (kind === 'list') return listRows(generator, context);
-  if (kind === 'matrix' || kind === 'merge') return combinedRows(kind, generator, context, position);
-  if (kind === 'clusters') checkOperators(get(generator, 'selector'), context);
-  const external = { reason: 'generator', message: `it comes from a ${kind} generator` } as const;
-  const rows =
-    kind === 'git'
-      ? await gitRows(generator, context)
-      : kind === 'clusters'
-        ? clusterRows(generator, context)
-        : [openRow(external)];
-  return isTrue(generator, 'flatList') ? rows : rows.map((row) => withValues(row, generator, context, position.outer));
+  const withOwnValues = (rows: readonly Row[]): Row[] =>
+    rows.map((row) => withValues(row, get(generator, 'values'), context, position.outer));
+  switch (kind) {
+    case 'list':
+      return listRows(generator, context);
+    case 'matrix':
+    case 'merge':
+      return combinedRows(kind, generator, context, position);
+    case 'git':
+      return withOwnValues(await gitRows(generator, context));
+    case 'clusters': {
+      const rows = withOwnValues(clusterRows(generator, context));
+      return isTrue(generator, 'flatList') ? [flatListOf(rows)] : rows;
+    }
+    default:
+      return withOwnValues([openRow({ reason: 'generator', message: `it comes from a ${kind} generator` })]);
+  }
 }
 
-function withValues(row: Row, generator: Node, context: SetContext, outer: Row | undefined): Row {
-  const values = get(generator, 'values');
+/** A generator's `values` are templates, over its own row and that of the matrix around it. */
+function withValues(row: Row, values: Node | undefined, context: SetContext, outer: Row | undefined): Row {
+  if (values?.kind === 'unknown') return { ...row, open: { prefix: '', doubt: values.doubt } };
   if (values?.kind !== 'map' || values.fields.size === 0) return row;
-  const renderer = new Renderer(outer ? combine(row, outer) : row, context);
+  const visible = outer ? combine(row, outer) : row;
+  const renderer = new Renderer(visible, context, values);
   const rendered: Params = new StringMap();
   for (const [key, node] of values.fields) {
     const result = node.kind === 'unknown' ? node : renderer.text(node.kind === 'scalar' ? node.text : '', node);
-    rendered.set(
-      context.usesGoTemplate ? key : `values.${key}`,
-      'doubt' in result ? new Opaque(result.doubt) : result.text,
-    );
+    const value = 'text' in result ? result.text : new Opaque(result.doubt);
+    rendered.set(context.usesGoTemplate ? key : `values.${key}`, value);
   }
-  stopOnError(renderer, row, context);
+  stopOnRenderError(renderer, visible, context);
+  const changed = withEffectsOf(values, row, context);
   const added: Params = context.usesGoTemplate ? new Map([['values', rendered]]) : rendered;
-  return { ...row, params: new Map([...row.params, ...added]), origins: [...row.origins, values] };
-}
-
-function stopOnError({ errors: [error] }: Renderer, row: Row, context: SetContext): void {
-  if (!error) return;
-  const doubt = error.isInSyntax ? undefined : row.doubt;
-  stop(context, {
-    kind: 'template',
-    at: error.at,
-    message: `the template fails: ${error.message}`,
-    help: 'Argo CD would report: failed to execute go template',
-    doubt,
-  });
+  return { ...changed, params: new Map([...changed.params, ...added]), origins: [...row.origins, values] };
 }
 
 async function combinedRows(
   kind: 'matrix' | 'merge',
   generator: Node,
   context: SetContext,
-  position: Position,
+  { depth, outer }: Position,
 ): Promise<Row[]> {
-  const children = itemsAt(generator, 'generators');
-  const refuse = (at: Node, message: string, quote: string): never =>
-    stop(context, { kind: 'spec', at, message, help: `Argo CD would report: ${quote}` });
-  if (position.depth > 1)
-    refuse(
-      generator,
-      `a ${kind} is nested two levels deep, and only one is allowed`,
-      'child generator generated no parameters',
-    );
-  if (children.length < 2)
-    refuse(
-      get(generator, 'generators') ?? generator,
-      `a ${kind} needs two child generators`,
-      'found less than two generators',
-    );
-  const rowsOfChild = async (child: Node, outer = position.outer): Promise<Row[]> =>
-    (await generate(child, context, { depth: position.depth + 1, outer })).flatMap(({ rows }) => rows);
+  const list = get(generator, 'generators');
+  if (list?.kind === 'unknown') return [openRow(list.doubt)];
+  if (depth > 1)
+    refuse(context, generator, `a ${kind} is nested two levels deep, and only one is allowed`, NO_PARAMETERS);
+  const children = itemsAt(list);
+  const [first, second, third] = children;
+  if (!first || !second)
+    refuse(context, list ?? generator, `a ${kind} needs two child generators`, 'found less than two generators');
+  const rowsOfChild = async (child: Node, left?: Row): Promise<Row[]> => {
+    const around = left && outer ? combine(left, outer) : (left ?? outer);
+    return (await generate(child, context, { depth: depth + 1, outer: around })).flatMap(({ rows }) => rows);
+  };
   if (kind === 'merge') {
     const rows: Row[][] = [];
     for (const child of children) rows.push(await rowsOfChild(child));
     return mergeRows(generator, rows, context);
   }
-
-  const [first, second, third] = children as [Node, Node, Node?];
-  if (third)
-    refuse(
-      third,
-      `a matrix takes two child generators, and this one has ${children.length}`,
-      'found more than two generators, Matrix support only two',
-    );
-  const result: Row[] = [];
-  let shared: Row[] | undefined;
-  for (const left of await rowsOfChild(first)) {
-    const renderer = new Renderer(left, context);
-    // A generator's values are rendered later, with its own parameters too. In a list they are plain data.
-    const child = renderer.node(second, (key) => key === 'template' || (key === 'values' && !get(second, 'list')));
-    stopOnError(renderer, left, context);
-    const isSame = child === second;
-    const rights =
-      (isSame && shared) || (await rowsOfChild(child, position.outer ? combine(left, position.outer) : left));
-    if (isSame) shared = rights;
-    if (result.length + rights.length > LIMITS.generatedApps) tooMany(generator, context);
-    for (const right of rights) {
-      if (!context.usesGoTemplate) checkKeys(left, right, second, context);
-      result.push(combine(right, left));
-    }
+  if (third) {
+    const message = `a matrix takes two child generators, and this one has ${children.length}`;
+    const quote = 'found more than two generators, Matrix support only two';
+    refuse(context, third, message, quote, 'Put two of them into a nested matrix. ');
   }
-  return result;
-}
-
-function checkKeys(left: Row, right: Row, at: Node, context: SetContext): void {
-  for (const [key, value] of right.params) {
-    const other = left.params.get(key);
-    if (typeof value !== 'string' || typeof other !== 'string' || value === other) continue;
-    const advice = key.startsWith('path') ? 'Set pathParamPrefix on one git generator' : 'Rename one of them';
-    const help = `${advice}. Argo CD would report: found duplicate key ${key} with different value`;
-    stop(context, {
-      kind: 'spec',
-      at,
-      message: `both children of the matrix set "${key}"`,
-      help,
-      doubt: left.doubt ?? right.doubt,
-    });
-  }
+  return matrixRows(generator, await rowsOfChild(first), second, rowsOfChild, context);
 }

@@ -1,42 +1,42 @@
 import { compileGlob } from '../../golang/glob.ts';
-import { sanitizeName } from '../../golang/template/names.ts';
-import type { Value } from '../../golang/template/value.ts';
 import { cached } from '../../memo.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
-import { baseName, dirName, joinPath } from '../../tree/paths.ts';
+import { dirName, joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Doubt } from '../../unverified.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { isText, isTrue, itemsAt, type Node, stringAt, type Text } from '../../yaml/node.ts';
-import { readYaml } from '../../yaml/read.ts';
+import { stringNode, unknownIn, writtenAt } from '../../yaml/edit.ts';
+import { get, isText, isTrue, itemsAt, type Node, stringAt, type Text } from '../../yaml/node.ts';
 import { doubtIn } from '../application.ts';
 import { fieldOf } from '../source/spec.ts';
-import { type SetContext, stop } from './context.ts';
-import { flatten, openRow, type Params, type Row, toValue } from './row.ts';
+import { type SetContext, spend, stop, stopIfCertain } from './context.ts';
+import { directoryRow, fileRows } from './git-rows.ts';
+import { openRow, type Row } from './row.ts';
 
 interface Pattern {
   readonly path: Text;
   readonly excludes: boolean;
 }
 
+const PATHS_PER_STEP = 64;
+
+/** The rows of the folders or files that a git generator's patterns match. */
 export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
   const undecided = (at: Node, doubt: Doubt): Row[] => {
     context.unverified(at, doubt);
     return [openRow(doubt)];
   };
   const [repoURL, revisionNode] = [fieldOf(git, 'repoURL'), fieldOf(git, 'revision')];
+  const unknown = unknownIn(get(git, 'directories')) ?? unknownIn(get(git, 'files'));
+  if (unknown) return undecided(unknown, unknown.doubt);
   const byDirectory = itemsAt(git, 'directories').length > 0;
   const patterns: Pattern[] = [];
   for (const item of itemsAt(git, byDirectory ? 'directories' : 'files')) {
     const path = fieldOf(item, 'path');
     if (path?.kind === 'unknown') return undecided(path, path.doubt);
-    if (isText(path))
-      patterns.push({
-        path,
-        excludes: isTrue(item, 'exclude') && (byDirectory || context.may('generatorFileExcludes')),
-      });
+    const excludes = isTrue(item, 'exclude') && (byDirectory || context.may('generatorFileExcludes'));
+    patterns.push({ path: isText(path) ? path : stringNode(path ?? item, ''), excludes });
   }
-  const [first] = patterns;
+  const first = patterns.find(({ excludes }) => !excludes) ?? patterns[0];
   if (!first) {
     const help = 'Argo CD would report: ApplicationSet is empty';
     stop(context, { kind: 'spec', at: git, message: 'a git generator has neither directories nor files', help });
@@ -47,13 +47,9 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
   if (revision.kind === 'missing') {
     const name = writtenAt(revisionNode);
     const help = `${didYouMean(nearest(name, revision.refs))}Argo CD would report: unable to resolve '${name}' to a commit SHA`;
-    stop(context, {
-      kind: 'revision',
-      at: revisionNode ?? git,
-      message: `"${name}" is not a revision of ${writtenAt(repoURL)}`,
-      help,
-      doubt,
-    });
+    const message = `"${name}" is not a revision of ${writtenAt(repoURL)}`;
+    stopIfCertain(context, { kind: 'revision', at: revisionNode ?? git, message, help, doubt });
+    return [];
   }
   if (revision.kind !== 'found')
     return undecided(repoURL ?? git, {
@@ -62,6 +58,13 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
     });
 
   const { tree, label } = revision;
+  const inSubmodule = patterns.find(({ path, excludes }) => !excludes && startsInSubmodule(tree, path.value));
+  if (inSubmodule)
+    return undecided(inSubmodule.path, {
+      reason: 'submodule',
+      message: 'a generator does not look into submodules here',
+    });
+  spend(context, (patterns.length * (byDirectory ? tree.directories : tree.files).length) / PATHS_PER_STEP);
   const paths = byDirectory ? matchDirectories(tree, patterns, context) : matchFiles(tree, patterns, context);
   const message = `"${first.path.value}" matches no ${byDirectory ? 'folder' : 'file'} at ${label}`;
   const fault = {
@@ -71,22 +74,24 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
     help: noMatchHelp(first.path.value, byDirectory),
     doubt,
   } as const;
-  cached(context.matched, first.path.start, () => ({ fault, isMatched: false })).isMatched ||= paths.length > 0;
+  const position = `${first.path.file.path} ${first.path.start}`;
+  cached(context.matched, position, () => ({ fault, isMatched: false })).isMatched ||= paths.length > 0;
   const prefix = stringAt(git, 'pathParamPrefix');
   const rows = byDirectory
-    ? paths.map((path): Row => ({ params: pathParams(path, undefined, prefix, context), origins: [] }))
+    ? paths.map((path) => directoryRow(path, prefix, context))
     : (await Promise.all(paths.map((path) => fileRows(tree, path, first.path, prefix, context)))).flat();
   return doubt ? rows.map((row) => ({ ...row, doubt })) : rows;
 }
 
+function startsInSubmodule(tree: Tree, pattern: string): boolean {
+  const folder = dirName(pattern.split(/[*?[{]/, 1)[0] ?? '');
+  return folder !== '' && tree.lookup(folder).kind === 'submodule';
+}
+
 function noMatchHelp(pattern: string, byDirectory: boolean): string {
   const tidy = pattern.replace(/^\.?\/+|\/+$/g, '');
-  const advice =
-    tidy !== pattern
-      ? didYouMean(tidy)
-      : byDirectory && pattern.includes('**')
-        ? 'Here "**" matches one level only. '
-        : '';
+  const depthHint = byDirectory && pattern.includes('**') ? 'Here "**" matches one level only. ' : '';
+  const advice = tidy === pattern ? depthHint : didYouMean(tidy);
   return `${advice}Argo CD reports no error for this, and deletes the apps that the generator made before.`;
 }
 
@@ -115,66 +120,4 @@ function matchFiles(tree: Tree, patterns: readonly Pattern[], context: SetContex
   return select(tree.files, patterns, (pattern) =>
     isNew ? compileGlob(joinPath('', pattern.replace(/^\/+/, '')), 'doublestar') : compileGlob(pattern, 'pathspec'),
   );
-}
-
-function pathParams(
-  directory: string,
-  filename: string | undefined,
-  prefix: string,
-  { usesGoTemplate }: SetContext,
-): Params {
-  const parts = new Map<string, Value>();
-  for (const [key, name] of [
-    ['basename', baseName(directory)],
-    ['filename', filename],
-  ]) {
-    if (key && name !== undefined) parts.set(key, name).set(`${key}Normalized`, sanitizeName(name));
-  }
-  const segments = directory.split('/');
-  if (usesGoTemplate) {
-    const path: Params = new Map([['path', parts.set('path', directory).set('segments', segments)]]);
-    return prefix ? new Map([[prefix, path]]) : path;
-  }
-  const name = prefix ? `${prefix}.path` : 'path';
-  return new Map([
-    [name, directory],
-    ...flatten(parts, name),
-    ...segments.map((segment, index): [string, Value] => [`${name}[${index}]`, segment]),
-  ]);
-}
-
-async function fileRows(tree: Tree, path: string, pattern: Node, prefix: string, context: SetContext): Promise<Row[]> {
-  const found = tree.lookup(path);
-  if (found.kind !== 'file') return [];
-  const file = await tree.read(found.path);
-  const document =
-    'reason' in file ? undefined : readYaml(file).documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  const doubt: Doubt | undefined =
-    'reason' in file
-      ? file
-      : document?.problem?.kind === 'limit'
-        ? { reason: 'limit', message: document.problem.message }
-        : undefined;
-  if (doubt) {
-    context.unverified(pattern, doubt);
-    return [openRow(doubt)];
-  }
-  const content = document?.node();
-  const objects = content?.kind === 'list' ? content.items : [content];
-  if (document?.problem || objects.some((object) => object && object.kind !== 'map')) {
-    const message = `the pattern matches ${path}, which is neither a mapping nor a list of mappings`;
-    const related = document && {
-      at: document.problem?.at ?? document.at,
-      message: document.problem?.message ?? 'the file',
-    };
-    stop(context, { kind: 'spec', at: pattern, message, help: 'Argo CD would report: unable to parse file', related });
-  }
-  const own = pathParams(dirName(path) || '.', baseName(path), prefix, context);
-  return objects.map((object) => {
-    const value = object ? (toValue(object) as Params) : new Map();
-    return {
-      params: new Map([...(context.usesGoTemplate ? value : flatten(value)), ...own]),
-      origins: object ? [object] : [],
-    };
-  });
 }

@@ -1,7 +1,8 @@
+import { hasPlaceholder, placeholderDoubt } from '../../placeholder.ts';
 import { describeType } from '../../yaml/edit.ts';
 import { get, isText, itemsAt, type Node } from '../../yaml/node.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
-import { type SetContext, stop } from './context.ts';
+import { type SetContext, stop, stopIfCertain } from './context.ts';
 import { openRow, type Params, type Row, toValue } from './row.ts';
 
 export function listRows(list: Node, context: SetContext): Row[] {
@@ -13,13 +14,17 @@ export function listRows(list: Node, context: SetContext): Row[] {
   const text = get(list, 'elementsYaml');
   if (text?.kind === 'unknown') return [...rows, openRow(text.doubt)];
   if (!isText(text)) return rows;
+  // Another tool may put the whole list here.
+  if (/^\s*[$<_%@]/.test(text.value) && hasPlaceholder(text.value) && !text.value.includes('<no value>'))
+    return [...rows, openRow(placeholderDoubt(text.value))];
   const document = parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== 'empty');
   if (document?.problem?.kind === 'limit')
     return [...rows, openRow({ reason: 'limit', message: document.problem.message })];
   if (document && document.shape !== 'list') {
     const help = 'It must hold a YAML list of mappings. Argo CD would report: error unmarshling decoded ElementsYaml';
     const cause = document.problem ? `does not parse: ${document.problem.message}` : 'is not a list';
-    stop(context, { kind: 'spec', at: text, message: `elementsYaml ${cause}`, help, doubt: text.doubt });
+    stopIfCertain(context, { kind: 'spec', at: text, message: `elementsYaml ${cause}`, help, doubt: text.doubt });
+    return rows;
   }
   return [
     ...rows,
@@ -55,8 +60,13 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
     params.set(key, toValue(node));
   };
   for (const [key, node] of element.fields) {
-    if (key === 'values' && node.kind === 'map') for (const [name, value] of node.fields) add(`values.${name}`, value);
-    else add(key, node);
+    if (key !== 'values' || node.kind === 'unknown') add(key, node);
+    else if (node.kind === 'map') for (const [name, value] of node.fields) add(`values.${name}`, value);
+    else {
+      const message = `"values" is ${describeType(node)}, but without goTemplate it must be a mapping`;
+      const help = 'Give the key another name. Argo CD would report: error parsing values map';
+      stop(context, { kind: 'spec', at: node, message, help });
+    }
   }
   return { params, origins: [element] };
 }

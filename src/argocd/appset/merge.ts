@@ -1,72 +1,106 @@
-import { formatValue, Opaque } from '../../golang/template/value.ts';
-import { LIMITS } from '../../limits.ts';
+import { formatValue, Opaque, typeName, type Value } from '../../golang/template/value.ts';
+import { unknownIn } from '../../yaml/edit.ts';
 import { get, type Node, textsAt } from '../../yaml/node.ts';
-import { type SetContext, stop } from './context.ts';
-import { combine, lookUp, type Row } from './row.ts';
+import { checkRowCount, type SetContext, type SetFault, spend, stop } from './context.ts';
+import { combine, lookUp, openRow, type Row } from './row.ts';
+
+/** A later child's rows, by their merge keys where those are known. */
+interface Overrides {
+  readonly all: readonly Row[];
+  readonly identified: ReadonlyMap<string, Row>;
+  readonly unidentified: readonly Row[];
+}
 
 /** The rows of the first child, each overwritten by later rows with the same merge keys. */
 export function mergeRows(merge: Node, children: readonly (readonly Row[])[], context: SetContext): Row[] {
-  const keys = textsAt(merge, 'mergeKeys').map(({ value }) => value);
+  const written = get(merge, 'mergeKeys');
+  const unknown = unknownIn(written);
+  if (unknown) return [openRow(unknown.doubt)];
+  const keys = textsAt(written).map(({ value }) => value);
   if (keys.length === 0) {
     const help = 'Name the parameters that identify a row. Argo CD would report: no merge keys were specified';
-    stop(context, {
-      kind: 'spec',
-      at: get(merge, 'mergeKeys') ?? merge,
-      message: 'a merge generator has no mergeKeys',
-      help,
-    });
+    stop(context, { kind: 'spec', at: written ?? merge, message: 'a merge generator has no mergeKeys', help });
   }
-  const identify = (row: Row): string | undefined => {
-    const values = keys.map((key) => lookUp(row, key) ?? null);
-    return values.some((value) => value instanceof Opaque) ? undefined : JSON.stringify(values.map(formatValue));
-  };
-  const index = (rows: readonly Row[]): Map<string, Row> => {
-    const byKey = new Map<string, Row>();
-    for (const row of rows) {
-      const identity = identify(row);
-      if (identity === undefined) continue;
-      if (byKey.has(identity) && !row.doubt && !byKey.get(identity)?.doubt) {
-        const at = get(row.origins[0], keys[0] ?? '') ?? get(merge, 'mergeKeys') ?? merge;
-        const help =
-          'Each row of a child needs its own merge key. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys';
-        stop(context, { kind: 'spec', at, message: `two rows of one child have the merge key ${identity}`, help });
-      }
-      byKey.set(identity, row);
+  const [base, ...later] = children.map((rows) => indexRows(rows, keys, written ?? merge, context));
+  const merged: Row[] = [];
+  for (const row of base?.all ?? []) {
+    let outcomes = [row];
+    for (const overrides of later) {
+      outcomes = overwrite(outcomes, overrides, keys);
+      checkRowCount(context, merge, merged.length + outcomes.length);
+      spend(context, outcomes.length * (1 + row.params.size));
     }
-    return byKey;
-  };
-
-  const [base = [], ...overrides] = children;
-  index(base);
-  return overrides.reduce<Row[]>(
-    (rows, later) => {
-      const byKey = index(later);
-      const unidentified = later.filter((row) => identify(row) === undefined);
-      const merged: Row[] = [];
-      for (const row of rows) {
-        const identity = identify(row);
-        const match = identity === undefined ? undefined : byKey.get(identity);
-        const possible = identity === undefined ? later : match ? [match] : unidentified;
-        if (match && !match.doubt) merged.push(combine(row, match));
-        else for (const variant of variantsOf(row, possible, keys)) merged.push(variant);
-        if (merged.length > LIMITS.generatedApps) break;
-      }
-      return merged;
-    },
-    [...base],
-  );
+    for (const outcome of outcomes) merged.push(outcome);
+  }
+  return merged;
 }
 
-/** Where it cannot be told which row overwrites this one, each outcome is a row under doubt. */
-function variantsOf(row: Row, possible: readonly Row[], keys: readonly string[]): Row[] {
-  const doubt = row.doubt ?? possible.find((other) => other.doubt)?.doubt;
-  const merged = possible.map((other) => {
-    const params = new Map(
-      [...other.params].filter(([key, value]) => !(keys.includes(key) && value instanceof Opaque)),
-    );
-    return combine(row, { ...other, params });
+const valuesOf = (row: Row, keys: readonly string[]): Value[] => keys.map((key) => lookUp(row, key) ?? null);
+
+function identityOf(row: Row, keys: readonly string[]): string | undefined {
+  const values = valuesOf(row, keys);
+  if (values.some((value) => value instanceof Opaque)) return undefined;
+  return values.map((value) => `${typeName(value)} ${formatValue(value)}`).join('\0');
+}
+
+function indexRows(all: readonly Row[], keys: readonly string[], at: Node, context: SetContext): Overrides {
+  const identified = new Map<string, Row>();
+  const unidentified: Row[] = [];
+  for (const row of all) {
+    const identity = identityOf(row, keys);
+    const twin = identity === undefined ? undefined : identified.get(identity);
+    if (twin && !twin.doubt && !row.doubt) stop(context, repeatedKey(row, keys, at, context));
+    if (identity === undefined) unidentified.push(row);
+    else if (!twin || twin.doubt) identified.set(identity, row);
+  }
+  return { all, identified, unidentified };
+}
+
+function repeatedKey(row: Row, keys: readonly string[], mergeKeys: Node, { usesGoTemplate }: SetContext): SetFault {
+  const values = valuesOf(row, keys);
+  const shown = keys.map((key, index) => {
+    const value = values[index] ?? null;
+    return value === null ? `no ${key}` : `${key} "${formatValue(value)}"`;
   });
-  // A row of which nothing is known adds no outcome of its own.
-  const isCovered = possible.some((other) => other.params.size === 0);
-  return [...(isCovered ? [] : [row]), ...merged].map((variant) => ({ ...variant, doubt }));
+  const isNested = usesGoTemplate && keys.some((key, index) => key.includes('.') && values[index] === null);
+  const advice = isNested
+    ? 'Under goTemplate a merge key must be a top-level parameter'
+    : 'Each row of a child needs its own merge key';
+  return {
+    kind: 'spec',
+    at: row.origins.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
+    message: `two rows of one child of the merge both have ${shown.join(' and ')}`,
+    help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`,
+  };
 }
+
+/**
+ * What one row of the first child may have become. Where it cannot be told which row overwrites it, each outcome is a
+ * row under doubt. All combinations would double with each child, so only the least and the most overwritten branch.
+ */
+function overwrite(outcomes: readonly Row[], overrides: Overrides, keys: readonly string[]): Row[] {
+  const kept: Row[] = [];
+  const branches: Row[] = [];
+  for (const [index, row] of outcomes.entries()) {
+    const identity = identityOf(row, keys);
+    const match = identity === undefined ? undefined : overrides.identified.get(identity);
+    if (match && !match.doubt) {
+      kept.push(combine(row, match));
+      continue;
+    }
+    const possible = identity === undefined ? overrides.all : match ? [match] : overrides.unidentified;
+    const doubt = row.doubt ?? possible.find((other) => other.doubt)?.doubt;
+    // A row of which nothing is known adds no outcome of its own.
+    const blank = possible.find(({ params }) => params.size === 0);
+    kept.push({ ...(blank ? combine(row, blank) : row), doubt });
+    if (index > 0 && index < outcomes.length - 1) continue;
+    for (const other of possible) {
+      const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
+      if (other !== blank) branches.push({ ...combine(row, { ...other, params }), doubt });
+    }
+  }
+  return [...kept, ...branches];
+}
+
+const isUnknownKey = (key: string, value: Value, keys: readonly string[]): boolean =>
+  value instanceof Opaque && keys.includes(key);

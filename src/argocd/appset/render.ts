@@ -5,109 +5,145 @@ import { LIMITS } from '../../limits.ts';
 import { lazy, memoize } from '../../memo.ts';
 import type { Doubt } from '../../unverified.ts';
 import { mappingAt, sequenceAt, unknownAt } from '../../yaml/edit.ts';
-import { keyOf, type Node, type Spot } from '../../yaml/node.ts';
+import { keyOf, type Mapping, type Node, type Scalar, type Spot } from '../../yaml/node.ts';
 import { traceAction } from '../../yaml/trace.ts';
-import type { SetContext } from './context.ts';
-import { dataOf, lookUp, type Row } from './row.ts';
+import { type SetContext, spend } from './context.ts';
+import { mutatingTexts, withEffectsOf } from './effects.ts';
+import { dataOf, lookUp, type Params, type Row } from './row.ts';
 
 export interface RenderError {
   readonly at: Spot;
   readonly message: string;
-  /** It fails whatever the row holds. */
-  readonly isInSyntax: boolean;
+  /** `parse` and `braces` fail whatever the row holds. `patch`: what templatePatch rendered is of no use. */
+  readonly phase: 'parse' | 'execute' | 'braces' | 'patch';
 }
 
 type Result = { readonly text: string } | { readonly doubt: Doubt };
 
-const hasTemplate = memoize((node: Node): boolean => {
+export const hasTemplate = memoize((node: Node): boolean => {
   if (node.kind === 'map') return [...node.fields].some(([key, value]) => key.includes('{{') || hasTemplate(value));
   return node.kind === 'list' ? node.items.some(hasTemplate) : node.kind === 'scalar' && node.text.includes('{{');
 });
 
-const FAILED: Doubt = { reason: 'template-function', message: 'its template fails' };
+export const FAILED: Doubt = { reason: 'template-function', message: 'its template fails' };
+const TOO_LONG: Doubt = {
+  reason: 'limit',
+  message: `the template exceeds the limit of ${LIMITS.templateBytes} bytes of text`,
+};
+const CHARACTERS_PER_STEP = 64;
 
 export class Renderer {
   readonly errors: RenderError[] = [];
-  private readonly data = lazy(() => dataOf(this.row));
+  private readonly data = lazy(() => dataOf(withEffectsOf(this.whole, this.row, this.context)));
 
+  /** `whole` holds all the strings that are rendered with this row. */
   constructor(
     private readonly row: Row,
     private readonly context: SetContext,
+    private readonly whole: Node,
   ) {}
 
-  node(node: Node, skipsKey?: (key: string) => boolean): Node {
+  node(node: Node): Node {
     // An empty row leaves the template as it is.
-    if (!hasTemplate(node) || (this.row.params.size === 0 && !this.row.open)) return node;
-    if (node.kind === 'list')
-      return sequenceAt(
-        node,
-        node.items.map((item) => this.node(item, skipsKey)),
-      );
-    if (node.kind === 'map') {
-      const fields = new Map<string, Node>();
-      for (const [key, value] of node.fields) {
-        const name = this.text(key, keyOf(value));
-        fields.set('text' in name ? name.text : key, skipsKey?.(key) ? value : this.node(value, skipsKey));
-      }
-      return mappingAt(node, fields);
-    }
-    if (node.kind !== 'scalar') return node;
-    const result = this.text(node.text, node);
-    if ('doubt' in result) return unknownAt(node, result.doubt);
-    const origin = traceAction(node.text, result.text, this.row.origins);
-    const written = origin?.kind === 'scalar' ? origin : node;
-    return { ...written, value: result.text, text: result.text, doubt: this.row.doubt ?? node.doubt ?? written.doubt };
+    if (this.row.params.size === 0 && !this.row.open) return node;
+    if (node.kind === 'scalar') return node.text.includes('{{') ? this.scalar(node) : node;
+    if (node.kind === 'unknown' || !hasTemplate(node)) return node;
+    spend(this.context, node.kind === 'map' ? node.fields.size : node.items.length);
+    if (node.kind === 'map') return this.mapping(node);
+    const items = node.items.map((item) => this.node(item));
+    return sequenceAt(node, items);
   }
 
   text(template: string, at: Spot): Result {
     if (!template.includes('{{')) return { text: template };
-    if (!this.context.usesGoTemplate) return this.substitute(template);
-    const { missingKey } = this.context;
-    const result = renderTemplate(template, this.data(), {
-      missingKey,
+    const result = this.context.usesGoTemplate ? this.execute(template, at) : this.substitute(template, at);
+    spend(this.context, 1 + ('text' in result ? result.text : template).length / CHARACTERS_PER_STEP);
+    return result;
+  }
+
+  private mapping(node: Mapping): Node {
+    const fields = new Map<string, Node>();
+    for (const [key, value] of node.fields) {
+      const name = key.includes('{{') ? this.text(key, keyOf(value)) : undefined;
+      fields.set(name && 'text' in name ? name.text : key, this.node(value));
+    }
+    return mappingAt(node, fields);
+  }
+
+  /** It points at the list element or file that holds the value, or else at the template. */
+  private scalar(node: Scalar): Node {
+    const result = this.text(node.text, node);
+    if ('doubt' in result) return unknownAt(node, result.doubt);
+    const { text } = result;
+    const origin = traceAction(node.text, text, this.row.origins);
+    const written = origin?.kind === 'scalar' ? origin : node;
+    const { file, start, end, keyStart, keyEnd, style } = written;
+    const doubt = node.doubt ?? written.doubt ?? this.row.doubt;
+    return { kind: 'scalar', file, start, end, keyStart, keyEnd, value: text, text, style, doubt };
+  }
+
+  private execute(template: string, at: Spot): Result {
+    const { context } = this;
+    const result = renderTemplate(template, this.dataFor(template), {
+      missingKey: context.missingKey,
       withoutFunctions: this.absentFunctions(template),
+      onSpent: (steps) => spend(context, steps),
     });
     if (result.status === 'ok') return { text: result.text };
     if (result.status === 'unknown') return { doubt: result.doubt };
-    this.errors.push({
-      at: lineWithin(at, template, result.offset),
-      message: result.message,
-      isInSyntax: result.phase === 'parse',
-    });
+    this.errors.push({ at: lineWithin(at, template, result.offset), message: result.message, phase: result.phase });
     return { doubt: FAILED };
   }
 
+  private dataFor(template: string): Params {
+    const { whole, row, context } = this;
+    return mutatingTexts(whole).includes(template) ? dataOf(withEffectsOf(whole, row, context, template)) : this.data();
+  }
+
   private absentFunctions(template: string): Set<string> | undefined {
-    if (/slugify/.test(template) && !this.context.may('slugifyFunction')) return new Set(['slugify']);
-    const lacksYaml = /(to|from)Yaml/.test(template) && !this.context.may('yamlTemplateFunctions');
-    return lacksYaml ? new Set(['toYaml', 'fromYaml', 'fromYamlArray']) : undefined;
+    if (!/slugify|Yaml/.test(template)) return undefined;
+    const { may } = this.context;
+    return new Set([
+      ...(may('slugifyFunction') ? [] : ['slugify']),
+      ...(may('yamlTemplateFunctions') ? [] : ['toYaml', 'fromYaml', 'fromYamlArray']),
+    ]);
   }
 
   /** The default mode: a key that the row lacks is left in place. */
-  private substitute(template: string): Result {
+  private substitute(template: string, at: Spot): Result {
     let text = '';
     let from = 0;
+    let doubt: Doubt | undefined;
+    let hasPairOnOneLine = false;
     for (let open = template.indexOf('{{'); open >= 0; open = template.indexOf('{{', from)) {
       const close = template.indexOf('}}', open + 2);
-      if (close < 0) break;
-      const value = lookUp(this.row, template.slice(open + 2, close).trim());
-      if (value instanceof Opaque) return { doubt: value.doubt };
+      if (close < 0) {
+        // Without such a pair, Argo CD does not take the string for a template.
+        if (!hasPairOnOneLine) break;
+        this.errors.push({ at: lineWithin(at, template, open), message: 'a "{{" is not closed', phase: 'braces' });
+        return { doubt: FAILED };
+      }
+      const key = template.slice(open + 2, close);
+      hasPairOnOneLine ||= !key.includes('\n');
+      const value = lookUp(this.row, key.trim());
+      if (value instanceof Opaque) doubt ??= value.doubt;
       text += typeof value === 'string' ? template.slice(from, open) + value : template.slice(from, close + 2);
       from = close + 2;
-      if (text.length > LIMITS.templateBytes)
-        return { doubt: { reason: 'limit', message: 'a template renders more than 2 MB' } };
+      if (text.length > LIMITS.templateBytes) return { doubt: TOO_LONG };
     }
-    return { text: text + template.slice(from) };
+    return doubt ? { doubt } : { text: text + template.slice(from) };
   }
 }
 
 /** In a block of several lines, the line that holds an offset of the template. */
 function lineWithin(at: Spot, template: string, offset: number): Spot {
-  const line =
-    template
-      .slice(template.lastIndexOf('\n', offset) + 1)
-      .split('\n', 1)[0]
-      ?.trim() ?? '';
-  const index = template.includes('\n') && line ? at.file.text.slice(at.start, at.end).indexOf(line) : -1;
-  return index < 0 ? at : { file: at.file, start: at.start + index, end: at.start + index + line.length };
+  if (!template.includes('\n')) return at;
+  const lineStart = template.lastIndexOf('\n', offset) + 1;
+  const line = (template.slice(lineStart).split('\n', 1)[0] ?? '').trim();
+  // The same text may stand on earlier lines too.
+  const earlier = line ? template.slice(0, lineStart).split(line).length - 1 : -1;
+  const pieces = at.file.text.slice(at.start, at.end).split(line, earlier + 2);
+  if (!line || pieces.length < earlier + 2) return at;
+  const start = at.start + pieces.slice(0, -1).join(line).length;
+  return { file: at.file, start, end: start + line.length };
 }

@@ -1,4 +1,4 @@
-import { formatValue, Opaque, OpenMap, StringMap, type Value } from '../../golang/template/value.ts';
+import { emptyLike, formatValue, Opaque, OpenMap, type Value } from '../../golang/template/value.ts';
 import type { Doubt } from '../../unverified.ts';
 import type { Node } from '../../yaml/node.ts';
 
@@ -22,6 +22,7 @@ export function toValue(node: Node): Value {
   return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
 }
 
+/** A row of which nothing is known, not even that it exists. */
 export const openRow = (doubt: Doubt): Row => ({ params: new Map(), origins: [], open: { prefix: '', doubt }, doubt });
 
 /** Nested values as dotted keys with string values. */
@@ -49,22 +50,17 @@ export function dataOf({ params, open }: Row): Params {
 }
 
 function mergeDeep(under: Params, over: Params): Params {
-  const merged: Params = under instanceof StringMap ? new StringMap() : new Map();
+  const merged = emptyLike(over instanceof OpenMap ? over : under);
   for (const [key, value] of under) merged.set(key, value);
   for (const [key, value] of over) {
     const old = merged.get(key);
-    merged.set(
-      key,
-      old instanceof Map && value instanceof Map
-        ? mergeDeep(old, value)
-        : old instanceof Opaque && value instanceof Map
-          ? old
-          : value,
-    );
+    if (value instanceof Map && old instanceof Opaque) continue;
+    merged.set(key, value instanceof Map && old instanceof Map ? mergeDeep(old, value) : value);
   }
   return merged;
 }
 
+/** Both rows' parameters, those of `over` winning. */
 export function combine(under: Row, over: Row): Row {
   return {
     params: mergeDeep(under.params, over.params),

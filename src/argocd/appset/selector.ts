@@ -1,43 +1,90 @@
-import { meets, type Requirement } from '../../golang/labels.ts';
+// Label selectors: a cluster generator's own, and the one that filters any generator's rows.
+import { isLabelKey, meets, type Requirement } from '../../golang/labels.ts';
 import { Opaque } from '../../golang/template/value.ts';
-import { unknownIn, writtenAt } from '../../yaml/edit.ts';
-import { fieldsAt, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { hasPlaceholder, placeholderDoubt } from '../../placeholder.ts';
+import type { Doubt } from '../../unverified.ts';
+import { walk, writtenAt } from '../../yaml/edit.ts';
+import { fieldsAt, get, isText, itemsAt, keyOf, type Node, type Spot, stringAt, textAt } from '../../yaml/node.ts';
+import { type SetContext, stop } from './context.ts';
 import { flatten, lookUp, type Row } from './row.ts';
 
-export const OPERATORS: readonly Requirement['operator'][] = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
+const OPERATORS: readonly Requirement['operator'][] = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
+
+const operatorOf = (expression: Node): Requirement['operator'] | undefined =>
+  OPERATORS.find((name) => name === stringAt(expression, 'operator'));
 
 export function requirementsOf(selector: Node | undefined): Requirement[] {
-  const labels = [...fieldsAt(selector, 'matchLabels')].map(
+  const requirements = [...fieldsAt(selector, 'matchLabels')].map(
     ([key, value]): Requirement => ({ key, operator: 'In', values: [writtenAt(value)] }),
   );
-  const expressions = itemsAt(selector, 'matchExpressions').flatMap((expression) => {
-    const operator = OPERATORS.find((name) => name === stringAt(expression, 'operator'));
-    return operator
-      ? [
-          {
-            key: stringAt(expression, 'key'),
-            operator,
-            values: itemsAt(expression, 'values').map((value) => writtenAt(value)),
-          },
-        ]
-      : [];
-  });
-  return [...labels, ...expressions];
+  for (const expression of itemsAt(selector, 'matchExpressions')) {
+    const operator = operatorOf(expression);
+    const values = itemsAt(expression, 'values').map((value) => writtenAt(value));
+    if (operator) requirements.push({ key: stringAt(expression, 'key'), operator, values });
+  }
+  return requirements;
+}
+
+/** Why it cannot be told what a selector asks for, if it cannot. */
+export function doubtAbout(selector: Node | undefined): Doubt | undefined {
+  for (const part of walk(selector)) {
+    if (part.kind === 'unknown') return part.doubt;
+    const texts = part.kind === 'map' ? [...part.fields.keys()] : isText(part) ? [part.value] : [];
+    const placeholder = texts.find(hasPlaceholder);
+    if (placeholder) return placeholderDoubt(placeholder);
+  }
+  return undefined;
+}
+
+/** Kubernetes calls it a label selector, and Argo CD's copy of that code a pod selector. */
+export function checkSelector(selector: Node | undefined, noun: 'label' | 'pod', context: SetContext): void {
+  if (!selector || doubtAbout(selector)) return;
+  const refuse = (at: Spot, message: string, help: string): never => stop(context, { kind: 'spec', at, message, help });
+  const checkKey = (key: string, at: Spot): void => {
+    const help = 'It must be written like the name of a label. Argo CD would report: key: Invalid value';
+    if (!isLabelKey(key)) refuse(at, `a selector cannot use the key "${key}"`, help);
+  };
+  for (const [key, value] of fieldsAt(selector, 'matchLabels')) checkKey(key, keyOf(value));
+  for (const expression of itemsAt(selector, 'matchExpressions')) {
+    const [key, operator] = [textAt(expression, 'key'), textAt(expression, 'operator')];
+    if (!key || !operator) continue;
+    if (!operatorOf(expression)) {
+      const help = `Use one of ${OPERATORS.join(', ')}. Argo CD would report: is not a valid ${noun} selector operator`;
+      refuse(operator, `"${operator.value}" is not a selector operator`, help);
+    }
+    checkKey(key.value, key);
+    const takesValues = operator.value.endsWith('In');
+    if (takesValues === itemsAt(expression, 'values').length > 0) continue;
+    const quote = takesValues
+      ? "for 'in', 'notin' operators, values set can't be empty"
+      : 'values set must be empty for exists and does not exist';
+    const message = `the operator ${operator.value} ${takesValues ? 'needs' : 'takes no'} values`;
+    refuse(get(expression, 'values') ?? operator, message, `Argo CD would report: ${quote}`);
+  }
 }
 
 /** A row that the selector may or may not keep stays, under that doubt. */
 export function filterRows(rows: readonly Row[], selector: Node): Row[] {
-  const unknown = unknownIn(selector);
-  if (unknown) return rows.map((row) => ({ ...row, doubt: row.doubt ?? unknown.doubt }));
+  const unclear = doubtAbout(selector);
+  if (unclear) return rows.map((row) => ({ ...row, doubt: row.doubt ?? unclear }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
     const flat = { params: flatten(row.params), open: row.open };
     let { doubt } = row;
     for (const requirement of requirements) {
-      const value = lookUp(flat, requirement.key);
+      const value = lookUp(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
       if (value instanceof Opaque) doubt ??= value.doubt;
       else if (!meets(requirement, typeof value === 'string' ? value : undefined)) return [];
     }
     return [{ ...row, doubt }];
   });
+}
+
+/** An unknown `a` may hold `a.b`. */
+function unknownAbove(flat: Row['params'], key: string): Opaque | undefined {
+  for (let dot = key.indexOf('.'); dot >= 0; dot = key.indexOf('.', dot + 1)) {
+    const value = flat.get(key.slice(0, dot));
+    if (value instanceof Opaque) return value;
+  }
+  return undefined;
 }

@@ -3,7 +3,7 @@ import { mergePatch, setIn, unknownAt } from '../../yaml/edit.ts';
 import { get, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { traceRendered } from '../../yaml/trace.ts';
-import type { Renderer } from './render.ts';
+import { FAILED, type Renderer } from './render.ts';
 import type { Row } from './row.ts';
 
 /** `isPartial` when the patch could not be rendered, and may supply what the template lacks. */
@@ -20,8 +20,9 @@ export function applyTemplatePatch(
   const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
   if (document && document.shape !== 'map') {
     const message = `templatePatch does not render to a YAML mapping${document.problem ? `: ${document.problem.message}` : ''}`;
-    if (document.problem?.kind !== 'limit') renderer.errors.push({ at: patch, message, isInSyntax: false });
-    return { node: hideMentioned(app, patch, { reason: 'limit', message }), isPartial: true };
+    const isLimit = document.problem?.kind === 'limit';
+    if (!isLimit) renderer.errors.push({ at: patch, message, phase: 'patch' });
+    return { node: hideMentioned(app, patch, isLimit ? { reason: 'limit', message } : FAILED), isPartial: true };
   }
   const parsed = document?.node();
   const traced =

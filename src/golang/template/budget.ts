@@ -1,5 +1,5 @@
 import { checkDepth, checkKnown, checkSize, checkSteps } from './stop.ts';
-import { OpenMap, StringMap, type Value } from './value.ts';
+import { emptyLike, type Value } from './value.ts';
 
 const CHARACTERS_PER_STEP = 16;
 const ITEMS_PER_STEP = 4;
@@ -7,6 +7,10 @@ const ITEMS_PER_STEP = 4;
 /** Counts the work of one render. */
 export class Budget {
   private steps = 0;
+
+  get spent(): number {
+    return this.steps;
+  }
 
   spend(steps: number): void {
     this.steps += steps;
@@ -52,9 +56,4 @@ export class Budget {
     for (const [key, item] of value) copy.set(key, this.copy(item, depth + 1));
     return copy;
   }
-}
-
-function emptyLike(map: Map<string, Value>): Map<string, Value> {
-  if (map instanceof OpenMap) return new OpenMap(map.doubt);
-  return map instanceof StringMap ? new StringMap() : new Map();
 }

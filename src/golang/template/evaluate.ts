@@ -1,5 +1,5 @@
 import { quote } from '../strings.ts';
-import { Budget } from './budget.ts';
+import type { Budget } from './budget.ts';
 import { callFunction, checkArity, parameterAt, toArgument } from './call.ts';
 import type { Definition } from './functions/define.ts';
 import { findFunction } from './functions/index.ts';
@@ -27,9 +27,8 @@ type Piped = readonly [] | readonly [Result];
 
 /** Evaluates the pipelines of one render. */
 export class Evaluator {
-  readonly budget = new Budget();
-
   constructor(
+    readonly budget: Budget,
     private readonly missingKey: MissingKey,
     private readonly hasEffects: boolean,
   ) {}

@@ -1,4 +1,5 @@
 import { quote } from '../strings.ts';
+import type { Budget } from './budget.ts';
 import { Evaluator, type Frame, type MissingKey, type Result, variable } from './evaluate.ts';
 import { Scope } from './scope.ts';
 import { checkDepth, checkKnown, checkSize, Failure, isTruthy } from './stop.ts';
@@ -9,8 +10,8 @@ type Jump = 'break' | 'continue' | undefined;
 type Of<Kind> = Statement & { kind: Kind };
 
 /** Throws a Failure where Go fails, and Undecided where the output cannot be told. */
-export function execute(program: Program, data: Value, missingKey: MissingKey): string {
-  return new Execution(program, missingKey).run(data);
+export function execute(program: Program, data: Value, missingKey: MissingKey, budget: Budget): string {
+  return new Execution(program, missingKey, budget).run(data);
 }
 
 class Execution {
@@ -20,12 +21,12 @@ class Execution {
   constructor(
     private readonly program: Program,
     missingKey: MissingKey,
+    budget: Budget,
   ) {
-    this.evaluator = new Evaluator(missingKey, program.hasEffects);
+    this.evaluator = new Evaluator(budget, missingKey, program.hasEffects);
   }
 
-  run(data: Value): string {
-    const dot = this.program.hasEffects ? this.evaluator.budget.copy(data) : data;
+  run(dot: Value): string {
     this.body(this.program.templates.get(ROOT_NAME) ?? [], { dot, scope: new Scope<Result>(dot), depth: 0 });
     return this.output;
   }

@@ -1,6 +1,7 @@
 // Go's text/template, with the functions that Argo CD gives an ApplicationSet.
 import type { Doubt } from '../../unverified.ts';
-import { memoize } from '../memoize.ts';
+import { byText } from '../by-text.ts';
+import { Budget } from './budget.ts';
 import type { MissingKey } from './evaluate.ts';
 import { execute } from './execute.ts';
 import { parseTemplate } from './parse.ts';
@@ -13,6 +14,10 @@ interface RenderOptions {
   readonly missingKey: MissingKey;
   /** Functions that the Argo CD in question does not have yet. */
   readonly withoutFunctions?: ReadonlySet<string>;
+  /** Told how many steps the render took, however it ended. */
+  readonly onSpent?: (steps: number) => void;
+  /** Given the copy of the data that a template with `set`, `unset` or `merge` worked on, if it ran to its end. */
+  readonly onChanged?: (data: Map<string, Value>) => void;
 }
 
 /** An `error` is certain, and its offset is an index into the template's text. */
@@ -21,7 +26,7 @@ export type Rendered =
   | { readonly status: 'error'; readonly phase: 'parse' | 'execute'; readonly message: string; readonly offset: number }
   | { readonly status: 'unknown'; readonly doubt: Doubt };
 
-const parsed = memoize((text): Program | Rendered => {
+const parsed = byText((text): Program | Rendered => {
   try {
     return parseTemplate(text);
   } catch (stop) {
@@ -37,10 +42,16 @@ export function renderTemplate(text: string, data: Map<string, Value>, options: 
   for (const [name, offset] of program.functions) {
     if (options.withoutFunctions?.has(name)) return outcomeOf(undefinedFunction(name, offset), 'parse');
   }
+  const budget = new Budget();
   try {
-    return { status: 'ok', text: execute(program, data, options.missingKey) };
+    const dot = program.hasEffects ? (budget.copy(data) as typeof data) : data;
+    const output = execute(program, dot, options.missingKey, budget);
+    if (dot !== data) options.onChanged?.(dot);
+    return { status: 'ok', text: output };
   } catch (stop) {
     return outcomeOf(stop, 'execute');
+  } finally {
+    options.onSpent?.(budget.spent);
   }
 }
 

@@ -19,6 +19,11 @@ export class OpenMap extends Map<string, Value> {
 /** Go's map[string]string. Its zero value is "", and Sprig's dict functions refuse it. */
 export class StringMap extends Map<string, Value> {}
 
+export function emptyLike(map: Map<string, Value>): Map<string, Value> {
+  if (map instanceof OpenMap) return new OpenMap(map.doubt);
+  return map instanceof StringMap ? new StringMap() : new Map();
+}
+
 /** What Sprig's arithmetic gives. A function that wants an int refuses it. */
 export class Int64 {
   readonly value: bigint;

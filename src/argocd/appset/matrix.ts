@@ -1,0 +1,95 @@
+import { formatValue, Opaque } from '../../golang/template/value.ts';
+import { mappingAt, sequenceAt } from '../../yaml/edit.ts';
+import type { Node } from '../../yaml/node.ts';
+import { checkRowCount, type SetContext, type SetFault, stopIfCertain } from './context.ts';
+import { hasTemplate, Renderer } from './render.ts';
+import { combine, type Row } from './row.ts';
+import { stopOnRenderError } from './template-faults.ts';
+
+/** Every row of the first child with every row that the second child, rendered with it, generates. */
+export async function matrixRows(
+  matrix: Node,
+  lefts: readonly Row[],
+  second: Node,
+  rowsOf: (child: Node, left: Row) => Promise<Row[]>,
+  context: SetContext,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  const clashes = new Set<string>();
+  let rights: Row[] | undefined;
+  for (const left of lefts) {
+    if (!rights || hasTemplate(second)) {
+      const renderer = new Renderer(left, context, second);
+      const child = renderChild(second, renderer, false);
+      stopOnRenderError(renderer, left, context);
+      rights = await rowsOf(child, left);
+    }
+    checkRowCount(context, matrix, rows.length + rights.length);
+    for (const right of rights) {
+      if (context.usesGoTemplate) {
+        rows.push(combine(right, left));
+        continue;
+      }
+      const [a, b] = [asStrings(left), asStrings(right)];
+      const clash = clashOf(a, b, second);
+      if (clash && !(clash.doubt && clashes.has(clash.message))) {
+        clashes.add(clash.message);
+        stopIfCertain(context, clash);
+      }
+      rows.push(combine(b, a));
+    }
+  }
+  return rows;
+}
+
+function mapFields(node: Node, change: (key: string, value: Node) => Node): Node {
+  if (node.kind !== 'map') return node;
+  return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, change(key, value)])));
+}
+
+/**
+ * Left as they are: a generator's `values`, which are rendered later with its own parameters too, its `template`, which
+ * a child does not use, and the child's own selector.
+ */
+function renderChild(child: Node, renderer: Renderer, isNested: boolean): Node {
+  const renderField = (key: string, value: Node): Node => {
+    if (key === 'values' || key === 'template') return value;
+    if (key !== 'generators' || value.kind !== 'list') return renderer.node(value);
+    const children = value.items.map((item) => renderChild(item, renderer, true));
+    return sequenceAt(value, children);
+  };
+  return mapFields(child, (kind, generator) => {
+    if (kind === 'selector') return isNested ? renderer.node(generator) : generator;
+    return mapFields(generator, renderField);
+  });
+}
+
+/** Only `elementsYaml` yields other types in the default mode, and a matrix prints them. */
+function asStrings(row: Row): Row {
+  const isFinal = (value: unknown): boolean => typeof value === 'string' || value instanceof Opaque;
+  if ([...row.params.values()].every(isFinal)) return row;
+  const params = new Map([...row.params].map(([key, value]) => [key, isFinal(value) ? value : formatValue(value)]));
+  return { ...row, params };
+}
+
+/** Without `goTemplate`, the two rows may not give one key different values. A certain clash comes first. */
+function clashOf(left: Row, right: Row, at: Node): SetFault | undefined {
+  let possible: SetFault | undefined;
+  for (const [key, value] of right.params) {
+    const other = left.params.get(key);
+    if (other === undefined || other === value) continue;
+    const unknown = [value, other].filter((one) => one instanceof Opaque);
+    if (unknown.length === 2) continue;
+    const advice = key.startsWith('path') ? 'Set pathParamPrefix on one git generator' : 'Rename one of them';
+    const fault: SetFault = {
+      kind: 'spec',
+      at,
+      message: `both children of the matrix set "${key}"`,
+      help: `${advice}. Argo CD would report: found duplicate key ${key} with different value`,
+      doubt: unknown[0]?.doubt ?? left.doubt ?? right.doubt,
+    };
+    if (!fault.doubt) return fault;
+    possible ??= fault;
+  }
+  return possible;
+}

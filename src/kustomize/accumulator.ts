@@ -1,15 +1,18 @@
 import type { Doubt } from '../unverified.ts';
+import type { Head } from '../yaml/document.ts';
 import type { Node, Spot } from '../yaml/node.ts';
+import type { Budget } from './budget.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
-import { edit, obscure, type Resource } from './resource.ts';
+import { answersTo, edit, isTemplated, obscure, type Resource } from './resource.ts';
+import type { Rejection } from './schema.ts';
 
 /** A reason for which a build fails although every file is in place. */
-export interface BuildFault {
-  readonly kind: 'duplicate' | 'patch';
-  readonly at: Spot;
-  readonly message: string;
-  readonly help: string;
+export interface BuildFault extends Rejection {
+  /** `unmatched`: something that is named is not in the build. */
+  readonly kind: 'duplicate' | 'unmatched' | 'invalid';
   readonly related?: { readonly at: Spot; readonly message: string };
+  /** The entry here that leads to the component that it is in. */
+  readonly via?: Spot;
 }
 
 /** A field that `configurations` hands to some transformer. */
@@ -23,9 +26,12 @@ export interface Accumulator {
   resources: Resource[];
   /** False once some entry could not be read, after which an absent object proves nothing. */
   isComplete: boolean;
+  /** `openapi` may say that the lists of a custom resource merge, and which kinds have a namespace. */
+  hasOwnSchema: boolean;
   fieldSpecs: FieldSpec[];
   /** May grow after the build, as bodies are patched. */
   readonly faults: BuildFault[];
+  readonly budget: Budget;
 }
 
 /** One kustomization at work on an accumulator. */
@@ -33,16 +39,41 @@ export interface Step {
   readonly into: Accumulator;
   readonly kustomization: Kustomization;
   entryAt(node: Node | undefined): Entry | undefined;
+  fail(fault: BuildFault): void;
 }
 
 export function update(into: Accumulator, change: (resource: Resource) => Resource | undefined): void {
   const changed: Resource[] = [];
+  into.budget.visit(into.resources.length);
   for (const resource of into.resources) {
     const result = change(resource);
+    if (result && result !== resource) into.budget.edit(result);
     if (result) changed.push(result);
   }
   into.resources = changed;
 }
+
+export function select(into: Accumulator, isWanted: (resource: Resource) => boolean): Resource[] {
+  into.budget.visit(into.resources.length);
+  return into.resources.filter(isWanted);
+}
+
+/** The objects that an untargeted patch or a generator means. The namespace of one that was not loaded is not known. */
+export function matchesOf(into: Accumulator, wanted: Head): Resource[] {
+  const exact = select(into, (resource) => answersTo(resource, wanted));
+  if (exact.length > 0) return exact;
+  return select(into, ({ isPartial, head }) => isPartial && head.kind === wanted.kind && head.name === wanted.name);
+}
+
+/** Swaps one object for its edited self, or removes it. */
+export function replace(into: Accumulator, old: Resource, edited: Resource | undefined): void {
+  if (edited) into.budget.edit(edited);
+  into.resources.splice(into.resources.indexOf(old), 1, ...(edited ? [edited] : []));
+}
+
+/** Whether an object that is not found is certainly not in the build. */
+export const knowsEveryName = ({ isComplete, resources }: Accumulator): boolean =>
+  isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.head));
 
 /** For a step that cannot be followed: whatever it may touch becomes unknown. */
 export function giveUp(

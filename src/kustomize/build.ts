@@ -1,20 +1,26 @@
 // Builds a kustomization in process, far enough to know every object's identity and to patch those that we read.
 import { LIMITS } from '../limits.ts';
-import { cached, memoize } from '../memo.ts';
-import { mappingAt, sequenceAt } from '../yaml/edit.ts';
-import { get, itemsAt, type Mapping, type Node } from '../yaml/node.ts';
+import { cached, lazy, memoize } from '../memo.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import { get, itemsAt, type Mapping, type Node, type Spot } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { type Accumulator, giveUp, type Step, unmodelled } from './accumulator.ts';
-import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
+import { type Accumulator, type BuildFault, giveUp, type Step, unmodelled } from './accumulator.ts';
+import { Budget, BuildLimit, SHARED_STEPS } from './budget.ts';
+import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
 import { type ObjectFile, objectOf, readObjects } from './objects.ts';
 import { builtinKind } from './references.ts';
-import { describeHead, identityOf, type Resource, resourceOf } from './resource.ts';
+import { describe, groupOf, identityOf, isCertain, type Resource, resourceOf } from './resource.ts';
+import { withSettings } from './settings.ts';
 import { configuredFields } from './transform/field-specs.ts';
 import { generate } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
 
-export interface Build extends Readonly<Accumulator> {
-  /** Set when the build was cut short by a limit. */
+export interface Build {
+  /** What `kustomize build` prints. */
+  readonly resources: readonly Resource[];
+  /** What an overlay starts from. */
+  readonly accumulated: Readonly<Accumulator>;
+  /** Set when the build was given up at a limit. It then has no objects. */
   readonly limit?: string;
 }
 
@@ -29,10 +35,14 @@ const resourcesIn = memoize((file: ObjectFile): readonly Resource[] =>
 );
 const identities = memoize((resource: Resource): string => identityOf(resource.head));
 
+const STEPS_PER_KUSTOMIZATION = 500;
+const STEPS_PER_INHERITED_OBJECT = 10;
+
 export class Builder {
   /** Every build that has run, bases included. */
   readonly builds = new Map<Kustomization, Build>();
   private readonly chain = new Set<Kustomization>();
+  private readonly sharedSteps = { left: SHARED_STEPS };
 
   constructor(private readonly standIns: StandIns) {}
 
@@ -42,94 +52,102 @@ export class Builder {
 
   /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
   buildWith(kustomization: Kustomization, settings: Kustomization): Build {
-    return cached(this.builds, settings, () => {
-      const { file } = kustomization;
-      const node = file && settings.file && withSettings(file.node, settings.file.node);
-      const entries = [...kustomization.entries, ...settings.entries];
-      return this.start({ ...kustomization, file: node && { ...file, node }, entries });
-    });
+    return cached(this.builds, settings, () => this.start(withSettings(kustomization, settings)));
   }
 
   private start(kustomization: Kustomization): Build {
-    // A component that is built by itself lacks what it is meant to patch.
-    const into: Work = {
+    const into: Accumulator = {
       resources: [],
+      // A component that is built by itself lacks what it is meant to patch.
       isComplete: !kustomization.file?.isComponent,
+      hasOwnSchema: false,
       fieldSpecs: [],
       faults: [],
-      steps: 0,
+      budget: new Budget(this.sharedSteps),
     };
-    this.run(kustomization, into);
-    return into;
+    try {
+      this.run(kustomization, into, undefined);
+    } catch (error) {
+      if (!(error instanceof BuildLimit)) throw error;
+      return { resources: [], accumulated: { ...into, resources: [], isComplete: false }, limit: error.message };
+    }
+    const printed = lazy(() => into.resources.filter((resource) => !isLocalConfig(resource)));
+    return {
+      accumulated: into,
+      get resources() {
+        return printed();
+      },
+    };
   }
 
-  private run(kustomization: Kustomization, into: Work): void {
+  private run(kustomization: Kustomization, into: Accumulator, via: Spot | undefined): void {
     const { file, entries } = kustomization;
     if (!file || file.problem || file.rejections.some(({ since, until }) => !since && !until)) into.isComplete = false;
     if (!file) return;
+    if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
+    into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
     const byNode = new Map<Node | undefined, Entry>(entries.map((entry) => [entry.node, entry]));
-    const step: Step = { into, kustomization, entryAt: (node) => byNode.get(node) };
-    // A schema of its own changes which kinds have a namespace.
-    if (get(file.node, 'openapi', 'path')) into.isComplete = false;
+    const fail = (fault: BuildFault): void => void into.faults.push({ ...fault, via });
+    const step: Step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
+    if (get(file.node, 'openapi', 'path')) Object.assign(into, { hasOwnSchema: true, isComplete: false });
     this.chain.add(kustomization);
-    this.accumulate(into, entries);
-    into.fieldSpecs = [...new Set([...into.fieldSpecs, ...configuredFields(step, file.node)])];
-    this.generate(step, file.node);
-    for (const { role, target, node, path } of entries) {
-      if (role !== 'component') continue;
-      const component =
-        target.kind === 'directory' && target.kustomization.file?.isComponent ? target.kustomization : undefined;
-      if (component && this.mayEnter(component, into)) this.run(component, into);
-      else giveUp(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
+    try {
+      this.accumulate(step);
+      into.fieldSpecs = [...new Set([...into.fieldSpecs, ...configuredFields(step, file.node)])];
+      this.generate(step, file.node);
+      this.applyComponents(step, via);
+      transform(step, file.node);
+    } finally {
+      this.chain.delete(kustomization);
     }
-    transform(step, file.node);
-    this.chain.delete(kustomization);
   }
 
-  private mayEnter(kustomization: Kustomization, into: Work): boolean {
-    into.steps += 1 + into.resources.length / 100;
-    if (this.chain.size >= LIMITS.nesting) into.limit = `bases are nested more than ${LIMITS.nesting} deep`;
-    if (Math.max(into.steps * 10, into.resources.length) > LIMITS.buildObjects)
-      into.limit = `the build is larger than ${LIMITS.buildObjects} objects or steps`;
-    return !into.limit && !this.chain.has(kustomization);
+  /** The kustomization that an entry leads to, unless that is a fault which another rule reports. */
+  private baseOf({ target, role }: Entry): Kustomization | undefined {
+    if (target.kind !== 'directory' || this.chain.has(target.kustomization)) return undefined;
+    const { file, paths } = target.kustomization;
+    return paths.length === 1 && file?.isComponent === (role === 'component') ? target.kustomization : undefined;
   }
 
-  private accumulate(into: Work, entries: readonly Entry[]): void {
-    let seen: Map<string, Resource> | undefined;
+  private accumulate({ into, kustomization, fail }: Step): void {
+    const entries = kustomization.entries.filter(({ role }) => role === 'resource');
+    if (entries.length === 0) return;
+    into.budget.visit(into.resources.length);
+    const seen = new Map(into.resources.filter(isCertain).map((resource) => [identities(resource), resource]));
     for (const entry of entries) {
-      if (entry.role !== 'resource') continue;
-      seen ??= new Map(into.resources.filter(isCertain).map((resource) => [identities(resource), resource]));
-      let isReported = false;
-      for (const resource of this.resourcesOf(entry, into)) {
+      const added = this.resourcesOf(entry, into);
+      into.budget.visit(added.length * STEPS_PER_INHERITED_OBJECT);
+      let repeat: BuildFault | undefined;
+      for (const resource of added) {
         const first = isCertain(resource) ? seen.get(identities(resource)) : undefined;
-        if (isCertain(resource) && !first) seen.set(identities(resource), resource);
-        if (!first) into.resources.push(resource);
-        if (!first || isReported) continue;
-        isReported = true;
-        into.faults.push({
-          kind: 'duplicate',
-          at: entry.node,
-          message: `"${entry.path}" adds ${describeHead(resource.head)}, which is already in the build`,
-          help: 'List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id',
-          related: { at: first.at, message: 'the first of them' },
-        });
+        if (first) repeat ??= duplicate(entry, first);
+        else into.resources.push(resource);
+        if (!first && isCertain(resource)) seen.set(identities(resource), resource);
       }
+      if (repeat) fail(repeat);
+      if (into.resources.length > LIMITS.buildObjects)
+        throw new BuildLimit(`the build has more than ${LIMITS.buildObjects} objects`);
     }
   }
 
-  private resourcesOf(entry: Entry, into: Work): readonly Resource[] {
+  private resourcesOf(entry: Entry, into: Accumulator): readonly Resource[] {
     const { target } = entry;
     if (target.kind === 'file') {
       const file = readObjects(readYaml(target.file));
-      if (file.problem || file.invalid) into.isComplete = false;
+      // A file of no bytes is often a stub, which a script or a plugin fills in.
+      if (file.problem || file.invalid || target.file.bytes.length === 0) into.isComplete = false;
       return resourcesIn(file);
     }
-    const base =
-      target.kind === 'directory' && !target.kustomization.file?.isComponent ? target.kustomization : undefined;
-    const build = base && this.mayEnter(base, into) ? this.build(base) : undefined;
-    into.isComplete &&= build?.isComplete === true;
-    into.fieldSpecs.push(...(build?.fieldSpecs ?? []));
-    return build?.resources ?? this.standIns.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
+    const base = this.baseOf(entry);
+    if (!base) {
+      into.isComplete = false;
+      return this.standIns.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
+    }
+    const { resources, isComplete, hasOwnSchema, fieldSpecs } = this.build(base).accumulated;
+    into.isComplete &&= isComplete;
+    into.hasOwnSchema ||= hasOwnSchema;
+    into.fieldSpecs = into.fieldSpecs.concat(fieldSpecs);
+    return resources;
   }
 
   private generate(step: Step, node: Mapping): void {
@@ -143,33 +161,34 @@ export class Builder {
       into.isComplete = false;
       into.resources.push(...objects.map((object) => resourceOf(objectOf(object), arePartial)));
     }
-    for (const entry of kustomization.entries.filter(({ field }) => field === 'generators')) {
-      const configs = kustomization.plugins.filter((config) => config.entry === entry);
-      if (configs.length === 0) into.isComplete = false;
-      for (const { object } of configs) {
-        const kind = builtinKind(object)?.replace(/Generator$/, '');
-        if (kind === 'ConfigMap' || kind === 'Secret') generate(step, kind, object, get(object, 'metadata'));
-        else into.isComplete = false;
-      }
+    for (const { object } of pluginsIn(kustomization, 'generators')) {
+      const kind = object && builtinKind(object)?.replace(/Generator$/, '');
+      if (object && (kind === 'ConfigMap' || kind === 'Secret')) generate(step, kind, object, get(object, 'metadata'));
+      else into.isComplete = false;
+    }
+  }
+
+  private applyComponents({ into, kustomization }: Step, via: Spot | undefined): void {
+    for (const entry of kustomization.entries.filter(({ role }) => role === 'component')) {
+      const { node, path } = entry;
+      const component = this.baseOf(entry);
+      if (component) this.run(component, into, node.file.place.kind === 'checkout' ? node : via);
+      else giveUp(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
     }
   }
 }
 
-interface Work extends Accumulator {
-  steps: number;
-  limit?: string;
-}
+const duplicate = ({ node, path }: Entry, first: Resource): BuildFault => ({
+  kind: 'duplicate',
+  at: node,
+  message: `"${path}" adds ${describe(first)}, which is already in the build`,
+  help: 'List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id',
+  related: { at: first.at, message: 'the first of them' },
+});
 
-const isCertain = ({ isPartial, isUnsure }: Resource): boolean => !isPartial && !isUnsure;
-
-function withSettings(node: Mapping, settings: Mapping): Mapping {
-  const fields = new Map(node.fields);
-  for (const [key, value] of settings.fields) {
-    const old = fields.get(key);
-    if (value.kind === 'list') fields.set(key, sequenceAt(value, [...itemsAt(old), ...value.items]));
-    else if (value.kind === 'map' && old?.kind === 'map')
-      fields.set(key, mappingAt(value, new Map([...old.fields, ...value.fields])));
-    else fields.set(key, value);
-  }
-  return mappingAt(node, fields);
+/** Kustomize does not print such an object. Only Argo CD's own are asked, since that takes the body. */
+function isLocalConfig({ head, body }: Resource): boolean {
+  if (groupOf(head) !== 'argoproj.io' || !head.kind.startsWith('App')) return false;
+  const mark = get(body(), 'metadata', 'annotations', 'config.kubernetes.io/local-config');
+  return mark?.kind === 'scalar' && writtenAt(mark) !== 'false';
 }

@@ -4,10 +4,12 @@ import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Problem } from '../yaml/document.ts';
 import { mappingAt } from '../yaml/edit.ts';
 import {
+  fieldsAt,
   get,
   isNull,
   isText,
   itemsAt,
+  keyOf,
   type Mapping,
   type Node,
   type Spot,
@@ -78,7 +80,7 @@ function* checkType(node: Mapping): Generator<Rejection> {
 }
 
 const NO_NULL_ENTRIES =
-  'resources bases components patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator'.split(
+  'resources bases components configurations crds patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator'.split(
     ' ',
   );
 
@@ -97,6 +99,7 @@ function* checkPatches(node: Mapping): Generator<Rejection> {
   for (const field of ['patches', 'patchesJson6902']) {
     for (const entry of itemsAt(node, field).filter(({ kind }) => kind === 'map')) {
       const [path, patch] = [textAt(entry, 'path'), textAt(entry, 'patch')];
+      yield* checkPatchOptions(entry);
       if (path && patch?.value.trim()) {
         const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
         yield {
@@ -113,6 +116,14 @@ function* checkPatches(node: Mapping): Generator<Rejection> {
         yield { at: get(entry, 'target') ?? entry, message: 'an entry of patchesJson6902 names no target', help };
       }
     }
+  }
+}
+
+function* checkPatchOptions(entry: Node): Generator<Rejection> {
+  for (const [key, value] of fieldsAt(entry, 'options')) {
+    if (/^allow(Name|Kind)Change$/i.test(key)) continue;
+    const message = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
+    yield { at: keyOf(value), message, help: 'The options are allowNameChange and allowKindChange.', since: '5.8.0' };
   }
 }
 

@@ -1,13 +1,13 @@
 import { cached } from '../memo.ts';
-import { joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
-import { get, itemsAt, type Mapping, type Node, stringAt, textAt } from '../yaml/node.ts';
+import { itemsAt, type Mapping, type Node, textAt } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
+import { afterPulling, chartsOf } from './charts.ts';
 import { type KustomizationFile, kustomizationFilesIn, readKustomizationFile } from './file.ts';
-import { basesOf, type Entry, type InflatedChart, type Kustomization, type PluginConfig } from './kustomization.ts';
+import { basesOf, type Entry, type Kustomization, type PluginConfig } from './kustomization.ts';
 import { readObjects } from './objects.ts';
-import { builtinKind, referencesOf, referencesOfBuiltin } from './references.ts';
-import { type Remotes, type Root, resolveEntry } from './resolve.ts';
+import { referencesOf, referencesOfBuiltin } from './references.ts';
+import { isLfsPointer, lfsDoubt, type Remotes, type Root, resolveEntry } from './resolve.ts';
 
 type Draft = { -readonly [Key in keyof Kustomization]: Kustomization[Key] };
 
@@ -34,7 +34,8 @@ export class KustomizeGraph {
   async loadSettings({ tree, directory }: Kustomization, node: Mapping): Promise<Kustomization> {
     const draft = blank(tree, directory, []);
     const file = { at: node, node, rejections: [], isComponent: false, isEmpty: false };
-    this.listed.set(draft, this.list(draft, file));
+    await this.list(draft, file);
+    draft.entries = draft.entries.map(unlessGlob);
     return this.settle(draft);
   }
 
@@ -58,6 +59,7 @@ export class KustomizeGraph {
     const found = draft.tree.lookup(draft.paths[0] ?? '');
     const file = await draft.tree.read(found.kind === 'file' ? found.path : '');
     if ('reason' in file) draft.doubt = file;
+    else if (isLfsPointer(file)) draft.doubt = lfsDoubt(file);
     else await this.list(draft, readKustomizationFile(file));
   }
 
@@ -70,29 +72,33 @@ export class KustomizeGraph {
   private async finish(draft: Draft): Promise<void> {
     await this.listed.get(draft);
     const plugins: PluginConfig[] = [];
+    const unknown = new Set<Entry>();
     for (const entry of draft.entries.filter(({ role }) => role === 'plugin')) {
-      for (const object of await this.objectsBehind(entry, new Set())) plugins.push({ entry, object });
+      const objects = await this.objectsBehind(entry, new Set());
+      if (objects.includes(undefined)) unknown.add(entry);
+      for (const object of objects) if (object) plugins.push({ entry, object });
     }
     const root = this.rootOf(draft);
     const inner = plugins.flatMap(({ object }) => referencesOfBuiltin(object));
     if (inner.length > 0)
       draft.entries = [...draft.entries, ...(await Promise.all(inner.map((path) => resolveEntry(root, path))))];
     draft.plugins = plugins;
+    draft.unknownPlugins = [...unknown];
     draft.charts = chartsOf(draft);
+    if (draft.charts.length > 0) draft.entries = draft.entries.map((entry) => afterPulling(draft.charts, entry));
   }
 
-  private async objectsBehind({ target }: Entry, seen: Set<Kustomization>): Promise<Node[]> {
+  /** Undefined stands for configs that are not known. */
+  private async objectsBehind({ target }: Entry, seen: Set<Kustomization>): Promise<(Node | undefined)[]> {
     if (target.kind === 'file' || target.kind === 'inline') {
-      const { objects } = readObjects(target.kind === 'file' ? readYaml(target.file) : target.yaml);
-      return objects.flatMap(({ body }) => body() ?? []);
+      const { objects, problem, invalid } = readObjects(target.kind === 'file' ? readYaml(target.file) : target.yaml);
+      return [...objects.map(({ body }) => body()), ...(problem || invalid ? [undefined] : [])];
     }
-    if (target.kind !== 'directory' || seen.has(target.kustomization)) return [];
+    if (target.kind !== 'directory' || seen.has(target.kustomization)) return [undefined];
     seen.add(target.kustomization);
     await this.listed.get(target.kustomization);
-    const { entries } = target.kustomization;
-    // Configs that are patched on their way are not what the files say.
-    if (entries.some(({ role }) => role !== 'resource') || isPatching(target.kustomization)) return [];
-    return (await Promise.all(entries.map((entry) => this.objectsBehind(entry, seen)))).flat();
+    if (!onlyLists(target.kustomization)) return [undefined];
+    return (await Promise.all(target.kustomization.entries.map((entry) => this.objectsBehind(entry, seen)))).flat();
   }
 
   private async settle(start: Kustomization): Promise<Kustomization> {
@@ -107,30 +113,33 @@ export class KustomizeGraph {
 }
 
 function blank(tree: Tree, directory: string, paths: readonly string[]): Draft {
-  return { tree, directory, paths, file: undefined, doubt: undefined, entries: [], plugins: [], charts: [] };
+  return {
+    tree,
+    directory,
+    paths,
+    file: undefined,
+    doubt: undefined,
+    entries: [],
+    plugins: [],
+    unknownPlugins: [],
+    charts: [],
+  };
 }
 
-const isPatching = ({ file }: Kustomization): boolean =>
-  ['patches', 'patchesJson6902', 'replacements'].some((field) => itemsAt(file?.node, field).length > 0);
+const EDITING_FIELDS =
+  'patches patchesJson6902 replacements namespace namePrefix nameSuffix configMapGenerator secretGenerator'.split(' ');
 
-function chartsOf({ tree, directory, file, plugins }: Kustomization): InflatedChart[] {
-  const locate = (node: Node, at: Node, globals: Node | undefined): InflatedChart => {
-    const chartHome = textAt(globals, 'chartHome');
-    const name = stringAt(node, 'name') || stringAt(node, 'chartName');
-    const home = joinPath(directory, chartHome?.value ?? 'charts');
-    const isPinned = textAt(node, 'repo') && textAt(node, 'version');
-    const path = joinPath(home, isPinned ? `${name}-${stringAt(node, 'version')}/${name}` : name);
-    return { node, at, chartHome, path, isLocal: tree.lookup(path).kind === 'directory' };
-  };
-  const listed = (field: string): InflatedChart[] => {
-    const list = get(file?.node, field);
-    const globals = (chart: Node): Node | undefined => get(file?.node, 'helmGlobals') ?? chart;
-    return list ? itemsAt(list).map((chart) => locate(chart, list, globals(chart))) : [];
-  };
-  const builtin = plugins.filter(({ object }) => builtinKind(object) === 'HelmChartInflationGenerator');
-  return [
-    ...listed('helmCharts'),
-    ...listed('helmChartInflationGenerator'),
-    ...builtin.map(({ entry, object }) => locate(object, entry.node, object)),
-  ];
+/** Configs that are edited on their way are not what their files say. */
+const onlyLists = ({ file, entries }: Kustomization): boolean =>
+  file !== undefined &&
+  !file.problem &&
+  entries.every(({ role }) => role === 'resource') &&
+  !EDITING_FIELDS.some((field) => textAt(file.node, field) ?? itemsAt(file.node, field)[0]);
+
+/** `kustomize edit add component` expands globs, which a kustomization file never does. */
+function unlessGlob(entry: Entry): Entry {
+  if (entry.role !== 'component' || entry.remote || entry.target.kind !== 'missing' || !/[*?[]/.test(entry.path))
+    return entry;
+  const doubt = { reason: 'transformer', message: `the components that match "${entry.path}" are not loaded` } as const;
+  return { ...entry, target: { kind: 'unverified', doubt } };
 }

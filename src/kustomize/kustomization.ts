@@ -1,10 +1,12 @@
 // The load graph: kustomizations, and where each of their entries leads.
+import { groupBy } from '../memo.ts';
 import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Doubt } from '../unverified.ts';
 import type { YamlFile } from '../yaml/document.ts';
 import type { Node, Text } from '../yaml/node.ts';
+import { readYaml } from '../yaml/read.ts';
 import type { KustomizationFile } from './file.ts';
-import type { Misreading } from './remote-spelling.ts';
+import type { Misreading } from './remote-slips.ts';
 import type { GitBase } from './remote-url.ts';
 
 /** What kustomize expects an entry to hold. */
@@ -50,6 +52,8 @@ export interface InflatedChart {
   /** The key or entry that needs --enable-helm. */
   readonly at: Node;
   readonly chartHome?: Text;
+  /** The folder that `chartHome` stands for. */
+  readonly home: string;
   /** Where kustomize looks for it before it pulls it. */
   readonly path: string;
   readonly isLocal: boolean;
@@ -65,8 +69,30 @@ export interface Kustomization {
   readonly doubt: Doubt | undefined;
   readonly entries: readonly Entry[];
   readonly plugins: readonly PluginConfig[];
+  /** The entries under generators, transformers and validators whose configs could not all be read. */
+  readonly unknownPlugins: readonly Entry[];
   readonly charts: readonly InflatedChart[];
+}
+
+export function yamlOf(entry: Entry | undefined): YamlFile | undefined {
+  const target = entry?.target;
+  return target?.kind === 'file' ? readYaml(target.file) : target?.kind === 'inline' ? target.yaml : undefined;
 }
 
 export const basesOf = ({ entries }: Kustomization): { entry: Entry; base: Kustomization }[] =>
   entries.flatMap((entry) => (entry.target.kind === 'directory' ? [{ entry, base: entry.target.kustomization }] : []));
+
+/** The configs of one field in the order in which they run, inline ones first. One that is not known has no object. */
+export function pluginsIn(
+  { entries, plugins, unknownPlugins }: Kustomization,
+  field: 'generators' | 'transformers',
+): { entry: Entry; object?: Node }[] {
+  const listed = entries.filter((entry) => entry.field === field);
+  if (listed.length === 0) return [];
+  const isInline = ({ target }: Entry): boolean => target.kind === 'inline';
+  const configs = groupBy(plugins, ({ entry }) => entry);
+  const unknown = new Set(unknownPlugins);
+  return [...listed.filter(isInline), ...listed.filter((entry) => !isInline(entry))].flatMap((entry) =>
+    unknown.has(entry) ? [{ entry }] : (configs.get(entry) ?? []),
+  );
+}

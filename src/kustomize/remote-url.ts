@@ -21,6 +21,10 @@ export function parseGitBase(entry: string, major: KustomizeMajor): GitBase | un
 export const isHttpUrl = (entry: string): boolean =>
   /^https?:\/\/(?:[\w.~!$&'()*+,;=:%-]*@)?[^/?#:@\s]*(?::\d*)?(?:[/?#]|$)/i.test(entry);
 
+export const addressOf = (entry: string): string => cut(entry, '?')[0];
+/** With its question mark. */
+export const queryOf = (entry: string): string => entry.slice(addressOf(entry).length);
+
 function cut(text: string, separator: string): [string, string] {
   const index = text.indexOf(separator);
   return index < 0 ? [text, ''] : [text.slice(0, index), text.slice(index + separator.length)];

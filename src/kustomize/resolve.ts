@@ -1,14 +1,15 @@
 // Where one entry leads: inline text, a file, a folder, or another repository.
 import { hasPlaceholder, placeholderDoubt } from '../placeholder.ts';
 import { isWithin, joinPath } from '../tree/paths.ts';
-import type { Tree } from '../tree/tree.ts';
+import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Resolution } from '../tree/workspace-types.ts';
 import type { Doubt } from '../unverified.ts';
 import { parseEmbedded } from '../yaml/read.ts';
 import { kustomizationFilesIn } from './file.ts';
 import type { Absence, Entry, Kustomization, Reference, Target } from './kustomization.ts';
 import { readObjects } from './objects.ts';
-import { looksLikeFileUrl, misreadAsGit, misreadAsLocal } from './remote-spelling.ts';
+import { misreadAsGit, misreadAsLocal } from './remote-misreading.ts';
+import { looksLikeFileUrl } from './remote-spelling.ts';
 import { type GitBase, isHttpUrl, type KustomizeMajor, parseGitBase } from './remote-url.ts';
 
 /** The world outside one tree. */
@@ -29,6 +30,16 @@ export interface Root {
 const unverified = (doubt: Doubt): Target => ({ kind: 'unverified', doubt });
 const takesFolder = ({ role }: Reference): boolean => role !== 'patch' && role !== 'data';
 
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n/;
+
+export const isLfsPointer = ({ bytes }: TreeFile): boolean =>
+  bytes.length < 1024 && LFS_POINTER.test(bytes.toString('latin1'));
+
+export const lfsDoubt = ({ path }: TreeFile): Doubt => ({
+  reason: 'unreadable',
+  message: `"${path}" is a Git LFS pointer, and its content is kept elsewhere`,
+});
+
 export async function resolveEntry(root: Root, reference: Reference): Promise<Entry> {
   const { path } = reference;
   const { tree, directory } = root;
@@ -47,7 +58,11 @@ export async function resolveEntry(root: Root, reference: Reference): Promise<En
   }
   if (found === undefined || found === 'missing') {
     if (hasPlaceholder(path)) return { ...reference, target: unverified(placeholderDoubt(path)) };
-    const misreading = takesFolder(reference) ? misreadAsLocal(path) : undefined;
+    // Asking for the version can cost a second pass, so a plain file name does not.
+    const misreading =
+      takesFolder(reference) && /:|\.\w+\//.test(path)
+        ? misreadAsLocal(path, root.remotes.kustomizeMajor())
+        : undefined;
     if (misreading) return { ...reference, target: { kind: 'misread', misreading } };
   }
   if (found === undefined) return { ...reference, target: { kind: 'missing', why: 'absolute', tree, path } };
@@ -71,6 +86,7 @@ async function resolvePath(
     if (isClone || reference.role === 'component') return missing('is-file');
     const file = await tree.read(found.path);
     if ('reason' in file) return unverified(file);
+    if (isLfsPointer(file)) return unverified(lfsDoubt(file));
     return { kind: 'file', file, isOutsideRoot: !isWithin(tree === start ? found.path : joined, root.directory) };
   }
   if (found.kind === 'outside' && tree.place.kind === 'foreign' && !isClone) {
@@ -98,12 +114,12 @@ async function resolveRemote(root: Root, reference: Reference): Promise<Entry | 
   }
   if (!remote) return undefined;
   const misreading = misreadAsGit(path, remote, major);
-  if (misreading && !misreading.needsProof) return { ...reference, target: { kind: 'misread', misreading } };
+  const misread = misreading && ({ ...reference, target: { kind: 'misread', misreading } } as const);
+  if (misreading?.certainty === 'certain') return misread;
   const target = await resolveClone(root, reference, remote);
   const isProven = target.kind === 'ref-missing' || target.kind === 'missing';
-  return misreading && isProven
-    ? { ...reference, target: { kind: 'misread', misreading } }
-    : { ...reference, remote, target };
+  const stands = isProven || (misreading?.certainty === 'likely' && target.kind !== 'directory');
+  return misread && stands ? misread : { ...reference, remote, target };
 }
 
 async function resolveClone(root: Root, reference: Reference, remote: GitBase): Promise<Target> {

@@ -1,5 +1,6 @@
 // An object on its way through a build. Its identity is always current; its body is patched only if someone asks for it.
 import { lazy } from '../memo.ts';
+import { hasPlaceholder } from '../placeholder.ts';
 import type { Doubt } from '../unverified.ts';
 import type { Head } from '../yaml/document.ts';
 import { setIn, unknownAt } from '../yaml/edit.ts';
@@ -36,17 +37,9 @@ export function edit(resource: Resource, change: (body: Node) => Node, head = re
     const before = resource.body();
     return before && change(before);
   });
-  const pending = (resource.pending + 1) % MOST_PENDING;
+  const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
   if (pending === 0) body();
-  return {
-    head,
-    at,
-    body,
-    formerHeads: head === resource.head ? formerHeads : [...formerHeads, resource.head],
-    isPartial,
-    isUnsure,
-    pending,
-  };
+  return { head, at, body, formerHeads, isPartial, isUnsure, pending };
 }
 
 /** For an edit that may rename the object, and so cannot wait. */
@@ -54,9 +47,22 @@ export function editNow(resource: Resource, change: (body: Node) => Node): Resou
   const before = resource.body();
   const body = before && change(before);
   const parts = [get(body, 'kind'), get(body, 'metadata', 'name'), get(body, 'metadata', 'namespace')];
-  if (!body || parts.some((part) => part?.kind === 'unknown')) return { ...resource, body: () => body, isUnsure: true };
-  return edit(resource, () => body, headOf(body));
+  const edited = { ...resource, body: () => body, pending: 0 };
+  return !body || parts.some((part) => part?.kind === 'unknown')
+    ? { ...edited, isUnsure: true }
+    : { ...edited, head: headOf(body) };
 }
+
+/** Notes the current name, as most steps that may rename do. Replacements and `patchesJson6902` do not. */
+export function remember(resource: Resource): Resource {
+  const { head, formerHeads } = resource;
+  return formerHeads.at(-1) === head ? resource : { ...resource, formerHeads: [...formerHeads, head] };
+}
+
+export const isCertain = ({ isPartial, isUnsure }: Resource): boolean => !isPartial && !isUnsure;
+
+/** Another tool may still give it any name. */
+export const isTemplated = ({ name, namespace }: Head): boolean => hasPlaceholder(name) || hasPlaceholder(namespace);
 
 /** Keeps the object's name, and makes unknown everything that it says. */
 export function obscure(body: Node, at: Spot, doubt: Doubt): Node {
@@ -67,28 +73,29 @@ export function obscure(body: Node, at: Spot, doubt: Doubt): Node {
 export const groupOf = ({ apiVersion }: Head): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 export const versionOf = ({ apiVersion }: Head): string => apiVersion.slice(apiVersion.indexOf('/') + 1);
 
-/** The kinds that kustomize's own schema knows to have no namespace, by API group. */
-const CLUSTER_SCOPED: ReadonlyMap<string, string> = new Map(
+/** The kinds that kustomize's own schema knows to have no namespace, with the apiVersions in which it knows them. */
+const CLUSTER_SCOPED: ReadonlyMap<string, readonly string[]> = new Map(
   Object.entries({
-    '': 'ComponentStatus Namespace Node PersistentVolume',
-    'admissionregistration.k8s.io':
-      'MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding',
-    'apiextensions.k8s.io': 'CustomResourceDefinition',
-    'apiregistration.k8s.io': 'APIService',
-    'certificates.k8s.io': 'CertificateSigningRequest',
-    'networking.k8s.io': 'IngressClass',
-    'node.k8s.io': 'RuntimeClass',
-    policy: 'PodSecurityPolicy',
-    'rbac.authorization.k8s.io': 'ClusterRole ClusterRoleBinding',
-    'scheduling.k8s.io': 'PriorityClass',
-    'storage.k8s.io': 'CSIDriver CSINode StorageClass VolumeAttachment',
-  }).flatMap(([group, kinds]) => kinds.split(' ').map((kind) => [kind, group] as const)),
+    v1: 'ComponentStatus Namespace Node PersistentVolume',
+    'admissionregistration.k8s.io/*': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
+    'apiextensions.k8s.io/*': 'CustomResourceDefinition',
+    'apiregistration.k8s.io/*': 'APIService',
+    'certificates.k8s.io/*': 'CertificateSigningRequest',
+    'flowcontrol.apiserver.k8s.io/v1beta1': 'FlowSchema PriorityLevelConfiguration',
+    'networking.k8s.io/*': 'IngressClass',
+    'node.k8s.io/*': 'RuntimeClass',
+    'policy/v1beta1': 'PodSecurityPolicy',
+    'rbac.authorization.k8s.io/*': 'ClusterRole ClusterRoleBinding',
+    'scheduling.k8s.io/*': 'PriorityClass',
+    'storage.k8s.io/*': 'CSIDriver CSINode StorageClass VolumeAttachment',
+  }).flatMap(([pattern, kinds]) => {
+    const apiVersions = ['v1', 'v1beta1'].map((version) => pattern.replace('*', version));
+    return kinds.split(' ').map((kind) => [kind, apiVersions] as const);
+  }),
 );
 
-export function isClusterScoped(head: Head): boolean {
-  const group = CLUSTER_SCOPED.get(head.kind);
-  return group !== undefined && group === groupOf(head) && /^v1(beta1)?$/.test(versionOf(head));
-}
+export const isClusterScoped = ({ kind, apiVersion }: Head): boolean =>
+  CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
 
 export const effectiveNamespace = (head: Head): string =>
   isClusterScoped(head) ? '_non_namespaceable_' : head.namespace || 'default';
@@ -96,17 +103,18 @@ export const effectiveNamespace = (head: Head): string =>
 export const identityOf = (head: Head): string =>
   `${head.name} ${head.kind} ${effectiveNamespace(head)} ${head.apiVersion}`;
 
-export const describeHead = ({ kind, name, namespace }: Head): string =>
-  `${kind} "${name}"${namespace && ` in ${namespace}`}`;
+/** Names an object for a message. Another repository's files are never quoted. */
+export function describe({ head: { kind, name, namespace }, at }: Pick<KubeObject, 'head' | 'at'>): string {
+  if (at.file.place.kind === 'foreign') return 'an object of another repository';
+  return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
+}
 
 export const headsOf = (resource: Resource): Head[] => [...resource.formerHeads, resource.head];
 
 /** Whether an untargeted patch or a generator with this head means this resource. */
 export function answersTo(resource: Resource, wanted: Head): boolean {
-  const matches = ({ name, kind, ...rest }: Head): boolean =>
-    name === wanted.name &&
-    kind === wanted.kind &&
-    effectiveNamespace({ name, kind, ...rest }) === effectiveNamespace(wanted);
+  const matches = (head: Head): boolean =>
+    head.name === wanted.name && head.kind === wanted.kind && effectiveNamespace(head) === effectiveNamespace(wanted);
   return (
     resource.head.apiVersion === wanted.apiVersion && (matches(resource.head) || resource.formerHeads.some(matches))
   );

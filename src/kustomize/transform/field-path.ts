@@ -1,7 +1,9 @@
 // The dotted paths of replacements: `spec.sources.0.path`, `spec.env.[name=A].value`, `metadata.labels.[a.b/c]`, `*`.
 import { compileRegexp } from '../../golang/regexp.ts';
+import { LIMITS } from '../../limits.ts';
 import { compose, sequenceAt, withField, writtenAt } from '../../yaml/edit.ts';
 import { get, type Node } from '../../yaml/node.ts';
+import { isCostly } from '../budget.ts';
 
 export function splitFieldPath(path: string): string[] {
   const steps = path.match(/\[[^\]]*\]|(?:\\\.|[^.])+/g) ?? [];
@@ -57,3 +59,7 @@ export function writeField(node: Node | undefined, steps: readonly string[], wri
   const added = writeField(key ? compose(write.at, { [key]: pattern }) : undefined, rest, write);
   return added && sequenceAt(node ?? write.at, [...items, added]);
 }
+
+/** Whether following the path could take too long. */
+export const isCostlyPath = (steps: readonly string[]): boolean =>
+  steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ''));

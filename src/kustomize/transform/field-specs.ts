@@ -1,9 +1,10 @@
 // Fields that a transformer is pointed at, but whose new value we do not compute.
-import { sequenceAt, unknownAt, withField } from '../../yaml/edit.ts';
+import { LIMITS } from '../../limits.ts';
+import { compose, sequenceAt, unknownAt, withField } from '../../yaml/edit.ts';
 import { fieldsAt, isTrue, itemsAt, type Node, stringAt, textsAt } from '../../yaml/node.ts';
 import { type Accumulator, type FieldSpec, type Step, unmodelled, update } from '../accumulator.ts';
+import { yamlOf } from '../kustomization.ts';
 import { edit, groupOf, type Resource, versionOf } from '../resource.ts';
-import { yamlOf } from './patches.ts';
 
 export function fitsFieldSpec(spec: Node, { head }: Resource): boolean {
   const fits = (key: string, value: string): boolean => ['', value].includes(stringAt(spec, key));
@@ -23,7 +24,8 @@ function hide(node: Node, steps: readonly string[], spec: Node): Node {
   if (node.kind !== 'map') return node;
   const child = node.fields.get(step);
   if (child) return withField(node, step, hide(child, rest, spec));
-  return isTrue(spec, 'create') && rest.length === 0 ? withField(node, step, unknown()) : node;
+  if (!isTrue(spec, 'create') || (stringAt(spec, 'path').includes('[]') && rest.length > 0)) return node;
+  return withField(node, step, hide(compose(spec, {}), rest, spec));
 }
 
 export function hideFields(into: Accumulator, specs: readonly Node[]): void {
@@ -35,7 +37,7 @@ export function hideFields(into: Accumulator, specs: readonly Node[]): void {
       .filter(Boolean)
       .map((step) => step.replaceAll('\\/', '/'));
     const renames = /^\/?metadata\/name(space)?$/.test(path);
-    if (steps.length === 0) continue;
+    if (steps.length === 0 || steps.length > LIMITS.nesting) continue;
     update(into, (resource) => {
       if (!fitsFieldSpec(spec, resource)) return resource;
       return { ...edit(resource, (body) => hide(body, steps, spec)), isUnsure: resource.isUnsure || renames };

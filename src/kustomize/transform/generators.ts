@@ -5,9 +5,19 @@ import type { Head } from '../../yaml/document.ts';
 import { compose, mappingAt, mergePatch, setIn, stringNode, unknownAt, withText, writtenAt } from '../../yaml/edit.ts';
 import { get, type Node, type SourceText, stringAt, type Text, textAt, textsAt } from '../../yaml/node.ts';
 import { sourceOf } from '../../yaml/read.ts';
-import { type Step, unmodelled } from '../accumulator.ts';
+import { type BuildFault, knowsEveryName, matchesOf, replace, type Step, unmodelled } from '../accumulator.ts';
 import { splitFileSource } from '../file.ts';
-import { answersTo, describeHead, edit, resourceOf } from '../resource.ts';
+import { describe, edit, isCertain, isTemplated, resourceOf } from '../resource.ts';
+
+/** `KEY=VALUE` or a bare `KEY`, on a line that is no comment. */
+const ENV_LINE = /^[ \t]*([^#=\s][^=\r\n]*)=?([^\r\n]*)/gm;
+
+function* envPairs(file: SourceText): Generator<[string, Node]> {
+  for (const { 0: line, 1: key = '', 2: value = '', index } of file.text.matchAll(ENV_LINE)) {
+    const end = index + line.length;
+    yield [key, stringNode({ file, start: end - value.length, end }, value)];
+  }
+}
 
 function dataOf(step: Step, generator: Node): Node {
   const data = new Map<string, Node>();
@@ -19,12 +29,7 @@ function dataOf(step: Step, generator: Node): Node {
   for (const path of [...textsAt(generator, 'envs'), textAt(generator, 'env')]) {
     const file = path && read(path);
     if (path && !file) return unreadable(path);
-    for (const { 0: line, 1: key = '', 2: value = '', index } of file?.text.matchAll(
-      /^[ \t]*([^#=\s][^=\n]*)=([^\r\n]*)/gm,
-    ) ?? []) {
-      if (file)
-        data.set(key, stringNode({ file, start: index + line.length - value.length, end: index + line.length }, value));
-    }
+    if (file) for (const [key, value] of envPairs(file)) data.set(key, value);
   }
   for (const literal of textsAt(generator, 'literals')) {
     const [, key = '', value = ''] = /^([^=]*)=(.*)$/s.exec(literal.value) ?? [];
@@ -70,40 +75,51 @@ export function generate(
   });
   const behavior = stringAt(generator, 'behavior');
   const changesOld = behavior === 'merge' || behavior === 'replace';
-  const index = into.resources.findIndex(
-    (old) => answersTo(old, head) || (old.isPartial && old.head.kind === kind && old.head.name === head.name),
-  );
-  const old = into.resources[index];
-  if (old && (changesOld || old.isPartial)) {
-    into.resources[index] = edit(old, (before) => {
-      const data = mergePatch(behavior === 'merge' ? get(before, dataKey) : undefined, get(body(), dataKey));
-      const labelled = ['labels', 'annotations'].reduce((node, key) => {
-        const pairs = mergePatch(get(node, 'metadata', key), get(body(), 'metadata', key));
-        return pairs ? setIn(node, ['metadata', key], pairs) : node;
-      }, before);
-      return data ? setIn(labelled, [dataKey], data) : labelled;
+  const made = resourceOf({ head, at: name, body }, behavior === 'merge');
+  const [old, other] = matchesOf(into, head);
+  // Before kustomize 5.1 the components run first, and may add or remove the original.
+  const since = step.kustomization.entries.some(({ role }) => role === 'component') ? '5.1.0' : undefined;
+  const fail = (kind: BuildFault['kind'], problem: string, help: string): void =>
+    step.fail({
+      kind,
+      at: name,
+      since,
+      message: `${describe(made)} ${problem}`,
+      help,
+      related: old && { at: old.at, message: 'the first of them' },
     });
+
+  if (old && other && isCertain(old) && isCertain(other)) {
+    fail(
+      'duplicate',
+      'names several objects of the build',
+      'Use the name that the one has now. Kustomize would report: found multiple objects',
+    );
+  } else if (old && (changesOld || old.isPartial)) {
+    replace(
+      into,
+      old,
+      edit(old, (before) => absorb(before, body(), dataKey, behavior === 'merge')),
+    );
   } else if (old && !old.isUnsure) {
     const help =
       'Add "behavior: merge" or "behavior: replace". Kustomize would report: exists; behavior must be merge or replace';
-    const related = { at: old.at, message: 'the first of them' };
-    into.faults.push({
-      kind: 'duplicate',
-      at: name,
-      message: `${describeHead(head)} is already in the build`,
-      help,
-      related,
-    });
-  } else if (changesOld && into.isComplete && !into.resources.some(({ isUnsure }) => isUnsure)) {
+    fail('duplicate', 'is already in the build', help);
+  } else {
     const help =
       'Remove behavior, or match the name and namespace of the original. Kustomize would report: does not exist; cannot merge or replace';
-    into.faults.push({
-      kind: 'patch',
-      at: name,
-      message: `${describeHead(head)} is not in the build, so there is nothing to ${behavior}`,
-      help,
-    });
-  } else {
-    into.resources.push(resourceOf({ head, at: name, body }, behavior === 'merge'));
+    if (changesOld && knowsEveryName(into) && !isTemplated(head))
+      fail('unmatched', `is not in the build, so there is nothing to ${behavior}`, help);
+    into.resources.push({ ...made, isUnsure: changesOld && since !== undefined });
   }
+}
+
+/** The original keeps its name, labels and annotations, and its data too if the two are merged. */
+function absorb(original: Node, generated: Node, dataKey: string, keepsData: boolean): Node {
+  const data = mergePatch(keepsData ? get(original, dataKey) : undefined, get(generated, dataKey));
+  const labelled = ['labels', 'annotations'].reduce((node, key) => {
+    const pairs = mergePatch(get(node, 'metadata', key), get(generated, 'metadata', key));
+    return pairs ? setIn(node, ['metadata', key], pairs) : node;
+  }, original);
+  return data ? setIn(labelled, [dataKey], data) : labelled;
 }

@@ -1,11 +1,12 @@
 // RFC 6902, with the leniency of the Go library that kustomize uses.
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../limits.ts';
-import { scalarAt, sequenceAt, toData, unknownAt, unknownIn, walk, withField } from '../../yaml/edit.ts';
-import { isNull, type Node, stringAt } from '../../yaml/node.ts';
+import { scalarAt, sequenceAt, toData, unknownIn, withField } from '../../yaml/edit.ts';
+import { get, isNull, type Node, stringAt } from '../../yaml/node.ts';
+import { isOvergrown } from '../budget.ts';
 
-export interface FailedOperation {
-  readonly kind: 'failed';
+interface FailedOperation {
+  readonly kind: 'failed' | 'overgrown';
   readonly operation: Node;
 }
 
@@ -54,12 +55,6 @@ function change(
   return sequenceAt(node, node.items.toSpliced(index, inserts ? 0 : 1, ...(inner ? [inner] : [])));
 }
 
-function isTooLarge(node: Node): boolean {
-  let count = 0;
-  for (const _ of walk(node)) if (++count > LIMITS.copiedNodes) return true;
-  return false;
-}
-
 function apply(body: Node, operation: Node): Node | undefined {
   const verb = stringAt(operation, 'op');
   const keys = keysOf(stringAt(operation, 'path'));
@@ -77,18 +72,25 @@ function apply(body: Node, operation: Node): Node | undefined {
   const parent = from.slice(0, -1).reduce(childOf, body);
   const found = childOf(parent, from.at(-1) ?? '') ?? (parent?.kind === 'map' ? scalarAt(operation, null) : undefined);
   if (!found) return undefined;
-  // Copying a value into itself doubles it each time.
-  const message = `a patch copies more than ${LIMITS.copiedNodes} values at once`;
-  const moved = isTooLarge(found) ? unknownAt(operation, { reason: 'limit', message }) : found;
-  return change(verb === 'move' ? change(body, from, 'remove', undefined) : body, keys, 'add', moved);
+  return change(verb === 'move' ? change(body, from, 'remove', undefined) : body, keys, 'add', found);
 }
 
 export function applyJsonPatch(body: Node, operations: readonly Node[]): Node | FailedOperation {
   let current = body;
   for (const operation of operations) {
-    const next = apply(current, operation);
+    const isTooDeep = keysOf(stringAt(operation, 'path')).length > LIMITS.nesting;
+    const next = isTooDeep ? current : apply(current, operation);
     if (!next) return { kind: 'failed', operation };
+    if (isTooDeep || (get(operation, 'from') && isOvergrown(next))) return { kind: 'overgrown', operation };
     current = next;
   }
   return current;
+}
+
+export function helpWithOperation(verb: string): string {
+  if (verb === 'test') return 'The value there is another. Kustomize would report: test failed';
+  if (verb === 'remove') return 'The path must exist. Kustomize would report: nonexistent key, or doc is missing path';
+  if (['add', 'replace', 'copy', 'move'].includes(verb))
+    return 'Every step of the path but the last must exist. Kustomize would report: operation does not apply: doc is missing path';
+  return 'The operations are add, remove, replace, move, copy and test. Kustomize would report: Unexpected kind';
 }

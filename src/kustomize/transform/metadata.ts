@@ -1,35 +1,31 @@
 // The transformers that rename and label.
 import { mappingAt, mergePatch, setIn, stringNode, withText, writtenAt } from '../../yaml/edit.ts';
 import { get, type Node, type Text } from '../../yaml/node.ts';
-import { type Accumulator, update } from '../accumulator.ts';
-import { describeHead, edit, identityOf, isClusterScoped, type Resource } from '../resource.ts';
+import { type Accumulator, type Step, update } from '../accumulator.ts';
+import { describe, edit, identityOf, isCertain, isClusterScoped, type Resource, remember } from '../resource.ts';
 
 export type Scope = (resource: Resource) => boolean;
 const ALL: Scope = () => true;
 
-export function setNamespace(into: Accumulator, namespace: Text, scope = ALL, renamesNamespaces = true): void {
+export function setNamespace({ into, fail }: Step, namespace: Text, scope = ALL, renamesNamespaces = true): void {
   const seen = new Set<string>();
   update(into, (resource) => {
     const { head } = resource;
-    const key = !isClusterScoped(head)
-      ? 'namespace'
-      : head.kind === 'Namespace' && renamesNamespaces
-        ? 'name'
-        : undefined;
-    const isKept = !key || head[key] === namespace.value || !scope(resource);
-    const moved = isKept
-      ? resource
-      : edit(resource, (body) => setIn(body, ['metadata', key], namespace), { ...head, [key]: namespace.value });
-    if (moved.isUnsure || moved.isPartial) return moved;
+    const isRenamed = renamesNamespaces && head.kind === 'Namespace' && head.apiVersion === 'v1';
+    const key = isRenamed ? 'name' : 'namespace';
+    const isKept = (isClusterScoped(head) && !isRenamed) || head[key] === namespace.value || !scope(resource);
+    const move = (body: Node): Node => setIn(body, ['metadata', key], namespace);
+    const moved = isKept ? remember(resource) : edit(remember(resource), move, { ...head, [key]: namespace.value });
+    if (!isCertain(moved)) return moved;
     const identity = identityOf(moved.head);
     if (!seen.has(identity)) {
       seen.add(identity);
       return moved;
     }
-    into.faults.push({
+    fail({
       kind: 'duplicate',
       at: namespace,
-      message: `this namespace makes two objects into ${describeHead(moved.head)}`,
+      message: `this namespace makes two objects into ${describe(moved)}`,
       help: 'Rename one, or set namespaces object by object. Kustomize would report: namespace transformation produces ID conflict',
       related: { at: resource.at, message: 'the second of them' },
     });
@@ -54,7 +50,7 @@ export function affixNames(into: Accumulator, prefix: string, suffix: string, sc
     update(into, (resource) => {
       if (KEEP_THEIR_NAMES.has(resource.head.kind) || !scope(resource)) return resource;
       const name = `${before}${resource.head.name}${after}`;
-      return edit(resource, (body) => rename(body, name), { ...resource.head, name });
+      return edit(remember(resource), (body) => rename(body, name), { ...resource.head, name });
     });
   }
 }

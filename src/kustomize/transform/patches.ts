@@ -1,79 +1,112 @@
+import { hasPlaceholder } from '../../placeholder.ts';
 import type { YamlFile } from '../../yaml/document.ts';
 import { compose, mappingAt, setIn, withField } from '../../yaml/edit.ts';
-import { get, isTrue, itemsAt, type Node, type Spot, stringAt, textAt } from '../../yaml/node.ts';
-import { parseEmbedded, readYaml } from '../../yaml/read.ts';
-import { type Accumulator, giveUp, type Step, unmodelled, update } from '../accumulator.ts';
-import type { Entry } from '../kustomization.ts';
+import { fieldsAt, get, isTrue, type Node, type Spot, stringAt, type Text, textAt } from '../../yaml/node.ts';
+import { parseEmbedded } from '../../yaml/read.ts';
+import {
+  type Accumulator,
+  giveUp,
+  knowsEveryName,
+  matchesOf,
+  replace,
+  type Step,
+  unmodelled,
+  update,
+} from '../accumulator.ts';
+import { COSTLY, OVERGROWN } from '../budget.ts';
+import { yamlOf } from '../kustomization.ts';
 import { type KubeObject, readObjects } from '../objects.ts';
-import { answersTo, describeHead, edit, editNow, groupOf, obscure, type Resource, resourceOf } from '../resource.ts';
-import { applyJsonPatch, mayRename } from './json-patch.ts';
-import { type Selector, selectorOf } from './selector.ts';
-import { isDeletion, strategicMerge } from './strategic-merge.ts';
-
-export function yamlOf(entry: Entry | undefined): YamlFile | undefined {
-  const target = entry?.target;
-  return target?.kind === 'file' ? readYaml(target.file) : target?.kind === 'inline' ? target.yaml : undefined;
-}
+import {
+  describe,
+  edit,
+  editNow,
+  groupOf,
+  isCertain,
+  isTemplated,
+  obscure,
+  type Resource,
+  remember,
+  resourceOf,
+} from '../resource.ts';
+import { applyJsonPatch, helpWithOperation, mayRename } from './json-patch.ts';
+import { type PatchFormat, readPatch } from './patch-file.ts';
+import { checkSelector, type Selector, selectorOf } from './selector.ts';
+import { isDeletion, type Lists, strategicMerge } from './strategic-merge.ts';
 
 /** An entry of `patches` or `patchesJson6902`, or the builtin transformer with the same fields. */
-export function applyPatchEntry(step: Step, patch: Node): void {
-  const inline = textAt(patch, 'patch') ?? textAt(patch, 'jsonOp');
-  const path = textAt(patch, 'path');
-  const at = path ?? inline;
+export function applyPatchEntry(step: Step, entry: Node, format: PatchFormat): void {
+  const inline = textAt(entry, 'patch') ?? textAt(entry, 'jsonOp');
+  const path = textAt(entry, 'path');
   const yaml = path ? yamlOf(step.entryAt(path)) : inline && parseEmbedded(inline);
-  applyPatch(step.into, at ?? patch, yaml, get(patch, 'target'), get(patch, 'options'));
+  applyPatch(step, { at: path ?? inline ?? entry, yaml, format, entry, inline: path ? undefined : inline?.value });
 }
 
-export function applyPatch(
-  into: Accumulator,
-  at: Spot,
-  yaml: YamlFile | undefined,
-  target?: Node,
-  options?: Node,
-): void {
-  const selector = target && selectorOf(target);
-  const patch = yaml && target?.kind !== 'unknown' ? readPatch(yaml, selector !== undefined) : undefined;
-  if (!patch || 'message' in patch) {
-    if (patch) into.faults.push({ kind: 'patch', at, ...patch });
-    giveUp(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
-  } else if ('operations' in patch) {
-    if (selector) applyOperations(into, at, selector, patch.operations);
-  } else {
-    for (const object of patch.objects) {
-      const { change, isUrgent } = mergerOf(object, options);
-      if (selector) patchSelected(into, at, selector, isUrgent, change);
-      else mergeNamed(into, at, object, isUrgent, change);
-    }
-  }
-}
-
-type Patch = { operations: readonly Node[] } | { objects: readonly KubeObject[] } | { message: string; help: string };
-
-/** Undefined if it is not YAML. */
-function readPatch(yaml: YamlFile, hasTarget: boolean): Patch | undefined {
-  const first = yaml.documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  if (first?.shape === 'list') {
-    const operations = itemsAt(first.node());
-    const help = 'Add a target. Kustomize would report: must specify a target for JSON patch';
-    return hasTarget || operations.length === 0 ? { operations } : { message: 'a JSON patch has no target', help };
-  }
-  const { objects, problem, invalid } = readObjects(yaml);
-  if (problem) return undefined;
-  if (invalid) {
-    const help =
-      'A strategic-merge patch needs kind and metadata.name, even with a target. Kustomize would report: unable to parse SM or JSON patch';
-    return { message: `the patch holds ${invalid.message}`, help };
-  }
-  if (!hasTarget || objects.length < 2) return { objects };
-  return {
-    message: 'a patch with a target holds several documents',
-    help: 'Remove the target, or give each document an entry of its own.',
+/** The entries of `patchesStrategicMerge`, or the same of the builtin transformer. */
+export function applyMergePatches(step: Step, paths: readonly Text[], inline?: Text): void {
+  const listed = paths.filter(({ value }) => value).map((at) => ({ at, yaml: yamlOf(step.entryAt(at)) }));
+  const patches = inline ? [...listed, { at: inline, yaml: parseEmbedded(inline) }] : listed;
+  for (const patch of patches) applyPatch(step, { ...patch, format: 'merge' });
+  const isEmpty = (yaml: YamlFile | undefined): boolean => {
+    const read = yaml && readObjects(yaml);
+    return read !== undefined && read.objects.length === 0 && !read.problem && !read.invalid;
   };
+  const [first] = patches;
+  if (!first || !patches.every(({ yaml }) => isEmpty(yaml))) return;
+  const help = 'Remove the list. Kustomize would report: patch appears to be empty';
+  step.fail({ kind: 'invalid', at: first.at, message: 'every strategic-merge patch of this list is empty', help });
+}
+
+interface WrittenPatch {
+  readonly at: Spot;
+  readonly yaml: YamlFile | undefined;
+  readonly format: PatchFormat;
+  /** Holds the target and the options. */
+  readonly entry?: Node;
+  readonly inline?: string | undefined;
+}
+
+function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatch): void {
+  const { into } = step;
+  const target = get(entry, 'target');
+  const selector = target && selectorOf(target);
+  if (selector?.isCostly) {
+    giveUp(into, at, COSTLY);
+    return;
+  }
+  // A JSON patch without a target is reported with the schema.
+  const hasTarget = target !== undefined || format === 'json';
+  const { operations, objects, rejection } =
+    yaml && target?.kind !== 'unknown' ? readPatch(yaml, format, hasTarget, inline) : {};
+  if (rejection) step.fail({ kind: 'invalid', at, ...rejection });
+  if (!operations && !objects)
+    giveUp(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
+  const invalid = target && (operations ?? objects)?.length ? checkSelector(target) : undefined;
+  if (invalid) step.fail({ kind: 'invalid', ...invalid });
+  if (operations && selector) applyOperations(step, at, selector, operations, format === 'either');
+  for (const object of objects ?? []) {
+    const merger = mergerOf(object, get(entry, 'options'), into.hasOwnSchema);
+    if (selector) patchSelected(into, at, selector, merger);
+    else mergeNamed(step, at, object, merger);
+  }
+}
+
+interface PatchEdit {
+  /** Undefined deletes the object. */
+  readonly change: ((body: Node, resource: Resource) => Node) | undefined;
+  /** It may rename or delete the object, so it cannot wait. */
+  readonly isUrgent: boolean;
+  readonly remembersName: boolean;
 }
 
 /** Applies a change where the selector agrees. Labels are looked at only once the body is needed anyway. */
-function patchSelected(into: Accumulator, at: Spot, selector: Selector, isUrgent: boolean, change: Change): void {
+function patchSelected(
+  into: Accumulator,
+  at: Spot,
+  selector: Selector,
+  { change, isUrgent, remembersName }: PatchEdit,
+): void {
   const doubt = unmodelled('whether a patch selects it depends on labels that are not known');
+  into.budget.visit(into.resources.length * selector.cost);
   update(into, (resource) => {
     if (!selector.selects(resource)) return resource;
     const decide = (body: Node | undefined): boolean | undefined => {
@@ -84,23 +117,24 @@ function patchSelected(into: Accumulator, at: Spot, selector: Selector, isUrgent
       const answer = decide(body);
       return answer ? (change?.(body, resource) ?? body) : answer === false ? body : obscure(body, at, doubt);
     };
-    if (!isUrgent) return edit(resource, patch);
+    const noted = remembersName ? remember(resource) : resource;
+    if (!isUrgent) return edit(noted, patch);
     const answer = decide(selector.hasLabels ? resource.body() : undefined);
-    if (answer === undefined) return { ...edit(resource, patch), isUnsure: true };
-    return !answer ? resource : change && editNow(resource, patch);
+    if (answer === undefined) return { ...edit(noted, patch), isUnsure: true };
+    return !answer ? resource : change && editNow(noted, patch);
   });
 }
 
-/** Undefined deletes the object. */
-type Change = ((body: Node, resource: Resource) => Node) | undefined;
-
-function mergerOf(patch: KubeObject, options: Node | undefined): { change: Change; isUrgent: boolean } {
-  const [renames, rekinds] = [isTrue(options, 'allowNameChange'), isTrue(options, 'allowKindChange')];
+function mergerOf(patch: KubeObject, options: Node | undefined, hasOwnSchema: boolean): PatchEdit {
+  const allows = (option: string): boolean =>
+    [...fieldsAt(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
+  const [renames, rekinds] = [allows('allowNameChange'), allows('allowKindChange')];
   // Looking for the word first spares most patches a parse.
   if (patch.at.file.text.includes('$patch') && isDeletion(patch.body() ?? compose(patch.at, {})))
-    return { change: undefined, isUrgent: true };
-  const change: Change = (body, { head }) => {
-    const merged = strategicMerge(body, patch.body() ?? body, !groupOf(head).includes('.'));
+    return { change: undefined, isUrgent: true, remembersName: false };
+  const change = (body: Node, { head }: Resource): Node => {
+    const lists: Lists = !groupOf(head).includes('.') ? 'merged' : hasOwnSchema ? 'unknown' : 'replaced';
+    const merged = strategicMerge(body, patch.body() ?? body, lists);
     const metadata = get(merged, 'metadata');
     if (merged?.kind !== 'map' || metadata?.kind !== 'map') return body;
     const named = renames ? metadata : withField(metadata, 'name', get(body, 'metadata', 'name'));
@@ -114,51 +148,68 @@ function mergerOf(patch: KubeObject, options: Node | undefined): { change: Chang
     }
     return mappingAt(merged, fields);
   };
-  return { change, isUrgent: renames || rekinds };
+  return { change, isUrgent: renames || rekinds, remembersName: renames || rekinds };
 }
 
-function mergeNamed(into: Accumulator, at: Spot, patch: KubeObject, isUrgent: boolean, change: Change): void {
-  const exact = into.resources.findIndex((resource) => answersTo(resource, patch.head));
-  // The namespace of something that was not loaded is not known.
-  const isLike = ({ isPartial, head }: Resource): boolean =>
-    isPartial && head.kind === patch.head.kind && head.name === patch.head.name;
-  const index = exact < 0 ? into.resources.findIndex(isLike) : exact;
-  const resource = into.resources[index];
-  if (resource && change) {
-    into.resources[index] = (isUrgent ? editNow : edit)(resource, (body) => change(body, resource));
+function mergeNamed(
+  { into, fail }: Step,
+  at: Spot,
+  patch: KubeObject,
+  { change, isUrgent, remembersName }: PatchEdit,
+): void {
+  const [resource, other] = matchesOf(into, patch.head);
+  const failTo = (kind: 'invalid' | 'unmatched', problem: string, advice: string): void => {
+    const help = `${advice}Kustomize would report: failed to find unique target for patch`;
+    const message = `the patch is for ${describe(patch)}, which ${problem}`;
+    fail({ kind, at, message, help, related: { at: patch.at, message: 'the patch' } });
+  };
+  if (resource && other) {
+    if (isCertain(resource) && isCertain(other))
+      failTo(
+        'invalid',
+        'several objects of the build are or were called',
+        'Use the name that one has now, or a target. ',
+      );
+    giveUp(into, at, unmodelled('a patch fits several objects'), (one) => one === resource || one === other);
   } else if (resource) {
-    into.resources.splice(index, 1);
-  } else if (!into.isComplete || into.resources.some(({ isUnsure }) => isUnsure)) {
+    const noted = remembersName ? remember(resource) : resource;
+    replace(into, resource, change && (isUrgent ? editNow : edit)(noted, (body) => change(body, resource)));
+  } else if (!knowsEveryName(into) || isTemplated(patch.head)) {
     if (change) into.resources.push(resourceOf(patch, true));
   } else {
-    const near = into.resources.find(
-      ({ head }) => head.kind === patch.head.kind && head.name === patch.head.name,
-    )?.head;
-    const hint = near
-      ? `The build has ${describeHead(near)} of ${near.apiVersion}; apiVersion and namespace must match too. `
-      : '';
-    const message = `the patch is for ${describeHead(patch.head)}, which is not in the build`;
-    const help = `${hint}Kustomize would report: failed to find unique target for patch`;
-    into.faults.push({ kind: 'patch', at, message, help, related: { at: patch.at, message: 'the patch' } });
+    const near = into.resources.find(({ head }) => head.kind === patch.head.kind && head.name === patch.head.name);
+    const isOurs = near && near.at.file.place.kind !== 'foreign';
+    const found = isOurs ? `The build has ${describe(near)} of ${near.head.apiVersion}. ` : '';
+    failTo('unmatched', 'is not in the build', near ? `${found}The apiVersion and the namespace must match too. ` : '');
   }
 }
 
-function applyOperations(into: Accumulator, at: Spot, selector: Selector, operations: readonly Node[]): void {
-  patchSelected(into, at, selector, operations.some(mayRename), (body, resource) => {
+function applyOperations(
+  step: Step,
+  at: Spot,
+  selector: Selector,
+  operations: readonly Node[],
+  remembersName: boolean,
+): void {
+  const change = (body: Node, resource: Resource): Node => {
     // Kustomize keeps notes of its own in the annotations, so a patch can count on them being there.
     const annotated = get(body, 'metadata', 'annotations')
       ? body
       : setIn(body, ['metadata', 'annotations'], compose(body, {}));
     const result = applyJsonPatch(annotated, operations);
-    if (result.kind !== 'failed') return result;
-    const path = get(result.operation, 'path') ?? result.operation;
+    if (!('operation' in result)) return result;
+    const { kind, operation } = result;
+    if (kind === 'overgrown') return obscure(body, operation, OVERGROWN);
+    const path = get(operation, 'path') ?? operation;
     // Only Argo CD's own objects are patched exactly enough to be sure.
-    if (groupOf(resource.head) === 'argoproj.io' && !resource.isPartial && !resource.isUnsure) {
-      const message = `"${stringAt(result.operation, 'op')}" of "${stringAt(result.operation, 'path')}" does not apply to ${describeHead(resource.head)}`;
-      const help =
-        'Every step of the path but the last must exist. Kustomize would report: operation does not apply: doc is missing path';
-      into.faults.push({ kind: 'patch', at: path, message, help });
+    const isOwn = groupOf(resource.head) === 'argoproj.io' && resource.head.kind.startsWith('App');
+    if (isOwn && isCertain(resource) && !hasPlaceholder(stringAt(path))) {
+      const verb = stringAt(operation, 'op');
+      const message = `"${verb}" of "${stringAt(operation, 'path')}" does not apply to ${describe(resource)}`;
+      step.fail({ kind: 'invalid', at: path, message, help: helpWithOperation(verb) });
     }
     return obscure(body, path, unmodelled('a JSON patch does not apply to what is known of it'));
-  });
+  };
+  step.into.budget.visit(operations.length);
+  patchSelected(step.into, at, selector, { change, isUrgent: operations.some(mayRename), remembersName });
 }

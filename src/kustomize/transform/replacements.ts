@@ -1,68 +1,98 @@
 import { LIMITS } from '../../limits.ts';
 import { lazy } from '../../memo.ts';
+import { hasPlaceholder } from '../../placeholder.ts';
 import type { Head } from '../../yaml/document.ts';
 import { unknownAt, withText, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, stringAt, textAt, textsAt } from '../../yaml/node.ts';
 import { plainScalar } from '../../yaml/plain.ts';
-import { type Accumulator, giveUp, type Step, unmodelled, update } from '../accumulator.ts';
-import { edit, editNow, effectiveNamespace, groupOf, headsOf, obscure, versionOf } from '../resource.ts';
-import { decode, REPLACEMENT } from '../schema.ts';
-import { readField, splitFieldPath, type Write, writeField } from './field-path.ts';
-import { yamlOf } from './patches.ts';
+import { type Accumulator, giveUp, knowsEveryName, type Step, select, unmodelled, update } from '../accumulator.ts';
+import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
+import { yamlOf } from '../kustomization.ts';
+import {
+  edit,
+  editNow,
+  effectiveNamespace,
+  groupOf,
+  headsOf,
+  isCertain,
+  obscure,
+  type Resource,
+  versionOf,
+} from '../resource.ts';
+import { decode, REPLACEMENT, type Rejection } from '../schema.ts';
+import { isCostlyPath, readField, splitFieldPath, type Write, writeField } from './field-path.ts';
 import { selectorOf } from './selector.ts';
 
 export function applyReplacements(step: Step, owner: Node): void {
   for (const item of itemsAt(owner, 'replacements')) {
     const path = textAt(item, 'path');
-    const node = path
-      ? yamlOf(step.entryAt(path))
-          ?.documents.find(({ shape }) => shape !== 'empty')
-          ?.node()
-      : item;
+    const yaml = path && yamlOf(step.entryAt(path));
+    const first = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
+    const node = path ? first?.node() : item;
+    if (path && yaml && !first)
+      step.fail({
+        kind: 'invalid',
+        at: path,
+        message: `"${path.value}" holds no replacement`,
+        help: 'Remove the entry.',
+      });
     if (!node) giveUp(step.into, item, unmodelled('a replacement that may apply to it cannot be read'));
     for (const written of node?.kind === 'list' ? node.items : node ? [node] : []) {
       const replacement = decode(written, REPLACEMENT, '', () => {}) ?? written;
-      const value = sourceValue(step.into, replacement);
-      for (const target of itemsAt(replacement, 'targets')) replaceIn(step.into, target, value);
+      const rejection = checkReplacement(replacement);
+      if (rejection) step.fail({ kind: 'invalid', ...rejection });
+      else applyReplacement(step, replacement);
     }
   }
 }
 
-function sourceValue(into: Accumulator, replacement: Node): () => Node {
+function checkReplacement(replacement: Node): Rejection | undefined {
+  if (replacement.kind !== 'map') return undefined;
+  if (!(get(replacement, 'source') ?? get(replacement, 'sourceValue')) || !get(replacement, 'targets')) {
+    const help = 'Kustomize would report: replacements must specify a source and at least one target';
+    return { at: replacement, message: 'a replacement lacks its source or its targets', help };
+  }
+  const at = itemsAt(replacement, 'targets').find((target) => !get(target, 'select'));
+  const help = 'Kustomize would report: target must specify resources to select';
+  return at && { at, message: "a replacement's target has no select", help };
+}
+
+function applyReplacement(step: Step, replacement: Node): void {
   const literal = get(replacement, 'sourceValue');
   const source = get(replacement, 'source') ?? replacement;
-  if (literal) return () => literal;
-  const fits = (key: string, value: string): boolean => ['', value].includes(stringAt(source, key));
+  const holder = literal ? undefined : findSource(step, source);
+  const value = literal ? () => literal : lazy(() => readSource(holder, source));
+  for (const target of itemsAt(replacement, 'targets')) replaceIn(step.into, target, value, holder?.pending ?? 0);
+}
+
+function findSource({ into, fail }: Step, source: Node): Resource | undefined {
+  const fits = (key: string, ...values: string[]): boolean => ['', ...values].includes(stringAt(source, key));
   const isNamed = (head: Head): boolean =>
     fits('name', head.name) &&
     fits('kind', head.kind) &&
     fits('group', groupOf(head)) &&
     fits('version', versionOf(head)) &&
-    fits('namespace', effectiveNamespace(head));
-  const matches = into.resources.filter((resource) => headsOf(resource).some(isNamed));
-  if (matches.length === 0 && into.isComplete && !into.resources.some(({ isUnsure }) => isUnsure)) {
-    const named = ['kind', 'name']
-      .map((key) => stringAt(source, key))
-      .join(' ')
-      .trim();
+    fits('namespace', effectiveNamespace(head), head.namespace || 'default');
+  const matches = select(into, (resource) => headsOf(resource).some(isNamed));
+  const named = `${stringAt(source, 'kind')} ${stringAt(source, 'name')}`.trim();
+  if (matches.length === 0 && knowsEveryName(into) && !hasPlaceholder(named + stringAt(source, 'namespace'))) {
     const help = 'Name an object of this build. Kustomize would report: nothing selected by';
-    into.faults.push({
-      kind: 'patch',
-      at: source,
-      message: `the replacement's source "${named}" is not in the build`,
-      help,
-    });
+    fail({ kind: 'unmatched', at: source, message: `the replacement's source "${named}" is not in the build`, help });
+  } else if (matches.filter(isCertain).length > 1) {
+    const help = 'Name one object. Kustomize would report: multiple matches for selector';
+    fail({ kind: 'invalid', at: source, message: `the replacement's source "${named}" fits several objects`, help });
   }
-  return lazy(() => {
-    const path = splitFieldPath(stringAt(source, 'fieldPath') || 'metadata.name');
-    const found = matches.length === 1 ? readField(matches[0]?.body(), path) : undefined;
-    const delimiter = stringAt(source, 'options', 'delimiter');
-    const part = found?.kind === 'scalar' && delimiter ? found.text.split(delimiter)[indexOf(source)] : undefined;
-    if (found?.kind === 'scalar' && part !== undefined) return withText(found, part);
-    return found && (!delimiter || found.kind === 'unknown')
-      ? found
-      : unknownAt(source, unmodelled("a replacement's source is not known"));
-  });
+  return matches.length === 1 ? matches[0] : undefined;
+}
+
+function readSource(holder: Resource | undefined, source: Node): Node {
+  const found = readField(holder?.body(), splitFieldPath(stringAt(source, 'fieldPath') || 'metadata.name'));
+  const delimiter = stringAt(source, 'options', 'delimiter');
+  const part = found?.kind === 'scalar' && delimiter ? found.text.split(delimiter)[indexOf(source)] : undefined;
+  if (found?.kind === 'scalar' && part !== undefined) return withText(found, part);
+  return found && (!delimiter || found.kind === 'unknown')
+    ? found
+    : unknownAt(source, unmodelled("a replacement's source is not known"));
 }
 
 const indexOf = (owner: Node): number => Number(writtenAt(owner, 'options', 'index'));
@@ -83,11 +113,19 @@ function replaced(old: Node | undefined, value: Node, target: Node): Node {
   return isText(old) ? withText(value, text) : { ...value, text, value: plainScalar(text) };
 }
 
-function replaceIn(into: Accumulator, target: Node, value: () => Node): void {
-  const select = selectorOf(get(target, 'select') ?? target);
+/** `pending`: how many edits wait behind the value. */
+function replaceIn(into: Accumulator, target: Node, value: () => Node, pending: number): void {
+  const selector = selectorOf(get(target, 'select') ?? target);
   const rejects = itemsAt(target, 'reject').map(selectorOf);
   const written = textsAt(target, 'fieldPaths').map((path) => path.value);
   const paths = written.length > 0 ? written : ['metadata.name'];
+  const routes = paths.map(splitFieldPath);
+  const selectors = [selector, ...rejects];
+  if (selectors.some(({ isCostly }) => isCostly) || routes.some(isCostlyPath)) {
+    giveUp(into, target, routes.some(({ length }) => length > LIMITS.nesting) ? OVERGROWN : COSTLY);
+    return;
+  }
+  into.budget.visit(into.resources.length * selectors.reduce((sum, { cost }) => sum + cost + 1, paths.length));
   const write: Write = {
     creates: isTrue(target, 'options', 'create'),
     at: target,
@@ -96,12 +134,10 @@ function replaceIn(into: Accumulator, target: Node, value: () => Node): void {
   };
   const change = (body: Node): Node => {
     const rejected = rejects.filter(({ hasLabels }) => hasLabels).map((reject) => reject.selectsLabels(body));
-    const selected = select.selectsLabels(body);
+    const selected = selector.selectsLabels(body);
     if (selected === false || rejected.includes(true)) return body;
-    const result = paths.reduce<Node | undefined>(
-      (node, path) => node && writeField(node, splitFieldPath(path), write),
-      body,
-    );
+    const result = routes.reduce<Node | undefined>((node, steps) => node && writeField(node, steps, write), body);
+    if (result && value().kind !== 'scalar' && isOvergrown(result)) return obscure(body, target, OVERGROWN);
     const isSure = selected && !rejected.includes(undefined);
     return result && isSure
       ? result
@@ -110,8 +146,8 @@ function replaceIn(into: Accumulator, target: Node, value: () => Node): void {
   const mayRename = paths.some((path) => /^\.?(kind|apiVersion|metadata(\.name|\.namespace)?)$/.test(path));
   update(into, (resource) => {
     const heads = headsOf(resource);
-    if (!heads.some(select.selectsHead) || rejects.some((reject) => reject.hasId && heads.some(reject.selectsHead)))
+    if (!heads.some(selector.selectsHead) || rejects.some((reject) => reject.hasId && heads.some(reject.selectsHead)))
       return resource;
-    return (mayRename ? editNow : edit)(resource, change);
+    return (mayRename ? editNow : edit)({ ...resource, pending: Math.max(resource.pending, pending) }, change);
   });
 }

@@ -1,25 +1,33 @@
 import { meets, parseSelector, type Requirement } from '../../golang/labels.ts';
 import { matchesWhole } from '../../golang/regexp.ts';
 import { memoize } from '../../memo.ts';
+import { hasPlaceholder } from '../../placeholder.ts';
 import type { Head } from '../../yaml/document.ts';
-import { get, type Node, stringAt } from '../../yaml/node.ts';
+import { get, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { isCostly, patternSize } from '../budget.ts';
 import { effectiveNamespace, groupOf, type Resource, versionOf } from '../resource.ts';
+import type { Rejection } from '../schema.ts';
 
 export interface Selector {
   /** The part that needs no body. */
   selectsHead(head: Head): boolean;
   /** As `selectsHead`, where a patch may use an object's first name as well as its current one. */
   selects(resource: Resource): boolean;
+  /** In steps for each object. A costly one is not evaluated. */
+  readonly cost: number;
+  readonly isCostly: boolean;
   readonly hasId: boolean;
   readonly hasLabels: boolean;
   /** Undefined where labels or annotations do not decide it. */
   selectsLabels(body: Node | undefined): boolean | undefined;
 }
 
+const ID_FIELDS = ['group', 'version', 'kind', 'name', 'namespace'];
+const isLiteral = (pattern: string): boolean => /^[\w:/.-]*$/.test(pattern);
+
 export const selectorOf = memoize((node: Node): Selector => {
-  const [group, version, kind, name, namespace] = ['group', 'version', 'kind', 'name', 'namespace'].map((key) =>
-    stringAt(node, key),
-  );
+  const patterns = ID_FIELDS.map((key) => stringAt(node, key));
+  const [group, version, kind, name, namespace] = patterns;
   const fits = (pattern: string | undefined, value: string): boolean =>
     !pattern || matchesWhole(pattern, value) === true;
   const fitsType = (head: Head): boolean =>
@@ -34,7 +42,12 @@ export const selectorOf = memoize((node: Node): Selector => {
     selectsHead: (head) => fitsName(head) && fitsType(head) && fitsNamespace(head),
     selects: ({ head, formerHeads: [first = head] }) =>
       (fitsName(head) || fitsName(first)) && fitsType(head) && (fitsNamespace(head) || fitsNamespace(first)),
-    hasId: Boolean(group || version || kind || name || namespace),
+    cost: patterns.reduce(
+      (sum, pattern) => sum + (isLiteral(pattern) ? 0 : patternSize(pattern) / 4),
+      parts.flatMap(({ requirements }) => requirements ?? []).length,
+    ),
+    isCostly: patterns.some(isCostly),
+    hasId: patterns.some(Boolean),
     hasLabels: parts.length > 0,
     selectsLabels(body) {
       const answers = parts.map(({ field, requirements }) => meetsAll(get(body, 'metadata', field), requirements));
@@ -42,6 +55,15 @@ export const selectorOf = memoize((node: Node): Selector => {
     },
   };
 });
+
+/** A patch's target is made of regular expressions, where people tend to write globs. */
+export function checkSelector(target: Node): Rejection | undefined {
+  const at = ID_FIELDS.map((key) => textAt(target, key)).find(
+    (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, '') === undefined,
+  );
+  const help = 'Write ".*" for any text. Kustomize would report: error parsing regexp';
+  return at && { at, message: `"${at.value}" is not a regular expression`, help };
+}
 
 function meetsAll(labels: Node | undefined, requirements: readonly Requirement[] | undefined): boolean | undefined {
   if (!requirements || requirements.some(({ key }) => get(labels, key)?.kind === 'unknown')) return undefined;

@@ -1,5 +1,6 @@
-import { mappingAt, sequenceAt, writtenAt } from '../../yaml/edit.ts';
+import { mappingAt, sequenceAt, unknownAt, writtenAt } from '../../yaml/edit.ts';
 import { isNull, type Node, type Sequence, stringAt } from '../../yaml/node.ts';
+import { unmodelled } from '../accumulator.ts';
 
 /** Lists that merge item by item. Kustomize knows this of built-in kinds only; in a custom resource a list is replaced. */
 const MERGE_KEYS: ReadonlyMap<string, string> = new Map([
@@ -13,11 +14,16 @@ const MERGE_KEYS: ReadonlyMap<string, string> = new Map([
 
 export const isDeletion = (patch: Node): boolean => stringAt(patch, '$patch') === 'delete';
 
+/** `unknown`: the kustomization has a schema of its own, which may give a custom resource's lists a merge key. */
+export type Lists = 'merged' | 'replaced' | 'unknown';
+
 /** Returns undefined where the patch deletes the value. */
-export function strategicMerge(base: Node | undefined, patch: Node, isBuiltIn: boolean, field = ''): Node | undefined {
+export function strategicMerge(base: Node | undefined, patch: Node, lists: Lists, field = ''): Node | undefined {
   if (isNull(patch) || isDeletion(patch)) return undefined;
   if (patch.kind === 'list') {
-    const key = isBuiltIn ? MERGE_KEYS.get(field) : undefined;
+    if (lists === 'unknown' && base?.kind === 'list' && base.items[0]?.kind === 'map')
+      return unknownAt(patch, unmodelled('whether its lists merge depends on the openapi schema'));
+    const key = lists === 'merged' ? MERGE_KEYS.get(field) : undefined;
     return key ? mergeItems(base, patch, key) : patch;
   }
   if (patch.kind !== 'map') return patch;
@@ -27,7 +33,7 @@ export function strategicMerge(base: Node | undefined, patch: Node, isBuiltIn: b
   const fields = new Map(start?.fields);
   for (const [key, value] of patch.fields) {
     if (key === '$patch') continue;
-    const merged = strategicMerge(fields.get(key), value, isBuiltIn, key);
+    const merged = strategicMerge(fields.get(key), value, lists, key);
     if (merged) fields.set(key, merged);
     else fields.delete(key);
   }
@@ -42,7 +48,7 @@ function mergeItems(base: Node | undefined, patch: Sequence, key: string): Node 
   const patched = patch.items.flatMap((item) => {
     const before = unpatched.get(writtenAt(item, key));
     unpatched.delete(writtenAt(item, key));
-    return isDirective(item) ? [] : (strategicMerge(before, item, true) ?? []);
+    return isDirective(item) ? [] : (strategicMerge(before, item, 'merged') ?? []);
   });
   // The patch's items come first.
   return sequenceAt(patch, [...patched, ...unpatched.values()]);

@@ -1,90 +1,102 @@
 // Runs a kustomization's transformers in kustomize's order.
 import { writtenAt } from '../../yaml/edit.ts';
 import { get, isTrue, itemsAt, type Node, stringAt, textAt, textsAt } from '../../yaml/node.ts';
-import { parseEmbedded } from '../../yaml/read.ts';
 import { giveUp, type Step, unmodelled } from '../accumulator.ts';
+import { pluginsIn } from '../kustomization.ts';
 import { builtinKind } from '../references.ts';
 import { fitsFieldSpec, hideFields } from './field-specs.ts';
 import { setImages } from './images.ts';
 import { addMetadata, affixNames, type Scope, setNamespace } from './metadata.ts';
-import { applyPatch, applyPatchEntry, yamlOf } from './patches.ts';
+import { applyMergePatches, applyPatchEntry } from './patches.ts';
 import { applyReplacements } from './replacements.ts';
 
 export function transform(step: Step, node: Node): void {
   const { into, kustomization } = step;
-  const hideConfigured = (section: string): void => {
-    const specs = into.fieldSpecs.filter(
-      (spec) => spec.section === section && !/^metadata\/namespace$/.test(stringAt(spec.node, 'path')),
-    );
+  /** `modelled` is the path that the transformer itself takes care of. */
+  const hideConfigured = (section: string, modelled = ''): void => {
+    const specs = into.fieldSpecs.filter((spec) => spec.section === section).map((spec) => spec.node);
     hideFields(
       into,
-      specs.map((spec) => spec.node),
+      specs.filter((spec) => !isFor(modelled, spec)),
     );
   };
-  for (const path of textsAt(node, 'patchesStrategicMerge'))
-    if (path.value) applyPatch(into, path, yamlOf(step.entryAt(path)));
-  for (const patch of itemsAt(node, 'patches')) applyPatchEntry(step, patch);
+  applyMergePatches(step, textsAt(node, 'patchesStrategicMerge'));
+  for (const patch of itemsAt(node, 'patches')) applyPatchEntry(step, patch, 'either');
   const namespace = textAt(node, 'namespace');
-  if (namespace) setNamespace(into, namespace);
+  if (namespace) setNamespace(step, namespace);
+  if (namespace) hideConfigured('namespace', 'metadata/namespace');
   const [prefix, suffix] = [stringAt(node, 'namePrefix'), stringAt(node, 'nameSuffix')];
   affixNames(into, prefix, suffix);
-  for (const section of ['namespace', 'namePrefix', 'nameSuffix']) if (textAt(node, section)) hideConfigured(section);
+  if (prefix) hideConfigured('namePrefix', 'metadata/name');
+  if (suffix) hideConfigured('nameSuffix', 'metadata/name');
   if (prefix || suffix) hideConfigured('nameReference');
-  for (const labels of itemsAt(node, 'labels')) addMetadata(into, 'labels', get(labels, 'pairs'));
+  for (const labels of itemsAt(node, 'labels')) {
+    addMetadata(into, 'labels', get(labels, 'pairs'));
+    hideFields(
+      into,
+      itemsAt(labels, 'fields').filter((spec) => !isFor('metadata/labels', spec)),
+    );
+    for (const section of labelSections(labels)) hideConfigured(section, 'metadata/labels');
+  }
   addMetadata(into, 'labels', get(node, 'commonLabels'));
+  if (get(node, 'commonLabels')) hideConfigured('commonLabels', 'metadata/labels');
   addMetadata(into, 'annotations', get(node, 'commonAnnotations'));
-  for (const patch of itemsAt(node, 'patchesJson6902')) applyPatchEntry(step, patch);
+  if (get(node, 'commonAnnotations')) hideConfigured('commonAnnotations', 'metadata/annotations');
+  for (const patch of itemsAt(node, 'patchesJson6902')) applyPatchEntry(step, patch, 'json');
   const images = [...itemsAt(node, 'images'), ...itemsAt(node, 'imageTags')];
   setImages(into, images);
   if (images.length > 0) hideConfigured('images');
   applyReplacements(step, node);
 
-  for (const entry of kustomization.entries.filter(({ field }) => field === 'transformers')) {
-    const configs = kustomization.plugins.filter((config) => config.entry === entry);
-    if (configs.length === 0 && !yamlOf(entry))
-      giveUp(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
-    for (const { object } of configs) {
-      if (!applyBuiltin(step, object))
-        giveUp(into, entry.node, unmodelled(`the transformer ${writtenAt(object, 'kind')} may change it`));
-    }
+  for (const { entry, object } of pluginsIn(kustomization, 'transformers')) {
+    if (!object) giveUp(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
+    else if (!applyBuiltin(step, object))
+      giveUp(into, entry.node, unmodelled(`the transformer ${writtenAt(object, 'kind')} may change it`));
   }
+}
+
+const isFor = (path: string, spec: Node): boolean => stringAt(spec, 'path').replace(/^\//, '') === path;
+
+/** The sections of `configurations` that an entry of `labels` follows. */
+function labelSections(labels: Node): string[] {
+  if (isTrue(labels, 'includeSelectors')) return ['labels', 'commonLabels'];
+  return isTrue(labels, 'includeTemplates') ? ['labels', 'templateLabels'] : ['labels'];
 }
 
 /** Returns whether the transformer is one that is modelled. */
 function applyBuiltin(step: Step, config: Node): boolean {
   const { into } = step;
   const specs = itemsAt(config, 'fieldSpecs');
-  const isFor =
-    (path: string) =>
-    (spec: Node): boolean =>
-      stringAt(spec, 'path').replace(/^\//, '') === path;
   /** Leaves one path to the caller, and hides the fields at all the others. */
   const scopeOf = (path: string): Scope => {
     hideFields(
       into,
-      specs.filter((spec) => !isFor(path)(spec)),
+      specs.filter((spec) => !isFor(path, spec)),
     );
-    return (resource) => specs.some((spec) => isFor(path)(spec) && fitsFieldSpec(spec, resource));
+    return (resource) => specs.some((spec) => isFor(path, spec) && fitsFieldSpec(spec, resource));
   };
   switch (builtinKind(config)) {
     case 'PatchTransformer':
+      applyPatchEntry(step, config, 'either');
+      return true;
     case 'PatchJson6902Transformer':
-      applyPatchEntry(step, config);
+      applyPatchEntry(step, config, 'json');
       return true;
-    case 'PatchStrategicMergeTransformer': {
-      for (const path of textsAt(config, 'paths')) applyPatch(into, path, yamlOf(step.entryAt(path)));
-      const inline = textAt(config, 'patches');
-      if (inline) applyPatch(into, inline, parseEmbedded(inline));
+    case 'PatchStrategicMergeTransformer':
+      applyMergePatches(step, textsAt(config, 'paths'), textAt(config, 'patches'));
       return true;
-    }
     case 'ReplacementTransformer':
       applyReplacements(step, config);
       return true;
     case 'NamespaceTransformer': {
       const namespace = textAt(config, 'metadata', 'namespace');
-      scopeOf('metadata/namespace');
-      if (namespace)
-        setNamespace(into, namespace, ({ head }) => !(isTrue(config, 'unsetOnly') && head.namespace), false);
+      const renames = specs.some((spec) => isFor('metadata/name', spec) && stringAt(spec, 'kind') === 'Namespace');
+      hideFields(
+        into,
+        specs.filter((spec) => !isFor('metadata/namespace', spec) && stringAt(spec, 'kind') !== 'Namespace'),
+      );
+      const isSet: Scope = ({ head }) => head.kind === 'Namespace' || head.namespace !== '';
+      if (namespace) setNamespace(step, namespace, (one) => !(isTrue(config, 'unsetOnly') && isSet(one)), renames);
       return true;
     }
     case 'PrefixTransformer':

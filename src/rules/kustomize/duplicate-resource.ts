@@ -1,5 +1,8 @@
+import { objectOf } from '../../kustomize/objects.ts';
+import { describe, identityOf } from '../../kustomize/resource.ts';
 import { defineRule } from '../rule.ts';
 import { buildFaults } from '../shared/builds.ts';
+import { within } from '../shared/uses.ts';
 
 export const kustomizeDuplicateResource = defineRule({
   id: 'kustomize/duplicate-resource',
@@ -7,5 +10,23 @@ export const kustomizeDuplicateResource = defineRule({
   summary: 'An object may enter a build only once.',
   details:
     'Objects are compared after each base has renamed, moved and deleted its own, so one base under two prefixes is fine.',
-  check: (model) => buildFaults(model, 'duplicate'),
+  *check(model) {
+    yield* buildFaults(model, ['duplicate']);
+    for (const use of model.kustomizations) {
+      // The configs under one field are gathered as objects are.
+      const seen = new Set<string>();
+      for (const { entry, object } of use.kustomization.plugins) {
+        const config = objectOf(object);
+        const identity = `${entry.field} ${identityOf(config.head)}`;
+        if (seen.has(identity)) {
+          yield within(use, {
+            at: entry.node,
+            message: `${describe(config)} is listed twice under ${entry.field}`,
+            help: 'Give each config a name of its own. Kustomize would report: may not add resource with an already registered id',
+          });
+        }
+        seen.add(identity);
+      }
+    }
+  },
 });

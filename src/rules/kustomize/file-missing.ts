@@ -1,15 +1,15 @@
 import { buildOptionsOf } from '../../argocd/install/install.ts';
-import { scriptOf } from '../../argocd/install/plugin.ts';
 import type { Absence, Entry, InflatedChart } from '../../kustomize/kustomization.ts';
 import { readsValuesFile } from '../../kustomize/references.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { hasPlaceholder } from '../../placeholder.ts';
-import { baseName, joinPath } from '../../tree/paths.ts';
+import { joinPath } from '../../tree/paths.ts';
 import { get, textAt } from '../../yaml/node.ts';
 import { type Draft, defineRule } from '../rule.ts';
+import { pluginWriting } from '../shared/builds.ts';
 import { relativePath } from '../shared/paths.ts';
-import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
+import { entriesOf, within } from '../shared/uses.ts';
 
 const NO_SUCH_FILE = 'no such file or directory';
 
@@ -37,17 +37,8 @@ function adviceFor({ path }: Entry, names: readonly string[]): string {
 function excuseFor(path: string, use: KustomizationUse, model: Model): string | undefined {
   if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path))
     return 'git ignores it, so something else may write it';
-  if (isBuiltByArgo(use, model)) return undefined;
-  const own = use.sources().flatMap((source) => model.pluginUses(source));
-  const isUnsure = own.length === 0 || own.some((taker) => taker.kind !== 'rendered');
-  const all = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-  const plugins = isUnsure ? all : own.flatMap((taker) => (taker.kind === 'rendered' && taker.plugin) || []);
-  const writer = plugins.find((plugin) =>
-    scriptOf(plugin)
-      .split(/[\s/>"';=]+/)
-      .includes(baseName(path)),
-  );
-  return writer && `the plugin "${writer.name}" may write it`;
+  const writer = pluginWriting([path], use, model);
+  return writer && `the plugin "${writer}" may write it`;
 }
 
 function inChart(
@@ -86,8 +77,8 @@ export const kustomizeFileMissing = defineRule({
       const { tree, path, why } = target;
       const mayBeOnServer =
         why === 'absolute' && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
-      const excuse =
-        why === 'absent' ? excuseFor(path, use, model) : mayBeOnServer ? 'the repo-server may have it' : undefined;
+      const mayBeWritten = why === 'absent' || why === 'no-kustomization';
+      const excuse = mayBeWritten ? excuseFor(path, use, model) : mayBeOnServer && 'the repo-server may have it';
       const wants = role === 'component' ? 'directory' : role === 'patch' || role === 'data' ? 'file' : 'either';
       const spell = (other: string): string => {
         const relative = (entry.path.startsWith('./') ? './' : '') + relativePath(use.kustomization.directory, other);

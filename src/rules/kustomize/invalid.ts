@@ -1,29 +1,12 @@
-import { replacesKustomize } from '../../argocd/install/install.ts';
-import { bundledKustomize, holds, isAtLeast } from '../../argocd/version.ts';
 import { basesOf } from '../../kustomize/kustomization.ts';
 import { builtinKind } from '../../kustomize/references.ts';
-import type { Rejection } from '../../kustomize/schema.ts';
-import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
 import { baseName } from '../../tree/paths.ts';
-import { type Draft, defineRule, errorIf } from '../rule.ts';
-import { buildFaults, isRewrittenByApps } from '../shared/builds.ts';
-import { isBuiltByArgo, kustomizeVersionOf, within } from '../shared/uses.ts';
-
-/** Grades a rejection by the kustomize that would read the file. */
-function graded({ since, until, ...draft }: Rejection, use: KustomizationUse, model: Model): Draft | undefined {
-  if (!since && !until) return draft;
-  const bundled = model.versions.map(bundledKustomize);
-  const rejected = holds(
-    bundled,
-    (version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast(version, until)),
-  );
-  const isOwnBinary = model.installs.some(replacesKustomize) || use.sources().some(kustomizeVersionOf);
-  // What only an old kustomize rejects is certain only if Argo CD's own builds it.
-  const isBundled = !isOwnBinary && (use.state === 'loaded' ? isBuiltByArgo(use, model) : !until);
-  return rejected === 'never' ? undefined : { ...draft, severity: errorIf(rejected === 'always' && isBundled) };
-}
+import { readYaml } from '../../yaml/read.ts';
+import { type Draft, defineRule } from '../rule.ts';
+import { buildFaults, graded, isRewrittenByApps } from '../shared/builds.ts';
+import { within } from '../shared/uses.ts';
 
 const withSuffix = (names: string, suffix: string): string[] => names.split(' ').map((name) => name + suffix);
 const GENERATORS = withSuffix('ConfigMap Secret HelmChartInflation IAMPolicy', 'Generator');
@@ -55,6 +38,9 @@ function* inRoles({ kustomization }: KustomizationUse): Generator<Draft> {
       };
     }
   }
+}
+
+function* inPlugins({ kustomization }: KustomizationUse): Generator<Draft> {
   for (const { entry, object } of kustomization.plugins) {
     const kind = builtinKind(object);
     const known = entry.field === 'generators' ? GENERATORS : TRANSFORMERS;
@@ -63,6 +49,23 @@ function* inRoles({ kustomization }: KustomizationUse): Generator<Draft> {
       at: entry.node,
       message: `"${kind}" is not one of the builtin ${entry.field}`,
       help: `${didYouMean(nearest(kind, known))}Kustomize would report: unable to load builtin`,
+    };
+  }
+}
+
+/** `crds` takes OpenAPI definitions by name, where people tend to list the manifest of a CRD. */
+function* inCrds({ kustomization }: KustomizationUse): Generator<Draft> {
+  for (const { field, target, node: at, path } of kustomization.entries) {
+    if (field !== 'crds' || target.kind !== 'file') continue;
+    const first = readYaml(target.file).documents.find(({ shape, problem }) => problem || shape !== 'empty');
+    if (first?.problem || !(first?.head.kind || target.file.bytes.length === 0)) continue;
+    const message = `"${path}" ${first ? 'is a manifest' : 'is empty'}, but crds takes OpenAPI definitions`;
+    yield {
+      at,
+      message,
+      help: first
+        ? 'List it under resources. Kustomize would report: unable to parse open API definition'
+        : 'Remove the entry.',
     };
   }
 }
@@ -88,7 +91,12 @@ export const kustomizeInvalid = defineRule({
         help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty',
       };
       const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
-      const drafts = [...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []), ...inRoles(use)];
+      const drafts = [
+        ...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []),
+        ...inRoles(use),
+        ...inPlugins(use),
+        ...inCrds(use),
+      ];
       if (paths.length > 1 && !listed.has(kustomization)) {
         drafts.push({
           at: file.at,
@@ -98,6 +106,6 @@ export const kustomizeInvalid = defineRule({
       }
       for (const draft of drafts) yield within(use, draft);
     }
-    yield* buildFaults(model, 'patch');
+    yield* buildFaults(model, ['invalid', 'unmatched']);
   },
 });

@@ -1,6 +1,6 @@
+import { yamlOf } from '../../kustomize/kustomization.ts';
 import { readObjects } from '../../kustomize/objects.ts';
 import { isTemplateAt } from '../../placeholder.ts';
-import { readYaml } from '../../yaml/read.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
 
@@ -13,17 +13,9 @@ export const kustomizeResourceInvalid = defineRule({
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const { target, role, node: at } = entry;
-      const yaml =
-        role !== 'resource' && role !== 'plugin'
-          ? undefined
-          : target.kind === 'file'
-            ? readYaml(target.file)
-            : target.kind === 'inline'
-              ? target.yaml
-              : undefined;
-      const { problem, invalid, strictProblem } = yaml
-        ? readObjects(yaml)
-        : { problem: undefined, invalid: undefined, strictProblem: undefined };
+      const yaml = role === 'resource' || role === 'plugin' ? yamlOf(entry) : undefined;
+      if (!yaml) continue;
+      const { problem, invalid, strictProblem } = readObjects(yaml);
       const fault = invalid ?? (role === 'resource' ? strictProblem : undefined);
       if (problem || !fault) continue;
       const name = target.kind === 'inline' ? 'the inline entry' : `"${entry.path}"`;

@@ -1,8 +1,13 @@
+import { replacesKustomize } from '../../argocd/install/install.ts';
+import { scriptOf } from '../../argocd/install/plugin.ts';
+import { bundledKustomize, holds, isAtLeast } from '../../argocd/version.ts';
 import type { BuildFault } from '../../kustomize/accumulator.ts';
+import type { Rejection } from '../../kustomize/schema.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import type { Draft } from '../rule.ts';
-import { within } from './uses.ts';
+import { baseName } from '../../tree/paths.ts';
+import { type Draft, errorIf } from '../rule.ts';
+import { isBuiltByArgo, kustomizeVersionOf, within } from './uses.ts';
 
 /** Whether every app that loads it has Argo CD edit the file first, so that the file by itself is never built. */
 export const isRewrittenByApps = ({ kustomization, state, sources }: KustomizationUse): boolean =>
@@ -12,15 +17,59 @@ export const isRewrittenByApps = ({ kustomization, state, sources }: Kustomizati
       contents.kustomization === kustomization && tooling.keys.some(({ tool }) => tool === 'kustomize'),
   );
 
-export function* buildFaults({ kustomizations, builds }: Model, kind: BuildFault['kind']): Generator<Draft> {
-  for (const use of kustomizations) {
-    const faults = builds.get(use.kustomization)?.faults.filter((fault) => fault.kind === kind) ?? [];
+/** Grades a rejection by the kustomize that would read the file. */
+export function graded(
+  { since, until, at, message, help }: Rejection,
+  use: KustomizationUse,
+  model: Model,
+): Draft | undefined {
+  if (!since && !until) return { at, message, help };
+  const rejected = holds(
+    model.versions.map(bundledKustomize),
+    (version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast(version, until)),
+  );
+  const isOwnBinary = model.installs.some(replacesKustomize) || use.sources().some(kustomizeVersionOf);
+  // What only an old kustomize rejects is certain only if Argo CD's own builds it.
+  const isBundled = !isOwnBinary && (use.state === 'loaded' ? isBuiltByArgo(use, model) : !until);
+  return rejected === 'never'
+    ? undefined
+    : { at, message, help, severity: errorIf(rejected === 'always' && isBundled) };
+}
+
+/** The name of a plugin that may render the kustomization, and whose commands mention one of these files. */
+export function pluginWriting(paths: readonly string[], use: KustomizationUse, model: Model): string | undefined {
+  if (isBuiltByArgo(use, model)) return undefined;
+  const own = use.sources().flatMap((source) => model.pluginUses(source));
+  const isUnsure = own.length === 0 || own.some((taker) => taker.kind !== 'rendered');
+  const all = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+  const plugins = isUnsure ? all : own.flatMap((taker) => (taker.kind === 'rendered' && taker.plugin) || []);
+  const names = new Set(paths.map(baseName));
+  const wordsOf = (script: string): string[] => script.split(/[\s/>"';=]+/);
+  return plugins.find((plugin) => wordsOf(scriptOf(plugin)).some((word) => names.has(word)))?.name;
+}
+
+export function* buildFaults(model: Model, kinds: readonly BuildFault['kind'][]): Generator<Draft> {
+  for (const use of model.kustomizations) {
+    const { kustomization } = use;
+    const faults = model.builds.get(kustomization)?.accumulated.faults.filter(({ kind }) => kinds.includes(kind)) ?? [];
     if (faults.length === 0 || (isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.settings)))
       continue;
-    for (const { at, message, help, related } of faults) {
-      // The step may be a remote component's, which works on this kustomization's objects.
-      const via = use.via ?? use.kustomization.entries.find(({ role, remote }) => role === 'component' && remote)?.node;
-      yield within(use, { at, message, help, related: [related], via, detail: message });
+    const resources = kustomization.entries.filter(({ role }) => role === 'resource').map(({ path }) => path);
+    const writer = pluginWriting(resources, use, model);
+    for (const fault of faults) {
+      const draft = graded(fault, use, model);
+      if (!draft) continue;
+      const excuse: Partial<Draft> =
+        writer && fault.kind === 'unmatched'
+          ? { severity: 'warning', message: `${draft.message}; the plugin "${writer}" may add it` }
+          : {};
+      yield within(use, {
+        ...draft,
+        ...excuse,
+        related: [fault.related],
+        via: use.via ?? fault.via,
+        detail: fault.message,
+      });
     }
   }
 }

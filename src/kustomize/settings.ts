@@ -1,0 +1,25 @@
+// Argo CD writes an Application's `kustomize` settings into the folder's file before it builds it.
+import { mappingAt, sequenceAt } from '../yaml/edit.ts';
+import { itemsAt } from '../yaml/node.ts';
+import type { Kustomization } from './kustomization.ts';
+
+export function withSettings(kustomization: Kustomization, settings: Kustomization): Kustomization {
+  const { file } = kustomization;
+  if (!file || !settings.file) return kustomization;
+  const fields = new Map(file.node.fields);
+  for (const [key, value] of settings.file.node.fields) {
+    const old = fields.get(key);
+    if (value.kind === 'list') fields.set(key, sequenceAt(value, [...itemsAt(old), ...value.items]));
+    else if (value.kind === 'map' && old?.kind === 'map')
+      fields.set(key, mappingAt(value, new Map([...old.fields, ...value.fields])));
+    else fields.set(key, value);
+  }
+  const entries = [...kustomization.entries];
+  const components = new Set(entries.filter(({ role }) => role === 'component').map(({ path }) => path));
+  for (const entry of settings.entries) {
+    // `kustomize edit add component` skips one that is listed already.
+    if (entry.role !== 'component' || !components.has(entry.path)) entries.push(entry);
+    if (entry.role === 'component') components.add(entry.path);
+  }
+  return { ...kustomization, file: { ...file, node: mappingAt(file.node, fields) }, entries };
+}

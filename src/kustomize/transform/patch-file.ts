@@ -1,0 +1,75 @@
+// What the text of a patch holds, and whether the field that names it takes that.
+import { isTemplateAt } from '../../placeholder.ts';
+import type { YamlFile } from '../../yaml/document.ts';
+import { itemsAt, type Node } from '../../yaml/node.ts';
+import { type KubeObject, readObjects } from '../objects.ts';
+import type { Rejection } from '../schema.ts';
+
+/** `patches` takes either kind, and the two older fields one each. */
+export type PatchFormat = 'either' | 'json' | 'merge';
+
+export interface Patch {
+  readonly operations?: readonly Node[];
+  readonly objects?: readonly KubeObject[];
+  readonly rejection?: Omit<Rejection, 'at'>;
+}
+
+const UNPARSABLE = 'Kustomize would report: unable to parse SM or JSON patch';
+
+const rejected = (message: string, help: string): Patch => ({ rejection: { message, help } });
+
+/** `inline` is the text of a patch that has no file. The result is empty where another rule says what is wrong. */
+export function readPatch(yaml: YamlFile, format: PatchFormat, hasTarget: boolean, inline?: string): Patch {
+  const first = yaml.documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const text = inline?.trim() ?? yaml.source.text;
+  // Text that starts with a bracket goes to Go's JSON parser, not to its YAML parser.
+  const mustBeJson = text.startsWith('[');
+  if (first?.shape === 'list') {
+    const operations = itemsAt(first.node());
+    if (operations.length === 0) return format === 'json' ? EMPTY_JSON_PATCH : { operations };
+    if (format === 'merge')
+      return rejected('a JSON patch is listed as a strategic-merge patch', 'Move it to patches, and give it a target.');
+    if (mustBeJson && !isJson(text))
+      return rejected('a patch that starts with "[" is not JSON', `Write JSON, or a list with dashes. ${UNPARSABLE}`);
+    const help = 'Add a target. Kustomize would report: must specify a target for JSON patch';
+    return hasTarget ? { operations } : rejected('a JSON patch has no target', help);
+  }
+  const { objects, problem, invalid } = readObjects(yaml);
+  if (problem) {
+    const isFault = inline && problem.kind === 'syntax' && !isTemplateAt(problem.at) && !(mustBeJson && isJson(text));
+    return isFault && first?.problem ? rejected(`the patch is not valid YAML: ${problem.message}`, UNPARSABLE) : {};
+  }
+  if (format === 'json') {
+    const help = 'Write a list of operations, or move the entry to patches.';
+    return first ? rejected('a strategic-merge patch is listed as a JSON patch', help) : EMPTY_JSON_PATCH;
+  }
+  if (invalid) {
+    const help = `A strategic-merge patch needs kind and metadata.name, even with a target. ${UNPARSABLE}`;
+    return rejected(`the patch holds ${invalid.message}`, help);
+  }
+  return format === 'merge' ? { objects } : countedPatch(objects, hasTarget);
+}
+
+const EMPTY_JSON_PATCH = rejected('the JSON patch is empty', 'Remove the entry, or add an operation.');
+
+/** How many documents an entry of `patches` may hold depends on the version. */
+function countedPatch(objects: readonly KubeObject[], hasTarget: boolean): Patch {
+  if (objects.length === 0 && !hasTarget) {
+    const help = 'Remove the entry. Kustomize would report: must specify a target for JSON patch';
+    return { objects, rejection: { message: 'the patch is empty, which needs kustomize 5.8.1', help, until: '5.8.1' } };
+  }
+  if (objects.length < 2) return { objects };
+  const help = 'Give each document an entry of its own.';
+  if (hasTarget) return rejected('a patch with a target holds several documents', `${help} Or remove the target.`);
+  const message = 'the patch holds several documents, which needs kustomize 5.2.0';
+  return { objects, rejection: { message, help: `${help} ${UNPARSABLE}`, until: '5.2.0' } };
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

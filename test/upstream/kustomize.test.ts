@@ -1,0 +1,135 @@
+// Generated trees, built by the real kustomize and by the engine. No tree names a remote, so nothing is fetched.
+import { execFile, execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { loadAll } from 'js-yaml';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Builder } from '../../src/kustomize/build.ts';
+import { KustomizeGraph } from '../../src/kustomize/graph.ts';
+import { lint } from '../../src/lint.ts';
+import { findRoot, openWorkspace } from '../../src/tree/workspace.ts';
+import { toData } from '../../src/yaml/edit.ts';
+import { seeded } from '../golang/random.ts';
+import { FAULTS } from './kustomize-faults.ts';
+import { ARGO, randomTree, yaml } from './kustomize-trees.ts';
+
+const SEED = Number(process.env.KUSTOMIZE_SEED ?? 1);
+const REPOSITORY = 'https://git.example.com/acme/gitops';
+const random = seeded(SEED);
+const trees = [...FAULTS, ...FAULTS, ...FAULTS, ...Array(350).fill(undefined)].map((fault, index) => ({
+  name: `tree-${index}`,
+  fault,
+  ...randomTree(random, fault?.inject),
+}));
+const directory = mkdtempSync(join(tmpdir(), 'gitops-lint-kustomize-'));
+const real = new Map();
+const ours = new Map();
+
+function write(path, content) {
+  const file = join(directory, path);
+  mkdirSync(dirname(file), { recursive: true });
+  if (typeof content === 'string') writeFileSync(file, content);
+  else symlinkSync(content.link, file);
+}
+
+const loader = (name) => ({
+  apiVersion: ARGO,
+  kind: 'Application',
+  metadata: { name },
+  spec: {
+    project: 'default',
+    source: { repoURL: REPOSITORY, path: `${name}/overlay` },
+    destination: { server: 'https://kubernetes.default.svc' },
+  },
+});
+
+const build = (name) =>
+  new Promise((resolve) => {
+    execFile('kustomize', ['build', join(directory, name, 'overlay')], (error, stdout, stderr) =>
+      resolve(error ? { failure: stderr.replace(/^# Warning.*\n/gm, '') } : { objects: loadAll(stdout) }),
+    );
+  });
+
+async function buildWithKustomize() {
+  const left = trees.map(({ name }) => name);
+  const worker = async () => {
+    for (let name = left.pop(); name; name = left.pop()) real.set(name, await build(name));
+  };
+  await Promise.all(Array.from({ length: availableParallelism() }, worker));
+}
+
+async function buildInProcess() {
+  const options = { directory, offline: true, repoUrls: [REPOSITORY], argocdVersion: '3.4' };
+  const { findings } = await lint(options);
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const workspace = await openWorkspace(await findRoot(options), options, []);
+  const graph = new KustomizeGraph({ kustomizeMajor: () => 5 });
+  const builder = new Builder({ forEntry: () => [], forChart: () => ({ objects: [] }) });
+  for (const { name } of trees) {
+    const { resources } = builder.build(await graph.load(workspace.checkout, `${name}/overlay`));
+    ours.set(name, {
+      errors: errors.filter(({ apps }) => apps.includes(name)),
+      objects: resources.map(({ body }) => toData(body())),
+    });
+  }
+  await workspace.close();
+}
+
+beforeAll(async () => {
+  execFileSync('kustomize', ['version']);
+  for (const { name, files } of trees) {
+    for (const [path, content] of Object.entries(files)) write(join(name, path), content);
+  }
+  write('apps.yaml', yaml(...trees.map(({ name }) => loader(name))));
+  write('.gitops-lint.yaml', 'kustomize-build-options: --load-restrictor LoadRestrictionsRootOnly\n');
+  await Promise.all([buildWithKustomize(), buildInProcess()]);
+}, 600_000);
+
+afterAll(() => rmSync(directory, { recursive: true }));
+
+/** Not predicted, and listed as such in docs/kustomize.md. */
+const UNPREDICTED = /unable to find (or create )?field .* in replacement target/;
+
+const built = () => trees.filter(({ name }) => real.get(name).objects);
+
+test('the engine fails exactly the trees that kustomize fails', () => {
+  const disagreements = trees.flatMap(({ name, fault, used }) => {
+    const { failure } = real.get(name);
+    const errors = ours.get(name).errors.map(({ message }) => message);
+    return (failure !== undefined) === errors.length > 0 ? [] : [{ name, fault: fault?.name, used, failure, errors }];
+  });
+  const unpredicted = disagreements.filter(({ failure = '' }) => UNPREDICTED.test(failure));
+  expect(disagreements.filter((one) => !unpredicted.includes(one))).toEqual([]);
+  expect(unpredicted.length).toBeLessThan(trees.length / 100);
+});
+
+test('the patched Applications and ApplicationSets are the same, and so are the names of all objects', () => {
+  const HASH = /-[2-9bcdfghkmt]{10}$/;
+  const compared = (objects) =>
+    Object.fromEntries(
+      objects.map((object) => {
+        const { apiVersion, kind, metadata } = object;
+        return [`${kind} ${metadata.namespace} ${metadata.name.replace(HASH, '')}`, apiVersion === ARGO && object];
+      }),
+    );
+  for (const { name, used } of built()) {
+    expect.soft(compared(ours.get(name).objects), `${name}: ${used}`).toEqual(compared(real.get(name).objects));
+  }
+});
+
+test('many trees build and many fail, and every step is in a tree that builds', () => {
+  expect(trees.length).toBeGreaterThanOrEqual(500);
+  expect(built().length).toBeGreaterThan(250);
+  expect(trees.length - built().length).toBeGreaterThan(250);
+  expect(new Set(built().flatMap(({ used }) => used))).toEqual(new Set(trees[0].steps));
+});
+
+test.each(FAULTS.map((fault) => [fault.name, fault.rule, fault]))(
+  '%s fails kustomize, and is reported as %s',
+  (_name, _rule, fault) => {
+    const own = trees.filter((tree) => tree.fault === fault && fault.words.test(real.get(tree.name).failure ?? ''));
+    expect(own.length).toBeGreaterThan(0);
+    for (const { name } of own) expect(ours.get(name).errors.map(({ rule }) => rule)).toContain(fault.rule);
+  },
+);

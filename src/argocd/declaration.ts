@@ -1,11 +1,11 @@
 // Argo CD's objects, however they are written: as its own kinds, or as Crossplane's managed resources.
 import { type KubeObject, objectOf } from '../kustomize/objects.ts';
 import { groupOf } from '../kustomize/resource.ts';
-import { splitFieldPath } from '../kustomize/transform/field-path.ts';
+import { readField, splitFieldPath } from '../kustomize/transform/field-path.ts';
 import { unlessPlaceholder } from '../placeholder.ts';
 import type { Head } from '../yaml/document.ts';
 import { setIn, unknownAt } from '../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt, textAt } from '../yaml/node.ts';
+import { get, itemsAt, type Node, stringAt, type Text, textAt } from '../yaml/node.ts';
 
 export type ArgoKind = 'Application' | 'ApplicationSet' | 'AppProject';
 
@@ -77,14 +77,17 @@ export function unwrap(manifest: Manifest): Manifest[] {
   const spec = get(manifest.body(), 'spec');
   if (manifest.head.kind === 'Object') {
     const inner = get(spec, 'forProvider', 'manifest');
-    const isPatched = itemsAt(spec, 'references').length > 0;
-    return inner?.kind === 'map' && !isPatched ? [{ ...objectOf(inner), isPartial: manifest.isPartial }] : [];
+    if (inner?.kind !== 'map') return [];
+    const paths = itemsAt(spec, 'references')
+      .filter((reference) => get(reference, 'patchesFrom'))
+      .flatMap((reference) => textAt(reference, 'toFieldPath') ?? textAt(reference, 'patchesFrom', 'fieldPath') ?? []);
+    return [{ ...objectOf(paths.reduce<Node>(hide, inner)), isPartial: manifest.isPartial }];
   }
   const owners = [spec, ...itemsAt(spec, 'pipeline').map((step) => get(step, 'input'))];
   return owners.flatMap((owner) =>
     itemsAt(owner, 'resources').flatMap((resource) => {
       const base = get(resource, 'base');
-      const patched = base && patchesOf(resource, owner).reduce(hidePatched, base);
+      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
       return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
     }),
   );
@@ -99,11 +102,18 @@ function patchesOf(resource: Node, owner: Node | undefined): readonly Node[] {
   });
 }
 
-function hidePatched(base: Node, patch: Node): Node {
+/** The field of the composed resource that a patch writes, if it writes one. */
+function targetOf(patch: Node): Text[] {
   const path = textAt(patch, 'toFieldPath') ?? textAt(patch, 'fromFieldPath');
-  if (!path || /^(Combine)?To/.test(stringAt(patch, 'type'))) return base;
+  return path && !/^(Combine)?To/.test(stringAt(patch, 'type')) ? [path] : [];
+}
+
+/** Makes unknown a field that Crossplane fills in later, and the whole list if it is not there to step into. */
+function hide(object: Node, path: Text): Node {
   const steps = splitFieldPath(path.value.replace(/(?<!\.)\[/g, '.[').replace(/["']/g, ''));
-  const wildcard = steps.indexOf('*');
-  const unknown = unknownAt(path, { reason: 'transformer', message: `a Composition sets ${path.value} later` });
-  return setIn(base, wildcard < 0 ? steps : steps.slice(0, wildcard), unknown);
+  const open = steps.findIndex(
+    (step, index) => step === '*' || (/^\d+$/.test(step) && !readField(object, steps.slice(0, index + 1))),
+  );
+  const unknown = unknownAt(path, { reason: 'transformer', message: `Crossplane sets ${path.value} later` });
+  return setIn(object, open < 0 ? steps : steps.slice(0, open), unknown);
 }

@@ -36,25 +36,26 @@ export interface Destination {
   readonly namespace: string;
 }
 
-/** One side of a destination that only the cluster list would give, and what to assume of patterns on it. */
-export interface Guess {
-  readonly side: 'server' | 'name';
-  readonly matches: boolean;
+/**
+ * For a cluster's name or server that is not known: a value that each pattern matches, and one that only `*` does.
+ * Undefined if a pattern is too intricate to make one for.
+ */
+export function samplesOf(patterns: readonly string[]): string[] | undefined {
+  const globs = patterns.filter(Boolean).map((pattern) => pattern.replace(/^!/, ''));
+  if (globs.some((glob) => /[[{\\]/.test(glob))) return undefined;
+  return [...globs.map((glob) => glob.replace(/[*?]/g, '~')), '~'];
 }
 
 export function permitsDestination(
   entries: readonly Destination[],
   destination: Destination,
   version: Version,
-  guess?: Guess,
 ): Permission {
   const negates = hasFeature(version, 'destinationDenyRules');
   let isListed = false;
   for (const [index, entry] of entries.entries()) {
-    const fits = (side: 'server' | 'name'): boolean => {
-      if (guess?.side === side) return entry[side] === '*' || (entry[side] !== '' && guess.matches);
-      return destination[side] !== '' && matches(entry[side], destination[side], 'gobwas', negates);
-    };
+    const fits = (side: 'server' | 'name'): boolean =>
+      destination[side] !== '' && matches(entry[side], destination[side], 'gobwas', negates);
     const [server, name] = [fits('server'), fits('name')];
     const namespace = matches(entry.namespace, destination.namespace, 'gobwas', negates);
     if ((server || name) && namespace) {

@@ -1,4 +1,5 @@
-// Every fact that depends on Argo CD's version is in this file.
+// Every fact that depends on Argo CD's version is in this file. A test holds docs/upgrades.md to it.
+import { satisfies } from '../golang/semver.ts';
 
 /** Without a patch, it stands for the last release of its minor. */
 export interface Version {
@@ -8,7 +9,7 @@ export interface Version {
 }
 
 /** Each minor release, the kustomize that it bundles, and the first argo-cd chart that ships it. */
-const RELEASES = [
+export const RELEASES = [
   ['2.2', '4.2.0', '3.29.0'],
   ['2.3', '4.4.1', '4.0.0'],
   ['2.4', '4.4.1', '4.9.0'],
@@ -31,7 +32,21 @@ const RELEASES = [
   ['3.6', '5.8.1', undefined],
 ] as const;
 
-const LAST_KNOWN_CHART = '10.1.1';
+/** The first chart that the table says nothing of. */
+const FIRST_UNKNOWN_CHART = '10.1.2';
+
+/** The versions of the argo-cd chart that read each of these values. */
+const CHART_KEYS = {
+  'server.config': '<6.0.0',
+  'server.configEnabled': '<6.0.0',
+  'configs.cm': '>=5.7.0',
+  'configs.cmp': '>=5.26.0',
+} as const;
+
+export type ChartKey = keyof typeof CHART_KEYS;
+
+/** The releases that try discovery rules on the repository's root instead of the app's folder. */
+export const ROOT_DISCOVERY: readonly string[] = ['2.6.8', '2.6.9', '2.7.4'];
 
 /** The first release with each behaviour, and the first without it again. */
 export const FEATURES = {
@@ -44,14 +59,17 @@ export const FEATURES = {
   pluginEnvPrefix: { since: '2.4' },
   symlinkScan: { since: '2.5' },
   destinationDenyRules: { since: '2.5' },
-  appsInAnyNamespace: { since: '2.5' },
   sourceDenyRules: { since: '2.6' },
   multipleSources: { since: '2.6' },
   namedSidecars: { since: '2.6' },
+  preserveFileMode: { since: '2.7' },
   emptyAppList: { since: '2.7' },
+  quotedPluginName: { since: '2.8' },
+  rewordedDestinationError: { since: '2.8' },
   nestedSelectorsNeedOptIn: { since: '2.8', until: '3.0' },
   yamlTemplateFunctions: { since: '2.9.1' },
   slugifyFunction: { since: '2.10' },
+  emptyGeneratorFileIsRow: { since: '2.10' },
   kustomizeComponents: { since: '2.10' },
   versionRanges: { since: '2.12' },
   versionsAreRanges: { since: '2.12.0', until: '2.12.5' },
@@ -60,11 +78,13 @@ export const FEATURES = {
   scopedDenyRules: { since: '2.14' },
   provideGitCreds: { since: '2.14' },
   sourceHydrator: { since: '2.14' },
+  clusterProjectParameter: { since: '2.14' },
   ignoreMissingComponents: { since: '3.0' },
   serverResolvesToName: { since: '3.0' },
   ociSources: { since: '3.1' },
   skipFileRendering: { since: '3.1' },
   generatorFileExcludes: { since: '3.1' },
+  uncontractedPluginError: { since: '3.2' },
   valueFileGlobs: { since: '3.4' },
   tagPrefix: { since: '3.5' },
   helmV4: { since: '3.5' },
@@ -115,7 +135,10 @@ const versionsOf = (texts: readonly string[]): Version[] => texts.flatMap((text)
 /** What a repository that shows no version is judged against. */
 export const ANY_3X: readonly Version[] = versionsOf(RELEASES.map(([name]) => name)).filter(({ major }) => major === 3);
 
-export const OLDEST: Version = { major: 2, minor: 2 };
+export const supportedOrOldest = (version: Version): Version =>
+  isSupported(version) ? version : (parseArgoVersion(RELEASES[0][0]) as Version);
+
+export const discoversFromRoot = (version: Version): boolean => ROOT_DISCOVERY.includes(formatVersion(version));
 
 export function hasFeature(version: Version, feature: Feature): boolean {
   const { since, until }: { since: string; until?: string } = FEATURES[feature];
@@ -137,14 +160,28 @@ export function bundledKustomize(version: Version): Version {
   return parseArgoVersion(kustomize) as Version;
 }
 
-/** The Argo CD releases that a version of the argo-cd chart may ship. */
-export function versionsOfChart(text: string): Version[] {
-  const chart = parseArgoVersion(text);
-  if (chart?.patch === undefined) return [];
-  const index = Math.max(
-    0,
-    RELEASES.findLastIndex(([, , first]) => first && isAtLeast(chart, first)),
+/** The charts that a version or a range may resolve to, one for each stretch of the table. Empty if it may be any. */
+function chartsIn(range: string): string[] {
+  if (satisfies('999.0.0', range) !== false) return [];
+  const bounds = [...range.matchAll(/(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?/g)].map(
+    ([, major, minor = 0, patch = 0, suffix = '']) => `${major}.${minor}.${patch}${suffix}`,
   );
-  const isBeyondTable = isAtLeast(chart, LAST_KNOWN_CHART) && formatVersion(chart) !== LAST_KNOWN_CHART;
-  return versionsOf(RELEASES.slice(index, isBeyondTable ? undefined : index + 1).map(([name]) => name));
+  const firsts = [...RELEASES.flatMap(([, , first]) => first ?? []), FIRST_UNKNOWN_CHART];
+  return [...firsts, ...bounds].filter((chart) => satisfies(chart, range));
+}
+
+/** Whether some chart in the range may read these values. */
+export function chartReads(range: string, key: ChartKey): boolean {
+  const charts = versionsOf(chartsIn(range));
+  return charts.length === 0 || charts.some((chart) => satisfies(formatVersion(chart), CHART_KEYS[key]));
+}
+
+/** The Argo CD releases that a version or a range of the argo-cd chart may ship. */
+export function versionsOfChart(range: string): Version[] {
+  const shipped = versionsOf(chartsIn(range)).flatMap((chart) => {
+    const last = RELEASES.findLastIndex(([, , first]) => first && isAtLeast(chart, first));
+    const index = Math.max(0, last);
+    return RELEASES.slice(index, isAtLeast(chart, FIRST_UNKNOWN_CHART) ? undefined : index + 1);
+  });
+  return versionsOf(RELEASES.filter((release) => shipped.includes(release)).map(([name]) => name));
 }

@@ -22,7 +22,7 @@ function overridden(install: Install, { config, argocdVersion }: Overrides): Ins
   return {
     ...install,
     ...(version && { versions: [version], versionFrom }),
-    buildOptions: config.kustomizeBuildOptions,
+    buildOptions: config.kustomizeBuildOptions ?? install.buildOptions,
     listedPlugins: config.plugins,
   };
 }

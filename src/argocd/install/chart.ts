@@ -1,6 +1,8 @@
+// What the argo-cd Helm chart makes of its values.
 import { compose, mappingAt, mergePatch, stringNode, writtenAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, isTrue, keyOf, type Node, textAt } from '../../yaml/node.ts';
-import { configMap, repoServer } from './stand-ins.ts';
+import { fieldsAt, get, isTrue, keyOf, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { type ChartKey, chartReads } from '../version.ts';
+import { configMap, firstWritten, joinLists, repoServer, UNWRITTEN_PLUGINS } from './stand-ins.ts';
 
 interface ChartUse {
   readonly at: Node;
@@ -9,32 +11,42 @@ interface ChartUse {
   readonly namespace: Node | undefined;
 }
 
-/** What the argo-cd Helm chart makes of its values. */
-export function chartInstall({ at, version, values, ...use }: ChartUse): Node[] {
-  const namespace = textAt(values, 'namespaceOverride') ?? use.namespace;
-  const configs = get(values, 'configs');
-  const readsServerConfig = !/^([6-9]|\d\d)/.test(writtenAt(version).replace(/^\D+/, ''));
-  const settings = mergePatch(get(configs, 'cm'), readsServerConfig ? get(values, 'server', 'config') : undefined);
-  const isOff = (node: Node | undefined): boolean => writtenAt(node, 'create') === 'false';
-  const server = get(values, 'repoServer');
-  const tag = [get(server, 'image', 'tag'), get(values, 'global', 'image', 'tag')].find(
-    (node) => writtenAt(node) !== '',
-  );
+export function chartInstall({ at, version, values, namespace }: ChartUse): Node[] {
+  const origin = { form: 'chart', at, namespace: textAt(values, 'namespaceOverride') ?? namespace } as const;
+  const read = (key: ChartKey): Node | undefined =>
+    chartReads(writtenAt(version), key) ? get(values, ...key.split('.')) : undefined;
+  const settings = mergePatch(read('configs.cm'), read('server.config'));
+  const isOff = [get(settings, 'create'), read('server.configEnabled')].some((flag) => writtenAt(flag) === 'false');
+  const cmp = read('configs.cmp');
+  const plugins = pluginFiles(at, get(cmp, 'plugins'));
+  const [server, global] = [get(values, 'repoServer'), get(values, 'global')];
+  const image = (key: string): Node | undefined => firstWritten(get(server, 'image', key), get(global, 'image', key));
+  const release = firstWritten(get(global, 'image', 'tag'));
   return [
-    configMap(at, 'argocd-cm', namespace, isOff(settings) ? undefined : (settings ?? compose(at, {}))),
-    configMap(at, 'argocd-cmd-params-cm', namespace, get(configs, 'params')),
-    ...(isTrue(configs, 'cmp', 'create')
-      ? [configMap(at, 'argocd-cmp-cm', namespace, pluginFiles(at, get(configs, 'cmp', 'plugins')))]
-      : []),
-    repoServer(at, {
-      namespace,
-      tag,
-      chartVersion: version,
-      main: { env: get(server, 'env'), args: get(server, 'extraArgs'), volumeMounts: get(server, 'volumeMounts') },
+    ...(isOff ? [] : [configMap(origin, 'argocd-cm', settings ?? compose(at, {}))]),
+    configMap(origin, 'argocd-cmd-params-cm', get(values, 'configs', 'params')),
+    ...(cmp ? [configMap(origin, isTrue(cmp, 'create') ? 'argocd-cmp-cm' : UNWRITTEN_PLUGINS, plugins)] : []),
+    repoServer(origin, {
+      name: deploymentName(stringAt(at, 'releaseName'), values),
+      repository: image('repository'),
+      tag: image('tag'),
+      release,
+      chartVersion: release ? undefined : version,
+      env: joinLists(at, get(global, 'env'), get(server, 'env')),
+      args: get(server, 'extraArgs'),
+      volumeMounts: joinLists(at, get(global, 'extraVolumeMounts'), get(server, 'volumeMounts')),
       sidecars: get(server, 'extraContainers'),
-      volumes: [get(server, 'volumes'), get(values, 'global', 'extraVolumes')],
+      initContainers: get(server, 'initContainers'),
+      volumes: joinLists(at, get(global, 'extraVolumes'), get(server, 'volumes')),
     }),
   ];
+}
+
+/** The name by which a kustomization that inflates the chart patches the repo-server. */
+function deploymentName(release: string, values: Node | undefined): string {
+  const name = stringAt(values, 'nameOverride') || 'argocd';
+  const prefix = release.includes(name) ? release : [release, name].filter(Boolean).join('-');
+  return `${stringAt(values, 'fullnameOverride') || prefix}-repo-server`;
 }
 
 function pluginFiles(at: Node, plugins: Node | undefined): Node {

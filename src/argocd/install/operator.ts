@@ -1,12 +1,12 @@
+// What the operator makes of an `ArgoCD` resource.
 import { compose, mergePatch } from '../../yaml/edit.ts';
 import { get, itemsAt, type Node, stringAt, textsAt } from '../../yaml/node.ts';
-import { configMap, repoServer } from './stand-ins.ts';
+import { configMap, firstWritten, repoServer } from './stand-ins.ts';
 
-/** What the operator makes of an `ArgoCD` resource. */
 export function operatorInstall(resource: Node): Node[] {
   const at = get(resource, 'kind') ?? resource;
+  const origin = { form: 'operator', at, namespace: get(resource, 'metadata', 'namespace') } as const;
   const spec = get(resource, 'spec');
-  const namespace = get(resource, 'metadata', 'namespace');
   const repo = get(spec, 'repo');
   const versions = itemsAt(spec, 'kustomizeVersions').map((entry) => [
     `kustomize.version.${stringAt(entry, 'version')}`,
@@ -19,20 +19,21 @@ export function operatorInstall(resource: Node): Node[] {
   });
   const watched = textsAt(spec, 'sourceNamespaces').map(({ value }) => value);
   const parameters = compose(at, { 'application.namespaces': watched.join(',') });
+  const server = repoServer(origin, {
+    repository: firstWritten(get(repo, 'image'), get(spec, 'image')),
+    tag: firstWritten(get(repo, 'version'), get(spec, 'version')),
+    release: get(spec, 'version'),
+    env: get(repo, 'env'),
+    args: get(repo, 'extraRepoCommandArgs'),
+    volumeMounts: get(repo, 'volumeMounts'),
+    sidecars: get(repo, 'sidecarContainers'),
+    initContainers: get(repo, 'initContainers'),
+    volumes: get(repo, 'volumes'),
+  });
   return [
-    configMap(
-      at,
-      'argocd-cm',
-      namespace,
-      spec?.kind === 'unknown' ? spec : mergePatch(fields, get(spec, 'extraConfig')),
-    ),
-    configMap(at, 'argocd-cmd-params-cm', namespace, mergePatch(parameters, get(spec, 'cmdParams'))),
-    repoServer(at, {
-      namespace,
-      tag: get(repo, 'version') ?? get(spec, 'version'),
-      main: { env: get(repo, 'env'), args: get(repo, 'extraRepoCommandArgs'), volumeMounts: get(repo, 'volumeMounts') },
-      sidecars: get(repo, 'sidecarContainers'),
-      volumes: [get(repo, 'volumes')],
-    }),
+    configMap(origin, 'argocd-cm', spec?.kind === 'unknown' ? spec : mergePatch(fields, get(spec, 'extraConfig'))),
+    configMap(origin, 'argocd-cmd-params-cm', mergePatch(parameters, get(spec, 'cmdParams'))),
+    // With `remote`, the repo-server runs somewhere else.
+    ...(stringAt(repo, 'remote') ? [] : [server]),
   ];
 }

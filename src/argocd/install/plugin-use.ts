@@ -1,16 +1,15 @@
 // Which plugin, if any, an install would hand a source to.
-import { compileGlob } from '../../golang/glob.ts';
-import { filesBelow } from '../../helm/chart.ts';
 import { isPresent } from '../../memo.ts';
-import { joinPath } from '../../tree/paths.ts';
-import type { Tree } from '../../tree/tree.ts';
+import { hasPlaceholder } from '../../placeholder.ts';
 import type { Doubt } from '../../unverified.ts';
-import { get, isText, itemsAt, stringAt } from '../../yaml/node.ts';
+import { writtenAt } from '../../yaml/edit.ts';
+import { get, isText } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
 import { fieldOf } from '../source/spec.ts';
 import { featureHolds } from '../version.ts';
+import { type DiscoveryRule, discovers, discoveryRule } from './discovery.ts';
 import type { Install } from './install.ts';
-import type { Plugin } from './plugin.ts';
+import { faultsOf, type Plugin } from './plugin.ts';
 import type { Sidecar } from './sidecar.ts';
 
 export type PluginUse =
@@ -30,8 +29,9 @@ const undecided = (message: string, sidecar?: Sidecar): PluginUse => ({
   sidecar,
 });
 
-export const isBroken = ({ faults, plugin }: Sidecar): boolean =>
-  faults.some(({ isCertain }) => isCertain) || (plugin?.faults.some(({ isFatal }) => isFatal) ?? false);
+const isBroken = ({ faults, plugin }: Sidecar, { versions }: Install): boolean =>
+  faults.some(({ isCertain }) => isCertain) ||
+  (plugin !== undefined && faultsOf(plugin, versions).some(({ isFatal }) => isFatal));
 
 /** The names that an Application can use. */
 export function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }: Install): string[] {
@@ -52,81 +52,81 @@ export function pluginUse(source: Source, install: Install): PluginUse {
 }
 
 function byName(name: string, source: Source, install: Install): PluginUse {
-  const { sidecars, legacyPlugins, definitions, listedPlugins, versions, settings } = install;
+  const { sidecars, legacyPlugins, listedPlugins, versions } = install;
   const legacy = legacyPlugins.find((plugin) => plugin.name === name);
   const readsLegacy = featureHolds(versions, 'legacyPlugins') !== 'never';
   if (legacy && readsLegacy) return { kind: 'rendered', plugin: legacy };
-  const sidecar = sidecars?.find(({ plugin }) => plugin?.name === name);
-  if (listedPlugins?.includes(name) && !sidecar) return { kind: 'rendered' };
-  if (readsLegacy && !settings && !listedPlugins && !sidecar)
+  const namesSidecars = featureHolds(versions, 'namedSidecars') !== 'never';
+  const sidecar = namesSidecars ? sidecars?.find(({ plugin }) => plugin?.name === name) : undefined;
+  if (sidecar) return bySidecar(sidecar, source, install);
+  if (listedPlugins?.includes(name)) return { kind: 'rendered' };
+  if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
     return undecided(`"${name}" may be defined in an argocd-cm that is not shown`);
-  if (featureHolds(versions, 'namedSidecars') === 'never') return { kind: 'not-found', name };
-  if (sidecar) {
-    if (isBroken(sidecar)) return { kind: 'broken', sidecar };
-    const matches = hasRules(sidecar) ? discovers(sidecar, source) : true;
-    if (matches === undefined)
-      return undecided(`whether the discovery rule of "${name}" matches cannot be told from the files`, sidecar);
-    return matches ? { kind: 'rendered', plugin: sidecar.plugin, sidecar } : { kind: 'no-match', sidecar };
-  }
+  return namesSidecars ? whyAbsent(name, legacy, install) : { kind: 'not-found', name };
+}
+
+function showsLegacyPlugins({ settings, legacyPlugins }: Install): boolean {
+  const list = get(settings, 'configManagementPlugins');
+  const isEmpty = !list || (list.kind === 'scalar' && /^\s*(\[\])?\s*$/.test(writtenAt(list)));
+  const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
+  return settings !== undefined && (isEmpty || areNamed);
+}
+
+/** A sidecar that the source names. Its discovery rule, if it has one, must still match. */
+function bySidecar(sidecar: Sidecar, source: Source, install: Install): PluginUse {
+  if (isBroken(sidecar, install)) return { kind: 'broken', sidecar };
+  const { plugin } = sidecar;
+  const rule = discoveryRule(plugin);
+  const matches = rule ? discovers(rule, source, install.versions) : true;
+  if (matches === false) return { kind: 'no-match', sidecar };
+  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? '');
+  return rule && !matches && !isVouchedFor ? untried(rule, sidecar) : { kind: 'rendered', plugin, sidecar };
+}
+
+function untried({ field }: DiscoveryRule, sidecar: Sidecar): PluginUse {
+  const why = field === 'find.command' ? 'is a command, which is not run' : 'needs files that were not read';
+  return undecided(`the discovery rule of "${sidecar.plugin?.name}" ${why}`, sidecar);
+}
+
+/** For a name that no sidecar is known to answer to. */
+function whyAbsent(name: string, legacy: Plugin | undefined, install: Install): PluginUse {
+  const { sidecars, definitions, listedPlugins, isPodPartial } = install;
   const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
-  const broken = opaque.find(isBroken);
+  const working = opaque.find((sidecar) => !isBroken(sidecar, install));
+  if (working && !listedPlugins) return undecided(`"${name}" may be the plugin inside the sidecar "${working.name}"`);
+  const broken = opaque.find((sidecar) => isBroken(sidecar, install));
   if (broken) return { kind: 'broken', sidecar: broken };
-  if (opaque[0] && !listedPlugins)
-    return undecided(`"${name}" may be the plugin inside the sidecar "${opaque[0].name}"`);
   if (legacy) return { kind: 'legacy', plugin: legacy };
-  if ((!sidecars || install.isPodPartial) && !listedPlugins)
+  if ((!sidecars || isPodPartial) && !listedPlugins)
     return undecided(`the repository does not show whether the plugin "${name}" is installed`);
   const defined = definitions.find((plugin) => plugin.name === name);
-  return defined ? { kind: 'not-mounted', plugin: defined } : { kind: 'not-found', name };
+  return defined && sidecars && !isPodPartial && !working
+    ? { kind: 'not-mounted', plugin: defined }
+    : { kind: 'not-found', name };
 }
 
-function byDiscovery(source: Source, { sidecars, listedPlugins, isPodPartial }: Install, isAsked: boolean): PluginUse {
-  const candidates = (sidecars ?? [])
-    .filter(hasRules)
-    .sort((a, b) => ((a.plugin?.name ?? '') < (b.plugin?.name ?? '') ? -1 : 1));
-  const answers = candidates.map((sidecar) => ({ sidecar, matches: discovers(sidecar, source) }));
-  const { sidecar, matches } =
-    answers.find((answer) => answer.matches) ?? answers.find((answer) => answer.matches === undefined) ?? {};
-  if (sidecar && matches) return { kind: 'rendered', plugin: sidecar.plugin, sidecar };
-  if (sidecar)
-    return undecided(`whether the plugin "${sidecar.plugin?.name}" takes the source is decided by a command`, sidecar);
+function byDiscovery(source: Source, install: Install, isAsked: boolean): PluginUse {
+  const { sidecars, listedPlugins, isPodPartial, versions } = install;
+  const socketOf = ({ plugin }: Sidecar): string => `${plugin?.name}.sock`;
+  const answers = (sidecars ?? [])
+    .toSorted((a, b) => (socketOf(a) < socketOf(b) ? -1 : 1))
+    .flatMap((sidecar) => {
+      const rule = discoveryRule(sidecar.plugin);
+      return rule ? [{ sidecar, rule, matches: discovers(rule, source, versions) }] : [];
+    });
+  const taker = answers.find(({ matches }) => matches)?.sidecar;
+  if (taker && isAsked && isBroken(taker, install)) return { kind: 'broken', sidecar: taker };
+  if (taker) return { kind: 'rendered', plugin: taker.plugin, sidecar: taker };
+  const open = answers.find(({ matches }) => matches === undefined);
+  if (open) return untried(open.rule, open.sidecar);
+  const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : undefined;
+  if (broken) return { kind: 'broken', sidecar: broken };
   const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
-  if (opaque)
-    return isBroken(opaque) && isAsked
-      ? { kind: 'broken', sidecar: opaque }
-      : undecided(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
+  if (opaque) return undecided(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
   if (!isAsked) return { kind: 'native' };
-  return !sidecars || isPodPartial || listedPlugins?.length
-    ? undecided('the repository does not show which plugin would take the source')
-    : { kind: 'no-match' };
-}
-
-export function discoveryRule({
-  plugin,
-}: Sidecar): { field: 'fileName' | 'find.glob' | 'find.command'; pattern: string } | undefined {
-  const discover = get(plugin?.spec, 'discover');
-  const [fileName, glob] = [stringAt(discover, 'fileName'), stringAt(discover, 'find', 'glob')];
-  if (fileName || glob)
-    return fileName ? { field: 'fileName', pattern: fileName } : { field: 'find.glob', pattern: glob };
-  return itemsAt(discover, 'find', 'command').length > 0 ? { field: 'find.command', pattern: '' } : undefined;
-}
-
-const hasRules = (sidecar: Sidecar): boolean => discoveryRule(sidecar) !== undefined;
-
-/** Undefined where the files do not decide it. */
-function discovers(sidecar: Sidecar, { folder }: Source): boolean | undefined {
-  const rule = discoveryRule(sidecar);
-  if (!rule?.pattern || folder?.kind !== 'found') return undefined;
-  const pattern = joinPath('', rule.pattern.replace(/^\/+/, ''));
-  if (pattern.startsWith('..')) return undefined;
-  return (
-    pattern === '' ||
-    pathsBelow(folder.tree, folder.path).some(compileGlob(pattern, rule.field === 'fileName' ? 'match' : 'zglob'))
-  );
-}
-
-function pathsBelow(tree: Tree, folder: string): string[] {
-  const withParents = (path: string): string[] =>
-    path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
-  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
+  const isShown = (name: string): boolean => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
+  const isSetKnown = listedPlugins ? listedPlugins.every(isShown) : sidecars && !isPodPartial;
+  return isSetKnown
+    ? { kind: 'no-match' }
+    : undecided('the repository does not show which plugin would take the source');
 }

@@ -1,10 +1,23 @@
 // A config management plugin's definition: a plugin.yaml, or an entry of the legacy list in argocd-cm.
 import { cached } from '../../memo.ts';
-import { unlessPlaceholder } from '../../placeholder.ts';
+import { hasPlaceholder, isTemplateAt, unlessPlaceholder } from '../../placeholder.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
-import { describeType, mappingAt, walk, writtenAt } from '../../yaml/edit.ts';
-import { get, isNull, isText, itemsAt, keyOf, type Node, type Spot, type Text } from '../../yaml/node.ts';
+import { describeType, mappingAt, unknownIn, walk, writtenAt } from '../../yaml/edit.ts';
+import {
+  get,
+  isNull,
+  isText,
+  isTrue,
+  itemsAt,
+  keyOf,
+  type Node,
+  type Spot,
+  type Text,
+  textAt,
+} from '../../yaml/node.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
+import { FEATURES, type Feature, featureHolds, type Version } from '../version.ts';
+import { discoveryRule } from './discovery.ts';
 
 export interface PluginFault {
   readonly at: Spot;
@@ -22,7 +35,6 @@ export interface Plugin {
   readonly at: Spot;
   /** With its keys under their proper names. */
   readonly spec: Node | undefined;
-  readonly isLegacy: boolean;
   readonly faults: readonly PluginFault[];
 }
 
@@ -44,24 +56,24 @@ const PLUGIN_FILE: Shape = {
   },
 };
 
-const EXITS = 'The sidecar would exit at start with: invalid plugin configuration file';
+const KIND = 'ConfigManagementPlugin';
+const EXITS = 'The sidecar would exit at start.';
+const INVALID = 'The sidecar would exit at start with: invalid plugin configuration file.';
+
+/** Keys that Argo CD once had and that examples still carry. With these values they ask for what happens anyway. */
+const RETIRED: ReadonlyMap<string, string> = new Map([
+  ['allowConcurrency', 'true'],
+  ['lockRepo', 'false'],
+]);
 
 /** Go ignores unknown keys and the case of known ones, but a wrong type is fatal. */
 function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]): Node {
   if (shape === 'any' || isNull(node) || node.kind === 'unknown') return node;
   const wrongType = (wanted: string): Node => {
-    const advice =
-      node.kind !== 'scalar'
-        ? ''
-        : shape === 'strings'
-          ? 'Write it as a list. '
-          : shape === 'string'
-            ? `Quote it: "${node.text}". `
-            : '';
     faults.push({
       at: node,
       message: `${name} must be ${wanted}, but is ${describeType(node)}`,
-      help: advice + EXITS,
+      help: adviceFor(node, shape) + EXITS,
       isFatal: true,
     });
     return node;
@@ -77,7 +89,7 @@ function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]
   for (const [key, value] of node.fields) {
     const known = Object.entries(shape).find(([field]) => field.toLowerCase() === key.toLowerCase());
     if (known) fields.set(known[0], normalize(value, known[1], known[0], faults));
-    else
+    else if (RETIRED.get(key) !== writtenAt(value))
       faults.push({
         at: keyOf(value),
         message: `"${key}" is not a field of ${name}, and is ignored`,
@@ -88,7 +100,14 @@ function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]
   return mappingAt(node, fields);
 }
 
+function adviceFor(node: Node, shape: Shape): string {
+  if (node.kind !== 'scalar') return '';
+  if (shape === 'strings') return 'Write it as a list. ';
+  return shape === 'string' ? `Quote it: "${node.text}". ` : '';
+}
+
 function hintFor(key: string, shape: Shape): string {
+  if (RETIRED.has(key)) return 'Remove it. Each run of a sidecar plugin works on its own copy of the repository.';
   const placeIn = (inner: Shape, path: string): string | undefined => {
     if (typeof inner === 'string') return undefined;
     return Object.hasOwn(inner, key)
@@ -112,32 +131,18 @@ function readPlugin(value: Node): Plugin {
   const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
   const yaml = isText(value) ? (isWholeFile ? parseYaml(value.file) : parseEmbedded(value)) : undefined;
   const document = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  const unnamed = { name: '', bareName: '', at: value, spec: undefined, isLegacy: false };
+  const unnamed = { name: '', bareName: '', at: value, spec: undefined };
   if (document?.problem) {
     const { at, kind, message } = document.problem;
-    return {
-      ...unnamed,
-      faults:
-        kind === 'syntax'
-          ? [{ at, message: `plugin.yaml does not parse: ${message}`, help: EXITS, isFatal: true }]
-          : [],
-    };
+    const fault = { at, message: `plugin.yaml does not parse: ${message}`, help: EXITS, isFatal: true };
+    return { ...unnamed, faults: kind === 'syntax' && !isTemplateAt(at) ? [fault] : [] };
   }
+  if (isText(value) && isLeftToTemplate(value.value, document?.node())) return { ...unnamed, faults: [] };
   const faults: PluginFault[] = [];
   const node = normalize(document?.node() ?? value, PLUGIN_FILE, 'plugin.yaml', faults);
   const [name, spec] = [unlessPlaceholder(get(node, 'metadata', 'name')), get(node, 'spec')];
-  const require = (isMet: unknown, at: Node | undefined, message: string): void => {
-    if (!isMet && !faults.some(({ isFatal }) => isFatal))
-      faults.push({ at: at ?? value, message, help: `${EXITS}.`, isFatal: true });
-  };
-  require(writtenAt(node, 'kind') === 'ConfigManagementPlugin', get(
-    node,
-    'kind',
-  ), 'the kind of a plugin.yaml must be ConfigManagementPlugin');
-  require(name, get(node, 'metadata') ?? get(node, 'kind'), 'the plugin has no metadata.name');
-  require(itemsAt(spec, 'generate', 'command').length, get(spec, 'generate') ??
-    spec ??
-    get(node, 'kind'), 'the plugin has no generate.command');
+  const missing = faults.some(({ isFatal }) => isFatal) ? undefined : missingPart(node);
+  if (missing) faults.push({ ...missing, isFatal: true });
   const version = unlessPlaceholder(get(spec, 'version'));
   const bareName = version?.kind === 'unknown' ? '' : writtenAt(name);
   return {
@@ -148,6 +153,55 @@ function readPlugin(value: Node): Plugin {
     spec,
     faults,
   };
+}
+
+/** The file is one placeholder, or has a bare `{{ }}`, which YAML reads as a mapping. */
+const isLeftToTemplate = (text: string, root: Node | undefined): boolean =>
+  (root?.kind !== 'map' && hasPlaceholder(text)) ||
+  [...walk(root)].some((node) => node.kind === 'map' && node.file.text.startsWith('{{', node.start));
+
+function missingPart(file: Node): Omit<PluginFault, 'isFatal'> | undefined {
+  if (unknownIn(file)) return undefined;
+  const [kind, metadata, spec] = ['kind', 'metadata', 'spec'].map((key) => get(file, key));
+  const fault = (at: Node | undefined, message: string, quote: string) => ({
+    at: at ?? kind ?? file,
+    message,
+    help: `${INVALID} ${quote}`,
+  });
+  if (!textAt(metadata, 'name'))
+    return fault(metadata, 'the plugin has no metadata.name', 'metadata.name should be non-empty');
+  if (writtenAt(kind) !== KIND)
+    return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
+  if (itemsAt(spec, 'generate', 'command').length > 0) return undefined;
+  const at = get(spec, 'generate') ?? spec;
+  return fault(at, 'the plugin has no generate.command', 'spec.generate command should be non-empty');
+}
+
+/** The faults of a plugin.yaml, with those that it has only on these releases. */
+export function faultsOf(plugin: Plugin, versions: readonly Version[]): PluginFault[] {
+  const { spec, faults } = plugin;
+  const lacks = (feature: Feature): boolean => featureHolds(versions, feature) === 'never';
+  const all = [...faults];
+  for (const key of ['preserveFileMode', 'provideGitCreds'] as const) {
+    const value = get(spec, key);
+    if (!value || !isTrue(value) || !lacks(key)) continue;
+    const help = `Argo CD reads it from ${FEATURES[key].since} on.`;
+    all.push({
+      at: keyOf(value),
+      message: `"${key}" is newer than this Argo CD, and is ignored`,
+      help,
+      isFatal: false,
+    });
+  }
+  if (spec && lacks('namedSidecars') && !discoveryRule(plugin) && !faults.some(({ isFatal }) => isFatal)) {
+    all.push({
+      at: get(spec, 'discover') ?? spec,
+      message: `the plugin has no discovery rule, which Argo CD requires before ${FEATURES.namedSidecars.since}`,
+      help: `Add discover.fileName or discover.find. ${INVALID}`,
+      isFatal: true,
+    });
+  }
+  return all;
 }
 
 export function legacyPluginsIn(list: Node | undefined): Plugin[] {
@@ -161,7 +215,7 @@ export function legacyPluginsIn(list: Node | undefined): Plugin[] {
   return entries.map((spec) =>
     cached(plugins, spec, () => {
       const name = writtenAt(spec, 'name');
-      return { name, bareName: name, at: get(spec, 'name') ?? spec, spec, isLegacy: true, faults: [] };
+      return { name, bareName: name, at: get(spec, 'name') ?? spec, spec, faults: [] };
     }),
   );
 }

@@ -1,21 +1,12 @@
-// Follows a repo-server sidecar from its mounts, through volumes and ConfigMap keys, to the plugin.yaml that it runs.
+// What a plugin sidecar needs: the server, the shared folder for its socket, its volumes and its plugin.yaml.
 import { hasPlaceholder } from '../../placeholder.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
-import { isWithin } from '../../tree/paths.ts';
-import { unknownIn, walk, writtenAt } from '../../yaml/edit.ts';
-import {
-  fieldsAt,
-  get,
-  isText,
-  itemsAt,
-  keyOf,
-  type Node,
-  type Spot,
-  stringAt,
-  textAt,
-  textsAt,
-} from '../../yaml/node.ts';
+import { unknownIn } from '../../yaml/edit.ts';
+import { get, isTrue, itemsAt, keyOf, type Node, type Spot, stringAt, textAt } from '../../yaml/node.ts';
+import type { ConfigMaps } from './config-maps.ts';
+import { type Followed, followMount, NO_CONFIG } from './config-mount.ts';
 import { type Plugin, pluginIn } from './plugin.ts';
+import { mountOver, mountPathOf, type Pod, volumeOf, wordsOf } from './pod.ts';
 
 export interface Link {
   readonly at: Spot;
@@ -37,181 +28,171 @@ export interface Sidecar {
   readonly chain: readonly Link[];
 }
 
-export interface Pod {
-  readonly containers: readonly Node[];
-  readonly volumes: Node | undefined;
-  readonly isPartial: boolean;
-  /** The ConfigMap of a name, if the repository shows exactly one. */
-  configMap(name: string): Node | undefined;
-}
-
 const SERVER = '/var/run/argocd/argocd-cmp-server';
 const SOCKETS = '/home/argocd/cmp-server/plugins';
 const CONFIG = '/home/argocd/cmp-server/config';
 
-/** Volumes that some standard install gives the repo-server without their being written down. */
-const BUILT_IN_VOLUMES =
-  /^(var-files|plugins(-home)?|tmp|ssh-known-hosts|tls-certs|gpg-key(s|ring)|helm-working-dir|cmp-tmp-volume|argocd-(repo-server-tls|cmd-params-cm|operator-redis-tls|repo-server-mtls)|kube-api-access.*|redis-initial-pass|trusted-ca.*|repo-server-ca-trust)$/;
-
-export const isMainContainer = (container: Node): boolean =>
-  /^(argocd-)?repo-server$/.test(stringAt(container, 'name'));
-
-const mountPathOf = (mount: Node): string => stringAt(mount, 'mountPath').replace(/(.)\/+$/, '$1');
-const wordsOf = (container: Node): string =>
-  ['command', 'args']
-    .flatMap((key) => textsAt(container, key))
-    .map(({ value }) => value)
-    .join(' ');
-
-export function sidecarsOf(pod: Pod): Sidecar[] {
-  const runsPlugin = (container: Node): boolean =>
-    unknownIn(container) !== undefined ||
-    wordsOf(container).includes('cmp-server') ||
-    itemsAt(container, 'volumeMounts').some(
-      (mount) => mountPathOf(mount).includes('cmp-server') || stringAt(mount, 'name') === 'plugins',
-    );
-  return pod.containers
-    .filter((container) => !isMainContainer(container) && runsPlugin(container))
-    .map((container) => new Inspection(container, pod).run());
+interface Subject {
+  readonly container: Node;
+  readonly pod: Pod;
+  readonly name: string;
+  /** Argo CD's own image holds no plugin.yaml and nothing under /var/run/argocd, and starts nothing by itself. */
+  readonly hasStockImage: boolean;
+  /** It starts something other than the server, which may set the server up in any way. */
+  readonly isWrapped: boolean;
 }
 
-class Inspection {
-  private readonly faults: SidecarFault[] = [];
-  private readonly chain: Link[] = [];
-  private readonly name: string;
-  private readonly mounts: readonly Node[];
-  /** Argo CD's own image is known to hold no plugin.yaml, and nothing under /var/run/argocd. */
-  private readonly hasStockImage: boolean;
+export const sidecarsOf = (pod: Pod, maps: ConfigMaps): Sidecar[] | undefined =>
+  pod.others?.filter(mayRunPlugin).map((container) => inspect(subjectOf(container, pod), maps));
 
-  constructor(
-    private readonly container: Node,
-    private readonly pod: Pod,
-  ) {
-    this.name = stringAt(container, 'name');
-    this.mounts = itemsAt(container, 'volumeMounts');
-    const image = stringAt(container, 'image');
-    this.hasStockImage = image === '' || /(^|\/)argoproj\/argocd[:@]|\.Values\.global\.image\.repository/.test(image);
-  }
+const mayRunPlugin = (container: Node): boolean =>
+  unknownIn(container) !== undefined ||
+  wordsOf(container).some((word) => word.includes('cmp-server')) ||
+  itemsAt(container, 'volumeMounts').some(
+    (mount) => mountPathOf(mount).includes('cmp-server') || stringAt(mount, 'name') === 'plugins',
+  );
 
-  run(): Sidecar {
-    const { name, container, faults, chain } = this;
-    if (unknownIn(container) || this.pod.volumes?.kind === 'unknown')
-      return { name, container, plugin: undefined, faults, chain };
-    chain.push({ at: get(container, 'name') ?? container, message: `the sidecar "${name}"` });
-    this.checkVolumes();
-    this.checkServer();
-    this.checkSockets();
-    const file = this.configFile();
-    return { name, container, plugin: file && pluginIn(file), faults, chain };
-  }
+function subjectOf(container: Node, pod: Pod): Subject {
+  const written = stringAt(container, 'image');
+  const usesMainImage = written === '' ? pod.form === 'operator' : written.includes('.Values.global.image.repository');
+  const image = usesMainImage ? stringAt(pod.main, 'image') : written;
+  const program = wordsOf(container).find((word) => !/(^|\/)tini$|^--$/.test(word));
+  return {
+    container,
+    pod,
+    name: stringAt(container, 'name'),
+    hasStockImage: /(^|\/)argoproj\/argocd([:@]|$)/.test(image),
+    isWrapped: program !== undefined && !/(^|\/)argocd-cmp-server$|^-/.test(program),
+  };
+}
 
-  private fault(at: Spot, message: string, help: string, isCertain = true): undefined {
-    this.faults.push({ at, message, help, isCertain: isCertain && !this.pod.isPartial });
-  }
+function inspect(subject: Subject, maps: ConfigMaps): Sidecar {
+  const { container, pod, name } = subject;
+  const isPatchOfOne = pod.isPartial && !get(container, 'image') && pod.form !== 'operator';
+  const hasOpenMount = itemsAt(container, 'volumeMounts').some((mount) => hasPlaceholder(mountPathOf(mount)));
+  if (unknownIn(container) || isPatchOfOne || hasOpenMount)
+    return { name, container, plugin: undefined, faults: [], chain: [] };
+  const { chain, file, fault } = configOf(subject, maps);
+  const faults = [
+    ...volumeFaults(subject),
+    ...serverFaults(subject),
+    ...socketFaults(subject),
+    ...(fault ? [fault] : []),
+  ];
+  return {
+    name,
+    container,
+    plugin: file && pluginIn(file),
+    faults: faults.map((one) => ({ ...one, isCertain: one.isCertain && !pod.isPartial })),
+    chain: [{ at: get(container, 'name') ?? container, message: `the sidecar "${name}"` }, ...chain],
+  };
+}
 
-  private volumeOf(mount: Node | undefined): Node | undefined {
-    return mount && itemsAt(this.pod.volumes).find((volume) => stringAt(volume, 'name') === stringAt(mount, 'name'));
-  }
+const mountsKeyOf = (container: Node): Spot => {
+  const mounts = get(container, 'volumeMounts');
+  return mounts ? keyOf(mounts) : (get(container, 'name') ?? container);
+};
 
-  /** The innermost mount that holds a path. */
-  private mountOver(path: string): Node | undefined {
-    const holding = this.mounts.filter((mount) => isWithin(path, mountPathOf(mount)));
-    return holding.sort((a, b) => mountPathOf(b).length - mountPathOf(a).length)[0];
-  }
+const volumeNames = ({ volumes, builtInVolumes }: Pod): string[] => [
+  ...volumes.map((volume) => stringAt(volume, 'name')),
+  ...builtInVolumes,
+];
 
-  private checkVolumes(): void {
-    const declared = itemsAt(this.pod.volumes).map((volume) => stringAt(volume, 'name'));
-    for (const name of this.mounts.map((mount) => textAt(mount, 'name'))) {
-      if (
-        !name ||
-        declared.includes(name.value) ||
-        BUILT_IN_VOLUMES.test(name.value) ||
-        [name.value, ...declared].some(hasPlaceholder)
-      )
-        continue;
-      const guess = didYouMean(nearest(name.value, [...declared, 'var-files', 'plugins']));
-      const help = `${guess}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${name.value}"`;
-      this.fault(name, `the sidecar "${this.name}" mounts the volume "${name.value}", which is not declared`, help);
-    }
-  }
-
-  private checkServer(): void {
-    const command = get(this.container, 'command');
-    if (!command || textsAt(command)[0]?.value !== SERVER || this.mountOver(SERVER)) return;
-    const help =
-      'Mount the volume var-files at /var/run/argocd. The container would fail to start with: no such file or directory';
-    this.fault(
-      command,
-      `the sidecar "${this.name}" starts ${SERVER}, but mounts nothing there`,
-      help,
-      this.hasStockImage,
-    );
-  }
-
-  private checkSockets(): void {
-    const isMoved = (container: Node): boolean =>
-      [...walk(get(container, 'env'))].some((node) => isText(node) && node.value === 'ARGOCD_PLUGINSOCKFILEPATH');
-    if (this.pod.containers.some(isMoved) || get(this.container, 'envFrom')) return;
-    const mount = this.mountOver(SOCKETS);
-    const volume = this.volumeOf(mount);
-    const readOnly = get(volume, 'configMap') ?? get(volume, 'secret');
-    const help = `Mount the shared, writable volume "plugins" at ${SOCKETS}. Argo CD would report: couldn't find cmp-server plugin`;
-    if (readOnly) {
-      this.fault(
-        keyOf(readOnly),
-        `the folder for the plugin sockets is read-only, so the sidecar "${this.name}" cannot listen`,
-        help,
-      );
-    } else if (!mount) {
-      this.fault(
-        get(this.container, 'volumeMounts') ?? this.container,
-        `the sidecar "${this.name}" does not share the folder for the plugin sockets`,
-        help,
-        this.hasStockImage,
-      );
-    }
-  }
-
-  private configFile(): Node | undefined {
-    const words = wordsOf(this.container);
-    const path = `${(/--config-dir-path[= ]+(\S+)/.exec(words)?.[1] ?? CONFIG).replace(/\/+$/, '')}/plugin.yaml`;
-    const mount = this.mountOver(path);
-    const exits = 'The sidecar would exit at start with: no such file or directory';
-    if (!mount) {
-      const near = this.mounts
-        .map((other) => textAt(other, 'mountPath'))
-        .find((other) => other?.value.includes('cmp-server/config'));
-      const isWrapped = /\b(ba)?sh\b/.test(words);
-      if (isWrapped || !(this.hasStockImage || near)) return undefined;
-      const at = near ?? get(this.container, 'volumeMounts') ?? this.container;
-      return this.fault(
-        at,
-        `the sidecar "${this.name}" has nothing at ${path}`,
-        `Mount its config under exactly that name. ${exits}`,
-        this.hasStockImage,
-      );
-    }
-    const volume = this.volumeOf(mount);
-    const mapName = textAt(volume, 'configMap', 'name');
-    const data = get(mapName && this.pod.configMap(mapName.value), 'data');
-    this.chain.push({ at: get(mount, 'mountPath') ?? mount, message: 'the mount of its plugin.yaml' });
-    if (!mapName || data?.kind !== 'map') return undefined;
-    this.chain.push({ at: mapName, message: 'the volume behind that mount' });
-    const inVolume = [writtenAt(mount, 'subPath'), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join('/');
-    const items = itemsAt(volume, 'configMap', 'items');
-    const item = items.find((entry) => stringAt(entry, 'path') === inVolume);
-    const key = items.length > 0 ? stringAt(item, 'key') : inVolume;
-    const file = data.fields.get(key);
-    if (file || hasPlaceholder(inVolume) || get(mount, 'subPathExpr'))
-      return file?.kind === 'unknown' ? undefined : file;
-    const keys = items.length > 0 && !item ? items.map((entry) => stringAt(entry, 'path')) : [...fieldsAt(data).keys()];
-    const wanted = key || inVolume;
-    const at = get(item, 'key') ?? get(mount, 'subPath') ?? get(mount, 'mountPath') ?? mount;
-    const help = `${didYouMean(nearest(wanted, keys))}It has: ${keys.join(', ') || 'nothing'}. ${exits}`;
-    return this.fault(
+function* volumeFaults({ container, pod, name }: Subject): Generator<SidecarFault> {
+  const known = volumeNames(pod);
+  for (const at of itemsAt(container, 'volumeMounts').map((mount) => textAt(mount, 'name'))) {
+    if (!at || known.includes(at.value) || [at.value, ...known].some(hasPlaceholder)) continue;
+    yield {
       at,
-      `the sidecar "${this.name}" mounts "${wanted}" of the ConfigMap "${mapName.value}", which has no such key`,
-      help,
-    );
+      message: `the sidecar "${name}" mounts the volume "${at.value}", which is not declared`,
+      help: `${didYouMean(nearest(at.value, known))}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${at.value}"`,
+      isCertain: true,
+    };
   }
+}
+
+function* serverFaults({ container, name, hasStockImage }: Subject): Generator<SidecarFault> {
+  const [program] = wordsOf(container);
+  if (program === undefined && hasStockImage) {
+    yield {
+      at: get(container, 'name') ?? container,
+      message: `the sidecar "${name}" has no command, and Argo CD's image starts nothing by itself`,
+      help: `Add "command: [${SERVER}]". The container would exit at start.`,
+      isCertain: true,
+    };
+  } else if (program === SERVER && !mountOver(container, SERVER)) {
+    yield {
+      at: get(container, 'command') ?? get(container, 'args') ?? container,
+      message: `the sidecar "${name}" starts ${SERVER}, but mounts nothing there`,
+      help: 'Mount the volume var-files at /var/run/argocd. The container would fail to start with: no such file or directory',
+      isCertain: hasStockImage,
+    };
+  }
+}
+
+/** Undefined where it is set to something that is not shown. */
+function socketFolderOf(container: Node | undefined): string | undefined {
+  const variable = itemsAt(container, 'env').find((one) => stringAt(one, 'name') === 'ARGOCD_PLUGINSOCKFILEPATH');
+  if (!variable) return get(container, 'env')?.kind === 'unknown' ? undefined : SOCKETS;
+  const folder = stringAt(variable, 'value').replace(/(.)\/+$/, '$1');
+  return folder && !hasPlaceholder(folder) ? folder : undefined;
+}
+
+/** The volume in which the repo-server looks for sockets, if that is known. */
+function socketVolumeOf({ main }: Pod): string | undefined {
+  const folder = socketFolderOf(main);
+  const mount = folder === undefined ? undefined : mountOver(main, folder);
+  // Every install mounts `plugins` at the default place, though a stand-in or a patch does not show it.
+  if (folder === SOCKETS && (!mount || mountPathOf(mount) !== SOCKETS)) return 'plugins';
+  return mount && stringAt(mount, 'name');
+}
+
+function* socketFaults({ container, pod, name, hasStockImage, isWrapped }: Subject): Generator<SidecarFault> {
+  const [folder, shared] = [socketFolderOf(container), socketVolumeOf(pod)];
+  if (!folder || !shared) return;
+  const mount = mountOver(container, folder);
+  const volume = mount && volumeOf(pod, mount);
+  const source = ['configMap', 'secret', 'projected'].map((kind) => get(volume, kind)).find(Boolean);
+  const readOnly = source ? keyOf(source) : isTrue(mount, 'readOnly') ? get(mount, 'readOnly') : undefined;
+  const mayBeMoved = isWrapped || get(container, 'envFrom') !== undefined;
+  const hasItElsewhere = itemsAt(container, 'volumeMounts').some(
+    (one) => one !== mount && stringAt(one, 'name') === shared,
+  );
+  if (mayBeMoved && hasItElsewhere) return;
+  const help = `Mount the repo-server's writable volume "${shared}" at ${folder}. Argo CD would find no cmp-server plugin.`;
+  const message = `the sidecar "${name}" does not share the folder for the plugin sockets with the repo-server`;
+  const mounted = textAt(mount, 'name');
+  if (readOnly) {
+    const why = `the folder for the plugin sockets is read-only, so the sidecar "${name}" cannot listen`;
+    yield { at: readOnly, message: why, help, isCertain: true };
+  } else if (!mounted) {
+    yield { at: mountsKeyOf(container), message, help, isCertain: hasStockImage && !mayBeMoved };
+  } else if (mounted.value !== shared && volumeNames(pod).includes(mounted.value)) {
+    // Two volumes of another kind, such as host paths, may be one folder.
+    yield { at: mounted, message, help, isCertain: !mayBeMoved && (!volume || get(volume, 'emptyDir') !== undefined) };
+  }
+}
+
+function configOf({ container, pod, name, hasStockImage, isWrapped }: Subject, maps: ConfigMaps): Followed {
+  const folder = /--config-dir-path[= ]+["']?([^\s"';]+)/.exec(wordsOf(container).join(' '))?.[1] ?? CONFIG;
+  if (hasPlaceholder(folder) || !folder.startsWith('/')) return { chain: [] };
+  const path = `${folder.replace(/\/+$/, '')}/plugin.yaml`;
+  const mount = mountOver(container, path);
+  if (mount) {
+    const followed = followMount({ sidecar: name, path, mount, volume: volumeOf(pod, mount) }, maps);
+    return isWrapped && followed.fault?.isCertain
+      ? { ...followed, fault: { ...followed.fault, isCertain: false } }
+      : followed;
+  }
+  const near = itemsAt(container, 'volumeMounts')
+    .map((other) => textAt(other, 'mountPath'))
+    .find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
+  if (isWrapped || !(hasStockImage || near)) return { chain: [] };
+  const fault = {
+    at: near ?? mountsKeyOf(container),
+    message: `the sidecar "${name}" has nothing at ${path}`,
+    help: `Mount its config under exactly that name. ${NO_CONFIG}`,
+    isCertain: hasStockImage,
+  };
+  return { chain: [], fault };
 }

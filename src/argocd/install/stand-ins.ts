@@ -1,53 +1,103 @@
-// However Argo CD is installed, we read it as the three objects that matter. These build them where they are not written out.
-import { compose, sequenceAt, stringNode } from '../../yaml/edit.ts';
-import type { Node, Text } from '../../yaml/node.ts';
+// However Argo CD is installed, we read it as the few objects that matter. These build them where they are not written out.
+import { compose, sequenceAt, stringNode, writtenAt } from '../../yaml/edit.ts';
+import { get, itemsAt, type Node, stringAt, type Text } from '../../yaml/node.ts';
 
-export const ARGOCD_IMAGE = 'quay.io/argoproj/argocd';
+const ARGOCD_IMAGE = 'quay.io/argoproj/argocd';
 
-/** Holds a chart's version on the stand-in repo-server, where no image tag overrides it. */
-export const CHART_VERSION = 'gitops-lint/chart-version';
-/** Marks a repo-server whose pod is known in full but for the volumes that every install has. */
-export const STAND_IN = 'gitops-lint/stand-in';
+/** A top-level field that marks a stand-in, and holds what is known of it that Kubernetes has no field for. */
+const STAND_IN = 'gitops-lint/stand-in';
 
-export const configMap = (at: Node, name: string, namespace: Node | undefined, data: Node | undefined): Node =>
-  compose(at, { apiVersion: 'v1', kind: 'ConfigMap', metadata: compose(at, { name, namespace }), data });
+/** Holds the plugins of chart values that do not ask for their ConfigMap. No volume can name it. */
+export const UNWRITTEN_PLUGINS = 'gitops-lint/unwritten-plugins';
 
-export interface RepoServer {
-  readonly namespace?: Node;
-  readonly tag?: Node;
-  readonly chartVersion?: Node;
-  /** More fields of its main container. */
-  readonly main?: Readonly<Record<string, Node | undefined>>;
-  readonly sidecars?: Node;
-  readonly volumes?: readonly (Node | undefined)[];
+export type Form = 'manifests' | 'chart' | 'operator';
+
+/** Undefined for an object that is written out. */
+export const formOf = (object: Node | undefined): Form | undefined =>
+  (stringAt(object, STAND_IN, 'form') || undefined) as Form | undefined;
+
+/** What tells the version of the install's other components, for a repo-server whose own image does not. */
+export const releaseOf = (server: Node | undefined): Pick<RepoServer, 'release' | 'chartVersion'> => ({
+  release: get(server, STAND_IN, 'release'),
+  chartVersion: get(server, STAND_IN, 'chartVersion'),
+});
+
+export const firstWritten = (...nodes: readonly (Node | undefined)[]): Node | undefined =>
+  nodes.find((node) => writtenAt(node) !== '');
+
+export function joinLists(at: Node, ...lists: readonly (Node | undefined)[]): Node {
+  const items = lists.flatMap((list) => itemsAt(list));
+  return lists.find((list) => list?.kind === 'unknown') ?? sequenceAt(at, items);
 }
 
-export function repoServer(at: Node, { namespace, tag, chartVersion, main, sidecars, volumes = [] }: RepoServer): Node {
-  const joined = (first: readonly Node[], lists: readonly (Node | undefined)[]): Node =>
-    lists.find((list) => list?.kind === 'unknown') ??
-    sequenceAt(at, [...first, ...lists.flatMap((list) => (list?.kind === 'list' ? list.items : []))]);
-  const image = stringNode(tag ?? at, `${ARGOCD_IMAGE}:${tag?.kind === 'scalar' ? tag.text : ''}`);
-  const container = compose(at, { name: 'argocd-repo-server', image, ...main });
-  const pod = compose(at, { containers: joined([container], [sidecars]), volumes: joined([], volumes) });
-  const annotations = compose(at, { [STAND_IN]: 'true', [CHART_VERSION]: tag ? undefined : chartVersion });
-  const metadata = compose(at, { name: 'argocd-repo-server', namespace, annotations });
+export interface Origin {
+  readonly form: Form;
+  readonly at: Node;
+  readonly namespace?: Node;
+}
+
+export const configMap = ({ form, at, namespace }: Origin, name: string, data: Node | undefined): Node =>
+  compose(at, {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: compose(at, { name, namespace }),
+    data,
+    [STAND_IN]: compose(at, { form }),
+  });
+
+export interface RepoServer {
+  readonly name?: string;
+  readonly repository?: Node;
+  readonly tag?: Node;
+  readonly release?: Node;
+  readonly chartVersion?: Node;
+  readonly env?: Node;
+  readonly args?: Node;
+  readonly volumeMounts?: Node;
+  readonly sidecars?: Node;
+  readonly initContainers?: Node;
+  /** Beside those that the install brings. */
+  readonly volumes?: Node;
+}
+
+/** Its lists are there even when empty, so that a JSON patch can append to them. */
+export function repoServer({ form, at, namespace }: Origin, server: RepoServer): Node {
+  const { name = 'argocd-repo-server', repository, tag, release, chartVersion } = server;
+  const main = compose(at, {
+    name: form === 'chart' ? 'repo-server' : 'argocd-repo-server',
+    image: stringNode(tag ?? at, `${writtenAt(repository) || ARGOCD_IMAGE}:${writtenAt(tag)}`),
+    env: joinLists(at, server.env),
+    args: joinLists(at, server.args),
+    volumeMounts: joinLists(at, server.volumeMounts),
+  });
+  const pod = compose(at, {
+    containers: joinLists(at, sequenceAt(at, [main]), server.sidecars),
+    initContainers: joinLists(at, server.initContainers),
+    volumes: joinLists(at, server.volumes),
+  });
+  const annotations = compose(at, {});
   return compose(at, {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
-    metadata,
-    spec: compose(at, { template: compose(at, { spec: pod }) }),
+    metadata: compose(at, { name, namespace }),
+    spec: compose(at, { template: compose(at, { metadata: compose(at, { annotations }), spec: pod }) }),
+    [STAND_IN]: compose(at, { form, release, chartVersion }),
   });
 }
 
 const UPSTREAM_FILE =
   /argoproj\/argo-cd\/(?:raw\/)?(?:refs\/(?:tags|heads)\/)?([^/]+)\/manifests\/(?:ha\/)?(?:namespace-|core-)?install[\w-]*\.yaml$/;
 const UPSTREAM_BASE =
-  /argoproj\/argo-cd(?:\.git)?\/+manifests\/(?:ha\/)?(?:base|(?:cluster|namespace|core)-install[\w-]*)\/?(?:\?.*ref=([^&]+).*)?$/;
+  /argoproj\/argo-cd(?:\.git)?\/+manifests\/(?:ha\/)?(?:base|(?:cluster|namespace|core)-install[\w-]*)\/?(?:\?(?:.*(?:ref|version)=([^&]+))?.*)?$/;
 
 /** Argo CD's own manifests, named by a kustomization's entry and not loaded. Its ConfigMaps come empty. */
-export function upstreamInstall(entry: Text): Node[] {
-  const match = UPSTREAM_FILE.exec(entry.value) ?? UPSTREAM_BASE.exec(entry.value);
+export function upstreamInstall(at: Text): Node[] {
+  const match = UPSTREAM_FILE.exec(at.value) ?? UPSTREAM_BASE.exec(at.value);
   if (!match) return [];
-  const maps = ['argocd-cm', 'argocd-cmd-params-cm'].map((name) => configMap(entry, name, undefined, undefined));
-  return [...maps, repoServer(entry, { tag: stringNode(entry, match[1] ?? '') })];
+  const origin = { form: 'manifests', at } as const;
+  const tag = stringNode(at, (match[1] ?? '').replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ''));
+  return [
+    ...['argocd-cm', 'argocd-cmd-params-cm'].map((name) => configMap(origin, name, compose(at, {}))),
+    repoServer(origin, { tag, release: tag }),
+  ];
 }

@@ -1,20 +1,36 @@
-import { featureHolds, formatVersion, type Version } from '../../argocd/version.ts';
+import type { App } from '../../argocd/application.ts';
+import { FEATURES, featureHolds, formatVersion } from '../../argocd/version.ts';
+import { unique } from '../../memo.ts';
+import { textsAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
+import { versionsFor } from '../shared/projects.ts';
+
+const { since: FIXED } = FEATURES.emptyAppList;
+
+/** A resource that only observes an app never creates it. */
+function isCreatedByProvider({ isCrossplane, kind, node }: App): boolean {
+  const policies = textsAt(node, 'spec', 'managementPolicies').map(({ value }) => value);
+  const mayCreate = policies.length === 0 || policies.includes('*') || policies.includes('Create');
+  return isCrossplane && kind === 'Application' && mayCreate;
+}
 
 export const crossplaneArgocdVersion = defineRule({
   id: 'crossplane/argocd-version',
   severity: 'error',
-  summary: "Crossplane's provider-argocd cannot create an app on Argo CD 2.6 or older.",
+  summary: `Crossplane's provider-argocd cannot create an app on an Argo CD older than ${FIXED}.`,
   details:
     'Those releases answer NotFound when the provider looks for an app that is not there yet, and the provider takes that for a failure. Apps that already exist are not affected.',
-  *check({ apps, versions }) {
-    if (featureHolds(versions, 'emptyAppList') !== 'never') return;
-    for (const app of apps.filter(({ isCrossplane, kind }) => isCrossplane && kind === 'Application')) {
+  *check(model) {
+    for (const app of model.apps.filter(isCreatedByProvider)) {
+      const versions = versionsFor(app, model);
+      if (featureHolds(versions, 'emptyAppList') !== 'never') continue;
+      const from = model.installsOf(app)[0]?.versionFrom;
       yield {
         at: app.at,
         apps: [app],
-        message: `provider-argocd cannot create this app on Argo CD ${formatVersion(versions[0] as Version)}`,
-        help: 'Upgrade Argo CD to 2.7 or later; a newer provider does not help. The provider would report: cannot list Argocd application: NotFound',
+        message: `provider-argocd cannot create this app on Argo CD ${unique(versions.map(formatVersion)).join(' or ')}`,
+        help: `Upgrade Argo CD to ${FIXED} or later; a newer provider does not help. The provider would report: cannot list Argocd application: rpc error: code = NotFound`,
+        related: [typeof from === 'object' ? { at: from, message: "Argo CD's version" } : undefined],
       };
     }
   },

@@ -1,7 +1,18 @@
-import { settingOf } from '../../argocd/install/install.ts';
+import { type Install, settingOf } from '../../argocd/install/install.ts';
 import { featureHolds } from '../../argocd/version.ts';
+import { get } from '../../yaml/node.ts';
 import { defineRule, errorIf, onValue } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
+
+const SETTING = 'helm.valuesFileSchemes';
+
+/** Undefined where the install's settings are not known. */
+function allows(install: Install, scheme: string): boolean | undefined {
+  if (featureHolds(install.versions, 'valuesFileSchemes') !== 'always') return true;
+  const setting = settingOf(install, SETTING);
+  if ((setting || 'https, http').split(',').some((name) => name.trim().toLowerCase() === scheme)) return true;
+  return setting === undefined ? undefined : false;
+}
 
 export const helmValuesScheme = defineRule({
   id: 'helm/values-scheme',
@@ -14,23 +25,18 @@ export const helmValuesScheme = defineRule({
       for (const { node, outcome } of source.valueFiles) {
         if (outcome.kind !== 'url') continue;
         const { scheme } = outcome;
-        const allowed = installsOf(source.app).map((install) => {
-          const setting = settingOf(install, 'helm.valuesFileSchemes');
-          const isListed = (setting || 'https, http').split(',').some((name) => name.trim().toLowerCase() === scheme);
-          return (
-            isListed ||
-            featureHolds(install.versions, 'valuesFileSchemes') !== 'always' ||
-            (setting === undefined ? undefined : false)
-          );
-        });
+        const installs = installsOf(source.app);
+        const allowed = installs.map((install) => allows(install, scheme));
         if (allowed.includes(true)) continue;
         const isKnown = !allowed.includes(undefined);
+        const list = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
         yield {
           ...onValue(source, node),
           severity: errorIf(isKnown),
           cause: scheme,
           message: `the scheme "${scheme}" ${isKnown ? 'is not in' : 'works only if it is in'} the install's helm.valuesFileSchemes`,
           help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
+          related: [list && { at: list, message: 'the schemes that it allows' }],
         };
       }
     }

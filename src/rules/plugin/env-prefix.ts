@@ -1,45 +1,61 @@
-import { commandsOf, scriptOf } from '../../argocd/install/plugin.ts';
-import { featureHolds } from '../../argocd/version.ts';
-import { itemsAt, stringAt } from '../../yaml/node.ts';
+import type { Source } from '../../argocd/application.ts';
+import { commandsOf, type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
+import { FEATURES, featureHolds } from '../../argocd/version.ts';
+import type { Model } from '../../load/model.ts';
+import { itemsAt, type Node, type Spot, stringAt, textAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
+
+const PREFIX = 'ARGOCD_ENV_';
+
+/** Each plugin that the source is handed to with prefixed variables, and the container that it runs in. */
+function* runsOf(source: Source, model: Model): Generator<{ plugin: Plugin; container: Node | undefined }> {
+  const name = stringAt(source.tooling.settings, 'plugin', 'name');
+  for (const use of model.pluginUses(source)) {
+    if (featureHolds(use.install.versions, 'pluginEnvPrefix') === 'never') continue;
+    if (use.kind === 'rendered' && use.plugin)
+      yield { plugin: use.plugin, container: use.sidecar?.container ?? use.install.main };
+    // Its discovery rule could not be tried, but the app works with no other plugin.
+    if (use.kind === 'unverified' && name && use.sidecar?.plugin?.name === name)
+      yield { plugin: use.sidecar.plugin, container: use.sidecar.container };
+  }
+}
+
+/** Where a command reads the bare name, unless the script or its container sets it. */
+function bareRead(name: string, plugin: Plugin, container: Node | undefined): Spot | undefined {
+  if (!/^\w+$/.test(name) || itemsAt(container, 'env').some((own) => stringAt(own, 'name') === name)) return undefined;
+  if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return undefined;
+  const read = new RegExp(`\\$\\{?${name}\\b`);
+  const word = commandsOf(plugin).find(({ value }) => read.test(value));
+  const found = word && read.exec(word.file.text.slice(word.start, word.end));
+  if (!word || !found) return word;
+  const start = word.start + found.index;
+  return { file: word.file, start, end: start + found[0].length };
+}
 
 export const pluginEnvPrefix = defineRule({
   id: 'plugin/env-prefix',
   severity: 'warning',
   summary: "A plugin's command reads `$FOO`, but Argo CD passes an app's `FOO` as `$ARGOCD_ENV_FOO`.",
-  details: 'The prefix came with 2.4. The rule is silent if the script or its container sets the bare name itself.',
+  details: `The prefix came with ${FEATURES.pluginEnvPrefix.since}, and is added even to a name that has it already. The rule is silent if the script or its container sets the bare name itself.`,
   *check(model) {
     for (const source of model.sources) {
-      const variables = itemsAt(source.tooling.settings, 'plugin', 'env');
-      for (const use of variables.length > 0 ? model.pluginUses(source) : []) {
-        const { install } = use;
-        if (use.kind !== 'rendered' || !use.plugin || featureHolds(install.versions, 'pluginEnvPrefix') === 'never')
-          continue;
-        const script = scriptOf(use.plugin);
-        const own = itemsAt(use.sidecar?.container ?? install.main, 'env').map((variable) =>
-          stringAt(variable, 'name'),
-        );
-        for (const variable of variables) {
-          const name = stringAt(variable, 'name');
-          if (
-            !/^\w+$/.test(name) ||
-            own.includes(name) ||
-            new RegExp(`\\b${name}=|ARGOCD_ENV_(${name})?\\b`).test(script)
-          )
-            continue;
-          const read = new RegExp(`\\$\\{?${name}\\b`);
-          const word = commandsOf(use.plugin).find(({ value }) => read.test(value));
-          if (!word) continue;
-          const found = read.exec(word.file.text.slice(word.start, word.end));
+      for (const variable of itemsAt(source.tooling.settings, 'plugin', 'env').flatMap(
+        (one) => textAt(one, 'name') ?? [],
+      )) {
+        const name = variable.value;
+        for (const { plugin, container } of runsOf(source, model)) {
+          const at = bareRead(name, plugin, container);
+          if (!at) continue;
+          const advice = name.startsWith(PREFIX)
+            ? `Name it ${name.slice(PREFIX.length)} in the app, since Argo CD adds the prefix.`
+            : `Read $${PREFIX}${name}.`;
           yield {
-            at: found
-              ? { file: word.file, start: word.start + found.index, end: word.start + found.index + found[0].length }
-              : word,
+            at,
             sources: [source],
             standsAlone: true,
             detail: name,
-            message: `the command reads $${name}, but Argo CD passes the app's ${name} as ARGOCD_ENV_${name}`,
-            help: `Read $ARGOCD_ENV_${name}. The bare name is empty, and nothing reports that.`,
+            message: `the command reads $${name}, but Argo CD passes the app's ${name} as ${PREFIX}${name}`,
+            help: `${advice} As it is, the command never sees the app's value, and nothing reports that.`,
             related: [{ at: variable, message: 'an app that sets it' }],
           };
         }

@@ -1,3 +1,4 @@
+import { faultsOf } from '../../argocd/install/plugin.ts';
 import { defineRule, errorIf } from '../rule.ts';
 import { failingBy } from '../shared/plugins.ts';
 
@@ -17,10 +18,10 @@ export const pluginInvalidConfig = defineRule({
         help,
       };
     }
-    for (const { definitions, sidecars } of model.installs) {
+    for (const { definitions, sidecars, versions } of model.installs) {
       for (const plugin of definitions) {
         const sidecar = sidecars?.find((candidate) => candidate.plugin === plugin);
-        for (const { isFatal, ...fault } of plugin.faults) {
+        for (const { isFatal, ...fault } of faultsOf(plugin, versions)) {
           const sources = isFatal
             ? failingBy(model, (use) => use.kind === 'broken' && use.sidecar.plugin === plugin)
             : [];

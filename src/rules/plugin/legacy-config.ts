@@ -1,65 +1,90 @@
+import type { Source } from '../../argocd/application.ts';
+import type { Install } from '../../argocd/install/install.ts';
 import { type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
-import { featureHolds } from '../../argocd/version.ts';
+import { ANY_3X, FEATURES, featureHolds } from '../../argocd/version.ts';
+import type { Model } from '../../load/model.ts';
 import { toData } from '../../yaml/edit.ts';
 import { get, keyOf } from '../../yaml/node.ts';
 import { defineRule, errorIf, listOf } from '../rule.ts';
 import { failingBy, notFoundQuote } from '../shared/plugins.ts';
 
-function replacementOf(plugin: Plugin): string {
-  const flags = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
-  if (flags !== undefined) {
-    const options = flags
-      .split(' ')
-      .filter((word) => word && !/^\.\/?$/.test(word))
-      .join(' ');
-    return `"${plugin.name}" only wraps kustomize: remove "plugin" from its apps${options && `, and set "kustomize.buildOptions: ${options}" in argocd-cm`}.`;
-  }
+const { until: REMOVED } = FEATURES.legacyPlugins;
+
+/** The flags of a plugin that does nothing but build the app's own folder. */
+function kustomizeFlagsOf(plugin: Plugin): string[] | undefined {
+  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
+  const words = rest?.split(' ').filter((word) => word && !/^\.\/?$/.test(word));
+  const isValue = (index: number): boolean =>
+    /^--(load.restrictor|helm-command|reorder)$/.test(words?.[index - 1] ?? '');
+  return words?.every((word, index) => word.startsWith('--') || isValue(index)) ? words : undefined;
+}
+
+function sidecarFor({ name, spec }: Plugin): string {
   const steps = ['init', 'generate']
-    .filter((step) => get(plugin.spec, step))
-    .map((step) => `    ${step}: ${JSON.stringify(toData(get(plugin.spec, step)))}`);
+    .filter((step) => get(spec, step))
+    .map((step) => `    ${step}: ${JSON.stringify(toData(get(spec, step)))}`);
   return [
-    'Move it to a ConfigMap, as plugin.yaml:',
+    `Move it to the key plugin.yaml of a ConfigMap named cmp-${name}:`,
     '  apiVersion: argoproj.io/v1alpha1',
     '  kind: ConfigManagementPlugin',
-    `  metadata: { name: ${plugin.name} }`,
+    `  metadata: { name: ${name} }`,
     '  spec:',
     ...steps,
-    'and run it in a sidecar of argocd-repo-server:',
-    '  command: [/var/run/argocd/argocd-cmp-server]',
-    '  volumeMounts:',
-    '    - { name: var-files, mountPath: /var/run/argocd }',
-    '    - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }',
-    `    - { name: ${plugin.name}, mountPath: /home/argocd/cmp-server/config/plugin.yaml, subPath: plugin.yaml }`,
+    "and add to argocd-repo-server's pod:",
+    '  containers:',
+    `    - name: ${name}`,
+    '      image: IMAGE-WITH-ITS-TOOLS',
+    '      command: [/var/run/argocd/argocd-cmp-server]',
+    '      securityContext: { runAsNonRoot: true, runAsUser: 999 }',
+    '      volumeMounts:',
+    '        - { name: var-files, mountPath: /var/run/argocd }',
+    '        - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }',
+    `        - { name: cmp-${name}, mountPath: /home/argocd/cmp-server/config }`,
+    '  volumes:',
+    `    - { name: cmp-${name}, configMap: { name: cmp-${name} } }`,
   ].join('\n');
 }
+
+function replacementOf(plugin: Plugin, { sidecars = [] }: Install): string {
+  const successor = sidecars.find((sidecar) => sidecar.plugin?.bareName === plugin.name)?.plugin;
+  if (successor)
+    return `A sidecar already runs it as "${successor.name}": use that name in its apps, and remove this entry.`;
+  const flags = kustomizeFlagsOf(plugin);
+  if (!flags) return sidecarFor(plugin);
+  const options = flags.length > 0 ? `, and set "kustomize.buildOptions: ${flags.join(' ')}" in argocd-cm` : '';
+  return `"${plugin.name}" only wraps kustomize: remove "plugin" from its apps${options}.`;
+}
+
+/** An install that shows no version may still be one that reads the plugin. */
+const failsForSure = (source: Source, model: Model): boolean =>
+  model.pluginUses(source).every(({ kind, install }) => kind !== 'legacy' || install.versionFrom !== undefined);
 
 export const pluginLegacyConfig = defineRule({
   id: 'plugin/legacy-config',
   severity: 'error',
-  summary: 'Argo CD 2.8 and later ignore plugins that are defined in `argocd-cm`.',
-  details:
-    'It is an error when the version is known to be 2.8 or later and an app needs such a plugin, and a warning otherwise. The help shows what replaces it.',
+  summary: `Argo CD ${REMOVED} and later ignore plugins that are defined in \`argocd-cm\`.`,
+  details: `It is an error when the version is known to be ${REMOVED} or later and an app needs such a plugin, and a warning otherwise. The help shows what replaces it.`,
   *check(model) {
-    for (const { settings, legacyPlugins, versions, versionFrom } of model.installs) {
+    const needing = (plugin: Plugin): Source[] =>
+      failingBy(model, (use) => use.kind === 'legacy' && use.plugin === plugin);
+    for (const install of model.installs) {
+      const { settings, legacyPlugins, versions, versionFrom } = install;
       const list = get(settings, 'configManagementPlugins');
-      const [first] = legacyPlugins;
+      const needed = legacyPlugins.filter((plugin) => needing(plugin).length > 0);
+      const named = needed.length > 0 ? needed : legacyPlugins;
+      const [first] = named;
       if (!list || !first) continue;
-      const sources = failingBy(model, (use) => use.kind === 'legacy' && legacyPlugins.includes(use.plugin));
-      const needed = legacyPlugins.filter((plugin) =>
-        sources.some((source) =>
-          model.pluginUses(source).some((use) => use.kind === 'legacy' && use.plugin === plugin),
-        ),
-      );
+      const sources = needed.flatMap(needing);
       const isIgnored = featureHolds(versions, 'legacyPlugins') === 'never';
-      const names = listOf((needed.length > 0 ? needed : legacyPlugins).map(({ name }) => name));
-      const plugin = needed[0] ?? first;
+      const subject = `${listOf(named.map(({ name }) => name))} ${named.length > 1 ? 'are' : 'is'}`;
+      const quote = notFoundQuote(first.name, isIgnored ? versions : ANY_3X);
       yield {
         at: keyOf(list),
         sources,
         standsAlone: true,
-        severity: errorIf(sources.length > 0 && versionFrom !== undefined),
-        message: `${names} is defined in argocd-cm, which Argo CD ${isIgnored ? 'has not read since 2.8' : 'stops reading in 2.8'}`,
-        help: `${replacementOf(plugin)}\nFrom 2.8 Argo CD would report: ${notFoundQuote(plugin.name)}`,
+        severity: errorIf(sources.some((source) => failsForSure(source, model))),
+        message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored ? 'has not looked for plugins since' : 'stops looking for plugins in'} ${REMOVED}`,
+        help: `${replacementOf(first, install)}\nFrom ${REMOVED} Argo CD would report: ${quote}`,
         related: [typeof versionFrom === 'object' ? { at: versionFrom, message: "Argo CD's version" } : undefined],
       };
     }

@@ -1,5 +1,5 @@
 import { revisionLabel } from '../../argocd/application.ts';
-import { discoveryRule } from '../../argocd/install/plugin-use.ts';
+import { discoveryRule } from '../../argocd/install/discovery.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { get, textAt } from '../../yaml/node.ts';
 import { defineRule, errorIf } from '../rule.ts';
@@ -19,9 +19,13 @@ export const pluginNoMatch = defineRule({
       const use = uses.find(({ kind }) => kind === 'no-match');
       if (!plugin || use?.kind !== 'no-match' || uses.some(({ kind }) => kind === 'rendered')) continue;
       const name = textAt(plugin, 'name');
-      const rule = use.sidecar && discoveryRule(use.sidecar);
+      const rule = discoveryRule(use.sidecar?.plugin);
       const where = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
-      const discover = get(use.sidecar?.plugin?.spec, 'discover');
+      const tried = use.sidecar ? [use.sidecar] : (use.install.sidecars ?? []);
+      const rules = tried.map(({ plugin: one }) => {
+        const at = discoveryRule(one)?.at;
+        return at && { at, message: `the discovery rule of "${one?.name}"` };
+      });
       yield {
         at: name ?? plugin,
         sources: [source],
@@ -30,9 +34,9 @@ export const pluginNoMatch = defineRule({
           ? `the plugin "${name.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where}`
           : `the source names no plugin, and no plugin's discovery rule matches ${where}`,
         help: name
-          ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name.value))}`
-          : `Set plugin.name. ${consequence(source.app, 'could not find plugin supporting the given repository')}`,
-        related: [discover && { at: discover, message: 'the discovery rule' }, ...(use.sidecar?.chain ?? [])],
+          ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name.value, use.install.versions))}`
+          : `Set plugin.name, or give a plugin a rule that matches. ${consequence(source.app, 'could not find plugin supporting the given repository')}`,
+        related: [...rules, ...(use.sidecar?.chain ?? [])],
       };
     }
   },

@@ -1,12 +1,43 @@
+import type { Install } from '../../argocd/install/install.ts';
 import { pluginNames } from '../../argocd/install/plugin-use.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
-import { featureHolds } from '../../argocd/version.ts';
+import { FEATURES, featureHolds } from '../../argocd/version.ts';
 import { unique } from '../../memo.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule, errorIf, listOf, onValue } from '../rule.ts';
 import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
+
+interface Advice {
+  readonly text: string;
+  readonly guess?: string;
+  /** The guess is the same plugin, spelt as Argo CD wants it. */
+  readonly isSafe?: boolean;
+}
+
+function adviceFor(value: string, installs: readonly Install[]): Advice {
+  const definitions = installs.flatMap((install) => install.definitions).filter(({ name }) => name);
+  const isOld = installs.every(({ versions }) => featureHolds(versions, 'namedSidecars') === 'never');
+  if (isOld && definitions.some(({ name, bareName }) => value === name || value === bareName)) {
+    const { since } = FEATURES.namedSidecars;
+    return {
+      text: `Before Argo CD ${since} a sidecar cannot be named: remove the name, and let its discovery rule match. `,
+    };
+  }
+  const names = unique(installs.flatMap(pluginNames));
+  const versioned = unique(definitions.filter(({ bareName }) => bareName === value).map(({ name }) => name));
+  const [full] = versioned.filter((name) => name !== value);
+  if (full) {
+    const isSafe = versioned.length === 1 && names.includes(full);
+    return { text: `${didYouMean(full)}Its version is a part of its name. `, guess: full, isSafe };
+  }
+  const guess = nearest(value, names) ?? names.find((name) => value.startsWith(`${name}-v`));
+  if (guess) return { text: didYouMean(guess), guess, isSafe: guess.toLowerCase() === value.toLowerCase() };
+  return {
+    text: names.length > 0 ? `The plugins are ${listOf(names)}. ` : 'The install has no plugin that an app can name. ',
+  };
+}
 
 export const pluginNotFound = defineRule({
   id: 'plugin/not-found',
@@ -16,45 +47,28 @@ export const pluginNotFound = defineRule({
     'A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning.',
   *check(model) {
     const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-    const names = unique(model.installs.flatMap(pluginNames));
     for (const source of model.sources) {
       const at = fieldOf(source.tooling.settings, 'plugin', 'name');
-      const uses = isText(at) ? model.pluginUses(source) : [];
-      if (!isText(at) || uses.some(({ kind }) => kind !== 'not-found' && kind !== 'unverified')) continue;
+      if (!isText(at)) continue;
       const { value } = at;
-      const versioned = defined.filter(({ name, bareName }) => bareName === value && name !== value);
-      const guess = versioned[0]?.name ?? nearest(value, names) ?? names.find((name) => value.startsWith(`${name}-v`));
-      const isAbsent = uses.some(({ kind }) => kind === 'not-found');
-      if (!isAbsent && (!guess || defined.some(({ name }) => name === value))) continue;
-      const isTooOld = names.includes(value) && featureHolds(model.versions, 'namedSidecars') === 'never';
-      const why = isTooOld
-        ? 'Before Argo CD 2.6 a sidecar cannot be named: remove the name, and let its discovery rule match. '
-        : versioned[0]
-          ? 'Its version is a part of its name. '
-          : '';
-      const choices =
-        guess || isTooOld
-          ? ''
-          : names.length > 0
-            ? `The plugins are ${listOf(names)}. `
-            : 'The install has no plugins. ';
+      const uses = model.pluginUses(source);
+      if (uses.some(({ kind }) => kind !== 'not-found' && kind !== 'unverified')) continue;
       const isCertain = failsEverywhere(source, model);
+      // Some install runs it, or may.
+      if (!isCertain && defined.some(({ name }) => name === value)) continue;
+      const installs = model.installsOf(source.app);
+      const { text, guess, isSafe } = adviceFor(value, installs);
+      if (!guess && !uses.some(({ kind }) => kind === 'not-found')) continue;
+      const meant = defined.find(({ name }) => name === guess);
+      const versions = installs.flatMap((install) => install.versions);
       yield {
         ...onValue(source, at),
         severity: errorIf(isCertain),
         cause: value,
-        message: `no plugin ${isCertain ? '' : 'that the repository shows '}is named "${value}"`,
-        help: (isTooOld ? '' : didYouMean(guess)) + why + choices + consequence(source.app, notFoundQuote(value)),
-        related: defined
-          .filter(({ name }) => name === guess)
-          .slice(0, 1)
-          .map((plugin) => ({ at: plugin.at, message: `"${plugin.name}" is defined here` })),
-        fix:
-          isCertain && unique(versioned.map(({ name }) => name)).length === 1
-            ? guess
-            : isCertain && guess?.toLowerCase() === value.toLowerCase()
-              ? guess
-              : undefined,
+        message: `no plugin ${isCertain ? '' : 'that the repository shows '}answers to the name "${value}"`,
+        help: text + consequence(source.app, notFoundQuote(value, versions)),
+        related: [meant && { at: meant.at, message: `"${meant.name}" is defined here` }],
+        fix: isCertain && isSafe ? guess : undefined,
       };
     }
   },

@@ -15,7 +15,7 @@ export const pluginNotMounted = defineRule({
         ...listedPlugins,
       ]),
     );
-    for (const { definitions, sidecars, isPodPartial, at } of model.installs) {
+    for (const { definitions, sidecars, isPodPartial, at, versions } of model.installs) {
       // A sidecar whose chain could not be followed may be the one.
       if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
       for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
@@ -27,7 +27,7 @@ export const pluginNotMounted = defineRule({
           standsAlone: true,
           severity: errorIf(sources.length > 0),
           message: `no sidecar of the repo-server runs the plugin "${plugin.name}"`,
-          help: `Add one that mounts it at /home/argocd/cmp-server/config/plugin.yaml (in the chart, under repoServer.extraContainers). Argo CD would report: ${notFoundQuote(plugin.name)}`,
+          help: `Add one that mounts it at /home/argocd/cmp-server/config/plugin.yaml (in the chart, under repoServer.extraContainers). Argo CD would report: ${notFoundQuote(plugin.name, versions)}`,
           related: [at && { at, message: 'the install' }, asked && { at: asked, message: 'an app that needs it' }],
         };
       }

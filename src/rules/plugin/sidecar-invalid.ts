@@ -10,7 +10,7 @@ export const pluginSidecarInvalid = defineRule({
   *check(model) {
     for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
       for (const { isCertain, ...fault } of sidecar.faults) {
-        const sources = failingBy(model, (use) => use.kind === 'broken' && use.sidecar === sidecar);
+        const sources = isCertain ? failingBy(model, (use) => use.kind === 'broken' && use.sidecar === sidecar) : [];
         yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain), related: sidecar.chain };
       }
     }

@@ -1,13 +1,14 @@
+import type { App } from '../../argocd/application.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
-import { type Destination, type Permission, permitsDestination } from '../../argocd/project.ts';
+import { type Destination, type Permission, permitsDestination, samplesOf } from '../../argocd/project.ts';
 import { IN_CLUSTER } from '../../argocd/registered.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
-import { hasFeature } from '../../argocd/version.ts';
+import { featureHolds, hasFeature, type Version } from '../../argocd/version.ts';
 import type { Model } from '../../load/model.ts';
 import { writtenAt } from '../../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
-import { defineRule, errorIf } from '../rule.ts';
-import { hasGlobalProjects, judgedProjects } from '../shared/projects.ts';
+import { get, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { type Draft, defineRule, errorIf } from '../rule.ts';
+import { hasGlobalProjects, judgedProjects, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
 const read = (node: Node | undefined): Destination => ({
@@ -16,18 +17,85 @@ const read = (node: Node | undefined): Destination => ({
   namespace: stringAt(node, 'namespace'),
 });
 
-/** The answer on each release, and for each way that the cluster's other name may match. */
-function answersOf(entries: readonly Destination[], written: Destination, { versions, clusters }: Model): Permission[] {
-  const side = written.server ? 'name' : 'server';
-  const cluster = [...clusters, IN_CLUSTER].find(({ name, server }) =>
-    side === 'name' ? server === written.server : name === written.name,
-  );
-  return versions.flatMap((version) => {
-    if (side === 'name' && !hasFeature(version, 'serverResolvesToName'))
-      return [permitsDestination(entries, written, version)];
-    if (cluster) return [permitsDestination(entries, { ...written, [side]: cluster[side] }, version)];
-    return [true, false].map((matches) => permitsDestination(entries, written, version, { side, matches }));
-  });
+/** A cluster whose Secret names the project is added to its list. */
+const entriesOf = ({ spec, name }: Declaration, { clusters }: Model): Destination[] => [
+  ...itemsAt(spec, 'destinations').map(read),
+  ...clusters
+    .filter(({ project }) => project === writtenAt(name))
+    .map(({ server }) => ({ server, name: '', namespace: '*' })),
+];
+
+interface Answers {
+  readonly permissions: readonly Permission[];
+  /** The app names its cluster in one way, the project in the other, and only the cluster list could tell. */
+  readonly isOpen: boolean;
+}
+
+function answersOf(entries: readonly Destination[], written: Destination, version: Version, model: Model): Answers {
+  const [given, other] = written.server ? (['server', 'name'] as const) : (['name', 'server'] as const);
+  if (other === 'name' && !hasFeature(version, 'serverResolvesToName'))
+    return { permissions: [permitsDestination(entries, written, version)], isOpen: false };
+  const known = [...model.clusters, IN_CLUSTER].filter((cluster) => cluster[given] === written[given]);
+  const values =
+    known.length > 0 ? known.map((cluster) => cluster[other]) : samplesOf(entries.map((entry) => entry[other]));
+  if (!values) return { permissions: [], isOpen: true };
+  const permissions = values.map((value) => permitsDestination(entries, { ...written, [other]: value }, version));
+  return {
+    permissions,
+    isOpen: known.length === 0 && permissions.some(isPermitted) && !permissions.every(isPermitted),
+  };
+}
+
+const isPermitted = ({ verdict }: Permission): boolean => verdict === 'permitted';
+
+function quoteOf({ server, name, namespace }: Destination, project: string, versions: readonly Version[]): string {
+  return featureHolds(versions, 'rewordedDestinationError') === 'never'
+    ? `application destination {${server || name} ${namespace}} is not permitted in project '${project}'`
+    : `do not match any of the allowed destinations in project '${project}'`;
+}
+
+function judge(app: App, model: Model): Draft | undefined {
+  const projects = judgedProjects(app, model);
+  const [project] = projects;
+  if (!project) return undefined;
+  const [server, name, namespace] = ['server', 'name', 'namespace'].map((key) => fieldOf(app.spec, 'destination', key));
+  const cluster = server ?? name;
+  const isNamespaceOpen = namespace ? !isText(namespace) : app.isPartial;
+  if (!isText(cluster) || (server && name) || isNamespaceOpen) return undefined;
+
+  const [label, written, versions] = [
+    writtenAt(project.name),
+    read(get(app.spec, 'destination')),
+    versionsFor(app, model),
+  ];
+  const ask = (entries: readonly Destination[]): Answers[] =>
+    versions.map((version) => answersOf(entries, written, version, model));
+  const answers = projects.flatMap((one) => ask(entriesOf(one, model)));
+  const permissions = answers.flatMap((answer) => answer.permissions);
+  if (answers.some(({ isOpen }) => isOpen)) {
+    const message = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? 'name' : 'server'}`;
+    return { at: cluster, apps: [app], message, help: '', doubt: { reason: 'cluster', message } };
+  }
+  const isDenied = permissions.every(({ verdict }) => verdict === 'denied');
+  if (permissions.some(isPermitted) || (!isDenied && hasGlobalProjects(model))) return undefined;
+
+  const anyNamespace = entriesOf(project, model).map((entry) => ({ ...entry, namespace: '*' }));
+  const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
+  const where = namespace ? `the namespace "${written.namespace}"` : 'a destination with no namespace';
+  const what = isClusterPermitted ? `${where} on ${cluster.value}` : `the cluster ${cluster.value}`;
+  const [first] = permissions;
+  const rule = first?.verdict === 'denied' ? itemsAt(project.spec, 'destinations')[first.index] : undefined;
+  return {
+    at: (isClusterPermitted && namespace) || cluster,
+    apps: [app],
+    severity: errorIf(isDenied),
+    cause: label,
+    message: `the project "${label}" ${isDenied ? 'denies' : 'does not list'} ${what}`,
+    help:
+      (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") +
+      consequence(app, quoteOf(written, label, versions)),
+    related: [{ at: rule ?? get(project.spec, 'destinations') ?? project.at, message: "the project's destinations" }],
+  };
 }
 
 export const projectDestinationDenied = defineRule({
@@ -35,47 +103,14 @@ export const projectDestinationDenied = defineRule({
   severity: 'error',
   summary: "An app's project must permit its cluster and namespace.",
   details:
-    'A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list.',
+    'A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list. Where the app gives a name and the project a server, or the reverse, it is unverified unless the cluster is known.',
   *check(model) {
+    const doubts = new Set<string>();
     for (const app of model.apps) {
-      const projects = judgedProjects(app, model);
-      const [project] = projects;
-      const [server, name, namespace] = ['server', 'name', 'namespace'].map((key) =>
-        fieldOf(app.spec, 'destination', key),
-      );
-      const cluster = server ?? name;
-      if (!project || !cluster || (server && name) || [cluster, namespace].some((node) => node?.kind === 'unknown'))
-        continue;
-      const label = writtenAt(project.name);
-      const written = read(get(app.spec, 'destination'));
-      const scoped = model.clusters.filter((one) => one.project === label).map((one) => ({ ...one, namespace: '*' }));
-      const entriesOf = ({ spec }: Declaration): Destination[] => [
-        ...itemsAt(spec, 'destinations').map(read),
-        ...scoped,
-      ];
-      const answers = projects.flatMap((one) => answersOf(entriesOf(one), written, model));
-      const isDenied = answers.every(({ verdict }) => verdict === 'denied');
-      if (answers.some(({ verdict }) => verdict === 'permitted') || (!isDenied && hasGlobalProjects(model))) continue;
-      const anyNamespace = entriesOf(project).map((entry) => ({ ...entry, namespace: '*' }));
-      const isClusterPermitted = answersOf(anyNamespace, written, model).some(({ verdict }) => verdict === 'permitted');
-      const [first] = answers;
-      const rule = first?.verdict === 'denied' ? itemsAt(project.spec, 'destinations')[first.index] : undefined;
-      const what = isClusterPermitted
-        ? `the namespace "${written.namespace}" on ${writtenAt(cluster)}`
-        : `the cluster ${writtenAt(cluster)}`;
-      yield {
-        at: (isClusterPermitted && namespace) || cluster,
-        apps: [app],
-        severity: errorIf(isDenied),
-        cause: `${label} ${what}`,
-        message: `the project "${label}" ${isDenied ? 'denies' : 'does not list'} ${what}`,
-        help:
-          (isDenied ? '' : "Add it to the project's destinations. ") +
-          consequence(app, `do not match any of the allowed destinations in project '${label}'`),
-        related: [
-          { at: rule ?? get(project.spec, 'destinations') ?? project.at, message: "the project's destinations" },
-        ],
-      };
+      const draft = judge(app, model);
+      if (!draft || doubts.has(draft.message)) continue;
+      if (draft.doubt) doubts.add(draft.message);
+      yield draft;
     }
   },
 });

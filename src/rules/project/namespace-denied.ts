@@ -1,9 +1,17 @@
+import type { Declaration } from '../../argocd/declaration.ts';
 import { listsNamespace } from '../../argocd/project.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isText, textsAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { judgedProjects } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
+
+/** `homes` are the installs' namespaces, empty where one is not known. */
+function admits({ namespace, spec }: Declaration, wanted: string, homes: readonly string[]): boolean {
+  const own = namespace ? [writtenAt(namespace), ...homes.filter(Boolean)] : homes;
+  const patterns = textsAt(spec, 'sourceNamespaces').map(({ value }) => value);
+  return own.includes('') || own.includes(wanted) || listsNamespace(patterns, wanted);
+}
 
 export const projectNamespaceDenied = defineRule({
   id: 'project/namespace-denied',
@@ -17,28 +25,15 @@ export const projectNamespaceDenied = defineRule({
       const projects = judgedProjects(app, model);
       const [project] = projects;
       if (!isText(at) || !project) continue;
-      const isPermitted = projects.some(({ namespace, spec }) => {
-        const own = namespace ? [writtenAt(namespace), ...homes.filter(Boolean)] : homes;
-        return (
-          own.includes('') ||
-          own.includes(at.value) ||
-          listsNamespace(
-            textsAt(spec, 'sourceNamespaces').map(({ value }) => value),
-            at.value,
-          )
-        );
-      });
-      if (isPermitted) continue;
+      if (projects.some((one) => admits(one, at.value, homes))) continue;
       const name = writtenAt(project.name);
+      const quote = `application '${app.label}' in namespace '${at.value}' is not permitted to use project '${name}'`;
       yield {
         at,
         apps: [app],
         cause: `${name} ${at.value}`,
         message: `the project "${name}" does not list "${at.value}" under sourceNamespaces`,
-        help: consequence(
-          app,
-          `application '${app.label}' in namespace '${at.value}' is not permitted to use project '${name}'`,
-        ),
+        help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote)}`,
         related: [{ at: project.at, message: 'the project' }],
       };
     }

@@ -3,7 +3,7 @@ import { didYouMean, nearest } from '../../suggest.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { projectsByName, projectsOf } from '../shared/projects.ts';
+import { globalProjectNames, projectsByName, projectsOf } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
 export const projectNotFound = defineRule({
@@ -14,8 +14,10 @@ export const projectNotFound = defineRule({
     'It is a warning because the project may be defined elsewhere. `default` always exists. Argo CD reads projects only from its own namespace.',
   *check(model) {
     const projects = projectsByName(model);
+    const global = globalProjectNames(model);
+    if ([...projects.keys()].every((name) => global.includes(name))) return;
     // A project with a name that is not known, or a chart that was not rendered, may be the one.
-    if (projects.size === 0 || projects.has('') || model.unrendered.length > 0) return;
+    if (projects.has('') || model.unrendered.length > 0) return;
     for (const app of model.apps) {
       const at = fieldOf(app.spec, 'project');
       if (!isText(at) || at.value === 'default' || projectsOf(app, model).length > 0) continue;
@@ -25,10 +27,12 @@ export const projectNotFound = defineRule({
         apps: [app],
         cause: at.value,
         message: misplaced
-          ? `the project "${at.value}" is in the namespace ${writtenAt(misplaced.namespace)}, where Argo CD does not look for projects`
+          ? `the project "${at.value}" is in the namespace "${writtenAt(misplaced.namespace)}", where this app's Argo CD does not look for projects`
           : `the repository defines projects, but none named "${at.value}"`,
         help:
-          didYouMean(nearest(at.value, projects.keys())) +
+          (misplaced
+            ? "Move it to Argo CD's own namespace. "
+            : didYouMean(nearest(at.value, [...projects.keys(), 'default']))) +
           consequence(app, `Application referencing project ${at.value} which does not exist`),
         related: [misplaced && { at: misplaced.at, message: 'the project' }],
       };

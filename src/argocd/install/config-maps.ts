@@ -1,0 +1,50 @@
+// The ConfigMaps that an install can see.
+import type { Resource } from '../../kustomize/resource.ts';
+import { groupBy, unique } from '../../memo.ts';
+import { fieldsAt, get, isText, type Node, stringAt } from '../../yaml/node.ts';
+import type { Manifest } from '../declaration.ts';
+import { formOf } from './stand-ins.ts';
+
+export const mayShare = (a: string, b: string): boolean => !a || !b || a === b;
+
+export const isConfigMap = (manifest: Manifest, name: string): boolean =>
+  manifest.head.kind === 'ConfigMap' &&
+  [manifest.head, ...((manifest as Partial<Resource>).formerHeads ?? [])].some((head) => head.name === name);
+
+/** A stand-in is partial to a build, but has every key that matters here. */
+export const isPatch = ({ isPartial, body }: Manifest): boolean => isPartial === true && !formOf(body());
+
+const isPluginFile = (value: Node): boolean =>
+  isText(value)
+    ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value)
+    : stringAt(value, 'kind') === 'ConfigManagementPlugin';
+
+export const pluginFilesIn = ({ body }: Manifest): Node[] =>
+  [...fieldsAt(body(), 'data').values()].filter(isPluginFile);
+
+export interface ConfigMaps {
+  /** The one that is applied with the install, or else the only one of that name in the repository. */
+  find(name: string): Manifest | undefined;
+  has(name: string): boolean;
+  /** Those that hold a plugin.yaml. */
+  readonly withPlugins: readonly Manifest[];
+}
+
+export function configMapsOf(group: readonly Manifest[], all: readonly Manifest[], namespace: string): ConfigMaps {
+  const isNear = ({ head }: Manifest): boolean => head.kind === 'ConfigMap' && mayShare(namespace, head.namespace);
+  const [own, nearby] = [group.filter(isNear), all.filter(isNear)];
+  const named = (maps: readonly Manifest[], name: string): Manifest[] =>
+    maps.filter((map) => isConfigMap(map, name) && fieldsAt(get(map.body(), 'data')).size > 0);
+  // Looking for the word spares the others a parse.
+  const mayHoldPlugin = ({ at }: Manifest): boolean => at.file.text.includes('ConfigManagementPlugin');
+  return {
+    find(name) {
+      const [applied] = named(own, name);
+      if (applied) return applied;
+      const others = named(nearby, name);
+      return groupBy(others, ({ at }) => `${at.file.path} ${at.start}`).size === 1 ? others[0] : undefined;
+    },
+    has: (name) => nearby.some((map) => isConfigMap(map, name)),
+    withPlugins: unique([...own, ...nearby.filter(mayHoldPlugin)]).filter((map) => pluginFilesIn(map).length > 0),
+  };
+}

@@ -1,0 +1,109 @@
+// Follows a sidecar's mount, through its volume and a ConfigMap's key, to the plugin.yaml that it runs.
+import { hasPlaceholder } from '../../placeholder.ts';
+import { didYouMean, nearest } from '../../suggest.ts';
+import { writtenAt } from '../../yaml/edit.ts';
+import { fieldsAt, get, itemsAt, type Node, stringAt, type Text, textAt } from '../../yaml/node.ts';
+import { type ConfigMaps, isPatch } from './config-maps.ts';
+import { mountPathOf } from './pod.ts';
+import type { Link, SidecarFault } from './sidecar.ts';
+import { UNWRITTEN_PLUGINS } from './stand-ins.ts';
+
+export const NO_CONFIG = 'The sidecar would exit at start with: no such file or directory';
+
+/** With neither a file nor a fault, the repository does not show where the mount leads. */
+export interface Followed {
+  readonly chain: readonly Link[];
+  readonly file?: Node;
+  readonly fault?: SidecarFault;
+}
+
+export interface ConfigMount {
+  readonly sidecar: string;
+  /** Where the server looks for plugin.yaml. */
+  readonly path: string;
+  readonly mount: Node;
+  readonly volume: Node | undefined;
+}
+
+/** One ConfigMap's share of a volume. */
+interface Share {
+  readonly name: Text;
+  readonly data: ReadonlyMap<string, Node>;
+  readonly items: readonly Node[];
+}
+
+const pathsOf = ({ data, items }: Share): string[] =>
+  items.length > 0 ? items.map((item) => stringAt(item, 'path')) : [...data.keys()];
+
+export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
+  const { sidecar, path, mount, volume } = config;
+  const mountPath = get(mount, 'mountPath') ?? mount;
+  const chain: Link[] = [{ at: mountPath, message: 'the mount of its plugin.yaml' }];
+  const sources = get(volume, 'projected') ? itemsAt(volume, 'projected', 'sources') : [volume];
+  const names = sources.flatMap((source) => textAt(source, 'configMap', 'name') ?? []);
+  const shares = sources.flatMap((source) => shareOf(get(source, 'configMap'), maps) ?? []);
+  const inVolume = [writtenAt(mount, 'subPath'), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join('/');
+  if (names.length === 0 || hasPlaceholder(inVolume) || get(mount, 'subPathExpr')) return { chain };
+
+  const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
+  const name = share?.name ?? (names[0] as Text);
+  chain.push({ at: name, message: 'the volume behind that mount' });
+  const item = share?.items.find((entry) => stringAt(entry, 'path') === inVolume);
+  const key = item ? stringAt(item, 'key') : inVolume;
+  const file = share?.data.get(key);
+  if (file) return file.kind === 'unknown' ? { chain } : { chain, file };
+
+  const isWhole = shares.length === sources.length && shares.every((one) => isShown(one, maps));
+  if (!isWhole) return { chain, fault: names.map((one) => absentMap(one, maps)).find(Boolean) };
+  const fault = (at: Node, message: string, advice: string): Followed => ({
+    chain,
+    fault: { at, message: `the sidecar "${sidecar}" ${message}`, help: `${advice} ${NO_CONFIG}`, isCertain: true },
+  });
+  const [subPath, mountsFile] = [get(mount, 'subPath'), mountPathOf(mount) === path];
+  if (mountsFile && !subPath) {
+    const help = 'Add a subPath that names the key. The sidecar would exit at start with: is a directory';
+    const message = `the sidecar "${sidecar}" mounts a whole volume at ${path}, which makes that a folder`;
+    return { chain, fault: { at: mountPath, message, help, isCertain: true } };
+  }
+  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(writtenAt(subPath))))
+    return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
+  const present = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
+  const isFiltered = !share && shares.some(({ items }) => items.length > 0);
+  const holder =
+    isFiltered || names.length > 1 ? `the volume "${stringAt(volume, 'name')}"` : `the ConfigMap "${name.value}"`;
+  return fault(
+    get(item, 'key') ?? subPath ?? mountPath,
+    `needs "${key}" from ${holder}, which has no such ${isFiltered ? 'item' : 'key'}`,
+    `${didYouMean(nearest(key, present))}It has: ${present.join(', ')}.`,
+  );
+}
+
+function shareOf(source: Node | undefined, maps: ConfigMaps): Share | undefined {
+  const name = textAt(source, 'name');
+  const map = name && maps.find(name.value);
+  return name && map && { name, data: fieldsAt(map.body(), 'data'), items: itemsAt(source, 'items') };
+}
+
+/** Whether every key of the ConfigMap is known, and every path that the volume gives them. */
+function isShown(share: Share, maps: ConfigMaps): boolean {
+  const map = maps.find(share.name.value);
+  const names = [...pathsOf(share), ...share.items.map((item) => stringAt(item, 'key'))];
+  return map !== undefined && !isPatch(map) && !get(map.body(), 'binaryData') && !names.some(hasPlaceholder);
+}
+
+/** A ConfigMap may be made elsewhere, so this needs a sign that one in the repository was meant. */
+function absentMap(name: Text, maps: ConfigMaps): SidecarFault | undefined {
+  if (maps.has(name.value) || hasPlaceholder(name.value)) return undefined;
+  const candidates = maps.withPlugins.map(({ head }) => head.name);
+  const advice =
+    name.value === 'argocd-cmp-cm' && candidates.includes(UNWRITTEN_PLUGINS)
+      ? 'The chart writes it only with "configs.cmp.create: true". '
+      : didYouMean(nearest(name.value, candidates));
+  if (!advice) return undefined;
+  return {
+    at: name,
+    message: `nothing in the repository creates the ConfigMap "${name.value}"`,
+    help: `${advice}The repo-server would not start, with: configmap "${name.value}" not found`,
+    isCertain: false,
+  };
+}

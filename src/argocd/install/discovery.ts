@@ -1,0 +1,47 @@
+// A plugin's discovery rule, tried on a source's files.
+import { compileGlob } from '../../golang/glob.ts';
+import { filesBelow } from '../../helm/chart.ts';
+import { joinPath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
+import { get, itemsAt, type Node, textAt } from '../../yaml/node.ts';
+import type { Source } from '../application.ts';
+import { discoversFromRoot, type Version } from '../version.ts';
+import type { Plugin } from './plugin.ts';
+
+export interface DiscoveryRule {
+  readonly field: 'fileName' | 'find.glob' | 'find.command';
+  readonly at: Node;
+  readonly pattern?: string;
+}
+
+/** Only the first one that is set is used. */
+export function discoveryRule(plugin: Pick<Plugin, 'spec'> | undefined): DiscoveryRule | undefined {
+  const discover = get(plugin?.spec, 'discover');
+  const [fileName, glob] = [textAt(discover, 'fileName'), textAt(discover, 'find', 'glob')];
+  if (fileName) return { field: 'fileName', at: fileName, pattern: fileName.value };
+  if (glob) return { field: 'find.glob', at: glob, pattern: glob.value };
+  const command = get(discover, 'find', 'command');
+  return command && itemsAt(command).length > 0 ? { field: 'find.command', at: command } : undefined;
+}
+
+/** Undefined where the files do not decide it. */
+export function discovers(rule: DiscoveryRule, { folder }: Source, versions: readonly Version[]): boolean | undefined {
+  if (rule.pattern === undefined || rule.pattern.includes('{{') || folder?.kind !== 'found') return undefined;
+  const { tree } = folder;
+  const whole = joinPath(versions.every(discoversFromRoot) ? '' : folder.path, rule.pattern.replace(/^\/+/, ''));
+  if (whole.startsWith('..')) return undefined;
+  // Only the part from the first wildcard on needs a search.
+  const steps = whole.split('/');
+  const wild = steps.findIndex((step) => /[*?[{\\!]/.test(step));
+  const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join('/'));
+  if (base.kind === 'submodule') return undefined;
+  if (wild < 0) return base.kind === 'file' || base.kind === 'directory';
+  const matches = compileGlob(steps.slice(wild).join('/'), rule.field === 'fileName' ? 'match' : 'zglob');
+  return base.kind === 'directory' && pathsBelow(tree, base.path).some(matches);
+}
+
+function pathsBelow(tree: Tree, folder: string): string[] {
+  const withParents = (path: string): string[] =>
+    path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
+  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
+}

@@ -5,6 +5,7 @@ import { type Chart, readFileAt } from '../helm/chart.ts';
 import type { Parameter, Release } from '../helm/values.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { isPresent } from '../memo.ts';
+import { opaqueDoubt } from '../placeholder.ts';
 import { joinPath } from '../tree/paths.ts';
 import type { Doubt } from '../unverified.ts';
 import { stringNode, unknownIn, withText, writtenAt } from '../yaml/edit.ts';
@@ -35,6 +36,8 @@ export async function releaseOfSource(source: Source): Promise<Release | Doubt> 
     .filter((_, index) => wanted[index]?.parameter === undefined)
     .flat()
     .filter(isPresent);
+  const opaque = files.map(opaqueDoubt).find(isPresent);
+  if (opaque) return opaque;
   const text = get(helm, 'values');
   const document = isText(text)
     ? parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== 'empty')

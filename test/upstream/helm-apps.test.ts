@@ -7,7 +7,7 @@ import { Helm } from '../../src/helm/run.ts';
 import { lint } from '../../src/lint.ts';
 import { chart, chartFiles, RELEASE, ROOT_APP } from '../helm/charts.ts';
 import { describeCases } from '../support/cases.ts';
-import { createWorld, link } from '../support/world.ts';
+import { createWorld, link, type World } from '../support/world.ts';
 
 function find(name) {
   const program = process.env.PATH.split(delimiter)
@@ -18,7 +18,7 @@ function find(name) {
 }
 
 describe.each(['helm3', 'helm'])('%s', (name) => {
-  let world;
+  let world: World;
   beforeEach(async () => {
     world = await createWorld();
     vi.stubEnv('PATH', world.folder({ helm: link(find(name)) }) + delimiter + process.env.PATH);

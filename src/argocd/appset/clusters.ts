@@ -35,7 +35,7 @@ export function flatListOf(rows: readonly Row[]): Row {
 const UNSTATED: Doubt = { reason: 'cluster', message: 'the config file does not say this of the cluster' };
 
 /** A Secret shows all of a cluster. The config file has no project, and need not give annotations. */
-function rowOf(cluster: Cluster, isConfigured: boolean, { usesGoTemplate }: SetContext): Row {
+function rowOf(cluster: Cluster, isConfigured: boolean, { usesGoTemplate, may }: SetContext): Row {
   const { name, server, labels, annotations } = cluster;
   const metadata: Params = new Map();
   for (const [field, pairs] of Object.entries({ labels, annotations })) {
@@ -48,6 +48,7 @@ function rowOf(cluster: Cluster, isConfigured: boolean, { usesGoTemplate }: SetC
   const params = new Map<string, Value>(
     Object.entries({ name, nameNormalized: sanitizeName(name), server, project, metadata }),
   );
+  if (!may('clusterProjectParameter')) params.delete('project');
   if (usesGoTemplate) return { params, origins: [] };
   const open = hidesAnnotations ? { prefix: 'metadata.annotations.', doubt: UNSTATED } : undefined;
   return { params: flatten(params), origins: [], open };

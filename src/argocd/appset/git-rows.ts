@@ -1,6 +1,7 @@
 // The parameters that a git generator makes of one folder or one file.
 import { sanitizeName } from '../../golang/template/names.ts';
 import type { Value } from '../../golang/template/value.ts';
+import { opaqueDoubt } from '../../placeholder.ts';
 import { baseName, dirName } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Doubt } from '../../unverified.ts';
@@ -30,9 +31,12 @@ export async function fileRows(
   if (found.kind !== 'file') return [];
   const file = await tree.read(found.path);
   if ('reason' in file) return unread(file);
+  const opaque = opaqueDoubt(file);
+  if (opaque) return unread(opaque);
   const document = readYaml(file).documents.find(({ shape, problem }) => problem || shape !== 'empty');
   if (document?.problem?.kind === 'limit') return unread({ reason: 'limit', message: document.problem.message });
 
+  if (!document && !context.may('emptyGeneratorFileIsRow')) return [];
   const content = document?.node();
   const objects = content?.kind === 'list' ? content.items : [content];
   if (document && (document.problem || !objects.every(isRowContent))) {

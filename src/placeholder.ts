@@ -1,10 +1,16 @@
+import type { TreeFile } from './tree/tree.ts';
 import type { Doubt } from './unverified.ts';
 import { unknownAt } from './yaml/edit.ts';
 import { isText, type Node, type Spot } from './yaml/node.ts';
 
-// {{ x }}, {% x %}, ${X}, $(X), $X, <TOKEN>, __TOKEN__, %TOKEN% and @TOKEN@. `<` before a digit is a version range.
-const PLACEHOLDER =
-  /\{\{|\{%|\$\{|\$\(|\$[A-Z][A-Z0-9_]+|<[A-Za-z_<%][^<>]{0,200}>|__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/;
+const FORMS = [
+  /\{\{|\{%/, // Go templates, Jinja
+  /[$#]\{|\$\(|\$[A-Z][A-Z0-9_]+/, // ${X}, #{X}#, $(X), $X
+  /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/, // [[ .x ]], ((x))
+  /<[A-Za-z_<%][^<>]{0,200}>/, // <TOKEN>; before a digit, `<` starts a version range
+  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/,
+];
+const PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join('|'));
 
 export const hasPlaceholder = (text: string): boolean => PLACEHOLDER.test(text);
 
@@ -24,4 +30,14 @@ export function isTemplateAt({ file: { text }, start }: Spot): boolean {
   const to = text.indexOf('\n', start + 1);
   const unquoted = text.slice(from, to < 0 ? undefined : to).replace(/(: +|- +)("[^"\n]*"|'[^'\n]*') *$/gm, '');
   return hasPlaceholder(unquoted);
+}
+
+/** Why git holds something else than a file's real content, if it does. Argo CD can be set up to get at both kinds. */
+export function opaqueDoubt({ bytes }: TreeFile): Doubt | undefined {
+  const start = bytes.toString('latin1', 0, 40);
+  if (start.startsWith('version https://git-lfs.github.com/spec/'))
+    return { reason: 'unreadable', message: 'the file is a Git LFS pointer, and its content is not fetched' };
+  return start.startsWith('\0GITCRYPT\0')
+    ? { reason: 'unreadable', message: 'the file is encrypted with git-crypt' }
+    : undefined;
 }

@@ -1,13 +1,13 @@
 // Checks a spec against the fields of Argo CD's CRDs, as the Kubernetes API server would.
-import { cached, lazy } from '../memo.ts';
+import { cached, lazy, memoize } from '../memo.ts';
 import { hasPlaceholder } from '../placeholder.ts';
-import { get, isNull, type Node } from '../yaml/node.ts';
+import { get, isNull, type Mapping, type Node } from '../yaml/node.ts';
 import table from './crd-fields.json' with { type: 'json' };
 import type { ArgoKind, Declaration } from './declaration.ts';
+import { holds, isAtLeast, type Version } from './version.ts';
 
 /** In crd-fields.json a field reads `TYPE[!][|SINCE[|UNTIL]]`: `!` if required, then the first and last release that has it. */
 export interface Field {
-  readonly path: string;
   type: string;
   readonly isRequired: boolean;
   readonly since: string;
@@ -23,7 +23,6 @@ const schemas = lazy((): ReadonlyMap<string, Field> => {
     for (const [path, text] of Object.entries(fields)) {
       const [typeText = '', since = '', until = ''] = text.split('|');
       const field = {
-        path,
         type: typeText.replace('!', ''),
         isRequired: typeText.endsWith('!'),
         since,
@@ -46,85 +45,134 @@ const schemas = lazy((): ReadonlyMap<string, Field> => {
 
 export const schemaOf = (kind: ArgoKind): Field => schemas().get(`${kind} spec`) as Field;
 
-/** What Crossplane's provider adds to Argo CD's fields. */
-const CROSSPLANE_FIELDS =
+/** What Crossplane's provider adds to Argo CD's fields, and what it lacks of them. */
+const CROSSPLANE_ADDS =
   /^(annotations|finalizers|app(set)?Namespace|deleteCascade|deletePropagationPolicy|projectLabels|sourceRepos(Refs|Selector)|(server|name)(Ref|Selector))$/;
+const CROSSPLANE_LACKS =
+  /\.(automated\.enabled|retry\.refresh|tagPrefix|disableExtensionFilter|drySource\.(helm|kustomize|directory|plugin)|syncSource\.repoURL)$/;
 
-export type Mismatch =
-  | { readonly kind: 'unknown'; readonly node: Node; readonly name: string; readonly parent: Field }
-  /** Not every release has it. */
-  | { readonly kind: 'versioned'; readonly node: Node; readonly name: string; readonly field: Field }
-  | { readonly kind: 'missing'; readonly node: Node; readonly name: string; readonly parent: Field }
-  | { readonly kind: 'type'; readonly node: Node; readonly name: string; readonly type: string };
+/** `node` is the field's value, or for a missing field its parent; `path` is the parent's. */
+export type Mismatch = { readonly node: Node; readonly name: string; readonly path: string } & (
+  | { readonly kind: 'unknown'; readonly parent: Field }
+  /** None of the releases has it. */
+  | { readonly kind: 'versioned'; readonly field: Field }
+  | { readonly kind: 'not-in-crossplane' }
+  /** `isCertain`: every release has the field. One that lacks it prunes it unseen. */
+  | { readonly kind: 'missing'; readonly isCertain: boolean }
+  | { readonly kind: 'type'; readonly isCertain: boolean; readonly type: string }
+);
 
 function hasType(node: Node, type: string): boolean {
-  if (type === 'any' || node.kind === 'unknown' || isNull(node)) return true;
-  if (node.kind !== 'scalar')
-    return node.kind === 'list' ? type === 'array' : type === 'object' || type.startsWith('map');
-  return typeof node.value === 'number'
-    ? type.startsWith('int') && Number.isInteger(node.value)
-    : type.endsWith(typeof node.value);
+  if (type === 'any' || node.kind === 'unknown') return true;
+  if (node.kind === 'list') return type === 'array';
+  if (node.kind === 'map') return type === 'object' || type.startsWith('map');
+  if (typeof node.value === 'number') return type.startsWith('int') && Number.isInteger(node.value);
+  return typeof node.value === 'boolean' ? type === 'boolean' : node.value !== null && /^(int-or-)?string$/.test(type);
 }
 
-const results = new WeakMap<Node, readonly Mismatch[]>();
+const isIn = ({ since, until }: Field, version: Version): boolean =>
+  (!since || isAtLeast(version, since)) && !(until && isAtLeast({ ...version, minor: version.minor - 1 }, until));
 
-export function mismatchesOf({
-  kind,
-  spec,
-  isCrossplane,
-  set,
-}: Declaration & { set?: Declaration }): readonly Mismatch[] {
-  if (!spec) return [];
-  return cached(results, spec, () => {
-    const found: Mismatch[] = [];
-    // An ApplicationSet's own placeholders are filled in too late to give a field its type.
-    const isPlaceholder = (text: string): boolean =>
-      hasPlaceholder(text) && !((kind === 'ApplicationSet' || set) && text.includes('{{'));
-    const check = (node: Node, field: Field, name: string, combinators: number): void => {
-      if (!hasType(node, field.type)) {
-        if (node.kind !== 'scalar' || !isPlaceholder(node.text))
-          found.push({ kind: 'type', node, name, type: field.type });
-        return;
-      }
+interface Place {
+  readonly name: string;
+  readonly path: string;
+  readonly isCertain: boolean;
+  /** How many matrix and merge generators are around it. */
+  readonly combinators: number;
+}
+
+class Checker {
+  readonly found: Mismatch[] = [];
+
+  constructor(
+    private readonly versions: readonly Version[],
+    private readonly isCrossplane: boolean,
+    private readonly isPlaceholder: (text: string) => boolean,
+  ) {}
+
+  check(node: Node, field: Field, place: Place): void {
+    const { name, path, isCertain } = place;
+    if (!hasType(node, field.type)) {
+      if (node.kind !== 'scalar' || !this.isPlaceholder(node.text))
+        this.found.push({ kind: 'type', node, name, path, isCertain, type: field.type });
+    } else if (node.kind === 'list') {
       const items = field.fields.get('[]');
-      if (node.kind === 'list' && items)
-        for (const item of node.items) check(item, items, `an entry of ${name}`, combinators);
-      if (node.kind !== 'map' || field.type === 'any') return;
-      for (const [key, value] of node.fields) {
-        const inner = field.type.startsWith('map of ')
-          ? { ...field, type: field.type.slice('map of '.length), since: '' }
-          : field.fields.get(key);
-        if (!inner) {
-          if (!(isCrossplane && CROSSPLANE_FIELDS.test(key)))
-            found.push({ kind: 'unknown', node: value, name: key, parent: field });
-          continue;
-        }
-        if (inner.since > field.since || inner.since.length > field.since.length || inner.until !== field.until) {
-          if (inner.since || inner.until) found.push({ kind: 'versioned', node: value, name: key, field: inner });
-        }
-        // The CRD says nothing of a matrix or merge inside another.
-        const depth = combinators + Number(key === 'matrix' || key === 'merge');
-        if (depth < 2) check(value, inner, key, depth);
+      const inner = { ...place, name: `an entry of ${name}`, path: `${path}[]` };
+      if (items) for (const item of node.items) this.check(item, items, inner);
+    } else if (node.kind === 'map' && field.type.startsWith('map of ')) {
+      const values = { ...field, type: field.type.slice('map of '.length) };
+      for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...place, name: key });
+    } else if (node.kind === 'map' && field.type !== 'any') {
+      this.checkFields(node, field, place);
+    }
+  }
+
+  private checkFields(map: Mapping, parent: Field, place: Place): void {
+    const { path } = place;
+    for (const [name, node] of map.fields) {
+      const field = parent.fields.get(name);
+      if (!field) {
+        if (!(this.isCrossplane && CROSSPLANE_ADDS.test(name)))
+          this.found.push({ kind: 'unknown', node, name, path, parent });
+        continue;
       }
-      for (const [key, inner] of field.fields) {
-        if (inner.isRequired && !get(node, key)) found.push({ kind: 'missing', node, name: key, parent: field });
-      }
-    };
-    check(spec, schemaOf(kind), 'spec', 0);
-    return found;
-  });
+      // Kubernetes drops a null field, though not a null entry of a list.
+      if (isNull(node)) continue;
+      const exists = field.since || field.until ? holds(this.versions, (version) => isIn(field, version)) : 'always';
+      const inner = {
+        name,
+        path: `${path}.${name}`,
+        isCertain: place.isCertain && exists === 'always',
+        combinators: place.combinators + Number(name === 'matrix' || name === 'merge'),
+      };
+      if (exists === 'never') this.found.push({ kind: 'versioned', node, name, path, field });
+      else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
+        this.found.push({ kind: 'not-in-crossplane', node, name, path });
+      // The CRD says nothing of a matrix or merge inside another.
+      else if (inner.combinators < 2) this.check(node, field, inner);
+    }
+    for (const [name, { isRequired }] of parent.fields) {
+      if (isRequired && !get(map, name))
+        this.found.push({ kind: 'missing', node: map, name, path, isCertain: place.isCertain });
+    }
+  }
 }
 
-/** The paths at which a field of this name does exist, shortest first. */
-export function placesOf(name: string, root: Field): string[] {
-  const seen = new Set<Field['fields']>();
-  const places: string[] = [];
-  const queue: [Field, string][] = [[root, 'spec']];
-  for (const [{ fields }, path] of queue) {
-    if (seen.has(fields)) continue;
-    seen.add(fields);
-    if (fields.has(name)) places.push(path);
-    for (const [key, field] of fields) queue.push([field, key === '[]' ? `${path}[]` : `${path}.${key}`]);
-  }
-  return places;
+const placeAt = (name: string): Place => ({ name, path: name, isCertain: true, combinators: 0 });
+
+export function mismatchesOf(
+  { kind, spec, isCrossplane, set }: Declaration & { set?: Declaration },
+  versions: readonly Version[],
+): readonly Mismatch[] {
+  // An ApplicationSet's own placeholders are filled in too late to give a field its type.
+  const isOfSet = kind === 'ApplicationSet' || set !== undefined;
+  const checker = new Checker(
+    versions,
+    isCrossplane,
+    (text) => hasPlaceholder(text) && !(isOfSet && text.includes('{{')),
+  );
+  if (spec) checker.check(spec, schemaOf(kind), placeAt('spec'));
+  return checker.found;
 }
+
+/** An `.argocd-source` file is decoded by Go alone, which minds only the types, and not a null. */
+export function mistypedInOverride(override: Node, versions: readonly Version[]): readonly Mismatch[] {
+  const checker = new Checker(versions, false, hasPlaceholder);
+  checker.check(override, schemas().get('Application spec.source') as Field, placeAt('source'));
+  return checker.found.filter(({ kind, node }) => kind === 'type' && !isNull(node));
+}
+
+/** The paths at which each field name exists. */
+export const placesByName = memoize((root: Field): ReadonlyMap<string, readonly string[]> => {
+  const places = new Map<string, string[]>();
+  const visit = ({ fields }: Field, path: string, above: readonly Field['fields'][]): void => {
+    // Generators hold generators.
+    if (above.includes(fields)) return;
+    for (const [key, field] of fields) {
+      cached(places, key, () => []).push(path);
+      visit(field, key === '[]' ? `${path}[]` : `${path}.${key}`, [...above, fields]);
+    }
+  };
+  visit(root, 'spec', []);
+  return places;
+});

@@ -2,6 +2,7 @@
 import { compileGlob } from '../../golang/glob.ts';
 import { type KubeObject, objectOf } from '../../kustomize/objects.ts';
 import { memoize } from '../../memo.ts';
+import { opaqueDoubt } from '../../placeholder.ts';
 import type { Tree, TreeFile } from '../../tree/tree.ts';
 import type { Doubt } from '../../unverified.ts';
 import type { Problem, YamlDocument } from '../../yaml/document.ts';
@@ -13,7 +14,10 @@ export interface ManifestFile {
   readonly objects: readonly KubeObject[];
   /** Why Argo CD fails on it, or why that cannot be told. */
   readonly problem?: Problem;
-  readonly invalid?: { readonly at: Spot; readonly message: string };
+  /** It parses, or is JSON, but is no manifest. `quote` is in Argo CD's words. */
+  readonly invalid?: { readonly at: Spot; readonly message: string; readonly quote: string };
+  /** Git holds something else than its content. */
+  readonly doubt?: Doubt;
 }
 
 export interface DirectoryContents {
@@ -31,14 +35,16 @@ export function selectFiles(
     .map((key) => stringAt(settings, key))
     .map((text) => (text ? compileGlob(text, 'gobwas') : undefined));
   const takesAll = isTrue(settings, 'disableExtensionFilter');
-  const [paths, submodules]: [string[], string[]] = [[], []];
+  const recurses = isTrue(settings, 'recurse');
+  const paths: string[] = [];
+  const submodules: string[] = [];
   const folders = [folder];
   for (const directory of folders) {
     for (const name of tree.children(directory)) {
       const path = directory ? `${directory}/${name}` : name;
       const kind = tree.kind(path);
-      if (isTrue(settings, 'recurse') && kind === 'directory') folders.push(path);
-      if (isTrue(settings, 'recurse') && kind === 'submodule') submodules.push(path);
+      if (recurses && kind === 'directory') folders.push(path);
+      if (recurses && kind === 'submodule') submodules.push(path);
       if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
       const relative = folder ? path.slice(folder.length + 1) : path;
       const found = tree.lookup(path);
@@ -57,9 +63,14 @@ export function objectsIn(document: YamlDocument): KubeObject[] {
   return document.shape === 'map' ? [{ head: document.head, at: document.at, body: () => document.node() }] : [];
 }
 
-export const readManifestFile = memoize(
-  (file: TreeFile): ManifestFile => (file.path.endsWith('.json') ? readJson(file) : readDocuments(file)),
-);
+export const readManifestFile = memoize((file: TreeFile): ManifestFile => {
+  const doubt = opaqueDoubt(file);
+  if (doubt) return { file, objects: [], doubt };
+  return file.path.endsWith('.json') ? readJson(file) : readDocuments(file);
+});
+
+const UNMARSHAL = 'Failed to unmarshal';
+const NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
 
 function readDocuments(file: TreeFile): ManifestFile {
   const { source, documents } = readYaml(file);
@@ -77,31 +88,35 @@ function readDocuments(file: TreeFile): ManifestFile {
     const isMeant = !isFirst || ['apiVersion:', 'kind:', 'metadata:'].every((word) => source.text.includes(word));
     if (!isMeant) return { file, objects };
     const later = documents.slice(documents.indexOf(document) + 1).flatMap(objectsIn);
-    const message = shape === 'map' ? 'a document with no kind' : 'a document that is not a mapping';
-    return { file, objects: [...objects, ...later], ...(problem ? { problem } : { invalid: { at, message } }) };
+    const invalid =
+      shape === 'map'
+        ? { at, message: 'a document with no kind', quote: NO_KIND }
+        : { at, message: 'a document that is not a mapping', quote: UNMARSHAL };
+    return { file, objects: [...objects, ...later], ...(problem ? { problem } : { invalid }) };
   }
   return { file, objects };
 }
 
 function readJson(file: TreeFile): ManifestFile {
   const source = sourceOf(file);
-  const invalid = (message: string, start = 0): ManifestFile => ({
+  const invalid = (message: string, quote: string, start = 0): ManifestFile => ({
     file,
     objects: [],
-    invalid: { at: { file: source, start, end: source.text.length }, message },
+    invalid: { at: { file: source, start, end: source.text.length }, message, quote },
   });
   const [document] = readYaml(file).documents;
   if (document?.problem?.kind === 'limit') return { file, objects: [], problem: document.problem };
   try {
     const kind: unknown = JSON.parse(source.text)?.kind;
-    if (typeof kind !== 'string' || kind === '') return invalid('JSON that is not an object with a kind');
+    if (typeof kind !== 'string' || kind === '') return invalid('JSON that is not an object with a kind', NO_KIND);
   } catch (error) {
-    return invalid('text that is not one JSON value', Number(/position (\d+)/.exec(String(error))?.[1] ?? 0));
+    const position = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
+    return invalid('text that is not one JSON value', UNMARSHAL, Math.min(position, source.text.trimEnd().length));
   }
   const problem = document?.problem && {
     ...document.problem,
     kind: 'limit' as const,
-    message: 'it uses JSON that we cannot place',
+    message: 'the file is valid JSON in a form that is not read',
   };
   return { file, objects: document ? objectsIn(document) : [], problem };
 }

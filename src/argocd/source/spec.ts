@@ -1,5 +1,6 @@
-import { unlessPlaceholder } from '../../placeholder.ts';
-import { get, isNull, isText, itemsAt, type Node } from '../../yaml/node.ts';
+import { placeholderDoubt, unlessPlaceholder } from '../../placeholder.ts';
+import { unknownAt } from '../../yaml/edit.ts';
+import { get, isNull, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
 import type { SourceSpec } from '../application.ts';
 
 /** The keys that can hold an app's sources, strongest first. Argo CD ignores all but the first that is set. */
@@ -15,7 +16,8 @@ export function sourceSpecsOf(spec: Node | undefined, key: string | undefined): 
   const node = key === 'sourceHydrator' ? get(spec, key, 'drySource') : key && get(spec, key);
   if (!node) return [];
   const nodes = key === 'sources' && node.kind === 'list' ? itemsAt(node) : [node];
-  return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === 'sources'));
+  const refs = nodes.map((source) => stringAt(source, 'ref'));
+  return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === 'sources', refs));
 }
 
 /** Empty strings count as absent, as they do in Go. */
@@ -24,12 +26,23 @@ export function fieldOf(node: Node | undefined, ...keys: readonly string[]): Nod
   return isText(value) && value.value === '' ? undefined : value;
 }
 
-const sourceSpecOf = (node: Node, isInList: boolean): SourceSpec => ({
+/** In these fields Argo CD expands nothing, so even a lower-case `$name` is another tool's, unless it is a ref's name. */
+function locationOf(source: Node, key: string, refs: readonly string[]): Node | undefined {
+  const value = fieldOf(source, key);
+  if (!isText(value)) return value;
+  const variable = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
+  return variable && !refs.includes(variable) ? unknownAt(value, placeholderDoubt(value.value)) : value;
+}
+
+const sourceSpecOf = (node: Node, isInList: boolean, refs: readonly string[]): SourceSpec => ({
   node,
   isInList,
-  repoURL: fieldOf(node, 'repoURL'),
-  targetRevision: fieldOf(node, 'targetRevision'),
-  path: fieldOf(node, 'path'),
+  repoURL: locationOf(node, 'repoURL', refs),
+  targetRevision: locationOf(node, 'targetRevision', refs),
+  path: locationOf(node, 'path', refs),
   chart: fieldOf(node, 'chart'),
   ref: fieldOf(node, 'ref'),
 });
+
+/** An entry of `sources` that only lends its files to others. Argo CD reads none of its settings. */
+export const rendersNothing = ({ isInList, path, chart }: SourceSpec): boolean => isInList && !path && !chart;

@@ -1,5 +1,6 @@
 // Which tool renders a source, as Argo CD decides it.
 import { KUSTOMIZATION_NAMES } from '../../kustomize/file.ts';
+import { isPresent } from '../../memo.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Tree, TreeFile } from '../../tree/tree.ts';
 import { mergePatch } from '../../yaml/edit.ts';
@@ -17,6 +18,8 @@ export interface ToolKey {
 }
 
 export interface Tooling {
+  /** The content of each `.argocd-source` file that applies. */
+  readonly overrides: readonly Node[];
   /** The source with its `.argocd-source` files applied. */
   readonly settings: Node;
   /** The keys that count, in written order. More than one is a conflict. */
@@ -27,10 +30,25 @@ export interface Tooling {
   readonly tool: Tool | undefined;
 }
 
-function isZero(node: Node): boolean {
-  if (node.kind === 'map') return [...node.fields.values()].every(isZero);
-  return node.kind === 'list' ? node.items.length === 0 : node.kind === 'scalar' && !node.value;
+/** The fields that make a tool's key count, as in Argo CD's `IsZero`. Kubernetes has already pruned unknown ones. */
+const SETTINGS: Readonly<Record<Exclude<Tool, 'plugin'>, RegExp>> = {
+  helm: /^(version|releaseName|valueFiles|parameters|fileParameters|values|valuesObject|passCredentials|ignoreMissingValueFiles|skipCrds|skipTests|skipSchemaValidation|kubeVersion|apiVersions|namespace)$/,
+  kustomize:
+    /^(namePrefix|nameSuffix|version|namespace|images|replicas|commonLabels|commonAnnotations|patches|components|kubeVersion|apiVersions|ignoreMissingComponents)$/,
+  directory: /^(recurse|include|exclude|jsonnet|disableExtensionFilter)$/,
+};
+
+function isSet(name: string, node: Node | undefined): boolean {
+  if (name === 'jsonnet') return ['extVars', 'tlas', 'libs'].some((key) => isSet(key, get(node, key)));
+  if (node?.kind === 'map') return name === 'valuesObject' || node.fields.size > 0;
+  if (node?.kind === 'list') return node.items.length > 0;
+  return node?.kind === 'scalar' ? Boolean(node.value) : node !== undefined;
 }
+
+const isZero = (tool: Tool, node: Node): boolean =>
+  tool !== 'plugin' &&
+  node.kind !== 'unknown' &&
+  ![...fieldsAt(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
 
 export function detectTool(tree: Tree, folder: string): Tool {
   const isMarker = (name: string): boolean => name.endsWith('Chart.yaml') || KUSTOMIZATION_NAMES.includes(name);
@@ -51,20 +69,26 @@ export function overridePaths(tree: Tree, folder: string, name: string, namespac
 
 export function toolingOf(
   source: Node,
-  overrides: readonly TreeFile[],
+  overrideFiles: readonly TreeFile[],
   detected: Tool | undefined,
   keepsZeroKeys: boolean,
+  isDisabled: (tool: Tool) => boolean = () => false,
 ): Tooling {
-  const settings = overrides.reduce((node, file) => {
-    const patch = readYaml(file).documents.find(({ shape }) => shape === 'map');
-    return mergePatch(node, patch?.node()) ?? node;
-  }, source);
+  const overrides = overrideFiles
+    .map((file) => readYaml(file).documents.find(({ shape }) => shape === 'map'))
+    .map((document) => document?.node())
+    .filter(isPresent);
+  const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
   const keys = [...fieldsAt(settings).keys()].flatMap((key): ToolKey[] => {
     const tool = TOOLS.find((name) => name === key);
     const node = tool && get(settings, tool);
     if (!tool || !node) return [];
-    const found = { tool, node, isZero: tool !== 'plugin' && isZero(node) };
-    return found.isZero && !keepsZeroKeys && get(source, tool) === node ? [] : [found];
+    const found = { tool, node, isZero: isZero(tool, node) };
+    const isFromOverride = get(source, tool) !== node;
+    return found.isZero && !keepsZeroKeys && !isFromOverride ? [] : [found];
   });
-  return { settings, keys, detected, tool: keys.length > 1 ? undefined : (keys[0]?.tool ?? detected) };
+  const enabled = (tool: Tool | undefined): Tool | undefined =>
+    (tool === 'helm' || tool === 'kustomize') && isDisabled(tool) ? 'directory' : tool;
+  const tool = keys.length > 1 ? undefined : enabled(keys[0]?.tool ?? detected);
+  return { overrides, settings, keys, detected: enabled(detected), tool };
 }

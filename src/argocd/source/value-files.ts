@@ -1,14 +1,17 @@
 // Where each of a Helm source's value files and file parameters is looked up.
 import { urlScheme } from '../../golang/git-url.ts';
 import { compileGlob } from '../../golang/glob.ts';
+import { filesBelow } from '../../helm/chart.ts';
 import { hasPlaceholder, placeholderDoubt } from '../../placeholder.ts';
-import { isWithin, joinPath } from '../../tree/paths.ts';
+import { baseName, dirName, isWithin, joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Doubt } from '../../unverified.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
 import type { Feature } from '../version.ts';
+import { isOciUrl } from './repo-url.ts';
+import { rendersNothing } from './spec.ts';
 
 export type Located = Omit<Source, 'valueFiles' | 'contents'>;
 
@@ -24,6 +27,8 @@ export type ValueFileOutcome =
   | { readonly kind: 'unknown-ref'; readonly name: string }
   /** Inside a chart that is not downloaded. */
   | { readonly kind: 'in-registry'; readonly path: string }
+  /** It leaves such a chart. */
+  | { readonly kind: 'outside-chart' }
   /** Its repository or folder was not found, which is said there. */
   | { readonly kind: 'blocked' }
   | { readonly kind: 'unverified'; readonly doubt: Doubt };
@@ -60,49 +65,70 @@ export function substitute(text: string, source: Located): string | undefined {
   return isKnown ? result : undefined;
 }
 
+export const looksLikeGlob = (text: string): boolean => /[*?[]/.test(text);
+
 export function valueFilesOf(
   source: Located,
   siblings: readonly Located[],
   may: (feature: Feature) => boolean,
 ): ValueFile[] {
   const helm = get(source.tooling.settings, 'helm');
+  if (!helm || rendersNothing(source)) return [];
   const list = get(helm, 'valueFiles');
-  const entries = [
-    ...(list?.kind === 'unknown' ? [list] : itemsAt(list)).map((node) => ({ node, parameter: undefined })),
-    ...itemsAt(helm, 'fileParameters').map((item) => ({ node: get(item, 'path'), parameter: stringAt(item, 'name') })),
-  ];
-  return entries.flatMap(({ node, parameter }): ValueFile[] => {
-    if (node?.kind === 'unknown') return [{ node, parameter, outcome: { kind: 'unverified', doubt: node.doubt } }];
-    if (!isText(node) || node.value === '') return [];
-    const name = source.isInList ? /^\$([^/{(][^/]*)/.exec(node.value)?.[1] : undefined;
-    const ref = siblings.find((sibling) => name !== undefined && writtenAt(sibling.ref) === name);
-    if (name !== undefined && !ref) {
-      const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === 'unknown')?.doubt;
-      return [{ node, parameter, outcome: doubt ? { kind: 'unverified', doubt } : { kind: 'unknown-ref', name } }];
-    }
-    const text = substitute(ref ? node.value.slice(`$${name}`.length) || '/' : node.value, source);
-    const isValues = parameter === undefined;
-    const outcome: ValueFileOutcome =
-      text === undefined || hasPlaceholder(text)
-        ? { kind: 'unverified', doubt: placeholderDoubt(node.value) }
-        : locate(text, ref ?? source, ref !== undefined, isValues && /[*?[]/.test(text) && may('valueFileGlobs'));
-    const isForgiven = isValues && isTrue(helm, 'ignoreMissingValueFiles') && may('ignoreMissingValueFiles');
+  const values = (list?.kind === 'unknown' ? [list] : itemsAt(list)).flatMap((node): ValueFile[] => {
+    const entry = entryOf(node, source, siblings, () => may('valueFileGlobs'));
+    if (!entry) return [];
+    const { outcome } = entry;
     const isMissing = outcome.kind === 'absent' || outcome.kind === 'no-match';
-    return [
-      {
-        node,
-        parameter,
-        ref,
-        outcome: isMissing && isForgiven ? { kind: 'found', tree: outcome.tree, paths: [] } : outcome,
-      },
-    ];
+    const isForgiven = isMissing && isTrue(helm, 'ignoreMissingValueFiles') && may('ignoreMissingValueFiles');
+    return [isForgiven ? { ...entry, outcome: { kind: 'found', tree: outcome.tree, paths: [] } } : entry];
   });
+  const parameters = itemsAt(helm, 'fileParameters').flatMap((item): ValueFile[] => {
+    const entry = entryOf(get(item, 'path'), source, siblings, () => false);
+    return entry ? [{ ...entry, parameter: stringAt(item, 'name') }] : [];
+  });
+  return [...values, ...parameters];
 }
 
-function locate(text: string, { revision, folder }: Located, isRef: boolean, isGlob: boolean): ValueFileOutcome {
+/** Under `sources`, all that stands between a leading `$` and the first slash, unless another tool will replace it. */
+function refNameIn(text: string): string | undefined {
+  const name = /^\$([^/]*)/.exec(text)?.[1];
+  if (name === undefined || /^\{ARGOCD_APP_\w+\}/.test(name)) return name;
+  return /^[{(]/.test(name) || hasPlaceholder(name) ? undefined : name;
+}
+
+function entryOf(
+  node: Node | undefined,
+  source: Located,
+  siblings: readonly Located[],
+  takesGlobs: () => boolean,
+): ValueFile | undefined {
+  if (node?.kind === 'unknown') return { node, outcome: { kind: 'unverified', doubt: node.doubt } };
+  if (!isText(node)) return undefined;
+  const name = source.isInList ? refNameIn(node.value) : undefined;
+  const ref = name ? siblings.find((sibling) => writtenAt(sibling.ref) === name) : undefined;
+  if (name !== undefined && !ref) {
+    const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === 'unknown')?.doubt;
+    return { node, outcome: doubt ? { kind: 'unverified', doubt } : { kind: 'unknown-ref', name } };
+  }
+  const text = substitute(ref ? node.value.slice(`$${name}`.length) || '/' : node.value, source);
+  if (text === undefined || hasPlaceholder(text))
+    return { node, ref, outcome: { kind: 'unverified', doubt: placeholderDoubt(node.value) } };
+  return { node, ref, outcome: locate(text, ref ?? source, ref !== undefined, looksLikeGlob(text) && takesGlobs()) };
+}
+
+/** A chart from a Helm repository is unpacked into a folder of its name, which is then the root. */
+function inRegistry(text: string, { repoURL, chart }: Located): ValueFileOutcome {
+  const root = baseName(writtenAt(chart));
+  const leaves = root !== '' && !isOciUrl(writtenAt(repoURL)) && !isWithin(joinPath(root, text), root);
+  return leaves ? { kind: 'outside-chart' } : { kind: 'in-registry', path: text };
+}
+
+function locate(text: string, owner: Located, isRef: boolean, isGlob: boolean): ValueFileOutcome {
+  const { revision, folder } = owner;
   const scheme = urlScheme(text);
   if (scheme) return { kind: 'url', scheme };
-  if (revision.kind === 'registry' && !isRef) return { kind: 'in-registry', path: text };
+  if (revision.kind === 'registry' && !isRef) return inRegistry(text, owner);
   if (revision.kind !== 'found') return { kind: 'blocked' };
   const start = isRef || text.startsWith('/') ? { tree: revision.tree, path: '' } : folder?.kind === 'found' && folder;
   if (!start) return { kind: 'blocked' };
@@ -110,17 +136,20 @@ function locate(text: string, { revision, folder }: Located, isRef: boolean, isG
   const path = joinPath(from, text.replace(/^\/+/, ''));
   const found = tree.lookup(path);
   if (found.kind === 'submodule' || (found.kind === 'outside' && tree !== revision.tree)) {
-    return {
-      kind: 'unverified',
-      doubt: { reason: 'submodule', message: `"${text}" lies across the edge of a submodule` },
-    };
+    const message = `"${text}" lies across the edge of a submodule`;
+    return { kind: 'unverified', doubt: { reason: 'submodule', message } };
   }
   if (found.kind === 'outside') return { kind: 'outside', tree, path, from };
   if (found.kind === 'file') return { kind: 'found', tree, paths: [found.path] };
   if (!isGlob) return { kind: found.kind === 'directory' ? 'directory' : 'absent', tree, path, from };
-  const matches = compileGlob(path, 'doublestar');
-  const fixed = path.slice(0, Math.max(0, path.lastIndexOf('/', path.search(/[*?[{]/))));
-  const paths = tree.files.filter((file) => isWithin(file, fixed) && matches(file)).map((file) => tree.lookup(file));
-  const files = paths.flatMap((match) => (match.kind === 'file' ? [match.path] : []));
-  return files.length > 0 ? { kind: 'found', tree, paths: files } : { kind: 'no-match', tree, path, from };
+  const paths = filesMatching(tree, path);
+  return paths.length > 0 ? { kind: 'found', tree, paths } : { kind: 'no-match', tree, path, from };
+}
+
+function filesMatching(tree: Tree, pattern: string): string[] {
+  const fixed = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
+  const start = tree.lookup(fixed);
+  if (start.kind !== 'directory') return [];
+  const matches = compileGlob(pattern, 'doublestar');
+  return [...filesBelow(tree, start.path)].flatMap(([below, path]) => (matches(joinPath(fixed, below)) ? [path] : []));
 }

@@ -1,10 +1,29 @@
-import { isAtLeast, SYNC_OPTIONS } from '../../argocd/version.ts';
+import { isAtLeast, SYNC_OPTIONS, type Version } from '../../argocd/version.ts';
 import { hasPlaceholder } from '../../placeholder.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
 import { textsAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 
 const SPELLINGS = [...SYNC_OPTIONS].flatMap(([name, { values }]) => values.map((value) => `${name}=${value}`));
+
+/** Empty, or the default of an option that older releases do not read. */
+const HARMLESS = /^(|Prune=true|Delete=true)$/;
+const RESOURCE_OPTIONS = /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/;
+const AS_ANNOTATION = "It works in a resource's argocd.argoproj.io/sync-options annotation. ";
+
+function faultOf(option: string, versions: readonly Version[]): { message: string; advice: string } | undefined {
+  if (HARMLESS.test(option) || hasPlaceholder(option)) return undefined;
+  const [name = ''] = option.split('=');
+  const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name)?.since : undefined;
+  if (!since) {
+    const guess = SPELLINGS.find((spelling) => spelling === `${option}=true`) ?? nearest(option, SPELLINGS);
+    const advice = name === 'Force' ? AS_ANNOTATION : didYouMean(guess);
+    return { message: `"${option}" is not a sync option of an Application`, advice };
+  }
+  if (versions.some((version) => isAtLeast(version, since))) return undefined;
+  const advice = RESOURCE_OPTIONS.test(name) ? AS_ANNOTATION : '';
+  return { message: `the sync option "${option}" needs Argo CD ${since}`, advice };
+}
 
 export const appSyncOption = defineRule({
   id: 'app/sync-option',
@@ -15,26 +34,10 @@ export const appSyncOption = defineRule({
   *check({ apps, versions }) {
     for (const app of apps) {
       for (const at of textsAt(app.spec, 'syncPolicy', 'syncOptions')) {
-        const { value } = at;
-        const [name = ''] = value.split('=');
-        const since = SPELLINGS.includes(value) ? SYNC_OPTIONS.get(name)?.since : undefined;
-        if (
-          (since && versions.some((version) => isAtLeast(version, since))) ||
-          hasPlaceholder(value) ||
-          /^(|Prune=true|Delete=true)$/.test(value)
-        )
-          continue;
-        const isAnnotation =
-          /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/.test(name) && (since || name === 'Force');
-        const advice = isAnnotation
-          ? "It works in a resource's argocd.argoproj.io/sync-options annotation. "
-          : since
-            ? ''
-            : didYouMean(nearest(value, SPELLINGS));
-        const message = since
-          ? `the sync option "${value}" needs Argo CD ${since}`
-          : `"${value}" is not a sync option of an Application`;
-        yield { at, apps: [app], cause: value, message, help: `${advice}Argo CD ignores it without a word.` };
+        const fault = faultOf(at.value, versions);
+        if (!fault) continue;
+        const help = `${fault.advice}Argo CD ignores it without a word.`;
+        yield { at, apps: [app], cause: at.value, message: fault.message, help };
       }
     }
   },

@@ -1,36 +1,70 @@
-import { type Field, mismatchesOf, placesOf, schemaOf } from '../../argocd/crd.ts';
-import type { Declaration } from '../../argocd/declaration.ts';
+import { type Mismatch, placesByName, schemaOf } from '../../argocd/crd.ts';
+import type { ArgoKind, Declaration } from '../../argocd/declaration.ts';
 import { sourceKeysOf } from '../../argocd/source/spec.ts';
 import { featureHolds, formatVersion, isAtLeast, type Version } from '../../argocd/version.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
-import { get, keyOf, type Node } from '../../yaml/node.ts';
+import { fieldsAt, get, itemsAt, keyOf, type Node, textAt } from '../../yaml/node.ts';
 import { type Draft, defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 
 const DROPPED = 'Kubernetes drops the field, or refuses the object under strict validation.';
+const IN_METADATA = /^(finalizers|annotations|labels)$/;
 
-function hintFor(name: string, parent: Field, { kind }: Declaration): string {
-  const names = [...parent.fields.keys()];
-  const guess =
-    nearest(name, names) ??
-    names.find((other) => other.length > 3 && name.toLowerCase().startsWith(other.slice(0, -1).toLowerCase()));
-  const places = placesOf(name, schemaOf(kind));
-  // Of several places, the one nearest to where it was written.
-  const here = parent.path.split('.').at(-1) ?? '';
-  const place =
-    places.find((path) => path.split('.').at(-2) === here) ??
-    places.find((path) => path.includes('template.spec')) ??
-    places[0];
-  if (guess && (guess.toLowerCase() === name.toLowerCase() || !place)) return didYouMean(guess);
-  return place
-    ? `It belongs under ${place}. `
-    : /^(finalizers|annotations|labels)$/.test(name)
-      ? 'It belongs under metadata. '
-      : '';
+/** Of the places that have a field of this name, the fewest steps away from where it was written. */
+function placeFor(name: string, written: string, kind: ArgoKind): string | undefined {
+  const here = written.split('.');
+  const stepsTo = (place: string): number => {
+    const there = place.split('.');
+    const parting = there.findIndex((key, index) => key !== here[index]);
+    return here.length + there.length - 2 * (parting < 0 ? there.length : parting);
+  };
+  return placesByName(schemaOf(kind))
+    .get(name)
+    ?.toSorted((a, b) => stepsTo(a) - stepsTo(b))[0];
 }
 
-const has = ({ since, until }: Field, version: Version): boolean =>
-  (!since || isAtLeast(version, since)) && !(until && isAtLeast({ ...version, minor: version.minor - 1 }, until));
+function hintFor(name: string, path: string, names: readonly string[], kind: ArgoKind): string {
+  const lower = name.toLowerCase();
+  const guess =
+    nearest(name, names) ??
+    names.find((other) => other.length > 3 && lower.startsWith(other.slice(0, -1).toLowerCase()));
+  if (guess?.toLowerCase() === lower) return didYouMean(guess);
+  const place = IN_METADATA.test(name) && path === 'spec' ? 'metadata' : placeFor(name, path, kind);
+  return place ? `It belongs under ${place}. ` : didYouMean(guess);
+}
+
+function describe(mismatch: Mismatch, kind: ArgoKind, versions: readonly Version[]): [string, string] | undefined {
+  const { name, path } = mismatch;
+  switch (mismatch.kind) {
+    case 'unknown':
+      return [
+        `"${name}" is not a field of ${path}, and has no effect`,
+        hintFor(name, path, [...mismatch.parent.fields.keys()], kind) + DROPPED,
+      ];
+    case 'versioned': {
+      const { since, until } = mismatch.field;
+      const problem = until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`;
+      return [`"${name}" ${problem}, and has no effect on ${formatVersion(versions[0] as Version)}`, DROPPED];
+    }
+    case 'not-in-crossplane':
+      return [`Crossplane's provider has no "${name}" under ${path}, so it has no effect`, DROPPED];
+    default:
+      return undefined;
+  }
+}
+
+/** Fields that slipped out of the spec. Any other key there may be meant, as a place for anchors. */
+function* besideSpec({ node, kind, isCrossplane }: Declaration): Generator<Draft> {
+  const [outer, spec] = isCrossplane ? [get(node, 'spec'), 'spec.forProvider'] : [node, 'spec'];
+  for (const [name, value] of fieldsAt(outer)) {
+    const place = schemaOf(kind).fields.has(name) ? spec : IN_METADATA.test(name) && 'metadata';
+    if (!place) continue;
+    const message = `"${name}" stands outside ${place}, and has no effect`;
+    yield { at: keyOf(value), message, help: `It belongs under ${place}. ${DROPPED}` };
+  }
+}
+
+const hasValuesObject = (version: Version): boolean => isAtLeast(version, '2.8');
 
 function* overridden(spec: Node | undefined, versions: readonly Version[]): Generator<Draft> {
   const [winner, ...losers] = spec?.kind === 'map' ? sourceKeysOf(spec) : [];
@@ -42,10 +76,10 @@ function* overridden(spec: Node | undefined, versions: readonly Version[]): Gene
       help: 'Remove one of them.',
     };
   }
-  const list = get(spec, 'sources');
-  for (const source of [get(spec, 'source'), ...(list?.kind === 'list' ? list.items : [])]) {
-    const values = get(source, 'helm', 'values');
-    if (values && values.kind !== 'unknown' && get(source, 'helm', 'valuesObject')) {
+  for (const source of [get(spec, 'source'), ...itemsAt(spec, 'sources')]) {
+    const values = textAt(source, 'helm', 'values');
+    const isOverridden = get(source, 'helm', 'valuesObject')?.kind === 'map' && versions.some(hasValuesObject);
+    if (values && isOverridden) {
       yield {
         at: keyOf(values),
         message: '"values" is ignored, because "valuesObject" is set too',
@@ -62,26 +96,14 @@ export const appUnknownField = defineRule({
   details:
     'Argo CD never sees such a field, so the app runs without it. The help says which name was meant, or where the field belongs.',
   *check(model) {
-    for (const { declaration, blame } of writtenSpecs(model)) {
-      for (const mismatch of mismatchesOf(declaration)) {
-        const { node, name } = mismatch;
-        if (mismatch.kind === 'unknown') {
-          const message = `"${name}" is not a field of ${mismatch.parent.path}, and has no effect`;
-          yield {
-            ...blame,
-            at: keyOf(node),
-            cause: message,
-            message,
-            help: hintFor(name, mismatch.parent, declaration) + DROPPED,
-          };
-        } else if (mismatch.kind === 'versioned' && !model.versions.some((version) => has(mismatch.field, version))) {
-          const { since, until } = mismatch.field;
-          const message = `"${name}" ${until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`}, and has no effect on ${formatVersion(model.versions[0] as Version)}`;
-          yield { ...blame, at: keyOf(node), cause: message, message, help: DROPPED };
-        }
+    for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
+      for (const mismatch of mismatches) {
+        const [message, help = ''] = describe(mismatch, declaration.kind, model.versions) ?? [];
+        if (message) yield { ...blame, at: keyOf(mismatch.node), cause: message, message, help };
       }
       const spec = declaration.kind === 'ApplicationSet' ? get(declaration.spec, 'template', 'spec') : declaration.spec;
-      for (const draft of overridden(spec, model.versions)) yield { ...blame, ...draft };
+      for (const draft of [...besideSpec(declaration), ...overridden(spec, model.versions)])
+        yield { ...blame, ...draft };
     }
   },
 });

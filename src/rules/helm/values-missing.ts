@@ -1,76 +1,89 @@
-import { basisOf, doubtIn } from '../../argocd/application.ts';
+import { basisOf, doubtIn, type Source } from '../../argocd/application.ts';
+import { looksLikeGlob, type ValueFile, type ValueFileOutcome } from '../../argocd/source/value-files.ts';
+import type { Model } from '../../load/model.ts';
 import { joinPath } from '../../tree/paths.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isTrue } from '../../yaml/node.ts';
-import { defineRule, errorIf } from '../rule.ts';
+import { type Draft, defineRule, errorIf } from '../rule.ts';
 import { relativePath } from '../shared/paths.ts';
 import { consequence } from '../shared/sources.ts';
+
+type NotFound = Extract<ValueFileOutcome, { from: string }>;
+
+const WORDS: Readonly<Record<NotFound['kind'], { problem: string; quote: string }>> = {
+  absent: { problem: 'does not exist', quote: 'no such file or directory' },
+  directory: { problem: 'is a folder', quote: 'is a directory' },
+  outside: { problem: 'leaves the repository', quote: 'resolved to outside repository root' },
+  'no-match': { problem: 'matches no file', quote: 'matched no files' },
+};
+
+const USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
+
+function inDownloadedChart(source: Source, { node: at, outcome, parameter }: ValueFile, model: Model): Draft[] {
+  const text = writtenAt(at);
+  if (outcome.kind === 'outside-chart') {
+    const help = USE_A_REF + consequence(source.app, WORDS.outside.quote);
+    return [{ at, sources: [source], message: `"${text}" leaves the downloaded chart`, help }];
+  }
+  if (outcome.kind !== 'in-registry' || joinPath('', outcome.path) === 'values.yaml' || text.startsWith('$')) return [];
+  if (parameter === undefined && isTrue(source.tooling.settings, 'helm', 'ignoreMissingValueFiles')) return [];
+  const meant = [joinPath('', outcome.path), joinPath(at.file.path, `../${outcome.path}`)];
+  if (!meant.some((path) => model.checkout.kind(path) === 'file')) return [];
+  const message = `"${text}" is a file of this repository, but is looked up inside the downloaded chart`;
+  const help = USE_A_REF + consequence(source.app, WORDS.absent.quote);
+  return [{ at, sources: [source], severity: 'warning', message, help }];
+}
+
+/** How the entry would name another path of its tree. */
+function speller(text: string, from: string): (path: string) => string {
+  const root = /^(\$[^/]*)?\//.exec(text)?.[0];
+  return (path) => (root ? root + path : relativePath(from, path));
+}
+
+function misconceptionIn({ node, ref, parameter }: ValueFile, { tree, path, from, kind }: NotFound): string {
+  const text = writtenAt(node);
+  const belowRef = ref?.folder?.kind === 'found' ? joinPath(ref.folder.path, path) : undefined;
+  if (belowRef !== undefined && tree.kind(belowRef) === 'file')
+    return `A ref starts at the repository's root, not at its source's path: write "${speller(text, from)(belowRef)}". `;
+  if (!ref && /^\$[a-z]/.test(text)) return 'A ref works only under "sources". ';
+  if (kind !== 'absent' || !looksLikeGlob(text)) return '';
+  return parameter === undefined ? 'Patterns need Argo CD 3.4. ' : 'A file parameter is never a pattern. ';
+}
+
+function inTree(source: Source, valueFile: ValueFile, outcome: NotFound, model: Model): Draft {
+  const { node: at, ref } = valueFile;
+  const { tree, path, from, kind } = outcome;
+  const { revision } = ref ?? source;
+  const text = writtenAt(at);
+  const where = revision.kind === 'found' && kind !== 'outside' ? ` at ${revision.label}` : '';
+  const advice = misconceptionIn(valueFile, outcome);
+  const isIgnored = tree === model.checkout && model.ignoredPaths.has(path);
+  const mayBeTypo = kind === 'absent' && !advice && !text.includes('$', 1);
+  return {
+    at,
+    sources: [source],
+    doubt: ref && doubtIn(basisOf(ref)),
+    severity: errorIf(!isIgnored),
+    message: `"${text}" ${isIgnored ? 'is ignored by git, so it ' : ''}${WORDS[kind].problem}${where}`,
+    help: advice + consequence(source.app, WORDS[kind].quote),
+    missing: mayBeTypo ? { tree, path, wants: 'file', spell: speller(text, from) } : undefined,
+  };
+}
 
 export const helmValuesMissing = defineRule({
   id: 'helm/values-missing',
   severity: 'error',
   summary: 'Every value file and file parameter must resolve to a file.',
   details:
-    "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning.",
-  *check({ sources, checkout, ignoredPaths }) {
-    for (const source of sources) {
+    "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning. So is a missing file that git ignores.",
+  *check(model) {
+    for (const source of model.sources) {
       // Where the folder is no chart, that is the fault.
       if (source.folder?.kind === 'found' && !source.contents.chart) continue;
-      for (const { node: at, outcome, ref } of source.valueFiles) {
-        const text = writtenAt(at);
-        if (outcome.kind === 'in-registry') {
-          const isLocal =
-            outcome.path !== 'values.yaml' &&
-            !text.startsWith('$') &&
-            [joinPath('', outcome.path.replace(/^\//, '')), joinPath(at.file.path, `../${outcome.path}`)].some(
-              (path) => checkout.kind(path) === 'file',
-            );
-          if (!isLocal || isTrue(source.tooling.settings, 'helm', 'ignoreMissingValueFiles')) continue;
-          const help = `Add this repository as a second source with "ref: values", and start the path with $values/. ${consequence(source.app, 'no such file or directory')}`;
-          yield {
-            at,
-            sources: [source],
-            severity: 'warning',
-            message: `"${text}" is a file of this repository, but is looked up inside the downloaded chart`,
-            help,
-          };
-        }
-        if (!('from' in outcome)) continue;
-        const { tree, path, from, kind } = outcome;
-        const { revision } = ref ?? source;
-        const where = revision.kind === 'found' ? revision.label : '';
-        const problems = {
-          absent: `does not exist at ${where}`,
-          directory: `is a folder at ${where}`,
-          outside: 'leaves the repository',
-          'no-match': `matches no file at ${where}`,
-        };
-        const quotes = {
-          absent: 'no such file or directory',
-          directory: 'is a directory',
-          outside: 'resolved to outside repository root',
-          'no-match': 'matched no files',
-        };
-        const prefix =
-          ref || text.startsWith('$') ? text.slice(0, text.indexOf('/') + 1) : text.startsWith('/') ? '/' : undefined;
-        const spell = (other: string): string => (prefix ? prefix + other : relativePath(from, other));
-        const belowRef = ref?.folder?.kind === 'found' ? joinPath(ref.folder.path, path) : undefined;
-        const isBelowRef = belowRef !== undefined && tree.kind(belowRef) === 'file';
-        const advice = isBelowRef
-          ? `A ref starts at the repository's root, not at its source's path: write "${spell(belowRef)}". `
-          : !ref && /^\$[a-z]/.test(text)
-            ? 'A ref works only under "sources". '
-            : '';
-        yield {
-          at,
-          sources: [source],
-          doubt: ref && doubtIn(basisOf(ref)),
-          severity: errorIf(!(tree === checkout && ignoredPaths.has(path))),
-          message: `"${text}" ${problems[kind]}`,
-          help: advice + consequence(source.app, quotes[kind]),
-          missing:
-            kind === 'absent' && !advice && !text.includes('$', 1) ? { tree, path, wants: 'file', spell } : undefined,
-        };
+      for (const valueFile of source.valueFiles) {
+        const { outcome } = valueFile;
+        if ('from' in outcome) yield inTree(source, valueFile, outcome, model);
+        else yield* inDownloadedChart(source, valueFile, model);
       }
     }
   },

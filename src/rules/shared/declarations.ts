@@ -1,4 +1,5 @@
 import type { App } from '../../argocd/application.ts';
+import { type Mismatch, mismatchesOf } from '../../argocd/crd.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
 import type { Model } from '../../load/model.ts';
 import { groupBy, memoize } from '../../memo.ts';
@@ -7,6 +8,7 @@ import type { Draft } from '../rule.ts';
 
 export interface Written {
   readonly declaration: Declaration;
+  readonly mismatches: readonly Mismatch[];
   /** The apps that a fault in it breaks, and the way to it. */
   readonly blame: Pick<Draft, 'apps' | 'via'>;
 }
@@ -16,10 +18,20 @@ export const writtenSpecs = memoize((model: Model): Written[] => {
   const appsOf = groupBy(model.apps, ({ set, node }) => set?.node ?? node);
   const isOwn = ({ at }: Declaration): boolean => at.file.place !== model.defaultBranch?.tree.place;
   const isPatched = ({ set }: App): boolean => get(set?.spec, 'templatePatch') !== undefined;
-  return [
-    ...model.declarations
-      .filter(isOwn)
-      .map((declaration) => ({ declaration, blame: { apps: appsOf.get(declaration.node), via: declaration.via } })),
-    ...model.apps.filter(isPatched).map((app) => ({ declaration: app, blame: { apps: [app] } })),
-  ];
+  const declared = model.declarations.filter(isOwn).map((declaration) => ({
+    declaration,
+    mismatches: mismatchesOf(declaration, model.versions),
+    blame: { apps: appsOf.get(declaration.node), via: declaration.via },
+  }));
+  const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
+  const patched = model.apps.filter(isPatched).map((app) => {
+    const told = (app.set && ofTemplates.get(app.set.node)) ?? [];
+    const isNew = ({ kind, name, path }: Mismatch): boolean =>
+      !told.some((other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`);
+    // The controller writes the app from Go's types, which hold every required string, if only as an empty one.
+    const matters = ({ kind, name }: Mismatch): boolean => kind !== 'missing' || name === 'repoURL';
+    const mismatches = mismatchesOf(app, model.versions).filter(isNew).filter(matters);
+    return { declaration: app, mismatches, blame: { apps: [app] } };
+  });
+  return [...declared, ...patched];
 });

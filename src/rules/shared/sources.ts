@@ -1,4 +1,5 @@
 import type { App, Source } from '../../argocd/application.ts';
+import type { DirectoryContents } from '../../argocd/source/directory.ts';
 import type { Model } from '../../load/model.ts';
 import { groupBy } from '../../memo.ts';
 
@@ -24,3 +25,11 @@ export const isRawOverTool = ({ tooling, contents }: Source): boolean =>
   tooling.keys[0]?.tool === 'directory' &&
   tooling.detected !== 'directory' &&
   (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === 'syntax' || invalid) ?? false);
+
+/** Each set of files that directory apps select, with the sources that a fault in one of them is told for. */
+export function* plainDirectories(model: Model): Generator<[DirectoryContents, Source[]]> {
+  for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
+    const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
+    if (sources.length > 0) yield [directory, sources];
+  }
+}

@@ -1,9 +1,27 @@
 import { revisionLabel } from '../../argocd/application.ts';
+import type { ManifestFile } from '../../argocd/source/directory.ts';
 import { joinPath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { writtenAt } from '../../yaml/edit.ts';
-import { isTrue, stringAt } from '../../yaml/node.ts';
+import { get, isTrue, type Node, stringAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { isRenderedByPlugin } from '../shared/sources.ts';
+import { plainDirectories } from '../shared/sources.ts';
+
+const mayYield = ({ objects, problem, invalid, doubt }: ManifestFile): boolean =>
+  objects.length > 0 || Boolean(problem ?? invalid ?? doubt);
+
+function likelyCause(tree: Tree, folder: string, settings: Node | undefined): string {
+  const pattern = stringAt(settings, 'include') || stringAt(settings, 'exclude');
+  if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
+  const names = tree.children(folder);
+  const marker = names.find((name) => /^(chart|kustomization)\.ya?ml$/i.test(name));
+  if (marker && settings) return `With "directory" set, ${marker} is read as a plain file. `;
+  if (marker) return `Argo CD looks for Chart.yaml or kustomization.yaml, not ${marker}. `;
+  const kinds = names.map((name) => tree.kind(joinPath(folder, name)));
+  if (kinds.includes('directory') && !isTrue(settings, 'recurse'))
+    return 'Its subfolders are read only with directory.recurse. ';
+  return kinds.includes('symlink') ? 'A link to a folder is not followed. ' : '';
+}
 
 export const sourceEmpty = defineRule({
   id: 'source/empty',
@@ -12,35 +30,25 @@ export const sourceEmpty = defineRule({
   details:
     'To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.',
   *check(model) {
-    for (const source of model.sources) {
-      const { contents, folder, path, ref, tooling } = source;
-      const { directory } = contents;
-      if (
-        !directory ||
-        !path ||
-        ref ||
-        folder?.kind !== 'found' ||
-        directory.unread.length > 0 ||
-        isRenderedByPlugin(source, model)
-      )
-        continue;
-      if (directory.files.some(({ objects, problem, invalid }) => objects.length > 0 || problem || invalid)) continue;
-      const kinds = folder.tree.children(folder.path).map((name) => folder.tree.kind(joinPath(folder.path, name)));
-      const include = stringAt(tooling.settings, 'directory', 'include');
-      const advice = include
-        ? `"${include}" is matched against the whole path below the folder. `
-        : kinds.includes('directory') && !isTrue(tooling.settings, 'directory', 'recurse')
-          ? 'Its subfolders are read only with directory.recurse. '
-          : kinds.includes('symlink')
-            ? 'A link to a folder is not followed. '
-            : '';
-      const message = `"${writtenAt(path)}" holds no manifests at ${revisionLabel(source)}`;
-      yield {
-        at: path,
-        sources: [source],
-        message,
-        help: `${advice}Argo CD would show the app as synced, with no resources.`,
-      };
+    for (const [{ files, unread }, sources] of plainDirectories(model)) {
+      if (unread.length > 0 || files.some(mayYield)) continue;
+      for (const source of sources) {
+        const { folder, path, ref, tooling } = source;
+        // The path of a source with a ref often only says where its value files are.
+        if (!path || ref || folder?.kind !== 'found') continue;
+        const isExplicit = tooling.keys.length > 0;
+        const advice = likelyCause(
+          folder.tree,
+          folder.path,
+          isExplicit ? get(tooling.settings, 'directory') : undefined,
+        );
+        yield {
+          at: path,
+          sources: [source],
+          message: `"${writtenAt(path)}" holds no manifests at ${revisionLabel(source)}`,
+          help: `${advice}Argo CD would show the app as synced, with no resources.`,
+        };
+      }
     }
   },
 });

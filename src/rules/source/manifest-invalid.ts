@@ -1,25 +1,50 @@
-import { defineRule } from '../rule.ts';
-import { isRawOverTool, isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
+import type { Source } from '../../argocd/application.ts';
+import { type Install, mentions } from '../../argocd/install/install.ts';
+import type { Model } from '../../load/model.ts';
+import { get } from '../../yaml/node.ts';
+import { type Draft, defineRule } from '../rule.ts';
+import { consequence, plainDirectories } from '../shared/sources.ts';
+
+const DEFAULT_MOST_BYTES = 10_000_000;
+const SIZE_PARAMETER = 'reposerver.max.combined.directory.manifests.size';
+
+const hasDefaultSize = (install: Install): boolean =>
+  install.settings !== undefined &&
+  !get(install.parameters, SIZE_PARAMETER) &&
+  !mentions(install, '--max-combined-directory-manifests-size') &&
+  !mentions(install, 'MAX_COMBINED_DIRECTORY_MANIFESTS_SIZE');
+
+function tooLarge(source: Source, model: Model): Draft {
+  const message = 'the selected files hold more than the 10 MB that Argo CD reads by default';
+  const quote = 'exceeded max combined manifest file size';
+  const isCertain = model.installsOf(source.app).every(hasDefaultSize);
+  return {
+    at: source.path ?? source.node,
+    sources: [source],
+    message,
+    help: `Split the app, or raise ${SIZE_PARAMETER}. ${consequence(source.app, quote)}`,
+    doubt: isCertain ? undefined : { reason: 'limit', message },
+  };
+}
 
 export const sourceManifestInvalid = defineRule({
   id: 'source/manifest-invalid',
   severity: 'error',
   summary: 'Every file that a directory app selects must load.',
   details:
-    'A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`.',
+    'A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.',
   *check(model) {
-    for (const [{ files }, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
-      const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
-      for (const { invalid } of sources.length > 0 ? files : []) {
+    for (const [{ files }, sources] of plainDirectories(model)) {
+      const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
+      if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge(source, model));
+      for (const { invalid } of files) {
         if (!invalid) continue;
-        const help =
-          "Move the file, or leave it out with directory.exclude. Argo CD would report: Failed to unmarshal: Object 'Kind' is missing";
         yield {
           at: invalid.at,
           sources,
           detail: invalid.message,
           message: `a directory app reads this file as a manifest, but it holds ${invalid.message}`,
-          help,
+          help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${invalid.quote}`,
         };
       }
     }

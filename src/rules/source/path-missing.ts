@@ -4,6 +4,14 @@ import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
+/** A likelier cause than a typo, where the value shows one. */
+function misconceptionIn(path: string): string {
+  if (path !== path.trim()) return 'It starts or ends with white space; a block scalar keeps its last line break. ';
+  if (/[*?]/.test(path)) return 'A path is no pattern: use directory.include, or an ApplicationSet. ';
+  if (path.includes('\\')) return 'Separate folders with "/". ';
+  return path.startsWith('$') ? 'A ref works only in value files and file parameters. ' : '';
+}
+
 export const sourcePathMissing = defineRule({
   id: 'source/path-missing',
   severity: 'error',
@@ -34,7 +42,9 @@ export const sourcePathMissing = defineRule({
         };
       } else {
         const isOnlyHere = tree.place.kind === 'revision' && checkout.lookup(path).kind === 'directory';
-        const advice = isOnlyHere ? 'The checkout has it, but the app tracks another revision. ' : '';
+        const advice = isOnlyHere
+          ? 'The checkout has it, but the app tracks another revision. '
+          : misconceptionIn(at.value);
         const isInSubmodule = source.revision.kind === 'found' && source.revision.tree !== tree;
         const spell = (other: string): string =>
           (at.value.startsWith('./') ? './' : '') + other + (at.value.endsWith('/') ? '/' : '');

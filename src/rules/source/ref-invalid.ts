@@ -1,14 +1,19 @@
 import type { App, Source } from '../../argocd/application.ts';
+import type { ValueFile } from '../../argocd/source/value-files.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { normalizeGitUrl } from '../../golang/git-url.ts';
 import type { Model } from '../../load/model.ts';
+import { unique } from '../../memo.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
+import { repoKey } from '../../tree/repo-url.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { type Draft, defineRule, errorIf, listOf, onValue } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
-function* inNames(app: App): Generator<Draft> {
+function* inNames(app: App, { versions }: Model): Generator<Draft> {
+  // Where a list of one source has no refs, their names are not looked at.
+  if (app.sources.length === 1 && featureHolds(versions, 'loneSourceHasNoRef') !== 'never') return;
   const seen = new Set<string>();
   for (const source of app.sources) {
     const { ref } = source;
@@ -17,7 +22,7 @@ function* inNames(app: App): Generator<Draft> {
       yield {
         ...onValue(source, ref),
         message: `"${ref.value}" is not a valid ref`,
-        help: consequence(app, "sources.ref cannot contain any special characters except '_' and '-'"),
+        help: consequence(app, `sources.ref ${ref.value} cannot contain any special characters except '_' and '-'`),
       };
     } else if (seen.has(ref.value)) {
       yield {
@@ -30,95 +35,73 @@ function* inNames(app: App): Generator<Draft> {
   }
 }
 
-function* inUses(source: Source, { versions }: Model): Generator<Draft> {
+type Fault = Pick<Draft, 'message' | 'help' | 'severity'>;
+
+const urlOf = ({ repoURL }: Pick<Source, 'repoURL'>): string => normalizeGitUrl(writtenAt(repoURL));
+const refsOf = ({ sources }: App): string[] => sources.map(({ ref }) => writtenAt(ref)).filter(Boolean);
+
+function unknownRef(name: string, app: App): Fault {
+  const refs = refsOf(app);
+  const guess = nearest(name, refs);
+  let advice = refs.length > 0 ? `The refs are ${listOf(refs)}. ` : `Add a source with "ref: ${name}". `;
+  if (name.includes('ARGOCD_APP_')) advice = 'Under "sources" a leading $ means a ref: start the path with "./". ';
+  else if (guess) advice = didYouMean(`$${guess}`);
+  return {
+    message: `no source has the ref "${name}"`,
+    help: advice + consequence(app, `source referenced "$${name}"`),
+  };
+}
+
+function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile, model: Model): Fault | undefined {
   const { app } = source;
-  const refs = app.sources.map(({ ref }) => writtenAt(ref)).filter(Boolean);
-  for (const { node, outcome, ref, parameter } of source.valueFiles) {
-    const text = writtenAt(node);
-    const say = (message: string, help: string): Draft => ({ ...onValue(source, node), message, help });
-    if (outcome.kind === 'unknown-ref') {
-      const guess = nearest(outcome.name, refs);
-      const advice =
-        didYouMean(guess && `$${guess}`) ||
-        (refs.length > 0 ? `The refs are ${listOf(refs)}. ` : `Add a source with "ref: ${outcome.name}". `);
-      yield say(
-        `no source has the ref "${outcome.name}"`,
-        advice + consequence(app, `source referenced "$${outcome.name}"`),
-      );
-    } else if (ref && isText(ref.chart)) {
-      yield say(
-        `"${text}" refers to a source with a chart`,
-        consequence(app, "Helm charts are not yet not supported for 'ref' sources"),
-      );
-    } else if (ref && parameter !== undefined && featureHolds(versions, 'fileParameterRefs') === 'never') {
-      yield say('a file parameter can use a ref only from Argo CD 2.13', consequence(app, 'no such file or directory'));
-    } else if (ref && app.sources.length === 1 && featureHolds(versions, 'loneSourceHasNoRef') !== 'never') {
-      const help = `Use a path from the root, starting with a slash. ${consequence(app, "no source has a 'ref' field defined")}`;
-      yield {
-        ...say('from 2.12 to 3.4, a list of one source has no refs', help),
-        severity: errorIf(featureHolds(versions, 'loneSourceHasNoRef')),
-      };
-    } else if (outcome.kind === 'url' && refs.some((name) => text.includes(`$${name}/`))) {
-      yield {
-        ...say(
-          `in "${text}" the ref is not replaced`,
-          'A ref counts only at the very start of an entry; elsewhere it becomes empty.',
-        ),
-        severity: 'warning',
-      };
-    } else if (!source.isInList && outcome.kind === 'in-registry' && /^\$[a-z]/.test(text)) {
-      yield {
-        ...say(
-          `"${text}" starts with a ref, but a single source has none`,
-          'Use "sources", with a second source that has that ref.',
-        ),
-        severity: 'warning',
-      };
-    }
+  const text = writtenAt(node);
+  if (outcome.kind === 'unknown-ref') return app.isPartial ? undefined : unknownRef(outcome.name, app);
+  if (ref && isText(ref.chart)) {
+    const help = consequence(app, "Helm charts are not yet not supported for 'ref' sources");
+    return { message: `"${text}" refers to a source with a chart`, help };
   }
+  if (ref && parameter !== undefined && featureHolds(model.versions, 'fileParameterRefs') === 'never') {
+    // There `$name` becomes empty, which leaves a path from the root of the source's own repository.
+    if (!source.chart && repoKey(writtenAt(ref.repoURL)) === repoKey(writtenAt(source.repoURL))) return undefined;
+    const help = consequence(app, 'no such file or directory');
+    return { message: 'a file parameter can use a ref only from Argo CD 2.13', help };
+  }
+  const hasNoRefs = ref && app.sources.length === 1 ? featureHolds(model.versions, 'loneSourceHasNoRef') : 'never';
+  if (hasNoRefs !== 'never') {
+    const help = `Use a path from the root, starting with a slash. ${consequence(app, "no source has a 'ref' field defined")}`;
+    return { message: 'from 2.12 to 3.4, a list of one source has no refs', help, severity: errorIf(hasNoRefs) };
+  }
+  if (outcome.kind === 'url' && refsOf(app).some((name) => text.includes(`$${name}/`))) {
+    const help = 'A ref counts only at the very start of an entry; elsewhere it becomes empty.';
+    return { message: `in "${text}" the ref is not replaced`, help, severity: 'warning' };
+  }
+  if (!source.isInList && outcome.kind === 'in-registry' && /^\$[a-z]/.test(text)) {
+    const help = 'Use "sources", with a second source that has that ref.';
+    return { message: `"${text}" starts with a ref, but a single source has none`, help, severity: 'warning' };
+  }
+  return undefined;
 }
 
 /** One source can hold only one commit of each repository. */
 function* inRevisions(source: Source, model: Model): Generator<Draft> {
-  const urlOf = ({ repoURL }: Pick<Source, 'repoURL'>): string => normalizeGitUrl(writtenAt(repoURL));
-  const used = [...new Set(source.valueFiles.flatMap(({ ref }) => ref ?? []))].filter(({ repoURL }) => isText(repoURL));
-  for (const [index, ref] of used.entries()) {
+  const { app, revision: own } = source;
+  const used = unique(source.valueFiles.flatMap(({ ref }) => ref ?? [])).filter(
+    ({ repoURL, targetRevision, chart }) => isText(repoURL) && targetRevision?.kind !== 'unknown' && !chart,
+  );
+  for (const ref of used) {
     const { revision, targetRevision } = ref;
-    const at = targetRevision ?? ref.node;
+    const blame = { at: targetRevision ?? ref.node, sources: [source] };
     const name = writtenAt(targetRevision);
-    const earlier = used
-      .slice(0, index)
-      .find(
-        (other) =>
-          urlOf(other) === urlOf(ref) &&
-          other.targetRevision?.kind !== 'unknown' &&
-          writtenAt(other.targetRevision) !== name,
-      );
-    if (earlier && at.kind !== 'unknown') {
-      yield {
-        at,
-        sources: [source],
-        message: `two refs name one repository at "${writtenAt(earlier.targetRevision)}" and at "${name}"`,
-        help: consequence(source.app, 'cannot reference multiple revisions for the same repository'),
-      };
+    const firstName = writtenAt(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
+    if (firstName !== name) {
+      const help = consequence(app, 'cannot reference multiple revisions for the same repository');
+      yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name}"`, help };
+    } else if (own.kind === 'found' && revision.kind === 'found' && urlOf(source) === urlOf(ref)) {
+      if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
+      const message = `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`;
+      const quote = 'cannot reference a different revision of the same repository';
+      yield { ...blame, message, help: `Give both the same targetRevision. ${consequence(app, quote)}` };
     }
-    const own = source.revision;
-    if (
-      earlier ||
-      own.kind !== 'found' ||
-      revision.kind !== 'found' ||
-      urlOf(source) !== urlOf(ref) ||
-      own.tree === revision.tree
-    )
-      continue;
-    if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
-    const help = `Give both the same targetRevision. ${consequence(source.app, 'cannot reference a different revision of the same repository')}`;
-    yield {
-      at,
-      sources: [source],
-      message: `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`,
-      help,
-    };
   }
 }
 
@@ -127,11 +110,15 @@ export const sourceRefInvalid = defineRule({
   severity: 'error',
   summary: "A `ref`, and each `$ref/` that uses it, must follow Argo CD's rules.",
   details:
-    'Under `sources`, any value file that starts with `$` is a ref. Its name must be declared once, on a git source, and one chart can use only one commit of each repository.',
+    'Under `sources`, any value file that starts with `$` is a ref. Its name must be declared once, on a git source, and one chart can use only one commit of each repository. A ref that stands where it is not replaced, as after a URL scheme, is a warning.',
   *check(model) {
-    for (const app of model.apps) yield* inNames(app);
+    for (const app of model.apps) yield* inNames(app, model);
     for (const source of model.sources) {
-      if (source.valueFiles.length > 0) yield* [...inUses(source, model), ...inRevisions(source, model)];
+      for (const valueFile of source.valueFiles) {
+        const fault = faultInUse(source, valueFile, model);
+        if (fault) yield { ...onValue(source, valueFile.node), ...fault };
+      }
+      if (source.valueFiles.length > 0) yield* inRevisions(source, model);
     }
   },
 });

@@ -5,6 +5,8 @@ import { isText } from '../../yaml/node.ts';
 import { type Draft, defineRule, errorIf, onValue } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
+const CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
+
 export const sourceRepoUrl = defineRule({
   id: 'source/repo-url',
   severity: 'error',
@@ -12,7 +14,7 @@ export const sourceRepoUrl = defineRule({
   details:
     '`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.',
   *check({ sources, repositories, versions }) {
-    const helmUrls = [...repositories.filter(({ type }) => type === 'helm').map(({ url }) => url)];
+    const helmUrls = repositories.filter(({ type }) => type === 'helm').map(({ url }) => url);
     const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
     for (const source of sources) {
       const { repoURL, chart, path, app } = source;
@@ -30,11 +32,11 @@ export const sourceRepoUrl = defineRule({
         if (featureHolds(versions, 'ociSources') !== 'never') continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice('oci://'.length)}". ` : '';
         yield say('is an OCI source, which needs Argo CD 3.1', advice, 'unsupported scheme "oci"');
-      } else if (isText(chart) && /\.git\/?$|^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/.test(url)) {
+      } else if (isText(chart) && (CERTAINLY_GIT.test(url) || /\.git\/?$/.test(url))) {
         const advice = 'For a chart that is kept in git, write "path" in place of "chart". ';
         yield {
           ...say('is a git repository, but "chart" needs a Helm repository', advice, 'not a valid chart repository'),
-          severity: errorIf(!/^https?:/.test(url) || url.includes('//github.com/')),
+          severity: errorIf(CERTAINLY_GIT.test(url)),
         };
       } else if (!chart && path && helmRepositories.has(repoKey(url))) {
         const advice = 'Write "chart" in place of "path". ';

@@ -1,20 +1,29 @@
+import type { Source } from '../../argocd/application.ts';
 import { isSwitchedOn, mentions } from '../../argocd/install/install.ts';
+import { rendersNothing } from '../../argocd/source/spec.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { dirName } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { defineRule } from '../rule.ts';
 import { sourcesBy } from '../shared/sources.ts';
 
 /** The test is lexical: the target must not step above the root at any point. */
 function escapes(link: string, target: string): boolean {
+  if (target.startsWith('/')) return true;
   let depth = dirName(link).split('/').filter(Boolean).length;
-  const step = (segment: string): number => (segment === '..' ? -1 : segment === '.' || segment === '' ? 0 : 1);
-  return (
-    target.startsWith('/') ||
-    target.split('/').some((segment) => {
-      depth += step(segment);
-      return depth < 0;
-    })
-  );
+  for (const segment of target.split('/')) {
+    if (segment === '..') depth--;
+    else if (segment !== '.' && segment !== '') depth++;
+    if (depth < 0) return true;
+  }
+  return false;
+}
+
+/** A source that only has a ref is checked out, and scanned, when another one uses it. */
+function scannedTree(source: Source): Tree | undefined {
+  const isUsed = ({ valueFiles }: Source): boolean => valueFiles.some(({ ref }) => ref?.node === source.node);
+  const isCheckedOut = !rendersNothing(source) || source.app.sources.some(isUsed);
+  return isCheckedOut && source.revision.kind === 'found' ? source.revision.tree : undefined;
 }
 
 export const sourceSymlinkEscape = defineRule({
@@ -32,9 +41,7 @@ export const sourceSymlinkEscape = defineRule({
         !mentions(install, 'ALLOW_OUT_OF_BOUNDS_SYMLINKS'),
     );
     if (!isScanned) return;
-    for (const [{ links, place }, sources] of sourcesBy(model, ({ revision }) =>
-      revision.kind === 'found' ? revision.tree : undefined,
-    )) {
+    for (const [{ links, place }, sources] of sourcesBy(model, scannedTree)) {
       for (const [path, target] of links) {
         if (!escapes(path, target)) continue;
         yield {

@@ -13,7 +13,7 @@ export const sourceTracksPrBranch = defineRule({
       yield {
         ...onValue(source, source.targetRevision),
         message: `"${ownBranch}" is the branch of this change, which usually disappears after the merge`,
-        help: `Track the branch that it merges into. Argo CD would then report: unable to resolve '${ownBranch}' to a commit SHA`,
+        help: `Track the branch that it merges into. Once the branch is gone, Argo CD would report: unable to resolve '${ownBranch}' to a commit SHA`,
       };
     }
   },

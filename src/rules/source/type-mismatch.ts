@@ -1,11 +1,61 @@
-import { revisionLabel } from '../../argocd/application.ts';
+import { revisionLabel, type Source } from '../../argocd/application.ts';
+import { rendersNothing } from '../../argocd/source/spec.ts';
 import { isChart } from '../../helm/chart.ts';
 import { kustomizationFilesIn } from '../../kustomize/file.ts';
+import type { KubeObject } from '../../kustomize/objects.ts';
 import { groupOf } from '../../kustomize/resource.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { writtenAt } from '../../yaml/edit.ts';
-import { keyOf } from '../../yaml/node.ts';
+import { keyOf, stringAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { consequence, isRawOverTool, isRenderedByPlugin } from '../shared/sources.ts';
+
+interface Fault {
+  readonly message: string;
+  readonly advice: string;
+  readonly quote: string;
+}
+
+const isAppliedKustomization = ({ head, body }: KubeObject): boolean =>
+  groupOf(head) === 'kustomize.config.k8s.io' &&
+  stringAt(body(), 'metadata', 'annotations', 'argocd.argoproj.io/hook') !== 'Skip';
+
+function missingFile({ tooling }: Source, tree: Tree, folder: string, where: string): Fault | undefined {
+  if (tooling.tool === 'kustomize' && kustomizationFilesIn(tree, folder).length === 0) {
+    return {
+      message: `kustomize is set, but ${where} has no kustomization`,
+      advice: 'Remove the key, or add a kustomization.yaml. ',
+      quote: "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'",
+    };
+  }
+  if (tooling.tool !== 'helm' || isChart(tree, folder)) return undefined;
+  const quote = 'error reading helm chart from';
+  if (tooling.keys.length > 0) {
+    const advice = 'Remove the key, or point at the chart. ';
+    return { message: `helm is set, but ${where} has no Chart.yaml`, advice, quote };
+  }
+  const message = `a file whose name ends in Chart.yaml makes ${where} a chart, but it has no Chart.yaml`;
+  return { message, advice: 'Rename that file. ', quote };
+}
+
+function readAsPlain(source: Source, where: string): Fault | undefined {
+  const { tooling, contents, app } = source;
+  const [key] = tooling.keys;
+  // An empty key lasts only until the provider has created the app, so nothing is applied under it.
+  const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
+  const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
+  if (applied) {
+    const name = applied.place.kind === 'foreign' ? 'a kustomization' : applied.path;
+    return {
+      message: `${where} is read as plain files, so ${name} is applied as a resource`,
+      advice: key ? 'Remove the key, or exclude that file. ' : 'Name the file kustomization.yaml. ',
+      quote: 'The Kubernetes API could not find kustomize.config.k8s.io/Kustomization',
+    };
+  }
+  if (!isRawOverTool(source)) return undefined;
+  const message = `directory is set, so the ${tooling.detected} files in ${where} are read as plain manifests`;
+  return { message, advice: 'Remove the key. ', quote: 'Failed to unmarshal' };
+}
 
 export const sourceTypeMismatch = defineRule({
   id: 'source/type-mismatch',
@@ -15,56 +65,26 @@ export const sourceTypeMismatch = defineRule({
     'Any of `helm`, `kustomize`, `directory` and `plugin` turns detection off, also when it comes from an `.argocd-source.yaml`. Under `source`, a key with no settings does not count.',
   *check(model) {
     for (const source of model.sources) {
-      const { tooling, folder, app, contents, chart } = source;
-      const [first, second] = tooling.keys.filter(({ node }) => node.kind !== 'unknown');
+      const { tooling, folder, app } = source;
+      if (rendersNothing(source)) continue;
+      const known = tooling.keys.filter(({ node }) => node.kind !== 'unknown');
+      const [first, second] = known;
       if (first && second) {
-        const help = `Keep one. ${consequence(app, 'multiple application sources defined')}`;
         yield {
           at: keyOf(second.node),
           sources: [source],
           standsAlone: true,
           message: `the source sets both ${first.tool} and ${second.tool}`,
-          help,
+          help: `Keep one. ${consequence(app, 'multiple application sources defined')}`,
         };
       }
-      if (second || chart || folder?.kind !== 'found' || tooling.keys.length > Number(first !== undefined)) continue;
-      const at = first ? keyOf(first.node) : (source.path ?? source.node);
+      if (second || folder?.kind !== 'found' || known.length < tooling.keys.length) continue;
       const where = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
-      const say = (message: string, advice: string, quote: string) => ({
-        at,
-        sources: [source],
-        message,
-        help: advice + consequence(app, quote),
-      });
-      const applied = contents.directory?.files.find(({ objects }) =>
-        objects.some(({ head }) => groupOf(head) === 'kustomize.config.k8s.io'),
-      );
-      if (first?.tool === 'helm' && !isChart(folder.tree, folder.path)) {
-        yield say(
-          `helm is set, but ${where} has no Chart.yaml`,
-          'Remove the key, or point at the chart. ',
-          'error reading helm chart from <path>/Chart.yaml',
-        );
-      } else if (first?.tool === 'kustomize' && kustomizationFilesIn(folder.tree, folder.path).length === 0) {
-        yield say(
-          `kustomize is set, but ${where} has no kustomization`,
-          'Remove the key, or add a kustomization.yaml. ',
-          "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'",
-        );
-      } else if (applied && !isRenderedByPlugin(source, model)) {
-        const message = `${where} is read as plain files, so ${applied.file.place.kind === 'foreign' ? 'a kustomization' : applied.file.path} is applied as a resource`;
-        yield say(
-          message,
-          first ? 'Remove the key, or exclude that file. ' : 'Name the file kustomization.yaml. ',
-          'The Kubernetes API could not find kustomize.config.k8s.io/Kustomization',
-        );
-      } else if (isRawOverTool(source)) {
-        yield say(
-          `directory is set, so the ${tooling.detected} files in ${where} are read as plain manifests`,
-          'Remove the key. ',
-          'Failed to unmarshal',
-        );
-      }
+      const fault = missingFile(source, folder.tree, folder.path, where) ?? readAsPlain(source, where);
+      // Only without a key can a plugin take the source.
+      if (!fault || (!first && isRenderedByPlugin(source, model))) continue;
+      const at = first ? keyOf(first.node) : (source.path ?? source.node);
+      yield { at, sources: [source], message: fault.message, help: fault.advice + consequence(app, fault.quote) };
     }
   },
 });

@@ -1,15 +1,23 @@
+import type { Entry } from '../../kustomize/kustomization.ts';
 import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
-import { isTemplateAt } from '../../placeholder.ts';
+import { isTemplateAt, opaqueDoubt } from '../../placeholder.ts';
+import type { TreeFile } from '../../tree/tree.ts';
+import type { Doubt } from '../../unverified.ts';
 import type { Problem } from '../../yaml/document.ts';
 import { readYaml, sourceOf } from '../../yaml/read.ts';
 import { type Draft, defineRule } from '../rule.ts';
-import { isRawOverTool, isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
+import { setFaults } from '../shared/sets.ts';
+import { isRenderedByPlugin, plainDirectories } from '../shared/sources.ts';
 import { isBuiltByArgo, within } from '../shared/uses.ts';
 
+const AS_MANIFEST = 'Argo CD would report: Failed to unmarshal';
+const AS_SETTINGS = 'Argo CD would report: error converting YAML to JSON';
+const IN_KUSTOMIZE = 'Kustomize would report: MalformedYAMLError';
+
 /** `mayBeTemplate`: nothing here reads the file as it is, so another tool may render it first. */
-function describe({ kind, at, message }: Problem, quote: string, mayBeTemplate: boolean): Draft {
-  const draft = { at, message: `not valid YAML: ${message}`, help: quote, detail: message.replace(/\d+/g, '') };
+function describe({ kind, at, message }: Problem, help: string, mayBeTemplate: boolean): Draft {
+  const draft = { at, message: `not valid YAML: ${message}`, help, detail: message.replace(/\d+/g, '') };
   if (kind === 'limit') return { ...draft, doubt: { reason: 'limit', message } };
   const isTemplate = mayBeTemplate && isTemplateAt(at);
   return isTemplate
@@ -17,67 +25,73 @@ function describe({ kind, at, message }: Problem, quote: string, mayBeTemplate: 
     : draft;
 }
 
+const notRead = (file: TreeFile, doubt: Doubt): Draft => ({
+  at: { file: sourceOf(file), start: 0, end: 0 },
+  message: doubt.message,
+  help: '',
+  doubt,
+});
+
+/** Of a file of settings, only the first document is read. */
+const settingsProblem = (file: TreeFile): Problem | undefined => readYaml(file).documents[0]?.problem;
+
+function problemOf({ target, role, field }: Entry): Problem | undefined {
+  if (role === 'data') {
+    const isYaml = /replacements|[vV]aluesFile|configurations/.test(field);
+    return isYaml && target.kind === 'file' ? settingsProblem(target.file) : undefined;
+  }
+  if (target.kind === 'file') return readObjects(readYaml(target.file)).problem;
+  return target.kind === 'inline' ? readObjects(target.yaml).problem : undefined;
+}
+
 function* inKustomizations(model: Model): Generator<Draft> {
-  const quote = 'Kustomize would report: MalformedYAMLError';
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
-    const problems = entries.map(({ target, role, field }) => {
-      const yaml = target.kind === 'file' ? target.file : undefined;
-      if (role === 'data')
-        return yaml && /replacements|aluesFile|configurations/.test(field)
-          ? readYaml(yaml).documents[0]?.problem
-          : undefined;
-      const objects = yaml
-        ? readObjects(readYaml(yaml))
-        : target.kind === 'inline'
-          ? readObjects(target.yaml)
-          : undefined;
-      return objects?.problem;
-    });
-    for (const problem of [file?.problem, ...problems]) {
-      if (problem) yield within(use, describe(problem, quote, !isBuiltByArgo(use, model)));
+    for (const problem of [file?.problem, ...entries.map(problemOf)]) {
+      if (problem) yield within(use, describe(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)));
     }
   }
 }
 
-const DECLARES_APP = /^kind:\s*["']?Application(Set)?\b/m;
+function* inDirectories(model: Model): Generator<Draft> {
+  for (const [{ files }, sources] of plainDirectories(model)) {
+    for (const { file, problem, doubt } of files) {
+      if (doubt) yield { ...notRead(file, doubt), sources };
+      if (problem) yield { ...describe(problem, AS_MANIFEST, false), sources };
+    }
+  }
+}
+
+function* inSettings(model: Model): Generator<Draft> {
+  for (const source of model.sources) {
+    for (const file of source.contents.yamlFiles ?? []) {
+      const doubt = opaqueDoubt(file);
+      const problem = doubt ? undefined : settingsProblem(file);
+      if (doubt) yield { ...notRead(file, doubt), sources: [source] };
+      if (problem) yield { ...describe(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+    }
+  }
+}
+
+const declaresApp = (text: string): boolean =>
+  /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
 
 export const yamlSyntax = defineRule({
   id: 'yaml/syntax',
   severity: 'error',
   summary: 'A file that Argo CD, kustomize or Helm would read must parse.',
   details:
-    "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template is unverified.",
+    "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
   *check(model) {
-    const quote = 'Argo CD would report: Failed to unmarshal';
-    const read = new Set<string>();
-    yield* inKustomizations(model);
-    for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
-      const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
-      for (const { problem, file } of sources.length > 0 ? directory.files : []) {
-        if (problem) yield { ...describe(problem, quote, false), sources };
-        if (problem && file.place === model.checkout.place) read.add(file.path);
-      }
-    }
-    for (const source of model.sources) {
-      for (const file of source.contents.yamlFiles ?? []) {
-        const problem = readYaml(file).documents[0]?.problem;
-        const draft =
-          problem &&
-          describe(problem, 'Argo CD would report: error converting YAML to JSON', isRenderedByPlugin(source, model));
-        if (draft) yield { ...draft, sources: [source] };
-      }
-    }
+    const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
+    yield* loaded;
+    yield* setFaults(model, 'syntax');
+    const told = new Set(loaded.map(({ at }) => at.file));
     for (const file of model.looseFiles) {
-      const { text } = sourceOf(file);
-      if (
-        read.has(file.path) ||
-        !DECLARES_APP.test(text) ||
-        !/^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text)
-      )
-        continue;
+      const source = sourceOf(file);
+      if (told.has(source) || !declaresApp(source.text)) continue;
       const problem = readYaml(file).documents.find((document) => document.problem)?.problem;
-      if (problem) yield describe(problem, quote, true);
+      if (problem) yield describe(problem, AS_MANIFEST, true);
     }
   },
 });

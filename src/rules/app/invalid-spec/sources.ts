@@ -1,0 +1,90 @@
+// What Argo CD demands of sources beyond their CRD.
+import type { App, Source } from '../../../argocd/application.ts';
+import { fieldOf, rendersNothing } from '../../../argocd/source/spec.ts';
+import { featureHolds, type Holds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
+import type { Model } from '../../../load/model.ts';
+import { get, isText } from '../../../yaml/node.ts';
+import { type Draft, errorIf } from '../../rule.ts';
+import { consequence } from '../../shared/sources.ts';
+
+const REQUIRED = 'spec.source.repoURL and either spec.source.path or spec.source.chart are required';
+const REQUIRED_IN_LIST = 'spec.source.repoURL and either source.path, source.chart, or source.ref are required';
+
+const isFrom = (versions: readonly Version[], release: string): Holds =>
+  holds(versions, (version) => isAtLeast(version, release));
+
+function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isInList }: Source): Generator<Draft> {
+  const required = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
+  const emptyUrl = repoURL ? undefined : get(node, 'repoURL');
+  if (emptyUrl) yield { at: emptyUrl, message: 'repoURL is empty', help: required };
+  // The path of a dry source may be empty, and the CRD tells when it is absent.
+  const isDry = node === get(app.spec, 'sourceHydrator', 'drySource');
+  if (!path && !chart && !(ref && isInList) && !isDry) {
+    const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
+    const message = 'the source has neither a path nor a chart';
+    yield { at: get(node, 'path') ?? node, detail: 'path', message, help: advice + required };
+  }
+  if (isText(chart) && !targetRevision) {
+    yield {
+      at: get(node, 'targetRevision') ?? node,
+      detail: 'targetRevision',
+      message: 'a chart needs a targetRevision',
+      help: consequence(app, 'spec.source.targetRevision is required if the manifest source is a helm chart'),
+    };
+  }
+}
+
+function* inHelmVersion(source: Source, versions: readonly Version[]): Generator<Draft> {
+  const at = fieldOf(source.tooling.settings, 'helm', 'version');
+  if (!isText(at) || at.value === 'v3' || rendersNothing(source)) return;
+  const feature = at.value === 'v2' ? 'helmV2' : at.value === 'v4' ? 'helmV4' : undefined;
+  const isKnown = feature ? featureHolds(versions, feature) : 'never';
+  if (isKnown === 'always') return;
+  yield {
+    at,
+    sources: [source],
+    severity: errorIf(isKnown === 'never'),
+    message: `"${at.value}" is not a Helm version that ${isKnown === 'never' ? 'this' : 'every'} Argo CD has`,
+    help: `Remove it. ${consequence(source.app, `version '${at.value}' is not supported`)}`,
+  };
+}
+
+function* inHydrator(app: App, versions: readonly Version[]): Generator<Draft> {
+  const hydrator = get(app.spec, 'sourceHydrator');
+  if (!hydrator || featureHolds(versions, 'sourceHydrator') === 'never') return;
+  for (const key of ['syncSource', 'hydrateTo']) {
+    const at = get(hydrator, key, 'targetBranch');
+    if (!isText(at) || at.value !== '') continue;
+    const help = consequence(app, `spec.sourceHydrator.${key}.targetBranch is required`);
+    yield { at, message: 'targetBranch is empty', help };
+  }
+  const path = get(hydrator, 'syncSource', 'path');
+  const isRefused = isText(path) && /^[./]?$/.test(path.value) ? isFrom(versions, '3.2') : 'never';
+  if (!path || isRefused === 'never') return;
+  const help = 'Name a folder. From Argo CD 3.2, Kubernetes would refuse it with: in body should match';
+  yield { at: path, severity: errorIf(isRefused), message: 'the sync path is the root of the repository', help };
+}
+
+/** Only Argo CD's API minds a repeated name, and Crossplane goes through it. */
+function* inSourceNames(app: App, versions: readonly Version[]): Generator<Draft> {
+  const isRefused = app.isCrossplane && !app.set ? isFrom(versions, '2.14') : 'never';
+  const names = isRefused === 'never' ? [] : app.sources.map(({ node }) => fieldOf(node, 'name')).filter(isText);
+  for (const at of names) {
+    if (names.find(({ value }) => value === at.value) === at) continue;
+    const help = consequence(app, `has duplicate source name: ${at.value}`);
+    yield { at, severity: errorIf(isRefused), message: `two sources are named "${at.value}"`, help };
+  }
+}
+
+export function* inSources(app: App, { versions }: Model): Generator<Draft> {
+  if (app.isPartial) return;
+  if (app.spec?.kind === 'map' && app.sources.length === 0 && !get(app.spec, 'sourceHydrator')) {
+    const help = consequence(app, REQUIRED);
+    yield { at: app.spec, detail: 'source', message: 'the Application has no source', help };
+  }
+  for (const source of app.sources) {
+    if (source.node.kind === 'map') yield* [...inLocation(source), ...inHelmVersion(source, versions)];
+  }
+  yield* inHydrator(app, versions);
+  yield* inSourceNames(app, versions);
+}

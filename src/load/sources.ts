@@ -76,12 +76,8 @@ export class SourceLoader {
     const detected = found && detectTool(found.tree, found.path);
     // Through the API, and in a list of sources, a tool's key counts even when it is empty.
     const keepsZeroKeys = app.isCrossplane || (spec.isInList && !this.assumptions.may('emptyToolKeysDroppedInSources'));
-    const usable =
-      detected && detected !== 'directory' && this.assumptions.isToolDisabled(detected) ? 'directory' : detected;
-    return {
-      source: { ...spec, app, revision, folder, tooling: toolingOf(spec.node, overrides, usable, keepsZeroKeys) },
-      overrides,
-    };
+    const tooling = toolingOf(spec.node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
+    return { source: { ...spec, app, revision, folder, tooling }, overrides };
   }
 
   private async revisionOf({ node, repoURL, targetRevision, chart }: SourceSpec, app: App): Promise<Revision> {

@@ -208,7 +208,11 @@ export class Worklist {
     }
     const hasValuesHere = valueFiles.some(({ outcome }) => outcome.kind === 'found' && outcome.tree === home);
     const hasInlineValues = ['values', 'valuesObject'].some((key) => get(tooling.settings, 'helm', key));
-    if (!contents.chart || !(isHome || hasValuesHere || hasInlineValues) || !(await yieldsArgoObjects(contents.chart)))
+    if (
+      !contents.chart ||
+      !(isHome || hasValuesHere || hasInlineValues) ||
+      !(await yieldsArgoObjects(contents.chart, contents.yamlFiles))
+    )
       return [];
     return [this.chart(contents.chart, await releaseOfSource(source), source.app.doubt !== undefined, origin)];
   }

@@ -43,6 +43,7 @@ function toFinding(group: readonly Judged[], model: Model, causes: Causes | unde
   const guess = missing && (cause?.renamedTo ?? nearestPath(missing));
   const isSafe = cause?.renamedTo ? cause.isProven : guess?.toLowerCase() === missing?.path.toLowerCase();
   const spelling = guess === undefined ? undefined : missing?.spell(guess);
+  const hint = missing ? didYouMean(spelling) || 'Add it, or correct the path. ' : '';
   const position = positionOf(at);
   const others = group.slice(1).filter((other) => other.at.file !== at.file || other.at.start !== at.start);
   const links = [
@@ -63,7 +64,7 @@ function toFinding(group: readonly Judged[], model: Model, causes: Causes | unde
     rule,
     severity,
     message: maskCredentials(judged.message) + more,
-    help: maskCredentials(didYouMean(spelling) + judged.help),
+    help: maskCredentials(hint + judged.help),
     ...position,
     apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
     related: related.filter(isElsewhere),

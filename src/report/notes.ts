@@ -34,11 +34,11 @@ export function coverageNotes(
 ): string[] {
   const { checkout, isSelf } = model;
   if (counts.sources === 0) {
-    const why = 'No Application or ApplicationSet was found';
+    const why = model.sets.length > 0 ? 'No ApplicationSet generates an app' : 'No Application was found';
     return [
       counts.kustomizations > 0
         ? `${why}, so only the kustomizations were checked.`
-        : `Nothing was checked. ${why}, and no kustomization.`,
+        : `Nothing was checked. ${why}, and there is no kustomization.`,
     ];
   }
   const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(writtenAt(repoURL).trim()));

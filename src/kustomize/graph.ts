@@ -1,4 +1,5 @@
 import { cached } from '../memo.ts';
+import { opaqueDoubt } from '../placeholder.ts';
 import type { Tree } from '../tree/tree.ts';
 import { itemsAt, type Mapping, type Node, textAt } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
@@ -7,7 +8,7 @@ import { type KustomizationFile, kustomizationFilesIn, readKustomizationFile } f
 import { basesOf, type Entry, type Kustomization, type PluginConfig } from './kustomization.ts';
 import { readObjects } from './objects.ts';
 import { referencesOf, referencesOfBuiltin } from './references.ts';
-import { isLfsPointer, lfsDoubt, type Remotes, type Root, resolveEntry } from './resolve.ts';
+import { type Remotes, type Root, resolveEntry } from './resolve.ts';
 
 type Draft = { -readonly [Key in keyof Kustomization]: Kustomization[Key] };
 
@@ -58,9 +59,8 @@ export class KustomizeGraph {
   private async read(draft: Draft): Promise<void> {
     const found = draft.tree.lookup(draft.paths[0] ?? '');
     const file = await draft.tree.read(found.kind === 'file' ? found.path : '');
-    if ('reason' in file) draft.doubt = file;
-    else if (isLfsPointer(file)) draft.doubt = lfsDoubt(file);
-    else await this.list(draft, readKustomizationFile(file));
+    draft.doubt = 'reason' in file ? file : opaqueDoubt(file);
+    if (!('reason' in file || draft.doubt)) await this.list(draft, readKustomizationFile(file));
   }
 
   private async list(draft: Draft, file: KustomizationFile): Promise<void> {

@@ -3,7 +3,7 @@ import { get, itemsAt, type Node, stringAt, textAt, textsAt } from '../yaml/node
 import { splitFileSource } from './file.ts';
 import type { Reference, Role } from './kustomization.ts';
 
-export const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'] as const;
+const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'] as const;
 
 class References {
   readonly all: Reference[] = [];

@@ -85,6 +85,8 @@ function splitAfterTwo(text: string): [string?, string?] {
 function peel(text: string): Omit<GitBase, 'cloneUrl'> {
   const [address, query] = cut(cut(text, '#')[0], '?');
   const pairs = query.split('&').filter((pair) => !isBadPair(pair));
+  // Nor has `name:rest` a path, since that is a scheme.
+  if (/^[a-z][a-z\d+.-]*:(?!\/)/i.test(address)) return { path: '', ...readQuery(pairs) };
   try {
     return { path: decodeURIComponent(address.replace(/^\/\/[^/]*/, '')), ...readQuery(pairs) };
   } catch {

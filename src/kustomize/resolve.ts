@@ -1,7 +1,7 @@
 // Where one entry leads: inline text, a file, a folder, or another repository.
-import { hasPlaceholder, placeholderDoubt } from '../placeholder.ts';
+import { hasPlaceholder, opaqueDoubt, placeholderDoubt } from '../placeholder.ts';
 import { isWithin, joinPath } from '../tree/paths.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { Resolution } from '../tree/workspace-types.ts';
 import type { Doubt } from '../unverified.ts';
 import { parseEmbedded } from '../yaml/read.ts';
@@ -29,16 +29,6 @@ export interface Root {
 
 const unverified = (doubt: Doubt): Target => ({ kind: 'unverified', doubt });
 const takesFolder = ({ role }: Reference): boolean => role !== 'patch' && role !== 'data';
-
-const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n/;
-
-export const isLfsPointer = ({ bytes }: TreeFile): boolean =>
-  bytes.length < 1024 && LFS_POINTER.test(bytes.toString('latin1'));
-
-export const lfsDoubt = ({ path }: TreeFile): Doubt => ({
-  reason: 'unreadable',
-  message: `"${path}" is a Git LFS pointer, and its content is kept elsewhere`,
-});
 
 export async function resolveEntry(root: Root, reference: Reference): Promise<Entry> {
   const { path } = reference;
@@ -86,7 +76,9 @@ async function resolvePath(
     if (isClone || reference.role === 'component') return missing('is-file');
     const file = await tree.read(found.path);
     if ('reason' in file) return unverified(file);
-    if (isLfsPointer(file)) return unverified(lfsDoubt(file));
+    // A generator only copies a file's bytes, whatever they are.
+    const opaque = reference.field === 'files' ? undefined : opaqueDoubt(file);
+    if (opaque) return unverified(opaque);
     return { kind: 'file', file, isOutsideRoot: !isWithin(tree === start ? found.path : joined, root.directory) };
   }
   if (found.kind === 'outside' && tree.place.kind === 'foreign' && !isClone) {

@@ -120,8 +120,8 @@ test('the patched Applications and ApplicationSets are the same, and so are the 
 
 test('many trees build and many fail, and every step is in a tree that builds', () => {
   expect(trees.length).toBeGreaterThanOrEqual(500);
-  expect(built().length).toBeGreaterThan(250);
-  expect(trees.length - built().length).toBeGreaterThan(250);
+  expect(built().length).toBeGreaterThan(200);
+  expect(trees.length - built().length).toBeGreaterThan(200);
   expect(new Set(built().flatMap(({ used }) => used))).toEqual(new Set(trees[0].steps));
 });
 

@@ -1,8 +1,21 @@
+import type { Source } from '../../argocd/application.ts';
 import { yamlOf } from '../../kustomize/kustomization.ts';
-import { readObjects } from '../../kustomize/objects.ts';
+import { type KubeObject, readObjects } from '../../kustomize/objects.ts';
+import type { Model } from '../../load/model.ts';
+import type { KustomizationUse } from '../../load/uses.ts';
 import { isTemplateAt } from '../../placeholder.ts';
-import { defineRule } from '../rule.ts';
+import { defineRule, errorIf } from '../rule.ts';
 import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
+
+/** Repeated keys fail only as the object is written out, which an overlay that deletes it prevents. */
+function isPrinted({ at }: KubeObject, use: KustomizationUse, { builds }: Model): boolean {
+  const printsIt = ({ contents: { settings, kustomization } }: Source): boolean => {
+    const root = settings ?? kustomization;
+    const built = root && builds.get(root)?.accumulated;
+    return !built?.isComplete || built.resources.some((resource) => resource.at === at);
+  };
+  return use.state !== 'loaded' || use.sources().some(printsIt);
+}
 
 export const kustomizeResourceInvalid = defineRule({
   id: 'kustomize/resource-invalid',
@@ -15,13 +28,15 @@ export const kustomizeResourceInvalid = defineRule({
       const { target, role, node: at } = entry;
       const yaml = role === 'resource' || role === 'plugin' ? yamlOf(entry) : undefined;
       if (!yaml) continue;
-      const { problem, invalid, strictProblem } = readObjects(yaml);
+      const { objects, problem, invalid, strictProblem } = readObjects(yaml);
       const fault = invalid ?? (role === 'resource' ? strictProblem : undefined);
       if (problem || !fault) continue;
+      const holder = invalid ? undefined : objects.findLast((object) => object.at.start <= fault.at.start);
       const name = target.kind === 'inline' ? 'the inline entry' : `"${entry.path}"`;
       const isTemplate = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield within(use, {
         at,
+        severity: errorIf(!holder || isPrinted(holder, use, model)),
         doubt: isTemplate ? { reason: 'placeholder', message: `${name} is a template` } : undefined,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
         help: invalid ? `Kustomize would report: ${invalid.quote}` : 'Kustomize is stricter here than kubectl.',

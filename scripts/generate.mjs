@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { build } from 'esbuild';
+import { rulesPage } from './rules-page.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -27,6 +28,7 @@ const { RULES } = await load('src/rules/index.ts');
 
 /** Each generated file, with the function that gives its text. */
 const FILES = {
+  'docs/rules.md': () => rulesPage(RULES),
   'schema/config.schema.json': async () => {
     const { configSchema } = await load('src/config/schema.ts');
     return `${JSON.stringify(configSchema(RULES), null, 2)}\n`;

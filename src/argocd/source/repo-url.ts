@@ -6,9 +6,10 @@ export interface UrlFault {
 
 export const isOciUrl = (url: string): boolean => /^oci:\/\//i.test(url.trim());
 
-/** Why git certainly cannot clone a repoURL. */
+/** Why git certainly cannot clone a repoURL. An OCI source is not git's to clone. */
 export function gitUrlFault(written: string): UrlFault | undefined {
   const url = written.trim();
+  if (isOciUrl(url)) return undefined;
   const colonSlip = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url);
   if (colonSlip) {
     return {

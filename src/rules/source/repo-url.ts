@@ -25,7 +25,7 @@ export const sourceRepoUrl = defineRule({
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote),
       });
-      const fault = chart || isOciUrl(url) ? undefined : gitUrlFault(url);
+      const fault = chart ? undefined : gitUrlFault(url);
       if (fault) {
         yield say(fault.problem, fault.spelling ? `Write "${fault.spelling}". ` : '', fault.quote);
       } else if (isOciUrl(url)) {

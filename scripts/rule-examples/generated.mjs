@@ -1,0 +1,58 @@
+import { argo, configMap, DESTINATION, PLAIN, REPO, source, under } from './parts.mjs';
+
+const set = ({ generator, name = "name: '{{name}}'", path = 'path: web', options = [] }) => ({
+  'apps/set.yaml': argo(
+    'ApplicationSet',
+    'name: shop',
+    options,
+    under('generators:', generator),
+    under('template:', under('metadata:', name), under('spec:', 'project: default', DESTINATION, source(path))),
+  ),
+  ...PLAIN,
+});
+
+const list = (...elements) =>
+  under(
+    '- list:',
+    under(
+      '  elements:',
+      elements.map((element) => `  ${element}`),
+    ),
+  );
+
+export const GENERATED = {
+  'appset/invalid-spec': {
+    files: set({ generator: list('- name: web', '  replicas: 2 #-', '  replicas: "2" #+') }),
+  },
+  'appset/template': {
+    files: set({
+      options: 'goTemplate: true #=',
+      generator: list('- name: web'),
+      name: ["name: '{{name}}' #-", "name: '{{.name}}' #+"],
+    }),
+  },
+  'appset/duplicate-name': {
+    files: set({
+      generator: list('- { name: web, env: dev } #=', '- { name: web, env: prod } #='),
+      name: ["name: '{{name}}' #-", "name: '{{name}}-{{env}}' #+"],
+    }),
+  },
+  'appset/no-match': {
+    given: 'where the folders are under `services`',
+    files: {
+      ...set({
+        generator: under(
+          '- git:',
+          `  repoURL: ${REPO}`,
+          '  revision: main',
+          '  directories:',
+          '    - path: service/* #-',
+          '    - path: services/* #+',
+        ),
+        name: "name: '{{path.basename}}'",
+        path: "path: '{{path}}'",
+      }),
+      'services/api/config.yaml': configMap('api'),
+    },
+  },
+};

@@ -1,0 +1,3 @@
+import { describeExamples } from '../rules/examples.ts';
+
+describeExamples('helm');

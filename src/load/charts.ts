@@ -14,7 +14,7 @@ import { objectOf } from '../kustomize/objects.ts';
 import { unique } from '../memo.ts';
 import type { TreeFile } from '../tree/tree.ts';
 import type { Doubt } from '../unverified.ts';
-import { stringNode, unknownAt, writtenAt } from '../yaml/edit.ts';
+import { compose, mergePatch, stringNode, unknownAt, writtenAt } from '../yaml/edit.ts';
 import { get, type Node, type Spot, stringAt } from '../yaml/node.ts';
 import { readYaml, sourceOf } from '../yaml/read.ts';
 import { releaseOfInflated } from './releases.ts';
@@ -58,7 +58,11 @@ export async function chartOutput(
   const wrapped = chart.dependencies.flatMap(({ node, name }) => {
     const condition = stringAt(node, 'condition').split(',')[0]?.split('.') ?? [];
     if (!isKnownChart(name) || writtenAt(values, ...condition) === 'false') return [];
-    const own = get(values, stringAt(node, 'alias') || name);
+    // Helm hands a chart's `global` values down to its dependencies.
+    const own = mergePatch(
+      get(values, stringAt(node, 'alias') || name),
+      compose(node, { global: get(values, 'global') }),
+    );
     return known({ name, at: node, version: get(node, 'version'), values: own, namespace: namespaceOf(release, node) });
   });
 

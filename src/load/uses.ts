@@ -59,7 +59,7 @@ export function usesOf(
       for (const { entry, base } of basesOf(visit.kustomization)) {
         const isHere = base.tree === checkout;
         const via = isHere ? undefined : entry.node.file.place === checkout.place ? entry.node : visit.via;
-        pending.push(visitOf(base, via, !isHere && (visit.isCloned || entry.remote !== undefined)));
+        pending.push(visitOf(base, via, visit.isCloned || entry.remote !== undefined));
       }
     }
     return reached;

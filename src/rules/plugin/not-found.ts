@@ -2,10 +2,13 @@ import type { Install } from '../../argocd/install/install.ts';
 import { pluginNames } from '../../argocd/install/plugin-use.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { FEATURES, featureHolds } from '../../argocd/version.ts';
+import type { Model } from '../../load/model.ts';
 import { unique } from '../../memo.ts';
 import { didYouMean, nearest } from '../../suggest.ts';
+import { stringNode } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
-import { defineRule, errorIf, listOf, onValue } from '../rule.ts';
+import { sourceOf } from '../../yaml/read.ts';
+import { type Draft, defineRule, errorIf, listOf, onValue } from '../rule.ts';
 import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -39,12 +42,41 @@ function adviceFor(value: string, installs: readonly Install[]): Advice {
   };
 }
 
+const NAMED_PLUGIN = /^([ \t]*)plugin:[ \t]*\r?\n\1[ \t]+name:[ \t]*["']?([\w.-]+)/gm;
+
+/** A chart from a registry is not rendered, but where its values name a plugin, a near miss still shows. */
+function* inRegistryValues({ kustomizations, sources, installs }: Model): Generator<Draft> {
+  const names = installs.flatMap(pluginNames);
+  if (names.length === 0) return;
+  const inflating = kustomizations.filter(({ kustomization }) => kustomization.charts.some(({ isLocal }) => !isLocal));
+  const files = [
+    ...inflating.flatMap(({ kustomization }) =>
+      kustomization.entries.flatMap(({ field, target }) =>
+        /aluesFile/.test(field) && target.kind === 'file' ? [target.file] : [],
+      ),
+    ),
+    ...sources.flatMap(({ revision, contents }) => (revision.kind === 'registry' && contents.yamlFiles) || []),
+  ];
+  for (const file of unique(files).map(sourceOf)) {
+    for (const { 0: whole, 2: name = '', index } of file.text.matchAll(NAMED_PLUGIN)) {
+      const { text, guess } = adviceFor(name, installs);
+      if (names.includes(name) || !guess) continue;
+      const at = stringNode({ file, start: index + whole.length - name.length, end: index + whole.length }, name);
+      const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
+        name,
+        installs.flatMap(({ versions }) => versions),
+      )}`;
+      yield { at, severity: 'warning', message: `no plugin answers to the name "${name}" in these chart values`, help };
+    }
+  }
+}
+
 export const pluginNotFound = defineRule({
   id: 'plugin/not-found',
   severity: 'error',
   summary: 'Some plugin must answer to the name that an app gives.',
   details:
-    'A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning.',
+    'A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning. So is a near miss in the values of a chart that is not rendered.',
   *check(model) {
     const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
     for (const source of model.sources) {
@@ -71,5 +103,8 @@ export const pluginNotFound = defineRule({
         fix: isCertain && isSafe ? guess : undefined,
       };
     }
+    // The values of a chart that we know have been judged above, as Applications.
+    const judged = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, 'plugin', 'name')?.file));
+    for (const draft of inRegistryValues(model)) if (!judged.has(draft.at.file)) yield draft;
   },
 });

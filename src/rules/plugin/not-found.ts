@@ -35,7 +35,15 @@ function adviceFor(value: string, installs: readonly Install[]): Advice {
     const isSafe = versioned.length === 1 && names.includes(full);
     return { text: `${didYouMean(full)}Its version is a part of its name. `, guess: full, isSafe };
   }
-  const guess = nearest(value, names) ?? names.find((name) => value.startsWith(`${name}-v`));
+  const running = definitions.filter(({ name }) => names.includes(name));
+  const bare = nearest(
+    value,
+    running.map(({ bareName }) => bareName),
+  );
+  const guess =
+    nearest(value, names) ??
+    running.find(({ bareName }) => bareName === bare)?.name ??
+    names.find((name) => value.startsWith(`${name}-v`));
   if (guess) return { text: didYouMean(guess), guess, isSafe: guess.toLowerCase() === value.toLowerCase() };
   return {
     text: names.length > 0 ? `The plugins are ${listOf(names)}. ` : 'The install has no plugin that an app can name. ',
@@ -66,7 +74,13 @@ function* inRegistryValues({ kustomizations, sources, installs }: Model): Genera
         name,
         installs.flatMap(({ versions }) => versions),
       )}`;
-      yield { at, severity: 'warning', message: `no plugin answers to the name "${name}" in these chart values`, help };
+      yield {
+        at,
+        severity: 'warning',
+        cause: name,
+        message: `no plugin answers to the name "${name}" in these chart values`,
+        help,
+      };
     }
   }
 }

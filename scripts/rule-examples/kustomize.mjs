@@ -40,6 +40,7 @@ export const KUSTOMIZE = {
   },
   'kustomize/invalid': { files: web('resource: #-', 'resources: #+', '  - config.yaml #=') },
   'kustomize/resource-invalid': {
+    warns: 'where the faulty object may not be in what Argo CD loads',
     given: 'in a file that a kustomization lists',
     files: {
       ...WEB,
@@ -93,6 +94,7 @@ export const KUSTOMIZE = {
     },
   },
   'kustomize/build-options': {
+    warns: 'where the repo-server mounts a kustomize of its own',
     files: {
       ...WEB,
       ...KUSTOMIZED,

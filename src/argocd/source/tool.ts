@@ -72,7 +72,7 @@ export function toolingOf(
   overrideFiles: readonly TreeFile[],
   detected: Tool | undefined,
   keepsZeroKeys: boolean,
-  isDisabled: (tool: Tool) => boolean = () => false,
+  isDisabled: (tool: Tool) => boolean,
 ): Tooling {
   const overrides = overrideFiles
     .map((file) => readYaml(file).documents.find(({ shape }) => shape === 'map'))

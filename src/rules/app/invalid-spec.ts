@@ -1,6 +1,7 @@
 import { defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 import { inDestination } from './invalid-spec/destination.ts';
+import { inApiVersion, misspeltKinds } from './invalid-spec/kind.ts';
 import { inName, inNameUses } from './invalid-spec/names.ts';
 import { againstCrd, inOverrides } from './invalid-spec/schema.ts';
 import { inSources } from './invalid-spec/sources.ts';
@@ -12,10 +13,12 @@ export const appInvalidSpec = defineRule({
   details:
     "The fields are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
   *check(model) {
+    yield* misspeltKinds(model);
     for (const written of writtenSpecs(model)) {
       const { declaration, blame } = written;
       const ofName = declaration.kind === 'Application' ? [] : inName(declaration);
-      for (const draft of [...againstCrd(written), ...ofName]) yield { ...blame, ...draft };
+      for (const draft of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
+        yield { ...blame, ...draft };
     }
     for (const app of model.apps) {
       if (app.kind !== 'Application') continue;

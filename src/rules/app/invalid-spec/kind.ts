@@ -1,0 +1,42 @@
+// Objects that are meant to be Argo CD's, but that Kubernetes would not know as such.
+import type { Declaration } from '../../../argocd/declaration.ts';
+import type { Model } from '../../../load/model.ts';
+import { hasPlaceholder } from '../../../placeholder.ts';
+import { didYouMean, nearest } from '../../../suggest.ts';
+import type { TreeFile } from '../../../tree/tree.ts';
+import { get, textAt } from '../../../yaml/node.ts';
+import { readYaml } from '../../../yaml/read.ts';
+import type { Draft } from '../../rule.ts';
+
+const API_VERSION = 'argoproj.io/v1alpha1';
+const KINDS = ['Application', 'ApplicationSet', 'AppProject'];
+const REFUSAL = 'Kubernetes would refuse it with: no matches for kind';
+
+export function* inApiVersion({ node, isCrossplane, isPartial }: Declaration): Generator<Draft> {
+  const at = textAt(node, 'apiVersion');
+  if (!at || at.value === API_VERSION || isCrossplane || isPartial || hasPlaceholder(at.value)) return;
+  yield { at, message: `Argo CD has no apiVersion "${at.value}"`, help: `Write "${API_VERSION}". ${REFUSAL}` };
+}
+
+function manifestFiles({ looseFiles, kustomizations, checkout }: Model): Set<TreeFile> {
+  const files = new Set(looseFiles);
+  for (const { kustomization } of kustomizations) {
+    for (const { field, target } of kustomization.tree === checkout ? kustomization.entries : []) {
+      if (field === 'resources' && target.kind === 'file') files.add(target.file);
+    }
+  }
+  return files;
+}
+
+/** Such an object is not in the model at all, so without this nothing would be said of it. */
+export function* misspeltKinds(model: Model): Generator<Draft> {
+  for (const file of manifestFiles(model)) {
+    for (const document of readYaml(file).documents) {
+      const { apiVersion, kind } = document.head;
+      if (apiVersion !== API_VERSION || KINDS.includes(kind) || kind.endsWith('List')) continue;
+      const meant = nearest(kind, KINDS);
+      const at = meant && get(document.node(), 'kind');
+      if (at) yield { at, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant) + REFUSAL };
+    }
+  }
+}

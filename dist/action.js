@@ -36398,7 +36398,22 @@ function cached(store, key, make) {
 }
 function memoize(compute) {
   const results = /* @__PURE__ */ new WeakMap();
-  return (key) => cached(results, key, () => compute(key));
+  return (key) => {
+    let result2 = results.get(key);
+    if (result2 === void 0) {
+      result2 = compute(key);
+      results.set(key, result2);
+    }
+    return result2;
+  };
+}
+var CAPACITY = 2e4;
+function byText(compute) {
+  const results = /* @__PURE__ */ new Map();
+  return (text) => {
+    if (results.size >= CAPACITY) results.clear();
+    return cached(results, text, () => ({ value: compute(text) })).value;
+  };
 }
 function lazy(compute) {
   let result2;
@@ -36414,16 +36429,6 @@ function groupBy(values, keyOf2) {
 }
 var unique = (values) => [...new Set(values)];
 var isPresent = (value) => value !== void 0;
-
-// src/golang/by-text.ts
-var CAPACITY = 2e4;
-function byText(compile3) {
-  const results = /* @__PURE__ */ new Map();
-  return (text) => {
-    if (results.size >= CAPACITY) results.clear();
-    return cached(results, text, () => ({ value: compile3(text) })).value;
-  };
-}
 
 // src/golang/glob-automaton.ts
 var CACHE_BUDGET = 1e5;
@@ -37606,8 +37611,12 @@ function parseArgoVersion(text) {
   return { major: Number(major), minor: Number(minor), ...patch !== void 0 && { patch: Number(patch) } };
 }
 var formatVersion = ({ major, minor, patch }) => [major, minor, ...patch === void 0 ? [] : [patch]].join(".");
-function isAtLeast(version, release) {
+var numbersOf = byText((release) => {
   const [major = 0, minor = 0, patch = 0] = release.split(".").map(Number);
+  return { major, minor, patch };
+});
+function isAtLeast(version, release) {
+  const { major, minor, patch } = numbersOf(release);
   return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch) >= 0;
 }
 var isSupported = (version) => isAtLeast(version, RELEASES[0][0]);
@@ -37828,8 +37837,8 @@ var sourceSpecOf = (node, isInList, refs) => ({
 var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
 
 // src/rules/shared/sources.ts
-function sourcesBy({ sources: sources2 }, keyOf2) {
-  const groups = groupBy(sources2, keyOf2);
+function sourcesBy({ sources }, keyOf2) {
+  const groups = groupBy(sources, keyOf2);
   groups.delete(void 0);
   return groups;
 }
@@ -37841,8 +37850,8 @@ function consequence({ isCrossplane }, quote3) {
 var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === "syntax" || invalid) ?? false);
 function* plainDirectories(model) {
   for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
-    const sources2 = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
-    if (sources2.length > 0) yield [directory, sources2];
+    const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
+    if (sources.length > 0) yield [directory, sources];
   }
 }
 
@@ -42414,36 +42423,18 @@ function forbidden(text, start, end) {
 var notUtf8 = (at2) => new Fault("rejected", "the file is not valid UTF-8 here; save it as UTF-8", at2, at2 + 1);
 
 // src/yaml/read.ts
-var sources = /* @__PURE__ */ new WeakMap();
-var files = /* @__PURE__ */ new WeakMap();
-var embedded = /* @__PURE__ */ new WeakMap();
-function sourceOf(file) {
-  let source = sources.get(file);
-  if (!source) {
-    source = { path: file.path, place: file.place, text: decode(file.bytes).text };
-    sources.set(file, source);
-  }
-  return source;
-}
-function readYaml(file) {
-  let yaml2 = files.get(file);
-  if (!yaml2) {
-    const source = sourceOf(file);
-    yaml2 = parse(source, firstInvalidUtf8(file.bytes, source.text));
-    files.set(file, yaml2);
-  }
-  return yaml2;
-}
+var sourceOf = memoize(
+  ({ path, place: place2, bytes }) => ({ path, place: place2, text: decode(bytes).text })
+);
+var readYaml = memoize((file) => {
+  const source = sourceOf(file);
+  return parse(source, firstInvalidUtf8(file.bytes, source.text));
+});
 var parseYaml = (source) => parse(source, -1);
-function parseEmbedded(scalar) {
-  let yaml2 = embedded.get(scalar);
-  if (!yaml2) {
-    const { path, place: place2 } = scalar.file;
-    yaml2 = relocate(parseYaml({ path, place: place2, text: scalar.text }), scalar);
-    embedded.set(scalar, yaml2);
-  }
-  return yaml2;
-}
+var parseEmbedded = memoize((scalar) => {
+  const { path, place: place2 } = scalar.file;
+  return relocate(parseYaml({ path, place: place2, text: scalar.text }), scalar);
+});
 function parse(source, invalidUtf8) {
   const parts = splitDocuments(source.text, invalidUtf8);
   return { source, documents: parts.map((part) => new ParsedDocument(source, part, "fast")) };
@@ -42459,13 +42450,13 @@ function* inApiVersion({ node, isCrossplane, isPartial }) {
   yield { at: at2, message: `Argo CD has no apiVersion "${at2.value}"`, help: `Write "${API_VERSION}". ${REFUSAL}` };
 }
 function manifestFiles({ looseFiles, kustomizations, checkout }) {
-  const files2 = new Set(looseFiles);
+  const files = new Set(looseFiles);
   for (const { kustomization } of kustomizations) {
     for (const { field, target } of kustomization.tree === checkout ? kustomization.entries : []) {
-      if (field === "resources" && target.kind === "file") files2.add(target.file);
+      if (field === "resources" && target.kind === "file") files.add(target.file);
     }
   }
-  return files2;
+  return files;
 }
 function* misspeltKinds(model) {
   for (const file of manifestFiles(model)) {
@@ -42497,8 +42488,8 @@ function* inName({ kind, name, node, at: at2, isPartial, set: set3 }) {
   }
 }
 var releaseNameOf = ({ tooling }) => fieldOf(tooling.settings, "helm", "releaseName");
-function* inNameUses({ name, sources: sources2 }, model) {
-  const releases = sources2.filter(
+function* inNameUses({ name, sources }, model) {
+  const releases = sources.filter(
     (source) => (source.tooling.tool === "helm" || source.chart) && !isRenderedByPlugin(source, model)
   );
   const refusal = "Helm would report: invalid release name";
@@ -45232,19 +45223,19 @@ var DFA = class DFA2 {
   }
   getState(pcs, flag, ids) {
     const hash2 = hashState(pcs, flag, ids);
-    const cached3 = this.stateCache.get(hash2);
-    if (cached3 instanceof DFAState) {
-      if (isState(cached3, pcs, flag, ids)) return cached3;
-    } else if (cached3 !== void 0) {
-      for (let i2 = 0; i2 < cached3.length; i2++) if (isState(cached3[i2], pcs, flag, ids)) return cached3[i2];
+    const cached2 = this.stateCache.get(hash2);
+    if (cached2 instanceof DFAState) {
+      if (isState(cached2, pcs, flag, ids)) return cached2;
+    } else if (cached2 !== void 0) {
+      for (let i2 = 0; i2 < cached2.length; i2++) if (isState(cached2[i2], pcs, flag, ids)) return cached2[i2];
     }
     const cost = DFA2.stateCost(pcs, ids);
     if (this.memBudget < cost) return null;
     this.memBudget -= cost;
     const state = new DFAState(pcs, flag, ids);
-    if (cached3 === void 0) this.stateCache.set(hash2, state);
-    else if (cached3 instanceof DFAState) this.stateCache.set(hash2, [cached3, state]);
-    else cached3.push(state);
+    if (cached2 === void 0) this.stateCache.set(hash2, state);
+    else if (cached2 instanceof DFAState) this.stateCache.set(hash2, [cached2, state]);
+    else cached2.push(state);
     this.stateCount++;
     return state;
   }
@@ -45253,8 +45244,8 @@ var DFA = class DFA2 {
     return DFA2.STATE_OVERHEAD + DFA2.ELEMENT_SIZE * pcs.length + idsCost;
   }
   *cachedStates() {
-    for (const cached3 of this.stateCache.values()) if (cached3 instanceof DFAState) yield cached3;
-    else yield* cached3;
+    for (const cached2 of this.stateCache.values()) if (cached2 instanceof DFAState) yield cached2;
+    else yield* cached2;
   }
   makeState(pcs, flag, ids) {
     const closure = this.closure(pcs, flag & DFA2.FLAG_EMPTY_MASK);
@@ -45286,8 +45277,8 @@ var DFA = class DFA2 {
   step(state, cls, rune, anchor2) {
     let table = anchor2 === RE2Flags.UNANCHORED ? state.next : state.nextAnchored;
     if (table !== null) {
-      const cached3 = table[cls];
-      if (cached3 !== null) return cached3;
+      const cached2 = table[cls];
+      if (cached2 !== null) return cached2;
     } else {
       table = this.allocTable(state, anchor2);
       if (table === null) return null;
@@ -49829,8 +49820,8 @@ var crossplaneProviderConfigMissing = defineRule({
 });
 
 // src/rules/shared/uses.ts
-var within = ({ sources: sources2, state, via, kustomization }, draft) => ({
-  sources: sources2(),
+var within = ({ sources, state, via, kustomization }, draft) => ({
+  sources: sources(),
   state,
   via,
   // One in the checkout is judged even if no app loads it. An app's own settings are no file of it.
@@ -49875,21 +49866,21 @@ var helmDependencyMissing = defineRule({
   details: "Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.",
   *check(model) {
     for (const [{ dependencies }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
-      const sources2 = all.filter((source) => !isRenderedByPlugin(source, model));
-      if (sources2.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
+      const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+      if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
       for (const { node, name, isVendored, local } of dependencies) {
         if (local?.fault) {
           const message2 = `"${stringAt(node, "repository")}", where the dependency "${name}" should be, ${local.fault}`;
           yield {
             at: get(node, "repository") ?? node,
-            sources: sources2,
+            sources,
             message: message2,
             help: "The path starts at the chart. Argo CD would report: `helm dependency build` failed"
           };
         } else if (!isVendored && !stringAt(node, "repository")) {
           yield {
             at: get(node, "name") ?? node,
-            sources: sources2,
+            sources,
             message: `the dependency "${name}" has no repository, and is not under charts/`,
             help: `Helm would report: ${NOT_VENDORED}`
           };
@@ -50030,19 +50021,19 @@ async function locateLocal(tree, chart, dependency) {
 }
 var MOST_LEVELS = 20;
 function filesBelow(tree, folder) {
-  const files2 = /* @__PURE__ */ new Map();
+  const files = /* @__PURE__ */ new Map();
   let visitsLeft = 4 * (tree.files.length + tree.directories.length);
   const visit = (directory, prefix, chain) => {
     for (const name of tree.children(directory)) {
       const found = tree.lookup(joinPath(directory, name));
-      if (found.kind === "file") files2.set(prefix + name, found.path);
+      if (found.kind === "file") files.set(prefix + name, found.path);
       const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
       if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
         visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
     }
   };
   visit(folder, "", [folder]);
-  return files2;
+  return files;
 }
 
 // src/argocd/source/repo-url.ts
@@ -50274,8 +50265,8 @@ var helmValuesScheme = defineRule({
   severity: "error",
   summary: "A value file's URL scheme must be one that the install allows.",
   details: "`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. It is an error when the install is known.",
-  *check({ sources: sources2, installsOf }) {
-    for (const source of sources2) {
+  *check({ sources, installsOf }) {
+    for (const source of sources) {
       for (const { node, outcome } of source.valueFiles) {
         if (outcome.kind !== "url") continue;
         const { scheme } = outcome;
@@ -50343,7 +50334,12 @@ function yamlOf(entry) {
   const target = entry?.target;
   return target?.kind === "file" ? readYaml(target.file) : target?.kind === "inline" ? target.yaml : void 0;
 }
-var basesOf = ({ entries }) => entries.flatMap((entry) => entry.target.kind === "directory" ? [{ entry, base: entry.target.kustomization }] : []);
+function basesOf({ entries }) {
+  const bases = [];
+  for (const entry of entries)
+    if (entry.target.kind === "directory") bases.push({ entry, base: entry.target.kustomization });
+  return bases;
+}
 function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
   const listed = entries.filter((entry) => entry.field === field);
   if (listed.length === 0) return [];
@@ -50356,11 +50352,11 @@ function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
 }
 
 // src/rules/kustomize/cycle.ts
-function backEdges({ sources: sources2, kustomizations }) {
+function backEdges({ sources, kustomizations }) {
   const all = kustomizations.map(({ kustomization }) => kustomization);
   const bases = new Set(all.flatMap(basesOf).map(({ base }) => base));
   const starts = [
-    ...sources2.map(({ contents }) => contents.kustomization).filter(isPresent),
+    ...sources.map(({ contents }) => contents.kustomization).filter(isPresent),
     ...all.filter((one) => !bases.has(one)),
     ...all
   ];
@@ -50745,7 +50741,7 @@ var commandsOf = ({ spec }) => ["init", "generate"].flatMap((step) => [...walk(g
 var scriptOf = (plugin) => commandsOf(plugin).map(({ value }) => value).join(" ");
 
 // src/rules/shared/builds.ts
-var isRewrittenByApps = ({ kustomization, state, sources: sources2 }) => state === "loaded" && sources2().every(
+var isRewrittenByApps = ({ kustomization, state, sources }) => state === "loaded" && sources().every(
   ({ contents, tooling }) => contents.kustomization === kustomization && tooling.keys.some(({ tool }) => tool === "kustomize")
 );
 function graded({ since, until, at: at2, message: message2, help }, use, model) {
@@ -51474,11 +51470,11 @@ var kustomizeUnlistedFile = defineRule({
   *check({ kustomizations, unlistedFiles }) {
     for (const use of kustomizations) {
       const { file: own, plugins: plugins2, entries } = use.kustomization;
-      const files2 = unlistedFiles.get(use.kustomization);
-      if (!files2 || !own || own.problem || own.rejections.length > 0 || entries.some(({ target }) => target.kind === "missing"))
+      const files = unlistedFiles.get(use.kustomization);
+      if (!files || !own || own.problem || own.rejections.length > 0 || entries.some(({ target }) => target.kind === "missing"))
         continue;
       const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
-      for (const file of files2) {
+      for (const file of files) {
         const name = baseName(file.path);
         if (texts.some((text) => text.includes(name)) || use.sources().some(({ app }) => app.at.file === sourceOf(file)))
           continue;
@@ -51583,11 +51579,11 @@ var pluginInvalidConfig = defineRule({
       for (const plugin of definitions) {
         const sidecar = sidecars?.find((candidate) => candidate.plugin === plugin);
         for (const { isFatal, ...fault } of faultsOf(plugin, versions)) {
-          const sources2 = isFatal ? failingBy(model, (use) => use.kind === "broken" && use.sidecar.plugin === plugin) : [];
+          const sources = isFatal ? failingBy(model, (use) => use.kind === "broken" && use.sidecar.plugin === plugin) : [];
           yield {
             ...fault,
             cause: fault.message,
-            sources: sources2,
+            sources,
             standsAlone: true,
             severity: errorIf(isFatal && sidecar !== void 0),
             related: isFatal ? sidecar?.chain : []
@@ -51653,15 +51649,15 @@ var pluginLegacyConfig = defineRule({
       const named = needed.length > 0 ? needed : legacyPlugins;
       const [first] = named;
       if (!list2 || !first) continue;
-      const sources2 = needed.flatMap(needing);
+      const sources = needed.flatMap(needing);
       const isIgnored2 = featureHolds(versions, "legacyPlugins") === "never";
       const subject = `${listOf(named.map(({ name }) => name))} ${named.length > 1 ? "are" : "is"}`;
       const quote3 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
       yield {
         at: keyOf(list2),
-        sources: sources2,
+        sources,
         standsAlone: true,
-        severity: errorIf(sources2.some((source) => failsForSure(source, model))),
+        severity: errorIf(sources.some((source) => failsForSure(source, model))),
         message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored2 ? "has not looked for plugins since" : "stops looking for plugins in"} ${REMOVED}`,
         help: `${replacementOf(first, install)}
 From ${REMOVED} Argo CD would report: ${quote3}`,
@@ -51821,19 +51817,19 @@ function adviceFor4(value, installs) {
   };
 }
 var NAMED_PLUGIN = /^([ \t]*)plugin:[ \t]*\r?\n\1[ \t]+name:[ \t]*["']?([\w.-]+)/gm;
-function* inRegistryValues({ kustomizations, sources: sources2, installs }) {
+function* inRegistryValues({ kustomizations, sources, installs }) {
   const names2 = installs.flatMap(pluginNames);
   if (names2.length === 0) return;
   const inflating = kustomizations.filter(({ kustomization }) => kustomization.charts.some(({ isLocal }) => !isLocal));
-  const files2 = [
+  const files = [
     ...inflating.flatMap(
       ({ kustomization }) => kustomization.entries.flatMap(
         ({ field, target }) => /aluesFile/.test(field) && target.kind === "file" ? [target.file] : []
       )
     ),
-    ...sources2.flatMap(({ revision, contents }) => revision.kind === "registry" && contents.yamlFiles || [])
+    ...sources.flatMap(({ revision, contents }) => revision.kind === "registry" && contents.yamlFiles || [])
   ];
-  for (const file of unique(files2).map(sourceOf)) {
+  for (const file of unique(files).map(sourceOf)) {
     for (const { 0: whole, 2: name = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
       const { text, guess } = adviceFor4(name, installs);
       if (names2.includes(name) || !guess) continue;
@@ -51903,13 +51899,13 @@ var pluginNotMounted = defineRule({
     for (const { definitions, sidecars, isPodPartial, at: at2, versions } of model.installs) {
       if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
       for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
-        const sources2 = failingBy(model, (use) => use.kind === "not-mounted" && use.plugin === plugin);
-        const asked = sources2[0] && textAt(sources2[0].tooling.settings, "plugin", "name");
+        const sources = failingBy(model, (use) => use.kind === "not-mounted" && use.plugin === plugin);
+        const asked = sources[0] && textAt(sources[0].tooling.settings, "plugin", "name");
         yield {
           at: plugin.at,
-          sources: sources2,
+          sources,
           standsAlone: true,
-          severity: errorIf(sources2.length > 0),
+          severity: errorIf(sources.length > 0),
           message: `no sidecar of the repo-server runs the plugin "${plugin.name}"`,
           help: `Add one that mounts it at /home/argocd/cmp-server/config/plugin.yaml (in the chart, under repoServer.extraContainers). Argo CD would report: ${notFoundQuote(plugin.name, versions)}`,
           related: [at2 && { at: at2, message: "the install" }, asked && { at: asked, message: "an app that needs it" }]
@@ -51928,8 +51924,8 @@ var pluginSidecarInvalid = defineRule({
   *check(model) {
     for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
       for (const { isCertain: isCertain2, ...fault } of sidecar.faults) {
-        const sources2 = isCertain2 ? failingBy(model, (use) => use.kind === "broken" && use.sidecar === sidecar) : [];
-        yield { ...fault, sources: sources2, standsAlone: true, severity: errorIf(isCertain2), related: sidecar.chain };
+        const sources = isCertain2 ? failingBy(model, (use) => use.kind === "broken" && use.sidecar === sidecar) : [];
+        yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain2), related: sidecar.chain };
       }
     }
   }
@@ -52389,12 +52385,12 @@ var SYNONYMS = [
   [/^(?:www|ssh|altssh)\.(github\.com|gitlab\.com|bitbucket\.org)\//, "$1/"],
   [/^ssh\.dev\.azure\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/"]
 ];
-function repoKey(url) {
+var repoKey = byText((url) => {
   const address = parseAddress(url.replace(/^\s*git:\/\//i, "https://"));
   if (!address) return void 0;
   const key = `${address.host}/${address.path.replaceAll("%20", " ").toLowerCase()}`;
   return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
-}
+});
 var USER_INFO = /(?<=(ssh)?:\/\/)(?:[^\s/"<>]*(?:<[\w-]+>)?(?=@)|[^\s/:@"[]*:(?!\d*(?:[/\s]|$))(?:(?!:\/\/)[^\s@"])*(?=@))/gi;
 var BARE_PASSWORD = /(?<=(?:^|[\s"'=(])[\w.-]{1,64}:)[^\s/:@"']+(?=@[\w-]+\.[\w.-]+[/:])/g;
 var QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
@@ -52450,13 +52446,13 @@ var remoteNoCredentials = defineRule({
     for (const { use, entry } of entriesOf(model)) {
       const url = entry.remote?.cloneUrl;
       if (!url || !model.privateBases.has(url)) continue;
-      const sources2 = use.sources().filter((source) => lacksCredentials(url, source, model));
-      const why = sources2[0] && lacksCredentials(url, sources2[0], model);
+      const sources = use.sources().filter((source) => lacksCredentials(url, source, model));
+      const why = sources[0] && lacksCredentials(url, sources[0], model);
       if (!why) continue;
       const advice = why.includes("plugin") ? "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later)." : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
       yield within(use, {
         at: entry.node,
-        sources: sources2,
+        sources,
         cause: url,
         message: `${url} is not known to be public, but ${why}`,
         help: `${advice} Argo CD would report: git fetch: exit status 128`
@@ -52555,9 +52551,9 @@ var sourceEmpty = defineRule({
   summary: "A directory app should yield at least one manifest.",
   details: "To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.",
   *check(model) {
-    for (const [{ files: files2, unread }, sources2] of plainDirectories(model)) {
-      if (unread.length > 0 || files2.some(mayYield)) continue;
-      for (const source of sources2) {
+    for (const [{ files, unread }, sources] of plainDirectories(model)) {
+      if (unread.length > 0 || files.some(mayYield)) continue;
+      for (const source of sources) {
         const { folder, path, ref, tooling } = source;
         if (!path || ref || folder?.kind !== "found") continue;
         const isExplicit = tooling.keys.length > 0;
@@ -52599,14 +52595,14 @@ var sourceManifestInvalid = defineRule({
   summary: "Every file that a directory app selects must load.",
   details: "A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.",
   *check(model) {
-    for (const [{ files: files2 }, sources2] of plainDirectories(model)) {
-      const bytes = files2.reduce((sum, { file }) => sum + file.bytes.length, 0);
-      if (bytes > DEFAULT_MOST_BYTES) yield* sources2.map((source) => tooLarge2(source, model));
-      for (const { invalid } of files2) {
+    for (const [{ files }, sources] of plainDirectories(model)) {
+      const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
+      if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge2(source, model));
+      for (const { invalid } of files) {
         if (!invalid) continue;
         yield {
           at: invalid.at,
-          sources: sources2,
+          sources,
           detail: invalid.message,
           message: `a directory app reads this file as a manifest, but it holds ${invalid.message}`,
           help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${invalid.quote}`
@@ -52628,8 +52624,8 @@ var sourcePathMissing = defineRule({
   severity: "error",
   summary: "A source path must be a folder of the repository at the target revision.",
   details: "Paths are case-sensitive and relative to the root, and git has no empty folders. A missing path that git ignores is only a warning, since something else may be meant to write it.",
-  *check({ sources: sources2, ignoredPaths: ignoredPaths2, checkout }) {
-    for (const source of sources2) {
+  *check({ sources, ignoredPaths: ignoredPaths2, checkout }) {
+    for (const source of sources) {
       const { folder, path: at2, app } = source;
       if (!folder || folder.kind === "found" || folder.kind === "unverified" || !isText(at2)) continue;
       const { tree, path, kind } = folder;
@@ -52686,7 +52682,7 @@ function* inNames(app, { versions }) {
   }
 }
 var urlOf = ({ repoURL }) => normalizeGitUrl(writtenAt(repoURL));
-var refsOf = ({ sources: sources2 }) => sources2.map(({ ref }) => writtenAt(ref)).filter(Boolean);
+var refsOf = ({ sources }) => sources.map(({ ref }) => writtenAt(ref)).filter(Boolean);
 function unknownRef(name, app) {
   const refs = refsOf(app);
   const guess = nearest(name, refs);
@@ -52771,10 +52767,10 @@ var sourceRepoUrl = defineRule({
   severity: "error",
   summary: "A repoURL must be well formed, and of the right kind for its source.",
   details: "`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.",
-  *check({ sources: sources2, repositories, versions }) {
+  *check({ sources, repositories, versions }) {
     const helmUrls = repositories.filter(({ type: type2 }) => type2 === "helm").map(({ url }) => url);
     const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
-    for (const source of sources2) {
+    for (const source of sources) {
       const { repoURL, chart, path, app } = source;
       if (!isText(repoURL)) continue;
       const url = repoURL.value.trim();
@@ -52870,12 +52866,12 @@ var sourceSymlinkEscape = defineRule({
       (install) => featureHolds(install.versions, "symlinkScan") === "always" && !isSwitchedOn(install, "reposerver.allow.oob.symlinks") && !mentions(install, "--allow-oob-symlinks") && !mentions(install, "ALLOW_OUT_OF_BOUNDS_SYMLINKS")
     );
     if (!isScanned) return;
-    for (const [{ links, place: place2 }, sources2] of sourcesBy(model, scannedTree)) {
+    for (const [{ links, place: place2 }, sources] of sourcesBy(model, scannedTree)) {
       for (const [path, target] of links) {
         if (!escapes(path, target)) continue;
         yield {
           at: { file: { path, place: place2, text: target }, start: 0, end: target.length },
-          sources: sources2,
+          sources,
           detail: target,
           message: `the link points to "${target}", outside the repository, which fails every app that loads it`,
           help: "Remove it, or make it a relative link that stays inside. Argo CD would report: repository contains out-of-bounds symlinks"
@@ -52891,8 +52887,8 @@ var sourceTracksPrBranch = defineRule({
   severity: "warning",
   summary: "An app should not track the pull request's own branch.",
   details: "The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.",
-  *check({ sources: sources2, ownBranch, isSelf }) {
-    for (const source of ownBranch ? sources2 : []) {
+  *check({ sources, ownBranch, isSelf }) {
+    for (const source of ownBranch ? sources : []) {
       if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
       yield {
         ...onValue(source, source.targetRevision),
@@ -53003,10 +52999,10 @@ function* inKustomizations(model) {
   }
 }
 function* inDirectories(model) {
-  for (const [{ files: files2 }, sources2] of plainDirectories(model)) {
-    for (const { file, problem, doubt } of files2) {
-      if (doubt) yield { ...notRead(file, doubt), sources: sources2 };
-      if (problem) yield { ...describe3(problem, AS_MANIFEST, false), sources: sources2 };
+  for (const [{ files }, sources] of plainDirectories(model)) {
+    for (const { file, problem, doubt } of files) {
+      if (doubt) yield { ...notRead(file, doubt), sources };
+      if (problem) yield { ...describe3(problem, AS_MANIFEST, false), sources };
     }
   }
 }
@@ -53563,7 +53559,7 @@ function outcomeOf({ code, killed }, stderr, { directory, seconds }) {
 var sha256 = (content) => createHash("sha256").update(content).digest("hex");
 var digestOf = memoize((file) => sha256(file.bytes));
 var digestOfAll = memoize(
-  (files2) => sha256(JSON.stringify([...files2].map(([path, file]) => [path, digestOf(file)])))
+  (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
 );
 var API_VERSIONS = ["", "/Application", "/ApplicationSet", "/AppProject"].map(
   (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`
@@ -53588,11 +53584,11 @@ var Helm = class {
   isClosed = false;
   running = 0;
   busySince = 0;
-  render(files2, release) {
+  render(files, release) {
     const { name, namespace, capabilities = [] } = release;
     const inline2 = release.inline && JSON.stringify(toData(release.inline));
     const parameters = release.parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
-    const chart = digestOfAll(files2);
+    const chart = digestOfAll(files);
     const key = JSON.stringify([chart, name, namespace, release.files.map(digestOf), inline2, parameters, capabilities]);
     return cached(
       this.renders,
@@ -53600,7 +53596,7 @@ var Helm = class {
       () => this.inTurn(async () => {
         const known2 = this.isClosed ? CLOSED : this.runaways.get(chart);
         if (known2) return known2;
-        const result2 = await this.run(this.argumentsFor(files2, release, inline2));
+        const result2 = await this.run(this.argumentsFor(files, release, inline2));
         if ("doubt" in result2 && result2.doubt.reason === "limit") this.runaways.set(chart, result2);
         return result2;
       })
@@ -53610,9 +53606,9 @@ var Helm = class {
     this.isClosed = true;
     this.scratch?.remove();
   }
-  argumentsFor(files2, release, inline2) {
+  argumentsFor(files, release, inline2) {
     const values = [...release.files.map(({ bytes }) => bytes), ...inline2 ? [inline2] : []];
-    const hasArchives = [...files2.keys()].some((path) => path.endsWith(".tgz"));
+    const hasArchives = [...files.keys()].some((path) => path.endsWith(".tgz"));
     return [
       "template",
       ...values.map((content) => `--values=${this.fileWith(content)}`),
@@ -53623,7 +53619,7 @@ var Helm = class {
       ...hasArchives ? ["--skip-schema-validation"] : [],
       "--",
       release.name,
-      this.copyOf(files2)
+      this.copyOf(files)
     ];
   }
   valueOf({ flag, value: { text } }) {
@@ -53645,9 +53641,9 @@ var Helm = class {
     this.written.add(name);
     return name;
   }
-  copyOf(files2) {
-    const root = join4(this.directory(), `chart-${digestOfAll(files2).slice(0, 24)}`);
-    for (const [relative3, { bytes }] of this.written.has(root) ? [] : files2) {
+  copyOf(files) {
+    const root = join4(this.directory(), `chart-${digestOfAll(files).slice(0, 24)}`);
+    for (const [relative3, { bytes }] of this.written.has(root) ? [] : files) {
       const path = join4(root, relative3);
       if (!path.startsWith(root + sep2) || /(^|\/)values\.schema\.json$/i.test(relative3)) continue;
       mkdirSync(dirname2(path), { recursive: true });
@@ -53881,14 +53877,14 @@ var Assumptions = class {
 };
 
 // src/load/extras.ts
-async function ignoredPathsOf(workspace, checkout, uses, sources2) {
+async function ignoredPathsOf(workspace, checkout, uses, sources) {
   const absent = [
     ...uses.flatMap(
       ({ kustomization }) => kustomization.entries.map(
         ({ target }) => target.kind === "missing" && target.why === "absent" ? target : void 0
       )
     ),
-    ...sources2.flatMap(
+    ...sources.flatMap(
       ({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)].map(
         (found) => found?.kind === "absent" ? found : void 0
       )
@@ -53901,9 +53897,9 @@ async function ignoredPathsOf(workspace, checkout, uses, sources2) {
   const ignored = asked.length > 0 ? await workspace.ignored(asked) : [];
   return new Set([...ignored].map((path) => path.replace(/\/$/, "")));
 }
-async function unlistedFilesOf({ tree, kustomizations, listed }, sources2) {
-  const directories = unique(sources2.map(({ contents }) => contents.directory).filter(isPresent));
-  const selected = new Set(directories.flatMap(({ files: files2 }) => files2.map(({ file }) => file.path)));
+async function unlistedFilesOf({ tree, kustomizations, listed }, sources) {
+  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
+  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
   const isUnread = (path) => tree.kind(path) === "file" && !listed.has(path) && !selected.has(path);
   const found = /* @__PURE__ */ new Map();
   for (const kustomization of kustomizations) {
@@ -53923,9 +53919,9 @@ async function inflatedChartsOf(uses, loader2) {
   );
 }
 async function privateBasesOf(workspace, model, isOffline) {
-  const exposed = model.kustomizations.flatMap(({ kustomization, sources: sources2 }) => {
+  const exposed = model.kustomizations.flatMap(({ kustomization, sources }) => {
     const urls2 = kustomization.entries.flatMap(({ remote }) => remote?.cloneUrl ?? []);
-    return urls2.filter((url) => sources2().some((source) => lacksCredentials(url, source, model)));
+    return urls2.filter((url) => sources().some((source) => lacksCredentials(url, source, model)));
   });
   const urls = unique(exposed);
   const answers = await Promise.all(urls.map((url) => /^https?:/.test(url) && (isOffline || workspace.isPublic(url))));
@@ -54185,9 +54181,9 @@ function followMount(config, maps) {
   const { sidecar, path, mount, volume } = config;
   const mountPath = get(mount, "mountPath") ?? mount;
   const chain = [{ at: mountPath, message: "the mount of its plugin.yaml" }];
-  const sources2 = get(volume, "projected") ? itemsAt(volume, "projected", "sources") : [volume];
-  const names2 = sources2.flatMap((source) => textAt(source, "configMap", "name") ?? []);
-  const shares = sources2.flatMap((source) => shareOf(get(source, "configMap"), maps) ?? []);
+  const sources = get(volume, "projected") ? itemsAt(volume, "projected", "sources") : [volume];
+  const names2 = sources.flatMap((source) => textAt(source, "configMap", "name") ?? []);
+  const shares = sources.flatMap((source) => shareOf(get(source, "configMap"), maps) ?? []);
   const inVolume = [writtenAt(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
   if (names2.length === 0 || hasPlaceholder(inVolume) || get(mount, "subPathExpr")) return { chain };
   const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
@@ -54197,7 +54193,7 @@ function followMount(config, maps) {
   const key = item ? stringAt(item, "key") : inVolume;
   const file = share?.data.get(key);
   if (file) return file.kind === "unknown" ? { chain } : { chain, file };
-  const isWhole2 = shares.length === sources2.length && shares.every((one) => isShown(one, maps));
+  const isWhole2 = shares.length === sources.length && shares.every((one) => isShown(one, maps));
   if (!isWhole2) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
   const fault = (at2, message2, advice) => ({
     chain,
@@ -55962,14 +55958,14 @@ function deploymentName(release, values) {
   return `${stringAt(values, "fullnameOverride") || prefix}-repo-server`;
 }
 function pluginFiles(at2, plugins2) {
-  const files2 = [...fieldsAt(plugins2)].map(([name, spec]) => {
+  const files = [...fieldsAt(plugins2)].map(([name, spec]) => {
     const key = stringNode(keyOf(spec), name);
     return [
       `${name}.yaml`,
       compose(key, { kind: "ConfigManagementPlugin", metadata: compose(key, { name: key }), spec })
     ];
   });
-  return plugins2?.kind === "unknown" ? plugins2 : mappingAt(plugins2 ?? at2, new Map(files2));
+  return plugins2?.kind === "unknown" ? plugins2 : mappingAt(plugins2 ?? at2, new Map(files));
 }
 
 // src/golang/template/value.ts
@@ -56705,10 +56701,10 @@ function merger(overwrite2) {
       if (overwrite2 || value !== null && !isTruthy(present)) target.set(key, value);
     }
   }
-  const merge3 = (target, sources2, budget) => {
-    if (target === NIL_DICT && sources2.every(({ size: size2 }) => size2 === 0)) throw notEvaluated("a merge of missing maps");
+  const merge3 = (target, sources, budget) => {
+    if (target === NIL_DICT && sources.every(({ size: size2 }) => size2 === 0)) throw notEvaluated("a merge of missing maps");
     const merged = target === NIL_DICT ? /* @__PURE__ */ new Map() : target;
-    for (const source of sources2) mergeInto(merged, source, budget, 0);
+    for (const source of sources) mergeInto(merged, source, budget, 0);
     return merged;
   };
   return variadic(["dict"], "dict", merge3, { shallow: true, mutates: true });
@@ -58140,17 +58136,17 @@ function specOf(entry) {
 // src/helm/files.ts
 var MOST_LOCAL_CHARTS = 200;
 var chartFiles = memoize(async (root) => {
-  const files2 = /* @__PURE__ */ new Map();
+  const files = /* @__PURE__ */ new Map();
   let chartsLeft = MOST_LOCAL_CHARTS;
   const add = async (chart, prefix, chain) => {
-    for (const [relative3, path] of filesBelow(chart.tree, chart.path)) files2.set(prefix + relative3, path);
+    for (const [relative3, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative3, path);
     for (const { name, isVendored, local } of chart.dependencies) {
       if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
       await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
     }
   };
   await add(root, "", [root.path]);
-  return files2;
+  return files;
 });
 var DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
 var COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
@@ -58170,8 +58166,8 @@ var TEMPLATE = /^(charts\/[^/]+\/)*templates\//;
 var isPartialTemplate = (path) => TEMPLATE.test(path) && baseName(path).startsWith("_");
 var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
 var declaringTemplates = memoize(async (chart) => {
-  const files2 = await chartFiles(chart);
-  const paths = [...files2].filter(
+  const files = await chartFiles(chart);
+  const paths = [...files].filter(
     ([name]) => TEMPLATE.test(name) && !name.endsWith("NOTES.txt") && !isOfKnownChart(name)
   );
   const templates = paths.map(async ([name, path]) => {
@@ -58194,9 +58190,9 @@ var GUESSED = {
 };
 var readChart = memoize(async (chart) => {
   const paths = [...await chartFiles(chart)];
-  const files2 = await Promise.all(paths.map(([, path]) => chart.tree.read(path)));
-  const unread = files2.find((file) => "reason" in file);
-  return unread ?? new Map(paths.map(([relative3], index2) => [relative3, files2[index2]]));
+  const files = await Promise.all(paths.map(([, path]) => chart.tree.read(path)));
+  const unread = files.find((file) => "reason" in file);
+  return unread ?? new Map(paths.map(([relative3], index2) => [relative3, files[index2]]));
 });
 var wholeOf = memoize(
   (file) => ({ file: sourceOf(file), start: 0, end: sourceOf(file).text.length })
@@ -58207,17 +58203,17 @@ async function renderChart(helm, chart, release, values, isGuess) {
     const message2 = `the chart's dependency "${absent.name}" is not under charts/`;
     return { doubt: { reason: "helm-dependency", message: message2 } };
   }
-  const files2 = await readChart(chart);
-  if ("reason" in files2) return { doubt: files2 };
-  const rendered = await helm.render(files2, release);
-  if ("text" in rendered) return outputOf(rendered.text, files2, values, isGuess);
+  const files = await readChart(chart);
+  if ("reason" in files) return { doubt: files };
+  const rendered = await helm.render(files, release);
+  if ("text" in rendered) return outputOf(rendered.text, files, values, isGuess);
   if ("doubt" in rendered) return rendered;
   const { failure: failure2 } = rendered;
   if (failure2.includes("missing in charts/ directory"))
     return { doubt: { reason: "helm-dependency", message: failure2 } };
   return isGuess ? { doubt: { ...GUESSED, message: `the chart does not render with its own values: ${failure2}` } } : rendered;
 }
-function outputOf(stdout, files2, values, isGuess) {
+function outputOf(stdout, files, values, isGuess) {
   const doubt = (isInValues) => isGuess && !isInValues ? GUESSED : void 0;
   const manifests = [];
   const productive = /* @__PURE__ */ new Set();
@@ -58225,17 +58221,17 @@ function outputOf(stdout, files2, values, isGuess) {
   const [, ...parts] = stdout.split(/^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m);
   for (let index2 = 0; index2 < parts.length; index2 += 2) {
     const [name = "", text = ""] = parts.slice(index2, index2 + 2);
-    const path = pathOfSource(name, files2);
-    const file = files2.get(path);
+    const path = pathOfSource(name, files);
+    const file = files.get(path);
     if (!file || isOfKnownChart(name)) continue;
-    const data = [values, subchartDefaults(path, files2)].filter(isPresent);
+    const data = [values, subchartDefaults(path, files)].filter(isPresent);
     const { documents } = parseYaml({ ...sourceOf(file), text });
     const problem = documents.find((document2) => document2.problem)?.problem;
     if (problem && mayDeclare(text))
       unread.set(file, { reason: "limit", message: `what it renders cannot be read: ${problem.message}` });
     for (const { head, body } of documents.flatMap(objectsIn)) {
       const isArgos = argoKindOf(head) !== void 0;
-      const written = isArgos ? declaringFile(file, head.kind, files2) : file;
+      const written = isArgos ? declaringFile(file, head.kind, files) : file;
       if (isArgos) productive.add(file).add(written);
       const template = wholeOf(written);
       const traced = lazy(() => {
@@ -58247,24 +58243,24 @@ function outputOf(stdout, files2, values, isGuess) {
   }
   return { manifests, productive, unread };
 }
-function pathOfSource(name, files2) {
-  if (files2.has(name)) return name;
+function pathOfSource(name, files) {
+  if (files.has(name)) return name;
   const anonymous = (path) => path.replace(/charts\/[^/]+\//g, "charts/*/");
-  return [...files2.keys()].find((path) => anonymous(path) === anonymous(name)) ?? "Chart.yaml";
+  return [...files.keys()].find((path) => anonymous(path) === anonymous(name)) ?? "Chart.yaml";
 }
-function subchartDefaults(path, files2) {
+function subchartDefaults(path, files) {
   const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];
-  return folder ? firstNode(files2.get(`${folder}values.yaml`)) : void 0;
+  return folder ? firstNode(files.get(`${folder}values.yaml`)) : void 0;
 }
 var declaringPartials = memoize(
-  (files2) => [...files2].filter(([path, file]) => isPartialTemplate(path) && declarationIn(file)).map(([, file]) => file)
+  (files) => [...files].filter(([path, file]) => isPartialTemplate(path) && declarationIn(file)).map(([, file]) => file)
 );
-function declaringFile(file, kind, files2) {
+function declaringFile(file, kind, files) {
   if (declarationIn(file)) return file;
   const included = [...sourceOf(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
     ([, name = ""]) => name
   );
-  const partials = declaringPartials(files2).filter(
+  const partials = declaringPartials(files).filter(
     (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(sourceOf(partial).text)
   );
   const isIncluded = (partial) => included.some((name) => sourceOf(partial).text.includes(name));
@@ -58273,8 +58269,8 @@ function declaringFile(file, kind, files2) {
 
 // src/helm/values.ts
 var FLAGS = ["set", "set-string", "set-file"];
-function mergedValues(defaults2, { files: files2, inline: inline2, parameters }) {
-  const layered = [...files2.map(firstNode), inline2].reduce(mergePatch, defaults2);
+function mergedValues(defaults2, { files, inline: inline2, parameters }) {
+  const layered = [...files.map(firstNode), inline2].reduce(mergePatch, defaults2);
   const ordered = FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
   return ordered.reduce((values, { name, value, flag }) => {
     const keys = name.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
@@ -58434,15 +58430,15 @@ var SourceLoader = class {
         }));
         if (paths.some((name) => name.endsWith(".jsonnet")))
           unread.push({ reason: "jsonnet", message: `the Jsonnet in "${path}" is not evaluated` });
-        const files2 = [];
+        const files = [];
         for (const file of await Promise.all(
           paths.filter((name) => !name.endsWith(".jsonnet")).map((name) => tree.read(name))
         )) {
           if ("reason" in file) unread.push(file);
           else if (!sourceOf(file).text.includes(SKIP_MARKER) || !this.assumptions.may("skipFileRendering"))
-            files2.push(file);
+            files.push(file);
         }
-        return { files: files2.map(readManifestFile), unread };
+        return { files: files.map(readManifestFile), unread };
       }
     );
   }
@@ -58483,12 +58479,12 @@ async function releaseOfSource(source) {
   const read2 = await Promise.all(wanted.map((file) => Promise.all(readValueFile(file))));
   if (wanted.some(({ outcome }) => outcome.kind !== "found") || read2.flat().includes(void 0))
     return undetermined("a value file");
-  const files2 = read2.filter((_3, index2) => wanted[index2]?.parameter === void 0).flat().filter(isPresent);
-  const opaque = files2.map(opaqueDoubt).find(isPresent);
+  const files = read2.filter((_3, index2) => wanted[index2]?.parameter === void 0).flat().filter(isPresent);
+  const opaque = files.map(opaqueDoubt).find(isPresent);
   if (opaque) return opaque;
   const text = get(helm, "values");
   const document2 = isText(text) ? parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty") : void 0;
-  if (document2?.problem || files2.some((file) => readYaml(file).documents[0]?.problem))
+  if (document2?.problem || files.some((file) => readYaml(file).documents[0]?.problem))
     return undetermined("a part of the values");
   const fromFiles = wanted.flatMap(({ parameter, node }, index2) => {
     const file = read2[index2]?.[0];
@@ -58499,7 +58495,7 @@ async function releaseOfSource(source) {
   return {
     name: releaseName(stringAt(helm, "releaseName") || writtenAt(source.app.name)),
     namespace: stringAt(helm, "namespace") || stringAt(source.app.spec, "destination", "namespace"),
-    files: files2,
+    files,
     inline: get(helm, "valuesObject") ?? document2?.node(),
     parameters: [...itemsAt(helm, "parameters").map((parameter) => parameterOf(parameter, source)), ...fromFiles],
     capabilities: [
@@ -58521,14 +58517,14 @@ function parameterOf(parameter, source) {
 function releaseOfInflated({ node }, { entries }) {
   const named = [get(node, "valuesFile"), ...itemsAt(node, "additionalValuesFiles")];
   const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
-  const files2 = targets.flatMap((target) => target.kind === "file" ? [target.file] : []);
-  if (files2.length < targets.length || files2.some((file) => readYaml(file).documents[0]?.problem))
+  const files = targets.flatMap((target) => target.kind === "file" ? [target.file] : []);
+  if (files.length < targets.length || files.some((file) => readYaml(file).documents[0]?.problem))
     return undetermined("a value file");
   const inline2 = get(node, "valuesInline");
   return {
     name: releaseName(stringAt(node, "releaseName")),
     namespace: stringAt(node, "namespace"),
-    files: files2,
+    files,
     inline: inline2,
     parameters: []
   };
@@ -58537,8 +58533,8 @@ async function guessedReleases({ tree, path, metadata }) {
   const beside = tree.children(path).filter((name) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name));
   const below2 = tree.kind(joinPath(path, "values")) === "directory" ? tree.children(joinPath(path, "values")) : [];
   const names2 = [...beside, ...below2.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
-  const files2 = (await Promise.all(names2.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
-  const readable = files2.filter((file) => !readYaml(file).documents[0]?.problem);
+  const files = (await Promise.all(names2.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
+  const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
   const release = { name: releaseName(stringAt(metadata, "name")), namespace: "", parameters: [] };
   return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }
@@ -58623,8 +58619,8 @@ function isFragment({ head, body }, tree, path) {
   const present = (head.kind === "Application" ? ["project", "destination"] : ["generators", "template"]).map(
     (key) => get(spec, key)
   );
-  const sources2 = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
-  const hasSources = sources2.length > 0 && sources2.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
+  const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
+  const hasSources = sources.length > 0 && sources.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
   if (present.every(Boolean) && (hasSources || head.kind !== "Application")) return false;
   const folders = path.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
   return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
@@ -58970,8 +58966,8 @@ function leftoversIn(app) {
   for (const label of fieldsAt(app, "metadata", "labels").values()) check(label);
   check(get(spec, "project"));
   for (const key of DESTINATION_KEYS) check(get(spec, "destination", key));
-  const sources2 = itemsAt(spec, "sources");
-  for (const source of sources2.length > 0 ? sources2 : [get(spec, "source")]) {
+  const sources = itemsAt(spec, "sources");
+  for (const source of sources.length > 0 ? sources : [get(spec, "source")]) {
     for (const key of SOURCE_KEYS) check(get(source, key));
     check(get(source, "plugin", "name"));
     if (!isTrue(source, "helm", "ignoreMissingValueFiles")) itemsAt(source, "helm", "valueFiles").forEach(check);
@@ -59803,9 +59799,9 @@ var Worklist = class {
     while (this.pending.length > 0) await Promise.all(this.pending.splice(0));
   }
   async unloadedCharts({ tree, chartFolders, kustomizations }) {
-    const { sources: sources2 } = this.tools;
+    const { sources } = this.tools;
     const origin = { home: tree, depth: 0, via: void 0 };
-    const charts = await Promise.all(chartFolders.map((path) => sources2.chartAt(tree, path)));
+    const charts = await Promise.all(chartFolders.map((path) => sources.chartAt(tree, path)));
     const subcharts = charts.flatMap(({ path, dependencies }) => [
       path ? `${path}/charts` : "\0",
       ...dependencies.flatMap(({ local }) => local?.path ?? [])
@@ -59896,12 +59892,12 @@ var Worklist = class {
     return (own.length > 0 ? own : this.tools.assumptions.clusters()).filter(isInReach);
   }
   async loadApp(declaration, producer) {
-    const sources2 = [];
+    const sources = [];
     const { name, set: set3, node } = declaration;
     const label = writtenAt(name) || writtenAt(set3?.node ?? node, "metadata", "name") || "(unnamed)";
-    const app = { ...declaration, label, via: producer.via, sources: sources2 };
-    sources2.push(...await this.tools.sources.sourcesOf(app));
-    for (const source of sources2) producer.children.set(source, await this.childrenOf(source, producer));
+    const app = { ...declaration, label, via: producer.via, sources };
+    sources.push(...await this.tools.sources.sourcesOf(app));
+    for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
     return app;
   }
   /** Apps are collected from what is written here. Those of another repository or revision are its own affair. */
@@ -59911,8 +59907,8 @@ var Worklist = class {
     const origin = { home, depth: depth + 1, via: door };
     const isHome = folder?.kind === "found" && folder.tree === home;
     if (isHome && contents.directory) {
-      const files2 = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));
-      return files2.map(({ file }) => this.file(file, origin));
+      const files = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));
+      return files.map(({ file }) => this.file(file, origin));
     }
     if (contents.kustomization) {
       if (isHome) return [this.build(contents.kustomization, contents.settings, origin)];
@@ -59938,8 +59934,8 @@ var Worklist = class {
 };
 function signatureOf(release) {
   if ("reason" in release) return release.message;
-  const { name, namespace, files: files2, inline: inline2, parameters } = release;
-  const paths = files2.map(({ path, place: place2 }) => [path, place2.commit]);
+  const { name, namespace, files, inline: inline2, parameters } = release;
+  const paths = files.map(({ path, place: place2 }) => [path, place2.commit]);
   return JSON.stringify([
     name,
     namespace,
@@ -59971,14 +59967,14 @@ async function layGroundwork({ side, config, defaultBranch }, facts) {
   const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
   return { assumptions, graph, builder: new Builder2(STAND_INS), inventories: other ? [own, other] : [own] };
 }
-function sharedClusters(files2, builds) {
+function sharedClusters(files, builds) {
   const withoutSets = builds.filter((build) => !build.some(({ head }) => argoKindOf(head) === "ApplicationSet"));
-  return clustersIn([...files2, ...withoutSets.flat()]).sort((a2, b4) => a2.name < b4.name ? -1 : 1);
+  return clustersIn([...files, ...withoutSets.flat()]).sort((a2, b4) => a2.name < b4.name ? -1 : 1);
 }
 function guessClusters({ inventories, builder }) {
-  const files2 = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
+  const files = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
   const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
-  return sharedClusters(files2.flatMap(objectsIn), builds);
+  return sharedClusters(files.flatMap(objectsIn), builds);
 }
 async function loadApps(options, groundwork, assumptions) {
   const { side, config, helm } = options;
@@ -59989,12 +59985,12 @@ async function loadApps(options, groundwork, assumptions) {
   const producers = await new Worklist({ locator, sources: loader2, builder, helm, assumptions, clusters }).run(
     inventories
   );
-  const files2 = producers.filter(({ kind }) => kind === "file").flatMap(({ manifests }) => manifests);
+  const files = producers.filter(({ kind }) => kind === "file").flatMap(({ manifests }) => manifests);
   const builds = producers.filter(({ kind }) => kind !== "file").map(({ manifests }) => manifests);
-  const tracks = ({ sources: sources2 }) => sources2.some((source) => tracksBranch(source, side.branch, (url) => side.workspace.isSelf(url)));
+  const tracks = ({ sources }) => sources.some((source) => tracksBranch(source, side.branch, (url) => side.workspace.isSelf(url)));
   const facts = {
     installs: findInstalls(producers, options),
-    clusters: clusters ?? sharedClusters(files2, builds),
+    clusters: clusters ?? sharedClusters(files, builds),
     isBranchTracked: producers.some(({ apps }) => apps.some(tracks))
   };
   return { ...groundwork, producers, loader: loader2, facts };
@@ -60006,7 +60002,7 @@ function isAtOtherRevision({ repoURL, targetRevision, path, revision }, checkout
   if (revision.kind === "found") return revision.tree !== checkout;
   return revision.kind === "unverified" && !/^(main|master)$/.test(targetRevision.value);
 }
-function usesOf(checkout, all, sources2, isSelf) {
+function usesOf(checkout, all, sources, isSelf) {
   const visits = /* @__PURE__ */ new Map();
   const visitOf = (kustomization, via, isCloned) => cached(
     cached(visits, kustomization, () => /* @__PURE__ */ new Map()),
@@ -60027,13 +60023,13 @@ function usesOf(checkout, all, sources2, isSelf) {
     return reached;
   };
   for (const key of ["kustomization", "settings"]) {
-    for (const [root, loaders] of groupBy(sources2, ({ contents }) => contents[key])) {
+    for (const [root, loaders] of groupBy(sources, ({ contents }) => contents[key])) {
       if (root) for (const visit of walk3(root)) visit.loaders.push(loaders);
     }
   }
   const byFolder = new Map(all.map((kustomization) => [kustomization.directory, kustomization]));
   const elsewhere = /* @__PURE__ */ new Set();
-  for (const { path } of sources2.filter((source) => isAtOtherRevision(source, checkout, isSelf))) {
+  for (const { path } of sources.filter((source) => isAtOtherRevision(source, checkout, isSelf))) {
     const found = checkout.lookup(joinPath("", writtenAt(path)));
     const copy = found.kind === "directory" && kustomizationFilesIn(checkout, found.path).length > 0 && byFolder.get(found.path);
     if (copy) walk3(copy, elsewhere);
@@ -60061,13 +60057,13 @@ async function loadModel(options) {
   const ownUrls = /* @__PURE__ */ new Map();
   const isSelf = (url) => cached(ownUrls, url, () => workspace.isSelf(url.trim()));
   const own = producers.filter(({ home }) => home === checkout);
-  const tracksCheckout = ({ sources: sources3 }) => sources3.some(({ revision }) => revision.kind === "found" && revision.tree === checkout);
+  const tracksCheckout = ({ sources: sources2 }) => sources2.some(({ revision }) => revision.kind === "found" && revision.tree === checkout);
   const appsOf2 = ({ home, apps: apps2 }) => home === checkout ? apps2 : apps2.filter(tracksCheckout);
   const reached = (list2, from = own) => from.flatMap((producer) => list2(producer).map((item) => ({ ...item, via: producer.via })));
   const apps = producers.flatMap(appsOf2);
-  const sources2 = apps.flatMap((app) => app.sources);
+  const sources = apps.flatMap((app) => app.sources);
   const manifests = producers.flatMap((producer) => producer.manifests);
-  const kustomizations = usesOf(checkout, inventory.kustomizations, sources2, isSelf);
+  const kustomizations = usesOf(checkout, inventory.kustomizations, sources, isSelf);
   for (const { kustomization } of kustomizations) if (kustomization.paths.length > 0) builder.build(kustomization);
   const { installs } = facts;
   const installsOf = installsByApp(installs, options);
@@ -60080,16 +60076,16 @@ async function loadModel(options) {
     return { kind: "unverified", at: { file: { path, place: checkout.place, text: "" }, start: 0, end: 0 }, doubt };
   });
   const [ignoredPaths2, privateBases, inflatedCharts, unlistedFiles] = await Promise.all([
-    ignoredPathsOf(workspace, checkout, kustomizations, sources2),
+    ignoredPathsOf(workspace, checkout, kustomizations, sources),
     privateBasesOf(workspace, { kustomizations, pluginUses }, isOffline),
     inflatedChartsOf(kustomizations, loader2),
-    unlistedFilesOf(inventory, sources2)
+    unlistedFilesOf(inventory, sources)
   ]);
   return {
     checkout,
     defaultBranch,
     apps,
-    sources: sources2,
+    sources,
     declarations: reached(({ declarations }) => declarations, producers),
     sets: reached(({ sets }) => sets, producers),
     families: [
@@ -60177,7 +60173,7 @@ function endsInQuotes(text) {
 
 // src/report/suppress.ts
 var suppressionsIn = memoize(findSuppressions);
-function suppress({ findings, open: open2 }, files2, config) {
+function suppress({ findings, open: open2 }, files, config) {
   const used = /* @__PURE__ */ new Set();
   const isHidden = ({ at: at2, rule }) => {
     const candidates3 = suppressionsIn(at2.file);
@@ -60192,7 +60188,7 @@ function suppress({ findings, open: open2 }, files2, config) {
   const mayBeNeeded = ({ at: at2, line, rules }) => rules.some((rule) => config.rules.get(rule) === "off" || rule === "source/tracks-pr-branch") || open2.some(
     (item) => item.at.file === at2.file && (line === "file" || Math.abs(positionOf(item.at).line - line) <= 3)
   );
-  const unused = files2.flatMap(suppressionsIn).filter((suppression) => !used.has(suppression) && !mayBeNeeded(suppression));
+  const unused = files.flatMap(suppressionsIn).filter((suppression) => !used.has(suppression) && !mayBeNeeded(suppression));
   const notices = unused.flatMap(({ at: at2, rules }) => {
     const unknown = rules.find((rule) => !rule.endsWith("/*") && !ids.includes(rule));
     const message2 = unknown ? `"${unknown}" is not a rule, so this suppression hides nothing` : "this suppression hides nothing";
@@ -60299,13 +60295,13 @@ function* undecidedIn(model) {
   yield* model.unverified;
   yield* model.unrendered;
   for (const source of model.sources) yield* inSource(source, model);
-  for (const { kustomization, via, sources: sources2 } of model.kustomizations) {
+  for (const { kustomization, via, sources } of model.kustomizations) {
     const { entries, charts, doubt, file, paths, tree } = kustomization;
     const open2 = (at2, why) => ({
       at: at2,
       doubt: why,
       via,
-      sources: via || tree === model.checkout ? [] : sources2()
+      sources: via || tree === model.checkout ? [] : sources()
     });
     const top = file?.at ?? { file: { path: paths[0] ?? "", place: tree.place, text: "" }, start: 0, end: 0 };
     const limit2 = model.builds.get(kustomization)?.limit;
@@ -60370,8 +60366,8 @@ function judge3(model, config) {
       for (const placed of placesOf(draft, model)) {
         const isRelayed = placed.at !== draft.at;
         if (isRelayed && (draft.severity ?? rule.severity) !== "error") continue;
-        const sources2 = placed.sources ?? [];
-        const apps = unique([...placed.apps ?? [], ...sources2.map(({ app }) => app)]);
+        const sources = placed.sources ?? [];
+        const apps = unique([...placed.apps ?? [], ...sources.map(({ app }) => app)]);
         const note = draft.state === "elsewhere" && severity === "warning" && rule.severity === "error" && " (apps load this folder only at another revision)";
         const text = { message: draft.message + (note || ""), ...isRelayed && relayed(rule, draft) };
         findings.push({
@@ -60380,7 +60376,7 @@ function judge3(model, config) {
           rule: rule.id,
           severity,
           apps,
-          sources: sources2,
+          sources,
           identity: identityOf3(rule, draft)
         });
       }
@@ -60409,10 +60405,10 @@ function withoutRepeats(findings) {
     for (const app of finding.apps) entry.apps.add(app);
     for (const source of finding.sources) entry.sources.add(source);
   }
-  return [...merged.values()].map(({ finding, apps, sources: sources2 }) => ({
+  return [...merged.values()].map(({ finding, apps, sources }) => ({
     ...finding,
     apps: [...apps],
-    sources: [...sources2]
+    sources: [...sources]
   }));
 }
 
@@ -60449,26 +60445,26 @@ function compare2(head, base, { renames, deleted }) {
 
 // src/report/cause.ts
 function renameOf({ tree, path }, { base, renames }) {
-  const files2 = base.tree.kind(path) === "directory" ? [...base.deleted].filter((file) => isWithin(file, path)) : [path];
-  const places = files2.flatMap((file) => {
+  const files = base.tree.kind(path) === "directory" ? [...base.deleted].filter((file) => isWithin(file, path)) : [path];
+  const places = files.flatMap((file) => {
     const [renamed, rest] = [renames.get(file), file.slice(path.length)];
     return renamed?.endsWith(rest) ? [renamed.slice(0, renamed.length - rest.length)] : [];
   });
   const count = (place2) => places.filter((other) => other === place2).length;
   const [renamedTo] = [...new Set(places)].sort((a2, b4) => count(b4) - count(a2));
   if (!renamedTo || tree.kind(renamedTo) === void 0) return { text: `this change deletes ${path}` };
-  const isProven = count(renamedTo) === places.length && places.length * 2 > files2.length && base.tree.kind(renamedTo) === void 0;
+  const isProven = count(renamedTo) === places.length && places.length * 2 > files.length && base.tree.kind(renamedTo) === void 0;
   return { text: `this change renames ${path} to ${renamedTo}`, renamedTo, isProven };
 }
-function causeOf({ at: at2, missing: missing2, related = [], sources: sources2 }, causes) {
+function causeOf({ at: at2, missing: missing2, related = [], sources }, causes) {
   const { base, upgrade } = causes;
   if (missing2?.tree.place.kind === "checkout" && base.tree.kind(missing2.path) !== void 0)
     return renameOf(missing2, causes);
   const isTouched = (path) => base.modified.has(path) || base.added.has(path);
   if (at2.file.place.kind === "checkout" && isTouched(at2.file.path)) return void 0;
   if (upgrade) return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
-  const folders = sources2.flatMap(({ folder }) => folder?.kind === "found" ? [folder.path] : []);
-  const edited = [...related.map((link2) => link2?.at), ...sources2.map(({ node }) => node)].find(
+  const folders = sources.flatMap(({ folder }) => folder?.kind === "found" ? [folder.path] : []);
+  const edited = [...related.map((link2) => link2?.at), ...sources.map(({ node }) => node)].find(
     (spot) => spot?.file.place.kind === "checkout" && isTouched(spot.file.path)
   );
   if (edited) return { text: `this change ${base.added.has(edited.file.path) ? "adds" : "edits"} ${edited.file.path}` };
@@ -60619,7 +60615,7 @@ var shown = (node) => maskCredentials(
 function toSources(model, findings, isShown2) {
   const errors = findings.filter(({ severity }) => severity === "error");
   const broken = new Set(
-    errors.flatMap(({ sources: sources2, apps }) => sources2.length > 0 ? sources2 : apps.flatMap((app) => app.sources))
+    errors.flatMap(({ sources, apps }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources))
   );
   const row = (at2, rest) => {
     const { file, line } = positionOf(at2);
@@ -60675,11 +60671,11 @@ function coverageNotes(model, urls, counts) {
   const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(writtenAt(repoURL).trim()));
   const others = named.filter(({ repoURL }) => !isSelf(writtenAt(repoURL)));
   const notes = [...groupBy(others, ({ repoURL }) => repoKey(writtenAt(repoURL).trim())).values()].flatMap(
-    (sources2) => {
-      const paths = unique(sources2.map(({ path }) => joinPath("", writtenAt(path)))).filter(Boolean);
+    (sources) => {
+      const paths = unique(sources.map(({ path }) => joinPath("", writtenAt(path)))).filter(Boolean);
       const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
       if (here === 0 || here * 2 <= paths.length) return [];
-      const url = maskCredentials(writtenAt(sources2[0]?.repoURL).trim());
+      const url = maskCredentials(writtenAt(sources[0]?.repoURL).trim());
       return [
         `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`
       ];
@@ -60691,15 +60687,15 @@ function coverageNotes(model, urls, counts) {
 }
 
 // src/report/build.ts
-function filesRead({ kustomizations, looseFiles, declarations, sources: sources2 }) {
-  const files2 = /* @__PURE__ */ new Set([...looseFiles.map(sourceOf), ...[...declarations, ...sources2].map(({ node }) => node.file)]);
+function filesRead({ kustomizations, looseFiles, declarations, sources }) {
+  const files = /* @__PURE__ */ new Set([...looseFiles.map(sourceOf), ...[...declarations, ...sources].map(({ node }) => node.file)]);
   for (const { kustomization } of kustomizations) {
-    if (kustomization.file) files2.add(kustomization.file.at.file);
+    if (kustomization.file) files.add(kustomization.file.at.file);
     for (const { target, role } of kustomization.entries) {
-      if (target.kind === "file" && role !== "data") files2.add(sourceOf(target.file));
+      if (target.kind === "file" && role !== "data") files.add(sourceOf(target.file));
     }
   }
-  return [...files2].filter(({ place: place2 }) => place2.kind === "checkout");
+  return [...files].filter(({ place: place2 }) => place2.kind === "checkout");
 }
 function againstBase({ findings, hidden }, { base, model, renames }, config) {
   const before = suppress(judge3(model, config), filesRead(model), config).findings;
@@ -60734,7 +60730,7 @@ function buildReport({ model, config, scope, urls, compared, notes }) {
   const findings = toFindings(inScope(split3.fresh), model, compared && causesOf(compared, argocd.version));
   const existing = toFindings(inScope(split3.existing), model);
   const unverified3 = toUnverified(inScope(judgement.open), model);
-  const sources2 = toSources(model, kept.findings, isShown2);
+  const sources = toSources(model, kept.findings, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
   const summary2 = {
@@ -60744,64 +60740,15 @@ function buildReport({ model, config, scope, urls, compared, notes }) {
     existing: existing.length,
     suppressed: inScope(kept.hidden).length,
     unverified: unverified3.length,
-    apps: unique(sources2.map(({ app, file }) => `${file} ${app}`)).length,
+    apps: unique(sources.map(({ app, file }) => `${file} ${app}`)).length,
     kustomizations,
-    checked: sources2.filter(({ status }) => status !== "unverified").length,
-    sources: sources2.length,
+    checked: sources.filter(({ status }) => status !== "unverified").length,
+    sources: sources.length,
     argocd,
     change: compared ? changeOf(compared, model, inScope(split3.fixed).length) : null,
-    notes: [...notes, ...coverageNotes(model, urls, { sources: sources2.length, kustomizations })]
+    notes: [...notes, ...coverageNotes(model, urls, { sources: sources.length, kustomizations })]
   };
-  return { version: 1, findings, existing, unverified: unverified3, sources: sources2, summary: summary2 };
-}
-
-// src/tree/async.ts
-function once(compute) {
-  let result2;
-  return () => {
-    result2 ??= { value: compute() };
-    return result2.value;
-  };
-}
-function cached2(cache, key, compute) {
-  let value = cache.get(key);
-  if (value === void 0) {
-    value = compute();
-    cache.set(key, value);
-  }
-  return value;
-}
-function limiter(width) {
-  const waiting = [];
-  let running = 0;
-  return async (task) => {
-    if (running < width) running++;
-    else await new Promise((start) => waiting.push(start));
-    try {
-      return await task();
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else running--;
-    }
-  };
-}
-function batched(run2) {
-  const inTurn = limiter(1);
-  let open2;
-  return (item) => {
-    if (!open2) {
-      const items = [];
-      const results = inTurn(async () => {
-        await new Promise(setImmediate);
-        open2 = void 0;
-        return run2(items);
-      });
-      open2 = { items, results };
-    }
-    open2.items.push(item);
-    return open2.results.then((resultOf) => resultOf(item));
-  };
+  return { version: 1, findings, existing, unverified: unverified3, sources, summary: summary2 };
 }
 
 // src/tree/base.ts
@@ -64945,6 +64892,40 @@ var Io = (t3, e7) => {
   ), new f2(r3, n2);
 };
 
+// src/tree/async.ts
+function limiter(width) {
+  const waiting = [];
+  let running = 0;
+  return async (task) => {
+    if (running < width) running++;
+    else await new Promise((start) => waiting.push(start));
+    try {
+      return await task();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else running--;
+    }
+  };
+}
+function batched(run2) {
+  const inTurn = limiter(1);
+  let open2;
+  return (item) => {
+    if (!open2) {
+      const items = [];
+      const results = inTurn(async () => {
+        await new Promise(setImmediate);
+        open2 = void 0;
+        return run2(items);
+      });
+      open2 = { items, results };
+    }
+    open2.items.push(item);
+    return open2.results.then((resultOf) => resultOf(item));
+  };
+}
+
 // src/tree/git.ts
 var NOT_INHERITED = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|\w*OBJECT_DIRECTOR\w+|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|CONFIG|CONFIG_PARAMETERS|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|TRACE\w*|CURL_VERBOSE)$/i;
 var GUARDS = [
@@ -64987,21 +64968,21 @@ var Git = class {
     return inTurn(async () => this.#closed || skip?.() ? failure("", true) : this.#spawn(args, call));
   }
   /** A new scratch folder that holds these files. A name that ends in `/` is a folder. */
-  folder(files2) {
+  folder(files) {
     if (this.#closed) return devNull;
     this.#scratch ??= makeScratch("git", { env: this.env, beforeRemove: () => this.#stop() });
     const directory = join6(this.#scratch.directory, String(this.#folders++));
     mkdirSync2(directory);
-    for (const [name, content] of files2) {
+    for (const [name, content] of files) {
       mkdirSync2(join6(directory, name, name.endsWith("/") ? "" : ".."), { recursive: true });
       if (!name.endsWith("/")) writeFileSync2(join6(directory, name), content);
     }
     return directory;
   }
   /** A new, empty, bare scratch repository, as the place to run a command. */
-  repository(files2 = {}) {
+  repository(files = {}) {
     const bare = { HEAD: "ref: refs/heads/none\n", "refs/": "", "objects/pack/": "", config: "[core]\nbare = true\n" };
-    const cwd = this.folder(Object.entries({ ...bare, ...files2 }));
+    const cwd = this.folder(Object.entries({ ...bare, ...files }));
     return { cwd, env: { GIT_DIR: cwd } };
   }
   close() {
@@ -65126,8 +65107,8 @@ var ListedTree = class {
   #reads = /* @__PURE__ */ new Map();
   #names = /* @__PURE__ */ new Map([["", []]]);
   #children = /* @__PURE__ */ new Map();
-  #directories = once(() => sortBytewise([...this.#names.keys()]).slice(1));
-  #files = once(
+  #directories = lazy(() => sortBytewise([...this.#names.keys()]).slice(1));
+  #files = lazy(
     () => sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== "submodule"))
   );
   constructor(place2, { entries, links }, reader) {
@@ -65160,13 +65141,13 @@ var ListedTree = class {
   }
   children(directory) {
     const names2 = this.#names.get(directory);
-    return names2 ? cached2(this.#children, directory, () => sortBytewise(names2)) : [];
+    return names2 ? cached(this.#children, directory, () => sortBytewise(names2)) : [];
   }
   lookup(path) {
     return lookUp2(this, path);
   }
   read(path) {
-    return cached2(this.#reads, path, () => {
+    return cached(this.#reads, path, () => {
       const entry = this.entries.get(path);
       return entry?.kind === "file" ? this.#reader(path, entry) : Promise.resolve(NOT_A_FILE);
     });
@@ -65308,7 +65289,7 @@ function readShallow(file) {
 }
 var Clone = class {
   location;
-  refs = once(() => this.#readRefs());
+  refs = lazy(() => this.#readRefs());
   #git;
   #config;
   #remote;
@@ -65365,11 +65346,11 @@ var FETCH_CONFIG = [
 var Remote = class {
   /** Fetched commits whose parents were left behind. */
   shallow = /* @__PURE__ */ new Set();
-  store = once(() => join7(this.#network.git.repository().cwd, "objects"));
+  store = lazy(() => join7(this.#network.git.repository().cwd, "objects"));
   /** Every commit that a branch or a tag leads to, with its trees. */
-  fetchHistory = once(() => this.#fetchEverything([BLOBLESS]));
-  #fetchWhole = once(() => this.#fetchEverything([]));
-  #advertisement = once(() => this.#list());
+  fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
+  #fetchWhole = lazy(() => this.#fetchEverything([]));
+  #advertisement = lazy(() => this.#list());
   #commits = /* @__PURE__ */ new Map();
   #network;
   #address;
@@ -65390,7 +65371,7 @@ var Remote = class {
   }
   /** One commit with its trees. */
   fetchCommit(id2) {
-    return cached2(this.#commits, id2, () => this.#fetchTogether(id2));
+    return cached(this.#commits, id2, () => this.#fetchTogether(id2));
   }
   /** These commits, and their ancestors down to `depth`. */
   async deepen(ids, depth) {
@@ -65511,18 +65492,18 @@ var MAX_PAIRS = 4e4;
 var MAX_SIMILAR_BYTES = 256 * 1024;
 var MAX_TAIL = 8;
 async function candidates2({ tree, paths }) {
-  const files2 = await Promise.all([...paths].sort().map((path) => tree.read(path)));
+  const files = await Promise.all([...paths].sort().map((path) => tree.read(path)));
   const found = /* @__PURE__ */ new Set();
-  for (const file of files2) {
+  for (const file of files) {
     if (isDoubt(file)) continue;
     const { path, bytes } = file;
     found.add({ path, bytes, segments: path.split("/"), digest: createHash3("sha256").update(bytes).digest("base64") });
   }
   return found;
 }
-function groupBy2(files2, keyOf2) {
+function groupBy2(files, keyOf2) {
   const groups = /* @__PURE__ */ new Map();
-  for (const file of files2) cached2(groups, keyOf2(file), () => []).push(file);
+  for (const file of files) cached(groups, keyOf2(file), () => []).push(file);
   return groups;
 }
 function lineWeights({ bytes }) {
@@ -65540,7 +65521,7 @@ function sharedTail(a2, b4) {
 }
 function similarPairs(gone, come) {
   const weights = /* @__PURE__ */ new Map();
-  const weightsOf = (file) => cached2(weights, file, () => lineWeights(file));
+  const weightsOf = (file) => cached(weights, file, () => lineWeights(file));
   const scored = [];
   for (const from of gone) {
     for (const to3 of come) {
@@ -65573,11 +65554,11 @@ async function findRenames(before, after) {
   const keyOf2 = gone.size * come.size <= MAX_PAIRS ? () => "" : ({ path }) => baseName(path);
   const targets = groupBy2(come, keyOf2);
   let budget = MAX_PAIRS;
-  for (const [key, sources2] of groupBy2(gone, keyOf2)) {
+  for (const [key, sources] of groupBy2(gone, keyOf2)) {
     const group = targets.get(key) ?? [];
-    if (sources2.length * group.length > budget) continue;
-    budget -= sources2.length * group.length;
-    for (const [from, to3] of similarPairs(sources2, group)) pair(from, to3);
+    if (sources.length * group.length > budget) continue;
+    budget -= sources.length * group.length;
+    for (const [from, to3] of similarPairs(sources, group)) pair(from, to3);
   }
   return renames;
 }
@@ -65647,14 +65628,14 @@ async function openBase(head, change2) {
   const place2 = { kind: "checkout", commit: point.commit };
   const tree = await baseTree(head, place2, entries, /* @__PURE__ */ new Set([...modified, ...deleted]));
   if (isDoubt(tree)) return tree;
-  const renames = once(() => findRenames({ tree, paths: deleted }, { tree: checkout, paths: added }));
+  const renames = lazy(() => findRenames({ tree, paths: deleted }, { tree: checkout, paths: added }));
   return { ...point, tree, added, modified, deleted, renames };
 }
 
 // src/tree/checkout.ts
 var PLACE = { kind: "checkout" };
 async function openCheckout(entries, disk, objects, config) {
-  const likelyNext = once(
+  const likelyNext = lazy(
     () => [...entries].flatMap(([path, { sparse, id: id2 }]) => sparse && id2 && /\.ya?ml$|Kustomization$/.test(path) ? id2 : [])
   );
   const contentOf = (path, { sparse, id: id2 }) => sparse && id2 && !disk.stat(path) ? objects.blob(id2, likelyNext) : disk.read(path);
@@ -65727,7 +65708,7 @@ var Disk = class {
     }
   }
   #isRealFolder(path) {
-    return cached2(this.#realFolders, path, () => this.stat(path)?.isDirectory() ?? false);
+    return cached(this.#realFolders, path, () => this.stat(path)?.isDirectory() ?? false);
   }
 };
 
@@ -66135,8 +66116,8 @@ var CommitTree = class _CommitTree {
   #objects;
   #reads = /* @__PURE__ */ new Map();
   #neighbours = /* @__PURE__ */ new Map();
-  #files = once(() => this.#paths((kind) => kind === "file" || kind === "symlink"));
-  #directories = once(() => this.#paths((kind) => kind === "directory"));
+  #files = lazy(() => this.#paths((kind) => kind === "file" || kind === "symlink"));
+  #directories = lazy(() => this.#paths((kind) => kind === "directory"));
   #kustomizations = () => kustomizationsBelow(this.#root.folder);
   constructor(place2, folder, objects) {
     this.place = place2;
@@ -66178,11 +66159,11 @@ var CommitTree = class _CommitTree {
     return lookUp2(this, path);
   }
   read(path) {
-    return cached2(this.#reads, path, async () => {
+    return cached(this.#reads, path, async () => {
       const entry = this.entry(path);
       if (entry?.kind !== "file") return NOT_A_FILE;
       const directory = dirName(path);
-      const neighbours2 = cached2(
+      const neighbours2 = cached(
         this.#neighbours,
         directory,
         () => () => filesNamed(this.entry(directory)?.folder, YAML)
@@ -66221,7 +66202,7 @@ var Objects = class {
   #git;
   #clones;
   #remote;
-  #reader = once(() => this.#borrow());
+  #reader = lazy(() => this.#borrow());
   #blobs = /* @__PURE__ */ new Map();
   #offered = /* @__PURE__ */ new Set();
   constructor(git, clones2, remote) {
@@ -66255,7 +66236,7 @@ var Objects = class {
   }
   /** Fetched if need be, together with every other blob that is asked for meanwhile. */
   blob(id2, ...companions) {
-    return cached2(this.#blobs, id2, () => this.#readTogether({ id: id2, companions }));
+    return cached(this.#blobs, id2, () => this.#readTogether({ id: id2, companions }));
   }
   /** A repository for walking history, and the commits at which what is at hand of it ends. */
   async graph() {
@@ -66272,12 +66253,12 @@ var Objects = class {
     return { call: this.#borrow({ shallow: [...ends].map((id2) => `${id2}
 `).join("") }), ends };
   }
-  #borrow(files2 = {}) {
+  #borrow(files = {}) {
     const stores = [...this.#clones.map(({ objects }) => objects), ...this.#remote ? [this.#remote.store()] : []];
     if (this.#clones[0]?.hash === "sha256") {
-      files2.config = "[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
+      files.config = "[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
     }
-    return this.#git.repository({ ...files2, "objects/info/alternates": `${stores.join("\n")}
+    return this.#git.repository({ ...files, "objects/info/alternates": `${stores.join("\n")}
 ` });
   }
   /** The size of each of these that is at hand. */
@@ -66348,7 +66329,7 @@ var Repository = class {
   }
   resolve(revision, rules) {
     const key = JSON.stringify([revision, rules.of === "argocd" && [rules.ranges, rules.tagPrefix]]);
-    return cached2(
+    return cached(
       this.#resolutions,
       key,
       () => isFullCommit(revision) ? this.#resolveCommit(revision.toLowerCase()) : this.#resolveName(revision, rules)
@@ -66442,7 +66423,7 @@ var Repository = class {
     }
     const { kind, trees } = this.#parts;
     const tree = isDoubt(root) ? root : await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
-    return isDoubt(tree) ? unverified2(tree) : { status: "found", tree: cached2(trees, commit.id, () => tree) };
+    return isDoubt(tree) ? unverified2(tree) : { status: "found", tree: cached(trees, commit.id, () => tree) };
   }
 };
 
@@ -66494,7 +66475,7 @@ var Repositories = class {
     this.#ownKeys = new Set(keysOf2(urls));
     const opened = routes.map((route) => {
       const repository = this.#openOwn(route);
-      for (const key of keysOf2(route.urls)) cached2(this.#own, key, () => repository);
+      for (const key of keysOf2(route.urls)) cached(this.#own, key, () => repository);
       return repository;
     });
     this.self = opened[0];
@@ -66513,7 +66494,7 @@ var Repositories = class {
       const refusal = this.#network.refusal(address, false);
       if (refusal) return refusal;
     }
-    return cached2(this.#foreign, `${key} ${address?.port}`, () => {
+    return cached(this.#foreign, `${key} ${address?.port}`, () => {
       const remote = address && new Remote(this.#network, address, false);
       const parts = { url: address?.url, remote, clone, isMapped: clone !== void 0, trees: this.#treesOf(key) };
       return new Repository(this.#surroundings.git, { kind: "foreign", ...parts });
@@ -66533,14 +66514,14 @@ var Repositories = class {
     const isSelf = this.isSelf(url);
     const address = parseAddress(isSelf ? this.find(url).url ?? "" : url);
     if (!address || this.#network.refusal(address, isSelf)) return void 0;
-    return cached2(this.#public, this.#key(address.url), () => answersAnyone(this.#network, address));
+    return cached(this.#public, this.#key(address.url), () => answersAnyone(this.#network, address));
   }
   /** Empty for what is no URL. */
   #key(url) {
-    return cached2(this.#keys, url, () => repoKey(url) ?? "");
+    return cached(this.#keys, url, () => repoKey(url) ?? "");
   }
   #treesOf(key) {
-    return cached2(this.#trees, key, () => /* @__PURE__ */ new Map());
+    return cached(this.#trees, key, () => /* @__PURE__ */ new Map());
   }
   #openOwn(route) {
     const { git, options, config, location: location2, mapped } = this.#surroundings;
@@ -66582,8 +66563,8 @@ var Submodules = class {
     return resolution;
   }
   open(tree, path) {
-    const opened = cached2(this.#trees, tree, () => /* @__PURE__ */ new Map());
-    return cached2(opened, path, async () => {
+    const opened = cached(this.#trees, tree, () => /* @__PURE__ */ new Map());
+    return cached(opened, path, async () => {
       const doubt = tree.entry(path)?.doubt;
       if (doubt) return { ...doubt, message: `the link "${path}" could not be read: ${doubt.message}` };
       const result2 = await this.#follow(tree, path);
@@ -66595,7 +66576,7 @@ var Submodules = class {
     const { repositories } = this.#context;
     const { kind, id: id2 } = tree.entry(path) ?? {};
     if (kind !== "submodule" || !id2) return "it has no pinned commit";
-    const urls = await cached2(this.#urls, tree, () => this.#readUrls(tree));
+    const urls = await cached(this.#urls, tree, () => this.#readUrls(tree));
     if (isDoubt(urls)) return `.gitmodules: ${urls.message}`;
     const written = urls.get(path);
     if (written === void 0) return ".gitmodules gives no URL for it";
@@ -66668,7 +66649,7 @@ async function assemble(git, root, options, extraUrls) {
     commit,
     branch: checkedOut?.branch ?? options.branch,
     urls: repositories.urls,
-    defaultBranch: once(async () => options.defaultBranch ?? defaultBranchOf(self)),
+    defaultBranch: lazy(async () => options.defaultBranch ?? defaultBranchOf(self)),
     isSelf: (url) => repositories.isSelf(url),
     async resolve(url, revision, rules) {
       const repository = repositories.find(url);
@@ -66679,7 +66660,7 @@ async function assemble(git, root, options, extraUrls) {
     submodule: (tree, path) => submodules.open(tree, path),
     isPublic: (url) => repositories.isPublic(url),
     ignored: (paths) => ignoredPaths({ git, checkout, disk, location: location2 }, paths),
-    base: once(async () => !change2 ? NO_CHANGE : head ? openBase(head, change2) : NO_COMMIT),
+    base: lazy(async () => !change2 ? NO_CHANGE : head ? openBase(head, change2) : NO_COMMIT),
     headLines: async (paths) => head && change2 && mapToHead(head, change2, paths),
     close: async () => git.close()
   };
@@ -66794,7 +66775,7 @@ function tally({ summary: summary2, unverified: unverified3 }, gate) {
     unverified3.length && `${unverified3.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(", ")})` : ""}`
   ].filter(Boolean).join(", ");
 }
-var coverage = ({ checked: checked2, sources: sources2 }) => `checked ${checked2} of ${sources2} sources`;
+var coverage = ({ checked: checked2, sources }) => `checked ${checked2} of ${sources} sources`;
 
 // src/action/checkout.ts
 async function inspectCheckout(options) {

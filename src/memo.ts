@@ -15,7 +15,26 @@ export function cached<K, V>(store: Store<K, V>, key: K, make: () => NoInfer<V>)
 /** Remembers a function's result for as long as its argument lives. */
 export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) => V {
   const results = new WeakMap<K, V>();
-  return (key) => cached(results, key, () => compute(key));
+  return (key) => {
+    let result = results.get(key);
+    if (result === undefined) {
+      result = compute(key);
+      results.set(key, result);
+    }
+    return result;
+  };
+}
+
+/** Past this many entries a cache starts again, so that keys which templates compute cannot fill the memory. */
+const CAPACITY = 20_000;
+
+/** Remembers a function's result for a text. Unlike an object, a text has no lifetime, so the cache is bounded. */
+export function byText<V>(compute: (text: string) => V): (text: string) => V {
+  const results = new Map<string, { readonly value: V }>();
+  return (text) => {
+    if (results.size >= CAPACITY) results.clear();
+    return cached(results, text, () => ({ value: compute(text) })).value;
+  };
 }
 
 export function lazy<V>(compute: () => V): () => V {

@@ -1,5 +1,6 @@
 // Every fact that depends on Argo CD's version is in this file. A test holds docs/upgrades.md to it.
 import { satisfies } from '../golang/semver.ts';
+import { byText } from '../memo.ts';
 
 /** Without a patch, it stands for the last release of its minor. */
 export interface Version {
@@ -123,8 +124,13 @@ export function parseArgoVersion(text: string): Version | undefined {
 export const formatVersion = ({ major, minor, patch }: Version): string =>
   [major, minor, ...(patch === undefined ? [] : [patch])].join('.');
 
-export function isAtLeast(version: Version, release: string): boolean {
+const numbersOf = byText((release): Required<Version> => {
   const [major = 0, minor = 0, patch = 0] = release.split('.').map(Number);
+  return { major, minor, patch };
+});
+
+export function isAtLeast(version: Version, release: string): boolean {
+  const { major, minor, patch } = numbersOf(release);
   return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch) >= 0;
 }
 

@@ -1,4 +1,4 @@
-import { byText } from './by-text.ts';
+import { byText } from '../memo.ts';
 import { toLower, trimSpace } from './strings.ts';
 import { parseUrl } from './url.ts';
 

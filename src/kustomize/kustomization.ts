@@ -79,8 +79,12 @@ export function yamlOf(entry: Entry | undefined): YamlFile | undefined {
   return target?.kind === 'file' ? readYaml(target.file) : target?.kind === 'inline' ? target.yaml : undefined;
 }
 
-export const basesOf = ({ entries }: Kustomization): { entry: Entry; base: Kustomization }[] =>
-  entries.flatMap((entry) => (entry.target.kind === 'directory' ? [{ entry, base: entry.target.kustomization }] : []));
+export function basesOf({ entries }: Kustomization): { entry: Entry; base: Kustomization }[] {
+  const bases = [];
+  for (const entry of entries)
+    if (entry.target.kind === 'directory') bases.push({ entry, base: entry.target.kustomization });
+  return bases;
+}
 
 /** The configs of one field in the order in which they run, inline ones first. One that is not known has no object. */
 export function pluginsIn(

@@ -1,22 +1,3 @@
-/** Computes on first use. */
-export function once<T>(compute: () => T): () => T {
-  let result: { value: T } | undefined;
-  return () => {
-    result ??= { value: compute() };
-    return result.value;
-  };
-}
-
-/** The value that `cache` holds for `key`, computed if it has none. */
-export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
-  let value = cache.get(key);
-  if (value === undefined) {
-    value = compute();
-    cache.set(key, value);
-  }
-  return value;
-}
-
 type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
 
 /** Runs at most `width` tasks at a time, in the order asked. */

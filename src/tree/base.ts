@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
+import { lazy } from '../memo.ts';
 import type { Change } from '../options.ts';
 import type { Doubt } from '../unverified.ts';
-import { once } from './async.ts';
 import { type CommitEntries, listCommit } from './commit-listing.ts';
 import { type Entry, isDoubt, MAX_LINK_BYTES } from './entry.ts';
 import { type Git, records, type Setting } from './git.ts';
@@ -106,6 +106,6 @@ export async function openBase(head: Head, change: Change): Promise<Base | Doubt
   const place: Place = { kind: 'checkout', commit: point.commit };
   const tree = await baseTree(head, place, entries, new Set([...modified, ...deleted]));
   if (isDoubt(tree)) return tree;
-  const renames = once(() => findRenames({ tree, paths: deleted }, { tree: checkout, paths: added }));
+  const renames = lazy(() => findRenames({ tree, paths: deleted }, { tree: checkout, paths: added }));
   return { ...point, tree, added, modified, deleted, renames };
 }

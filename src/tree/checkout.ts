@@ -1,5 +1,5 @@
+import { lazy } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
-import { once } from './async.ts';
 import type { Disk } from './disk.ts';
 import { isDoubt, MAX_LINK_BYTES } from './entry.ts';
 import type { GitConfig } from './git-config.ts';
@@ -17,7 +17,7 @@ export async function openCheckout(
   objects: Objects,
   config: GitConfig,
 ): Promise<ListedTree> {
-  const likelyNext = once(() =>
+  const likelyNext = lazy(() =>
     [...entries].flatMap(([path, { sparse, id }]) => (sparse && id && /\.ya?ml$|Kustomization$/.test(path) ? id : [])),
   );
   const contentOf = (path: string, { sparse, id }: WorkEntry): Buffer | Doubt | Promise<Buffer | Doubt> =>

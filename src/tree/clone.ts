@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { once } from './async.ts';
+import { lazy } from '../memo.ts';
 import { type Git, lines } from './git.ts';
 import type { GitConfig } from './git-config.ts';
 import type { Refs } from './refs.ts';
@@ -22,7 +22,7 @@ export function readShallow(file: string): string[] {
 /** What a local clone knows of one of its remotes. With no such remote, it is its own authority. */
 export class Clone {
   readonly location: Location;
-  readonly refs = once(() => this.#readRefs());
+  readonly refs = lazy(() => this.#readRefs());
   readonly #git: Git;
   readonly #config: GitConfig;
   readonly #remote: string;

@@ -1,5 +1,5 @@
+import { cached, lazy } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
-import { cached, once } from './async.ts';
 import { type GitTree, isDoubt, MAX_LINK_BYTES, NOT_A_FILE } from './entry.ts';
 import type { Folder, FolderEntry } from './folders.ts';
 import { lookUp } from './lookup.ts';
@@ -45,8 +45,8 @@ export class CommitTree implements GitTree {
   readonly #objects: Objects;
   readonly #reads = new Map<string, Promise<TreeFile | Doubt>>();
   readonly #neighbours = new Map<string, () => string[]>();
-  readonly #files = once(() => this.#paths((kind) => kind === 'file' || kind === 'symlink'));
-  readonly #directories = once(() => this.#paths((kind) => kind === 'directory'));
+  readonly #files = lazy(() => this.#paths((kind) => kind === 'file' || kind === 'symlink'));
+  readonly #directories = lazy(() => this.#paths((kind) => kind === 'directory'));
   readonly #kustomizations = () => kustomizationsBelow(this.#root.folder);
 
   private constructor(place: Place, folder: Folder, objects: Objects) {

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
+import { cached } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
-import { cached } from './async.ts';
 import { MAX_FILE_BYTES, NOT_A_FILE, TOO_LARGE } from './entry.ts';
 import { dirName } from './paths.ts';
 

@@ -1,5 +1,5 @@
+import { cached, lazy } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
-import { cached, once } from './async.ts';
 import { type Entry, type GitTree, NOT_A_FILE } from './entry.ts';
 import { lookUp } from './lookup.ts';
 import { baseName, dirName, sortBytewise } from './paths.ts';
@@ -22,8 +22,8 @@ export class ListedTree implements GitTree {
   readonly #reads = new Map<string, Promise<TreeFile | Doubt>>();
   readonly #names = new Map<string, string[]>([['', []]]);
   readonly #children = new Map<string, readonly string[]>();
-  readonly #directories = once(() => sortBytewise([...this.#names.keys()]).slice(1));
-  readonly #files = once(() =>
+  readonly #directories = lazy(() => sortBytewise([...this.#names.keys()]).slice(1));
+  readonly #files = lazy(() =>
     sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== 'submodule')),
   );
 

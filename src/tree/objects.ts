@@ -1,5 +1,6 @@
+import { cached, lazy } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
-import { batched, cached, once } from './async.ts';
+import { batched } from './async.ts';
 import { readShallow } from './clone.ts';
 import { MAX_FILE_BYTES, TOO_LARGE } from './entry.ts';
 import { type Git, type GitCall, type GitResult, lines } from './git.ts';
@@ -48,7 +49,7 @@ export class Objects {
   readonly #git: Git;
   readonly #clones: readonly Location[];
   readonly #remote: Remote | undefined;
-  readonly #reader = once(() => this.#borrow());
+  readonly #reader = lazy(() => this.#borrow());
   readonly #blobs = new Map<string, Promise<Buffer | Doubt>>();
   readonly #offered = new Set<Companions>();
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { cached, lazy } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
 import { type Advertisement, listRemote } from './advertisement.ts';
-import { batched, cached, once } from './async.ts';
+import { batched } from './async.ts';
 import { readShallow } from './clone.ts';
 import { isDoubt } from './entry.ts';
 import type { Setting } from './git.ts';
@@ -29,11 +30,11 @@ const FETCH_CONFIG: readonly Setting[] = [
 export class Remote {
   /** Fetched commits whose parents were left behind. */
   readonly shallow = new Set<string>();
-  readonly store = once(() => join(this.#network.git.repository().cwd, 'objects'));
+  readonly store = lazy(() => join(this.#network.git.repository().cwd, 'objects'));
   /** Every commit that a branch or a tag leads to, with its trees. */
-  readonly fetchHistory = once(() => this.#fetchEverything([BLOBLESS]));
-  readonly #fetchWhole = once(() => this.#fetchEverything([]));
-  readonly #advertisement = once(() => this.#list());
+  readonly fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
+  readonly #fetchWhole = lazy(() => this.#fetchEverything([]));
+  readonly #advertisement = lazy(() => this.#list());
   readonly #commits = new Map<string, Promise<Fetched>>();
   readonly #network: Network;
   readonly #address: Address;

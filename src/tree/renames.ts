@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cached } from './async.ts';
+import { cached } from '../memo.ts';
 import { isDoubt } from './entry.ts';
 import { baseName } from './paths.ts';
 import type { Tree } from './tree.ts';

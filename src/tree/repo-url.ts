@@ -1,3 +1,5 @@
+import { byText } from '../memo.ts';
+
 export interface RepoUrl {
   readonly transport: 'https' | 'http' | 'ssh';
   /** In lower case, without the port. */
@@ -57,12 +59,12 @@ const SYNONYMS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** The same text for every spelling of one repository's URL: its host and path. */
-export function repoKey(url: string): string | undefined {
+export const repoKey = byText((url): string | undefined => {
   const address = parseAddress(url.replace(/^\s*git:\/\//i, 'https://'));
   if (!address) return undefined;
   const key = `${address.host}/${address.path.replaceAll('%20', ' ').toLowerCase()}`;
   return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
-}
+});
 
 /** Up to the last `@` of the authority; or past a slash, where a colon that starts no port shows a password. */
 const USER_INFO =

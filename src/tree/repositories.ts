@@ -1,8 +1,8 @@
+import { cached } from '../memo.ts';
 import type { LintOptions } from '../options.ts';
 import type { Doubt } from '../unverified.ts';
 import { UsageError } from '../usage-error.ts';
 import { answersAnyone } from './advertisement.ts';
-import { cached } from './async.ts';
 import { Clone } from './clone.ts';
 import type { CommitTree } from './commit-tree.ts';
 import type { Git } from './git.ts';

@@ -1,5 +1,5 @@
+import { cached } from '../memo.ts';
 import type { Doubt } from '../unverified.ts';
-import { cached } from './async.ts';
 import type { Clone, LocalRefs } from './clone.ts';
 import { CommitTree } from './commit-tree.ts';
 import { isDoubt } from './entry.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { cached } from '../memo.ts';
 import type { LintOptions } from '../options.ts';
 import type { Doubt } from '../unverified.ts';
-import { cached } from './async.ts';
 import type { Disk } from './disk.ts';
 import { type GitTree, isDoubt } from './entry.ts';
 import { type Git, records } from './git.ts';

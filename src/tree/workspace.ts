@@ -1,6 +1,6 @@
+import { lazy } from '../memo.ts';
 import type { LintOptions } from '../options.ts';
 import type { Doubt } from '../unverified.ts';
-import { once } from './async.ts';
 import { type Head, openBase } from './base.ts';
 import { openCheckout } from './checkout.ts';
 import { Disk } from './disk.ts';
@@ -59,7 +59,7 @@ async function assemble(git: Git, root: Root, options: LintOptions, extraUrls: r
     commit,
     branch: checkedOut?.branch ?? options.branch,
     urls: repositories.urls,
-    defaultBranch: once(async () => options.defaultBranch ?? defaultBranchOf(self)),
+    defaultBranch: lazy(async () => options.defaultBranch ?? defaultBranchOf(self)),
     isSelf: (url) => repositories.isSelf(url),
     async resolve(url, revision, rules) {
       const repository = repositories.find(url);
@@ -71,7 +71,7 @@ async function assemble(git: Git, root: Root, options: LintOptions, extraUrls: r
     submodule: (tree, path) => submodules.open(tree, path),
     isPublic: (url) => repositories.isPublic(url),
     ignored: (paths) => ignoredPaths({ git, checkout, disk, location }, paths),
-    base: once(async () => (!change ? NO_CHANGE : head ? openBase(head, change) : NO_COMMIT)),
+    base: lazy(async () => (!change ? NO_CHANGE : head ? openBase(head, change) : NO_COMMIT)),
     headLines: async (paths) => head && change && mapToHead(head, change, paths),
     close: async () => git.close(),
   };

@@ -1,4 +1,5 @@
 import { info, setSecret } from '@actions/core';
+import { tuneEngine } from '../engine.ts';
 import { logLine } from '../format/escape.ts';
 import { lint } from '../lint.ts';
 import { verdict } from '../report/verdict.ts';
@@ -7,6 +8,8 @@ import { readInputs, secrets } from './inputs.ts';
 import { publish, publishFailure } from './publish.ts';
 import { subjectOf } from './subject.ts';
 import { readWorkflow } from './workflow.ts';
+
+tuneEngine();
 
 async function run(): Promise<number> {
   for (const secret of secrets()) setSecret(secret);

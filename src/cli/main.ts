@@ -1,6 +1,9 @@
 #!/usr/bin/env node
+import { tuneEngine } from '../engine.ts';
 import { run } from './run.ts';
 import { sayFailure } from './terminal.ts';
+
+tuneEngine();
 
 const EXIT = { passed: 0, failed: 1, couldNotRun: 2 };
 

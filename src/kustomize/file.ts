@@ -1,5 +1,5 @@
 // One kustomization file by itself, before anything that it names is looked up.
-import { memoize } from '../memo.ts';
+import { cached, memoize } from '../memo.ts';
 import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Problem } from '../yaml/document.ts';
 import { mappingAt } from '../yaml/edit.ts';
@@ -22,10 +22,13 @@ import { decode, KUSTOMIZATION, type Rejection } from './schema.ts';
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-export function kustomizationFilesIn(tree: Tree, directory: string): string[] {
-  const paths = KUSTOMIZATION_NAMES.map((name) => (directory ? `${directory}/${name}` : name));
-  return paths.filter((path) => tree.kind(path) !== undefined && tree.lookup(path).kind === 'file');
-}
+const filesByFolder = memoize((_: Tree) => new Map<string, readonly string[]>());
+
+export const kustomizationFilesIn = (tree: Tree, directory: string): readonly string[] =>
+  cached(filesByFolder(tree), directory, () => {
+    const paths = KUSTOMIZATION_NAMES.map((name) => (directory ? `${directory}/${name}` : name));
+    return paths.filter((path) => tree.kind(path) !== undefined && tree.lookup(path).kind === 'file');
+  });
 
 export interface KustomizationFile {
   /** Its first line. */
@@ -86,6 +89,7 @@ const NO_NULL_ENTRIES =
 
 function* checkNullEntries(node: Mapping): Generator<Rejection> {
   for (const field of NO_NULL_ENTRIES) {
+    if (!node.fields.has(field)) continue;
     const items = itemsAt(node, field);
     const empty = items.filter((item) => isNull(item) || (isText(item) && item.value === ''));
     // Strategic-merge patches fail only when there is none at all.

@@ -30,6 +30,16 @@ export interface Root {
 const unverified = (doubt: Doubt): Target => ({ kind: 'unverified', doubt });
 const takesFolder = ({ role }: Reference): boolean => role !== 'patch' && role !== 'data';
 
+/** Spelt out, since a spread that adds a key gives each object a shape of its own in V8, which slows every reader. */
+const entryOf = ({ field, role, node, path }: Reference, target: Target, remote?: GitBase): Entry => ({
+  field,
+  role,
+  node,
+  path,
+  target,
+  remote,
+});
+
 export async function resolveEntry(root: Root, reference: Reference): Promise<Entry> {
   const { path } = reference;
   const { tree, directory } = root;
@@ -38,7 +48,7 @@ export async function resolveEntry(root: Root, reference: Reference): Promise<En
     const { objects, problem, invalid } = readObjects(yaml);
     // Text that is not quite an object is a file name to kustomize, and fails as one. We name the real cause.
     if (objects.length > 0 || problem || invalid || !/\{/.test(path))
-      return { ...reference, target: { kind: 'inline', yaml } };
+      return entryOf(reference, { kind: 'inline', yaml });
   }
   const joined = joinPath(directory, path);
   const found = path.startsWith('/') ? undefined : tree.lookup(joined).kind;
@@ -47,16 +57,16 @@ export async function resolveEntry(root: Root, reference: Reference): Promise<En
     if (remote) return remote;
   }
   if (found === undefined || found === 'missing') {
-    if (hasPlaceholder(path)) return { ...reference, target: unverified(placeholderDoubt(path)) };
+    if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
     // Asking for the version can cost a second pass, so a plain file name does not.
     const misreading =
       takesFolder(reference) && /:|\.\w+\//.test(path)
         ? misreadAsLocal(path, root.remotes.kustomizeMajor())
         : undefined;
-    if (misreading) return { ...reference, target: { kind: 'misread', misreading } };
+    if (misreading) return entryOf(reference, { kind: 'misread', misreading });
   }
-  if (found === undefined) return { ...reference, target: { kind: 'missing', why: 'absolute', tree, path } };
-  return { ...reference, target: await resolvePath(root, reference, tree, joined) };
+  if (found === undefined) return entryOf(reference, { kind: 'missing', why: 'absolute', tree, path });
+  return entryOf(reference, await resolvePath(root, reference, tree, joined));
 }
 
 async function resolvePath(
@@ -66,11 +76,11 @@ async function resolvePath(
   joined: string,
   isClone = false,
 ): Promise<Target> {
-  const entered =
-    start.lookup(joined).kind === 'submodule' ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
+  const here = start.lookup(joined);
+  const entered = here.kind === 'submodule' ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
   if ('reason' in entered) return unverified(entered);
   const { tree, path } = entered;
-  const found = tree.lookup(path);
+  const found = here.kind === 'submodule' ? tree.lookup(path) : here;
   const missing = (why: Absence): Target => ({ kind: 'missing', why, tree, path });
   if (found.kind === 'file') {
     if (isClone || reference.role === 'component') return missing('is-file');
@@ -100,18 +110,18 @@ async function resolveRemote(root: Root, reference: Reference): Promise<Entry | 
   const major = root.remotes.kustomizeMajor();
   const remote = takesFolder(reference) ? parseGitBase(path, major) : undefined;
   if (!remote && !isHttpUrl(path)) return undefined;
-  if (hasPlaceholder(path)) return { ...reference, target: unverified(placeholderDoubt(path)) };
+  if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
   if (reference.role !== 'component' && looksLikeFileUrl(path, remote)) {
-    return { ...reference, target: unverified({ reason: 'remote-file', message: `${path} is not downloaded` }) };
+    return entryOf(reference, unverified({ reason: 'remote-file', message: `${path} is not downloaded` }));
   }
   if (!remote) return undefined;
   const misreading = misreadAsGit(path, remote, major);
-  const misread = misreading && ({ ...reference, target: { kind: 'misread', misreading } } as const);
+  const misread = misreading && entryOf(reference, { kind: 'misread', misreading });
   if (misreading?.certainty === 'certain') return misread;
   const target = await resolveClone(root, reference, remote);
   const isProven = target.kind === 'ref-missing' || target.kind === 'missing';
   const stands = isProven || (misreading?.certainty === 'likely' && target.kind !== 'directory');
-  return misread && stands ? misread : { ...reference, remote, target };
+  return misread && stands ? misread : entryOf(reference, target, remote);
 }
 
 async function resolveClone(root: Root, reference: Reference, remote: GitBase): Promise<Target> {

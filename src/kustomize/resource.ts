@@ -55,8 +55,9 @@ export function editNow(resource: Resource, change: (body: Node) => Node): Resou
 
 /** Notes the current name, as most steps that may rename do. Replacements and `patchesJson6902` do not. */
 export function remember(resource: Resource): Resource {
-  const { head, formerHeads } = resource;
-  return formerHeads.at(-1) === head ? resource : { ...resource, formerHeads: [...formerHeads, head] };
+  const { head, at, body, formerHeads, isPartial, isUnsure, pending } = resource;
+  if (formerHeads.at(-1) === head) return resource;
+  return { head, at, body, formerHeads: [...formerHeads, head], isPartial, isUnsure, pending };
 }
 
 export const isCertain = ({ isPartial, isUnsure }: Resource): boolean => !isPartial && !isUnsure;

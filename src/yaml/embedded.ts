@@ -1,45 +1,99 @@
-import type { Problem, YamlDocument, YamlFile } from './document.ts';
+import { cached, lazy } from '../memo.ts';
+import type { Head, Problem, YamlDocument, YamlFile } from './document.ts';
 import type { Node, Scalar, Spot } from './node.ts';
 import { lineIndex } from './position.ts';
 
 /** Moves every spot of the YAML that was parsed from a scalar's text into the file that holds the scalar. */
 export function relocate(inner: YamlFile, scalar: Scalar): YamlFile {
-  const { file, doubt } = scalar;
-  const outerOffset = literalOffsets(scalar);
-  const startOf = (offset: number): number => (offset < 0 ? offset : (outerOffset?.(offset) ?? scalar.start));
-  const endOf = (offset: number): number => (offset < 0 ? offset : (outerOffset?.(offset) ?? scalar.end));
-  const spot = ({ start, end }: Spot): Spot => ({ file, start: startOf(start), end: endOf(end) });
-  const problem = (found: Problem | undefined): Problem | undefined => found && { ...found, at: spot(found.at) };
+  const mover = new Mover(scalar);
+  return { source: scalar.file, documents: inner.documents.map((document) => new MovedDocument(document, mover)) };
+}
 
-  // Aliases share nodes, and so do their copies.
-  const moved = new Map<Node, Node>();
-  function move(node: Node): Node {
-    const known = moved.get(node);
-    if (known) return known;
-    const place = { ...spot(node), keyStart: startOf(node.keyStart), keyEnd: endOf(node.keyEnd) };
-    let copy: Node;
-    if (node.kind === 'map') {
-      copy = { ...node, ...place, fields: new Map(Array.from(node.fields, ([key, value]) => [key, move(value)])) };
-    } else if (node.kind === 'list') copy = { ...node, ...place, items: node.items.map(move) };
-    else copy = doubt ? { ...node, ...place, doubt } : { ...node, ...place };
-    moved.set(node, copy);
-    return copy;
+class MovedDocument implements YamlDocument {
+  readonly problem: Problem | undefined;
+  readonly shape: YamlDocument['shape'];
+  readonly head: Head;
+  readonly hasItems: boolean;
+
+  constructor(
+    private readonly inner: YamlDocument,
+    private readonly mover: Mover,
+  ) {
+    this.problem = mover.problem(inner.problem);
+    this.shape = inner.shape;
+    this.head = inner.head;
+    this.hasItems = inner.hasItems;
   }
-  const root = (node: Node | undefined): Node | undefined => node && move(node);
 
-  const documents = inner.documents.map(
-    (document): YamlDocument => ({
-      at: spot(document.at),
-      problem: problem(document.problem),
-      shape: document.shape,
-      head: document.head,
-      hasItems: document.hasItems,
-      strictProblem: problem(document.strictProblem),
-      node: () => root(document.node()),
-      resourceNode: () => root(document.resourceNode()),
-    }),
-  );
-  return { source: file, documents };
+  get at(): Spot {
+    return this.mover.spot(this.inner.at);
+  }
+
+  get strictProblem(): Problem | undefined {
+    return this.mover.problem(this.inner.strictProblem);
+  }
+
+  node(): Node | undefined {
+    const root = this.inner.node();
+    return root && this.mover.node(root);
+  }
+
+  resourceNode(): Node | undefined {
+    const root = this.inner.resourceNode();
+    return root && this.mover.node(root);
+  }
+}
+
+class Mover {
+  private readonly offsets = lazy(() => literalOffsets(this.scalar));
+  /** Aliases share nodes, and so do their copies. */
+  private readonly moved = new Map<Node, Node>();
+
+  constructor(private readonly scalar: Scalar) {}
+
+  spot({ start, end }: Spot): Spot {
+    return { file: this.scalar.file, start: this.offset(start, 'start'), end: this.offset(end, 'end') };
+  }
+
+  problem(found: Problem | undefined): Problem | undefined {
+    return found && { ...found, at: this.spot(found.at) };
+  }
+
+  node(node: Node): Node {
+    return cached(this.moved, node, () => this.copy(node));
+  }
+
+  private copy(node: Node): Node {
+    const { file, start, end } = this.spot(node);
+    const keyStart = this.offset(node.keyStart, 'start');
+    const keyEnd = this.offset(node.keyEnd, 'end');
+    if (node.kind === 'list') {
+      return { kind: 'list', file, start, end, keyStart, keyEnd, items: node.items.map((item) => this.node(item)) };
+    }
+    if (node.kind === 'map') {
+      const fields = new Map<string, Node>();
+      for (const [key, value] of node.fields) fields.set(key, this.node(value));
+      return { kind: 'map', file, start, end, keyStart, keyEnd, fields };
+    }
+    const { doubt } = this.scalar;
+    if (node.kind === 'unknown' || doubt)
+      return { ...node, file, start, end, keyStart, keyEnd, ...(doubt && { doubt }) };
+    return {
+      kind: 'scalar',
+      file,
+      start,
+      end,
+      keyStart,
+      keyEnd,
+      value: node.value,
+      text: node.text,
+      style: node.style,
+    };
+  }
+
+  private offset(inner: number, side: 'start' | 'end'): number {
+    return inner < 0 ? inner : (this.offsets()?.(inner) ?? this.scalar[side]);
+  }
 }
 
 /** Maps an offset in a literal block's text to its file, unless a patch or a template has changed the text. */

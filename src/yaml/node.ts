@@ -56,13 +56,16 @@ export type Node = Scalar | Mapping | Sequence | Unknown;
 export type Text = Scalar & { readonly value: string };
 
 /** The node at a key path. Null counts as absent, and everything below an unknown value is that unknown. */
-export function get(node: Node | undefined, ...keys: readonly string[]): Node | undefined {
+export const get = (node: Node | undefined, ...keys: readonly string[]): Node | undefined => follow(node, keys);
+
+/** The hottest loop of a run, so it uses no iterator. */
+function follow(node: Node | undefined, keys: readonly string[]): Node | undefined {
   let current = node;
-  for (const key of keys) {
+  for (let index = 0; index < keys.length; index++) {
     if (current?.kind !== 'map') return current?.kind === 'unknown' ? current : undefined;
-    current = current.fields.get(key);
+    current = current.fields.get(keys[index] as string);
   }
-  return isNull(current) ? undefined : current;
+  return current?.kind === 'scalar' && current.value === null ? undefined : current;
 }
 
 export const isNull = (node: Node | undefined): boolean => node?.kind === 'scalar' && node.value === null;
@@ -72,20 +75,22 @@ export const isText = (node: Node | undefined): node is Text =>
 
 /** The string at a key path, unless it is absent, empty or of another type. */
 export function textAt(node: Node | undefined, ...keys: readonly string[]): Text | undefined {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return isText(found) && found.value !== '' ? found : undefined;
 }
 
-export const stringAt = (node: Node | undefined, ...keys: readonly string[]): string =>
-  textAt(node, ...keys)?.value ?? '';
+export function stringAt(node: Node | undefined, ...keys: readonly string[]): string {
+  const found = follow(node, keys);
+  return isText(found) ? found.value : '';
+}
 
 export function isTrue(node: Node | undefined, ...keys: readonly string[]): boolean {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return found?.kind === 'scalar' && found.value === true;
 }
 
 export function itemsAt(node: Node | undefined, ...keys: readonly string[]): readonly Node[] {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return found?.kind === 'list' ? found.items : [];
 }
 
@@ -95,7 +100,7 @@ export const textsAt = (node: Node | undefined, ...keys: readonly string[]): Tex
 const NO_FIELDS: ReadonlyMap<string, Node> = new Map();
 
 export function fieldsAt(node: Node | undefined, ...keys: readonly string[]): ReadonlyMap<string, Node> {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return found?.kind === 'map' ? found.fields : NO_FIELDS;
 }
 

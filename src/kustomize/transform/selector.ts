@@ -1,6 +1,6 @@
 import { meets, parseSelector, type Requirement } from '../../golang/labels.ts';
 import { matchesWhole } from '../../golang/regexp.ts';
-import { memoize } from '../../memo.ts';
+import { byText } from '../../memo.ts';
 import { hasPlaceholder } from '../../placeholder.ts';
 import type { Head } from '../../yaml/document.ts';
 import { get, type Node, stringAt, textAt } from '../../yaml/node.ts';
@@ -25,8 +25,15 @@ export interface Selector {
 const ID_FIELDS = ['group', 'version', 'kind', 'name', 'namespace'];
 const isLiteral = (pattern: string): boolean => /^[\w:/.-]*$/.test(pattern);
 
-export const selectorOf = memoize((node: Node): Selector => {
-  const patterns = ID_FIELDS.map((key) => stringAt(node, key));
+const FIELDS = [...ID_FIELDS, 'labelSelector', 'annotationSelector'];
+
+/** Overlays repeat the same few targets. */
+export const selectorOf = (node: Node): Selector => compile(JSON.stringify(FIELDS.map((key) => stringAt(node, key))));
+
+const compile = byText((fields): Selector => {
+  const values: string[] = JSON.parse(fields);
+  const patterns = values.slice(0, ID_FIELDS.length);
+  const [labels, annotations] = values.slice(ID_FIELDS.length);
   const [group, version, kind, name, namespace] = patterns;
   const fits = (pattern: string | undefined, value: string): boolean =>
     !pattern || matchesWhole(pattern, value) === true;
@@ -34,8 +41,7 @@ export const selectorOf = memoize((node: Node): Selector => {
     fits(kind, head.kind) && fits(group, groupOf(head)) && fits(version, versionOf(head));
   const fitsName = (head: Head): boolean => fits(name, head.name);
   const fitsNamespace = (head: Head): boolean => !namespace || fits(namespace, effectiveNamespace(head));
-  const written = { labels: stringAt(node, 'labelSelector'), annotations: stringAt(node, 'annotationSelector') };
-  const parts = Object.entries(written).flatMap(([field, text]) =>
+  const parts = Object.entries({ labels, annotations }).flatMap(([field, text]) =>
     text ? [{ field, requirements: parseSelector(text) }] : [],
   );
   return {

@@ -1,10 +1,12 @@
 // Runs `helm template` on a copy of a chart that has no schema and no links.
+
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { LIMITS } from '../limits.ts';
 import { cached, memoize } from '../memo.ts';
+import { limiter } from '../tree/async.ts';
 import { makeScratch, type Scratch } from '../tree/scratch.ts';
 import type { TreeFile } from '../tree/tree.ts';
 import { toData } from '../yaml/edit.ts';
@@ -35,7 +37,7 @@ export class Helm {
   /** A chart that has run into a limit is not given the time again for each of its other apps. */
   private readonly runaways = new Map<string, Rendered>();
   private readonly kills = new Set<() => void>();
-  private readonly waiting: (() => void)[] = [];
+  private readonly limited = limiter(availableParallelism());
   private scratch: Scratch | undefined;
   private isClosed = false;
   private running = 0;
@@ -129,15 +131,14 @@ export class Helm {
     return runHelm(args, { directory: this.directory(), env: this.env, seconds: this.seconds, watch });
   }
 
-  private async inTurn(task: () => Promise<Rendered>): Promise<Rendered> {
-    if (this.running >= availableParallelism()) await new Promise<void>((resume) => this.waiting.push(resume));
-    else if (this.running++ === 0) this.busySince = performance.now();
-    try {
-      return await task();
-    } finally {
-      const next = this.waiting.shift();
-      if (next) next();
-      else if (--this.running === 0) this.milliseconds += performance.now() - this.busySince;
-    }
+  private inTurn(task: () => Promise<Rendered>): Promise<Rendered> {
+    return this.limited(async () => {
+      if (this.running++ === 0) this.busySince = performance.now();
+      try {
+        return await task();
+      } finally {
+        if (--this.running === 0) this.milliseconds += performance.now() - this.busySince;
+      }
+    });
   }
 }

@@ -89,8 +89,7 @@ export class ParsedDocument implements YamlDocument {
       this.root = builder.root;
     });
     if (!fault || fault.verdict === 'limit' || this.lane !== 'fast') return fault;
-    if (isJsonObject(this.file.text, this.part)) {
-      // Argo CD hands a file that starts with a brace to a JSON parser.
+    if (isReadAsJson(this.file.text, this.part)) {
       this.lane = 'json';
       if (fault.verdict !== 'unusual') this.strictFault ??= fault;
     } else if (fault.verdict === 'unusual') this.lane = 'general';
@@ -126,8 +125,9 @@ export class ParsedDocument implements YamlDocument {
   }
 }
 
-function isJsonObject(text: string, { start, end }: Part): boolean {
-  if (start > 0 || end < text.length || !/^\s*\{\s*["}]/.test(text)) return false;
+/** Argo CD hands a file that starts with a brace to a JSON parser, and kustomize a patch that starts with a bracket. */
+function isReadAsJson(text: string, { start, end }: Part): boolean {
+  if (start > 0 || end < text.length || !/^(?:\s*\{\s*["}]|\[\s*\{)/.test(text)) return false;
   try {
     JSON.parse(text);
     return true;

@@ -1,7 +1,7 @@
 import type { TreeFile } from './tree/tree.ts';
 import type { Doubt } from './unverified.ts';
 import { unknownAt } from './yaml/edit.ts';
-import { isText, type Node, type Spot } from './yaml/node.ts';
+import { isNull, isText, type Node, type SourceText, type Spot } from './yaml/node.ts';
 
 const FORMS = [
   /\{\{|\{%/, // Go templates, Jinja
@@ -22,6 +22,16 @@ export const placeholderDoubt = (text: string): Doubt => ({
 /** The value, or an unknown one where some other tool must first fill it in. */
 export const unlessPlaceholder = (node: Node | undefined): Node | undefined =>
   isText(node) && hasPlaceholder(node.value) ? unknownAt(node, placeholderDoubt(node.value)) : node;
+
+/** Another tool's expression that parses as YAML, though as no string: `[[ .x ]]`, or nothing before ytt's `#@ x`. */
+export function expressionAt(node: Node | undefined): string | undefined {
+  if (!node || node.keyEnd < 0 || !(node.kind === 'list' || isNull(node))) return undefined;
+  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
+  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
+}
+
+/** Whether ytt computes some part of a file. */
+export const isYttTemplate = ({ text }: SourceText): boolean => /(^|\s)#@ /.test(text);
 
 /** Whether YAML fails at this spot because the file is a template for Helm, Jinja, ERB, Terraform or the like. */
 export function isTemplateAt({ file: { text }, start }: Spot): boolean {

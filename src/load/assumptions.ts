@@ -2,6 +2,7 @@
 // question that it asks, and is repeated only if the real facts answer one of them differently.
 import { type Install, isSwitchedOn, settingOf } from '../argocd/install/install.ts';
 import type { Cluster } from '../argocd/registered.ts';
+import { readsDryTools } from '../argocd/source/dry-source.ts';
 import { bundledKustomize, type Feature, featureHolds, type Holds } from '../argocd/version.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
 import { cached } from '../memo.ts';
@@ -38,6 +39,9 @@ export class Assumptions {
   readonly may = (feature: Feature): boolean => !this.is(feature, 'never');
 
   readonly must = (feature: Feature): boolean => this.is(feature, 'always');
+
+  readonly prunesDryTools = (): boolean =>
+    this.ask('dry tools', (facts) => readsDryTools(versionsIn(facts)) === 'never');
 
   readonly kustomizeMajor = (): KustomizeMajor =>
     this.ask('kustomize', (facts) =>

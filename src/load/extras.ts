@@ -1,5 +1,5 @@
 // The last look-ups, which depend on what loading found and which rules may not make themselves.
-import type { Source } from '../argocd/application.ts';
+import type { App, Source, Undecided } from '../argocd/application.ts';
 import { lacksCredentials } from '../argocd/install/credentials.ts';
 import type { Chart } from '../helm/chart.ts';
 import { readFileAt } from '../helm/chart.ts';
@@ -9,6 +9,7 @@ import { isPresent, unique } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
 import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Workspace } from '../tree/workspace-types.ts';
+import { sourceOf } from '../yaml/read.ts';
 import type { Inventory } from './inventory.ts';
 import type { Model } from './model.ts';
 import type { SourceLoader } from './sources.ts';
@@ -61,6 +62,20 @@ export async function unlistedFilesOf(
       found.set(kustomization, (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent));
   }
   return found;
+}
+
+/** The git bases that hold apps which have no line here for their findings. */
+export function appsInBases(apps: readonly App[], uses: readonly KustomizationUse[]): Undecided[] {
+  const files = new Set(
+    apps.filter(({ at, via }) => !via && at.file.place.kind !== 'checkout').map(({ at }) => at.file),
+  );
+  if (files.size === 0) return [];
+  const message = 'the Applications in this base are checked only where this repository patches them';
+  return uses.flatMap(({ via, kustomization: { entries } }) =>
+    via && entries.some(({ target }) => target.kind === 'file' && files.has(sourceOf(target.file)))
+      ? [{ kind: 'unverified', at: via, doubt: { reason: 'remote-file', message } }]
+      : [],
+  );
 }
 
 export async function inflatedChartsOf(

@@ -13,6 +13,7 @@ import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Doubt } from '../unverified.ts';
 import { get } from '../yaml/node.ts';
 import { sourceOf } from '../yaml/read.ts';
+import type { IgnoredFiles } from './ignored.ts';
 
 export interface Inventory {
   readonly tree: Tree;
@@ -25,6 +26,8 @@ export interface Inventory {
   /** Files that may hold something of Argo CD's, and that no kustomization or chart speaks for. */
   readonly looseFiles: readonly TreeFile[];
   readonly unread: readonly { readonly path: string; readonly doubt: Doubt }[];
+  /** Undefined if the config ignores nothing. */
+  readonly ignored: IgnoredFiles | undefined;
 }
 
 export const isOfInterest = (manifest: Manifest): boolean => {
@@ -61,6 +64,7 @@ export async function takeInventory(
   tree: Tree,
   graph: KustomizeGraph,
   isIgnored: (path: string) => boolean,
+  ignored: IgnoredFiles | undefined,
 ): Promise<Inventory> {
   const named = (names: readonly string[]): string[] => {
     const paths = tree.files.filter((path) => names.includes(baseName(path)) && tree.lookup(path).kind === 'file');
@@ -77,7 +81,7 @@ export async function takeInventory(
   );
   const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
   const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
-  const listed = new Set<string>();
+  const listed = new Set(ignored?.parts);
   for (const { entries, directory } of kustomizations) {
     for (const { target, path } of entries) {
       if (target.kind === 'file') listed.add(target.file.path);
@@ -98,7 +102,9 @@ export async function takeInventory(
     if ('reason' in file) unread.push({ path, doubt: file });
     else if (MENTIONS_ARGO.test(sourceOf(file).text)) looseFiles.push(file);
   }
+  // An ignored kustomization is not built, so what it lists has been left to stand by itself.
+  for (const path of ignored?.resources ?? []) listed.add(path);
   const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
   const chartFolders = [...charts].filter((folder) => isWanted(folder ? `${folder}/Chart.yaml` : 'Chart.yaml'));
-  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread };
+  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread, ignored };
 }

@@ -3,14 +3,16 @@ import type { App, Source, Undecided } from '../argocd/application.ts';
 import { isProviderConfig } from '../argocd/declaration.ts';
 import { pluginUse } from '../argocd/install/plugin-use.ts';
 import { clustersIn, repositoriesIn } from '../argocd/registered.ts';
-import { cached, memoize, unique } from '../memo.ts';
+import { cached, lazy, memoize, unique } from '../memo.ts';
 import { get } from '../yaml/node.ts';
 import { versionsIn } from './assumptions.ts';
-import { ignoredPathsOf, inflatedChartsOf, privateBasesOf, unlistedFilesOf } from './extras.ts';
+import { concernedApps } from './environment.ts';
+import { appsInBases, ignoredPathsOf, inflatedChartsOf, privateBasesOf, unlistedFilesOf } from './extras.ts';
 import { installsByApp } from './installs.ts';
 import type { Model, Reached } from './model.ts';
 import { type LoadOptions, runPasses } from './passes.ts';
 import type { Producer } from './producer.ts';
+import { rootsOf } from './roots.ts';
 import { usesOf } from './uses.ts';
 
 export async function loadModel(options: LoadOptions): Promise<Model> {
@@ -21,17 +23,15 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
   const ownUrls = new Map<string, boolean>();
   const isSelf = (url: string): boolean => cached(ownUrls, url, () => workspace.isSelf(url.trim()));
   const own = producers.filter(({ home }) => home === checkout);
-  // Of the default branch's apps, a change to another branch concerns only those that track it.
-  const tracksCheckout = ({ sources }: App): boolean =>
-    sources.some(({ revision }) => revision.kind === 'found' && revision.tree === checkout);
-  const appsOf = ({ home, apps }: Producer): readonly App[] => (home === checkout ? apps : apps.filter(tracksCheckout));
+  const appsOf = defaultBranch ? concernedApps(producers, checkout) : ({ apps }: Producer): readonly App[] => apps;
+  const roots = lazy(() => rootsOf(producers));
   const reached = <T>(list: (producer: Producer) => readonly T[], from: readonly Producer[] = own): Reached<T>[] =>
     from.flatMap((producer) => list(producer).map((item) => ({ ...item, via: producer.via })));
 
   const apps = producers.flatMap(appsOf);
   const sources = apps.flatMap((app) => app.sources);
   const manifests = producers.flatMap((producer) => producer.manifests);
-  const kustomizations = usesOf(checkout, inventory.kustomizations, sources, isSelf);
+  const kustomizations = usesOf(inventory, sources, isSelf);
   for (const { kustomization } of kustomizations) if (kustomization.paths.length > 0) builder.build(kustomization);
   const { installs } = facts;
   const installsOf = installsByApp(installs, options);
@@ -57,10 +57,13 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
     sources,
     declarations: reached(({ declarations }) => declarations, producers),
     sets: reached(({ sets }) => sets, producers),
+    setsOfForeignFiles: new Set(producers.flatMap((producer) => producer.setsOfForeignFiles)),
     families: [
       ...own.map(appsOf),
       ...children.filter(([, loaded]) => loaded.length > 1).map(([, loaded]) => loaded.flatMap(appsOf)),
     ],
+    rootOf: (declaration) => roots().get(declaration),
+    patchedByIgnored: inventory.ignored?.patched ?? new Map(),
     kustomizations,
     builds: builder.builds,
     inflatedCharts,
@@ -83,7 +86,7 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
     pluginUses,
     ignoredPaths,
     privateBases,
-    unverified: [...reached(({ unverified }) => unverified), ...unread],
+    unverified: [...reached(({ unverified }) => unverified), ...unread, ...appsInBases(apps, kustomizations)],
     unrendered: reached(({ unrendered }) => unrendered),
     facts,
     isSelf,

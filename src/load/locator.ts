@@ -47,6 +47,10 @@ export class Locator implements Remotes {
     return isDefault && (branch === undefined || !this.assumptions.isBranchTracked()) ? name : undefined;
   }
 
+  /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
+  readonly isPinned = (url: string, revision: string): boolean =>
+    this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
+
   async locate(repoURL: Node | undefined, revision: Node | undefined, tagPrefix = ''): Promise<Revision> {
     if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, doubt: repoURL.doubt };
     if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: 'invalid' };

@@ -11,6 +11,7 @@ import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts
 import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Spot } from '../yaml/node.ts';
 import type { Facts } from './assumptions.ts';
+import type { Root } from './roots.ts';
 import type { KustomizationUse } from './uses.ts';
 
 /** Something that may be written in another tree, with the line here that leads to it. */
@@ -26,8 +27,14 @@ export interface Model {
   /** Applications, ApplicationSets and projects as they are applied; not the apps that a set generates. */
   readonly declarations: readonly Reached<Declaration>[];
   readonly sets: readonly Reached<Expansion>[];
+  /** The sets that may fill in their templates from another repository's files, which no report quotes. */
+  readonly setsOfForeignFiles: ReadonlySet<Declaration>;
   /** The apps that each build, chart, file or directory app yields. */
   readonly families: readonly (readonly App[])[];
+  /** The file or kustomization that an object comes from, if no app loads that in the checkout. */
+  rootOf(declaration: Declaration): Root | undefined;
+  /** The files and folders that an ignored overlay patches, each with that overlay's file. */
+  readonly patchedByIgnored: ReadonlyMap<string, string>;
 
   readonly kustomizations: readonly KustomizationUse[];
   readonly builds: ReadonlyMap<Kustomization, Build>;

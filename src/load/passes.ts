@@ -11,6 +11,7 @@ import type { Tree } from '../tree/tree.ts';
 import { readYaml } from '../yaml/read.ts';
 import { Assumptions, type Facts } from './assumptions.ts';
 import { STAND_INS } from './charts.ts';
+import { readIgnored } from './ignored.ts';
 import { findInstalls, type Overrides } from './installs.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { Locator, type Side } from './locator.ts';
@@ -61,8 +62,14 @@ export async function runPasses(options: LoadOptions): Promise<Pass> {
 
 async function layGroundwork({ side, config, defaultBranch }: LoadOptions, facts: Facts): Promise<Groundwork> {
   const assumptions = new Assumptions(facts);
-  const graph = new KustomizeGraph(new Locator(side, assumptions));
-  const survey = (tree: Tree): Promise<Inventory> => takeInventory(tree, graph, (path) => isIgnored(config, path));
+  const locator = new Locator(side, assumptions);
+  const graph = new KustomizeGraph(locator);
+  const ignores = (path: string): boolean => isIgnored(config, path);
+  const survey = async (tree: Tree): Promise<Inventory> => {
+    const paths = config.ignore.length > 0 ? tree.files.filter((path) => /\.ya?ml$/.test(path) && ignores(path)) : [];
+    const ignored = paths.length > 0 ? await readIgnored(tree, paths, locator.isPinned) : undefined;
+    return takeInventory(tree, graph, ignores, ignored);
+  };
   const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
   return { assumptions, graph, builder: new Builder(STAND_INS), inventories: other ? [own, other] : [own] };
 }
@@ -86,9 +93,15 @@ async function loadApps(options: LoadOptions, groundwork: Groundwork, assumption
   const locator = new Locator(side, assumptions);
   const loader = new SourceLoader(locator, graph, assumptions);
   const clusters = config.clusters?.map(configuredCluster);
-  const producers = await new Worklist({ locator, sources: loader, builder, helm, assumptions, clusters }).run(
-    inventories,
-  );
+  const producers = await new Worklist({
+    checkout: side.tree,
+    locator,
+    sources: loader,
+    builder,
+    helm,
+    assumptions,
+    clusters,
+  }).run(inventories);
   const files = producers.filter(({ kind }) => kind === 'file').flatMap(({ manifests }) => manifests);
   const builds = producers.filter(({ kind }) => kind !== 'file').map(({ manifests }) => manifests);
   const tracks = ({ sources }: App): boolean =>

@@ -2,13 +2,16 @@ import type { App, Source, Undecided } from '../argocd/application.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
 import type { Declaration, Manifest } from '../argocd/declaration.ts';
 import type { Tree } from '../tree/tree.ts';
-import type { Spot } from '../yaml/node.ts';
+import { walk } from '../yaml/edit.ts';
+import { get, type Spot } from '../yaml/node.ts';
 
 /** A file, a build or a render, with the objects that come out of it. */
 export interface Producer {
   readonly kind: 'file' | 'build' | 'chart';
   /** The file, kustomization or chart. One of them may be produced in several ways. */
   readonly subject: object;
+  /** The components that an app adds to the kustomization. */
+  readonly components: readonly object[];
   /** The tree whose apps are being collected. */
   readonly home: Tree;
   readonly depth: number;
@@ -17,12 +20,22 @@ export interface Producer {
   manifests: readonly Manifest[];
   readonly declarations: Declaration[];
   readonly sets: Expansion[];
+  /** The trees that each set's git generators read. */
+  readonly generatorTrees: Map<Declaration, Set<Tree>>;
+  /** The sets that may fill in their templates from another repository's files. */
+  readonly setsOfForeignFiles: Declaration[];
   apps: readonly App[];
   readonly children: Map<Source, readonly Producer[]>;
   readonly unverified: Undecided[];
   /** Templates that declare apps which could not be rendered. */
   unrendered: readonly Undecided[];
   failure?: string;
+}
+
+/** Whether a set may fill in its template from another repository's files. */
+export function readsForeignFiles({ generatorTrees }: Producer, set: Declaration): boolean {
+  const isForeign = [...(generatorTrees.get(set) ?? [])].some(({ place }) => place.kind === 'foreign');
+  return isForeign && [...walk(get(set.spec, 'generators'))].some((node) => get(node, 'git', 'files'));
 }
 
 function closureOf(starts: readonly Producer[], into: Set<Producer>): void {
@@ -41,7 +54,8 @@ function closureOf(starts: readonly Producer[], into: Set<Producer>): void {
 export function liveProducers(standalone: readonly Producer[], all: readonly Producer[]): Producer[] {
   const starts = new Set(standalone);
   const isLoadedIn = (producers: Iterable<Producer>): ((producer: Producer) => boolean) => {
-    const subjects = new Set([...producers].filter((producer) => !starts.has(producer)).map(({ subject }) => subject));
+    const loaded = [...producers].filter((producer) => !starts.has(producer));
+    const subjects = new Set(loaded.flatMap(({ subject, components }) => [subject, ...components]));
     return ({ subject }) => subjects.has(subject);
   };
   const live = new Set<Producer>();

@@ -1,6 +1,7 @@
 // Resolves an app's sources, and loads what their tools would read.
 import type { App, Contents, Folder, Revision, Source, SourceSpec } from '../argocd/application.ts';
 import { type DirectoryContents, readManifestFile, SKIP_MARKER, selectFiles } from '../argocd/source/directory.ts';
+import { isDrySource, withoutTools } from '../argocd/source/dry-source.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import { detectTool, overridePaths, toolingOf } from '../argocd/source/tool.ts';
 import { type Located, type ValueFile, valueFilesOf } from '../argocd/source/value-files.ts';
@@ -76,7 +77,8 @@ export class SourceLoader {
     const detected = found && detectTool(found.tree, found.path);
     // Through the API, and in a list of sources, a tool's key counts even when it is empty.
     const keepsZeroKeys = app.isCrossplane || (spec.isInList && !this.assumptions.may('emptyToolKeysDroppedInSources'));
-    const tooling = toolingOf(spec.node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
+    const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
+    const tooling = toolingOf(node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
     return { source: { ...spec, app, revision, folder, tooling }, overrides };
   }
 

@@ -1,12 +1,12 @@
 // Which apps load each kustomization, and through which line of this repository.
 import type { Source } from '../argocd/application.ts';
-import { kustomizationFilesIn } from '../kustomize/file.ts';
-import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
+import { basesOf, type Entry, type Kustomization } from '../kustomize/kustomization.ts';
 import { cached, groupBy, lazy } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { isText, type Spot } from '../yaml/node.ts';
+import type { Inventory } from './inventory.ts';
 
 export interface KustomizationUse {
   readonly kustomization: Kustomization;
@@ -27,6 +27,9 @@ interface Visit {
   isElsewhere: boolean;
 }
 
+// A main or master that is nowhere to be seen is more likely the default branch's former name than a second branch.
+const isSecondBranch = (revision: string): boolean => !/^(main|master)$/.test(revision);
+
 function isAtOtherRevision(
   { repoURL, targetRevision, path, revision }: Source,
   checkout: Tree,
@@ -34,13 +37,18 @@ function isAtOtherRevision(
 ): boolean {
   if (!isText(path) || !isText(targetRevision) || !isSelf(writtenAt(repoURL))) return false;
   if (revision.kind === 'found') return revision.tree !== checkout;
-  // A main or master that is nowhere to be seen is more likely the default branch's former name than a second branch.
-  return revision.kind === 'unverified' && !/^(main|master)$/.test(targetRevision.value);
+  return revision.kind === 'unverified' && isSecondBranch(targetRevision.value);
+}
+
+/** The folder of this repository that a git base names at another revision, if it does. */
+function pinnedBy({ remote, target }: Entry, checkout: Tree, isSelf: (url: string) => boolean): string | undefined {
+  if (!remote || !isSelf(remote.cloneUrl)) return undefined;
+  if (target.kind === 'directory') return target.kustomization.tree === checkout ? undefined : remote.path;
+  return target.kind === 'unverified' && isSecondBranch(remote.ref) ? remote.path : undefined;
 }
 
 export function usesOf(
-  checkout: Tree,
-  all: readonly Kustomization[],
+  { tree: checkout, kustomizations: all, outermost, ignored }: Inventory,
   sources: readonly Source[],
   isSelf: (url: string) => boolean,
 ): KustomizationUse[] {
@@ -72,15 +80,27 @@ export function usesOf(
   }
   const byFolder = new Map(all.map((kustomization) => [kustomization.directory, kustomization]));
   const elsewhere = new Set<Visit>();
-  for (const { path } of sources.filter((source) => isAtOtherRevision(source, checkout, isSelf))) {
-    const found = checkout.lookup(joinPath('', writtenAt(path)));
-    const copy =
-      found.kind === 'directory' && kustomizationFilesIn(checkout, found.path).length > 0 && byFolder.get(found.path);
-    if (copy) walk(copy, elsewhere);
-  }
-  for (const visit of elsewhere) visit.isElsewhere = true;
+  const copyOf = (path: string): Kustomization | undefined => {
+    const found = checkout.lookup(joinPath('', path));
+    return found.kind === 'directory' ? byFolder.get(found.path) : undefined;
+  };
+  const pinned = sources.filter((source) => isAtOtherRevision(source, checkout, isSelf));
+  const copies = [...pinned.map(({ path }) => writtenAt(path)), ...(ignored?.pinned ?? [])].map(copyOf);
+  const loaded = new Set(visits.keys());
   const everything = new Set<Visit>();
   for (const kustomization of all) walk(kustomization, everything);
+  for (const kustomization of visits.keys()) {
+    const { tree, directory, entries } = kustomization;
+    if (tree.place.kind === 'revision' && loaded.has(kustomization)) copies.push(copyOf(directory));
+    for (const entry of entries) {
+      const path = entry.remote && pinnedBy(entry, checkout, isSelf);
+      const copy = path === undefined ? undefined : copyOf(path);
+      // A pin that no app is seen to load says nothing of a folder that other overlays use as it is.
+      if (copy && (loaded.has(kustomization) || outermost.includes(copy))) copies.push(copy);
+    }
+  }
+  for (const copy of copies) if (copy) walk(copy, elsewhere);
+  for (const visit of elsewhere) visit.isElsewhere = true;
 
   return [...visits.values()].flatMap((byDoor) =>
     [...byDoor.values()].map(({ kustomization, via, isCloned, loaders, isElsewhere }) => ({

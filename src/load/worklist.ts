@@ -9,11 +9,11 @@ import { isKnownChart } from '../helm/known-charts.ts';
 import type { Helm } from '../helm/run.ts';
 import type { Release } from '../helm/values.ts';
 import type { Builder } from '../kustomize/build.ts';
-import type { Kustomization } from '../kustomize/kustomization.ts';
+import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
 import { LIMITS } from '../limits.ts';
 import { cached } from '../memo.ts';
 import { isWithin } from '../tree/paths.ts';
-import type { TreeFile } from '../tree/tree.ts';
+import type { Tree, TreeFile } from '../tree/tree.ts';
 import type { Doubt } from '../unverified.ts';
 import { toData, writtenAt } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
@@ -22,11 +22,12 @@ import type { Assumptions } from './assumptions.ts';
 import { type ChartOutput, chartOutput, registryOutput, yieldsArgoObjects } from './charts.ts';
 import { type Inventory, isFragment, isOfInterest } from './inventory.ts';
 import type { Locator } from './locator.ts';
-import { liveProducers, type Producer } from './producer.ts';
+import { liveProducers, type Producer, readsForeignFiles } from './producer.ts';
 import { guessedReleases, releaseOfInflated, releaseOfSource } from './releases.ts';
 import type { SourceLoader } from './sources.ts';
 
 export interface Tools {
+  readonly checkout: Tree;
   readonly locator: Locator;
   readonly sources: SourceLoader;
   readonly builder: Builder;
@@ -92,6 +93,7 @@ export class Worklist {
     variant: unknown,
     origin: Origin,
     make: () => Promise<ChartOutput>,
+    components: readonly Kustomization[] = [],
   ): Producer {
     return cached(
       cached(this.producers, subject, () => new Map()),
@@ -99,7 +101,18 @@ export class Worklist {
       () => {
         const { home, depth, via } = origin;
         const lists = { manifests: [], declarations: [], sets: [], apps: [], unverified: [], unrendered: [] };
-        const producer: Producer = { kind, subject, home, depth, via, ...lists, children: new Map() };
+        const maps = { children: new Map(), generatorTrees: new Map() };
+        const producer: Producer = {
+          kind,
+          subject,
+          components,
+          home,
+          depth,
+          via,
+          ...lists,
+          ...maps,
+          setsOfForeignFiles: [],
+        };
         const filled = make().then((output) => this.fill(producer, output));
         // The failure is raised where the list is drained, not as an unhandled one before that.
         filled.catch(() => {});
@@ -123,10 +136,12 @@ export class Worklist {
 
   private build(kustomization: Kustomization, settings: Kustomization | undefined, origin: Origin): Producer {
     const { builder } = this.tools;
-    return this.produce('build', kustomization, settings, origin, async () => {
+    const make = async (): Promise<ChartOutput> => {
       const { resources } = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
       return { manifests: resources, unrendered: [] };
-    });
+    };
+    const components = settings && basesOf(settings).map(({ base }) => base);
+    return this.produce('build', kustomization, settings, origin, make, components);
   }
 
   private chart(chart: Chart, release: Release | Doubt, isGuess: boolean, origin: Origin): Producer {
@@ -154,7 +169,11 @@ export class Worklist {
     if (kind !== 'ApplicationSet') return [];
     const { locator, assumptions, clusters } = this.tools;
     const expansion = await expand(declaration, {
-      locate: (repoURL, revision) => locator.locate(repoURL, revision),
+      locate: async (repoURL, targetRevision) => {
+        const revision = await locator.locate(repoURL, targetRevision);
+        if (revision.kind === 'found') cached(producer.generatorTrees, declaration, () => new Set()).add(revision.tree);
+        return revision;
+      },
       may: assumptions.may,
       isSwitchedOn: assumptions.isSwitchedOn,
       clusters: () => ({
@@ -164,6 +183,7 @@ export class Worklist {
       unverified: (at, doubt) => producer.unverified.push({ kind: 'unverified', at, doubt }),
     });
     producer.sets.push(expansion);
+    if (readsForeignFiles(producer, declaration)) producer.setsOfForeignFiles.push(declaration);
     return expansion.apps;
   }
 
@@ -178,7 +198,8 @@ export class Worklist {
   private async loadApp(declaration: Declaration & Pick<App, 'set' | 'doubt'>, producer: Producer): Promise<App> {
     const sources: Source[] = [];
     const { name, set, node } = declaration;
-    const label = writtenAt(name) || writtenAt(set?.node ?? node, 'metadata', 'name') || '(unnamed)';
+    const isWithheld = set && producer.setsOfForeignFiles.includes(set);
+    const label = (!isWithheld && writtenAt(name)) || writtenAt(set?.node ?? node, 'metadata', 'name') || '(unnamed)';
     const app: App = { ...declaration, label, via: producer.via, sources };
     sources.push(...(await this.tools.sources.sourcesOf(app)));
     for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
@@ -186,10 +207,12 @@ export class Worklist {
   }
 
   /** Apps are collected from what is written here. Those of another repository or revision are its own affair. */
-  private async childrenOf(source: Source, { home, depth, via }: Producer): Promise<Producer[]> {
+  private async childrenOf(source: Source, parent: Producer): Promise<Producer[]> {
     const { folder, contents, valueFiles, tooling } = source;
-    const door = [source.path, source.repoURL].find((node) => node?.file.place === home.place) ?? via;
-    const origin = { home, depth: depth + 1, via: door };
+    const door = [source.path, source.repoURL].find((node) => node?.file.place === parent.home.place) ?? parent.via;
+    // An app on the default branch may load the apps of the environment branch that is under review.
+    const home = folder?.kind === 'found' && folder.tree === this.tools.checkout ? folder.tree : parent.home;
+    const origin = { home, depth: parent.depth + 1, via: door };
     const isHome = folder?.kind === 'found' && folder.tree === home;
     if (isHome && contents.directory) {
       const files = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));

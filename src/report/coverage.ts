@@ -1,5 +1,5 @@
 // What was checked and what was not.
-import { basisOf, doubtIn, type Source } from '../argocd/application.ts';
+import { type App, basisOf, doubtIn, type Source } from '../argocd/application.ts';
 import type { Model } from '../load/model.ts';
 import { baseName } from '../tree/paths.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
@@ -11,6 +11,7 @@ import type { Judged } from './judge.ts';
 import { branchOf, placesOf } from './place.ts';
 import type { SourceStatus, Unverified } from './report.ts';
 import type { Open } from './undecided.ts';
+import { isWithheld } from './withheld.ts';
 
 const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
@@ -32,13 +33,15 @@ function isResolved(source: Source): boolean {
   return !folder || folder.kind === 'found' || (folder.kind !== 'unverified' && !doubtIn(basisOf(source)));
 }
 
-/** An unknown value is shown as it is written. */
-const shown = (node: Node | undefined): string =>
-  maskCredentials(
-    node?.kind === 'unknown'
+/** A value that is unknown, or made from another repository's files, is shown as it is written here. */
+function shown(node: Node | undefined, { set }: App, model: Model): string {
+  if (!node || node.file.place.kind === 'foreign') return node ? '(in another repository)' : '';
+  return maskCredentials(
+    node.kind === 'unknown' || isWithheld(node, set, model)
       ? (node.file.text.slice(node.start, node.end).split('\n', 1)[0] ?? '').replace(/^(["'])(.*)\1$/, '$2')
       : writtenAt(node).trim(),
   );
+}
 
 export function toSources(model: Model, findings: readonly Judged[], isShown: (at: Spot) => boolean): SourceStatus[] {
   const errors = findings.filter(({ severity }) => severity === 'error');
@@ -60,9 +63,9 @@ export function toSources(model: Model, findings: readonly Judged[], isShown: (a
           : 'unverified';
     const values = {
       app: app.label,
-      repoURL: shown(repoURL),
-      revision: shown(targetRevision) || 'HEAD',
-      path: shown(path ?? chart),
+      repoURL: shown(repoURL, app, model),
+      revision: shown(targetRevision, app, model) || 'HEAD',
+      path: shown(path ?? chart, app, model),
       status,
     } as const;
     return placesOf({ at: (repoURL ?? node) as Spot, sources: [source] }, model).flatMap(({ at }) => row(at, values));

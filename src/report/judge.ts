@@ -9,7 +9,9 @@ import type { Doubt } from '../unverified.ts';
 import type { Node, Spot } from '../yaml/node.ts';
 import { describeElsewhere, placesOf } from './place.ts';
 import type { Severity } from './report.ts';
+import { type Standing, standingOf } from './standing.ts';
 import { type Open, undecidedIn } from './undecided.ts';
+import { mayQuoteForeign, WITHHELD } from './withheld.ts';
 
 /** A finding that still has its nodes and apps. */
 export interface Judged extends Draft {
@@ -42,16 +44,23 @@ function identityOf({ id }: Rule, { at, detail = '' }: Draft): string {
   return JSON.stringify([id, field, value, detail]);
 }
 
-function doubtOf(draft: Draft): Doubt | undefined {
+function doubtOf(draft: Draft, ofOverlay: Doubt | undefined): Doubt | undefined {
   if (draft.doubt) return draft.doubt;
   const assumed = draft.standsAlone ? [] : (draft.sources ?? []).map((source) => doubtIn(basisOf(source)));
-  const doubt = doubtIn([draft.at as Node]) ?? (assumed.every(Boolean) ? assumed[0] : undefined);
+  const doubt = doubtIn([draft.at as Node]) ?? (assumed.every(Boolean) ? assumed[0] : undefined) ?? ofOverlay;
   return doubt && { reason: doubt.reason, message: `${draft.message}, but ${doubt.message}` };
 }
 
-function severityOf(rule: Rule, draft: Draft, { rules, unloaded }: Config): Severity | 'off' {
+/** Why a fault is at most a warning. */
+const EXCUSES: Partial<Record<Standing['state'], string>> = {
+  elsewhere: 'apps load this folder only at another revision',
+  excluded: 'the app that loads this folder leaves this file out',
+  pruned: 'not every Argo CD reads the tool settings of a drySource',
+};
+
+function severityOf(rule: Rule, draft: Draft, { state }: Standing, { rules, unloaded }: Config): Severity | 'off' {
   const chosen = rules.get(rule.id) ?? draft.severity ?? rule.severity;
-  const ceiling = draft.state === 'elsewhere' ? 'warning' : draft.state === 'unloaded' ? unloaded : 'error';
+  const ceiling = EXCUSES[state] ? 'warning' : state === 'unloaded' ? unloaded : 'error';
   return ceiling === 'off' || (ceiling === 'warning' && chosen === 'error') ? ceiling : chosen;
 }
 
@@ -67,14 +76,22 @@ function relayed(rule: Rule, draft: Draft): Partial<Draft> {
   };
 }
 
+const withheld = ({ summary }: Rule): Partial<Draft> => ({
+  message: `the fault is in ${WITHHELD}, which is not quoted`,
+  help: `${summary} Check the files that the generator reads.`,
+  fix: undefined,
+  cause: undefined,
+});
+
 export function judge(model: Model, config: Config): Judgement {
   const findings: Judged[] = [];
   const open = [...undecidedIn(model)];
   for (const rule of RULES) {
     if (config.rules.get(rule.id) === 'off') continue;
     for (const draft of rule.check(model)) {
-      const severity = severityOf(rule, draft, config);
-      const doubt = doubtOf(draft);
+      const standing = standingOf(draft, model);
+      const severity = severityOf(rule, draft, standing, config);
+      const doubt = doubtOf(draft, (draft.severity ?? rule.severity) === 'error' ? standing.doubt : undefined);
       if (severity === 'off') continue;
       if (doubt) {
         if (rule.severity === 'error') open.push({ ...draft, doubt });
@@ -86,12 +103,12 @@ export function judge(model: Model, config: Config): Judgement {
         if (isRelayed && (draft.severity ?? rule.severity) !== 'error') continue;
         const sources = placed.sources ?? [];
         const apps = unique([...(placed.apps ?? []), ...sources.map(({ app }) => app)]);
-        const note =
-          draft.state === 'elsewhere' &&
-          severity === 'warning' &&
-          rule.severity === 'error' &&
-          ' (apps load this folder only at another revision)';
-        const text = { message: draft.message + (note || ''), ...(isRelayed && relayed(rule, draft)) };
+        const excuse = severity === 'warning' && rule.severity === 'error' && EXCUSES[standing.state];
+        const text = {
+          message: draft.message + (excuse ? ` (${excuse})` : ''),
+          ...(mayQuoteForeign(draft, model) && withheld(rule)),
+          ...(isRelayed && relayed(rule, draft)),
+        };
         findings.push({
           ...placed,
           ...text,
@@ -104,7 +121,12 @@ export function judge(model: Model, config: Config): Judgement {
       }
     }
   }
-  const placedOpen = open.flatMap((item) =>
+  const quotable = open.map((item) =>
+    mayQuoteForeign(item, model)
+      ? { ...item, doubt: { ...item.doubt, message: `${WITHHELD} could not be checked` } }
+      : item,
+  );
+  const placedOpen = quotable.flatMap((item) =>
     placesOf(item, model).map((placed) => {
       const isForeign = item.at.file.place.kind === 'foreign';
       const message = isForeign ? 'something that it loads could not be checked' : item.doubt.message;

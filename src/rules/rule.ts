@@ -1,4 +1,5 @@
 import type { App, Source } from '../argocd/application.ts';
+import type { Declaration } from '../argocd/declaration.ts';
 import type { Holds } from '../argocd/version.ts';
 import type { Model } from '../load/model.ts';
 import type { Severity } from '../report/report.ts';
@@ -26,6 +27,8 @@ export interface Draft {
   readonly sources?: readonly Source[];
   /** For what breaks whole apps. */
   readonly apps?: readonly App[];
+  /** The object that it is in, where that may have no apps. */
+  readonly declaration?: Declaration;
   /** It is a fault even if its sources do not exist. */
   readonly standsAlone?: boolean;
   /** Makes it unverified instead of a finding. */

@@ -3,6 +3,7 @@ import { compileGlob } from '../../golang/glob.ts';
 import { type KubeObject, objectOf } from '../../kustomize/objects.ts';
 import { memoize } from '../../memo.ts';
 import { opaqueDoubt } from '../../placeholder.ts';
+import { isWithin } from '../../tree/paths.ts';
 import type { Tree, TreeFile } from '../../tree/tree.ts';
 import type { Doubt } from '../../unverified.ts';
 import type { Problem, YamlDocument } from '../../yaml/document.ts';
@@ -55,6 +56,15 @@ export function selectFiles(
 }
 
 export const SKIP_MARKER = '+argocd:skip-file-rendering';
+
+/** Whether a directory app would select a file, were it not for `exclude` or the file's own marker. */
+export function isLeftOut(file: TreeFile, folder: string, settings: Node | undefined): boolean {
+  if (!isWithin(file.path, folder)) return false;
+  const relative = folder ? file.path.slice(folder.length + 1) : file.path;
+  if (relative.includes('/') && !isTrue(settings, 'recurse')) return false;
+  const exclude = stringAt(settings, 'exclude');
+  return sourceOf(file).text.includes(SKIP_MARKER) || (exclude !== '' && compileGlob(exclude, 'gobwas')(relative));
+}
 
 /** The objects of a document, with a List's items in its place. */
 export function objectsIn(document: YamlDocument): KubeObject[] {

@@ -1,6 +1,6 @@
-import { placeholderDoubt, unlessPlaceholder } from '../../placeholder.ts';
+import { expressionAt, placeholderDoubt, unlessPlaceholder } from '../../placeholder.ts';
 import { unknownAt } from '../../yaml/edit.ts';
-import { get, isNull, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { fieldsAt, get, isNull, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
 import type { SourceSpec } from '../application.ts';
 
 /** The keys that can hold an app's sources, strongest first. Argo CD ignores all but the first that is set. */
@@ -29,7 +29,11 @@ export function fieldOf(node: Node | undefined, ...keys: readonly string[]): Nod
 /** In these fields Argo CD expands nothing, so even a lower-case `$name` is another tool's, unless it is a ref's name. */
 function locationOf(source: Node, key: string, refs: readonly string[]): Node | undefined {
   const value = fieldOf(source, key);
-  if (!isText(value)) return value;
+  if (!isText(value)) {
+    const written = fieldsAt(source).get(key);
+    const expression = expressionAt(written);
+    return written && expression ? unknownAt(written, placeholderDoubt(expression)) : value;
+  }
   const variable = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
   return variable && !refs.includes(variable) ? unknownAt(value, placeholderDoubt(value.value)) : value;
 }

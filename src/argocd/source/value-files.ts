@@ -6,7 +6,7 @@ import { hasPlaceholder, placeholderDoubt } from '../../placeholder.ts';
 import { baseName, dirName, isWithin, joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Doubt } from '../../unverified.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { withText, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
 import type { Feature } from '../version.ts';
@@ -43,11 +43,11 @@ export interface ValueFile {
 }
 
 /** Replaces Argo CD's build variables. Undefined if one that is used is not known. */
-export function substitute(text: string, source: Located): string | undefined {
+export function substitute(text: string, source: Located, appName = source.app.name): string | undefined {
   if (!text.includes('$')) return text;
   const { app } = source;
   const variables: Record<string, Node | undefined> = {
-    NAME: app.name,
+    NAME: appName,
     NAMESPACE: get(app.spec, 'destination', 'namespace'),
     PROJECT_NAME: get(app.spec, 'project'),
     SOURCE_PATH: source.path,
@@ -111,10 +111,22 @@ function entryOf(
     const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === 'unknown')?.doubt;
     return { node, outcome: doubt ? { kind: 'unverified', doubt } : { kind: 'unknown-ref', name } };
   }
-  const text = substitute(ref ? node.value.slice(`$${name}`.length) || '/' : node.value, source);
+  const written = ref ? node.value.slice(`$${name}`.length) || '/' : node.value;
+  const text = substitute(written, source);
   if (text === undefined || hasPlaceholder(text))
     return { node, ref, outcome: { kind: 'unverified', doubt: placeholderDoubt(node.value) } };
-  return { node, ref, outcome: locate(text, ref ?? source, ref !== undefined, looksLikeGlob(text) && takesGlobs()) };
+  const find = (path: string): ValueFileOutcome =>
+    locate(path, ref ?? source, ref !== undefined, looksLikeGlob(path) && takesGlobs());
+  const outcome = find(text);
+  const qualified = outcome.kind === 'found' ? text : (substitute(written, source, qualifiedName(source)) ?? text);
+  const second = qualified === text ? outcome : find(qualified);
+  return { node, ref, outcome: second.kind === 'found' ? second : outcome };
+}
+
+/** The name of an app outside Argo CD's own namespace. Which namespace that is, the repository seldom shows. */
+function qualifiedName({ app: { name, namespace } }: Located): Node | undefined {
+  if (namespace?.kind === 'unknown' || !isText(name)) return name;
+  return /^(argocd)?$/.test(writtenAt(namespace)) ? name : withText(name, `${writtenAt(namespace)}_${name.value}`);
 }
 
 /** A chart from a Helm repository is unpacked into a folder of its name, which is then the root. */

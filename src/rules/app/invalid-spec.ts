@@ -1,10 +1,20 @@
-import { defineRule } from '../rule.ts';
+import { expressionAt, isYttTemplate, placeholderDoubt } from '../../placeholder.ts';
+import type { Node } from '../../yaml/node.ts';
+import { type Draft, defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 import { inDestination } from './invalid-spec/destination.ts';
 import { inApiVersion, misspeltKinds } from './invalid-spec/kind.ts';
 import { inName, inNameUses } from './invalid-spec/names.ts';
 import { againstCrd, inOverrides } from './invalid-spec/schema.ts';
 import { inSources } from './invalid-spec/sources.ts';
+
+/** A field that seems absent or mistyped may be one that another tool fills in. */
+function unlessTemplate(draft: Draft): Draft {
+  const expression = 'kind' in draft.at ? expressionAt(draft.at as Node) : undefined;
+  if (expression) return { ...draft, doubt: placeholderDoubt(expression) };
+  if (!isYttTemplate(draft.at.file)) return draft;
+  return { ...draft, doubt: { reason: 'placeholder', message: `${draft.message}, but the file is a ytt template` } };
+}
 
 export const appInvalidSpec = defineRule({
   id: 'app/invalid-spec',
@@ -18,12 +28,12 @@ export const appInvalidSpec = defineRule({
       const { declaration, blame } = written;
       const ofName = declaration.kind === 'Application' ? [] : inName(declaration);
       for (const draft of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
-        yield { ...blame, ...draft };
+        yield unlessTemplate({ ...blame, ...draft });
     }
     for (const app of model.apps) {
       if (app.kind !== 'Application') continue;
       for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
-        for (const draft of check(app, model)) yield { ...draft, apps: [app] };
+        for (const draft of check(app, model)) yield unlessTemplate({ ...draft, apps: [app] });
       }
     }
   },

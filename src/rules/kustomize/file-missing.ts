@@ -74,6 +74,8 @@ export const kustomizeFileMissing = defineRule({
       const { target, node: at, role } = entry;
       const words = target.kind === 'missing' && !entry.remote ? WORDS[target.why] : undefined;
       if (target.kind !== 'missing' || !words) continue;
+      // A patch that is written out as a bare item is no file name. Where it is rejected, kustomize/invalid says so.
+      if (entry.field === 'patches' && at.keyStart < 0 && entry.path.includes('\n')) continue;
       const { tree, path, why } = target;
       const mayBeOnServer =
         why === 'absolute' && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);

@@ -10,7 +10,7 @@ export interface Written {
   readonly declaration: Declaration;
   readonly mismatches: readonly Mismatch[];
   /** The apps that a fault in it breaks, and the way to it. */
-  readonly blame: Pick<Draft, 'apps' | 'via'>;
+  readonly blame: Pick<Draft, 'apps' | 'via' | 'declaration'>;
 }
 
 /** Every spec that someone wrote: each object, and the apps of a set whose `templatePatch` adds to its template. */
@@ -21,7 +21,7 @@ export const writtenSpecs = memoize((model: Model): Written[] => {
   const declared = model.declarations.filter(isOwn).map((declaration) => ({
     declaration,
     mismatches: mismatchesOf(declaration, model.versions),
-    blame: { apps: appsOf.get(declaration.node), via: declaration.via },
+    blame: { apps: appsOf.get(declaration.node), via: declaration.via, declaration },
   }));
   const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
   const patched = model.apps.filter(isPatched).map((app) => {

@@ -11,7 +11,14 @@ export function* setFaults({ sets }: Model, kind: SetFault['kind']): Generator<D
     if (set.isPartial && kind === 'spec') continue;
     for (const fault of faults) {
       if (fault.kind !== kind) continue;
-      yield { ...fault, doubt: explained(fault), related: [fault.related], via, detail: writtenAt(set.name) };
+      yield {
+        ...fault,
+        doubt: explained(fault),
+        related: [fault.related],
+        via,
+        declaration: set,
+        detail: writtenAt(set.name),
+      };
     }
   }
 }

@@ -1,11 +1,13 @@
+import { rendersNothing } from '../../argocd/source/spec.ts';
 import type { Entry } from '../../kustomize/kustomization.ts';
 import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
-import { isTemplateAt, opaqueDoubt } from '../../placeholder.ts';
+import { hasPlaceholder, isTemplateAt, opaqueDoubt } from '../../placeholder.ts';
 import type { TreeFile } from '../../tree/tree.ts';
 import type { Doubt } from '../../unverified.ts';
 import type { Problem } from '../../yaml/document.ts';
-import { readYaml, sourceOf } from '../../yaml/read.ts';
+import { get, textAt } from '../../yaml/node.ts';
+import { parseEmbedded, readYaml, sourceOf } from '../../yaml/read.ts';
 import { type Draft, defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 import { isRenderedByPlugin, plainDirectories } from '../shared/sources.ts';
@@ -14,6 +16,7 @@ import { isBuiltByArgo, within } from '../shared/uses.ts';
 const AS_MANIFEST = 'Argo CD would report: Failed to unmarshal';
 const AS_SETTINGS = 'Argo CD would report: error converting YAML to JSON';
 const IN_KUSTOMIZE = 'Kustomize would report: MalformedYAMLError';
+const VALUES_TEMPLATE: Doubt = { reason: 'placeholder', message: 'the inline values are a template, not YAML' };
 
 /** `mayBeTemplate`: nothing here reads the file as it is, so another tool may render it first. */
 function describe({ kind, at, message }: Problem, help: string, mayBeTemplate: boolean): Draft {
@@ -73,6 +76,18 @@ function* inSettings(model: Model): Generator<Draft> {
   }
 }
 
+function* inInlineValues({ sources }: Model): Generator<Draft> {
+  for (const source of sources) {
+    const helm = get(source.tooling.settings, 'helm');
+    const values = textAt(helm, 'values');
+    if (!values || get(helm, 'valuesObject') || rendersNothing(source)) continue;
+    const problem = parseEmbedded(values).documents[0]?.problem;
+    if (!problem) continue;
+    const doubt = values.doubt ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : undefined);
+    yield { doubt, ...describe(problem, AS_SETTINGS, false), sources: [source] };
+  }
+}
+
 const declaresApp = (text: string): boolean =>
   /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
 
@@ -85,6 +100,7 @@ export const yamlSyntax = defineRule({
   *check(model) {
     const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
     yield* loaded;
+    yield* inInlineValues(model);
     yield* setFaults(model, 'syntax');
     const told = new Set(loaded.map(({ at }) => at.file));
     for (const file of model.looseFiles) {

@@ -1,5 +1,6 @@
 // What Argo CD demands of sources beyond their CRD.
 import type { App, Source } from '../../../argocd/application.ts';
+import { isDrySource } from '../../../argocd/source/dry-source.ts';
 import { fieldOf, rendersNothing } from '../../../argocd/source/spec.ts';
 import { featureHolds, type Holds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
 import type { Model } from '../../../load/model.ts';
@@ -18,7 +19,7 @@ function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isI
   const emptyUrl = repoURL ? undefined : get(node, 'repoURL');
   if (emptyUrl) yield { at: emptyUrl, message: 'repoURL is empty', help: required };
   // The path of a dry source may be empty, and the CRD tells when it is absent.
-  const isDry = node === get(app.spec, 'sourceHydrator', 'drySource');
+  const isDry = isDrySource({ node }, app);
   if (!path && !chart && !(ref && isInList) && !isDry) {
     const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
     const message = 'the source has neither a path nor a chart';

@@ -1,0 +1,28 @@
+// A hydrator's dry source has had tool keys for a shorter time than the hydrator has existed.
+import { mappingAt } from '../../yaml/edit.ts';
+import { fieldsAt, get, type Node, type Spot } from '../../yaml/node.ts';
+import { schemaOf } from '../crd.ts';
+import type { Declaration } from '../declaration.ts';
+import { type Holds, holds, isAtLeast, type Version } from '../version.ts';
+import { TOOLS } from './tool.ts';
+
+export const isDrySource = ({ node }: { readonly node: Node }, { spec }: Declaration): boolean =>
+  node === get(spec, 'sourceHydrator', 'drySource');
+
+/** Where the CRD lacks the keys, Kubernetes prunes them. */
+export function readsDryTools(versions: readonly Version[]): Holds {
+  const dry = schemaOf('Application').fields.get('sourceHydrator')?.fields.get('drySource');
+  const since = dry?.fields.get('helm')?.since;
+  return holds(versions, (version) => !since || isAtLeast(version, since));
+}
+
+export function withoutTools(source: Node): Node {
+  const kept = [...fieldsAt(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
+  return source.kind === 'map' ? mappingAt(source, new Map(kept)) : source;
+}
+
+export const isInTool = ({ file, start }: Spot, source: Node): boolean =>
+  TOOLS.some((tool) => {
+    const key = get(source, tool);
+    return key?.file === file && key.keyStart <= start && start < key.end;
+  });

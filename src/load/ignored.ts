@@ -1,0 +1,72 @@
+// What ignored files say about the files that are not ignored. They are read but not followed, so nothing is fetched.
+import { declarationOf } from '../argocd/declaration.ts';
+import { objectsIn } from '../argocd/source/directory.ts';
+import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
+import { readFileAt } from '../helm/chart.ts';
+import { KUSTOMIZATION_NAMES, type KustomizationFile, readKustomizationFile } from '../kustomize/file.ts';
+import { referencesOf } from '../kustomize/references.ts';
+import { isPresent } from '../memo.ts';
+import { baseName, dirName, joinPath } from '../tree/paths.ts';
+import type { Tree, TreeFile } from '../tree/tree.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import { isText, itemsAt } from '../yaml/node.ts';
+import { readYaml, sourceOf } from '../yaml/read.ts';
+
+export interface IgnoredFiles {
+  /** The files and folders that ignored kustomizations list as resources or components. */
+  readonly resources: readonly string[];
+  /** Those of them that an ignored overlay patches, each with that overlay's file. */
+  readonly patched: ReadonlyMap<string, string>;
+  /** The other files that they name, such as patches. */
+  readonly parts: readonly string[];
+  /** The folders that ignored apps load at another revision. */
+  readonly pinned: readonly string[];
+}
+
+type IsPinned = (url: string, revision: string) => boolean;
+
+const PATCHING_FIELDS = 'patches patchesStrategicMerge patchesJson6902 replacements components transformers'.split(' ');
+
+export const mayPatch = ({ node }: KustomizationFile): boolean =>
+  PATCHING_FIELDS.some((field) => itemsAt(node, field).length > 0);
+
+function overlayOf(file: TreeFile): { path: string; isPatching: boolean; resources: string[]; parts: string[] } {
+  const { path } = file;
+  const own = readKustomizationFile(file);
+  const [resources, parts]: [string[], string[]] = [[], []];
+  for (const reference of referencesOf(own.node)) {
+    const isBuiltOn = reference.role === 'resource' || reference.role === 'component';
+    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
+  }
+  return { path, isPatching: mayPatch(own), resources, parts };
+}
+
+function pinnedBy(file: TreeFile, isPinned: IsPinned): string[] {
+  if (!sourceOf(file).text.includes('targetRevision')) return [];
+  const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
+  return declarations
+    .flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0]))
+    .filter(({ path, targetRevision }) => isText(path) && isText(targetRevision))
+    .filter(({ repoURL, targetRevision }) => isPinned(writtenAt(repoURL).trim(), writtenAt(targetRevision)))
+    .map(({ path }) => joinPath('', writtenAt(path)));
+}
+
+export async function readIgnored(tree: Tree, paths: readonly string[], isPinned: IsPinned): Promise<IgnoredFiles> {
+  const files = (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent);
+  const overlays = files.filter(({ path }) => KUSTOMIZATION_NAMES.includes(baseName(path))).map(overlayOf);
+  const byFolder = new Map(overlays.map((overlay) => [dirName(overlay.path), overlay]));
+  const patched = new Map<string, string>();
+  for (const { path, resources } of overlays.filter(({ isPatching }) => isPatching)) {
+    for (const resource of resources) patched.set(resource, path);
+  }
+  // A patch reaches down through the ignored kustomizations between it and a base.
+  for (const [folder, overlay] of patched) {
+    for (const resource of byFolder.get(folder)?.resources ?? []) patched.set(resource, overlay);
+  }
+  return {
+    resources: overlays.flatMap(({ resources }) => resources),
+    patched,
+    parts: overlays.flatMap(({ parts }) => parts),
+    pinned: files.flatMap((file) => pinnedBy(file, isPinned)),
+  };
+}

@@ -3,15 +3,16 @@ import { type Config, isIgnored } from '../config/config.ts';
 import type { Model } from '../load/model.ts';
 import { unique } from '../memo.ts';
 import { isWithin } from '../tree/paths.ts';
+import type { Renames } from '../tree/renames.ts';
 import type { Base } from '../tree/workspace-types.ts';
 import type { SourceText, Spot } from '../yaml/node.ts';
 import { sourceOf } from '../yaml/read.ts';
+import { appsOnlyIn, matchApps } from './apps.ts';
 import type { Causes } from './cause.ts';
-import { appsOnlyIn } from './change.ts';
 import { type Comparison, compare } from './compare.ts';
 import { toSources, toUnverified } from './coverage.ts';
 import { toFindings } from './findings.ts';
-import { type Judged, judge } from './judge.ts';
+import { type Judged, type Judgement, judge } from './judge.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
 import type { ChangeSummary, Report, Severity, Summary } from './report.ts';
 import { type Suppressed, suppress } from './suppress.ts';
@@ -20,7 +21,7 @@ export interface Compared {
   readonly branch: string;
   readonly base: Base;
   readonly model: Model;
-  readonly renames: ReadonlyMap<string, string>;
+  readonly renames: Renames;
 }
 
 export interface Inputs {
@@ -34,9 +35,10 @@ export interface Inputs {
 }
 
 /** The files under review in which a suppression can take effect. */
-function filesRead({ kustomizations, looseFiles, declarations, sources }: Model): SourceText[] {
+function filesRead({ kustomizations, looseFiles, declarations, sources }: Model, config: Config): SourceText[] {
   const files = new Set([...looseFiles.map(sourceOf), ...[...declarations, ...sources].map(({ node }) => node.file)]);
-  for (const { kustomization } of kustomizations) {
+  for (const { kustomization, state } of kustomizations) {
+    if (state === 'unloaded' && config.unloaded === 'off') continue;
     if (kustomization.file) files.add(kustomization.file.at.file);
     for (const { target, role } of kustomization.entries) {
       if (target.kind === 'file' && role !== 'data') files.add(sourceOf(target.file));
@@ -45,13 +47,39 @@ function filesRead({ kustomizations, looseFiles, declarations, sources }: Model)
   return [...files].filter(({ place }) => place.kind === 'checkout');
 }
 
+interface Split extends Pick<Comparison, 'fresh' | 'existing'> {
+  readonly change: ChangeSummary | null;
+}
+
 /** Splits the head's findings by the base's. One that a new suppression hides is neither new nor fixed. */
-function againstBase({ findings, hidden }: Suppressed, { base, model, renames }: Compared, config: Config): Comparison {
-  const before = suppress(judge(model, config), filesRead(model), config).findings;
-  const { fresh, existing, fixed } = compare([...findings, ...hidden], before, { renames, deleted: base.deleted });
+function againstBase(
+  { findings, hidden }: Suppressed,
+  { branch, base, model, renames }: Compared,
+  { model: headModel, config }: Inputs,
+  isShown: (at: Spot) => boolean,
+): Split {
+  const head = { model: headModel, findings: [...findings, ...hidden] };
+  const before = { model, findings: suppress(judge(model, config), filesRead(model, config), config).findings };
+  const idOf = matchApps(headModel.apps, model.apps);
+  const { fresh, existing, fixed } = compare(head, before, { renames, deleted: base.deleted, idOf });
   const visible = new Set(findings);
   const shown = (list: readonly Judged[]): Judged[] => list.filter((finding) => visible.has(finding));
-  return { fresh: shown(fresh), existing: shown(existing), fixed };
+  const change = {
+    base: branch,
+    commit: base.commit,
+    behind: base.behind,
+    fixed: fixed.filter(({ at }) => isShown(at)).length,
+    addedApps: appsOnlyIn(head, before, idOf),
+    removedApps: appsOnlyIn(before, head, idOf),
+  };
+  return { fresh: shown(fresh), existing: shown(existing), change };
+}
+
+/** A placeholder that a set is known to leave in its apps is an error, and so is decided. */
+function stillOpen({ open }: Judgement, findings: readonly Judged[]): Judgement['open'] {
+  const placeOf = ({ at }: { readonly at: Spot }): string => `${at.file.path} ${at.start}`;
+  const decided = new Set(findings.filter(({ rule }) => rule === 'appset/template').map(placeOf));
+  return open.filter((item) => item.doubt.reason !== 'placeholder' || !decided.has(placeOf(item)));
 }
 
 function causesOf({ base, renames, model }: Compared, to: string | null): Causes {
@@ -59,32 +87,26 @@ function causesOf({ base, renames, model }: Compared, to: string | null): Causes
   return { base, renames, upgrade: from && to && from !== to ? { from, to } : undefined };
 }
 
-const changeOf = ({ branch, base, model }: Compared, head: Model, fixed: number): ChangeSummary => ({
-  base: branch,
-  commit: base.commit,
-  behind: base.behind,
-  fixed,
-  addedApps: appsOnlyIn(head, model),
-  removedApps: appsOnlyIn(model, head),
-});
-
 function countKustomizations({ kustomizations, checkout }: Model, scope: string): number {
   const all = unique(kustomizations.map(({ kustomization }) => kustomization));
   return all.filter(({ tree, paths, directory }) => tree === checkout && paths.length > 0 && isWithin(directory, scope))
     .length;
 }
 
-export function buildReport({ model, config, scope, urls, compared, notes }: Inputs): Omit<Report, 'run'> {
+export function buildReport(inputs: Inputs): Omit<Report, 'run'> {
+  const { model, config, scope, urls, compared, notes } = inputs;
   const isShown = ({ file }: Spot): boolean => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = <T extends { readonly at: Spot }>(items: readonly T[]): T[] => items.filter(({ at }) => isShown(at));
   const judgement = judge(model, config);
-  const kept = suppress(judgement, filesRead(model), config);
-  const split = compared ? againstBase(kept, compared, config) : { fresh: kept.findings, existing: [], fixed: [] };
+  const kept = suppress(judgement, filesRead(model, config), config);
+  const split = compared
+    ? againstBase(kept, compared, inputs, isShown)
+    : { fresh: kept.findings, existing: [], change: null };
   const argocd = argocdOf(model);
 
   const findings = toFindings(inScope(split.fresh), model, compared && causesOf(compared, argocd.version));
   const existing = toFindings(inScope(split.existing), model);
-  const unverified = toUnverified(inScope(judgement.open), model);
+  const unverified = toUnverified(inScope(stillOpen(judgement, kept.findings)), model);
   const sources = toSources(model, kept.findings, isShown);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
@@ -100,7 +122,7 @@ export function buildReport({ model, config, scope, urls, compared, notes }: Inp
     checked: sources.filter(({ status }) => status !== 'unverified').length,
     sources: sources.length,
     argocd,
-    change: compared ? changeOf(compared, model, inScope(split.fixed).length) : null,
+    change: split.change,
     notes: [...notes, ...coverageNotes(model, urls, { sources: sources.length, kustomizations })],
   };
   return { version: 1, findings, existing, unverified, sources, summary };

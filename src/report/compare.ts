@@ -1,5 +1,15 @@
 // Which of the head's findings the base has too.
-import { groupBy } from '../memo.ts';
+import { cached } from '../memo.ts';
+import type { AppId, Side } from './apps.ts';
+import {
+  type Context,
+  inAnyFile,
+  inMovedObject,
+  inSameFile,
+  inSameObject,
+  type KeyOf,
+  toSamePath,
+} from './identity.ts';
 import { type Judged, rankOf } from './judge.ts';
 
 export interface Comparison {
@@ -11,44 +21,133 @@ export interface Comparison {
 export interface Moves {
   readonly renames: ReadonlyMap<string, string>;
   readonly deleted: ReadonlySet<string>;
+  readonly idOf: AppId;
+}
+
+/** A finding, and how much of it has been found on the other side. */
+interface Account {
+  readonly finding: Judged;
+  readonly context: Context;
+  /** Those that have not been found yet. */
+  readonly shares: Set<Share>;
+  matched: 'none' | 'part' | 'all';
+}
+
+/** One app of a finding. Findings split and merge in a refactor, so it is these that are paired. */
+interface Share {
+  readonly account: Account;
+  readonly app: string;
+}
+
+function accountsOf({ findings }: Side, context: Context, idOf: AppId): Account[] {
+  return findings.map((finding) => {
+    const account: Account = { finding, context, shares: new Set(), matched: 'none' };
+    for (const app of finding.apps) account.shares.add({ account, app: idOf(app) });
+    return account;
+  });
+}
+
+/** A warning about how something is written breaks no app, however many load it. */
+const breaksApps = ({ apps, severity, state }: Judged): boolean =>
+  apps.length > 0 && (severity === 'error' || state === undefined);
+
+/** Hands out each of the base's items once, to a finding of the same or a lower severity. */
+class Pool<T> {
+  private readonly stacks = new Map<string, T[][]>();
+
+  add(key: string, rank: number, item: T): void {
+    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
+  }
+
+  take(key: string, rank: number): T | undefined {
+    const stacks = this.stacks.get(key)?.slice(rank);
+    return stacks?.find(({ length }) => length > 0)?.pop();
+  }
+}
+
+function settle(share: Share): void {
+  const { account } = share;
+  account.shares.delete(share);
+  account.matched = account.shares.size === 0 ? 'all' : 'part';
+}
+
+const keyed = (accounts: readonly Account[], keyOf: KeyOf): [string, Account][] =>
+  accounts.flatMap((account): [string, Account][] => {
+    const key = keyOf(account.finding, account.context);
+    return key === undefined ? [] : [[key, account]];
+  });
+
+const unsettled = (accounts: readonly Account[]): Account[] => accounts.filter(({ matched }) => matched !== 'all');
+const untouched = (accounts: readonly Account[]): Account[] => accounts.filter(({ matched }) => matched === 'none');
+
+function pairByApp(head: readonly Account[], base: readonly Account[], keyOf: KeyOf): void {
+  const pool = new Pool<Share>();
+  for (const [key, { shares, finding }] of keyed(unsettled(base), keyOf).reverse()) {
+    for (const share of shares) pool.add(`${key}\n${share.app}`, rankOf(finding), share);
+  }
+  for (const [key, { shares, finding }] of keyed(unsettled(head), keyOf)) {
+    for (const share of shares) {
+      const before = pool.take(`${key}\n${share.app}`, rankOf(finding));
+      if (before) [share, before].forEach(settle);
+    }
+  }
+}
+
+function pairWhole(head: readonly Account[], base: readonly Account[], keyOf: KeyOf): void {
+  const waiting = untouched(head).filter(({ finding }) => !breaksApps(finding));
+  if (waiting.length === 0) return;
+  const pool = new Pool<Account>();
+  for (const [key, account] of keyed(untouched(base), keyOf).reverse()) pool.add(key, rankOf(account.finding), account);
+  for (const [key, account] of keyed(waiting, keyOf)) {
+    const before = pool.take(key, rankOf(account.finding));
+    if (before) for (const paired of [account, before]) paired.matched = 'all';
+  }
+}
+
+/** What is still there, only worse or under a renamed app, is not also fixed. */
+function fixedOf(base: readonly Account[], fresh: readonly Account[], appsInHead: ReadonlySet<string>): Judged[] {
+  const remaining = new Pool<Account>();
+  const broken = new Set<string>();
+  for (const [key, account] of keyed(fresh, inSameFile)) {
+    remaining.add(key, 0, account);
+    for (const { app } of account.shares) broken.add(`${key}\n${app}`);
+  }
+  return keyed(untouched(base), inSameFile).flatMap(([key, { finding, shares }]) => {
+    const isMended = [...shares].some(({ app }) => appsInHead.has(app) && !broken.has(`${key}\n${app}`));
+    return isMended || !remaining.take(key, 0) ? [finding] : [];
+  });
 }
 
 /** A finding is new when the base lacks it, when its severity rises, or when it breaks one more app. */
-export function compare(head: readonly Judged[], base: readonly Judged[], { renames, deleted }: Moves): Comparison {
-  const pathOf = ({ at }: Judged): string => at.file.path;
-  const labelsOf = ({ apps }: Judged): string[] => apps.map(({ label }) => label);
-  const isNoWorse = (now: Judged, before: Judged): boolean => {
-    const known = new Set(labelsOf(before));
-    // A warning about how something is written breaks no app, however many load it.
-    const breaksMore =
-      (now.severity === 'error' || now.state === undefined) && labelsOf(now).some((label) => !known.has(label));
-    return rankOf(now) <= rankOf(before) && !breaksMore;
+export function compare(headSide: Side, baseSide: Side, { renames, deleted, idOf }: Moves): Comparison {
+  const headContext: Context = {
+    model: headSide.model,
+    pathInHead: (path) => path,
+    mayHaveLeft: () => true,
+    isLost: (path) => baseSide.model.checkout.kind(path) !== undefined,
   };
-  const unmatched = new Set(base);
-  const existing = new Set<Judged>();
-  const pair = (
-    keyOf: (finding: Judged, isBase: boolean) => string,
-    fits: (now: Judged, before: Judged) => boolean,
-  ): Judged[] => {
-    const groups = groupBy(unmatched, (finding) => keyOf(finding, true));
-    return head.filter((now) => {
-      const candidates = existing.has(now) ? [] : (groups.get(keyOf(now, false)) ?? []);
-      const index = candidates.findIndex((before) => fits(now, before));
-      for (const before of index < 0 ? [] : candidates.splice(index, 1)) unmatched.delete(before);
-      return index >= 0;
-    });
+  const baseContext: Context = {
+    model: baseSide.model,
+    pathInHead: (path) => renames.get(path) ?? path,
+    mayHaveLeft: (path) => deleted.has(path),
+    isLost: () => false,
   };
-  const inSameFile = (finding: Judged, isBase: boolean): string =>
-    `${(isBase && renames.get(pathOf(finding))) || pathOf(finding)} ${finding.identity}`;
-  for (const finding of pair(inSameFile, isNoWorse)) existing.add(finding);
-  // An object that moved to another file is known by its apps or, where it has none, by its old file being gone.
-  const hasMoved = (now: Judged, before: Judged): boolean =>
-    isNoWorse(now, before) && (now.apps.length > 0 || deleted.has(pathOf(before)));
-  for (const finding of pair(({ identity }) => identity, hasMoved)) existing.add(finding);
-  // One that only got worse is not also a fixed one.
-  pair(
-    inSameFile,
-    (now, before) => before.apps.length === 0 || labelsOf(before).some((label) => labelsOf(now).includes(label)),
-  );
-  return { fresh: head.filter((finding) => !existing.has(finding)), existing: [...existing], fixed: [...unmatched] };
+  const head = accountsOf(headSide, headContext, idOf);
+  const base = accountsOf(baseSide, baseContext, idOf);
+  // What stayed in place is paired first, so that of a fault and its copy, the copy is the new one.
+  pairByApp(head, base, inSameFile);
+  pairWhole(head, base, inSameObject);
+  pairByApp(head, base, toSamePath);
+  pairByApp(head, base, inAnyFile);
+  pairWhole(head, base, toSamePath);
+  pairWhole(head, base, inMovedObject);
+
+  const isOld = ({ matched, finding }: Account): boolean =>
+    matched === 'all' || (matched === 'part' && !breaksApps(finding));
+  const fresh = head.filter((account) => !isOld(account));
+  return {
+    fresh: fresh.map(({ finding }) => finding),
+    existing: head.filter(isOld).map(({ finding }) => finding),
+    fixed: fixedOf(base, fresh, new Set(headSide.model.apps.map(idOf))),
+  };
 }

@@ -3,45 +3,23 @@ import type { Model } from '../load/model.ts';
 import { groupBy, isPresent, unique } from '../memo.ts';
 import { didYouMean } from '../suggest.ts';
 import { maskCredentials, maskInPlace } from '../tree/repo-url.ts';
-import { isText, type Node, type Spot } from '../yaml/node.ts';
 import { lineText, positionOf } from '../yaml/position.ts';
 import { type Causes, causeOf } from './cause.ts';
+import { fixOf } from './fix.ts';
 import { type Judged, rankOf } from './judge.ts';
 import { nearestPath } from './nearest-path.ts';
 import { branchOf, isHere } from './place.ts';
-import type { Finding, Fix, Related } from './report.ts';
+import type { Finding, Related } from './report.ts';
 
 /** Up to this many warnings of one cause stand by themselves. */
 const MOST_APART = 3;
 
-/** Only a value that stands in the file as it is, and that needs no quoting, is rewritten. */
-function fixOf(at: Spot, replacement: string | undefined): Fix | null {
-  const node = at as Node;
-  if (
-    replacement === undefined ||
-    !isText(node) ||
-    !/^[\w./$][\w./$@:?&=%+~-]*$/.test(replacement) ||
-    /:$|^[\d.]+$/.test(replacement)
-  )
-    return null;
-  const written = at.file.text.slice(at.start, at.end);
-  const offset = written.indexOf(node.value);
-  if (
-    offset < 0 ||
-    !/^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset)) ||
-    maskCredentials(node.value) !== node.value
-  )
-    return null;
-  const start = at.start + offset;
-  return { ...positionOf({ file: at.file, start, end: start + node.value.length }), original: node.value, replacement };
-}
-
 function toFinding(group: readonly Judged[], model: Model, causes: Causes | undefined): Finding {
   const judged = group[0] as Judged;
   const { at, rule, severity, missing } = judged;
-  const cause = causes && causeOf(judged, causes);
-  const guess = missing && (cause?.renamedTo ?? nearestPath(missing));
-  const isSafe = cause?.renamedTo ? cause.isProven : guess?.toLowerCase() === missing?.path.toLowerCase();
+  const cause = causes && causeOf(judged, model, causes);
+  const guess = missing && (cause?.meant ?? nearestPath(missing));
+  const isSafe = cause?.meant ? cause.isProven : guess?.toLowerCase() === missing?.path.toLowerCase();
   const spelling = guess === undefined ? undefined : missing?.spell(guess);
   const hint = missing ? didYouMean(spelling) || 'Add it, or correct the path. ' : '';
   const position = positionOf(at);
@@ -68,10 +46,7 @@ function toFinding(group: readonly Judged[], model: Model, causes: Causes | unde
     ...position,
     apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
     related: related.filter(isElsewhere),
-    fix:
-      group.length === 1 && at.file.place.kind === 'checkout'
-        ? fixOf(at, judged.fix ?? (isSafe ? spelling : undefined))
-        : null,
+    fix: group.length === 1 ? fixOf(judged, isSafe ? guess : undefined, model) : null,
     ...(cause && { cause: cause.text }),
     ...branchOf(at, model),
     excerpt: maskInPlace(lineText(at.file, position.line)),

@@ -1,18 +1,25 @@
 import { createHash } from 'node:crypto';
-import { cached } from '../memo.ts';
+import { cached, memoize } from '../memo.ts';
+import { readYaml } from '../yaml/read.ts';
 import { isDoubt } from './entry.ts';
 import { baseName } from './paths.ts';
-import type { Tree } from './tree.ts';
+import type { Tree, TreeFile } from './tree.ts';
+
+/** Deleted files with the added file that each became. */
+export interface Renames extends ReadonlyMap<string, string> {
+  /** Those that kept their bytes, or their objects' kinds and names. The others only look alike. */
+  readonly proven?: ReadonlySet<string>;
+}
+
+export const formerPaths = memoize((renames: Renames) => new Map([...renames].map(([from, to]) => [to, from])));
 
 interface Side {
   readonly tree: Tree;
   readonly paths: ReadonlySet<string>;
 }
 
-interface Candidate {
-  readonly path: string;
+interface Candidate extends TreeFile {
   readonly segments: readonly string[];
-  readonly bytes: Buffer;
   readonly digest: string;
 }
 
@@ -28,8 +35,14 @@ async function candidates({ tree, paths }: Side): Promise<Set<Candidate>> {
   const found = new Set<Candidate>();
   for (const file of files) {
     if (isDoubt(file)) continue;
-    const { path, bytes } = file;
-    found.add({ path, bytes, segments: path.split('/'), digest: createHash('sha256').update(bytes).digest('base64') });
+    const { path, place, bytes } = file;
+    found.add({
+      path,
+      place,
+      bytes,
+      segments: path.split('/'),
+      digest: createHash('sha256').update(bytes).digest('base64'),
+    });
   }
   return found;
 }
@@ -77,15 +90,27 @@ function similarPairs(gone: readonly Candidate[], come: readonly Candidate[]): [
   return scored.sort((a, b) => b.score - a.score).map(({ pair }) => pair);
 }
 
+/** The kinds and names of a file's objects. Empty if it has none. */
+const objectsIn = (file: TreeFile): string =>
+  readYaml(file)
+    .documents.flatMap(({ head: { kind, name } }) => (kind && name ? [`${kind} ${name}`] : []))
+    .sort()
+    .join('\n');
+
+const isSameThing = (from: Candidate, to: Candidate): boolean =>
+  from.digest === to.digest || (objectsIn(from) !== '' && objectsIn(from) === objectsIn(to));
+
 /** Compares contents rather than asking git, which cannot see a file that was never added. */
-export async function findRenames(before: Side, after: Side): Promise<ReadonlyMap<string, string>> {
+export async function findRenames(before: Side, after: Side): Promise<Renames> {
   const renames = new Map<string, string>();
   if (before.paths.size === 0 || after.paths.size === 0) return renames;
   const [gone, come] = await Promise.all([candidates(before), candidates(after)]);
+  const proven = new Set<string>();
   const pair = (from: Candidate, to: Candidate | undefined) => {
     if (!to || !gone.has(from) || !come.delete(to)) return;
     gone.delete(from);
     renames.set(from.path, to.path);
+    if (isSameThing(from, to)) proven.add(from.path);
   };
 
   // Among identical files, those whose paths end alike belong together.
@@ -104,5 +129,5 @@ export async function findRenames(before: Side, after: Side): Promise<ReadonlyMa
     budget -= sources.length * group.length;
     for (const [from, to] of similarPairs(sources, group)) pair(from, to);
   }
-  return renames;
+  return Object.assign(renames, { proven });
 }

@@ -39,3 +39,27 @@ export async function lintChange(files, changes, pullRequest = {}, branches = {}
   const { directory, change } = world.pullRequest(changes, pullRequest);
   return lint({ directory, env: world.env, change });
 }
+
+export const deployment = (name, replicas = 1) =>
+  `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: ${name}\nspec:\n  replicas: ${replicas}\n  template:\n    spec:\n      containers: []\n`;
+
+export const listSet = (rows, { name, path, revision = 'HEAD' }) => `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: set
+  namespace: argocd
+spec:
+  generators:
+    - list:
+        elements: ${JSON.stringify(rows)}
+  template:
+    metadata:
+      name: '${name}'
+    spec:
+      project: default
+      destination: { server: https://kubernetes.default.svc, namespace: web }
+      source:
+        repoURL: ${SELF_URL}
+        targetRevision: '${revision}'
+        path: '${path}'
+`;

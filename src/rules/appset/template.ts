@@ -1,5 +1,28 @@
+import type { App } from '../../argocd/application.ts';
+import { leftoversIn } from '../../argocd/appset/template-faults.ts';
+import { cached } from '../../memo.ts';
+import { withText } from '../../yaml/edit.ts';
+import { isText, type Node, type Spot } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
+
+const placeOf = ({ file, start }: Spot): string => `${file.path} ${file.place.commit} ${start}`;
+
+/** The generated apps that are left with a placeholder, by where it is written. */
+function appsByLeftover(apps: readonly App[]): Map<string, App[]> {
+  const index = new Map<string, App[]>();
+  for (const app of apps) {
+    if (!app.set || app.doubt) continue;
+    for (const leftover of leftoversIn(app.node)) cached(index, placeOf(leftover), () => []).push(app);
+  }
+  return index;
+}
+
+/** What one row rendered must not identify a fault that several rows share. */
+function asWritten(at: Spot): Spot {
+  const node = at as Node;
+  return isText(node) ? withText(node, at.file.text.slice(at.start, at.end).replace(/^(["'])(.*)\1$/, '$2')) : at;
+}
 
 export const appsetTemplate = defineRule({
   id: 'appset/template',
@@ -7,5 +30,9 @@ export const appsetTemplate = defineRule({
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
   details:
     'Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.',
-  check: (model) => setFaults(model, 'template'),
+  check(model) {
+    const faults = [...setFaults(model, 'template')];
+    const apps = appsByLeftover(faults.length > 0 ? model.apps : []);
+    return faults.map((fault) => ({ ...fault, at: asWritten(fault.at), apps: apps.get(placeOf(fault.at)) }));
+  },
 });

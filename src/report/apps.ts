@@ -1,0 +1,92 @@
+// Which app of the base each app of the head is. Names repeat across clusters, and any other field may be edited.
+import type { App } from '../argocd/application.ts';
+import type { Model } from '../load/model.ts';
+import { groupBy, memoize, unique } from '../memo.ts';
+import { writtenAt } from '../yaml/edit.ts';
+import { get, isText } from '../yaml/node.ts';
+import type { Judged } from './judge.ts';
+
+/** The base or the head. */
+export interface Side {
+  readonly model: Model;
+  readonly findings: readonly Judged[];
+}
+
+/** The same for an app on both sides. Apps that nothing tells apart share one, and can only be counted. */
+export type AppId = (app: App) => string;
+
+const traitsOf = memoize(({ namespace, spec, at, sources }: App) => ({
+  namespace: writtenAt(namespace),
+  cluster: ['server', 'name'].map((key) => writtenAt(get(spec, 'destination', key))).join(' '),
+  target: writtenAt(get(spec, 'destination', 'namespace')),
+  files: [at, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(' '),
+  sources: sources
+    .flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => writtenAt(node)))
+    .join(' '),
+}));
+
+type Trait = keyof ReturnType<typeof traitsOf>;
+
+const PLACE: readonly Trait[] = ['namespace', 'cluster', 'target'];
+const ALL: readonly Trait[] = [...PLACE, 'files', 'sources'];
+
+/** What two apps of one name must share to be paired, the surest first. */
+const LIKENESSES: readonly (readonly Trait[])[] = [
+  ALL,
+  [...PLACE, 'files'],
+  [...PLACE, 'sources'],
+  PLACE,
+  ['namespace', 'cluster'],
+  ['files', 'sources'],
+  ['cluster'],
+  ['files'],
+  ['sources'],
+  [],
+];
+
+const keyOf = (app: App, traits: readonly Trait[]): string =>
+  [app.label, ...traits.map((trait) => traitsOf(app)[trait])].join('\n');
+
+export function matchApps(head: readonly App[], base: readonly App[]): AppId {
+  const former = new Map<App, App>();
+  const free = new Set(base);
+  let waiting = head;
+  for (const traits of LIKENESSES) {
+    const groups = groupBy([...free].reverse(), (app) => keyOf(app, traits));
+    waiting = waiting.filter((app) => {
+      const match = groups.get(keyOf(app, traits))?.pop();
+      if (!match) return true;
+      former.set(app, match);
+      free.delete(match);
+      return false;
+    });
+  }
+  return memoize((app: App) => keyOf(former.get(app) ?? app, ALL));
+}
+
+/** Files whose apps are not known on a side, since they could not be rendered, parsed or found. */
+const unreadFiles = ({ model, findings }: Side): Set<string | undefined> =>
+  new Set([
+    ...model.unrendered.map(({ at }) => at.file.path),
+    ...findings.filter(({ rule }) => rule === 'yaml/syntax').map(({ at }) => at.file.path),
+    ...findings.flatMap(({ rule, missing }) => (rule === 'helm/values-missing' && missing ? [missing.path] : [])),
+  ]);
+
+/** The names of the apps that one side is sure to have and the other lacks. */
+export function appsOnlyIn(side: Side, other: Side, idOf: AppId): string[] {
+  const theirs = new Set(other.model.apps.map(idOf));
+  // Argo CD leaves the apps of a set that fails alone.
+  const stopped = new Set(
+    other.model.sets
+      .filter(({ isStopped, apps }) => isStopped || apps.some(({ doubt }) => doubt))
+      .map(({ set }) => writtenAt(set.name)),
+  );
+  const unread = unreadFiles(other);
+  const isCertain = ({ name, doubt, set, at, sources }: App): boolean =>
+    isText(name) &&
+    !doubt &&
+    !(set && stopped.has(writtenAt(set.name))) &&
+    ![at, name, ...sources.map(({ path }) => path)].some((node) => unread.has(node?.file.path));
+  const only = side.model.apps.filter((app) => !theirs.has(idOf(app)) && isCertain(app));
+  return unique(only.map(({ label }) => label)).sort();
+}

@@ -1,0 +1,27 @@
+// The kustomization entry that a finding sits on.
+import type { Entry, Kustomization } from '../kustomize/kustomization.ts';
+import type { Model } from '../load/model.ts';
+import { memoize } from '../memo.ts';
+import type { Spot } from '../yaml/node.ts';
+
+interface Listed {
+  readonly kustomization: Kustomization;
+  readonly entry: Entry;
+}
+
+const missingEntries = memoize(({ kustomizations, checkout }: Model) => {
+  const index = new Map<Spot, Listed>();
+  for (const { kustomization } of kustomizations) {
+    for (const entry of kustomization.entries) {
+      const { target, node } = entry;
+      if (target.kind === 'missing' && target.tree === checkout) index.set(node, { kustomization, entry });
+    }
+  }
+  return index;
+});
+
+/** For an entry that leads to nothing usable in the checkout. `path` is where it leads, from the root. */
+export function missingEntryAt(at: Spot, model: Model): (Listed & { readonly path: string }) | undefined {
+  const listed = missingEntries(model).get(at);
+  return listed?.entry.target.kind === 'missing' ? { ...listed, path: listed.entry.target.path } : undefined;
+}

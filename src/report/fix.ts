@@ -1,0 +1,91 @@
+// Whether a finding's value can be rewritten without changing anything else.
+import type { App, Source } from '../argocd/application.ts';
+import type { Model } from '../load/model.ts';
+import { cached, memoize } from '../memo.ts';
+import { maskCredentials } from '../tree/repo-url.ts';
+import { walk } from '../yaml/edit.ts';
+import { get, isText, keyOf, type Node, type SourceText, type Spot, type Text } from '../yaml/node.ts';
+import { positionOf } from '../yaml/position.ts';
+import { missingEntryAt } from './entries.ts';
+import type { Judged } from './judge.ts';
+import type { Fix } from './report.ts';
+
+const textOf = ({ file, start, end }: Spot): string => file.text.slice(start, end);
+
+function* valuesIn(node: Node | undefined): Generator<Node> {
+  for (const inner of walk(node)) if (inner.kind === 'scalar' || inner.kind === 'unknown') yield inner;
+}
+
+/** How many fields of all apps each written value fills, by file and offset. */
+const fieldsFilled = memoize(({ apps }: Model) => {
+  const index = new Map<SourceText, Map<number, number>>();
+  for (const { node } of apps) {
+    for (const { file, start } of valuesIn(node)) {
+      const counts = cached(index, file, () => new Map());
+      counts.set(start, (counts.get(start) ?? 0) + 1);
+    }
+  }
+  return index;
+});
+
+/** An alias has the position of its anchor's value. */
+const isAnchored = ({ file, start }: Spot): boolean =>
+  /(^|[\s[{,])&[\w-]+\s+(!\S*\s+)?$/.test(file.text.slice(Math.max(0, start - 200), start));
+
+/** Whether a template also builds another of the app's fields from this value, as in `name: "{{dir}}-prod"`. */
+function feedsTemplate(at: Text, { node }: App): boolean {
+  const key = at.keyStart < 0 ? undefined : textOf(keyOf(at));
+  const fields = [...valuesIn(get(node, 'metadata')), ...valuesIn(get(node, 'spec'))];
+  return fields.some((field) => {
+    const written = textOf(field);
+    const actions = written.match(/\{\{.*?\}\}/g) ?? [];
+    if (actions.length === 0) return false;
+    const namesKey = key !== undefined && actions.some((action) => action.split(/[^\w-]+/).includes(key));
+    return namesKey || (isText(field) && field.value.includes(at.value) && !written.includes(at.value));
+  });
+}
+
+/** Whether a path means the same to all these sources. */
+function resolvesAlike(at: Text, sources: readonly Source[]): boolean {
+  const trees = new Set(sources.map(({ revision }) => revision.kind === 'found' && revision.tree));
+  const folders = new Set(sources.map(({ folder }) => folder?.kind === 'found' && folder.path));
+  return trees.size === 1 && (folders.size === 1 || /^[$/]/.test(at.value));
+}
+
+/** Whether something beyond the finding depends on the value. */
+function isShared(at: Text, { sources, apps, missing }: Judged, model: Model): boolean {
+  if (isAnchored(at)) return true;
+  const filled = fieldsFilled(model).get(at.file)?.get(at.start);
+  if (filled === undefined) return false;
+  if (filled > sources.length || (missing && !resolvesAlike(at, sources))) return true;
+  return apps.some((app) => feedsTemplate(at, app));
+}
+
+function isListedBeside(at: Spot, path: string, model: Model): boolean {
+  const entries = missingEntryAt(at, model)?.kustomization.entries ?? [];
+  return entries.some(
+    ({ target }) =>
+      (target.kind === 'file' && target.file.path === path) ||
+      (target.kind === 'directory' && target.kustomization.directory === path),
+  );
+}
+
+/** Only a value that stands in the file as it is, and that needs no quoting, is rewritten. */
+function rewrite(at: Text, replacement: string): Fix | null {
+  const isPlain = /^[\w./$][\w./$@:?&=%+~-]*$/.test(replacement) && !/:$|^[\d.]+$/.test(replacement);
+  const written = textOf(at);
+  const offset = written.indexOf(at.value);
+  const standsAsItIs = offset >= 0 && /^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset));
+  if (!isPlain || !standsAsItIs || maskCredentials(at.value) !== at.value) return null;
+  const start = at.start + offset;
+  return { ...positionOf({ file: at.file, start, end: start + at.value.length }), original: at.value, replacement };
+}
+
+/** `path` is what the finding's missing path is known to stand for. */
+export function fixOf(finding: Judged, path: string | undefined, model: Model): Fix | null {
+  const at = finding.at as Node;
+  if (!isText(at) || at.file.place.kind !== 'checkout') return null;
+  const respelt = path === undefined || isListedBeside(at, path, model) ? undefined : finding.missing?.spell(path);
+  const replacement = finding.fix ?? respelt;
+  return replacement === undefined || isShared(at, finding, model) ? null : rewrite(at, replacement);
+}

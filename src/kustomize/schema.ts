@@ -125,13 +125,11 @@ export function decode(node: Node, type: Type, path: string, reject: (rejection:
     const items = node.items.flatMap((item) => {
       if (path !== 'patches' || item.kind !== 'scalar' || isNull(item))
         return decode(item, type.list, path, reject) ?? [];
-      const help = `Write "- path: ${item.text}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
-      reject({
-        at: item,
-        message: `"${item.text}" is a bare name under patches, which kustomize 5 rejects`,
-        help,
-        since: '5.0.0',
-      });
+      const [what, form] = item.text.includes('\n')
+        ? ['this is a bare patch', 'patch: |-']
+        : [`"${item.text}" is a bare name`, `path: ${item.text}`];
+      const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
+      reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: '5.0.0' });
       return mappingAt(item, new Map([['path', item]]));
     });
     return sequenceAt(node, items);

@@ -26,7 +26,7 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
   const appsOf = defaultBranch ? concernedApps(producers, checkout) : ({ apps }: Producer): readonly App[] => apps;
   const roots = lazy(() => rootsOf(producers));
   const reached = <T>(list: (producer: Producer) => readonly T[], from: readonly Producer[] = own): Reached<T>[] =>
-    from.flatMap((producer) => list(producer).map((item) => ({ ...item, via: producer.via })));
+    from.flatMap((producer) => list(producer).map((item) => ({ via: producer.via, ...item })));
 
   const apps = producers.flatMap(appsOf);
   const sources = apps.flatMap((app) => app.sources);
@@ -36,7 +36,7 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
   const { installs } = facts;
   const installsOf = installsByApp(installs, options);
   const pluginUses = memoize((source: Source) =>
-    installsOf(source.app).map((install) => ({ ...pluginUse(source, install), install })),
+    installsOf(source.app).map((install) => ({ install, ...pluginUse(source, install) })),
   );
   const children = own.flatMap((producer) => [...producer.children]);
   const applied = unique([...own.filter(({ kind }) => kind !== 'file'), ...children.flatMap(([, loaded]) => loaded)]);

@@ -48,12 +48,10 @@ export class SourceLoader {
           located.map((sibling) => sibling.source),
           may,
         );
-        const contents = await this.contentsOf(source, valueFiles);
-        return {
-          ...source,
-          valueFiles,
-          contents: { ...contents, yamlFiles: [...overrides, ...(contents.yamlFiles ?? [])] },
-        };
+
+        const { directory, kustomization, settings, chart, yamlFiles = [] } = await this.contentsOf(source, valueFiles);
+        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrides, ...yamlFiles] };
+        return { valueFiles, contents, ...source };
       }),
     );
   }
@@ -79,7 +77,8 @@ export class SourceLoader {
     const keepsZeroKeys = app.isCrossplane || (spec.isInList && !this.assumptions.may('emptyToolKeysDroppedInSources'));
     const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
     const tooling = toolingOf(node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
-    return { source: { ...spec, app, revision, folder, tooling }, overrides };
+    // The spread comes last, so that V8 gives all sources one shape.
+    return { source: { app, revision, folder, tooling, ...spec }, overrides };
   }
 
   private async revisionOf({ node, repoURL, targetRevision, chart }: SourceSpec, app: App): Promise<Revision> {
@@ -98,7 +97,7 @@ export class SourceLoader {
     if ('reason' in entered) return { kind: 'unverified', at: path, doubt: entered };
     const found = entered.tree.lookup(entered.path);
     if (found.kind === 'directory') return { kind: 'found', tree: entered.tree, path: found.path };
-    return { ...entered, kind: found.kind === 'missing' || found.kind === 'submodule' ? 'absent' : found.kind };
+    return { kind: found.kind === 'missing' || found.kind === 'submodule' ? 'absent' : found.kind, ...entered };
   }
 
   private async contentsOf(

@@ -200,7 +200,8 @@ export class Worklist {
     const { name, set, node } = declaration;
     const isWithheld = set && producer.setsOfForeignFiles.includes(set);
     const label = (!isWithheld && writtenAt(name)) || writtenAt(set?.node ?? node, 'metadata', 'name') || '(unnamed)';
-    const app: App = { ...declaration, label, via: producer.via, sources };
+    // The spread comes last, so that V8 gives all apps one shape. That makes every rule faster.
+    const app: App = { label, via: producer.via, sources, ...declaration };
     sources.push(...(await this.tools.sources.sourcesOf(app)));
     for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
     return app;

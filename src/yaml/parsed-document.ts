@@ -4,9 +4,9 @@ import { disputed, type Fault, faultOf } from './fault.ts';
 import { librariesReject, readGeneral } from './general.ts';
 import { headOf, statedHead } from './head.ts';
 import { isNull, type Node, type SourceText, type Spot } from './node.ts';
+import { outlineOf } from './outline.ts';
 import { scan } from './scanner.ts';
 import type { Part } from './split.ts';
-import { Survey } from './survey.ts';
 
 /** `json` is the fast lane on valid JSON that Go's YAML parser would refuse. */
 export type Lane = 'fast' | 'json' | 'general';
@@ -32,11 +32,11 @@ export class ParsedDocument implements YamlDocument {
     this.part = part;
     this.lane = lane;
     this.strictFault = part.strictFault;
-    const survey = new Survey(file.text);
-    if (lane === 'fast' && !part.fault && !faultOf(() => scan(part, survey, false)) && !survey.irregular) {
-      this.shape = survey.shape;
-      this.head = survey.head;
-      this.hasItems = survey.hasItems;
+    const outline = lane === 'fast' && !part.fault ? outlineOf(file.text, part) : undefined;
+    if (outline) {
+      this.shape = outline.shape;
+      this.head = outline.head;
+      this.hasItems = outline.hasItems;
       return;
     }
     const fault = part.fault ?? this.readInFull();

@@ -4,6 +4,7 @@ import { type KubeObject, readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { isTemplateAt } from '../../placeholder.ts';
+import { itemsAt, stringAt } from '../../yaml/node.ts';
 import { defineRule, errorIf } from '../rule.ts';
 import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
 
@@ -15,6 +16,18 @@ function isPrinted({ at }: KubeObject, use: KustomizationUse, { builds }: Model)
     return !built?.isComplete || built.resources.some((resource) => resource.at === at);
   };
   return use.state !== 'loaded' || use.sources().some(printsIt);
+}
+
+/** A generator that merges into an object writes its data anew, with no key twice. */
+function isRegenerated({ head }: KubeObject, { kustomizations }: Model): boolean {
+  if (head.kind !== 'ConfigMap' && head.kind !== 'Secret') return false;
+  const field = head.kind === 'Secret' ? 'secretGenerator' : 'configMapGenerator';
+  return kustomizations.some(({ kustomization }) =>
+    itemsAt(kustomization.file?.node, field).some(
+      (generator) =>
+        stringAt(generator, 'name') === head.name && /^(merge|replace)$/.test(stringAt(generator, 'behavior')),
+    ),
+  );
 }
 
 export const kustomizeResourceInvalid = defineRule({
@@ -36,7 +49,7 @@ export const kustomizeResourceInvalid = defineRule({
       const isTemplate = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield within(use, {
         at,
-        severity: errorIf(!holder || isPrinted(holder, use, model)),
+        severity: errorIf(!holder || (isPrinted(holder, use, model) && !isRegenerated(holder, model))),
         doubt: isTemplate ? { reason: 'placeholder', message: `${name} is a template` } : undefined,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
         help: invalid ? `Kustomize would report: ${invalid.quote}` : 'Kustomize is stricter here than kubectl.',

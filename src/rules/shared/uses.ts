@@ -4,6 +4,7 @@ import type { BuildOptions } from '../../kustomize/build-options.ts';
 import type { Entry } from '../../kustomize/kustomization.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
+import { memoize } from '../../memo.ts';
 import { stringAt } from '../../yaml/node.ts';
 import type { Draft } from '../rule.ts';
 import { isRenderedByPlugin } from './sources.ts';
@@ -18,9 +19,9 @@ export const within = ({ sources, state, via, kustomization }: KustomizationUse,
   ...draft,
 });
 
-export function* entriesOf({ kustomizations }: Model): Generator<{ use: KustomizationUse; entry: Entry }> {
-  for (const use of kustomizations) for (const entry of use.kustomization.entries) yield { use, entry };
-}
+export const entriesOf = memoize(({ kustomizations }: Model): readonly { use: KustomizationUse; entry: Entry }[] =>
+  kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry }))),
+);
 
 /** Whether Argo CD's own kustomize builds it for some app. */
 export const isBuiltByArgo = (use: KustomizationUse, model: Model): boolean =>

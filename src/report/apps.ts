@@ -4,12 +4,11 @@ import type { Model } from '../load/model.ts';
 import { groupBy, memoize, unique } from '../memo.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { get, isText } from '../yaml/node.ts';
-import type { Judged } from './judge.ts';
+import type { Judgement } from './judge.ts';
 
 /** The base or the head. */
-export interface Side {
+export interface Side extends Judgement {
   readonly model: Model;
-  readonly findings: readonly Judged[];
 }
 
 /** The same for an app on both sides. Apps that nothing tells apart share one, and can only be counted. */
@@ -64,10 +63,11 @@ export function matchApps(head: readonly App[], base: readonly App[]): AppId {
   return memoize((app: App) => keyOf(former.get(app) ?? app, ALL));
 }
 
-/** Files whose apps are not known on a side, since they could not be rendered, parsed or found. */
-const unreadFiles = ({ model, findings }: Side): Set<string | undefined> =>
+/** Files whose apps are not known on a side, since they could not be rendered, read, parsed or found. */
+const unreadFiles = ({ model, findings, open }: Side): Set<string | undefined> =>
   new Set([
     ...model.unrendered.map(({ at }) => at.file.path),
+    ...open.filter(({ doubt }) => ['unreadable', 'limit'].includes(doubt.reason)).map(({ at }) => at.file.path),
     ...findings.filter(({ rule }) => rule === 'yaml/syntax').map(({ at }) => at.file.path),
     ...findings.flatMap(({ rule, missing }) => (rule === 'helm/values-missing' && missing ? [missing.path] : [])),
   ]);

@@ -53,13 +53,18 @@ interface Split extends Pick<Comparison, 'fresh' | 'existing'> {
 
 /** Splits the head's findings by the base's. One that a new suppression hides is neither new nor fixed. */
 function againstBase(
-  { findings, hidden }: Suppressed,
+  { findings, hidden, open }: Suppressed & Judgement,
   { branch, base, model, renames }: Compared,
   { model: headModel, config }: Inputs,
   isShown: (at: Spot) => boolean,
 ): Split {
-  const head = { model: headModel, findings: [...findings, ...hidden] };
-  const before = { model, findings: suppress(judge(model, config), filesRead(model, config), config).findings };
+  const head = { model: headModel, open, findings: [...findings, ...hidden] };
+  const judgement = judge(model, config);
+  const before = {
+    model,
+    open: judgement.open,
+    findings: suppress(judgement, filesRead(model, config), config).findings,
+  };
   const idOf = matchApps(headModel.apps, model.apps);
   const { fresh, existing, fixed } = compare(head, before, { renames, deleted: base.deleted, idOf });
   const visible = new Set(findings);
@@ -100,7 +105,7 @@ export function buildReport(inputs: Inputs): Omit<Report, 'run'> {
   const judgement = judge(model, config);
   const kept = suppress(judgement, filesRead(model, config), config);
   const split = compared
-    ? againstBase(kept, compared, inputs, isShown)
+    ? againstBase({ ...judgement, ...kept }, compared, inputs, isShown)
     : { fresh: kept.findings, existing: [], change: null };
   const argocd = argocdOf(model);
 

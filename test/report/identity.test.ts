@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { SELF_URL } from '../support/world.ts';
 import { app, brief, configMap, lintChange, listSet, resources } from './samples.ts';
 
 const on = (cluster, manifest) => manifest.replace('kubernetes.default.svc', `${cluster}.example.com`);
@@ -49,6 +50,31 @@ describe('which app is which', () => {
     const report = await lintChange(files, { 'app.yaml': `${app('web', 'web')}  info: [\n` });
     expect(brief(report.findings)).toEqual(['error yaml/syntax app.yaml:15']);
     expect(report.summary.change.removedApps).toEqual([]);
+  });
+
+  test.each([
+    ['do not parse', 'applications: [\n', []],
+    ['are deleted', null, []],
+    ['are in Git LFS', `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 12\n`, []],
+    ['list no app', 'applications: {}\n', ['web']],
+  ])("a chart's apps are removed only if its values say so: they %s", async (_, values, removed) => {
+    const root = app('root', '').replace(
+      / {2}source:.*/s,
+      `  sources:
+    - { repoURL: '${SELF_URL}', ref: own }
+    - repoURL: https://argoproj.github.io/argo-helm
+      chart: argocd-apps
+      targetRevision: 2.0.0
+      helm: { valueFiles: [$own/values.yaml] }
+`,
+    );
+    const web = { project: 'default', destination: { name: 'in-cluster' }, source: { repoURL: SELF_URL, path: 'web' } };
+    const files = {
+      'root.yaml': root,
+      'values.yaml': JSON.stringify({ applications: { web } }),
+      'web/cm.yaml': configMap('web'),
+    };
+    expect((await lintChange(files, { 'values.yaml': values })).summary.change.removedApps).toEqual(removed);
   });
 
   test('a placeholder stays an old fault when the first of its rows is removed', async () => {

@@ -11412,6 +11412,12 @@ var init_index_min = __esm({
   }
 });
 
+// src/engine.ts
+import { setFlagsFromString } from "node:v8";
+function tuneEngine() {
+  setFlagsFromString("--no-turbo-inlining");
+}
+
 // src/format/escape.ts
 var HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 var LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
@@ -11506,10 +11512,10 @@ var describeFinding = (finding) => [
   clip(finding.message, MESSAGE_LENGTH).replaceAll("\n", "\\n"),
   ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)
 ].join("\n");
-function groupBy(items, keyOf2) {
+function groupBy(items, keyOf3) {
   const groups = /* @__PURE__ */ new Map();
   for (const item of items) {
-    const key = keyOf2(item);
+    const key = keyOf3(item);
     const group = groups.get(key);
     if (group) group.push(item);
     else groups.set(key, [item]);
@@ -12245,33 +12251,37 @@ function examples(items, paint) {
 }
 
 // src/yaml/node.ts
-function get(node, ...keys) {
+var get = (node, ...keys) => follow(node, keys);
+function follow(node, keys) {
   let current = node;
-  for (const key of keys) {
+  for (let index2 = 0; index2 < keys.length; index2++) {
     if (current?.kind !== "map") return current?.kind === "unknown" ? current : void 0;
-    current = current.fields.get(key);
+    current = current.fields.get(keys[index2]);
   }
-  return isNull(current) ? void 0 : current;
+  return current?.kind === "scalar" && current.value === null ? void 0 : current;
 }
 var isNull = (node) => node?.kind === "scalar" && node.value === null;
 var isText = (node) => node?.kind === "scalar" && typeof node.value === "string";
 function textAt(node, ...keys) {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return isText(found) && found.value !== "" ? found : void 0;
 }
-var stringAt = (node, ...keys) => textAt(node, ...keys)?.value ?? "";
+function stringAt(node, ...keys) {
+  const found = follow(node, keys);
+  return isText(found) ? found.value : "";
+}
 function isTrue(node, ...keys) {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return found?.kind === "scalar" && found.value === true;
 }
 function itemsAt(node, ...keys) {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return found?.kind === "list" ? found.items : [];
 }
 var textsAt = (node, ...keys) => itemsAt(node, ...keys).filter(isText);
 var NO_FIELDS = /* @__PURE__ */ new Map();
 function fieldsAt(node, ...keys) {
-  const found = get(node, ...keys);
+  const found = follow(node, keys);
   return found?.kind === "map" ? found.fields : NO_FIELDS;
 }
 var keyOf = (node) => node.keyStart < 0 ? node : { file: node.file, start: node.keyStart, end: node.keyEnd };
@@ -12427,9 +12437,9 @@ function lazy(compute) {
     return result2.value;
   };
 }
-function groupBy2(values, keyOf2) {
+function groupBy2(values, keyOf3) {
   const groups = /* @__PURE__ */ new Map();
-  for (const value of values) cached(groups, keyOf2(value), () => []).push(value);
+  for (const value of values) cached(groups, keyOf3(value), () => []).push(value);
   return groups;
 }
 var unique = (values) => [...new Set(values)];
@@ -12842,6 +12852,12 @@ var placeholderDoubt = (text) => ({
   message: `"${text}" holds a placeholder that nothing in this repository fills in`
 });
 var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? unknownAt(node, placeholderDoubt(node.value)) : node;
+function expressionAt(node) {
+  if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
+  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
+  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
+}
+var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
 function isTemplateAt({ file: { text }, start }) {
   if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
   const from = text.lastIndexOf("\n", text.lastIndexOf("\n", start) - 1) + 1;
@@ -13792,7 +13808,7 @@ var writtenSpecs = memoize((model) => {
   const declared = model.declarations.filter(isOwn).map((declaration) => ({
     declaration,
     mismatches: mismatchesOf(declaration, model.versions),
-    blame: { apps: appsOf2.get(declaration.node), via: declaration.via }
+    blame: { apps: appsOf2.get(declaration.node), via: declaration.via, declaration }
   }));
   const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
   const patched = model.apps.filter(isPatched).map((app) => {
@@ -13826,7 +13842,11 @@ function fieldOf(node, ...keys) {
 }
 function locationOf(source, key, refs) {
   const value = fieldOf(source, key);
-  if (!isText(value)) return value;
+  if (!isText(value)) {
+    const written = fieldsAt(source).get(key);
+    const expression = expressionAt(written);
+    return written && expression ? unknownAt(written, placeholderDoubt(expression)) : value;
+  }
   const variable2 = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
   return variable2 && !refs.includes(variable2) ? unknownAt(value, placeholderDoubt(value.value)) : value;
 }
@@ -13842,8 +13862,8 @@ var sourceSpecOf = (node, isInList, refs) => ({
 var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
 
 // src/rules/shared/sources.ts
-function sourcesBy({ sources }, keyOf2) {
-  const groups = groupBy2(sources, keyOf2);
+function sourcesBy({ sources }, keyOf3) {
+  const groups = groupBy2(sources, keyOf3);
   groups.delete(void 0);
   return groups;
 }
@@ -13971,40 +13991,87 @@ var characters = (text) => text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, " ").
 
 // src/yaml/embedded.ts
 function relocate(inner, scalar) {
-  const { file, doubt } = scalar;
-  const outerOffset = literalOffsets(scalar);
-  const startOf = (offset) => offset < 0 ? offset : outerOffset?.(offset) ?? scalar.start;
-  const endOf2 = (offset) => offset < 0 ? offset : outerOffset?.(offset) ?? scalar.end;
-  const spot = ({ start, end }) => ({ file, start: startOf(start), end: endOf2(end) });
-  const problem = (found) => found && { ...found, at: spot(found.at) };
-  const moved = /* @__PURE__ */ new Map();
-  function move(node) {
-    const known2 = moved.get(node);
-    if (known2) return known2;
-    const place2 = { ...spot(node), keyStart: startOf(node.keyStart), keyEnd: endOf2(node.keyEnd) };
-    let copy;
-    if (node.kind === "map") {
-      copy = { ...node, ...place2, fields: new Map(Array.from(node.fields, ([key, value]) => [key, move(value)])) };
-    } else if (node.kind === "list") copy = { ...node, ...place2, items: node.items.map(move) };
-    else copy = doubt ? { ...node, ...place2, doubt } : { ...node, ...place2 };
-    moved.set(node, copy);
-    return copy;
-  }
-  const root = (node) => node && move(node);
-  const documents = inner.documents.map(
-    (document2) => ({
-      at: spot(document2.at),
-      problem: problem(document2.problem),
-      shape: document2.shape,
-      head: document2.head,
-      hasItems: document2.hasItems,
-      strictProblem: problem(document2.strictProblem),
-      node: () => root(document2.node()),
-      resourceNode: () => root(document2.resourceNode())
-    })
-  );
-  return { source: file, documents };
+  const mover = new Mover(scalar);
+  return { source: scalar.file, documents: inner.documents.map((document2) => new MovedDocument(document2, mover)) };
 }
+var MovedDocument = class {
+  constructor(inner, mover) {
+    this.inner = inner;
+    this.mover = mover;
+    this.problem = mover.problem(inner.problem);
+    this.shape = inner.shape;
+    this.head = inner.head;
+    this.hasItems = inner.hasItems;
+  }
+  inner;
+  mover;
+  problem;
+  shape;
+  head;
+  hasItems;
+  get at() {
+    return this.mover.spot(this.inner.at);
+  }
+  get strictProblem() {
+    return this.mover.problem(this.inner.strictProblem);
+  }
+  node() {
+    const root = this.inner.node();
+    return root && this.mover.node(root);
+  }
+  resourceNode() {
+    const root = this.inner.resourceNode();
+    return root && this.mover.node(root);
+  }
+};
+var Mover = class {
+  constructor(scalar) {
+    this.scalar = scalar;
+  }
+  scalar;
+  offsets = lazy(() => literalOffsets(this.scalar));
+  /** Aliases share nodes, and so do their copies. */
+  moved = /* @__PURE__ */ new Map();
+  spot({ start, end }) {
+    return { file: this.scalar.file, start: this.offset(start, "start"), end: this.offset(end, "end") };
+  }
+  problem(found) {
+    return found && { ...found, at: this.spot(found.at) };
+  }
+  node(node) {
+    return cached(this.moved, node, () => this.copy(node));
+  }
+  copy(node) {
+    const { file, start, end } = this.spot(node);
+    const keyStart = this.offset(node.keyStart, "start");
+    const keyEnd = this.offset(node.keyEnd, "end");
+    if (node.kind === "list") {
+      return { kind: "list", file, start, end, keyStart, keyEnd, items: node.items.map((item) => this.node(item)) };
+    }
+    if (node.kind === "map") {
+      const fields = /* @__PURE__ */ new Map();
+      for (const [key, value] of node.fields) fields.set(key, this.node(value));
+      return { kind: "map", file, start, end, keyStart, keyEnd, fields };
+    }
+    const { doubt } = this.scalar;
+    if (node.kind === "unknown" || doubt)
+      return { ...node, file, start, end, keyStart, keyEnd, ...doubt && { doubt } };
+    return {
+      kind: "scalar",
+      file,
+      start,
+      end,
+      keyStart,
+      keyEnd,
+      value: node.value,
+      text: node.text,
+      style: node.style
+    };
+  }
+  offset(inner, side) {
+    return inner < 0 ? inner : this.offsets()?.(inner) ?? this.scalar[side];
+  }
+};
 function literalOffsets({ file, start, end, style, text }) {
   if (style !== "literal" || file.text[start] !== "|") return void 0;
   const written = [...file.text.slice(start, end).matchAll(/(?<=\r\n|\r(?!\n)|\n)[^\r\n]*/g)];
@@ -17870,6 +17937,9 @@ function stated(block, indent2, key) {
   return line.exec(block)?.[2] ?? "";
 }
 
+// src/yaml/outline.ts
+import { createHash } from "node:crypto";
+
 // src/yaml/scanner.ts
 var AMPERSAND = 38;
 var DASH2 = 45;
@@ -18248,6 +18318,21 @@ function isNotFinite(text, start, end) {
   return /^[-+]?\.(?:inf|nan)$/i.test(text.slice(start, end));
 }
 
+// src/yaml/outline.ts
+var LONGEST_KEY2 = 16e3;
+var slotOf = byText(() => ({}));
+function outlineOf(text, part) {
+  const content = text.slice(part.start, part.end);
+  const slot = slotOf(
+    content.length > LONGEST_KEY2 ? `\0${createHash("sha256").update(content).digest("base64")}` : content
+  );
+  if (slot.outline) return slot.outline;
+  const survey = new Survey(text);
+  if (faultOf(() => scan(part, survey, false)) || survey.irregular) return void 0;
+  slot.outline = { shape: survey.shape, head: survey.head, hasItems: survey.hasItems };
+  return slot.outline;
+}
+
 // src/yaml/parsed-document.ts
 var ParsedDocument = class {
   problem = void 0;
@@ -18267,11 +18352,11 @@ var ParsedDocument = class {
     this.part = part;
     this.lane = lane;
     this.strictFault = part.strictFault;
-    const survey = new Survey(file.text);
-    if (lane === "fast" && !part.fault && !faultOf(() => scan(part, survey, false)) && !survey.irregular) {
-      this.shape = survey.shape;
-      this.head = survey.head;
-      this.hasItems = survey.hasItems;
+    const outline = lane === "fast" && !part.fault ? outlineOf(file.text, part) : void 0;
+    if (outline) {
+      this.shape = outline.shape;
+      this.head = outline.head;
+      this.hasItems = outline.hasItems;
       return;
     }
     const fault = part.fault ?? this.readInFull();
@@ -18317,7 +18402,7 @@ var ParsedDocument = class {
       this.root = builder.root;
     });
     if (!fault || fault.verdict === "limit" || this.lane !== "fast") return fault;
-    if (isJsonObject(this.file.text, this.part)) {
+    if (isReadAsJson(this.file.text, this.part)) {
       this.lane = "json";
       if (fault.verdict !== "unusual") this.strictFault ??= fault;
     } else if (fault.verdict === "unusual") this.lane = "general";
@@ -18349,8 +18434,8 @@ var ParsedDocument = class {
     return { file, start: within2(start), end: within2(last) };
   }
 };
-function isJsonObject(text, { start, end }) {
-  if (start > 0 || end < text.length || !/^\s*\{\s*["}]/.test(text)) return false;
+function isReadAsJson(text, { start, end }) {
+  if (start > 0 || end < text.length || !/^(?:\s*\{\s*["}]|\[\s*\{)/.test(text)) return false;
   try {
     JSON.parse(text);
     return true;
@@ -18568,6 +18653,360 @@ function* inOverrides(app, { versions }) {
   }
 }
 
+// src/kustomize/schema.ts
+function struct(strings, others = {}) {
+  const all = [
+    ...strings.split(" ").filter(Boolean).map((name) => [name, "string"]),
+    ...Object.entries(others)
+  ];
+  return { fields: new Map(all.map(([name, type2]) => [name.toLowerCase(), { name, type: type2 }])) };
+}
+var each = (names2, type2) => Object.fromEntries(names2.split(" ").map((name) => [name, type2]));
+var STRINGS = { list: "string" };
+var PAIRS = { map: "string" };
+var ID = "group version kind name namespace";
+var SELECTOR = struct(`${ID} labelSelector annotationSelector`);
+var PATCH = struct("path patch", { target: SELECTOR, options: { map: "boolean" } });
+var IMAGES = { list: struct("name newName newTag tagSuffix digest") };
+var FIELD_OPTIONS = struct("delimiter encoding", { index: "number", create: "boolean" });
+var GENERATOR_OPTIONS = struct("", {
+  ...each("labels annotations", PAIRS),
+  ...each("disableNameSuffixHash immutable", "boolean")
+});
+var GENERATOR = { ...each("literals files envs", STRINGS), options: GENERATOR_OPTIONS };
+var REPLACEMENT = struct("path sourceValue", {
+  source: struct(`${ID} fieldPath`, { options: FIELD_OPTIONS }),
+  targets: {
+    list: struct("", { select: SELECTOR, reject: { list: SELECTOR }, fieldPaths: STRINGS, options: FIELD_OPTIONS })
+  }
+});
+var KUSTOMIZATION = struct("apiVersion kind namePrefix nameSuffix namespace", {
+  ...each("resources components crds bases configurations generators transformers validators", STRINGS),
+  ...each("patchesStrategicMerge buildMetadata", STRINGS),
+  ...each("openapi commonLabels commonAnnotations", PAIRS),
+  ...each("patches patchesJson6902", { list: PATCH }),
+  ...each("images imageTags", IMAGES),
+  metadata: struct("name namespace", each("labels annotations", PAIRS)),
+  labels: {
+    list: struct("", {
+      pairs: PAIRS,
+      ...each("includeSelectors includeTemplates", "boolean"),
+      fields: { list: struct("group version kind path", { create: "boolean" }) }
+    })
+  },
+  replacements: { list: REPLACEMENT },
+  replicas: { list: struct("name", { count: "number" }) },
+  vars: { list: struct("name", { objref: struct(`apiVersion ${ID}`), fieldref: struct("fieldPath") }) },
+  sortOptions: struct("order", { legacySortOptions: struct("", each("orderFirst orderLast", STRINGS)) }),
+  configMapGenerator: { list: struct("name namespace behavior env", GENERATOR) },
+  secretGenerator: { list: struct("name namespace behavior env type", GENERATOR) },
+  generatorOptions: GENERATOR_OPTIONS,
+  helmGlobals: struct("chartHome configHome"),
+  helmCharts: {
+    list: struct("name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate", {
+      ...each("additionalValuesFiles apiVersions", STRINGS),
+      ...each("includeCRDs skipHooks skipTests debug devel", "boolean"),
+      valuesInline: { map: "any" }
+    })
+  },
+  helmChartInflationGenerator: {
+    list: struct(
+      "chartName chartVersion chartRepoUrl chartHome chartRepoName helmBin helmHome values valuesMerge releaseName releaseNamespace",
+      { valuesLocal: { map: "any" }, extraArgs: STRINGS }
+    )
+  },
+  inventory: "any"
+});
+var ADDED = new Map(
+  Object.entries({
+    "4.5.0": "buildMetadata",
+    "4.5.5": "labels.includeTemplates",
+    "5.0.0": "sortOptions helmCharts.additionalValuesFiles helmCharts.apiVersions helmCharts.nameTemplate helmCharts.skipHooks helmCharts.skipTests",
+    "5.3.0": "helmCharts.kubeVersion",
+    "5.5.0": "helmCharts.debug",
+    "5.7.0": "helmCharts.devel"
+  }).flatMap(([version, paths]) => paths.split(" ").map((path) => [path, version]))
+);
+function decode2(node, type2, path, reject) {
+  if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
+  const wrongType2 = (wanted) => {
+    if (node.kind === "scalar" && type2 !== "string" && hasPlaceholder(node.text)) return;
+    const quote3 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
+    const message2 = `${path || "a kustomization"} must be ${wanted}, but is ${describeType(node)}`;
+    reject({
+      at: node,
+      message: message2,
+      help: `${quote3}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
+    });
+  };
+  if (typeof type2 === "string")
+    return node.kind === "scalar" && typeof node.value === type2 ? node : wrongType2(`a ${type2}`);
+  if ("list" in type2) {
+    if (node.kind !== "list") return wrongType2("a list");
+    const items = node.items.flatMap((item) => {
+      if (path !== "patches" || item.kind !== "scalar" || isNull(item))
+        return decode2(item, type2.list, path, reject) ?? [];
+      const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
+      const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
+      reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: "5.0.0" });
+      return mappingAt(item, /* @__PURE__ */ new Map([["path", item]]));
+    });
+    return sequenceAt(node, items);
+  }
+  if (node.kind !== "map") return wrongType2("a mapping");
+  if ("fields" in type2) return decodeStruct(node.fields, node, type2, path, reject);
+  for (const [key, value] of node.fields) decode2(value, type2.map, `${path}.${key}`, reject);
+  return node;
+}
+function decodeStruct(written, at2, type2, path, reject) {
+  const fields = /* @__PURE__ */ new Map();
+  const spellings = /* @__PURE__ */ new Map();
+  for (const [key, value] of written) {
+    const field = type2.fields.get(key.toLowerCase());
+    const quoted = `Kustomize would report: invalid Kustomization: json: unknown field "${key}"`;
+    if (!field) {
+      const guess = nearestField(key, type2);
+      reject({
+        at: keyOf(value),
+        message: `"${key}" is not a field of ${path || "a kustomization"}`,
+        help: didYouMean(guess) + quoted
+      });
+      continue;
+    }
+    const fieldPath = path ? `${path}.${field.name}` : field.name;
+    const until = ADDED.get(fieldPath);
+    if (until)
+      reject({
+        at: keyOf(value),
+        message: `"${key}" needs kustomize ${until} or newer`,
+        help: `Upgrade Argo CD. ${quoted}`,
+        until
+      });
+    if (fieldPath === "inventory")
+      reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: "5.0.0" });
+    const decoded = decode2(value, field.type, fieldPath, reject);
+    if (!decoded || key < (spellings.get(field.name) ?? "")) continue;
+    fields.set(field.name, decoded);
+    spellings.set(field.name, key);
+  }
+  return mappingAt(at2, fields);
+}
+function nearestField(key, type2) {
+  const names2 = [...type2.fields.values()].map(({ name }) => name);
+  return nearest(key, names2) ?? names2.find((name) => name.toLowerCase().endsWith(key.toLowerCase()));
+}
+
+// src/kustomize/file.ts
+var KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+var filesByFolder = memoize((_3) => /* @__PURE__ */ new Map());
+var kustomizationFilesIn = (tree, directory) => cached(filesByFolder(tree), directory, () => {
+  const paths = KUSTOMIZATION_NAMES.map((name) => directory ? `${directory}/${name}` : name);
+  return paths.filter((path) => tree.kind(path) !== void 0 && tree.lookup(path).kind === "file");
+});
+var readKustomizationFile = memoize((file) => {
+  const { source, documents } = readYaml(file);
+  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const at2 = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
+  const rejections = [];
+  const written = document2?.node();
+  const decoded = written && decode2(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
+  const node = decoded?.kind === "map" ? decoded : mappingAt(at2, /* @__PURE__ */ new Map());
+  const isEmpty = !document2?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
+  rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
+  return {
+    at: at2,
+    node,
+    problem: document2?.problem,
+    rejections,
+    isComponent: stringAt(node, "kind") === "Component",
+    isEmpty
+  };
+});
+function isSetting([name, value]) {
+  if (name === "kind" || name === "apiVersion" || isNull(value) || isText(value) && value.value === "") return false;
+  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && itemsAt(value).length === 0);
+}
+function* checkType(node) {
+  const kind = textAt(node, "kind");
+  const apiVersion = textAt(node, "apiVersion");
+  const wanted = `kustomize.config.k8s.io/${kind?.value === "Component" ? "v1alpha1" : "v1beta1"}`;
+  if (kind && kind.value !== "Kustomization" && kind.value !== "Component") {
+    const help = "Kustomize would report: kind should be Kustomization or Component";
+    yield { at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
+  } else if (apiVersion && apiVersion.value !== wanted) {
+    const name = kind?.value ?? "Kustomization";
+    const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
+    yield { at: apiVersion, message: `"${apiVersion.value}" is not the apiVersion of a ${name}`, help };
+  }
+}
+var NO_NULL_ENTRIES = "resources bases components configurations crds patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator".split(
+  " "
+);
+function* checkNullEntries(node) {
+  for (const field of NO_NULL_ENTRIES) {
+    if (!node.fields.has(field)) continue;
+    const items = itemsAt(node, field);
+    const empty = items.filter((item) => isNull(item) || isText(item) && item.value === "");
+    if (field === "patchesStrategicMerge" && empty.length < items.length) continue;
+    for (const at2 of empty)
+      yield { at: at2, message: `an entry of ${field} is empty`, help: "Remove the dash, or comment out the whole line." };
+  }
+}
+function* checkPatches(node) {
+  for (const field of ["patches", "patchesJson6902"]) {
+    for (const entry of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
+      const [path, patch] = [textAt(entry, "path"), textAt(entry, "patch")];
+      yield* checkPatchOptions(entry);
+      if (path && patch?.value.trim()) {
+        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
+        yield {
+          at: path.start > patch.start ? path : patch,
+          message: `an entry of ${field} has both path and patch`,
+          help
+        };
+      } else if (!path && !patch?.value.trim()) {
+        const help = "Kustomize would report: must specify one of patch and path";
+        yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
+      } else if (field === "patchesJson6902" && !textAt(entry, "target", "name")) {
+        const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
+        yield { at: get(entry, "target") ?? entry, message: "an entry of patchesJson6902 names no target", help };
+      }
+    }
+  }
+}
+function* checkPatchOptions(entry) {
+  for (const [key, value] of fieldsAt(entry, "options")) {
+    if (/^allow(Name|Kind)Change$/i.test(key)) continue;
+    const message2 = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
+    yield { at: keyOf(value), message: message2, help: "The options are allowNameChange and allowKindChange.", since: "5.8.0" };
+  }
+}
+function splitFileSource(entry) {
+  const [first = "", second, third] = entry.split("=");
+  if (second === void 0) return { key: first.slice(first.lastIndexOf("/") + 1), path: first };
+  return first && second && third === void 0 ? { key: first, path: second } : void 0;
+}
+function* checkGenerators(node) {
+  for (const field of ["configMapGenerator", "secretGenerator"]) {
+    for (const generator of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
+      if (!textAt(generator, "name"))
+        yield { at: generator, message: `an entry of ${field} has no name`, help: "Add a name." };
+      const keyed2 = [
+        ...textsAt(generator, "literals").map((at2) => ({
+          at: at2,
+          form: "KEY=VALUE",
+          key: /^([^=]+)=/.exec(at2.value)?.[1]
+        })),
+        ...textsAt(generator, "files").map((at2) => ({
+          at: at2,
+          form: "PATH or KEY=PATH",
+          key: splitFileSource(at2.value)?.key
+        }))
+      ];
+      const keys = /* @__PURE__ */ new Set();
+      for (const { at: at2, form, key } of keyed2) {
+        if (key === void 0)
+          yield { at: at2, message: `an entry of ${field} is not of the form ${form}`, help: `Write ${form}.` };
+        else if (key && keys.has(key))
+          yield {
+            at: at2,
+            message: `the key "${key}" is generated twice`,
+            help: "Kustomize would report: illegally repeats the key"
+          };
+        keys.add(key);
+      }
+    }
+  }
+}
+
+// src/tree/paths.ts
+var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
+var SURROGATE = /[\ud800-\udfff]/;
+function joinPath(directory, relative2) {
+  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
+  if (!UNCLEAN.test(joined)) return joined;
+  const segments = [];
+  for (const segment of joined.split("/")) {
+    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
+    else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  return segments.join("/");
+}
+function dirName(path) {
+  const slash = path.lastIndexOf("/");
+  return slash < 0 ? "" : path.slice(0, slash);
+}
+function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+function isWithin(path, directory) {
+  if (directory === "") return path !== ".." && !path.startsWith("../");
+  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
+}
+function sortBytewise(names2) {
+  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
+  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
+}
+
+// src/argocd/source/tool.ts
+var TOOLS = ["helm", "kustomize", "directory", "plugin"];
+var SETTINGS = {
+  helm: /^(version|releaseName|valueFiles|parameters|fileParameters|values|valuesObject|passCredentials|ignoreMissingValueFiles|skipCrds|skipTests|skipSchemaValidation|kubeVersion|apiVersions|namespace)$/,
+  kustomize: /^(namePrefix|nameSuffix|version|namespace|images|replicas|commonLabels|commonAnnotations|patches|components|kubeVersion|apiVersions|ignoreMissingComponents)$/,
+  directory: /^(recurse|include|exclude|jsonnet|disableExtensionFilter)$/
+};
+function isSet(name, node) {
+  if (name === "jsonnet") return ["extVars", "tlas", "libs"].some((key) => isSet(key, get(node, key)));
+  if (node?.kind === "map") return name === "valuesObject" || node.fields.size > 0;
+  if (node?.kind === "list") return node.items.length > 0;
+  return node?.kind === "scalar" ? Boolean(node.value) : node !== void 0;
+}
+var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...fieldsAt(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
+function detectTool(tree, folder) {
+  const isMarker = (name) => name.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name);
+  const last = tree.children(folder).findLast((name) => isMarker(name) && tree.kind(joinPath(folder, name)) !== "directory");
+  return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
+}
+function overridePaths(tree, folder, name, namespace) {
+  const find = (suffix) => {
+    const path = joinPath(folder, `.argocd-source${suffix}.yaml`);
+    const found = tree.kind(path) && tree.lookup(path);
+    return found?.kind === "file" ? found.path : void 0;
+  };
+  return [find(""), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== void 0);
+}
+function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
+  const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
+  const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
+  const keys = [...fieldsAt(settings).keys()].flatMap((key) => {
+    const tool2 = TOOLS.find((name) => name === key);
+    const node = tool2 && get(settings, tool2);
+    if (!tool2 || !node) return [];
+    const found = { tool: tool2, node, isZero: isZero(tool2, node) };
+    const isFromOverride = get(source, tool2) !== node;
+    return found.isZero && !keepsZeroKeys && !isFromOverride ? [] : [found];
+  });
+  const enabled = (tool2) => (tool2 === "helm" || tool2 === "kustomize") && isDisabled(tool2) ? "directory" : tool2;
+  const tool = keys.length > 1 ? void 0 : enabled(keys[0]?.tool ?? detected);
+  return { overrides, settings, keys, detected: enabled(detected), tool };
+}
+
+// src/argocd/source/dry-source.ts
+var isDrySource = ({ node }, { spec }) => node === get(spec, "sourceHydrator", "drySource");
+function readsDryTools(versions) {
+  const dry = schemaOf("Application").fields.get("sourceHydrator")?.fields.get("drySource");
+  const since = dry?.fields.get("helm")?.since;
+  return holds2(versions, (version) => !since || isAtLeast(version, since));
+}
+function withoutTools(source) {
+  const kept = [...fieldsAt(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
+  return source.kind === "map" ? mappingAt(source, new Map(kept)) : source;
+}
+var isInTool = ({ file, start }, source) => TOOLS.some((tool) => {
+  const key = get(source, tool);
+  return key?.file === file && key.keyStart <= start && start < key.end;
+});
+
 // src/rules/app/invalid-spec/sources.ts
 var REQUIRED = "spec.source.repoURL and either spec.source.path or spec.source.chart are required";
 var REQUIRED_IN_LIST = "spec.source.repoURL and either source.path, source.chart, or source.ref are required";
@@ -18576,7 +19015,7 @@ function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isI
   const required = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
   const emptyUrl = repoURL ? void 0 : get(node, "repoURL");
   if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required };
-  const isDry = node === get(app.spec, "sourceHydrator", "drySource");
+  const isDry = isDrySource({ node }, app);
   if (!path && !chart && !(ref && isInList) && !isDry) {
     const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
     const message2 = "the source has neither a path nor a chart";
@@ -18643,6 +19082,12 @@ function* inSources(app, { versions }) {
 }
 
 // src/rules/app/invalid-spec.ts
+function unlessTemplate(draft) {
+  const expression = "kind" in draft.at ? expressionAt(draft.at) : void 0;
+  if (expression) return { ...draft, doubt: placeholderDoubt(expression) };
+  if (!isYttTemplate(draft.at.file)) return draft;
+  return { ...draft, doubt: { reason: "placeholder", message: `${draft.message}, but the file is a ytt template` } };
+}
 var appInvalidSpec = defineRule({
   id: "app/invalid-spec",
   severity: "error",
@@ -18654,12 +19099,12 @@ var appInvalidSpec = defineRule({
       const { declaration, blame } = written;
       const ofName = declaration.kind === "Application" ? [] : inName(declaration);
       for (const draft of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
-        yield { ...blame, ...draft };
+        yield unlessTemplate({ ...blame, ...draft });
     }
     for (const app of model.apps) {
       if (app.kind !== "Application") continue;
       for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
-        for (const draft of check(app, model)) yield { ...draft, apps: [app] };
+        for (const draft of check(app, model)) yield unlessTemplate({ ...draft, apps: [app] });
       }
     }
   }
@@ -18794,7 +19239,14 @@ function* setFaults({ sets }, kind) {
     if (set3.isPartial && kind === "spec") continue;
     for (const fault of faults) {
       if (fault.kind !== kind) continue;
-      yield { ...fault, doubt: explained(fault), related: [fault.related], via, detail: writtenAt(set3.name) };
+      yield {
+        ...fault,
+        doubt: explained(fault),
+        related: [fault.related],
+        via,
+        declaration: set3,
+        detail: writtenAt(set3.name)
+      };
     }
   }
 }
@@ -18829,13 +19281,248 @@ var appsetNoMatch = defineRule({
   check: (model) => setFaults(model, "no-match")
 });
 
+// src/argocd/appset/context.ts
+var SetStopped = class extends Error {
+};
+function stop(context, fault) {
+  context.faults.push(fault);
+  throw new SetStopped();
+}
+function stopIfCertain(context, fault) {
+  if (!fault.doubt) stop(context, fault);
+  context.faults.push(fault);
+}
+function stopAtLimit(context, at2, message2) {
+  context.unverified(at2, { reason: "limit", message: message2 });
+  throw new SetStopped();
+}
+function checkRowCount(context, at2, count) {
+  if (count > LIMITS.generatedApps)
+    stopAtLimit(context, at2, `the ApplicationSet generates more than ${LIMITS.generatedApps} apps`);
+}
+var MOST_STEPS = 5 * LIMITS.templateSteps;
+function spend(context, steps) {
+  context.steps += steps;
+  if (context.steps > MOST_STEPS)
+    stopAtLimit(context, context.at, `expanding the ApplicationSet exceeds the limit of ${MOST_STEPS} steps`);
+}
+
+// src/golang/template/value.ts
+var Opaque = class {
+  constructor(doubt) {
+    this.doubt = doubt;
+  }
+  doubt;
+};
+var OpenMap = class extends Map {
+  constructor(doubt) {
+    super();
+    this.doubt = doubt;
+  }
+  doubt;
+};
+var StringMap = class extends Map {
+};
+function emptyLike(map2) {
+  if (map2 instanceof OpenMap) return new OpenMap(map2.doubt);
+  return map2 instanceof StringMap ? new StringMap() : /* @__PURE__ */ new Map();
+}
+var Int64 = class {
+  value;
+  constructor(value) {
+    this.value = BigInt.asIntN(64, value);
+  }
+};
+function formatValue(value) {
+  return typeof value === "string" ? value : formatWith(value, formatScalar);
+}
+function formatWith(value, format) {
+  if (Array.isArray(value)) return `[${value.map((item) => formatWith(item, format)).join(" ")}]`;
+  if (!(value instanceof Map)) return format(value);
+  const entries = sortedEntries(value).map(([key, item]) => `${format(key)}:${formatWith(item, format)}`);
+  return `map[${entries.join(" ")}]`;
+}
+function formatScalar(value) {
+  if (value === null) return "<nil>";
+  if (value instanceof Opaque) return "<unknown>";
+  return typeof value === "number" ? formatFloat(value) : String(integerOf(value) ?? value);
+}
+function formatFloat(value) {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
+  if (Object.is(value, -0)) return "-0";
+  const size2 = Math.abs(value);
+  return size2 === 0 || size2 >= 1e-4 && size2 < 1e6 ? String(value) : value.toExponential().replace(/(?<=e.)\d$/, "0$&");
+}
+function sortedEntries(map2) {
+  return [...map2].sort(([a2], [b4]) => compareBytes(a2, b4));
+}
+function integerOf(value) {
+  if (typeof value === "bigint") return value;
+  return value instanceof Int64 ? value.value : void 0;
+}
+function typeName(value) {
+  if (value === null) return "interface {}";
+  if (typeof value === "string") return "string";
+  if (typeof value === "number") return "float64";
+  if (typeof value === "boolean") return "bool";
+  if (typeof value === "bigint") return "int";
+  if (value instanceof Int64) return "int64";
+  if (value instanceof StringMap) return "map[string]string";
+  return value instanceof Map ? "map[string]interface {}" : "[]interface {}";
+}
+function kindName(value) {
+  if (value === null) return "invalid";
+  if (value instanceof Map) return "map";
+  return Array.isArray(value) ? "slice" : typeName(value);
+}
+
+// src/argocd/appset/row.ts
+function toValue(node) {
+  if (node.kind === "scalar") return node.value;
+  if (node.kind === "unknown") return new Opaque(node.doubt);
+  if (node.kind === "list") return node.items.map(toValue);
+  return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
+}
+var openRow = (doubt) => ({ params: /* @__PURE__ */ new Map(), origins: [], open: { prefix: "", doubt }, doubt });
+function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
+  if (value instanceof Map || Array.isArray(value)) {
+    for (const [key, inner] of value.entries()) flatten(inner, prefix ? `${prefix}.${key}` : String(key), into);
+  } else {
+    into.set(prefix, value instanceof Opaque ? value : formatValue(value));
+  }
+  return into;
+}
+function lookUp({ params, open }, key) {
+  const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
+  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : void 0;
+}
+function dataOf({ params, open }) {
+  if (open?.prefix !== "") return params;
+  const data = new OpenMap(open.doubt);
+  for (const [key, value] of params) data.set(key, value);
+  return data;
+}
+function mergeDeep(under, over) {
+  const merged = emptyLike(over instanceof OpenMap ? over : under);
+  for (const [key, value] of under) merged.set(key, value);
+  for (const [key, value] of over) {
+    const old = merged.get(key);
+    if (value instanceof Map && old instanceof Opaque) continue;
+    merged.set(key, value instanceof Map && old instanceof Map ? mergeDeep(old, value) : value);
+  }
+  return merged;
+}
+function combine(under, over) {
+  return {
+    params: mergeDeep(under.params, over.params),
+    origins: [...over.origins, ...under.origins],
+    open: over.open?.prefix === "" ? over.open : under.open ?? over.open,
+    doubt: under.doubt ?? over.doubt
+  };
+}
+
+// src/argocd/appset/template-faults.ts
+var QUOTES = {
+  parse: "failed to parse template",
+  execute: "failed to execute go template",
+  braces: "invalid template"
+};
+var NOT_IN_ARGO = ["include", "tpl", "required", "lookup", "toToml", "env", "expandenv", "getHostByName"];
+var MOST_KEYS_SHOWN = 12;
+function parametersHelp(row, wanted, sigil) {
+  if (row.origins.some(({ file }) => file.place.kind === "foreign")) return "";
+  const keys = [...flatten(row.params).keys()];
+  if (keys.length === 0) return "The row has no parameters.";
+  const guess = nearest(wanted, keys);
+  const shown3 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
+  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
+}
+var whereIs = ({ origins: [origin] }) => origin && { at: origin, message: "in this row" };
+function adviceFor2(message2, row) {
+  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
+  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
+  if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
+  const name = /function "(\w+)" not defined/.exec(message2)?.[1];
+  if (!name) return "";
+  if (/^slugify|Yaml/.test(name)) return "This version of Argo CD does not have it. ";
+  return NOT_IN_ARGO.includes(name) ? `An ApplicationSet cannot use ${name}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
+}
+function renderFault({ at: at2, message: message2, phase }, row) {
+  const dependsOnRow = phase === "execute" || phase === "patch";
+  return {
+    kind: "template",
+    at: at2,
+    message: phase === "patch" ? message2 : `the template fails: ${message2}`,
+    help: phase === "patch" ? "Check its indentation. Argo CD then generates no app from this ApplicationSet." : `${adviceFor2(message2, row)}Argo CD would report: ${QUOTES[phase]}`,
+    related: dependsOnRow ? whereIs(row) : void 0,
+    doubt: dependsOnRow ? row.doubt : void 0
+  };
+}
+function stopOnRenderError({ errors }, row, context) {
+  for (const error of errors) stopIfCertain(context, renderFault(error, row));
+}
+var LEFTOVER = /<no value>|\{\{.*\}\}/;
+var DESTINATION_KEYS = ["server", "name", "namespace"];
+var SOURCE_KEYS = ["repoURL", "targetRevision", "path", "chart"];
+function leftoversIn(app) {
+  const found = [];
+  const check = (node) => {
+    if (isText(node) && LEFTOVER.test(node.value)) found.push(node);
+  };
+  const spec = get(app, "spec");
+  check(get(app, "metadata", "name"));
+  for (const label of fieldsAt(app, "metadata", "labels").values()) check(label);
+  check(get(spec, "project"));
+  for (const key of DESTINATION_KEYS) check(get(spec, "destination", key));
+  const sources = itemsAt(spec, "sources");
+  for (const source of sources.length > 0 ? sources : [get(spec, "source")]) {
+    for (const key of SOURCE_KEYS) check(get(source, key));
+    check(get(source, "plugin", "name"));
+    if (!isTrue(source, "helm", "ignoreMissingValueFiles")) itemsAt(source, "helm", "valueFiles").forEach(check);
+  }
+  return found;
+}
+function leftoverFault(at2, row, { usesGoTemplate }) {
+  const fault = { kind: "template", at: at2, related: whereIs(row), doubt: row.doubt };
+  const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
+  if (!placeholder) {
+    const known2 = flatten(row.params);
+    const named = [...at2.file.text.slice(at2.start, at2.end).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
+    const wanted = named.find((key2) => !known2.has(key2)) ?? "";
+    const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
+    return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
+  }
+  const key = placeholder.slice(2, -2).trim();
+  const isGoSyntax = !usesGoTemplate && /^[.$-]|[|( ]/.test(key);
+  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true". ' : "";
+  const message2 = `${placeholder} is not replaced, and stays in the Application`;
+  return { ...fault, message: message2, help: advice + parametersHelp(row, isGoSyntax ? "" : key, "") };
+}
+
 // src/rules/appset/template.ts
+var placeOf = ({ file, start }) => `${file.path} ${file.place.commit} ${start}`;
+function appsByLeftover(apps) {
+  const index2 = /* @__PURE__ */ new Map();
+  for (const app of apps) {
+    if (!app.set || app.doubt) continue;
+    for (const leftover of leftoversIn(app.node)) cached(index2, placeOf(leftover), () => []).push(app);
+  }
+  return index2;
+}
+function asWritten(at2) {
+  const node = at2;
+  return isText(node) ? withText(node, at2.file.text.slice(at2.start, at2.end).replace(/^(["'])(.*)\1$/, "$2")) : at2;
+}
 var appsetTemplate = defineRule({
   id: "appset/template",
   severity: "error",
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
   details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.",
-  check: (model) => setFaults(model, "template")
+  check(model) {
+    const faults = [...setFaults(model, "template")];
+    const apps = appsByLeftover(faults.length > 0 ? model.apps : []);
+    return faults.map((fault) => ({ ...fault, at: asWritten(fault.at), apps: apps.get(placeOf(fault.at)) }));
+  }
 });
 
 // src/rules/config/unused-suppression.ts
@@ -18932,18 +19619,18 @@ function formatAuthority(scheme, authority) {
   const at2 = authority.lastIndexOf("@");
   const written = authority.slice(at2 + 1);
   if (!isValidHost(scheme, written)) return void 0;
-  const host = encode2(decode2(written), IN_HOST);
+  const host = encode2(decode3(written), IN_HOST);
   if (at2 < 0) return host;
   const user = authority.slice(0, at2);
   if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
-  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode2(part), IN_USER)]);
+  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode3(part), IN_USER)]);
   return `${parts.join(":")}@${host}`;
 }
 function isValidHost(scheme, host) {
   if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
   if (host.includes("[")) {
     const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
-    return address !== void 0 && isIPv6(decode2(address));
+    return address !== void 0 && isIPv6(decode3(address));
   }
   const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
   return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
@@ -18952,12 +19639,12 @@ function toBytes(text) {
   return Buffer.from(text).toString("latin1");
 }
 function reencode(text, escaped) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode2(text), escaped);
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode3(text), escaped);
 }
 function encode2(text, escaped) {
   return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
 }
-function decode2(text) {
+function decode3(text) {
   return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 
@@ -25833,9 +26520,9 @@ var within = ({ sources, state, via, kustomization }, draft) => ({
   standsAlone: kustomization.paths.length > 0 && (via !== void 0 || kustomization.tree.place.kind === "checkout"),
   ...draft
 });
-function* entriesOf({ kustomizations }) {
-  for (const use of kustomizations) for (const entry of use.kustomization.entries) yield { use, entry };
-}
+var entriesOf = memoize(
+  ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
+);
 var isBuiltByArgo = (use, model) => use.sources().some((source) => !isRenderedByPlugin(source, model));
 var kustomizeVersionOf = ({ tooling }) => stringAt(tooling.settings, "kustomize", "version");
 function gradeFlag(use, model, isEnough) {
@@ -25927,35 +26614,6 @@ var helmRenderFailed = defineRule({
     }
   }
 });
-
-// src/tree/paths.ts
-var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
-var SURROGATE = /[\ud800-\udfff]/;
-function joinPath(directory, relative2) {
-  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
-  if (!UNCLEAN.test(joined)) return joined;
-  const segments = [];
-  for (const segment of joined.split("/")) {
-    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
-    else if (segment !== "" && segment !== ".") segments.push(segment);
-  }
-  return segments.join("/");
-}
-function dirName(path) {
-  const slash = path.lastIndexOf("/");
-  return slash < 0 ? "" : path.slice(0, slash);
-}
-function baseName(path) {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-function isWithin(path, directory) {
-  if (directory === "") return path !== ".." && !path.startsWith("../");
-  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
-}
-function sortBytewise(names2) {
-  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
-  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
-}
 
 // src/helm/chart.ts
 var firstNode = (file) => file && readYaml(file).documents.find(({ shape }) => shape !== "empty")?.node();
@@ -26090,11 +26748,11 @@ function gitUrlFault(written) {
 }
 
 // src/argocd/source/value-files.ts
-function substitute(text, source) {
+function substitute(text, source, appName = source.app.name) {
   if (!text.includes("$")) return text;
   const { app } = source;
   const variables = {
-    NAME: app.name,
+    NAME: appName,
     NAMESPACE: get(app.spec, "destination", "namespace"),
     PROJECT_NAME: get(app.spec, "project"),
     SOURCE_PATH: source.path,
@@ -26143,10 +26801,19 @@ function entryOf(node, source, siblings, takesGlobs) {
     const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.doubt;
     return { node, outcome: doubt ? { kind: "unverified", doubt } : { kind: "unknown-ref", name } };
   }
-  const text = substitute(ref ? node.value.slice(`$${name}`.length) || "/" : node.value, source);
+  const written = ref ? node.value.slice(`$${name}`.length) || "/" : node.value;
+  const text = substitute(written, source);
   if (text === void 0 || hasPlaceholder(text))
     return { node, ref, outcome: { kind: "unverified", doubt: placeholderDoubt(node.value) } };
-  return { node, ref, outcome: locate(text, ref ?? source, ref !== void 0, looksLikeGlob(text) && takesGlobs()) };
+  const find = (path) => locate(path, ref ?? source, ref !== void 0, looksLikeGlob(path) && takesGlobs());
+  const outcome = find(text);
+  const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName(source)) ?? text;
+  const second = qualified === text ? outcome : find(qualified);
+  return { node, ref, outcome: second.kind === "found" ? second : outcome };
+}
+function qualifiedName({ app: { name, namespace } }) {
+  if (namespace?.kind === "unknown" || !isText(name)) return name;
+  return /^(argocd)?$/.test(writtenAt(namespace)) ? name : withText(name, `${writtenAt(namespace)}_${name.value}`);
 }
 function inRegistry(text, { repoURL, chart }) {
   const root = baseName(writtenAt(chart));
@@ -26521,8 +27188,9 @@ function editNow(resource, change2) {
   return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, head: headOf2(body) };
 }
 function remember(resource) {
-  const { head, formerHeads } = resource;
-  return formerHeads.at(-1) === head ? resource : { ...resource, formerHeads: [...formerHeads, head] };
+  const { head, at: at2, body, formerHeads, isPartial, isUnsure, pending } = resource;
+  if (formerHeads.at(-1) === head) return resource;
+  return { head, at: at2, body, formerHeads: [...formerHeads, head], isPartial, isUnsure, pending };
 }
 var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
 var isTemplated = ({ name, namespace }) => hasPlaceholder(name) || hasPlaceholder(namespace);
@@ -26620,7 +27288,7 @@ function normalize(node, shape, name, faults) {
     faults.push({
       at: node,
       message: `${name} must be ${wanted}, but is ${describeType(node)}`,
-      help: adviceFor2(node, shape) + EXITS,
+      help: adviceFor3(node, shape) + EXITS,
       isFatal: true
     });
     return node;
@@ -26646,7 +27314,7 @@ function normalize(node, shape, name, faults) {
   }
   return mappingAt(node, fields);
 }
-function adviceFor2(node, shape) {
+function adviceFor3(node, shape) {
   if (node.kind !== "scalar") return "";
   if (shape === "strings") return "Write it as a list. ";
   return shape === "string" ? `Quote it: "${node.text}". ` : "";
@@ -26818,274 +27486,6 @@ var kustomizeDuplicateResource = defineRule({
   }
 });
 
-// src/kustomize/schema.ts
-function struct(strings, others = {}) {
-  const all = [
-    ...strings.split(" ").filter(Boolean).map((name) => [name, "string"]),
-    ...Object.entries(others)
-  ];
-  return { fields: new Map(all.map(([name, type2]) => [name.toLowerCase(), { name, type: type2 }])) };
-}
-var each = (names2, type2) => Object.fromEntries(names2.split(" ").map((name) => [name, type2]));
-var STRINGS = { list: "string" };
-var PAIRS = { map: "string" };
-var ID = "group version kind name namespace";
-var SELECTOR = struct(`${ID} labelSelector annotationSelector`);
-var PATCH = struct("path patch", { target: SELECTOR, options: { map: "boolean" } });
-var IMAGES = { list: struct("name newName newTag tagSuffix digest") };
-var FIELD_OPTIONS = struct("delimiter encoding", { index: "number", create: "boolean" });
-var GENERATOR_OPTIONS = struct("", {
-  ...each("labels annotations", PAIRS),
-  ...each("disableNameSuffixHash immutable", "boolean")
-});
-var GENERATOR = { ...each("literals files envs", STRINGS), options: GENERATOR_OPTIONS };
-var REPLACEMENT = struct("path sourceValue", {
-  source: struct(`${ID} fieldPath`, { options: FIELD_OPTIONS }),
-  targets: {
-    list: struct("", { select: SELECTOR, reject: { list: SELECTOR }, fieldPaths: STRINGS, options: FIELD_OPTIONS })
-  }
-});
-var KUSTOMIZATION = struct("apiVersion kind namePrefix nameSuffix namespace", {
-  ...each("resources components crds bases configurations generators transformers validators", STRINGS),
-  ...each("patchesStrategicMerge buildMetadata", STRINGS),
-  ...each("openapi commonLabels commonAnnotations", PAIRS),
-  ...each("patches patchesJson6902", { list: PATCH }),
-  ...each("images imageTags", IMAGES),
-  metadata: struct("name namespace", each("labels annotations", PAIRS)),
-  labels: {
-    list: struct("", {
-      pairs: PAIRS,
-      ...each("includeSelectors includeTemplates", "boolean"),
-      fields: { list: struct("group version kind path", { create: "boolean" }) }
-    })
-  },
-  replacements: { list: REPLACEMENT },
-  replicas: { list: struct("name", { count: "number" }) },
-  vars: { list: struct("name", { objref: struct(`apiVersion ${ID}`), fieldref: struct("fieldPath") }) },
-  sortOptions: struct("order", { legacySortOptions: struct("", each("orderFirst orderLast", STRINGS)) }),
-  configMapGenerator: { list: struct("name namespace behavior env", GENERATOR) },
-  secretGenerator: { list: struct("name namespace behavior env type", GENERATOR) },
-  generatorOptions: GENERATOR_OPTIONS,
-  helmGlobals: struct("chartHome configHome"),
-  helmCharts: {
-    list: struct("name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate", {
-      ...each("additionalValuesFiles apiVersions", STRINGS),
-      ...each("includeCRDs skipHooks skipTests debug devel", "boolean"),
-      valuesInline: { map: "any" }
-    })
-  },
-  helmChartInflationGenerator: {
-    list: struct(
-      "chartName chartVersion chartRepoUrl chartHome chartRepoName helmBin helmHome values valuesMerge releaseName releaseNamespace",
-      { valuesLocal: { map: "any" }, extraArgs: STRINGS }
-    )
-  },
-  inventory: "any"
-});
-var ADDED = new Map(
-  Object.entries({
-    "4.5.0": "buildMetadata",
-    "4.5.5": "labels.includeTemplates",
-    "5.0.0": "sortOptions helmCharts.additionalValuesFiles helmCharts.apiVersions helmCharts.nameTemplate helmCharts.skipHooks helmCharts.skipTests",
-    "5.3.0": "helmCharts.kubeVersion",
-    "5.5.0": "helmCharts.debug",
-    "5.7.0": "helmCharts.devel"
-  }).flatMap(([version, paths]) => paths.split(" ").map((path) => [path, version]))
-);
-function decode3(node, type2, path, reject) {
-  if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
-  const wrongType2 = (wanted) => {
-    if (node.kind === "scalar" && type2 !== "string" && hasPlaceholder(node.text)) return;
-    const quote3 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
-    const message2 = `${path || "a kustomization"} must be ${wanted}, but is ${describeType(node)}`;
-    reject({
-      at: node,
-      message: message2,
-      help: `${quote3}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
-    });
-  };
-  if (typeof type2 === "string")
-    return node.kind === "scalar" && typeof node.value === type2 ? node : wrongType2(`a ${type2}`);
-  if ("list" in type2) {
-    if (node.kind !== "list") return wrongType2("a list");
-    const items = node.items.flatMap((item) => {
-      if (path !== "patches" || item.kind !== "scalar" || isNull(item))
-        return decode3(item, type2.list, path, reject) ?? [];
-      const help = `Write "- path: ${item.text}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
-      reject({
-        at: item,
-        message: `"${item.text}" is a bare name under patches, which kustomize 5 rejects`,
-        help,
-        since: "5.0.0"
-      });
-      return mappingAt(item, /* @__PURE__ */ new Map([["path", item]]));
-    });
-    return sequenceAt(node, items);
-  }
-  if (node.kind !== "map") return wrongType2("a mapping");
-  if ("fields" in type2) return decodeStruct(node.fields, node, type2, path, reject);
-  for (const [key, value] of node.fields) decode3(value, type2.map, `${path}.${key}`, reject);
-  return node;
-}
-function decodeStruct(written, at2, type2, path, reject) {
-  const fields = /* @__PURE__ */ new Map();
-  const spellings = /* @__PURE__ */ new Map();
-  for (const [key, value] of written) {
-    const field = type2.fields.get(key.toLowerCase());
-    const quoted = `Kustomize would report: invalid Kustomization: json: unknown field "${key}"`;
-    if (!field) {
-      const guess = nearestField(key, type2);
-      reject({
-        at: keyOf(value),
-        message: `"${key}" is not a field of ${path || "a kustomization"}`,
-        help: didYouMean(guess) + quoted
-      });
-      continue;
-    }
-    const fieldPath = path ? `${path}.${field.name}` : field.name;
-    const until = ADDED.get(fieldPath);
-    if (until)
-      reject({
-        at: keyOf(value),
-        message: `"${key}" needs kustomize ${until} or newer`,
-        help: `Upgrade Argo CD. ${quoted}`,
-        until
-      });
-    if (fieldPath === "inventory")
-      reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: "5.0.0" });
-    const decoded = decode3(value, field.type, fieldPath, reject);
-    if (!decoded || key < (spellings.get(field.name) ?? "")) continue;
-    fields.set(field.name, decoded);
-    spellings.set(field.name, key);
-  }
-  return mappingAt(at2, fields);
-}
-function nearestField(key, type2) {
-  const names2 = [...type2.fields.values()].map(({ name }) => name);
-  return nearest(key, names2) ?? names2.find((name) => name.toLowerCase().endsWith(key.toLowerCase()));
-}
-
-// src/kustomize/file.ts
-var KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-function kustomizationFilesIn(tree, directory) {
-  const paths = KUSTOMIZATION_NAMES.map((name) => directory ? `${directory}/${name}` : name);
-  return paths.filter((path) => tree.kind(path) !== void 0 && tree.lookup(path).kind === "file");
-}
-var readKustomizationFile = memoize((file) => {
-  const { source, documents } = readYaml(file);
-  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
-  const at2 = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
-  const rejections = [];
-  const written = document2?.node();
-  const decoded = written && decode3(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
-  const node = decoded?.kind === "map" ? decoded : mappingAt(at2, /* @__PURE__ */ new Map());
-  const isEmpty = !document2?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
-  rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
-  return {
-    at: at2,
-    node,
-    problem: document2?.problem,
-    rejections,
-    isComponent: stringAt(node, "kind") === "Component",
-    isEmpty
-  };
-});
-function isSetting([name, value]) {
-  if (name === "kind" || name === "apiVersion" || isNull(value) || isText(value) && value.value === "") return false;
-  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && itemsAt(value).length === 0);
-}
-function* checkType(node) {
-  const kind = textAt(node, "kind");
-  const apiVersion = textAt(node, "apiVersion");
-  const wanted = `kustomize.config.k8s.io/${kind?.value === "Component" ? "v1alpha1" : "v1beta1"}`;
-  if (kind && kind.value !== "Kustomization" && kind.value !== "Component") {
-    const help = "Kustomize would report: kind should be Kustomization or Component";
-    yield { at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
-  } else if (apiVersion && apiVersion.value !== wanted) {
-    const name = kind?.value ?? "Kustomization";
-    const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
-    yield { at: apiVersion, message: `"${apiVersion.value}" is not the apiVersion of a ${name}`, help };
-  }
-}
-var NO_NULL_ENTRIES = "resources bases components configurations crds patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator".split(
-  " "
-);
-function* checkNullEntries(node) {
-  for (const field of NO_NULL_ENTRIES) {
-    const items = itemsAt(node, field);
-    const empty = items.filter((item) => isNull(item) || isText(item) && item.value === "");
-    if (field === "patchesStrategicMerge" && empty.length < items.length) continue;
-    for (const at2 of empty)
-      yield { at: at2, message: `an entry of ${field} is empty`, help: "Remove the dash, or comment out the whole line." };
-  }
-}
-function* checkPatches(node) {
-  for (const field of ["patches", "patchesJson6902"]) {
-    for (const entry of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
-      const [path, patch] = [textAt(entry, "path"), textAt(entry, "patch")];
-      yield* checkPatchOptions(entry);
-      if (path && patch?.value.trim()) {
-        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
-        yield {
-          at: path.start > patch.start ? path : patch,
-          message: `an entry of ${field} has both path and patch`,
-          help
-        };
-      } else if (!path && !patch?.value.trim()) {
-        const help = "Kustomize would report: must specify one of patch and path";
-        yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
-      } else if (field === "patchesJson6902" && !textAt(entry, "target", "name")) {
-        const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
-        yield { at: get(entry, "target") ?? entry, message: "an entry of patchesJson6902 names no target", help };
-      }
-    }
-  }
-}
-function* checkPatchOptions(entry) {
-  for (const [key, value] of fieldsAt(entry, "options")) {
-    if (/^allow(Name|Kind)Change$/i.test(key)) continue;
-    const message2 = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
-    yield { at: keyOf(value), message: message2, help: "The options are allowNameChange and allowKindChange.", since: "5.8.0" };
-  }
-}
-function splitFileSource(entry) {
-  const [first = "", second, third] = entry.split("=");
-  if (second === void 0) return { key: first.slice(first.lastIndexOf("/") + 1), path: first };
-  return first && second && third === void 0 ? { key: first, path: second } : void 0;
-}
-function* checkGenerators(node) {
-  for (const field of ["configMapGenerator", "secretGenerator"]) {
-    for (const generator of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
-      if (!textAt(generator, "name"))
-        yield { at: generator, message: `an entry of ${field} has no name`, help: "Add a name." };
-      const keyed = [
-        ...textsAt(generator, "literals").map((at2) => ({
-          at: at2,
-          form: "KEY=VALUE",
-          key: /^([^=]+)=/.exec(at2.value)?.[1]
-        })),
-        ...textsAt(generator, "files").map((at2) => ({
-          at: at2,
-          form: "PATH or KEY=PATH",
-          key: splitFileSource(at2.value)?.key
-        }))
-      ];
-      const keys = /* @__PURE__ */ new Set();
-      for (const { at: at2, form, key } of keyed) {
-        if (key === void 0)
-          yield { at: at2, message: `an entry of ${field} is not of the form ${form}`, help: `Write ${form}.` };
-        else if (key && keys.has(key))
-          yield {
-            at: at2,
-            message: `the key "${key}" is generated twice`,
-            help: "Kustomize would report: illegally repeats the key"
-          };
-        keys.add(key);
-      }
-    }
-  }
-}
-
 // src/kustomize/references.ts
 var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
 var References = class {
@@ -27165,7 +27565,7 @@ var WORDS3 = {
     "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
   ]
 };
-function adviceFor3({ path }, names2) {
+function adviceFor4({ path }, names2) {
   const misnamed = names2.find((name) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name));
   if (misnamed) return `Rename its ${misnamed} to kustomization.yaml. `;
   if (/\S - \S/.test(path)) return "The next entry is indented too far, and has become a part of this one. ";
@@ -27205,6 +27605,7 @@ var kustomizeFileMissing = defineRule({
       const { target, node: at2, role } = entry;
       const words3 = target.kind === "missing" && !entry.remote ? WORDS3[target.why] : void 0;
       if (target.kind !== "missing" || !words3) continue;
+      if (entry.field === "patches" && at2.keyStart < 0 && entry.path.includes("\n")) continue;
       const { tree, path, why } = target;
       const mayBeOnServer = why === "absolute" && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
       const mayBeWritten = why === "absent" || why === "no-kustomization";
@@ -27218,7 +27619,7 @@ var kustomizeFileMissing = defineRule({
         at: at2,
         severity: excuse ? "warning" : "error",
         message: `"${entry.path}" ${words3[0]}${excuse ? `; ${excuse}` : ""}`,
-        help: `${adviceFor3(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
+        help: `${adviceFor4(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
         missing: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : void 0
       });
     }
@@ -27438,6 +27839,15 @@ function isPrinted({ at: at2 }, use, { builds }) {
   };
   return use.state !== "loaded" || use.sources().some(printsIt);
 }
+function isRegenerated({ head }, { kustomizations }) {
+  if (head.kind !== "ConfigMap" && head.kind !== "Secret") return false;
+  const field = head.kind === "Secret" ? "secretGenerator" : "configMapGenerator";
+  return kustomizations.some(
+    ({ kustomization }) => itemsAt(kustomization.file?.node, field).some(
+      (generator) => stringAt(generator, "name") === head.name && /^(merge|replace)$/.test(stringAt(generator, "behavior"))
+    )
+  );
+}
 var kustomizeResourceInvalid = defineRule({
   id: "kustomize/resource-invalid",
   severity: "error",
@@ -27456,7 +27866,7 @@ var kustomizeResourceInvalid = defineRule({
       const isTemplate = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield within(use, {
         at: at2,
-        severity: errorIf(!holder || isPrinted(holder, use, model)),
+        severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
         doubt: isTemplate ? { reason: "placeholder", message: `${name} is a template` } : void 0,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
         help: invalid ? `Kustomize would report: ${invalid.quote}` : "Kustomize is stricter here than kubectl.",
@@ -27794,7 +28204,7 @@ function byDiscovery(source, install, isAsked) {
 }
 
 // src/rules/plugin/not-found.ts
-function adviceFor4(value, installs) {
+function adviceFor5(value, installs) {
   const definitions = installs.flatMap((install) => install.definitions).filter(({ name }) => name);
   const isOld = installs.every(({ versions }) => featureHolds(versions, "namedSidecars") === "never");
   if (isOld && definitions.some(({ name, bareName }) => value === name || value === bareName)) {
@@ -27836,7 +28246,7 @@ function* inRegistryValues({ kustomizations, sources, installs }) {
   ];
   for (const file of unique(files).map(sourceOf)) {
     for (const { 0: whole, 2: name = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
-      const { text, guess } = adviceFor4(name, installs);
+      const { text, guess } = adviceFor5(name, installs);
       if (names2.includes(name) || !guess) continue;
       const at2 = stringNode({ file, start: index2 + whole.length - name.length, end: index2 + whole.length }, name);
       const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
@@ -27869,7 +28279,7 @@ var pluginNotFound = defineRule({
       const isCertain2 = failsEverywhere(source, model);
       if (!isCertain2 && defined.some(({ name }) => name === value)) continue;
       const installs = model.installsOf(source.app);
-      const { text, guess, isSafe } = adviceFor4(value, installs);
+      const { text, guess, isSafe } = adviceFor5(value, installs);
       if (!guess && !uses.some(({ kind }) => kind === "not-found")) continue;
       const meant2 = defined.find(({ name }) => name === guess);
       const versions = installs.flatMap((install) => install.versions);
@@ -28148,7 +28558,7 @@ function refusalOf(source, model) {
   const tooShallow = patterns.find(({ value }) => ask([value.replace(/\*+/g, "**")])[0]?.verdict === "permitted");
   return hasGlobalProjects(model) ? void 0 : { source, url, project, tooShallow };
 }
-function adviceFor5({ url, denial, tooShallow }, unlisted) {
+function adviceFor6({ url, denial, tooShallow }, unlisted) {
   if (denial) return 'A "!" rule wins over every other entry. ';
   if (tooShallow) return `The * in "${tooShallow.value}" does not cross a slash; ** does. `;
   const others = unlisted.filter((other) => other !== url.value);
@@ -28171,7 +28581,7 @@ var projectSourceDenied = defineRule({
           severity: errorIf(denial !== void 0),
           cause: name,
           message: `the project "${name}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
-          help: adviceFor5(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
+          help: adviceFor6(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
           related: [{ at: list2, message: "the project's repositories" }]
         };
       }
@@ -28417,6 +28827,9 @@ function maskInPlace(text) {
 
 // src/argocd/install/credentials.ts
 var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
+var bringsCredentials = memoize(
+  (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
+);
 function lacksCredentials(cloneUrl, source, { pluginUses }) {
   const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(writtenAt(source.repoURL).trim())];
   if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
@@ -28425,7 +28838,7 @@ function lacksCredentials(cloneUrl, source, { pluginUses }) {
     const { install } = use;
     if (use.kind !== "native" && use.kind !== "rendered") return void 0;
     const container = use.kind === "rendered" && use.sidecar ? use.sidecar.container : install.main;
-    if ([...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))) return void 0;
+    if (container && bringsCredentials(container)) return void 0;
     if (use.kind === "rendered") {
       if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
       const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
@@ -28515,8 +28928,8 @@ var remoteRefMissing = defineRule({
 var REF_LIKE_KEY = /^(branch|tag|ref|rev\w*|commit)$/i;
 function refMeantBy(query) {
   const pairs2 = query.slice(1).split(/[&;]/).map((pair) => pair.split("="));
-  const keyed = pairs2.find(([key = "", value]) => value && REF_LIKE_KEY.test(key));
-  return keyed?.[1] ?? pairs2.find((pair) => pair.length === 1)?.[0];
+  const keyed2 = pairs2.find(([key = "", value]) => value && REF_LIKE_KEY.test(key));
+  return keyed2?.[1] ?? pairs2.find((pair) => pair.length === 1)?.[0];
 }
 var remoteUnpinned = defineRule({
   id: "remote/unpinned",
@@ -28974,6 +29387,7 @@ var sourceTypeMismatch = defineRule({
 var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
 var AS_SETTINGS = "Argo CD would report: error converting YAML to JSON";
 var IN_KUSTOMIZE = "Kustomize would report: MalformedYAMLError";
+var VALUES_TEMPLATE = { reason: "placeholder", message: "the inline values are a template, not YAML" };
 function describe3({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
   const draft = { at: at2, message: `not valid YAML: ${message2}`, help, detail: message2.replace(/\d+/g, "") };
   if (kind === "limit") return { ...draft, doubt: { reason: "limit", message: message2 } };
@@ -29021,6 +29435,17 @@ function* inSettings(model) {
     }
   }
 }
+function* inInlineValues({ sources }) {
+  for (const source of sources) {
+    const helm = get(source.tooling.settings, "helm");
+    const values = textAt(helm, "values");
+    if (!values || get(helm, "valuesObject") || rendersNothing(source)) continue;
+    const problem = parseEmbedded(values).documents[0]?.problem;
+    if (!problem) continue;
+    const doubt = values.doubt ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : void 0);
+    yield { doubt, ...describe3(problem, AS_SETTINGS, false), sources: [source] };
+  }
+}
 var declaresApp = (text) => /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
 var yamlSyntax = defineRule({
   id: "yaml/syntax",
@@ -29030,6 +29455,7 @@ var yamlSyntax = defineRule({
   *check(model) {
     const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
     yield* loaded;
+    yield* inInlineValues(model);
     yield* setFaults(model, "syntax");
     const told = new Set(loaded.map(({ at: at2 }) => at2.file));
     for (const file of model.looseFiles) {
@@ -29361,10 +29787,44 @@ function below(folder, file) {
 }
 
 // src/helm/run.ts
-import { createHash } from "node:crypto";
+import { createHash as createHash2 } from "node:crypto";
 import { mkdirSync, writeFileSync as writeFileSync2 } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname as dirname3, join as join5, sep as sep3 } from "node:path";
+
+// src/tree/async.ts
+function limiter(width) {
+  const waiting = [];
+  let running = 0;
+  return async (task) => {
+    if (running < width) running++;
+    else await new Promise((start) => waiting.push(start));
+    try {
+      return await task();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else running--;
+    }
+  };
+}
+function batched(run2) {
+  const inTurn = limiter(1);
+  let open;
+  return (item) => {
+    if (!open) {
+      const items = [];
+      const results = inTurn(async () => {
+        await new Promise(setImmediate);
+        open = void 0;
+        return run2(items);
+      });
+      open = { items, results };
+    }
+    open.items.push(item);
+    return open.results.then((resultOf) => resultOf(item));
+  };
+}
 
 // src/tree/scratch.ts
 import { mkdtempSync, rmSync as rmSync2 } from "node:fs";
@@ -29472,7 +29932,7 @@ function outcomeOf({ code, killed }, stderr, { directory, seconds }) {
 }
 
 // src/helm/run.ts
-var sha256 = (content) => createHash("sha256").update(content).digest("hex");
+var sha256 = (content) => createHash2("sha256").update(content).digest("hex");
 var digestOf = memoize((file) => sha256(file.bytes));
 var digestOfAll = memoize(
   (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
@@ -29495,7 +29955,7 @@ var Helm = class {
   /** A chart that has run into a limit is not given the time again for each of its other apps. */
   runaways = /* @__PURE__ */ new Map();
   kills = /* @__PURE__ */ new Set();
-  waiting = [];
+  limited = limiter(availableParallelism());
   scratch;
   isClosed = false;
   running = 0;
@@ -29575,16 +30035,15 @@ var Helm = class {
     };
     return runHelm(args, { directory: this.directory(), env: this.env, seconds: this.seconds, watch });
   }
-  async inTurn(task) {
-    if (this.running >= availableParallelism()) await new Promise((resume) => this.waiting.push(resume));
-    else if (this.running++ === 0) this.busySince = performance.now();
-    try {
-      return await task();
-    } finally {
-      const next = this.waiting.shift();
-      if (next) next();
-      else if (--this.running === 0) this.milliseconds += performance.now() - this.busySince;
-    }
+  inTurn(task) {
+    return this.limited(async () => {
+      if (this.running++ === 0) this.busySince = performance.now();
+      try {
+        return await task();
+      } finally {
+        if (--this.running === 0) this.milliseconds += performance.now() - this.busySince;
+      }
+    });
   }
 };
 
@@ -29779,6 +30238,7 @@ var Assumptions = class {
   }
   may = (feature) => !this.is(feature, "never");
   must = (feature) => this.is(feature, "always");
+  prunesDryTools = () => this.ask("dry tools", (facts) => readsDryTools(versionsIn(facts)) === "never");
   kustomizeMajor = () => this.ask(
     "kustomize",
     (facts) => versionsIn(facts).every((version) => bundledKustomize(version).major === 4) ? 4 : 5
@@ -29791,6 +30251,46 @@ var Assumptions = class {
   clusters = () => this.ask("clusters", (facts) => facts.clusters);
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
+
+// src/load/roots.ts
+var childrenIn = (producers) => new Set(producers.flatMap(({ children }) => [...children.values()].flat()));
+function rootsOf(producers) {
+  const loaded = childrenIn(producers);
+  const roots = /* @__PURE__ */ new Map();
+  for (const producer of producers) {
+    const { kind, subject, declarations, apps } = producer;
+    if (kind === "chart" || loaded.has(producer)) continue;
+    const root = kind === "file" ? { kind, file: subject } : { kind, kustomization: subject };
+    for (const declaration of [...declarations, ...apps]) roots.set(declaration, root);
+  }
+  return roots;
+}
+
+// src/load/environment.ts
+function leadsInto(tree, root) {
+  const reached = /* @__PURE__ */ new Set([root]);
+  for (const kustomization of reached) {
+    const missesThere = kustomization.entries.some(({ target }) => target.kind === "missing" && target.tree === tree);
+    if (kustomization.tree === tree || missesThere) return true;
+    for (const { base } of basesOf(kustomization)) reached.add(base);
+  }
+  return false;
+}
+var identityOf2 = ({ name, namespace }) => `${writtenAt(namespace)}/${writtenAt(name)}`;
+function concernedApps(producers, checkout) {
+  const leadsHere = memoize((root) => leadsInto(checkout, root));
+  const readsCheckout = ({ revision, contents }) => revision.kind === "found" && revision.tree === checkout || [contents.kustomization, contents.settings].some((root) => root && leadsHere(root));
+  const followers = memoize(
+    ({ apps, generatorTrees }) => apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatorTrees.get(set3)?.has(checkout))
+  );
+  const originals = producers.filter(({ home }) => home !== checkout).flatMap(followers);
+  const taken = new Set(originals.filter(({ name }) => writtenAt(name)).map(identityOf2));
+  const loaded = childrenIn(producers);
+  return (producer) => {
+    if (producer.home !== checkout) return followers(producer);
+    return loaded.has(producer) ? producer.apps : producer.apps.filter((app) => !taken.has(identityOf2(app)));
+  };
+}
 
 // src/load/extras.ts
 async function ignoredPathsOf(workspace, checkout, uses, sources) {
@@ -29826,6 +30326,16 @@ async function unlistedFilesOf({ tree, kustomizations, listed }, sources) {
   }
   return found;
 }
+function appsInBases(apps, uses) {
+  const files = new Set(
+    apps.filter(({ at: at2, via }) => !via && at2.file.place.kind !== "checkout").map(({ at: at2 }) => at2.file)
+  );
+  if (files.size === 0) return [];
+  const message2 = "the Applications in this base are checked only where this repository patches them";
+  return uses.flatMap(
+    ({ via, kustomization: { entries } }) => via && entries.some(({ target }) => target.kind === "file" && files.has(sourceOf(target.file))) ? [{ kind: "unverified", at: via, doubt: { reason: "remote-file", message: message2 } }] : []
+  );
+}
 async function inflatedChartsOf(uses, loader2) {
   const local = uses.flatMap(
     ({ kustomization: { tree, charts } }) => charts.filter(({ isLocal }) => isLocal).map((chart) => ({ tree, chart }))
@@ -29835,11 +30345,15 @@ async function inflatedChartsOf(uses, loader2) {
   );
 }
 async function privateBasesOf(workspace, model, isOffline) {
-  const exposed = model.kustomizations.flatMap(({ kustomization, sources }) => {
-    const urls2 = kustomization.entries.flatMap(({ remote }) => remote?.cloneUrl ?? []);
-    return urls2.filter((url) => sources().some((source) => lacksCredentials(url, source, model)));
-  });
-  const urls = unique(exposed);
+  const exposed = /* @__PURE__ */ new Set();
+  for (const { kustomization, sources } of model.kustomizations) {
+    for (const { remote } of kustomization.entries) {
+      const url = remote?.cloneUrl;
+      if (url && !exposed.has(url) && sources().some((source) => lacksCredentials(url, source, model)))
+        exposed.add(url);
+    }
+  }
+  const urls = [...exposed];
   const answers = await Promise.all(urls.map((url) => /^https?:/.test(url) && (isOffline || workspace.isPublic(url))));
   return new Set(urls.filter((_3, index2) => !answers[index2]));
 }
@@ -30003,7 +30517,7 @@ function splitImage(image) {
 }
 function setImages(into, images) {
   if (images.length === 0) return;
-  const rewrite = (container, image) => {
+  const rewrite2 = (container, image) => {
     const old = textAt(container, "image");
     const { name, tag } = splitImage(old?.value ?? "");
     if (!old || name !== stringAt(image, "name")) return container;
@@ -30023,7 +30537,7 @@ function setImages(into, images) {
       CONTAINERS,
       sequenceAt(
         containers,
-        itemsAt(containers).map((container) => images.reduce(rewrite, container))
+        itemsAt(containers).map((container) => images.reduce(rewrite2, container))
       )
     );
   };
@@ -30372,8 +30886,8 @@ function overridden2(install, { config, argocdVersion }) {
 }
 var isServedBy = (installs, { namespace }) => installs.some((install) => watches(install, writtenAt(namespace)));
 function findInstalls(producers, overrides) {
-  const keyOf2 = (producer) => producer.kind === "file" ? dirName(producer.subject.path) : producer;
-  const groups = [...groupBy2(producers, keyOf2).values()].map(
+  const keyOf3 = (producer) => producer.kind === "file" ? dirName(producer.subject.path) : producer;
+  const groups = [...groupBy2(producers, keyOf3).values()].map(
     (same) => same.flatMap(({ manifests }) => manifests)
   );
   const found = discoverInstalls(groups);
@@ -30409,6 +30923,13 @@ function selectFiles(tree, folder, settings) {
   return { paths, submodules };
 }
 var SKIP_MARKER = "+argocd:skip-file-rendering";
+function isLeftOut(file, folder, settings) {
+  if (!isWithin(file.path, folder)) return false;
+  const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
+  if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
+  const exclude = stringAt(settings, "exclude");
+  return sourceOf(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
+}
 function objectsIn(document2) {
   const items = document2.hasItems ? get(document2.node(), "items") : void 0;
   if (items?.kind === "list") return items.items.map(objectOf);
@@ -30536,7 +31057,7 @@ function* envPairs(file) {
     yield [key, stringNode({ file, start: end - value.length, end }, value)];
   }
 }
-function dataOf(step, generator) {
+function dataOf2(step, generator) {
   const data = /* @__PURE__ */ new Map();
   const unreadable = (at2) => unknownAt(at2, unmodelled("a file that it is generated from cannot be read"));
   const read2 = (path) => {
@@ -30579,7 +31100,7 @@ function generate(step, kind, generator, names2, options) {
       apiVersion: "v1",
       kind,
       metadata: compose(name, parts),
-      [dataKey]: dataOf(step, generator)
+      [dataKey]: dataOf2(step, generator)
     });
   });
   const behavior = stringAt(generator, "behavior");
@@ -30848,15 +31369,18 @@ function isLabelKey(key) {
 // src/kustomize/transform/selector.ts
 var ID_FIELDS = ["group", "version", "kind", "name", "namespace"];
 var isLiteral = (pattern) => /^[\w:/.-]*$/.test(pattern);
-var selectorOf = memoize((node) => {
-  const patterns = ID_FIELDS.map((key) => stringAt(node, key));
+var FIELDS = [...ID_FIELDS, "labelSelector", "annotationSelector"];
+var selectorOf = (node) => compile2(JSON.stringify(FIELDS.map((key) => stringAt(node, key))));
+var compile2 = byText((fields) => {
+  const values = JSON.parse(fields);
+  const patterns = values.slice(0, ID_FIELDS.length);
+  const [labels, annotations] = values.slice(ID_FIELDS.length);
   const [group, version, kind, name, namespace] = patterns;
   const fits2 = (pattern, value) => !pattern || matchesWhole(pattern, value) === true;
   const fitsType = (head) => fits2(kind, head.kind) && fits2(group, groupOf(head)) && fits2(version, versionOf(head));
   const fitsName = (head) => fits2(name, head.name);
   const fitsNamespace = (head) => !namespace || fits2(namespace, effectiveNamespace(head));
-  const written = { labels: stringAt(node, "labelSelector"), annotations: stringAt(node, "annotationSelector") };
-  const parts = Object.entries(written).flatMap(
+  const parts = Object.entries({ labels, annotations }).flatMap(
     ([field, text]) => text ? [{ field, requirements: parseSelector(text) }] : []
   );
   return {
@@ -31082,7 +31606,7 @@ function applyReplacements(step, owner) {
       });
     if (!node) giveUp(step.into, item, unmodelled("a replacement that may apply to it cannot be read"));
     for (const written of node?.kind === "list" ? node.items : node ? [node] : []) {
-      const replacement = decode3(written, REPLACEMENT, "", () => {
+      const replacement = decode2(written, REPLACEMENT, "", () => {
       }) ?? written;
       const rejection = checkReplacement(replacement);
       if (rejection) step.fail({ kind: "invalid", ...rejection });
@@ -31282,6 +31806,34 @@ function applyBuiltin(step, config) {
   }
 }
 
+// src/kustomize/twins.ts
+var Twins = class {
+  byFile;
+  answers = /* @__PURE__ */ new Map();
+  constructor(others) {
+    this.byFile = groupBy2(others, ({ file }) => file);
+  }
+  of(kustomization) {
+    return kustomization.file && this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0));
+  }
+  /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */
+  isSame(one, other, depth) {
+    const known2 = this.answers.get(one);
+    if (known2) return known2.isSame && known2.other === other;
+    if (one.file !== other.file || one.directory !== other.directory || depth > LIMITS.nesting) return false;
+    this.answers.set(one, { other, isSame: false });
+    const isSame = one.paths.length === other.paths.length && one.charts.length + other.charts.length === 0 && one.entries.length === other.entries.length && one.entries.every((entry, index2) => this.leadsAlike(entry, other.entries[index2], depth));
+    this.answers.set(one, { other, isSame });
+    return isSame;
+  }
+  leadsAlike({ target, remote }, other, depth) {
+    if (remote?.cloneUrl !== other.remote?.cloneUrl) return false;
+    if (target.kind === "file") return other.target.kind === "file" && target.file === other.target.file;
+    if (target.kind !== "directory") return target.kind === other.target.kind;
+    return other.target.kind === "directory" && this.isSame(target.kustomization, other.target.kustomization, depth + 1);
+  }
+};
+
 // src/kustomize/build.ts
 var resourcesIn = memoize(
   (file) => file.objects.map((object) => resourceOf(object))
@@ -31290,16 +31842,24 @@ var identities = memoize((resource) => identityOf(resource.head));
 var STEPS_PER_KUSTOMIZATION = 500;
 var STEPS_PER_INHERITED_OBJECT = 10;
 var Builder2 = class {
-  constructor(standIns) {
+  /** `earlier` are the other side's builds, most of which a change leaves as they are. */
+  constructor(standIns, earlier = /* @__PURE__ */ new Map()) {
     this.standIns = standIns;
+    this.earlier = earlier;
+    this.twins = new Twins(earlier.keys());
   }
   standIns;
+  earlier;
   /** Every build that has run, bases included. */
   builds = /* @__PURE__ */ new Map();
   chain = /* @__PURE__ */ new Set();
   sharedSteps = { left: SHARED_STEPS };
+  twins;
   build(kustomization) {
-    return cached(this.builds, kustomization, () => this.start(kustomization));
+    return cached(this.builds, kustomization, () => {
+      const twin = this.twins.of(kustomization);
+      return (twin && this.earlier.get(twin)) ?? this.start(kustomization);
+    });
   }
   /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
   buildWith(kustomization, settings) {
@@ -31652,6 +32212,14 @@ function working(spelling, major) {
 // src/kustomize/resolve.ts
 var unverified = (doubt) => ({ kind: "unverified", doubt });
 var takesFolder = ({ role }) => role !== "patch" && role !== "data";
+var entryOf2 = ({ field, role, node, path }, target, remote) => ({
+  field,
+  role,
+  node,
+  path,
+  target,
+  remote
+});
 async function resolveEntry(root, reference) {
   const { path } = reference;
   const { tree, directory } = root;
@@ -31659,7 +32227,7 @@ async function resolveEntry(root, reference) {
     const yaml2 = parseEmbedded(reference.node);
     const { objects, problem, invalid } = readObjects(yaml2);
     if (objects.length > 0 || problem || invalid || !/\{/.test(path))
-      return { ...reference, target: { kind: "inline", yaml: yaml2 } };
+      return entryOf2(reference, { kind: "inline", yaml: yaml2 });
   }
   const joined = joinPath(directory, path);
   const found = path.startsWith("/") ? void 0 : tree.lookup(joined).kind;
@@ -31668,18 +32236,19 @@ async function resolveEntry(root, reference) {
     if (remote) return remote;
   }
   if (found === void 0 || found === "missing") {
-    if (hasPlaceholder(path)) return { ...reference, target: unverified(placeholderDoubt(path)) };
+    if (hasPlaceholder(path)) return entryOf2(reference, unverified(placeholderDoubt(path)));
     const misreading = takesFolder(reference) && /:|\.\w+\//.test(path) ? misreadAsLocal(path, root.remotes.kustomizeMajor()) : void 0;
-    if (misreading) return { ...reference, target: { kind: "misread", misreading } };
+    if (misreading) return entryOf2(reference, { kind: "misread", misreading });
   }
-  if (found === void 0) return { ...reference, target: { kind: "missing", why: "absolute", tree, path } };
-  return { ...reference, target: await resolvePath(root, reference, tree, joined) };
+  if (found === void 0) return entryOf2(reference, { kind: "missing", why: "absolute", tree, path });
+  return entryOf2(reference, await resolvePath(root, reference, tree, joined));
 }
 async function resolvePath(root, reference, start, joined, isClone = false) {
-  const entered = start.lookup(joined).kind === "submodule" ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
+  const here = start.lookup(joined);
+  const entered = here.kind === "submodule" ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
   if ("reason" in entered) return unverified(entered);
   const { tree, path } = entered;
-  const found = tree.lookup(path);
+  const found = here.kind === "submodule" ? tree.lookup(path) : here;
   const missing2 = (why) => ({ kind: "missing", why, tree, path });
   if (found.kind === "file") {
     if (isClone || reference.role === "component") return missing2("is-file");
@@ -31707,18 +32276,18 @@ async function resolveRemote(root, reference) {
   const major = root.remotes.kustomizeMajor();
   const remote = takesFolder(reference) ? parseGitBase(path, major) : void 0;
   if (!remote && !isHttpUrl(path)) return void 0;
-  if (hasPlaceholder(path)) return { ...reference, target: unverified(placeholderDoubt(path)) };
+  if (hasPlaceholder(path)) return entryOf2(reference, unverified(placeholderDoubt(path)));
   if (reference.role !== "component" && looksLikeFileUrl(path, remote)) {
-    return { ...reference, target: unverified({ reason: "remote-file", message: `${path} is not downloaded` }) };
+    return entryOf2(reference, unverified({ reason: "remote-file", message: `${path} is not downloaded` }));
   }
   if (!remote) return void 0;
   const misreading = misreadAsGit(path, remote, major);
-  const misread = misreading && { ...reference, target: { kind: "misread", misreading } };
+  const misread = misreading && entryOf2(reference, { kind: "misread", misreading });
   if (misreading?.certainty === "certain") return misread;
   const target = await resolveClone(root, reference, remote);
   const isProven = target.kind === "ref-missing" || target.kind === "missing";
   const stands = isProven || misreading?.certainty === "likely" && target.kind !== "directory";
-  return misread && stands ? misread : { ...reference, remote, target };
+  return misread && stands ? misread : entryOf2(reference, target, remote);
 }
 async function resolveClone(root, reference, remote) {
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
@@ -31882,120 +32451,6 @@ function pluginFiles(at2, plugins2) {
     ];
   });
   return plugins2?.kind === "unknown" ? plugins2 : mappingAt(plugins2 ?? at2, new Map(files));
-}
-
-// src/golang/template/value.ts
-var Opaque = class {
-  constructor(doubt) {
-    this.doubt = doubt;
-  }
-  doubt;
-};
-var OpenMap = class extends Map {
-  constructor(doubt) {
-    super();
-    this.doubt = doubt;
-  }
-  doubt;
-};
-var StringMap = class extends Map {
-};
-function emptyLike(map2) {
-  if (map2 instanceof OpenMap) return new OpenMap(map2.doubt);
-  return map2 instanceof StringMap ? new StringMap() : /* @__PURE__ */ new Map();
-}
-var Int64 = class {
-  value;
-  constructor(value) {
-    this.value = BigInt.asIntN(64, value);
-  }
-};
-function formatValue(value) {
-  return typeof value === "string" ? value : formatWith(value, formatScalar);
-}
-function formatWith(value, format) {
-  if (Array.isArray(value)) return `[${value.map((item) => formatWith(item, format)).join(" ")}]`;
-  if (!(value instanceof Map)) return format(value);
-  const entries = sortedEntries(value).map(([key, item]) => `${format(key)}:${formatWith(item, format)}`);
-  return `map[${entries.join(" ")}]`;
-}
-function formatScalar(value) {
-  if (value === null) return "<nil>";
-  if (value instanceof Opaque) return "<unknown>";
-  return typeof value === "number" ? formatFloat(value) : String(integerOf(value) ?? value);
-}
-function formatFloat(value) {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
-  if (Object.is(value, -0)) return "-0";
-  const size2 = Math.abs(value);
-  return size2 === 0 || size2 >= 1e-4 && size2 < 1e6 ? String(value) : value.toExponential().replace(/(?<=e.)\d$/, "0$&");
-}
-function sortedEntries(map2) {
-  return [...map2].sort(([a2], [b4]) => compareBytes(a2, b4));
-}
-function integerOf(value) {
-  if (typeof value === "bigint") return value;
-  return value instanceof Int64 ? value.value : void 0;
-}
-function typeName(value) {
-  if (value === null) return "interface {}";
-  if (typeof value === "string") return "string";
-  if (typeof value === "number") return "float64";
-  if (typeof value === "boolean") return "bool";
-  if (typeof value === "bigint") return "int";
-  if (value instanceof Int64) return "int64";
-  if (value instanceof StringMap) return "map[string]string";
-  return value instanceof Map ? "map[string]interface {}" : "[]interface {}";
-}
-function kindName(value) {
-  if (value === null) return "invalid";
-  if (value instanceof Map) return "map";
-  return Array.isArray(value) ? "slice" : typeName(value);
-}
-
-// src/argocd/appset/row.ts
-function toValue(node) {
-  if (node.kind === "scalar") return node.value;
-  if (node.kind === "unknown") return new Opaque(node.doubt);
-  if (node.kind === "list") return node.items.map(toValue);
-  return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
-}
-var openRow = (doubt) => ({ params: /* @__PURE__ */ new Map(), origins: [], open: { prefix: "", doubt }, doubt });
-function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
-  if (value instanceof Map || Array.isArray(value)) {
-    for (const [key, inner] of value.entries()) flatten(inner, prefix ? `${prefix}.${key}` : String(key), into);
-  } else {
-    into.set(prefix, value instanceof Opaque ? value : formatValue(value));
-  }
-  return into;
-}
-function lookUp({ params, open }, key) {
-  const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
-  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : void 0;
-}
-function dataOf2({ params, open }) {
-  if (open?.prefix !== "") return params;
-  const data = new OpenMap(open.doubt);
-  for (const [key, value] of params) data.set(key, value);
-  return data;
-}
-function mergeDeep(under, over) {
-  const merged = emptyLike(over instanceof OpenMap ? over : under);
-  for (const [key, value] of under) merged.set(key, value);
-  for (const [key, value] of over) {
-    const old = merged.get(key);
-    if (value instanceof Map && old instanceof Opaque) continue;
-    merged.set(key, value instanceof Map && old instanceof Map ? mergeDeep(old, value) : value);
-  }
-  return merged;
-}
-function combine(under, over) {
-  return {
-    params: mergeDeep(under.params, over.params),
-    origins: [...over.origins, ...under.origins],
-    open: over.open?.prefix === "" ? over.open : under.open ?? over.open,
-    doubt: under.doubt ?? over.doubt
-  };
 }
 
 // src/golang/template/stop.ts
@@ -32630,7 +33085,7 @@ function isReplaceable(a2, b4) {
 }
 
 // src/golang/template/functions/encoding.ts
-import { createHash as createHash2 } from "node:crypto";
+import { createHash as createHash3 } from "node:crypto";
 
 // src/golang/template/functions/from-yaml.ts
 function fromYaml(text, empty, budget) {
@@ -32786,7 +33241,7 @@ var ENCODING = {
   })
 };
 function hash(algorithm) {
-  return define(["string"], (text) => createHash2(algorithm).update(text).digest("hex"));
+  return define(["string"], (text) => createHash3(algorithm).update(text).digest("hex"));
 }
 function escapeUnit(char) {
   return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -33010,7 +33465,7 @@ function typeOf(value) {
 var REGEX = {
   regexMatch: define(
     ["string", "string"],
-    (source, text, budget) => compile2(source, text, budget)?.test(text) ?? false
+    (source, text, budget) => compile3(source, text, budget)?.test(text) ?? false
   ),
   mustRegexMatch: define(["string", "string"], (source, text, budget) => mustCompile(source, text, budget).test(text)),
   regexFind: define(["string", "string"], (source, text, budget) => {
@@ -33035,7 +33490,7 @@ var REGEX = {
   regexSplit: define(["string", "string", "int"], split2),
   regexQuoteMeta: define(["string"], (text) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&"))
 };
-function compile2(source, text, budget) {
+function compile3(source, text, budget) {
   budget.spend(source.length * 20);
   const regexp = compileRe2(source);
   if (!regexp && /\\[pP]|\{\d{3}/.test(source)) throw notEvaluated(`the regular expression ${quote(source)}`);
@@ -33043,7 +33498,7 @@ function compile2(source, text, budget) {
   return regexp;
 }
 function mustCompile(source, text, budget) {
-  const regexp = compile2(source, text, budget);
+  const regexp = compile3(source, text, budget);
   if (!regexp) throw new Failure(`error parsing regexp: ${quote(source)}`);
   return regexp;
 }
@@ -33376,7 +33831,7 @@ var NAME3 = /[.$]?[\p{L}\p{Nd}_]*/uy;
 var AFTER_NAME = /[ \t\r\n.,|:()]|\}\}|$/y;
 var NUMBER = /[+-]?(?:0[xX][\da-fA-F_]*(?:\.[\da-fA-F_]*)?(?:[pP][+-]?[\d_]*)?|0[oO][0-7_]*(?:\.[0-7_]*)?|0[bB][01_]*(?:\.[01_]*)?|[\d_]*(?:\.[\d_]*)?(?:[eE][+-]?[\d_]*)?)i?/y;
 var ALPHANUMERIC = /[\p{L}\p{Nd}_]/uy;
-var QUOTES = /* @__PURE__ */ new Map([
+var QUOTES2 = /* @__PURE__ */ new Map([
   ['"', "quoted string"],
   ["`", "raw quoted string"],
   ["'", "character constant"]
@@ -33449,7 +33904,7 @@ var Lexer2 = class {
     if (SPACE2.includes(char)) {
       this.spaced = true;
       this.position++;
-    } else if (QUOTES.has(char)) {
+    } else if (QUOTES2.has(char)) {
       this.readQuoted(char);
     } else if (/[\d+-]/.test(char) || char === "." && /\d/.test(next)) {
       this.readNumber();
@@ -33477,7 +33932,7 @@ var Lexer2 = class {
       if (!raw && this.source[index2] === "\\") index2++;
       if (!raw && this.source[index2] === "\n") break;
     }
-    this.fail(`unterminated ${QUOTES.get(mark)}`);
+    this.fail(`unterminated ${QUOTES2.get(mark)}`);
   }
   readNumber() {
     let text = this.match(NUMBER, this.position) ?? "";
@@ -34032,14 +34487,14 @@ function declaredIn(entries, kind, namespace) {
     return [compose(name ?? entry, { apiVersion: API_VERSION2, kind, metadata, spec: specOf(entry) })];
   });
 }
-function isLeftOut(key, node) {
+function isLeftOut2(key, node) {
   if (node.kind === "map") return node.fields.size === 0 && key !== "destination";
   return node.kind === "list" ? node.items.length === 0 : node.kind === "scalar" && !node.value;
 }
 function specOf(entry) {
   const fields = /* @__PURE__ */ new Map();
   for (const [key, node] of entry.fields) {
-    if (METADATA_KEYS.includes(key) || isLeftOut(key, node)) continue;
+    if (METADATA_KEYS.includes(key) || isLeftOut2(key, node)) continue;
     fields.set(key, UNQUOTED_KEYS.includes(key) && isText(node) ? { ...node, value: plainScalar(node.text) } : node);
   }
   const path = ["template", "metadata", "annotations"];
@@ -34195,48 +34650,6 @@ function mergedValues(defaults, { files, inline: inline2, parameters }) {
   }, layered);
 }
 
-// src/argocd/source/tool.ts
-var TOOLS = ["helm", "kustomize", "directory", "plugin"];
-var SETTINGS = {
-  helm: /^(version|releaseName|valueFiles|parameters|fileParameters|values|valuesObject|passCredentials|ignoreMissingValueFiles|skipCrds|skipTests|skipSchemaValidation|kubeVersion|apiVersions|namespace)$/,
-  kustomize: /^(namePrefix|nameSuffix|version|namespace|images|replicas|commonLabels|commonAnnotations|patches|components|kubeVersion|apiVersions|ignoreMissingComponents)$/,
-  directory: /^(recurse|include|exclude|jsonnet|disableExtensionFilter)$/
-};
-function isSet(name, node) {
-  if (name === "jsonnet") return ["extVars", "tlas", "libs"].some((key) => isSet(key, get(node, key)));
-  if (node?.kind === "map") return name === "valuesObject" || node.fields.size > 0;
-  if (node?.kind === "list") return node.items.length > 0;
-  return node?.kind === "scalar" ? Boolean(node.value) : node !== void 0;
-}
-var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...fieldsAt(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
-function detectTool(tree, folder) {
-  const isMarker = (name) => name.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name);
-  const last = tree.children(folder).findLast((name) => isMarker(name) && tree.kind(joinPath(folder, name)) !== "directory");
-  return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
-}
-function overridePaths(tree, folder, name, namespace) {
-  const find = (suffix) => {
-    const found = tree.lookup(joinPath(folder, `.argocd-source${suffix}.yaml`));
-    return found.kind === "file" ? found.path : void 0;
-  };
-  return [find(""), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== void 0);
-}
-function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
-  const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
-  const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
-  const keys = [...fieldsAt(settings).keys()].flatMap((key) => {
-    const tool2 = TOOLS.find((name) => name === key);
-    const node = tool2 && get(settings, tool2);
-    if (!tool2 || !node) return [];
-    const found = { tool: tool2, node, isZero: isZero(tool2, node) };
-    const isFromOverride = get(source, tool2) !== node;
-    return found.isZero && !keepsZeroKeys && !isFromOverride ? [] : [found];
-  });
-  const enabled = (tool2) => (tool2 === "helm" || tool2 === "kustomize") && isDisabled(tool2) ? "directory" : tool2;
-  const tool = keys.length > 1 ? void 0 : enabled(keys[0]?.tool ?? detected);
-  return { overrides, settings, keys, detected: enabled(detected), tool };
-}
-
 // src/load/sources.ts
 var PARTIAL2 = {
   reason: "transformer",
@@ -34266,12 +34679,9 @@ var SourceLoader = class {
           located.map((sibling) => sibling.source),
           may
         );
-        const contents = await this.contentsOf(source, valueFiles);
-        return {
-          ...source,
-          valueFiles,
-          contents: { ...contents, yamlFiles: [...overrides, ...contents.yamlFiles ?? []] }
-        };
+        const { directory, kustomization, settings, chart, yamlFiles = [] } = await this.contentsOf(source, valueFiles);
+        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrides, ...yamlFiles] };
+        return { valueFiles, contents, ...source };
       })
     );
   }
@@ -34290,8 +34700,9 @@ var SourceLoader = class {
     const overrides = found ? (await Promise.all(paths.map((path) => readFileAt(found.tree, path)))).filter(isPresent) : [];
     const detected = found && detectTool(found.tree, found.path);
     const keepsZeroKeys = app.isCrossplane || spec.isInList && !this.assumptions.may("emptyToolKeysDroppedInSources");
-    const tooling = toolingOf(spec.node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
-    return { source: { ...spec, app, revision, folder, tooling }, overrides };
+    const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
+    const tooling = toolingOf(node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
+    return { source: { app, revision, folder, tooling, ...spec }, overrides };
   }
   async revisionOf({ node, repoURL, targetRevision, chart }, app) {
     if (!repoURL && app.isPartial) return { kind: "unverified", at: node, doubt: PARTIAL2 };
@@ -34308,7 +34719,7 @@ var SourceLoader = class {
     if ("reason" in entered) return { kind: "unverified", at: path, doubt: entered };
     const found = entered.tree.lookup(entered.path);
     if (found.kind === "directory") return { kind: "found", tree: entered.tree, path: found.path };
-    return { ...entered, kind: found.kind === "missing" || found.kind === "submodule" ? "absent" : found.kind };
+    return { kind: found.kind === "missing" || found.kind === "submodule" ? "absent" : found.kind, ...entered };
   }
   async contentsOf({ folder, tooling: { tool, settings } }, valueFiles) {
     const values = await Promise.all(
@@ -34479,15 +34890,15 @@ async function chartOutput(helm, chart, release, isGuess) {
   });
   const templates = await declaringTemplates(chart);
   const plain = templates.filter(({ isPlain }) => isPlain);
-  const asWritten = [...wrapped, ...plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn))];
+  const asWritten2 = [...wrapped, ...plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn))];
   const inValues = objectsInValues(chart, "files" in release ? release.files : []);
   const pending = [...templates.filter((template) => !isReadable(template)).map(({ at: at2 }) => at2), ...inValues];
-  if (pending.length === 0) return { manifests: asWritten, unrendered: [] };
+  if (pending.length === 0) return { manifests: asWritten2, unrendered: [] };
   const undecidedAll = (doubt) => pending.map((at2) => undecided2(at2, doubt));
-  if ("reason" in release) return { manifests: asWritten, unrendered: undecidedAll(release) };
+  if ("reason" in release) return { manifests: asWritten2, unrendered: undecidedAll(release) };
   const outcome = await renderChart(helm, chart, release, values, isGuess);
-  if ("doubt" in outcome) return { manifests: asWritten, unrendered: undecidedAll(outcome.doubt) };
-  if ("failure" in outcome) return { manifests: asWritten, unrendered: undecidedAll(FAILS), failure: outcome.failure };
+  if ("doubt" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(outcome.doubt) };
+  if ("failure" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(FAILS), failure: outcome.failure };
   const unread = [...outcome.unread].map(
     ([file, doubt]) => undecided2(declarationIn(file) ?? { file: sourceOf(file), start: 0, end: 0 }, doubt)
   );
@@ -34523,6 +34934,43 @@ var STAND_INS = {
   }
 };
 
+// src/load/ignored.ts
+var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
+var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => itemsAt(node, field).length > 0);
+function overlayOf(file) {
+  const { path } = file;
+  const own = readKustomizationFile(file);
+  const [resources, parts] = [[], []];
+  for (const reference of referencesOf(own.node)) {
+    const isBuiltOn = reference.role === "resource" || reference.role === "component";
+    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
+  }
+  return { path, isPatching: mayPatch(own), resources, parts };
+}
+function pinnedBy(file, isPinned) {
+  if (!sourceOf(file).text.includes("targetRevision")) return [];
+  const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
+  return declarations.flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0])).filter(({ path, targetRevision }) => isText(path) && isText(targetRevision)).filter(({ repoURL, targetRevision }) => isPinned(writtenAt(repoURL).trim(), writtenAt(targetRevision))).map(({ path }) => joinPath("", writtenAt(path)));
+}
+async function readIgnored(tree, paths, isPinned) {
+  const files = (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent);
+  const overlays = files.filter(({ path }) => KUSTOMIZATION_NAMES.includes(baseName(path))).map(overlayOf);
+  const byFolder = new Map(overlays.map((overlay) => [dirName(overlay.path), overlay]));
+  const patched = /* @__PURE__ */ new Map();
+  for (const { path, resources } of overlays.filter(({ isPatching }) => isPatching)) {
+    for (const resource of resources) patched.set(resource, path);
+  }
+  for (const [folder, overlay] of patched) {
+    for (const resource of byFolder.get(folder)?.resources ?? []) patched.set(resource, overlay);
+  }
+  return {
+    resources: overlays.flatMap(({ resources }) => resources),
+    patched,
+    parts: overlays.flatMap(({ parts }) => parts),
+    pinned: files.flatMap((file) => pinnedBy(file, isPinned))
+  };
+}
+
 // src/load/inventory.ts
 var isOfInterest = (manifest) => {
   const { head } = manifest;
@@ -34542,7 +34990,7 @@ function isFragment({ head, body }, tree, path) {
   return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }
 var MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;
-async function takeInventory(tree, graph, isIgnored2) {
+async function takeInventory(tree, graph, isIgnored2, ignored) {
   const named = (names2) => {
     const paths = tree.files.filter((path) => names2.includes(baseName(path)) && tree.lookup(path).kind === "file");
     return unique(paths.map(dirName));
@@ -34555,7 +35003,7 @@ async function takeInventory(tree, graph, isIgnored2) {
   );
   const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
   const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
-  const listed = /* @__PURE__ */ new Set();
+  const listed = new Set(ignored?.parts);
   for (const { entries, directory } of kustomizations) {
     for (const { target, path } of entries) {
       if (target.kind === "file") listed.add(target.file.path);
@@ -34570,9 +35018,10 @@ async function takeInventory(tree, graph, isIgnored2) {
     if ("reason" in file) unread.push({ path, doubt: file });
     else if (MENTIONS_ARGO.test(sourceOf(file).text)) looseFiles.push(file);
   }
+  for (const path of ignored?.resources ?? []) listed.add(path);
   const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
   const chartFolders = [...charts].filter((folder) => isWanted(folder ? `${folder}/Chart.yaml` : "Chart.yaml"));
-  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread };
+  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread, ignored };
 }
 
 // src/load/locator.ts
@@ -34595,6 +35044,8 @@ var Locator = class {
     const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
     return isDefault && (branch === void 0 || !this.assumptions.isBranchTracked()) ? name : void 0;
   }
+  /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
+  isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
   async locate(repoURL, revision, tagPrefix = "") {
     if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, doubt: repoURL.doubt };
     if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: "invalid" };
@@ -34647,32 +35098,6 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
   }
 };
 
-// src/argocd/appset/context.ts
-var SetStopped = class extends Error {
-};
-function stop(context, fault) {
-  context.faults.push(fault);
-  throw new SetStopped();
-}
-function stopIfCertain(context, fault) {
-  if (!fault.doubt) stop(context, fault);
-  context.faults.push(fault);
-}
-function stopAtLimit(context, at2, message2) {
-  context.unverified(at2, { reason: "limit", message: message2 });
-  throw new SetStopped();
-}
-function checkRowCount(context, at2, count) {
-  if (count > LIMITS.generatedApps)
-    stopAtLimit(context, at2, `the ApplicationSet generates more than ${LIMITS.generatedApps} apps`);
-}
-var MOST_STEPS = 5 * LIMITS.templateSteps;
-function spend(context, steps) {
-  context.steps += steps;
-  if (context.steps > MOST_STEPS)
-    stopAtLimit(context, context.at, `expanding the ApplicationSet exceeds the limit of ${MOST_STEPS} steps`);
-}
-
 // src/argocd/appset/effects.ts
 var CHANGED = {
   reason: "template-function",
@@ -34689,7 +35114,7 @@ function withEffectsOf(template, row, context, own) {
   for (const text of context.usesGoTemplate ? mutatingTexts(template) : []) {
     if (text === own) continue;
     const before = current;
-    const { status } = renderTemplate(text, dataOf2(before), {
+    const { status } = renderTemplate(text, dataOf(before), {
       missingKey: context.missingKey,
       onSpent: (steps) => spend(context, steps),
       onChanged: (after) => {
@@ -34735,7 +35160,7 @@ var Renderer = class {
   context;
   whole;
   errors = [];
-  data = lazy(() => dataOf2(withEffectsOf(this.whole, this.row, this.context)));
+  data = lazy(() => dataOf(withEffectsOf(this.whole, this.row, this.context)));
   node(node) {
     if (this.row.params.size === 0 && !this.row.open) return node;
     if (node.kind === "scalar") return node.text.includes("{{") ? this.scalar(node) : node;
@@ -34784,7 +35209,7 @@ var Renderer = class {
   }
   dataFor(template) {
     const { whole, row, context } = this;
-    return mutatingTexts(whole).includes(template) ? dataOf2(withEffectsOf(whole, row, context, template)) : this.data();
+    return mutatingTexts(whole).includes(template) ? dataOf(withEffectsOf(whole, row, context, template)) : this.data();
   }
   absentFunctions(template) {
     if (!/slugify|Yaml/.test(template)) return void 0;
@@ -34827,84 +35252,6 @@ function lineWithin(at2, template, offset) {
   if (!line || pieces.length < earlier + 2) return at2;
   const start = at2.start + pieces.slice(0, -1).join(line).length;
   return { file: at2.file, start, end: start + line.length };
-}
-
-// src/argocd/appset/template-faults.ts
-var QUOTES2 = {
-  parse: "failed to parse template",
-  execute: "failed to execute go template",
-  braces: "invalid template"
-};
-var NOT_IN_ARGO = ["include", "tpl", "required", "lookup", "toToml", "env", "expandenv", "getHostByName"];
-var MOST_KEYS_SHOWN = 12;
-function parametersHelp(row, wanted, sigil) {
-  if (row.origins.some(({ file }) => file.place.kind === "foreign")) return "";
-  const keys = [...flatten(row.params).keys()];
-  if (keys.length === 0) return "The row has no parameters.";
-  const guess = nearest(wanted, keys);
-  const shown3 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
-  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
-}
-var whereIs = ({ origins: [origin] }) => origin && { at: origin, message: "in this row" };
-function adviceFor6(message2, row) {
-  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
-  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
-  if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
-  const name = /function "(\w+)" not defined/.exec(message2)?.[1];
-  if (!name) return "";
-  if (/^slugify|Yaml/.test(name)) return "This version of Argo CD does not have it. ";
-  return NOT_IN_ARGO.includes(name) ? `An ApplicationSet cannot use ${name}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
-}
-function renderFault({ at: at2, message: message2, phase }, row) {
-  const dependsOnRow = phase === "execute" || phase === "patch";
-  return {
-    kind: "template",
-    at: at2,
-    message: phase === "patch" ? message2 : `the template fails: ${message2}`,
-    help: phase === "patch" ? "Check its indentation. Argo CD then generates no app from this ApplicationSet." : `${adviceFor6(message2, row)}Argo CD would report: ${QUOTES2[phase]}`,
-    related: dependsOnRow ? whereIs(row) : void 0,
-    doubt: dependsOnRow ? row.doubt : void 0
-  };
-}
-function stopOnRenderError({ errors }, row, context) {
-  for (const error of errors) stopIfCertain(context, renderFault(error, row));
-}
-var LEFTOVER = /<no value>|\{\{.*\}\}/;
-var DESTINATION_KEYS = ["server", "name", "namespace"];
-var SOURCE_KEYS = ["repoURL", "targetRevision", "path", "chart"];
-function leftoversIn(app) {
-  const found = [];
-  const check = (node) => {
-    if (isText(node) && LEFTOVER.test(node.value)) found.push(node);
-  };
-  const spec = get(app, "spec");
-  check(get(app, "metadata", "name"));
-  for (const label of fieldsAt(app, "metadata", "labels").values()) check(label);
-  check(get(spec, "project"));
-  for (const key of DESTINATION_KEYS) check(get(spec, "destination", key));
-  const sources = itemsAt(spec, "sources");
-  for (const source of sources.length > 0 ? sources : [get(spec, "source")]) {
-    for (const key of SOURCE_KEYS) check(get(source, key));
-    check(get(source, "plugin", "name"));
-    if (!isTrue(source, "helm", "ignoreMissingValueFiles")) itemsAt(source, "helm", "valueFiles").forEach(check);
-  }
-  return found;
-}
-function leftoverFault(at2, row, { usesGoTemplate }) {
-  const fault = { kind: "template", at: at2, related: whereIs(row), doubt: row.doubt };
-  const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
-  if (!placeholder) {
-    const known2 = flatten(row.params);
-    const named = [...at2.file.text.slice(at2.start, at2.end).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
-    const wanted = named.find((key2) => !known2.has(key2)) ?? "";
-    const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
-    return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
-  }
-  const key = placeholder.slice(2, -2).trim();
-  const isGoSyntax = !usesGoTemplate && /^[.$-]|[|( ]/.test(key);
-  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true". ' : "";
-  const message2 = `${placeholder} is not replaced, and stays in the Application`;
-  return { ...fault, message: message2, help: advice + parametersHelp(row, isGoSyntax ? "" : key, "") };
 }
 
 // src/argocd/appset/template-patch.ts
@@ -34996,10 +35343,10 @@ function hide3(node, leftovers, doubt) {
   return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
 }
 function otherToolsPlaceholder({ at: at2 }, { name, namespace }) {
-  const textOf = ({ file, start, end }) => file.text.slice(start, end);
-  const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
-  const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
-  return isTemplateFile || isHelms ? placeholderDoubt(textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
+  const textOf2 = ({ file, start, end }) => file.text.slice(start, end);
+  const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf2(node).includes("{{"));
+  const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf2(at2));
+  return isTemplateFile || isHelms ? placeholderDoubt(textOf2(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
 }
 
 // src/argocd/appset/selector.ts
@@ -35247,8 +35594,8 @@ function noMatchHelp(pattern, byDirectory) {
   const advice = tidy === pattern ? depthHint : didYouMean(tidy);
   return `${advice}Argo CD reports no error for this, and deletes the apps that the generator made before.`;
 }
-function select2(candidates3, patterns, compile3) {
-  const matchers = (excludes2) => patterns.filter((pattern) => pattern.excludes === excludes2).map(({ path }) => compile3(path.value));
+function select2(candidates3, patterns, compile4) {
+  const matchers = (excludes2) => patterns.filter((pattern) => pattern.excludes === excludes2).map(({ path }) => compile4(path.value));
   const [includes2, excludes] = [matchers(false), matchers(true)];
   return candidates3.filter(
     (path) => includes2.some((matches3) => matches3(path)) && !excludes.some((matches3) => matches3(path))
@@ -35427,7 +35774,7 @@ function mergeRows(merge2, children, context) {
   return merged;
 }
 var valuesOf2 = (row, keys) => keys.map((key) => lookUp(row, key) ?? null);
-function identityOf2(row, keys) {
+function identityOf3(row, keys) {
   const values = valuesOf2(row, keys);
   if (values.some((value) => value instanceof Opaque)) return void 0;
   return values.map((value) => `${typeName(value)} ${formatValue(value)}`).join("\0");
@@ -35436,7 +35783,7 @@ function indexRows(all, keys, at2, context) {
   const identified = /* @__PURE__ */ new Map();
   const unidentified = [];
   for (const row of all) {
-    const identity = identityOf2(row, keys);
+    const identity = identityOf3(row, keys);
     const twin = identity === void 0 ? void 0 : identified.get(identity);
     if (twin && !twin.doubt && !row.doubt) stop(context, repeatedKey(row, keys, at2, context));
     if (identity === void 0) unidentified.push(row);
@@ -35463,7 +35810,7 @@ function overwrite(outcomes, overrides, keys) {
   const kept = [];
   const branches = [];
   for (const [index2, row] of outcomes.entries()) {
-    const identity = identityOf2(row, keys);
+    const identity = identityOf3(row, keys);
     const match = identity === void 0 ? void 0 : overrides.identified.get(identity);
     if (match && !match.doubt) {
       kept.push(combine(row, match));
@@ -35660,6 +36007,10 @@ function duplicateNames(apps) {
 }
 
 // src/load/producer.ts
+function readsForeignFiles({ generatorTrees }, set3) {
+  const isForeign = [...generatorTrees.get(set3) ?? []].some(({ place: place2 }) => place2.kind === "foreign");
+  return isForeign && [...walk(get(set3.spec, "generators"))].some((node) => get(node, "git", "files"));
+}
 function closureOf(starts, into) {
   const pending = [...starts];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -35671,7 +36022,8 @@ function closureOf(starts, into) {
 function liveProducers(standalone, all) {
   const starts = new Set(standalone);
   const isLoadedIn = (producers) => {
-    const subjects = new Set([...producers].filter((producer) => !starts.has(producer)).map(({ subject }) => subject));
+    const loaded = [...producers].filter((producer) => !starts.has(producer));
+    const subjects = new Set(loaded.flatMap(({ subject, components }) => [subject, ...components]));
     return ({ subject }) => subjects.has(subject);
   };
   const live2 = /* @__PURE__ */ new Set();
@@ -35733,14 +36085,25 @@ var Worklist = class {
     }
     return producers;
   }
-  produce(kind, subject, variant, origin, make) {
+  produce(kind, subject, variant, origin, make, components = []) {
     return cached(
       cached(this.producers, subject, () => /* @__PURE__ */ new Map()),
       variant,
       () => {
         const { home, depth, via } = origin;
         const lists = { manifests: [], declarations: [], sets: [], apps: [], unverified: [], unrendered: [] };
-        const producer = { kind, subject, home, depth, via, ...lists, children: /* @__PURE__ */ new Map() };
+        const maps = { children: /* @__PURE__ */ new Map(), generatorTrees: /* @__PURE__ */ new Map() };
+        const producer = {
+          kind,
+          subject,
+          components,
+          home,
+          depth,
+          via,
+          ...lists,
+          ...maps,
+          setsOfForeignFiles: []
+        };
         const filled = make().then((output) => this.fill(producer, output));
         filled.catch(() => {
         });
@@ -35762,10 +36125,12 @@ var Worklist = class {
   }
   build(kustomization, settings, origin) {
     const { builder } = this.tools;
-    return this.produce("build", kustomization, settings, origin, async () => {
+    const make = async () => {
       const { resources } = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
       return { manifests: resources, unrendered: [] };
-    });
+    };
+    const components = settings && basesOf(settings).map(({ base }) => base);
+    return this.produce("build", kustomization, settings, origin, make, components);
   }
   chart(chart, release, isGuess, origin) {
     return this.produce("chart", chart, `${isGuess} ${signatureOf(release)}`, origin, () => {
@@ -35789,7 +36154,11 @@ var Worklist = class {
     if (kind !== "ApplicationSet") return [];
     const { locator, assumptions, clusters } = this.tools;
     const expansion = await expand2(declaration, {
-      locate: (repoURL, revision) => locator.locate(repoURL, revision),
+      locate: async (repoURL, targetRevision) => {
+        const revision = await locator.locate(repoURL, targetRevision);
+        if (revision.kind === "found") cached(producer.generatorTrees, declaration, () => /* @__PURE__ */ new Set()).add(revision.tree);
+        return revision;
+      },
       may: assumptions.may,
       isSwitchedOn: assumptions.isSwitchedOn,
       clusters: () => ({
@@ -35799,6 +36168,7 @@ var Worklist = class {
       unverified: (at2, doubt) => producer.unverified.push({ kind: "unverified", at: at2, doubt })
     });
     producer.sets.push(expansion);
+    if (readsForeignFiles(producer, declaration)) producer.setsOfForeignFiles.push(declaration);
     return expansion.apps;
   }
   /** A set sees the Secrets of its own build, else those that belong to no build's sets, and only in its namespace. */
@@ -35810,17 +36180,19 @@ var Worklist = class {
   async loadApp(declaration, producer) {
     const sources = [];
     const { name, set: set3, node } = declaration;
-    const label = writtenAt(name) || writtenAt(set3?.node ?? node, "metadata", "name") || "(unnamed)";
-    const app = { ...declaration, label, via: producer.via, sources };
+    const isWithheld2 = set3 && producer.setsOfForeignFiles.includes(set3);
+    const label = !isWithheld2 && writtenAt(name) || writtenAt(set3?.node ?? node, "metadata", "name") || "(unnamed)";
+    const app = { label, via: producer.via, sources, ...declaration };
     sources.push(...await this.tools.sources.sourcesOf(app));
     for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
     return app;
   }
   /** Apps are collected from what is written here. Those of another repository or revision are its own affair. */
-  async childrenOf(source, { home, depth, via }) {
+  async childrenOf(source, parent) {
     const { folder, contents, valueFiles, tooling } = source;
-    const door = [source.path, source.repoURL].find((node) => node?.file.place === home.place) ?? via;
-    const origin = { home, depth: depth + 1, via: door };
+    const door = [source.path, source.repoURL].find((node) => node?.file.place === parent.home.place) ?? parent.via;
+    const home = folder?.kind === "found" && folder.tree === this.tools.checkout ? folder.tree : parent.home;
+    const origin = { home, depth: parent.depth + 1, via: door };
     const isHome = folder?.kind === "found" && folder.tree === home;
     if (isHome && contents.directory) {
       const files = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));
@@ -35876,12 +36248,18 @@ async function runPasses(options) {
     if (!isSound) groundwork = await layGroundwork(options, facts);
   }
 }
-async function layGroundwork({ side, config, defaultBranch }, facts) {
+async function layGroundwork({ side, config, defaultBranch, builds }, facts) {
   const assumptions = new Assumptions(facts);
-  const graph = new KustomizeGraph(new Locator(side, assumptions));
-  const survey = (tree) => takeInventory(tree, graph, (path) => isIgnored(config, path));
+  const locator = new Locator(side, assumptions);
+  const graph = new KustomizeGraph(locator);
+  const ignores = (path) => isIgnored(config, path);
+  const survey = async (tree) => {
+    const paths = config.ignore.length > 0 ? tree.files.filter((path) => /\.ya?ml$/.test(path) && ignores(path)) : [];
+    const ignored = paths.length > 0 ? await readIgnored(tree, paths, locator.isPinned) : void 0;
+    return takeInventory(tree, graph, ignores, ignored);
+  };
   const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
-  return { assumptions, graph, builder: new Builder2(STAND_INS), inventories: other ? [own, other] : [own] };
+  return { assumptions, graph, builder: new Builder2(STAND_INS, builds), inventories: other ? [own, other] : [own] };
 }
 function sharedClusters(files, builds) {
   const withoutSets = builds.filter((build) => !build.some(({ head }) => argoKindOf(head) === "ApplicationSet"));
@@ -35898,9 +36276,15 @@ async function loadApps(options, groundwork, assumptions) {
   const locator = new Locator(side, assumptions);
   const loader2 = new SourceLoader(locator, graph, assumptions);
   const clusters = config.clusters?.map(configuredCluster);
-  const producers = await new Worklist({ locator, sources: loader2, builder, helm, assumptions, clusters }).run(
-    inventories
-  );
+  const producers = await new Worklist({
+    checkout: side.tree,
+    locator,
+    sources: loader2,
+    builder,
+    helm,
+    assumptions,
+    clusters
+  }).run(inventories);
   const files = producers.filter(({ kind }) => kind === "file").flatMap(({ manifests }) => manifests);
   const builds = producers.filter(({ kind }) => kind !== "file").map(({ manifests }) => manifests);
   const tracks = ({ sources }) => sources.some((source) => tracksBranch(source, side.branch, (url) => side.workspace.isSelf(url)));
@@ -35913,12 +36297,18 @@ async function loadApps(options, groundwork, assumptions) {
 }
 
 // src/load/uses.ts
+var isSecondBranch = (revision) => !/^(main|master)$/.test(revision);
 function isAtOtherRevision({ repoURL, targetRevision, path, revision }, checkout, isSelf) {
   if (!isText(path) || !isText(targetRevision) || !isSelf(writtenAt(repoURL))) return false;
   if (revision.kind === "found") return revision.tree !== checkout;
-  return revision.kind === "unverified" && !/^(main|master)$/.test(targetRevision.value);
+  return revision.kind === "unverified" && isSecondBranch(targetRevision.value);
 }
-function usesOf(checkout, all, sources, isSelf) {
+function pinnedBy2({ remote, target }, checkout, isSelf) {
+  if (!remote || !isSelf(remote.cloneUrl)) return void 0;
+  if (target.kind === "directory") return target.kustomization.tree === checkout ? void 0 : remote.path;
+  return target.kind === "unverified" && isSecondBranch(remote.ref) ? remote.path : void 0;
+}
+function usesOf({ tree: checkout, kustomizations: all, outermost, ignored }, sources, isSelf) {
   const visits = /* @__PURE__ */ new Map();
   const visitOf = (kustomization, via, isCloned) => cached(
     cached(visits, kustomization, () => /* @__PURE__ */ new Map()),
@@ -35945,14 +36335,26 @@ function usesOf(checkout, all, sources, isSelf) {
   }
   const byFolder = new Map(all.map((kustomization) => [kustomization.directory, kustomization]));
   const elsewhere = /* @__PURE__ */ new Set();
-  for (const { path } of sources.filter((source) => isAtOtherRevision(source, checkout, isSelf))) {
-    const found = checkout.lookup(joinPath("", writtenAt(path)));
-    const copy = found.kind === "directory" && kustomizationFilesIn(checkout, found.path).length > 0 && byFolder.get(found.path);
-    if (copy) walk3(copy, elsewhere);
-  }
-  for (const visit of elsewhere) visit.isElsewhere = true;
+  const copyOf = (path) => {
+    const found = checkout.lookup(joinPath("", path));
+    return found.kind === "directory" ? byFolder.get(found.path) : void 0;
+  };
+  const pinned = sources.filter((source) => isAtOtherRevision(source, checkout, isSelf));
+  const copies = [...pinned.map(({ path }) => writtenAt(path)), ...ignored?.pinned ?? []].map(copyOf);
+  const loaded = new Set(visits.keys());
   const everything = /* @__PURE__ */ new Set();
   for (const kustomization of all) walk3(kustomization, everything);
+  for (const kustomization of visits.keys()) {
+    const { tree, directory, entries } = kustomization;
+    if (tree.place.kind === "revision" && loaded.has(kustomization)) copies.push(copyOf(directory));
+    for (const entry of entries) {
+      const path = entry.remote && pinnedBy2(entry, checkout, isSelf);
+      const copy = path === void 0 ? void 0 : copyOf(path);
+      if (copy && (loaded.has(kustomization) || outermost.includes(copy))) copies.push(copy);
+    }
+  }
+  for (const copy of copies) if (copy) walk3(copy, elsewhere);
+  for (const visit of elsewhere) visit.isElsewhere = true;
   return [...visits.values()].flatMap(
     (byDoor) => [...byDoor.values()].map(({ kustomization, via, isCloned, loaders, isElsewhere }) => ({
       kustomization,
@@ -35973,18 +36375,18 @@ async function loadModel(options) {
   const ownUrls = /* @__PURE__ */ new Map();
   const isSelf = (url) => cached(ownUrls, url, () => workspace.isSelf(url.trim()));
   const own = producers.filter(({ home }) => home === checkout);
-  const tracksCheckout = ({ sources: sources2 }) => sources2.some(({ revision }) => revision.kind === "found" && revision.tree === checkout);
-  const appsOf2 = ({ home, apps: apps2 }) => home === checkout ? apps2 : apps2.filter(tracksCheckout);
-  const reached = (list2, from = own) => from.flatMap((producer) => list2(producer).map((item) => ({ ...item, via: producer.via })));
+  const appsOf2 = defaultBranch ? concernedApps(producers, checkout) : ({ apps: apps2 }) => apps2;
+  const roots = lazy(() => rootsOf(producers));
+  const reached = (list2, from = own) => from.flatMap((producer) => list2(producer).map((item) => ({ via: producer.via, ...item })));
   const apps = producers.flatMap(appsOf2);
   const sources = apps.flatMap((app) => app.sources);
   const manifests = producers.flatMap((producer) => producer.manifests);
-  const kustomizations = usesOf(checkout, inventory.kustomizations, sources, isSelf);
+  const kustomizations = usesOf(inventory, sources, isSelf);
   for (const { kustomization } of kustomizations) if (kustomization.paths.length > 0) builder.build(kustomization);
   const { installs } = facts;
   const installsOf = installsByApp(installs, options);
   const pluginUses = memoize(
-    (source) => installsOf(source.app).map((install) => ({ ...pluginUse(source, install), install }))
+    (source) => installsOf(source.app).map((install) => ({ install, ...pluginUse(source, install) }))
   );
   const children = own.flatMap((producer) => [...producer.children]);
   const applied = unique([...own.filter(({ kind }) => kind !== "file"), ...children.flatMap(([, loaded]) => loaded)]);
@@ -36004,10 +36406,13 @@ async function loadModel(options) {
     sources,
     declarations: reached(({ declarations }) => declarations, producers),
     sets: reached(({ sets }) => sets, producers),
+    setsOfForeignFiles: new Set(producers.flatMap((producer) => producer.setsOfForeignFiles)),
     families: [
       ...own.map(appsOf2),
       ...children.filter(([, loaded]) => loaded.length > 1).map(([, loaded]) => loaded.flatMap(appsOf2))
     ],
+    rootOf: (declaration) => roots().get(declaration),
+    patchedByIgnored: inventory.ignored?.patched ?? /* @__PURE__ */ new Map(),
     kustomizations,
     builds: builder.builds,
     inflatedCharts,
@@ -36028,7 +36433,7 @@ async function loadModel(options) {
     pluginUses,
     ignoredPaths: ignoredPaths2,
     privateBases,
-    unverified: [...reached(({ unverified: unverified3 }) => unverified3), ...unread],
+    unverified: [...reached(({ unverified: unverified3 }) => unverified3), ...unread, ...appsInBases(apps, kustomizations)],
     unrendered: reached(({ unrendered }) => unrendered),
     facts,
     isSelf,
@@ -36036,8 +36441,931 @@ async function loadModel(options) {
   };
 }
 
-// src/report/change.ts
-import { isDeepStrictEqual as isDeepStrictEqual2 } from "node:util";
+// src/report/apps.ts
+var traitsOf = memoize(({ namespace, spec, at: at2, sources }) => ({
+  namespace: writtenAt(namespace),
+  cluster: ["server", "name"].map((key) => writtenAt(get(spec, "destination", key))).join(" "),
+  target: writtenAt(get(spec, "destination", "namespace")),
+  files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
+  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => writtenAt(node))).join(" ")
+}));
+var PLACE = ["namespace", "cluster", "target"];
+var ALL2 = [...PLACE, "files", "sources"];
+var LIKENESSES = [
+  ALL2,
+  [...PLACE, "files"],
+  [...PLACE, "sources"],
+  PLACE,
+  ["namespace", "cluster"],
+  ["files", "sources"],
+  ["cluster"],
+  ["files"],
+  ["sources"],
+  []
+];
+function keyOf2(app, traits) {
+  const values = traitsOf(app);
+  return `${app.label}
+${traits.map((trait) => values[trait]).join("\n")}`;
+}
+function matchApps(head, base) {
+  const former = /* @__PURE__ */ new Map();
+  const free = new Set(base);
+  let waiting = head;
+  for (const traits of LIKENESSES) {
+    if (waiting.length === 0) break;
+    const groups = groupBy2([...free].reverse(), (app) => keyOf2(app, traits));
+    waiting = waiting.filter((app) => {
+      const match = groups.get(keyOf2(app, traits))?.pop();
+      if (!match) return true;
+      former.set(app, match);
+      free.delete(match);
+      return false;
+    });
+  }
+  return memoize((app) => keyOf2(former.get(app) ?? app, ALL2));
+}
+var unreadFiles = ({ model, findings, open }) => /* @__PURE__ */ new Set([
+  ...model.unrendered.map(({ at: at2 }) => at2.file.path),
+  ...open.filter(({ doubt }) => ["unreadable", "limit"].includes(doubt.reason)).map(({ at: at2 }) => at2.file.path),
+  ...findings.filter(({ rule }) => rule === "yaml/syntax").map(({ at: at2 }) => at2.file.path),
+  ...findings.flatMap(({ rule, missing: missing2 }) => rule === "helm/values-missing" && missing2 ? [missing2.path] : [])
+]);
+function appsOnlyIn(side, other, idOf) {
+  const theirs = new Set(other.model.apps.map(idOf));
+  const stopped = new Set(
+    other.model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ doubt }) => doubt)).map(({ set: set3 }) => writtenAt(set3.name))
+  );
+  const unread = unreadFiles(other);
+  const isCertain2 = ({ name, doubt, set: set3, at: at2, sources }) => isText(name) && !doubt && !(set3 && stopped.has(writtenAt(set3.name))) && ![at2, name, ...sources.map(({ path }) => path)].some((node) => unread.has(node?.file.path));
+  const only = side.model.apps.filter((app) => !theirs.has(idOf(app)) && isCertain2(app));
+  return unique(only.map(({ label }) => label)).sort();
+}
+
+// src/report/entries.ts
+var missingEntries = memoize(({ kustomizations, checkout }) => {
+  const index2 = /* @__PURE__ */ new Map();
+  for (const { kustomization } of kustomizations) {
+    for (const entry of kustomization.entries) {
+      const { target, node } = entry;
+      if (target.kind === "missing" && target.tree === checkout) index2.set(node, { kustomization, entry });
+    }
+  }
+  return index2;
+});
+function missingEntryAt(at2, model) {
+  const listed = missingEntries(model).get(at2);
+  return listed?.entry.target.kind === "missing" ? { ...listed, path: listed.entry.target.path } : void 0;
+}
+
+// src/report/identity.ts
+var ABOUT_A_FILE = /* @__PURE__ */ new Set([
+  "yaml/syntax",
+  "source/manifest-invalid",
+  "source/symlink-escape",
+  "kustomize/invalid",
+  "kustomize/resource-invalid"
+]);
+var isKnownByFile = (rule) => ABOUT_A_FILE.has(rule) || /^(kustomize|remote)\//.test(rule);
+var isRelayed = ({ at: at2, via, sources, apps }) => at2 === via || sources.some(({ path, repoURL }) => at2 === path || at2 === repoURL) || apps.some((app) => at2 === app.via);
+var objectsIn2 = memoize((file) => {
+  const { documents } = parseYaml(file);
+  return {
+    starts: documents.map(({ at: at2 }) => at2.start),
+    names: documents.map(({ head: { kind, name } }) => kind && name ? `${kind} ${name}` : "")
+  };
+});
+function ownerOf({ at: at2, rule }) {
+  if (isKnownByFile(rule)) return "";
+  const { starts, names: names2 } = objectsIn2(at2.file);
+  return names2[lineIndex(starts, at2.start)] ?? "";
+}
+var inSameFile = ({ at: at2, identity }, { pathInHead }) => `${pathInHead(at2.file.path)}
+${identity}`;
+var inSameObject = (finding, context) => `${ownerOf(finding)}
+${inSameFile(finding, context)}`;
+var toSamePath = ({ at: at2, rule }, { model }) => {
+  const missing2 = missingEntryAt(at2, model);
+  return missing2 && `${rule}
+${missing2.entry.field}
+${missing2.path}`;
+};
+var inAnyFile = (finding, { model, isLost }) => {
+  const { at: at2, rule, identity } = finding;
+  const missing2 = missingEntryAt(at2, model);
+  const isBound = ABOUT_A_FILE.has(rule) && !isRelayed(finding);
+  return isBound || missing2 && isLost(missing2.path) ? void 0 : identity;
+};
+var inMovedObject = (finding, { mayHaveLeft }) => {
+  const { at: at2, rule, identity } = finding;
+  const owner = ownerOf(finding);
+  if (owner) return `${owner}
+${identity}`;
+  return !isKnownByFile(rule) && mayHaveLeft(at2.file.path) ? identity : void 0;
+};
+
+// src/report/place.ts
+function isHere({ file: { place: place2 } }, { defaultBranch }) {
+  return place2.kind === "checkout" || place2 === defaultBranch?.tree.place;
+}
+var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.place === defaultBranch.tree.place ? { branch: defaultBranch.name } : {};
+function placesOf(item, model) {
+  if (isHere(item.at, model)) return [item];
+  if (item.via && isHere(item.via, model)) return [{ ...item, at: item.via }];
+  const doorIn = (spots) => spots.find((spot) => spot && isHere(spot, model));
+  const doors = [
+    ...(item.sources ?? []).map((source) => ({
+      at: doorIn([source.path, source.repoURL, source.app.via, source.app.at]),
+      sources: [source],
+      apps: []
+    })),
+    ...(item.apps ?? []).map((app) => ({ at: doorIn([app.via, app.at]), sources: [], apps: [app] }))
+  ];
+  return doors.flatMap(({ at: at2, ...blame }) => at2 ? [{ ...item, ...blame, at: at2 }] : []);
+}
+function describeElsewhere(at2) {
+  const { file, line } = positionOf(at2);
+  const { kind, commit = "" } = at2.file.place;
+  return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
+}
+
+// src/report/nearest-path.ts
+var WINDOW = 40;
+var reverse = (text) => [...text].reverse().join("");
+var orders = /* @__PURE__ */ new WeakMap();
+function neighbours(tree, folder, wanted) {
+  const names2 = tree.children(folder);
+  if (names2.length <= WINDOW * 4) return names2;
+  const keys = [(name) => name.toLowerCase(), (name) => reverse(name.toLowerCase())];
+  const sorted = cached(
+    cached(orders, tree, () => /* @__PURE__ */ new Map()),
+    folder,
+    () => keys.map((key) => names2.map((name) => [key(name), name]).sort(([a2 = ""], [b4 = ""]) => a2 < b4 ? -1 : 1))
+  );
+  return sorted.flatMap((pairs2, index2) => {
+    const key = keys[index2]?.(wanted) ?? "";
+    let [low, high] = [0, pairs2.length];
+    while (low < high) {
+      const middle = low + high >> 1;
+      if ((pairs2[middle]?.[0] ?? "") < key) low = middle + 1;
+      else high = middle;
+    }
+    return pairs2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(([, name = ""]) => name);
+  });
+}
+var byBaseName = memoize((tree) => groupBy2([...tree.directories, ...tree.files], baseName));
+var stemOf = (name) => name.replace(/\.\w+$/, "");
+function nearestPath({ tree, path, wants }) {
+  const fits2 = (candidate, kind) => {
+    const found = tree.lookup(candidate).kind;
+    return kind === "either" ? found === "file" || found === "directory" : found === kind;
+  };
+  const segments = path.split("/");
+  const corrected = segments.reduce((folder, segment, index2) => {
+    const found = folder === void 0 ? void 0 : tree.lookup(folder);
+    if (found?.kind !== "directory" || folder === void 0) return void 0;
+    const kind = index2 === segments.length - 1 ? wants : "directory";
+    if (fits2(joinPath(folder, segment), kind)) return joinPath(folder, segment);
+    const names2 = neighbours(tree, found.path, segment).filter(
+      (name2) => !/^kustomization\./.test(name2) && fits2(joinPath(folder, name2), kind)
+    );
+    const stem = names2.map(stemOf).includes(stemOf(segment)) ? stemOf(segment) : nearest(stemOf(segment), names2.map(stemOf));
+    const name = names2.find((candidate) => stemOf(candidate) === stem);
+    return name && joinPath(folder, name);
+  }, "");
+  if (corrected !== void 0 && corrected !== path) return corrected;
+  let candidates3 = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, 200).filter((candidate) => candidate !== path && fits2(candidate, wants));
+  if (/^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/.test(baseName(path)) || wants !== "directory") {
+    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-2).join("/")}`));
+  }
+  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++) {
+    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`));
+  }
+  return candidates3.length === 1 ? candidates3[0] : void 0;
+}
+
+// src/report/standing.ts
+var LOADED = { state: "loaded" };
+var LIKELIEST_FIRST = ["loaded", "unloaded", "elsewhere", "excluded"];
+function meantBy({ tree, directory, file, entries }) {
+  if (file?.problem) {
+    const { text } = file.at.file;
+    const items = /^(patches|replacements|components|transformers)/m.test(text) ? text.matchAll(/^ *- +["']?([\w./-]+)/gm) : [];
+    return [...items].map(([, path = ""]) => joinPath(directory, path));
+  }
+  return entries.flatMap(({ role, target }) => {
+    const isLost = role === "resource" && target.kind === "missing" && target.tree === tree;
+    return isLost && file && mayPatch(file) && nearestPath({ tree, path: target.path, wants: "either" }) || [];
+  });
+}
+var brokenOverlays = memoize(({ kustomizations, checkout }) => {
+  const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
+  return new Map(own.flatMap((overlay) => meantBy(overlay).map((path) => [path, overlay.paths[0]])));
+});
+function overlayDoubt(path, model) {
+  const [ignored, broken] = [model.patchedByIgnored.get(path), brokenOverlays(model).get(path)];
+  const why = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
+  return why ? { reason: "transformer", message: `${why} may patch it` } : void 0;
+}
+var isExcluded = (file, { sources, checkout }) => sources.some(
+  ({ app, folder, contents, tooling }) => contents.directory && // A root app that leaves out its own file is applied by hand.
+  app.at.file !== sourceOf(file) && folder?.kind === "found" && folder.tree === checkout && isLeftOut(file, folder.path, get(tooling.settings, "directory"))
+);
+var standingsIn = memoize((model) => {
+  const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
+  return memoize((root) => {
+    if (root.kind === "file") {
+      const { file } = root;
+      if (file.place !== model.checkout.place) return LOADED;
+      return { state: isExcluded(file, model) ? "excluded" : "loaded", doubt: overlayDoubt(file.path, model) };
+    }
+    const { tree, directory } = root.kustomization;
+    const state = tree === model.checkout && states.get(root.kustomization) || "loaded";
+    return state === "loaded" ? LOADED : { state, doubt: overlayDoubt(directory, model) };
+  });
+});
+var isInContents = ({ at: at2, sources = [] }) => sources.some(
+  ({ contents: { directory, yamlFiles = [] } }) => [...yamlFiles, ...directory?.files.map(({ file }) => file) ?? []].some((file) => sourceOf(file) === at2.file)
+);
+var pinsItself = ({ sources = [] }, root) => root.kind === "build" && sources.some(({ path }) => path && joinPath("", writtenAt(path)) === root.kustomization.directory);
+var mayBePruned = ({ at: at2, sources: [source] = [] }, { versions }) => source !== void 0 && isDrySource(source, source.app) && isInTool(at2, source.node) && readsDryTools(versions) !== "always";
+function standingOf(draft, model) {
+  if (mayBePruned(draft, model)) return { state: "pruned" };
+  if (draft.state) return { state: draft.state };
+  const apps = [...draft.apps ?? [], ...(draft.sources ?? []).map(({ app }) => app)];
+  const subjects = draft.declaration ? [draft.declaration] : apps;
+  const standings = subjects.map((subject) => {
+    const root = model.rootOf(subject);
+    return root && !pinsItself(draft, root) ? standingsIn(model)(root) : LOADED;
+  });
+  const state = LIKELIEST_FIRST.find((wanted) => standings.some((standing) => standing.state === wanted));
+  const doubt = standings.every((standing) => standing.doubt) ? standings[0]?.doubt : void 0;
+  return !state || state === "loaded" && !doubt || isInContents(draft) ? LOADED : { state, doubt };
+}
+
+// src/report/undecided.ts
+function* inSource(source, model) {
+  const { revision, folder, valueFiles, contents, repoURL, chart, node, tooling } = source;
+  const open = (at2, doubt) => ({ at: at2, doubt, sources: [source] });
+  if (revision.kind === "unverified") yield open(revision.at, revision.doubt);
+  if (revision.kind === "registry") {
+    const what = [writtenAt(repoURL).trim(), writtenAt(chart)].filter(Boolean).join(" ");
+    yield open(repoURL ?? node, { reason: "chart-registry", message: `${what || "the chart"} is not looked up` });
+  }
+  if (folder?.kind === "unverified") yield open(folder.at, folder.doubt);
+  for (const { node: at2, outcome } of revision.kind === "unverified" ? [] : valueFiles) {
+    if (outcome.kind === "unverified") yield open(at2, outcome.doubt);
+    if (outcome.kind === "url") yield open(at2, { reason: "remote-file", message: `${writtenAt(at2)} is not read` });
+  }
+  for (const doubt of contents.directory?.unread ?? []) yield open(source.path ?? node, doubt);
+  const plugin = tooling.tool === "plugin" && node.kind === "map" ? get(tooling.settings, "plugin") : void 0;
+  const uses = plugin ? model.pluginUses(source) : [];
+  const unsure = uses.some(({ kind }) => kind === "rendered") ? void 0 : uses.find(({ kind }) => kind === "unverified");
+  if (plugin && unsure?.kind === "unverified") yield open(get(plugin, "name") ?? plugin, unsure.doubt);
+}
+function* undecidedIn(model) {
+  yield* model.unverified;
+  yield* model.unrendered;
+  for (const source of model.sources) yield* inSource(source, model);
+  for (const { kustomization, via, sources } of model.kustomizations) {
+    const { entries, charts, doubt, file, paths, tree } = kustomization;
+    const open = (at2, why) => ({
+      at: at2,
+      doubt: why,
+      via,
+      sources: via || tree === model.checkout ? [] : sources()
+    });
+    const top = file?.at ?? { file: { path: paths[0] ?? "", place: tree.place, text: "" }, start: 0, end: 0 };
+    const limit2 = model.builds.get(kustomization)?.limit;
+    if (doubt) yield open(top, doubt);
+    if (limit2) yield open(top, { reason: "limit", message: limit2 });
+    for (const { target, node } of entries) if (target.kind === "unverified") yield open(node, target.doubt);
+    for (const { node, isLocal } of charts) {
+      const repo = get(node, "repo");
+      if (repo && !isLocal)
+        yield open(repo, {
+          reason: "chart-registry",
+          message: `${writtenAt(repo)} ${stringAt(node, "name")} is not looked up`
+        });
+    }
+  }
+}
+
+// src/report/withheld.ts
+var WITHHELD = "a value that is made from another repository's files";
+var isTemplated2 = (spot) => spot?.file.text.slice(spot.start, spot.end).includes("{{") ?? false;
+var isWithheld = (spot, set3, model) => set3 !== void 0 && model.setsOfForeignFiles.has(set3) && isTemplated2(spot);
+function mayQuoteForeign(item, model) {
+  if (model.setsOfForeignFiles.size === 0) return false;
+  const { at: at2, sources = [], apps = [], declaration } = item;
+  return [declaration, ...apps.map(({ set: set3 }) => set3)].some((set3) => isWithheld(at2, set3, model)) || sources.some(
+    ({ app, repoURL, targetRevision }) => at2.file === app.node.file && [at2, repoURL, targetRevision].some((spot) => isWithheld(spot, app.set, model))
+  );
+}
+
+// src/report/judge.ts
+var RANK = { error: 2, warning: 1, notice: 0 };
+var rankOf = ({ severity }) => RANK[severity];
+function identityOf4({ id: id2 }, { at: at2, detail = "" }) {
+  const node = at2;
+  const { file, start, end, keyStart = -1, keyEnd = -1 } = node;
+  const field = keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
+  const value = node.kind === "scalar" ? node.text : node.kind || detail ? "" : file.text.slice(start, end).split("\n", 1)[0];
+  return JSON.stringify([id2, field, value, detail]);
+}
+function doubtOf(draft, ofOverlay) {
+  if (draft.doubt) return draft.doubt;
+  const assumed = draft.standsAlone ? [] : (draft.sources ?? []).map((source) => doubtIn(basisOf(source)));
+  const doubt = doubtIn([draft.at]) ?? (assumed.every(Boolean) ? assumed[0] : void 0) ?? ofOverlay;
+  return doubt && { reason: doubt.reason, message: `${draft.message}, but ${doubt.message}` };
+}
+var EXCUSES = {
+  elsewhere: "apps load this folder only at another revision",
+  excluded: "the app that loads this folder leaves this file out",
+  pruned: "not every Argo CD reads the tool settings of a drySource"
+};
+function severityOf(rule, draft, { state }, { rules, unloaded }) {
+  const chosen = rules.get(rule.id) ?? draft.severity ?? rule.severity;
+  const ceiling = EXCUSES[state] ? "warning" : state === "unloaded" ? unloaded : "error";
+  return ceiling === "off" || ceiling === "warning" && chosen === "error" ? ceiling : chosen;
+}
+function relayed(rule, draft) {
+  const where2 = describeElsewhere(draft.at);
+  const cleared = { fix: void 0, missing: void 0, related: [] };
+  if (draft.at.file.place.kind !== "foreign") return { ...cleared, message: `in ${where2}: ${draft.message}` };
+  return {
+    ...cleared,
+    message: `what this loads is broken, in ${where2}`,
+    help: `${rule.summary} Correct it there, or use another revision.`
+  };
+}
+var withheld = ({ summary }) => ({
+  message: `the fault is in ${WITHHELD}, which is not quoted`,
+  help: `${summary} Check the files that the generator reads.`,
+  fix: void 0,
+  cause: void 0
+});
+function judge3(model, config) {
+  const findings = [];
+  const open = [...undecidedIn(model)];
+  for (const rule of RULES) {
+    if (config.rules.get(rule.id) === "off") continue;
+    for (const draft of rule.check(model)) {
+      const standing = standingOf(draft, model);
+      const severity = severityOf(rule, draft, standing, config);
+      const doubt = doubtOf(draft, (draft.severity ?? rule.severity) === "error" ? standing.doubt : void 0);
+      if (severity === "off") continue;
+      if (doubt) {
+        if (rule.severity === "error") open.push({ ...draft, doubt });
+        continue;
+      }
+      for (const placed of placesOf(draft, model)) {
+        const isRelayed2 = placed.at !== draft.at;
+        if (isRelayed2 && (draft.severity ?? rule.severity) !== "error") continue;
+        const sources = placed.sources ?? [];
+        const apps = unique([...placed.apps ?? [], ...sources.map(({ app }) => app)]);
+        const excuse = severity === "warning" && rule.severity === "error" && EXCUSES[standing.state];
+        const text = {
+          message: draft.message + (excuse ? ` (${excuse})` : ""),
+          ...mayQuoteForeign(draft, model) && withheld(rule),
+          ...isRelayed2 && relayed(rule, draft)
+        };
+        findings.push({
+          ...placed,
+          ...text,
+          rule: rule.id,
+          severity,
+          apps,
+          sources,
+          identity: identityOf4(rule, draft)
+        });
+      }
+    }
+  }
+  const quotable = open.map(
+    (item) => mayQuoteForeign(item, model) ? { ...item, doubt: { ...item.doubt, message: `${WITHHELD} could not be checked` } } : item
+  );
+  const placedOpen = quotable.flatMap(
+    (item) => placesOf(item, model).map((placed) => {
+      const isForeign = item.at.file.place.kind === "foreign";
+      const message2 = isForeign ? "something that it loads could not be checked" : item.doubt.message;
+      return placed.at === item.at ? item : { ...placed, doubt: { ...item.doubt, message: `in ${describeElsewhere(item.at)}: ${message2}` } };
+    })
+  );
+  const isShown2 = ({ at: at2 }) => !isIgnored(config, at2.file.path);
+  return { findings: withoutRepeats(findings.filter(isShown2)), open: placedOpen.filter(isShown2) };
+}
+function withoutRepeats(findings) {
+  const merged = /* @__PURE__ */ new Map();
+  for (const finding of findings) {
+    const { file, start } = finding.at;
+    const key = `${file.path} ${file.place.commit} ${start} ${finding.identity}`;
+    const old = merged.get(key);
+    const rise = old ? rankOf(finding) - rankOf(old.finding) : 1;
+    const entry = rise > 0 || !old ? { finding, apps: /* @__PURE__ */ new Set(), sources: /* @__PURE__ */ new Set() } : old;
+    merged.set(key, entry);
+    if (rise < 0) continue;
+    for (const app of finding.apps) entry.apps.add(app);
+    for (const source of finding.sources) entry.sources.add(source);
+  }
+  return [...merged.values()].map(({ finding, apps, sources }) => ({
+    ...finding,
+    apps: [...apps],
+    sources: [...sources]
+  }));
+}
+
+// src/report/compare.ts
+function accountsOf({ findings }, context, idOf) {
+  return findings.map((finding) => {
+    const account = { finding, context, shares: /* @__PURE__ */ new Set(), matched: "none" };
+    for (const app of finding.apps) account.shares.add({ account, app: idOf(app) });
+    return account;
+  });
+}
+var breaksApps = ({ apps, severity, state }) => apps.length > 0 && (severity === "error" || state === void 0);
+var Pool = class {
+  stacks = /* @__PURE__ */ new Map();
+  add(key, rank, item) {
+    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
+  }
+  take(key, rank) {
+    const stacks = this.stacks.get(key)?.slice(rank);
+    return stacks?.find(({ length }) => length > 0)?.pop();
+  }
+};
+function settle(share) {
+  const { account } = share;
+  account.shares.delete(share);
+  account.matched = account.shares.size === 0 ? "all" : "part";
+}
+var keyed = (accounts, keyOf3) => accounts.flatMap((account) => {
+  const key = keyOf3(account.finding, account.context);
+  return key === void 0 ? [] : [[key, account]];
+});
+var unsettled = (accounts) => accounts.filter(({ matched }) => matched !== "all");
+var untouched = (accounts) => accounts.filter(({ matched }) => matched === "none");
+function pairByApp(head, base, keyOf3) {
+  const pool = new Pool();
+  for (const [key, { shares, finding }] of keyed(unsettled(base), keyOf3).reverse()) {
+    for (const share of shares) pool.add(`${key}
+${share.app}`, rankOf(finding), share);
+  }
+  for (const [key, { shares, finding }] of keyed(unsettled(head), keyOf3)) {
+    for (const share of shares) {
+      const before = pool.take(`${key}
+${share.app}`, rankOf(finding));
+      if (before) [share, before].forEach(settle);
+    }
+  }
+}
+function pairWhole(head, base, keyOf3) {
+  const waiting = untouched(head).filter(({ finding }) => !breaksApps(finding));
+  if (waiting.length === 0) return;
+  const pool = new Pool();
+  for (const [key, account] of keyed(untouched(base), keyOf3).reverse()) pool.add(key, rankOf(account.finding), account);
+  for (const [key, account] of keyed(waiting, keyOf3)) {
+    const before = pool.take(key, rankOf(account.finding));
+    if (before) for (const paired of [account, before]) paired.matched = "all";
+  }
+}
+function fixedOf(base, fresh, appsInHead) {
+  const remaining = new Pool();
+  const broken = /* @__PURE__ */ new Set();
+  for (const [key, account] of keyed(fresh, inSameFile)) {
+    remaining.add(key, 0, account);
+    for (const { app } of account.shares) broken.add(`${key}
+${app}`);
+  }
+  return keyed(untouched(base), inSameFile).flatMap(([key, { finding, shares }]) => {
+    const isMended = [...shares].some(({ app }) => appsInHead.has(app) && !broken.has(`${key}
+${app}`));
+    return isMended || !remaining.take(key, 0) ? [finding] : [];
+  });
+}
+function compare2(headSide, baseSide, { renames, deleted, idOf }) {
+  const headContext = {
+    model: headSide.model,
+    pathInHead: (path) => path,
+    mayHaveLeft: () => true,
+    isLost: (path) => baseSide.model.checkout.kind(path) !== void 0
+  };
+  const baseContext = {
+    model: baseSide.model,
+    pathInHead: (path) => renames.get(path) ?? path,
+    mayHaveLeft: (path) => deleted.has(path),
+    isLost: () => false
+  };
+  const head = accountsOf(headSide, headContext, idOf);
+  const base = accountsOf(baseSide, baseContext, idOf);
+  pairByApp(head, base, inSameFile);
+  pairWhole(head, base, inSameObject);
+  pairByApp(head, base, toSamePath);
+  pairByApp(head, base, inAnyFile);
+  pairWhole(head, base, toSamePath);
+  pairWhole(head, base, inMovedObject);
+  const isOld = ({ matched, finding }) => matched === "all" || matched === "part" && !breaksApps(finding);
+  const fresh = head.filter((account) => !isOld(account));
+  return {
+    fresh: fresh.map(({ finding }) => finding),
+    existing: head.filter(isOld).map(({ finding }) => finding),
+    fixed: fixedOf(base, fresh, new Set(headSide.model.apps.map(idOf)))
+  };
+}
+
+// src/tree/renames.ts
+import { createHash as createHash4 } from "node:crypto";
+
+// src/tree/entry.ts
+function kindOfMode(mode) {
+  if (mode.startsWith("10")) return "file";
+  if (mode === "120000") return "symlink";
+  return mode === "160000" ? "submodule" : "directory";
+}
+function isDoubt(value) {
+  return "reason" in value;
+}
+var MAX_FILE_MB = 32;
+var MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
+var TOO_LARGE = { reason: "limit", message: `the file is over the limit of ${MAX_FILE_MB} MB` };
+var NOT_A_FILE = { reason: "unreadable", message: "it is not a regular file" };
+var MAX_LINK_BYTES = 4096;
+
+// src/tree/renames.ts
+var formerPaths = memoize((renames) => new Map([...renames].map(([from, to3]) => [to3, from])));
+var MIN_SIMILARITY = 0.5;
+var MAX_PAIRS = 4e4;
+var MAX_SIMILAR_BYTES = 256 * 1024;
+var MAX_TAIL = 8;
+async function candidates({ tree, paths }) {
+  const files = await Promise.all([...paths].sort().map((path) => tree.read(path)));
+  const found = /* @__PURE__ */ new Set();
+  for (const file of files) {
+    if (isDoubt(file)) continue;
+    const { path, place: place2, bytes } = file;
+    found.add({
+      path,
+      place: place2,
+      bytes,
+      segments: path.split("/"),
+      digest: createHash4("sha256").update(bytes).digest("base64")
+    });
+  }
+  return found;
+}
+function lineWeights({ bytes }) {
+  const weights = /* @__PURE__ */ new Map();
+  for (const line of bytes.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? []) {
+    const text = line.trimEnd();
+    weights.set(text, (weights.get(text) ?? 0) + line.length);
+  }
+  return weights;
+}
+function sharedTail(a2, b4) {
+  let count = 0;
+  while (count < a2.segments.length && a2.segments.at(-1 - count) === b4.segments.at(-1 - count)) count++;
+  return count;
+}
+function similarPairs(gone, come) {
+  const weights = /* @__PURE__ */ new Map();
+  const weightsOf = (file) => cached(weights, file, () => lineWeights(file));
+  const scored = [];
+  for (const from of gone) {
+    for (const to3 of come) {
+      const larger = Math.max(from.bytes.length, to3.bytes.length);
+      if (larger > MAX_SIMILAR_BYTES || Math.min(from.bytes.length, to3.bytes.length) <= larger * MIN_SIMILARITY)
+        continue;
+      const other = weightsOf(to3);
+      let shared = 0;
+      for (const [line, weight] of weightsOf(from)) shared += Math.min(weight, other.get(line) ?? 0);
+      const score = shared / larger + sharedTail(from, to3) / 10;
+      if (shared >= larger * MIN_SIMILARITY) scored.push({ pair: [from, to3], score });
+    }
+  }
+  return scored.sort((a2, b4) => b4.score - a2.score).map(({ pair }) => pair);
+}
+var objectsIn3 = (file) => readYaml(file).documents.flatMap(({ head: { kind, name } }) => kind && name ? [`${kind} ${name}`] : []).sort().join("\n");
+var isSameThing = (from, to3) => from.digest === to3.digest || objectsIn3(from) !== "" && objectsIn3(from) === objectsIn3(to3);
+async function findRenames(before, after) {
+  const renames = /* @__PURE__ */ new Map();
+  const proven = /* @__PURE__ */ new Set();
+  if (before.paths.size === 0 || after.paths.size === 0) return Object.assign(renames, { proven });
+  const [gone, come] = await Promise.all([candidates(before), candidates(after)]);
+  const pair = (from, to3) => {
+    if (!to3 || !gone.has(from) || !come.delete(to3)) return;
+    gone.delete(from);
+    renames.set(from.path, to3.path);
+    if (isSameThing(from, to3)) proven.add(from.path);
+  };
+  for (let tail = MAX_TAIL; tail >= 0; tail--) {
+    const keyOf4 = ({ digest, segments }) => [digest, ...tail ? segments.slice(-tail) : []].join("/");
+    const groups = groupBy2([...come].reverse(), keyOf4);
+    for (const from of gone) if (tail > 0 || from.bytes.length > 0) pair(from, groups.get(keyOf4(from))?.pop());
+  }
+  const keyOf3 = gone.size * come.size <= MAX_PAIRS ? () => "" : ({ path }) => baseName(path);
+  const targets = groupBy2(come, keyOf3);
+  let budget = MAX_PAIRS;
+  for (const [key, sources] of groupBy2(gone, keyOf3)) {
+    const group = targets.get(key) ?? [];
+    if (sources.length * group.length > budget) continue;
+    budget -= sources.length * group.length;
+    for (const [from, to3] of similarPairs(sources, group)) pair(from, to3);
+  }
+  return Object.assign(renames, { proven });
+}
+
+// src/report/cause.ts
+var DEPEND_ON_VERSION = /* @__PURE__ */ new Set([
+  "app/invalid-spec",
+  "app/sync-option",
+  "app/unknown-field",
+  "appset/invalid-spec",
+  "appset/template",
+  "crossplane/argocd-version",
+  "helm/values-missing",
+  "helm/values-scheme",
+  "kustomize/build-options",
+  "kustomize/deprecated-field",
+  "kustomize/invalid",
+  "plugin",
+  "project/destination-denied",
+  "project/source-denied",
+  "remote/invalid-url",
+  "source/ref-invalid",
+  "source/repo-url",
+  "source/revision-missing",
+  "source/symlink-escape"
+]);
+var deletedWithin = memoize(({ deleted }) => {
+  const index2 = /* @__PURE__ */ new Map([["", [...deleted]]]);
+  for (const file of deleted) {
+    for (let path = file; path; path = dirName(path)) cached(index2, path, () => []).push(file);
+  }
+  return index2;
+});
+function renameOf(path, checkout, { base, renames }) {
+  const files = deletedWithin(base).get(path) ?? [];
+  const places = groupBy2(files, (file) => {
+    const [renamed, rest] = [renames.get(file), file.slice(path.length)];
+    return renamed?.endsWith(rest) ? renamed.slice(0, renamed.length - rest.length) : void 0;
+  });
+  places.delete(void 0);
+  const [meant2, moved = []] = [...places].sort(([, a2], [, b4]) => b4.length - a2.length)[0] ?? [];
+  if (!meant2 || checkout.kind(meant2) === void 0) return { text: `this change deletes ${path}` };
+  const isSame = (file) => renames.proven.has(file);
+  const isKustomization = (file) => /(^|\/)(kustomization\.ya?ml|Kustomization)$/.test(file);
+  const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
+  const isWhole2 = places.size === 1 && moved.length * 2 > files.length && base.tree.kind(meant2) === void 0;
+  const text = isSameContent ? `this change renames ${path} to ${meant2}` : `this change deletes ${path}, and adds the similar ${meant2}`;
+  return { text, meant: meant2, isProven: isSameContent && isWhole2 };
+}
+function entryCause({ at: at2 }, model, { base, renames }) {
+  const listed = missingEntryAt(at2, model);
+  if (!listed) return void 0;
+  const { entry, path } = listed;
+  const isBare2 = entry.target.kind === "missing" && entry.target.why === "no-kustomization";
+  const [lost] = isBare2 && base.tree.kind(path) === "directory" ? kustomizationFilesIn(base.tree, path) : [];
+  if (lost) {
+    const renamed = renames.get(lost);
+    return { text: renamed ? `this change renames ${lost} to ${renamed}` : `this change deletes ${lost}` };
+  }
+  const former = formerPaths(renames).get(at2.file.path);
+  const meant2 = former && joinPath(dirName(former), entry.path);
+  if (!meant2 || meant2 === path || model.checkout.kind(meant2) === void 0) return void 0;
+  return { text: `this change moves ${former} to ${at2.file.path}`, meant: meant2 };
+}
+function causeOf(finding, model, causes) {
+  const { at: at2, rule, missing: missing2, related = [], sources } = finding;
+  const { base, upgrade } = causes;
+  if (missing2?.tree.place.kind === "checkout" && base.tree.kind(missing2.path) !== void 0)
+    return renameOf(missing2.path, missing2.tree, causes);
+  const ofEntry = entryCause(finding, model, causes);
+  if (ofEntry) return ofEntry;
+  const isTouched = (path) => base.modified.has(path) || base.added.has(path);
+  if (at2.file.place.kind === "checkout" && isTouched(at2.file.path)) return void 0;
+  if (upgrade && (DEPEND_ON_VERSION.has(rule) || DEPEND_ON_VERSION.has(dirName(rule))))
+    return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
+  const edited = [...related.map((link2) => link2?.at), ...sources.map(({ node }) => node)].find(
+    (spot) => spot?.file.place.kind === "checkout" && isTouched(spot.file.path)
+  );
+  if (edited) return { text: `this change ${base.added.has(edited.file.path) ? "adds" : "edits"} ${edited.file.path}` };
+  const deleted = sources.map(({ folder }) => folder?.kind === "found" ? deletedWithin(base).get(folder.path)?.[0] : void 0).find(Boolean);
+  return deleted ? { text: `this change deletes ${deleted}` } : void 0;
+}
+
+// src/report/fix.ts
+var textOf = ({ file, start, end }) => file.text.slice(start, end);
+function* valuesIn(node) {
+  for (const inner of walk(node)) if (inner.kind === "scalar" || inner.kind === "unknown") yield inner;
+}
+var fieldsFilled = memoize(({ apps }) => {
+  const index2 = /* @__PURE__ */ new Map();
+  for (const { node } of apps) {
+    for (const { file, start } of valuesIn(node)) {
+      const counts = cached(index2, file, () => /* @__PURE__ */ new Map());
+      counts.set(start, (counts.get(start) ?? 0) + 1);
+    }
+  }
+  return index2;
+});
+var isAnchored = ({ file, start }) => /(^|[\s[{,])&[\w-]+\s+(!\S*\s+)?$/.test(file.text.slice(Math.max(0, start - 200), start));
+function feedsTemplate(at2, { node }) {
+  const key = at2.keyStart < 0 ? void 0 : textOf(keyOf(at2));
+  const fields = [...valuesIn(get(node, "metadata")), ...valuesIn(get(node, "spec"))];
+  return fields.some((field) => {
+    const written = textOf(field);
+    const actions = written.match(/\{\{.*?\}\}/g) ?? [];
+    if (actions.length === 0) return false;
+    const namesKey = key !== void 0 && actions.some((action) => action.split(/[^\w-]+/).includes(key));
+    return namesKey || isText(field) && field.value.includes(at2.value) && !written.includes(at2.value);
+  });
+}
+function resolvesAlike(at2, sources) {
+  const trees = new Set(sources.map(({ revision }) => revision.kind === "found" && revision.tree));
+  const folders = new Set(sources.map(({ folder }) => folder?.kind === "found" && folder.path));
+  return trees.size === 1 && (folders.size === 1 || /^[$/]/.test(at2.value));
+}
+function isShared(at2, { sources, apps, missing: missing2, state, standsAlone }, model) {
+  if (isAnchored(at2)) return true;
+  if (state && standsAlone) return false;
+  const filled = fieldsFilled(model).get(at2.file)?.get(at2.start);
+  if (filled === void 0) return false;
+  if (filled > sources.length || missing2 && !resolvesAlike(at2, sources)) return true;
+  return apps.some((app) => feedsTemplate(at2, app));
+}
+function isListedBeside(at2, path, model) {
+  const entries = missingEntryAt(at2, model)?.kustomization.entries ?? [];
+  return entries.some(
+    ({ target }) => target.kind === "file" && target.file.path === path || target.kind === "directory" && target.kustomization.directory === path
+  );
+}
+function rewrite(at2, replacement) {
+  const isPlain = /^[\w./$][\w./$@:?&=%+~-]*$/.test(replacement) && !/:$|^[\d.]+$/.test(replacement);
+  const written = textOf(at2);
+  const offset = written.indexOf(at2.value);
+  const standsAsItIs = offset >= 0 && /^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset));
+  if (!isPlain || !standsAsItIs || maskCredentials(at2.value) !== at2.value) return null;
+  const start = at2.start + offset;
+  return { ...positionOf({ file: at2.file, start, end: start + at2.value.length }), original: at2.value, replacement };
+}
+function fixOf(finding, path, model) {
+  const at2 = finding.at;
+  if (!isText(at2) || at2.file.place.kind !== "checkout") return null;
+  const respelt = path === void 0 || isListedBeside(at2, path, model) ? void 0 : finding.missing?.spell(path);
+  const replacement = finding.fix ?? respelt;
+  return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite(at2, replacement);
+}
+
+// src/report/findings.ts
+var MOST_APART = 3;
+function toFinding(group, model, causes) {
+  const judged = group[0];
+  const { at: at2, rule, severity, missing: missing2 } = judged;
+  const cause = causes && causeOf(judged, model, causes);
+  const guess = missing2 && (cause?.meant ?? nearestPath(missing2));
+  const isSafe = cause?.meant ? cause.isProven : guess?.toLowerCase() === missing2?.path.toLowerCase();
+  const spelling = guess === void 0 ? void 0 : missing2?.spell(guess);
+  const hint = missing2 ? didYouMean(spelling) || "Add it, or correct the path. " : "";
+  const position2 = positionOf(at2);
+  const others = group.slice(1).filter((other) => other.at.file !== at2.file || other.at.start !== at2.start);
+  const links = [
+    ...(judged.related ?? []).filter(isPresent),
+    ...others.map((other) => ({ at: other.at, message: "also here" }))
+  ];
+  const isElsewhere = (link2) => link2.file !== position2.file || link2.line !== position2.line;
+  const related = links.filter((link2) => isHere(link2.at, model)).map((link2) => ({ ...positionOf(link2.at), message: maskCredentials(link2.message) }));
+  const more = group.length === 1 ? "" : others.length > 0 ? ` (and in ${others.length} more places)` : ` (and ${group.length - 1} more like it)`;
+  return {
+    rule,
+    severity,
+    message: maskCredentials(judged.message) + more,
+    help: maskCredentials(hint + judged.help),
+    ...position2,
+    apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
+    related: related.filter(isElsewhere),
+    fix: group.length === 1 ? fixOf(judged, isSafe ? guess : void 0, model) : null,
+    ...cause && { cause: cause.text },
+    ...branchOf(at2, model),
+    excerpt: maskInPlace(lineText(at2.file, position2.line))
+  };
+}
+var compareText = (a2, b4) => a2 < b4 ? -1 : a2 > b4 ? 1 : 0;
+var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
+function toFindings(all, model, causes) {
+  const sorted = all.toSorted(
+    (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
+  );
+  const causeKey = ({ rule, severity, cause, fix }) => cause && severity !== "error" && !fix ? `${rule} ${cause}` : void 0;
+  const sharing = groupBy2(sorted, causeKey);
+  const groups = groupBy2(sorted, (finding) => {
+    const { rule, at: at2, detail, severity } = finding;
+    const cause = causeKey(finding);
+    const isFolded = cause !== void 0 && (sharing.get(cause)?.length ?? 0) > MOST_APART;
+    return isFolded ? cause : `${rule} ${severity} ${at2.file.path} ${at2.file.place.commit} ${at2.start} ${rule.startsWith("app/") ? detail : ""}`;
+  });
+  const findings = [...groups.values()].map((group) => toFinding(group, model, causes));
+  return findings.sort(
+    (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
+  );
+}
+
+// src/report/coverage.ts
+var distinct = (items, keyOf3) => [
+  ...new Map(items.map((item) => [keyOf3(item), item])).values()
+];
+function toUnverified(open, model) {
+  const items = distinct(open, ({ at: at2, doubt }) => `${at2.file.path} ${at2.start} ${doubt.message}`).map(
+    ({ at: at2, doubt }) => {
+      const { file, line } = positionOf(at2);
+      return { reason: doubt.reason, message: maskCredentials(doubt.message), file, line, ...branchOf(at2, model) };
+    }
+  );
+  return items.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
+}
+function isResolved(source) {
+  const { revision, folder } = source;
+  if (revision.kind !== "found") return revision.kind === "missing" && !doubtIn(basisOf(source));
+  return !folder || folder.kind === "found" || folder.kind !== "unverified" && !doubtIn(basisOf(source));
+}
+function shown2(node, { set: set3 }, model) {
+  if (!node || node.file.place.kind === "foreign") return node ? "(in another repository)" : "";
+  return maskCredentials(
+    node.kind === "unknown" || isWithheld(node, set3, model) ? (node.file.text.slice(node.start, node.end).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : writtenAt(node).trim()
+  );
+}
+function toSources(model, findings, isShown2) {
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const broken = new Set(
+    errors.flatMap(({ sources, apps }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources))
+  );
+  const row = (at2, rest) => {
+    const { file, line } = positionOf(at2);
+    const { app, ...values } = rest;
+    return isShown2(at2) ? [{ app, file, line, ...values }] : [];
+  };
+  const rows = model.sources.flatMap((source) => {
+    const { app, repoURL, targetRevision, path, chart, node } = source;
+    const status = broken.has(source) && (isResolved(source) || source.revision.kind === "invalid") ? "broken" : isResolved(source) ? "ok" : "unverified";
+    const values = {
+      app: app.label,
+      repoURL: shown2(repoURL, app, model),
+      revision: shown2(targetRevision, app, model) || "HEAD",
+      path: shown2(path ?? chart, app, model),
+      status
+    };
+    return placesOf({ at: repoURL ?? node, sources: [source] }, model).flatMap(({ at: at2 }) => row(at2, values));
+  });
+  const templates = model.unrendered.flatMap((item) => placesOf(item, model));
+  const unrendered = templates.flatMap(
+    ({ at: at2 }) => row(at2, { app: baseName(at2.file.path), repoURL: "", revision: "", path: "", status: "unverified" })
+  );
+  const all = distinct([...rows, ...unrendered], (source) => Object.values(source).join("\n"));
+  return all.sort(
+    (a2, b4) => byPosition(a2, b4) || (`${a2.app} ${a2.path} ${a2.revision}` < `${b4.app} ${b4.path} ${b4.revision}` ? -1 : 1)
+  );
+}
+
+// src/report/notes.ts
+function argocdOf({ installs }) {
+  const known2 = installs.filter(({ versionFrom }) => versionFrom !== void 0);
+  const places = known2.map(
+    ({ versionFrom: from = "" }) => typeof from === "string" ? from : `${from.file.path}:${positionOf(from).line}`
+  );
+  const versions = unique(known2.flatMap((install) => install.versions.map(formatVersion)));
+  if (known2.length === 0)
+    return { version: null, from: "the repository does not show it, so an error must hold on every 3.x release" };
+  const [first, ...others] = unique(places).sort();
+  const more = (others.length > 0 ? ` and ${others.length} more` : "") + (known2.length < installs.length ? "; another install shows none" : "");
+  return {
+    version: versions.sort((a2, b4) => a2.localeCompare(b4, "en", { numeric: true })).join(", "),
+    from: first + more
+  };
+}
+function coverageNotes(model, urls, counts) {
+  const { checkout, isSelf } = model;
+  if (counts.sources === 0) {
+    const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
+    return [
+      counts.kustomizations > 0 ? `${why}, so only the kustomizations were checked.` : `Nothing was checked. ${why}, and there is no kustomization.`
+    ];
+  }
+  const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(writtenAt(repoURL).trim()));
+  const others = named.filter(({ repoURL }) => !isSelf(writtenAt(repoURL)));
+  const notes = [...groupBy2(others, ({ repoURL }) => repoKey(writtenAt(repoURL).trim())).values()].flatMap(
+    (sources) => {
+      const paths = unique(sources.map(({ path }) => joinPath("", writtenAt(path)))).filter(Boolean);
+      const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
+      if (here === 0 || here * 2 <= paths.length) return [];
+      const url = maskCredentials(writtenAt(sources[0]?.repoURL).trim());
+      return [
+        `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`
+      ];
+    }
+  );
+  if (named.length === 0 || others.length < named.length) return notes;
+  const known2 = urls.length > 0 ? `which is known as ${urls.join(", ")}` : "whose URL is not known (give it with --repo-url)";
+  return [`No app names this repository, ${known2}, so no source path was looked up in it.`, ...notes];
+}
 
 // src/report/suppressions.ts
 var KEYWORD = "gitops-lint-disable-";
@@ -36114,498 +37442,11 @@ function suppress({ findings, open }, files, config) {
   return { findings: [...findings.filter((finding) => !hidden.has(finding)), ...notices], hidden: [...hidden] };
 }
 
-// src/report/change.ts
-async function configOfBase(base, head) {
-  const path = head.source?.path ?? ".gitops-lint.yaml";
-  if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
-  const file = await readFileAt(base.tree, path);
-  try {
-    return file ? parseConfig(sourceOf(file)) : DEFAULT_CONFIG;
-  } catch (error) {
-    if (error instanceof UsageError) return void 0;
-    throw error;
-  }
-}
-async function editNotes(base, checkout, head, before) {
-  const edited = ["rules", "ignore", "unloaded"].filter(
-    (key) => !before || !isDeepStrictEqual2(head[key], before[key])
-  );
-  const countIn = async (tree, path) => {
-    const file = path === void 0 ? void 0 : await readFileAt(tree, path);
-    return file ? suppressionsIn(sourceOf(file)).length : 0;
-  };
-  const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));
-  const gains = await Promise.all(
-    touched.map(async (path) => {
-      const now = await countIn(checkout, path);
-      const oldPath = now > 0 && base.added.has(path) ? [...await base.renames()].find(([, to3]) => to3 === path)?.[0] : path;
-      return now > 0 && now > await countIn(base.tree, oldPath) ? path : void 0;
-    })
-  );
-  const suppressing = gains.filter(isPresent).sort();
-  return [
-    ...edited.length > 0 ? [`This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`] : [],
-    ...suppressing.length > 0 ? [
-      `This change adds a suppression in ${suppressing.slice(0, 5).join(", ")}${suppressing.length > 5 ? " and more" : ""}.`
-    ] : []
-  ];
-}
-function appsOnlyIn(side, other) {
-  const theirs = new Set(other.apps.map(({ label }) => label));
-  const stopped = new Set(
-    other.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ doubt }) => doubt)).map(({ set: set3 }) => writtenAt(set3.name))
-  );
-  const unrendered = new Set(other.unrendered.map(({ at: at2 }) => at2.file.path));
-  const certain2 = side.apps.filter(
-    ({ name, doubt, set: set3, at: at2 }) => isText(name) && !doubt && !(set3 && stopped.has(writtenAt(set3.name))) && !unrendered.has(at2.file.path)
-  );
-  return unique(certain2.map(({ label }) => label).filter((label) => !theirs.has(label))).sort();
-}
-
-// src/report/place.ts
-function isHere({ file: { place: place2 } }, { defaultBranch }) {
-  return place2.kind === "checkout" || place2 === defaultBranch?.tree.place;
-}
-var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.place === defaultBranch.tree.place ? { branch: defaultBranch.name } : {};
-function placesOf(item, model) {
-  if (isHere(item.at, model)) return [item];
-  if (item.via && isHere(item.via, model)) return [{ ...item, at: item.via }];
-  const doorIn = (spots) => spots.find((spot) => spot && isHere(spot, model));
-  const doors = [
-    ...(item.sources ?? []).map((source) => ({
-      at: doorIn([source.path, source.repoURL, source.app.via, source.app.at]),
-      sources: [source],
-      apps: []
-    })),
-    ...(item.apps ?? []).map((app) => ({ at: doorIn([app.via, app.at]), sources: [], apps: [app] }))
-  ];
-  return doors.flatMap(({ at: at2, ...blame }) => at2 ? [{ ...item, ...blame, at: at2 }] : []);
-}
-function describeElsewhere(at2) {
-  const { file, line } = positionOf(at2);
-  const { kind, commit = "" } = at2.file.place;
-  return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
-}
-
-// src/report/undecided.ts
-function* inSource(source, model) {
-  const { revision, folder, valueFiles, contents, repoURL, chart, node, tooling } = source;
-  const open = (at2, doubt) => ({ at: at2, doubt, sources: [source] });
-  if (revision.kind === "unverified") yield open(revision.at, revision.doubt);
-  if (revision.kind === "registry") {
-    const what = [writtenAt(repoURL).trim(), writtenAt(chart)].filter(Boolean).join(" ");
-    yield open(repoURL ?? node, { reason: "chart-registry", message: `${what || "the chart"} is not looked up` });
-  }
-  if (folder?.kind === "unverified") yield open(folder.at, folder.doubt);
-  for (const { node: at2, outcome } of revision.kind === "unverified" ? [] : valueFiles) {
-    if (outcome.kind === "unverified") yield open(at2, outcome.doubt);
-    if (outcome.kind === "url") yield open(at2, { reason: "remote-file", message: `${writtenAt(at2)} is not read` });
-  }
-  for (const doubt of contents.directory?.unread ?? []) yield open(source.path ?? node, doubt);
-  const plugin = tooling.tool === "plugin" && node.kind === "map" ? get(tooling.settings, "plugin") : void 0;
-  const uses = plugin ? model.pluginUses(source) : [];
-  const unsure = uses.some(({ kind }) => kind === "rendered") ? void 0 : uses.find(({ kind }) => kind === "unverified");
-  if (plugin && unsure?.kind === "unverified") yield open(get(plugin, "name") ?? plugin, unsure.doubt);
-}
-function* undecidedIn(model) {
-  yield* model.unverified;
-  yield* model.unrendered;
-  for (const source of model.sources) yield* inSource(source, model);
-  for (const { kustomization, via, sources } of model.kustomizations) {
-    const { entries, charts, doubt, file, paths, tree } = kustomization;
-    const open = (at2, why) => ({
-      at: at2,
-      doubt: why,
-      via,
-      sources: via || tree === model.checkout ? [] : sources()
-    });
-    const top = file?.at ?? { file: { path: paths[0] ?? "", place: tree.place, text: "" }, start: 0, end: 0 };
-    const limit2 = model.builds.get(kustomization)?.limit;
-    if (doubt) yield open(top, doubt);
-    if (limit2) yield open(top, { reason: "limit", message: limit2 });
-    for (const { target, node } of entries) if (target.kind === "unverified") yield open(node, target.doubt);
-    for (const { node, isLocal } of charts) {
-      const repo = get(node, "repo");
-      if (repo && !isLocal)
-        yield open(repo, {
-          reason: "chart-registry",
-          message: `${writtenAt(repo)} ${stringAt(node, "name")} is not looked up`
-        });
-    }
-  }
-}
-
-// src/report/judge.ts
-var RANK = { error: 2, warning: 1, notice: 0 };
-var rankOf = ({ severity }) => RANK[severity];
-function identityOf3({ id: id2 }, { at: at2, detail = "" }) {
-  const node = at2;
-  const { file, start, end, keyStart = -1, keyEnd = -1 } = node;
-  const field = keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
-  const value = node.kind === "scalar" ? node.text : node.kind || detail ? "" : file.text.slice(start, end).split("\n", 1)[0];
-  return JSON.stringify([id2, field, value, detail]);
-}
-function doubtOf(draft) {
-  if (draft.doubt) return draft.doubt;
-  const assumed = draft.standsAlone ? [] : (draft.sources ?? []).map((source) => doubtIn(basisOf(source)));
-  const doubt = doubtIn([draft.at]) ?? (assumed.every(Boolean) ? assumed[0] : void 0);
-  return doubt && { reason: doubt.reason, message: `${draft.message}, but ${doubt.message}` };
-}
-function severityOf(rule, draft, { rules, unloaded }) {
-  const chosen = rules.get(rule.id) ?? draft.severity ?? rule.severity;
-  const ceiling = draft.state === "elsewhere" ? "warning" : draft.state === "unloaded" ? unloaded : "error";
-  return ceiling === "off" || ceiling === "warning" && chosen === "error" ? ceiling : chosen;
-}
-function relayed(rule, draft) {
-  const where2 = describeElsewhere(draft.at);
-  const cleared = { fix: void 0, missing: void 0, related: [] };
-  if (draft.at.file.place.kind !== "foreign") return { ...cleared, message: `in ${where2}: ${draft.message}` };
-  return {
-    ...cleared,
-    message: `what this loads is broken, in ${where2}`,
-    help: `${rule.summary} Correct it there, or use another revision.`
-  };
-}
-function judge3(model, config) {
-  const findings = [];
-  const open = [...undecidedIn(model)];
-  for (const rule of RULES) {
-    if (config.rules.get(rule.id) === "off") continue;
-    for (const draft of rule.check(model)) {
-      const severity = severityOf(rule, draft, config);
-      const doubt = doubtOf(draft);
-      if (severity === "off") continue;
-      if (doubt) {
-        if (rule.severity === "error") open.push({ ...draft, doubt });
-        continue;
-      }
-      for (const placed of placesOf(draft, model)) {
-        const isRelayed = placed.at !== draft.at;
-        if (isRelayed && (draft.severity ?? rule.severity) !== "error") continue;
-        const sources = placed.sources ?? [];
-        const apps = unique([...placed.apps ?? [], ...sources.map(({ app }) => app)]);
-        const note = draft.state === "elsewhere" && severity === "warning" && rule.severity === "error" && " (apps load this folder only at another revision)";
-        const text = { message: draft.message + (note || ""), ...isRelayed && relayed(rule, draft) };
-        findings.push({
-          ...placed,
-          ...text,
-          rule: rule.id,
-          severity,
-          apps,
-          sources,
-          identity: identityOf3(rule, draft)
-        });
-      }
-    }
-  }
-  const placedOpen = open.flatMap(
-    (item) => placesOf(item, model).map((placed) => {
-      const isForeign = item.at.file.place.kind === "foreign";
-      const message2 = isForeign ? "something that it loads could not be checked" : item.doubt.message;
-      return placed.at === item.at ? item : { ...placed, doubt: { ...item.doubt, message: `in ${describeElsewhere(item.at)}: ${message2}` } };
-    })
-  );
-  const isShown2 = ({ at: at2 }) => !isIgnored(config, at2.file.path);
-  return { findings: withoutRepeats(findings.filter(isShown2)), open: placedOpen.filter(isShown2) };
-}
-function withoutRepeats(findings) {
-  const merged = /* @__PURE__ */ new Map();
-  for (const finding of findings) {
-    const { file, start } = finding.at;
-    const key = `${file.path} ${file.place.commit} ${start} ${finding.identity}`;
-    const old = merged.get(key);
-    const rise = old ? rankOf(finding) - rankOf(old.finding) : 1;
-    const entry = rise > 0 || !old ? { finding, apps: /* @__PURE__ */ new Set(), sources: /* @__PURE__ */ new Set() } : old;
-    merged.set(key, entry);
-    if (rise < 0) continue;
-    for (const app of finding.apps) entry.apps.add(app);
-    for (const source of finding.sources) entry.sources.add(source);
-  }
-  return [...merged.values()].map(({ finding, apps, sources }) => ({
-    ...finding,
-    apps: [...apps],
-    sources: [...sources]
-  }));
-}
-
-// src/report/compare.ts
-function compare2(head, base, { renames, deleted }) {
-  const pathOf = ({ at: at2 }) => at2.file.path;
-  const labelsOf = ({ apps }) => apps.map(({ label }) => label);
-  const isNoWorse = (now, before) => {
-    const known2 = new Set(labelsOf(before));
-    const breaksMore = (now.severity === "error" || now.state === void 0) && labelsOf(now).some((label) => !known2.has(label));
-    return rankOf(now) <= rankOf(before) && !breaksMore;
-  };
-  const unmatched = new Set(base);
-  const existing = /* @__PURE__ */ new Set();
-  const pair = (keyOf2, fits2) => {
-    const groups = groupBy2(unmatched, (finding) => keyOf2(finding, true));
-    return head.filter((now) => {
-      const candidates3 = existing.has(now) ? [] : groups.get(keyOf2(now, false)) ?? [];
-      const index2 = candidates3.findIndex((before) => fits2(now, before));
-      for (const before of index2 < 0 ? [] : candidates3.splice(index2, 1)) unmatched.delete(before);
-      return index2 >= 0;
-    });
-  };
-  const inSameFile = (finding, isBase) => `${isBase && renames.get(pathOf(finding)) || pathOf(finding)} ${finding.identity}`;
-  for (const finding of pair(inSameFile, isNoWorse)) existing.add(finding);
-  const hasMoved = (now, before) => isNoWorse(now, before) && (now.apps.length > 0 || deleted.has(pathOf(before)));
-  for (const finding of pair(({ identity }) => identity, hasMoved)) existing.add(finding);
-  pair(
-    inSameFile,
-    (now, before) => before.apps.length === 0 || labelsOf(before).some((label) => labelsOf(now).includes(label))
-  );
-  return { fresh: head.filter((finding) => !existing.has(finding)), existing: [...existing], fixed: [...unmatched] };
-}
-
-// src/report/cause.ts
-function renameOf({ tree, path }, { base, renames }) {
-  const files = base.tree.kind(path) === "directory" ? [...base.deleted].filter((file) => isWithin(file, path)) : [path];
-  const places = files.flatMap((file) => {
-    const [renamed, rest] = [renames.get(file), file.slice(path.length)];
-    return renamed?.endsWith(rest) ? [renamed.slice(0, renamed.length - rest.length)] : [];
-  });
-  const count = (place2) => places.filter((other) => other === place2).length;
-  const [renamedTo] = [...new Set(places)].sort((a2, b4) => count(b4) - count(a2));
-  if (!renamedTo || tree.kind(renamedTo) === void 0) return { text: `this change deletes ${path}` };
-  const isProven = count(renamedTo) === places.length && places.length * 2 > files.length && base.tree.kind(renamedTo) === void 0;
-  return { text: `this change renames ${path} to ${renamedTo}`, renamedTo, isProven };
-}
-function causeOf({ at: at2, missing: missing2, related = [], sources }, causes) {
-  const { base, upgrade } = causes;
-  if (missing2?.tree.place.kind === "checkout" && base.tree.kind(missing2.path) !== void 0)
-    return renameOf(missing2, causes);
-  const isTouched = (path) => base.modified.has(path) || base.added.has(path);
-  if (at2.file.place.kind === "checkout" && isTouched(at2.file.path)) return void 0;
-  if (upgrade) return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
-  const folders = sources.flatMap(({ folder }) => folder?.kind === "found" ? [folder.path] : []);
-  const edited = [...related.map((link2) => link2?.at), ...sources.map(({ node }) => node)].find(
-    (spot) => spot?.file.place.kind === "checkout" && isTouched(spot.file.path)
-  );
-  if (edited) return { text: `this change ${base.added.has(edited.file.path) ? "adds" : "edits"} ${edited.file.path}` };
-  const deleted = [...base.deleted].find((path) => folders.some((folder) => isWithin(path, folder)));
-  return deleted ? { text: `this change deletes ${deleted}` } : void 0;
-}
-
-// src/report/nearest-path.ts
-var WINDOW = 40;
-var reverse = (text) => [...text].reverse().join("");
-var orders = /* @__PURE__ */ new WeakMap();
-function neighbours(tree, folder, wanted) {
-  const names2 = tree.children(folder);
-  if (names2.length <= WINDOW * 4) return names2;
-  const keys = [(name) => name.toLowerCase(), (name) => reverse(name.toLowerCase())];
-  const sorted = cached(
-    cached(orders, tree, () => /* @__PURE__ */ new Map()),
-    folder,
-    () => keys.map((key) => names2.map((name) => [key(name), name]).sort(([a2 = ""], [b4 = ""]) => a2 < b4 ? -1 : 1))
-  );
-  return sorted.flatMap((pairs2, index2) => {
-    const key = keys[index2]?.(wanted) ?? "";
-    let [low, high] = [0, pairs2.length];
-    while (low < high) {
-      const middle = low + high >> 1;
-      if ((pairs2[middle]?.[0] ?? "") < key) low = middle + 1;
-      else high = middle;
-    }
-    return pairs2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(([, name = ""]) => name);
-  });
-}
-var byBaseName = memoize((tree) => groupBy2([...tree.directories, ...tree.files], baseName));
-var stemOf = (name) => name.replace(/\.\w+$/, "");
-function nearestPath({ tree, path, wants }) {
-  const fits2 = (candidate, kind) => {
-    const found = tree.lookup(candidate).kind;
-    return kind === "either" ? found === "file" || found === "directory" : found === kind;
-  };
-  const segments = path.split("/");
-  const corrected = segments.reduce((folder, segment, index2) => {
-    const found = folder === void 0 ? void 0 : tree.lookup(folder);
-    if (found?.kind !== "directory" || folder === void 0) return void 0;
-    const kind = index2 === segments.length - 1 ? wants : "directory";
-    if (fits2(joinPath(folder, segment), kind)) return joinPath(folder, segment);
-    const names2 = neighbours(tree, found.path, segment).filter(
-      (name2) => !/^kustomization\./.test(name2) && fits2(joinPath(folder, name2), kind)
-    );
-    const stem = names2.map(stemOf).includes(stemOf(segment)) ? stemOf(segment) : nearest(stemOf(segment), names2.map(stemOf));
-    const name = names2.find((candidate) => stemOf(candidate) === stem);
-    return name && joinPath(folder, name);
-  }, "");
-  if (corrected !== void 0 && corrected !== path) return corrected;
-  let candidates3 = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, 200).filter((candidate) => candidate !== path && fits2(candidate, wants));
-  if (/^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/.test(baseName(path)) || wants !== "directory") {
-    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-2).join("/")}`));
-  }
-  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++) {
-    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`));
-  }
-  return candidates3.length === 1 ? candidates3[0] : void 0;
-}
-
-// src/report/findings.ts
-var MOST_APART = 3;
-function fixOf(at2, replacement) {
-  const node = at2;
-  if (replacement === void 0 || !isText(node) || !/^[\w./$][\w./$@:?&=%+~-]*$/.test(replacement) || /:$|^[\d.]+$/.test(replacement))
-    return null;
-  const written = at2.file.text.slice(at2.start, at2.end);
-  const offset = written.indexOf(node.value);
-  if (offset < 0 || !/^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset)) || maskCredentials(node.value) !== node.value)
-    return null;
-  const start = at2.start + offset;
-  return { ...positionOf({ file: at2.file, start, end: start + node.value.length }), original: node.value, replacement };
-}
-function toFinding(group, model, causes) {
-  const judged = group[0];
-  const { at: at2, rule, severity, missing: missing2 } = judged;
-  const cause = causes && causeOf(judged, causes);
-  const guess = missing2 && (cause?.renamedTo ?? nearestPath(missing2));
-  const isSafe = cause?.renamedTo ? cause.isProven : guess?.toLowerCase() === missing2?.path.toLowerCase();
-  const spelling = guess === void 0 ? void 0 : missing2?.spell(guess);
-  const hint = missing2 ? didYouMean(spelling) || "Add it, or correct the path. " : "";
-  const position2 = positionOf(at2);
-  const others = group.slice(1).filter((other) => other.at.file !== at2.file || other.at.start !== at2.start);
-  const links = [
-    ...(judged.related ?? []).filter(isPresent),
-    ...others.map((other) => ({ at: other.at, message: "also here" }))
-  ];
-  const isElsewhere = (link2) => link2.file !== position2.file || link2.line !== position2.line;
-  const related = links.filter((link2) => isHere(link2.at, model)).map((link2) => ({ ...positionOf(link2.at), message: maskCredentials(link2.message) }));
-  const more = group.length === 1 ? "" : others.length > 0 ? ` (and in ${others.length} more places)` : ` (and ${group.length - 1} more like it)`;
-  return {
-    rule,
-    severity,
-    message: maskCredentials(judged.message) + more,
-    help: maskCredentials(hint + judged.help),
-    ...position2,
-    apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
-    related: related.filter(isElsewhere),
-    fix: group.length === 1 && at2.file.place.kind === "checkout" ? fixOf(at2, judged.fix ?? (isSafe ? spelling : void 0)) : null,
-    ...cause && { cause: cause.text },
-    ...branchOf(at2, model),
-    excerpt: maskInPlace(lineText(at2.file, position2.line))
-  };
-}
-var compareText = (a2, b4) => a2 < b4 ? -1 : a2 > b4 ? 1 : 0;
-var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
-function toFindings(all, model, causes) {
-  const sorted = all.toSorted(
-    (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
-  );
-  const causeKey = ({ rule, severity, cause, fix }) => cause && severity !== "error" && !fix ? `${rule} ${cause}` : void 0;
-  const sharing = groupBy2(sorted, causeKey);
-  const groups = groupBy2(sorted, (finding) => {
-    const { rule, at: at2, detail, severity } = finding;
-    const cause = causeKey(finding);
-    const isFolded = cause !== void 0 && (sharing.get(cause)?.length ?? 0) > MOST_APART;
-    return isFolded ? cause : `${rule} ${severity} ${at2.file.path} ${at2.file.place.commit} ${at2.start} ${rule.startsWith("app/") ? detail : ""}`;
-  });
-  const findings = [...groups.values()].map((group) => toFinding(group, model, causes));
-  return findings.sort(
-    (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
-  );
-}
-
-// src/report/coverage.ts
-var distinct = (items, keyOf2) => [
-  ...new Map(items.map((item) => [keyOf2(item), item])).values()
-];
-function toUnverified(open, model) {
-  const items = distinct(open, ({ at: at2, doubt }) => `${at2.file.path} ${at2.start} ${doubt.message}`).map(
-    ({ at: at2, doubt }) => {
-      const { file, line } = positionOf(at2);
-      return { reason: doubt.reason, message: maskCredentials(doubt.message), file, line, ...branchOf(at2, model) };
-    }
-  );
-  return items.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
-}
-function isResolved(source) {
-  const { revision, folder } = source;
-  if (revision.kind !== "found") return revision.kind === "missing" && !doubtIn(basisOf(source));
-  return !folder || folder.kind === "found" || folder.kind !== "unverified" && !doubtIn(basisOf(source));
-}
-var shown2 = (node) => maskCredentials(
-  node?.kind === "unknown" ? (node.file.text.slice(node.start, node.end).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : writtenAt(node).trim()
-);
-function toSources(model, findings, isShown2) {
-  const errors = findings.filter(({ severity }) => severity === "error");
-  const broken = new Set(
-    errors.flatMap(({ sources, apps }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources))
-  );
-  const row = (at2, rest) => {
-    const { file, line } = positionOf(at2);
-    const { app, ...values } = rest;
-    return isShown2(at2) ? [{ app, file, line, ...values }] : [];
-  };
-  const rows = model.sources.flatMap((source) => {
-    const { app, repoURL, targetRevision, path, chart, node } = source;
-    const status = broken.has(source) && (isResolved(source) || source.revision.kind === "invalid") ? "broken" : isResolved(source) ? "ok" : "unverified";
-    const values = {
-      app: app.label,
-      repoURL: shown2(repoURL),
-      revision: shown2(targetRevision) || "HEAD",
-      path: shown2(path ?? chart),
-      status
-    };
-    return placesOf({ at: repoURL ?? node, sources: [source] }, model).flatMap(({ at: at2 }) => row(at2, values));
-  });
-  const templates = model.unrendered.flatMap((item) => placesOf(item, model));
-  const unrendered = templates.flatMap(
-    ({ at: at2 }) => row(at2, { app: baseName(at2.file.path), repoURL: "", revision: "", path: "", status: "unverified" })
-  );
-  const all = distinct([...rows, ...unrendered], (source) => Object.values(source).join("\n"));
-  return all.sort(
-    (a2, b4) => byPosition(a2, b4) || (`${a2.app} ${a2.path} ${a2.revision}` < `${b4.app} ${b4.path} ${b4.revision}` ? -1 : 1)
-  );
-}
-
-// src/report/notes.ts
-function argocdOf({ installs }) {
-  const known2 = installs.filter(({ versionFrom }) => versionFrom !== void 0);
-  const places = known2.map(
-    ({ versionFrom: from = "" }) => typeof from === "string" ? from : `${from.file.path}:${positionOf(from).line}`
-  );
-  const versions = unique(known2.flatMap((install) => install.versions.map(formatVersion)));
-  if (known2.length === 0)
-    return { version: null, from: "the repository does not show it, so an error must hold on every 3.x release" };
-  const [first, ...others] = unique(places).sort();
-  const more = (others.length > 0 ? ` and ${others.length} more` : "") + (known2.length < installs.length ? "; another install shows none" : "");
-  return {
-    version: versions.sort((a2, b4) => a2.localeCompare(b4, "en", { numeric: true })).join(", "),
-    from: first + more
-  };
-}
-function coverageNotes(model, urls, counts) {
-  const { checkout, isSelf } = model;
-  if (counts.sources === 0) {
-    const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
-    return [
-      counts.kustomizations > 0 ? `${why}, so only the kustomizations were checked.` : `Nothing was checked. ${why}, and there is no kustomization.`
-    ];
-  }
-  const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(writtenAt(repoURL).trim()));
-  const others = named.filter(({ repoURL }) => !isSelf(writtenAt(repoURL)));
-  const notes = [...groupBy2(others, ({ repoURL }) => repoKey(writtenAt(repoURL).trim())).values()].flatMap(
-    (sources) => {
-      const paths = unique(sources.map(({ path }) => joinPath("", writtenAt(path)))).filter(Boolean);
-      const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
-      if (here === 0 || here * 2 <= paths.length) return [];
-      const url = maskCredentials(writtenAt(sources[0]?.repoURL).trim());
-      return [
-        `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`
-      ];
-    }
-  );
-  if (named.length === 0 || others.length < named.length) return notes;
-  const known2 = urls.length > 0 ? `which is known as ${urls.join(", ")}` : "whose URL is not known (give it with --repo-url)";
-  return [`No app names this repository, ${known2}, so no source path was looked up in it.`, ...notes];
-}
-
 // src/report/build.ts
-function filesRead({ kustomizations, looseFiles, declarations, sources }) {
+function filesRead({ kustomizations, looseFiles, declarations, sources }, config) {
   const files = /* @__PURE__ */ new Set([...looseFiles.map(sourceOf), ...[...declarations, ...sources].map(({ node }) => node.file)]);
-  for (const { kustomization } of kustomizations) {
+  for (const { kustomization, state } of kustomizations) {
+    if (state === "unloaded" && config.unloaded === "off") continue;
     if (kustomization.file) files.add(kustomization.file.at.file);
     for (const { target, role } of kustomization.entries) {
       if (target.kind === "file" && role !== "data") files.add(sourceOf(target.file));
@@ -36613,39 +37454,52 @@ function filesRead({ kustomizations, looseFiles, declarations, sources }) {
   }
   return [...files].filter(({ place: place2 }) => place2.kind === "checkout");
 }
-function againstBase({ findings, hidden }, { base, model, renames }, config) {
-  const before = suppress(judge3(model, config), filesRead(model), config).findings;
-  const { fresh, existing, fixed: fixed2 } = compare2([...findings, ...hidden], before, { renames, deleted: base.deleted });
+function againstBase({ findings, hidden, open }, { branch, base, model, renames }, { model: headModel, config }, isShown2) {
+  const head = { model: headModel, open, findings: [...findings, ...hidden] };
+  const judgement = judge3(model, config);
+  const before = {
+    model,
+    open: judgement.open,
+    findings: suppress(judgement, filesRead(model, config), config).findings
+  };
+  const idOf = matchApps(headModel.apps, model.apps);
+  const { fresh, existing, fixed: fixed2 } = compare2(head, before, { renames, deleted: base.deleted, idOf });
   const visible = new Set(findings);
   const shown3 = (list2) => list2.filter((finding) => visible.has(finding));
-  return { fresh: shown3(fresh), existing: shown3(existing), fixed: fixed2 };
+  const change2 = {
+    base: branch,
+    commit: base.commit,
+    behind: base.behind,
+    fixed: fixed2.filter(({ at: at2 }) => isShown2(at2)).length,
+    addedApps: appsOnlyIn(head, before, idOf),
+    removedApps: appsOnlyIn(before, head, idOf)
+  };
+  return { fresh: shown3(fresh), existing: shown3(existing), change: change2 };
+}
+function stillOpen({ open }, findings) {
+  const placeOf2 = ({ at: at2 }) => `${at2.file.path} ${at2.start}`;
+  const decided = new Set(findings.filter(({ rule }) => rule === "appset/template").map(placeOf2));
+  return open.filter((item) => item.doubt.reason !== "placeholder" || !decided.has(placeOf2(item)));
 }
 function causesOf({ base, renames, model }, to3) {
   const from = argocdOf(model).version;
   return { base, renames, upgrade: from && to3 && from !== to3 ? { from, to: to3 } : void 0 };
 }
-var changeOf = ({ branch, base, model }, head, fixed2) => ({
-  base: branch,
-  commit: base.commit,
-  behind: base.behind,
-  fixed: fixed2,
-  addedApps: appsOnlyIn(head, model),
-  removedApps: appsOnlyIn(model, head)
-});
 function countKustomizations({ kustomizations, checkout }, scope) {
   const all = unique(kustomizations.map(({ kustomization }) => kustomization));
   return all.filter(({ tree, paths, directory }) => tree === checkout && paths.length > 0 && isWithin(directory, scope)).length;
 }
-function buildReport({ model, config, scope, urls, compared, notes }) {
+function buildReport(inputs) {
+  const { model, config, scope, urls, compared, notes } = inputs;
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
   const judgement = judge3(model, config);
-  const kept = suppress(judgement, filesRead(model), config);
-  const split3 = compared ? againstBase(kept, compared, config) : { fresh: kept.findings, existing: [], fixed: [] };
+  const kept = suppress(judgement, filesRead(model, config), config);
+  const split3 = compared ? againstBase({ ...judgement, ...kept }, compared, inputs, isShown2) : { fresh: kept.findings, existing: [], change: null };
   const argocd = argocdOf(model);
   const findings = toFindings(inScope(split3.fresh), model, compared && causesOf(compared, argocd.version));
   const existing = toFindings(inScope(split3.existing), model);
-  const unverified3 = toUnverified(inScope(judgement.open), model);
+  const unverified3 = toUnverified(inScope(stillOpen(judgement, kept.findings)), model);
   const sources = toSources(model, kept.findings, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
@@ -36661,29 +37515,58 @@ function buildReport({ model, config, scope, urls, compared, notes }) {
     checked: sources.filter(({ status }) => status !== "unverified").length,
     sources: sources.length,
     argocd,
-    change: compared ? changeOf(compared, model, inScope(split3.fixed).length) : null,
+    change: split3.change,
     notes: [...notes, ...coverageNotes(model, urls, { sources: sources.length, kustomizations })]
   };
   return { version: 1, findings, existing, unverified: unverified3, sources, summary };
 }
 
-// src/tree/base.ts
-import { createHash as createHash4 } from "node:crypto";
+// src/report/change.ts
+import { isDeepStrictEqual as isDeepStrictEqual2 } from "node:util";
+async function configOfBase(base, head) {
+  const path = head.source?.path ?? ".gitops-lint.yaml";
+  if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
+  const file = await readFileAt(base.tree, path);
+  try {
+    return file ? parseConfig(sourceOf(file)) : DEFAULT_CONFIG;
+  } catch (error) {
+    if (error instanceof UsageError) return void 0;
+    throw error;
+  }
+}
+var reachOf = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
+async function suppressionsAt(tree, path) {
+  const file = path === void 0 ? void 0 : await readFileAt(tree, path);
+  return groupBy2(file ? suppressionsIn(sourceOf(file)) : [], reachOf);
+}
+async function filesGainingSuppressions(base, checkout) {
+  const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));
+  const gains = await Promise.all(
+    touched.map(async (path) => {
+      const now = await suppressionsAt(checkout, path);
+      if (now.size === 0) return void 0;
+      const oldPath = base.added.has(path) ? formerPaths(await base.renames()).get(path) : path;
+      const before = await suppressionsAt(base.tree, oldPath);
+      return [...now].some(([reach, { length }]) => length > (before.get(reach)?.length ?? 0)) ? path : void 0;
+    })
+  );
+  return gains.filter(isPresent).sort();
+}
+function configNote(head, before) {
+  if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
+  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual2(head[key], before[key]));
+  if (edited.length === 0) return void 0;
+  return `This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`;
+}
+async function editNotes(base, checkout, head, before) {
+  const files = await filesGainingSuppressions(base, checkout);
+  const named = files.slice(0, 5).join(", ") + (files.length > 5 ? " and more" : "");
+  const suppressionNote = files.length > 0 ? `This change adds a suppression in ${named}.` : void 0;
+  return [configNote(head, before), suppressionNote].filter(isPresent);
+}
 
-// src/tree/entry.ts
-function kindOfMode(mode) {
-  if (mode.startsWith("10")) return "file";
-  if (mode === "120000") return "symlink";
-  return mode === "160000" ? "submodule" : "directory";
-}
-function isDoubt(value) {
-  return "reason" in value;
-}
-var MAX_FILE_MB = 32;
-var MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
-var TOO_LARGE = { reason: "limit", message: `the file is over the limit of ${MAX_FILE_MB} MB` };
-var NOT_A_FILE = { reason: "unreadable", message: "it is not a regular file" };
-var MAX_LINK_BYTES = 4096;
+// src/tree/base.ts
+import { createHash as createHash5 } from "node:crypto";
 
 // src/tree/folders.ts
 var INCOMPLETE = { reason: "revision", message: "the commit's folders are not in the local clone" };
@@ -40808,40 +41691,6 @@ var Io = (t3, e7) => {
   ), new f2(r3, n2);
 };
 
-// src/tree/async.ts
-function limiter(width) {
-  const waiting = [];
-  let running = 0;
-  return async (task) => {
-    if (running < width) running++;
-    else await new Promise((start) => waiting.push(start));
-    try {
-      return await task();
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else running--;
-    }
-  };
-}
-function batched(run2) {
-  const inTurn = limiter(1);
-  let open;
-  return (item) => {
-    if (!open) {
-      const items = [];
-      const results = inTurn(async () => {
-        await new Promise(setImmediate);
-        open = void 0;
-        return run2(items);
-      });
-      open = { items, results };
-    }
-    open.items.push(item);
-    return open.results.then((resultOf) => resultOf(item));
-  };
-}
-
 // src/tree/git.ts
 var NOT_INHERITED = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|\w*OBJECT_DIRECTOR\w+|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|CONFIG|CONFIG_PARAMETERS|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|TRACE\w*|CURL_VERBOSE)$/i;
 var GUARDS = [
@@ -40980,10 +41829,9 @@ async function listCommit(repository, id2) {
 // src/tree/lookup.ts
 function lookUp2(tree, path) {
   if (path.startsWith("/")) return { kind: "outside" };
-  const clean = joinPath("", path);
-  const direct = tree.kind(clean);
-  if (direct === "file" || direct === "directory") return { kind: direct, path: clean };
-  const ahead = clean.split("/").reverse();
+  const direct = tree.kind(path);
+  if (direct === "file" || direct === "directory") return { kind: direct, path };
+  const ahead = joinPath("", path).split("/").reverse();
   let reached = "";
   let hops = 0;
   for (let name = ahead.pop(); name !== void 0; name = ahead.pop()) {
@@ -41098,7 +41946,7 @@ function namesUnder({ commits }, prefix) {
 function shortNames(refs) {
   return [.../* @__PURE__ */ new Set([...namesUnder(refs, "refs/heads/"), ...namesUnder(refs, "refs/tags/")])];
 }
-function candidates(revision, rules) {
+function candidates2(revision, rules) {
   if (rules.of === "git") {
     const name2 = revision.replace(/^\+|:.*/gs, "") || "HEAD";
     const prefixes = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
@@ -41115,7 +41963,7 @@ function matchRef(refs, revision, rules) {
     const commit2 = version && refs.commits.get(`refs/tags/${prefix}${version}`);
     if (commit2) return { commit: commit2, tag: prefix + version };
   }
-  const commit = candidates(revision, rules).map((name) => refs.commits.get(name)).find(Boolean);
+  const commit = candidates2(revision, rules).map((name) => refs.commits.get(name)).find(Boolean);
   return commit ? { commit } : void 0;
 }
 function parseAdvertisement(lines2) {
@@ -41401,84 +42249,6 @@ async function findBase(git, self, head, change2) {
   return typeof commit === "string" ? { commit, behind: commit !== tip } : commit;
 }
 
-// src/tree/renames.ts
-import { createHash as createHash3 } from "node:crypto";
-var MIN_SIMILARITY = 0.5;
-var MAX_PAIRS = 4e4;
-var MAX_SIMILAR_BYTES = 256 * 1024;
-var MAX_TAIL = 8;
-async function candidates2({ tree, paths }) {
-  const files = await Promise.all([...paths].sort().map((path) => tree.read(path)));
-  const found = /* @__PURE__ */ new Set();
-  for (const file of files) {
-    if (isDoubt(file)) continue;
-    const { path, bytes } = file;
-    found.add({ path, bytes, segments: path.split("/"), digest: createHash3("sha256").update(bytes).digest("base64") });
-  }
-  return found;
-}
-function groupBy3(files, keyOf2) {
-  const groups = /* @__PURE__ */ new Map();
-  for (const file of files) cached(groups, keyOf2(file), () => []).push(file);
-  return groups;
-}
-function lineWeights({ bytes }) {
-  const weights = /* @__PURE__ */ new Map();
-  for (const line of bytes.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? []) {
-    const text = line.trimEnd();
-    weights.set(text, (weights.get(text) ?? 0) + line.length);
-  }
-  return weights;
-}
-function sharedTail(a2, b4) {
-  let count = 0;
-  while (count < a2.segments.length && a2.segments.at(-1 - count) === b4.segments.at(-1 - count)) count++;
-  return count;
-}
-function similarPairs(gone, come) {
-  const weights = /* @__PURE__ */ new Map();
-  const weightsOf = (file) => cached(weights, file, () => lineWeights(file));
-  const scored = [];
-  for (const from of gone) {
-    for (const to3 of come) {
-      const larger = Math.max(from.bytes.length, to3.bytes.length);
-      if (larger > MAX_SIMILAR_BYTES || Math.min(from.bytes.length, to3.bytes.length) <= larger * MIN_SIMILARITY)
-        continue;
-      const other = weightsOf(to3);
-      let shared = 0;
-      for (const [line, weight] of weightsOf(from)) shared += Math.min(weight, other.get(line) ?? 0);
-      const score = shared / larger + sharedTail(from, to3) / 10;
-      if (shared >= larger * MIN_SIMILARITY) scored.push({ pair: [from, to3], score });
-    }
-  }
-  return scored.sort((a2, b4) => b4.score - a2.score).map(({ pair }) => pair);
-}
-async function findRenames(before, after) {
-  const renames = /* @__PURE__ */ new Map();
-  if (before.paths.size === 0 || after.paths.size === 0) return renames;
-  const [gone, come] = await Promise.all([candidates2(before), candidates2(after)]);
-  const pair = (from, to3) => {
-    if (!to3 || !gone.has(from) || !come.delete(to3)) return;
-    gone.delete(from);
-    renames.set(from.path, to3.path);
-  };
-  for (let tail = MAX_TAIL; tail >= 0; tail--) {
-    const keyOf3 = ({ digest, segments }) => [digest, ...tail ? segments.slice(-tail) : []].join("/");
-    const groups = groupBy3([...come].reverse(), keyOf3);
-    for (const from of gone) if (tail > 0 || from.bytes.length > 0) pair(from, groups.get(keyOf3(from))?.pop());
-  }
-  const keyOf2 = gone.size * come.size <= MAX_PAIRS ? () => "" : ({ path }) => baseName(path);
-  const targets = groupBy3(come, keyOf2);
-  let budget = MAX_PAIRS;
-  for (const [key, sources] of groupBy3(gone, keyOf2)) {
-    const group = targets.get(key) ?? [];
-    if (sources.length * group.length > budget) continue;
-    budget -= sources.length * group.length;
-    for (const [from, to3] of similarPairs(sources, group)) pair(from, to3);
-  }
-  return renames;
-}
-
 // src/tree/base.ts
 async function touchedPaths({ git, config, location: { call } }) {
   const noFilters = config.all.filter(([key]) => key.startsWith("filter.")).map(([key]) => [key, ""]);
@@ -41490,7 +42260,7 @@ async function holdsBlob({ checkout, location: location2 }, path, id2) {
   const target = checkout.links.get(path);
   const file = target === void 0 ? await checkout.read(path) : { bytes: Buffer.from(target) };
   if (isDoubt(file)) return false;
-  const isBlob = (bytes) => createHash4(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
+  const isBlob = (bytes) => createHash5(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
   if (isBlob(file.bytes)) return true;
   return file.bytes.includes("\r\n") && isBlob(Buffer.from(file.bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
@@ -41549,7 +42319,7 @@ async function openBase(head, change2) {
 }
 
 // src/tree/checkout.ts
-var PLACE = { kind: "checkout" };
+var PLACE2 = { kind: "checkout" };
 async function openCheckout(entries, disk, objects, config) {
   const likelyNext = lazy(
     () => [...entries].flatMap(([path, { sparse, id: id2 }]) => sparse && id2 && /\.ya?ml$|Kustomization$/.test(path) ? id2 : [])
@@ -41568,8 +42338,8 @@ async function openCheckout(entries, disk, objects, config) {
   const pending = [];
   for (const [path, entry] of entries) if (entry.kind === "symlink") pending.push(readLink(path, entry));
   await Promise.all(pending);
-  return new ListedTree(PLACE, { entries, links }, (path, entry) => {
-    const asFile = (bytes) => isDoubt(bytes) ? bytes : { path, place: PLACE, bytes };
+  return new ListedTree(PLACE2, { entries, links }, (path, entry) => {
+    const asFile = (bytes) => isDoubt(bytes) ? bytes : { path, place: PLACE2, bytes };
     const content = contentOf(path, entry);
     return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
   });
@@ -42657,8 +43427,8 @@ var Run = class {
     const facts = own && { ...own, rules: config.rules, ignore: config.ignore, unloaded: config.unloaded };
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
     const [model, renames, notes] = await Promise.all([
-      loadModel({ ...loading, side, config: facts ?? config, facts: head.facts }),
-      base.deleted.size > 0 && base.added.size > 0 ? base.renames() : /* @__PURE__ */ new Map(),
+      loadModel({ ...loading, side, config: facts ?? config, facts: head.facts, builds: head.builds }),
+      base.renames(),
       editNotes(base, workspace.checkout, config, own)
     ]);
     this.notes.push(...notes);
@@ -42836,6 +43606,7 @@ function render2(report, { format, gate }) {
 }
 
 // src/cli/main.ts
+tuneEngine();
 var EXIT = { passed: 0, failed: 1, couldNotRun: 2 };
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {
 });

@@ -81,8 +81,8 @@ class Run {
     const facts = own && { ...own, rules: config.rules, ignore: config.ignore, unloaded: config.unloaded };
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
     const [model, renames, notes] = await Promise.all([
-      loadModel({ ...loading, side, config: facts ?? config, facts: head.facts }),
-      base.deleted.size > 0 && base.added.size > 0 ? base.renames() : new Map<string, string>(),
+      loadModel({ ...loading, side, config: facts ?? config, facts: head.facts, builds: head.builds }),
+      base.renames(),
       editNotes(base, workspace.checkout, config, own),
     ]);
     this.notes.push(...notes);

@@ -1,4 +1,5 @@
 // Builds a kustomization in process, far enough to know every object's identity and to patch those that we read.
+
 import { LIMITS } from '../limits.ts';
 import { cached, lazy, memoize } from '../memo.ts';
 import { writtenAt } from '../yaml/edit.ts';
@@ -14,6 +15,7 @@ import { withSettings } from './settings.ts';
 import { configuredFields } from './transform/field-specs.ts';
 import { generate } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
+import { Twins } from './twins.ts';
 
 export interface Build {
   /** What `kustomize build` prints. */
@@ -44,10 +46,21 @@ export class Builder {
   private readonly chain = new Set<Kustomization>();
   private readonly sharedSteps = { left: SHARED_STEPS };
 
-  constructor(private readonly standIns: StandIns) {}
+  private readonly twins: Twins;
+
+  /** `earlier` are the other side's builds, most of which a change leaves as they are. */
+  constructor(
+    private readonly standIns: StandIns,
+    private readonly earlier: ReadonlyMap<Kustomization, Build> = new Map(),
+  ) {
+    this.twins = new Twins(earlier.keys());
+  }
 
   build(kustomization: Kustomization): Build {
-    return cached(this.builds, kustomization, () => this.start(kustomization));
+    return cached(this.builds, kustomization, () => {
+      const twin = this.twins.of(kustomization);
+      return (twin && this.earlier.get(twin)) ?? this.start(kustomization);
+    });
   }
 
   /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */

@@ -96,11 +96,15 @@ export async function privateBasesOf(
   model: Pick<Model, 'kustomizations' | 'pluginUses'>,
   isOffline: boolean,
 ): Promise<Set<string>> {
-  const exposed = model.kustomizations.flatMap(({ kustomization, sources }) => {
-    const urls = kustomization.entries.flatMap(({ remote }) => remote?.cloneUrl ?? []);
-    return urls.filter((url) => sources().some((source) => lacksCredentials(url, source, model)));
-  });
-  const urls = unique(exposed);
+  const exposed = new Set<string>();
+  for (const { kustomization, sources } of model.kustomizations) {
+    for (const { remote } of kustomization.entries) {
+      const url = remote?.cloneUrl;
+      if (url && !exposed.has(url) && sources().some((source) => lacksCredentials(url, source, model)))
+        exposed.add(url);
+    }
+  }
+  const urls = [...exposed];
   // SSH needs a key even for a public repository.
   const answers = await Promise.all(urls.map((url) => /^https?:/.test(url) && (isOffline || workspace.isPublic(url))));
   return new Set(urls.filter((_, index) => !answers[index]));

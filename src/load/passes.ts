@@ -27,6 +27,8 @@ export interface LoadOptions extends Overrides {
   readonly defaultBranch: Model['defaultBranch'];
   /** A good first guess, such as the other side's. */
   readonly facts?: Facts;
+  /** The other side's, to be used again where nothing changed. */
+  readonly builds?: Model['builds'];
 }
 
 /** The kustomizations. They rest on fewer assumptions than the apps do, and so outlive most repeats. */
@@ -60,7 +62,7 @@ export async function runPasses(options: LoadOptions): Promise<Pass> {
   }
 }
 
-async function layGroundwork({ side, config, defaultBranch }: LoadOptions, facts: Facts): Promise<Groundwork> {
+async function layGroundwork({ side, config, defaultBranch, builds }: LoadOptions, facts: Facts): Promise<Groundwork> {
   const assumptions = new Assumptions(facts);
   const locator = new Locator(side, assumptions);
   const graph = new KustomizeGraph(locator);
@@ -71,7 +73,7 @@ async function layGroundwork({ side, config, defaultBranch }: LoadOptions, facts
     return takeInventory(tree, graph, ignores, ignored);
   };
   const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
-  return { assumptions, graph, builder: new Builder(STAND_INS), inventories: other ? [own, other] : [own] };
+  return { assumptions, graph, builder: new Builder(STAND_INS, builds), inventories: other ? [own, other] : [own] };
 }
 
 /** A cluster Secret that is built along with ApplicationSets is meant for those alone. */

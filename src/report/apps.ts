@@ -43,14 +43,17 @@ const LIKENESSES: readonly (readonly Trait[])[] = [
   [],
 ];
 
-const keyOf = (app: App, traits: readonly Trait[]): string =>
-  [app.label, ...traits.map((trait) => traitsOf(app)[trait])].join('\n');
+function keyOf(app: App, traits: readonly Trait[]): string {
+  const values = traitsOf(app);
+  return `${app.label}\n${traits.map((trait) => values[trait]).join('\n')}`;
+}
 
 export function matchApps(head: readonly App[], base: readonly App[]): AppId {
   const former = new Map<App, App>();
   const free = new Set(base);
   let waiting = head;
   for (const traits of LIKENESSES) {
+    if (waiting.length === 0) break;
     const groups = groupBy([...free].reverse(), (app) => keyOf(app, traits));
     waiting = waiting.filter((app) => {
       const match = groups.get(keyOf(app, traits))?.pop();

@@ -3,9 +3,9 @@ import { kustomizationFilesIn } from '../kustomize/file.ts';
 import type { Model } from '../load/model.ts';
 import { cached, groupBy, memoize } from '../memo.ts';
 import { dirName, joinPath } from '../tree/paths.ts';
-import { formerPaths, type Renames } from '../tree/renames.ts';
+import { formerPaths } from '../tree/renames.ts';
 import type { Tree } from '../tree/tree.ts';
-import type { Base } from '../tree/workspace-types.ts';
+import type { Base, Renames } from '../tree/workspace-types.ts';
 import { missingEntryAt } from './entries.ts';
 import type { Judged } from './judge.ts';
 
@@ -66,7 +66,7 @@ function renameOf(path: string, checkout: Tree, { base, renames }: Causes): Caus
   const [meant, moved = []] = [...places].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   if (!meant || checkout.kind(meant) === undefined) return { text: `this change deletes ${path}` };
   // Any two small manifests look alike. Only a kustomization may differ, since a move changes its relative paths.
-  const isSame = (file: string): boolean => renames.proven?.has(file) ?? false;
+  const isSame = (file: string): boolean => renames.proven.has(file);
   const isKustomization = (file: string): boolean => /(^|\/)(kustomization\.ya?ml|Kustomization)$/.test(file);
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
   // Files that moved into a folder which was already there would bring that folder's other files along.

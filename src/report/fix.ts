@@ -53,8 +53,10 @@ function resolvesAlike(at: Text, sources: readonly Source[]): boolean {
 }
 
 /** Whether something beyond the finding depends on the value. */
-function isShared(at: Text, { sources, apps, missing }: Judged, model: Model): boolean {
+function isShared(at: Text, { sources, apps, missing, state, standsAlone }: Judged, model: Model): boolean {
   if (isAnchored(at)) return true;
+  // An entry of a kustomization file is no field of an app.
+  if (state && standsAlone) return false;
   const filled = fieldsFilled(model).get(at.file)?.get(at.start);
   if (filled === undefined) return false;
   if (filled > sources.length || (missing && !resolvesAlike(at, sources))) return true;

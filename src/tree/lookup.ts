@@ -5,11 +5,11 @@ import type { Lookup, Tree } from './tree.ts';
 /** Cleans a path and follows its links within the listing alone, so that none can lead to anything outside it. */
 export function lookUp(tree: Pick<Tree, 'kind' | 'links'>, path: string): Lookup {
   if (path.startsWith('/')) return { kind: 'outside' };
-  const clean = joinPath('', path);
-  const direct = tree.kind(clean);
-  if (direct === 'file' || direct === 'directory') return { kind: direct, path: clean };
+  // A path that is listed is clean already, as most are.
+  const direct = tree.kind(path);
+  if (direct === 'file' || direct === 'directory') return { kind: direct, path };
 
-  const ahead = clean.split('/').reverse();
+  const ahead = joinPath('', path).split('/').reverse();
   let reached = '';
   let hops = 0;
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {

@@ -1,15 +1,10 @@
 import { createHash } from 'node:crypto';
-import { cached, memoize } from '../memo.ts';
+import { cached, groupBy, memoize } from '../memo.ts';
 import { readYaml } from '../yaml/read.ts';
 import { isDoubt } from './entry.ts';
 import { baseName } from './paths.ts';
 import type { Tree, TreeFile } from './tree.ts';
-
-/** Deleted files with the added file that each became. */
-export interface Renames extends ReadonlyMap<string, string> {
-  /** Those that kept their bytes, or their objects' kinds and names. The others only look alike. */
-  readonly proven?: ReadonlySet<string>;
-}
+import type { Renames } from './workspace-types.ts';
 
 export const formerPaths = memoize((renames: Renames) => new Map([...renames].map(([from, to]) => [to, from])));
 
@@ -45,12 +40,6 @@ async function candidates({ tree, paths }: Side): Promise<Set<Candidate>> {
     });
   }
   return found;
-}
-
-function groupBy(files: Iterable<Candidate>, keyOf: (file: Candidate) => string): Map<string, Candidate[]> {
-  const groups = new Map<string, Candidate[]>();
-  for (const file of files) cached(groups, keyOf(file), () => []).push(file);
-  return groups;
 }
 
 /** Each distinct line, with the number of bytes that it accounts for. */
@@ -103,9 +92,9 @@ const isSameThing = (from: Candidate, to: Candidate): boolean =>
 /** Compares contents rather than asking git, which cannot see a file that was never added. */
 export async function findRenames(before: Side, after: Side): Promise<Renames> {
   const renames = new Map<string, string>();
-  if (before.paths.size === 0 || after.paths.size === 0) return renames;
-  const [gone, come] = await Promise.all([candidates(before), candidates(after)]);
   const proven = new Set<string>();
+  if (before.paths.size === 0 || after.paths.size === 0) return Object.assign(renames, { proven });
+  const [gone, come] = await Promise.all([candidates(before), candidates(after)]);
   const pair = (from: Candidate, to: Candidate | undefined) => {
     if (!to || !gone.has(from) || !come.delete(to)) return;
     gone.delete(from);

@@ -32,7 +32,7 @@ export interface Base {
   readonly modified: ReadonlySet<string>;
   readonly deleted: ReadonlySet<string>;
   /** Deleted files with the added file that each became. */
-  renames(): Promise<ReadonlyMap<string, string>>;
+  renames(): Promise<Renames>;
 }
 
 /** The checkout, and every repository that can be reached from it. */
@@ -62,4 +62,10 @@ export interface Workspace {
   headLines(paths: readonly string[]): Promise<((path: string, line: number) => number) | undefined>;
   /** Removes the scratch repositories. */
   close(): Promise<void>;
+}
+
+/** Deleted files with the added file that each became. */
+export interface Renames extends ReadonlyMap<string, string> {
+  /** Those that kept their bytes, or their objects' kinds and names. The others only look alike. */
+  readonly proven: ReadonlySet<string>;
 }

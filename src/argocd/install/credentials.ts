@@ -1,7 +1,8 @@
 // Which credentials kustomize has when it clones a remote base.
+import { memoize } from '../../memo.ts';
 import { parseRepoUrl } from '../../tree/repo-url.ts';
 import { walk, writtenAt } from '../../yaml/edit.ts';
-import { isText, isTrue } from '../../yaml/node.ts';
+import { isText, isTrue, type Node } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
 import { featureHolds } from '../version.ts';
 import type { Install } from './install.ts';
@@ -14,6 +15,10 @@ interface Setting {
 
 const OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
 
+const bringsCredentials = memoize((container: Node): boolean =>
+  [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value)),
+);
+
 /** Why no install gives this source credentials that fit the base. Undefined if one may. */
 export function lacksCredentials(cloneUrl: string, source: Source, { pluginUses }: Setting): string | undefined {
   const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(writtenAt(source.repoURL).trim())];
@@ -23,7 +28,7 @@ export function lacksCredentials(cloneUrl: string, source: Source, { pluginUses 
     const { install } = use;
     if (use.kind !== 'native' && use.kind !== 'rendered') return undefined;
     const container = use.kind === 'rendered' && use.sidecar ? use.sidecar.container : install.main;
-    if ([...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))) return undefined;
+    if (container && bringsCredentials(container)) return undefined;
     if (use.kind === 'rendered') {
       if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return undefined;
       const isProvided =

@@ -61,8 +61,9 @@ export function detectTool(tree: Tree, folder: string): Tool {
 /** The override files of an app, in the order that they apply. */
 export function overridePaths(tree: Tree, folder: string, name: string, namespace: string): string[] {
   const find = (suffix: string): string | undefined => {
-    const found = tree.lookup(joinPath(folder, `.argocd-source${suffix}.yaml`));
-    return found.kind === 'file' ? found.path : undefined;
+    const path = joinPath(folder, `.argocd-source${suffix}.yaml`);
+    const found = tree.kind(path) && tree.lookup(path);
+    return found?.kind === 'file' ? found.path : undefined;
   };
   return [find(''), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== undefined);
 }

@@ -1,0 +1,44 @@
+// Finds, among one side's kustomizations, the one that builds to the same result as one of the other side.
+import { LIMITS } from '../limits.ts';
+import { groupBy } from '../memo.ts';
+import type { Entry, Kustomization } from './kustomization.ts';
+
+export class Twins {
+  private readonly byFile: Map<Kustomization['file'], Kustomization[]>;
+  private readonly answers = new Map<Kustomization, { readonly other: Kustomization; readonly isSame: boolean }>();
+
+  constructor(others: Iterable<Kustomization>) {
+    this.byFile = groupBy(others, ({ file }) => file);
+  }
+
+  of(kustomization: Kustomization): Kustomization | undefined {
+    return (
+      kustomization.file && this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0))
+    );
+  }
+
+  /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */
+  private isSame(one: Kustomization, other: Kustomization, depth: number): boolean {
+    const known = this.answers.get(one);
+    if (known) return known.isSame && known.other === other;
+    if (one.file !== other.file || one.directory !== other.directory || depth > LIMITS.nesting) return false;
+    // A cycle meets this answer, and is built anew.
+    this.answers.set(one, { other, isSame: false });
+    const isSame =
+      one.paths.length === other.paths.length &&
+      one.charts.length + other.charts.length === 0 &&
+      one.entries.length === other.entries.length &&
+      one.entries.every((entry, index) => this.leadsAlike(entry, other.entries[index] as Entry, depth));
+    this.answers.set(one, { other, isSame });
+    return isSame;
+  }
+
+  private leadsAlike({ target, remote }: Entry, other: Entry, depth: number): boolean {
+    if (remote?.cloneUrl !== other.remote?.cloneUrl) return false;
+    if (target.kind === 'file') return other.target.kind === 'file' && target.file === other.target.file;
+    if (target.kind !== 'directory') return target.kind === other.target.kind;
+    return (
+      other.target.kind === 'directory' && this.isSame(target.kustomization, other.target.kustomization, depth + 1)
+    );
+  }
+}

@@ -42516,9 +42516,12 @@ var readYaml = memoize((file) => {
   return parse(source, firstInvalidUtf8(file.bytes, source.text));
 });
 var parseYaml = (source) => parse(source, -1);
+var LONGEST_SHARED = 2e3;
+var parseText = byText((text) => parseYaml({ path: "", place: { kind: "checkout" }, text }));
 var parseEmbedded = memoize((scalar) => {
   const { path, place: place2 } = scalar.file;
-  return relocate(parseYaml({ path, place: place2, text: scalar.text }), scalar);
+  const { text } = scalar;
+  return relocate(text.length <= LONGEST_SHARED ? parseText(text) : parseYaml({ path, place: place2, text }), scalar);
 });
 function parse(source, invalidUtf8) {
   const parts = splitDocuments(source.text, invalidUtf8);
@@ -50330,13 +50333,18 @@ var compileRe2 = byText((source) => {
 function compileRegexp(source) {
   return compileRe2(source);
 }
+function nativeMatcher(source) {
+  const isSimple = source.length <= 253 && /^[\w:/.|()?^$-]*(?:\.\*[\w:/.|()?^$-]*)?$/.test(source) && !source.includes("(?");
+  if (!isSimple || source.split(/[|?]/).length > 5) return void 0;
+  try {
+    return new RegExp(`^(?:${source.replaceAll(".", "[^\\n]")})$`, "u");
+  } catch {
+    return void 0;
+  }
+}
 var wholeMatcher = byText((source) => {
   if (/^[\w:/-]*$/.test(source)) return (text) => text === source;
-  if (/^[\w:/.-]*(?:\.\*[\w:/.-]*)?$/.test(source) && source.length <= 253) {
-    const native = new RegExp(`^${source.replaceAll(".", "[^\\n]")}$`, "u");
-    return (text) => native.test(text);
-  }
-  const anchored = compileRe2(`^(?:${source})$`);
+  const anchored = nativeMatcher(source) ?? compileRe2(`^(?:${source})$`);
   return anchored && ((text) => anchored.test(text));
 });
 function matchesWhole(source, text) {

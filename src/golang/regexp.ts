@@ -16,14 +16,21 @@ export function compileRegexp(source: string): { test(text: string): boolean } |
   return compileRe2(source);
 }
 
+/** A short pattern with one `.*` and a few choices at most cannot backtrack badly, and means the same to JavaScript. */
+function nativeMatcher(source: string): RegExp | undefined {
+  const isSimple =
+    source.length <= 253 && /^[\w:/.|()?^$-]*(?:\.\*[\w:/.|()?^$-]*)?$/.test(source) && !source.includes('(?');
+  if (!isSimple || source.split(/[|?]/).length > 5) return undefined;
+  try {
+    return new RegExp(`^(?:${source.replaceAll('.', '[^\\n]')})$`, 'u');
+  } catch {
+    return undefined;
+  }
+}
+
 const wholeMatcher = byText((source): ((text: string) => boolean) | undefined => {
   if (/^[\w:/-]*$/.test(source)) return (text) => text === source;
-  // Names and API groups hold dots, and most patterns add only one `.*`. Those cannot backtrack badly.
-  if (/^[\w:/.-]*(?:\.\*[\w:/.-]*)?$/.test(source) && source.length <= 253) {
-    const native = new RegExp(`^${source.replaceAll('.', '[^\\n]')}$`, 'u');
-    return (text) => native.test(text);
-  }
-  const anchored = compileRe2(`^(?:${source})$`);
+  const anchored = nativeMatcher(source) ?? compileRe2(`^(?:${source})$`);
   return anchored && ((text) => anchored.test(text));
 });
 

@@ -1,4 +1,4 @@
-import { memoize } from '../memo.ts';
+import { byText, memoize } from '../memo.ts';
 import type { TreeFile } from '../tree/tree.ts';
 import { decode, firstInvalidUtf8 } from './decode.ts';
 import type { YamlFile } from './document.ts';
@@ -21,10 +21,16 @@ export const readYaml = memoize((file: TreeFile): YamlFile => {
 /** For text that is no file of a tree, such as Helm's output. */
 export const parseYaml = (source: SourceText): YamlFile => parse(source, -1);
 
+const LONGEST_SHARED = 2000;
+
+/** Overlays repeat their inline patches. No spot of this parse is shown, so it needs no real file. */
+const parseText = byText((text): YamlFile => parseYaml({ path: '', place: { kind: 'checkout' }, text }));
+
 /** YAML held in a string. Its spots are in the scalar's file: exact in a literal block, else the scalar's own. */
 export const parseEmbedded = memoize((scalar: Scalar): YamlFile => {
   const { path, place } = scalar.file;
-  return relocate(parseYaml({ path, place, text: scalar.text }), scalar);
+  const { text } = scalar;
+  return relocate(text.length <= LONGEST_SHARED ? parseText(text) : parseYaml({ path, place, text }), scalar);
 });
 
 function parse(source: SourceText, invalidUtf8: number): YamlFile {

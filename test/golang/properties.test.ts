@@ -67,8 +67,8 @@ test('any text as a URL normalises, whatever its case', () => {
 });
 
 test('the short cuts for whole matches agree with the engine', () => {
-  forAll(3000, (random) => {
-    const [source, text] = [random.text([...'ab.-*|(', '.*'], 4), random.text([...'ab.-', '\n', '😀'], 4)];
+  forAll(20_000, (random) => {
+    const [source, text] = [random.text([...'ab.-*|()?^$:', '.*'], 6), random.text([...'ab.-', '\n', '😀'], 4)];
     expect(matchesWhole(source, text), `${source} ${text}`).toBe(compileRegexp(`^(?:${source})$`)?.test(text));
   });
 });

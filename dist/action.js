@@ -36177,6 +36177,7 @@ function endGroup() {
 import { setFlagsFromString } from "node:v8";
 function tuneEngine() {
   setFlagsFromString("--no-turbo-inlining");
+  if (process.versions.node.startsWith("24.")) setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 // src/format/escape.ts

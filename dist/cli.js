@@ -11416,6 +11416,7 @@ var init_index_min = __esm({
 import { setFlagsFromString } from "node:v8";
 function tuneEngine() {
   setFlagsFromString("--no-turbo-inlining");
+  if (process.versions.node.startsWith("24.")) setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 // src/format/escape.ts

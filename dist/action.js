@@ -36222,6 +36222,7 @@ function markdownLink(label, url) {
 var urlPath = (path) => Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
 
 // src/yaml/node.ts
+var textOf = ({ file, start, end }) => file.text.slice(start, end);
 var get = (node, ...keys) => follow(node, keys);
 function follow(node, keys) {
   let current = node;
@@ -41933,6 +41934,16 @@ function stated(block, indent2, key) {
   return line.exec(block)?.[2] ?? "";
 }
 
+// src/yaml/json.ts
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 // src/yaml/outline.ts
 import { createHash } from "node:crypto";
 
@@ -42431,13 +42442,7 @@ var ParsedDocument = class {
   }
 };
 function isReadAsJson(text, { start, end }) {
-  if (start > 0 || end < text.length || !/^(?:\s*\{\s*["}]|\[\s*\{)/.test(text)) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return start === 0 && end >= text.length && /^(?:\s*\{\s*["}]|\[\s*\{)/.test(text) && isJson(text);
 }
 
 // src/yaml/split.ts
@@ -42569,7 +42574,7 @@ function* inName({ kind, name, node, at: at2, isPartial, set: set3 }) {
     const message2 = `the name must be a string, but is ${describeType(name)}`;
     yield { at: name, message: message2, help: `Quote it: "${name.text}".` };
   } else if (isText(name) && !isSubdomain(name.value, MOST_CHARACTERS.name)) {
-    const isComposed = set3 && name.file.text.slice(name.start, name.end).includes("{{");
+    const isComposed = set3 && textOf(name).includes("{{");
     const advice = isComposed ? "Use a normalized parameter, such as path.basenameNormalized. " : "";
     const quote3 = name.value.length > MOST_CHARACTERS.name ? `must be no more than ${MOST_CHARACTERS.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
     const help = `${advice}Kubernetes would refuse it with: ${quote3}`;
@@ -43486,7 +43491,7 @@ function leftoverFault(at2, row, { usesGoTemplate }) {
   const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
   if (!placeholder) {
     const known2 = flatten(row.params);
-    const named = [...at2.file.text.slice(at2.start, at2.end).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
+    const named = [...textOf(at2).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
     const wanted = named.find((key2) => !known2.has(key2)) ?? "";
     const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
     return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
@@ -43510,7 +43515,7 @@ function appsByLeftover(apps) {
 }
 function asWritten(at2) {
   const node = at2;
-  return isText(node) ? withText(node, at2.file.text.slice(at2.start, at2.end).replace(/^(["'])(.*)\1$/, "$2")) : at2;
+  return isText(node) ? withText(node, textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : at2;
 }
 var appsetTemplate = defineRule({
   id: "appset/template",
@@ -51929,7 +51934,7 @@ function bareRead(name, plugin, container) {
   if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return void 0;
   const read2 = new RegExp(`\\$\\{?${name}\\b`);
   const word = commandsOf(plugin).find(({ value }) => read2.test(value));
-  const found = word && read2.exec(word.file.text.slice(word.start, word.end));
+  const found = word && read2.exec(textOf(word));
   if (!word || !found) return word;
   const start = word.start + found.index;
   return { file: word.file, start, end: start + found[0].length };
@@ -55402,14 +55407,6 @@ function countedPatch(objects, hasTarget) {
   if (hasTarget) return rejected("a patch with a target holds several documents", `${help} Or remove the target.`);
   const message2 = "the patch holds several documents, which needs kustomize 5.2.0";
   return { objects, rejection: { message: message2, help: `${help} ${UNPARSABLE}`, until: "5.2.0" } };
-}
-function isJson(text) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 // src/golang/labels.ts
@@ -59341,7 +59338,7 @@ function lineWithin(at2, template, offset) {
   const lineStart = template.lastIndexOf("\n", offset) + 1;
   const line = (template.slice(lineStart).split("\n", 1)[0] ?? "").trim();
   const earlier = line ? template.slice(0, lineStart).split(line).length - 1 : -1;
-  const pieces = at2.file.text.slice(at2.start, at2.end).split(line, earlier + 2);
+  const pieces = textOf(at2).split(line, earlier + 2);
   if (!line || pieces.length < earlier + 2) return at2;
   const start = at2.start + pieces.slice(0, -1).join(line).length;
   return { file: at2.file, start, end: start + line.length };
@@ -59436,10 +59433,9 @@ function hide3(node, leftovers, doubt) {
   return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
 }
 function otherToolsPlaceholder({ at: at2 }, { name, namespace }) {
-  const textOf2 = ({ file, start, end }) => file.text.slice(start, end);
-  const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf2(node).includes("{{"));
-  const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf2(at2));
-  return isTemplateFile || isHelms ? placeholderDoubt(textOf2(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
+  const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
+  const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
+  return isTemplateFile || isHelms ? placeholderDoubt(textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
 }
 
 // src/argocd/appset/selector.ts
@@ -61206,7 +61202,7 @@ function renameOf(path, checkout, { base, renames }) {
   const [meant2, moved = []] = [...places].sort(([, a2], [, b4]) => b4.length - a2.length)[0] ?? [];
   if (!meant2 || checkout.kind(meant2) === void 0) return { text: `this change deletes ${path}` };
   const isSame = (file) => renames.proven.has(file);
-  const isKustomization = (file) => /(^|\/)(kustomization\.ya?ml|Kustomization)$/.test(file);
+  const isKustomization = (file) => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
   const isWhole2 = places.size === 1 && moved.length * 2 > files.length && base.tree.kind(meant2) === void 0;
   const text = isSameContent ? `this change renames ${path} to ${meant2}` : `this change deletes ${path}, and adds the similar ${meant2}`;
@@ -61247,7 +61243,6 @@ function causeOf(finding, model, causes) {
 }
 
 // src/report/fix.ts
-var textOf = ({ file, start, end }) => file.text.slice(start, end);
 function* valuesIn(node) {
   for (const inner of walk(node)) if (inner.kind === "scalar" || inner.kind === "unknown") yield inner;
 }
@@ -61383,7 +61378,7 @@ function isResolved(source) {
 function shown(node, { set: set3 }, model) {
   if (!node || node.file.place.kind === "foreign") return node ? "(in another repository)" : "";
   return maskCredentials(
-    node.kind === "unknown" || isWithheld(node, set3, model) ? (node.file.text.slice(node.start, node.end).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : writtenAt(node).trim()
+    node.kind === "unknown" || isWithheld(node, set3, model) ? (textOf(node).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : writtenAt(node).trim()
   );
 }
 function toSources(model, findings, isShown2) {
@@ -67647,17 +67642,7 @@ var describeFinding = (finding) => [
   clip(finding.message, MESSAGE_LENGTH).replaceAll("\n", "\\n"),
   ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)
 ].join("\n");
-function groupBy2(items, keyOf3) {
-  const groups = /* @__PURE__ */ new Map();
-  for (const item of items) {
-    const key = keyOf3(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-var byReason = (items) => [...groupBy2(items, ({ reason }) => reason)].sort(([, a2], [, b4]) => b4.length - a2.length);
+var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a2], [, b4]) => b4.length - a2.length);
 var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
 var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
 var existingLine = ({ existing }) => `${plural(existing, "existing finding")}, which the base has too and which cannot fail the run`;
@@ -67940,7 +67925,7 @@ function formatText(report, { gate, color }) {
 }
 function findingParagraphs(findings, paint) {
   const kindOf = ({ severity, rule }) => `${severity} ${rule}`;
-  const groups = groupBy2(findings, kindOf);
+  const groups = groupBy(findings, kindOf);
   return findings.flatMap((finding) => {
     const group = groups.get(kindOf(finding)) ?? [];
     if (finding.severity === "error" || group.length <= HANDFUL) return [inFull(finding, [], paint)];
@@ -68148,7 +68133,7 @@ function findingSections({ findings }, severity, link2) {
 ` };
   const inFull2 = (group) => group.map((finding) => fullItem(finding, link2));
   if (severity === "error") return [{ ...common3, vital: true, items: inFull2(own) }];
-  const groups = [...groupBy2(own, ({ rule }) => rule)];
+  const groups = [...groupBy(own, ({ rule }) => rule)];
   return [
     { ...common3, items: inFull2(groups.flatMap(([, group]) => group.length > HANDFUL ? [] : group)) },
     ...groups.filter(([, group]) => group.length > HANDFUL).map(([rule, group]) => ({

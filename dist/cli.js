@@ -11488,61 +11488,47 @@ import {
 } from "node:fs";
 import { dirname, isAbsolute, join, sep } from "node:path";
 
-// src/format/parts.ts
-var HANDFUL = 5;
-var APPS_SHOWN = 8;
-var RELATED_SHOWN = 5;
-var MESSAGE_LENGTH = 1e3;
-var HELP_LENGTH = 2e3;
-var onBranch = ({ branch }) => branch ? ` (on branch ${branch})` : "";
-var where = (at2) => `${at2.file}:${at2.line}${onBranch(at2)}`;
-var appsLabel = ({ severity }) => severity === "error" ? "breaks" : "affects";
-function detailsOf(finding) {
-  const { apps, cause, help, related, fix } = finding;
-  const oneLine = (text) => clip(text, MESSAGE_LENGTH).replaceAll("\n", "\\n");
-  const details = [];
-  if (apps.length) details.push([appsLabel(finding), oneLine(someOf(apps, APPS_SHOWN))]);
-  if (cause) details.push(["cause", oneLine(cause)]);
-  if (help) details.push(["help", clip(help, HELP_LENGTH)]);
-  for (const at2 of related.slice(0, RELATED_SHOWN)) details.push(["related", oneLine(`${where(at2)}: ${at2.message}`)]);
-  if (related.length > RELATED_SHOWN) details.push(["related", `${related.length - RELATED_SHOWN} more`]);
-  if (fix && !finding.branch) details.push(["fix", oneLine(`--fix writes "${fix.replacement}"`)]);
-  return details;
+// src/memo.ts
+function cached(store, key, make) {
+  const stored = store.get(key);
+  if (stored !== void 0) return stored;
+  const made = make();
+  store.set(key, made);
+  return made;
 }
-var describeFinding = (finding) => [
-  clip(finding.message, MESSAGE_LENGTH).replaceAll("\n", "\\n"),
-  ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)
-].join("\n");
-function groupBy(items, keyOf3) {
+function memoize(compute) {
+  const results = /* @__PURE__ */ new WeakMap();
+  return (key) => {
+    let result2 = results.get(key);
+    if (result2 === void 0) {
+      result2 = compute(key);
+      results.set(key, result2);
+    }
+    return result2;
+  };
+}
+var CAPACITY = 2e4;
+function byText(compute) {
+  const results = /* @__PURE__ */ new Map();
+  return (text) => {
+    if (results.size >= CAPACITY) results.clear();
+    return cached(results, text, () => ({ value: compute(text) })).value;
+  };
+}
+function lazy(compute) {
+  let result2;
+  return () => {
+    result2 ??= { value: compute() };
+    return result2.value;
+  };
+}
+function groupBy(values, keyOf3) {
   const groups = /* @__PURE__ */ new Map();
-  for (const item of items) {
-    const key = keyOf3(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
+  for (const value of values) cached(groups, keyOf3(value), () => []).push(value);
   return groups;
 }
-var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a2], [, b4]) => b4.length - a2.length);
-var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
-var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
-var existingLine = ({ existing }) => `${plural(existing, "existing finding")}, which the base has too and which cannot fail the run`;
-function changeLines(change2, name) {
-  const { base, commit, behind, fixed: fixed2, addedApps, removedApps } = change2;
-  const apps = (verb, names2) => names2.length ? `${verb} ${plural(names2.length, "app")}: ${someOf(names2, APPS_SHOWN, name)}` : "";
-  return [
-    `Compared with ${name(base)} at ${name(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`,
-    fixed2 ? `Fixes ${plural(fixed2, "finding")}` : "",
-    apps("Adds", addedApps),
-    apps("Removes", removedApps)
-  ].filter(Boolean);
-}
-var factLines = (summary) => [
-  ...summary.change ? changeLines(summary.change, String) : [],
-  ...summary.existing ? [existingLine(summary)] : [],
-  foundLine(summary),
-  argocdLine(summary)
-];
+var unique = (values) => [...new Set(values)];
+var isPresent = (value) => value !== void 0;
 
 // src/yaml/decode.ts
 import { isAscii, isUtf8 } from "node:buffer";
@@ -11799,6 +11785,52 @@ var REASONS = {
     help: "The limits are fixed. Split the item, or list it under ignore."
   }
 };
+
+// src/format/parts.ts
+var HANDFUL = 5;
+var APPS_SHOWN = 8;
+var RELATED_SHOWN = 5;
+var MESSAGE_LENGTH = 1e3;
+var HELP_LENGTH = 2e3;
+var onBranch = ({ branch }) => branch ? ` (on branch ${branch})` : "";
+var where = (at2) => `${at2.file}:${at2.line}${onBranch(at2)}`;
+var appsLabel = ({ severity }) => severity === "error" ? "breaks" : "affects";
+function detailsOf(finding) {
+  const { apps, cause, help, related, fix } = finding;
+  const oneLine = (text) => clip(text, MESSAGE_LENGTH).replaceAll("\n", "\\n");
+  const details = [];
+  if (apps.length) details.push([appsLabel(finding), oneLine(someOf(apps, APPS_SHOWN))]);
+  if (cause) details.push(["cause", oneLine(cause)]);
+  if (help) details.push(["help", clip(help, HELP_LENGTH)]);
+  for (const at2 of related.slice(0, RELATED_SHOWN)) details.push(["related", oneLine(`${where(at2)}: ${at2.message}`)]);
+  if (related.length > RELATED_SHOWN) details.push(["related", `${related.length - RELATED_SHOWN} more`]);
+  if (fix && !finding.branch) details.push(["fix", oneLine(`--fix writes "${fix.replacement}"`)]);
+  return details;
+}
+var describeFinding = (finding) => [
+  clip(finding.message, MESSAGE_LENGTH).replaceAll("\n", "\\n"),
+  ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)
+].join("\n");
+var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a2], [, b4]) => b4.length - a2.length);
+var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
+var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
+var existingLine = ({ existing }) => `${plural(existing, "existing finding")}, which the base has too and which cannot fail the run`;
+function changeLines(change2, name) {
+  const { base, commit, behind, fixed: fixed2, addedApps, removedApps } = change2;
+  const apps = (verb, names2) => names2.length ? `${verb} ${plural(names2.length, "app")}: ${someOf(names2, APPS_SHOWN, name)}` : "";
+  return [
+    `Compared with ${name(base)} at ${name(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`,
+    fixed2 ? `Fixes ${plural(fixed2, "finding")}` : "",
+    apps("Adds", addedApps),
+    apps("Removes", removedApps)
+  ].filter(Boolean);
+}
+var factLines = (summary) => [
+  ...summary.change ? changeLines(summary.change, String) : [],
+  ...summary.existing ? [existingLine(summary)] : [],
+  foundLine(summary),
+  argocdLine(summary)
+];
 
 // src/format/github.ts
 var PER_SEVERITY = 10;
@@ -12252,6 +12284,7 @@ function examples(items, paint) {
 }
 
 // src/yaml/node.ts
+var textOf = ({ file, start, end }) => file.text.slice(start, end);
 var get = (node, ...keys) => follow(node, keys);
 function follow(node, keys) {
   let current = node;
@@ -12403,48 +12436,6 @@ var LIMITS = {
 // src/usage-error.ts
 var UsageError = class extends Error {
 };
-
-// src/memo.ts
-function cached(store, key, make) {
-  const stored = store.get(key);
-  if (stored !== void 0) return stored;
-  const made = make();
-  store.set(key, made);
-  return made;
-}
-function memoize(compute) {
-  const results = /* @__PURE__ */ new WeakMap();
-  return (key) => {
-    let result2 = results.get(key);
-    if (result2 === void 0) {
-      result2 = compute(key);
-      results.set(key, result2);
-    }
-    return result2;
-  };
-}
-var CAPACITY = 2e4;
-function byText(compute) {
-  const results = /* @__PURE__ */ new Map();
-  return (text) => {
-    if (results.size >= CAPACITY) results.clear();
-    return cached(results, text, () => ({ value: compute(text) })).value;
-  };
-}
-function lazy(compute) {
-  let result2;
-  return () => {
-    result2 ??= { value: compute() };
-    return result2.value;
-  };
-}
-function groupBy2(values, keyOf3) {
-  const groups = /* @__PURE__ */ new Map();
-  for (const value of values) cached(groups, keyOf3(value), () => []).push(value);
-  return groups;
-}
-var unique = (values) => [...new Set(values)];
-var isPresent = (value) => value !== void 0;
 
 // src/golang/glob-automaton.ts
 var CACHE_BUDGET = 1e5;
@@ -12816,7 +12807,7 @@ var appDuplicate = defineRule({
   *check({ families }) {
     for (const family of families) {
       const named = family.filter(({ name, doubt, isPartial }) => isText(name) && !doubt && !isPartial);
-      for (const [first, ...others] of groupBy2(
+      for (const [first, ...others] of groupBy(
         named,
         ({ name, namespace }) => `${writtenAt(name)} ${writtenAt(namespace)}`
       ).values()) {
@@ -13803,7 +13794,7 @@ var placesByName = memoize((root) => {
 
 // src/rules/shared/declarations.ts
 var writtenSpecs = memoize((model) => {
-  const appsOf2 = groupBy2(model.apps, ({ set: set3, node }) => set3?.node ?? node);
+  const appsOf2 = groupBy(model.apps, ({ set: set3, node }) => set3?.node ?? node);
   const isOwn = ({ at: at2 }) => at2.file.place !== model.defaultBranch?.tree.place;
   const isPatched = ({ set: set3 }) => get(set3?.spec, "templatePatch") !== void 0;
   const declared = model.declarations.filter(isOwn).map((declaration) => ({
@@ -13864,7 +13855,7 @@ var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
 
 // src/rules/shared/sources.ts
 function sourcesBy({ sources }, keyOf3) {
-  const groups = groupBy2(sources, keyOf3);
+  const groups = groupBy(sources, keyOf3);
   groups.delete(void 0);
   return groups;
 }
@@ -17938,6 +17929,16 @@ function stated(block, indent2, key) {
   return line.exec(block)?.[2] ?? "";
 }
 
+// src/yaml/json.ts
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 // src/yaml/outline.ts
 import { createHash } from "node:crypto";
 
@@ -18436,13 +18437,7 @@ var ParsedDocument = class {
   }
 };
 function isReadAsJson(text, { start, end }) {
-  if (start > 0 || end < text.length || !/^(?:\s*\{\s*["}]|\[\s*\{)/.test(text)) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return start === 0 && end >= text.length && /^(?:\s*\{\s*["}]|\[\s*\{)/.test(text) && isJson(text);
 }
 
 // src/yaml/split.ts
@@ -18574,7 +18569,7 @@ function* inName({ kind, name, node, at: at2, isPartial, set: set3 }) {
     const message2 = `the name must be a string, but is ${describeType(name)}`;
     yield { at: name, message: message2, help: `Quote it: "${name.text}".` };
   } else if (isText(name) && !isSubdomain(name.value, MOST_CHARACTERS.name)) {
-    const isComposed = set3 && name.file.text.slice(name.start, name.end).includes("{{");
+    const isComposed = set3 && textOf(name).includes("{{");
     const advice = isComposed ? "Use a normalized parameter, such as path.basenameNormalized. " : "";
     const quote3 = name.value.length > MOST_CHARACTERS.name ? `must be no more than ${MOST_CHARACTERS.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
     const help = `${advice}Kubernetes would refuse it with: ${quote3}`;
@@ -19491,7 +19486,7 @@ function leftoverFault(at2, row, { usesGoTemplate }) {
   const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
   if (!placeholder) {
     const known2 = flatten(row.params);
-    const named = [...at2.file.text.slice(at2.start, at2.end).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
+    const named = [...textOf(at2).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
     const wanted = named.find((key2) => !known2.has(key2)) ?? "";
     const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
     return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
@@ -19515,7 +19510,7 @@ function appsByLeftover(apps) {
 }
 function asWritten(at2) {
   const node = at2;
-  return isText(node) ? withText(node, at2.file.text.slice(at2.start, at2.end).replace(/^(["'])(.*)\1$/, "$2")) : at2;
+  return isText(node) ? withText(node, textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : at2;
 }
 var appsetTemplate = defineRule({
   id: "appset/template",
@@ -26437,7 +26432,7 @@ function isOutOfReach(project, app, model) {
 }
 var versionsFor = (app, model) => unique(model.installsOf(app).flatMap(({ versions }) => versions));
 var projectsByName = memoize(
-  (model) => groupBy2(
+  (model) => groupBy(
     model.declarations.filter(({ kind }) => kind === "AppProject"),
     ({ name }) => writtenAt(name)
   )
@@ -27025,7 +27020,7 @@ function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
   const listed = entries.filter((entry) => entry.field === field);
   if (listed.length === 0) return [];
   const isInline = ({ target }) => target.kind === "inline";
-  const configs = groupBy2(plugins2, ({ entry }) => entry);
+  const configs = groupBy(plugins2, ({ entry }) => entry);
   const unknown = new Set(unknownPlugins);
   return [...listed.filter(isInline), ...listed.filter((entry) => !isInline(entry))].flatMap(
     (entry) => unknown.has(entry) ? [{ entry }] : configs.get(entry) ?? []
@@ -27934,7 +27929,7 @@ function bareRead(name, plugin, container) {
   if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return void 0;
   const read2 = new RegExp(`\\$\\{?${name}\\b`);
   const word = commandsOf(plugin).find(({ value }) => read2.test(value));
-  const found = word && read2.exec(word.file.text.slice(word.start, word.end));
+  const found = word && read2.exec(textOf(word));
   if (!word || !found) return word;
   const start = word.start + found.index;
   return { file: word.file, start, end: start + found[0].length };
@@ -28580,7 +28575,7 @@ var projectSourceDenied = defineRule({
   details: "In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.",
   *check(model) {
     const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
-    for (const [name, refusals] of groupBy2(all, ({ project }) => writtenAt(project.name))) {
+    for (const [name, refusals] of groupBy(all, ({ project }) => writtenAt(project.name))) {
       const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
       for (const refusal of refusals) {
         const { source, url, project, denial, tooShallow } = refusal;
@@ -30440,7 +30435,7 @@ function configMapsOf(group, all, namespace) {
       const [applied] = named(own, name);
       if (applied) return applied;
       const others = named(nearby, name);
-      return groupBy2(others, ({ at: at2 }) => `${at2.file.path} ${at2.start}`).size === 1 ? others[0] : void 0;
+      return groupBy(others, ({ at: at2 }) => `${at2.file.path} ${at2.start}`).size === 1 ? others[0] : void 0;
     },
     has: (name) => nearby.some((map2) => isConfigMap(map2, name)),
     withPlugins: unique([...own, ...nearby.filter(mayHoldPlugin)]).filter((map2) => pluginFilesIn(map2).length > 0)
@@ -30896,7 +30891,7 @@ function overridden2(install, { config, argocdVersion }) {
 var isServedBy = (installs, { namespace }) => installs.some((install) => watches(install, writtenAt(namespace)));
 function findInstalls(producers, overrides) {
   const keyOf3 = (producer) => producer.kind === "file" ? dirName(producer.subject.path) : producer;
-  const groups = [...groupBy2(producers, keyOf3).values()].map(
+  const groups = [...groupBy(producers, keyOf3).values()].map(
     (same) => same.flatMap(({ manifests }) => manifests)
   );
   const found = discoverInstalls(groups);
@@ -31318,14 +31313,6 @@ function countedPatch(objects, hasTarget) {
   if (hasTarget) return rejected("a patch with a target holds several documents", `${help} Or remove the target.`);
   const message2 = "the patch holds several documents, which needs kustomize 5.2.0";
   return { objects, rejection: { message: message2, help: `${help} ${UNPARSABLE}`, until: "5.2.0" } };
-}
-function isJson(text) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 // src/golang/labels.ts
@@ -31820,7 +31807,7 @@ var Twins = class {
   byFile;
   answers = /* @__PURE__ */ new Map();
   constructor(others) {
-    this.byFile = groupBy2(others, ({ file }) => file);
+    this.byFile = groupBy(others, ({ file }) => file);
   }
   of(kustomization) {
     return kustomization.file && this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0));
@@ -34303,7 +34290,7 @@ var linesOf = memoize(({ file, start, end }) => {
       { file, start: valueStart, end: valueStart + value.length, key, keyStart, keyEnd: keyStart + key.length, parts }
     ];
   });
-  return groupBy2(lines2, ({ key }) => key);
+  return groupBy(lines2, ({ key }) => key);
 });
 var indexOf2 = memoize((data) => {
   const index2 = /* @__PURE__ */ new Map();
@@ -35257,7 +35244,7 @@ function lineWithin(at2, template, offset) {
   const lineStart = template.lastIndexOf("\n", offset) + 1;
   const line = (template.slice(lineStart).split("\n", 1)[0] ?? "").trim();
   const earlier = line ? template.slice(0, lineStart).split(line).length - 1 : -1;
-  const pieces = at2.file.text.slice(at2.start, at2.end).split(line, earlier + 2);
+  const pieces = textOf(at2).split(line, earlier + 2);
   if (!line || pieces.length < earlier + 2) return at2;
   const start = at2.start + pieces.slice(0, -1).join(line).length;
   return { file: at2.file, start, end: start + line.length };
@@ -35352,10 +35339,9 @@ function hide3(node, leftovers, doubt) {
   return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
 }
 function otherToolsPlaceholder({ at: at2 }, { name, namespace }) {
-  const textOf2 = ({ file, start, end }) => file.text.slice(start, end);
-  const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf2(node).includes("{{"));
-  const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf2(at2));
-  return isTemplateFile || isHelms ? placeholderDoubt(textOf2(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
+  const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
+  const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
+  return isTemplateFile || isHelms ? placeholderDoubt(textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
 }
 
 // src/argocd/appset/selector.ts
@@ -36004,7 +35990,7 @@ function fillIn(own, common3) {
 }
 function duplicateNames(apps) {
   const names2 = apps.flatMap(({ name, doubt }) => isText(name) && name.value && !doubt ? [name] : []);
-  return [...groupBy2(names2, (name) => writtenAt(name))].flatMap(([name, [first, second]]) => {
+  return [...groupBy(names2, (name) => writtenAt(name))].flatMap(([name, [first, second]]) => {
     if (!first || !second) return [];
     const isOneLine = first.file === second.file && first.start === second.start;
     const advice = isOneLine ? "Put a parameter into the name that tells the rows apart" : "Rename one";
@@ -36338,7 +36324,7 @@ function usesOf({ tree: checkout, kustomizations: all, outermost, ignored }, sou
     return reached;
   };
   for (const key of ["kustomization", "settings"]) {
-    for (const [root, loaders] of groupBy2(sources, ({ contents }) => contents[key])) {
+    for (const [root, loaders] of groupBy(sources, ({ contents }) => contents[key])) {
       if (root) for (const visit of walk3(root)) visit.loaders.push(loaders);
     }
   }
@@ -36483,7 +36469,7 @@ function matchApps(head, base) {
   let waiting = head;
   for (const traits of LIKENESSES) {
     if (waiting.length === 0) break;
-    const groups = groupBy2([...free].reverse(), (app) => keyOf2(app, traits));
+    const groups = groupBy([...free].reverse(), (app) => keyOf2(app, traits));
     waiting = waiting.filter((app) => {
       const match = groups.get(keyOf2(app, traits))?.pop();
       if (!match) return true;
@@ -36622,7 +36608,7 @@ function neighbours(tree, folder, wanted) {
     return pairs2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(([, name = ""]) => name);
   });
 }
-var byBaseName = memoize((tree) => groupBy2([...tree.directories, ...tree.files], baseName));
+var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
 var stemOf = (name) => name.replace(/\.\w+$/, "");
 function nearestPath({ tree, path, wants }) {
   const fits2 = (candidate, kind) => {
@@ -37068,13 +37054,13 @@ async function findRenames(before, after) {
   };
   for (let tail = MAX_TAIL; tail >= 0; tail--) {
     const keyOf4 = ({ digest, segments }) => [digest, ...tail ? segments.slice(-tail) : []].join("/");
-    const groups = groupBy2([...come].reverse(), keyOf4);
+    const groups = groupBy([...come].reverse(), keyOf4);
     for (const from of gone) if (tail > 0 || from.bytes.length > 0) pair(from, groups.get(keyOf4(from))?.pop());
   }
   const keyOf3 = gone.size * come.size <= MAX_PAIRS ? () => "" : ({ path }) => baseName(path);
-  const targets = groupBy2(come, keyOf3);
+  const targets = groupBy(come, keyOf3);
   let budget = MAX_PAIRS;
-  for (const [key, sources] of groupBy2(gone, keyOf3)) {
+  for (const [key, sources] of groupBy(gone, keyOf3)) {
     const group = targets.get(key) ?? [];
     if (sources.length * group.length > budget) continue;
     budget -= sources.length * group.length;
@@ -37114,7 +37100,7 @@ var deletedWithin = memoize(({ deleted }) => {
 });
 function renameOf(path, checkout, { base, renames }) {
   const files = deletedWithin(base).get(path) ?? [];
-  const places = groupBy2(files, (file) => {
+  const places = groupBy(files, (file) => {
     const [renamed, rest] = [renames.get(file), file.slice(path.length)];
     return renamed?.endsWith(rest) ? renamed.slice(0, renamed.length - rest.length) : void 0;
   });
@@ -37122,7 +37108,7 @@ function renameOf(path, checkout, { base, renames }) {
   const [meant2, moved = []] = [...places].sort(([, a2], [, b4]) => b4.length - a2.length)[0] ?? [];
   if (!meant2 || checkout.kind(meant2) === void 0) return { text: `this change deletes ${path}` };
   const isSame = (file) => renames.proven.has(file);
-  const isKustomization = (file) => /(^|\/)(kustomization\.ya?ml|Kustomization)$/.test(file);
+  const isKustomization = (file) => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
   const isWhole2 = places.size === 1 && moved.length * 2 > files.length && base.tree.kind(meant2) === void 0;
   const text = isSameContent ? `this change renames ${path} to ${meant2}` : `this change deletes ${path}, and adds the similar ${meant2}`;
@@ -37163,7 +37149,6 @@ function causeOf(finding, model, causes) {
 }
 
 // src/report/fix.ts
-var textOf = ({ file, start, end }) => file.text.slice(start, end);
 function* valuesIn(node) {
   for (const inner of walk(node)) if (inner.kind === "scalar" || inner.kind === "unknown") yield inner;
 }
@@ -37265,8 +37250,8 @@ function toFindings(all, model, causes) {
     (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
   );
   const causeKey = ({ rule, severity, cause, fix }) => cause && severity !== "error" && !fix ? `${rule} ${cause}` : void 0;
-  const sharing = groupBy2(sorted, causeKey);
-  const groups = groupBy2(sorted, (finding) => {
+  const sharing = groupBy(sorted, causeKey);
+  const groups = groupBy(sorted, (finding) => {
     const { rule, at: at2, detail, severity } = finding;
     const cause = causeKey(finding);
     const isFolded = cause !== void 0 && (sharing.get(cause)?.length ?? 0) > MOST_APART;
@@ -37299,7 +37284,7 @@ function isResolved(source) {
 function shown2(node, { set: set3 }, model) {
   if (!node || node.file.place.kind === "foreign") return node ? "(in another repository)" : "";
   return maskCredentials(
-    node.kind === "unknown" || isWithheld(node, set3, model) ? (node.file.text.slice(node.start, node.end).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : writtenAt(node).trim()
+    node.kind === "unknown" || isWithheld(node, set3, model) ? (textOf(node).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : writtenAt(node).trim()
   );
 }
 function toSources(model, findings, isShown2) {
@@ -37360,7 +37345,7 @@ function coverageNotes(model, urls, counts) {
   }
   const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(writtenAt(repoURL).trim()));
   const others = named.filter(({ repoURL }) => !isSelf(writtenAt(repoURL)));
-  const notes = [...groupBy2(others, ({ repoURL }) => repoKey(writtenAt(repoURL).trim())).values()].flatMap(
+  const notes = [...groupBy(others, ({ repoURL }) => repoKey(writtenAt(repoURL).trim())).values()].flatMap(
     (sources) => {
       const paths = unique(sources.map(({ path }) => joinPath("", writtenAt(path)))).filter(Boolean);
       const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
@@ -37546,7 +37531,7 @@ async function configOfBase(base, head) {
 var reachOf = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
 async function suppressionsAt(tree, path) {
   const file = path === void 0 ? void 0 : await readFileAt(tree, path);
-  return groupBy2(file ? suppressionsIn(sourceOf(file)) : [], reachOf);
+  return groupBy(file ? suppressionsIn(sourceOf(file)) : [], reachOf);
 }
 async function filesGainingSuppressions(base, checkout) {
   const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));

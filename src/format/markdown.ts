@@ -1,3 +1,4 @@
+import { groupBy } from '../memo.ts';
 import type { Finding, Report, Severity, Unverified } from '../report/report.ts';
 import { coverage, type Gate, tally, verdict } from '../report/verdict.ts';
 import { REASONS, type Reason } from '../unverified.ts';
@@ -11,7 +12,6 @@ import {
   changeLines,
   existingLine,
   foundLine,
-  groupBy,
   HANDFUL,
   HELP_LENGTH,
   type Located,

@@ -1,4 +1,5 @@
 // What the formats say alike. Nothing here is escaped: that is each format's job.
+import { groupBy } from '../memo.ts';
 import type { ChangeSummary, Finding, Summary, Unverified } from '../report/report.ts';
 import type { Reason } from '../unverified.ts';
 import { clip, plural, someOf } from './words.ts';
@@ -42,18 +43,6 @@ export const describeFinding = (finding: Finding): string =>
     clip(finding.message, MESSAGE_LENGTH).replaceAll('\n', '\\n'),
     ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`),
   ].join('\n');
-
-/** Groups in the order of their first members. */
-export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** The largest group comes first. */
 export const byReason = (items: readonly Unverified[]): [Reason, Unverified[]][] =>

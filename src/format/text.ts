@@ -1,9 +1,10 @@
+import { groupBy } from '../memo.ts';
 import type { Finding, Report, Unverified } from '../report/report.ts';
 import { type Gate, verdict } from '../report/verdict.ts';
 import { REASONS, type Reason } from '../unverified.ts';
 import { inline, logLine, logLines } from './escape.ts';
 import { frame } from './frame.ts';
-import { byReason, detailsOf, factLines, groupBy, HANDFUL, MESSAGE_LENGTH, onBranch, where } from './parts.ts';
+import { byReason, detailsOf, factLines, HANDFUL, MESSAGE_LENGTH, onBranch, where } from './parts.ts';
 import { clip } from './words.ts';
 
 export interface TextOptions {

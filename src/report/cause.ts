@@ -1,8 +1,8 @@
 // What a change did to cause a finding, where that is not plain from its line.
-import { kustomizationFilesIn } from '../kustomize/file.ts';
+import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts';
 import type { Model } from '../load/model.ts';
 import { cached, groupBy, memoize } from '../memo.ts';
-import { dirName, joinPath } from '../tree/paths.ts';
+import { baseName, dirName, joinPath } from '../tree/paths.ts';
 import { formerPaths } from '../tree/renames.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
@@ -67,7 +67,7 @@ function renameOf(path: string, checkout: Tree, { base, renames }: Causes): Caus
   if (!meant || checkout.kind(meant) === undefined) return { text: `this change deletes ${path}` };
   // Any two small manifests look alike. Only a kustomization may differ, since a move changes its relative paths.
   const isSame = (file: string): boolean => renames.proven.has(file);
-  const isKustomization = (file: string): boolean => /(^|\/)(kustomization\.ya?ml|Kustomization)$/.test(file);
+  const isKustomization = (file: string): boolean => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
   // Files that moved into a folder which was already there would bring that folder's other files along.
   const isWhole = places.size === 1 && moved.length * 2 > files.length && base.tree.kind(meant) === undefined;

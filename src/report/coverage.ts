@@ -4,7 +4,7 @@ import type { Model } from '../load/model.ts';
 import { baseName } from '../tree/paths.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
 import { writtenAt } from '../yaml/edit.ts';
-import type { Node, Spot } from '../yaml/node.ts';
+import { type Node, type Spot, textOf } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { byPosition } from './findings.ts';
 import type { Judged } from './judge.ts';
@@ -38,7 +38,7 @@ function shown(node: Node | undefined, { set }: App, model: Model): string {
   if (!node || node.file.place.kind === 'foreign') return node ? '(in another repository)' : '';
   return maskCredentials(
     node.kind === 'unknown' || isWithheld(node, set, model)
-      ? (node.file.text.slice(node.start, node.end).split('\n', 1)[0] ?? '').replace(/^(["'])(.*)\1$/, '$2')
+      ? (textOf(node).split('\n', 1)[0] ?? '').replace(/^(["'])(.*)\1$/, '$2')
       : writtenAt(node).trim(),
   );
 }

@@ -4,13 +4,11 @@ import type { Model } from '../load/model.ts';
 import { cached, memoize } from '../memo.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
 import { walk } from '../yaml/edit.ts';
-import { get, isText, keyOf, type Node, type SourceText, type Spot, type Text } from '../yaml/node.ts';
+import { get, isText, keyOf, type Node, type SourceText, type Spot, type Text, textOf } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { missingEntryAt } from './entries.ts';
 import type { Judged } from './judge.ts';
 import type { Fix } from './report.ts';
-
-const textOf = ({ file, start, end }: Spot): string => file.text.slice(start, end);
 
 function* valuesIn(node: Node | undefined): Generator<Node> {
   for (const inner of walk(node)) if (inner.kind === 'scalar' || inner.kind === 'unknown') yield inner;

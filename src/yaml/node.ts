@@ -15,6 +15,9 @@ export interface Spot {
   readonly end: number;
 }
 
+/** What the file has there, with any quotes and placeholders. */
+export const textOf = ({ file, start, end }: Spot): string => file.text.slice(start, end);
+
 /** Every value remembers where it was written, through any patch or template that carries it. */
 interface Written extends Spot {
   /** The key that holds it. Both are -1 for a list item or a whole document. */

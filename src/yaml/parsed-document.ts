@@ -3,6 +3,7 @@ import type { Head, Problem, YamlDocument } from './document.ts';
 import { disputed, type Fault, faultOf } from './fault.ts';
 import { librariesReject, readGeneral } from './general.ts';
 import { headOf, statedHead } from './head.ts';
+import { isJson } from './json.ts';
 import { isNull, type Node, type SourceText, type Spot } from './node.ts';
 import { outlineOf } from './outline.ts';
 import { scan } from './scanner.ts';
@@ -127,11 +128,5 @@ export class ParsedDocument implements YamlDocument {
 
 /** Argo CD hands a file that starts with a brace to a JSON parser, and kustomize a patch that starts with a bracket. */
 function isReadAsJson(text: string, { start, end }: Part): boolean {
-  if (start > 0 || end < text.length || !/^(?:\s*\{\s*["}]|\[\s*\{)/.test(text)) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return start === 0 && end >= text.length && /^(?:\s*\{\s*["}]|\[\s*\{)/.test(text) && isJson(text);
 }

@@ -3,7 +3,7 @@ import { cached } from '../../memo.ts';
 import { placeholderDoubt, unlessPlaceholder } from '../../placeholder.ts';
 import type { Doubt } from '../../unverified.ts';
 import { compose, mappingAt, sequenceAt, unknownAt } from '../../yaml/edit.ts';
-import { get, type Node, type Spot, textAt } from '../../yaml/node.ts';
+import { get, type Node, type Spot, textAt, textOf } from '../../yaml/node.ts';
 import type { Declaration } from '../declaration.ts';
 import { type SetContext, type SetFault, SetStopped } from './context.ts';
 import { Renderer } from './render.ts';
@@ -89,7 +89,6 @@ function hide(node: Node, leftovers: readonly Node[], doubt: Doubt): Node {
 
 /** Helm's own objects, or braces in the set's own name, show that something else renders the file first. */
 function otherToolsPlaceholder({ at }: SetFault, { name, namespace }: Declaration): Doubt | undefined {
-  const textOf = ({ file, start, end }: Spot): string => file.text.slice(start, end);
   const isTemplateFile = [name, namespace].some((node) => node?.kind === 'unknown' && textOf(node).includes('{{'));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at));
   return isTemplateFile || isHelms ? placeholderDoubt(textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : undefined;

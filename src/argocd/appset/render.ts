@@ -5,7 +5,7 @@ import { LIMITS } from '../../limits.ts';
 import { lazy, memoize } from '../../memo.ts';
 import type { Doubt } from '../../unverified.ts';
 import { mappingAt, sequenceAt, unknownAt } from '../../yaml/edit.ts';
-import { keyOf, type Mapping, type Node, type Scalar, type Spot } from '../../yaml/node.ts';
+import { keyOf, type Mapping, type Node, type Scalar, type Spot, textOf } from '../../yaml/node.ts';
 import { traceAction } from '../../yaml/trace.ts';
 import { type SetContext, spend } from './context.ts';
 import { mutatingTexts, withEffectsOf } from './effects.ts';
@@ -142,7 +142,7 @@ function lineWithin(at: Spot, template: string, offset: number): Spot {
   const line = (template.slice(lineStart).split('\n', 1)[0] ?? '').trim();
   // The same text may stand on earlier lines too.
   const earlier = line ? template.slice(0, lineStart).split(line).length - 1 : -1;
-  const pieces = at.file.text.slice(at.start, at.end).split(line, earlier + 2);
+  const pieces = textOf(at).split(line, earlier + 2);
   if (!line || pieces.length < earlier + 2) return at;
   const start = at.start + pieces.slice(0, -1).join(line).length;
   return { file: at.file, start, end: start + line.length };

@@ -1,6 +1,6 @@
 // The two ways in which a template goes wrong: it fails, or it leaves a placeholder in a field that Argo CD reads.
 import { didYouMean, nearest } from '../../suggest.ts';
-import { fieldsAt, get, isText, isTrue, itemsAt, type Node, type Text } from '../../yaml/node.ts';
+import { fieldsAt, get, isText, isTrue, itemsAt, type Node, type Text, textOf } from '../../yaml/node.ts';
 import { type SetContext, type SetFault, stopIfCertain } from './context.ts';
 import type { RenderError, Renderer } from './render.ts';
 import { flatten, type Row } from './row.ts';
@@ -85,7 +85,7 @@ export function leftoverFault(at: Text, row: Row, { usesGoTemplate }: SetContext
   const placeholder = /\{\{.*?\}\}/.exec(at.value)?.[0];
   if (!placeholder) {
     const known = flatten(row.params);
-    const named = [...at.file.text.slice(at.start, at.end).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key = '']) => key);
+    const named = [...textOf(at).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key = '']) => key);
     const wanted = named.find((key) => !known.has(key)) ?? '';
     const message = `${wanted ? `the parameter .${wanted}` : 'a parameter'} is missing, so this renders as "${at.value}"`;
     return { ...fault, message, help: parametersHelp(row, wanted, '.') };

@@ -1,6 +1,8 @@
 // What the text of a patch holds, and whether the field that names it takes that.
+
 import { isTemplateAt } from '../../placeholder.ts';
 import type { YamlFile } from '../../yaml/document.ts';
+import { isJson } from '../../yaml/json.ts';
 import { itemsAt, type Node } from '../../yaml/node.ts';
 import { type KubeObject, readObjects } from '../objects.ts';
 import type { Rejection } from '../schema.ts';
@@ -63,13 +65,4 @@ function countedPatch(objects: readonly KubeObject[], hasTarget: boolean): Patch
   if (hasTarget) return rejected('a patch with a target holds several documents', `${help} Or remove the target.`);
   const message = 'the patch holds several documents, which needs kustomize 5.2.0';
   return { objects, rejection: { message, help: `${help} ${UNPARSABLE}`, until: '5.2.0' } };
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -2,7 +2,7 @@ import type { App } from '../../argocd/application.ts';
 import { leftoversIn } from '../../argocd/appset/template-faults.ts';
 import { cached } from '../../memo.ts';
 import { withText } from '../../yaml/edit.ts';
-import { isText, type Node, type Spot } from '../../yaml/node.ts';
+import { isText, type Node, type Spot, textOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 
@@ -21,7 +21,7 @@ function appsByLeftover(apps: readonly App[]): Map<string, App[]> {
 /** What one row rendered must not identify a fault that several rows share. */
 function asWritten(at: Spot): Spot {
   const node = at as Node;
-  return isText(node) ? withText(node, at.file.text.slice(at.start, at.end).replace(/^(["'])(.*)\1$/, '$2')) : at;
+  return isText(node) ? withText(node, textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : at;
 }
 
 export const appsetTemplate = defineRule({

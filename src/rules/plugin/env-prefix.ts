@@ -2,7 +2,7 @@ import type { Source } from '../../argocd/application.ts';
 import { commandsOf, type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
 import { FEATURES, featureHolds } from '../../argocd/version.ts';
 import type { Model } from '../../load/model.ts';
-import { itemsAt, type Node, type Spot, stringAt, textAt } from '../../yaml/node.ts';
+import { itemsAt, type Node, type Spot, stringAt, textAt, textOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 
 const PREFIX = 'ARGOCD_ENV_';
@@ -26,7 +26,7 @@ function bareRead(name: string, plugin: Plugin, container: Node | undefined): Sp
   if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return undefined;
   const read = new RegExp(`\\$\\{?${name}\\b`);
   const word = commandsOf(plugin).find(({ value }) => read.test(value));
-  const found = word && read.exec(word.file.text.slice(word.start, word.end));
+  const found = word && read.exec(textOf(word));
   if (!word || !found) return word;
   const start = word.start + found.index;
   return { file: word.file, start, end: start + found[0].length };

@@ -5,7 +5,7 @@ import { fieldOf } from '../../../argocd/source/spec.ts';
 import { featureHolds } from '../../../argocd/version.ts';
 import type { Model } from '../../../load/model.ts';
 import { describeType } from '../../../yaml/edit.ts';
-import { get, isText, type Node } from '../../../yaml/node.ts';
+import { get, isText, type Node, textOf } from '../../../yaml/node.ts';
 import type { Draft } from '../../rule.ts';
 import { isRenderedByPlugin } from '../../shared/sources.ts';
 
@@ -21,7 +21,7 @@ export function* inName({ kind, name, node, at, isPartial, set }: Declaration & 
     const message = `the name must be a string, but is ${describeType(name)}`;
     yield { at: name, message, help: `Quote it: "${name.text}".` };
   } else if (isText(name) && !isSubdomain(name.value, MOST_CHARACTERS.name)) {
-    const isComposed = set && name.file.text.slice(name.start, name.end).includes('{{');
+    const isComposed = set && textOf(name).includes('{{');
     const advice = isComposed ? 'Use a normalized parameter, such as path.basenameNormalized. ' : '';
     const quote =
       name.value.length > MOST_CHARACTERS.name

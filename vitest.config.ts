@@ -2,12 +2,41 @@ import { defineConfig } from 'vitest/config';
 
 const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
 
+/** What runs dist/, makes many repositories, waits on servers and limits, or tries thousands of generated inputs. */
+const SLOW = [
+  'test/action/{channels,events,example,recipes,report}.test.ts',
+  'test/cases/{changes,generated,install,kustomize,sources}.test.ts',
+  'test/cli/cli.test.ts',
+  'test/format/machine.test.ts',
+  'test/golang/properties.test.ts',
+  'test/helm/process.test.ts',
+  'test/kustomize/{limits,remote-urls}.test.ts',
+  'test/report/{change,fix,identity,report}.test.ts',
+  'test/tree/{base,checkout,remotes,revisions,scratch}.test.ts',
+  'test/yaml/lanes.test.ts',
+  'test/{limits,package}.test.ts',
+];
+
+/** What compares with real binaries (kustomize, Helm, act), which the other tests must not need. */
+const UPSTREAM = ['test/upstream/**/*.test.ts'];
+
 export default defineConfig({
   test: {
+    // The default leaves one core idle, which on a CI runner is half of them.
+    maxWorkers: '100%',
     projects: [
-      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/upstream/**'] } },
-      // These compare with real binaries (kustomize, Helm, act), which `npm test` must not need.
-      { test: { ...shared, name: 'upstream', include: ['test/upstream/**/*.test.ts'], testTimeout: 900_000 } },
+      // All the rest, so that a new test cannot be left out of every project.
+      {
+        test: {
+          ...shared,
+          name: 'quick',
+          include: ['test/**/*.test.ts'],
+          exclude: [...SLOW, ...UPSTREAM],
+          isolate: false,
+        },
+      },
+      { test: { ...shared, name: 'slow', include: SLOW } },
+      { test: { ...shared, name: 'upstream', include: UPSTREAM, testTimeout: 900_000 } },
     ],
   },
 });

@@ -67780,7 +67780,8 @@ var package_default = {
   scripts: {
     bundle: "node scripts/bundle.mjs",
     generate: "node scripts/generate.mjs",
-    test: "vitest run --project unit",
+    test: "vitest run --project quick",
+    "test:slow": "vitest run --project slow",
     "test:upstream": "vitest run --project upstream",
     lint: "biome check .",
     typecheck: "tsc",

@@ -1,66 +1,8 @@
-// Builds dist/. The output depends only on the sources and the lock file, so CI can compare it with the committed one.
-import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+// Writes dist/.
+import { chmodSync, writeFileSync } from 'node:fs';
+import { buildDist } from './dist.mjs';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
+const root = new URL('..', import.meta.url);
 
-/** Bundles one entry point, and returns the folders of the packages that went into it. */
-async function bundle(name) {
-  const outfile = `dist/${name}.js`;
-  const { metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: [`src/${name}/main.ts`],
-    outfile,
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    target: 'node20',
-    metafile: true,
-    // The output names each module by its path, which must not depend on where a linked node_modules lies.
-    preserveSymlinks: true,
-    // CommonJS dependencies call require(), which an ES module lacks.
-    banner: {
-      js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
-    },
-  });
-  const folders = Object.keys(metafile.outputs[outfile].inputs).map(
-    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0],
-  );
-  return folders.filter(Boolean);
-}
-
-const read = (folder, file) => readFileSync(join(root, folder, file), 'utf8');
-
-/** A package may ship with its dependencies already bundled in, as glob does, where esbuild cannot see them. */
-function withDependencies(folders) {
-  const all = new Set(folders);
-  for (const folder of all) {
-    for (const name of Object.keys(JSON.parse(read(folder, 'package.json')).dependencies ?? {})) {
-      const nested = `${folder}/node_modules/${name}`;
-      all.add(existsSync(join(root, nested)) ? nested : `node_modules/${name}`);
-    }
-  }
-  return [...all];
-}
-
-function licenceOf(folder) {
-  const { name, version, license } = JSON.parse(read(folder, 'package.json'));
-  const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
-  if (files.length === 0) throw new Error(`${name} is bundled but has no licence file`);
-  const texts = files.sort().map((file) => read(folder, file).replaceAll('\r\n', '\n').trim());
-  return [`${name} ${version} (${license})`, ...texts].join('\n\n');
-}
-
-const cli = await bundle('cli');
-const action = await bundle('action');
-chmodSync(join(root, 'dist/cli.js'), 0o755);
-
-// The Actions toolkit would double the CLI's start-up time.
-const toolkit = cli.find((folder) => folder.includes('/@actions/'));
-if (toolkit) throw new Error(`dist/cli.js must not include ${toolkit}`);
-
-const licences = [...new Set(withDependencies([...cli, ...action]).map(licenceOf))].sort();
-const sections = ['The packages bundled into cli.js and action.js, and their licences.', ...licences];
-writeFileSync(join(root, 'dist/licenses.txt'), `${sections.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
+for (const [path, text] of Object.entries(await buildDist())) writeFileSync(new URL(path, root), text);
+chmodSync(new URL('dist/cli.js', root), 0o755);

@@ -3,12 +3,12 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { app, brief, configMap, resources } from './report/samples.ts';
+import { cliPath } from './support/dist.ts';
 import { createWorld, link, SELF_URL } from './support/world.ts';
 
-const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+const CLI = cliPath();
 const CANARY = 'error source/path-missing canary.yaml:14';
 
 async function run(files, prepare = (_world) => {}) {

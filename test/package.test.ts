@@ -2,8 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { commitProject, execute, ROOT } from './action/project.ts';
+import { commitProject, execute } from './action/project.ts';
 import { pushJob, runAction, WITH_OLD_FAULT, worldWith } from './action/runner.ts';
+import { assertDistIsCurrent } from './support/dist.ts';
+import { ROOT } from './support/root.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const manifest = JSON.parse(read('package.json'));
@@ -44,6 +46,7 @@ test('the Action runs from a copy with no node_modules, as the runner downloads 
 });
 
 test('every bundled package has its licence, and the CLI has nothing of the Actions toolkit', () => {
+  assertDistIsCurrent();
   const bundled = (file) =>
     [...read(file).matchAll(/^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)/gm)].map(([, name]) => name);
   const licensed = [...read('dist/licenses.txt').matchAll(/^-{80}\n\n(\S+) /gm)].map(([, name]) => name);

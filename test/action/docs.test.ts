@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ROOT } from './project.ts';
+import { ROOT } from '../support/root.ts';
 import { MANIFEST } from './runner.ts';
 
 const page = readFileSync(join(ROOT, 'docs/action.md'), 'utf8');

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { cliPath } from '../support/dist.ts';
+import { ROOT } from '../support/root.ts';
 import { createWorld, git } from '../support/world.ts';
-import { commitProject, execute, ROOT } from './project.ts';
+import { commitProject, execute } from './project.ts';
 import { pushJob, runAction } from './runner.ts';
 
 const FINDINGS = [
@@ -23,7 +25,7 @@ test.each([
   const world = await createWorld();
   const cwd = commitProject(world);
   for (const command of commands) git(cwd, command);
-  const args = ['dist/cli.js', 'examples/shop', '--offline', '--format', 'json'];
+  const args = [cliPath(), 'examples/shop', '--offline', '--format', 'json'];
   const { code, stdout, stderr } = await execute(process.execPath, args, { cwd, env: world.env });
 
   expect([code, stderr]).toEqual([1, '']);

@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { assertDistIsCurrent } from '../support/dist.ts';
+import { ROOT } from '../support/root.ts';
 import { git } from '../support/world.ts';
-
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** This project as it stands on disk, committed to `main` of a new repository with no remote. */
 export function commitProject(world) {
+  assertDistIsCurrent();
   const directory = world.folder();
   const list = ['-c', 'safe.directory=*', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'];
   for (const file of git(ROOT, list).split('\0')) {

@@ -2,8 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { cliPath } from '../support/dist.ts';
+import { ROOT } from '../support/root.ts';
 import { git } from '../support/world.ts';
-import { execute, ROOT } from './project.ts';
+import { execute } from './project.ts';
 import { app, HEALTHY, NEW_FAULT, pullRequestJob, pushJob, runAction, WITH_OLD_FAULT, worldWith } from './runner.ts';
 
 const page = readFileSync(join(ROOT, 'docs/recipes.md'), 'utf8');
@@ -34,7 +36,7 @@ test("GitLab's command reports what is new from a shallow, detached checkout", a
   git(cwd, ['checkout', '--quiet', '--detach']);
   const command = parse(recipe('gitops-lint:'))['gitops-lint'].script.at(-1).replace('gitops-lint', 'node "$CLI"');
   const variables = { CI_MERGE_REQUEST_TARGET_BRANCH_NAME: 'main', CI_DEFAULT_BRANCH: 'main' };
-  const env = { ...world.env, ...variables, CLI: join(ROOT, 'dist/cli.js') };
+  const env = { ...world.env, ...variables, CLI: cliPath() };
   const { code, stdout } = await execute('sh', ['-c', command], { cwd, env });
   expect([code, stdout.match(/--> \S+/g)]).toEqual([1, ['--> apps/shop.yaml:14:11']]);
 });

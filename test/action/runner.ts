@@ -2,9 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { assertDistIsCurrent } from '../support/dist.ts';
+import { ROOT } from '../support/root.ts';
 import { createWorld, git, SELF_URL } from '../support/world.ts';
 import { startApi, TOKEN } from './github-api.ts';
-import { execute, ROOT } from './project.ts';
+import { execute } from './project.ts';
 
 export const MANIFEST = parse(readFileSync(join(ROOT, 'action.yml'), 'utf8'));
 
@@ -80,6 +82,7 @@ function commandOf(line) {
 }
 
 export async function runAction(world, job) {
+  assertDistIsCurrent();
   const { workspace, event, sha, ref, payload, inputs = {}, env = {}, api, root = ROOT } = job;
   const temp = world.folder({ 'event.json': JSON.stringify(payload), output: '', summary: '' });
   const { url, requests } = api ?? (await startApi());

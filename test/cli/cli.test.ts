@@ -5,13 +5,13 @@ import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { FLAGS, FORMATS } from '../../src/cli/flags.ts';
+import { cliPath } from '../support/dist.ts';
 import { createWorld, git, SELF_URL } from '../support/world.ts';
 
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+const CLI = cliPath();
 
 /** `path` is on line 10. */
 const app = (name, path, repoURL = SELF_URL) => `\

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commitProject, execute, ROOT } from '../action/project.ts';
+import { commitProject, execute } from '../action/project.ts';
+import { ROOT } from '../support/root.ts';
 import { createWorld, git, SELF_URL, writeFiles } from '../support/world.ts';
 
 /** act opens a socket towards a public address at every start, so it gets a network with only loopback in it. */

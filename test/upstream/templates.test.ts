@@ -10,8 +10,8 @@ const cases = Array.from({ length: 3000 }, () => {
   return { text, result: renderTemplate(text, toValue(DATA), { missingKey: 'zero' }) };
 });
 
-test('nearly every generated template is decided', () => {
-  expect(cases.filter(({ result }) => result.status === 'unknown').length).toBeLessThan(cases.length / 10);
+test('all but 190 of the 3,000 generated templates are decided', () => {
+  expect(cases.filter(({ result }) => result.status === 'unknown')).toHaveLength(190);
 });
 
 test('valid templates give the text that Helm gives', () => {

@@ -54,10 +54,8 @@ test('we never reject what Helm reads, and read the same values', () => {
     tally.read++;
     expect(data(document.node()), text).toEqual(results[index]);
   });
-  expect(tally.missed / tally.rejected).toBeLessThan(0.01);
-  expect(tally.read).toBeGreaterThan(2000);
-  expect(tally.caught / tally.rejected).toBeGreaterThan(0.9);
-  expect(tally.undecided / texts.length).toBeLessThan(0.05);
+  // Pinned, so that one more miss fails. `missed`: Helm rejects it and we read it. `undecided`: we say that we cannot tell.
+  expect(tally).toEqual({ read: 3623, rejected: 6356, caught: 5952, missed: 27, undecided: 398 });
 });
 
 test('we never reject a resource file that kustomize builds', () => {
@@ -72,7 +70,7 @@ test('we never reject a resource file that kustomize builds', () => {
       if (weReject) caught++;
     }
   }
-  expect(caught / rejected).toBeGreaterThan(0.95);
+  expect({ caught, rejected }).toEqual({ caught: 403, rejected: 424 });
 });
 
 const OBJECT = 'apiVersion: v1\nkind: Sample\nmetadata:\n  name: web\n';

@@ -11412,14 +11412,14 @@ var init_index_min = __esm({
   }
 });
 
-// src/engine.ts
+// src/common/engine.ts
 import { setFlagsFromString } from "node:v8";
 function tuneEngine() {
   setFlagsFromString("--no-turbo-inlining");
   if (process.versions.node.startsWith("24.")) setFlagsFromString("--semi-space-growth-factor=1");
 }
 
-// src/format/escape.ts
+// src/common/printable.ts
 var HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 var LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
 var SHORT_ESCAPES = { "\n": "\\n", "\r": "\\r", "	": "\\t" };
@@ -11427,13 +11427,6 @@ var unicodeEscape = (text) => text.replace(/[\s\S]/g, (unit) => `\\u${unit.charC
 var inline = (text) => text.replace(HIDDEN, (hidden) => SHORT_ESCAPES[hidden] ?? unicodeEscape(hidden)).replace(LOG_COMMAND, "\\[");
 var logLine = (text) => inline(text).replace(/^(\s*)::/, "$1\\::");
 var logLines = (text) => text.trimEnd().split(/\r?\n/).map(logLine);
-function workflowCommand(name, properties, message2) {
-  const encode3 = (text, special) => text.replace(special, encodeURIComponent);
-  const pairs2 = Object.entries(properties).flatMap(
-    ([key, value]) => value === void 0 ? [] : [`${key}=${encode3(inline(String(value)), /[%:,]/g)}`]
-  );
-  return `::${name}${pairs2.length ? ` ${pairs2.join(",")}` : ""}::${encode3(logLines(message2).join("\n"), /[%\n]/g)}`;
-}
 function jsonText(value) {
   const json2 = JSON.stringify(value, null, 2).replace(
     HIDDEN,
@@ -11442,25 +11435,8 @@ function jsonText(value) {
   return `${json2.replace(LOG_COMMAND, unicodeEscape)}
 `;
 }
-function markdownCode(text) {
-  const safe = inline(text) || " ";
-  const longest = (safe.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
-  const fence = "`".repeat(longest + 1);
-  const pad2 = /^[` ]|[` ]$/.test(safe) && safe.trim() ? " " : "";
-  return `${fence}${pad2}${safe}${pad2}${fence}`;
-}
-var ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&grave;" };
-var MARKDOWN_SYNTAX = /[\\*_[\]~|$#]|:(?=\/\/)|(?<=www)\.|(?<=^ ?)[-+=]|(?<=^ ?\d{1,9})[.)]/gi;
-var GITHUB_TRIGGER = /@|#(?=\d)|\bGH-(?=\d)|:(?=[\w+\\-]{1,80}:)/gi;
-var markdownText = (text) => inline(text).replace(/^ +/, " ").replace(MARKDOWN_SYNTAX, "\\$&").replace(/[&<>`]/g, (special) => ENTITIES[special] ?? special).replace(GITHUB_TRIGGER, "$&&#8203;");
-function markdownLink(label, url) {
-  if (!url) return label;
-  const percent = (special) => Buffer.from(special).toString("hex").toUpperCase().replace(/../g, "%$&");
-  return `[${label}](${url.replace(/[^!-~]|[()<>[\]\\`"]/gu, percent)})`;
-}
-var urlPath = (path) => Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
 
-// src/format/words.ts
+// src/common/words.ts
 var plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 function someOf(names2, most, show = String) {
   const shown3 = names2.slice(0, most).map((name) => show(clip(name, 120)));
@@ -11469,6 +11445,7 @@ function someOf(names2, most, show = String) {
 function clip(text, length) {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
 }
+var listOf = (names2, most = 8) => names2.slice(0, most).map((name) => `"${name}"`).join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
 
 // src/fix/apply.ts
 import {
@@ -11488,7 +11465,7 @@ import {
 } from "node:fs";
 import { dirname, isAbsolute, join, sep } from "node:path";
 
-// src/memo.ts
+// src/common/memo.ts
 function cached(store, key, make) {
   const stored = store.get(key);
   if (stored !== void 0) return stored;
@@ -11522,6 +11499,8 @@ function lazy(compute) {
     return result2.value;
   };
 }
+
+// src/common/collections.ts
 function groupBy(values, keyOf3) {
   const groups = /* @__PURE__ */ new Map();
   for (const value of values) cached(groups, keyOf3(value), () => []).push(value);
@@ -11681,28 +11660,7 @@ async function lintAndFix(lint2, say2) {
   return report;
 }
 
-// src/report/verdict.ts
-function verdict(report, gate) {
-  const { errors, warnings } = report.summary;
-  const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
-  const passed = failing === 0 && !report.unverified.some(({ reason }) => gate.failOnUnverified.includes(reason));
-  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally(report, gate)}; ${coverage(report.summary)}` };
-}
-function tally({ summary, unverified: unverified3 }, gate) {
-  const { errors, warnings, notices } = summary;
-  const fresh = summary.change ? "new " : "";
-  const because = (decides) => decides ? ` (fail-on: ${gate.failOn})` : "";
-  const barred = gate.failOnUnverified.filter((reason) => unverified3.some((item) => item.reason === reason));
-  return [
-    errors ? plural(errors, `${fresh}error`) + because(gate.failOn === "never") : `no ${fresh}errors`,
-    warnings && plural(warnings, `${fresh}warning`) + because(gate.failOn === "warning"),
-    notices && plural(notices, `${fresh}notice`),
-    unverified3.length && `${unverified3.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(", ")})` : ""}`
-  ].filter(Boolean).join(", ");
-}
-var coverage = ({ checked: checked2, sources }) => `checked ${checked2} of ${sources} sources`;
-
-// src/unverified.ts
+// src/common/unverified.ts
 var REASONS = {
   offline: {
     title: "Not fetched, because the run is offline",
@@ -11785,6 +11743,56 @@ var REASONS = {
     help: "The limits are fixed. Split the item, or list it under ignore."
   }
 };
+function isDoubt(value) {
+  return "reason" in value;
+}
+
+// src/report/verdict.ts
+function verdict(report, gate) {
+  const { errors, warnings } = report.summary;
+  const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
+  const passed = failing === 0 && !report.unverified.some(({ reason }) => gate.failOnUnverified.includes(reason));
+  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally(report, gate)}; ${coverage(report.summary)}` };
+}
+function tally({ summary, unverified: unverified3 }, gate) {
+  const { errors, warnings, notices } = summary;
+  const fresh = summary.change ? "new " : "";
+  const because = (decides) => decides ? ` (fail-on: ${gate.failOn})` : "";
+  const barred = gate.failOnUnverified.filter((reason) => unverified3.some((item) => item.reason === reason));
+  return [
+    errors ? plural(errors, `${fresh}error`) + because(gate.failOn === "never") : `no ${fresh}errors`,
+    warnings && plural(warnings, `${fresh}warning`) + because(gate.failOn === "warning"),
+    notices && plural(notices, `${fresh}notice`),
+    unverified3.length && `${unverified3.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(", ")})` : ""}`
+  ].filter(Boolean).join(", ");
+}
+var coverage = ({ checked: checked2, sources }) => `checked ${checked2} of ${sources} sources`;
+
+// src/format/escape.ts
+function workflowCommand(name, properties, message2) {
+  const encode3 = (text, special) => text.replace(special, encodeURIComponent);
+  const pairs2 = Object.entries(properties).flatMap(
+    ([key, value]) => value === void 0 ? [] : [`${key}=${encode3(inline(String(value)), /[%:,]/g)}`]
+  );
+  return `::${name}${pairs2.length ? ` ${pairs2.join(",")}` : ""}::${encode3(logLines(message2).join("\n"), /[%\n]/g)}`;
+}
+function markdownCode(text) {
+  const safe = inline(text) || " ";
+  const longest = (safe.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
+  const fence = "`".repeat(longest + 1);
+  const pad2 = /^[` ]|[` ]$/.test(safe) && safe.trim() ? " " : "";
+  return `${fence}${pad2}${safe}${pad2}${fence}`;
+}
+var ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&grave;" };
+var MARKDOWN_SYNTAX = /[\\*_[\]~|$#]|:(?=\/\/)|(?<=www)\.|(?<=^ ?)[-+=]|(?<=^ ?\d{1,9})[.)]/gi;
+var GITHUB_TRIGGER = /@|#(?=\d)|\bGH-(?=\d)|:(?=[\w+\\-]{1,80}:)/gi;
+var markdownText = (text) => inline(text).replace(/^ +/, " ").replace(MARKDOWN_SYNTAX, "\\$&").replace(/[&<>`]/g, (special) => ENTITIES[special] ?? special).replace(GITHUB_TRIGGER, "$&&#8203;");
+function markdownLink(label, url) {
+  if (!url) return label;
+  const percent = (special) => Buffer.from(special).toString("hex").toUpperCase().replace(/../g, "%$&");
+  return `[${label}](${url.replace(/[^!-~]|[()<>[\]\\`"]/gu, percent)})`;
+}
+var urlPath = (path) => Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
 
 // src/format/parts.ts
 var HANDFUL = 5;
@@ -12285,7 +12293,6 @@ function examples(items, paint) {
 }
 
 // src/yaml/node.ts
-var textOf = ({ file, start, end }) => file.text.slice(start, end);
 var get = (node, ...keys) => follow(node, keys);
 function follow(node, keys) {
   let current = node;
@@ -12416,7 +12423,7 @@ var tracksBranch = ({ repoURL, targetRevision }, branch, isSelf) => branchNameOf
 import { lstatSync, readFileSync as readFileSync2, realpathSync as realpathSync2, statSync as statSync3 } from "node:fs";
 import { basename, dirname as dirname2, isAbsolute as isAbsolute2, join as join2, relative, resolve as resolve2, sep as sep2 } from "node:path";
 
-// src/limits.ts
+// src/common/limits.ts
 var LIMITS = {
   documentBytes: 2 * 1024 * 1024,
   nesting: 200,
@@ -12434,9 +12441,42 @@ var LIMITS = {
   repositories: 200
 };
 
-// src/usage-error.ts
+// src/common/usage-error.ts
 var UsageError = class extends Error {
 };
+
+// src/common/suggest.ts
+var import_fastest_levenshtein = __toESM(require_mod(), 1);
+var MOST_EDITS = 5;
+var WORD_EDGE = /(?=[-_./ ])|(?<=[-_./ ])/;
+function differingParts(first, second) {
+  const [a2, b4] = [first.split(WORD_EDGE), second.split(WORD_EDGE)];
+  while (a2.length > 0 && a2[0] === b4[0]) for (const words3 of [a2, b4]) words3.shift();
+  while (a2.length > 0 && a2.at(-1) === b4.at(-1)) for (const words3 of [a2, b4]) words3.pop();
+  return [a2.join(""), b4.join("")];
+}
+var lettersOf = (text) => [...text].sort().join("");
+function isTypo(wanted, candidate, edits) {
+  if (edits <= 1) return edits < wanted.length;
+  const [a2, b4] = differingParts(wanted, candidate);
+  const isSwap = edits === 2 && lettersOf(a2) === lettersOf(b4);
+  const isShortGap = edits === 2 && Math.abs(a2.length - b4.length) === 2 && wanted.length > 4;
+  const length = Math.max(a2.length, b4.length);
+  return isSwap || isShortGap || length > 5 && edits <= Math.max(2, length / 4);
+}
+function nearest(wanted, candidates3) {
+  const lower = wanted.toLowerCase();
+  let best;
+  let fewest = MOST_EDITS + 1;
+  for (const candidate of candidates3) {
+    if (candidate === wanted || Math.abs(candidate.length - wanted.length) >= fewest) continue;
+    const other = candidate.toLowerCase();
+    const edits = (0, import_fastest_levenshtein.distance)(lower, other);
+    if (edits < fewest && isTypo(lower, other, edits)) [best, fewest] = [candidate, edits];
+  }
+  return best;
+}
+var didYouMean = (guess) => guess ? `Did you mean "${guess}"? ` : "";
 
 // src/golang/glob-automaton.ts
 var CACHE_BUDGET = 1e5;
@@ -12788,1151 +12828,6 @@ function wholeAlternatives(tokens) {
 function literalText(tokens) {
   return tokens.every((token) => token.kind === "literal") ? tokens.map(({ char }) => char).join("") : void 0;
 }
-
-// src/rules/rule.ts
-var defineRule = (rule) => rule;
-var errorIf = (isCertain2) => isCertain2 === true || isCertain2 === "always" ? "error" : "warning";
-var onValue = (source, at2) => ({
-  at: at2,
-  sources: [source],
-  standsAlone: true
-});
-var listOf = (names2, most = 8) => names2.slice(0, most).map((name) => `"${name}"`).join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
-
-// src/rules/app/duplicate.ts
-var appDuplicate = defineRule({
-  id: "app/duplicate",
-  severity: "warning",
-  summary: "One parent must not produce two Applications of one name.",
-  details: "The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.",
-  *check({ families }) {
-    for (const family of families) {
-      const named = family.filter(({ name, doubt, isPartial }) => isText(name) && !doubt && !isPartial);
-      for (const [first, ...others] of groupBy(
-        named,
-        ({ name, namespace }) => `${writtenAt(name)} ${writtenAt(namespace)}`
-      ).values()) {
-        const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
-        if (!first?.name || !second?.name) continue;
-        yield {
-          at: second.name,
-          apps: [second],
-          message: `another Application of the same parent is named "${second.label}" too`,
-          help: "Rename one. Argo CD would keep only one of them, and report: appeared 2 times among application resources",
-          related: [{ at: first.name, message: "the first of them" }]
-        };
-      }
-    }
-  }
-});
-
-// src/placeholder.ts
-var FORMS = [
-  /\{\{|\{%/,
-  // Go templates, Jinja
-  /[$#]\{|\$\(|\$[A-Z][A-Z0-9_]+/,
-  // ${X}, #{X}#, $(X), $X
-  /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/,
-  // [[ .x ]], ((x))
-  /<[A-Za-z_<%][^<>]{0,200}>/,
-  // <TOKEN>; before a digit, `<` starts a version range
-  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/
-];
-var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
-var hasPlaceholder = (text) => PLACEHOLDER.test(text);
-var placeholderDoubt = (text) => ({
-  reason: "placeholder",
-  message: `"${text}" holds a placeholder that nothing in this repository fills in`
-});
-var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? unknownAt(node, placeholderDoubt(node.value)) : node;
-function expressionAt(node) {
-  if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
-  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
-  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
-}
-var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
-function isTemplateAt({ file: { text }, start }) {
-  if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
-  const from = text.lastIndexOf("\n", text.lastIndexOf("\n", start) - 1) + 1;
-  const to3 = text.indexOf("\n", start + 1);
-  const unquoted = text.slice(from, to3 < 0 ? void 0 : to3).replace(/(: +|- +)("[^"\n]*"|'[^'\n]*') *$/gm, "");
-  return hasPlaceholder(unquoted);
-}
-function opaqueDoubt({ bytes }) {
-  const start = bytes.toString("latin1", 0, 40);
-  if (start.startsWith("version https://git-lfs.github.com/spec/"))
-    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
-  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
-}
-
-// src/argocd/crd-fields.json
-var crd_fields_default = {
-  AppProject: {
-    spec: "object!",
-    "spec.clusterResourceBlacklist": "array",
-    "spec.clusterResourceBlacklist[]": "object",
-    "spec.clusterResourceBlacklist[].group": "string!",
-    "spec.clusterResourceBlacklist[].kind": "string!",
-    "spec.clusterResourceBlacklist[].name": "string|3.3",
-    "spec.clusterResourceWhitelist": "array",
-    "spec.clusterResourceWhitelist[]": "object",
-    "spec.clusterResourceWhitelist[].group": "string!",
-    "spec.clusterResourceWhitelist[].kind": "string!",
-    "spec.clusterResourceWhitelist[].name": "string|3.3",
-    "spec.description": "string",
-    "spec.destinationServiceAccounts": "array|2.13",
-    "spec.destinationServiceAccounts[]": "object|2.13",
-    "spec.destinationServiceAccounts[].defaultServiceAccount": "string!|2.13",
-    "spec.destinationServiceAccounts[].namespace": "string|2.13",
-    "spec.destinationServiceAccounts[].server": "string!|2.13",
-    "spec.destinations": "array",
-    "spec.destinations[]": "object",
-    "spec.destinations[].name": "string",
-    "spec.destinations[].namespace": "string",
-    "spec.destinations[].server": "string",
-    "spec.namespaceResourceBlacklist": "array",
-    "spec.namespaceResourceBlacklist[]": "object",
-    "spec.namespaceResourceBlacklist[].group": "string!",
-    "spec.namespaceResourceBlacklist[].kind": "string!",
-    "spec.namespaceResourceWhitelist": "array",
-    "spec.namespaceResourceWhitelist[]": "object",
-    "spec.namespaceResourceWhitelist[].group": "string!",
-    "spec.namespaceResourceWhitelist[].kind": "string!",
-    "spec.orphanedResources": "object",
-    "spec.orphanedResources.ignore": "array",
-    "spec.orphanedResources.ignore[]": "object",
-    "spec.orphanedResources.ignore[].group": "string",
-    "spec.orphanedResources.ignore[].kind": "string",
-    "spec.orphanedResources.ignore[].name": "string",
-    "spec.orphanedResources.warn": "boolean",
-    "spec.permitOnlyProjectScopedClusters": "boolean|2.5",
-    "spec.roles": "array",
-    "spec.roles[]": "object",
-    "spec.roles[].description": "string",
-    "spec.roles[].groups": "array",
-    "spec.roles[].groups[]": "string",
-    "spec.roles[].jwtTokens": "array",
-    "spec.roles[].jwtTokens[]": "object",
-    "spec.roles[].jwtTokens[].exp": "integer",
-    "spec.roles[].jwtTokens[].iat": "integer!",
-    "spec.roles[].jwtTokens[].id": "string",
-    "spec.roles[].name": "string!",
-    "spec.roles[].policies": "array",
-    "spec.roles[].policies[]": "string",
-    "spec.signatureKeys": "array",
-    "spec.signatureKeys[]": "object",
-    "spec.signatureKeys[].keyID": "string!",
-    "spec.sourceIntegrity": "object|3.5",
-    "spec.sourceIntegrity.git": "object!|3.5",
-    "spec.sourceIntegrity.git.policies": "array!|3.5",
-    "spec.sourceIntegrity.git.policies[]": "object|3.5",
-    "spec.sourceIntegrity.git.policies[].gpg": "object!|3.5",
-    "spec.sourceIntegrity.git.policies[].gpg.keys": "array!|3.5",
-    "spec.sourceIntegrity.git.policies[].gpg.keys[]": "string|3.5",
-    "spec.sourceIntegrity.git.policies[].gpg.mode": "string!|3.5",
-    "spec.sourceIntegrity.git.policies[].repos": "array!|3.5",
-    "spec.sourceIntegrity.git.policies[].repos[]": "object|3.5",
-    "spec.sourceIntegrity.git.policies[].repos[].url": "string!|3.5",
-    "spec.sourceNamespaces": "array|2.5",
-    "spec.sourceNamespaces[]": "string|2.5",
-    "spec.sourceRepos": "array",
-    "spec.sourceRepos[]": "string",
-    "spec.syncWindows": "array",
-    "spec.syncWindows[]": "object",
-    "spec.syncWindows[].andOperator": "boolean|3.0",
-    "spec.syncWindows[].applications": "array",
-    "spec.syncWindows[].applications[]": "string",
-    "spec.syncWindows[].clusters": "array",
-    "spec.syncWindows[].clusters[]": "string",
-    "spec.syncWindows[].description": "string|3.1",
-    "spec.syncWindows[].duration": "string",
-    "spec.syncWindows[].kind": "string",
-    "spec.syncWindows[].manualSync": "boolean",
-    "spec.syncWindows[].namespaces": "array",
-    "spec.syncWindows[].namespaces[]": "string",
-    "spec.syncWindows[].schedule": "string",
-    "spec.syncWindows[].syncOverrun": "boolean|3.5",
-    "spec.syncWindows[].timeZone": "string"
-  },
-  Application: {
-    spec: "object!",
-    "spec.destination": "object!",
-    "spec.destination.name": "string",
-    "spec.destination.namespace": "string",
-    "spec.destination.server": "string",
-    "spec.ignoreDifferences": "array",
-    "spec.ignoreDifferences[]": "object",
-    "spec.ignoreDifferences[].group": "string",
-    "spec.ignoreDifferences[].jqPathExpressions": "array",
-    "spec.ignoreDifferences[].jqPathExpressions[]": "string",
-    "spec.ignoreDifferences[].jsonPointers": "array",
-    "spec.ignoreDifferences[].jsonPointers[]": "string",
-    "spec.ignoreDifferences[].kind": "string!",
-    "spec.ignoreDifferences[].managedFieldsManagers": "array|2.3",
-    "spec.ignoreDifferences[].managedFieldsManagers[]": "string|2.3",
-    "spec.ignoreDifferences[].name": "string",
-    "spec.ignoreDifferences[].namespace": "string",
-    "spec.info": "array",
-    "spec.info[]": "object",
-    "spec.info[].name": "string!",
-    "spec.info[].value": "string!",
-    "spec.project": "string!",
-    "spec.revisionHistoryLimit": "integer",
-    "spec.source": "object",
-    "spec.source.chart": "string",
-    "spec.source.directory": "object",
-    "spec.source.directory.disableExtensionFilter": "boolean|3.6",
-    "spec.source.directory.exclude": "string",
-    "spec.source.directory.include": "string",
-    "spec.source.directory.jsonnet": "object",
-    "spec.source.directory.jsonnet.extVars": "array",
-    "spec.source.directory.jsonnet.extVars[]": "object",
-    "spec.source.directory.jsonnet.extVars[].code": "boolean",
-    "spec.source.directory.jsonnet.extVars[].name": "string!",
-    "spec.source.directory.jsonnet.extVars[].value": "string!",
-    "spec.source.directory.jsonnet.libs": "array",
-    "spec.source.directory.jsonnet.libs[]": "string",
-    "spec.source.directory.jsonnet.tlas": "array",
-    "spec.source.directory.jsonnet.tlas[]": "object",
-    "spec.source.directory.jsonnet.tlas[].code": "boolean",
-    "spec.source.directory.jsonnet.tlas[].name": "string!",
-    "spec.source.directory.jsonnet.tlas[].value": "string!",
-    "spec.source.directory.recurse": "boolean",
-    "spec.source.helm": "object",
-    "spec.source.helm.apiVersions": "array|2.13",
-    "spec.source.helm.apiVersions[]": "string|2.13",
-    "spec.source.helm.fileParameters": "array",
-    "spec.source.helm.fileParameters[]": "object",
-    "spec.source.helm.fileParameters[].name": "string",
-    "spec.source.helm.fileParameters[].path": "string",
-    "spec.source.helm.ignoreMissingValueFiles": "boolean|2.3",
-    "spec.source.helm.kubeVersion": "string|2.13",
-    "spec.source.helm.namespace": "string|2.13",
-    "spec.source.helm.parameters": "array",
-    "spec.source.helm.parameters[]": "object",
-    "spec.source.helm.parameters[].forceString": "boolean",
-    "spec.source.helm.parameters[].name": "string",
-    "spec.source.helm.parameters[].value": "string",
-    "spec.source.helm.passCredentials": "boolean",
-    "spec.source.helm.releaseName": "string",
-    "spec.source.helm.skipCrds": "boolean|2.3",
-    "spec.source.helm.skipSchemaValidation": "boolean|2.14",
-    "spec.source.helm.skipTests": "boolean|2.14",
-    "spec.source.helm.valueFiles": "array",
-    "spec.source.helm.valueFiles[]": "string",
-    "spec.source.helm.values": "string",
-    "spec.source.helm.valuesObject": "any|2.8",
-    "spec.source.helm.version": "string",
-    "spec.source.ksonnet": "object||2.3",
-    "spec.source.ksonnet.environment": "string||2.3",
-    "spec.source.ksonnet.parameters": "array||2.3",
-    "spec.source.ksonnet.parameters[]": "object||2.3",
-    "spec.source.ksonnet.parameters[].component": "string||2.3",
-    "spec.source.ksonnet.parameters[].name": "string!||2.3",
-    "spec.source.ksonnet.parameters[].value": "string!||2.3",
-    "spec.source.kustomize": "object",
-    "spec.source.kustomize.apiVersions": "array|2.13",
-    "spec.source.kustomize.apiVersions[]": "string|2.13",
-    "spec.source.kustomize.commonAnnotations": "map of string",
-    "spec.source.kustomize.commonAnnotationsEnvsubst": "boolean|2.7",
-    "spec.source.kustomize.commonLabels": "map of string",
-    "spec.source.kustomize.components": "array|2.10",
-    "spec.source.kustomize.components[]": "string|2.10",
-    "spec.source.kustomize.forceCommonAnnotations": "boolean",
-    "spec.source.kustomize.forceCommonLabels": "boolean",
-    "spec.source.kustomize.ignoreMissingComponents": "boolean|3.0",
-    "spec.source.kustomize.images": "array",
-    "spec.source.kustomize.images[]": "string",
-    "spec.source.kustomize.kubeVersion": "string|2.13",
-    "spec.source.kustomize.labelIncludeTemplates": "boolean|3.0",
-    "spec.source.kustomize.labelWithoutSelector": "boolean|2.11",
-    "spec.source.kustomize.namePrefix": "string",
-    "spec.source.kustomize.nameSuffix": "string",
-    "spec.source.kustomize.namespace": "string|2.7",
-    "spec.source.kustomize.patches": "array|2.9",
-    "spec.source.kustomize.patches[]": "object|2.9",
-    "spec.source.kustomize.patches[].options": "map of boolean|2.9",
-    "spec.source.kustomize.patches[].patch": "string|2.9",
-    "spec.source.kustomize.patches[].path": "string|2.9",
-    "spec.source.kustomize.patches[].target": "object|2.9",
-    "spec.source.kustomize.patches[].target.annotationSelector": "string|2.9",
-    "spec.source.kustomize.patches[].target.group": "string|2.9",
-    "spec.source.kustomize.patches[].target.kind": "string|2.9",
-    "spec.source.kustomize.patches[].target.labelSelector": "string|2.9",
-    "spec.source.kustomize.patches[].target.name": "string|2.9",
-    "spec.source.kustomize.patches[].target.namespace": "string|2.9",
-    "spec.source.kustomize.patches[].target.version": "string|2.9",
-    "spec.source.kustomize.replicas": "array|2.7",
-    "spec.source.kustomize.replicas[]": "object|2.7",
-    "spec.source.kustomize.replicas[].count": "int-or-string!|2.7",
-    "spec.source.kustomize.replicas[].name": "string!|2.7",
-    "spec.source.kustomize.version": "string",
-    "spec.source.name": "string|2.14",
-    "spec.source.path": "string",
-    "spec.source.plugin": "object",
-    "spec.source.plugin.env": "array",
-    "spec.source.plugin.env[]": "object",
-    "spec.source.plugin.env[].name": "string!",
-    "spec.source.plugin.env[].value": "string!",
-    "spec.source.plugin.name": "string",
-    "spec.source.plugin.parameters": "array|2.6",
-    "spec.source.plugin.parameters[]": "object|2.6",
-    "spec.source.plugin.parameters[].array": "array|2.6",
-    "spec.source.plugin.parameters[].array[]": "string|2.6",
-    "spec.source.plugin.parameters[].map": "map of string|2.6",
-    "spec.source.plugin.parameters[].name": "string|2.6",
-    "spec.source.plugin.parameters[].string": "string|2.6",
-    "spec.source.ref": "string|2.6",
-    "spec.source.repoURL": "string!",
-    "spec.source.tagPrefix": "string|3.5",
-    "spec.source.targetRevision": "string",
-    "spec.sourceHydrator": "object|2.14",
-    "spec.sourceHydrator.drySource": "object!|2.14",
-    "spec.sourceHydrator.drySource.directory": "same as spec.source.directory|3.3",
-    "spec.sourceHydrator.drySource.helm": "same as spec.source.helm|3.3",
-    "spec.sourceHydrator.drySource.kustomize": "same as spec.source.kustomize|3.3",
-    "spec.sourceHydrator.drySource.path": "string!|2.14",
-    "spec.sourceHydrator.drySource.plugin": "same as spec.source.plugin|3.3",
-    "spec.sourceHydrator.drySource.repoURL": "string!|2.14",
-    "spec.sourceHydrator.drySource.targetRevision": "string!|2.14",
-    "spec.sourceHydrator.hydrateTo": "object|2.14",
-    "spec.sourceHydrator.hydrateTo.targetBranch": "string!|2.14",
-    "spec.sourceHydrator.syncSource": "object!|2.14",
-    "spec.sourceHydrator.syncSource.path": "string!|2.14",
-    "spec.sourceHydrator.syncSource.repoURL": "string|3.5",
-    "spec.sourceHydrator.syncSource.targetBranch": "string!|2.14",
-    "spec.sources": "array|2.6",
-    "spec.sources[]": "same as spec.source|2.6",
-    "spec.syncPolicy": "object",
-    "spec.syncPolicy.automated": "object",
-    "spec.syncPolicy.automated.allowEmpty": "boolean",
-    "spec.syncPolicy.automated.enabled": "boolean|3.1",
-    "spec.syncPolicy.automated.prune": "boolean",
-    "spec.syncPolicy.automated.selfHeal": "boolean",
-    "spec.syncPolicy.managedNamespaceMetadata": "object|2.6",
-    "spec.syncPolicy.managedNamespaceMetadata.annotations": "map of string|2.6",
-    "spec.syncPolicy.managedNamespaceMetadata.labels": "map of string|2.6",
-    "spec.syncPolicy.retry": "object",
-    "spec.syncPolicy.retry.backoff": "object",
-    "spec.syncPolicy.retry.backoff.duration": "string",
-    "spec.syncPolicy.retry.backoff.factor": "integer",
-    "spec.syncPolicy.retry.backoff.maxDuration": "string",
-    "spec.syncPolicy.retry.limit": "integer",
-    "spec.syncPolicy.retry.refresh": "boolean|3.2",
-    "spec.syncPolicy.syncOptions": "array",
-    "spec.syncPolicy.syncOptions[]": "string"
-  },
-  ApplicationSet: {
-    spec: "object!",
-    "spec.applyNestedSelectors": "boolean|2.8",
-    "spec.generators": "array!",
-    "spec.generators[]": "object",
-    "spec.generators[].clusterDecisionResource": "object",
-    "spec.generators[].clusterDecisionResource.configMapRef": "string!",
-    "spec.generators[].clusterDecisionResource.labelSelector": "object",
-    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions": "array",
-    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[]": "object",
-    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].key": "string!",
-    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].operator": "string!",
-    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].values": "array",
-    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].values[]": "string",
-    "spec.generators[].clusterDecisionResource.labelSelector.matchLabels": "map of string",
-    "spec.generators[].clusterDecisionResource.name": "string",
-    "spec.generators[].clusterDecisionResource.requeueAfterSeconds": "integer",
-    "spec.generators[].clusterDecisionResource.template": "same as spec.template",
-    "spec.generators[].clusterDecisionResource.values": "map of string",
-    "spec.generators[].clusters": "object",
-    "spec.generators[].clusters.flatList": "boolean|2.14",
-    "spec.generators[].clusters.selector": "object",
-    "spec.generators[].clusters.selector.matchExpressions": "array",
-    "spec.generators[].clusters.selector.matchExpressions[]": "object",
-    "spec.generators[].clusters.selector.matchExpressions[].key": "string!",
-    "spec.generators[].clusters.selector.matchExpressions[].operator": "string!",
-    "spec.generators[].clusters.selector.matchExpressions[].values": "array",
-    "spec.generators[].clusters.selector.matchExpressions[].values[]": "string",
-    "spec.generators[].clusters.selector.matchLabels": "map of string",
-    "spec.generators[].clusters.template": "same as spec.template",
-    "spec.generators[].clusters.values": "map of string",
-    "spec.generators[].git": "object",
-    "spec.generators[].git.directories": "array",
-    "spec.generators[].git.directories[]": "object",
-    "spec.generators[].git.directories[].exclude": "boolean",
-    "spec.generators[].git.directories[].path": "string!",
-    "spec.generators[].git.files": "array",
-    "spec.generators[].git.files[]": "object",
-    "spec.generators[].git.files[].exclude": "boolean|3.1",
-    "spec.generators[].git.files[].path": "string!",
-    "spec.generators[].git.pathParamPrefix": "string|2.6",
-    "spec.generators[].git.repoURL": "string!",
-    "spec.generators[].git.requeueAfterSeconds": "integer",
-    "spec.generators[].git.revision": "string!",
-    "spec.generators[].git.template": "same as spec.template",
-    "spec.generators[].git.values": "map of string|2.8",
-    "spec.generators[].list": "object",
-    "spec.generators[].list.elements": "array",
-    "spec.generators[].list.elementsYaml": "string|2.7",
-    "spec.generators[].list.elements[]": "any",
-    "spec.generators[].list.template": "same as spec.template",
-    "spec.generators[].matrix": "object",
-    "spec.generators[].matrix.generators": "array!",
-    "spec.generators[].matrix.generators[]": "same as spec.generators[]",
-    "spec.generators[].matrix.template": "same as spec.template",
-    "spec.generators[].merge": "object",
-    "spec.generators[].merge.generators": "array!",
-    "spec.generators[].merge.generators[]": "same as spec.generators[]",
-    "spec.generators[].merge.mergeKeys": "array!",
-    "spec.generators[].merge.mergeKeys[]": "string",
-    "spec.generators[].merge.template": "same as spec.template",
-    "spec.generators[].plugin": "object|2.8",
-    "spec.generators[].plugin.configMapRef": "object!|2.8",
-    "spec.generators[].plugin.configMapRef.name": "string!|2.8",
-    "spec.generators[].plugin.input": "object|2.8",
-    "spec.generators[].plugin.input.parameters": "map of any|2.8",
-    "spec.generators[].plugin.requeueAfterSeconds": "integer|2.8",
-    "spec.generators[].plugin.template": "same as spec.template|2.8",
-    "spec.generators[].plugin.values": "map of string|2.8",
-    "spec.generators[].pullRequest": "object",
-    "spec.generators[].pullRequest.azuredevops": "object|2.8",
-    "spec.generators[].pullRequest.azuredevops.api": "string|2.8",
-    "spec.generators[].pullRequest.azuredevops.labels": "array|2.8",
-    "spec.generators[].pullRequest.azuredevops.labels[]": "string|2.8",
-    "spec.generators[].pullRequest.azuredevops.organization": "string!|2.8",
-    "spec.generators[].pullRequest.azuredevops.project": "string!|2.8",
-    "spec.generators[].pullRequest.azuredevops.repo": "string!|2.8",
-    "spec.generators[].pullRequest.azuredevops.tokenRef": "object|2.8",
-    "spec.generators[].pullRequest.azuredevops.tokenRef.key": "string!|2.8",
-    "spec.generators[].pullRequest.azuredevops.tokenRef.secretName": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucket": "object|2.8",
-    "spec.generators[].pullRequest.bitbucket.api": "string|2.8",
-    "spec.generators[].pullRequest.bitbucket.basicAuth": "object|2.8",
-    "spec.generators[].pullRequest.bitbucket.basicAuth.passwordRef": "object!|2.8",
-    "spec.generators[].pullRequest.bitbucket.basicAuth.passwordRef.key": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucket.basicAuth.passwordRef.secretName": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucket.basicAuth.username": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucket.bearerToken": "object|2.8",
-    "spec.generators[].pullRequest.bitbucket.bearerToken.tokenRef": "object!|2.8",
-    "spec.generators[].pullRequest.bitbucket.bearerToken.tokenRef.key": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucket.bearerToken.tokenRef.secretName": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucket.owner": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucket.repo": "string!|2.8",
-    "spec.generators[].pullRequest.bitbucketServer": "object",
-    "spec.generators[].pullRequest.bitbucketServer.api": "string!",
-    "spec.generators[].pullRequest.bitbucketServer.basicAuth": "object",
-    "spec.generators[].pullRequest.bitbucketServer.basicAuth.passwordRef": "object!",
-    "spec.generators[].pullRequest.bitbucketServer.basicAuth.passwordRef.key": "string!",
-    "spec.generators[].pullRequest.bitbucketServer.basicAuth.passwordRef.secretName": "string!",
-    "spec.generators[].pullRequest.bitbucketServer.basicAuth.username": "string!",
-    "spec.generators[].pullRequest.bitbucketServer.bearerToken": "object|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.bearerToken.tokenRef": "object!|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.bearerToken.tokenRef.key": "string!|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.bearerToken.tokenRef.secretName": "string!|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.caRef": "object|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.caRef.configMapName": "string!|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.caRef.key": "string!|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.insecure": "boolean|2.13",
-    "spec.generators[].pullRequest.bitbucketServer.project": "string!",
-    "spec.generators[].pullRequest.bitbucketServer.repo": "string!",
-    "spec.generators[].pullRequest.continueOnRepoNotFoundError": "boolean|3.2",
-    "spec.generators[].pullRequest.filters": "array",
-    "spec.generators[].pullRequest.filters[]": "object",
-    "spec.generators[].pullRequest.filters[].branchMatch": "string",
-    "spec.generators[].pullRequest.filters[].targetBranchMatch": "string|2.8",
-    "spec.generators[].pullRequest.filters[].titleMatch": "string|3.2",
-    "spec.generators[].pullRequest.gitea": "object",
-    "spec.generators[].pullRequest.gitea.api": "string!",
-    "spec.generators[].pullRequest.gitea.insecure": "boolean",
-    "spec.generators[].pullRequest.gitea.labels": "array|3.1",
-    "spec.generators[].pullRequest.gitea.labels[]": "string|3.1",
-    "spec.generators[].pullRequest.gitea.owner": "string!",
-    "spec.generators[].pullRequest.gitea.repo": "string!",
-    "spec.generators[].pullRequest.gitea.tokenRef": "object",
-    "spec.generators[].pullRequest.gitea.tokenRef.key": "string!",
-    "spec.generators[].pullRequest.gitea.tokenRef.secretName": "string!",
-    "spec.generators[].pullRequest.github": "object",
-    "spec.generators[].pullRequest.github.api": "string",
-    "spec.generators[].pullRequest.github.appSecretName": "string|2.5",
-    "spec.generators[].pullRequest.github.labels": "array",
-    "spec.generators[].pullRequest.github.labels[]": "string",
-    "spec.generators[].pullRequest.github.owner": "string!",
-    "spec.generators[].pullRequest.github.repo": "string!",
-    "spec.generators[].pullRequest.github.tokenRef": "object",
-    "spec.generators[].pullRequest.github.tokenRef.key": "string!",
-    "spec.generators[].pullRequest.github.tokenRef.secretName": "string!",
-    "spec.generators[].pullRequest.gitlab": "object|2.5",
-    "spec.generators[].pullRequest.gitlab.api": "string|2.5",
-    "spec.generators[].pullRequest.gitlab.caRef": "object|2.13",
-    "spec.generators[].pullRequest.gitlab.caRef.configMapName": "string!|2.13",
-    "spec.generators[].pullRequest.gitlab.caRef.key": "string!|2.13",
-    "spec.generators[].pullRequest.gitlab.insecure": "boolean|2.8",
-    "spec.generators[].pullRequest.gitlab.labels": "array|2.5",
-    "spec.generators[].pullRequest.gitlab.labels[]": "string|2.5",
-    "spec.generators[].pullRequest.gitlab.project": "string!|2.5",
-    "spec.generators[].pullRequest.gitlab.pullRequestState": "string|2.5",
-    "spec.generators[].pullRequest.gitlab.tokenRef": "object|2.5",
-    "spec.generators[].pullRequest.gitlab.tokenRef.key": "string!|2.5",
-    "spec.generators[].pullRequest.gitlab.tokenRef.secretName": "string!|2.5",
-    "spec.generators[].pullRequest.requeueAfterSeconds": "integer",
-    "spec.generators[].pullRequest.template": "same as spec.template",
-    "spec.generators[].pullRequest.values": "map of string|3.0",
-    "spec.generators[].scmProvider": "object",
-    "spec.generators[].scmProvider.awsCodeCommit": "object|2.8",
-    "spec.generators[].scmProvider.awsCodeCommit.allBranches": "boolean|2.8",
-    "spec.generators[].scmProvider.awsCodeCommit.region": "string|2.8",
-    "spec.generators[].scmProvider.awsCodeCommit.role": "string|2.8",
-    "spec.generators[].scmProvider.awsCodeCommit.tagFilters": "array|2.8",
-    "spec.generators[].scmProvider.awsCodeCommit.tagFilters[]": "object|2.8",
-    "spec.generators[].scmProvider.awsCodeCommit.tagFilters[].key": "string!|2.8",
-    "spec.generators[].scmProvider.awsCodeCommit.tagFilters[].value": "string|2.8",
-    "spec.generators[].scmProvider.azureDevOps": "object|2.5",
-    "spec.generators[].scmProvider.azureDevOps.accessTokenRef": "object!|2.5",
-    "spec.generators[].scmProvider.azureDevOps.accessTokenRef.key": "string!|2.5",
-    "spec.generators[].scmProvider.azureDevOps.accessTokenRef.secretName": "string!|2.5",
-    "spec.generators[].scmProvider.azureDevOps.allBranches": "boolean|2.5",
-    "spec.generators[].scmProvider.azureDevOps.api": "string|2.5",
-    "spec.generators[].scmProvider.azureDevOps.organization": "string!|2.5",
-    "spec.generators[].scmProvider.azureDevOps.teamProject": "string!|2.5",
-    "spec.generators[].scmProvider.bitbucket": "object",
-    "spec.generators[].scmProvider.bitbucket.allBranches": "boolean",
-    "spec.generators[].scmProvider.bitbucket.appPasswordRef": "object!",
-    "spec.generators[].scmProvider.bitbucket.appPasswordRef.key": "string!",
-    "spec.generators[].scmProvider.bitbucket.appPasswordRef.secretName": "string!",
-    "spec.generators[].scmProvider.bitbucket.owner": "string!",
-    "spec.generators[].scmProvider.bitbucket.user": "string!",
-    "spec.generators[].scmProvider.bitbucketServer": "object",
-    "spec.generators[].scmProvider.bitbucketServer.allBranches": "boolean",
-    "spec.generators[].scmProvider.bitbucketServer.api": "string!",
-    "spec.generators[].scmProvider.bitbucketServer.basicAuth": "object",
-    "spec.generators[].scmProvider.bitbucketServer.basicAuth.passwordRef": "object!",
-    "spec.generators[].scmProvider.bitbucketServer.basicAuth.passwordRef.key": "string!",
-    "spec.generators[].scmProvider.bitbucketServer.basicAuth.passwordRef.secretName": "string!",
-    "spec.generators[].scmProvider.bitbucketServer.basicAuth.username": "string!",
-    "spec.generators[].scmProvider.bitbucketServer.bearerToken": "object|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.bearerToken.tokenRef": "object!|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.bearerToken.tokenRef.key": "string!|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.bearerToken.tokenRef.secretName": "string!|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.caRef": "object|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.caRef.configMapName": "string!|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.caRef.key": "string!|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.insecure": "boolean|2.13",
-    "spec.generators[].scmProvider.bitbucketServer.project": "string!",
-    "spec.generators[].scmProvider.cloneProtocol": "string",
-    "spec.generators[].scmProvider.filters": "array",
-    "spec.generators[].scmProvider.filters[]": "object",
-    "spec.generators[].scmProvider.filters[].branchMatch": "string",
-    "spec.generators[].scmProvider.filters[].labelMatch": "string",
-    "spec.generators[].scmProvider.filters[].pathsDoNotExist": "array",
-    "spec.generators[].scmProvider.filters[].pathsDoNotExist[]": "string",
-    "spec.generators[].scmProvider.filters[].pathsExist": "array",
-    "spec.generators[].scmProvider.filters[].pathsExist[]": "string",
-    "spec.generators[].scmProvider.filters[].repositoryMatch": "string",
-    "spec.generators[].scmProvider.gitea": "object",
-    "spec.generators[].scmProvider.gitea.allBranches": "boolean",
-    "spec.generators[].scmProvider.gitea.api": "string!",
-    "spec.generators[].scmProvider.gitea.excludeArchivedRepos": "boolean|3.5",
-    "spec.generators[].scmProvider.gitea.insecure": "boolean",
-    "spec.generators[].scmProvider.gitea.owner": "string!",
-    "spec.generators[].scmProvider.gitea.tokenRef": "object",
-    "spec.generators[].scmProvider.gitea.tokenRef.key": "string!",
-    "spec.generators[].scmProvider.gitea.tokenRef.secretName": "string!",
-    "spec.generators[].scmProvider.github": "object",
-    "spec.generators[].scmProvider.github.allBranches": "boolean",
-    "spec.generators[].scmProvider.github.api": "string",
-    "spec.generators[].scmProvider.github.appSecretName": "string|2.5",
-    "spec.generators[].scmProvider.github.excludeArchivedRepos": "boolean|3.5",
-    "spec.generators[].scmProvider.github.organization": "string!",
-    "spec.generators[].scmProvider.github.tokenRef": "object",
-    "spec.generators[].scmProvider.github.tokenRef.key": "string!",
-    "spec.generators[].scmProvider.github.tokenRef.secretName": "string!",
-    "spec.generators[].scmProvider.gitlab": "object",
-    "spec.generators[].scmProvider.gitlab.allBranches": "boolean",
-    "spec.generators[].scmProvider.gitlab.api": "string",
-    "spec.generators[].scmProvider.gitlab.caRef": "object|2.13",
-    "spec.generators[].scmProvider.gitlab.caRef.configMapName": "string!|2.13",
-    "spec.generators[].scmProvider.gitlab.caRef.key": "string!|2.13",
-    "spec.generators[].scmProvider.gitlab.group": "string!",
-    "spec.generators[].scmProvider.gitlab.includeArchivedRepos": "boolean|3.5",
-    "spec.generators[].scmProvider.gitlab.includeSharedProjects": "boolean|2.9",
-    "spec.generators[].scmProvider.gitlab.includeSubgroups": "boolean",
-    "spec.generators[].scmProvider.gitlab.insecure": "boolean|2.8",
-    "spec.generators[].scmProvider.gitlab.tokenRef": "object",
-    "spec.generators[].scmProvider.gitlab.tokenRef.key": "string!",
-    "spec.generators[].scmProvider.gitlab.tokenRef.secretName": "string!",
-    "spec.generators[].scmProvider.gitlab.topic": "string|2.9",
-    "spec.generators[].scmProvider.requeueAfterSeconds": "integer",
-    "spec.generators[].scmProvider.template": "same as spec.template",
-    "spec.generators[].scmProvider.values": "map of string|2.8",
-    "spec.generators[].selector": "object|2.5",
-    "spec.generators[].selector.matchExpressions": "array|2.5",
-    "spec.generators[].selector.matchExpressions[]": "object|2.5",
-    "spec.generators[].selector.matchExpressions[].key": "string!|2.5",
-    "spec.generators[].selector.matchExpressions[].operator": "string!|2.5",
-    "spec.generators[].selector.matchExpressions[].values": "array|2.5",
-    "spec.generators[].selector.matchExpressions[].values[]": "string|2.5",
-    "spec.generators[].selector.matchLabels": "map of string|2.5",
-    "spec.goTemplate": "boolean|2.5",
-    "spec.goTemplateOptions": "array|2.8",
-    "spec.goTemplateOptions[]": "string|2.8",
-    "spec.ignoreApplicationDifferences": "array|2.9",
-    "spec.ignoreApplicationDifferences[]": "object|2.9",
-    "spec.ignoreApplicationDifferences[].jqPathExpressions": "array|2.9",
-    "spec.ignoreApplicationDifferences[].jqPathExpressions[]": "string|2.9",
-    "spec.ignoreApplicationDifferences[].jsonPointers": "array|2.9",
-    "spec.ignoreApplicationDifferences[].jsonPointers[]": "string|2.9",
-    "spec.ignoreApplicationDifferences[].name": "string|2.9",
-    "spec.preservedFields": "object|2.7",
-    "spec.preservedFields.annotations": "array|2.7",
-    "spec.preservedFields.annotations[]": "string|2.7",
-    "spec.preservedFields.labels": "array|2.9",
-    "spec.preservedFields.labels[]": "string|2.9",
-    "spec.strategy": "object|2.6",
-    "spec.strategy.deletionOrder": "string|3.2",
-    "spec.strategy.rollingSync": "object|2.6",
-    "spec.strategy.rollingSync.steps": "array|2.6",
-    "spec.strategy.rollingSync.steps[]": "object|2.6",
-    "spec.strategy.rollingSync.steps[].matchExpressions": "array|2.6",
-    "spec.strategy.rollingSync.steps[].matchExpressions[]": "object|2.6",
-    "spec.strategy.rollingSync.steps[].matchExpressions[].key": "string|2.6",
-    "spec.strategy.rollingSync.steps[].matchExpressions[].operator": "string|2.6",
-    "spec.strategy.rollingSync.steps[].matchExpressions[].values": "array|2.6",
-    "spec.strategy.rollingSync.steps[].matchExpressions[].values[]": "string|2.6",
-    "spec.strategy.rollingSync.steps[].maxUpdate": "int-or-string|2.6",
-    "spec.strategy.type": "string|2.6",
-    "spec.syncPolicy": "object",
-    "spec.syncPolicy.applicationsSync": "string|2.8",
-    "spec.syncPolicy.preserveResourcesOnDeletion": "boolean",
-    "spec.template": "object!",
-    "spec.template.metadata": "object!",
-    "spec.template.metadata.annotations": "map of string",
-    "spec.template.metadata.finalizers": "array",
-    "spec.template.metadata.finalizers[]": "string",
-    "spec.template.metadata.labels": "map of string",
-    "spec.template.metadata.name": "string",
-    "spec.template.metadata.namespace": "string",
-    "spec.template.spec": "same as Application spec!",
-    "spec.templatePatch": "string|2.10"
-  }
-};
-
-// src/golang/semver.ts
-var LONGEST_CONSTRAINT = 512;
-var UINT64_MAX = 2n ** 64n - 1n;
-var IDENTIFIERS = String.raw`[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`;
-var SUFFIX = String.raw`(?:-(${IDENTIFIERS}))?(?:\+${IDENTIFIERS})?`;
-var VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?${SUFFIX}$`);
-var PART = "([0-9xX*|]+)";
-var PARTIAL = String.raw`v?${PART}(?:\.${PART})?(?:\.${PART})?${SUFFIX}`;
-var BOUND = new RegExp(`^${PARTIAL}$`);
-var HYPHEN_RANGE = new RegExp(String.raw`\s*(?<low>${PARTIAL})\s+-\s+(?<high>${PARTIAL})\s*`, "g");
-var COMPARATOR = /(!=|>=|=>|<=|=<|~>|[=<>~^])? ?([^ ,]+)(?:$| ?, ?(?=.)| )/y;
-function isVersion(text) {
-  return parseVersion(text) !== void 0;
-}
-function isConstraint(text) {
-  return parseConstraint(text) !== void 0;
-}
-function satisfies(version, constraint) {
-  const parsed2 = parseVersion(version);
-  const alternatives = parseConstraint(constraint);
-  return parsed2 && alternatives && admits(alternatives, parsed2);
-}
-function maxSatisfying(tags, constraint) {
-  const alternatives = parseConstraint(constraint) ?? [];
-  let best;
-  for (const tag of tags) {
-    const version = parseVersion(tag);
-    if (version && admits(alternatives, version) && (!best || compare(version, best.version) > 0)) {
-      best = { tag, version };
-    }
-  }
-  return best?.tag;
-}
-function parseVersion(text) {
-  const match = VERSION.exec(text);
-  return match ? toVersion(match.slice(1, 4), match[4]) : void 0;
-}
-function toVersion(parts, suffix) {
-  const [major, minor, patch] = [0, 1, 2].map((index2) => toUint64(parts[index2] ?? "0"));
-  const prerelease = suffix?.split(".") ?? [];
-  if (major === void 0 || minor === void 0 || patch === void 0) return void 0;
-  return prerelease.some((part) => /^0\d+$/.test(part)) ? void 0 : { major, minor, patch, prerelease };
-}
-function toUint64(text) {
-  const digits = text.replace(/^0+(?=.)/, "");
-  return /^\d{1,20}$/.test(digits) && BigInt(digits) <= UINT64_MAX ? BigInt(digits) : void 0;
-}
-var parseConstraint = byText((text) => {
-  if (text.length > LONGEST_CONSTRAINT) return void 0;
-  const rewritten = text.replace(HYPHEN_RANGE, ">=$<low>, <=$<high> ");
-  const alternatives = rewritten.split("||").map(parseComparators);
-  return alternatives.every((comparators) => comparators !== void 0) ? alternatives : void 0;
-});
-function parseComparators(written) {
-  const text = written.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
-  const comparators = [];
-  COMPARATOR.lastIndex = 0;
-  do {
-    const [, operator = "=", bound = ""] = COMPARATOR.exec(text) ?? [];
-    const match = BOUND.exec(bound);
-    if (!match) return void 0;
-    const parts = match.slice(1, 4);
-    const open = parts.findIndex((part) => part === void 0 || /^[xX*]$/.test(part));
-    const version = toVersion(open < 0 ? parts : parts.slice(0, open), match[4]);
-    if (!version) return void 0;
-    comparators.push({ operator, bound: version, wildcard: ["major", "minor", "patch"][open] });
-  } while (COMPARATOR.lastIndex < text.length);
-  return comparators;
-}
-function admits(alternatives, version) {
-  return alternatives.some(
-    (comparators) => (version.prerelease.length === 0 || comparators.some(({ bound }) => bound.prerelease.length > 0)) && comparators.every((comparator) => holds(comparator, version))
-  );
-}
-function holds({ operator, bound, wildcard }, version) {
-  const order = compare(version, bound);
-  const sameMajor = version.major === bound.major;
-  const sameSeries = sameMajor && (wildcard === "minor" || version.minor === bound.minor);
-  const partial = wildcard === "minor" || wildcard === "patch";
-  switch (operator) {
-    case "<":
-      return order < 0;
-    case ">=":
-    case "=>":
-      return order >= 0;
-    case ">":
-      return order > 0 && !(partial && sameSeries);
-    case "<=":
-    case "=<":
-      return order <= 0 || wildcard !== void 0 && sameSeries;
-    case "!=":
-      if (!partial) return order !== 0;
-      return !sameSeries || wildcard === "patch" && comparePrereleases(version.prerelease, bound.prerelease) !== 0;
-    case "^":
-      if (order < 0 || !sameMajor) return false;
-      return bound.major > 0n || sameSeries && (partial || bound.minor > 0n || version.patch === bound.patch);
-    default:
-      if (operator === "=" && wildcard === void 0) return order === 0;
-      return order >= 0 && (sameSeries || !partial && bound.major + bound.minor + bound.patch === 0n);
-  }
-}
-function compare(a2, b4) {
-  return Number(a2.major - b4.major || a2.minor - b4.minor || a2.patch - b4.patch) || comparePrereleases(a2.prerelease, b4.prerelease);
-}
-function comparePrereleases(a2, b4) {
-  if (a2.length === 0 || b4.length === 0) return b4.length - a2.length;
-  for (const [index2, left] of a2.entries()) {
-    const right = b4[index2];
-    if (right === void 0) break;
-    if (left === right) continue;
-    const [leftNumber, rightNumber] = [toUint64(left), toUint64(right)];
-    if (leftNumber === void 0) return rightNumber !== void 0 || left > right ? 1 : -1;
-    return rightNumber !== void 0 && leftNumber > rightNumber ? 1 : -1;
-  }
-  return a2.length - b4.length;
-}
-
-// src/argocd/version.ts
-var RELEASES = [
-  ["2.2", "4.2.0", "3.29.0"],
-  ["2.3", "4.4.1", "4.0.0"],
-  ["2.4", "4.4.1", "4.9.0"],
-  ["2.5", "4.5.7", "5.8.0"],
-  ["2.6", "4.5.7", "5.20.0"],
-  ["2.7", "5.0.1", "5.30.0"],
-  ["2.8", "5.1.0", "5.43.0"],
-  ["2.9", "5.2.1", "5.51.0"],
-  ["2.10", "5.2.1", "5.55.0"],
-  ["2.11", "5.2.1", "6.8.0"],
-  ["2.12", "5.4.2", "7.4.0"],
-  ["2.13", "5.4.3", "7.7.0"],
-  ["2.14", "5.4.3", "7.8.0"],
-  ["3.0", "5.6.0", "8.0.0"],
-  ["3.1", "5.7.0", "8.3.0"],
-  ["3.2", "5.7.0", "9.1.0"],
-  ["3.3", "5.8.1", "9.4.0"],
-  ["3.4", "5.8.1", "9.5.12"],
-  ["3.5", "5.8.1", void 0],
-  ["3.6", "5.8.1", void 0]
-];
-var FIRST_UNKNOWN_CHART = "10.1.2";
-var CHART_KEYS = {
-  "server.config": "<6.0.0",
-  "server.configEnabled": "<6.0.0",
-  "configs.cm": ">=5.7.0",
-  "configs.cmp": ">=5.26.0"
-};
-var ROOT_DISCOVERY = ["2.6.8", "2.6.9", "2.7.4"];
-var FEATURES = {
-  pluginGitCredentials: { since: "2.2", until: "2.3" },
-  legacyPlugins: { since: "2.2", until: "2.8" },
-  helmV2: { since: "2.2", until: "2.4" },
-  labelTracking: { since: "2.2", until: "3.0" },
-  valuesFileSchemes: { since: "2.2.6" },
-  ignoreMissingValueFiles: { since: "2.3" },
-  pluginEnvPrefix: { since: "2.4" },
-  symlinkScan: { since: "2.5" },
-  destinationDenyRules: { since: "2.5" },
-  sourceDenyRules: { since: "2.6" },
-  multipleSources: { since: "2.6" },
-  namedSidecars: { since: "2.6" },
-  preserveFileMode: { since: "2.7" },
-  emptyAppList: { since: "2.7" },
-  quotedPluginName: { since: "2.8" },
-  rewordedDestinationError: { since: "2.8" },
-  nestedSelectorsNeedOptIn: { since: "2.8", until: "3.0" },
-  yamlTemplateFunctions: { since: "2.9.1" },
-  slugifyFunction: { since: "2.10" },
-  emptyGeneratorFileIsRow: { since: "2.10" },
-  kustomizeComponents: { since: "2.10" },
-  versionRanges: { since: "2.12" },
-  versionsAreRanges: { since: "2.12.0", until: "2.12.5" },
-  loneSourceHasNoRef: { since: "2.12", until: "3.5" },
-  fileParameterRefs: { since: "2.13" },
-  scopedDenyRules: { since: "2.14" },
-  provideGitCreds: { since: "2.14" },
-  sourceHydrator: { since: "2.14" },
-  clusterProjectParameter: { since: "2.14" },
-  ignoreMissingComponents: { since: "3.0" },
-  serverResolvesToName: { since: "3.0" },
-  ociSources: { since: "3.1" },
-  skipFileRendering: { since: "3.1" },
-  generatorFileExcludes: { since: "3.1" },
-  uncontractedPluginError: { since: "3.2" },
-  valueFileGlobs: { since: "3.4" },
-  tagPrefix: { since: "3.5" },
-  helmV4: { since: "3.5" },
-  emptyToolKeysDroppedInSources: { since: "3.6" }
-};
-var SYNC_OPTIONS = new Map(
-  [
-    ["Validate", "2.2"],
-    ["CreateNamespace", "2.2"],
-    ["PruneLast", "2.2"],
-    ["Replace", "2.2"],
-    ["ApplyOutOfSyncOnly", "2.2"],
-    ["FailOnSharedResource", "2.2"],
-    ["PrunePropagationPolicy", "2.2", "foreground background orphan"],
-    ["RespectIgnoreDifferences", "2.3"],
-    ["ServerSideApply", "2.5"],
-    ["SkipDryRunOnMissingResource", "3.1"],
-    ["ClientSideApplyMigration", "3.1"],
-    ["Prune", "3.4", "true false confirm"],
-    ["Delete", "3.4", "true false confirm"]
-  ].map(([name, since, values = "true false"]) => [name, { since, values: values.split(" ") }])
-);
-function parseArgoVersion(text) {
-  const [, major, minor, patch] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
-  if (major === void 0) return void 0;
-  return { major: Number(major), minor: Number(minor), ...patch !== void 0 && { patch: Number(patch) } };
-}
-var formatVersion = ({ major, minor, patch }) => [major, minor, ...patch === void 0 ? [] : [patch]].join(".");
-var numbersOf = byText((release) => {
-  const [major = 0, minor = 0, patch = 0] = release.split(".").map(Number);
-  return { major, minor, patch };
-});
-function isAtLeast(version, release) {
-  const { major, minor, patch } = numbersOf(release);
-  return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch) >= 0;
-}
-var isSupported = (version) => isAtLeast(version, RELEASES[0][0]);
-var versionsOf = (texts) => texts.flatMap((text) => parseArgoVersion(text) ?? []);
-var ANY_3X = versionsOf(RELEASES.map(([name]) => name)).filter(({ major }) => major === 3);
-var supportedOrOldest = (version) => isSupported(version) ? version : parseArgoVersion(RELEASES[0][0]);
-var discoversFromRoot = (version) => ROOT_DISCOVERY.includes(formatVersion(version));
-function hasFeature(version, feature) {
-  const { since, until } = FEATURES[feature];
-  return isAtLeast(version, since) && !(until && isAtLeast(version, until));
-}
-function holds2(candidates3, test) {
-  const count = candidates3.filter(test).length;
-  return count === 0 ? "never" : count === candidates3.length ? "always" : "sometimes";
-}
-var featureHolds = (versions, feature) => holds2(versions, (version) => hasFeature(version, feature));
-function bundledKustomize(version) {
-  const [, kustomize] = RELEASES.findLast(([name]) => isAtLeast(version, name)) ?? RELEASES[0];
-  return parseArgoVersion(kustomize);
-}
-function chartsIn(range2) {
-  if (satisfies("999.0.0", range2) !== false) return [];
-  const bounds = [...range2.matchAll(/(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?/g)].map(
-    ([, major, minor = 0, patch = 0, suffix = ""]) => `${major}.${minor}.${patch}${suffix}`
-  );
-  const firsts = [...RELEASES.flatMap(([, , first]) => first ?? []), FIRST_UNKNOWN_CHART];
-  return [...firsts, ...bounds].filter((chart) => satisfies(chart, range2));
-}
-function chartReads(range2, key) {
-  const charts = versionsOf(chartsIn(range2));
-  return charts.length === 0 || charts.some((chart) => satisfies(formatVersion(chart), CHART_KEYS[key]));
-}
-function versionsOfChart(range2) {
-  const shipped = versionsOf(chartsIn(range2)).flatMap((chart) => {
-    const last = RELEASES.findLastIndex(([, , first]) => first && isAtLeast(chart, first));
-    const index2 = Math.max(0, last);
-    return RELEASES.slice(index2, isAtLeast(chart, FIRST_UNKNOWN_CHART) ? void 0 : index2 + 1);
-  });
-  return versionsOf(RELEASES.filter((release) => shipped.includes(release)).map(([name]) => name));
-}
-
-// src/argocd/crd.ts
-var schemas = lazy(() => {
-  const all = /* @__PURE__ */ new Map();
-  const copies = [];
-  for (const [kind, fields] of Object.entries(crd_fields_default)) {
-    for (const [path, text] of Object.entries(fields)) {
-      const [typeText = "", since = "", until = ""] = text.split("|");
-      const field = {
-        type: typeText.replace("!", ""),
-        isRequired: typeText.endsWith("!"),
-        since,
-        until,
-        fields: /* @__PURE__ */ new Map()
-      };
-      const [, parent, name = ""] = /^(.*?)\.?(\[\]|[^.\]]+)$/.exec(path) ?? [];
-      all.set(`${kind} ${path}`, field);
-      all.get(`${kind} ${parent}`)?.fields.set(name, field);
-      const original = /^same as (.*)/.exec(field.type)?.[1];
-      if (original) copies.push([field, original.includes(" ") ? original : `${kind} ${original}`]);
-    }
-  }
-  for (const [field, original] of copies) {
-    field.type = "object";
-    field.fields = all.get(original)?.fields ?? field.fields;
-  }
-  return all;
-});
-var schemaOf = (kind) => schemas().get(`${kind} spec`);
-var CROSSPLANE_ADDS = /^(annotations|finalizers|app(set)?Namespace|deleteCascade|deletePropagationPolicy|projectLabels|sourceRepos(Refs|Selector)|(server|name)(Ref|Selector))$/;
-var CROSSPLANE_LACKS = /\.(automated\.enabled|retry\.refresh|tagPrefix|disableExtensionFilter|drySource\.(helm|kustomize|directory|plugin)|syncSource\.repoURL)$/;
-function hasType(node, type2) {
-  if (type2 === "any" || node.kind === "unknown") return true;
-  if (node.kind === "list") return type2 === "array";
-  if (node.kind === "map") return type2 === "object" || type2.startsWith("map");
-  if (typeof node.value === "number") return type2.startsWith("int") && Number.isInteger(node.value);
-  return typeof node.value === "boolean" ? type2 === "boolean" : node.value !== null && /^(int-or-)?string$/.test(type2);
-}
-var isIn = ({ since, until }, version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast({ ...version, minor: version.minor - 1 }, until));
-var Checker = class {
-  constructor(versions, isCrossplane, isPlaceholder) {
-    this.versions = versions;
-    this.isCrossplane = isCrossplane;
-    this.isPlaceholder = isPlaceholder;
-  }
-  versions;
-  isCrossplane;
-  isPlaceholder;
-  found = [];
-  check(node, field, place2) {
-    const { name, path, isCertain: isCertain2 } = place2;
-    if (!hasType(node, field.type)) {
-      if (node.kind !== "scalar" || !this.isPlaceholder(node.text))
-        this.found.push({ kind: "type", node, name, path, isCertain: isCertain2, type: field.type });
-    } else if (node.kind === "list") {
-      const items = field.fields.get("[]");
-      const inner = { ...place2, name: `an entry of ${name}`, path: `${path}[]` };
-      if (items) for (const item of node.items) this.check(item, items, inner);
-    } else if (node.kind === "map" && field.type.startsWith("map of ")) {
-      const values = { ...field, type: field.type.slice("map of ".length) };
-      for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...place2, name: key });
-    } else if (node.kind === "map" && field.type !== "any") {
-      this.checkFields(node, field, place2);
-    }
-  }
-  checkFields(map2, parent, place2) {
-    const { path } = place2;
-    for (const [name, node] of map2.fields) {
-      const field = parent.fields.get(name);
-      if (!field) {
-        if (!(this.isCrossplane && CROSSPLANE_ADDS.test(name)))
-          this.found.push({ kind: "unknown", node, name, path, parent });
-        continue;
-      }
-      if (isNull(node)) continue;
-      const exists = field.since || field.until ? holds2(this.versions, (version) => isIn(field, version)) : "always";
-      const inner = {
-        name,
-        path: `${path}.${name}`,
-        isCertain: place2.isCertain && exists === "always",
-        combinators: place2.combinators + Number(name === "matrix" || name === "merge")
-      };
-      if (exists === "never") this.found.push({ kind: "versioned", node, name, path, field });
-      else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
-        this.found.push({ kind: "not-in-crossplane", node, name, path });
-      else if (inner.combinators < 2) this.check(node, field, inner);
-    }
-    for (const [name, { isRequired }] of parent.fields) {
-      if (isRequired && !get(map2, name))
-        this.found.push({ kind: "missing", node: map2, name, path, isCertain: place2.isCertain });
-    }
-  }
-};
-var placeAt = (name) => ({ name, path: name, isCertain: true, combinators: 0 });
-function mismatchesOf({ kind, spec, isCrossplane, set: set3 }, versions) {
-  const isOfSet = kind === "ApplicationSet" || set3 !== void 0;
-  const checker = new Checker(
-    versions,
-    isCrossplane,
-    (text) => hasPlaceholder(text) && !(isOfSet && text.includes("{{"))
-  );
-  if (spec) checker.check(spec, schemaOf(kind), placeAt("spec"));
-  return checker.found;
-}
-function mistypedInOverride(override, versions) {
-  const checker = new Checker(versions, false, hasPlaceholder);
-  checker.check(override, schemas().get("Application spec.source"), placeAt("source"));
-  return checker.found.filter(({ kind, node }) => kind === "type" && !isNull(node));
-}
-var placesByName = memoize((root) => {
-  const places = /* @__PURE__ */ new Map();
-  const visit = ({ fields }, path, above) => {
-    if (above.includes(fields)) return;
-    for (const [key, field] of fields) {
-      cached(places, key, () => []).push(path);
-      visit(field, key === "[]" ? `${path}[]` : `${path}.${key}`, [...above, fields]);
-    }
-  };
-  visit(root, "spec", []);
-  return places;
-});
-
-// src/rules/shared/declarations.ts
-var writtenSpecs = memoize((model) => {
-  const appsOf2 = groupBy(model.apps, ({ set: set3, node }) => set3?.node ?? node);
-  const isOwn = ({ at: at2 }) => at2.file.place !== model.defaultBranch?.tree.place;
-  const isPatched = ({ set: set3 }) => get(set3?.spec, "templatePatch") !== void 0;
-  const declared = model.declarations.filter(isOwn).map((declaration) => ({
-    declaration,
-    mismatches: mismatchesOf(declaration, model.versions),
-    blame: { apps: appsOf2.get(declaration.node), via: declaration.via, declaration }
-  }));
-  const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
-  const patched = model.apps.filter(isPatched).map((app) => {
-    const told = (app.set && ofTemplates.get(app.set.node)) ?? [];
-    const isNew = ({ kind, name, path }) => !told.some((other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`);
-    const matters = ({ kind, name }) => kind !== "missing" || name === "repoURL";
-    const mismatches = mismatchesOf(app, model.versions).filter(isNew).filter(matters);
-    return { declaration: app, mismatches, blame: { apps: [app] } };
-  });
-  return [...declared, ...patched];
-});
-
-// src/argocd/source/spec.ts
-function sourceKeysOf(spec) {
-  const isSet2 = (key) => {
-    const node = get(spec, key);
-    return node !== void 0 && !(node.kind === "list" && node.items.length === 0);
-  };
-  return ["sourceHydrator", "sources", "source"].filter(isSet2);
-}
-function sourceSpecsOf(spec, key) {
-  const node = key === "sourceHydrator" ? get(spec, key, "drySource") : key && get(spec, key);
-  if (!node) return [];
-  const nodes = key === "sources" && node.kind === "list" ? itemsAt(node) : [node];
-  const refs = nodes.map((source) => stringAt(source, "ref"));
-  return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === "sources", refs));
-}
-function fieldOf(node, ...keys) {
-  const value = unlessPlaceholder(get(node, ...keys));
-  return isText(value) && value.value === "" ? void 0 : value;
-}
-function locationOf(source, key, refs) {
-  const value = fieldOf(source, key);
-  if (!isText(value)) {
-    const written = fieldsAt(source).get(key);
-    const expression = expressionAt(written);
-    return written && expression ? unknownAt(written, placeholderDoubt(expression)) : value;
-  }
-  const variable2 = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
-  return variable2 && !refs.includes(variable2) ? unknownAt(value, placeholderDoubt(value.value)) : value;
-}
-var sourceSpecOf = (node, isInList, refs) => ({
-  node,
-  isInList,
-  repoURL: locationOf(node, "repoURL", refs),
-  targetRevision: locationOf(node, "targetRevision", refs),
-  path: locationOf(node, "path", refs),
-  chart: fieldOf(node, "chart"),
-  ref: fieldOf(node, "ref")
-});
-var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
-
-// src/rules/shared/sources.ts
-function sourcesBy({ sources }, keyOf3) {
-  const groups = groupBy(sources, keyOf3);
-  groups.delete(void 0);
-  return groups;
-}
-var isRenderedByPlugin = (source, model) => model.pluginUses(source).some(({ kind }) => kind !== "native");
-function consequence({ isCrossplane }, quote3) {
-  if (!isCrossplane) return `Argo CD would report: ${quote3}`;
-  return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote3}`;
-}
-var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === "syntax" || invalid) ?? false);
-function* plainDirectories(model) {
-  for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
-    const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
-    if (sources.length > 0) yield [directory, sources];
-  }
-}
-
-// src/rules/app/invalid-spec/destination.ts
-var LOOKS_LIKE_ADDRESS = /:\/\/|\.|:\d/;
-function* inDestination(app, { clusters }) {
-  const destination = get(app.spec, "destination");
-  if (destination?.kind !== "map") return;
-  const keys = [...destination.fields.keys()];
-  const [server, name] = [fieldOf(destination, "server"), fieldOf(destination, "name")];
-  const isByReference = (app.set ?? app).isCrossplane && keys.some((key) => /(Ref|Selector)$/.test(key));
-  if (isText(server) && isText(name)) {
-    yield {
-      at: keys.indexOf("name") > keys.indexOf("server") ? name : server,
-      message: "the destination has both a server and a name",
-      help: `Keep one. ${consequence(app, "application destination can't have both name and server defined")}`
-    };
-  } else if (!server && !name && !isByReference && !app.isPartial) {
-    yield {
-      at: destination,
-      message: "the destination has neither a server nor a name",
-      help: consequence(app, "Destination server missing from app spec")
-    };
-  } else if (isText(server) && !LOOKS_LIKE_ADDRESS.test(server.value)) {
-    const isName = server.value === "in-cluster" || clusters.some((cluster) => cluster.name === server.value);
-    const advice = `${isName ? "That" : "If that"} is a cluster's name: write it under "name". `;
-    const help = advice + consequence(app, `cluster "${server.value}" not found`);
-    yield { at: server, severity: "warning", message: `the server "${server.value}" is not a URL`, help };
-  }
-}
-
-// src/suggest.ts
-var import_fastest_levenshtein = __toESM(require_mod(), 1);
-var MOST_EDITS = 5;
-var WORD_EDGE = /(?=[-_./ ])|(?<=[-_./ ])/;
-function differingParts(first, second) {
-  const [a2, b4] = [first.split(WORD_EDGE), second.split(WORD_EDGE)];
-  while (a2.length > 0 && a2[0] === b4[0]) for (const words3 of [a2, b4]) words3.shift();
-  while (a2.length > 0 && a2.at(-1) === b4.at(-1)) for (const words3 of [a2, b4]) words3.pop();
-  return [a2.join(""), b4.join("")];
-}
-var lettersOf = (text) => [...text].sort().join("");
-function isTypo(wanted, candidate, edits) {
-  if (edits <= 1) return edits < wanted.length;
-  const [a2, b4] = differingParts(wanted, candidate);
-  const isSwap = edits === 2 && lettersOf(a2) === lettersOf(b4);
-  const isShortGap = edits === 2 && Math.abs(a2.length - b4.length) === 2 && wanted.length > 4;
-  const length = Math.max(a2.length, b4.length);
-  return isSwap || isShortGap || length > 5 && edits <= Math.max(2, length / 4);
-}
-function nearest(wanted, candidates3) {
-  const lower = wanted.toLowerCase();
-  let best;
-  let fewest = MOST_EDITS + 1;
-  for (const candidate of candidates3) {
-    if (candidate === wanted || Math.abs(candidate.length - wanted.length) >= fewest) continue;
-    const other = candidate.toLowerCase();
-    const edits = (0, import_fastest_levenshtein.distance)(lower, other);
-    if (edits < fewest && isTypo(lower, other, edits)) [best, fewest] = [candidate, edits];
-  }
-  return best;
-}
-var didYouMean = (guess) => guess ? `Did you mean "${guess}"? ` : "";
 
 // src/yaml/position.ts
 var lineTables = /* @__PURE__ */ new WeakMap();
@@ -14357,9 +13252,9 @@ var Builder = class {
   collectionKey(start) {
     const braces = /\{\{.*?\}\}|\{\{/y;
     braces.lastIndex = start;
-    const isTemplate = braces.test(this.file.text);
-    const end = isTemplate ? braces.lastIndex : -1;
-    const message2 = isTemplate ? 'a value that starts with "{{" must be quoted, or YAML reads it as a mapping inside a mapping' : "a mapping or a list stands where a key must; quote it if it is meant literally";
+    const isTemplate2 = braces.test(this.file.text);
+    const end = isTemplate2 ? braces.lastIndex : -1;
+    const message2 = isTemplate2 ? 'a value that starts with "{{" must be quoted, or YAML reads it as a mapping inside a mapping' : "a mapping or a list stands where a key must; quote it if it is meant literally";
     if (!this.inAnnotations()) throw new Fault("rejected", message2, start, end);
     throw new Fault(
       "limit",
@@ -18529,1136 +17424,855 @@ function parse(source, invalidUtf8) {
   const parts = splitDocuments(source.text, invalidUtf8);
   return { source, documents: parts.map((part) => new ParsedDocument(source, part, "fast")) };
 }
+var firstNode = (file) => file && readYaml(file).documents.find(({ shape }) => shape !== "empty")?.node();
 
-// src/rules/app/invalid-spec/kind.ts
-var API_VERSION = "argoproj.io/v1alpha1";
-var KINDS = ["Application", "ApplicationSet", "AppProject"];
-var REFUSAL = "Kubernetes would refuse it with: no matches for kind";
-function* inApiVersion({ node, isCrossplane, isPartial }) {
-  const at2 = textAt(node, "apiVersion");
-  if (!at2 || at2.value === API_VERSION || isCrossplane || isPartial || hasPlaceholder(at2.value)) return;
-  yield { at: at2, message: `Argo CD has no apiVersion "${at2.value}"`, help: `Write "${API_VERSION}". ${REFUSAL}` };
+// src/config/keys.ts
+var CONFIG_KEYS = [
+  "argocd-version",
+  "repo-urls",
+  "ignore",
+  "rules",
+  "unloaded",
+  "plugins",
+  "kustomize-build-options",
+  "clusters"
+];
+var CLUSTER_KEYS = ["name", "server", "labels", "annotations"];
+var LEVELS2 = ["error", "warning", "notice", "off"];
+var UNLOADED = ["error", "warning", "off"];
+var ruleKeys = (ids) => [
+  ...ids,
+  ...new Set(ids.map((id2) => id2.replace(/\/.*/, "/*")))
+];
+
+// src/config/settings.ts
+import { statSync as statSync2 } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+
+// src/golang/semver.ts
+var LONGEST_CONSTRAINT = 512;
+var UINT64_MAX = 2n ** 64n - 1n;
+var IDENTIFIERS = String.raw`[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`;
+var SUFFIX = String.raw`(?:-(${IDENTIFIERS}))?(?:\+${IDENTIFIERS})?`;
+var VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?${SUFFIX}$`);
+var PART = "([0-9xX*|]+)";
+var PARTIAL = String.raw`v?${PART}(?:\.${PART})?(?:\.${PART})?${SUFFIX}`;
+var BOUND = new RegExp(`^${PARTIAL}$`);
+var HYPHEN_RANGE = new RegExp(String.raw`\s*(?<low>${PARTIAL})\s+-\s+(?<high>${PARTIAL})\s*`, "g");
+var COMPARATOR = /(!=|>=|=>|<=|=<|~>|[=<>~^])? ?([^ ,]+)(?:$| ?, ?(?=.)| )/y;
+function isVersion(text) {
+  return parseVersion(text) !== void 0;
 }
-function manifestFiles({ looseFiles, kustomizations, checkout }) {
-  const files = new Set(looseFiles);
-  for (const { kustomization } of kustomizations) {
-    for (const { field, target } of kustomization.tree === checkout ? kustomization.entries : []) {
-      if (field === "resources" && target.kind === "file") files.add(target.file);
+function isConstraint(text) {
+  return parseConstraint(text) !== void 0;
+}
+function satisfies(version, constraint) {
+  const parsed2 = parseVersion(version);
+  const alternatives = parseConstraint(constraint);
+  return parsed2 && alternatives && admits(alternatives, parsed2);
+}
+function maxSatisfying(tags, constraint) {
+  const alternatives = parseConstraint(constraint) ?? [];
+  let best;
+  for (const tag of tags) {
+    const version = parseVersion(tag);
+    if (version && admits(alternatives, version) && (!best || compare(version, best.version) > 0)) {
+      best = { tag, version };
     }
   }
-  return files;
+  return best?.tag;
 }
-function* misspeltKinds(model) {
-  for (const file of manifestFiles(model)) {
-    for (const document2 of readYaml(file).documents) {
-      const { apiVersion, kind } = document2.head;
-      if (apiVersion !== API_VERSION || KINDS.includes(kind) || kind.endsWith("List")) continue;
-      const meant2 = nearest(kind, KINDS);
-      const at2 = meant2 && get(document2.node(), "kind");
-      if (at2) yield { at: at2, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant2) + REFUSAL };
-    }
-  }
+function parseVersion(text) {
+  const match = VERSION.exec(text);
+  return match ? toVersion(match.slice(1, 4), match[4]) : void 0;
 }
-
-// src/rules/app/invalid-spec/names.ts
-var MOST_CHARACTERS = { name: 253, label: 63, release: 53 };
-var isSubdomain = (text, most) => text.length <= most && text.split(".").every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label));
-function* inName({ kind, name, node, at: at2, isPartial, set: set3 }) {
-  if (!name && !isPartial && !get(node, "metadata", "generateName")) {
-    yield { at: get(node, "metadata") ?? at2, message: `the ${kind} has no name`, help: "Set metadata.name." };
-  } else if (name?.kind === "scalar" && !isText(name)) {
-    const message2 = `the name must be a string, but is ${describeType(name)}`;
-    yield { at: name, message: message2, help: `Quote it: "${name.text}".` };
-  } else if (isText(name) && !isSubdomain(name.value, MOST_CHARACTERS.name)) {
-    const isComposed = set3 && textOf(name).includes("{{");
-    const advice = isComposed ? "Use a normalized parameter, such as path.basenameNormalized. " : "";
-    const quote3 = name.value.length > MOST_CHARACTERS.name ? `must be no more than ${MOST_CHARACTERS.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
-    const help = `${advice}Kubernetes would refuse it with: ${quote3}`;
-    yield { at: name, message: `"${name.value}" is not a valid name`, help };
-  }
+function toVersion(parts, suffix) {
+  const [major, minor, patch] = [0, 1, 2].map((index2) => toUint64(parts[index2] ?? "0"));
+  const prerelease = suffix?.split(".") ?? [];
+  if (major === void 0 || minor === void 0 || patch === void 0) return void 0;
+  return prerelease.some((part) => /^0\d+$/.test(part)) ? void 0 : { major, minor, patch, prerelease };
 }
-var releaseNameOf = ({ tooling }) => fieldOf(tooling.settings, "helm", "releaseName");
-function* inNameUses({ name, sources }, model) {
-  const releases = sources.filter(
-    (source) => (source.tooling.tool === "helm" || source.chart) && !isRenderedByPlugin(source, model)
+function toUint64(text) {
+  const digits = text.replace(/^0+(?=.)/, "");
+  return /^\d{1,20}$/.test(digits) && BigInt(digits) <= UINT64_MAX ? BigInt(digits) : void 0;
+}
+var parseConstraint = byText((text) => {
+  if (text.length > LONGEST_CONSTRAINT) return void 0;
+  const rewritten = text.replace(HYPHEN_RANGE, ">=$<low>, <=$<high> ");
+  const alternatives = rewritten.split("||").map(parseComparators);
+  return alternatives.every((comparators) => comparators !== void 0) ? alternatives : void 0;
+});
+function parseComparators(written) {
+  const text = written.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
+  const comparators = [];
+  COMPARATOR.lastIndex = 0;
+  do {
+    const [, operator = "=", bound = ""] = COMPARATOR.exec(text) ?? [];
+    const match = BOUND.exec(bound);
+    if (!match) return void 0;
+    const parts = match.slice(1, 4);
+    const open = parts.findIndex((part) => part === void 0 || /^[xX*]$/.test(part));
+    const version = toVersion(open < 0 ? parts : parts.slice(0, open), match[4]);
+    if (!version) return void 0;
+    comparators.push({ operator, bound: version, wildcard: ["major", "minor", "patch"][open] });
+  } while (COMPARATOR.lastIndex < text.length);
+  return comparators;
+}
+function admits(alternatives, version) {
+  return alternatives.some(
+    (comparators) => (version.prerelease.length === 0 || comparators.some(({ bound }) => bound.prerelease.length > 0)) && comparators.every((comparator) => holds(comparator, version))
   );
-  const refusal = "Helm would report: invalid release name";
-  for (const source of releases) {
-    const at2 = releaseNameOf(source);
-    if (!isText(at2) || isSubdomain(at2.value, MOST_CHARACTERS.release)) continue;
-    const help = `Use up to ${MOST_CHARACTERS.release} lower-case letters, digits, "-" and ".". ${refusal}`;
-    yield { at: at2, sources: [source], message: `"${at2.value}" is not a valid release name`, help };
-  }
-  if (!isText(name) || !isSubdomain(name.value, MOST_CHARACTERS.name)) return;
-  const { value } = name;
-  if (value.length > MOST_CHARACTERS.release && !releases.every(releaseNameOf)) {
-    const message2 = `"${value}" is also the Helm release's name, which may have ${MOST_CHARACTERS.release} characters`;
-    yield { at: name, message: message2, help: `Set helm.releaseName. ${refusal}` };
-  } else if (value.length > MOST_CHARACTERS.label && featureHolds(model.versions, "labelTracking") !== "never") {
-    yield {
-      at: name,
-      severity: "warning",
-      message: `"${value}" is too long for the label that tracks its resources`,
-      help: "Shorten it, or set application.resourceTrackingMethod to annotation. The sync would fail with: must be no more than 63 characters"
-    };
+}
+function holds({ operator, bound, wildcard }, version) {
+  const order = compare(version, bound);
+  const sameMajor = version.major === bound.major;
+  const sameSeries = sameMajor && (wildcard === "minor" || version.minor === bound.minor);
+  const partial = wildcard === "minor" || wildcard === "patch";
+  switch (operator) {
+    case "<":
+      return order < 0;
+    case ">=":
+    case "=>":
+      return order >= 0;
+    case ">":
+      return order > 0 && !(partial && sameSeries);
+    case "<=":
+    case "=<":
+      return order <= 0 || wildcard !== void 0 && sameSeries;
+    case "!=":
+      if (!partial) return order !== 0;
+      return !sameSeries || wildcard === "patch" && comparePrereleases(version.prerelease, bound.prerelease) !== 0;
+    case "^":
+      if (order < 0 || !sameMajor) return false;
+      return bound.major > 0n || sameSeries && (partial || bound.minor > 0n || version.patch === bound.patch);
+    default:
+      if (operator === "=" && wildcard === void 0) return order === 0;
+      return order >= 0 && (sameSeries || !partial && bound.major + bound.minor + bound.patch === 0n);
   }
 }
+function compare(a2, b4) {
+  return Number(a2.major - b4.major || a2.minor - b4.minor || a2.patch - b4.patch) || comparePrereleases(a2.prerelease, b4.prerelease);
+}
+function comparePrereleases(a2, b4) {
+  if (a2.length === 0 || b4.length === 0) return b4.length - a2.length;
+  for (const [index2, left] of a2.entries()) {
+    const right = b4[index2];
+    if (right === void 0) break;
+    if (left === right) continue;
+    const [leftNumber, rightNumber] = [toUint64(left), toUint64(right)];
+    if (leftNumber === void 0) return rightNumber !== void 0 || left > right ? 1 : -1;
+    return rightNumber !== void 0 && leftNumber > rightNumber ? 1 : -1;
+  }
+  return a2.length - b4.length;
+}
 
-// src/rules/app/invalid-spec/schema.ts
-var TYPE_NAMES = {
-  array: "a list",
-  integer: "an integer",
-  string: "a string",
-  boolean: "true or false",
-  "int-or-string": "an integer or a string"
+// src/argocd/version.ts
+var RELEASES = [
+  ["2.2", "4.2.0", "3.29.0"],
+  ["2.3", "4.4.1", "4.0.0"],
+  ["2.4", "4.4.1", "4.9.0"],
+  ["2.5", "4.5.7", "5.8.0"],
+  ["2.6", "4.5.7", "5.20.0"],
+  ["2.7", "5.0.1", "5.30.0"],
+  ["2.8", "5.1.0", "5.43.0"],
+  ["2.9", "5.2.1", "5.51.0"],
+  ["2.10", "5.2.1", "5.55.0"],
+  ["2.11", "5.2.1", "6.8.0"],
+  ["2.12", "5.4.2", "7.4.0"],
+  ["2.13", "5.4.3", "7.7.0"],
+  ["2.14", "5.4.3", "7.8.0"],
+  ["3.0", "5.6.0", "8.0.0"],
+  ["3.1", "5.7.0", "8.3.0"],
+  ["3.2", "5.7.0", "9.1.0"],
+  ["3.3", "5.8.1", "9.4.0"],
+  ["3.4", "5.8.1", "9.5.12"],
+  ["3.5", "5.8.1", void 0],
+  ["3.6", "5.8.1", void 0]
+];
+var FIRST_UNKNOWN_CHART = "10.1.2";
+var CHART_KEYS = {
+  "server.config": "<6.0.0",
+  "server.configEnabled": "<6.0.0",
+  "configs.cm": ">=5.7.0",
+  "configs.cmp": ">=5.26.0"
 };
-function adviceFor(node, type2) {
-  if (node.kind !== "scalar" || isNull(node)) return "";
-  if (isText(node) && node.value.includes("{{")) return "Only strings can be templated; use templatePatch. ";
-  if (type2 === "boolean" && /^(true|false)$/.test(node.text)) return "Remove the quotes. ";
-  return type2 === "string" ? `Quote it: "${node.text}". ` : "";
+var ROOT_DISCOVERY = ["2.6.8", "2.6.9", "2.7.4"];
+var FEATURES = {
+  pluginGitCredentials: { since: "2.2", until: "2.3" },
+  legacyPlugins: { since: "2.2", until: "2.8" },
+  helmV2: { since: "2.2", until: "2.4" },
+  labelTracking: { since: "2.2", until: "3.0" },
+  valuesFileSchemes: { since: "2.2.6" },
+  ignoreMissingValueFiles: { since: "2.3" },
+  pluginEnvPrefix: { since: "2.4" },
+  symlinkScan: { since: "2.5" },
+  destinationDenyRules: { since: "2.5" },
+  sourceDenyRules: { since: "2.6" },
+  multipleSources: { since: "2.6" },
+  namedSidecars: { since: "2.6" },
+  preserveFileMode: { since: "2.7" },
+  emptyAppList: { since: "2.7" },
+  quotedPluginName: { since: "2.8" },
+  rewordedDestinationError: { since: "2.8" },
+  nestedSelectorsNeedOptIn: { since: "2.8", until: "3.0" },
+  yamlTemplateFunctions: { since: "2.9.1" },
+  slugifyFunction: { since: "2.10" },
+  emptyGeneratorFileIsRow: { since: "2.10" },
+  kustomizeComponents: { since: "2.10" },
+  versionRanges: { since: "2.12" },
+  versionsAreRanges: { since: "2.12.0", until: "2.12.5" },
+  loneSourceHasNoRef: { since: "2.12", until: "3.5" },
+  fileParameterRefs: { since: "2.13" },
+  scopedDenyRules: { since: "2.14" },
+  provideGitCreds: { since: "2.14" },
+  sourceHydrator: { since: "2.14" },
+  clusterProjectParameter: { since: "2.14" },
+  ignoreMissingComponents: { since: "3.0" },
+  serverResolvesToName: { since: "3.0" },
+  ociSources: { since: "3.1" },
+  skipFileRendering: { since: "3.1" },
+  generatorFileExcludes: { since: "3.1" },
+  uncontractedPluginError: { since: "3.2" },
+  valueFileGlobs: { since: "3.4" },
+  tagPrefix: { since: "3.5" },
+  helmV4: { since: "3.5" },
+  emptyToolKeysDroppedInSources: { since: "3.6" }
+};
+var SYNC_OPTIONS = new Map(
+  [
+    ["Validate", "2.2"],
+    ["CreateNamespace", "2.2"],
+    ["PruneLast", "2.2"],
+    ["Replace", "2.2"],
+    ["ApplyOutOfSyncOnly", "2.2"],
+    ["FailOnSharedResource", "2.2"],
+    ["PrunePropagationPolicy", "2.2", "foreground background orphan"],
+    ["RespectIgnoreDifferences", "2.3"],
+    ["ServerSideApply", "2.5"],
+    ["SkipDryRunOnMissingResource", "3.1"],
+    ["ClientSideApplyMigration", "3.1"],
+    ["Prune", "3.4", "true false confirm"],
+    ["Delete", "3.4", "true false confirm"]
+  ].map(([name, since, values = "true false"]) => [name, { since, values: values.split(" ") }])
+);
+function parseArgoVersion(text) {
+  const [, major, minor, patch] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
+  if (major === void 0) return void 0;
+  return { major: Number(major), minor: Number(minor), ...patch !== void 0 && { patch: Number(patch) } };
 }
-var mistyped = ({ node, name, type: type2, isCertain: isCertain2 }, outcome) => ({
-  at: node,
-  severity: errorIf(isCertain2),
-  message: `${name} must be ${TYPE_NAMES[type2] ?? "a mapping"}, but is ${describeType(node)}`,
-  help: adviceFor(node, type2) + outcome
+var formatVersion = ({ major, minor, patch }) => [major, minor, ...patch === void 0 ? [] : [patch]].join(".");
+var numbersOf = byText((release) => {
+  const [major = 0, minor = 0, patch = 0] = release.split(".").map(Number);
+  return { major, minor, patch };
 });
-function* againstCrd({ declaration, mismatches }) {
-  const { spec, at: at2, kind, isPartial } = declaration;
-  const refusal = `Kubernetes would refuse the ${kind} with:`;
-  if (!spec && !isPartial && kind !== "AppProject")
-    yield { at: at2, message: `the ${kind} has no spec`, help: `${refusal} spec: Required value` };
-  for (const mismatch of mismatches) {
-    const { node, name, path } = mismatch;
-    if (mismatch.kind === "type") {
-      yield mistyped(mismatch, `${refusal} in body must be of type ${mismatch.type.replace(/^map.*/, "object")}`);
-    } else if (mismatch.kind === "missing" && !isPartial) {
-      yield {
-        at: node,
-        severity: errorIf(mismatch.isCertain),
-        detail: name,
-        message: `${path} lacks the required field "${name}"`,
-        help: `${refusal} ${name}: Required value`
-      };
-    }
-  }
+function isAtLeast(version, release) {
+  const { major, minor, patch } = numbersOf(release);
+  return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch) >= 0;
 }
-function* inOverrides(app, { versions }) {
-  for (const source of app.sources) {
-    for (const mismatch of source.tooling.overrides.flatMap((override) => mistypedInOverride(override, versions))) {
-      if (mismatch.kind !== "type") continue;
-      yield { ...mistyped(mismatch, consequence(app, "error while parsing source parameters")), sources: [source] };
-    }
-  }
+var isSupported = (version) => isAtLeast(version, RELEASES[0][0]);
+var versionsOf = (texts) => texts.flatMap((text) => parseArgoVersion(text) ?? []);
+var ANY_3X = versionsOf(RELEASES.map(([name]) => name)).filter(({ major }) => major === 3);
+var supportedOrOldest = (version) => isSupported(version) ? version : parseArgoVersion(RELEASES[0][0]);
+var discoversFromRoot = (version) => ROOT_DISCOVERY.includes(formatVersion(version));
+function hasFeature(version, feature) {
+  const { since, until } = FEATURES[feature];
+  return isAtLeast(version, since) && !(until && isAtLeast(version, until));
+}
+function holds2(candidates3, test) {
+  const count = candidates3.filter(test).length;
+  return count === 0 ? "never" : count === candidates3.length ? "always" : "sometimes";
+}
+var featureHolds = (versions, feature) => holds2(versions, (version) => hasFeature(version, feature));
+function bundledKustomize(version) {
+  const [, kustomize] = RELEASES.findLast(([name]) => isAtLeast(version, name)) ?? RELEASES[0];
+  return parseArgoVersion(kustomize);
+}
+function chartsIn(range2) {
+  if (satisfies("999.0.0", range2) !== false) return [];
+  const bounds = [...range2.matchAll(/(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?/g)].map(
+    ([, major, minor = 0, patch = 0, suffix = ""]) => `${major}.${minor}.${patch}${suffix}`
+  );
+  const firsts = [...RELEASES.flatMap(([, , first]) => first ?? []), FIRST_UNKNOWN_CHART];
+  return [...firsts, ...bounds].filter((chart) => satisfies(chart, range2));
+}
+function chartReads(range2, key) {
+  const charts = versionsOf(chartsIn(range2));
+  return charts.length === 0 || charts.some((chart) => satisfies(formatVersion(chart), CHART_KEYS[key]));
+}
+function versionsOfChart(range2) {
+  const shipped = versionsOf(chartsIn(range2)).flatMap((chart) => {
+    const last = RELEASES.findLastIndex(([, , first]) => first && isAtLeast(chart, first));
+    const index2 = Math.max(0, last);
+    return RELEASES.slice(index2, isAtLeast(chart, FIRST_UNKNOWN_CHART) ? void 0 : index2 + 1);
+  });
+  return versionsOf(RELEASES.filter((release) => shipped.includes(release)).map(([name]) => name));
 }
 
-// src/kustomize/schema.ts
-function struct(strings, others = {}) {
-  const all = [
-    ...strings.split(" ").filter(Boolean).map((name) => [name, "string"]),
-    ...Object.entries(others)
-  ];
-  return { fields: new Map(all.map(([name, type2]) => [name.toLowerCase(), { name, type: type2 }])) };
+// src/tree/repo-url.ts
+var HOST = String.raw`(?<host>\w[\w.-]*|\[[\da-f:.]+\])`;
+var SSH_USER = String.raw`(?<user>\w[\w.+@-]*)`;
+var PORT_AND_PATH = String.raw`(?::(?<port>\d{0,5}))?(?<path>/.*)?$`;
+var HTTP_URL = new RegExp(String.raw`^(?<scheme>https?)://(?:[^/?#\\\s]*@)?${HOST}${PORT_AND_PATH}`, "i");
+var SSH_URL = new RegExp(String.raw`^(?:git\+)?ssh://(?:${SSH_USER}(?::[^/@\s]*)?@)?${HOST}${PORT_AND_PATH}`, "i");
+var SCP_URL = new RegExp(`^(?:${SSH_USER}@)?${HOST}:(?!:|//)(?<path>.+)$`, "i");
+var NOT_SCP = /^(?:\w:|[^@:]*:(?:\/|\d+(?:\/|$)))/;
+var UNSAFE_PATH = /[\p{Cc}\\?#[\]]|%(?:[01].|5[b-d])|^\/*(?:-|%2d)|(?:^|\/|%2f)(?:\.|%2e){1,2}(?:\/|%2f|$)/iu;
+var DEFAULT_PORTS = { https: "443", http: "80", ssh: "22" };
+var MAX_LENGTH = 4096;
+function parseAddress(written) {
+  const text = written.trim();
+  if (text.length > MAX_LENGTH) return void 0;
+  const full = HTTP_URL.exec(text) ?? SSH_URL.exec(text);
+  const parts = (full ?? (NOT_SCP.test(text) ? null : SCP_URL.exec(text)))?.groups;
+  const path = parts?.path ?? "";
+  if (!parts?.host || UNSAFE_PATH.test(path)) return void 0;
+  const transport = parts.scheme?.toLowerCase() ?? "ssh";
+  const host = parts.host.toLowerCase();
+  const port = parts.port === DEFAULT_PORTS[transport] ? "" : parts.port ?? "";
+  const login = parts.user ? `${parts.user}@${host}` : host;
+  const url = full ? `${transport}://${login}${port && `:${port}`}${path.replaceAll(" ", "%20")}` : `${login}:${path}`;
+  const segments = path.split("/").filter(Boolean);
+  return { transport, host, port, url, path: segments.join("/").replace(/\/?\.git$/i, "") };
 }
-var each = (names2, type2) => Object.fromEntries(names2.split(" ").map((name) => [name, type2]));
-var STRINGS = { list: "string" };
-var PAIRS = { map: "string" };
-var ID = "group version kind name namespace";
-var SELECTOR = struct(`${ID} labelSelector annotationSelector`);
-var PATCH = struct("path patch", { target: SELECTOR, options: { map: "boolean" } });
-var IMAGES = { list: struct("name newName newTag tagSuffix digest") };
-var FIELD_OPTIONS = struct("delimiter encoding", { index: "number", create: "boolean" });
-var GENERATOR_OPTIONS = struct("", {
-  ...each("labels annotations", PAIRS),
-  ...each("disableNameSuffixHash immutable", "boolean")
+function parseRepoUrl(url) {
+  const address = parseAddress(url);
+  return address && { transport: address.transport, host: address.host, path: address.path };
+}
+var SYNONYMS = [
+  [/^(?:www|ssh|altssh)\.(github\.com|gitlab\.com|bitbucket\.org)\//, "$1/"],
+  [/^ssh\.dev\.azure\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/"]
+];
+var repoKey = byText((url) => {
+  const address = parseAddress(url.replace(/^\s*git:\/\//i, "https://"));
+  if (!address) return void 0;
+  const key = `${address.host}/${address.path.replaceAll("%20", " ").toLowerCase()}`;
+  return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
 });
-var GENERATOR = { ...each("literals files envs", STRINGS), options: GENERATOR_OPTIONS };
-var REPLACEMENT = struct("path sourceValue", {
-  source: struct(`${ID} fieldPath`, { options: FIELD_OPTIONS }),
-  targets: {
-    list: struct("", { select: SELECTOR, reject: { list: SELECTOR }, fieldPaths: STRINGS, options: FIELD_OPTIONS })
+var USER_INFO = /(?<=(ssh)?:\/\/)(?:[^\s/"<>]*(?:<[\w-]+>)?(?=@)|[^\s/:@"[]*:(?!\d*(?:[/\s]|$))(?:(?!:\/\/)[^\s@"])*(?=@))/gi;
+var BARE_PASSWORD = /(?<=(?:^|[\s"'=(])[\w.-]{1,64}:)[^\s/:@"']+(?=@[\w-]+\.[\w.-]+[/:])/g;
+var QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
+function mask(text, cover) {
+  const visible = /[?&]/.test(text) ? text.replace(QUERY_SECRET, cover) : text;
+  if (!visible.includes("@")) return visible;
+  return visible.replace(BARE_PASSWORD, cover).replace(USER_INFO, (info, ssh) => {
+    if (info === "" || info === "git") return info;
+    if (!ssh) return cover(info);
+    return info.replace(/(?<=^[^:@]*:).+/, cover);
+  });
+}
+function maskCredentials(text) {
+  return mask(text, () => "***");
+}
+function maskInPlace(text) {
+  return mask(text, (secret) => "*".repeat(secret.length));
+}
+
+// src/config/settings.ts
+var quote2 = (value) => `"${inline(clip(maskCredentials(value), 200))}"`;
+var likeliest = (value, choices) => nearest(value, choices) ?? choices.find((choice) => value.length > 1 && choice.startsWith(value.toLowerCase()));
+function parseChoice(value, choices, name) {
+  const choice = choices.find((candidate) => candidate === value);
+  if (choice !== void 0) return choice;
+  const guess = didYouMean(likeliest(value, choices));
+  throw new UsageError(`${name}: ${quote2(value)} is not valid. ${guess}Use one of: ${choices.join(", ")}.`);
+}
+var parseFailOn = (value, name) => parseChoice(value, ["error", "warning", "never"], name);
+var words = (list2) => [list2].flat().flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
+function parseFailOnUnverified(list2, name) {
+  const reasons = Object.keys(REASONS);
+  const chosen = words(list2).map((word) => parseChoice(word, ["all", ...reasons], name));
+  return reasons.filter((reason) => chosen.includes(reason) || chosen.includes("all"));
+}
+function parseArgocdVersion(value, name) {
+  const version = parseArgoVersion(value);
+  if (!version) throw new UsageError(`${name}: ${quote2(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
+  if (!isSupported(version))
+    throw new UsageError(`${name}: ${quote2(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
+  return value;
+}
+var HOST2 = /^(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
+var parseHosts = (list2, name) => words(list2).map((host) => {
+  if (HOST2.test(host)) return host.toLowerCase();
+  const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
+  throw new UsageError(`${name}: ${quote2(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`);
+});
+function parseRepoUrl2(url, name) {
+  if (/\/./.test(repoKey(url) ?? "")) return url;
+  const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : void 0);
+  throw new UsageError(
+    `${name}: ${quote2(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`
+  );
+}
+var parseRepoUrls = (list2, name) => words(list2).map((url) => parseRepoUrl2(url, name));
+function parseMapRepos(list2, name, cwd = ".") {
+  const entries = [list2].flat().flatMap((value) => value.split("\n").map((line) => line.trim()));
+  return entries.filter(Boolean).map((entry) => {
+    const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
+    if (!url || !written) throw new UsageError(`${name}: ${quote2(entry)} is not of the form URL=DIR.`);
+    const directory = resolve(
+      cwd,
+      written.trim().replace(/^~(?=\/|$)/, () => homedir())
+    );
+    return { url: parseRepoUrl2(url.trim(), name), directory: parseDirectory(directory, name) };
+  });
+}
+function parseDirectory(path, name) {
+  try {
+    if (statSync2(path).isDirectory()) return path;
+  } catch (error) {
+    const { code } = error;
+    throw new UsageError(
+      `${name}: ${quote2(path)} ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
+    );
   }
-});
-var KUSTOMIZATION = struct("apiVersion kind namePrefix nameSuffix namespace", {
-  ...each("resources components crds bases configurations generators transformers validators", STRINGS),
-  ...each("patchesStrategicMerge buildMetadata", STRINGS),
-  ...each("openapi commonLabels commonAnnotations", PAIRS),
-  ...each("patches patchesJson6902", { list: PATCH }),
-  ...each("images imageTags", IMAGES),
-  metadata: struct("name namespace", each("labels annotations", PAIRS)),
-  labels: {
-    list: struct("", {
-      pairs: PAIRS,
-      ...each("includeSelectors includeTemplates", "boolean"),
-      fields: { list: struct("group version kind path", { create: "boolean" }) }
-    })
-  },
-  replacements: { list: REPLACEMENT },
-  replicas: { list: struct("name", { count: "number" }) },
-  vars: { list: struct("name", { objref: struct(`apiVersion ${ID}`), fieldref: struct("fieldPath") }) },
-  sortOptions: struct("order", { legacySortOptions: struct("", each("orderFirst orderLast", STRINGS)) }),
-  configMapGenerator: { list: struct("name namespace behavior env", GENERATOR) },
-  secretGenerator: { list: struct("name namespace behavior env type", GENERATOR) },
-  generatorOptions: GENERATOR_OPTIONS,
-  helmGlobals: struct("chartHome configHome"),
-  helmCharts: {
-    list: struct("name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate", {
-      ...each("additionalValuesFiles apiVersions", STRINGS),
-      ...each("includeCRDs skipHooks skipTests debug devel", "boolean"),
-      valuesInline: { map: "any" }
-    })
-  },
-  helmChartInflationGenerator: {
-    list: struct(
-      "chartName chartVersion chartRepoUrl chartHome chartRepoName helmBin helmHome values valuesMerge releaseName releaseNamespace",
-      { valuesLocal: { map: "any" }, extraArgs: STRINGS }
-    )
-  },
-  inventory: "any"
-});
-var ADDED = new Map(
-  Object.entries({
-    "4.5.0": "buildMetadata",
-    "4.5.5": "labels.includeTemplates",
-    "5.0.0": "sortOptions helmCharts.additionalValuesFiles helmCharts.apiVersions helmCharts.nameTemplate helmCharts.skipHooks helmCharts.skipTests",
-    "5.3.0": "helmCharts.kubeVersion",
-    "5.5.0": "helmCharts.debug",
-    "5.7.0": "helmCharts.devel"
-  }).flatMap(([version, paths]) => paths.split(" ").map((path) => [path, version]))
-);
-function decode2(node, type2, path, reject) {
-  if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
-  const wrongType2 = (wanted) => {
-    if (node.kind === "scalar" && type2 !== "string" && hasPlaceholder(node.text)) return;
-    const quote3 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
-    const message2 = `${path || "a kustomization"} must be ${wanted}, but is ${describeType(node)}`;
-    reject({
-      at: node,
-      message: message2,
-      help: `${quote3}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
-    });
-  };
-  if (typeof type2 === "string")
-    return node.kind === "scalar" && typeof node.value === type2 ? node : wrongType2(`a ${type2}`);
-  if ("list" in type2) {
-    if (node.kind !== "list") return wrongType2("a list");
-    const items = node.items.flatMap((item) => {
-      if (path !== "patches" || item.kind !== "scalar" || isNull(item))
-        return decode2(item, type2.list, path, reject) ?? [];
-      const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
-      const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
-      reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: "5.0.0" });
-      return mappingAt(item, /* @__PURE__ */ new Map([["path", item]]));
-    });
-    return sequenceAt(node, items);
+  throw new UsageError(`${name}: ${quote2(path)} is not a folder.`);
+}
+function parseBranch(value, name) {
+  const branch = value.replace(/^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin\/)/, "");
+  if (/^$|^HEAD$|^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:\.lock|[/.])$/u.test(branch)) {
+    throw new UsageError(`${name}: ${quote2(value)} is not a branch name.`);
   }
-  if (node.kind !== "map") return wrongType2("a mapping");
-  if ("fields" in type2) return decodeStruct(node.fields, node, type2, path, reject);
-  for (const [key, value] of node.fields) decode2(value, type2.map, `${path}.${key}`, reject);
+  return branch;
+}
+
+// src/config/shapes.ts
+function refuse(at2, message2) {
+  const { line, column } = positionOf(at2);
+  throw new UsageError(`${at2.file.path}:${line}:${column}: ${message2}`);
+}
+function asText(node, name) {
+  if (node.kind !== "scalar") {
+    refuse(node, `${name}: expected one value, not a ${node.kind === "list" ? "list" : "mapping"}.`);
+  }
+  return { ...node, value: isNull(node) ? "" : node.text };
+}
+function asList(node, name) {
+  if (node.kind === "list") return node.items;
+  return refuse(node, `${name}: expected a list${node.kind === "scalar" ? `, such as [${quote2(node.text)}]` : ""}.`);
+}
+function asMap(node, name, keys) {
+  if (node.kind !== "map") refuse(node, `${name} must be a mapping of keys to values.`);
+  for (const [key, value] of node.fields) {
+    if (!keys || keys.includes(key)) continue;
+    const guess = didYouMean(likeliest(key, keys));
+    refuse(keyOf(value), `${quote2(key)} is not a key of ${name}. ${guess}The keys are: ${keys.join(", ")}.`);
+  }
   return node;
 }
-function decodeStruct(written, at2, type2, path, reject) {
-  const fields = /* @__PURE__ */ new Map();
-  const spellings = /* @__PURE__ */ new Map();
-  for (const [key, value] of written) {
-    const field = type2.fields.get(key.toLowerCase());
-    const quoted = `Kustomize would report: invalid Kustomization: json: unknown field "${key}"`;
-    if (!field) {
-      const guess = nearestField(key, type2);
-      reject({
-        at: keyOf(value),
-        message: `"${key}" is not a field of ${path || "a kustomization"}`,
-        help: didYouMean(guess) + quoted
-      });
-      continue;
-    }
-    const fieldPath = path ? `${path}.${field.name}` : field.name;
-    const until = ADDED.get(fieldPath);
-    if (until)
-      reject({
-        at: keyOf(value),
-        message: `"${key}" needs kustomize ${until} or newer`,
-        help: `Upgrade Argo CD. ${quoted}`,
-        until
-      });
-    if (fieldPath === "inventory")
-      reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: "5.0.0" });
-    const decoded = decode2(value, field.type, fieldPath, reject);
-    if (!decoded || key < (spellings.get(field.name) ?? "")) continue;
-    fields.set(field.name, decoded);
-    spellings.set(field.name, key);
+var checked = (validate) => (node, name) => {
+  const { value } = asText(node, name);
+  try {
+    return validate(value, name);
+  } catch (error) {
+    if (error instanceof UsageError) refuse(node, error.message);
+    throw error;
   }
-  return mappingAt(at2, fields);
-}
-function nearestField(key, type2) {
-  const names2 = [...type2.fields.values()].map(({ name }) => name);
-  return nearest(key, names2) ?? names2.find((name) => name.toLowerCase().endsWith(key.toLowerCase()));
-}
-
-// src/kustomize/file.ts
-var KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-var filesByFolder = memoize((_3) => /* @__PURE__ */ new Map());
-var kustomizationFilesIn = (tree, directory) => cached(filesByFolder(tree), directory, () => {
-  const paths = KUSTOMIZATION_NAMES.map((name) => directory ? `${directory}/${name}` : name);
-  return paths.filter((path) => tree.kind(path) !== void 0 && tree.lookup(path).kind === "file");
-});
-var readKustomizationFile = memoize((file) => {
-  const { source, documents } = readYaml(file);
-  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
-  const at2 = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
-  const rejections = [];
-  const written = document2?.node();
-  const decoded = written && decode2(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
-  const node = decoded?.kind === "map" ? decoded : mappingAt(at2, /* @__PURE__ */ new Map());
-  const isEmpty = !document2?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
-  rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
-  return {
-    at: at2,
-    node,
-    problem: document2?.problem,
-    rejections,
-    isComponent: stringAt(node, "kind") === "Component",
-    isEmpty
-  };
-});
-function isSetting([name, value]) {
-  if (name === "kind" || name === "apiVersion" || isNull(value) || isText(value) && value.value === "") return false;
-  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && itemsAt(value).length === 0);
-}
-function* checkType(node) {
-  const kind = textAt(node, "kind");
-  const apiVersion = textAt(node, "apiVersion");
-  const wanted = `kustomize.config.k8s.io/${kind?.value === "Component" ? "v1alpha1" : "v1beta1"}`;
-  if (kind && kind.value !== "Kustomization" && kind.value !== "Component") {
-    const help = "Kustomize would report: kind should be Kustomization or Component";
-    yield { at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
-  } else if (apiVersion && apiVersion.value !== wanted) {
-    const name = kind?.value ?? "Kustomization";
-    const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
-    yield { at: apiVersion, message: `"${apiVersion.value}" is not the apiVersion of a ${name}`, help };
-  }
-}
-var NO_NULL_ENTRIES = "resources bases components configurations crds patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator".split(
-  " "
-);
-function* checkNullEntries(node) {
-  for (const field of NO_NULL_ENTRIES) {
-    if (!node.fields.has(field)) continue;
-    const items = itemsAt(node, field);
-    const empty = items.filter((item) => isNull(item) || isText(item) && item.value === "");
-    if (field === "patchesStrategicMerge" && empty.length < items.length) continue;
-    for (const at2 of empty)
-      yield { at: at2, message: `an entry of ${field} is empty`, help: "Remove the dash, or comment out the whole line." };
-  }
-}
-function* checkPatches(node) {
-  for (const field of ["patches", "patchesJson6902"]) {
-    for (const entry of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
-      const [path, patch] = [textAt(entry, "path"), textAt(entry, "patch")];
-      yield* checkPatchOptions(entry);
-      if (path && patch?.value.trim()) {
-        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
-        yield {
-          at: path.start > patch.start ? path : patch,
-          message: `an entry of ${field} has both path and patch`,
-          help
-        };
-      } else if (!path && !patch?.value.trim()) {
-        const help = "Kustomize would report: must specify one of patch and path";
-        yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
-      } else if (field === "patchesJson6902" && !textAt(entry, "target", "name")) {
-        const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
-        yield { at: get(entry, "target") ?? entry, message: "an entry of patchesJson6902 names no target", help };
-      }
-    }
-  }
-}
-function* checkPatchOptions(entry) {
-  for (const [key, value] of fieldsAt(entry, "options")) {
-    if (/^allow(Name|Kind)Change$/i.test(key)) continue;
-    const message2 = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
-    yield { at: keyOf(value), message: message2, help: "The options are allowNameChange and allowKindChange.", since: "5.8.0" };
-  }
-}
-function splitFileSource(entry) {
-  const [first = "", second, third] = entry.split("=");
-  if (second === void 0) return { key: first.slice(first.lastIndexOf("/") + 1), path: first };
-  return first && second && third === void 0 ? { key: first, path: second } : void 0;
-}
-function* checkGenerators(node) {
-  for (const field of ["configMapGenerator", "secretGenerator"]) {
-    for (const generator of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
-      if (!textAt(generator, "name"))
-        yield { at: generator, message: `an entry of ${field} has no name`, help: "Add a name." };
-      const keyed2 = [
-        ...textsAt(generator, "literals").map((at2) => ({
-          at: at2,
-          form: "KEY=VALUE",
-          key: /^([^=]+)=/.exec(at2.value)?.[1]
-        })),
-        ...textsAt(generator, "files").map((at2) => ({
-          at: at2,
-          form: "PATH or KEY=PATH",
-          key: splitFileSource(at2.value)?.key
-        }))
-      ];
-      const keys = /* @__PURE__ */ new Set();
-      for (const { at: at2, form, key } of keyed2) {
-        if (key === void 0)
-          yield { at: at2, message: `an entry of ${field} is not of the form ${form}`, help: `Write ${form}.` };
-        else if (key && keys.has(key))
-          yield {
-            at: at2,
-            message: `the key "${key}" is generated twice`,
-            help: "Kustomize would report: illegally repeats the key"
-          };
-        keys.add(key);
-      }
-    }
-  }
-}
-
-// src/tree/paths.ts
-var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
-var SURROGATE = /[\ud800-\udfff]/;
-function joinPath(directory, relative2) {
-  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
-  if (!UNCLEAN.test(joined)) return joined;
-  const segments = [];
-  for (const segment of joined.split("/")) {
-    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
-    else if (segment !== "" && segment !== ".") segments.push(segment);
-  }
-  return segments.join("/");
-}
-function dirName(path) {
-  const slash = path.lastIndexOf("/");
-  return slash < 0 ? "" : path.slice(0, slash);
-}
-function baseName(path) {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-function isWithin(path, directory) {
-  if (directory === "") return path !== ".." && !path.startsWith("../");
-  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
-}
-function sortBytewise(names2) {
-  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
-  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
-}
-
-// src/argocd/source/tool.ts
-var TOOLS = ["helm", "kustomize", "directory", "plugin"];
-var SETTINGS = {
-  helm: /^(version|releaseName|valueFiles|parameters|fileParameters|values|valuesObject|passCredentials|ignoreMissingValueFiles|skipCrds|skipTests|skipSchemaValidation|kubeVersion|apiVersions|namespace)$/,
-  kustomize: /^(namePrefix|nameSuffix|version|namespace|images|replicas|commonLabels|commonAnnotations|patches|components|kubeVersion|apiVersions|ignoreMissingComponents)$/,
-  directory: /^(recurse|include|exclude|jsonnet|disableExtensionFilter)$/
 };
-function isSet(name, node) {
-  if (name === "jsonnet") return ["extVars", "tlas", "libs"].some((key) => isSet(key, get(node, key)));
-  if (node?.kind === "map") return name === "valuesObject" || node.fields.size > 0;
-  if (node?.kind === "list") return node.items.length > 0;
-  return node?.kind === "scalar" ? Boolean(node.value) : node !== void 0;
-}
-var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...fieldsAt(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
-function detectTool(tree, folder) {
-  const isMarker = (name) => name.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name);
-  const last = tree.children(folder).findLast((name) => isMarker(name) && tree.kind(joinPath(folder, name)) !== "directory");
-  return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
-}
-function overridePaths(tree, folder, name, namespace) {
-  const find = (suffix) => {
-    const path = joinPath(folder, `.argocd-source${suffix}.yaml`);
-    const found = tree.kind(path) && tree.lookup(path);
-    return found?.kind === "file" ? found.path : void 0;
+
+// src/config/config.ts
+var DEFAULT_CONFIG = { repoUrls: [], ignore: [], rules: /* @__PURE__ */ new Map(), unloaded: "error" };
+function parseConfig(source, ruleIds) {
+  const root = onlyDocument(source);
+  if (!root) return { ...DEFAULT_CONFIG, source };
+  const settings = asMap(root, "the config", CONFIG_KEYS);
+  const setting = (key, read2) => {
+    const node = get(settings, key);
+    return node && read2(node, key);
   };
-  return [find(""), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== void 0);
+  const each2 = (read2) => (node, name) => asList(node, name).map((item) => read2(item, name));
+  return {
+    source,
+    argocdVersion: setting("argocd-version", checked(parseArgocdVersion)),
+    repoUrls: setting("repo-urls", each2(checked(parseRepoUrl2))) ?? [],
+    ignore: setting("ignore", each2(readPattern)) ?? [],
+    rules: setting("rules", (node, name) => readRules(node, name, ruleIds)) ?? /* @__PURE__ */ new Map(),
+    unloaded: setting("unloaded", oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
+    plugins: setting("plugins", each2(checked(String))),
+    kustomizeBuildOptions: setting("kustomize-build-options", asText),
+    clusters: setting("clusters", readClusters)
+  };
 }
-function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
-  const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
-  const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
-  const keys = [...fieldsAt(settings).keys()].flatMap((key) => {
-    const tool2 = TOOLS.find((name) => name === key);
-    const node = tool2 && get(settings, tool2);
-    if (!tool2 || !node) return [];
-    const found = { tool: tool2, node, isZero: isZero(tool2, node) };
-    const isFromOverride = get(source, tool2) !== node;
-    return found.isZero && !keepsZeroKeys && !isFromOverride ? [] : [found];
+var isIgnored = ({ ignore }, path) => ignore.some((pattern) => {
+  const matches3 = compileGlob(pattern, "doublestar");
+  for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
+    if (matches3(path.slice(0, end))) return true;
+  }
+  return false;
+});
+function onlyDocument(source) {
+  const { documents } = parseYaml(source);
+  for (const document2 of documents) {
+    const problem = document2.problem ?? document2.strictProblem;
+    if (problem) refuse(problem.at, problem.message);
+  }
+  const [first, second] = documents.filter(({ shape }) => shape !== "empty");
+  if (second) refuse(second.at, "the config must be one YAML document.");
+  return first?.resourceNode();
+}
+var oneOf = (choices) => checked((value, name) => parseChoice(value, choices, name));
+function readPattern(node, name) {
+  const { value } = asText(node, name);
+  const pattern = value.replace(/^(?:\.?\/)+/, "").replace(/\/$/, "");
+  if (pattern.startsWith("!")) refuse(node, `${name}: ${quote2(value)} is a negation, which is not supported.`);
+  if (["", "."].includes(pattern) || pattern.split("/").includes("..")) {
+    refuse(node, `${name}: ${quote2(value)} names nothing below the repository root.`);
+  }
+  if (!compileGlob(`{x,${pattern}}`, "doublestar")("x")) refuse(node, `${name}: ${quote2(value)} is not a valid glob.`);
+  return pattern;
+}
+function readRules(node, name, ids) {
+  const keys = ruleKeys(ids);
+  const levels = /* @__PURE__ */ new Map();
+  for (const [key, value] of asMap(node, name).fields) {
+    if (!keys.includes(key)) {
+      const guess = keys.find((id2) => id2 === `${key}/*` || id2.endsWith(`/${key}`)) ?? likeliest(key, keys);
+      const family = ids.filter((id2) => id2.startsWith(`${key.split("/")[0]}/`));
+      const known2 = family.length ? family : keys.filter((id2) => id2.endsWith("/*"));
+      refuse(keyOf(value), `${name}: ${quote2(key)} is not a rule. ${didYouMean(guess)}There are: ${known2.join(", ")}.`);
+    }
+    levels.set(key, oneOf(LEVELS2)(value, key));
+  }
+  return new Map(
+    ids.flatMap((id2) => {
+      const level = levels.get(id2) ?? levels.get(id2.replace(/\/.*/, "/*"));
+      return level ? [[id2, level]] : [];
+    })
+  );
+}
+function readClusters(node, name) {
+  const names2 = /* @__PURE__ */ new Set();
+  return asList(node, name).map((item) => {
+    const cluster = asMap(item, "a cluster", CLUSTER_KEYS);
+    const fields = /* @__PURE__ */ new Map();
+    for (const [key, value] of cluster.fields) {
+      if (isNull(value)) continue;
+      fields.set(key, key === "name" || key === "server" ? asText(value, key) : readStrings(value, key));
+    }
+    const required = (key) => {
+      const value = fields.get(key);
+      return value?.kind === "scalar" && value.text ? asText(value, key) : refuse(item, `a cluster needs a "${key}".`);
+    };
+    const own = required("name");
+    required("server");
+    if (names2.has(own.value)) refuse(own, `${name}: ${quote2(own.value)} is listed twice.`);
+    names2.add(own.value);
+    return { ...cluster, fields };
   });
-  const enabled = (tool2) => (tool2 === "helm" || tool2 === "kustomize") && isDisabled(tool2) ? "directory" : tool2;
-  const tool = keys.length > 1 ? void 0 : enabled(keys[0]?.tool ?? detected);
-  return { overrides, settings, keys, detected: enabled(detected), tool };
+}
+function readStrings(node, name) {
+  const map2 = asMap(node, name);
+  return { ...map2, fields: new Map([...map2.fields].map(([key, value]) => [key, asText(value, quote2(key))])) };
 }
 
-// src/argocd/source/dry-source.ts
-var isDrySource = ({ node }, { spec }) => node === get(spec, "sourceHydrator", "drySource");
-function readsDryTools(versions) {
-  const dry = schemaOf("Application").fields.get("sourceHydrator")?.fields.get("drySource");
-  const since = dry?.fields.get("helm")?.since;
-  return holds2(versions, (version) => !since || isAtLeast(version, since));
-}
-function withoutTools(source) {
-  const kept = [...fieldsAt(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
-  return source.kind === "map" ? mappingAt(source, new Map(kept)) : source;
-}
-var isInTool = ({ file, start }, source) => TOOLS.some((tool) => {
-  const key = get(source, tool);
-  return key?.file === file && key.keyStart <= start && start < key.end;
-});
-
-// src/rules/app/invalid-spec/sources.ts
-var REQUIRED = "spec.source.repoURL and either spec.source.path or spec.source.chart are required";
-var REQUIRED_IN_LIST = "spec.source.repoURL and either source.path, source.chart, or source.ref are required";
-var isFrom = (versions, release) => holds2(versions, (version) => isAtLeast(version, release));
-function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isInList }) {
-  const required = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
-  const emptyUrl = repoURL ? void 0 : get(node, "repoURL");
-  if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required };
-  const isDry = isDrySource({ node }, app);
-  if (!path && !chart && !(ref && isInList) && !isDry) {
-    const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
-    const message2 = "the source has neither a path nor a chart";
-    yield { at: get(node, "path") ?? node, detail: "path", message: message2, help: advice + required };
-  }
-  if (isText(chart) && !targetRevision) {
-    yield {
-      at: get(node, "targetRevision") ?? node,
-      detail: "targetRevision",
-      message: "a chart needs a targetRevision",
-      help: consequence(app, "spec.source.targetRevision is required if the manifest source is a helm chart")
-    };
-  }
-}
-function* inHelmVersion(source, versions) {
-  const at2 = fieldOf(source.tooling.settings, "helm", "version");
-  if (!isText(at2) || at2.value === "v3" || rendersNothing(source)) return;
-  const feature = at2.value === "v2" ? "helmV2" : at2.value === "v4" ? "helmV4" : void 0;
-  const isKnown = feature ? featureHolds(versions, feature) : "never";
-  if (isKnown === "always") return;
-  yield {
-    at: at2,
-    sources: [source],
-    severity: errorIf(isKnown === "never"),
-    message: `"${at2.value}" is not a Helm version that ${isKnown === "never" ? "this" : "every"} Argo CD has`,
-    help: `Remove it. ${consequence(source.app, `version '${at2.value}' is not supported`)}`
-  };
-}
-function* inHydrator(app, versions) {
-  const hydrator = get(app.spec, "sourceHydrator");
-  if (!hydrator || featureHolds(versions, "sourceHydrator") === "never") return;
-  for (const key of ["syncSource", "hydrateTo"]) {
-    const at2 = get(hydrator, key, "targetBranch");
-    if (!isText(at2) || at2.value !== "") continue;
-    const help2 = consequence(app, `spec.sourceHydrator.${key}.targetBranch is required`);
-    yield { at: at2, message: "targetBranch is empty", help: help2 };
-  }
-  const path = get(hydrator, "syncSource", "path");
-  const isRefused = isText(path) && /^[./]?$/.test(path.value) ? isFrom(versions, "3.2") : "never";
-  if (!path || isRefused === "never") return;
-  const help = "Name a folder. From Argo CD 3.2, Kubernetes would refuse it with: in body should match";
-  yield { at: path, severity: errorIf(isRefused), message: "the sync path is the root of the repository", help };
-}
-function* inSourceNames(app, versions) {
-  const isRefused = app.isCrossplane && !app.set ? isFrom(versions, "2.14") : "never";
-  const names2 = isRefused === "never" ? [] : app.sources.map(({ node }) => fieldOf(node, "name")).filter(isText);
-  for (const at2 of names2) {
-    if (names2.find(({ value }) => value === at2.value) === at2) continue;
-    const help = consequence(app, `has duplicate source name: ${at2.value}`);
-    yield { at: at2, severity: errorIf(isRefused), message: `two sources are named "${at2.value}"`, help };
-  }
-}
-function* inSources(app, { versions }) {
-  if (app.isPartial) return;
-  if (app.spec?.kind === "map" && app.sources.length === 0 && !get(app.spec, "sourceHydrator")) {
-    const help = consequence(app, REQUIRED);
-    yield { at: app.spec, detail: "source", message: "the Application has no source", help };
-  }
-  for (const source of app.sources) {
-    if (source.node.kind === "map") yield* [...inLocation(source), ...inHelmVersion(source, versions)];
-  }
-  yield* inHydrator(app, versions);
-  yield* inSourceNames(app, versions);
-}
-
-// src/rules/app/invalid-spec.ts
-function unlessTemplate(draft) {
-  const expression = "kind" in draft.at ? expressionAt(draft.at) : void 0;
-  if (expression) return { ...draft, doubt: placeholderDoubt(expression) };
-  if (!isYttTemplate(draft.at.file)) return draft;
-  return { ...draft, doubt: { reason: "placeholder", message: `${draft.message}, but the file is a ytt template` } };
-}
-var appInvalidSpec = defineRule({
-  id: "app/invalid-spec",
-  severity: "error",
-  summary: "An Application, ApplicationSet or project must have a valid name, its required fields and the right types.",
-  details: "The fields are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
-  *check(model) {
-    yield* misspeltKinds(model);
-    for (const written of writtenSpecs(model)) {
-      const { declaration, blame } = written;
-      const ofName = declaration.kind === "Application" ? [] : inName(declaration);
-      for (const draft of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
-        yield unlessTemplate({ ...blame, ...draft });
-    }
-    for (const app of model.apps) {
-      if (app.kind !== "Application") continue;
-      for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
-        for (const draft of check(app, model)) yield unlessTemplate({ ...draft, apps: [app] });
+// src/config/load.ts
+var DEFAULT_NAMES = [".gitops-lint.yaml", ".gitops-lint.yml"];
+function loadConfig(root, configFile, ruleIds) {
+  const file = configFile === void 0 ? [root.scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name) => resolve2(root.directory, folder, name))).find(isPresent2) : resolve2(configFile);
+  if (file === void 0) return DEFAULT_CONFIG;
+  let path = below(root.directory, file) ?? configFile ?? file;
+  try {
+    const realRoot = realpathSync2(root.directory);
+    const inTree2 = below(root.directory, file) ?? below(realRoot, join2(realpathSync2(dirname2(file)), basename(file)));
+    path = inTree2 ?? path;
+    if (inTree2 !== void 0) {
+      const target = below(realRoot, realpathSync2(file));
+      if (target === void 0 || /(?:^|\/)\.git(?:\/|$)/i.test(target)) {
+        throw new UsageError(`${path}: the config file is a link out of the tree.`);
       }
     }
-  }
-});
-
-// src/rules/app/sync-option.ts
-var SPELLINGS = [...SYNC_OPTIONS].flatMap(([name, { values }]) => values.map((value) => `${name}=${value}`));
-var HARMLESS = /^(|Prune=true|Delete=true)$/;
-var RESOURCE_OPTIONS = /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/;
-var AS_ANNOTATION = "It works in a resource's argocd.argoproj.io/sync-options annotation. ";
-function faultOf2(option, versions) {
-  if (HARMLESS.test(option) || hasPlaceholder(option)) return void 0;
-  const [name = ""] = option.split("=");
-  const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name)?.since : void 0;
-  if (!since) {
-    const guess = SPELLINGS.find((spelling) => spelling === `${option}=true`) ?? nearest(option, SPELLINGS);
-    const advice2 = name === "Force" ? AS_ANNOTATION : didYouMean(guess);
-    return { message: `"${option}" is not a sync option of an Application`, advice: advice2 };
-  }
-  if (versions.some((version) => isAtLeast(version, since))) return void 0;
-  const advice = RESOURCE_OPTIONS.test(name) ? AS_ANNOTATION : "";
-  return { message: `the sync option "${option}" needs Argo CD ${since}`, advice };
-}
-var appSyncOption = defineRule({
-  id: "app/sync-option",
-  severity: "warning",
-  summary: "A sync option that Argo CD does not know does nothing.",
-  details: "Options are compared as whole, case-sensitive strings, and nothing validates them. Some work only as an annotation on a resource.",
-  *check({ apps, versions }) {
-    for (const app of apps) {
-      for (const at2 of textsAt(app.spec, "syncPolicy", "syncOptions")) {
-        const fault = faultOf2(at2.value, versions);
-        if (!fault) continue;
-        const help = `${fault.advice}Argo CD ignores it without a word.`;
-        yield { at: at2, apps: [app], cause: at2.value, message: fault.message, help };
-      }
+    const stats = statSync3(file);
+    if (stats.isDirectory()) throw new UsageError(`${path}: the config file is a folder.`);
+    if (stats.size > LIMITS.documentBytes) {
+      throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
     }
+    return parseConfig({ path, place: { kind: "checkout" }, text: decode(readFileSync2(file)).text }, ruleIds);
+  } catch (error) {
+    const { code } = error;
+    if (!code) throw error;
+    throw new UsageError(
+      `${path}: the config file ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
+    );
   }
-});
+}
+function isPresent2(file) {
+  try {
+    return Boolean(lstatSync(file));
+  } catch {
+    return false;
+  }
+}
+function below(folder, file) {
+  const path = relative(folder, file);
+  return isAbsolute2(path) || path.split(sep2)[0] === ".." ? void 0 : path.replaceAll(sep2, "/");
+}
 
-// src/rules/app/unknown-field.ts
-var DROPPED = "Kubernetes drops the field, or refuses the object under strict validation.";
-var IN_METADATA = /^(finalizers|annotations|labels)$/;
-function placeFor(name, written, kind) {
-  const here = written.split(".");
-  const stepsTo = (place2) => {
-    const there = place2.split(".");
-    const parting = there.findIndex((key, index2) => key !== here[index2]);
-    return here.length + there.length - 2 * (parting < 0 ? there.length : parting);
+// src/helm/run.ts
+import { createHash as createHash2 } from "node:crypto";
+import { mkdirSync, writeFileSync as writeFileSync2 } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname as dirname3, join as join5, sep as sep3 } from "node:path";
+
+// src/common/async.ts
+function limiter(width) {
+  const waiting = [];
+  let running = 0;
+  return async (task) => {
+    if (running < width) running++;
+    else await new Promise((start) => waiting.push(start));
+    try {
+      return await task();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else running--;
+    }
   };
-  return placesByName(schemaOf(kind)).get(name)?.toSorted((a2, b4) => stepsTo(a2) - stepsTo(b4))[0];
 }
-function hintFor(name, path, names2, kind) {
-  const lower = name.toLowerCase();
-  const guess = nearest(name, names2) ?? names2.find((other) => other.length > 3 && lower.startsWith(other.slice(0, -1).toLowerCase()));
-  if (guess?.toLowerCase() === lower) return didYouMean(guess);
-  const place2 = IN_METADATA.test(name) && path === "spec" ? "metadata" : placeFor(name, path, kind);
-  return place2 ? `It belongs under ${place2}. ` : didYouMean(guess);
-}
-function describe(mismatch, kind, versions) {
-  const { name, path } = mismatch;
-  switch (mismatch.kind) {
-    case "unknown":
-      return [
-        `"${name}" is not a field of ${path}, and has no effect`,
-        hintFor(name, path, [...mismatch.parent.fields.keys()], kind) + DROPPED
-      ];
-    case "versioned": {
-      const { since, until } = mismatch.field;
-      const problem = until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`;
-      return [`"${name}" ${problem}, and has no effect on ${formatVersion(versions[0])}`, DROPPED];
+function batched(run2) {
+  const inTurn = limiter(1);
+  let open;
+  return (item) => {
+    if (!open) {
+      const items = [];
+      const results = inTurn(async () => {
+        await new Promise(setImmediate);
+        open = void 0;
+        return run2(items);
+      });
+      open = { items, results };
     }
-    case "not-in-crossplane":
-      return [`Crossplane's provider has no "${name}" under ${path}, so it has no effect`, DROPPED];
-    default:
-      return void 0;
-  }
-}
-function* besideSpec({ node, kind, isCrossplane }) {
-  const [outer, spec] = isCrossplane ? [get(node, "spec"), "spec.forProvider"] : [node, "spec"];
-  for (const [name, value] of fieldsAt(outer)) {
-    const place2 = schemaOf(kind).fields.has(name) ? spec : IN_METADATA.test(name) && "metadata";
-    if (!place2) continue;
-    const message2 = `"${name}" stands outside ${place2}, and has no effect`;
-    yield { at: keyOf(value), message: message2, help: `It belongs under ${place2}. ${DROPPED}` };
-  }
-}
-var hasValuesObject = (version) => isAtLeast(version, "2.8");
-function* overridden(spec, versions) {
-  const [winner, ...losers] = spec?.kind === "map" ? sourceKeysOf(spec) : [];
-  const wins = featureHolds(versions, winner === "sources" ? "multipleSources" : "sourceHydrator") !== "never";
-  for (const key of wins ? losers : []) {
-    yield {
-      at: keyOf(get(spec, key)),
-      message: `"${key}" is ignored, because "${winner}" is set too`,
-      help: "Remove one of them."
-    };
-  }
-  for (const source of [get(spec, "source"), ...itemsAt(spec, "sources")]) {
-    const values = textAt(source, "helm", "values");
-    const isOverridden = get(source, "helm", "valuesObject")?.kind === "map" && versions.some(hasValuesObject);
-    if (values && isOverridden) {
-      yield {
-        at: keyOf(values),
-        message: '"values" is ignored, because "valuesObject" is set too',
-        help: "Move its content into valuesObject."
-      };
-    }
-  }
-}
-var appUnknownField = defineRule({
-  id: "app/unknown-field",
-  severity: "warning",
-  summary: "A field that is misspelt, misplaced, overridden or newer than this Argo CD has no effect.",
-  details: "Argo CD never sees such a field, so the app runs without it. The help says which name was meant, or where the field belongs.",
-  *check(model) {
-    for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
-      for (const mismatch of mismatches) {
-        const [message2, help = ""] = describe(mismatch, declaration.kind, model.versions) ?? [];
-        if (message2) yield { ...blame, at: keyOf(mismatch.node), cause: message2, message: message2, help };
-      }
-      const spec = declaration.kind === "ApplicationSet" ? get(declaration.spec, "template", "spec") : declaration.spec;
-      for (const draft of [...besideSpec(declaration), ...overridden(spec, model.versions)])
-        yield { ...blame, ...draft };
-    }
-  }
-});
-
-// src/rules/shared/sets.ts
-function* setFaults({ sets }, kind) {
-  for (const { set: set3, faults, via } of sets) {
-    if (set3.isPartial && kind === "spec") continue;
-    for (const fault of faults) {
-      if (fault.kind !== kind) continue;
-      yield {
-        ...fault,
-        doubt: explained(fault),
-        related: [fault.related],
-        via,
-        declaration: set3,
-        detail: writtenAt(set3.name)
-      };
-    }
-  }
-}
-function explained({ message: message2, doubt }) {
-  return doubt && doubt.reason !== "placeholder" ? { ...doubt, message: `${message2}, but ${doubt.message}` } : doubt;
-}
-
-// src/rules/appset/duplicate-name.ts
-var appsetDuplicateName = defineRule({
-  id: "appset/duplicate-name",
-  severity: "error",
-  summary: "An ApplicationSet must not generate one name twice.",
-  details: "Argo CD creates only one of the apps, and marks the set as failing.",
-  check: (model) => setFaults(model, "duplicate-name")
-});
-
-// src/rules/appset/invalid-spec.ts
-var appsetInvalidSpec = defineRule({
-  id: "appset/invalid-spec",
-  severity: "error",
-  summary: "An ApplicationSet's generators must be able to run.",
-  details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set.",
-  check: (model) => setFaults(model, "spec")
-});
-
-// src/rules/appset/no-match.ts
-var appsetNoMatch = defineRule({
-  id: "appset/no-match",
-  severity: "warning",
-  summary: "A git generator should match something.",
-  details: "No rows is a success to Argo CD, which then deletes the apps that the generator made before. Patterns start at the root, with no slash at either end.",
-  check: (model) => setFaults(model, "no-match")
-});
-
-// src/argocd/appset/context.ts
-var SetStopped = class extends Error {
-};
-function stop(context, fault) {
-  context.faults.push(fault);
-  throw new SetStopped();
-}
-function stopIfCertain(context, fault) {
-  if (!fault.doubt) stop(context, fault);
-  context.faults.push(fault);
-}
-function stopAtLimit(context, at2, message2) {
-  context.unverified(at2, { reason: "limit", message: message2 });
-  throw new SetStopped();
-}
-function checkRowCount(context, at2, count) {
-  if (count > LIMITS.generatedApps)
-    stopAtLimit(context, at2, `the ApplicationSet generates more than ${LIMITS.generatedApps} apps`);
-}
-var MOST_STEPS = 5 * LIMITS.templateSteps;
-function spend(context, steps) {
-  context.steps += steps;
-  if (context.steps > MOST_STEPS)
-    stopAtLimit(context, context.at, `expanding the ApplicationSet exceeds the limit of ${MOST_STEPS} steps`);
-}
-
-// src/golang/template/value.ts
-var Opaque = class {
-  constructor(doubt) {
-    this.doubt = doubt;
-  }
-  doubt;
-};
-var OpenMap = class extends Map {
-  constructor(doubt) {
-    super();
-    this.doubt = doubt;
-  }
-  doubt;
-};
-var StringMap = class extends Map {
-};
-function emptyLike(map2) {
-  if (map2 instanceof OpenMap) return new OpenMap(map2.doubt);
-  return map2 instanceof StringMap ? new StringMap() : /* @__PURE__ */ new Map();
-}
-var Int64 = class {
-  value;
-  constructor(value) {
-    this.value = BigInt.asIntN(64, value);
-  }
-};
-function formatValue(value) {
-  return typeof value === "string" ? value : formatWith(value, formatScalar);
-}
-function formatWith(value, format) {
-  if (Array.isArray(value)) return `[${value.map((item) => formatWith(item, format)).join(" ")}]`;
-  if (!(value instanceof Map)) return format(value);
-  const entries = sortedEntries(value).map(([key, item]) => `${format(key)}:${formatWith(item, format)}`);
-  return `map[${entries.join(" ")}]`;
-}
-function formatScalar(value) {
-  if (value === null) return "<nil>";
-  if (value instanceof Opaque) return "<unknown>";
-  return typeof value === "number" ? formatFloat(value) : String(integerOf(value) ?? value);
-}
-function formatFloat(value) {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
-  if (Object.is(value, -0)) return "-0";
-  const size2 = Math.abs(value);
-  return size2 === 0 || size2 >= 1e-4 && size2 < 1e6 ? String(value) : value.toExponential().replace(/(?<=e.)\d$/, "0$&");
-}
-function sortedEntries(map2) {
-  return [...map2].sort(([a2], [b4]) => compareBytes(a2, b4));
-}
-function integerOf(value) {
-  if (typeof value === "bigint") return value;
-  return value instanceof Int64 ? value.value : void 0;
-}
-function typeName(value) {
-  if (value === null) return "interface {}";
-  if (typeof value === "string") return "string";
-  if (typeof value === "number") return "float64";
-  if (typeof value === "boolean") return "bool";
-  if (typeof value === "bigint") return "int";
-  if (value instanceof Int64) return "int64";
-  if (value instanceof StringMap) return "map[string]string";
-  return value instanceof Map ? "map[string]interface {}" : "[]interface {}";
-}
-function kindName(value) {
-  if (value === null) return "invalid";
-  if (value instanceof Map) return "map";
-  return Array.isArray(value) ? "slice" : typeName(value);
-}
-
-// src/argocd/appset/row.ts
-function toValue(node) {
-  if (node.kind === "scalar") return node.value;
-  if (node.kind === "unknown") return new Opaque(node.doubt);
-  if (node.kind === "list") return node.items.map(toValue);
-  return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
-}
-var openRow = (doubt) => ({ params: /* @__PURE__ */ new Map(), origins: [], open: { prefix: "", doubt }, doubt });
-function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
-  if (value instanceof Map || Array.isArray(value)) {
-    for (const [key, inner] of value.entries()) flatten(inner, prefix ? `${prefix}.${key}` : String(key), into);
-  } else {
-    into.set(prefix, value instanceof Opaque ? value : formatValue(value));
-  }
-  return into;
-}
-function lookUp({ params, open }, key) {
-  const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
-  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : void 0;
-}
-function dataOf({ params, open }) {
-  if (open?.prefix !== "") return params;
-  const data = new OpenMap(open.doubt);
-  for (const [key, value] of params) data.set(key, value);
-  return data;
-}
-function mergeDeep(under, over) {
-  const merged = emptyLike(over instanceof OpenMap ? over : under);
-  for (const [key, value] of under) merged.set(key, value);
-  for (const [key, value] of over) {
-    const old = merged.get(key);
-    if (value instanceof Map && old instanceof Opaque) continue;
-    merged.set(key, value instanceof Map && old instanceof Map ? mergeDeep(old, value) : value);
-  }
-  return merged;
-}
-function combine(under, over) {
-  return {
-    params: mergeDeep(under.params, over.params),
-    origins: [...over.origins, ...under.origins],
-    open: over.open?.prefix === "" ? over.open : under.open ?? over.open,
-    doubt: under.doubt ?? over.doubt
+    open.items.push(item);
+    return open.results.then((resultOf) => resultOf(item));
   };
 }
 
-// src/argocd/appset/template-faults.ts
-var QUOTES = {
-  parse: "failed to parse template",
-  execute: "failed to execute go template",
-  braces: "invalid template"
-};
-var NOT_IN_ARGO = ["include", "tpl", "required", "lookup", "toToml", "env", "expandenv", "getHostByName"];
-var MOST_KEYS_SHOWN = 12;
-function parametersHelp(row, wanted, sigil) {
-  if (row.origins.some(({ file }) => file.place.kind === "foreign")) return "";
-  const keys = [...flatten(row.params).keys()];
-  if (keys.length === 0) return "The row has no parameters.";
-  const guess = nearest(wanted, keys);
-  const shown3 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
-  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
+// src/common/scratch.ts
+import { mkdtempSync, rmSync as rmSync2 } from "node:fs";
+import { tmpdir } from "node:os";
+import { join as join3, resolve as resolve3 } from "node:path";
+var SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+var live = /* @__PURE__ */ new Set();
+function removeAll() {
+  for (const scratch of live) scratch.remove();
 }
-var whereIs = ({ origins: [origin] }) => origin && { at: origin, message: "in this row" };
-function adviceFor2(message2, row) {
-  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
-  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
-  if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
-  const name = /function "(\w+)" not defined/.exec(message2)?.[1];
-  if (!name) return "";
-  if (/^slugify|Yaml/.test(name)) return "This version of Argo CD does not have it. ";
-  return NOT_IN_ARGO.includes(name) ? `An ApplicationSet cannot use ${name}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
+function onSignal(signal) {
+  removeAll();
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
 }
-function renderFault({ at: at2, message: message2, phase }, row) {
-  const dependsOnRow = phase === "execute" || phase === "patch";
-  return {
-    kind: "template",
-    at: at2,
-    message: phase === "patch" ? message2 : `the template fails: ${message2}`,
-    help: phase === "patch" ? "Check its indentation. Argo CD then generates no app from this ApplicationSet." : `${adviceFor2(message2, row)}Argo CD would report: ${QUOTES[phase]}`,
-    related: dependsOnRow ? whereIs(row) : void 0,
-    doubt: dependsOnRow ? row.doubt : void 0
+function listen(method) {
+  process[method]("exit", removeAll);
+  for (const signal of SIGNALS) process[method](signal, onSignal);
+}
+function makeFolder(parent, label) {
+  try {
+    return mkdtempSync(join3(parent, `gitops-lint-${label}-`));
+  } catch (error) {
+    const { code } = error;
+    throw new UsageError(`Cannot make a temporary folder in ${parent} (${code}). Set TMPDIR to a writable folder.`);
+  }
+}
+function makeScratch(label, { env, beforeRemove } = {}) {
+  const scratch = {
+    directory: makeFolder(resolve3(env?.TMPDIR || tmpdir()), label),
+    remove() {
+      if (!live.delete(scratch)) return;
+      beforeRemove?.();
+      rmSync2(scratch.directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
+      if (live.size === 0) listen("off");
+    }
   };
+  if (live.size === 0) listen("on");
+  live.add(scratch);
+  return scratch;
 }
-function stopOnRenderError({ errors }, row, context) {
-  for (const error of errors) stopIfCertain(context, renderFault(error, row));
+
+// src/helm/process.ts
+import { execFile } from "node:child_process";
+import { readFileSync as readFileSync3 } from "node:fs";
+import { join as join4 } from "node:path";
+var OUTPUT_MEGABYTES = 64;
+var MEMORY_MEGABYTES = 1024;
+var MOST_MESSAGE_LENGTH = 400;
+var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
+var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec helm "$@"`;
+var SHELL_NOT_FOUND = 127;
+var limit = (message2) => ({ doubt: { reason: "limit", message: message2 } });
+var unusable = (message2) => ({ doubt: { reason: "helm-missing", message: message2 } });
+var OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
+var POLL_MILLISECONDS = 50;
+function usesTooMuchMemory(pid) {
+  try {
+    return Number(/^VmRSS:\s*(\d+) kB/m.exec(readFileSync3(`/proc/${pid}/status`, "utf8"))?.[1]) > MEMORY_MEGABYTES * 1024;
+  } catch {
+    return false;
+  }
 }
-var LEFTOVER = /<no value>|\{\{.*\}\}/;
-var DESTINATION_KEYS = ["server", "name", "namespace"];
-var SOURCE_KEYS = ["repoURL", "targetRevision", "path", "chart"];
-function leftoversIn(app) {
-  const found = [];
-  const check = (node) => {
-    if (isText(node) && LEFTOVER.test(node.value)) found.push(node);
+function runHelm(args, confinement) {
+  const { directory, env, seconds, watch } = confinement;
+  const homes = Object.fromEntries(HOMES.map((name) => [name, join4(directory, "home", name)]));
+  const options = {
+    cwd: directory,
+    env: { PATH: env.PATH ?? env.Path, SystemRoot: env.SystemRoot, ...homes },
+    timeout: seconds * 1e3,
+    killSignal: "SIGKILL",
+    maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024
   };
-  const spec = get(app, "spec");
-  check(get(app, "metadata", "name"));
-  for (const label of fieldsAt(app, "metadata", "labels").values()) check(label);
-  check(get(spec, "project"));
-  for (const key of DESTINATION_KEYS) check(get(spec, "destination", key));
-  const sources = itemsAt(spec, "sources");
-  for (const source of sources.length > 0 ? sources : [get(spec, "source")]) {
-    for (const key of SOURCE_KEYS) check(get(source, key));
-    check(get(source, "plugin", "name"));
-    if (!isTrue(source, "helm", "ignoreMissingValueFiles")) itemsAt(source, "helm", "valueFiles").forEach(check);
-  }
-  return found;
+  const [program, prefix] = process.platform === "win32" ? ["helm", []] : ["/bin/sh", ["-c", CAPPED, "helm"]];
+  return new Promise((done) => {
+    try {
+      let isTooLarge = false;
+      const child = execFile(program, [...prefix, ...args], options, (error, stdout, stderr) => {
+        forget();
+        clearInterval(poll);
+        if (isTooLarge) done(limit(OUT_OF_MEMORY));
+        else done(error ? outcomeOf(error, stderr, confinement) : { text: stdout });
+      });
+      const forget = watch(() => child.kill("SIGKILL"));
+      const poll = setInterval(() => {
+        isTooLarge ||= usesTooMuchMemory(child.pid);
+        if (isTooLarge) child.kill("SIGKILL");
+      }, POLL_MILLISECONDS);
+    } catch {
+      done(limit("the parameters are too long to be passed to helm, or hold a NUL"));
+    }
+  });
 }
-function leftoverFault(at2, row, { usesGoTemplate }) {
-  const fault = { kind: "template", at: at2, related: whereIs(row), doubt: row.doubt };
-  const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
-  if (!placeholder) {
-    const known2 = flatten(row.params);
-    const named = [...textOf(at2).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
-    const wanted = named.find((key2) => !known2.has(key2)) ?? "";
-    const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
-    return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
-  }
-  const key = placeholder.slice(2, -2).trim();
-  const isGoSyntax = !usesGoTemplate && /^[.$-]|[|( ]/.test(key);
-  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true". ' : "";
-  const message2 = `${placeholder} is not replaced, and stays in the Application`;
-  return { ...fault, message: message2, help: advice + parametersHelp(row, isGoSyntax ? "" : key, "") };
+function outcomeOf({ code, killed }, stderr, { directory, seconds }) {
+  if (code === "ENOENT" || code === SHELL_NOT_FOUND) return unusable("helm is not on PATH");
+  if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
+    return limit(`helm exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
+  if (killed) return limit(`helm exceeds the limit of ${seconds} s`);
+  if (code === 2 || code === null) return limit(OUT_OF_MEMORY);
+  const start = stderr.search(/^Error:/m);
+  if (start < 0) return unusable("the helm on PATH does not run with an empty home folder");
+  if (stderr.startsWith("Error: unknown flag", start))
+    return unusable("a chart with archives needs Helm 3.16 or newer");
+  const message2 = stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, "");
+  return { failure: message2.replaceAll(directory, "").replace(/\s+/g, " ").trim().slice(0, MOST_MESSAGE_LENGTH) };
 }
 
-// src/rules/appset/template.ts
-var placeOf = ({ file, start }) => `${file.path} ${file.place.commit} ${start}`;
-function appsByLeftover(apps) {
-  const index2 = /* @__PURE__ */ new Map();
-  for (const app of apps) {
-    if (!app.set || app.doubt) continue;
-    for (const leftover of leftoversIn(app.node)) cached(index2, placeOf(leftover), () => []).push(app);
-  }
-  return index2;
-}
-function asWritten(at2) {
-  const node = at2;
-  return isText(node) ? withText(node, textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : at2;
-}
-var appsetTemplate = defineRule({
-  id: "appset/template",
-  severity: "error",
-  summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
-  details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.",
-  check(model) {
-    const faults = [...setFaults(model, "template")];
-    const apps = appsByLeftover(faults.length > 0 ? model.apps : []);
-    return faults.map((fault) => ({ ...fault, at: asWritten(fault.at), apps: apps.get(placeOf(fault.at)) }));
-  }
-});
-
-// src/rules/config/unused-suppression.ts
-var configUnusedSuppression = defineRule({
-  id: "config/unused-suppression",
-  severity: "notice",
-  summary: "A suppression that hides nothing should be removed.",
-  details: "It would hide the next real fault on its line. One on a line that could not be checked is left alone.",
-  // It is about the other rules' findings, so the report raises it once they are known.
-  check: () => []
-});
-
-// src/kustomize/build-options.ts
-var SWITCHES = "enable-helm enable-alpha-plugins enable-exec enable-star enable-managedby-label as-current-user network helm-debug stack-trace help".split(
-  " "
+// src/helm/run.ts
+var sha256 = (content) => createHash2("sha256").update(content).digest("hex");
+var digestOf = memoize((file) => sha256(file.bytes));
+var digestOfAll = memoize(
+  (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
 );
-var WITH_VALUE = "load-restrictor helm-command helm-api-versions helm-kube-version reorder output mount env network-name".split(" ");
-var RESTRICTORS = ["LoadRestrictionsNone", "LoadRestrictionsRootOnly"];
-function parseBuildOptions(text) {
-  const words3 = text.split(/\s+/).filter(Boolean);
-  const flags = /* @__PURE__ */ new Map();
-  let refused;
-  for (let word = words3.shift(); word !== void 0; word = words3.shift()) {
-    const [, name = "", value] = /^--([^=]+)(?:=(.*))?$/.exec(word) ?? [];
-    if (SWITCHES.includes(name)) flags.set(name, value ?? "true");
-    else if (WITH_VALUE.includes(name)) flags.set(name, value ?? words3.shift() ?? "");
-    else if (/^-[eo]$/.test(word)) words3.shift();
-    else if (!/^-[eo]/.test(word)) {
-      const meant2 = nearest(
-        word,
-        [...SWITCHES, ...WITH_VALUE].map((flag) => `--${flag}`)
-      );
-      refused ??= {
-        word,
-        meant: meant2,
-        quote: word.startsWith("-") ? "unknown flag" : "specify one path to kustomization.yaml"
-      };
-    }
+var CLOSED = { doubt: { reason: "limit", message: "the run ended first" } };
+var Helm = class {
+  constructor(env, seconds = LIMITS.helmSeconds) {
+    this.env = env;
+    this.seconds = seconds;
   }
-  const restrictor = flags.get("load-restrictor");
-  if (restrictor !== void 0 && !RESTRICTORS.includes(restrictor)) {
-    refused ??= {
-      word: `--load-restrictor ${restrictor}`,
-      meant: "--load-restrictor LoadRestrictionsNone",
-      quote: "illegal flag value"
+  env;
+  seconds;
+  /** Wall time during which at least one helm ran. */
+  milliseconds = 0;
+  renders = /* @__PURE__ */ new Map();
+  written = /* @__PURE__ */ new Set();
+  /** A chart that has run into a limit is not given the time again for each of its other apps. */
+  runaways = /* @__PURE__ */ new Map();
+  kills = /* @__PURE__ */ new Set();
+  limited = limiter(availableParallelism());
+  scratch;
+  isClosed = false;
+  running = 0;
+  busySince = 0;
+  render(files, release) {
+    const { name, namespace, capabilities = [] } = release;
+    const inline2 = release.inline && JSON.stringify(toData(release.inline));
+    const parameters = release.parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
+    const chart = digestOfAll(files);
+    const key = JSON.stringify([chart, name, namespace, release.files.map(digestOf), inline2, parameters, capabilities]);
+    return cached(
+      this.renders,
+      key,
+      () => this.inTurn(async () => {
+        const known2 = this.isClosed ? CLOSED : this.runaways.get(chart);
+        if (known2) return known2;
+        const result2 = await this.run(this.argumentsFor(files, release, inline2));
+        if ("doubt" in result2 && result2.doubt.reason === "limit") this.runaways.set(chart, result2);
+        return result2;
+      })
+    );
+  }
+  close() {
+    this.isClosed = true;
+    this.scratch?.remove();
+  }
+  argumentsFor(files, release, inline2) {
+    const values = [...release.files.map(({ bytes }) => bytes), ...inline2 ? [inline2] : []];
+    const hasArchives = [...files.keys()].some((path) => path.endsWith(".tgz"));
+    return [
+      "template",
+      ...values.map((content) => `--values=${this.fileWith(content)}`),
+      ...release.parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
+      ...release.capabilities ?? [],
+      `--namespace=${release.namespace || "default"}`,
+      ...hasArchives ? ["--skip-schema-validation"] : [],
+      "--",
+      release.name,
+      this.copyOf(files)
+    ];
+  }
+  valueOf({ flag, value: { text } }) {
+    if (flag === "set-file") return this.fileWith(text);
+    return /^\{.*\}$/s.test(text) ? text : text.replace(/(?<!\\),/g, "\\,");
+  }
+  directory() {
+    const beforeRemove = () => {
+      this.isClosed = true;
+      for (const kill of this.kills) kill();
     };
+    this.scratch ??= makeScratch("helm", { env: this.env, beforeRemove });
+    return this.scratch.directory;
   }
-  const isOn = (name) => /^(1|t|true)$/i.test(flags.get(name) ?? "");
-  const plugins2 = isOn("enable-alpha-plugins");
-  return {
-    helm: plugins2 || isOn("enable-helm"),
-    plugins: plugins2,
-    exec: isOn("enable-exec"),
-    loadsOutsideRoot: restrictor === RESTRICTORS[0],
-    refused
-  };
-}
+  /** Its name is relative to the scratch folder, whose own path may hold a comma. */
+  fileWith(content) {
+    const name = `values-${sha256(content).slice(0, 24)}.yaml`;
+    if (!this.written.has(name)) writeFileSync2(join5(this.directory(), name), content);
+    this.written.add(name);
+    return name;
+  }
+  copyOf(files) {
+    const root = join5(this.directory(), `chart-${digestOfAll(files).slice(0, 24)}`);
+    for (const [relative2, { bytes }] of this.written.has(root) ? [] : files) {
+      const path = join5(root, relative2);
+      if (!path.startsWith(root + sep3) || /(^|\/)values\.schema\.json$/i.test(relative2)) continue;
+      mkdirSync(dirname3(path), { recursive: true });
+      writeFileSync2(path, bytes);
+    }
+    this.written.add(root);
+    return root;
+  }
+  run(args) {
+    const watch = (kill) => {
+      this.kills.add(kill);
+      return () => this.kills.delete(kill);
+    };
+    return runHelm(args, { directory: this.directory(), env: this.env, seconds: this.seconds, watch });
+  }
+  inTurn(task) {
+    return this.limited(async () => {
+      if (this.running++ === 0) this.busySince = performance.now();
+      try {
+        return await task();
+      } finally {
+        if (--this.running === 0) this.milliseconds += performance.now() - this.busySince;
+      }
+    });
+  }
+};
 
-// src/golang/url.ts
-import { isIPv6 } from "node:net";
-var IN_HOST = /[^\w.~!$&'()*+,;=:[\]<>"-]/g;
-var IN_USER = /[^\w.~$&+,;=-]/g;
-var IN_PATH = /[^\w.~$&+,/:;=@-]/g;
-var IN_FRAGMENT = /[^\w.~$&+,/:;=?@!()*-]/g;
-var IN_QUERY = /[^\w.~ -]/g;
-var ALREADY_ESCAPED = /^[\w.~!$&'()*+,;=:@[\]%/?-]*$/;
-var BAD_ESCAPE = /%(?![\da-f]{2})/i;
-function parseUrl(url) {
-  const [main, fragment = ""] = cut(toBytes(url), "#");
-  if (/[^ -~\x80-\xff]/.test(main) || BAD_ESCAPE.test(fragment)) return void 0;
-  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(main)?.[0].toLowerCase() ?? "";
-  const [rest, query] = cut(scheme ? main.slice(scheme.length + 1) : main, "?");
-  const body = scheme && !rest.startsWith("/") ? rest : formatHierarchy(scheme, rest);
-  if (body === void 0) return void 0;
-  const tail = (query === void 0 ? "" : `?${query}`) + (fragment && `#${reencode(fragment, IN_FRAGMENT)}`);
-  return { scheme, text: Buffer.from((scheme && `${scheme}:`) + body + tail, "latin1").toString() };
+// src/kube/object.ts
+var objectOf = (node) => ({ head: headOf(node), at: node, body: () => node });
+function objectsIn(document2) {
+  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
+  if (items?.kind === "list") return items.items.map(objectOf);
+  return document2.shape === "map" ? [{ head: document2.head, at: document2.at, body: () => document2.node() }] : [];
 }
-function queryEscape(text) {
-  return encode2(toBytes(text), IN_QUERY).replaceAll(" ", "+");
-}
-function formatHierarchy(scheme, rest) {
-  if (!rest.startsWith("//") || !scheme && rest.startsWith("///")) {
-    if (BAD_ESCAPE.test(rest) || cut(rest, "/")[0].includes(":")) return void 0;
-    const path2 = reencode(rest, IN_PATH);
-    return cut(path2, "/")[0].includes(":") ? `./${path2}` : path2;
-  }
-  const [written] = cut(rest.slice(2), "/");
-  const path = rest.slice(2 + written.length);
-  const authority = formatAuthority(scheme, written);
-  if (authority === void 0 || BAD_ESCAPE.test(rest)) return void 0;
-  return (authority || path ? "//" : "") + authority + reencode(path, IN_PATH);
-}
-function formatAuthority(scheme, authority) {
-  const at2 = authority.lastIndexOf("@");
-  const written = authority.slice(at2 + 1);
-  if (!isValidHost(scheme, written)) return void 0;
-  const host = encode2(decode3(written), IN_HOST);
-  if (at2 < 0) return host;
-  const user = authority.slice(0, at2);
-  if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
-  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode3(part), IN_USER)]);
-  return `${parts.join(":")}@${host}`;
-}
-function isValidHost(scheme, host) {
-  if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
-  if (host.includes("[")) {
-    const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
-    return address !== void 0 && isIPv6(decode3(address));
-  }
-  const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
-  return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
-}
-function toBytes(text) {
-  return Buffer.from(text).toString("latin1");
-}
-function reencode(text, escaped) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode3(text), escaped);
-}
-function encode2(text, escaped) {
-  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
-}
-function decode3(text) {
-  return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-}
-
-// src/golang/git-url.ts
-var normalizeGitUrl = byText((url) => {
-  let text = toLower(trimSpace(url));
-  const at2 = text.lastIndexOf("@");
-  const scpLike = at2 >= 0 && at2 < text.length - 1 && !/[/:]/.test(text.slice(0, at2));
-  if (scpLike) text = `ssh://${text.replace(":", "/")}`;
-  return parseUrl(text.replace(/\.git$/, ""))?.text.replace(/^ssh:\/\//, "") ?? "";
-});
-function urlScheme(text) {
-  return text.includes(":") ? parseUrl(text)?.scheme ?? "" : "";
-}
+var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
 
 // node_modules/re2js/build/index.js
 var RE2Flags = class RE2Flags2 {
@@ -26353,3705 +24967,6 @@ function matchesWhole(source, text) {
   return wholeMatcher(source)?.(text);
 }
 
-// src/argocd/project.ts
-var isDeny = (pattern) => pattern.startsWith("!");
-function matches(pattern, value, dialect, negates) {
-  if (negates && isDeny(pattern)) return !compileGlob(pattern.slice(1), dialect)(value);
-  return pattern === "*" || compileGlob(pattern, dialect)(value);
-}
-function permitsSource(patterns, url, version) {
-  const negates = hasFeature(version, "sourceDenyRules");
-  const normalized = normalizeGitUrl(url);
-  const hits = patterns.map(
-    (pattern) => matches(
-      isDeny(pattern) ? `!${normalizeGitUrl(pattern.slice(1))}` : normalizeGitUrl(pattern),
-      normalized,
-      "gobwas-slash",
-      negates
-    )
-  );
-  const index2 = patterns.findIndex((pattern, at2) => negates && isDeny(pattern) && !hits[at2]);
-  return index2 >= 0 ? { verdict: "denied", index: index2 } : { verdict: hits.includes(true) ? "permitted" : "unlisted" };
-}
-function samplesOf(patterns) {
-  const globs = patterns.filter(Boolean).map((pattern) => pattern.replace(/^!/, ""));
-  if (globs.some((glob) => /[[{\\]/.test(glob))) return void 0;
-  return [...globs.map((glob) => glob.replace(/[*?]/g, "~")), "~"];
-}
-function permitsDestination(entries, destination, version) {
-  const negates = hasFeature(version, "destinationDenyRules");
-  let isListed = false;
-  for (const [index2, entry] of entries.entries()) {
-    const fits2 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
-    const [server, name] = [fits2("server"), fits2("name")];
-    const namespace = matches(entry.namespace, destination.namespace, "gobwas", negates);
-    if ((server || name) && namespace) {
-      isListed = true;
-      continue;
-    }
-    const isScoped = hasFeature(version, "scopedDenyRules");
-    const isDenied = !name && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace || !isScoped) || !namespace && isDeny(entry.namespace) && (server || !isScoped);
-    if (negates && isDenied) return { verdict: "denied", index: index2 };
-  }
-  return { verdict: isListed ? "permitted" : "unlisted" };
-}
-var listsNamespace = (patterns, namespace) => patterns.some(
-  (pattern) => /^\/.*\/$/.test(pattern) ? compileRegexp(pattern.slice(1, -1))?.test(namespace) ?? true : compileGlob(pattern, "gobwas")(namespace)
-);
-
-// src/argocd/install/install.ts
-function settingOf({ settings }, key) {
-  const node = get(settings, key);
-  return !settings || node?.kind === "unknown" || hasPlaceholder(writtenAt(node)) ? void 0 : writtenAt(node);
-}
-var buildOptionsNode = (install) => install.buildOptions ?? get(install.settings, "kustomize.buildOptions");
-function buildOptionsOf(install, kustomizeVersion = "") {
-  const common3 = install.buildOptions ? writtenAt(install.buildOptions) : settingOf(install, "kustomize.buildOptions");
-  const own = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
-  return common3 === void 0 ? void 0 : parseBuildOptions(`${common3} ${own ?? ""}`);
-}
-function mentions({ main }, word) {
-  return ["command", "args", "env"].some(
-    (key) => itemsAt(main, key).some(
-      (item) => writtenAt(item, "value") !== "false" && !get(item, "valueFrom") && [...walk(item)].some((node) => isText(node) && node.value.includes(word))
-    )
-  );
-}
-var isSwitchedOn = ({ parameters }, key) => writtenAt(parameters, key) === "true";
-var replacesKustomize = ({ main }) => itemsAt(main, "volumeMounts").some((mount) => stringAt(mount, "mountPath").endsWith("/kustomize"));
-var watchedNamespaces = ({ parameters }) => writtenAt(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim());
-var watches = (install, namespace) => !namespace || !install.namespace || install.namespace === namespace || listsNamespace(watchedNamespaces(install), namespace);
-
-// src/rules/shared/projects.ts
-function isOutOfReach(project, app, model) {
-  const [home, appHome] = [writtenAt(project.namespace), writtenAt(app.namespace)];
-  const installs = model.installsOf(app);
-  if (home === "" || installs.some(({ namespace }) => !namespace)) return false;
-  const isRead = installs.some((install) => install.namespace === home && watches(install, appHome));
-  const isAppAtHome = installs.some(({ namespace }) => namespace === appHome);
-  return !isRead && (isAppAtHome || listsNamespace(installs.flatMap(watchedNamespaces), home));
-}
-var versionsFor = (app, model) => unique(model.installsOf(app).flatMap(({ versions }) => versions));
-var projectsByName = memoize(
-  (model) => groupBy(
-    model.declarations.filter(({ kind }) => kind === "AppProject"),
-    ({ name }) => writtenAt(name)
-  )
-);
-function projectsOf(app, model) {
-  const project = fieldOf(app.spec, "project");
-  const name = isText(project) ? project.value : project || app.isPartial ? void 0 : "default";
-  return (name ? projectsByName(model).get(name) ?? [] : []).filter(
-    (declaration) => !isOutOfReach(declaration, app, model)
-  );
-}
-var isWhole = memoize((spec) => {
-  const lists = ["sourceRepos", "destinations", "sourceNamespaces"].map((key) => get(spec, key));
-  const hasReference = [spec, ...walk(lists[1])].some(
-    (node) => node.kind === "map" && [...node.fields.keys()].some((key) => /(Refs?|Selector)$/.test(key))
-  );
-  return !hasReference && !lists.some((list2) => unknownIn(list2) || [...walk(list2)].some((node) => isText(node) && hasPlaceholder(node.value)));
-});
-function judgedProjects(app, model) {
-  const projects = projectsOf(app, model);
-  return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
-}
-var hasGlobalProjects = ({ installs }) => installs.some(({ settings }) => get(settings, "globalProjects"));
-var globalProjectNames = ({ installs }) => installs.flatMap(
-  (install) => [...(settingOf(install, "globalProjects") ?? "").matchAll(/projectName: *["']?([\w.-]+)/g)].map(
-    ([, name = ""]) => name
-  )
-);
-
-// src/rules/crossplane/argocd-version.ts
-var { since: FIXED } = FEATURES.emptyAppList;
-function isCreatedByProvider({ isCrossplane, kind, node }) {
-  const policies = textsAt(node, "spec", "managementPolicies").map(({ value }) => value);
-  const mayCreate = policies.length === 0 || policies.includes("*") || policies.includes("Create");
-  return isCrossplane && kind === "Application" && mayCreate;
-}
-var crossplaneArgocdVersion = defineRule({
-  id: "crossplane/argocd-version",
-  severity: "error",
-  summary: `Crossplane's provider-argocd cannot create an app on an Argo CD older than ${FIXED}.`,
-  details: "Those releases answer NotFound when the provider looks for an app that is not there yet, and the provider takes that for a failure. Apps that already exist are not affected.",
-  *check(model) {
-    for (const app of model.apps.filter(isCreatedByProvider)) {
-      const versions = versionsFor(app, model);
-      if (featureHolds(versions, "emptyAppList") !== "never") continue;
-      const from = model.installsOf(app)[0]?.versionFrom;
-      yield {
-        at: app.at,
-        apps: [app],
-        message: `provider-argocd cannot create this app on Argo CD ${unique(versions.map(formatVersion)).join(" or ")}`,
-        help: `Upgrade Argo CD to ${FIXED} or later; a newer provider does not help. The provider would report: cannot list Argocd application: rpc error: code = NotFound`,
-        related: [typeof from === "object" ? { at: from, message: "Argo CD's version" } : void 0]
-      };
-    }
-  }
-});
-
-// src/rules/crossplane/provider-config-missing.ts
-var crossplaneProviderConfigMissing = defineRule({
-  id: "crossplane/provider-config-missing",
-  severity: "warning",
-  summary: "Where a repository defines ProviderConfigs, a managed resource should name one of them.",
-  details: "Without `providerConfigRef` the name is `default`. It is a warning because the ProviderConfig may be defined elsewhere.",
-  *check(model) {
-    const names2 = [...new Set(model.providerConfigs)];
-    if (names2.length === 0 || names2.some((name) => !name || hasPlaceholder(name))) return;
-    for (const { declaration, blame } of writtenSpecs(model)) {
-      const reference = fieldOf(declaration.node, "spec", "providerConfigRef", "name");
-      const name = writtenAt(reference) || "default";
-      if (!declaration.isCrossplane || reference?.kind === "unknown" || names2.includes(name)) continue;
-      const advice = didYouMean(nearest(name, names2)) || `It defines ${listOf(names2)}. `;
-      yield {
-        ...blame,
-        at: reference ?? declaration.at,
-        cause: name,
-        message: `the repository defines no ProviderConfig named "${name}"`,
-        help: `${advice}The provider would report: cannot get referenced Provider`
-      };
-    }
-  }
-});
-
-// src/rules/shared/uses.ts
-var within = ({ sources, state, via, kustomization }, draft) => ({
-  sources: sources(),
-  state,
-  via,
-  // One in the checkout is judged even if no app loads it. An app's own settings are no file of it.
-  standsAlone: kustomization.paths.length > 0 && (via !== void 0 || kustomization.tree.place.kind === "checkout"),
-  ...draft
-});
-var entriesOf = memoize(
-  ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
-);
-var isBuiltByArgo = (use, model) => use.sources().some((source) => !isRenderedByPlugin(source, model));
-var kustomizeVersionOf = ({ tooling }) => stringAt(tooling.settings, "kustomize", "version");
-function gradeFlag(use, model, isEnough) {
-  const { installs } = model;
-  const lacks = (source) => (source ? model.pluginUses(source) : installs.map((install) => ({ install, kind: "native" }))).map(
-    ({ install, kind: taker }) => {
-      const options = buildOptionsOf(install, source && kustomizeVersionOf(source));
-      const isAsked = source?.tooling.tool === "plugin";
-      if (taker !== "native" && taker !== "unverified" || isAsked || options && (options.refused || isEnough(options)))
-        return false;
-      return options && taker === "native" ? true : void 0;
-    }
-  );
-  const settings = installs.map(buildOptionsNode).find(Boolean) ?? installs.find((install) => install.settings)?.at;
-  const related = [settings && { at: settings, message: "the install's build options" }];
-  const failing = use.sources().filter((source) => lacks(source).every((answer) => answer === true) && !doubtIn(basisOf(source)));
-  if (failing.length > 0)
-    return { severity: "error", sources: failing, related, because: "which the install does not pass" };
-  const atRisk = use.sources().filter((source) => lacks(source).some((answer) => answer !== false));
-  const answers = use.state === "unloaded" ? lacks() : atRisk.flatMap(lacks);
-  if (answers.length === 0 || answers.includes(false)) return void 0;
-  const because = answers.includes(true) ? "which the install in this repository does not pass" : "and the repository does not show that Argo CD passes it";
-  return { severity: "warning", sources: atRisk, related, cause: because, because };
-}
-var flagHelp = (flag, quote3) => `Add ${flag} to kustomize.buildOptions in argocd-cm, or state the options as kustomize-build-options in the config file. Kustomize would report: ${quote3}`;
-
-// src/rules/helm/dependency-missing.ts
-var NOT_VENDORED = "found in Chart.yaml, but missing in charts/ directory";
-var helmDependencyMissing = defineRule({
-  id: "helm/dependency-missing",
-  severity: "error",
-  summary: "A local chart dependency must be there.",
-  details: "Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.",
-  *check(model) {
-    for (const [{ dependencies }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
-      const sources = all.filter((source) => !isRenderedByPlugin(source, model));
-      if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
-      for (const { node, name, isVendored, local } of dependencies) {
-        if (local?.fault) {
-          const message2 = `"${stringAt(node, "repository")}", where the dependency "${name}" should be, ${local.fault}`;
-          yield {
-            at: get(node, "repository") ?? node,
-            sources,
-            message: message2,
-            help: "The path starts at the chart. Argo CD would report: `helm dependency build` failed"
-          };
-        } else if (!isVendored && !stringAt(node, "repository")) {
-          yield {
-            at: get(node, "name") ?? node,
-            sources,
-            message: `the dependency "${name}" has no repository, and is not under charts/`,
-            help: `Helm would report: ${NOT_VENDORED}`
-          };
-        }
-      }
-    }
-    for (const use of model.kustomizations) {
-      for (const chart of use.kustomization.charts) {
-        for (const { node, name, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
-          if (isVendored || use.state === "loaded" && !isBuiltByArgo(use, model)) continue;
-          const at2 = (stringAt(node, "repository").startsWith("file://") ? get(node, "repository") : get(node, "name")) ?? node;
-          const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
-          yield within(use, {
-            at: at2,
-            message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
-            help
-          });
-        }
-      }
-    }
-  }
-});
-
-// src/rules/helm/render-failed.ts
-var helmRenderFailed = defineRule({
-  id: "helm/render-failed",
-  severity: "warning",
-  summary: "A chart that declares Applications should render with its app's values.",
-  details: "It is a warning because the helm on PATH, and what it knows of the cluster, may differ from Argo CD's. The chart's apps are unverified.",
-  *check({ renderFailures }) {
-    for (const { source, failure: failure2 } of renderFailures) {
-      const isForeign = source.folder?.kind === "found" && source.folder.tree.place.kind === "foreign";
-      yield {
-        at: source.path ?? source.node,
-        sources: [source],
-        message: `the chart "${writtenAt(source.path)}" does not render${isForeign ? "" : `: ${failure2}`}`,
-        help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command"
-      };
-    }
-  }
-});
-
-// src/helm/chart.ts
-var firstNode = (file) => file && readYaml(file).documents.find(({ shape }) => shape !== "empty")?.node();
-async function readFileAt(tree, path) {
-  const found = tree.lookup(path);
-  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
-  return file && "bytes" in file ? file : void 0;
-}
-var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
-async function loadChart(tree, path) {
-  const read2 = (name) => readFileAt(tree, joinPath(path, name));
-  const [chartFile, valuesFile, requirements] = await Promise.all([
-    read2("Chart.yaml"),
-    read2("values.yaml"),
-    read2("requirements.yaml")
-  ]);
-  const metadata = firstNode(chartFile);
-  const listed = itemsAt(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
-  const dependencies = await Promise.all(
-    listed.map(async (node) => {
-      const name = stringAt(node, "name");
-      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
-    })
-  );
-  return {
-    tree,
-    path,
-    files: [chartFile, valuesFile].filter((file) => file !== void 0),
-    metadata,
-    get values() {
-      return firstNode(valuesFile);
-    },
-    dependencies
-  };
-}
-async function vendoredIn(tree, path) {
-  const folder = tree.lookup(path);
-  if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const names2 = await Promise.all(
-    tree.children(folder.path).map(async (child) => {
-      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return stringAt(metadata, "name") || child;
-    })
-  );
-  return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
-}
-async function locateLocal(tree, chart, dependency) {
-  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(stringAt(dependency, "repository"))?.[1];
-  if (relative2 === void 0) return void 0;
-  const path = joinPath(chart, relative2);
-  const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree.place.kind === "foreign") return void 0;
-  if (found.kind !== "directory")
-    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
-  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
-  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
-  const [name, version, wanted] = [
-    stringAt(metadata, "name"),
-    writtenAt(metadata, "version"),
-    writtenAt(dependency, "version")
-  ];
-  if (name && name !== stringAt(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
-  return {
-    path: found.path,
-    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
-  };
-}
-var MOST_LEVELS = 20;
-function filesBelow(tree, folder) {
-  const files = /* @__PURE__ */ new Map();
-  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
-  const visit = (directory, prefix, chain) => {
-    for (const name of tree.children(directory)) {
-      const found = tree.lookup(joinPath(directory, name));
-      if (found.kind === "file") files.set(prefix + name, found.path);
-      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
-      if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
-        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
-    }
-  };
-  visit(folder, "", [folder]);
-  return files;
-}
-
-// src/argocd/source/repo-url.ts
-var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
-function gitUrlFault(written) {
-  const url = written.trim();
-  if (isOciUrl(url)) return void 0;
-  const colonSlip = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url);
-  if (colonSlip) {
-    return {
-      problem: "has a colon where a port would stand",
-      spelling: `${colonSlip[1]}/${colonSlip[2]}`,
-      quote: "invalid port"
-    };
-  }
-  const browser = /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/./i.exec(url);
-  if (browser)
-    return {
-      problem: "is a page of the repository, not the repository",
-      spelling: browser[1],
-      quote: "repository not found"
-    };
-  if (/^https?:\/[^/]|^https?\/\//i.test(url)) {
-    return {
-      problem: "has a malformed scheme",
-      spelling: url.replace(/:?\/+/, "://"),
-      quote: "repository not accessible"
-    };
-  }
-  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url)) {
-    return {
-      problem: "has a slash where an SSH address needs a colon",
-      spelling: url.replace("/", ":"),
-      quote: "repository not found"
-    };
-  }
-  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url)) {
-    return {
-      problem: "has no scheme, so git takes it for a local path",
-      spelling: `https://${url}`,
-      quote: "repository not found"
-    };
-  }
-  const scheme = /^([\w+.-]+):\/\//.exec(url)?.[1];
-  if (scheme && !/^(https?|ssh|git|file)$/i.test(scheme)) {
-    return { problem: `has the scheme "${scheme}", which Argo CD does not clone`, quote: "unsupported scheme" };
-  }
-  return /^\w+:\/\/[^/]*\s/.test(url) ? { problem: "has a space in its host", quote: 'invalid character " " in host name' } : void 0;
-}
-
-// src/argocd/source/value-files.ts
-function substitute(text, source, appName = source.app.name) {
-  if (!text.includes("$")) return text;
-  const { app } = source;
-  const variables = {
-    NAME: appName,
-    NAMESPACE: get(app.spec, "destination", "namespace"),
-    PROJECT_NAME: get(app.spec, "project"),
-    SOURCE_PATH: source.path,
-    SOURCE_REPO_URL: source.repoURL,
-    SOURCE_TARGET_REVISION: source.targetRevision
-  };
-  let isKnown = true;
-  const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
-    const name = braced ?? bare ?? "";
-    const node = name.startsWith("ARGOCD_APP_") ? variables[name.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.doubt : /^[A-Z]/.test(name) || braced) isKnown = false;
-    return whole === "$$" ? "$" : writtenAt(node);
-  });
-  return isKnown ? result2 : void 0;
-}
-var looksLikeGlob = (text) => /[*?[]/.test(text);
-function valueFilesOf(source, siblings, may) {
-  const helm = get(source.tooling.settings, "helm");
-  if (!helm || rendersNothing(source)) return [];
-  const list2 = get(helm, "valueFiles");
-  const values = (list2?.kind === "unknown" ? [list2] : itemsAt(list2)).flatMap((node) => {
-    const entry = entryOf(node, source, siblings, () => may("valueFileGlobs"));
-    if (!entry) return [];
-    const { outcome } = entry;
-    const isMissing = outcome.kind === "absent" || outcome.kind === "no-match";
-    const isForgiven = isMissing && isTrue(helm, "ignoreMissingValueFiles") && may("ignoreMissingValueFiles");
-    return [isForgiven ? { ...entry, outcome: { kind: "found", tree: outcome.tree, paths: [] } } : entry];
-  });
-  const parameters = itemsAt(helm, "fileParameters").flatMap((item) => {
-    const entry = entryOf(get(item, "path"), source, siblings, () => false);
-    return entry ? [{ ...entry, parameter: stringAt(item, "name") }] : [];
-  });
-  return [...values, ...parameters];
-}
-function refNameIn(text) {
-  const name = /^\$([^/]*)/.exec(text)?.[1];
-  if (name === void 0 || /^\{ARGOCD_APP_\w+\}/.test(name)) return name;
-  return /^[{(]/.test(name) || hasPlaceholder(name) ? void 0 : name;
-}
-function entryOf(node, source, siblings, takesGlobs) {
-  if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", doubt: node.doubt } };
-  if (!isText(node)) return void 0;
-  const name = source.isInList ? refNameIn(node.value) : void 0;
-  const ref = name ? siblings.find((sibling) => writtenAt(sibling.ref) === name) : void 0;
-  if (name !== void 0 && !ref) {
-    const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.doubt;
-    return { node, outcome: doubt ? { kind: "unverified", doubt } : { kind: "unknown-ref", name } };
-  }
-  const written = ref ? node.value.slice(`$${name}`.length) || "/" : node.value;
-  const text = substitute(written, source);
-  if (text === void 0 || hasPlaceholder(text))
-    return { node, ref, outcome: { kind: "unverified", doubt: placeholderDoubt(node.value) } };
-  const find = (path) => locate(path, ref ?? source, ref !== void 0, looksLikeGlob(path) && takesGlobs());
-  const outcome = find(text);
-  const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName(source)) ?? text;
-  const second = qualified === text ? outcome : find(qualified);
-  return { node, ref, outcome: second.kind === "found" ? second : outcome };
-}
-function qualifiedName({ app: { name, namespace } }) {
-  if (namespace?.kind === "unknown" || !isText(name)) return name;
-  return /^(argocd)?$/.test(writtenAt(namespace)) ? name : withText(name, `${writtenAt(namespace)}_${name.value}`);
-}
-function inRegistry(text, { repoURL, chart }) {
-  const root = baseName(writtenAt(chart));
-  const leaves = root !== "" && !isOciUrl(writtenAt(repoURL)) && !isWithin(joinPath(root, text), root);
-  return leaves ? { kind: "outside-chart" } : { kind: "in-registry", path: text };
-}
-function locate(text, owner, isRef, isGlob) {
-  const { revision, folder } = owner;
-  const scheme = urlScheme(text);
-  if (scheme) return { kind: "url", scheme };
-  if (revision.kind === "registry" && !isRef) return inRegistry(text, owner);
-  if (revision.kind !== "found") return { kind: "blocked" };
-  const start = isRef || text.startsWith("/") ? { tree: revision.tree, path: "" } : folder?.kind === "found" && folder;
-  if (!start) return { kind: "blocked" };
-  const { tree, path: from } = start;
-  const path = joinPath(from, text.replace(/^\/+/, ""));
-  const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree !== revision.tree) {
-    const message2 = `"${text}" lies across the edge of a submodule`;
-    return { kind: "unverified", doubt: { reason: "submodule", message: message2 } };
-  }
-  if (found.kind === "outside") return { kind: "outside", tree, path, from };
-  if (found.kind === "file") return { kind: "found", tree, paths: [found.path] };
-  if (!isGlob) return { kind: found.kind === "directory" ? "directory" : "absent", tree, path, from };
-  const paths = filesMatching(tree, path);
-  return paths.length > 0 ? { kind: "found", tree, paths } : { kind: "no-match", tree, path, from };
-}
-function filesMatching(tree, pattern) {
-  const fixed2 = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
-  const start = tree.lookup(fixed2);
-  if (start.kind !== "directory") return [];
-  const matches3 = compileGlob(pattern, "doublestar");
-  return [...filesBelow(tree, start.path)].flatMap(([below2, path]) => matches3(joinPath(fixed2, below2)) ? [path] : []);
-}
-
-// src/rules/shared/paths.ts
-import { posix } from "node:path";
-var relativePath = (from, path) => posix.relative(`/${from}`, `/${path}`) || ".";
-
-// src/rules/helm/values-missing.ts
-var WORDS2 = {
-  absent: { problem: "does not exist", quote: "no such file or directory" },
-  directory: { problem: "is a folder", quote: "is a directory" },
-  outside: { problem: "leaves the repository", quote: "resolved to outside repository root" },
-  "no-match": { problem: "matches no file", quote: "matched no files" }
-};
-var USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
-function inDownloadedChart(source, { node: at2, outcome, parameter }, model) {
-  const text = writtenAt(at2);
-  if (outcome.kind === "outside-chart") {
-    const help2 = USE_A_REF + consequence(source.app, WORDS2.outside.quote);
-    return [{ at: at2, sources: [source], message: `"${text}" leaves the downloaded chart`, help: help2 }];
-  }
-  if (outcome.kind !== "in-registry" || joinPath("", outcome.path) === "values.yaml" || text.startsWith("$")) return [];
-  if (parameter === void 0 && isTrue(source.tooling.settings, "helm", "ignoreMissingValueFiles")) return [];
-  const meant2 = [joinPath("", outcome.path), joinPath(at2.file.path, `../${outcome.path}`)];
-  if (!meant2.some((path) => model.checkout.kind(path) === "file")) return [];
-  const message2 = `"${text}" is a file of this repository, but is looked up inside the downloaded chart`;
-  const help = USE_A_REF + consequence(source.app, WORDS2.absent.quote);
-  return [{ at: at2, sources: [source], severity: "warning", message: message2, help }];
-}
-function speller(text, from) {
-  const root = /^(\$[^/]*)?\//.exec(text)?.[0];
-  return (path) => root ? root + path : relativePath(from, path);
-}
-function misconceptionIn({ node, ref, parameter }, { tree, path, from, kind }) {
-  const text = writtenAt(node);
-  const belowRef = ref?.folder?.kind === "found" ? joinPath(ref.folder.path, path) : void 0;
-  if (belowRef !== void 0 && tree.kind(belowRef) === "file")
-    return `A ref starts at the repository's root, not at its source's path: write "${speller(text, from)(belowRef)}". `;
-  if (!ref && /^\$[a-z]/.test(text)) return 'A ref works only under "sources". ';
-  if (kind !== "absent" || !looksLikeGlob(text)) return "";
-  return parameter === void 0 ? "Patterns need Argo CD 3.4. " : "A file parameter is never a pattern. ";
-}
-function inTree(source, valueFile, outcome, model) {
-  const { node: at2, ref } = valueFile;
-  const { tree, path, from, kind } = outcome;
-  const { revision } = ref ?? source;
-  const text = writtenAt(at2);
-  const where2 = revision.kind === "found" && kind !== "outside" ? ` at ${revision.label}` : "";
-  const advice = misconceptionIn(valueFile, outcome);
-  const isIgnored2 = tree === model.checkout && model.ignoredPaths.has(path);
-  const mayBeTypo = kind === "absent" && !advice && !text.includes("$", 1);
-  return {
-    at: at2,
-    sources: [source],
-    doubt: ref && doubtIn(basisOf(ref)),
-    severity: errorIf(!isIgnored2),
-    message: `"${text}" ${isIgnored2 ? "is ignored by git, so it " : ""}${WORDS2[kind].problem}${where2}`,
-    help: advice + consequence(source.app, WORDS2[kind].quote),
-    missing: mayBeTypo ? { tree, path, wants: "file", spell: speller(text, from) } : void 0
-  };
-}
-var helmValuesMissing = defineRule({
-  id: "helm/values-missing",
-  severity: "error",
-  summary: "Every value file and file parameter must resolve to a file.",
-  details: "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning. So is a missing file that git ignores.",
-  *check(model) {
-    for (const source of model.sources) {
-      if (source.folder?.kind === "found" && !source.contents.chart) continue;
-      for (const valueFile of source.valueFiles) {
-        const { outcome } = valueFile;
-        if ("from" in outcome) yield inTree(source, valueFile, outcome, model);
-        else yield* inDownloadedChart(source, valueFile, model);
-      }
-    }
-  }
-});
-
-// src/rules/helm/values-scheme.ts
-var SETTING = "helm.valuesFileSchemes";
-function allows(install, scheme) {
-  if (featureHolds(install.versions, "valuesFileSchemes") !== "always") return true;
-  const setting = settingOf(install, SETTING);
-  if ((setting || "https, http").split(",").some((name) => name.trim().toLowerCase() === scheme)) return true;
-  return setting === void 0 ? void 0 : false;
-}
-var helmValuesScheme = defineRule({
-  id: "helm/values-scheme",
-  severity: "error",
-  summary: "A value file's URL scheme must be one that the install allows.",
-  details: "`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. It is an error when the install is known.",
-  *check({ sources, installsOf }) {
-    for (const source of sources) {
-      for (const { node, outcome } of source.valueFiles) {
-        if (outcome.kind !== "url") continue;
-        const { scheme } = outcome;
-        const installs = installsOf(source.app);
-        const allowed = installs.map((install) => allows(install, scheme));
-        if (allowed.includes(true)) continue;
-        const isKnown = !allowed.includes(void 0);
-        const list2 = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
-        yield {
-          ...onValue(source, node),
-          severity: errorIf(isKnown),
-          cause: scheme,
-          message: `the scheme "${scheme}" ${isKnown ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
-          help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
-          related: [list2 && { at: list2, message: "the schemes that it allows" }]
-        };
-      }
-    }
-  }
-});
-
-// src/rules/kustomize/build-options.ts
-var kustomizeBuildOptions = defineRule({
-  id: "kustomize/build-options",
-  severity: "error",
-  summary: "Kustomize must accept the install's build options, and an app's kustomize version must be registered.",
-  details: "One bad flag fails every kustomize app. It is a warning where the repo-server mounts a kustomize of its own.",
-  *check(model) {
-    const built = model.sources.filter(
-      (source) => source.tooling.tool === "kustomize" && !isRenderedByPlugin(source, model)
-    );
-    for (const install of model.installs) {
-      const [at2, refused] = [buildOptionsNode(install), buildOptionsOf(install)?.refused];
-      if (!at2 || !refused) continue;
-      yield {
-        at: at2,
-        severity: errorIf(!replacesKustomize(install)),
-        sources: model.installs.length === 1 ? built.filter((source) => !kustomizeVersionOf(source)) : [],
-        standsAlone: true,
-        message: `kustomize rejects "${refused.word}", which fails every kustomize app`,
-        help: `${didYouMean(refused.meant)}Kustomize would report: ${refused.quote}`
-      };
-    }
-    for (const source of built) {
-      const version = fieldOf(source.tooling.settings, "kustomize", "version");
-      if (!isText(version)) continue;
-      const keys = ["path", "version"].map((form) => `kustomize.${form}.${version.value}`);
-      if (!model.installsOf(source.app).every((install) => keys.every((key) => settingOf(install, key) === "")))
-        continue;
-      const registered = model.installs.flatMap(
-        ({ settings }) => [...fieldsAt(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? [])
-      );
-      const help = `${didYouMean(nearest(version.value, registered))}Add ${keys[0]} to argocd-cm. ${consequence(source.app, `kustomize version ${version.value} is not registered`)}`;
-      yield {
-        ...onValue(source, version),
-        message: `the kustomize version "${version.value}" is not registered in the install`,
-        help
-      };
-    }
-  }
-});
-
-// src/kustomize/kustomization.ts
-function yamlOf(entry) {
-  const target = entry?.target;
-  return target?.kind === "file" ? readYaml(target.file) : target?.kind === "inline" ? target.yaml : void 0;
-}
-function basesOf({ entries }) {
-  const bases = [];
-  for (const entry of entries)
-    if (entry.target.kind === "directory") bases.push({ entry, base: entry.target.kustomization });
-  return bases;
-}
-function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
-  const listed = entries.filter((entry) => entry.field === field);
-  if (listed.length === 0) return [];
-  const isInline = ({ target }) => target.kind === "inline";
-  const configs = groupBy(plugins2, ({ entry }) => entry);
-  const unknown = new Set(unknownPlugins);
-  return [...listed.filter(isInline), ...listed.filter((entry) => !isInline(entry))].flatMap(
-    (entry) => unknown.has(entry) ? [{ entry }] : configs.get(entry) ?? []
-  );
-}
-
-// src/rules/kustomize/cycle.ts
-function backEdges({ sources, kustomizations }) {
-  const all = kustomizations.map(({ kustomization }) => kustomization);
-  const bases = new Set(all.flatMap(basesOf).map(({ base }) => base));
-  const starts = [
-    ...sources.map(({ contents }) => contents.kustomization).filter(isPresent),
-    ...all.filter((one) => !bases.has(one)),
-    ...all
-  ];
-  const closing = /* @__PURE__ */ new Set();
-  const states = /* @__PURE__ */ new Map();
-  for (const start of starts) {
-    const stack = states.has(start) ? [] : [{ owner: start, left: basesOf(start).reverse() }];
-    for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      const next = top.left.pop();
-      states.set(top.owner, next ? "open" : "done");
-      if (!next) stack.pop();
-      else if (states.get(next.base) === "open") closing.add(next.entry);
-      else if (!states.has(next.base)) stack.push({ owner: next.base, left: basesOf(next.base).reverse() });
-    }
-  }
-  return closing;
-}
-function containingEdges({ kustomizations }, closing) {
-  const all = kustomizations.map(({ kustomization }) => kustomization);
-  const baseFolders = new Set(all.flatMap(basesOf).map(({ base }) => base.directory));
-  return all.flatMap((root) => {
-    const above = /* @__PURE__ */ new Set();
-    for (let folder = root.directory; folder !== ""; folder = dirName(folder)) above.add(dirName(folder));
-    if (![...above].some((folder) => baseFolders.has(folder))) return [];
-    const reached = /* @__PURE__ */ new Set([root]);
-    const found = [];
-    for (const kustomization of reached) {
-      for (const { entry, base } of basesOf(kustomization)) {
-        if (entry.remote || base.tree !== root.tree || closing.has(entry)) continue;
-        if (above.has(base.directory)) found.push(entry);
-        else reached.add(base);
-      }
-    }
-    return found;
-  });
-}
-var kustomizeCycle = defineRule({
-  id: "kustomize/cycle",
-  severity: "error",
-  summary: "A base must not be, or contain, a kustomization on its own chain.",
-  details: "Containing one is enough, so `..` always fails, and no flag changes that. The finding is on the entry that closes the cycle.",
-  *check(model) {
-    const closing = backEdges(model);
-    const containing = new Set(containingEdges(model, closing));
-    for (const { use, entry } of entriesOf(model)) {
-      const contains = containing.has(entry) || entry.target.kind === "missing" && entry.target.why === "contains-root";
-      if (!contains && !closing.has(entry)) continue;
-      const message2 = `"${entry.path}" ${contains ? "is or contains the folder of" : "leads back to"} a kustomization that is already being built`;
-      yield within(use, {
-        at: entry.node,
-        message: message2,
-        help: "Move what they share into a folder beside them. Kustomize would report: cycle detected"
-      });
-    }
-  }
-});
-
-// src/rules/kustomize/deprecated-field.ts
-var SUCCESSORS = Object.entries({
-  bases: "resources",
-  imageTags: "images",
-  commonLabels: "labels",
-  patchesJson6902: "patches",
-  patchesStrategicMerge: "patches",
-  vars: "replacements"
-});
-var kustomizeDeprecatedField = defineRule({
-  id: "kustomize/deprecated-field",
-  severity: "notice",
-  summary: "A field of a kustomization is deprecated.",
-  details: "Kustomize 5 warns and still builds. The rule is silent while Argo CD bundles kustomize 4.",
-  *check({ kustomizations, versions }) {
-    if (versions.every((version) => bundledKustomize(version).major < 5)) return;
-    for (const use of kustomizations) {
-      const { file, paths } = use.kustomization;
-      for (const [field, successor] of paths.length > 0 ? SUCCESSORS : []) {
-        const node = get(file?.node, field);
-        if (node)
-          yield within(use, {
-            at: keyOf(node),
-            cause: field,
-            message: `"${field}" is deprecated`,
-            help: `Use ${successor}; \`kustomize edit fix\` rewrites it.`
-          });
-      }
-    }
-  }
-});
-
-// src/kustomize/objects.ts
-var headOf2 = (node) => ({
-  apiVersion: writtenAt(node, "apiVersion"),
-  kind: writtenAt(node, "kind"),
-  name: writtenAt(node, "metadata", "name"),
-  namespace: writtenAt(node, "metadata", "namespace")
-});
-var objectOf = (node) => ({ head: headOf2(node), at: node, body: () => node });
-var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
-var readObjects = memoize((file) => {
-  const objects = [];
-  let problem;
-  let strictProblem;
-  let invalid;
-  const add = (object) => {
-    const { head, at: at2 } = object;
-    const items = head.kind.endsWith("List") ? object.body() : void 0;
-    if (items?.kind === "map" && items.fields.has("items")) {
-      const list2 = get(items, "items");
-      for (const item of list2?.kind === "list" ? list2.items : []) add(objectOf(item));
-    } else if (head.kind && (head.name || items)) {
-      objects.push(object);
-    } else if (head.kind) {
-      const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
-      invalid ??= {
-        at: at2,
-        message: `a ${head.kind} with no metadata.name${generated}`,
-        quote: "missing metadata.name in object"
-      };
-    } else if (!isEmptyCollection(object.body())) {
-      invalid ??= { at: at2, message: "a document with no kind", quote: "missing kind in object" };
-    }
-  };
-  for (const document2 of file.documents) {
-    problem ??= document2.problem;
-    strictProblem ??= document2.strictProblem;
-    if (document2.shape !== "empty") add({ head: document2.head, at: document2.at, body: () => document2.resourceNode() });
-  }
-  return { objects, problem, invalid, strictProblem };
-});
-
-// src/kustomize/resource.ts
-var resourceOf = ({ head, at: at2, body }, isPartial = false) => ({
-  head,
-  at: at2,
-  body,
-  formerHeads: [],
-  isPartial,
-  isUnsure: false,
-  pending: 0
-});
-var MOST_PENDING = 500;
-function edit2(resource, change2, head = resource.head) {
-  const { at: at2, isPartial, isUnsure, formerHeads } = resource;
-  const body = lazy(() => {
-    const before = resource.body();
-    return before && change2(before);
-  });
-  const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
-  if (pending === 0) body();
-  return { head, at: at2, body, formerHeads, isPartial, isUnsure, pending };
-}
-function editNow(resource, change2) {
-  const before = resource.body();
-  const body = before && change2(before);
-  const parts = [get(body, "kind"), get(body, "metadata", "name"), get(body, "metadata", "namespace")];
-  const edited = { ...resource, body: () => body, pending: 0 };
-  return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, head: headOf2(body) };
-}
-function remember(resource) {
-  const { head, at: at2, body, formerHeads, isPartial, isUnsure, pending } = resource;
-  if (formerHeads.at(-1) === head) return resource;
-  return { head, at: at2, body, formerHeads: [...formerHeads, head], isPartial, isUnsure, pending };
-}
-var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
-var isTemplated = ({ name, namespace }) => hasPlaceholder(name) || hasPlaceholder(namespace);
-function obscure(body, at2, doubt) {
-  const parts = ["spec", "data", "stringData"].filter((key) => key === "spec" || get(body, key));
-  return parts.reduce((node, key) => setIn(node, [key], unknownAt(at2, doubt)), body);
-}
-var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
-var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
-var CLUSTER_SCOPED = new Map(
-  Object.entries({
-    v1: "ComponentStatus Namespace Node PersistentVolume",
-    "admissionregistration.k8s.io/*": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
-    "apiextensions.k8s.io/*": "CustomResourceDefinition",
-    "apiregistration.k8s.io/*": "APIService",
-    "certificates.k8s.io/*": "CertificateSigningRequest",
-    "flowcontrol.apiserver.k8s.io/v1beta1": "FlowSchema PriorityLevelConfiguration",
-    "networking.k8s.io/*": "IngressClass",
-    "node.k8s.io/*": "RuntimeClass",
-    "policy/v1beta1": "PodSecurityPolicy",
-    "rbac.authorization.k8s.io/*": "ClusterRole ClusterRoleBinding",
-    "scheduling.k8s.io/*": "PriorityClass",
-    "storage.k8s.io/*": "CSIDriver CSINode StorageClass VolumeAttachment"
-  }).flatMap(([pattern, kinds]) => {
-    const apiVersions = ["v1", "v1beta1"].map((version) => pattern.replace("*", version));
-    return kinds.split(" ").map((kind) => [kind, apiVersions]);
-  })
-);
-var isClusterScoped = ({ kind, apiVersion }) => CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
-var effectiveNamespace = (head) => isClusterScoped(head) ? "_non_namespaceable_" : head.namespace || "default";
-var identityOf = (head) => `${head.name} ${head.kind} ${effectiveNamespace(head)} ${head.apiVersion}`;
-function describe2({ head: { kind, name, namespace }, at: at2 }) {
-  if (at2.file.place.kind === "foreign") return "an object of another repository";
-  return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
-}
-var headsOf = (resource) => [...resource.formerHeads, resource.head];
-function answersTo(resource, wanted) {
-  const matches3 = (head) => head.name === wanted.name && head.kind === wanted.kind && effectiveNamespace(head) === effectiveNamespace(wanted);
-  return resource.head.apiVersion === wanted.apiVersion && (matches3(resource.head) || resource.formerHeads.some(matches3));
-}
-
-// src/argocd/install/discovery.ts
-function discoveryRule(plugin) {
-  const discover = get(plugin?.spec, "discover");
-  const [fileName, glob] = [textAt(discover, "fileName"), textAt(discover, "find", "glob")];
-  if (fileName) return { field: "fileName", at: fileName, pattern: fileName.value };
-  if (glob) return { field: "find.glob", at: glob, pattern: glob.value };
-  const command = get(discover, "find", "command");
-  return command && itemsAt(command).length > 0 ? { field: "find.command", at: command } : void 0;
-}
-function discovers(rule, { folder }, versions) {
-  if (rule.pattern === void 0 || rule.pattern.includes("{{") || folder?.kind !== "found") return void 0;
-  const { tree } = folder;
-  const whole = joinPath(versions.every(discoversFromRoot) ? "" : folder.path, rule.pattern.replace(/^\/+/, ""));
-  if (whole.startsWith("..")) return void 0;
-  const steps = whole.split("/");
-  const wild = steps.findIndex((step) => /[*?[{\\!]/.test(step));
-  const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join("/"));
-  if (base.kind === "submodule") return void 0;
-  if (wild < 0) return base.kind === "file" || base.kind === "directory";
-  const matches3 = compileGlob(steps.slice(wild).join("/"), rule.field === "fileName" ? "match" : "zglob");
-  return base.kind === "directory" && pathsBelow(tree, base.path).some(matches3);
-}
-function pathsBelow(tree, folder) {
-  const withParents = (path) => path.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
-  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
-}
-
-// src/argocd/install/plugin.ts
-var COMMAND = { command: "strings", args: "strings" };
-var PLUGIN_FILE = {
-  apiVersion: "string",
-  kind: "string",
-  metadata: "any",
-  spec: {
-    version: "string",
-    init: COMMAND,
-    generate: COMMAND,
-    discover: { fileName: "string", find: { ...COMMAND, glob: "string" } },
-    parameters: "any",
-    preserveFileMode: "boolean",
-    provideGitCreds: "boolean"
-  }
-};
-var KIND = "ConfigManagementPlugin";
-var EXITS = "The sidecar would exit at start.";
-var INVALID = "The sidecar would exit at start with: invalid plugin configuration file.";
-var RETIRED = /* @__PURE__ */ new Map([
-  ["allowConcurrency", "true"],
-  ["lockRepo", "false"]
-]);
-function normalize(node, shape, name, faults) {
-  if (shape === "any" || isNull(node) || node.kind === "unknown") return node;
-  const wrongType2 = (wanted) => {
-    faults.push({
-      at: node,
-      message: `${name} must be ${wanted}, but is ${describeType(node)}`,
-      help: adviceFor3(node, shape) + EXITS,
-      isFatal: true
-    });
-    return node;
-  };
-  if (shape === "strings") {
-    for (const item of itemsAt(node)) normalize(item, "string", `an entry of ${name}`, faults);
-    return node.kind === "list" ? node : wrongType2("a list of strings");
-  }
-  if (typeof shape === "string")
-    return node.kind === "scalar" && typeof node.value === shape ? node : wrongType2(`a ${shape}`);
-  if (node.kind !== "map") return wrongType2("a mapping");
-  const fields = /* @__PURE__ */ new Map();
-  for (const [key, value] of node.fields) {
-    const known2 = Object.entries(shape).find(([field]) => field.toLowerCase() === key.toLowerCase());
-    if (known2) fields.set(known2[0], normalize(value, known2[1], known2[0], faults));
-    else if (RETIRED.get(key) !== writtenAt(value))
-      faults.push({
-        at: keyOf(value),
-        message: `"${key}" is not a field of ${name}, and is ignored`,
-        help: hintFor2(key, shape),
-        isFatal: false
-      });
-  }
-  return mappingAt(node, fields);
-}
-function adviceFor3(node, shape) {
-  if (node.kind !== "scalar") return "";
-  if (shape === "strings") return "Write it as a list. ";
-  return shape === "string" ? `Quote it: "${node.text}". ` : "";
-}
-function hintFor2(key, shape) {
-  if (RETIRED.has(key)) return "Remove it. Each run of a sidecar plugin works on its own copy of the repository.";
-  const placeIn = (inner, path) => {
-    if (typeof inner === "string") return void 0;
-    return Object.hasOwn(inner, key) ? path : Object.entries(inner).map(([name, next]) => placeIn(next, path ? `${path}.${name}` : name)).find(Boolean);
-  };
-  const place2 = placeIn(PLUGIN_FILE, "");
-  return place2 ? `It belongs under ${place2}.` : `${didYouMean(nearest(key, Object.keys(shape)))}The fields here are ${Object.keys(shape).join(", ")}.`;
-}
-var plugins = /* @__PURE__ */ new WeakMap();
-var pluginIn = (value) => cached(plugins, value, () => readPlugin(value));
-function readPlugin(value) {
-  const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
-  const yaml2 = isText(value) ? isWholeFile ? parseYaml(value.file) : parseEmbedded(value) : void 0;
-  const document2 = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
-  const unnamed = { name: "", bareName: "", at: value, spec: void 0 };
-  if (document2?.problem) {
-    const { at: at2, kind, message: message2 } = document2.problem;
-    const fault = { at: at2, message: `plugin.yaml does not parse: ${message2}`, help: EXITS, isFatal: true };
-    return { ...unnamed, faults: kind === "syntax" && !isTemplateAt(at2) ? [fault] : [] };
-  }
-  if (isText(value) && isLeftToTemplate(value.value, document2?.node())) return { ...unnamed, faults: [] };
-  const faults = [];
-  const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
-  const [name, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
-  const missing2 = faults.some(({ isFatal }) => isFatal) ? void 0 : missingPart(node);
-  if (missing2) faults.push({ ...missing2, isFatal: true });
-  const version = unlessPlaceholder(get(spec, "version"));
-  const bareName = version?.kind === "unknown" ? "" : writtenAt(name);
-  return {
-    ...unnamed,
-    name: bareName && writtenAt(version) ? `${bareName}-${writtenAt(version)}` : bareName,
-    bareName,
-    at: name ?? value,
-    spec,
-    faults
-  };
-}
-var isLeftToTemplate = (text, root) => root?.kind !== "map" && hasPlaceholder(text) || [...walk(root)].some((node) => node.kind === "map" && node.file.text.startsWith("{{", node.start));
-function missingPart(file) {
-  if (unknownIn(file)) return void 0;
-  const [kind, metadata, spec] = ["kind", "metadata", "spec"].map((key) => get(file, key));
-  const fault = (at3, message2, quote3) => ({
-    at: at3 ?? kind ?? file,
-    message: message2,
-    help: `${INVALID} ${quote3}`
-  });
-  if (!textAt(metadata, "name"))
-    return fault(metadata, "the plugin has no metadata.name", "metadata.name should be non-empty");
-  if (writtenAt(kind) !== KIND)
-    return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
-  if (itemsAt(spec, "generate", "command").length > 0) return void 0;
-  const at2 = get(spec, "generate") ?? spec;
-  return fault(at2, "the plugin has no generate.command", "spec.generate command should be non-empty");
-}
-function faultsOf(plugin, versions) {
-  const { spec, faults } = plugin;
-  const lacks = (feature) => featureHolds(versions, feature) === "never";
-  const all = [...faults];
-  for (const key of ["preserveFileMode", "provideGitCreds"]) {
-    const value = get(spec, key);
-    if (!value || !isTrue(value) || !lacks(key)) continue;
-    const help = `Argo CD reads it from ${FEATURES[key].since} on.`;
-    all.push({
-      at: keyOf(value),
-      message: `"${key}" is newer than this Argo CD, and is ignored`,
-      help,
-      isFatal: false
-    });
-  }
-  if (spec && lacks("namedSidecars") && !discoveryRule(plugin) && !faults.some(({ isFatal }) => isFatal)) {
-    all.push({
-      at: get(spec, "discover") ?? spec,
-      message: `the plugin has no discovery rule, which Argo CD requires before ${FEATURES.namedSidecars.since}`,
-      help: `Add discover.fileName or discover.find. ${INVALID}`,
-      isFatal: true
-    });
-  }
-  return all;
-}
-function legacyPluginsIn(list2) {
-  const entries = isText(list2) ? itemsAt(
-    parseEmbedded(list2).documents.find(({ shape }) => shape === "list")?.node()
-  ) : [];
-  return entries.map(
-    (spec) => cached(plugins, spec, () => {
-      const name = writtenAt(spec, "name");
-      return { name, bareName: name, at: get(spec, "name") ?? spec, spec, faults: [] };
-    })
-  );
-}
-var commandsOf = ({ spec }) => ["init", "generate"].flatMap((step) => [...walk(get(spec, step))].filter(isText));
-var scriptOf = (plugin) => commandsOf(plugin).map(({ value }) => value).join(" ");
-
-// src/rules/shared/builds.ts
-var isRewrittenByApps = ({ kustomization, state, sources }) => state === "loaded" && sources().every(
-  ({ contents, tooling }) => contents.kustomization === kustomization && tooling.keys.some(({ tool }) => tool === "kustomize")
-);
-function graded({ since, until, at: at2, message: message2, help }, use, model) {
-  if (!since && !until) return { at: at2, message: message2, help };
-  const rejected2 = holds2(
-    model.versions.map(bundledKustomize),
-    (version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast(version, until))
-  );
-  const isOwnBinary = model.installs.some(replacesKustomize) || use.sources().some(kustomizeVersionOf);
-  const isBundled = !isOwnBinary && (use.state === "loaded" ? isBuiltByArgo(use, model) : !until);
-  return rejected2 === "never" ? void 0 : { at: at2, message: message2, help, severity: errorIf(rejected2 === "always" && isBundled) };
-}
-function pluginWriting(paths, use, model) {
-  if (isBuiltByArgo(use, model)) return void 0;
-  const own = use.sources().flatMap((source) => model.pluginUses(source));
-  const isUnsure = own.length === 0 || own.some((taker) => taker.kind !== "rendered");
-  const all = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-  const plugins2 = isUnsure ? all : own.flatMap((taker) => taker.kind === "rendered" && taker.plugin || []);
-  const names2 = new Set(paths.map(baseName));
-  const wordsOf2 = (script) => script.split(/[\s/>"';=]+/);
-  return plugins2.find((plugin) => wordsOf2(scriptOf(plugin)).some((word) => names2.has(word)))?.name;
-}
-function* buildFaults(model, kinds) {
-  for (const use of model.kustomizations) {
-    const { kustomization } = use;
-    const faults = model.builds.get(kustomization)?.accumulated.faults.filter(({ kind }) => kinds.includes(kind)) ?? [];
-    if (faults.length === 0 || isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.settings))
-      continue;
-    const resources = kustomization.entries.filter(({ role }) => role === "resource").map(({ path }) => path);
-    const writer = pluginWriting(resources, use, model);
-    for (const fault of faults) {
-      const draft = graded(fault, use, model);
-      if (!draft) continue;
-      const excuse = writer && fault.kind === "unmatched" ? { severity: "warning", message: `${draft.message}; the plugin "${writer}" may add it` } : {};
-      yield within(use, {
-        ...draft,
-        ...excuse,
-        related: [fault.related],
-        via: use.via ?? fault.via,
-        detail: fault.message
-      });
-    }
-  }
-}
-
-// src/rules/kustomize/duplicate-resource.ts
-var kustomizeDuplicateResource = defineRule({
-  id: "kustomize/duplicate-resource",
-  severity: "error",
-  summary: "An object may enter a build only once.",
-  details: "Objects are compared after each base has renamed, moved and deleted its own, so one base under two prefixes is fine.",
-  *check(model) {
-    yield* buildFaults(model, ["duplicate"]);
-    for (const use of model.kustomizations) {
-      const seen = /* @__PURE__ */ new Set();
-      for (const { entry, object } of use.kustomization.plugins) {
-        const config = objectOf(object);
-        const identity = `${entry.field} ${identityOf(config.head)}`;
-        if (seen.has(identity)) {
-          yield within(use, {
-            at: entry.node,
-            message: `${describe2(config)} is listed twice under ${entry.field}`,
-            help: "Give each config a name of its own. Kustomize would report: may not add resource with an already registered id"
-          });
-        }
-        seen.add(identity);
-      }
-    }
-  }
-});
-
-// src/kustomize/references.ts
-var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
-var References = class {
-  all = [];
-  list(owner, field, role, mayBeInline = false) {
-    for (const node of textsAt(owner, field)) {
-      if (node.value !== "") this.all.push({ field, role, node, path: node.value, mayBeInline });
-    }
-  }
-  one(owner, key, role, field = key) {
-    const node = textAt(owner, key);
-    if (node) this.all.push({ field, role, node, path: node.value });
-  }
-  generator(generator) {
-    for (const node of textsAt(generator, "files")) {
-      const path = splitFileSource(node.value)?.path;
-      if (path) this.all.push({ field: "files", role: "data", node, path });
-    }
-    this.list(generator, "envs", "data");
-    this.one(generator, "env", "data");
-  }
-  chart(chart) {
-    if (readsValuesFile(chart)) this.one(chart, "valuesFile", "data");
-    this.list(chart, "additionalValuesFiles", "data");
-  }
-  replacements(owner) {
-    for (const replacement of itemsAt(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
-  }
-};
-function readsValuesFile(chart) {
-  const inline2 = get(chart, "valuesInline");
-  return !(stringAt(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
-}
-function referencesOf(kustomization) {
-  const found = new References();
-  for (const field of ["resources", "bases"]) found.list(kustomization, field, "resource");
-  found.list(kustomization, "components", "component");
-  for (const field of PLUGIN_FIELDS) found.list(kustomization, field, "plugin", true);
-  found.list(kustomization, "patchesStrategicMerge", "patch", true);
-  for (const field of ["patches", "patchesJson6902"]) {
-    for (const patch of itemsAt(kustomization, field)) found.one(patch, "path", "patch", field);
-  }
-  found.replacements(kustomization);
-  for (const field of ["configMapGenerator", "secretGenerator"]) {
-    for (const generator of itemsAt(kustomization, field)) found.generator(generator);
-  }
-  for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
-  found.one(get(kustomization, "openapi"), "path", "data", "openapi");
-  for (const chart of itemsAt(kustomization, "helmCharts")) found.chart(chart);
-  for (const chart of itemsAt(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
-  return found.all;
-}
-var builtinKind = (config) => stringAt(config, "apiVersion") === "builtin" ? stringAt(config, "kind") : void 0;
-function referencesOfBuiltin(config) {
-  const found = new References();
-  const kind = builtinKind(config);
-  if (kind === "PatchTransformer" || kind === "PatchJson6902Transformer") found.one(config, "path", "patch");
-  if (kind === "PatchStrategicMergeTransformer") found.list(config, "paths", "patch", true);
-  if (kind === "ReplacementTransformer") found.replacements(config);
-  if (kind === "ValueAddTransformer") found.one(config, "targetFilePath", "data");
-  if (kind === "ConfigMapGenerator" || kind === "SecretGenerator") found.generator(config);
-  if (kind === "HelmChartInflationGenerator") found.chart(config);
-  return found.all;
-}
-
-// src/rules/kustomize/file-missing.ts
-var NO_SUCH_FILE = "no such file or directory";
-var WORDS3 = {
-  absent: ["does not exist", NO_SUCH_FILE],
-  outside: ["leaves the repository", NO_SUCH_FILE],
-  absolute: ["is absolute, so it is not looked up in the repository", NO_SUCH_FILE],
-  loop: ["is a loop of symlinks", "too many links"],
-  "is-file": ["is a file, but a component must be a folder", "must build at directory"],
-  "is-directory": ["is a folder, but this field needs a file", "must resolve to a file"],
-  "no-kustomization": [
-    "is a folder with no kustomization",
-    "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
-  ]
-};
-function adviceFor4({ path }, names2) {
-  const misnamed = names2.find((name) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name));
-  if (misnamed) return `Rename its ${misnamed} to kustomization.yaml. `;
-  if (/\S - \S/.test(path)) return "The next entry is indented too far, and has become a part of this one. ";
-  return /[*?]/.test(path) ? "Kustomize has no globs: list each file. " : "";
-}
-function excuseFor(path, use, model) {
-  if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path))
-    return "git ignores it, so something else may write it";
-  const writer = pluginWriting([path], use, model);
-  return writer && `the plugin "${writer}" may write it`;
-}
-function inChart({ node, path, isLocal }, { kustomization: { tree } }) {
-  const at2 = textAt(node, "name");
-  if (!at2 || hasPlaceholder(path) || tree.lookup(path).kind === "submodule") return void 0;
-  if (!isLocal && !get(node, "repo")) {
-    return {
-      at: at2,
-      message: `the chart "${at2.value}" has no repo, and "${path}" does not exist`,
-      help: "Kustomize would report: no repo specified for pull, no chart found"
-    };
-  }
-  const needsDefaults = isLocal && !textAt(node, "valuesFile") && readsValuesFile(node);
-  if (!needsDefaults || tree.lookup(joinPath(path, "values.yaml")).kind === "file") return void 0;
-  return {
-    at: at2,
-    message: `the chart "${at2.value}" has no values.yaml, which kustomize reads unless valuesFile is set`,
-    help: `Add an empty one. Kustomize would report: ${NO_SUCH_FILE}`
-  };
-}
-var kustomizeFileMissing = defineRule({
-  id: "kustomize/file-missing",
-  severity: "error",
-  summary: "Every entry of a kustomization must name a file, or a folder that has a kustomization.",
-  details: "This covers every field that names one, the paths inside builtin plugin configs, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      const { target, node: at2, role } = entry;
-      const words3 = target.kind === "missing" && !entry.remote ? WORDS3[target.why] : void 0;
-      if (target.kind !== "missing" || !words3) continue;
-      if (entry.field === "patches" && at2.keyStart < 0 && entry.path.includes("\n")) continue;
-      const { tree, path, why } = target;
-      const mayBeOnServer = why === "absolute" && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
-      const mayBeWritten = why === "absent" || why === "no-kustomization";
-      const excuse = mayBeWritten ? excuseFor(path, use, model) : mayBeOnServer && "the repo-server may have it";
-      const wants = role === "component" ? "directory" : role === "patch" || role === "data" ? "file" : "either";
-      const spell = (other) => {
-        const relative2 = (entry.path.startsWith("./") ? "./" : "") + relativePath(use.kustomization.directory, other);
-        return at2.value.slice(0, -entry.path.length) + relative2.replace(/^\.\/\.\./, "..") + (entry.path.endsWith("/") ? "/" : "");
-      };
-      yield within(use, {
-        at: at2,
-        severity: excuse ? "warning" : "error",
-        message: `"${entry.path}" ${words3[0]}${excuse ? `; ${excuse}` : ""}`,
-        help: `${adviceFor4(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
-        missing: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : void 0
-      });
-    }
-    for (const use of model.kustomizations) {
-      for (const chart of use.kustomization.charts) {
-        const draft = inChart(chart, use);
-        if (draft) yield within(use, model.ignoredPaths.has(chart.path) ? { ...draft, severity: "warning" } : draft);
-      }
-    }
-  }
-});
-
-// src/rules/kustomize/helm-not-enabled.ts
-var kustomizeHelmNotEnabled = defineRule({
-  id: "kustomize/helm-not-enabled",
-  severity: "error",
-  summary: "`helmCharts` needs `--enable-helm`.",
-  details: "It is an error when the install's build options are known and lack the flag. `--enable-alpha-plugins` turns Helm on too.",
-  *check(model) {
-    for (const use of model.kustomizations) {
-      const { charts } = use.kustomization;
-      const grade = charts.length > 0 ? gradeFlag(use, model, ({ helm }) => helm) : void 0;
-      for (const at2 of grade ? new Set(charts.map((chart) => chart.at)) : []) {
-        yield within(use, {
-          ...grade,
-          at: at2,
-          message: `inflating a chart needs --enable-helm, ${grade?.because}`,
-          help: flagHelp("--enable-helm", "must specify --enable-helm")
-        });
-      }
-    }
-  }
-});
-
-// src/rules/kustomize/invalid.ts
-var withSuffix = (names2, suffix) => names2.split(" ").map((name) => name + suffix);
-var GENERATORS = withSuffix("ConfigMap Secret HelmChartInflation IAMPolicy", "Generator");
-var TRANSFORMERS = withSuffix(
-  "Annotations Hash ImageTag Label Namespace Patch PatchJson6902 PatchStrategicMerge Prefix Suffix PrefixSuffix Replacement ReplicaCount ValueAdd",
-  "Transformer"
-);
-function* inRoles({ kustomization }) {
-  for (const { entry, base } of basesOf(kustomization)) {
-    const { node: at2, path, role, field } = entry;
-    if (base.paths.length > 1) {
-      yield {
-        at: at2,
-        message: `"${path}" holds both ${base.paths.map(baseName).join(" and ")}`,
-        help: "Remove one. Kustomize would report: Found multiple kustomization files"
-      };
-    } else if (base.file?.isComponent && role !== "component") {
-      yield {
-        at: at2,
-        message: `"${path}" is a Component, but is listed under ${field}`,
-        help: "Move it to components. Kustomize would report: expected kind != 'Component'"
-      };
-    } else if (base.file && !base.file.problem && !base.file.isComponent && role === "component") {
-      yield {
-        at: at2,
-        message: `"${path}" is listed under components, but is no Component`,
-        help: `Move it to resources, or give it "kind: Component". Kustomize would report: expected kind 'Component'`
-      };
-    }
-  }
-}
-function* inPlugins({ kustomization }) {
-  for (const { entry, object } of kustomization.plugins) {
-    const kind = builtinKind(object);
-    const known2 = entry.field === "generators" ? GENERATORS : TRANSFORMERS;
-    if (kind === void 0 || known2.includes(kind)) continue;
-    yield {
-      at: entry.node,
-      message: `"${kind}" is not one of the builtin ${entry.field}`,
-      help: `${didYouMean(nearest(kind, known2))}Kustomize would report: unable to load builtin`
-    };
-  }
-}
-function* inCrds({ kustomization }) {
-  for (const { field, target, node: at2, path } of kustomization.entries) {
-    if (field !== "crds" || target.kind !== "file") continue;
-    const first = readYaml(target.file).documents.find(({ shape, problem }) => problem || shape !== "empty");
-    if (first?.problem || !(first?.head.kind || target.file.bytes.length === 0)) continue;
-    const message2 = `"${path}" ${first ? "is a manifest" : "is empty"}, but crds takes OpenAPI definitions`;
-    yield {
-      at: at2,
-      message: message2,
-      help: first ? "List it under resources. Kustomize would report: unable to parse open API definition" : "Remove the entry."
-    };
-  }
-}
-var kustomizeInvalid = defineRule({
-  id: "kustomize/invalid",
-  severity: "error",
-  summary: "Kustomize must accept a kustomization file, in the role that it is listed for.",
-  details: "Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a merge or a replacement whose object is not in the build, which is reported only when the whole build could be read.",
-  *check(model) {
-    const listed = new Set(
-      model.kustomizations.flatMap(({ kustomization }) => basesOf(kustomization)).map(({ base }) => base)
-    );
-    for (const use of model.kustomizations) {
-      const { kustomization } = use;
-      const { file, paths } = kustomization;
-      if (!file) continue;
-      const empty = {
-        at: file.at,
-        since: "5.1.0",
-        message: "the kustomization is empty",
-        help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty'
-      };
-      const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
-      const drafts = [
-        ...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []),
-        ...inRoles(use),
-        ...inPlugins(use),
-        ...inCrds(use)
-      ];
-      if (paths.length > 1 && !listed.has(kustomization)) {
-        drafts.push({
-          at: file.at,
-          message: `the folder holds both ${paths.map(baseName).join(" and ")}`,
-          help: "Remove one. Kustomize would report: Found multiple kustomization files"
-        });
-      }
-      for (const draft of drafts) yield within(use, draft);
-    }
-    yield* buildFaults(model, ["invalid", "unmatched"]);
-  }
-});
-
-// src/rules/kustomize/load-restriction.ts
-var FLAG = "--load-restrictor LoadRestrictionsNone";
-var kustomizeLoadRestriction = defineRule({
-  id: "kustomize/load-restriction",
-  severity: "error",
-  summary: "A file outside a kustomization's folder needs a build flag.",
-  details: "Symlinks are resolved first. A folder with a kustomization of its own may lie anywhere. Inside a remote base no flag lifts the restriction.",
-  *check(model) {
-    for (const use of model.kustomizations) {
-      const { entries, charts, directory, file } = use.kustomization;
-      const outside = [];
-      if (file && use.kustomization.paths.length > 0 && !isWithin(file.at.file.path, directory)) {
-        outside.push({
-          at: { ...file.at, file: { ...file.at.file, path: use.kustomization.paths[0] ?? "" } },
-          what: "the file that this link points to"
-        });
-      }
-      for (const { target, node, path } of entries)
-        if (target.kind === "file" && target.isOutsideRoot) outside.push({ at: node, what: `"${path}"` });
-      for (const { node, chartHome, path } of charts) {
-        const readsDefaults = !textAt(node, "valuesFile") && readsValuesFile(node);
-        if (chartHome && readsDefaults && !isWithin(path, directory))
-          outside.push({
-            at: chartHome,
-            what: "the chart's values.yaml, which kustomize reads unless valuesFile is set,"
-          });
-      }
-      const grade = outside.length === 0 ? void 0 : use.isCloned ? { because: "which does not apply inside a remote base" } : gradeFlag(use, model, (options) => options.loadsOutsideRoot);
-      for (const { at: at2, what } of grade ? outside : []) {
-        const help = `Put it in a base or a component. Or: ${flagHelp(FLAG, "security; file is not in or below")}`;
-        yield within(use, {
-          ...grade,
-          at: at2,
-          message: `${what} is outside the kustomization's folder and needs ${FLAG}, ${grade?.because}`,
-          help
-        });
-      }
-    }
-  }
-});
-
-// src/rules/kustomize/plugin-not-enabled.ts
-var kustomizePluginNotEnabled = defineRule({
-  id: "kustomize/plugin-not-enabled",
-  severity: "error",
-  summary: "A generator or transformer that is not builtin, such as ksops, needs build flags.",
-  details: "Without `--enable-alpha-plugins` the build fails. An exec function also needs `--enable-exec`; without it the build passes and leaves its output out, which is a warning.",
-  *check(model) {
-    for (const use of model.kustomizations) {
-      for (const { entry, object } of use.kustomization.plugins) {
-        if (builtinKind(object) !== void 0) continue;
-        const kind = stringAt(object, "kind");
-        const annotations = ["config.kubernetes.io/function", "config.k8s.io/function"].map(
-          (key) => stringAt(object, "metadata", "annotations", key)
-        );
-        const isExec = annotations.some((text) => /\bexec"?:/.test(text));
-        const flags = isExec ? "--enable-alpha-plugins --enable-exec" : "--enable-alpha-plugins";
-        const fails = gradeFlag(use, model, ({ plugins: plugins2 }) => plugins2);
-        const skips = isExec && gradeFlag(use, model, ({ exec }) => exec);
-        if (fails) {
-          yield within(use, {
-            ...fails,
-            at: entry.node,
-            message: `the plugin ${kind} needs ${flags}, ${fails.because}`,
-            help: flagHelp(flags, "external plugins disabled")
-          });
-        } else if (skips) {
-          const help = "Add --enable-exec to kustomize.buildOptions in argocd-cm. Kustomize reports nothing, and leaves out what the function would make.";
-          yield within(use, {
-            ...skips,
-            severity: "warning",
-            at: entry.node,
-            message: `the function ${kind} is skipped without --enable-exec, ${skips.because}`,
-            help
-          });
-        }
-      }
-    }
-  }
-});
-
-// src/rules/kustomize/resource-invalid.ts
-function isPrinted({ at: at2 }, use, { builds }) {
-  const printsIt = ({ contents: { settings, kustomization } }) => {
-    const root = settings ?? kustomization;
-    const built = root && builds.get(root)?.accumulated;
-    return !built?.isComplete || built.resources.some((resource) => resource.at === at2);
-  };
-  return use.state !== "loaded" || use.sources().some(printsIt);
-}
-function isRegenerated({ head }, { kustomizations }) {
-  if (head.kind !== "ConfigMap" && head.kind !== "Secret") return false;
-  const field = head.kind === "Secret" ? "secretGenerator" : "configMapGenerator";
-  return kustomizations.some(
-    ({ kustomization }) => itemsAt(kustomization.file?.node, field).some(
-      (generator) => stringAt(generator, "name") === head.name && /^(merge|replace)$/.test(stringAt(generator, "behavior"))
-    )
-  );
-}
-var kustomizeResourceInvalid = defineRule({
-  id: "kustomize/resource-invalid",
-  severity: "error",
-  summary: "A listed file must hold Kubernetes objects.",
-  details: "Each document needs `kind` and `metadata.name`; `generateName` is not enough. Kustomize also rejects a repeated key, and a key that is no string.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      const { target, role, node: at2 } = entry;
-      const yaml2 = role === "resource" || role === "plugin" ? yamlOf(entry) : void 0;
-      if (!yaml2) continue;
-      const { objects, problem, invalid, strictProblem } = readObjects(yaml2);
-      const fault = invalid ?? (role === "resource" ? strictProblem : void 0);
-      if (problem || !fault) continue;
-      const holder = invalid ? void 0 : objects.findLast((object) => object.at.start <= fault.at.start);
-      const name = target.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
-      const isTemplate = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
-      yield within(use, {
-        at: at2,
-        severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
-        doubt: isTemplate ? { reason: "placeholder", message: `${name} is a template` } : void 0,
-        message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
-        help: invalid ? `Kustomize would report: ${invalid.quote}` : "Kustomize is stricter here than kubectl.",
-        related: [{ at: fault.at, message: "here" }]
-      });
-    }
-  }
-});
-
-// src/rules/kustomize/unlisted-file.ts
-var kustomizeUnlistedFile = defineRule({
-  id: "kustomize/unlisted-file",
-  severity: "notice",
-  summary: "A manifest beside a kustomization that nothing lists is not deployed.",
-  details: "It is silent for a file that the kustomization mentions in a comment, that a plugin's config names, or that declares the app which loads the folder.",
-  *check({ kustomizations, unlistedFiles }) {
-    for (const use of kustomizations) {
-      const { file: own, plugins: plugins2, entries } = use.kustomization;
-      const files = unlistedFiles.get(use.kustomization);
-      if (!files || !own || own.problem || own.rejections.length > 0 || entries.some(({ target }) => target.kind === "missing"))
-        continue;
-      const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
-      for (const file of files) {
-        const name = baseName(file.path);
-        if (texts.some((text) => text.includes(name)) || use.sources().some(({ app }) => app.at.file === sourceOf(file)))
-          continue;
-        const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
-        if (!first?.head.apiVersion || !first.head.kind || !first.head.name) continue;
-        const at2 = { ...own.at, file: sourceOf(file), end: Math.max(0, sourceOf(file).text.search(/[\r\n]/)) };
-        yield within(use, {
-          at: at2,
-          sources: [],
-          detail: name,
-          message: `no kustomization lists ${name}`,
-          help: "Add it to resources, or remove it."
-        });
-      }
-    }
-  }
-});
-
-// src/rules/plugin/env-prefix.ts
-var PREFIX = "ARGOCD_ENV_";
-function* runsOf(source, model) {
-  const name = stringAt(source.tooling.settings, "plugin", "name");
-  for (const use of model.pluginUses(source)) {
-    if (featureHolds(use.install.versions, "pluginEnvPrefix") === "never") continue;
-    if (use.kind === "rendered" && use.plugin)
-      yield { plugin: use.plugin, container: use.sidecar?.container ?? use.install.main };
-    if (use.kind === "unverified" && name && use.sidecar?.plugin?.name === name)
-      yield { plugin: use.sidecar.plugin, container: use.sidecar.container };
-  }
-}
-function bareRead(name, plugin, container) {
-  if (!/^\w+$/.test(name) || itemsAt(container, "env").some((own) => stringAt(own, "name") === name)) return void 0;
-  if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return void 0;
-  const read2 = new RegExp(`\\$\\{?${name}\\b`);
-  const word = commandsOf(plugin).find(({ value }) => read2.test(value));
-  const found = word && read2.exec(textOf(word));
-  if (!word || !found) return word;
-  const start = word.start + found.index;
-  return { file: word.file, start, end: start + found[0].length };
-}
-var pluginEnvPrefix = defineRule({
-  id: "plugin/env-prefix",
-  severity: "warning",
-  summary: "A plugin's command reads `$FOO`, but Argo CD passes an app's `FOO` as `$ARGOCD_ENV_FOO`.",
-  details: `The prefix came with ${FEATURES.pluginEnvPrefix.since}, and is added even to a name that has it already. The rule is silent if the script or its container sets the bare name itself.`,
-  *check(model) {
-    for (const source of model.sources) {
-      for (const variable2 of itemsAt(source.tooling.settings, "plugin", "env").flatMap(
-        (one) => textAt(one, "name") ?? []
-      )) {
-        const name = variable2.value;
-        for (const { plugin, container } of runsOf(source, model)) {
-          const at2 = bareRead(name, plugin, container);
-          if (!at2) continue;
-          const advice = name.startsWith(PREFIX) ? `Name it ${name.slice(PREFIX.length)} in the app, since Argo CD adds the prefix.` : `Read $${PREFIX}${name}.`;
-          yield {
-            at: at2,
-            sources: [source],
-            standsAlone: true,
-            detail: name,
-            message: `the command reads $${name}, but Argo CD passes the app's ${name} as ${PREFIX}${name}`,
-            help: `${advice} As it is, the command never sees the app's value, and nothing reports that.`,
-            related: [{ at: variable2, message: "an app that sets it" }]
-          };
-        }
-      }
-    }
-  }
-});
-
-// src/rules/shared/plugins.ts
-var works = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
-var failsEverywhere = (source, model) => !model.pluginUses(source).some(works);
-var failingSources = memoize(
-  (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere(source, model))
-);
-var failingBy = (model, isCause) => failingSources(model).filter((source) => model.pluginUses(source).some(isCause));
-function notFoundQuote(name, versions) {
-  const has = (feature) => featureHolds(versions, feature) !== "never";
-  if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name}`;
-  const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
-  const shown3 = has("quotedPluginName") ? `"${name}"` : name;
-  return `${verb} find cmp-server plugin with name ${shown3} supporting the given repository`;
-}
-
-// src/rules/plugin/invalid-config.ts
-var pluginInvalidConfig = defineRule({
-  id: "plugin/invalid-config",
-  severity: "error",
-  summary: "A plugin.yaml must be valid, and must be mounted as a file, not applied as a resource.",
-  details: "An invalid one crashes the sidecar that mounts it. A key that Argo CD does not know is ignored, which is a warning.",
-  *check(model) {
-    for (const at2 of model.appliedPlugins) {
-      const help = "Put it in a ConfigMap and mount it in a sidecar. The sync would fail with: The Kubernetes API could not find argoproj.io/ConfigManagementPlugin";
-      yield {
-        at: at2,
-        message: "a ConfigManagementPlugin is a config file, not a resource, but this one is applied to the cluster",
-        help
-      };
-    }
-    for (const { definitions, sidecars, versions } of model.installs) {
-      for (const plugin of definitions) {
-        const sidecar = sidecars?.find((candidate) => candidate.plugin === plugin);
-        for (const { isFatal, ...fault } of faultsOf(plugin, versions)) {
-          const sources = isFatal ? failingBy(model, (use) => use.kind === "broken" && use.sidecar.plugin === plugin) : [];
-          yield {
-            ...fault,
-            cause: fault.message,
-            sources,
-            standsAlone: true,
-            severity: errorIf(isFatal && sidecar !== void 0),
-            related: isFatal ? sidecar?.chain : []
-          };
-        }
-      }
-    }
-  }
-});
-
-// src/rules/plugin/legacy-config.ts
-var { until: REMOVED } = FEATURES.legacyPlugins;
-function kustomizeFlagsOf(plugin) {
-  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
-  const words3 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
-  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words3?.[index2 - 1] ?? "");
-  return words3?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words3 : void 0;
-}
-function sidecarFor({ name, spec }) {
-  const steps = ["init", "generate"].filter((step) => get(spec, step)).map((step) => `    ${step}: ${JSON.stringify(toData(get(spec, step)))}`);
-  return [
-    `Move it to the key plugin.yaml of a ConfigMap named cmp-${name}:`,
-    "  apiVersion: argoproj.io/v1alpha1",
-    "  kind: ConfigManagementPlugin",
-    `  metadata: { name: ${name} }`,
-    "  spec:",
-    ...steps,
-    "and add to argocd-repo-server's pod:",
-    "  containers:",
-    `    - name: ${name}`,
-    "      image: IMAGE-WITH-ITS-TOOLS",
-    "      command: [/var/run/argocd/argocd-cmp-server]",
-    "      securityContext: { runAsNonRoot: true, runAsUser: 999 }",
-    "      volumeMounts:",
-    "        - { name: var-files, mountPath: /var/run/argocd }",
-    "        - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }",
-    `        - { name: cmp-${name}, mountPath: /home/argocd/cmp-server/config }`,
-    "  volumes:",
-    `    - { name: cmp-${name}, configMap: { name: cmp-${name} } }`
-  ].join("\n");
-}
-function replacementOf(plugin, { sidecars = [] }) {
-  const successor = sidecars.find((sidecar) => sidecar.plugin?.bareName === plugin.name)?.plugin;
-  if (successor)
-    return `A sidecar already runs it as "${successor.name}": use that name in its apps, and remove this entry.`;
-  const flags = kustomizeFlagsOf(plugin);
-  if (!flags) return sidecarFor(plugin);
-  const options = flags.length > 0 ? `, and set "kustomize.buildOptions: ${flags.join(" ")}" in argocd-cm` : "";
-  return `"${plugin.name}" only wraps kustomize: remove "plugin" from its apps${options}.`;
-}
-var failsForSure = (source, model) => model.pluginUses(source).every(({ kind, install }) => kind !== "legacy" || install.versionFrom !== void 0);
-var pluginLegacyConfig = defineRule({
-  id: "plugin/legacy-config",
-  severity: "error",
-  summary: `Argo CD ${REMOVED} and later ignore plugins that are defined in \`argocd-cm\`.`,
-  details: `It is an error when the version is known to be ${REMOVED} or later and an app needs such a plugin, and a warning otherwise. The help shows what replaces it.`,
-  *check(model) {
-    const needing = (plugin) => failingBy(model, (use) => use.kind === "legacy" && use.plugin === plugin);
-    for (const install of model.installs) {
-      const { settings, legacyPlugins, versions, versionFrom } = install;
-      const list2 = get(settings, "configManagementPlugins");
-      const needed = legacyPlugins.filter((plugin) => needing(plugin).length > 0);
-      const named = needed.length > 0 ? needed : legacyPlugins;
-      const [first] = named;
-      if (!list2 || !first) continue;
-      const sources = needed.flatMap(needing);
-      const isIgnored2 = featureHolds(versions, "legacyPlugins") === "never";
-      const subject = `${listOf(named.map(({ name }) => name))} ${named.length > 1 ? "are" : "is"}`;
-      const quote3 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
-      yield {
-        at: keyOf(list2),
-        sources,
-        standsAlone: true,
-        severity: errorIf(sources.some((source) => failsForSure(source, model))),
-        message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored2 ? "has not looked for plugins since" : "stops looking for plugins in"} ${REMOVED}`,
-        help: `${replacementOf(first, install)}
-From ${REMOVED} Argo CD would report: ${quote3}`,
-        related: [typeof versionFrom === "object" ? { at: versionFrom, message: "Argo CD's version" } : void 0]
-      };
-    }
-  }
-});
-
-// src/rules/plugin/no-match.ts
-var pluginNoMatch = defineRule({
-  id: "plugin/no-match",
-  severity: "error",
-  summary: "A plugin's discovery rule must match the source.",
-  details: "The rule is tried on the app's files at its target revision, even when the plugin is named. A plugin with no rule is used only by name. A rule that runs a command is unverified.",
-  *check(model) {
-    for (const source of model.sources) {
-      const plugin = get(source.tooling.settings, "plugin");
-      const uses = plugin && source.folder?.kind === "found" ? model.pluginUses(source) : [];
-      const use = uses.find(({ kind }) => kind === "no-match");
-      if (!plugin || use?.kind !== "no-match" || uses.some(({ kind }) => kind === "rendered")) continue;
-      const name = textAt(plugin, "name");
-      const rule = discoveryRule(use.sidecar?.plugin);
-      const where2 = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
-      const tried = use.sidecar ? [use.sidecar] : use.install.sidecars ?? [];
-      const rules = tried.map(({ plugin: one }) => {
-        const at2 = discoveryRule(one)?.at;
-        return at2 && { at: at2, message: `the discovery rule of "${one?.name}"` };
-      });
-      yield {
-        at: name ?? plugin,
-        sources: [source],
-        severity: errorIf(failsEverywhere(source, model)),
-        message: name ? `the plugin "${name.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where2}` : `the source names no plugin, and no plugin's discovery rule matches ${where2}`,
-        help: name ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name.value, use.install.versions))}` : `Set plugin.name, or give a plugin a rule that matches. ${consequence(source.app, "could not find plugin supporting the given repository")}`,
-        related: [...rules, ...use.sidecar?.chain ?? []]
-      };
-    }
-  }
-});
-
-// src/argocd/install/plugin-use.ts
-var undecided = (message2, sidecar) => ({
-  kind: "unverified",
-  doubt: { reason: "plugin", message: message2 },
-  sidecar
-});
-var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isCertain: isCertain2 }) => isCertain2) || plugin !== void 0 && faultsOf(plugin, versions).some(({ isFatal }) => isFatal);
-function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }) {
-  const legacy = featureHolds(versions, "legacyPlugins") === "never" ? [] : legacyPlugins;
-  return [
-    ...[...sidecars.map(({ plugin }) => plugin).filter(isPresent), ...legacy].map(({ name }) => name),
-    ...listedPlugins
-  ].filter(Boolean);
-}
-function pluginUse(source, install) {
-  const { keys, settings } = source.tooling;
-  const isAsked = keys.some(({ tool }) => tool === "plugin");
-  if (keys.length > Number(isAsked)) return { kind: "native" };
-  const name = fieldOf(settings, "plugin", "name");
-  if (name?.kind === "unknown") return { kind: "unverified", doubt: name.doubt };
-  return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
-}
-function byName(name, source, install) {
-  const { sidecars, legacyPlugins, listedPlugins, versions } = install;
-  const legacy = legacyPlugins.find((plugin) => plugin.name === name);
-  const readsLegacy = featureHolds(versions, "legacyPlugins") !== "never";
-  if (legacy && readsLegacy) return { kind: "rendered", plugin: legacy };
-  const namesSidecars = featureHolds(versions, "namedSidecars") !== "never";
-  const sidecar = namesSidecars ? sidecars?.find(({ plugin }) => plugin?.name === name) : void 0;
-  if (sidecar) return bySidecar(sidecar, source, install);
-  if (listedPlugins?.includes(name)) return { kind: "rendered" };
-  if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
-    return undecided(`"${name}" may be defined in an argocd-cm that is not shown`);
-  return namesSidecars ? whyAbsent(name, legacy, install) : { kind: "not-found", name };
-}
-function showsLegacyPlugins({ settings, legacyPlugins }) {
-  const list2 = get(settings, "configManagementPlugins");
-  const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(writtenAt(list2));
-  const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
-  return settings !== void 0 && (isEmpty || areNamed);
-}
-function bySidecar(sidecar, source, install) {
-  if (isBroken(sidecar, install)) return { kind: "broken", sidecar };
-  const { plugin } = sidecar;
-  const rule = discoveryRule(plugin);
-  const matches3 = rule ? discovers(rule, source, install.versions) : true;
-  if (matches3 === false) return { kind: "no-match", sidecar };
-  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? "");
-  return rule && !matches3 && !isVouchedFor ? untried(rule, sidecar) : { kind: "rendered", plugin, sidecar };
-}
-function untried({ field }, sidecar) {
-  const why = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
-  return undecided(`the discovery rule of "${sidecar.plugin?.name}" ${why}`, sidecar);
-}
-function whyAbsent(name, legacy, install) {
-  const { sidecars, definitions, listedPlugins, isPodPartial } = install;
-  const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
-  const working2 = opaque.find((sidecar) => !isBroken(sidecar, install));
-  if (working2 && !listedPlugins) return undecided(`"${name}" may be the plugin inside the sidecar "${working2.name}"`);
-  const broken = opaque.find((sidecar) => isBroken(sidecar, install));
-  if (broken) return { kind: "broken", sidecar: broken };
-  if (legacy) return { kind: "legacy", plugin: legacy };
-  if ((!sidecars || isPodPartial) && !listedPlugins)
-    return undecided(`the repository does not show whether the plugin "${name}" is installed`);
-  const defined = definitions.find((plugin) => plugin.name === name);
-  return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name };
-}
-function byDiscovery(source, install, isAsked) {
-  const { sidecars, listedPlugins, isPodPartial, versions } = install;
-  const socketOf = ({ plugin }) => `${plugin?.name}.sock`;
-  const answers = (sidecars ?? []).toSorted((a2, b4) => socketOf(a2) < socketOf(b4) ? -1 : 1).flatMap((sidecar) => {
-    const rule = discoveryRule(sidecar.plugin);
-    return rule ? [{ sidecar, rule, matches: discovers(rule, source, versions) }] : [];
-  });
-  const taker = answers.find(({ matches: matches3 }) => matches3)?.sidecar;
-  if (taker && isAsked && isBroken(taker, install)) return { kind: "broken", sidecar: taker };
-  if (taker) return { kind: "rendered", plugin: taker.plugin, sidecar: taker };
-  const open = answers.find(({ matches: matches3 }) => matches3 === void 0);
-  if (open) return untried(open.rule, open.sidecar);
-  const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
-  if (broken) return { kind: "broken", sidecar: broken };
-  const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
-  if (opaque) return undecided(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
-  if (!isAsked) return { kind: "native" };
-  const isShown2 = (name) => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
-  const isSetKnown = listedPlugins ? listedPlugins.every(isShown2) : sidecars && !isPodPartial;
-  return isSetKnown ? { kind: "no-match" } : undecided("the repository does not show which plugin would take the source");
-}
-
-// src/rules/plugin/not-found.ts
-function adviceFor5(value, installs) {
-  const definitions = installs.flatMap((install) => install.definitions).filter(({ name }) => name);
-  const isOld = installs.every(({ versions }) => featureHolds(versions, "namedSidecars") === "never");
-  if (isOld && definitions.some(({ name, bareName }) => value === name || value === bareName)) {
-    const { since } = FEATURES.namedSidecars;
-    return {
-      text: `Before Argo CD ${since} a sidecar cannot be named: remove the name, and let its discovery rule match. `
-    };
-  }
-  const names2 = unique(installs.flatMap(pluginNames));
-  const versioned = unique(definitions.filter(({ bareName }) => bareName === value).map(({ name }) => name));
-  const [full] = versioned.filter((name) => name !== value);
-  if (full) {
-    const isSafe = versioned.length === 1 && names2.includes(full);
-    return { text: `${didYouMean(full)}Its version is a part of its name. `, guess: full, isSafe };
-  }
-  const running = definitions.filter(({ name }) => names2.includes(name));
-  const bare = nearest(
-    value,
-    running.map(({ bareName }) => bareName)
-  );
-  const guess = nearest(value, names2) ?? running.find(({ bareName }) => bareName === bare)?.name ?? names2.find((name) => value.startsWith(`${name}-v`));
-  if (guess) return { text: didYouMean(guess), guess, isSafe: guess.toLowerCase() === value.toLowerCase() };
-  return {
-    text: names2.length > 0 ? `The plugins are ${listOf(names2)}. ` : "The install has no plugin that an app can name. "
-  };
-}
-var NAMED_PLUGIN = /^([ \t]*)plugin:[ \t]*\r?\n\1[ \t]+name:[ \t]*["']?([\w.-]+)/gm;
-function* inRegistryValues({ kustomizations, sources, installs }) {
-  const names2 = installs.flatMap(pluginNames);
-  if (names2.length === 0) return;
-  const inflating = kustomizations.filter(({ kustomization }) => kustomization.charts.some(({ isLocal }) => !isLocal));
-  const files = [
-    ...inflating.flatMap(
-      ({ kustomization }) => kustomization.entries.flatMap(
-        ({ field, target }) => /aluesFile/.test(field) && target.kind === "file" ? [target.file] : []
-      )
-    ),
-    ...sources.flatMap(({ revision, contents }) => revision.kind === "registry" && contents.yamlFiles || [])
-  ];
-  for (const file of unique(files).map(sourceOf)) {
-    for (const { 0: whole, 2: name = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
-      const { text, guess } = adviceFor5(name, installs);
-      if (names2.includes(name) || !guess) continue;
-      const at2 = stringNode({ file, start: index2 + whole.length - name.length, end: index2 + whole.length }, name);
-      const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
-        name,
-        installs.flatMap(({ versions }) => versions)
-      )}`;
-      yield {
-        at: at2,
-        severity: "warning",
-        cause: name,
-        message: `no plugin answers to the name "${name}" in these chart values`,
-        help
-      };
-    }
-  }
-}
-var pluginNotFound = defineRule({
-  id: "plugin/not-found",
-  severity: "error",
-  summary: "Some plugin must answer to the name that an app gives.",
-  details: "A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning. So is a near miss in the values of a chart that is not rendered.",
-  *check(model) {
-    const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-    for (const source of model.sources) {
-      const at2 = fieldOf(source.tooling.settings, "plugin", "name");
-      if (!isText(at2)) continue;
-      const { value } = at2;
-      const uses = model.pluginUses(source);
-      if (uses.some(({ kind }) => kind !== "not-found" && kind !== "unverified")) continue;
-      const isCertain2 = failsEverywhere(source, model);
-      if (!isCertain2 && defined.some(({ name }) => name === value)) continue;
-      const installs = model.installsOf(source.app);
-      const { text, guess, isSafe } = adviceFor5(value, installs);
-      if (!guess && !uses.some(({ kind }) => kind === "not-found")) continue;
-      const meant2 = defined.find(({ name }) => name === guess);
-      const versions = installs.flatMap((install) => install.versions);
-      yield {
-        ...onValue(source, at2),
-        severity: errorIf(isCertain2),
-        cause: value,
-        message: `no plugin ${isCertain2 ? "" : "that the repository shows "}answers to the name "${value}"`,
-        help: text + consequence(source.app, notFoundQuote(value, versions)),
-        related: [meant2 && { at: meant2.at, message: `"${meant2.name}" is defined here` }],
-        fix: isCertain2 && isSafe ? guess : void 0
-      };
-    }
-    const judged = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
-    for (const draft of inRegistryValues(model)) if (!judged.has(draft.at.file)) yield draft;
-  }
-});
-
-// src/rules/plugin/not-mounted.ts
-var pluginNotMounted = defineRule({
-  id: "plugin/not-mounted",
-  severity: "error",
-  summary: "A plugin that is defined must be run by a sidecar of the repo-server.",
-  details: "Defining a plugin adds no sidecar, not even in the Helm chart. It is an error when an app needs the plugin.",
-  *check(model) {
-    const running = new Set(
-      model.installs.flatMap(({ sidecars = [], listedPlugins = [] }) => [
-        ...sidecars.map(({ plugin }) => plugin?.name),
-        ...listedPlugins
-      ])
-    );
-    for (const { definitions, sidecars, isPodPartial, at: at2, versions } of model.installs) {
-      if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
-      for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
-        const sources = failingBy(model, (use) => use.kind === "not-mounted" && use.plugin === plugin);
-        const asked = sources[0] && textAt(sources[0].tooling.settings, "plugin", "name");
-        yield {
-          at: plugin.at,
-          sources,
-          standsAlone: true,
-          severity: errorIf(sources.length > 0),
-          message: `no sidecar of the repo-server runs the plugin "${plugin.name}"`,
-          help: `Add one that mounts it at /home/argocd/cmp-server/config/plugin.yaml (in the chart, under repoServer.extraContainers). Argo CD would report: ${notFoundQuote(plugin.name, versions)}`,
-          related: [at2 && { at: at2, message: "the install" }, asked && { at: asked, message: "an app that needs it" }]
-        };
-      }
-    }
-  }
-});
-
-// src/rules/plugin/sidecar-invalid.ts
-var pluginSidecarInvalid = defineRule({
-  id: "plugin/sidecar-invalid",
-  severity: "error",
-  summary: "A plugin sidecar's command, mounts and volumes must be able to work.",
-  details: "A sidecar needs the server from `var-files`, the shared `plugins` folder for its socket, and its plugin.yaml. Where its image is not Argo CD's own and may bring the missing part, it is a warning.",
-  *check(model) {
-    for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
-      for (const { isCertain: isCertain2, ...fault } of sidecar.faults) {
-        const sources = isCertain2 ? failingBy(model, (use) => use.kind === "broken" && use.sidecar === sidecar) : [];
-        yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain2), related: sidecar.chain };
-      }
-    }
-  }
-});
-
-// src/argocd/registered.ts
-var SECRET_TYPE = "argocd.argoproj.io/secret-type";
-var IN_CLUSTER = {
-  name: "in-cluster",
-  server: "https://kubernetes.default.svc",
-  project: "",
-  labels: {},
-  annotations: {}
-};
-var mayRegister = ({ head, at: at2 }) => head.kind === "Secret" ? at2.file.text.includes(SECRET_TYPE) : head.kind === "Repository" && head.apiVersion.includes("argocd.crossplane.io");
-var pairsOf = (node) => Object.fromEntries([...fieldsAt(node)].map(([key, value]) => [key, writtenAt(value)]));
-function secretValue(secret, key) {
-  const value = writtenAt(secret, "stringData", key) || Buffer.from(stringAt(secret, "data", key), "base64").toString();
-  return hasPlaceholder(value) || value.startsWith("ENC[") ? "" : value.trim();
-}
-var secretsOfType = (manifests, type2) => manifests.filter(mayRegister).map(({ body }) => body()).filter((secret) => stringAt(secret, "metadata", "labels", SECRET_TYPE) === type2);
-function clustersIn(manifests) {
-  const clusters = secretsOfType(manifests, "cluster").map((secret) => ({
-    name: secretValue(secret, "name"),
-    server: secretValue(secret, "server"),
-    project: secretValue(secret, "project"),
-    namespace: stringAt(secret, "metadata", "namespace"),
-    labels: pairsOf(get(secret, "metadata", "labels")),
-    annotations: pairsOf(get(secret, "metadata", "annotations"))
-  }));
-  const isWhole2 = ({ name, server, labels, annotations }) => name !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
-  return [...new Map(clusters.filter(isWhole2).map((cluster) => [cluster.name, cluster])).values()];
-}
-var configuredCluster = (node) => ({
-  name: writtenAt(node, "name"),
-  server: writtenAt(node, "server"),
-  project: "",
-  labels: { ...pairsOf(get(node, "labels")), [SECRET_TYPE]: "cluster" },
-  annotations: pairsOf(get(node, "annotations"))
-});
-function repositoriesIn(manifests) {
-  const managed = manifests.filter((manifest) => manifest.head.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
-  return [
-    ...secretsOfType(manifests, "repository").map((secret) => ({
-      url: secretValue(secret, "url"),
-      type: secretValue(secret, "type"),
-      project: secretValue(secret, "project")
-    })),
-    ...managed.map((spec) => ({
-      url: stringAt(spec, "repo"),
-      type: stringAt(spec, "type"),
-      project: stringAt(spec, "project") || stringAt(spec, "projectRef", "name")
-    }))
-  ];
-}
-
-// src/rules/project/destination-denied.ts
-var read = (node) => ({
-  server: stringAt(node, "server"),
-  name: stringAt(node, "name"),
-  namespace: stringAt(node, "namespace")
-});
-var entriesOf2 = ({ spec, name }, { clusters }) => [
-  ...itemsAt(spec, "destinations").map(read),
-  ...clusters.filter(({ project }) => project === writtenAt(name)).map(({ server }) => ({ server, name: "", namespace: "*" }))
-];
-function answersOf(entries, written, version, model) {
-  const [given, other] = written.server ? ["server", "name"] : ["name", "server"];
-  if (other === "name" && !hasFeature(version, "serverResolvesToName"))
-    return { permissions: [permitsDestination(entries, written, version)], isOpen: false };
-  const known2 = [...model.clusters, IN_CLUSTER].filter((cluster) => cluster[given] === written[given]);
-  const values = known2.length > 0 ? known2.map((cluster) => cluster[other]) : samplesOf(entries.map((entry) => entry[other]));
-  if (!values) return { permissions: [], isOpen: true };
-  const permissions = values.map((value) => permitsDestination(entries, { ...written, [other]: value }, version));
-  return {
-    permissions,
-    isOpen: known2.length === 0 && permissions.some(isPermitted) && !permissions.every(isPermitted)
-  };
-}
-var isPermitted = ({ verdict: verdict2 }) => verdict2 === "permitted";
-function quoteOf({ server, name, namespace }, project, versions) {
-  return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name} ${namespace}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
-}
-function judge2(app, model) {
-  const projects = judgedProjects(app, model);
-  const [project] = projects;
-  if (!project) return void 0;
-  const [server, name, namespace] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
-  const cluster = server ?? name;
-  const isNamespaceOpen = namespace ? !isText(namespace) : app.isPartial;
-  if (!isText(cluster) || server && name || isNamespaceOpen) return void 0;
-  const [label, written, versions] = [
-    writtenAt(project.name),
-    read(get(app.spec, "destination")),
-    versionsFor(app, model)
-  ];
-  const ask = (entries) => versions.map((version) => answersOf(entries, written, version, model));
-  const answers = projects.flatMap((one) => ask(entriesOf2(one, model)));
-  const permissions = answers.flatMap((answer) => answer.permissions);
-  if (answers.some(({ isOpen }) => isOpen)) {
-    const message2 = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
-    return { at: cluster, apps: [app], message: message2, help: "", doubt: { reason: "cluster", message: message2 } };
-  }
-  const isDenied = permissions.every(({ verdict: verdict2 }) => verdict2 === "denied");
-  if (permissions.some(isPermitted) || !isDenied && hasGlobalProjects(model)) return void 0;
-  const anyNamespace = entriesOf2(project, model).map((entry) => ({ ...entry, namespace: "*" }));
-  const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
-  const where2 = namespace ? `the namespace "${written.namespace}"` : "a destination with no namespace";
-  const what = isClusterPermitted ? `${where2} on ${cluster.value}` : `the cluster ${cluster.value}`;
-  const [first] = permissions;
-  const rule = first?.verdict === "denied" ? itemsAt(project.spec, "destinations")[first.index] : void 0;
-  return {
-    at: isClusterPermitted && namespace || cluster,
-    apps: [app],
-    severity: errorIf(isDenied),
-    cause: label,
-    message: `the project "${label}" ${isDenied ? "denies" : "does not list"} ${what}`,
-    help: (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") + consequence(app, quoteOf(written, label, versions)),
-    related: [{ at: rule ?? get(project.spec, "destinations") ?? project.at, message: "the project's destinations" }]
-  };
-}
-var projectDestinationDenied = defineRule({
-  id: "project/destination-denied",
-  severity: "error",
-  summary: "An app's project must permit its cluster and namespace.",
-  details: "A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list. Where the app gives a name and the project a server, or the reverse, it is unverified unless the cluster is known.",
-  *check(model) {
-    const doubts = /* @__PURE__ */ new Set();
-    for (const app of model.apps) {
-      const draft = judge2(app, model);
-      if (!draft || doubts.has(draft.message)) continue;
-      if (draft.doubt) doubts.add(draft.message);
-      yield draft;
-    }
-  }
-});
-
-// src/rules/project/namespace-denied.ts
-function admits2({ namespace, spec }, wanted, homes) {
-  const own = namespace ? [writtenAt(namespace), ...homes.filter(Boolean)] : homes;
-  const patterns = textsAt(spec, "sourceNamespaces").map(({ value }) => value);
-  return own.includes("") || own.includes(wanted) || listsNamespace(patterns, wanted);
-}
-var projectNamespaceDenied = defineRule({
-  id: "project/namespace-denied",
-  severity: "warning",
-  summary: "An app outside Argo CD's namespace must be in its project's `sourceNamespaces`.",
-  details: "Argo CD's namespace is taken from the project, or else from the install.",
-  *check(model) {
-    const homes = model.installs.map(({ namespace }) => namespace ?? "");
-    for (const app of model.apps) {
-      const { namespace: at2 } = app;
-      const projects = judgedProjects(app, model);
-      const [project] = projects;
-      if (!isText(at2) || !project) continue;
-      if (projects.some((one) => admits2(one, at2.value, homes))) continue;
-      const name = writtenAt(project.name);
-      const quote3 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name}'`;
-      yield {
-        at: at2,
-        apps: [app],
-        cause: `${name} ${at2.value}`,
-        message: `the project "${name}" does not list "${at2.value}" under sourceNamespaces`,
-        help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote3)}`,
-        related: [{ at: project.at, message: "the project" }]
-      };
-    }
-  }
-});
-
-// src/rules/project/not-found.ts
-var projectNotFound = defineRule({
-  id: "project/not-found",
-  severity: "warning",
-  summary: "Where a repository defines projects, an app's project should be one of them.",
-  details: "It is a warning because the project may be defined elsewhere. `default` always exists. Argo CD reads projects only from its own namespace.",
-  *check(model) {
-    const projects = projectsByName(model);
-    const global = globalProjectNames(model);
-    if ([...projects.keys()].every((name) => global.includes(name))) return;
-    if (projects.has("") || model.unrendered.length > 0) return;
-    for (const app of model.apps) {
-      const at2 = fieldOf(app.spec, "project");
-      if (!isText(at2) || at2.value === "default" || projectsOf(app, model).length > 0) continue;
-      const [misplaced] = projects.get(at2.value) ?? [];
-      yield {
-        at: at2,
-        apps: [app],
-        cause: at2.value,
-        message: misplaced ? `the project "${at2.value}" is in the namespace "${writtenAt(misplaced.namespace)}", where this app's Argo CD does not look for projects` : `the repository defines projects, but none named "${at2.value}"`,
-        help: (misplaced ? "Move it to Argo CD's own namespace. " : didYouMean(nearest(at2.value, [...projects.keys(), "default"]))) + consequence(app, `Application referencing project ${at2.value} which does not exist`),
-        related: [misplaced && { at: misplaced.at, message: "the project" }]
-      };
-    }
-  }
-});
-
-// src/rules/project/source-denied.ts
-function refusalOf(source, model) {
-  const { repoURL: url, app } = source;
-  const projects = judgedProjects(app, model);
-  const [project] = projects;
-  if (!isText(url) || !project) return void 0;
-  const versions = versionsFor(app, model);
-  const ask = (patterns2) => versions.map((version) => permitsSource(patterns2, url.value, version));
-  const scoped = model.repositories.filter((one) => one.project === writtenAt(project.name)).map((one) => one.url || "*");
-  const answers = projects.flatMap(
-    ({ spec }) => ask([...textsAt(spec, "sourceRepos").map(({ value }) => value), ...scoped])
-  );
-  if (answers.some(({ verdict: verdict2 }) => verdict2 === "permitted")) return void 0;
-  const patterns = textsAt(project.spec, "sourceRepos");
-  const [first] = answers;
-  if (first?.verdict === "denied" && answers.every(({ verdict: verdict2 }) => verdict2 === "denied"))
-    return { source, url, project, denial: patterns[first.index] };
-  const tooShallow = patterns.find(({ value }) => ask([value.replace(/\*+/g, "**")])[0]?.verdict === "permitted");
-  return hasGlobalProjects(model) ? void 0 : { source, url, project, tooShallow };
-}
-function adviceFor6({ url, denial, tooShallow }, unlisted) {
-  if (denial) return 'A "!" rule wins over every other entry. ';
-  if (tooShallow) return `The * in "${tooShallow.value}" does not cross a slash; ** does. `;
-  const others = unlisted.filter((other) => other !== url.value);
-  return `Add it to sourceRepos, in this spelling. ${others.length > 0 ? `Its apps also need ${listOf(others)}. ` : ""}`;
-}
-var projectSourceDenied = defineRule({
-  id: "project/source-denied",
-  severity: "error",
-  summary: "An app's project must permit each of its repositories.",
-  details: "In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.",
-  *check(model) {
-    const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
-    for (const [name, refusals] of groupBy(all, ({ project }) => writtenAt(project.name))) {
-      const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
-      for (const refusal of refusals) {
-        const { source, url, project, denial, tooShallow } = refusal;
-        const list2 = denial ?? tooShallow ?? get(project.spec, "sourceRepos") ?? project.at;
-        yield {
-          ...onValue(source, url),
-          severity: errorIf(denial !== void 0),
-          cause: name,
-          message: `the project "${name}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
-          help: adviceFor6(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
-          related: [{ at: list2, message: "the project's repositories" }]
-        };
-      }
-    }
-  }
-});
-
-// src/rules/remote/invalid-url.ts
-var remoteInvalidUrl = defineRule({
-  id: "remote/invalid-url",
-  severity: "error",
-  summary: "Kustomize must read a remote URL as it was meant.",
-  details: "URLs are parsed as kustomize 5 does, or as 4 does when the Argo CD version bundles it. The message says what kustomize would really clone, and the help gives the right spelling.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      if (entry.target.kind !== "misread") continue;
-      const { effect, spelling, advice } = entry.target.misreading;
-      const help = [spelling && `Write "${spelling}".`, advice, "Kustomize would report: accumulating resources"].filter(Boolean).join(" ");
-      yield within(use, { at: entry.node, message: `"${entry.path}" is misread: kustomize ${effect}`, help });
-    }
-  }
-});
-
-// src/kustomize/remote-url.ts
-function parseGitBase(entry, major) {
-  if (entry.startsWith("/")) return void 0;
-  return major === 5 ? parseAs5(entry) : parseAs4(entry);
-}
-var isHttpUrl = (entry) => /^https?:\/\/(?:[\w.~!$&'()*+,;=:%-]*@)?[^/?#:@\s]*(?::\d*)?(?:[/?#]|$)/i.test(entry);
-var addressOf = (entry) => cut2(entry, "?")[0];
-var queryOf = (entry) => entry.slice(addressOf(entry).length);
-function cut2(text, separator) {
-  const index2 = text.indexOf(separator);
-  return index2 < 0 ? [text, ""] : [text.slice(0, index2), text.slice(index2 + separator.length)];
-}
-var isBadPair = (pair) => /;|%(?![0-9a-f]{2})/i.test(pair);
-function readQuery(pairs2) {
-  const values = new URLSearchParams(`&${pairs2.join("&")}`);
-  return {
-    ref: values.get("ref") || values.get("version") || "",
-    submodules: !/^(0|f|F|false|False|FALSE)$/.test(values.get("submodules") ?? "")
-  };
-}
-var cleanPath2 = (path) => joinPath("", path.replace(/^\/+/, ""));
-function parseAs5(entry) {
-  const [address, query] = cut2(entry, "?");
-  const [prefix = "", schemeText = "", user = ""] = /^(?:git::)?((?:ssh|https?|file):\/\/)?([a-z][a-z0-9-]*@)?/i.exec(address) ?? [];
-  const scheme = schemeText.toLowerCase();
-  let rest = address.slice(prefix.length);
-  const isGitHub = /^github\.com[/:]/i.test(rest);
-  if (!scheme && !user && !isGitHub) return void 0;
-  let host = scheme + user;
-  if (scheme !== "file://") {
-    const end = rest.search(scheme ? /\// : /\/|(?!^):/) + 1 || rest.length;
-    if (end === 0) return void 0;
-    if (!isGitHub) host += rest.slice(0, end);
-    else host = user || scheme === "ssh://" ? `${user}github.com:` : "https://github.com/";
-    rest = rest.slice(end);
-  }
-  const [repository, path = ""] = splitRepository(rest) ?? (scheme === "file://" ? [rest] : splitAfterTwo(rest));
-  if (!repository || /^\.\.(\/|$)/.test(cleanPath2(path))) return void 0;
-  const pairs2 = query.split("&");
-  return { cloneUrl: host + repository, path: cleanPath2(path), ...readQuery(pairs2.some(isBadPair) ? [] : pairs2) };
-}
-function splitRepository(text) {
-  if (text.includes("_git/")) {
-    const [before2, after2] = cut2(text, "_git/");
-    const [name, path] = cut2(after2, "/");
-    return [`${before2}_git/${name}`, path];
-  }
-  if (text.includes("//")) return cut2(text, "//");
-  const [before, after] = cut2(text, ".git");
-  return text.includes(".git") ? [`${before}.git`, after] : void 0;
-}
-function splitAfterTwo(text) {
-  const segments = text.split("/");
-  return segments.length < 2 ? [] : [segments.slice(0, 2).join("/"), segments.slice(2).join("/")];
-}
-function peel(text) {
-  const [address, query] = cut2(cut2(text, "#")[0], "?");
-  const pairs2 = query.split("&").filter((pair) => !isBadPair(pair));
-  if (/^[a-z][a-z\d+.-]*:(?!\/)/i.test(address)) return { path: "", ...readQuery(pairs2) };
-  try {
-    return { path: decodeURIComponent(address.replace(/^\/\/[^/]*/, "")), ...readQuery(pairs2) };
-  } catch {
-    return { path: text, ...readQuery([]) };
-  }
-}
-function normalizeHost4(host) {
-  const lower = host.toLowerCase();
-  if (lower.startsWith("git::")) return lower.slice("git::".length);
-  if (!lower.includes("github.com")) return host;
-  return /git@|ssh:/.test(lower) ? "git@github.com:" : "https://github.com/";
-}
-function splitHost4(entry) {
-  const prefixes = /^(git::)?(gh:)?(ssh:\/\/)?(https:\/\/)?(http:\/\/)?(git@)?(github\.com:)?(github\.com\/)?/i;
-  const prefix = (prefixes.exec(entry)?.[0] ?? "").toLowerCase();
-  const rest = entry.slice(prefix.length);
-  const slash = rest.indexOf("/") + 1;
-  if (prefix === "git@") {
-    const end2 = slash || rest.indexOf(":") + 1;
-    return [prefix + rest.slice(0, end2), rest.slice(end2)];
-  }
-  const end = prefix.endsWith("://") ? slash : 0;
-  return [normalizeHost4(prefix + rest.slice(0, end)), rest.slice(end)];
-}
-function parseAs4(entry) {
-  const finish = (host2, repository, suffix, tail) => {
-    if (!host2 || !repository) return void 0;
-    const takesNoSuffix = /dev\.azure\.com|visualstudio\.com|amazonaws\.com/.test(host2);
-    return { ...tail, cloneUrl: host2 + repository + (takesNoSuffix ? "" : suffix), path: cleanPath2(tail.path) };
-  };
-  if (entry.includes("_git/")) {
-    const [before, after] = cut2(entry, "_git/");
-    const [name = ""] = after.split(/[/?]/);
-    return finish(normalizeHost4(`${before}_git/`), name, "", peel(after.slice(name.length)));
-  }
-  const [host, rest] = splitHost4(entry);
-  if (rest.includes(".git")) {
-    const [repository, tail] = cut2(rest, ".git");
-    return finish(host, repository, ".git", peel(tail.replace(/^\//, "")));
-  }
-  const segments = rest.split("/");
-  if (segments.length < 2 || segments[0] === "") return void 0;
-  if (segments.length > 2)
-    return finish(host, segments.slice(0, 2).join("/"), ".git", peel(segments.slice(2).join("/")));
-  const whole = peel(rest);
-  return finish(host, whole.path, ".git", { ...whole, path: "" });
-}
-
-// src/kustomize/remote-spelling.ts
-var DOWNLOAD_ROUTES = [
-  /^https?:\/\/(raw|gist|api)\./i,
-  /^https?:\/\/[^/]*\.(github\.io|gitlab\.io|githubusercontent\.com)\/(?!.*\.git(\/|\?|$))/i,
-  /^https?:\/\/[^/]+\/[^/]+\/[^/]+\/(raw|files\/\d+|releases\/(latest\/)?download)\//i,
-  /^https?:\/\/[^/]+\/(user-attachments|api\/v\d)\//i,
-  /\/(-\/raw|_apis)\//,
-  /[?&]raw(=|&|$)/i
-];
-var ON_GITHUB = /^https?:\/\/([^/@]*@)?(www\.)?github\.com[/:]/i;
-var GITLAB_PAGE = /\/-\/(tree|blob)\//;
-var MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
-var GIT_MARKER = /[^:]\/\/|\.git(\/|$)|\/_git\//i;
-var FORGE_NAME = /git|bitbucket|codeberg/i;
-var LEAVES_REPOSITORY = /\/\.\.(\/|\?|$)/;
-function looksLikeFileUrl(entry, base) {
-  if (!isHttpUrl(entry)) return false;
-  const address = addressOf(entry);
-  if (!base) return !(GIT_MARKER.test(address) && LEAVES_REPOSITORY.test(address));
-  if (DOWNLOAD_ROUTES.some((route) => route.test(entry))) return true;
-  if (ON_GITHUB.test(entry) || GITLAB_PAGE.test(entry)) return false;
-  if (MANIFEST_EXTENSION.test(address)) return !address.includes(".git/");
-  const [, , host = ""] = address.split("/");
-  return !GIT_MARKER.test(address) && base.ref === "" && !FORGE_NAME.test(host);
-}
-var LEGACY = /^(git::|github\.com[/:]|[\w-]+@github\.com\/)/i;
-var SCHEMELESS_GITHUB = /^(?<user>[\w-]+@)?github\.com[/:](?<repository>[^/]+\/[^/]+)\/*(?<path>.*)$/is;
-function modernSpelling(entry) {
-  if (!LEGACY.test(entry)) return void 0;
-  const bare = entry.replace(/^git::/i, "");
-  const { user, repository, path } = SCHEMELESS_GITHUB.exec(addressOf(bare))?.groups ?? {};
-  const host = user ? `${user}github.com:` : "https://github.com/";
-  const spelling = repository ? `${host}${repository}${path && `//${path}`}${queryOf(entry)}` : bare;
-  const readsSame = (major, original) => JSON.stringify(parseGitBase(original, major)) === JSON.stringify(parseGitBase(spelling, major));
-  return { spelling, isSafe: readsSame(5, entry) && readsSame(4, bare) };
-}
-
-// src/rules/remote/legacy-url.ts
-var remoteLegacyUrl = defineRule({
-  id: "remote/legacy-url",
-  severity: "warning",
-  summary: "A remote URL is in a legacy form.",
-  details: "URLs with no scheme or with `git::` still build. `--fix` rewrites one when both spellings read the same on kustomize 4 and 5.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      const { remote, target, path, node: at2 } = entry;
-      const modern = remote && target.kind !== "missing" && target.kind !== "ref-missing" ? modernSpelling(path) : void 0;
-      if (!modern) continue;
-      const fix = modern.isSafe ? modern.spelling : void 0;
-      yield within(use, { at: at2, fix, message: `"${path}" is a legacy spelling`, help: `Write "${modern.spelling}".` });
-    }
-  }
-});
-
-// src/tree/repo-url.ts
-var HOST = String.raw`(?<host>\w[\w.-]*|\[[\da-f:.]+\])`;
-var SSH_USER = String.raw`(?<user>\w[\w.+@-]*)`;
-var PORT_AND_PATH = String.raw`(?::(?<port>\d{0,5}))?(?<path>/.*)?$`;
-var HTTP_URL = new RegExp(String.raw`^(?<scheme>https?)://(?:[^/?#\\\s]*@)?${HOST}${PORT_AND_PATH}`, "i");
-var SSH_URL = new RegExp(String.raw`^(?:git\+)?ssh://(?:${SSH_USER}(?::[^/@\s]*)?@)?${HOST}${PORT_AND_PATH}`, "i");
-var SCP_URL = new RegExp(`^(?:${SSH_USER}@)?${HOST}:(?!:|//)(?<path>.+)$`, "i");
-var NOT_SCP = /^(?:\w:|[^@:]*:(?:\/|\d+(?:\/|$)))/;
-var UNSAFE_PATH = /[\p{Cc}\\?#[\]]|%(?:[01].|5[b-d])|^\/*(?:-|%2d)|(?:^|\/|%2f)(?:\.|%2e){1,2}(?:\/|%2f|$)/iu;
-var DEFAULT_PORTS = { https: "443", http: "80", ssh: "22" };
-var MAX_LENGTH = 4096;
-function parseAddress(written) {
-  const text = written.trim();
-  if (text.length > MAX_LENGTH) return void 0;
-  const full = HTTP_URL.exec(text) ?? SSH_URL.exec(text);
-  const parts = (full ?? (NOT_SCP.test(text) ? null : SCP_URL.exec(text)))?.groups;
-  const path = parts?.path ?? "";
-  if (!parts?.host || UNSAFE_PATH.test(path)) return void 0;
-  const transport = parts.scheme?.toLowerCase() ?? "ssh";
-  const host = parts.host.toLowerCase();
-  const port = parts.port === DEFAULT_PORTS[transport] ? "" : parts.port ?? "";
-  const login = parts.user ? `${parts.user}@${host}` : host;
-  const url = full ? `${transport}://${login}${port && `:${port}`}${path.replaceAll(" ", "%20")}` : `${login}:${path}`;
-  const segments = path.split("/").filter(Boolean);
-  return { transport, host, port, url, path: segments.join("/").replace(/\/?\.git$/i, "") };
-}
-function parseRepoUrl(url) {
-  const address = parseAddress(url);
-  return address && { transport: address.transport, host: address.host, path: address.path };
-}
-var SYNONYMS = [
-  [/^(?:www|ssh|altssh)\.(github\.com|gitlab\.com|bitbucket\.org)\//, "$1/"],
-  [/^ssh\.dev\.azure\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/"]
-];
-var repoKey = byText((url) => {
-  const address = parseAddress(url.replace(/^\s*git:\/\//i, "https://"));
-  if (!address) return void 0;
-  const key = `${address.host}/${address.path.replaceAll("%20", " ").toLowerCase()}`;
-  return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
-});
-var USER_INFO = /(?<=(ssh)?:\/\/)(?:[^\s/"<>]*(?:<[\w-]+>)?(?=@)|[^\s/:@"[]*:(?!\d*(?:[/\s]|$))(?:(?!:\/\/)[^\s@"])*(?=@))/gi;
-var BARE_PASSWORD = /(?<=(?:^|[\s"'=(])[\w.-]{1,64}:)[^\s/:@"']+(?=@[\w-]+\.[\w.-]+[/:])/g;
-var QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
-function mask(text, cover) {
-  const visible = /[?&]/.test(text) ? text.replace(QUERY_SECRET, cover) : text;
-  if (!visible.includes("@")) return visible;
-  return visible.replace(BARE_PASSWORD, cover).replace(USER_INFO, (info, ssh) => {
-    if (info === "" || info === "git") return info;
-    if (!ssh) return cover(info);
-    return info.replace(/(?<=^[^:@]*:).+/, cover);
-  });
-}
-function maskCredentials(text) {
-  return mask(text, () => "***");
-}
-function maskInPlace(text) {
-  return mask(text, (secret) => "*".repeat(secret.length));
-}
-
-// src/argocd/install/credentials.ts
-var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
-var bringsCredentials = memoize(
-  (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
-);
-function lacksCredentials(cloneUrl, source, { pluginUses }) {
-  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(writtenAt(source.repoURL).trim())];
-  if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
-  const isSsh = base.transport === "ssh";
-  const reasons = pluginUses(source).map((use) => {
-    const { install } = use;
-    if (use.kind !== "native" && use.kind !== "rendered") return void 0;
-    const container = use.kind === "rendered" && use.sidecar ? use.sidecar.container : install.main;
-    if (container && bringsCredentials(container)) return void 0;
-    if (use.kind === "rendered") {
-      if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
-      const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
-      const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
-      if (!isProvided && !isInherited)
-        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
-    }
-    if (isSsh !== (own.transport === "ssh")) {
-      return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
-    }
-    return base.host === own.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
-  });
-  return reasons.includes(void 0) ? void 0 : reasons[0];
-}
-
-// src/rules/remote/no-credentials.ts
-var remoteNoCredentials = defineRule({
-  id: "remote/no-credentials",
-  severity: "warning",
-  summary: "A base that is not known to be public is fetched where Argo CD passes no usable credentials.",
-  details: "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are judged.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      const url = entry.remote?.cloneUrl;
-      if (!url || !model.privateBases.has(url)) continue;
-      const sources = use.sources().filter((source) => lacksCredentials(url, source, model));
-      const why = sources[0] && lacksCredentials(url, sources[0], model);
-      if (!why) continue;
-      const advice = why.includes("plugin") ? "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later)." : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
-      yield within(use, {
-        at: entry.node,
-        sources,
-        cause: url,
-        message: `${url} is not known to be public, but ${why}`,
-        help: `${advice} Argo CD would report: git fetch: exit status 128`
-      });
-    }
-  }
-});
-
-// src/rules/remote/path-missing.ts
-var remotePathMissing = defineRule({
-  id: "remote/path-missing",
-  severity: "error",
-  summary: "A git base must name a folder that has a kustomization at its ref.",
-  details: "Bases are followed into their repositories, nested ones and this repository included. A fault inside one is reported on the entry here that leads to it.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      const { remote, target, node: at2 } = entry;
-      if (!remote || target.kind !== "missing") continue;
-      const { tree, path, why } = target;
-      const problem = why === "no-kustomization" ? "has no kustomization" : why === "is-file" ? "is a file, not a folder," : "does not exist";
-      const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path) ?? -1;
-      const spell = (other) => at2.value.slice(0, index2) + other + at2.value.slice(index2 + path.length);
-      yield within(use, {
-        at: at2,
-        message: `"${remote.path || "."}" ${problem} at ${remote.ref || "HEAD"} of ${remote.cloneUrl}`,
-        help: `Kustomize would report: ${why === "no-kustomization" ? "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'" : "no such file or directory"}`,
-        missing: why === "absent" && index2 >= 0 ? { tree, path, wants: "directory", spell } : void 0
-      });
-    }
-  }
-});
-
-// src/rules/remote/ref-missing.ts
-var remoteRefMissing = defineRule({
-  id: "remote/ref-missing",
-  severity: "error",
-  summary: "A git base's repository must have its ref.",
-  details: "Kustomize hands the ref to `git fetch`, so it must be a branch, a tag or a full commit. A short commit or a version range does not work.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      const { remote, target, node: at2 } = entry;
-      if (!remote || target.kind !== "ref-missing") continue;
-      const { ref, cloneUrl } = remote;
-      const advice = /^[0-9a-f]{7,39}$/.test(ref) ? "Write the full commit. " : didYouMean(target.refs.includes(`v${ref}`) ? `v${ref}` : nearest(ref, target.refs));
-      yield within(use, {
-        at: at2,
-        message: `${cloneUrl} has no ref "${ref || "HEAD"}"`,
-        help: `${advice}Kustomize would report: couldn't find remote ref ${ref}`
-      });
-    }
-  }
-});
-
-// src/rules/remote/unpinned.ts
-var REF_LIKE_KEY = /^(branch|tag|ref|rev\w*|commit)$/i;
-function refMeantBy(query) {
-  const pairs2 = query.slice(1).split(/[&;]/).map((pair) => pair.split("="));
-  const keyed2 = pairs2.find(([key = "", value]) => value && REF_LIKE_KEY.test(key));
-  return keyed2?.[1] ?? pairs2.find((pair) => pair.length === 1)?.[0];
-}
-var remoteUnpinned = defineRule({
-  id: "remote/unpinned",
-  severity: "warning",
-  summary: "A git base with no effective `ref` changes whenever its repository does.",
-  details: "Kustomize reads only `ref` and `version`. It ignores `branch`, `tag` and `Ref`, and drops the whole query at a semicolon.",
-  *check(model) {
-    for (const { use, entry } of entriesOf(model)) {
-      const { remote, target, path, node: at2 } = entry;
-      if (remote?.ref !== "" || target.kind === "missing") continue;
-      const query = queryOf(path);
-      const ref = refMeantBy(query);
-      const message2 = ref ? `kustomize ignores "${query}", and builds the default branch of ${remote.cloneUrl}` : `"${path}" has no ref, so it follows the default branch`;
-      const help = ref ? `Write "${addressOf(path)}?ref=${ref}".` : "Add ?ref= with a tag or a full commit.";
-      yield within(use, { at: at2, message: message2, help, cause: ref ? void 0 : remote.cloneUrl });
-    }
-  }
-});
-
-// src/rules/source/empty.ts
-var mayYield = ({ objects, problem, invalid, doubt }) => objects.length > 0 || Boolean(problem ?? invalid ?? doubt);
-function likelyCause(tree, folder, settings) {
-  const pattern = stringAt(settings, "include") || stringAt(settings, "exclude");
-  if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
-  const names2 = tree.children(folder);
-  const marker = names2.find((name) => /^(chart|kustomization)\.ya?ml$/i.test(name));
-  if (marker && settings) return `With "directory" set, ${marker} is read as a plain file. `;
-  if (marker) return `Argo CD looks for Chart.yaml or kustomization.yaml, not ${marker}. `;
-  const kinds = names2.map((name) => tree.kind(joinPath(folder, name)));
-  if (kinds.includes("directory") && !isTrue(settings, "recurse"))
-    return "Its subfolders are read only with directory.recurse. ";
-  return kinds.includes("symlink") ? "A link to a folder is not followed. " : "";
-}
-var sourceEmpty = defineRule({
-  id: "source/empty",
-  severity: "warning",
-  summary: "A directory app should yield at least one manifest.",
-  details: "To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.",
-  *check(model) {
-    for (const [{ files, unread }, sources] of plainDirectories(model)) {
-      if (unread.length > 0 || files.some(mayYield)) continue;
-      for (const source of sources) {
-        const { folder, path, ref, tooling } = source;
-        if (!path || ref || folder?.kind !== "found") continue;
-        const isExplicit = tooling.keys.length > 0;
-        const advice = likelyCause(
-          folder.tree,
-          folder.path,
-          isExplicit ? get(tooling.settings, "directory") : void 0
-        );
-        yield {
-          at: path,
-          sources: [source],
-          message: `"${writtenAt(path)}" holds no manifests at ${revisionLabel(source)}`,
-          help: `${advice}Argo CD would show the app as synced, with no resources.`
-        };
-      }
-    }
-  }
-});
-
-// src/rules/source/manifest-invalid.ts
-var DEFAULT_MOST_BYTES = 1e7;
-var SIZE_PARAMETER = "reposerver.max.combined.directory.manifests.size";
-var hasDefaultSize = (install) => install.settings !== void 0 && !get(install.parameters, SIZE_PARAMETER) && !mentions(install, "--max-combined-directory-manifests-size") && !mentions(install, "MAX_COMBINED_DIRECTORY_MANIFESTS_SIZE");
-function tooLarge2(source, model) {
-  const message2 = "the selected files hold more than the 10 MB that Argo CD reads by default";
-  const quote3 = "exceeded max combined manifest file size";
-  const isCertain2 = model.installsOf(source.app).every(hasDefaultSize);
-  return {
-    at: source.path ?? source.node,
-    sources: [source],
-    message: message2,
-    help: `Split the app, or raise ${SIZE_PARAMETER}. ${consequence(source.app, quote3)}`,
-    doubt: isCertain2 ? void 0 : { reason: "limit", message: message2 }
-  };
-}
-var sourceManifestInvalid = defineRule({
-  id: "source/manifest-invalid",
-  severity: "error",
-  summary: "Every file that a directory app selects must load.",
-  details: "A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.",
-  *check(model) {
-    for (const [{ files }, sources] of plainDirectories(model)) {
-      const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
-      if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge2(source, model));
-      for (const { invalid } of files) {
-        if (!invalid) continue;
-        yield {
-          at: invalid.at,
-          sources,
-          detail: invalid.message,
-          message: `a directory app reads this file as a manifest, but it holds ${invalid.message}`,
-          help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${invalid.quote}`
-        };
-      }
-    }
-  }
-});
-
-// src/rules/source/path-missing.ts
-function misconceptionIn2(path) {
-  if (path !== path.trim()) return "It starts or ends with white space; a block scalar keeps its last line break. ";
-  if (/[*?]/.test(path)) return "A path is no pattern: use directory.include, or an ApplicationSet. ";
-  if (path.includes("\\")) return 'Separate folders with "/". ';
-  return path.startsWith("$") ? "A ref works only in value files and file parameters. " : "";
-}
-var sourcePathMissing = defineRule({
-  id: "source/path-missing",
-  severity: "error",
-  summary: "A source path must be a folder of the repository at the target revision.",
-  details: "Paths are case-sensitive and relative to the root, and git has no empty folders. A missing path that git ignores is only a warning, since something else may be meant to write it.",
-  *check({ sources, ignoredPaths: ignoredPaths2, checkout }) {
-    for (const source of sources) {
-      const { folder, path: at2, app } = source;
-      if (!folder || folder.kind === "found" || folder.kind === "unverified" || !isText(at2)) continue;
-      const { tree, path, kind } = folder;
-      const say2 = (problem, quote3, advice = "") => ({
-        at: at2,
-        sources: [source],
-        message: `"${at2.value}" ${problem}`,
-        help: advice + consequence(app, quote3)
-      });
-      const where2 = revisionLabel(source);
-      if (kind === "absolute") yield say2("is absolute", "app path is absolute", `Write "${path || "."}". `);
-      else if (kind === "outside") yield say2("leaves the repository", "app path outside root");
-      else if (kind === "file") {
-        const advice = `Write "${dirName(path) || "."}", with directory.include: ${baseName(path)}. `;
-        yield say2(`is a file at ${where2}, not a folder`, "app path is not a directory", advice);
-      } else if (tree === checkout && ignoredPaths2.has(path)) {
-        yield {
-          ...say2(`is ignored by git, so it does not exist at ${where2}`, "app path does not exist"),
-          severity: "warning"
-        };
-      } else {
-        const isOnlyHere = tree.place.kind === "revision" && checkout.lookup(path).kind === "directory";
-        const advice = isOnlyHere ? "The checkout has it, but the app tracks another revision. " : misconceptionIn2(at2.value);
-        const isInSubmodule = source.revision.kind === "found" && source.revision.tree !== tree;
-        const spell = (other) => (at2.value.startsWith("./") ? "./" : "") + other + (at2.value.endsWith("/") ? "/" : "");
-        const missing2 = isOnlyHere || isInSubmodule ? void 0 : { tree, path, wants: "directory", spell };
-        yield { ...say2(`does not exist at ${where2}`, "app path does not exist", advice), missing: missing2 };
-      }
-    }
-  }
-});
-
-// src/rules/source/ref-invalid.ts
-function* inNames(app, { versions }) {
-  if (app.sources.length === 1 && featureHolds(versions, "loneSourceHasNoRef") !== "never") return;
-  const seen = /* @__PURE__ */ new Set();
-  for (const source of app.sources) {
-    const { ref } = source;
-    if (!isText(ref) || !source.isInList) continue;
-    if (!/^[\w-]+$/.test(ref.value)) {
-      yield {
-        ...onValue(source, ref),
-        message: `"${ref.value}" is not a valid ref`,
-        help: consequence(app, `sources.ref ${ref.value} cannot contain any special characters except '_' and '-'`)
-      };
-    } else if (seen.has(ref.value)) {
-      yield {
-        ...onValue(source, ref),
-        message: `two sources have the ref "${ref.value}"`,
-        help: consequence(app, "multiple sources had the same `ref` key")
-      };
-    }
-    seen.add(ref.value);
-  }
-}
-var urlOf = ({ repoURL }) => normalizeGitUrl(writtenAt(repoURL));
-var refsOf = ({ sources }) => sources.map(({ ref }) => writtenAt(ref)).filter(Boolean);
-function unknownRef(name, app) {
-  const refs = refsOf(app);
-  const guess = nearest(name, refs);
-  let advice = refs.length > 0 ? `The refs are ${listOf(refs)}. ` : `Add a source with "ref: ${name}". `;
-  if (name.includes("ARGOCD_APP_")) advice = 'Under "sources" a leading $ means a ref: start the path with "./". ';
-  else if (guess) advice = didYouMean(`$${guess}`);
-  return {
-    message: `no source has the ref "${name}"`,
-    help: advice + consequence(app, `source referenced "$${name}"`)
-  };
-}
-function faultInUse(source, { node, outcome, ref, parameter }, model) {
-  const { app } = source;
-  const text = writtenAt(node);
-  if (outcome.kind === "unknown-ref") return app.isPartial ? void 0 : unknownRef(outcome.name, app);
-  if (ref && isText(ref.chart)) {
-    const help = consequence(app, "Helm charts are not yet not supported for 'ref' sources");
-    return { message: `"${text}" refers to a source with a chart`, help };
-  }
-  if (ref && parameter !== void 0 && featureHolds(model.versions, "fileParameterRefs") === "never") {
-    if (!source.chart && repoKey(writtenAt(ref.repoURL)) === repoKey(writtenAt(source.repoURL))) return void 0;
-    const help = consequence(app, "no such file or directory");
-    return { message: "a file parameter can use a ref only from Argo CD 2.13", help };
-  }
-  const hasNoRefs = ref && app.sources.length === 1 ? featureHolds(model.versions, "loneSourceHasNoRef") : "never";
-  if (hasNoRefs !== "never") {
-    const help = `Use a path from the root, starting with a slash. ${consequence(app, "no source has a 'ref' field defined")}`;
-    return { message: "from 2.12 to 3.4, a list of one source has no refs", help, severity: errorIf(hasNoRefs) };
-  }
-  if (outcome.kind === "url" && refsOf(app).some((name) => text.includes(`$${name}/`))) {
-    const help = "A ref counts only at the very start of an entry; elsewhere it becomes empty.";
-    return { message: `in "${text}" the ref is not replaced`, help, severity: "warning" };
-  }
-  if (!source.isInList && outcome.kind === "in-registry" && /^\$[a-z]/.test(text)) {
-    const help = 'Use "sources", with a second source that has that ref.';
-    return { message: `"${text}" starts with a ref, but a single source has none`, help, severity: "warning" };
-  }
-  return void 0;
-}
-function* inRevisions(source, model) {
-  const { app, revision: own } = source;
-  const used = unique(source.valueFiles.flatMap(({ ref }) => ref ?? [])).filter(
-    ({ repoURL, targetRevision, chart }) => isText(repoURL) && targetRevision?.kind !== "unknown" && !chart
-  );
-  for (const ref of used) {
-    const { revision, targetRevision } = ref;
-    const blame = { at: targetRevision ?? ref.node, sources: [source] };
-    const name = writtenAt(targetRevision);
-    const firstName = writtenAt(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
-    if (firstName !== name) {
-      const help = consequence(app, "cannot reference multiple revisions for the same repository");
-      yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name}"`, help };
-    } else if (own.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
-      if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
-      const message2 = `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`;
-      const quote3 = "cannot reference a different revision of the same repository";
-      yield { ...blame, message: message2, help: `Give both the same targetRevision. ${consequence(app, quote3)}` };
-    }
-  }
-}
-var sourceRefInvalid = defineRule({
-  id: "source/ref-invalid",
-  severity: "error",
-  summary: "A `ref`, and each `$ref/` that uses it, must follow Argo CD's rules.",
-  details: "Under `sources`, any value file that starts with `$` is a ref. Its name must be declared once, on a git source, and one chart can use only one commit of each repository. A ref that stands where it is not replaced, as after a URL scheme, is a warning.",
-  *check(model) {
-    for (const app of model.apps) yield* inNames(app, model);
-    for (const source of model.sources) {
-      for (const valueFile of source.valueFiles) {
-        const fault = faultInUse(source, valueFile, model);
-        if (fault) yield { ...onValue(source, valueFile.node), ...fault };
-      }
-      if (source.valueFiles.length > 0) yield* inRevisions(source, model);
-    }
-  }
-});
-
-// src/rules/source/repo-url.ts
-var CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
-var sourceRepoUrl = defineRule({
-  id: "source/repo-url",
-  severity: "error",
-  summary: "A repoURL must be well formed, and of the right kind for its source.",
-  details: "`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.",
-  *check({ sources, repositories, versions }) {
-    const helmUrls = repositories.filter(({ type: type2 }) => type2 === "helm").map(({ url }) => url);
-    const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
-    for (const source of sources) {
-      const { repoURL, chart, path, app } = source;
-      if (!isText(repoURL)) continue;
-      const url = repoURL.value.trim();
-      const say2 = (problem, advice, quote3) => ({
-        ...onValue(source, repoURL),
-        message: `"${url}" ${problem}`,
-        help: advice + consequence(app, quote3)
-      });
-      const fault = chart ? void 0 : gitUrlFault(url);
-      if (fault) {
-        yield say2(fault.problem, fault.spelling ? `Write "${fault.spelling}". ` : "", fault.quote);
-      } else if (isOciUrl(url)) {
-        if (featureHolds(versions, "ociSources") !== "never") continue;
-        const advice = chart ? `For a chart in a registry, write "${url.slice("oci://".length)}". ` : "";
-        yield say2("is an OCI source, which needs Argo CD 3.1", advice, 'unsupported scheme "oci"');
-      } else if (isText(chart) && (CERTAINLY_GIT.test(url) || /\.git\/?$/.test(url))) {
-        const advice = 'For a chart that is kept in git, write "path" in place of "chart". ';
-        yield {
-          ...say2('is a git repository, but "chart" needs a Helm repository', advice, "not a valid chart repository"),
-          severity: errorIf(CERTAINLY_GIT.test(url))
-        };
-      } else if (!chart && path && helmRepositories.has(repoKey(url))) {
-        const advice = 'Write "chart" in place of "path". ';
-        yield {
-          ...say2(
-            'is registered as a Helm repository, but "path" makes Argo CD clone it with git',
-            advice,
-            "repository not found"
-          ),
-          severity: "warning"
-        };
-      }
-    }
-  }
-});
-
-// src/rules/source/revision-missing.ts
-function meant(name, refs) {
-  const tidied = [
-    name.replace(/^(origin|heads|tags)\//, ""),
-    `v${name}`,
-    name === "master" ? "main" : name === "main" ? "master" : ""
-  ];
-  return name.toUpperCase() === "HEAD" ? "HEAD" : tidied.find((ref) => refs.includes(ref)) ?? nearest(name, refs);
-}
-var sourceRevisionMissing = defineRule({
-  id: "source/revision-missing",
-  severity: "error",
-  summary: "A target revision must resolve to a commit.",
-  details: "A revision is missing only when the remote says so, never because a shallow clone lacks it. A version range takes the highest matching tag, from Argo CD 2.12.",
-  *check(model) {
-    for (const source of model.sources) {
-      const { revision, targetRevision, repoURL, node, app } = source;
-      if (revision.kind !== "missing") continue;
-      const name = writtenAt(targetRevision) || "HEAD";
-      const isRange2 = /[*^~<>=|x]/.test(name) && isConstraint(name) && !isVersion(name);
-      const isTooOld = isRange2 && featureHolds(model.versions, "versionRanges") === "never";
-      const advice = isTooOld ? "Version ranges need Argo CD 2.12. " : isRange2 ? "" : didYouMean(meant(name, revision.refs));
-      yield {
-        ...onValue(source, targetRevision ?? node),
-        doubt: doubtIn([repoURL]),
-        message: `"${name}" ${isRange2 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${writtenAt(repoURL).trim()}`,
-        help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`)
-      };
-    }
-    yield* setFaults(model, "revision");
-  }
-});
-
-// src/rules/source/symlink-escape.ts
-function escapes(link2, target) {
-  if (target.startsWith("/")) return true;
-  let depth = dirName(link2).split("/").filter(Boolean).length;
-  for (const segment of target.split("/")) {
-    if (segment === "..") depth--;
-    else if (segment !== "." && segment !== "") depth++;
-    if (depth < 0) return true;
-  }
-  return false;
-}
-function scannedTree(source) {
-  const isUsed = ({ valueFiles }) => valueFiles.some(({ ref }) => ref?.node === source.node);
-  const isCheckedOut = !rendersNothing(source) || source.app.sources.some(isUsed);
-  return isCheckedOut && source.revision.kind === "found" ? source.revision.tree : void 0;
-}
-var sourceSymlinkEscape = defineRule({
-  id: "source/symlink-escape",
-  severity: "error",
-  summary: "No symlink may leave a repository that apps load.",
-  details: "From 2.5 Argo CD scans the whole repository, so one such link, anywhere, fails every app on that revision. It is reported once, on the link.",
-  *check(model) {
-    const isScanned = model.installs.every(
-      (install) => featureHolds(install.versions, "symlinkScan") === "always" && !isSwitchedOn(install, "reposerver.allow.oob.symlinks") && !mentions(install, "--allow-oob-symlinks") && !mentions(install, "ALLOW_OUT_OF_BOUNDS_SYMLINKS")
-    );
-    if (!isScanned) return;
-    for (const [{ links, place: place2 }, sources] of sourcesBy(model, scannedTree)) {
-      for (const [path, target] of links) {
-        if (!escapes(path, target)) continue;
-        yield {
-          at: { file: { path, place: place2, text: target }, start: 0, end: target.length },
-          sources,
-          detail: target,
-          message: `the link points to "${target}", outside the repository, which fails every app that loads it`,
-          help: "Remove it, or make it a relative link that stays inside. Argo CD would report: repository contains out-of-bounds symlinks"
-        };
-      }
-    }
-  }
-});
-
-// src/rules/source/tracks-pr-branch.ts
-var sourceTracksPrBranch = defineRule({
-  id: "source/tracks-pr-branch",
-  severity: "warning",
-  summary: "An app should not track the pull request's own branch.",
-  details: "The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.",
-  *check({ sources, ownBranch, isSelf }) {
-    for (const source of ownBranch ? sources : []) {
-      if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
-      yield {
-        ...onValue(source, source.targetRevision),
-        message: `"${ownBranch}" is the branch of this change, which usually disappears after the merge`,
-        help: `Track the branch that it merges into. Once the branch is gone, Argo CD would report: unable to resolve '${ownBranch}' to a commit SHA`
-      };
-    }
-  }
-});
-
-// src/rules/source/type-mismatch.ts
-var isAppliedKustomization = ({ head, body }) => groupOf(head) === "kustomize.config.k8s.io" && stringAt(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip";
-function missingFile({ tooling }, tree, folder, where2) {
-  if (tooling.tool === "kustomize" && kustomizationFilesIn(tree, folder).length === 0) {
-    return {
-      message: `kustomize is set, but ${where2} has no kustomization`,
-      advice: "Remove the key, or add a kustomization.yaml. ",
-      quote: "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
-    };
-  }
-  if (tooling.tool !== "helm" || isChart(tree, folder)) return void 0;
-  const quote3 = "error reading helm chart from";
-  if (tooling.keys.length > 0) {
-    const advice = "Remove the key, or point at the chart. ";
-    return { message: `helm is set, but ${where2} has no Chart.yaml`, advice, quote: quote3 };
-  }
-  const message2 = `a file whose name ends in Chart.yaml makes ${where2} a chart, but it has no Chart.yaml`;
-  return { message: message2, advice: "Rename that file. ", quote: quote3 };
-}
-function readAsPlain(source, where2) {
-  const { tooling, contents, app } = source;
-  const [key] = tooling.keys;
-  const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
-  const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
-  if (applied) {
-    const name = applied.place.kind === "foreign" ? "a kustomization" : applied.path;
-    return {
-      message: `${where2} is read as plain files, so ${name} is applied as a resource`,
-      advice: key ? "Remove the key, or exclude that file. " : "Name the file kustomization.yaml. ",
-      quote: "The Kubernetes API could not find kustomize.config.k8s.io/Kustomization"
-    };
-  }
-  if (!isRawOverTool(source)) return void 0;
-  const message2 = `directory is set, so the ${tooling.detected} files in ${where2} are read as plain manifests`;
-  return { message: message2, advice: "Remove the key. ", quote: "Failed to unmarshal" };
-}
-var sourceTypeMismatch = defineRule({
-  id: "source/type-mismatch",
-  severity: "error",
-  summary: "A source may name one tool, and its folder must have the files for it.",
-  details: "Any of `helm`, `kustomize`, `directory` and `plugin` turns detection off, also when it comes from an `.argocd-source.yaml`. Under `source`, a key with no settings does not count.",
-  *check(model) {
-    for (const source of model.sources) {
-      const { tooling, folder, app } = source;
-      if (rendersNothing(source)) continue;
-      const known2 = tooling.keys.filter(({ node }) => node.kind !== "unknown");
-      const [first, second] = known2;
-      if (first && second) {
-        yield {
-          at: keyOf(second.node),
-          sources: [source],
-          standsAlone: true,
-          message: `the source sets both ${first.tool} and ${second.tool}`,
-          help: `Keep one. ${consequence(app, "multiple application sources defined")}`
-        };
-      }
-      if (second || folder?.kind !== "found" || known2.length < tooling.keys.length) continue;
-      const where2 = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
-      const fault = missingFile(source, folder.tree, folder.path, where2) ?? readAsPlain(source, where2);
-      if (!fault || !first && isRenderedByPlugin(source, model)) continue;
-      const at2 = first ? keyOf(first.node) : source.path ?? source.node;
-      yield { at: at2, sources: [source], message: fault.message, help: fault.advice + consequence(app, fault.quote) };
-    }
-  }
-});
-
-// src/rules/yaml/syntax.ts
-var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
-var AS_SETTINGS = "Argo CD would report: error converting YAML to JSON";
-var IN_KUSTOMIZE = "Kustomize would report: MalformedYAMLError";
-var VALUES_TEMPLATE = { reason: "placeholder", message: "the inline values are a template, not YAML" };
-function describe3({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
-  const draft = { at: at2, message: `not valid YAML: ${message2}`, help, detail: message2.replace(/\d+/g, "") };
-  if (kind === "limit") return { ...draft, doubt: { reason: "limit", message: message2 } };
-  const isTemplate = mayBeTemplate && isTemplateAt(at2);
-  return isTemplate ? { ...draft, doubt: { reason: "placeholder", message: "the file is a template, not YAML" } } : draft;
-}
-var notRead = (file, doubt) => ({
-  at: { file: sourceOf(file), start: 0, end: 0 },
-  message: doubt.message,
-  help: "",
-  doubt
-});
-var settingsProblem = (file) => readYaml(file).documents[0]?.problem;
-function problemOf({ target, role, field }) {
-  if (role === "data") {
-    const isYaml = /replacements|[vV]aluesFile|configurations/.test(field);
-    return isYaml && target.kind === "file" ? settingsProblem(target.file) : void 0;
-  }
-  if (target.kind === "file") return readObjects(readYaml(target.file)).problem;
-  return target.kind === "inline" ? readObjects(target.yaml).problem : void 0;
-}
-function* inKustomizations(model) {
-  for (const use of model.kustomizations) {
-    const { file, entries } = use.kustomization;
-    for (const problem of [file?.problem, ...entries.map(problemOf)]) {
-      if (problem) yield within(use, describe3(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)));
-    }
-  }
-}
-function* inDirectories(model) {
-  for (const [{ files }, sources] of plainDirectories(model)) {
-    for (const { file, problem, doubt } of files) {
-      if (doubt) yield { ...notRead(file, doubt), sources };
-      if (problem) yield { ...describe3(problem, AS_MANIFEST, false), sources };
-    }
-  }
-}
-function* inSettings(model) {
-  for (const source of model.sources) {
-    for (const file of source.contents.yamlFiles ?? []) {
-      const doubt = opaqueDoubt(file);
-      const problem = doubt ? void 0 : settingsProblem(file);
-      if (doubt) yield { ...notRead(file, doubt), sources: [source] };
-      if (problem) yield { ...describe3(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
-    }
-  }
-}
-function* inInlineValues({ sources }) {
-  for (const source of sources) {
-    const helm = get(source.tooling.settings, "helm");
-    const values = textAt(helm, "values");
-    if (!values || get(helm, "valuesObject") || rendersNothing(source)) continue;
-    const problem = parseEmbedded(values).documents[0]?.problem;
-    if (!problem) continue;
-    const doubt = values.doubt ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : void 0);
-    yield { doubt, ...describe3(problem, AS_SETTINGS, false), sources: [source] };
-  }
-}
-var declaresApp = (text) => /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
-var yamlSyntax = defineRule({
-  id: "yaml/syntax",
-  severity: "error",
-  summary: "A file that Argo CD, kustomize or Helm would read must parse.",
-  details: "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
-  *check(model) {
-    const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
-    yield* loaded;
-    yield* inInlineValues(model);
-    yield* setFaults(model, "syntax");
-    const told = new Set(loaded.map(({ at: at2 }) => at2.file));
-    for (const file of model.looseFiles) {
-      const source = sourceOf(file);
-      if (told.has(source) || !declaresApp(source.text)) continue;
-      const problem = readYaml(file).documents.find((document2) => document2.problem)?.problem;
-      if (problem) yield describe3(problem, AS_MANIFEST, true);
-    }
-  }
-});
-
-// src/rules/index.ts
-var RULES = [
-  yamlSyntax,
-  appInvalidSpec,
-  appUnknownField,
-  appSyncOption,
-  appDuplicate,
-  sourcePathMissing,
-  sourceRevisionMissing,
-  sourceTracksPrBranch,
-  sourceRepoUrl,
-  sourceTypeMismatch,
-  sourceRefInvalid,
-  sourceManifestInvalid,
-  sourceEmpty,
-  sourceSymlinkEscape,
-  helmValuesMissing,
-  helmValuesScheme,
-  helmDependencyMissing,
-  helmRenderFailed,
-  kustomizeFileMissing,
-  kustomizeInvalid,
-  kustomizeResourceInvalid,
-  kustomizeDuplicateResource,
-  kustomizeCycle,
-  kustomizeLoadRestriction,
-  kustomizeHelmNotEnabled,
-  kustomizePluginNotEnabled,
-  kustomizeBuildOptions,
-  kustomizeDeprecatedField,
-  kustomizeUnlistedFile,
-  remoteInvalidUrl,
-  remoteLegacyUrl,
-  remoteUnpinned,
-  remoteRefMissing,
-  remotePathMissing,
-  remoteNoCredentials,
-  pluginNotFound,
-  pluginNoMatch,
-  pluginLegacyConfig,
-  pluginInvalidConfig,
-  pluginNotMounted,
-  pluginSidecarInvalid,
-  pluginEnvPrefix,
-  projectNotFound,
-  projectSourceDenied,
-  projectDestinationDenied,
-  projectNamespaceDenied,
-  appsetInvalidSpec,
-  appsetTemplate,
-  appsetDuplicateName,
-  appsetNoMatch,
-  crossplaneArgocdVersion,
-  crossplaneProviderConfigMissing,
-  configUnusedSuppression
-];
-
-// src/config/keys.ts
-var CONFIG_KEYS = [
-  "argocd-version",
-  "repo-urls",
-  "ignore",
-  "rules",
-  "unloaded",
-  "plugins",
-  "kustomize-build-options",
-  "clusters"
-];
-var CLUSTER_KEYS = ["name", "server", "labels", "annotations"];
-var LEVELS2 = ["error", "warning", "notice", "off"];
-var UNLOADED = ["error", "warning", "off"];
-var ruleKeys = (ids) => [
-  ...ids,
-  ...new Set(ids.map((id2) => id2.replace(/\/.*/, "/*")))
-];
-
-// src/config/settings.ts
-import { statSync as statSync2 } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
-var quote2 = (value) => `"${inline(clip(maskCredentials(value), 200))}"`;
-var likeliest = (value, choices) => nearest(value, choices) ?? choices.find((choice) => value.length > 1 && choice.startsWith(value.toLowerCase()));
-function parseChoice(value, choices, name) {
-  const choice = choices.find((candidate) => candidate === value);
-  if (choice !== void 0) return choice;
-  const guess = didYouMean(likeliest(value, choices));
-  throw new UsageError(`${name}: ${quote2(value)} is not valid. ${guess}Use one of: ${choices.join(", ")}.`);
-}
-var parseFailOn = (value, name) => parseChoice(value, ["error", "warning", "never"], name);
-var words = (list2) => [list2].flat().flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
-function parseFailOnUnverified(list2, name) {
-  const reasons = Object.keys(REASONS);
-  const chosen = words(list2).map((word) => parseChoice(word, ["all", ...reasons], name));
-  return reasons.filter((reason) => chosen.includes(reason) || chosen.includes("all"));
-}
-function parseArgocdVersion(value, name) {
-  const version = parseArgoVersion(value);
-  if (!version) throw new UsageError(`${name}: ${quote2(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
-  if (!isSupported(version))
-    throw new UsageError(`${name}: ${quote2(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
-  return value;
-}
-var HOST2 = /^(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
-var parseHosts = (list2, name) => words(list2).map((host) => {
-  if (HOST2.test(host)) return host.toLowerCase();
-  const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
-  throw new UsageError(`${name}: ${quote2(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`);
-});
-function parseRepoUrl2(url, name) {
-  if (/\/./.test(repoKey(url) ?? "")) return url;
-  const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : void 0);
-  throw new UsageError(
-    `${name}: ${quote2(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`
-  );
-}
-var parseRepoUrls = (list2, name) => words(list2).map((url) => parseRepoUrl2(url, name));
-function parseMapRepos(list2, name, cwd = ".") {
-  const entries = [list2].flat().flatMap((value) => value.split("\n").map((line) => line.trim()));
-  return entries.filter(Boolean).map((entry) => {
-    const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
-    if (!url || !written) throw new UsageError(`${name}: ${quote2(entry)} is not of the form URL=DIR.`);
-    const directory = resolve(
-      cwd,
-      written.trim().replace(/^~(?=\/|$)/, () => homedir())
-    );
-    return { url: parseRepoUrl2(url.trim(), name), directory: parseDirectory(directory, name) };
-  });
-}
-function parseDirectory(path, name) {
-  try {
-    if (statSync2(path).isDirectory()) return path;
-  } catch (error) {
-    const { code } = error;
-    throw new UsageError(
-      `${name}: ${quote2(path)} ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
-    );
-  }
-  throw new UsageError(`${name}: ${quote2(path)} is not a folder.`);
-}
-function parseBranch(value, name) {
-  const branch = value.replace(/^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin\/)/, "");
-  if (/^$|^HEAD$|^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:\.lock|[/.])$/u.test(branch)) {
-    throw new UsageError(`${name}: ${quote2(value)} is not a branch name.`);
-  }
-  return branch;
-}
-
-// src/config/shapes.ts
-function refuse(at2, message2) {
-  const { line, column } = positionOf(at2);
-  throw new UsageError(`${at2.file.path}:${line}:${column}: ${message2}`);
-}
-function asText(node, name) {
-  if (node.kind !== "scalar") {
-    refuse(node, `${name}: expected one value, not a ${node.kind === "list" ? "list" : "mapping"}.`);
-  }
-  return { ...node, value: isNull(node) ? "" : node.text };
-}
-function asList(node, name) {
-  if (node.kind === "list") return node.items;
-  return refuse(node, `${name}: expected a list${node.kind === "scalar" ? `, such as [${quote2(node.text)}]` : ""}.`);
-}
-function asMap(node, name, keys) {
-  if (node.kind !== "map") refuse(node, `${name} must be a mapping of keys to values.`);
-  for (const [key, value] of node.fields) {
-    if (!keys || keys.includes(key)) continue;
-    const guess = didYouMean(likeliest(key, keys));
-    refuse(keyOf(value), `${quote2(key)} is not a key of ${name}. ${guess}The keys are: ${keys.join(", ")}.`);
-  }
-  return node;
-}
-var checked = (validate) => (node, name) => {
-  const { value } = asText(node, name);
-  try {
-    return validate(value, name);
-  } catch (error) {
-    if (error instanceof UsageError) refuse(node, error.message);
-    throw error;
-  }
-};
-
-// src/config/config.ts
-var DEFAULT_CONFIG = { repoUrls: [], ignore: [], rules: /* @__PURE__ */ new Map(), unloaded: "error" };
-function parseConfig(source) {
-  const root = onlyDocument(source);
-  if (!root) return { ...DEFAULT_CONFIG, source };
-  const settings = asMap(root, "the config", CONFIG_KEYS);
-  const setting = (key, read2) => {
-    const node = get(settings, key);
-    return node && read2(node, key);
-  };
-  const each2 = (read2) => (node, name) => asList(node, name).map((item) => read2(item, name));
-  return {
-    source,
-    argocdVersion: setting("argocd-version", checked(parseArgocdVersion)),
-    repoUrls: setting("repo-urls", each2(checked(parseRepoUrl2))) ?? [],
-    ignore: setting("ignore", each2(readPattern)) ?? [],
-    rules: setting("rules", readRules) ?? /* @__PURE__ */ new Map(),
-    unloaded: setting("unloaded", oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
-    plugins: setting("plugins", each2(checked(String))),
-    kustomizeBuildOptions: setting("kustomize-build-options", asText),
-    clusters: setting("clusters", readClusters)
-  };
-}
-var isIgnored = ({ ignore }, path) => ignore.some((pattern) => {
-  const matches3 = compileGlob(pattern, "doublestar");
-  for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
-    if (matches3(path.slice(0, end))) return true;
-  }
-  return false;
-});
-function onlyDocument(source) {
-  const { documents } = parseYaml(source);
-  for (const document2 of documents) {
-    const problem = document2.problem ?? document2.strictProblem;
-    if (problem) refuse(problem.at, problem.message);
-  }
-  const [first, second] = documents.filter(({ shape }) => shape !== "empty");
-  if (second) refuse(second.at, "the config must be one YAML document.");
-  return first?.resourceNode();
-}
-var oneOf = (choices) => checked((value, name) => parseChoice(value, choices, name));
-function readPattern(node, name) {
-  const { value } = asText(node, name);
-  const pattern = value.replace(/^(?:\.?\/)+/, "").replace(/\/$/, "");
-  if (pattern.startsWith("!")) refuse(node, `${name}: ${quote2(value)} is a negation, which is not supported.`);
-  if (["", "."].includes(pattern) || pattern.split("/").includes("..")) {
-    refuse(node, `${name}: ${quote2(value)} names nothing below the repository root.`);
-  }
-  if (!compileGlob(`{x,${pattern}}`, "doublestar")("x")) refuse(node, `${name}: ${quote2(value)} is not a valid glob.`);
-  return pattern;
-}
-function readRules(node, name) {
-  const ids = RULES.map(({ id: id2 }) => id2);
-  const keys = ruleKeys(ids);
-  const levels = /* @__PURE__ */ new Map();
-  for (const [key, value] of asMap(node, name).fields) {
-    if (!keys.includes(key)) {
-      const guess = keys.find((id2) => id2 === `${key}/*` || id2.endsWith(`/${key}`)) ?? likeliest(key, keys);
-      const family = ids.filter((id2) => id2.startsWith(`${key.split("/")[0]}/`));
-      const known2 = family.length ? family : keys.filter((id2) => id2.endsWith("/*"));
-      refuse(keyOf(value), `${name}: ${quote2(key)} is not a rule. ${didYouMean(guess)}There are: ${known2.join(", ")}.`);
-    }
-    levels.set(key, oneOf(LEVELS2)(value, key));
-  }
-  return new Map(
-    ids.flatMap((id2) => {
-      const level = levels.get(id2) ?? levels.get(id2.replace(/\/.*/, "/*"));
-      return level ? [[id2, level]] : [];
-    })
-  );
-}
-function readClusters(node, name) {
-  const names2 = /* @__PURE__ */ new Set();
-  return asList(node, name).map((item) => {
-    const cluster = asMap(item, "a cluster", CLUSTER_KEYS);
-    const fields = /* @__PURE__ */ new Map();
-    for (const [key, value] of cluster.fields) {
-      if (isNull(value)) continue;
-      fields.set(key, key === "name" || key === "server" ? asText(value, key) : readStrings(value, key));
-    }
-    const required = (key) => {
-      const value = fields.get(key);
-      return value?.kind === "scalar" && value.text ? asText(value, key) : refuse(item, `a cluster needs a "${key}".`);
-    };
-    const own = required("name");
-    required("server");
-    if (names2.has(own.value)) refuse(own, `${name}: ${quote2(own.value)} is listed twice.`);
-    names2.add(own.value);
-    return { ...cluster, fields };
-  });
-}
-function readStrings(node, name) {
-  const map2 = asMap(node, name);
-  return { ...map2, fields: new Map([...map2.fields].map(([key, value]) => [key, asText(value, quote2(key))])) };
-}
-
-// src/config/load.ts
-var DEFAULT_NAMES = [".gitops-lint.yaml", ".gitops-lint.yml"];
-function loadConfig(root, configFile) {
-  const file = configFile === void 0 ? [root.scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name) => resolve2(root.directory, folder, name))).find(isPresent2) : resolve2(configFile);
-  if (file === void 0) return DEFAULT_CONFIG;
-  let path = below(root.directory, file) ?? configFile ?? file;
-  try {
-    const realRoot = realpathSync2(root.directory);
-    const inTree2 = below(root.directory, file) ?? below(realRoot, join2(realpathSync2(dirname2(file)), basename(file)));
-    path = inTree2 ?? path;
-    if (inTree2 !== void 0) {
-      const target = below(realRoot, realpathSync2(file));
-      if (target === void 0 || /(?:^|\/)\.git(?:\/|$)/i.test(target)) {
-        throw new UsageError(`${path}: the config file is a link out of the tree.`);
-      }
-    }
-    const stats = statSync3(file);
-    if (stats.isDirectory()) throw new UsageError(`${path}: the config file is a folder.`);
-    if (stats.size > LIMITS.documentBytes) {
-      throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
-    }
-    return parseConfig({ path, place: { kind: "checkout" }, text: decode(readFileSync2(file)).text });
-  } catch (error) {
-    const { code } = error;
-    if (!code) throw error;
-    throw new UsageError(
-      `${path}: the config file ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
-    );
-  }
-}
-function isPresent2(file) {
-  try {
-    return Boolean(lstatSync(file));
-  } catch {
-    return false;
-  }
-}
-function below(folder, file) {
-  const path = relative(folder, file);
-  return isAbsolute2(path) || path.split(sep2)[0] === ".." ? void 0 : path.replaceAll(sep2, "/");
-}
-
-// src/helm/run.ts
-import { createHash as createHash2 } from "node:crypto";
-import { mkdirSync, writeFileSync as writeFileSync2 } from "node:fs";
-import { availableParallelism } from "node:os";
-import { dirname as dirname3, join as join5, sep as sep3 } from "node:path";
-
-// src/tree/async.ts
-function limiter(width) {
-  const waiting = [];
-  let running = 0;
-  return async (task) => {
-    if (running < width) running++;
-    else await new Promise((start) => waiting.push(start));
-    try {
-      return await task();
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else running--;
-    }
-  };
-}
-function batched(run2) {
-  const inTurn = limiter(1);
-  let open;
-  return (item) => {
-    if (!open) {
-      const items = [];
-      const results = inTurn(async () => {
-        await new Promise(setImmediate);
-        open = void 0;
-        return run2(items);
-      });
-      open = { items, results };
-    }
-    open.items.push(item);
-    return open.results.then((resultOf) => resultOf(item));
-  };
-}
-
-// src/tree/scratch.ts
-import { mkdtempSync, rmSync as rmSync2 } from "node:fs";
-import { tmpdir } from "node:os";
-import { join as join3, resolve as resolve3 } from "node:path";
-var SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
-var live = /* @__PURE__ */ new Set();
-function removeAll() {
-  for (const scratch of live) scratch.remove();
-}
-function onSignal(signal) {
-  removeAll();
-  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-}
-function listen(method) {
-  process[method]("exit", removeAll);
-  for (const signal of SIGNALS) process[method](signal, onSignal);
-}
-function makeFolder(parent, label) {
-  try {
-    return mkdtempSync(join3(parent, `gitops-lint-${label}-`));
-  } catch (error) {
-    const { code } = error;
-    throw new UsageError(`Cannot make a temporary folder in ${parent} (${code}). Set TMPDIR to a writable folder.`);
-  }
-}
-function makeScratch(label, { env, beforeRemove } = {}) {
-  const scratch = {
-    directory: makeFolder(resolve3(env?.TMPDIR || tmpdir()), label),
-    remove() {
-      if (!live.delete(scratch)) return;
-      beforeRemove?.();
-      rmSync2(scratch.directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
-      if (live.size === 0) listen("off");
-    }
-  };
-  if (live.size === 0) listen("on");
-  live.add(scratch);
-  return scratch;
-}
-
-// src/helm/process.ts
-import { execFile } from "node:child_process";
-import { readFileSync as readFileSync3 } from "node:fs";
-import { join as join4 } from "node:path";
-var OUTPUT_MEGABYTES = 64;
-var MEMORY_MEGABYTES = 1024;
-var MOST_MESSAGE_LENGTH = 400;
-var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
-var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec helm "$@"`;
-var SHELL_NOT_FOUND = 127;
-var limit = (message2) => ({ doubt: { reason: "limit", message: message2 } });
-var unusable = (message2) => ({ doubt: { reason: "helm-missing", message: message2 } });
-var OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
-var POLL_MILLISECONDS = 50;
-function usesTooMuchMemory(pid) {
-  try {
-    return Number(/^VmRSS:\s*(\d+) kB/m.exec(readFileSync3(`/proc/${pid}/status`, "utf8"))?.[1]) > MEMORY_MEGABYTES * 1024;
-  } catch {
-    return false;
-  }
-}
-function runHelm(args, confinement) {
-  const { directory, env, seconds, watch } = confinement;
-  const homes = Object.fromEntries(HOMES.map((name) => [name, join4(directory, "home", name)]));
-  const options = {
-    cwd: directory,
-    env: { PATH: env.PATH ?? env.Path, SystemRoot: env.SystemRoot, ...homes },
-    timeout: seconds * 1e3,
-    killSignal: "SIGKILL",
-    maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024
-  };
-  const [program, prefix] = process.platform === "win32" ? ["helm", []] : ["/bin/sh", ["-c", CAPPED, "helm"]];
-  return new Promise((done) => {
-    try {
-      let isTooLarge = false;
-      const child = execFile(program, [...prefix, ...args], options, (error, stdout, stderr) => {
-        forget();
-        clearInterval(poll);
-        if (isTooLarge) done(limit(OUT_OF_MEMORY));
-        else done(error ? outcomeOf(error, stderr, confinement) : { text: stdout });
-      });
-      const forget = watch(() => child.kill("SIGKILL"));
-      const poll = setInterval(() => {
-        isTooLarge ||= usesTooMuchMemory(child.pid);
-        if (isTooLarge) child.kill("SIGKILL");
-      }, POLL_MILLISECONDS);
-    } catch {
-      done(limit("the parameters are too long to be passed to helm, or hold a NUL"));
-    }
-  });
-}
-function outcomeOf({ code, killed }, stderr, { directory, seconds }) {
-  if (code === "ENOENT" || code === SHELL_NOT_FOUND) return unusable("helm is not on PATH");
-  if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-    return limit(`helm exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
-  if (killed) return limit(`helm exceeds the limit of ${seconds} s`);
-  if (code === 2 || code === null) return limit(OUT_OF_MEMORY);
-  const start = stderr.search(/^Error:/m);
-  if (start < 0) return unusable("the helm on PATH does not run with an empty home folder");
-  if (stderr.startsWith("Error: unknown flag", start))
-    return unusable("a chart with archives needs Helm 3.16 or newer");
-  const message2 = stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, "");
-  return { failure: message2.replaceAll(directory, "").replace(/\s+/g, " ").trim().slice(0, MOST_MESSAGE_LENGTH) };
-}
-
-// src/helm/run.ts
-var sha256 = (content) => createHash2("sha256").update(content).digest("hex");
-var digestOf = memoize((file) => sha256(file.bytes));
-var digestOfAll = memoize(
-  (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
-);
-var API_VERSIONS = ["", "/Application", "/ApplicationSet", "/AppProject"].map(
-  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`
-);
-var CLOSED = { doubt: { reason: "limit", message: "the run ended first" } };
-var Helm = class {
-  constructor(env, seconds = LIMITS.helmSeconds) {
-    this.env = env;
-    this.seconds = seconds;
-  }
-  env;
-  seconds;
-  /** Wall time during which at least one helm ran. */
-  milliseconds = 0;
-  renders = /* @__PURE__ */ new Map();
-  written = /* @__PURE__ */ new Set();
-  /** A chart that has run into a limit is not given the time again for each of its other apps. */
-  runaways = /* @__PURE__ */ new Map();
-  kills = /* @__PURE__ */ new Set();
-  limited = limiter(availableParallelism());
-  scratch;
-  isClosed = false;
-  running = 0;
-  busySince = 0;
-  render(files, release) {
-    const { name, namespace, capabilities = [] } = release;
-    const inline2 = release.inline && JSON.stringify(toData(release.inline));
-    const parameters = release.parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
-    const chart = digestOfAll(files);
-    const key = JSON.stringify([chart, name, namespace, release.files.map(digestOf), inline2, parameters, capabilities]);
-    return cached(
-      this.renders,
-      key,
-      () => this.inTurn(async () => {
-        const known2 = this.isClosed ? CLOSED : this.runaways.get(chart);
-        if (known2) return known2;
-        const result2 = await this.run(this.argumentsFor(files, release, inline2));
-        if ("doubt" in result2 && result2.doubt.reason === "limit") this.runaways.set(chart, result2);
-        return result2;
-      })
-    );
-  }
-  close() {
-    this.isClosed = true;
-    this.scratch?.remove();
-  }
-  argumentsFor(files, release, inline2) {
-    const values = [...release.files.map(({ bytes }) => bytes), ...inline2 ? [inline2] : []];
-    const hasArchives = [...files.keys()].some((path) => path.endsWith(".tgz"));
-    return [
-      "template",
-      ...values.map((content) => `--values=${this.fileWith(content)}`),
-      ...release.parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
-      ...API_VERSIONS,
-      ...release.capabilities ?? [],
-      `--namespace=${release.namespace || "default"}`,
-      ...hasArchives ? ["--skip-schema-validation"] : [],
-      "--",
-      release.name,
-      this.copyOf(files)
-    ];
-  }
-  valueOf({ flag, value: { text } }) {
-    if (flag === "set-file") return this.fileWith(text);
-    return /^\{.*\}$/s.test(text) ? text : text.replace(/(?<!\\),/g, "\\,");
-  }
-  directory() {
-    const beforeRemove = () => {
-      this.isClosed = true;
-      for (const kill of this.kills) kill();
-    };
-    this.scratch ??= makeScratch("helm", { env: this.env, beforeRemove });
-    return this.scratch.directory;
-  }
-  /** Its name is relative to the scratch folder, whose own path may hold a comma. */
-  fileWith(content) {
-    const name = `values-${sha256(content).slice(0, 24)}.yaml`;
-    if (!this.written.has(name)) writeFileSync2(join5(this.directory(), name), content);
-    this.written.add(name);
-    return name;
-  }
-  copyOf(files) {
-    const root = join5(this.directory(), `chart-${digestOfAll(files).slice(0, 24)}`);
-    for (const [relative2, { bytes }] of this.written.has(root) ? [] : files) {
-      const path = join5(root, relative2);
-      if (!path.startsWith(root + sep3) || /(^|\/)values\.schema\.json$/i.test(relative2)) continue;
-      mkdirSync(dirname3(path), { recursive: true });
-      writeFileSync2(path, bytes);
-    }
-    this.written.add(root);
-    return root;
-  }
-  run(args) {
-    const watch = (kill) => {
-      this.kills.add(kill);
-      return () => this.kills.delete(kill);
-    };
-    return runHelm(args, { directory: this.directory(), env: this.env, seconds: this.seconds, watch });
-  }
-  inTurn(task) {
-    return this.limited(async () => {
-      if (this.running++ === 0) this.busySince = performance.now();
-      try {
-        return await task();
-      } finally {
-        if (--this.running === 0) this.milliseconds += performance.now() - this.busySince;
-      }
-    });
-  }
-};
-
 // src/kustomize/budget.ts
 var BuildLimit = class extends Error {
 };
@@ -30147,6 +25062,39 @@ function writeField(node, steps, write) {
 }
 var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
 
+// src/yaml/placeholder.ts
+var FORMS = [
+  /\{\{|\{%/,
+  // Go templates, Jinja
+  /[$#]\{|\$\(|\$[A-Z][A-Z0-9_]+/,
+  // ${X}, #{X}#, $(X), $X
+  /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/,
+  // [[ .x ]], ((x))
+  /<[A-Za-z_<%][^<>]{0,200}>/,
+  // <TOKEN>; before a digit, `<` starts a version range
+  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/
+];
+var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
+var hasPlaceholder = (text) => PLACEHOLDER.test(text);
+var placeholderDoubt = (text) => ({
+  reason: "placeholder",
+  message: `"${text}" holds a placeholder that nothing in this repository fills in`
+});
+var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? unknownAt(node, placeholderDoubt(node.value)) : node;
+function expressionAt(node) {
+  if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
+  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
+  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
+}
+var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
+function isTemplateAt({ file: { text }, start }) {
+  if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
+  const from = text.lastIndexOf("\n", text.lastIndexOf("\n", start) - 1) + 1;
+  const to3 = text.indexOf("\n", start + 1);
+  const unquoted = text.slice(from, to3 < 0 ? void 0 : to3).replace(/(: +|- +)("[^"\n]*"|'[^'\n]*') *$/gm, "");
+  return hasPlaceholder(unquoted);
+}
+
 // src/argocd/declaration.ts
 var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
   ["applications Application", "Application"],
@@ -30222,6 +25170,1615 @@ function hide(object, path) {
   return setIn(object, open < 0 ? steps : steps.slice(0, open), unknown);
 }
 
+// src/argocd/source/spec.ts
+function sourceKeysOf(spec) {
+  const isSet2 = (key) => {
+    const node = get(spec, key);
+    return node !== void 0 && !(node.kind === "list" && node.items.length === 0);
+  };
+  return ["sourceHydrator", "sources", "source"].filter(isSet2);
+}
+function sourceSpecsOf(spec, key) {
+  const node = key === "sourceHydrator" ? get(spec, key, "drySource") : key && get(spec, key);
+  if (!node) return [];
+  const nodes = key === "sources" && node.kind === "list" ? itemsAt(node) : [node];
+  const refs = nodes.map((source) => stringAt(source, "ref"));
+  return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === "sources", refs));
+}
+function fieldOf(node, ...keys) {
+  const value = unlessPlaceholder(get(node, ...keys));
+  return isText(value) && value.value === "" ? void 0 : value;
+}
+function locationOf(source, key, refs) {
+  const value = fieldOf(source, key);
+  if (!isText(value)) {
+    const written = fieldsAt(source).get(key);
+    const expression = expressionAt(written);
+    return written && expression ? unknownAt(written, placeholderDoubt(expression)) : value;
+  }
+  const variable2 = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
+  return variable2 && !refs.includes(variable2) ? unknownAt(value, placeholderDoubt(value.value)) : value;
+}
+var sourceSpecOf = (node, isInList, refs) => ({
+  node,
+  isInList,
+  repoURL: locationOf(node, "repoURL", refs),
+  targetRevision: locationOf(node, "targetRevision", refs),
+  path: locationOf(node, "path", refs),
+  chart: fieldOf(node, "chart"),
+  ref: fieldOf(node, "ref")
+});
+var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
+
+// src/tree/paths.ts
+import { posix } from "node:path";
+var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
+var SURROGATE = /[\ud800-\udfff]/;
+function joinPath(directory, relative2) {
+  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
+  if (!UNCLEAN.test(joined)) return joined;
+  const segments = [];
+  for (const segment of joined.split("/")) {
+    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
+    else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  return segments.join("/");
+}
+function dirName(path) {
+  const slash = path.lastIndexOf("/");
+  return slash < 0 ? "" : path.slice(0, slash);
+}
+function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+function isWithin(path, directory) {
+  if (directory === "") return path !== ".." && !path.startsWith("../");
+  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
+}
+function sortBytewise(names2) {
+  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
+  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
+}
+var relativePath = (from, path) => posix.relative(`/${from}`, `/${path}`) || ".";
+
+// src/tree/read.ts
+async function readFileAt(tree, path) {
+  const found = tree.lookup(path);
+  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
+  return file && "bytes" in file ? file : void 0;
+}
+var MOST_LEVELS = 20;
+function filesBelow(tree, folder) {
+  const files = /* @__PURE__ */ new Map();
+  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
+  const visit = (directory, prefix, chain) => {
+    for (const name of tree.children(directory)) {
+      const found = tree.lookup(joinPath(directory, name));
+      if (found.kind === "file") files.set(prefix + name, found.path);
+      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
+      if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
+        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
+    }
+  };
+  visit(folder, "", [folder]);
+  return files;
+}
+function opaqueDoubt({ bytes }) {
+  const start = bytes.toString("latin1", 0, 40);
+  if (start.startsWith("version https://git-lfs.github.com/spec/"))
+    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
+  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
+}
+
+// src/argocd/install/discovery.ts
+function discoveryRule(plugin) {
+  const discover = get(plugin?.spec, "discover");
+  const [fileName, glob] = [textAt(discover, "fileName"), textAt(discover, "find", "glob")];
+  if (fileName) return { field: "fileName", at: fileName, pattern: fileName.value };
+  if (glob) return { field: "find.glob", at: glob, pattern: glob.value };
+  const command = get(discover, "find", "command");
+  return command && itemsAt(command).length > 0 ? { field: "find.command", at: command } : void 0;
+}
+function discovers(rule, { folder }, versions) {
+  if (rule.pattern === void 0 || rule.pattern.includes("{{") || folder?.kind !== "found") return void 0;
+  const { tree } = folder;
+  const whole = joinPath(versions.every(discoversFromRoot) ? "" : folder.path, rule.pattern.replace(/^\/+/, ""));
+  if (whole.startsWith("..")) return void 0;
+  const steps = whole.split("/");
+  const wild = steps.findIndex((step) => /[*?[{\\!]/.test(step));
+  const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join("/"));
+  if (base.kind === "submodule") return void 0;
+  if (wild < 0) return base.kind === "file" || base.kind === "directory";
+  const matches3 = compileGlob(steps.slice(wild).join("/"), rule.field === "fileName" ? "match" : "zglob");
+  return base.kind === "directory" && pathsBelow(tree, base.path).some(matches3);
+}
+function pathsBelow(tree, folder) {
+  const withParents = (path) => path.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
+  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
+}
+
+// src/argocd/install/plugin.ts
+var COMMAND = { command: "strings", args: "strings" };
+var PLUGIN_FILE = {
+  apiVersion: "string",
+  kind: "string",
+  metadata: "any",
+  spec: {
+    version: "string",
+    init: COMMAND,
+    generate: COMMAND,
+    discover: { fileName: "string", find: { ...COMMAND, glob: "string" } },
+    parameters: "any",
+    preserveFileMode: "boolean",
+    provideGitCreds: "boolean"
+  }
+};
+var KIND = "ConfigManagementPlugin";
+var EXITS = "The sidecar would exit at start.";
+var INVALID = "The sidecar would exit at start with: invalid plugin configuration file.";
+var RETIRED = /* @__PURE__ */ new Map([
+  ["allowConcurrency", "true"],
+  ["lockRepo", "false"]
+]);
+function normalize(node, shape, name, faults) {
+  if (shape === "any" || isNull(node) || node.kind === "unknown") return node;
+  const wrongType2 = (wanted) => {
+    faults.push({
+      at: node,
+      message: `${name} must be ${wanted}, but is ${describeType(node)}`,
+      help: adviceFor(node, shape) + EXITS,
+      isFatal: true
+    });
+    return node;
+  };
+  if (shape === "strings") {
+    for (const item of itemsAt(node)) normalize(item, "string", `an entry of ${name}`, faults);
+    return node.kind === "list" ? node : wrongType2("a list of strings");
+  }
+  if (typeof shape === "string")
+    return node.kind === "scalar" && typeof node.value === shape ? node : wrongType2(`a ${shape}`);
+  if (node.kind !== "map") return wrongType2("a mapping");
+  const fields = /* @__PURE__ */ new Map();
+  for (const [key, value] of node.fields) {
+    const known2 = Object.entries(shape).find(([field]) => field.toLowerCase() === key.toLowerCase());
+    if (known2) fields.set(known2[0], normalize(value, known2[1], known2[0], faults));
+    else if (RETIRED.get(key) !== writtenAt(value))
+      faults.push({
+        at: keyOf(value),
+        message: `"${key}" is not a field of ${name}, and is ignored`,
+        help: hintFor(key, shape),
+        isFatal: false
+      });
+  }
+  return mappingAt(node, fields);
+}
+function adviceFor(node, shape) {
+  if (node.kind !== "scalar") return "";
+  if (shape === "strings") return "Write it as a list. ";
+  return shape === "string" ? `Quote it: "${node.text}". ` : "";
+}
+function hintFor(key, shape) {
+  if (RETIRED.has(key)) return "Remove it. Each run of a sidecar plugin works on its own copy of the repository.";
+  const placeIn = (inner, path) => {
+    if (typeof inner === "string") return void 0;
+    return Object.hasOwn(inner, key) ? path : Object.entries(inner).map(([name, next]) => placeIn(next, path ? `${path}.${name}` : name)).find(Boolean);
+  };
+  const place2 = placeIn(PLUGIN_FILE, "");
+  return place2 ? `It belongs under ${place2}.` : `${didYouMean(nearest(key, Object.keys(shape)))}The fields here are ${Object.keys(shape).join(", ")}.`;
+}
+var plugins = /* @__PURE__ */ new WeakMap();
+var pluginIn = (value) => cached(plugins, value, () => readPlugin(value));
+function readPlugin(value) {
+  const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
+  const yaml2 = isText(value) ? isWholeFile ? parseYaml(value.file) : parseEmbedded(value) : void 0;
+  const document2 = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const unnamed = { name: "", bareName: "", at: value, spec: void 0 };
+  if (document2?.problem) {
+    const { at: at2, kind, message: message2 } = document2.problem;
+    const fault = { at: at2, message: `plugin.yaml does not parse: ${message2}`, help: EXITS, isFatal: true };
+    return { ...unnamed, faults: kind === "syntax" && !isTemplateAt(at2) ? [fault] : [] };
+  }
+  if (isText(value) && isLeftToTemplate(value.value, document2?.node())) return { ...unnamed, faults: [] };
+  const faults = [];
+  const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
+  const [name, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
+  const missing2 = faults.some(({ isFatal }) => isFatal) ? void 0 : missingPart(node);
+  if (missing2) faults.push({ ...missing2, isFatal: true });
+  const version = unlessPlaceholder(get(spec, "version"));
+  const bareName = version?.kind === "unknown" ? "" : writtenAt(name);
+  return {
+    ...unnamed,
+    name: bareName && writtenAt(version) ? `${bareName}-${writtenAt(version)}` : bareName,
+    bareName,
+    at: name ?? value,
+    spec,
+    faults
+  };
+}
+var isLeftToTemplate = (text, root) => root?.kind !== "map" && hasPlaceholder(text) || [...walk(root)].some((node) => node.kind === "map" && node.file.text.startsWith("{{", node.start));
+function missingPart(file) {
+  if (unknownIn(file)) return void 0;
+  const [kind, metadata, spec] = ["kind", "metadata", "spec"].map((key) => get(file, key));
+  const fault = (at3, message2, quote3) => ({
+    at: at3 ?? kind ?? file,
+    message: message2,
+    help: `${INVALID} ${quote3}`
+  });
+  if (!textAt(metadata, "name"))
+    return fault(metadata, "the plugin has no metadata.name", "metadata.name should be non-empty");
+  if (writtenAt(kind) !== KIND)
+    return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
+  if (itemsAt(spec, "generate", "command").length > 0) return void 0;
+  const at2 = get(spec, "generate") ?? spec;
+  return fault(at2, "the plugin has no generate.command", "spec.generate command should be non-empty");
+}
+function faultsOf(plugin, versions) {
+  const { spec, faults } = plugin;
+  const lacks = (feature) => featureHolds(versions, feature) === "never";
+  const all = [...faults];
+  for (const key of ["preserveFileMode", "provideGitCreds"]) {
+    const value = get(spec, key);
+    if (!value || !isTrue(value) || !lacks(key)) continue;
+    const help = `Argo CD reads it from ${FEATURES[key].since} on.`;
+    all.push({
+      at: keyOf(value),
+      message: `"${key}" is newer than this Argo CD, and is ignored`,
+      help,
+      isFatal: false
+    });
+  }
+  if (spec && lacks("namedSidecars") && !discoveryRule(plugin) && !faults.some(({ isFatal }) => isFatal)) {
+    all.push({
+      at: get(spec, "discover") ?? spec,
+      message: `the plugin has no discovery rule, which Argo CD requires before ${FEATURES.namedSidecars.since}`,
+      help: `Add discover.fileName or discover.find. ${INVALID}`,
+      isFatal: true
+    });
+  }
+  return all;
+}
+function legacyPluginsIn(list2) {
+  const entries = isText(list2) ? itemsAt(
+    parseEmbedded(list2).documents.find(({ shape }) => shape === "list")?.node()
+  ) : [];
+  return entries.map(
+    (spec) => cached(plugins, spec, () => {
+      const name = writtenAt(spec, "name");
+      return { name, bareName: name, at: get(spec, "name") ?? spec, spec, faults: [] };
+    })
+  );
+}
+var commandsOf = ({ spec }) => ["init", "generate"].flatMap((step) => [...walk(get(spec, step))].filter(isText));
+var scriptOf = (plugin) => commandsOf(plugin).map(({ value }) => value).join(" ");
+
+// src/argocd/install/plugin-use.ts
+var undecided = (message2, sidecar) => ({
+  kind: "unverified",
+  doubt: { reason: "plugin", message: message2 },
+  sidecar
+});
+var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isCertain: isCertain2 }) => isCertain2) || plugin !== void 0 && faultsOf(plugin, versions).some(({ isFatal }) => isFatal);
+function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }) {
+  const legacy = featureHolds(versions, "legacyPlugins") === "never" ? [] : legacyPlugins;
+  return [
+    ...[...sidecars.map(({ plugin }) => plugin).filter(isPresent), ...legacy].map(({ name }) => name),
+    ...listedPlugins
+  ].filter(Boolean);
+}
+function pluginUse(source, install) {
+  const { keys, settings } = source.tooling;
+  const isAsked = keys.some(({ tool }) => tool === "plugin");
+  if (keys.length > Number(isAsked)) return { kind: "native" };
+  const name = fieldOf(settings, "plugin", "name");
+  if (name?.kind === "unknown") return { kind: "unverified", doubt: name.doubt };
+  return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
+}
+function byName(name, source, install) {
+  const { sidecars, legacyPlugins, listedPlugins, versions } = install;
+  const legacy = legacyPlugins.find((plugin) => plugin.name === name);
+  const readsLegacy = featureHolds(versions, "legacyPlugins") !== "never";
+  if (legacy && readsLegacy) return { kind: "rendered", plugin: legacy };
+  const namesSidecars = featureHolds(versions, "namedSidecars") !== "never";
+  const sidecar = namesSidecars ? sidecars?.find(({ plugin }) => plugin?.name === name) : void 0;
+  if (sidecar) return bySidecar(sidecar, source, install);
+  if (listedPlugins?.includes(name)) return { kind: "rendered" };
+  if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
+    return undecided(`"${name}" may be defined in an argocd-cm that is not shown`);
+  return namesSidecars ? whyAbsent(name, legacy, install) : { kind: "not-found", name };
+}
+function showsLegacyPlugins({ settings, legacyPlugins }) {
+  const list2 = get(settings, "configManagementPlugins");
+  const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(writtenAt(list2));
+  const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
+  return settings !== void 0 && (isEmpty || areNamed);
+}
+function bySidecar(sidecar, source, install) {
+  if (isBroken(sidecar, install)) return { kind: "broken", sidecar };
+  const { plugin } = sidecar;
+  const rule = discoveryRule(plugin);
+  const matches3 = rule ? discovers(rule, source, install.versions) : true;
+  if (matches3 === false) return { kind: "no-match", sidecar };
+  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? "");
+  return rule && !matches3 && !isVouchedFor ? untried(rule, sidecar) : { kind: "rendered", plugin, sidecar };
+}
+function untried({ field }, sidecar) {
+  const why = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
+  return undecided(`the discovery rule of "${sidecar.plugin?.name}" ${why}`, sidecar);
+}
+function whyAbsent(name, legacy, install) {
+  const { sidecars, definitions, listedPlugins, isPodPartial } = install;
+  const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
+  const working2 = opaque.find((sidecar) => !isBroken(sidecar, install));
+  if (working2 && !listedPlugins) return undecided(`"${name}" may be the plugin inside the sidecar "${working2.name}"`);
+  const broken = opaque.find((sidecar) => isBroken(sidecar, install));
+  if (broken) return { kind: "broken", sidecar: broken };
+  if (legacy) return { kind: "legacy", plugin: legacy };
+  if ((!sidecars || isPodPartial) && !listedPlugins)
+    return undecided(`the repository does not show whether the plugin "${name}" is installed`);
+  const defined = definitions.find((plugin) => plugin.name === name);
+  return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name };
+}
+function byDiscovery(source, install, isAsked) {
+  const { sidecars, listedPlugins, isPodPartial, versions } = install;
+  const socketOf = ({ plugin }) => `${plugin?.name}.sock`;
+  const answers = (sidecars ?? []).toSorted((a2, b4) => socketOf(a2) < socketOf(b4) ? -1 : 1).flatMap((sidecar) => {
+    const rule = discoveryRule(sidecar.plugin);
+    return rule ? [{ sidecar, rule, matches: discovers(rule, source, versions) }] : [];
+  });
+  const taker = answers.find(({ matches: matches3 }) => matches3)?.sidecar;
+  if (taker && isAsked && isBroken(taker, install)) return { kind: "broken", sidecar: taker };
+  if (taker) return { kind: "rendered", plugin: taker.plugin, sidecar: taker };
+  const open = answers.find(({ matches: matches3 }) => matches3 === void 0);
+  if (open) return untried(open.rule, open.sidecar);
+  const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
+  if (broken) return { kind: "broken", sidecar: broken };
+  const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
+  if (opaque) return undecided(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
+  if (!isAsked) return { kind: "native" };
+  const isShown2 = (name) => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
+  const isSetKnown = listedPlugins ? listedPlugins.every(isShown2) : sidecars && !isPodPartial;
+  return isSetKnown ? { kind: "no-match" } : undecided("the repository does not show which plugin would take the source");
+}
+
+// src/argocd/registered.ts
+var SECRET_TYPE = "argocd.argoproj.io/secret-type";
+var IN_CLUSTER = {
+  name: "in-cluster",
+  server: "https://kubernetes.default.svc",
+  project: "",
+  labels: {},
+  annotations: {}
+};
+var mayRegister = ({ head, at: at2 }) => head.kind === "Secret" ? at2.file.text.includes(SECRET_TYPE) : head.kind === "Repository" && head.apiVersion.includes("argocd.crossplane.io");
+var pairsOf = (node) => Object.fromEntries([...fieldsAt(node)].map(([key, value]) => [key, writtenAt(value)]));
+function secretValue(secret, key) {
+  const value = writtenAt(secret, "stringData", key) || Buffer.from(stringAt(secret, "data", key), "base64").toString();
+  return hasPlaceholder(value) || value.startsWith("ENC[") ? "" : value.trim();
+}
+var secretsOfType = (manifests, type2) => manifests.filter(mayRegister).map(({ body }) => body()).filter((secret) => stringAt(secret, "metadata", "labels", SECRET_TYPE) === type2);
+function clustersIn(manifests) {
+  const clusters = secretsOfType(manifests, "cluster").map((secret) => ({
+    name: secretValue(secret, "name"),
+    server: secretValue(secret, "server"),
+    project: secretValue(secret, "project"),
+    namespace: stringAt(secret, "metadata", "namespace"),
+    labels: pairsOf(get(secret, "metadata", "labels")),
+    annotations: pairsOf(get(secret, "metadata", "annotations"))
+  }));
+  const isWhole2 = ({ name, server, labels, annotations }) => name !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
+  return [...new Map(clusters.filter(isWhole2).map((cluster) => [cluster.name, cluster])).values()];
+}
+var configuredCluster = (node) => ({
+  name: writtenAt(node, "name"),
+  server: writtenAt(node, "server"),
+  project: "",
+  labels: { ...pairsOf(get(node, "labels")), [SECRET_TYPE]: "cluster" },
+  annotations: pairsOf(get(node, "annotations"))
+});
+function repositoriesIn(manifests) {
+  const managed = manifests.filter((manifest) => manifest.head.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
+  return [
+    ...secretsOfType(manifests, "repository").map((secret) => ({
+      url: secretValue(secret, "url"),
+      type: secretValue(secret, "type"),
+      project: secretValue(secret, "project")
+    })),
+    ...managed.map((spec) => ({
+      url: stringAt(spec, "repo"),
+      type: stringAt(spec, "type"),
+      project: stringAt(spec, "project") || stringAt(spec, "projectRef", "name")
+    }))
+  ];
+}
+
+// src/kustomize/build-options.ts
+var SWITCHES = "enable-helm enable-alpha-plugins enable-exec enable-star enable-managedby-label as-current-user network helm-debug stack-trace help".split(
+  " "
+);
+var WITH_VALUE = "load-restrictor helm-command helm-api-versions helm-kube-version reorder output mount env network-name".split(" ");
+var RESTRICTORS = ["LoadRestrictionsNone", "LoadRestrictionsRootOnly"];
+function parseBuildOptions(text) {
+  const words3 = text.split(/\s+/).filter(Boolean);
+  const flags = /* @__PURE__ */ new Map();
+  let refused;
+  for (let word = words3.shift(); word !== void 0; word = words3.shift()) {
+    const [, name = "", value] = /^--([^=]+)(?:=(.*))?$/.exec(word) ?? [];
+    if (SWITCHES.includes(name)) flags.set(name, value ?? "true");
+    else if (WITH_VALUE.includes(name)) flags.set(name, value ?? words3.shift() ?? "");
+    else if (/^-[eo]$/.test(word)) words3.shift();
+    else if (!/^-[eo]/.test(word)) {
+      const meant2 = nearest(
+        word,
+        [...SWITCHES, ...WITH_VALUE].map((flag) => `--${flag}`)
+      );
+      refused ??= {
+        word,
+        meant: meant2,
+        quote: word.startsWith("-") ? "unknown flag" : "specify one path to kustomization.yaml"
+      };
+    }
+  }
+  const restrictor = flags.get("load-restrictor");
+  if (restrictor !== void 0 && !RESTRICTORS.includes(restrictor)) {
+    refused ??= {
+      word: `--load-restrictor ${restrictor}`,
+      meant: "--load-restrictor LoadRestrictionsNone",
+      quote: "illegal flag value"
+    };
+  }
+  const isOn = (name) => /^(1|t|true)$/i.test(flags.get(name) ?? "");
+  const plugins2 = isOn("enable-alpha-plugins");
+  return {
+    helm: plugins2 || isOn("enable-helm"),
+    plugins: plugins2,
+    exec: isOn("enable-exec"),
+    loadsOutsideRoot: restrictor === RESTRICTORS[0],
+    refused
+  };
+}
+
+// src/golang/url.ts
+import { isIPv6 } from "node:net";
+var IN_HOST = /[^\w.~!$&'()*+,;=:[\]<>"-]/g;
+var IN_USER = /[^\w.~$&+,;=-]/g;
+var IN_PATH = /[^\w.~$&+,/:;=@-]/g;
+var IN_FRAGMENT = /[^\w.~$&+,/:;=?@!()*-]/g;
+var IN_QUERY = /[^\w.~ -]/g;
+var ALREADY_ESCAPED = /^[\w.~!$&'()*+,;=:@[\]%/?-]*$/;
+var BAD_ESCAPE = /%(?![\da-f]{2})/i;
+function parseUrl(url) {
+  const [main, fragment = ""] = cut(toBytes(url), "#");
+  if (/[^ -~\x80-\xff]/.test(main) || BAD_ESCAPE.test(fragment)) return void 0;
+  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(main)?.[0].toLowerCase() ?? "";
+  const [rest, query] = cut(scheme ? main.slice(scheme.length + 1) : main, "?");
+  const body = scheme && !rest.startsWith("/") ? rest : formatHierarchy(scheme, rest);
+  if (body === void 0) return void 0;
+  const tail = (query === void 0 ? "" : `?${query}`) + (fragment && `#${reencode(fragment, IN_FRAGMENT)}`);
+  return { scheme, text: Buffer.from((scheme && `${scheme}:`) + body + tail, "latin1").toString() };
+}
+function queryEscape(text) {
+  return encode2(toBytes(text), IN_QUERY).replaceAll(" ", "+");
+}
+function formatHierarchy(scheme, rest) {
+  if (!rest.startsWith("//") || !scheme && rest.startsWith("///")) {
+    if (BAD_ESCAPE.test(rest) || cut(rest, "/")[0].includes(":")) return void 0;
+    const path2 = reencode(rest, IN_PATH);
+    return cut(path2, "/")[0].includes(":") ? `./${path2}` : path2;
+  }
+  const [written] = cut(rest.slice(2), "/");
+  const path = rest.slice(2 + written.length);
+  const authority = formatAuthority(scheme, written);
+  if (authority === void 0 || BAD_ESCAPE.test(rest)) return void 0;
+  return (authority || path ? "//" : "") + authority + reencode(path, IN_PATH);
+}
+function formatAuthority(scheme, authority) {
+  const at2 = authority.lastIndexOf("@");
+  const written = authority.slice(at2 + 1);
+  if (!isValidHost(scheme, written)) return void 0;
+  const host = encode2(decode2(written), IN_HOST);
+  if (at2 < 0) return host;
+  const user = authority.slice(0, at2);
+  if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
+  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode2(part), IN_USER)]);
+  return `${parts.join(":")}@${host}`;
+}
+function isValidHost(scheme, host) {
+  if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
+  if (host.includes("[")) {
+    const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
+    return address !== void 0 && isIPv6(decode2(address));
+  }
+  const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
+  return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
+}
+function toBytes(text) {
+  return Buffer.from(text).toString("latin1");
+}
+function reencode(text, escaped) {
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode2(text), escaped);
+}
+function encode2(text, escaped) {
+  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+}
+function decode2(text) {
+  return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+// src/golang/git-url.ts
+var normalizeGitUrl = byText((url) => {
+  let text = toLower(trimSpace(url));
+  const at2 = text.lastIndexOf("@");
+  const scpLike = at2 >= 0 && at2 < text.length - 1 && !/[/:]/.test(text.slice(0, at2));
+  if (scpLike) text = `ssh://${text.replace(":", "/")}`;
+  return parseUrl(text.replace(/\.git$/, ""))?.text.replace(/^ssh:\/\//, "") ?? "";
+});
+function urlScheme(text) {
+  return text.includes(":") ? parseUrl(text)?.scheme ?? "" : "";
+}
+
+// src/argocd/project.ts
+var isDeny = (pattern) => pattern.startsWith("!");
+function matches(pattern, value, dialect, negates) {
+  if (negates && isDeny(pattern)) return !compileGlob(pattern.slice(1), dialect)(value);
+  return pattern === "*" || compileGlob(pattern, dialect)(value);
+}
+function permitsSource(patterns, url, version) {
+  const negates = hasFeature(version, "sourceDenyRules");
+  const normalized = normalizeGitUrl(url);
+  const hits = patterns.map(
+    (pattern) => matches(
+      isDeny(pattern) ? `!${normalizeGitUrl(pattern.slice(1))}` : normalizeGitUrl(pattern),
+      normalized,
+      "gobwas-slash",
+      negates
+    )
+  );
+  const index2 = patterns.findIndex((pattern, at2) => negates && isDeny(pattern) && !hits[at2]);
+  return index2 >= 0 ? { verdict: "denied", index: index2 } : { verdict: hits.includes(true) ? "permitted" : "unlisted" };
+}
+function samplesOf(patterns) {
+  const globs = patterns.filter(Boolean).map((pattern) => pattern.replace(/^!/, ""));
+  if (globs.some((glob) => /[[{\\]/.test(glob))) return void 0;
+  return [...globs.map((glob) => glob.replace(/[*?]/g, "~")), "~"];
+}
+function permitsDestination(entries, destination, version) {
+  const negates = hasFeature(version, "destinationDenyRules");
+  let isListed = false;
+  for (const [index2, entry] of entries.entries()) {
+    const fits2 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
+    const [server, name] = [fits2("server"), fits2("name")];
+    const namespace = matches(entry.namespace, destination.namespace, "gobwas", negates);
+    if ((server || name) && namespace) {
+      isListed = true;
+      continue;
+    }
+    const isScoped = hasFeature(version, "scopedDenyRules");
+    const isDenied = !name && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace || !isScoped) || !namespace && isDeny(entry.namespace) && (server || !isScoped);
+    if (negates && isDenied) return { verdict: "denied", index: index2 };
+  }
+  return { verdict: isListed ? "permitted" : "unlisted" };
+}
+var listsNamespace = (patterns, namespace) => patterns.some(
+  (pattern) => /^\/.*\/$/.test(pattern) ? compileRegexp(pattern.slice(1, -1))?.test(namespace) ?? true : compileGlob(pattern, "gobwas")(namespace)
+);
+
+// src/argocd/install/install.ts
+function settingOf({ settings }, key) {
+  const node = get(settings, key);
+  return !settings || node?.kind === "unknown" || hasPlaceholder(writtenAt(node)) ? void 0 : writtenAt(node);
+}
+var buildOptionsNode = (install) => install.buildOptions ?? get(install.settings, "kustomize.buildOptions");
+function buildOptionsOf(install, kustomizeVersion = "") {
+  const common3 = install.buildOptions ? writtenAt(install.buildOptions) : settingOf(install, "kustomize.buildOptions");
+  const own = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
+  return common3 === void 0 ? void 0 : parseBuildOptions(`${common3} ${own ?? ""}`);
+}
+function mentions({ main }, word) {
+  return ["command", "args", "env"].some(
+    (key) => itemsAt(main, key).some(
+      (item) => writtenAt(item, "value") !== "false" && !get(item, "valueFrom") && [...walk(item)].some((node) => isText(node) && node.value.includes(word))
+    )
+  );
+}
+var isSwitchedOn = ({ parameters }, key) => writtenAt(parameters, key) === "true";
+var replacesKustomize = ({ main }) => itemsAt(main, "volumeMounts").some((mount) => stringAt(mount, "mountPath").endsWith("/kustomize"));
+var watchedNamespaces = ({ parameters }) => writtenAt(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim());
+var watches = (install, namespace) => !namespace || !install.namespace || install.namespace === namespace || listsNamespace(watchedNamespaces(install), namespace);
+
+// src/argocd/crd-fields.json
+var crd_fields_default = {
+  AppProject: {
+    spec: "object!",
+    "spec.clusterResourceBlacklist": "array",
+    "spec.clusterResourceBlacklist[]": "object",
+    "spec.clusterResourceBlacklist[].group": "string!",
+    "spec.clusterResourceBlacklist[].kind": "string!",
+    "spec.clusterResourceBlacklist[].name": "string|3.3",
+    "spec.clusterResourceWhitelist": "array",
+    "spec.clusterResourceWhitelist[]": "object",
+    "spec.clusterResourceWhitelist[].group": "string!",
+    "spec.clusterResourceWhitelist[].kind": "string!",
+    "spec.clusterResourceWhitelist[].name": "string|3.3",
+    "spec.description": "string",
+    "spec.destinationServiceAccounts": "array|2.13",
+    "spec.destinationServiceAccounts[]": "object|2.13",
+    "spec.destinationServiceAccounts[].defaultServiceAccount": "string!|2.13",
+    "spec.destinationServiceAccounts[].namespace": "string|2.13",
+    "spec.destinationServiceAccounts[].server": "string!|2.13",
+    "spec.destinations": "array",
+    "spec.destinations[]": "object",
+    "spec.destinations[].name": "string",
+    "spec.destinations[].namespace": "string",
+    "spec.destinations[].server": "string",
+    "spec.namespaceResourceBlacklist": "array",
+    "spec.namespaceResourceBlacklist[]": "object",
+    "spec.namespaceResourceBlacklist[].group": "string!",
+    "spec.namespaceResourceBlacklist[].kind": "string!",
+    "spec.namespaceResourceWhitelist": "array",
+    "spec.namespaceResourceWhitelist[]": "object",
+    "spec.namespaceResourceWhitelist[].group": "string!",
+    "spec.namespaceResourceWhitelist[].kind": "string!",
+    "spec.orphanedResources": "object",
+    "spec.orphanedResources.ignore": "array",
+    "spec.orphanedResources.ignore[]": "object",
+    "spec.orphanedResources.ignore[].group": "string",
+    "spec.orphanedResources.ignore[].kind": "string",
+    "spec.orphanedResources.ignore[].name": "string",
+    "spec.orphanedResources.warn": "boolean",
+    "spec.permitOnlyProjectScopedClusters": "boolean|2.5",
+    "spec.roles": "array",
+    "spec.roles[]": "object",
+    "spec.roles[].description": "string",
+    "spec.roles[].groups": "array",
+    "spec.roles[].groups[]": "string",
+    "spec.roles[].jwtTokens": "array",
+    "spec.roles[].jwtTokens[]": "object",
+    "spec.roles[].jwtTokens[].exp": "integer",
+    "spec.roles[].jwtTokens[].iat": "integer!",
+    "spec.roles[].jwtTokens[].id": "string",
+    "spec.roles[].name": "string!",
+    "spec.roles[].policies": "array",
+    "spec.roles[].policies[]": "string",
+    "spec.signatureKeys": "array",
+    "spec.signatureKeys[]": "object",
+    "spec.signatureKeys[].keyID": "string!",
+    "spec.sourceIntegrity": "object|3.5",
+    "spec.sourceIntegrity.git": "object!|3.5",
+    "spec.sourceIntegrity.git.policies": "array!|3.5",
+    "spec.sourceIntegrity.git.policies[]": "object|3.5",
+    "spec.sourceIntegrity.git.policies[].gpg": "object!|3.5",
+    "spec.sourceIntegrity.git.policies[].gpg.keys": "array!|3.5",
+    "spec.sourceIntegrity.git.policies[].gpg.keys[]": "string|3.5",
+    "spec.sourceIntegrity.git.policies[].gpg.mode": "string!|3.5",
+    "spec.sourceIntegrity.git.policies[].repos": "array!|3.5",
+    "spec.sourceIntegrity.git.policies[].repos[]": "object|3.5",
+    "spec.sourceIntegrity.git.policies[].repos[].url": "string!|3.5",
+    "spec.sourceNamespaces": "array|2.5",
+    "spec.sourceNamespaces[]": "string|2.5",
+    "spec.sourceRepos": "array",
+    "spec.sourceRepos[]": "string",
+    "spec.syncWindows": "array",
+    "spec.syncWindows[]": "object",
+    "spec.syncWindows[].andOperator": "boolean|3.0",
+    "spec.syncWindows[].applications": "array",
+    "spec.syncWindows[].applications[]": "string",
+    "spec.syncWindows[].clusters": "array",
+    "spec.syncWindows[].clusters[]": "string",
+    "spec.syncWindows[].description": "string|3.1",
+    "spec.syncWindows[].duration": "string",
+    "spec.syncWindows[].kind": "string",
+    "spec.syncWindows[].manualSync": "boolean",
+    "spec.syncWindows[].namespaces": "array",
+    "spec.syncWindows[].namespaces[]": "string",
+    "spec.syncWindows[].schedule": "string",
+    "spec.syncWindows[].syncOverrun": "boolean|3.5",
+    "spec.syncWindows[].timeZone": "string"
+  },
+  Application: {
+    spec: "object!",
+    "spec.destination": "object!",
+    "spec.destination.name": "string",
+    "spec.destination.namespace": "string",
+    "spec.destination.server": "string",
+    "spec.ignoreDifferences": "array",
+    "spec.ignoreDifferences[]": "object",
+    "spec.ignoreDifferences[].group": "string",
+    "spec.ignoreDifferences[].jqPathExpressions": "array",
+    "spec.ignoreDifferences[].jqPathExpressions[]": "string",
+    "spec.ignoreDifferences[].jsonPointers": "array",
+    "spec.ignoreDifferences[].jsonPointers[]": "string",
+    "spec.ignoreDifferences[].kind": "string!",
+    "spec.ignoreDifferences[].managedFieldsManagers": "array|2.3",
+    "spec.ignoreDifferences[].managedFieldsManagers[]": "string|2.3",
+    "spec.ignoreDifferences[].name": "string",
+    "spec.ignoreDifferences[].namespace": "string",
+    "spec.info": "array",
+    "spec.info[]": "object",
+    "spec.info[].name": "string!",
+    "spec.info[].value": "string!",
+    "spec.project": "string!",
+    "spec.revisionHistoryLimit": "integer",
+    "spec.source": "object",
+    "spec.source.chart": "string",
+    "spec.source.directory": "object",
+    "spec.source.directory.disableExtensionFilter": "boolean|3.6",
+    "spec.source.directory.exclude": "string",
+    "spec.source.directory.include": "string",
+    "spec.source.directory.jsonnet": "object",
+    "spec.source.directory.jsonnet.extVars": "array",
+    "spec.source.directory.jsonnet.extVars[]": "object",
+    "spec.source.directory.jsonnet.extVars[].code": "boolean",
+    "spec.source.directory.jsonnet.extVars[].name": "string!",
+    "spec.source.directory.jsonnet.extVars[].value": "string!",
+    "spec.source.directory.jsonnet.libs": "array",
+    "spec.source.directory.jsonnet.libs[]": "string",
+    "spec.source.directory.jsonnet.tlas": "array",
+    "spec.source.directory.jsonnet.tlas[]": "object",
+    "spec.source.directory.jsonnet.tlas[].code": "boolean",
+    "spec.source.directory.jsonnet.tlas[].name": "string!",
+    "spec.source.directory.jsonnet.tlas[].value": "string!",
+    "spec.source.directory.recurse": "boolean",
+    "spec.source.helm": "object",
+    "spec.source.helm.apiVersions": "array|2.13",
+    "spec.source.helm.apiVersions[]": "string|2.13",
+    "spec.source.helm.fileParameters": "array",
+    "spec.source.helm.fileParameters[]": "object",
+    "spec.source.helm.fileParameters[].name": "string",
+    "spec.source.helm.fileParameters[].path": "string",
+    "spec.source.helm.ignoreMissingValueFiles": "boolean|2.3",
+    "spec.source.helm.kubeVersion": "string|2.13",
+    "spec.source.helm.namespace": "string|2.13",
+    "spec.source.helm.parameters": "array",
+    "spec.source.helm.parameters[]": "object",
+    "spec.source.helm.parameters[].forceString": "boolean",
+    "spec.source.helm.parameters[].name": "string",
+    "spec.source.helm.parameters[].value": "string",
+    "spec.source.helm.passCredentials": "boolean",
+    "spec.source.helm.releaseName": "string",
+    "spec.source.helm.skipCrds": "boolean|2.3",
+    "spec.source.helm.skipSchemaValidation": "boolean|2.14",
+    "spec.source.helm.skipTests": "boolean|2.14",
+    "spec.source.helm.valueFiles": "array",
+    "spec.source.helm.valueFiles[]": "string",
+    "spec.source.helm.values": "string",
+    "spec.source.helm.valuesObject": "any|2.8",
+    "spec.source.helm.version": "string",
+    "spec.source.ksonnet": "object||2.3",
+    "spec.source.ksonnet.environment": "string||2.3",
+    "spec.source.ksonnet.parameters": "array||2.3",
+    "spec.source.ksonnet.parameters[]": "object||2.3",
+    "spec.source.ksonnet.parameters[].component": "string||2.3",
+    "spec.source.ksonnet.parameters[].name": "string!||2.3",
+    "spec.source.ksonnet.parameters[].value": "string!||2.3",
+    "spec.source.kustomize": "object",
+    "spec.source.kustomize.apiVersions": "array|2.13",
+    "spec.source.kustomize.apiVersions[]": "string|2.13",
+    "spec.source.kustomize.commonAnnotations": "map of string",
+    "spec.source.kustomize.commonAnnotationsEnvsubst": "boolean|2.7",
+    "spec.source.kustomize.commonLabels": "map of string",
+    "spec.source.kustomize.components": "array|2.10",
+    "spec.source.kustomize.components[]": "string|2.10",
+    "spec.source.kustomize.forceCommonAnnotations": "boolean",
+    "spec.source.kustomize.forceCommonLabels": "boolean",
+    "spec.source.kustomize.ignoreMissingComponents": "boolean|3.0",
+    "spec.source.kustomize.images": "array",
+    "spec.source.kustomize.images[]": "string",
+    "spec.source.kustomize.kubeVersion": "string|2.13",
+    "spec.source.kustomize.labelIncludeTemplates": "boolean|3.0",
+    "spec.source.kustomize.labelWithoutSelector": "boolean|2.11",
+    "spec.source.kustomize.namePrefix": "string",
+    "spec.source.kustomize.nameSuffix": "string",
+    "spec.source.kustomize.namespace": "string|2.7",
+    "spec.source.kustomize.patches": "array|2.9",
+    "spec.source.kustomize.patches[]": "object|2.9",
+    "spec.source.kustomize.patches[].options": "map of boolean|2.9",
+    "spec.source.kustomize.patches[].patch": "string|2.9",
+    "spec.source.kustomize.patches[].path": "string|2.9",
+    "spec.source.kustomize.patches[].target": "object|2.9",
+    "spec.source.kustomize.patches[].target.annotationSelector": "string|2.9",
+    "spec.source.kustomize.patches[].target.group": "string|2.9",
+    "spec.source.kustomize.patches[].target.kind": "string|2.9",
+    "spec.source.kustomize.patches[].target.labelSelector": "string|2.9",
+    "spec.source.kustomize.patches[].target.name": "string|2.9",
+    "spec.source.kustomize.patches[].target.namespace": "string|2.9",
+    "spec.source.kustomize.patches[].target.version": "string|2.9",
+    "spec.source.kustomize.replicas": "array|2.7",
+    "spec.source.kustomize.replicas[]": "object|2.7",
+    "spec.source.kustomize.replicas[].count": "int-or-string!|2.7",
+    "spec.source.kustomize.replicas[].name": "string!|2.7",
+    "spec.source.kustomize.version": "string",
+    "spec.source.name": "string|2.14",
+    "spec.source.path": "string",
+    "spec.source.plugin": "object",
+    "spec.source.plugin.env": "array",
+    "spec.source.plugin.env[]": "object",
+    "spec.source.plugin.env[].name": "string!",
+    "spec.source.plugin.env[].value": "string!",
+    "spec.source.plugin.name": "string",
+    "spec.source.plugin.parameters": "array|2.6",
+    "spec.source.plugin.parameters[]": "object|2.6",
+    "spec.source.plugin.parameters[].array": "array|2.6",
+    "spec.source.plugin.parameters[].array[]": "string|2.6",
+    "spec.source.plugin.parameters[].map": "map of string|2.6",
+    "spec.source.plugin.parameters[].name": "string|2.6",
+    "spec.source.plugin.parameters[].string": "string|2.6",
+    "spec.source.ref": "string|2.6",
+    "spec.source.repoURL": "string!",
+    "spec.source.tagPrefix": "string|3.5",
+    "spec.source.targetRevision": "string",
+    "spec.sourceHydrator": "object|2.14",
+    "spec.sourceHydrator.drySource": "object!|2.14",
+    "spec.sourceHydrator.drySource.directory": "same as spec.source.directory|3.3",
+    "spec.sourceHydrator.drySource.helm": "same as spec.source.helm|3.3",
+    "spec.sourceHydrator.drySource.kustomize": "same as spec.source.kustomize|3.3",
+    "spec.sourceHydrator.drySource.path": "string!|2.14",
+    "spec.sourceHydrator.drySource.plugin": "same as spec.source.plugin|3.3",
+    "spec.sourceHydrator.drySource.repoURL": "string!|2.14",
+    "spec.sourceHydrator.drySource.targetRevision": "string!|2.14",
+    "spec.sourceHydrator.hydrateTo": "object|2.14",
+    "spec.sourceHydrator.hydrateTo.targetBranch": "string!|2.14",
+    "spec.sourceHydrator.syncSource": "object!|2.14",
+    "spec.sourceHydrator.syncSource.path": "string!|2.14",
+    "spec.sourceHydrator.syncSource.repoURL": "string|3.5",
+    "spec.sourceHydrator.syncSource.targetBranch": "string!|2.14",
+    "spec.sources": "array|2.6",
+    "spec.sources[]": "same as spec.source|2.6",
+    "spec.syncPolicy": "object",
+    "spec.syncPolicy.automated": "object",
+    "spec.syncPolicy.automated.allowEmpty": "boolean",
+    "spec.syncPolicy.automated.enabled": "boolean|3.1",
+    "spec.syncPolicy.automated.prune": "boolean",
+    "spec.syncPolicy.automated.selfHeal": "boolean",
+    "spec.syncPolicy.managedNamespaceMetadata": "object|2.6",
+    "spec.syncPolicy.managedNamespaceMetadata.annotations": "map of string|2.6",
+    "spec.syncPolicy.managedNamespaceMetadata.labels": "map of string|2.6",
+    "spec.syncPolicy.retry": "object",
+    "spec.syncPolicy.retry.backoff": "object",
+    "spec.syncPolicy.retry.backoff.duration": "string",
+    "spec.syncPolicy.retry.backoff.factor": "integer",
+    "spec.syncPolicy.retry.backoff.maxDuration": "string",
+    "spec.syncPolicy.retry.limit": "integer",
+    "spec.syncPolicy.retry.refresh": "boolean|3.2",
+    "spec.syncPolicy.syncOptions": "array",
+    "spec.syncPolicy.syncOptions[]": "string"
+  },
+  ApplicationSet: {
+    spec: "object!",
+    "spec.applyNestedSelectors": "boolean|2.8",
+    "spec.generators": "array!",
+    "spec.generators[]": "object",
+    "spec.generators[].clusterDecisionResource": "object",
+    "spec.generators[].clusterDecisionResource.configMapRef": "string!",
+    "spec.generators[].clusterDecisionResource.labelSelector": "object",
+    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions": "array",
+    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[]": "object",
+    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].key": "string!",
+    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].operator": "string!",
+    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].values": "array",
+    "spec.generators[].clusterDecisionResource.labelSelector.matchExpressions[].values[]": "string",
+    "spec.generators[].clusterDecisionResource.labelSelector.matchLabels": "map of string",
+    "spec.generators[].clusterDecisionResource.name": "string",
+    "spec.generators[].clusterDecisionResource.requeueAfterSeconds": "integer",
+    "spec.generators[].clusterDecisionResource.template": "same as spec.template",
+    "spec.generators[].clusterDecisionResource.values": "map of string",
+    "spec.generators[].clusters": "object",
+    "spec.generators[].clusters.flatList": "boolean|2.14",
+    "spec.generators[].clusters.selector": "object",
+    "spec.generators[].clusters.selector.matchExpressions": "array",
+    "spec.generators[].clusters.selector.matchExpressions[]": "object",
+    "spec.generators[].clusters.selector.matchExpressions[].key": "string!",
+    "spec.generators[].clusters.selector.matchExpressions[].operator": "string!",
+    "spec.generators[].clusters.selector.matchExpressions[].values": "array",
+    "spec.generators[].clusters.selector.matchExpressions[].values[]": "string",
+    "spec.generators[].clusters.selector.matchLabels": "map of string",
+    "spec.generators[].clusters.template": "same as spec.template",
+    "spec.generators[].clusters.values": "map of string",
+    "spec.generators[].git": "object",
+    "spec.generators[].git.directories": "array",
+    "spec.generators[].git.directories[]": "object",
+    "spec.generators[].git.directories[].exclude": "boolean",
+    "spec.generators[].git.directories[].path": "string!",
+    "spec.generators[].git.files": "array",
+    "spec.generators[].git.files[]": "object",
+    "spec.generators[].git.files[].exclude": "boolean|3.1",
+    "spec.generators[].git.files[].path": "string!",
+    "spec.generators[].git.pathParamPrefix": "string|2.6",
+    "spec.generators[].git.repoURL": "string!",
+    "spec.generators[].git.requeueAfterSeconds": "integer",
+    "spec.generators[].git.revision": "string!",
+    "spec.generators[].git.template": "same as spec.template",
+    "spec.generators[].git.values": "map of string|2.8",
+    "spec.generators[].list": "object",
+    "spec.generators[].list.elements": "array",
+    "spec.generators[].list.elementsYaml": "string|2.7",
+    "spec.generators[].list.elements[]": "any",
+    "spec.generators[].list.template": "same as spec.template",
+    "spec.generators[].matrix": "object",
+    "spec.generators[].matrix.generators": "array!",
+    "spec.generators[].matrix.generators[]": "same as spec.generators[]",
+    "spec.generators[].matrix.template": "same as spec.template",
+    "spec.generators[].merge": "object",
+    "spec.generators[].merge.generators": "array!",
+    "spec.generators[].merge.generators[]": "same as spec.generators[]",
+    "spec.generators[].merge.mergeKeys": "array!",
+    "spec.generators[].merge.mergeKeys[]": "string",
+    "spec.generators[].merge.template": "same as spec.template",
+    "spec.generators[].plugin": "object|2.8",
+    "spec.generators[].plugin.configMapRef": "object!|2.8",
+    "spec.generators[].plugin.configMapRef.name": "string!|2.8",
+    "spec.generators[].plugin.input": "object|2.8",
+    "spec.generators[].plugin.input.parameters": "map of any|2.8",
+    "spec.generators[].plugin.requeueAfterSeconds": "integer|2.8",
+    "spec.generators[].plugin.template": "same as spec.template|2.8",
+    "spec.generators[].plugin.values": "map of string|2.8",
+    "spec.generators[].pullRequest": "object",
+    "spec.generators[].pullRequest.azuredevops": "object|2.8",
+    "spec.generators[].pullRequest.azuredevops.api": "string|2.8",
+    "spec.generators[].pullRequest.azuredevops.labels": "array|2.8",
+    "spec.generators[].pullRequest.azuredevops.labels[]": "string|2.8",
+    "spec.generators[].pullRequest.azuredevops.organization": "string!|2.8",
+    "spec.generators[].pullRequest.azuredevops.project": "string!|2.8",
+    "spec.generators[].pullRequest.azuredevops.repo": "string!|2.8",
+    "spec.generators[].pullRequest.azuredevops.tokenRef": "object|2.8",
+    "spec.generators[].pullRequest.azuredevops.tokenRef.key": "string!|2.8",
+    "spec.generators[].pullRequest.azuredevops.tokenRef.secretName": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucket": "object|2.8",
+    "spec.generators[].pullRequest.bitbucket.api": "string|2.8",
+    "spec.generators[].pullRequest.bitbucket.basicAuth": "object|2.8",
+    "spec.generators[].pullRequest.bitbucket.basicAuth.passwordRef": "object!|2.8",
+    "spec.generators[].pullRequest.bitbucket.basicAuth.passwordRef.key": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucket.basicAuth.passwordRef.secretName": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucket.basicAuth.username": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucket.bearerToken": "object|2.8",
+    "spec.generators[].pullRequest.bitbucket.bearerToken.tokenRef": "object!|2.8",
+    "spec.generators[].pullRequest.bitbucket.bearerToken.tokenRef.key": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucket.bearerToken.tokenRef.secretName": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucket.owner": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucket.repo": "string!|2.8",
+    "spec.generators[].pullRequest.bitbucketServer": "object",
+    "spec.generators[].pullRequest.bitbucketServer.api": "string!",
+    "spec.generators[].pullRequest.bitbucketServer.basicAuth": "object",
+    "spec.generators[].pullRequest.bitbucketServer.basicAuth.passwordRef": "object!",
+    "spec.generators[].pullRequest.bitbucketServer.basicAuth.passwordRef.key": "string!",
+    "spec.generators[].pullRequest.bitbucketServer.basicAuth.passwordRef.secretName": "string!",
+    "spec.generators[].pullRequest.bitbucketServer.basicAuth.username": "string!",
+    "spec.generators[].pullRequest.bitbucketServer.bearerToken": "object|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.bearerToken.tokenRef": "object!|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.bearerToken.tokenRef.key": "string!|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.bearerToken.tokenRef.secretName": "string!|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.caRef": "object|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.caRef.configMapName": "string!|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.caRef.key": "string!|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.insecure": "boolean|2.13",
+    "spec.generators[].pullRequest.bitbucketServer.project": "string!",
+    "spec.generators[].pullRequest.bitbucketServer.repo": "string!",
+    "spec.generators[].pullRequest.continueOnRepoNotFoundError": "boolean|3.2",
+    "spec.generators[].pullRequest.filters": "array",
+    "spec.generators[].pullRequest.filters[]": "object",
+    "spec.generators[].pullRequest.filters[].branchMatch": "string",
+    "spec.generators[].pullRequest.filters[].targetBranchMatch": "string|2.8",
+    "spec.generators[].pullRequest.filters[].titleMatch": "string|3.2",
+    "spec.generators[].pullRequest.gitea": "object",
+    "spec.generators[].pullRequest.gitea.api": "string!",
+    "spec.generators[].pullRequest.gitea.insecure": "boolean",
+    "spec.generators[].pullRequest.gitea.labels": "array|3.1",
+    "spec.generators[].pullRequest.gitea.labels[]": "string|3.1",
+    "spec.generators[].pullRequest.gitea.owner": "string!",
+    "spec.generators[].pullRequest.gitea.repo": "string!",
+    "spec.generators[].pullRequest.gitea.tokenRef": "object",
+    "spec.generators[].pullRequest.gitea.tokenRef.key": "string!",
+    "spec.generators[].pullRequest.gitea.tokenRef.secretName": "string!",
+    "spec.generators[].pullRequest.github": "object",
+    "spec.generators[].pullRequest.github.api": "string",
+    "spec.generators[].pullRequest.github.appSecretName": "string|2.5",
+    "spec.generators[].pullRequest.github.labels": "array",
+    "spec.generators[].pullRequest.github.labels[]": "string",
+    "spec.generators[].pullRequest.github.owner": "string!",
+    "spec.generators[].pullRequest.github.repo": "string!",
+    "spec.generators[].pullRequest.github.tokenRef": "object",
+    "spec.generators[].pullRequest.github.tokenRef.key": "string!",
+    "spec.generators[].pullRequest.github.tokenRef.secretName": "string!",
+    "spec.generators[].pullRequest.gitlab": "object|2.5",
+    "spec.generators[].pullRequest.gitlab.api": "string|2.5",
+    "spec.generators[].pullRequest.gitlab.caRef": "object|2.13",
+    "spec.generators[].pullRequest.gitlab.caRef.configMapName": "string!|2.13",
+    "spec.generators[].pullRequest.gitlab.caRef.key": "string!|2.13",
+    "spec.generators[].pullRequest.gitlab.insecure": "boolean|2.8",
+    "spec.generators[].pullRequest.gitlab.labels": "array|2.5",
+    "spec.generators[].pullRequest.gitlab.labels[]": "string|2.5",
+    "spec.generators[].pullRequest.gitlab.project": "string!|2.5",
+    "spec.generators[].pullRequest.gitlab.pullRequestState": "string|2.5",
+    "spec.generators[].pullRequest.gitlab.tokenRef": "object|2.5",
+    "spec.generators[].pullRequest.gitlab.tokenRef.key": "string!|2.5",
+    "spec.generators[].pullRequest.gitlab.tokenRef.secretName": "string!|2.5",
+    "spec.generators[].pullRequest.requeueAfterSeconds": "integer",
+    "spec.generators[].pullRequest.template": "same as spec.template",
+    "spec.generators[].pullRequest.values": "map of string|3.0",
+    "spec.generators[].scmProvider": "object",
+    "spec.generators[].scmProvider.awsCodeCommit": "object|2.8",
+    "spec.generators[].scmProvider.awsCodeCommit.allBranches": "boolean|2.8",
+    "spec.generators[].scmProvider.awsCodeCommit.region": "string|2.8",
+    "spec.generators[].scmProvider.awsCodeCommit.role": "string|2.8",
+    "spec.generators[].scmProvider.awsCodeCommit.tagFilters": "array|2.8",
+    "spec.generators[].scmProvider.awsCodeCommit.tagFilters[]": "object|2.8",
+    "spec.generators[].scmProvider.awsCodeCommit.tagFilters[].key": "string!|2.8",
+    "spec.generators[].scmProvider.awsCodeCommit.tagFilters[].value": "string|2.8",
+    "spec.generators[].scmProvider.azureDevOps": "object|2.5",
+    "spec.generators[].scmProvider.azureDevOps.accessTokenRef": "object!|2.5",
+    "spec.generators[].scmProvider.azureDevOps.accessTokenRef.key": "string!|2.5",
+    "spec.generators[].scmProvider.azureDevOps.accessTokenRef.secretName": "string!|2.5",
+    "spec.generators[].scmProvider.azureDevOps.allBranches": "boolean|2.5",
+    "spec.generators[].scmProvider.azureDevOps.api": "string|2.5",
+    "spec.generators[].scmProvider.azureDevOps.organization": "string!|2.5",
+    "spec.generators[].scmProvider.azureDevOps.teamProject": "string!|2.5",
+    "spec.generators[].scmProvider.bitbucket": "object",
+    "spec.generators[].scmProvider.bitbucket.allBranches": "boolean",
+    "spec.generators[].scmProvider.bitbucket.appPasswordRef": "object!",
+    "spec.generators[].scmProvider.bitbucket.appPasswordRef.key": "string!",
+    "spec.generators[].scmProvider.bitbucket.appPasswordRef.secretName": "string!",
+    "spec.generators[].scmProvider.bitbucket.owner": "string!",
+    "spec.generators[].scmProvider.bitbucket.user": "string!",
+    "spec.generators[].scmProvider.bitbucketServer": "object",
+    "spec.generators[].scmProvider.bitbucketServer.allBranches": "boolean",
+    "spec.generators[].scmProvider.bitbucketServer.api": "string!",
+    "spec.generators[].scmProvider.bitbucketServer.basicAuth": "object",
+    "spec.generators[].scmProvider.bitbucketServer.basicAuth.passwordRef": "object!",
+    "spec.generators[].scmProvider.bitbucketServer.basicAuth.passwordRef.key": "string!",
+    "spec.generators[].scmProvider.bitbucketServer.basicAuth.passwordRef.secretName": "string!",
+    "spec.generators[].scmProvider.bitbucketServer.basicAuth.username": "string!",
+    "spec.generators[].scmProvider.bitbucketServer.bearerToken": "object|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.bearerToken.tokenRef": "object!|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.bearerToken.tokenRef.key": "string!|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.bearerToken.tokenRef.secretName": "string!|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.caRef": "object|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.caRef.configMapName": "string!|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.caRef.key": "string!|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.insecure": "boolean|2.13",
+    "spec.generators[].scmProvider.bitbucketServer.project": "string!",
+    "spec.generators[].scmProvider.cloneProtocol": "string",
+    "spec.generators[].scmProvider.filters": "array",
+    "spec.generators[].scmProvider.filters[]": "object",
+    "spec.generators[].scmProvider.filters[].branchMatch": "string",
+    "spec.generators[].scmProvider.filters[].labelMatch": "string",
+    "spec.generators[].scmProvider.filters[].pathsDoNotExist": "array",
+    "spec.generators[].scmProvider.filters[].pathsDoNotExist[]": "string",
+    "spec.generators[].scmProvider.filters[].pathsExist": "array",
+    "spec.generators[].scmProvider.filters[].pathsExist[]": "string",
+    "spec.generators[].scmProvider.filters[].repositoryMatch": "string",
+    "spec.generators[].scmProvider.gitea": "object",
+    "spec.generators[].scmProvider.gitea.allBranches": "boolean",
+    "spec.generators[].scmProvider.gitea.api": "string!",
+    "spec.generators[].scmProvider.gitea.excludeArchivedRepos": "boolean|3.5",
+    "spec.generators[].scmProvider.gitea.insecure": "boolean",
+    "spec.generators[].scmProvider.gitea.owner": "string!",
+    "spec.generators[].scmProvider.gitea.tokenRef": "object",
+    "spec.generators[].scmProvider.gitea.tokenRef.key": "string!",
+    "spec.generators[].scmProvider.gitea.tokenRef.secretName": "string!",
+    "spec.generators[].scmProvider.github": "object",
+    "spec.generators[].scmProvider.github.allBranches": "boolean",
+    "spec.generators[].scmProvider.github.api": "string",
+    "spec.generators[].scmProvider.github.appSecretName": "string|2.5",
+    "spec.generators[].scmProvider.github.excludeArchivedRepos": "boolean|3.5",
+    "spec.generators[].scmProvider.github.organization": "string!",
+    "spec.generators[].scmProvider.github.tokenRef": "object",
+    "spec.generators[].scmProvider.github.tokenRef.key": "string!",
+    "spec.generators[].scmProvider.github.tokenRef.secretName": "string!",
+    "spec.generators[].scmProvider.gitlab": "object",
+    "spec.generators[].scmProvider.gitlab.allBranches": "boolean",
+    "spec.generators[].scmProvider.gitlab.api": "string",
+    "spec.generators[].scmProvider.gitlab.caRef": "object|2.13",
+    "spec.generators[].scmProvider.gitlab.caRef.configMapName": "string!|2.13",
+    "spec.generators[].scmProvider.gitlab.caRef.key": "string!|2.13",
+    "spec.generators[].scmProvider.gitlab.group": "string!",
+    "spec.generators[].scmProvider.gitlab.includeArchivedRepos": "boolean|3.5",
+    "spec.generators[].scmProvider.gitlab.includeSharedProjects": "boolean|2.9",
+    "spec.generators[].scmProvider.gitlab.includeSubgroups": "boolean",
+    "spec.generators[].scmProvider.gitlab.insecure": "boolean|2.8",
+    "spec.generators[].scmProvider.gitlab.tokenRef": "object",
+    "spec.generators[].scmProvider.gitlab.tokenRef.key": "string!",
+    "spec.generators[].scmProvider.gitlab.tokenRef.secretName": "string!",
+    "spec.generators[].scmProvider.gitlab.topic": "string|2.9",
+    "spec.generators[].scmProvider.requeueAfterSeconds": "integer",
+    "spec.generators[].scmProvider.template": "same as spec.template",
+    "spec.generators[].scmProvider.values": "map of string|2.8",
+    "spec.generators[].selector": "object|2.5",
+    "spec.generators[].selector.matchExpressions": "array|2.5",
+    "spec.generators[].selector.matchExpressions[]": "object|2.5",
+    "spec.generators[].selector.matchExpressions[].key": "string!|2.5",
+    "spec.generators[].selector.matchExpressions[].operator": "string!|2.5",
+    "spec.generators[].selector.matchExpressions[].values": "array|2.5",
+    "spec.generators[].selector.matchExpressions[].values[]": "string|2.5",
+    "spec.generators[].selector.matchLabels": "map of string|2.5",
+    "spec.goTemplate": "boolean|2.5",
+    "spec.goTemplateOptions": "array|2.8",
+    "spec.goTemplateOptions[]": "string|2.8",
+    "spec.ignoreApplicationDifferences": "array|2.9",
+    "spec.ignoreApplicationDifferences[]": "object|2.9",
+    "spec.ignoreApplicationDifferences[].jqPathExpressions": "array|2.9",
+    "spec.ignoreApplicationDifferences[].jqPathExpressions[]": "string|2.9",
+    "spec.ignoreApplicationDifferences[].jsonPointers": "array|2.9",
+    "spec.ignoreApplicationDifferences[].jsonPointers[]": "string|2.9",
+    "spec.ignoreApplicationDifferences[].name": "string|2.9",
+    "spec.preservedFields": "object|2.7",
+    "spec.preservedFields.annotations": "array|2.7",
+    "spec.preservedFields.annotations[]": "string|2.7",
+    "spec.preservedFields.labels": "array|2.9",
+    "spec.preservedFields.labels[]": "string|2.9",
+    "spec.strategy": "object|2.6",
+    "spec.strategy.deletionOrder": "string|3.2",
+    "spec.strategy.rollingSync": "object|2.6",
+    "spec.strategy.rollingSync.steps": "array|2.6",
+    "spec.strategy.rollingSync.steps[]": "object|2.6",
+    "spec.strategy.rollingSync.steps[].matchExpressions": "array|2.6",
+    "spec.strategy.rollingSync.steps[].matchExpressions[]": "object|2.6",
+    "spec.strategy.rollingSync.steps[].matchExpressions[].key": "string|2.6",
+    "spec.strategy.rollingSync.steps[].matchExpressions[].operator": "string|2.6",
+    "spec.strategy.rollingSync.steps[].matchExpressions[].values": "array|2.6",
+    "spec.strategy.rollingSync.steps[].matchExpressions[].values[]": "string|2.6",
+    "spec.strategy.rollingSync.steps[].maxUpdate": "int-or-string|2.6",
+    "spec.strategy.type": "string|2.6",
+    "spec.syncPolicy": "object",
+    "spec.syncPolicy.applicationsSync": "string|2.8",
+    "spec.syncPolicy.preserveResourcesOnDeletion": "boolean",
+    "spec.template": "object!",
+    "spec.template.metadata": "object!",
+    "spec.template.metadata.annotations": "map of string",
+    "spec.template.metadata.finalizers": "array",
+    "spec.template.metadata.finalizers[]": "string",
+    "spec.template.metadata.labels": "map of string",
+    "spec.template.metadata.name": "string",
+    "spec.template.metadata.namespace": "string",
+    "spec.template.spec": "same as Application spec!",
+    "spec.templatePatch": "string|2.10"
+  }
+};
+
+// src/argocd/crd.ts
+var schemas = lazy(() => {
+  const all = /* @__PURE__ */ new Map();
+  const copies = [];
+  for (const [kind, fields] of Object.entries(crd_fields_default)) {
+    for (const [path, text] of Object.entries(fields)) {
+      const [typeText = "", since = "", until = ""] = text.split("|");
+      const field = {
+        type: typeText.replace("!", ""),
+        isRequired: typeText.endsWith("!"),
+        since,
+        until,
+        fields: /* @__PURE__ */ new Map()
+      };
+      const [, parent, name = ""] = /^(.*?)\.?(\[\]|[^.\]]+)$/.exec(path) ?? [];
+      all.set(`${kind} ${path}`, field);
+      all.get(`${kind} ${parent}`)?.fields.set(name, field);
+      const original = /^same as (.*)/.exec(field.type)?.[1];
+      if (original) copies.push([field, original.includes(" ") ? original : `${kind} ${original}`]);
+    }
+  }
+  for (const [field, original] of copies) {
+    field.type = "object";
+    field.fields = all.get(original)?.fields ?? field.fields;
+  }
+  return all;
+});
+var schemaOf = (kind) => schemas().get(`${kind} spec`);
+var CROSSPLANE_ADDS = /^(annotations|finalizers|app(set)?Namespace|deleteCascade|deletePropagationPolicy|projectLabels|sourceRepos(Refs|Selector)|(server|name)(Ref|Selector))$/;
+var CROSSPLANE_LACKS = /\.(automated\.enabled|retry\.refresh|tagPrefix|disableExtensionFilter|drySource\.(helm|kustomize|directory|plugin)|syncSource\.repoURL)$/;
+function hasType(node, type2) {
+  if (type2 === "any" || node.kind === "unknown") return true;
+  if (node.kind === "list") return type2 === "array";
+  if (node.kind === "map") return type2 === "object" || type2.startsWith("map");
+  if (typeof node.value === "number") return type2.startsWith("int") && Number.isInteger(node.value);
+  return typeof node.value === "boolean" ? type2 === "boolean" : node.value !== null && /^(int-or-)?string$/.test(type2);
+}
+var isIn = ({ since, until }, version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast({ ...version, minor: version.minor - 1 }, until));
+var Checker = class {
+  constructor(versions, isCrossplane, isPlaceholder) {
+    this.versions = versions;
+    this.isCrossplane = isCrossplane;
+    this.isPlaceholder = isPlaceholder;
+  }
+  versions;
+  isCrossplane;
+  isPlaceholder;
+  found = [];
+  check(node, field, place2) {
+    const { name, path, isCertain: isCertain2 } = place2;
+    if (!hasType(node, field.type)) {
+      if (node.kind !== "scalar" || !this.isPlaceholder(node.text))
+        this.found.push({ kind: "type", node, name, path, isCertain: isCertain2, type: field.type });
+    } else if (node.kind === "list") {
+      const items = field.fields.get("[]");
+      const inner = { ...place2, name: `an entry of ${name}`, path: `${path}[]` };
+      if (items) for (const item of node.items) this.check(item, items, inner);
+    } else if (node.kind === "map" && field.type.startsWith("map of ")) {
+      const values = { ...field, type: field.type.slice("map of ".length) };
+      for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...place2, name: key });
+    } else if (node.kind === "map" && field.type !== "any") {
+      this.checkFields(node, field, place2);
+    }
+  }
+  checkFields(map2, parent, place2) {
+    const { path } = place2;
+    for (const [name, node] of map2.fields) {
+      const field = parent.fields.get(name);
+      if (!field) {
+        if (!(this.isCrossplane && CROSSPLANE_ADDS.test(name)))
+          this.found.push({ kind: "unknown", node, name, path, parent });
+        continue;
+      }
+      if (isNull(node)) continue;
+      const exists = field.since || field.until ? holds2(this.versions, (version) => isIn(field, version)) : "always";
+      const inner = {
+        name,
+        path: `${path}.${name}`,
+        isCertain: place2.isCertain && exists === "always",
+        combinators: place2.combinators + Number(name === "matrix" || name === "merge")
+      };
+      if (exists === "never") this.found.push({ kind: "versioned", node, name, path, field });
+      else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
+        this.found.push({ kind: "not-in-crossplane", node, name, path });
+      else if (inner.combinators < 2) this.check(node, field, inner);
+    }
+    for (const [name, { isRequired }] of parent.fields) {
+      if (isRequired && !get(map2, name))
+        this.found.push({ kind: "missing", node: map2, name, path, isCertain: place2.isCertain });
+    }
+  }
+};
+var placeAt = (name) => ({ name, path: name, isCertain: true, combinators: 0 });
+function mismatchesOf({ kind, spec, isCrossplane, set: set3 }, versions) {
+  const isOfSet = kind === "ApplicationSet" || set3 !== void 0;
+  const checker = new Checker(
+    versions,
+    isCrossplane,
+    (text) => hasPlaceholder(text) && !(isOfSet && text.includes("{{"))
+  );
+  if (spec) checker.check(spec, schemaOf(kind), placeAt("spec"));
+  return checker.found;
+}
+function mistypedInOverride(override, versions) {
+  const checker = new Checker(versions, false, hasPlaceholder);
+  checker.check(override, schemas().get("Application spec.source"), placeAt("source"));
+  return checker.found.filter(({ kind, node }) => kind === "type" && !isNull(node));
+}
+var placesByName = memoize((root) => {
+  const places = /* @__PURE__ */ new Map();
+  const visit = ({ fields }, path, above) => {
+    if (above.includes(fields)) return;
+    for (const [key, field] of fields) {
+      cached(places, key, () => []).push(path);
+      visit(field, key === "[]" ? `${path}[]` : `${path}.${key}`, [...above, fields]);
+    }
+  };
+  visit(root, "spec", []);
+  return places;
+});
+
+// src/kustomize/schema.ts
+function struct(strings, others = {}) {
+  const all = [
+    ...strings.split(" ").filter(Boolean).map((name) => [name, "string"]),
+    ...Object.entries(others)
+  ];
+  return { fields: new Map(all.map(([name, type2]) => [name.toLowerCase(), { name, type: type2 }])) };
+}
+var each = (names2, type2) => Object.fromEntries(names2.split(" ").map((name) => [name, type2]));
+var STRINGS = { list: "string" };
+var PAIRS = { map: "string" };
+var ID = "group version kind name namespace";
+var SELECTOR = struct(`${ID} labelSelector annotationSelector`);
+var PATCH = struct("path patch", { target: SELECTOR, options: { map: "boolean" } });
+var IMAGES = { list: struct("name newName newTag tagSuffix digest") };
+var FIELD_OPTIONS = struct("delimiter encoding", { index: "number", create: "boolean" });
+var GENERATOR_OPTIONS = struct("", {
+  ...each("labels annotations", PAIRS),
+  ...each("disableNameSuffixHash immutable", "boolean")
+});
+var GENERATOR = { ...each("literals files envs", STRINGS), options: GENERATOR_OPTIONS };
+var REPLACEMENT = struct("path sourceValue", {
+  source: struct(`${ID} fieldPath`, { options: FIELD_OPTIONS }),
+  targets: {
+    list: struct("", { select: SELECTOR, reject: { list: SELECTOR }, fieldPaths: STRINGS, options: FIELD_OPTIONS })
+  }
+});
+var KUSTOMIZATION = struct("apiVersion kind namePrefix nameSuffix namespace", {
+  ...each("resources components crds bases configurations generators transformers validators", STRINGS),
+  ...each("patchesStrategicMerge buildMetadata", STRINGS),
+  ...each("openapi commonLabels commonAnnotations", PAIRS),
+  ...each("patches patchesJson6902", { list: PATCH }),
+  ...each("images imageTags", IMAGES),
+  metadata: struct("name namespace", each("labels annotations", PAIRS)),
+  labels: {
+    list: struct("", {
+      pairs: PAIRS,
+      ...each("includeSelectors includeTemplates", "boolean"),
+      fields: { list: struct("group version kind path", { create: "boolean" }) }
+    })
+  },
+  replacements: { list: REPLACEMENT },
+  replicas: { list: struct("name", { count: "number" }) },
+  vars: { list: struct("name", { objref: struct(`apiVersion ${ID}`), fieldref: struct("fieldPath") }) },
+  sortOptions: struct("order", { legacySortOptions: struct("", each("orderFirst orderLast", STRINGS)) }),
+  configMapGenerator: { list: struct("name namespace behavior env", GENERATOR) },
+  secretGenerator: { list: struct("name namespace behavior env type", GENERATOR) },
+  generatorOptions: GENERATOR_OPTIONS,
+  helmGlobals: struct("chartHome configHome"),
+  helmCharts: {
+    list: struct("name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate", {
+      ...each("additionalValuesFiles apiVersions", STRINGS),
+      ...each("includeCRDs skipHooks skipTests debug devel", "boolean"),
+      valuesInline: { map: "any" }
+    })
+  },
+  helmChartInflationGenerator: {
+    list: struct(
+      "chartName chartVersion chartRepoUrl chartHome chartRepoName helmBin helmHome values valuesMerge releaseName releaseNamespace",
+      { valuesLocal: { map: "any" }, extraArgs: STRINGS }
+    )
+  },
+  inventory: "any"
+});
+var ADDED = new Map(
+  Object.entries({
+    "4.5.0": "buildMetadata",
+    "4.5.5": "labels.includeTemplates",
+    "5.0.0": "sortOptions helmCharts.additionalValuesFiles helmCharts.apiVersions helmCharts.nameTemplate helmCharts.skipHooks helmCharts.skipTests",
+    "5.3.0": "helmCharts.kubeVersion",
+    "5.5.0": "helmCharts.debug",
+    "5.7.0": "helmCharts.devel"
+  }).flatMap(([version, paths]) => paths.split(" ").map((path) => [path, version]))
+);
+function decode3(node, type2, path, reject) {
+  if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
+  const wrongType2 = (wanted) => {
+    if (node.kind === "scalar" && type2 !== "string" && hasPlaceholder(node.text)) return;
+    const quote3 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
+    const message2 = `${path || "a kustomization"} must be ${wanted}, but is ${describeType(node)}`;
+    reject({
+      at: node,
+      message: message2,
+      help: `${quote3}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
+    });
+  };
+  if (typeof type2 === "string")
+    return node.kind === "scalar" && typeof node.value === type2 ? node : wrongType2(`a ${type2}`);
+  if ("list" in type2) {
+    if (node.kind !== "list") return wrongType2("a list");
+    const items = node.items.flatMap((item) => {
+      if (path !== "patches" || item.kind !== "scalar" || isNull(item))
+        return decode3(item, type2.list, path, reject) ?? [];
+      const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
+      const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
+      reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: "5.0.0" });
+      return mappingAt(item, /* @__PURE__ */ new Map([["path", item]]));
+    });
+    return sequenceAt(node, items);
+  }
+  if (node.kind !== "map") return wrongType2("a mapping");
+  if ("fields" in type2) return decodeStruct(node.fields, node, type2, path, reject);
+  for (const [key, value] of node.fields) decode3(value, type2.map, `${path}.${key}`, reject);
+  return node;
+}
+function decodeStruct(written, at2, type2, path, reject) {
+  const fields = /* @__PURE__ */ new Map();
+  const spellings = /* @__PURE__ */ new Map();
+  for (const [key, value] of written) {
+    const field = type2.fields.get(key.toLowerCase());
+    const quoted = `Kustomize would report: invalid Kustomization: json: unknown field "${key}"`;
+    if (!field) {
+      const guess = nearestField(key, type2);
+      reject({
+        at: keyOf(value),
+        message: `"${key}" is not a field of ${path || "a kustomization"}`,
+        help: didYouMean(guess) + quoted
+      });
+      continue;
+    }
+    const fieldPath = path ? `${path}.${field.name}` : field.name;
+    const until = ADDED.get(fieldPath);
+    if (until)
+      reject({
+        at: keyOf(value),
+        message: `"${key}" needs kustomize ${until} or newer`,
+        help: `Upgrade Argo CD. ${quoted}`,
+        until
+      });
+    if (fieldPath === "inventory")
+      reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: "5.0.0" });
+    const decoded = decode3(value, field.type, fieldPath, reject);
+    if (!decoded || key < (spellings.get(field.name) ?? "")) continue;
+    fields.set(field.name, decoded);
+    spellings.set(field.name, key);
+  }
+  return mappingAt(at2, fields);
+}
+function nearestField(key, type2) {
+  const names2 = [...type2.fields.values()].map(({ name }) => name);
+  return nearest(key, names2) ?? names2.find((name) => name.toLowerCase().endsWith(key.toLowerCase()));
+}
+
+// src/kustomize/file.ts
+var KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+var filesByFolder = memoize((_3) => /* @__PURE__ */ new Map());
+var kustomizationFilesIn = (tree, directory) => cached(filesByFolder(tree), directory, () => {
+  const paths = KUSTOMIZATION_NAMES.map((name) => directory ? `${directory}/${name}` : name);
+  return paths.filter((path) => tree.kind(path) !== void 0 && tree.lookup(path).kind === "file");
+});
+var readKustomizationFile = memoize((file) => {
+  const { source, documents } = readYaml(file);
+  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const at2 = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
+  const rejections = [];
+  const written = document2?.node();
+  const decoded = written && decode3(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
+  const node = decoded?.kind === "map" ? decoded : mappingAt(at2, /* @__PURE__ */ new Map());
+  const isEmpty = !document2?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
+  rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
+  return {
+    at: at2,
+    node,
+    problem: document2?.problem,
+    rejections,
+    isComponent: stringAt(node, "kind") === "Component",
+    isEmpty
+  };
+});
+function isSetting([name, value]) {
+  if (name === "kind" || name === "apiVersion" || isNull(value) || isText(value) && value.value === "") return false;
+  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && itemsAt(value).length === 0);
+}
+function* checkType(node) {
+  const kind = textAt(node, "kind");
+  const apiVersion = textAt(node, "apiVersion");
+  const wanted = `kustomize.config.k8s.io/${kind?.value === "Component" ? "v1alpha1" : "v1beta1"}`;
+  if (kind && kind.value !== "Kustomization" && kind.value !== "Component") {
+    const help = "Kustomize would report: kind should be Kustomization or Component";
+    yield { at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
+  } else if (apiVersion && apiVersion.value !== wanted) {
+    const name = kind?.value ?? "Kustomization";
+    const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
+    yield { at: apiVersion, message: `"${apiVersion.value}" is not the apiVersion of a ${name}`, help };
+  }
+}
+var NO_NULL_ENTRIES = "resources bases components configurations crds patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator".split(
+  " "
+);
+function* checkNullEntries(node) {
+  for (const field of NO_NULL_ENTRIES) {
+    if (!node.fields.has(field)) continue;
+    const items = itemsAt(node, field);
+    const empty = items.filter((item) => isNull(item) || isText(item) && item.value === "");
+    if (field === "patchesStrategicMerge" && empty.length < items.length) continue;
+    for (const at2 of empty)
+      yield { at: at2, message: `an entry of ${field} is empty`, help: "Remove the dash, or comment out the whole line." };
+  }
+}
+function* checkPatches(node) {
+  for (const field of ["patches", "patchesJson6902"]) {
+    for (const entry of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
+      const [path, patch] = [textAt(entry, "path"), textAt(entry, "patch")];
+      yield* checkPatchOptions(entry);
+      if (path && patch?.value.trim()) {
+        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
+        yield {
+          at: path.start > patch.start ? path : patch,
+          message: `an entry of ${field} has both path and patch`,
+          help
+        };
+      } else if (!path && !patch?.value.trim()) {
+        const help = "Kustomize would report: must specify one of patch and path";
+        yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
+      } else if (field === "patchesJson6902" && !textAt(entry, "target", "name")) {
+        const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
+        yield { at: get(entry, "target") ?? entry, message: "an entry of patchesJson6902 names no target", help };
+      }
+    }
+  }
+}
+function* checkPatchOptions(entry) {
+  for (const [key, value] of fieldsAt(entry, "options")) {
+    if (/^allow(Name|Kind)Change$/i.test(key)) continue;
+    const message2 = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
+    yield { at: keyOf(value), message: message2, help: "The options are allowNameChange and allowKindChange.", since: "5.8.0" };
+  }
+}
+function splitFileSource(entry) {
+  const [first = "", second, third] = entry.split("=");
+  if (second === void 0) return { key: first.slice(first.lastIndexOf("/") + 1), path: first };
+  return first && second && third === void 0 ? { key: first, path: second } : void 0;
+}
+function* checkGenerators(node) {
+  for (const field of ["configMapGenerator", "secretGenerator"]) {
+    for (const generator of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
+      if (!textAt(generator, "name"))
+        yield { at: generator, message: `an entry of ${field} has no name`, help: "Add a name." };
+      const keyed2 = [
+        ...textsAt(generator, "literals").map((at2) => ({
+          at: at2,
+          form: "KEY=VALUE",
+          key: /^([^=]+)=/.exec(at2.value)?.[1]
+        })),
+        ...textsAt(generator, "files").map((at2) => ({
+          at: at2,
+          form: "PATH or KEY=PATH",
+          key: splitFileSource(at2.value)?.key
+        }))
+      ];
+      const keys = /* @__PURE__ */ new Set();
+      for (const { at: at2, form, key } of keyed2) {
+        if (key === void 0)
+          yield { at: at2, message: `an entry of ${field} is not of the form ${form}`, help: `Write ${form}.` };
+        else if (key && keys.has(key))
+          yield {
+            at: at2,
+            message: `the key "${key}" is generated twice`,
+            help: "Kustomize would report: illegally repeats the key"
+          };
+        keys.add(key);
+      }
+    }
+  }
+}
+
+// src/argocd/source/tool.ts
+var TOOLS = ["helm", "kustomize", "directory", "plugin"];
+var SETTINGS = {
+  helm: /^(version|releaseName|valueFiles|parameters|fileParameters|values|valuesObject|passCredentials|ignoreMissingValueFiles|skipCrds|skipTests|skipSchemaValidation|kubeVersion|apiVersions|namespace)$/,
+  kustomize: /^(namePrefix|nameSuffix|version|namespace|images|replicas|commonLabels|commonAnnotations|patches|components|kubeVersion|apiVersions|ignoreMissingComponents)$/,
+  directory: /^(recurse|include|exclude|jsonnet|disableExtensionFilter)$/
+};
+function isSet(name, node) {
+  if (name === "jsonnet") return ["extVars", "tlas", "libs"].some((key) => isSet(key, get(node, key)));
+  if (node?.kind === "map") return name === "valuesObject" || node.fields.size > 0;
+  if (node?.kind === "list") return node.items.length > 0;
+  return node?.kind === "scalar" ? Boolean(node.value) : node !== void 0;
+}
+var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...fieldsAt(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
+function detectTool(tree, folder) {
+  const isMarker = (name) => name.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name);
+  const last = tree.children(folder).findLast((name) => isMarker(name) && tree.kind(joinPath(folder, name)) !== "directory");
+  return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
+}
+function overridePaths(tree, folder, name, namespace) {
+  const find = (suffix) => {
+    const path = joinPath(folder, `.argocd-source${suffix}.yaml`);
+    const found = tree.kind(path) && tree.lookup(path);
+    return found?.kind === "file" ? found.path : void 0;
+  };
+  return [find(""), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== void 0);
+}
+function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
+  const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
+  const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
+  const keys = [...fieldsAt(settings).keys()].flatMap((key) => {
+    const tool2 = TOOLS.find((name) => name === key);
+    const node = tool2 && get(settings, tool2);
+    if (!tool2 || !node) return [];
+    const found = { tool: tool2, node, isZero: isZero(tool2, node) };
+    const isFromOverride = get(source, tool2) !== node;
+    return found.isZero && !keepsZeroKeys && !isFromOverride ? [] : [found];
+  });
+  const enabled = (tool2) => (tool2 === "helm" || tool2 === "kustomize") && isDisabled(tool2) ? "directory" : tool2;
+  const tool = keys.length > 1 ? void 0 : enabled(keys[0]?.tool ?? detected);
+  return { overrides, settings, keys, detected: enabled(detected), tool };
+}
+
+// src/argocd/source/dry-source.ts
+var isDrySource = ({ node }, { spec }) => node === get(spec, "sourceHydrator", "drySource");
+function readsDryTools(versions) {
+  const dry = schemaOf("Application").fields.get("sourceHydrator")?.fields.get("drySource");
+  const since = dry?.fields.get("helm")?.since;
+  return holds2(versions, (version) => !since || isAtLeast(version, since));
+}
+function withoutTools(source) {
+  const kept = [...fieldsAt(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
+  return source.kind === "map" ? mappingAt(source, new Map(kept)) : source;
+}
+var isInTool = ({ file, start }, source) => TOOLS.some((tool) => {
+  const key = get(source, tool);
+  return key?.file === file && key.keyStart <= start && start < key.end;
+});
+
 // src/load/assumptions.ts
 var versionsIn = ({ installs }) => installs.flatMap(({ versions }) => versions);
 var Assumptions = class {
@@ -30257,6 +26814,28 @@ var Assumptions = class {
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
 
+// src/kustomize/kustomization.ts
+function yamlOf(entry) {
+  const target = entry?.target;
+  return target?.kind === "file" ? readYaml(target.file) : target?.kind === "inline" ? target.yaml : void 0;
+}
+function basesOf({ entries }) {
+  const bases = [];
+  for (const entry of entries)
+    if (entry.target.kind === "directory") bases.push({ entry, base: entry.target.kustomization });
+  return bases;
+}
+function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
+  const listed = entries.filter((entry) => entry.field === field);
+  if (listed.length === 0) return [];
+  const isInline = ({ target }) => target.kind === "inline";
+  const configs = groupBy(plugins2, ({ entry }) => entry);
+  const unknown = new Set(unknownPlugins);
+  return [...listed.filter(isInline), ...listed.filter((entry) => !isInline(entry))].flatMap(
+    (entry) => unknown.has(entry) ? [{ entry }] : configs.get(entry) ?? []
+  );
+}
+
 // src/load/roots.ts
 var childrenIn = (producers) => new Set(producers.flatMap(({ children }) => [...children.values()].flat()));
 function rootsOf(producers) {
@@ -30281,7 +26860,7 @@ function leadsInto(tree, root) {
   }
   return false;
 }
-var identityOf2 = ({ name, namespace }) => `${writtenAt(namespace)}/${writtenAt(name)}`;
+var identityOf = ({ name, namespace }) => `${writtenAt(namespace)}/${writtenAt(name)}`;
 function concernedApps(producers, checkout) {
   const leadsHere = memoize((root) => leadsInto(checkout, root));
   const readsCheckout = ({ revision, contents }) => revision.kind === "found" && revision.tree === checkout || [contents.kustomization, contents.settings].some((root) => root && leadsHere(root));
@@ -30289,12 +26868,41 @@ function concernedApps(producers, checkout) {
     ({ apps, generatorTrees }) => apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatorTrees.get(set3)?.has(checkout))
   );
   const originals = producers.filter(({ home }) => home !== checkout).flatMap(followers);
-  const taken = new Set(originals.filter(({ name }) => writtenAt(name)).map(identityOf2));
+  const taken = new Set(originals.filter(({ name }) => writtenAt(name)).map(identityOf));
   const loaded = childrenIn(producers);
   return (producer) => {
     if (producer.home !== checkout) return followers(producer);
-    return loaded.has(producer) ? producer.apps : producer.apps.filter((app) => !taken.has(identityOf2(app)));
+    return loaded.has(producer) ? producer.apps : producer.apps.filter((app) => !taken.has(identityOf(app)));
   };
+}
+
+// src/argocd/install/credentials.ts
+var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
+var bringsCredentials = memoize(
+  (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
+);
+function lacksCredentials(cloneUrl, source, { pluginUses }) {
+  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(writtenAt(source.repoURL).trim())];
+  if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
+  const isSsh = base.transport === "ssh";
+  const reasons = pluginUses(source).map((use) => {
+    const { install } = use;
+    if (use.kind !== "native" && use.kind !== "rendered") return void 0;
+    const container = use.kind === "rendered" && use.sidecar ? use.sidecar.container : install.main;
+    if (container && bringsCredentials(container)) return void 0;
+    if (use.kind === "rendered") {
+      if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
+      const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
+      const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
+      if (!isProvided && !isInherited)
+        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
+    }
+    if (isSsh !== (own.transport === "ssh")) {
+      return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
+    }
+    return base.host === own.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
+  });
+  return reasons.includes(void 0) ? void 0 : reasons[0];
 }
 
 // src/load/extras.ts
@@ -30479,6 +27087,86 @@ function operatorInstall(resource) {
   ];
 }
 
+// src/kube/image.ts
+function splitImage(image) {
+  const [tagged = ""] = image.split("@");
+  const colon = tagged.lastIndexOf(":");
+  return colon > tagged.lastIndexOf("/") ? { name: tagged.slice(0, colon), tag: tagged.slice(colon + 1) } : { name: tagged, tag: "" };
+}
+
+// src/kube/key.ts
+var CLUSTER_SCOPED = new Map(
+  Object.entries({
+    v1: "ComponentStatus Namespace Node PersistentVolume",
+    "admissionregistration.k8s.io/*": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
+    "apiextensions.k8s.io/*": "CustomResourceDefinition",
+    "apiregistration.k8s.io/*": "APIService",
+    "certificates.k8s.io/*": "CertificateSigningRequest",
+    "flowcontrol.apiserver.k8s.io/v1beta1": "FlowSchema PriorityLevelConfiguration",
+    "networking.k8s.io/*": "IngressClass",
+    "node.k8s.io/*": "RuntimeClass",
+    "policy/v1beta1": "PodSecurityPolicy",
+    "rbac.authorization.k8s.io/*": "ClusterRole ClusterRoleBinding",
+    "scheduling.k8s.io/*": "PriorityClass",
+    "storage.k8s.io/*": "CSIDriver CSINode StorageClass VolumeAttachment"
+  }).flatMap(([pattern, kinds]) => {
+    const apiVersions = ["v1", "v1beta1"].map((version) => pattern.replace("*", version));
+    return kinds.split(" ").map((kind) => [kind, apiVersions]);
+  })
+);
+var isClusterScoped = ({ kind, apiVersion }) => CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
+var effectiveNamespace = (head) => isClusterScoped(head) ? "_non_namespaceable_" : head.namespace || "default";
+var identityOf2 = (head) => `${head.name} ${head.kind} ${effectiveNamespace(head)} ${head.apiVersion}`;
+
+// src/kustomize/resource.ts
+var resourceOf = ({ head, at: at2, body }, isPartial = false) => ({
+  head,
+  at: at2,
+  body,
+  formerHeads: [],
+  isPartial,
+  isUnsure: false,
+  pending: 0
+});
+var MOST_PENDING = 500;
+function edit2(resource, change2, head = resource.head) {
+  const { at: at2, isPartial, isUnsure, formerHeads } = resource;
+  const body = lazy(() => {
+    const before = resource.body();
+    return before && change2(before);
+  });
+  const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
+  if (pending === 0) body();
+  return { head, at: at2, body, formerHeads, isPartial, isUnsure, pending };
+}
+function editNow(resource, change2) {
+  const before = resource.body();
+  const body = before && change2(before);
+  const parts = [get(body, "kind"), get(body, "metadata", "name"), get(body, "metadata", "namespace")];
+  const edited = { ...resource, body: () => body, pending: 0 };
+  return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, head: headOf(body) };
+}
+function remember(resource) {
+  const { head, at: at2, body, formerHeads, isPartial, isUnsure, pending } = resource;
+  if (formerHeads.at(-1) === head) return resource;
+  return { head, at: at2, body, formerHeads: [...formerHeads, head], isPartial, isUnsure, pending };
+}
+var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
+var isTemplated = ({ name, namespace }) => hasPlaceholder(name) || hasPlaceholder(namespace);
+function obscure(body, at2, doubt) {
+  const parts = ["spec", "data", "stringData"].filter((key) => key === "spec" || get(body, key));
+  return parts.reduce((node, key) => setIn(node, [key], unknownAt(at2, doubt)), body);
+}
+function describe({ head: { kind, name, namespace }, at: at2 }) {
+  if (at2.file.place.kind === "foreign") return "an object of another repository";
+  return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
+}
+var headsOf = (resource) => [...resource.formerHeads, resource.head];
+function answersTo(resource, wanted) {
+  const matches3 = (head) => head.name === wanted.name && head.kind === wanted.kind && effectiveNamespace(head) === effectiveNamespace(wanted);
+  return resource.head.apiVersion === wanted.apiVersion && (matches3(resource.head) || resource.formerHeads.some(matches3));
+}
+
 // src/kustomize/accumulator.ts
 function update(into, change2) {
   const changed = [];
@@ -30515,11 +27203,6 @@ var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
 
 // src/kustomize/transform/images.ts
 var CONTAINERS = ["spec", "template", "spec", "containers"];
-function splitImage(image) {
-  const [tagged = ""] = image.split("@");
-  const colon = tagged.lastIndexOf(":");
-  return colon > tagged.lastIndexOf("/") ? { name: tagged.slice(0, colon), tag: tagged.slice(colon + 1) } : { name: tagged, tag: "" };
-}
 function setImages(into, images) {
   if (images.length === 0) return;
   const rewrite2 = (container, image) => {
@@ -30879,7 +27562,7 @@ function installOf(core2, data, all) {
 
 // src/load/installs.ts
 var UNSEEN = { versions: ANY_3X, definitions: [], legacyPlugins: [] };
-function overridden2(install, { config, argocdVersion }) {
+function overridden(install, { config, argocdVersion }) {
   const version = parseArgoVersion(argocdVersion ?? config.argocdVersion ?? "");
   const versionFrom = argocdVersion ? "the argocd-version option" : config.source?.path ?? "the config file";
   return {
@@ -30898,97 +27581,110 @@ function findInstalls(producers, overrides) {
   const found = discoverInstalls(groups);
   const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => writtenAt(namespace) !== "");
   const isShown2 = found.length > 0 && placed.filter((app) => isServedBy(found, app)).length * 2 >= placed.length;
-  return (isShown2 ? found : [...found, UNSEEN]).map((install) => overridden2(install, overrides));
+  return (isShown2 ? found : [...found, UNSEEN]).map((install) => overridden(install, overrides));
 }
 function installsByApp(installs, overrides) {
-  const withUnseen = [...installs, overridden2(UNSEEN, overrides)];
+  const withUnseen = [...installs, overridden(UNSEEN, overrides)];
   return (app) => isServedBy(installs, app) ? installs : withUnseen;
 }
 
-// src/argocd/source/directory.ts
-function selectFiles(tree, folder, settings) {
-  const [include, exclude] = ["include", "exclude"].map((key) => stringAt(settings, key)).map((text) => text ? compileGlob(text, "gobwas") : void 0);
-  const takesAll = isTrue(settings, "disableExtensionFilter");
-  const recurses = isTrue(settings, "recurse");
-  const paths = [];
-  const submodules = [];
-  const folders = [folder];
-  for (const directory of folders) {
-    for (const name of tree.children(directory)) {
-      const path = directory ? `${directory}/${name}` : name;
-      const kind = tree.kind(path);
-      if (recurses && kind === "directory") folders.push(path);
-      if (recurses && kind === "submodule") submodules.push(path);
-      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
-      const relative2 = folder ? path.slice(folder.length + 1) : path;
-      const found = tree.lookup(path);
-      if (found.kind === "file" && !exclude?.(relative2) && (!include || include(relative2))) paths.push(found.path);
-    }
-  }
-  return { paths, submodules };
-}
-var SKIP_MARKER = "+argocd:skip-file-rendering";
-function isLeftOut(file, folder, settings) {
-  if (!isWithin(file.path, folder)) return false;
-  const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
-  if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
-  const exclude = stringAt(settings, "exclude");
-  return sourceOf(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
-}
-function objectsIn(document2) {
-  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
-  if (items?.kind === "list") return items.items.map(objectOf);
-  return document2.shape === "map" ? [{ head: document2.head, at: document2.at, body: () => document2.node() }] : [];
-}
-var readManifestFile = memoize((file) => {
-  const doubt = opaqueDoubt(file);
-  if (doubt) return { file, objects: [], doubt };
-  return file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
-});
-var UNMARSHAL = "Failed to unmarshal";
-var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
-function readDocuments(file) {
-  const { source, documents } = readYaml(file);
+// src/kustomize/objects.ts
+var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
+var readObjects = memoize((file) => {
   const objects = [];
-  let isFirst = true;
-  for (const document2 of documents) {
-    const { problem, shape, head, at: at2 } = document2;
-    if (shape === "empty" && !problem) continue;
-    if (!problem && head.kind) {
-      for (const object of objectsIn(document2)) objects.push(object);
-      isFirst = false;
-      continue;
+  let problem;
+  let strictProblem;
+  let invalid;
+  const add = (object) => {
+    const { head, at: at2 } = object;
+    const items = head.kind.endsWith("List") ? object.body() : void 0;
+    if (items?.kind === "map" && items.fields.has("items")) {
+      const list2 = get(items, "items");
+      for (const item of list2?.kind === "list" ? list2.items : []) add(objectOf(item));
+    } else if (head.kind && (head.name || items)) {
+      objects.push(object);
+    } else if (head.kind) {
+      const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
+      invalid ??= {
+        at: at2,
+        message: `a ${head.kind} with no metadata.name${generated}`,
+        quote: "missing metadata.name in object"
+      };
+    } else if (!isEmptyCollection(object.body())) {
+      invalid ??= { at: at2, message: "a document with no kind", quote: "missing kind in object" };
     }
-    const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => source.text.includes(word));
-    if (!isMeant) return { file, objects };
-    const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
-    const invalid = shape === "map" ? { at: at2, message: "a document with no kind", quote: NO_KIND } : { at: at2, message: "a document that is not a mapping", quote: UNMARSHAL };
-    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid } };
-  }
-  return { file, objects };
-}
-function readJson(file) {
-  const source = sourceOf(file);
-  const invalid = (message2, quote3, start = 0) => ({
-    file,
-    objects: [],
-    invalid: { at: { file: source, start, end: source.text.length }, message: message2, quote: quote3 }
-  });
-  const [document2] = readYaml(file).documents;
-  if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
-  try {
-    const kind = JSON.parse(source.text)?.kind;
-    if (typeof kind !== "string" || kind === "") return invalid("JSON that is not an object with a kind", NO_KIND);
-  } catch (error) {
-    const position2 = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
-    return invalid("text that is not one JSON value", UNMARSHAL, Math.min(position2, source.text.trimEnd().length));
-  }
-  const problem = document2?.problem && {
-    ...document2.problem,
-    kind: "limit",
-    message: "the file is valid JSON in a form that is not read"
   };
-  return { file, objects: document2 ? objectsIn(document2) : [], problem };
+  for (const document2 of file.documents) {
+    problem ??= document2.problem;
+    strictProblem ??= document2.strictProblem;
+    if (document2.shape !== "empty") add({ head: document2.head, at: document2.at, body: () => document2.resourceNode() });
+  }
+  return { objects, problem, invalid, strictProblem };
+});
+
+// src/kustomize/references.ts
+var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
+var References = class {
+  all = [];
+  list(owner, field, role, mayBeInline = false) {
+    for (const node of textsAt(owner, field)) {
+      if (node.value !== "") this.all.push({ field, role, node, path: node.value, mayBeInline });
+    }
+  }
+  one(owner, key, role, field = key) {
+    const node = textAt(owner, key);
+    if (node) this.all.push({ field, role, node, path: node.value });
+  }
+  generator(generator) {
+    for (const node of textsAt(generator, "files")) {
+      const path = splitFileSource(node.value)?.path;
+      if (path) this.all.push({ field: "files", role: "data", node, path });
+    }
+    this.list(generator, "envs", "data");
+    this.one(generator, "env", "data");
+  }
+  chart(chart) {
+    if (readsValuesFile(chart)) this.one(chart, "valuesFile", "data");
+    this.list(chart, "additionalValuesFiles", "data");
+  }
+  replacements(owner) {
+    for (const replacement of itemsAt(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
+  }
+};
+function readsValuesFile(chart) {
+  const inline2 = get(chart, "valuesInline");
+  return !(stringAt(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
+}
+function referencesOf(kustomization) {
+  const found = new References();
+  for (const field of ["resources", "bases"]) found.list(kustomization, field, "resource");
+  found.list(kustomization, "components", "component");
+  for (const field of PLUGIN_FIELDS) found.list(kustomization, field, "plugin", true);
+  found.list(kustomization, "patchesStrategicMerge", "patch", true);
+  for (const field of ["patches", "patchesJson6902"]) {
+    for (const patch of itemsAt(kustomization, field)) found.one(patch, "path", "patch", field);
+  }
+  found.replacements(kustomization);
+  for (const field of ["configMapGenerator", "secretGenerator"]) {
+    for (const generator of itemsAt(kustomization, field)) found.generator(generator);
+  }
+  for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
+  found.one(get(kustomization, "openapi"), "path", "data", "openapi");
+  for (const chart of itemsAt(kustomization, "helmCharts")) found.chart(chart);
+  for (const chart of itemsAt(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
+  return found.all;
+}
+var builtinKind = (config) => stringAt(config, "apiVersion") === "builtin" ? stringAt(config, "kind") : void 0;
+function referencesOfBuiltin(config) {
+  const found = new References();
+  const kind = builtinKind(config);
+  if (kind === "PatchTransformer" || kind === "PatchJson6902Transformer") found.one(config, "path", "patch");
+  if (kind === "PatchStrategicMergeTransformer") found.list(config, "paths", "patch", true);
+  if (kind === "ReplacementTransformer") found.replacements(config);
+  if (kind === "ValueAddTransformer") found.one(config, "targetFilePath", "data");
+  if (kind === "ConfigMapGenerator" || kind === "SecretGenerator") found.generator(config);
+  if (kind === "HelmChartInflationGenerator") found.chart(config);
+  return found.all;
 }
 
 // src/kustomize/settings.ts
@@ -31062,7 +27758,7 @@ function* envPairs(file) {
     yield [key, stringNode({ file, start: end - value.length, end }, value)];
   }
 }
-function dataOf2(step, generator) {
+function dataOf(step, generator) {
   const data = /* @__PURE__ */ new Map();
   const unreadable = (at2) => unknownAt(at2, unmodelled("a file that it is generated from cannot be read"));
   const read2 = (path) => {
@@ -31105,7 +27801,7 @@ function generate(step, kind, generator, names2, options) {
       apiVersion: "v1",
       kind,
       metadata: compose(name, parts),
-      [dataKey]: dataOf2(step, generator)
+      [dataKey]: dataOf(step, generator)
     });
   });
   const behavior = stringAt(generator, "behavior");
@@ -31117,7 +27813,7 @@ function generate(step, kind, generator, names2, options) {
     kind: kind2,
     at: name,
     since,
-    message: `${describe2(made)} ${problem}`,
+    message: `${describe(made)} ${problem}`,
     help,
     related: old && { at: old.at, message: "the first of them" }
   });
@@ -31164,7 +27860,7 @@ function setNamespace({ into, fail }, namespace, scope = ALL, renamesNamespaces 
     const move = (body) => setIn(body, ["metadata", key], namespace);
     const moved = isKept ? remember(resource) : edit2(remember(resource), move, { ...head, [key]: namespace.value });
     if (!isCertain(moved)) return moved;
-    const identity = identityOf(moved.head);
+    const identity = identityOf2(moved.head);
     if (!seen.has(identity)) {
       seen.add(identity);
       return moved;
@@ -31172,7 +27868,7 @@ function setNamespace({ into, fail }, namespace, scope = ALL, renamesNamespaces 
     fail({
       kind: "duplicate",
       at: namespace,
-      message: `this namespace makes two objects into ${describe2(moved)}`,
+      message: `this namespace makes two objects into ${describe(moved)}`,
       help: "Rename one, or set namespaces object by object. Kustomize would report: namespace transformation produces ID conflict",
       related: { at: resource.at, message: "the second of them" }
     });
@@ -31544,7 +28240,7 @@ function mergeNamed({ into, fail }, at2, patch, { change: change2, isUrgent, rem
   const [resource, other] = matchesOf(into, patch.head);
   const failTo = (kind, problem, advice) => {
     const help = `${advice}Kustomize would report: failed to find unique target for patch`;
-    const message2 = `the patch is for ${describe2(patch)}, which ${problem}`;
+    const message2 = `the patch is for ${describe(patch)}, which ${problem}`;
     fail({ kind, at: at2, message: message2, help, related: { at: patch.at, message: "the patch" } });
   };
   if (resource && other) {
@@ -31563,7 +28259,7 @@ function mergeNamed({ into, fail }, at2, patch, { change: change2, isUrgent, rem
   } else {
     const near = into.resources.find(({ head }) => head.kind === patch.head.kind && head.name === patch.head.name);
     const isOurs = near && near.at.file.place.kind !== "foreign";
-    const found = isOurs ? `The build has ${describe2(near)} of ${near.head.apiVersion}. ` : "";
+    const found = isOurs ? `The build has ${describe(near)} of ${near.head.apiVersion}. ` : "";
     failTo("unmatched", "is not in the build", near ? `${found}The apiVersion and the namespace must match too. ` : "");
   }
 }
@@ -31578,7 +28274,7 @@ function applyOperations(step, at2, selector, operations, remembersName) {
     const isOwn = groupOf(resource.head) === "argoproj.io" && resource.head.kind.startsWith("App");
     if (isOwn && isCertain(resource) && !hasPlaceholder(stringAt(path))) {
       const verb = stringAt(operation, "op");
-      const message2 = `"${verb}" of "${stringAt(operation, "path")}" does not apply to ${describe2(resource)}`;
+      const message2 = `"${verb}" of "${stringAt(operation, "path")}" does not apply to ${describe(resource)}`;
       step.fail({ kind: "invalid", at: path, message: message2, help: helpWithOperation(verb) });
     }
     return obscure(body, path, unmodelled("a JSON patch does not apply to what is known of it"));
@@ -31603,7 +28299,7 @@ function applyReplacements(step, owner) {
       });
     if (!node) giveUp(step.into, item, unmodelled("a replacement that may apply to it cannot be read"));
     for (const written of node?.kind === "list" ? node.items : node ? [node] : []) {
-      const replacement = decode2(written, REPLACEMENT, "", () => {
+      const replacement = decode3(written, REPLACEMENT, "", () => {
       }) ?? written;
       const rejection = checkReplacement(replacement);
       if (rejection) step.fail({ kind: "invalid", ...rejection });
@@ -31835,7 +28531,7 @@ var Twins = class {
 var resourcesIn = memoize(
   (file) => file.objects.map((object) => resourceOf(object))
 );
-var identities = memoize((resource) => identityOf(resource.head));
+var identities = memoize((resource) => identityOf2(resource.head));
 var STEPS_PER_KUSTOMIZATION = 500;
 var STEPS_PER_INHERITED_OBJECT = 10;
 var Builder2 = class {
@@ -31980,7 +28676,7 @@ var Builder2 = class {
 var duplicate = ({ node, path }, first) => ({
   kind: "duplicate",
   at: node,
-  message: `"${path}" adds ${describe2(first)}, which is already in the build`,
+  message: `"${path}" adds ${describe(first)}, which is already in the build`,
   help: "List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id",
   related: { at: first.at, message: "the first of them" }
 });
@@ -32027,6 +28723,150 @@ function afterPulling(charts, entry) {
 
 // src/kustomize/remote-misreading.ts
 import { unescape as percentDecode } from "node:querystring";
+
+// src/kustomize/remote-url.ts
+function parseGitBase(entry, major) {
+  if (entry.startsWith("/")) return void 0;
+  return major === 5 ? parseAs5(entry) : parseAs4(entry);
+}
+var isHttpUrl = (entry) => /^https?:\/\/(?:[\w.~!$&'()*+,;=:%-]*@)?[^/?#:@\s]*(?::\d*)?(?:[/?#]|$)/i.test(entry);
+var addressOf = (entry) => cut2(entry, "?")[0];
+var queryOf = (entry) => entry.slice(addressOf(entry).length);
+function cut2(text, separator) {
+  const index2 = text.indexOf(separator);
+  return index2 < 0 ? [text, ""] : [text.slice(0, index2), text.slice(index2 + separator.length)];
+}
+var isBadPair = (pair) => /;|%(?![0-9a-f]{2})/i.test(pair);
+function readQuery(pairs2) {
+  const values = new URLSearchParams(`&${pairs2.join("&")}`);
+  return {
+    ref: values.get("ref") || values.get("version") || "",
+    submodules: !/^(0|f|F|false|False|FALSE)$/.test(values.get("submodules") ?? "")
+  };
+}
+var cleanPath2 = (path) => joinPath("", path.replace(/^\/+/, ""));
+function parseAs5(entry) {
+  const [address, query] = cut2(entry, "?");
+  const [prefix = "", schemeText = "", user = ""] = /^(?:git::)?((?:ssh|https?|file):\/\/)?([a-z][a-z0-9-]*@)?/i.exec(address) ?? [];
+  const scheme = schemeText.toLowerCase();
+  let rest = address.slice(prefix.length);
+  const isGitHub = /^github\.com[/:]/i.test(rest);
+  if (!scheme && !user && !isGitHub) return void 0;
+  let host = scheme + user;
+  if (scheme !== "file://") {
+    const end = rest.search(scheme ? /\// : /\/|(?!^):/) + 1 || rest.length;
+    if (end === 0) return void 0;
+    if (!isGitHub) host += rest.slice(0, end);
+    else host = user || scheme === "ssh://" ? `${user}github.com:` : "https://github.com/";
+    rest = rest.slice(end);
+  }
+  const [repository, path = ""] = splitRepository(rest) ?? (scheme === "file://" ? [rest] : splitAfterTwo(rest));
+  if (!repository || /^\.\.(\/|$)/.test(cleanPath2(path))) return void 0;
+  const pairs2 = query.split("&");
+  return { cloneUrl: host + repository, path: cleanPath2(path), ...readQuery(pairs2.some(isBadPair) ? [] : pairs2) };
+}
+function splitRepository(text) {
+  if (text.includes("_git/")) {
+    const [before2, after2] = cut2(text, "_git/");
+    const [name, path] = cut2(after2, "/");
+    return [`${before2}_git/${name}`, path];
+  }
+  if (text.includes("//")) return cut2(text, "//");
+  const [before, after] = cut2(text, ".git");
+  return text.includes(".git") ? [`${before}.git`, after] : void 0;
+}
+function splitAfterTwo(text) {
+  const segments = text.split("/");
+  return segments.length < 2 ? [] : [segments.slice(0, 2).join("/"), segments.slice(2).join("/")];
+}
+function peel(text) {
+  const [address, query] = cut2(cut2(text, "#")[0], "?");
+  const pairs2 = query.split("&").filter((pair) => !isBadPair(pair));
+  if (/^[a-z][a-z\d+.-]*:(?!\/)/i.test(address)) return { path: "", ...readQuery(pairs2) };
+  try {
+    return { path: decodeURIComponent(address.replace(/^\/\/[^/]*/, "")), ...readQuery(pairs2) };
+  } catch {
+    return { path: text, ...readQuery([]) };
+  }
+}
+function normalizeHost4(host) {
+  const lower = host.toLowerCase();
+  if (lower.startsWith("git::")) return lower.slice("git::".length);
+  if (!lower.includes("github.com")) return host;
+  return /git@|ssh:/.test(lower) ? "git@github.com:" : "https://github.com/";
+}
+function splitHost4(entry) {
+  const prefixes = /^(git::)?(gh:)?(ssh:\/\/)?(https:\/\/)?(http:\/\/)?(git@)?(github\.com:)?(github\.com\/)?/i;
+  const prefix = (prefixes.exec(entry)?.[0] ?? "").toLowerCase();
+  const rest = entry.slice(prefix.length);
+  const slash = rest.indexOf("/") + 1;
+  if (prefix === "git@") {
+    const end2 = slash || rest.indexOf(":") + 1;
+    return [prefix + rest.slice(0, end2), rest.slice(end2)];
+  }
+  const end = prefix.endsWith("://") ? slash : 0;
+  return [normalizeHost4(prefix + rest.slice(0, end)), rest.slice(end)];
+}
+function parseAs4(entry) {
+  const finish = (host2, repository, suffix, tail) => {
+    if (!host2 || !repository) return void 0;
+    const takesNoSuffix = /dev\.azure\.com|visualstudio\.com|amazonaws\.com/.test(host2);
+    return { ...tail, cloneUrl: host2 + repository + (takesNoSuffix ? "" : suffix), path: cleanPath2(tail.path) };
+  };
+  if (entry.includes("_git/")) {
+    const [before, after] = cut2(entry, "_git/");
+    const [name = ""] = after.split(/[/?]/);
+    return finish(normalizeHost4(`${before}_git/`), name, "", peel(after.slice(name.length)));
+  }
+  const [host, rest] = splitHost4(entry);
+  if (rest.includes(".git")) {
+    const [repository, tail] = cut2(rest, ".git");
+    return finish(host, repository, ".git", peel(tail.replace(/^\//, "")));
+  }
+  const segments = rest.split("/");
+  if (segments.length < 2 || segments[0] === "") return void 0;
+  if (segments.length > 2)
+    return finish(host, segments.slice(0, 2).join("/"), ".git", peel(segments.slice(2).join("/")));
+  const whole = peel(rest);
+  return finish(host, whole.path, ".git", { ...whole, path: "" });
+}
+
+// src/kustomize/remote-spelling.ts
+var DOWNLOAD_ROUTES = [
+  /^https?:\/\/(raw|gist|api)\./i,
+  /^https?:\/\/[^/]*\.(github\.io|gitlab\.io|githubusercontent\.com)\/(?!.*\.git(\/|\?|$))/i,
+  /^https?:\/\/[^/]+\/[^/]+\/[^/]+\/(raw|files\/\d+|releases\/(latest\/)?download)\//i,
+  /^https?:\/\/[^/]+\/(user-attachments|api\/v\d)\//i,
+  /\/(-\/raw|_apis)\//,
+  /[?&]raw(=|&|$)/i
+];
+var ON_GITHUB = /^https?:\/\/([^/@]*@)?(www\.)?github\.com[/:]/i;
+var GITLAB_PAGE = /\/-\/(tree|blob)\//;
+var MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
+var GIT_MARKER = /[^:]\/\/|\.git(\/|$)|\/_git\//i;
+var FORGE_NAME = /git|bitbucket|codeberg/i;
+var LEAVES_REPOSITORY = /\/\.\.(\/|\?|$)/;
+function looksLikeFileUrl(entry, base) {
+  if (!isHttpUrl(entry)) return false;
+  const address = addressOf(entry);
+  if (!base) return !(GIT_MARKER.test(address) && LEAVES_REPOSITORY.test(address));
+  if (DOWNLOAD_ROUTES.some((route) => route.test(entry))) return true;
+  if (ON_GITHUB.test(entry) || GITLAB_PAGE.test(entry)) return false;
+  if (MANIFEST_EXTENSION.test(address)) return !address.includes(".git/");
+  const [, , host = ""] = address.split("/");
+  return !GIT_MARKER.test(address) && base.ref === "" && !FORGE_NAME.test(host);
+}
+var LEGACY = /^(git::|github\.com[/:]|[\w-]+@github\.com\/)/i;
+var SCHEMELESS_GITHUB = /^(?<user>[\w-]+@)?github\.com[/:](?<repository>[^/]+\/[^/]+)\/*(?<path>.*)$/is;
+function modernSpelling(entry) {
+  if (!LEGACY.test(entry)) return void 0;
+  const bare = entry.replace(/^git::/i, "");
+  const { user, repository, path } = SCHEMELESS_GITHUB.exec(addressOf(bare))?.groups ?? {};
+  const host = user ? `${user}github.com:` : "https://github.com/";
+  const spelling = repository ? `${host}${repository}${path && `//${path}`}${queryOf(entry)}` : bare;
+  const readsSame = (major, original) => JSON.stringify(parseGitBase(original, major)) === JSON.stringify(parseGitBase(spelling, major));
+  return { spelling, isSafe: readsSame(5, entry) && readsSame(4, bare) };
+}
 
 // src/kustomize/remote-slips.ts
 function clones({ cloneUrl, ref, path }) {
@@ -32209,7 +29049,7 @@ function working(spelling, major) {
 // src/kustomize/resolve.ts
 var unverified = (doubt) => ({ kind: "unverified", doubt });
 var takesFolder = ({ role }) => role !== "patch" && role !== "data";
-var entryOf2 = ({ field, role, node, path }, target, remote) => ({
+var entryOf = ({ field, role, node, path }, target, remote) => ({
   field,
   role,
   node,
@@ -32224,7 +29064,7 @@ async function resolveEntry(root, reference) {
     const yaml2 = parseEmbedded(reference.node);
     const { objects, problem, invalid } = readObjects(yaml2);
     if (objects.length > 0 || problem || invalid || !/\{/.test(path))
-      return entryOf2(reference, { kind: "inline", yaml: yaml2 });
+      return entryOf(reference, { kind: "inline", yaml: yaml2 });
   }
   const joined = joinPath(directory, path);
   const found = path.startsWith("/") ? void 0 : tree.lookup(joined).kind;
@@ -32233,12 +29073,12 @@ async function resolveEntry(root, reference) {
     if (remote) return remote;
   }
   if (found === void 0 || found === "missing") {
-    if (hasPlaceholder(path)) return entryOf2(reference, unverified(placeholderDoubt(path)));
+    if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
     const misreading = takesFolder(reference) && /:|\.\w+\//.test(path) ? misreadAsLocal(path, root.remotes.kustomizeMajor()) : void 0;
-    if (misreading) return entryOf2(reference, { kind: "misread", misreading });
+    if (misreading) return entryOf(reference, { kind: "misread", misreading });
   }
-  if (found === void 0) return entryOf2(reference, { kind: "missing", why: "absolute", tree, path });
-  return entryOf2(reference, await resolvePath(root, reference, tree, joined));
+  if (found === void 0) return entryOf(reference, { kind: "missing", why: "absolute", tree, path });
+  return entryOf(reference, await resolvePath(root, reference, tree, joined));
 }
 async function resolvePath(root, reference, start, joined, isClone = false) {
   const here = start.lookup(joined);
@@ -32273,18 +29113,18 @@ async function resolveRemote(root, reference) {
   const major = root.remotes.kustomizeMajor();
   const remote = takesFolder(reference) ? parseGitBase(path, major) : void 0;
   if (!remote && !isHttpUrl(path)) return void 0;
-  if (hasPlaceholder(path)) return entryOf2(reference, unverified(placeholderDoubt(path)));
+  if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
   if (reference.role !== "component" && looksLikeFileUrl(path, remote)) {
-    return entryOf2(reference, unverified({ reason: "remote-file", message: `${path} is not downloaded` }));
+    return entryOf(reference, unverified({ reason: "remote-file", message: `${path} is not downloaded` }));
   }
   if (!remote) return void 0;
   const misreading = misreadAsGit(path, remote, major);
-  const misread = misreading && entryOf2(reference, { kind: "misread", misreading });
+  const misread = misreading && entryOf(reference, { kind: "misread", misreading });
   if (misreading?.certainty === "certain") return misread;
   const target = await resolveClone(root, reference, remote);
   const isProven = target.kind === "ref-missing" || target.kind === "missing";
   const stands = isProven || misreading?.certainty === "likely" && target.kind !== "directory";
-  return misread && stands ? misread : entryOf2(reference, target, remote);
+  return misread && stands ? misread : entryOf(reference, target, remote);
 }
 async function resolveClone(root, reference, remote) {
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
@@ -32404,6 +29244,98 @@ function unlessGlob(entry) {
   return { ...entry, target: { kind: "unverified", doubt } };
 }
 
+// src/helm/values.ts
+var FLAGS = ["set", "set-string", "set-file"];
+function mergedValues(defaults, { files, inline: inline2, parameters }) {
+  const layered = [...files.map(firstNode), inline2].reduce(mergePatch, defaults);
+  const ordered = FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
+  return ordered.reduce((values, { name, value, flag }) => {
+    const keys = name.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
+    const isTyped = flag === "set" && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
+    return setIn(values, keys, isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text));
+  }, layered);
+}
+
+// src/helm/chart.ts
+var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
+async function loadChart(tree, path) {
+  const read2 = (name) => readFileAt(tree, joinPath(path, name));
+  const [chartFile, valuesFile, requirements] = await Promise.all([
+    read2("Chart.yaml"),
+    read2("values.yaml"),
+    read2("requirements.yaml")
+  ]);
+  const metadata = firstNode(chartFile);
+  const listed = itemsAt(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
+  const dependencies = await Promise.all(
+    listed.map(async (node) => {
+      const name = stringAt(node, "name");
+      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
+    })
+  );
+  return {
+    tree,
+    path,
+    files: [chartFile, valuesFile].filter((file) => file !== void 0),
+    metadata,
+    get values() {
+      return firstNode(valuesFile);
+    },
+    dependencies
+  };
+}
+async function vendoredIn(tree, path) {
+  const folder = tree.lookup(path);
+  if (folder.kind !== "directory") return () => folder.kind === "submodule";
+  const names2 = await Promise.all(
+    tree.children(folder.path).map(async (child) => {
+      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
+      return stringAt(metadata, "name") || child;
+    })
+  );
+  return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
+}
+async function locateLocal(tree, chart, dependency) {
+  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(stringAt(dependency, "repository"))?.[1];
+  if (relative2 === void 0) return void 0;
+  const path = joinPath(chart, relative2);
+  const found = tree.lookup(path);
+  if (found.kind === "submodule" || found.kind === "outside" && tree.place.kind === "foreign") return void 0;
+  if (found.kind !== "directory")
+    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
+  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
+  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
+  const [name, version, wanted] = [
+    stringAt(metadata, "name"),
+    writtenAt(metadata, "version"),
+    writtenAt(dependency, "version")
+  ];
+  if (name && name !== stringAt(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
+  return {
+    path: found.path,
+    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
+  };
+}
+
+// src/helm/files.ts
+var MOST_LOCAL_CHARTS = 200;
+var chartFiles = memoize(async (root) => {
+  const files = /* @__PURE__ */ new Map();
+  let chartsLeft = MOST_LOCAL_CHARTS;
+  const add = async (chart, prefix, chain) => {
+    for (const [relative2, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative2, path);
+    for (const { name, isVendored, local } of chart.dependencies) {
+      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
+      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
+    }
+  };
+  await add(root, "", [root.path]);
+  return files;
+});
+var isTemplate = (path) => /^(charts\/[^/]+\/)*templates\//.test(path);
+var isPartialTemplate = (path) => isTemplate(path) && baseName(path).startsWith("_");
+
 // src/argocd/install/chart.ts
 function chartInstall({ at: at2, version, values, namespace }) {
   const origin = { form: "chart", at: at2, namespace: textAt(values, "namespaceOverride") ?? namespace };
@@ -32448,6 +29380,83 @@ function pluginFiles(at2, plugins2) {
     ];
   });
   return plugins2?.kind === "unknown" ? plugins2 : mappingAt(plugins2 ?? at2, new Map(files));
+}
+
+// src/golang/template/value.ts
+var Opaque = class {
+  constructor(doubt) {
+    this.doubt = doubt;
+  }
+  doubt;
+};
+var OpenMap = class extends Map {
+  constructor(doubt) {
+    super();
+    this.doubt = doubt;
+  }
+  doubt;
+};
+var StringMap = class extends Map {
+};
+function emptyLike(map2) {
+  if (map2 instanceof OpenMap) return new OpenMap(map2.doubt);
+  return map2 instanceof StringMap ? new StringMap() : /* @__PURE__ */ new Map();
+}
+var Int64 = class {
+  value;
+  constructor(value) {
+    this.value = BigInt.asIntN(64, value);
+  }
+};
+function formatValue(value) {
+  return typeof value === "string" ? value : formatWith(value, formatScalar);
+}
+function formatWith(value, format) {
+  if (Array.isArray(value)) return `[${value.map((item) => formatWith(item, format)).join(" ")}]`;
+  if (!(value instanceof Map)) return format(value);
+  const entries = sortedEntries(value).map(([key, item]) => `${format(key)}:${formatWith(item, format)}`);
+  return `map[${entries.join(" ")}]`;
+}
+function formatScalar(value) {
+  if (value === null) return "<nil>";
+  if (value instanceof Opaque) return "<unknown>";
+  return typeof value === "number" ? formatFloat(value) : String(integerOf(value) ?? value);
+}
+function formatFloat(value) {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
+  if (Object.is(value, -0)) return "-0";
+  const size2 = Math.abs(value);
+  return size2 === 0 || size2 >= 1e-4 && size2 < 1e6 ? String(value) : value.toExponential().replace(/(?<=e.)\d$/, "0$&");
+}
+function sortedEntries(map2) {
+  return [...map2].sort(([a2], [b4]) => compareBytes(a2, b4));
+}
+function integerOf(value) {
+  if (typeof value === "bigint") return value;
+  return value instanceof Int64 ? value.value : void 0;
+}
+function typeName(value) {
+  if (value === null) return "interface {}";
+  if (typeof value === "string") return "string";
+  if (typeof value === "number") return "float64";
+  if (typeof value === "boolean") return "bool";
+  if (typeof value === "bigint") return "int";
+  if (value instanceof Int64) return "int64";
+  if (value instanceof StringMap) return "map[string]string";
+  return value instanceof Map ? "map[string]interface {}" : "[]interface {}";
+}
+function kindName(value) {
+  if (value === null) return "invalid";
+  if (value instanceof Map) return "map";
+  return Array.isArray(value) ? "slice" : typeName(value);
+}
+
+// src/golang/template/from-node.ts
+function toValue(node) {
+  if (node.kind === "scalar") return node.value;
+  if (node.kind === "unknown") return new Opaque(node.doubt);
+  if (node.kind === "list") return node.items.map(toValue);
+  return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
 }
 
 // src/golang/template/stop.ts
@@ -32572,7 +29581,7 @@ var Unordered = class extends Opaque {
 };
 
 // src/golang/template/call.ts
-var TYPE_NAMES2 = { string: "string", int: "int", bool: "bool", dict: "map[string]interface {}" };
+var TYPE_NAMES = { string: "string", int: "int", bool: "bool", dict: "map[string]interface {}" };
 function checkArity(name, { parameters, rest }, count, offset) {
   if (rest ? count >= parameters.length : count === parameters.length) return;
   const wanted = `${rest ? "at least " : ""}${parameters.length}`;
@@ -32583,7 +29592,7 @@ function parameterAt({ parameters, rest }, index2) {
 }
 function toArgument(value, parameter, { term, text, offset }) {
   if (parameter === "any" || value instanceof Opaque) return value ?? null;
-  const wanted = TYPE_NAMES2[parameter];
+  const wanted = TYPE_NAMES[parameter];
   const constant = term.kind === "constant";
   if (value === void 0 || constant && value === null) {
     if (parameter === "dict") return NIL_DICT;
@@ -32655,9 +29664,9 @@ function sprintf(format, args) {
     }
   );
   if (reordered || next >= args.length) return text;
-  return `${text}%!(EXTRA ${args.slice(next).map(describe4).join(", ")})`;
+  return `${text}%!(EXTRA ${args.slice(next).map(describe2).join(", ")})`;
 }
-function describe4(value) {
+function describe2(value) {
   if (Array.isArray(value)) throw notEvaluated("the type of a list");
   return value === null ? "<nil>" : `${typeName(value)}=${formatValue(value)}`;
 }
@@ -32679,7 +29688,7 @@ function formatScalar2(value, directive) {
   if (typeof value === "number" && verb === "v") return padNumber(formatValue(value), directive);
   if (verb === "v" || typeof value === "boolean" && verb === "t") return pad(formatValue(value), directive);
   if (flags !== "" || width > 0 || /[xXb]/.test(verb) || verb === "q" && integer !== void 0) throw unsupported();
-  return `%!${verb}(${describe4(value)})`;
+  return `%!${verb}(${describe2(value)})`;
 }
 function fixed(value, precision) {
   if (precision > 20 || !(Math.abs(value) < 1e21) || Object.is(value, -0))
@@ -32976,10 +29985,10 @@ var DICTS = {
   keys: variadic(
     [],
     "dict",
-    (maps, budget) => unordered(maps.flatMap((map2) => entriesOf3(map2, budget).map(([key]) => key))),
+    (maps, budget) => unordered(maps.flatMap((map2) => entriesOf(map2, budget).map(([key]) => key))),
     SHALLOW
   ),
-  values: define(["dict"], (map2, budget) => unordered(entriesOf3(map2, budget).map(([, value]) => value)), SHALLOW),
+  values: define(["dict"], (map2, budget) => unordered(entriesOf(map2, budget).map(([, value]) => value)), SHALLOW),
   pick: variadic(
     ["dict"],
     "string",
@@ -33007,7 +30016,7 @@ function hasKey(map2, key) {
   checkKnown(map2);
   return false;
 }
-function entriesOf3(map2, budget) {
+function entriesOf(map2, budget) {
   checkKnown(map2);
   budget.spend(map2.size);
   return [...map2];
@@ -33016,7 +30025,7 @@ function unordered(items) {
   return items.length > 1 ? new Unordered(items) : items;
 }
 function omit(map2, keys, budget) {
-  const kept = new Map(entriesOf3(map2, budget));
+  const kept = new Map(entriesOf(map2, budget));
   for (const key of keys) kept.delete(key);
   return kept;
 }
@@ -33056,7 +30065,7 @@ function isDict(value) {
 function merger(overwrite2) {
   function mergeInto(target, source, budget, depth) {
     checkDepth(depth);
-    for (const [key, value] of entriesOf3(source, budget)) {
+    for (const [key, value] of entriesOf(source, budget)) {
       const present = hasKey(target, key) ? target.get(key) ?? null : null;
       if (present instanceof Opaque) checkKnown(present);
       if (value instanceof Opaque && (present !== null || !overwrite2)) checkKnown(value);
@@ -33828,7 +30837,7 @@ var NAME3 = /[.$]?[\p{L}\p{Nd}_]*/uy;
 var AFTER_NAME = /[ \t\r\n.,|:()]|\}\}|$/y;
 var NUMBER = /[+-]?(?:0[xX][\da-fA-F_]*(?:\.[\da-fA-F_]*)?(?:[pP][+-]?[\d_]*)?|0[oO][0-7_]*(?:\.[0-7_]*)?|0[bB][01_]*(?:\.[01_]*)?|[\d_]*(?:\.[\d_]*)?(?:[eE][+-]?[\d_]*)?)i?/y;
 var ALPHANUMERIC = /[\p{L}\p{Nd}_]/uy;
-var QUOTES2 = /* @__PURE__ */ new Map([
+var QUOTES = /* @__PURE__ */ new Map([
   ['"', "quoted string"],
   ["`", "raw quoted string"],
   ["'", "character constant"]
@@ -33901,7 +30910,7 @@ var Lexer2 = class {
     if (SPACE2.includes(char)) {
       this.spaced = true;
       this.position++;
-    } else if (QUOTES2.has(char)) {
+    } else if (QUOTES.has(char)) {
       this.readQuoted(char);
     } else if (/[\d+-]/.test(char) || char === "." && /\d/.test(next)) {
       this.readNumber();
@@ -33929,7 +30938,7 @@ var Lexer2 = class {
       if (!raw && this.source[index2] === "\\") index2++;
       if (!raw && this.source[index2] === "\n") break;
     }
-    this.fail(`unterminated ${QUOTES2.get(mark)}`);
+    this.fail(`unterminated ${QUOTES.get(mark)}`);
   }
   readNumber() {
     let text = this.match(NUMBER, this.position) ?? "";
@@ -34426,11 +31435,11 @@ function endOf(template) {
   return end;
 }
 
-// src/helm/known-charts.ts
+// src/render/known-charts.ts
 var isKnownChart = (name) => name === "argo-cd" || name === "argocd-apps";
-var API_VERSION2 = "argoproj.io/v1alpha1";
+var API_VERSION = "argoproj.io/v1alpha1";
 var unknownApp = (at2, doubt) => compose(at2, {
-  apiVersion: API_VERSION2,
+  apiVersion: API_VERSION,
   kind: "Application",
   metadata: unknownAt(at2, doubt),
   spec: unknownAt(at2, doubt)
@@ -34481,17 +31490,17 @@ function declaredIn(entries, kind, namespace) {
   return named.flatMap(({ entry, name }) => {
     if (entry.kind !== "map" || entry.fields.size === 0) return [];
     const metadata = compose(entry, { name, namespace: get(entry, "namespace") ?? namespace });
-    return [compose(name ?? entry, { apiVersion: API_VERSION2, kind, metadata, spec: specOf(entry) })];
+    return [compose(name ?? entry, { apiVersion: API_VERSION, kind, metadata, spec: specOf(entry) })];
   });
 }
-function isLeftOut2(key, node) {
+function isLeftOut(key, node) {
   if (node.kind === "map") return node.fields.size === 0 && key !== "destination";
   return node.kind === "list" ? node.items.length === 0 : node.kind === "scalar" && !node.value;
 }
 function specOf(entry) {
   const fields = /* @__PURE__ */ new Map();
   for (const [key, node] of entry.fields) {
-    if (METADATA_KEYS.includes(key) || isLeftOut2(key, node)) continue;
+    if (METADATA_KEYS.includes(key) || isLeftOut(key, node)) continue;
     fields.set(key, UNQUOTED_KEYS.includes(key) && isText(node) ? { ...node, value: plainScalar(node.text) } : node);
   }
   const path = ["template", "metadata", "annotations"];
@@ -34501,21 +31510,7 @@ function specOf(entry) {
   );
 }
 
-// src/helm/files.ts
-var MOST_LOCAL_CHARTS = 200;
-var chartFiles = memoize(async (root) => {
-  const files = /* @__PURE__ */ new Map();
-  let chartsLeft = MOST_LOCAL_CHARTS;
-  const add = async (chart, prefix, chain) => {
-    for (const [relative2, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative2, path);
-    for (const { name, isVendored, local } of chart.dependencies) {
-      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
-      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
-    }
-  };
-  await add(root, "", [root.path]);
-  return files;
-});
+// src/render/declaring-templates.ts
 var DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
 var COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
 var mayDeclare = (text) => /argoproj\.io|argocd\.crossplane\.io/.test(text);
@@ -34530,14 +31525,10 @@ function objectInValues(file) {
   const match = HOLDS_OBJECT.exec(source.text);
   return match ? { file: source, start: match.index, end: match.index + match[0].length } : void 0;
 }
-var TEMPLATE = /^(charts\/[^/]+\/)*templates\//;
-var isPartialTemplate = (path) => TEMPLATE.test(path) && baseName(path).startsWith("_");
 var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
 var declaringTemplates = memoize(async (chart) => {
   const files = await chartFiles(chart);
-  const paths = [...files].filter(
-    ([name]) => TEMPLATE.test(name) && !name.endsWith("NOTES.txt") && !isOfKnownChart(name)
-  );
+  const paths = [...files].filter(([name]) => isTemplate(name) && !name.endsWith("NOTES.txt") && !isOfKnownChart(name));
   const templates = paths.map(async ([name, path]) => {
     const file = await readFileAt(chart.tree, path);
     const at2 = file && declarationIn(file);
@@ -34551,11 +31542,14 @@ var declaringTemplates = memoize(async (chart) => {
   return (await Promise.all(templates)).filter(isPresent);
 });
 
-// src/helm/render.ts
+// src/render/helm-output.ts
 var GUESSED = {
   reason: "helm-values",
   message: "no Application here loads the chart, so its values may be set elsewhere"
 };
+var ARGO_API_VERSIONS = ["", "/Application", "/ApplicationSet", "/AppProject"].map(
+  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`
+);
 var readChart = memoize(async (chart) => {
   const paths = [...await chartFiles(chart)];
   const files = await Promise.all(paths.map(([, path]) => chart.tree.read(path)));
@@ -34573,7 +31567,8 @@ async function renderChart(helm, chart, release, values, isGuess) {
   }
   const files = await readChart(chart);
   if ("reason" in files) return { doubt: files };
-  const rendered = await helm.render(files, release);
+  const capabilities = [...ARGO_API_VERSIONS, ...release.capabilities ?? []];
+  const rendered = await helm.render(files, { ...release, capabilities });
   if ("text" in rendered) return outputOf(rendered.text, files, values, isGuess);
   if ("doubt" in rendered) return rendered;
   const { failure: failure2 } = rendered;
@@ -34635,16 +31630,544 @@ function declaringFile(file, kind, files) {
   return partials.find(isIncluded) ?? file;
 }
 
-// src/helm/values.ts
-var FLAGS = ["set", "set-string", "set-file"];
-function mergedValues(defaults, { files, inline: inline2, parameters }) {
-  const layered = [...files.map(firstNode), inline2].reduce(mergePatch, defaults);
-  const ordered = FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
-  return ordered.reduce((values, { name, value, flag }) => {
-    const keys = name.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
-    const isTyped = flag === "set" && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
-    return setIn(values, keys, isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text));
-  }, layered);
+// src/argocd/source/repo-url.ts
+var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
+function gitUrlFault(written) {
+  const url = written.trim();
+  if (isOciUrl(url)) return void 0;
+  const colonSlip = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url);
+  if (colonSlip) {
+    return {
+      problem: "has a colon where a port would stand",
+      spelling: `${colonSlip[1]}/${colonSlip[2]}`,
+      quote: "invalid port"
+    };
+  }
+  const browser = /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/./i.exec(url);
+  if (browser)
+    return {
+      problem: "is a page of the repository, not the repository",
+      spelling: browser[1],
+      quote: "repository not found"
+    };
+  if (/^https?:\/[^/]|^https?\/\//i.test(url)) {
+    return {
+      problem: "has a malformed scheme",
+      spelling: url.replace(/:?\/+/, "://"),
+      quote: "repository not accessible"
+    };
+  }
+  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url)) {
+    return {
+      problem: "has a slash where an SSH address needs a colon",
+      spelling: url.replace("/", ":"),
+      quote: "repository not found"
+    };
+  }
+  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url)) {
+    return {
+      problem: "has no scheme, so git takes it for a local path",
+      spelling: `https://${url}`,
+      quote: "repository not found"
+    };
+  }
+  const scheme = /^([\w+.-]+):\/\//.exec(url)?.[1];
+  if (scheme && !/^(https?|ssh|git|file)$/i.test(scheme)) {
+    return { problem: `has the scheme "${scheme}", which Argo CD does not clone`, quote: "unsupported scheme" };
+  }
+  return /^\w+:\/\/[^/]*\s/.test(url) ? { problem: "has a space in its host", quote: 'invalid character " " in host name' } : void 0;
+}
+
+// src/argocd/source/value-files.ts
+function substitute(text, source, appName = source.app.name) {
+  if (!text.includes("$")) return text;
+  const { app } = source;
+  const variables = {
+    NAME: appName,
+    NAMESPACE: get(app.spec, "destination", "namespace"),
+    PROJECT_NAME: get(app.spec, "project"),
+    SOURCE_PATH: source.path,
+    SOURCE_REPO_URL: source.repoURL,
+    SOURCE_TARGET_REVISION: source.targetRevision
+  };
+  let isKnown = true;
+  const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
+    const name = braced ?? bare ?? "";
+    const node = name.startsWith("ARGOCD_APP_") ? variables[name.slice("ARGOCD_APP_".length)] : void 0;
+    if (node ? !isText(node) || node.doubt : /^[A-Z]/.test(name) || braced) isKnown = false;
+    return whole === "$$" ? "$" : writtenAt(node);
+  });
+  return isKnown ? result2 : void 0;
+}
+var looksLikeGlob = (text) => /[*?[]/.test(text);
+function valueFilesOf(source, siblings, may) {
+  const helm = get(source.tooling.settings, "helm");
+  if (!helm || rendersNothing(source)) return [];
+  const list2 = get(helm, "valueFiles");
+  const values = (list2?.kind === "unknown" ? [list2] : itemsAt(list2)).flatMap((node) => {
+    const entry = entryOf2(node, source, siblings, () => may("valueFileGlobs"));
+    if (!entry) return [];
+    const { outcome } = entry;
+    const isMissing = outcome.kind === "absent" || outcome.kind === "no-match";
+    const isForgiven = isMissing && isTrue(helm, "ignoreMissingValueFiles") && may("ignoreMissingValueFiles");
+    return [isForgiven ? { ...entry, outcome: { kind: "found", tree: outcome.tree, paths: [] } } : entry];
+  });
+  const parameters = itemsAt(helm, "fileParameters").flatMap((item) => {
+    const entry = entryOf2(get(item, "path"), source, siblings, () => false);
+    return entry ? [{ ...entry, parameter: stringAt(item, "name") }] : [];
+  });
+  return [...values, ...parameters];
+}
+function refNameIn(text) {
+  const name = /^\$([^/]*)/.exec(text)?.[1];
+  if (name === void 0 || /^\{ARGOCD_APP_\w+\}/.test(name)) return name;
+  return /^[{(]/.test(name) || hasPlaceholder(name) ? void 0 : name;
+}
+function entryOf2(node, source, siblings, takesGlobs) {
+  if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", doubt: node.doubt } };
+  if (!isText(node)) return void 0;
+  const name = source.isInList ? refNameIn(node.value) : void 0;
+  const ref = name ? siblings.find((sibling) => writtenAt(sibling.ref) === name) : void 0;
+  if (name !== void 0 && !ref) {
+    const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.doubt;
+    return { node, outcome: doubt ? { kind: "unverified", doubt } : { kind: "unknown-ref", name } };
+  }
+  const written = ref ? node.value.slice(`$${name}`.length) || "/" : node.value;
+  const text = substitute(written, source);
+  if (text === void 0 || hasPlaceholder(text))
+    return { node, ref, outcome: { kind: "unverified", doubt: placeholderDoubt(node.value) } };
+  const find = (path) => locate(path, ref ?? source, ref !== void 0, looksLikeGlob(path) && takesGlobs());
+  const outcome = find(text);
+  const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName(source)) ?? text;
+  const second = qualified === text ? outcome : find(qualified);
+  return { node, ref, outcome: second.kind === "found" ? second : outcome };
+}
+function qualifiedName({ app: { name, namespace } }) {
+  if (namespace?.kind === "unknown" || !isText(name)) return name;
+  return /^(argocd)?$/.test(writtenAt(namespace)) ? name : withText(name, `${writtenAt(namespace)}_${name.value}`);
+}
+function inRegistry(text, { repoURL, chart }) {
+  const root = baseName(writtenAt(chart));
+  const leaves = root !== "" && !isOciUrl(writtenAt(repoURL)) && !isWithin(joinPath(root, text), root);
+  return leaves ? { kind: "outside-chart" } : { kind: "in-registry", path: text };
+}
+function locate(text, owner, isRef, isGlob) {
+  const { revision, folder } = owner;
+  const scheme = urlScheme(text);
+  if (scheme) return { kind: "url", scheme };
+  if (revision.kind === "registry" && !isRef) return inRegistry(text, owner);
+  if (revision.kind !== "found") return { kind: "blocked" };
+  const start = isRef || text.startsWith("/") ? { tree: revision.tree, path: "" } : folder?.kind === "found" && folder;
+  if (!start) return { kind: "blocked" };
+  const { tree, path: from } = start;
+  const path = joinPath(from, text.replace(/^\/+/, ""));
+  const found = tree.lookup(path);
+  if (found.kind === "submodule" || found.kind === "outside" && tree !== revision.tree) {
+    const message2 = `"${text}" lies across the edge of a submodule`;
+    return { kind: "unverified", doubt: { reason: "submodule", message: message2 } };
+  }
+  if (found.kind === "outside") return { kind: "outside", tree, path, from };
+  if (found.kind === "file") return { kind: "found", tree, paths: [found.path] };
+  if (!isGlob) return { kind: found.kind === "directory" ? "directory" : "absent", tree, path, from };
+  const paths = filesMatching(tree, path);
+  return paths.length > 0 ? { kind: "found", tree, paths } : { kind: "no-match", tree, path, from };
+}
+function filesMatching(tree, pattern) {
+  const fixed2 = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
+  const start = tree.lookup(fixed2);
+  if (start.kind !== "directory") return [];
+  const matches3 = compileGlob(pattern, "doublestar");
+  return [...filesBelow(tree, start.path)].flatMap(([below2, path]) => matches3(joinPath(fixed2, below2)) ? [path] : []);
+}
+var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
+
+// src/render/releases.ts
+var undetermined = (what) => ({
+  reason: "helm-values",
+  message: `${what} of the chart cannot be read here`
+});
+var releaseName = (name) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name) ? name : "release";
+async function releaseOfSource(source) {
+  const helm = get(source.tooling.settings, "helm");
+  const unknown = unknownIn(helm);
+  if (unknown) return unknown.doubt;
+  const wanted = source.valueFiles.filter(
+    ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
+  );
+  const read2 = await Promise.all(wanted.map((file) => Promise.all(readValueFile(file))));
+  if (wanted.some(({ outcome }) => outcome.kind !== "found") || read2.flat().includes(void 0))
+    return undetermined("a value file");
+  const files = read2.filter((_3, index2) => wanted[index2]?.parameter === void 0).flat().filter(isPresent);
+  const opaque = files.map(opaqueDoubt).find(isPresent);
+  if (opaque) return opaque;
+  const text = get(helm, "values");
+  const document2 = isText(text) ? parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty") : void 0;
+  if (document2?.problem || files.some((file) => readYaml(file).documents[0]?.problem))
+    return undetermined("a part of the values");
+  const fromFiles = wanted.flatMap(({ parameter, node }, index2) => {
+    const file = read2[index2]?.[0];
+    if (!parameter || !file || /[,=]/.test(parameter)) return [];
+    return [{ name: parameter, value: stringNode(node, sourceOf(file).text), flag: "set-file" }];
+  });
+  const kubeVersion = writtenAt(helm, "kubeVersion");
+  return {
+    name: releaseName(stringAt(helm, "releaseName") || writtenAt(source.app.name)),
+    namespace: stringAt(helm, "namespace") || stringAt(source.app.spec, "destination", "namespace"),
+    files,
+    inline: get(helm, "valuesObject") ?? document2?.node(),
+    parameters: [...itemsAt(helm, "parameters").map((parameter) => parameterOf(parameter, source)), ...fromFiles],
+    capabilities: [
+      .../^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`] : [],
+      ...textsAt(helm, "apiVersions").map(({ value }) => `--api-versions=${value}`)
+    ]
+  };
+}
+function parameterOf(parameter, source) {
+  const node = get(parameter, "value");
+  const value = node?.kind === "scalar" ? node : stringNode(parameter, "");
+  return {
+    name: stringAt(parameter, "name"),
+    // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
+    value: withText(value, substitute(value.text, source) ?? value.text),
+    flag: isTrue(parameter, "forceString") ? "set-string" : "set"
+  };
+}
+function releaseOfInflated({ node }, { entries }) {
+  const named = [get(node, "valuesFile"), ...itemsAt(node, "additionalValuesFiles")];
+  const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
+  const files = targets.flatMap((target) => target.kind === "file" ? [target.file] : []);
+  if (files.length < targets.length || files.some((file) => readYaml(file).documents[0]?.problem))
+    return undetermined("a value file");
+  const inline2 = get(node, "valuesInline");
+  return {
+    name: releaseName(stringAt(node, "releaseName")),
+    namespace: stringAt(node, "namespace"),
+    files,
+    inline: inline2,
+    parameters: []
+  };
+}
+async function guessedReleases({ tree, path, metadata }) {
+  const beside = tree.children(path).filter((name) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name));
+  const below2 = tree.kind(joinPath(path, "values")) === "directory" ? tree.children(joinPath(path, "values")) : [];
+  const names2 = [...beside, ...below2.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
+  const files = (await Promise.all(names2.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
+  const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
+  const release = { name: releaseName(stringAt(metadata, "name")), namespace: "", parameters: [] };
+  return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
+}
+
+// src/render/chart.ts
+var yieldsArgoObjects = async (chart, valueFiles = []) => chart.dependencies.some(({ name }) => isKnownChart(name)) || objectsInValues(chart, valueFiles).length > 0 || (await declaringTemplates(chart)).length > 0;
+var valuesOf = (defaults, release, at2) => "reason" in release ? unknownAt(at2, release) : mergedValues(defaults, release);
+var namespaceOf2 = (release, at2) => "reason" in release || !release.namespace ? void 0 : stringNode(at2, release.namespace);
+var known = (chart) => knownChartObjects(chart).map(objectOf);
+function registryOutput({ chart, node, targetRevision }, release) {
+  const at2 = chart ?? node;
+  const [name, values] = [writtenAt(chart), valuesOf(void 0, release, at2)];
+  const manifests = known({ name, at: at2, version: targetRevision, values, namespace: namespaceOf2(release, at2) });
+  return { manifests, unrendered: "reason" in release && name !== "argocd-apps" ? [undecided2(at2, release)] : [] };
+}
+async function chartOutput(helm, chart, release, isGuess) {
+  const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
+  const wrapped = chart.dependencies.flatMap(({ node, name }) => {
+    const condition = stringAt(node, "condition").split(",")[0]?.split(".") ?? [];
+    if (!isKnownChart(name) || writtenAt(values, ...condition) === "false") return [];
+    const own = mergePatch(
+      get(values, stringAt(node, "alias") || name),
+      compose(node, { global: get(values, "global") })
+    );
+    return known({ name, at: node, version: get(node, "version"), values: own, namespace: namespaceOf2(release, node) });
+  });
+  const templates = await declaringTemplates(chart);
+  const plain = templates.filter(({ isPlain }) => isPlain);
+  const asWritten2 = [...wrapped, ...plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn))];
+  const inValues = objectsInValues(chart, "files" in release ? release.files : []);
+  const pending = [...templates.filter((template) => !isReadable(template)).map(({ at: at2 }) => at2), ...inValues];
+  if (pending.length === 0) return { manifests: asWritten2, unrendered: [] };
+  const undecidedAll = (doubt) => pending.map((at2) => undecided2(at2, doubt));
+  if ("reason" in release) return { manifests: asWritten2, unrendered: undecidedAll(release) };
+  const outcome = await renderChart(helm, chart, release, values, isGuess);
+  if ("doubt" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(outcome.doubt) };
+  if ("failure" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(FAILS), failure: outcome.failure };
+  const unread = [...outcome.unread].map(
+    ([file, doubt]) => undecided2(declarationIn(file) ?? { file: sourceOf(file), start: 0, end: 0 }, doubt)
+  );
+  const hasOnlyDefaults = isGuess && release.files.length === 0 && !release.inline;
+  const idle = hasOnlyDefaults ? templates.filter(({ file }) => !outcome.productive.has(file) && !outcome.unread.has(file)) : [];
+  return {
+    manifests: [...wrapped, ...outcome.manifests],
+    unrendered: [...unread, ...idle.map(({ at: at2 }) => undecided2(at2, GUESSED))]
+  };
+}
+var FAILS = { reason: "helm-values", message: "the chart does not render" };
+var undecided2 = (at2, doubt) => ({ kind: "unverified", at: at2, doubt });
+var isReadable = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
+function objectsInValues(chart, valueFiles) {
+  if (chart.dependencies.some(({ name }) => isKnownChart(name))) return [];
+  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
+}
+var STAND_INS = {
+  forEntry: ({ node }) => upstreamInstall(node),
+  forChart(chart, { kustomization }) {
+    const { node } = chart;
+    const name = stringAt(node, "name");
+    if (!isKnownChart(name)) return { objects: [], arePartial: false };
+    const values = valuesOf(void 0, releaseOfInflated(chart, kustomization), node);
+    const objects = knownChartObjects({
+      name,
+      at: node,
+      version: get(node, "version"),
+      values,
+      namespace: get(node, "namespace")
+    });
+    return { objects, arePartial: name === "argo-cd" };
+  }
+};
+
+// src/load/ignored.ts
+var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
+var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => itemsAt(node, field).length > 0);
+function overlayOf(file) {
+  const { path } = file;
+  const own = readKustomizationFile(file);
+  const [resources, parts] = [[], []];
+  for (const reference of referencesOf(own.node)) {
+    const isBuiltOn = reference.role === "resource" || reference.role === "component";
+    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
+  }
+  return { path, isPatching: mayPatch(own), resources, parts };
+}
+function pinnedBy(file, isPinned) {
+  if (!sourceOf(file).text.includes("targetRevision")) return [];
+  const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
+  return declarations.flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0])).filter(({ path, targetRevision }) => isText(path) && isText(targetRevision)).filter(({ repoURL, targetRevision }) => isPinned(writtenAt(repoURL).trim(), writtenAt(targetRevision))).map(({ path }) => joinPath("", writtenAt(path)));
+}
+async function readIgnored(tree, paths, isPinned) {
+  const files = (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent);
+  const overlays = files.filter(({ path }) => KUSTOMIZATION_NAMES.includes(baseName(path))).map(overlayOf);
+  const byFolder = new Map(overlays.map((overlay) => [dirName(overlay.path), overlay]));
+  const patched = /* @__PURE__ */ new Map();
+  for (const { path, resources } of overlays.filter(({ isPatching }) => isPatching)) {
+    for (const resource of resources) patched.set(resource, path);
+  }
+  for (const [folder, overlay] of patched) {
+    for (const resource of byFolder.get(folder)?.resources ?? []) patched.set(resource, overlay);
+  }
+  return {
+    resources: overlays.flatMap(({ resources }) => resources),
+    patched,
+    parts: overlays.flatMap(({ parts }) => parts),
+    pinned: files.flatMap((file) => pinnedBy(file, isPinned))
+  };
+}
+
+// src/load/inventory.ts
+var isOfInterest = (manifest) => {
+  const { head } = manifest;
+  if (head.kind === "ConfigMap" || head.kind === "ConfigManagementPlugin") return true;
+  return argoKindOf(head) !== void 0 || isRepoServer(head) || isOperatorResource(head) || mayRegister(manifest) || isProviderConfig(head) || isCrossplaneWrapper(head);
+};
+function isFragment({ head, body }, tree, path) {
+  if (!/^Application(Set)?$/.test(head.kind) || get(body(), "spec", "forProvider")) return false;
+  const spec = get(body(), "spec");
+  const present = (head.kind === "Application" ? ["project", "destination"] : ["generators", "template"]).map(
+    (key) => get(spec, key)
+  );
+  const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
+  const hasSources = sources.length > 0 && sources.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
+  if (present.every(Boolean) && (hasSources || head.kind !== "Application")) return false;
+  const folders = path.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
+  return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
+}
+var MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;
+async function takeInventory(tree, graph, isIgnored2, ignored) {
+  const named = (names2) => {
+    const paths = tree.files.filter((path) => names2.includes(baseName(path)) && tree.lookup(path).kind === "file");
+    return unique(paths.map(dirName));
+  };
+  const charts = new Set(named(["Chart.yaml"]));
+  const isTemplate2 = (path) => path.includes("templates/") && [...path.matchAll(/(^|\/)templates\//g)].some(({ index: index2 }) => charts.has(path.slice(0, index2)));
+  const isWanted = (path) => !isIgnored2(path) && !isTemplate2(path);
+  const folders = named(KUSTOMIZATION_NAMES).filter(
+    (folder) => isWanted(folder ? `${folder}/kustomization.yaml` : "kustomization.yaml")
+  );
+  const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
+  const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
+  const listed = new Set(ignored?.parts);
+  for (const { entries, directory } of kustomizations) {
+    for (const { target, path } of entries) {
+      if (target.kind === "file") listed.add(target.file.path);
+      else if (target.kind === "unverified") listed.add(joinPath(directory, path));
+    }
+  }
+  const isCandidate = (path) => /\.(ya?ml|json)$/.test(path) && !listed.has(path) && tree.kind(path) === "file" && !KUSTOMIZATION_NAMES.includes(baseName(path)) && isWanted(path);
+  const looseFiles = [];
+  const unread = [];
+  const read2 = tree.files.filter(isCandidate).map(async (path) => ({ path, file: await tree.read(path) }));
+  for (const { path, file } of await Promise.all(read2)) {
+    if ("reason" in file) unread.push({ path, doubt: file });
+    else if (MENTIONS_ARGO.test(sourceOf(file).text)) looseFiles.push(file);
+  }
+  for (const path of ignored?.resources ?? []) listed.add(path);
+  const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
+  const chartFolders = [...charts].filter((folder) => isWanted(folder ? `${folder}/Chart.yaml` : "Chart.yaml"));
+  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread, ignored };
+}
+
+// src/load/locator.ts
+var Locator = class {
+  constructor(side, assumptions) {
+    this.side = side;
+    this.assumptions = assumptions;
+  }
+  side;
+  assumptions;
+  answers = /* @__PURE__ */ new Map();
+  /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
+  checkoutBranch(revision) {
+    const { change: change2, branch, defaultBranch } = this.side;
+    const isHead = revision === "" || revision === "HEAD";
+    const name = isHead ? defaultBranch : branchNameOf(revision);
+    if (name === void 0) return change2?.base ?? branch ?? "HEAD";
+    if (change2) return name === change2.base ? name : void 0;
+    if (name === branch) return name;
+    const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
+    return isDefault && (branch === void 0 || !this.assumptions.isBranchTracked()) ? name : void 0;
+  }
+  /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
+  isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
+  async locate(repoURL, revision, tagPrefix = "") {
+    if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, doubt: repoURL.doubt };
+    if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: "invalid" };
+    if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
+    const url = repoURL.value.trim();
+    if (isOciUrl(url)) return { kind: "registry" };
+    if (!/[.:/]/.test(url)) return { kind: "unverified", at: repoURL, doubt: placeholderDoubt(url) };
+    if (revision?.kind === "unknown") return { kind: "unverified", at: revision, doubt: revision.doubt };
+    const name = writtenAt(revision);
+    const answer = await cached(this.answers, `${url}
+${name}
+${tagPrefix}`, () => this.answer(url, name, tagPrefix));
+    if ("kind" in answer) return answer;
+    return { kind: "unverified", at: this.side.workspace.isSelf(url) && revision || repoURL, doubt: answer };
+  }
+  async answer(url, name, tagPrefix) {
+    const { workspace, tree, change: change2 } = this.side;
+    const isSelf = workspace.isSelf(url);
+    const branch = isSelf ? this.checkoutBranch(name) : void 0;
+    if (branch) return { kind: "found", tree, label: change2 ? `${branch} (as it will be after this merge)` : branch };
+    const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
+    if (resolution.status === "missing") return { kind: "missing", refs: resolution.refs };
+    if (resolution.status === "unverified") return resolution.doubt;
+    const { tag = name } = resolution;
+    const label = tag === name ? name || "HEAD" : `${tag} (the highest tag for ${name})`;
+    return { kind: "found", tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
+  }
+  rulesFor(revision, tagPrefix) {
+    const { may, must } = this.assumptions;
+    const ranges = isConstraint(revision) && may("versionRanges") && (must("versionsAreRanges") ? "exact-too" : true);
+    return { of: "argocd", ranges, ...tagPrefix && may("tagPrefix") && { tagPrefix } };
+  }
+  kustomizeMajor() {
+    return this.assumptions.kustomizeMajor();
+  }
+  async clone(url, ref) {
+    const { workspace, tree } = this.side;
+    return workspace.isSelf(url) && this.checkoutBranch(ref) ? { status: "found", tree } : workspace.resolve(url, ref, { of: "git" });
+  }
+  async enter(start, wanted) {
+    let [tree, path] = [start, wanted];
+    for (let depth = 0; depth < LIMITS.appDepth; depth++) {
+      const found = tree.lookup(path);
+      if (found.kind !== "submodule") return { tree, path };
+      const inner = await this.side.workspace.submodule(tree, found.path);
+      if ("reason" in inner) return inner;
+      [tree, path] = [inner, found.rest];
+    }
+    return { reason: "limit", message: `submodules are nested more than ${LIMITS.appDepth} deep` };
+  }
+};
+
+// src/argocd/source/directory.ts
+function selectFiles(tree, folder, settings) {
+  const [include, exclude] = ["include", "exclude"].map((key) => stringAt(settings, key)).map((text) => text ? compileGlob(text, "gobwas") : void 0);
+  const takesAll = isTrue(settings, "disableExtensionFilter");
+  const recurses = isTrue(settings, "recurse");
+  const paths = [];
+  const submodules = [];
+  const folders = [folder];
+  for (const directory of folders) {
+    for (const name of tree.children(directory)) {
+      const path = directory ? `${directory}/${name}` : name;
+      const kind = tree.kind(path);
+      if (recurses && kind === "directory") folders.push(path);
+      if (recurses && kind === "submodule") submodules.push(path);
+      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
+      const relative2 = folder ? path.slice(folder.length + 1) : path;
+      const found = tree.lookup(path);
+      if (found.kind === "file" && !exclude?.(relative2) && (!include || include(relative2))) paths.push(found.path);
+    }
+  }
+  return { paths, submodules };
+}
+var SKIP_MARKER = "+argocd:skip-file-rendering";
+function isLeftOut2(file, folder, settings) {
+  if (!isWithin(file.path, folder)) return false;
+  const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
+  if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
+  const exclude = stringAt(settings, "exclude");
+  return sourceOf(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
+}
+var readManifestFile = memoize((file) => {
+  const doubt = opaqueDoubt(file);
+  if (doubt) return { file, objects: [], doubt };
+  return file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
+});
+var UNMARSHAL = "Failed to unmarshal";
+var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
+function readDocuments(file) {
+  const { source, documents } = readYaml(file);
+  const objects = [];
+  let isFirst = true;
+  for (const document2 of documents) {
+    const { problem, shape, head, at: at2 } = document2;
+    if (shape === "empty" && !problem) continue;
+    if (!problem && head.kind) {
+      for (const object of objectsIn(document2)) objects.push(object);
+      isFirst = false;
+      continue;
+    }
+    const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => source.text.includes(word));
+    if (!isMeant) return { file, objects };
+    const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
+    const invalid = shape === "map" ? { at: at2, message: "a document with no kind", quote: NO_KIND } : { at: at2, message: "a document that is not a mapping", quote: UNMARSHAL };
+    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid } };
+  }
+  return { file, objects };
+}
+function readJson(file) {
+  const source = sourceOf(file);
+  const invalid = (message2, quote3, start = 0) => ({
+    file,
+    objects: [],
+    invalid: { at: { file: source, start, end: source.text.length }, message: message2, quote: quote3 }
+  });
+  const [document2] = readYaml(file).documents;
+  if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
+  try {
+    const kind = JSON.parse(source.text)?.kind;
+    if (typeof kind !== "string" || kind === "") return invalid("JSON that is not an object with a kind", NO_KIND);
+  } catch (error) {
+    const position2 = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
+    return invalid("text that is not one JSON value", UNMARSHAL, Math.min(position2, source.text.trimEnd().length));
+  }
+  const problem = document2?.problem && {
+    ...document2.problem,
+    kind: "limit",
+    message: "the file is valid JSON in a form that is not read"
+  };
+  return { file, objects: document2 ? objectsIn(document2) : [], problem };
 }
 
 // src/load/sources.ts
@@ -34785,315 +32308,74 @@ var SourceLoader = class {
     return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : void 0;
   }
 };
-var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
 
-// src/load/releases.ts
-var undetermined = (what) => ({
-  reason: "helm-values",
-  message: `${what} of the chart cannot be read here`
-});
-var releaseName = (name) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name) ? name : "release";
-async function releaseOfSource(source) {
-  const helm = get(source.tooling.settings, "helm");
-  const unknown = unknownIn(helm);
-  if (unknown) return unknown.doubt;
-  const wanted = source.valueFiles.filter(
-    ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
-  );
-  const read2 = await Promise.all(wanted.map((file) => Promise.all(readValueFile(file))));
-  if (wanted.some(({ outcome }) => outcome.kind !== "found") || read2.flat().includes(void 0))
-    return undetermined("a value file");
-  const files = read2.filter((_3, index2) => wanted[index2]?.parameter === void 0).flat().filter(isPresent);
-  const opaque = files.map(opaqueDoubt).find(isPresent);
-  if (opaque) return opaque;
-  const text = get(helm, "values");
-  const document2 = isText(text) ? parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty") : void 0;
-  if (document2?.problem || files.some((file) => readYaml(file).documents[0]?.problem))
-    return undetermined("a part of the values");
-  const fromFiles = wanted.flatMap(({ parameter, node }, index2) => {
-    const file = read2[index2]?.[0];
-    if (!parameter || !file || /[,=]/.test(parameter)) return [];
-    return [{ name: parameter, value: stringNode(node, sourceOf(file).text), flag: "set-file" }];
-  });
-  const kubeVersion = writtenAt(helm, "kubeVersion");
-  return {
-    name: releaseName(stringAt(helm, "releaseName") || writtenAt(source.app.name)),
-    namespace: stringAt(helm, "namespace") || stringAt(source.app.spec, "destination", "namespace"),
-    files,
-    inline: get(helm, "valuesObject") ?? document2?.node(),
-    parameters: [...itemsAt(helm, "parameters").map((parameter) => parameterOf(parameter, source)), ...fromFiles],
-    capabilities: [
-      .../^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`] : [],
-      ...textsAt(helm, "apiVersions").map(({ value }) => `--api-versions=${value}`)
-    ]
-  };
-}
-function parameterOf(parameter, source) {
-  const node = get(parameter, "value");
-  const value = node?.kind === "scalar" ? node : stringNode(parameter, "");
-  return {
-    name: stringAt(parameter, "name"),
-    // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
-    value: withText(value, substitute(value.text, source) ?? value.text),
-    flag: isTrue(parameter, "forceString") ? "set-string" : "set"
-  };
-}
-function releaseOfInflated({ node }, { entries }) {
-  const named = [get(node, "valuesFile"), ...itemsAt(node, "additionalValuesFiles")];
-  const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
-  const files = targets.flatMap((target) => target.kind === "file" ? [target.file] : []);
-  if (files.length < targets.length || files.some((file) => readYaml(file).documents[0]?.problem))
-    return undetermined("a value file");
-  const inline2 = get(node, "valuesInline");
-  return {
-    name: releaseName(stringAt(node, "releaseName")),
-    namespace: stringAt(node, "namespace"),
-    files,
-    inline: inline2,
-    parameters: []
-  };
-}
-async function guessedReleases({ tree, path, metadata }) {
-  const beside = tree.children(path).filter((name) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name));
-  const below2 = tree.kind(joinPath(path, "values")) === "directory" ? tree.children(joinPath(path, "values")) : [];
-  const names2 = [...beside, ...below2.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
-  const files = (await Promise.all(names2.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
-  const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
-  const release = { name: releaseName(stringAt(metadata, "name")), namespace: "", parameters: [] };
-  return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
-}
+// src/common/file.ts
+var textOf = ({ file, start, end }) => file.text.slice(start, end);
 
-// src/load/charts.ts
-var yieldsArgoObjects = async (chart, valueFiles = []) => chart.dependencies.some(({ name }) => isKnownChart(name)) || objectsInValues(chart, valueFiles).length > 0 || (await declaringTemplates(chart)).length > 0;
-var valuesOf = (defaults, release, at2) => "reason" in release ? unknownAt(at2, release) : mergedValues(defaults, release);
-var namespaceOf2 = (release, at2) => "reason" in release || !release.namespace ? void 0 : stringNode(at2, release.namespace);
-var known = (chart) => knownChartObjects(chart).map(objectOf);
-function registryOutput({ chart, node, targetRevision }, release) {
-  const at2 = chart ?? node;
-  const [name, values] = [writtenAt(chart), valuesOf(void 0, release, at2)];
-  const manifests = known({ name, at: at2, version: targetRevision, values, namespace: namespaceOf2(release, at2) });
-  return { manifests, unrendered: "reason" in release && name !== "argocd-apps" ? [undecided2(at2, release)] : [] };
-}
-async function chartOutput(helm, chart, release, isGuess) {
-  const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
-  const wrapped = chart.dependencies.flatMap(({ node, name }) => {
-    const condition = stringAt(node, "condition").split(",")[0]?.split(".") ?? [];
-    if (!isKnownChart(name) || writtenAt(values, ...condition) === "false") return [];
-    const own = mergePatch(
-      get(values, stringAt(node, "alias") || name),
-      compose(node, { global: get(values, "global") })
-    );
-    return known({ name, at: node, version: get(node, "version"), values: own, namespace: namespaceOf2(release, node) });
-  });
-  const templates = await declaringTemplates(chart);
-  const plain = templates.filter(({ isPlain }) => isPlain);
-  const asWritten2 = [...wrapped, ...plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn))];
-  const inValues = objectsInValues(chart, "files" in release ? release.files : []);
-  const pending = [...templates.filter((template) => !isReadable(template)).map(({ at: at2 }) => at2), ...inValues];
-  if (pending.length === 0) return { manifests: asWritten2, unrendered: [] };
-  const undecidedAll = (doubt) => pending.map((at2) => undecided2(at2, doubt));
-  if ("reason" in release) return { manifests: asWritten2, unrendered: undecidedAll(release) };
-  const outcome = await renderChart(helm, chart, release, values, isGuess);
-  if ("doubt" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(outcome.doubt) };
-  if ("failure" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(FAILS), failure: outcome.failure };
-  const unread = [...outcome.unread].map(
-    ([file, doubt]) => undecided2(declarationIn(file) ?? { file: sourceOf(file), start: 0, end: 0 }, doubt)
-  );
-  const hasOnlyDefaults = isGuess && release.files.length === 0 && !release.inline;
-  const idle = hasOnlyDefaults ? templates.filter(({ file }) => !outcome.productive.has(file) && !outcome.unread.has(file)) : [];
-  return {
-    manifests: [...wrapped, ...outcome.manifests],
-    unrendered: [...unread, ...idle.map(({ at: at2 }) => undecided2(at2, GUESSED))]
-  };
-}
-var FAILS = { reason: "helm-values", message: "the chart does not render" };
-var undecided2 = (at2, doubt) => ({ kind: "unverified", at: at2, doubt });
-var isReadable = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
-function objectsInValues(chart, valueFiles) {
-  if (chart.dependencies.some(({ name }) => isKnownChart(name))) return [];
-  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
-}
-var STAND_INS = {
-  forEntry: ({ node }) => upstreamInstall(node),
-  forChart(chart, { kustomization }) {
-    const { node } = chart;
-    const name = stringAt(node, "name");
-    if (!isKnownChart(name)) return { objects: [], arePartial: false };
-    const values = valuesOf(void 0, releaseOfInflated(chart, kustomization), node);
-    const objects = knownChartObjects({
-      name,
-      at: node,
-      version: get(node, "version"),
-      values,
-      namespace: get(node, "namespace")
-    });
-    return { objects, arePartial: name === "argo-cd" };
-  }
+// src/argocd/appset/context.ts
+var SetStopped = class extends Error {
 };
+function stop(context, fault) {
+  context.faults.push(fault);
+  throw new SetStopped();
+}
+function stopIfCertain(context, fault) {
+  if (!fault.doubt) stop(context, fault);
+  context.faults.push(fault);
+}
+function stopAtLimit(context, at2, message2) {
+  context.unverified(at2, { reason: "limit", message: message2 });
+  throw new SetStopped();
+}
+function checkRowCount(context, at2, count) {
+  if (count > LIMITS.generatedApps)
+    stopAtLimit(context, at2, `the ApplicationSet generates more than ${LIMITS.generatedApps} apps`);
+}
+var MOST_STEPS = 5 * LIMITS.templateSteps;
+function spend(context, steps) {
+  context.steps += steps;
+  if (context.steps > MOST_STEPS)
+    stopAtLimit(context, context.at, `expanding the ApplicationSet exceeds the limit of ${MOST_STEPS} steps`);
+}
 
-// src/load/ignored.ts
-var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
-var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => itemsAt(node, field).length > 0);
-function overlayOf(file) {
-  const { path } = file;
-  const own = readKustomizationFile(file);
-  const [resources, parts] = [[], []];
-  for (const reference of referencesOf(own.node)) {
-    const isBuiltOn = reference.role === "resource" || reference.role === "component";
-    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
+// src/argocd/appset/row.ts
+var openRow = (doubt) => ({ params: /* @__PURE__ */ new Map(), origins: [], open: { prefix: "", doubt }, doubt });
+function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
+  if (value instanceof Map || Array.isArray(value)) {
+    for (const [key, inner] of value.entries()) flatten(inner, prefix ? `${prefix}.${key}` : String(key), into);
+  } else {
+    into.set(prefix, value instanceof Opaque ? value : formatValue(value));
   }
-  return { path, isPatching: mayPatch(own), resources, parts };
+  return into;
 }
-function pinnedBy(file, isPinned) {
-  if (!sourceOf(file).text.includes("targetRevision")) return [];
-  const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
-  return declarations.flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0])).filter(({ path, targetRevision }) => isText(path) && isText(targetRevision)).filter(({ repoURL, targetRevision }) => isPinned(writtenAt(repoURL).trim(), writtenAt(targetRevision))).map(({ path }) => joinPath("", writtenAt(path)));
+function lookUp({ params, open }, key) {
+  const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
+  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : void 0;
 }
-async function readIgnored(tree, paths, isPinned) {
-  const files = (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent);
-  const overlays = files.filter(({ path }) => KUSTOMIZATION_NAMES.includes(baseName(path))).map(overlayOf);
-  const byFolder = new Map(overlays.map((overlay) => [dirName(overlay.path), overlay]));
-  const patched = /* @__PURE__ */ new Map();
-  for (const { path, resources } of overlays.filter(({ isPatching }) => isPatching)) {
-    for (const resource of resources) patched.set(resource, path);
+function dataOf2({ params, open }) {
+  if (open?.prefix !== "") return params;
+  const data = new OpenMap(open.doubt);
+  for (const [key, value] of params) data.set(key, value);
+  return data;
+}
+function mergeDeep(under, over) {
+  const merged = emptyLike(over instanceof OpenMap ? over : under);
+  for (const [key, value] of under) merged.set(key, value);
+  for (const [key, value] of over) {
+    const old = merged.get(key);
+    if (value instanceof Map && old instanceof Opaque) continue;
+    merged.set(key, value instanceof Map && old instanceof Map ? mergeDeep(old, value) : value);
   }
-  for (const [folder, overlay] of patched) {
-    for (const resource of byFolder.get(folder)?.resources ?? []) patched.set(resource, overlay);
-  }
+  return merged;
+}
+function combine(under, over) {
   return {
-    resources: overlays.flatMap(({ resources }) => resources),
-    patched,
-    parts: overlays.flatMap(({ parts }) => parts),
-    pinned: files.flatMap((file) => pinnedBy(file, isPinned))
+    params: mergeDeep(under.params, over.params),
+    origins: [...over.origins, ...under.origins],
+    open: over.open?.prefix === "" ? over.open : under.open ?? over.open,
+    doubt: under.doubt ?? over.doubt
   };
 }
-
-// src/load/inventory.ts
-var isOfInterest = (manifest) => {
-  const { head } = manifest;
-  if (head.kind === "ConfigMap" || head.kind === "ConfigManagementPlugin") return true;
-  return argoKindOf(head) !== void 0 || isRepoServer(head) || isOperatorResource(head) || mayRegister(manifest) || isProviderConfig(head) || isCrossplaneWrapper(head);
-};
-function isFragment({ head, body }, tree, path) {
-  if (!/^Application(Set)?$/.test(head.kind) || get(body(), "spec", "forProvider")) return false;
-  const spec = get(body(), "spec");
-  const present = (head.kind === "Application" ? ["project", "destination"] : ["generators", "template"]).map(
-    (key) => get(spec, key)
-  );
-  const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
-  const hasSources = sources.length > 0 && sources.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
-  if (present.every(Boolean) && (hasSources || head.kind !== "Application")) return false;
-  const folders = path.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
-  return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
-}
-var MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;
-async function takeInventory(tree, graph, isIgnored2, ignored) {
-  const named = (names2) => {
-    const paths = tree.files.filter((path) => names2.includes(baseName(path)) && tree.lookup(path).kind === "file");
-    return unique(paths.map(dirName));
-  };
-  const charts = new Set(named(["Chart.yaml"]));
-  const isTemplate = (path) => path.includes("templates/") && [...path.matchAll(/(^|\/)templates\//g)].some(({ index: index2 }) => charts.has(path.slice(0, index2)));
-  const isWanted = (path) => !isIgnored2(path) && !isTemplate(path);
-  const folders = named(KUSTOMIZATION_NAMES).filter(
-    (folder) => isWanted(folder ? `${folder}/kustomization.yaml` : "kustomization.yaml")
-  );
-  const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
-  const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
-  const listed = new Set(ignored?.parts);
-  for (const { entries, directory } of kustomizations) {
-    for (const { target, path } of entries) {
-      if (target.kind === "file") listed.add(target.file.path);
-      else if (target.kind === "unverified") listed.add(joinPath(directory, path));
-    }
-  }
-  const isCandidate = (path) => /\.(ya?ml|json)$/.test(path) && !listed.has(path) && tree.kind(path) === "file" && !KUSTOMIZATION_NAMES.includes(baseName(path)) && isWanted(path);
-  const looseFiles = [];
-  const unread = [];
-  const read2 = tree.files.filter(isCandidate).map(async (path) => ({ path, file: await tree.read(path) }));
-  for (const { path, file } of await Promise.all(read2)) {
-    if ("reason" in file) unread.push({ path, doubt: file });
-    else if (MENTIONS_ARGO.test(sourceOf(file).text)) looseFiles.push(file);
-  }
-  for (const path of ignored?.resources ?? []) listed.add(path);
-  const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
-  const chartFolders = [...charts].filter((folder) => isWanted(folder ? `${folder}/Chart.yaml` : "Chart.yaml"));
-  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread, ignored };
-}
-
-// src/load/locator.ts
-var Locator = class {
-  constructor(side, assumptions) {
-    this.side = side;
-    this.assumptions = assumptions;
-  }
-  side;
-  assumptions;
-  answers = /* @__PURE__ */ new Map();
-  /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
-  checkoutBranch(revision) {
-    const { change: change2, branch, defaultBranch } = this.side;
-    const isHead = revision === "" || revision === "HEAD";
-    const name = isHead ? defaultBranch : branchNameOf(revision);
-    if (name === void 0) return change2?.base ?? branch ?? "HEAD";
-    if (change2) return name === change2.base ? name : void 0;
-    if (name === branch) return name;
-    const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
-    return isDefault && (branch === void 0 || !this.assumptions.isBranchTracked()) ? name : void 0;
-  }
-  /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
-  isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
-  async locate(repoURL, revision, tagPrefix = "") {
-    if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, doubt: repoURL.doubt };
-    if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: "invalid" };
-    if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
-    const url = repoURL.value.trim();
-    if (isOciUrl(url)) return { kind: "registry" };
-    if (!/[.:/]/.test(url)) return { kind: "unverified", at: repoURL, doubt: placeholderDoubt(url) };
-    if (revision?.kind === "unknown") return { kind: "unverified", at: revision, doubt: revision.doubt };
-    const name = writtenAt(revision);
-    const answer = await cached(this.answers, `${url}
-${name}
-${tagPrefix}`, () => this.answer(url, name, tagPrefix));
-    if ("kind" in answer) return answer;
-    return { kind: "unverified", at: this.side.workspace.isSelf(url) && revision || repoURL, doubt: answer };
-  }
-  async answer(url, name, tagPrefix) {
-    const { workspace, tree, change: change2 } = this.side;
-    const isSelf = workspace.isSelf(url);
-    const branch = isSelf ? this.checkoutBranch(name) : void 0;
-    if (branch) return { kind: "found", tree, label: change2 ? `${branch} (as it will be after this merge)` : branch };
-    const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
-    if (resolution.status === "missing") return { kind: "missing", refs: resolution.refs };
-    if (resolution.status === "unverified") return resolution.doubt;
-    const { tag = name } = resolution;
-    const label = tag === name ? name || "HEAD" : `${tag} (the highest tag for ${name})`;
-    return { kind: "found", tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
-  }
-  rulesFor(revision, tagPrefix) {
-    const { may, must } = this.assumptions;
-    const ranges = isConstraint(revision) && may("versionRanges") && (must("versionsAreRanges") ? "exact-too" : true);
-    return { of: "argocd", ranges, ...tagPrefix && may("tagPrefix") && { tagPrefix } };
-  }
-  kustomizeMajor() {
-    return this.assumptions.kustomizeMajor();
-  }
-  async clone(url, ref) {
-    const { workspace, tree } = this.side;
-    return workspace.isSelf(url) && this.checkoutBranch(ref) ? { status: "found", tree } : workspace.resolve(url, ref, { of: "git" });
-  }
-  async enter(start, wanted) {
-    let [tree, path] = [start, wanted];
-    for (let depth = 0; depth < LIMITS.appDepth; depth++) {
-      const found = tree.lookup(path);
-      if (found.kind !== "submodule") return { tree, path };
-      const inner = await this.side.workspace.submodule(tree, found.path);
-      if ("reason" in inner) return inner;
-      [tree, path] = [inner, found.rest];
-    }
-    return { reason: "limit", message: `submodules are nested more than ${LIMITS.appDepth} deep` };
-  }
-};
 
 // src/argocd/appset/effects.ts
 var CHANGED = {
@@ -35111,7 +32393,7 @@ function withEffectsOf(template, row, context, own) {
   for (const text of context.usesGoTemplate ? mutatingTexts(template) : []) {
     if (text === own) continue;
     const before = current;
-    const { status } = renderTemplate(text, dataOf(before), {
+    const { status } = renderTemplate(text, dataOf2(before), {
       missingKey: context.missingKey,
       onSpent: (steps) => spend(context, steps),
       onChanged: (after) => {
@@ -35157,7 +32439,7 @@ var Renderer = class {
   context;
   whole;
   errors = [];
-  data = lazy(() => dataOf(withEffectsOf(this.whole, this.row, this.context)));
+  data = lazy(() => dataOf2(withEffectsOf(this.whole, this.row, this.context)));
   node(node) {
     if (this.row.params.size === 0 && !this.row.open) return node;
     if (node.kind === "scalar") return node.text.includes("{{") ? this.scalar(node) : node;
@@ -35206,7 +32488,7 @@ var Renderer = class {
   }
   dataFor(template) {
     const { whole, row, context } = this;
-    return mutatingTexts(whole).includes(template) ? dataOf(withEffectsOf(whole, row, context, template)) : this.data();
+    return mutatingTexts(whole).includes(template) ? dataOf2(withEffectsOf(whole, row, context, template)) : this.data();
   }
   absentFunctions(template) {
     if (!/slugify|Yaml/.test(template)) return void 0;
@@ -35249,6 +32531,84 @@ function lineWithin(at2, template, offset) {
   if (!line || pieces.length < earlier + 2) return at2;
   const start = at2.start + pieces.slice(0, -1).join(line).length;
   return { file: at2.file, start, end: start + line.length };
+}
+
+// src/argocd/appset/template-faults.ts
+var QUOTES2 = {
+  parse: "failed to parse template",
+  execute: "failed to execute go template",
+  braces: "invalid template"
+};
+var NOT_IN_ARGO = ["include", "tpl", "required", "lookup", "toToml", "env", "expandenv", "getHostByName"];
+var MOST_KEYS_SHOWN = 12;
+function parametersHelp(row, wanted, sigil) {
+  if (row.origins.some(({ file }) => file.place.kind === "foreign")) return "";
+  const keys = [...flatten(row.params).keys()];
+  if (keys.length === 0) return "The row has no parameters.";
+  const guess = nearest(wanted, keys);
+  const shown3 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
+  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
+}
+var whereIs = ({ origins: [origin] }) => origin && { at: origin, message: "in this row" };
+function adviceFor2(message2, row) {
+  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
+  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
+  if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
+  const name = /function "(\w+)" not defined/.exec(message2)?.[1];
+  if (!name) return "";
+  if (/^slugify|Yaml/.test(name)) return "This version of Argo CD does not have it. ";
+  return NOT_IN_ARGO.includes(name) ? `An ApplicationSet cannot use ${name}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
+}
+function renderFault({ at: at2, message: message2, phase }, row) {
+  const dependsOnRow = phase === "execute" || phase === "patch";
+  return {
+    kind: "template",
+    at: at2,
+    message: phase === "patch" ? message2 : `the template fails: ${message2}`,
+    help: phase === "patch" ? "Check its indentation. Argo CD then generates no app from this ApplicationSet." : `${adviceFor2(message2, row)}Argo CD would report: ${QUOTES2[phase]}`,
+    related: dependsOnRow ? whereIs(row) : void 0,
+    doubt: dependsOnRow ? row.doubt : void 0
+  };
+}
+function stopOnRenderError({ errors }, row, context) {
+  for (const error of errors) stopIfCertain(context, renderFault(error, row));
+}
+var LEFTOVER = /<no value>|\{\{.*\}\}/;
+var DESTINATION_KEYS = ["server", "name", "namespace"];
+var SOURCE_KEYS = ["repoURL", "targetRevision", "path", "chart"];
+function leftoversIn(app) {
+  const found = [];
+  const check = (node) => {
+    if (isText(node) && LEFTOVER.test(node.value)) found.push(node);
+  };
+  const spec = get(app, "spec");
+  check(get(app, "metadata", "name"));
+  for (const label of fieldsAt(app, "metadata", "labels").values()) check(label);
+  check(get(spec, "project"));
+  for (const key of DESTINATION_KEYS) check(get(spec, "destination", key));
+  const sources = itemsAt(spec, "sources");
+  for (const source of sources.length > 0 ? sources : [get(spec, "source")]) {
+    for (const key of SOURCE_KEYS) check(get(source, key));
+    check(get(source, "plugin", "name"));
+    if (!isTrue(source, "helm", "ignoreMissingValueFiles")) itemsAt(source, "helm", "valueFiles").forEach(check);
+  }
+  return found;
+}
+function leftoverFault(at2, row, { usesGoTemplate }) {
+  const fault = { kind: "template", at: at2, related: whereIs(row), doubt: row.doubt };
+  const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
+  if (!placeholder) {
+    const known2 = flatten(row.params);
+    const named = [...textOf(at2).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
+    const wanted = named.find((key2) => !known2.has(key2)) ?? "";
+    const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
+    return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
+  }
+  const key = placeholder.slice(2, -2).trim();
+  const isGoSyntax = !usesGoTemplate && /^[.$-]|[|( ]/.test(key);
+  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true". ' : "";
+  const message2 = `${placeholder} is not replaced, and stays in the Application`;
+  return { ...fault, message: message2, help: advice + parametersHelp(row, isGoSyntax ? "" : key, "") };
 }
 
 // src/argocd/appset/template-patch.ts
@@ -35828,12 +33188,12 @@ var isUnknownKey = (key, value, keys) => value instanceof Opaque && keys.include
 
 // src/argocd/appset/generators.ts
 var CALLS_AN_API = ["scmProvider", "clusterDecisionResource", "pullRequest", "plugin"];
-var KINDS2 = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
+var KINDS = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
 var NO_PARAMETERS = "child generator generated no parameters";
 var STEPS_PER_ROW = 20;
 async function generate2(entry, context, position2 = { depth: 0 }) {
   if (entry.kind === "unknown") return [{ rows: [openRow(entry.doubt)], template: void 0 }];
-  const kinds = [...fieldsAt(entry).keys()].filter((key) => KINDS2.includes(key) && get(entry, key));
+  const kinds = [...fieldsAt(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
   if (position2.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, "selector");
   const isIgnored2 = written && position2.depth > 1 && !context.optsInToNestedSelectors && context.may("nestedSelectorsNeedOptIn");
@@ -35863,7 +33223,7 @@ function checkChild(entry, kinds, context) {
   }
   if (first) return;
   const [name = "", value = entry] = [...fieldsAt(entry)][0] ?? [];
-  const advice = KINDS2.includes(name) ? `Write "${name}: {}". ` : didYouMean(nearest(name, KINDS2));
+  const advice = KINDS.includes(name) ? `Write "${name}: {}". ` : didYouMean(nearest(name, KINDS));
   refuse2(context, keyOf(value), "a child of a matrix or merge holds no generator", NO_PARAMETERS, advice);
 }
 async function rowsOf(kind, generator, context, position2) {
@@ -36498,6 +33858,10 @@ function appsOnlyIn(side, other, idOf) {
   return unique(only.map(({ label }) => label)).sort();
 }
 
+// src/common/severity.ts
+var RANK = { error: 2, warning: 1, notice: 0 };
+var rankOf = ({ severity }) => RANK[severity];
+
 // src/report/entries.ts
 var missingEntries = memoize(({ kustomizations, checkout }) => {
   const index2 = /* @__PURE__ */ new Map();
@@ -36559,317 +33923,6 @@ var inMovedObject = (finding, { mayHaveLeft }) => {
 ${identity}`;
   return !isKnownByFile(rule) && mayHaveLeft(at2.file.path) ? identity : void 0;
 };
-
-// src/report/place.ts
-function isHere({ file: { place: place2 } }, { defaultBranch }) {
-  return place2.kind === "checkout" || place2 === defaultBranch?.tree.place;
-}
-var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.place === defaultBranch.tree.place ? { branch: defaultBranch.name } : {};
-function placesOf(item, model) {
-  if (isHere(item.at, model)) return [item];
-  if (item.via && isHere(item.via, model)) return [{ ...item, at: item.via }];
-  const doorIn = (spots) => spots.find((spot) => spot && isHere(spot, model));
-  const doors = [
-    ...(item.sources ?? []).map((source) => ({
-      at: doorIn([source.path, source.repoURL, source.app.via, source.app.at]),
-      sources: [source],
-      apps: []
-    })),
-    ...(item.apps ?? []).map((app) => ({ at: doorIn([app.via, app.at]), sources: [], apps: [app] }))
-  ];
-  return doors.flatMap(({ at: at2, ...blame }) => at2 ? [{ ...item, ...blame, at: at2 }] : []);
-}
-function describeElsewhere(at2) {
-  const { file, line } = positionOf(at2);
-  const { kind, commit = "" } = at2.file.place;
-  return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
-}
-
-// src/report/nearest-path.ts
-var WINDOW = 40;
-var reverse = (text) => [...text].reverse().join("");
-var orders = /* @__PURE__ */ new WeakMap();
-function neighbours(tree, folder, wanted) {
-  const names2 = tree.children(folder);
-  if (names2.length <= WINDOW * 4) return names2;
-  const keys = [(name) => name.toLowerCase(), (name) => reverse(name.toLowerCase())];
-  const sorted = cached(
-    cached(orders, tree, () => /* @__PURE__ */ new Map()),
-    folder,
-    () => keys.map((key) => names2.map((name) => [key(name), name]).sort(([a2 = ""], [b4 = ""]) => a2 < b4 ? -1 : 1))
-  );
-  return sorted.flatMap((pairs2, index2) => {
-    const key = keys[index2]?.(wanted) ?? "";
-    let [low, high] = [0, pairs2.length];
-    while (low < high) {
-      const middle = low + high >> 1;
-      if ((pairs2[middle]?.[0] ?? "") < key) low = middle + 1;
-      else high = middle;
-    }
-    return pairs2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(([, name = ""]) => name);
-  });
-}
-var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
-var stemOf = (name) => name.replace(/\.\w+$/, "");
-function nearestPath({ tree, path, wants }) {
-  const fits2 = (candidate, kind) => {
-    const found = tree.lookup(candidate).kind;
-    return kind === "either" ? found === "file" || found === "directory" : found === kind;
-  };
-  const segments = path.split("/");
-  const corrected = segments.reduce((folder, segment, index2) => {
-    const found = folder === void 0 ? void 0 : tree.lookup(folder);
-    if (found?.kind !== "directory" || folder === void 0) return void 0;
-    const kind = index2 === segments.length - 1 ? wants : "directory";
-    if (fits2(joinPath(folder, segment), kind)) return joinPath(folder, segment);
-    const names2 = neighbours(tree, found.path, segment).filter(
-      (name2) => !/^kustomization\./.test(name2) && fits2(joinPath(folder, name2), kind)
-    );
-    const stem = names2.map(stemOf).includes(stemOf(segment)) ? stemOf(segment) : nearest(stemOf(segment), names2.map(stemOf));
-    const name = names2.find((candidate) => stemOf(candidate) === stem);
-    return name && joinPath(folder, name);
-  }, "");
-  if (corrected !== void 0 && corrected !== path) return corrected;
-  let candidates3 = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, 200).filter((candidate) => candidate !== path && fits2(candidate, wants));
-  if (/^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/.test(baseName(path)) || wants !== "directory") {
-    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-2).join("/")}`));
-  }
-  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++) {
-    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`));
-  }
-  return candidates3.length === 1 ? candidates3[0] : void 0;
-}
-
-// src/report/standing.ts
-var LOADED = { state: "loaded" };
-var LIKELIEST_FIRST = ["loaded", "unloaded", "elsewhere", "excluded"];
-function meantBy({ tree, directory, file, entries }) {
-  if (file?.problem) {
-    const { text } = file.at.file;
-    const items = /^(patches|replacements|components|transformers)/m.test(text) ? text.matchAll(/^ *- +["']?([\w./-]+)/gm) : [];
-    return [...items].map(([, path = ""]) => joinPath(directory, path));
-  }
-  return entries.flatMap(({ role, target }) => {
-    const isLost = role === "resource" && target.kind === "missing" && target.tree === tree;
-    return isLost && file && mayPatch(file) && nearestPath({ tree, path: target.path, wants: "either" }) || [];
-  });
-}
-var brokenOverlays = memoize(({ kustomizations, checkout }) => {
-  const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
-  return new Map(own.flatMap((overlay) => meantBy(overlay).map((path) => [path, overlay.paths[0]])));
-});
-function overlayDoubt(path, model) {
-  const [ignored, broken] = [model.patchedByIgnored.get(path), brokenOverlays(model).get(path)];
-  const why = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
-  return why ? { reason: "transformer", message: `${why} may patch it` } : void 0;
-}
-var isExcluded = (file, { sources, checkout }) => sources.some(
-  ({ app, folder, contents, tooling }) => contents.directory && // A root app that leaves out its own file is applied by hand.
-  app.at.file !== sourceOf(file) && folder?.kind === "found" && folder.tree === checkout && isLeftOut(file, folder.path, get(tooling.settings, "directory"))
-);
-var standingsIn = memoize((model) => {
-  const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
-  return memoize((root) => {
-    if (root.kind === "file") {
-      const { file } = root;
-      if (file.place !== model.checkout.place) return LOADED;
-      return { state: isExcluded(file, model) ? "excluded" : "loaded", doubt: overlayDoubt(file.path, model) };
-    }
-    const { tree, directory } = root.kustomization;
-    const state = tree === model.checkout && states.get(root.kustomization) || "loaded";
-    return state === "loaded" ? LOADED : { state, doubt: overlayDoubt(directory, model) };
-  });
-});
-var isInContents = ({ at: at2, sources = [] }) => sources.some(
-  ({ contents: { directory, yamlFiles = [] } }) => [...yamlFiles, ...directory?.files.map(({ file }) => file) ?? []].some((file) => sourceOf(file) === at2.file)
-);
-var pinsItself = ({ sources = [] }, root) => root.kind === "build" && sources.some(({ path }) => path && joinPath("", writtenAt(path)) === root.kustomization.directory);
-var mayBePruned = ({ at: at2, sources: [source] = [] }, { versions }) => source !== void 0 && isDrySource(source, source.app) && isInTool(at2, source.node) && readsDryTools(versions) !== "always";
-function standingOf(draft, model) {
-  if (mayBePruned(draft, model)) return { state: "pruned" };
-  if (draft.state) return { state: draft.state };
-  const apps = [...draft.apps ?? [], ...(draft.sources ?? []).map(({ app }) => app)];
-  const subjects = draft.declaration ? [draft.declaration] : apps;
-  const standings = subjects.map((subject) => {
-    const root = model.rootOf(subject);
-    return root && !pinsItself(draft, root) ? standingsIn(model)(root) : LOADED;
-  });
-  const state = LIKELIEST_FIRST.find((wanted) => standings.some((standing) => standing.state === wanted));
-  const doubt = standings.every((standing) => standing.doubt) ? standings[0]?.doubt : void 0;
-  return !state || state === "loaded" && !doubt || isInContents(draft) ? LOADED : { state, doubt };
-}
-
-// src/report/undecided.ts
-function* inSource(source, model) {
-  const { revision, folder, valueFiles, contents, repoURL, chart, node, tooling } = source;
-  const open = (at2, doubt) => ({ at: at2, doubt, sources: [source] });
-  if (revision.kind === "unverified") yield open(revision.at, revision.doubt);
-  if (revision.kind === "registry") {
-    const what = [writtenAt(repoURL).trim(), writtenAt(chart)].filter(Boolean).join(" ");
-    yield open(repoURL ?? node, { reason: "chart-registry", message: `${what || "the chart"} is not looked up` });
-  }
-  if (folder?.kind === "unverified") yield open(folder.at, folder.doubt);
-  for (const { node: at2, outcome } of revision.kind === "unverified" ? [] : valueFiles) {
-    if (outcome.kind === "unverified") yield open(at2, outcome.doubt);
-    if (outcome.kind === "url") yield open(at2, { reason: "remote-file", message: `${writtenAt(at2)} is not read` });
-  }
-  for (const doubt of contents.directory?.unread ?? []) yield open(source.path ?? node, doubt);
-  const plugin = tooling.tool === "plugin" && node.kind === "map" ? get(tooling.settings, "plugin") : void 0;
-  const uses = plugin ? model.pluginUses(source) : [];
-  const unsure = uses.some(({ kind }) => kind === "rendered") ? void 0 : uses.find(({ kind }) => kind === "unverified");
-  if (plugin && unsure?.kind === "unverified") yield open(get(plugin, "name") ?? plugin, unsure.doubt);
-}
-function* undecidedIn(model) {
-  yield* model.unverified;
-  yield* model.unrendered;
-  for (const source of model.sources) yield* inSource(source, model);
-  for (const { kustomization, via, sources } of model.kustomizations) {
-    const { entries, charts, doubt, file, paths, tree } = kustomization;
-    const open = (at2, why) => ({
-      at: at2,
-      doubt: why,
-      via,
-      sources: via || tree === model.checkout ? [] : sources()
-    });
-    const top = file?.at ?? { file: { path: paths[0] ?? "", place: tree.place, text: "" }, start: 0, end: 0 };
-    const limit2 = model.builds.get(kustomization)?.limit;
-    if (doubt) yield open(top, doubt);
-    if (limit2) yield open(top, { reason: "limit", message: limit2 });
-    for (const { target, node } of entries) if (target.kind === "unverified") yield open(node, target.doubt);
-    for (const { node, isLocal } of charts) {
-      const repo = get(node, "repo");
-      if (repo && !isLocal)
-        yield open(repo, {
-          reason: "chart-registry",
-          message: `${writtenAt(repo)} ${stringAt(node, "name")} is not looked up`
-        });
-    }
-  }
-}
-
-// src/report/withheld.ts
-var WITHHELD = "a value that is made from another repository's files";
-var isTemplated2 = (spot) => spot?.file.text.slice(spot.start, spot.end).includes("{{") ?? false;
-var isWithheld = (spot, set3, model) => set3 !== void 0 && model.setsOfForeignFiles.has(set3) && isTemplated2(spot);
-function mayQuoteForeign(item, model) {
-  if (model.setsOfForeignFiles.size === 0) return false;
-  const { at: at2, sources = [], apps = [], declaration } = item;
-  return [declaration, ...apps.map(({ set: set3 }) => set3)].some((set3) => isWithheld(at2, set3, model)) || sources.some(
-    ({ app, repoURL, targetRevision }) => at2.file === app.node.file && [at2, repoURL, targetRevision].some((spot) => isWithheld(spot, app.set, model))
-  );
-}
-
-// src/report/judge.ts
-var RANK = { error: 2, warning: 1, notice: 0 };
-var rankOf = ({ severity }) => RANK[severity];
-function identityOf4({ id: id2 }, { at: at2, detail = "" }) {
-  const node = at2;
-  const { file, start, end, keyStart = -1, keyEnd = -1 } = node;
-  const field = keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
-  const value = node.kind === "scalar" ? node.text : node.kind || detail ? "" : file.text.slice(start, end).split("\n", 1)[0];
-  return JSON.stringify([id2, field, value, detail]);
-}
-function doubtOf(draft, ofOverlay) {
-  if (draft.doubt) return draft.doubt;
-  const assumed = draft.standsAlone ? [] : (draft.sources ?? []).map((source) => doubtIn(basisOf(source)));
-  const doubt = doubtIn([draft.at]) ?? (assumed.every(Boolean) ? assumed[0] : void 0) ?? ofOverlay;
-  return doubt && { reason: doubt.reason, message: `${draft.message}, but ${doubt.message}` };
-}
-var EXCUSES = {
-  elsewhere: "apps load this folder only at another revision",
-  excluded: "the app that loads this folder leaves this file out",
-  pruned: "not every Argo CD reads the tool settings of a drySource"
-};
-function severityOf(rule, draft, { state }, { rules, unloaded }) {
-  const chosen = rules.get(rule.id) ?? draft.severity ?? rule.severity;
-  const ceiling = EXCUSES[state] ? "warning" : state === "unloaded" ? unloaded : "error";
-  return ceiling === "off" || ceiling === "warning" && chosen === "error" ? ceiling : chosen;
-}
-function relayed(rule, draft) {
-  const where2 = describeElsewhere(draft.at);
-  const cleared = { fix: void 0, missing: void 0, related: [] };
-  if (draft.at.file.place.kind !== "foreign") return { ...cleared, message: `in ${where2}: ${draft.message}` };
-  return {
-    ...cleared,
-    message: `what this loads is broken, in ${where2}`,
-    help: `${rule.summary} Correct it there, or use another revision.`
-  };
-}
-var withheld = ({ summary }) => ({
-  message: `the fault is in ${WITHHELD}, which is not quoted`,
-  help: `${summary} Check the files that the generator reads.`,
-  fix: void 0,
-  cause: void 0
-});
-function judge3(model, config) {
-  const findings = [];
-  const open = [...undecidedIn(model)];
-  for (const rule of RULES) {
-    if (config.rules.get(rule.id) === "off") continue;
-    for (const draft of rule.check(model)) {
-      const standing = standingOf(draft, model);
-      const severity = severityOf(rule, draft, standing, config);
-      const doubt = doubtOf(draft, (draft.severity ?? rule.severity) === "error" ? standing.doubt : void 0);
-      if (severity === "off") continue;
-      if (doubt) {
-        if (rule.severity === "error") open.push({ ...draft, doubt });
-        continue;
-      }
-      for (const placed of placesOf(draft, model)) {
-        const isRelayed2 = placed.at !== draft.at;
-        if (isRelayed2 && (draft.severity ?? rule.severity) !== "error") continue;
-        const sources = placed.sources ?? [];
-        const apps = unique([...placed.apps ?? [], ...sources.map(({ app }) => app)]);
-        const excuse = severity === "warning" && rule.severity === "error" && EXCUSES[standing.state];
-        const text = {
-          message: draft.message + (excuse ? ` (${excuse})` : ""),
-          ...mayQuoteForeign(draft, model) && withheld(rule),
-          ...isRelayed2 && relayed(rule, draft)
-        };
-        findings.push({
-          ...placed,
-          ...text,
-          rule: rule.id,
-          severity,
-          apps,
-          sources,
-          identity: identityOf4(rule, draft)
-        });
-      }
-    }
-  }
-  const quotable = open.map(
-    (item) => mayQuoteForeign(item, model) ? { ...item, doubt: { ...item.doubt, message: `${WITHHELD} could not be checked` } } : item
-  );
-  const placedOpen = quotable.flatMap(
-    (item) => placesOf(item, model).map((placed) => {
-      const isForeign = item.at.file.place.kind === "foreign";
-      const message2 = isForeign ? "something that it loads could not be checked" : item.doubt.message;
-      return placed.at === item.at ? item : { ...placed, doubt: { ...item.doubt, message: `in ${describeElsewhere(item.at)}: ${message2}` } };
-    })
-  );
-  const isShown2 = ({ at: at2 }) => !isIgnored(config, at2.file.path);
-  return { findings: withoutRepeats(findings.filter(isShown2)), open: placedOpen.filter(isShown2) };
-}
-function withoutRepeats(findings) {
-  const merged = /* @__PURE__ */ new Map();
-  for (const finding of findings) {
-    const { file, start } = finding.at;
-    const key = `${file.path} ${file.place.commit} ${start} ${finding.identity}`;
-    const old = merged.get(key);
-    const rise = old ? rankOf(finding) - rankOf(old.finding) : 1;
-    const entry = rise > 0 || !old ? { finding, apps: /* @__PURE__ */ new Set(), sources: /* @__PURE__ */ new Set() } : old;
-    merged.set(key, entry);
-    if (rise < 0) continue;
-    for (const app of finding.apps) entry.apps.add(app);
-    for (const source of finding.sources) entry.sources.add(source);
-  }
-  return [...merged.values()].map(({ finding, apps, sources }) => ({
-    ...finding,
-    apps: [...apps],
-    sources: [...sources]
-  }));
-}
 
 // src/report/compare.ts
 function accountsOf({ findings }, context, idOf) {
@@ -36969,25 +34022,8 @@ function compare2(headSide, baseSide, { renames, deleted, idOf }) {
   };
 }
 
-// src/tree/renames.ts
+// src/tree/change/renames.ts
 import { createHash as createHash4 } from "node:crypto";
-
-// src/tree/entry.ts
-function kindOfMode(mode) {
-  if (mode.startsWith("10")) return "file";
-  if (mode === "120000") return "symlink";
-  return mode === "160000" ? "submodule" : "directory";
-}
-function isDoubt(value) {
-  return "reason" in value;
-}
-var MAX_FILE_MB = 32;
-var MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
-var TOO_LARGE = { reason: "limit", message: `the file is over the limit of ${MAX_FILE_MB} MB` };
-var NOT_A_FILE = { reason: "unreadable", message: "it is not a regular file" };
-var MAX_LINK_BYTES = 4096;
-
-// src/tree/renames.ts
 var formerPaths = memoize((renames) => new Map([...renames].map(([from, to3]) => [to3, from])));
 var MIN_SIMILARITY = 0.5;
 var MAX_PAIRS = 4e4;
@@ -37211,6 +34247,86 @@ function fixOf(finding, path, model) {
   return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite(at2, replacement);
 }
 
+// src/report/nearest-path.ts
+var WINDOW = 40;
+var reverse = (text) => [...text].reverse().join("");
+var orders = /* @__PURE__ */ new WeakMap();
+function neighbours(tree, folder, wanted) {
+  const names2 = tree.children(folder);
+  if (names2.length <= WINDOW * 4) return names2;
+  const keys = [(name) => name.toLowerCase(), (name) => reverse(name.toLowerCase())];
+  const sorted = cached(
+    cached(orders, tree, () => /* @__PURE__ */ new Map()),
+    folder,
+    () => keys.map((key) => names2.map((name) => [key(name), name]).sort(([a2 = ""], [b4 = ""]) => a2 < b4 ? -1 : 1))
+  );
+  return sorted.flatMap((pairs2, index2) => {
+    const key = keys[index2]?.(wanted) ?? "";
+    let [low, high] = [0, pairs2.length];
+    while (low < high) {
+      const middle = low + high >> 1;
+      if ((pairs2[middle]?.[0] ?? "") < key) low = middle + 1;
+      else high = middle;
+    }
+    return pairs2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(([, name = ""]) => name);
+  });
+}
+var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
+var stemOf = (name) => name.replace(/\.\w+$/, "");
+function nearestPath({ tree, path, wants }) {
+  const fits2 = (candidate, kind) => {
+    const found = tree.lookup(candidate).kind;
+    return kind === "either" ? found === "file" || found === "directory" : found === kind;
+  };
+  const segments = path.split("/");
+  const corrected = segments.reduce((folder, segment, index2) => {
+    const found = folder === void 0 ? void 0 : tree.lookup(folder);
+    if (found?.kind !== "directory" || folder === void 0) return void 0;
+    const kind = index2 === segments.length - 1 ? wants : "directory";
+    if (fits2(joinPath(folder, segment), kind)) return joinPath(folder, segment);
+    const names2 = neighbours(tree, found.path, segment).filter(
+      (name2) => !/^kustomization\./.test(name2) && fits2(joinPath(folder, name2), kind)
+    );
+    const stem = names2.map(stemOf).includes(stemOf(segment)) ? stemOf(segment) : nearest(stemOf(segment), names2.map(stemOf));
+    const name = names2.find((candidate) => stemOf(candidate) === stem);
+    return name && joinPath(folder, name);
+  }, "");
+  if (corrected !== void 0 && corrected !== path) return corrected;
+  let candidates3 = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, 200).filter((candidate) => candidate !== path && fits2(candidate, wants));
+  if (/^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/.test(baseName(path)) || wants !== "directory") {
+    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-2).join("/")}`));
+  }
+  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++) {
+    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`));
+  }
+  return candidates3.length === 1 ? candidates3[0] : void 0;
+}
+
+// src/report/place.ts
+function isHere({ file: { place: place2 } }, { defaultBranch }) {
+  return place2.kind === "checkout" || place2 === defaultBranch?.tree.place;
+}
+var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.place === defaultBranch.tree.place ? { branch: defaultBranch.name } : {};
+function placesOf(item, model) {
+  if (isHere(item.at, model)) return [item];
+  if (item.via && isHere(item.via, model)) return [{ ...item, at: item.via }];
+  const doorIn = (spots) => spots.find((spot) => spot && isHere(spot, model));
+  const doors = [
+    ...(item.sources ?? []).map((source) => ({
+      at: doorIn([source.path, source.repoURL, source.app.via, source.app.at]),
+      sources: [source],
+      apps: []
+    })),
+    ...(item.apps ?? []).map((app) => ({ at: doorIn([app.via, app.at]), sources: [], apps: [app] }))
+  ];
+  return doors.flatMap(({ at: at2, ...blame }) => at2 ? [{ ...item, ...blame, at: at2 }] : []);
+}
+function describeElsewhere(at2) {
+  const { file, line } = positionOf(at2);
+  const { kind, commit = "" } = at2.file.place;
+  return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
+}
+
 // src/report/findings.ts
 var MOST_APART = 3;
 function toFinding(group, model, causes) {
@@ -37261,6 +34377,18 @@ function toFindings(all, model, causes) {
   const findings = [...groups.values()].map((group) => toFinding(group, model, causes));
   return findings.sort(
     (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
+  );
+}
+
+// src/report/withheld.ts
+var WITHHELD = "a value that is made from another repository's files";
+var isTemplated2 = (spot) => spot?.file.text.slice(spot.start, spot.end).includes("{{") ?? false;
+var isWithheld = (spot, set3, model) => set3 !== void 0 && model.setsOfForeignFiles.has(set3) && isTemplated2(spot);
+function mayQuoteForeign(item, model) {
+  if (model.setsOfForeignFiles.size === 0) return false;
+  const { at: at2, sources = [], apps = [], declaration } = item;
+  return [declaration, ...apps.map(({ set: set3 }) => set3)].some((set3) => isWithheld(at2, set3, model)) || sources.some(
+    ({ app, repoURL, targetRevision }) => at2.file === app.node.file && [at2, repoURL, targetRevision].some((spot) => isWithheld(spot, app.set, model))
   );
 }
 
@@ -37320,6 +34448,2876 @@ function toSources(model, findings, isShown2) {
   );
 }
 
+// src/rules/rule.ts
+var defineRule = (rule) => rule;
+var errorIf = (isCertain2) => isCertain2 === true || isCertain2 === "always" ? "error" : "warning";
+var onValue = (source, at2) => ({
+  at: at2,
+  sources: [source],
+  standsAlone: true
+});
+
+// src/rules/app/duplicate.ts
+var appDuplicate = defineRule({
+  id: "app/duplicate",
+  severity: "warning",
+  summary: "One parent must not produce two Applications of one name.",
+  details: "The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.",
+  *check({ families }) {
+    for (const family of families) {
+      const named = family.filter(({ name, doubt, isPartial }) => isText(name) && !doubt && !isPartial);
+      for (const [first, ...others] of groupBy(
+        named,
+        ({ name, namespace }) => `${writtenAt(name)} ${writtenAt(namespace)}`
+      ).values()) {
+        const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
+        if (!first?.name || !second?.name) continue;
+        yield {
+          at: second.name,
+          apps: [second],
+          message: `another Application of the same parent is named "${second.label}" too`,
+          help: "Rename one. Argo CD would keep only one of them, and report: appeared 2 times among application resources",
+          related: [{ at: first.name, message: "the first of them" }]
+        };
+      }
+    }
+  }
+});
+
+// src/rules/shared/declarations.ts
+var writtenSpecs = memoize((model) => {
+  const appsOf2 = groupBy(model.apps, ({ set: set3, node }) => set3?.node ?? node);
+  const isOwn = ({ at: at2 }) => at2.file.place !== model.defaultBranch?.tree.place;
+  const isPatched = ({ set: set3 }) => get(set3?.spec, "templatePatch") !== void 0;
+  const declared = model.declarations.filter(isOwn).map((declaration) => ({
+    declaration,
+    mismatches: mismatchesOf(declaration, model.versions),
+    blame: { apps: appsOf2.get(declaration.node), via: declaration.via, declaration }
+  }));
+  const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
+  const patched = model.apps.filter(isPatched).map((app) => {
+    const told = (app.set && ofTemplates.get(app.set.node)) ?? [];
+    const isNew = ({ kind, name, path }) => !told.some((other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`);
+    const matters = ({ kind, name }) => kind !== "missing" || name === "repoURL";
+    const mismatches = mismatchesOf(app, model.versions).filter(isNew).filter(matters);
+    return { declaration: app, mismatches, blame: { apps: [app] } };
+  });
+  return [...declared, ...patched];
+});
+
+// src/rules/shared/sources.ts
+function sourcesBy({ sources }, keyOf3) {
+  const groups = groupBy(sources, keyOf3);
+  groups.delete(void 0);
+  return groups;
+}
+var isRenderedByPlugin = (source, model) => model.pluginUses(source).some(({ kind }) => kind !== "native");
+function consequence({ isCrossplane }, quote3) {
+  if (!isCrossplane) return `Argo CD would report: ${quote3}`;
+  return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote3}`;
+}
+var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === "syntax" || invalid) ?? false);
+function* plainDirectories(model) {
+  for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
+    const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
+    if (sources.length > 0) yield [directory, sources];
+  }
+}
+
+// src/rules/app/invalid-spec/destination.ts
+var LOOKS_LIKE_ADDRESS = /:\/\/|\.|:\d/;
+function* inDestination(app, { clusters }) {
+  const destination = get(app.spec, "destination");
+  if (destination?.kind !== "map") return;
+  const keys = [...destination.fields.keys()];
+  const [server, name] = [fieldOf(destination, "server"), fieldOf(destination, "name")];
+  const isByReference = (app.set ?? app).isCrossplane && keys.some((key) => /(Ref|Selector)$/.test(key));
+  if (isText(server) && isText(name)) {
+    yield {
+      at: keys.indexOf("name") > keys.indexOf("server") ? name : server,
+      message: "the destination has both a server and a name",
+      help: `Keep one. ${consequence(app, "application destination can't have both name and server defined")}`
+    };
+  } else if (!server && !name && !isByReference && !app.isPartial) {
+    yield {
+      at: destination,
+      message: "the destination has neither a server nor a name",
+      help: consequence(app, "Destination server missing from app spec")
+    };
+  } else if (isText(server) && !LOOKS_LIKE_ADDRESS.test(server.value)) {
+    const isName = server.value === "in-cluster" || clusters.some((cluster) => cluster.name === server.value);
+    const advice = `${isName ? "That" : "If that"} is a cluster's name: write it under "name". `;
+    const help = advice + consequence(app, `cluster "${server.value}" not found`);
+    yield { at: server, severity: "warning", message: `the server "${server.value}" is not a URL`, help };
+  }
+}
+
+// src/rules/app/invalid-spec/kind.ts
+var API_VERSION2 = "argoproj.io/v1alpha1";
+var KINDS2 = ["Application", "ApplicationSet", "AppProject"];
+var REFUSAL = "Kubernetes would refuse it with: no matches for kind";
+function* inApiVersion({ node, isCrossplane, isPartial }) {
+  const at2 = textAt(node, "apiVersion");
+  if (!at2 || at2.value === API_VERSION2 || isCrossplane || isPartial || hasPlaceholder(at2.value)) return;
+  yield { at: at2, message: `Argo CD has no apiVersion "${at2.value}"`, help: `Write "${API_VERSION2}". ${REFUSAL}` };
+}
+function manifestFiles({ looseFiles, kustomizations, checkout }) {
+  const files = new Set(looseFiles);
+  for (const { kustomization } of kustomizations) {
+    for (const { field, target } of kustomization.tree === checkout ? kustomization.entries : []) {
+      if (field === "resources" && target.kind === "file") files.add(target.file);
+    }
+  }
+  return files;
+}
+function* misspeltKinds(model) {
+  for (const file of manifestFiles(model)) {
+    for (const document2 of readYaml(file).documents) {
+      const { apiVersion, kind } = document2.head;
+      if (apiVersion !== API_VERSION2 || KINDS2.includes(kind) || kind.endsWith("List")) continue;
+      const meant2 = nearest(kind, KINDS2);
+      const at2 = meant2 && get(document2.node(), "kind");
+      if (at2) yield { at: at2, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant2) + REFUSAL };
+    }
+  }
+}
+
+// src/rules/app/invalid-spec/names.ts
+var MOST_CHARACTERS = { name: 253, label: 63, release: 53 };
+var isSubdomain = (text, most) => text.length <= most && text.split(".").every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label));
+function* inName({ kind, name, node, at: at2, isPartial, set: set3 }) {
+  if (!name && !isPartial && !get(node, "metadata", "generateName")) {
+    yield { at: get(node, "metadata") ?? at2, message: `the ${kind} has no name`, help: "Set metadata.name." };
+  } else if (name?.kind === "scalar" && !isText(name)) {
+    const message2 = `the name must be a string, but is ${describeType(name)}`;
+    yield { at: name, message: message2, help: `Quote it: "${name.text}".` };
+  } else if (isText(name) && !isSubdomain(name.value, MOST_CHARACTERS.name)) {
+    const isComposed = set3 && textOf(name).includes("{{");
+    const advice = isComposed ? "Use a normalized parameter, such as path.basenameNormalized. " : "";
+    const quote3 = name.value.length > MOST_CHARACTERS.name ? `must be no more than ${MOST_CHARACTERS.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
+    const help = `${advice}Kubernetes would refuse it with: ${quote3}`;
+    yield { at: name, message: `"${name.value}" is not a valid name`, help };
+  }
+}
+var releaseNameOf = ({ tooling }) => fieldOf(tooling.settings, "helm", "releaseName");
+function* inNameUses({ name, sources }, model) {
+  const releases = sources.filter(
+    (source) => (source.tooling.tool === "helm" || source.chart) && !isRenderedByPlugin(source, model)
+  );
+  const refusal = "Helm would report: invalid release name";
+  for (const source of releases) {
+    const at2 = releaseNameOf(source);
+    if (!isText(at2) || isSubdomain(at2.value, MOST_CHARACTERS.release)) continue;
+    const help = `Use up to ${MOST_CHARACTERS.release} lower-case letters, digits, "-" and ".". ${refusal}`;
+    yield { at: at2, sources: [source], message: `"${at2.value}" is not a valid release name`, help };
+  }
+  if (!isText(name) || !isSubdomain(name.value, MOST_CHARACTERS.name)) return;
+  const { value } = name;
+  if (value.length > MOST_CHARACTERS.release && !releases.every(releaseNameOf)) {
+    const message2 = `"${value}" is also the Helm release's name, which may have ${MOST_CHARACTERS.release} characters`;
+    yield { at: name, message: message2, help: `Set helm.releaseName. ${refusal}` };
+  } else if (value.length > MOST_CHARACTERS.label && featureHolds(model.versions, "labelTracking") !== "never") {
+    yield {
+      at: name,
+      severity: "warning",
+      message: `"${value}" is too long for the label that tracks its resources`,
+      help: "Shorten it, or set application.resourceTrackingMethod to annotation. The sync would fail with: must be no more than 63 characters"
+    };
+  }
+}
+
+// src/rules/app/invalid-spec/schema.ts
+var TYPE_NAMES2 = {
+  array: "a list",
+  integer: "an integer",
+  string: "a string",
+  boolean: "true or false",
+  "int-or-string": "an integer or a string"
+};
+function adviceFor3(node, type2) {
+  if (node.kind !== "scalar" || isNull(node)) return "";
+  if (isText(node) && node.value.includes("{{")) return "Only strings can be templated; use templatePatch. ";
+  if (type2 === "boolean" && /^(true|false)$/.test(node.text)) return "Remove the quotes. ";
+  return type2 === "string" ? `Quote it: "${node.text}". ` : "";
+}
+var mistyped = ({ node, name, type: type2, isCertain: isCertain2 }, outcome) => ({
+  at: node,
+  severity: errorIf(isCertain2),
+  message: `${name} must be ${TYPE_NAMES2[type2] ?? "a mapping"}, but is ${describeType(node)}`,
+  help: adviceFor3(node, type2) + outcome
+});
+function* againstCrd({ declaration, mismatches }) {
+  const { spec, at: at2, kind, isPartial } = declaration;
+  const refusal = `Kubernetes would refuse the ${kind} with:`;
+  if (!spec && !isPartial && kind !== "AppProject")
+    yield { at: at2, message: `the ${kind} has no spec`, help: `${refusal} spec: Required value` };
+  for (const mismatch of mismatches) {
+    const { node, name, path } = mismatch;
+    if (mismatch.kind === "type") {
+      yield mistyped(mismatch, `${refusal} in body must be of type ${mismatch.type.replace(/^map.*/, "object")}`);
+    } else if (mismatch.kind === "missing" && !isPartial) {
+      yield {
+        at: node,
+        severity: errorIf(mismatch.isCertain),
+        detail: name,
+        message: `${path} lacks the required field "${name}"`,
+        help: `${refusal} ${name}: Required value`
+      };
+    }
+  }
+}
+function* inOverrides(app, { versions }) {
+  for (const source of app.sources) {
+    for (const mismatch of source.tooling.overrides.flatMap((override) => mistypedInOverride(override, versions))) {
+      if (mismatch.kind !== "type") continue;
+      yield { ...mistyped(mismatch, consequence(app, "error while parsing source parameters")), sources: [source] };
+    }
+  }
+}
+
+// src/rules/app/invalid-spec/sources.ts
+var REQUIRED = "spec.source.repoURL and either spec.source.path or spec.source.chart are required";
+var REQUIRED_IN_LIST = "spec.source.repoURL and either source.path, source.chart, or source.ref are required";
+var isFrom = (versions, release) => holds2(versions, (version) => isAtLeast(version, release));
+function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isInList }) {
+  const required = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
+  const emptyUrl = repoURL ? void 0 : get(node, "repoURL");
+  if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required };
+  const isDry = isDrySource({ node }, app);
+  if (!path && !chart && !(ref && isInList) && !isDry) {
+    const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
+    const message2 = "the source has neither a path nor a chart";
+    yield { at: get(node, "path") ?? node, detail: "path", message: message2, help: advice + required };
+  }
+  if (isText(chart) && !targetRevision) {
+    yield {
+      at: get(node, "targetRevision") ?? node,
+      detail: "targetRevision",
+      message: "a chart needs a targetRevision",
+      help: consequence(app, "spec.source.targetRevision is required if the manifest source is a helm chart")
+    };
+  }
+}
+function* inHelmVersion(source, versions) {
+  const at2 = fieldOf(source.tooling.settings, "helm", "version");
+  if (!isText(at2) || at2.value === "v3" || rendersNothing(source)) return;
+  const feature = at2.value === "v2" ? "helmV2" : at2.value === "v4" ? "helmV4" : void 0;
+  const isKnown = feature ? featureHolds(versions, feature) : "never";
+  if (isKnown === "always") return;
+  yield {
+    at: at2,
+    sources: [source],
+    severity: errorIf(isKnown === "never"),
+    message: `"${at2.value}" is not a Helm version that ${isKnown === "never" ? "this" : "every"} Argo CD has`,
+    help: `Remove it. ${consequence(source.app, `version '${at2.value}' is not supported`)}`
+  };
+}
+function* inHydrator(app, versions) {
+  const hydrator = get(app.spec, "sourceHydrator");
+  if (!hydrator || featureHolds(versions, "sourceHydrator") === "never") return;
+  for (const key of ["syncSource", "hydrateTo"]) {
+    const at2 = get(hydrator, key, "targetBranch");
+    if (!isText(at2) || at2.value !== "") continue;
+    const help2 = consequence(app, `spec.sourceHydrator.${key}.targetBranch is required`);
+    yield { at: at2, message: "targetBranch is empty", help: help2 };
+  }
+  const path = get(hydrator, "syncSource", "path");
+  const isRefused = isText(path) && /^[./]?$/.test(path.value) ? isFrom(versions, "3.2") : "never";
+  if (!path || isRefused === "never") return;
+  const help = "Name a folder. From Argo CD 3.2, Kubernetes would refuse it with: in body should match";
+  yield { at: path, severity: errorIf(isRefused), message: "the sync path is the root of the repository", help };
+}
+function* inSourceNames(app, versions) {
+  const isRefused = app.isCrossplane && !app.set ? isFrom(versions, "2.14") : "never";
+  const names2 = isRefused === "never" ? [] : app.sources.map(({ node }) => fieldOf(node, "name")).filter(isText);
+  for (const at2 of names2) {
+    if (names2.find(({ value }) => value === at2.value) === at2) continue;
+    const help = consequence(app, `has duplicate source name: ${at2.value}`);
+    yield { at: at2, severity: errorIf(isRefused), message: `two sources are named "${at2.value}"`, help };
+  }
+}
+function* inSources(app, { versions }) {
+  if (app.isPartial) return;
+  if (app.spec?.kind === "map" && app.sources.length === 0 && !get(app.spec, "sourceHydrator")) {
+    const help = consequence(app, REQUIRED);
+    yield { at: app.spec, detail: "source", message: "the Application has no source", help };
+  }
+  for (const source of app.sources) {
+    if (source.node.kind === "map") yield* [...inLocation(source), ...inHelmVersion(source, versions)];
+  }
+  yield* inHydrator(app, versions);
+  yield* inSourceNames(app, versions);
+}
+
+// src/rules/app/invalid-spec.ts
+function unlessTemplate(draft) {
+  const expression = "kind" in draft.at ? expressionAt(draft.at) : void 0;
+  if (expression) return { ...draft, doubt: placeholderDoubt(expression) };
+  if (!isYttTemplate(draft.at.file)) return draft;
+  return { ...draft, doubt: { reason: "placeholder", message: `${draft.message}, but the file is a ytt template` } };
+}
+var appInvalidSpec = defineRule({
+  id: "app/invalid-spec",
+  severity: "error",
+  summary: "An Application, ApplicationSet or project must have a valid name, its required fields and the right types.",
+  details: "The fields are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
+  *check(model) {
+    yield* misspeltKinds(model);
+    for (const written of writtenSpecs(model)) {
+      const { declaration, blame } = written;
+      const ofName = declaration.kind === "Application" ? [] : inName(declaration);
+      for (const draft of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
+        yield unlessTemplate({ ...blame, ...draft });
+    }
+    for (const app of model.apps) {
+      if (app.kind !== "Application") continue;
+      for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
+        for (const draft of check(app, model)) yield unlessTemplate({ ...draft, apps: [app] });
+      }
+    }
+  }
+});
+
+// src/rules/app/sync-option.ts
+var SPELLINGS = [...SYNC_OPTIONS].flatMap(([name, { values }]) => values.map((value) => `${name}=${value}`));
+var HARMLESS = /^(|Prune=true|Delete=true)$/;
+var RESOURCE_OPTIONS = /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/;
+var AS_ANNOTATION = "It works in a resource's argocd.argoproj.io/sync-options annotation. ";
+function faultOf2(option, versions) {
+  if (HARMLESS.test(option) || hasPlaceholder(option)) return void 0;
+  const [name = ""] = option.split("=");
+  const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name)?.since : void 0;
+  if (!since) {
+    const guess = SPELLINGS.find((spelling) => spelling === `${option}=true`) ?? nearest(option, SPELLINGS);
+    const advice2 = name === "Force" ? AS_ANNOTATION : didYouMean(guess);
+    return { message: `"${option}" is not a sync option of an Application`, advice: advice2 };
+  }
+  if (versions.some((version) => isAtLeast(version, since))) return void 0;
+  const advice = RESOURCE_OPTIONS.test(name) ? AS_ANNOTATION : "";
+  return { message: `the sync option "${option}" needs Argo CD ${since}`, advice };
+}
+var appSyncOption = defineRule({
+  id: "app/sync-option",
+  severity: "warning",
+  summary: "A sync option that Argo CD does not know does nothing.",
+  details: "Options are compared as whole, case-sensitive strings, and nothing validates them. Some work only as an annotation on a resource.",
+  *check({ apps, versions }) {
+    for (const app of apps) {
+      for (const at2 of textsAt(app.spec, "syncPolicy", "syncOptions")) {
+        const fault = faultOf2(at2.value, versions);
+        if (!fault) continue;
+        const help = `${fault.advice}Argo CD ignores it without a word.`;
+        yield { at: at2, apps: [app], cause: at2.value, message: fault.message, help };
+      }
+    }
+  }
+});
+
+// src/rules/app/unknown-field.ts
+var DROPPED = "Kubernetes drops the field, or refuses the object under strict validation.";
+var IN_METADATA = /^(finalizers|annotations|labels)$/;
+function placeFor(name, written, kind) {
+  const here = written.split(".");
+  const stepsTo = (place2) => {
+    const there = place2.split(".");
+    const parting = there.findIndex((key, index2) => key !== here[index2]);
+    return here.length + there.length - 2 * (parting < 0 ? there.length : parting);
+  };
+  return placesByName(schemaOf(kind)).get(name)?.toSorted((a2, b4) => stepsTo(a2) - stepsTo(b4))[0];
+}
+function hintFor2(name, path, names2, kind) {
+  const lower = name.toLowerCase();
+  const guess = nearest(name, names2) ?? names2.find((other) => other.length > 3 && lower.startsWith(other.slice(0, -1).toLowerCase()));
+  if (guess?.toLowerCase() === lower) return didYouMean(guess);
+  const place2 = IN_METADATA.test(name) && path === "spec" ? "metadata" : placeFor(name, path, kind);
+  return place2 ? `It belongs under ${place2}. ` : didYouMean(guess);
+}
+function describe3(mismatch, kind, versions) {
+  const { name, path } = mismatch;
+  switch (mismatch.kind) {
+    case "unknown":
+      return [
+        `"${name}" is not a field of ${path}, and has no effect`,
+        hintFor2(name, path, [...mismatch.parent.fields.keys()], kind) + DROPPED
+      ];
+    case "versioned": {
+      const { since, until } = mismatch.field;
+      const problem = until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`;
+      return [`"${name}" ${problem}, and has no effect on ${formatVersion(versions[0])}`, DROPPED];
+    }
+    case "not-in-crossplane":
+      return [`Crossplane's provider has no "${name}" under ${path}, so it has no effect`, DROPPED];
+    default:
+      return void 0;
+  }
+}
+function* besideSpec({ node, kind, isCrossplane }) {
+  const [outer, spec] = isCrossplane ? [get(node, "spec"), "spec.forProvider"] : [node, "spec"];
+  for (const [name, value] of fieldsAt(outer)) {
+    const place2 = schemaOf(kind).fields.has(name) ? spec : IN_METADATA.test(name) && "metadata";
+    if (!place2) continue;
+    const message2 = `"${name}" stands outside ${place2}, and has no effect`;
+    yield { at: keyOf(value), message: message2, help: `It belongs under ${place2}. ${DROPPED}` };
+  }
+}
+var hasValuesObject = (version) => isAtLeast(version, "2.8");
+function* overridden2(spec, versions) {
+  const [winner, ...losers] = spec?.kind === "map" ? sourceKeysOf(spec) : [];
+  const wins = featureHolds(versions, winner === "sources" ? "multipleSources" : "sourceHydrator") !== "never";
+  for (const key of wins ? losers : []) {
+    yield {
+      at: keyOf(get(spec, key)),
+      message: `"${key}" is ignored, because "${winner}" is set too`,
+      help: "Remove one of them."
+    };
+  }
+  for (const source of [get(spec, "source"), ...itemsAt(spec, "sources")]) {
+    const values = textAt(source, "helm", "values");
+    const isOverridden = get(source, "helm", "valuesObject")?.kind === "map" && versions.some(hasValuesObject);
+    if (values && isOverridden) {
+      yield {
+        at: keyOf(values),
+        message: '"values" is ignored, because "valuesObject" is set too',
+        help: "Move its content into valuesObject."
+      };
+    }
+  }
+}
+var appUnknownField = defineRule({
+  id: "app/unknown-field",
+  severity: "warning",
+  summary: "A field that is misspelt, misplaced, overridden or newer than this Argo CD has no effect.",
+  details: "Argo CD never sees such a field, so the app runs without it. The help says which name was meant, or where the field belongs.",
+  *check(model) {
+    for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
+      for (const mismatch of mismatches) {
+        const [message2, help = ""] = describe3(mismatch, declaration.kind, model.versions) ?? [];
+        if (message2) yield { ...blame, at: keyOf(mismatch.node), cause: message2, message: message2, help };
+      }
+      const spec = declaration.kind === "ApplicationSet" ? get(declaration.spec, "template", "spec") : declaration.spec;
+      for (const draft of [...besideSpec(declaration), ...overridden2(spec, model.versions)])
+        yield { ...blame, ...draft };
+    }
+  }
+});
+
+// src/rules/shared/sets.ts
+function* setFaults({ sets }, kind) {
+  for (const { set: set3, faults, via } of sets) {
+    if (set3.isPartial && kind === "spec") continue;
+    for (const fault of faults) {
+      if (fault.kind !== kind) continue;
+      yield {
+        ...fault,
+        doubt: explained(fault),
+        related: [fault.related],
+        via,
+        declaration: set3,
+        detail: writtenAt(set3.name)
+      };
+    }
+  }
+}
+function explained({ message: message2, doubt }) {
+  return doubt && doubt.reason !== "placeholder" ? { ...doubt, message: `${message2}, but ${doubt.message}` } : doubt;
+}
+
+// src/rules/appset/duplicate-name.ts
+var appsetDuplicateName = defineRule({
+  id: "appset/duplicate-name",
+  severity: "error",
+  summary: "An ApplicationSet must not generate one name twice.",
+  details: "Argo CD creates only one of the apps, and marks the set as failing.",
+  check: (model) => setFaults(model, "duplicate-name")
+});
+
+// src/rules/appset/invalid-spec.ts
+var appsetInvalidSpec = defineRule({
+  id: "appset/invalid-spec",
+  severity: "error",
+  summary: "An ApplicationSet's generators must be able to run.",
+  details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set.",
+  check: (model) => setFaults(model, "spec")
+});
+
+// src/rules/appset/no-match.ts
+var appsetNoMatch = defineRule({
+  id: "appset/no-match",
+  severity: "warning",
+  summary: "A git generator should match something.",
+  details: "No rows is a success to Argo CD, which then deletes the apps that the generator made before. Patterns start at the root, with no slash at either end.",
+  check: (model) => setFaults(model, "no-match")
+});
+
+// src/rules/appset/template.ts
+var placeOf = ({ file, start }) => `${file.path} ${file.place.commit} ${start}`;
+function appsByLeftover(apps) {
+  const index2 = /* @__PURE__ */ new Map();
+  for (const app of apps) {
+    if (!app.set || app.doubt) continue;
+    for (const leftover of leftoversIn(app.node)) cached(index2, placeOf(leftover), () => []).push(app);
+  }
+  return index2;
+}
+function asWritten(at2) {
+  const node = at2;
+  return isText(node) ? withText(node, textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : at2;
+}
+var appsetTemplate = defineRule({
+  id: "appset/template",
+  severity: "error",
+  summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
+  details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.",
+  check(model) {
+    const faults = [...setFaults(model, "template")];
+    const apps = appsByLeftover(faults.length > 0 ? model.apps : []);
+    return faults.map((fault) => ({ ...fault, at: asWritten(fault.at), apps: apps.get(placeOf(fault.at)) }));
+  }
+});
+
+// src/rules/config/unused-suppression.ts
+var configUnusedSuppression = defineRule({
+  id: "config/unused-suppression",
+  severity: "notice",
+  summary: "A suppression that hides nothing should be removed.",
+  details: "It would hide the next real fault on its line. One on a line that could not be checked is left alone.",
+  // It is about the other rules' findings, so the report raises it once they are known.
+  check: () => []
+});
+
+// src/rules/shared/projects.ts
+function isOutOfReach(project, app, model) {
+  const [home, appHome] = [writtenAt(project.namespace), writtenAt(app.namespace)];
+  const installs = model.installsOf(app);
+  if (home === "" || installs.some(({ namespace }) => !namespace)) return false;
+  const isRead = installs.some((install) => install.namespace === home && watches(install, appHome));
+  const isAppAtHome = installs.some(({ namespace }) => namespace === appHome);
+  return !isRead && (isAppAtHome || listsNamespace(installs.flatMap(watchedNamespaces), home));
+}
+var versionsFor = (app, model) => unique(model.installsOf(app).flatMap(({ versions }) => versions));
+var projectsByName = memoize(
+  (model) => groupBy(
+    model.declarations.filter(({ kind }) => kind === "AppProject"),
+    ({ name }) => writtenAt(name)
+  )
+);
+function projectsOf(app, model) {
+  const project = fieldOf(app.spec, "project");
+  const name = isText(project) ? project.value : project || app.isPartial ? void 0 : "default";
+  return (name ? projectsByName(model).get(name) ?? [] : []).filter(
+    (declaration) => !isOutOfReach(declaration, app, model)
+  );
+}
+var isWhole = memoize((spec) => {
+  const lists = ["sourceRepos", "destinations", "sourceNamespaces"].map((key) => get(spec, key));
+  const hasReference = [spec, ...walk(lists[1])].some(
+    (node) => node.kind === "map" && [...node.fields.keys()].some((key) => /(Refs?|Selector)$/.test(key))
+  );
+  return !hasReference && !lists.some((list2) => unknownIn(list2) || [...walk(list2)].some((node) => isText(node) && hasPlaceholder(node.value)));
+});
+function judgedProjects(app, model) {
+  const projects = projectsOf(app, model);
+  return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
+}
+var hasGlobalProjects = ({ installs }) => installs.some(({ settings }) => get(settings, "globalProjects"));
+var globalProjectNames = ({ installs }) => installs.flatMap(
+  (install) => [...(settingOf(install, "globalProjects") ?? "").matchAll(/projectName: *["']?([\w.-]+)/g)].map(
+    ([, name = ""]) => name
+  )
+);
+
+// src/rules/crossplane/argocd-version.ts
+var { since: FIXED } = FEATURES.emptyAppList;
+function isCreatedByProvider({ isCrossplane, kind, node }) {
+  const policies = textsAt(node, "spec", "managementPolicies").map(({ value }) => value);
+  const mayCreate = policies.length === 0 || policies.includes("*") || policies.includes("Create");
+  return isCrossplane && kind === "Application" && mayCreate;
+}
+var crossplaneArgocdVersion = defineRule({
+  id: "crossplane/argocd-version",
+  severity: "error",
+  summary: `Crossplane's provider-argocd cannot create an app on an Argo CD older than ${FIXED}.`,
+  details: "Those releases answer NotFound when the provider looks for an app that is not there yet, and the provider takes that for a failure. Apps that already exist are not affected.",
+  *check(model) {
+    for (const app of model.apps.filter(isCreatedByProvider)) {
+      const versions = versionsFor(app, model);
+      if (featureHolds(versions, "emptyAppList") !== "never") continue;
+      const from = model.installsOf(app)[0]?.versionFrom;
+      yield {
+        at: app.at,
+        apps: [app],
+        message: `provider-argocd cannot create this app on Argo CD ${unique(versions.map(formatVersion)).join(" or ")}`,
+        help: `Upgrade Argo CD to ${FIXED} or later; a newer provider does not help. The provider would report: cannot list Argocd application: rpc error: code = NotFound`,
+        related: [typeof from === "object" ? { at: from, message: "Argo CD's version" } : void 0]
+      };
+    }
+  }
+});
+
+// src/rules/crossplane/provider-config-missing.ts
+var crossplaneProviderConfigMissing = defineRule({
+  id: "crossplane/provider-config-missing",
+  severity: "warning",
+  summary: "Where a repository defines ProviderConfigs, a managed resource should name one of them.",
+  details: "Without `providerConfigRef` the name is `default`. It is a warning because the ProviderConfig may be defined elsewhere.",
+  *check(model) {
+    const names2 = [...new Set(model.providerConfigs)];
+    if (names2.length === 0 || names2.some((name) => !name || hasPlaceholder(name))) return;
+    for (const { declaration, blame } of writtenSpecs(model)) {
+      const reference = fieldOf(declaration.node, "spec", "providerConfigRef", "name");
+      const name = writtenAt(reference) || "default";
+      if (!declaration.isCrossplane || reference?.kind === "unknown" || names2.includes(name)) continue;
+      const advice = didYouMean(nearest(name, names2)) || `It defines ${listOf(names2)}. `;
+      yield {
+        ...blame,
+        at: reference ?? declaration.at,
+        cause: name,
+        message: `the repository defines no ProviderConfig named "${name}"`,
+        help: `${advice}The provider would report: cannot get referenced Provider`
+      };
+    }
+  }
+});
+
+// src/rules/shared/uses.ts
+var within = ({ sources, state, via, kustomization }, draft) => ({
+  sources: sources(),
+  state,
+  via,
+  // One in the checkout is judged even if no app loads it. An app's own settings are no file of it.
+  standsAlone: kustomization.paths.length > 0 && (via !== void 0 || kustomization.tree.place.kind === "checkout"),
+  ...draft
+});
+var entriesOf2 = memoize(
+  ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
+);
+var isBuiltByArgo = (use, model) => use.sources().some((source) => !isRenderedByPlugin(source, model));
+var kustomizeVersionOf = ({ tooling }) => stringAt(tooling.settings, "kustomize", "version");
+function gradeFlag(use, model, isEnough) {
+  const { installs } = model;
+  const lacks = (source) => (source ? model.pluginUses(source) : installs.map((install) => ({ install, kind: "native" }))).map(
+    ({ install, kind: taker }) => {
+      const options = buildOptionsOf(install, source && kustomizeVersionOf(source));
+      const isAsked = source?.tooling.tool === "plugin";
+      if (taker !== "native" && taker !== "unverified" || isAsked || options && (options.refused || isEnough(options)))
+        return false;
+      return options && taker === "native" ? true : void 0;
+    }
+  );
+  const settings = installs.map(buildOptionsNode).find(Boolean) ?? installs.find((install) => install.settings)?.at;
+  const related = [settings && { at: settings, message: "the install's build options" }];
+  const failing = use.sources().filter((source) => lacks(source).every((answer) => answer === true) && !doubtIn(basisOf(source)));
+  if (failing.length > 0)
+    return { severity: "error", sources: failing, related, because: "which the install does not pass" };
+  const atRisk = use.sources().filter((source) => lacks(source).some((answer) => answer !== false));
+  const answers = use.state === "unloaded" ? lacks() : atRisk.flatMap(lacks);
+  if (answers.length === 0 || answers.includes(false)) return void 0;
+  const because = answers.includes(true) ? "which the install in this repository does not pass" : "and the repository does not show that Argo CD passes it";
+  return { severity: "warning", sources: atRisk, related, cause: because, because };
+}
+var flagHelp = (flag, quote3) => `Add ${flag} to kustomize.buildOptions in argocd-cm, or state the options as kustomize-build-options in the config file. Kustomize would report: ${quote3}`;
+
+// src/rules/helm/dependency-missing.ts
+var NOT_VENDORED = "found in Chart.yaml, but missing in charts/ directory";
+var helmDependencyMissing = defineRule({
+  id: "helm/dependency-missing",
+  severity: "error",
+  summary: "A local chart dependency must be there.",
+  details: "Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.",
+  *check(model) {
+    for (const [{ dependencies }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+      const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+      if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
+      for (const { node, name, isVendored, local } of dependencies) {
+        if (local?.fault) {
+          const message2 = `"${stringAt(node, "repository")}", where the dependency "${name}" should be, ${local.fault}`;
+          yield {
+            at: get(node, "repository") ?? node,
+            sources,
+            message: message2,
+            help: "The path starts at the chart. Argo CD would report: `helm dependency build` failed"
+          };
+        } else if (!isVendored && !stringAt(node, "repository")) {
+          yield {
+            at: get(node, "name") ?? node,
+            sources,
+            message: `the dependency "${name}" has no repository, and is not under charts/`,
+            help: `Helm would report: ${NOT_VENDORED}`
+          };
+        }
+      }
+    }
+    for (const use of model.kustomizations) {
+      for (const chart of use.kustomization.charts) {
+        for (const { node, name, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
+          if (isVendored || use.state === "loaded" && !isBuiltByArgo(use, model)) continue;
+          const at2 = (stringAt(node, "repository").startsWith("file://") ? get(node, "repository") : get(node, "name")) ?? node;
+          const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
+          yield within(use, {
+            at: at2,
+            message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
+            help
+          });
+        }
+      }
+    }
+  }
+});
+
+// src/rules/helm/render-failed.ts
+var helmRenderFailed = defineRule({
+  id: "helm/render-failed",
+  severity: "warning",
+  summary: "A chart that declares Applications should render with its app's values.",
+  details: "It is a warning because the helm on PATH, and what it knows of the cluster, may differ from Argo CD's. The chart's apps are unverified.",
+  *check({ renderFailures }) {
+    for (const { source, failure: failure2 } of renderFailures) {
+      const isForeign = source.folder?.kind === "found" && source.folder.tree.place.kind === "foreign";
+      yield {
+        at: source.path ?? source.node,
+        sources: [source],
+        message: `the chart "${writtenAt(source.path)}" does not render${isForeign ? "" : `: ${failure2}`}`,
+        help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command"
+      };
+    }
+  }
+});
+
+// src/rules/helm/values-missing.ts
+var WORDS2 = {
+  absent: { problem: "does not exist", quote: "no such file or directory" },
+  directory: { problem: "is a folder", quote: "is a directory" },
+  outside: { problem: "leaves the repository", quote: "resolved to outside repository root" },
+  "no-match": { problem: "matches no file", quote: "matched no files" }
+};
+var USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
+function inDownloadedChart(source, { node: at2, outcome, parameter }, model) {
+  const text = writtenAt(at2);
+  if (outcome.kind === "outside-chart") {
+    const help2 = USE_A_REF + consequence(source.app, WORDS2.outside.quote);
+    return [{ at: at2, sources: [source], message: `"${text}" leaves the downloaded chart`, help: help2 }];
+  }
+  if (outcome.kind !== "in-registry" || joinPath("", outcome.path) === "values.yaml" || text.startsWith("$")) return [];
+  if (parameter === void 0 && isTrue(source.tooling.settings, "helm", "ignoreMissingValueFiles")) return [];
+  const meant2 = [joinPath("", outcome.path), joinPath(at2.file.path, `../${outcome.path}`)];
+  if (!meant2.some((path) => model.checkout.kind(path) === "file")) return [];
+  const message2 = `"${text}" is a file of this repository, but is looked up inside the downloaded chart`;
+  const help = USE_A_REF + consequence(source.app, WORDS2.absent.quote);
+  return [{ at: at2, sources: [source], severity: "warning", message: message2, help }];
+}
+function speller(text, from) {
+  const root = /^(\$[^/]*)?\//.exec(text)?.[0];
+  return (path) => root ? root + path : relativePath(from, path);
+}
+function misconceptionIn({ node, ref, parameter }, { tree, path, from, kind }) {
+  const text = writtenAt(node);
+  const belowRef = ref?.folder?.kind === "found" ? joinPath(ref.folder.path, path) : void 0;
+  if (belowRef !== void 0 && tree.kind(belowRef) === "file")
+    return `A ref starts at the repository's root, not at its source's path: write "${speller(text, from)(belowRef)}". `;
+  if (!ref && /^\$[a-z]/.test(text)) return 'A ref works only under "sources". ';
+  if (kind !== "absent" || !looksLikeGlob(text)) return "";
+  return parameter === void 0 ? "Patterns need Argo CD 3.4. " : "A file parameter is never a pattern. ";
+}
+function inTree(source, valueFile, outcome, model) {
+  const { node: at2, ref } = valueFile;
+  const { tree, path, from, kind } = outcome;
+  const { revision } = ref ?? source;
+  const text = writtenAt(at2);
+  const where2 = revision.kind === "found" && kind !== "outside" ? ` at ${revision.label}` : "";
+  const advice = misconceptionIn(valueFile, outcome);
+  const isIgnored2 = tree === model.checkout && model.ignoredPaths.has(path);
+  const mayBeTypo = kind === "absent" && !advice && !text.includes("$", 1);
+  return {
+    at: at2,
+    sources: [source],
+    doubt: ref && doubtIn(basisOf(ref)),
+    severity: errorIf(!isIgnored2),
+    message: `"${text}" ${isIgnored2 ? "is ignored by git, so it " : ""}${WORDS2[kind].problem}${where2}`,
+    help: advice + consequence(source.app, WORDS2[kind].quote),
+    missing: mayBeTypo ? { tree, path, wants: "file", spell: speller(text, from) } : void 0
+  };
+}
+var helmValuesMissing = defineRule({
+  id: "helm/values-missing",
+  severity: "error",
+  summary: "Every value file and file parameter must resolve to a file.",
+  details: "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning. So is a missing file that git ignores.",
+  *check(model) {
+    for (const source of model.sources) {
+      if (source.folder?.kind === "found" && !source.contents.chart) continue;
+      for (const valueFile of source.valueFiles) {
+        const { outcome } = valueFile;
+        if ("from" in outcome) yield inTree(source, valueFile, outcome, model);
+        else yield* inDownloadedChart(source, valueFile, model);
+      }
+    }
+  }
+});
+
+// src/rules/helm/values-scheme.ts
+var SETTING = "helm.valuesFileSchemes";
+function allows(install, scheme) {
+  if (featureHolds(install.versions, "valuesFileSchemes") !== "always") return true;
+  const setting = settingOf(install, SETTING);
+  if ((setting || "https, http").split(",").some((name) => name.trim().toLowerCase() === scheme)) return true;
+  return setting === void 0 ? void 0 : false;
+}
+var helmValuesScheme = defineRule({
+  id: "helm/values-scheme",
+  severity: "error",
+  summary: "A value file's URL scheme must be one that the install allows.",
+  details: "`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. It is an error when the install is known.",
+  *check({ sources, installsOf }) {
+    for (const source of sources) {
+      for (const { node, outcome } of source.valueFiles) {
+        if (outcome.kind !== "url") continue;
+        const { scheme } = outcome;
+        const installs = installsOf(source.app);
+        const allowed = installs.map((install) => allows(install, scheme));
+        if (allowed.includes(true)) continue;
+        const isKnown = !allowed.includes(void 0);
+        const list2 = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
+        yield {
+          ...onValue(source, node),
+          severity: errorIf(isKnown),
+          cause: scheme,
+          message: `the scheme "${scheme}" ${isKnown ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
+          help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
+          related: [list2 && { at: list2, message: "the schemes that it allows" }]
+        };
+      }
+    }
+  }
+});
+
+// src/rules/kustomize/build-options.ts
+var kustomizeBuildOptions = defineRule({
+  id: "kustomize/build-options",
+  severity: "error",
+  summary: "Kustomize must accept the install's build options, and an app's kustomize version must be registered.",
+  details: "One bad flag fails every kustomize app. It is a warning where the repo-server mounts a kustomize of its own.",
+  *check(model) {
+    const built = model.sources.filter(
+      (source) => source.tooling.tool === "kustomize" && !isRenderedByPlugin(source, model)
+    );
+    for (const install of model.installs) {
+      const [at2, refused] = [buildOptionsNode(install), buildOptionsOf(install)?.refused];
+      if (!at2 || !refused) continue;
+      yield {
+        at: at2,
+        severity: errorIf(!replacesKustomize(install)),
+        sources: model.installs.length === 1 ? built.filter((source) => !kustomizeVersionOf(source)) : [],
+        standsAlone: true,
+        message: `kustomize rejects "${refused.word}", which fails every kustomize app`,
+        help: `${didYouMean(refused.meant)}Kustomize would report: ${refused.quote}`
+      };
+    }
+    for (const source of built) {
+      const version = fieldOf(source.tooling.settings, "kustomize", "version");
+      if (!isText(version)) continue;
+      const keys = ["path", "version"].map((form) => `kustomize.${form}.${version.value}`);
+      if (!model.installsOf(source.app).every((install) => keys.every((key) => settingOf(install, key) === "")))
+        continue;
+      const registered = model.installs.flatMap(
+        ({ settings }) => [...fieldsAt(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? [])
+      );
+      const help = `${didYouMean(nearest(version.value, registered))}Add ${keys[0]} to argocd-cm. ${consequence(source.app, `kustomize version ${version.value} is not registered`)}`;
+      yield {
+        ...onValue(source, version),
+        message: `the kustomize version "${version.value}" is not registered in the install`,
+        help
+      };
+    }
+  }
+});
+
+// src/rules/kustomize/cycle.ts
+function backEdges({ sources, kustomizations }) {
+  const all = kustomizations.map(({ kustomization }) => kustomization);
+  const bases = new Set(all.flatMap(basesOf).map(({ base }) => base));
+  const starts = [
+    ...sources.map(({ contents }) => contents.kustomization).filter(isPresent),
+    ...all.filter((one) => !bases.has(one)),
+    ...all
+  ];
+  const closing = /* @__PURE__ */ new Set();
+  const states = /* @__PURE__ */ new Map();
+  for (const start of starts) {
+    const stack = states.has(start) ? [] : [{ owner: start, left: basesOf(start).reverse() }];
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const next = top.left.pop();
+      states.set(top.owner, next ? "open" : "done");
+      if (!next) stack.pop();
+      else if (states.get(next.base) === "open") closing.add(next.entry);
+      else if (!states.has(next.base)) stack.push({ owner: next.base, left: basesOf(next.base).reverse() });
+    }
+  }
+  return closing;
+}
+function containingEdges({ kustomizations }, closing) {
+  const all = kustomizations.map(({ kustomization }) => kustomization);
+  const baseFolders = new Set(all.flatMap(basesOf).map(({ base }) => base.directory));
+  return all.flatMap((root) => {
+    const above = /* @__PURE__ */ new Set();
+    for (let folder = root.directory; folder !== ""; folder = dirName(folder)) above.add(dirName(folder));
+    if (![...above].some((folder) => baseFolders.has(folder))) return [];
+    const reached = /* @__PURE__ */ new Set([root]);
+    const found = [];
+    for (const kustomization of reached) {
+      for (const { entry, base } of basesOf(kustomization)) {
+        if (entry.remote || base.tree !== root.tree || closing.has(entry)) continue;
+        if (above.has(base.directory)) found.push(entry);
+        else reached.add(base);
+      }
+    }
+    return found;
+  });
+}
+var kustomizeCycle = defineRule({
+  id: "kustomize/cycle",
+  severity: "error",
+  summary: "A base must not be, or contain, a kustomization on its own chain.",
+  details: "Containing one is enough, so `..` always fails, and no flag changes that. The finding is on the entry that closes the cycle.",
+  *check(model) {
+    const closing = backEdges(model);
+    const containing = new Set(containingEdges(model, closing));
+    for (const { use, entry } of entriesOf2(model)) {
+      const contains = containing.has(entry) || entry.target.kind === "missing" && entry.target.why === "contains-root";
+      if (!contains && !closing.has(entry)) continue;
+      const message2 = `"${entry.path}" ${contains ? "is or contains the folder of" : "leads back to"} a kustomization that is already being built`;
+      yield within(use, {
+        at: entry.node,
+        message: message2,
+        help: "Move what they share into a folder beside them. Kustomize would report: cycle detected"
+      });
+    }
+  }
+});
+
+// src/rules/kustomize/deprecated-field.ts
+var SUCCESSORS = Object.entries({
+  bases: "resources",
+  imageTags: "images",
+  commonLabels: "labels",
+  patchesJson6902: "patches",
+  patchesStrategicMerge: "patches",
+  vars: "replacements"
+});
+var kustomizeDeprecatedField = defineRule({
+  id: "kustomize/deprecated-field",
+  severity: "notice",
+  summary: "A field of a kustomization is deprecated.",
+  details: "Kustomize 5 warns and still builds. The rule is silent while Argo CD bundles kustomize 4.",
+  *check({ kustomizations, versions }) {
+    if (versions.every((version) => bundledKustomize(version).major < 5)) return;
+    for (const use of kustomizations) {
+      const { file, paths } = use.kustomization;
+      for (const [field, successor] of paths.length > 0 ? SUCCESSORS : []) {
+        const node = get(file?.node, field);
+        if (node)
+          yield within(use, {
+            at: keyOf(node),
+            cause: field,
+            message: `"${field}" is deprecated`,
+            help: `Use ${successor}; \`kustomize edit fix\` rewrites it.`
+          });
+      }
+    }
+  }
+});
+
+// src/rules/shared/builds.ts
+var isRewrittenByApps = ({ kustomization, state, sources }) => state === "loaded" && sources().every(
+  ({ contents, tooling }) => contents.kustomization === kustomization && tooling.keys.some(({ tool }) => tool === "kustomize")
+);
+function graded({ since, until, at: at2, message: message2, help }, use, model) {
+  if (!since && !until) return { at: at2, message: message2, help };
+  const rejected2 = holds2(
+    model.versions.map(bundledKustomize),
+    (version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast(version, until))
+  );
+  const isOwnBinary = model.installs.some(replacesKustomize) || use.sources().some(kustomizeVersionOf);
+  const isBundled = !isOwnBinary && (use.state === "loaded" ? isBuiltByArgo(use, model) : !until);
+  return rejected2 === "never" ? void 0 : { at: at2, message: message2, help, severity: errorIf(rejected2 === "always" && isBundled) };
+}
+function pluginWriting(paths, use, model) {
+  if (isBuiltByArgo(use, model)) return void 0;
+  const own = use.sources().flatMap((source) => model.pluginUses(source));
+  const isUnsure = own.length === 0 || own.some((taker) => taker.kind !== "rendered");
+  const all = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+  const plugins2 = isUnsure ? all : own.flatMap((taker) => taker.kind === "rendered" && taker.plugin || []);
+  const names2 = new Set(paths.map(baseName));
+  const wordsOf2 = (script) => script.split(/[\s/>"';=]+/);
+  return plugins2.find((plugin) => wordsOf2(scriptOf(plugin)).some((word) => names2.has(word)))?.name;
+}
+function* buildFaults(model, kinds) {
+  for (const use of model.kustomizations) {
+    const { kustomization } = use;
+    const faults = model.builds.get(kustomization)?.accumulated.faults.filter(({ kind }) => kinds.includes(kind)) ?? [];
+    if (faults.length === 0 || isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.settings))
+      continue;
+    const resources = kustomization.entries.filter(({ role }) => role === "resource").map(({ path }) => path);
+    const writer = pluginWriting(resources, use, model);
+    for (const fault of faults) {
+      const draft = graded(fault, use, model);
+      if (!draft) continue;
+      const excuse = writer && fault.kind === "unmatched" ? { severity: "warning", message: `${draft.message}; the plugin "${writer}" may add it` } : {};
+      yield within(use, {
+        ...draft,
+        ...excuse,
+        related: [fault.related],
+        via: use.via ?? fault.via,
+        detail: fault.message
+      });
+    }
+  }
+}
+
+// src/rules/kustomize/duplicate-resource.ts
+var kustomizeDuplicateResource = defineRule({
+  id: "kustomize/duplicate-resource",
+  severity: "error",
+  summary: "An object may enter a build only once.",
+  details: "Objects are compared after each base has renamed, moved and deleted its own, so one base under two prefixes is fine.",
+  *check(model) {
+    yield* buildFaults(model, ["duplicate"]);
+    for (const use of model.kustomizations) {
+      const seen = /* @__PURE__ */ new Set();
+      for (const { entry, object } of use.kustomization.plugins) {
+        const config = objectOf(object);
+        const identity = `${entry.field} ${identityOf2(config.head)}`;
+        if (seen.has(identity)) {
+          yield within(use, {
+            at: entry.node,
+            message: `${describe(config)} is listed twice under ${entry.field}`,
+            help: "Give each config a name of its own. Kustomize would report: may not add resource with an already registered id"
+          });
+        }
+        seen.add(identity);
+      }
+    }
+  }
+});
+
+// src/rules/kustomize/file-missing.ts
+var NO_SUCH_FILE = "no such file or directory";
+var WORDS3 = {
+  absent: ["does not exist", NO_SUCH_FILE],
+  outside: ["leaves the repository", NO_SUCH_FILE],
+  absolute: ["is absolute, so it is not looked up in the repository", NO_SUCH_FILE],
+  loop: ["is a loop of symlinks", "too many links"],
+  "is-file": ["is a file, but a component must be a folder", "must build at directory"],
+  "is-directory": ["is a folder, but this field needs a file", "must resolve to a file"],
+  "no-kustomization": [
+    "is a folder with no kustomization",
+    "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
+  ]
+};
+function adviceFor4({ path }, names2) {
+  const misnamed = names2.find((name) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name));
+  if (misnamed) return `Rename its ${misnamed} to kustomization.yaml. `;
+  if (/\S - \S/.test(path)) return "The next entry is indented too far, and has become a part of this one. ";
+  return /[*?]/.test(path) ? "Kustomize has no globs: list each file. " : "";
+}
+function excuseFor(path, use, model) {
+  if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path))
+    return "git ignores it, so something else may write it";
+  const writer = pluginWriting([path], use, model);
+  return writer && `the plugin "${writer}" may write it`;
+}
+function inChart({ node, path, isLocal }, { kustomization: { tree } }) {
+  const at2 = textAt(node, "name");
+  if (!at2 || hasPlaceholder(path) || tree.lookup(path).kind === "submodule") return void 0;
+  if (!isLocal && !get(node, "repo")) {
+    return {
+      at: at2,
+      message: `the chart "${at2.value}" has no repo, and "${path}" does not exist`,
+      help: "Kustomize would report: no repo specified for pull, no chart found"
+    };
+  }
+  const needsDefaults = isLocal && !textAt(node, "valuesFile") && readsValuesFile(node);
+  if (!needsDefaults || tree.lookup(joinPath(path, "values.yaml")).kind === "file") return void 0;
+  return {
+    at: at2,
+    message: `the chart "${at2.value}" has no values.yaml, which kustomize reads unless valuesFile is set`,
+    help: `Add an empty one. Kustomize would report: ${NO_SUCH_FILE}`
+  };
+}
+var kustomizeFileMissing = defineRule({
+  id: "kustomize/file-missing",
+  severity: "error",
+  summary: "Every entry of a kustomization must name a file, or a folder that has a kustomization.",
+  details: "This covers every field that names one, the paths inside builtin plugin configs, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      const { target, node: at2, role } = entry;
+      const words3 = target.kind === "missing" && !entry.remote ? WORDS3[target.why] : void 0;
+      if (target.kind !== "missing" || !words3) continue;
+      if (entry.field === "patches" && at2.keyStart < 0 && entry.path.includes("\n")) continue;
+      const { tree, path, why } = target;
+      const mayBeOnServer = why === "absolute" && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
+      const mayBeWritten = why === "absent" || why === "no-kustomization";
+      const excuse = mayBeWritten ? excuseFor(path, use, model) : mayBeOnServer && "the repo-server may have it";
+      const wants = role === "component" ? "directory" : role === "patch" || role === "data" ? "file" : "either";
+      const spell = (other) => {
+        const relative2 = (entry.path.startsWith("./") ? "./" : "") + relativePath(use.kustomization.directory, other);
+        return at2.value.slice(0, -entry.path.length) + relative2.replace(/^\.\/\.\./, "..") + (entry.path.endsWith("/") ? "/" : "");
+      };
+      yield within(use, {
+        at: at2,
+        severity: excuse ? "warning" : "error",
+        message: `"${entry.path}" ${words3[0]}${excuse ? `; ${excuse}` : ""}`,
+        help: `${adviceFor4(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
+        missing: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : void 0
+      });
+    }
+    for (const use of model.kustomizations) {
+      for (const chart of use.kustomization.charts) {
+        const draft = inChart(chart, use);
+        if (draft) yield within(use, model.ignoredPaths.has(chart.path) ? { ...draft, severity: "warning" } : draft);
+      }
+    }
+  }
+});
+
+// src/rules/kustomize/helm-not-enabled.ts
+var kustomizeHelmNotEnabled = defineRule({
+  id: "kustomize/helm-not-enabled",
+  severity: "error",
+  summary: "`helmCharts` needs `--enable-helm`.",
+  details: "It is an error when the install's build options are known and lack the flag. `--enable-alpha-plugins` turns Helm on too.",
+  *check(model) {
+    for (const use of model.kustomizations) {
+      const { charts } = use.kustomization;
+      const grade = charts.length > 0 ? gradeFlag(use, model, ({ helm }) => helm) : void 0;
+      for (const at2 of grade ? new Set(charts.map((chart) => chart.at)) : []) {
+        yield within(use, {
+          ...grade,
+          at: at2,
+          message: `inflating a chart needs --enable-helm, ${grade?.because}`,
+          help: flagHelp("--enable-helm", "must specify --enable-helm")
+        });
+      }
+    }
+  }
+});
+
+// src/rules/kustomize/invalid.ts
+var withSuffix = (names2, suffix) => names2.split(" ").map((name) => name + suffix);
+var GENERATORS = withSuffix("ConfigMap Secret HelmChartInflation IAMPolicy", "Generator");
+var TRANSFORMERS = withSuffix(
+  "Annotations Hash ImageTag Label Namespace Patch PatchJson6902 PatchStrategicMerge Prefix Suffix PrefixSuffix Replacement ReplicaCount ValueAdd",
+  "Transformer"
+);
+function* inRoles({ kustomization }) {
+  for (const { entry, base } of basesOf(kustomization)) {
+    const { node: at2, path, role, field } = entry;
+    if (base.paths.length > 1) {
+      yield {
+        at: at2,
+        message: `"${path}" holds both ${base.paths.map(baseName).join(" and ")}`,
+        help: "Remove one. Kustomize would report: Found multiple kustomization files"
+      };
+    } else if (base.file?.isComponent && role !== "component") {
+      yield {
+        at: at2,
+        message: `"${path}" is a Component, but is listed under ${field}`,
+        help: "Move it to components. Kustomize would report: expected kind != 'Component'"
+      };
+    } else if (base.file && !base.file.problem && !base.file.isComponent && role === "component") {
+      yield {
+        at: at2,
+        message: `"${path}" is listed under components, but is no Component`,
+        help: `Move it to resources, or give it "kind: Component". Kustomize would report: expected kind 'Component'`
+      };
+    }
+  }
+}
+function* inPlugins({ kustomization }) {
+  for (const { entry, object } of kustomization.plugins) {
+    const kind = builtinKind(object);
+    const known2 = entry.field === "generators" ? GENERATORS : TRANSFORMERS;
+    if (kind === void 0 || known2.includes(kind)) continue;
+    yield {
+      at: entry.node,
+      message: `"${kind}" is not one of the builtin ${entry.field}`,
+      help: `${didYouMean(nearest(kind, known2))}Kustomize would report: unable to load builtin`
+    };
+  }
+}
+function* inCrds({ kustomization }) {
+  for (const { field, target, node: at2, path } of kustomization.entries) {
+    if (field !== "crds" || target.kind !== "file") continue;
+    const first = readYaml(target.file).documents.find(({ shape, problem }) => problem || shape !== "empty");
+    if (first?.problem || !(first?.head.kind || target.file.bytes.length === 0)) continue;
+    const message2 = `"${path}" ${first ? "is a manifest" : "is empty"}, but crds takes OpenAPI definitions`;
+    yield {
+      at: at2,
+      message: message2,
+      help: first ? "List it under resources. Kustomize would report: unable to parse open API definition" : "Remove the entry."
+    };
+  }
+}
+var kustomizeInvalid = defineRule({
+  id: "kustomize/invalid",
+  severity: "error",
+  summary: "Kustomize must accept a kustomization file, in the role that it is listed for.",
+  details: "Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a merge or a replacement whose object is not in the build, which is reported only when the whole build could be read.",
+  *check(model) {
+    const listed = new Set(
+      model.kustomizations.flatMap(({ kustomization }) => basesOf(kustomization)).map(({ base }) => base)
+    );
+    for (const use of model.kustomizations) {
+      const { kustomization } = use;
+      const { file, paths } = kustomization;
+      if (!file) continue;
+      const empty = {
+        at: file.at,
+        since: "5.1.0",
+        message: "the kustomization is empty",
+        help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty'
+      };
+      const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
+      const drafts = [
+        ...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []),
+        ...inRoles(use),
+        ...inPlugins(use),
+        ...inCrds(use)
+      ];
+      if (paths.length > 1 && !listed.has(kustomization)) {
+        drafts.push({
+          at: file.at,
+          message: `the folder holds both ${paths.map(baseName).join(" and ")}`,
+          help: "Remove one. Kustomize would report: Found multiple kustomization files"
+        });
+      }
+      for (const draft of drafts) yield within(use, draft);
+    }
+    yield* buildFaults(model, ["invalid", "unmatched"]);
+  }
+});
+
+// src/rules/kustomize/load-restriction.ts
+var FLAG = "--load-restrictor LoadRestrictionsNone";
+var kustomizeLoadRestriction = defineRule({
+  id: "kustomize/load-restriction",
+  severity: "error",
+  summary: "A file outside a kustomization's folder needs a build flag.",
+  details: "Symlinks are resolved first. A folder with a kustomization of its own may lie anywhere. Inside a remote base no flag lifts the restriction.",
+  *check(model) {
+    for (const use of model.kustomizations) {
+      const { entries, charts, directory, file } = use.kustomization;
+      const outside = [];
+      if (file && use.kustomization.paths.length > 0 && !isWithin(file.at.file.path, directory)) {
+        outside.push({
+          at: { ...file.at, file: { ...file.at.file, path: use.kustomization.paths[0] ?? "" } },
+          what: "the file that this link points to"
+        });
+      }
+      for (const { target, node, path } of entries)
+        if (target.kind === "file" && target.isOutsideRoot) outside.push({ at: node, what: `"${path}"` });
+      for (const { node, chartHome, path } of charts) {
+        const readsDefaults = !textAt(node, "valuesFile") && readsValuesFile(node);
+        if (chartHome && readsDefaults && !isWithin(path, directory))
+          outside.push({
+            at: chartHome,
+            what: "the chart's values.yaml, which kustomize reads unless valuesFile is set,"
+          });
+      }
+      const grade = outside.length === 0 ? void 0 : use.isCloned ? { because: "which does not apply inside a remote base" } : gradeFlag(use, model, (options) => options.loadsOutsideRoot);
+      for (const { at: at2, what } of grade ? outside : []) {
+        const help = `Put it in a base or a component. Or: ${flagHelp(FLAG, "security; file is not in or below")}`;
+        yield within(use, {
+          ...grade,
+          at: at2,
+          message: `${what} is outside the kustomization's folder and needs ${FLAG}, ${grade?.because}`,
+          help
+        });
+      }
+    }
+  }
+});
+
+// src/rules/kustomize/plugin-not-enabled.ts
+var kustomizePluginNotEnabled = defineRule({
+  id: "kustomize/plugin-not-enabled",
+  severity: "error",
+  summary: "A generator or transformer that is not builtin, such as ksops, needs build flags.",
+  details: "Without `--enable-alpha-plugins` the build fails. An exec function also needs `--enable-exec`; without it the build passes and leaves its output out, which is a warning.",
+  *check(model) {
+    for (const use of model.kustomizations) {
+      for (const { entry, object } of use.kustomization.plugins) {
+        if (builtinKind(object) !== void 0) continue;
+        const kind = stringAt(object, "kind");
+        const annotations = ["config.kubernetes.io/function", "config.k8s.io/function"].map(
+          (key) => stringAt(object, "metadata", "annotations", key)
+        );
+        const isExec = annotations.some((text) => /\bexec"?:/.test(text));
+        const flags = isExec ? "--enable-alpha-plugins --enable-exec" : "--enable-alpha-plugins";
+        const fails = gradeFlag(use, model, ({ plugins: plugins2 }) => plugins2);
+        const skips = isExec && gradeFlag(use, model, ({ exec }) => exec);
+        if (fails) {
+          yield within(use, {
+            ...fails,
+            at: entry.node,
+            message: `the plugin ${kind} needs ${flags}, ${fails.because}`,
+            help: flagHelp(flags, "external plugins disabled")
+          });
+        } else if (skips) {
+          const help = "Add --enable-exec to kustomize.buildOptions in argocd-cm. Kustomize reports nothing, and leaves out what the function would make.";
+          yield within(use, {
+            ...skips,
+            severity: "warning",
+            at: entry.node,
+            message: `the function ${kind} is skipped without --enable-exec, ${skips.because}`,
+            help
+          });
+        }
+      }
+    }
+  }
+});
+
+// src/rules/kustomize/resource-invalid.ts
+function isPrinted({ at: at2 }, use, { builds }) {
+  const printsIt = ({ contents: { settings, kustomization } }) => {
+    const root = settings ?? kustomization;
+    const built = root && builds.get(root)?.accumulated;
+    return !built?.isComplete || built.resources.some((resource) => resource.at === at2);
+  };
+  return use.state !== "loaded" || use.sources().some(printsIt);
+}
+function isRegenerated({ head }, { kustomizations }) {
+  if (head.kind !== "ConfigMap" && head.kind !== "Secret") return false;
+  const field = head.kind === "Secret" ? "secretGenerator" : "configMapGenerator";
+  return kustomizations.some(
+    ({ kustomization }) => itemsAt(kustomization.file?.node, field).some(
+      (generator) => stringAt(generator, "name") === head.name && /^(merge|replace)$/.test(stringAt(generator, "behavior"))
+    )
+  );
+}
+var kustomizeResourceInvalid = defineRule({
+  id: "kustomize/resource-invalid",
+  severity: "error",
+  summary: "A listed file must hold Kubernetes objects.",
+  details: "Each document needs `kind` and `metadata.name`; `generateName` is not enough. Kustomize also rejects a repeated key, and a key that is no string.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      const { target, role, node: at2 } = entry;
+      const yaml2 = role === "resource" || role === "plugin" ? yamlOf(entry) : void 0;
+      if (!yaml2) continue;
+      const { objects, problem, invalid, strictProblem } = readObjects(yaml2);
+      const fault = invalid ?? (role === "resource" ? strictProblem : void 0);
+      if (problem || !fault) continue;
+      const holder = invalid ? void 0 : objects.findLast((object) => object.at.start <= fault.at.start);
+      const name = target.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
+      const isTemplate2 = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
+      yield within(use, {
+        at: at2,
+        severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
+        doubt: isTemplate2 ? { reason: "placeholder", message: `${name} is a template` } : void 0,
+        message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
+        help: invalid ? `Kustomize would report: ${invalid.quote}` : "Kustomize is stricter here than kubectl.",
+        related: [{ at: fault.at, message: "here" }]
+      });
+    }
+  }
+});
+
+// src/rules/kustomize/unlisted-file.ts
+var kustomizeUnlistedFile = defineRule({
+  id: "kustomize/unlisted-file",
+  severity: "notice",
+  summary: "A manifest beside a kustomization that nothing lists is not deployed.",
+  details: "It is silent for a file that the kustomization mentions in a comment, that a plugin's config names, or that declares the app which loads the folder.",
+  *check({ kustomizations, unlistedFiles }) {
+    for (const use of kustomizations) {
+      const { file: own, plugins: plugins2, entries } = use.kustomization;
+      const files = unlistedFiles.get(use.kustomization);
+      if (!files || !own || own.problem || own.rejections.length > 0 || entries.some(({ target }) => target.kind === "missing"))
+        continue;
+      const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
+      for (const file of files) {
+        const name = baseName(file.path);
+        if (texts.some((text) => text.includes(name)) || use.sources().some(({ app }) => app.at.file === sourceOf(file)))
+          continue;
+        const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
+        if (!first?.head.apiVersion || !first.head.kind || !first.head.name) continue;
+        const at2 = { ...own.at, file: sourceOf(file), end: Math.max(0, sourceOf(file).text.search(/[\r\n]/)) };
+        yield within(use, {
+          at: at2,
+          sources: [],
+          detail: name,
+          message: `no kustomization lists ${name}`,
+          help: "Add it to resources, or remove it."
+        });
+      }
+    }
+  }
+});
+
+// src/rules/plugin/env-prefix.ts
+var PREFIX = "ARGOCD_ENV_";
+function* runsOf(source, model) {
+  const name = stringAt(source.tooling.settings, "plugin", "name");
+  for (const use of model.pluginUses(source)) {
+    if (featureHolds(use.install.versions, "pluginEnvPrefix") === "never") continue;
+    if (use.kind === "rendered" && use.plugin)
+      yield { plugin: use.plugin, container: use.sidecar?.container ?? use.install.main };
+    if (use.kind === "unverified" && name && use.sidecar?.plugin?.name === name)
+      yield { plugin: use.sidecar.plugin, container: use.sidecar.container };
+  }
+}
+function bareRead(name, plugin, container) {
+  if (!/^\w+$/.test(name) || itemsAt(container, "env").some((own) => stringAt(own, "name") === name)) return void 0;
+  if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return void 0;
+  const read2 = new RegExp(`\\$\\{?${name}\\b`);
+  const word = commandsOf(plugin).find(({ value }) => read2.test(value));
+  const found = word && read2.exec(textOf(word));
+  if (!word || !found) return word;
+  const start = word.start + found.index;
+  return { file: word.file, start, end: start + found[0].length };
+}
+var pluginEnvPrefix = defineRule({
+  id: "plugin/env-prefix",
+  severity: "warning",
+  summary: "A plugin's command reads `$FOO`, but Argo CD passes an app's `FOO` as `$ARGOCD_ENV_FOO`.",
+  details: `The prefix came with ${FEATURES.pluginEnvPrefix.since}, and is added even to a name that has it already. The rule is silent if the script or its container sets the bare name itself.`,
+  *check(model) {
+    for (const source of model.sources) {
+      for (const variable2 of itemsAt(source.tooling.settings, "plugin", "env").flatMap(
+        (one) => textAt(one, "name") ?? []
+      )) {
+        const name = variable2.value;
+        for (const { plugin, container } of runsOf(source, model)) {
+          const at2 = bareRead(name, plugin, container);
+          if (!at2) continue;
+          const advice = name.startsWith(PREFIX) ? `Name it ${name.slice(PREFIX.length)} in the app, since Argo CD adds the prefix.` : `Read $${PREFIX}${name}.`;
+          yield {
+            at: at2,
+            sources: [source],
+            standsAlone: true,
+            detail: name,
+            message: `the command reads $${name}, but Argo CD passes the app's ${name} as ${PREFIX}${name}`,
+            help: `${advice} As it is, the command never sees the app's value, and nothing reports that.`,
+            related: [{ at: variable2, message: "an app that sets it" }]
+          };
+        }
+      }
+    }
+  }
+});
+
+// src/rules/shared/plugins.ts
+var works = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
+var failsEverywhere = (source, model) => !model.pluginUses(source).some(works);
+var failingSources = memoize(
+  (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere(source, model))
+);
+var failingBy = (model, isCause) => failingSources(model).filter((source) => model.pluginUses(source).some(isCause));
+function notFoundQuote(name, versions) {
+  const has = (feature) => featureHolds(versions, feature) !== "never";
+  if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name}`;
+  const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
+  const shown3 = has("quotedPluginName") ? `"${name}"` : name;
+  return `${verb} find cmp-server plugin with name ${shown3} supporting the given repository`;
+}
+
+// src/rules/plugin/invalid-config.ts
+var pluginInvalidConfig = defineRule({
+  id: "plugin/invalid-config",
+  severity: "error",
+  summary: "A plugin.yaml must be valid, and must be mounted as a file, not applied as a resource.",
+  details: "An invalid one crashes the sidecar that mounts it. A key that Argo CD does not know is ignored, which is a warning.",
+  *check(model) {
+    for (const at2 of model.appliedPlugins) {
+      const help = "Put it in a ConfigMap and mount it in a sidecar. The sync would fail with: The Kubernetes API could not find argoproj.io/ConfigManagementPlugin";
+      yield {
+        at: at2,
+        message: "a ConfigManagementPlugin is a config file, not a resource, but this one is applied to the cluster",
+        help
+      };
+    }
+    for (const { definitions, sidecars, versions } of model.installs) {
+      for (const plugin of definitions) {
+        const sidecar = sidecars?.find((candidate) => candidate.plugin === plugin);
+        for (const { isFatal, ...fault } of faultsOf(plugin, versions)) {
+          const sources = isFatal ? failingBy(model, (use) => use.kind === "broken" && use.sidecar.plugin === plugin) : [];
+          yield {
+            ...fault,
+            cause: fault.message,
+            sources,
+            standsAlone: true,
+            severity: errorIf(isFatal && sidecar !== void 0),
+            related: isFatal ? sidecar?.chain : []
+          };
+        }
+      }
+    }
+  }
+});
+
+// src/rules/plugin/legacy-config.ts
+var { until: REMOVED } = FEATURES.legacyPlugins;
+function kustomizeFlagsOf(plugin) {
+  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
+  const words3 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
+  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words3?.[index2 - 1] ?? "");
+  return words3?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words3 : void 0;
+}
+function sidecarFor({ name, spec }) {
+  const steps = ["init", "generate"].filter((step) => get(spec, step)).map((step) => `    ${step}: ${JSON.stringify(toData(get(spec, step)))}`);
+  return [
+    `Move it to the key plugin.yaml of a ConfigMap named cmp-${name}:`,
+    "  apiVersion: argoproj.io/v1alpha1",
+    "  kind: ConfigManagementPlugin",
+    `  metadata: { name: ${name} }`,
+    "  spec:",
+    ...steps,
+    "and add to argocd-repo-server's pod:",
+    "  containers:",
+    `    - name: ${name}`,
+    "      image: IMAGE-WITH-ITS-TOOLS",
+    "      command: [/var/run/argocd/argocd-cmp-server]",
+    "      securityContext: { runAsNonRoot: true, runAsUser: 999 }",
+    "      volumeMounts:",
+    "        - { name: var-files, mountPath: /var/run/argocd }",
+    "        - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }",
+    `        - { name: cmp-${name}, mountPath: /home/argocd/cmp-server/config }`,
+    "  volumes:",
+    `    - { name: cmp-${name}, configMap: { name: cmp-${name} } }`
+  ].join("\n");
+}
+function replacementOf(plugin, { sidecars = [] }) {
+  const successor = sidecars.find((sidecar) => sidecar.plugin?.bareName === plugin.name)?.plugin;
+  if (successor)
+    return `A sidecar already runs it as "${successor.name}": use that name in its apps, and remove this entry.`;
+  const flags = kustomizeFlagsOf(plugin);
+  if (!flags) return sidecarFor(plugin);
+  const options = flags.length > 0 ? `, and set "kustomize.buildOptions: ${flags.join(" ")}" in argocd-cm` : "";
+  return `"${plugin.name}" only wraps kustomize: remove "plugin" from its apps${options}.`;
+}
+var failsForSure = (source, model) => model.pluginUses(source).every(({ kind, install }) => kind !== "legacy" || install.versionFrom !== void 0);
+var pluginLegacyConfig = defineRule({
+  id: "plugin/legacy-config",
+  severity: "error",
+  summary: `Argo CD ${REMOVED} and later ignore plugins that are defined in \`argocd-cm\`.`,
+  details: `It is an error when the version is known to be ${REMOVED} or later and an app needs such a plugin, and a warning otherwise. The help shows what replaces it.`,
+  *check(model) {
+    const needing = (plugin) => failingBy(model, (use) => use.kind === "legacy" && use.plugin === plugin);
+    for (const install of model.installs) {
+      const { settings, legacyPlugins, versions, versionFrom } = install;
+      const list2 = get(settings, "configManagementPlugins");
+      const needed = legacyPlugins.filter((plugin) => needing(plugin).length > 0);
+      const named = needed.length > 0 ? needed : legacyPlugins;
+      const [first] = named;
+      if (!list2 || !first) continue;
+      const sources = needed.flatMap(needing);
+      const isIgnored2 = featureHolds(versions, "legacyPlugins") === "never";
+      const subject = `${listOf(named.map(({ name }) => name))} ${named.length > 1 ? "are" : "is"}`;
+      const quote3 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
+      yield {
+        at: keyOf(list2),
+        sources,
+        standsAlone: true,
+        severity: errorIf(sources.some((source) => failsForSure(source, model))),
+        message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored2 ? "has not looked for plugins since" : "stops looking for plugins in"} ${REMOVED}`,
+        help: `${replacementOf(first, install)}
+From ${REMOVED} Argo CD would report: ${quote3}`,
+        related: [typeof versionFrom === "object" ? { at: versionFrom, message: "Argo CD's version" } : void 0]
+      };
+    }
+  }
+});
+
+// src/rules/plugin/no-match.ts
+var pluginNoMatch = defineRule({
+  id: "plugin/no-match",
+  severity: "error",
+  summary: "A plugin's discovery rule must match the source.",
+  details: "The rule is tried on the app's files at its target revision, even when the plugin is named. A plugin with no rule is used only by name. A rule that runs a command is unverified.",
+  *check(model) {
+    for (const source of model.sources) {
+      const plugin = get(source.tooling.settings, "plugin");
+      const uses = plugin && source.folder?.kind === "found" ? model.pluginUses(source) : [];
+      const use = uses.find(({ kind }) => kind === "no-match");
+      if (!plugin || use?.kind !== "no-match" || uses.some(({ kind }) => kind === "rendered")) continue;
+      const name = textAt(plugin, "name");
+      const rule = discoveryRule(use.sidecar?.plugin);
+      const where2 = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
+      const tried = use.sidecar ? [use.sidecar] : use.install.sidecars ?? [];
+      const rules = tried.map(({ plugin: one }) => {
+        const at2 = discoveryRule(one)?.at;
+        return at2 && { at: at2, message: `the discovery rule of "${one?.name}"` };
+      });
+      yield {
+        at: name ?? plugin,
+        sources: [source],
+        severity: errorIf(failsEverywhere(source, model)),
+        message: name ? `the plugin "${name.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where2}` : `the source names no plugin, and no plugin's discovery rule matches ${where2}`,
+        help: name ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name.value, use.install.versions))}` : `Set plugin.name, or give a plugin a rule that matches. ${consequence(source.app, "could not find plugin supporting the given repository")}`,
+        related: [...rules, ...use.sidecar?.chain ?? []]
+      };
+    }
+  }
+});
+
+// src/rules/plugin/not-found.ts
+function adviceFor5(value, installs) {
+  const definitions = installs.flatMap((install) => install.definitions).filter(({ name }) => name);
+  const isOld = installs.every(({ versions }) => featureHolds(versions, "namedSidecars") === "never");
+  if (isOld && definitions.some(({ name, bareName }) => value === name || value === bareName)) {
+    const { since } = FEATURES.namedSidecars;
+    return {
+      text: `Before Argo CD ${since} a sidecar cannot be named: remove the name, and let its discovery rule match. `
+    };
+  }
+  const names2 = unique(installs.flatMap(pluginNames));
+  const versioned = unique(definitions.filter(({ bareName }) => bareName === value).map(({ name }) => name));
+  const [full] = versioned.filter((name) => name !== value);
+  if (full) {
+    const isSafe = versioned.length === 1 && names2.includes(full);
+    return { text: `${didYouMean(full)}Its version is a part of its name. `, guess: full, isSafe };
+  }
+  const running = definitions.filter(({ name }) => names2.includes(name));
+  const bare = nearest(
+    value,
+    running.map(({ bareName }) => bareName)
+  );
+  const guess = nearest(value, names2) ?? running.find(({ bareName }) => bareName === bare)?.name ?? names2.find((name) => value.startsWith(`${name}-v`));
+  if (guess) return { text: didYouMean(guess), guess, isSafe: guess.toLowerCase() === value.toLowerCase() };
+  return {
+    text: names2.length > 0 ? `The plugins are ${listOf(names2)}. ` : "The install has no plugin that an app can name. "
+  };
+}
+var NAMED_PLUGIN = /^([ \t]*)plugin:[ \t]*\r?\n\1[ \t]+name:[ \t]*["']?([\w.-]+)/gm;
+function* inRegistryValues({ kustomizations, sources, installs }) {
+  const names2 = installs.flatMap(pluginNames);
+  if (names2.length === 0) return;
+  const inflating = kustomizations.filter(({ kustomization }) => kustomization.charts.some(({ isLocal }) => !isLocal));
+  const files = [
+    ...inflating.flatMap(
+      ({ kustomization }) => kustomization.entries.flatMap(
+        ({ field, target }) => /aluesFile/.test(field) && target.kind === "file" ? [target.file] : []
+      )
+    ),
+    ...sources.flatMap(({ revision, contents }) => revision.kind === "registry" && contents.yamlFiles || [])
+  ];
+  for (const file of unique(files).map(sourceOf)) {
+    for (const { 0: whole, 2: name = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
+      const { text, guess } = adviceFor5(name, installs);
+      if (names2.includes(name) || !guess) continue;
+      const at2 = stringNode({ file, start: index2 + whole.length - name.length, end: index2 + whole.length }, name);
+      const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
+        name,
+        installs.flatMap(({ versions }) => versions)
+      )}`;
+      yield {
+        at: at2,
+        severity: "warning",
+        cause: name,
+        message: `no plugin answers to the name "${name}" in these chart values`,
+        help
+      };
+    }
+  }
+}
+var pluginNotFound = defineRule({
+  id: "plugin/not-found",
+  severity: "error",
+  summary: "Some plugin must answer to the name that an app gives.",
+  details: "A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning. So is a near miss in the values of a chart that is not rendered.",
+  *check(model) {
+    const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+    for (const source of model.sources) {
+      const at2 = fieldOf(source.tooling.settings, "plugin", "name");
+      if (!isText(at2)) continue;
+      const { value } = at2;
+      const uses = model.pluginUses(source);
+      if (uses.some(({ kind }) => kind !== "not-found" && kind !== "unverified")) continue;
+      const isCertain2 = failsEverywhere(source, model);
+      if (!isCertain2 && defined.some(({ name }) => name === value)) continue;
+      const installs = model.installsOf(source.app);
+      const { text, guess, isSafe } = adviceFor5(value, installs);
+      if (!guess && !uses.some(({ kind }) => kind === "not-found")) continue;
+      const meant2 = defined.find(({ name }) => name === guess);
+      const versions = installs.flatMap((install) => install.versions);
+      yield {
+        ...onValue(source, at2),
+        severity: errorIf(isCertain2),
+        cause: value,
+        message: `no plugin ${isCertain2 ? "" : "that the repository shows "}answers to the name "${value}"`,
+        help: text + consequence(source.app, notFoundQuote(value, versions)),
+        related: [meant2 && { at: meant2.at, message: `"${meant2.name}" is defined here` }],
+        fix: isCertain2 && isSafe ? guess : void 0
+      };
+    }
+    const judged = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
+    for (const draft of inRegistryValues(model)) if (!judged.has(draft.at.file)) yield draft;
+  }
+});
+
+// src/rules/plugin/not-mounted.ts
+var pluginNotMounted = defineRule({
+  id: "plugin/not-mounted",
+  severity: "error",
+  summary: "A plugin that is defined must be run by a sidecar of the repo-server.",
+  details: "Defining a plugin adds no sidecar, not even in the Helm chart. It is an error when an app needs the plugin.",
+  *check(model) {
+    const running = new Set(
+      model.installs.flatMap(({ sidecars = [], listedPlugins = [] }) => [
+        ...sidecars.map(({ plugin }) => plugin?.name),
+        ...listedPlugins
+      ])
+    );
+    for (const { definitions, sidecars, isPodPartial, at: at2, versions } of model.installs) {
+      if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
+      for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
+        const sources = failingBy(model, (use) => use.kind === "not-mounted" && use.plugin === plugin);
+        const asked = sources[0] && textAt(sources[0].tooling.settings, "plugin", "name");
+        yield {
+          at: plugin.at,
+          sources,
+          standsAlone: true,
+          severity: errorIf(sources.length > 0),
+          message: `no sidecar of the repo-server runs the plugin "${plugin.name}"`,
+          help: `Add one that mounts it at /home/argocd/cmp-server/config/plugin.yaml (in the chart, under repoServer.extraContainers). Argo CD would report: ${notFoundQuote(plugin.name, versions)}`,
+          related: [at2 && { at: at2, message: "the install" }, asked && { at: asked, message: "an app that needs it" }]
+        };
+      }
+    }
+  }
+});
+
+// src/rules/plugin/sidecar-invalid.ts
+var pluginSidecarInvalid = defineRule({
+  id: "plugin/sidecar-invalid",
+  severity: "error",
+  summary: "A plugin sidecar's command, mounts and volumes must be able to work.",
+  details: "A sidecar needs the server from `var-files`, the shared `plugins` folder for its socket, and its plugin.yaml. Where its image is not Argo CD's own and may bring the missing part, it is a warning.",
+  *check(model) {
+    for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
+      for (const { isCertain: isCertain2, ...fault } of sidecar.faults) {
+        const sources = isCertain2 ? failingBy(model, (use) => use.kind === "broken" && use.sidecar === sidecar) : [];
+        yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain2), related: sidecar.chain };
+      }
+    }
+  }
+});
+
+// src/rules/project/destination-denied.ts
+var read = (node) => ({
+  server: stringAt(node, "server"),
+  name: stringAt(node, "name"),
+  namespace: stringAt(node, "namespace")
+});
+var entriesOf3 = ({ spec, name }, { clusters }) => [
+  ...itemsAt(spec, "destinations").map(read),
+  ...clusters.filter(({ project }) => project === writtenAt(name)).map(({ server }) => ({ server, name: "", namespace: "*" }))
+];
+function answersOf(entries, written, version, model) {
+  const [given, other] = written.server ? ["server", "name"] : ["name", "server"];
+  if (other === "name" && !hasFeature(version, "serverResolvesToName"))
+    return { permissions: [permitsDestination(entries, written, version)], isOpen: false };
+  const known2 = [...model.clusters, IN_CLUSTER].filter((cluster) => cluster[given] === written[given]);
+  const values = known2.length > 0 ? known2.map((cluster) => cluster[other]) : samplesOf(entries.map((entry) => entry[other]));
+  if (!values) return { permissions: [], isOpen: true };
+  const permissions = values.map((value) => permitsDestination(entries, { ...written, [other]: value }, version));
+  return {
+    permissions,
+    isOpen: known2.length === 0 && permissions.some(isPermitted) && !permissions.every(isPermitted)
+  };
+}
+var isPermitted = ({ verdict: verdict2 }) => verdict2 === "permitted";
+function quoteOf({ server, name, namespace }, project, versions) {
+  return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name} ${namespace}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
+}
+function judge2(app, model) {
+  const projects = judgedProjects(app, model);
+  const [project] = projects;
+  if (!project) return void 0;
+  const [server, name, namespace] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
+  const cluster = server ?? name;
+  const isNamespaceOpen = namespace ? !isText(namespace) : app.isPartial;
+  if (!isText(cluster) || server && name || isNamespaceOpen) return void 0;
+  const [label, written, versions] = [
+    writtenAt(project.name),
+    read(get(app.spec, "destination")),
+    versionsFor(app, model)
+  ];
+  const ask = (entries) => versions.map((version) => answersOf(entries, written, version, model));
+  const answers = projects.flatMap((one) => ask(entriesOf3(one, model)));
+  const permissions = answers.flatMap((answer) => answer.permissions);
+  if (answers.some(({ isOpen }) => isOpen)) {
+    const message2 = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
+    return { at: cluster, apps: [app], message: message2, help: "", doubt: { reason: "cluster", message: message2 } };
+  }
+  const isDenied = permissions.every(({ verdict: verdict2 }) => verdict2 === "denied");
+  if (permissions.some(isPermitted) || !isDenied && hasGlobalProjects(model)) return void 0;
+  const anyNamespace = entriesOf3(project, model).map((entry) => ({ ...entry, namespace: "*" }));
+  const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
+  const where2 = namespace ? `the namespace "${written.namespace}"` : "a destination with no namespace";
+  const what = isClusterPermitted ? `${where2} on ${cluster.value}` : `the cluster ${cluster.value}`;
+  const [first] = permissions;
+  const rule = first?.verdict === "denied" ? itemsAt(project.spec, "destinations")[first.index] : void 0;
+  return {
+    at: isClusterPermitted && namespace || cluster,
+    apps: [app],
+    severity: errorIf(isDenied),
+    cause: label,
+    message: `the project "${label}" ${isDenied ? "denies" : "does not list"} ${what}`,
+    help: (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") + consequence(app, quoteOf(written, label, versions)),
+    related: [{ at: rule ?? get(project.spec, "destinations") ?? project.at, message: "the project's destinations" }]
+  };
+}
+var projectDestinationDenied = defineRule({
+  id: "project/destination-denied",
+  severity: "error",
+  summary: "An app's project must permit its cluster and namespace.",
+  details: "A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list. Where the app gives a name and the project a server, or the reverse, it is unverified unless the cluster is known.",
+  *check(model) {
+    const doubts = /* @__PURE__ */ new Set();
+    for (const app of model.apps) {
+      const draft = judge2(app, model);
+      if (!draft || doubts.has(draft.message)) continue;
+      if (draft.doubt) doubts.add(draft.message);
+      yield draft;
+    }
+  }
+});
+
+// src/rules/project/namespace-denied.ts
+function admits2({ namespace, spec }, wanted, homes) {
+  const own = namespace ? [writtenAt(namespace), ...homes.filter(Boolean)] : homes;
+  const patterns = textsAt(spec, "sourceNamespaces").map(({ value }) => value);
+  return own.includes("") || own.includes(wanted) || listsNamespace(patterns, wanted);
+}
+var projectNamespaceDenied = defineRule({
+  id: "project/namespace-denied",
+  severity: "warning",
+  summary: "An app outside Argo CD's namespace must be in its project's `sourceNamespaces`.",
+  details: "Argo CD's namespace is taken from the project, or else from the install.",
+  *check(model) {
+    const homes = model.installs.map(({ namespace }) => namespace ?? "");
+    for (const app of model.apps) {
+      const { namespace: at2 } = app;
+      const projects = judgedProjects(app, model);
+      const [project] = projects;
+      if (!isText(at2) || !project) continue;
+      if (projects.some((one) => admits2(one, at2.value, homes))) continue;
+      const name = writtenAt(project.name);
+      const quote3 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name}'`;
+      yield {
+        at: at2,
+        apps: [app],
+        cause: `${name} ${at2.value}`,
+        message: `the project "${name}" does not list "${at2.value}" under sourceNamespaces`,
+        help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote3)}`,
+        related: [{ at: project.at, message: "the project" }]
+      };
+    }
+  }
+});
+
+// src/rules/project/not-found.ts
+var projectNotFound = defineRule({
+  id: "project/not-found",
+  severity: "warning",
+  summary: "Where a repository defines projects, an app's project should be one of them.",
+  details: "It is a warning because the project may be defined elsewhere. `default` always exists. Argo CD reads projects only from its own namespace.",
+  *check(model) {
+    const projects = projectsByName(model);
+    const global = globalProjectNames(model);
+    if ([...projects.keys()].every((name) => global.includes(name))) return;
+    if (projects.has("") || model.unrendered.length > 0) return;
+    for (const app of model.apps) {
+      const at2 = fieldOf(app.spec, "project");
+      if (!isText(at2) || at2.value === "default" || projectsOf(app, model).length > 0) continue;
+      const [misplaced] = projects.get(at2.value) ?? [];
+      yield {
+        at: at2,
+        apps: [app],
+        cause: at2.value,
+        message: misplaced ? `the project "${at2.value}" is in the namespace "${writtenAt(misplaced.namespace)}", where this app's Argo CD does not look for projects` : `the repository defines projects, but none named "${at2.value}"`,
+        help: (misplaced ? "Move it to Argo CD's own namespace. " : didYouMean(nearest(at2.value, [...projects.keys(), "default"]))) + consequence(app, `Application referencing project ${at2.value} which does not exist`),
+        related: [misplaced && { at: misplaced.at, message: "the project" }]
+      };
+    }
+  }
+});
+
+// src/rules/project/source-denied.ts
+function refusalOf(source, model) {
+  const { repoURL: url, app } = source;
+  const projects = judgedProjects(app, model);
+  const [project] = projects;
+  if (!isText(url) || !project) return void 0;
+  const versions = versionsFor(app, model);
+  const ask = (patterns2) => versions.map((version) => permitsSource(patterns2, url.value, version));
+  const scoped = model.repositories.filter((one) => one.project === writtenAt(project.name)).map((one) => one.url || "*");
+  const answers = projects.flatMap(
+    ({ spec }) => ask([...textsAt(spec, "sourceRepos").map(({ value }) => value), ...scoped])
+  );
+  if (answers.some(({ verdict: verdict2 }) => verdict2 === "permitted")) return void 0;
+  const patterns = textsAt(project.spec, "sourceRepos");
+  const [first] = answers;
+  if (first?.verdict === "denied" && answers.every(({ verdict: verdict2 }) => verdict2 === "denied"))
+    return { source, url, project, denial: patterns[first.index] };
+  const tooShallow = patterns.find(({ value }) => ask([value.replace(/\*+/g, "**")])[0]?.verdict === "permitted");
+  return hasGlobalProjects(model) ? void 0 : { source, url, project, tooShallow };
+}
+function adviceFor6({ url, denial, tooShallow }, unlisted) {
+  if (denial) return 'A "!" rule wins over every other entry. ';
+  if (tooShallow) return `The * in "${tooShallow.value}" does not cross a slash; ** does. `;
+  const others = unlisted.filter((other) => other !== url.value);
+  return `Add it to sourceRepos, in this spelling. ${others.length > 0 ? `Its apps also need ${listOf(others)}. ` : ""}`;
+}
+var projectSourceDenied = defineRule({
+  id: "project/source-denied",
+  severity: "error",
+  summary: "An app's project must permit each of its repositories.",
+  details: "In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.",
+  *check(model) {
+    const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
+    for (const [name, refusals] of groupBy(all, ({ project }) => writtenAt(project.name))) {
+      const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
+      for (const refusal of refusals) {
+        const { source, url, project, denial, tooShallow } = refusal;
+        const list2 = denial ?? tooShallow ?? get(project.spec, "sourceRepos") ?? project.at;
+        yield {
+          ...onValue(source, url),
+          severity: errorIf(denial !== void 0),
+          cause: name,
+          message: `the project "${name}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
+          help: adviceFor6(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
+          related: [{ at: list2, message: "the project's repositories" }]
+        };
+      }
+    }
+  }
+});
+
+// src/rules/remote/invalid-url.ts
+var remoteInvalidUrl = defineRule({
+  id: "remote/invalid-url",
+  severity: "error",
+  summary: "Kustomize must read a remote URL as it was meant.",
+  details: "URLs are parsed as kustomize 5 does, or as 4 does when the Argo CD version bundles it. The message says what kustomize would really clone, and the help gives the right spelling.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      if (entry.target.kind !== "misread") continue;
+      const { effect, spelling, advice } = entry.target.misreading;
+      const help = [spelling && `Write "${spelling}".`, advice, "Kustomize would report: accumulating resources"].filter(Boolean).join(" ");
+      yield within(use, { at: entry.node, message: `"${entry.path}" is misread: kustomize ${effect}`, help });
+    }
+  }
+});
+
+// src/rules/remote/legacy-url.ts
+var remoteLegacyUrl = defineRule({
+  id: "remote/legacy-url",
+  severity: "warning",
+  summary: "A remote URL is in a legacy form.",
+  details: "URLs with no scheme or with `git::` still build. `--fix` rewrites one when both spellings read the same on kustomize 4 and 5.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      const { remote, target, path, node: at2 } = entry;
+      const modern = remote && target.kind !== "missing" && target.kind !== "ref-missing" ? modernSpelling(path) : void 0;
+      if (!modern) continue;
+      const fix = modern.isSafe ? modern.spelling : void 0;
+      yield within(use, { at: at2, fix, message: `"${path}" is a legacy spelling`, help: `Write "${modern.spelling}".` });
+    }
+  }
+});
+
+// src/rules/remote/no-credentials.ts
+var remoteNoCredentials = defineRule({
+  id: "remote/no-credentials",
+  severity: "warning",
+  summary: "A base that is not known to be public is fetched where Argo CD passes no usable credentials.",
+  details: "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are judged.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      const url = entry.remote?.cloneUrl;
+      if (!url || !model.privateBases.has(url)) continue;
+      const sources = use.sources().filter((source) => lacksCredentials(url, source, model));
+      const why = sources[0] && lacksCredentials(url, sources[0], model);
+      if (!why) continue;
+      const advice = why.includes("plugin") ? "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later)." : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
+      yield within(use, {
+        at: entry.node,
+        sources,
+        cause: url,
+        message: `${url} is not known to be public, but ${why}`,
+        help: `${advice} Argo CD would report: git fetch: exit status 128`
+      });
+    }
+  }
+});
+
+// src/rules/remote/path-missing.ts
+var remotePathMissing = defineRule({
+  id: "remote/path-missing",
+  severity: "error",
+  summary: "A git base must name a folder that has a kustomization at its ref.",
+  details: "Bases are followed into their repositories, nested ones and this repository included. A fault inside one is reported on the entry here that leads to it.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      const { remote, target, node: at2 } = entry;
+      if (!remote || target.kind !== "missing") continue;
+      const { tree, path, why } = target;
+      const problem = why === "no-kustomization" ? "has no kustomization" : why === "is-file" ? "is a file, not a folder," : "does not exist";
+      const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path) ?? -1;
+      const spell = (other) => at2.value.slice(0, index2) + other + at2.value.slice(index2 + path.length);
+      yield within(use, {
+        at: at2,
+        message: `"${remote.path || "."}" ${problem} at ${remote.ref || "HEAD"} of ${remote.cloneUrl}`,
+        help: `Kustomize would report: ${why === "no-kustomization" ? "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'" : "no such file or directory"}`,
+        missing: why === "absent" && index2 >= 0 ? { tree, path, wants: "directory", spell } : void 0
+      });
+    }
+  }
+});
+
+// src/rules/remote/ref-missing.ts
+var remoteRefMissing = defineRule({
+  id: "remote/ref-missing",
+  severity: "error",
+  summary: "A git base's repository must have its ref.",
+  details: "Kustomize hands the ref to `git fetch`, so it must be a branch, a tag or a full commit. A short commit or a version range does not work.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      const { remote, target, node: at2 } = entry;
+      if (!remote || target.kind !== "ref-missing") continue;
+      const { ref, cloneUrl } = remote;
+      const advice = /^[0-9a-f]{7,39}$/.test(ref) ? "Write the full commit. " : didYouMean(target.refs.includes(`v${ref}`) ? `v${ref}` : nearest(ref, target.refs));
+      yield within(use, {
+        at: at2,
+        message: `${cloneUrl} has no ref "${ref || "HEAD"}"`,
+        help: `${advice}Kustomize would report: couldn't find remote ref ${ref}`
+      });
+    }
+  }
+});
+
+// src/rules/remote/unpinned.ts
+var REF_LIKE_KEY = /^(branch|tag|ref|rev\w*|commit)$/i;
+function refMeantBy(query) {
+  const pairs2 = query.slice(1).split(/[&;]/).map((pair) => pair.split("="));
+  const keyed2 = pairs2.find(([key = "", value]) => value && REF_LIKE_KEY.test(key));
+  return keyed2?.[1] ?? pairs2.find((pair) => pair.length === 1)?.[0];
+}
+var remoteUnpinned = defineRule({
+  id: "remote/unpinned",
+  severity: "warning",
+  summary: "A git base with no effective `ref` changes whenever its repository does.",
+  details: "Kustomize reads only `ref` and `version`. It ignores `branch`, `tag` and `Ref`, and drops the whole query at a semicolon.",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      const { remote, target, path, node: at2 } = entry;
+      if (remote?.ref !== "" || target.kind === "missing") continue;
+      const query = queryOf(path);
+      const ref = refMeantBy(query);
+      const message2 = ref ? `kustomize ignores "${query}", and builds the default branch of ${remote.cloneUrl}` : `"${path}" has no ref, so it follows the default branch`;
+      const help = ref ? `Write "${addressOf(path)}?ref=${ref}".` : "Add ?ref= with a tag or a full commit.";
+      yield within(use, { at: at2, message: message2, help, cause: ref ? void 0 : remote.cloneUrl });
+    }
+  }
+});
+
+// src/rules/source/empty.ts
+var mayYield = ({ objects, problem, invalid, doubt }) => objects.length > 0 || Boolean(problem ?? invalid ?? doubt);
+function likelyCause(tree, folder, settings) {
+  const pattern = stringAt(settings, "include") || stringAt(settings, "exclude");
+  if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
+  const names2 = tree.children(folder);
+  const marker = names2.find((name) => /^(chart|kustomization)\.ya?ml$/i.test(name));
+  if (marker && settings) return `With "directory" set, ${marker} is read as a plain file. `;
+  if (marker) return `Argo CD looks for Chart.yaml or kustomization.yaml, not ${marker}. `;
+  const kinds = names2.map((name) => tree.kind(joinPath(folder, name)));
+  if (kinds.includes("directory") && !isTrue(settings, "recurse"))
+    return "Its subfolders are read only with directory.recurse. ";
+  return kinds.includes("symlink") ? "A link to a folder is not followed. " : "";
+}
+var sourceEmpty = defineRule({
+  id: "source/empty",
+  severity: "warning",
+  summary: "A directory app should yield at least one manifest.",
+  details: "To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.",
+  *check(model) {
+    for (const [{ files, unread }, sources] of plainDirectories(model)) {
+      if (unread.length > 0 || files.some(mayYield)) continue;
+      for (const source of sources) {
+        const { folder, path, ref, tooling } = source;
+        if (!path || ref || folder?.kind !== "found") continue;
+        const isExplicit = tooling.keys.length > 0;
+        const advice = likelyCause(
+          folder.tree,
+          folder.path,
+          isExplicit ? get(tooling.settings, "directory") : void 0
+        );
+        yield {
+          at: path,
+          sources: [source],
+          message: `"${writtenAt(path)}" holds no manifests at ${revisionLabel(source)}`,
+          help: `${advice}Argo CD would show the app as synced, with no resources.`
+        };
+      }
+    }
+  }
+});
+
+// src/rules/source/manifest-invalid.ts
+var DEFAULT_MOST_BYTES = 1e7;
+var SIZE_PARAMETER = "reposerver.max.combined.directory.manifests.size";
+var hasDefaultSize = (install) => install.settings !== void 0 && !get(install.parameters, SIZE_PARAMETER) && !mentions(install, "--max-combined-directory-manifests-size") && !mentions(install, "MAX_COMBINED_DIRECTORY_MANIFESTS_SIZE");
+function tooLarge2(source, model) {
+  const message2 = "the selected files hold more than the 10 MB that Argo CD reads by default";
+  const quote3 = "exceeded max combined manifest file size";
+  const isCertain2 = model.installsOf(source.app).every(hasDefaultSize);
+  return {
+    at: source.path ?? source.node,
+    sources: [source],
+    message: message2,
+    help: `Split the app, or raise ${SIZE_PARAMETER}. ${consequence(source.app, quote3)}`,
+    doubt: isCertain2 ? void 0 : { reason: "limit", message: message2 }
+  };
+}
+var sourceManifestInvalid = defineRule({
+  id: "source/manifest-invalid",
+  severity: "error",
+  summary: "Every file that a directory app selects must load.",
+  details: "A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.",
+  *check(model) {
+    for (const [{ files }, sources] of plainDirectories(model)) {
+      const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
+      if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge2(source, model));
+      for (const { invalid } of files) {
+        if (!invalid) continue;
+        yield {
+          at: invalid.at,
+          sources,
+          detail: invalid.message,
+          message: `a directory app reads this file as a manifest, but it holds ${invalid.message}`,
+          help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${invalid.quote}`
+        };
+      }
+    }
+  }
+});
+
+// src/rules/source/path-missing.ts
+function misconceptionIn2(path) {
+  if (path !== path.trim()) return "It starts or ends with white space; a block scalar keeps its last line break. ";
+  if (/[*?]/.test(path)) return "A path is no pattern: use directory.include, or an ApplicationSet. ";
+  if (path.includes("\\")) return 'Separate folders with "/". ';
+  return path.startsWith("$") ? "A ref works only in value files and file parameters. " : "";
+}
+var sourcePathMissing = defineRule({
+  id: "source/path-missing",
+  severity: "error",
+  summary: "A source path must be a folder of the repository at the target revision.",
+  details: "Paths are case-sensitive and relative to the root, and git has no empty folders. A missing path that git ignores is only a warning, since something else may be meant to write it.",
+  *check({ sources, ignoredPaths: ignoredPaths2, checkout }) {
+    for (const source of sources) {
+      const { folder, path: at2, app } = source;
+      if (!folder || folder.kind === "found" || folder.kind === "unverified" || !isText(at2)) continue;
+      const { tree, path, kind } = folder;
+      const say2 = (problem, quote3, advice = "") => ({
+        at: at2,
+        sources: [source],
+        message: `"${at2.value}" ${problem}`,
+        help: advice + consequence(app, quote3)
+      });
+      const where2 = revisionLabel(source);
+      if (kind === "absolute") yield say2("is absolute", "app path is absolute", `Write "${path || "."}". `);
+      else if (kind === "outside") yield say2("leaves the repository", "app path outside root");
+      else if (kind === "file") {
+        const advice = `Write "${dirName(path) || "."}", with directory.include: ${baseName(path)}. `;
+        yield say2(`is a file at ${where2}, not a folder`, "app path is not a directory", advice);
+      } else if (tree === checkout && ignoredPaths2.has(path)) {
+        yield {
+          ...say2(`is ignored by git, so it does not exist at ${where2}`, "app path does not exist"),
+          severity: "warning"
+        };
+      } else {
+        const isOnlyHere = tree.place.kind === "revision" && checkout.lookup(path).kind === "directory";
+        const advice = isOnlyHere ? "The checkout has it, but the app tracks another revision. " : misconceptionIn2(at2.value);
+        const isInSubmodule = source.revision.kind === "found" && source.revision.tree !== tree;
+        const spell = (other) => (at2.value.startsWith("./") ? "./" : "") + other + (at2.value.endsWith("/") ? "/" : "");
+        const missing2 = isOnlyHere || isInSubmodule ? void 0 : { tree, path, wants: "directory", spell };
+        yield { ...say2(`does not exist at ${where2}`, "app path does not exist", advice), missing: missing2 };
+      }
+    }
+  }
+});
+
+// src/rules/source/ref-invalid.ts
+function* inNames(app, { versions }) {
+  if (app.sources.length === 1 && featureHolds(versions, "loneSourceHasNoRef") !== "never") return;
+  const seen = /* @__PURE__ */ new Set();
+  for (const source of app.sources) {
+    const { ref } = source;
+    if (!isText(ref) || !source.isInList) continue;
+    if (!/^[\w-]+$/.test(ref.value)) {
+      yield {
+        ...onValue(source, ref),
+        message: `"${ref.value}" is not a valid ref`,
+        help: consequence(app, `sources.ref ${ref.value} cannot contain any special characters except '_' and '-'`)
+      };
+    } else if (seen.has(ref.value)) {
+      yield {
+        ...onValue(source, ref),
+        message: `two sources have the ref "${ref.value}"`,
+        help: consequence(app, "multiple sources had the same `ref` key")
+      };
+    }
+    seen.add(ref.value);
+  }
+}
+var urlOf = ({ repoURL }) => normalizeGitUrl(writtenAt(repoURL));
+var refsOf = ({ sources }) => sources.map(({ ref }) => writtenAt(ref)).filter(Boolean);
+function unknownRef(name, app) {
+  const refs = refsOf(app);
+  const guess = nearest(name, refs);
+  let advice = refs.length > 0 ? `The refs are ${listOf(refs)}. ` : `Add a source with "ref: ${name}". `;
+  if (name.includes("ARGOCD_APP_")) advice = 'Under "sources" a leading $ means a ref: start the path with "./". ';
+  else if (guess) advice = didYouMean(`$${guess}`);
+  return {
+    message: `no source has the ref "${name}"`,
+    help: advice + consequence(app, `source referenced "$${name}"`)
+  };
+}
+function faultInUse(source, { node, outcome, ref, parameter }, model) {
+  const { app } = source;
+  const text = writtenAt(node);
+  if (outcome.kind === "unknown-ref") return app.isPartial ? void 0 : unknownRef(outcome.name, app);
+  if (ref && isText(ref.chart)) {
+    const help = consequence(app, "Helm charts are not yet not supported for 'ref' sources");
+    return { message: `"${text}" refers to a source with a chart`, help };
+  }
+  if (ref && parameter !== void 0 && featureHolds(model.versions, "fileParameterRefs") === "never") {
+    if (!source.chart && repoKey(writtenAt(ref.repoURL)) === repoKey(writtenAt(source.repoURL))) return void 0;
+    const help = consequence(app, "no such file or directory");
+    return { message: "a file parameter can use a ref only from Argo CD 2.13", help };
+  }
+  const hasNoRefs = ref && app.sources.length === 1 ? featureHolds(model.versions, "loneSourceHasNoRef") : "never";
+  if (hasNoRefs !== "never") {
+    const help = `Use a path from the root, starting with a slash. ${consequence(app, "no source has a 'ref' field defined")}`;
+    return { message: "from 2.12 to 3.4, a list of one source has no refs", help, severity: errorIf(hasNoRefs) };
+  }
+  if (outcome.kind === "url" && refsOf(app).some((name) => text.includes(`$${name}/`))) {
+    const help = "A ref counts only at the very start of an entry; elsewhere it becomes empty.";
+    return { message: `in "${text}" the ref is not replaced`, help, severity: "warning" };
+  }
+  if (!source.isInList && outcome.kind === "in-registry" && /^\$[a-z]/.test(text)) {
+    const help = 'Use "sources", with a second source that has that ref.';
+    return { message: `"${text}" starts with a ref, but a single source has none`, help, severity: "warning" };
+  }
+  return void 0;
+}
+function* inRevisions(source, model) {
+  const { app, revision: own } = source;
+  const used = unique(source.valueFiles.flatMap(({ ref }) => ref ?? [])).filter(
+    ({ repoURL, targetRevision, chart }) => isText(repoURL) && targetRevision?.kind !== "unknown" && !chart
+  );
+  for (const ref of used) {
+    const { revision, targetRevision } = ref;
+    const blame = { at: targetRevision ?? ref.node, sources: [source] };
+    const name = writtenAt(targetRevision);
+    const firstName = writtenAt(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
+    if (firstName !== name) {
+      const help = consequence(app, "cannot reference multiple revisions for the same repository");
+      yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name}"`, help };
+    } else if (own.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
+      if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
+      const message2 = `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`;
+      const quote3 = "cannot reference a different revision of the same repository";
+      yield { ...blame, message: message2, help: `Give both the same targetRevision. ${consequence(app, quote3)}` };
+    }
+  }
+}
+var sourceRefInvalid = defineRule({
+  id: "source/ref-invalid",
+  severity: "error",
+  summary: "A `ref`, and each `$ref/` that uses it, must follow Argo CD's rules.",
+  details: "Under `sources`, any value file that starts with `$` is a ref. Its name must be declared once, on a git source, and one chart can use only one commit of each repository. A ref that stands where it is not replaced, as after a URL scheme, is a warning.",
+  *check(model) {
+    for (const app of model.apps) yield* inNames(app, model);
+    for (const source of model.sources) {
+      for (const valueFile of source.valueFiles) {
+        const fault = faultInUse(source, valueFile, model);
+        if (fault) yield { ...onValue(source, valueFile.node), ...fault };
+      }
+      if (source.valueFiles.length > 0) yield* inRevisions(source, model);
+    }
+  }
+});
+
+// src/rules/source/repo-url.ts
+var CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
+var sourceRepoUrl = defineRule({
+  id: "source/repo-url",
+  severity: "error",
+  summary: "A repoURL must be well formed, and of the right kind for its source.",
+  details: "`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.",
+  *check({ sources, repositories, versions }) {
+    const helmUrls = repositories.filter(({ type: type2 }) => type2 === "helm").map(({ url }) => url);
+    const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
+    for (const source of sources) {
+      const { repoURL, chart, path, app } = source;
+      if (!isText(repoURL)) continue;
+      const url = repoURL.value.trim();
+      const say2 = (problem, advice, quote3) => ({
+        ...onValue(source, repoURL),
+        message: `"${url}" ${problem}`,
+        help: advice + consequence(app, quote3)
+      });
+      const fault = chart ? void 0 : gitUrlFault(url);
+      if (fault) {
+        yield say2(fault.problem, fault.spelling ? `Write "${fault.spelling}". ` : "", fault.quote);
+      } else if (isOciUrl(url)) {
+        if (featureHolds(versions, "ociSources") !== "never") continue;
+        const advice = chart ? `For a chart in a registry, write "${url.slice("oci://".length)}". ` : "";
+        yield say2("is an OCI source, which needs Argo CD 3.1", advice, 'unsupported scheme "oci"');
+      } else if (isText(chart) && (CERTAINLY_GIT.test(url) || /\.git\/?$/.test(url))) {
+        const advice = 'For a chart that is kept in git, write "path" in place of "chart". ';
+        yield {
+          ...say2('is a git repository, but "chart" needs a Helm repository', advice, "not a valid chart repository"),
+          severity: errorIf(CERTAINLY_GIT.test(url))
+        };
+      } else if (!chart && path && helmRepositories.has(repoKey(url))) {
+        const advice = 'Write "chart" in place of "path". ';
+        yield {
+          ...say2(
+            'is registered as a Helm repository, but "path" makes Argo CD clone it with git',
+            advice,
+            "repository not found"
+          ),
+          severity: "warning"
+        };
+      }
+    }
+  }
+});
+
+// src/rules/source/revision-missing.ts
+function meant(name, refs) {
+  const tidied = [
+    name.replace(/^(origin|heads|tags)\//, ""),
+    `v${name}`,
+    name === "master" ? "main" : name === "main" ? "master" : ""
+  ];
+  return name.toUpperCase() === "HEAD" ? "HEAD" : tidied.find((ref) => refs.includes(ref)) ?? nearest(name, refs);
+}
+var sourceRevisionMissing = defineRule({
+  id: "source/revision-missing",
+  severity: "error",
+  summary: "A target revision must resolve to a commit.",
+  details: "A revision is missing only when the remote says so, never because a shallow clone lacks it. A version range takes the highest matching tag, from Argo CD 2.12.",
+  *check(model) {
+    for (const source of model.sources) {
+      const { revision, targetRevision, repoURL, node, app } = source;
+      if (revision.kind !== "missing") continue;
+      const name = writtenAt(targetRevision) || "HEAD";
+      const isRange2 = /[*^~<>=|x]/.test(name) && isConstraint(name) && !isVersion(name);
+      const isTooOld = isRange2 && featureHolds(model.versions, "versionRanges") === "never";
+      const advice = isTooOld ? "Version ranges need Argo CD 2.12. " : isRange2 ? "" : didYouMean(meant(name, revision.refs));
+      yield {
+        ...onValue(source, targetRevision ?? node),
+        doubt: doubtIn([repoURL]),
+        message: `"${name}" ${isRange2 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${writtenAt(repoURL).trim()}`,
+        help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`)
+      };
+    }
+    yield* setFaults(model, "revision");
+  }
+});
+
+// src/rules/source/symlink-escape.ts
+function escapes(link2, target) {
+  if (target.startsWith("/")) return true;
+  let depth = dirName(link2).split("/").filter(Boolean).length;
+  for (const segment of target.split("/")) {
+    if (segment === "..") depth--;
+    else if (segment !== "." && segment !== "") depth++;
+    if (depth < 0) return true;
+  }
+  return false;
+}
+function scannedTree(source) {
+  const isUsed = ({ valueFiles }) => valueFiles.some(({ ref }) => ref?.node === source.node);
+  const isCheckedOut = !rendersNothing(source) || source.app.sources.some(isUsed);
+  return isCheckedOut && source.revision.kind === "found" ? source.revision.tree : void 0;
+}
+var sourceSymlinkEscape = defineRule({
+  id: "source/symlink-escape",
+  severity: "error",
+  summary: "No symlink may leave a repository that apps load.",
+  details: "From 2.5 Argo CD scans the whole repository, so one such link, anywhere, fails every app on that revision. It is reported once, on the link.",
+  *check(model) {
+    const isScanned = model.installs.every(
+      (install) => featureHolds(install.versions, "symlinkScan") === "always" && !isSwitchedOn(install, "reposerver.allow.oob.symlinks") && !mentions(install, "--allow-oob-symlinks") && !mentions(install, "ALLOW_OUT_OF_BOUNDS_SYMLINKS")
+    );
+    if (!isScanned) return;
+    for (const [{ links, place: place2 }, sources] of sourcesBy(model, scannedTree)) {
+      for (const [path, target] of links) {
+        if (!escapes(path, target)) continue;
+        yield {
+          at: { file: { path, place: place2, text: target }, start: 0, end: target.length },
+          sources,
+          detail: target,
+          message: `the link points to "${target}", outside the repository, which fails every app that loads it`,
+          help: "Remove it, or make it a relative link that stays inside. Argo CD would report: repository contains out-of-bounds symlinks"
+        };
+      }
+    }
+  }
+});
+
+// src/rules/source/tracks-pr-branch.ts
+var sourceTracksPrBranch = defineRule({
+  id: "source/tracks-pr-branch",
+  severity: "warning",
+  summary: "An app should not track the pull request's own branch.",
+  details: "The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.",
+  *check({ sources, ownBranch, isSelf }) {
+    for (const source of ownBranch ? sources : []) {
+      if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
+      yield {
+        ...onValue(source, source.targetRevision),
+        message: `"${ownBranch}" is the branch of this change, which usually disappears after the merge`,
+        help: `Track the branch that it merges into. Once the branch is gone, Argo CD would report: unable to resolve '${ownBranch}' to a commit SHA`
+      };
+    }
+  }
+});
+
+// src/rules/source/type-mismatch.ts
+var isAppliedKustomization = ({ head, body }) => groupOf(head) === "kustomize.config.k8s.io" && stringAt(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip";
+function missingFile({ tooling }, tree, folder, where2) {
+  if (tooling.tool === "kustomize" && kustomizationFilesIn(tree, folder).length === 0) {
+    return {
+      message: `kustomize is set, but ${where2} has no kustomization`,
+      advice: "Remove the key, or add a kustomization.yaml. ",
+      quote: "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
+    };
+  }
+  if (tooling.tool !== "helm" || isChart(tree, folder)) return void 0;
+  const quote3 = "error reading helm chart from";
+  if (tooling.keys.length > 0) {
+    const advice = "Remove the key, or point at the chart. ";
+    return { message: `helm is set, but ${where2} has no Chart.yaml`, advice, quote: quote3 };
+  }
+  const message2 = `a file whose name ends in Chart.yaml makes ${where2} a chart, but it has no Chart.yaml`;
+  return { message: message2, advice: "Rename that file. ", quote: quote3 };
+}
+function readAsPlain(source, where2) {
+  const { tooling, contents, app } = source;
+  const [key] = tooling.keys;
+  const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
+  const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
+  if (applied) {
+    const name = applied.place.kind === "foreign" ? "a kustomization" : applied.path;
+    return {
+      message: `${where2} is read as plain files, so ${name} is applied as a resource`,
+      advice: key ? "Remove the key, or exclude that file. " : "Name the file kustomization.yaml. ",
+      quote: "The Kubernetes API could not find kustomize.config.k8s.io/Kustomization"
+    };
+  }
+  if (!isRawOverTool(source)) return void 0;
+  const message2 = `directory is set, so the ${tooling.detected} files in ${where2} are read as plain manifests`;
+  return { message: message2, advice: "Remove the key. ", quote: "Failed to unmarshal" };
+}
+var sourceTypeMismatch = defineRule({
+  id: "source/type-mismatch",
+  severity: "error",
+  summary: "A source may name one tool, and its folder must have the files for it.",
+  details: "Any of `helm`, `kustomize`, `directory` and `plugin` turns detection off, also when it comes from an `.argocd-source.yaml`. Under `source`, a key with no settings does not count.",
+  *check(model) {
+    for (const source of model.sources) {
+      const { tooling, folder, app } = source;
+      if (rendersNothing(source)) continue;
+      const known2 = tooling.keys.filter(({ node }) => node.kind !== "unknown");
+      const [first, second] = known2;
+      if (first && second) {
+        yield {
+          at: keyOf(second.node),
+          sources: [source],
+          standsAlone: true,
+          message: `the source sets both ${first.tool} and ${second.tool}`,
+          help: `Keep one. ${consequence(app, "multiple application sources defined")}`
+        };
+      }
+      if (second || folder?.kind !== "found" || known2.length < tooling.keys.length) continue;
+      const where2 = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
+      const fault = missingFile(source, folder.tree, folder.path, where2) ?? readAsPlain(source, where2);
+      if (!fault || !first && isRenderedByPlugin(source, model)) continue;
+      const at2 = first ? keyOf(first.node) : source.path ?? source.node;
+      yield { at: at2, sources: [source], message: fault.message, help: fault.advice + consequence(app, fault.quote) };
+    }
+  }
+});
+
+// src/rules/yaml/syntax.ts
+var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
+var AS_SETTINGS = "Argo CD would report: error converting YAML to JSON";
+var IN_KUSTOMIZE = "Kustomize would report: MalformedYAMLError";
+var VALUES_TEMPLATE = { reason: "placeholder", message: "the inline values are a template, not YAML" };
+function describe4({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
+  const draft = { at: at2, message: `not valid YAML: ${message2}`, help, detail: message2.replace(/\d+/g, "") };
+  if (kind === "limit") return { ...draft, doubt: { reason: "limit", message: message2 } };
+  const isTemplate2 = mayBeTemplate && isTemplateAt(at2);
+  return isTemplate2 ? { ...draft, doubt: { reason: "placeholder", message: "the file is a template, not YAML" } } : draft;
+}
+var notRead = (file, doubt) => ({
+  at: { file: sourceOf(file), start: 0, end: 0 },
+  message: doubt.message,
+  help: "",
+  doubt
+});
+var settingsProblem = (file) => readYaml(file).documents[0]?.problem;
+function problemOf({ target, role, field }) {
+  if (role === "data") {
+    const isYaml = /replacements|[vV]aluesFile|configurations/.test(field);
+    return isYaml && target.kind === "file" ? settingsProblem(target.file) : void 0;
+  }
+  if (target.kind === "file") return readObjects(readYaml(target.file)).problem;
+  return target.kind === "inline" ? readObjects(target.yaml).problem : void 0;
+}
+function* inKustomizations(model) {
+  for (const use of model.kustomizations) {
+    const { file, entries } = use.kustomization;
+    for (const problem of [file?.problem, ...entries.map(problemOf)]) {
+      if (problem) yield within(use, describe4(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)));
+    }
+  }
+}
+function* inDirectories(model) {
+  for (const [{ files }, sources] of plainDirectories(model)) {
+    for (const { file, problem, doubt } of files) {
+      if (doubt) yield { ...notRead(file, doubt), sources };
+      if (problem) yield { ...describe4(problem, AS_MANIFEST, false), sources };
+    }
+  }
+}
+function* inSettings(model) {
+  for (const source of model.sources) {
+    for (const file of source.contents.yamlFiles ?? []) {
+      const doubt = opaqueDoubt(file);
+      const problem = doubt ? void 0 : settingsProblem(file);
+      if (doubt) yield { ...notRead(file, doubt), sources: [source] };
+      if (problem) yield { ...describe4(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+    }
+  }
+}
+function* inInlineValues({ sources }) {
+  for (const source of sources) {
+    const helm = get(source.tooling.settings, "helm");
+    const values = textAt(helm, "values");
+    if (!values || get(helm, "valuesObject") || rendersNothing(source)) continue;
+    const problem = parseEmbedded(values).documents[0]?.problem;
+    if (!problem) continue;
+    const doubt = values.doubt ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : void 0);
+    yield { doubt, ...describe4(problem, AS_SETTINGS, false), sources: [source] };
+  }
+}
+var declaresApp = (text) => /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
+var yamlSyntax = defineRule({
+  id: "yaml/syntax",
+  severity: "error",
+  summary: "A file that Argo CD, kustomize or Helm would read must parse.",
+  details: "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
+  *check(model) {
+    const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
+    yield* loaded;
+    yield* inInlineValues(model);
+    yield* setFaults(model, "syntax");
+    const told = new Set(loaded.map(({ at: at2 }) => at2.file));
+    for (const file of model.looseFiles) {
+      const source = sourceOf(file);
+      if (told.has(source) || !declaresApp(source.text)) continue;
+      const problem = readYaml(file).documents.find((document2) => document2.problem)?.problem;
+      if (problem) yield describe4(problem, AS_MANIFEST, true);
+    }
+  }
+});
+
+// src/rules/index.ts
+var RULES = [
+  yamlSyntax,
+  appInvalidSpec,
+  appUnknownField,
+  appSyncOption,
+  appDuplicate,
+  sourcePathMissing,
+  sourceRevisionMissing,
+  sourceTracksPrBranch,
+  sourceRepoUrl,
+  sourceTypeMismatch,
+  sourceRefInvalid,
+  sourceManifestInvalid,
+  sourceEmpty,
+  sourceSymlinkEscape,
+  helmValuesMissing,
+  helmValuesScheme,
+  helmDependencyMissing,
+  helmRenderFailed,
+  kustomizeFileMissing,
+  kustomizeInvalid,
+  kustomizeResourceInvalid,
+  kustomizeDuplicateResource,
+  kustomizeCycle,
+  kustomizeLoadRestriction,
+  kustomizeHelmNotEnabled,
+  kustomizePluginNotEnabled,
+  kustomizeBuildOptions,
+  kustomizeDeprecatedField,
+  kustomizeUnlistedFile,
+  remoteInvalidUrl,
+  remoteLegacyUrl,
+  remoteUnpinned,
+  remoteRefMissing,
+  remotePathMissing,
+  remoteNoCredentials,
+  pluginNotFound,
+  pluginNoMatch,
+  pluginLegacyConfig,
+  pluginInvalidConfig,
+  pluginNotMounted,
+  pluginSidecarInvalid,
+  pluginEnvPrefix,
+  projectNotFound,
+  projectSourceDenied,
+  projectDestinationDenied,
+  projectNamespaceDenied,
+  appsetInvalidSpec,
+  appsetTemplate,
+  appsetDuplicateName,
+  appsetNoMatch,
+  crossplaneArgocdVersion,
+  crossplaneProviderConfigMissing,
+  configUnusedSuppression
+];
+var RULE_IDS = RULES.map(({ id: id2 }) => id2);
+
+// src/report/standing.ts
+var LOADED = { state: "loaded" };
+var LIKELIEST_FIRST = ["loaded", "unloaded", "elsewhere", "excluded"];
+function meantBy({ tree, directory, file, entries }) {
+  if (file?.problem) {
+    const { text } = file.at.file;
+    const items = /^(patches|replacements|components|transformers)/m.test(text) ? text.matchAll(/^ *- +["']?([\w./-]+)/gm) : [];
+    return [...items].map(([, path = ""]) => joinPath(directory, path));
+  }
+  return entries.flatMap(({ role, target }) => {
+    const isLost = role === "resource" && target.kind === "missing" && target.tree === tree;
+    return isLost && file && mayPatch(file) && nearestPath({ tree, path: target.path, wants: "either" }) || [];
+  });
+}
+var brokenOverlays = memoize(({ kustomizations, checkout }) => {
+  const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
+  return new Map(own.flatMap((overlay) => meantBy(overlay).map((path) => [path, overlay.paths[0]])));
+});
+function overlayDoubt(path, model) {
+  const [ignored, broken] = [model.patchedByIgnored.get(path), brokenOverlays(model).get(path)];
+  const why = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
+  return why ? { reason: "transformer", message: `${why} may patch it` } : void 0;
+}
+var isExcluded = (file, { sources, checkout }) => sources.some(
+  ({ app, folder, contents, tooling }) => contents.directory && // A root app that leaves out its own file is applied by hand.
+  app.at.file !== sourceOf(file) && folder?.kind === "found" && folder.tree === checkout && isLeftOut2(file, folder.path, get(tooling.settings, "directory"))
+);
+var standingsIn = memoize((model) => {
+  const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
+  return memoize((root) => {
+    if (root.kind === "file") {
+      const { file } = root;
+      if (file.place !== model.checkout.place) return LOADED;
+      return { state: isExcluded(file, model) ? "excluded" : "loaded", doubt: overlayDoubt(file.path, model) };
+    }
+    const { tree, directory } = root.kustomization;
+    const state = tree === model.checkout && states.get(root.kustomization) || "loaded";
+    return state === "loaded" ? LOADED : { state, doubt: overlayDoubt(directory, model) };
+  });
+});
+var isInContents = ({ at: at2, sources = [] }) => sources.some(
+  ({ contents: { directory, yamlFiles = [] } }) => [...yamlFiles, ...directory?.files.map(({ file }) => file) ?? []].some((file) => sourceOf(file) === at2.file)
+);
+var pinsItself = ({ sources = [] }, root) => root.kind === "build" && sources.some(({ path }) => path && joinPath("", writtenAt(path)) === root.kustomization.directory);
+var mayBePruned = ({ at: at2, sources: [source] = [] }, { versions }) => source !== void 0 && isDrySource(source, source.app) && isInTool(at2, source.node) && readsDryTools(versions) !== "always";
+function standingOf(draft, model) {
+  if (mayBePruned(draft, model)) return { state: "pruned" };
+  if (draft.state) return { state: draft.state };
+  const apps = [...draft.apps ?? [], ...(draft.sources ?? []).map(({ app }) => app)];
+  const subjects = draft.declaration ? [draft.declaration] : apps;
+  const standings = subjects.map((subject) => {
+    const root = model.rootOf(subject);
+    return root && !pinsItself(draft, root) ? standingsIn(model)(root) : LOADED;
+  });
+  const state = LIKELIEST_FIRST.find((wanted) => standings.some((standing) => standing.state === wanted));
+  const doubt = standings.every((standing) => standing.doubt) ? standings[0]?.doubt : void 0;
+  return !state || state === "loaded" && !doubt || isInContents(draft) ? LOADED : { state, doubt };
+}
+
+// src/report/undecided.ts
+function* inSource(source, model) {
+  const { revision, folder, valueFiles, contents, repoURL, chart, node, tooling } = source;
+  const open = (at2, doubt) => ({ at: at2, doubt, sources: [source] });
+  if (revision.kind === "unverified") yield open(revision.at, revision.doubt);
+  if (revision.kind === "registry") {
+    const what = [writtenAt(repoURL).trim(), writtenAt(chart)].filter(Boolean).join(" ");
+    yield open(repoURL ?? node, { reason: "chart-registry", message: `${what || "the chart"} is not looked up` });
+  }
+  if (folder?.kind === "unverified") yield open(folder.at, folder.doubt);
+  for (const { node: at2, outcome } of revision.kind === "unverified" ? [] : valueFiles) {
+    if (outcome.kind === "unverified") yield open(at2, outcome.doubt);
+    if (outcome.kind === "url") yield open(at2, { reason: "remote-file", message: `${writtenAt(at2)} is not read` });
+  }
+  for (const doubt of contents.directory?.unread ?? []) yield open(source.path ?? node, doubt);
+  const plugin = tooling.tool === "plugin" && node.kind === "map" ? get(tooling.settings, "plugin") : void 0;
+  const uses = plugin ? model.pluginUses(source) : [];
+  const unsure = uses.some(({ kind }) => kind === "rendered") ? void 0 : uses.find(({ kind }) => kind === "unverified");
+  if (plugin && unsure?.kind === "unverified") yield open(get(plugin, "name") ?? plugin, unsure.doubt);
+}
+function* undecidedIn(model) {
+  yield* model.unverified;
+  yield* model.unrendered;
+  for (const source of model.sources) yield* inSource(source, model);
+  for (const { kustomization, via, sources } of model.kustomizations) {
+    const { entries, charts, doubt, file, paths, tree } = kustomization;
+    const open = (at2, why) => ({
+      at: at2,
+      doubt: why,
+      via,
+      sources: via || tree === model.checkout ? [] : sources()
+    });
+    const top = file?.at ?? { file: { path: paths[0] ?? "", place: tree.place, text: "" }, start: 0, end: 0 };
+    const limit2 = model.builds.get(kustomization)?.limit;
+    if (doubt) yield open(top, doubt);
+    if (limit2) yield open(top, { reason: "limit", message: limit2 });
+    for (const { target, node } of entries) if (target.kind === "unverified") yield open(node, target.doubt);
+    for (const { node, isLocal } of charts) {
+      const repo = get(node, "repo");
+      if (repo && !isLocal)
+        yield open(repo, {
+          reason: "chart-registry",
+          message: `${writtenAt(repo)} ${stringAt(node, "name")} is not looked up`
+        });
+    }
+  }
+}
+
+// src/report/judge.ts
+function identityOf4({ id: id2 }, { at: at2, detail = "" }) {
+  const node = at2;
+  const { file, start, end, keyStart = -1, keyEnd = -1 } = node;
+  const field = keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
+  const value = node.kind === "scalar" ? node.text : node.kind || detail ? "" : file.text.slice(start, end).split("\n", 1)[0];
+  return JSON.stringify([id2, field, value, detail]);
+}
+function doubtOf(draft, ofOverlay) {
+  if (draft.doubt) return draft.doubt;
+  const assumed = draft.standsAlone ? [] : (draft.sources ?? []).map((source) => doubtIn(basisOf(source)));
+  const doubt = doubtIn([draft.at]) ?? (assumed.every(Boolean) ? assumed[0] : void 0) ?? ofOverlay;
+  return doubt && { reason: doubt.reason, message: `${draft.message}, but ${doubt.message}` };
+}
+var EXCUSES = {
+  elsewhere: "apps load this folder only at another revision",
+  excluded: "the app that loads this folder leaves this file out",
+  pruned: "not every Argo CD reads the tool settings of a drySource"
+};
+function severityOf(rule, draft, { state }, { rules, unloaded }) {
+  const chosen = rules.get(rule.id) ?? draft.severity ?? rule.severity;
+  const ceiling = EXCUSES[state] ? "warning" : state === "unloaded" ? unloaded : "error";
+  return ceiling === "off" || ceiling === "warning" && chosen === "error" ? ceiling : chosen;
+}
+function relayed(rule, draft) {
+  const where2 = describeElsewhere(draft.at);
+  const cleared = { fix: void 0, missing: void 0, related: [] };
+  if (draft.at.file.place.kind !== "foreign") return { ...cleared, message: `in ${where2}: ${draft.message}` };
+  return {
+    ...cleared,
+    message: `what this loads is broken, in ${where2}`,
+    help: `${rule.summary} Correct it there, or use another revision.`
+  };
+}
+var withheld = ({ summary }) => ({
+  message: `the fault is in ${WITHHELD}, which is not quoted`,
+  help: `${summary} Check the files that the generator reads.`,
+  fix: void 0,
+  cause: void 0
+});
+function judge3(model, config) {
+  const findings = [];
+  const open = [...undecidedIn(model)];
+  for (const rule of RULES) {
+    if (config.rules.get(rule.id) === "off") continue;
+    for (const draft of rule.check(model)) {
+      const standing = standingOf(draft, model);
+      const severity = severityOf(rule, draft, standing, config);
+      const doubt = doubtOf(draft, (draft.severity ?? rule.severity) === "error" ? standing.doubt : void 0);
+      if (severity === "off") continue;
+      if (doubt) {
+        if (rule.severity === "error") open.push({ ...draft, doubt });
+        continue;
+      }
+      for (const placed of placesOf(draft, model)) {
+        const isRelayed2 = placed.at !== draft.at;
+        if (isRelayed2 && (draft.severity ?? rule.severity) !== "error") continue;
+        const sources = placed.sources ?? [];
+        const apps = unique([...placed.apps ?? [], ...sources.map(({ app }) => app)]);
+        const excuse = severity === "warning" && rule.severity === "error" && EXCUSES[standing.state];
+        const text = {
+          message: draft.message + (excuse ? ` (${excuse})` : ""),
+          ...mayQuoteForeign(draft, model) && withheld(rule),
+          ...isRelayed2 && relayed(rule, draft)
+        };
+        findings.push({
+          ...placed,
+          ...text,
+          rule: rule.id,
+          severity,
+          apps,
+          sources,
+          identity: identityOf4(rule, draft)
+        });
+      }
+    }
+  }
+  const quotable = open.map(
+    (item) => mayQuoteForeign(item, model) ? { ...item, doubt: { ...item.doubt, message: `${WITHHELD} could not be checked` } } : item
+  );
+  const placedOpen = quotable.flatMap(
+    (item) => placesOf(item, model).map((placed) => {
+      const isForeign = item.at.file.place.kind === "foreign";
+      const message2 = isForeign ? "something that it loads could not be checked" : item.doubt.message;
+      return placed.at === item.at ? item : { ...placed, doubt: { ...item.doubt, message: `in ${describeElsewhere(item.at)}: ${message2}` } };
+    })
+  );
+  const isShown2 = ({ at: at2 }) => !isIgnored(config, at2.file.path);
+  return { findings: withoutRepeats(findings.filter(isShown2)), open: placedOpen.filter(isShown2) };
+}
+function withoutRepeats(findings) {
+  const merged = /* @__PURE__ */ new Map();
+  for (const finding of findings) {
+    const { file, start } = finding.at;
+    const key = `${file.path} ${file.place.commit} ${start} ${finding.identity}`;
+    const old = merged.get(key);
+    const rise = old ? rankOf(finding) - rankOf(old.finding) : 1;
+    const entry = rise > 0 || !old ? { finding, apps: /* @__PURE__ */ new Set(), sources: /* @__PURE__ */ new Set() } : old;
+    merged.set(key, entry);
+    if (rise < 0) continue;
+    for (const app of finding.apps) entry.apps.add(app);
+    for (const source of finding.sources) entry.sources.add(source);
+  }
+  return [...merged.values()].map(({ finding, apps, sources }) => ({
+    ...finding,
+    apps: [...apps],
+    sources: [...sources]
+  }));
+}
+
 // src/report/notes.ts
 function argocdOf({ installs }) {
   const known2 = installs.filter(({ versionFrom }) => versionFrom !== void 0);
@@ -37362,7 +37360,7 @@ function coverageNotes(model, urls, counts) {
   return [`No app names this repository, ${known2}, so no source path was looked up in it.`, ...notes];
 }
 
-// src/report/suppressions.ts
+// src/config/suppressions.ts
 var KEYWORD = "gitops-lint-disable-";
 var DIRECTIVE2 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
 var COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
@@ -37523,7 +37521,7 @@ async function configOfBase(base, head) {
   if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
   const file = await readFileAt(base.tree, path);
   try {
-    return file ? parseConfig(sourceOf(file)) : DEFAULT_CONFIG;
+    return file ? parseConfig(sourceOf(file), RULE_IDS) : DEFAULT_CONFIG;
   } catch (error) {
     if (error instanceof UsageError) return void 0;
     throw error;
@@ -37560,68 +37558,11 @@ async function editNotes(base, checkout, head, before) {
   return [configNote(head, before), suppressionNote].filter(isPresent);
 }
 
-// src/tree/base.ts
-import { createHash as createHash5 } from "node:crypto";
+// src/tree/checkout/root.ts
+import { existsSync, realpathSync as realpathSync3, statSync as statSync4 } from "node:fs";
+import { dirname as dirname4, join as join8, resolve as resolve4, sep as sep4 } from "node:path";
 
-// src/tree/folders.ts
-var INCOMPLETE = { reason: "revision", message: "the commit's folders are not in the local clone" };
-var MAX_PATHS = 2e6;
-var TOO_MANY = { reason: "limit", message: `the commit is over the limit of ${MAX_PATHS} paths` };
-var TOO_DEEP = { reason: "limit", message: `folders nest beyond the limit of ${LIMITS.nesting} levels` };
-function parseTree(content, idBytes) {
-  const entries = /* @__PURE__ */ new Map();
-  for (let offset = 0; offset < content.length; ) {
-    const space = content.indexOf(32, offset);
-    const end = content.indexOf(0, offset);
-    if (space < 0 || end < space) break;
-    const name = content.toString("utf8", space + 1, end);
-    const kind = kindOfMode(content.toString("latin1", offset, space));
-    offset = end + 1 + idBytes;
-    if (/^\.{0,2}$|\//.test(name)) continue;
-    entries.set(name, { kind, id: content.toString("hex", end + 1, offset), folder: void 0 });
-  }
-  return entries;
-}
-var Folders = class {
-  #objects;
-  #loading = /* @__PURE__ */ new Map();
-  #loaded = /* @__PURE__ */ new Map();
-  constructor(objects) {
-    this.#objects = objects;
-  }
-  async load(id2, depth = 0) {
-    if (depth > LIMITS.nesting) return TOO_DEEP;
-    const loading = this.#loading.get(id2) ?? this.#read(id2, depth);
-    this.#loading.set(id2, loading);
-    const folder = await loading;
-    if (folder === INCOMPLETE) this.#loading.delete(id2);
-    return folder;
-  }
-  async #read(id2, depth) {
-    const object = await this.#objects.object(id2);
-    if (!object) return INCOMPLETE;
-    const entries = parseTree(object.content, id2.length / 2);
-    const unread = [...entries.values()].filter((entry) => entry.kind === "directory" && !this.#loaded.has(entry.id));
-    const doubt = (await Promise.all(unread.map((entry) => this.load(entry.id, depth + 1)))).find(isDoubt);
-    if (doubt) return doubt;
-    let size2 = entries.size;
-    let links = 0;
-    for (const [name, entry] of entries) {
-      if (entry.kind === "symlink") links++;
-      if (entry.kind !== "directory") continue;
-      entry.folder = this.#loaded.get(entry.id);
-      if (!entry.folder?.entries.size) entries.delete(name);
-      size2 += entry.folder?.size ?? 0;
-      links += entry.folder?.links ?? 0;
-    }
-    if (size2 > MAX_PATHS) return TOO_MANY;
-    const folder = { entries, size: size2, links };
-    this.#loaded.set(id2, folder);
-    return folder;
-  }
-};
-
-// src/tree/git.ts
+// src/tree/git/git.ts
 import { mkdirSync as mkdirSync2, writeFileSync as writeFileSync3 } from "node:fs";
 import { devNull } from "node:os";
 import { join as join7 } from "node:path";
@@ -41686,7 +41627,7 @@ var Io = (t3, e7) => {
   ), new f2(r3, n2);
 };
 
-// src/tree/git.ts
+// src/tree/git/git.ts
 var NOT_INHERITED = /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|\w*OBJECT_DIRECTOR\w+|QUARANTINE_PATH|SHALLOW_FILE|GRAFT_FILE|CONFIG|CONFIG_PARAMETERS|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|TRACE\w*|CURL_VERBOSE)$/i;
 var GUARDS = [
   "core.fsmonitor=",
@@ -41799,7 +41740,141 @@ var Git = class {
   }
 };
 
-// src/tree/commit-listing.ts
+// src/tree/checkout/root.ts
+var LOCATE = [
+  "rev-parse",
+  "--absolute-git-dir",
+  ...["objects", "index", "shallow"].flatMap((name) => ["--git-path", name]),
+  "--show-object-format",
+  "--show-prefix"
+];
+function realFolder(path) {
+  let real;
+  try {
+    real = realpathSync3.native(path);
+  } catch (error) {
+    const { code } = error;
+    const absent = code === "ENOENT" || code === "ENOTDIR";
+    throw new UsageError(`The folder "${path}" ${absent ? "does not exist" : `cannot be read (${code})`}.`);
+  }
+  if (!statSync4(real).isDirectory()) throw new UsageError(`"${path}" is not a folder.`);
+  return real;
+}
+function ancestors(folder) {
+  return dirname4(folder) === folder ? [folder] : [folder, ...ancestors(dirname4(folder))];
+}
+function trust(folder, safeDirectory) {
+  if (safeDirectory === void 0 || !existsSync(safeDirectory)) return [];
+  const safe = realpathSync3.native(safeDirectory);
+  return ancestors(folder).filter((path) => path === safe || path.startsWith(safe + sep4)).map((path) => ["safe.directory", path.replaceAll(sep4, "/")]);
+}
+function locationOf2(result2, call) {
+  const [gitDirectory = "", objects = "", index2 = "", shallow = "", hash2 = ""] = lines(result2);
+  const absolute = (path) => resolve4(call.cwd, path);
+  return { call, gitDirectory, objects: absolute(objects), index: absolute(index2), shallow: absolute(shallow), hash: hash2 };
+}
+function gitFailure(folder, { stderr, timedOut }) {
+  if (/\bENOENT\b/.test(stderr)) return new UsageError(`"${folder}" is in a git repository, but git is not on PATH.`);
+  const cause = timedOut ? "it did not finish in time" : maskCredentials(stderr.trim().replace(/\s+/g, " "));
+  return new UsageError(`Git cannot read "${folder}": ${cause}`);
+}
+async function findRoot(options) {
+  const folder = realFolder(options.directory);
+  const config = [["safe.bareRepository", "explicit"], ...trust(folder, options.safeDirectory)];
+  const result2 = await new Git(options.env).run([...LOCATE, "--show-toplevel"], { cwd: folder, config });
+  if (result2.ok) {
+    const [prefix = "", top = ""] = lines(result2).slice(-2);
+    const directory = resolve4(top);
+    const location2 = { ...locationOf2(result2, { cwd: folder }), call: { cwd: directory, config } };
+    return { directory, scope: prefix.replace(/\/$/, ""), location: location2 };
+  }
+  const isPlain = /\bENOENT\b/.test(result2.stderr) ? !ancestors(folder).some((path) => existsSync(join8(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
+  if (isPlain) return { directory: folder, scope: "" };
+  throw gitFailure(options.directory, result2);
+}
+async function locateClone(git, path, options) {
+  const cwd = realFolder(path);
+  const call = { cwd, config: trust(cwd, options.safeDirectory) };
+  const result2 = await git.run(LOCATE, call);
+  if (result2.stderr.includes("dubious ownership")) throw gitFailure(path, result2);
+  const prefix = lines(result2)[5];
+  return result2.ok && !prefix ? locationOf2(result2, call) : void 0;
+}
+
+// src/tree/change/base.ts
+import { createHash as createHash5 } from "node:crypto";
+
+// src/tree/listing/entry.ts
+function kindOfMode(mode) {
+  if (mode.startsWith("10")) return "file";
+  if (mode === "120000") return "symlink";
+  return mode === "160000" ? "submodule" : "directory";
+}
+var MAX_FILE_MB = 32;
+var MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
+var TOO_LARGE = { reason: "limit", message: `the file is over the limit of ${MAX_FILE_MB} MB` };
+var NOT_A_FILE = { reason: "unreadable", message: "it is not a regular file" };
+var MAX_LINK_BYTES = 4096;
+
+// src/tree/git/folders.ts
+var INCOMPLETE = { reason: "revision", message: "the commit's folders are not in the local clone" };
+var MAX_PATHS = 2e6;
+var TOO_MANY = { reason: "limit", message: `the commit is over the limit of ${MAX_PATHS} paths` };
+var TOO_DEEP = { reason: "limit", message: `folders nest beyond the limit of ${LIMITS.nesting} levels` };
+function parseTree(content, idBytes) {
+  const entries = /* @__PURE__ */ new Map();
+  for (let offset = 0; offset < content.length; ) {
+    const space = content.indexOf(32, offset);
+    const end = content.indexOf(0, offset);
+    if (space < 0 || end < space) break;
+    const name = content.toString("utf8", space + 1, end);
+    const kind = kindOfMode(content.toString("latin1", offset, space));
+    offset = end + 1 + idBytes;
+    if (/^\.{0,2}$|\//.test(name)) continue;
+    entries.set(name, { kind, id: content.toString("hex", end + 1, offset), folder: void 0 });
+  }
+  return entries;
+}
+var Folders = class {
+  #objects;
+  #loading = /* @__PURE__ */ new Map();
+  #loaded = /* @__PURE__ */ new Map();
+  constructor(objects) {
+    this.#objects = objects;
+  }
+  async load(id2, depth = 0) {
+    if (depth > LIMITS.nesting) return TOO_DEEP;
+    const loading = this.#loading.get(id2) ?? this.#read(id2, depth);
+    this.#loading.set(id2, loading);
+    const folder = await loading;
+    if (folder === INCOMPLETE) this.#loading.delete(id2);
+    return folder;
+  }
+  async #read(id2, depth) {
+    const object = await this.#objects.object(id2);
+    if (!object) return INCOMPLETE;
+    const entries = parseTree(object.content, id2.length / 2);
+    const unread = [...entries.values()].filter((entry) => entry.kind === "directory" && !this.#loaded.has(entry.id));
+    const doubt = (await Promise.all(unread.map((entry) => this.load(entry.id, depth + 1)))).find(isDoubt);
+    if (doubt) return doubt;
+    let size2 = entries.size;
+    let links = 0;
+    for (const [name, entry] of entries) {
+      if (entry.kind === "symlink") links++;
+      if (entry.kind !== "directory") continue;
+      entry.folder = this.#loaded.get(entry.id);
+      if (!entry.folder?.entries.size) entries.delete(name);
+      size2 += entry.folder?.size ?? 0;
+      links += entry.folder?.links ?? 0;
+    }
+    if (size2 > MAX_PATHS) return TOO_MANY;
+    const folder = { entries, size: size2, links };
+    this.#loaded.set(id2, folder);
+    return folder;
+  }
+};
+
+// src/tree/git/commit-listing.ts
 async function listCommit(repository, id2) {
   const list2 = () => repository.objects.run(["ls-tree", "-r", "-z", id2]);
   let result2 = await list2();
@@ -41821,7 +41896,7 @@ async function listCommit(repository, id2) {
   return entries;
 }
 
-// src/tree/lookup.ts
+// src/tree/listing/lookup.ts
 function lookUp2(tree, path) {
   if (path.startsWith("/")) return { kind: "outside" };
   const direct = tree.kind(path);
@@ -41857,7 +41932,7 @@ function lookUp2(tree, path) {
   return { kind: "directory", path: reached };
 }
 
-// src/tree/listed-tree.ts
+// src/tree/listing/listed-tree.ts
 var ListedTree = class {
   place;
   entries;
@@ -41923,10 +41998,62 @@ var ListedTree = class {
   }
 };
 
-// src/tree/remote.ts
-import { join as join8 } from "node:path";
+// src/tree/remote/remote.ts
+import { join as join9 } from "node:path";
 
-// src/tree/refs.ts
+// src/tree/git/clone.ts
+import { existsSync as existsSync2, readFileSync as readFileSync4 } from "node:fs";
+var USUAL_DEFAULTS = ["main", "master", "trunk"];
+function readShallow(file) {
+  return existsSync2(file) ? readFileSync4(file, "utf8").split("\n").filter(Boolean) : [];
+}
+var Clone = class {
+  location;
+  refs = lazy(() => this.#readRefs());
+  #git;
+  #config;
+  #remote;
+  constructor(git, location2, config, remote = "origin") {
+    this.location = location2;
+    this.#git = git;
+    this.#config = config;
+    this.#remote = remote;
+  }
+  get isShallow() {
+    return existsSync2(this.location.shallow);
+  }
+  async #readRefs() {
+    const tracking = `refs/remotes/${this.#remote}/`;
+    const format = "--format=%(objectname) %(refname) %(symref) %(HEAD)";
+    const result2 = await this.#git.run(
+      ["for-each-ref", format, "refs/heads", "refs/tags", tracking],
+      this.location.call
+    );
+    const commits = /* @__PURE__ */ new Map();
+    const tracked = /* @__PURE__ */ new Set();
+    let head;
+    let current;
+    for (const line of lines(result2)) {
+      const [id2 = "", name = "", target = "", mark] = line.split(" ");
+      const branch = name.startsWith(tracking) ? name.slice(tracking.length) : void 0;
+      if (mark === "*") current = name.slice("refs/heads/".length);
+      if (branch === "HEAD") head = target.slice(tracking.length) || void 0;
+      else commits.set(branch ? `refs/heads/${branch}` : name, id2);
+      if (branch) tracked.add(branch);
+    }
+    const setting = (name) => this.#config.values(`remote.${this.#remote}.${name}`);
+    const isBare2 = this.#config.values("core.bare").at(-1) === "true";
+    const standsAlone = setting("url").length === 0;
+    if (isBare2) head ??= current;
+    const guess = USUAL_DEFAULTS.find((name) => tracked.has(name)) ?? USUAL_DEFAULTS.find((name) => commits.has(`refs/heads/${name}`)) ?? (standsAlone ? current : void 0);
+    const fetchesAll = setting("fetch").some((refspec) => /^\+?refs\/(?:heads\/)?\*:/.test(refspec));
+    const hasAll = standsAlone || fetchesAll && (isBare2 || tracked.size > 0) || isBare2 && !setting("fetch").length;
+    const complete = result2.ok && commits.size > 0 && hasAll && !this.isShallow && !setting("tagopt").includes("--no-tags");
+    return { commits, head, guess, complete };
+  }
+};
+
+// src/tree/git/refs.ts
 var isFullCommit = (revision) => /^[0-9a-f]{40}$/i.test(revision);
 function isShortCommit(revision, rules) {
   return rules.of === "argocd" && /^[0-9a-f]{7,}$/i.test(revision);
@@ -41972,7 +42099,7 @@ function parseAdvertisement(lines2) {
   return { commits, head };
 }
 
-// src/tree/remote-errors.ts
+// src/tree/remote/errors.ts
 var CAUSES = [
   [/\bENOENT\b/, "unreachable", "could not be asked, because git is not on PATH"],
   [/returned error: (429|5\d\d)/, "unreachable", "answered HTTP $1"],
@@ -42004,7 +42131,7 @@ function refusalOf2({ stderr }) {
   return /unadvertised object|want \w+ not valid|(?:find|no such) remote ref/.test(stderr) ? "withheld" : void 0;
 }
 
-// src/tree/advertisement.ts
+// src/tree/remote/advertisement.ts
 var MAX_REDIRECTS = 3;
 async function redirectOf(network, request) {
   const env = { ...request.call.env, GIT_TRACE_CURL: "1", GIT_TRACE_CURL_NO_DATA: "1" };
@@ -42040,59 +42167,7 @@ async function answersAnyone(network, address) {
   return answer.reason === "private-repository" ? false : void 0;
 }
 
-// src/tree/clone.ts
-import { existsSync, readFileSync as readFileSync4 } from "node:fs";
-var USUAL_DEFAULTS = ["main", "master", "trunk"];
-function readShallow(file) {
-  return existsSync(file) ? readFileSync4(file, "utf8").split("\n").filter(Boolean) : [];
-}
-var Clone = class {
-  location;
-  refs = lazy(() => this.#readRefs());
-  #git;
-  #config;
-  #remote;
-  constructor(git, location2, config, remote = "origin") {
-    this.location = location2;
-    this.#git = git;
-    this.#config = config;
-    this.#remote = remote;
-  }
-  get isShallow() {
-    return existsSync(this.location.shallow);
-  }
-  async #readRefs() {
-    const tracking = `refs/remotes/${this.#remote}/`;
-    const format = "--format=%(objectname) %(refname) %(symref) %(HEAD)";
-    const result2 = await this.#git.run(
-      ["for-each-ref", format, "refs/heads", "refs/tags", tracking],
-      this.location.call
-    );
-    const commits = /* @__PURE__ */ new Map();
-    const tracked = /* @__PURE__ */ new Set();
-    let head;
-    let current;
-    for (const line of lines(result2)) {
-      const [id2 = "", name = "", target = "", mark] = line.split(" ");
-      const branch = name.startsWith(tracking) ? name.slice(tracking.length) : void 0;
-      if (mark === "*") current = name.slice("refs/heads/".length);
-      if (branch === "HEAD") head = target.slice(tracking.length) || void 0;
-      else commits.set(branch ? `refs/heads/${branch}` : name, id2);
-      if (branch) tracked.add(branch);
-    }
-    const setting = (name) => this.#config.values(`remote.${this.#remote}.${name}`);
-    const isBare2 = this.#config.values("core.bare").at(-1) === "true";
-    const standsAlone = setting("url").length === 0;
-    if (isBare2) head ??= current;
-    const guess = USUAL_DEFAULTS.find((name) => tracked.has(name)) ?? USUAL_DEFAULTS.find((name) => commits.has(`refs/heads/${name}`)) ?? (standsAlone ? current : void 0);
-    const fetchesAll = setting("fetch").some((refspec) => /^\+?refs\/(?:heads\/)?\*:/.test(refspec));
-    const hasAll = standsAlone || fetchesAll && (isBare2 || tracked.size > 0) || isBare2 && !setting("fetch").length;
-    const complete = result2.ok && commits.size > 0 && hasAll && !this.isShallow && !setting("tagopt").includes("--no-tags");
-    return { commits, head, guess, complete };
-  }
-};
-
-// src/tree/remote.ts
+// src/tree/remote/remote.ts
 var ALL_HISTORY = 2 ** 31 - 1;
 var COMMITS_PER_FETCH = 32;
 var BLOBLESS = "--filter=blob:none";
@@ -42105,7 +42180,7 @@ var FETCH_CONFIG = [
 var Remote = class {
   /** Fetched commits whose parents were left behind. */
   shallow = /* @__PURE__ */ new Set();
-  store = lazy(() => join8(this.#network.git.repository().cwd, "objects"));
+  store = lazy(() => join9(this.#network.git.repository().cwd, "objects"));
   /** Every commit that a branch or a tag leads to, with its trees. */
   fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
   #fetchWhole = lazy(() => this.#fetchEverything([]));
@@ -42186,7 +42261,7 @@ var Remote = class {
       },
       skip: () => this.#hangs
     });
-    const shallow = readShallow(join8(cwd, "shallow"));
+    const shallow = readShallow(join9(cwd, "shallow"));
     for (const id2 of shallow) this.shallow.add(id2);
     if (result2.ok) return wanted === EVERY_REF && shallow.length > 0 ? "withheld" : "fetched";
     if (isSilent(result2) && wanted !== EVERY_REF) this.#hangs = true;
@@ -42194,7 +42269,7 @@ var Remote = class {
   }
 };
 
-// src/tree/merge-base.ts
+// src/tree/change/merge-base.ts
 var DEPTHS = [32, 256, 2048, ALL_HISTORY];
 var undecided3 = (message2) => ({ reason: "revision", message: message2 });
 function isTestMerge(head, change2) {
@@ -42244,7 +42319,7 @@ async function findBase(git, self, head, change2) {
   return typeof commit === "string" ? { commit, behind: commit !== tip } : commit;
 }
 
-// src/tree/base.ts
+// src/tree/change/base.ts
 async function touchedPaths({ git, config, location: { call } }) {
   const noFilters = config.all.filter(([key]) => key.startsWith("filter.")).map(([key]) => [key, ""]);
   const args = ["diff-files", "--name-only", "-z", "--ignore-submodules=all"];
@@ -42313,127 +42388,7 @@ async function openBase(head, change2) {
   return { ...point, tree, added, modified, deleted, renames };
 }
 
-// src/tree/checkout.ts
-var PLACE2 = { kind: "checkout" };
-async function openCheckout(entries, disk, objects, config) {
-  const likelyNext = lazy(
-    () => [...entries].flatMap(([path, { sparse, id: id2 }]) => sparse && id2 && /\.ya?ml$|Kustomization$/.test(path) ? id2 : [])
-  );
-  const contentOf = (path, { sparse, id: id2 }) => sparse && id2 && !disk.stat(path) ? objects.blob(id2, likelyNext) : disk.read(path);
-  const links = /* @__PURE__ */ new Map();
-  const linksAreFiles = config.values("core.symlinks").at(-1) === "false";
-  const readLink = async (path, entry) => {
-    const stats = disk.stat(path);
-    if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
-    const target = stats && !linksAreFiles ? void 0 : await contentOf(path, entry);
-    if (!target) entries.set(path, { ...entry, kind: "file" });
-    else if (isDoubt(target)) entries.set(path, { ...entry, kind: "submodule", doubt: target });
-    else links.set(path, target.toString("utf8", 0, MAX_LINK_BYTES));
-  };
-  const pending = [];
-  for (const [path, entry] of entries) if (entry.kind === "symlink") pending.push(readLink(path, entry));
-  await Promise.all(pending);
-  return new ListedTree(PLACE2, { entries, links }, (path, entry) => {
-    const asFile = (bytes) => isDoubt(bytes) ? bytes : { path, place: PLACE2, bytes };
-    const content = contentOf(path, entry);
-    return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
-  });
-}
-
-// src/tree/disk.ts
-import { closeSync as closeSync2, constants as constants2, fstatSync, lstatSync as lstatSync2, openSync as openSync2, readlinkSync, readSync } from "node:fs";
-import { sep as sep4 } from "node:path";
-var FLAGS2 = constants2.O_RDONLY | constants2.O_NOFOLLOW | constants2.O_NONBLOCK;
-function readAll(descriptor2) {
-  const stats = fstatSync(descriptor2);
-  if (!stats.isFile()) return NOT_A_FILE;
-  if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
-  const bytes = Buffer.allocUnsafe(stats.size);
-  for (let filled = 0; filled < bytes.length; ) {
-    const count = readSync(descriptor2, bytes, filled, bytes.length - filled, filled);
-    if (count === 0) return bytes.subarray(0, filled);
-    filled += count;
-  }
-  return bytes;
-}
-var Disk = class {
-  root;
-  #realFolders = /* @__PURE__ */ new Map([["", true]]);
-  constructor(root) {
-    this.root = root;
-  }
-  stat(path) {
-    if (!this.#isRealFolder(dirName(path))) return void 0;
-    try {
-      return lstatSync2(this.root + sep4 + path, { throwIfNoEntry: false });
-    } catch {
-      return void 0;
-    }
-  }
-  /** The target of a path that `stat` found to be a link. */
-  target(path) {
-    return readlinkSync(this.root + sep4 + path).replaceAll(sep4, "/");
-  }
-  read(path) {
-    if (!this.#isRealFolder(dirName(path))) return NOT_A_FILE;
-    let descriptor2;
-    try {
-      if (constants2.O_NOFOLLOW === void 0 && this.stat(path)?.isSymbolicLink()) return NOT_A_FILE;
-      descriptor2 = openSync2(this.root + sep4 + path, FLAGS2);
-      return readAll(descriptor2);
-    } catch (error) {
-      const { code } = error;
-      return code === "ELOOP" ? NOT_A_FILE : { reason: "unreadable", message: `the file could not be read (${code})` };
-    } finally {
-      if (descriptor2 !== void 0) closeSync2(descriptor2);
-    }
-  }
-  #isRealFolder(path) {
-    return cached(this.#realFolders, path, () => this.stat(path)?.isDirectory() ?? false);
-  }
-};
-
-// src/tree/git-config.ts
-var GitConfig = class {
-  /** Everything, in the order that git reads it. */
-  all;
-  /** What the user set, and not the repository. */
-  user;
-  constructor(all, user) {
-    this.all = all;
-    this.user = user;
-  }
-  values(key) {
-    return this.all.filter(([name]) => name === key).map(([, value]) => value);
-  }
-  /** Applies `url.*.insteadOf`, where the longest prefix wins. */
-  rewrite(url) {
-    let best;
-    for (const [key, prefix] of this.all) {
-      const base = /^url\.(.*)\.insteadof$/.exec(key)?.[1];
-      if (base === void 0 || !url.startsWith(prefix)) continue;
-      if (!best || prefix.length > best.prefix.length) best = { base, prefix };
-    }
-    return best ? best.base + url.slice(best.prefix.length) : url;
-  }
-};
-function parseSetting(record) {
-  const end = record.indexOf("\n");
-  return end < 0 ? [record, "true"] : [record.slice(0, end), record.slice(end + 1)];
-}
-async function readConfig(git, call) {
-  const fields = records(await git.run(["config", "--list", "--show-scope", "-z"], call));
-  const all = [];
-  const user = [];
-  for (let index2 = 0; index2 < fields.length; index2 += 2) {
-    const setting = parseSetting(fields[index2 + 1] ?? "");
-    all.push(setting);
-    if (fields[index2] !== "local" && fields[index2] !== "worktree") user.push(setting);
-  }
-  return new GitConfig(all, user);
-}
-
-// src/tree/head-lines.ts
+// src/tree/change/head-lines.ts
 var DIFF = [
   "diff",
   "--no-ext-diff",
@@ -42479,8 +42434,88 @@ async function mapToHead({ self, checkout, commit }, change2, paths) {
   return (path, line) => mapLine(hunks.get(path) ?? [], line);
 }
 
-// src/tree/ignored.ts
+// src/tree/checkout/checkout.ts
+var PLACE2 = { kind: "checkout" };
+async function openCheckout(entries, disk, objects, config) {
+  const likelyNext = lazy(
+    () => [...entries].flatMap(([path, { sparse, id: id2 }]) => sparse && id2 && /\.ya?ml$|Kustomization$/.test(path) ? id2 : [])
+  );
+  const contentOf = (path, { sparse, id: id2 }) => sparse && id2 && !disk.stat(path) ? objects.blob(id2, likelyNext) : disk.read(path);
+  const links = /* @__PURE__ */ new Map();
+  const linksAreFiles = config.values("core.symlinks").at(-1) === "false";
+  const readLink = async (path, entry) => {
+    const stats = disk.stat(path);
+    if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
+    const target = stats && !linksAreFiles ? void 0 : await contentOf(path, entry);
+    if (!target) entries.set(path, { ...entry, kind: "file" });
+    else if (isDoubt(target)) entries.set(path, { ...entry, kind: "submodule", doubt: target });
+    else links.set(path, target.toString("utf8", 0, MAX_LINK_BYTES));
+  };
+  const pending = [];
+  for (const [path, entry] of entries) if (entry.kind === "symlink") pending.push(readLink(path, entry));
+  await Promise.all(pending);
+  return new ListedTree(PLACE2, { entries, links }, (path, entry) => {
+    const asFile = (bytes) => isDoubt(bytes) ? bytes : { path, place: PLACE2, bytes };
+    const content = contentOf(path, entry);
+    return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
+  });
+}
+
+// src/tree/checkout/disk.ts
+import { closeSync as closeSync2, constants as constants2, fstatSync, lstatSync as lstatSync2, openSync as openSync2, readlinkSync, readSync } from "node:fs";
 import { sep as sep5 } from "node:path";
+var FLAGS2 = constants2.O_RDONLY | constants2.O_NOFOLLOW | constants2.O_NONBLOCK;
+function readAll(descriptor2) {
+  const stats = fstatSync(descriptor2);
+  if (!stats.isFile()) return NOT_A_FILE;
+  if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
+  const bytes = Buffer.allocUnsafe(stats.size);
+  for (let filled = 0; filled < bytes.length; ) {
+    const count = readSync(descriptor2, bytes, filled, bytes.length - filled, filled);
+    if (count === 0) return bytes.subarray(0, filled);
+    filled += count;
+  }
+  return bytes;
+}
+var Disk = class {
+  root;
+  #realFolders = /* @__PURE__ */ new Map([["", true]]);
+  constructor(root) {
+    this.root = root;
+  }
+  stat(path) {
+    if (!this.#isRealFolder(dirName(path))) return void 0;
+    try {
+      return lstatSync2(this.root + sep5 + path, { throwIfNoEntry: false });
+    } catch {
+      return void 0;
+    }
+  }
+  /** The target of a path that `stat` found to be a link. */
+  target(path) {
+    return readlinkSync(this.root + sep5 + path).replaceAll(sep5, "/");
+  }
+  read(path) {
+    if (!this.#isRealFolder(dirName(path))) return NOT_A_FILE;
+    let descriptor2;
+    try {
+      if (constants2.O_NOFOLLOW === void 0 && this.stat(path)?.isSymbolicLink()) return NOT_A_FILE;
+      descriptor2 = openSync2(this.root + sep5 + path, FLAGS2);
+      return readAll(descriptor2);
+    } catch (error) {
+      const { code } = error;
+      return code === "ELOOP" ? NOT_A_FILE : { reason: "unreadable", message: `the file could not be read (${code})` };
+    } finally {
+      if (descriptor2 !== void 0) closeSync2(descriptor2);
+    }
+  }
+  #isRealFolder(path) {
+    return cached(this.#realFolders, path, () => this.stat(path)?.isDirectory() ?? false);
+  }
+};
+
+// src/tree/checkout/ignored.ts
+import { sep as sep6 } from "node:path";
 async function ignoreFiles({ checkout, disk }, paths) {
   const folders = /* @__PURE__ */ new Set([""]);
   for (const path of paths) {
@@ -42500,7 +42535,7 @@ async function ignoredPaths(context, paths) {
   const { git, checkout, location: location2 } = context;
   const candidates3 = paths.filter((path) => {
     const clean = joinPath("", path);
-    if (sep5 !== "/" && clean.includes(sep5)) return false;
+    if (sep6 !== "/" && clean.includes(sep6)) return false;
     return clean !== "" && isWithin(clean, "") && !clean.includes("\0") && checkout.kind(clean) === void 0;
   });
   if (candidates3.length === 0) return /* @__PURE__ */ new Set();
@@ -42518,70 +42553,7 @@ async function ignoredPaths(context, paths) {
   return new Set(candidates3.filter((path) => spellings(path).some((spelling) => matches3.has(spelling))));
 }
 
-// src/tree/root.ts
-import { existsSync as existsSync2, realpathSync as realpathSync3, statSync as statSync4 } from "node:fs";
-import { dirname as dirname4, join as join9, resolve as resolve4, sep as sep6 } from "node:path";
-var LOCATE = [
-  "rev-parse",
-  "--absolute-git-dir",
-  ...["objects", "index", "shallow"].flatMap((name) => ["--git-path", name]),
-  "--show-object-format",
-  "--show-prefix"
-];
-function realFolder(path) {
-  let real;
-  try {
-    real = realpathSync3.native(path);
-  } catch (error) {
-    const { code } = error;
-    const absent = code === "ENOENT" || code === "ENOTDIR";
-    throw new UsageError(`The folder "${path}" ${absent ? "does not exist" : `cannot be read (${code})`}.`);
-  }
-  if (!statSync4(real).isDirectory()) throw new UsageError(`"${path}" is not a folder.`);
-  return real;
-}
-function ancestors(folder) {
-  return dirname4(folder) === folder ? [folder] : [folder, ...ancestors(dirname4(folder))];
-}
-function trust(folder, safeDirectory) {
-  if (safeDirectory === void 0 || !existsSync2(safeDirectory)) return [];
-  const safe = realpathSync3.native(safeDirectory);
-  return ancestors(folder).filter((path) => path === safe || path.startsWith(safe + sep6)).map((path) => ["safe.directory", path.replaceAll(sep6, "/")]);
-}
-function locationOf2(result2, call) {
-  const [gitDirectory = "", objects = "", index2 = "", shallow = "", hash2 = ""] = lines(result2);
-  const absolute = (path) => resolve4(call.cwd, path);
-  return { call, gitDirectory, objects: absolute(objects), index: absolute(index2), shallow: absolute(shallow), hash: hash2 };
-}
-function gitFailure(folder, { stderr, timedOut }) {
-  if (/\bENOENT\b/.test(stderr)) return new UsageError(`"${folder}" is in a git repository, but git is not on PATH.`);
-  const cause = timedOut ? "it did not finish in time" : maskCredentials(stderr.trim().replace(/\s+/g, " "));
-  return new UsageError(`Git cannot read "${folder}": ${cause}`);
-}
-async function findRoot(options) {
-  const folder = realFolder(options.directory);
-  const config = [["safe.bareRepository", "explicit"], ...trust(folder, options.safeDirectory)];
-  const result2 = await new Git(options.env).run([...LOCATE, "--show-toplevel"], { cwd: folder, config });
-  if (result2.ok) {
-    const [prefix = "", top = ""] = lines(result2).slice(-2);
-    const directory = resolve4(top);
-    const location2 = { ...locationOf2(result2, { cwd: folder }), call: { cwd: directory, config } };
-    return { directory, scope: prefix.replace(/\/$/, ""), location: location2 };
-  }
-  const isPlain = /\bENOENT\b/.test(result2.stderr) ? !ancestors(folder).some((path) => existsSync2(join9(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
-  if (isPlain) return { directory: folder, scope: "" };
-  throw gitFailure(options.directory, result2);
-}
-async function locateClone(git, path, options) {
-  const cwd = realFolder(path);
-  const call = { cwd, config: trust(cwd, options.safeDirectory) };
-  const result2 = await git.run(LOCATE, call);
-  if (result2.stderr.includes("dubious ownership")) throw gitFailure(path, result2);
-  const prefix = lines(result2)[5];
-  return result2.ok && !prefix ? locationOf2(result2, call) : void 0;
-}
-
-// src/tree/listing.ts
+// src/tree/checkout/list-files.ts
 function trackedEntries(result2) {
   const entries = /* @__PURE__ */ new Map();
   for (const record of records(result2)) {
@@ -42642,7 +42614,47 @@ async function listFolder(directory) {
   return entries;
 }
 
-// src/tree/network.ts
+// src/tree/git/config.ts
+var GitConfig = class {
+  /** Everything, in the order that git reads it. */
+  all;
+  /** What the user set, and not the repository. */
+  user;
+  constructor(all, user) {
+    this.all = all;
+    this.user = user;
+  }
+  values(key) {
+    return this.all.filter(([name]) => name === key).map(([, value]) => value);
+  }
+  /** Applies `url.*.insteadOf`, where the longest prefix wins. */
+  rewrite(url) {
+    let best;
+    for (const [key, prefix] of this.all) {
+      const base = /^url\.(.*)\.insteadof$/.exec(key)?.[1];
+      if (base === void 0 || !url.startsWith(prefix)) continue;
+      if (!best || prefix.length > best.prefix.length) best = { base, prefix };
+    }
+    return best ? best.base + url.slice(best.prefix.length) : url;
+  }
+};
+function parseSetting(record) {
+  const end = record.indexOf("\n");
+  return end < 0 ? [record, "true"] : [record.slice(0, end), record.slice(end + 1)];
+}
+async function readConfig(git, call) {
+  const fields = records(await git.run(["config", "--list", "--show-scope", "-z"], call));
+  const all = [];
+  const user = [];
+  for (let index2 = 0; index2 < fields.length; index2 += 2) {
+    const setting = parseSetting(fields[index2 + 1] ?? "");
+    all.push(setting);
+    if (fields[index2] !== "local" && fields[index2] !== "worktree") user.push(setting);
+  }
+  return new GitConfig(all, user);
+}
+
+// src/tree/remote/network.ts
 import { devNull as devNull2 } from "node:os";
 var GITHUB2 = "github.com";
 var MAX_SILENCES = 3;
@@ -42767,7 +42779,7 @@ var Network = class {
   }
 };
 
-// src/tree/commit-tree.ts
+// src/tree/git/commit-tree.ts
 var KUSTOMIZATION2 = /^(?:kustomization\.ya?ml|Kustomization)$/;
 var YAML = /\.ya?ml$/;
 function walk2(folder, prefix, visit, enter = () => true) {
@@ -42862,7 +42874,7 @@ var CommitTree = class _CommitTree {
   }
 };
 
-// src/tree/objects.ts
+// src/tree/git/objects.ts
 var NOT_HERE = { reason: "unreadable", message: "the content is not in the local clone" };
 function parseBatch(names2, output) {
   const objects = /* @__PURE__ */ new Map();
@@ -42986,7 +42998,7 @@ var Objects = class {
   });
 };
 
-// src/tree/repository.ts
+// src/tree/git/repository.ts
 var unverified2 = (doubt) => ({ status: "unverified", doubt });
 var missing = (refs) => ({ status: "missing", refs: shortNames(refs) });
 var undecided4 = (message2) => ({ reason: "revision", message: message2 });
@@ -43108,7 +43120,7 @@ var Repository = class {
   }
 };
 
-// src/tree/repositories.ts
+// src/tree/git/repositories.ts
 var keysOf2 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
 var addressOf2 = ({ urls }) => urls.map((url) => parseAddress(url)).find(Boolean);
 function routesOf({ options, config }) {
@@ -43221,7 +43233,7 @@ var Repositories = class {
   }
 };
 
-// src/tree/submodules.ts
+// src/tree/git/submodules.ts
 import { join as join10 } from "node:path";
 function absoluteUrl(url, parent) {
   const [, origin, path] = /^(\w+:\/\/[^/]+\/|[^/:]+:\/?)(.*)$/.exec(parent ?? "") ?? [];
@@ -43359,7 +43371,7 @@ async function openWorkspace(root, options, extraUrls) {
 // src/lint.ts
 async function lint(options) {
   const root = await findRoot(options);
-  const config = loadConfig(root, options.configFile);
+  const config = loadConfig(root, options.configFile, RULE_IDS);
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
   try {

@@ -1,22 +1,26 @@
 // The one function that the CLI and the Action call: trees, then the model, then rules, then the report.
+
 import { tracksBranch } from './argocd/application.ts';
+import { unique } from './common/collections.ts';
+import type { LintOptions } from './common/options.ts';
 import type { Config } from './config/config.ts';
 import { loadConfig } from './config/load.ts';
 import { Helm } from './helm/run.ts';
 import { loadModel } from './load/load.ts';
 import type { Model } from './load/model.ts';
 import type { LoadOptions } from './load/passes.ts';
-import { unique } from './memo.ts';
-import type { LintOptions } from './options.ts';
 import { buildReport, type Compared } from './report/build.ts';
 import { configOfBase, editNotes } from './report/change.ts';
 import type { Report } from './report/report.ts';
-import { findRoot, openWorkspace, type Root } from './tree/workspace.ts';
+import { RULE_IDS } from './rules/index.ts';
+import type { Root } from './tree/checkout/root.ts';
+import { findRoot } from './tree/checkout/root.ts';
+import { openWorkspace } from './tree/workspace.ts';
 import type { Base, Workspace } from './tree/workspace-types.ts';
 
 export async function lint(options: LintOptions): Promise<Report> {
   const root = await findRoot(options);
-  const config = loadConfig(root, options.configFile);
+  const config = loadConfig(root, options.configFile, RULE_IDS);
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
   try {

@@ -1,6 +1,6 @@
-import type { LintOptions } from '../options.ts';
-import { Git, lines } from '../tree/git.ts';
-import { findRoot } from '../tree/root.ts';
+import type { LintOptions } from '../common/options.ts';
+import { findRoot } from '../tree/checkout/root.ts';
+import { Git, lines } from '../tree/git/git.ts';
 
 /** What is really checked out, which need not be what the event names. Without git, nothing is known. */
 export interface Checkout {

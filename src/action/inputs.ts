@@ -1,6 +1,9 @@
 import { resolve } from 'node:path';
 import { getInput } from '@actions/core';
+import type { LintOptions } from '../common/options.ts';
+import { UsageError } from '../common/usage-error.ts';
 import {
+  type Gate,
   parseArgocdVersion,
   parseChoice,
   parseDirectory,
@@ -10,9 +13,6 @@ import {
   parseMapRepos,
   parseRepoUrls,
 } from '../config/settings.ts';
-import type { LintOptions } from '../options.ts';
-import type { Gate } from '../report/verdict.ts';
-import { UsageError } from '../usage-error.ts';
 
 export interface Inputs {
   /** The options that the inputs decide alone. The event adds the others. */

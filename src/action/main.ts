@@ -1,6 +1,6 @@
 import { info, setSecret } from '@actions/core';
-import { tuneEngine } from '../engine.ts';
-import { logLine } from '../format/escape.ts';
+import { tuneEngine } from '../common/engine.ts';
+import { logLine } from '../common/printable.ts';
 import { lint } from '../lint.ts';
 import { verdict } from '../report/verdict.ts';
 import { inspectCheckout } from './checkout.ts';

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { endGroup, info, setOutput, startGroup } from '@actions/core';
+import { UsageError } from '../common/usage-error.ts';
 import { markdownText, workflowCommand } from '../format/escape.ts';
 import { formatGithub } from '../format/github.ts';
 import { formatJson } from '../format/json.ts';
@@ -9,7 +10,6 @@ import { formatSarif } from '../format/sarif.ts';
 import { formatText } from '../format/text.ts';
 import type { Report } from '../report/report.ts';
 import { RULES } from '../rules/index.ts';
-import { UsageError } from '../usage-error.ts';
 import { deliver } from './channels.ts';
 import type { Inputs } from './inputs.ts';
 import type { Subject } from './subject.ts';

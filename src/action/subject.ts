@@ -1,6 +1,6 @@
-import type { Change, LintOptions } from '../options.ts';
+import type { Change, LintOptions } from '../common/options.ts';
+import { UsageError } from '../common/usage-error.ts';
 import { parseRepoUrl, repoKey } from '../tree/repo-url.ts';
-import { UsageError } from '../usage-error.ts';
 import type { Checkout } from './checkout.ts';
 import type { Inputs } from './inputs.ts';
 import type { PullRequest, Workflow } from './workflow.ts';

@@ -1,8 +1,9 @@
 // The report as GitHub's pages show it.
+
+import type { Gate } from '../config/settings.ts';
 import { urlPath } from '../format/escape.ts';
 import { formatMarkdown } from '../format/markdown.ts';
 import type { Report } from '../report/report.ts';
-import type { Gate } from '../report/verdict.ts';
 import type { Subject } from './subject.ts';
 
 /** Links lead to the commit that was linted, which for a test merge is the only one where every line is right. */

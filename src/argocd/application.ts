@@ -1,10 +1,12 @@
 // The one type that plain, Crossplane, patched, generated and Helm-rendered Applications all become.
+
+import type { Spot, TreeFile } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
+import type { Tree } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
-import type { Node, Spot } from '../yaml/node.ts';
+import type { Node } from '../yaml/node.ts';
 import type { Declaration } from './declaration.ts';
 import type { DirectoryContents } from './source/directory.ts';
 import type { Tooling } from './source/tool.ts';

@@ -1,7 +1,7 @@
 // Checks a spec against the fields of Argo CD's CRDs, as the Kubernetes API server would.
-import { cached, lazy, memoize } from '../memo.ts';
-import { hasPlaceholder } from '../placeholder.ts';
+import { cached, lazy, memoize } from '../common/memo.ts';
 import { get, isNull, type Mapping, type Node } from '../yaml/node.ts';
+import { hasPlaceholder } from '../yaml/placeholder.ts';
 import table from './crd-fields.json' with { type: 'json' };
 import type { ArgoKind, Declaration } from './declaration.ts';
 import { holds, isAtLeast, type Version } from './version.ts';

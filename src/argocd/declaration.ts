@@ -1,11 +1,10 @@
 // Argo CD's objects, however they are written: as its own kinds, or as Crossplane's managed resources.
-import { type KubeObject, objectOf } from '../kustomize/objects.ts';
-import { groupOf } from '../kustomize/resource.ts';
+import { groupOf, type KubeObject, objectOf } from '../kube/object.ts';
 import { readField, splitFieldPath } from '../kustomize/transform/field-path.ts';
-import { unlessPlaceholder } from '../placeholder.ts';
 import type { Head } from '../yaml/document.ts';
 import { setIn, unknownAt } from '../yaml/edit.ts';
 import { get, itemsAt, type Node, stringAt, type Text, textAt } from '../yaml/node.ts';
+import { unlessPlaceholder } from '../yaml/placeholder.ts';
 
 export type ArgoKind = 'Application' | 'ApplicationSet' | 'AppProject';
 

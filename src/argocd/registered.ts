@@ -1,7 +1,8 @@
 // The clusters and repositories that are registered with Argo CD, as far as the repository shows them.
-import { hasPlaceholder } from '../placeholder.ts';
+
 import { writtenAt } from '../yaml/edit.ts';
 import { fieldsAt, get, type Node, stringAt } from '../yaml/node.ts';
+import { hasPlaceholder } from '../yaml/placeholder.ts';
 import type { Manifest } from './declaration.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';

@@ -1,6 +1,7 @@
 // Every fact that depends on Argo CD's version is in this file. A test holds docs/upgrades.md to it.
+
+import { byText } from '../common/memo.ts';
 import { satisfies } from '../golang/semver.ts';
-import { byText } from '../memo.ts';
 
 /** Without a patch, it stands for the last release of its minor. */
 export interface Version {

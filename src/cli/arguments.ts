@@ -1,5 +1,9 @@
 import { parseArgs } from 'node:util';
+import type { LintOptions } from '../common/options.ts';
+import { didYouMean } from '../common/suggest.ts';
+import { UsageError } from '../common/usage-error.ts';
 import {
+  type Gate,
   likeliest,
   parseArgocdVersion,
   parseBranch,
@@ -12,10 +16,6 @@ import {
   parseRepoUrls,
   quote,
 } from '../config/settings.ts';
-import type { LintOptions } from '../options.ts';
-import type { Gate } from '../report/verdict.ts';
-import { didYouMean } from '../suggest.ts';
-import { UsageError } from '../usage-error.ts';
 import { type FlagName, FORMATS, flagEntries } from './flags.ts';
 
 export interface Request {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { tuneEngine } from '../engine.ts';
+import { tuneEngine } from '../common/engine.ts';
 import { run } from './run.ts';
 import { sayFailure } from './terminal.ts';
 

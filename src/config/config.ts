@@ -1,8 +1,8 @@
+import type { SourceText } from '../common/file.ts';
+import type { Severity } from '../common/severity.ts';
+import { didYouMean } from '../common/suggest.ts';
 import { compileGlob } from '../golang/glob.ts';
-import type { Severity } from '../report/report.ts';
-import { RULES } from '../rules/index.ts';
-import { didYouMean } from '../suggest.ts';
-import { get, isNull, keyOf, type Mapping, type Node, type SourceText, type Text } from '../yaml/node.ts';
+import { get, isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { CLUSTER_KEYS, CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
 import { likeliest, parseArgocdVersion, parseChoice, parseRepoUrl, quote } from './settings.ts';
@@ -25,7 +25,8 @@ export interface Config {
 
 export const DEFAULT_CONFIG: Config = { repoUrls: [], ignore: [], rules: new Map(), unloaded: 'error' };
 
-export function parseConfig(source: SourceText): Config {
+/** `ruleIds` are the rules that `rules` may name. */
+export function parseConfig(source: SourceText, ruleIds: readonly string[]): Config {
   const root = onlyDocument(source);
   if (!root) return { ...DEFAULT_CONFIG, source };
   const settings = asMap(root, 'the config', CONFIG_KEYS);
@@ -42,7 +43,7 @@ export function parseConfig(source: SourceText): Config {
     argocdVersion: setting('argocd-version', checked(parseArgocdVersion)),
     repoUrls: setting('repo-urls', each(checked(parseRepoUrl))) ?? [],
     ignore: setting('ignore', each(readPattern)) ?? [],
-    rules: setting('rules', readRules) ?? new Map(),
+    rules: setting('rules', (node, name) => readRules(node, name, ruleIds)) ?? new Map(),
     unloaded: setting('unloaded', oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
     plugins: setting('plugins', each(checked(String))),
     kustomizeBuildOptions: setting('kustomize-build-options', asText),
@@ -86,8 +87,7 @@ function readPattern(node: Node, name: string): string {
   return pattern;
 }
 
-function readRules(node: Node, name: string): Map<string, Severity | 'off'> {
-  const ids = RULES.map(({ id }) => id);
+function readRules(node: Node, name: string, ids: readonly string[]): Map<string, Severity | 'off'> {
   const keys = ruleKeys(ids);
   const levels = new Map<string, Severity | 'off'>();
   for (const [key, value] of asMap(node, name).fields) {

@@ -1,14 +1,18 @@
 import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { LIMITS } from '../limits.ts';
-import { UsageError } from '../usage-error.ts';
+import { LIMITS } from '../common/limits.ts';
+import { UsageError } from '../common/usage-error.ts';
 import { decode } from '../yaml/decode.ts';
 import { type Config, DEFAULT_CONFIG, parseConfig } from './config.ts';
 
 const DEFAULT_NAMES = ['.gitops-lint.yaml', '.gitops-lint.yml'];
 
 /** `root.scope` is the folder to report on, relative to `root.directory`. `configFile` is relative to the process. */
-export function loadConfig(root: { directory: string; scope: string }, configFile: string | undefined): Config {
+export function loadConfig(
+  root: { directory: string; scope: string },
+  configFile: string | undefined,
+  ruleIds: readonly string[],
+): Config {
   const file =
     configFile === undefined
       ? [root.scope, '']
@@ -34,7 +38,7 @@ export function loadConfig(root: { directory: string; scope: string }, configFil
     if (stats.size > LIMITS.documentBytes) {
       throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
     }
-    return parseConfig({ path, place: { kind: 'checkout' }, text: decode(readFileSync(file)).text });
+    return parseConfig({ path, place: { kind: 'checkout' }, text: decode(readFileSync(file)).text }, ruleIds);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (!code) throw error;

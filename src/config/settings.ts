@@ -3,13 +3,12 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { isSupported, parseArgoVersion } from '../argocd/version.ts';
-import { inline } from '../format/escape.ts';
-import { clip } from '../format/words.ts';
-import type { Gate } from '../report/verdict.ts';
-import { didYouMean, nearest } from '../suggest.ts';
+import { inline } from '../common/printable.ts';
+import { didYouMean, nearest } from '../common/suggest.ts';
+import { REASONS, type Reason } from '../common/unverified.ts';
+import { UsageError } from '../common/usage-error.ts';
+import { clip } from '../common/words.ts';
 import { maskCredentials, repoKey } from '../tree/repo-url.ts';
-import { REASONS, type Reason } from '../unverified.ts';
-import { UsageError } from '../usage-error.ts';
 
 /** A user's value as a message shows it. */
 export const quote = (value: string): string => `"${inline(clip(maskCredentials(value), 200))}"`;
@@ -106,4 +105,10 @@ export function parseBranch(value: string, name: string): string {
     throw new UsageError(`${name}: ${quote(value)} is not a branch name.`);
   }
   return branch;
+}
+
+/** What fails a run. The two settings are independent: `never` speaks only of findings. */
+export interface Gate {
+  readonly failOn: 'error' | 'warning' | 'never';
+  readonly failOnUnverified: readonly Reason[];
 }

@@ -1,7 +1,8 @@
 // Reads a node of the config file as the shape that its key needs, or refuses it with its file and line.
-import { didYouMean } from '../suggest.ts';
-import { UsageError } from '../usage-error.ts';
-import { isNull, keyOf, type Mapping, type Node, type Spot, type Text } from '../yaml/node.ts';
+import type { Spot } from '../common/file.ts';
+import { didYouMean } from '../common/suggest.ts';
+import { UsageError } from '../common/usage-error.ts';
+import { isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { likeliest, quote } from './settings.ts';
 

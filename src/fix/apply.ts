@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
-import { groupBy } from '../memo.ts';
+import { groupBy } from '../common/collections.ts';
 import type { Fix } from '../report/report.ts';
 import { edit, type Outcome } from './edit.ts';
 

@@ -1,5 +1,5 @@
-import { inline } from '../format/escape.ts';
-import { plural } from '../format/words.ts';
+import { inline } from '../common/printable.ts';
+import { plural } from '../common/words.ts';
 import type { Fix, Report } from '../report/report.ts';
 import { applyFixes } from './apply.ts';
 import type { Outcome } from './edit.ts';

@@ -1,23 +1,5 @@
-// File names and values come from a pull request. Whatever shows them goes through one of these functions.
-
-/** Controls, invisible and direction-changing characters, line separators, and halves of characters. */
-const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
-/** GitHub's runner obeys `##[command]` anywhere in a line, and Azure's obeys `##vso[command]`. */
-const LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-const unicodeEscape = (text: string): string =>
-  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-/** Text for the middle of a line: no line break, terminal escape or log command survives. */
-export const inline = (text: string): string =>
-  text.replace(HIDDEN, (hidden) => SHORT_ESCAPES[hidden] ?? unicodeEscape(hidden)).replace(LOG_COMMAND, '\\[');
-
-/** Text that may start a line of a log, where the runner also obeys `::command`. */
-export const logLine = (text: string): string => inline(text).replace(/^(\s*)::/, '$1\\::');
-
-/** Text that is meant to span lines, each made safe. */
-export const logLines = (text: string): string[] => text.trimEnd().split(/\r?\n/).map(logLine);
+// File names and values come from a pull request. These make them safe in workflow commands, Markdown and URLs.
+import { inline, logLines } from '../common/printable.ts';
 
 /** One workflow command. Properties that are undefined are left out. */
 export function workflowCommand(
@@ -30,14 +12,6 @@ export function workflowCommand(
     value === undefined ? [] : [`${key}=${encode(inline(String(value)), /[%:,]/g)}`],
   );
   return `::${name}${pairs.length ? ` ${pairs.join(',')}` : ''}::${encode(logLines(message).join('\n'), /[%\n]/g)}`;
-}
-
-/** JSON that parses to the same value and is safe to print in a log. */
-export function jsonText(value: unknown): string {
-  const json = JSON.stringify(value, null, 2).replace(HIDDEN, (hidden) =>
-    hidden === '\n' ? hidden : unicodeEscape(hidden),
-  );
-  return `${json.replace(LOG_COMMAND, unicodeEscape)}\n`;
 }
 
 /** A Markdown code span. GitHub finds no mention, link or emoji in one. Not for table cells. */

@@ -1,4 +1,4 @@
-import { plural } from './words.ts';
+import { plural } from '../common/words.ts';
 
 /** A part of a document that can lose items from its end. With no item left, it is not shown at all. */
 export interface Section {

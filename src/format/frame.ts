@@ -1,5 +1,5 @@
-import type { Position } from '../report/report.ts';
-import { inline } from './escape.ts';
+import { inline } from '../common/printable.ts';
+import type { Position } from '../yaml/position.ts';
 
 /** How much of a long line is shown before, within and after the marked part. */
 const CONTEXT = { before: 60, marked: 120, after: 40 };

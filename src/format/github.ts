@@ -1,9 +1,12 @@
-import type { Finding, Report, Severity, Unverified } from '../report/report.ts';
-import { type Gate, verdict } from '../report/verdict.ts';
-import { REASONS } from '../unverified.ts';
-import { logLine, workflowCommand } from './escape.ts';
+import { logLine } from '../common/printable.ts';
+import type { Severity } from '../common/severity.ts';
+import { REASONS } from '../common/unverified.ts';
+import { clip, plural } from '../common/words.ts';
+import type { Gate } from '../config/settings.ts';
+import type { Finding, Report, Unverified } from '../report/report.ts';
+import { verdict } from '../report/verdict.ts';
+import { workflowCommand } from './escape.ts';
 import { byReason, describeFinding, factLines, MESSAGE_LENGTH, where } from './parts.ts';
-import { clip, plural } from './words.ts';
 
 /** The runner keeps this many annotations of each severity from a step, and this much of a message. */
 const PER_SEVERITY = 10;

@@ -1,5 +1,6 @@
-import type { Finding, Position, Report } from '../report/report.ts';
-import { jsonText } from './escape.ts';
+import { jsonText } from '../common/printable.ts';
+import type { Finding, Report } from '../report/report.ts';
+import type { Position } from '../yaml/position.ts';
 
 // The fields are a public contract, so each is named here: one that the engine adds does not leak out.
 

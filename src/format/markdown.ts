@@ -1,7 +1,10 @@
-import { groupBy } from '../memo.ts';
-import type { Finding, Report, Severity, Unverified } from '../report/report.ts';
-import { coverage, type Gate, tally, verdict } from '../report/verdict.ts';
-import { REASONS, type Reason } from '../unverified.ts';
+import { groupBy } from '../common/collections.ts';
+import type { Severity } from '../common/severity.ts';
+import { REASONS, type Reason } from '../common/unverified.ts';
+import { clip, plural, someOf } from '../common/words.ts';
+import type { Gate } from '../config/settings.ts';
+import type { Finding, Report, Unverified } from '../report/report.ts';
+import { coverage, tally, verdict } from '../report/verdict.ts';
 import { markdownCode, markdownLink, markdownText } from './escape.ts';
 import { fit, type Section } from './fit.ts';
 import {
@@ -19,7 +22,6 @@ import {
   RELATED_SHOWN,
 } from './parts.ts';
 import { PRODUCT } from './product.ts';
-import { clip, plural, someOf } from './words.ts';
 
 type Link = (file: string, line: number, branch: string | undefined) => string | undefined;
 

@@ -1,8 +1,9 @@
 // What the formats say alike. Nothing here is escaped: that is each format's job.
-import { groupBy } from '../memo.ts';
+
+import { groupBy } from '../common/collections.ts';
+import type { Reason } from '../common/unverified.ts';
+import { clip, plural, someOf } from '../common/words.ts';
 import type { ChangeSummary, Finding, Summary, Unverified } from '../report/report.ts';
-import type { Reason } from '../unverified.ts';
-import { clip, plural, someOf } from './words.ts';
 
 /** More warnings or notices of one rule than this are folded. */
 export const HANDFUL = 5;

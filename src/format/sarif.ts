@@ -1,11 +1,14 @@
 import { gzipSync } from 'node:zlib';
-import type { Finding, Position, Report, Severity } from '../report/report.ts';
+import { jsonText, logLines } from '../common/printable.ts';
+import type { Severity } from '../common/severity.ts';
+import { REASONS } from '../common/unverified.ts';
+import { clip, plural, someOf } from '../common/words.ts';
+import type { Finding, Report } from '../report/report.ts';
 import { coverage } from '../report/verdict.ts';
-import { REASONS } from '../unverified.ts';
-import { jsonText, logLines, urlPath } from './escape.ts';
+import type { Position } from '../yaml/position.ts';
+import { urlPath } from './escape.ts';
 import { argocdLine, byReason, describeFinding, MESSAGE_LENGTH, where } from './parts.ts';
 import { PRODUCT } from './product.ts';
-import { clip, plural, someOf } from './words.ts';
 
 export interface SarifOptions {
   readonly rules: readonly { id: string; severity: Severity; summary: string; details: string }[];

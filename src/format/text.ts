@@ -1,11 +1,12 @@
-import { groupBy } from '../memo.ts';
+import { groupBy } from '../common/collections.ts';
+import { inline, logLine, logLines } from '../common/printable.ts';
+import { REASONS, type Reason } from '../common/unverified.ts';
+import { clip } from '../common/words.ts';
+import type { Gate } from '../config/settings.ts';
 import type { Finding, Report, Unverified } from '../report/report.ts';
-import { type Gate, verdict } from '../report/verdict.ts';
-import { REASONS, type Reason } from '../unverified.ts';
-import { inline, logLine, logLines } from './escape.ts';
+import { verdict } from '../report/verdict.ts';
 import { frame } from './frame.ts';
 import { byReason, detailsOf, factLines, HANDFUL, MESSAGE_LENGTH, onBranch, where } from './parts.ts';
-import { clip } from './words.ts';
 
 export interface TextOptions {
   readonly gate: Gate;

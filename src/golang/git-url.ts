@@ -1,4 +1,4 @@
-import { byText } from '../memo.ts';
+import { byText } from '../common/memo.ts';
 import { toLower, trimSpace } from './strings.ts';
 import { parseUrl } from './url.ts';
 

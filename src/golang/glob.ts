@@ -1,4 +1,4 @@
-import { byText } from '../memo.ts';
+import { byText } from '../common/memo.ts';
 import { buildMatcher, type Token } from './glob-automaton.ts';
 import { classReader, readGobwasClass } from './glob-classes.ts';
 import { ANY_TEXT, type GlobSyntax, parseGlob } from './glob-syntax.ts';

@@ -1,5 +1,5 @@
 import { RE2JS, RE2JSException } from 're2js';
-import { byText } from '../memo.ts';
+import { byText } from '../common/memo.ts';
 
 /** Go's regexp.Compile, for callers that need groups and positions. Undefined when the source is invalid. */
 export const compileRe2 = byText((source): RE2JS | undefined => {

@@ -1,5 +1,5 @@
 // Versions and ranges as github.com/Masterminds/semver 3.4 reads them, which is not as npm does.
-import { byText } from '../memo.ts';
+import { byText } from '../common/memo.ts';
 
 interface Version {
   readonly major: bigint;

@@ -1,10 +1,13 @@
 // A chart in a tree: its metadata, its default values and its dependencies.
+
+import type { TreeFile } from '../common/file.ts';
 import { satisfies } from '../golang/semver.ts';
 import { joinPath } from '../tree/paths.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
+import { readFileAt } from '../tree/read.ts';
+import type { Tree } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { get, itemsAt, type Node, stringAt } from '../yaml/node.ts';
-import { readYaml } from '../yaml/read.ts';
+import { firstNode } from '../yaml/read.ts';
 
 export interface Dependency {
   readonly node: Node;
@@ -22,18 +25,6 @@ export interface Chart {
   readonly metadata: Node | undefined;
   readonly values: Node | undefined;
   readonly dependencies: readonly Dependency[];
-}
-
-export const firstNode = (file: TreeFile | undefined): Node | undefined =>
-  file &&
-  readYaml(file)
-    .documents.find(({ shape }) => shape !== 'empty')
-    ?.node();
-
-export async function readFileAt(tree: Tree, path: string): Promise<TreeFile | undefined> {
-  const found = tree.lookup(path);
-  const file = found.kind === 'file' ? await tree.read(found.path) : undefined;
-  return file && 'bytes' in file ? file : undefined;
 }
 
 export const isChart = (tree: Tree, path: string): boolean => tree.lookup(joinPath(path, 'Chart.yaml')).kind === 'file';
@@ -98,24 +89,4 @@ async function locateLocal(tree: Tree, chart: string, dependency: Node): Promise
     path: found.path,
     fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : undefined,
   };
-}
-
-const MOST_LEVELS = 20;
-
-/** The files below a folder by their path from it, with links followed inside the tree. */
-export function filesBelow(tree: Tree, folder: string): Map<string, string> {
-  const files = new Map<string, string>();
-  // Links can make a few folders stand for millions.
-  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
-  const visit = (directory: string, prefix: string, chain: readonly string[]): void => {
-    for (const name of tree.children(directory)) {
-      const found = tree.lookup(joinPath(directory, name));
-      if (found.kind === 'file') files.set(prefix + name, found.path);
-      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
-      if (found.kind === 'directory' && mayDescend && !chain.includes(found.path))
-        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
-    }
-  };
-  visit(folder, '', [folder]);
-  return files;
 }

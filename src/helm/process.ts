@@ -2,7 +2,7 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Doubt } from '../unverified.ts';
+import type { Doubt } from '../common/unverified.ts';
 
 export type Rendered = { readonly text: string } | { readonly failure: string } | { readonly doubt: Doubt };
 

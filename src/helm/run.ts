@@ -4,11 +4,11 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, sep } from 'node:path';
-import { LIMITS } from '../limits.ts';
-import { cached, memoize } from '../memo.ts';
-import { limiter } from '../tree/async.ts';
-import { makeScratch, type Scratch } from '../tree/scratch.ts';
-import type { TreeFile } from '../tree/tree.ts';
+import { limiter } from '../common/async.ts';
+import type { TreeFile } from '../common/file.ts';
+import { LIMITS } from '../common/limits.ts';
+import { cached, memoize } from '../common/memo.ts';
+import { makeScratch, type Scratch } from '../common/scratch.ts';
 import { toData } from '../yaml/edit.ts';
 import { type Rendered, runHelm } from './process.ts';
 import type { Parameter, Release } from './values.ts';
@@ -20,10 +20,6 @@ const sha256 = (content: string | Uint8Array): string => createHash('sha256').up
 const digestOf = memoize((file: TreeFile): string => sha256(file.bytes));
 const digestOfAll = memoize((files: ChartFiles): string =>
   sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
-);
-
-const API_VERSIONS = ['', '/Application', '/ApplicationSet', '/AppProject'].map(
-  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`,
 );
 
 const CLOSED: Rendered = { doubt: { reason: 'limit', message: 'the run ended first' } };
@@ -78,7 +74,6 @@ export class Helm {
       'template',
       ...values.map((content) => `--values=${this.fileWith(content)}`),
       ...release.parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
-      ...API_VERSIONS,
       ...(release.capabilities ?? []),
       `--namespace=${release.namespace || 'default'}`,
       ...(hasArchives ? ['--skip-schema-validation'] : []),

@@ -1,9 +1,10 @@
 // Helm's `tpl`, for the objects that a known chart takes whole from its values.
-import { toValue } from '../argocd/appset/row.ts';
+
+import { LIMITS } from '../common/limits.ts';
+import type { Doubt } from '../common/unverified.ts';
+import { toValue } from '../golang/template/from-node.ts';
 import { renderTemplate } from '../golang/template/render.ts';
 import { OpenMap, type Value } from '../golang/template/value.ts';
-import { LIMITS } from '../limits.ts';
-import type { Doubt } from '../unverified.ts';
 import { walk } from '../yaml/edit.ts';
 import { isText, type Node } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/read.ts';

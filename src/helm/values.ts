@@ -1,8 +1,8 @@
-import type { TreeFile } from '../tree/tree.ts';
+import type { TreeFile } from '../common/file.ts';
 import { mergePatch, setIn, withText } from '../yaml/edit.ts';
 import type { Node, Scalar } from '../yaml/node.ts';
 import { plainScalar } from '../yaml/plain.ts';
-import { firstNode } from './chart.ts';
+import { firstNode } from '../yaml/read.ts';
 
 /** Helm applies them in this order, however they are given. */
 const FLAGS = ['set', 'set-string', 'set-file'] as const;

@@ -1,6 +1,7 @@
-import type { Doubt } from '../unverified.ts';
+import type { Spot } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Head } from '../yaml/document.ts';
-import type { Node, Spot } from '../yaml/node.ts';
+import type { Node } from '../yaml/node.ts';
 import type { Budget } from './budget.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
 import { answersTo, edit, isTemplated, obscure, type Resource } from './resource.ts';

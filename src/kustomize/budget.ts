@@ -1,7 +1,7 @@
 // A few small files can describe a build of any size, so its work is counted.
-import { LIMITS } from '../limits.ts';
-import { memoize } from '../memo.ts';
-import type { Doubt } from '../unverified.ts';
+import { LIMITS } from '../common/limits.ts';
+import { memoize } from '../common/memo.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Node } from '../yaml/node.ts';
 import type { Resource } from './resource.ts';
 

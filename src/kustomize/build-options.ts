@@ -1,4 +1,4 @@
-import { nearest } from '../suggest.ts';
+import { nearest } from '../common/suggest.ts';
 
 /** What `kustomize.buildOptions` turns on. */
 export interface BuildOptions {

@@ -1,16 +1,19 @@
 // Builds a kustomization in process, far enough to know every object's identity and to patch those that we read.
 
-import { LIMITS } from '../limits.ts';
-import { cached, lazy, memoize } from '../memo.ts';
+import type { Spot } from '../common/file.ts';
+import { LIMITS } from '../common/limits.ts';
+import { cached, lazy, memoize } from '../common/memo.ts';
+import { identityOf } from '../kube/key.ts';
+import { groupOf, objectOf } from '../kube/object.ts';
 import { writtenAt } from '../yaml/edit.ts';
-import { get, itemsAt, type Mapping, type Node, type Spot } from '../yaml/node.ts';
+import { get, itemsAt, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { type Accumulator, type BuildFault, giveUp, type Step, unmodelled } from './accumulator.ts';
 import { Budget, BuildLimit, SHARED_STEPS } from './budget.ts';
 import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
-import { type ObjectFile, objectOf, readObjects } from './objects.ts';
+import { type ObjectFile, readObjects } from './objects.ts';
 import { builtinKind } from './references.ts';
-import { describe, groupOf, identityOf, isCertain, type Resource, resourceOf } from './resource.ts';
+import { describe, isCertain, type Resource, resourceOf } from './resource.ts';
 import { withSettings } from './settings.ts';
 import { configuredFields } from './transform/field-specs.ts';
 import { generate } from './transform/generators.ts';

@@ -1,6 +1,8 @@
 // One kustomization file by itself, before anything that it names is looked up.
-import { cached, memoize } from '../memo.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
+
+import type { Spot, TreeFile } from '../common/file.ts';
+import { cached, memoize } from '../common/memo.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { Problem } from '../yaml/document.ts';
 import { mappingAt } from '../yaml/edit.ts';
 import {
@@ -12,7 +14,6 @@ import {
   keyOf,
   type Mapping,
   type Node,
-  type Spot,
   stringAt,
   textAt,
   textsAt,

@@ -1,5 +1,5 @@
-import { cached } from '../memo.ts';
-import { opaqueDoubt } from '../placeholder.ts';
+import { cached } from '../common/memo.ts';
+import { opaqueDoubt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { itemsAt, type Mapping, type Node, textAt } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';

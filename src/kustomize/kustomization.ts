@@ -1,7 +1,9 @@
 // The load graph: kustomizations, and where each of their entries leads.
-import { groupBy } from '../memo.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
+
+import { groupBy } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { YamlFile } from '../yaml/document.ts';
 import type { Node, Text } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';

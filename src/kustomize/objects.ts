@@ -1,15 +1,10 @@
 // A file as kustomize reads it when it expects Kubernetes objects.
-import { memoize } from '../memo.ts';
-import type { Head, Problem, YamlFile } from '../yaml/document.ts';
-import { writtenAt } from '../yaml/edit.ts';
-import { get, type Node, type Spot } from '../yaml/node.ts';
 
-export interface KubeObject {
-  readonly head: Head;
-  readonly at: Spot;
-  /** Parses the document on first use. */
-  readonly body: () => Node | undefined;
-}
+import type { Spot } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
+import { type KubeObject, objectOf } from '../kube/object.ts';
+import type { Problem, YamlFile } from '../yaml/document.ts';
+import { get, type Node } from '../yaml/node.ts';
 
 export interface ObjectFile {
   readonly objects: readonly KubeObject[];
@@ -20,15 +15,6 @@ export interface ObjectFile {
   /** YAML that fails once the object is written out. */
   readonly strictProblem?: Problem;
 }
-
-export const headOf = (node: Node | undefined): Head => ({
-  apiVersion: writtenAt(node, 'apiVersion'),
-  kind: writtenAt(node, 'kind'),
-  name: writtenAt(node, 'metadata', 'name'),
-  namespace: writtenAt(node, 'metadata', 'namespace'),
-});
-
-export const objectOf = (node: Node): KubeObject => ({ head: headOf(node), at: node, body: () => node });
 
 const isEmptyCollection = (node: Node | undefined): boolean =>
   (node?.kind === 'map' && node.fields.size === 0) || (node?.kind === 'list' && node.items.length === 0);

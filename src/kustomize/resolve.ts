@@ -1,9 +1,11 @@
 // Where one entry leads: inline text, a file, a folder, or another repository.
-import { hasPlaceholder, opaqueDoubt, placeholderDoubt } from '../placeholder.ts';
+
+import type { Doubt } from '../common/unverified.ts';
 import { isWithin, joinPath } from '../tree/paths.ts';
+import { opaqueDoubt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Resolution } from '../tree/workspace-types.ts';
-import type { Doubt } from '../unverified.ts';
+import { hasPlaceholder, placeholderDoubt } from '../yaml/placeholder.ts';
 import { parseEmbedded } from '../yaml/read.ts';
 import { kustomizationFilesIn } from './file.ts';
 import type { Absence, Entry, Kustomization, Reference, Target } from './kustomization.ts';

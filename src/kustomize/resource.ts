@@ -1,11 +1,15 @@
 // An object on its way through a build. Its identity is always current; its body is patched only if someone asks for it.
-import { lazy } from '../memo.ts';
-import { hasPlaceholder } from '../placeholder.ts';
-import type { Doubt } from '../unverified.ts';
+
+import type { Spot } from '../common/file.ts';
+import { lazy } from '../common/memo.ts';
+import type { Doubt } from '../common/unverified.ts';
+import { effectiveNamespace } from '../kube/key.ts';
+import type { KubeObject } from '../kube/object.ts';
 import type { Head } from '../yaml/document.ts';
 import { setIn, unknownAt } from '../yaml/edit.ts';
-import { get, type Node, type Spot } from '../yaml/node.ts';
-import { headOf, type KubeObject } from './objects.ts';
+import { headOf } from '../yaml/head.ts';
+import { get, type Node } from '../yaml/node.ts';
+import { hasPlaceholder } from '../yaml/placeholder.ts';
 
 export interface Resource extends KubeObject {
   /** What it was called before, oldest first. A patch may use any of these. */
@@ -70,39 +74,6 @@ export function obscure(body: Node, at: Spot, doubt: Doubt): Node {
   const parts = ['spec', 'data', 'stringData'].filter((key) => key === 'spec' || get(body, key));
   return parts.reduce((node, key) => setIn(node, [key], unknownAt(at, doubt)), body);
 }
-
-export const groupOf = ({ apiVersion }: Head): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-export const versionOf = ({ apiVersion }: Head): string => apiVersion.slice(apiVersion.indexOf('/') + 1);
-
-/** The kinds that kustomize's own schema knows to have no namespace, with the apiVersions in which it knows them. */
-const CLUSTER_SCOPED: ReadonlyMap<string, readonly string[]> = new Map(
-  Object.entries({
-    v1: 'ComponentStatus Namespace Node PersistentVolume',
-    'admissionregistration.k8s.io/*': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
-    'apiextensions.k8s.io/*': 'CustomResourceDefinition',
-    'apiregistration.k8s.io/*': 'APIService',
-    'certificates.k8s.io/*': 'CertificateSigningRequest',
-    'flowcontrol.apiserver.k8s.io/v1beta1': 'FlowSchema PriorityLevelConfiguration',
-    'networking.k8s.io/*': 'IngressClass',
-    'node.k8s.io/*': 'RuntimeClass',
-    'policy/v1beta1': 'PodSecurityPolicy',
-    'rbac.authorization.k8s.io/*': 'ClusterRole ClusterRoleBinding',
-    'scheduling.k8s.io/*': 'PriorityClass',
-    'storage.k8s.io/*': 'CSIDriver CSINode StorageClass VolumeAttachment',
-  }).flatMap(([pattern, kinds]) => {
-    const apiVersions = ['v1', 'v1beta1'].map((version) => pattern.replace('*', version));
-    return kinds.split(' ').map((kind) => [kind, apiVersions] as const);
-  }),
-);
-
-export const isClusterScoped = ({ kind, apiVersion }: Head): boolean =>
-  CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
-
-export const effectiveNamespace = (head: Head): string =>
-  isClusterScoped(head) ? '_non_namespaceable_' : head.namespace || 'default';
-
-export const identityOf = (head: Head): string =>
-  `${head.name} ${head.kind} ${effectiveNamespace(head)} ${head.apiVersion}`;
 
 /** Names an object for a message. Another repository's files are never quoted. */
 export function describe({ head: { kind, name, namespace }, at }: Pick<KubeObject, 'head' | 'at'>): string {

@@ -1,8 +1,9 @@
 // The fields of a kustomization file, as Go decodes them: in any letter case, with no coercion and no unknown ones.
-import { hasPlaceholder } from '../placeholder.ts';
-import { didYouMean, nearest } from '../suggest.ts';
+import type { Spot } from '../common/file.ts';
+import { didYouMean, nearest } from '../common/suggest.ts';
 import { describeType, mappingAt, sequenceAt } from '../yaml/edit.ts';
-import { isNull, keyOf, type Node, type Spot } from '../yaml/node.ts';
+import { isNull, keyOf, type Node } from '../yaml/node.ts';
+import { hasPlaceholder } from '../yaml/placeholder.ts';
 
 /** Something for which kustomize rejects a kustomization, on the versions from `since` and before `until`. */
 export interface Rejection {

@@ -1,6 +1,7 @@
 // Finds, among one side's kustomizations, the one that builds to the same result as one of the other side.
-import { LIMITS } from '../limits.ts';
-import { groupBy } from '../memo.ts';
+
+import { groupBy } from '../common/collections.ts';
+import { LIMITS } from '../common/limits.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
 
 export class Twins {

@@ -4,8 +4,8 @@ import { type Install, isSwitchedOn, settingOf } from '../argocd/install/install
 import type { Cluster } from '../argocd/registered.ts';
 import { readsDryTools } from '../argocd/source/dry-source.ts';
 import { bundledKustomize, type Feature, featureHolds, type Holds } from '../argocd/version.ts';
+import { cached } from '../common/memo.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
-import { cached } from '../memo.ts';
 
 export interface Facts {
   readonly installs: readonly Install[];

@@ -1,7 +1,7 @@
 // Which apps a change to an environment branch concerns, of the default branch's and of its own.
 import type { App, Source } from '../argocd/application.ts';
+import { memoize } from '../common/memo.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
-import { memoize } from '../memo.ts';
 import type { Tree } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import type { Producer } from './producer.ts';

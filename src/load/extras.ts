@@ -1,13 +1,15 @@
 // The last look-ups, which depend on what loading found and which rules may not make themselves.
+
 import type { App, Source, Undecided } from '../argocd/application.ts';
 import { lacksCredentials } from '../argocd/install/credentials.ts';
+import { isPresent, unique } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
 import type { Chart } from '../helm/chart.ts';
-import { readFileAt } from '../helm/chart.ts';
 import { KUSTOMIZATION_NAMES } from '../kustomize/file.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
-import { isPresent, unique } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
+import { readFileAt } from '../tree/read.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { Workspace } from '../tree/workspace-types.ts';
 import { sourceOf } from '../yaml/read.ts';
 import type { Inventory } from './inventory.ts';

@@ -1,13 +1,15 @@
 // What ignored files say about the files that are not ignored. They are read but not followed, so nothing is fetched.
+
 import { declarationOf } from '../argocd/declaration.ts';
-import { objectsIn } from '../argocd/source/directory.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
-import { readFileAt } from '../helm/chart.ts';
+import { isPresent } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
+import { objectsIn } from '../kube/object.ts';
 import { KUSTOMIZATION_NAMES, type KustomizationFile, readKustomizationFile } from '../kustomize/file.ts';
 import { referencesOf } from '../kustomize/references.ts';
-import { isPresent } from '../memo.ts';
 import { baseName, dirName, joinPath } from '../tree/paths.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
+import { readFileAt } from '../tree/read.ts';
+import type { Tree } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { isText, itemsAt } from '../yaml/node.ts';
 import { readYaml, sourceOf } from '../yaml/read.ts';

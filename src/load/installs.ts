@@ -2,10 +2,10 @@ import type { App } from '../argocd/application.ts';
 import { discoverInstalls, type Group } from '../argocd/install/discover.ts';
 import { type Install, watches } from '../argocd/install/install.ts';
 import { ANY_3X, parseArgoVersion } from '../argocd/version.ts';
+import { groupBy } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
 import type { Config } from '../config/config.ts';
-import { groupBy } from '../memo.ts';
 import { dirName } from '../tree/paths.ts';
-import type { TreeFile } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import type { Producer } from './producer.ts';
 

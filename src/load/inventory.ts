@@ -4,13 +4,14 @@ import { argoKindOf, isCrossplaneWrapper, isProviderConfig, type Manifest } from
 import { isOperatorResource, isRepoServer } from '../argocd/install/discover.ts';
 import { mayRegister } from '../argocd/registered.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
+import { unique } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
 import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
-import { unique } from '../memo.ts';
 import { baseName, dirName, joinPath } from '../tree/paths.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
+import type { Tree } from '../tree/tree.ts';
 import { get } from '../yaml/node.ts';
 import { sourceOf } from '../yaml/read.ts';
 import type { IgnoredFiles } from './ignored.ts';

@@ -1,9 +1,11 @@
 // From one side's tree to the frozen model that the rules read.
+
 import type { App, Source, Undecided } from '../argocd/application.ts';
 import { isProviderConfig } from '../argocd/declaration.ts';
 import { pluginUse } from '../argocd/install/plugin-use.ts';
 import { clustersIn, repositoriesIn } from '../argocd/registered.ts';
-import { cached, lazy, memoize, unique } from '../memo.ts';
+import { unique } from '../common/collections.ts';
+import { cached, lazy, memoize } from '../common/memo.ts';
 import { get } from '../yaml/node.ts';
 import { versionsIn } from './assumptions.ts';
 import { concernedApps } from './environment.ts';

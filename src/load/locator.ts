@@ -1,19 +1,19 @@
 // Decides which tree a repository URL and a revision stand for.
 import { branchNameOf, type Revision } from '../argocd/application.ts';
 import { gitUrlFault, isOciUrl } from '../argocd/source/repo-url.ts';
+import { LIMITS } from '../common/limits.ts';
+import { cached } from '../common/memo.ts';
+import type { Change } from '../common/options.ts';
+import type { Doubt } from '../common/unverified.ts';
 import { isConstraint } from '../golang/semver.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
 import type { Remotes } from '../kustomize/resolve.ts';
-import { LIMITS } from '../limits.ts';
-import { cached } from '../memo.ts';
-import type { Change } from '../options.ts';
-import { placeholderDoubt } from '../placeholder.ts';
 import { repoKey } from '../tree/repo-url.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Resolution, RevisionRules, Workspace } from '../tree/workspace-types.ts';
-import type { Doubt } from '../unverified.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { isText, type Node } from '../yaml/node.ts';
+import { placeholderDoubt } from '../yaml/placeholder.ts';
 import type { Assumptions } from './assumptions.ts';
 
 /** The files under review: the checkout, or the base of a change. */

@@ -1,16 +1,17 @@
 // Loads a side under assumptions, and again where the facts turn out otherwise.
+
 import { type App, tracksBranch } from '../argocd/application.ts';
 import { argoKindOf, type Manifest } from '../argocd/declaration.ts';
 import { type Cluster, clustersIn, configuredCluster } from '../argocd/registered.ts';
-import { objectsIn } from '../argocd/source/directory.ts';
 import { isIgnored } from '../config/config.ts';
 import type { Helm } from '../helm/run.ts';
+import { objectsIn } from '../kube/object.ts';
 import { Builder } from '../kustomize/build.ts';
 import { KustomizeGraph } from '../kustomize/graph.ts';
+import { STAND_INS } from '../render/chart.ts';
 import type { Tree } from '../tree/tree.ts';
 import { readYaml } from '../yaml/read.ts';
 import { Assumptions, type Facts } from './assumptions.ts';
-import { STAND_INS } from './charts.ts';
 import { readIgnored } from './ignored.ts';
 import { findInstalls, type Overrides } from './installs.ts';
 import { type Inventory, takeInventory } from './inventory.ts';

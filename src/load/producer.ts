@@ -1,9 +1,10 @@
 import type { App, Source, Undecided } from '../argocd/application.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
 import type { Declaration, Manifest } from '../argocd/declaration.ts';
+import type { Spot } from '../common/file.ts';
 import type { Tree } from '../tree/tree.ts';
 import { walk } from '../yaml/edit.ts';
-import { get, type Spot } from '../yaml/node.ts';
+import { get } from '../yaml/node.ts';
 
 /** A file, a build or a render, with the objects that come out of it. */
 export interface Producer {

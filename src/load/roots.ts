@@ -1,7 +1,8 @@
 // The files and kustomizations that declare apps, and that no app in the checkout loads in turn.
+
 import type { Declaration } from '../argocd/declaration.ts';
+import type { TreeFile } from '../common/file.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
-import type { TreeFile } from '../tree/tree.ts';
 import type { Producer } from './producer.ts';
 
 export type Root =

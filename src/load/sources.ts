@@ -1,18 +1,22 @@
 // Resolves an app's sources, and loads what their tools would read.
+
 import type { App, Contents, Folder, Revision, Source, SourceSpec } from '../argocd/application.ts';
 import { type DirectoryContents, readManifestFile, SKIP_MARKER, selectFiles } from '../argocd/source/directory.ts';
 import { isDrySource, withoutTools } from '../argocd/source/dry-source.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import { detectTool, overridePaths, toolingOf } from '../argocd/source/tool.ts';
-import { type Located, type ValueFile, valueFilesOf } from '../argocd/source/value-files.ts';
-import { type Chart, isChart, loadChart, readFileAt } from '../helm/chart.ts';
+import { type Located, readValueFile, type ValueFile, valueFilesOf } from '../argocd/source/value-files.ts';
+import { isPresent } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
+import { cached } from '../common/memo.ts';
+import type { Doubt } from '../common/unverified.ts';
+import { type Chart, isChart, loadChart } from '../helm/chart.ts';
 import { kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
-import { cached, isPresent } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
+import { readFileAt } from '../tree/read.ts';
+import type { Tree } from '../tree/tree.ts';
 import { compose, sequenceAt, toData, unknownIn, writtenAt } from '../yaml/edit.ts';
 import { get, isText, isTrue, type Node, stringAt, textsAt } from '../yaml/node.ts';
 import { sourceOf } from '../yaml/read.ts';
@@ -174,6 +178,3 @@ export class SourceLoader {
     return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : undefined;
   }
 }
-
-export const readValueFile = ({ outcome }: ValueFile): Promise<TreeFile | undefined>[] =>
-  outcome.kind === 'found' ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];

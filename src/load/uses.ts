@@ -1,11 +1,14 @@
 // Which apps load each kustomization, and through which line of this repository.
+
 import type { Source } from '../argocd/application.ts';
+import { groupBy } from '../common/collections.ts';
+import type { Spot } from '../common/file.ts';
+import { cached, lazy } from '../common/memo.ts';
 import { basesOf, type Entry, type Kustomization } from '../kustomize/kustomization.ts';
-import { cached, groupBy, lazy } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import { writtenAt } from '../yaml/edit.ts';
-import { isText, type Spot } from '../yaml/node.ts';
+import { isText } from '../yaml/node.ts';
 import type { Inventory } from './inventory.ts';
 
 export interface KustomizationUse {

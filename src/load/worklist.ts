@@ -1,29 +1,31 @@
 // The only loop: producers yield apps, apps reveal trees, and trees hold more producers.
+
 import type { App, Source } from '../argocd/application.ts';
 import { expand } from '../argocd/appset/expand.ts';
 import { type Declaration, declarationOf, type Manifest, unwrap } from '../argocd/declaration.ts';
 import { type Cluster, clustersIn } from '../argocd/registered.ts';
-import { objectsIn } from '../argocd/source/directory.ts';
+import type { TreeFile } from '../common/file.ts';
+import { LIMITS } from '../common/limits.ts';
+import { cached } from '../common/memo.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
-import { isKnownChart } from '../helm/known-charts.ts';
 import type { Helm } from '../helm/run.ts';
 import type { Release } from '../helm/values.ts';
+import { objectsIn } from '../kube/object.ts';
 import type { Builder } from '../kustomize/build.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
-import { LIMITS } from '../limits.ts';
-import { cached } from '../memo.ts';
+import { type ChartOutput, chartOutput, registryOutput, yieldsArgoObjects } from '../render/chart.ts';
+import { isKnownChart } from '../render/known-charts.ts';
+import { guessedReleases, releaseOfInflated, releaseOfSource } from '../render/releases.ts';
 import { isWithin } from '../tree/paths.ts';
-import type { Tree, TreeFile } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
+import type { Tree } from '../tree/tree.ts';
 import { toData, writtenAt } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Assumptions } from './assumptions.ts';
-import { type ChartOutput, chartOutput, registryOutput, yieldsArgoObjects } from './charts.ts';
 import { type Inventory, isFragment, isOfInterest } from './inventory.ts';
 import type { Locator } from './locator.ts';
 import { liveProducers, type Producer, readsForeignFiles } from './producer.ts';
-import { guessedReleases, releaseOfInflated, releaseOfSource } from './releases.ts';
 import type { SourceLoader } from './sources.ts';
 
 export interface Tools {

@@ -1,7 +1,9 @@
 // Which app of the base each app of the head is. Names repeat across clusters, and any other field may be edited.
+
 import type { App } from '../argocd/application.ts';
+import { groupBy, unique } from '../common/collections.ts';
+import { memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
-import { groupBy, memoize, unique } from '../memo.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { get, isText } from '../yaml/node.ts';
 import type { Judgement } from './judge.ts';

@@ -1,10 +1,12 @@
 // Puts the report together from the head's model and, for a change, the base's.
+
+import { unique } from '../common/collections.ts';
+import type { SourceText, Spot } from '../common/file.ts';
+import type { Severity } from '../common/severity.ts';
 import { type Config, isIgnored } from '../config/config.ts';
 import type { Model } from '../load/model.ts';
-import { unique } from '../memo.ts';
 import { isWithin } from '../tree/paths.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
-import type { SourceText, Spot } from '../yaml/node.ts';
 import { sourceOf } from '../yaml/read.ts';
 import { appsOnlyIn, matchApps } from './apps.ts';
 import type { Causes } from './cause.ts';
@@ -13,7 +15,7 @@ import { toSources, toUnverified } from './coverage.ts';
 import { toFindings } from './findings.ts';
 import { type Judged, type Judgement, judge } from './judge.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
-import type { ChangeSummary, Report, Severity, Summary } from './report.ts';
+import type { ChangeSummary, Report, Summary } from './report.ts';
 import { type Suppressed, suppress } from './suppress.ts';
 
 export interface Compared {

@@ -1,9 +1,11 @@
 // What a change did to cause a finding, where that is not plain from its line.
+
+import { groupBy } from '../common/collections.ts';
+import { cached, memoize } from '../common/memo.ts';
 import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts';
 import type { Model } from '../load/model.ts';
-import { cached, groupBy, memoize } from '../memo.ts';
+import { formerPaths } from '../tree/change/renames.ts';
 import { baseName, dirName, joinPath } from '../tree/paths.ts';
-import { formerPaths } from '../tree/renames.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
 import { missingEntryAt } from './entries.ts';

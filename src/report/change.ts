@@ -1,15 +1,16 @@
 // The report's view of a change: the base judged like the head, and what differs.
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy, isPresent } from '../common/collections.ts';
+import { UsageError } from '../common/usage-error.ts';
 import { type Config, DEFAULT_CONFIG, parseConfig } from '../config/config.ts';
-import { readFileAt } from '../helm/chart.ts';
-import { groupBy, isPresent } from '../memo.ts';
-import { formerPaths } from '../tree/renames.ts';
+import type { Suppression } from '../config/suppressions.ts';
+import { RULE_IDS } from '../rules/index.ts';
+import { formerPaths } from '../tree/change/renames.ts';
+import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base } from '../tree/workspace-types.ts';
-import { UsageError } from '../usage-error.ts';
 import { sourceOf } from '../yaml/read.ts';
 import { suppressionsIn } from './suppress.ts';
-import type { Suppression } from './suppressions.ts';
 
 /** The base's own config file. Undefined if it cannot be read, as an old one may not be. */
 export async function configOfBase(base: Base, head: Config): Promise<Config | undefined> {
@@ -17,7 +18,7 @@ export async function configOfBase(base: Base, head: Config): Promise<Config | u
   if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
   const file = await readFileAt(base.tree, path);
   try {
-    return file ? parseConfig(sourceOf(file)) : DEFAULT_CONFIG;
+    return file ? parseConfig(sourceOf(file), RULE_IDS) : DEFAULT_CONFIG;
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;

@@ -1,5 +1,7 @@
 // Which of the head's findings the base has too.
-import { cached } from '../memo.ts';
+
+import { cached } from '../common/memo.ts';
+import { rankOf } from '../common/severity.ts';
 import type { AppId, Side } from './apps.ts';
 import {
   type Context,
@@ -10,7 +12,7 @@ import {
   type KeyOf,
   toSamePath,
 } from './identity.ts';
-import { type Judged, rankOf } from './judge.ts';
+import type { Judged } from './judge.ts';
 
 export interface Comparison {
   readonly fresh: readonly Judged[];

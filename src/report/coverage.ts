@@ -1,10 +1,12 @@
 // What was checked and what was not.
+
 import { type App, basisOf, doubtIn, type Source } from '../argocd/application.ts';
+import { type Spot, textOf } from '../common/file.ts';
 import type { Model } from '../load/model.ts';
 import { baseName } from '../tree/paths.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
 import { writtenAt } from '../yaml/edit.ts';
-import { type Node, type Spot, textOf } from '../yaml/node.ts';
+import type { Node } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { byPosition } from './findings.ts';
 import type { Judged } from './judge.ts';

@@ -1,8 +1,9 @@
 // The kustomization entry that a finding sits on.
+
+import type { Spot } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
 import type { Entry, Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
-import { memoize } from '../memo.ts';
-import type { Spot } from '../yaml/node.ts';
 
 interface Listed {
   readonly kustomization: Kustomization;

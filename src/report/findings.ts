@@ -1,12 +1,14 @@
 // From judged findings to the ones that a report holds: one for each cause, placed, hinted and in order.
+
+import { groupBy, isPresent, unique } from '../common/collections.ts';
+import { rankOf } from '../common/severity.ts';
+import { didYouMean } from '../common/suggest.ts';
 import type { Model } from '../load/model.ts';
-import { groupBy, isPresent, unique } from '../memo.ts';
-import { didYouMean } from '../suggest.ts';
 import { maskCredentials, maskInPlace } from '../tree/repo-url.ts';
 import { lineText, positionOf } from '../yaml/position.ts';
 import { type Causes, causeOf } from './cause.ts';
 import { fixOf } from './fix.ts';
-import { type Judged, rankOf } from './judge.ts';
+import type { Judged } from './judge.ts';
 import { nearestPath } from './nearest-path.ts';
 import { branchOf, isHere } from './place.ts';
 import type { Finding, Related } from './report.ts';

@@ -1,10 +1,12 @@
 // Whether a finding's value can be rewritten without changing anything else.
+
 import type { App, Source } from '../argocd/application.ts';
+import { type SourceText, type Spot, textOf } from '../common/file.ts';
+import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
-import { cached, memoize } from '../memo.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
 import { walk } from '../yaml/edit.ts';
-import { get, isText, keyOf, type Node, type SourceText, type Spot, type Text, textOf } from '../yaml/node.ts';
+import { get, isText, keyOf, type Node, type Text } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { missingEntryAt } from './entries.ts';
 import type { Judged } from './judge.ts';

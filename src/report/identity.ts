@@ -1,7 +1,8 @@
 // The keys under which a finding is recognised on the other side of a change.
+
+import type { SourceText } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
-import { memoize } from '../memo.ts';
-import type { SourceText } from '../yaml/node.ts';
 import { lineIndex } from '../yaml/position.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { missingEntryAt } from './entries.ts';

@@ -1,14 +1,16 @@
 // Runs the rules on a model, and grades and places what they say.
+
 import { type App, basisOf, doubtIn, type Source } from '../argocd/application.ts';
+import { unique } from '../common/collections.ts';
+import type { Spot } from '../common/file.ts';
+import { rankOf, type Severity } from '../common/severity.ts';
+import type { Doubt } from '../common/unverified.ts';
 import { type Config, isIgnored } from '../config/config.ts';
 import type { Model } from '../load/model.ts';
-import { unique } from '../memo.ts';
 import { RULES } from '../rules/index.ts';
 import type { Draft, Rule } from '../rules/rule.ts';
-import type { Doubt } from '../unverified.ts';
-import type { Node, Spot } from '../yaml/node.ts';
+import type { Node } from '../yaml/node.ts';
 import { describeElsewhere, placesOf } from './place.ts';
-import type { Severity } from './report.ts';
 import { type Standing, standingOf } from './standing.ts';
 import { type Open, undecidedIn } from './undecided.ts';
 import { mayQuoteForeign, WITHHELD } from './withheld.ts';
@@ -27,9 +29,6 @@ export interface Judgement {
   readonly findings: readonly Judged[];
   readonly open: readonly Open[];
 }
-
-const RANK: Readonly<Record<Severity, number>> = { error: 2, warning: 1, notice: 0 };
-export const rankOf = ({ severity }: { readonly severity: Severity }): number => RANK[severity];
 
 function identityOf({ id }: Rule, { at, detail = '' }: Draft): string {
   const node = at as Spot & Partial<Node>;

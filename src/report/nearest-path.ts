@@ -1,7 +1,9 @@
 // What a missing path probably meant, at a cost that does not grow with the size of the tree.
-import { cached, groupBy, memoize } from '../memo.ts';
+
+import { groupBy } from '../common/collections.ts';
+import { cached, memoize } from '../common/memo.ts';
+import { nearest } from '../common/suggest.ts';
 import type { MissingPath } from '../rules/rule.ts';
-import { nearest } from '../suggest.ts';
 import { baseName, joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 

@@ -1,7 +1,8 @@
 // What a reader must know about a run beyond its findings.
+
 import { formatVersion } from '../argocd/version.ts';
+import { groupBy, unique } from '../common/collections.ts';
 import type { Model } from '../load/model.ts';
-import { groupBy, unique } from '../memo.ts';
 import { joinPath } from '../tree/paths.ts';
 import { maskCredentials, repoKey } from '../tree/repo-url.ts';
 import { writtenAt } from '../yaml/edit.ts';

@@ -1,7 +1,7 @@
 // Every finding must sit on a line of this repository.
+import type { Spot } from '../common/file.ts';
 import type { Model } from '../load/model.ts';
 import type { Draft } from '../rules/rule.ts';
-import type { Spot } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 
 export function isHere({ file: { place } }: Spot, { defaultBranch }: Model): boolean {

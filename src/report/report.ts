@@ -1,15 +1,6 @@
-import type { Reason } from '../unverified.ts';
-
-export type Severity = 'error' | 'warning' | 'notice';
-
-/** Paths are relative to the repository root. Lines and columns start at 1, and `endColumn` is one past the end. */
-export interface Position {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  readonly endLine: number;
-  readonly endColumn: number;
-}
+import type { Severity } from '../common/severity.ts';
+import type { Reason } from '../common/unverified.ts';
+import type { Position } from '../yaml/position.ts';
 
 export interface Related extends Position {
   readonly message: string;

@@ -1,16 +1,17 @@
 // How sure it is that an app is deployed as it is written, and so how much a fault in it weighs.
+
 import type { Declaration } from '../argocd/declaration.ts';
 import { isLeftOut } from '../argocd/source/directory.ts';
 import { isDrySource, isInTool, readsDryTools } from '../argocd/source/dry-source.ts';
+import type { TreeFile } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import { mayPatch } from '../load/ignored.ts';
 import type { Model } from '../load/model.ts';
 import type { Root } from '../load/roots.ts';
-import { memoize } from '../memo.ts';
 import type { Draft } from '../rules/rule.ts';
 import { joinPath } from '../tree/paths.ts';
-import type { TreeFile } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
 import { writtenAt } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
 import { sourceOf } from '../yaml/read.ts';

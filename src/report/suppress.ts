@@ -1,13 +1,14 @@
 // Applies inline suppressions, and finds those that hide nothing.
+
+import type { SourceText } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
+import { didYouMean, nearest } from '../common/suggest.ts';
 import type { Config } from '../config/config.ts';
-import { memoize } from '../memo.ts';
+import { covers, findSuppressions, type Suppression } from '../config/suppressions.ts';
 import { configUnusedSuppression } from '../rules/config/unused-suppression.ts';
 import { RULES } from '../rules/index.ts';
-import { didYouMean, nearest } from '../suggest.ts';
-import type { SourceText } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import type { Judged, Judgement } from './judge.ts';
-import { covers, findSuppressions, type Suppression } from './suppressions.ts';
 
 export const suppressionsIn = memoize(findSuppressions);
 

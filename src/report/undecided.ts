@@ -1,10 +1,12 @@
 // Everything in the model that could not be checked.
+
 import type { Source } from '../argocd/application.ts';
+import type { Spot } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Model } from '../load/model.ts';
 import type { Draft } from '../rules/rule.ts';
-import type { Doubt } from '../unverified.ts';
 import { writtenAt } from '../yaml/edit.ts';
-import { get, type Spot, stringAt } from '../yaml/node.ts';
+import { get, stringAt } from '../yaml/node.ts';
 
 export type Open = Pick<Draft, 'at' | 'via' | 'sources'> & { readonly doubt: Doubt };
 

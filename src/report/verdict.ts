@@ -1,12 +1,6 @@
-import { plural } from '../format/words.ts';
-import type { Reason } from '../unverified.ts';
+import { plural } from '../common/words.ts';
+import type { Gate } from '../config/settings.ts';
 import type { Report, Summary } from './report.ts';
-
-/** What fails a run. The two settings are independent: `never` speaks only of findings. */
-export interface Gate {
-  readonly failOn: 'error' | 'warning' | 'never';
-  readonly failOnUnverified: readonly Reason[];
-}
 
 export interface Verdict {
   readonly passed: boolean;

@@ -1,8 +1,9 @@
 // Reports never quote another repository's files, and a git generator can copy their values into a template here.
+
 import type { Declaration } from '../argocd/declaration.ts';
+import type { Spot } from '../common/file.ts';
 import type { Model } from '../load/model.ts';
 import type { Draft } from '../rules/rule.ts';
-import type { Spot } from '../yaml/node.ts';
 
 export const WITHHELD = "a value that is made from another repository's files";
 

@@ -109,3 +109,5 @@ export const RULES: readonly Rule[] = [
   crossplaneProviderConfigMissing,
   configUnusedSuppression,
 ];
+
+export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);

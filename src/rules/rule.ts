@@ -1,11 +1,12 @@
 import type { App, Source } from '../argocd/application.ts';
 import type { Declaration } from '../argocd/declaration.ts';
 import type { Holds } from '../argocd/version.ts';
+import type { Spot } from '../common/file.ts';
+import type { Severity } from '../common/severity.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Model } from '../load/model.ts';
-import type { Severity } from '../report/report.ts';
 import type { Tree } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
-import type { Node, Spot } from '../yaml/node.ts';
+import type { Node } from '../yaml/node.ts';
 
 /** A path that is named and not there. The report looks for what was meant, and for the rename that broke it. */
 export interface MissingPath {
@@ -67,9 +68,3 @@ export const onValue = (source: Source, at: Node): Pick<Draft, 'at' | 'sources' 
   sources: [source],
   standsAlone: true,
 });
-
-export const listOf = (names: readonly string[], most = 8): string =>
-  names
-    .slice(0, most)
-    .map((name) => `"${name}"`)
-    .join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+
 /** An empty, `.` or `..` segment. */
 const UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
 const SURROGATE = /[\ud800-\udfff]/;
@@ -34,3 +36,6 @@ export function sortBytewise(names: string[]): string[] {
   if (!names.some((name) => SURROGATE.test(name))) return names.sort();
   return names.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
 }
+
+/** A path of the tree as it would be written from a folder. */
+export const relativePath = (from: string, path: string): string => posix.relative(`/${from}`, `/${path}`) || '.';

@@ -1,4 +1,4 @@
-import { byText } from '../memo.ts';
+import { byText } from '../common/memo.ts';
 
 export interface RepoUrl {
   readonly transport: 'https' | 'http' | 'ssh';

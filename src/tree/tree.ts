@@ -1,18 +1,5 @@
-import type { Doubt } from '../unverified.ts';
-
-/** Where a tree comes from. */
-export interface Place {
-  /** `checkout`: the files under review, or their base. `revision`: a commit of this repository. `foreign`: another repository. */
-  readonly kind: 'checkout' | 'revision' | 'foreign';
-  /** Absent for the checkout, which may hold uncommitted work. */
-  readonly commit?: string;
-}
-
-export interface TreeFile {
-  readonly path: string;
-  readonly place: Place;
-  readonly bytes: Buffer;
-}
+import type { Place, TreeFile } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
 
 export type EntryKind = 'file' | 'directory' | 'symlink' | 'submodule';
 

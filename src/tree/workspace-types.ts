@@ -1,4 +1,4 @@
-import type { Doubt } from '../unverified.ts';
+import type { Doubt } from '../common/unverified.ts';
 import type { Tree } from './tree.ts';
 
 /** Whose rules turn a revision's text into a commit. */

@@ -1,22 +1,19 @@
-import { lazy } from '../memo.ts';
-import type { LintOptions } from '../options.ts';
-import type { Doubt } from '../unverified.ts';
-import { type Head, openBase } from './base.ts';
-import { openCheckout } from './checkout.ts';
-import { Disk } from './disk.ts';
-import { isDoubt } from './entry.ts';
-import { Git, lines } from './git.ts';
-import { readConfig } from './git-config.ts';
-import { mapToHead } from './head-lines.ts';
-import { ignoredPaths } from './ignored.ts';
-import { listFolder, listWorkTree } from './listing.ts';
-import { openMapped, Repositories } from './repositories.ts';
-import type { Repository } from './repository.ts';
-import type { Location, Root } from './root.ts';
-import { Submodules } from './submodules.ts';
+import { lazy } from '../common/memo.ts';
+import type { LintOptions } from '../common/options.ts';
+import { type Doubt, isDoubt } from '../common/unverified.ts';
+import { type Head, openBase } from './change/base.ts';
+import { mapToHead } from './change/head-lines.ts';
+import { openCheckout } from './checkout/checkout.ts';
+import { Disk } from './checkout/disk.ts';
+import { ignoredPaths } from './checkout/ignored.ts';
+import { listFolder, listWorkTree } from './checkout/list-files.ts';
+import type { Location, Root } from './checkout/root.ts';
+import { readConfig } from './git/config.ts';
+import { Git, lines } from './git/git.ts';
+import { openMapped, Repositories } from './git/repositories.ts';
+import type { Repository } from './git/repository.ts';
+import { Submodules } from './git/submodules.ts';
 import type { Workspace } from './workspace-types.ts';
-
-export { findRoot, type Root } from './root.ts';
 
 const NO_CHANGE: Doubt = { reason: 'revision', message: 'no base was named' };
 const NO_COMMIT: Doubt = { reason: 'revision', message: 'the folder has no git commit to compare from' };

@@ -1,7 +1,8 @@
-import { LIMITS } from '../limits.ts';
+import type { SourceText } from '../common/file.ts';
+import { LIMITS } from '../common/limits.ts';
 import type { Events } from './events.ts';
 import { disputed, Fault, tooDeep } from './fault.ts';
-import type { Node, Scalar, SourceText } from './node.ts';
+import type { Node, Scalar } from './node.ts';
 import { isTimestamp, jsonKey, plainScalar, resourceScalar } from './plain.ts';
 import { scalarText } from './scalar-text.ts';
 import { taggedValue } from './tags.ts';

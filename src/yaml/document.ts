@@ -1,4 +1,5 @@
-import type { Node, SourceText, Spot } from './node.ts';
+import type { SourceText, Spot } from '../common/file.ts';
+import type { Node } from './node.ts';
 
 export interface Problem {
   /** `syntax`: Go's parser certainly rejects it. `limit`: we declined to read it, or cannot tell what Go reads. */

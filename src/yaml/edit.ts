@@ -1,16 +1,7 @@
 // Nodes are immutable. These make changed copies that still point at a line that a person can edit.
-import type { Doubt } from '../unverified.ts';
-import {
-  get,
-  isNull,
-  type Mapping,
-  type Node,
-  type Scalar,
-  type Sequence,
-  type Spot,
-  type Text,
-  type Unknown,
-} from './node.ts';
+import type { Spot } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
+import { get, isNull, type Mapping, type Node, type Scalar, type Sequence, type Text, type Unknown } from './node.ts';
 
 type Anchor = Spot & { readonly keyStart?: number; readonly keyEnd?: number };
 

@@ -1,6 +1,7 @@
-import { cached, lazy } from '../memo.ts';
+import type { Spot } from '../common/file.ts';
+import { cached, lazy } from '../common/memo.ts';
 import type { Head, Problem, YamlDocument, YamlFile } from './document.ts';
-import type { Node, Scalar, Spot } from './node.ts';
+import type { Node, Scalar } from './node.ts';
 import { lineIndex } from './position.ts';
 
 /** Moves every spot of the YAML that was parsed from a scalar's text into the file that holds the scalar. */

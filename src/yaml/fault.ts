@@ -1,4 +1,4 @@
-import { LIMITS } from '../limits.ts';
+import { LIMITS } from '../common/limits.ts';
 
 /**
  * Why reading a document stopped.

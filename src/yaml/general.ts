@@ -12,7 +12,7 @@ import {
   type YAMLError,
   Lexer as YamlLexer,
 } from 'yaml';
-import { LIMITS } from '../limits.ts';
+import { LIMITS } from '../common/limits.ts';
 import type { Builder } from './builder.ts';
 import type { Chunk } from './events.ts';
 import { disputed, Fault, faultOf, tooDeep } from './fault.ts';

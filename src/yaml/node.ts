@@ -1,22 +1,5 @@
-import type { Place } from '../tree/tree.ts';
-import type { Doubt } from '../unverified.ts';
-
-/** A file's decoded text, without its byte order mark. */
-export interface SourceText {
-  readonly path: string;
-  readonly place: Place;
-  readonly text: string;
-}
-
-/** A range of a file, as offsets into its text. */
-export interface Spot {
-  readonly file: SourceText;
-  readonly start: number;
-  readonly end: number;
-}
-
-/** What the file has there, with any quotes and placeholders. */
-export const textOf = ({ file, start, end }: Spot): string => file.text.slice(start, end);
+import type { Spot } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
 
 /** Every value remembers where it was written, through any patch or template that carries it. */
 interface Written extends Spot {

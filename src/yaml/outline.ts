@@ -1,6 +1,6 @@
 // Surveys each distinct document once. Repositories hold many copies, one for each cluster or environment.
 import { createHash } from 'node:crypto';
-import { byText } from '../memo.ts';
+import { byText } from '../common/memo.ts';
 import type { YamlDocument } from './document.ts';
 import { faultOf } from './fault.ts';
 import { scan } from './scanner.ts';

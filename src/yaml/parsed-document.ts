@@ -1,10 +1,11 @@
+import type { SourceText, Spot } from '../common/file.ts';
 import { Builder, type Dialect } from './builder.ts';
 import type { Head, Problem, YamlDocument } from './document.ts';
 import { disputed, type Fault, faultOf } from './fault.ts';
 import { librariesReject, readGeneral } from './general.ts';
 import { headOf, statedHead } from './head.ts';
 import { isJson } from './json.ts';
-import { isNull, type Node, type SourceText, type Spot } from './node.ts';
+import { isNull, type Node } from './node.ts';
 import { outlineOf } from './outline.ts';
 import { scan } from './scanner.ts';
 import type { Part } from './split.ts';

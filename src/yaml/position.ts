@@ -1,5 +1,5 @@
-import type { Position } from '../report/report.ts';
-import { keyOf, type Node, type SourceText, type Spot } from './node.ts';
+import type { SourceText, Spot } from '../common/file.ts';
+import { keyOf, type Node } from './node.ts';
 
 const lineTables = new WeakMap<SourceText, readonly number[]>();
 
@@ -56,3 +56,12 @@ function lineStarts(source: SourceText): readonly number[] {
 }
 
 const characters = (text: string): number => text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, ' ').length;
+
+/** Paths are relative to the repository root. Lines and columns start at 1, and `endColumn` is one past the end. */
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}

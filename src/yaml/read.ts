@@ -1,9 +1,9 @@
-import { byText, memoize } from '../memo.ts';
-import type { TreeFile } from '../tree/tree.ts';
+import type { SourceText, TreeFile } from '../common/file.ts';
+import { byText, memoize } from '../common/memo.ts';
 import { decode, firstInvalidUtf8 } from './decode.ts';
 import type { YamlFile } from './document.ts';
 import { relocate } from './embedded.ts';
-import type { Scalar, SourceText } from './node.ts';
+import type { Node, Scalar } from './node.ts';
 import { ParsedDocument } from './parsed-document.ts';
 import { splitDocuments } from './split.ts';
 
@@ -37,3 +37,9 @@ function parse(source: SourceText, invalidUtf8: number): YamlFile {
   const parts = splitDocuments(source.text, invalidUtf8);
   return { source, documents: parts.map((part) => new ParsedDocument(source, part, 'fast')) };
 }
+
+export const firstNode = (file: TreeFile | undefined): Node | undefined =>
+  file &&
+  readYaml(file)
+    .documents.find(({ shape }) => shape !== 'empty')
+    ?.node();

@@ -1,4 +1,4 @@
-import { LIMITS } from '../limits.ts';
+import { LIMITS } from '../common/limits.ts';
 import type { Chunk, Events } from './events.ts';
 import { disputed, Fault, tooDeep, unusual } from './fault.ts';
 import { Lexer } from './lexer.ts';

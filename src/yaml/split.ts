@@ -1,4 +1,4 @@
-import { LIMITS } from '../limits.ts';
+import { LIMITS } from '../common/limits.ts';
 import type { Chunk } from './events.ts';
 import { Fault } from './fault.ts';
 

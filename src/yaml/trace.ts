@@ -1,8 +1,11 @@
 // Rendered YAML has no lines that anyone can edit. This points each of its values back at the template or the data.
-import { cached, groupBy, memoize } from '../memo.ts';
-import type { Doubt } from '../unverified.ts';
+
+import { groupBy } from '../common/collections.ts';
+import type { Spot } from '../common/file.ts';
+import { cached, memoize } from '../common/memo.ts';
+import type { Doubt } from '../common/unverified.ts';
 import { mappingAt, scalarAt, sequenceAt, stringNode, walk } from './edit.ts';
-import { keyOf, type Mapping, type Node, type Scalar, type Spot, stringAt } from './node.ts';
+import { keyOf, type Mapping, type Node, type Scalar, stringAt } from './node.ts';
 
 interface Line extends Spot {
   readonly key: string;

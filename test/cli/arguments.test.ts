@@ -4,8 +4,8 @@ import { expect, it } from 'vitest';
 import { parseArguments } from '../../src/cli/arguments.ts';
 import { FLAGS } from '../../src/cli/flags.ts';
 import { useColor } from '../../src/cli/terminal.ts';
-import { REASONS } from '../../src/unverified.ts';
-import { UsageError } from '../../src/usage-error.ts';
+import { REASONS } from '../../src/common/unverified.ts';
+import { UsageError } from '../../src/common/usage-error.ts';
 
 const parse = (line) => parseArguments(line.split(/\s+/).filter(Boolean));
 

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { UsageError } from '../../src/common/usage-error.ts';
 import { isIgnored, parseConfig } from '../../src/config/config.ts';
 import { loadConfig } from '../../src/config/load.ts';
-import { RULES } from '../../src/rules/index.ts';
-import { UsageError } from '../../src/usage-error.ts';
+import { RULE_IDS, RULES } from '../../src/rules/index.ts';
 import { get, stringAt } from '../../src/yaml/node.ts';
 import { positionOf } from '../../src/yaml/position.ts';
 import { createWorld, link } from '../support/world.ts';
 
-const parse = (text) => parseConfig({ path: 'c.yaml', place: { kind: 'checkout' }, text });
+const parse = (text) => parseConfig({ path: 'c.yaml', place: { kind: 'checkout' }, text }, RULE_IDS);
 
 describe('parseConfig', () => {
   it.each(['', '# nothing\n', '---\n', '{}', 'rules:\nplugins:\n'])('takes the defaults for %j', (text) => {
@@ -111,7 +111,7 @@ it.each([
 describe('loadConfig', () => {
   async function load(files, { scope = '', file = undefined } = {}) {
     const parent = (await createWorld()).folder({ 'root/team/app.yaml': '', ...files });
-    return loadConfig({ directory: join(parent, 'root'), scope }, file && join(parent, file));
+    return loadConfig({ directory: join(parent, 'root'), scope }, file && join(parent, file), RULE_IDS);
   }
 
   it.each([

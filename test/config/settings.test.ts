@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { REASONS } from '../../src/common/unverified.ts';
+import { UsageError } from '../../src/common/usage-error.ts';
 import * as exported from '../../src/config/settings.ts';
-import { REASONS } from '../../src/unverified.ts';
-import { UsageError } from '../../src/usage-error.ts';
 import { createWorld } from '../support/world.ts';
 
 const settings = { ...exported };

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { covers, findSuppressions } from '../../src/report/suppressions.ts';
+import { covers, findSuppressions } from '../../src/config/suppressions.ts';
 
 const find = (text) =>
   findSuppressions({ path: 'a.yaml', place: { kind: 'checkout' }, text: text.replaceAll('@', 'gitops-lint-disable') });

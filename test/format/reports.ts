@@ -1,5 +1,5 @@
+import type { Gate } from '../../src/config/settings.ts';
 import type { Finding, Report, Summary, Unverified } from '../../src/report/report.ts';
-import type { Gate } from '../../src/report/verdict.ts';
 
 export const gate: Gate = { failOn: 'error', failOnUnverified: [] };
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nearest } from '../../src/suggest.ts';
+import { nearest } from '../../src/common/suggest.ts';
 
 test.each([
   ['wbe', 'web'],

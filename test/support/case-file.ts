@@ -1,5 +1,5 @@
 // Reads a .case file. The format is described in cases.ts.
-import { REASONS } from '../../src/unverified.ts';
+import { REASONS } from '../../src/common/unverified.ts';
 
 export const SELF = 'acme/gitops';
 

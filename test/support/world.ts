@@ -15,7 +15,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
-import type { Change } from '../../src/options.ts';
+import type { Change } from '../../src/common/options.ts';
 import { type GitServer, serveGit } from './git-server.ts';
 import { type Files, git, Repository, type RepositorySpec } from './repository.ts';
 

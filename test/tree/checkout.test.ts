@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readdirSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findRoot } from '../../src/tree/workspace.ts';
-import { UsageError } from '../../src/usage-error.ts';
+import { UsageError } from '../../src/common/usage-error.ts';
+import { findRoot } from '../../src/tree/checkout/root.ts';
 import { createWorld, type Files, git, link, SELF_URL, submodule, writeFiles } from '../support/world.ts';
 import { ARGOCD, baseOf, count, open, outcome, snapshot, text, treeOf } from './helpers.ts';
 

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { LintOptions } from '../../src/options.ts';
+import type { LintOptions } from '../../src/common/options.ts';
+import { findRoot } from '../../src/tree/checkout/root.ts';
 import type { Tree } from '../../src/tree/tree.ts';
-import { findRoot, openWorkspace } from '../../src/tree/workspace.ts';
+import { openWorkspace } from '../../src/tree/workspace.ts';
 import type { Resolution, Workspace } from '../../src/tree/workspace-types.ts';
 import type { World } from '../support/world.ts';
 

@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { createWorld, SELF_URL, type World } from '../support/world.ts';
 import { ARGOCD, CHARTS, configure, count, GIT, open, outcome, text, treeOf } from './helpers.ts';
 
-vi.mock('../../src/limits.ts', async (original) => ({
+vi.mock('../../src/common/limits.ts', async (original) => ({
   LIMITS: { ...(await original()).LIMITS, gitSeconds: 4, repositories: 30 },
 }));
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import { expect, test, vi } from 'vitest';
-import { makeScratch } from '../../src/tree/scratch.ts';
+import { makeScratch } from '../../src/common/scratch.ts';
 import { createWorld, type World } from '../support/world.ts';
 import { count, GIT, open, outcome } from './helpers.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../src/limits.ts';
+import { LIMITS } from '../../src/common/limits.ts';
 import { documents } from './support.ts';
 
 const chain = (length: number, link: (previous: string) => string) =>

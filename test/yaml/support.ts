@@ -1,5 +1,6 @@
+import type { SourceText, Spot } from '../../src/common/file.ts';
 import type { YamlDocument } from '../../src/yaml/document.ts';
-import type { Node, SourceText, Spot } from '../../src/yaml/node.ts';
+import type { Node } from '../../src/yaml/node.ts';
 import { positionOf } from '../../src/yaml/position.ts';
 import { parseYaml, readYaml } from '../../src/yaml/read.ts';
 

@@ -1,9 +1,11 @@
 // Renders the template once for each row, and decides which of its faults are certain.
-import { cached } from '../../memo.ts';
-import { placeholderDoubt, unlessPlaceholder } from '../../placeholder.ts';
-import type { Doubt } from '../../unverified.ts';
+
+import { type Spot, textOf } from '../../common/file.ts';
+import { cached } from '../../common/memo.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { compose, mappingAt, sequenceAt, unknownAt } from '../../yaml/edit.ts';
-import { get, type Node, type Spot, textAt, textOf } from '../../yaml/node.ts';
+import { get, type Node, textAt } from '../../yaml/node.ts';
+import { placeholderDoubt, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { Declaration } from '../declaration.ts';
 import { type SetContext, type SetFault, SetStopped } from './context.ts';
 import { Renderer } from './render.ts';

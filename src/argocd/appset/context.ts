@@ -1,6 +1,7 @@
-import { LIMITS } from '../../limits.ts';
-import type { Doubt } from '../../unverified.ts';
-import type { Node, Spot } from '../../yaml/node.ts';
+import type { Spot } from '../../common/file.ts';
+import { LIMITS } from '../../common/limits.ts';
+import type { Doubt } from '../../common/unverified.ts';
+import type { Node } from '../../yaml/node.ts';
 import type { Revision } from '../application.ts';
 import type { Cluster } from '../registered.ts';
 import type { Feature } from '../version.ts';

@@ -1,9 +1,10 @@
 // Argo CD renders all strings of a row with the same map, so what `set` or `merge` does in one is seen by later ones.
 // Their order is partly random, so what one string changes is unknown to the others.
+
+import { memoize } from '../../common/memo.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { renderTemplate } from '../../golang/template/render.ts';
 import { emptyLike, Opaque, type Value } from '../../golang/template/value.ts';
-import { memoize } from '../../memo.ts';
-import type { Doubt } from '../../unverified.ts';
 import { walk } from '../../yaml/edit.ts';
 import { isText, type Node } from '../../yaml/node.ts';
 import { type SetContext, spend } from './context.ts';

@@ -1,6 +1,7 @@
 // An ApplicationSet becomes the Applications that it would create.
-import { groupBy } from '../../memo.ts';
-import { nearest } from '../../suggest.ts';
+
+import { groupBy } from '../../common/collections.ts';
+import { nearest } from '../../common/suggest.ts';
 import { mappingAt, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, textsAt } from '../../yaml/node.ts';
 import type { Declaration } from '../declaration.ts';

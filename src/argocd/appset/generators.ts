@@ -1,7 +1,9 @@
 // Turns a generator into rows.
+
+import type { Spot } from '../../common/file.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { Opaque, StringMap } from '../../golang/template/value.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
-import { fieldsAt, get, isTrue, itemsAt, keyOf, type Node, type Spot } from '../../yaml/node.ts';
+import { fieldsAt, get, isTrue, itemsAt, keyOf, type Node } from '../../yaml/node.ts';
 import { clusterRows, flatListOf } from './clusters.ts';
 import { checkRowCount, type SetContext, spend, stop } from './context.ts';
 import { withEffectsOf } from './effects.ts';

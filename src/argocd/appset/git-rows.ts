@@ -1,15 +1,17 @@
 // The parameters that a git generator makes of one folder or one file.
+
+import type { Doubt } from '../../common/unverified.ts';
+import { toValue } from '../../golang/template/from-node.ts';
 import { sanitizeName } from '../../golang/template/names.ts';
 import type { Value } from '../../golang/template/value.ts';
-import { opaqueDoubt } from '../../placeholder.ts';
 import { baseName, dirName } from '../../tree/paths.ts';
+import { opaqueDoubt } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
-import type { Doubt } from '../../unverified.ts';
 import type { YamlDocument } from '../../yaml/document.ts';
 import { isNull, type Node, type Text } from '../../yaml/node.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { type SetContext, type SetFault, stopIfCertain } from './context.ts';
-import { flatten, openRow, type Params, type Row, toValue } from './row.ts';
+import { flatten, openRow, type Params, type Row } from './row.ts';
 
 export const directoryRow = (path: string, prefix: string, context: SetContext): Row => ({
   params: pathParams(path, { basename: baseName(path) }, prefix, context),

@@ -1,9 +1,9 @@
+import { cached } from '../../common/memo.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { compileGlob } from '../../golang/glob.ts';
-import { cached } from '../../memo.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
 import { dirName, joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
-import type { Doubt } from '../../unverified.ts';
 import { stringNode, unknownIn, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, stringAt, type Text } from '../../yaml/node.ts';
 import { doubtIn } from '../application.ts';

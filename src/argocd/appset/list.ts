@@ -1,9 +1,10 @@
-import { hasPlaceholder, placeholderDoubt } from '../../placeholder.ts';
+import { toValue } from '../../golang/template/from-node.ts';
 import { describeType } from '../../yaml/edit.ts';
 import { get, isText, itemsAt, type Node } from '../../yaml/node.ts';
+import { hasPlaceholder, placeholderDoubt } from '../../yaml/placeholder.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import { type SetContext, stop, stopIfCertain } from './context.ts';
-import { openRow, type Params, type Row, toValue } from './row.ts';
+import { openRow, type Params, type Row } from './row.ts';
 
 export function listRows(list: Node, context: SetContext): Row[] {
   const elements = get(list, 'elements');

@@ -1,11 +1,12 @@
 // Fills a row into a template. Each string and each key is rendered by itself, after the YAML is parsed.
+import { type Spot, textOf } from '../../common/file.ts';
+import { LIMITS } from '../../common/limits.ts';
+import { lazy, memoize } from '../../common/memo.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { renderTemplate } from '../../golang/template/render.ts';
 import { Opaque } from '../../golang/template/value.ts';
-import { LIMITS } from '../../limits.ts';
-import { lazy, memoize } from '../../memo.ts';
-import type { Doubt } from '../../unverified.ts';
 import { mappingAt, sequenceAt, unknownAt } from '../../yaml/edit.ts';
-import { keyOf, type Mapping, type Node, type Scalar, type Spot, textOf } from '../../yaml/node.ts';
+import { keyOf, type Mapping, type Node, type Scalar } from '../../yaml/node.ts';
 import { traceAction } from '../../yaml/trace.ts';
 import { type SetContext, spend } from './context.ts';
 import { mutatingTexts, withEffectsOf } from './effects.ts';

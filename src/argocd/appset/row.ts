@@ -1,5 +1,5 @@
+import type { Doubt } from '../../common/unverified.ts';
 import { emptyLike, formatValue, Opaque, OpenMap, type Value } from '../../golang/template/value.ts';
-import type { Doubt } from '../../unverified.ts';
 import type { Node } from '../../yaml/node.ts';
 
 export type Params = Map<string, Value>;
@@ -13,13 +13,6 @@ export interface Row {
   readonly open?: { readonly prefix: string; readonly doubt: Doubt };
   /** It exists only under an assumption. */
   readonly doubt?: Doubt;
-}
-
-export function toValue(node: Node): Value {
-  if (node.kind === 'scalar') return node.value;
-  if (node.kind === 'unknown') return new Opaque(node.doubt);
-  if (node.kind === 'list') return node.items.map(toValue);
-  return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
 }
 
 /** A row of which nothing is known, not even that it exists. */

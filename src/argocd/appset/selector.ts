@@ -1,10 +1,12 @@
 // Label selectors: a cluster generator's own, and the one that filters any generator's rows.
+
+import type { Spot } from '../../common/file.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { isLabelKey, meets, type Requirement } from '../../golang/labels.ts';
 import { Opaque } from '../../golang/template/value.ts';
-import { hasPlaceholder, placeholderDoubt } from '../../placeholder.ts';
-import type { Doubt } from '../../unverified.ts';
 import { walk, writtenAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, isText, itemsAt, keyOf, type Node, type Spot, stringAt, textAt } from '../../yaml/node.ts';
+import { fieldsAt, get, isText, itemsAt, keyOf, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder, placeholderDoubt } from '../../yaml/placeholder.ts';
 import { type SetContext, stop } from './context.ts';
 import { flatten, lookUp, type Row } from './row.ts';
 

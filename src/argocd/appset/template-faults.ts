@@ -1,6 +1,8 @@
 // The two ways in which a template goes wrong: it fails, or it leaves a placeholder in a field that Argo CD reads.
-import { didYouMean, nearest } from '../../suggest.ts';
-import { fieldsAt, get, isText, isTrue, itemsAt, type Node, type Text, textOf } from '../../yaml/node.ts';
+
+import { textOf } from '../../common/file.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
+import { fieldsAt, get, isText, isTrue, itemsAt, type Node, type Text } from '../../yaml/node.ts';
 import { type SetContext, type SetFault, stopIfCertain } from './context.ts';
 import type { RenderError, Renderer } from './render.ts';
 import { flatten, type Row } from './row.ts';

@@ -1,4 +1,4 @@
-import type { Doubt } from '../../unverified.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { mergePatch, setIn, unknownAt } from '../../yaml/edit.ts';
 import { get, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';

@@ -1,6 +1,7 @@
 // The ConfigMaps that an install can see.
+
+import { groupBy, unique } from '../../common/collections.ts';
 import type { Resource } from '../../kustomize/resource.ts';
-import { groupBy, unique } from '../../memo.ts';
 import { fieldsAt, get, isText, type Node, stringAt } from '../../yaml/node.ts';
 import type { Manifest } from '../declaration.ts';
 import { formOf } from './stand-ins.ts';

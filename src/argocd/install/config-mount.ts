@@ -1,8 +1,9 @@
 // Follows a sidecar's mount, through its volume and a ConfigMap's key, to the plugin.yaml that it runs.
-import { hasPlaceholder } from '../../placeholder.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { fieldsAt, get, itemsAt, type Node, stringAt, type Text, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { type ConfigMaps, isPatch } from './config-maps.ts';
 import { mountPathOf } from './pod.ts';
 import type { Link, SidecarFault } from './sidecar.ts';

@@ -1,5 +1,5 @@
 // Which credentials kustomize has when it clones a remote base.
-import { memoize } from '../../memo.ts';
+import { memoize } from '../../common/memo.ts';
 import { parseRepoUrl } from '../../tree/repo-url.ts';
 import { walk, writtenAt } from '../../yaml/edit.ts';
 import { isText, isTrue, type Node } from '../../yaml/node.ts';

@@ -1,11 +1,11 @@
 // Finds the Argo CD installs among the objects that a repository applies.
-import { objectOf } from '../../kustomize/objects.ts';
-import { groupOf } from '../../kustomize/resource.ts';
-import { isPresent, unique } from '../../memo.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
+
+import { isPresent, unique } from '../../common/collections.ts';
+import { groupOf, objectOf } from '../../kube/object.ts';
 import type { Head } from '../../yaml/document.ts';
 import { compose } from '../../yaml/edit.ts';
 import { fieldsAt, get, type Node, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import type { Manifest } from '../declaration.ts';
 import { configMapsOf, isConfigMap, isPatch, mayShare, pluginFilesIn } from './config-maps.ts';
 import type { Install } from './install.ts';

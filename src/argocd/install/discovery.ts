@@ -1,7 +1,8 @@
 // A plugin's discovery rule, tried on a source's files.
+
 import { compileGlob } from '../../golang/glob.ts';
-import { filesBelow } from '../../helm/chart.ts';
 import { joinPath } from '../../tree/paths.ts';
+import { filesBelow } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { get, itemsAt, type Node, textAt } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';

@@ -1,7 +1,8 @@
+import type { Spot } from '../../common/file.ts';
 import { type BuildOptions, parseBuildOptions } from '../../kustomize/build-options.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
 import { walk, writtenAt } from '../../yaml/edit.ts';
-import { get, isText, itemsAt, type Node, type Spot, stringAt } from '../../yaml/node.ts';
+import { get, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { listsNamespace } from '../project.ts';
 import type { Version } from '../version.ts';
 import type { Plugin } from './plugin.ts';

@@ -1,9 +1,10 @@
 // Which plugin, if any, an install would hand a source to.
-import { isPresent } from '../../memo.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
-import type { Doubt } from '../../unverified.ts';
+
+import { isPresent } from '../../common/collections.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { get, isText } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import type { Source } from '../application.ts';
 import { fieldOf } from '../source/spec.ts';
 import { featureHolds } from '../version.ts';

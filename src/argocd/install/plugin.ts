@@ -1,20 +1,10 @@
 // A config management plugin's definition: a plugin.yaml, or an entry of the legacy list in argocd-cm.
-import { cached } from '../../memo.ts';
-import { hasPlaceholder, isTemplateAt, unlessPlaceholder } from '../../placeholder.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+import type { Spot } from '../../common/file.ts';
+import { cached } from '../../common/memo.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { describeType, mappingAt, unknownIn, walk, writtenAt } from '../../yaml/edit.ts';
-import {
-  get,
-  isNull,
-  isText,
-  isTrue,
-  itemsAt,
-  keyOf,
-  type Node,
-  type Spot,
-  type Text,
-  textAt,
-} from '../../yaml/node.ts';
+import { get, isNull, isText, isTrue, itemsAt, keyOf, type Node, type Text, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder, isTemplateAt, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { FEATURES, type Feature, featureHolds, type Version } from '../version.ts';
 import { discoveryRule } from './discovery.ts';

@@ -1,5 +1,6 @@
 // Which release of Argo CD a repo-server runs, and where that is written.
-import { splitImage } from '../../kustomize/transform/images.ts';
+
+import { splitImage } from '../../kube/image.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import { ANY_3X, parseArgoVersion, supportedOrOldest, type Version, versionsOfChart } from '../version.ts';

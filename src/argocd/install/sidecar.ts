@@ -1,8 +1,9 @@
 // What a plugin sidecar needs: the server, the shared folder for its socket, its volumes and its plugin.yaml.
-import { hasPlaceholder } from '../../placeholder.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+import type { Spot } from '../../common/file.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { unknownIn } from '../../yaml/edit.ts';
-import { get, isTrue, itemsAt, keyOf, type Node, type Spot, stringAt, textAt } from '../../yaml/node.ts';
+import { get, isTrue, itemsAt, keyOf, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import type { ConfigMaps } from './config-maps.ts';
 import { type Followed, followMount, NO_CONFIG } from './config-mount.ts';
 import { type Plugin, pluginIn } from './plugin.ts';

@@ -1,13 +1,14 @@
 // Which files a directory app selects, and how Argo CD reads each of them.
+import type { Spot, TreeFile } from '../../common/file.ts';
+import { memoize } from '../../common/memo.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { compileGlob } from '../../golang/glob.ts';
-import { type KubeObject, objectOf } from '../../kustomize/objects.ts';
-import { memoize } from '../../memo.ts';
-import { opaqueDoubt } from '../../placeholder.ts';
+import { type KubeObject, objectsIn } from '../../kube/object.ts';
 import { isWithin } from '../../tree/paths.ts';
-import type { Tree, TreeFile } from '../../tree/tree.ts';
-import type { Doubt } from '../../unverified.ts';
-import type { Problem, YamlDocument } from '../../yaml/document.ts';
-import { get, isTrue, type Node, type Spot, stringAt } from '../../yaml/node.ts';
+import { opaqueDoubt } from '../../tree/read.ts';
+import type { Tree } from '../../tree/tree.ts';
+import type { Problem } from '../../yaml/document.ts';
+import { isTrue, type Node, stringAt } from '../../yaml/node.ts';
 import { readYaml, sourceOf } from '../../yaml/read.ts';
 
 export interface ManifestFile {
@@ -64,13 +65,6 @@ export function isLeftOut(file: TreeFile, folder: string, settings: Node | undef
   if (relative.includes('/') && !isTrue(settings, 'recurse')) return false;
   const exclude = stringAt(settings, 'exclude');
   return sourceOf(file).text.includes(SKIP_MARKER) || (exclude !== '' && compileGlob(exclude, 'gobwas')(relative));
-}
-
-/** The objects of a document, with a List's items in its place. */
-export function objectsIn(document: YamlDocument): KubeObject[] {
-  const items = document.hasItems ? get(document.node(), 'items') : undefined;
-  if (items?.kind === 'list') return items.items.map(objectOf);
-  return document.shape === 'map' ? [{ head: document.head, at: document.at, body: () => document.node() }] : [];
 }
 
 export const readManifestFile = memoize((file: TreeFile): ManifestFile => {

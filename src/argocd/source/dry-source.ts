@@ -1,6 +1,8 @@
 // A hydrator's dry source has had tool keys for a shorter time than the hydrator has existed.
+
+import type { Spot } from '../../common/file.ts';
 import { mappingAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, type Node, type Spot } from '../../yaml/node.ts';
+import { fieldsAt, get, type Node } from '../../yaml/node.ts';
 import { schemaOf } from '../crd.ts';
 import type { Declaration } from '../declaration.ts';
 import { type Holds, holds, isAtLeast, type Version } from '../version.ts';

@@ -1,6 +1,6 @@
-import { expressionAt, placeholderDoubt, unlessPlaceholder } from '../../placeholder.ts';
 import { unknownAt } from '../../yaml/edit.ts';
 import { fieldsAt, get, isNull, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { expressionAt, placeholderDoubt, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { SourceSpec } from '../application.ts';
 
 /** The keys that can hold an app's sources, strongest first. Argo CD ignores all but the first that is set. */

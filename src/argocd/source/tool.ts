@@ -1,8 +1,10 @@
 // Which tool renders a source, as Argo CD decides it.
+
+import { isPresent } from '../../common/collections.ts';
+import type { TreeFile } from '../../common/file.ts';
 import { KUSTOMIZATION_NAMES } from '../../kustomize/file.ts';
-import { isPresent } from '../../memo.ts';
 import { joinPath } from '../../tree/paths.ts';
-import type { Tree, TreeFile } from '../../tree/tree.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { mergePatch } from '../../yaml/edit.ts';
 import { fieldsAt, get, type Node } from '../../yaml/node.ts';
 import { readYaml } from '../../yaml/read.ts';

@@ -1,13 +1,15 @@
 // Where each of a Helm source's value files and file parameters is looked up.
+
+import type { TreeFile } from '../../common/file.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { urlScheme } from '../../golang/git-url.ts';
 import { compileGlob } from '../../golang/glob.ts';
-import { filesBelow } from '../../helm/chart.ts';
-import { hasPlaceholder, placeholderDoubt } from '../../placeholder.ts';
 import { baseName, dirName, isWithin, joinPath } from '../../tree/paths.ts';
+import { filesBelow, readFileAt } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
-import type { Doubt } from '../../unverified.ts';
 import { withText, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { hasPlaceholder, placeholderDoubt } from '../../yaml/placeholder.ts';
 import type { Source } from '../application.ts';
 import type { Feature } from '../version.ts';
 import { isOciUrl } from './repo-url.ts';
@@ -165,3 +167,6 @@ function filesMatching(tree: Tree, pattern: string): string[] {
   const matches = compileGlob(pattern, 'doublestar');
   return [...filesBelow(tree, start.path)].flatMap(([below, path]) => (matches(joinPath(fixed, below)) ? [path] : []));
 }
+
+export const readValueFile = ({ outcome }: ValueFile): Promise<TreeFile | undefined>[] =>
+  outcome.kind === 'found' ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];

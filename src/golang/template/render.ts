@@ -1,7 +1,7 @@
 // Go's text/template, with the functions that Argo CD gives an ApplicationSet.
 
-import { byText } from '../../memo.ts';
-import type { Doubt } from '../../unverified.ts';
+import { byText } from '../../common/memo.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { Budget } from './budget.ts';
 import type { MissingKey } from './evaluate.ts';
 import { execute } from './execute.ts';

@@ -1,7 +1,7 @@
 // The two ways in which a render ends early. Neither extends Error, because a stack trace costs more than a render.
 import { isUtf8 } from 'node:buffer';
-import { LIMITS } from '../../limits.ts';
-import type { Doubt } from '../../unverified.ts';
+import { LIMITS } from '../../common/limits.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { integerOf, Opaque, OpenMap, type Value } from './value.ts';
 
 /** Go certainly fails here. A function leaves the offset to its caller. */

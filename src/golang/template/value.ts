@@ -1,4 +1,4 @@
-import type { Doubt } from '../../unverified.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import { compareBytes } from '../strings.ts';
 
 /** A `number` is Go's float64, as in all JSON data. Only templates make a `bigint`, Go's int, or an `Int64`. */

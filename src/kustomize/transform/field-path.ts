@@ -1,6 +1,7 @@
 // The dotted paths of replacements: `spec.sources.0.path`, `spec.env.[name=A].value`, `metadata.labels.[a.b/c]`, `*`.
+
+import { LIMITS } from '../../common/limits.ts';
 import { compileRegexp } from '../../golang/regexp.ts';
-import { LIMITS } from '../../limits.ts';
 import { compose, sequenceAt, withField, writtenAt } from '../../yaml/edit.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import { isCostly } from '../budget.ts';

@@ -1,10 +1,12 @@
 // Fields that a transformer is pointed at, but whose new value we do not compute.
-import { LIMITS } from '../../limits.ts';
+
+import { LIMITS } from '../../common/limits.ts';
+import { groupOf, versionOf } from '../../kube/object.ts';
 import { compose, sequenceAt, unknownAt, withField } from '../../yaml/edit.ts';
 import { fieldsAt, isTrue, itemsAt, type Node, stringAt, textsAt } from '../../yaml/node.ts';
 import { type Accumulator, type FieldSpec, type Step, unmodelled, update } from '../accumulator.ts';
 import { yamlOf } from '../kustomization.ts';
-import { edit, groupOf, type Resource, versionOf } from '../resource.ts';
+import { edit, type Resource } from '../resource.ts';
 
 export function fitsFieldSpec(spec: Node, { head }: Resource): boolean {
   const fits = (key: string, value: string): boolean => ['', value].includes(stringAt(spec, key));

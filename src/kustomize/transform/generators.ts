@@ -1,9 +1,10 @@
 // ConfigMaps and Secrets made from literals and files. The hash suffix is left off, since references follow it.
 
-import { lazy } from '../../memo.ts';
+import type { SourceText } from '../../common/file.ts';
+import { lazy } from '../../common/memo.ts';
 import type { Head } from '../../yaml/document.ts';
 import { compose, mappingAt, mergePatch, setIn, stringNode, unknownAt, withText, writtenAt } from '../../yaml/edit.ts';
-import { get, type Node, type SourceText, stringAt, type Text, textAt, textsAt } from '../../yaml/node.ts';
+import { get, type Node, stringAt, type Text, textAt, textsAt } from '../../yaml/node.ts';
 import { sourceOf } from '../../yaml/read.ts';
 import { type BuildFault, knowsEveryName, matchesOf, replace, type Step, unmodelled } from '../accumulator.ts';
 import { splitFileSource } from '../file.ts';

@@ -1,17 +1,10 @@
+import { splitImage } from '../../kube/image.ts';
 import { sequenceAt, setIn, withText } from '../../yaml/edit.ts';
 import { get, itemsAt, type Node, stringAt, textAt } from '../../yaml/node.ts';
 import { type Accumulator, update } from '../accumulator.ts';
 import { edit } from '../resource.ts';
 
 export const CONTAINERS = ['spec', 'template', 'spec', 'containers'];
-
-export function splitImage(image: string): { name: string; tag: string } {
-  const [tagged = ''] = image.split('@');
-  const colon = tagged.lastIndexOf(':');
-  return colon > tagged.lastIndexOf('/')
-    ? { name: tagged.slice(0, colon), tag: tagged.slice(colon + 1) }
-    : { name: tagged, tag: '' };
-}
 
 /** Only Deployments are rewritten: the one image that matters here is the repo-server's, for Argo CD's version. */
 export function setImages(into: Accumulator, images: readonly Node[]): void {

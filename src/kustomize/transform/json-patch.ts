@@ -1,6 +1,6 @@
 // RFC 6902, with the leniency of the Go library that kustomize uses.
 import { isDeepStrictEqual } from 'node:util';
-import { LIMITS } from '../../limits.ts';
+import { LIMITS } from '../../common/limits.ts';
 import { scalarAt, sequenceAt, toData, unknownIn, withField } from '../../yaml/edit.ts';
 import { get, isNull, type Node, stringAt } from '../../yaml/node.ts';
 import { isOvergrown } from '../budget.ts';

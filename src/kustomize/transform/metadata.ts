@@ -1,8 +1,10 @@
 // The transformers that rename and label.
+
+import { identityOf, isClusterScoped } from '../../kube/key.ts';
 import { mappingAt, mergePatch, setIn, stringNode, withText, writtenAt } from '../../yaml/edit.ts';
 import { get, type Node, type Text } from '../../yaml/node.ts';
 import { type Accumulator, type Step, update } from '../accumulator.ts';
-import { describe, edit, identityOf, isCertain, isClusterScoped, type Resource, remember } from '../resource.ts';
+import { describe, edit, isCertain, type Resource, remember } from '../resource.ts';
 
 export type Scope = (resource: Resource) => boolean;
 const ALL: Scope = () => true;

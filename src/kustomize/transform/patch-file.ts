@@ -1,10 +1,11 @@
 // What the text of a patch holds, and whether the field that names it takes that.
 
-import { isTemplateAt } from '../../placeholder.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
 import { isJson } from '../../yaml/json.ts';
 import { itemsAt, type Node } from '../../yaml/node.ts';
-import { type KubeObject, readObjects } from '../objects.ts';
+import { isTemplateAt } from '../../yaml/placeholder.ts';
+import { readObjects } from '../objects.ts';
 import type { Rejection } from '../schema.ts';
 
 /** `patches` takes either kind, and the two older fields one each. */

@@ -1,7 +1,9 @@
-import { hasPlaceholder } from '../../placeholder.ts';
+import type { Spot } from '../../common/file.ts';
+import { groupOf, type KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
 import { compose, mappingAt, setIn, withField } from '../../yaml/edit.ts';
-import { fieldsAt, get, isTrue, type Node, type Spot, stringAt, type Text, textAt } from '../../yaml/node.ts';
+import { fieldsAt, get, isTrue, type Node, stringAt, type Text, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import {
   type Accumulator,
@@ -15,12 +17,11 @@ import {
 } from '../accumulator.ts';
 import { COSTLY, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
-import { type KubeObject, readObjects } from '../objects.ts';
+import { readObjects } from '../objects.ts';
 import {
   describe,
   edit,
   editNow,
-  groupOf,
   isCertain,
   isTemplated,
   obscure,

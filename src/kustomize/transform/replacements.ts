@@ -1,24 +1,16 @@
-import { LIMITS } from '../../limits.ts';
-import { lazy } from '../../memo.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
+import { LIMITS } from '../../common/limits.ts';
+import { lazy } from '../../common/memo.ts';
+import { effectiveNamespace } from '../../kube/key.ts';
+import { groupOf, versionOf } from '../../kube/object.ts';
 import type { Head } from '../../yaml/document.ts';
 import { unknownAt, withText, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, stringAt, textAt, textsAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { plainScalar } from '../../yaml/plain.ts';
 import { type Accumulator, giveUp, knowsEveryName, type Step, select, unmodelled, update } from '../accumulator.ts';
 import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
-import {
-  edit,
-  editNow,
-  effectiveNamespace,
-  groupOf,
-  headsOf,
-  isCertain,
-  obscure,
-  type Resource,
-  versionOf,
-} from '../resource.ts';
+import { edit, editNow, headsOf, isCertain, obscure, type Resource } from '../resource.ts';
 import { decode, REPLACEMENT, type Rejection } from '../schema.ts';
 import { isCostlyPath, readField, splitFieldPath, type Write, writeField } from './field-path.ts';
 import { selectorOf } from './selector.ts';

@@ -1,11 +1,13 @@
+import { byText } from '../../common/memo.ts';
 import { meets, parseSelector, type Requirement } from '../../golang/labels.ts';
 import { matchesWhole } from '../../golang/regexp.ts';
-import { byText } from '../../memo.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
+import { effectiveNamespace } from '../../kube/key.ts';
+import { groupOf, versionOf } from '../../kube/object.ts';
 import type { Head } from '../../yaml/document.ts';
 import { get, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { isCostly, patternSize } from '../budget.ts';
-import { effectiveNamespace, groupOf, type Resource, versionOf } from '../resource.ts';
+import type { Resource } from '../resource.ts';
 import type { Rejection } from '../schema.ts';
 
 export interface Selector {

@@ -1,4 +1,4 @@
-import { groupBy } from '../../memo.ts';
+import { groupBy } from '../../common/collections.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';

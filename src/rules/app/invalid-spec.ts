@@ -1,5 +1,5 @@
-import { expressionAt, isYttTemplate, placeholderDoubt } from '../../placeholder.ts';
 import type { Node } from '../../yaml/node.ts';
+import { expressionAt, isYttTemplate, placeholderDoubt } from '../../yaml/placeholder.ts';
 import { type Draft, defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 import { inDestination } from './invalid-spec/destination.ts';

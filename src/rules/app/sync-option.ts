@@ -1,7 +1,7 @@
 import { isAtLeast, SYNC_OPTIONS, type Version } from '../../argocd/version.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { textsAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { defineRule } from '../rule.ts';
 
 const SPELLINGS = [...SYNC_OPTIONS].flatMap(([name, { values }]) => values.map((value) => `${name}=${value}`));

@@ -2,7 +2,7 @@ import { type Mismatch, placesByName, schemaOf } from '../../argocd/crd.ts';
 import type { ArgoKind, Declaration } from '../../argocd/declaration.ts';
 import { sourceKeysOf } from '../../argocd/source/spec.ts';
 import { featureHolds, formatVersion, isAtLeast, type Version } from '../../argocd/version.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { fieldsAt, get, itemsAt, keyOf, type Node, textAt } from '../../yaml/node.ts';
 import { type Draft, defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';

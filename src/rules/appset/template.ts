@@ -1,8 +1,9 @@
 import type { App } from '../../argocd/application.ts';
 import { leftoversIn } from '../../argocd/appset/template-faults.ts';
-import { cached } from '../../memo.ts';
+import { type Spot, textOf } from '../../common/file.ts';
+import { cached } from '../../common/memo.ts';
 import { withText } from '../../yaml/edit.ts';
-import { isText, type Node, type Spot, textOf } from '../../yaml/node.ts';
+import { isText, type Node } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 

@@ -1,6 +1,6 @@
 import type { App } from '../../argocd/application.ts';
 import { FEATURES, featureHolds, formatVersion } from '../../argocd/version.ts';
-import { unique } from '../../memo.ts';
+import { unique } from '../../common/collections.ts';
 import { textsAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { versionsFor } from '../shared/projects.ts';

@@ -1,8 +1,9 @@
 import { fieldOf } from '../../argocd/source/spec.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
+import { listOf } from '../../common/words.ts';
 import { writtenAt } from '../../yaml/edit.ts';
-import { defineRule, listOf } from '../rule.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
+import { defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 
 export const crossplaneProviderConfigMissing = defineRule({

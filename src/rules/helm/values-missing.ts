@@ -1,11 +1,10 @@
 import { basisOf, doubtIn, type Source } from '../../argocd/application.ts';
 import { looksLikeGlob, type ValueFile, type ValueFileOutcome } from '../../argocd/source/value-files.ts';
 import type { Model } from '../../load/model.ts';
-import { joinPath } from '../../tree/paths.ts';
+import { joinPath, relativePath } from '../../tree/paths.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isTrue } from '../../yaml/node.ts';
 import { type Draft, defineRule, errorIf } from '../rule.ts';
-import { relativePath } from '../shared/paths.ts';
 import { consequence } from '../shared/sources.ts';
 
 type NotFound = Extract<ValueFileOutcome, { from: string }>;

@@ -1,6 +1,6 @@
 import { buildOptionsNode, buildOptionsOf, replacesKustomize, settingOf } from '../../argocd/install/install.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { fieldsAt, isText } from '../../yaml/node.ts';
 import { defineRule, errorIf, onValue } from '../rule.ts';
 import { consequence, isRenderedByPlugin } from '../shared/sources.ts';

@@ -1,6 +1,6 @@
+import { isPresent } from '../../common/collections.ts';
 import { basesOf, type Entry, type Kustomization } from '../../kustomize/kustomization.ts';
 import type { Model } from '../../load/model.ts';
-import { isPresent } from '../../memo.ts';
 import { dirName } from '../../tree/paths.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf, within } from '../shared/uses.ts';

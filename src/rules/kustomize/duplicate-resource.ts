@@ -1,5 +1,6 @@
-import { objectOf } from '../../kustomize/objects.ts';
-import { describe, identityOf } from '../../kustomize/resource.ts';
+import { identityOf } from '../../kube/key.ts';
+import { objectOf } from '../../kube/object.ts';
+import { describe } from '../../kustomize/resource.ts';
 import { defineRule } from '../rule.ts';
 import { buildFaults } from '../shared/builds.ts';
 import { within } from '../shared/uses.ts';

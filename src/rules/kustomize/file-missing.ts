@@ -3,12 +3,11 @@ import type { Absence, Entry, InflatedChart } from '../../kustomize/kustomizatio
 import { readsValuesFile } from '../../kustomize/references.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
-import { joinPath } from '../../tree/paths.ts';
+import { joinPath, relativePath } from '../../tree/paths.ts';
 import { get, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { type Draft, defineRule } from '../rule.ts';
 import { pluginWriting } from '../shared/builds.ts';
-import { relativePath } from '../shared/paths.ts';
 import { entriesOf, within } from '../shared/uses.ts';
 
 const NO_SUCH_FILE = 'no such file or directory';

@@ -1,7 +1,7 @@
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { basesOf } from '../../kustomize/kustomization.ts';
 import { builtinKind } from '../../kustomize/references.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
 import { baseName } from '../../tree/paths.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { type Draft, defineRule } from '../rule.ts';

@@ -1,6 +1,7 @@
+import type { Spot } from '../../common/file.ts';
 import { readsValuesFile } from '../../kustomize/references.ts';
 import { isWithin } from '../../tree/paths.ts';
-import { type Spot, textAt } from '../../yaml/node.ts';
+import { textAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { flagHelp, gradeFlag, within } from '../shared/uses.ts';
 

@@ -1,10 +1,11 @@
 import type { Source } from '../../argocd/application.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import { yamlOf } from '../../kustomize/kustomization.ts';
-import { type KubeObject, readObjects } from '../../kustomize/objects.ts';
+import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import { isTemplateAt } from '../../placeholder.ts';
 import { itemsAt, stringAt } from '../../yaml/node.ts';
+import { isTemplateAt } from '../../yaml/placeholder.ts';
 import { defineRule, errorIf } from '../rule.ts';
 import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
 

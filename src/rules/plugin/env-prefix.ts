@@ -1,8 +1,9 @@
 import type { Source } from '../../argocd/application.ts';
 import { commandsOf, type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
 import { FEATURES, featureHolds } from '../../argocd/version.ts';
+import { type Spot, textOf } from '../../common/file.ts';
 import type { Model } from '../../load/model.ts';
-import { itemsAt, type Node, type Spot, stringAt, textAt, textOf } from '../../yaml/node.ts';
+import { itemsAt, type Node, stringAt, textAt } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 
 const PREFIX = 'ARGOCD_ENV_';

@@ -2,10 +2,11 @@ import type { Source } from '../../argocd/application.ts';
 import type { Install } from '../../argocd/install/install.ts';
 import { type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
 import { ANY_3X, FEATURES, featureHolds } from '../../argocd/version.ts';
+import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
 import { toData } from '../../yaml/edit.ts';
 import { get, keyOf } from '../../yaml/node.ts';
-import { defineRule, errorIf, listOf } from '../rule.ts';
+import { defineRule, errorIf } from '../rule.ts';
 import { failingBy, notFoundQuote } from '../shared/plugins.ts';
 
 const { until: REMOVED } = FEATURES.legacyPlugins;

@@ -2,13 +2,14 @@ import type { Install } from '../../argocd/install/install.ts';
 import { pluginNames } from '../../argocd/install/plugin-use.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { FEATURES, featureHolds } from '../../argocd/version.ts';
+import { unique } from '../../common/collections.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
+import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
-import { unique } from '../../memo.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
 import { stringNode } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { sourceOf } from '../../yaml/read.ts';
-import { type Draft, defineRule, errorIf, listOf, onValue } from '../rule.ts';
+import { type Draft, defineRule, errorIf, onValue } from '../rule.ts';
 import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
 

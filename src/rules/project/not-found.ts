@@ -1,5 +1,5 @@
 import { fieldOf } from '../../argocd/source/spec.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';

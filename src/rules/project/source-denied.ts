@@ -1,11 +1,12 @@
 import type { Source } from '../../argocd/application.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
 import { permitsSource } from '../../argocd/project.ts';
+import { groupBy, unique } from '../../common/collections.ts';
+import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
-import { groupBy, unique } from '../../memo.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { get, isText, type Text, textsAt } from '../../yaml/node.ts';
-import { defineRule, errorIf, listOf, onValue } from '../rule.ts';
+import { defineRule, errorIf, onValue } from '../rule.ts';
 import { hasGlobalProjects, judgedProjects, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 

@@ -1,4 +1,4 @@
-import { didYouMean, nearest } from '../../suggest.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf, within } from '../shared/uses.ts';
 

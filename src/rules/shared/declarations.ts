@@ -1,8 +1,9 @@
 import type { App } from '../../argocd/application.ts';
 import { type Mismatch, mismatchesOf } from '../../argocd/crd.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
+import { groupBy } from '../../common/collections.ts';
+import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
-import { groupBy, memoize } from '../../memo.ts';
 import { get } from '../../yaml/node.ts';
 import type { Draft } from '../rule.ts';
 

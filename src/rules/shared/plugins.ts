@@ -1,8 +1,8 @@
 import type { Source } from '../../argocd/application.ts';
 import type { PluginUse } from '../../argocd/install/plugin-use.ts';
 import { type Feature, featureHolds, type Version } from '../../argocd/version.ts';
+import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
-import { memoize } from '../../memo.ts';
 
 const works = ({ kind }: PluginUse): boolean => kind === 'native' || kind === 'rendered' || kind === 'unverified';
 

@@ -4,11 +4,12 @@ import { settingOf, watchedNamespaces, watches } from '../../argocd/install/inst
 import { listsNamespace } from '../../argocd/project.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
 import type { Version } from '../../argocd/version.ts';
+import { groupBy, unique } from '../../common/collections.ts';
+import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
-import { groupBy, memoize, unique } from '../../memo.ts';
-import { hasPlaceholder } from '../../placeholder.ts';
 import { unknownIn, walk, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, type Node } from '../../yaml/node.ts';
+import { hasPlaceholder } from '../../yaml/placeholder.ts';
 
 /** Argo CD reads projects only from its own namespace, not from those that it merely watches for apps. */
 function isOutOfReach(project: Declaration, app: App, model: Model): boolean {

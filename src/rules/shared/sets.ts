@@ -1,6 +1,6 @@
 import type { SetFault } from '../../argocd/appset/context.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import type { Model } from '../../load/model.ts';
-import type { Doubt } from '../../unverified.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import type { Draft } from '../rule.ts';
 

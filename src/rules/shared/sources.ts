@@ -1,7 +1,7 @@
 import type { App, Source } from '../../argocd/application.ts';
 import type { DirectoryContents } from '../../argocd/source/directory.ts';
+import { groupBy } from '../../common/collections.ts';
 import type { Model } from '../../load/model.ts';
-import { groupBy } from '../../memo.ts';
 
 /** The sources that share each thing, so that it is judged once. */
 export function sourcesBy<K>({ sources }: Model, keyOf: (source: Source) => K | undefined): Map<K, Source[]> {

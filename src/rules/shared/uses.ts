@@ -1,10 +1,10 @@
 import { basisOf, doubtIn, type Source } from '../../argocd/application.ts';
 import { buildOptionsNode, buildOptionsOf } from '../../argocd/install/install.ts';
+import { memoize } from '../../common/memo.ts';
 import type { BuildOptions } from '../../kustomize/build-options.ts';
 import type { Entry } from '../../kustomize/kustomization.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import { memoize } from '../../memo.ts';
 import { stringAt } from '../../yaml/node.ts';
 import type { Draft } from '../rule.ts';
 import { isRenderedByPlugin } from './sources.ts';

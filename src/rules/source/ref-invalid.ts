@@ -1,14 +1,15 @@
 import type { App, Source } from '../../argocd/application.ts';
 import type { ValueFile } from '../../argocd/source/value-files.ts';
 import { featureHolds } from '../../argocd/version.ts';
+import { unique } from '../../common/collections.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
+import { listOf } from '../../common/words.ts';
 import { normalizeGitUrl } from '../../golang/git-url.ts';
 import type { Model } from '../../load/model.ts';
-import { unique } from '../../memo.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
 import { repoKey } from '../../tree/repo-url.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
-import { type Draft, defineRule, errorIf, listOf, onValue } from '../rule.ts';
+import { type Draft, defineRule, errorIf, onValue } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
 function* inNames(app: App, { versions }: Model): Generator<Draft> {

@@ -1,7 +1,7 @@
 import { doubtIn } from '../../argocd/application.ts';
 import { featureHolds } from '../../argocd/version.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
 import { isConstraint, isVersion } from '../../golang/semver.ts';
-import { didYouMean, nearest } from '../../suggest.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { defineRule, onValue } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';

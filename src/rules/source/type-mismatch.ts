@@ -1,9 +1,8 @@
 import { revisionLabel, type Source } from '../../argocd/application.ts';
 import { rendersNothing } from '../../argocd/source/spec.ts';
 import { isChart } from '../../helm/chart.ts';
+import { groupOf, type KubeObject } from '../../kube/object.ts';
 import { kustomizationFilesIn } from '../../kustomize/file.ts';
-import type { KubeObject } from '../../kustomize/objects.ts';
-import { groupOf } from '../../kustomize/resource.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { writtenAt } from '../../yaml/edit.ts';
 import { keyOf, stringAt } from '../../yaml/node.ts';

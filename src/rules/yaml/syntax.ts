@@ -1,12 +1,13 @@
 import { rendersNothing } from '../../argocd/source/spec.ts';
+import type { TreeFile } from '../../common/file.ts';
+import type { Doubt } from '../../common/unverified.ts';
 import type { Entry } from '../../kustomize/kustomization.ts';
 import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
-import { hasPlaceholder, isTemplateAt, opaqueDoubt } from '../../placeholder.ts';
-import type { TreeFile } from '../../tree/tree.ts';
-import type { Doubt } from '../../unverified.ts';
+import { opaqueDoubt } from '../../tree/read.ts';
 import type { Problem } from '../../yaml/document.ts';
 import { get, textAt } from '../../yaml/node.ts';
+import { hasPlaceholder, isTemplateAt } from '../../yaml/placeholder.ts';
 import { parseEmbedded, readYaml, sourceOf } from '../../yaml/read.ts';
 import { type Draft, defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';

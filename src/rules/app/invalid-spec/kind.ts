@@ -1,10 +1,10 @@
 // Objects that are meant to be Argo CD's, but that Kubernetes would not know as such.
 import type { Declaration } from '../../../argocd/declaration.ts';
+import type { TreeFile } from '../../../common/file.ts';
+import { didYouMean, nearest } from '../../../common/suggest.ts';
 import type { Model } from '../../../load/model.ts';
-import { hasPlaceholder } from '../../../placeholder.ts';
-import { didYouMean, nearest } from '../../../suggest.ts';
-import type { TreeFile } from '../../../tree/tree.ts';
 import { get, textAt } from '../../../yaml/node.ts';
+import { hasPlaceholder } from '../../../yaml/placeholder.ts';
 import { readYaml } from '../../../yaml/read.ts';
 import type { Draft } from '../../rule.ts';
 

@@ -1,11 +1,13 @@
 // The object's name, and what else Argo CD uses it for.
+
 import type { App, Source } from '../../../argocd/application.ts';
 import type { Declaration } from '../../../argocd/declaration.ts';
 import { fieldOf } from '../../../argocd/source/spec.ts';
 import { featureHolds } from '../../../argocd/version.ts';
+import { textOf } from '../../../common/file.ts';
 import type { Model } from '../../../load/model.ts';
 import { describeType } from '../../../yaml/edit.ts';
-import { get, isText, type Node, textOf } from '../../../yaml/node.ts';
+import { get, isText, type Node } from '../../../yaml/node.ts';
 import type { Draft } from '../../rule.ts';
 import { isRenderedByPlugin } from '../../shared/sources.ts';
 

@@ -1,0 +1,95 @@
+/** Why something could not be checked, and what would decide it. The names are values of `--fail-on-unverified`. */
+export const REASONS = {
+  offline: {
+    title: 'Not fetched, because the run is offline',
+    help: 'Run without --offline, or give a local clone with --map-repo URL=DIR.',
+  },
+  'host-not-allowed': {
+    title: 'On a host that is not allowed',
+    help: 'Allow it with --allow-host (input allowed-hosts), or name a mirror of this repository in repo-urls.',
+  },
+  'private-repository': {
+    title: 'In a repository that is private or does not exist',
+    help: 'Give git credentials that can read it (input git-token), or a local clone with --map-repo URL=DIR.',
+  },
+  unreachable: {
+    title: 'In a repository that did not answer',
+    help: 'Run again, or give a local clone with --map-repo URL=DIR.',
+  },
+  revision: {
+    title: 'At a revision that could be neither found nor ruled out',
+    help: 'Use a branch, a tag or a full commit, or give a clone that has it with --map-repo URL=DIR.',
+  },
+  submodule: {
+    title: 'Inside a submodule that could not be followed',
+    help: 'Make its repository readable, or give a local clone with --map-repo URL=DIR.',
+  },
+  'chart-registry': {
+    title: 'In a chart or OCI registry',
+    help: 'Registries are not contacted. Only a chart that is kept in git is checked.',
+  },
+  'remote-file': {
+    title: 'A file that is downloaded by URL',
+    help: 'Plain URLs are not fetched. Commit the file, or use a git base, to have it checked.',
+  },
+  placeholder: {
+    title: 'Holds a placeholder that another tool fills in',
+    help: 'Lint the rendered files, or list the templates under ignore.',
+  },
+  cluster: {
+    title: 'Depends on which clusters are registered',
+    help: 'List them under clusters in the config file, or commit their cluster Secrets.',
+  },
+  generator: {
+    title: 'Comes from a generator that calls an API',
+    help: 'Only what the template states literally can be checked.',
+  },
+  'template-function': {
+    title: 'Uses a template function that is not evaluated',
+    help: 'A value written with the supported functions is checked.',
+  },
+  transformer: {
+    title: 'May be changed by a step that is not modelled',
+    help: 'Values set by patches, components and replacements are checked.',
+  },
+  plugin: {
+    title: 'Depends on a plugin that the repository does not show',
+    help: 'List the installed plugins under plugins in the config file.',
+  },
+  jsonnet: {
+    title: 'Written in Jsonnet',
+    help: 'Jsonnet is not evaluated. Commit its output to have it checked.',
+  },
+  'helm-missing': {
+    title: 'In a chart that needs helm to render',
+    help: 'Put helm on PATH.',
+  },
+  'helm-dependency': {
+    title: 'In a chart whose dependencies are not vendored',
+    help: 'Commit the dependencies under charts/, or use a file:// repository.',
+  },
+  'helm-values': {
+    title: 'In a chart whose values the repository does not determine',
+    help: 'Commit the Application that loads the chart, with its values.',
+  },
+  unreadable: {
+    title: 'In a file that could not be read',
+    help: 'Check the file and its permissions, or use a full checkout.',
+  },
+  limit: {
+    title: 'Beyond a limit',
+    help: 'The limits are fixed. Split the item, or list it under ignore.',
+  },
+} as const satisfies Record<string, { title: string; help: string }>;
+
+export type Reason = keyof typeof REASONS;
+
+/** Something that could not be decided. */
+export interface Doubt {
+  readonly reason: Reason;
+  readonly message: string;
+}
+
+export function isDoubt(value: object): value is Doubt {
+  return 'reason' in value;
+}

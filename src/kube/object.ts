@@ -1,0 +1,25 @@
+// A Kubernetes object, whichever tool made it.
+
+import type { Spot } from '../common/file.ts';
+import type { Head, YamlDocument } from '../yaml/document.ts';
+import { headOf } from '../yaml/head.ts';
+import { get, type Node } from '../yaml/node.ts';
+
+export interface KubeObject {
+  readonly head: Head;
+  readonly at: Spot;
+  /** Parses the document on first use. */
+  readonly body: () => Node | undefined;
+}
+
+export const objectOf = (node: Node): KubeObject => ({ head: headOf(node), at: node, body: () => node });
+
+/** The objects of a document, with a List's items in its place. */
+export function objectsIn(document: YamlDocument): KubeObject[] {
+  const items = document.hasItems ? get(document.node(), 'items') : undefined;
+  if (items?.kind === 'list') return items.items.map(objectOf);
+  return document.shape === 'map' ? [{ head: document.head, at: document.at, body: () => document.node() }] : [];
+}
+
+export const groupOf = ({ apiVersion }: Head): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+export const versionOf = ({ apiVersion }: Head): string => apiVersion.slice(apiVersion.indexOf('/') + 1);

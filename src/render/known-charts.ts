@@ -1,0 +1,106 @@
+// Two public charts are understood from their values alone, since registries are never contacted.
+import { chartInstall } from '../argocd/install/chart.ts';
+import type { Doubt } from '../common/unverified.ts';
+import { Tpl } from '../helm/tpl.ts';
+import { compose, mappingAt, setIn, stringNode, unknownAt, walk, withText } from '../yaml/edit.ts';
+import { fieldsAt, get, isText, itemsAt, keyOf, type Mapping, type Node, stringAt } from '../yaml/node.ts';
+import { plainScalar } from '../yaml/plain.ts';
+
+export const isKnownChart = (name: string): boolean => name === 'argo-cd' || name === 'argocd-apps';
+
+export interface KnownChart {
+  readonly name: string;
+  readonly at: Node;
+  readonly version: Node | undefined;
+  /** Unknown where some of them cannot be read. */
+  readonly values: Node | undefined;
+  readonly namespace: Node | undefined;
+}
+
+const API_VERSION = 'argoproj.io/v1alpha1';
+
+/** Stands for apps that could not be had, so that they count as a source that was not checked. */
+const unknownApp = (at: Node, doubt: Doubt): Node =>
+  compose(at, {
+    apiVersion: API_VERSION,
+    kind: 'Application',
+    metadata: unknownAt(at, doubt),
+    spec: unknownAt(at, doubt),
+  });
+
+export function knownChartObjects(chart: KnownChart): Node[] {
+  const { name, values, namespace } = chart;
+  const declared = (kind: string, ...path: string[]): Node[] => declaredIn(get(values, ...path), kind, namespace);
+  const tpl = new Tpl();
+  if (name === 'argocd-apps') {
+    if (values?.kind === 'unknown') return [unknownApp(values, values.doubt)];
+    return [
+      ...declared('Application', 'applications'),
+      ...declared('ApplicationSet', 'applicationsets'),
+      ...declared('AppProject', 'projects'),
+      ...itemsAt(values, 'itemTemplates').flatMap((entry) => itemObjects(entry, tpl)),
+    ];
+  }
+  if (name !== 'argo-cd') return [];
+  return [
+    ...chartInstall(chart),
+    ...itemsAt(values, 'extraObjects').flatMap((object) => extraObjects(object, tpl)),
+    ...declared('Application', 'server', 'additionalApplications'),
+    ...declared('AppProject', 'server', 'additionalProjects'),
+  ];
+}
+
+function itemObjects(entry: Node, tpl: Tpl): Node[] {
+  const template = get(entry, 'template');
+  return itemsAt(entry, 'items').flatMap((item) => {
+    const objects = template ? tpl.objects(template, item) : [];
+    return 'reason' in objects ? [unknownApp(item, objects)] : objects;
+  });
+}
+
+function extraObjects(object: Node, tpl: Tpl): Node[] {
+  const hasActions = [...walk(object)].some((part) => isText(part) && part.value.includes('{{'));
+  // A ConfigMap may hold a plugin, whose commands matter more than what is templated in it.
+  if (object.kind === 'map' && (!hasActions || get(object, 'data'))) return [object];
+  const objects = tpl.objects(object);
+  if (!('reason' in objects)) return objects;
+  const kind = isText(object) ? /^kind:\W*(\w+)/m.exec(object.value)?.[1] : stringAt(object, 'kind');
+  return kind === 'Application' || kind === 'ApplicationSet' ? [unknownApp(object, objects)] : [];
+}
+
+const METADATA_KEYS = ['name', 'namespace', 'additionalLabels', 'additionalAnnotations', 'finalizers'];
+/** The chart prints these without quotes, so "true" becomes true. */
+const UNQUOTED_KEYS = ['goTemplate', 'revisionHistoryLimit', 'permitOnlyProjectScopedClusters'];
+
+/** Older versions of the chart take a list with names, newer ones a mapping by name. */
+function declaredIn(entries: Node | undefined, kind: string, namespace: Node | undefined): Node[] {
+  const named = [
+    ...itemsAt(entries).map((entry) => ({ entry, name: get(entry, 'name') })),
+    ...[...fieldsAt(entries)].map(([key, entry]) => ({ entry, name: stringNode(keyOf(entry), key) })),
+  ];
+  return named.flatMap(({ entry, name }) => {
+    if (entry.kind !== 'map' || entry.fields.size === 0) return [];
+    const metadata = compose(entry, { name, namespace: get(entry, 'namespace') ?? namespace });
+    return [compose(name ?? entry, { apiVersion: API_VERSION, kind, metadata, spec: specOf(entry) })];
+  });
+}
+
+/** The chart leaves out what is empty, but always prints a destination. */
+function isLeftOut(key: string, node: Node): boolean {
+  if (node.kind === 'map') return node.fields.size === 0 && key !== 'destination';
+  return node.kind === 'list' ? node.items.length === 0 : node.kind === 'scalar' && !node.value;
+}
+
+function specOf(entry: Mapping): Node {
+  const fields = new Map<string, Node>();
+  for (const [key, node] of entry.fields) {
+    if (METADATA_KEYS.includes(key) || isLeftOut(key, node)) continue;
+    fields.set(key, UNQUOTED_KEYS.includes(key) && isText(node) ? { ...node, value: plainScalar(node.text) } : node);
+  }
+  // It quotes the annotations of a set's template.
+  const path = ['template', 'metadata', 'annotations'];
+  return [...fieldsAt(entry, ...path)].reduce<Node>(
+    (spec, [key, node]) => (node.kind === 'scalar' ? setIn(spec, [...path, key], withText(node, node.text)) : spec),
+    mappingAt(entry, fields),
+  );
+}

@@ -1,0 +1,45 @@
+import type { Place } from '../../common/file.ts';
+import { lazy } from '../../common/memo.ts';
+import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import type { GitConfig } from '../git/config.ts';
+import type { Objects } from '../git/objects.ts';
+import { MAX_LINK_BYTES } from '../listing/entry.ts';
+import { ListedTree } from '../listing/listed-tree.ts';
+import type { Disk } from './disk.ts';
+import type { WorkEntries, WorkEntry } from './list-files.ts';
+
+const PLACE: Place = { kind: 'checkout' };
+
+/** The work tree. What a sparse checkout leaves off the disk comes from `objects`. */
+export async function openCheckout(
+  entries: WorkEntries,
+  disk: Disk,
+  objects: Objects,
+  config: GitConfig,
+): Promise<ListedTree> {
+  const likelyNext = lazy(() =>
+    [...entries].flatMap(([path, { sparse, id }]) => (sparse && id && /\.ya?ml$|Kustomization$/.test(path) ? id : [])),
+  );
+  const contentOf = (path: string, { sparse, id }: WorkEntry): Buffer | Doubt | Promise<Buffer | Doubt> =>
+    sparse && id && !disk.stat(path) ? objects.blob(id, likelyNext) : disk.read(path);
+
+  const links = new Map<string, string>();
+  const linksAreFiles = config.values('core.symlinks').at(-1) === 'false';
+  const readLink = async (path: string, entry: WorkEntry) => {
+    const stats = disk.stat(path);
+    if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
+    const target = stats && !linksAreFiles ? undefined : await contentOf(path, entry);
+    if (!target) entries.set(path, { ...entry, kind: 'file' });
+    else if (isDoubt(target)) entries.set(path, { ...entry, kind: 'submodule', doubt: target });
+    else links.set(path, target.toString('utf8', 0, MAX_LINK_BYTES));
+  };
+  const pending: Promise<void>[] = [];
+  for (const [path, entry] of entries) if (entry.kind === 'symlink') pending.push(readLink(path, entry));
+  await Promise.all(pending);
+
+  return new ListedTree(PLACE, { entries, links }, (path, entry) => {
+    const asFile = (bytes: Buffer | Doubt) => (isDoubt(bytes) ? bytes : { path, place: PLACE, bytes });
+    const content = contentOf(path, entry);
+    return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
+  });
+}

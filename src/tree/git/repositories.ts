@@ -1,0 +1,162 @@
+import { cached } from '../../common/memo.ts';
+import type { LintOptions } from '../../common/options.ts';
+import type { Doubt } from '../../common/unverified.ts';
+import { UsageError } from '../../common/usage-error.ts';
+import { type Location, locateClone } from '../checkout/root.ts';
+import { answersAnyone } from '../remote/advertisement.ts';
+import { Network } from '../remote/network.ts';
+import { Remote } from '../remote/remote.ts';
+import { maskCredentials, parseAddress, repoKey } from '../repo-url.ts';
+import { Clone } from './clone.ts';
+import type { CommitTree } from './commit-tree.ts';
+import { type GitConfig, readConfig } from './config.ts';
+import type { Git } from './git.ts';
+import { Repository } from './repository.ts';
+
+interface Surroundings {
+  readonly git: Git;
+  readonly options: LintOptions;
+  readonly config: GitConfig;
+  readonly location?: Location;
+  /** Clones by repository key. */
+  readonly mapped: ReadonlyMap<string, Clone>;
+  /** More names for this repository, which lead nowhere. */
+  readonly extraUrls: readonly string[];
+}
+
+/** A way to this repository that git or the workflow vouches for. */
+interface Route {
+  /** The git remote whose tracking branches belong to it. */
+  readonly name: string;
+  /** As written, then as rewritten. */
+  readonly urls: readonly string[];
+}
+
+const keysOf = (urls: readonly string[]) => urls.flatMap((url) => repoKey(url) ?? []);
+const addressOf = ({ urls }: Route) => urls.map((url) => parseAddress(url)).find(Boolean);
+
+function routesOf({ options, config }: Surroundings): Route[] {
+  const remotes = ['origin', 'upstream'].flatMap((name) => {
+    const written = config.values(`remote.${name}.url`);
+    return written.length === 0
+      ? []
+      : { name, urls: [...written, ...written.map((url) => config.rewrite(parseAddress(url)?.url ?? url))] };
+  });
+  const workflow = options.server ? [{ name: 'origin', urls: [options.server.repository] }] : [];
+  const routes = [...remotes, ...workflow].filter(addressOf);
+  return routes.length > 0 ? routes : [{ name: 'origin', urls: options.repoUrls?.slice(0, 1) ?? [] }];
+}
+
+export async function openMapped(git: Git, options: LintOptions): Promise<Map<string, Clone>> {
+  const opening = (options.mapRepos ?? []).map(async ({ url, directory }) => {
+    const key = repoKey(url);
+    if (!key) throw new UsageError(`Cannot map "${maskCredentials(url)}": it is not an https, http or ssh URL.`);
+    const location = await locateClone(git, directory, options);
+    if (!location)
+      throw new UsageError(`Cannot map ${maskCredentials(url)}: "${directory}" is not the root of a git clone.`);
+    const config = await readConfig(git, location.call);
+    const isUpstream = keysOf(config.values('remote.upstream.url')).includes(key);
+    return [key, new Clone(git, location, config, isUpstream ? 'upstream' : 'origin')] as const;
+  });
+  return new Map(await Promise.all(opening));
+}
+
+/** Finds the one object that stands for a repository, however its URL is spelt. */
+export class Repositories {
+  /** This repository, by its first route. */
+  readonly self: Repository;
+  readonly urls: readonly string[];
+  readonly #surroundings: Surroundings;
+  readonly #network: Network;
+  readonly #ownKeys: ReadonlySet<string>;
+  readonly #own = new Map<string, Repository>();
+  readonly #foreign = new Map<string, Repository>();
+  readonly #keys = new Map<string, string>();
+  readonly #trees = new Map<string, Map<string, CommitTree>>();
+  readonly #public = new Map<string, Promise<boolean | undefined>>();
+
+  constructor(surroundings: Surroundings) {
+    const { git, options, config, extraUrls } = surroundings;
+    const routes = routesOf(surroundings);
+    const urls = [...routes.flatMap((route) => route.urls), ...(options.repoUrls ?? []), ...extraUrls];
+    const hosts = routes.flatMap((route) => addressOf(route)?.host ?? []);
+    this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
+    this.#surroundings = surroundings;
+    this.#network = new Network(git, options, config, hosts);
+    this.#ownKeys = new Set(keysOf(urls));
+
+    // A fork may lack its upstream's branches and tags, so each of the two is asked for itself.
+    const opened = routes.map((route) => {
+      const repository = this.#openOwn(route);
+      for (const key of keysOf(route.urls)) cached(this.#own, key, () => repository);
+      return repository;
+    });
+    this.self = opened[0] as Repository;
+  }
+
+  isSelf(url: string): boolean {
+    return this.#ownKeys.has(this.#key(url));
+  }
+
+  find(url: string): Repository | Doubt {
+    const key = this.#key(url);
+    if (this.#ownKeys.has(key)) return this.#own.get(key) ?? this.self;
+    const address = parseAddress(url);
+    const clone = this.#surroundings.mapped.get(key);
+    if (!clone) {
+      if (!address)
+        return { reason: 'host-not-allowed', message: `"${maskCredentials(url)}" is not an https, http or ssh URL` };
+      // Before the cache, as hosts are judged on the URL as written.
+      const refusal = this.#network.refusal(address, false);
+      if (refusal) return refusal;
+    }
+    return cached(this.#foreign, `${key} ${address?.port}`, () => {
+      const remote = address && new Remote(this.#network, address, false);
+      const parts = { url: address?.url, remote, clone, isMapped: clone !== undefined, trees: this.#treesOf(key) };
+      return new Repository(this.#surroundings.git, { kind: 'foreign', ...parts });
+    });
+  }
+
+  /** A repository as far as this one local clone of it goes. */
+  local(url: string, location: Location): Repository {
+    const isSelf = this.isSelf(url);
+    return new Repository(this.#surroundings.git, {
+      kind: isSelf ? 'revision' : 'foreign',
+      url: parseAddress(url)?.url,
+      locations: [location],
+      trees: this.#treesOf(isSelf ? 'self' : this.#key(url) || url),
+    });
+  }
+
+  async isPublic(url: string): Promise<boolean | undefined> {
+    const isSelf = this.isSelf(url);
+    const address = parseAddress(isSelf ? ((this.find(url) as Repository).url ?? '') : url);
+    if (!address || this.#network.refusal(address, isSelf)) return undefined;
+    return cached(this.#public, this.#key(address.url), () => answersAnyone(this.#network, address));
+  }
+
+  /** Empty for what is no URL. */
+  #key(url: string): string {
+    return cached(this.#keys, url, () => repoKey(url) ?? '');
+  }
+
+  #treesOf(key: string): Map<string, CommitTree> {
+    return cached(this.#trees, key, () => new Map());
+  }
+
+  #openOwn(route: Route): Repository {
+    const { git, options, config, location, mapped } = this.#surroundings;
+    const address = addressOf(route);
+    const mappedClone = [...mapped].find(([key]) => this.#ownKeys.has(key))?.[1];
+    return new Repository(git, {
+      kind: 'revision',
+      url: address?.url,
+      remote: address && new Remote(this.#network, address, true),
+      clone: mappedClone ?? (location && new Clone(git, location, config, route.name)),
+      isMapped: mappedClone !== undefined,
+      locations: location ? [location] : [],
+      defaultBranch: options.defaultBranch,
+      trees: this.#treesOf('self'),
+    });
+  }
+}

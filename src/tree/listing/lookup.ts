@@ -1,0 +1,41 @@
+import { LIMITS } from '../../common/limits.ts';
+import { dirName, isWithin, joinPath } from '../paths.ts';
+import type { Lookup, Tree } from '../tree.ts';
+
+/** Cleans a path and follows its links within the listing alone, so that none can lead to anything outside it. */
+export function lookUp(tree: Pick<Tree, 'kind' | 'links'>, path: string): Lookup {
+  if (path.startsWith('/')) return { kind: 'outside' };
+  // A path that is listed is clean already, as most are.
+  const direct = tree.kind(path);
+  if (direct === 'file' || direct === 'directory') return { kind: direct, path };
+
+  const ahead = joinPath('', path).split('/').reverse();
+  let reached = '';
+  let hops = 0;
+  for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+    if (name === '' || name === '.') continue;
+    if (name === '..') {
+      if (reached === '') return { kind: 'outside' };
+      reached = dirName(reached);
+      continue;
+    }
+    const next = joinPath(reached, name);
+    const kind = tree.kind(next);
+    if (kind === undefined) return { kind: 'missing' };
+    if (kind === 'file') return ahead.length === 0 ? { kind, path: next } : { kind: 'missing' };
+    if (kind === 'symlink') {
+      const target = tree.links.get(next) ?? '';
+      if (target.startsWith('/')) return { kind: 'outside' };
+      if (++hops > LIMITS.symlinkHops) return { kind: 'loop' };
+      ahead.push(...target.split('/').reverse());
+      continue;
+    }
+    if (kind === 'submodule') {
+      const rest = joinPath('', ahead.toReversed().join('/'));
+      if (isWithin(rest, '')) return { kind, path: next, rest };
+      ahead.splice(0, ahead.length, ...rest.split('/').reverse());
+    }
+    reached = next;
+  }
+  return { kind: 'directory', path: reached };
+}

@@ -1,0 +1,42 @@
+// Reading a tree by the paths that people write, which may go through links.
+
+import type { TreeFile } from '../common/file.ts';
+import type { Doubt } from '../common/unverified.ts';
+import { joinPath } from './paths.ts';
+import type { Tree } from './tree.ts';
+
+export async function readFileAt(tree: Tree, path: string): Promise<TreeFile | undefined> {
+  const found = tree.lookup(path);
+  const file = found.kind === 'file' ? await tree.read(found.path) : undefined;
+  return file && 'bytes' in file ? file : undefined;
+}
+
+const MOST_LEVELS = 20;
+
+/** The files below a folder by their path from it, with links followed inside the tree. */
+export function filesBelow(tree: Tree, folder: string): Map<string, string> {
+  const files = new Map<string, string>();
+  // Links can make a few folders stand for millions.
+  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
+  const visit = (directory: string, prefix: string, chain: readonly string[]): void => {
+    for (const name of tree.children(directory)) {
+      const found = tree.lookup(joinPath(directory, name));
+      if (found.kind === 'file') files.set(prefix + name, found.path);
+      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
+      if (found.kind === 'directory' && mayDescend && !chain.includes(found.path))
+        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
+    }
+  };
+  visit(folder, '', [folder]);
+  return files;
+}
+
+/** Why git holds something else than a file's real content, if it does. Argo CD can be set up to get at both kinds. */
+export function opaqueDoubt({ bytes }: TreeFile): Doubt | undefined {
+  const start = bytes.toString('latin1', 0, 40);
+  if (start.startsWith('version https://git-lfs.github.com/spec/'))
+    return { reason: 'unreadable', message: 'the file is a Git LFS pointer, and its content is not fetched' };
+  return start.startsWith('\0GITCRYPT\0')
+    ? { reason: 'unreadable', message: 'the file is encrypted with git-crypt' }
+    : undefined;
+}

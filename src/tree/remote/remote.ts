@@ -1,0 +1,133 @@
+import { join } from 'node:path';
+import { batched } from '../../common/async.ts';
+import { cached, lazy } from '../../common/memo.ts';
+import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { readShallow } from '../git/clone.ts';
+import type { Setting } from '../git/git.ts';
+import type { Refs } from '../git/refs.ts';
+import type { Address } from '../repo-url.ts';
+import { type Advertisement, listRemote } from './advertisement.ts';
+import { explain, isSilent, refusalOf } from './errors.ts';
+import type { Network } from './network.ts';
+
+/** `absent`: the server says that it has no such object. `withheld`: it serves only what its refs name. */
+type Fetched = 'fetched' | 'absent' | 'withheld' | Doubt;
+
+/** What `--unshallow` means to git. */
+export const ALL_HISTORY = 2 ** 31 - 1;
+/** Commits of one repository share most of their trees, so a fetch of many costs little more than a fetch of one. */
+const COMMITS_PER_FETCH = 32;
+const BLOBLESS = '--filter=blob:none';
+const EVERY_REF = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
+const FETCH_CONFIG: readonly Setting[] = [
+  ['fetch.unpackLimit', '1'],
+  ['fetch.writeCommitGraph', 'false'],
+  ['core.fsync', 'none'],
+];
+
+/** A repository on a server. What is fetched from it lands in `store`. */
+export class Remote {
+  /** Fetched commits whose parents were left behind. */
+  readonly shallow = new Set<string>();
+  readonly store = lazy(() => join(this.#network.git.repository().cwd, 'objects'));
+  /** Every commit that a branch or a tag leads to, with its trees. */
+  readonly fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
+  readonly #fetchWhole = lazy(() => this.#fetchEverything([]));
+  readonly #advertisement = lazy(() => this.#list());
+  readonly #commits = new Map<string, Promise<Fetched>>();
+  readonly #network: Network;
+  readonly #address: Address;
+  readonly #isSelf: boolean;
+  #hangs = false;
+
+  constructor(network: Network, address: Address, isSelf: boolean) {
+    this.#network = network;
+    this.#address = address;
+    this.#isSelf = isSelf;
+  }
+
+  /** Why it may not be contacted, if there is a reason. */
+  get refusal(): Doubt | undefined {
+    return this.#network.refusal(this.#address, this.#isSelf);
+  }
+
+  async refs(): Promise<Refs | Doubt> {
+    const answer = await this.#advertisement();
+    return isDoubt(answer) ? answer : answer.refs;
+  }
+
+  /** One commit with its trees. */
+  fetchCommit(id: string): Promise<Fetched> {
+    return cached(this.#commits, id, () => this.#fetchTogether(id));
+  }
+
+  /** These commits, and their ancestors down to `depth`. */
+  async deepen(ids: readonly string[], depth: number): Promise<Fetched> {
+    const fetched = await this.#fetch(ids, [`--depth=${depth}`, BLOBLESS]);
+    return fetched === 'withheld' || fetched === 'absent' ? this.fetchHistory() : fetched;
+  }
+
+  async fetchBlobs(ids: readonly string[]): Promise<Fetched> {
+    const fetched = await this.#fetch(ids, [BLOBLESS]);
+    return fetched === 'withheld' ? this.#fetchWhole() : fetched;
+  }
+
+  async #list(): Promise<Advertisement | Doubt> {
+    const { refusal } = this;
+    if (refusal) return refusal;
+    this.#network.progress(`Fetching ${this.#address.url}`);
+    const call = this.#network.git.repository();
+    const [first = this.#address, second] = this.#network.routes(this.#address);
+    const answer = await listRemote(this.#network, { address: first, call });
+    if (!isDoubt(answer) || !second) return answer;
+    const retry = await listRemote(this.#network, { address: second, call });
+    return isDoubt(retry) && retry.reason !== 'private-repository' ? answer : retry;
+  }
+
+  readonly #fetchTogether = batched(async (ids: string[]) => {
+    const outcomes = new Map<string, Fetched>();
+    const fetchGroup = async (group: string[]): Promise<void> => {
+      if (group.length <= COMMITS_PER_FETCH) {
+        const fetched = await this.#fetch(group, ['--depth=1', BLOBLESS]);
+        // One refused commit fails the whole fetch, so the halves are tried apart.
+        if (group.length === 1 || (fetched !== 'absent' && fetched !== 'withheld')) {
+          for (const id of group) outcomes.set(id, fetched);
+          return;
+        }
+      }
+      const half = group.length >> 1;
+      await Promise.all([fetchGroup(group.slice(0, half)), fetchGroup(group.slice(half))]);
+    };
+    await fetchGroup(ids);
+    return (id) => outcomes.get(id) ?? 'withheld';
+  });
+
+  #fetchEverything(flags: readonly string[]): Promise<Fetched> {
+    // With a depth, git does not take the commits that are already in the store for proof of their history.
+    return this.#fetch(EVERY_REF, [`--depth=${ALL_HISTORY}`, ...flags]);
+  }
+
+  async #fetch(wanted: readonly string[], flags: readonly string[]): Promise<Fetched> {
+    const answer = await this.#advertisement();
+    if (isDoubt(answer)) return answer;
+    // Each fetch has a repository of its own, as two shallow ones cannot run in one. They share the store.
+    const { cwd, env } = this.#network.git.repository();
+    const result = await this.#network.run(['fetch', '--no-tags', '--no-recurse-submodules', '--stdin', ...flags], {
+      address: answer.address,
+      call: {
+        cwd,
+        env: { ...env, GIT_OBJECT_DIRECTORY: this.store() },
+        config: FETCH_CONFIG,
+        input: `${wanted.join('\n')}\n`,
+      },
+      skip: () => this.#hangs,
+    });
+    const shallow = readShallow(join(cwd, 'shallow'));
+    for (const id of shallow) this.shallow.add(id);
+    // A server that is itself shallow cannot show all history.
+    if (result.ok) return wanted === EVERY_REF && shallow.length > 0 ? 'withheld' : 'fetched';
+    // All history may simply be too much for the limit, which says nothing of smaller fetches.
+    if (isSilent(result) && wanted !== EVERY_REF) this.#hangs = true;
+    return refusalOf(result) ?? explain(this.#address.url, result);
+  }
+}

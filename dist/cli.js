@@ -6202,9 +6202,9 @@ var require_lexer = __commonJS({
         }
       }
       *parseQuotedScalar() {
-        const quote3 = this.charAt(0);
-        let end = this.buffer.indexOf(quote3, this.pos + 1);
-        if (quote3 === "'") {
+        const quote2 = this.charAt(0);
+        let end = this.buffer.indexOf(quote2, this.pos + 1);
+        if (quote2 === "'") {
           while (end !== -1 && this.buffer[end + 1] === "'")
             end = this.buffer.indexOf("'", end + 2);
         } else {
@@ -11511,7 +11511,7 @@ var isPresent = (value) => value !== void 0;
 
 // src/yaml/decode.ts
 import { isAscii, isUtf8 } from "node:buffer";
-function decode(bytes) {
+function decodeText(bytes) {
   if (bytes[0] === 255 && bytes[1] === 254) {
     return { text: bytes.toString("utf16le", 2), encoding: "utf-16le", bom: true };
   }
@@ -11525,7 +11525,7 @@ function decode(bytes) {
 }
 function firstInvalidUtf8(bytes, text) {
   if (!text.includes("\uFFFD") || isUtf8(bytes)) return -1;
-  const { encoding, bom } = decode(bytes);
+  const { encoding, bom } = decodeText(bytes);
   if (encoding !== "utf-8") return -1;
   const body = bytes.subarray(bom ? 3 : 0);
   const replaced2 = Buffer.from(text);
@@ -11535,8 +11535,8 @@ function firstInvalidUtf8(bytes, text) {
 }
 
 // src/fix/edit.ts
-function edit(bytes, fixes) {
-  const decoded = decode(bytes);
+function spliceFixes(bytes, fixes) {
+  const decoded = decodeText(bytes);
   const { text, encoding } = decoded;
   const lineStarts2 = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
   const byteOffset = byteOffsets(bytes, decoded);
@@ -11608,7 +11608,7 @@ function fixFile(root, file, fixes) {
     if (realpathSync(path) !== path) return skipAll("the file is reached through a link");
     if (!statSync(path).isFile()) return skipAll("it is not a regular file");
     accessSync(path, constants.W_OK);
-    const { bytes, ...outcome } = edit(readFileSync(path), fixes);
+    const { bytes, ...outcome } = spliceFixes(readFileSync(path), fixes);
     if (outcome.applied.length) replace(path, bytes);
     return outcome;
   } catch (error) {
@@ -12981,33 +12981,6 @@ function literalOffsets({ file, start, end, style, text }) {
   };
 }
 
-// src/yaml/fault.ts
-var Fault = class {
-  verdict;
-  message;
-  start;
-  end;
-  /** With no `end`, it covers the rest of the line. */
-  constructor(verdict2, message2, start, end = -1) {
-    this.verdict = verdict2;
-    this.message = message2;
-    this.start = start;
-    this.end = end;
-  }
-};
-var unusual = (at2) => new Fault("unusual", "", at2);
-var tooDeep = (at2) => new Fault("limit", `the document is nested deeper than the limit of ${LIMITS.nesting} levels`, at2, at2 + 1);
-var disputed = (detail) => `YAML parsers disagree about this document, so what Argo CD reads is not known (${detail})`;
-function faultOf(read2) {
-  try {
-    read2();
-    return void 0;
-  } catch (thrown) {
-    if (thrown instanceof Fault) return thrown;
-    throw thrown;
-  }
-}
-
 // src/yaml/plain.ts
 var spelt = (value, words3) => words3.split(" ").map((word) => [word, value]);
 var WORDS = new Map([
@@ -13063,6 +13036,33 @@ function numberOf(text) {
   }
   const value = DECIMAL.test(digits) ? Number(digits) : Number.NaN;
   return Number.isFinite(value) ? value : void 0;
+}
+
+// src/yaml/read-error.ts
+var ReadError = class {
+  kind;
+  message;
+  start;
+  end;
+  /** With no `end`, it covers the rest of the line. */
+  constructor(verdict2, message2, start, end = -1) {
+    this.kind = verdict2;
+    this.message = message2;
+    this.start = start;
+    this.end = end;
+  }
+};
+var unusual = (at2) => new ReadError("unusual", "", at2);
+var tooDeep = (at2) => new ReadError("limit", `the document is nested deeper than the limit of ${LIMITS.nesting} levels`, at2, at2 + 1);
+var disputed = (detail) => `YAML parsers disagree about this document, so what Argo CD reads is not known (${detail})`;
+function readErrorOf(read2) {
+  try {
+    read2();
+    return void 0;
+  } catch (thrown) {
+    if (thrown instanceof ReadError) return thrown;
+    throw thrown;
+  }
 }
 
 // src/yaml/scalar-text.ts
@@ -13149,11 +13149,11 @@ function taggedValue(tag, text, start, end) {
   const value = plainScalar(text);
   const fits2 = name === "null" ? value === null : typeof value === (name === "bool" ? "boolean" : "number");
   if (fits2) return value;
-  throw new Fault("rejected", `the value is not of the type that its tag !!${name} names`, start, end);
+  throw new ReadError("rejected", `the value is not of the type that its tag !!${name} names`, start, end);
 }
 
 // src/yaml/builder.ts
-var Builder = class {
+var NodeBuilder = class {
   root;
   /** In the `resource` dialect, the first thing that only kustomize rejects. */
   strictFault;
@@ -13231,14 +13231,14 @@ var Builder = class {
     const anchor2 = this.anchors?.get(name);
     if (!anchor2?.node) {
       const message2 = anchor2 ? `the alias "*${name}" is inside the value that it names` : `the alias "*${name}" has no anchor "&${name}" before it in this document; quote the value if it is meant literally`;
-      if (anchor2 && this.top?.merges) throw new Fault("limit", disputed(message2), start, end);
-      throw new Fault("rejected", message2, start, end);
+      if (anchor2 && this.top?.merges) throw new ReadError("limit", disputed(message2), start, end);
+      throw new ReadError("rejected", message2, start, end);
     }
     this.size += anchor2.size;
     this.aliased += anchor2.size;
     if (this.aliased > LIMITS.aliasNodes) {
       const limit2 = LIMITS.aliasNodes.toLocaleString("en-US");
-      throw new Fault("limit", `the document's aliases expand past the limit of ${limit2} values`, start, end);
+      throw new ReadError("limit", `the document's aliases expand past the limit of ${limit2} values`, start, end);
     }
     if (this.frames.length + anchor2.height > LIMITS.nesting) throw tooDeep(start);
     this.lastEnd = end;
@@ -13255,8 +13255,8 @@ var Builder = class {
     const isTemplate2 = braces.test(this.file.text);
     const end = isTemplate2 ? braces.lastIndex : -1;
     const message2 = isTemplate2 ? 'a value that starts with "{{" must be quoted, or YAML reads it as a mapping inside a mapping' : "a mapping or a list stands where a key must; quote it if it is meant literally";
-    if (!this.inAnnotations()) throw new Fault("rejected", message2, start, end);
-    throw new Fault(
+    if (!this.inAnnotations()) throw new ReadError("rejected", message2, start, end);
+    throw new ReadError(
       "limit",
       `${message2}; Argo CD rejects that, but in an annotation kustomize may drop the value instead`,
       start,
@@ -13285,7 +13285,7 @@ var Builder = class {
       return;
     }
     if (typeof value === "number" && !Number.isFinite(value) && !this.inAnnotations()) {
-      this.notJson ??= new Fault("rejected", `${text} is a number that JSON cannot hold; quote it`, start, end);
+      this.notJson ??= new ReadError("rejected", `${text} is a number that JSON cannot hold; quote it`, start, end);
     }
     this.add(node, 0);
   }
@@ -13299,17 +13299,22 @@ var Builder = class {
     if (this.dialect === "json") {
       if (value === null && this.objectPath().length > 0 && !this.inAnnotations()) {
         const message2 = `the key "${text}" is read as null, which JSON does not allow; quote it`;
-        this.notJson ??= text === "" ? new Fault("limit", disputed(message2), start, end) : new Fault("rejected", message2, start, end);
+        this.notJson ??= text === "" ? new ReadError("limit", disputed(message2), start, end) : new ReadError("rejected", message2, start, end);
       }
       return;
     }
     frame2.written ??= /* @__PURE__ */ new Set();
     if (frame2.written.has(text) && !this.inAnnotations()) {
-      this.strictFault ??= new Fault("rejected", `the key "${text}" is repeated in this mapping`, start, end);
+      this.strictFault ??= new ReadError("rejected", `the key "${text}" is repeated in this mapping`, start, end);
     }
     frame2.written.add(text);
     if ((typeof value !== "string" || implicit && isTimestamp(text)) && this.objectPath().length > 0) {
-      this.strictFault ??= new Fault("rejected", `the key ${text} is not a string; write it as "${text}"`, start, end);
+      this.strictFault ??= new ReadError(
+        "rejected",
+        `the key ${text} is not a string; write it as "${text}"`,
+        start,
+        end
+      );
     }
   }
   add(node, height) {
@@ -13334,7 +13339,7 @@ var Builder = class {
     const merged = /* @__PURE__ */ new Set();
     for (const source of value.kind === "list" ? value.items : [value]) {
       if (source.kind !== "map") {
-        throw new Fault(
+        throw new ReadError(
           "rejected",
           'the merge key "<<" needs a mapping, or a list of mappings',
           frame2.keyStart,
@@ -16466,7 +16471,7 @@ var ESCAPE = /[0abtnvfre "'\\N_LP\t]|x[\da-fA-F]{2}|(?:u|U0000)(?![dD][89a-fA-F]
 var BLOCK_HEADER = /([|>](?:[+-]?([1-9])[+-]?|[+-]?))[ \t]*(?:#.*)?\n/y;
 var NAME = /[\w-]+(?=[ \t\n?:,\]}%@`])/y;
 var BLANKS_THEN_COMMENT = /[ \t\n]*(?=#)/y;
-var tabFault = (at2) => new Fault("rejected", "a tab cannot be used for indentation; use spaces", at2, at2 + 1);
+var tabFault = (at2) => new ReadError("rejected", "a tab cannot be used for indentation; use spaces", at2, at2 + 1);
 var Lexer = class {
   text;
   end;
@@ -16567,19 +16572,20 @@ var Lexer = class {
   /** Takes a quoted scalar. Go does not mind how its later lines are indented. */
   quoted(json2) {
     const { text, end, pos: start } = this;
-    const quote3 = text.charCodeAt(start);
+    const quote2 = text.charCodeAt(start);
     for (let pos = start + 1; ; pos++) {
       const code = text.charCodeAt(pos);
-      if (code === quote3) {
-        if (quote3 !== APOSTROPHE || text.charCodeAt(pos + 1) !== APOSTROPHE) {
+      if (code === quote2) {
+        if (quote2 !== APOSTROPHE || text.charCodeAt(pos + 1) !== APOSTROPHE) {
           this.take(pos + 1 - start);
           return;
         }
         pos++;
       } else if (code === LF) {
         this.lineStart = pos + 1;
-        if (pos + 1 >= end || this.isMarker(pos + 1)) throw new Fault("malformed", "this quote is never closed", start);
-      } else if (code === BACKSLASH && quote3 !== APOSTROPHE && text.charCodeAt(pos + 1) !== LF) {
+        if (pos + 1 >= end || this.isMarker(pos + 1))
+          throw new ReadError("malformed", "this quote is never closed", start);
+      } else if (code === BACKSLASH && quote2 !== APOSTROPHE && text.charCodeAt(pos + 1) !== LF) {
         ESCAPE.lastIndex = ++pos;
         if (!json2 && !ESCAPE.test(text)) throw this.badEscape(pos - 1);
       }
@@ -16592,7 +16598,7 @@ var Lexer = class {
     const header = BLOCK_HEADER.exec(text);
     if (!header) {
       const message2 = `"${text[start]}" starts a block of text, which must begin on the next line; quote the value if it is meant literally`;
-      throw new Fault("malformed", message2, start);
+      throw new ReadError("malformed", message2, start);
     }
     this.tokenEnd = start + (header[1] ?? "").length;
     let indent2 = header[2] ? Math.max(parent, 0) + Number(header[2]) : 0;
@@ -16623,7 +16629,7 @@ var Lexer = class {
     if (!NAME.test(this.text)) {
       const sign = this.text[this.pos];
       const message2 = `"${sign}" starts ${sign === "*" ? "an alias" : "an anchor"}, whose name may hold only letters, digits, "-" and "_"; quote the value if it is meant literally`;
-      throw new Fault("rejected", message2, this.pos);
+      throw new ReadError("rejected", message2, this.pos);
     }
     this.take(NAME.lastIndex - this.pos);
   }
@@ -16637,7 +16643,7 @@ var Lexer = class {
   badEscape(at2) {
     const written = `\\${String.fromCodePoint(this.text.codePointAt(at2 + 1) ?? SPACE)}`;
     const message2 = `"${written}" is not a valid escape in double quotes; double the backslash or use single quotes`;
-    return new Fault("rejected", message2, at2, at2 + written.length);
+    return new ReadError("rejected", message2, at2, at2 + written.length);
   }
 };
 var endsFlowScalar = (code) => code === COMMA || code === QUESTION || (code | 32) === 123 || (code | 32) === 125;
@@ -16664,7 +16670,7 @@ function readGeneral(chunk, builder) {
 function librariesReject(chunk) {
   if (jsYamlRejects(chunk)) return true;
   let rejects = false;
-  faultOf(() => {
+  readErrorOf(() => {
     rejects = (compose2(chunk)?.errors.length ?? 0) > 0;
   });
   return rejects;
@@ -16675,7 +16681,7 @@ function compose2(chunk) {
   for (let joined = 0; joined < MOST_JOINED_QUOTES; joined++) {
     if (tokens.cutQuote < 0) break;
     const lexer = new Lexer({ text: chunk.text, start: chunk.start + tokens.cutQuote, end: chunk.end });
-    if (faultOf(() => lexer.quoted(false))) break;
+    if (readErrorOf(() => lexer.quoted(false))) break;
     const end = lexer.pos - chunk.start;
     body = body.slice(0, tokens.cutQuote) + body.slice(tokens.cutQuote, end).replaceAll("\n", " ") + body.slice(end);
     tokens = tokenise(body, chunk.start);
@@ -16717,7 +16723,7 @@ function judge(chunk, error) {
   const mayBeIndentation = /sufficiently indented|missing closing/.test(message2);
   const goMayAccept = mayBeIndentation || GO_IS_LOOSER.some((form) => form.test(body)) || mayEndEarly(body);
   const certain2 = !goMayAccept && jsYamlRejects(chunk);
-  return certain2 ? new Fault("rejected", message2, at2) : new Fault("limit", disputed(message2), at2);
+  return certain2 ? new ReadError("rejected", message2, at2) : new ReadError("limit", disputed(message2), at2);
 }
 function mayEndEarly(body) {
   const first = /^ *[^#\s].*/m.exec(body)?.[0] ?? "";
@@ -16777,20 +16783,20 @@ function checkFlowEntry(node, { text, start }) {
   if (!(0, import_yaml.isScalar)(node) || node.type !== "PLAIN") return;
   const end = start + node.range[1];
   if (node.tag && node.source === "" || /^:|\?/.test(node.source) || text[end] === ":" && !/\s/.test(text.charAt(end + 1))) {
-    throw new Fault("limit", disputed('a "?", ":" or "!" inside brackets'), start + node.range[0]);
+    throw new ReadError("limit", disputed('a "?", ":" or "!" inside brackets'), start + node.range[0]);
   }
 }
 function checkKeyIsWritten(pair, chunk) {
   const colon = pair?.sep?.find(({ type: type2 }) => type2 === "map-value-ind");
   if (!colon || pair?.key || pair?.start.some(({ type: type2 }) => ["explicit-key-ind", "anchor", "tag"].includes(type2)))
     return;
-  throw new Fault("rejected", "this colon has no key before it", chunk.start + colon.offset);
+  throw new ReadError("rejected", "this colon has no key before it", chunk.start + colon.offset);
 }
 function checkName(name, at2) {
   if (/^[\w-]+$/.test(name)) return;
-  if (/^[\w-]+[?:%@`]/.test(name)) throw new Fault("limit", disputed(`where the name "${name}" ends`), at2);
+  if (/^[\w-]+[?:%@`]/.test(name)) throw new ReadError("limit", disputed(`where the name "${name}" ends`), at2);
   const message2 = `the name of an anchor or alias may hold only letters, digits, "-" and "_", unlike "${name}"; quote the value if it is meant literally`;
-  throw new Fault("rejected", message2, at2);
+  throw new ReadError("rejected", message2, at2);
 }
 
 // src/yaml/head.ts
@@ -16845,7 +16851,7 @@ var COLON2 = 58;
 var LONGEST_KEY = 1e3;
 var KNOWN_DIRECTIVE = /%(?:YAML[ \t]+1\.1|TAG)\s/y;
 var startsWord = (code) => (code | 32) >= 97 && (code | 32) <= 122;
-var malformed = (message2, at2) => new Fault("malformed", message2, at2);
+var malformed = (message2, at2) => new ReadError("malformed", message2, at2);
 function scan(chunk, events, json2) {
   new Scanner(chunk, events, json2).document();
 }
@@ -16872,7 +16878,7 @@ var Scanner = class {
     const first = text[lexer.pos];
     this.value(-1, -1);
     if (first === "{" && lexer.column >= 0 && text[lexer.pos] === "{") {
-      throw new Fault("limit", disputed('a second object follows the first with no "---" between them'), lexer.pos);
+      throw new ReadError("limit", disputed('a second object follows the first with no "---" between them'), lexer.pos);
     }
   }
   /** The value of a key, of the list item at `dash`, or of the document. */
@@ -17024,8 +17030,8 @@ var Scanner = class {
     const { pos, column } = this.lexer;
     if (column !== 0 || this.text[pos] !== "%") return;
     KNOWN_DIRECTIVE.lastIndex = pos;
-    if (KNOWN_DIRECTIVE.test(this.text)) throw new Fault("limit", disputed("it holds a directive"), pos);
-    throw new Fault(
+    if (KNOWN_DIRECTIVE.test(this.text)) throw new ReadError("limit", disputed("it holds a directive"), pos);
+    throw new ReadError(
       "rejected",
       `a line that starts with "%" is a directive, which Go's parser does not accept; remove it`,
       pos
@@ -17096,7 +17102,7 @@ var Scanner = class {
     const { pos, lineStart } = this.lexer;
     const found = this.text[pos];
     if (found === "?")
-      return new Fault("rejected", 'inside brackets, a value that holds "?" must be quoted', pos, pos + 1);
+      return new ReadError("rejected", 'inside brackets, a value that holds "?" must be quoted', pos, pos + 1);
     if (lineStart > opener && this.text.slice(lineStart, pos + 1).search(/[^ ]/) <= parent)
       return this.unclosed(opener);
     return malformed(
@@ -17226,7 +17232,7 @@ function outlineOf(text, part) {
   );
   if (slot.outline) return slot.outline;
   const survey = new Survey(text);
-  if (faultOf(() => scan(part, survey, false)) || survey.irregular) return void 0;
+  if (readErrorOf(() => scan(part, survey, false)) || survey.irregular) return void 0;
   slot.outline = { shape: survey.shape, head: survey.head, hasItems: survey.hasItems };
   return slot.outline;
 }
@@ -17287,27 +17293,27 @@ var ParsedDocument = class {
     return this.resourceRoot;
   }
   build(dialect) {
-    const builder = new Builder(this.file, dialect);
+    const builder = new NodeBuilder(this.file, dialect);
     if (this.lane === "general") readGeneral(this.part, builder);
     else scan(this.part, builder, this.lane === "json");
     return builder;
   }
   /** Finds the lane that can read the document, or the fault that ends it. */
   readInFull() {
-    const fault = faultOf(() => {
+    const fault = readErrorOf(() => {
       const builder = this.build("json");
       builder.finish();
       this.root = builder.root;
     });
-    if (!fault || fault.verdict === "limit" || this.lane !== "fast") return fault;
+    if (!fault || fault.kind === "limit" || this.lane !== "fast") return fault;
     if (isReadAsJson(this.file.text, this.part)) {
       this.lane = "json";
-      if (fault.verdict !== "unusual") this.strictFault ??= fault;
-    } else if (fault.verdict === "unusual") this.lane = "general";
+      if (fault.kind !== "unusual") this.strictFault ??= fault;
+    } else if (fault.kind === "unusual") this.lane = "general";
     else return fault;
     return this.readInFull();
   }
-  problemOf({ verdict: verdict2, message: message2, start, end }) {
+  problemOf({ kind: verdict2, message: message2, start, end }) {
     const at2 = this.spot(start, end);
     if (verdict2 !== "malformed") return { kind: verdict2 === "rejected" ? "syntax" : "limit", message: message2, at: at2 };
     let answer;
@@ -17355,7 +17361,7 @@ function splitDocuments(written, invalidUtf8) {
     const end = separator < 0 || full ? text.length : separator;
     const preamble = start === 0 && separator >= 0 ? preambleOf(text.slice(0, end)) : void 0;
     if (preamble === "directive") {
-      directiveFault = new Fault(
+      directiveFault = new ReadError(
         "rejected",
         "a resource file cannot hold a %YAML directive; remove it",
         text.search(/^%/m)
@@ -17368,7 +17374,7 @@ function splitDocuments(written, invalidUtf8) {
       directiveFault = void 0;
     }
     if (separator < 0 || full) return parts;
-    separatorFault = isBare(written, separator) ? void 0 : new Fault("rejected", 'only a comment may follow "---" on its line', separator);
+    separatorFault = isBare(written, separator) ? void 0 : new ReadError("rejected", 'only a comment may follow "---" on its line', separator);
     start = written.indexOf("\n", separator) + 1 || text.length;
     separator = nextSeparator(written, start - 1);
   }
@@ -17389,24 +17395,24 @@ function preambleOf(text) {
 function tooLarge(written, start, end) {
   const limit2 = LIMITS.documentBytes;
   if ((end - start) * 3 <= limit2 || Buffer.byteLength(written.slice(start, end)) <= limit2) return void 0;
-  return new Fault("limit", `the document is larger than the limit of ${limit2 / 2 ** 20} MB`, start);
+  return new ReadError("limit", `the document is larger than the limit of ${limit2 / 2 ** 20} MB`, start);
 }
 function tooMany(start) {
   const limit2 = LIMITS.buildObjects.toLocaleString("en-US");
-  return new Fault("limit", `the file holds more than the limit of ${limit2} documents`, start);
+  return new ReadError("limit", `the file holds more than the limit of ${limit2} documents`, start);
 }
 function forbidden(text, start, end) {
   const at2 = start + text.slice(start, end).search(/[^\n\t -~\xa0-\ufffd]/);
   if (at2 < start) return void 0;
   const code = text.charCodeAt(at2).toString(16).toUpperCase().padStart(4, "0");
   const advice = code === "0000" ? "; if the file is UTF-16, save it as UTF-8" : "; remove it";
-  return new Fault("rejected", `YAML does not allow the control character U+${code}${advice}`, at2, at2 + 1);
+  return new ReadError("rejected", `YAML does not allow the control character U+${code}${advice}`, at2, at2 + 1);
 }
-var notUtf8 = (at2) => new Fault("rejected", "the file is not valid UTF-8 here; save it as UTF-8", at2, at2 + 1);
+var notUtf8 = (at2) => new ReadError("rejected", "the file is not valid UTF-8 here; save it as UTF-8", at2, at2 + 1);
 
 // src/yaml/read.ts
 var sourceOf = memoize(
-  ({ path, place: place2, bytes }) => ({ path, place: place2, text: decode(bytes).text })
+  ({ path, place: place2, bytes }) => ({ path, place: place2, text: decodeText(bytes).text })
 );
 var readYaml = memoize((file) => {
   const source = sourceOf(file);
@@ -17769,13 +17775,13 @@ function maskInPlace(text) {
 }
 
 // src/config/settings.ts
-var quote2 = (value) => `"${inline(clip(maskCredentials(value), 200))}"`;
+var quoteValue = (value) => `"${inline(clip(maskCredentials(value), 200))}"`;
 var likeliest = (value, choices) => nearest(value, choices) ?? choices.find((choice) => value.length > 1 && choice.startsWith(value.toLowerCase()));
 function parseChoice(value, choices, name) {
   const choice = choices.find((candidate) => candidate === value);
   if (choice !== void 0) return choice;
   const guess = didYouMean(likeliest(value, choices));
-  throw new UsageError(`${name}: ${quote2(value)} is not valid. ${guess}Use one of: ${choices.join(", ")}.`);
+  throw new UsageError(`${name}: ${quoteValue(value)} is not valid. ${guess}Use one of: ${choices.join(", ")}.`);
 }
 var parseFailOn = (value, name) => parseChoice(value, ["error", "warning", "never"], name);
 var words = (list2) => [list2].flat().flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
@@ -17786,35 +17792,38 @@ function parseFailOnUnverified(list2, name) {
 }
 function parseArgocdVersion(value, name) {
   const version = parseArgoVersion(value);
-  if (!version) throw new UsageError(`${name}: ${quote2(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
+  if (!version)
+    throw new UsageError(`${name}: ${quoteValue(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
   if (!isSupported(version))
-    throw new UsageError(`${name}: ${quote2(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
+    throw new UsageError(`${name}: ${quoteValue(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
   return value;
 }
 var HOST2 = /^(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
 var parseHosts = (list2, name) => words(list2).map((host) => {
   if (HOST2.test(host)) return host.toLowerCase();
   const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
-  throw new UsageError(`${name}: ${quote2(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`);
+  throw new UsageError(
+    `${name}: ${quoteValue(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`
+  );
 });
-function parseRepoUrl2(url, name) {
+function checkRepoUrl(url, name) {
   if (/\/./.test(repoKey(url) ?? "")) return url;
   const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : void 0);
   throw new UsageError(
-    `${name}: ${quote2(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`
+    `${name}: ${quoteValue(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`
   );
 }
-var parseRepoUrls = (list2, name) => words(list2).map((url) => parseRepoUrl2(url, name));
+var checkRepoUrls = (list2, name) => words(list2).map((url) => checkRepoUrl(url, name));
 function parseMapRepos(list2, name, cwd = ".") {
   const entries = [list2].flat().flatMap((value) => value.split("\n").map((line) => line.trim()));
   return entries.filter(Boolean).map((entry) => {
     const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
-    if (!url || !written) throw new UsageError(`${name}: ${quote2(entry)} is not of the form URL=DIR.`);
+    if (!url || !written) throw new UsageError(`${name}: ${quoteValue(entry)} is not of the form URL=DIR.`);
     const directory = resolve(
       cwd,
       written.trim().replace(/^~(?=\/|$)/, () => homedir())
     );
-    return { url: parseRepoUrl2(url.trim(), name), directory: parseDirectory(directory, name) };
+    return { url: checkRepoUrl(url.trim(), name), directory: parseDirectory(directory, name) };
   });
 }
 function parseDirectory(path, name) {
@@ -17823,15 +17832,15 @@ function parseDirectory(path, name) {
   } catch (error) {
     const { code } = error;
     throw new UsageError(
-      `${name}: ${quote2(path)} ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
+      `${name}: ${quoteValue(path)} ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
     );
   }
-  throw new UsageError(`${name}: ${quote2(path)} is not a folder.`);
+  throw new UsageError(`${name}: ${quoteValue(path)} is not a folder.`);
 }
 function parseBranch(value, name) {
   const branch = value.replace(/^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin\/)/, "");
   if (/^$|^HEAD$|^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:\.lock|[/.])$/u.test(branch)) {
-    throw new UsageError(`${name}: ${quote2(value)} is not a branch name.`);
+    throw new UsageError(`${name}: ${quoteValue(value)} is not a branch name.`);
   }
   return branch;
 }
@@ -17849,14 +17858,17 @@ function asText(node, name) {
 }
 function asList(node, name) {
   if (node.kind === "list") return node.items;
-  return refuse(node, `${name}: expected a list${node.kind === "scalar" ? `, such as [${quote2(node.text)}]` : ""}.`);
+  return refuse(
+    node,
+    `${name}: expected a list${node.kind === "scalar" ? `, such as [${quoteValue(node.text)}]` : ""}.`
+  );
 }
 function asMap(node, name, keys) {
   if (node.kind !== "map") refuse(node, `${name} must be a mapping of keys to values.`);
   for (const [key, value] of node.fields) {
     if (!keys || keys.includes(key)) continue;
     const guess = didYouMean(likeliest(key, keys));
-    refuse(keyOf(value), `${quote2(key)} is not a key of ${name}. ${guess}The keys are: ${keys.join(", ")}.`);
+    refuse(keyOf(value), `${quoteValue(key)} is not a key of ${name}. ${guess}The keys are: ${keys.join(", ")}.`);
   }
   return node;
 }
@@ -17884,7 +17896,7 @@ function parseConfig(source, ruleIds) {
   return {
     source,
     argocdVersion: setting("argocd-version", checked(parseArgocdVersion)),
-    repoUrls: setting("repo-urls", each2(checked(parseRepoUrl2))) ?? [],
+    repoUrls: setting("repo-urls", each2(checked(checkRepoUrl))) ?? [],
     ignore: setting("ignore", each2(readPattern)) ?? [],
     rules: setting("rules", (node, name) => readRules(node, name, ruleIds)) ?? /* @__PURE__ */ new Map(),
     unloaded: setting("unloaded", oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
@@ -17914,11 +17926,12 @@ var oneOf = (choices) => checked((value, name) => parseChoice(value, choices, na
 function readPattern(node, name) {
   const { value } = asText(node, name);
   const pattern = value.replace(/^(?:\.?\/)+/, "").replace(/\/$/, "");
-  if (pattern.startsWith("!")) refuse(node, `${name}: ${quote2(value)} is a negation, which is not supported.`);
+  if (pattern.startsWith("!")) refuse(node, `${name}: ${quoteValue(value)} is a negation, which is not supported.`);
   if (["", "."].includes(pattern) || pattern.split("/").includes("..")) {
-    refuse(node, `${name}: ${quote2(value)} names nothing below the repository root.`);
+    refuse(node, `${name}: ${quoteValue(value)} names nothing below the repository root.`);
   }
-  if (!compileGlob(`{x,${pattern}}`, "doublestar")("x")) refuse(node, `${name}: ${quote2(value)} is not a valid glob.`);
+  if (!compileGlob(`{x,${pattern}}`, "doublestar")("x"))
+    refuse(node, `${name}: ${quoteValue(value)} is not a valid glob.`);
   return pattern;
 }
 function readRules(node, name, ids) {
@@ -17929,7 +17942,10 @@ function readRules(node, name, ids) {
       const guess = keys.find((id2) => id2 === `${key}/*` || id2.endsWith(`/${key}`)) ?? likeliest(key, keys);
       const family = ids.filter((id2) => id2.startsWith(`${key.split("/")[0]}/`));
       const known2 = family.length ? family : keys.filter((id2) => id2.endsWith("/*"));
-      refuse(keyOf(value), `${name}: ${quote2(key)} is not a rule. ${didYouMean(guess)}There are: ${known2.join(", ")}.`);
+      refuse(
+        keyOf(value),
+        `${name}: ${quoteValue(key)} is not a rule. ${didYouMean(guess)}There are: ${known2.join(", ")}.`
+      );
     }
     levels.set(key, oneOf(LEVELS2)(value, key));
   }
@@ -17955,14 +17971,14 @@ function readClusters(node, name) {
     };
     const own = required("name");
     required("server");
-    if (names2.has(own.value)) refuse(own, `${name}: ${quote2(own.value)} is listed twice.`);
+    if (names2.has(own.value)) refuse(own, `${name}: ${quoteValue(own.value)} is listed twice.`);
     names2.add(own.value);
     return { ...cluster, fields };
   });
 }
 function readStrings(node, name) {
   const map2 = asMap(node, name);
-  return { ...map2, fields: new Map([...map2.fields].map(([key, value]) => [key, asText(value, quote2(key))])) };
+  return { ...map2, fields: new Map([...map2.fields].map(([key, value]) => [key, asText(value, quoteValue(key))])) };
 }
 
 // src/config/load.ts
@@ -17986,7 +18002,7 @@ function loadConfig(root, configFile, ruleIds) {
     if (stats.size > LIMITS.documentBytes) {
       throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
     }
-    return parseConfig({ path, place: { kind: "checkout" }, text: decode(readFileSync2(file)).text }, ruleIds);
+    return parseConfig({ path, place: { kind: "checkout" }, text: decodeText(readFileSync2(file)).text }, ruleIds);
   } catch (error) {
     const { code } = error;
     if (!code) throw error;
@@ -24974,7 +24990,7 @@ var OWN_STEPS = 2e5;
 var SHARED_STEPS = 2e7;
 var STEPS_PER_EDIT = 50;
 var LONGEST_NAME = 2e3;
-var Budget = class {
+var BuildBudget = class {
   constructor(shared) {
     this.shared = shared;
   }
@@ -25399,10 +25415,10 @@ var isLeftToTemplate = (text, root) => root?.kind !== "map" && hasPlaceholder(te
 function missingPart(file) {
   if (unknownIn(file)) return void 0;
   const [kind, metadata, spec] = ["kind", "metadata", "spec"].map((key) => get(file, key));
-  const fault = (at3, message2, quote3) => ({
+  const fault = (at3, message2, quote2) => ({
     at: at3 ?? kind ?? file,
     message: message2,
-    help: `${INVALID} ${quote3}`
+    help: `${INVALID} ${quote2}`
   });
   if (!textAt(metadata, "name"))
     return fault(metadata, "the plugin has no metadata.name", "metadata.name should be non-empty");
@@ -25675,18 +25691,18 @@ function formatAuthority(scheme, authority) {
   const at2 = authority.lastIndexOf("@");
   const written = authority.slice(at2 + 1);
   if (!isValidHost(scheme, written)) return void 0;
-  const host = encode2(decode2(written), IN_HOST);
+  const host = encode2(decode(written), IN_HOST);
   if (at2 < 0) return host;
   const user = authority.slice(0, at2);
   if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
-  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode2(part), IN_USER)]);
+  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode(part), IN_USER)]);
   return `${parts.join(":")}@${host}`;
 }
 function isValidHost(scheme, host) {
   if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
   if (host.includes("[")) {
     const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
-    return address !== void 0 && isIPv6(decode2(address));
+    return address !== void 0 && isIPv6(decode(address));
   }
   const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
   return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
@@ -25695,12 +25711,12 @@ function toBytes(text) {
   return Buffer.from(text).toString("latin1");
 }
 function reencode(text, escaped) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode2(text), escaped);
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
 }
 function encode2(text, escaped) {
   return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
 }
-function decode2(text) {
+function decode(text) {
   return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 
@@ -26425,7 +26441,7 @@ var Checker = class {
     }
   }
 };
-var placeAt = (name) => ({ name, path: name, isCertain: true, combinators: 0 });
+var contextAt = (name) => ({ name, path: name, isCertain: true, combinators: 0 });
 function mismatchesOf({ kind, spec, isCrossplane, set: set3 }, versions) {
   const isOfSet = kind === "ApplicationSet" || set3 !== void 0;
   const checker = new Checker(
@@ -26433,12 +26449,12 @@ function mismatchesOf({ kind, spec, isCrossplane, set: set3 }, versions) {
     isCrossplane,
     (text) => hasPlaceholder(text) && !(isOfSet && text.includes("{{"))
   );
-  if (spec) checker.check(spec, schemaOf(kind), placeAt("spec"));
+  if (spec) checker.check(spec, schemaOf(kind), contextAt("spec"));
   return checker.found;
 }
 function mistypedInOverride(override, versions) {
   const checker = new Checker(versions, false, hasPlaceholder);
-  checker.check(override, schemas().get("Application spec.source"), placeAt("source"));
+  checker.check(override, schemas().get("Application spec.source"), contextAt("source"));
   return checker.found.filter(({ kind, node }) => kind === "type" && !isNull(node));
 }
 var placesByName = memoize((root) => {
@@ -26528,16 +26544,16 @@ var ADDED = new Map(
     "5.7.0": "helmCharts.devel"
   }).flatMap(([version, paths]) => paths.split(" ").map((path) => [path, version]))
 );
-function decode3(node, type2, path, reject) {
+function decodeStrictly(node, type2, path, reject) {
   if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
   const wrongType2 = (wanted) => {
     if (node.kind === "scalar" && type2 !== "string" && hasPlaceholder(node.text)) return;
-    const quote3 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
+    const quote2 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
     const message2 = `${path || "a kustomization"} must be ${wanted}, but is ${describeType(node)}`;
     reject({
       at: node,
       message: message2,
-      help: `${quote3}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
+      help: `${quote2}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
     });
   };
   if (typeof type2 === "string")
@@ -26546,7 +26562,7 @@ function decode3(node, type2, path, reject) {
     if (node.kind !== "list") return wrongType2("a list");
     const items = node.items.flatMap((item) => {
       if (path !== "patches" || item.kind !== "scalar" || isNull(item))
-        return decode3(item, type2.list, path, reject) ?? [];
+        return decodeStrictly(item, type2.list, path, reject) ?? [];
       const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
       const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
       reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: "5.0.0" });
@@ -26556,7 +26572,7 @@ function decode3(node, type2, path, reject) {
   }
   if (node.kind !== "map") return wrongType2("a mapping");
   if ("fields" in type2) return decodeStruct(node.fields, node, type2, path, reject);
-  for (const [key, value] of node.fields) decode3(value, type2.map, `${path}.${key}`, reject);
+  for (const [key, value] of node.fields) decodeStrictly(value, type2.map, `${path}.${key}`, reject);
   return node;
 }
 function decodeStruct(written, at2, type2, path, reject) {
@@ -26585,7 +26601,7 @@ function decodeStruct(written, at2, type2, path, reject) {
       });
     if (fieldPath === "inventory")
       reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: "5.0.0" });
-    const decoded = decode3(value, field.type, fieldPath, reject);
+    const decoded = decodeStrictly(value, field.type, fieldPath, reject);
     if (!decoded || key < (spellings.get(field.name) ?? "")) continue;
     fields.set(field.name, decoded);
     spellings.set(field.name, key);
@@ -26610,7 +26626,7 @@ var readKustomizationFile = memoize((file) => {
   const at2 = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
   const rejections = [];
   const written = document2?.node();
-  const decoded = written && decode3(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
+  const decoded = written && decodeStrictly(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
   const node = decoded?.kind === "map" ? decoded : mappingAt(at2, /* @__PURE__ */ new Map());
   const isEmpty = !document2?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
   rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
@@ -27129,7 +27145,7 @@ var resourceOf = ({ head, at: at2, body }, isPartial = false) => ({
   pending: 0
 });
 var MOST_PENDING = 500;
-function edit2(resource, change2, head = resource.head) {
+function edit(resource, change2, head = resource.head) {
   const { at: at2, isPartial, isUnsure, formerHeads } = resource;
   const body = lazy(() => {
     const before = resource.body();
@@ -27196,7 +27212,7 @@ function giveUp(into, at2, doubt, touches = () => true) {
   into.isComplete = false;
   update(
     into,
-    (resource) => touches(resource) ? { ...edit2(resource, (body) => obscure(body, at2, doubt)), isUnsure: true } : resource
+    (resource) => touches(resource) ? { ...edit(resource, (body) => obscure(body, at2, doubt)), isUnsure: true } : resource
   );
 }
 var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
@@ -27229,7 +27245,7 @@ function setImages(into, images) {
       )
     );
   };
-  update(into, (resource) => resource.head.kind === "Deployment" ? edit2(resource, change2) : resource);
+  update(into, (resource) => resource.head.kind === "Deployment" ? edit(resource, change2) : resource);
 }
 
 // src/argocd/install/pod.ts
@@ -27282,7 +27298,7 @@ function readFrom(at2, versions) {
   if (!at2 || versions.length === 0) return void 0;
   return { versions, versionFrom: at2.file.place.kind === "foreign" ? "a file in another repository" : at2 };
 }
-function versionOf2(server, main) {
+function argoVersionOf(server, main) {
   const image = get(main, "image");
   const { name, tag } = splitImage(writtenAt(image));
   if (/(^|\/)argo-?cd$/.test(name) && tag) return readFrom(image, versionsOfTag(tag)) ?? UNKNOWN;
@@ -27301,7 +27317,7 @@ function followMount(config, maps) {
   const chain = [{ at: mountPath, message: "the mount of its plugin.yaml" }];
   const sources = get(volume, "projected") ? itemsAt(volume, "projected", "sources") : [volume];
   const names2 = sources.flatMap((source) => textAt(source, "configMap", "name") ?? []);
-  const shares = sources.flatMap((source) => shareOf(get(source, "configMap"), maps) ?? []);
+  const shares = sources.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
   const inVolume = [writtenAt(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
   if (names2.length === 0 || hasPlaceholder(inVolume) || get(mount, "subPathExpr")) return { chain };
   const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
@@ -27334,7 +27350,7 @@ function followMount(config, maps) {
     `${didYouMean(nearest(key, present))}It has: ${present.join(", ")}.`
   );
 }
-function shareOf(source, maps) {
+function volumeSourceOf(source, maps) {
   const name = textAt(source, "name");
   const map2 = name && maps.find(name.value);
   return name && map2 && { name, data: fieldsAt(map2.body(), "data"), items: itemsAt(source, "items") };
@@ -27547,7 +27563,7 @@ function installOf(core2, data, all) {
   return {
     at: core2.server?.at ?? data,
     namespace: core2.namespace || void 0,
-    ...versionOf2(server, pod.main),
+    ...argoVersionOf(server, pod.main),
     settings,
     buildOptions: isPartlySet ? textAt(data, "kustomize.buildOptions") : void 0,
     parameters: get(maps.find("argocd-cmd-params-cm")?.body(), "data"),
@@ -27736,7 +27752,7 @@ function hideFields(into, specs) {
     if (steps.length === 0 || steps.length > LIMITS.nesting) continue;
     update(into, (resource) => {
       if (!fitsFieldSpec(spec, resource)) return resource;
-      return { ...edit2(resource, (body) => hide2(body, steps, spec)), isUnsure: resource.isUnsure || renames };
+      return { ...edit(resource, (body) => hide2(body, steps, spec)), isUnsure: resource.isUnsure || renames };
     });
   }
 }
@@ -27783,7 +27799,7 @@ function dataOf(step, generator) {
   }
   return mappingAt(generator, data);
 }
-function generate(step, kind, generator, names2, options) {
+function generateObject(step, kind, generator, names2, options) {
   const { into } = step;
   const name = textAt(names2, "name");
   if (!name) return;
@@ -27827,7 +27843,7 @@ function generate(step, kind, generator, names2, options) {
     replace2(
       into,
       old,
-      edit2(old, (before) => absorb(before, body(), dataKey, behavior === "merge"))
+      edit(old, (before) => absorb(before, body(), dataKey, behavior === "merge"))
     );
   } else if (old && !old.isUnsure) {
     const help = 'Add "behavior: merge" or "behavior: replace". Kustomize would report: exists; behavior must be merge or replace';
@@ -27858,7 +27874,7 @@ function setNamespace({ into, fail }, namespace, scope = ALL, renamesNamespaces 
     const key = isRenamed ? "name" : "namespace";
     const isKept = isClusterScoped(head) && !isRenamed || head[key] === namespace.value || !scope(resource);
     const move = (body) => setIn(body, ["metadata", key], namespace);
-    const moved = isKept ? remember(resource) : edit2(remember(resource), move, { ...head, [key]: namespace.value });
+    const moved = isKept ? remember(resource) : edit(remember(resource), move, { ...head, [key]: namespace.value });
     if (!isCertain(moved)) return moved;
     const identity = identityOf2(moved.head);
     if (!seen.has(identity)) {
@@ -27890,7 +27906,7 @@ function affixNames(into, prefix, suffix, scope = ALL) {
     update(into, (resource) => {
       if (KEEP_THEIR_NAMES.has(resource.head.kind) || !scope(resource)) return resource;
       const name = `${before}${resource.head.name}${after}`;
-      return edit2(remember(resource), (body) => rename(body, name), { ...resource.head, name });
+      return edit(remember(resource), (body) => rename(body, name), { ...resource.head, name });
     });
   }
 }
@@ -27900,7 +27916,7 @@ function addMetadata(into, field, pairs2, scope = ALL) {
     [...pairs2.fields].map(([key, value]) => [key, value.kind === "scalar" ? withText(value, writtenAt(value)) : value])
   );
   const add = (body) => setIn(body, ["metadata", field], mergePatch(get(body, "metadata", field), mappingAt(pairs2, strings)) ?? pairs2);
-  update(into, (resource) => scope(resource) ? edit2(resource, add) : resource);
+  update(into, (resource) => scope(resource) ? edit(resource, add) : resource);
 }
 
 // src/kustomize/transform/json-patch.ts
@@ -28092,7 +28108,7 @@ var compile2 = byText((fields) => {
     }
   };
 });
-function checkSelector(target) {
+function checkPatchTarget(target) {
   const at2 = ID_FIELDS.map((key) => textAt(target, key)).find(
     (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, "") === void 0
   );
@@ -28184,7 +28200,7 @@ function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2
   if (rejection) step.fail({ kind: "invalid", at: at2, ...rejection });
   if (!operations && !objects)
     giveUp(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
-  const invalid = target && (operations ?? objects)?.length ? checkSelector(target) : void 0;
+  const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : void 0;
   if (invalid) step.fail({ kind: "invalid", ...invalid });
   if (operations && selector) applyOperations(step, at2, selector, operations, format === "either");
   for (const object of objects ?? []) {
@@ -28207,9 +28223,9 @@ function patchSelected(into, at2, selector, { change: change2, isUrgent, remembe
       return answer2 ? change2?.(body, resource) ?? body : answer2 === false ? body : obscure(body, at2, doubt);
     };
     const noted = remembersName ? remember(resource) : resource;
-    if (!isUrgent) return edit2(noted, patch);
+    if (!isUrgent) return edit(noted, patch);
     const answer = decide(selector.hasLabels ? resource.body() : void 0);
-    if (answer === void 0) return { ...edit2(noted, patch), isUnsure: true };
+    if (answer === void 0) return { ...edit(noted, patch), isUnsure: true };
     return !answer ? resource : change2 && editNow(noted, patch);
   });
 }
@@ -28253,7 +28269,7 @@ function mergeNamed({ into, fail }, at2, patch, { change: change2, isUrgent, rem
     giveUp(into, at2, unmodelled("a patch fits several objects"), (one) => one === resource || one === other);
   } else if (resource) {
     const noted = remembersName ? remember(resource) : resource;
-    replace2(into, resource, change2 && (isUrgent ? editNow : edit2)(noted, (body) => change2(body, resource)));
+    replace2(into, resource, change2 && (isUrgent ? editNow : edit)(noted, (body) => change2(body, resource)));
   } else if (!knowsEveryName(into) || isTemplated(patch.head)) {
     if (change2) into.resources.push(resourceOf(patch, true));
   } else {
@@ -28299,7 +28315,7 @@ function applyReplacements(step, owner) {
       });
     if (!node) giveUp(step.into, item, unmodelled("a replacement that may apply to it cannot be read"));
     for (const written of node?.kind === "list" ? node.items : node ? [node] : []) {
-      const replacement = decode3(written, REPLACEMENT, "", () => {
+      const replacement = decodeStrictly(written, REPLACEMENT, "", () => {
       }) ?? written;
       const rejection = checkReplacement(replacement);
       if (rejection) step.fail({ kind: "invalid", ...rejection });
@@ -28392,7 +28408,7 @@ function replaceIn(into, target, value, pending) {
     const heads = headsOf(resource);
     if (!heads.some(selector.selectsHead) || rejects.some((reject) => reject.hasId && heads.some(reject.selectsHead)))
       return resource;
-    return (mayRename2 ? editNow : edit2)({ ...resource, pending: Math.max(resource.pending, pending) }, change2);
+    return (mayRename2 ? editNow : edit)({ ...resource, pending: Math.max(resource.pending, pending) }, change2);
   });
 }
 
@@ -28534,7 +28550,7 @@ var resourcesIn = memoize(
 var identities = memoize((resource) => identityOf2(resource.head));
 var STEPS_PER_KUSTOMIZATION = 500;
 var STEPS_PER_INHERITED_OBJECT = 10;
-var Builder2 = class {
+var KustomizeBuilder = class {
   /** `earlier` are the other side's builds, most of which a change leaves as they are. */
   constructor(standIns, earlier = /* @__PURE__ */ new Map()) {
     this.standIns = standIns;
@@ -28566,7 +28582,7 @@ var Builder2 = class {
       hasOwnSchema: false,
       fieldSpecs: [],
       faults: [],
-      budget: new Budget(this.sharedSteps)
+      budget: new BuildBudget(this.sharedSteps)
     };
     try {
       this.run(kustomization, into, void 0);
@@ -28651,8 +28667,9 @@ var Builder2 = class {
     const { into, kustomization } = step;
     const options = get(node, "generatorOptions");
     for (const generator of itemsAt(node, "configMapGenerator"))
-      generate(step, "ConfigMap", generator, generator, options);
-    for (const generator of itemsAt(node, "secretGenerator")) generate(step, "Secret", generator, generator, options);
+      generateObject(step, "ConfigMap", generator, generator, options);
+    for (const generator of itemsAt(node, "secretGenerator"))
+      generateObject(step, "Secret", generator, generator, options);
     for (const chart of kustomization.charts) {
       const { objects, arePartial } = this.standIns.forChart(chart, step);
       into.isComplete = false;
@@ -28660,7 +28677,8 @@ var Builder2 = class {
     }
     for (const { object } of pluginsIn(kustomization, "generators")) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, "");
-      if (object && (kind === "ConfigMap" || kind === "Secret")) generate(step, kind, object, get(object, "metadata"));
+      if (object && (kind === "ConfigMap" || kind === "Secret"))
+        generateObject(step, kind, object, get(object, "metadata"));
       else into.isComplete = false;
     }
   }
@@ -29469,17 +29487,17 @@ var Failure = class {
   message;
   offset;
 };
-var Undecided = class {
+var UnknownResult = class {
   constructor(doubt) {
     this.doubt = doubt;
   }
   doubt;
 };
 function notEvaluated(what) {
-  return new Undecided({ reason: "template-function", message: `${what} is not evaluated` });
+  return new UnknownResult({ reason: "template-function", message: `${what} is not evaluated` });
 }
 function beyondLimit(what) {
-  return new Undecided({ reason: "limit", message: `the template ${what}` });
+  return new UnknownResult({ reason: "limit", message: `the template ${what}` });
 }
 function checkSize(length) {
   if (length > LIMITS.templateBytes) throw beyondLimit(`exceeds the limit of ${LIMITS.templateBytes} bytes of text`);
@@ -29491,7 +29509,7 @@ function checkDepth(depth) {
   if (depth > LIMITS.nesting) throw beyondLimit(`exceeds the limit of ${LIMITS.nesting} levels of nesting`);
 }
 function checkKnown(value) {
-  if (value instanceof Opaque || value instanceof OpenMap) throw new Undecided(value.doubt);
+  if (value instanceof Opaque || value instanceof OpenMap) throw new UnknownResult(value.doubt);
 }
 function isTruthy(value) {
   if (value instanceof Map && value.size > 0) return true;
@@ -29508,7 +29526,7 @@ function decodeUtf8(bytes) {
 // src/golang/template/budget.ts
 var CHARACTERS_PER_STEP = 16;
 var ITEMS_PER_STEP = 4;
-var Budget2 = class {
+var TemplateBudget = class {
   steps = 0;
   get spent() {
     return this.steps;
@@ -29609,7 +29627,7 @@ function callFunction(name, definition, values, { budget, offset }) {
     const args = values.map((given, index2) => {
       const value = definition.ignoresOrder && given instanceof Unordered ? given.items : given;
       const parameter = parameterAt(definition, index2);
-      if (value instanceof Opaque && !(definition.stores && parameter === "any")) throw new Undecided(value.doubt);
+      if (value instanceof Opaque && !(definition.stores && parameter === "any")) throw new UnknownResult(value.doubt);
       if (definition.shallow) budget.weigh(value);
       else budget.inspect(value);
       return parameter === "int" ? Number(value) : value;
@@ -29619,7 +29637,7 @@ function callFunction(name, definition, values, { budget, offset }) {
     return result2;
   } catch (stop2) {
     if (stop2 instanceof Failure) throw new Failure(`error calling ${name}: ${stop2.message}`, offset);
-    if (stop2 instanceof Undecided && stop2.doubt.reason !== "limit" && !definition.mutates)
+    if (stop2 instanceof UnknownResult && stop2.doubt.reason !== "limit" && !definition.mutates)
       return new Opaque(stop2.doubt);
     throw stop2;
   }
@@ -30682,7 +30700,7 @@ var Evaluator = class {
       try {
         if (isTruthy(value) === stopsAt) return value;
       } catch (stop2) {
-        if (stop2 instanceof Undecided && !this.hasEffects) return new Opaque(stop2.doubt);
+        if (stop2 instanceof UnknownResult && !this.hasEffects) return new Opaque(stop2.doubt);
         throw stop2;
       }
     }
@@ -30696,7 +30714,7 @@ function variable(name, offset, { scope }) {
 }
 
 // src/golang/template/scope.ts
-var Scope = class {
+var VariableScope = class {
   stack = [];
   visible = /* @__PURE__ */ new Map();
   constructor(root) {
@@ -30738,7 +30756,7 @@ var Execution = class {
   evaluator;
   output = "";
   run(dot) {
-    this.body(this.program.templates.get(ROOT_NAME) ?? [], { dot, scope: new Scope(dot), depth: 0 });
+    this.body(this.program.templates.get(ROOT_NAME) ?? [], { dot, scope: new VariableScope(dot), depth: 0 });
     return this.output;
   }
   body(body, frame2) {
@@ -30817,7 +30835,7 @@ var Execution = class {
     const body = this.program.templates.get(name);
     if (!body) throw new Failure(`template ${quote(name)} not defined`, offset);
     const dot = pipeline && this.evaluator.pipeline(pipeline, frame2);
-    this.body(body, { dot, scope: new Scope(dot), depth: frame2.depth + 1 });
+    this.body(body, { dot, scope: new VariableScope(dot), depth: frame2.depth + 1 });
   }
   format(value) {
     if (value === void 0) return "<no value>";
@@ -31043,7 +31061,7 @@ var PipelineParser = class {
   tokens;
   functions = /* @__PURE__ */ new Map();
   hasEffects = false;
-  scope = new Scope(true);
+  scope = new VariableScope(true);
   index = 0;
   peek() {
     const token = this.tokens[Math.min(this.index, this.tokens.length - 1)];
@@ -31230,7 +31248,7 @@ var Parser4 = class {
   namedBody(name, clause, depth) {
     const { scope } = this.input;
     const { offset } = this.input.peek();
-    this.input.scope = new Scope(true);
+    this.input.scope = new VariableScope(true);
     this.define(name, this.lastBody({ depth: depth + 1, inRange: false }, `unexpected {{else}} in ${clause}`), offset);
     this.input.scope = scope;
   }
@@ -31268,7 +31286,7 @@ function renderTemplate(text, data, options) {
   for (const [name, offset] of program.functions) {
     if (options.withoutFunctions?.has(name)) return outcomeOf2(undefinedFunction(name, offset), "parse");
   }
-  const budget = new Budget2();
+  const budget = new TemplateBudget();
   try {
     const dot = program.hasEffects ? budget.copy(data) : data;
     const output = execute(program, dot, options.missingKey, budget);
@@ -31282,7 +31300,7 @@ function renderTemplate(text, data, options) {
 }
 function outcomeOf2(stop2, phase) {
   if (stop2 instanceof Failure) return { status: "error", phase, message: stop2.message, offset: stop2.offset };
-  if (stop2 instanceof Undecided) return { status: "unknown", doubt: stop2.doubt };
+  if (stop2 instanceof UnknownResult) return { status: "unknown", doubt: stop2.doubt };
   throw stop2;
 }
 
@@ -32148,10 +32166,10 @@ function readDocuments(file) {
 }
 function readJson(file) {
   const source = sourceOf(file);
-  const invalid = (message2, quote3, start = 0) => ({
+  const invalid = (message2, quote2, start = 0) => ({
     file,
     objects: [],
-    invalid: { at: { file: source, start, end: source.text.length }, message: message2, quote: quote3 }
+    invalid: { at: { file: source, start, end: source.text.length }, message: message2, quote: quote2 }
   });
   const [document2] = readYaml(file).documents;
   if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
@@ -32348,7 +32366,7 @@ function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
   }
   return into;
 }
-function lookUp({ params, open }, key) {
+function getParameter({ params, open }, key) {
   const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
   return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : void 0;
 }
@@ -32513,7 +32531,7 @@ var Renderer = class {
       }
       const key = template.slice(open + 2, close);
       hasPairOnOneLine ||= !key.includes("\n");
-      const value = lookUp(this.row, key.trim());
+      const value = getParameter(this.row, key.trim());
       if (value instanceof Opaque) doubt ??= value.doubt;
       text += typeof value === "string" ? template.slice(from, open) + value : template.slice(from, close + 2);
       from = close + 2;
@@ -32728,7 +32746,7 @@ function doubtAbout(selector) {
   }
   return void 0;
 }
-function checkSelector2(selector, noun, context) {
+function checkLabelSelector(selector, noun, context) {
   if (!selector || doubtAbout(selector)) return;
   const refuse3 = (at2, message2, help) => stop(context, { kind: "spec", at: at2, message: message2, help });
   const checkKey = (key, at2) => {
@@ -32746,9 +32764,9 @@ function checkSelector2(selector, noun, context) {
     checkKey(key.value, key);
     const takesValues = operator.value.endsWith("In");
     if (takesValues === itemsAt(expression, "values").length > 0) continue;
-    const quote3 = takesValues ? "for 'in', 'notin' operators, values set can't be empty" : "values set must be empty for exists and does not exist";
+    const quote2 = takesValues ? "for 'in', 'notin' operators, values set can't be empty" : "values set must be empty for exists and does not exist";
     const message2 = `the operator ${operator.value} ${takesValues ? "needs" : "takes no"} values`;
-    refuse3(get(expression, "values") ?? operator, message2, `Argo CD would report: ${quote3}`);
+    refuse3(get(expression, "values") ?? operator, message2, `Argo CD would report: ${quote2}`);
   }
 }
 function filterRows(rows, selector) {
@@ -32759,7 +32777,7 @@ function filterRows(rows, selector) {
     const flat = { params: flatten(row.params), open: row.open };
     let { doubt } = row;
     for (const requirement of requirements) {
-      const value = lookUp(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
+      const value = getParameter(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
       if (value instanceof Opaque) doubt ??= value.doubt;
       else if (!meets(requirement, typeof value === "string" ? value : void 0)) return [];
     }
@@ -32778,7 +32796,7 @@ function unknownAbove(flat, key) {
 var UNKNOWN2 = { reason: "cluster", message: "it depends on which clusters are registered" };
 function clusterRows(generator, context) {
   const selector = get(generator, "selector");
-  checkSelector2(selector, "label", context);
+  checkLabelSelector(selector, "label", context);
   const requirements = requirementsOf(selector);
   const { known: known2, isComplete } = context.clusters();
   const chosen = known2.filter(
@@ -33129,7 +33147,7 @@ function mergeRows(merge2, children, context) {
   }
   return merged;
 }
-var valuesOf2 = (row, keys) => keys.map((key) => lookUp(row, key) ?? null);
+var valuesOf2 = (row, keys) => keys.map((key) => getParameter(row, key) ?? null);
 function identityOf3(row, keys) {
   const values = valuesOf2(row, keys);
   if (values.some((value) => value instanceof Opaque)) return void 0;
@@ -33191,14 +33209,14 @@ var CALLS_AN_API = ["scmProvider", "clusterDecisionResource", "pullRequest", "pl
 var KINDS = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
 var NO_PARAMETERS = "child generator generated no parameters";
 var STEPS_PER_ROW = 20;
-async function generate2(entry, context, position2 = { depth: 0 }) {
+async function runGenerator(entry, context, position2 = { depth: 0 }) {
   if (entry.kind === "unknown") return [{ rows: [openRow(entry.doubt)], template: void 0 }];
   const kinds = [...fieldsAt(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
   if (position2.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, "selector");
   const isIgnored2 = written && position2.depth > 1 && !context.optsInToNestedSelectors && context.may("nestedSelectorsNeedOptIn");
   const selector = isIgnored2 ? void 0 : written;
-  checkSelector2(selector, "pod", context);
+  checkLabelSelector(selector, "pod", context);
   const results = [];
   for (const kind of kinds) {
     const generator = get(entry, kind);
@@ -33212,8 +33230,8 @@ async function generate2(entry, context, position2 = { depth: 0 }) {
   }
   return results;
 }
-function refuse2(context, at2, message2, quote3, advice = "") {
-  return stop(context, { kind: "spec", at: at2, message: message2, help: `${advice}Argo CD would report: ${quote3}` });
+function refuse2(context, at2, message2, quote2, advice = "") {
+  return stop(context, { kind: "spec", at: at2, message: message2, help: `${advice}Argo CD would report: ${quote2}` });
 }
 function checkChild(entry, kinds, context) {
   const [first, second] = kinds;
@@ -33272,7 +33290,7 @@ async function combinedRows(kind, generator, context, { depth, outer }) {
     refuse2(context, list2 ?? generator, `a ${kind} needs two child generators`, "found less than two generators");
   const rowsOfChild = async (child, left) => {
     const around = left && outer ? combine(left, outer) : left ?? outer;
-    return (await generate2(child, context, { depth: depth + 1, outer: around })).flatMap(({ rows }) => rows);
+    return (await runGenerator(child, context, { depth: depth + 1, outer: around })).flatMap(({ rows }) => rows);
   };
   if (kind === "merge") {
     const rows = [];
@@ -33281,8 +33299,8 @@ async function combinedRows(kind, generator, context, { depth, outer }) {
   }
   if (third) {
     const message2 = `a matrix takes two child generators, and this one has ${children.length}`;
-    const quote3 = "found more than two generators, Matrix support only two";
-    refuse2(context, third, message2, quote3, "Put two of them into a nested matrix. ");
+    const quote2 = "found more than two generators, Matrix support only two";
+    refuse2(context, third, message2, quote2, "Put two of them into a nested matrix. ");
   }
   return matrixRows(generator, await rowsOfChild(first), second, rowsOfChild, context);
 }
@@ -33333,7 +33351,7 @@ async function appsOf(set3, context) {
   const generators = get(set3.spec, "generators");
   const apps = [];
   for (const entry of generators?.kind === "unknown" ? [generators] : itemsAt(generators)) {
-    for (const { rows, template: own } of await generate2(entry, context)) {
+    for (const { rows, template: own } of await runGenerator(entry, context)) {
       checkRowCount(context, entry, apps.length + rows.length);
       const template = fillIn(own, get(set3.spec, "template"));
       for (const app of template ? renderApps(set3, template, rows, context) : []) apps.push(app);
@@ -33615,7 +33633,12 @@ async function layGroundwork({ side, config, defaultBranch, builds }, facts) {
     return takeInventory(tree, graph, ignores, ignored);
   };
   const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
-  return { assumptions, graph, builder: new Builder2(STAND_INS, builds), inventories: other ? [own, other] : [own] };
+  return {
+    assumptions,
+    graph,
+    builder: new KustomizeBuilder(STAND_INS, builds),
+    inventories: other ? [own, other] : [own]
+  };
 }
 function sharedClusters(files, builds) {
   const withoutSets = builds.filter((build) => !build.some(({ head }) => argoKindOf(head) === "ApplicationSet"));
@@ -34512,9 +34535,9 @@ function sourcesBy({ sources }, keyOf3) {
   return groups;
 }
 var isRenderedByPlugin = (source, model) => model.pluginUses(source).some(({ kind }) => kind !== "native");
-function consequence({ isCrossplane }, quote3) {
-  if (!isCrossplane) return `Argo CD would report: ${quote3}`;
-  return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote3}`;
+function consequence({ isCrossplane }, quote2) {
+  if (!isCrossplane) return `Argo CD would report: ${quote2}`;
+  return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote2}`;
 }
 var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === "syntax" || invalid) ?? false);
 function* plainDirectories(model) {
@@ -34594,8 +34617,8 @@ function* inName({ kind, name, node, at: at2, isPartial, set: set3 }) {
   } else if (isText(name) && !isSubdomain(name.value, MOST_CHARACTERS.name)) {
     const isComposed = set3 && textOf(name).includes("{{");
     const advice = isComposed ? "Use a normalized parameter, such as path.basenameNormalized. " : "";
-    const quote3 = name.value.length > MOST_CHARACTERS.name ? `must be no more than ${MOST_CHARACTERS.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
-    const help = `${advice}Kubernetes would refuse it with: ${quote3}`;
+    const quote2 = name.value.length > MOST_CHARACTERS.name ? `must be no more than ${MOST_CHARACTERS.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
+    const help = `${advice}Kubernetes would refuse it with: ${quote2}`;
     yield { at: name, message: `"${name.value}" is not a valid name`, help };
   }
 }
@@ -34783,7 +34806,7 @@ var SPELLINGS = [...SYNC_OPTIONS].flatMap(([name, { values }]) => values.map((va
 var HARMLESS = /^(|Prune=true|Delete=true)$/;
 var RESOURCE_OPTIONS = /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/;
 var AS_ANNOTATION = "It works in a resource's argocd.argoproj.io/sync-options annotation. ";
-function faultOf2(option, versions) {
+function faultOf(option, versions) {
   if (HARMLESS.test(option) || hasPlaceholder(option)) return void 0;
   const [name = ""] = option.split("=");
   const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name)?.since : void 0;
@@ -34804,7 +34827,7 @@ var appSyncOption = defineRule({
   *check({ apps, versions }) {
     for (const app of apps) {
       for (const at2 of textsAt(app.spec, "syncPolicy", "syncOptions")) {
-        const fault = faultOf2(at2.value, versions);
+        const fault = faultOf(at2.value, versions);
         if (!fault) continue;
         const help = `${fault.advice}Argo CD ignores it without a word.`;
         yield { at: at2, apps: [app], cause: at2.value, message: fault.message, help };
@@ -35115,7 +35138,7 @@ function gradeFlag(use, model, isEnough) {
   const because = answers.includes(true) ? "which the install in this repository does not pass" : "and the repository does not show that Argo CD passes it";
   return { severity: "warning", sources: atRisk, related, cause: because, because };
 }
-var flagHelp = (flag, quote3) => `Add ${flag} to kustomize.buildOptions in argocd-cm, or state the options as kustomize-build-options in the config file. Kustomize would report: ${quote3}`;
+var flagHelp = (flag, quote2) => `Add ${flag} to kustomize.buildOptions in argocd-cm, or state the options as kustomize-build-options in the config file. Kustomize would report: ${quote2}`;
 
 // src/rules/helm/dependency-missing.ts
 var NOT_VENDORED = "found in Chart.yaml, but missing in charts/ directory";
@@ -36015,7 +36038,7 @@ var pluginLegacyConfig = defineRule({
       const sources = needed.flatMap(needing);
       const isIgnored2 = featureHolds(versions, "legacyPlugins") === "never";
       const subject = `${listOf(named.map(({ name }) => name))} ${named.length > 1 ? "are" : "is"}`;
-      const quote3 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
+      const quote2 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
       yield {
         at: keyOf(list2),
         sources,
@@ -36023,7 +36046,7 @@ var pluginLegacyConfig = defineRule({
         severity: errorIf(sources.some((source) => failsForSure(source, model))),
         message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored2 ? "has not looked for plugins since" : "stops looking for plugins in"} ${REMOVED}`,
         help: `${replacementOf(first, install)}
-From ${REMOVED} Argo CD would report: ${quote3}`,
+From ${REMOVED} Argo CD would report: ${quote2}`,
         related: [typeof versionFrom === "object" ? { at: versionFrom, message: "Argo CD's version" } : void 0]
       };
     }
@@ -36306,13 +36329,13 @@ var projectNamespaceDenied = defineRule({
       if (!isText(at2) || !project) continue;
       if (projects.some((one) => admits2(one, at2.value, homes))) continue;
       const name = writtenAt(project.name);
-      const quote3 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name}'`;
+      const quote2 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name}'`;
       yield {
         at: at2,
         apps: [app],
         cause: `${name} ${at2.value}`,
         message: `the project "${name}" does not list "${at2.value}" under sourceNamespaces`,
-        help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote3)}`,
+        help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote2)}`,
         related: [{ at: project.at, message: "the project" }]
       };
     }
@@ -36573,13 +36596,13 @@ var SIZE_PARAMETER = "reposerver.max.combined.directory.manifests.size";
 var hasDefaultSize = (install) => install.settings !== void 0 && !get(install.parameters, SIZE_PARAMETER) && !mentions(install, "--max-combined-directory-manifests-size") && !mentions(install, "MAX_COMBINED_DIRECTORY_MANIFESTS_SIZE");
 function tooLarge2(source, model) {
   const message2 = "the selected files hold more than the 10 MB that Argo CD reads by default";
-  const quote3 = "exceeded max combined manifest file size";
+  const quote2 = "exceeded max combined manifest file size";
   const isCertain2 = model.installsOf(source.app).every(hasDefaultSize);
   return {
     at: source.path ?? source.node,
     sources: [source],
     message: message2,
-    help: `Split the app, or raise ${SIZE_PARAMETER}. ${consequence(source.app, quote3)}`,
+    help: `Split the app, or raise ${SIZE_PARAMETER}. ${consequence(source.app, quote2)}`,
     doubt: isCertain2 ? void 0 : { reason: "limit", message: message2 }
   };
 }
@@ -36623,11 +36646,11 @@ var sourcePathMissing = defineRule({
       const { folder, path: at2, app } = source;
       if (!folder || folder.kind === "found" || folder.kind === "unverified" || !isText(at2)) continue;
       const { tree, path, kind } = folder;
-      const say2 = (problem, quote3, advice = "") => ({
+      const say2 = (problem, quote2, advice = "") => ({
         at: at2,
         sources: [source],
         message: `"${at2.value}" ${problem}`,
-        help: advice + consequence(app, quote3)
+        help: advice + consequence(app, quote2)
       });
       const where2 = revisionLabel(source);
       if (kind === "absolute") yield say2("is absolute", "app path is absolute", `Write "${path || "."}". `);
@@ -36732,8 +36755,8 @@ function* inRevisions(source, model) {
     } else if (own.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
       if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
       const message2 = `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`;
-      const quote3 = "cannot reference a different revision of the same repository";
-      yield { ...blame, message: message2, help: `Give both the same targetRevision. ${consequence(app, quote3)}` };
+      const quote2 = "cannot reference a different revision of the same repository";
+      yield { ...blame, message: message2, help: `Give both the same targetRevision. ${consequence(app, quote2)}` };
     }
   }
 }
@@ -36768,10 +36791,10 @@ var sourceRepoUrl = defineRule({
       const { repoURL, chart, path, app } = source;
       if (!isText(repoURL)) continue;
       const url = repoURL.value.trim();
-      const say2 = (problem, advice, quote3) => ({
+      const say2 = (problem, advice, quote2) => ({
         ...onValue(source, repoURL),
         message: `"${url}" ${problem}`,
-        help: advice + consequence(app, quote3)
+        help: advice + consequence(app, quote2)
       });
       const fault = chart ? void 0 : gitUrlFault(url);
       if (fault) {
@@ -36904,13 +36927,13 @@ function missingFile({ tooling }, tree, folder, where2) {
     };
   }
   if (tooling.tool !== "helm" || isChart(tree, folder)) return void 0;
-  const quote3 = "error reading helm chart from";
+  const quote2 = "error reading helm chart from";
   if (tooling.keys.length > 0) {
     const advice = "Remove the key, or point at the chart. ";
-    return { message: `helm is set, but ${where2} has no Chart.yaml`, advice, quote: quote3 };
+    return { message: `helm is set, but ${where2} has no Chart.yaml`, advice, quote: quote2 };
   }
   const message2 = `a file whose name ends in Chart.yaml makes ${where2} a chart, but it has no Chart.yaml`;
-  return { message: message2, advice: "Rename that file. ", quote: quote3 };
+  return { message: message2, advice: "Rename that file. ", quote: quote2 };
 }
 function readAsPlain(source, where2) {
   const { tooling, contents, app } = source;
@@ -37397,15 +37420,15 @@ function rulesAndReason(text) {
   };
 }
 function endsInQuotes(text) {
-  let quote3 = "";
+  let quote2 = "";
   for (let index2 = 0; index2 < text.length; index2++) {
     const char = text.charAt(index2);
-    if (quote3 === '"' && char === "\\") index2++;
-    else if (quote3) quote3 = char === quote3 ? "" : quote3;
+    if (quote2 === '"' && char === "\\") index2++;
+    else if (quote2) quote2 = char === quote2 ? "" : quote2;
     else if (char === "#" && !text.charAt(index2 - 1).trim()) return false;
-    else if ((char === '"' || char === "'") && !/\w/.test(text.charAt(index2 - 1))) quote3 = char;
+    else if ((char === '"' || char === "'") && !/\w/.test(text.charAt(index2 - 1))) quote2 = char;
   }
-  return quote3 !== "";
+  return quote2 !== "";
 }
 
 // src/report/suppress.ts
@@ -41897,7 +41920,7 @@ async function listCommit(repository, id2) {
 }
 
 // src/tree/listing/lookup.ts
-function lookUp2(tree, path) {
+function lookUp(tree, path) {
   if (path.startsWith("/")) return { kind: "outside" };
   const direct = tree.kind(path);
   if (direct === "file" || direct === "directory") return { kind: direct, path };
@@ -41978,7 +42001,7 @@ var ListedTree = class {
     return names2 ? cached(this.#children, directory, () => sortBytewise(names2)) : [];
   }
   lookup(path) {
-    return lookUp2(this, path);
+    return lookUp(this, path);
   }
   read(path) {
     return cached(this.#reads, path, () => {
@@ -42849,7 +42872,7 @@ var CommitTree = class _CommitTree {
     return sortBytewise([...this.entry(directory)?.folder?.entries.keys() ?? []]);
   }
   lookup(path) {
-    return lookUp2(this, path);
+    return lookUp(this, path);
   }
   read(path) {
     return cached(this.#reads, path, async () => {
@@ -43505,7 +43528,9 @@ function parseArguments(args) {
   const last = (flag, parse2) => given.get(flag)?.map((value) => parse2(value, `--${flag}`)).at(-1);
   const [directory = ".", surplus] = tokens.flatMap((token) => token.kind === "positional" ? [token.value] : []);
   if (surplus !== void 0) {
-    throw new UsageError(`${quote2(surplus)} is one argument too many. Give one folder, and a flag for each value.`);
+    throw new UsageError(
+      `${quoteValue(surplus)} is one argument too many. Give one folder, and a flag for each value.`
+    );
   }
   return {
     format: last("format", (value, name) => parseChoice(value, FORMATS, name)) ?? "text",
@@ -43520,7 +43545,7 @@ function parseArguments(args) {
       change: last("base", (value, name) => ({ base: parseBranch(value, name), compare: true })),
       defaultBranch: last("default-branch", parseBranch),
       argocdVersion: last("argocd-version", parseArgocdVersion),
-      repoUrls: all("repo-url", parseRepoUrls),
+      repoUrls: all("repo-url", checkRepoUrls),
       mapRepos: all("map-repo", parseMapRepos),
       offline: given.has("offline"),
       allowedHosts: all("allow-host", parseHosts)
@@ -43557,7 +43582,9 @@ function unknownFlag(flag) {
   const names2 = flagEntries().map(([name]) => name);
   const bare = flag.replace(/^-+/, "");
   const guess = names2.find((name) => name === bare) ?? likeliest(bare, names2);
-  return new UsageError(`${quote2(flag)} is not a flag. ${didYouMean(guess && `--${guess}`)}--help lists them all.`);
+  return new UsageError(
+    `${quoteValue(flag)} is not a flag. ${didYouMean(guess && `--${guess}`)}--help lists them all.`
+  );
 }
 
 // src/cli/terminal.ts

@@ -13,7 +13,7 @@ import { buildReport, type Compared } from './report/build.ts';
 import { configOfBase, editNotes } from './report/change.ts';
 import type { Report } from './report/report.ts';
 import { RULE_IDS } from './rules/index.ts';
-import type { Root } from './tree/checkout/root.ts';
+import type { CheckoutRoot } from './tree/checkout/root.ts';
 import { findRoot } from './tree/checkout/root.ts';
 import { openWorkspace } from './tree/workspace.ts';
 import type { Base, Workspace } from './tree/workspace-types.ts';
@@ -36,7 +36,7 @@ class Run {
 
   constructor(
     private readonly options: LintOptions,
-    private readonly root: Root,
+    private readonly root: CheckoutRoot,
     private readonly config: Config,
     private readonly workspace: Workspace,
     private readonly helm: Helm,

@@ -52,3 +52,10 @@ test('only action/ imports the Actions toolkit', () => {
 test('nothing is re-exported', () => {
   expect(FILES.filter((path) => /^export (type )?[{*]/m.test(read(path)))).toEqual([]);
 });
+
+test('no name is exported twice', () => {
+  const EXPORT = /^export (?:async )?(?:const|function\*?|class|interface|type) (\w+)/gm;
+  const names = FILES.flatMap((path) => [...read(path).matchAll(EXPORT)].map(([, name]) => name));
+  expect(names).toContain('loadModel');
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+});

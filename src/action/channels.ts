@@ -6,7 +6,7 @@ import type { Report } from '../report/report.ts';
 import { verdict } from '../report/verdict.ts';
 import { postCheckRun } from './check-run.ts';
 import { postComment } from './comment.ts';
-import type { Inputs } from './inputs.ts';
+import type { ActionInputs } from './inputs.ts';
 import type { Subject } from './subject.ts';
 import { forAnnotations, linkedMarkdown } from './views.ts';
 import type { Workflow } from './workflow.ts';
@@ -21,7 +21,12 @@ export interface Delivery {
 }
 
 /** Posts to the opt-in channels. A failure there is a problem to mention, never part of the verdict. */
-export async function deliver(report: Report, workflow: Workflow, subject: Subject, inputs: Inputs): Promise<Delivery> {
+export async function deliver(
+  report: Report,
+  workflow: Workflow,
+  subject: Subject,
+  inputs: ActionInputs,
+): Promise<Delivery> {
   if (!inputs.token || !(inputs.checkRun || inputs.comment)) return { annotated: false, problems: [] };
   // @actions/github parses the event file as it loads, and would crash on a bad one before we could name it.
   const { connect, explainFailure } = await import('./api.ts');
@@ -59,7 +64,7 @@ export async function deliver(report: Report, workflow: Workflow, subject: Subje
 }
 
 /** Steps that lint different things, as in a matrix, must not overwrite each other's check run and comment. */
-function stepName({ workspace }: Workflow, { lint }: Inputs): string {
+function stepName({ workspace }: Workflow, { lint }: ActionInputs): string {
   const inWorkspace = (path = workspace): string => relative(workspace, path).replaceAll(sep, '/');
   const version = lint.argocdVersion && `Argo CD ${lint.argocdVersion}`;
   const scope = [inWorkspace(lint.directory), inWorkspace(lint.configFile), version].filter(Boolean).join(', ');

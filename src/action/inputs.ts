@@ -3,6 +3,7 @@ import { getInput } from '@actions/core';
 import type { LintOptions } from '../common/options.ts';
 import { UsageError } from '../common/usage-error.ts';
 import {
+  checkRepoUrls,
   type Gate,
   parseArgocdVersion,
   parseChoice,
@@ -11,10 +12,9 @@ import {
   parseFailOnUnverified,
   parseHosts,
   parseMapRepos,
-  parseRepoUrls,
 } from '../config/settings.ts';
 
-export interface Inputs {
+export interface ActionInputs {
   /** The options that the inputs decide alone. The event adds the others. */
   readonly lint: LintOptions;
   readonly report: 'new' | 'all';
@@ -40,16 +40,16 @@ function parseToken(value: string, label: string): string {
   throw new UsageError(`${label}: a token is one word of ASCII characters. An SSH key does not work here.`);
 }
 
-export function readInputs(workspace: string): Inputs {
+export function readInputs(workspace: string): ActionInputs {
   const parsePath = (value: string): string => resolve(workspace, value);
-  const inputs: Inputs = {
+  const inputs: ActionInputs = {
     lint: {
       directory: input('path', (value, label) => parseDirectory(parsePath(value), label)) ?? workspace,
       // In a container job, the workspace belongs to another user.
       safeDirectory: workspace,
       configFile: input('config', parsePath),
       argocdVersion: input('argocd-version', parseArgocdVersion),
-      repoUrls: input('repo-urls', parseRepoUrls),
+      repoUrls: input('repo-urls', checkRepoUrls),
       mapRepos: input('map-repos', (value, label) => parseMapRepos(value, label, workspace)),
       offline: input('offline', parseSwitch),
       allowedHosts: input('allowed-hosts', parseHosts),

@@ -11,7 +11,7 @@ import { formatText } from '../format/text.ts';
 import type { Report } from '../report/report.ts';
 import { RULES } from '../rules/index.ts';
 import { deliver } from './channels.ts';
-import type { Inputs } from './inputs.ts';
+import type { ActionInputs } from './inputs.ts';
 import type { Subject } from './subject.ts';
 import { forAnnotations, linkedMarkdown } from './views.ts';
 import type { Workflow } from './workflow.ts';
@@ -19,7 +19,12 @@ import type { Workflow } from './workflow.ts';
 /** The runner drops a summary of more than 1 MiB whole, and masking a secret can lengthen one. */
 const SUMMARY_BYTES = 1_000_000;
 
-export async function publish(report: Report, workflow: Workflow, subject: Subject, inputs: Inputs): Promise<void> {
+export async function publish(
+  report: Report,
+  workflow: Workflow,
+  subject: Subject,
+  inputs: ActionInputs,
+): Promise<void> {
   const { gate } = inputs;
   info(formatText(report, { gate, color: !process.env.NO_COLOR }));
   setOutputs(report, workflow.temp);

@@ -2,7 +2,7 @@ import type { Change, LintOptions } from '../common/options.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { parseRepoUrl, repoKey } from '../tree/repo-url.ts';
 import type { Checkout } from './checkout.ts';
-import type { Inputs } from './inputs.ts';
+import type { ActionInputs } from './inputs.ts';
 import type { PullRequest, Workflow } from './workflow.ts';
 
 /** What this run is about, from the event and from what is really checked out. */
@@ -14,7 +14,7 @@ export interface Subject {
   readonly page?: { readonly repository: string; readonly commit: string };
 }
 
-export function subjectOf(workflow: Workflow, checkout: Checkout, inputs: Inputs): Subject {
+export function subjectOf(workflow: Workflow, checkout: Checkout, inputs: ActionInputs): Subject {
   const { serverUrl } = workflow;
   const repository = `${serverUrl}/${workflow.repository}`;
   const server = { url: serverUrl, repository, token: inputs.token, siblingToken: inputs.gitToken };

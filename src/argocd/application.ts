@@ -48,7 +48,7 @@ export type Revision =
   | { readonly kind: 'registry' | 'invalid' }
   | Undecided;
 
-export type Folder =
+export type SourceFolder =
   | { readonly kind: 'found'; readonly tree: Tree; readonly path: string }
   | { readonly kind: 'absent' | 'absolute' | 'outside' | 'file' | 'loop'; readonly tree: Tree; readonly path: string }
   | Undecided;
@@ -57,7 +57,7 @@ export interface Source extends SourceSpec {
   readonly app: App;
   readonly revision: Revision;
   /** Undefined without a tree or a path. */
-  readonly folder?: Folder;
+  readonly folder?: SourceFolder;
   readonly tooling: Tooling;
   readonly valueFiles: readonly ValueFile[];
   readonly contents: Contents;

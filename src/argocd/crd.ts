@@ -73,7 +73,7 @@ function hasType(node: Node, type: string): boolean {
 const isIn = ({ since, until }: Field, version: Version): boolean =>
   (!since || isAtLeast(version, since)) && !(until && isAtLeast({ ...version, minor: version.minor - 1 }, until));
 
-interface Place {
+interface FieldContext {
   readonly name: string;
   readonly path: string;
   readonly isCertain: boolean;
@@ -90,7 +90,7 @@ class Checker {
     private readonly isPlaceholder: (text: string) => boolean,
   ) {}
 
-  check(node: Node, field: Field, place: Place): void {
+  check(node: Node, field: Field, place: FieldContext): void {
     const { name, path, isCertain } = place;
     if (!hasType(node, field.type)) {
       if (node.kind !== 'scalar' || !this.isPlaceholder(node.text))
@@ -107,7 +107,7 @@ class Checker {
     }
   }
 
-  private checkFields(map: Mapping, parent: Field, place: Place): void {
+  private checkFields(map: Mapping, parent: Field, place: FieldContext): void {
     const { path } = place;
     for (const [name, node] of map.fields) {
       const field = parent.fields.get(name);
@@ -138,7 +138,7 @@ class Checker {
   }
 }
 
-const placeAt = (name: string): Place => ({ name, path: name, isCertain: true, combinators: 0 });
+const contextAt = (name: string): FieldContext => ({ name, path: name, isCertain: true, combinators: 0 });
 
 export function mismatchesOf(
   { kind, spec, isCrossplane, set }: Declaration & { set?: Declaration },
@@ -151,14 +151,14 @@ export function mismatchesOf(
     isCrossplane,
     (text) => hasPlaceholder(text) && !(isOfSet && text.includes('{{')),
   );
-  if (spec) checker.check(spec, schemaOf(kind), placeAt('spec'));
+  if (spec) checker.check(spec, schemaOf(kind), contextAt('spec'));
   return checker.found;
 }
 
 /** An `.argocd-source` file is decoded by Go alone, which minds only the types, and not a null. */
 export function mistypedInOverride(override: Node, versions: readonly Version[]): readonly Mismatch[] {
   const checker = new Checker(versions, false, hasPlaceholder);
-  checker.check(override, schemas().get('Application spec.source') as Field, placeAt('source'));
+  checker.check(override, schemas().get('Application spec.source') as Field, contextAt('source'));
   return checker.found.filter(({ kind, node }) => kind === 'type' && !isNull(node));
 }
 

@@ -1,7 +1,7 @@
 // Argo CD's objects, however they are written: as its own kinds, or as Crossplane's managed resources.
 import { groupOf, type KubeObject, objectOf } from '../kube/object.ts';
 import { readField, splitFieldPath } from '../kustomize/transform/field-path.ts';
-import type { Head } from '../yaml/document.ts';
+import type { ObjectId } from '../yaml/document.ts';
 import { setIn, unknownAt } from '../yaml/edit.ts';
 import { get, itemsAt, type Node, stringAt, type Text, textAt } from '../yaml/node.ts';
 import { unlessPlaceholder } from '../yaml/placeholder.ts';
@@ -32,14 +32,14 @@ const CROSSPLANE_KINDS: ReadonlyMap<string, ArgoKind> = new Map([
   ['projects Project', 'AppProject'],
 ]);
 
-export function argoKindOf(head: Head): ArgoKind | undefined {
+export function argoKindOf(head: ObjectId): ArgoKind | undefined {
   const { kind } = head;
   if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return undefined;
   if (groupOf(head) === 'argoproj.io') return kind === 'Project' ? undefined : (kind as ArgoKind);
   return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(head))?.[1]} ${kind}`);
 }
 
-export const isProviderConfig = (head: Head): boolean =>
+export const isProviderConfig = (head: ObjectId): boolean =>
   /ProviderConfig$/.test(head.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(head));
 
 export function declarationOf({ head, body, isPartial = false }: Manifest): Declaration | undefined {
@@ -67,7 +67,7 @@ export function declarationOf({ head, body, isPartial = false }: Manifest): Decl
   };
 }
 
-export const isCrossplaneWrapper = (head: Head): boolean =>
+export const isCrossplaneWrapper = (head: ObjectId): boolean =>
   (head.kind === 'Composition' || head.kind === 'Object') && groupOf(head).endsWith('.crossplane.io');
 
 /** The object itself, or what a Composition or a provider-kubernetes Object holds. */

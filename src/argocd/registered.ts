@@ -25,7 +25,7 @@ export const IN_CLUSTER: Cluster = {
   annotations: {},
 };
 
-export interface Repository {
+export interface RegisteredRepository {
   readonly url: string;
   readonly type: string;
   readonly project: string;
@@ -72,7 +72,7 @@ export const configuredCluster = (node: Node): Cluster => ({
   annotations: pairsOf(get(node, 'annotations')),
 });
 
-export function repositoriesIn(manifests: readonly Manifest[]): Repository[] {
+export function repositoriesIn(manifests: readonly Manifest[]): RegisteredRepository[] {
   const managed = manifests
     .filter((manifest) => manifest.head.kind === 'Repository')
     .map(({ body }) => get(body(), 'spec', 'forProvider'));

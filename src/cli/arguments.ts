@@ -3,6 +3,7 @@ import type { LintOptions } from '../common/options.ts';
 import { didYouMean } from '../common/suggest.ts';
 import { UsageError } from '../common/usage-error.ts';
 import {
+  checkRepoUrls,
   type Gate,
   likeliest,
   parseArgocdVersion,
@@ -13,19 +14,18 @@ import {
   parseFailOnUnverified,
   parseHosts,
   parseMapRepos,
-  parseRepoUrls,
-  quote,
+  quoteValue,
 } from '../config/settings.ts';
 import { type FlagName, FORMATS, flagEntries } from './flags.ts';
 
-export interface Request {
+export interface CliRequest {
   readonly options: LintOptions;
   readonly format: (typeof FORMATS)[number];
   readonly gate: Gate;
   readonly fix: boolean;
 }
 
-export function parseArguments(args: readonly string[]): Request | 'help' | 'version' {
+export function parseArguments(args: readonly string[]): CliRequest | 'help' | 'version' {
   const tokens = tokenize(args);
   for (const wish of ['help', 'version'] as const) {
     if (tokens.some((token) => token.kind === 'option' && token.name === wish)) return wish;
@@ -42,7 +42,9 @@ export function parseArguments(args: readonly string[]): Request | 'help' | 'ver
 
   const [directory = '.', surplus] = tokens.flatMap((token) => (token.kind === 'positional' ? [token.value] : []));
   if (surplus !== undefined) {
-    throw new UsageError(`${quote(surplus)} is one argument too many. Give one folder, and a flag for each value.`);
+    throw new UsageError(
+      `${quoteValue(surplus)} is one argument too many. Give one folder, and a flag for each value.`,
+    );
   }
   return {
     format: last('format', (value, name) => parseChoice(value, FORMATS, name)) ?? 'text',
@@ -57,7 +59,7 @@ export function parseArguments(args: readonly string[]): Request | 'help' | 'ver
       change: last('base', (value, name) => ({ base: parseBranch(value, name), compare: true })),
       defaultBranch: last('default-branch', parseBranch),
       argocdVersion: last('argocd-version', parseArgocdVersion),
-      repoUrls: all('repo-url', parseRepoUrls),
+      repoUrls: all('repo-url', checkRepoUrls),
       mapRepos: all('map-repo', parseMapRepos),
       offline: given.has('offline'),
       allowedHosts: all('allow-host', parseHosts),
@@ -101,5 +103,7 @@ function unknownFlag(flag: string): UsageError {
   const names = flagEntries().map(([name]) => name);
   const bare = flag.replace(/^-+/, '');
   const guess = names.find((name) => name === bare) ?? likeliest(bare, names);
-  return new UsageError(`${quote(flag)} is not a flag. ${didYouMean(guess && `--${guess}`)}--help lists them all.`);
+  return new UsageError(
+    `${quoteValue(flag)} is not a flag. ${didYouMean(guess && `--${guess}`)}--help lists them all.`,
+  );
 }

@@ -9,7 +9,7 @@ import { lint } from '../lint.ts';
 import type { Report } from '../report/report.ts';
 import { verdict } from '../report/verdict.ts';
 import { RULES } from '../rules/index.ts';
-import { parseArguments, type Request } from './arguments.ts';
+import { type CliRequest, parseArguments } from './arguments.ts';
 import { helpText } from './flags.ts';
 import { print, say, useColor } from './terminal.ts';
 
@@ -27,7 +27,7 @@ export async function run(args: readonly string[]): Promise<boolean> {
   return verdict(report, request.gate).passed;
 }
 
-function render(report: Report, { format, gate }: Request): string {
+function render(report: Report, { format, gate }: CliRequest): string {
   switch (format) {
     case 'text':
       return formatText(report, { gate, color: useColor(process.stdout.isTTY === true, process.env) });

@@ -5,7 +5,7 @@ import { compileGlob } from '../golang/glob.ts';
 import { get, isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { CLUSTER_KEYS, CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
-import { likeliest, parseArgocdVersion, parseChoice, parseRepoUrl, quote } from './settings.ts';
+import { checkRepoUrl, likeliest, parseArgocdVersion, parseChoice, quoteValue } from './settings.ts';
 import { asList, asMap, asText, checked, refuse } from './shapes.ts';
 
 export interface Config {
@@ -41,7 +41,7 @@ export function parseConfig(source: SourceText, ruleIds: readonly string[]): Con
   return {
     source,
     argocdVersion: setting('argocd-version', checked(parseArgocdVersion)),
-    repoUrls: setting('repo-urls', each(checked(parseRepoUrl))) ?? [],
+    repoUrls: setting('repo-urls', each(checked(checkRepoUrl))) ?? [],
     ignore: setting('ignore', each(readPattern)) ?? [],
     rules: setting('rules', (node, name) => readRules(node, name, ruleIds)) ?? new Map(),
     unloaded: setting('unloaded', oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
@@ -78,12 +78,13 @@ const oneOf = <T extends string>(choices: readonly T[]): ((node: Node, name: str
 function readPattern(node: Node, name: string): string {
   const { value } = asText(node, name);
   const pattern = value.replace(/^(?:\.?\/)+/, '').replace(/\/$/, '');
-  if (pattern.startsWith('!')) refuse(node, `${name}: ${quote(value)} is a negation, which is not supported.`);
+  if (pattern.startsWith('!')) refuse(node, `${name}: ${quoteValue(value)} is a negation, which is not supported.`);
   if (['', '.'].includes(pattern) || pattern.split('/').includes('..')) {
-    refuse(node, `${name}: ${quote(value)} names nothing below the repository root.`);
+    refuse(node, `${name}: ${quoteValue(value)} names nothing below the repository root.`);
   }
   // A pattern that does not compile matches nothing, not even the alternative beside it.
-  if (!compileGlob(`{x,${pattern}}`, 'doublestar')('x')) refuse(node, `${name}: ${quote(value)} is not a valid glob.`);
+  if (!compileGlob(`{x,${pattern}}`, 'doublestar')('x'))
+    refuse(node, `${name}: ${quoteValue(value)} is not a valid glob.`);
   return pattern;
 }
 
@@ -95,7 +96,10 @@ function readRules(node: Node, name: string, ids: readonly string[]): Map<string
       const guess = keys.find((id) => id === `${key}/*` || id.endsWith(`/${key}`)) ?? likeliest(key, keys);
       const family = ids.filter((id) => id.startsWith(`${key.split('/')[0]}/`));
       const known = family.length ? family : keys.filter((id) => id.endsWith('/*'));
-      refuse(keyOf(value), `${name}: ${quote(key)} is not a rule. ${didYouMean(guess)}There are: ${known.join(', ')}.`);
+      refuse(
+        keyOf(value),
+        `${name}: ${quoteValue(key)} is not a rule. ${didYouMean(guess)}There are: ${known.join(', ')}.`,
+      );
     }
     levels.set(key, oneOf(LEVELS)(value, key));
   }
@@ -122,7 +126,7 @@ function readClusters(node: Node, name: string): Mapping[] {
     };
     const own = required('name');
     required('server');
-    if (names.has(own.value)) refuse(own, `${name}: ${quote(own.value)} is listed twice.`);
+    if (names.has(own.value)) refuse(own, `${name}: ${quoteValue(own.value)} is listed twice.`);
     names.add(own.value);
     return { ...cluster, fields };
   });
@@ -130,5 +134,5 @@ function readClusters(node: Node, name: string): Mapping[] {
 
 function readStrings(node: Node, name: string): Mapping {
   const map = asMap(node, name);
-  return { ...map, fields: new Map([...map.fields].map(([key, value]) => [key, asText(value, quote(key))])) };
+  return { ...map, fields: new Map([...map.fields].map(([key, value]) => [key, asText(value, quoteValue(key))])) };
 }

@@ -2,7 +2,7 @@ import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { LIMITS } from '../common/limits.ts';
 import { UsageError } from '../common/usage-error.ts';
-import { decode } from '../yaml/decode.ts';
+import { decodeText } from '../yaml/decode.ts';
 import { type Config, DEFAULT_CONFIG, parseConfig } from './config.ts';
 
 const DEFAULT_NAMES = ['.gitops-lint.yaml', '.gitops-lint.yml'];
@@ -38,7 +38,7 @@ export function loadConfig(
     if (stats.size > LIMITS.documentBytes) {
       throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
     }
-    return parseConfig({ path, place: { kind: 'checkout' }, text: decode(readFileSync(file)).text }, ruleIds);
+    return parseConfig({ path, place: { kind: 'checkout' }, text: decodeText(readFileSync(file)).text }, ruleIds);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (!code) throw error;

@@ -11,7 +11,7 @@ import { clip } from '../common/words.ts';
 import { maskCredentials, repoKey } from '../tree/repo-url.ts';
 
 /** A user's value as a message shows it. */
-export const quote = (value: string): string => `"${inline(clip(maskCredentials(value), 200))}"`;
+export const quoteValue = (value: string): string => `"${inline(clip(maskCredentials(value), 200))}"`;
 
 /** The choice that a value is a misspelling or the beginning of. */
 export const likeliest = (value: string, choices: readonly string[]): string | undefined =>
@@ -21,7 +21,7 @@ export function parseChoice<T extends string>(value: string, choices: readonly T
   const choice = choices.find((candidate) => candidate === value);
   if (choice !== undefined) return choice;
   const guess = didYouMean(likeliest(value, choices));
-  throw new UsageError(`${name}: ${quote(value)} is not valid. ${guess}Use one of: ${choices.join(', ')}.`);
+  throw new UsageError(`${name}: ${quoteValue(value)} is not valid. ${guess}Use one of: ${choices.join(', ')}.`);
 }
 
 export const parseFailOn = (value: string, name: string): Gate['failOn'] =>
@@ -44,9 +44,10 @@ export function parseFailOnUnverified(list: List, name: string): Reason[] {
 
 export function parseArgocdVersion(value: string, name: string): string {
   const version = parseArgoVersion(value);
-  if (!version) throw new UsageError(`${name}: ${quote(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
+  if (!version)
+    throw new UsageError(`${name}: ${quoteValue(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
   if (!isSupported(version))
-    throw new UsageError(`${name}: ${quote(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
+    throw new UsageError(`${name}: ${quoteValue(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
   return value;
 }
 
@@ -56,19 +57,21 @@ export const parseHosts = (list: List, name: string): string[] =>
   words(list).map((host) => {
     if (HOST.test(host)) return host.toLowerCase();
     const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
-    throw new UsageError(`${name}: ${quote(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`);
+    throw new UsageError(
+      `${name}: ${quoteValue(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`,
+    );
   });
 
-export function parseRepoUrl(url: string, name: string): string {
+export function checkRepoUrl(url: string, name: string): string {
   // The key is HOST/PATH.
   if (/\/./.test(repoKey(url) ?? '')) return url;
   const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : undefined);
   throw new UsageError(
-    `${name}: ${quote(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`,
+    `${name}: ${quoteValue(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`,
   );
 }
 
-export const parseRepoUrls = (list: List, name: string): string[] => words(list).map((url) => parseRepoUrl(url, name));
+export const checkRepoUrls = (list: List, name: string): string[] => words(list).map((url) => checkRepoUrl(url, name));
 
 /** One `URL=DIR` a value or a line, as a folder's name may hold spaces and commas. `DIR` is relative to `cwd`. */
 export function parseMapRepos(list: List, name: string, cwd = '.'): { url: string; directory: string }[] {
@@ -76,13 +79,13 @@ export function parseMapRepos(list: List, name: string, cwd = '.'): { url: strin
   return entries.filter(Boolean).map((entry) => {
     // A password may hold "=", so the separator is the first one after the credentials.
     const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
-    if (!url || !written) throw new UsageError(`${name}: ${quote(entry)} is not of the form URL=DIR.`);
+    if (!url || !written) throw new UsageError(`${name}: ${quoteValue(entry)} is not of the form URL=DIR.`);
     // A shell does not expand "~" in the middle of a word.
     const directory = resolve(
       cwd,
       written.trim().replace(/^~(?=\/|$)/, () => homedir()),
     );
-    return { url: parseRepoUrl(url.trim(), name), directory: parseDirectory(directory, name) };
+    return { url: checkRepoUrl(url.trim(), name), directory: parseDirectory(directory, name) };
   });
 }
 
@@ -92,17 +95,17 @@ export function parseDirectory(path: string, name: string): string {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new UsageError(
-      `${name}: ${quote(path)} ${code === 'ENOENT' ? 'does not exist' : `cannot be read (${code})`}.`,
+      `${name}: ${quoteValue(path)} ${code === 'ENOENT' ? 'does not exist' : `cannot be read (${code})`}.`,
     );
   }
-  throw new UsageError(`${name}: ${quote(path)} is not a folder.`);
+  throw new UsageError(`${name}: ${quoteValue(path)} is not a folder.`);
 }
 
 /** A branch by its short name. git's own rules apply, so the name can never be taken for an option. */
 export function parseBranch(value: string, name: string): string {
   const branch = value.replace(/^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin\/)/, '');
   if (/^$|^HEAD$|^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:\.lock|[/.])$/u.test(branch)) {
-    throw new UsageError(`${name}: ${quote(value)} is not a branch name.`);
+    throw new UsageError(`${name}: ${quoteValue(value)} is not a branch name.`);
   }
   return branch;
 }

@@ -4,7 +4,7 @@ import { didYouMean } from '../common/suggest.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
-import { likeliest, quote } from './settings.ts';
+import { likeliest, quoteValue } from './settings.ts';
 
 export function refuse(at: Spot, message: string): never {
   const { line, column } = positionOf(at);
@@ -21,7 +21,10 @@ export function asText(node: Node, name: string): Text {
 
 export function asList(node: Node, name: string): readonly Node[] {
   if (node.kind === 'list') return node.items;
-  return refuse(node, `${name}: expected a list${node.kind === 'scalar' ? `, such as [${quote(node.text)}]` : ''}.`);
+  return refuse(
+    node,
+    `${name}: expected a list${node.kind === 'scalar' ? `, such as [${quoteValue(node.text)}]` : ''}.`,
+  );
 }
 
 /** With `keys`, any other key is refused. */
@@ -30,7 +33,7 @@ export function asMap(node: Node, name: string, keys?: readonly string[]): Mappi
   for (const [key, value] of node.fields) {
     if (!keys || keys.includes(key)) continue;
     const guess = didYouMean(likeliest(key, keys));
-    refuse(keyOf(value), `${quote(key)} is not a key of ${name}. ${guess}The keys are: ${keys.join(', ')}.`);
+    refuse(keyOf(value), `${quoteValue(key)} is not a key of ${name}. ${guess}The keys are: ${keys.join(', ')}.`);
   }
   return node;
 }

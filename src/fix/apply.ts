@@ -16,7 +16,7 @@ import {
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { groupBy } from '../common/collections.ts';
 import type { Fix } from '../report/report.ts';
-import { edit, type Outcome } from './edit.ts';
+import { type Outcome, spliceFixes } from './edit.ts';
 
 /** Applies what it can, and says why not for the rest. Equal fixes, as from two findings on one value, count once. */
 export function applyFixes(root: string, fixes: readonly Fix[]): Outcome {
@@ -43,7 +43,7 @@ function fixFile(root: string, file: string, fixes: readonly Fix[]): Outcome {
     if (!statSync(path).isFile()) return skipAll('it is not a regular file');
     // A rename would replace a read-only file without complaint.
     accessSync(path, constants.W_OK);
-    const { bytes, ...outcome } = edit(readFileSync(path), fixes);
+    const { bytes, ...outcome } = spliceFixes(readFileSync(path), fixes);
     if (outcome.applied.length) replace(path, bytes);
     return outcome;
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { Fix } from '../report/report.ts';
-import { type Decoded, decode } from '../yaml/decode.ts';
+import { type Decoded, decodeText } from '../yaml/decode.ts';
 
 export interface Outcome {
   readonly applied: readonly Fix[];
@@ -7,8 +7,8 @@ export interface Outcome {
 }
 
 /** Splices fixes into a file's bytes. Decoding and encoding the whole would lose what is not valid Unicode. */
-export function edit(bytes: Buffer, fixes: readonly Fix[]): Outcome & { readonly bytes: Buffer } {
-  const decoded = decode(bytes);
+export function spliceFixes(bytes: Buffer, fixes: readonly Fix[]): Outcome & { readonly bytes: Buffer } {
+  const decoded = decodeText(bytes);
   const { text, encoding } = decoded;
   const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
   const byteOffset = byteOffsets(bytes, decoded);

@@ -14,10 +14,10 @@ import {
   byReason,
   changeLines,
   existingLine,
+  type FileLine,
   foundLine,
   HANDFUL,
   HELP_LENGTH,
-  type Located,
   MESSAGE_LENGTH,
   RELATED_SHOWN,
 } from './parts.ts';
@@ -133,7 +133,7 @@ function helpLine(line: string): string {
 const shortItem = (item: Finding | Unverified, link: Link | undefined, suffix = ''): string =>
   `- ${place(item, link)}: ${prose(item.message)}${suffix}\n`;
 
-function place({ file, line, branch }: Located, link: Link | undefined): string {
+function place({ file, line, branch }: FileLine, link: Link | undefined): string {
   const label = markdownLink(markdownCode(`${file}:${line}`), link?.(file, line, branch));
   return branch ? `${label} on branch ${markdownCode(branch)}` : label;
 }

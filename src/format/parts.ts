@@ -12,15 +12,15 @@ export const RELATED_SHOWN = 5;
 export const MESSAGE_LENGTH = 1000;
 export const HELP_LENGTH = 2000;
 
-export interface Located {
+export interface FileLine {
   readonly file: string;
   readonly line: number;
   readonly branch?: string;
 }
 
-export const onBranch = ({ branch }: Located): string => (branch ? ` (on branch ${branch})` : '');
+export const onBranch = ({ branch }: FileLine): string => (branch ? ` (on branch ${branch})` : '');
 
-export const where = (at: Located): string => `${at.file}:${at.line}${onBranch(at)}`;
+export const where = (at: FileLine): string => `${at.file}:${at.line}${onBranch(at)}`;
 
 export const appsLabel = ({ severity }: Finding): string => (severity === 'error' ? 'breaks' : 'affects');
 

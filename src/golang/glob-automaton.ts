@@ -1,5 +1,5 @@
 /** One element of a parsed pattern. Alternatives are `open`, then parts separated by `or`, then `close`. */
-export type Token =
+export type GlobToken =
   | { readonly kind: 'literal'; readonly char: string }
   | { readonly kind: 'one' | 'many'; readonly accepts: (char: string) => boolean }
   | { readonly kind: 'open' | 'or' | 'close' };
@@ -23,7 +23,7 @@ interface State {
 const CACHE_BUDGET = 100_000;
 
 /** Follows all alternatives at once, so nothing backtracks, and remembers each move, so a character costs one lookup. */
-export function buildMatcher(tokens: readonly Token[]): (text: string) => boolean {
+export function buildMatcher(tokens: readonly GlobToken[]): (text: string) => boolean {
   const { first, last } = link(tokens);
   const states = new Map<string, State>();
   let start: State | undefined;
@@ -68,7 +68,7 @@ export function buildMatcher(tokens: readonly Token[]): (text: string) => boolea
   };
 }
 
-function link(tokens: readonly Token[]): { first: Position; last: Position } {
+function link(tokens: readonly GlobToken[]): { first: Position; last: Position } {
   let count = 0;
   const create = (): Position => ({ id: count++, skips: [] });
   const first = create();

@@ -1,4 +1,4 @@
-import type { Token } from './glob-automaton.ts';
+import type { GlobToken } from './glob-automaton.ts';
 import type { ClassReader } from './glob-classes.ts';
 
 export interface GlobSyntax {
@@ -18,17 +18,17 @@ export interface GlobSyntax {
 const anything = (): boolean => true;
 const notSlash = (char: string): boolean => char !== '/';
 
-const OPEN: Token = { kind: 'open' };
-const OR: Token = { kind: 'or' };
-const CLOSE: Token = { kind: 'close' };
-const SLASH: Token = { kind: 'literal', char: '/' };
-export const ANY_TEXT: Token = { kind: 'many', accepts: anything };
-const ANY_NAME: Token = { kind: 'many', accepts: notSlash };
+const OPEN: GlobToken = { kind: 'open' };
+const OR: GlobToken = { kind: 'or' };
+const CLOSE: GlobToken = { kind: 'close' };
+const SLASH: GlobToken = { kind: 'literal', char: '/' };
+export const ANY_TEXT: GlobToken = { kind: 'many', accepts: anything };
+const ANY_NAME: GlobToken = { kind: 'many', accepts: notSlash };
 
 /** Undefined when the library would not compile the pattern. */
-export function parseGlob(pattern: string, syntax: GlobSyntax): Token[] | undefined {
+export function parseGlob(pattern: string, syntax: GlobSyntax): GlobToken[] | undefined {
   const chars = [...pattern];
-  const tokens: Token[] = [];
+  const tokens: GlobToken[] = [];
   /** For each open brace, whether it stands at the start of a segment. */
   const groups: boolean[] = [];
   const lastClose = chars.lastIndexOf('}');
@@ -73,7 +73,7 @@ export function parseGlob(pattern: string, syntax: GlobSyntax): Token[] | undefi
 
 interface StarContext {
   readonly syntax: GlobSyntax;
-  readonly tokens: Token[];
+  readonly tokens: GlobToken[];
   readonly startsSegment: boolean;
   readonly grouped: boolean;
 }

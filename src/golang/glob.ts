@@ -1,5 +1,5 @@
 import { byText } from '../common/memo.ts';
-import { buildMatcher, type Token } from './glob-automaton.ts';
+import { buildMatcher, type GlobToken } from './glob-automaton.ts';
 import { classReader, readGobwasClass } from './glob-classes.ts';
 import { ANY_TEXT, type GlobSyntax, parseGlob } from './glob-syntax.ts';
 import { cleanPath } from './strings.ts';
@@ -102,10 +102,10 @@ function compileGobwas(pattern: string, syntax: GlobSyntax): Matcher {
 }
 
 /** The alternatives of a pattern that is one pair of braces, or else the pattern itself. */
-function wholeAlternatives(tokens: readonly Token[]): (readonly Token[])[] {
+function wholeAlternatives(tokens: readonly GlobToken[]): (readonly GlobToken[])[] {
   const inner = tokens.slice(1, -1);
   if (tokens[0]?.kind !== 'open' || inner.some(({ kind }) => kind === 'close')) return [tokens];
-  const alternatives: Token[][] = [[]];
+  const alternatives: GlobToken[][] = [[]];
   for (const token of inner) {
     if (token.kind === 'or') alternatives.push([]);
     else alternatives.at(-1)?.push(token);
@@ -113,6 +113,6 @@ function wholeAlternatives(tokens: readonly Token[]): (readonly Token[])[] {
   return alternatives;
 }
 
-function literalText(tokens: readonly Token[]): string | undefined {
+function literalText(tokens: readonly GlobToken[]): string | undefined {
   return tokens.every((token) => token.kind === 'literal') ? tokens.map(({ char }) => char).join('') : undefined;
 }

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Doubt } from '../common/unverified.ts';
 
-export type Rendered = { readonly text: string } | { readonly failure: string } | { readonly doubt: Doubt };
+export type HelmResult = { readonly text: string } | { readonly failure: string } | { readonly doubt: Doubt };
 
 export interface Confinement {
   readonly directory: string;
@@ -25,8 +25,8 @@ const HOMES = ['HOME', 'HELM_CACHE_HOME', 'HELM_CONFIG_HOME', 'HELM_DATA_HOME', 
 const CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec helm "$@"`;
 const SHELL_NOT_FOUND = 127;
 
-const limit = (message: string): Rendered => ({ doubt: { reason: 'limit', message } });
-const unusable = (message: string): Rendered => ({ doubt: { reason: 'helm-missing', message } });
+const limit = (message: string): HelmResult => ({ doubt: { reason: 'limit', message } });
+const unusable = (message: string): HelmResult => ({ doubt: { reason: 'helm-missing', message } });
 
 const OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
 const POLL_MILLISECONDS = 50;
@@ -42,7 +42,7 @@ function usesTooMuchMemory(pid: number | undefined): boolean {
   }
 }
 
-export function runHelm(args: readonly string[], confinement: Confinement): Promise<Rendered> {
+export function runHelm(args: readonly string[], confinement: Confinement): Promise<HelmResult> {
   const { directory, env, seconds, watch } = confinement;
   const homes = Object.fromEntries(HOMES.map((name) => [name, join(directory, 'home', name)]));
   const options = {
@@ -73,7 +73,11 @@ export function runHelm(args: readonly string[], confinement: Confinement): Prom
   });
 }
 
-function outcomeOf({ code, killed }: ExecFileException, stderr: string, { directory, seconds }: Confinement): Rendered {
+function outcomeOf(
+  { code, killed }: ExecFileException,
+  stderr: string,
+  { directory, seconds }: Confinement,
+): HelmResult {
   if (code === 'ENOENT' || code === SHELL_NOT_FOUND) return unusable('helm is not on PATH');
   if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
     return limit(`helm exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);

@@ -10,8 +10,8 @@ import { LIMITS } from '../common/limits.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { makeScratch, type Scratch } from '../common/scratch.ts';
 import { toData } from '../yaml/edit.ts';
-import { type Rendered, runHelm } from './process.ts';
-import type { Parameter, Release } from './values.ts';
+import { type HelmResult, runHelm } from './process.ts';
+import type { HelmParameter, Release } from './values.ts';
 
 /** By their path from the chart's folder. */
 export type ChartFiles = ReadonlyMap<string, TreeFile>;
@@ -22,16 +22,16 @@ const digestOfAll = memoize((files: ChartFiles): string =>
   sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
 );
 
-const CLOSED: Rendered = { doubt: { reason: 'limit', message: 'the run ended first' } };
+const CLOSED: HelmResult = { doubt: { reason: 'limit', message: 'the run ended first' } };
 
 /** One render for each content, so a chart that a change leaves alone is rendered once for both sides. */
 export class Helm {
   /** Wall time during which at least one helm ran. */
   milliseconds = 0;
-  private readonly renders = new Map<string, Promise<Rendered>>();
+  private readonly renders = new Map<string, Promise<HelmResult>>();
   private readonly written = new Set<string>();
   /** A chart that has run into a limit is not given the time again for each of its other apps. */
-  private readonly runaways = new Map<string, Rendered>();
+  private readonly runaways = new Map<string, HelmResult>();
   private readonly kills = new Set<() => void>();
   private readonly limited = limiter(availableParallelism());
   private scratch: Scratch | undefined;
@@ -44,7 +44,7 @@ export class Helm {
     private readonly seconds: number = LIMITS.helmSeconds,
   ) {}
 
-  render(files: ChartFiles, release: Release): Promise<Rendered> {
+  render(files: ChartFiles, release: Release): Promise<HelmResult> {
     const { name, namespace, capabilities = [] } = release;
     const inline = release.inline && JSON.stringify(toData(release.inline));
     const parameters = release.parameters.map(({ name, value, flag }) => [name, value.text, flag]);
@@ -83,7 +83,7 @@ export class Helm {
     ];
   }
 
-  private valueOf({ flag, value: { text } }: Parameter): string {
+  private valueOf({ flag, value: { text } }: HelmParameter): string {
     if (flag === 'set-file') return this.fileWith(text);
     // Argo CD escapes commas, which Helm would take for the start of another parameter.
     return /^\{.*\}$/s.test(text) ? text : text.replace(/(?<!\\),/g, '\\,');
@@ -118,7 +118,7 @@ export class Helm {
     return root;
   }
 
-  private run(args: readonly string[]): Promise<Rendered> {
+  private run(args: readonly string[]): Promise<HelmResult> {
     const watch = (kill: () => void): (() => void) => {
       this.kills.add(kill);
       return () => this.kills.delete(kill);
@@ -126,7 +126,7 @@ export class Helm {
     return runHelm(args, { directory: this.directory(), env: this.env, seconds: this.seconds, watch });
   }
 
-  private inTurn(task: () => Promise<Rendered>): Promise<Rendered> {
+  private inTurn(task: () => Promise<HelmResult>): Promise<HelmResult> {
     return this.limited(async () => {
       if (this.running++ === 0) this.busySince = performance.now();
       try {

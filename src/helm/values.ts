@@ -7,7 +7,7 @@ import { firstNode } from '../yaml/read.ts';
 /** Helm applies them in this order, however they are given. */
 const FLAGS = ['set', 'set-string', 'set-file'] as const;
 
-export interface Parameter {
+export interface HelmParameter {
   readonly name: string;
   readonly value: Scalar;
   readonly flag: (typeof FLAGS)[number];
@@ -19,7 +19,7 @@ export interface Release {
   readonly namespace: string;
   readonly files: readonly TreeFile[];
   readonly inline?: Node;
-  readonly parameters: readonly Parameter[];
+  readonly parameters: readonly HelmParameter[];
   /** Flags that say what the cluster offers. */
   readonly capabilities?: readonly string[];
 }

@@ -1,12 +1,12 @@
 // A Kubernetes object, whichever tool made it.
 
 import type { Spot } from '../common/file.ts';
-import type { Head, YamlDocument } from '../yaml/document.ts';
+import type { ObjectId, YamlDocument } from '../yaml/document.ts';
 import { headOf } from '../yaml/head.ts';
 import { get, type Node } from '../yaml/node.ts';
 
 export interface KubeObject {
-  readonly head: Head;
+  readonly head: ObjectId;
   readonly at: Spot;
   /** Parses the document on first use. */
   readonly body: () => Node | undefined;
@@ -21,5 +21,5 @@ export function objectsIn(document: YamlDocument): KubeObject[] {
   return document.shape === 'map' ? [{ head: document.head, at: document.at, body: () => document.node() }] : [];
 }
 
-export const groupOf = ({ apiVersion }: Head): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-export const versionOf = ({ apiVersion }: Head): string => apiVersion.slice(apiVersion.indexOf('/') + 1);
+export const groupOf = ({ apiVersion }: ObjectId): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+export const versionOf = ({ apiVersion }: ObjectId): string => apiVersion.slice(apiVersion.indexOf('/') + 1);

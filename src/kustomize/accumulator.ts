@@ -1,8 +1,8 @@
 import type { Spot } from '../common/file.ts';
 import type { Doubt } from '../common/unverified.ts';
-import type { Head } from '../yaml/document.ts';
+import type { ObjectId } from '../yaml/document.ts';
 import type { Node } from '../yaml/node.ts';
-import type { Budget } from './budget.ts';
+import type { BuildBudget } from './budget.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
 import { answersTo, edit, isTemplated, obscure, type Resource } from './resource.ts';
 import type { Rejection } from './schema.ts';
@@ -32,7 +32,7 @@ export interface Accumulator {
   fieldSpecs: FieldSpec[];
   /** May grow after the build, as bodies are patched. */
   readonly faults: BuildFault[];
-  readonly budget: Budget;
+  readonly budget: BuildBudget;
 }
 
 /** One kustomization at work on an accumulator. */
@@ -60,7 +60,7 @@ export function select(into: Accumulator, isWanted: (resource: Resource) => bool
 }
 
 /** The objects that an untargeted patch or a generator means. The namespace of one that was not loaded is not known. */
-export function matchesOf(into: Accumulator, wanted: Head): Resource[] {
+export function matchesOf(into: Accumulator, wanted: ObjectId): Resource[] {
   const exact = select(into, (resource) => answersTo(resource, wanted));
   if (exact.length > 0) return exact;
   return select(into, ({ isPartial, head }) => isPartial && head.kind === wanted.kind && head.name === wanted.name);

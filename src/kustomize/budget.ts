@@ -15,7 +15,7 @@ export const SHARED_STEPS = 20_000_000;
 const STEPS_PER_EDIT = 50;
 const LONGEST_NAME = 2000;
 
-export class Budget {
+export class BuildBudget {
   private left = OWN_STEPS;
 
   constructor(private readonly shared: { left: number }) {}

@@ -9,14 +9,14 @@ import { writtenAt } from '../yaml/edit.ts';
 import { get, itemsAt, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { type Accumulator, type BuildFault, giveUp, type Step, unmodelled } from './accumulator.ts';
-import { Budget, BuildLimit, SHARED_STEPS } from './budget.ts';
+import { BuildBudget, BuildLimit, SHARED_STEPS } from './budget.ts';
 import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
 import { type ObjectFile, readObjects } from './objects.ts';
 import { builtinKind } from './references.ts';
 import { describe, isCertain, type Resource, resourceOf } from './resource.ts';
 import { withSettings } from './settings.ts';
 import { configuredFields } from './transform/field-specs.ts';
-import { generate } from './transform/generators.ts';
+import { generateObject } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
 import { Twins } from './twins.ts';
 
@@ -43,7 +43,7 @@ const identities = memoize((resource: Resource): string => identityOf(resource.h
 const STEPS_PER_KUSTOMIZATION = 500;
 const STEPS_PER_INHERITED_OBJECT = 10;
 
-export class Builder {
+export class KustomizeBuilder {
   /** Every build that has run, bases included. */
   readonly builds = new Map<Kustomization, Build>();
   private readonly chain = new Set<Kustomization>();
@@ -79,7 +79,7 @@ export class Builder {
       hasOwnSchema: false,
       fieldSpecs: [],
       faults: [],
-      budget: new Budget(this.sharedSteps),
+      budget: new BuildBudget(this.sharedSteps),
     };
     try {
       this.run(kustomization, into, undefined);
@@ -170,8 +170,9 @@ export class Builder {
     const { into, kustomization } = step;
     const options = get(node, 'generatorOptions');
     for (const generator of itemsAt(node, 'configMapGenerator'))
-      generate(step, 'ConfigMap', generator, generator, options);
-    for (const generator of itemsAt(node, 'secretGenerator')) generate(step, 'Secret', generator, generator, options);
+      generateObject(step, 'ConfigMap', generator, generator, options);
+    for (const generator of itemsAt(node, 'secretGenerator'))
+      generateObject(step, 'Secret', generator, generator, options);
     for (const chart of kustomization.charts) {
       const { objects, arePartial } = this.standIns.forChart(chart, step);
       into.isComplete = false;
@@ -179,7 +180,8 @@ export class Builder {
     }
     for (const { object } of pluginsIn(kustomization, 'generators')) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, '');
-      if (object && (kind === 'ConfigMap' || kind === 'Secret')) generate(step, kind, object, get(object, 'metadata'));
+      if (object && (kind === 'ConfigMap' || kind === 'Secret'))
+        generateObject(step, kind, object, get(object, 'metadata'));
       else into.isComplete = false;
     }
   }

@@ -19,7 +19,7 @@ import {
   textsAt,
 } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { decode, KUSTOMIZATION, type Rejection } from './schema.ts';
+import { decodeStrictly, KUSTOMIZATION, type Rejection } from './schema.ts';
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -49,7 +49,7 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
   const at = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
   const rejections: Rejection[] = [];
   const written = document?.node();
-  const decoded = written && decode(written, KUSTOMIZATION, '', (rejection) => rejections.push(rejection));
+  const decoded = written && decodeStrictly(written, KUSTOMIZATION, '', (rejection) => rejections.push(rejection));
   const node = decoded?.kind === 'map' ? decoded : mappingAt(at, new Map());
   const isEmpty = !document?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
   rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));

@@ -8,9 +8,9 @@ import { type KustomizationFile, kustomizationFilesIn, readKustomizationFile } f
 import { basesOf, type Entry, type Kustomization, type PluginConfig } from './kustomization.ts';
 import { readObjects } from './objects.ts';
 import { referencesOf, referencesOfBuiltin } from './references.ts';
-import { type Remotes, type Root, resolveEntry } from './resolve.ts';
+import { type LoaderRoot, type Remotes, resolveEntry } from './resolve.ts';
 
-type Draft = { -readonly [Key in keyof Kustomization]: Kustomization[Key] };
+type MutableKustomization = { -readonly [Key in keyof Kustomization]: Kustomization[Key] };
 
 /**
  * Loads each kustomization once. One is handed out empty and filled in afterwards, so that bases which list
@@ -52,24 +52,24 @@ export class KustomizeGraph {
     );
   }
 
-  private rootOf({ tree, directory }: Kustomization): Root {
+  private rootOf({ tree, directory }: Kustomization): LoaderRoot {
     return { tree, directory, remotes: this.remotes, kustomizationAt: (other, path) => this.at(other, path) };
   }
 
-  private async read(draft: Draft): Promise<void> {
+  private async read(draft: MutableKustomization): Promise<void> {
     const found = draft.tree.lookup(draft.paths[0] ?? '');
     const file = await draft.tree.read(found.kind === 'file' ? found.path : '');
     draft.doubt = 'reason' in file ? file : opaqueDoubt(file);
     if (!('reason' in file || draft.doubt)) await this.list(draft, readKustomizationFile(file));
   }
 
-  private async list(draft: Draft, file: KustomizationFile): Promise<void> {
+  private async list(draft: MutableKustomization, file: KustomizationFile): Promise<void> {
     const root = this.rootOf(draft);
     draft.file = file;
     draft.entries = await Promise.all(referencesOf(file.node).map((reference) => resolveEntry(root, reference)));
   }
 
-  private async finish(draft: Draft): Promise<void> {
+  private async finish(draft: MutableKustomization): Promise<void> {
     await this.listed.get(draft);
     const plugins: PluginConfig[] = [];
     const unknown = new Set<Entry>();
@@ -112,7 +112,7 @@ export class KustomizeGraph {
   }
 }
 
-function blank(tree: Tree, directory: string, paths: readonly string[]): Draft {
+function blank(tree: Tree, directory: string, paths: readonly string[]): MutableKustomization {
   return {
     tree,
     directory,

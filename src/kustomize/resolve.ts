@@ -22,7 +22,7 @@ export interface Remotes {
   enter(tree: Tree, path: string): Promise<{ tree: Tree; path: string } | Doubt>;
 }
 
-export interface Root {
+export interface LoaderRoot {
   readonly tree: Tree;
   readonly directory: string;
   readonly remotes: Remotes;
@@ -42,7 +42,7 @@ const entryOf = ({ field, role, node, path }: Reference, target: Target, remote?
   remote,
 });
 
-export async function resolveEntry(root: Root, reference: Reference): Promise<Entry> {
+export async function resolveEntry(root: LoaderRoot, reference: Reference): Promise<Entry> {
   const { path } = reference;
   const { tree, directory } = root;
   if (reference.mayBeInline && /\n|^\s*\{/.test(path)) {
@@ -72,7 +72,7 @@ export async function resolveEntry(root: Root, reference: Reference): Promise<En
 }
 
 async function resolvePath(
-  root: Root,
+  root: LoaderRoot,
   reference: Reference,
   start: Tree,
   joined: string,
@@ -107,7 +107,7 @@ async function resolvePath(
   return { kind: 'directory', kustomization: root.kustomizationAt(tree, found.path) };
 }
 
-async function resolveRemote(root: Root, reference: Reference): Promise<Entry | undefined> {
+async function resolveRemote(root: LoaderRoot, reference: Reference): Promise<Entry | undefined> {
   const { path } = reference;
   const major = root.remotes.kustomizeMajor();
   const remote = takesFolder(reference) ? parseGitBase(path, major) : undefined;
@@ -126,7 +126,7 @@ async function resolveRemote(root: Root, reference: Reference): Promise<Entry | 
   return misread && stands ? misread : entryOf(reference, target, remote);
 }
 
-async function resolveClone(root: Root, reference: Reference, remote: GitBase): Promise<Target> {
+async function resolveClone(root: LoaderRoot, reference: Reference, remote: GitBase): Promise<Target> {
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
   if (resolution.status === 'unverified') return unverified(resolution.doubt);
   if (resolution.status === 'missing') return { kind: 'ref-missing', refs: resolution.refs };

@@ -5,7 +5,7 @@ import { lazy } from '../common/memo.ts';
 import type { Doubt } from '../common/unverified.ts';
 import { effectiveNamespace } from '../kube/key.ts';
 import type { KubeObject } from '../kube/object.ts';
-import type { Head } from '../yaml/document.ts';
+import type { ObjectId } from '../yaml/document.ts';
 import { setIn, unknownAt } from '../yaml/edit.ts';
 import { headOf } from '../yaml/head.ts';
 import { get, type Node } from '../yaml/node.ts';
@@ -13,7 +13,7 @@ import { hasPlaceholder } from '../yaml/placeholder.ts';
 
 export interface Resource extends KubeObject {
   /** What it was called before, oldest first. A patch may use any of these. */
-  readonly formerHeads: readonly Head[];
+  readonly formerHeads: readonly ObjectId[];
   /** Only a part of the real object: a patch of something that was not loaded, or a stand-in for it. */
   readonly isPartial: boolean;
   /** A step that is not modelled may have renamed or removed it. */
@@ -67,7 +67,8 @@ export function remember(resource: Resource): Resource {
 export const isCertain = ({ isPartial, isUnsure }: Resource): boolean => !isPartial && !isUnsure;
 
 /** Another tool may still give it any name. */
-export const isTemplated = ({ name, namespace }: Head): boolean => hasPlaceholder(name) || hasPlaceholder(namespace);
+export const isTemplated = ({ name, namespace }: ObjectId): boolean =>
+  hasPlaceholder(name) || hasPlaceholder(namespace);
 
 /** Keeps the object's name, and makes unknown everything that it says. */
 export function obscure(body: Node, at: Spot, doubt: Doubt): Node {
@@ -81,11 +82,11 @@ export function describe({ head: { kind, name, namespace }, at }: Pick<KubeObjec
   return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
 }
 
-export const headsOf = (resource: Resource): Head[] => [...resource.formerHeads, resource.head];
+export const headsOf = (resource: Resource): ObjectId[] => [...resource.formerHeads, resource.head];
 
 /** Whether an untargeted patch or a generator with this head means this resource. */
-export function answersTo(resource: Resource, wanted: Head): boolean {
-  const matches = (head: Head): boolean =>
+export function answersTo(resource: Resource, wanted: ObjectId): boolean {
+  const matches = (head: ObjectId): boolean =>
     head.name === wanted.name && head.kind === wanted.kind && effectiveNamespace(head) === effectiveNamespace(wanted);
   return (
     resource.head.apiVersion === wanted.apiVersion && (matches(resource.head) || resource.formerHeads.some(matches))

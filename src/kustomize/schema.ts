@@ -107,7 +107,12 @@ const ADDED: ReadonlyMap<string, string> = new Map(
 );
 
 /** Returns the value with every field under its proper name and all that is ill-typed left out. */
-export function decode(node: Node, type: Type, path: string, reject: (rejection: Rejection) => void): Node | undefined {
+export function decodeStrictly(
+  node: Node,
+  type: Type,
+  path: string,
+  reject: (rejection: Rejection) => void,
+): Node | undefined {
   if (type === 'any' || isNull(node) || node.kind === 'unknown') return node;
   const wrongType = (wanted: string): undefined => {
     if (node.kind === 'scalar' && type !== 'string' && hasPlaceholder(node.text)) return;
@@ -125,7 +130,7 @@ export function decode(node: Node, type: Type, path: string, reject: (rejection:
     if (node.kind !== 'list') return wrongType('a list');
     const items = node.items.flatMap((item) => {
       if (path !== 'patches' || item.kind !== 'scalar' || isNull(item))
-        return decode(item, type.list, path, reject) ?? [];
+        return decodeStrictly(item, type.list, path, reject) ?? [];
       const [what, form] = item.text.includes('\n')
         ? ['this is a bare patch', 'patch: |-']
         : [`"${item.text}" is a bare name`, `path: ${item.text}`];
@@ -137,7 +142,7 @@ export function decode(node: Node, type: Type, path: string, reject: (rejection:
   }
   if (node.kind !== 'map') return wrongType('a mapping');
   if ('fields' in type) return decodeStruct(node.fields, node, type, path, reject);
-  for (const [key, value] of node.fields) decode(value, type.map, `${path}.${key}`, reject);
+  for (const [key, value] of node.fields) decodeStrictly(value, type.map, `${path}.${key}`, reject);
   return node;
 }
 
@@ -173,7 +178,7 @@ function decodeStruct(
       });
     if (fieldPath === 'inventory')
       reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: '5.0.0' });
-    const decoded = decode(value, field.type, fieldPath, reject);
+    const decoded = decodeStrictly(value, field.type, fieldPath, reject);
     // Go reads the keys in sorted order, so of two spellings the one that sorts last wins.
     if (!decoded || key < (spellings.get(field.name) ?? '')) continue;
     fields.set(field.name, decoded);

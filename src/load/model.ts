@@ -3,7 +3,7 @@ import type { Expansion } from '../argocd/appset/expand.ts';
 import type { Declaration } from '../argocd/declaration.ts';
 import type { Install } from '../argocd/install/install.ts';
 import type { PluginUse } from '../argocd/install/plugin-use.ts';
-import type { Cluster, Repository } from '../argocd/registered.ts';
+import type { Cluster, RegisteredRepository } from '../argocd/registered.ts';
 import type { Version } from '../argocd/version.ts';
 import type { Spot, TreeFile } from '../common/file.ts';
 import type { Chart } from '../helm/chart.ts';
@@ -48,7 +48,7 @@ export interface Model {
   readonly installs: readonly Install[];
   readonly versions: readonly Version[];
   readonly clusters: readonly Cluster[];
-  readonly repositories: readonly Repository[];
+  readonly repositories: readonly RegisteredRepository[];
   readonly providerConfigs: readonly string[];
   /** The `kind` of each plugin.yaml that is applied as if it were a resource. */
   readonly appliedPlugins: readonly Spot[];

@@ -6,7 +6,7 @@ import { type Cluster, clustersIn, configuredCluster } from '../argocd/registere
 import { isIgnored } from '../config/config.ts';
 import type { Helm } from '../helm/run.ts';
 import { objectsIn } from '../kube/object.ts';
-import { Builder } from '../kustomize/build.ts';
+import { KustomizeBuilder } from '../kustomize/build.ts';
 import { KustomizeGraph } from '../kustomize/graph.ts';
 import { STAND_INS } from '../render/chart.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -36,7 +36,7 @@ export interface LoadOptions extends Overrides {
 interface Groundwork {
   readonly assumptions: Assumptions;
   readonly graph: KustomizeGraph;
-  readonly builder: Builder;
+  readonly builder: KustomizeBuilder;
   /** The side's own comes first. */
   readonly inventories: readonly [Inventory, ...Inventory[]];
 }
@@ -74,7 +74,12 @@ async function layGroundwork({ side, config, defaultBranch, builds }: LoadOption
     return takeInventory(tree, graph, ignores, ignored);
   };
   const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
-  return { assumptions, graph, builder: new Builder(STAND_INS, builds), inventories: other ? [own, other] : [own] };
+  return {
+    assumptions,
+    graph,
+    builder: new KustomizeBuilder(STAND_INS, builds),
+    inventories: other ? [own, other] : [own],
+  };
 }
 
 /** A cluster Secret that is built along with ApplicationSets is meant for those alone. */

@@ -1,11 +1,11 @@
 // Resolves an app's sources, and loads what their tools would read.
 
-import type { App, Contents, Folder, Revision, Source, SourceSpec } from '../argocd/application.ts';
+import type { App, Contents, Revision, Source, SourceFolder, SourceSpec } from '../argocd/application.ts';
 import { type DirectoryContents, readManifestFile, SKIP_MARKER, selectFiles } from '../argocd/source/directory.ts';
 import { isDrySource, withoutTools } from '../argocd/source/dry-source.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import { detectTool, overridePaths, toolingOf } from '../argocd/source/tool.ts';
-import { type Located, readValueFile, type ValueFile, valueFilesOf } from '../argocd/source/value-files.ts';
+import { type LocatedSource, readValueFile, type ValueFile, valueFilesOf } from '../argocd/source/value-files.ts';
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { cached } from '../common/memo.ts';
@@ -68,7 +68,7 @@ export class SourceLoader {
     );
   }
 
-  private async locate(spec: SourceSpec, app: App): Promise<{ source: Located; overrides: TreeFile[] }> {
+  private async locate(spec: SourceSpec, app: App): Promise<{ source: LocatedSource; overrides: TreeFile[] }> {
     const revision = await this.revisionOf(spec, app);
     const folder = revision.kind === 'found' ? await this.folderOf(revision.tree, spec.path) : undefined;
     const found = folder?.kind === 'found' ? folder : undefined;
@@ -92,7 +92,7 @@ export class SourceLoader {
     return this.locator.locate(repoURL, targetRevision, stringAt(node, 'tagPrefix'));
   }
 
-  private async folderOf(start: Tree, path: Node | undefined): Promise<Folder | undefined> {
+  private async folderOf(start: Tree, path: Node | undefined): Promise<SourceFolder | undefined> {
     if (path?.kind === 'unknown') return { kind: 'unverified', at: path, doubt: path.doubt };
     if (!isText(path)) return undefined;
     const clean = joinPath('', path.value.replace(/^\/+/, ''));
@@ -105,7 +105,7 @@ export class SourceLoader {
   }
 
   private async contentsOf(
-    { folder, tooling: { tool, settings } }: Located,
+    { folder, tooling: { tool, settings } }: LocatedSource,
     valueFiles: readonly ValueFile[],
   ): Promise<Contents> {
     const values = await Promise.all(

@@ -12,7 +12,7 @@ import type { Chart } from '../helm/chart.ts';
 import type { Helm } from '../helm/run.ts';
 import type { Release } from '../helm/values.ts';
 import { objectsIn } from '../kube/object.ts';
-import type { Builder } from '../kustomize/build.ts';
+import type { KustomizeBuilder } from '../kustomize/build.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
 import { type ChartOutput, chartOutput, registryOutput, yieldsArgoObjects } from '../render/chart.ts';
 import { isKnownChart } from '../render/known-charts.ts';
@@ -32,7 +32,7 @@ export interface Tools {
   readonly checkout: Tree;
   readonly locator: Locator;
   readonly sources: SourceLoader;
-  readonly builder: Builder;
+  readonly builder: KustomizeBuilder;
   readonly helm: Helm;
   readonly assumptions: Assumptions;
   /** From the config file, which makes the list complete. */

@@ -5,7 +5,7 @@ import { readValueFile, substitute } from '../argocd/source/value-files.ts';
 import { isPresent } from '../common/collections.ts';
 import type { Doubt } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
-import type { Parameter, Release } from '../helm/values.ts';
+import type { HelmParameter, Release } from '../helm/values.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import { opaqueDoubt, readFileAt } from '../tree/read.ts';
@@ -45,7 +45,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Doubt> 
   if (document?.problem || files.some((file) => readYaml(file).documents[0]?.problem))
     return undetermined('a part of the values');
 
-  const fromFiles = wanted.flatMap(({ parameter, node }, index): Parameter[] => {
+  const fromFiles = wanted.flatMap(({ parameter, node }, index): HelmParameter[] => {
     const file = read[index]?.[0];
     // A comma in the name would make helm read another file, at any path.
     if (!parameter || !file || /[,=]/.test(parameter)) return [];
@@ -65,7 +65,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Doubt> 
   };
 }
 
-function parameterOf(parameter: Node, source: Source): Parameter {
+function parameterOf(parameter: Node, source: Source): HelmParameter {
   const node = get(parameter, 'value');
   const value = node?.kind === 'scalar' ? node : stringNode(parameter, '');
   return {

@@ -9,7 +9,7 @@ import { get, isText } from '../yaml/node.ts';
 import type { Judgement } from './judge.ts';
 
 /** The base or the head. */
-export interface Side extends Judgement {
+export interface CheckedSide extends Judgement {
   readonly model: Model;
 }
 
@@ -69,7 +69,7 @@ export function matchApps(head: readonly App[], base: readonly App[]): AppId {
 }
 
 /** Files whose apps are not known on a side, since they could not be rendered, read, parsed or found. */
-const unreadFiles = ({ model, findings, open }: Side): Set<string | undefined> =>
+const unreadFiles = ({ model, findings, open }: CheckedSide): Set<string | undefined> =>
   new Set([
     ...model.unrendered.map(({ at }) => at.file.path),
     ...open.filter(({ doubt }) => ['unreadable', 'limit'].includes(doubt.reason)).map(({ at }) => at.file.path),
@@ -78,7 +78,7 @@ const unreadFiles = ({ model, findings, open }: Side): Set<string | undefined> =
   ]);
 
 /** The names of the apps that one side is sure to have and the other lacks. */
-export function appsOnlyIn(side: Side, other: Side, idOf: AppId): string[] {
+export function appsOnlyIn(side: CheckedSide, other: CheckedSide, idOf: AppId): string[] {
   const theirs = new Set(other.model.apps.map(idOf));
   // Argo CD leaves the apps of a set that fails alone.
   const stopped = new Set(

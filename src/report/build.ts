@@ -25,7 +25,7 @@ export interface Compared {
   readonly renames: Renames;
 }
 
-export interface Inputs {
+export interface ReportInputs {
   readonly model: Model;
   readonly config: Config;
   /** The folder to report on. */
@@ -56,7 +56,7 @@ interface Split extends Pick<Comparison, 'fresh' | 'existing'> {
 function againstBase(
   { findings, hidden, open }: Suppressed & Judgement,
   { branch, base, model, renames }: Compared,
-  { model: headModel, config }: Inputs,
+  { model: headModel, config }: ReportInputs,
   isShown: (at: Spot) => boolean,
 ): Split {
   const head = { model: headModel, open, findings: [...findings, ...hidden] };
@@ -99,7 +99,7 @@ function countKustomizations({ kustomizations, checkout }: Model, scope: string)
     .length;
 }
 
-export function buildReport(inputs: Inputs): Omit<Report, 'run'> {
+export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
   const { model, config, scope, urls, compared, notes } = inputs;
   const isShown = ({ file }: Spot): boolean => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = <T extends { readonly at: Spot }>(items: readonly T[]): T[] => items.filter(({ at }) => isShown(at));

@@ -2,7 +2,7 @@
 
 import { cached } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
-import type { AppId, Side } from './apps.ts';
+import type { AppId, CheckedSide } from './apps.ts';
 import {
   type Context,
   inAnyFile,
@@ -41,7 +41,7 @@ interface Share {
   readonly app: string;
 }
 
-function accountsOf({ findings }: Side, context: Context, idOf: AppId): Account[] {
+function accountsOf({ findings }: CheckedSide, context: Context, idOf: AppId): Account[] {
   return findings.map((finding) => {
     const account: Account = { finding, context, shares: new Set(), matched: 'none' };
     for (const app of finding.apps) account.shares.add({ account, app: idOf(app) });
@@ -121,7 +121,7 @@ function fixedOf(base: readonly Account[], fresh: readonly Account[], appsInHead
 }
 
 /** A finding is new when the base lacks it, when its severity rises, or when it breaks one more app. */
-export function compare(headSide: Side, baseSide: Side, { renames, deleted, idOf }: Moves): Comparison {
+export function compare(headSide: CheckedSide, baseSide: CheckedSide, { renames, deleted, idOf }: Moves): Comparison {
   const headContext: Context = {
     model: headSide.model,
     pathInHead: (path) => path,

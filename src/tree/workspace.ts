@@ -7,7 +7,7 @@ import { openCheckout } from './checkout/checkout.ts';
 import { Disk } from './checkout/disk.ts';
 import { ignoredPaths } from './checkout/ignored.ts';
 import { listFolder, listWorkTree } from './checkout/list-files.ts';
-import type { Location, Root } from './checkout/root.ts';
+import type { CheckoutRoot, Location } from './checkout/root.ts';
 import { readConfig } from './git/config.ts';
 import { Git, lines } from './git/git.ts';
 import { openMapped, Repositories } from './git/repositories.ts';
@@ -34,7 +34,12 @@ async function defaultBranchOf({ clone, remote }: Repository): Promise<string | 
   return (refs && !isDoubt(refs) ? refs.head : undefined) ?? local?.guess;
 }
 
-async function assemble(git: Git, root: Root, options: LintOptions, extraUrls: readonly string[]): Promise<Workspace> {
+async function assemble(
+  git: Git,
+  root: CheckoutRoot,
+  options: LintOptions,
+  extraUrls: readonly string[],
+): Promise<Workspace> {
   const { directory, location } = root;
   const { change } = options;
   const disk = new Disk(directory);
@@ -76,7 +81,7 @@ async function assemble(git: Git, root: Root, options: LintOptions, extraUrls: r
 
 /** `extraUrls` come from the repository's own config file: they name this repository, and make no host contactable. */
 export async function openWorkspace(
-  root: Root,
+  root: CheckoutRoot,
   options: LintOptions,
   extraUrls: readonly string[],
 ): Promise<Workspace> {

@@ -1,9 +1,9 @@
 import type { SourceText } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import type { Events } from './events.ts';
-import { disputed, Fault, tooDeep } from './fault.ts';
 import type { Node, Scalar } from './node.ts';
 import { isTimestamp, jsonKey, plainScalar, resourceScalar } from './plain.ts';
+import { disputed, ReadError, tooDeep } from './read-error.ts';
 import { scalarText } from './scalar-text.ts';
 import { taggedValue } from './tags.ts';
 
@@ -35,10 +35,10 @@ interface Frame {
 }
 
 /** Makes nodes of either reader's events, resolving aliases and merge keys. */
-export class Builder implements Events {
+export class NodeBuilder implements Events {
   root: Node | undefined;
   /** In the `resource` dialect, the first thing that only kustomize rejects. */
-  strictFault: Fault | undefined;
+  strictFault: ReadError | undefined;
 
   private readonly file: SourceText;
   private readonly dialect: Dialect;
@@ -51,7 +51,7 @@ export class Builder implements Events {
   private aliased = 0;
   private lastEnd = 0;
   /** Something that JSON cannot hold, which does no harm if a later key replaces it. */
-  private notJson: Fault | undefined;
+  private notJson: ReadError | undefined;
   private replaced = false;
 
   constructor(file: SourceText, dialect: Dialect) {
@@ -128,14 +128,14 @@ export class Builder implements Events {
         ? `the alias "*${name}" is inside the value that it names`
         : `the alias "*${name}" has no anchor "&${name}" before it in this document; quote the value if it is meant literally`;
       // kustomize lets a mapping merge itself.
-      if (anchor && this.top?.merges) throw new Fault('limit', disputed(message), start, end);
-      throw new Fault('rejected', message, start, end);
+      if (anchor && this.top?.merges) throw new ReadError('limit', disputed(message), start, end);
+      throw new ReadError('rejected', message, start, end);
     }
     this.size += anchor.size;
     this.aliased += anchor.size;
     if (this.aliased > LIMITS.aliasNodes) {
       const limit = LIMITS.aliasNodes.toLocaleString('en-US');
-      throw new Fault('limit', `the document's aliases expand past the limit of ${limit} values`, start, end);
+      throw new ReadError('limit', `the document's aliases expand past the limit of ${limit} values`, start, end);
     }
     if (this.frames.length + anchor.height > LIMITS.nesting) throw tooDeep(start);
     this.lastEnd = end;
@@ -155,8 +155,8 @@ export class Builder implements Events {
     const message = isTemplate
       ? 'a value that starts with "{{" must be quoted, or YAML reads it as a mapping inside a mapping'
       : 'a mapping or a list stands where a key must; quote it if it is meant literally';
-    if (!this.inAnnotations()) throw new Fault('rejected', message, start, end);
-    throw new Fault(
+    if (!this.inAnnotations()) throw new ReadError('rejected', message, start, end);
+    throw new ReadError(
       'limit',
       `${message}; Argo CD rejects that, but in an annotation kustomize may drop the value instead`,
       start,
@@ -187,7 +187,7 @@ export class Builder implements Events {
       return;
     }
     if (typeof value === 'number' && !Number.isFinite(value) && !this.inAnnotations()) {
-      this.notJson ??= new Fault('rejected', `${text} is a number that JSON cannot hold; quote it`, start, end);
+      this.notJson ??= new ReadError('rejected', `${text} is a number that JSON cannot hold; quote it`, start, end);
     }
     this.add(node, 0);
   }
@@ -204,18 +204,25 @@ export class Builder implements Events {
         const message = `the key "${text}" is read as null, which JSON does not allow; quote it`;
         // kustomize reads a key that is left out as an empty string.
         this.notJson ??=
-          text === '' ? new Fault('limit', disputed(message), start, end) : new Fault('rejected', message, start, end);
+          text === ''
+            ? new ReadError('limit', disputed(message), start, end)
+            : new ReadError('rejected', message, start, end);
       }
       return;
     }
     frame.written ??= new Set();
     if (frame.written.has(text) && !this.inAnnotations()) {
-      this.strictFault ??= new Fault('rejected', `the key "${text}" is repeated in this mapping`, start, end);
+      this.strictFault ??= new ReadError('rejected', `the key "${text}" is repeated in this mapping`, start, end);
     }
     frame.written.add(text);
     // kustomize decodes an object's own keys as strings, and those below as whatever they look like.
     if ((typeof value !== 'string' || (implicit && isTimestamp(text))) && this.objectPath().length > 0) {
-      this.strictFault ??= new Fault('rejected', `the key ${text} is not a string; write it as "${text}"`, start, end);
+      this.strictFault ??= new ReadError(
+        'rejected',
+        `the key ${text} is not a string; write it as "${text}"`,
+        start,
+        end,
+      );
     }
   }
 
@@ -243,7 +250,7 @@ export class Builder implements Events {
     const merged = new Set<string>();
     for (const source of value.kind === 'list' ? value.items : [value]) {
       if (source.kind !== 'map') {
-        throw new Fault(
+        throw new ReadError(
           'rejected',
           'the merge key "<<" needs a mapping, or a list of mappings',
           frame.keyStart,

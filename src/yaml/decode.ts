@@ -7,7 +7,7 @@ export interface Decoded {
 }
 
 /** Like Go's readers, this knows UTF-16 only by its byte order mark. Line ends are left as they are. */
-export function decode(bytes: Buffer): Decoded {
+export function decodeText(bytes: Buffer): Decoded {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) {
     return { text: bytes.toString('utf16le', 2), encoding: 'utf-16le', bom: true };
   }
@@ -23,7 +23,7 @@ export function decode(bytes: Buffer): Decoded {
 /** The offset in the decoded text of the first bytes that were not UTF-8, or -1. */
 export function firstInvalidUtf8(bytes: Buffer, text: string): number {
   if (!text.includes('\ufffd') || isUtf8(bytes)) return -1;
-  const { encoding, bom } = decode(bytes);
+  const { encoding, bom } = decodeText(bytes);
   if (encoding !== 'utf-8') return -1;
   const body = bytes.subarray(bom ? 3 : 0);
   const replaced = Buffer.from(text);

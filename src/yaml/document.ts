@@ -9,7 +9,7 @@ export interface Problem {
 }
 
 /** An object's identity, each part as written and empty if it is absent, null or no scalar. */
-export interface Head {
+export interface ObjectId {
   readonly apiVersion: string;
   readonly kind: string;
   readonly name: string;
@@ -24,7 +24,7 @@ export interface YamlDocument {
   readonly problem?: Problem;
   /** `empty` covers comments only and null. */
   readonly shape: 'empty' | 'map' | 'list' | 'scalar';
-  readonly head: Head;
+  readonly head: ObjectId;
   /** Whether it has a top-level `items` key. */
   readonly hasItems: boolean;
   /** What Argo CD accepts but kustomize rejects in a resource file: a repeated key, a key that is no string. */

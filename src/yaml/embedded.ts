@@ -1,6 +1,6 @@
 import type { Spot } from '../common/file.ts';
 import { cached, lazy } from '../common/memo.ts';
-import type { Head, Problem, YamlDocument, YamlFile } from './document.ts';
+import type { ObjectId, Problem, YamlDocument, YamlFile } from './document.ts';
 import type { Node, Scalar } from './node.ts';
 import { lineIndex } from './position.ts';
 
@@ -13,7 +13,7 @@ export function relocate(inner: YamlFile, scalar: Scalar): YamlFile {
 class MovedDocument implements YamlDocument {
   readonly problem: Problem | undefined;
   readonly shape: YamlDocument['shape'];
-  readonly head: Head;
+  readonly head: ObjectId;
   readonly hasItems: boolean;
 
   constructor(

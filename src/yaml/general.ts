@@ -13,10 +13,10 @@ import {
   Lexer as YamlLexer,
 } from 'yaml';
 import { LIMITS } from '../common/limits.ts';
-import type { Builder } from './builder.ts';
+import type { NodeBuilder } from './builder.ts';
 import type { Chunk } from './events.ts';
-import { disputed, Fault, faultOf, tooDeep } from './fault.ts';
 import { Lexer } from './lexer.ts';
+import { disputed, ReadError, readErrorOf, tooDeep } from './read-error.ts';
 
 const MOST_JOINED_QUOTES = 5;
 
@@ -34,7 +34,7 @@ const GO_IS_LOOSER = [
 ];
 
 /** The general reader: reads one document with the `yaml` package, and throws a Fault if it cannot. */
-export function readGeneral(chunk: Chunk, builder: Builder): void {
+export function readGeneral(chunk: Chunk, builder: NodeBuilder): void {
   const document = compose(chunk);
   const [error] = document?.errors ?? [];
   if (error) throw judge(chunk, error);
@@ -45,7 +45,7 @@ export function readGeneral(chunk: Chunk, builder: Builder): void {
 export function librariesReject(chunk: Chunk): boolean {
   if (jsYamlRejects(chunk)) return true;
   let rejects = false;
-  faultOf(() => {
+  readErrorOf(() => {
     rejects = (compose(chunk)?.errors.length ?? 0) > 0;
   });
   return rejects;
@@ -58,7 +58,7 @@ function compose(chunk: Chunk): Document.Parsed | undefined {
   for (let joined = 0; joined < MOST_JOINED_QUOTES; joined++) {
     if (tokens.cutQuote < 0) break;
     const lexer = new Lexer({ text: chunk.text, start: chunk.start + tokens.cutQuote, end: chunk.end });
-    if (faultOf(() => lexer.quoted(false))) break;
+    if (readErrorOf(() => lexer.quoted(false))) break;
     const end = lexer.pos - chunk.start;
     body = body.slice(0, tokens.cutQuote) + body.slice(tokens.cutQuote, end).replaceAll('\n', ' ') + body.slice(end);
     tokens = tokenise(body, chunk.start);
@@ -97,7 +97,7 @@ function jsYamlRejects({ text, start, end }: Chunk): boolean {
   }
 }
 
-function judge(chunk: Chunk, error: YAMLError): Fault {
+function judge(chunk: Chunk, error: YAMLError): ReadError {
   const { text } = chunk;
   const at = Math.min(chunk.start + error.pos[0], chunk.end - 1);
   const message = error.message.charAt(0).toLowerCase() + error.message.slice(1);
@@ -105,7 +105,7 @@ function judge(chunk: Chunk, error: YAMLError): Fault {
   const mayBeIndentation = /sufficiently indented|missing closing/.test(message);
   const goMayAccept = mayBeIndentation || GO_IS_LOOSER.some((form) => form.test(body)) || mayEndEarly(body);
   const certain = !goMayAccept && jsYamlRejects(chunk);
-  return certain ? new Fault('rejected', message, at) : new Fault('limit', disputed(message), at);
+  return certain ? new ReadError('rejected', message, at) : new ReadError('limit', disputed(message), at);
 }
 
 /** Go ignores what follows the first value, which can end early unless it is a block collection in the first column. */
@@ -115,7 +115,7 @@ function mayEndEarly(body: string): boolean {
 }
 
 /** `parent` is the column of the enclosing block collection, and `dash` the offset of a list item's dash. */
-function emit(node: ParsedNode | null, parent: number, dash: number, chunk: Chunk, builder: Builder): void {
+function emit(node: ParsedNode | null, parent: number, dash: number, chunk: Chunk, builder: NodeBuilder): void {
   if (!node) {
     builder.empty(dash);
     return;
@@ -182,7 +182,7 @@ function checkFlowEntry(node: ParsedNode | null, { text, start }: Chunk): void {
     /^:|\?/.test(node.source) ||
     (text[end] === ':' && !/\s/.test(text.charAt(end + 1)))
   ) {
-    throw new Fault('limit', disputed('a "?", ":" or "!" inside brackets'), start + node.range[0]);
+    throw new ReadError('limit', disputed('a "?", ":" or "!" inside brackets'), start + node.range[0]);
   }
 }
 
@@ -190,13 +190,13 @@ function checkKeyIsWritten(pair: CST.CollectionItem | undefined, chunk: Chunk): 
   const colon = pair?.sep?.find(({ type }) => type === 'map-value-ind');
   if (!colon || pair?.key || pair?.start.some(({ type }) => ['explicit-key-ind', 'anchor', 'tag'].includes(type)))
     return;
-  throw new Fault('rejected', 'this colon has no key before it', chunk.start + colon.offset);
+  throw new ReadError('rejected', 'this colon has no key before it', chunk.start + colon.offset);
 }
 
 /** Go ends a name at the first character that is no letter, digit, `-` or `_`, and so may read another document. */
 function checkName(name: string, at: number): void {
   if (/^[\w-]+$/.test(name)) return;
-  if (/^[\w-]+[?:%@`]/.test(name)) throw new Fault('limit', disputed(`where the name "${name}" ends`), at);
+  if (/^[\w-]+[?:%@`]/.test(name)) throw new ReadError('limit', disputed(`where the name "${name}" ends`), at);
   const message = `the name of an anchor or alias may hold only letters, digits, "-" and "_", unlike "${name}"; quote the value if it is meant literally`;
-  throw new Fault('rejected', message, at);
+  throw new ReadError('rejected', message, at);
 }

@@ -1,8 +1,8 @@
-import type { Head } from './document.ts';
+import type { ObjectId } from './document.ts';
 import type { Chunk } from './events.ts';
 import { get, type Node } from './node.ts';
 
-export function headOf(root: Node | undefined): Head {
+export function headOf(root: Node | undefined): ObjectId {
   const part = (...keys: string[]): string => {
     const node = get(root, ...keys);
     return node?.kind === 'scalar' ? node.text : '';
@@ -16,7 +16,7 @@ export function headOf(root: Node | undefined): Head {
 }
 
 /** The head of a document that could not be read, as far as single lines in block style state it plainly. */
-export function statedHead({ text, start, end }: Chunk): Head {
+export function statedHead({ text, start, end }: Chunk): ObjectId {
   const body = text.slice(start, end);
   const opening = /^metadata:[ \t]*(?:#.*)?$/m.exec(body);
   const below = opening ? body.slice(opening.index + opening[0].length) : '';

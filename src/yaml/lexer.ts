@@ -1,5 +1,5 @@
 import type { Chunk } from './events.ts';
-import { Fault } from './fault.ts';
+import { ReadError } from './read-error.ts';
 
 const TAB = 0x09;
 const LF = 0x0a;
@@ -19,8 +19,8 @@ const BLOCK_HEADER = /([|>](?:[+-]?([1-9])[+-]?|[+-]?))[ \t]*(?:#.*)?\n/y;
 const NAME = /[\w-]+(?=[ \t\n?:,\]}%@`])/y;
 const BLANKS_THEN_COMMENT = /[ \t\n]*(?=#)/y;
 
-const tabFault = (at: number): Fault =>
-  new Fault('rejected', 'a tab cannot be used for indentation; use spaces', at, at + 1);
+const tabFault = (at: number): ReadError =>
+  new ReadError('rejected', 'a tab cannot be used for indentation; use spaces', at, at + 1);
 
 /** Finds where tokens end, by the rules of Go's scanner. It never reads past a chunk's last LF. */
 export class Lexer {
@@ -145,7 +145,8 @@ export class Lexer {
         pos++;
       } else if (code === LF) {
         this.lineStart = pos + 1;
-        if (pos + 1 >= end || this.isMarker(pos + 1)) throw new Fault('malformed', 'this quote is never closed', start);
+        if (pos + 1 >= end || this.isMarker(pos + 1))
+          throw new ReadError('malformed', 'this quote is never closed', start);
       } else if (code === BACKSLASH && quote !== APOSTROPHE && text.charCodeAt(pos + 1) !== LF) {
         ESCAPE.lastIndex = ++pos;
         if (!json && !ESCAPE.test(text)) throw this.badEscape(pos - 1);
@@ -160,7 +161,7 @@ export class Lexer {
     const header = BLOCK_HEADER.exec(text);
     if (!header) {
       const message = `"${text[start]}" starts a block of text, which must begin on the next line; quote the value if it is meant literally`;
-      throw new Fault('malformed', message, start);
+      throw new ReadError('malformed', message, start);
     }
     this.tokenEnd = start + (header[1] ?? '').length;
     let indent = header[2] ? Math.max(parent, 0) + Number(header[2]) : 0;
@@ -192,7 +193,7 @@ export class Lexer {
     if (!NAME.test(this.text)) {
       const sign = this.text[this.pos];
       const message = `"${sign}" starts ${sign === '*' ? 'an alias' : 'an anchor'}, whose name may hold only letters, digits, "-" and "_"; quote the value if it is meant literally`;
-      throw new Fault('rejected', message, this.pos);
+      throw new ReadError('rejected', message, this.pos);
     }
     this.take(NAME.lastIndex - this.pos);
   }
@@ -205,10 +206,10 @@ export class Lexer {
     return text.charCodeAt(at + 1) === code && text.charCodeAt(at + 2) === code && this.isBlank(at + 3);
   }
 
-  private badEscape(at: number): Fault {
+  private badEscape(at: number): ReadError {
     const written = `\\${String.fromCodePoint(this.text.codePointAt(at + 1) ?? SPACE)}`;
     const message = `"${written}" is not a valid escape in double quotes; double the backslash or use single quotes`;
-    return new Fault('rejected', message, at, at + written.length);
+    return new ReadError('rejected', message, at, at + written.length);
   }
 }
 

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { byText } from '../common/memo.ts';
 import type { YamlDocument } from './document.ts';
-import { faultOf } from './fault.ts';
+import { readErrorOf } from './read-error.ts';
 import { scan } from './scanner.ts';
 import type { Part } from './split.ts';
 import { Survey } from './survey.ts';
@@ -23,7 +23,7 @@ export function outlineOf(text: string, part: Part): Outline | undefined {
   );
   if (slot.outline) return slot.outline;
   const survey = new Survey(text);
-  if (faultOf(() => scan(part, survey, false)) || survey.irregular) return undefined;
+  if (readErrorOf(() => scan(part, survey, false)) || survey.irregular) return undefined;
   slot.outline = { shape: survey.shape, head: survey.head, hasItems: survey.hasItems };
   return slot.outline;
 }

@@ -1,12 +1,12 @@
 import type { SourceText, Spot } from '../common/file.ts';
-import { Builder, type Dialect } from './builder.ts';
-import type { Head, Problem, YamlDocument } from './document.ts';
-import { disputed, type Fault, faultOf } from './fault.ts';
+import { type Dialect, NodeBuilder } from './builder.ts';
+import type { ObjectId, Problem, YamlDocument } from './document.ts';
 import { librariesReject, readGeneral } from './general.ts';
 import { headOf, statedHead } from './head.ts';
 import { isJson } from './json.ts';
 import { isNull, type Node } from './node.ts';
 import { outlineOf } from './outline.ts';
+import { disputed, type ReadError, readErrorOf } from './read-error.ts';
 import { scan } from './scanner.ts';
 import type { Part } from './split.ts';
 
@@ -17,13 +17,13 @@ export type Lane = 'fast' | 'json' | 'general';
 export class ParsedDocument implements YamlDocument {
   problem: Problem | undefined = undefined;
   shape: YamlDocument['shape'] = 'empty';
-  head: Head;
+  head: ObjectId;
   hasItems = false;
 
   private readonly file: SourceText;
   private readonly part: Part;
   private lane: Lane;
-  private strictFault: Fault | undefined;
+  private strictFault: ReadError | undefined;
   /** Whether only building it as a resource can show that kustomize accepts it. */
   private irregular = false;
   private root: Node | undefined = undefined;
@@ -76,30 +76,30 @@ export class ParsedDocument implements YamlDocument {
     return this.resourceRoot;
   }
 
-  private build(dialect: Dialect): Builder {
-    const builder = new Builder(this.file, dialect);
+  private build(dialect: Dialect): NodeBuilder {
+    const builder = new NodeBuilder(this.file, dialect);
     if (this.lane === 'general') readGeneral(this.part, builder);
     else scan(this.part, builder, this.lane === 'json');
     return builder;
   }
 
   /** Finds the lane that can read the document, or the fault that ends it. */
-  private readInFull(): Fault | undefined {
-    const fault = faultOf(() => {
+  private readInFull(): ReadError | undefined {
+    const fault = readErrorOf(() => {
       const builder = this.build('json');
       builder.finish();
       this.root = builder.root;
     });
-    if (!fault || fault.verdict === 'limit' || this.lane !== 'fast') return fault;
+    if (!fault || fault.kind === 'limit' || this.lane !== 'fast') return fault;
     if (isReadAsJson(this.file.text, this.part)) {
       this.lane = 'json';
-      if (fault.verdict !== 'unusual') this.strictFault ??= fault;
-    } else if (fault.verdict === 'unusual') this.lane = 'general';
+      if (fault.kind !== 'unusual') this.strictFault ??= fault;
+    } else if (fault.kind === 'unusual') this.lane = 'general';
     else return fault;
     return this.readInFull();
   }
 
-  private problemOf({ verdict, message, start, end }: Fault): Problem {
+  private problemOf({ kind: verdict, message, start, end }: ReadError): Problem {
     const at = this.spot(start, end);
     if (verdict !== 'malformed') return { kind: verdict === 'rejected' ? 'syntax' : 'limit', message, at };
     // Most malformed documents are templates that nobody asks about, so the second opinion waits.

@@ -1,6 +1,6 @@
 import type { SourceText, TreeFile } from '../common/file.ts';
 import { byText, memoize } from '../common/memo.ts';
-import { decode, firstInvalidUtf8 } from './decode.ts';
+import { decodeText, firstInvalidUtf8 } from './decode.ts';
 import type { YamlFile } from './document.ts';
 import { relocate } from './embedded.ts';
 import type { Node, Scalar } from './node.ts';
@@ -9,7 +9,7 @@ import { splitDocuments } from './split.ts';
 
 /** A file's text: the same object every time, and the one that its nodes point at. */
 export const sourceOf = memoize(
-  ({ path, place, bytes }: TreeFile): SourceText => ({ path, place, text: decode(bytes).text }),
+  ({ path, place, bytes }: TreeFile): SourceText => ({ path, place, text: decodeText(bytes).text }),
 );
 
 /** A file's documents, of which there is at least one. It is parsed once. */

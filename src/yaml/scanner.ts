@@ -1,7 +1,7 @@
 import { LIMITS } from '../common/limits.ts';
 import type { Chunk, Events } from './events.ts';
-import { disputed, Fault, tooDeep, unusual } from './fault.ts';
 import { Lexer } from './lexer.ts';
+import { disputed, ReadError, tooDeep, unusual } from './read-error.ts';
 
 const AMPERSAND = 0x26;
 const DASH = 0x2d;
@@ -15,7 +15,7 @@ type Opens = 'anything' | 'no-block' | 'anchored-key';
 
 const startsWord = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
 
-const malformed = (message: string, at: number): Fault => new Fault('malformed', message, at);
+const malformed = (message: string, at: number): ReadError => new ReadError('malformed', message, at);
 
 /**
  * The fast lane: reads ordinary YAML as Go does, and throws a Fault at anything else.
@@ -51,7 +51,7 @@ class Scanner {
     const first = text[lexer.pos];
     this.value(-1, -1);
     if (first === '{' && lexer.column >= 0 && text[lexer.pos] === '{') {
-      throw new Fault('limit', disputed('a second object follows the first with no "---" between them'), lexer.pos);
+      throw new ReadError('limit', disputed('a second object follows the first with no "---" between them'), lexer.pos);
     }
   }
 
@@ -216,8 +216,8 @@ class Scanner {
     const { pos, column } = this.lexer;
     if (column !== 0 || this.text[pos] !== '%') return;
     KNOWN_DIRECTIVE.lastIndex = pos;
-    if (KNOWN_DIRECTIVE.test(this.text)) throw new Fault('limit', disputed('it holds a directive'), pos);
-    throw new Fault(
+    if (KNOWN_DIRECTIVE.test(this.text)) throw new ReadError('limit', disputed('it holds a directive'), pos);
+    throw new ReadError(
       'rejected',
       'a line that starts with "%" is a directive, which Go\'s parser does not accept; remove it',
       pos,
@@ -289,11 +289,11 @@ class Scanner {
     return this.text.charAt(lexer.pos);
   }
 
-  private flowFault(parent: number, opener: number, closer: string): Fault {
+  private flowFault(parent: number, opener: number, closer: string): ReadError {
     const { pos, lineStart } = this.lexer;
     const found = this.text[pos];
     if (found === '?')
-      return new Fault('rejected', 'inside brackets, a value that holds "?" must be quoted', pos, pos + 1);
+      return new ReadError('rejected', 'inside brackets, a value that holds "?" must be quoted', pos, pos + 1);
     // Back at the block's own indentation, the fault is the bracket that was left open.
     if (lineStart > opener && this.text.slice(lineStart, pos + 1).search(/[^ ]/) <= parent)
       return this.unclosed(opener);
@@ -303,7 +303,7 @@ class Scanner {
     );
   }
 
-  private unclosed(opener: number): Fault {
+  private unclosed(opener: number): ReadError {
     return malformed(`this "${this.text[opener]}" is never closed`, opener);
   }
 

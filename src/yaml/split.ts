@@ -1,11 +1,11 @@
 import { LIMITS } from '../common/limits.ts';
 import type { Chunk } from './events.ts';
-import { Fault } from './fault.ts';
+import { ReadError } from './read-error.ts';
 
 /** A document's range, with what is known to be wrong before it is scanned. */
 export interface Part extends Chunk {
-  readonly fault: Fault | undefined;
-  readonly strictFault: Fault | undefined;
+  readonly fault: ReadError | undefined;
+  readonly strictFault: ReadError | undefined;
 }
 
 const NOT_PLAIN_ASCII = /[^\n\t -~]/;
@@ -22,8 +22,8 @@ export function splitDocuments(written: string, invalidUtf8: number): Part[] {
   const text = uniform.endsWith('\n') ? uniform : `${uniform}\n`;
   const parts: Part[] = [];
   let start = 0;
-  let separatorFault: Fault | undefined;
-  let directiveFault: Fault | undefined;
+  let separatorFault: ReadError | undefined;
+  let directiveFault: ReadError | undefined;
   // On the first line, kustomize and Helm let the document begin right after `---`.
   let separator = written.startsWith('---') && isBare(written, 0) ? 0 : nextSeparator(written, 0);
   for (;;) {
@@ -32,7 +32,7 @@ export function splitDocuments(written: string, invalidUtf8: number): Part[] {
     // Comments above the first `---` belong to the first document.
     const preamble = start === 0 && separator >= 0 ? preambleOf(text.slice(0, end)) : undefined;
     if (preamble === 'directive') {
-      directiveFault = new Fault(
+      directiveFault = new ReadError(
         'rejected',
         'a resource file cannot hold a %YAML directive; remove it',
         text.search(/^%/m),
@@ -49,7 +49,7 @@ export function splitDocuments(written: string, invalidUtf8: number): Part[] {
     if (separator < 0 || full) return parts;
     separatorFault = isBare(written, separator)
       ? undefined
-      : new Fault('rejected', 'only a comment may follow "---" on its line', separator);
+      : new ReadError('rejected', 'only a comment may follow "---" on its line', separator);
     start = written.indexOf('\n', separator) + 1 || text.length;
     separator = nextSeparator(written, start - 1);
   }
@@ -71,25 +71,25 @@ function preambleOf(text: string): 'comments' | 'directive' | undefined {
   return text.includes('%YAML') && !CONTENT.test(text.replace(/^%YAML +1\.1\b/m, '')) ? 'directive' : undefined;
 }
 
-function tooLarge(written: string, start: number, end: number): Fault | undefined {
+function tooLarge(written: string, start: number, end: number): ReadError | undefined {
   const limit = LIMITS.documentBytes;
   if ((end - start) * 3 <= limit || Buffer.byteLength(written.slice(start, end)) <= limit) return undefined;
-  return new Fault('limit', `the document is larger than the limit of ${limit / 2 ** 20} MB`, start);
+  return new ReadError('limit', `the document is larger than the limit of ${limit / 2 ** 20} MB`, start);
 }
 
-function tooMany(start: number): Fault {
+function tooMany(start: number): ReadError {
   const limit = LIMITS.buildObjects.toLocaleString('en-US');
-  return new Fault('limit', `the file holds more than the limit of ${limit} documents`, start);
+  return new ReadError('limit', `the file holds more than the limit of ${limit} documents`, start);
 }
 
-function forbidden(text: string, start: number, end: number): Fault | undefined {
+function forbidden(text: string, start: number, end: number): ReadError | undefined {
   const at = start + text.slice(start, end).search(/[^\n\t -~\xa0-\ufffd]/);
   if (at < start) return undefined;
   const code = text.charCodeAt(at).toString(16).toUpperCase().padStart(4, '0');
   const advice = code === '0000' ? '; if the file is UTF-16, save it as UTF-8' : '; remove it';
-  return new Fault('rejected', `YAML does not allow the control character U+${code}${advice}`, at, at + 1);
+  return new ReadError('rejected', `YAML does not allow the control character U+${code}${advice}`, at, at + 1);
 }
 
 /** Argo CD replaces such bytes as it reads a directory. */
-const notUtf8 = (at: number): Fault =>
-  new Fault('rejected', 'the file is not valid UTF-8 here; save it as UTF-8', at, at + 1);
+const notUtf8 = (at: number): ReadError =>
+  new ReadError('rejected', 'the file is not valid UTF-8 here; save it as UTF-8', at, at + 1);

@@ -1,14 +1,14 @@
-import type { Head } from './document.ts';
+import type { ObjectId } from './document.ts';
 import type { Events } from './events.ts';
-import { unusual } from './fault.ts';
 import type { Scalar } from './node.ts';
 import { isTimestamp, LONGEST_WORD, plainScalar } from './plain.ts';
+import { unusual } from './read-error.ts';
 import { scalarText } from './scalar-text.ts';
 
 /** Past this many keys, searching a mapping's earlier keys costs more than building it. */
 const MOST_KEYS = 200;
 const IN_LIST = -1;
-const METADATA_PARTS = new Map<string, keyof Head>([
+const METADATA_PARTS = new Map<string, keyof ObjectId>([
   ['name', 'name'],
   ['namespace', 'namespace'],
 ]);
@@ -16,7 +16,7 @@ const METADATA_PARTS = new Map<string, keyof Head>([
 /** The cheap pass: a document's shape and head, with no nodes. Whatever needs nodes to be judged makes it `irregular`. */
 export class Survey implements Events {
   shape: 'empty' | 'map' | 'list' | 'scalar' = 'empty';
-  readonly head: { -readonly [Part in keyof Head]: string } = { apiVersion: '', kind: '', name: '', namespace: '' };
+  readonly head: { -readonly [Part in keyof ObjectId]: string } = { apiVersion: '', kind: '', name: '', namespace: '' };
   hasItems = false;
   irregular = false;
 
@@ -29,7 +29,7 @@ export class Survey implements Events {
   private atKey = false;
   private inMetadata = false;
   /** The part of the head that the next value is. */
-  private headPart: keyof Head | undefined = undefined;
+  private headPart: keyof ObjectId | undefined = undefined;
 
   constructor(text: string) {
     this.text = text;

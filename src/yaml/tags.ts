@@ -1,6 +1,6 @@
-import { Fault } from './fault.ts';
 import type { Scalar } from './node.ts';
 import { plainScalar } from './plain.ts';
+import { ReadError } from './read-error.ts';
 
 const CORE = 'tag:yaml.org,2002:';
 
@@ -12,5 +12,5 @@ export function taggedValue(tag: string, text: string, start: number, end: numbe
   const value = plainScalar(text);
   const fits = name === 'null' ? value === null : typeof value === (name === 'bool' ? 'boolean' : 'number');
   if (fits) return value;
-  throw new Fault('rejected', `the value is not of the type that its tag !!${name} names`, start, end);
+  throw new ReadError('rejected', `the value is not of the type that its tag !!${name} names`, start, end);
 }

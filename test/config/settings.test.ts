@@ -16,7 +16,7 @@ it.each([
   ['parseArgocdVersion', 'v2.2.5', 'v2.2.5'],
   ['parseHosts', 'Git.Example.com,example.org:8443\n', ['git.example.com', 'example.org:8443']],
   [
-    'parseRepoUrls',
+    'checkRepoUrls',
     'ssh://git@example.com:22/a\ngit@example.com:a',
     ['ssh://git@example.com:22/a', 'git@example.com:a'],
   ],
@@ -38,9 +38,9 @@ it.each([
   ['parseArgocdVersion', '2.1', 'is too old'],
   ['parseHosts', 'https://git.example.com/a', 'Did you mean "git.example.com"?'],
   ['parseHosts', '*.example.com', 'is not a host name'],
-  ['parseRepoUrls', 'example.com/a/b', 'Did you mean "https://example.com/a/b"?'],
-  ['parseRepoUrls', 'https://example.com/', 'is not a repository URL'],
-  ['parseRepoUrls', 'file:///a/b', 'is not a repository URL'],
+  ['checkRepoUrls', 'example.com/a/b', 'Did you mean "https://example.com/a/b"?'],
+  ['checkRepoUrls', 'https://example.com/', 'is not a repository URL'],
+  ['checkRepoUrls', 'file:///a/b', 'is not a repository URL'],
   ['parseMapRepos', 'https://example.com/a', 'is not of the form URL=DIR'],
   ['parseMapRepos', 'https://example.com/a=no-such-folder', 'does not exist'],
   ['parseMapRepos', 'a=.', '"a" is not a repository URL'],
@@ -63,6 +63,6 @@ it('splits URL=DIR after the credentials, and resolves the folder', async () => 
   );
 });
 
-it.each(['parseHosts', 'parseRepoUrls', 'parseMapRepos'])('%s masks credentials when it refuses', (name) => {
+it.each(['parseHosts', 'checkRepoUrls', 'parseMapRepos'])('%s masks credentials when it refuses', (name) => {
   expect(() => settings[name]('https://user:hunter2@example.com', 'name')).toThrow(/^(?!.*hunter2)/);
 });

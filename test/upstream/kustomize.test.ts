@@ -5,7 +5,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Builder } from '../../src/kustomize/build.ts';
+import { KustomizeBuilder } from '../../src/kustomize/build.ts';
 import { KustomizeGraph } from '../../src/kustomize/graph.ts';
 import { lint } from '../../src/lint.ts';
 import { findRoot } from '../../src/tree/checkout/root.ts';
@@ -67,7 +67,7 @@ async function buildInProcess() {
   const errors = findings.filter(({ severity }) => severity === 'error');
   const workspace = await openWorkspace(await findRoot(options), options, []);
   const graph = new KustomizeGraph({ kustomizeMajor: () => 5 });
-  const builder = new Builder({ forEntry: () => [], forChart: () => ({ objects: [] }) });
+  const builder = new KustomizeBuilder({ forEntry: () => [], forChart: () => ({ objects: [] }) });
   for (const { name } of trees) {
     const { resources } = builder.build(await graph.load(workspace.checkout, `${name}/overlay`));
     ours.set(name, {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { decode } from '../../src/yaml/decode.ts';
+import { decodeText } from '../../src/yaml/decode.ts';
 import { fieldsAt, get, itemsAt, keyOf, type Node, type Scalar } from '../../src/yaml/node.ts';
 import { lineText } from '../../src/yaml/position.ts';
 import { parseEmbedded, readYaml, sourceOf } from '../../src/yaml/read.ts';
@@ -34,7 +34,7 @@ describe.each([
 ])('saved with %s', (_, bytes, encoding, bom) => {
   test('it decodes to the same values, and its bytes are left alone', () => {
     const before = Buffer.from(bytes);
-    expect(decode(bytes)).toMatchObject({ encoding, bom });
+    expect(decodeText(bytes)).toMatchObject({ encoding, bom });
     expect(bytes).toEqual(before);
     expect(data(first(bytes).node())).toEqual(data(first(SAMPLE).node()));
     expect(lineText(sourceOf(treeFile(bytes)), 2)).toBe('  é😀: "quoted" # c');

@@ -6,13 +6,13 @@ import { get, type Node } from '../../yaml/node.ts';
 import { type Cluster, IN_CLUSTER } from '../registered.ts';
 import type { SetContext } from './context.ts';
 import { flatten, type Params, type Row } from './row.ts';
-import { checkSelector, doubtAbout, requirementsOf } from './selector.ts';
+import { checkLabelSelector, doubtAbout, requirementsOf } from './selector.ts';
 
 const UNKNOWN: Doubt = { reason: 'cluster', message: 'it depends on which clusters are registered' };
 
 export function clusterRows(generator: Node, context: SetContext): Row[] {
   const selector = get(generator, 'selector');
-  checkSelector(selector, 'label', context);
+  checkLabelSelector(selector, 'label', context);
   const requirements = requirementsOf(selector);
   const { known, isComplete } = context.clusters();
   const chosen = known.filter(({ labels }) =>

@@ -7,7 +7,7 @@ import { get, isText, isTrue, itemsAt, type Node, textsAt } from '../../yaml/nod
 import type { Declaration } from '../declaration.ts';
 import { type GeneratedApp, renderApps } from './apps.ts';
 import { checkRowCount, type SetContext, type SetFault, SetStopped, type Surroundings, stop } from './context.ts';
-import { generate } from './generators.ts';
+import { runGenerator } from './generators.ts';
 
 export interface Expansion {
   readonly set: Declaration;
@@ -64,7 +64,7 @@ async function appsOf(set: Declaration, context: SetContext): Promise<GeneratedA
   const generators = get(set.spec, 'generators');
   const apps: GeneratedApp[] = [];
   for (const entry of generators?.kind === 'unknown' ? [generators] : itemsAt(generators)) {
-    for (const { rows, template: own } of await generate(entry, context)) {
+    for (const { rows, template: own } of await runGenerator(entry, context)) {
       checkRowCount(context, entry, apps.length + rows.length);
       const template = fillIn(own, get(set.spec, 'template'));
       for (const app of template ? renderApps(set, template, rows, context) : []) apps.push(app);

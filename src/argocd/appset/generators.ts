@@ -13,7 +13,7 @@ import { matrixRows } from './matrix.ts';
 import { mergeRows } from './merge.ts';
 import { Renderer } from './render.ts';
 import { combine, openRow, type Params, type Row } from './row.ts';
-import { checkSelector, filterRows } from './selector.ts';
+import { checkLabelSelector, filterRows } from './selector.ts';
 import { stopOnRenderError } from './template-faults.ts';
 
 const CALLS_AN_API = ['scmProvider', 'clusterDecisionResource', 'pullRequest', 'plugin'];
@@ -28,16 +28,16 @@ export interface Generated {
 }
 
 /** Where a generator stands: how many matrix and merge generators are around it, and the row that it is rendered with. */
-interface Position {
+interface Nesting {
   readonly depth: number;
   readonly outer?: Row;
 }
 
 /** One entry of `generators`. At the top it may hold several kinds, or none, which Argo CD only logs. */
-export async function generate(
+export async function runGenerator(
   entry: Node,
   context: SetContext,
-  position: Position = { depth: 0 },
+  position: Nesting = { depth: 0 },
 ): Promise<Generated[]> {
   if (entry.kind === 'unknown') return [{ rows: [openRow(entry.doubt)], template: undefined }];
   const kinds = [...fieldsAt(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
@@ -46,7 +46,7 @@ export async function generate(
   const isIgnored =
     written && position.depth > 1 && !context.optsInToNestedSelectors && context.may('nestedSelectorsNeedOptIn');
   const selector = isIgnored ? undefined : written;
-  checkSelector(selector, 'pod', context);
+  checkLabelSelector(selector, 'pod', context);
   const results: Generated[] = [];
   for (const kind of kinds) {
     const generator = get(entry, kind) as Node;
@@ -78,7 +78,7 @@ function checkChild(entry: Node, kinds: readonly string[], context: SetContext):
   refuse(context, keyOf(value), 'a child of a matrix or merge holds no generator', NO_PARAMETERS, advice);
 }
 
-async function rowsOf(kind: string, generator: Node, context: SetContext, position: Position): Promise<Row[]> {
+async function rowsOf(kind: string, generator: Node, context: SetContext, position: Nesting): Promise<Row[]> {
   if (generator.kind === 'unknown') return [openRow(generator.doubt)];
   const withOwnValues = (rows: readonly Row[]): Row[] =>
     rows.map((row) => withValues(row, get(generator, 'values'), context, position.outer));
@@ -121,7 +121,7 @@ async function combinedRows(
   kind: 'matrix' | 'merge',
   generator: Node,
   context: SetContext,
-  { depth, outer }: Position,
+  { depth, outer }: Nesting,
 ): Promise<Row[]> {
   const list = get(generator, 'generators');
   if (list?.kind === 'unknown') return [openRow(list.doubt)];
@@ -133,7 +133,7 @@ async function combinedRows(
     refuse(context, list ?? generator, `a ${kind} needs two child generators`, 'found less than two generators');
   const rowsOfChild = async (child: Node, left?: Row): Promise<Row[]> => {
     const around = left && outer ? combine(left, outer) : (left ?? outer);
-    return (await generate(child, context, { depth: depth + 1, outer: around })).flatMap(({ rows }) => rows);
+    return (await runGenerator(child, context, { depth: depth + 1, outer: around })).flatMap(({ rows }) => rows);
   };
   if (kind === 'merge') {
     const rows: Row[][] = [];

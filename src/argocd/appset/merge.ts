@@ -2,7 +2,7 @@ import { formatValue, Opaque, typeName, type Value } from '../../golang/template
 import { unknownIn } from '../../yaml/edit.ts';
 import { get, type Node, textsAt } from '../../yaml/node.ts';
 import { checkRowCount, type SetContext, type SetFault, spend, stop } from './context.ts';
-import { combine, lookUp, openRow, type Row } from './row.ts';
+import { combine, getParameter, openRow, type Row } from './row.ts';
 
 /** A later child's rows, by their merge keys where those are known. */
 interface Overrides {
@@ -35,7 +35,7 @@ export function mergeRows(merge: Node, children: readonly (readonly Row[])[], co
   return merged;
 }
 
-const valuesOf = (row: Row, keys: readonly string[]): Value[] => keys.map((key) => lookUp(row, key) ?? null);
+const valuesOf = (row: Row, keys: readonly string[]): Value[] => keys.map((key) => getParameter(row, key) ?? null);
 
 function identityOf(row: Row, keys: readonly string[]): string | undefined {
   const values = valuesOf(row, keys);

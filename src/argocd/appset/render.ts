@@ -10,7 +10,7 @@ import { keyOf, type Mapping, type Node, type Scalar } from '../../yaml/node.ts'
 import { traceAction } from '../../yaml/trace.ts';
 import { type SetContext, spend } from './context.ts';
 import { mutatingTexts, withEffectsOf } from './effects.ts';
-import { dataOf, lookUp, type Params, type Row } from './row.ts';
+import { dataOf, getParameter, type Params, type Row } from './row.ts';
 
 export interface RenderError {
   readonly at: Spot;
@@ -126,7 +126,7 @@ export class Renderer {
       }
       const key = template.slice(open + 2, close);
       hasPairOnOneLine ||= !key.includes('\n');
-      const value = lookUp(this.row, key.trim());
+      const value = getParameter(this.row, key.trim());
       if (value instanceof Opaque) doubt ??= value.doubt;
       text += typeof value === 'string' ? template.slice(from, open) + value : template.slice(from, close + 2);
       from = close + 2;

@@ -29,7 +29,7 @@ export function flatten(value: Value, prefix = '', into: Params = new Map()): Pa
 }
 
 /** The value of a flat key, which is opaque where the row may have it. */
-export function lookUp({ params, open }: Pick<Row, 'params' | 'open'>, key: string): Value | undefined {
+export function getParameter({ params, open }: Pick<Row, 'params' | 'open'>, key: string): Value | undefined {
   const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
   return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : undefined;
 }

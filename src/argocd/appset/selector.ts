@@ -8,7 +8,7 @@ import { walk, writtenAt } from '../../yaml/edit.ts';
 import { fieldsAt, get, isText, itemsAt, keyOf, type Node, stringAt, textAt } from '../../yaml/node.ts';
 import { hasPlaceholder, placeholderDoubt } from '../../yaml/placeholder.ts';
 import { type SetContext, stop } from './context.ts';
-import { flatten, lookUp, type Row } from './row.ts';
+import { flatten, getParameter, type Row } from './row.ts';
 
 const OPERATORS: readonly Requirement['operator'][] = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 
@@ -39,7 +39,7 @@ export function doubtAbout(selector: Node | undefined): Doubt | undefined {
 }
 
 /** Kubernetes calls it a label selector, and Argo CD's copy of that code a pod selector. */
-export function checkSelector(selector: Node | undefined, noun: 'label' | 'pod', context: SetContext): void {
+export function checkLabelSelector(selector: Node | undefined, noun: 'label' | 'pod', context: SetContext): void {
   if (!selector || doubtAbout(selector)) return;
   const refuse = (at: Spot, message: string, help: string): never => stop(context, { kind: 'spec', at, message, help });
   const checkKey = (key: string, at: Spot): void => {
@@ -74,7 +74,7 @@ export function filterRows(rows: readonly Row[], selector: Node): Row[] {
     const flat = { params: flatten(row.params), open: row.open };
     let { doubt } = row;
     for (const requirement of requirements) {
-      const value = lookUp(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
+      const value = getParameter(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
       if (value instanceof Opaque) doubt ??= value.doubt;
       else if (!meets(requirement, typeof value === 'string' ? value : undefined)) return [];
     }

@@ -27,13 +27,13 @@ export interface ConfigMount {
 }
 
 /** One ConfigMap's share of a volume. */
-interface Share {
+interface VolumeSource {
   readonly name: Text;
   readonly data: ReadonlyMap<string, Node>;
   readonly items: readonly Node[];
 }
 
-const pathsOf = ({ data, items }: Share): string[] =>
+const pathsOf = ({ data, items }: VolumeSource): string[] =>
   items.length > 0 ? items.map((item) => stringAt(item, 'path')) : [...data.keys()];
 
 export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
@@ -42,7 +42,7 @@ export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
   const chain: Link[] = [{ at: mountPath, message: 'the mount of its plugin.yaml' }];
   const sources = get(volume, 'projected') ? itemsAt(volume, 'projected', 'sources') : [volume];
   const names = sources.flatMap((source) => textAt(source, 'configMap', 'name') ?? []);
-  const shares = sources.flatMap((source) => shareOf(get(source, 'configMap'), maps) ?? []);
+  const shares = sources.flatMap((source) => volumeSourceOf(get(source, 'configMap'), maps) ?? []);
   const inVolume = [writtenAt(mount, 'subPath'), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join('/');
   if (names.length === 0 || hasPlaceholder(inVolume) || get(mount, 'subPathExpr')) return { chain };
 
@@ -79,14 +79,14 @@ export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
   );
 }
 
-function shareOf(source: Node | undefined, maps: ConfigMaps): Share | undefined {
+function volumeSourceOf(source: Node | undefined, maps: ConfigMaps): VolumeSource | undefined {
   const name = textAt(source, 'name');
   const map = name && maps.find(name.value);
   return name && map && { name, data: fieldsAt(map.body(), 'data'), items: itemsAt(source, 'items') };
 }
 
 /** Whether every key of the ConfigMap is known, and every path that the volume gives them. */
-function isShown(share: Share, maps: ConfigMaps): boolean {
+function isShown(share: VolumeSource, maps: ConfigMaps): boolean {
   const map = maps.find(share.name.value);
   const names = [...pathsOf(share), ...share.items.map((item) => stringAt(item, 'key'))];
   return map !== undefined && !isPatch(map) && !get(map.body(), 'binaryData') && !names.some(hasPlaceholder);

@@ -2,7 +2,7 @@
 
 import { isPresent, unique } from '../../common/collections.ts';
 import { groupOf, objectOf } from '../../kube/object.ts';
-import type { Head } from '../../yaml/document.ts';
+import type { ObjectId } from '../../yaml/document.ts';
 import { compose } from '../../yaml/edit.ts';
 import { fieldsAt, get, type Node, textAt } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
@@ -12,15 +12,17 @@ import type { Install } from './install.ts';
 import { operatorInstall } from './operator.ts';
 import { legacyPluginsIn, type Plugin, pluginIn } from './plugin.ts';
 import { podOf } from './pod.ts';
-import { versionOf } from './release.ts';
+import { argoVersionOf } from './release.ts';
 import { sidecarsOf } from './sidecar.ts';
 import { formOf } from './stand-ins.ts';
 
 /** Objects that are applied together: one build, one chart, or the files of one folder. */
 export type Group = readonly Manifest[];
 
-export const isRepoServer = ({ kind, name }: Head): boolean => kind === 'Deployment' && name.includes('repo-server');
-export const isOperatorResource = (head: Head): boolean => head.kind === 'ArgoCD' && groupOf(head) === 'argoproj.io';
+export const isRepoServer = ({ kind, name }: ObjectId): boolean =>
+  kind === 'Deployment' && name.includes('repo-server');
+export const isOperatorResource = (head: ObjectId): boolean =>
+  head.kind === 'ArgoCD' && groupOf(head) === 'argoproj.io';
 
 /** An install before its argocd-cm is chosen. */
 interface Core {
@@ -109,7 +111,7 @@ function installOf(core: Core, data: Node | undefined, all: readonly Manifest[])
   return {
     at: core.server?.at ?? data,
     namespace: core.namespace || undefined,
-    ...versionOf(server, pod.main),
+    ...argoVersionOf(server, pod.main),
     settings,
     buildOptions: isPartlySet ? textAt(data, 'kustomize.buildOptions') : undefined,
     parameters: get(maps.find('argocd-cmd-params-cm')?.body(), 'data'),

@@ -22,7 +22,7 @@ function readFrom(at: Node | undefined, versions: readonly Version[]): Known | u
   return { versions, versionFrom: at.file.place.kind === 'foreign' ? 'a file in another repository' : at };
 }
 
-export function versionOf(server: Node | undefined, main: Node | undefined): Known {
+export function argoVersionOf(server: Node | undefined, main: Node | undefined): Known {
   const image = get(main, 'image');
   const { name, tag } = splitImage(writtenAt(image));
   if (/(^|\/)argo-?cd$/.test(name) && tag) return readFrom(image, versionsOfTag(tag)) ?? UNKNOWN;

@@ -30,13 +30,13 @@ export function joinLists(at: Node, ...lists: readonly (Node | undefined)[]): No
   return lists.find((list) => list?.kind === 'unknown') ?? sequenceAt(at, items);
 }
 
-export interface Origin {
+export interface StubContext {
   readonly form: Form;
   readonly at: Node;
   readonly namespace?: Node;
 }
 
-export const configMap = ({ form, at, namespace }: Origin, name: string, data: Node | undefined): Node =>
+export const configMap = ({ form, at, namespace }: StubContext, name: string, data: Node | undefined): Node =>
   compose(at, {
     apiVersion: 'v1',
     kind: 'ConfigMap',
@@ -61,7 +61,7 @@ export interface RepoServer {
 }
 
 /** Its lists are there even when empty, so that a JSON patch can append to them. */
-export function repoServer({ form, at, namespace }: Origin, server: RepoServer): Node {
+export function repoServer({ form, at, namespace }: StubContext, server: RepoServer): Node {
   const { name = 'argocd-repo-server', repository, tag, release, chartVersion } = server;
   const main = compose(at, {
     name: form === 'chart' ? 'repo-server' : 'argocd-repo-server',

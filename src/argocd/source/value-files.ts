@@ -15,7 +15,7 @@ import type { Feature } from '../version.ts';
 import { isOciUrl } from './repo-url.ts';
 import { rendersNothing } from './spec.ts';
 
-export type Located = Omit<Source, 'valueFiles' | 'contents'>;
+export type LocatedSource = Omit<Source, 'valueFiles' | 'contents'>;
 
 export type ValueFileOutcome =
   | { readonly kind: 'found'; readonly tree: Tree; readonly paths: readonly string[] }
@@ -40,12 +40,12 @@ export interface ValueFile {
   /** The name of a file parameter. Undefined for a value file. */
   readonly parameter?: string;
   /** The source that `$name/` refers to. */
-  readonly ref?: Located;
+  readonly ref?: LocatedSource;
   readonly outcome: ValueFileOutcome;
 }
 
 /** Replaces Argo CD's build variables. Undefined if one that is used is not known. */
-export function substitute(text: string, source: Located, appName = source.app.name): string | undefined {
+export function substitute(text: string, source: LocatedSource, appName = source.app.name): string | undefined {
   if (!text.includes('$')) return text;
   const { app } = source;
   const variables: Record<string, Node | undefined> = {
@@ -70,8 +70,8 @@ export function substitute(text: string, source: Located, appName = source.app.n
 export const looksLikeGlob = (text: string): boolean => /[*?[]/.test(text);
 
 export function valueFilesOf(
-  source: Located,
-  siblings: readonly Located[],
+  source: LocatedSource,
+  siblings: readonly LocatedSource[],
   may: (feature: Feature) => boolean,
 ): ValueFile[] {
   const helm = get(source.tooling.settings, 'helm');
@@ -101,8 +101,8 @@ function refNameIn(text: string): string | undefined {
 
 function entryOf(
   node: Node | undefined,
-  source: Located,
-  siblings: readonly Located[],
+  source: LocatedSource,
+  siblings: readonly LocatedSource[],
   takesGlobs: () => boolean,
 ): ValueFile | undefined {
   if (node?.kind === 'unknown') return { node, outcome: { kind: 'unverified', doubt: node.doubt } };
@@ -126,19 +126,19 @@ function entryOf(
 }
 
 /** The name of an app outside Argo CD's own namespace. Which namespace that is, the repository seldom shows. */
-function qualifiedName({ app: { name, namespace } }: Located): Node | undefined {
+function qualifiedName({ app: { name, namespace } }: LocatedSource): Node | undefined {
   if (namespace?.kind === 'unknown' || !isText(name)) return name;
   return /^(argocd)?$/.test(writtenAt(namespace)) ? name : withText(name, `${writtenAt(namespace)}_${name.value}`);
 }
 
 /** A chart from a Helm repository is unpacked into a folder of its name, which is then the root. */
-function inRegistry(text: string, { repoURL, chart }: Located): ValueFileOutcome {
+function inRegistry(text: string, { repoURL, chart }: LocatedSource): ValueFileOutcome {
   const root = baseName(writtenAt(chart));
   const leaves = root !== '' && !isOciUrl(writtenAt(repoURL)) && !isWithin(joinPath(root, text), root);
   return leaves ? { kind: 'outside-chart' } : { kind: 'in-registry', path: text };
 }
 
-function locate(text: string, owner: Located, isRef: boolean, isGlob: boolean): ValueFileOutcome {
+function locate(text: string, owner: LocatedSource, isRef: boolean, isGlob: boolean): ValueFileOutcome {
   const { revision, folder } = owner;
   const scheme = urlScheme(text);
   if (scheme) return { kind: 'url', scheme };

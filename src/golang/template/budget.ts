@@ -5,7 +5,7 @@ const CHARACTERS_PER_STEP = 16;
 const ITEMS_PER_STEP = 4;
 
 /** Counts the work of one render. */
-export class Budget {
+export class TemplateBudget {
   private steps = 0;
 
   get spent(): number {

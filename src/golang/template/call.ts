@@ -1,6 +1,6 @@
-import type { Budget } from './budget.ts';
-import { type Definition, NIL_DICT, type Parameter, Unordered } from './functions/define.ts';
-import { Failure, Undecided } from './stop.ts';
+import type { TemplateBudget } from './budget.ts';
+import { type Definition, NIL_DICT, type ParameterType, Unordered } from './functions/define.ts';
+import { Failure, UnknownResult } from './stop.ts';
 import type { Operand } from './syntax.ts';
 import { Opaque, typeName, type Value } from './value.ts';
 
@@ -12,12 +12,12 @@ export function checkArity(name: string, { parameters, rest }: Definition, count
   throw new Failure(`wrong number of args for ${name}: want ${wanted} got ${count}`, offset);
 }
 
-export function parameterAt({ parameters, rest }: Definition, index: number): Parameter {
+export function parameterAt({ parameters, rest }: Definition, index: number): ParameterType {
   return parameters[index] ?? rest ?? 'any';
 }
 
 /** Go converts nothing on the way into a function, except that a constant such as `2.0` serves as an int. */
-export function toArgument(value: Value | undefined, parameter: Parameter, { term, text, offset }: Operand): Value {
+export function toArgument(value: Value | undefined, parameter: ParameterType, { term, text, offset }: Operand): Value {
   if (parameter === 'any' || value instanceof Opaque) return value ?? null;
   const wanted = TYPE_NAMES[parameter];
   const constant = term.kind === 'constant';
@@ -37,13 +37,13 @@ export function callFunction(
   name: string,
   definition: Definition,
   values: readonly Value[],
-  { budget, offset }: { budget: Budget; offset: number },
+  { budget, offset }: { budget: TemplateBudget; offset: number },
 ): Value {
   try {
     const args = values.map((given, index) => {
       const value = definition.ignoresOrder && given instanceof Unordered ? given.items : given;
       const parameter = parameterAt(definition, index);
-      if (value instanceof Opaque && !(definition.stores && parameter === 'any')) throw new Undecided(value.doubt);
+      if (value instanceof Opaque && !(definition.stores && parameter === 'any')) throw new UnknownResult(value.doubt);
       if (definition.shallow) budget.weigh(value);
       else budget.inspect(value);
       return parameter === 'int' ? Number(value) : value;
@@ -54,7 +54,7 @@ export function callFunction(
   } catch (stop) {
     if (stop instanceof Failure) throw new Failure(`error calling ${name}: ${stop.message}`, offset);
     // After a change that cannot be followed, any map may be different.
-    if (stop instanceof Undecided && stop.doubt.reason !== 'limit' && !definition.mutates)
+    if (stop instanceof UnknownResult && stop.doubt.reason !== 'limit' && !definition.mutates)
       return new Opaque(stop.doubt);
     throw stop;
   }

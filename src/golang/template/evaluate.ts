@@ -1,10 +1,10 @@
 import { quote } from '../strings.ts';
-import type { Budget } from './budget.ts';
+import type { TemplateBudget } from './budget.ts';
 import { callFunction, checkArity, parameterAt, toArgument } from './call.ts';
 import type { Definition } from './functions/define.ts';
 import { findFunction } from './functions/index.ts';
-import type { Scope } from './scope.ts';
-import { checkDepth, Failure, isTruthy, Undecided } from './stop.ts';
+import type { VariableScope } from './scope.ts';
+import { checkDepth, Failure, isTruthy, UnknownResult } from './stop.ts';
 import type { Command, Operand, Pipeline } from './syntax.ts';
 import { Opaque, OpenMap, StringMap, typeName, type Value } from './value.ts';
 
@@ -18,7 +18,7 @@ export type Result = Value | undefined;
 
 export interface Frame {
   readonly dot: Result;
-  readonly scope: Scope<Result>;
+  readonly scope: VariableScope<Result>;
   readonly depth: number;
 }
 
@@ -28,7 +28,7 @@ type Piped = readonly [] | readonly [Result];
 /** Evaluates the pipelines of one render. */
 export class Evaluator {
   constructor(
-    readonly budget: Budget,
+    readonly budget: TemplateBudget,
     private readonly missingKey: MissingKey,
     private readonly hasEffects: boolean,
   ) {}
@@ -119,7 +119,7 @@ export class Evaluator {
       try {
         if (isTruthy(value) === stopsAt) return value;
       } catch (stop) {
-        if (stop instanceof Undecided && !this.hasEffects) return new Opaque(stop.doubt);
+        if (stop instanceof UnknownResult && !this.hasEffects) return new Opaque(stop.doubt);
         throw stop;
       }
     }

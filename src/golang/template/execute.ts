@@ -1,7 +1,7 @@
 import { quote } from '../strings.ts';
-import type { Budget } from './budget.ts';
+import type { TemplateBudget } from './budget.ts';
 import { Evaluator, type Frame, type MissingKey, type Result, variable } from './evaluate.ts';
-import { Scope } from './scope.ts';
+import { VariableScope } from './scope.ts';
 import { checkDepth, checkKnown, checkSize, Failure, isTruthy } from './stop.ts';
 import { type Body, type Pipeline, type Program, ROOT_NAME, type Statement } from './syntax.ts';
 import { formatValue, Int64, integerOf, sortedEntries, type Value } from './value.ts';
@@ -10,7 +10,7 @@ type Jump = 'break' | 'continue' | undefined;
 type Of<Kind> = Statement & { kind: Kind };
 
 /** Throws a Failure where Go fails, and Undecided where the output cannot be told. */
-export function execute(program: Program, data: Value, missingKey: MissingKey, budget: Budget): string {
+export function execute(program: Program, data: Value, missingKey: MissingKey, budget: TemplateBudget): string {
   return new Execution(program, missingKey, budget).run(data);
 }
 
@@ -21,13 +21,13 @@ class Execution {
   constructor(
     private readonly program: Program,
     missingKey: MissingKey,
-    budget: Budget,
+    budget: TemplateBudget,
   ) {
     this.evaluator = new Evaluator(budget, missingKey, program.hasEffects);
   }
 
   run(dot: Value): string {
-    this.body(this.program.templates.get(ROOT_NAME) ?? [], { dot, scope: new Scope<Result>(dot), depth: 0 });
+    this.body(this.program.templates.get(ROOT_NAME) ?? [], { dot, scope: new VariableScope<Result>(dot), depth: 0 });
     return this.output;
   }
 
@@ -113,7 +113,7 @@ class Execution {
     const body = this.program.templates.get(name);
     if (!body) throw new Failure(`template ${quote(name)} not defined`, offset);
     const dot = pipeline && this.evaluator.pipeline(pipeline, frame);
-    this.body(body, { dot, scope: new Scope(dot), depth: frame.depth + 1 });
+    this.body(body, { dot, scope: new VariableScope(dot), depth: frame.depth + 1 });
   }
 
   private format(value: Result): string {

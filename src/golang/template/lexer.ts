@@ -1,6 +1,6 @@
 import { quote } from '../strings.ts';
 
-export interface Token {
+export interface TemplateToken {
   /** A `word` is a keyword or a function's name. A `symbol` is `:=` or one character. An `error` holds its message. */
   readonly kind:
     | 'text'
@@ -34,19 +34,19 @@ const QUOTES = new Map([
 ]);
 
 /** Ends with an `eof` or an `error` token. Comments are dropped and trim markers are applied. */
-export function tokenize(source: string): Token[] {
+export function tokenize(source: string): TemplateToken[] {
   return new Lexer(source).run();
 }
 
 class Lexer {
-  private readonly tokens: Token[] = [];
+  private readonly tokens: TemplateToken[] = [];
   private position = 0;
   private spaced = false;
   private failed = false;
 
   constructor(private readonly source: string) {}
 
-  run(): Token[] {
+  run(): TemplateToken[] {
     const { source } = this;
     while (!this.failed) {
       const open = source.indexOf('{{', this.position);
@@ -148,7 +148,7 @@ class Lexer {
     else this.take('number', text.length);
   }
 
-  private take(kind: Token['kind'], length: number): void {
+  private take(kind: TemplateToken['kind'], length: number): void {
     const { position: offset, spaced } = this;
     this.tokens.push({ kind, text: this.source.slice(offset, offset + length), offset, spaced });
     this.position += length;

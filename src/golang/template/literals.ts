@@ -1,5 +1,5 @@
 import { quote } from '../strings.ts';
-import type { Token } from './lexer.ts';
+import type { TemplateToken } from './lexer.ts';
 import { decodeUtf8, Failure, notEvaluated } from './stop.ts';
 
 const PIECE = /\\(?:x[\da-fA-F]{2}|[0-3][0-7]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|.)|[^\\]+/gs;
@@ -9,7 +9,7 @@ const FLOAT = /^(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
 const LONGEST_NUMBER = 200;
 
 /** The value of a string, a raw string or a character constant. */
-export function readQuoted({ text, offset }: Token): string | bigint {
+export function readQuoted({ text, offset }: TemplateToken): string | bigint {
   const mark = text.charAt(0);
   const body = text.slice(1, -1);
   if (mark === '`') return body.replaceAll('\r', '');
@@ -42,7 +42,7 @@ function decodePiece(piece: string, mark: string): string | number | undefined {
   return code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? undefined : String.fromCodePoint(code);
 }
 
-export function readNumber({ text, offset }: Token): bigint | number {
+export function readNumber({ text, offset }: TemplateToken): bigint | number {
   const unsigned = text.replace(/^[+-]/, '');
   // Go reads a signed hexadecimal number that holds an `e` as a float.
   if (text.length > LONGEST_NUMBER || /^[+-]0x.*e/i.test(text)) throw notEvaluated('an unusual number');

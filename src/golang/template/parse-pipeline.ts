@@ -1,8 +1,8 @@
 import { quote } from '../strings.ts';
 import { findFunction } from './functions/index.ts';
-import type { Token } from './lexer.ts';
+import type { TemplateToken } from './lexer.ts';
 import { readNumber, readQuoted } from './literals.ts';
-import { Scope } from './scope.ts';
+import { VariableScope } from './scope.ts';
 import { checkDepth, Failure } from './stop.ts';
 import type { Command, Operand, Pipeline, Term } from './syntax.ts';
 
@@ -13,7 +13,7 @@ const CONSTANTS = new Map([
   ['nil', null],
 ]);
 
-export function unexpected({ kind, text, offset }: Token, context: string): Failure {
+export function unexpected({ kind, text, offset }: TemplateToken, context: string): Failure {
   const shown = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
   return new Failure(`unexpected ${kind === 'eof' ? 'EOF' : shown} in ${context}`, offset);
 }
@@ -22,18 +22,18 @@ export function unexpected({ kind, text, offset }: Token, context: string): Fail
 export class PipelineParser {
   readonly functions = new Map<string, number>();
   hasEffects = false;
-  scope = new Scope<true>(true);
+  scope = new VariableScope<true>(true);
   private index = 0;
 
-  constructor(private readonly tokens: readonly Token[]) {}
+  constructor(private readonly tokens: readonly TemplateToken[]) {}
 
-  peek(): Token {
-    const token = this.tokens[Math.min(this.index, this.tokens.length - 1)] as Token;
+  peek(): TemplateToken {
+    const token = this.tokens[Math.min(this.index, this.tokens.length - 1)] as TemplateToken;
     if (token.kind === 'error') throw new Failure(token.text, token.offset);
     return token;
   }
 
-  next(): Token {
+  next(): TemplateToken {
     const token = this.peek();
     this.index++;
     return token;
@@ -103,7 +103,7 @@ export class PipelineParser {
     return { term, fields, offset, text };
   }
 
-  private term(token: Token, context: string, depth: number): Term {
+  private term(token: TemplateToken, context: string, depth: number): Term {
     const { kind, text, offset } = token;
     if (kind === 'field') return { kind: 'dot' };
     if (kind === 'number') return { kind: 'constant', value: readNumber(token) };

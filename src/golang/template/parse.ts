@@ -1,8 +1,8 @@
 import { quote, trimSpace } from '../strings.ts';
-import { type Token, tokenize } from './lexer.ts';
+import { type TemplateToken, tokenize } from './lexer.ts';
 import { readQuoted } from './literals.ts';
 import { PipelineParser, unexpected } from './parse-pipeline.ts';
-import { Scope } from './scope.ts';
+import { VariableScope } from './scope.ts';
 import { checkDepth, checkSize, Failure } from './stop.ts';
 import { type Body, type Branch, type Program, ROOT_NAME, type Statement } from './syntax.ts';
 
@@ -36,7 +36,7 @@ class Parser {
   }
 
   /** Reads up to the word `end` or `else`, or at the top level to the end of the text. */
-  private body(context: Context): { body: Body; end: Token } {
+  private body(context: Context): { body: Body; end: TemplateToken } {
     checkDepth(context.depth);
     const body: Statement[] = [];
     for (;;) {
@@ -112,7 +112,7 @@ class Parser {
   private namedBody(name: string, clause: string, depth: number): void {
     const { scope } = this.input;
     const { offset } = this.input.peek();
-    this.input.scope = new Scope(true);
+    this.input.scope = new VariableScope(true);
     this.define(name, this.lastBody({ depth: depth + 1, inRange: false }, `unexpected {{else}} in ${clause}`), offset);
     this.input.scope = scope;
   }

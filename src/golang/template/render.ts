@@ -2,12 +2,12 @@
 
 import { byText } from '../../common/memo.ts';
 import type { Doubt } from '../../common/unverified.ts';
-import { Budget } from './budget.ts';
+import { TemplateBudget } from './budget.ts';
 import type { MissingKey } from './evaluate.ts';
 import { execute } from './execute.ts';
 import { parseTemplate } from './parse.ts';
 import { undefinedFunction } from './parse-pipeline.ts';
-import { Failure, Undecided } from './stop.ts';
+import { Failure, UnknownResult } from './stop.ts';
 import type { Program } from './syntax.ts';
 import type { Value } from './value.ts';
 
@@ -22,12 +22,12 @@ interface RenderOptions {
 }
 
 /** An `error` is certain, and its offset is an index into the template's text. */
-export type Rendered =
+export type TemplateResult =
   | { readonly status: 'ok'; readonly text: string }
   | { readonly status: 'error'; readonly phase: 'parse' | 'execute'; readonly message: string; readonly offset: number }
   | { readonly status: 'unknown'; readonly doubt: Doubt };
 
-const parsed = byText((text): Program | Rendered => {
+const parsed = byText((text): Program | TemplateResult => {
   try {
     return parseTemplate(text);
   } catch (stop) {
@@ -36,14 +36,14 @@ const parsed = byText((text): Program | Rendered => {
 });
 
 /** Never changes `data`. */
-export function renderTemplate(text: string, data: Map<string, Value>, options: RenderOptions): Rendered {
+export function renderTemplate(text: string, data: Map<string, Value>, options: RenderOptions): TemplateResult {
   if (!text.includes('{{')) return { status: 'ok', text };
   const program = parsed(text);
   if ('status' in program) return program;
   for (const [name, offset] of program.functions) {
     if (options.withoutFunctions?.has(name)) return outcomeOf(undefinedFunction(name, offset), 'parse');
   }
-  const budget = new Budget();
+  const budget = new TemplateBudget();
   try {
     const dot = program.hasEffects ? (budget.copy(data) as typeof data) : data;
     const output = execute(program, dot, options.missingKey, budget);
@@ -56,8 +56,8 @@ export function renderTemplate(text: string, data: Map<string, Value>, options: 
   }
 }
 
-function outcomeOf(stop: unknown, phase: 'parse' | 'execute'): Rendered {
+function outcomeOf(stop: unknown, phase: 'parse' | 'execute'): TemplateResult {
   if (stop instanceof Failure) return { status: 'error', phase, message: stop.message, offset: stop.offset };
-  if (stop instanceof Undecided) return { status: 'unknown', doubt: stop.doubt };
+  if (stop instanceof UnknownResult) return { status: 'unknown', doubt: stop.doubt };
   throw stop;
 }

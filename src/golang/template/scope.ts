@@ -5,7 +5,7 @@ interface Variable<T> {
 }
 
 /** The variables of one template. A lookup costs the same however many there are. */
-export class Scope<T> {
+export class VariableScope<T> {
   private readonly stack: Variable<T>[] = [];
   private readonly visible = new Map<string, Variable<T> | undefined>();
 

@@ -13,16 +13,16 @@ export class Failure {
 }
 
 /** What Go does from here on cannot be told. */
-export class Undecided {
+export class UnknownResult {
   constructor(readonly doubt: Doubt) {}
 }
 
-export function notEvaluated(what: string): Undecided {
-  return new Undecided({ reason: 'template-function', message: `${what} is not evaluated` });
+export function notEvaluated(what: string): UnknownResult {
+  return new UnknownResult({ reason: 'template-function', message: `${what} is not evaluated` });
 }
 
-function beyondLimit(what: string): Undecided {
-  return new Undecided({ reason: 'limit', message: `the template ${what}` });
+function beyondLimit(what: string): UnknownResult {
+  return new UnknownResult({ reason: 'limit', message: `the template ${what}` });
 }
 
 export function checkSize(length: number): void {
@@ -39,7 +39,7 @@ export function checkDepth(depth: number): void {
 
 /** Stops unless the value, or for a map the set of its keys, is known. */
 export function checkKnown(value: Value | undefined): void {
-  if (value instanceof Opaque || value instanceof OpenMap) throw new Undecided(value.doubt);
+  if (value instanceof Opaque || value instanceof OpenMap) throw new UnknownResult(value.doubt);
 }
 
 /** What `if` makes of a value, and the opposite of Sprig's `empty`. */

@@ -2,7 +2,7 @@
 
 import type { SourceText } from '../../common/file.ts';
 import { lazy } from '../../common/memo.ts';
-import type { Head } from '../../yaml/document.ts';
+import type { ObjectId } from '../../yaml/document.ts';
 import { compose, mappingAt, mergePatch, setIn, stringNode, unknownAt, withText, writtenAt } from '../../yaml/edit.ts';
 import { get, type Node, stringAt, type Text, textAt, textsAt } from '../../yaml/node.ts';
 import { sourceOf } from '../../yaml/read.ts';
@@ -47,7 +47,7 @@ function dataOf(step: Step, generator: Node): Node {
 }
 
 /** `names` holds name and namespace: the entry itself, or a builtin config's metadata. */
-export function generate(
+export function generateObject(
   step: Step,
   kind: 'ConfigMap' | 'Secret',
   generator: Node,
@@ -57,7 +57,7 @@ export function generate(
   const { into } = step;
   const name = textAt(names, 'name');
   if (!name) return;
-  const head: Head = { apiVersion: 'v1', kind, name: name.value, namespace: writtenAt(names, 'namespace') };
+  const head: ObjectId = { apiVersion: 'v1', kind, name: name.value, namespace: writtenAt(names, 'namespace') };
   const dataKey = kind === 'Secret' ? 'stringData' : 'data';
   const body = lazy(() => {
     const merged = mergePatch(options, get(generator, 'options'));

@@ -6,8 +6,8 @@ import { get, type Node, type Text } from '../../yaml/node.ts';
 import { type Accumulator, type Step, update } from '../accumulator.ts';
 import { describe, edit, isCertain, type Resource, remember } from '../resource.ts';
 
-export type Scope = (resource: Resource) => boolean;
-const ALL: Scope = () => true;
+export type ResourceFilter = (resource: Resource) => boolean;
+const ALL: ResourceFilter = () => true;
 
 export function setNamespace({ into, fail }: Step, namespace: Text, scope = ALL, renamesNamespaces = true): void {
   const seen = new Set<string>();

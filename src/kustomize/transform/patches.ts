@@ -31,7 +31,7 @@ import {
 } from '../resource.ts';
 import { applyJsonPatch, helpWithOperation, mayRename } from './json-patch.ts';
 import { type PatchFormat, readPatch } from './patch-file.ts';
-import { checkSelector, type Selector, selectorOf } from './selector.ts';
+import { checkPatchTarget, type Selector, selectorOf } from './selector.ts';
 import { isDeletion, type Lists, strategicMerge } from './strategic-merge.ts';
 
 /** An entry of `patches` or `patchesJson6902`, or the builtin transformer with the same fields. */
@@ -81,7 +81,7 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
   if (rejection) step.fail({ kind: 'invalid', at, ...rejection });
   if (!operations && !objects)
     giveUp(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
-  const invalid = target && (operations ?? objects)?.length ? checkSelector(target) : undefined;
+  const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : undefined;
   if (invalid) step.fail({ kind: 'invalid', ...invalid });
   if (operations && selector) applyOperations(step, at, selector, operations, format === 'either');
   for (const object of objects ?? []) {

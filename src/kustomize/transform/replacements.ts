@@ -2,7 +2,7 @@ import { LIMITS } from '../../common/limits.ts';
 import { lazy } from '../../common/memo.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
-import type { Head } from '../../yaml/document.ts';
+import type { ObjectId } from '../../yaml/document.ts';
 import { unknownAt, withText, writtenAt } from '../../yaml/edit.ts';
 import { get, isText, isTrue, itemsAt, type Node, stringAt, textAt, textsAt } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
@@ -11,7 +11,7 @@ import { type Accumulator, giveUp, knowsEveryName, type Step, select, unmodelled
 import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
 import { edit, editNow, headsOf, isCertain, obscure, type Resource } from '../resource.ts';
-import { decode, REPLACEMENT, type Rejection } from '../schema.ts';
+import { decodeStrictly, REPLACEMENT, type Rejection } from '../schema.ts';
 import { isCostlyPath, readField, splitFieldPath, type Write, writeField } from './field-path.ts';
 import { selectorOf } from './selector.ts';
 
@@ -30,7 +30,7 @@ export function applyReplacements(step: Step, owner: Node): void {
       });
     if (!node) giveUp(step.into, item, unmodelled('a replacement that may apply to it cannot be read'));
     for (const written of node?.kind === 'list' ? node.items : node ? [node] : []) {
-      const replacement = decode(written, REPLACEMENT, '', () => {}) ?? written;
+      const replacement = decodeStrictly(written, REPLACEMENT, '', () => {}) ?? written;
       const rejection = checkReplacement(replacement);
       if (rejection) step.fail({ kind: 'invalid', ...rejection });
       else applyReplacement(step, replacement);
@@ -59,7 +59,7 @@ function applyReplacement(step: Step, replacement: Node): void {
 
 function findSource({ into, fail }: Step, source: Node): Resource | undefined {
   const fits = (key: string, ...values: string[]): boolean => ['', ...values].includes(stringAt(source, key));
-  const isNamed = (head: Head): boolean =>
+  const isNamed = (head: ObjectId): boolean =>
     fits('name', head.name) &&
     fits('kind', head.kind) &&
     fits('group', groupOf(head)) &&

@@ -3,7 +3,7 @@ import { meets, parseSelector, type Requirement } from '../../golang/labels.ts';
 import { matchesWhole } from '../../golang/regexp.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
-import type { Head } from '../../yaml/document.ts';
+import type { ObjectId } from '../../yaml/document.ts';
 import { get, type Node, stringAt, textAt } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { isCostly, patternSize } from '../budget.ts';
@@ -12,7 +12,7 @@ import type { Rejection } from '../schema.ts';
 
 export interface Selector {
   /** The part that needs no body. */
-  selectsHead(head: Head): boolean;
+  selectsHead(head: ObjectId): boolean;
   /** As `selectsHead`, where a patch may use an object's first name as well as its current one. */
   selects(resource: Resource): boolean;
   /** In steps for each object. A costly one is not evaluated. */
@@ -39,10 +39,10 @@ const compile = byText((fields): Selector => {
   const [group, version, kind, name, namespace] = patterns;
   const fits = (pattern: string | undefined, value: string): boolean =>
     !pattern || matchesWhole(pattern, value) === true;
-  const fitsType = (head: Head): boolean =>
+  const fitsType = (head: ObjectId): boolean =>
     fits(kind, head.kind) && fits(group, groupOf(head)) && fits(version, versionOf(head));
-  const fitsName = (head: Head): boolean => fits(name, head.name);
-  const fitsNamespace = (head: Head): boolean => !namespace || fits(namespace, effectiveNamespace(head));
+  const fitsName = (head: ObjectId): boolean => fits(name, head.name);
+  const fitsNamespace = (head: ObjectId): boolean => !namespace || fits(namespace, effectiveNamespace(head));
   const parts = Object.entries({ labels, annotations }).flatMap(([field, text]) =>
     text ? [{ field, requirements: parseSelector(text) }] : [],
   );
@@ -65,7 +65,7 @@ const compile = byText((fields): Selector => {
 });
 
 /** A patch's target is made of regular expressions, where people tend to write globs. */
-export function checkSelector(target: Node): Rejection | undefined {
+export function checkPatchTarget(target: Node): Rejection | undefined {
   const at = ID_FIELDS.map((key) => textAt(target, key)).find(
     (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, '') === undefined,
   );

@@ -6,7 +6,7 @@ import { pluginsIn } from '../kustomization.ts';
 import { builtinKind } from '../references.ts';
 import { fitsFieldSpec, hideFields } from './field-specs.ts';
 import { setImages } from './images.ts';
-import { addMetadata, affixNames, type Scope, setNamespace } from './metadata.ts';
+import { addMetadata, affixNames, type ResourceFilter, setNamespace } from './metadata.ts';
 import { applyMergePatches, applyPatchEntry } from './patches.ts';
 import { applyReplacements } from './replacements.ts';
 
@@ -68,7 +68,7 @@ function applyBuiltin(step: Step, config: Node): boolean {
   const { into } = step;
   const specs = itemsAt(config, 'fieldSpecs');
   /** Leaves one path to the caller, and hides the fields at all the others. */
-  const scopeOf = (path: string): Scope => {
+  const scopeOf = (path: string): ResourceFilter => {
     hideFields(
       into,
       specs.filter((spec) => !isFor(path, spec)),
@@ -95,7 +95,7 @@ function applyBuiltin(step: Step, config: Node): boolean {
         into,
         specs.filter((spec) => !isFor('metadata/namespace', spec) && stringAt(spec, 'kind') !== 'Namespace'),
       );
-      const isSet: Scope = ({ head }) => head.kind === 'Namespace' || head.namespace !== '';
+      const isSet: ResourceFilter = ({ head }) => head.kind === 'Namespace' || head.namespace !== '';
       if (namespace) setNamespace(step, namespace, (one) => !(isTrue(config, 'unsetOnly') && isSet(one)), renames);
       return true;
     }

@@ -8,7 +8,7 @@ import { type CommitEntries, listCommit } from '../git/commit-listing.ts';
 import type { GitConfig } from '../git/config.ts';
 import { type Git, records, type Setting } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
-import { type Entry, MAX_LINK_BYTES } from '../listing/entry.ts';
+import { MAX_LINK_BYTES, type TreeEntry } from '../listing/entry.ts';
 import { ListedTree } from '../listing/listed-tree.ts';
 import type { Base } from '../workspace-types.ts';
 import { findBase } from './merge-base.ts';
@@ -76,11 +76,11 @@ async function baseTree(
       const entry = entries.get(path);
       return entry && entry.kind !== 'submodule' ? entry.id : [];
     });
-  const blob = ({ id = '' }: Entry) => self.objects.blob(id, allChanged);
+  const blob = ({ id = '' }: TreeEntry) => self.objects.blob(id, allChanged);
 
   const links = new Map([...checkout.links].filter(([path]) => entries.has(path) && !changed.has(path)));
   const changedLinks = [...changed].filter((path) => entries.get(path)?.kind === 'symlink');
-  const targets = changedLinks.map(async (path) => [path, await blob(entries.get(path) as Entry)] as const);
+  const targets = changedLinks.map(async (path) => [path, await blob(entries.get(path) as TreeEntry)] as const);
   for (const [path, target] of await Promise.all(targets)) {
     if (isDoubt(target)) return target;
     links.set(path, target.toString('utf8', 0, MAX_LINK_BYTES));

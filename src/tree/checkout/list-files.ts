@@ -1,10 +1,10 @@
 import { type Git, type GitResult, records } from '../git/git.ts';
-import { type Entry, kindOfMode } from '../listing/entry.ts';
+import { kindOfMode, type TreeEntry } from '../listing/entry.ts';
 import { dirName } from '../paths.ts';
 import type { Disk } from './disk.ts';
 import { gitFailure, type Location } from './root.ts';
 
-export interface WorkEntry extends Entry {
+export interface WorkEntry extends TreeEntry {
   /** Tracked, but left off the disk by a sparse checkout. */
   readonly sparse?: boolean;
 }

@@ -16,7 +16,7 @@ export interface Location {
   readonly hash: string;
 }
 
-export interface Root {
+export interface CheckoutRoot {
   /** The repository's root, or the folder itself when it is in no repository. Absolute. */
   readonly directory: string;
   /** The folder to report on, relative to `directory`. */
@@ -71,7 +71,7 @@ export function gitFailure(folder: string, { stderr, timedOut }: GitResult): Usa
   return new UsageError(`Git cannot read "${folder}": ${cause}`);
 }
 
-export async function findRoot(options: LintOptions): Promise<Root> {
+export async function findRoot(options: LintOptions): Promise<CheckoutRoot> {
   const folder = realFolder(options.directory);
   // A committed folder can pose as a bare repository, with a configuration of its own.
   const config: Setting[] = [['safe.bareRepository', 'explicit'], ...trust(folder, options.safeDirectory)];

@@ -1,10 +1,10 @@
 import { type Doubt, isDoubt } from '../../common/unverified.ts';
-import { type Entry, kindOfMode } from '../listing/entry.ts';
+import { kindOfMode, type TreeEntry } from '../listing/entry.ts';
 import { INCOMPLETE } from './folders.ts';
 import { records } from './git.ts';
 import type { Repository } from './repository.ts';
 
-export type CommitEntries = Map<string, Entry & { readonly id: string }>;
+export type CommitEntries = Map<string, TreeEntry & { readonly id: string }>;
 
 /** Every path of one commit, which is fetched if need be. For a single commit this is quicker than a `CommitTree`. */
 export async function listCommit(repository: Repository, id: string): Promise<CommitEntries | Doubt> {

@@ -5,7 +5,7 @@ import { type GitTree, MAX_LINK_BYTES, NOT_A_FILE } from '../listing/entry.ts';
 import { lookUp } from '../listing/lookup.ts';
 import { dirName, sortBytewise } from '../paths.ts';
 import type { EntryKind, Lookup } from '../tree.ts';
-import type { Folder, FolderEntry } from './folders.ts';
+import type { CommitFolder, FolderEntry } from './folders.ts';
 import type { Objects } from './objects.ts';
 
 const KUSTOMIZATION = /^(?:kustomization\.ya?ml|Kustomization)$/;
@@ -13,23 +13,28 @@ const YAML = /\.ya?ml$/;
 
 type Visit = (path: string, entry: FolderEntry) => void;
 
-function walk(folder: Folder, prefix: string, visit: Visit, enter: (folder: Folder) => boolean = () => true): void {
+function walk(
+  folder: CommitFolder,
+  prefix: string,
+  visit: Visit,
+  enter: (folder: CommitFolder) => boolean = () => true,
+): void {
   for (const [name, entry] of folder.entries) {
     visit(prefix + name, entry);
     if (entry.folder && enter(entry.folder)) walk(entry.folder, `${prefix}${name}/`, visit, enter);
   }
 }
 
-function filesNamed(folder: Folder | undefined, pattern: RegExp): string[] {
+function filesNamed(folder: CommitFolder | undefined, pattern: RegExp): string[] {
   return [...(folder?.entries ?? [])].flatMap(([name, { kind, id }]) =>
     kind === 'file' && pattern.test(name) ? id : [],
   );
 }
 
 /** Folders whose kustomization has been offered to a fetch, for this commit or for another that shares them. */
-const offered = new WeakSet<Folder>();
+const offered = new WeakSet<CommitFolder>();
 
-function kustomizationsBelow(folder: Folder): string[] {
+function kustomizationsBelow(folder: CommitFolder): string[] {
   if (offered.has(folder)) return [];
   offered.add(folder);
   const below = [...folder.entries.values()].flatMap((entry) =>
@@ -42,7 +47,7 @@ function kustomizationsBelow(folder: Folder): string[] {
 export class CommitTree implements GitTree {
   readonly place: Place;
   readonly links = new Map<string, string>();
-  readonly #root: FolderEntry & { folder: Folder };
+  readonly #root: FolderEntry & { folder: CommitFolder };
   readonly #objects: Objects;
   readonly #reads = new Map<string, Promise<TreeFile | Doubt>>();
   readonly #neighbours = new Map<string, () => string[]>();
@@ -50,14 +55,14 @@ export class CommitTree implements GitTree {
   readonly #directories = lazy(() => this.#paths((kind) => kind === 'directory'));
   readonly #kustomizations = () => kustomizationsBelow(this.#root.folder);
 
-  private constructor(place: Place, folder: Folder, objects: Objects) {
+  private constructor(place: Place, folder: CommitFolder, objects: Objects) {
     this.place = place;
     this.#root = { kind: 'directory', id: '', folder };
     this.#objects = objects;
   }
 
   /** Reads the links, without which no path can be looked up. */
-  static async open(place: Place, root: Folder, objects: Objects): Promise<CommitTree | Doubt> {
+  static async open(place: Place, root: CommitFolder, objects: Objects): Promise<CommitTree | Doubt> {
     const tree = new CommitTree(place, root, objects);
     const targets: Promise<[string, Buffer | Doubt]>[] = [];
     const readLink: Visit = (path, { kind, id }) => {

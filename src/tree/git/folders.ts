@@ -1,15 +1,15 @@
 import { LIMITS } from '../../common/limits.ts';
 import { type Doubt, isDoubt } from '../../common/unverified.ts';
-import { type Entry, kindOfMode } from '../listing/entry.ts';
+import { kindOfMode, type TreeEntry } from '../listing/entry.ts';
 import type { Objects } from './objects.ts';
 
-export interface FolderEntry extends Entry {
+export interface FolderEntry extends TreeEntry {
   readonly id: string;
-  folder?: Folder;
+  folder?: CommitFolder;
 }
 
 /** One tree object, shared by every commit that has it. */
-export interface Folder {
+export interface CommitFolder {
   readonly entries: ReadonlyMap<string, FolderEntry>;
   /** The number of paths below it, and how many of them are links. */
   readonly size: number;
@@ -42,14 +42,14 @@ function parseTree(content: Buffer, idBytes: number): Map<string, FolderEntry> {
 /** Reads each tree object once, a level at a time, so that many commits cost only what differs between them. */
 export class Folders {
   readonly #objects: Objects;
-  readonly #loading = new Map<string, Promise<Folder | Doubt>>();
-  readonly #loaded = new Map<string, Folder>();
+  readonly #loading = new Map<string, Promise<CommitFolder | Doubt>>();
+  readonly #loaded = new Map<string, CommitFolder>();
 
   constructor(objects: Objects) {
     this.#objects = objects;
   }
 
-  async load(id: string, depth = 0): Promise<Folder | Doubt> {
+  async load(id: string, depth = 0): Promise<CommitFolder | Doubt> {
     if (depth > LIMITS.nesting) return TOO_DEEP;
     const loading = this.#loading.get(id) ?? this.#read(id, depth);
     this.#loading.set(id, loading);
@@ -59,7 +59,7 @@ export class Folders {
     return folder;
   }
 
-  async #read(id: string, depth: number): Promise<Folder | Doubt> {
+  async #read(id: string, depth: number): Promise<CommitFolder | Doubt> {
     const object = await this.#objects.object(id);
     if (!object) return INCOMPLETE;
     const entries = parseTree(object.content, id.length / 2);

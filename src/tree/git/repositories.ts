@@ -13,7 +13,7 @@ import { type GitConfig, readConfig } from './config.ts';
 import type { Git } from './git.ts';
 import { Repository } from './repository.ts';
 
-interface Surroundings {
+interface RepositoriesContext {
   readonly git: Git;
   readonly options: LintOptions;
   readonly config: GitConfig;
@@ -35,7 +35,7 @@ interface Route {
 const keysOf = (urls: readonly string[]) => urls.flatMap((url) => repoKey(url) ?? []);
 const addressOf = ({ urls }: Route) => urls.map((url) => parseAddress(url)).find(Boolean);
 
-function routesOf({ options, config }: Surroundings): Route[] {
+function routesOf({ options, config }: RepositoriesContext): Route[] {
   const remotes = ['origin', 'upstream'].flatMap((name) => {
     const written = config.values(`remote.${name}.url`);
     return written.length === 0
@@ -66,7 +66,7 @@ export class Repositories {
   /** This repository, by its first route. */
   readonly self: Repository;
   readonly urls: readonly string[];
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: RepositoriesContext;
   readonly #network: Network;
   readonly #ownKeys: ReadonlySet<string>;
   readonly #own = new Map<string, Repository>();
@@ -75,7 +75,7 @@ export class Repositories {
   readonly #trees = new Map<string, Map<string, CommitTree>>();
   readonly #public = new Map<string, Promise<boolean | undefined>>();
 
-  constructor(surroundings: Surroundings) {
+  constructor(surroundings: RepositoriesContext) {
     const { git, options, config, extraUrls } = surroundings;
     const routes = routesOf(surroundings);
     const urls = [...routes.flatMap((route) => route.urls), ...(options.repoUrls ?? []), ...extraUrls];

@@ -1,7 +1,7 @@
 import type { Doubt } from '../../common/unverified.ts';
 import type { EntryKind, Tree } from '../tree.ts';
 
-export interface Entry {
+export interface TreeEntry {
   readonly kind: EntryKind;
   /** Git's object id. A new file has none, and a tracked one may have been edited since. */
   readonly id?: string;
@@ -11,7 +11,7 @@ export interface Entry {
 
 /** A tree that shows what git knows of each path. */
 export interface GitTree extends Tree {
-  entry(path: string): Entry | undefined;
+  entry(path: string): TreeEntry | undefined;
 }
 
 export function kindOfMode(mode: string): EntryKind {

@@ -3,21 +3,21 @@ import { cached, lazy } from '../../common/memo.ts';
 import type { Doubt } from '../../common/unverified.ts';
 import { baseName, dirName, sortBytewise } from '../paths.ts';
 import type { EntryKind, Lookup } from '../tree.ts';
-import { type Entry, type GitTree, NOT_A_FILE } from './entry.ts';
+import { type GitTree, NOT_A_FILE, type TreeEntry } from './entry.ts';
 import { lookUp } from './lookup.ts';
 
 interface Listing {
   /** Files, links and submodules. Directories follow from their paths. */
-  readonly entries: ReadonlyMap<string, Entry>;
+  readonly entries: ReadonlyMap<string, TreeEntry>;
   readonly links: ReadonlyMap<string, string>;
 }
 
-type Reader = (path: string, entry: Entry) => Promise<TreeFile | Doubt>;
+type Reader = (path: string, entry: TreeEntry) => Promise<TreeFile | Doubt>;
 
 /** A tree over a flat list of paths: the checkout, or its base. */
 export class ListedTree implements GitTree {
   readonly place: Place;
-  readonly entries: ReadonlyMap<string, Entry>;
+  readonly entries: ReadonlyMap<string, TreeEntry>;
   readonly links: ReadonlyMap<string, string>;
   readonly #reader: Reader;
   readonly #reads = new Map<string, Promise<TreeFile | Doubt>>();
@@ -54,7 +54,7 @@ export class ListedTree implements GitTree {
     return this.#directories();
   }
 
-  entry(path: string): Entry | undefined {
+  entry(path: string): TreeEntry | undefined {
     return this.entries.get(path);
   }
 

@@ -3,7 +3,7 @@ import { type GitResult, lines } from '../git/git.ts';
 import { parseAdvertisement, type Refs } from '../git/refs.ts';
 import { type Address, parseAddress } from '../repo-url.ts';
 import { explain } from './errors.ts';
-import type { Network, Request } from './network.ts';
+import type { Network, RemoteRequest } from './network.ts';
 
 const MAX_REDIRECTS = 3;
 
@@ -17,7 +17,7 @@ export interface Advertisement {
  * Where a redirect leads, if it stays on the same server, as for a renamed repository or GitLab's `.git`.
  * Git can only follow all redirects or none, so it follows none, and the target is read from its trace.
  */
-async function redirectOf(network: Network, request: Request): Promise<Address | undefined> {
+async function redirectOf(network: Network, request: RemoteRequest): Promise<Address | undefined> {
   const env = { ...request.call.env, GIT_TRACE_CURL: '1', GIT_TRACE_CURL_NO_DATA: '1' };
   const { stderr } = await network.run(['ls-remote'], { ...request, call: { ...request.call, env } });
   const location = [...stderr.matchAll(/Recv header: location: *(\S+)\/info\/refs\b/gi)].at(-1)?.[1];
@@ -31,7 +31,7 @@ async function redirectOf(network: Network, request: Request): Promise<Address |
 const isRedirect = ({ stderr }: GitResult) => /returned error: 30\d/.test(stderr);
 
 /** One `ls-remote`, unless the server redirects. */
-export async function listRemote(network: Network, first: Request): Promise<Advertisement | Doubt> {
+export async function listRemote(network: Network, first: RemoteRequest): Promise<Advertisement | Doubt> {
   const name = first.address.url;
   let request = first;
   for (let redirects = 0; ; redirects++) {

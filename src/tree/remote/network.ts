@@ -14,7 +14,7 @@ const NO_PROMPTS = { GIT_ASKPASS: '', GCM_INTERACTIVE: 'never', SSH_ASKPASS: 'fa
 /** What it takes to reach a server, as opposed to logging in to it. */
 const ROUTING = /^http\.(?:.+\.)?(?:proxy|proxyauthmethod|sslca\w+|sslverify|sslbackend|version)$/;
 
-export interface Request {
+export interface RemoteRequest {
   readonly address: Address;
   readonly call: GitCall;
   /** Sends nothing that identifies the user or the workflow. */
@@ -82,7 +82,7 @@ export class Network {
   }
 
   /** Runs `git ARGS URL`. */
-  async run(args: readonly string[], { address, call, anonymous, skip }: Request): Promise<GitResult> {
+  async run(args: readonly string[], { address, call, anonymous, skip }: RemoteRequest): Promise<GitResult> {
     const { url, env, config } = anonymous ? this.#asStranger(address, call) : this.#asUser(address);
     // A transport helper that outlives git gives up by itself.
     const patience = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };

@@ -1,4 +1,4 @@
-import type { Budget } from '../budget.ts';
+import type { TemplateBudget } from '../budget.ts';
 import { Opaque, type Value } from '../value.ts';
 
 export type Dict = Map<string, Value>;
@@ -11,8 +11,8 @@ interface Types {
   any: Value;
 }
 
-export type Parameter = keyof Types;
-type Arguments<P extends readonly Parameter[]> = { -readonly [K in keyof P]: Types[P[K]] };
+export type ParameterType = keyof Types;
+type Arguments<P extends readonly ParameterType[]> = { -readonly [K in keyof P]: Types[P[K]] };
 
 interface Traits {
   /** It does not read inside lists and maps, so they may hold unknown parts. */
@@ -27,28 +27,28 @@ interface Traits {
 
 /** `run` throws a Failure where Go's function fails, and Undecided where its result cannot be told. */
 export interface Definition extends Traits {
-  readonly parameters: readonly Parameter[];
+  readonly parameters: readonly ParameterType[];
   /** The type of any further arguments. */
-  readonly rest?: Parameter;
-  run(args: readonly Value[], budget: Budget): Value;
+  readonly rest?: ParameterType;
+  run(args: readonly Value[], budget: TemplateBudget): Value;
 }
 
 export type Functions = Readonly<Record<string, Definition>>;
 
 export const SHALLOW: Traits = { shallow: true };
 
-export function define<const P extends readonly Parameter[]>(
+export function define<const P extends readonly ParameterType[]>(
   parameters: P,
-  run: (...args: [...Arguments<P>, Budget]) => Value,
+  run: (...args: [...Arguments<P>, TemplateBudget]) => Value,
   traits?: Traits,
 ): Definition {
   return { ...traits, parameters, run: (args, budget) => run(...(args as Arguments<P>), budget) };
 }
 
-export function variadic<const P extends readonly Parameter[], Rest extends Parameter>(
+export function variadic<const P extends readonly ParameterType[], Rest extends ParameterType>(
   parameters: P,
   rest: Rest,
-  run: (...args: [...Arguments<P>, Types[Rest][], Budget]) => Value,
+  run: (...args: [...Arguments<P>, Types[Rest][], TemplateBudget]) => Value,
   traits?: Traits,
 ): Definition {
   const fixed = parameters.length;

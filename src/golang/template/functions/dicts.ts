@@ -1,4 +1,4 @@
-import type { Budget } from '../budget.ts';
+import type { TemplateBudget } from '../budget.ts';
 import { checkDepth, checkKnown, Failure, isTruthy, notEvaluated } from '../stop.ts';
 import { formatValue, kindName, Opaque, StringMap, type Value } from '../value.ts';
 import {
@@ -45,7 +45,7 @@ export const DICTS: Functions = {
   deepCopy: define(['any'], deepCopy, SHALLOW),
 };
 
-function dict(args: readonly Value[], budget: Budget): Dict {
+function dict(args: readonly Value[], budget: TemplateBudget): Dict {
   const map: Dict = new Map();
   for (let at = 0; at < args.length; at += 2) {
     const [key = null, value = ''] = args.slice(at, at + 2);
@@ -61,7 +61,7 @@ function hasKey(map: Dict, key: string): boolean {
   return false;
 }
 
-function entriesOf(map: Dict, budget: Budget): [string, Value][] {
+function entriesOf(map: Dict, budget: TemplateBudget): [string, Value][] {
   checkKnown(map);
   budget.spend(map.size);
   return [...map];
@@ -71,7 +71,7 @@ function unordered(items: Value[]): Value {
   return items.length > 1 ? new Unordered(items) : items;
 }
 
-function omit(map: Dict, keys: readonly string[], budget: Budget): Dict {
+function omit(map: Dict, keys: readonly string[], budget: TemplateBudget): Dict {
   const kept = new Map(entriesOf(map, budget));
   for (const key of keys) kept.delete(key);
   return kept;
@@ -106,7 +106,7 @@ function unset(map: Dict, key: string): Dict {
   return map;
 }
 
-function deepCopy(value: Value, budget: Budget): Value {
+function deepCopy(value: Value, budget: TemplateBudget): Value {
   if (value === null) throw notEvaluated('"deepCopy" of a missing value');
   return budget.copy(value);
 }
@@ -116,7 +116,7 @@ function isDict(value: Value | undefined): value is Dict {
 }
 
 function merger(overwrite: boolean): Definition {
-  function mergeInto(target: Dict, source: Dict, budget: Budget, depth: number): void {
+  function mergeInto(target: Dict, source: Dict, budget: TemplateBudget, depth: number): void {
     checkDepth(depth);
     for (const [key, value] of entriesOf(source, budget)) {
       const present = hasKey(target, key) ? (target.get(key) ?? null) : null;
@@ -132,7 +132,7 @@ function merger(overwrite: boolean): Definition {
       if (overwrite || (value !== null && !isTruthy(present))) target.set(key, value);
     }
   }
-  const merge = (target: Dict, sources: readonly Dict[], budget: Budget): Dict => {
+  const merge = (target: Dict, sources: readonly Dict[], budget: TemplateBudget): Dict => {
     if (target === NIL_DICT && sources.every(({ size }) => size === 0)) throw notEvaluated('a merge of missing maps');
     const merged = target === NIL_DICT ? new Map() : target;
     for (const source of sources) mergeInto(merged, source, budget, 0);

@@ -1,11 +1,11 @@
 import type { Node } from '../../../yaml/node.ts';
 import { parseYaml } from '../../../yaml/read.ts';
-import type { Budget } from '../budget.ts';
+import type { TemplateBudget } from '../budget.ts';
 import { checkDepth, Failure, notEvaluated } from '../stop.ts';
 import { kindName, Opaque, typeName, type Value } from '../value.ts';
 
 /** Argo CD's, which fails on bad input where Helm's returns the message. `empty` is of the type that is wanted. */
-export function fromYaml(text: string, empty: Value, budget: Budget): Value {
+export function fromYaml(text: string, empty: Value, budget: TemplateBudget): Value {
   budget.spend(text.length);
   const { documents } = parseYaml({ path: '', place: { kind: 'checkout' }, text });
   const [document] = documents;
@@ -18,7 +18,7 @@ export function fromYaml(text: string, empty: Value, budget: Budget): Value {
   throw new Failure(`cannot unmarshal ${kindName(value)} into Go value of type ${typeName(empty)}`);
 }
 
-function toValue(node: Node, budget: Budget, depth: number): Value {
+function toValue(node: Node, budget: TemplateBudget, depth: number): Value {
   budget.spend(1);
   checkDepth(depth);
   switch (node.kind) {

@@ -1,5 +1,5 @@
 import { compareBytes } from '../../strings.ts';
-import type { Budget } from '../budget.ts';
+import type { TemplateBudget } from '../budget.ts';
 import { checkSteps, Failure, isTruthy, notEvaluated } from '../stop.ts';
 import { formatValue, integerOf, kindName, typeName, type Value } from '../value.ts';
 import { type Definition, define, type Functions, NIL_LIST, SHALLOW, variadic } from './define.ts';
@@ -72,11 +72,11 @@ function sortAlpha(value: Value): Value {
   return Array.isArray(value) ? toStrings(value).sort(compareBytes) : [formatValue(value)];
 }
 
-function includes(items: readonly Value[], wanted: Value, budget: Budget): boolean {
+function includes(items: readonly Value[], wanted: Value, budget: TemplateBudget): boolean {
   return items.some((item) => isDeepEqual(item, wanted, budget));
 }
 
-function isDeepEqual(a: Value, b: Value, budget: Budget): boolean {
+function isDeepEqual(a: Value, b: Value, budget: TemplateBudget): boolean {
   budget.spend(1);
   if (Array.isArray(a) && Array.isArray(b)) {
     if (a.length !== b.length || !a.every((item, at) => isDeepEqual(item, b[at] ?? null, budget))) return false;

@@ -1,7 +1,7 @@
 import type { RE2JS } from 're2js';
 import { compileRe2 } from '../../regexp.ts';
 import { quote } from '../../strings.ts';
-import type { Budget } from '../budget.ts';
+import type { TemplateBudget } from '../budget.ts';
 import { checkSize, Failure, notEvaluated } from '../stop.ts';
 import type { Value } from '../value.ts';
 import { define, type Functions, NIL_LIST } from './define.ts';
@@ -41,7 +41,7 @@ export const REGEX: Functions = {
 };
 
 /** Pays for one search of the text too. */
-function compile(source: string, text: string, budget: Budget): RE2JS | undefined {
+function compile(source: string, text: string, budget: TemplateBudget): RE2JS | undefined {
   budget.spend(source.length * 20);
   const regexp = compileRe2(source);
   // The engines differ in their newest syntax and in what is too large.
@@ -50,14 +50,14 @@ function compile(source: string, text: string, budget: Budget): RE2JS | undefine
   return regexp;
 }
 
-function mustCompile(source: string, text: string, budget: Budget): RE2JS {
+function mustCompile(source: string, text: string, budget: TemplateBudget): RE2JS {
   const regexp = compile(source, text, budget);
   if (!regexp) throw new Failure(`error parsing regexp: ${quote(source)}`);
   return regexp;
 }
 
 /** As in Go, an empty match straight after another match does not count. */
-function* matches(source: string, text: string, budget: Budget): Generator<Match> {
+function* matches(source: string, text: string, budget: TemplateBudget): Generator<Match> {
   const regexp = mustCompile(source, text, budget);
   const matcher = regexp.matcher(text);
   const names = Object.entries(regexp.namedGroups());
@@ -100,7 +100,7 @@ function expand(replacement: string, { groups }: Match): string {
   );
 }
 
-function split(source: string, text: string, count: number, budget: Budget): Value[] {
+function split(source: string, text: string, count: number, budget: TemplateBudget): Value[] {
   const found = [...matches(source, text, budget)].slice(0, count < 0 ? undefined : count);
   if (count === 0) return NIL_LIST;
   if (source !== '' && text === '') return [''];

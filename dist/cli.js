@@ -11743,7 +11743,7 @@ var REASONS = {
     help: "The limits are fixed. Split the item, or list it under ignore."
   }
 };
-function isDoubt(value) {
+function isUnverified(value) {
   return "reason" in value;
 }
 
@@ -11754,16 +11754,16 @@ function verdict(report, gate) {
   const passed = failing === 0 && !report.unverified.some(({ reason }) => gate.failOnUnverified.includes(reason));
   return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally(report, gate)}; ${coverage(report.summary)}` };
 }
-function tally({ summary, unverified: unverified3 }, gate) {
+function tally({ summary, unverified: unverified4 }, gate) {
   const { errors, warnings, notices } = summary;
   const fresh = summary.change ? "new " : "";
   const because = (decides) => decides ? ` (fail-on: ${gate.failOn})` : "";
-  const barred = gate.failOnUnverified.filter((reason) => unverified3.some((item) => item.reason === reason));
+  const barred = gate.failOnUnverified.filter((reason) => unverified4.some((item) => item.reason === reason));
   return [
     errors ? plural(errors, `${fresh}error`) + because(gate.failOn === "never") : `no ${fresh}errors`,
     warnings && plural(warnings, `${fresh}warning`) + because(gate.failOn === "warning"),
     notices && plural(notices, `${fresh}notice`),
-    unverified3.length && `${unverified3.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(", ")})` : ""}`
+    unverified4.length && `${unverified4.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(", ")})` : ""}`
   ].filter(Boolean).join(", ");
 }
 var coverage = ({ checked: checked2, sources }) => `checked ${checked2} of ${sources} sources`;
@@ -12039,13 +12039,13 @@ This run **${coverage(summary)}**. ${foundLine(summary)}.<br>${prose(argocdLine(
 
 `;
   const change2 = summary.change ? changeLines(summary.change, markdownCode) : [];
-  const unverified3 = byReason(report.unverified).map(([reason, items]) => unverifiedSection(reason, items, gate, link2));
+  const unverified4 = byReason(report.unverified).map(([reason, items]) => unverifiedSection(reason, items, gate, link2));
   const sections = [
     { noun: "note", vital: true, items: summary.notes.map((note) => `> **Note:** ${prose(note)}
 
 `) },
     ...findingSections(report, "error", link2),
-    ...unverified3.filter(({ vital }) => vital),
+    ...unverified4.filter(({ vital }) => vital),
     ...findingSections(report, "warning", link2),
     ...findingSections(report, "notice", link2),
     {
@@ -12060,7 +12060,7 @@ This run **${coverage(summary)}**. ${foundLine(summary)}.<br>${prose(argocdLine(
       ...folded(existingLine(summary)),
       items: report.existing.map((it2) => shortItem(it2, link2, ` (${it2.severity}, ${markdownCode(it2.rule)})`))
     },
-    ...unverified3.filter(({ vital }) => !vital)
+    ...unverified4.filter(({ vital }) => !vital)
   ];
   return fit(head, sections, maxBytes);
 }
@@ -12304,11 +12304,11 @@ function follow(node, keys) {
 }
 var isNull = (node) => node?.kind === "scalar" && node.value === null;
 var isText = (node) => node?.kind === "scalar" && typeof node.value === "string";
-function textAt(node, ...keys) {
+function getText(node, ...keys) {
   const found = follow(node, keys);
   return isText(found) && found.value !== "" ? found : void 0;
 }
-function stringAt(node, ...keys) {
+function getString(node, ...keys) {
   const found = follow(node, keys);
   return isText(found) ? found.value : "";
 }
@@ -12316,49 +12316,49 @@ function isTrue(node, ...keys) {
   const found = follow(node, keys);
   return found?.kind === "scalar" && found.value === true;
 }
-function itemsAt(node, ...keys) {
+function getItems(node, ...keys) {
   const found = follow(node, keys);
   return found?.kind === "list" ? found.items : [];
 }
-var textsAt = (node, ...keys) => itemsAt(node, ...keys).filter(isText);
+var getTexts = (node, ...keys) => getItems(node, ...keys).filter(isText);
 var NO_FIELDS = /* @__PURE__ */ new Map();
-function fieldsAt(node, ...keys) {
+function getFields(node, ...keys) {
   const found = follow(node, keys);
   return found?.kind === "map" ? found.fields : NO_FIELDS;
 }
 var keyOf = (node) => node.keyStart < 0 ? node : { file: node.file, start: node.keyStart, end: node.keyEnd };
 
 // src/yaml/edit.ts
-function scalarAt(at2, value) {
+function newScalar(at2, value) {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at2;
   return { kind: "scalar", file, start, end, keyStart, keyEnd, value, text: String(value ?? ""), style: "quoted" };
 }
-var stringNode = (at2, value) => scalarAt(at2, value);
+var newText = (at2, value) => newScalar(at2, value);
 var withText = (scalar, value) => ({ ...scalar, value, text: value });
-function mappingAt(at2, fields) {
+function newMapping(at2, fields) {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at2;
   return { kind: "map", file, start, end, keyStart, keyEnd, fields };
 }
-function sequenceAt(at2, items) {
+function newSequence(at2, items) {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at2;
   return { kind: "list", file, start, end, keyStart, keyEnd, items };
 }
-function unknownAt(at2, doubt) {
+function newUnknown(at2, why) {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at2;
-  return { kind: "unknown", file, start, end, keyStart, keyEnd, doubt };
+  return { kind: "unknown", file, start, end, keyStart, keyEnd, why };
 }
 function compose(at2, parts) {
   const fields = /* @__PURE__ */ new Map();
   for (const [key, part] of Object.entries(parts)) {
-    if (part !== void 0) fields.set(key, typeof part === "string" ? stringNode(at2, part) : part);
+    if (part !== void 0) fields.set(key, typeof part === "string" ? newText(at2, part) : part);
   }
-  return mappingAt(at2, fields);
+  return newMapping(at2, fields);
 }
 function withField(map2, key, value) {
   const fields = new Map(map2.fields);
   if (value) fields.set(key, value);
   else fields.delete(key);
-  return mappingAt(map2, fields);
+  return newMapping(map2, fields);
 }
 function setIn(node, keys, value) {
   const [key, ...rest] = keys;
@@ -12366,9 +12366,9 @@ function setIn(node, keys, value) {
   if (node?.kind === "unknown") return node;
   if (node?.kind === "list" && /^\d+$/.test(key)) {
     const index2 = Math.min(Number(key), node.items.length);
-    return sequenceAt(node, node.items.toSpliced(index2, 1, setIn(node.items[index2], rest, value)));
+    return newSequence(node, node.items.toSpliced(index2, 1, setIn(node.items[index2], rest, value)));
   }
-  const map2 = node?.kind === "map" ? node : mappingAt(value, /* @__PURE__ */ new Map());
+  const map2 = node?.kind === "map" ? node : newMapping(value, /* @__PURE__ */ new Map());
   return withField(map2, key, setIn(get(map2, key), rest, value));
 }
 function mergePatch(base, patch) {
@@ -12379,7 +12379,7 @@ function mergePatch(base, patch) {
     if (isNull(value)) fields.delete(key);
     else fields.set(key, mergePatch(fields.get(key), value) ?? value);
   }
-  return mappingAt(base?.kind === "map" ? base : patch, fields);
+  return newMapping(base?.kind === "map" ? base : patch, fields);
 }
 function* walk(node) {
   const pending = node ? [node] : [];
@@ -12398,7 +12398,7 @@ function toData(node) {
   if (node?.kind === "list") return node.items.map(toData);
   return node?.kind === "scalar" ? node.value : null;
 }
-function writtenAt(node, ...keys) {
+function getRaw(node, ...keys) {
   const found = get(node, ...keys);
   return found?.kind === "scalar" ? found.text : "";
 }
@@ -12414,10 +12414,10 @@ var basisOf = ({ repoURL, targetRevision, path }) => [
   targetRevision,
   path
 ];
-var doubtIn = (nodes) => nodes.map((node) => node?.kind === "scalar" ? node.doubt : void 0).find(Boolean);
+var assumptionIn = (nodes) => nodes.map((node) => node?.kind === "scalar" ? node.assumption : void 0).find(Boolean);
 var revisionLabel = ({ revision }) => revision.kind === "found" ? revision.label : "";
 var branchNameOf = (revision) => revision.replace(/^refs\/heads\//, "");
-var tracksBranch = ({ repoURL, targetRevision }, branch, isSelf) => branchNameOf(writtenAt(targetRevision)) === branch && isSelf(writtenAt(repoURL));
+var tracksBranch = ({ repoURL, targetRevision }, branch, isSelf) => branchNameOf(getRaw(targetRevision)) === branch && isSelf(getRaw(repoURL));
 
 // src/config/load.ts
 import { lstatSync, readFileSync as readFileSync2, realpathSync as realpathSync2, statSync as statSync3 } from "node:fs";
@@ -12831,8 +12831,8 @@ function literalText(tokens) {
 
 // src/yaml/position.ts
 var lineTables = /* @__PURE__ */ new WeakMap();
-function positionOf(spot) {
-  const { file, start, end } = "kind" in spot && sitsOnKey(spot) ? keyOf(spot) : spot;
+function positionOf(span) {
+  const { file, start, end } = "kind" in span && sitsOnKey(span) ? keyOf(span) : span;
   const starts = lineStarts(file);
   const index2 = lineIndex(starts, start);
   const line = index2 + 1;
@@ -12843,13 +12843,13 @@ function positionOf(spot) {
   const width = characters(end > lineStart + text.length ? rest.trimEnd() : rest);
   return { file: file.path, line, column, endLine: line, endColumn: column + width };
 }
-function lineText(source, line) {
-  const starts = lineStarts(source);
+function lineText(fileText, line) {
+  const starts = lineStarts(fileText);
   const start = starts[line - 1];
   if (start === void 0) return "";
   const next = starts[line];
-  if (next === void 0) return source.text.slice(start);
-  return source.text.slice(start, source.text.endsWith("\r\n", next) ? next - 2 : next - 1);
+  if (next === void 0) return fileText.text.slice(start);
+  return fileText.text.slice(start, fileText.text.endsWith("\r\n", next) ? next - 2 : next - 1);
 }
 function lineIndex(starts, offset) {
   let low = 0;
@@ -12866,13 +12866,13 @@ function sitsOnKey(node) {
   if (node.kind === "scalar" && (node.style === "literal" || node.style === "folded")) return true;
   return node.start === node.end;
 }
-function lineStarts(source) {
-  const known2 = lineTables.get(source);
+function lineStarts(fileText) {
+  const known2 = lineTables.get(fileText);
   if (known2) return known2;
   const starts = [0];
   const lineEnd = /\r\n?|\n/g;
-  while (lineEnd.test(source.text)) starts.push(lineEnd.lastIndex);
-  lineTables.set(source, starts);
+  while (lineEnd.test(fileText.text)) starts.push(lineEnd.lastIndex);
+  lineTables.set(fileText, starts);
   return starts;
 }
 var characters = (text) => text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, " ").length;
@@ -12880,7 +12880,7 @@ var characters = (text) => text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, " ").
 // src/yaml/embedded.ts
 function relocate(inner, scalar) {
   const mover = new Mover(scalar);
-  return { source: scalar.file, documents: inner.documents.map((document2) => new MovedDocument(document2, mover)) };
+  return { file: scalar.file, documents: inner.documents.map((document2) => new MovedDocument(document2, mover)) };
 }
 var MovedDocument = class {
   constructor(inner, mover) {
@@ -12888,17 +12888,17 @@ var MovedDocument = class {
     this.mover = mover;
     this.problem = mover.problem(inner.problem);
     this.shape = inner.shape;
-    this.head = inner.head;
+    this.id = inner.id;
     this.hasItems = inner.hasItems;
   }
   inner;
   mover;
   problem;
   shape;
-  head;
+  id;
   hasItems;
   get at() {
-    return this.mover.spot(this.inner.at);
+    return this.mover.span(this.inner.at);
   }
   get strictProblem() {
     return this.mover.problem(this.inner.strictProblem);
@@ -12920,17 +12920,17 @@ var Mover = class {
   offsets = lazy(() => literalOffsets(this.scalar));
   /** Aliases share nodes, and so do their copies. */
   moved = /* @__PURE__ */ new Map();
-  spot({ start, end }) {
+  span({ start, end }) {
     return { file: this.scalar.file, start: this.offset(start, "start"), end: this.offset(end, "end") };
   }
   problem(found) {
-    return found && { ...found, at: this.spot(found.at) };
+    return found && { ...found, at: this.span(found.at) };
   }
   node(node) {
     return cached(this.moved, node, () => this.copy(node));
   }
   copy(node) {
-    const { file, start, end } = this.spot(node);
+    const { file, start, end } = this.span(node);
     const keyStart = this.offset(node.keyStart, "start");
     const keyEnd = this.offset(node.keyEnd, "end");
     if (node.kind === "list") {
@@ -12941,9 +12941,9 @@ var Mover = class {
       for (const [key, value] of node.fields) fields.set(key, this.node(value));
       return { kind: "map", file, start, end, keyStart, keyEnd, fields };
     }
-    const { doubt } = this.scalar;
-    if (node.kind === "unknown" || doubt)
-      return { ...node, file, start, end, keyStart, keyEnd, ...doubt && { doubt } };
+    const { assumption } = this.scalar;
+    if (node.kind === "unknown" || assumption)
+      return { ...node, file, start, end, keyStart, keyEnd, ...assumption && { assumption } };
     return {
       kind: "scalar",
       file,
@@ -16165,12 +16165,12 @@ function requireDumper() {
       let pairBuffer = "";
       if (_result !== "") pairBuffer += ", ";
       if (state.condenseFlow) pairBuffer += '"';
-      const objectKey = objectKeyList[index2];
-      let objectValue = object[objectKey];
+      const objectKey2 = objectKeyList[index2];
+      let objectValue = object[objectKey2];
       if (state.replacer) {
-        objectValue = state.replacer.call(object, objectKey, objectValue);
+        objectValue = state.replacer.call(object, objectKey2, objectValue);
       }
-      if (!writeNode(state, level, objectKey, false, false)) {
+      if (!writeNode(state, level, objectKey2, false, false)) {
         continue;
       }
       if (state.dump.length > 1024) pairBuffer += "? ";
@@ -16200,12 +16200,12 @@ function requireDumper() {
       if (!compact || _result !== "") {
         pairBuffer += generateNextLine(state, level);
       }
-      const objectKey = objectKeyList[index2];
-      let objectValue = object[objectKey];
+      const objectKey2 = objectKeyList[index2];
+      let objectValue = object[objectKey2];
       if (state.replacer) {
-        objectValue = state.replacer.call(object, objectKey, objectValue);
+        objectValue = state.replacer.call(object, objectKey2, objectValue);
       }
-      if (!writeNode(state, level + 1, objectKey, true, true, true)) {
+      if (!writeNode(state, level + 1, objectKey2, true, true, true)) {
         continue;
       }
       const explicitPair = state.tag !== null && state.tag !== "?" || state.dump && state.dump.length > 1024;
@@ -16664,7 +16664,7 @@ var GO_IS_LOOSER = [
 function readGeneral(chunk, builder) {
   const document2 = compose2(chunk);
   const [error] = document2?.errors ?? [];
-  if (error) throw judge(chunk, error);
+  if (error) throw classify(chunk, error);
   if (document2?.contents) emit(document2.contents, -1, -1, chunk, builder);
 }
 function librariesReject(chunk) {
@@ -16715,7 +16715,7 @@ function jsYamlRejects({ text, start, end }) {
     return error instanceof YAMLException;
   }
 }
-function judge(chunk, error) {
+function classify(chunk, error) {
   const { text } = chunk;
   const at2 = Math.min(chunk.start + error.pos[0], chunk.end - 1);
   const message2 = error.message.charAt(0).toLowerCase() + error.message.slice(1);
@@ -16799,8 +16799,18 @@ function checkName(name, at2) {
   throw new ReadError("rejected", message2, at2);
 }
 
-// src/yaml/head.ts
-function headOf(root) {
+// src/yaml/json.ts
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// src/yaml/object-id.ts
+function objectIdOf(root) {
   const part = (...keys) => {
     const node = get(root, ...keys);
     return node?.kind === "scalar" ? node.text : "";
@@ -16812,7 +16822,7 @@ function headOf(root) {
     namespace: part("metadata", "namespace")
   };
 }
-function statedHead({ text, start, end }) {
+function statedId({ text, start, end }) {
   const body = text.slice(start, end);
   const opening = /^metadata:[ \t]*(?:#.*)?$/m.exec(body);
   const below2 = opening ? body.slice(opening.index + opening[0].length) : "";
@@ -16829,16 +16839,6 @@ function statedHead({ text, start, end }) {
 function stated(block, indent2, key) {
   const line = new RegExp(`^ {${indent2.length}}${key}:[ \\t]+(["']?)(\\w[\\w./:-]*)\\1(?:[ \\t]+#.*|[ \\t]*)$`, "m");
   return line.exec(block)?.[2] ?? "";
-}
-
-// src/yaml/json.ts
-function isJson(text) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 // src/yaml/outline.ts
@@ -17132,7 +17132,7 @@ var METADATA_PARTS = /* @__PURE__ */ new Map([
 ]);
 var Survey = class {
   shape = "empty";
-  head = { apiVersion: "", kind: "", name: "", namespace: "" };
+  id = { apiVersion: "", kind: "", name: "", namespace: "" };
   hasItems = false;
   irregular = false;
   text;
@@ -17143,15 +17143,15 @@ var Survey = class {
   outerBases = [];
   atKey = false;
   inMetadata = false;
-  /** The part of the head that the next value is. */
-  headPart = void 0;
+  /** The part of the id that the next value is. */
+  idPart = void 0;
   constructor(text) {
     this.text = text;
   }
   open(kind) {
     if (this.outerBases.length === 0) this.shape = kind;
     this.outerBases.push(this.base);
-    this.headPart = void 0;
+    this.idPart = void 0;
     this.atKey = kind === "map";
     this.base = this.atKey ? this.count : IN_LIST;
   }
@@ -17166,15 +17166,15 @@ var Survey = class {
       return;
     }
     if (this.outerBases.length === 0 || isNotFinite(this.text, start, end)) this.irregular = true;
-    if (this.headPart) {
+    if (this.idPart) {
       const text = scalarText(this.text, style, start, end, indent2);
-      if (style !== "plain" || plainScalar(text) !== null) this.head[this.headPart] = text;
+      if (style !== "plain" || plainScalar(text) !== null) this.id[this.idPart] = text;
     }
     this.empty();
   }
   empty() {
     this.atKey = this.base !== IN_LIST;
-    this.headPart = void 0;
+    this.idPart = void 0;
   }
   anchor() {
   }
@@ -17195,13 +17195,13 @@ var Survey = class {
     this.irregular ||= irregular;
     hashes[this.count++] = hash2;
     this.atKey = false;
-    this.headPart = void 0;
+    this.idPart = void 0;
     const depth = this.outerBases.length;
     if (depth === 1) this.topKey(quoted ?? text.slice(start, end));
-    else if (depth === 2 && this.inMetadata) this.headPart = METADATA_PARTS.get(quoted ?? text.slice(start, end));
+    else if (depth === 2 && this.inMetadata) this.idPart = METADATA_PARTS.get(quoted ?? text.slice(start, end));
   }
   topKey(key) {
-    this.headPart = key === "apiVersion" ? "apiVersion" : key === "kind" ? "kind" : void 0;
+    this.idPart = key === "apiVersion" ? "apiVersion" : key === "kind" ? "kind" : void 0;
     this.inMetadata = key === "metadata";
     this.hasItems ||= key === "items";
   }
@@ -17233,7 +17233,7 @@ function outlineOf(text, part) {
   if (slot.outline) return slot.outline;
   const survey = new Survey(text);
   if (readErrorOf(() => scan(part, survey, false)) || survey.irregular) return void 0;
-  slot.outline = { shape: survey.shape, head: survey.head, hasItems: survey.hasItems };
+  slot.outline = { shape: survey.shape, id: survey.id, hasItems: survey.hasItems };
   return slot.outline;
 }
 
@@ -17241,7 +17241,7 @@ function outlineOf(text, part) {
 var ParsedDocument = class {
   problem = void 0;
   shape = "empty";
-  head;
+  id;
   hasItems = false;
   file;
   part;
@@ -17259,7 +17259,7 @@ var ParsedDocument = class {
     const outline = lane === "fast" && !part.fault ? outlineOf(file.text, part) : void 0;
     if (outline) {
       this.shape = outline.shape;
-      this.head = outline.head;
+      this.id = outline.id;
       this.hasItems = outline.hasItems;
       return;
     }
@@ -17268,14 +17268,14 @@ var ParsedDocument = class {
     if (this.lane !== "general") this.root = void 0;
     this.irregular = !fault;
     this.problem = fault && this.problemOf(fault);
-    this.head = fault ? statedHead(part) : headOf(root);
+    this.id = fault ? statedId(part) : objectIdOf(root);
     this.shape = root && root.kind !== "unknown" && !isNull(root) ? root.kind : "empty";
     this.hasItems = root?.kind === "map" && root.fields.has("items");
   }
   get at() {
     const { text, start, end } = this.part;
     const content = /^[ \t]*(?=[^#\s])/m.exec(text.slice(start, end));
-    return this.spot(content ? start + content.index + content[0].length : start, -1);
+    return this.span(content ? start + content.index + content[0].length : start, -1);
   }
   get strictProblem() {
     if (this.irregular) this.strictFault ??= this.build("resource").strictFault;
@@ -17314,7 +17314,7 @@ var ParsedDocument = class {
     return this.readInFull();
   }
   problemOf({ kind: verdict2, message: message2, start, end }) {
-    const at2 = this.spot(start, end);
+    const at2 = this.span(start, end);
     if (verdict2 !== "malformed") return { kind: verdict2 === "rejected" ? "syntax" : "limit", message: message2, at: at2 };
     let answer;
     const confirmed = () => {
@@ -17331,7 +17331,7 @@ var ParsedDocument = class {
       at: at2
     };
   }
-  spot(start, end) {
+  span(start, end) {
     const { file, part } = this;
     const within2 = (offset) => Math.min(offset, file.text.length);
     const last = end >= 0 ? end : start + part.text.slice(start, part.text.indexOf("\n", start)).trimEnd().length;
@@ -17411,24 +17411,24 @@ function forbidden(text, start, end) {
 var notUtf8 = (at2) => new ReadError("rejected", "the file is not valid UTF-8 here; save it as UTF-8", at2, at2 + 1);
 
 // src/yaml/read.ts
-var sourceOf = memoize(
-  ({ path, place: place2, bytes }) => ({ path, place: place2, text: decodeText(bytes).text })
+var textOfFile = memoize(
+  ({ path, origin, bytes }) => ({ path, origin, text: decodeText(bytes).text })
 );
 var readYaml = memoize((file) => {
-  const source = sourceOf(file);
-  return parse(source, firstInvalidUtf8(file.bytes, source.text));
+  const fileText = textOfFile(file);
+  return parse(fileText, firstInvalidUtf8(file.bytes, fileText.text));
 });
-var parseYaml = (source) => parse(source, -1);
+var parseYaml = (fileText) => parse(fileText, -1);
 var LONGEST_SHARED = 2e3;
-var parseText = byText((text) => parseYaml({ path: "", place: { kind: "checkout" }, text }));
+var parseText = byText((text) => parseYaml({ path: "", origin: { kind: "checkout" }, text }));
 var parseEmbedded = memoize((scalar) => {
-  const { path, place: place2 } = scalar.file;
+  const { path, origin } = scalar.file;
   const { text } = scalar;
-  return relocate(text.length <= LONGEST_SHARED ? parseText(text) : parseYaml({ path, place: place2, text }), scalar);
+  return relocate(text.length <= LONGEST_SHARED ? parseText(text) : parseYaml({ path, origin, text }), scalar);
 });
-function parse(source, invalidUtf8) {
-  const parts = splitDocuments(source.text, invalidUtf8);
-  return { source, documents: parts.map((part) => new ParsedDocument(source, part, "fast")) };
+function parse(fileText, invalidUtf8) {
+  const parts = splitDocuments(fileText.text, invalidUtf8);
+  return { file: fileText, documents: parts.map((part) => new ParsedDocument(fileText, part, "fast")) };
 }
 var firstNode = (file) => file && readYaml(file).documents.find(({ shape }) => shape !== "empty")?.node();
 
@@ -17884,9 +17884,9 @@ var checked = (validate) => (node, name) => {
 
 // src/config/config.ts
 var DEFAULT_CONFIG = { repoUrls: [], ignore: [], rules: /* @__PURE__ */ new Map(), unloaded: "error" };
-function parseConfig(source, ruleIds) {
-  const root = onlyDocument(source);
-  if (!root) return { ...DEFAULT_CONFIG, source };
+function parseConfig(fileText, ruleIds) {
+  const root = onlyDocument(fileText);
+  if (!root) return { ...DEFAULT_CONFIG, file: fileText };
   const settings = asMap(root, "the config", CONFIG_KEYS);
   const setting = (key, read2) => {
     const node = get(settings, key);
@@ -17894,7 +17894,7 @@ function parseConfig(source, ruleIds) {
   };
   const each2 = (read2) => (node, name) => asList(node, name).map((item) => read2(item, name));
   return {
-    source,
+    file: fileText,
     argocdVersion: setting("argocd-version", checked(parseArgocdVersion)),
     repoUrls: setting("repo-urls", each2(checked(checkRepoUrl))) ?? [],
     ignore: setting("ignore", each2(readPattern)) ?? [],
@@ -17912,8 +17912,8 @@ var isIgnored = ({ ignore }, path) => ignore.some((pattern) => {
   }
   return false;
 });
-function onlyDocument(source) {
-  const { documents } = parseYaml(source);
+function onlyDocument(fileText) {
+  const { documents } = parseYaml(fileText);
   for (const document2 of documents) {
     const problem = document2.problem ?? document2.strictProblem;
     if (problem) refuse(problem.at, problem.message);
@@ -18002,7 +18002,7 @@ function loadConfig(root, configFile, ruleIds) {
     if (stats.size > LIMITS.documentBytes) {
       throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
     }
-    return parseConfig({ path, place: { kind: "checkout" }, text: decodeText(readFileSync2(file)).text }, ruleIds);
+    return parseConfig({ path, origin: { kind: "checkout" }, text: decodeText(readFileSync2(file)).text }, ruleIds);
   } catch (error) {
     const { code } = error;
     if (!code) throw error;
@@ -18113,8 +18113,8 @@ var MOST_MESSAGE_LENGTH = 400;
 var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
 var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec helm "$@"`;
 var SHELL_NOT_FOUND = 127;
-var limit = (message2) => ({ doubt: { reason: "limit", message: message2 } });
-var unusable = (message2) => ({ doubt: { reason: "helm-missing", message: message2 } });
+var limit = (message2) => ({ why: { reason: "limit", message: message2 } });
+var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
 var OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
 var POLL_MILLISECONDS = 50;
 function usesTooMuchMemory(pid) {
@@ -18174,7 +18174,7 @@ var digestOf = memoize((file) => sha256(file.bytes));
 var digestOfAll = memoize(
   (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
 );
-var CLOSED = { doubt: { reason: "limit", message: "the run ended first" } };
+var CLOSED = { why: { reason: "limit", message: "the run ended first" } };
 var Helm = class {
   constructor(env, seconds = LIMITS.helmSeconds) {
     this.env = env;
@@ -18207,7 +18207,7 @@ var Helm = class {
         const known2 = this.isClosed ? CLOSED : this.runaways.get(chart);
         if (known2) return known2;
         const result2 = await this.run(this.argumentsFor(files, release, inline2));
-        if ("doubt" in result2 && result2.doubt.reason === "limit") this.runaways.set(chart, result2);
+        if ("why" in result2 && result2.why.reason === "limit") this.runaways.set(chart, result2);
         return result2;
       })
     );
@@ -18281,11 +18281,11 @@ var Helm = class {
 };
 
 // src/kube/object.ts
-var objectOf = (node) => ({ head: headOf(node), at: node, body: () => node });
+var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
 function objectsIn(document2) {
   const items = document2.hasItems ? get(document2.node(), "items") : void 0;
   if (items?.kind === "list") return items.items.map(objectOf);
-  return document2.shape === "map" ? [{ head: document2.head, at: document2.at, body: () => document2.node() }] : [];
+  return document2.shape === "map" ? [{ id: document2.id, at: document2.at, body: () => document2.node() }] : [];
 }
 var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
@@ -25003,9 +25003,9 @@ var BuildBudget = class {
     this.left = 0;
     if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
   }
-  edit({ head, formerHeads }) {
-    if (head.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
-    this.visit(STEPS_PER_EDIT + formerHeads.length + head.name.length / 10);
+  edit({ id: id2, previousIds }) {
+    if (id2.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
+    this.visit(STEPS_PER_EDIT + previousIds.length + id2.name.length / 10);
   }
 };
 var measure = memoize((node) => {
@@ -25049,7 +25049,7 @@ function readField(node, steps) {
     if (current?.kind !== "list") return get(current, step);
     const [key, value] = conditionOf(step) ?? [];
     if (key === void 0) return step === "-" ? current.items.at(-1) : current.items[Number(step)];
-    return current.items.find((item) => (key ? writtenAt(item, key) : writtenAt(item)) === value);
+    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
   }, node);
 }
 function writeField(node, steps, write) {
@@ -25065,16 +25065,16 @@ function writeField(node, steps, write) {
   }
   const items = node?.kind === "list" ? node.items : [];
   const [key, pattern = ""] = conditionOf(step) ?? [];
-  const isChosen = (item, index2) => key === void 0 ? step === "*" || step === String(index2) : compileRegexp(pattern)?.test(key ? writtenAt(item, key) : writtenAt(item)) === true;
+  const isChosen = (item, index2) => key === void 0 ? step === "*" || step === String(index2) : compileRegexp(pattern)?.test(key ? getRaw(item, key) : getRaw(item)) === true;
   const written = items.map((item, index2) => isChosen(item, index2) ? writeField(item, rest, write) : void 0);
   if (written.some(Boolean))
-    return sequenceAt(
+    return newSequence(
       node ?? write.at,
       items.map((item, index2) => written[index2] ?? item)
     );
   if (!write.creates || key === void 0 && step !== String(items.length)) return void 0;
   const added = writeField(key ? compose(write.at, { [key]: pattern }) : void 0, rest, write);
-  return added && sequenceAt(node ?? write.at, [...items, added]);
+  return added && newSequence(node ?? write.at, [...items, added]);
 }
 var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
 
@@ -25092,11 +25092,11 @@ var FORMS = [
 ];
 var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
 var hasPlaceholder = (text) => PLACEHOLDER.test(text);
-var placeholderDoubt = (text) => ({
+var unfilledPlaceholder = (text) => ({
   reason: "placeholder",
   message: `"${text}" holds a placeholder that nothing in this repository fills in`
 });
-var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? unknownAt(node, placeholderDoubt(node.value)) : node;
+var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? newUnknown(node, unfilledPlaceholder(node.value)) : node;
 function expressionAt(node) {
   if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
   const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
@@ -25117,20 +25117,20 @@ var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
   ["applicationsets ApplicationSet", "ApplicationSet"],
   ["projects Project", "AppProject"]
 ]);
-function argoKindOf(head) {
-  const { kind } = head;
+function argoKindOf(id2) {
+  const { kind } = id2;
   if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return void 0;
-  if (groupOf(head) === "argoproj.io") return kind === "Project" ? void 0 : kind;
-  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(head))?.[1]} ${kind}`);
+  if (groupOf(id2) === "argoproj.io") return kind === "Project" ? void 0 : kind;
+  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id2))?.[1]} ${kind}`);
 }
-var isProviderConfig = (head) => /ProviderConfig$/.test(head.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(head));
-function declarationOf({ head, body, isPartial = false }) {
-  const kind = argoKindOf(head);
+var isProviderConfig = (id2) => /ProviderConfig$/.test(id2.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id2));
+function declarationOf({ id: id2, body, isPartial = false }) {
+  const kind = argoKindOf(id2);
   const node = kind && body();
   if (!kind || !node) return void 0;
   const localConfig = get(node, "metadata", "annotations", "config.kubernetes.io/local-config");
   if (localConfig?.kind === "scalar" && localConfig.text !== "false") return void 0;
-  const isCrossplane = groupOf(head) !== "argoproj.io";
+  const isCrossplane = groupOf(id2) !== "argoproj.io";
   const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
   const externalName = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
   const name = unlessPlaceholder(externalName ?? get(node, "metadata", "name"));
@@ -25146,19 +25146,21 @@ function declarationOf({ head, body, isPartial = false }) {
     isPartial
   };
 }
-var isCrossplaneWrapper = (head) => (head.kind === "Composition" || head.kind === "Object") && groupOf(head).endsWith(".crossplane.io");
+var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
 function unwrap(manifest) {
-  if (!isCrossplaneWrapper(manifest.head)) return [manifest];
+  if (!isCrossplaneWrapper(manifest.id)) return [manifest];
   const spec = get(manifest.body(), "spec");
-  if (manifest.head.kind === "Object") {
+  if (manifest.id.kind === "Object") {
     const inner = get(spec, "forProvider", "manifest");
     if (inner?.kind !== "map") return [];
-    const paths = itemsAt(spec, "references").filter((reference) => get(reference, "patchesFrom")).flatMap((reference) => textAt(reference, "toFieldPath") ?? textAt(reference, "patchesFrom", "fieldPath") ?? []);
+    const paths = getItems(spec, "references").filter((reference) => get(reference, "patchesFrom")).flatMap(
+      (reference) => getText(reference, "toFieldPath") ?? getText(reference, "patchesFrom", "fieldPath") ?? []
+    );
     return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: manifest.isPartial }];
   }
-  const owners = [spec, ...itemsAt(spec, "pipeline").map((step) => get(step, "input"))];
+  const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
   return owners.flatMap(
-    (owner) => itemsAt(owner, "resources").flatMap((resource) => {
+    (owner) => getItems(owner, "resources").flatMap((resource) => {
       const base = get(resource, "base");
       const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
       return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
@@ -25166,23 +25168,23 @@ function unwrap(manifest) {
   );
 }
 function patchesOf(resource, owner) {
-  return itemsAt(resource, "patches").flatMap((patch) => {
-    const set3 = itemsAt(owner, "patchSets").find(
-      (named) => stringAt(named, "name") === stringAt(patch, "patchSetName")
+  return getItems(resource, "patches").flatMap((patch) => {
+    const set3 = getItems(owner, "patchSets").find(
+      (named) => getString(named, "name") === getString(patch, "patchSetName")
     );
-    return set3 ? itemsAt(set3, "patches") : [patch];
+    return set3 ? getItems(set3, "patches") : [patch];
   });
 }
 function targetOf(patch) {
-  const path = textAt(patch, "toFieldPath") ?? textAt(patch, "fromFieldPath");
-  return path && !/^(Combine)?To/.test(stringAt(patch, "type")) ? [path] : [];
+  const path = getText(patch, "toFieldPath") ?? getText(patch, "fromFieldPath");
+  return path && !/^(Combine)?To/.test(getString(patch, "type")) ? [path] : [];
 }
 function hide(object, path) {
   const steps = splitFieldPath(path.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
   const open = steps.findIndex(
     (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
   );
-  const unknown = unknownAt(path, { reason: "transformer", message: `Crossplane sets ${path.value} later` });
+  const unknown = newUnknown(path, { reason: "transformer", message: `Crossplane sets ${path.value} later` });
   return setIn(object, open < 0 ? steps : steps.slice(0, open), unknown);
 }
 
@@ -25197,8 +25199,8 @@ function sourceKeysOf(spec) {
 function sourceSpecsOf(spec, key) {
   const node = key === "sourceHydrator" ? get(spec, key, "drySource") : key && get(spec, key);
   if (!node) return [];
-  const nodes = key === "sources" && node.kind === "list" ? itemsAt(node) : [node];
-  const refs = nodes.map((source) => stringAt(source, "ref"));
+  const nodes = key === "sources" && node.kind === "list" ? getItems(node) : [node];
+  const refs = nodes.map((source) => getString(source, "ref"));
   return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === "sources", refs));
 }
 function fieldOf(node, ...keys) {
@@ -25208,12 +25210,12 @@ function fieldOf(node, ...keys) {
 function locationOf(source, key, refs) {
   const value = fieldOf(source, key);
   if (!isText(value)) {
-    const written = fieldsAt(source).get(key);
+    const written = getFields(source).get(key);
     const expression = expressionAt(written);
-    return written && expression ? unknownAt(written, placeholderDoubt(expression)) : value;
+    return written && expression ? newUnknown(written, unfilledPlaceholder(expression)) : value;
   }
   const variable2 = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
-  return variable2 && !refs.includes(variable2) ? unknownAt(value, placeholderDoubt(value.value)) : value;
+  return variable2 && !refs.includes(variable2) ? newUnknown(value, unfilledPlaceholder(value.value)) : value;
 }
 var sourceSpecOf = (node, isInList, refs) => ({
   node,
@@ -25279,7 +25281,7 @@ function filesBelow(tree, folder) {
   visit(folder, "", [folder]);
   return files;
 }
-function opaqueDoubt({ bytes }) {
+function whyUnreadable({ bytes }) {
   const start = bytes.toString("latin1", 0, 40);
   if (start.startsWith("version https://git-lfs.github.com/spec/"))
     return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
@@ -25289,11 +25291,11 @@ function opaqueDoubt({ bytes }) {
 // src/argocd/install/discovery.ts
 function discoveryRule(plugin) {
   const discover = get(plugin?.spec, "discover");
-  const [fileName, glob] = [textAt(discover, "fileName"), textAt(discover, "find", "glob")];
+  const [fileName, glob] = [getText(discover, "fileName"), getText(discover, "find", "glob")];
   if (fileName) return { field: "fileName", at: fileName, pattern: fileName.value };
   if (glob) return { field: "find.glob", at: glob, pattern: glob.value };
   const command = get(discover, "find", "command");
-  return command && itemsAt(command).length > 0 ? { field: "find.command", at: command } : void 0;
+  return command && getItems(command).length > 0 ? { field: "find.command", at: command } : void 0;
 }
 function discovers(rule, { folder }, versions) {
   if (rule.pattern === void 0 || rule.pattern.includes("{{") || folder?.kind !== "found") return void 0;
@@ -25348,7 +25350,7 @@ function normalize(node, shape, name, faults) {
     return node;
   };
   if (shape === "strings") {
-    for (const item of itemsAt(node)) normalize(item, "string", `an entry of ${name}`, faults);
+    for (const item of getItems(node)) normalize(item, "string", `an entry of ${name}`, faults);
     return node.kind === "list" ? node : wrongType2("a list of strings");
   }
   if (typeof shape === "string")
@@ -25358,7 +25360,7 @@ function normalize(node, shape, name, faults) {
   for (const [key, value] of node.fields) {
     const known2 = Object.entries(shape).find(([field]) => field.toLowerCase() === key.toLowerCase());
     if (known2) fields.set(known2[0], normalize(value, known2[1], known2[0], faults));
-    else if (RETIRED.get(key) !== writtenAt(value))
+    else if (RETIRED.get(key) !== getRaw(value))
       faults.push({
         at: keyOf(value),
         message: `"${key}" is not a field of ${name}, and is ignored`,
@@ -25366,7 +25368,7 @@ function normalize(node, shape, name, faults) {
         isFatal: false
       });
   }
-  return mappingAt(node, fields);
+  return newMapping(node, fields);
 }
 function adviceFor(node, shape) {
   if (node.kind !== "scalar") return "";
@@ -25401,10 +25403,10 @@ function readPlugin(value) {
   const missing2 = faults.some(({ isFatal }) => isFatal) ? void 0 : missingPart(node);
   if (missing2) faults.push({ ...missing2, isFatal: true });
   const version = unlessPlaceholder(get(spec, "version"));
-  const bareName = version?.kind === "unknown" ? "" : writtenAt(name);
+  const bareName = version?.kind === "unknown" ? "" : getRaw(name);
   return {
     ...unnamed,
-    name: bareName && writtenAt(version) ? `${bareName}-${writtenAt(version)}` : bareName,
+    name: bareName && getRaw(version) ? `${bareName}-${getRaw(version)}` : bareName,
     bareName,
     at: name ?? value,
     spec,
@@ -25420,11 +25422,10 @@ function missingPart(file) {
     message: message2,
     help: `${INVALID} ${quote2}`
   });
-  if (!textAt(metadata, "name"))
+  if (!getText(metadata, "name"))
     return fault(metadata, "the plugin has no metadata.name", "metadata.name should be non-empty");
-  if (writtenAt(kind) !== KIND)
-    return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
-  if (itemsAt(spec, "generate", "command").length > 0) return void 0;
+  if (getRaw(kind) !== KIND) return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
+  if (getItems(spec, "generate", "command").length > 0) return void 0;
   const at2 = get(spec, "generate") ?? spec;
   return fault(at2, "the plugin has no generate.command", "spec.generate command should be non-empty");
 }
@@ -25454,12 +25455,12 @@ function faultsOf(plugin, versions) {
   return all;
 }
 function legacyPluginsIn(list2) {
-  const entries = isText(list2) ? itemsAt(
+  const entries = isText(list2) ? getItems(
     parseEmbedded(list2).documents.find(({ shape }) => shape === "list")?.node()
   ) : [];
   return entries.map(
     (spec) => cached(plugins, spec, () => {
-      const name = writtenAt(spec, "name");
+      const name = getRaw(spec, "name");
       return { name, bareName: name, at: get(spec, "name") ?? spec, spec, faults: [] };
     })
   );
@@ -25468,9 +25469,9 @@ var commandsOf = ({ spec }) => ["init", "generate"].flatMap((step) => [...walk(g
 var scriptOf = (plugin) => commandsOf(plugin).map(({ value }) => value).join(" ");
 
 // src/argocd/install/plugin-use.ts
-var undecided = (message2, sidecar) => ({
+var unverified = (message2, sidecar) => ({
   kind: "unverified",
-  doubt: { reason: "plugin", message: message2 },
+  why: { reason: "plugin", message: message2 },
   sidecar
 });
 var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isCertain: isCertain2 }) => isCertain2) || plugin !== void 0 && faultsOf(plugin, versions).some(({ isFatal }) => isFatal);
@@ -25486,7 +25487,7 @@ function pluginUse(source, install) {
   const isAsked = keys.some(({ tool }) => tool === "plugin");
   if (keys.length > Number(isAsked)) return { kind: "native" };
   const name = fieldOf(settings, "plugin", "name");
-  if (name?.kind === "unknown") return { kind: "unverified", doubt: name.doubt };
+  if (name?.kind === "unknown") return { kind: "unverified", why: name.why };
   return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
 }
 function byName(name, source, install) {
@@ -25499,12 +25500,12 @@ function byName(name, source, install) {
   if (sidecar) return bySidecar(sidecar, source, install);
   if (listedPlugins?.includes(name)) return { kind: "rendered" };
   if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
-    return undecided(`"${name}" may be defined in an argocd-cm that is not shown`);
+    return unverified(`"${name}" may be defined in an argocd-cm that is not shown`);
   return namesSidecars ? whyAbsent(name, legacy, install) : { kind: "not-found", name };
 }
 function showsLegacyPlugins({ settings, legacyPlugins }) {
   const list2 = get(settings, "configManagementPlugins");
-  const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(writtenAt(list2));
+  const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(getRaw(list2));
   const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
   return settings !== void 0 && (isEmpty || areNamed);
 }
@@ -25518,19 +25519,19 @@ function bySidecar(sidecar, source, install) {
   return rule && !matches3 && !isVouchedFor ? untried(rule, sidecar) : { kind: "rendered", plugin, sidecar };
 }
 function untried({ field }, sidecar) {
-  const why = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
-  return undecided(`the discovery rule of "${sidecar.plugin?.name}" ${why}`, sidecar);
+  const cause = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
+  return unverified(`the discovery rule of "${sidecar.plugin?.name}" ${cause}`, sidecar);
 }
 function whyAbsent(name, legacy, install) {
   const { sidecars, definitions, listedPlugins, isPodPartial } = install;
   const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
   const working2 = opaque.find((sidecar) => !isBroken(sidecar, install));
-  if (working2 && !listedPlugins) return undecided(`"${name}" may be the plugin inside the sidecar "${working2.name}"`);
+  if (working2 && !listedPlugins) return unverified(`"${name}" may be the plugin inside the sidecar "${working2.name}"`);
   const broken = opaque.find((sidecar) => isBroken(sidecar, install));
   if (broken) return { kind: "broken", sidecar: broken };
   if (legacy) return { kind: "legacy", plugin: legacy };
   if ((!sidecars || isPodPartial) && !listedPlugins)
-    return undecided(`the repository does not show whether the plugin "${name}" is installed`);
+    return unverified(`the repository does not show whether the plugin "${name}" is installed`);
   const defined = definitions.find((plugin) => plugin.name === name);
   return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name };
 }
@@ -25549,11 +25550,11 @@ function byDiscovery(source, install, isAsked) {
   const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
   if (broken) return { kind: "broken", sidecar: broken };
   const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
-  if (opaque) return undecided(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
+  if (opaque) return unverified(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
   if (!isAsked) return { kind: "native" };
   const isShown2 = (name) => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
   const isSetKnown = listedPlugins ? listedPlugins.every(isShown2) : sidecars && !isPodPartial;
-  return isSetKnown ? { kind: "no-match" } : undecided("the repository does not show which plugin would take the source");
+  return isSetKnown ? { kind: "no-match" } : unverified("the repository does not show which plugin would take the source");
 }
 
 // src/argocd/registered.ts
@@ -25565,19 +25566,19 @@ var IN_CLUSTER = {
   labels: {},
   annotations: {}
 };
-var mayRegister = ({ head, at: at2 }) => head.kind === "Secret" ? at2.file.text.includes(SECRET_TYPE) : head.kind === "Repository" && head.apiVersion.includes("argocd.crossplane.io");
-var pairsOf = (node) => Object.fromEntries([...fieldsAt(node)].map(([key, value]) => [key, writtenAt(value)]));
+var mayRegister = ({ id: id2, at: at2 }) => id2.kind === "Secret" ? at2.file.text.includes(SECRET_TYPE) : id2.kind === "Repository" && id2.apiVersion.includes("argocd.crossplane.io");
+var pairsOf = (node) => Object.fromEntries([...getFields(node)].map(([key, value]) => [key, getRaw(value)]));
 function secretValue(secret, key) {
-  const value = writtenAt(secret, "stringData", key) || Buffer.from(stringAt(secret, "data", key), "base64").toString();
+  const value = getRaw(secret, "stringData", key) || Buffer.from(getString(secret, "data", key), "base64").toString();
   return hasPlaceholder(value) || value.startsWith("ENC[") ? "" : value.trim();
 }
-var secretsOfType = (manifests, type2) => manifests.filter(mayRegister).map(({ body }) => body()).filter((secret) => stringAt(secret, "metadata", "labels", SECRET_TYPE) === type2);
+var secretsOfType = (manifests, type2) => manifests.filter(mayRegister).map(({ body }) => body()).filter((secret) => getString(secret, "metadata", "labels", SECRET_TYPE) === type2);
 function clustersIn(manifests) {
   const clusters = secretsOfType(manifests, "cluster").map((secret) => ({
     name: secretValue(secret, "name"),
     server: secretValue(secret, "server"),
     project: secretValue(secret, "project"),
-    namespace: stringAt(secret, "metadata", "namespace"),
+    namespace: getString(secret, "metadata", "namespace"),
     labels: pairsOf(get(secret, "metadata", "labels")),
     annotations: pairsOf(get(secret, "metadata", "annotations"))
   }));
@@ -25585,14 +25586,14 @@ function clustersIn(manifests) {
   return [...new Map(clusters.filter(isWhole2).map((cluster) => [cluster.name, cluster])).values()];
 }
 var configuredCluster = (node) => ({
-  name: writtenAt(node, "name"),
-  server: writtenAt(node, "server"),
+  name: getRaw(node, "name"),
+  server: getRaw(node, "server"),
   project: "",
   labels: { ...pairsOf(get(node, "labels")), [SECRET_TYPE]: "cluster" },
   annotations: pairsOf(get(node, "annotations"))
 });
 function repositoriesIn(manifests) {
-  const managed = manifests.filter((manifest) => manifest.head.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
+  const managed = manifests.filter((manifest) => manifest.id.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
   return [
     ...secretsOfType(manifests, "repository").map((secret) => ({
       url: secretValue(secret, "url"),
@@ -25600,9 +25601,9 @@ function repositoriesIn(manifests) {
       project: secretValue(secret, "project")
     })),
     ...managed.map((spec) => ({
-      url: stringAt(spec, "repo"),
-      type: stringAt(spec, "type"),
-      project: stringAt(spec, "project") || stringAt(spec, "projectRef", "name")
+      url: getString(spec, "repo"),
+      type: getString(spec, "type"),
+      project: getString(spec, "project") || getString(spec, "projectRef", "name")
     }))
   ];
 }
@@ -25781,24 +25782,24 @@ var listsNamespace = (patterns, namespace) => patterns.some(
 // src/argocd/install/install.ts
 function settingOf({ settings }, key) {
   const node = get(settings, key);
-  return !settings || node?.kind === "unknown" || hasPlaceholder(writtenAt(node)) ? void 0 : writtenAt(node);
+  return !settings || node?.kind === "unknown" || hasPlaceholder(getRaw(node)) ? void 0 : getRaw(node);
 }
 var buildOptionsNode = (install) => install.buildOptions ?? get(install.settings, "kustomize.buildOptions");
 function buildOptionsOf(install, kustomizeVersion = "") {
-  const common3 = install.buildOptions ? writtenAt(install.buildOptions) : settingOf(install, "kustomize.buildOptions");
+  const common3 = install.buildOptions ? getRaw(install.buildOptions) : settingOf(install, "kustomize.buildOptions");
   const own = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
   return common3 === void 0 ? void 0 : parseBuildOptions(`${common3} ${own ?? ""}`);
 }
 function mentions({ main }, word) {
   return ["command", "args", "env"].some(
-    (key) => itemsAt(main, key).some(
-      (item) => writtenAt(item, "value") !== "false" && !get(item, "valueFrom") && [...walk(item)].some((node) => isText(node) && node.value.includes(word))
+    (key) => getItems(main, key).some(
+      (item) => getRaw(item, "value") !== "false" && !get(item, "valueFrom") && [...walk(item)].some((node) => isText(node) && node.value.includes(word))
     )
   );
 }
-var isSwitchedOn = ({ parameters }, key) => writtenAt(parameters, key) === "true";
-var replacesKustomize = ({ main }) => itemsAt(main, "volumeMounts").some((mount) => stringAt(mount, "mountPath").endsWith("/kustomize"));
-var watchedNamespaces = ({ parameters }) => writtenAt(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim());
+var isSwitchedOn = ({ parameters }, key) => getRaw(parameters, key) === "true";
+var replacesKustomize = ({ main }) => getItems(main, "volumeMounts").some((mount) => getString(mount, "mountPath").endsWith("/kustomize"));
+var watchedNamespaces = ({ parameters }) => getRaw(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim());
 var watches = (install, namespace) => !namespace || !install.namespace || install.namespace === namespace || listsNamespace(watchedNamespaces(install), namespace);
 
 // src/argocd/crd-fields.json
@@ -26397,24 +26398,24 @@ var Checker = class {
   isCrossplane;
   isPlaceholder;
   found = [];
-  check(node, field, place2) {
-    const { name, path, isCertain: isCertain2 } = place2;
+  check(node, field, context) {
+    const { name, path, isCertain: isCertain2 } = context;
     if (!hasType(node, field.type)) {
       if (node.kind !== "scalar" || !this.isPlaceholder(node.text))
         this.found.push({ kind: "type", node, name, path, isCertain: isCertain2, type: field.type });
     } else if (node.kind === "list") {
       const items = field.fields.get("[]");
-      const inner = { ...place2, name: `an entry of ${name}`, path: `${path}[]` };
+      const inner = { ...context, name: `an entry of ${name}`, path: `${path}[]` };
       if (items) for (const item of node.items) this.check(item, items, inner);
     } else if (node.kind === "map" && field.type.startsWith("map of ")) {
       const values = { ...field, type: field.type.slice("map of ".length) };
-      for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...place2, name: key });
+      for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...context, name: key });
     } else if (node.kind === "map" && field.type !== "any") {
-      this.checkFields(node, field, place2);
+      this.checkFields(node, field, context);
     }
   }
-  checkFields(map2, parent, place2) {
-    const { path } = place2;
+  checkFields(map2, parent, context) {
+    const { path } = context;
     for (const [name, node] of map2.fields) {
       const field = parent.fields.get(name);
       if (!field) {
@@ -26427,8 +26428,8 @@ var Checker = class {
       const inner = {
         name,
         path: `${path}.${name}`,
-        isCertain: place2.isCertain && exists === "always",
-        combinators: place2.combinators + Number(name === "matrix" || name === "merge")
+        isCertain: context.isCertain && exists === "always",
+        combinators: context.combinators + Number(name === "matrix" || name === "merge")
       };
       if (exists === "never") this.found.push({ kind: "versioned", node, name, path, field });
       else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
@@ -26437,7 +26438,7 @@ var Checker = class {
     }
     for (const [name, { isRequired }] of parent.fields) {
       if (isRequired && !get(map2, name))
-        this.found.push({ kind: "missing", node: map2, name, path, isCertain: place2.isCertain });
+        this.found.push({ kind: "missing", node: map2, name, path, isCertain: context.isCertain });
     }
   }
 };
@@ -26566,9 +26567,9 @@ function decodeStrictly(node, type2, path, reject) {
       const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
       const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
       reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: "5.0.0" });
-      return mappingAt(item, /* @__PURE__ */ new Map([["path", item]]));
+      return newMapping(item, /* @__PURE__ */ new Map([["path", item]]));
     });
-    return sequenceAt(node, items);
+    return newSequence(node, items);
   }
   if (node.kind !== "map") return wrongType2("a mapping");
   if ("fields" in type2) return decodeStruct(node.fields, node, type2, path, reject);
@@ -26606,7 +26607,7 @@ function decodeStruct(written, at2, type2, path, reject) {
     fields.set(field.name, decoded);
     spellings.set(field.name, key);
   }
-  return mappingAt(at2, fields);
+  return newMapping(at2, fields);
 }
 function nearestField(key, type2) {
   const names2 = [...type2.fields.values()].map(({ name }) => name);
@@ -26621,13 +26622,13 @@ var kustomizationFilesIn = (tree, directory) => cached(filesByFolder(tree), dire
   return paths.filter((path) => tree.kind(path) !== void 0 && tree.lookup(path).kind === "file");
 });
 var readKustomizationFile = memoize((file) => {
-  const { source, documents } = readYaml(file);
+  const { file: fileText, documents } = readYaml(file);
   const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
-  const at2 = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
+  const at2 = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
   const rejections = [];
   const written = document2?.node();
   const decoded = written && decodeStrictly(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
-  const node = decoded?.kind === "map" ? decoded : mappingAt(at2, /* @__PURE__ */ new Map());
+  const node = decoded?.kind === "map" ? decoded : newMapping(at2, /* @__PURE__ */ new Map());
   const isEmpty = !document2?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
   rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
   return {
@@ -26635,17 +26636,17 @@ var readKustomizationFile = memoize((file) => {
     node,
     problem: document2?.problem,
     rejections,
-    isComponent: stringAt(node, "kind") === "Component",
+    isComponent: getString(node, "kind") === "Component",
     isEmpty
   };
 });
 function isSetting([name, value]) {
   if (name === "kind" || name === "apiVersion" || isNull(value) || isText(value) && value.value === "") return false;
-  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && itemsAt(value).length === 0);
+  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && getItems(value).length === 0);
 }
 function* checkType(node) {
-  const kind = textAt(node, "kind");
-  const apiVersion = textAt(node, "apiVersion");
+  const kind = getText(node, "kind");
+  const apiVersion = getText(node, "apiVersion");
   const wanted = `kustomize.config.k8s.io/${kind?.value === "Component" ? "v1alpha1" : "v1beta1"}`;
   if (kind && kind.value !== "Kustomization" && kind.value !== "Component") {
     const help = "Kustomize would report: kind should be Kustomization or Component";
@@ -26662,7 +26663,7 @@ var NO_NULL_ENTRIES = "resources bases components configurations crds patches pa
 function* checkNullEntries(node) {
   for (const field of NO_NULL_ENTRIES) {
     if (!node.fields.has(field)) continue;
-    const items = itemsAt(node, field);
+    const items = getItems(node, field);
     const empty = items.filter((item) => isNull(item) || isText(item) && item.value === "");
     if (field === "patchesStrategicMerge" && empty.length < items.length) continue;
     for (const at2 of empty)
@@ -26671,8 +26672,8 @@ function* checkNullEntries(node) {
 }
 function* checkPatches(node) {
   for (const field of ["patches", "patchesJson6902"]) {
-    for (const entry of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
-      const [path, patch] = [textAt(entry, "path"), textAt(entry, "patch")];
+    for (const entry of getItems(node, field).filter(({ kind }) => kind === "map")) {
+      const [path, patch] = [getText(entry, "path"), getText(entry, "patch")];
       yield* checkPatchOptions(entry);
       if (path && patch?.value.trim()) {
         const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
@@ -26684,7 +26685,7 @@ function* checkPatches(node) {
       } else if (!path && !patch?.value.trim()) {
         const help = "Kustomize would report: must specify one of patch and path";
         yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
-      } else if (field === "patchesJson6902" && !textAt(entry, "target", "name")) {
+      } else if (field === "patchesJson6902" && !getText(entry, "target", "name")) {
         const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
         yield { at: get(entry, "target") ?? entry, message: "an entry of patchesJson6902 names no target", help };
       }
@@ -26692,7 +26693,7 @@ function* checkPatches(node) {
   }
 }
 function* checkPatchOptions(entry) {
-  for (const [key, value] of fieldsAt(entry, "options")) {
+  for (const [key, value] of getFields(entry, "options")) {
     if (/^allow(Name|Kind)Change$/i.test(key)) continue;
     const message2 = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
     yield { at: keyOf(value), message: message2, help: "The options are allowNameChange and allowKindChange.", since: "5.8.0" };
@@ -26705,16 +26706,16 @@ function splitFileSource(entry) {
 }
 function* checkGenerators(node) {
   for (const field of ["configMapGenerator", "secretGenerator"]) {
-    for (const generator of itemsAt(node, field).filter(({ kind }) => kind === "map")) {
-      if (!textAt(generator, "name"))
+    for (const generator of getItems(node, field).filter(({ kind }) => kind === "map")) {
+      if (!getText(generator, "name"))
         yield { at: generator, message: `an entry of ${field} has no name`, help: "Add a name." };
       const keyed2 = [
-        ...textsAt(generator, "literals").map((at2) => ({
+        ...getTexts(generator, "literals").map((at2) => ({
           at: at2,
           form: "KEY=VALUE",
           key: /^([^=]+)=/.exec(at2.value)?.[1]
         })),
-        ...textsAt(generator, "files").map((at2) => ({
+        ...getTexts(generator, "files").map((at2) => ({
           at: at2,
           form: "PATH or KEY=PATH",
           key: splitFileSource(at2.value)?.key
@@ -26749,7 +26750,7 @@ function isSet(name, node) {
   if (node?.kind === "list") return node.items.length > 0;
   return node?.kind === "scalar" ? Boolean(node.value) : node !== void 0;
 }
-var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...fieldsAt(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
+var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...getFields(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
 function detectTool(tree, folder) {
   const isMarker = (name) => name.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name);
   const last = tree.children(folder).findLast((name) => isMarker(name) && tree.kind(joinPath(folder, name)) !== "directory");
@@ -26766,7 +26767,7 @@ function overridePaths(tree, folder, name, namespace) {
 function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
   const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
   const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
-  const keys = [...fieldsAt(settings).keys()].flatMap((key) => {
+  const keys = [...getFields(settings).keys()].flatMap((key) => {
     const tool2 = TOOLS.find((name) => name === key);
     const node = tool2 && get(settings, tool2);
     if (!tool2 || !node) return [];
@@ -26787,8 +26788,8 @@ function readsDryTools(versions) {
   return holds2(versions, (version) => !since || isAtLeast(version, since));
 }
 function withoutTools(source) {
-  const kept = [...fieldsAt(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
-  return source.kind === "map" ? mappingAt(source, new Map(kept)) : source;
+  const kept = [...getFields(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
+  return source.kind === "map" ? newMapping(source, new Map(kept)) : source;
 }
 var isInTool = ({ file, start }, source) => TOOLS.some((tool) => {
   const key = get(source, tool);
@@ -26876,7 +26877,7 @@ function leadsInto(tree, root) {
   }
   return false;
 }
-var identityOf = ({ name, namespace }) => `${writtenAt(namespace)}/${writtenAt(name)}`;
+var identityOf = ({ name, namespace }) => `${getRaw(namespace)}/${getRaw(name)}`;
 function concernedApps(producers, checkout) {
   const leadsHere = memoize((root) => leadsInto(checkout, root));
   const readsCheckout = ({ revision, contents }) => revision.kind === "found" && revision.tree === checkout || [contents.kustomization, contents.settings].some((root) => root && leadsHere(root));
@@ -26884,7 +26885,7 @@ function concernedApps(producers, checkout) {
     ({ apps, generatorTrees }) => apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatorTrees.get(set3)?.has(checkout))
   );
   const originals = producers.filter(({ home }) => home !== checkout).flatMap(followers);
-  const taken = new Set(originals.filter(({ name }) => writtenAt(name)).map(identityOf));
+  const taken = new Set(originals.filter(({ name }) => getRaw(name)).map(identityOf));
   const loaded = childrenIn(producers);
   return (producer) => {
     if (producer.home !== checkout) return followers(producer);
@@ -26898,7 +26899,7 @@ var bringsCredentials = memoize(
   (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
 );
 function lacksCredentials(cloneUrl, source, { pluginUses }) {
-  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(writtenAt(source.repoURL).trim())];
+  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(getRaw(source.repoURL).trim())];
   if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
   const isSsh = base.transport === "ssh";
   const reasons = pluginUses(source).map((use) => {
@@ -26957,12 +26958,12 @@ async function unlistedFilesOf({ tree, kustomizations, listed }, sources) {
 }
 function appsInBases(apps, uses) {
   const files = new Set(
-    apps.filter(({ at: at2, via }) => !via && at2.file.place.kind !== "checkout").map(({ at: at2 }) => at2.file)
+    apps.filter(({ at: at2, referencedFrom }) => !referencedFrom && at2.file.origin.kind !== "checkout").map(({ at: at2 }) => at2.file)
   );
   if (files.size === 0) return [];
   const message2 = "the Applications in this base are checked only where this repository patches them";
   return uses.flatMap(
-    ({ via, kustomization: { entries } }) => via && entries.some(({ target }) => target.kind === "file" && files.has(sourceOf(target.file))) ? [{ kind: "unverified", at: via, doubt: { reason: "remote-file", message: message2 } }] : []
+    ({ referencedFrom, kustomization: { entries } }) => referencedFrom && entries.some(({ target }) => target.kind === "file" && files.has(textOfFile(target.file))) ? [{ kind: "unverified", at: referencedFrom, why: { reason: "remote-file", message: message2 } }] : []
   );
 }
 async function inflatedChartsOf(uses, loader2) {
@@ -26987,38 +26988,38 @@ async function privateBasesOf(workspace, model, isOffline) {
   return new Set(urls.filter((_3, index2) => !answers[index2]));
 }
 
-// src/argocd/install/stand-ins.ts
+// src/argocd/install/stubs.ts
 var ARGOCD_IMAGE = "quay.io/argoproj/argocd";
-var STAND_IN = "gitops-lint/stand-in";
+var STUB = "gitops-lint/stub";
 var UNWRITTEN_PLUGINS = "gitops-lint/unwritten-plugins";
-var formOf = (object) => stringAt(object, STAND_IN, "form") || void 0;
+var formOf = (object) => getString(object, STUB, "form") || void 0;
 var releaseOf = (server) => ({
-  release: get(server, STAND_IN, "release"),
-  chartVersion: get(server, STAND_IN, "chartVersion")
+  release: get(server, STUB, "release"),
+  chartVersion: get(server, STUB, "chartVersion")
 });
-var firstWritten = (...nodes) => nodes.find((node) => writtenAt(node) !== "");
+var firstWritten = (...nodes) => nodes.find((node) => getRaw(node) !== "");
 function joinLists(at2, ...lists) {
-  const items = lists.flatMap((list2) => itemsAt(list2));
-  return lists.find((list2) => list2?.kind === "unknown") ?? sequenceAt(at2, items);
+  const items = lists.flatMap((list2) => getItems(list2));
+  return lists.find((list2) => list2?.kind === "unknown") ?? newSequence(at2, items);
 }
 var configMap = ({ form, at: at2, namespace }, name, data) => compose(at2, {
   apiVersion: "v1",
   kind: "ConfigMap",
   metadata: compose(at2, { name, namespace }),
   data,
-  [STAND_IN]: compose(at2, { form })
+  [STUB]: compose(at2, { form })
 });
 function repoServer({ form, at: at2, namespace }, server) {
   const { name = "argocd-repo-server", repository, tag, release, chartVersion } = server;
   const main = compose(at2, {
     name: form === "chart" ? "repo-server" : "argocd-repo-server",
-    image: stringNode(tag ?? at2, `${writtenAt(repository) || ARGOCD_IMAGE}:${writtenAt(tag)}`),
+    image: newText(tag ?? at2, `${getRaw(repository) || ARGOCD_IMAGE}:${getRaw(tag)}`),
     env: joinLists(at2, server.env),
     args: joinLists(at2, server.args),
     volumeMounts: joinLists(at2, server.volumeMounts)
   });
   const pod = compose(at2, {
-    containers: joinLists(at2, sequenceAt(at2, [main]), server.sidecars),
+    containers: joinLists(at2, newSequence(at2, [main]), server.sidecars),
     initContainers: joinLists(at2, server.initContainers),
     volumes: joinLists(at2, server.volumes)
   });
@@ -27028,7 +27029,7 @@ function repoServer({ form, at: at2, namespace }, server) {
     kind: "Deployment",
     metadata: compose(at2, { name, namespace }),
     spec: compose(at2, { template: compose(at2, { metadata: compose(at2, { annotations }), spec: pod }) }),
-    [STAND_IN]: compose(at2, { form, release, chartVersion })
+    [STUB]: compose(at2, { form, release, chartVersion })
   });
 }
 var UPSTREAM_FILE = /argoproj\/argo-cd\/(?:raw\/)?(?:refs\/(?:tags|heads)\/)?([^/]+)\/manifests\/(?:ha\/)?(?:namespace-|core-)?install[\w-]*\.yaml$/;
@@ -27037,7 +27038,7 @@ function upstreamInstall(at2) {
   const match = UPSTREAM_FILE.exec(at2.value) ?? UPSTREAM_BASE.exec(at2.value);
   if (!match) return [];
   const origin = { form: "manifests", at: at2 };
-  const tag = stringNode(at2, (match[1] ?? "").replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ""));
+  const tag = newText(at2, (match[1] ?? "").replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ""));
   return [
     ...["argocd-cm", "argocd-cmd-params-cm"].map((name) => configMap(origin, name, compose(at2, {}))),
     repoServer(origin, { tag, release: tag })
@@ -27046,14 +27047,14 @@ function upstreamInstall(at2) {
 
 // src/argocd/install/config-maps.ts
 var mayShare = (a2, b4) => !a2 || !b4 || a2 === b4;
-var isConfigMap = (manifest, name) => manifest.head.kind === "ConfigMap" && [manifest.head, ...manifest.formerHeads ?? []].some((head) => head.name === name);
+var isConfigMap = (manifest, name) => manifest.id.kind === "ConfigMap" && [manifest.id, ...manifest.previousIds ?? []].some((id2) => id2.name === name);
 var isPatch = ({ isPartial, body }) => isPartial === true && !formOf(body());
-var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value) : stringAt(value, "kind") === "ConfigManagementPlugin";
-var pluginFilesIn = ({ body }) => [...fieldsAt(body(), "data").values()].filter(isPluginFile);
+var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value) : getString(value, "kind") === "ConfigManagementPlugin";
+var pluginFilesIn = ({ body }) => [...getFields(body(), "data").values()].filter(isPluginFile);
 function configMapsOf(group, all, namespace) {
-  const isNear = ({ head }) => head.kind === "ConfigMap" && mayShare(namespace, head.namespace);
+  const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayShare(namespace, id2.namespace);
   const [own, nearby] = [group.filter(isNear), all.filter(isNear)];
-  const named = (maps, name) => maps.filter((map2) => isConfigMap(map2, name) && fieldsAt(get(map2.body(), "data")).size > 0);
+  const named = (maps, name) => maps.filter((map2) => isConfigMap(map2, name) && getFields(get(map2.body(), "data")).size > 0);
   const mayHoldPlugin = ({ at: at2 }) => at2.file.text.includes("ConfigManagementPlugin");
   return {
     find(name) {
@@ -27073,8 +27074,8 @@ function operatorInstall(resource) {
   const origin = { form: "operator", at: at2, namespace: get(resource, "metadata", "namespace") };
   const spec = get(resource, "spec");
   const repo = get(spec, "repo");
-  const versions = itemsAt(spec, "kustomizeVersions").map((entry) => [
-    `kustomize.version.${stringAt(entry, "version")}`,
+  const versions = getItems(spec, "kustomizeVersions").map((entry) => [
+    `kustomize.version.${getString(entry, "version")}`,
     get(entry, "path")
   ]);
   const fields = compose(at2, {
@@ -27082,7 +27083,7 @@ function operatorInstall(resource) {
     configManagementPlugins: get(spec, "configManagementPlugins"),
     ...Object.fromEntries(versions)
   });
-  const watched = textsAt(spec, "sourceNamespaces").map(({ value }) => value);
+  const watched = getTexts(spec, "sourceNamespaces").map(({ value }) => value);
   const parameters = compose(at2, { "application.namespaces": watched.join(",") });
   const server = repoServer(origin, {
     repository: firstWritten(get(repo, "image"), get(spec, "image")),
@@ -27099,7 +27100,7 @@ function operatorInstall(resource) {
     configMap(origin, "argocd-cm", spec?.kind === "unknown" ? spec : mergePatch(fields, get(spec, "extraConfig"))),
     configMap(origin, "argocd-cmd-params-cm", mergePatch(parameters, get(spec, "cmdParams"))),
     // With `remote`, the repo-server runs somewhere else.
-    ...stringAt(repo, "remote") ? [] : [server]
+    ...getString(repo, "remote") ? [] : [server]
   ];
 }
 
@@ -27131,56 +27132,56 @@ var CLUSTER_SCOPED = new Map(
   })
 );
 var isClusterScoped = ({ kind, apiVersion }) => CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
-var effectiveNamespace = (head) => isClusterScoped(head) ? "_non_namespaceable_" : head.namespace || "default";
-var identityOf2 = (head) => `${head.name} ${head.kind} ${effectiveNamespace(head)} ${head.apiVersion}`;
+var effectiveNamespace = (id2) => isClusterScoped(id2) ? "_non_namespaceable_" : id2.namespace || "default";
+var objectKey = (id2) => `${id2.name} ${id2.kind} ${effectiveNamespace(id2)} ${id2.apiVersion}`;
 
 // src/kustomize/resource.ts
-var resourceOf = ({ head, at: at2, body }, isPartial = false) => ({
-  head,
+var resourceOf = ({ id: id2, at: at2, body }, isPartial = false) => ({
+  id: id2,
   at: at2,
   body,
-  formerHeads: [],
+  previousIds: [],
   isPartial,
   isUnsure: false,
   pending: 0
 });
 var MOST_PENDING = 500;
-function edit(resource, change2, head = resource.head) {
-  const { at: at2, isPartial, isUnsure, formerHeads } = resource;
+function edit(resource, change2, id2 = resource.id) {
+  const { at: at2, isPartial, isUnsure, previousIds } = resource;
   const body = lazy(() => {
     const before = resource.body();
     return before && change2(before);
   });
   const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
   if (pending === 0) body();
-  return { head, at: at2, body, formerHeads, isPartial, isUnsure, pending };
+  return { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending };
 }
 function editNow(resource, change2) {
   const before = resource.body();
   const body = before && change2(before);
   const parts = [get(body, "kind"), get(body, "metadata", "name"), get(body, "metadata", "namespace")];
   const edited = { ...resource, body: () => body, pending: 0 };
-  return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, head: headOf(body) };
+  return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, id: objectIdOf(body) };
 }
-function remember(resource) {
-  const { head, at: at2, body, formerHeads, isPartial, isUnsure, pending } = resource;
-  if (formerHeads.at(-1) === head) return resource;
-  return { head, at: at2, body, formerHeads: [...formerHeads, head], isPartial, isUnsure, pending };
+function storePreviousId(resource) {
+  const { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending } = resource;
+  if (previousIds.at(-1) === id2) return resource;
+  return { id: id2, at: at2, body, previousIds: [...previousIds, id2], isPartial, isUnsure, pending };
 }
 var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
 var isTemplated = ({ name, namespace }) => hasPlaceholder(name) || hasPlaceholder(namespace);
-function obscure(body, at2, doubt) {
+function withUnknownContent(body, at2, why) {
   const parts = ["spec", "data", "stringData"].filter((key) => key === "spec" || get(body, key));
-  return parts.reduce((node, key) => setIn(node, [key], unknownAt(at2, doubt)), body);
+  return parts.reduce((node, key) => setIn(node, [key], newUnknown(at2, why)), body);
 }
-function describe({ head: { kind, name, namespace }, at: at2 }) {
-  if (at2.file.place.kind === "foreign") return "an object of another repository";
+function describeObject({ id: { kind, name, namespace }, at: at2 }) {
+  if (at2.file.origin.kind === "foreign") return "an object of another repository";
   return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
 }
-var headsOf = (resource) => [...resource.formerHeads, resource.head];
+var allIdsOf = (resource) => [...resource.previousIds, resource.id];
 function answersTo(resource, wanted) {
-  const matches3 = (head) => head.name === wanted.name && head.kind === wanted.kind && effectiveNamespace(head) === effectiveNamespace(wanted);
-  return resource.head.apiVersion === wanted.apiVersion && (matches3(resource.head) || resource.formerHeads.some(matches3));
+  const matches3 = (id2) => id2.name === wanted.name && id2.kind === wanted.kind && effectiveNamespace(id2) === effectiveNamespace(wanted);
+  return resource.id.apiVersion === wanted.apiVersion && (matches3(resource.id) || resource.previousIds.some(matches3));
 }
 
 // src/kustomize/accumulator.ts
@@ -27201,18 +27202,18 @@ function select(into, isWanted) {
 function matchesOf(into, wanted) {
   const exact = select(into, (resource) => answersTo(resource, wanted));
   if (exact.length > 0) return exact;
-  return select(into, ({ isPartial, head }) => isPartial && head.kind === wanted.kind && head.name === wanted.name);
+  return select(into, ({ isPartial, id: id2 }) => isPartial && id2.kind === wanted.kind && id2.name === wanted.name);
 }
 function replace2(into, old, edited) {
   if (edited) into.budget.edit(edited);
   into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
 }
-var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.head));
-function giveUp(into, at2, doubt, touches = () => true) {
+var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
+function markUnknown(into, at2, why, touches = () => true) {
   into.isComplete = false;
   update(
     into,
-    (resource) => touches(resource) ? { ...edit(resource, (body) => obscure(body, at2, doubt)), isUnsure: true } : resource
+    (resource) => touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at2, why)), isUnsure: true } : resource
   );
 }
 var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
@@ -27222,15 +27223,15 @@ var CONTAINERS = ["spec", "template", "spec", "containers"];
 function setImages(into, images) {
   if (images.length === 0) return;
   const rewrite2 = (container, image) => {
-    const old = textAt(container, "image");
+    const old = getText(container, "image");
     const { name, tag } = splitImage(old?.value ?? "");
-    if (!old || name !== stringAt(image, "name")) return container;
-    const newTag = textAt(image, "newTag");
-    const kept = textAt(image, "digest") ? "" : tag;
+    if (!old || name !== getString(image, "name")) return container;
+    const newTag = getText(image, "newTag");
+    const kept = getText(image, "digest") ? "" : tag;
     return setIn(
       container,
       ["image"],
-      withText(newTag ?? old, `${stringAt(image, "newName") || name}:${newTag?.value ?? kept}`)
+      withText(newTag ?? old, `${getString(image, "newName") || name}:${newTag?.value ?? kept}`)
     );
   };
   const change2 = (body) => {
@@ -27239,13 +27240,13 @@ function setImages(into, images) {
     return setIn(
       body,
       CONTAINERS,
-      sequenceAt(
+      newSequence(
         containers,
-        itemsAt(containers).map((container) => images.reduce(rewrite2, container))
+        getItems(containers).map((container) => images.reduce(rewrite2, container))
       )
     );
   };
-  update(into, (resource) => resource.head.kind === "Deployment" ? edit(resource, change2) : resource);
+  update(into, (resource) => resource.id.kind === "Deployment" ? edit(resource, change2) : resource);
 }
 
 // src/argocd/install/pod.ts
@@ -27264,23 +27265,23 @@ var OWN_VOLUMES = {
   chart: ["helm-working-dir", "tmp-dir"],
   operator: ["argocd-operator-redis-tls", "redis-initial-pass", "argocd-ca-trust-source", "argocd-ca-trust-target"]
 };
-var wordsOf = (container) => ["command", "args"].flatMap((key) => textsAt(container, key)).map(({ value }) => value);
-var mountPathOf = (mount) => stringAt(mount, "mountPath").replace(/(.)\/+$/, "$1");
-var mountOver = (container, path) => itemsAt(container, "volumeMounts").filter((mount) => mountPathOf(mount) !== "" && isWithin(path, mountPathOf(mount))).sort((a2, b4) => mountPathOf(b4).length - mountPathOf(a2).length)[0];
-var volumeOf = ({ volumes }, mount) => volumes.find((volume) => stringAt(volume, "name") === stringAt(mount, "name"));
-var isMain = (container) => /^(argocd-)?repo-server$/.test(stringAt(container, "name")) || wordsOf(container).some((word) => /(^|\/)argocd-repo-server$/.test(word));
+var wordsOf = (container) => ["command", "args"].flatMap((key) => getTexts(container, key)).map(({ value }) => value);
+var mountPathOf = (mount) => getString(mount, "mountPath").replace(/(.)\/+$/, "$1");
+var mountOver = (container, path) => getItems(container, "volumeMounts").filter((mount) => mountPathOf(mount) !== "" && isWithin(path, mountPathOf(mount))).sort((a2, b4) => mountPathOf(b4).length - mountPathOf(a2).length)[0];
+var volumeOf = ({ volumes }, mount) => volumes.find((volume) => getString(volume, "name") === getString(mount, "name"));
+var isMain = (container) => /^(argocd-)?repo-server$/.test(getString(container, "name")) || wordsOf(container).some((word) => /(^|\/)argocd-repo-server$/.test(word));
 function podOf(server, isPatch2) {
   const containers = get(server, ...CONTAINERS);
   const spec = get(server, "spec", "template", "spec");
   const [initContainers, volumes] = [get(spec, "initContainers"), get(spec, "volumes")];
-  const native = itemsAt(initContainers).filter((container) => stringAt(container, "restartPolicy") === "Always");
-  const main = itemsAt(containers).find(isMain);
+  const native = getItems(initContainers).filter((container) => getString(container, "restartPolicy") === "Always");
+  const main = getItems(containers).find(isMain);
   const isKnown = containers?.kind === "list" && initContainers?.kind !== "unknown" && volumes?.kind !== "unknown";
   const form = formOf(server);
   return {
     main,
     others: isKnown ? [...containers.items, ...native].filter((container) => !isMain(container)) : void 0,
-    volumes: itemsAt(volumes),
+    volumes: getItems(volumes),
     builtInVolumes: [...COMMON_VOLUMES, ...form ? OWN_VOLUMES[form] : Object.values(OWN_VOLUMES).flat()],
     // A Deployment with no image is a patch, even if nothing lists it as one.
     isPartial: isPatch2 || !get(main, "image"),
@@ -27296,35 +27297,35 @@ function versionsOfTag(tag) {
 }
 function readFrom(at2, versions) {
   if (!at2 || versions.length === 0) return void 0;
-  return { versions, versionFrom: at2.file.place.kind === "foreign" ? "a file in another repository" : at2 };
+  return { versions, versionFrom: at2.file.origin.kind === "foreign" ? "a file in another repository" : at2 };
 }
 function argoVersionOf(server, main) {
   const image = get(main, "image");
-  const { name, tag } = splitImage(writtenAt(image));
+  const { name, tag } = splitImage(getRaw(image));
   if (/(^|\/)argo-?cd$/.test(name) && tag) return readFrom(image, versionsOfTag(tag)) ?? UNKNOWN;
   const isDerived = /argo-?cd/.test(name) && tag.startsWith("v");
   const { release, chartVersion } = releaseOf(server);
-  const isOwnTag = tag !== "" && writtenAt(release) === tag && !tag.startsWith("v");
-  return readFrom(image, isDerived ? versionsOfTag(tag) : []) ?? readFrom(release, isOwnTag ? [] : versionsOfTag(writtenAt(release))) ?? readFrom(chartVersion, versionsOfChart(writtenAt(chartVersion))) ?? UNKNOWN;
+  const isOwnTag = tag !== "" && getRaw(release) === tag && !tag.startsWith("v");
+  return readFrom(image, isDerived ? versionsOfTag(tag) : []) ?? readFrom(release, isOwnTag ? [] : versionsOfTag(getRaw(release))) ?? readFrom(chartVersion, versionsOfChart(getRaw(chartVersion))) ?? UNKNOWN;
 }
 
 // src/argocd/install/config-mount.ts
 var NO_CONFIG = "The sidecar would exit at start with: no such file or directory";
-var pathsOf = ({ data, items }) => items.length > 0 ? items.map((item) => stringAt(item, "path")) : [...data.keys()];
+var pathsOf = ({ data, items }) => items.length > 0 ? items.map((item) => getString(item, "path")) : [...data.keys()];
 function followMount(config, maps) {
   const { sidecar, path, mount, volume } = config;
   const mountPath = get(mount, "mountPath") ?? mount;
   const chain = [{ at: mountPath, message: "the mount of its plugin.yaml" }];
-  const sources = get(volume, "projected") ? itemsAt(volume, "projected", "sources") : [volume];
-  const names2 = sources.flatMap((source) => textAt(source, "configMap", "name") ?? []);
+  const sources = get(volume, "projected") ? getItems(volume, "projected", "sources") : [volume];
+  const names2 = sources.flatMap((source) => getText(source, "configMap", "name") ?? []);
   const shares = sources.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
-  const inVolume = [writtenAt(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
+  const inVolume = [getRaw(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
   if (names2.length === 0 || hasPlaceholder(inVolume) || get(mount, "subPathExpr")) return { chain };
   const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
   const name = share?.name ?? names2[0];
   chain.push({ at: name, message: "the volume behind that mount" });
-  const item = share?.items.find((entry) => stringAt(entry, "path") === inVolume);
-  const key = item ? stringAt(item, "key") : inVolume;
+  const item = share?.items.find((entry) => getString(entry, "path") === inVolume);
+  const key = item ? getString(item, "key") : inVolume;
   const file = share?.data.get(key);
   if (file) return file.kind === "unknown" ? { chain } : { chain, file };
   const isWhole2 = shares.length === sources.length && shares.every((one) => isShown(one, maps));
@@ -27339,11 +27340,11 @@ function followMount(config, maps) {
     const message2 = `the sidecar "${sidecar}" mounts a whole volume at ${path}, which makes that a folder`;
     return { chain, fault: { at: mountPath, message: message2, help, isCertain: true } };
   }
-  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(writtenAt(subPath))))
+  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
   const present = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
   const isFiltered = !share && shares.some(({ items }) => items.length > 0);
-  const holder = isFiltered || names2.length > 1 ? `the volume "${stringAt(volume, "name")}"` : `the ConfigMap "${name.value}"`;
+  const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume, "name")}"` : `the ConfigMap "${name.value}"`;
   return fault(
     get(item, "key") ?? subPath ?? mountPath,
     `needs "${key}" from ${holder}, which has no such ${isFiltered ? "item" : "key"}`,
@@ -27351,18 +27352,18 @@ function followMount(config, maps) {
   );
 }
 function volumeSourceOf(source, maps) {
-  const name = textAt(source, "name");
+  const name = getText(source, "name");
   const map2 = name && maps.find(name.value);
-  return name && map2 && { name, data: fieldsAt(map2.body(), "data"), items: itemsAt(source, "items") };
+  return name && map2 && { name, data: getFields(map2.body(), "data"), items: getItems(source, "items") };
 }
 function isShown(share, maps) {
   const map2 = maps.find(share.name.value);
-  const names2 = [...pathsOf(share), ...share.items.map((item) => stringAt(item, "key"))];
+  const names2 = [...pathsOf(share), ...share.items.map((item) => getString(item, "key"))];
   return map2 !== void 0 && !isPatch(map2) && !get(map2.body(), "binaryData") && !names2.some(hasPlaceholder);
 }
 function absentMap(name, maps) {
   if (maps.has(name.value) || hasPlaceholder(name.value)) return void 0;
-  const candidates3 = maps.withPlugins.map(({ head }) => head.name);
+  const candidates3 = maps.withPlugins.map(({ id: id2 }) => id2.name);
   const advice = name.value === "argocd-cmp-cm" && candidates3.includes(UNWRITTEN_PLUGINS) ? 'The chart writes it only with "configs.cmp.create: true". ' : didYouMean(nearest(name.value, candidates3));
   if (!advice) return void 0;
   return {
@@ -27378,18 +27379,18 @@ var SERVER = "/var/run/argocd/argocd-cmp-server";
 var SOCKETS = "/home/argocd/cmp-server/plugins";
 var CONFIG = "/home/argocd/cmp-server/config";
 var sidecarsOf = (pod, maps) => pod.others?.filter(mayRunPlugin).map((container) => inspect(subjectOf(container, pod), maps));
-var mayRunPlugin = (container) => unknownIn(container) !== void 0 || wordsOf(container).some((word) => word.includes("cmp-server")) || itemsAt(container, "volumeMounts").some(
-  (mount) => mountPathOf(mount).includes("cmp-server") || stringAt(mount, "name") === "plugins"
+var mayRunPlugin = (container) => unknownIn(container) !== void 0 || wordsOf(container).some((word) => word.includes("cmp-server")) || getItems(container, "volumeMounts").some(
+  (mount) => mountPathOf(mount).includes("cmp-server") || getString(mount, "name") === "plugins"
 );
 function subjectOf(container, pod) {
-  const written = stringAt(container, "image");
+  const written = getString(container, "image");
   const usesMainImage = written === "" ? pod.form === "operator" : written.includes(".Values.global.image.repository");
-  const image = usesMainImage ? stringAt(pod.main, "image") : written;
+  const image = usesMainImage ? getString(pod.main, "image") : written;
   const program = wordsOf(container).find((word) => !/(^|\/)tini$|^--$/.test(word));
   return {
     container,
     pod,
-    name: stringAt(container, "name"),
+    name: getString(container, "name"),
     hasStockImage: /(^|\/)argoproj\/argocd([:@]|$)/.test(image),
     isWrapped: program !== void 0 && !/(^|\/)argocd-cmp-server$|^-/.test(program)
   };
@@ -27397,7 +27398,7 @@ function subjectOf(container, pod) {
 function inspect(subject, maps) {
   const { container, pod, name } = subject;
   const isPatchOfOne = pod.isPartial && !get(container, "image") && pod.form !== "operator";
-  const hasOpenMount = itemsAt(container, "volumeMounts").some((mount) => hasPlaceholder(mountPathOf(mount)));
+  const hasOpenMount = getItems(container, "volumeMounts").some((mount) => hasPlaceholder(mountPathOf(mount)));
   if (unknownIn(container) || isPatchOfOne || hasOpenMount)
     return { name, container, plugin: void 0, faults: [], chain: [] };
   const { chain, file, fault } = configOf(subject, maps);
@@ -27420,12 +27421,12 @@ var mountsKeyOf = (container) => {
   return mounts ? keyOf(mounts) : get(container, "name") ?? container;
 };
 var volumeNames = ({ volumes, builtInVolumes }) => [
-  ...volumes.map((volume) => stringAt(volume, "name")),
+  ...volumes.map((volume) => getString(volume, "name")),
   ...builtInVolumes
 ];
 function* volumeFaults({ container, pod, name }) {
   const known2 = volumeNames(pod);
-  for (const at2 of itemsAt(container, "volumeMounts").map((mount) => textAt(mount, "name"))) {
+  for (const at2 of getItems(container, "volumeMounts").map((mount) => getText(mount, "name"))) {
     if (!at2 || known2.includes(at2.value) || [at2.value, ...known2].some(hasPlaceholder)) continue;
     yield {
       at: at2,
@@ -27454,16 +27455,16 @@ function* serverFaults({ container, name, hasStockImage }) {
   }
 }
 function socketFolderOf(container) {
-  const variable2 = itemsAt(container, "env").find((one) => stringAt(one, "name") === "ARGOCD_PLUGINSOCKFILEPATH");
+  const variable2 = getItems(container, "env").find((one) => getString(one, "name") === "ARGOCD_PLUGINSOCKFILEPATH");
   if (!variable2) return get(container, "env")?.kind === "unknown" ? void 0 : SOCKETS;
-  const folder = stringAt(variable2, "value").replace(/(.)\/+$/, "$1");
+  const folder = getString(variable2, "value").replace(/(.)\/+$/, "$1");
   return folder && !hasPlaceholder(folder) ? folder : void 0;
 }
 function socketVolumeOf({ main }) {
   const folder = socketFolderOf(main);
   const mount = folder === void 0 ? void 0 : mountOver(main, folder);
   if (folder === SOCKETS && (!mount || mountPathOf(mount) !== SOCKETS)) return "plugins";
-  return mount && stringAt(mount, "name");
+  return mount && getString(mount, "name");
 }
 function* socketFaults({ container, pod, name, hasStockImage, isWrapped }) {
   const [folder, shared] = [socketFolderOf(container), socketVolumeOf(pod)];
@@ -27473,13 +27474,13 @@ function* socketFaults({ container, pod, name, hasStockImage, isWrapped }) {
   const source = ["configMap", "secret", "projected"].map((kind) => get(volume, kind)).find(Boolean);
   const readOnly = source ? keyOf(source) : isTrue(mount, "readOnly") ? get(mount, "readOnly") : void 0;
   const mayBeMoved = isWrapped || get(container, "envFrom") !== void 0;
-  const hasItElsewhere = itemsAt(container, "volumeMounts").some(
-    (one) => one !== mount && stringAt(one, "name") === shared
+  const hasItElsewhere = getItems(container, "volumeMounts").some(
+    (one) => one !== mount && getString(one, "name") === shared
   );
   if (mayBeMoved && hasItElsewhere) return;
   const help = `Mount the repo-server's writable volume "${shared}" at ${folder}. Argo CD would find no cmp-server plugin.`;
   const message2 = `the sidecar "${name}" does not share the folder for the plugin sockets with the repo-server`;
-  const mounted = textAt(mount, "name");
+  const mounted = getText(mount, "name");
   if (readOnly) {
     const why = `the folder for the plugin sockets is read-only, so the sidecar "${name}" cannot listen`;
     yield { at: readOnly, message: why, help, isCertain: true };
@@ -27498,7 +27499,7 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
     const followed = followMount({ sidecar: name, path, mount, volume: volumeOf(pod, mount) }, maps);
     return isWrapped && followed.fault?.isCertain ? { ...followed, fault: { ...followed.fault, isCertain: false } } : followed;
   }
-  const near = itemsAt(container, "volumeMounts").map((other) => textAt(other, "mountPath")).find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
+  const near = getItems(container, "volumeMounts").map((other) => getText(other, "mountPath")).find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
   if (isWrapped || !(hasStockImage || near)) return { chain: [] };
   const fault = {
     at: near ?? mountsKeyOf(container),
@@ -27511,9 +27512,9 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
 
 // src/argocd/install/discover.ts
 var isRepoServer = ({ kind, name }) => kind === "Deployment" && name.includes("repo-server");
-var isOperatorResource = (head) => head.kind === "ArgoCD" && groupOf(head) === "argoproj.io";
+var isOperatorResource = (id2) => id2.kind === "ArgoCD" && groupOf(id2) === "argoproj.io";
 function discoverInstalls(groups) {
-  const maps = groups.flat().filter(({ head }) => head.kind === "ConfigMap");
+  const maps = groups.flat().filter(({ id: id2 }) => id2.kind === "ConfigMap");
   const cores = groups.flatMap(coresOf);
   const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
   const installs = cores.flatMap((core2) => variantsOf(core2, strays).map((data) => installOf(core2, data, maps)));
@@ -27522,11 +27523,11 @@ function discoverInstalls(groups) {
   );
   return [...installs, ...bare];
 }
-var namespaceOf = ({ head }) => hasPlaceholder(head.namespace) ? "" : head.namespace;
-var isServer = ({ head, body }) => isRepoServer(head) && (/argo-?cd.*repo-server/.test(head.name) || formOf(body()) !== void 0);
+var namespaceOf = ({ id: id2 }) => hasPlaceholder(id2.namespace) ? "" : id2.namespace;
+var isServer = ({ id: id2, body }) => isRepoServer(id2) && (/argo-?cd.*repo-server/.test(id2.name) || formOf(body()) !== void 0);
 function coresOf(group) {
   return group.flatMap((manifest) => {
-    const resource = isOperatorResource(manifest.head) ? manifest.body() : void 0;
+    const resource = isOperatorResource(manifest.id) ? manifest.body() : void 0;
     if (!resource && !isServer(manifest)) return [];
     const common3 = { namespace: namespaceOf(manifest), isPatch: isPatch(manifest) };
     if (!resource) return [{ ...common3, server: manifest, group }];
@@ -27539,8 +27540,8 @@ function settingsIn(group) {
   return group.filter((manifest) => isConfigMap(manifest, "argocd-cm")).flatMap((manifest) => {
     const body = manifest.body();
     const data = get(body, "data") ?? compose(manifest.at, {});
-    const isUpstream = formOf(body) ? formOf(body) === "manifests" : manifest.at.file.place.kind === "foreign";
-    const isTouched = [...fieldsAt(data).values()].some(({ file }) => file.place.kind !== "foreign");
+    const isUpstream = formOf(body) ? formOf(body) === "manifests" : manifest.at.file.origin.kind === "foreign";
+    const isTouched = [...getFields(data).values()].some(({ file }) => file.origin.kind !== "foreign");
     return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(manifest) }];
   });
 }
@@ -27565,7 +27566,7 @@ function installOf(core2, data, all) {
     namespace: core2.namespace || void 0,
     ...argoVersionOf(server, pod.main),
     settings,
-    buildOptions: isPartlySet ? textAt(data, "kustomize.buildOptions") : void 0,
+    buildOptions: isPartlySet ? getText(data, "kustomize.buildOptions") : void 0,
     parameters: get(maps.find("argocd-cmd-params-cm")?.body(), "data"),
     main: pod.main,
     // A patch that adds no sidecar says nothing of them.
@@ -27580,7 +27581,7 @@ function installOf(core2, data, all) {
 var UNSEEN = { versions: ANY_3X, definitions: [], legacyPlugins: [] };
 function overridden(install, { config, argocdVersion }) {
   const version = parseArgoVersion(argocdVersion ?? config.argocdVersion ?? "");
-  const versionFrom = argocdVersion ? "the argocd-version option" : config.source?.path ?? "the config file";
+  const versionFrom = argocdVersion ? "the argocd-version option" : config.file?.path ?? "the config file";
   return {
     ...install,
     ...version && { versions: [version], versionFrom },
@@ -27588,14 +27589,14 @@ function overridden(install, { config, argocdVersion }) {
     listedPlugins: config.plugins
   };
 }
-var isServedBy = (installs, { namespace }) => installs.some((install) => watches(install, writtenAt(namespace)));
+var isServedBy = (installs, { namespace }) => installs.some((install) => watches(install, getRaw(namespace)));
 function findInstalls(producers, overrides) {
   const keyOf3 = (producer) => producer.kind === "file" ? dirName(producer.subject.path) : producer;
   const groups = [...groupBy(producers, keyOf3).values()].map(
     (same) => same.flatMap(({ manifests }) => manifests)
   );
   const found = discoverInstalls(groups);
-  const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => writtenAt(namespace) !== "");
+  const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => getRaw(namespace) !== "");
   const isShown2 = found.length > 0 && placed.filter((app) => isServedBy(found, app)).length * 2 >= placed.length;
   return (isShown2 ? found : [...found, UNSEEN]).map((install) => overridden(install, overrides));
 }
@@ -27603,6 +27604,39 @@ function installsByApp(installs, overrides) {
   const withUnseen = [...installs, overridden(UNSEEN, overrides)];
   return (app) => isServedBy(installs, app) ? installs : withUnseen;
 }
+
+// src/kustomize/build-cache.ts
+var BuildCache = class {
+  constructor(builds) {
+    this.builds = builds;
+    this.byFile = groupBy(builds.keys(), ({ file }) => file);
+  }
+  builds;
+  byFile;
+  answers = /* @__PURE__ */ new Map();
+  /** The earlier build of a kustomization that reads the same files as this one, at every depth. */
+  find(kustomization) {
+    if (!kustomization.file) return void 0;
+    const same = this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0));
+    return same && this.builds.get(same);
+  }
+  /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */
+  isSame(one, other, depth) {
+    const known2 = this.answers.get(one);
+    if (known2) return known2.isSame && known2.other === other;
+    if (one.file !== other.file || one.directory !== other.directory || depth > LIMITS.nesting) return false;
+    this.answers.set(one, { other, isSame: false });
+    const isSame = one.paths.length === other.paths.length && one.charts.length + other.charts.length === 0 && one.entries.length === other.entries.length && one.entries.every((entry, index2) => this.leadsAlike(entry, other.entries[index2], depth));
+    this.answers.set(one, { other, isSame });
+    return isSame;
+  }
+  leadsAlike({ target, remote }, other, depth) {
+    if (remote?.cloneUrl !== other.remote?.cloneUrl) return false;
+    if (target.kind === "file") return other.target.kind === "file" && target.file === other.target.file;
+    if (target.kind !== "directory") return target.kind === other.target.kind;
+    return other.target.kind === "directory" && this.isSame(target.kustomization, other.target.kustomization, depth + 1);
+  }
+};
 
 // src/kustomize/objects.ts
 var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
@@ -27612,18 +27646,18 @@ var readObjects = memoize((file) => {
   let strictProblem;
   let invalid;
   const add = (object) => {
-    const { head, at: at2 } = object;
-    const items = head.kind.endsWith("List") ? object.body() : void 0;
+    const { id: id2, at: at2 } = object;
+    const items = id2.kind.endsWith("List") ? object.body() : void 0;
     if (items?.kind === "map" && items.fields.has("items")) {
       const list2 = get(items, "items");
       for (const item of list2?.kind === "list" ? list2.items : []) add(objectOf(item));
-    } else if (head.kind && (head.name || items)) {
+    } else if (id2.kind && (id2.name || items)) {
       objects.push(object);
-    } else if (head.kind) {
+    } else if (id2.kind) {
       const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
       invalid ??= {
         at: at2,
-        message: `a ${head.kind} with no metadata.name${generated}`,
+        message: `a ${id2.kind} with no metadata.name${generated}`,
         quote: "missing metadata.name in object"
       };
     } else if (!isEmptyCollection(object.body())) {
@@ -27633,7 +27667,7 @@ var readObjects = memoize((file) => {
   for (const document2 of file.documents) {
     problem ??= document2.problem;
     strictProblem ??= document2.strictProblem;
-    if (document2.shape !== "empty") add({ head: document2.head, at: document2.at, body: () => document2.resourceNode() });
+    if (document2.shape !== "empty") add({ id: document2.id, at: document2.at, body: () => document2.resourceNode() });
   }
   return { objects, problem, invalid, strictProblem };
 });
@@ -27643,16 +27677,16 @@ var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
 var References = class {
   all = [];
   list(owner, field, role, mayBeInline = false) {
-    for (const node of textsAt(owner, field)) {
+    for (const node of getTexts(owner, field)) {
       if (node.value !== "") this.all.push({ field, role, node, path: node.value, mayBeInline });
     }
   }
   one(owner, key, role, field = key) {
-    const node = textAt(owner, key);
+    const node = getText(owner, key);
     if (node) this.all.push({ field, role, node, path: node.value });
   }
   generator(generator) {
-    for (const node of textsAt(generator, "files")) {
+    for (const node of getTexts(generator, "files")) {
       const path = splitFileSource(node.value)?.path;
       if (path) this.all.push({ field: "files", role: "data", node, path });
     }
@@ -27664,12 +27698,12 @@ var References = class {
     this.list(chart, "additionalValuesFiles", "data");
   }
   replacements(owner) {
-    for (const replacement of itemsAt(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
+    for (const replacement of getItems(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
   }
 };
 function readsValuesFile(chart) {
   const inline2 = get(chart, "valuesInline");
-  return !(stringAt(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
+  return !(getString(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
 }
 function referencesOf(kustomization) {
   const found = new References();
@@ -27678,19 +27712,19 @@ function referencesOf(kustomization) {
   for (const field of PLUGIN_FIELDS) found.list(kustomization, field, "plugin", true);
   found.list(kustomization, "patchesStrategicMerge", "patch", true);
   for (const field of ["patches", "patchesJson6902"]) {
-    for (const patch of itemsAt(kustomization, field)) found.one(patch, "path", "patch", field);
+    for (const patch of getItems(kustomization, field)) found.one(patch, "path", "patch", field);
   }
   found.replacements(kustomization);
   for (const field of ["configMapGenerator", "secretGenerator"]) {
-    for (const generator of itemsAt(kustomization, field)) found.generator(generator);
+    for (const generator of getItems(kustomization, field)) found.generator(generator);
   }
   for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
   found.one(get(kustomization, "openapi"), "path", "data", "openapi");
-  for (const chart of itemsAt(kustomization, "helmCharts")) found.chart(chart);
-  for (const chart of itemsAt(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
+  for (const chart of getItems(kustomization, "helmCharts")) found.chart(chart);
+  for (const chart of getItems(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
   return found.all;
 }
-var builtinKind = (config) => stringAt(config, "apiVersion") === "builtin" ? stringAt(config, "kind") : void 0;
+var builtinKind = (config) => getString(config, "apiVersion") === "builtin" ? getString(config, "kind") : void 0;
 function referencesOfBuiltin(config) {
   const found = new References();
   const kind = builtinKind(config);
@@ -27710,9 +27744,9 @@ function withSettings(kustomization, settings) {
   const fields = new Map(file.node.fields);
   for (const [key, value] of settings.file.node.fields) {
     const old = fields.get(key);
-    if (value.kind === "list") fields.set(key, sequenceAt(value, [...itemsAt(old), ...value.items]));
+    if (value.kind === "list") fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
     else if (value.kind === "map" && old?.kind === "map")
-      fields.set(key, mappingAt(value, new Map([...old.fields, ...value.fields])));
+      fields.set(key, newMapping(value, new Map([...old.fields, ...value.fields])));
     else fields.set(key, value);
   }
   const entries = [...kustomization.entries];
@@ -27721,32 +27755,32 @@ function withSettings(kustomization, settings) {
     if (entry.role !== "component" || !components.has(entry.path)) entries.push(entry);
     if (entry.role === "component") components.add(entry.path);
   }
-  return { ...kustomization, file: { ...file, node: mappingAt(file.node, fields) }, entries };
+  return { ...kustomization, file: { ...file, node: newMapping(file.node, fields) }, entries };
 }
 
 // src/kustomize/transform/field-specs.ts
-function fitsFieldSpec(spec, { head }) {
-  const fits2 = (key, value) => ["", value].includes(stringAt(spec, key));
-  return fits2("kind", head.kind) && fits2("group", groupOf(head)) && fits2("version", versionOf(head));
+function fitsFieldSpec(spec, { id: id2 }) {
+  const fits2 = (key, value) => ["", value].includes(getString(spec, key));
+  return fits2("kind", id2.kind) && fits2("group", groupOf(id2)) && fits2("version", versionOf(id2));
 }
 function hide2(node, steps, spec) {
-  const unknown = () => unknownAt(spec, unmodelled(`a transformer is configured to change ${stringAt(spec, "path")}`));
+  const unknown = () => newUnknown(spec, unmodelled(`a transformer is configured to change ${getString(spec, "path")}`));
   const [step, ...rest] = steps;
   if (step === void 0) return unknown();
   if (node.kind === "list")
-    return sequenceAt(
+    return newSequence(
       node,
       node.items.map((item) => hide2(item, steps, spec))
     );
   if (node.kind !== "map") return node;
   const child = node.fields.get(step);
   if (child) return withField(node, step, hide2(child, rest, spec));
-  if (!isTrue(spec, "create") || stringAt(spec, "path").includes("[]") && rest.length > 0) return node;
+  if (!isTrue(spec, "create") || getString(spec, "path").includes("[]") && rest.length > 0) return node;
   return withField(node, step, hide2(compose(spec, {}), rest, spec));
 }
 function hideFields(into, specs) {
   for (const spec of specs) {
-    const path = stringAt(spec, "path");
+    const path = getString(spec, "path");
     const steps = path.replaceAll("[]", "").split(/(?<!\\)\//).filter(Boolean).map((step) => step.replaceAll("\\/", "/"));
     const renames = /^\/?metadata\/name(space)?$/.test(path);
     if (steps.length === 0 || steps.length > LIMITS.nesting) continue;
@@ -27757,10 +27791,10 @@ function hideFields(into, specs) {
   }
 }
 function configuredFields(step, kustomization) {
-  return textsAt(kustomization, "configurations").flatMap((path) => {
+  return getTexts(kustomization, "configurations").flatMap((path) => {
     const config = yamlOf(step.entryAt(path))?.documents.find(({ shape }) => shape === "map")?.node();
-    return [...fieldsAt(config)].flatMap(([section, list2]) => {
-      const specs = section === "nameReference" ? itemsAt(list2).flatMap((target) => itemsAt(target, "fieldSpecs")) : itemsAt(list2);
+    return [...getFields(config)].flatMap(([section, list2]) => {
+      const specs = section === "nameReference" ? getItems(list2).flatMap((target) => getItems(target, "fieldSpecs")) : getItems(list2);
       return specs.map((node) => ({ node, section }));
     });
   });
@@ -27771,39 +27805,39 @@ var ENV_LINE = /^[ \t]*([^#=\s][^=\r\n]*)=?([^\r\n]*)/gm;
 function* envPairs(file) {
   for (const { 0: line, 1: key = "", 2: value = "", index: index2 } of file.text.matchAll(ENV_LINE)) {
     const end = index2 + line.length;
-    yield [key, stringNode({ file, start: end - value.length, end }, value)];
+    yield [key, newText({ file, start: end - value.length, end }, value)];
   }
 }
 function dataOf(step, generator) {
   const data = /* @__PURE__ */ new Map();
-  const unreadable = (at2) => unknownAt(at2, unmodelled("a file that it is generated from cannot be read"));
+  const unreadable = (at2) => newUnknown(at2, unmodelled("a file that it is generated from cannot be read"));
   const read2 = (path) => {
     const target = step.entryAt(path)?.target;
-    return target?.kind === "file" ? sourceOf(target.file) : void 0;
+    return target?.kind === "file" ? textOfFile(target.file) : void 0;
   };
-  for (const path of [...textsAt(generator, "envs"), textAt(generator, "env")]) {
+  for (const path of [...getTexts(generator, "envs"), getText(generator, "env")]) {
     const file = path && read2(path);
     if (path && !file) return unreadable(path);
     if (file) for (const [key, value] of envPairs(file)) data.set(key, value);
   }
-  for (const literal of textsAt(generator, "literals")) {
+  for (const literal of getTexts(generator, "literals")) {
     const [, key = "", value = ""] = /^([^=]*)=(.*)$/s.exec(literal.value) ?? [];
     data.set(key, withText(literal, value.replace(/^(["'])(.*)\1$/s, "$2")));
   }
-  for (const path of textsAt(generator, "files")) {
+  for (const path of getTexts(generator, "files")) {
     const file = read2(path);
     data.set(
       splitFileSource(path.value)?.key ?? "",
-      file ? stringNode({ file, start: 0, end: file.text.length }, file.text) : unreadable(path)
+      file ? newText({ file, start: 0, end: file.text.length }, file.text) : unreadable(path)
     );
   }
-  return mappingAt(generator, data);
+  return newMapping(generator, data);
 }
 function generateObject(step, kind, generator, names2, options) {
   const { into } = step;
-  const name = textAt(names2, "name");
+  const name = getText(names2, "name");
   if (!name) return;
-  const head = { apiVersion: "v1", kind, name: name.value, namespace: writtenAt(names2, "namespace") };
+  const id2 = { apiVersion: "v1", kind, name: name.value, namespace: getRaw(names2, "namespace") };
   const dataKey = kind === "Secret" ? "stringData" : "data";
   const body = lazy(() => {
     const merged = mergePatch(options, get(generator, "options"));
@@ -27820,16 +27854,16 @@ function generateObject(step, kind, generator, names2, options) {
       [dataKey]: dataOf(step, generator)
     });
   });
-  const behavior = stringAt(generator, "behavior");
+  const behavior = getString(generator, "behavior");
   const changesOld = behavior === "merge" || behavior === "replace";
-  const made = resourceOf({ head, at: name, body }, behavior === "merge");
-  const [old, other] = matchesOf(into, head);
+  const made = resourceOf({ id: id2, at: name, body }, behavior === "merge");
+  const [old, other] = matchesOf(into, id2);
   const since = step.kustomization.entries.some(({ role }) => role === "component") ? "5.1.0" : void 0;
   const fail = (kind2, problem, help) => step.fail({
     kind: kind2,
     at: name,
     since,
-    message: `${describe(made)} ${problem}`,
+    message: `${describeObject(made)} ${problem}`,
     help,
     related: old && { at: old.at, message: "the first of them" }
   });
@@ -27850,7 +27884,7 @@ function generateObject(step, kind, generator, names2, options) {
     fail("duplicate", "is already in the build", help);
   } else {
     const help = "Remove behavior, or match the name and namespace of the original. Kustomize would report: does not exist; cannot merge or replace";
-    if (changesOld && knowsEveryName(into) && !isTemplated(head))
+    if (changesOld && knowsEveryName(into) && !isTemplated(id2))
       fail("unmatched", `is not in the build, so there is nothing to ${behavior}`, help);
     into.resources.push({ ...made, isUnsure: changesOld && since !== void 0 });
   }
@@ -27869,14 +27903,14 @@ var ALL = () => true;
 function setNamespace({ into, fail }, namespace, scope = ALL, renamesNamespaces = true) {
   const seen = /* @__PURE__ */ new Set();
   update(into, (resource) => {
-    const { head } = resource;
-    const isRenamed = renamesNamespaces && head.kind === "Namespace" && head.apiVersion === "v1";
+    const { id: id2 } = resource;
+    const isRenamed = renamesNamespaces && id2.kind === "Namespace" && id2.apiVersion === "v1";
     const key = isRenamed ? "name" : "namespace";
-    const isKept = isClusterScoped(head) && !isRenamed || head[key] === namespace.value || !scope(resource);
+    const isKept = isClusterScoped(id2) && !isRenamed || id2[key] === namespace.value || !scope(resource);
     const move = (body) => setIn(body, ["metadata", key], namespace);
-    const moved = isKept ? remember(resource) : edit(remember(resource), move, { ...head, [key]: namespace.value });
+    const moved = isKept ? storePreviousId(resource) : edit(storePreviousId(resource), move, { ...id2, [key]: namespace.value });
     if (!isCertain(moved)) return moved;
-    const identity = identityOf2(moved.head);
+    const identity = objectKey(moved.id);
     if (!seen.has(identity)) {
       seen.add(identity);
       return moved;
@@ -27884,7 +27918,7 @@ function setNamespace({ into, fail }, namespace, scope = ALL, renamesNamespaces 
     fail({
       kind: "duplicate",
       at: namespace,
-      message: `this namespace makes two objects into ${describe(moved)}`,
+      message: `this namespace makes two objects into ${describeObject(moved)}`,
       help: "Rename one, or set namespaces object by object. Kustomize would report: namespace transformation produces ID conflict",
       related: { at: resource.at, message: "the second of them" }
     });
@@ -27896,7 +27930,7 @@ function affixNames(into, prefix, suffix, scope = ALL) {
   const rename = (body, name) => {
     const old = get(body, "metadata", "name");
     if (old?.kind === "unknown") return body;
-    return setIn(body, ["metadata", "name"], old?.kind === "scalar" ? withText(old, name) : stringNode(body, name));
+    return setIn(body, ["metadata", "name"], old?.kind === "scalar" ? withText(old, name) : newText(body, name));
   };
   for (const [before, after] of [
     [prefix, ""],
@@ -27904,25 +27938,25 @@ function affixNames(into, prefix, suffix, scope = ALL) {
   ]) {
     if (!before && !after) continue;
     update(into, (resource) => {
-      if (KEEP_THEIR_NAMES.has(resource.head.kind) || !scope(resource)) return resource;
-      const name = `${before}${resource.head.name}${after}`;
-      return edit(remember(resource), (body) => rename(body, name), { ...resource.head, name });
+      if (KEEP_THEIR_NAMES.has(resource.id.kind) || !scope(resource)) return resource;
+      const name = `${before}${resource.id.name}${after}`;
+      return edit(storePreviousId(resource), (body) => rename(body, name), { ...resource.id, name });
     });
   }
 }
 function addMetadata(into, field, pairs2, scope = ALL) {
   if (pairs2?.kind !== "map" || pairs2.fields.size === 0) return;
   const strings = new Map(
-    [...pairs2.fields].map(([key, value]) => [key, value.kind === "scalar" ? withText(value, writtenAt(value)) : value])
+    [...pairs2.fields].map(([key, value]) => [key, value.kind === "scalar" ? withText(value, getRaw(value)) : value])
   );
-  const add = (body) => setIn(body, ["metadata", field], mergePatch(get(body, "metadata", field), mappingAt(pairs2, strings)) ?? pairs2);
+  const add = (body) => setIn(body, ["metadata", field], mergePatch(get(body, "metadata", field), newMapping(pairs2, strings)) ?? pairs2);
   update(into, (resource) => scope(resource) ? edit(resource, add) : resource);
 }
 
 // src/kustomize/transform/json-patch.ts
 import { isDeepStrictEqual } from "node:util";
 var keysOf = (pointer) => pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-var mayRename = (operation) => /^(\/(kind|apiVersion|metadata(\/name|\/namespace)?))?$/.test(stringAt(operation, "path")) || stringAt(operation, "op") === "move";
+var mayRename = (operation) => /^(\/(kind|apiVersion|metadata(\/name|\/namespace)?))?$/.test(getString(operation, "path")) || getString(operation, "op") === "move";
 function indexIn(length, key) {
   if (!/^[-+]?\d+$/.test(key)) return void 0;
   const index2 = Number(key) < 0 ? Number(key) + length : Number(key);
@@ -27945,12 +27979,12 @@ function change(node, keys, verb, value) {
   const inserts = isLast && verb === "add";
   const index2 = inserts && key === "-" ? node.items.length : indexIn(node.items.length + Number(inserts), key);
   if (index2 === void 0) return void 0;
-  return sequenceAt(node, node.items.toSpliced(index2, inserts ? 0 : 1, ...inner ? [inner] : []));
+  return newSequence(node, node.items.toSpliced(index2, inserts ? 0 : 1, ...inner ? [inner] : []));
 }
 function apply(body, operation) {
-  const verb = stringAt(operation, "op");
-  const keys = keysOf(stringAt(operation, "path"));
-  const value = childOf(operation, "value") ?? scalarAt(operation, null);
+  const verb = getString(operation, "op");
+  const keys = keysOf(getString(operation, "path"));
+  const value = childOf(operation, "value") ?? newScalar(operation, null);
   if (verb === "add" || verb === "replace") return change(body, keys, verb, value);
   if (verb === "remove") return change(body, keys, verb, void 0);
   if (verb === "test") {
@@ -27958,16 +27992,16 @@ function apply(body, operation) {
     return unknownIn(found2) || (found2 ? isDeepStrictEqual(toData(found2), toData(value)) : isNull(value)) ? body : void 0;
   }
   if (verb !== "copy" && verb !== "move") return void 0;
-  const from = keysOf(stringAt(operation, "from"));
+  const from = keysOf(getString(operation, "from"));
   const parent = from.slice(0, -1).reduce(childOf, body);
-  const found = childOf(parent, from.at(-1) ?? "") ?? (parent?.kind === "map" ? scalarAt(operation, null) : void 0);
+  const found = childOf(parent, from.at(-1) ?? "") ?? (parent?.kind === "map" ? newScalar(operation, null) : void 0);
   if (!found) return void 0;
   return change(verb === "move" ? change(body, from, "remove", void 0) : body, keys, "add", found);
 }
 function applyJsonPatch(body, operations) {
   let current = body;
   for (const operation of operations) {
-    const isTooDeep = keysOf(stringAt(operation, "path")).length > LIMITS.nesting;
+    const isTooDeep = keysOf(getString(operation, "path")).length > LIMITS.nesting;
     const next = isTooDeep ? current : apply(current, operation);
     if (!next) return { kind: "failed", operation };
     if (isTooDeep || get(operation, "from") && isOvergrown(next)) return { kind: "overgrown", operation };
@@ -27988,10 +28022,10 @@ var UNPARSABLE = "Kustomize would report: unable to parse SM or JSON patch";
 var rejected = (message2, help) => ({ rejection: { message: message2, help } });
 function readPatch(yaml2, format, hasTarget, inline2) {
   const first = yaml2.documents.find(({ shape, problem: problem2 }) => problem2 || shape !== "empty");
-  const text = inline2?.trim() ?? yaml2.source.text;
+  const text = inline2?.trim() ?? yaml2.file.text;
   const mustBeJson = text.startsWith("[");
   if (first?.shape === "list") {
-    const operations = itemsAt(first.node());
+    const operations = getItems(first.node());
     if (operations.length === 0) return format === "json" ? EMPTY_JSON_PATCH : { operations };
     if (format === "merge")
       return rejected("a JSON patch is listed as a strategic-merge patch", "Move it to patches, and give it a target.");
@@ -28079,22 +28113,22 @@ function isLabelKey(key) {
 var ID_FIELDS = ["group", "version", "kind", "name", "namespace"];
 var isLiteral = (pattern) => /^[\w:/.-]*$/.test(pattern);
 var FIELDS = [...ID_FIELDS, "labelSelector", "annotationSelector"];
-var selectorOf = (node) => compile2(JSON.stringify(FIELDS.map((key) => stringAt(node, key))));
+var selectorOf = (node) => compile2(JSON.stringify(FIELDS.map((key) => getString(node, key))));
 var compile2 = byText((fields) => {
   const values = JSON.parse(fields);
   const patterns = values.slice(0, ID_FIELDS.length);
   const [labels, annotations] = values.slice(ID_FIELDS.length);
   const [group, version, kind, name, namespace] = patterns;
   const fits2 = (pattern, value) => !pattern || matchesWhole(pattern, value) === true;
-  const fitsType = (head) => fits2(kind, head.kind) && fits2(group, groupOf(head)) && fits2(version, versionOf(head));
-  const fitsName = (head) => fits2(name, head.name);
-  const fitsNamespace = (head) => !namespace || fits2(namespace, effectiveNamespace(head));
+  const fitsType = (id2) => fits2(kind, id2.kind) && fits2(group, groupOf(id2)) && fits2(version, versionOf(id2));
+  const fitsName = (id2) => fits2(name, id2.name);
+  const fitsNamespace = (id2) => !namespace || fits2(namespace, effectiveNamespace(id2));
   const parts = Object.entries({ labels, annotations }).flatMap(
     ([field, text]) => text ? [{ field, requirements: parseSelector(text) }] : []
   );
   return {
-    selectsHead: (head) => fitsName(head) && fitsType(head) && fitsNamespace(head),
-    selects: ({ head, formerHeads: [first = head] }) => (fitsName(head) || fitsName(first)) && fitsType(head) && (fitsNamespace(head) || fitsNamespace(first)),
+    selectsId: (id2) => fitsName(id2) && fitsType(id2) && fitsNamespace(id2),
+    selects: ({ id: id2, previousIds: [first = id2] }) => (fitsName(id2) || fitsName(first)) && fitsType(id2) && (fitsNamespace(id2) || fitsNamespace(first)),
     cost: patterns.reduce(
       (sum, pattern) => sum + (isLiteral(pattern) ? 0 : patternSize(pattern) / 4),
       parts.flatMap(({ requirements }) => requirements ?? []).length
@@ -28109,7 +28143,7 @@ var compile2 = byText((fields) => {
   };
 });
 function checkPatchTarget(target) {
-  const at2 = ID_FIELDS.map((key) => textAt(target, key)).find(
+  const at2 = ID_FIELDS.map((key) => getText(target, key)).find(
     (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, "") === void 0
   );
   const help = 'Write ".*" for any text. Kustomize would report: error parsing regexp';
@@ -28132,17 +28166,17 @@ var MERGE_KEYS = /* @__PURE__ */ new Map([
   ["imagePullSecrets", "name"],
   ["volumeMounts", "mountPath"]
 ]);
-var isDeletion = (patch) => stringAt(patch, "$patch") === "delete";
+var isDeletion = (patch) => getString(patch, "$patch") === "delete";
 function strategicMerge(base, patch, lists, field = "") {
   if (isNull(patch) || isDeletion(patch)) return void 0;
   if (patch.kind === "list") {
     if (lists === "unknown" && base?.kind === "list" && base.items[0]?.kind === "map")
-      return unknownAt(patch, unmodelled("whether its lists merge depends on the openapi schema"));
+      return newUnknown(patch, unmodelled("whether its lists merge depends on the openapi schema"));
     const key = lists === "merged" ? MERGE_KEYS.get(field) : void 0;
     return key ? mergeItems(base, patch, key) : patch;
   }
   if (patch.kind !== "map") return patch;
-  const replaces = stringAt(patch, "$patch") === "replace";
+  const replaces = getString(patch, "$patch") === "replace";
   if (base?.kind === "unknown" && !replaces) return base;
   const start = base?.kind === "map" && !replaces ? base : void 0;
   const fields = new Map(start?.fields);
@@ -28152,25 +28186,25 @@ function strategicMerge(base, patch, lists, field = "") {
     if (merged) fields.set(key, merged);
     else fields.delete(key);
   }
-  return mappingAt(start ?? patch, fields);
+  return newMapping(start ?? patch, fields);
 }
 function mergeItems(base, patch, key) {
   if (base?.kind === "unknown") return base;
-  const isDirective = (item) => stringAt(item, "$patch") === "replace" && !writtenAt(item, key);
+  const isDirective = (item) => getString(item, "$patch") === "replace" && !getRaw(item, key);
   const old = base?.kind === "list" && !patch.items.some(isDirective) ? base.items : [];
-  const unpatched = new Map(old.map((item) => [writtenAt(item, key), item]));
+  const unpatched = new Map(old.map((item) => [getRaw(item, key), item]));
   const patched = patch.items.flatMap((item) => {
-    const before = unpatched.get(writtenAt(item, key));
-    unpatched.delete(writtenAt(item, key));
+    const before = unpatched.get(getRaw(item, key));
+    unpatched.delete(getRaw(item, key));
     return isDirective(item) ? [] : strategicMerge(before, item, "merged") ?? [];
   });
-  return sequenceAt(patch, [...patched, ...unpatched.values()]);
+  return newSequence(patch, [...patched, ...unpatched.values()]);
 }
 
 // src/kustomize/transform/patches.ts
 function applyPatchEntry(step, entry, format) {
-  const inline2 = textAt(entry, "patch") ?? textAt(entry, "jsonOp");
-  const path = textAt(entry, "path");
+  const inline2 = getText(entry, "patch") ?? getText(entry, "jsonOp");
+  const path = getText(entry, "path");
   const yaml2 = path ? yamlOf(step.entryAt(path)) : inline2 && parseEmbedded(inline2);
   applyPatch(step, { at: path ?? inline2 ?? entry, yaml: yaml2, format, entry, inline: path ? void 0 : inline2?.value });
 }
@@ -28192,14 +28226,14 @@ function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2
   const target = get(entry, "target");
   const selector = target && selectorOf(target);
   if (selector?.isCostly) {
-    giveUp(into, at2, COSTLY);
+    markUnknown(into, at2, COSTLY);
     return;
   }
   const hasTarget = target !== void 0 || format === "json";
   const { operations, objects, rejection } = yaml2 && target?.kind !== "unknown" ? readPatch(yaml2, format, hasTarget, inline2) : {};
   if (rejection) step.fail({ kind: "invalid", at: at2, ...rejection });
   if (!operations && !objects)
-    giveUp(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
+    markUnknown(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
   const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : void 0;
   if (invalid) step.fail({ kind: "invalid", ...invalid });
   if (operations && selector) applyOperations(step, at2, selector, operations, format === "either");
@@ -28209,8 +28243,8 @@ function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2
     else mergeNamed(step, at2, object, merger2);
   }
 }
-function patchSelected(into, at2, selector, { change: change2, isUrgent, remembersName }) {
-  const doubt = unmodelled("whether a patch selects it depends on labels that are not known");
+function patchSelected(into, at2, selector, { change: change2, isUrgent, storesPreviousId }) {
+  const why = unmodelled("whether a patch selects it depends on labels that are not known");
   into.budget.visit(into.resources.length * selector.cost);
   update(into, (resource) => {
     if (!selector.selects(resource)) return resource;
@@ -28220,9 +28254,9 @@ function patchSelected(into, at2, selector, { change: change2, isUrgent, remembe
     };
     const patch = (body) => {
       const answer2 = decide(body);
-      return answer2 ? change2?.(body, resource) ?? body : answer2 === false ? body : obscure(body, at2, doubt);
+      return answer2 ? change2?.(body, resource) ?? body : answer2 === false ? body : withUnknownContent(body, at2, why);
     };
-    const noted = remembersName ? remember(resource) : resource;
+    const noted = storesPreviousId ? storePreviousId(resource) : resource;
     if (!isUrgent) return edit(noted, patch);
     const answer = decide(selector.hasLabels ? resource.body() : void 0);
     if (answer === void 0) return { ...edit(noted, patch), isUnsure: true };
@@ -28230,12 +28264,12 @@ function patchSelected(into, at2, selector, { change: change2, isUrgent, remembe
   });
 }
 function mergerOf(patch, options, hasOwnSchema) {
-  const allows2 = (option) => [...fieldsAt(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
+  const allows2 = (option) => [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
   const [renames, rekinds] = [allows2("allowNameChange"), allows2("allowKindChange")];
   if (patch.at.file.text.includes("$patch") && isDeletion(patch.body() ?? compose(patch.at, {})))
-    return { change: void 0, isUrgent: true, remembersName: false };
-  const change2 = (body, { head }) => {
-    const lists = !groupOf(head).includes(".") ? "merged" : hasOwnSchema ? "unknown" : "replaced";
+    return { change: void 0, isUrgent: true, storesPreviousId: false };
+  const change2 = (body, { id: id2 }) => {
+    const lists = !groupOf(id2).includes(".") ? "merged" : hasOwnSchema ? "unknown" : "replaced";
     const merged = strategicMerge(body, patch.body() ?? body, lists);
     const metadata = get(merged, "metadata");
     if (merged?.kind !== "map" || metadata?.kind !== "map") return body;
@@ -28248,15 +28282,15 @@ function mergerOf(patch, options, hasOwnSchema) {
       const kept = get(body, key);
       if (kept) fields.set(key, kept);
     }
-    return mappingAt(merged, fields);
+    return newMapping(merged, fields);
   };
-  return { change: change2, isUrgent: renames || rekinds, remembersName: renames || rekinds };
+  return { change: change2, isUrgent: renames || rekinds, storesPreviousId: renames || rekinds };
 }
-function mergeNamed({ into, fail }, at2, patch, { change: change2, isUrgent, remembersName }) {
-  const [resource, other] = matchesOf(into, patch.head);
+function mergeNamed({ into, fail }, at2, patch, { change: change2, isUrgent, storesPreviousId }) {
+  const [resource, other] = matchesOf(into, patch.id);
   const failTo = (kind, problem, advice) => {
     const help = `${advice}Kustomize would report: failed to find unique target for patch`;
-    const message2 = `the patch is for ${describe(patch)}, which ${problem}`;
+    const message2 = `the patch is for ${describeObject(patch)}, which ${problem}`;
     fail({ kind, at: at2, message: message2, help, related: { at: patch.at, message: "the patch" } });
   };
   if (resource && other) {
@@ -28266,43 +28300,43 @@ function mergeNamed({ into, fail }, at2, patch, { change: change2, isUrgent, rem
         "several objects of the build are or were called",
         "Use the name that one has now, or a target. "
       );
-    giveUp(into, at2, unmodelled("a patch fits several objects"), (one) => one === resource || one === other);
+    markUnknown(into, at2, unmodelled("a patch fits several objects"), (one) => one === resource || one === other);
   } else if (resource) {
-    const noted = remembersName ? remember(resource) : resource;
+    const noted = storesPreviousId ? storePreviousId(resource) : resource;
     replace2(into, resource, change2 && (isUrgent ? editNow : edit)(noted, (body) => change2(body, resource)));
-  } else if (!knowsEveryName(into) || isTemplated(patch.head)) {
+  } else if (!knowsEveryName(into) || isTemplated(patch.id)) {
     if (change2) into.resources.push(resourceOf(patch, true));
   } else {
-    const near = into.resources.find(({ head }) => head.kind === patch.head.kind && head.name === patch.head.name);
-    const isOurs = near && near.at.file.place.kind !== "foreign";
-    const found = isOurs ? `The build has ${describe(near)} of ${near.head.apiVersion}. ` : "";
+    const near = into.resources.find(({ id: id2 }) => id2.kind === patch.id.kind && id2.name === patch.id.name);
+    const isOurs = near && near.at.file.origin.kind !== "foreign";
+    const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : "";
     failTo("unmatched", "is not in the build", near ? `${found}The apiVersion and the namespace must match too. ` : "");
   }
 }
-function applyOperations(step, at2, selector, operations, remembersName) {
+function applyOperations(step, at2, selector, operations, storesPreviousId) {
   const change2 = (body, resource) => {
     const annotated = get(body, "metadata", "annotations") ? body : setIn(body, ["metadata", "annotations"], compose(body, {}));
     const result2 = applyJsonPatch(annotated, operations);
     if (!("operation" in result2)) return result2;
     const { kind, operation } = result2;
-    if (kind === "overgrown") return obscure(body, operation, OVERGROWN);
+    if (kind === "overgrown") return withUnknownContent(body, operation, OVERGROWN);
     const path = get(operation, "path") ?? operation;
-    const isOwn = groupOf(resource.head) === "argoproj.io" && resource.head.kind.startsWith("App");
-    if (isOwn && isCertain(resource) && !hasPlaceholder(stringAt(path))) {
-      const verb = stringAt(operation, "op");
-      const message2 = `"${verb}" of "${stringAt(operation, "path")}" does not apply to ${describe(resource)}`;
+    const isOwn = groupOf(resource.id) === "argoproj.io" && resource.id.kind.startsWith("App");
+    if (isOwn && isCertain(resource) && !hasPlaceholder(getString(path))) {
+      const verb = getString(operation, "op");
+      const message2 = `"${verb}" of "${getString(operation, "path")}" does not apply to ${describeObject(resource)}`;
       step.fail({ kind: "invalid", at: path, message: message2, help: helpWithOperation(verb) });
     }
-    return obscure(body, path, unmodelled("a JSON patch does not apply to what is known of it"));
+    return withUnknownContent(body, path, unmodelled("a JSON patch does not apply to what is known of it"));
   };
   step.into.budget.visit(operations.length);
-  patchSelected(step.into, at2, selector, { change: change2, isUrgent: operations.some(mayRename), remembersName });
+  patchSelected(step.into, at2, selector, { change: change2, isUrgent: operations.some(mayRename), storesPreviousId });
 }
 
 // src/kustomize/transform/replacements.ts
 function applyReplacements(step, owner) {
-  for (const item of itemsAt(owner, "replacements")) {
-    const path = textAt(item, "path");
+  for (const item of getItems(owner, "replacements")) {
+    const path = getText(item, "path");
     const yaml2 = path && yamlOf(step.entryAt(path));
     const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
     const node = path ? first?.node() : item;
@@ -28313,7 +28347,7 @@ function applyReplacements(step, owner) {
         message: `"${path.value}" holds no replacement`,
         help: "Remove the entry."
       });
-    if (!node) giveUp(step.into, item, unmodelled("a replacement that may apply to it cannot be read"));
+    if (!node) markUnknown(step.into, item, unmodelled("a replacement that may apply to it cannot be read"));
     for (const written of node?.kind === "list" ? node.items : node ? [node] : []) {
       const replacement = decodeStrictly(written, REPLACEMENT, "", () => {
       }) ?? written;
@@ -28329,7 +28363,7 @@ function checkReplacement(replacement) {
     const help2 = "Kustomize would report: replacements must specify a source and at least one target";
     return { at: replacement, message: "a replacement lacks its source or its targets", help: help2 };
   }
-  const at2 = itemsAt(replacement, "targets").find((target) => !get(target, "select"));
+  const at2 = getItems(replacement, "targets").find((target) => !get(target, "select"));
   const help = "Kustomize would report: target must specify resources to select";
   return at2 && { at: at2, message: "a replacement's target has no select", help };
 }
@@ -28338,14 +28372,14 @@ function applyReplacement(step, replacement) {
   const source = get(replacement, "source") ?? replacement;
   const holder = literal ? void 0 : findSource(step, source);
   const value = literal ? () => literal : lazy(() => readSource(holder, source));
-  for (const target of itemsAt(replacement, "targets")) replaceIn(step.into, target, value, holder?.pending ?? 0);
+  for (const target of getItems(replacement, "targets")) replaceIn(step.into, target, value, holder?.pending ?? 0);
 }
 function findSource({ into, fail }, source) {
-  const fits2 = (key, ...values) => ["", ...values].includes(stringAt(source, key));
-  const isNamed = (head) => fits2("name", head.name) && fits2("kind", head.kind) && fits2("group", groupOf(head)) && fits2("version", versionOf(head)) && fits2("namespace", effectiveNamespace(head), head.namespace || "default");
-  const matches3 = select(into, (resource) => headsOf(resource).some(isNamed));
-  const named = `${stringAt(source, "kind")} ${stringAt(source, "name")}`.trim();
-  if (matches3.length === 0 && knowsEveryName(into) && !hasPlaceholder(named + stringAt(source, "namespace"))) {
+  const fits2 = (key, ...values) => ["", ...values].includes(getString(source, key));
+  const isNamed = (id2) => fits2("name", id2.name) && fits2("kind", id2.kind) && fits2("group", groupOf(id2)) && fits2("version", versionOf(id2)) && fits2("namespace", effectiveNamespace(id2), id2.namespace || "default");
+  const matches3 = select(into, (resource) => allIdsOf(resource).some(isNamed));
+  const named = `${getString(source, "kind")} ${getString(source, "name")}`.trim();
+  if (matches3.length === 0 && knowsEveryName(into) && !hasPlaceholder(named + getString(source, "namespace"))) {
     const help = "Name an object of this build. Kustomize would report: nothing selected by";
     fail({ kind: "unmatched", at: source, message: `the replacement's source "${named}" is not in the build`, help });
   } else if (matches3.filter(isCertain).length > 1) {
@@ -28355,36 +28389,36 @@ function findSource({ into, fail }, source) {
   return matches3.length === 1 ? matches3[0] : void 0;
 }
 function readSource(holder, source) {
-  const found = readField(holder?.body(), splitFieldPath(stringAt(source, "fieldPath") || "metadata.name"));
-  const delimiter = stringAt(source, "options", "delimiter");
+  const found = readField(holder?.body(), splitFieldPath(getString(source, "fieldPath") || "metadata.name"));
+  const delimiter = getString(source, "options", "delimiter");
   const part = found?.kind === "scalar" && delimiter ? found.text.split(delimiter)[indexOf(source)] : void 0;
   if (found?.kind === "scalar" && part !== void 0) return withText(found, part);
-  return found && (!delimiter || found.kind === "unknown") ? found : unknownAt(source, unmodelled("a replacement's source is not known"));
+  return found && (!delimiter || found.kind === "unknown") ? found : newUnknown(source, unmodelled("a replacement's source is not known"));
 }
-var indexOf = (owner) => Number(writtenAt(owner, "options", "index"));
+var indexOf = (owner) => Number(getRaw(owner, "options", "index"));
 function replaced(old, value, target) {
   if (value.kind !== "scalar") return value;
-  const delimiter = stringAt(target, "options", "delimiter");
+  const delimiter = getString(target, "options", "delimiter");
   if (delimiter && old?.kind === "unknown") return old;
   let text = value.text;
   if (delimiter) {
-    const parts = writtenAt(old).split(delimiter);
+    const parts = getRaw(old).split(delimiter);
     const index2 = indexOf(target);
     text = (index2 < 0 ? [text, ...parts] : parts.toSpliced(index2, 1, text)).join(delimiter);
   }
   if (text.length > LIMITS.documentBytes)
-    return unknownAt(value, { reason: "limit", message: "a replaced value is larger than 2 MB" });
+    return newUnknown(value, { reason: "limit", message: "a replaced value is larger than 2 MB" });
   return isText(old) ? withText(value, text) : { ...value, text, value: plainScalar(text) };
 }
 function replaceIn(into, target, value, pending) {
   const selector = selectorOf(get(target, "select") ?? target);
-  const rejects = itemsAt(target, "reject").map(selectorOf);
-  const written = textsAt(target, "fieldPaths").map((path) => path.value);
+  const rejects = getItems(target, "reject").map(selectorOf);
+  const written = getTexts(target, "fieldPaths").map((path) => path.value);
   const paths = written.length > 0 ? written : ["metadata.name"];
   const routes = paths.map(splitFieldPath);
   const selectors = [selector, ...rejects];
   if (selectors.some(({ isCostly: isCostly2 }) => isCostly2) || routes.some(isCostlyPath)) {
-    giveUp(into, target, routes.some(({ length }) => length > LIMITS.nesting) ? OVERGROWN : COSTLY);
+    markUnknown(into, target, routes.some(({ length }) => length > LIMITS.nesting) ? OVERGROWN : COSTLY);
     return;
   }
   into.budget.visit(into.resources.length * selectors.reduce((sum, { cost }) => sum + cost + 1, paths.length));
@@ -28392,21 +28426,21 @@ function replaceIn(into, target, value, pending) {
     creates: isTrue(target, "options", "create"),
     at: target,
     value: (old) => replaced(old, value(), target),
-    insideText: () => unknownAt(target, unmodelled("a replacement edits the text inside it"))
+    insideText: () => newUnknown(target, unmodelled("a replacement edits the text inside it"))
   };
   const change2 = (body) => {
     const rejected2 = rejects.filter(({ hasLabels }) => hasLabels).map((reject) => reject.selectsLabels(body));
     const selected = selector.selectsLabels(body);
     if (selected === false || rejected2.includes(true)) return body;
     const result2 = routes.reduce((node, steps) => node && writeField(node, steps, write), body);
-    if (result2 && value().kind !== "scalar" && isOvergrown(result2)) return obscure(body, target, OVERGROWN);
+    if (result2 && value().kind !== "scalar" && isOvergrown(result2)) return withUnknownContent(body, target, OVERGROWN);
     const isSure = selected && !rejected2.includes(void 0);
-    return result2 && isSure ? result2 : obscure(body, target, unmodelled("a replacement does not apply to what is known of it"));
+    return result2 && isSure ? result2 : withUnknownContent(body, target, unmodelled("a replacement does not apply to what is known of it"));
   };
   const mayRename2 = paths.some((path) => /^\.?(kind|apiVersion|metadata(\.name|\.namespace)?)$/.test(path));
   update(into, (resource) => {
-    const heads = headsOf(resource);
-    if (!heads.some(selector.selectsHead) || rejects.some((reject) => reject.hasId && heads.some(reject.selectsHead)))
+    const ids = allIdsOf(resource);
+    if (!ids.some(selector.selectsId) || rejects.some((reject) => reject.hasId && ids.some(reject.selectsId)))
       return resource;
     return (mayRename2 ? editNow : edit)({ ...resource, pending: Math.max(resource.pending, pending) }, change2);
   });
@@ -28422,21 +28456,21 @@ function transform(step, node) {
       specs.filter((spec) => !isFor(modelled, spec))
     );
   };
-  applyMergePatches(step, textsAt(node, "patchesStrategicMerge"));
-  for (const patch of itemsAt(node, "patches")) applyPatchEntry(step, patch, "either");
-  const namespace = textAt(node, "namespace");
+  applyMergePatches(step, getTexts(node, "patchesStrategicMerge"));
+  for (const patch of getItems(node, "patches")) applyPatchEntry(step, patch, "either");
+  const namespace = getText(node, "namespace");
   if (namespace) setNamespace(step, namespace);
   if (namespace) hideConfigured("namespace", "metadata/namespace");
-  const [prefix, suffix] = [stringAt(node, "namePrefix"), stringAt(node, "nameSuffix")];
+  const [prefix, suffix] = [getString(node, "namePrefix"), getString(node, "nameSuffix")];
   affixNames(into, prefix, suffix);
   if (prefix) hideConfigured("namePrefix", "metadata/name");
   if (suffix) hideConfigured("nameSuffix", "metadata/name");
   if (prefix || suffix) hideConfigured("nameReference");
-  for (const labels of itemsAt(node, "labels")) {
+  for (const labels of getItems(node, "labels")) {
     addMetadata(into, "labels", get(labels, "pairs"));
     hideFields(
       into,
-      itemsAt(labels, "fields").filter((spec) => !isFor("metadata/labels", spec))
+      getItems(labels, "fields").filter((spec) => !isFor("metadata/labels", spec))
     );
     for (const section of labelSections(labels)) hideConfigured(section, "metadata/labels");
   }
@@ -28444,25 +28478,25 @@ function transform(step, node) {
   if (get(node, "commonLabels")) hideConfigured("commonLabels", "metadata/labels");
   addMetadata(into, "annotations", get(node, "commonAnnotations"));
   if (get(node, "commonAnnotations")) hideConfigured("commonAnnotations", "metadata/annotations");
-  for (const patch of itemsAt(node, "patchesJson6902")) applyPatchEntry(step, patch, "json");
-  const images = [...itemsAt(node, "images"), ...itemsAt(node, "imageTags")];
+  for (const patch of getItems(node, "patchesJson6902")) applyPatchEntry(step, patch, "json");
+  const images = [...getItems(node, "images"), ...getItems(node, "imageTags")];
   setImages(into, images);
   if (images.length > 0) hideConfigured("images");
   applyReplacements(step, node);
   for (const { entry, object } of pluginsIn(kustomization, "transformers")) {
-    if (!object) giveUp(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
+    if (!object) markUnknown(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
     else if (!applyBuiltin(step, object))
-      giveUp(into, entry.node, unmodelled(`the transformer ${writtenAt(object, "kind")} may change it`));
+      markUnknown(into, entry.node, unmodelled(`the transformer ${getRaw(object, "kind")} may change it`));
   }
 }
-var isFor = (path, spec) => stringAt(spec, "path").replace(/^\//, "") === path;
+var isFor = (path, spec) => getString(spec, "path").replace(/^\//, "") === path;
 function labelSections(labels) {
   if (isTrue(labels, "includeSelectors")) return ["labels", "commonLabels"];
   return isTrue(labels, "includeTemplates") ? ["labels", "templateLabels"] : ["labels"];
 }
 function applyBuiltin(step, config) {
   const { into } = step;
-  const specs = itemsAt(config, "fieldSpecs");
+  const specs = getItems(config, "fieldSpecs");
   const scopeOf = (path) => {
     hideFields(
       into,
@@ -28478,26 +28512,26 @@ function applyBuiltin(step, config) {
       applyPatchEntry(step, config, "json");
       return true;
     case "PatchStrategicMergeTransformer":
-      applyMergePatches(step, textsAt(config, "paths"), textAt(config, "patches"));
+      applyMergePatches(step, getTexts(config, "paths"), getText(config, "patches"));
       return true;
     case "ReplacementTransformer":
       applyReplacements(step, config);
       return true;
     case "NamespaceTransformer": {
-      const namespace = textAt(config, "metadata", "namespace");
-      const renames = specs.some((spec) => isFor("metadata/name", spec) && stringAt(spec, "kind") === "Namespace");
+      const namespace = getText(config, "metadata", "namespace");
+      const renames = specs.some((spec) => isFor("metadata/name", spec) && getString(spec, "kind") === "Namespace");
       hideFields(
         into,
-        specs.filter((spec) => !isFor("metadata/namespace", spec) && stringAt(spec, "kind") !== "Namespace")
+        specs.filter((spec) => !isFor("metadata/namespace", spec) && getString(spec, "kind") !== "Namespace")
       );
-      const isSet2 = ({ head }) => head.kind === "Namespace" || head.namespace !== "";
+      const isSet2 = ({ id: id2 }) => id2.kind === "Namespace" || id2.namespace !== "";
       if (namespace) setNamespace(step, namespace, (one) => !(isTrue(config, "unsetOnly") && isSet2(one)), renames);
       return true;
     }
     case "PrefixTransformer":
     case "SuffixTransformer":
     case "PrefixSuffixTransformer":
-      affixNames(into, writtenAt(config, "prefix"), writtenAt(config, "suffix"), scopeOf("metadata/name"));
+      affixNames(into, getRaw(config, "prefix"), getRaw(config, "suffix"), scopeOf("metadata/name"));
       return true;
     case "LabelTransformer":
       addMetadata(into, "labels", get(config, "labels"), scopeOf("metadata/labels"));
@@ -28515,60 +28549,27 @@ function applyBuiltin(step, config) {
   }
 }
 
-// src/kustomize/twins.ts
-var Twins = class {
-  byFile;
-  answers = /* @__PURE__ */ new Map();
-  constructor(others) {
-    this.byFile = groupBy(others, ({ file }) => file);
-  }
-  of(kustomization) {
-    return kustomization.file && this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0));
-  }
-  /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */
-  isSame(one, other, depth) {
-    const known2 = this.answers.get(one);
-    if (known2) return known2.isSame && known2.other === other;
-    if (one.file !== other.file || one.directory !== other.directory || depth > LIMITS.nesting) return false;
-    this.answers.set(one, { other, isSame: false });
-    const isSame = one.paths.length === other.paths.length && one.charts.length + other.charts.length === 0 && one.entries.length === other.entries.length && one.entries.every((entry, index2) => this.leadsAlike(entry, other.entries[index2], depth));
-    this.answers.set(one, { other, isSame });
-    return isSame;
-  }
-  leadsAlike({ target, remote }, other, depth) {
-    if (remote?.cloneUrl !== other.remote?.cloneUrl) return false;
-    if (target.kind === "file") return other.target.kind === "file" && target.file === other.target.file;
-    if (target.kind !== "directory") return target.kind === other.target.kind;
-    return other.target.kind === "directory" && this.isSame(target.kustomization, other.target.kustomization, depth + 1);
-  }
-};
-
 // src/kustomize/build.ts
 var resourcesIn = memoize(
   (file) => file.objects.map((object) => resourceOf(object))
 );
-var identities = memoize((resource) => identityOf2(resource.head));
+var identities = memoize((resource) => objectKey(resource.id));
 var STEPS_PER_KUSTOMIZATION = 500;
 var STEPS_PER_INHERITED_OBJECT = 10;
 var KustomizeBuilder = class {
   /** `earlier` are the other side's builds, most of which a change leaves as they are. */
-  constructor(standIns, earlier = /* @__PURE__ */ new Map()) {
-    this.standIns = standIns;
-    this.earlier = earlier;
-    this.twins = new Twins(earlier.keys());
+  constructor(stubs, earlier = /* @__PURE__ */ new Map()) {
+    this.stubs = stubs;
+    this.cache = new BuildCache(earlier);
   }
-  standIns;
-  earlier;
+  stubs;
   /** Every build that has run, bases included. */
   builds = /* @__PURE__ */ new Map();
   chain = /* @__PURE__ */ new Set();
   sharedSteps = { left: SHARED_STEPS };
-  twins;
+  cache;
   build(kustomization) {
-    return cached(this.builds, kustomization, () => {
-      const twin = this.twins.of(kustomization);
-      return (twin && this.earlier.get(twin)) ?? this.start(kustomization);
-    });
+    return cached(this.builds, kustomization, () => this.cache.find(kustomization) ?? this.start(kustomization));
   }
   /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
   buildWith(kustomization, settings) {
@@ -28598,14 +28599,14 @@ var KustomizeBuilder = class {
       }
     };
   }
-  run(kustomization, into, via) {
+  run(kustomization, into, referencedFrom) {
     const { file, entries } = kustomization;
     if (!file || file.problem || file.rejections.some(({ since, until }) => !since && !until)) into.isComplete = false;
     if (!file) return;
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
     const byNode = new Map(entries.map((entry) => [entry.node, entry]));
-    const fail = (fault) => void into.faults.push({ ...fault, via });
+    const fail = (fault) => void into.faults.push({ ...fault, referencedFrom });
     const step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
     if (get(file.node, "openapi", "path")) Object.assign(into, { hasOwnSchema: true, isComplete: false });
     this.chain.add(kustomization);
@@ -28613,7 +28614,7 @@ var KustomizeBuilder = class {
       this.accumulate(step);
       into.fieldSpecs = [.../* @__PURE__ */ new Set([...into.fieldSpecs, ...configuredFields(step, file.node)])];
       this.generate(step, file.node);
-      this.applyComponents(step, via);
+      this.applyComponents(step, referencedFrom);
       transform(step, file.node);
     } finally {
       this.chain.delete(kustomization);
@@ -28655,7 +28656,7 @@ var KustomizeBuilder = class {
     const base = this.baseOf(entry);
     if (!base) {
       into.isComplete = false;
-      return this.standIns.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
+      return this.stubs.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
     }
     const { resources, isComplete, hasOwnSchema, fieldSpecs } = this.build(base).accumulated;
     into.isComplete &&= isComplete;
@@ -28666,12 +28667,12 @@ var KustomizeBuilder = class {
   generate(step, node) {
     const { into, kustomization } = step;
     const options = get(node, "generatorOptions");
-    for (const generator of itemsAt(node, "configMapGenerator"))
+    for (const generator of getItems(node, "configMapGenerator"))
       generateObject(step, "ConfigMap", generator, generator, options);
-    for (const generator of itemsAt(node, "secretGenerator"))
+    for (const generator of getItems(node, "secretGenerator"))
       generateObject(step, "Secret", generator, generator, options);
     for (const chart of kustomization.charts) {
-      const { objects, arePartial } = this.standIns.forChart(chart, step);
+      const { objects, arePartial } = this.stubs.forChart(chart, step);
       into.isComplete = false;
       into.resources.push(...objects.map((object) => resourceOf(objectOf(object), arePartial)));
     }
@@ -28682,42 +28683,42 @@ var KustomizeBuilder = class {
       else into.isComplete = false;
     }
   }
-  applyComponents({ into, kustomization }, via) {
+  applyComponents({ into, kustomization }, referencedFrom) {
     for (const entry of kustomization.entries.filter(({ role }) => role === "component")) {
       const { node, path } = entry;
       const component = this.baseOf(entry);
-      if (component) this.run(component, into, node.file.place.kind === "checkout" ? node : via);
-      else giveUp(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
+      if (component) this.run(component, into, node.file.origin.kind === "checkout" ? node : referencedFrom);
+      else markUnknown(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
     }
   }
 };
 var duplicate = ({ node, path }, first) => ({
   kind: "duplicate",
   at: node,
-  message: `"${path}" adds ${describe(first)}, which is already in the build`,
+  message: `"${path}" adds ${describeObject(first)}, which is already in the build`,
   help: "List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id",
   related: { at: first.at, message: "the first of them" }
 });
-function isLocalConfig({ head, body }) {
-  if (groupOf(head) !== "argoproj.io" || !head.kind.startsWith("App")) return false;
+function isLocalConfig({ id: id2, body }) {
+  if (groupOf(id2) !== "argoproj.io" || !id2.kind.startsWith("App")) return false;
   const mark = get(body(), "metadata", "annotations", "config.kubernetes.io/local-config");
-  return mark?.kind === "scalar" && writtenAt(mark) !== "false";
+  return mark?.kind === "scalar" && getRaw(mark) !== "false";
 }
 
 // src/kustomize/charts.ts
 function chartsOf({ tree, directory, file, plugins: plugins2 }) {
   const locate2 = (node, at2, globals) => {
-    const chartHome = textAt(globals, "chartHome");
-    const name = stringAt(node, "name") || stringAt(node, "chartName");
+    const chartHome = getText(globals, "chartHome");
+    const name = getString(node, "name") || getString(node, "chartName");
     const home = joinPath(directory, chartHome?.value ?? "charts");
-    const isPinned = textAt(node, "repo") && textAt(node, "version");
-    const path = joinPath(home, isPinned ? `${name}-${stringAt(node, "version")}/${name}` : name);
+    const isPinned = getText(node, "repo") && getText(node, "version");
+    const path = joinPath(home, isPinned ? `${name}-${getString(node, "version")}/${name}` : name);
     return { node, at: at2, chartHome, home, path, isLocal: tree.lookup(path).kind === "directory" };
   };
   const listed = (field) => {
     const list2 = get(file?.node, field);
     const globals = (chart) => get(file?.node, "helmGlobals") ?? chart;
-    return list2 ? itemsAt(list2).map((chart) => locate2(chart, list2, globals(chart))) : [];
+    return list2 ? getItems(list2).map((chart) => locate2(chart, list2, globals(chart))) : [];
   };
   const builtin = plugins2.filter(({ object }) => builtinKind(object) === "HelmChartInflationGenerator");
   return [
@@ -28731,12 +28732,12 @@ function afterPulling(charts, entry) {
   const isReadLate = role === "patch" || field === "valuesFile" || field === "values";
   if (!isReadLate || target.kind !== "missing" || target.why !== "absent") return entry;
   const isPulled = charts.some(({ node, isLocal, home, path: folder }) => {
-    const folders = [folder, joinPath(home, stringAt(node, "name") || stringAt(node, "chartName"))];
+    const folders = [folder, joinPath(home, getString(node, "name") || getString(node, "chartName"))];
     const repo = get(node, "repo") ?? get(node, "chartRepoUrl");
     return repo && !isLocal && folders.some((one) => isWithin(target.path, one));
   });
-  const doubt = { reason: "chart-registry", message: `"${path}" lies in a chart that is not pulled` };
-  return isPulled ? { ...entry, target: { kind: "unverified", doubt } } : entry;
+  const why = { reason: "chart-registry", message: `"${path}" lies in a chart that is not pulled` };
+  return isPulled ? { ...entry, target: { kind: "unverified", why } } : entry;
 }
 
 // src/kustomize/remote-misreading.ts
@@ -29065,7 +29066,7 @@ function working(spelling, major) {
 }
 
 // src/kustomize/resolve.ts
-var unverified = (doubt) => ({ kind: "unverified", doubt });
+var unverified2 = (why) => ({ kind: "unverified", why });
 var takesFolder = ({ role }) => role !== "patch" && role !== "data";
 var entryOf = ({ field, role, node, path }, target, remote) => ({
   field,
@@ -29091,7 +29092,7 @@ async function resolveEntry(root, reference) {
     if (remote) return remote;
   }
   if (found === void 0 || found === "missing") {
-    if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
+    if (hasPlaceholder(path)) return entryOf(reference, unverified2(unfilledPlaceholder(path)));
     const misreading = takesFolder(reference) && /:|\.\w+\//.test(path) ? misreadAsLocal(path, root.remotes.kustomizeMajor()) : void 0;
     if (misreading) return entryOf(reference, { kind: "misread", misreading });
   }
@@ -29101,20 +29102,20 @@ async function resolveEntry(root, reference) {
 async function resolvePath(root, reference, start, joined, isClone = false) {
   const here = start.lookup(joined);
   const entered = here.kind === "submodule" ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
-  if ("reason" in entered) return unverified(entered);
+  if ("reason" in entered) return unverified2(entered);
   const { tree, path } = entered;
   const found = here.kind === "submodule" ? tree.lookup(path) : here;
   const missing2 = (why) => ({ kind: "missing", why, tree, path });
   if (found.kind === "file") {
     if (isClone || reference.role === "component") return missing2("is-file");
     const file = await tree.read(found.path);
-    if ("reason" in file) return unverified(file);
-    const opaque = reference.field === "files" ? void 0 : opaqueDoubt(file);
-    if (opaque) return unverified(opaque);
+    if ("reason" in file) return unverified2(file);
+    const opaque = reference.field === "files" ? void 0 : whyUnreadable(file);
+    if (opaque) return unverified2(opaque);
     return { kind: "file", file, isOutsideRoot: !isWithin(tree === start ? found.path : joined, root.directory) };
   }
-  if (found.kind === "outside" && tree.place.kind === "foreign" && !isClone) {
-    return unverified({
+  if (found.kind === "outside" && tree.origin.kind === "foreign" && !isClone) {
+    return unverified2({
       reason: "submodule",
       message: "the path leaves a repository that may be a submodule of another"
     });
@@ -29131,9 +29132,9 @@ async function resolveRemote(root, reference) {
   const major = root.remotes.kustomizeMajor();
   const remote = takesFolder(reference) ? parseGitBase(path, major) : void 0;
   if (!remote && !isHttpUrl(path)) return void 0;
-  if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
+  if (hasPlaceholder(path)) return entryOf(reference, unverified2(unfilledPlaceholder(path)));
   if (reference.role !== "component" && looksLikeFileUrl(path, remote)) {
-    return entryOf(reference, unverified({ reason: "remote-file", message: `${path} is not downloaded` }));
+    return entryOf(reference, unverified2({ reason: "remote-file", message: `${path} is not downloaded` }));
   }
   if (!remote) return void 0;
   const misreading = misreadAsGit(path, remote, major);
@@ -29146,7 +29147,7 @@ async function resolveRemote(root, reference) {
 }
 async function resolveClone(root, reference, remote) {
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
-  if (resolution.status === "unverified") return unverified(resolution.doubt);
+  if (resolution.status === "unverified") return unverified2(resolution.why);
   if (resolution.status === "missing") return { kind: "ref-missing", refs: resolution.refs };
   return resolvePath(root, reference, resolution.tree, remote.path, true);
 }
@@ -29162,61 +29163,65 @@ var KustomizeGraph = class {
   listed = /* @__PURE__ */ new Map();
   /** The paths inside its plugin configs are resolved too. */
   finished = /* @__PURE__ */ new Map();
-  settled = /* @__PURE__ */ new Set();
+  complete = /* @__PURE__ */ new Set();
   /** The kustomization in a folder that has one, with all that it leads to. */
   async load(tree, directory) {
-    return this.settle(this.at(tree, directory));
+    return this.loadBases(this.at(tree, directory));
   }
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
   async loadSettings({ tree, directory }, node) {
-    const draft = blank(tree, directory, []);
+    const diagnostic = blank(tree, directory, []);
     const file = { at: node, node, rejections: [], isComponent: false, isEmpty: false };
-    await this.list(draft, file);
-    draft.entries = draft.entries.map(unlessGlob);
-    return this.settle(draft);
+    await this.list(diagnostic, file);
+    diagnostic.entries = diagnostic.entries.map(unlessGlob);
+    return this.loadBases(diagnostic);
   }
   at(tree, directory) {
     return cached(
       cached(this.known, tree, () => /* @__PURE__ */ new Map()),
       directory,
       () => {
-        const draft = blank(tree, directory, kustomizationFilesIn(tree, directory));
-        this.listed.set(draft, this.read(draft));
-        return draft;
+        const diagnostic = blank(tree, directory, kustomizationFilesIn(tree, directory));
+        this.listed.set(diagnostic, this.read(diagnostic));
+        return diagnostic;
       }
     );
   }
   rootOf({ tree, directory }) {
     return { tree, directory, remotes: this.remotes, kustomizationAt: (other, path) => this.at(other, path) };
   }
-  async read(draft) {
-    const found = draft.tree.lookup(draft.paths[0] ?? "");
-    const file = await draft.tree.read(found.kind === "file" ? found.path : "");
-    draft.doubt = "reason" in file ? file : opaqueDoubt(file);
-    if (!("reason" in file || draft.doubt)) await this.list(draft, readKustomizationFile(file));
+  async read(diagnostic) {
+    const found = diagnostic.tree.lookup(diagnostic.paths[0] ?? "");
+    const file = await diagnostic.tree.read(found.kind === "file" ? found.path : "");
+    diagnostic.unreadable = "reason" in file ? file : whyUnreadable(file);
+    if (!("reason" in file || diagnostic.unreadable)) await this.list(diagnostic, readKustomizationFile(file));
   }
-  async list(draft, file) {
-    const root = this.rootOf(draft);
-    draft.file = file;
-    draft.entries = await Promise.all(referencesOf(file.node).map((reference) => resolveEntry(root, reference)));
+  async list(diagnostic, file) {
+    const root = this.rootOf(diagnostic);
+    diagnostic.file = file;
+    diagnostic.entries = await Promise.all(referencesOf(file.node).map((reference) => resolveEntry(root, reference)));
   }
-  async finish(draft) {
-    await this.listed.get(draft);
+  async finish(diagnostic) {
+    await this.listed.get(diagnostic);
     const plugins2 = [];
     const unknown = /* @__PURE__ */ new Set();
-    for (const entry of draft.entries.filter(({ role }) => role === "plugin")) {
+    for (const entry of diagnostic.entries.filter(({ role }) => role === "plugin")) {
       const objects = await this.objectsBehind(entry, /* @__PURE__ */ new Set());
       if (objects.includes(void 0)) unknown.add(entry);
       for (const object of objects) if (object) plugins2.push({ entry, object });
     }
-    const root = this.rootOf(draft);
+    const root = this.rootOf(diagnostic);
     const inner = plugins2.flatMap(({ object }) => referencesOfBuiltin(object));
     if (inner.length > 0)
-      draft.entries = [...draft.entries, ...await Promise.all(inner.map((path) => resolveEntry(root, path)))];
-    draft.plugins = plugins2;
-    draft.unknownPlugins = [...unknown];
-    draft.charts = chartsOf(draft);
-    if (draft.charts.length > 0) draft.entries = draft.entries.map((entry) => afterPulling(draft.charts, entry));
+      diagnostic.entries = [
+        ...diagnostic.entries,
+        ...await Promise.all(inner.map((path) => resolveEntry(root, path)))
+      ];
+    diagnostic.plugins = plugins2;
+    diagnostic.unknownPlugins = [...unknown];
+    diagnostic.charts = chartsOf(diagnostic);
+    if (diagnostic.charts.length > 0)
+      diagnostic.entries = diagnostic.entries.map((entry) => afterPulling(diagnostic.charts, entry));
   }
   /** Undefined stands for configs that are not known. */
   async objectsBehind({ target }, seen) {
@@ -29230,13 +29235,13 @@ var KustomizeGraph = class {
     if (!onlyLists(target.kustomization)) return [void 0];
     return (await Promise.all(target.kustomization.entries.map((entry) => this.objectsBehind(entry, seen)))).flat();
   }
-  async settle(start) {
-    const reached = new Set(this.settled.has(start) ? [] : [start]);
+  async loadBases(start) {
+    const reached = new Set(this.complete.has(start) ? [] : [start]);
     for (const kustomization of reached) {
       await cached(this.finished, kustomization, () => this.finish(kustomization));
-      for (const { base } of basesOf(kustomization)) if (!this.settled.has(base)) reached.add(base);
+      for (const { base } of basesOf(kustomization)) if (!this.complete.has(base)) reached.add(base);
     }
-    for (const kustomization of reached) this.settled.add(kustomization);
+    for (const kustomization of reached) this.complete.add(kustomization);
     return start;
   }
 };
@@ -29246,7 +29251,7 @@ function blank(tree, directory, paths) {
     directory,
     paths,
     file: void 0,
-    doubt: void 0,
+    unreadable: void 0,
     entries: [],
     plugins: [],
     unknownPlugins: [],
@@ -29254,12 +29259,12 @@ function blank(tree, directory, paths) {
   };
 }
 var EDITING_FIELDS = "patches patchesJson6902 replacements namespace namePrefix nameSuffix configMapGenerator secretGenerator".split(" ");
-var onlyLists = ({ file, entries }) => file !== void 0 && !file.problem && entries.every(({ role }) => role === "resource") && !EDITING_FIELDS.some((field) => textAt(file.node, field) ?? itemsAt(file.node, field)[0]);
+var onlyLists = ({ file, entries }) => file !== void 0 && !file.problem && entries.every(({ role }) => role === "resource") && !EDITING_FIELDS.some((field) => getText(file.node, field) ?? getItems(file.node, field)[0]);
 function unlessGlob(entry) {
   if (entry.role !== "component" || entry.remote || entry.target.kind !== "missing" || !/[*?[]/.test(entry.path))
     return entry;
-  const doubt = { reason: "transformer", message: `the components that match "${entry.path}" are not loaded` };
-  return { ...entry, target: { kind: "unverified", doubt } };
+  const why = { reason: "transformer", message: `the components that match "${entry.path}" are not loaded` };
+  return { ...entry, target: { kind: "unverified", why } };
 }
 
 // src/helm/values.ts
@@ -29284,11 +29289,11 @@ async function loadChart(tree, path) {
     read2("requirements.yaml")
   ]);
   const metadata = firstNode(chartFile);
-  const listed = itemsAt(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
+  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
   const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
   const dependencies = await Promise.all(
     listed.map(async (node) => {
-      const name = stringAt(node, "name");
+      const name = getString(node, "name");
       return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
     })
   );
@@ -29309,27 +29314,27 @@ async function vendoredIn(tree, path) {
   const names2 = await Promise.all(
     tree.children(folder.path).map(async (child) => {
       const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return stringAt(metadata, "name") || child;
+      return getString(metadata, "name") || child;
     })
   );
   return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
 }
 async function locateLocal(tree, chart, dependency) {
-  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(stringAt(dependency, "repository"))?.[1];
+  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
   if (relative2 === void 0) return void 0;
   const path = joinPath(chart, relative2);
   const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree.place.kind === "foreign") return void 0;
+  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
   if (found.kind !== "directory")
     return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
   if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
   const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
   const [name, version, wanted] = [
-    stringAt(metadata, "name"),
-    writtenAt(metadata, "version"),
-    writtenAt(dependency, "version")
+    getString(metadata, "name"),
+    getRaw(metadata, "version"),
+    getRaw(dependency, "version")
   ];
-  if (name && name !== stringAt(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
+  if (name && name !== getString(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
   return {
     path: found.path,
     fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
@@ -29356,10 +29361,10 @@ var isPartialTemplate = (path) => isTemplate(path) && baseName(path).startsWith(
 
 // src/argocd/install/chart.ts
 function chartInstall({ at: at2, version, values, namespace }) {
-  const origin = { form: "chart", at: at2, namespace: textAt(values, "namespaceOverride") ?? namespace };
-  const read2 = (key) => chartReads(writtenAt(version), key) ? get(values, ...key.split(".")) : void 0;
+  const origin = { form: "chart", at: at2, namespace: getText(values, "namespaceOverride") ?? namespace };
+  const read2 = (key) => chartReads(getRaw(version), key) ? get(values, ...key.split(".")) : void 0;
   const settings = mergePatch(read2("configs.cm"), read2("server.config"));
-  const isOff = [get(settings, "create"), read2("server.configEnabled")].some((flag) => writtenAt(flag) === "false");
+  const isOff = [get(settings, "create"), read2("server.configEnabled")].some((flag) => getRaw(flag) === "false");
   const cmp = read2("configs.cmp");
   const plugins2 = pluginFiles(at2, get(cmp, "plugins"));
   const [server, global] = [get(values, "repoServer"), get(values, "global")];
@@ -29370,7 +29375,7 @@ function chartInstall({ at: at2, version, values, namespace }) {
     configMap(origin, "argocd-cmd-params-cm", get(values, "configs", "params")),
     ...cmp ? [configMap(origin, isTrue(cmp, "create") ? "argocd-cmp-cm" : UNWRITTEN_PLUGINS, plugins2)] : [],
     repoServer(origin, {
-      name: deploymentName(stringAt(at2, "releaseName"), values),
+      name: deploymentName(getString(at2, "releaseName"), values),
       repository: image("repository"),
       tag: image("tag"),
       release,
@@ -29385,39 +29390,39 @@ function chartInstall({ at: at2, version, values, namespace }) {
   ];
 }
 function deploymentName(release, values) {
-  const name = stringAt(values, "nameOverride") || "argocd";
+  const name = getString(values, "nameOverride") || "argocd";
   const prefix = release.includes(name) ? release : [release, name].filter(Boolean).join("-");
-  return `${stringAt(values, "fullnameOverride") || prefix}-repo-server`;
+  return `${getString(values, "fullnameOverride") || prefix}-repo-server`;
 }
 function pluginFiles(at2, plugins2) {
-  const files = [...fieldsAt(plugins2)].map(([name, spec]) => {
-    const key = stringNode(keyOf(spec), name);
+  const files = [...getFields(plugins2)].map(([name, spec]) => {
+    const key = newText(keyOf(spec), name);
     return [
       `${name}.yaml`,
       compose(key, { kind: "ConfigManagementPlugin", metadata: compose(key, { name: key }), spec })
     ];
   });
-  return plugins2?.kind === "unknown" ? plugins2 : mappingAt(plugins2 ?? at2, new Map(files));
+  return plugins2?.kind === "unknown" ? plugins2 : newMapping(plugins2 ?? at2, new Map(files));
 }
 
 // src/golang/template/value.ts
 var Opaque = class {
-  constructor(doubt) {
-    this.doubt = doubt;
+  constructor(why) {
+    this.why = why;
   }
-  doubt;
+  why;
 };
 var OpenMap = class extends Map {
-  constructor(doubt) {
+  constructor(why) {
     super();
-    this.doubt = doubt;
+    this.why = why;
   }
-  doubt;
+  why;
 };
 var StringMap = class extends Map {
 };
 function emptyLike(map2) {
-  if (map2 instanceof OpenMap) return new OpenMap(map2.doubt);
+  if (map2 instanceof OpenMap) return new OpenMap(map2.why);
   return map2 instanceof StringMap ? new StringMap() : /* @__PURE__ */ new Map();
 }
 var Int64 = class {
@@ -29472,7 +29477,7 @@ function kindName(value) {
 // src/golang/template/from-node.ts
 function toValue(node) {
   if (node.kind === "scalar") return node.value;
-  if (node.kind === "unknown") return new Opaque(node.doubt);
+  if (node.kind === "unknown") return new Opaque(node.why);
   if (node.kind === "list") return node.items.map(toValue);
   return new Map([...node.fields].map(([key, value]) => [key, toValue(value)]));
 }
@@ -29488,10 +29493,10 @@ var Failure = class {
   offset;
 };
 var UnknownResult = class {
-  constructor(doubt) {
-    this.doubt = doubt;
+  constructor(why) {
+    this.why = why;
   }
-  doubt;
+  why;
 };
 function notEvaluated(what) {
   return new UnknownResult({ reason: "template-function", message: `${what} is not evaluated` });
@@ -29509,7 +29514,7 @@ function checkDepth(depth) {
   if (depth > LIMITS.nesting) throw beyondLimit(`exceeds the limit of ${LIMITS.nesting} levels of nesting`);
 }
 function checkKnown(value) {
-  if (value instanceof Opaque || value instanceof OpenMap) throw new UnknownResult(value.doubt);
+  if (value instanceof Opaque || value instanceof OpenMap) throw new UnknownResult(value.why);
 }
 function isTruthy(value) {
   if (value instanceof Map && value.size > 0) return true;
@@ -29627,7 +29632,7 @@ function callFunction(name, definition, values, { budget, offset }) {
     const args = values.map((given, index2) => {
       const value = definition.ignoresOrder && given instanceof Unordered ? given.items : given;
       const parameter = parameterAt(definition, index2);
-      if (value instanceof Opaque && !(definition.stores && parameter === "any")) throw new UnknownResult(value.doubt);
+      if (value instanceof Opaque && !(definition.stores && parameter === "any")) throw new UnknownResult(value.why);
       if (definition.shallow) budget.weigh(value);
       else budget.inspect(value);
       return parameter === "int" ? Number(value) : value;
@@ -29637,8 +29642,8 @@ function callFunction(name, definition, values, { budget, offset }) {
     return result2;
   } catch (stop2) {
     if (stop2 instanceof Failure) throw new Failure(`error calling ${name}: ${stop2.message}`, offset);
-    if (stop2 instanceof UnknownResult && stop2.doubt.reason !== "limit" && !definition.mutates)
-      return new Opaque(stop2.doubt);
+    if (stop2 instanceof UnknownResult && stop2.why.reason !== "limit" && !definition.mutates)
+      return new Opaque(stop2.why);
     throw stop2;
   }
 }
@@ -29682,9 +29687,9 @@ function sprintf(format, args) {
     }
   );
   if (reordered || next >= args.length) return text;
-  return `${text}%!(EXTRA ${args.slice(next).map(describe2).join(", ")})`;
+  return `${text}%!(EXTRA ${args.slice(next).map(describe).join(", ")})`;
 }
-function describe2(value) {
+function describe(value) {
   if (Array.isArray(value)) throw notEvaluated("the type of a list");
   return value === null ? "<nil>" : `${typeName(value)}=${formatValue(value)}`;
 }
@@ -29706,7 +29711,7 @@ function formatScalar2(value, directive) {
   if (typeof value === "number" && verb === "v") return padNumber(formatValue(value), directive);
   if (verb === "v" || typeof value === "boolean" && verb === "t") return pad(formatValue(value), directive);
   if (flags !== "" || width > 0 || /[xXb]/.test(verb) || verb === "q" && integer !== void 0) throw unsupported();
-  return `%!${verb}(${describe2(value)})`;
+  return `%!${verb}(${describe(value)})`;
 }
 function fixed(value, precision) {
   if (precision > 20 || !(Math.abs(value) < 1e21) || Object.is(value, -0))
@@ -29776,12 +29781,12 @@ function index(container, keys) {
   return keys.reduce(indexOnce, container);
 }
 function indexOnce(container, key) {
-  if (container instanceof Opaque) return new Opaque(container.doubt);
+  if (container instanceof Opaque) return new Opaque(container.why);
   if (container === null) throw new Failure("index of nil pointer");
   if (container instanceof Map) {
     if (key === null) throw new Failure("value is nil; should be of type string");
     if (typeof key !== "string") throw new Failure(`value has type ${typeName(key)}; should be string`);
-    if (container instanceof OpenMap && !container.has(key)) return new Opaque(container.doubt);
+    if (container instanceof OpenMap && !container.has(key)) return new Opaque(container.why);
     return container.get(key) ?? (container instanceof StringMap ? "" : null);
   }
   if (typeof container !== "string" && !Array.isArray(container)) {
@@ -30056,7 +30061,7 @@ function dig(args) {
   });
   let current = root;
   for (const key of keys) {
-    if (current instanceof Opaque) return new Opaque(current.doubt);
+    if (current instanceof Opaque) return new Opaque(current.why);
     if (!isDict(current)) throw wrongType(current, "map[string]interface {}");
     if (!hasKey(current, key)) return fallback;
     current = current.get(key) ?? null;
@@ -30114,7 +30119,7 @@ import { createHash as createHash3 } from "node:crypto";
 // src/golang/template/functions/from-yaml.ts
 function fromYaml(text, empty, budget) {
   budget.spend(text.length);
-  const { documents } = parseYaml({ path: "", place: { kind: "checkout" }, text });
+  const { documents } = parseYaml({ path: "", origin: { kind: "checkout" }, text });
   const [document2] = documents;
   if (documents.length > 1 || document2?.problem?.kind === "limit") throw notEvaluated("such YAML in a template");
   if (document2?.problem) throw new Failure(`error converting YAML to JSON: ${document2.problem.message}`);
@@ -30133,7 +30138,7 @@ function toValue2(node, budget, depth) {
     case "list":
       return node.items.map((item) => toValue2(item, budget, depth + 1));
     case "unknown":
-      return new Opaque(node.doubt);
+      return new Opaque(node.why);
     default:
       return node.value;
   }
@@ -30672,12 +30677,12 @@ var Evaluator = class {
     if (receiver instanceof Map) {
       const value = receiver.get(name);
       if (value !== void 0) return value;
-      if (receiver instanceof OpenMap) return new Opaque(receiver.doubt);
+      if (receiver instanceof OpenMap) return new Opaque(receiver.why);
       if (this.missingKey === "error") throw new Failure(`map has no entry for key ${quote(name)}`, offset);
       if (this.missingKey === "default") return void 0;
       return receiver instanceof StringMap ? "" : null;
     }
-    if (receiver instanceof Opaque) return new Opaque(receiver.doubt);
+    if (receiver instanceof Opaque) return new Opaque(receiver.why);
     if (receiver === null) throw new Failure(`nil pointer evaluating interface {}.${name}`, offset);
     if (receiver !== void 0) throw new Failure(`can't evaluate field ${name} in type ${typeName(receiver)}`, offset);
     if (this.missingKey === "error") throw new Failure(`nil data; no entry for key ${quote(name)}`, offset);
@@ -30700,7 +30705,7 @@ var Evaluator = class {
       try {
         if (isTruthy(value) === stopsAt) return value;
       } catch (stop2) {
-        if (stop2 instanceof UnknownResult && !this.hasEffects) return new Opaque(stop2.doubt);
+        if (stop2 instanceof UnknownResult && !this.hasEffects) return new Opaque(stop2.why);
         throw stop2;
       }
     }
@@ -31300,7 +31305,7 @@ function renderTemplate(text, data, options) {
 }
 function outcomeOf2(stop2, phase) {
   if (stop2 instanceof Failure) return { status: "error", phase, message: stop2.message, offset: stop2.offset };
-  if (stop2 instanceof UnknownResult) return { status: "unknown", doubt: stop2.doubt };
+  if (stop2 instanceof UnknownResult) return { status: "unknown", why: stop2.why };
   throw stop2;
 }
 
@@ -31333,7 +31338,7 @@ var indexOf2 = memoize((data) => {
       add(node.kind === "scalar" ? `=${node.text}` : `:${key}`, { node, key, parent });
       if (node.kind === "scalar" && typeof node.value === "number" && String(node.value) !== node.text)
         add(`=${node.value}`, { node, key, parent });
-      if (node.keyStart >= 0) add(`=${key}`, { node: stringNode(keyOf(node), key), key: "", parent: void 0 });
+      if (node.keyStart >= 0) add(`=${key}`, { node: newText(keyOf(node), key), key: "", parent: void 0 });
     }
   }
   return index2;
@@ -31343,7 +31348,7 @@ var MOST_CANDIDATES = 500;
 function findDatum(data, name, key, hint, owner) {
   const score = ({ key: own, parent }) => {
     const isNamed = own !== "" && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
-    const isOwners = parent && owner && (keyText(parent) === owner || stringAt(parent, "name") === owner);
+    const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, "name") === owner);
     return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0);
   };
   const candidates3 = data.flatMap((node) => indexOf2(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);
@@ -31376,9 +31381,9 @@ function fits(parts, text) {
   }
   return text.startsWith(parts[0] ?? "") && text.endsWith(parts.at(-1) ?? "");
 }
-function traceRendered(root, { template, data, doubt }) {
+function traceRendered(root, { template, data, assumption }) {
   const lines2 = linesOf(template);
-  const owner = stringAt(root, "metadata", "name");
+  const owner = getString(root, "metadata", "name");
   let cursor = lines2.get("name")?.find(({ parts }) => parts.length === 1 && parts[0] === owner)?.start ?? 0;
   const next = (candidates3, advances) => {
     const ahead = candidates3.find(({ start }) => start >= cursor);
@@ -31396,22 +31401,22 @@ function traceRendered(root, { template, data, doubt }) {
     const datum = isWhole2 && node.text !== "" ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
     const at2 = datum ?? line ?? next(candidates3, false) ?? parent;
     return {
-      ...scalarAt(at2, node.value),
+      ...newScalar(at2, node.value),
       text: node.text,
       style: datum?.kind === "scalar" ? datum.style : "quoted",
-      doubt: literals.length > 0 ? void 0 : doubt(datum !== void 0)
+      assumption: literals.length > 0 ? void 0 : assumption(datum !== void 0)
     };
   };
   const trace = (node, key, parent, depth) => {
     if (node.kind === "scalar") return traceScalar(node, key, parent, depth === 1);
     const at2 = (key ? next(lines2.get(key) ?? [], false) ?? findDatum(data, `:${key}`, key, "", owner) : void 0) ?? parent;
     if (node.kind === "list")
-      return sequenceAt(
+      return newSequence(
         at2,
         node.items.map((item) => trace(item, "", at2, depth + 1))
       );
     if (node.kind !== "map") return node;
-    return mappingAt(at2, new Map([...node.fields].map(([name, value]) => [name, trace(value, name, at2, depth + 1)])));
+    return newMapping(at2, new Map([...node.fields].map(([name, value]) => [name, trace(value, name, at2, depth + 1)])));
   };
   return trace(root, "", lines2.get("kind")?.[0] ?? template, 0);
 }
@@ -31433,7 +31438,7 @@ var Tpl = class {
     const { documents } = parseYaml({ ...template.file, text: text.replaceAll("<no value>", "") });
     if (documents.some(({ problem }) => problem)) return NEEDS_CHART;
     const at2 = { file: template.file, start: template.start, end: endOf(template) };
-    const rendering = { template: at2, data: item ? [item] : [], doubt: () => void 0 };
+    const rendering = { template: at2, data: item ? [item] : [], assumption: () => void 0 };
     return documents.flatMap((document2) => document2.node() ?? []).map((node) => traceRendered(node, rendering));
   }
   render(text, data) {
@@ -31444,7 +31449,7 @@ var Tpl = class {
     };
     const result2 = renderTemplate(text, data, { missingKey: "zero", onSpent });
     if (result2.status === "ok") return result2.text;
-    return result2.status === "unknown" ? result2.doubt : NEEDS_CHART;
+    return result2.status === "unknown" ? result2.why : NEEDS_CHART;
   }
 };
 function endOf(template) {
@@ -31456,36 +31461,36 @@ function endOf(template) {
 // src/render/known-charts.ts
 var isKnownChart = (name) => name === "argo-cd" || name === "argocd-apps";
 var API_VERSION = "argoproj.io/v1alpha1";
-var unknownApp = (at2, doubt) => compose(at2, {
+var unknownApp = (at2, why) => compose(at2, {
   apiVersion: API_VERSION,
   kind: "Application",
-  metadata: unknownAt(at2, doubt),
-  spec: unknownAt(at2, doubt)
+  metadata: newUnknown(at2, why),
+  spec: newUnknown(at2, why)
 });
 function knownChartObjects(chart) {
   const { name, values, namespace } = chart;
   const declared = (kind, ...path) => declaredIn(get(values, ...path), kind, namespace);
   const tpl = new Tpl();
   if (name === "argocd-apps") {
-    if (values?.kind === "unknown") return [unknownApp(values, values.doubt)];
+    if (values?.kind === "unknown") return [unknownApp(values, values.why)];
     return [
       ...declared("Application", "applications"),
       ...declared("ApplicationSet", "applicationsets"),
       ...declared("AppProject", "projects"),
-      ...itemsAt(values, "itemTemplates").flatMap((entry) => itemObjects(entry, tpl))
+      ...getItems(values, "itemTemplates").flatMap((entry) => itemObjects(entry, tpl))
     ];
   }
   if (name !== "argo-cd") return [];
   return [
     ...chartInstall(chart),
-    ...itemsAt(values, "extraObjects").flatMap((object) => extraObjects(object, tpl)),
+    ...getItems(values, "extraObjects").flatMap((object) => extraObjects(object, tpl)),
     ...declared("Application", "server", "additionalApplications"),
     ...declared("AppProject", "server", "additionalProjects")
   ];
 }
 function itemObjects(entry, tpl) {
   const template = get(entry, "template");
-  return itemsAt(entry, "items").flatMap((item) => {
+  return getItems(entry, "items").flatMap((item) => {
     const objects = template ? tpl.objects(template, item) : [];
     return "reason" in objects ? [unknownApp(item, objects)] : objects;
   });
@@ -31495,15 +31500,15 @@ function extraObjects(object, tpl) {
   if (object.kind === "map" && (!hasActions || get(object, "data"))) return [object];
   const objects = tpl.objects(object);
   if (!("reason" in objects)) return objects;
-  const kind = isText(object) ? /^kind:\W*(\w+)/m.exec(object.value)?.[1] : stringAt(object, "kind");
+  const kind = isText(object) ? /^kind:\W*(\w+)/m.exec(object.value)?.[1] : getString(object, "kind");
   return kind === "Application" || kind === "ApplicationSet" ? [unknownApp(object, objects)] : [];
 }
 var METADATA_KEYS = ["name", "namespace", "additionalLabels", "additionalAnnotations", "finalizers"];
 var UNQUOTED_KEYS = ["goTemplate", "revisionHistoryLimit", "permitOnlyProjectScopedClusters"];
 function declaredIn(entries, kind, namespace) {
   const named = [
-    ...itemsAt(entries).map((entry) => ({ entry, name: get(entry, "name") })),
-    ...[...fieldsAt(entries)].map(([key, entry]) => ({ entry, name: stringNode(keyOf(entry), key) }))
+    ...getItems(entries).map((entry) => ({ entry, name: get(entry, "name") })),
+    ...[...getFields(entries)].map(([key, entry]) => ({ entry, name: newText(keyOf(entry), key) }))
   ];
   return named.flatMap(({ entry, name }) => {
     if (entry.kind !== "map" || entry.fields.size === 0) return [];
@@ -31522,9 +31527,9 @@ function specOf(entry) {
     fields.set(key, UNQUOTED_KEYS.includes(key) && isText(node) ? { ...node, value: plainScalar(node.text) } : node);
   }
   const path = ["template", "metadata", "annotations"];
-  return [...fieldsAt(entry, ...path)].reduce(
+  return [...getFields(entry, ...path)].reduce(
     (spec, [key, node]) => node.kind === "scalar" ? setIn(spec, [...path, key], withText(node, node.text)) : spec,
-    mappingAt(entry, fields)
+    newMapping(entry, fields)
   );
 }
 
@@ -31533,15 +31538,15 @@ var DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)[
 var COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
 var mayDeclare = (text) => /argoproj\.io|argocd\.crossplane\.io/.test(text);
 var declarationIn = memoize((file) => {
-  const source = sourceOf(file);
-  const match = mayDeclare(source.text) && (DECLARES.exec(source.text) ?? COMPUTES_KIND.exec(source.text));
-  return match ? { file: source, start: match.index, end: match.index + match[0].trimEnd().length } : null;
+  const fileText = textOfFile(file);
+  const match = mayDeclare(fileText.text) && (DECLARES.exec(fileText.text) ?? COMPUTES_KIND.exec(fileText.text));
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].trimEnd().length } : null;
 });
 var HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
 function objectInValues(file) {
-  const source = sourceOf(file);
-  const match = HOLDS_OBJECT.exec(source.text);
-  return match ? { file: source, start: match.index, end: match.index + match[0].length } : void 0;
+  const fileText = textOfFile(file);
+  const match = HOLDS_OBJECT.exec(fileText.text);
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : void 0;
 }
 var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
 var declaringTemplates = memoize(async (chart) => {
@@ -31575,27 +31580,26 @@ var readChart = memoize(async (chart) => {
   return unread ?? new Map(paths.map(([relative2], index2) => [relative2, files[index2]]));
 });
 var wholeOf = memoize(
-  (file) => ({ file: sourceOf(file), start: 0, end: sourceOf(file).text.length })
+  (file) => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length })
 );
 async function renderChart(helm, chart, release, values, isGuess) {
   const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
   if (absent) {
     const message2 = `the chart's dependency "${absent.name}" is not under charts/`;
-    return { doubt: { reason: "helm-dependency", message: message2 } };
+    return { why: { reason: "helm-dependency", message: message2 } };
   }
   const files = await readChart(chart);
-  if ("reason" in files) return { doubt: files };
+  if ("reason" in files) return { why: files };
   const capabilities = [...ARGO_API_VERSIONS, ...release.capabilities ?? []];
   const rendered = await helm.render(files, { ...release, capabilities });
   if ("text" in rendered) return outputOf(rendered.text, files, values, isGuess);
-  if ("doubt" in rendered) return rendered;
+  if ("why" in rendered) return rendered;
   const { failure: failure2 } = rendered;
-  if (failure2.includes("missing in charts/ directory"))
-    return { doubt: { reason: "helm-dependency", message: failure2 } };
-  return isGuess ? { doubt: { ...GUESSED, message: `the chart does not render with its own values: ${failure2}` } } : rendered;
+  if (failure2.includes("missing in charts/ directory")) return { why: { reason: "helm-dependency", message: failure2 } };
+  return isGuess ? { why: { ...GUESSED, message: `the chart does not render with its own values: ${failure2}` } } : rendered;
 }
 function outputOf(stdout, files, values, isGuess) {
-  const doubt = (isInValues) => isGuess && !isInValues ? GUESSED : void 0;
+  const assumption = (isInValues) => isGuess && !isInValues ? GUESSED : void 0;
   const manifests = [];
   const productive = /* @__PURE__ */ new Set();
   const unread = /* @__PURE__ */ new Map();
@@ -31606,20 +31610,20 @@ function outputOf(stdout, files, values, isGuess) {
     const file = files.get(path);
     if (!file || isOfKnownChart(name)) continue;
     const data = [values, subchartDefaults(path, files)].filter(isPresent);
-    const { documents } = parseYaml({ ...sourceOf(file), text });
+    const { documents } = parseYaml({ ...textOfFile(file), text });
     const problem = documents.find((document2) => document2.problem)?.problem;
     if (problem && mayDeclare(text))
       unread.set(file, { reason: "limit", message: `what it renders cannot be read: ${problem.message}` });
-    for (const { head, body } of documents.flatMap(objectsIn)) {
-      const isArgos = argoKindOf(head) !== void 0;
-      const written = isArgos ? declaringFile(file, head.kind, files) : file;
+    for (const { id: id2, body } of documents.flatMap(objectsIn)) {
+      const isArgos = argoKindOf(id2) !== void 0;
+      const written = isArgos ? declaringFile(file, id2.kind, files) : file;
       if (isArgos) productive.add(file).add(written);
       const template = wholeOf(written);
       const traced = lazy(() => {
         const node = body();
-        return node && traceRendered(node, { template, data, doubt });
+        return node && traceRendered(node, { template, data, assumption });
       });
-      manifests.push({ head, at: template, body: traced, isPartial: isGuess && isArgos });
+      manifests.push({ id: id2, at: template, body: traced, isPartial: isGuess && isArgos });
     }
   }
   return { manifests, productive, unread };
@@ -31638,13 +31642,13 @@ var declaringPartials = memoize(
 );
 function declaringFile(file, kind, files) {
   if (declarationIn(file)) return file;
-  const included = [...sourceOf(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
+  const included = [...textOfFile(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
     ([, name = ""]) => name
   );
   const partials = declaringPartials(files).filter(
-    (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(sourceOf(partial).text)
+    (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(textOfFile(partial).text)
   );
-  const isIncluded = (partial) => included.some((name) => sourceOf(partial).text.includes(name));
+  const isIncluded = (partial) => included.some((name) => textOfFile(partial).text.includes(name));
   return partials.find(isIncluded) ?? file;
 }
 
@@ -31712,8 +31716,8 @@ function substitute(text, source, appName = source.app.name) {
   const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
     const name = braced ?? bare ?? "";
     const node = name.startsWith("ARGOCD_APP_") ? variables[name.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.doubt : /^[A-Z]/.test(name) || braced) isKnown = false;
-    return whole === "$$" ? "$" : writtenAt(node);
+    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name) || braced) isKnown = false;
+    return whole === "$$" ? "$" : getRaw(node);
   });
   return isKnown ? result2 : void 0;
 }
@@ -31722,7 +31726,7 @@ function valueFilesOf(source, siblings, may) {
   const helm = get(source.tooling.settings, "helm");
   if (!helm || rendersNothing(source)) return [];
   const list2 = get(helm, "valueFiles");
-  const values = (list2?.kind === "unknown" ? [list2] : itemsAt(list2)).flatMap((node) => {
+  const values = (list2?.kind === "unknown" ? [list2] : getItems(list2)).flatMap((node) => {
     const entry = entryOf2(node, source, siblings, () => may("valueFileGlobs"));
     if (!entry) return [];
     const { outcome } = entry;
@@ -31730,9 +31734,9 @@ function valueFilesOf(source, siblings, may) {
     const isForgiven = isMissing && isTrue(helm, "ignoreMissingValueFiles") && may("ignoreMissingValueFiles");
     return [isForgiven ? { ...entry, outcome: { kind: "found", tree: outcome.tree, paths: [] } } : entry];
   });
-  const parameters = itemsAt(helm, "fileParameters").flatMap((item) => {
+  const parameters = getItems(helm, "fileParameters").flatMap((item) => {
     const entry = entryOf2(get(item, "path"), source, siblings, () => false);
-    return entry ? [{ ...entry, parameter: stringAt(item, "name") }] : [];
+    return entry ? [{ ...entry, parameter: getString(item, "name") }] : [];
   });
   return [...values, ...parameters];
 }
@@ -31742,18 +31746,18 @@ function refNameIn(text) {
   return /^[{(]/.test(name) || hasPlaceholder(name) ? void 0 : name;
 }
 function entryOf2(node, source, siblings, takesGlobs) {
-  if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", doubt: node.doubt } };
+  if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", why: node.why } };
   if (!isText(node)) return void 0;
   const name = source.isInList ? refNameIn(node.value) : void 0;
-  const ref = name ? siblings.find((sibling) => writtenAt(sibling.ref) === name) : void 0;
+  const ref = name ? siblings.find((sibling) => getRaw(sibling.ref) === name) : void 0;
   if (name !== void 0 && !ref) {
-    const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.doubt;
-    return { node, outcome: doubt ? { kind: "unverified", doubt } : { kind: "unknown-ref", name } };
+    const why = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.why;
+    return { node, outcome: why ? { kind: "unverified", why } : { kind: "unknown-ref", name } };
   }
   const written = ref ? node.value.slice(`$${name}`.length) || "/" : node.value;
   const text = substitute(written, source);
   if (text === void 0 || hasPlaceholder(text))
-    return { node, ref, outcome: { kind: "unverified", doubt: placeholderDoubt(node.value) } };
+    return { node, ref, outcome: { kind: "unverified", why: unfilledPlaceholder(node.value) } };
   const find = (path) => locate(path, ref ?? source, ref !== void 0, looksLikeGlob(path) && takesGlobs());
   const outcome = find(text);
   const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName(source)) ?? text;
@@ -31762,11 +31766,11 @@ function entryOf2(node, source, siblings, takesGlobs) {
 }
 function qualifiedName({ app: { name, namespace } }) {
   if (namespace?.kind === "unknown" || !isText(name)) return name;
-  return /^(argocd)?$/.test(writtenAt(namespace)) ? name : withText(name, `${writtenAt(namespace)}_${name.value}`);
+  return /^(argocd)?$/.test(getRaw(namespace)) ? name : withText(name, `${getRaw(namespace)}_${name.value}`);
 }
 function inRegistry(text, { repoURL, chart }) {
-  const root = baseName(writtenAt(chart));
-  const leaves = root !== "" && !isOciUrl(writtenAt(repoURL)) && !isWithin(joinPath(root, text), root);
+  const root = baseName(getRaw(chart));
+  const leaves = root !== "" && !isOciUrl(getRaw(repoURL)) && !isWithin(joinPath(root, text), root);
   return leaves ? { kind: "outside-chart" } : { kind: "in-registry", path: text };
 }
 function locate(text, owner, isRef, isGlob) {
@@ -31782,7 +31786,7 @@ function locate(text, owner, isRef, isGlob) {
   const found = tree.lookup(path);
   if (found.kind === "submodule" || found.kind === "outside" && tree !== revision.tree) {
     const message2 = `"${text}" lies across the edge of a submodule`;
-    return { kind: "unverified", doubt: { reason: "submodule", message: message2 } };
+    return { kind: "unverified", why: { reason: "submodule", message: message2 } };
   }
   if (found.kind === "outside") return { kind: "outside", tree, path, from };
   if (found.kind === "file") return { kind: "found", tree, paths: [found.path] };
@@ -31808,7 +31812,7 @@ var releaseName = (name) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name) ?
 async function releaseOfSource(source) {
   const helm = get(source.tooling.settings, "helm");
   const unknown = unknownIn(helm);
-  if (unknown) return unknown.doubt;
+  if (unknown) return unknown.why;
   const wanted = source.valueFiles.filter(
     ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
   );
@@ -31816,7 +31820,7 @@ async function releaseOfSource(source) {
   if (wanted.some(({ outcome }) => outcome.kind !== "found") || read2.flat().includes(void 0))
     return undetermined("a value file");
   const files = read2.filter((_3, index2) => wanted[index2]?.parameter === void 0).flat().filter(isPresent);
-  const opaque = files.map(opaqueDoubt).find(isPresent);
+  const opaque = files.map(whyUnreadable).find(isPresent);
   if (opaque) return opaque;
   const text = get(helm, "values");
   const document2 = isText(text) ? parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty") : void 0;
@@ -31825,41 +31829,41 @@ async function releaseOfSource(source) {
   const fromFiles = wanted.flatMap(({ parameter, node }, index2) => {
     const file = read2[index2]?.[0];
     if (!parameter || !file || /[,=]/.test(parameter)) return [];
-    return [{ name: parameter, value: stringNode(node, sourceOf(file).text), flag: "set-file" }];
+    return [{ name: parameter, value: newText(node, textOfFile(file).text), flag: "set-file" }];
   });
-  const kubeVersion = writtenAt(helm, "kubeVersion");
+  const kubeVersion = getRaw(helm, "kubeVersion");
   return {
-    name: releaseName(stringAt(helm, "releaseName") || writtenAt(source.app.name)),
-    namespace: stringAt(helm, "namespace") || stringAt(source.app.spec, "destination", "namespace"),
+    name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
+    namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
     files,
     inline: get(helm, "valuesObject") ?? document2?.node(),
-    parameters: [...itemsAt(helm, "parameters").map((parameter) => parameterOf(parameter, source)), ...fromFiles],
+    parameters: [...getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source)), ...fromFiles],
     capabilities: [
       .../^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`] : [],
-      ...textsAt(helm, "apiVersions").map(({ value }) => `--api-versions=${value}`)
+      ...getTexts(helm, "apiVersions").map(({ value }) => `--api-versions=${value}`)
     ]
   };
 }
 function parameterOf(parameter, source) {
   const node = get(parameter, "value");
-  const value = node?.kind === "scalar" ? node : stringNode(parameter, "");
+  const value = node?.kind === "scalar" ? node : newText(parameter, "");
   return {
-    name: stringAt(parameter, "name"),
+    name: getString(parameter, "name"),
     // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
     value: withText(value, substitute(value.text, source) ?? value.text),
     flag: isTrue(parameter, "forceString") ? "set-string" : "set"
   };
 }
 function releaseOfInflated({ node }, { entries }) {
-  const named = [get(node, "valuesFile"), ...itemsAt(node, "additionalValuesFiles")];
+  const named = [get(node, "valuesFile"), ...getItems(node, "additionalValuesFiles")];
   const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
   const files = targets.flatMap((target) => target.kind === "file" ? [target.file] : []);
   if (files.length < targets.length || files.some((file) => readYaml(file).documents[0]?.problem))
     return undetermined("a value file");
   const inline2 = get(node, "valuesInline");
   return {
-    name: releaseName(stringAt(node, "releaseName")),
-    namespace: stringAt(node, "namespace"),
+    name: releaseName(getString(node, "releaseName")),
+    namespace: getString(node, "namespace"),
     files,
     inline: inline2,
     parameters: []
@@ -31871,28 +31875,28 @@ async function guessedReleases({ tree, path, metadata }) {
   const names2 = [...beside, ...below2.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
   const files = (await Promise.all(names2.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
   const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
-  const release = { name: releaseName(stringAt(metadata, "name")), namespace: "", parameters: [] };
+  const release = { name: releaseName(getString(metadata, "name")), namespace: "", parameters: [] };
   return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }
 
 // src/render/chart.ts
 var yieldsArgoObjects = async (chart, valueFiles = []) => chart.dependencies.some(({ name }) => isKnownChart(name)) || objectsInValues(chart, valueFiles).length > 0 || (await declaringTemplates(chart)).length > 0;
-var valuesOf = (defaults, release, at2) => "reason" in release ? unknownAt(at2, release) : mergedValues(defaults, release);
-var namespaceOf2 = (release, at2) => "reason" in release || !release.namespace ? void 0 : stringNode(at2, release.namespace);
+var valuesOf = (defaults, release, at2) => "reason" in release ? newUnknown(at2, release) : mergedValues(defaults, release);
+var namespaceOf2 = (release, at2) => "reason" in release || !release.namespace ? void 0 : newText(at2, release.namespace);
 var known = (chart) => knownChartObjects(chart).map(objectOf);
 function registryOutput({ chart, node, targetRevision }, release) {
   const at2 = chart ?? node;
-  const [name, values] = [writtenAt(chart), valuesOf(void 0, release, at2)];
+  const [name, values] = [getRaw(chart), valuesOf(void 0, release, at2)];
   const manifests = known({ name, at: at2, version: targetRevision, values, namespace: namespaceOf2(release, at2) });
-  return { manifests, unrendered: "reason" in release && name !== "argocd-apps" ? [undecided2(at2, release)] : [] };
+  return { manifests, unrendered: "reason" in release && name !== "argocd-apps" ? [undecided(at2, release)] : [] };
 }
 async function chartOutput(helm, chart, release, isGuess) {
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
   const wrapped = chart.dependencies.flatMap(({ node, name }) => {
-    const condition = stringAt(node, "condition").split(",")[0]?.split(".") ?? [];
-    if (!isKnownChart(name) || writtenAt(values, ...condition) === "false") return [];
+    const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
+    if (!isKnownChart(name) || getRaw(values, ...condition) === "false") return [];
     const own = mergePatch(
-      get(values, stringAt(node, "alias") || name),
+      get(values, getString(node, "alias") || name),
       compose(node, { global: get(values, "global") })
     );
     return known({ name, at: node, version: get(node, "version"), values: own, namespace: namespaceOf2(release, node) });
@@ -31903,33 +31907,33 @@ async function chartOutput(helm, chart, release, isGuess) {
   const inValues = objectsInValues(chart, "files" in release ? release.files : []);
   const pending = [...templates.filter((template) => !isReadable(template)).map(({ at: at2 }) => at2), ...inValues];
   if (pending.length === 0) return { manifests: asWritten2, unrendered: [] };
-  const undecidedAll = (doubt) => pending.map((at2) => undecided2(at2, doubt));
+  const undecidedAll = (why) => pending.map((at2) => undecided(at2, why));
   if ("reason" in release) return { manifests: asWritten2, unrendered: undecidedAll(release) };
   const outcome = await renderChart(helm, chart, release, values, isGuess);
-  if ("doubt" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(outcome.doubt) };
+  if ("why" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(outcome.why) };
   if ("failure" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(FAILS), failure: outcome.failure };
   const unread = [...outcome.unread].map(
-    ([file, doubt]) => undecided2(declarationIn(file) ?? { file: sourceOf(file), start: 0, end: 0 }, doubt)
+    ([file, why]) => undecided(declarationIn(file) ?? { file: textOfFile(file), start: 0, end: 0 }, why)
   );
   const hasOnlyDefaults = isGuess && release.files.length === 0 && !release.inline;
   const idle = hasOnlyDefaults ? templates.filter(({ file }) => !outcome.productive.has(file) && !outcome.unread.has(file)) : [];
   return {
     manifests: [...wrapped, ...outcome.manifests],
-    unrendered: [...unread, ...idle.map(({ at: at2 }) => undecided2(at2, GUESSED))]
+    unrendered: [...unread, ...idle.map(({ at: at2 }) => undecided(at2, GUESSED))]
   };
 }
 var FAILS = { reason: "helm-values", message: "the chart does not render" };
-var undecided2 = (at2, doubt) => ({ kind: "unverified", at: at2, doubt });
+var undecided = (at2, why) => ({ kind: "unverified", at: at2, why });
 var isReadable = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
 function objectsInValues(chart, valueFiles) {
   if (chart.dependencies.some(({ name }) => isKnownChart(name))) return [];
   return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
 }
-var STAND_INS = {
+var STUBS = {
   forEntry: ({ node }) => upstreamInstall(node),
   forChart(chart, { kustomization }) {
     const { node } = chart;
-    const name = stringAt(node, "name");
+    const name = getString(node, "name");
     if (!isKnownChart(name)) return { objects: [], arePartial: false };
     const values = valuesOf(void 0, releaseOfInflated(chart, kustomization), node);
     const objects = knownChartObjects({
@@ -31945,7 +31949,7 @@ var STAND_INS = {
 
 // src/load/ignored.ts
 var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
-var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => itemsAt(node, field).length > 0);
+var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
 function overlayOf(file) {
   const { path } = file;
   const own = readKustomizationFile(file);
@@ -31957,9 +31961,9 @@ function overlayOf(file) {
   return { path, isPatching: mayPatch(own), resources, parts };
 }
 function pinnedBy(file, isPinned) {
-  if (!sourceOf(file).text.includes("targetRevision")) return [];
+  if (!textOfFile(file).text.includes("targetRevision")) return [];
   const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
-  return declarations.flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0])).filter(({ path, targetRevision }) => isText(path) && isText(targetRevision)).filter(({ repoURL, targetRevision }) => isPinned(writtenAt(repoURL).trim(), writtenAt(targetRevision))).map(({ path }) => joinPath("", writtenAt(path)));
+  return declarations.flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0])).filter(({ path, targetRevision }) => isText(path) && isText(targetRevision)).filter(({ repoURL, targetRevision }) => isPinned(getRaw(repoURL).trim(), getRaw(targetRevision))).map(({ path }) => joinPath("", getRaw(path)));
 }
 async function readIgnored(tree, paths, isPinned) {
   const files = (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent);
@@ -31982,19 +31986,19 @@ async function readIgnored(tree, paths, isPinned) {
 
 // src/load/inventory.ts
 var isOfInterest = (manifest) => {
-  const { head } = manifest;
-  if (head.kind === "ConfigMap" || head.kind === "ConfigManagementPlugin") return true;
-  return argoKindOf(head) !== void 0 || isRepoServer(head) || isOperatorResource(head) || mayRegister(manifest) || isProviderConfig(head) || isCrossplaneWrapper(head);
+  const { id: id2 } = manifest;
+  if (id2.kind === "ConfigMap" || id2.kind === "ConfigManagementPlugin") return true;
+  return argoKindOf(id2) !== void 0 || isRepoServer(id2) || isOperatorResource(id2) || mayRegister(manifest) || isProviderConfig(id2) || isCrossplaneWrapper(id2);
 };
-function isFragment({ head, body }, tree, path) {
-  if (!/^Application(Set)?$/.test(head.kind) || get(body(), "spec", "forProvider")) return false;
+function isFragment({ id: id2, body }, tree, path) {
+  if (!/^Application(Set)?$/.test(id2.kind) || get(body(), "spec", "forProvider")) return false;
   const spec = get(body(), "spec");
-  const present = (head.kind === "Application" ? ["project", "destination"] : ["generators", "template"]).map(
+  const present = (id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"]).map(
     (key) => get(spec, key)
   );
   const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
   const hasSources = sources.length > 0 && sources.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
-  if (present.every(Boolean) && (hasSources || head.kind !== "Application")) return false;
+  if (present.every(Boolean) && (hasSources || id2.kind !== "Application")) return false;
   const folders = path.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
   return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }
@@ -32024,8 +32028,8 @@ async function takeInventory(tree, graph, isIgnored2, ignored) {
   const unread = [];
   const read2 = tree.files.filter(isCandidate).map(async (path) => ({ path, file: await tree.read(path) }));
   for (const { path, file } of await Promise.all(read2)) {
-    if ("reason" in file) unread.push({ path, doubt: file });
-    else if (MENTIONS_ARGO.test(sourceOf(file).text)) looseFiles.push(file);
+    if ("reason" in file) unread.push({ path, why: file });
+    else if (MENTIONS_ARGO.test(textOfFile(file).text)) looseFiles.push(file);
   }
   for (const path of ignored?.resources ?? []) listed.add(path);
   const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
@@ -32056,19 +32060,19 @@ var Locator = class {
   /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
   isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
   async locate(repoURL, revision, tagPrefix = "") {
-    if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, doubt: repoURL.doubt };
+    if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, why: repoURL.why };
     if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: "invalid" };
     if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
     const url = repoURL.value.trim();
     if (isOciUrl(url)) return { kind: "registry" };
-    if (!/[.:/]/.test(url)) return { kind: "unverified", at: repoURL, doubt: placeholderDoubt(url) };
-    if (revision?.kind === "unknown") return { kind: "unverified", at: revision, doubt: revision.doubt };
-    const name = writtenAt(revision);
+    if (!/[.:/]/.test(url)) return { kind: "unverified", at: repoURL, why: unfilledPlaceholder(url) };
+    if (revision?.kind === "unknown") return { kind: "unverified", at: revision, why: revision.why };
+    const name = getRaw(revision);
     const answer = await cached(this.answers, `${url}
 ${name}
 ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
     if ("kind" in answer) return answer;
-    return { kind: "unverified", at: this.side.workspace.isSelf(url) && revision || repoURL, doubt: answer };
+    return { kind: "unverified", at: this.side.workspace.isSelf(url) && revision || repoURL, why: answer };
   }
   async answer(url, name, tagPrefix) {
     const { workspace, tree, change: change2 } = this.side;
@@ -32077,7 +32081,7 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
     if (branch) return { kind: "found", tree, label: change2 ? `${branch} (as it will be after this merge)` : branch };
     const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
     if (resolution.status === "missing") return { kind: "missing", refs: resolution.refs };
-    if (resolution.status === "unverified") return resolution.doubt;
+    if (resolution.status === "unverified") return resolution.why;
     const { tag = name } = resolution;
     const label = tag === name ? name || "HEAD" : `${tag} (the highest tag for ${name})`;
     return { kind: "found", tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
@@ -32109,7 +32113,7 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
 
 // src/argocd/source/directory.ts
 function selectFiles(tree, folder, settings) {
-  const [include, exclude] = ["include", "exclude"].map((key) => stringAt(settings, key)).map((text) => text ? compileGlob(text, "gobwas") : void 0);
+  const [include, exclude] = ["include", "exclude"].map((key) => getString(settings, key)).map((text) => text ? compileGlob(text, "gobwas") : void 0);
   const takesAll = isTrue(settings, "disableExtensionFilter");
   const recurses = isTrue(settings, "recurse");
   const paths = [];
@@ -32134,29 +32138,29 @@ function isLeftOut2(file, folder, settings) {
   if (!isWithin(file.path, folder)) return false;
   const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
   if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
-  const exclude = stringAt(settings, "exclude");
-  return sourceOf(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
+  const exclude = getString(settings, "exclude");
+  return textOfFile(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
 }
 var readManifestFile = memoize((file) => {
-  const doubt = opaqueDoubt(file);
-  if (doubt) return { file, objects: [], doubt };
+  const unreadable = whyUnreadable(file);
+  if (unreadable) return { file, objects: [], unreadable };
   return file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
 });
 var UNMARSHAL = "Failed to unmarshal";
 var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
 function readDocuments(file) {
-  const { source, documents } = readYaml(file);
+  const { file: fileText, documents } = readYaml(file);
   const objects = [];
   let isFirst = true;
   for (const document2 of documents) {
-    const { problem, shape, head, at: at2 } = document2;
+    const { problem, shape, id: id2, at: at2 } = document2;
     if (shape === "empty" && !problem) continue;
-    if (!problem && head.kind) {
+    if (!problem && id2.kind) {
       for (const object of objectsIn(document2)) objects.push(object);
       isFirst = false;
       continue;
     }
-    const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => source.text.includes(word));
+    const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => fileText.text.includes(word));
     if (!isMeant) return { file, objects };
     const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
     const invalid = shape === "map" ? { at: at2, message: "a document with no kind", quote: NO_KIND } : { at: at2, message: "a document that is not a mapping", quote: UNMARSHAL };
@@ -32165,20 +32169,20 @@ function readDocuments(file) {
   return { file, objects };
 }
 function readJson(file) {
-  const source = sourceOf(file);
+  const fileText = textOfFile(file);
   const invalid = (message2, quote2, start = 0) => ({
     file,
     objects: [],
-    invalid: { at: { file: source, start, end: source.text.length }, message: message2, quote: quote2 }
+    invalid: { at: { file: fileText, start, end: fileText.text.length }, message: message2, quote: quote2 }
   });
   const [document2] = readYaml(file).documents;
   if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
   try {
-    const kind = JSON.parse(source.text)?.kind;
+    const kind = JSON.parse(fileText.text)?.kind;
     if (typeof kind !== "string" || kind === "") return invalid("JSON that is not an object with a kind", NO_KIND);
   } catch (error) {
     const position2 = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
-    return invalid("text that is not one JSON value", UNMARSHAL, Math.min(position2, source.text.trimEnd().length));
+    return invalid("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
   }
   const problem = document2?.problem && {
     ...document2.problem,
@@ -32234,7 +32238,7 @@ var SourceLoader = class {
     const revision = await this.revisionOf(spec, app);
     const folder = revision.kind === "found" ? await this.folderOf(revision.tree, spec.path) : void 0;
     const found = folder?.kind === "found" ? folder : void 0;
-    const paths = found ? overridePaths(found.tree, found.path, writtenAt(app.name), writtenAt(app.namespace)) : [];
+    const paths = found ? overridePaths(found.tree, found.path, getRaw(app.name), getRaw(app.namespace)) : [];
     const overrides = found ? (await Promise.all(paths.map((path) => readFileAt(found.tree, path)))).filter(isPresent) : [];
     const detected = found && detectTool(found.tree, found.path);
     const keepsZeroKeys = app.isCrossplane || spec.isInList && !this.assumptions.may("emptyToolKeysDroppedInSources");
@@ -32243,18 +32247,18 @@ var SourceLoader = class {
     return { source: { app, revision, folder, tooling, ...spec }, overrides };
   }
   async revisionOf({ node, repoURL, targetRevision, chart }, app) {
-    if (!repoURL && app.isPartial) return { kind: "unverified", at: node, doubt: PARTIAL2 };
-    if (chart?.kind === "unknown") return { kind: "unverified", at: chart, doubt: chart.doubt };
+    if (!repoURL && app.isPartial) return { kind: "unverified", at: node, why: PARTIAL2 };
+    if (chart?.kind === "unknown") return { kind: "unverified", at: chart, why: chart.why };
     if (chart && repoURL) return { kind: "registry" };
-    return this.locator.locate(repoURL, targetRevision, stringAt(node, "tagPrefix"));
+    return this.locator.locate(repoURL, targetRevision, getString(node, "tagPrefix"));
   }
   async folderOf(start, path) {
-    if (path?.kind === "unknown") return { kind: "unverified", at: path, doubt: path.doubt };
+    if (path?.kind === "unknown") return { kind: "unverified", at: path, why: path.why };
     if (!isText(path)) return void 0;
     const clean = joinPath("", path.value.replace(/^\/+/, ""));
     if (path.value.startsWith("/")) return { kind: "absolute", tree: start, path: clean };
     const entered = await this.locator.enter(start, clean);
-    if ("reason" in entered) return { kind: "unverified", at: path, doubt: entered };
+    if ("reason" in entered) return { kind: "unverified", at: path, why: entered };
     const found = entered.tree.lookup(entered.path);
     if (found.kind === "directory") return { kind: "found", tree: entered.tree, path: found.path };
     return { kind: found.kind === "missing" || found.kind === "submodule" ? "absent" : found.kind, ...entered };
@@ -32287,7 +32291,7 @@ var SourceLoader = class {
       JSON.stringify([path, toData(settings)]),
       async () => {
         const unknown = ["recurse", "include", "exclude"].map((key) => unknownIn(get(settings, key))).find(Boolean);
-        if (unknown) return { files: [], unread: [unknown.doubt] };
+        if (unknown) return { files: [], unread: [unknown.why] };
         const { paths, submodules } = selectFiles(tree, path, settings);
         const unread = submodules.map((name) => ({
           reason: "submodule",
@@ -32300,7 +32304,7 @@ var SourceLoader = class {
           paths.filter((name) => !name.endsWith(".jsonnet")).map((name) => tree.read(name))
         )) {
           if ("reason" in file) unread.push(file);
-          else if (!sourceOf(file).text.includes(SKIP_MARKER) || !this.assumptions.may("skipFileRendering"))
+          else if (!textOfFile(file).text.includes(SKIP_MARKER) || !this.assumptions.may("skipFileRendering"))
             files.push(file);
         }
         return { files: files.map(readManifestFile), unread };
@@ -32314,14 +32318,14 @@ var SourceLoader = class {
     const parts = Object.fromEntries(
       ["namePrefix", "nameSuffix", "namespace", "commonLabels", "patches"].map((key) => [key, get(settings, key)])
     );
-    const listed = textsAt(settings, "components").filter(() => may("kustomizeComponents"));
+    const listed = getTexts(settings, "components").filter(() => may("kustomizeComponents"));
     const dropsMissing = isTrue(settings, "ignoreMissingComponents") && may("ignoreMissingComponents");
     const components = listed.filter(
       ({ value }) => !dropsMissing || /^(file|directory)$/.test(tree.lookup(joinPath(directory, value)).kind)
     );
     const node = compose(settings, {
       ...parts,
-      components: components.length > 0 ? sequenceAt(settings, components) : void 0
+      components: components.length > 0 ? newSequence(settings, components) : void 0
     });
     return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : void 0;
   }
@@ -32338,7 +32342,7 @@ function stop(context, fault) {
   throw new SetStopped();
 }
 function stopIfCertain(context, fault) {
-  if (!fault.doubt) stop(context, fault);
+  if (!fault.unverified) stop(context, fault);
   context.faults.push(fault);
 }
 function stopAtLimit(context, at2, message2) {
@@ -32357,7 +32361,12 @@ function spend(context, steps) {
 }
 
 // src/argocd/appset/row.ts
-var openRow = (doubt) => ({ params: /* @__PURE__ */ new Map(), origins: [], open: { prefix: "", doubt }, doubt });
+var openRow = (why) => ({
+  params: /* @__PURE__ */ new Map(),
+  writtenIn: [],
+  open: { prefix: "", why },
+  assumption: why
+});
 function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
   if (value instanceof Map || Array.isArray(value)) {
     for (const [key, inner] of value.entries()) flatten(inner, prefix ? `${prefix}.${key}` : String(key), into);
@@ -32368,11 +32377,11 @@ function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
 }
 function getParameter({ params, open }, key) {
   const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
-  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : void 0;
+  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.why) : void 0;
 }
 function dataOf2({ params, open }) {
   if (open?.prefix !== "") return params;
-  const data = new OpenMap(open.doubt);
+  const data = new OpenMap(open.why);
   for (const [key, value] of params) data.set(key, value);
   return data;
 }
@@ -32389,9 +32398,9 @@ function mergeDeep(under, over) {
 function combine(under, over) {
   return {
     params: mergeDeep(under.params, over.params),
-    origins: [...over.origins, ...under.origins],
+    writtenIn: [...over.writtenIn, ...under.writtenIn],
     open: over.open?.prefix === "" ? over.open : under.open ?? over.open,
-    doubt: under.doubt ?? over.doubt
+    assumption: under.assumption ?? over.assumption
   };
 }
 
@@ -32418,7 +32427,7 @@ function withEffectsOf(template, row, context, own) {
         current = { ...before, params: hideChanges(before.params, after) };
       }
     });
-    if (status !== "ok") current = { ...before, open: { prefix: "", doubt: CHANGED } };
+    if (status !== "ok") current = { ...before, open: { prefix: "", why: CHANGED } };
   }
   return current;
 }
@@ -32465,7 +32474,7 @@ var Renderer = class {
     spend(this.context, node.kind === "map" ? node.fields.size : node.items.length);
     if (node.kind === "map") return this.mapping(node);
     const items = node.items.map((item) => this.node(item));
-    return sequenceAt(node, items);
+    return newSequence(node, items);
   }
   text(template, at2) {
     if (!template.includes("{{")) return { text: template };
@@ -32479,18 +32488,18 @@ var Renderer = class {
       const name = key.includes("{{") ? this.text(key, keyOf(value)) : void 0;
       fields.set(name && "text" in name ? name.text : key, this.node(value));
     }
-    return mappingAt(node, fields);
+    return newMapping(node, fields);
   }
   /** It points at the list element or file that holds the value, or else at the template. */
   scalar(node) {
     const result2 = this.text(node.text, node);
-    if ("doubt" in result2) return unknownAt(node, result2.doubt);
+    if ("why" in result2) return newUnknown(node, result2.why);
     const { text } = result2;
-    const origin = traceAction(node.text, text, this.row.origins);
+    const origin = traceAction(node.text, text, this.row.writtenIn);
     const written = origin?.kind === "scalar" ? origin : node;
     const { file, start, end, keyStart, keyEnd, style } = written;
-    const doubt = node.doubt ?? written.doubt ?? this.row.doubt;
-    return { kind: "scalar", file, start, end, keyStart, keyEnd, value: text, text, style, doubt };
+    const assumption = node.assumption ?? written.assumption ?? this.row.assumption;
+    return { kind: "scalar", file, start, end, keyStart, keyEnd, value: text, text, style, assumption };
   }
   execute(template, at2) {
     const { context } = this;
@@ -32500,9 +32509,9 @@ var Renderer = class {
       onSpent: (steps) => spend(context, steps)
     });
     if (result2.status === "ok") return { text: result2.text };
-    if (result2.status === "unknown") return { doubt: result2.doubt };
+    if (result2.status === "unknown") return { why: result2.why };
     this.errors.push({ at: lineWithin(at2, template, result2.offset), message: result2.message, phase: result2.phase });
-    return { doubt: FAILED };
+    return { why: FAILED };
   }
   dataFor(template) {
     const { whole, row, context } = this;
@@ -32520,24 +32529,24 @@ var Renderer = class {
   substitute(template, at2) {
     let text = "";
     let from = 0;
-    let doubt;
+    let why;
     let hasPairOnOneLine = false;
     for (let open = template.indexOf("{{"); open >= 0; open = template.indexOf("{{", from)) {
       const close = template.indexOf("}}", open + 2);
       if (close < 0) {
         if (!hasPairOnOneLine) break;
         this.errors.push({ at: lineWithin(at2, template, open), message: 'a "{{" is not closed', phase: "braces" });
-        return { doubt: FAILED };
+        return { why: FAILED };
       }
       const key = template.slice(open + 2, close);
       hasPairOnOneLine ||= !key.includes("\n");
       const value = getParameter(this.row, key.trim());
-      if (value instanceof Opaque) doubt ??= value.doubt;
+      if (value instanceof Opaque) why ??= value.why;
       text += typeof value === "string" ? template.slice(from, open) + value : template.slice(from, close + 2);
       from = close + 2;
-      if (text.length > LIMITS.templateBytes) return { doubt: TOO_LONG };
+      if (text.length > LIMITS.templateBytes) return { why: TOO_LONG };
     }
-    return doubt ? { doubt } : { text: text + template.slice(from) };
+    return why ? { why } : { text: text + template.slice(from) };
   }
 };
 function lineWithin(at2, template, offset) {
@@ -32560,14 +32569,14 @@ var QUOTES2 = {
 var NOT_IN_ARGO = ["include", "tpl", "required", "lookup", "toToml", "env", "expandenv", "getHostByName"];
 var MOST_KEYS_SHOWN = 12;
 function parametersHelp(row, wanted, sigil) {
-  if (row.origins.some(({ file }) => file.place.kind === "foreign")) return "";
+  if (row.writtenIn.some(({ file }) => file.origin.kind === "foreign")) return "";
   const keys = [...flatten(row.params).keys()];
   if (keys.length === 0) return "The row has no parameters.";
   const guess = nearest(wanted, keys);
   const shown3 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
   return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
 }
-var whereIs = ({ origins: [origin] }) => origin && { at: origin, message: "in this row" };
+var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
 function adviceFor2(message2, row) {
   const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
   if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
@@ -32585,7 +32594,7 @@ function renderFault({ at: at2, message: message2, phase }, row) {
     message: phase === "patch" ? message2 : `the template fails: ${message2}`,
     help: phase === "patch" ? "Check its indentation. Argo CD then generates no app from this ApplicationSet." : `${adviceFor2(message2, row)}Argo CD would report: ${QUOTES2[phase]}`,
     related: dependsOnRow ? whereIs(row) : void 0,
-    doubt: dependsOnRow ? row.doubt : void 0
+    unverified: dependsOnRow ? row.assumption : void 0
   };
 }
 function stopOnRenderError({ errors }, row, context) {
@@ -32601,19 +32610,19 @@ function leftoversIn(app) {
   };
   const spec = get(app, "spec");
   check(get(app, "metadata", "name"));
-  for (const label of fieldsAt(app, "metadata", "labels").values()) check(label);
+  for (const label of getFields(app, "metadata", "labels").values()) check(label);
   check(get(spec, "project"));
   for (const key of DESTINATION_KEYS) check(get(spec, "destination", key));
-  const sources = itemsAt(spec, "sources");
+  const sources = getItems(spec, "sources");
   for (const source of sources.length > 0 ? sources : [get(spec, "source")]) {
     for (const key of SOURCE_KEYS) check(get(source, key));
     check(get(source, "plugin", "name"));
-    if (!isTrue(source, "helm", "ignoreMissingValueFiles")) itemsAt(source, "helm", "valueFiles").forEach(check);
+    if (!isTrue(source, "helm", "ignoreMissingValueFiles")) getItems(source, "helm", "valueFiles").forEach(check);
   }
   return found;
 }
 function leftoverFault(at2, row, { usesGoTemplate }) {
-  const fault = { kind: "template", at: at2, related: whereIs(row), doubt: row.doubt };
+  const fault = { kind: "template", at: at2, related: whereIs(row), unverified: row.assumption };
   const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
   if (!placeholder) {
     const known2 = flatten(row.params);
@@ -32632,7 +32641,7 @@ function leftoverFault(at2, row, { usesGoTemplate }) {
 // src/argocd/appset/template-patch.ts
 function applyTemplatePatch(app, patch, renderer, row) {
   const result2 = renderer.text(patch.value, patch);
-  if ("doubt" in result2) return { node: hideMentioned(app, patch, result2.doubt), isPartial: true };
+  if ("why" in result2) return { node: hideMentioned(app, patch, result2.why), isPartial: true };
   const isLiteral2 = result2.text === patch.value;
   const { documents } = isLiteral2 ? parseEmbedded(patch) : parseYaml({ ...patch.file, text: result2.text });
   const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
@@ -32643,7 +32652,7 @@ function applyTemplatePatch(app, patch, renderer, row) {
     return { node: hideMentioned(app, patch, isLimit ? { reason: "limit", message: message2 } : FAILED), isPartial: true };
   }
   const parsed2 = document2?.node();
-  const traced = parsed2 && !isLiteral2 ? traceRendered(parsed2, { template: patch, data: row.origins, doubt: () => row.doubt }) : parsed2;
+  const traced = parsed2 && !isLiteral2 ? traceRendered(parsed2, { template: patch, data: row.writtenIn, assumption: () => row.assumption }) : parsed2;
   const node = mergePatch(app, traced) ?? app;
   const project = get(app, "spec", "project");
   return { node: project ? setIn(node, ["spec", "project"], project) : node, isPartial: false };
@@ -32657,25 +32666,25 @@ var PATCHABLE = [
     (key) => `spec.source.${key}`
   )
 ].map((path) => path.split("."));
-function hideMentioned(app, patch, doubt) {
+function hideMentioned(app, patch, why) {
   const mentions2 = (key) => new RegExp(`\\b${key}"?:`).test(patch.value);
   const isPrintedWhole = (key) => new RegExp(`\\b${key}:\\s*\\{\\{[^}]*to(Yaml|Json)`).test(patch.value);
   const whole = [["spec"], ["spec", "source"]].filter((path) => isPrintedWhole(path.at(-1) ?? ""));
   const paths = mentions2("spec") || mentions2("metadata") ? [...PATCHABLE.filter((path) => path.every(mentions2)), ...whole] : [["spec"]];
-  return paths.reduce((node, path) => setIn(node, path, unknownAt(patch, doubt)), app);
+  return paths.reduce((node, path) => setIn(node, path, newUnknown(patch, why)), app);
 }
 
 // src/argocd/appset/apps.ts
 function renderApps(set3, template, rows, context) {
-  const patch = textAt(set3.spec, "templatePatch");
+  const patch = getText(set3.spec, "templatePatch");
   const troubles = /* @__PURE__ */ new Map();
-  const note = (at2, row, stopsSet, describe5) => {
+  const note = (at2, row, stopsSet, describe4) => {
     const trouble = cached(troubles, `${at2.file.path} ${at2.start}`, () => ({
-      fault: describe5(),
+      fault: describe4(),
       stopsSet,
       rows: /* @__PURE__ */ new Set()
     }));
-    if (trouble.fault.doubt && !row.doubt) Object.assign(trouble, { fault: describe5(), stopsSet });
+    if (trouble.fault.unverified && !row.assumption) Object.assign(trouble, { fault: describe4(), stopsSet });
     trouble.rows.add(row);
   };
   const apps = rows.map((row) => {
@@ -32684,8 +32693,8 @@ function renderApps(set3, template, rows, context) {
     const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row) : { node: rendered, isPartial: false };
     for (const error of renderer.errors) note(error.at, row, true, () => renderFault(error, row));
     const leftovers = renderer.errors.length > 0 ? [] : leftoversIn(patched.node);
-    for (const at2 of leftovers) note(at2, row, false, () => leftoverFault(withoutDoubtOf(row, at2), row, context));
-    const node = row.doubt && leftovers.length > 0 ? hide3(patched.node, leftovers, row.doubt) : patched.node;
+    for (const at2 of leftovers) note(at2, row, false, () => leftoverFault(withoutAssumptionOf(row, at2), row, context));
+    const node = row.assumption && leftovers.length > 0 ? hide3(patched.node, leftovers, row.assumption) : patched.node;
     const [metadata, spec] = [get(node, "metadata"), get(node, "spec")];
     return {
       kind: "Application",
@@ -32697,65 +32706,65 @@ function renderApps(set3, template, rows, context) {
       isCrossplane: false,
       isPartial: patched.isPartial || set3.isPartial,
       set: set3,
-      doubt: row.doubt
+      assumption: row.assumption
     };
   });
   let isStopped = false;
   for (const { fault, stopsSet, rows: failing } of troubles.values()) {
-    const doubt = otherToolsPlaceholder(fault, set3) ?? (failing.size === rows.length ? void 0 : fault.doubt);
-    context.faults.push({ ...fault, doubt });
-    isStopped ||= stopsSet && !doubt;
+    const unverified4 = otherToolsPlaceholder(fault, set3) ?? (failing.size === rows.length ? void 0 : fault.unverified);
+    context.faults.push({ ...fault, unverified: unverified4 });
+    isStopped ||= stopsSet && !unverified4;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
-var withoutDoubtOf = (row, node) => node.doubt === row.doubt ? { ...node, doubt: void 0 } : node;
-function hide3(node, leftovers, doubt) {
-  if (leftovers.includes(node)) return unknownAt(node, doubt);
-  const inner = (child) => hide3(child, leftovers, doubt);
-  if (node.kind === "list") return sequenceAt(node, node.items.map(inner));
+var withoutAssumptionOf = (row, node) => node.assumption === row.assumption ? { ...node, assumption: void 0 } : node;
+function hide3(node, leftovers, why) {
+  if (leftovers.includes(node)) return newUnknown(node, why);
+  const inner = (child) => hide3(child, leftovers, why);
+  if (node.kind === "list") return newSequence(node, node.items.map(inner));
   if (node.kind !== "map") return node;
-  return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
+  return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
 }
 function otherToolsPlaceholder({ at: at2 }, { name, namespace }) {
   const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
-  return isTemplateFile || isHelms ? placeholderDoubt(textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
+  return isTemplateFile || isHelms ? unfilledPlaceholder(textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
 }
 
 // src/argocd/appset/selector.ts
 var OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"];
-var operatorOf = (expression) => OPERATORS.find((name) => name === stringAt(expression, "operator"));
+var operatorOf = (expression) => OPERATORS.find((name) => name === getString(expression, "operator"));
 function requirementsOf(selector) {
-  const requirements = [...fieldsAt(selector, "matchLabels")].map(
-    ([key, value]) => ({ key, operator: "In", values: [writtenAt(value)] })
+  const requirements = [...getFields(selector, "matchLabels")].map(
+    ([key, value]) => ({ key, operator: "In", values: [getRaw(value)] })
   );
-  for (const expression of itemsAt(selector, "matchExpressions")) {
+  for (const expression of getItems(selector, "matchExpressions")) {
     const operator = operatorOf(expression);
-    const values = itemsAt(expression, "values").map((value) => writtenAt(value));
-    if (operator) requirements.push({ key: stringAt(expression, "key"), operator, values });
+    const values = getItems(expression, "values").map((value) => getRaw(value));
+    if (operator) requirements.push({ key: getString(expression, "key"), operator, values });
   }
   return requirements;
 }
-function doubtAbout(selector) {
+function whyUnknown(selector) {
   for (const part of walk(selector)) {
-    if (part.kind === "unknown") return part.doubt;
+    if (part.kind === "unknown") return part.why;
     const texts = part.kind === "map" ? [...part.fields.keys()] : isText(part) ? [part.value] : [];
     const placeholder = texts.find(hasPlaceholder);
-    if (placeholder) return placeholderDoubt(placeholder);
+    if (placeholder) return unfilledPlaceholder(placeholder);
   }
   return void 0;
 }
 function checkLabelSelector(selector, noun, context) {
-  if (!selector || doubtAbout(selector)) return;
+  if (!selector || whyUnknown(selector)) return;
   const refuse3 = (at2, message2, help) => stop(context, { kind: "spec", at: at2, message: message2, help });
   const checkKey = (key, at2) => {
     const help = "It must be written like the name of a label. Argo CD would report: key: Invalid value";
     if (!isLabelKey(key)) refuse3(at2, `a selector cannot use the key "${key}"`, help);
   };
-  for (const [key, value] of fieldsAt(selector, "matchLabels")) checkKey(key, keyOf(value));
-  for (const expression of itemsAt(selector, "matchExpressions")) {
-    const [key, operator] = [textAt(expression, "key"), textAt(expression, "operator")];
+  for (const [key, value] of getFields(selector, "matchLabels")) checkKey(key, keyOf(value));
+  for (const expression of getItems(selector, "matchExpressions")) {
+    const [key, operator] = [getText(expression, "key"), getText(expression, "operator")];
     if (!key || !operator) continue;
     if (!operatorOf(expression)) {
       const help = `Use one of ${OPERATORS.join(", ")}. Argo CD would report: is not a valid ${noun} selector operator`;
@@ -32763,25 +32772,25 @@ function checkLabelSelector(selector, noun, context) {
     }
     checkKey(key.value, key);
     const takesValues = operator.value.endsWith("In");
-    if (takesValues === itemsAt(expression, "values").length > 0) continue;
+    if (takesValues === getItems(expression, "values").length > 0) continue;
     const quote2 = takesValues ? "for 'in', 'notin' operators, values set can't be empty" : "values set must be empty for exists and does not exist";
     const message2 = `the operator ${operator.value} ${takesValues ? "needs" : "takes no"} values`;
     refuse3(get(expression, "values") ?? operator, message2, `Argo CD would report: ${quote2}`);
   }
 }
 function filterRows(rows, selector) {
-  const unclear = doubtAbout(selector);
-  if (unclear) return rows.map((row) => ({ ...row, doubt: row.doubt ?? unclear }));
+  const unclear = whyUnknown(selector);
+  if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? unclear }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
     const flat = { params: flatten(row.params), open: row.open };
-    let { doubt } = row;
+    let { assumption } = row;
     for (const requirement of requirements) {
       const value = getParameter(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
-      if (value instanceof Opaque) doubt ??= value.doubt;
+      if (value instanceof Opaque) assumption ??= value.why;
       else if (!meets(requirement, typeof value === "string" ? value : void 0)) return [];
     }
-    return [{ ...row, doubt }];
+    return [{ ...row, assumption }];
   });
 }
 function unknownAbove(flat, key) {
@@ -32802,15 +32811,15 @@ function clusterRows(generator, context) {
   const chosen = known2.filter(
     ({ labels }) => requirements.every((requirement) => meets(requirement, labels[requirement.key]))
   );
-  if (doubtAbout(selector) || chosen.length === 0 && !isComplete) return [unknownCluster(context)];
+  if (whyUnknown(selector) || chosen.length === 0 && !isComplete) return [unknownCluster(context)];
   const rows = chosen.map((cluster) => rowOf(cluster, isComplete, context));
   const listsItself = requirements.length === 0 && !known2.some(({ server }) => server === IN_CLUSTER.server);
-  return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context), doubt: UNKNOWN2 }] : rows;
+  return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context), assumption: UNKNOWN2 }] : rows;
 }
 function flatListOf(rows) {
-  const doubt = rows.find((row) => row.doubt)?.doubt;
-  const clusters = doubt ? new Opaque(doubt) : rows.map(({ params }) => params);
-  return { params: /* @__PURE__ */ new Map([["clusters", clusters]]), origins: [] };
+  const why = rows.find((row) => row.assumption)?.assumption;
+  const clusters = why ? new Opaque(why) : rows.map(({ params }) => params);
+  return { params: /* @__PURE__ */ new Map([["clusters", clusters]]), writtenIn: [] };
 }
 var UNSTATED = { reason: "cluster", message: "the config file does not say this of the cluster" };
 function rowOf(cluster, isConfigured, { usesGoTemplate, may }) {
@@ -32827,31 +32836,31 @@ function rowOf(cluster, isConfigured, { usesGoTemplate, may }) {
     Object.entries({ name, nameNormalized: sanitizeName(name), server, project, metadata })
   );
   if (!may("clusterProjectParameter")) params.delete("project");
-  if (usesGoTemplate) return { params, origins: [] };
-  const open = hidesAnnotations ? { prefix: "metadata.annotations.", doubt: UNSTATED } : void 0;
-  return { params: flatten(params), origins: [], open };
+  if (usesGoTemplate) return { params, writtenIn: [] };
+  const open = hidesAnnotations ? { prefix: "metadata.annotations.", why: UNSTATED } : void 0;
+  return { params: flatten(params), writtenIn: [], open };
 }
 function unknownCluster({ usesGoTemplate }) {
   const keys = ["name", "nameNormalized", "server", "project", ...usesGoTemplate ? ["metadata"] : []];
   const params = new Map(keys.map((key) => [key, new Opaque(UNKNOWN2)]));
-  return { params, origins: [], open: { prefix: "metadata.", doubt: UNKNOWN2 }, doubt: UNKNOWN2 };
+  return { params, writtenIn: [], open: { prefix: "metadata.", why: UNKNOWN2 }, assumption: UNKNOWN2 };
 }
 
 // src/argocd/appset/git-rows.ts
 var directoryRow = (path, prefix, context) => ({
   params: pathParams(path, { basename: baseName(path) }, prefix, context),
-  origins: []
+  writtenIn: []
 });
 async function fileRows(tree, path, pattern, prefix, context) {
-  const unread = (doubt) => {
-    context.unverified(pattern, doubt);
-    return [openRow(doubt)];
+  const unread = (why) => {
+    context.unverified(pattern, why);
+    return [openRow(why)];
   };
   const found = tree.lookup(path);
   if (found.kind !== "file") return [];
   const file = await tree.read(found.path);
   if ("reason" in file) return unread(file);
-  const opaque = opaqueDoubt(file);
+  const opaque = whyUnreadable(file);
   if (opaque) return unread(opaque);
   const document2 = readYaml(file).documents.find(({ shape, problem }) => problem || shape !== "empty");
   if (document2?.problem?.kind === "limit") return unread({ reason: "limit", message: document2.problem.message });
@@ -32867,19 +32876,26 @@ async function fileRows(tree, path, pattern, prefix, context) {
   return objects.map((object) => {
     const written = object?.kind === "map" ? toValue(object) : /* @__PURE__ */ new Map();
     const params = new Map([...context.usesGoTemplate ? written : flatten(written), ...own]);
-    return { params, origins: object ? [object] : [] };
+    return { params, writtenIn: object ? [object] : [] };
   });
 }
 var isRowContent = (node) => !node || isNull(node) || node.kind === "map";
 function unusable2(path, { problem, at: at2 }, pattern) {
-  const { doubt } = pattern;
+  const { assumption: unverified4 } = pattern;
   const help = "The ApplicationSet then generates nothing. Argo CD would report: unable to parse file";
   if (problem && /\.(ya?ml|json)$/.test(path)) {
     const related = { at: pattern, message: "a git generator reads it" };
-    return { kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help, related, doubt };
+    return {
+      kind: "syntax",
+      at: problem.at,
+      message: `not valid YAML: ${problem.message}`,
+      help,
+      related,
+      unverified: unverified4
+    };
   }
   const message2 = `the pattern matches ${path}, which is neither a mapping nor a list of mappings`;
-  return { kind: "spec", at: pattern, message: message2, help, related: { at: at2, message: "the file" }, doubt };
+  return { kind: "spec", at: pattern, message: message2, help, related: { at: at2, message: "the file" }, unverified: unverified4 };
 }
 function pathParams(directory, names2, prefix, { usesGoTemplate }) {
   const parts = /* @__PURE__ */ new Map();
@@ -32900,45 +32916,45 @@ function pathParams(directory, names2, prefix, { usesGoTemplate }) {
 // src/argocd/appset/git.ts
 var PATHS_PER_STEP = 64;
 async function gitRows(git, context) {
-  const undecided5 = (at2, doubt2) => {
-    context.unverified(at2, doubt2);
-    return [openRow(doubt2)];
+  const unverified4 = (at2, why) => {
+    context.unverified(at2, why);
+    return [openRow(why)];
   };
   const [repoURL, revisionNode] = [fieldOf(git, "repoURL"), fieldOf(git, "revision")];
   const unknown = unknownIn(get(git, "directories")) ?? unknownIn(get(git, "files"));
-  if (unknown) return undecided5(unknown, unknown.doubt);
-  const byDirectory = itemsAt(git, "directories").length > 0;
+  if (unknown) return unverified4(unknown, unknown.why);
+  const byDirectory = getItems(git, "directories").length > 0;
   const patterns = [];
-  for (const item of itemsAt(git, byDirectory ? "directories" : "files")) {
+  for (const item of getItems(git, byDirectory ? "directories" : "files")) {
     const path = fieldOf(item, "path");
-    if (path?.kind === "unknown") return undecided5(path, path.doubt);
+    if (path?.kind === "unknown") return unverified4(path, path.why);
     const excludes = isTrue(item, "exclude") && (byDirectory || context.may("generatorFileExcludes"));
-    patterns.push({ path: isText(path) ? path : stringNode(path ?? item, ""), excludes });
+    patterns.push({ path: isText(path) ? path : newText(path ?? item, ""), excludes });
   }
   const first = patterns.find(({ excludes }) => !excludes) ?? patterns[0];
   if (!first) {
     const help = "Argo CD would report: ApplicationSet is empty";
     stop(context, { kind: "spec", at: git, message: "a git generator has neither directories nor files", help });
   }
-  const doubt = doubtIn([repoURL, revisionNode, ...patterns.map(({ path }) => path)]);
+  const assumption = assumptionIn([repoURL, revisionNode, ...patterns.map(({ path }) => path)]);
   const revision = await context.locate(repoURL, revisionNode);
-  if (revision.kind === "unverified") return undecided5(revision.at, revision.doubt);
+  if (revision.kind === "unverified") return unverified4(revision.at, revision.why);
   if (revision.kind === "missing") {
-    const name = writtenAt(revisionNode);
+    const name = getRaw(revisionNode);
     const help = `${didYouMean(nearest(name, revision.refs))}Argo CD would report: unable to resolve '${name}' to a commit SHA`;
-    const message3 = `"${name}" is not a revision of ${writtenAt(repoURL)}`;
-    stopIfCertain(context, { kind: "revision", at: revisionNode ?? git, message: message3, help, doubt });
+    const message3 = `"${name}" is not a revision of ${getRaw(repoURL)}`;
+    stopIfCertain(context, { kind: "revision", at: revisionNode ?? git, message: message3, help, unverified: assumption });
     return [];
   }
   if (revision.kind !== "found")
-    return undecided5(repoURL ?? git, {
+    return unverified4(repoURL ?? git, {
       reason: "unreachable",
       message: "the generator's repoURL is not that of a git repository"
     });
   const { tree, label } = revision;
   const inSubmodule = patterns.find(({ path, excludes }) => !excludes && startsInSubmodule(tree, path.value));
   if (inSubmodule)
-    return undecided5(inSubmodule.path, {
+    return unverified4(inSubmodule.path, {
       reason: "submodule",
       message: "a generator does not look into submodules here"
     });
@@ -32950,13 +32966,13 @@ async function gitRows(git, context) {
     at: first.path,
     message: message2,
     help: noMatchHelp(first.path.value, byDirectory),
-    doubt
+    unverified: assumption
   };
   const position2 = `${first.path.file.path} ${first.path.start}`;
   cached(context.matched, position2, () => ({ fault, isMatched: false })).isMatched ||= paths.length > 0;
-  const prefix = stringAt(git, "pathParamPrefix");
+  const prefix = getString(git, "pathParamPrefix");
   const rows = byDirectory ? paths.map((path) => directoryRow(path, prefix, context)) : (await Promise.all(paths.map((path) => fileRows(tree, path, first.path, prefix, context)))).flat();
-  return doubt ? rows.map((row) => ({ ...row, doubt })) : rows;
+  return assumption ? rows.map((row) => ({ ...row, assumption })) : rows;
 }
 function startsInSubmodule(tree, pattern) {
   const folder = dirName(pattern.split(/[*?[{]/, 1)[0] ?? "");
@@ -32993,29 +33009,38 @@ function matchFiles(tree, patterns, context) {
 // src/argocd/appset/list.ts
 function listRows(list2, context) {
   const elements = get(list2, "elements");
-  const rows = elements?.kind === "unknown" ? [openRow(elements.doubt)] : itemsAt(elements).map((element) => rowOf2(element, context, !context.usesGoTemplate));
+  const rows = elements?.kind === "unknown" ? [openRow(elements.why)] : getItems(elements).map((element) => rowOf2(element, context, !context.usesGoTemplate));
   const text = get(list2, "elementsYaml");
-  if (text?.kind === "unknown") return [...rows, openRow(text.doubt)];
+  if (text?.kind === "unknown") return [...rows, openRow(text.why)];
   if (!isText(text)) return rows;
   if (/^\s*[$<_%@]/.test(text.value) && hasPlaceholder(text.value) && !text.value.includes("<no value>"))
-    return [...rows, openRow(placeholderDoubt(text.value))];
+    return [...rows, openRow(unfilledPlaceholder(text.value))];
   const document2 = parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty");
   if (document2?.problem?.kind === "limit")
     return [...rows, openRow({ reason: "limit", message: document2.problem.message })];
   if (document2 && document2.shape !== "list") {
     const help = "It must hold a YAML list of mappings. Argo CD would report: error unmarshling decoded ElementsYaml";
     const cause = document2.problem ? `does not parse: ${document2.problem.message}` : "is not a list";
-    stopIfCertain(context, { kind: "spec", at: text, message: `elementsYaml ${cause}`, help, doubt: text.doubt });
+    stopIfCertain(context, {
+      kind: "spec",
+      at: text,
+      message: `elementsYaml ${cause}`,
+      help,
+      unverified: text.assumption
+    });
     return rows;
   }
   return [
     ...rows,
-    ...itemsAt(document2?.node()).map((element) => ({ ...rowOf2(element, context, false), doubt: text.doubt }))
+    ...getItems(document2?.node()).map((element) => ({
+      ...rowOf2(element, context, false),
+      assumption: text.assumption
+    }))
   ];
 }
 function rowOf2(element, context, isFlat) {
-  if (element.kind === "unknown") return openRow(element.doubt);
-  if (element.kind === "scalar" && element.value === null) return { params: /* @__PURE__ */ new Map(), origins: [] };
+  if (element.kind === "unknown") return openRow(element.why);
+  if (element.kind === "scalar" && element.value === null) return { params: /* @__PURE__ */ new Map(), writtenIn: [] };
   if (element.kind !== "map") {
     const help = "Write each element as keys and values. Argo CD would report: error unmarshling list element";
     stop(context, {
@@ -33025,7 +33050,7 @@ function rowOf2(element, context, isFlat) {
       help
     });
   }
-  if (!isFlat) return { params: toValue(element), origins: [element] };
+  if (!isFlat) return { params: toValue(element), writtenIn: [element] };
   const params = /* @__PURE__ */ new Map();
   const add = (key, node) => {
     if (!isText(node) && node.kind !== "unknown") {
@@ -33049,7 +33074,7 @@ function rowOf2(element, context, isFlat) {
       stop(context, { kind: "spec", at: node, message: message2, help });
     }
   }
-  return { params, origins: [element] };
+  return { params, writtenIn: [element] };
 }
 
 // src/argocd/appset/matrix.ts
@@ -33072,7 +33097,7 @@ async function matrixRows(matrix, lefts, second, rowsOf2, context) {
       }
       const [a2, b4] = [asStrings(left), asStrings(right)];
       const clash = clashOf(a2, b4, second);
-      if (clash && !(clash.doubt && clashes.has(clash.message))) {
+      if (clash && !(clash.unverified && clashes.has(clash.message))) {
         clashes.add(clash.message);
         stopIfCertain(context, clash);
       }
@@ -33083,14 +33108,14 @@ async function matrixRows(matrix, lefts, second, rowsOf2, context) {
 }
 function mapFields(node, change2) {
   if (node.kind !== "map") return node;
-  return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, change2(key, value)])));
+  return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, change2(key, value)])));
 }
 function renderChild(child, renderer, isNested) {
   const renderField = (key, value) => {
     if (key === "values" || key === "template") return value;
     if (key !== "generators" || value.kind !== "list") return renderer.node(value);
     const children = value.items.map((item) => renderChild(item, renderer, true));
-    return sequenceAt(value, children);
+    return newSequence(value, children);
   };
   return mapFields(child, (kind, generator) => {
     if (kind === "selector") return isNested ? renderer.node(generator) : generator;
@@ -33116,9 +33141,9 @@ function clashOf(left, right, at2) {
       at: at2,
       message: `both children of the matrix set "${key}"`,
       help: `${advice}. Argo CD would report: found duplicate key ${key} with different value`,
-      doubt: unknown[0]?.doubt ?? left.doubt ?? right.doubt
+      unverified: unknown[0]?.why ?? left.assumption ?? right.assumption
     };
-    if (!fault.doubt) return fault;
+    if (!fault.unverified) return fault;
     possible ??= fault;
   }
   return possible;
@@ -33128,8 +33153,8 @@ function clashOf(left, right, at2) {
 function mergeRows(merge2, children, context) {
   const written = get(merge2, "mergeKeys");
   const unknown = unknownIn(written);
-  if (unknown) return [openRow(unknown.doubt)];
-  const keys = textsAt(written).map(({ value }) => value);
+  if (unknown) return [openRow(unknown.why)];
+  const keys = getTexts(written).map(({ value }) => value);
   if (keys.length === 0) {
     const help = "Name the parameters that identify a row. Argo CD would report: no merge keys were specified";
     stop(context, { kind: "spec", at: written ?? merge2, message: "a merge generator has no mergeKeys", help });
@@ -33148,7 +33173,7 @@ function mergeRows(merge2, children, context) {
   return merged;
 }
 var valuesOf2 = (row, keys) => keys.map((key) => getParameter(row, key) ?? null);
-function identityOf3(row, keys) {
+function identityOf2(row, keys) {
   const values = valuesOf2(row, keys);
   if (values.some((value) => value instanceof Opaque)) return void 0;
   return values.map((value) => `${typeName(value)} ${formatValue(value)}`).join("\0");
@@ -33157,11 +33182,11 @@ function indexRows(all, keys, at2, context) {
   const identified = /* @__PURE__ */ new Map();
   const unidentified = [];
   for (const row of all) {
-    const identity = identityOf3(row, keys);
-    const twin = identity === void 0 ? void 0 : identified.get(identity);
-    if (twin && !twin.doubt && !row.doubt) stop(context, repeatedKey(row, keys, at2, context));
+    const identity = identityOf2(row, keys);
+    const earlier = identity === void 0 ? void 0 : identified.get(identity);
+    if (earlier && !earlier.assumption && !row.assumption) stop(context, repeatedKey(row, keys, at2, context));
     if (identity === void 0) unidentified.push(row);
-    else if (!twin || twin.doubt) identified.set(identity, row);
+    else if (!earlier || earlier.assumption) identified.set(identity, row);
   }
   return { all, identified, unidentified };
 }
@@ -33175,7 +33200,7 @@ function repeatedKey(row, keys, mergeKeys, { usesGoTemplate }) {
   const advice = isNested ? "Under goTemplate a merge key must be a top-level parameter" : "Each row of a child needs its own merge key";
   return {
     kind: "spec",
-    at: row.origins.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
+    at: row.writtenIn.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
     message: `two rows of one child of the merge both have ${shown3.join(" and ")}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`
   };
@@ -33184,20 +33209,20 @@ function overwrite(outcomes, overrides, keys) {
   const kept = [];
   const branches = [];
   for (const [index2, row] of outcomes.entries()) {
-    const identity = identityOf3(row, keys);
+    const identity = identityOf2(row, keys);
     const match = identity === void 0 ? void 0 : overrides.identified.get(identity);
-    if (match && !match.doubt) {
+    if (match && !match.assumption) {
       kept.push(combine(row, match));
       continue;
     }
     const possible = identity === void 0 ? overrides.all : match ? [match] : overrides.unidentified;
-    const doubt = row.doubt ?? possible.find((other) => other.doubt)?.doubt;
+    const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
     const blank2 = possible.find(({ params }) => params.size === 0);
-    kept.push({ ...blank2 ? combine(row, blank2) : row, doubt });
+    kept.push({ ...blank2 ? combine(row, blank2) : row, assumption });
     if (index2 > 0 && index2 < outcomes.length - 1) continue;
     for (const other of possible) {
       const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
-      if (other !== blank2) branches.push({ ...combine(row, { ...other, params }), doubt });
+      if (other !== blank2) branches.push({ ...combine(row, { ...other, params }), assumption });
     }
   }
   return [...kept, ...branches];
@@ -33210,8 +33235,8 @@ var KINDS = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
 var NO_PARAMETERS = "child generator generated no parameters";
 var STEPS_PER_ROW = 20;
 async function runGenerator(entry, context, position2 = { depth: 0 }) {
-  if (entry.kind === "unknown") return [{ rows: [openRow(entry.doubt)], template: void 0 }];
-  const kinds = [...fieldsAt(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
+  if (entry.kind === "unknown") return [{ rows: [openRow(entry.why)], template: void 0 }];
+  const kinds = [...getFields(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
   if (position2.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, "selector");
   const isIgnored2 = written && position2.depth > 1 && !context.optsInToNestedSelectors && context.may("nestedSelectorsNeedOptIn");
@@ -33240,12 +33265,12 @@ function checkChild(entry, kinds, context) {
     refuse2(context, at2, message2, "found more than one generator in matrix.Generators", "Give each its own entry. ");
   }
   if (first) return;
-  const [name = "", value = entry] = [...fieldsAt(entry)][0] ?? [];
+  const [name = "", value = entry] = [...getFields(entry)][0] ?? [];
   const advice = KINDS.includes(name) ? `Write "${name}: {}". ` : didYouMean(nearest(name, KINDS));
   refuse2(context, keyOf(value), "a child of a matrix or merge holds no generator", NO_PARAMETERS, advice);
 }
 async function rowsOf(kind, generator, context, position2) {
-  if (generator.kind === "unknown") return [openRow(generator.doubt)];
+  if (generator.kind === "unknown") return [openRow(generator.why)];
   const withOwnValues = (rows) => rows.map((row) => withValues(row, get(generator, "values"), context, position2.outer));
   switch (kind) {
     case "list":
@@ -33264,27 +33289,27 @@ async function rowsOf(kind, generator, context, position2) {
   }
 }
 function withValues(row, values, context, outer) {
-  if (values?.kind === "unknown") return { ...row, open: { prefix: "", doubt: values.doubt } };
+  if (values?.kind === "unknown") return { ...row, open: { prefix: "", why: values.why } };
   if (values?.kind !== "map" || values.fields.size === 0) return row;
   const visible = outer ? combine(row, outer) : row;
   const renderer = new Renderer(visible, context, values);
   const rendered = new StringMap();
   for (const [key, node] of values.fields) {
     const result2 = node.kind === "unknown" ? node : renderer.text(node.kind === "scalar" ? node.text : "", node);
-    const value = "text" in result2 ? result2.text : new Opaque(result2.doubt);
+    const value = "text" in result2 ? result2.text : new Opaque(result2.why);
     rendered.set(context.usesGoTemplate ? key : `values.${key}`, value);
   }
   stopOnRenderError(renderer, visible, context);
   const changed = withEffectsOf(values, row, context);
   const added = context.usesGoTemplate ? /* @__PURE__ */ new Map([["values", rendered]]) : rendered;
-  return { ...changed, params: new Map([...changed.params, ...added]), origins: [...row.origins, values] };
+  return { ...changed, params: new Map([...changed.params, ...added]), writtenIn: [...row.writtenIn, values] };
 }
 async function combinedRows(kind, generator, context, { depth, outer }) {
   const list2 = get(generator, "generators");
-  if (list2?.kind === "unknown") return [openRow(list2.doubt)];
+  if (list2?.kind === "unknown") return [openRow(list2.why)];
   if (depth > 1)
     refuse2(context, generator, `a ${kind} is nested two levels deep, and only one is allowed`, NO_PARAMETERS);
-  const children = itemsAt(list2);
+  const children = getItems(list2);
   const [first, second, third] = children;
   if (!first || !second)
     refuse2(context, list2 ?? generator, `a ${kind} needs two child generators`, "found less than two generators");
@@ -33312,12 +33337,12 @@ var MISSING_KEY = /* @__PURE__ */ new Map([
   ["missingkey=zero", "zero"],
   ["missingkey=error", "error"]
 ]);
-async function expand2(set3, surroundings) {
+async function expand2(set3, generatorContext) {
   const { spec } = set3;
   const usesGoTemplate = isTrue(spec, "goTemplate");
-  const options = usesGoTemplate ? textsAt(spec, "goTemplateOptions") : [];
+  const options = usesGoTemplate ? getTexts(spec, "goTemplateOptions") : [];
   const context = {
-    ...surroundings,
+    ...generatorContext,
     usesGoTemplate,
     missingKey: MISSING_KEY.get(options.at(-1)?.value ?? "") ?? "default",
     optsInToNestedSelectors: isTrue(spec, "applyNestedSelectors"),
@@ -33345,12 +33370,12 @@ async function appsOf(set3, context) {
   for (const key of ["goTemplate", "templatePatch"]) {
     const setting = get(set3.spec, key);
     if (setting?.kind !== "unknown") continue;
-    context.unverified(setting, setting.doubt);
+    context.unverified(setting, setting.why);
     throw new SetStopped();
   }
   const generators = get(set3.spec, "generators");
   const apps = [];
-  for (const entry of generators?.kind === "unknown" ? [generators] : itemsAt(generators)) {
+  for (const entry of generators?.kind === "unknown" ? [generators] : getItems(generators)) {
     for (const { rows, template: own } of await runGenerator(entry, context)) {
       checkRowCount(context, entry, apps.length + rows.length);
       const template = fillIn(own, get(set3.spec, "template"));
@@ -33365,11 +33390,11 @@ function fillIn(own, common3) {
   if (own.kind !== "map" || common3.kind !== "map") return own;
   const fields = new Map(common3.fields);
   for (const [key, value] of own.fields) fields.set(key, fillIn(value, fields.get(key)) ?? value);
-  return mappingAt(common3, fields);
+  return newMapping(common3, fields);
 }
 function duplicateNames(apps) {
-  const names2 = apps.flatMap(({ name, doubt }) => isText(name) && name.value && !doubt ? [name] : []);
-  return [...groupBy(names2, (name) => writtenAt(name))].flatMap(([name, [first, second]]) => {
+  const names2 = apps.flatMap(({ name, assumption }) => isText(name) && name.value && !assumption ? [name] : []);
+  return [...groupBy(names2, (name) => getRaw(name))].flatMap(([name, [first, second]]) => {
     if (!first || !second) return [];
     const isOneLine = first.file === second.file && first.start === second.start;
     const advice = isOneLine ? "Put a parameter into the name that tells the rows apart" : "Rename one";
@@ -33382,7 +33407,7 @@ function duplicateNames(apps) {
 
 // src/load/producer.ts
 function readsForeignFiles({ generatorTrees }, set3) {
-  const isForeign = [...generatorTrees.get(set3) ?? []].some(({ place: place2 }) => place2.kind === "foreign");
+  const isForeign = [...generatorTrees.get(set3) ?? []].some(({ origin }) => origin.kind === "foreign");
   return isForeign && [...walk(get(set3.spec, "generators"))].some((node) => get(node, "git", "files"));
 }
 function closureOf(starts, into) {
@@ -33426,7 +33451,7 @@ var Worklist = class {
   renders = 0;
   async run(inventories) {
     const standalone = inventories.flatMap(({ tree, looseFiles, outermost }) => {
-      const origin = { home: tree, depth: 0, via: void 0 };
+      const origin = { home: tree, depth: 0, referencedFrom: void 0 };
       return [
         ...looseFiles.map((file) => this.file(file, origin)),
         ...outermost.map((root) => this.build(root, void 0, origin))
@@ -33442,7 +33467,7 @@ var Worklist = class {
   }
   async unloadedCharts({ tree, chartFolders, kustomizations }) {
     const { sources } = this.tools;
-    const origin = { home: tree, depth: 0, via: void 0 };
+    const origin = { home: tree, depth: 0, referencedFrom: void 0 };
     const charts = await Promise.all(chartFolders.map((path) => sources.chartAt(tree, path)));
     const subcharts = charts.flatMap(({ path, dependencies }) => [
       path ? `${path}/charts` : "\0",
@@ -33464,7 +33489,7 @@ var Worklist = class {
       cached(this.producers, subject, () => /* @__PURE__ */ new Map()),
       variant,
       () => {
-        const { home, depth, via } = origin;
+        const { home, depth, referencedFrom } = origin;
         const lists = { manifests: [], declarations: [], sets: [], apps: [], unverified: [], unrendered: [] };
         const maps = { children: /* @__PURE__ */ new Map(), generatorTrees: /* @__PURE__ */ new Map() };
         const producer = {
@@ -33473,7 +33498,7 @@ var Worklist = class {
           components,
           home,
           depth,
-          via,
+          referencedFrom,
           ...lists,
           ...maps,
           setsOfForeignFiles: []
@@ -33539,7 +33564,7 @@ var Worklist = class {
         known: clusters ?? this.clustersOf(declaration, producer),
         isComplete: clusters !== void 0
       }),
-      unverified: (at2, doubt) => producer.unverified.push({ kind: "unverified", at: at2, doubt })
+      unverified: (at2, why) => producer.unverified.push({ kind: "unverified", at: at2, why })
     });
     producer.sets.push(expansion);
     if (readsForeignFiles(producer, declaration)) producer.setsOfForeignFiles.push(declaration);
@@ -33548,15 +33573,15 @@ var Worklist = class {
   /** A set sees the Secrets of its own build, else those that belong to no build's sets, and only in its namespace. */
   clustersOf({ namespace }, { kind, manifests }) {
     const own = kind === "file" ? [] : clustersIn(manifests);
-    const isInReach = (cluster) => !cluster.namespace || [cluster.namespace, ""].includes(writtenAt(namespace));
+    const isInReach = (cluster) => !cluster.namespace || [cluster.namespace, ""].includes(getRaw(namespace));
     return (own.length > 0 ? own : this.tools.assumptions.clusters()).filter(isInReach);
   }
   async loadApp(declaration, producer) {
     const sources = [];
     const { name, set: set3, node } = declaration;
     const isWithheld2 = set3 && producer.setsOfForeignFiles.includes(set3);
-    const label = !isWithheld2 && writtenAt(name) || writtenAt(set3?.node ?? node, "metadata", "name") || "(unnamed)";
-    const app = { label, via: producer.via, sources, ...declaration };
+    const label = !isWithheld2 && getRaw(name) || getRaw(set3?.node ?? node, "metadata", "name") || "(unnamed)";
+    const app = { label, referencedFrom: producer.referencedFrom, sources, ...declaration };
     sources.push(...await this.tools.sources.sourcesOf(app));
     for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
     return app;
@@ -33564,9 +33589,9 @@ var Worklist = class {
   /** Apps are collected from what is written here. Those of another repository or revision are its own affair. */
   async childrenOf(source, parent) {
     const { folder, contents, valueFiles, tooling } = source;
-    const door = [source.path, source.repoURL].find((node) => node?.file.place === parent.home.place) ?? parent.via;
+    const door = [source.path, source.repoURL].find((node) => node?.file.origin === parent.home.origin) ?? parent.referencedFrom;
     const home = folder?.kind === "found" && folder.tree === this.tools.checkout ? folder.tree : parent.home;
-    const origin = { home, depth: parent.depth + 1, via: door };
+    const origin = { home, depth: parent.depth + 1, referencedFrom: door };
     const isHome = folder?.kind === "found" && folder.tree === home;
     if (isHome && contents.directory) {
       const files = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));
@@ -33576,7 +33601,7 @@ var Worklist = class {
       if (isHome) return [this.build(contents.kustomization, contents.settings, origin)];
       if (contents.settings) this.tools.builder.buildWith(contents.kustomization, contents.settings);
     }
-    if (source.revision.kind === "registry" && isKnownChart(writtenAt(source.chart))) {
+    if (source.revision.kind === "registry" && isKnownChart(getRaw(source.chart))) {
       return [
         this.produce(
           "chart",
@@ -33591,13 +33616,13 @@ var Worklist = class {
     const hasInlineValues = ["values", "valuesObject"].some((key) => get(tooling.settings, "helm", key));
     if (!contents.chart || !(isHome || hasValuesHere || hasInlineValues) || !await yieldsArgoObjects(contents.chart, contents.yamlFiles))
       return [];
-    return [this.chart(contents.chart, await releaseOfSource(source), source.app.doubt !== void 0, origin)];
+    return [this.chart(contents.chart, await releaseOfSource(source), source.app.assumption !== void 0, origin)];
   }
 };
 function signatureOf(release) {
   if ("reason" in release) return release.message;
   const { name, namespace, files, inline: inline2, parameters } = release;
-  const paths = files.map(({ path, place: place2 }) => [path, place2.commit]);
+  const paths = files.map(({ path, origin: place2 }) => [path, place2.commit]);
   return JSON.stringify([
     name,
     namespace,
@@ -33611,18 +33636,18 @@ function signatureOf(release) {
 var MOST_PASSES = 3;
 async function runPasses(options) {
   let facts = options.facts ?? { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
-  let groundwork = await layGroundwork(options, facts);
-  if (!options.facts) facts = { ...facts, clusters: guessClusters(groundwork) };
+  let phase = await loadKustomizations(options, facts);
+  if (!options.facts) facts = { ...facts, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
     const assumptions = new Assumptions(facts);
-    const pass = await loadApps(options, groundwork, assumptions);
-    const isSound = groundwork.assumptions.holdUnder(pass.facts);
+    const pass = await loadApps(options, phase, assumptions);
+    const isSound = phase.assumptions.holdUnder(pass.facts);
     if (count === MOST_PASSES || isSound && assumptions.holdUnder(pass.facts)) return pass;
     facts = pass.facts;
-    if (!isSound) groundwork = await layGroundwork(options, facts);
+    if (!isSound) phase = await loadKustomizations(options, facts);
   }
 }
-async function layGroundwork({ side, config, defaultBranch, builds }, facts) {
+async function loadKustomizations({ side, config, defaultBranch, builds }, facts) {
   const assumptions = new Assumptions(facts);
   const locator = new Locator(side, assumptions);
   const graph = new KustomizeGraph(locator);
@@ -33636,12 +33661,12 @@ async function layGroundwork({ side, config, defaultBranch, builds }, facts) {
   return {
     assumptions,
     graph,
-    builder: new KustomizeBuilder(STAND_INS, builds),
+    builder: new KustomizeBuilder(STUBS, builds),
     inventories: other ? [own, other] : [own]
   };
 }
 function sharedClusters(files, builds) {
-  const withoutSets = builds.filter((build) => !build.some(({ head }) => argoKindOf(head) === "ApplicationSet"));
+  const withoutSets = builds.filter((build) => !build.some(({ id: id2 }) => argoKindOf(id2) === "ApplicationSet"));
   return clustersIn([...files, ...withoutSets.flat()]).sort((a2, b4) => a2.name < b4.name ? -1 : 1);
 }
 function guessClusters({ inventories, builder }) {
@@ -33649,9 +33674,9 @@ function guessClusters({ inventories, builder }) {
   const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
   return sharedClusters(files.flatMap(objectsIn), builds);
 }
-async function loadApps(options, groundwork, assumptions) {
+async function loadApps(options, phase, assumptions) {
   const { side, config, helm } = options;
-  const { graph, builder, inventories } = groundwork;
+  const { graph, builder, inventories } = phase;
   const locator = new Locator(side, assumptions);
   const loader2 = new SourceLoader(locator, graph, assumptions);
   const clusters = config.clusters?.map(configuredCluster);
@@ -33672,13 +33697,13 @@ async function loadApps(options, groundwork, assumptions) {
     clusters: clusters ?? sharedClusters(files, builds),
     isBranchTracked: producers.some(({ apps }) => apps.some(tracks))
   };
-  return { ...groundwork, producers, loader: loader2, facts };
+  return { ...phase, producers, loader: loader2, facts };
 }
 
 // src/load/uses.ts
 var isSecondBranch = (revision) => !/^(main|master)$/.test(revision);
 function isAtOtherRevision({ repoURL, targetRevision, path, revision }, checkout, isSelf) {
-  if (!isText(path) || !isText(targetRevision) || !isSelf(writtenAt(repoURL))) return false;
+  if (!isText(path) || !isText(targetRevision) || !isSelf(getRaw(repoURL))) return false;
   if (revision.kind === "found") return revision.tree !== checkout;
   return revision.kind === "unverified" && isSecondBranch(targetRevision.value);
 }
@@ -33689,10 +33714,10 @@ function pinnedBy2({ remote, target }, checkout, isSelf) {
 }
 function usesOf({ tree: checkout, kustomizations: all, outermost, ignored }, sources, isSelf) {
   const visits = /* @__PURE__ */ new Map();
-  const visitOf = (kustomization, via, isCloned) => cached(
+  const visitOf = (kustomization, referencedFrom, isCloned) => cached(
     cached(visits, kustomization, () => /* @__PURE__ */ new Map()),
-    via ?? isCloned,
-    () => ({ kustomization, via, isCloned, loaders: [], isElsewhere: false })
+    referencedFrom ?? isCloned,
+    () => ({ kustomization, referencedFrom, isCloned, loaders: [], isElsewhere: false })
   );
   const walk3 = (root, reached = /* @__PURE__ */ new Set()) => {
     const pending = [visitOf(root, void 0, false)];
@@ -33701,8 +33726,8 @@ function usesOf({ tree: checkout, kustomizations: all, outermost, ignored }, sou
       reached.add(visit);
       for (const { entry, base } of basesOf(visit.kustomization)) {
         const isHere2 = base.tree === checkout;
-        const via = isHere2 ? void 0 : entry.node.file.place === checkout.place ? entry.node : visit.via;
-        pending.push(visitOf(base, via, visit.isCloned || entry.remote !== void 0));
+        const referencedFrom = isHere2 ? void 0 : entry.node.file.origin === checkout.origin ? entry.node : visit.referencedFrom;
+        pending.push(visitOf(base, referencedFrom, visit.isCloned || entry.remote !== void 0));
       }
     }
     return reached;
@@ -33719,13 +33744,13 @@ function usesOf({ tree: checkout, kustomizations: all, outermost, ignored }, sou
     return found.kind === "directory" ? byFolder.get(found.path) : void 0;
   };
   const pinned = sources.filter((source) => isAtOtherRevision(source, checkout, isSelf));
-  const copies = [...pinned.map(({ path }) => writtenAt(path)), ...ignored?.pinned ?? []].map(copyOf);
+  const copies = [...pinned.map(({ path }) => getRaw(path)), ...ignored?.pinned ?? []].map(copyOf);
   const loaded = new Set(visits.keys());
   const everything = /* @__PURE__ */ new Set();
   for (const kustomization of all) walk3(kustomization, everything);
   for (const kustomization of visits.keys()) {
     const { tree, directory, entries } = kustomization;
-    if (tree.place.kind === "revision" && loaded.has(kustomization)) copies.push(copyOf(directory));
+    if (tree.origin.kind === "revision" && loaded.has(kustomization)) copies.push(copyOf(directory));
     for (const entry of entries) {
       const path = entry.remote && pinnedBy2(entry, checkout, isSelf);
       const copy = path === void 0 ? void 0 : copyOf(path);
@@ -33735,9 +33760,9 @@ function usesOf({ tree: checkout, kustomizations: all, outermost, ignored }, sou
   for (const copy of copies) if (copy) walk3(copy, elsewhere);
   for (const visit of elsewhere) visit.isElsewhere = true;
   return [...visits.values()].flatMap(
-    (byDoor) => [...byDoor.values()].map(({ kustomization, via, isCloned, loaders, isElsewhere }) => ({
+    (byDoor) => [...byDoor.values()].map(({ kustomization, referencedFrom, isCloned, loaders, isElsewhere }) => ({
       kustomization,
-      via,
+      referencedFrom,
       isCloned,
       sources: lazy(() => [...new Set(loaders.flat())]),
       state: loaders.length > 0 ? "loaded" : isElsewhere ? "elsewhere" : "unloaded"
@@ -33756,7 +33781,7 @@ async function loadModel(options) {
   const own = producers.filter(({ home }) => home === checkout);
   const appsOf2 = defaultBranch ? concernedApps(producers, checkout) : ({ apps: apps2 }) => apps2;
   const roots = lazy(() => rootsOf(producers));
-  const reached = (list2, from = own) => from.flatMap((producer) => list2(producer).map((item) => ({ via: producer.via, ...item })));
+  const reached = (list2, from = own) => from.flatMap((producer) => list2(producer).map((item) => ({ referencedFrom: producer.referencedFrom, ...item })));
   const apps = producers.flatMap(appsOf2);
   const sources = apps.flatMap((app) => app.sources);
   const manifests = producers.flatMap((producer) => producer.manifests);
@@ -33769,8 +33794,8 @@ async function loadModel(options) {
   );
   const children = own.flatMap((producer) => [...producer.children]);
   const applied = unique([...own.filter(({ kind }) => kind !== "file"), ...children.flatMap(([, loaded]) => loaded)]);
-  const unread = inventory.unread.map(({ path, doubt }) => {
-    return { kind: "unverified", at: { file: { path, place: checkout.place, text: "" }, start: 0, end: 0 }, doubt };
+  const unread = inventory.unread.map(({ path, why }) => {
+    return { kind: "unverified", at: { file: { path, origin: checkout.origin, text: "" }, start: 0, end: 0 }, why };
   });
   const [ignoredPaths2, privateBases, inflatedCharts, unlistedFiles] = await Promise.all([
     ignoredPathsOf(workspace, checkout, kustomizations, sources),
@@ -33786,7 +33811,7 @@ async function loadModel(options) {
     declarations: reached(({ declarations }) => declarations, producers),
     sets: reached(({ sets }) => sets, producers),
     setsOfForeignFiles: new Set(producers.flatMap((producer) => producer.setsOfForeignFiles)),
-    families: [
+    siblingApps: [
       ...own.map(appsOf2),
       ...children.filter(([, loaded]) => loaded.length > 1).map(([, loaded]) => loaded.flatMap(appsOf2))
     ],
@@ -33804,29 +33829,29 @@ async function loadModel(options) {
     versions: versionsIn(facts),
     clusters: [...facts.clusters, ...clustersIn(manifests)],
     repositories: repositoriesIn(manifests),
-    providerConfigs: manifests.filter(({ head }) => isProviderConfig(head)).map(({ head }) => head.name),
+    providerConfigs: manifests.filter(({ id: id2 }) => isProviderConfig(id2)).map(({ id: id2 }) => id2.name),
     appliedPlugins: applied.flatMap(
-      (producer) => producer.manifests.filter(({ head }) => head.kind === "ConfigManagementPlugin").map(({ body, at: at2 }) => get(body(), "kind") ?? at2)
+      (producer) => producer.manifests.filter(({ id: id2 }) => id2.kind === "ConfigManagementPlugin").map(({ body, at: at2 }) => get(body(), "kind") ?? at2)
     ),
     installsOf,
     pluginUses,
     ignoredPaths: ignoredPaths2,
     privateBases,
-    unverified: [...reached(({ unverified: unverified3 }) => unverified3), ...unread, ...appsInBases(apps, kustomizations)],
+    unverified: [...reached(({ unverified: unverified4 }) => unverified4), ...unread, ...appsInBases(apps, kustomizations)],
     unrendered: reached(({ unrendered }) => unrendered),
     facts,
     isSelf,
-    commitOf: (tree) => tree === checkout ? side.commit : tree.place.commit
+    commitOf: (tree) => tree === checkout ? side.commit : tree.origin.commit
   };
 }
 
 // src/report/apps.ts
 var traitsOf = memoize(({ namespace, spec, at: at2, sources }) => ({
-  namespace: writtenAt(namespace),
-  cluster: ["server", "name"].map((key) => writtenAt(get(spec, "destination", key))).join(" "),
-  target: writtenAt(get(spec, "destination", "namespace")),
+  namespace: getRaw(namespace),
+  cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
+  target: getRaw(get(spec, "destination", "namespace")),
   files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
-  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => writtenAt(node))).join(" ")
+  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(" ")
 }));
 var PLACE = ["namespace", "cluster", "target"];
 var ALL2 = [...PLACE, "files", "sources"];
@@ -33866,17 +33891,17 @@ function matchApps(head, base) {
 }
 var unreadFiles = ({ model, findings, open }) => /* @__PURE__ */ new Set([
   ...model.unrendered.map(({ at: at2 }) => at2.file.path),
-  ...open.filter(({ doubt }) => ["unreadable", "limit"].includes(doubt.reason)).map(({ at: at2 }) => at2.file.path),
+  ...open.filter(({ why }) => ["unreadable", "limit"].includes(why.reason)).map(({ at: at2 }) => at2.file.path),
   ...findings.filter(({ rule }) => rule === "yaml/syntax").map(({ at: at2 }) => at2.file.path),
   ...findings.flatMap(({ rule, missing: missing2 }) => rule === "helm/values-missing" && missing2 ? [missing2.path] : [])
 ]);
 function appsOnlyIn(side, other, idOf) {
   const theirs = new Set(other.model.apps.map(idOf));
   const stopped = new Set(
-    other.model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ doubt }) => doubt)).map(({ set: set3 }) => writtenAt(set3.name))
+    other.model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption)).map(({ set: set3 }) => getRaw(set3.name))
   );
   const unread = unreadFiles(other);
-  const isCertain2 = ({ name, doubt, set: set3, at: at2, sources }) => isText(name) && !doubt && !(set3 && stopped.has(writtenAt(set3.name))) && ![at2, name, ...sources.map(({ path }) => path)].some((node) => unread.has(node?.file.path));
+  const isCertain2 = ({ name, assumption, set: set3, at: at2, sources }) => isText(name) && !assumption && !(set3 && stopped.has(getRaw(set3.name))) && ![at2, name, ...sources.map(({ path }) => path)].some((node) => unread.has(node?.file.path));
   const only = side.model.apps.filter((app) => !theirs.has(idOf(app)) && isCertain2(app));
   return unique(only.map(({ label }) => label)).sort();
 }
@@ -33910,12 +33935,12 @@ var ABOUT_A_FILE = /* @__PURE__ */ new Set([
   "kustomize/resource-invalid"
 ]);
 var isKnownByFile = (rule) => ABOUT_A_FILE.has(rule) || /^(kustomize|remote)\//.test(rule);
-var isRelayed = ({ at: at2, via, sources, apps }) => at2 === via || sources.some(({ path, repoURL }) => at2 === path || at2 === repoURL) || apps.some((app) => at2 === app.via);
+var isRelayed = ({ at: at2, referencedFrom, sources, apps }) => at2 === referencedFrom || sources.some(({ path, repoURL }) => at2 === path || at2 === repoURL) || apps.some((app) => at2 === app.referencedFrom);
 var objectsIn2 = memoize((file) => {
   const { documents } = parseYaml(file);
   return {
     starts: documents.map(({ at: at2 }) => at2.start),
-    names: documents.map(({ head: { kind, name } }) => kind && name ? `${kind} ${name}` : "")
+    names: documents.map(({ id: { kind, name } }) => kind && name ? `${kind} ${name}` : "")
   };
 });
 function ownerOf({ at: at2, rule }) {
@@ -33966,7 +33991,7 @@ var Pool = class {
     return stacks?.find(({ length }) => length > 0)?.pop();
   }
 };
-function settle(share) {
+function markMatched(share) {
   const { account } = share;
   account.shares.delete(share);
   account.matched = account.shares.size === 0 ? "all" : "part";
@@ -33987,7 +34012,7 @@ ${share.app}`, rankOf(finding), share);
     for (const share of shares) {
       const before = pool.take(`${key}
 ${share.app}`, rankOf(finding));
-      if (before) [share, before].forEach(settle);
+      if (before) [share, before].forEach(markMatched);
     }
   }
 }
@@ -34056,11 +34081,11 @@ async function candidates({ tree, paths }) {
   const files = await Promise.all([...paths].sort().map((path) => tree.read(path)));
   const found = /* @__PURE__ */ new Set();
   for (const file of files) {
-    if (isDoubt(file)) continue;
-    const { path, place: place2, bytes } = file;
+    if (isUnverified(file)) continue;
+    const { path, origin, bytes } = file;
     found.add({
       path,
-      place: place2,
+      origin,
       bytes,
       segments: path.split("/"),
       digest: createHash4("sha256").update(bytes).digest("base64")
@@ -34099,7 +34124,7 @@ function similarPairs(gone, come) {
   }
   return scored.sort((a2, b4) => b4.score - a2.score).map(({ pair }) => pair);
 }
-var objectsIn3 = (file) => readYaml(file).documents.flatMap(({ head: { kind, name } }) => kind && name ? [`${kind} ${name}`] : []).sort().join("\n");
+var objectsIn3 = (file) => readYaml(file).documents.flatMap(({ id: { kind, name } }) => kind && name ? [`${kind} ${name}`] : []).sort().join("\n");
 var isSameThing = (from, to3) => from.digest === to3.digest || objectsIn3(from) !== "" && objectsIn3(from) === objectsIn3(to3);
 async function findRenames(before, after) {
   const renames = /* @__PURE__ */ new Map();
@@ -34192,16 +34217,16 @@ function entryCause({ at: at2 }, model, { base, renames }) {
 function causeOf(finding, model, causes) {
   const { at: at2, rule, missing: missing2, related = [], sources } = finding;
   const { base, upgrade } = causes;
-  if (missing2?.tree.place.kind === "checkout" && base.tree.kind(missing2.path) !== void 0)
+  if (missing2?.tree.origin.kind === "checkout" && base.tree.kind(missing2.path) !== void 0)
     return renameOf(missing2.path, missing2.tree, causes);
   const ofEntry = entryCause(finding, model, causes);
   if (ofEntry) return ofEntry;
   const isTouched = (path) => base.modified.has(path) || base.added.has(path);
-  if (at2.file.place.kind === "checkout" && isTouched(at2.file.path)) return void 0;
+  if (at2.file.origin.kind === "checkout" && isTouched(at2.file.path)) return void 0;
   if (upgrade && (DEPEND_ON_VERSION.has(rule) || DEPEND_ON_VERSION.has(dirName(rule))))
     return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
   const edited = [...related.map((link2) => link2?.at), ...sources.map(({ node }) => node)].find(
-    (spot) => spot?.file.place.kind === "checkout" && isTouched(spot.file.path)
+    (span) => span?.file.origin.kind === "checkout" && isTouched(span.file.path)
   );
   if (edited) return { text: `this change ${base.added.has(edited.file.path) ? "adds" : "edits"} ${edited.file.path}` };
   const deleted = sources.map(({ folder }) => folder?.kind === "found" ? deletedWithin(base).get(folder.path)?.[0] : void 0).find(Boolean);
@@ -34264,7 +34289,7 @@ function rewrite(at2, replacement) {
 }
 function fixOf(finding, path, model) {
   const at2 = finding.at;
-  if (!isText(at2) || at2.file.place.kind !== "checkout") return null;
+  if (!isText(at2) || at2.file.origin.kind !== "checkout") return null;
   const respelt = path === void 0 || isListedBeside(at2, path, model) ? void 0 : finding.missing?.spell(path);
   const replacement = finding.fix ?? respelt;
   return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite(at2, replacement);
@@ -34326,27 +34351,27 @@ function nearestPath({ tree, path, wants }) {
 }
 
 // src/report/place.ts
-function isHere({ file: { place: place2 } }, { defaultBranch }) {
-  return place2.kind === "checkout" || place2 === defaultBranch?.tree.place;
+function isHere({ file: { origin } }, { defaultBranch }) {
+  return origin.kind === "checkout" || origin === defaultBranch?.tree.origin;
 }
-var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.place === defaultBranch.tree.place ? { branch: defaultBranch.name } : {};
+var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.origin === defaultBranch.tree.origin ? { branch: defaultBranch.name } : {};
 function placesOf(item, model) {
   if (isHere(item.at, model)) return [item];
-  if (item.via && isHere(item.via, model)) return [{ ...item, at: item.via }];
-  const doorIn = (spots) => spots.find((spot) => spot && isHere(spot, model));
+  if (item.referencedFrom && isHere(item.referencedFrom, model)) return [{ ...item, at: item.referencedFrom }];
+  const doorIn = (spans) => spans.find((span) => span && isHere(span, model));
   const doors = [
     ...(item.sources ?? []).map((source) => ({
-      at: doorIn([source.path, source.repoURL, source.app.via, source.app.at]),
+      at: doorIn([source.path, source.repoURL, source.app.referencedFrom, source.app.at]),
       sources: [source],
       apps: []
     })),
-    ...(item.apps ?? []).map((app) => ({ at: doorIn([app.via, app.at]), sources: [], apps: [app] }))
+    ...(item.apps ?? []).map((app) => ({ at: doorIn([app.referencedFrom, app.at]), sources: [], apps: [app] }))
   ];
   return doors.flatMap(({ at: at2, ...blame }) => at2 ? [{ ...item, ...blame, at: at2 }] : []);
 }
 function describeElsewhere(at2) {
   const { file, line } = positionOf(at2);
-  const { kind, commit = "" } = at2.file.place;
+  const { kind, commit = "" } = at2.file.origin;
   return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
 }
 
@@ -34395,7 +34420,7 @@ function toFindings(all, model, causes) {
     const { rule, at: at2, detail, severity } = finding;
     const cause = causeKey(finding);
     const isFolded = cause !== void 0 && (sharing.get(cause)?.length ?? 0) > MOST_APART;
-    return isFolded ? cause : `${rule} ${severity} ${at2.file.path} ${at2.file.place.commit} ${at2.start} ${rule.startsWith("app/") ? detail : ""}`;
+    return isFolded ? cause : `${rule} ${severity} ${at2.file.path} ${at2.file.origin.commit} ${at2.start} ${rule.startsWith("app/") ? detail : ""}`;
   });
   const findings = [...groups.values()].map((group) => toFinding(group, model, causes));
   return findings.sort(
@@ -34405,13 +34430,13 @@ function toFindings(all, model, causes) {
 
 // src/report/withheld.ts
 var WITHHELD = "a value that is made from another repository's files";
-var isTemplated2 = (spot) => spot?.file.text.slice(spot.start, spot.end).includes("{{") ?? false;
-var isWithheld = (spot, set3, model) => set3 !== void 0 && model.setsOfForeignFiles.has(set3) && isTemplated2(spot);
+var isTemplated2 = (span) => span?.file.text.slice(span.start, span.end).includes("{{") ?? false;
+var isWithheld = (span, set3, model) => set3 !== void 0 && model.setsOfForeignFiles.has(set3) && isTemplated2(span);
 function mayQuoteForeign(item, model) {
   if (model.setsOfForeignFiles.size === 0) return false;
   const { at: at2, sources = [], apps = [], declaration } = item;
   return [declaration, ...apps.map(({ set: set3 }) => set3)].some((set3) => isWithheld(at2, set3, model)) || sources.some(
-    ({ app, repoURL, targetRevision }) => at2.file === app.node.file && [at2, repoURL, targetRevision].some((spot) => isWithheld(spot, app.set, model))
+    ({ app, repoURL, targetRevision }) => at2.file === app.node.file && [at2, repoURL, targetRevision].some((span) => isWithheld(span, app.set, model))
   );
 }
 
@@ -34420,23 +34445,21 @@ var distinct = (items, keyOf3) => [
   ...new Map(items.map((item) => [keyOf3(item), item])).values()
 ];
 function toUnverified(open, model) {
-  const items = distinct(open, ({ at: at2, doubt }) => `${at2.file.path} ${at2.start} ${doubt.message}`).map(
-    ({ at: at2, doubt }) => {
-      const { file, line } = positionOf(at2);
-      return { reason: doubt.reason, message: maskCredentials(doubt.message), file, line, ...branchOf(at2, model) };
-    }
-  );
+  const items = distinct(open, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`).map(({ at: at2, why }) => {
+    const { file, line } = positionOf(at2);
+    return { reason: why.reason, message: maskCredentials(why.message), file, line, ...branchOf(at2, model) };
+  });
   return items.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
 }
 function isResolved(source) {
   const { revision, folder } = source;
-  if (revision.kind !== "found") return revision.kind === "missing" && !doubtIn(basisOf(source));
-  return !folder || folder.kind === "found" || folder.kind !== "unverified" && !doubtIn(basisOf(source));
+  if (revision.kind !== "found") return revision.kind === "missing" && !assumptionIn(basisOf(source));
+  return !folder || folder.kind === "found" || folder.kind !== "unverified" && !assumptionIn(basisOf(source));
 }
 function shown2(node, { set: set3 }, model) {
-  if (!node || node.file.place.kind === "foreign") return node ? "(in another repository)" : "";
+  if (!node || node.file.origin.kind === "foreign") return node ? "(in another repository)" : "";
   return maskCredentials(
-    node.kind === "unknown" || isWithheld(node, set3, model) ? (textOf(node).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : writtenAt(node).trim()
+    node.kind === "unknown" || isWithheld(node, set3, model) ? (textOf(node).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : getRaw(node).trim()
   );
 }
 function toSources(model, findings, isShown2) {
@@ -34471,6 +34494,46 @@ function toSources(model, findings, isShown2) {
   );
 }
 
+// src/report/notes.ts
+function argocdOf({ installs }) {
+  const known2 = installs.filter(({ versionFrom }) => versionFrom !== void 0);
+  const places = known2.map(
+    ({ versionFrom: from = "" }) => typeof from === "string" ? from : `${from.file.path}:${positionOf(from).line}`
+  );
+  const versions = unique(known2.flatMap((install) => install.versions.map(formatVersion)));
+  if (known2.length === 0)
+    return { version: null, from: "the repository does not show it, so an error must hold on every 3.x release" };
+  const [first, ...others] = unique(places).sort();
+  const more = (others.length > 0 ? ` and ${others.length} more` : "") + (known2.length < installs.length ? "; another install shows none" : "");
+  return {
+    version: versions.sort((a2, b4) => a2.localeCompare(b4, "en", { numeric: true })).join(", "),
+    from: first + more
+  };
+}
+function coverageNotes(model, urls, counts) {
+  const { checkout, isSelf } = model;
+  if (counts.sources === 0) {
+    const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
+    return [
+      counts.kustomizations > 0 ? `${why}, so only the kustomizations were checked.` : `Nothing was checked. ${why}, and there is no kustomization.`
+    ];
+  }
+  const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(getRaw(repoURL).trim()));
+  const others = named.filter(({ repoURL }) => !isSelf(getRaw(repoURL)));
+  const notes = [...groupBy(others, ({ repoURL }) => repoKey(getRaw(repoURL).trim())).values()].flatMap((sources) => {
+    const paths = unique(sources.map(({ path }) => joinPath("", getRaw(path)))).filter(Boolean);
+    const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
+    if (here === 0 || here * 2 <= paths.length) return [];
+    const url = maskCredentials(getRaw(sources[0]?.repoURL).trim());
+    return [
+      `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`
+    ];
+  });
+  if (named.length === 0 || others.length < named.length) return notes;
+  const known2 = urls.length > 0 ? `which is known as ${urls.join(", ")}` : "whose URL is not known (give it with --repo-url)";
+  return [`No app names this repository, ${known2}, so no source path was looked up in it.`, ...notes];
+}
+
 // src/rules/rule.ts
 var defineRule = (rule) => rule;
 var errorIf = (isCertain2) => isCertain2 === true || isCertain2 === "always" ? "error" : "warning";
@@ -34486,12 +34549,12 @@ var appDuplicate = defineRule({
   severity: "warning",
   summary: "One parent must not produce two Applications of one name.",
   details: "The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.",
-  *check({ families }) {
-    for (const family of families) {
-      const named = family.filter(({ name, doubt, isPartial }) => isText(name) && !doubt && !isPartial);
+  *check({ siblingApps }) {
+    for (const family of siblingApps) {
+      const named = family.filter(({ name, assumption, isPartial }) => isText(name) && !assumption && !isPartial);
       for (const [first, ...others] of groupBy(
         named,
-        ({ name, namespace }) => `${writtenAt(name)} ${writtenAt(namespace)}`
+        ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`
       ).values()) {
         const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
         if (!first?.name || !second?.name) continue;
@@ -34510,12 +34573,12 @@ var appDuplicate = defineRule({
 // src/rules/shared/declarations.ts
 var writtenSpecs = memoize((model) => {
   const appsOf2 = groupBy(model.apps, ({ set: set3, node }) => set3?.node ?? node);
-  const isOwn = ({ at: at2 }) => at2.file.place !== model.defaultBranch?.tree.place;
+  const isOwn = ({ at: at2 }) => at2.file.origin !== model.defaultBranch?.tree.origin;
   const isPatched = ({ set: set3 }) => get(set3?.spec, "templatePatch") !== void 0;
   const declared = model.declarations.filter(isOwn).map((declaration) => ({
     declaration,
     mismatches: mismatchesOf(declaration, model.versions),
-    blame: { apps: appsOf2.get(declaration.node), via: declaration.via, declaration }
+    blame: { apps: appsOf2.get(declaration.node), referencedFrom: declaration.referencedFrom, declaration }
   }));
   const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
   const patched = model.apps.filter(isPatched).map((app) => {
@@ -34580,7 +34643,7 @@ var API_VERSION2 = "argoproj.io/v1alpha1";
 var KINDS2 = ["Application", "ApplicationSet", "AppProject"];
 var REFUSAL = "Kubernetes would refuse it with: no matches for kind";
 function* inApiVersion({ node, isCrossplane, isPartial }) {
-  const at2 = textAt(node, "apiVersion");
+  const at2 = getText(node, "apiVersion");
   if (!at2 || at2.value === API_VERSION2 || isCrossplane || isPartial || hasPlaceholder(at2.value)) return;
   yield { at: at2, message: `Argo CD has no apiVersion "${at2.value}"`, help: `Write "${API_VERSION2}". ${REFUSAL}` };
 }
@@ -34596,7 +34659,7 @@ function manifestFiles({ looseFiles, kustomizations, checkout }) {
 function* misspeltKinds(model) {
   for (const file of manifestFiles(model)) {
     for (const document2 of readYaml(file).documents) {
-      const { apiVersion, kind } = document2.head;
+      const { apiVersion, kind } = document2.id;
       if (apiVersion !== API_VERSION2 || KINDS2.includes(kind) || kind.endsWith("List")) continue;
       const meant2 = nearest(kind, KINDS2);
       const at2 = meant2 && get(document2.node(), "kind");
@@ -34608,7 +34671,14 @@ function* misspeltKinds(model) {
 // src/rules/app/invalid-spec/names.ts
 var MOST_CHARACTERS = { name: 253, label: 63, release: 53 };
 var isSubdomain = (text, most) => text.length <= most && text.split(".").every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label));
-function* inName({ kind, name, node, at: at2, isPartial, set: set3 }) {
+function* inName({
+  kind,
+  name,
+  node,
+  at: at2,
+  isPartial,
+  set: set3
+}) {
   if (!name && !isPartial && !get(node, "metadata", "generateName")) {
     yield { at: get(node, "metadata") ?? at2, message: `the ${kind} has no name`, help: "Set metadata.name." };
   } else if (name?.kind === "scalar" && !isText(name)) {
@@ -34702,7 +34772,16 @@ function* inOverrides(app, { versions }) {
 var REQUIRED = "spec.source.repoURL and either spec.source.path or spec.source.chart are required";
 var REQUIRED_IN_LIST = "spec.source.repoURL and either source.path, source.chart, or source.ref are required";
 var isFrom = (versions, release) => holds2(versions, (version) => isAtLeast(version, release));
-function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isInList }) {
+function* inLocation({
+  app,
+  node,
+  repoURL,
+  path,
+  chart,
+  ref,
+  targetRevision,
+  isInList
+}) {
   const required = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
   const emptyUrl = repoURL ? void 0 : get(node, "repoURL");
   if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required };
@@ -34773,11 +34852,14 @@ function* inSources(app, { versions }) {
 }
 
 // src/rules/app/invalid-spec.ts
-function unlessTemplate(draft) {
-  const expression = "kind" in draft.at ? expressionAt(draft.at) : void 0;
-  if (expression) return { ...draft, doubt: placeholderDoubt(expression) };
-  if (!isYttTemplate(draft.at.file)) return draft;
-  return { ...draft, doubt: { reason: "placeholder", message: `${draft.message}, but the file is a ytt template` } };
+function unlessTemplate(diagnostic) {
+  const expression = "kind" in diagnostic.at ? expressionAt(diagnostic.at) : void 0;
+  if (expression) return { ...diagnostic, unverified: unfilledPlaceholder(expression) };
+  if (!isYttTemplate(diagnostic.at.file)) return diagnostic;
+  return {
+    ...diagnostic,
+    unverified: { reason: "placeholder", message: `${diagnostic.message}, but the file is a ytt template` }
+  };
 }
 var appInvalidSpec = defineRule({
   id: "app/invalid-spec",
@@ -34789,13 +34871,13 @@ var appInvalidSpec = defineRule({
     for (const written of writtenSpecs(model)) {
       const { declaration, blame } = written;
       const ofName = declaration.kind === "Application" ? [] : inName(declaration);
-      for (const draft of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
-        yield unlessTemplate({ ...blame, ...draft });
+      for (const diagnostic of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
+        yield unlessTemplate({ ...blame, ...diagnostic });
     }
     for (const app of model.apps) {
       if (app.kind !== "Application") continue;
       for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
-        for (const draft of check(app, model)) yield unlessTemplate({ ...draft, apps: [app] });
+        for (const diagnostic of check(app, model)) yield unlessTemplate({ ...diagnostic, apps: [app] });
       }
     }
   }
@@ -34826,7 +34908,7 @@ var appSyncOption = defineRule({
   details: "Options are compared as whole, case-sensitive strings, and nothing validates them. Some work only as an annotation on a resource.",
   *check({ apps, versions }) {
     for (const app of apps) {
-      for (const at2 of textsAt(app.spec, "syncPolicy", "syncOptions")) {
+      for (const at2 of getTexts(app.spec, "syncPolicy", "syncOptions")) {
         const fault = faultOf(at2.value, versions);
         if (!fault) continue;
         const help = `${fault.advice}Argo CD ignores it without a word.`;
@@ -34855,7 +34937,7 @@ function hintFor2(name, path, names2, kind) {
   const place2 = IN_METADATA.test(name) && path === "spec" ? "metadata" : placeFor(name, path, kind);
   return place2 ? `It belongs under ${place2}. ` : didYouMean(guess);
 }
-function describe3(mismatch, kind, versions) {
+function describe2(mismatch, kind, versions) {
   const { name, path } = mismatch;
   switch (mismatch.kind) {
     case "unknown":
@@ -34876,7 +34958,7 @@ function describe3(mismatch, kind, versions) {
 }
 function* besideSpec({ node, kind, isCrossplane }) {
   const [outer, spec] = isCrossplane ? [get(node, "spec"), "spec.forProvider"] : [node, "spec"];
-  for (const [name, value] of fieldsAt(outer)) {
+  for (const [name, value] of getFields(outer)) {
     const place2 = schemaOf(kind).fields.has(name) ? spec : IN_METADATA.test(name) && "metadata";
     if (!place2) continue;
     const message2 = `"${name}" stands outside ${place2}, and has no effect`;
@@ -34894,8 +34976,8 @@ function* overridden2(spec, versions) {
       help: "Remove one of them."
     };
   }
-  for (const source of [get(spec, "source"), ...itemsAt(spec, "sources")]) {
-    const values = textAt(source, "helm", "values");
+  for (const source of [get(spec, "source"), ...getItems(spec, "sources")]) {
+    const values = getText(source, "helm", "values");
     const isOverridden = get(source, "helm", "valuesObject")?.kind === "map" && versions.some(hasValuesObject);
     if (values && isOverridden) {
       yield {
@@ -34914,35 +34996,35 @@ var appUnknownField = defineRule({
   *check(model) {
     for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
       for (const mismatch of mismatches) {
-        const [message2, help = ""] = describe3(mismatch, declaration.kind, model.versions) ?? [];
+        const [message2, help = ""] = describe2(mismatch, declaration.kind, model.versions) ?? [];
         if (message2) yield { ...blame, at: keyOf(mismatch.node), cause: message2, message: message2, help };
       }
       const spec = declaration.kind === "ApplicationSet" ? get(declaration.spec, "template", "spec") : declaration.spec;
-      for (const draft of [...besideSpec(declaration), ...overridden2(spec, model.versions)])
-        yield { ...blame, ...draft };
+      for (const diagnostic of [...besideSpec(declaration), ...overridden2(spec, model.versions)])
+        yield { ...blame, ...diagnostic };
     }
   }
 });
 
 // src/rules/shared/sets.ts
 function* setFaults({ sets }, kind) {
-  for (const { set: set3, faults, via } of sets) {
+  for (const { set: set3, faults, referencedFrom } of sets) {
     if (set3.isPartial && kind === "spec") continue;
     for (const fault of faults) {
       if (fault.kind !== kind) continue;
       yield {
         ...fault,
-        doubt: explained(fault),
+        unverified: explained(fault),
         related: [fault.related],
-        via,
+        referencedFrom,
         declaration: set3,
-        detail: writtenAt(set3.name)
+        detail: getRaw(set3.name)
       };
     }
   }
 }
-function explained({ message: message2, doubt }) {
-  return doubt && doubt.reason !== "placeholder" ? { ...doubt, message: `${message2}, but ${doubt.message}` } : doubt;
+function explained({ message: message2, unverified: why }) {
+  return why && why.reason !== "placeholder" ? { ...why, message: `${message2}, but ${why.message}` } : why;
 }
 
 // src/rules/appset/duplicate-name.ts
@@ -34973,11 +35055,11 @@ var appsetNoMatch = defineRule({
 });
 
 // src/rules/appset/template.ts
-var placeOf = ({ file, start }) => `${file.path} ${file.place.commit} ${start}`;
+var placeOf = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
 function appsByLeftover(apps) {
   const index2 = /* @__PURE__ */ new Map();
   for (const app of apps) {
-    if (!app.set || app.doubt) continue;
+    if (!app.set || app.assumption) continue;
     for (const leftover of leftoversIn(app.node)) cached(index2, placeOf(leftover), () => []).push(app);
   }
   return index2;
@@ -35010,7 +35092,7 @@ var configUnusedSuppression = defineRule({
 
 // src/rules/shared/projects.ts
 function isOutOfReach(project, app, model) {
-  const [home, appHome] = [writtenAt(project.namespace), writtenAt(app.namespace)];
+  const [home, appHome] = [getRaw(project.namespace), getRaw(app.namespace)];
   const installs = model.installsOf(app);
   if (home === "" || installs.some(({ namespace }) => !namespace)) return false;
   const isRead = installs.some((install) => install.namespace === home && watches(install, appHome));
@@ -35021,7 +35103,7 @@ var versionsFor = (app, model) => unique(model.installsOf(app).flatMap(({ versio
 var projectsByName = memoize(
   (model) => groupBy(
     model.declarations.filter(({ kind }) => kind === "AppProject"),
-    ({ name }) => writtenAt(name)
+    ({ name }) => getRaw(name)
   )
 );
 function projectsOf(app, model) {
@@ -35038,7 +35120,7 @@ var isWhole = memoize((spec) => {
   );
   return !hasReference && !lists.some((list2) => unknownIn(list2) || [...walk(list2)].some((node) => isText(node) && hasPlaceholder(node.value)));
 });
-function judgedProjects(app, model) {
+function fullyKnownProjects(app, model) {
   const projects = projectsOf(app, model);
   return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
 }
@@ -35052,7 +35134,7 @@ var globalProjectNames = ({ installs }) => installs.flatMap(
 // src/rules/crossplane/argocd-version.ts
 var { since: FIXED } = FEATURES.emptyAppList;
 function isCreatedByProvider({ isCrossplane, kind, node }) {
-  const policies = textsAt(node, "spec", "managementPolicies").map(({ value }) => value);
+  const policies = getTexts(node, "spec", "managementPolicies").map(({ value }) => value);
   const mayCreate = policies.length === 0 || policies.includes("*") || policies.includes("Create");
   return isCrossplane && kind === "Application" && mayCreate;
 }
@@ -35088,7 +35170,7 @@ var crossplaneProviderConfigMissing = defineRule({
     if (names2.length === 0 || names2.some((name) => !name || hasPlaceholder(name))) return;
     for (const { declaration, blame } of writtenSpecs(model)) {
       const reference = fieldOf(declaration.node, "spec", "providerConfigRef", "name");
-      const name = writtenAt(reference) || "default";
+      const name = getRaw(reference) || "default";
       if (!declaration.isCrossplane || reference?.kind === "unknown" || names2.includes(name)) continue;
       const advice = didYouMean(nearest(name, names2)) || `It defines ${listOf(names2)}. `;
       yield {
@@ -35103,19 +35185,19 @@ var crossplaneProviderConfigMissing = defineRule({
 });
 
 // src/rules/shared/uses.ts
-var within = ({ sources, state, via, kustomization }, draft) => ({
+var within = ({ sources, state, referencedFrom, kustomization }, diagnostic) => ({
   sources: sources(),
   state,
-  via,
-  // One in the checkout is judged even if no app loads it. An app's own settings are no file of it.
-  standsAlone: kustomization.paths.length > 0 && (via !== void 0 || kustomization.tree.place.kind === "checkout"),
-  ...draft
+  referencedFrom,
+  // One in the checkout is checked even if no app loads it. An app's own settings are no file of it.
+  standsAlone: kustomization.paths.length > 0 && (referencedFrom !== void 0 || kustomization.tree.origin.kind === "checkout"),
+  ...diagnostic
 });
 var entriesOf2 = memoize(
   ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
 );
 var isBuiltByArgo = (use, model) => use.sources().some((source) => !isRenderedByPlugin(source, model));
-var kustomizeVersionOf = ({ tooling }) => stringAt(tooling.settings, "kustomize", "version");
+var kustomizeVersionOf = ({ tooling }) => getString(tooling.settings, "kustomize", "version");
 function gradeFlag(use, model, isEnough) {
   const { installs } = model;
   const lacks = (source) => (source ? model.pluginUses(source) : installs.map((install) => ({ install, kind: "native" }))).map(
@@ -35129,7 +35211,7 @@ function gradeFlag(use, model, isEnough) {
   );
   const settings = installs.map(buildOptionsNode).find(Boolean) ?? installs.find((install) => install.settings)?.at;
   const related = [settings && { at: settings, message: "the install's build options" }];
-  const failing = use.sources().filter((source) => lacks(source).every((answer) => answer === true) && !doubtIn(basisOf(source)));
+  const failing = use.sources().filter((source) => lacks(source).every((answer) => answer === true) && !assumptionIn(basisOf(source)));
   if (failing.length > 0)
     return { severity: "error", sources: failing, related, because: "which the install does not pass" };
   const atRisk = use.sources().filter((source) => lacks(source).some((answer) => answer !== false));
@@ -35153,14 +35235,14 @@ var helmDependencyMissing = defineRule({
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
       for (const { node, name, isVendored, local } of dependencies) {
         if (local?.fault) {
-          const message2 = `"${stringAt(node, "repository")}", where the dependency "${name}" should be, ${local.fault}`;
+          const message2 = `"${getString(node, "repository")}", where the dependency "${name}" should be, ${local.fault}`;
           yield {
             at: get(node, "repository") ?? node,
             sources,
             message: message2,
             help: "The path starts at the chart. Argo CD would report: `helm dependency build` failed"
           };
-        } else if (!isVendored && !stringAt(node, "repository")) {
+        } else if (!isVendored && !getString(node, "repository")) {
           yield {
             at: get(node, "name") ?? node,
             sources,
@@ -35174,7 +35256,7 @@ var helmDependencyMissing = defineRule({
       for (const chart of use.kustomization.charts) {
         for (const { node, name, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
           if (isVendored || use.state === "loaded" && !isBuiltByArgo(use, model)) continue;
-          const at2 = (stringAt(node, "repository").startsWith("file://") ? get(node, "repository") : get(node, "name")) ?? node;
+          const at2 = (getString(node, "repository").startsWith("file://") ? get(node, "repository") : get(node, "name")) ?? node;
           const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
           yield within(use, {
             at: at2,
@@ -35195,11 +35277,11 @@ var helmRenderFailed = defineRule({
   details: "It is a warning because the helm on PATH, and what it knows of the cluster, may differ from Argo CD's. The chart's apps are unverified.",
   *check({ renderFailures }) {
     for (const { source, failure: failure2 } of renderFailures) {
-      const isForeign = source.folder?.kind === "found" && source.folder.tree.place.kind === "foreign";
+      const isForeign = source.folder?.kind === "found" && source.folder.tree.origin.kind === "foreign";
       yield {
         at: source.path ?? source.node,
         sources: [source],
-        message: `the chart "${writtenAt(source.path)}" does not render${isForeign ? "" : `: ${failure2}`}`,
+        message: `the chart "${getRaw(source.path)}" does not render${isForeign ? "" : `: ${failure2}`}`,
         help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command"
       };
     }
@@ -35215,7 +35297,7 @@ var WORDS2 = {
 };
 var USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
 function inDownloadedChart(source, { node: at2, outcome, parameter }, model) {
-  const text = writtenAt(at2);
+  const text = getRaw(at2);
   if (outcome.kind === "outside-chart") {
     const help2 = USE_A_REF + consequence(source.app, WORDS2.outside.quote);
     return [{ at: at2, sources: [source], message: `"${text}" leaves the downloaded chart`, help: help2 }];
@@ -35233,7 +35315,7 @@ function speller(text, from) {
   return (path) => root ? root + path : relativePath(from, path);
 }
 function misconceptionIn({ node, ref, parameter }, { tree, path, from, kind }) {
-  const text = writtenAt(node);
+  const text = getRaw(node);
   const belowRef = ref?.folder?.kind === "found" ? joinPath(ref.folder.path, path) : void 0;
   if (belowRef !== void 0 && tree.kind(belowRef) === "file")
     return `A ref starts at the repository's root, not at its source's path: write "${speller(text, from)(belowRef)}". `;
@@ -35245,7 +35327,7 @@ function inTree(source, valueFile, outcome, model) {
   const { node: at2, ref } = valueFile;
   const { tree, path, from, kind } = outcome;
   const { revision } = ref ?? source;
-  const text = writtenAt(at2);
+  const text = getRaw(at2);
   const where2 = revision.kind === "found" && kind !== "outside" ? ` at ${revision.label}` : "";
   const advice = misconceptionIn(valueFile, outcome);
   const isIgnored2 = tree === model.checkout && model.ignoredPaths.has(path);
@@ -35253,7 +35335,7 @@ function inTree(source, valueFile, outcome, model) {
   return {
     at: at2,
     sources: [source],
-    doubt: ref && doubtIn(basisOf(ref)),
+    unverified: ref && assumptionIn(basisOf(ref)),
     severity: errorIf(!isIgnored2),
     message: `"${text}" ${isIgnored2 ? "is ignored by git, so it " : ""}${WORDS2[kind].problem}${where2}`,
     help: advice + consequence(source.app, WORDS2[kind].quote),
@@ -35342,7 +35424,7 @@ var kustomizeBuildOptions = defineRule({
       if (!model.installsOf(source.app).every((install) => keys.every((key) => settingOf(install, key) === "")))
         continue;
       const registered = model.installs.flatMap(
-        ({ settings }) => [...fieldsAt(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? [])
+        ({ settings }) => [...getFields(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? [])
       );
       const help = `${didYouMean(nearest(version.value, registered))}Add ${keys[0]} to argocd-cm. ${consequence(source.app, `kustomize version ${version.value} is not registered`)}`;
       yield {
@@ -35482,14 +35564,14 @@ function* buildFaults(model, kinds) {
     const resources = kustomization.entries.filter(({ role }) => role === "resource").map(({ path }) => path);
     const writer = pluginWriting(resources, use, model);
     for (const fault of faults) {
-      const draft = graded(fault, use, model);
-      if (!draft) continue;
-      const excuse = writer && fault.kind === "unmatched" ? { severity: "warning", message: `${draft.message}; the plugin "${writer}" may add it` } : {};
+      const diagnostic = graded(fault, use, model);
+      if (!diagnostic) continue;
+      const excuse = writer && fault.kind === "unmatched" ? { severity: "warning", message: `${diagnostic.message}; the plugin "${writer}" may add it` } : {};
       yield within(use, {
-        ...draft,
+        ...diagnostic,
         ...excuse,
         related: [fault.related],
-        via: use.via ?? fault.via,
+        referencedFrom: use.referencedFrom ?? fault.referencedFrom,
         detail: fault.message
       });
     }
@@ -35508,11 +35590,11 @@ var kustomizeDuplicateResource = defineRule({
       const seen = /* @__PURE__ */ new Set();
       for (const { entry, object } of use.kustomization.plugins) {
         const config = objectOf(object);
-        const identity = `${entry.field} ${identityOf2(config.head)}`;
+        const identity = `${entry.field} ${objectKey(config.id)}`;
         if (seen.has(identity)) {
           yield within(use, {
             at: entry.node,
-            message: `${describe(config)} is listed twice under ${entry.field}`,
+            message: `${describeObject(config)} is listed twice under ${entry.field}`,
             help: "Give each config a name of its own. Kustomize would report: may not add resource with an already registered id"
           });
         }
@@ -35549,7 +35631,7 @@ function excuseFor(path, use, model) {
   return writer && `the plugin "${writer}" may write it`;
 }
 function inChart({ node, path, isLocal }, { kustomization: { tree } }) {
-  const at2 = textAt(node, "name");
+  const at2 = getText(node, "name");
   if (!at2 || hasPlaceholder(path) || tree.lookup(path).kind === "submodule") return void 0;
   if (!isLocal && !get(node, "repo")) {
     return {
@@ -35558,7 +35640,7 @@ function inChart({ node, path, isLocal }, { kustomization: { tree } }) {
       help: "Kustomize would report: no repo specified for pull, no chart found"
     };
   }
-  const needsDefaults = isLocal && !textAt(node, "valuesFile") && readsValuesFile(node);
+  const needsDefaults = isLocal && !getText(node, "valuesFile") && readsValuesFile(node);
   if (!needsDefaults || tree.lookup(joinPath(path, "values.yaml")).kind === "file") return void 0;
   return {
     at: at2,
@@ -35596,8 +35678,9 @@ var kustomizeFileMissing = defineRule({
     }
     for (const use of model.kustomizations) {
       for (const chart of use.kustomization.charts) {
-        const draft = inChart(chart, use);
-        if (draft) yield within(use, model.ignoredPaths.has(chart.path) ? { ...draft, severity: "warning" } : draft);
+        const diagnostic = inChart(chart, use);
+        if (diagnostic)
+          yield within(use, model.ignoredPaths.has(chart.path) ? { ...diagnostic, severity: "warning" } : diagnostic);
       }
     }
   }
@@ -35672,7 +35755,7 @@ function* inCrds({ kustomization }) {
   for (const { field, target, node: at2, path } of kustomization.entries) {
     if (field !== "crds" || target.kind !== "file") continue;
     const first = readYaml(target.file).documents.find(({ shape, problem }) => problem || shape !== "empty");
-    if (first?.problem || !(first?.head.kind || target.file.bytes.length === 0)) continue;
+    if (first?.problem || !(first?.id.kind || target.file.bytes.length === 0)) continue;
     const message2 = `"${path}" ${first ? "is a manifest" : "is empty"}, but crds takes OpenAPI definitions`;
     yield {
       at: at2,
@@ -35701,20 +35784,20 @@ var kustomizeInvalid = defineRule({
         help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty'
       };
       const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
-      const drafts = [
+      const diagnostics = [
         ...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use)
       ];
       if (paths.length > 1 && !listed.has(kustomization)) {
-        drafts.push({
+        diagnostics.push({
           at: file.at,
           message: `the folder holds both ${paths.map(baseName).join(" and ")}`,
           help: "Remove one. Kustomize would report: Found multiple kustomization files"
         });
       }
-      for (const draft of drafts) yield within(use, draft);
+      for (const diagnostic of diagnostics) yield within(use, diagnostic);
     }
     yield* buildFaults(model, ["invalid", "unmatched"]);
   }
@@ -35740,7 +35823,7 @@ var kustomizeLoadRestriction = defineRule({
       for (const { target, node, path } of entries)
         if (target.kind === "file" && target.isOutsideRoot) outside.push({ at: node, what: `"${path}"` });
       for (const { node, chartHome, path } of charts) {
-        const readsDefaults = !textAt(node, "valuesFile") && readsValuesFile(node);
+        const readsDefaults = !getText(node, "valuesFile") && readsValuesFile(node);
         if (chartHome && readsDefaults && !isWithin(path, directory))
           outside.push({
             at: chartHome,
@@ -35771,9 +35854,9 @@ var kustomizePluginNotEnabled = defineRule({
     for (const use of model.kustomizations) {
       for (const { entry, object } of use.kustomization.plugins) {
         if (builtinKind(object) !== void 0) continue;
-        const kind = stringAt(object, "kind");
+        const kind = getString(object, "kind");
         const annotations = ["config.kubernetes.io/function", "config.k8s.io/function"].map(
-          (key) => stringAt(object, "metadata", "annotations", key)
+          (key) => getString(object, "metadata", "annotations", key)
         );
         const isExec = annotations.some((text) => /\bexec"?:/.test(text));
         const flags = isExec ? "--enable-alpha-plugins --enable-exec" : "--enable-alpha-plugins";
@@ -35810,12 +35893,12 @@ function isPrinted({ at: at2 }, use, { builds }) {
   };
   return use.state !== "loaded" || use.sources().some(printsIt);
 }
-function isRegenerated({ head }, { kustomizations }) {
-  if (head.kind !== "ConfigMap" && head.kind !== "Secret") return false;
-  const field = head.kind === "Secret" ? "secretGenerator" : "configMapGenerator";
+function isRegenerated({ id: id2 }, { kustomizations }) {
+  if (id2.kind !== "ConfigMap" && id2.kind !== "Secret") return false;
+  const field = id2.kind === "Secret" ? "secretGenerator" : "configMapGenerator";
   return kustomizations.some(
-    ({ kustomization }) => itemsAt(kustomization.file?.node, field).some(
-      (generator) => stringAt(generator, "name") === head.name && /^(merge|replace)$/.test(stringAt(generator, "behavior"))
+    ({ kustomization }) => getItems(kustomization.file?.node, field).some(
+      (generator) => getString(generator, "name") === id2.name && /^(merge|replace)$/.test(getString(generator, "behavior"))
     )
   );
 }
@@ -35838,7 +35921,7 @@ var kustomizeResourceInvalid = defineRule({
       yield within(use, {
         at: at2,
         severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
-        doubt: isTemplate2 ? { reason: "placeholder", message: `${name} is a template` } : void 0,
+        unverified: isTemplate2 ? { reason: "placeholder", message: `${name} is a template` } : void 0,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
         help: invalid ? `Kustomize would report: ${invalid.quote}` : "Kustomize is stricter here than kubectl.",
         related: [{ at: fault.at, message: "here" }]
@@ -35862,11 +35945,11 @@ var kustomizeUnlistedFile = defineRule({
       const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
       for (const file of files) {
         const name = baseName(file.path);
-        if (texts.some((text) => text.includes(name)) || use.sources().some(({ app }) => app.at.file === sourceOf(file)))
+        if (texts.some((text) => text.includes(name)) || use.sources().some(({ app }) => app.at.file === textOfFile(file)))
           continue;
         const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
-        if (!first?.head.apiVersion || !first.head.kind || !first.head.name) continue;
-        const at2 = { ...own.at, file: sourceOf(file), end: Math.max(0, sourceOf(file).text.search(/[\r\n]/)) };
+        if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
+        const at2 = { ...own.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
         yield within(use, {
           at: at2,
           sources: [],
@@ -35882,7 +35965,7 @@ var kustomizeUnlistedFile = defineRule({
 // src/rules/plugin/env-prefix.ts
 var PREFIX = "ARGOCD_ENV_";
 function* runsOf(source, model) {
-  const name = stringAt(source.tooling.settings, "plugin", "name");
+  const name = getString(source.tooling.settings, "plugin", "name");
   for (const use of model.pluginUses(source)) {
     if (featureHolds(use.install.versions, "pluginEnvPrefix") === "never") continue;
     if (use.kind === "rendered" && use.plugin)
@@ -35892,7 +35975,8 @@ function* runsOf(source, model) {
   }
 }
 function bareRead(name, plugin, container) {
-  if (!/^\w+$/.test(name) || itemsAt(container, "env").some((own) => stringAt(own, "name") === name)) return void 0;
+  if (!/^\w+$/.test(name) || getItems(container, "env").some((own) => getString(own, "name") === name))
+    return void 0;
   if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return void 0;
   const read2 = new RegExp(`\\$\\{?${name}\\b`);
   const word = commandsOf(plugin).find(({ value }) => read2.test(value));
@@ -35908,8 +35992,8 @@ var pluginEnvPrefix = defineRule({
   details: `The prefix came with ${FEATURES.pluginEnvPrefix.since}, and is added even to a name that has it already. The rule is silent if the script or its container sets the bare name itself.`,
   *check(model) {
     for (const source of model.sources) {
-      for (const variable2 of itemsAt(source.tooling.settings, "plugin", "env").flatMap(
-        (one) => textAt(one, "name") ?? []
+      for (const variable2 of getItems(source.tooling.settings, "plugin", "env").flatMap(
+        (one) => getText(one, "name") ?? []
       )) {
         const name = variable2.value;
         for (const { plugin, container } of runsOf(source, model)) {
@@ -36065,9 +36149,9 @@ var pluginNoMatch = defineRule({
       const uses = plugin && source.folder?.kind === "found" ? model.pluginUses(source) : [];
       const use = uses.find(({ kind }) => kind === "no-match");
       if (!plugin || use?.kind !== "no-match" || uses.some(({ kind }) => kind === "rendered")) continue;
-      const name = textAt(plugin, "name");
+      const name = getText(plugin, "name");
       const rule = discoveryRule(use.sidecar?.plugin);
-      const where2 = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
+      const where2 = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const tried = use.sidecar ? [use.sidecar] : use.install.sidecars ?? [];
       const rules = tried.map(({ plugin: one }) => {
         const at2 = discoveryRule(one)?.at;
@@ -36126,11 +36210,11 @@ function* inRegistryValues({ kustomizations, sources, installs }) {
     ),
     ...sources.flatMap(({ revision, contents }) => revision.kind === "registry" && contents.yamlFiles || [])
   ];
-  for (const file of unique(files).map(sourceOf)) {
+  for (const file of unique(files).map(textOfFile)) {
     for (const { 0: whole, 2: name = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
       const { text, guess } = adviceFor5(name, installs);
       if (names2.includes(name) || !guess) continue;
-      const at2 = stringNode({ file, start: index2 + whole.length - name.length, end: index2 + whole.length }, name);
+      const at2 = newText({ file, start: index2 + whole.length - name.length, end: index2 + whole.length }, name);
       const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
         name,
         installs.flatMap(({ versions }) => versions)
@@ -36175,8 +36259,8 @@ var pluginNotFound = defineRule({
         fix: isCertain2 && isSafe ? guess : void 0
       };
     }
-    const judged = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
-    for (const draft of inRegistryValues(model)) if (!judged.has(draft.at.file)) yield draft;
+    const checked2 = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
+    for (const diagnostic of inRegistryValues(model)) if (!checked2.has(diagnostic.at.file)) yield diagnostic;
   }
 });
 
@@ -36197,7 +36281,7 @@ var pluginNotMounted = defineRule({
       if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
       for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
         const sources = failingBy(model, (use) => use.kind === "not-mounted" && use.plugin === plugin);
-        const asked = sources[0] && textAt(sources[0].tooling.settings, "plugin", "name");
+        const asked = sources[0] && getText(sources[0].tooling.settings, "plugin", "name");
         yield {
           at: plugin.at,
           sources,
@@ -36230,13 +36314,13 @@ var pluginSidecarInvalid = defineRule({
 
 // src/rules/project/destination-denied.ts
 var read = (node) => ({
-  server: stringAt(node, "server"),
-  name: stringAt(node, "name"),
-  namespace: stringAt(node, "namespace")
+  server: getString(node, "server"),
+  name: getString(node, "name"),
+  namespace: getString(node, "namespace")
 });
 var entriesOf3 = ({ spec, name }, { clusters }) => [
-  ...itemsAt(spec, "destinations").map(read),
-  ...clusters.filter(({ project }) => project === writtenAt(name)).map(({ server }) => ({ server, name: "", namespace: "*" }))
+  ...getItems(spec, "destinations").map(read),
+  ...clusters.filter(({ project }) => project === getRaw(name)).map(({ server }) => ({ server, name: "", namespace: "*" }))
 ];
 function answersOf(entries, written, version, model) {
   const [given, other] = written.server ? ["server", "name"] : ["name", "server"];
@@ -36255,8 +36339,8 @@ var isPermitted = ({ verdict: verdict2 }) => verdict2 === "permitted";
 function quoteOf({ server, name, namespace }, project, versions) {
   return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name} ${namespace}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
 }
-function judge2(app, model) {
-  const projects = judgedProjects(app, model);
+function checkDestination(app, model) {
+  const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!project) return void 0;
   const [server, name, namespace] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
@@ -36264,7 +36348,7 @@ function judge2(app, model) {
   const isNamespaceOpen = namespace ? !isText(namespace) : app.isPartial;
   if (!isText(cluster) || server && name || isNamespaceOpen) return void 0;
   const [label, written, versions] = [
-    writtenAt(project.name),
+    getRaw(project.name),
     read(get(app.spec, "destination")),
     versionsFor(app, model)
   ];
@@ -36273,7 +36357,7 @@ function judge2(app, model) {
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ isOpen }) => isOpen)) {
     const message2 = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
-    return { at: cluster, apps: [app], message: message2, help: "", doubt: { reason: "cluster", message: message2 } };
+    return { at: cluster, apps: [app], message: message2, help: "", unverified: { reason: "cluster", message: message2 } };
   }
   const isDenied = permissions.every(({ verdict: verdict2 }) => verdict2 === "denied");
   if (permissions.some(isPermitted) || !isDenied && hasGlobalProjects(model)) return void 0;
@@ -36282,7 +36366,7 @@ function judge2(app, model) {
   const where2 = namespace ? `the namespace "${written.namespace}"` : "a destination with no namespace";
   const what = isClusterPermitted ? `${where2} on ${cluster.value}` : `the cluster ${cluster.value}`;
   const [first] = permissions;
-  const rule = first?.verdict === "denied" ? itemsAt(project.spec, "destinations")[first.index] : void 0;
+  const rule = first?.verdict === "denied" ? getItems(project.spec, "destinations")[first.index] : void 0;
   return {
     at: isClusterPermitted && namespace || cluster,
     apps: [app],
@@ -36299,20 +36383,20 @@ var projectDestinationDenied = defineRule({
   summary: "An app's project must permit its cluster and namespace.",
   details: "A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list. Where the app gives a name and the project a server, or the reverse, it is unverified unless the cluster is known.",
   *check(model) {
-    const doubts = /* @__PURE__ */ new Set();
+    const unverifiedMessages = /* @__PURE__ */ new Set();
     for (const app of model.apps) {
-      const draft = judge2(app, model);
-      if (!draft || doubts.has(draft.message)) continue;
-      if (draft.doubt) doubts.add(draft.message);
-      yield draft;
+      const diagnostic = checkDestination(app, model);
+      if (!diagnostic || unverifiedMessages.has(diagnostic.message)) continue;
+      if (diagnostic.unverified) unverifiedMessages.add(diagnostic.message);
+      yield diagnostic;
     }
   }
 });
 
 // src/rules/project/namespace-denied.ts
 function admits2({ namespace, spec }, wanted, homes) {
-  const own = namespace ? [writtenAt(namespace), ...homes.filter(Boolean)] : homes;
-  const patterns = textsAt(spec, "sourceNamespaces").map(({ value }) => value);
+  const own = namespace ? [getRaw(namespace), ...homes.filter(Boolean)] : homes;
+  const patterns = getTexts(spec, "sourceNamespaces").map(({ value }) => value);
   return own.includes("") || own.includes(wanted) || listsNamespace(patterns, wanted);
 }
 var projectNamespaceDenied = defineRule({
@@ -36324,11 +36408,11 @@ var projectNamespaceDenied = defineRule({
     const homes = model.installs.map(({ namespace }) => namespace ?? "");
     for (const app of model.apps) {
       const { namespace: at2 } = app;
-      const projects = judgedProjects(app, model);
+      const projects = fullyKnownProjects(app, model);
       const [project] = projects;
       if (!isText(at2) || !project) continue;
       if (projects.some((one) => admits2(one, at2.value, homes))) continue;
-      const name = writtenAt(project.name);
+      const name = getRaw(project.name);
       const quote2 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name}'`;
       yield {
         at: at2,
@@ -36361,7 +36445,7 @@ var projectNotFound = defineRule({
         at: at2,
         apps: [app],
         cause: at2.value,
-        message: misplaced ? `the project "${at2.value}" is in the namespace "${writtenAt(misplaced.namespace)}", where this app's Argo CD does not look for projects` : `the repository defines projects, but none named "${at2.value}"`,
+        message: misplaced ? `the project "${at2.value}" is in the namespace "${getRaw(misplaced.namespace)}", where this app's Argo CD does not look for projects` : `the repository defines projects, but none named "${at2.value}"`,
         help: (misplaced ? "Move it to Argo CD's own namespace. " : didYouMean(nearest(at2.value, [...projects.keys(), "default"]))) + consequence(app, `Application referencing project ${at2.value} which does not exist`),
         related: [misplaced && { at: misplaced.at, message: "the project" }]
       };
@@ -36372,17 +36456,17 @@ var projectNotFound = defineRule({
 // src/rules/project/source-denied.ts
 function refusalOf(source, model) {
   const { repoURL: url, app } = source;
-  const projects = judgedProjects(app, model);
+  const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!isText(url) || !project) return void 0;
   const versions = versionsFor(app, model);
   const ask = (patterns2) => versions.map((version) => permitsSource(patterns2, url.value, version));
-  const scoped = model.repositories.filter((one) => one.project === writtenAt(project.name)).map((one) => one.url || "*");
+  const scoped = model.repositories.filter((one) => one.project === getRaw(project.name)).map((one) => one.url || "*");
   const answers = projects.flatMap(
-    ({ spec }) => ask([...textsAt(spec, "sourceRepos").map(({ value }) => value), ...scoped])
+    ({ spec }) => ask([...getTexts(spec, "sourceRepos").map(({ value }) => value), ...scoped])
   );
   if (answers.some(({ verdict: verdict2 }) => verdict2 === "permitted")) return void 0;
-  const patterns = textsAt(project.spec, "sourceRepos");
+  const patterns = getTexts(project.spec, "sourceRepos");
   const [first] = answers;
   if (first?.verdict === "denied" && answers.every(({ verdict: verdict2 }) => verdict2 === "denied"))
     return { source, url, project, denial: patterns[first.index] };
@@ -36402,7 +36486,7 @@ var projectSourceDenied = defineRule({
   details: "In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.",
   *check(model) {
     const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
-    for (const [name, refusals] of groupBy(all, ({ project }) => writtenAt(project.name))) {
+    for (const [name, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
       const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
       for (const refusal of refusals) {
         const { source, url, project, denial, tooShallow } = refusal;
@@ -36549,9 +36633,9 @@ var remoteUnpinned = defineRule({
 });
 
 // src/rules/source/empty.ts
-var mayYield = ({ objects, problem, invalid, doubt }) => objects.length > 0 || Boolean(problem ?? invalid ?? doubt);
+var mayYield = ({ objects, problem, invalid, unreadable }) => objects.length > 0 || Boolean(problem ?? invalid ?? unreadable);
 function likelyCause(tree, folder, settings) {
-  const pattern = stringAt(settings, "include") || stringAt(settings, "exclude");
+  const pattern = getString(settings, "include") || getString(settings, "exclude");
   if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
   const names2 = tree.children(folder);
   const marker = names2.find((name) => /^(chart|kustomization)\.ya?ml$/i.test(name));
@@ -36582,7 +36666,7 @@ var sourceEmpty = defineRule({
         yield {
           at: path,
           sources: [source],
-          message: `"${writtenAt(path)}" holds no manifests at ${revisionLabel(source)}`,
+          message: `"${getRaw(path)}" holds no manifests at ${revisionLabel(source)}`,
           help: `${advice}Argo CD would show the app as synced, with no resources.`
         };
       }
@@ -36603,7 +36687,7 @@ function tooLarge2(source, model) {
     sources: [source],
     message: message2,
     help: `Split the app, or raise ${SIZE_PARAMETER}. ${consequence(source.app, quote2)}`,
-    doubt: isCertain2 ? void 0 : { reason: "limit", message: message2 }
+    unverified: isCertain2 ? void 0 : { reason: "limit", message: message2 }
   };
 }
 var sourceManifestInvalid = defineRule({
@@ -36664,7 +36748,7 @@ var sourcePathMissing = defineRule({
           severity: "warning"
         };
       } else {
-        const isOnlyHere = tree.place.kind === "revision" && checkout.lookup(path).kind === "directory";
+        const isOnlyHere = tree.origin.kind === "revision" && checkout.lookup(path).kind === "directory";
         const advice = isOnlyHere ? "The checkout has it, but the app tracks another revision. " : misconceptionIn2(at2.value);
         const isInSubmodule = source.revision.kind === "found" && source.revision.tree !== tree;
         const spell = (other) => (at2.value.startsWith("./") ? "./" : "") + other + (at2.value.endsWith("/") ? "/" : "");
@@ -36698,8 +36782,8 @@ function* inNames(app, { versions }) {
     seen.add(ref.value);
   }
 }
-var urlOf = ({ repoURL }) => normalizeGitUrl(writtenAt(repoURL));
-var refsOf = ({ sources }) => sources.map(({ ref }) => writtenAt(ref)).filter(Boolean);
+var urlOf = ({ repoURL }) => normalizeGitUrl(getRaw(repoURL));
+var refsOf = ({ sources }) => sources.map(({ ref }) => getRaw(ref)).filter(Boolean);
 function unknownRef(name, app) {
   const refs = refsOf(app);
   const guess = nearest(name, refs);
@@ -36713,14 +36797,14 @@ function unknownRef(name, app) {
 }
 function faultInUse(source, { node, outcome, ref, parameter }, model) {
   const { app } = source;
-  const text = writtenAt(node);
+  const text = getRaw(node);
   if (outcome.kind === "unknown-ref") return app.isPartial ? void 0 : unknownRef(outcome.name, app);
   if (ref && isText(ref.chart)) {
     const help = consequence(app, "Helm charts are not yet not supported for 'ref' sources");
     return { message: `"${text}" refers to a source with a chart`, help };
   }
   if (ref && parameter !== void 0 && featureHolds(model.versions, "fileParameterRefs") === "never") {
-    if (!source.chart && repoKey(writtenAt(ref.repoURL)) === repoKey(writtenAt(source.repoURL))) return void 0;
+    if (!source.chart && repoKey(getRaw(ref.repoURL)) === repoKey(getRaw(source.repoURL))) return void 0;
     const help = consequence(app, "no such file or directory");
     return { message: "a file parameter can use a ref only from Argo CD 2.13", help };
   }
@@ -36747,8 +36831,8 @@ function* inRevisions(source, model) {
   for (const ref of used) {
     const { revision, targetRevision } = ref;
     const blame = { at: targetRevision ?? ref.node, sources: [source] };
-    const name = writtenAt(targetRevision);
-    const firstName = writtenAt(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
+    const name = getRaw(targetRevision);
+    const firstName = getRaw(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
     if (firstName !== name) {
       const help = consequence(app, "cannot reference multiple revisions for the same repository");
       yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name}"`, help };
@@ -36842,14 +36926,14 @@ var sourceRevisionMissing = defineRule({
     for (const source of model.sources) {
       const { revision, targetRevision, repoURL, node, app } = source;
       if (revision.kind !== "missing") continue;
-      const name = writtenAt(targetRevision) || "HEAD";
+      const name = getRaw(targetRevision) || "HEAD";
       const isRange2 = /[*^~<>=|x]/.test(name) && isConstraint(name) && !isVersion(name);
       const isTooOld = isRange2 && featureHolds(model.versions, "versionRanges") === "never";
       const advice = isTooOld ? "Version ranges need Argo CD 2.12. " : isRange2 ? "" : didYouMean(meant(name, revision.refs));
       yield {
         ...onValue(source, targetRevision ?? node),
-        doubt: doubtIn([repoURL]),
-        message: `"${name}" ${isRange2 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${writtenAt(repoURL).trim()}`,
+        unverified: assumptionIn([repoURL]),
+        message: `"${name}" ${isRange2 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${getRaw(repoURL).trim()}`,
         help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`)
       };
     }
@@ -36883,11 +36967,11 @@ var sourceSymlinkEscape = defineRule({
       (install) => featureHolds(install.versions, "symlinkScan") === "always" && !isSwitchedOn(install, "reposerver.allow.oob.symlinks") && !mentions(install, "--allow-oob-symlinks") && !mentions(install, "ALLOW_OUT_OF_BOUNDS_SYMLINKS")
     );
     if (!isScanned) return;
-    for (const [{ links, place: place2 }, sources] of sourcesBy(model, scannedTree)) {
+    for (const [{ links, origin }, sources] of sourcesBy(model, scannedTree)) {
       for (const [path, target] of links) {
         if (!escapes(path, target)) continue;
         yield {
-          at: { file: { path, place: place2, text: target }, start: 0, end: target.length },
+          at: { file: { path, origin, text: target }, start: 0, end: target.length },
           sources,
           detail: target,
           message: `the link points to "${target}", outside the repository, which fails every app that loads it`,
@@ -36917,7 +37001,7 @@ var sourceTracksPrBranch = defineRule({
 });
 
 // src/rules/source/type-mismatch.ts
-var isAppliedKustomization = ({ head, body }) => groupOf(head) === "kustomize.config.k8s.io" && stringAt(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip";
+var isAppliedKustomization = ({ id: id2, body }) => groupOf(id2) === "kustomize.config.k8s.io" && getString(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip";
 function missingFile({ tooling }, tree, folder, where2) {
   if (tooling.tool === "kustomize" && kustomizationFilesIn(tree, folder).length === 0) {
     return {
@@ -36941,7 +37025,7 @@ function readAsPlain(source, where2) {
   const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
   const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
   if (applied) {
-    const name = applied.place.kind === "foreign" ? "a kustomization" : applied.path;
+    const name = applied.origin.kind === "foreign" ? "a kustomization" : applied.path;
     return {
       message: `${where2} is read as plain files, so ${name} is applied as a resource`,
       advice: key ? "Remove the key, or exclude that file. " : "Name the file kustomization.yaml. ",
@@ -36973,7 +37057,7 @@ var sourceTypeMismatch = defineRule({
         };
       }
       if (second || folder?.kind !== "found" || known2.length < tooling.keys.length) continue;
-      const where2 = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
+      const where2 = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const fault = missingFile(source, folder.tree, folder.path, where2) ?? readAsPlain(source, where2);
       if (!fault || !first && isRenderedByPlugin(source, model)) continue;
       const at2 = first ? keyOf(first.node) : source.path ?? source.node;
@@ -36986,18 +37070,21 @@ var sourceTypeMismatch = defineRule({
 var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
 var AS_SETTINGS = "Argo CD would report: error converting YAML to JSON";
 var IN_KUSTOMIZE = "Kustomize would report: MalformedYAMLError";
-var VALUES_TEMPLATE = { reason: "placeholder", message: "the inline values are a template, not YAML" };
-function describe4({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
-  const draft = { at: at2, message: `not valid YAML: ${message2}`, help, detail: message2.replace(/\d+/g, "") };
-  if (kind === "limit") return { ...draft, doubt: { reason: "limit", message: message2 } };
+var VALUES_TEMPLATE = {
+  reason: "placeholder",
+  message: "the inline values are a template, not YAML"
+};
+function describe3({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
+  const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, detail: message2.replace(/\d+/g, "") };
+  if (kind === "limit") return { ...diagnostic, unverified: { reason: "limit", message: message2 } };
   const isTemplate2 = mayBeTemplate && isTemplateAt(at2);
-  return isTemplate2 ? { ...draft, doubt: { reason: "placeholder", message: "the file is a template, not YAML" } } : draft;
+  return isTemplate2 ? { ...diagnostic, unverified: { reason: "placeholder", message: "the file is a template, not YAML" } } : diagnostic;
 }
-var notRead = (file, doubt) => ({
-  at: { file: sourceOf(file), start: 0, end: 0 },
-  message: doubt.message,
+var notRead = (file, why) => ({
+  at: { file: textOfFile(file), start: 0, end: 0 },
+  message: why.message,
   help: "",
-  doubt
+  unverified: why
 });
 var settingsProblem = (file) => readYaml(file).documents[0]?.problem;
 function problemOf({ target, role, field }) {
@@ -37012,37 +37099,37 @@ function* inKustomizations(model) {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf)]) {
-      if (problem) yield within(use, describe4(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)));
+      if (problem) yield within(use, describe3(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)));
     }
   }
 }
 function* inDirectories(model) {
   for (const [{ files }, sources] of plainDirectories(model)) {
-    for (const { file, problem, doubt } of files) {
-      if (doubt) yield { ...notRead(file, doubt), sources };
-      if (problem) yield { ...describe4(problem, AS_MANIFEST, false), sources };
+    for (const { file, problem, unreadable: why } of files) {
+      if (why) yield { ...notRead(file, why), sources };
+      if (problem) yield { ...describe3(problem, AS_MANIFEST, false), sources };
     }
   }
 }
 function* inSettings(model) {
   for (const source of model.sources) {
     for (const file of source.contents.yamlFiles ?? []) {
-      const doubt = opaqueDoubt(file);
-      const problem = doubt ? void 0 : settingsProblem(file);
-      if (doubt) yield { ...notRead(file, doubt), sources: [source] };
-      if (problem) yield { ...describe4(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+      const why = whyUnreadable(file);
+      const problem = why ? void 0 : settingsProblem(file);
+      if (why) yield { ...notRead(file, why), sources: [source] };
+      if (problem) yield { ...describe3(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
     }
   }
 }
 function* inInlineValues({ sources }) {
   for (const source of sources) {
     const helm = get(source.tooling.settings, "helm");
-    const values = textAt(helm, "values");
+    const values = getText(helm, "values");
     if (!values || get(helm, "valuesObject") || rendersNothing(source)) continue;
     const problem = parseEmbedded(values).documents[0]?.problem;
     if (!problem) continue;
-    const doubt = values.doubt ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : void 0);
-    yield { doubt, ...describe4(problem, AS_SETTINGS, false), sources: [source] };
+    const why = values.assumption ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : void 0);
+    yield { unverified: why, ...describe3(problem, AS_SETTINGS, false), sources: [source] };
   }
 }
 var declaresApp = (text) => /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
@@ -37058,10 +37145,10 @@ var yamlSyntax = defineRule({
     yield* setFaults(model, "syntax");
     const told = new Set(loaded.map(({ at: at2 }) => at2.file));
     for (const file of model.looseFiles) {
-      const source = sourceOf(file);
+      const source = textOfFile(file);
       if (told.has(source) || !declaresApp(source.text)) continue;
       const problem = readYaml(file).documents.find((document2) => document2.problem)?.problem;
-      if (problem) yield describe4(problem, AS_MANIFEST, true);
+      if (problem) yield describe3(problem, AS_MANIFEST, true);
     }
   }
 });
@@ -37124,7 +37211,7 @@ var RULES = [
 ];
 var RULE_IDS = RULES.map(({ id: id2 }) => id2);
 
-// src/report/standing.ts
+// src/report/reachability.ts
 var LOADED = { state: "loaded" };
 var LIKELIEST_FIRST = ["loaded", "unloaded", "elsewhere", "excluded"];
 function meantBy({ tree, directory, file, entries }) {
@@ -37144,121 +37231,122 @@ var brokenOverlays = memoize(({ kustomizations, checkout }) => {
 });
 function overlayDoubt(path, model) {
   const [ignored, broken] = [model.patchedByIgnored.get(path), brokenOverlays(model).get(path)];
-  const why = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
-  return why ? { reason: "transformer", message: `${why} may patch it` } : void 0;
+  const overlay = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
+  return overlay ? { reason: "transformer", message: `${overlay} may patch it` } : void 0;
 }
 var isExcluded = (file, { sources, checkout }) => sources.some(
   ({ app, folder, contents, tooling }) => contents.directory && // A root app that leaves out its own file is applied by hand.
-  app.at.file !== sourceOf(file) && folder?.kind === "found" && folder.tree === checkout && isLeftOut2(file, folder.path, get(tooling.settings, "directory"))
+  app.at.file !== textOfFile(file) && folder?.kind === "found" && folder.tree === checkout && isLeftOut2(file, folder.path, get(tooling.settings, "directory"))
 );
 var standingsIn = memoize((model) => {
   const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
   return memoize((root) => {
     if (root.kind === "file") {
       const { file } = root;
-      if (file.place !== model.checkout.place) return LOADED;
-      return { state: isExcluded(file, model) ? "excluded" : "loaded", doubt: overlayDoubt(file.path, model) };
+      if (file.origin !== model.checkout.origin) return LOADED;
+      return { state: isExcluded(file, model) ? "excluded" : "loaded", why: overlayDoubt(file.path, model) };
     }
     const { tree, directory } = root.kustomization;
     const state = tree === model.checkout && states.get(root.kustomization) || "loaded";
-    return state === "loaded" ? LOADED : { state, doubt: overlayDoubt(directory, model) };
+    return state === "loaded" ? LOADED : { state, why: overlayDoubt(directory, model) };
   });
 });
 var isInContents = ({ at: at2, sources = [] }) => sources.some(
-  ({ contents: { directory, yamlFiles = [] } }) => [...yamlFiles, ...directory?.files.map(({ file }) => file) ?? []].some((file) => sourceOf(file) === at2.file)
+  ({ contents: { directory, yamlFiles = [] } }) => [...yamlFiles, ...directory?.files.map(({ file }) => file) ?? []].some((file) => textOfFile(file) === at2.file)
 );
-var pinsItself = ({ sources = [] }, root) => root.kind === "build" && sources.some(({ path }) => path && joinPath("", writtenAt(path)) === root.kustomization.directory);
+var pinsItself = ({ sources = [] }, root) => root.kind === "build" && sources.some(({ path }) => path && joinPath("", getRaw(path)) === root.kustomization.directory);
 var mayBePruned = ({ at: at2, sources: [source] = [] }, { versions }) => source !== void 0 && isDrySource(source, source.app) && isInTool(at2, source.node) && readsDryTools(versions) !== "always";
-function standingOf(draft, model) {
-  if (mayBePruned(draft, model)) return { state: "pruned" };
-  if (draft.state) return { state: draft.state };
-  const apps = [...draft.apps ?? [], ...(draft.sources ?? []).map(({ app }) => app)];
-  const subjects = draft.declaration ? [draft.declaration] : apps;
+function reachabilityOf(diagnostic, model) {
+  if (mayBePruned(diagnostic, model)) return { state: "pruned" };
+  if (diagnostic.state) return { state: diagnostic.state };
+  const apps = [...diagnostic.apps ?? [], ...(diagnostic.sources ?? []).map(({ app }) => app)];
+  const subjects = diagnostic.declaration ? [diagnostic.declaration] : apps;
   const standings = subjects.map((subject) => {
     const root = model.rootOf(subject);
-    return root && !pinsItself(draft, root) ? standingsIn(model)(root) : LOADED;
+    return root && !pinsItself(diagnostic, root) ? standingsIn(model)(root) : LOADED;
   });
-  const state = LIKELIEST_FIRST.find((wanted) => standings.some((standing) => standing.state === wanted));
-  const doubt = standings.every((standing) => standing.doubt) ? standings[0]?.doubt : void 0;
-  return !state || state === "loaded" && !doubt || isInContents(draft) ? LOADED : { state, doubt };
+  const state = LIKELIEST_FIRST.find((wanted) => standings.some((reachability) => reachability.state === wanted));
+  const why = standings.every((reachability) => reachability.why) ? standings[0]?.why : void 0;
+  return !state || state === "loaded" && !why || isInContents(diagnostic) ? LOADED : { state, why };
 }
 
-// src/report/undecided.ts
+// src/report/unverified.ts
 function* inSource(source, model) {
   const { revision, folder, valueFiles, contents, repoURL, chart, node, tooling } = source;
-  const open = (at2, doubt) => ({ at: at2, doubt, sources: [source] });
-  if (revision.kind === "unverified") yield open(revision.at, revision.doubt);
+  const open = (at2, why) => ({ at: at2, why, sources: [source] });
+  if (revision.kind === "unverified") yield open(revision.at, revision.why);
   if (revision.kind === "registry") {
-    const what = [writtenAt(repoURL).trim(), writtenAt(chart)].filter(Boolean).join(" ");
+    const what = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(" ");
     yield open(repoURL ?? node, { reason: "chart-registry", message: `${what || "the chart"} is not looked up` });
   }
-  if (folder?.kind === "unverified") yield open(folder.at, folder.doubt);
+  if (folder?.kind === "unverified") yield open(folder.at, folder.why);
   for (const { node: at2, outcome } of revision.kind === "unverified" ? [] : valueFiles) {
-    if (outcome.kind === "unverified") yield open(at2, outcome.doubt);
-    if (outcome.kind === "url") yield open(at2, { reason: "remote-file", message: `${writtenAt(at2)} is not read` });
+    if (outcome.kind === "unverified") yield open(at2, outcome.why);
+    if (outcome.kind === "url") yield open(at2, { reason: "remote-file", message: `${getRaw(at2)} is not read` });
   }
-  for (const doubt of contents.directory?.unread ?? []) yield open(source.path ?? node, doubt);
+  for (const why of contents.directory?.unread ?? []) yield open(source.path ?? node, why);
   const plugin = tooling.tool === "plugin" && node.kind === "map" ? get(tooling.settings, "plugin") : void 0;
   const uses = plugin ? model.pluginUses(source) : [];
   const unsure = uses.some(({ kind }) => kind === "rendered") ? void 0 : uses.find(({ kind }) => kind === "unverified");
-  if (plugin && unsure?.kind === "unverified") yield open(get(plugin, "name") ?? plugin, unsure.doubt);
+  if (plugin && unsure?.kind === "unverified") yield open(get(plugin, "name") ?? plugin, unsure.why);
 }
 function* undecidedIn(model) {
   yield* model.unverified;
   yield* model.unrendered;
   for (const source of model.sources) yield* inSource(source, model);
-  for (const { kustomization, via, sources } of model.kustomizations) {
-    const { entries, charts, doubt, file, paths, tree } = kustomization;
-    const open = (at2, why) => ({
+  for (const { kustomization, referencedFrom, sources } of model.kustomizations) {
+    const { entries, charts, unreadable: why, file, paths, tree } = kustomization;
+    const open = (at2, why2) => ({
       at: at2,
-      doubt: why,
-      via,
-      sources: via || tree === model.checkout ? [] : sources()
+      why: why2,
+      referencedFrom,
+      sources: referencedFrom || tree === model.checkout ? [] : sources()
     });
-    const top = file?.at ?? { file: { path: paths[0] ?? "", place: tree.place, text: "" }, start: 0, end: 0 };
+    const top = file?.at ?? { file: { path: paths[0] ?? "", origin: tree.origin, text: "" }, start: 0, end: 0 };
     const limit2 = model.builds.get(kustomization)?.limit;
-    if (doubt) yield open(top, doubt);
+    if (why) yield open(top, why);
     if (limit2) yield open(top, { reason: "limit", message: limit2 });
-    for (const { target, node } of entries) if (target.kind === "unverified") yield open(node, target.doubt);
+    for (const { target, node } of entries) if (target.kind === "unverified") yield open(node, target.why);
     for (const { node, isLocal } of charts) {
       const repo = get(node, "repo");
       if (repo && !isLocal)
         yield open(repo, {
           reason: "chart-registry",
-          message: `${writtenAt(repo)} ${stringAt(node, "name")} is not looked up`
+          message: `${getRaw(repo)} ${getString(node, "name")} is not looked up`
         });
     }
   }
 }
 
-// src/report/judge.ts
-function identityOf4({ id: id2 }, { at: at2, detail = "" }) {
+// src/report/run-rules.ts
+function identityOf3({ id: id2 }, { at: at2, detail = "" }) {
   const node = at2;
   const { file, start, end, keyStart = -1, keyEnd = -1 } = node;
   const field = keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
   const value = node.kind === "scalar" ? node.text : node.kind || detail ? "" : file.text.slice(start, end).split("\n", 1)[0];
   return JSON.stringify([id2, field, value, detail]);
 }
-function doubtOf(draft, ofOverlay) {
-  if (draft.doubt) return draft.doubt;
-  const assumed = draft.standsAlone ? [] : (draft.sources ?? []).map((source) => doubtIn(basisOf(source)));
-  const doubt = doubtIn([draft.at]) ?? (assumed.every(Boolean) ? assumed[0] : void 0) ?? ofOverlay;
-  return doubt && { reason: doubt.reason, message: `${draft.message}, but ${doubt.message}` };
+function doubtOf(diagnostic, ofOverlay) {
+  if (diagnostic.unverified) return diagnostic.unverified;
+  const assumed = diagnostic.standsAlone ? [] : (diagnostic.sources ?? []).map((source) => assumptionIn(basisOf(source)));
+  const why = assumptionIn([diagnostic.at]) ?? (assumed.every(Boolean) ? assumed[0] : void 0) ?? ofOverlay;
+  return why && { reason: why.reason, message: `${diagnostic.message}, but ${why.message}` };
 }
-var EXCUSES = {
+var SEVERITY_CAPS = {
   elsewhere: "apps load this folder only at another revision",
   excluded: "the app that loads this folder leaves this file out",
   pruned: "not every Argo CD reads the tool settings of a drySource"
 };
-function severityOf(rule, draft, { state }, { rules, unloaded }) {
-  const chosen = rules.get(rule.id) ?? draft.severity ?? rule.severity;
-  const ceiling = EXCUSES[state] ? "warning" : state === "unloaded" ? unloaded : "error";
+function severityOf(rule, diagnostic, { state }, { rules, unloaded }) {
+  const chosen = rules.get(rule.id) ?? diagnostic.severity ?? rule.severity;
+  const ceiling = SEVERITY_CAPS[state] ? "warning" : state === "unloaded" ? unloaded : "error";
   return ceiling === "off" || ceiling === "warning" && chosen === "error" ? ceiling : chosen;
 }
-function relayed(rule, draft) {
-  const where2 = describeElsewhere(draft.at);
+function relayed(rule, diagnostic) {
+  const where2 = describeElsewhere(diagnostic.at);
   const cleared = { fix: void 0, missing: void 0, related: [] };
-  if (draft.at.file.place.kind !== "foreign") return { ...cleared, message: `in ${where2}: ${draft.message}` };
+  if (diagnostic.at.file.origin.kind !== "foreign")
+    return { ...cleared, message: `in ${where2}: ${diagnostic.message}` };
   return {
     ...cleared,
     message: `what this loads is broken, in ${where2}`,
@@ -37271,30 +37359,33 @@ var withheld = ({ summary }) => ({
   fix: void 0,
   cause: void 0
 });
-function judge3(model, config) {
+function runRules(model, config) {
   const findings = [];
   const open = [...undecidedIn(model)];
   for (const rule of RULES) {
     if (config.rules.get(rule.id) === "off") continue;
-    for (const draft of rule.check(model)) {
-      const standing = standingOf(draft, model);
-      const severity = severityOf(rule, draft, standing, config);
-      const doubt = doubtOf(draft, (draft.severity ?? rule.severity) === "error" ? standing.doubt : void 0);
+    for (const diagnostic of rule.check(model)) {
+      const reachability = reachabilityOf(diagnostic, model);
+      const severity = severityOf(rule, diagnostic, reachability, config);
+      const why = doubtOf(
+        diagnostic,
+        (diagnostic.severity ?? rule.severity) === "error" ? reachability.why : void 0
+      );
       if (severity === "off") continue;
-      if (doubt) {
-        if (rule.severity === "error") open.push({ ...draft, doubt });
+      if (why) {
+        if (rule.severity === "error") open.push({ ...diagnostic, why });
         continue;
       }
-      for (const placed of placesOf(draft, model)) {
-        const isRelayed2 = placed.at !== draft.at;
-        if (isRelayed2 && (draft.severity ?? rule.severity) !== "error") continue;
+      for (const placed of placesOf(diagnostic, model)) {
+        const isRelayed2 = placed.at !== diagnostic.at;
+        if (isRelayed2 && (diagnostic.severity ?? rule.severity) !== "error") continue;
         const sources = placed.sources ?? [];
         const apps = unique([...placed.apps ?? [], ...sources.map(({ app }) => app)]);
-        const excuse = severity === "warning" && rule.severity === "error" && EXCUSES[standing.state];
+        const excuse = severity === "warning" && rule.severity === "error" && SEVERITY_CAPS[reachability.state];
         const text = {
-          message: draft.message + (excuse ? ` (${excuse})` : ""),
-          ...mayQuoteForeign(draft, model) && withheld(rule),
-          ...isRelayed2 && relayed(rule, draft)
+          message: diagnostic.message + (excuse ? ` (${excuse})` : ""),
+          ...mayQuoteForeign(diagnostic, model) && withheld(rule),
+          ...isRelayed2 && relayed(rule, diagnostic)
         };
         findings.push({
           ...placed,
@@ -37303,19 +37394,19 @@ function judge3(model, config) {
           severity,
           apps,
           sources,
-          identity: identityOf4(rule, draft)
+          identity: identityOf3(rule, diagnostic)
         });
       }
     }
   }
   const quotable = open.map(
-    (item) => mayQuoteForeign(item, model) ? { ...item, doubt: { ...item.doubt, message: `${WITHHELD} could not be checked` } } : item
+    (item) => mayQuoteForeign(item, model) ? { ...item, why: { ...item.why, message: `${WITHHELD} could not be checked` } } : item
   );
   const placedOpen = quotable.flatMap(
     (item) => placesOf(item, model).map((placed) => {
-      const isForeign = item.at.file.place.kind === "foreign";
-      const message2 = isForeign ? "something that it loads could not be checked" : item.doubt.message;
-      return placed.at === item.at ? item : { ...placed, doubt: { ...item.doubt, message: `in ${describeElsewhere(item.at)}: ${message2}` } };
+      const isForeign = item.at.file.origin.kind === "foreign";
+      const message2 = isForeign ? "something that it loads could not be checked" : item.why.message;
+      return placed.at === item.at ? item : { ...placed, why: { ...item.why, message: `in ${describeElsewhere(item.at)}: ${message2}` } };
     })
   );
   const isShown2 = ({ at: at2 }) => !isIgnored(config, at2.file.path);
@@ -37325,7 +37416,7 @@ function withoutRepeats(findings) {
   const merged = /* @__PURE__ */ new Map();
   for (const finding of findings) {
     const { file, start } = finding.at;
-    const key = `${file.path} ${file.place.commit} ${start} ${finding.identity}`;
+    const key = `${file.path} ${file.origin.commit} ${start} ${finding.identity}`;
     const old = merged.get(key);
     const rise = old ? rankOf(finding) - rankOf(old.finding) : 1;
     const entry = rise > 0 || !old ? { finding, apps: /* @__PURE__ */ new Set(), sources: /* @__PURE__ */ new Set() } : old;
@@ -37341,59 +37432,17 @@ function withoutRepeats(findings) {
   }));
 }
 
-// src/report/notes.ts
-function argocdOf({ installs }) {
-  const known2 = installs.filter(({ versionFrom }) => versionFrom !== void 0);
-  const places = known2.map(
-    ({ versionFrom: from = "" }) => typeof from === "string" ? from : `${from.file.path}:${positionOf(from).line}`
-  );
-  const versions = unique(known2.flatMap((install) => install.versions.map(formatVersion)));
-  if (known2.length === 0)
-    return { version: null, from: "the repository does not show it, so an error must hold on every 3.x release" };
-  const [first, ...others] = unique(places).sort();
-  const more = (others.length > 0 ? ` and ${others.length} more` : "") + (known2.length < installs.length ? "; another install shows none" : "");
-  return {
-    version: versions.sort((a2, b4) => a2.localeCompare(b4, "en", { numeric: true })).join(", "),
-    from: first + more
-  };
-}
-function coverageNotes(model, urls, counts) {
-  const { checkout, isSelf } = model;
-  if (counts.sources === 0) {
-    const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
-    return [
-      counts.kustomizations > 0 ? `${why}, so only the kustomizations were checked.` : `Nothing was checked. ${why}, and there is no kustomization.`
-    ];
-  }
-  const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(writtenAt(repoURL).trim()));
-  const others = named.filter(({ repoURL }) => !isSelf(writtenAt(repoURL)));
-  const notes = [...groupBy(others, ({ repoURL }) => repoKey(writtenAt(repoURL).trim())).values()].flatMap(
-    (sources) => {
-      const paths = unique(sources.map(({ path }) => joinPath("", writtenAt(path)))).filter(Boolean);
-      const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
-      if (here === 0 || here * 2 <= paths.length) return [];
-      const url = maskCredentials(writtenAt(sources[0]?.repoURL).trim());
-      return [
-        `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`
-      ];
-    }
-  );
-  if (named.length === 0 || others.length < named.length) return notes;
-  const known2 = urls.length > 0 ? `which is known as ${urls.join(", ")}` : "whose URL is not known (give it with --repo-url)";
-  return [`No app names this repository, ${known2}, so no source path was looked up in it.`, ...notes];
-}
-
 // src/config/suppressions.ts
 var KEYWORD = "gitops-lint-disable-";
 var DIRECTIVE2 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
 var COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
 var LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
-function findSuppressions(source) {
-  if (!source.text.includes(KEYWORD)) return [];
+function findSuppressions(fileText) {
+  if (!fileText.text.includes(KEYWORD)) return [];
   const found = [];
-  const lineAt = (start) => positionOf({ file: source, start, end: start }).line;
+  const lineAt = (start) => positionOf({ file: fileText, start, end: start }).line;
   let waiting = [];
-  for (const { 1: text = "", index: offset } of source.text.matchAll(LINE)) {
+  for (const { 1: text = "", index: offset } of fileText.text.matchAll(LINE)) {
     if (waiting.length && !COMMENT_OR_BLANK.test(text)) {
       for (const suppression2 of waiting) found.push({ ...suppression2, line: lineAt(offset) });
       waiting = [];
@@ -37403,12 +37452,12 @@ function findSuppressions(source) {
     const [opening, marker, keyword = "", form] = match;
     const after = match.index + opening.length;
     const rest = (marker === "/*" ? text.slice(after).split("*/")[0] ?? "" : text.slice(after)).trimEnd();
-    const at2 = { file: source, start: offset + after - keyword.length, end: offset + after + rest.length };
+    const at2 = { file: fileText, start: offset + after - keyword.length, end: offset + after + rest.length };
     const suppression = { at: at2, ...rulesAndReason(rest) };
     if (form === "next-line") waiting.push(suppression);
     else found.push({ ...suppression, line: form === "file" ? "file" : lineAt(offset) });
   }
-  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(source.text.length) + 1 });
+  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(fileText.text.length) + 1 });
   return found.sort((a2, b4) => a2.at.start - b4.at.start);
 }
 var covers = ({ rules, line: covered }, rule, line) => (covered === "file" || covered === line) && (!rules.length || rules.some((id2) => id2 === rule || id2.endsWith("/*") && rule.startsWith(id2.slice(0, -1))));
@@ -37460,23 +37509,23 @@ function suppress({ findings, open }, files, config) {
 
 // src/report/build.ts
 function filesRead({ kustomizations, looseFiles, declarations, sources }, config) {
-  const files = /* @__PURE__ */ new Set([...looseFiles.map(sourceOf), ...[...declarations, ...sources].map(({ node }) => node.file)]);
+  const files = /* @__PURE__ */ new Set([...looseFiles.map(textOfFile), ...[...declarations, ...sources].map(({ node }) => node.file)]);
   for (const { kustomization, state } of kustomizations) {
     if (state === "unloaded" && config.unloaded === "off") continue;
     if (kustomization.file) files.add(kustomization.file.at.file);
     for (const { target, role } of kustomization.entries) {
-      if (target.kind === "file" && role !== "data") files.add(sourceOf(target.file));
+      if (target.kind === "file" && role !== "data") files.add(textOfFile(target.file));
     }
   }
-  return [...files].filter(({ place: place2 }) => place2.kind === "checkout");
+  return [...files].filter(({ origin }) => origin.kind === "checkout");
 }
 function againstBase({ findings, hidden, open }, { branch, base, model, renames }, { model: headModel, config }, isShown2) {
   const head = { model: headModel, open, findings: [...findings, ...hidden] };
-  const judgement = judge3(model, config);
+  const results = runRules(model, config);
   const before = {
     model,
-    open: judgement.open,
-    findings: suppress(judgement, filesRead(model, config), config).findings
+    open: results.open,
+    findings: suppress(results, filesRead(model, config), config).findings
   };
   const idOf = matchApps(headModel.apps, model.apps);
   const { fresh, existing, fixed: fixed2 } = compare2(head, before, { renames, deleted: base.deleted, idOf });
@@ -37495,7 +37544,7 @@ function againstBase({ findings, hidden, open }, { branch, base, model, renames 
 function stillOpen({ open }, findings) {
   const placeOf2 = ({ at: at2 }) => `${at2.file.path} ${at2.start}`;
   const decided = new Set(findings.filter(({ rule }) => rule === "appset/template").map(placeOf2));
-  return open.filter((item) => item.doubt.reason !== "placeholder" || !decided.has(placeOf2(item)));
+  return open.filter((item) => item.why.reason !== "placeholder" || !decided.has(placeOf2(item)));
 }
 function causesOf({ base, renames, model }, to3) {
   const from = argocdOf(model).version;
@@ -37509,13 +37558,13 @@ function buildReport(inputs) {
   const { model, config, scope, urls, compared, notes } = inputs;
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
-  const judgement = judge3(model, config);
-  const kept = suppress(judgement, filesRead(model, config), config);
-  const split3 = compared ? againstBase({ ...judgement, ...kept }, compared, inputs, isShown2) : { fresh: kept.findings, existing: [], change: null };
+  const results = runRules(model, config);
+  const kept = suppress(results, filesRead(model, config), config);
+  const split3 = compared ? againstBase({ ...results, ...kept }, compared, inputs, isShown2) : { fresh: kept.findings, existing: [], change: null };
   const argocd = argocdOf(model);
   const findings = toFindings(inScope(split3.fresh), model, compared && causesOf(compared, argocd.version));
   const existing = toFindings(inScope(split3.existing), model);
-  const unverified3 = toUnverified(inScope(stillOpen(judgement, kept.findings)), model);
+  const unverified4 = toUnverified(inScope(stillOpen(results, kept.findings)), model);
   const sources = toSources(model, kept.findings, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
@@ -37525,7 +37574,7 @@ function buildReport(inputs) {
     notices: count("notice"),
     existing: existing.length,
     suppressed: inScope(kept.hidden).length,
-    unverified: unverified3.length,
+    unverified: unverified4.length,
     apps: unique(sources.map(({ app, file }) => `${file} ${app}`)).length,
     kustomizations,
     checked: sources.filter(({ status }) => status !== "unverified").length,
@@ -37534,17 +37583,17 @@ function buildReport(inputs) {
     change: split3.change,
     notes: [...notes, ...coverageNotes(model, urls, { sources: sources.length, kustomizations })]
   };
-  return { version: 1, findings, existing, unverified: unverified3, sources, summary };
+  return { version: 1, findings, existing, unverified: unverified4, sources, summary };
 }
 
 // src/report/change.ts
 import { isDeepStrictEqual as isDeepStrictEqual2 } from "node:util";
 async function configOfBase(base, head) {
-  const path = head.source?.path ?? ".gitops-lint.yaml";
+  const path = head.file?.path ?? ".gitops-lint.yaml";
   if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
   const file = await readFileAt(base.tree, path);
   try {
-    return file ? parseConfig(sourceOf(file), RULE_IDS) : DEFAULT_CONFIG;
+    return file ? parseConfig(textOfFile(file), RULE_IDS) : DEFAULT_CONFIG;
   } catch (error) {
     if (error instanceof UsageError) return void 0;
     throw error;
@@ -37553,7 +37602,7 @@ async function configOfBase(base, head) {
 var reachOf = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
 async function suppressionsAt(tree, path) {
   const file = path === void 0 ? void 0 : await readFileAt(tree, path);
-  return groupBy(file ? suppressionsIn(sourceOf(file)) : [], reachOf);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], reachOf);
 }
 async function filesGainingSuppressions(base, checkout) {
   const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));
@@ -41835,15 +41884,24 @@ function kindOfMode(mode) {
 }
 var MAX_FILE_MB = 32;
 var MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
-var TOO_LARGE = { reason: "limit", message: `the file is over the limit of ${MAX_FILE_MB} MB` };
+var TOO_LARGE = {
+  reason: "limit",
+  message: `the file is over the limit of ${MAX_FILE_MB} MB`
+};
 var NOT_A_FILE = { reason: "unreadable", message: "it is not a regular file" };
 var MAX_LINK_BYTES = 4096;
 
 // src/tree/git/folders.ts
-var INCOMPLETE = { reason: "revision", message: "the commit's folders are not in the local clone" };
+var INCOMPLETE = {
+  reason: "revision",
+  message: "the commit's folders are not in the local clone"
+};
 var MAX_PATHS = 2e6;
 var TOO_MANY = { reason: "limit", message: `the commit is over the limit of ${MAX_PATHS} paths` };
-var TOO_DEEP = { reason: "limit", message: `folders nest beyond the limit of ${LIMITS.nesting} levels` };
+var TOO_DEEP = {
+  reason: "limit",
+  message: `folders nest beyond the limit of ${LIMITS.nesting} levels`
+};
 function parseTree(content, idBytes) {
   const entries = /* @__PURE__ */ new Map();
   for (let offset = 0; offset < content.length; ) {
@@ -41878,8 +41936,8 @@ var Folders = class {
     if (!object) return INCOMPLETE;
     const entries = parseTree(object.content, id2.length / 2);
     const unread = [...entries.values()].filter((entry) => entry.kind === "directory" && !this.#loaded.has(entry.id));
-    const doubt = (await Promise.all(unread.map((entry) => this.load(entry.id, depth + 1)))).find(isDoubt);
-    if (doubt) return doubt;
+    const why = (await Promise.all(unread.map((entry) => this.load(entry.id, depth + 1)))).find(isUnverified);
+    if (why) return why;
     let size2 = entries.size;
     let links = 0;
     for (const [name, entry] of entries) {
@@ -41904,7 +41962,7 @@ async function listCommit(repository, id2) {
   if (!result2.ok) {
     const commit = await repository.commit(id2);
     if (commit === "absent") return { reason: "revision", message: `the remote has no commit ${id2}` };
-    if (isDoubt(commit)) return commit;
+    if (isUnverified(commit)) return commit;
     result2 = await list2();
   }
   if (!result2.ok) return INCOMPLETE;
@@ -41957,7 +42015,7 @@ function lookUp(tree, path) {
 
 // src/tree/listing/listed-tree.ts
 var ListedTree = class {
-  place;
+  origin;
   entries;
   links;
   #reader;
@@ -41968,8 +42026,8 @@ var ListedTree = class {
   #files = lazy(
     () => sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== "submodule"))
   );
-  constructor(place2, { entries, links }, reader) {
-    this.place = place2;
+  constructor(origin, { entries, links }, reader) {
+    this.origin = origin;
     this.entries = entries;
     this.links = links;
     this.#reader = reader;
@@ -42186,7 +42244,7 @@ async function answersAnyone(network, address) {
   const web = network.webAddress(address);
   if (!web) return void 0;
   const answer = await listRemote(network, { address: web, call: network.git.repository(), anonymous: true });
-  if (!isDoubt(answer)) return true;
+  if (!isUnverified(answer)) return true;
   return answer.reason === "private-repository" ? false : void 0;
 }
 
@@ -42224,7 +42282,7 @@ var Remote = class {
   }
   async refs() {
     const answer = await this.#advertisement();
-    return isDoubt(answer) ? answer : answer.refs;
+    return isUnverified(answer) ? answer : answer.refs;
   }
   /** One commit with its trees. */
   fetchCommit(id2) {
@@ -42246,9 +42304,9 @@ var Remote = class {
     const call = this.#network.git.repository();
     const [first = this.#address, second] = this.#network.routes(this.#address);
     const answer = await listRemote(this.#network, { address: first, call });
-    if (!isDoubt(answer) || !second) return answer;
+    if (!isUnverified(answer) || !second) return answer;
     const retry = await listRemote(this.#network, { address: second, call });
-    return isDoubt(retry) && retry.reason !== "private-repository" ? answer : retry;
+    return isUnverified(retry) && retry.reason !== "private-repository" ? answer : retry;
   }
   #fetchTogether = batched(async (ids) => {
     const outcomes = /* @__PURE__ */ new Map();
@@ -42271,7 +42329,7 @@ var Remote = class {
   }
   async #fetch(wanted, flags) {
     const answer = await this.#advertisement();
-    if (isDoubt(answer)) return answer;
+    if (isUnverified(answer)) return answer;
     const { cwd, env } = this.#network.git.repository();
     const result2 = await this.#network.run(["fetch", "--no-tags", "--no-recurse-submodules", "--stdin", ...flags], {
       address: answer.address,
@@ -42294,17 +42352,17 @@ var Remote = class {
 
 // src/tree/change/merge-base.ts
 var DEPTHS = [32, 256, 2048, ALL_HISTORY];
-var undecided3 = (message2) => ({ reason: "revision", message: message2 });
+var badRevision = (message2) => ({ reason: "revision", message: message2 });
 function isTestMerge(head, change2) {
   return head.parents.length === 2 && head.parents[1] === change2.headCommit;
 }
 async function tipOf({ remote, clone }, branch) {
   const name = `refs/heads/${branch}`;
   const refs = await remote?.refs();
-  const advertised = refs && !isDoubt(refs) ? refs.commits.get(name) : void 0;
+  const advertised = refs && !isUnverified(refs) ? refs.commits.get(name) : void 0;
   const tip = advertised ?? (await clone?.refs())?.commits.get(name);
   if (tip) return tip;
-  if (!refs || !isDoubt(refs)) return undecided3(`there is no branch "${branch}"`);
+  if (!refs || !isUnverified(refs)) return badRevision(`there is no branch "${branch}"`);
   return { reason: refs.reason, message: `the local clone has no branch "${branch}", and ${refs.message}` };
 }
 async function search(git, self, tips) {
@@ -42316,25 +42374,25 @@ async function search(git, self, tips) {
 }
 async function mergeBase(git, self, head, tip) {
   const tipCommit = await self.commit(tip);
-  if (tipCommit === "absent") return undecided3(`the remote no longer has commit ${tip}`);
-  if (isDoubt(tipCommit)) return tipCommit;
+  if (tipCommit === "absent") return badRevision(`the remote no longer has commit ${tip}`);
+  if (isUnverified(tipCommit)) return tipCommit;
   if (tipCommit.parents.includes(head)) return head;
   let best = await search(git, self, [head, tip]);
   for (const depth of DEPTHS) {
     if (best.ends.length === 0) break;
     const fetched = await self.remote?.deepen(best.ends, depth);
     if (fetched !== "fetched") {
-      const { reason, message: message2 } = typeof fetched === "object" ? fetched : undecided3("it could not be deepened");
+      const { reason, message: message2 } = typeof fetched === "object" ? fetched : badRevision("it could not be deepened");
       return best.found ?? { reason, message: `the clone is too shallow to show the merge base, and ${message2}` };
     }
     best = await search(git, self, [head, tip]);
   }
-  return best.found ?? undecided3("the checkout and the base branch share no history");
+  return best.found ?? badRevision("the checkout and the base branch share no history");
 }
 async function findBase(git, self, head, change2) {
   const stated2 = isTestMerge(head, change2) ? head.parents[0] : change2.baseCommit;
   if (stated2 !== void 0) {
-    return /^[0-9a-f]{40,64}$/.test(stated2) ? { commit: stated2, behind: false } : undecided3("the base is no commit id");
+    return /^[0-9a-f]{40,64}$/.test(stated2) ? { commit: stated2, behind: false } : badRevision("the base is no commit id");
   }
   const tip = await tipOf(self, change2.base);
   if (typeof tip !== "string") return tip;
@@ -42352,7 +42410,7 @@ async function touchedPaths({ git, config, location: { call } }) {
 async function holdsBlob({ checkout, location: location2 }, path, id2) {
   const target = checkout.links.get(path);
   const file = target === void 0 ? await checkout.read(path) : { bytes: Buffer.from(target) };
-  if (isDoubt(file)) return false;
+  if (isUnverified(file)) return false;
   const isBlob = (bytes) => createHash5(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
   if (isBlob(file.bytes)) return true;
   return file.bytes.includes("\r\n") && isBlob(Buffer.from(file.bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
@@ -42366,7 +42424,7 @@ async function compare3(head, before, touched) {
   for (const [path, { kind, id: id2 }] of before) {
     const now = head.checkout.entry(path);
     if (!now) deleted.add(path);
-    else if (now.doubt && now.id === id2) before.set(path, { ...now, id: id2 });
+    else if (now.why && now.id === id2) before.set(path, { ...now, id: id2 });
     else if (now.kind !== kind) modified.add(path);
     else if (kind !== "submodule" && (!now.id || !touched || touched.has(path))) unsure.push([path, id2]);
     else if (now.id !== id2) modified.add(path);
@@ -42375,7 +42433,7 @@ async function compare3(head, before, touched) {
   for (const [index2, [path]] of unsure.entries()) if (!same[index2]) modified.add(path);
   return { added, modified, deleted };
 }
-async function baseTree({ checkout, self }, place2, entries, changed) {
+async function baseTree({ checkout, self }, origin, entries, changed) {
   const allChanged = () => [...changed].flatMap((path) => {
     const entry = entries.get(path);
     return entry && entry.kind !== "submodule" ? entry.id : [];
@@ -42385,13 +42443,13 @@ async function baseTree({ checkout, self }, place2, entries, changed) {
   const changedLinks = [...changed].filter((path) => entries.get(path)?.kind === "symlink");
   const targets = changedLinks.map(async (path) => [path, await blob(entries.get(path))]);
   for (const [path, target] of await Promise.all(targets)) {
-    if (isDoubt(target)) return target;
+    if (isUnverified(target)) return target;
     links.set(path, target.toString("utf8", 0, MAX_LINK_BYTES));
   }
-  return new ListedTree(place2, { entries, links }, async (path, entry) => {
+  return new ListedTree(origin, { entries, links }, async (path, entry) => {
     if (!changed.has(path)) return checkout.read(path);
     const bytes = await blob(entry);
-    return isDoubt(bytes) ? bytes : { path, place: place2, bytes };
+    return isUnverified(bytes) ? bytes : { path, origin, bytes };
   });
 }
 async function openBase(head, change2) {
@@ -42400,13 +42458,13 @@ async function openBase(head, change2) {
   const [commit] = await Promise.all([self.objects.commit(head.commit), self.clone?.refs()]);
   if (!commit) return { reason: "unreadable", message: "the commit that is checked out could not be read" };
   const point = await findBase(git, self, commit, change2);
-  if (isDoubt(point)) return point;
+  if (isUnverified(point)) return point;
   const entries = await listCommit(self, point.commit);
-  if (isDoubt(entries)) return entries;
+  if (isUnverified(entries)) return entries;
   const { added, modified, deleted } = await compare3(head, entries, await touched);
-  const place2 = { kind: "checkout", commit: point.commit };
-  const tree = await baseTree(head, place2, entries, /* @__PURE__ */ new Set([...modified, ...deleted]));
-  if (isDoubt(tree)) return tree;
+  const origin = { kind: "checkout", commit: point.commit };
+  const tree = await baseTree(head, origin, entries, /* @__PURE__ */ new Set([...modified, ...deleted]));
+  if (isUnverified(tree)) return tree;
   const renames = lazy(() => findRenames({ tree, paths: deleted }, { tree: checkout, paths: added }));
   return { ...point, tree, added, modified, deleted, renames };
 }
@@ -42442,14 +42500,14 @@ async function mapToHead({ self, checkout, commit }, change2, paths) {
   const merge2 = await self.objects.commit(commit);
   if (!merge2 || !change2.headCommit || !isTestMerge(merge2, change2)) return void 0;
   const entries = paths.length === 0 ? /* @__PURE__ */ new Map() : await listCommit(self, change2.headCommit);
-  if (isDoubt(entries)) return void 0;
+  if (isUnverified(entries)) return void 0;
   const hunks = /* @__PURE__ */ new Map();
   const comparing = [...new Set(paths)].map(async (path) => {
     const merged = checkout.entry(path);
     const own = entries.get(path);
     if (merged?.kind !== "file" || own?.kind !== "file" || !merged.id || merged.id === own.id) return;
     const blobs = await Promise.all([self.objects.blob(merged.id), self.objects.blob(own.id)]);
-    if (blobs.some(isDoubt)) return;
+    if (blobs.some(isUnverified)) return;
     const { stdout } = await self.objects.run([...DIFF, merged.id, own.id]);
     hunks.set(path, parseHunks(stdout.toString("latin1")));
   });
@@ -42471,14 +42529,14 @@ async function openCheckout(entries, disk, objects, config) {
     if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
     const target = stats && !linksAreFiles ? void 0 : await contentOf(path, entry);
     if (!target) entries.set(path, { ...entry, kind: "file" });
-    else if (isDoubt(target)) entries.set(path, { ...entry, kind: "submodule", doubt: target });
+    else if (isUnverified(target)) entries.set(path, { ...entry, kind: "submodule", why: target });
     else links.set(path, target.toString("utf8", 0, MAX_LINK_BYTES));
   };
   const pending = [];
   for (const [path, entry] of entries) if (entry.kind === "symlink") pending.push(readLink(path, entry));
   await Promise.all(pending);
   return new ListedTree(PLACE2, { entries, links }, (path, entry) => {
-    const asFile = (bytes) => isDoubt(bytes) ? bytes : { path, place: PLACE2, bytes };
+    const asFile = (bytes) => isUnverified(bytes) ? bytes : { path, origin: PLACE2, bytes };
     const content = contentOf(path, entry);
     return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
   });
@@ -42549,7 +42607,7 @@ async function ignoreFiles({ checkout, disk }, paths) {
     [...folders].map(async (folder) => {
       const path = joinPath(folder, ".gitignore");
       const file = checkout.kind(path) === "file" ? await checkout.read(path) : disk.read(path);
-      if (!isDoubt(file)) found.push([path, Buffer.isBuffer(file) ? file : file.bytes]);
+      if (!isUnverified(file)) found.push([path, Buffer.isBuffer(file) ? file : file.bytes]);
     })
   );
   return found;
@@ -42826,7 +42884,7 @@ function kustomizationsBelow(folder) {
   return [...filesNamed(folder, KUSTOMIZATION2), ...below2];
 }
 var CommitTree = class _CommitTree {
-  place;
+  origin;
   links = /* @__PURE__ */ new Map();
   #root;
   #objects;
@@ -42835,21 +42893,21 @@ var CommitTree = class _CommitTree {
   #files = lazy(() => this.#paths((kind) => kind === "file" || kind === "symlink"));
   #directories = lazy(() => this.#paths((kind) => kind === "directory"));
   #kustomizations = () => kustomizationsBelow(this.#root.folder);
-  constructor(place2, folder, objects) {
-    this.place = place2;
+  constructor(origin, folder, objects) {
+    this.origin = origin;
     this.#root = { kind: "directory", id: "", folder };
     this.#objects = objects;
   }
   /** Reads the links, without which no path can be looked up. */
-  static async open(place2, root, objects) {
-    const tree = new _CommitTree(place2, root, objects);
+  static async open(origin, root, objects) {
+    const tree = new _CommitTree(origin, root, objects);
     const targets = [];
     const readLink = (path, { kind, id: id2 }) => {
       if (kind === "symlink") targets.push(objects.blob(id2, tree.#kustomizations).then((target) => [path, target]));
     };
     walk2(root, "", readLink, ({ links }) => links > 0);
     for (const [path, target] of await Promise.all(targets)) {
-      if (isDoubt(target)) return target;
+      if (isUnverified(target)) return target;
       tree.links.set(path, target.toString("utf8", 0, MAX_LINK_BYTES));
     }
     return tree;
@@ -42885,7 +42943,7 @@ var CommitTree = class _CommitTree {
         () => () => filesNamed(this.entry(directory)?.folder, YAML)
       );
       const bytes = await this.#objects.blob(entry.id, this.#kustomizations, neighbours2);
-      return isDoubt(bytes) ? bytes : { path, place: this.place, bytes };
+      return isUnverified(bytes) ? bytes : { path, origin: this.origin, bytes };
     });
   }
   #paths(wanted) {
@@ -43002,10 +43060,10 @@ var Objects = class {
   #readTogether = batched(async (wanted) => {
     const ids = wanted.map(({ id: id2 }) => id2);
     let sizes = await this.#sizes(ids);
-    let doubt = NOT_HERE;
+    let why = NOT_HERE;
     const lacking = wanted.filter(({ id: id2 }) => !sizes.has(id2));
     if (lacking.length > 0) {
-      doubt = await this.#fetchBlobs(
+      why = await this.#fetchBlobs(
         lacking.map(({ id: id2 }) => id2),
         lacking.flatMap(({ companions }) => companions)
       );
@@ -43017,15 +43075,15 @@ var Objects = class {
         contents.set(id2, size2 > MAX_FILE_BYTES ? TOO_LARGE : (await this.object(id2))?.content ?? NOT_HERE);
       })
     );
-    return ({ id: id2 }) => contents.get(id2) ?? doubt;
+    return ({ id: id2 }) => contents.get(id2) ?? why;
   });
 };
 
 // src/tree/git/repository.ts
-var unverified2 = (doubt) => ({ status: "unverified", doubt });
+var unverified3 = (why) => ({ status: "unverified", why });
 var missing = (refs) => ({ status: "missing", refs: shortNames(refs) });
-var undecided4 = (message2) => ({ reason: "revision", message: message2 });
-var NO_REMOTE = undecided4("the local clone lacks the revision, and has no https or ssh remote to ask");
+var badRevision2 = (message2) => ({ reason: "revision", message: message2 });
+var NO_REMOTE = badRevision2("the local clone lacks the revision, and has no https or ssh remote to ask");
 var Repository = class {
   url;
   remote;
@@ -43067,7 +43125,7 @@ var Repository = class {
     if (fetched !== "fetched") await remote.fetchHistory();
     const commit = await this.objects.commit(id2);
     if (commit) return commit;
-    return fetched === "absent" ? "absent" : undecided4(`${this.url} would not send commit ${id2}`);
+    return fetched === "absent" ? "absent" : badRevision2(`${this.url} would not send commit ${id2}`);
   }
   /** The refs of a mapped clone that lacks nothing. */
   async #authority() {
@@ -43080,16 +43138,16 @@ var Repository = class {
     const commit = await this.commit(id2);
     if (commit !== "absent") return this.#open(commit);
     const refs = await this.remote?.refs();
-    return !refs || isDoubt(refs) ? unverified2(refs ?? NO_REMOTE) : missing(refs);
+    return !refs || isUnverified(refs) ? unverified3(refs ?? NO_REMOTE) : missing(refs);
   }
   async #resolveName(revision, rules) {
     const { remote } = this;
     const isLocalFirst = this.#parts.isMapped || !remote || remote.refusal;
     const local = isLocalFirst ? await this.#resolveLocally(revision, rules) : void 0;
     if (local) return local;
-    if (!remote) return unverified2(NO_REMOTE);
+    if (!remote) return unverified3(NO_REMOTE);
     const refs = await remote.refs();
-    if (isDoubt(refs)) return unverified2(refs);
+    if (isUnverified(refs)) return unverified3(refs);
     const match = matchRef(refs, revision, rules);
     if (match) return this.#openRef(match);
     return isShortCommit(revision, rules) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing(refs);
@@ -43122,24 +43180,24 @@ var Repository = class {
     const commit = await this.objects.commit(prefix);
     if (commit) return this.#open(commit);
     if (history === "fetched" && await this.objects.lacks(prefix)) return missing(refs);
-    return unverified2(typeof history === "string" ? undecided4(`"${prefix}" names no single known commit`) : history);
+    return unverified3(typeof history === "string" ? badRevision2(`"${prefix}" names no single known commit`) : history);
   }
   async #openRef({ commit: id2, tag }) {
     const commit = await this.commit(id2);
-    if (commit === "absent") return unverified2(undecided4(`${this.url} no longer has commit ${id2}`));
+    if (commit === "absent") return unverified3(badRevision2(`${this.url} no longer has commit ${id2}`));
     const resolution = await this.#open(commit);
     return tag && resolution.status === "found" ? { ...resolution, tag } : resolution;
   }
   async #open(commit) {
-    if (isDoubt(commit)) return unverified2(commit);
+    if (isUnverified(commit)) return unverified3(commit);
     let root = await this.#folders.load(commit.tree);
     if (root === INCOMPLETE) {
       const fetched = await this.#fetch(commit.id);
-      root = fetched !== "absent" && isDoubt(fetched) ? fetched : await this.#folders.load(commit.tree);
+      root = fetched !== "absent" && isUnverified(fetched) ? fetched : await this.#folders.load(commit.tree);
     }
     const { kind, trees } = this.#parts;
-    const tree = isDoubt(root) ? root : await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
-    return isDoubt(tree) ? unverified2(tree) : { status: "found", tree: cached(trees, commit.id, () => tree) };
+    const tree = isUnverified(root) ? root : await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
+    return isUnverified(tree) ? unverified3(tree) : { status: "found", tree: cached(trees, commit.id, () => tree) };
   }
 };
 
@@ -43180,13 +43238,13 @@ var Repositories = class {
   #keys = /* @__PURE__ */ new Map();
   #trees = /* @__PURE__ */ new Map();
   #public = /* @__PURE__ */ new Map();
-  constructor(surroundings) {
-    const { git, options, config, extraUrls } = surroundings;
-    const routes = routesOf(surroundings);
+  constructor(generatorContext) {
+    const { git, options, config, extraUrls } = generatorContext;
+    const routes = routesOf(generatorContext);
     const urls = [...routes.flatMap((route) => route.urls), ...options.repoUrls ?? [], ...extraUrls];
     const hosts = routes.flatMap((route) => addressOf2(route)?.host ?? []);
     this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
-    this.#surroundings = surroundings;
+    this.#surroundings = generatorContext;
     this.#network = new Network(git, options, config, hosts);
     this.#ownKeys = new Set(keysOf2(urls));
     const opened = routes.map((route) => {
@@ -43281,8 +43339,8 @@ var Submodules = class {
   open(tree, path) {
     const opened = cached(this.#trees, tree, () => /* @__PURE__ */ new Map());
     return cached(opened, path, async () => {
-      const doubt = tree.entry(path)?.doubt;
-      if (doubt) return { ...doubt, message: `the link "${path}" could not be read: ${doubt.message}` };
+      const why = tree.entry(path)?.why;
+      if (why) return { ...why, message: `the link "${path}" could not be read: ${why.message}` };
       const result2 = await this.#follow(tree, path);
       return typeof result2 === "string" ? { reason: "submodule", message: `submodule "${path}": ${result2}` } : result2;
     });
@@ -43293,18 +43351,18 @@ var Submodules = class {
     const { kind, id: id2 } = tree.entry(path) ?? {};
     if (kind !== "submodule" || !id2) return "it has no pinned commit";
     const urls = await cached(this.#urls, tree, () => this.#readUrls(tree));
-    if (isDoubt(urls)) return `.gitmodules: ${urls.message}`;
+    if (isUnverified(urls)) return `.gitmodules: ${urls.message}`;
     const written = urls.get(path);
     if (written === void 0) return ".gitmodules gives no URL for it";
-    const url = absoluteUrl(written, tree.place.kind === "checkout" ? repositories.self.url : this.#parents.get(tree));
-    const local = tree.place.kind === "foreign" ? void 0 : await this.#initialised(url, path);
+    const url = absoluteUrl(written, tree.origin.kind === "checkout" ? repositories.self.url : this.#parents.get(tree));
+    const local = tree.origin.kind === "foreign" ? void 0 : await this.#initialised(url, path);
     const atHand = local && await this.track(local, local.resolve(id2, { of: "git" }));
     if (atHand?.status === "found") return atHand.tree;
     const repository = repositories.find(url);
-    if (isDoubt(repository)) return repository.message;
+    if (isUnverified(repository)) return repository.message;
     const resolution = await this.track(repository, repository.resolve(id2, { of: "git" }));
     if (resolution.status === "found") return resolution.tree;
-    return resolution.status === "missing" ? `${maskCredentials(url)} has no commit ${id2}` : resolution.doubt.message;
+    return resolution.status === "missing" ? `${maskCredentials(url)} has no commit ${id2}` : resolution.why.message;
   }
   /** The clone that `git submodule update` left in the checkout. */
   async #initialised(url, path) {
@@ -43317,7 +43375,7 @@ var Submodules = class {
   async #readUrls(tree) {
     const { git } = this.#context;
     const file = tree.kind(".gitmodules") === "file" ? await tree.read(".gitmodules") : void 0;
-    if (!file || isDoubt(file)) return file ?? /* @__PURE__ */ new Map();
+    if (!file || isUnverified(file)) return file ?? /* @__PURE__ */ new Map();
     const call = git.repository({ gitmodules: file.bytes.toString() });
     const listed = await git.run(["config", "--no-includes", "--file", "gitmodules", "--list", "-z"], call);
     const settings = new Map(records(listed).map(parseSetting));
@@ -43342,7 +43400,7 @@ async function defaultBranchOf({ clone, remote }) {
   const local = await clone?.refs();
   if (local?.head) return local.head;
   const refs = await remote?.refs();
-  return (refs && !isDoubt(refs) ? refs.head : void 0) ?? local?.guess;
+  return (refs && !isUnverified(refs) ? refs.head : void 0) ?? local?.guess;
 }
 async function assemble(git, root, options, extraUrls) {
   const { directory, location: location2 } = root;
@@ -43369,7 +43427,7 @@ async function assemble(git, root, options, extraUrls) {
     isSelf: (url) => repositories.isSelf(url),
     async resolve(url, revision, rules) {
       const repository = repositories.find(url);
-      if (isDoubt(repository)) return { status: "unverified", doubt: repository };
+      if (isUnverified(repository)) return { status: "unverified", why: repository };
       return submodules.track(repository, repository.resolve(revision, rules));
     },
     resolveBranch: (branch) => submodules.track(self, self.resolve(`refs/heads/${branch}`, { of: "argocd", ranges: false })),
@@ -43447,7 +43505,7 @@ var Run = class {
     };
     const other = change2 && name && name !== change2.base ? await workspace.resolveBranch(name) : void 0;
     if (other?.status === "unverified")
-      this.notes.push(`Apps on ${name} that track ${change2?.base} were not checked: ${other.doubt.message}.`);
+      this.notes.push(`Apps on ${name} that track ${change2?.base} were not checked: ${other.why.message}.`);
     const defaultBranch = name && other?.status === "found" ? { name, tree: other.tree } : void 0;
     return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
   }

@@ -73,7 +73,7 @@ class Run {
     };
     const other = change && name && name !== change.base ? await workspace.resolveBranch(name) : undefined;
     if (other?.status === 'unverified')
-      this.notes.push(`Apps on ${name} that track ${change?.base} were not checked: ${other.doubt.message}.`);
+      this.notes.push(`Apps on ${name} that track ${change?.base} were not checked: ${other.why.message}.`);
     const defaultBranch = name && other?.status === 'found' ? { name, tree: other.tree } : undefined;
     return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { describeFinding } from '../format/parts.ts';
-import type { Finding, Report } from '../report/report.ts';
+import type { Report, ReportedFinding } from '../report/report.ts';
 import type { Api } from './api.ts';
 
 const BATCH = 50;
@@ -57,7 +57,7 @@ export async function postCheckRun({ octokit, repo, retry }: Api, run: CheckRun)
   }
 }
 
-function annotationOf(finding: Finding, { run }: Report) {
+function annotationOf(finding: ReportedFinding, { run }: Report) {
   const inHead = (line: number): number => run.headLine?.(finding.file, line) ?? line;
   const line = inHead(finding.line);
   return {

@@ -1,11 +1,11 @@
 // The one type that plain, Crossplane, patched, generated and Helm-rendered Applications all become.
 
-import type { Spot, TreeFile } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { Span, TreeFile } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 import type { Declaration } from './declaration.ts';
 import type { DirectoryContents } from './source/directory.ts';
@@ -18,9 +18,9 @@ export interface App extends Declaration {
   /** The ApplicationSet that generates it. */
   readonly set?: Declaration;
   /** Set when it exists only under an assumption. */
-  readonly doubt?: Doubt;
+  readonly assumption?: UnverifiedReason;
   /** The line here that leads to it, when it is written in another tree. */
-  readonly via?: Spot;
+  readonly referencedFrom?: Span;
   readonly sources: readonly Source[];
 }
 
@@ -35,10 +35,10 @@ export interface SourceSpec {
   readonly ref: Node | undefined;
 }
 
-export interface Undecided {
+export interface Unverified {
   readonly kind: 'unverified';
-  readonly at: Spot;
-  readonly doubt: Doubt;
+  readonly at: Span;
+  readonly why: UnverifiedReason;
 }
 
 /** Where a repository URL and a revision lead. `invalid`: the spec is at fault, and a rule says how. */
@@ -46,12 +46,12 @@ export type Revision =
   | { readonly kind: 'found'; readonly tree: Tree; readonly label: string }
   | { readonly kind: 'missing'; readonly refs: readonly string[] }
   | { readonly kind: 'registry' | 'invalid' }
-  | Undecided;
+  | Unverified;
 
 export type SourceFolder =
   | { readonly kind: 'found'; readonly tree: Tree; readonly path: string }
   | { readonly kind: 'absent' | 'absolute' | 'outside' | 'file' | 'loop'; readonly tree: Tree; readonly path: string }
-  | Undecided;
+  | Unverified;
 
 export interface Source extends SourceSpec {
   readonly app: App;
@@ -82,8 +82,8 @@ export const basisOf = ({ repoURL, targetRevision, path }: SourceSpec): (Node | 
   path,
 ];
 
-export const doubtIn = (nodes: readonly (Node | undefined)[]): Doubt | undefined =>
-  nodes.map((node) => (node?.kind === 'scalar' ? node.doubt : undefined)).find(Boolean);
+export const assumptionIn = (nodes: readonly (Node | undefined)[]): UnverifiedReason | undefined =>
+  nodes.map((node) => (node?.kind === 'scalar' ? node.assumption : undefined)).find(Boolean);
 
 export const revisionLabel = ({ revision }: Source): string => (revision.kind === 'found' ? revision.label : '');
 
@@ -93,4 +93,4 @@ export const tracksBranch = (
   { repoURL, targetRevision }: Source,
   branch: string | undefined,
   isSelf: (url: string) => boolean,
-): boolean => branchNameOf(writtenAt(targetRevision)) === branch && isSelf(writtenAt(repoURL));
+): boolean => branchNameOf(getRaw(targetRevision)) === branch && isSelf(getRaw(repoURL));

@@ -90,25 +90,25 @@ class Checker {
     private readonly isPlaceholder: (text: string) => boolean,
   ) {}
 
-  check(node: Node, field: Field, place: FieldContext): void {
-    const { name, path, isCertain } = place;
+  check(node: Node, field: Field, context: FieldContext): void {
+    const { name, path, isCertain } = context;
     if (!hasType(node, field.type)) {
       if (node.kind !== 'scalar' || !this.isPlaceholder(node.text))
         this.found.push({ kind: 'type', node, name, path, isCertain, type: field.type });
     } else if (node.kind === 'list') {
       const items = field.fields.get('[]');
-      const inner = { ...place, name: `an entry of ${name}`, path: `${path}[]` };
+      const inner = { ...context, name: `an entry of ${name}`, path: `${path}[]` };
       if (items) for (const item of node.items) this.check(item, items, inner);
     } else if (node.kind === 'map' && field.type.startsWith('map of ')) {
       const values = { ...field, type: field.type.slice('map of '.length) };
-      for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...place, name: key });
+      for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...context, name: key });
     } else if (node.kind === 'map' && field.type !== 'any') {
-      this.checkFields(node, field, place);
+      this.checkFields(node, field, context);
     }
   }
 
-  private checkFields(map: Mapping, parent: Field, place: FieldContext): void {
-    const { path } = place;
+  private checkFields(map: Mapping, parent: Field, context: FieldContext): void {
+    const { path } = context;
     for (const [name, node] of map.fields) {
       const field = parent.fields.get(name);
       if (!field) {
@@ -122,8 +122,8 @@ class Checker {
       const inner = {
         name,
         path: `${path}.${name}`,
-        isCertain: place.isCertain && exists === 'always',
-        combinators: place.combinators + Number(name === 'matrix' || name === 'merge'),
+        isCertain: context.isCertain && exists === 'always',
+        combinators: context.combinators + Number(name === 'matrix' || name === 'merge'),
       };
       if (exists === 'never') this.found.push({ kind: 'versioned', node, name, path, field });
       else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
@@ -133,7 +133,7 @@ class Checker {
     }
     for (const [name, { isRequired }] of parent.fields) {
       if (isRequired && !get(map, name))
-        this.found.push({ kind: 'missing', node: map, name, path, isCertain: place.isCertain });
+        this.found.push({ kind: 'missing', node: map, name, path, isCertain: context.isCertain });
     }
   }
 }

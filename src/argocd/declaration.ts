@@ -1,9 +1,9 @@
 // Argo CD's objects, however they are written: as its own kinds, or as Crossplane's managed resources.
 import { groupOf, type KubeObject, objectOf } from '../kube/object.ts';
 import { readField, splitFieldPath } from '../kustomize/transform/field-path.ts';
-import type { ObjectId } from '../yaml/document.ts';
-import { setIn, unknownAt } from '../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt, type Text, textAt } from '../yaml/node.ts';
+import { newUnknown, setIn } from '../yaml/edit.ts';
+import { get, getItems, getString, getText, type Node, type Text } from '../yaml/node.ts';
+import type { ObjectId } from '../yaml/object-id.ts';
 import { unlessPlaceholder } from '../yaml/placeholder.ts';
 
 export type ArgoKind = 'Application' | 'ApplicationSet' | 'AppProject';
@@ -32,23 +32,23 @@ const CROSSPLANE_KINDS: ReadonlyMap<string, ArgoKind> = new Map([
   ['projects Project', 'AppProject'],
 ]);
 
-export function argoKindOf(head: ObjectId): ArgoKind | undefined {
-  const { kind } = head;
+export function argoKindOf(id: ObjectId): ArgoKind | undefined {
+  const { kind } = id;
   if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return undefined;
-  if (groupOf(head) === 'argoproj.io') return kind === 'Project' ? undefined : (kind as ArgoKind);
-  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(head))?.[1]} ${kind}`);
+  if (groupOf(id) === 'argoproj.io') return kind === 'Project' ? undefined : (kind as ArgoKind);
+  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id))?.[1]} ${kind}`);
 }
 
-export const isProviderConfig = (head: ObjectId): boolean =>
-  /ProviderConfig$/.test(head.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(head));
+export const isProviderConfig = (id: ObjectId): boolean =>
+  /ProviderConfig$/.test(id.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id));
 
-export function declarationOf({ head, body, isPartial = false }: Manifest): Declaration | undefined {
-  const kind = argoKindOf(head);
+export function declarationOf({ id, body, isPartial = false }: Manifest): Declaration | undefined {
+  const kind = argoKindOf(id);
   const node = kind && body();
   if (!kind || !node) return undefined;
   const localConfig = get(node, 'metadata', 'annotations', 'config.kubernetes.io/local-config');
   if (localConfig?.kind === 'scalar' && localConfig.text !== 'false') return undefined;
-  const isCrossplane = groupOf(head) !== 'argoproj.io';
+  const isCrossplane = groupOf(id) !== 'argoproj.io';
   const spec = isCrossplane ? get(node, 'spec', 'forProvider') : get(node, 'spec');
   const externalName = isCrossplane ? get(node, 'metadata', 'annotations', 'crossplane.io/external-name') : undefined;
   const name = unlessPlaceholder(externalName ?? get(node, 'metadata', 'name'));
@@ -67,24 +67,26 @@ export function declarationOf({ head, body, isPartial = false }: Manifest): Decl
   };
 }
 
-export const isCrossplaneWrapper = (head: ObjectId): boolean =>
-  (head.kind === 'Composition' || head.kind === 'Object') && groupOf(head).endsWith('.crossplane.io');
+export const isCrossplaneWrapper = (id: ObjectId): boolean =>
+  (id.kind === 'Composition' || id.kind === 'Object') && groupOf(id).endsWith('.crossplane.io');
 
 /** The object itself, or what a Composition or a provider-kubernetes Object holds. */
 export function unwrap(manifest: Manifest): Manifest[] {
-  if (!isCrossplaneWrapper(manifest.head)) return [manifest];
+  if (!isCrossplaneWrapper(manifest.id)) return [manifest];
   const spec = get(manifest.body(), 'spec');
-  if (manifest.head.kind === 'Object') {
+  if (manifest.id.kind === 'Object') {
     const inner = get(spec, 'forProvider', 'manifest');
     if (inner?.kind !== 'map') return [];
-    const paths = itemsAt(spec, 'references')
+    const paths = getItems(spec, 'references')
       .filter((reference) => get(reference, 'patchesFrom'))
-      .flatMap((reference) => textAt(reference, 'toFieldPath') ?? textAt(reference, 'patchesFrom', 'fieldPath') ?? []);
+      .flatMap(
+        (reference) => getText(reference, 'toFieldPath') ?? getText(reference, 'patchesFrom', 'fieldPath') ?? [],
+      );
     return [{ ...objectOf(paths.reduce<Node>(hide, inner)), isPartial: manifest.isPartial }];
   }
-  const owners = [spec, ...itemsAt(spec, 'pipeline').map((step) => get(step, 'input'))];
+  const owners = [spec, ...getItems(spec, 'pipeline').map((step) => get(step, 'input'))];
   return owners.flatMap((owner) =>
-    itemsAt(owner, 'resources').flatMap((resource) => {
+    getItems(owner, 'resources').flatMap((resource) => {
       const base = get(resource, 'base');
       const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
       return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
@@ -93,18 +95,18 @@ export function unwrap(manifest: Manifest): Manifest[] {
 }
 
 function patchesOf(resource: Node, owner: Node | undefined): readonly Node[] {
-  return itemsAt(resource, 'patches').flatMap((patch) => {
-    const set = itemsAt(owner, 'patchSets').find(
-      (named) => stringAt(named, 'name') === stringAt(patch, 'patchSetName'),
+  return getItems(resource, 'patches').flatMap((patch) => {
+    const set = getItems(owner, 'patchSets').find(
+      (named) => getString(named, 'name') === getString(patch, 'patchSetName'),
     );
-    return set ? itemsAt(set, 'patches') : [patch];
+    return set ? getItems(set, 'patches') : [patch];
   });
 }
 
 /** The field of the composed resource that a patch writes, if it writes one. */
 function targetOf(patch: Node): Text[] {
-  const path = textAt(patch, 'toFieldPath') ?? textAt(patch, 'fromFieldPath');
-  return path && !/^(Combine)?To/.test(stringAt(patch, 'type')) ? [path] : [];
+  const path = getText(patch, 'toFieldPath') ?? getText(patch, 'fromFieldPath');
+  return path && !/^(Combine)?To/.test(getString(patch, 'type')) ? [path] : [];
 }
 
 /** Makes unknown a field that Crossplane fills in later, and the whole list if it is not there to step into. */
@@ -113,6 +115,6 @@ function hide(object: Node, path: Text): Node {
   const open = steps.findIndex(
     (step, index) => step === '*' || (/^\d+$/.test(step) && !readField(object, steps.slice(0, index + 1))),
   );
-  const unknown = unknownAt(path, { reason: 'transformer', message: `Crossplane sets ${path.value} later` });
+  const unknown = newUnknown(path, { reason: 'transformer', message: `Crossplane sets ${path.value} later` });
   return setIn(object, open < 0 ? steps : steps.slice(0, open), unknown);
 }

@@ -1,7 +1,7 @@
 // The clusters and repositories that are registered with Argo CD, as far as the repository shows them.
 
-import { writtenAt } from '../yaml/edit.ts';
-import { fieldsAt, get, type Node, stringAt } from '../yaml/node.ts';
+import { getRaw } from '../yaml/edit.ts';
+import { get, getFields, getString, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 import type { Manifest } from './declaration.ts';
 
@@ -31,16 +31,16 @@ export interface RegisteredRepository {
   readonly project: string;
 }
 
-export const mayRegister = ({ head, at }: Manifest): boolean =>
-  head.kind === 'Secret'
+export const mayRegister = ({ id, at }: Manifest): boolean =>
+  id.kind === 'Secret'
     ? at.file.text.includes(SECRET_TYPE)
-    : head.kind === 'Repository' && head.apiVersion.includes('argocd.crossplane.io');
+    : id.kind === 'Repository' && id.apiVersion.includes('argocd.crossplane.io');
 
 const pairsOf = (node: Node | undefined): Record<string, string> =>
-  Object.fromEntries([...fieldsAt(node)].map(([key, value]) => [key, writtenAt(value)]));
+  Object.fromEntries([...getFields(node)].map(([key, value]) => [key, getRaw(value)]));
 
 function secretValue(secret: Node | undefined, key: string): string {
-  const value = writtenAt(secret, 'stringData', key) || Buffer.from(stringAt(secret, 'data', key), 'base64').toString();
+  const value = getRaw(secret, 'stringData', key) || Buffer.from(getString(secret, 'data', key), 'base64').toString();
   return hasPlaceholder(value) || value.startsWith('ENC[') ? '' : value.trim();
 }
 
@@ -48,14 +48,14 @@ const secretsOfType = (manifests: readonly Manifest[], type: string): (Node | un
   manifests
     .filter(mayRegister)
     .map(({ body }) => body())
-    .filter((secret) => stringAt(secret, 'metadata', 'labels', SECRET_TYPE) === type);
+    .filter((secret) => getString(secret, 'metadata', 'labels', SECRET_TYPE) === type);
 
 export function clustersIn(manifests: readonly Manifest[]): Cluster[] {
   const clusters = secretsOfType(manifests, 'cluster').map((secret) => ({
     name: secretValue(secret, 'name'),
     server: secretValue(secret, 'server'),
     project: secretValue(secret, 'project'),
-    namespace: stringAt(secret, 'metadata', 'namespace'),
+    namespace: getString(secret, 'metadata', 'namespace'),
     labels: pairsOf(get(secret, 'metadata', 'labels')),
     annotations: pairsOf(get(secret, 'metadata', 'annotations')),
   }));
@@ -65,8 +65,8 @@ export function clustersIn(manifests: readonly Manifest[]): Cluster[] {
 }
 
 export const configuredCluster = (node: Node): Cluster => ({
-  name: writtenAt(node, 'name'),
-  server: writtenAt(node, 'server'),
+  name: getRaw(node, 'name'),
+  server: getRaw(node, 'server'),
   project: '',
   labels: { ...pairsOf(get(node, 'labels')), [SECRET_TYPE]: 'cluster' },
   annotations: pairsOf(get(node, 'annotations')),
@@ -74,7 +74,7 @@ export const configuredCluster = (node: Node): Cluster => ({
 
 export function repositoriesIn(manifests: readonly Manifest[]): RegisteredRepository[] {
   const managed = manifests
-    .filter((manifest) => manifest.head.kind === 'Repository')
+    .filter((manifest) => manifest.id.kind === 'Repository')
     .map(({ body }) => get(body(), 'spec', 'forProvider'));
   return [
     ...secretsOfType(manifests, 'repository').map((secret) => ({
@@ -83,9 +83,9 @@ export function repositoriesIn(manifests: readonly Manifest[]): RegisteredReposi
       project: secretValue(secret, 'project'),
     })),
     ...managed.map((spec) => ({
-      url: stringAt(spec, 'repo'),
-      type: stringAt(spec, 'type'),
-      project: stringAt(spec, 'project') || stringAt(spec, 'projectRef', 'name'),
+      url: getString(spec, 'repo'),
+      type: getString(spec, 'type'),
+      project: getString(spec, 'project') || getString(spec, 'projectRef', 'name'),
     })),
   ];
 }

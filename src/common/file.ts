@@ -1,7 +1,7 @@
 // A file, its text, and a range of that text.
 
 /** Where a tree comes from. */
-export interface Place {
+export interface Origin {
   /** `checkout`: the files under review, or their base. `revision`: a commit of this repository. `foreign`: another repository. */
   readonly kind: 'checkout' | 'revision' | 'foreign';
   /** Absent for the checkout, which may hold uncommitted work. */
@@ -10,23 +10,23 @@ export interface Place {
 
 export interface TreeFile {
   readonly path: string;
-  readonly place: Place;
+  readonly origin: Origin;
   readonly bytes: Buffer;
 }
 
 /** A file's decoded text, without its byte order mark. */
-export interface SourceText {
+export interface FileText {
   readonly path: string;
-  readonly place: Place;
+  readonly origin: Origin;
   readonly text: string;
 }
 
 /** A range of a file, as offsets into its text. */
-export interface Spot {
-  readonly file: SourceText;
+export interface Span {
+  readonly file: FileText;
   readonly start: number;
   readonly end: number;
 }
 
 /** What the file has there, with any quotes and placeholders. */
-export const textOf = ({ file, start, end }: Spot): string => file.text.slice(start, end);
+export const textOf = ({ file, start, end }: Span): string => file.text.slice(start, end);

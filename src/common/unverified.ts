@@ -85,11 +85,11 @@ export const REASONS = {
 export type Reason = keyof typeof REASONS;
 
 /** Something that could not be decided. */
-export interface Doubt {
+export interface UnverifiedReason {
   readonly reason: Reason;
   readonly message: string;
 }
 
-export function isDoubt(value: object): value is Doubt {
+export function isUnverified(value: object): value is UnverifiedReason {
   return 'reason' in value;
 }

@@ -1,4 +1,4 @@
-import type { SourceText } from '../common/file.ts';
+import type { FileText } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
 import { didYouMean } from '../common/suggest.ts';
 import { compileGlob } from '../golang/glob.ts';
@@ -10,7 +10,7 @@ import { asList, asMap, asText, checked, refuse } from './shapes.ts';
 
 export interface Config {
   /** Absent when there is no config file. */
-  readonly source?: SourceText;
+  readonly file?: FileText;
   readonly argocdVersion?: string;
   readonly repoUrls: readonly string[];
   readonly ignore: readonly string[];
@@ -26,9 +26,9 @@ export interface Config {
 export const DEFAULT_CONFIG: Config = { repoUrls: [], ignore: [], rules: new Map(), unloaded: 'error' };
 
 /** `ruleIds` are the rules that `rules` may name. */
-export function parseConfig(source: SourceText, ruleIds: readonly string[]): Config {
-  const root = onlyDocument(source);
-  if (!root) return { ...DEFAULT_CONFIG, source };
+export function parseConfig(fileText: FileText, ruleIds: readonly string[]): Config {
+  const root = onlyDocument(fileText);
+  if (!root) return { ...DEFAULT_CONFIG, file: fileText };
   const settings = asMap(root, 'the config', CONFIG_KEYS);
   const setting = <T>(key: (typeof CONFIG_KEYS)[number], read: (node: Node, name: string) => T): T | undefined => {
     const node = get(settings, key);
@@ -39,7 +39,7 @@ export function parseConfig(source: SourceText, ruleIds: readonly string[]): Con
     (node: Node, name: string): T[] =>
       asList(node, name).map((item) => read(item, name));
   return {
-    source,
+    file: fileText,
     argocdVersion: setting('argocd-version', checked(parseArgocdVersion)),
     repoUrls: setting('repo-urls', each(checked(checkRepoUrl))) ?? [],
     ignore: setting('ignore', each(readPattern)) ?? [],
@@ -61,8 +61,8 @@ export const isIgnored = ({ ignore }: Config, path: string): boolean =>
     return false;
   });
 
-function onlyDocument(source: SourceText): Node | undefined {
-  const { documents } = parseYaml(source);
+function onlyDocument(fileText: FileText): Node | undefined {
+  const { documents } = parseYaml(fileText);
   for (const document of documents) {
     const problem = document.problem ?? document.strictProblem;
     if (problem) refuse(problem.at, problem.message);

@@ -38,7 +38,7 @@ export function loadConfig(
     if (stats.size > LIMITS.documentBytes) {
       throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
     }
-    return parseConfig({ path, place: { kind: 'checkout' }, text: decodeText(readFileSync(file)).text }, ruleIds);
+    return parseConfig({ path, origin: { kind: 'checkout' }, text: decodeText(readFileSync(file)).text }, ruleIds);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (!code) throw error;

@@ -27,7 +27,7 @@ export function parseChoice<T extends string>(value: string, choices: readonly T
 export const parseFailOn = (value: string, name: string): Gate['failOn'] =>
   parseChoice(value, ['error', 'warning', 'never'], name);
 
-/** One value or several, each of which may hold more, apart by commas or white space. */
+/** One value or several, each of which may hold more, separated by commas or white space. */
 type List = string | readonly string[];
 
 const words = (list: List): string[] =>

@@ -1,12 +1,12 @@
 // Reads a node of the config file as the shape that its key needs, or refuses it with its file and line.
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { didYouMean } from '../common/suggest.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { likeliest, quoteValue } from './settings.ts';
 
-export function refuse(at: Spot, message: string): never {
+export function refuse(at: Span, message: string): never {
   const { line, column } = positionOf(at);
   throw new UsageError(`${at.file.path}:${line}:${column}: ${message}`);
 }

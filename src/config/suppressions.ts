@@ -1,8 +1,8 @@
-import type { SourceText, Spot } from '../common/file.ts';
+import type { FileText, Span } from '../common/file.ts';
 import { positionOf } from '../yaml/position.ts';
 
 export interface Suppression {
-  readonly at: Spot;
+  readonly at: Span;
   /** Rule ids or `family/*`. Empty is every rule. */
   readonly rules: readonly string[];
   /** The line that it covers. */
@@ -16,12 +16,12 @@ const DIRECTIVE = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line
 const COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
 const LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
 
-export function findSuppressions(source: SourceText): Suppression[] {
-  if (!source.text.includes(KEYWORD)) return [];
+export function findSuppressions(fileText: FileText): Suppression[] {
+  if (!fileText.text.includes(KEYWORD)) return [];
   const found: Suppression[] = [];
-  const lineAt = (start: number): number => positionOf({ file: source, start, end: start }).line;
+  const lineAt = (start: number): number => positionOf({ file: fileText, start, end: start }).line;
   let waiting: Omit<Suppression, 'line'>[] = [];
-  for (const { 1: text = '', index: offset } of source.text.matchAll(LINE)) {
+  for (const { 1: text = '', index: offset } of fileText.text.matchAll(LINE)) {
     if (waiting.length && !COMMENT_OR_BLANK.test(text)) {
       for (const suppression of waiting) found.push({ ...suppression, line: lineAt(offset) });
       waiting = [];
@@ -31,13 +31,13 @@ export function findSuppressions(source: SourceText): Suppression[] {
     const [opening, marker, keyword = '', form] = match;
     const after = match.index + opening.length;
     const rest = (marker === '/*' ? (text.slice(after).split('*/')[0] ?? '') : text.slice(after)).trimEnd();
-    const at = { file: source, start: offset + after - keyword.length, end: offset + after + rest.length };
+    const at = { file: fileText, start: offset + after - keyword.length, end: offset + after + rest.length };
     const suppression = { at, ...rulesAndReason(rest) };
     if (form === 'next-line') waiting.push(suppression);
     else found.push({ ...suppression, line: form === 'file' ? 'file' : lineAt(offset) });
   }
   // Nothing follows these. They are kept, so that they can be reported as unused.
-  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(source.text.length) + 1 });
+  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(fileText.text.length) + 1 });
   return found.sort((a, b) => a.at.start - b.at.start);
 }
 

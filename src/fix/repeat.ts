@@ -4,7 +4,7 @@ import type { Fix, Report } from '../report/report.ts';
 import { applyFixes } from './apply.ts';
 import type { Outcome } from './edit.ts';
 
-/** A mended path can reveal files with faults of their own. Fixes that undo each other must still end. */
+/** A fixed path can reveal files with faults of their own. Fixes that undo each other must still end. */
 const ROUNDS = 5;
 
 /** Lints and fixes in turn, says what changed, and returns the report on the files as they are left. */

@@ -3,7 +3,7 @@ import type { Severity } from '../common/severity.ts';
 import { REASONS } from '../common/unverified.ts';
 import { clip, plural } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
-import type { Finding, Report, Unverified } from '../report/report.ts';
+import type { Report, ReportedFinding, ReportedUnverified } from '../report/report.ts';
 import { verdict } from '../report/verdict.ts';
 import { workflowCommand } from './escape.ts';
 import { byReason, describeFinding, factLines, MESSAGE_LENGTH, where } from './parts.ts';
@@ -16,7 +16,7 @@ const ANNOTATION_LENGTH = 4000;
 export function formatGithub(report: Report, { gate }: { readonly gate: Gate }): string {
   const lines: string[] = [];
   const seen: Record<Severity, number> = { error: 0, warning: 0, notice: 0 };
-  const emit = (severity: Severity, label: string, item: Finding | Unverified, text: string): void => {
+  const emit = (severity: Severity, label: string, item: ReportedFinding | ReportedUnverified, text: string): void => {
     // The log shows a command's message but not its file.
     lines.push(logLine(`${where(item)}: ${label}: ${clip(item.message, MESSAGE_LENGTH)}`));
     if (++seen[severity] > PER_SEVERITY) return;
@@ -42,7 +42,7 @@ export function formatGithub(report: Report, { gate }: { readonly gate: Gate }):
 }
 
 /** Where an annotation is drawn, in the pull request's own text. A file on another branch has no such place. */
-function anchor(item: Finding | Unverified, { run }: Report): Record<string, string | number> {
+function anchor(item: ReportedFinding | ReportedUnverified, { run }: Report): Record<string, string | number> {
   if (item.branch) return {};
   const { file } = item;
   const line = run.headLine?.(file, item.line) ?? item.line;

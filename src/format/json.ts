@@ -1,5 +1,5 @@
 import { jsonText } from '../common/printable.ts';
-import type { Finding, Report } from '../report/report.ts';
+import type { Report, ReportedFinding } from '../report/report.ts';
 import type { Position } from '../yaml/position.ts';
 
 // The fields are a public contract, so each is named here: one that the engine adds does not leak out.
@@ -12,7 +12,7 @@ const position = ({ file, line, column, endLine, endColumn }: Position): Positio
   endColumn,
 });
 
-function publicFinding(finding: Finding): Finding {
+function publicFinding(finding: ReportedFinding): ReportedFinding {
   const { rule, severity, message, help, apps, related, fix, cause, branch } = finding;
   return {
     rule,

@@ -3,7 +3,7 @@ import type { Severity } from '../common/severity.ts';
 import { REASONS, type Reason } from '../common/unverified.ts';
 import { clip, plural, someOf } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
-import type { Finding, Report, Unverified } from '../report/report.ts';
+import type { Report, ReportedFinding, ReportedUnverified } from '../report/report.ts';
 import { coverage, tally, verdict } from '../report/verdict.ts';
 import { markdownCode, markdownLink, markdownText } from './escape.ts';
 import { fit, type Section } from './fit.ts';
@@ -69,7 +69,7 @@ export function formatMarkdown(report: Report, { gate, link, maxBytes = 1024 * 1
 function findingSections({ findings }: Report, severity: Severity, link: Link | undefined): Section[] {
   const own = findings.filter((finding) => finding.severity === severity);
   const common = { noun: severity, heading: `### ${HEADINGS[severity]}\n\n` };
-  const inFull = (group: readonly Finding[]): string[] => group.map((finding) => fullItem(finding, link));
+  const inFull = (group: readonly ReportedFinding[]): string[] => group.map((finding) => fullItem(finding, link));
   if (severity === 'error') return [{ ...common, vital: true, items: inFull(own) }];
   const groups = [...groupBy(own, ({ rule }) => rule)];
   return [
@@ -84,7 +84,12 @@ function findingSections({ findings }: Report, severity: Severity, link: Link | 
   ];
 }
 
-function unverifiedSection(reason: Reason, items: readonly Unverified[], gate: Gate, link: Link | undefined): Section {
+function unverifiedSection(
+  reason: Reason,
+  items: readonly ReportedUnverified[],
+  gate: Gate,
+  link: Link | undefined,
+): Section {
   const { title, help } = REASONS[reason];
   const vital = gate.failOnUnverified.includes(reason);
   const { open, close } = folded(`${title} (${items.length}) · <code>${reason}</code>`, vital);
@@ -106,7 +111,7 @@ const folded = (summary: string, expanded = false): { open: string; close: strin
   close: '\n</details>\n\n',
 });
 
-function fullItem(finding: Finding, link: Link | undefined): string {
+function fullItem(finding: ReportedFinding, link: Link | undefined): string {
   const { apps, cause, help, related, fix } = finding;
   const helpLines = clip(help, HELP_LENGTH).trim().split(/\r?\n/);
   const details = [
@@ -130,7 +135,7 @@ function helpLine(line: string): string {
   return code && code !== line ? '&nbsp;'.repeat(line.length - code.length) + markdownCode(code) : prose(line);
 }
 
-const shortItem = (item: Finding | Unverified, link: Link | undefined, suffix = ''): string =>
+const shortItem = (item: ReportedFinding | ReportedUnverified, link: Link | undefined, suffix = ''): string =>
   `- ${place(item, link)}: ${prose(item.message)}${suffix}\n`;
 
 function place({ file, line, branch }: FileLine, link: Link | undefined): string {

@@ -3,7 +3,7 @@
 import { groupBy } from '../common/collections.ts';
 import type { Reason } from '../common/unverified.ts';
 import { clip, plural, someOf } from '../common/words.ts';
-import type { ChangeSummary, Finding, Summary, Unverified } from '../report/report.ts';
+import type { ChangeSummary, ReportedFinding, ReportedUnverified, Summary } from '../report/report.ts';
 
 /** More warnings or notices of one rule than this are folded. */
 export const HANDFUL = 5;
@@ -22,10 +22,10 @@ export const onBranch = ({ branch }: FileLine): string => (branch ? ` (on branch
 
 export const where = (at: FileLine): string => `${at.file}:${at.line}${onBranch(at)}`;
 
-export const appsLabel = ({ severity }: Finding): string => (severity === 'error' ? 'breaks' : 'affects');
+export const appsLabel = ({ severity }: ReportedFinding): string => (severity === 'error' ? 'breaks' : 'affects');
 
 /** What follows a finding's message, as labelled plain text. Only the help may span lines. */
-export function detailsOf(finding: Finding): [label: string, text: string][] {
+export function detailsOf(finding: ReportedFinding): [label: string, text: string][] {
   const { apps, cause, help, related, fix } = finding;
   const oneLine = (text: string): string => clip(text, MESSAGE_LENGTH).replaceAll('\n', '\\n');
   const details: [string, string][] = [];
@@ -39,14 +39,14 @@ export function detailsOf(finding: Finding): [label: string, text: string][] {
 }
 
 /** The message and its details, for an annotation or an alert. */
-export const describeFinding = (finding: Finding): string =>
+export const describeFinding = (finding: ReportedFinding): string =>
   [
     clip(finding.message, MESSAGE_LENGTH).replaceAll('\n', '\\n'),
     ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`),
   ].join('\n');
 
 /** The largest group comes first. */
-export const byReason = (items: readonly Unverified[]): [Reason, Unverified[]][] =>
+export const byReason = (items: readonly ReportedUnverified[]): [Reason, ReportedUnverified[]][] =>
   [...groupBy(items, ({ reason }) => reason)].sort(([, a], [, b]) => b.length - a.length);
 
 export const argocdLine = ({ argocd }: Summary): string =>

@@ -3,7 +3,7 @@ import { jsonText, logLines } from '../common/printable.ts';
 import type { Severity } from '../common/severity.ts';
 import { REASONS } from '../common/unverified.ts';
 import { clip, plural, someOf } from '../common/words.ts';
-import type { Finding, Report } from '../report/report.ts';
+import type { Report, ReportedFinding } from '../report/report.ts';
 import { coverage } from '../report/verdict.ts';
 import type { Position } from '../yaml/position.ts';
 import { urlPath } from './escape.ts';
@@ -76,7 +76,7 @@ function descriptor({ id, severity, summary, details }: SarifOptions['rules'][nu
   };
 }
 
-function result(finding: Finding): object {
+function result(finding: ReportedFinding): object {
   const related = finding.related.slice(0, LIMIT.related);
   return {
     ruleId: finding.rule,

@@ -3,7 +3,7 @@ import { inline, logLine, logLines } from '../common/printable.ts';
 import { REASONS, type Reason } from '../common/unverified.ts';
 import { clip } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
-import type { Finding, Report, Unverified } from '../report/report.ts';
+import type { Report, ReportedFinding, ReportedUnverified } from '../report/report.ts';
 import { verdict } from '../report/verdict.ts';
 import { frame } from './frame.ts';
 import { byReason, detailsOf, factLines, HANDFUL, MESSAGE_LENGTH, onBranch, where } from './parts.ts';
@@ -33,8 +33,8 @@ export function formatText(report: Report, { gate, color }: TextOptions): string
     .join('\n');
 }
 
-function findingParagraphs(findings: readonly Finding[], paint: Paint): string[][] {
-  const kindOf = ({ severity, rule }: Finding): string => `${severity} ${rule}`;
+function findingParagraphs(findings: readonly ReportedFinding[], paint: Paint): string[][] {
+  const kindOf = ({ severity, rule }: ReportedFinding): string => `${severity} ${rule}`;
   const groups = groupBy(findings, kindOf);
   return findings.flatMap((finding) => {
     const group = groups.get(kindOf(finding)) ?? [];
@@ -44,7 +44,7 @@ function findingParagraphs(findings: readonly Finding[], paint: Paint): string[]
 }
 
 /** A finding with its code frame, and a short list of the others of its rule that are folded into it. */
-function inFull(finding: Finding, others: readonly Finding[], paint: Paint): string[] {
+function inFull(finding: ReportedFinding, others: readonly ReportedFinding[], paint: Paint): string[] {
   const { severity, rule, message, file, line, column, excerpt } = finding;
   const margin = ' '.repeat(String(line).length);
   const lines = [
@@ -66,7 +66,7 @@ function inFull(finding: Finding, others: readonly Finding[], paint: Paint): str
   return lines;
 }
 
-function unverifiedGroup(reason: Reason, items: readonly Unverified[], gate: Gate, paint: Paint): string[] {
+function unverifiedGroup(reason: Reason, items: readonly ReportedUnverified[], gate: Gate, paint: Paint): string[] {
   const { title, help } = REASONS[reason];
   const style = gate.failOnUnverified.includes(reason) ? 'error' : 'strong';
   return [
@@ -76,7 +76,7 @@ function unverifiedGroup(reason: Reason, items: readonly Unverified[], gate: Gat
   ];
 }
 
-function examples(items: readonly (Finding | Unverified)[], paint: Paint): string[] {
+function examples(items: readonly (ReportedFinding | ReportedUnverified)[], paint: Paint): string[] {
   // A line that says "1 more" would take the room of that one.
   const shown = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
   const lines = shown.map((item) => logLine(`${where(item)}: ${clip(item.message, 300)}`));

@@ -5,8 +5,8 @@ import { satisfies } from '../golang/semver.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
-import { writtenAt } from '../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt } from '../yaml/node.ts';
+import { getRaw } from '../yaml/edit.ts';
+import { get, getItems, getString, type Node } from '../yaml/node.ts';
 import { firstNode } from '../yaml/read.ts';
 
 export interface Dependency {
@@ -37,11 +37,11 @@ export async function loadChart(tree: Tree, path: string): Promise<Chart> {
     read('requirements.yaml'),
   ]);
   const metadata = firstNode(chartFile);
-  const listed = itemsAt(get(metadata, 'dependencies') ?? get(firstNode(requirements), 'dependencies'));
+  const listed = getItems(get(metadata, 'dependencies') ?? get(firstNode(requirements), 'dependencies'));
   const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, 'charts')) : () => false;
   const dependencies = await Promise.all(
     listed.map(async (node) => {
-      const name = stringAt(node, 'name');
+      const name = getString(node, 'name');
       return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
     }),
   );
@@ -63,28 +63,28 @@ async function vendoredIn(tree: Tree, path: string): Promise<(name: string) => b
   const names = await Promise.all(
     tree.children(folder.path).map(async (child) => {
       const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return stringAt(metadata, 'name') || child;
+      return getString(metadata, 'name') || child;
     }),
   );
   return (wanted) => names.some((name) => name === wanted || (name.endsWith('.tgz') && name.startsWith(wanted)));
 }
 
 async function locateLocal(tree: Tree, chart: string, dependency: Node): Promise<Dependency['local']> {
-  const relative = /^file:\/\/(?!\/)(.*)$/.exec(stringAt(dependency, 'repository'))?.[1];
+  const relative = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, 'repository'))?.[1];
   if (relative === undefined) return undefined;
   const path = joinPath(chart, relative);
   const found = tree.lookup(path);
-  if (found.kind === 'submodule' || (found.kind === 'outside' && tree.place.kind === 'foreign')) return undefined;
+  if (found.kind === 'submodule' || (found.kind === 'outside' && tree.origin.kind === 'foreign')) return undefined;
   if (found.kind !== 'directory')
     return { path, fault: found.kind === 'outside' ? 'leaves the repository' : 'does not exist' };
   if (!isChart(tree, found.path)) return { path, fault: 'holds no Chart.yaml' };
   const metadata = firstNode(await readFileAt(tree, joinPath(found.path, 'Chart.yaml')));
   const [name, version, wanted] = [
-    stringAt(metadata, 'name'),
-    writtenAt(metadata, 'version'),
-    writtenAt(dependency, 'version'),
+    getString(metadata, 'name'),
+    getRaw(metadata, 'version'),
+    getRaw(dependency, 'version'),
   ];
-  if (name && name !== stringAt(dependency, 'name')) return { path, fault: `holds the chart "${name}"` };
+  if (name && name !== getString(dependency, 'name')) return { path, fault: `holds the chart "${name}"` };
   return {
     path: found.path,
     fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : undefined,

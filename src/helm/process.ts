@@ -2,9 +2,9 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 
-export type HelmResult = { readonly text: string } | { readonly failure: string } | { readonly doubt: Doubt };
+export type HelmResult = { readonly text: string } | { readonly failure: string } | { readonly why: UnverifiedReason };
 
 export interface Confinement {
   readonly directory: string;
@@ -25,8 +25,8 @@ const HOMES = ['HOME', 'HELM_CACHE_HOME', 'HELM_CONFIG_HOME', 'HELM_DATA_HOME', 
 const CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec helm "$@"`;
 const SHELL_NOT_FOUND = 127;
 
-const limit = (message: string): HelmResult => ({ doubt: { reason: 'limit', message } });
-const unusable = (message: string): HelmResult => ({ doubt: { reason: 'helm-missing', message } });
+const limit = (message: string): HelmResult => ({ why: { reason: 'limit', message } });
+const unusable = (message: string): HelmResult => ({ why: { reason: 'helm-missing', message } });
 
 const OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
 const POLL_MILLISECONDS = 50;

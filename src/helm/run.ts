@@ -22,7 +22,7 @@ const digestOfAll = memoize((files: ChartFiles): string =>
   sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
 );
 
-const CLOSED: HelmResult = { doubt: { reason: 'limit', message: 'the run ended first' } };
+const CLOSED: HelmResult = { why: { reason: 'limit', message: 'the run ended first' } };
 
 /** One render for each content, so a chart that a change leaves alone is rendered once for both sides. */
 export class Helm {
@@ -55,7 +55,7 @@ export class Helm {
         const known = this.isClosed ? CLOSED : this.runaways.get(chart);
         if (known) return known;
         const result = await this.run(this.argumentsFor(files, release, inline));
-        if ('doubt' in result && result.doubt.reason === 'limit') this.runaways.set(chart, result);
+        if ('why' in result && result.why.reason === 'limit') this.runaways.set(chart, result);
         return result;
       }),
     );

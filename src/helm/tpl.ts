@@ -1,7 +1,7 @@
 // Helm's `tpl`, for the objects that a known chart takes whole from its values.
 
 import { LIMITS } from '../common/limits.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { toValue } from '../golang/template/from-node.ts';
 import { renderTemplate } from '../golang/template/render.ts';
 import { OpenMap, type Value } from '../golang/template/value.ts';
@@ -10,7 +10,7 @@ import { isText, type Node } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { traceRendered } from '../yaml/trace.ts';
 
-const NEEDS_CHART: Doubt = {
+const NEEDS_CHART: UnverifiedReason = {
   reason: 'chart-registry',
   message: 'only the chart itself, which is not looked up, can render this template',
 };
@@ -20,7 +20,7 @@ export class Tpl {
   private steps = 0;
 
   /** `template` is a string or a mapping. Without `item`, its data is the chart's, of which nothing is known. */
-  objects(template: Node, item?: Node): Node[] | Doubt {
+  objects(template: Node, item?: Node): Node[] | UnverifiedReason {
     const source = isText(template)
       ? template.value
       : this.render('{{ toYaml .it }}', new Map([['it', toValue(template)]]));
@@ -32,11 +32,11 @@ export class Tpl {
     if (documents.some(({ problem }) => problem)) return NEEDS_CHART;
     // A mapping's own range need not cover its fields.
     const at = { file: template.file, start: template.start, end: endOf(template) };
-    const rendering = { template: at, data: item ? [item] : [], doubt: () => undefined };
+    const rendering = { template: at, data: item ? [item] : [], assumption: () => undefined };
     return documents.flatMap((document) => document.node() ?? []).map((node) => traceRendered(node, rendering));
   }
 
-  private render(text: string, data: Map<string, Value>): string | Doubt {
+  private render(text: string, data: Map<string, Value>): string | UnverifiedReason {
     if (this.steps > LIMITS.templateSteps)
       return { reason: 'limit', message: `the chart's templates exceed the limit of ${LIMITS.templateSteps} steps` };
     const onSpent = (steps: number): void => {
@@ -45,7 +45,7 @@ export class Tpl {
     const result = renderTemplate(text, data, { missingKey: 'zero', onSpent });
     if (result.status === 'ok') return result.text;
     // Helm has functions that Argo CD lacks, so an error here proves nothing.
-    return result.status === 'unknown' ? result.doubt : NEEDS_CHART;
+    return result.status === 'unknown' ? result.why : NEEDS_CHART;
   }
 }
 

@@ -1,5 +1,5 @@
 // What makes two objects the same one.
-import type { ObjectId } from '../yaml/document.ts';
+import type { ObjectId } from '../yaml/object-id.ts';
 
 /** The kinds that kustomize's own schema knows to have no namespace, with the apiVersions in which it knows them. */
 const CLUSTER_SCOPED: ReadonlyMap<string, readonly string[]> = new Map(
@@ -25,8 +25,7 @@ const CLUSTER_SCOPED: ReadonlyMap<string, readonly string[]> = new Map(
 export const isClusterScoped = ({ kind, apiVersion }: ObjectId): boolean =>
   CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
 
-export const effectiveNamespace = (head: ObjectId): string =>
-  isClusterScoped(head) ? '_non_namespaceable_' : head.namespace || 'default';
+export const effectiveNamespace = (id: ObjectId): string =>
+  isClusterScoped(id) ? '_non_namespaceable_' : id.namespace || 'default';
 
-export const identityOf = (head: ObjectId): string =>
-  `${head.name} ${head.kind} ${effectiveNamespace(head)} ${head.apiVersion}`;
+export const objectKey = (id: ObjectId): string => `${id.name} ${id.kind} ${effectiveNamespace(id)} ${id.apiVersion}`;

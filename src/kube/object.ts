@@ -1,24 +1,24 @@
 // A Kubernetes object, whichever tool made it.
 
-import type { Spot } from '../common/file.ts';
-import type { ObjectId, YamlDocument } from '../yaml/document.ts';
-import { headOf } from '../yaml/head.ts';
+import type { Span } from '../common/file.ts';
+import type { YamlDocument } from '../yaml/document.ts';
 import { get, type Node } from '../yaml/node.ts';
+import { type ObjectId, objectIdOf } from '../yaml/object-id.ts';
 
 export interface KubeObject {
-  readonly head: ObjectId;
-  readonly at: Spot;
+  readonly id: ObjectId;
+  readonly at: Span;
   /** Parses the document on first use. */
   readonly body: () => Node | undefined;
 }
 
-export const objectOf = (node: Node): KubeObject => ({ head: headOf(node), at: node, body: () => node });
+export const objectOf = (node: Node): KubeObject => ({ id: objectIdOf(node), at: node, body: () => node });
 
 /** The objects of a document, with a List's items in its place. */
 export function objectsIn(document: YamlDocument): KubeObject[] {
   const items = document.hasItems ? get(document.node(), 'items') : undefined;
   if (items?.kind === 'list') return items.items.map(objectOf);
-  return document.shape === 'map' ? [{ head: document.head, at: document.at, body: () => document.node() }] : [];
+  return document.shape === 'map' ? [{ id: document.id, at: document.at, body: () => document.node() }] : [];
 }
 
 export const groupOf = ({ apiVersion }: ObjectId): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));

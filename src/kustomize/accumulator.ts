@@ -1,19 +1,19 @@
-import type { Spot } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
-import type { ObjectId } from '../yaml/document.ts';
+import type { Span } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Node } from '../yaml/node.ts';
+import type { ObjectId } from '../yaml/object-id.ts';
 import type { BuildBudget } from './budget.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
-import { answersTo, edit, isTemplated, obscure, type Resource } from './resource.ts';
+import { answersTo, edit, isTemplated, type Resource, withUnknownContent } from './resource.ts';
 import type { Rejection } from './schema.ts';
 
 /** A reason for which a build fails although every file is in place. */
 export interface BuildFault extends Rejection {
   /** `unmatched`: something that is named is not in the build. */
   readonly kind: 'duplicate' | 'unmatched' | 'invalid';
-  readonly related?: { readonly at: Spot; readonly message: string };
+  readonly related?: { readonly at: Span; readonly message: string };
   /** The entry here that leads to the component that it is in. */
-  readonly via?: Spot;
+  readonly referencedFrom?: Span;
 }
 
 /** A field that `configurations` hands to some transformer. */
@@ -63,7 +63,7 @@ export function select(into: Accumulator, isWanted: (resource: Resource) => bool
 export function matchesOf(into: Accumulator, wanted: ObjectId): Resource[] {
   const exact = select(into, (resource) => answersTo(resource, wanted));
   if (exact.length > 0) return exact;
-  return select(into, ({ isPartial, head }) => isPartial && head.kind === wanted.kind && head.name === wanted.name);
+  return select(into, ({ isPartial, id }) => isPartial && id.kind === wanted.kind && id.name === wanted.name);
 }
 
 /** Swaps one object for its edited self, or removes it. */
@@ -74,19 +74,19 @@ export function replace(into: Accumulator, old: Resource, edited: Resource | und
 
 /** Whether an object that is not found is certainly not in the build. */
 export const knowsEveryName = ({ isComplete, resources }: Accumulator): boolean =>
-  isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.head));
+  isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
 
 /** For a step that cannot be followed: whatever it may touch becomes unknown. */
-export function giveUp(
+export function markUnknown(
   into: Accumulator,
-  at: Spot,
-  doubt: Doubt,
+  at: Span,
+  why: UnverifiedReason,
   touches: (resource: Resource) => boolean = () => true,
 ): void {
   into.isComplete = false;
   update(into, (resource) =>
-    touches(resource) ? { ...edit(resource, (body) => obscure(body, at, doubt)), isUnsure: true } : resource,
+    touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at, why)), isUnsure: true } : resource,
   );
 }
 
-export const unmodelled = (message: string): Doubt => ({ reason: 'transformer', message });
+export const unmodelled = (message: string): UnverifiedReason => ({ reason: 'transformer', message });

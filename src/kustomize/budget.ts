@@ -1,7 +1,7 @@
 // A few small files can describe a build of any size, so its work is counted.
 import { LIMITS } from '../common/limits.ts';
 import { memoize } from '../common/memo.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Node } from '../yaml/node.ts';
 import type { Resource } from './resource.ts';
 
@@ -28,9 +28,9 @@ export class BuildBudget {
     if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
   }
 
-  edit({ head, formerHeads }: Resource): void {
-    if (head.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
-    this.visit(STEPS_PER_EDIT + formerHeads.length + head.name.length / 10);
+  edit({ id, previousIds }: Resource): void {
+    if (id.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
+    this.visit(STEPS_PER_EDIT + previousIds.length + id.name.length / 10);
   }
 }
 
@@ -52,7 +52,7 @@ export function isOvergrown(body: Node): boolean {
   return count > LIMITS.copiedNodes || depth > LIMITS.nesting;
 }
 
-export const OVERGROWN: Doubt = {
+export const OVERGROWN: UnverifiedReason = {
   reason: 'limit',
   message: `a patch or a replacement grows it beyond ${LIMITS.copiedNodes} values or ${LIMITS.nesting} levels`,
 };
@@ -68,7 +68,7 @@ export function patternSize(pattern: string): number {
 
 export const isCostly = (pattern: string): boolean => patternSize(pattern) > LARGEST_PATTERN;
 
-export const COSTLY: Doubt = {
+export const COSTLY: UnverifiedReason = {
   reason: 'limit',
   message: `a selector's regular expression is longer than ${LARGEST_PATTERN} characters with its repeats written out`,
 };

@@ -1,24 +1,24 @@
 // Builds a kustomization in process, far enough to know every object's identity and to patch those that we read.
 
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, lazy, memoize } from '../common/memo.ts';
-import { identityOf } from '../kube/key.ts';
+import { objectKey } from '../kube/key.ts';
 import { groupOf, objectOf } from '../kube/object.ts';
-import { writtenAt } from '../yaml/edit.ts';
-import { get, itemsAt, type Mapping, type Node } from '../yaml/node.ts';
+import { getRaw } from '../yaml/edit.ts';
+import { get, getItems, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { type Accumulator, type BuildFault, giveUp, type Step, unmodelled } from './accumulator.ts';
+import { type Accumulator, type BuildFault, markUnknown, type Step, unmodelled } from './accumulator.ts';
 import { BuildBudget, BuildLimit, SHARED_STEPS } from './budget.ts';
+import { BuildCache } from './build-cache.ts';
 import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
 import { type ObjectFile, readObjects } from './objects.ts';
 import { builtinKind } from './references.ts';
-import { describe, isCertain, type Resource, resourceOf } from './resource.ts';
+import { describeObject, isCertain, type Resource, resourceOf } from './resource.ts';
 import { withSettings } from './settings.ts';
 import { configuredFields } from './transform/field-specs.ts';
 import { generateObject } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
-import { Twins } from './twins.ts';
 
 export interface Build {
   /** What `kustomize build` prints. */
@@ -30,7 +30,7 @@ export interface Build {
 }
 
 /** What is known of things that are not loaded, such as Argo CD's own install manifests. */
-export interface StandIns {
+export interface Stubs {
   forEntry(entry: Entry): readonly Node[];
   forChart(chart: InflatedChart, step: Step): { readonly objects: readonly Node[]; readonly arePartial: boolean };
 }
@@ -38,7 +38,7 @@ export interface StandIns {
 const resourcesIn = memoize((file: ObjectFile): readonly Resource[] =>
   file.objects.map((object) => resourceOf(object)),
 );
-const identities = memoize((resource: Resource): string => identityOf(resource.head));
+const identities = memoize((resource: Resource): string => objectKey(resource.id));
 
 const STEPS_PER_KUSTOMIZATION = 500;
 const STEPS_PER_INHERITED_OBJECT = 10;
@@ -48,22 +48,18 @@ export class KustomizeBuilder {
   readonly builds = new Map<Kustomization, Build>();
   private readonly chain = new Set<Kustomization>();
   private readonly sharedSteps = { left: SHARED_STEPS };
-
-  private readonly twins: Twins;
+  private readonly cache: BuildCache;
 
   /** `earlier` are the other side's builds, most of which a change leaves as they are. */
   constructor(
-    private readonly standIns: StandIns,
-    private readonly earlier: ReadonlyMap<Kustomization, Build> = new Map(),
+    private readonly stubs: Stubs,
+    earlier: ReadonlyMap<Kustomization, Build> = new Map(),
   ) {
-    this.twins = new Twins(earlier.keys());
+    this.cache = new BuildCache(earlier);
   }
 
   build(kustomization: Kustomization): Build {
-    return cached(this.builds, kustomization, () => {
-      const twin = this.twins.of(kustomization);
-      return (twin && this.earlier.get(twin)) ?? this.start(kustomization);
-    });
+    return cached(this.builds, kustomization, () => this.cache.find(kustomization) ?? this.start(kustomization));
   }
 
   /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
@@ -96,14 +92,14 @@ export class KustomizeBuilder {
     };
   }
 
-  private run(kustomization: Kustomization, into: Accumulator, via: Spot | undefined): void {
+  private run(kustomization: Kustomization, into: Accumulator, referencedFrom: Span | undefined): void {
     const { file, entries } = kustomization;
     if (!file || file.problem || file.rejections.some(({ since, until }) => !since && !until)) into.isComplete = false;
     if (!file) return;
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
     const byNode = new Map<Node | undefined, Entry>(entries.map((entry) => [entry.node, entry]));
-    const fail = (fault: BuildFault): void => void into.faults.push({ ...fault, via });
+    const fail = (fault: BuildFault): void => void into.faults.push({ ...fault, referencedFrom });
     const step: Step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
     if (get(file.node, 'openapi', 'path')) Object.assign(into, { hasOwnSchema: true, isComplete: false });
     this.chain.add(kustomization);
@@ -111,7 +107,7 @@ export class KustomizeBuilder {
       this.accumulate(step);
       into.fieldSpecs = [...new Set([...into.fieldSpecs, ...configuredFields(step, file.node)])];
       this.generate(step, file.node);
-      this.applyComponents(step, via);
+      this.applyComponents(step, referencedFrom);
       transform(step, file.node);
     } finally {
       this.chain.delete(kustomization);
@@ -157,7 +153,7 @@ export class KustomizeBuilder {
     const base = this.baseOf(entry);
     if (!base) {
       into.isComplete = false;
-      return this.standIns.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
+      return this.stubs.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
     }
     const { resources, isComplete, hasOwnSchema, fieldSpecs } = this.build(base).accumulated;
     into.isComplete &&= isComplete;
@@ -169,12 +165,12 @@ export class KustomizeBuilder {
   private generate(step: Step, node: Mapping): void {
     const { into, kustomization } = step;
     const options = get(node, 'generatorOptions');
-    for (const generator of itemsAt(node, 'configMapGenerator'))
+    for (const generator of getItems(node, 'configMapGenerator'))
       generateObject(step, 'ConfigMap', generator, generator, options);
-    for (const generator of itemsAt(node, 'secretGenerator'))
+    for (const generator of getItems(node, 'secretGenerator'))
       generateObject(step, 'Secret', generator, generator, options);
     for (const chart of kustomization.charts) {
-      const { objects, arePartial } = this.standIns.forChart(chart, step);
+      const { objects, arePartial } = this.stubs.forChart(chart, step);
       into.isComplete = false;
       into.resources.push(...objects.map((object) => resourceOf(objectOf(object), arePartial)));
     }
@@ -186,12 +182,12 @@ export class KustomizeBuilder {
     }
   }
 
-  private applyComponents({ into, kustomization }: Step, via: Spot | undefined): void {
+  private applyComponents({ into, kustomization }: Step, referencedFrom: Span | undefined): void {
     for (const entry of kustomization.entries.filter(({ role }) => role === 'component')) {
       const { node, path } = entry;
       const component = this.baseOf(entry);
-      if (component) this.run(component, into, node.file.place.kind === 'checkout' ? node : via);
-      else giveUp(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
+      if (component) this.run(component, into, node.file.origin.kind === 'checkout' ? node : referencedFrom);
+      else markUnknown(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
     }
   }
 }
@@ -199,14 +195,14 @@ export class KustomizeBuilder {
 const duplicate = ({ node, path }: Entry, first: Resource): BuildFault => ({
   kind: 'duplicate',
   at: node,
-  message: `"${path}" adds ${describe(first)}, which is already in the build`,
+  message: `"${path}" adds ${describeObject(first)}, which is already in the build`,
   help: 'List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id',
   related: { at: first.at, message: 'the first of them' },
 });
 
 /** Kustomize does not print such an object. Only Argo CD's own are asked, since that takes the body. */
-function isLocalConfig({ head, body }: Resource): boolean {
-  if (groupOf(head) !== 'argoproj.io' || !head.kind.startsWith('App')) return false;
+function isLocalConfig({ id, body }: Resource): boolean {
+  if (groupOf(id) !== 'argoproj.io' || !id.kind.startsWith('App')) return false;
   const mark = get(body(), 'metadata', 'annotations', 'config.kubernetes.io/local-config');
-  return mark?.kind === 'scalar' && writtenAt(mark) !== 'false';
+  return mark?.kind === 'scalar' && getRaw(mark) !== 'false';
 }

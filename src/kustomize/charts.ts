@@ -1,22 +1,22 @@
 // Where kustomize looks for the charts that it inflates.
 import { isWithin, joinPath } from '../tree/paths.ts';
-import { get, itemsAt, type Node, stringAt, textAt } from '../yaml/node.ts';
+import { get, getItems, getString, getText, type Node } from '../yaml/node.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { builtinKind } from './references.ts';
 
 export function chartsOf({ tree, directory, file, plugins }: Kustomization): InflatedChart[] {
   const locate = (node: Node, at: Node, globals: Node | undefined): InflatedChart => {
-    const chartHome = textAt(globals, 'chartHome');
-    const name = stringAt(node, 'name') || stringAt(node, 'chartName');
+    const chartHome = getText(globals, 'chartHome');
+    const name = getString(node, 'name') || getString(node, 'chartName');
     const home = joinPath(directory, chartHome?.value ?? 'charts');
-    const isPinned = textAt(node, 'repo') && textAt(node, 'version');
-    const path = joinPath(home, isPinned ? `${name}-${stringAt(node, 'version')}/${name}` : name);
+    const isPinned = getText(node, 'repo') && getText(node, 'version');
+    const path = joinPath(home, isPinned ? `${name}-${getString(node, 'version')}/${name}` : name);
     return { node, at, chartHome, home, path, isLocal: tree.lookup(path).kind === 'directory' };
   };
   const listed = (field: string): InflatedChart[] => {
     const list = get(file?.node, field);
     const globals = (chart: Node): Node | undefined => get(file?.node, 'helmGlobals') ?? chart;
-    return list ? itemsAt(list).map((chart) => locate(chart, list, globals(chart))) : [];
+    return list ? getItems(list).map((chart) => locate(chart, list, globals(chart))) : [];
   };
   const builtin = plugins.filter(({ object }) => builtinKind(object) === 'HelmChartInflationGenerator');
   return [
@@ -33,10 +33,10 @@ export function afterPulling(charts: readonly InflatedChart[], entry: Entry): En
   if (!isReadLate || target.kind !== 'missing' || target.why !== 'absent') return entry;
   const isPulled = charts.some(({ node, isLocal, home, path: folder }) => {
     // Before kustomize 5.3 the folder has no version in its name.
-    const folders = [folder, joinPath(home, stringAt(node, 'name') || stringAt(node, 'chartName'))];
+    const folders = [folder, joinPath(home, getString(node, 'name') || getString(node, 'chartName'))];
     const repo = get(node, 'repo') ?? get(node, 'chartRepoUrl');
     return repo && !isLocal && folders.some((one) => isWithin(target.path, one));
   });
-  const doubt = { reason: 'chart-registry', message: `"${path}" lies in a chart that is not pulled` } as const;
-  return isPulled ? { ...entry, target: { kind: 'unverified', doubt } } : entry;
+  const why = { reason: 'chart-registry', message: `"${path}" lies in a chart that is not pulled` } as const;
+  return isPulled ? { ...entry, target: { kind: 'unverified', why } } : entry;
 }

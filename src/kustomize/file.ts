@@ -1,22 +1,22 @@
 // One kustomization file by itself, before anything that it names is looked up.
 
-import type { Spot, TreeFile } from '../common/file.ts';
+import type { Span, TreeFile } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Problem } from '../yaml/document.ts';
-import { mappingAt } from '../yaml/edit.ts';
+import { newMapping } from '../yaml/edit.ts';
 import {
-  fieldsAt,
   get,
+  getFields,
+  getItems,
+  getString,
+  getText,
+  getTexts,
   isNull,
   isText,
-  itemsAt,
   keyOf,
   type Mapping,
   type Node,
-  stringAt,
-  textAt,
-  textsAt,
 } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { decodeStrictly, KUSTOMIZATION, type Rejection } from './schema.ts';
@@ -33,7 +33,7 @@ export const kustomizationFilesIn = (tree: Tree, directory: string): readonly st
 
 export interface KustomizationFile {
   /** Its first line. */
-  readonly at: Spot;
+  readonly at: Span;
   /** With the fields under their proper names. Empty if there is a problem. */
   readonly node: Mapping;
   readonly problem?: Problem;
@@ -43,14 +43,14 @@ export interface KustomizationFile {
 }
 
 export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile => {
-  const { source, documents } = readYaml(file);
+  const { file: fileText, documents } = readYaml(file);
   // Only the first document is read, but comments before the first separator are not a document.
   const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  const at = { file: source, start: 0, end: Math.max(0, source.text.search(/\r|\n|$/)) };
+  const at = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
   const rejections: Rejection[] = [];
   const written = document?.node();
   const decoded = written && decodeStrictly(written, KUSTOMIZATION, '', (rejection) => rejections.push(rejection));
-  const node = decoded?.kind === 'map' ? decoded : mappingAt(at, new Map());
+  const node = decoded?.kind === 'map' ? decoded : newMapping(at, new Map());
   const isEmpty = !document?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
   rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
   return {
@@ -58,7 +58,7 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
     node,
     problem: document?.problem,
     rejections,
-    isComponent: stringAt(node, 'kind') === 'Component',
+    isComponent: getString(node, 'kind') === 'Component',
     isEmpty,
   };
 });
@@ -66,12 +66,12 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
 function isSetting([name, value]: [string, Node]): boolean {
   if (name === 'kind' || name === 'apiVersion' || isNull(value) || (isText(value) && value.value === '')) return false;
   // These are folded into other fields before the test for emptiness, so an empty list of them leaves nothing.
-  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && itemsAt(value).length === 0);
+  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && getItems(value).length === 0);
 }
 
 function* checkType(node: Mapping): Generator<Rejection> {
-  const kind = textAt(node, 'kind');
-  const apiVersion = textAt(node, 'apiVersion');
+  const kind = getText(node, 'kind');
+  const apiVersion = getText(node, 'apiVersion');
   const wanted = `kustomize.config.k8s.io/${kind?.value === 'Component' ? 'v1alpha1' : 'v1beta1'}`;
   if (kind && kind.value !== 'Kustomization' && kind.value !== 'Component') {
     const help = 'Kustomize would report: kind should be Kustomization or Component';
@@ -91,7 +91,7 @@ const NO_NULL_ENTRIES =
 function* checkNullEntries(node: Mapping): Generator<Rejection> {
   for (const field of NO_NULL_ENTRIES) {
     if (!node.fields.has(field)) continue;
-    const items = itemsAt(node, field);
+    const items = getItems(node, field);
     const empty = items.filter((item) => isNull(item) || (isText(item) && item.value === ''));
     // Strategic-merge patches fail only when there is none at all.
     if (field === 'patchesStrategicMerge' && empty.length < items.length) continue;
@@ -102,8 +102,8 @@ function* checkNullEntries(node: Mapping): Generator<Rejection> {
 
 function* checkPatches(node: Mapping): Generator<Rejection> {
   for (const field of ['patches', 'patchesJson6902']) {
-    for (const entry of itemsAt(node, field).filter(({ kind }) => kind === 'map')) {
-      const [path, patch] = [textAt(entry, 'path'), textAt(entry, 'patch')];
+    for (const entry of getItems(node, field).filter(({ kind }) => kind === 'map')) {
+      const [path, patch] = [getText(entry, 'path'), getText(entry, 'patch')];
       yield* checkPatchOptions(entry);
       if (path && patch?.value.trim()) {
         const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
@@ -115,7 +115,7 @@ function* checkPatches(node: Mapping): Generator<Rejection> {
       } else if (!path && !patch?.value.trim()) {
         const help = 'Kustomize would report: must specify one of patch and path';
         yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
-      } else if (field === 'patchesJson6902' && !textAt(entry, 'target', 'name')) {
+      } else if (field === 'patchesJson6902' && !getText(entry, 'target', 'name')) {
         const help =
           'Add target.name, or move the entry to patches. Kustomize would report: must specify the target name';
         yield { at: get(entry, 'target') ?? entry, message: 'an entry of patchesJson6902 names no target', help };
@@ -125,7 +125,7 @@ function* checkPatches(node: Mapping): Generator<Rejection> {
 }
 
 function* checkPatchOptions(entry: Node): Generator<Rejection> {
-  for (const [key, value] of fieldsAt(entry, 'options')) {
+  for (const [key, value] of getFields(entry, 'options')) {
     if (/^allow(Name|Kind)Change$/i.test(key)) continue;
     const message = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
     yield { at: keyOf(value), message, help: 'The options are allowNameChange and allowKindChange.', since: '5.8.0' };
@@ -141,16 +141,16 @@ export function splitFileSource(entry: string): { key: string; path: string } | 
 
 function* checkGenerators(node: Mapping): Generator<Rejection> {
   for (const field of ['configMapGenerator', 'secretGenerator']) {
-    for (const generator of itemsAt(node, field).filter(({ kind }) => kind === 'map')) {
-      if (!textAt(generator, 'name'))
+    for (const generator of getItems(node, field).filter(({ kind }) => kind === 'map')) {
+      if (!getText(generator, 'name'))
         yield { at: generator, message: `an entry of ${field} has no name`, help: 'Add a name.' };
       const keyed = [
-        ...textsAt(generator, 'literals').map((at) => ({
+        ...getTexts(generator, 'literals').map((at) => ({
           at,
           form: 'KEY=VALUE',
           key: /^([^=]+)=/.exec(at.value)?.[1],
         })),
-        ...textsAt(generator, 'files').map((at) => ({
+        ...getTexts(generator, 'files').map((at) => ({
           at,
           form: 'PATH or KEY=PATH',
           key: splitFileSource(at.value)?.key,

@@ -1,7 +1,7 @@
 import { cached } from '../common/memo.ts';
-import { opaqueDoubt } from '../tree/read.ts';
+import { whyUnreadable } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
-import { itemsAt, type Mapping, type Node, textAt } from '../yaml/node.ts';
+import { getItems, getText, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { afterPulling, chartsOf } from './charts.ts';
 import { type KustomizationFile, kustomizationFilesIn, readKustomizationFile } from './file.ts';
@@ -22,22 +22,22 @@ export class KustomizeGraph {
   private readonly listed = new Map<Kustomization, Promise<void>>();
   /** The paths inside its plugin configs are resolved too. */
   private readonly finished = new Map<Kustomization, Promise<void>>();
-  private readonly settled = new Set<Kustomization>();
+  private readonly complete = new Set<Kustomization>();
 
   constructor(private readonly remotes: Remotes) {}
 
   /** The kustomization in a folder that has one, with all that it leads to. */
   async load(tree: Tree, directory: string): Promise<Kustomization> {
-    return this.settle(this.at(tree, directory));
+    return this.loadBases(this.at(tree, directory));
   }
 
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
   async loadSettings({ tree, directory }: Kustomization, node: Mapping): Promise<Kustomization> {
-    const draft = blank(tree, directory, []);
+    const diagnostic = blank(tree, directory, []);
     const file = { at: node, node, rejections: [], isComponent: false, isEmpty: false };
-    await this.list(draft, file);
-    draft.entries = draft.entries.map(unlessGlob);
-    return this.settle(draft);
+    await this.list(diagnostic, file);
+    diagnostic.entries = diagnostic.entries.map(unlessGlob);
+    return this.loadBases(diagnostic);
   }
 
   private at(tree: Tree, directory: string): Kustomization {
@@ -45,9 +45,9 @@ export class KustomizeGraph {
       cached(this.known, tree, () => new Map()),
       directory,
       () => {
-        const draft = blank(tree, directory, kustomizationFilesIn(tree, directory));
-        this.listed.set(draft, this.read(draft));
-        return draft;
+        const diagnostic = blank(tree, directory, kustomizationFilesIn(tree, directory));
+        this.listed.set(diagnostic, this.read(diagnostic));
+        return diagnostic;
       },
     );
   }
@@ -56,36 +56,40 @@ export class KustomizeGraph {
     return { tree, directory, remotes: this.remotes, kustomizationAt: (other, path) => this.at(other, path) };
   }
 
-  private async read(draft: MutableKustomization): Promise<void> {
-    const found = draft.tree.lookup(draft.paths[0] ?? '');
-    const file = await draft.tree.read(found.kind === 'file' ? found.path : '');
-    draft.doubt = 'reason' in file ? file : opaqueDoubt(file);
-    if (!('reason' in file || draft.doubt)) await this.list(draft, readKustomizationFile(file));
+  private async read(diagnostic: MutableKustomization): Promise<void> {
+    const found = diagnostic.tree.lookup(diagnostic.paths[0] ?? '');
+    const file = await diagnostic.tree.read(found.kind === 'file' ? found.path : '');
+    diagnostic.unreadable = 'reason' in file ? file : whyUnreadable(file);
+    if (!('reason' in file || diagnostic.unreadable)) await this.list(diagnostic, readKustomizationFile(file));
   }
 
-  private async list(draft: MutableKustomization, file: KustomizationFile): Promise<void> {
-    const root = this.rootOf(draft);
-    draft.file = file;
-    draft.entries = await Promise.all(referencesOf(file.node).map((reference) => resolveEntry(root, reference)));
+  private async list(diagnostic: MutableKustomization, file: KustomizationFile): Promise<void> {
+    const root = this.rootOf(diagnostic);
+    diagnostic.file = file;
+    diagnostic.entries = await Promise.all(referencesOf(file.node).map((reference) => resolveEntry(root, reference)));
   }
 
-  private async finish(draft: MutableKustomization): Promise<void> {
-    await this.listed.get(draft);
+  private async finish(diagnostic: MutableKustomization): Promise<void> {
+    await this.listed.get(diagnostic);
     const plugins: PluginConfig[] = [];
     const unknown = new Set<Entry>();
-    for (const entry of draft.entries.filter(({ role }) => role === 'plugin')) {
+    for (const entry of diagnostic.entries.filter(({ role }) => role === 'plugin')) {
       const objects = await this.objectsBehind(entry, new Set());
       if (objects.includes(undefined)) unknown.add(entry);
       for (const object of objects) if (object) plugins.push({ entry, object });
     }
-    const root = this.rootOf(draft);
+    const root = this.rootOf(diagnostic);
     const inner = plugins.flatMap(({ object }) => referencesOfBuiltin(object));
     if (inner.length > 0)
-      draft.entries = [...draft.entries, ...(await Promise.all(inner.map((path) => resolveEntry(root, path))))];
-    draft.plugins = plugins;
-    draft.unknownPlugins = [...unknown];
-    draft.charts = chartsOf(draft);
-    if (draft.charts.length > 0) draft.entries = draft.entries.map((entry) => afterPulling(draft.charts, entry));
+      diagnostic.entries = [
+        ...diagnostic.entries,
+        ...(await Promise.all(inner.map((path) => resolveEntry(root, path)))),
+      ];
+    diagnostic.plugins = plugins;
+    diagnostic.unknownPlugins = [...unknown];
+    diagnostic.charts = chartsOf(diagnostic);
+    if (diagnostic.charts.length > 0)
+      diagnostic.entries = diagnostic.entries.map((entry) => afterPulling(diagnostic.charts, entry));
   }
 
   /** Undefined stands for configs that are not known. */
@@ -101,13 +105,13 @@ export class KustomizeGraph {
     return (await Promise.all(target.kustomization.entries.map((entry) => this.objectsBehind(entry, seen)))).flat();
   }
 
-  private async settle(start: Kustomization): Promise<Kustomization> {
-    const reached = new Set(this.settled.has(start) ? [] : [start]);
+  private async loadBases(start: Kustomization): Promise<Kustomization> {
+    const reached = new Set(this.complete.has(start) ? [] : [start]);
     for (const kustomization of reached) {
       await cached(this.finished, kustomization, () => this.finish(kustomization));
-      for (const { base } of basesOf(kustomization)) if (!this.settled.has(base)) reached.add(base);
+      for (const { base } of basesOf(kustomization)) if (!this.complete.has(base)) reached.add(base);
     }
-    for (const kustomization of reached) this.settled.add(kustomization);
+    for (const kustomization of reached) this.complete.add(kustomization);
     return start;
   }
 }
@@ -118,7 +122,7 @@ function blank(tree: Tree, directory: string, paths: readonly string[]): Mutable
     directory,
     paths,
     file: undefined,
-    doubt: undefined,
+    unreadable: undefined,
     entries: [],
     plugins: [],
     unknownPlugins: [],
@@ -134,12 +138,12 @@ const onlyLists = ({ file, entries }: Kustomization): boolean =>
   file !== undefined &&
   !file.problem &&
   entries.every(({ role }) => role === 'resource') &&
-  !EDITING_FIELDS.some((field) => textAt(file.node, field) ?? itemsAt(file.node, field)[0]);
+  !EDITING_FIELDS.some((field) => getText(file.node, field) ?? getItems(file.node, field)[0]);
 
 /** `kustomize edit add component` expands globs, which a kustomization file never does. */
 function unlessGlob(entry: Entry): Entry {
   if (entry.role !== 'component' || entry.remote || entry.target.kind !== 'missing' || !/[*?[]/.test(entry.path))
     return entry;
-  const doubt = { reason: 'transformer', message: `the components that match "${entry.path}" are not loaded` } as const;
-  return { ...entry, target: { kind: 'unverified', doubt } };
+  const why = { reason: 'transformer', message: `the components that match "${entry.path}" are not loaded` } as const;
+  return { ...entry, target: { kind: 'unverified', why } };
 }

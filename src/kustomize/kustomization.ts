@@ -2,7 +2,7 @@
 
 import { groupBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { YamlFile } from '../yaml/document.ts';
 import type { Node, Text } from '../yaml/node.ts';
@@ -34,7 +34,7 @@ export type Target =
   | { readonly kind: 'missing'; readonly why: Absence; readonly tree: Tree; readonly path: string }
   | { readonly kind: 'misread'; readonly misreading: Misreading }
   | { readonly kind: 'ref-missing'; readonly refs: readonly string[] }
-  | { readonly kind: 'unverified'; readonly doubt: Doubt };
+  | { readonly kind: 'unverified'; readonly why: UnverifiedReason };
 
 export interface Entry extends Reference {
   readonly target: Target;
@@ -66,9 +66,9 @@ export interface Kustomization {
   readonly directory: string;
   /** Two are a fault, and only the first is read. */
   readonly paths: readonly string[];
-  /** Undefined if it cannot be read; `doubt` then says why. */
+  /** Undefined if it cannot be read; `why` then says why. */
   readonly file: KustomizationFile | undefined;
-  readonly doubt: Doubt | undefined;
+  readonly unreadable: UnverifiedReason | undefined;
   readonly entries: readonly Entry[];
   readonly plugins: readonly PluginConfig[];
   /** The entries under generators, transformers and validators whose configs could not all be read. */

@@ -1,6 +1,6 @@
 // A file as kustomize reads it when it expects Kubernetes objects.
 
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { type KubeObject, objectOf } from '../kube/object.ts';
 import type { Problem, YamlFile } from '../yaml/document.ts';
@@ -11,7 +11,7 @@ export interface ObjectFile {
   /** The first document that is not YAML, or that is beyond a limit. */
   readonly problem?: Problem;
   /** The first document that is YAML but no object. */
-  readonly invalid?: { readonly at: Spot; readonly message: string; readonly quote: string };
+  readonly invalid?: { readonly at: Span; readonly message: string; readonly quote: string };
   /** YAML that fails once the object is written out. */
   readonly strictProblem?: Problem;
 }
@@ -26,18 +26,18 @@ export const readObjects = memoize((file: YamlFile): ObjectFile => {
   let invalid: ObjectFile['invalid'];
 
   const add = (object: KubeObject): void => {
-    const { head, at } = object;
-    const items = head.kind.endsWith('List') ? object.body() : undefined;
+    const { id, at } = object;
+    const items = id.kind.endsWith('List') ? object.body() : undefined;
     if (items?.kind === 'map' && items.fields.has('items')) {
       const list = get(items, 'items');
       for (const item of list?.kind === 'list' ? list.items : []) add(objectOf(item));
-    } else if (head.kind && (head.name || items)) {
+    } else if (id.kind && (id.name || items)) {
       objects.push(object);
-    } else if (head.kind) {
+    } else if (id.kind) {
       const generated = get(object.body(), 'metadata', 'generateName') ? ' (generateName is not enough)' : '';
       invalid ??= {
         at,
-        message: `a ${head.kind} with no metadata.name${generated}`,
+        message: `a ${id.kind} with no metadata.name${generated}`,
         quote: 'missing metadata.name in object',
       };
     } else if (!isEmptyCollection(object.body())) {
@@ -48,7 +48,7 @@ export const readObjects = memoize((file: YamlFile): ObjectFile => {
   for (const document of file.documents) {
     problem ??= document.problem;
     strictProblem ??= document.strictProblem;
-    if (document.shape !== 'empty') add({ head: document.head, at: document.at, body: () => document.resourceNode() });
+    if (document.shape !== 'empty') add({ id: document.id, at: document.at, body: () => document.resourceNode() });
   }
   return { objects, problem, invalid, strictProblem };
 });

@@ -1,5 +1,5 @@
 // Every field that names a file or a folder.
-import { get, itemsAt, type Node, stringAt, textAt, textsAt } from '../yaml/node.ts';
+import { get, getItems, getString, getText, getTexts, type Node } from '../yaml/node.ts';
 import { splitFileSource } from './file.ts';
 import type { Reference, Role } from './kustomization.ts';
 
@@ -9,18 +9,18 @@ class References {
   readonly all: Reference[] = [];
 
   list(owner: Node, field: string, role: Role, mayBeInline = false): void {
-    for (const node of textsAt(owner, field)) {
+    for (const node of getTexts(owner, field)) {
       if (node.value !== '') this.all.push({ field, role, node, path: node.value, mayBeInline });
     }
   }
 
   one(owner: Node | undefined, key: string, role: Role, field = key): void {
-    const node = textAt(owner, key);
+    const node = getText(owner, key);
     if (node) this.all.push({ field, role, node, path: node.value });
   }
 
   generator(generator: Node): void {
-    for (const node of textsAt(generator, 'files')) {
+    for (const node of getTexts(generator, 'files')) {
       const path = splitFileSource(node.value)?.path;
       if (path) this.all.push({ field: 'files', role: 'data', node, path });
     }
@@ -34,13 +34,13 @@ class References {
   }
 
   replacements(owner: Node): void {
-    for (const replacement of itemsAt(owner, 'replacements')) this.one(replacement, 'path', 'data', 'replacements');
+    for (const replacement of getItems(owner, 'replacements')) this.one(replacement, 'path', 'data', 'replacements');
   }
 }
 
 export function readsValuesFile(chart: Node): boolean {
   const inline = get(chart, 'valuesInline');
-  return !(stringAt(chart, 'valuesMerge') === 'replace' && inline?.kind === 'map' && inline.fields.size > 0);
+  return !(getString(chart, 'valuesMerge') === 'replace' && inline?.kind === 'map' && inline.fields.size > 0);
 }
 
 export function referencesOf(kustomization: Node): Reference[] {
@@ -50,21 +50,21 @@ export function referencesOf(kustomization: Node): Reference[] {
   for (const field of PLUGIN_FIELDS) found.list(kustomization, field, 'plugin', true);
   found.list(kustomization, 'patchesStrategicMerge', 'patch', true);
   for (const field of ['patches', 'patchesJson6902']) {
-    for (const patch of itemsAt(kustomization, field)) found.one(patch, 'path', 'patch', field);
+    for (const patch of getItems(kustomization, field)) found.one(patch, 'path', 'patch', field);
   }
   found.replacements(kustomization);
   for (const field of ['configMapGenerator', 'secretGenerator']) {
-    for (const generator of itemsAt(kustomization, field)) found.generator(generator);
+    for (const generator of getItems(kustomization, field)) found.generator(generator);
   }
   for (const field of ['configurations', 'crds']) found.list(kustomization, field, 'data');
   found.one(get(kustomization, 'openapi'), 'path', 'data', 'openapi');
-  for (const chart of itemsAt(kustomization, 'helmCharts')) found.chart(chart);
-  for (const chart of itemsAt(kustomization, 'helmChartInflationGenerator')) found.one(chart, 'values', 'data');
+  for (const chart of getItems(kustomization, 'helmCharts')) found.chart(chart);
+  for (const chart of getItems(kustomization, 'helmChartInflationGenerator')) found.one(chart, 'values', 'data');
   return found.all;
 }
 
 export const builtinKind = (config: Node): string | undefined =>
-  stringAt(config, 'apiVersion') === 'builtin' ? stringAt(config, 'kind') : undefined;
+  getString(config, 'apiVersion') === 'builtin' ? getString(config, 'kind') : undefined;
 
 /** These paths start at the kustomization that lists the config, wherever the config's file lies. */
 export function referencesOfBuiltin(config: Node): Reference[] {

@@ -1,11 +1,11 @@
 // Where one entry leads: inline text, a file, a folder, or another repository.
 
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { isWithin, joinPath } from '../tree/paths.ts';
-import { opaqueDoubt } from '../tree/read.ts';
+import { whyUnreadable } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Resolution } from '../tree/workspace-types.ts';
-import { hasPlaceholder, placeholderDoubt } from '../yaml/placeholder.ts';
+import { hasPlaceholder, unfilledPlaceholder } from '../yaml/placeholder.ts';
 import { parseEmbedded } from '../yaml/read.ts';
 import { kustomizationFilesIn } from './file.ts';
 import type { Absence, Entry, Kustomization, Reference, Target } from './kustomization.ts';
@@ -19,7 +19,7 @@ export interface Remotes {
   kustomizeMajor(): KustomizeMajor;
   clone(url: string, ref: string): Promise<Resolution>;
   /** Follows a path into any submodules on its way. */
-  enter(tree: Tree, path: string): Promise<{ tree: Tree; path: string } | Doubt>;
+  enter(tree: Tree, path: string): Promise<{ tree: Tree; path: string } | UnverifiedReason>;
 }
 
 export interface LoaderRoot {
@@ -29,7 +29,7 @@ export interface LoaderRoot {
   kustomizationAt(tree: Tree, directory: string): Kustomization;
 }
 
-const unverified = (doubt: Doubt): Target => ({ kind: 'unverified', doubt });
+const unverified = (why: UnverifiedReason): Target => ({ kind: 'unverified', why });
 const takesFolder = ({ role }: Reference): boolean => role !== 'patch' && role !== 'data';
 
 /** Spelt out, since a spread that adds a key gives each object a shape of its own in V8, which slows every reader. */
@@ -59,7 +59,7 @@ export async function resolveEntry(root: LoaderRoot, reference: Reference): Prom
     if (remote) return remote;
   }
   if (found === undefined || found === 'missing') {
-    if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
+    if (hasPlaceholder(path)) return entryOf(reference, unverified(unfilledPlaceholder(path)));
     // Asking for the version can cost a second pass, so a plain file name does not.
     const misreading =
       takesFolder(reference) && /:|\.\w+\//.test(path)
@@ -89,11 +89,11 @@ async function resolvePath(
     const file = await tree.read(found.path);
     if ('reason' in file) return unverified(file);
     // A generator only copies a file's bytes, whatever they are.
-    const opaque = reference.field === 'files' ? undefined : opaqueDoubt(file);
+    const opaque = reference.field === 'files' ? undefined : whyUnreadable(file);
     if (opaque) return unverified(opaque);
     return { kind: 'file', file, isOutsideRoot: !isWithin(tree === start ? found.path : joined, root.directory) };
   }
-  if (found.kind === 'outside' && tree.place.kind === 'foreign' && !isClone) {
+  if (found.kind === 'outside' && tree.origin.kind === 'foreign' && !isClone) {
     return unverified({
       reason: 'submodule',
       message: 'the path leaves a repository that may be a submodule of another',
@@ -112,7 +112,7 @@ async function resolveRemote(root: LoaderRoot, reference: Reference): Promise<En
   const major = root.remotes.kustomizeMajor();
   const remote = takesFolder(reference) ? parseGitBase(path, major) : undefined;
   if (!remote && !isHttpUrl(path)) return undefined;
-  if (hasPlaceholder(path)) return entryOf(reference, unverified(placeholderDoubt(path)));
+  if (hasPlaceholder(path)) return entryOf(reference, unverified(unfilledPlaceholder(path)));
   if (reference.role !== 'component' && looksLikeFileUrl(path, remote)) {
     return entryOf(reference, unverified({ reason: 'remote-file', message: `${path} is not downloaded` }));
   }
@@ -128,7 +128,7 @@ async function resolveRemote(root: LoaderRoot, reference: Reference): Promise<En
 
 async function resolveClone(root: LoaderRoot, reference: Reference, remote: GitBase): Promise<Target> {
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
-  if (resolution.status === 'unverified') return unverified(resolution.doubt);
+  if (resolution.status === 'unverified') return unverified(resolution.why);
   if (resolution.status === 'missing') return { kind: 'ref-missing', refs: resolution.refs };
   return resolvePath(root, reference, resolution.tree, remote.path, true);
 }

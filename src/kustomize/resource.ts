@@ -1,20 +1,19 @@
 // An object on its way through a build. Its identity is always current; its body is patched only if someone asks for it.
 
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { lazy } from '../common/memo.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { effectiveNamespace } from '../kube/key.ts';
 import type { KubeObject } from '../kube/object.ts';
-import type { ObjectId } from '../yaml/document.ts';
-import { setIn, unknownAt } from '../yaml/edit.ts';
-import { headOf } from '../yaml/head.ts';
+import { newUnknown, setIn } from '../yaml/edit.ts';
 import { get, type Node } from '../yaml/node.ts';
+import { type ObjectId, objectIdOf } from '../yaml/object-id.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 
 export interface Resource extends KubeObject {
   /** What it was called before, oldest first. A patch may use any of these. */
-  readonly formerHeads: readonly ObjectId[];
-  /** Only a part of the real object: a patch of something that was not loaded, or a stand-in for it. */
+  readonly previousIds: readonly ObjectId[];
+  /** Only a part of the real object: a patch of something that was not loaded, or a stub for it. */
   readonly isPartial: boolean;
   /** A step that is not modelled may have renamed or removed it. */
   readonly isUnsure: boolean;
@@ -22,11 +21,11 @@ export interface Resource extends KubeObject {
   readonly pending: number;
 }
 
-export const resourceOf = ({ head, at, body }: KubeObject, isPartial = false): Resource => ({
-  head,
+export const resourceOf = ({ id, at, body }: KubeObject, isPartial = false): Resource => ({
+  id,
   at,
   body,
-  formerHeads: [],
+  previousIds: [],
   isPartial,
   isUnsure: false,
   pending: 0,
@@ -35,15 +34,15 @@ export const resourceOf = ({ head, at, body }: KubeObject, isPartial = false): R
 // Keeps a long chain of waiting edits from overflowing the stack.
 const MOST_PENDING = 500;
 
-export function edit(resource: Resource, change: (body: Node) => Node, head = resource.head): Resource {
-  const { at, isPartial, isUnsure, formerHeads } = resource;
+export function edit(resource: Resource, change: (body: Node) => Node, id = resource.id): Resource {
+  const { at, isPartial, isUnsure, previousIds } = resource;
   const body = lazy(() => {
     const before = resource.body();
     return before && change(before);
   });
   const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
   if (pending === 0) body();
-  return { head, at, body, formerHeads, isPartial, isUnsure, pending };
+  return { id, at, body, previousIds, isPartial, isUnsure, pending };
 }
 
 /** For an edit that may rename the object, and so cannot wait. */
@@ -54,14 +53,14 @@ export function editNow(resource: Resource, change: (body: Node) => Node): Resou
   const edited = { ...resource, body: () => body, pending: 0 };
   return !body || parts.some((part) => part?.kind === 'unknown')
     ? { ...edited, isUnsure: true }
-    : { ...edited, head: headOf(body) };
+    : { ...edited, id: objectIdOf(body) };
 }
 
 /** Notes the current name, as most steps that may rename do. Replacements and `patchesJson6902` do not. */
-export function remember(resource: Resource): Resource {
-  const { head, at, body, formerHeads, isPartial, isUnsure, pending } = resource;
-  if (formerHeads.at(-1) === head) return resource;
-  return { head, at, body, formerHeads: [...formerHeads, head], isPartial, isUnsure, pending };
+export function storePreviousId(resource: Resource): Resource {
+  const { id, at, body, previousIds, isPartial, isUnsure, pending } = resource;
+  if (previousIds.at(-1) === id) return resource;
+  return { id, at, body, previousIds: [...previousIds, id], isPartial, isUnsure, pending };
 }
 
 export const isCertain = ({ isPartial, isUnsure }: Resource): boolean => !isPartial && !isUnsure;
@@ -71,24 +70,22 @@ export const isTemplated = ({ name, namespace }: ObjectId): boolean =>
   hasPlaceholder(name) || hasPlaceholder(namespace);
 
 /** Keeps the object's name, and makes unknown everything that it says. */
-export function obscure(body: Node, at: Spot, doubt: Doubt): Node {
+export function withUnknownContent(body: Node, at: Span, why: UnverifiedReason): Node {
   const parts = ['spec', 'data', 'stringData'].filter((key) => key === 'spec' || get(body, key));
-  return parts.reduce((node, key) => setIn(node, [key], unknownAt(at, doubt)), body);
+  return parts.reduce((node, key) => setIn(node, [key], newUnknown(at, why)), body);
 }
 
 /** Names an object for a message. Another repository's files are never quoted. */
-export function describe({ head: { kind, name, namespace }, at }: Pick<KubeObject, 'head' | 'at'>): string {
-  if (at.file.place.kind === 'foreign') return 'an object of another repository';
+export function describeObject({ id: { kind, name, namespace }, at }: Pick<KubeObject, 'id' | 'at'>): string {
+  if (at.file.origin.kind === 'foreign') return 'an object of another repository';
   return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
 }
 
-export const headsOf = (resource: Resource): ObjectId[] => [...resource.formerHeads, resource.head];
+export const allIdsOf = (resource: Resource): ObjectId[] => [...resource.previousIds, resource.id];
 
-/** Whether an untargeted patch or a generator with this head means this resource. */
+/** Whether an untargeted patch or a generator with this id means this resource. */
 export function answersTo(resource: Resource, wanted: ObjectId): boolean {
-  const matches = (head: ObjectId): boolean =>
-    head.name === wanted.name && head.kind === wanted.kind && effectiveNamespace(head) === effectiveNamespace(wanted);
-  return (
-    resource.head.apiVersion === wanted.apiVersion && (matches(resource.head) || resource.formerHeads.some(matches))
-  );
+  const matches = (id: ObjectId): boolean =>
+    id.name === wanted.name && id.kind === wanted.kind && effectiveNamespace(id) === effectiveNamespace(wanted);
+  return resource.id.apiVersion === wanted.apiVersion && (matches(resource.id) || resource.previousIds.some(matches));
 }

@@ -1,13 +1,13 @@
 // The fields of a kustomization file, as Go decodes them: in any letter case, with no coercion and no unknown ones.
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { didYouMean, nearest } from '../common/suggest.ts';
-import { describeType, mappingAt, sequenceAt } from '../yaml/edit.ts';
+import { describeType, newMapping, newSequence } from '../yaml/edit.ts';
 import { isNull, keyOf, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 
 /** Something for which kustomize rejects a kustomization, on the versions from `since` and before `until`. */
 export interface Rejection {
-  readonly at: Spot;
+  readonly at: Span;
   readonly message: string;
   readonly help: string;
   readonly since?: string;
@@ -136,9 +136,9 @@ export function decodeStrictly(
         : [`"${item.text}" is a bare name`, `path: ${item.text}`];
       const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
       reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: '5.0.0' });
-      return mappingAt(item, new Map([['path', item]]));
+      return newMapping(item, new Map([['path', item]]));
     });
-    return sequenceAt(node, items);
+    return newSequence(node, items);
   }
   if (node.kind !== 'map') return wrongType('a mapping');
   if ('fields' in type) return decodeStruct(node.fields, node, type, path, reject);
@@ -184,7 +184,7 @@ function decodeStruct(
     fields.set(field.name, decoded);
     spellings.set(field.name, key);
   }
-  return mappingAt(at, fields);
+  return newMapping(at, fields);
 }
 
 function nearestField(key: string, type: Struct): string | undefined {

@@ -1,6 +1,6 @@
 // Argo CD writes an Application's `kustomize` settings into the folder's file before it builds it.
-import { mappingAt, sequenceAt } from '../yaml/edit.ts';
-import { itemsAt } from '../yaml/node.ts';
+import { newMapping, newSequence } from '../yaml/edit.ts';
+import { getItems } from '../yaml/node.ts';
 import type { Kustomization } from './kustomization.ts';
 
 export function withSettings(kustomization: Kustomization, settings: Kustomization): Kustomization {
@@ -9,9 +9,9 @@ export function withSettings(kustomization: Kustomization, settings: Kustomizati
   const fields = new Map(file.node.fields);
   for (const [key, value] of settings.file.node.fields) {
     const old = fields.get(key);
-    if (value.kind === 'list') fields.set(key, sequenceAt(value, [...itemsAt(old), ...value.items]));
+    if (value.kind === 'list') fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
     else if (value.kind === 'map' && old?.kind === 'map')
-      fields.set(key, mappingAt(value, new Map([...old.fields, ...value.fields])));
+      fields.set(key, newMapping(value, new Map([...old.fields, ...value.fields])));
     else fields.set(key, value);
   }
   const entries = [...kustomization.entries];
@@ -21,5 +21,5 @@ export function withSettings(kustomization: Kustomization, settings: Kustomizati
     if (entry.role !== 'component' || !components.has(entry.path)) entries.push(entry);
     if (entry.role === 'component') components.add(entry.path);
   }
-  return { ...kustomization, file: { ...file, node: mappingAt(file.node, fields) }, entries };
+  return { ...kustomization, file: { ...file, node: newMapping(file.node, fields) }, entries };
 }

@@ -3,7 +3,7 @@ import type { App, Source } from '../argocd/application.ts';
 import { memoize } from '../common/memo.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import type { Producer } from './producer.ts';
 import { childrenIn } from './roots.ts';
 
@@ -17,7 +17,7 @@ function leadsInto(tree: Tree, root: Kustomization): boolean {
   return false;
 }
 
-const identityOf = ({ name, namespace }: App): string => `${writtenAt(namespace)}/${writtenAt(name)}`;
+const identityOf = ({ name, namespace }: App): string => `${getRaw(namespace)}/${getRaw(name)}`;
 
 /**
  * The default branch's apps count if they read the checkout. The checkout's own count, unless one is only a copy of
@@ -32,7 +32,7 @@ export function concernedApps(producers: readonly Producer[], checkout: Tree): (
     apps.filter(({ sources, set }) => sources.some(readsCheckout) || (set && generatorTrees.get(set)?.has(checkout))),
   );
   const originals = producers.filter(({ home }) => home !== checkout).flatMap(followers);
-  const taken = new Set(originals.filter(({ name }) => writtenAt(name)).map(identityOf));
+  const taken = new Set(originals.filter(({ name }) => getRaw(name)).map(identityOf));
   const loaded = childrenIn(producers);
   return (producer) => {
     if (producer.home !== checkout) return followers(producer);

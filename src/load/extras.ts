@@ -1,6 +1,6 @@
 // The last look-ups, which depend on what loading found and which rules may not make themselves.
 
-import type { App, Source, Undecided } from '../argocd/application.ts';
+import type { App, Source, Unverified } from '../argocd/application.ts';
 import { lacksCredentials } from '../argocd/install/credentials.ts';
 import { isPresent, unique } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
@@ -11,7 +11,7 @@ import { joinPath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Workspace } from '../tree/workspace-types.ts';
-import { sourceOf } from '../yaml/read.ts';
+import { textOfFile } from '../yaml/read.ts';
 import type { Inventory } from './inventory.ts';
 import type { Model } from './model.ts';
 import type { SourceLoader } from './sources.ts';
@@ -67,15 +67,17 @@ export async function unlistedFilesOf(
 }
 
 /** The git bases that hold apps which have no line here for their findings. */
-export function appsInBases(apps: readonly App[], uses: readonly KustomizationUse[]): Undecided[] {
+export function appsInBases(apps: readonly App[], uses: readonly KustomizationUse[]): Unverified[] {
   const files = new Set(
-    apps.filter(({ at, via }) => !via && at.file.place.kind !== 'checkout').map(({ at }) => at.file),
+    apps
+      .filter(({ at, referencedFrom }) => !referencedFrom && at.file.origin.kind !== 'checkout')
+      .map(({ at }) => at.file),
   );
   if (files.size === 0) return [];
   const message = 'the Applications in this base are checked only where this repository patches them';
-  return uses.flatMap(({ via, kustomization: { entries } }) =>
-    via && entries.some(({ target }) => target.kind === 'file' && files.has(sourceOf(target.file)))
-      ? [{ kind: 'unverified', at: via, doubt: { reason: 'remote-file', message } }]
+  return uses.flatMap(({ referencedFrom, kustomization: { entries } }) =>
+    referencedFrom && entries.some(({ target }) => target.kind === 'file' && files.has(textOfFile(target.file)))
+      ? [{ kind: 'unverified', at: referencedFrom, why: { reason: 'remote-file', message } }]
       : [],
   );
 }

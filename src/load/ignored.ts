@@ -10,9 +10,9 @@ import { referencesOf } from '../kustomize/references.ts';
 import { baseName, dirName, joinPath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
-import { writtenAt } from '../yaml/edit.ts';
-import { isText, itemsAt } from '../yaml/node.ts';
-import { readYaml, sourceOf } from '../yaml/read.ts';
+import { getRaw } from '../yaml/edit.ts';
+import { getItems, isText } from '../yaml/node.ts';
+import { readYaml, textOfFile } from '../yaml/read.ts';
 
 export interface IgnoredFiles {
   /** The files and folders that ignored kustomizations list as resources or components. */
@@ -30,7 +30,7 @@ type IsPinned = (url: string, revision: string) => boolean;
 const PATCHING_FIELDS = 'patches patchesStrategicMerge patchesJson6902 replacements components transformers'.split(' ');
 
 export const mayPatch = ({ node }: KustomizationFile): boolean =>
-  PATCHING_FIELDS.some((field) => itemsAt(node, field).length > 0);
+  PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
 
 function overlayOf(file: TreeFile): { path: string; isPatching: boolean; resources: string[]; parts: string[] } {
   const { path } = file;
@@ -44,13 +44,13 @@ function overlayOf(file: TreeFile): { path: string; isPatching: boolean; resourc
 }
 
 function pinnedBy(file: TreeFile, isPinned: IsPinned): string[] {
-  if (!sourceOf(file).text.includes('targetRevision')) return [];
+  if (!textOfFile(file).text.includes('targetRevision')) return [];
   const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
   return declarations
     .flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0]))
     .filter(({ path, targetRevision }) => isText(path) && isText(targetRevision))
-    .filter(({ repoURL, targetRevision }) => isPinned(writtenAt(repoURL).trim(), writtenAt(targetRevision)))
-    .map(({ path }) => joinPath('', writtenAt(path)));
+    .filter(({ repoURL, targetRevision }) => isPinned(getRaw(repoURL).trim(), getRaw(targetRevision)))
+    .map(({ path }) => joinPath('', getRaw(path)));
 }
 
 export async function readIgnored(tree: Tree, paths: readonly string[], isPinned: IsPinned): Promise<IgnoredFiles> {

@@ -6,7 +6,7 @@ import { groupBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import type { Config } from '../config/config.ts';
 import { dirName } from '../tree/paths.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import type { Producer } from './producer.ts';
 
 export interface Overrides {
@@ -18,7 +18,7 @@ const UNSEEN: Install = { versions: ANY_3X, definitions: [], legacyPlugins: [] }
 
 function overridden(install: Install, { config, argocdVersion }: Overrides): Install {
   const version = parseArgoVersion(argocdVersion ?? config.argocdVersion ?? '');
-  const versionFrom = argocdVersion ? 'the argocd-version option' : (config.source?.path ?? 'the config file');
+  const versionFrom = argocdVersion ? 'the argocd-version option' : (config.file?.path ?? 'the config file');
   return {
     ...install,
     ...(version && { versions: [version], versionFrom }),
@@ -28,7 +28,7 @@ function overridden(install: Install, { config, argocdVersion }: Overrides): Ins
 }
 
 const isServedBy = (installs: readonly Install[], { namespace }: App): boolean =>
-  installs.some((install) => watches(install, writtenAt(namespace)));
+  installs.some((install) => watches(install, getRaw(namespace)));
 
 /** The installs that the repository shows, with what flags and the config file say laid over each. */
 export function findInstalls(producers: readonly Producer[], overrides: Overrides): Install[] {
@@ -39,7 +39,7 @@ export function findInstalls(producers: readonly Producer[], overrides: Override
   );
   const found = discoverInstalls(groups);
   // Installs that watch few of the apps are only something that the apps deploy, by way of one that is not shown.
-  const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => writtenAt(namespace) !== '');
+  const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => getRaw(namespace) !== '');
   const isShown = found.length > 0 && placed.filter((app) => isServedBy(found, app)).length * 2 >= placed.length;
   return (isShown ? found : [...found, UNSEEN]).map((install) => overridden(install, overrides));
 }

@@ -6,14 +6,14 @@ import { mayRegister } from '../argocd/registered.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import { unique } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
 import { baseName, dirName, joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import { get } from '../yaml/node.ts';
-import { sourceOf } from '../yaml/read.ts';
+import { textOfFile } from '../yaml/read.ts';
 import type { IgnoredFiles } from './ignored.ts';
 
 export interface Inventory {
@@ -26,35 +26,35 @@ export interface Inventory {
   readonly chartFolders: readonly string[];
   /** Files that may hold something of Argo CD's, and that no kustomization or chart speaks for. */
   readonly looseFiles: readonly TreeFile[];
-  readonly unread: readonly { readonly path: string; readonly doubt: Doubt }[];
+  readonly unread: readonly { readonly path: string; readonly why: UnverifiedReason }[];
   /** Undefined if the config ignores nothing. */
   readonly ignored: IgnoredFiles | undefined;
 }
 
 export const isOfInterest = (manifest: Manifest): boolean => {
-  const { head } = manifest;
-  if (head.kind === 'ConfigMap' || head.kind === 'ConfigManagementPlugin') return true;
+  const { id } = manifest;
+  if (id.kind === 'ConfigMap' || id.kind === 'ConfigManagementPlugin') return true;
   return (
-    argoKindOf(head) !== undefined ||
-    isRepoServer(head) ||
-    isOperatorResource(head) ||
+    argoKindOf(id) !== undefined ||
+    isRepoServer(id) ||
+    isOperatorResource(id) ||
     mayRegister(manifest) ||
-    isProviderConfig(head) ||
-    isCrossplaneWrapper(head)
+    isProviderConfig(id) ||
+    isCrossplaneWrapper(id)
   );
 };
 
 /** Whether an object in a file by itself is more likely a patch that nothing lists than a whole one with fields missing. */
-export function isFragment({ head, body }: Manifest, tree: Tree, path: string): boolean {
-  if (!/^Application(Set)?$/.test(head.kind) || get(body(), 'spec', 'forProvider')) return false;
+export function isFragment({ id, body }: Manifest, tree: Tree, path: string): boolean {
+  if (!/^Application(Set)?$/.test(id.kind) || get(body(), 'spec', 'forProvider')) return false;
   const spec = get(body(), 'spec');
-  const present = (head.kind === 'Application' ? ['project', 'destination'] : ['generators', 'template']).map((key) =>
+  const present = (id.kind === 'Application' ? ['project', 'destination'] : ['generators', 'template']).map((key) =>
     get(spec, key),
   );
   const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
   const hasSources =
     sources.length > 0 && sources.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
-  if (present.every(Boolean) && (hasSources || head.kind !== 'Application')) return false;
+  if (present.every(Boolean) && (hasSources || id.kind !== 'Application')) return false;
   const folders = path.split('/').map((_, index, segments) => segments.slice(0, index).join('/'));
   return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }
@@ -97,11 +97,11 @@ export async function takeInventory(
     !KUSTOMIZATION_NAMES.includes(baseName(path)) &&
     isWanted(path);
   const looseFiles: TreeFile[] = [];
-  const unread: { path: string; doubt: Doubt }[] = [];
+  const unread: { path: string; why: UnverifiedReason }[] = [];
   const read = tree.files.filter(isCandidate).map(async (path) => ({ path, file: await tree.read(path) }));
   for (const { path, file } of await Promise.all(read)) {
-    if ('reason' in file) unread.push({ path, doubt: file });
-    else if (MENTIONS_ARGO.test(sourceOf(file).text)) looseFiles.push(file);
+    if ('reason' in file) unread.push({ path, why: file });
+    else if (MENTIONS_ARGO.test(textOfFile(file).text)) looseFiles.push(file);
   }
   // An ignored kustomization is not built, so what it lists has been left to stand by itself.
   for (const path of ignored?.resources ?? []) listed.add(path);

@@ -1,6 +1,6 @@
 // From one side's tree to the frozen model that the rules read.
 
-import type { App, Source, Undecided } from '../argocd/application.ts';
+import type { App, Source, Unverified } from '../argocd/application.ts';
 import { isProviderConfig } from '../argocd/declaration.ts';
 import { pluginUse } from '../argocd/install/plugin-use.ts';
 import { clustersIn, repositoriesIn } from '../argocd/registered.ts';
@@ -28,7 +28,7 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
   const appsOf = defaultBranch ? concernedApps(producers, checkout) : ({ apps }: Producer): readonly App[] => apps;
   const roots = lazy(() => rootsOf(producers));
   const reached = <T>(list: (producer: Producer) => readonly T[], from: readonly Producer[] = own): Reached<T>[] =>
-    from.flatMap((producer) => list(producer).map((item) => ({ via: producer.via, ...item })));
+    from.flatMap((producer) => list(producer).map((item) => ({ referencedFrom: producer.referencedFrom, ...item })));
 
   const apps = producers.flatMap(appsOf);
   const sources = apps.flatMap((app) => app.sources);
@@ -42,8 +42,8 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
   );
   const children = own.flatMap((producer) => [...producer.children]);
   const applied = unique([...own.filter(({ kind }) => kind !== 'file'), ...children.flatMap(([, loaded]) => loaded)]);
-  const unread = inventory.unread.map(({ path, doubt }): Undecided => {
-    return { kind: 'unverified', at: { file: { path, place: checkout.place, text: '' }, start: 0, end: 0 }, doubt };
+  const unread = inventory.unread.map(({ path, why }): Unverified => {
+    return { kind: 'unverified', at: { file: { path, origin: checkout.origin, text: '' }, start: 0, end: 0 }, why };
   });
   const [ignoredPaths, privateBases, inflatedCharts, unlistedFiles] = await Promise.all([
     ignoredPathsOf(workspace, checkout, kustomizations, sources),
@@ -60,7 +60,7 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
     declarations: reached(({ declarations }) => declarations, producers),
     sets: reached(({ sets }) => sets, producers),
     setsOfForeignFiles: new Set(producers.flatMap((producer) => producer.setsOfForeignFiles)),
-    families: [
+    siblingApps: [
       ...own.map(appsOf),
       ...children.filter(([, loaded]) => loaded.length > 1).map(([, loaded]) => loaded.flatMap(appsOf)),
     ],
@@ -78,10 +78,10 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
     versions: versionsIn(facts),
     clusters: [...facts.clusters, ...clustersIn(manifests)],
     repositories: repositoriesIn(manifests),
-    providerConfigs: manifests.filter(({ head }) => isProviderConfig(head)).map(({ head }) => head.name),
+    providerConfigs: manifests.filter(({ id }) => isProviderConfig(id)).map(({ id }) => id.name),
     appliedPlugins: applied.flatMap((producer) =>
       producer.manifests
-        .filter(({ head }) => head.kind === 'ConfigManagementPlugin')
+        .filter(({ id }) => id.kind === 'ConfigManagementPlugin')
         .map(({ body, at }) => get(body(), 'kind') ?? at),
     ),
     installsOf,
@@ -92,6 +92,6 @@ export async function loadModel(options: LoadOptions): Promise<Model> {
     unrendered: reached(({ unrendered }) => unrendered),
     facts,
     isSelf,
-    commitOf: (tree) => (tree === checkout ? side.commit : tree.place.commit),
+    commitOf: (tree) => (tree === checkout ? side.commit : tree.origin.commit),
   };
 }

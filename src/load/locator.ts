@@ -4,16 +4,16 @@ import { gitUrlFault, isOciUrl } from '../argocd/source/repo-url.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached } from '../common/memo.ts';
 import type { Change } from '../common/options.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { isConstraint } from '../golang/semver.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
 import type { Remotes } from '../kustomize/resolve.ts';
 import { repoKey } from '../tree/repo-url.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Resolution, RevisionRules, Workspace } from '../tree/workspace-types.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { isText, type Node } from '../yaml/node.ts';
-import { placeholderDoubt } from '../yaml/placeholder.ts';
+import { unfilledPlaceholder } from '../yaml/placeholder.ts';
 import type { Assumptions } from './assumptions.ts';
 
 /** The files under review: the checkout, or the base of a change. */
@@ -28,7 +28,7 @@ export interface Side {
 }
 
 export class Locator implements Remotes {
-  private readonly answers = new Map<string, Promise<Revision | Doubt>>();
+  private readonly answers = new Map<string, Promise<Revision | UnverifiedReason>>();
 
   constructor(
     private readonly side: Side,
@@ -52,20 +52,20 @@ export class Locator implements Remotes {
     this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
 
   async locate(repoURL: Node | undefined, revision: Node | undefined, tagPrefix = ''): Promise<Revision> {
-    if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, doubt: repoURL.doubt };
+    if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, why: repoURL.why };
     if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: 'invalid' };
     if (revision && revision.kind !== 'unknown' && !isText(revision)) return { kind: 'invalid' };
     const url = repoURL.value.trim();
     if (isOciUrl(url)) return { kind: 'registry' };
-    if (!/[.:/]/.test(url)) return { kind: 'unverified', at: repoURL, doubt: placeholderDoubt(url) };
-    if (revision?.kind === 'unknown') return { kind: 'unverified', at: revision, doubt: revision.doubt };
-    const name = writtenAt(revision);
+    if (!/[.:/]/.test(url)) return { kind: 'unverified', at: repoURL, why: unfilledPlaceholder(url) };
+    if (revision?.kind === 'unknown') return { kind: 'unverified', at: revision, why: revision.why };
+    const name = getRaw(revision);
     const answer = await cached(this.answers, `${url}\n${name}\n${tagPrefix}`, () => this.answer(url, name, tagPrefix));
     if ('kind' in answer) return answer;
-    return { kind: 'unverified', at: (this.side.workspace.isSelf(url) && revision) || repoURL, doubt: answer };
+    return { kind: 'unverified', at: (this.side.workspace.isSelf(url) && revision) || repoURL, why: answer };
   }
 
-  private async answer(url: string, name: string, tagPrefix: string): Promise<Revision | Doubt> {
+  private async answer(url: string, name: string, tagPrefix: string): Promise<Revision | UnverifiedReason> {
     const { workspace, tree, change } = this.side;
     const isSelf = workspace.isSelf(url);
     const branch = isSelf ? this.checkoutBranch(name) : undefined;
@@ -73,7 +73,7 @@ export class Locator implements Remotes {
 
     const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
     if (resolution.status === 'missing') return { kind: 'missing', refs: resolution.refs };
-    if (resolution.status === 'unverified') return resolution.doubt;
+    if (resolution.status === 'unverified') return resolution.why;
     const { tag = name } = resolution;
     const label = tag === name ? name || 'HEAD' : `${tag} (the highest tag for ${name})`;
     return { kind: 'found', tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
@@ -96,7 +96,7 @@ export class Locator implements Remotes {
       : workspace.resolve(url, ref, { of: 'git' });
   }
 
-  async enter(start: Tree, wanted: string): Promise<{ tree: Tree; path: string } | Doubt> {
+  async enter(start: Tree, wanted: string): Promise<{ tree: Tree; path: string } | UnverifiedReason> {
     let [tree, path] = [start, wanted];
     for (let depth = 0; depth < LIMITS.appDepth; depth++) {
       const found = tree.lookup(path);

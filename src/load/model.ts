@@ -1,11 +1,11 @@
-import type { App, Source, Undecided } from '../argocd/application.ts';
+import type { App, Source, Unverified } from '../argocd/application.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
 import type { Declaration } from '../argocd/declaration.ts';
 import type { Install } from '../argocd/install/install.ts';
 import type { PluginUse } from '../argocd/install/plugin-use.ts';
 import type { Cluster, RegisteredRepository } from '../argocd/registered.ts';
 import type { Version } from '../argocd/version.ts';
-import type { Spot, TreeFile } from '../common/file.ts';
+import type { Span, TreeFile } from '../common/file.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Build } from '../kustomize/build.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
@@ -15,7 +15,7 @@ import type { Root } from './roots.ts';
 import type { KustomizationUse } from './uses.ts';
 
 /** Something that may be written in another tree, with the line here that leads to it. */
-export type Reached<T> = T & { readonly via?: Spot };
+export type Reached<T> = T & { readonly referencedFrom?: Span };
 
 /** Everything that the rules look at. Nothing in it does I/O. */
 export interface Model {
@@ -30,7 +30,7 @@ export interface Model {
   /** The sets that may fill in their templates from another repository's files, which no report quotes. */
   readonly setsOfForeignFiles: ReadonlySet<Declaration>;
   /** The apps that each build, chart, file or directory app yields. */
-  readonly families: readonly (readonly App[])[];
+  readonly siblingApps: readonly (readonly App[])[];
   /** The file or kustomization that an object comes from, if no app loads that in the checkout. */
   rootOf(declaration: Declaration): Root | undefined;
   /** The files and folders that an ignored overlay patches, each with that overlay's file. */
@@ -51,7 +51,7 @@ export interface Model {
   readonly repositories: readonly RegisteredRepository[];
   readonly providerConfigs: readonly string[];
   /** The `kind` of each plugin.yaml that is applied as if it were a resource. */
-  readonly appliedPlugins: readonly Spot[];
+  readonly appliedPlugins: readonly Span[];
   /** The installs that a finding about an app must hold under. */
   installsOf(app: App): readonly Install[];
   /** One for each install of the source's app. */
@@ -61,9 +61,9 @@ export interface Model {
   readonly ignoredPaths: ReadonlySet<string>;
   /** Remote bases that did not answer without credentials, or could not be asked. */
   readonly privateBases: ReadonlySet<string>;
-  readonly unverified: readonly Reached<Undecided>[];
+  readonly unverified: readonly Reached<Unverified>[];
   /** Templates that declare apps which could not be rendered. Each counts as a source that was not checked. */
-  readonly unrendered: readonly Reached<Undecided>[];
+  readonly unrendered: readonly Reached<Unverified>[];
   readonly facts: Facts;
 
   isSelf(url: string): boolean;

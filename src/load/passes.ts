@@ -8,7 +8,7 @@ import type { Helm } from '../helm/run.ts';
 import { objectsIn } from '../kube/object.ts';
 import { KustomizeBuilder } from '../kustomize/build.ts';
 import { KustomizeGraph } from '../kustomize/graph.ts';
-import { STAND_INS } from '../render/chart.ts';
+import { STUBS } from '../render/chart.ts';
 import type { Tree } from '../tree/tree.ts';
 import { readYaml } from '../yaml/read.ts';
 import { Assumptions, type Facts } from './assumptions.ts';
@@ -33,7 +33,7 @@ export interface LoadOptions extends Overrides {
 }
 
 /** The kustomizations. They rest on fewer assumptions than the apps do, and so outlive most repeats. */
-interface Groundwork {
+interface KustomizePhase {
   readonly assumptions: Assumptions;
   readonly graph: KustomizeGraph;
   readonly builder: KustomizeBuilder;
@@ -41,7 +41,7 @@ interface Groundwork {
   readonly inventories: readonly [Inventory, ...Inventory[]];
 }
 
-export interface Pass extends Groundwork {
+export interface Pass extends KustomizePhase {
   readonly producers: readonly Producer[];
   readonly loader: SourceLoader;
   readonly facts: Facts;
@@ -51,19 +51,22 @@ const MOST_PASSES = 3;
 
 export async function runPasses(options: LoadOptions): Promise<Pass> {
   let facts = options.facts ?? { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
-  let groundwork = await layGroundwork(options, facts);
-  if (!options.facts) facts = { ...facts, clusters: guessClusters(groundwork) };
+  let phase = await loadKustomizations(options, facts);
+  if (!options.facts) facts = { ...facts, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
     const assumptions = new Assumptions(facts);
-    const pass = await loadApps(options, groundwork, assumptions);
-    const isSound = groundwork.assumptions.holdUnder(pass.facts);
+    const pass = await loadApps(options, phase, assumptions);
+    const isSound = phase.assumptions.holdUnder(pass.facts);
     if (count === MOST_PASSES || (isSound && assumptions.holdUnder(pass.facts))) return pass;
     facts = pass.facts;
-    if (!isSound) groundwork = await layGroundwork(options, facts);
+    if (!isSound) phase = await loadKustomizations(options, facts);
   }
 }
 
-async function layGroundwork({ side, config, defaultBranch, builds }: LoadOptions, facts: Facts): Promise<Groundwork> {
+async function loadKustomizations(
+  { side, config, defaultBranch, builds }: LoadOptions,
+  facts: Facts,
+): Promise<KustomizePhase> {
   const assumptions = new Assumptions(facts);
   const locator = new Locator(side, assumptions);
   const graph = new KustomizeGraph(locator);
@@ -77,27 +80,27 @@ async function layGroundwork({ side, config, defaultBranch, builds }: LoadOption
   return {
     assumptions,
     graph,
-    builder: new KustomizeBuilder(STAND_INS, builds),
+    builder: new KustomizeBuilder(STUBS, builds),
     inventories: other ? [own, other] : [own],
   };
 }
 
 /** A cluster Secret that is built along with ApplicationSets is meant for those alone. */
 function sharedClusters(files: readonly Manifest[], builds: readonly (readonly Manifest[])[]): Cluster[] {
-  const withoutSets = builds.filter((build) => !build.some(({ head }) => argoKindOf(head) === 'ApplicationSet'));
+  const withoutSets = builds.filter((build) => !build.some(({ id }) => argoKindOf(id) === 'ApplicationSet'));
   return clustersIn([...files, ...withoutSets.flat()]).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Most cluster Secrets can be found before any app is loaded. */
-function guessClusters({ inventories, builder }: Groundwork): Cluster[] {
+function guessClusters({ inventories, builder }: KustomizePhase): Cluster[] {
   const files = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
   const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
   return sharedClusters(files.flatMap(objectsIn), builds);
 }
 
-async function loadApps(options: LoadOptions, groundwork: Groundwork, assumptions: Assumptions): Promise<Pass> {
+async function loadApps(options: LoadOptions, phase: KustomizePhase, assumptions: Assumptions): Promise<Pass> {
   const { side, config, helm } = options;
-  const { graph, builder, inventories } = groundwork;
+  const { graph, builder, inventories } = phase;
   const locator = new Locator(side, assumptions);
   const loader = new SourceLoader(locator, graph, assumptions);
   const clusters = config.clusters?.map(configuredCluster);
@@ -119,5 +122,5 @@ async function loadApps(options: LoadOptions, groundwork: Groundwork, assumption
     clusters: clusters ?? sharedClusters(files, builds),
     isBranchTracked: producers.some(({ apps }) => apps.some(tracks)),
   };
-  return { ...groundwork, producers, loader, facts };
+  return { ...phase, producers, loader, facts };
 }

@@ -1,7 +1,7 @@
-import type { App, Source, Undecided } from '../argocd/application.ts';
+import type { App, Source, Unverified } from '../argocd/application.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
 import type { Declaration, Manifest } from '../argocd/declaration.ts';
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import type { Tree } from '../tree/tree.ts';
 import { walk } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
@@ -17,7 +17,7 @@ export interface Producer {
   readonly home: Tree;
   readonly depth: number;
   /** The line here that leads to it, when some of it may be written elsewhere. */
-  readonly via: Spot | undefined;
+  readonly referencedFrom: Span | undefined;
   manifests: readonly Manifest[];
   readonly declarations: Declaration[];
   readonly sets: Expansion[];
@@ -27,15 +27,15 @@ export interface Producer {
   readonly setsOfForeignFiles: Declaration[];
   apps: readonly App[];
   readonly children: Map<Source, readonly Producer[]>;
-  readonly unverified: Undecided[];
+  readonly unverified: Unverified[];
   /** Templates that declare apps which could not be rendered. */
-  unrendered: readonly Undecided[];
+  unrendered: readonly Unverified[];
   failure?: string;
 }
 
 /** Whether a set may fill in its template from another repository's files. */
 export function readsForeignFiles({ generatorTrees }: Producer, set: Declaration): boolean {
-  const isForeign = [...(generatorTrees.get(set) ?? [])].some(({ place }) => place.kind === 'foreign');
+  const isForeign = [...(generatorTrees.get(set) ?? [])].some(({ origin }) => origin.kind === 'foreign');
   return isForeign && [...walk(get(set.spec, 'generators'))].some((node) => get(node, 'git', 'files'));
 }
 

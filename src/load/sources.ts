@@ -9,7 +9,7 @@ import { type LocatedSource, readValueFile, type ValueFile, valueFilesOf } from 
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { cached } from '../common/memo.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { type Chart, isChart, loadChart } from '../helm/chart.ts';
 import { kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
@@ -17,13 +17,13 @@ import type { Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
-import { compose, sequenceAt, toData, unknownIn, writtenAt } from '../yaml/edit.ts';
-import { get, isText, isTrue, type Node, stringAt, textsAt } from '../yaml/node.ts';
-import { sourceOf } from '../yaml/read.ts';
+import { compose, getRaw, newSequence, toData, unknownIn } from '../yaml/edit.ts';
+import { get, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
+import { textOfFile } from '../yaml/read.ts';
 import type { Assumptions } from './assumptions.ts';
 import type { Locator } from './locator.ts';
 
-const PARTIAL: Doubt = {
+const PARTIAL: UnverifiedReason = {
   reason: 'transformer',
   message: 'it is only a part of an Application, and the rest was not loaded',
 };
@@ -72,7 +72,7 @@ export class SourceLoader {
     const revision = await this.revisionOf(spec, app);
     const folder = revision.kind === 'found' ? await this.folderOf(revision.tree, spec.path) : undefined;
     const found = folder?.kind === 'found' ? folder : undefined;
-    const paths = found ? overridePaths(found.tree, found.path, writtenAt(app.name), writtenAt(app.namespace)) : [];
+    const paths = found ? overridePaths(found.tree, found.path, getRaw(app.name), getRaw(app.namespace)) : [];
     const overrides = found
       ? (await Promise.all(paths.map((path) => readFileAt(found.tree, path)))).filter(isPresent)
       : [];
@@ -86,19 +86,19 @@ export class SourceLoader {
   }
 
   private async revisionOf({ node, repoURL, targetRevision, chart }: SourceSpec, app: App): Promise<Revision> {
-    if (!repoURL && app.isPartial) return { kind: 'unverified', at: node, doubt: PARTIAL };
-    if (chart?.kind === 'unknown') return { kind: 'unverified', at: chart, doubt: chart.doubt };
+    if (!repoURL && app.isPartial) return { kind: 'unverified', at: node, why: PARTIAL };
+    if (chart?.kind === 'unknown') return { kind: 'unverified', at: chart, why: chart.why };
     if (chart && repoURL) return { kind: 'registry' };
-    return this.locator.locate(repoURL, targetRevision, stringAt(node, 'tagPrefix'));
+    return this.locator.locate(repoURL, targetRevision, getString(node, 'tagPrefix'));
   }
 
   private async folderOf(start: Tree, path: Node | undefined): Promise<SourceFolder | undefined> {
-    if (path?.kind === 'unknown') return { kind: 'unverified', at: path, doubt: path.doubt };
+    if (path?.kind === 'unknown') return { kind: 'unverified', at: path, why: path.why };
     if (!isText(path)) return undefined;
     const clean = joinPath('', path.value.replace(/^\/+/, ''));
     if (path.value.startsWith('/')) return { kind: 'absolute', tree: start, path: clean };
     const entered = await this.locator.enter(start, clean);
-    if ('reason' in entered) return { kind: 'unverified', at: path, doubt: entered };
+    if ('reason' in entered) return { kind: 'unverified', at: path, why: entered };
     const found = entered.tree.lookup(entered.path);
     if (found.kind === 'directory') return { kind: 'found', tree: entered.tree, path: found.path };
     return { kind: found.kind === 'missing' || found.kind === 'submodule' ? 'absent' : found.kind, ...entered };
@@ -138,9 +138,9 @@ export class SourceLoader {
       JSON.stringify([path, toData(settings)]),
       async () => {
         const unknown = ['recurse', 'include', 'exclude'].map((key) => unknownIn(get(settings, key))).find(Boolean);
-        if (unknown) return { files: [], unread: [unknown.doubt] };
+        if (unknown) return { files: [], unread: [unknown.why] };
         const { paths, submodules } = selectFiles(tree, path, settings);
-        const unread: Doubt[] = submodules.map((name) => ({
+        const unread: UnverifiedReason[] = submodules.map((name) => ({
           reason: 'submodule',
           message: `the files in the submodule ${name} are not read`,
         }));
@@ -151,7 +151,7 @@ export class SourceLoader {
           paths.filter((name) => !name.endsWith('.jsonnet')).map((name) => tree.read(name)),
         )) {
           if ('reason' in file) unread.push(file);
-          else if (!sourceOf(file).text.includes(SKIP_MARKER) || !this.assumptions.may('skipFileRendering'))
+          else if (!textOfFile(file).text.includes(SKIP_MARKER) || !this.assumptions.may('skipFileRendering'))
             files.push(file);
         }
         return { files: files.map(readManifestFile), unread };
@@ -166,14 +166,14 @@ export class SourceLoader {
     const parts = Object.fromEntries(
       ['namePrefix', 'nameSuffix', 'namespace', 'commonLabels', 'patches'].map((key) => [key, get(settings, key)]),
     );
-    const listed = textsAt(settings, 'components').filter(() => may('kustomizeComponents'));
+    const listed = getTexts(settings, 'components').filter(() => may('kustomizeComponents'));
     const dropsMissing = isTrue(settings, 'ignoreMissingComponents') && may('ignoreMissingComponents');
     const components = listed.filter(
       ({ value }) => !dropsMissing || /^(file|directory)$/.test(tree.lookup(joinPath(directory, value)).kind),
     );
     const node = compose(settings, {
       ...parts,
-      components: components.length > 0 ? sequenceAt(settings, components) : undefined,
+      components: components.length > 0 ? newSequence(settings, components) : undefined,
     });
     return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : undefined;
   }

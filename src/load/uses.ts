@@ -2,12 +2,12 @@
 
 import type { Source } from '../argocd/application.ts';
 import { groupBy } from '../common/collections.ts';
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { cached, lazy } from '../common/memo.ts';
 import { basesOf, type Entry, type Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { isText } from '../yaml/node.ts';
 import type { Inventory } from './inventory.ts';
 
@@ -17,14 +17,14 @@ export interface KustomizationUse {
   /** `elsewhere`: apps load this folder, but only at another revision. */
   readonly state: 'loaded' | 'elsewhere' | 'unloaded';
   /** For one in another tree: the entry here that leads to it. Without it, each source's own path does. */
-  readonly via: Spot | undefined;
+  readonly referencedFrom: Span | undefined;
   /** It is part of a clone, where no flag lifts the load restriction. */
   readonly isCloned: boolean;
 }
 
 interface Visit {
   readonly kustomization: Kustomization;
-  readonly via: Spot | undefined;
+  readonly referencedFrom: Span | undefined;
   readonly isCloned: boolean;
   readonly loaders: (readonly Source[])[];
   isElsewhere: boolean;
@@ -38,7 +38,7 @@ function isAtOtherRevision(
   checkout: Tree,
   isSelf: (url: string) => boolean,
 ): boolean {
-  if (!isText(path) || !isText(targetRevision) || !isSelf(writtenAt(repoURL))) return false;
+  if (!isText(path) || !isText(targetRevision) || !isSelf(getRaw(repoURL))) return false;
   if (revision.kind === 'found') return revision.tree !== checkout;
   return revision.kind === 'unverified' && isSecondBranch(targetRevision.value);
 }
@@ -55,12 +55,12 @@ export function usesOf(
   sources: readonly Source[],
   isSelf: (url: string) => boolean,
 ): KustomizationUse[] {
-  const visits = new Map<Kustomization, Map<Spot | boolean, Visit>>();
-  const visitOf = (kustomization: Kustomization, via: Spot | undefined, isCloned: boolean): Visit =>
+  const visits = new Map<Kustomization, Map<Span | boolean, Visit>>();
+  const visitOf = (kustomization: Kustomization, referencedFrom: Span | undefined, isCloned: boolean): Visit =>
     cached(
       cached(visits, kustomization, () => new Map()),
-      via ?? isCloned,
-      () => ({ kustomization, via, isCloned, loaders: [], isElsewhere: false }),
+      referencedFrom ?? isCloned,
+      () => ({ kustomization, referencedFrom, isCloned, loaders: [], isElsewhere: false }),
     );
   const walk = (root: Kustomization, reached = new Set<Visit>()): Set<Visit> => {
     const pending = [visitOf(root, undefined, false)];
@@ -69,8 +69,12 @@ export function usesOf(
       reached.add(visit);
       for (const { entry, base } of basesOf(visit.kustomization)) {
         const isHere = base.tree === checkout;
-        const via = isHere ? undefined : entry.node.file.place === checkout.place ? entry.node : visit.via;
-        pending.push(visitOf(base, via, visit.isCloned || entry.remote !== undefined));
+        const referencedFrom = isHere
+          ? undefined
+          : entry.node.file.origin === checkout.origin
+            ? entry.node
+            : visit.referencedFrom;
+        pending.push(visitOf(base, referencedFrom, visit.isCloned || entry.remote !== undefined));
       }
     }
     return reached;
@@ -88,13 +92,13 @@ export function usesOf(
     return found.kind === 'directory' ? byFolder.get(found.path) : undefined;
   };
   const pinned = sources.filter((source) => isAtOtherRevision(source, checkout, isSelf));
-  const copies = [...pinned.map(({ path }) => writtenAt(path)), ...(ignored?.pinned ?? [])].map(copyOf);
+  const copies = [...pinned.map(({ path }) => getRaw(path)), ...(ignored?.pinned ?? [])].map(copyOf);
   const loaded = new Set(visits.keys());
   const everything = new Set<Visit>();
   for (const kustomization of all) walk(kustomization, everything);
   for (const kustomization of visits.keys()) {
     const { tree, directory, entries } = kustomization;
-    if (tree.place.kind === 'revision' && loaded.has(kustomization)) copies.push(copyOf(directory));
+    if (tree.origin.kind === 'revision' && loaded.has(kustomization)) copies.push(copyOf(directory));
     for (const entry of entries) {
       const path = entry.remote && pinnedBy(entry, checkout, isSelf);
       const copy = path === undefined ? undefined : copyOf(path);
@@ -106,9 +110,9 @@ export function usesOf(
   for (const visit of elsewhere) visit.isElsewhere = true;
 
   return [...visits.values()].flatMap((byDoor) =>
-    [...byDoor.values()].map(({ kustomization, via, isCloned, loaders, isElsewhere }) => ({
+    [...byDoor.values()].map(({ kustomization, referencedFrom, isCloned, loaders, isElsewhere }) => ({
       kustomization,
-      via,
+      referencedFrom,
       isCloned,
       sources: lazy(() => [...new Set(loaders.flat())]),
       state: loaders.length > 0 ? 'loaded' : isElsewhere ? 'elsewhere' : 'unloaded',

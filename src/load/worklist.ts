@@ -7,7 +7,7 @@ import { type Cluster, clustersIn } from '../argocd/registered.ts';
 import type { TreeFile } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached } from '../common/memo.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Helm } from '../helm/run.ts';
 import type { Release } from '../helm/values.ts';
@@ -19,7 +19,7 @@ import { isKnownChart } from '../render/known-charts.ts';
 import { guessedReleases, releaseOfInflated, releaseOfSource } from '../render/releases.ts';
 import { isWithin } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
-import { toData, writtenAt } from '../yaml/edit.ts';
+import { getRaw, toData } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Assumptions } from './assumptions.ts';
@@ -39,7 +39,7 @@ export interface Tools {
   readonly clusters: readonly Cluster[] | undefined;
 }
 
-type Origin = Pick<Producer, 'home' | 'depth' | 'via'>;
+type Context0 = Pick<Producer, 'home' | 'depth' | 'referencedFrom'>;
 
 export class Worklist {
   private readonly producers = new Map<object, Map<unknown, Producer>>();
@@ -51,7 +51,7 @@ export class Worklist {
 
   async run(inventories: readonly Inventory[]): Promise<Producer[]> {
     const standalone = inventories.flatMap(({ tree, looseFiles, outermost }) => {
-      const origin = { home: tree, depth: 0, via: undefined };
+      const origin = { home: tree, depth: 0, referencedFrom: undefined };
       return [
         ...looseFiles.map((file) => this.file(file, origin)),
         ...outermost.map((root) => this.build(root, undefined, origin)),
@@ -69,7 +69,7 @@ export class Worklist {
 
   private async unloadedCharts({ tree, chartFolders, kustomizations }: Inventory): Promise<Producer[]> {
     const { sources } = this.tools;
-    const origin = { home: tree, depth: 0, via: undefined };
+    const origin = { home: tree, depth: 0, referencedFrom: undefined };
     const charts = await Promise.all(chartFolders.map((path) => sources.chartAt(tree, path)));
     const subcharts = charts.flatMap(({ path, dependencies }) => [
       path ? `${path}/charts` : '\0',
@@ -93,7 +93,7 @@ export class Worklist {
     kind: Producer['kind'],
     subject: object,
     variant: unknown,
-    origin: Origin,
+    origin: Context0,
     make: () => Promise<ChartOutput>,
     components: readonly Kustomization[] = [],
   ): Producer {
@@ -101,7 +101,7 @@ export class Worklist {
       cached(this.producers, subject, () => new Map()),
       variant,
       () => {
-        const { home, depth, via } = origin;
+        const { home, depth, referencedFrom } = origin;
         const lists = { manifests: [], declarations: [], sets: [], apps: [], unverified: [], unrendered: [] };
         const maps = { children: new Map(), generatorTrees: new Map() };
         const producer: Producer = {
@@ -110,7 +110,7 @@ export class Worklist {
           components,
           home,
           depth,
-          via,
+          referencedFrom,
           ...lists,
           ...maps,
           setsOfForeignFiles: [],
@@ -125,7 +125,7 @@ export class Worklist {
     );
   }
 
-  private file(file: TreeFile, origin: Origin): Producer {
+  private file(file: TreeFile, origin: Context0): Producer {
     return this.produce('file', file, origin.depth > 0, origin, async () => {
       const manifests = readYaml(file).documents.flatMap(objectsIn).filter(isOfInterest);
       const mark = (manifest: Manifest): Manifest => ({
@@ -136,7 +136,7 @@ export class Worklist {
     });
   }
 
-  private build(kustomization: Kustomization, settings: Kustomization | undefined, origin: Origin): Producer {
+  private build(kustomization: Kustomization, settings: Kustomization | undefined, origin: Context0): Producer {
     const { builder } = this.tools;
     const make = async (): Promise<ChartOutput> => {
       const { resources } = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
@@ -146,7 +146,7 @@ export class Worklist {
     return this.produce('build', kustomization, settings, origin, make, components);
   }
 
-  private chart(chart: Chart, release: Release | Doubt, isGuess: boolean, origin: Origin): Producer {
+  private chart(chart: Chart, release: Release | UnverifiedReason, isGuess: boolean, origin: Context0): Producer {
     return this.produce('chart', chart, `${isGuess} ${signatureOf(release)}`, origin, () => {
       const isBeyond = origin.depth > LIMITS.appDepth || ++this.renders > LIMITS.helmRenders;
       const message = `charts are nested more than ${LIMITS.appDepth} deep, or rendered more than ${LIMITS.helmRenders} times`;
@@ -182,7 +182,7 @@ export class Worklist {
         known: clusters ?? this.clustersOf(declaration, producer),
         isComplete: clusters !== undefined,
       }),
-      unverified: (at, doubt) => producer.unverified.push({ kind: 'unverified', at, doubt }),
+      unverified: (at, why) => producer.unverified.push({ kind: 'unverified', at, why }),
     });
     producer.sets.push(expansion);
     if (readsForeignFiles(producer, declaration)) producer.setsOfForeignFiles.push(declaration);
@@ -193,17 +193,17 @@ export class Worklist {
   private clustersOf({ namespace }: Declaration, { kind, manifests }: Producer): readonly Cluster[] {
     const own = kind === 'file' ? [] : clustersIn(manifests);
     const isInReach = (cluster: Cluster): boolean =>
-      !cluster.namespace || [cluster.namespace, ''].includes(writtenAt(namespace));
+      !cluster.namespace || [cluster.namespace, ''].includes(getRaw(namespace));
     return (own.length > 0 ? own : this.tools.assumptions.clusters()).filter(isInReach);
   }
 
-  private async loadApp(declaration: Declaration & Pick<App, 'set' | 'doubt'>, producer: Producer): Promise<App> {
+  private async loadApp(declaration: Declaration & Pick<App, 'set' | 'assumption'>, producer: Producer): Promise<App> {
     const sources: Source[] = [];
     const { name, set, node } = declaration;
     const isWithheld = set && producer.setsOfForeignFiles.includes(set);
-    const label = (!isWithheld && writtenAt(name)) || writtenAt(set?.node ?? node, 'metadata', 'name') || '(unnamed)';
+    const label = (!isWithheld && getRaw(name)) || getRaw(set?.node ?? node, 'metadata', 'name') || '(unnamed)';
     // The spread comes last, so that V8 gives all apps one shape. That makes every rule faster.
-    const app: App = { label, via: producer.via, sources, ...declaration };
+    const app: App = { label, referencedFrom: producer.referencedFrom, sources, ...declaration };
     sources.push(...(await this.tools.sources.sourcesOf(app)));
     for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
     return app;
@@ -212,10 +212,11 @@ export class Worklist {
   /** Apps are collected from what is written here. Those of another repository or revision are its own affair. */
   private async childrenOf(source: Source, parent: Producer): Promise<Producer[]> {
     const { folder, contents, valueFiles, tooling } = source;
-    const door = [source.path, source.repoURL].find((node) => node?.file.place === parent.home.place) ?? parent.via;
+    const door =
+      [source.path, source.repoURL].find((node) => node?.file.origin === parent.home.origin) ?? parent.referencedFrom;
     // An app on the default branch may load the apps of the environment branch that is under review.
     const home = folder?.kind === 'found' && folder.tree === this.tools.checkout ? folder.tree : parent.home;
-    const origin = { home, depth: parent.depth + 1, via: door };
+    const origin = { home, depth: parent.depth + 1, referencedFrom: door };
     const isHome = folder?.kind === 'found' && folder.tree === home;
     if (isHome && contents.directory) {
       const files = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));
@@ -225,7 +226,7 @@ export class Worklist {
       if (isHome) return [this.build(contents.kustomization, contents.settings, origin)];
       if (contents.settings) this.tools.builder.buildWith(contents.kustomization, contents.settings);
     }
-    if (source.revision.kind === 'registry' && isKnownChart(writtenAt(source.chart))) {
+    if (source.revision.kind === 'registry' && isKnownChart(getRaw(source.chart))) {
       return [
         this.produce('chart', source, undefined, origin, async () =>
           registryOutput(source, await releaseOfSource(source)),
@@ -240,14 +241,14 @@ export class Worklist {
       !(await yieldsArgoObjects(contents.chart, contents.yamlFiles))
     )
       return [];
-    return [this.chart(contents.chart, await releaseOfSource(source), source.app.doubt !== undefined, origin)];
+    return [this.chart(contents.chart, await releaseOfSource(source), source.app.assumption !== undefined, origin)];
   }
 }
 
-function signatureOf(release: Release | Doubt): string {
+function signatureOf(release: Release | UnverifiedReason): string {
   if ('reason' in release) return release.message;
   const { name, namespace, files, inline, parameters } = release;
-  const paths = files.map(({ path, place }) => [path, place.commit]);
+  const paths = files.map(({ path, origin: place }) => [path, place.commit]);
   return JSON.stringify([
     name,
     namespace,

@@ -1,19 +1,19 @@
 // The objects of Argo CD's that a chart yields: rendered by helm, or read from the values of a chart that we know.
 
-import type { Source, Undecided } from '../argocd/application.ts';
+import type { Source, Unverified } from '../argocd/application.ts';
 import type { Manifest } from '../argocd/declaration.ts';
-import { upstreamInstall } from '../argocd/install/stand-ins.ts';
+import { upstreamInstall } from '../argocd/install/stubs.ts';
 import { unique } from '../common/collections.ts';
-import type { Spot, TreeFile } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { Span, TreeFile } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Helm } from '../helm/run.ts';
 import { mergedValues, type Release } from '../helm/values.ts';
 import { objectOf, objectsIn } from '../kube/object.ts';
-import type { StandIns } from '../kustomize/build.ts';
-import { compose, mergePatch, stringNode, unknownAt, writtenAt } from '../yaml/edit.ts';
-import { get, type Node, stringAt } from '../yaml/node.ts';
-import { readYaml, sourceOf } from '../yaml/read.ts';
+import type { Stubs } from '../kustomize/build.ts';
+import { compose, getRaw, mergePatch, newText, newUnknown } from '../yaml/edit.ts';
+import { get, getString, type Node } from '../yaml/node.ts';
+import { readYaml, textOfFile } from '../yaml/read.ts';
 import { declarationIn, declaringTemplates, objectInValues, type Template } from './declaring-templates.ts';
 import { GUESSED, renderChart } from './helm-output.ts';
 import { isKnownChart, type KnownChart, knownChartObjects } from './known-charts.ts';
@@ -21,8 +21,8 @@ import { releaseOfInflated } from './releases.ts';
 
 export interface ChartOutput {
   readonly manifests: readonly Manifest[];
-  /** The templates whose apps could not be had. */
-  readonly unrendered: readonly Undecided[];
+  /** The templates whose apps could not be read. */
+  readonly unrendered: readonly Unverified[];
   readonly failure?: string;
 }
 
@@ -31,18 +31,21 @@ export const yieldsArgoObjects = async (chart: Chart, valueFiles: readonly TreeF
   objectsInValues(chart, valueFiles).length > 0 ||
   (await declaringTemplates(chart)).length > 0;
 
-const valuesOf = (defaults: Node | undefined, release: Release | Doubt, at: Node): Node | undefined =>
-  'reason' in release ? unknownAt(at, release) : mergedValues(defaults, release);
+const valuesOf = (defaults: Node | undefined, release: Release | UnverifiedReason, at: Node): Node | undefined =>
+  'reason' in release ? newUnknown(at, release) : mergedValues(defaults, release);
 
-const namespaceOf = (release: Release | Doubt, at: Node): Node | undefined =>
-  'reason' in release || !release.namespace ? undefined : stringNode(at, release.namespace);
+const namespaceOf = (release: Release | UnverifiedReason, at: Node): Node | undefined =>
+  'reason' in release || !release.namespace ? undefined : newText(at, release.namespace);
 
 const known = (chart: KnownChart): Manifest[] => knownChartObjects(chart).map(objectOf);
 
 /** For a source whose `chart` is one that we know. */
-export function registryOutput({ chart, node, targetRevision }: Source, release: Release | Doubt): ChartOutput {
+export function registryOutput(
+  { chart, node, targetRevision }: Source,
+  release: Release | UnverifiedReason,
+): ChartOutput {
   const at = chart ?? node;
-  const [name, values] = [writtenAt(chart), valuesOf(undefined, release, at)];
+  const [name, values] = [getRaw(chart), valuesOf(undefined, release, at)];
   const manifests = known({ name, at, version: targetRevision, values, namespace: namespaceOf(release, at) });
   // Of argocd-apps, the objects themselves say that they are unknown.
   return { manifests, unrendered: 'reason' in release && name !== 'argocd-apps' ? [undecided(at, release)] : [] };
@@ -51,16 +54,16 @@ export function registryOutput({ chart, node, targetRevision }: Source, release:
 export async function chartOutput(
   helm: Helm,
   chart: Chart,
-  release: Release | Doubt,
+  release: Release | UnverifiedReason,
   isGuess: boolean,
 ): Promise<ChartOutput> {
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
   const wrapped = chart.dependencies.flatMap(({ node, name }) => {
-    const condition = stringAt(node, 'condition').split(',')[0]?.split('.') ?? [];
-    if (!isKnownChart(name) || writtenAt(values, ...condition) === 'false') return [];
+    const condition = getString(node, 'condition').split(',')[0]?.split('.') ?? [];
+    if (!isKnownChart(name) || getRaw(values, ...condition) === 'false') return [];
     // Helm hands a chart's `global` values down to its dependencies.
     const own = mergePatch(
-      get(values, stringAt(node, 'alias') || name),
+      get(values, getString(node, 'alias') || name),
       compose(node, { global: get(values, 'global') }),
     );
     return known({ name, at: node, version: get(node, 'version'), values: own, namespace: namespaceOf(release, node) });
@@ -73,14 +76,14 @@ export async function chartOutput(
   const inValues = objectsInValues(chart, 'files' in release ? release.files : []);
   const pending = [...templates.filter((template) => !isReadable(template)).map(({ at }) => at), ...inValues];
   if (pending.length === 0) return { manifests: asWritten, unrendered: [] };
-  const undecidedAll = (doubt: Doubt): Undecided[] => pending.map((at) => undecided(at, doubt));
+  const undecidedAll = (why: UnverifiedReason): Unverified[] => pending.map((at) => undecided(at, why));
   if ('reason' in release) return { manifests: asWritten, unrendered: undecidedAll(release) };
 
   const outcome = await renderChart(helm, chart, release, values, isGuess);
-  if ('doubt' in outcome) return { manifests: asWritten, unrendered: undecidedAll(outcome.doubt) };
+  if ('why' in outcome) return { manifests: asWritten, unrendered: undecidedAll(outcome.why) };
   if ('failure' in outcome) return { manifests: asWritten, unrendered: undecidedAll(FAILS), failure: outcome.failure };
-  const unread = [...outcome.unread].map(([file, doubt]) =>
-    undecided(declarationIn(file) ?? { file: sourceOf(file), start: 0, end: 0 }, doubt),
+  const unread = [...outcome.unread].map(([file, why]) =>
+    undecided(declarationIn(file) ?? { file: textOfFile(file), start: 0, end: 0 }, why),
   );
   // With its defaults alone, a template that renders nothing may be waiting for values.
   const hasOnlyDefaults = isGuess && release.files.length === 0 && !release.inline;
@@ -93,24 +96,24 @@ export async function chartOutput(
   };
 }
 
-const FAILS: Doubt = { reason: 'helm-values', message: 'the chart does not render' };
+const FAILS: UnverifiedReason = { reason: 'helm-values', message: 'the chart does not render' };
 
-const undecided = (at: Spot, doubt: Doubt): Undecided => ({ kind: 'unverified', at, doubt });
+const undecided = (at: Span, why: UnverifiedReason): Unverified => ({ kind: 'unverified', at, why });
 
 const isReadable = ({ file, isPlain }: Template): boolean =>
   isPlain && !readYaml(file).documents.some(({ problem }) => problem);
 
 /** What a known chart's values declare is read without helm. */
-function objectsInValues(chart: Chart, valueFiles: readonly TreeFile[]): Spot[] {
+function objectsInValues(chart: Chart, valueFiles: readonly TreeFile[]): Span[] {
   if (chart.dependencies.some(({ name }) => isKnownChart(name))) return [];
   return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
 }
 
-export const STAND_INS: StandIns = {
+export const STUBS: Stubs = {
   forEntry: ({ node }) => upstreamInstall(node),
   forChart(chart, { kustomization }) {
     const { node } = chart;
-    const name = stringAt(node, 'name');
+    const name = getString(node, 'name');
     if (!isKnownChart(name)) return { objects: [], arePartial: false };
     const values = valuesOf(undefined, releaseOfInflated(chart, kustomization), node);
     const objects = knownChartObjects({

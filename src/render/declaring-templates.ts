@@ -1,12 +1,12 @@
 // Which of a chart's files declare Argo CD's objects, told from their text alone.
 
 import { isPresent } from '../common/collections.ts';
-import type { Spot, TreeFile } from '../common/file.ts';
+import type { Span, TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { Chart } from '../helm/chart.ts';
 import { chartFiles, isPartialTemplate, isTemplate } from '../helm/files.ts';
 import { readFileAt } from '../tree/read.ts';
-import { sourceOf } from '../yaml/read.ts';
+import { textOfFile } from '../yaml/read.ts';
 import { isKnownChart } from './known-charts.ts';
 
 const DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
@@ -15,19 +15,19 @@ const COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\
 export const mayDeclare = (text: string): boolean => /argoproj\.io|argocd\.crossplane\.io/.test(text);
 
 /** Where a file declares one of Argo CD's objects, if it does. */
-export const declarationIn = memoize((file: TreeFile): Spot | null => {
-  const source = sourceOf(file);
-  const match = mayDeclare(source.text) && (DECLARES.exec(source.text) ?? COMPUTES_KIND.exec(source.text));
-  return match ? { file: source, start: match.index, end: match.index + match[0].trimEnd().length } : null;
+export const declarationIn = memoize((file: TreeFile): Span | null => {
+  const fileText = textOfFile(file);
+  const match = mayDeclare(fileText.text) && (DECLARES.exec(fileText.text) ?? COMPUTES_KIND.exec(fileText.text));
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].trimEnd().length } : null;
 });
 
 const HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
 
 /** Where a file of values holds a whole Application or ApplicationSet, for a template to print. */
-export function objectInValues(file: TreeFile): Spot | undefined {
-  const source = sourceOf(file);
-  const match = HOLDS_OBJECT.exec(source.text);
-  return match ? { file: source, start: match.index, end: match.index + match[0].length } : undefined;
+export function objectInValues(file: TreeFile): Span | undefined {
+  const fileText = textOfFile(file);
+  const match = HOLDS_OBJECT.exec(fileText.text);
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : undefined;
 }
 
 export const isOfKnownChart = (path: string): boolean => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? '');
@@ -35,7 +35,7 @@ export const isOfKnownChart = (path: string): boolean => isKnownChart(/^charts\/
 export interface Template {
   readonly file: TreeFile;
   /** Where it declares the object. */
-  readonly at: Spot;
+  readonly at: Span;
   /** Helm always passes it on as it is, so it needs no helm. */
   readonly isPlain: boolean;
 }

@@ -1,16 +1,16 @@
 // The objects that a chart renders, each value traced back to the values or the template.
 import { argoKindOf, type Manifest } from '../argocd/declaration.ts';
 import { isPresent } from '../common/collections.ts';
-import type { Spot, TreeFile } from '../common/file.ts';
+import type { Span, TreeFile } from '../common/file.ts';
 import { lazy, memoize } from '../common/memo.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import { chartFiles, isPartialTemplate } from '../helm/files.ts';
 import type { ChartFiles, Helm } from '../helm/run.ts';
 import type { Release } from '../helm/values.ts';
 import { objectsIn } from '../kube/object.ts';
 import type { Node } from '../yaml/node.ts';
-import { firstNode, parseYaml, sourceOf } from '../yaml/read.ts';
+import { firstNode, parseYaml, textOfFile } from '../yaml/read.ts';
 import { traceRendered } from '../yaml/trace.ts';
 import { declarationIn, isOfKnownChart, mayDeclare } from './declaring-templates.ts';
 
@@ -19,12 +19,12 @@ export interface Output {
   /** The templates that have yielded one of Argo CD's objects. */
   readonly productive: ReadonlySet<TreeFile>;
   /** Templates with a document that helm accepted and that cannot be read here. */
-  readonly unread: ReadonlyMap<TreeFile, Doubt>;
+  readonly unread: ReadonlyMap<TreeFile, UnverifiedReason>;
 }
 
-export type RenderOutcome = Output | { readonly failure: string } | { readonly doubt: Doubt };
+export type RenderOutcome = Output | { readonly failure: string } | { readonly why: UnverifiedReason };
 
-export const GUESSED: Doubt = {
+export const GUESSED: UnverifiedReason = {
   reason: 'helm-values',
   message: 'no Application here loads the chart, so its values may be set elsewhere',
 };
@@ -34,7 +34,7 @@ const ARGO_API_VERSIONS = ['', '/Application', '/ApplicationSet', '/AppProject']
   (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`,
 );
 
-const readChart = memoize(async (chart: Chart): Promise<ChartFiles | Doubt> => {
+const readChart = memoize(async (chart: Chart): Promise<ChartFiles | UnverifiedReason> => {
   const paths = [...(await chartFiles(chart))];
   const files = await Promise.all(paths.map(([, path]) => chart.tree.read(path)));
   const unread = files.find((file) => 'reason' in file);
@@ -42,7 +42,7 @@ const readChart = memoize(async (chart: Chart): Promise<ChartFiles | Doubt> => {
 });
 
 const wholeOf = memoize(
-  (file: TreeFile): Spot => ({ file: sourceOf(file), start: 0, end: sourceOf(file).text.length }),
+  (file: TreeFile): Span => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length }),
 );
 
 /** `isGuess`: no app says which values the chart gets, so only what is written out literally can be blamed. */
@@ -56,27 +56,27 @@ export async function renderChart(
   const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
   if (absent) {
     const message = `the chart's dependency "${absent.name}" is not under charts/`;
-    return { doubt: { reason: 'helm-dependency', message } };
+    return { why: { reason: 'helm-dependency', message } };
   }
   const files = await readChart(chart);
-  if ('reason' in files) return { doubt: files };
+  if ('reason' in files) return { why: files };
   const capabilities = [...ARGO_API_VERSIONS, ...(release.capabilities ?? [])];
   const rendered = await helm.render(files, { ...release, capabilities });
   if ('text' in rendered) return outputOf(rendered.text, files, values, isGuess);
-  if ('doubt' in rendered) return rendered;
+  if ('why' in rendered) return rendered;
   const { failure } = rendered;
-  if (failure.includes('missing in charts/ directory'))
-    return { doubt: { reason: 'helm-dependency', message: failure } };
+  if (failure.includes('missing in charts/ directory')) return { why: { reason: 'helm-dependency', message: failure } };
   return isGuess
-    ? { doubt: { ...GUESSED, message: `the chart does not render with its own values: ${failure}` } }
+    ? { why: { ...GUESSED, message: `the chart does not render with its own values: ${failure}` } }
     : rendered;
 }
 
 function outputOf(stdout: string, files: ChartFiles, values: Node | undefined, isGuess: boolean): Output {
-  const doubt = (isInValues: boolean): Doubt | undefined => (isGuess && !isInValues ? GUESSED : undefined);
+  const assumption = (isInValues: boolean): UnverifiedReason | undefined =>
+    isGuess && !isInValues ? GUESSED : undefined;
   const manifests: Manifest[] = [];
   const productive = new Set<TreeFile>();
-  const unread = new Map<TreeFile, Doubt>();
+  const unread = new Map<TreeFile, UnverifiedReason>();
   const [, ...parts] = stdout.split(/^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m);
   for (let index = 0; index < parts.length; index += 2) {
     const [name = '', text = ''] = parts.slice(index, index + 2);
@@ -85,20 +85,20 @@ function outputOf(stdout: string, files: ChartFiles, values: Node | undefined, i
     // A known chart's objects are read from its values, where the lines are exact.
     if (!file || isOfKnownChart(name)) continue;
     const data = [values, subchartDefaults(path, files)].filter(isPresent);
-    const { documents } = parseYaml({ ...sourceOf(file), text });
+    const { documents } = parseYaml({ ...textOfFile(file), text });
     const problem = documents.find((document) => document.problem)?.problem;
     if (problem && mayDeclare(text))
       unread.set(file, { reason: 'limit', message: `what it renders cannot be read: ${problem.message}` });
-    for (const { head, body } of documents.flatMap(objectsIn)) {
-      const isArgos = argoKindOf(head) !== undefined;
-      const written = isArgos ? declaringFile(file, head.kind, files) : file;
+    for (const { id, body } of documents.flatMap(objectsIn)) {
+      const isArgos = argoKindOf(id) !== undefined;
+      const written = isArgos ? declaringFile(file, id.kind, files) : file;
       if (isArgos) productive.add(file).add(written);
       const template = wholeOf(written);
       const traced = lazy(() => {
         const node = body();
-        return node && traceRendered(node, { template, data, doubt });
+        return node && traceRendered(node, { template, data, assumption });
       });
-      manifests.push({ head, at: template, body: traced, isPartial: isGuess && isArgos });
+      manifests.push({ id, at: template, body: traced, isPartial: isGuess && isArgos });
     }
   }
   return { manifests, productive, unread };
@@ -123,12 +123,12 @@ const declaringPartials = memoize((files: ChartFiles): TreeFile[] =>
 /** A template may only include the object, from a partial that defines it. */
 function declaringFile(file: TreeFile, kind: string, files: ChartFiles): TreeFile {
   if (declarationIn(file)) return file;
-  const included = [...sourceOf(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
+  const included = [...textOfFile(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
     ([, name = '']) => name,
   );
   const partials = declaringPartials(files).filter((partial) =>
-    new RegExp(`kind:\\s*["']?${kind}\\b`).test(sourceOf(partial).text),
+    new RegExp(`kind:\\s*["']?${kind}\\b`).test(textOfFile(partial).text),
   );
-  const isIncluded = (partial: TreeFile): boolean => included.some((name) => sourceOf(partial).text.includes(name));
+  const isIncluded = (partial: TreeFile): boolean => included.some((name) => textOfFile(partial).text.includes(name));
   return partials.find(isIncluded) ?? file;
 }

@@ -1,9 +1,9 @@
 // Two public charts are understood from their values alone, since registries are never contacted.
 import { chartInstall } from '../argocd/install/chart.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { Tpl } from '../helm/tpl.ts';
-import { compose, mappingAt, setIn, stringNode, unknownAt, walk, withText } from '../yaml/edit.ts';
-import { fieldsAt, get, isText, itemsAt, keyOf, type Mapping, type Node, stringAt } from '../yaml/node.ts';
+import { compose, newMapping, newText, newUnknown, setIn, walk, withText } from '../yaml/edit.ts';
+import { get, getFields, getItems, getString, isText, keyOf, type Mapping, type Node } from '../yaml/node.ts';
 import { plainScalar } from '../yaml/plain.ts';
 
 export const isKnownChart = (name: string): boolean => name === 'argo-cd' || name === 'argocd-apps';
@@ -19,13 +19,13 @@ export interface KnownChart {
 
 const API_VERSION = 'argoproj.io/v1alpha1';
 
-/** Stands for apps that could not be had, so that they count as a source that was not checked. */
-const unknownApp = (at: Node, doubt: Doubt): Node =>
+/** Stands for apps that could not be read, so that they count as a source that was not checked. */
+const unknownApp = (at: Node, why: UnverifiedReason): Node =>
   compose(at, {
     apiVersion: API_VERSION,
     kind: 'Application',
-    metadata: unknownAt(at, doubt),
-    spec: unknownAt(at, doubt),
+    metadata: newUnknown(at, why),
+    spec: newUnknown(at, why),
   });
 
 export function knownChartObjects(chart: KnownChart): Node[] {
@@ -33,18 +33,18 @@ export function knownChartObjects(chart: KnownChart): Node[] {
   const declared = (kind: string, ...path: string[]): Node[] => declaredIn(get(values, ...path), kind, namespace);
   const tpl = new Tpl();
   if (name === 'argocd-apps') {
-    if (values?.kind === 'unknown') return [unknownApp(values, values.doubt)];
+    if (values?.kind === 'unknown') return [unknownApp(values, values.why)];
     return [
       ...declared('Application', 'applications'),
       ...declared('ApplicationSet', 'applicationsets'),
       ...declared('AppProject', 'projects'),
-      ...itemsAt(values, 'itemTemplates').flatMap((entry) => itemObjects(entry, tpl)),
+      ...getItems(values, 'itemTemplates').flatMap((entry) => itemObjects(entry, tpl)),
     ];
   }
   if (name !== 'argo-cd') return [];
   return [
     ...chartInstall(chart),
-    ...itemsAt(values, 'extraObjects').flatMap((object) => extraObjects(object, tpl)),
+    ...getItems(values, 'extraObjects').flatMap((object) => extraObjects(object, tpl)),
     ...declared('Application', 'server', 'additionalApplications'),
     ...declared('AppProject', 'server', 'additionalProjects'),
   ];
@@ -52,7 +52,7 @@ export function knownChartObjects(chart: KnownChart): Node[] {
 
 function itemObjects(entry: Node, tpl: Tpl): Node[] {
   const template = get(entry, 'template');
-  return itemsAt(entry, 'items').flatMap((item) => {
+  return getItems(entry, 'items').flatMap((item) => {
     const objects = template ? tpl.objects(template, item) : [];
     return 'reason' in objects ? [unknownApp(item, objects)] : objects;
   });
@@ -64,7 +64,7 @@ function extraObjects(object: Node, tpl: Tpl): Node[] {
   if (object.kind === 'map' && (!hasActions || get(object, 'data'))) return [object];
   const objects = tpl.objects(object);
   if (!('reason' in objects)) return objects;
-  const kind = isText(object) ? /^kind:\W*(\w+)/m.exec(object.value)?.[1] : stringAt(object, 'kind');
+  const kind = isText(object) ? /^kind:\W*(\w+)/m.exec(object.value)?.[1] : getString(object, 'kind');
   return kind === 'Application' || kind === 'ApplicationSet' ? [unknownApp(object, objects)] : [];
 }
 
@@ -75,8 +75,8 @@ const UNQUOTED_KEYS = ['goTemplate', 'revisionHistoryLimit', 'permitOnlyProjectS
 /** Older versions of the chart take a list with names, newer ones a mapping by name. */
 function declaredIn(entries: Node | undefined, kind: string, namespace: Node | undefined): Node[] {
   const named = [
-    ...itemsAt(entries).map((entry) => ({ entry, name: get(entry, 'name') })),
-    ...[...fieldsAt(entries)].map(([key, entry]) => ({ entry, name: stringNode(keyOf(entry), key) })),
+    ...getItems(entries).map((entry) => ({ entry, name: get(entry, 'name') })),
+    ...[...getFields(entries)].map(([key, entry]) => ({ entry, name: newText(keyOf(entry), key) })),
   ];
   return named.flatMap(({ entry, name }) => {
     if (entry.kind !== 'map' || entry.fields.size === 0) return [];
@@ -99,8 +99,8 @@ function specOf(entry: Mapping): Node {
   }
   // It quotes the annotations of a set's template.
   const path = ['template', 'metadata', 'annotations'];
-  return [...fieldsAt(entry, ...path)].reduce<Node>(
+  return [...getFields(entry, ...path)].reduce<Node>(
     (spec, [key, node]) => (node.kind === 'scalar' ? setIn(spec, [...path, key], withText(node, node.text)) : spec),
-    mappingAt(entry, fields),
+    newMapping(entry, fields),
   );
 }

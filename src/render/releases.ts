@@ -3,17 +3,17 @@
 import type { Source } from '../argocd/application.ts';
 import { readValueFile, substitute } from '../argocd/source/value-files.ts';
 import { isPresent } from '../common/collections.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { HelmParameter, Release } from '../helm/values.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
-import { opaqueDoubt, readFileAt } from '../tree/read.ts';
-import { stringNode, unknownIn, withText, writtenAt } from '../yaml/edit.ts';
-import { get, isText, isTrue, itemsAt, type Node, stringAt, textsAt } from '../yaml/node.ts';
-import { parseEmbedded, readYaml, sourceOf } from '../yaml/read.ts';
+import { readFileAt, whyUnreadable } from '../tree/read.ts';
+import { getRaw, newText, unknownIn, withText } from '../yaml/edit.ts';
+import { get, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
+import { parseEmbedded, readYaml, textOfFile } from '../yaml/read.ts';
 
-const undetermined = (what: string): Doubt => ({
+const undetermined = (what: string): UnverifiedReason => ({
   reason: 'helm-values',
   message: `${what} of the chart cannot be read here`,
 });
@@ -21,10 +21,10 @@ const undetermined = (what: string): Doubt => ({
 /** Helm refuses other names, and the name seldom matters to what a chart declares. */
 const releaseName = (name: string): string => (/^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name) ? name : 'release');
 
-export async function releaseOfSource(source: Source): Promise<Release | Doubt> {
+export async function releaseOfSource(source: Source): Promise<Release | UnverifiedReason> {
   const helm = get(source.tooling.settings, 'helm');
   const unknown = unknownIn(helm);
-  if (unknown) return unknown.doubt;
+  if (unknown) return unknown.why;
   // The chart's own values.yaml is there even when the chart is not downloaded.
   const wanted = source.valueFiles.filter(
     ({ outcome }) => !(outcome.kind === 'in-registry' && outcome.path === 'values.yaml'),
@@ -36,7 +36,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Doubt> 
     .filter((_, index) => wanted[index]?.parameter === undefined)
     .flat()
     .filter(isPresent);
-  const opaque = files.map(opaqueDoubt).find(isPresent);
+  const opaque = files.map(whyUnreadable).find(isPresent);
   if (opaque) return opaque;
   const text = get(helm, 'values');
   const document = isText(text)
@@ -49,43 +49,43 @@ export async function releaseOfSource(source: Source): Promise<Release | Doubt> 
     const file = read[index]?.[0];
     // A comma in the name would make helm read another file, at any path.
     if (!parameter || !file || /[,=]/.test(parameter)) return [];
-    return [{ name: parameter, value: stringNode(node, sourceOf(file).text), flag: 'set-file' }];
+    return [{ name: parameter, value: newText(node, textOfFile(file).text), flag: 'set-file' }];
   });
-  const kubeVersion = writtenAt(helm, 'kubeVersion');
+  const kubeVersion = getRaw(helm, 'kubeVersion');
   return {
-    name: releaseName(stringAt(helm, 'releaseName') || writtenAt(source.app.name)),
-    namespace: stringAt(helm, 'namespace') || stringAt(source.app.spec, 'destination', 'namespace'),
+    name: releaseName(getString(helm, 'releaseName') || getRaw(source.app.name)),
+    namespace: getString(helm, 'namespace') || getString(source.app.spec, 'destination', 'namespace'),
     files,
     inline: get(helm, 'valuesObject') ?? document?.node(),
-    parameters: [...itemsAt(helm, 'parameters').map((parameter) => parameterOf(parameter, source)), ...fromFiles],
+    parameters: [...getItems(helm, 'parameters').map((parameter) => parameterOf(parameter, source)), ...fromFiles],
     capabilities: [
       ...(/^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`] : []),
-      ...textsAt(helm, 'apiVersions').map(({ value }) => `--api-versions=${value}`),
+      ...getTexts(helm, 'apiVersions').map(({ value }) => `--api-versions=${value}`),
     ],
   };
 }
 
 function parameterOf(parameter: Node, source: Source): HelmParameter {
   const node = get(parameter, 'value');
-  const value = node?.kind === 'scalar' ? node : stringNode(parameter, '');
+  const value = node?.kind === 'scalar' ? node : newText(parameter, '');
   return {
-    name: stringAt(parameter, 'name'),
+    name: getString(parameter, 'name'),
     // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
     value: withText(value, substitute(value.text, source) ?? value.text),
     flag: isTrue(parameter, 'forceString') ? 'set-string' : 'set',
   };
 }
 
-export function releaseOfInflated({ node }: InflatedChart, { entries }: Kustomization): Release | Doubt {
-  const named = [get(node, 'valuesFile'), ...itemsAt(node, 'additionalValuesFiles')];
+export function releaseOfInflated({ node }: InflatedChart, { entries }: Kustomization): Release | UnverifiedReason {
+  const named = [get(node, 'valuesFile'), ...getItems(node, 'additionalValuesFiles')];
   const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
   const files = targets.flatMap((target) => (target.kind === 'file' ? [target.file] : []));
   if (files.length < targets.length || files.some((file) => readYaml(file).documents[0]?.problem))
     return undetermined('a value file');
   const inline: Node | undefined = get(node, 'valuesInline');
   return {
-    name: releaseName(stringAt(node, 'releaseName')),
-    namespace: stringAt(node, 'namespace'),
+    name: releaseName(getString(node, 'releaseName')),
+    namespace: getString(node, 'namespace'),
     files,
     inline,
     parameters: [],
@@ -99,6 +99,6 @@ export async function guessedReleases({ tree, path, metadata }: Chart): Promise<
   const names = [...beside, ...below.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
   const files = (await Promise.all(names.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
   const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
-  const release = { name: releaseName(stringAt(metadata, 'name')), namespace: '', parameters: [] };
+  const release = { name: releaseName(getString(metadata, 'name')), namespace: '', parameters: [] };
   return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }

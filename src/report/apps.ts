@@ -4,12 +4,12 @@ import type { App } from '../argocd/application.ts';
 import { groupBy, unique } from '../common/collections.ts';
 import { memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { get, isText } from '../yaml/node.ts';
-import type { Judgement } from './judge.ts';
+import type { RuleResults } from './run-rules.ts';
 
 /** The base or the head. */
-export interface CheckedSide extends Judgement {
+export interface CheckedSide extends RuleResults {
   readonly model: Model;
 }
 
@@ -17,13 +17,11 @@ export interface CheckedSide extends Judgement {
 export type AppId = (app: App) => string;
 
 const traitsOf = memoize(({ namespace, spec, at, sources }: App) => ({
-  namespace: writtenAt(namespace),
-  cluster: ['server', 'name'].map((key) => writtenAt(get(spec, 'destination', key))).join(' '),
-  target: writtenAt(get(spec, 'destination', 'namespace')),
+  namespace: getRaw(namespace),
+  cluster: ['server', 'name'].map((key) => getRaw(get(spec, 'destination', key))).join(' '),
+  target: getRaw(get(spec, 'destination', 'namespace')),
   files: [at, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(' '),
-  sources: sources
-    .flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => writtenAt(node)))
-    .join(' '),
+  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(' '),
 }));
 
 type Trait = keyof ReturnType<typeof traitsOf>;
@@ -72,7 +70,7 @@ export function matchApps(head: readonly App[], base: readonly App[]): AppId {
 const unreadFiles = ({ model, findings, open }: CheckedSide): Set<string | undefined> =>
   new Set([
     ...model.unrendered.map(({ at }) => at.file.path),
-    ...open.filter(({ doubt }) => ['unreadable', 'limit'].includes(doubt.reason)).map(({ at }) => at.file.path),
+    ...open.filter(({ why }) => ['unreadable', 'limit'].includes(why.reason)).map(({ at }) => at.file.path),
     ...findings.filter(({ rule }) => rule === 'yaml/syntax').map(({ at }) => at.file.path),
     ...findings.flatMap(({ rule, missing }) => (rule === 'helm/values-missing' && missing ? [missing.path] : [])),
   ]);
@@ -83,14 +81,14 @@ export function appsOnlyIn(side: CheckedSide, other: CheckedSide, idOf: AppId): 
   // Argo CD leaves the apps of a set that fails alone.
   const stopped = new Set(
     other.model.sets
-      .filter(({ isStopped, apps }) => isStopped || apps.some(({ doubt }) => doubt))
-      .map(({ set }) => writtenAt(set.name)),
+      .filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption))
+      .map(({ set }) => getRaw(set.name)),
   );
   const unread = unreadFiles(other);
-  const isCertain = ({ name, doubt, set, at, sources }: App): boolean =>
+  const isCertain = ({ name, assumption, set, at, sources }: App): boolean =>
     isText(name) &&
-    !doubt &&
-    !(set && stopped.has(writtenAt(set.name))) &&
+    !assumption &&
+    !(set && stopped.has(getRaw(set.name))) &&
     ![at, name, ...sources.map(({ path }) => path)].some((node) => unread.has(node?.file.path));
   const only = side.model.apps.filter((app) => !theirs.has(idOf(app)) && isCertain(app));
   return unique(only.map(({ label }) => label)).sort();

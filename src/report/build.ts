@@ -1,21 +1,21 @@
 // Puts the report together from the head's model and, for a change, the base's.
 
 import { unique } from '../common/collections.ts';
-import type { SourceText, Spot } from '../common/file.ts';
+import type { FileText, Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
 import { type Config, isIgnored } from '../config/config.ts';
 import type { Model } from '../load/model.ts';
 import { isWithin } from '../tree/paths.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
-import { sourceOf } from '../yaml/read.ts';
+import { textOfFile } from '../yaml/read.ts';
 import { appsOnlyIn, matchApps } from './apps.ts';
 import type { Causes } from './cause.ts';
 import { type Comparison, compare } from './compare.ts';
 import { toSources, toUnverified } from './coverage.ts';
 import { toFindings } from './findings.ts';
-import { type Judged, type Judgement, judge } from './judge.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
 import type { ChangeSummary, Report, Summary } from './report.ts';
+import { type Finding, type RuleResults, runRules } from './run-rules.ts';
 import { type Suppressed, suppress } from './suppress.ts';
 
 export interface Compared {
@@ -36,16 +36,16 @@ export interface ReportInputs {
 }
 
 /** The files under review in which a suppression can take effect. */
-function filesRead({ kustomizations, looseFiles, declarations, sources }: Model, config: Config): SourceText[] {
-  const files = new Set([...looseFiles.map(sourceOf), ...[...declarations, ...sources].map(({ node }) => node.file)]);
+function filesRead({ kustomizations, looseFiles, declarations, sources }: Model, config: Config): FileText[] {
+  const files = new Set([...looseFiles.map(textOfFile), ...[...declarations, ...sources].map(({ node }) => node.file)]);
   for (const { kustomization, state } of kustomizations) {
     if (state === 'unloaded' && config.unloaded === 'off') continue;
     if (kustomization.file) files.add(kustomization.file.at.file);
     for (const { target, role } of kustomization.entries) {
-      if (target.kind === 'file' && role !== 'data') files.add(sourceOf(target.file));
+      if (target.kind === 'file' && role !== 'data') files.add(textOfFile(target.file));
     }
   }
-  return [...files].filter(({ place }) => place.kind === 'checkout');
+  return [...files].filter(({ origin }) => origin.kind === 'checkout');
 }
 
 interface Split extends Pick<Comparison, 'fresh' | 'existing'> {
@@ -54,22 +54,22 @@ interface Split extends Pick<Comparison, 'fresh' | 'existing'> {
 
 /** Splits the head's findings by the base's. One that a new suppression hides is neither new nor fixed. */
 function againstBase(
-  { findings, hidden, open }: Suppressed & Judgement,
+  { findings, hidden, open }: Suppressed & RuleResults,
   { branch, base, model, renames }: Compared,
   { model: headModel, config }: ReportInputs,
-  isShown: (at: Spot) => boolean,
+  isShown: (at: Span) => boolean,
 ): Split {
   const head = { model: headModel, open, findings: [...findings, ...hidden] };
-  const judgement = judge(model, config);
+  const results = runRules(model, config);
   const before = {
     model,
-    open: judgement.open,
-    findings: suppress(judgement, filesRead(model, config), config).findings,
+    open: results.open,
+    findings: suppress(results, filesRead(model, config), config).findings,
   };
   const idOf = matchApps(headModel.apps, model.apps);
   const { fresh, existing, fixed } = compare(head, before, { renames, deleted: base.deleted, idOf });
   const visible = new Set(findings);
-  const shown = (list: readonly Judged[]): Judged[] => list.filter((finding) => visible.has(finding));
+  const shown = (list: readonly Finding[]): Finding[] => list.filter((finding) => visible.has(finding));
   const change = {
     base: branch,
     commit: base.commit,
@@ -82,10 +82,10 @@ function againstBase(
 }
 
 /** A placeholder that a set is known to leave in its apps is an error, and so is decided. */
-function stillOpen({ open }: Judgement, findings: readonly Judged[]): Judgement['open'] {
-  const placeOf = ({ at }: { readonly at: Spot }): string => `${at.file.path} ${at.start}`;
+function stillOpen({ open }: RuleResults, findings: readonly Finding[]): RuleResults['open'] {
+  const placeOf = ({ at }: { readonly at: Span }): string => `${at.file.path} ${at.start}`;
   const decided = new Set(findings.filter(({ rule }) => rule === 'appset/template').map(placeOf));
-  return open.filter((item) => item.doubt.reason !== 'placeholder' || !decided.has(placeOf(item)));
+  return open.filter((item) => item.why.reason !== 'placeholder' || !decided.has(placeOf(item)));
 }
 
 function causesOf({ base, renames, model }: Compared, to: string | null): Causes {
@@ -101,18 +101,18 @@ function countKustomizations({ kustomizations, checkout }: Model, scope: string)
 
 export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
   const { model, config, scope, urls, compared, notes } = inputs;
-  const isShown = ({ file }: Spot): boolean => isWithin(file.path, scope) && !isIgnored(config, file.path);
-  const inScope = <T extends { readonly at: Spot }>(items: readonly T[]): T[] => items.filter(({ at }) => isShown(at));
-  const judgement = judge(model, config);
-  const kept = suppress(judgement, filesRead(model, config), config);
+  const isShown = ({ file }: Span): boolean => isWithin(file.path, scope) && !isIgnored(config, file.path);
+  const inScope = <T extends { readonly at: Span }>(items: readonly T[]): T[] => items.filter(({ at }) => isShown(at));
+  const results = runRules(model, config);
+  const kept = suppress(results, filesRead(model, config), config);
   const split = compared
-    ? againstBase({ ...judgement, ...kept }, compared, inputs, isShown)
+    ? againstBase({ ...results, ...kept }, compared, inputs, isShown)
     : { fresh: kept.findings, existing: [], change: null };
   const argocd = argocdOf(model);
 
   const findings = toFindings(inScope(split.fresh), model, compared && causesOf(compared, argocd.version));
   const existing = toFindings(inScope(split.existing), model);
-  const unverified = toUnverified(inScope(stillOpen(judgement, kept.findings)), model);
+  const unverified = toUnverified(inScope(stillOpen(results, kept.findings)), model);
   const sources = toSources(model, kept.findings, isShown);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;

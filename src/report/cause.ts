@@ -9,7 +9,7 @@ import { baseName, dirName, joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
 import { missingEntryAt } from './entries.ts';
-import type { Judged } from './judge.ts';
+import type { Finding } from './run-rules.ts';
 
 export interface Causes {
   readonly base: Base;
@@ -80,7 +80,7 @@ function renameOf(path: string, checkout: Tree, { base, renames }: Causes): Caus
 }
 
 /** For an entry that broke because its folder lost its kustomization, or because its own file moved. */
-function entryCause({ at }: Judged, model: Model, { base, renames }: Causes): Cause | undefined {
+function entryCause({ at }: Finding, model: Model, { base, renames }: Causes): Cause | undefined {
   const listed = missingEntryAt(at, model);
   if (!listed) return undefined;
   const { entry, path } = listed;
@@ -96,19 +96,19 @@ function entryCause({ at }: Judged, model: Model, { base, renames }: Causes): Ca
   return { text: `this change moves ${former} to ${at.file.path}`, meant };
 }
 
-export function causeOf(finding: Judged, model: Model, causes: Causes): Cause | undefined {
+export function causeOf(finding: Finding, model: Model, causes: Causes): Cause | undefined {
   const { at, rule, missing, related = [], sources } = finding;
   const { base, upgrade } = causes;
-  if (missing?.tree.place.kind === 'checkout' && base.tree.kind(missing.path) !== undefined)
+  if (missing?.tree.origin.kind === 'checkout' && base.tree.kind(missing.path) !== undefined)
     return renameOf(missing.path, missing.tree, causes);
   const ofEntry = entryCause(finding, model, causes);
   if (ofEntry) return ofEntry;
   const isTouched = (path: string): boolean => base.modified.has(path) || base.added.has(path);
-  if (at.file.place.kind === 'checkout' && isTouched(at.file.path)) return undefined;
+  if (at.file.origin.kind === 'checkout' && isTouched(at.file.path)) return undefined;
   if (upgrade && (DEPEND_ON_VERSION.has(rule) || DEPEND_ON_VERSION.has(dirName(rule))))
     return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
   const edited = [...related.map((link) => link?.at), ...sources.map(({ node }) => node)].find(
-    (spot) => spot?.file.place.kind === 'checkout' && isTouched(spot.file.path),
+    (span) => span?.file.origin.kind === 'checkout' && isTouched(span.file.path),
   );
   if (edited) return { text: `this change ${base.added.has(edited.file.path) ? 'adds' : 'edits'} ${edited.file.path}` };
   const deleted = sources

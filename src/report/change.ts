@@ -9,16 +9,16 @@ import { formerPaths } from '../tree/change/renames.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base } from '../tree/workspace-types.ts';
-import { sourceOf } from '../yaml/read.ts';
+import { textOfFile } from '../yaml/read.ts';
 import { suppressionsIn } from './suppress.ts';
 
 /** The base's own config file. Undefined if it cannot be read, as an old one may not be. */
 export async function configOfBase(base: Base, head: Config): Promise<Config | undefined> {
-  const path = head.source?.path ?? '.gitops-lint.yaml';
+  const path = head.file?.path ?? '.gitops-lint.yaml';
   if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
   const file = await readFileAt(base.tree, path);
   try {
-    return file ? parseConfig(sourceOf(file), RULE_IDS) : DEFAULT_CONFIG;
+    return file ? parseConfig(textOfFile(file), RULE_IDS) : DEFAULT_CONFIG;
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;
@@ -30,7 +30,7 @@ const reachOf = ({ line, rules }: Suppression): string => [line === 'file', ...r
 /** A file's suppressions, by their form and rules. */
 async function suppressionsAt(tree: Tree, path: string | undefined): Promise<Map<string, Suppression[]>> {
   const file = path === undefined ? undefined : await readFileAt(tree, path);
-  return groupBy(file ? suppressionsIn(sourceOf(file)) : [], reachOf);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], reachOf);
 }
 
 async function filesGainingSuppressions(base: Base, checkout: Tree): Promise<string[]> {

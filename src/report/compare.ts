@@ -12,12 +12,12 @@ import {
   type KeyOf,
   toSamePath,
 } from './identity.ts';
-import type { Judged } from './judge.ts';
+import type { Finding } from './run-rules.ts';
 
 export interface Comparison {
-  readonly fresh: readonly Judged[];
-  readonly existing: readonly Judged[];
-  readonly fixed: readonly Judged[];
+  readonly fresh: readonly Finding[];
+  readonly existing: readonly Finding[];
+  readonly fixed: readonly Finding[];
 }
 
 export interface Moves {
@@ -27,30 +27,30 @@ export interface Moves {
 }
 
 /** A finding, and how much of it has been found on the other side. */
-interface Account {
-  readonly finding: Judged;
+interface FindingMatch {
+  readonly finding: Finding;
   readonly context: Context;
   /** Those that have not been found yet. */
-  readonly shares: Set<Share>;
+  readonly shares: Set<AppMatch>;
   matched: 'none' | 'part' | 'all';
 }
 
 /** One app of a finding. Findings split and merge in a refactor, so it is these that are paired. */
-interface Share {
-  readonly account: Account;
+interface AppMatch {
+  readonly account: FindingMatch;
   readonly app: string;
 }
 
-function accountsOf({ findings }: CheckedSide, context: Context, idOf: AppId): Account[] {
+function accountsOf({ findings }: CheckedSide, context: Context, idOf: AppId): FindingMatch[] {
   return findings.map((finding) => {
-    const account: Account = { finding, context, shares: new Set(), matched: 'none' };
+    const account: FindingMatch = { finding, context, shares: new Set(), matched: 'none' };
     for (const app of finding.apps) account.shares.add({ account, app: idOf(app) });
     return account;
   });
 }
 
 /** A warning about how something is written breaks no app, however many load it. */
-const breaksApps = ({ apps, severity, state }: Judged): boolean =>
+const breaksApps = ({ apps, severity, state }: Finding): boolean =>
   apps.length > 0 && (severity === 'error' || state === undefined);
 
 /** Hands out each of the base's items once, to a finding of the same or a lower severity. */
@@ -67,38 +67,40 @@ class Pool<T> {
   }
 }
 
-function settle(share: Share): void {
+function markMatched(share: AppMatch): void {
   const { account } = share;
   account.shares.delete(share);
   account.matched = account.shares.size === 0 ? 'all' : 'part';
 }
 
-const keyed = (accounts: readonly Account[], keyOf: KeyOf): [string, Account][] =>
-  accounts.flatMap((account): [string, Account][] => {
+const keyed = (accounts: readonly FindingMatch[], keyOf: KeyOf): [string, FindingMatch][] =>
+  accounts.flatMap((account): [string, FindingMatch][] => {
     const key = keyOf(account.finding, account.context);
     return key === undefined ? [] : [[key, account]];
   });
 
-const unsettled = (accounts: readonly Account[]): Account[] => accounts.filter(({ matched }) => matched !== 'all');
-const untouched = (accounts: readonly Account[]): Account[] => accounts.filter(({ matched }) => matched === 'none');
+const unsettled = (accounts: readonly FindingMatch[]): FindingMatch[] =>
+  accounts.filter(({ matched }) => matched !== 'all');
+const untouched = (accounts: readonly FindingMatch[]): FindingMatch[] =>
+  accounts.filter(({ matched }) => matched === 'none');
 
-function pairByApp(head: readonly Account[], base: readonly Account[], keyOf: KeyOf): void {
-  const pool = new Pool<Share>();
+function pairByApp(head: readonly FindingMatch[], base: readonly FindingMatch[], keyOf: KeyOf): void {
+  const pool = new Pool<AppMatch>();
   for (const [key, { shares, finding }] of keyed(unsettled(base), keyOf).reverse()) {
     for (const share of shares) pool.add(`${key}\n${share.app}`, rankOf(finding), share);
   }
   for (const [key, { shares, finding }] of keyed(unsettled(head), keyOf)) {
     for (const share of shares) {
       const before = pool.take(`${key}\n${share.app}`, rankOf(finding));
-      if (before) [share, before].forEach(settle);
+      if (before) [share, before].forEach(markMatched);
     }
   }
 }
 
-function pairWhole(head: readonly Account[], base: readonly Account[], keyOf: KeyOf): void {
+function pairWhole(head: readonly FindingMatch[], base: readonly FindingMatch[], keyOf: KeyOf): void {
   const waiting = untouched(head).filter(({ finding }) => !breaksApps(finding));
   if (waiting.length === 0) return;
-  const pool = new Pool<Account>();
+  const pool = new Pool<FindingMatch>();
   for (const [key, account] of keyed(untouched(base), keyOf).reverse()) pool.add(key, rankOf(account.finding), account);
   for (const [key, account] of keyed(waiting, keyOf)) {
     const before = pool.take(key, rankOf(account.finding));
@@ -107,8 +109,12 @@ function pairWhole(head: readonly Account[], base: readonly Account[], keyOf: Ke
 }
 
 /** What is still there, only worse or under a renamed app, is not also fixed. */
-function fixedOf(base: readonly Account[], fresh: readonly Account[], appsInHead: ReadonlySet<string>): Judged[] {
-  const remaining = new Pool<Account>();
+function fixedOf(
+  base: readonly FindingMatch[],
+  fresh: readonly FindingMatch[],
+  appsInHead: ReadonlySet<string>,
+): Finding[] {
+  const remaining = new Pool<FindingMatch>();
   const broken = new Set<string>();
   for (const [key, account] of keyed(fresh, inSameFile)) {
     remaining.add(key, 0, account);
@@ -144,7 +150,7 @@ export function compare(headSide: CheckedSide, baseSide: CheckedSide, { renames,
   pairWhole(head, base, toSamePath);
   pairWhole(head, base, inMovedObject);
 
-  const isOld = ({ matched, finding }: Account): boolean =>
+  const isOld = ({ matched, finding }: FindingMatch): boolean =>
     matched === 'all' || (matched === 'part' && !breaksApps(finding));
   const fresh = head.filter((account) => !isOld(account));
   return {

@@ -1,56 +1,54 @@
 // What was checked and what was not.
 
-import { type App, basisOf, doubtIn, type Source } from '../argocd/application.ts';
-import { type Spot, textOf } from '../common/file.ts';
+import { type App, assumptionIn, basisOf, type Source } from '../argocd/application.ts';
+import { type Span, textOf } from '../common/file.ts';
 import type { Model } from '../load/model.ts';
 import { baseName } from '../tree/paths.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { byPosition } from './findings.ts';
-import type { Judged } from './judge.ts';
 import { branchOf, placesOf } from './place.ts';
-import type { SourceStatus, Unverified } from './report.ts';
-import type { Open } from './undecided.ts';
+import type { ReportedUnverified, SourceStatus } from './report.ts';
+import type { Finding } from './run-rules.ts';
+import type { Open } from './unverified.ts';
 import { isWithheld } from './withheld.ts';
 
 const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
 ];
 
-export function toUnverified(open: readonly Open[], model: Model): Unverified[] {
-  const items = distinct(open, ({ at, doubt }) => `${at.file.path} ${at.start} ${doubt.message}`).map(
-    ({ at, doubt }) => {
-      const { file, line } = positionOf(at);
-      return { reason: doubt.reason, message: maskCredentials(doubt.message), file, line, ...branchOf(at, model) };
-    },
-  );
+export function toUnverified(open: readonly Open[], model: Model): ReportedUnverified[] {
+  const items = distinct(open, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`).map(({ at, why }) => {
+    const { file, line } = positionOf(at);
+    return { reason: why.reason, message: maskCredentials(why.message), file, line, ...branchOf(at, model) };
+  });
   return items.sort((a, b) => byPosition(a, b) || (a.message < b.message ? -1 : 1));
 }
 
 function isResolved(source: Source): boolean {
   const { revision, folder } = source;
-  if (revision.kind !== 'found') return revision.kind === 'missing' && !doubtIn(basisOf(source));
-  return !folder || folder.kind === 'found' || (folder.kind !== 'unverified' && !doubtIn(basisOf(source)));
+  if (revision.kind !== 'found') return revision.kind === 'missing' && !assumptionIn(basisOf(source));
+  return !folder || folder.kind === 'found' || (folder.kind !== 'unverified' && !assumptionIn(basisOf(source)));
 }
 
 /** A value that is unknown, or made from another repository's files, is shown as it is written here. */
 function shown(node: Node | undefined, { set }: App, model: Model): string {
-  if (!node || node.file.place.kind === 'foreign') return node ? '(in another repository)' : '';
+  if (!node || node.file.origin.kind === 'foreign') return node ? '(in another repository)' : '';
   return maskCredentials(
     node.kind === 'unknown' || isWithheld(node, set, model)
       ? (textOf(node).split('\n', 1)[0] ?? '').replace(/^(["'])(.*)\1$/, '$2')
-      : writtenAt(node).trim(),
+      : getRaw(node).trim(),
   );
 }
 
-export function toSources(model: Model, findings: readonly Judged[], isShown: (at: Spot) => boolean): SourceStatus[] {
+export function toSources(model: Model, findings: readonly Finding[], isShown: (at: Span) => boolean): SourceStatus[] {
   const errors = findings.filter(({ severity }) => severity === 'error');
   const broken = new Set(
     errors.flatMap(({ sources, apps }) => (sources.length > 0 ? sources : apps.flatMap((app) => app.sources))),
   );
-  const row = (at: Spot, rest: Omit<SourceStatus, 'file' | 'line'>): SourceStatus[] => {
+  const row = (at: Span, rest: Omit<SourceStatus, 'file' | 'line'>): SourceStatus[] => {
     const { file, line } = positionOf(at);
     const { app, ...values } = rest;
     return isShown(at) ? [{ app, file, line, ...values }] : [];
@@ -70,7 +68,7 @@ export function toSources(model: Model, findings: readonly Judged[], isShown: (a
       path: shown(path ?? chart, app, model),
       status,
     } as const;
-    return placesOf({ at: (repoURL ?? node) as Spot, sources: [source] }, model).flatMap(({ at }) => row(at, values));
+    return placesOf({ at: (repoURL ?? node) as Span, sources: [source] }, model).flatMap(({ at }) => row(at, values));
   });
   const templates = model.unrendered.flatMap((item) => placesOf(item, model));
   const unrendered = templates.flatMap(({ at }) =>

@@ -1,6 +1,6 @@
 // The kustomization entry that a finding sits on.
 
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { Entry, Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
@@ -11,7 +11,7 @@ interface Listed {
 }
 
 const missingEntries = memoize(({ kustomizations, checkout }: Model) => {
-  const index = new Map<Spot, Listed>();
+  const index = new Map<Span, Listed>();
   for (const { kustomization } of kustomizations) {
     for (const entry of kustomization.entries) {
       const { target, node } = entry;
@@ -22,7 +22,7 @@ const missingEntries = memoize(({ kustomizations, checkout }: Model) => {
 });
 
 /** For an entry that leads to nothing usable in the checkout. `path` is where it leads, from the root. */
-export function missingEntryAt(at: Spot, model: Model): (Listed & { readonly path: string }) | undefined {
+export function missingEntryAt(at: Span, model: Model): (Listed & { readonly path: string }) | undefined {
   const listed = missingEntries(model).get(at);
   return listed?.entry.target.kind === 'missing' ? { ...listed, path: listed.entry.target.path } : undefined;
 }

@@ -8,16 +8,16 @@ import { maskCredentials, maskInPlace } from '../tree/repo-url.ts';
 import { lineText, positionOf } from '../yaml/position.ts';
 import { type Causes, causeOf } from './cause.ts';
 import { fixOf } from './fix.ts';
-import type { Judged } from './judge.ts';
 import { nearestPath } from './nearest-path.ts';
 import { branchOf, isHere } from './place.ts';
-import type { Finding, Related } from './report.ts';
+import type { Related, ReportedFinding } from './report.ts';
+import type { Finding } from './run-rules.ts';
 
 /** Up to this many warnings of one cause stand by themselves. */
 const MOST_APART = 3;
 
-function toFinding(group: readonly Judged[], model: Model, causes: Causes | undefined): Finding {
-  const judged = group[0] as Judged;
+function toFinding(group: readonly Finding[], model: Model, causes: Causes | undefined): ReportedFinding {
+  const judged = group[0] as Finding;
   const { at, rule, severity, missing } = judged;
   const cause = causes && causeOf(judged, model, causes);
   const guess = missing && (cause?.meant ?? nearestPath(missing));
@@ -60,7 +60,7 @@ const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 
 export const byPosition = (a: { file: string; line: number }, b: { file: string; line: number }): number =>
   compareText(a.file, b.file) || a.line - b.line;
 
-export function toFindings(all: readonly Judged[], model: Model, causes?: Causes): Finding[] {
+export function toFindings(all: readonly Finding[], model: Model, causes?: Causes): ReportedFinding[] {
   const sorted = all.toSorted(
     (a, b) =>
       rankOf(b) - rankOf(a) ||
@@ -68,7 +68,7 @@ export function toFindings(all: readonly Judged[], model: Model, causes?: Causes
       a.at.start - b.at.start ||
       compareText(a.message, b.message),
   );
-  const causeKey = ({ rule, severity, cause, fix }: Judged): string | undefined =>
+  const causeKey = ({ rule, severity, cause, fix }: Finding): string | undefined =>
     cause && severity !== 'error' && !fix ? `${rule} ${cause}` : undefined;
   const sharing = groupBy(sorted, causeKey);
   const groups = groupBy(sorted, (finding) => {
@@ -77,7 +77,7 @@ export function toFindings(all: readonly Judged[], model: Model, causes?: Causes
     const isFolded = cause !== undefined && (sharing.get(cause)?.length ?? 0) > MOST_APART;
     return isFolded
       ? cause
-      : `${rule} ${severity} ${at.file.path} ${at.file.place.commit} ${at.start} ${rule.startsWith('app/') ? detail : ''}`;
+      : `${rule} ${severity} ${at.file.path} ${at.file.origin.commit} ${at.start} ${rule.startsWith('app/') ? detail : ''}`;
   });
   const findings = [...groups.values()].map((group) => toFinding(group, model, causes));
   return findings.sort(

@@ -1,7 +1,7 @@
 // Whether a finding's value can be rewritten without changing anything else.
 
 import type { App, Source } from '../argocd/application.ts';
-import { type SourceText, type Spot, textOf } from '../common/file.ts';
+import { type FileText, type Span, textOf } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
@@ -9,8 +9,8 @@ import { walk } from '../yaml/edit.ts';
 import { get, isText, keyOf, type Node, type Text } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { missingEntryAt } from './entries.ts';
-import type { Judged } from './judge.ts';
 import type { Fix } from './report.ts';
+import type { Finding } from './run-rules.ts';
 
 function* valuesIn(node: Node | undefined): Generator<Node> {
   for (const inner of walk(node)) if (inner.kind === 'scalar' || inner.kind === 'unknown') yield inner;
@@ -18,7 +18,7 @@ function* valuesIn(node: Node | undefined): Generator<Node> {
 
 /** How many fields of all apps each written value fills, by file and offset. */
 const fieldsFilled = memoize(({ apps }: Model) => {
-  const index = new Map<SourceText, Map<number, number>>();
+  const index = new Map<FileText, Map<number, number>>();
   for (const { node } of apps) {
     for (const { file, start } of valuesIn(node)) {
       const counts = cached(index, file, () => new Map());
@@ -29,7 +29,7 @@ const fieldsFilled = memoize(({ apps }: Model) => {
 });
 
 /** An alias has the position of its anchor's value. */
-const isAnchored = ({ file, start }: Spot): boolean =>
+const isAnchored = ({ file, start }: Span): boolean =>
   /(^|[\s[{,])&[\w-]+\s+(!\S*\s+)?$/.test(file.text.slice(Math.max(0, start - 200), start));
 
 /** Whether a template also builds another of the app's fields from this value, as in `name: "{{dir}}-prod"`. */
@@ -53,7 +53,7 @@ function resolvesAlike(at: Text, sources: readonly Source[]): boolean {
 }
 
 /** Whether something beyond the finding depends on the value. */
-function isShared(at: Text, { sources, apps, missing, state, standsAlone }: Judged, model: Model): boolean {
+function isShared(at: Text, { sources, apps, missing, state, standsAlone }: Finding, model: Model): boolean {
   if (isAnchored(at)) return true;
   // An entry of a kustomization file is no field of an app.
   if (state && standsAlone) return false;
@@ -63,7 +63,7 @@ function isShared(at: Text, { sources, apps, missing, state, standsAlone }: Judg
   return apps.some((app) => feedsTemplate(at, app));
 }
 
-function isListedBeside(at: Spot, path: string, model: Model): boolean {
+function isListedBeside(at: Span, path: string, model: Model): boolean {
   const entries = missingEntryAt(at, model)?.kustomization.entries ?? [];
   return entries.some(
     ({ target }) =>
@@ -84,9 +84,9 @@ function rewrite(at: Text, replacement: string): Fix | null {
 }
 
 /** `path` is what the finding's missing path is known to stand for. */
-export function fixOf(finding: Judged, path: string | undefined, model: Model): Fix | null {
+export function fixOf(finding: Finding, path: string | undefined, model: Model): Fix | null {
   const at = finding.at as Node;
-  if (!isText(at) || at.file.place.kind !== 'checkout') return null;
+  if (!isText(at) || at.file.origin.kind !== 'checkout') return null;
   const respelt = path === undefined || isListedBeside(at, path, model) ? undefined : finding.missing?.spell(path);
   const replacement = finding.fix ?? respelt;
   return replacement === undefined || isShared(at, finding, model) ? null : rewrite(at, replacement);

@@ -1,12 +1,12 @@
 // The keys under which a finding is recognised on the other side of a change.
 
-import type { SourceText } from '../common/file.ts';
+import type { FileText } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import { lineIndex } from '../yaml/position.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { missingEntryAt } from './entries.ts';
-import type { Judged } from './judge.ts';
+import type { Finding } from './run-rules.ts';
 
 /** Their object is the file itself: the same words about another file are another fault. */
 const ABOUT_A_FILE: ReadonlySet<string> = new Set([
@@ -20,21 +20,21 @@ const ABOUT_A_FILE: ReadonlySet<string> = new Set([
 const isKnownByFile = (rule: string): boolean => ABOUT_A_FILE.has(rule) || /^(kustomize|remote)\//.test(rule);
 
 /** A fault of another tree is told on the line that leads to it, which is not the file at fault. */
-const isRelayed = ({ at, via, sources, apps }: Judged): boolean =>
-  at === via ||
+const isRelayed = ({ at, referencedFrom, sources, apps }: Finding): boolean =>
+  at === referencedFrom ||
   sources.some(({ path, repoURL }) => at === path || at === repoURL) ||
-  apps.some((app) => at === app.via);
+  apps.some((app) => at === app.referencedFrom);
 
-const objectsIn = memoize((file: SourceText) => {
+const objectsIn = memoize((file: FileText) => {
   const { documents } = parseYaml(file);
   return {
     starts: documents.map(({ at }) => at.start),
-    names: documents.map(({ head: { kind, name } }) => (kind && name ? `${kind} ${name}` : '')),
+    names: documents.map(({ id: { kind, name } }) => (kind && name ? `${kind} ${name}` : '')),
   };
 });
 
 /** The kind and name of the object that a finding is written in. Empty if there is none, as in a kustomization. */
-function ownerOf({ at, rule }: Judged): string {
+function ownerOf({ at, rule }: Finding): string {
   if (isKnownByFile(rule)) return '';
   const { starts, names } = objectsIn(at.file);
   return names[lineIndex(starts, at.start)] ?? '';
@@ -51,7 +51,7 @@ export interface Context {
 }
 
 /** Undefined where a finding cannot be recognised in that way. */
-export type KeyOf = (finding: Judged, context: Context) => string | undefined;
+export type KeyOf = (finding: Finding, context: Context) => string | undefined;
 
 export const inSameFile: KeyOf = ({ at, identity }, { pathInHead }) => `${pathInHead(at.file.path)}\n${identity}`;
 

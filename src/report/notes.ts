@@ -5,7 +5,7 @@ import { groupBy, unique } from '../common/collections.ts';
 import type { Model } from '../load/model.ts';
 import { joinPath } from '../tree/paths.ts';
 import { maskCredentials, repoKey } from '../tree/repo-url.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { positionOf } from '../yaml/position.ts';
 import type { Summary } from './report.ts';
 
@@ -42,19 +42,17 @@ export function coverageNotes(
         : `Nothing was checked. ${why}, and there is no kustomization.`,
     ];
   }
-  const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(writtenAt(repoURL).trim()));
-  const others = named.filter(({ repoURL }) => !isSelf(writtenAt(repoURL)));
-  const notes = [...groupBy(others, ({ repoURL }) => repoKey(writtenAt(repoURL).trim())).values()].flatMap(
-    (sources) => {
-      const paths = unique(sources.map(({ path }) => joinPath('', writtenAt(path)))).filter(Boolean);
-      const here = paths.filter((path) => checkout.lookup(path).kind === 'directory').length;
-      if (here === 0 || here * 2 <= paths.length) return [];
-      const url = maskCredentials(writtenAt(sources[0]?.repoURL).trim());
-      return [
-        `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`,
-      ];
-    },
-  );
+  const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(getRaw(repoURL).trim()));
+  const others = named.filter(({ repoURL }) => !isSelf(getRaw(repoURL)));
+  const notes = [...groupBy(others, ({ repoURL }) => repoKey(getRaw(repoURL).trim())).values()].flatMap((sources) => {
+    const paths = unique(sources.map(({ path }) => joinPath('', getRaw(path)))).filter(Boolean);
+    const here = paths.filter((path) => checkout.lookup(path).kind === 'directory').length;
+    if (here === 0 || here * 2 <= paths.length) return [];
+    const url = maskCredentials(getRaw(sources[0]?.repoURL).trim());
+    return [
+      `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`,
+    ];
+  });
   if (named.length === 0 || others.length < named.length) return notes;
   const known =
     urls.length > 0 ? `which is known as ${urls.join(', ')}` : 'whose URL is not known (give it with --repo-url)';

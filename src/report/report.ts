@@ -12,7 +12,7 @@ export interface Fix extends Position {
   readonly replacement: string;
 }
 
-export interface Finding extends Position {
+export interface ReportedFinding extends Position {
   readonly rule: string;
   readonly severity: Severity;
   readonly message: string;
@@ -30,7 +30,7 @@ export interface Finding extends Position {
   readonly excerpt?: string;
 }
 
-export interface Unverified {
+export interface ReportedUnverified {
   readonly reason: Reason;
   readonly message: string;
   readonly file: string;
@@ -82,9 +82,9 @@ export interface Summary {
 /** Findings are sorted: by severity, those that break an app first, then by position. URL credentials are masked. */
 export interface Report {
   readonly version: 1;
-  readonly findings: readonly Finding[];
-  readonly existing: readonly Finding[];
-  readonly unverified: readonly Unverified[];
+  readonly findings: readonly ReportedFinding[];
+  readonly existing: readonly ReportedFinding[];
+  readonly unverified: readonly ReportedUnverified[];
   readonly sources: readonly SourceStatus[];
   readonly summary: Summary;
   /** Facts about the run that are not part of the JSON. */

@@ -1,6 +1,6 @@
 // Applies inline suppressions, and finds those that hide nothing.
 
-import type { SourceText } from '../common/file.ts';
+import type { FileText } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { didYouMean, nearest } from '../common/suggest.ts';
 import type { Config } from '../config/config.ts';
@@ -8,19 +8,19 @@ import { covers, findSuppressions, type Suppression } from '../config/suppressio
 import { configUnusedSuppression } from '../rules/config/unused-suppression.ts';
 import { RULES } from '../rules/index.ts';
 import { positionOf } from '../yaml/position.ts';
-import type { Judged, Judgement } from './judge.ts';
+import type { Finding, RuleResults } from './run-rules.ts';
 
 export const suppressionsIn = memoize(findSuppressions);
 
 export interface Suppressed {
-  readonly findings: readonly Judged[];
-  readonly hidden: readonly Judged[];
+  readonly findings: readonly Finding[];
+  readonly hidden: readonly Finding[];
 }
 
 /** `files` are those that were read, where a suppression may stand with no finding near it. */
-export function suppress({ findings, open }: Judgement, files: readonly SourceText[], config: Config): Suppressed {
+export function suppress({ findings, open }: RuleResults, files: readonly FileText[], config: Config): Suppressed {
   const used = new Set<Suppression>();
-  const isHidden = ({ at, rule }: Judged): boolean => {
+  const isHidden = ({ at, rule }: Finding): boolean => {
     const candidates = suppressionsIn(at.file);
     const covering =
       candidates.length > 0 ? candidates.filter((suppression) => covers(suppression, rule, positionOf(at).line)) : [];
@@ -39,7 +39,7 @@ export function suppress({ findings, open }: Judgement, files: readonly SourceTe
   const unused = files
     .flatMap(suppressionsIn)
     .filter((suppression) => !used.has(suppression) && !mayBeNeeded(suppression));
-  const notices = unused.flatMap(({ at, rules }): Judged[] => {
+  const notices = unused.flatMap(({ at, rules }): Finding[] => {
     const unknown = rules.find((rule) => !rule.endsWith('/*') && !ids.includes(rule));
     const message = unknown
       ? `"${unknown}" is not a rule, so this suppression hides nothing`

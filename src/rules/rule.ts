@@ -1,9 +1,9 @@
 import type { App, Source } from '../argocd/application.ts';
 import type { Declaration } from '../argocd/declaration.ts';
 import type { Holds } from '../argocd/version.ts';
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Model } from '../load/model.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Node } from '../yaml/node.ts';
@@ -18,8 +18,8 @@ export interface MissingPath {
 }
 
 /** What a rule says. The report places it, grades it and compares it with the base. */
-export interface Draft {
-  readonly at: Spot;
+export interface Diagnostic {
+  readonly at: Span;
   readonly message: string;
   readonly help: string;
   /** Where it is not the rule's own. */
@@ -33,10 +33,10 @@ export interface Draft {
   /** It is a fault even if its sources do not exist. */
   readonly standsAlone?: boolean;
   /** Makes it unverified instead of a finding. */
-  readonly doubt?: Doubt;
+  readonly unverified?: UnverifiedReason;
   /** The line here that leads to it, where `at` may be in another tree. */
-  readonly via?: Spot;
-  readonly related?: readonly ({ readonly at: Spot; readonly message: string } | undefined)[];
+  readonly referencedFrom?: Span;
+  readonly related?: readonly ({ readonly at: Span; readonly message: string } | undefined)[];
   /** The value that `at` can safely become. */
   readonly fix?: string;
   readonly missing?: MissingPath;
@@ -54,7 +54,7 @@ export interface Rule {
   readonly severity: Severity;
   readonly summary: string;
   readonly details: string;
-  check(model: Model): Iterable<Draft>;
+  check(model: Model): Iterable<Diagnostic>;
 }
 
 export const defineRule = (rule: Rule): Rule => rule;
@@ -63,7 +63,7 @@ export const errorIf = (isCertain: boolean | Holds): Severity =>
   isCertain === true || isCertain === 'always' ? 'error' : 'warning';
 
 /** For a finding about one value of a source, which holds whatever the source's other values are. */
-export const onValue = (source: Source, at: Node): Pick<Draft, 'at' | 'sources' | 'standsAlone'> => ({
+export const onValue = (source: Source, at: Node): Pick<Diagnostic, 'at' | 'sources' | 'standsAlone'> => ({
   at,
   sources: [source],
   standsAlone: true,

@@ -1,7 +1,7 @@
 // Reading a tree by the paths that people write, which may go through links.
 
 import type { TreeFile } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { joinPath } from './paths.ts';
 import type { Tree } from './tree.ts';
 
@@ -32,7 +32,7 @@ export function filesBelow(tree: Tree, folder: string): Map<string, string> {
 }
 
 /** Why git holds something else than a file's real content, if it does. Argo CD can be set up to get at both kinds. */
-export function opaqueDoubt({ bytes }: TreeFile): Doubt | undefined {
+export function whyUnreadable({ bytes }: TreeFile): UnverifiedReason | undefined {
   const start = bytes.toString('latin1', 0, 40);
   if (start.startsWith('version https://git-lfs.github.com/spec/'))
     return { reason: 'unreadable', message: 'the file is a Git LFS pointer, and its content is not fetched' };

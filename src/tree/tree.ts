@@ -1,5 +1,5 @@
-import type { Place, TreeFile } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { Origin, TreeFile } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 
 export type EntryKind = 'file' | 'directory' | 'symlink' | 'submodule';
 
@@ -12,7 +12,7 @@ export type Lookup =
 
 /** A listing, made once, with contents read on demand. Paths use `/`, are case-sensitive, and the root is ''. */
 export interface Tree {
-  readonly place: Place;
+  readonly origin: Origin;
   /** Files and symlinks, in byte order. */
   readonly files: readonly string[];
   /** Every directory but the root, in byte order. */
@@ -25,5 +25,5 @@ export interface Tree {
   children(directory: string): readonly string[];
   lookup(path: string): Lookup;
   /** A regular file, by the path that `lookup` gave. The same object every time; reads made together are batched. */
-  read(path: string): Promise<TreeFile | Doubt>;
+  read(path: string): Promise<TreeFile | UnverifiedReason>;
 }

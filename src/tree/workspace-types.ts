@@ -1,4 +1,4 @@
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Tree } from './tree.ts';
 
 /** Whose rules turn a revision's text into a commit. */
@@ -18,7 +18,7 @@ export type Resolution =
     }
   /** The remote itself said so. `refs` are its branches and tags, by short name, for suggestions. */
   | { readonly status: 'missing'; readonly refs: readonly string[] }
-  | { readonly status: 'unverified'; readonly doubt: Doubt };
+  | { readonly status: 'unverified'; readonly why: UnverifiedReason };
 
 /** The other side of a change. */
 export interface Base {
@@ -51,13 +51,13 @@ export interface Workspace {
   /** A branch of this repository. */
   resolveBranch(branch: string): Promise<Resolution>;
   /** The pinned commit of the submodule at `path`. */
-  submodule(tree: Tree, path: string): Promise<Tree | Doubt>;
+  submodule(tree: Tree, path: string): Promise<Tree | UnverifiedReason>;
   /** Whether a repository answers without credentials. Undefined when it could not be asked. */
   isPublic(url: string): Promise<boolean | undefined>;
   /** Those of these paths that git ignores in the checkout. */
   ignored(paths: readonly string[]): Promise<ReadonlySet<string>>;
-  /** The base of `options.change`, or why it cannot be had. */
-  base(): Promise<Base | Doubt>;
+  /** The base of `options.change`, or why it cannot be fetched. */
+  base(): Promise<Base | UnverifiedReason>;
   /** For a test merge commit: maps lines of these files to the pull request's own text. Otherwise undefined. */
   headLines(paths: readonly string[]): Promise<((path: string, line: number) => number) | undefined>;
   /** Removes the scratch repositories. */

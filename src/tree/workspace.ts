@@ -1,6 +1,6 @@
 import { lazy } from '../common/memo.ts';
 import type { LintOptions } from '../common/options.ts';
-import { type Doubt, isDoubt } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { type Head, openBase } from './change/base.ts';
 import { mapToHead } from './change/head-lines.ts';
 import { openCheckout } from './checkout/checkout.ts';
@@ -15,8 +15,8 @@ import type { Repository } from './git/repository.ts';
 import { Submodules } from './git/submodules.ts';
 import type { Workspace } from './workspace-types.ts';
 
-const NO_CHANGE: Doubt = { reason: 'revision', message: 'no base was named' };
-const NO_COMMIT: Doubt = { reason: 'revision', message: 'the folder has no git commit to compare from' };
+const NO_CHANGE: UnverifiedReason = { reason: 'revision', message: 'no base was named' };
+const NO_COMMIT: UnverifiedReason = { reason: 'revision', message: 'the folder has no git commit to compare from' };
 
 async function readHead(git: Git, { call }: Location): Promise<{ commit?: string; branch?: string }> {
   const result = await git.run(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--'], call);
@@ -31,7 +31,7 @@ async function defaultBranchOf({ clone, remote }: Repository): Promise<string | 
   const local = await clone?.refs();
   if (local?.head) return local.head;
   const refs = await remote?.refs();
-  return (refs && !isDoubt(refs) ? refs.head : undefined) ?? local?.guess;
+  return (refs && !isUnverified(refs) ? refs.head : undefined) ?? local?.guess;
 }
 
 async function assemble(
@@ -65,7 +65,7 @@ async function assemble(
     isSelf: (url) => repositories.isSelf(url),
     async resolve(url, revision, rules) {
       const repository = repositories.find(url);
-      if (isDoubt(repository)) return { status: 'unverified', doubt: repository };
+      if (isUnverified(repository)) return { status: 'unverified', why: repository };
       return submodules.track(repository, repository.resolve(revision, rules));
     },
     resolveBranch: (branch) =>

@@ -1,4 +1,4 @@
-import type { SourceText } from '../common/file.ts';
+import type { FileText } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import type { Events } from './events.ts';
 import type { Node, Scalar } from './node.ts';
@@ -40,7 +40,7 @@ export class NodeBuilder implements Events {
   /** In the `resource` dialect, the first thing that only kustomize rejects. */
   strictFault: ReadError | undefined;
 
-  private readonly file: SourceText;
+  private readonly file: FileText;
   private readonly dialect: Dialect;
   private readonly frames: Frame[] = [];
   private top: Frame | undefined;
@@ -54,7 +54,7 @@ export class NodeBuilder implements Events {
   private notJson: ReadError | undefined;
   private replaced = false;
 
-  constructor(file: SourceText, dialect: Dialect) {
+  constructor(file: FileText, dialect: Dialect) {
     this.file = file;
     this.dialect = dialect;
   }

@@ -1,32 +1,32 @@
 // Nodes are immutable. These make changed copies that still point at a line that a person can edit.
-import type { Spot } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { Span } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { get, isNull, type Mapping, type Node, type Scalar, type Sequence, type Text, type Unknown } from './node.ts';
 
-type Anchor = Spot & { readonly keyStart?: number; readonly keyEnd?: number };
+type Anchor = Span & { readonly keyStart?: number; readonly keyEnd?: number };
 
-export function scalarAt(at: Anchor, value: Scalar['value']): Scalar {
+export function newScalar(at: Anchor, value: Scalar['value']): Scalar {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
   return { kind: 'scalar', file, start, end, keyStart, keyEnd, value, text: String(value ?? ''), style: 'quoted' };
 }
 
-export const stringNode = (at: Anchor, value: string): Text => scalarAt(at, value) as Text;
+export const newText = (at: Anchor, value: string): Text => newScalar(at, value) as Text;
 
 export const withText = (scalar: Scalar, value: string): Text => ({ ...scalar, value, text: value });
 
-export function mappingAt(at: Anchor, fields: ReadonlyMap<string, Node>): Mapping {
+export function newMapping(at: Anchor, fields: ReadonlyMap<string, Node>): Mapping {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
   return { kind: 'map', file, start, end, keyStart, keyEnd, fields };
 }
 
-export function sequenceAt(at: Anchor, items: readonly Node[]): Sequence {
+export function newSequence(at: Anchor, items: readonly Node[]): Sequence {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
   return { kind: 'list', file, start, end, keyStart, keyEnd, items };
 }
 
-export function unknownAt(at: Anchor, doubt: Doubt): Unknown {
+export function newUnknown(at: Anchor, why: UnverifiedReason): Unknown {
   const { file, start, end, keyStart = -1, keyEnd = -1 } = at;
-  return { kind: 'unknown', file, start, end, keyStart, keyEnd, doubt };
+  return { kind: 'unknown', file, start, end, keyStart, keyEnd, why };
 }
 
 type Part = Node | string | undefined;
@@ -35,9 +35,9 @@ type Part = Node | string | undefined;
 export function compose(at: Anchor, parts: Readonly<Record<string, Part>>): Mapping {
   const fields = new Map<string, Node>();
   for (const [key, part] of Object.entries(parts)) {
-    if (part !== undefined) fields.set(key, typeof part === 'string' ? stringNode(at, part) : part);
+    if (part !== undefined) fields.set(key, typeof part === 'string' ? newText(at, part) : part);
   }
-  return mappingAt(at, fields);
+  return newMapping(at, fields);
 }
 
 /** Sets a field, or removes it when `value` is undefined. */
@@ -45,7 +45,7 @@ export function withField(map: Mapping, key: string, value: Node | undefined): M
   const fields = new Map(map.fields);
   if (value) fields.set(key, value);
   else fields.delete(key);
-  return mappingAt(map, fields);
+  return newMapping(map, fields);
 }
 
 /** Sets the value at a key path, making mappings on the way. A number steps into a list. */
@@ -55,9 +55,9 @@ export function setIn(node: Node | undefined, keys: readonly string[], value: No
   if (node?.kind === 'unknown') return node;
   if (node?.kind === 'list' && /^\d+$/.test(key)) {
     const index = Math.min(Number(key), node.items.length);
-    return sequenceAt(node, node.items.toSpliced(index, 1, setIn(node.items[index], rest, value)));
+    return newSequence(node, node.items.toSpliced(index, 1, setIn(node.items[index], rest, value)));
   }
-  const map = node?.kind === 'map' ? node : mappingAt(value, new Map());
+  const map = node?.kind === 'map' ? node : newMapping(value, new Map());
   return withField(map, key, setIn(get(map, key), rest, value));
 }
 
@@ -70,7 +70,7 @@ export function mergePatch(base: Node | undefined, patch: Node | undefined): Nod
     if (isNull(value)) fields.delete(key);
     else fields.set(key, mergePatch(fields.get(key), value) ?? value);
   }
-  return mappingAt(base?.kind === 'map' ? base : patch, fields);
+  return newMapping(base?.kind === 'map' ? base : patch, fields);
 }
 
 export function* walk(node: Node | undefined): Generator<Node> {
@@ -96,7 +96,7 @@ export function toData(node: Node | undefined): unknown {
 }
 
 /** A scalar as it was written, whatever its type. */
-export function writtenAt(node: Node | undefined, ...keys: readonly string[]): string {
+export function getRaw(node: Node | undefined, ...keys: readonly string[]): string {
   const found = get(node, ...keys);
   return found?.kind === 'scalar' ? found.text : '';
 }

@@ -1,19 +1,20 @@
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { cached, lazy } from '../common/memo.ts';
-import type { ObjectId, Problem, YamlDocument, YamlFile } from './document.ts';
+import type { Problem, YamlDocument, YamlFile } from './document.ts';
 import type { Node, Scalar } from './node.ts';
+import type { ObjectId } from './object-id.ts';
 import { lineIndex } from './position.ts';
 
-/** Moves every spot of the YAML that was parsed from a scalar's text into the file that holds the scalar. */
+/** Moves every span of the YAML that was parsed from a scalar's text into the file that holds the scalar. */
 export function relocate(inner: YamlFile, scalar: Scalar): YamlFile {
   const mover = new Mover(scalar);
-  return { source: scalar.file, documents: inner.documents.map((document) => new MovedDocument(document, mover)) };
+  return { file: scalar.file, documents: inner.documents.map((document) => new MovedDocument(document, mover)) };
 }
 
 class MovedDocument implements YamlDocument {
   readonly problem: Problem | undefined;
   readonly shape: YamlDocument['shape'];
-  readonly head: ObjectId;
+  readonly id: ObjectId;
   readonly hasItems: boolean;
 
   constructor(
@@ -22,12 +23,12 @@ class MovedDocument implements YamlDocument {
   ) {
     this.problem = mover.problem(inner.problem);
     this.shape = inner.shape;
-    this.head = inner.head;
+    this.id = inner.id;
     this.hasItems = inner.hasItems;
   }
 
-  get at(): Spot {
-    return this.mover.spot(this.inner.at);
+  get at(): Span {
+    return this.mover.span(this.inner.at);
   }
 
   get strictProblem(): Problem | undefined {
@@ -52,12 +53,12 @@ class Mover {
 
   constructor(private readonly scalar: Scalar) {}
 
-  spot({ start, end }: Spot): Spot {
+  span({ start, end }: Span): Span {
     return { file: this.scalar.file, start: this.offset(start, 'start'), end: this.offset(end, 'end') };
   }
 
   problem(found: Problem | undefined): Problem | undefined {
-    return found && { ...found, at: this.spot(found.at) };
+    return found && { ...found, at: this.span(found.at) };
   }
 
   node(node: Node): Node {
@@ -65,7 +66,7 @@ class Mover {
   }
 
   private copy(node: Node): Node {
-    const { file, start, end } = this.spot(node);
+    const { file, start, end } = this.span(node);
     const keyStart = this.offset(node.keyStart, 'start');
     const keyEnd = this.offset(node.keyEnd, 'end');
     if (node.kind === 'list') {
@@ -76,9 +77,9 @@ class Mover {
       for (const [key, value] of node.fields) fields.set(key, this.node(value));
       return { kind: 'map', file, start, end, keyStart, keyEnd, fields };
     }
-    const { doubt } = this.scalar;
-    if (node.kind === 'unknown' || doubt)
-      return { ...node, file, start, end, keyStart, keyEnd, ...(doubt && { doubt }) };
+    const { assumption } = this.scalar;
+    if (node.kind === 'unknown' || assumption)
+      return { ...node, file, start, end, keyStart, keyEnd, ...(assumption && { assumption }) };
     return {
       kind: 'scalar',
       file,

@@ -37,7 +37,7 @@ const GO_IS_LOOSER = [
 export function readGeneral(chunk: Chunk, builder: NodeBuilder): void {
   const document = compose(chunk);
   const [error] = document?.errors ?? [];
-  if (error) throw judge(chunk, error);
+  if (error) throw classify(chunk, error);
   if (document?.contents) emit(document.contents, -1, -1, chunk, builder);
 }
 
@@ -97,7 +97,7 @@ function jsYamlRejects({ text, start, end }: Chunk): boolean {
   }
 }
 
-function judge(chunk: Chunk, error: YAMLError): ReadError {
+function classify(chunk: Chunk, error: YAMLError): ReadError {
   const { text } = chunk;
   const at = Math.min(chunk.start + error.pos[0], chunk.end - 1);
   const message = error.message.charAt(0).toLowerCase() + error.message.slice(1);

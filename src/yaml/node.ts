@@ -1,8 +1,8 @@
-import type { Spot } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { Span } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 
 /** Every value remembers where it was written, through any patch or template that carries it. */
-interface Written extends Spot {
+interface Written extends Span {
   /** The key that holds it. Both are -1 for a list item or a whole document. */
   readonly keyStart: number;
   readonly keyEnd: number;
@@ -16,7 +16,7 @@ export interface Scalar extends Written {
   readonly text: string;
   readonly style: 'plain' | 'quoted' | 'literal' | 'folded';
   /** Set when the value holds only under an assumption. A fault in it is unverified, not a finding. */
-  readonly doubt?: Doubt;
+  readonly assumption?: UnverifiedReason;
 }
 
 export interface Mapping extends Written {
@@ -33,7 +33,7 @@ export interface Sequence extends Written {
 /** A value that the repository does not determine. The parser never makes one. */
 export interface Unknown extends Written {
   readonly kind: 'unknown';
-  readonly doubt: Doubt;
+  readonly why: UnverifiedReason;
 }
 
 export type Node = Scalar | Mapping | Sequence | Unknown;
@@ -60,12 +60,12 @@ export const isText = (node: Node | undefined): node is Text =>
   node?.kind === 'scalar' && typeof node.value === 'string';
 
 /** The string at a key path, unless it is absent, empty or of another type. */
-export function textAt(node: Node | undefined, ...keys: readonly string[]): Text | undefined {
+export function getText(node: Node | undefined, ...keys: readonly string[]): Text | undefined {
   const found = follow(node, keys);
   return isText(found) && found.value !== '' ? found : undefined;
 }
 
-export function stringAt(node: Node | undefined, ...keys: readonly string[]): string {
+export function getString(node: Node | undefined, ...keys: readonly string[]): string {
   const found = follow(node, keys);
   return isText(found) ? found.value : '';
 }
@@ -75,21 +75,21 @@ export function isTrue(node: Node | undefined, ...keys: readonly string[]): bool
   return found?.kind === 'scalar' && found.value === true;
 }
 
-export function itemsAt(node: Node | undefined, ...keys: readonly string[]): readonly Node[] {
+export function getItems(node: Node | undefined, ...keys: readonly string[]): readonly Node[] {
   const found = follow(node, keys);
   return found?.kind === 'list' ? found.items : [];
 }
 
-export const textsAt = (node: Node | undefined, ...keys: readonly string[]): Text[] =>
-  itemsAt(node, ...keys).filter(isText);
+export const getTexts = (node: Node | undefined, ...keys: readonly string[]): Text[] =>
+  getItems(node, ...keys).filter(isText);
 
 const NO_FIELDS: ReadonlyMap<string, Node> = new Map();
 
-export function fieldsAt(node: Node | undefined, ...keys: readonly string[]): ReadonlyMap<string, Node> {
+export function getFields(node: Node | undefined, ...keys: readonly string[]): ReadonlyMap<string, Node> {
   const found = follow(node, keys);
   return found?.kind === 'map' ? found.fields : NO_FIELDS;
 }
 
 /** The key that holds a node, or the node itself if it has none. */
-export const keyOf = (node: Node): Spot =>
+export const keyOf = (node: Node): Span =>
   node.keyStart < 0 ? node : { file: node.file, start: node.keyStart, end: node.keyEnd };

@@ -7,7 +7,7 @@ import { scan } from './scanner.ts';
 import type { Part } from './split.ts';
 import { Survey } from './survey.ts';
 
-type Outline = Pick<YamlDocument, 'shape' | 'head' | 'hasItems'>;
+type Outline = Pick<YamlDocument, 'shape' | 'id' | 'hasItems'>;
 
 /** V8 hashes a longer string by its length alone, so many of one length would make a Map quadratic. */
 const LONGEST_KEY = 16_000;
@@ -24,6 +24,6 @@ export function outlineOf(text: string, part: Part): Outline | undefined {
   if (slot.outline) return slot.outline;
   const survey = new Survey(text);
   if (readErrorOf(() => scan(part, survey, false)) || survey.irregular) return undefined;
-  slot.outline = { shape: survey.shape, head: survey.head, hasItems: survey.hasItems };
+  slot.outline = { shape: survey.shape, id: survey.id, hasItems: survey.hasItems };
   return slot.outline;
 }

@@ -1,10 +1,10 @@
-import type { SourceText, Spot } from '../common/file.ts';
+import type { FileText, Span } from '../common/file.ts';
 import { type Dialect, NodeBuilder } from './builder.ts';
-import type { ObjectId, Problem, YamlDocument } from './document.ts';
+import type { Problem, YamlDocument } from './document.ts';
 import { librariesReject, readGeneral } from './general.ts';
-import { headOf, statedHead } from './head.ts';
 import { isJson } from './json.ts';
 import { isNull, type Node } from './node.ts';
+import { type ObjectId, objectIdOf, statedId } from './object-id.ts';
 import { outlineOf } from './outline.ts';
 import { disputed, type ReadError, readErrorOf } from './read-error.ts';
 import { scan } from './scanner.ts';
@@ -17,10 +17,10 @@ export type Lane = 'fast' | 'json' | 'general';
 export class ParsedDocument implements YamlDocument {
   problem: Problem | undefined = undefined;
   shape: YamlDocument['shape'] = 'empty';
-  head: ObjectId;
+  id: ObjectId;
   hasItems = false;
 
-  private readonly file: SourceText;
+  private readonly file: FileText;
   private readonly part: Part;
   private lane: Lane;
   private strictFault: ReadError | undefined;
@@ -29,7 +29,7 @@ export class ParsedDocument implements YamlDocument {
   private root: Node | undefined = undefined;
   private resourceRoot: Node | undefined = undefined;
 
-  constructor(file: SourceText, part: Part, lane: Lane) {
+  constructor(file: FileText, part: Part, lane: Lane) {
     this.file = file;
     this.part = part;
     this.lane = lane;
@@ -37,7 +37,7 @@ export class ParsedDocument implements YamlDocument {
     const outline = lane === 'fast' && !part.fault ? outlineOf(file.text, part) : undefined;
     if (outline) {
       this.shape = outline.shape;
-      this.head = outline.head;
+      this.id = outline.id;
       this.hasItems = outline.hasItems;
       return;
     }
@@ -47,15 +47,15 @@ export class ParsedDocument implements YamlDocument {
     if (this.lane !== 'general') this.root = undefined;
     this.irregular = !fault;
     this.problem = fault && this.problemOf(fault);
-    this.head = fault ? statedHead(part) : headOf(root);
+    this.id = fault ? statedId(part) : objectIdOf(root);
     this.shape = root && root.kind !== 'unknown' && !isNull(root) ? root.kind : 'empty';
     this.hasItems = root?.kind === 'map' && root.fields.has('items');
   }
 
-  get at(): Spot {
+  get at(): Span {
     const { text, start, end } = this.part;
     const content = /^[ \t]*(?=[^#\s])/m.exec(text.slice(start, end));
-    return this.spot(content ? start + content.index + content[0].length : start, -1);
+    return this.span(content ? start + content.index + content[0].length : start, -1);
   }
 
   get strictProblem(): Problem | undefined {
@@ -100,7 +100,7 @@ export class ParsedDocument implements YamlDocument {
   }
 
   private problemOf({ kind: verdict, message, start, end }: ReadError): Problem {
-    const at = this.spot(start, end);
+    const at = this.span(start, end);
     if (verdict !== 'malformed') return { kind: verdict === 'rejected' ? 'syntax' : 'limit', message, at };
     // Most malformed documents are templates that nobody asks about, so the second opinion waits.
     let answer: boolean | undefined;
@@ -119,7 +119,7 @@ export class ParsedDocument implements YamlDocument {
     };
   }
 
-  private spot(start: number, end: number): Spot {
+  private span(start: number, end: number): Span {
     const { file, part } = this;
     const within = (offset: number): number => Math.min(offset, file.text.length);
     const last = end >= 0 ? end : start + part.text.slice(start, part.text.indexOf('\n', start)).trimEnd().length;

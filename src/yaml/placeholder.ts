@@ -1,6 +1,6 @@
-import type { SourceText, Spot } from '../common/file.ts';
-import type { Doubt } from '../common/unverified.ts';
-import { unknownAt } from './edit.ts';
+import type { FileText, Span } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
+import { newUnknown } from './edit.ts';
 import { isNull, isText, type Node } from './node.ts';
 
 const FORMS = [
@@ -14,14 +14,14 @@ const PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join('|'));
 
 export const hasPlaceholder = (text: string): boolean => PLACEHOLDER.test(text);
 
-export const placeholderDoubt = (text: string): Doubt => ({
+export const unfilledPlaceholder = (text: string): UnverifiedReason => ({
   reason: 'placeholder',
   message: `"${text}" holds a placeholder that nothing in this repository fills in`,
 });
 
 /** The value, or an unknown one where some other tool must first fill it in. */
 export const unlessPlaceholder = (node: Node | undefined): Node | undefined =>
-  isText(node) && hasPlaceholder(node.value) ? unknownAt(node, placeholderDoubt(node.value)) : node;
+  isText(node) && hasPlaceholder(node.value) ? newUnknown(node, unfilledPlaceholder(node.value)) : node;
 
 /** Another tool's expression that parses as YAML, though as no string: `[[ .x ]]`, or nothing before ytt's `#@ x`. */
 export function expressionAt(node: Node | undefined): string | undefined {
@@ -31,10 +31,10 @@ export function expressionAt(node: Node | undefined): string | undefined {
 }
 
 /** Whether ytt computes some part of a file. */
-export const isYttTemplate = ({ text }: SourceText): boolean => /(^|\s)#@ /.test(text);
+export const isYttTemplate = ({ text }: FileText): boolean => /(^|\s)#@ /.test(text);
 
-/** Whether YAML fails at this spot because the file is a template for Helm, Jinja, ERB, Terraform or the like. */
-export function isTemplateAt({ file: { text }, start }: Spot): boolean {
+/** Whether YAML fails at this span because the file is a template for Helm, Jinja, ERB, Terraform or the like. */
+export function isTemplateAt({ file: { text }, start }: Span): boolean {
   if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
   const from = text.lastIndexOf('\n', text.lastIndexOf('\n', start) - 1) + 1;
   const to = text.indexOf('\n', start + 1);

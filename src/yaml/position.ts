@@ -1,11 +1,11 @@
-import type { SourceText, Spot } from '../common/file.ts';
+import type { FileText, Span } from '../common/file.ts';
 import { keyOf, type Node } from './node.ts';
 
-const lineTables = new WeakMap<SourceText, readonly number[]>();
+const lineTables = new WeakMap<FileText, readonly number[]>();
 
-/** Where a finding about a spot or a node sits. It never spans lines, and columns count characters. */
-export function positionOf(spot: Spot | Node): Position {
-  const { file, start, end } = 'kind' in spot && sitsOnKey(spot) ? keyOf(spot) : spot;
+/** Where a finding about a span or a node sits. It never spans lines, and columns count characters. */
+export function positionOf(span: Span | Node): Position {
+  const { file, start, end } = 'kind' in span && sitsOnKey(span) ? keyOf(span) : span;
   const starts = lineStarts(file);
   const index = lineIndex(starts, start);
   const line = index + 1;
@@ -18,13 +18,13 @@ export function positionOf(spot: Spot | Node): Position {
 }
 
 /** A line without its line end. Lines start at 1, and one that does not exist is empty. */
-export function lineText(source: SourceText, line: number): string {
-  const starts = lineStarts(source);
+export function lineText(fileText: FileText, line: number): string {
+  const starts = lineStarts(fileText);
   const start = starts[line - 1];
   if (start === undefined) return '';
   const next = starts[line];
-  if (next === undefined) return source.text.slice(start);
-  return source.text.slice(start, source.text.endsWith('\r\n', next) ? next - 2 : next - 1);
+  if (next === undefined) return fileText.text.slice(start);
+  return fileText.text.slice(start, fileText.text.endsWith('\r\n', next) ? next - 2 : next - 1);
 }
 
 /** The index of the last of the ascending `starts` that is not past `offset`. */
@@ -45,13 +45,13 @@ function sitsOnKey(node: Node): boolean {
   return node.start === node.end;
 }
 
-function lineStarts(source: SourceText): readonly number[] {
-  const known = lineTables.get(source);
+function lineStarts(fileText: FileText): readonly number[] {
+  const known = lineTables.get(fileText);
   if (known) return known;
   const starts = [0];
   const lineEnd = /\r\n?|\n/g;
-  while (lineEnd.test(source.text)) starts.push(lineEnd.lastIndex);
-  lineTables.set(source, starts);
+  while (lineEnd.test(fileText.text)) starts.push(lineEnd.lastIndex);
+  lineTables.set(fileText, starts);
   return starts;
 }
 

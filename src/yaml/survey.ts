@@ -1,6 +1,6 @@
-import type { ObjectId } from './document.ts';
 import type { Events } from './events.ts';
 import type { Scalar } from './node.ts';
+import type { ObjectId } from './object-id.ts';
 import { isTimestamp, LONGEST_WORD, plainScalar } from './plain.ts';
 import { unusual } from './read-error.ts';
 import { scalarText } from './scalar-text.ts';
@@ -13,10 +13,10 @@ const METADATA_PARTS = new Map<string, keyof ObjectId>([
   ['namespace', 'namespace'],
 ]);
 
-/** The cheap pass: a document's shape and head, with no nodes. Whatever needs nodes to be judged makes it `irregular`. */
+/** The cheap pass: a document's shape and id, with no nodes. Whatever needs nodes to be judged makes it `irregular`. */
 export class Survey implements Events {
   shape: 'empty' | 'map' | 'list' | 'scalar' = 'empty';
-  readonly head: { -readonly [Part in keyof ObjectId]: string } = { apiVersion: '', kind: '', name: '', namespace: '' };
+  readonly id: { -readonly [Part in keyof ObjectId]: string } = { apiVersion: '', kind: '', name: '', namespace: '' };
   hasItems = false;
   irregular = false;
 
@@ -28,8 +28,8 @@ export class Survey implements Events {
   private readonly outerBases: number[] = [];
   private atKey = false;
   private inMetadata = false;
-  /** The part of the head that the next value is. */
-  private headPart: keyof ObjectId | undefined = undefined;
+  /** The part of the id that the next value is. */
+  private idPart: keyof ObjectId | undefined = undefined;
 
   constructor(text: string) {
     this.text = text;
@@ -38,7 +38,7 @@ export class Survey implements Events {
   open(kind: 'map' | 'list'): void {
     if (this.outerBases.length === 0) this.shape = kind;
     this.outerBases.push(this.base);
-    this.headPart = undefined;
+    this.idPart = undefined;
     this.atKey = kind === 'map';
     this.base = this.atKey ? this.count : IN_LIST;
   }
@@ -55,16 +55,16 @@ export class Survey implements Events {
       return;
     }
     if (this.outerBases.length === 0 || isNotFinite(this.text, start, end)) this.irregular = true;
-    if (this.headPart) {
+    if (this.idPart) {
       const text = scalarText(this.text, style, start, end, indent);
-      if (style !== 'plain' || plainScalar(text) !== null) this.head[this.headPart] = text;
+      if (style !== 'plain' || plainScalar(text) !== null) this.id[this.idPart] = text;
     }
     this.empty();
   }
 
   empty(): void {
     this.atKey = this.base !== IN_LIST;
-    this.headPart = undefined;
+    this.idPart = undefined;
   }
 
   anchor(): void {}
@@ -88,14 +88,14 @@ export class Survey implements Events {
     this.irregular ||= irregular;
     hashes[this.count++] = hash;
     this.atKey = false;
-    this.headPart = undefined;
+    this.idPart = undefined;
     const depth = this.outerBases.length;
     if (depth === 1) this.topKey(quoted ?? text.slice(start, end));
-    else if (depth === 2 && this.inMetadata) this.headPart = METADATA_PARTS.get(quoted ?? text.slice(start, end));
+    else if (depth === 2 && this.inMetadata) this.idPart = METADATA_PARTS.get(quoted ?? text.slice(start, end));
   }
 
   private topKey(key: string): void {
-    this.headPart = key === 'apiVersion' ? 'apiVersion' : key === 'kind' ? 'kind' : undefined;
+    this.idPart = key === 'apiVersion' ? 'apiVersion' : key === 'kind' ? 'kind' : undefined;
     this.inMetadata = key === 'metadata';
     this.hasItems ||= key === 'items';
   }

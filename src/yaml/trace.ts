@@ -1,13 +1,13 @@
 // Rendered YAML has no lines that anyone can edit. This points each of its values back at the template or the data.
 
 import { groupBy } from '../common/collections.ts';
-import type { Spot } from '../common/file.ts';
+import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
-import type { Doubt } from '../common/unverified.ts';
-import { mappingAt, scalarAt, sequenceAt, stringNode, walk } from './edit.ts';
-import { keyOf, type Mapping, type Node, type Scalar, stringAt } from './node.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
+import { newMapping, newScalar, newSequence, newText, walk } from './edit.ts';
+import { getString, keyOf, type Mapping, type Node, type Scalar } from './node.ts';
 
-interface Line extends Spot {
+interface Line extends Span {
   readonly key: string;
   readonly keyStart: number;
   readonly keyEnd: number;
@@ -15,7 +15,7 @@ interface Line extends Spot {
   readonly parts: readonly string[];
 }
 
-const linesOf = memoize(({ file, start, end }: Spot): ReadonlyMap<string, Line[]> => {
+const linesOf = memoize(({ file, start, end }: Span): ReadonlyMap<string, Line[]> => {
   const pattern = /^([ \t]*(?:- +)?)(?:([\w./-]+):(?=\s|$)[ \t]*)?(.*)$/gm;
   const lines = [...file.text.slice(start, end).matchAll(pattern)].flatMap((match): Line[] => {
     const [whole, indent = '', key = '', rest = ''] = match;
@@ -52,7 +52,7 @@ const indexOf = memoize((data: Node): ReadonlyMap<string, Datum[]> => {
       // An unquoted 1.10 is printed as 1.1.
       if (node.kind === 'scalar' && typeof node.value === 'number' && String(node.value) !== node.text)
         add(`=${node.value}`, { node, key, parent });
-      if (node.keyStart >= 0) add(`=${key}`, { node: stringNode(keyOf(node), key), key: '', parent: undefined });
+      if (node.keyStart >= 0) add(`=${key}`, { node: newText(keyOf(node), key), key: '', parent: undefined });
     }
   }
   return index;
@@ -67,7 +67,7 @@ const MOST_CANDIDATES = 500;
 function findDatum(data: readonly Node[], name: string, key: string, hint: string, owner: string): Node | undefined {
   const score = ({ key: own, parent }: Datum): number => {
     const isNamed = own !== '' && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
-    const isOwners = parent && owner && (keyText(parent) === owner || stringAt(parent, 'name') === owner);
+    const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, 'name') === owner);
     return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0);
   };
   const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);
@@ -109,15 +109,15 @@ function fits(parts: readonly string[], text: string): boolean {
 }
 
 export interface Rendering {
-  readonly template: Spot;
+  readonly template: Span;
   readonly data: readonly Node[];
   /** Marks values that the template does not state literally. */
-  doubt(isInData: boolean): Doubt | undefined;
+  assumption(isInData: boolean): UnverifiedReason | undefined;
 }
 
-export function traceRendered(root: Node, { template, data, doubt }: Rendering): Node {
+export function traceRendered(root: Node, { template, data, assumption }: Rendering): Node {
   const lines = linesOf(template);
-  const owner = stringAt(root, 'metadata', 'name');
+  const owner = getString(root, 'metadata', 'name');
   // Output follows the template's order, so of equal lines the next one is the likeliest.
   let cursor = lines.get('name')?.find(({ parts }) => parts.length === 1 && parts[0] === owner)?.start ?? 0;
   const next = (candidates: readonly Line[], advances: boolean): Line | undefined => {
@@ -126,7 +126,7 @@ export function traceRendered(root: Node, { template, data, doubt }: Rendering):
     return ahead ?? candidates.at(-1);
   };
 
-  const traceScalar = (node: Scalar, key: string, parent: Spot, isTop: boolean): Scalar => {
+  const traceScalar = (node: Scalar, key: string, parent: Span, isTop: boolean): Scalar => {
     const candidates = lines.get(key) ?? [];
     const matching = candidates.filter(({ parts }) => fits(parts, node.text));
     const literals = matching.filter(({ parts }) => parts.length === 1);
@@ -137,24 +137,24 @@ export function traceRendered(root: Node, { template, data, doubt }: Rendering):
     const datum = isWhole && node.text !== '' ? findDatum(data, `=${node.text}`, key, hint, owner) : undefined;
     const at = datum ?? line ?? next(candidates, false) ?? parent;
     return {
-      ...scalarAt(at, node.value),
+      ...newScalar(at, node.value),
       text: node.text,
       style: datum?.kind === 'scalar' ? datum.style : 'quoted',
-      doubt: literals.length > 0 ? undefined : doubt(datum !== undefined),
+      assumption: literals.length > 0 ? undefined : assumption(datum !== undefined),
     };
   };
 
-  const trace = (node: Node, key: string, parent: Spot, depth: number): Node => {
+  const trace = (node: Node, key: string, parent: Span, depth: number): Node => {
     if (node.kind === 'scalar') return traceScalar(node, key, parent, depth === 1);
     const at =
       (key ? (next(lines.get(key) ?? [], false) ?? findDatum(data, `:${key}`, key, '', owner)) : undefined) ?? parent;
     if (node.kind === 'list')
-      return sequenceAt(
+      return newSequence(
         at,
         node.items.map((item) => trace(item, '', at, depth + 1)),
       );
     if (node.kind !== 'map') return node;
-    return mappingAt(at, new Map([...node.fields].map(([name, value]) => [name, trace(value, name, at, depth + 1)])));
+    return newMapping(at, new Map([...node.fields].map(([name, value]) => [name, trace(value, name, at, depth + 1)])));
   };
   return trace(root, '', lines.get('kind')?.[0] ?? template, 0);
 }

@@ -5,15 +5,15 @@ import { UsageError } from '../../src/common/usage-error.ts';
 import { isIgnored, parseConfig } from '../../src/config/config.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { RULE_IDS, RULES } from '../../src/rules/index.ts';
-import { get, stringAt } from '../../src/yaml/node.ts';
+import { get, getString } from '../../src/yaml/node.ts';
 import { positionOf } from '../../src/yaml/position.ts';
 import { createWorld, link } from '../support/world.ts';
 
-const parse = (text) => parseConfig({ path: 'c.yaml', place: { kind: 'checkout' }, text }, RULE_IDS);
+const parse = (text) => parseConfig({ path: 'c.yaml', origin: { kind: 'checkout' }, text }, RULE_IDS);
 
 describe('parseConfig', () => {
   it.each(['', '# nothing\n', '---\n', '{}', 'rules:\nplugins:\n'])('takes the defaults for %j', (text) => {
-    const { source: _, ...config } = parse(text);
+    const { file: _, ...config } = parse(text);
     expect(config).toEqual({ repoUrls: [], ignore: [], rules: new Map(), unloaded: 'error' });
   });
 
@@ -38,7 +38,7 @@ clusters:
     });
     expect(positionOf(config.kustomizeBuildOptions)).toMatchObject({ line: 6, column: 26 });
     const [cluster] = config.clusters;
-    expect(stringAt(cluster, 'name')).toBe('1');
+    expect(getString(cluster, 'name')).toBe('1');
     expect(['gpu', 'v', 'none'].map((key) => get(cluster, 'labels', key).value)).toEqual(['true', '1.10', '']);
   });
 
@@ -122,12 +122,12 @@ describe('loadConfig', () => {
     [['team/.gitops-lint.yaml'], '', undefined],
   ])('of %j, takes for the scope %j the file %s', async (names, scope, path) => {
     const config = await load(Object.fromEntries(names.map((name) => [`root/${name}`, ''])), { scope });
-    expect(config.source?.path).toBe(path);
+    expect(config.file?.path).toBe(path);
   });
 
   it('reads a named file, in the tree or not, in any encoding', async () => {
     const files = { 'root/ci/c.yaml': '', 'c.yaml': Buffer.from('\ufeffunloaded: off', 'utf16le') };
-    expect((await load(files, { file: 'root/ci/c.yaml' })).source.path).toBe('ci/c.yaml');
+    expect((await load(files, { file: 'root/ci/c.yaml' })).file.path).toBe('ci/c.yaml');
     expect((await load(files, { file: 'c.yaml' })).unloaded).toBe('off');
   });
 

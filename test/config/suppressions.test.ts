@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { covers, findSuppressions } from '../../src/config/suppressions.ts';
 
 const find = (text) =>
-  findSuppressions({ path: 'a.yaml', place: { kind: 'checkout' }, text: text.replaceAll('@', 'gitops-lint-disable') });
+  findSuppressions({ path: 'a.yaml', origin: { kind: 'checkout' }, text: text.replaceAll('@', 'gitops-lint-disable') });
 const brief = (text) => find(text).map(({ line, rules, reason }) => [line, rules.join('+'), reason]);
 
 it.each([

@@ -1,9 +1,9 @@
 import type { Gate } from '../../src/config/settings.ts';
-import type { Finding, Report, Summary, Unverified } from '../../src/report/report.ts';
+import type { Report, ReportedFinding, ReportedUnverified, Summary } from '../../src/report/report.ts';
 
 export const gate: Gate = { failOn: 'error', failOnUnverified: [] };
 
-export const finding = (changes: Partial<Finding> = {}): Finding => ({
+export const finding = (changes: Partial<ReportedFinding> = {}): ReportedFinding => ({
   rule: 'source/path-missing',
   severity: 'error',
   message: '"services/chekout" does not exist at main',
@@ -20,7 +20,7 @@ export const finding = (changes: Partial<Finding> = {}): Finding => ({
   ...changes,
 });
 
-export const unverified = (changes: Partial<Unverified> = {}): Unverified => ({
+export const unverified = (changes: Partial<ReportedUnverified> = {}): ReportedUnverified => ({
   reason: 'offline',
   message: 'https://github.com/acme/charts was not fetched',
   file: 'apps/db.yaml',

@@ -4,18 +4,18 @@ import { renderTemplate } from '../../src/golang/template/render.ts';
 import { formatValue, Opaque, OpenMap, StringMap } from '../../src/golang/template/value.ts';
 import { DATA, toValue } from './generate.ts';
 
-const doubt = { reason: 'cluster', message: 'depends on the cluster' };
+const why = { reason: 'cluster', message: 'depends on the cluster' };
 
 function data() {
   return toValue(DATA)
-    .set('server', new Opaque(doubt))
-    .set('open', new OpenMap(doubt).set('env', 'prod'))
-    .set('bare', new OpenMap(doubt))
+    .set('server', new Opaque(why))
+    .set('open', new OpenMap(why).set('env', 'prod'))
+    .set('bare', new OpenMap(why))
     .set(
       'partly',
       new Map([
         ['known', 'k'],
-        ['secret', new Opaque(doubt)],
+        ['secret', new Opaque(why)],
       ]),
     )
     .set('values', new StringMap([['a', '1']]));
@@ -150,8 +150,8 @@ describe('unknown', () => {
     '{{ $d := dict }}{{ $_ := set $d "a" .server }}{{ $d.a }}',
     '{{ $d := dict }}{{ $_ := merge $d .open }}{{ $d.a }}',
     '{{ $d := dict }}{{ $_ := and .server (set $d "a" 1) }}{{ $d.a }}',
-  ])('%j carries the doubt of its data', (text) => {
-    expect(render(text, 'error')).toEqual({ status: 'unknown', doubt });
+  ])('%j carries the reason why its data is unknown', (text) => {
+    expect(render(text, 'error')).toEqual({ status: 'unknown', why });
   });
 
   test.each([
@@ -162,7 +162,7 @@ describe('unknown', () => {
     '{{ printf "%e" 1.5 }}',
     '{{ 1i }}',
   ])('%j is not evaluated', (text) => {
-    expect(render(text)).toMatchObject({ status: 'unknown', doubt: { reason: 'template-function' } });
+    expect(render(text)).toMatchObject({ status: 'unknown', why: { reason: 'template-function' } });
   });
 
   const large = '{{ $s := repeat 1000000 "a" }}';
@@ -190,7 +190,7 @@ describe('unknown', () => {
       'deep JSON': '{{ print (repeat 5000 "[") (repeat 5000 "]") | fromJson }}',
     }),
   )('%s reaches a limit', (_, text) => {
-    expect(render(text)).toMatchObject({ status: 'unknown', doubt: { reason: 'limit' } });
+    expect(render(text)).toMatchObject({ status: 'unknown', why: { reason: 'limit' } });
   });
 });
 

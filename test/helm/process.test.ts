@@ -34,15 +34,15 @@ test('helm gets no token, and homes that are empty', async () => {
 
 test('a helm that cannot start is not taken for a chart that fails', async () => {
   const { env } = await withHelm('echo "no version is set for helm" >&2; exit 1');
-  expect(await start(env).render(chartFiles(chart()), RELEASE)).toMatchObject({ doubt: { reason: 'helm-missing' } });
+  expect(await start(env).render(chartFiles(chart()), RELEASE)).toMatchObject({ why: { reason: 'helm-missing' } });
 });
 
 test('a chart that ran out of time is not run again for its other apps', async () => {
   const { env, log } = await withHelm('echo run >> "$log"; exec sleep 30');
   const helm = start(env, 1);
-  const doubt = { reason: 'limit', message: 'helm exceeds the limit of 1 s' };
-  expect(await helm.render(chartFiles(chart()), RELEASE)).toEqual({ doubt });
-  expect(await helm.render(chartFiles(chart()), { ...RELEASE, name: 'other' })).toEqual({ doubt });
+  const why = { reason: 'limit', message: 'helm exceeds the limit of 1 s' };
+  expect(await helm.render(chartFiles(chart()), RELEASE)).toEqual({ why });
+  expect(await helm.render(chartFiles(chart()), { ...RELEASE, name: 'other' })).toEqual({ why });
   expect(readFileSync(log, 'utf8')).toBe('run\n');
 });
 

@@ -27,7 +27,7 @@ describe('the base', () => {
     expect(base.tree.files).toEqual(['dir/a', 'edited', 'landed', 'link', 'removed', 'same']);
     expect(base.tree.lookup('link')).toEqual({ kind: 'file', path: 'same' });
     expect(await base.tree.read('same')).toBe(await workspace.checkout.read('same'));
-    expect(await base.tree.read('edited')).toMatchObject({ place: { kind: 'checkout' }, bytes: Buffer.from('old') });
+    expect(await base.tree.read('edited')).toMatchObject({ origin: { kind: 'checkout' }, bytes: Buffer.from('old') });
     expect([await text(base.tree, 'removed'), await text(base.tree, 'dir/a')]).toEqual(['removed', 'a']);
     expect(count(world, 'fetch')).toBe(2);
   });
@@ -99,19 +99,19 @@ describe('the base', () => {
   test('says why it cannot be had', async () => {
     const world = await createWorld({ 'acme/gitops': { branches: { main: FILES, orphan: { a: '' } } } });
     const { directory, change } = world.pullRequest(commits('mine', 3));
-    const doubt = async (options) => (await open(world, directory, { change, ...options })).base();
-    expect(await doubt({ offline: true })).toMatchObject({ reason: 'offline' });
-    expect(await doubt({ change: { ...change, base: '--all' } })).toEqual({
+    const why = async (options) => (await open(world, directory, { change, ...options })).base();
+    expect(await why({ offline: true })).toMatchObject({ reason: 'offline' });
+    expect(await why({ change: { ...change, base: '--all' } })).toEqual({
       reason: 'revision',
       message: 'there is no branch "--all"',
     });
-    expect(await doubt({ change: { ...change, base: 'orphan' } })).toMatchObject({
+    expect(await why({ change: { ...change, base: 'orphan' } })).toMatchObject({
       message: expect.stringContaining('share no history'),
     });
-    expect(await doubt({ change: { ...change, baseCommit: '--all' } })).toMatchObject({ reason: 'revision' });
-    expect(await doubt({ change: { ...change, baseCommit: 'f'.repeat(40) } })).toMatchObject({ reason: 'revision' });
+    expect(await why({ change: { ...change, baseCommit: '--all' } })).toMatchObject({ reason: 'revision' });
+    expect(await why({ change: { ...change, baseCommit: 'f'.repeat(40) } })).toMatchObject({ reason: 'revision' });
     world.server.fault('*', 500, 'fetch');
-    expect(await doubt({})).toMatchObject({ reason: 'unreachable' });
+    expect(await why({})).toMatchObject({ reason: 'unreachable' });
   });
 });
 

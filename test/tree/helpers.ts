@@ -41,7 +41,7 @@ export async function text(tree: Tree, path: string) {
 export async function outcome(resolving: Promise<Resolution>) {
   const resolution = await resolving;
   if (resolution.status === 'found') return text(resolution.tree, 'name');
-  return resolution.status === 'missing' ? 'missing' : `unverified: ${resolution.doubt.reason}`;
+  return resolution.status === 'missing' ? 'missing' : `unverified: ${resolution.why.reason}`;
 }
 
 export const count = (world: World, command: string) =>

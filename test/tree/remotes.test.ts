@@ -55,7 +55,7 @@ test('a host that never answers is given up, with the limit named', async () => 
   const urls = Array.from({ length: 30 }, (_, index) => `${CHARTS}-${index}`);
   for (const resolution of await Promise.all(urls.map((url) => workspace.resolve(url, '', GIT)))) {
     expect(resolution).toMatchObject({
-      doubt: { reason: 'unreachable', message: expect.stringContaining('limit of 4 s') },
+      why: { reason: 'unreachable', message: expect.stringContaining('limit of 4 s') },
     });
   }
   expect(world.server.requests.length).toBeGreaterThanOrEqual(8);
@@ -139,7 +139,7 @@ describe('what a pull request can write', () => {
     const resolution = await workspace.resolve('https://me:secret@github.com/acme/charts', '', GIT);
     expect(resolution).toEqual({
       status: 'unverified',
-      doubt: { reason: 'private-repository', message: `${CHARTS} is private or does not exist` },
+      why: { reason: 'private-repository', message: `${CHARTS} is private or does not exist` },
     });
     expect(credentialsFor(world, 'acme/charts')).toEqual(['']);
   });

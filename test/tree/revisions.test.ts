@@ -67,7 +67,7 @@ describe.each([SELF_URL, CHARTS])('%s', (url) => {
     const commit = world.repository().sha('v1.2.0');
     const range = await workspace.resolve(url, '^1.0', ARGOCD);
     expect(range).toMatchObject({ tag: 'v1.2.0' });
-    expect(treeOf(range).place).toEqual({ kind: url === SELF_URL ? 'revision' : 'foreign', commit });
+    expect(treeOf(range).origin).toEqual({ kind: url === SELF_URL ? 'revision' : 'foreign', commit });
     expect(
       treeOf(await workspace.resolve(`${url.replace('https://github.com/', 'git@github.com:')}.git`, commit, GIT)),
     ).toBe(treeOf(range));

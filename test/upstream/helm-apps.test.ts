@@ -69,13 +69,13 @@ describe.each(['helm3', 'helm'])('%s', (name) => {
   test('a template that never ends is stopped in time', async () => {
     const loop = '{{ $n := until 9999 }}{{ range $n }}{{ range $n }}{{ range $n }}{{ end }}{{ end }}{{ end }}';
     expect(await render(chart(loop), 1)).toEqual({
-      doubt: { reason: 'limit', message: 'helm exceeds the limit of 1 s' },
+      why: { reason: 'limit', message: 'helm exceeds the limit of 1 s' },
     });
   });
 
   test.runIf(process.platform === 'linux')('a template that wants gigabytes is stopped in memory', async () => {
     expect(await render(chart('{{ len (repeat 2000000000 "x") }}'))).toEqual({
-      doubt: { reason: 'limit', message: expect.stringContaining('1024 MB of memory') },
+      why: { reason: 'limit', message: expect.stringContaining('1024 MB of memory') },
     });
   });
 });

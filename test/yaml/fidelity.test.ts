@@ -171,9 +171,9 @@ describe('documents', () => {
     'apiVersion: v1\nspec: {kind: Other, name: x}\n"kind": List\nmetadata:\n  labels:\n    name: x\n  name: 1.10\n  namespace: ~\nitems:\n',
     '{"apiVersion": "v1", "kind": "List", "metadata": {"name": "1.10", "namespace": ["x"]}, "items": []}',
     'x: &x {name: 1.10}\napiVersion: v1\nkind: Other\nkind: List\nmetadata: *x\n<<: {items: []}\n',
-  ])('the head of %j', (text) => {
-    const { head, hasItems } = first(text);
-    expect({ ...head, hasItems }).toEqual({
+  ])('the id of %j', (text) => {
+    const { id, hasItems } = first(text);
+    expect({ ...id, hasItems }).toEqual({
       apiVersion: 'v1',
       kind: 'List',
       name: '1.10',
@@ -182,8 +182,8 @@ describe('documents', () => {
     });
   });
 
-  test('a broken document keeps the head that it plainly states', () => {
-    const { head } = first('apiVersion: v1\nkind: "Pod" # c\nmetadata:\n  name: {{a}}\n  namespace: shop\n');
-    expect(head).toEqual({ apiVersion: 'v1', kind: 'Pod', name: '', namespace: 'shop' });
+  test('a broken document keeps the id that it plainly states', () => {
+    const { id } = first('apiVersion: v1\nkind: "Pod" # c\nmetadata:\n  name: {{a}}\n  namespace: shop\n');
+    expect(id).toEqual({ apiVersion: 'v1', kind: 'Pod', name: '', namespace: 'shop' });
   });
 });

@@ -6,8 +6,8 @@ import { mutations } from './mutations.ts';
 import { sourceText, where } from './support.ts';
 
 function everything(document: YamlDocument): string {
-  const { shape, head, hasItems, strictProblem } = document;
-  const facts = [shape, head, hasItems, strictProblem, document.node(), document.resourceNode()];
+  const { shape, id, hasItems, strictProblem } = document;
+  const facts = [shape, id, hasItems, strictProblem, document.node(), document.resourceNode()];
   return JSON.stringify(facts, (key, value) =>
     key === 'file' ? undefined : value instanceof Map ? [...value] : value,
   );

@@ -21,7 +21,7 @@ test.each([
   const [bomb, next] = documents(`${text()}---\nkind: Pod\n`);
   expect(bomb?.problem).toMatchObject({ kind: 'limit', message: expect.stringContaining(limit) });
   expect(bomb?.node()).toBeUndefined();
-  expect(next?.head.kind).toBe('Pod');
+  expect(next?.id.kind).toBe('Pod');
 });
 
 test.each(['', '!t '])('nesting up to the limit is read (%j)', (tag) => {
@@ -30,12 +30,12 @@ test.each(['', '!t '])('nesting up to the limit is read (%j)', (tag) => {
   expect(nested(LIMITS.nesting + 1)?.problem?.kind).toBe('limit');
 });
 
-test('an oversized document keeps its head', () => {
+test('an oversized document keeps its id', () => {
   const [document] = documents(
     `apiVersion: v1\ndata:\n  name: ${'x'.repeat(3e6)}\nkind: ConfigMap\nmetadata:\n  name: big\n`,
   );
   expect(document?.problem?.kind).toBe('limit');
-  expect(document?.head).toEqual({ apiVersion: 'v1', kind: 'ConfigMap', name: 'big', namespace: '' });
+  expect(document?.id).toEqual({ apiVersion: 'v1', kind: 'ConfigMap', name: 'big', namespace: '' });
 });
 
 test('a file of endless documents is cut short, and says so', () => {

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { decodeText } from '../../src/yaml/decode.ts';
-import { fieldsAt, get, itemsAt, keyOf, type Node, type Scalar } from '../../src/yaml/node.ts';
+import { get, getFields, getItems, keyOf, type Node, type Scalar } from '../../src/yaml/node.ts';
 import { lineText } from '../../src/yaml/position.ts';
-import { parseEmbedded, readYaml, sourceOf } from '../../src/yaml/read.ts';
+import { parseEmbedded, readYaml, textOfFile } from '../../src/yaml/read.ts';
 import { data, first, sourceText, treeFile, where } from './support.ts';
 
 const SAMPLE = `map:
@@ -37,12 +37,12 @@ describe.each([
     expect(decodeText(bytes)).toMatchObject({ encoding, bom });
     expect(bytes).toEqual(before);
     expect(data(first(bytes).node())).toEqual(data(first(SAMPLE).node()));
-    expect(lineText(sourceOf(treeFile(bytes)), 2)).toBe('  é😀: "quoted" # c');
+    expect(lineText(textOfFile(treeFile(bytes)), 2)).toBe('  é😀: "quoted" # c');
   });
 
   test('findings sit in the same places', () => {
     const root = first(bytes).node();
-    expect(Object.fromEntries([...fieldsAt(root)].map(([key, node]) => [key, where(node)]))).toEqual({
+    expect(Object.fromEntries([...getFields(root)].map(([key, node]) => [key, where(node)]))).toEqual({
       map: '1:1-4',
       list: '3:1-5',
       literal: '7:1-8',
@@ -53,7 +53,7 @@ describe.each([
       flow: '14:1-5',
     });
     expect(where(get(root, 'map', 'é😀'))).toBe('2:7-15');
-    expect(itemsAt(root, 'list').map(where)).toEqual(['4:3-4', '5:5-9']);
+    expect(getItems(root, 'list').map(where)).toEqual(['4:3-4', '5:5-9']);
     expect(where(keyOf(get(root, 'alias') as Node))).toBe('13:1-6');
     expect(where(root)).toBe('1:1-5');
   });
@@ -68,7 +68,7 @@ test('a file is decoded, parsed and built once', () => {
   const [document] = readYaml(file).documents;
   expect(readYaml(file)).toBe(readYaml(file));
   expect(document?.node()).toBe(document?.node());
-  expect(document?.node()?.file).toBe(sourceOf(file));
+  expect(document?.node()?.file).toBe(textOfFile(file));
 });
 
 describe('embedded YAML', () => {
@@ -77,7 +77,7 @@ describe('embedded YAML', () => {
 
   test.each(['\n', '\r\n'])('a literal block has exact places, with %j line ends', (lineEnd) => {
     const scalar = held('a: 1\ndata: |\n\n    spec:\n      é: web\n    ---\n    b: *c\n'.replaceAll('\n', lineEnd));
-    const { source, documents } = parseEmbedded(scalar);
+    const { file: source, documents } = parseEmbedded(scalar);
     expect(source).toBe(scalar.file);
     expect(inner(scalar, 'spec', 'é')?.file).toBe(scalar.file);
     expect([inner(scalar, 'spec'), inner(scalar, 'spec', 'é')].map(where)).toEqual(['4:5-9', '5:10-13']);
@@ -90,7 +90,7 @@ describe('embedded YAML', () => {
     expect(where(inner(scalar, 'a'))).toBe('3:8-9');
   });
 
-  test('any other string, and a block whose text was changed, lend their own spot', () => {
+  test('any other string, and a block whose text was changed, lend their own span', () => {
     const quoted = held('data: "a:\\n  b: c"\n');
     expect([inner(quoted, 'a'), inner(quoted, 'a', 'b')].map(where)).toEqual(['1:7-19', '1:7-19']);
     const rendered = { ...held('data: |\n  a: "{{x}}"\n'), text: 'a: web\n', value: 'a: web\n' };

@@ -1,13 +1,13 @@
-import type { SourceText, Spot } from '../../src/common/file.ts';
+import type { FileText, Span } from '../../src/common/file.ts';
 import type { YamlDocument } from '../../src/yaml/document.ts';
 import type { Node } from '../../src/yaml/node.ts';
 import { positionOf } from '../../src/yaml/position.ts';
 import { parseYaml, readYaml } from '../../src/yaml/read.ts';
 
-const place = { kind: 'checkout' } as const;
+const origin = { kind: 'checkout' } as const;
 
-export const sourceText = (text: string): SourceText => ({ path: 'a.yaml', place, text });
-export const treeFile = (bytes: Buffer | string) => ({ path: 'a.yaml', place, bytes: Buffer.from(bytes) });
+export const sourceText = (text: string): FileText => ({ path: 'a.yaml', origin: origin, text });
+export const treeFile = (bytes: Buffer | string) => ({ path: 'a.yaml', origin, bytes: Buffer.from(bytes) });
 export const documents = (text: string) => parseYaml(sourceText(text)).documents;
 export const first = (content: Buffer | string) => readYaml(treeFile(content)).documents[0] as YamlDocument;
 
@@ -18,8 +18,8 @@ export function data(node: Node | undefined): unknown {
 }
 
 /** `line:column-endColumn`. */
-export function where(spot: Spot | Node | undefined): string | undefined {
-  if (!spot) return undefined;
-  const { line, column, endColumn } = positionOf(spot);
+export function where(span: Span | Node | undefined): string | undefined {
+  if (!span) return undefined;
+  const { line, column, endColumn } = positionOf(span);
   return `${line}:${column}-${endColumn}`;
 }

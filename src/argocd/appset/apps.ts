@@ -1,11 +1,11 @@
 // Renders the template once for each row, and decides which of its faults are certain.
 
-import { type Spot, textOf } from '../../common/file.ts';
+import { type Span, textOf } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
-import { compose, mappingAt, sequenceAt, unknownAt } from '../../yaml/edit.ts';
-import { get, type Node, textAt } from '../../yaml/node.ts';
-import { placeholderDoubt, unlessPlaceholder } from '../../yaml/placeholder.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
+import { compose, newMapping, newSequence, newUnknown } from '../../yaml/edit.ts';
+import { get, getText, type Node } from '../../yaml/node.ts';
+import { unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { Declaration } from '../declaration.ts';
 import { type SetContext, type SetFault, SetStopped } from './context.ts';
 import { Renderer } from './render.ts';
@@ -15,10 +15,10 @@ import { applyTemplatePatch } from './template-patch.ts';
 
 export interface GeneratedApp extends Declaration {
   readonly set: Declaration;
-  readonly doubt: Doubt | undefined;
+  readonly assumption: UnverifiedReason | undefined;
 }
 
-/** What is wrong at one spot of the template, as told by the first row that is sure to exist, or else the first. */
+/** What is wrong at one span of the template, as told by the first row that is sure to exist, or else the first. */
 interface Trouble {
   fault: SetFault;
   stopsSet: boolean;
@@ -31,15 +31,15 @@ export function renderApps(
   rows: readonly Row[],
   context: SetContext,
 ): GeneratedApp[] {
-  const patch = textAt(set.spec, 'templatePatch');
+  const patch = getText(set.spec, 'templatePatch');
   const troubles = new Map<string, Trouble>();
-  const note = (at: Spot, row: Row, stopsSet: boolean, describe: () => SetFault): void => {
+  const note = (at: Span, row: Row, stopsSet: boolean, describe: () => SetFault): void => {
     const trouble = cached(troubles, `${at.file.path} ${at.start}`, () => ({
       fault: describe(),
       stopsSet,
       rows: new Set<Row>(),
     }));
-    if (trouble.fault.doubt && !row.doubt) Object.assign(trouble, { fault: describe(), stopsSet });
+    if (trouble.fault.unverified && !row.assumption) Object.assign(trouble, { fault: describe(), stopsSet });
     trouble.rows.add(row);
   };
 
@@ -49,8 +49,8 @@ export function renderApps(
     const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row) : { node: rendered, isPartial: false };
     for (const error of renderer.errors) note(error.at, row, true, () => renderFault(error, row));
     const leftovers = renderer.errors.length > 0 ? [] : leftoversIn(patched.node);
-    for (const at of leftovers) note(at, row, false, () => leftoverFault(withoutDoubtOf(row, at), row, context));
-    const node = row.doubt && leftovers.length > 0 ? hide(patched.node, leftovers, row.doubt) : patched.node;
+    for (const at of leftovers) note(at, row, false, () => leftoverFault(withoutAssumptionOf(row, at), row, context));
+    const node = row.assumption && leftovers.length > 0 ? hide(patched.node, leftovers, row.assumption) : patched.node;
     const [metadata, spec] = [get(node, 'metadata'), get(node, 'spec')];
     return {
       kind: 'Application',
@@ -62,36 +62,37 @@ export function renderApps(
       isCrossplane: false,
       isPartial: patched.isPartial || set.isPartial,
       set,
-      doubt: row.doubt,
+      assumption: row.assumption,
     };
   });
 
   let isStopped = false;
   for (const { fault, stopsSet, rows: failing } of troubles.values()) {
     // What fails for every row does not depend on which of them exist.
-    const doubt = otherToolsPlaceholder(fault, set) ?? (failing.size === rows.length ? undefined : fault.doubt);
-    context.faults.push({ ...fault, doubt });
-    isStopped ||= stopsSet && !doubt;
+    const unverified =
+      otherToolsPlaceholder(fault, set) ?? (failing.size === rows.length ? undefined : fault.unverified);
+    context.faults.push({ ...fault, unverified });
+    isStopped ||= stopsSet && !unverified;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
 
-const withoutDoubtOf = <T extends Node & { readonly doubt?: Doubt }>(row: Row, node: T): T =>
-  node.doubt === row.doubt ? { ...node, doubt: undefined } : node;
+const withoutAssumptionOf = <T extends Node & { readonly assumption?: UnverifiedReason }>(row: Row, node: T): T =>
+  node.assumption === row.assumption ? { ...node, assumption: undefined } : node;
 
 /** In a row that may not exist, a leftover is unknown for that reason, and is not another tool's placeholder. */
-function hide(node: Node, leftovers: readonly Node[], doubt: Doubt): Node {
-  if (leftovers.includes(node)) return unknownAt(node, doubt);
-  const inner = (child: Node): Node => hide(child, leftovers, doubt);
-  if (node.kind === 'list') return sequenceAt(node, node.items.map(inner));
+function hide(node: Node, leftovers: readonly Node[], why: UnverifiedReason): Node {
+  if (leftovers.includes(node)) return newUnknown(node, why);
+  const inner = (child: Node): Node => hide(child, leftovers, why);
+  if (node.kind === 'list') return newSequence(node, node.items.map(inner));
   if (node.kind !== 'map') return node;
-  return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
+  return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
 }
 
 /** Helm's own objects, or braces in the set's own name, show that something else renders the file first. */
-function otherToolsPlaceholder({ at }: SetFault, { name, namespace }: Declaration): Doubt | undefined {
+function otherToolsPlaceholder({ at }: SetFault, { name, namespace }: Declaration): UnverifiedReason | undefined {
   const isTemplateFile = [name, namespace].some((node) => node?.kind === 'unknown' && textOf(node).includes('{{'));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at));
-  return isTemplateFile || isHelms ? placeholderDoubt(textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : undefined;
+  return isTemplateFile || isHelms ? unfilledPlaceholder(textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { meets } from '../../golang/labels.ts';
 import { sanitizeName } from '../../golang/template/names.ts';
 import { Opaque, StringMap, type Value } from '../../golang/template/value.ts';
@@ -6,9 +6,9 @@ import { get, type Node } from '../../yaml/node.ts';
 import { type Cluster, IN_CLUSTER } from '../registered.ts';
 import type { SetContext } from './context.ts';
 import { flatten, type Params, type Row } from './row.ts';
-import { checkLabelSelector, doubtAbout, requirementsOf } from './selector.ts';
+import { checkLabelSelector, requirementsOf, whyUnknown } from './selector.ts';
 
-const UNKNOWN: Doubt = { reason: 'cluster', message: 'it depends on which clusters are registered' };
+const UNKNOWN: UnverifiedReason = { reason: 'cluster', message: 'it depends on which clusters are registered' };
 
 export function clusterRows(generator: Node, context: SetContext): Row[] {
   const selector = get(generator, 'selector');
@@ -18,21 +18,21 @@ export function clusterRows(generator: Node, context: SetContext): Row[] {
   const chosen = known.filter(({ labels }) =>
     requirements.every((requirement) => meets(requirement, labels[requirement.key])),
   );
-  if (doubtAbout(selector) || (chosen.length === 0 && !isComplete)) return [unknownCluster(context)];
+  if (whyUnknown(selector) || (chosen.length === 0 && !isComplete)) return [unknownCluster(context)];
   const rows = chosen.map((cluster) => rowOf(cluster, isComplete, context));
   const listsItself = requirements.length === 0 && !known.some(({ server }) => server === IN_CLUSTER.server);
   // The local cluster may have a Secret of its own, with labels, or be switched off.
-  return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context), doubt: UNKNOWN }] : rows;
+  return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context), assumption: UNKNOWN }] : rows;
 }
 
 /** With `flatList` there is always one row, which holds all the clusters. */
 export function flatListOf(rows: readonly Row[]): Row {
-  const doubt = rows.find((row) => row.doubt)?.doubt;
-  const clusters = doubt ? new Opaque(doubt) : rows.map(({ params }) => params);
-  return { params: new Map([['clusters', clusters]]), origins: [] };
+  const why = rows.find((row) => row.assumption)?.assumption;
+  const clusters = why ? new Opaque(why) : rows.map(({ params }) => params);
+  return { params: new Map([['clusters', clusters]]), writtenIn: [] };
 }
 
-const UNSTATED: Doubt = { reason: 'cluster', message: 'the config file does not say this of the cluster' };
+const UNSTATED: UnverifiedReason = { reason: 'cluster', message: 'the config file does not say this of the cluster' };
 
 /** A Secret shows all of a cluster. The config file has no project, and need not give annotations. */
 function rowOf(cluster: Cluster, isConfigured: boolean, { usesGoTemplate, may }: SetContext): Row {
@@ -49,13 +49,13 @@ function rowOf(cluster: Cluster, isConfigured: boolean, { usesGoTemplate, may }:
     Object.entries({ name, nameNormalized: sanitizeName(name), server, project, metadata }),
   );
   if (!may('clusterProjectParameter')) params.delete('project');
-  if (usesGoTemplate) return { params, origins: [] };
-  const open = hidesAnnotations ? { prefix: 'metadata.annotations.', doubt: UNSTATED } : undefined;
-  return { params: flatten(params), origins: [], open };
+  if (usesGoTemplate) return { params, writtenIn: [] };
+  const open = hidesAnnotations ? { prefix: 'metadata.annotations.', why: UNSTATED } : undefined;
+  return { params: flatten(params), writtenIn: [], open };
 }
 
 function unknownCluster({ usesGoTemplate }: SetContext): Row {
   const keys = ['name', 'nameNormalized', 'server', 'project', ...(usesGoTemplate ? ['metadata'] : [])];
   const params: Params = new Map(keys.map((key) => [key, new Opaque(UNKNOWN)]));
-  return { params, origins: [], open: { prefix: 'metadata.', doubt: UNKNOWN }, doubt: UNKNOWN };
+  return { params, writtenIn: [], open: { prefix: 'metadata.', why: UNKNOWN }, assumption: UNKNOWN };
 }

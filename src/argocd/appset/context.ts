@@ -1,6 +1,6 @@
-import type { Spot } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { Node } from '../../yaml/node.ts';
 import type { Revision } from '../application.ts';
 import type { Cluster } from '../registered.ts';
@@ -8,16 +8,16 @@ import type { Feature } from '../version.ts';
 
 export interface SetFault {
   readonly kind: 'spec' | 'template' | 'no-match' | 'duplicate-name' | 'revision' | 'syntax';
-  readonly at: Spot;
+  readonly at: Span;
   readonly message: string;
   readonly help: string;
-  readonly related?: { readonly at: Spot; readonly message: string };
+  readonly related?: { readonly at: Span; readonly message: string };
   /** It shows only in a row that may not exist. */
-  readonly doubt?: Doubt;
+  readonly unverified?: UnverifiedReason;
 }
 
 /** What expanding a set needs from outside it. */
-export interface Surroundings {
+export interface GeneratorContext {
   locate(repoURL: Node | undefined, revision: Node | undefined): Promise<Revision>;
   /** Whether some Argo CD that may run this has the feature. */
   may(feature: Feature): boolean;
@@ -25,16 +25,16 @@ export interface Surroundings {
   clusters(): { readonly known: readonly Cluster[]; readonly isComplete: boolean };
   /** Whether a key of argocd-cmd-params-cm is "true". */
   isSwitchedOn(parameter: string): boolean;
-  unverified(at: Spot, doubt: Doubt): void;
+  unverified(at: Span, why: UnverifiedReason): void;
 }
 
-export interface SetContext extends Surroundings {
+export interface SetContext extends GeneratorContext {
   readonly usesGoTemplate: boolean;
   readonly missingKey: 'default' | 'zero' | 'error';
   /** `applyNestedSelectors`, without which some versions ignore the selectors inside a nested matrix or merge. */
   readonly optsInToNestedSelectors: boolean;
   /** Where a limit on the whole set is reported. */
-  readonly at: Spot;
+  readonly at: Span;
   /** The work done so far, in template steps. */
   steps: number;
   readonly faults: SetFault[];
@@ -52,16 +52,16 @@ export function stop(context: SetContext, fault: SetFault): never {
 
 /** A fault that shows only in a row that may not exist leaves the other rows to be checked. */
 export function stopIfCertain(context: SetContext, fault: SetFault): void {
-  if (!fault.doubt) stop(context, fault);
+  if (!fault.unverified) stop(context, fault);
   context.faults.push(fault);
 }
 
-function stopAtLimit(context: SetContext, at: Spot, message: string): never {
+function stopAtLimit(context: SetContext, at: Span, message: string): never {
   context.unverified(at, { reason: 'limit', message });
   throw new SetStopped();
 }
 
-export function checkRowCount(context: SetContext, at: Spot, count: number): void {
+export function checkRowCount(context: SetContext, at: Span, count: number): void {
   if (count > LIMITS.generatedApps)
     stopAtLimit(context, at, `the ApplicationSet generates more than ${LIMITS.generatedApps} apps`);
 }

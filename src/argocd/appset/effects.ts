@@ -2,7 +2,7 @@
 // Their order is partly random, so what one string changes is unknown to the others.
 
 import { memoize } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { renderTemplate } from '../../golang/template/render.ts';
 import { emptyLike, Opaque, type Value } from '../../golang/template/value.ts';
 import { walk } from '../../yaml/edit.ts';
@@ -10,7 +10,7 @@ import { isText, type Node } from '../../yaml/node.ts';
 import { type SetContext, spend } from './context.ts';
 import { dataOf, type Params, type Row } from './row.ts';
 
-const CHANGED: Doubt = {
+const CHANGED: UnverifiedReason = {
   reason: 'template-function',
   message: 'another field of the template may change this parameter with set, unset or merge',
 };
@@ -37,7 +37,7 @@ export function withEffectsOf(template: Node, row: Row, context: SetContext, own
       },
     });
     // It may have added any key.
-    if (status !== 'ok') current = { ...before, open: { prefix: '', doubt: CHANGED } };
+    if (status !== 'ok') current = { ...before, open: { prefix: '', why: CHANGED } };
   }
   return current;
 }

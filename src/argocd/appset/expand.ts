@@ -2,11 +2,11 @@
 
 import { groupBy } from '../../common/collections.ts';
 import { nearest } from '../../common/suggest.ts';
-import { mappingAt, writtenAt } from '../../yaml/edit.ts';
-import { get, isText, isTrue, itemsAt, type Node, textsAt } from '../../yaml/node.ts';
+import { getRaw, newMapping } from '../../yaml/edit.ts';
+import { get, getItems, getTexts, isText, isTrue, type Node } from '../../yaml/node.ts';
 import type { Declaration } from '../declaration.ts';
 import { type GeneratedApp, renderApps } from './apps.ts';
-import { checkRowCount, type SetContext, type SetFault, SetStopped, type Surroundings, stop } from './context.ts';
+import { checkRowCount, type GeneratorContext, type SetContext, type SetFault, SetStopped, stop } from './context.ts';
 import { runGenerator } from './generators.ts';
 
 export interface Expansion {
@@ -24,12 +24,12 @@ const MISSING_KEY: ReadonlyMap<string, SetContext['missingKey']> = new Map([
   ['missingkey=error', 'error'],
 ]);
 
-export async function expand(set: Declaration, surroundings: Surroundings): Promise<Expansion> {
+export async function expand(set: Declaration, generatorContext: GeneratorContext): Promise<Expansion> {
   const { spec } = set;
   const usesGoTemplate = isTrue(spec, 'goTemplate');
-  const options = usesGoTemplate ? textsAt(spec, 'goTemplateOptions') : [];
+  const options = usesGoTemplate ? getTexts(spec, 'goTemplateOptions') : [];
   const context: SetContext = {
-    ...surroundings,
+    ...generatorContext,
     usesGoTemplate,
     missingKey: MISSING_KEY.get(options.at(-1)?.value ?? '') ?? 'default',
     optsInToNestedSelectors: isTrue(spec, 'applyNestedSelectors'),
@@ -58,12 +58,12 @@ async function appsOf(set: Declaration, context: SetContext): Promise<GeneratedA
   for (const key of ['goTemplate', 'templatePatch']) {
     const setting = get(set.spec, key);
     if (setting?.kind !== 'unknown') continue;
-    context.unverified(setting, setting.doubt);
+    context.unverified(setting, setting.why);
     throw new SetStopped();
   }
   const generators = get(set.spec, 'generators');
   const apps: GeneratedApp[] = [];
-  for (const entry of generators?.kind === 'unknown' ? [generators] : itemsAt(generators)) {
+  for (const entry of generators?.kind === 'unknown' ? [generators] : getItems(generators)) {
     for (const { rows, template: own } of await runGenerator(entry, context)) {
       checkRowCount(context, entry, apps.length + rows.length);
       const template = fillIn(own, get(set.spec, 'template'));
@@ -80,12 +80,12 @@ function fillIn(own: Node | undefined, common: Node | undefined): Node | undefin
   if (own.kind !== 'map' || common.kind !== 'map') return own;
   const fields = new Map(common.fields);
   for (const [key, value] of own.fields) fields.set(key, fillIn(value, fields.get(key)) ?? value);
-  return mappingAt(common, fields);
+  return newMapping(common, fields);
 }
 
 function duplicateNames(apps: readonly GeneratedApp[]): SetFault[] {
-  const names = apps.flatMap(({ name, doubt }) => (isText(name) && name.value && !doubt ? [name] : []));
-  return [...groupBy(names, (name) => writtenAt(name))].flatMap(([name, [first, second]]): SetFault[] => {
+  const names = apps.flatMap(({ name, assumption }) => (isText(name) && name.value && !assumption ? [name] : []));
+  return [...groupBy(names, (name) => getRaw(name))].flatMap(([name, [first, second]]): SetFault[] => {
     if (!first || !second) return [];
     const isOneLine = first.file === second.file && first.start === second.start;
     const advice = isOneLine ? 'Put a parameter into the name that tells the rows apart' : 'Rename one';

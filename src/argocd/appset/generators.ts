@@ -1,9 +1,9 @@
 // Turns a generator into rows.
 
-import type { Spot } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { Opaque, StringMap } from '../../golang/template/value.ts';
-import { fieldsAt, get, isTrue, itemsAt, keyOf, type Node } from '../../yaml/node.ts';
+import { get, getFields, getItems, isTrue, keyOf, type Node } from '../../yaml/node.ts';
 import { clusterRows, flatListOf } from './clusters.ts';
 import { checkRowCount, type SetContext, spend, stop } from './context.ts';
 import { withEffectsOf } from './effects.ts';
@@ -39,8 +39,8 @@ export async function runGenerator(
   context: SetContext,
   position: Nesting = { depth: 0 },
 ): Promise<Generated[]> {
-  if (entry.kind === 'unknown') return [{ rows: [openRow(entry.doubt)], template: undefined }];
-  const kinds = [...fieldsAt(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
+  if (entry.kind === 'unknown') return [{ rows: [openRow(entry.why)], template: undefined }];
+  const kinds = [...getFields(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
   if (position.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, 'selector');
   const isIgnored =
@@ -61,7 +61,7 @@ export async function runGenerator(
   return results;
 }
 
-function refuse(context: SetContext, at: Spot, message: string, quote: string, advice = ''): never {
+function refuse(context: SetContext, at: Span, message: string, quote: string, advice = ''): never {
   return stop(context, { kind: 'spec', at, message, help: `${advice}Argo CD would report: ${quote}` });
 }
 
@@ -73,13 +73,13 @@ function checkChild(entry: Node, kinds: readonly string[], context: SetContext):
     refuse(context, at, message, 'found more than one generator in matrix.Generators', 'Give each its own entry. ');
   }
   if (first) return;
-  const [name = '', value = entry] = [...fieldsAt(entry)][0] ?? [];
+  const [name = '', value = entry] = [...getFields(entry)][0] ?? [];
   const advice = KINDS.includes(name) ? `Write "${name}: {}". ` : didYouMean(nearest(name, KINDS));
   refuse(context, keyOf(value), 'a child of a matrix or merge holds no generator', NO_PARAMETERS, advice);
 }
 
 async function rowsOf(kind: string, generator: Node, context: SetContext, position: Nesting): Promise<Row[]> {
-  if (generator.kind === 'unknown') return [openRow(generator.doubt)];
+  if (generator.kind === 'unknown') return [openRow(generator.why)];
   const withOwnValues = (rows: readonly Row[]): Row[] =>
     rows.map((row) => withValues(row, get(generator, 'values'), context, position.outer));
   switch (kind) {
@@ -101,20 +101,20 @@ async function rowsOf(kind: string, generator: Node, context: SetContext, positi
 
 /** A generator's `values` are templates, over its own row and that of the matrix around it. */
 function withValues(row: Row, values: Node | undefined, context: SetContext, outer: Row | undefined): Row {
-  if (values?.kind === 'unknown') return { ...row, open: { prefix: '', doubt: values.doubt } };
+  if (values?.kind === 'unknown') return { ...row, open: { prefix: '', why: values.why } };
   if (values?.kind !== 'map' || values.fields.size === 0) return row;
   const visible = outer ? combine(row, outer) : row;
   const renderer = new Renderer(visible, context, values);
   const rendered: Params = new StringMap();
   for (const [key, node] of values.fields) {
     const result = node.kind === 'unknown' ? node : renderer.text(node.kind === 'scalar' ? node.text : '', node);
-    const value = 'text' in result ? result.text : new Opaque(result.doubt);
+    const value = 'text' in result ? result.text : new Opaque(result.why);
     rendered.set(context.usesGoTemplate ? key : `values.${key}`, value);
   }
   stopOnRenderError(renderer, visible, context);
   const changed = withEffectsOf(values, row, context);
   const added: Params = context.usesGoTemplate ? new Map([['values', rendered]]) : rendered;
-  return { ...changed, params: new Map([...changed.params, ...added]), origins: [...row.origins, values] };
+  return { ...changed, params: new Map([...changed.params, ...added]), writtenIn: [...row.writtenIn, values] };
 }
 
 async function combinedRows(
@@ -124,10 +124,10 @@ async function combinedRows(
   { depth, outer }: Nesting,
 ): Promise<Row[]> {
   const list = get(generator, 'generators');
-  if (list?.kind === 'unknown') return [openRow(list.doubt)];
+  if (list?.kind === 'unknown') return [openRow(list.why)];
   if (depth > 1)
     refuse(context, generator, `a ${kind} is nested two levels deep, and only one is allowed`, NO_PARAMETERS);
-  const children = itemsAt(list);
+  const children = getItems(list);
   const [first, second, third] = children;
   if (!first || !second)
     refuse(context, list ?? generator, `a ${kind} needs two child generators`, 'found less than two generators');

@@ -1,11 +1,11 @@
 // The parameters that a git generator makes of one folder or one file.
 
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { toValue } from '../../golang/template/from-node.ts';
 import { sanitizeName } from '../../golang/template/names.ts';
 import type { Value } from '../../golang/template/value.ts';
 import { baseName, dirName } from '../../tree/paths.ts';
-import { opaqueDoubt } from '../../tree/read.ts';
+import { whyUnreadable } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { YamlDocument } from '../../yaml/document.ts';
 import { isNull, type Node, type Text } from '../../yaml/node.ts';
@@ -15,7 +15,7 @@ import { flatten, openRow, type Params, type Row } from './row.ts';
 
 export const directoryRow = (path: string, prefix: string, context: SetContext): Row => ({
   params: pathParams(path, { basename: baseName(path) }, prefix, context),
-  origins: [],
+  writtenIn: [],
 });
 
 export async function fileRows(
@@ -25,15 +25,15 @@ export async function fileRows(
   prefix: string,
   context: SetContext,
 ): Promise<Row[]> {
-  const unread = (doubt: Doubt): Row[] => {
-    context.unverified(pattern, doubt);
-    return [openRow(doubt)];
+  const unread = (why: UnverifiedReason): Row[] => {
+    context.unverified(pattern, why);
+    return [openRow(why)];
   };
   const found = tree.lookup(path);
   if (found.kind !== 'file') return [];
   const file = await tree.read(found.path);
   if ('reason' in file) return unread(file);
-  const opaque = opaqueDoubt(file);
+  const opaque = whyUnreadable(file);
   if (opaque) return unread(opaque);
   const document = readYaml(file).documents.find(({ shape, problem }) => problem || shape !== 'empty');
   if (document?.problem?.kind === 'limit') return unread({ reason: 'limit', message: document.problem.message });
@@ -50,7 +50,7 @@ export async function fileRows(
   return objects.map((object) => {
     const written = object?.kind === 'map' ? (toValue(object) as Params) : new Map();
     const params = new Map([...(context.usesGoTemplate ? written : flatten(written)), ...own]);
-    return { params, origins: object ? [object] : [] };
+    return { params, writtenIn: object ? [object] : [] };
   });
 }
 
@@ -58,14 +58,21 @@ const isRowContent = (node: Node | undefined): boolean => !node || isNull(node) 
 
 /** A file that is meant as YAML or JSON is at fault itself. For any other, the pattern is too wide. */
 function unusable(path: string, { problem, at }: YamlDocument, pattern: Text): SetFault {
-  const { doubt } = pattern;
+  const { assumption: unverified } = pattern;
   const help = 'The ApplicationSet then generates nothing. Argo CD would report: unable to parse file';
   if (problem && /\.(ya?ml|json)$/.test(path)) {
     const related = { at: pattern, message: 'a git generator reads it' };
-    return { kind: 'syntax', at: problem.at, message: `not valid YAML: ${problem.message}`, help, related, doubt };
+    return {
+      kind: 'syntax',
+      at: problem.at,
+      message: `not valid YAML: ${problem.message}`,
+      help,
+      related,
+      unverified,
+    };
   }
   const message = `the pattern matches ${path}, which is neither a mapping nor a list of mappings`;
-  return { kind: 'spec', at: pattern, message, help, related: { at, message: 'the file' }, doubt };
+  return { kind: 'spec', at: pattern, message, help, related: { at, message: 'the file' }, unverified };
 }
 
 function pathParams(

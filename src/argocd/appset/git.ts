@@ -1,12 +1,12 @@
 import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { compileGlob } from '../../golang/glob.ts';
 import { dirName, joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { stringNode, unknownIn, writtenAt } from '../../yaml/edit.ts';
-import { get, isText, isTrue, itemsAt, type Node, stringAt, type Text } from '../../yaml/node.ts';
-import { doubtIn } from '../application.ts';
+import { getRaw, newText, unknownIn } from '../../yaml/edit.ts';
+import { get, getItems, getString, isText, isTrue, type Node, type Text } from '../../yaml/node.ts';
+import { assumptionIn } from '../application.ts';
 import { fieldOf } from '../source/spec.ts';
 import { type SetContext, spend, stop, stopIfCertain } from './context.ts';
 import { directoryRow, fileRows } from './git-rows.ts';
@@ -21,38 +21,38 @@ const PATHS_PER_STEP = 64;
 
 /** The rows of the folders or files that a git generator's patterns match. */
 export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
-  const undecided = (at: Node, doubt: Doubt): Row[] => {
-    context.unverified(at, doubt);
-    return [openRow(doubt)];
+  const unverified = (at: Node, why: UnverifiedReason): Row[] => {
+    context.unverified(at, why);
+    return [openRow(why)];
   };
   const [repoURL, revisionNode] = [fieldOf(git, 'repoURL'), fieldOf(git, 'revision')];
   const unknown = unknownIn(get(git, 'directories')) ?? unknownIn(get(git, 'files'));
-  if (unknown) return undecided(unknown, unknown.doubt);
-  const byDirectory = itemsAt(git, 'directories').length > 0;
+  if (unknown) return unverified(unknown, unknown.why);
+  const byDirectory = getItems(git, 'directories').length > 0;
   const patterns: Pattern[] = [];
-  for (const item of itemsAt(git, byDirectory ? 'directories' : 'files')) {
+  for (const item of getItems(git, byDirectory ? 'directories' : 'files')) {
     const path = fieldOf(item, 'path');
-    if (path?.kind === 'unknown') return undecided(path, path.doubt);
+    if (path?.kind === 'unknown') return unverified(path, path.why);
     const excludes = isTrue(item, 'exclude') && (byDirectory || context.may('generatorFileExcludes'));
-    patterns.push({ path: isText(path) ? path : stringNode(path ?? item, ''), excludes });
+    patterns.push({ path: isText(path) ? path : newText(path ?? item, ''), excludes });
   }
   const first = patterns.find(({ excludes }) => !excludes) ?? patterns[0];
   if (!first) {
     const help = 'Argo CD would report: ApplicationSet is empty';
     stop(context, { kind: 'spec', at: git, message: 'a git generator has neither directories nor files', help });
   }
-  const doubt = doubtIn([repoURL, revisionNode, ...patterns.map(({ path }) => path)]);
+  const assumption = assumptionIn([repoURL, revisionNode, ...patterns.map(({ path }) => path)]);
   const revision = await context.locate(repoURL, revisionNode);
-  if (revision.kind === 'unverified') return undecided(revision.at as Node, revision.doubt);
+  if (revision.kind === 'unverified') return unverified(revision.at as Node, revision.why);
   if (revision.kind === 'missing') {
-    const name = writtenAt(revisionNode);
+    const name = getRaw(revisionNode);
     const help = `${didYouMean(nearest(name, revision.refs))}Argo CD would report: unable to resolve '${name}' to a commit SHA`;
-    const message = `"${name}" is not a revision of ${writtenAt(repoURL)}`;
-    stopIfCertain(context, { kind: 'revision', at: revisionNode ?? git, message, help, doubt });
+    const message = `"${name}" is not a revision of ${getRaw(repoURL)}`;
+    stopIfCertain(context, { kind: 'revision', at: revisionNode ?? git, message, help, unverified: assumption });
     return [];
   }
   if (revision.kind !== 'found')
-    return undecided(repoURL ?? git, {
+    return unverified(repoURL ?? git, {
       reason: 'unreachable',
       message: "the generator's repoURL is not that of a git repository",
     });
@@ -60,7 +60,7 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
   const { tree, label } = revision;
   const inSubmodule = patterns.find(({ path, excludes }) => !excludes && startsInSubmodule(tree, path.value));
   if (inSubmodule)
-    return undecided(inSubmodule.path, {
+    return unverified(inSubmodule.path, {
       reason: 'submodule',
       message: 'a generator does not look into submodules here',
     });
@@ -72,15 +72,15 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
     at: first.path,
     message,
     help: noMatchHelp(first.path.value, byDirectory),
-    doubt,
+    unverified: assumption,
   } as const;
   const position = `${first.path.file.path} ${first.path.start}`;
   cached(context.matched, position, () => ({ fault, isMatched: false })).isMatched ||= paths.length > 0;
-  const prefix = stringAt(git, 'pathParamPrefix');
+  const prefix = getString(git, 'pathParamPrefix');
   const rows = byDirectory
     ? paths.map((path) => directoryRow(path, prefix, context))
     : (await Promise.all(paths.map((path) => fileRows(tree, path, first.path, prefix, context)))).flat();
-  return doubt ? rows.map((row) => ({ ...row, doubt })) : rows;
+  return assumption ? rows.map((row) => ({ ...row, assumption })) : rows;
 }
 
 function startsInSubmodule(tree: Tree, pattern: string): boolean {

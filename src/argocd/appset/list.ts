@@ -1,7 +1,7 @@
 import { toValue } from '../../golang/template/from-node.ts';
 import { describeType } from '../../yaml/edit.ts';
-import { get, isText, itemsAt, type Node } from '../../yaml/node.ts';
-import { hasPlaceholder, placeholderDoubt } from '../../yaml/placeholder.ts';
+import { get, getItems, isText, type Node } from '../../yaml/node.ts';
+import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import { type SetContext, stop, stopIfCertain } from './context.ts';
 import { openRow, type Params, type Row } from './row.ts';
@@ -10,32 +10,41 @@ export function listRows(list: Node, context: SetContext): Row[] {
   const elements = get(list, 'elements');
   const rows =
     elements?.kind === 'unknown'
-      ? [openRow(elements.doubt)]
-      : itemsAt(elements).map((element) => rowOf(element, context, !context.usesGoTemplate));
+      ? [openRow(elements.why)]
+      : getItems(elements).map((element) => rowOf(element, context, !context.usesGoTemplate));
   const text = get(list, 'elementsYaml');
-  if (text?.kind === 'unknown') return [...rows, openRow(text.doubt)];
+  if (text?.kind === 'unknown') return [...rows, openRow(text.why)];
   if (!isText(text)) return rows;
   // Another tool may put the whole list here.
   if (/^\s*[$<_%@]/.test(text.value) && hasPlaceholder(text.value) && !text.value.includes('<no value>'))
-    return [...rows, openRow(placeholderDoubt(text.value))];
+    return [...rows, openRow(unfilledPlaceholder(text.value))];
   const document = parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== 'empty');
   if (document?.problem?.kind === 'limit')
     return [...rows, openRow({ reason: 'limit', message: document.problem.message })];
   if (document && document.shape !== 'list') {
     const help = 'It must hold a YAML list of mappings. Argo CD would report: error unmarshling decoded ElementsYaml';
     const cause = document.problem ? `does not parse: ${document.problem.message}` : 'is not a list';
-    stopIfCertain(context, { kind: 'spec', at: text, message: `elementsYaml ${cause}`, help, doubt: text.doubt });
+    stopIfCertain(context, {
+      kind: 'spec',
+      at: text,
+      message: `elementsYaml ${cause}`,
+      help,
+      unverified: text.assumption,
+    });
     return rows;
   }
   return [
     ...rows,
-    ...itemsAt(document?.node()).map((element) => ({ ...rowOf(element, context, false), doubt: text.doubt })),
+    ...getItems(document?.node()).map((element) => ({
+      ...rowOf(element, context, false),
+      assumption: text.assumption,
+    })),
   ];
 }
 
 function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
-  if (element.kind === 'unknown') return openRow(element.doubt);
-  if (element.kind === 'scalar' && element.value === null) return { params: new Map(), origins: [] };
+  if (element.kind === 'unknown') return openRow(element.why);
+  if (element.kind === 'scalar' && element.value === null) return { params: new Map(), writtenIn: [] };
   if (element.kind !== 'map') {
     const help = 'Write each element as keys and values. Argo CD would report: error unmarshling list element';
     stop(context, {
@@ -45,7 +54,7 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
       help,
     });
   }
-  if (!isFlat) return { params: toValue(element) as Params, origins: [element] };
+  if (!isFlat) return { params: toValue(element) as Params, writtenIn: [element] };
   const params: Params = new Map();
   const add = (key: string, node: Node): void => {
     if (!isText(node) && node.kind !== 'unknown') {
@@ -69,5 +78,5 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
       stop(context, { kind: 'spec', at: node, message, help });
     }
   }
-  return { params, origins: [element] };
+  return { params, writtenIn: [element] };
 }

@@ -1,5 +1,5 @@
 import { formatValue, Opaque } from '../../golang/template/value.ts';
-import { mappingAt, sequenceAt } from '../../yaml/edit.ts';
+import { newMapping, newSequence } from '../../yaml/edit.ts';
 import type { Node } from '../../yaml/node.ts';
 import { checkRowCount, type SetContext, type SetFault, stopIfCertain } from './context.ts';
 import { hasTemplate, Renderer } from './render.ts';
@@ -32,7 +32,7 @@ export async function matrixRows(
       }
       const [a, b] = [asStrings(left), asStrings(right)];
       const clash = clashOf(a, b, second);
-      if (clash && !(clash.doubt && clashes.has(clash.message))) {
+      if (clash && !(clash.unverified && clashes.has(clash.message))) {
         clashes.add(clash.message);
         stopIfCertain(context, clash);
       }
@@ -44,7 +44,7 @@ export async function matrixRows(
 
 function mapFields(node: Node, change: (key: string, value: Node) => Node): Node {
   if (node.kind !== 'map') return node;
-  return mappingAt(node, new Map([...node.fields].map(([key, value]) => [key, change(key, value)])));
+  return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, change(key, value)])));
 }
 
 /**
@@ -56,7 +56,7 @@ function renderChild(child: Node, renderer: Renderer, isNested: boolean): Node {
     if (key === 'values' || key === 'template') return value;
     if (key !== 'generators' || value.kind !== 'list') return renderer.node(value);
     const children = value.items.map((item) => renderChild(item, renderer, true));
-    return sequenceAt(value, children);
+    return newSequence(value, children);
   };
   return mapFields(child, (kind, generator) => {
     if (kind === 'selector') return isNested ? renderer.node(generator) : generator;
@@ -86,9 +86,9 @@ function clashOf(left: Row, right: Row, at: Node): SetFault | undefined {
       at,
       message: `both children of the matrix set "${key}"`,
       help: `${advice}. Argo CD would report: found duplicate key ${key} with different value`,
-      doubt: unknown[0]?.doubt ?? left.doubt ?? right.doubt,
+      unverified: unknown[0]?.why ?? left.assumption ?? right.assumption,
     };
-    if (!fault.doubt) return fault;
+    if (!fault.unverified) return fault;
     possible ??= fault;
   }
   return possible;

@@ -1,6 +1,6 @@
 import { formatValue, Opaque, typeName, type Value } from '../../golang/template/value.ts';
 import { unknownIn } from '../../yaml/edit.ts';
-import { get, type Node, textsAt } from '../../yaml/node.ts';
+import { get, getTexts, type Node } from '../../yaml/node.ts';
 import { checkRowCount, type SetContext, type SetFault, spend, stop } from './context.ts';
 import { combine, getParameter, openRow, type Row } from './row.ts';
 
@@ -15,8 +15,8 @@ interface Overrides {
 export function mergeRows(merge: Node, children: readonly (readonly Row[])[], context: SetContext): Row[] {
   const written = get(merge, 'mergeKeys');
   const unknown = unknownIn(written);
-  if (unknown) return [openRow(unknown.doubt)];
-  const keys = textsAt(written).map(({ value }) => value);
+  if (unknown) return [openRow(unknown.why)];
+  const keys = getTexts(written).map(({ value }) => value);
   if (keys.length === 0) {
     const help = 'Name the parameters that identify a row. Argo CD would report: no merge keys were specified';
     stop(context, { kind: 'spec', at: written ?? merge, message: 'a merge generator has no mergeKeys', help });
@@ -48,10 +48,10 @@ function indexRows(all: readonly Row[], keys: readonly string[], at: Node, conte
   const unidentified: Row[] = [];
   for (const row of all) {
     const identity = identityOf(row, keys);
-    const twin = identity === undefined ? undefined : identified.get(identity);
-    if (twin && !twin.doubt && !row.doubt) stop(context, repeatedKey(row, keys, at, context));
+    const earlier = identity === undefined ? undefined : identified.get(identity);
+    if (earlier && !earlier.assumption && !row.assumption) stop(context, repeatedKey(row, keys, at, context));
     if (identity === undefined) unidentified.push(row);
-    else if (!twin || twin.doubt) identified.set(identity, row);
+    else if (!earlier || earlier.assumption) identified.set(identity, row);
   }
   return { all, identified, unidentified };
 }
@@ -68,7 +68,7 @@ function repeatedKey(row: Row, keys: readonly string[], mergeKeys: Node, { usesG
     : 'Each row of a child needs its own merge key';
   return {
     kind: 'spec',
-    at: row.origins.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
+    at: row.writtenIn.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
     message: `two rows of one child of the merge both have ${shown.join(' and ')}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`,
   };
@@ -76,7 +76,7 @@ function repeatedKey(row: Row, keys: readonly string[], mergeKeys: Node, { usesG
 
 /**
  * What one row of the first child may have become. Where it cannot be told which row overwrites it, each outcome is a
- * row under doubt. All combinations would double with each child, so only the least and the most overwritten branch.
+ * row under an assumption. All combinations would double with each child, so only the least and the most overwritten branch.
  */
 function overwrite(outcomes: readonly Row[], overrides: Overrides, keys: readonly string[]): Row[] {
   const kept: Row[] = [];
@@ -84,19 +84,19 @@ function overwrite(outcomes: readonly Row[], overrides: Overrides, keys: readonl
   for (const [index, row] of outcomes.entries()) {
     const identity = identityOf(row, keys);
     const match = identity === undefined ? undefined : overrides.identified.get(identity);
-    if (match && !match.doubt) {
+    if (match && !match.assumption) {
       kept.push(combine(row, match));
       continue;
     }
     const possible = identity === undefined ? overrides.all : match ? [match] : overrides.unidentified;
-    const doubt = row.doubt ?? possible.find((other) => other.doubt)?.doubt;
+    const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
     // A row of which nothing is known adds no outcome of its own.
     const blank = possible.find(({ params }) => params.size === 0);
-    kept.push({ ...(blank ? combine(row, blank) : row), doubt });
+    kept.push({ ...(blank ? combine(row, blank) : row), assumption });
     if (index > 0 && index < outcomes.length - 1) continue;
     for (const other of possible) {
       const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
-      if (other !== blank) branches.push({ ...combine(row, { ...other, params }), doubt });
+      if (other !== blank) branches.push({ ...combine(row, { ...other, params }), assumption });
     }
   }
   return [...kept, ...branches];

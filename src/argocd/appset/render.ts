@@ -1,11 +1,11 @@
 // Fills a row into a template. Each string and each key is rendered by itself, after the YAML is parsed.
-import { type Spot, textOf } from '../../common/file.ts';
+import { type Span, textOf } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { lazy, memoize } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { renderTemplate } from '../../golang/template/render.ts';
 import { Opaque } from '../../golang/template/value.ts';
-import { mappingAt, sequenceAt, unknownAt } from '../../yaml/edit.ts';
+import { newMapping, newSequence, newUnknown } from '../../yaml/edit.ts';
 import { keyOf, type Mapping, type Node, type Scalar } from '../../yaml/node.ts';
 import { traceAction } from '../../yaml/trace.ts';
 import { type SetContext, spend } from './context.ts';
@@ -13,21 +13,21 @@ import { mutatingTexts, withEffectsOf } from './effects.ts';
 import { dataOf, getParameter, type Params, type Row } from './row.ts';
 
 export interface RenderError {
-  readonly at: Spot;
+  readonly at: Span;
   readonly message: string;
   /** `parse` and `braces` fail whatever the row holds. `patch`: what templatePatch rendered is of no use. */
   readonly phase: 'parse' | 'execute' | 'braces' | 'patch';
 }
 
-type Result = { readonly text: string } | { readonly doubt: Doubt };
+type Result = { readonly text: string } | { readonly why: UnverifiedReason };
 
 export const hasTemplate = memoize((node: Node): boolean => {
   if (node.kind === 'map') return [...node.fields].some(([key, value]) => key.includes('{{') || hasTemplate(value));
   return node.kind === 'list' ? node.items.some(hasTemplate) : node.kind === 'scalar' && node.text.includes('{{');
 });
 
-export const FAILED: Doubt = { reason: 'template-function', message: 'its template fails' };
-const TOO_LONG: Doubt = {
+export const FAILED: UnverifiedReason = { reason: 'template-function', message: 'its template fails' };
+const TOO_LONG: UnverifiedReason = {
   reason: 'limit',
   message: `the template exceeds the limit of ${LIMITS.templateBytes} bytes of text`,
 };
@@ -52,10 +52,10 @@ export class Renderer {
     spend(this.context, node.kind === 'map' ? node.fields.size : node.items.length);
     if (node.kind === 'map') return this.mapping(node);
     const items = node.items.map((item) => this.node(item));
-    return sequenceAt(node, items);
+    return newSequence(node, items);
   }
 
-  text(template: string, at: Spot): Result {
+  text(template: string, at: Span): Result {
     if (!template.includes('{{')) return { text: template };
     const result = this.context.usesGoTemplate ? this.execute(template, at) : this.substitute(template, at);
     spend(this.context, 1 + ('text' in result ? result.text : template).length / CHARACTERS_PER_STEP);
@@ -68,22 +68,22 @@ export class Renderer {
       const name = key.includes('{{') ? this.text(key, keyOf(value)) : undefined;
       fields.set(name && 'text' in name ? name.text : key, this.node(value));
     }
-    return mappingAt(node, fields);
+    return newMapping(node, fields);
   }
 
   /** It points at the list element or file that holds the value, or else at the template. */
   private scalar(node: Scalar): Node {
     const result = this.text(node.text, node);
-    if ('doubt' in result) return unknownAt(node, result.doubt);
+    if ('why' in result) return newUnknown(node, result.why);
     const { text } = result;
-    const origin = traceAction(node.text, text, this.row.origins);
+    const origin = traceAction(node.text, text, this.row.writtenIn);
     const written = origin?.kind === 'scalar' ? origin : node;
     const { file, start, end, keyStart, keyEnd, style } = written;
-    const doubt = node.doubt ?? written.doubt ?? this.row.doubt;
-    return { kind: 'scalar', file, start, end, keyStart, keyEnd, value: text, text, style, doubt };
+    const assumption = node.assumption ?? written.assumption ?? this.row.assumption;
+    return { kind: 'scalar', file, start, end, keyStart, keyEnd, value: text, text, style, assumption };
   }
 
-  private execute(template: string, at: Spot): Result {
+  private execute(template: string, at: Span): Result {
     const { context } = this;
     const result = renderTemplate(template, this.dataFor(template), {
       missingKey: context.missingKey,
@@ -91,9 +91,9 @@ export class Renderer {
       onSpent: (steps) => spend(context, steps),
     });
     if (result.status === 'ok') return { text: result.text };
-    if (result.status === 'unknown') return { doubt: result.doubt };
+    if (result.status === 'unknown') return { why: result.why };
     this.errors.push({ at: lineWithin(at, template, result.offset), message: result.message, phase: result.phase });
-    return { doubt: FAILED };
+    return { why: FAILED };
   }
 
   private dataFor(template: string): Params {
@@ -111,10 +111,10 @@ export class Renderer {
   }
 
   /** The default mode: a key that the row lacks is left in place. */
-  private substitute(template: string, at: Spot): Result {
+  private substitute(template: string, at: Span): Result {
     let text = '';
     let from = 0;
-    let doubt: Doubt | undefined;
+    let why: UnverifiedReason | undefined;
     let hasPairOnOneLine = false;
     for (let open = template.indexOf('{{'); open >= 0; open = template.indexOf('{{', from)) {
       const close = template.indexOf('}}', open + 2);
@@ -122,22 +122,22 @@ export class Renderer {
         // Without such a pair, Argo CD does not take the string for a template.
         if (!hasPairOnOneLine) break;
         this.errors.push({ at: lineWithin(at, template, open), message: 'a "{{" is not closed', phase: 'braces' });
-        return { doubt: FAILED };
+        return { why: FAILED };
       }
       const key = template.slice(open + 2, close);
       hasPairOnOneLine ||= !key.includes('\n');
       const value = getParameter(this.row, key.trim());
-      if (value instanceof Opaque) doubt ??= value.doubt;
+      if (value instanceof Opaque) why ??= value.why;
       text += typeof value === 'string' ? template.slice(from, open) + value : template.slice(from, close + 2);
       from = close + 2;
-      if (text.length > LIMITS.templateBytes) return { doubt: TOO_LONG };
+      if (text.length > LIMITS.templateBytes) return { why: TOO_LONG };
     }
-    return doubt ? { doubt } : { text: text + template.slice(from) };
+    return why ? { why } : { text: text + template.slice(from) };
   }
 }
 
 /** In a block of several lines, the line that holds an offset of the template. */
-function lineWithin(at: Spot, template: string, offset: number): Spot {
+function lineWithin(at: Span, template: string, offset: number): Span {
   if (!template.includes('\n')) return at;
   const lineStart = template.lastIndexOf('\n', offset) + 1;
   const line = (template.slice(lineStart).split('\n', 1)[0] ?? '').trim();

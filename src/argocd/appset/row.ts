@@ -1,4 +1,4 @@
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { emptyLike, formatValue, Opaque, OpenMap, type Value } from '../../golang/template/value.ts';
 import type { Node } from '../../yaml/node.ts';
 
@@ -8,15 +8,20 @@ export type Params = Map<string, Value>;
 export interface Row {
   readonly params: Params;
   /** The YAML that its values come from. */
-  readonly origins: readonly Node[];
+  readonly writtenIn: readonly Node[];
+  /** Set when it exists only under an assumption. */
+  readonly assumption?: UnverifiedReason;
   /** It may have more keys, which start with `prefix`. */
-  readonly open?: { readonly prefix: string; readonly doubt: Doubt };
-  /** It exists only under an assumption. */
-  readonly doubt?: Doubt;
+  readonly open?: { readonly prefix: string; readonly why: UnverifiedReason };
 }
 
 /** A row of which nothing is known, not even that it exists. */
-export const openRow = (doubt: Doubt): Row => ({ params: new Map(), origins: [], open: { prefix: '', doubt }, doubt });
+export const openRow = (why: UnverifiedReason): Row => ({
+  params: new Map(),
+  writtenIn: [],
+  open: { prefix: '', why },
+  assumption: why,
+});
 
 /** Nested values as dotted keys with string values. */
 export function flatten(value: Value, prefix = '', into: Params = new Map()): Params {
@@ -31,13 +36,13 @@ export function flatten(value: Value, prefix = '', into: Params = new Map()): Pa
 /** The value of a flat key, which is opaque where the row may have it. */
 export function getParameter({ params, open }: Pick<Row, 'params' | 'open'>, key: string): Value | undefined {
   const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
-  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.doubt) : undefined;
+  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.why) : undefined;
 }
 
 /** The row as a Go template's data. */
 export function dataOf({ params, open }: Row): Params {
   if (open?.prefix !== '') return params;
-  const data = new OpenMap(open.doubt);
+  const data = new OpenMap(open.why);
   for (const [key, value] of params) data.set(key, value);
   return data;
 }
@@ -57,8 +62,8 @@ function mergeDeep(under: Params, over: Params): Params {
 export function combine(under: Row, over: Row): Row {
   return {
     params: mergeDeep(under.params, over.params),
-    origins: [...over.origins, ...under.origins],
+    writtenIn: [...over.writtenIn, ...under.writtenIn],
     open: over.open?.prefix === '' ? over.open : (under.open ?? over.open),
-    doubt: under.doubt ?? over.doubt,
+    assumption: under.assumption ?? over.assumption,
   };
 }

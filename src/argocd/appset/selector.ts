@@ -1,54 +1,54 @@
 // Label selectors: a cluster generator's own, and the one that filters any generator's rows.
 
-import type { Spot } from '../../common/file.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { Span } from '../../common/file.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { isLabelKey, meets, type Requirement } from '../../golang/labels.ts';
 import { Opaque } from '../../golang/template/value.ts';
-import { walk, writtenAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, isText, itemsAt, keyOf, type Node, stringAt, textAt } from '../../yaml/node.ts';
-import { hasPlaceholder, placeholderDoubt } from '../../yaml/placeholder.ts';
+import { getRaw, walk } from '../../yaml/edit.ts';
+import { get, getFields, getItems, getString, getText, isText, keyOf, type Node } from '../../yaml/node.ts';
+import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import { type SetContext, stop } from './context.ts';
 import { flatten, getParameter, type Row } from './row.ts';
 
 const OPERATORS: readonly Requirement['operator'][] = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 
 const operatorOf = (expression: Node): Requirement['operator'] | undefined =>
-  OPERATORS.find((name) => name === stringAt(expression, 'operator'));
+  OPERATORS.find((name) => name === getString(expression, 'operator'));
 
 export function requirementsOf(selector: Node | undefined): Requirement[] {
-  const requirements = [...fieldsAt(selector, 'matchLabels')].map(
-    ([key, value]): Requirement => ({ key, operator: 'In', values: [writtenAt(value)] }),
+  const requirements = [...getFields(selector, 'matchLabels')].map(
+    ([key, value]): Requirement => ({ key, operator: 'In', values: [getRaw(value)] }),
   );
-  for (const expression of itemsAt(selector, 'matchExpressions')) {
+  for (const expression of getItems(selector, 'matchExpressions')) {
     const operator = operatorOf(expression);
-    const values = itemsAt(expression, 'values').map((value) => writtenAt(value));
-    if (operator) requirements.push({ key: stringAt(expression, 'key'), operator, values });
+    const values = getItems(expression, 'values').map((value) => getRaw(value));
+    if (operator) requirements.push({ key: getString(expression, 'key'), operator, values });
   }
   return requirements;
 }
 
 /** Why it cannot be told what a selector asks for, if it cannot. */
-export function doubtAbout(selector: Node | undefined): Doubt | undefined {
+export function whyUnknown(selector: Node | undefined): UnverifiedReason | undefined {
   for (const part of walk(selector)) {
-    if (part.kind === 'unknown') return part.doubt;
+    if (part.kind === 'unknown') return part.why;
     const texts = part.kind === 'map' ? [...part.fields.keys()] : isText(part) ? [part.value] : [];
     const placeholder = texts.find(hasPlaceholder);
-    if (placeholder) return placeholderDoubt(placeholder);
+    if (placeholder) return unfilledPlaceholder(placeholder);
   }
   return undefined;
 }
 
 /** Kubernetes calls it a label selector, and Argo CD's copy of that code a pod selector. */
 export function checkLabelSelector(selector: Node | undefined, noun: 'label' | 'pod', context: SetContext): void {
-  if (!selector || doubtAbout(selector)) return;
-  const refuse = (at: Spot, message: string, help: string): never => stop(context, { kind: 'spec', at, message, help });
-  const checkKey = (key: string, at: Spot): void => {
+  if (!selector || whyUnknown(selector)) return;
+  const refuse = (at: Span, message: string, help: string): never => stop(context, { kind: 'spec', at, message, help });
+  const checkKey = (key: string, at: Span): void => {
     const help = 'It must be written like the name of a label. Argo CD would report: key: Invalid value';
     if (!isLabelKey(key)) refuse(at, `a selector cannot use the key "${key}"`, help);
   };
-  for (const [key, value] of fieldsAt(selector, 'matchLabels')) checkKey(key, keyOf(value));
-  for (const expression of itemsAt(selector, 'matchExpressions')) {
-    const [key, operator] = [textAt(expression, 'key'), textAt(expression, 'operator')];
+  for (const [key, value] of getFields(selector, 'matchLabels')) checkKey(key, keyOf(value));
+  for (const expression of getItems(selector, 'matchExpressions')) {
+    const [key, operator] = [getText(expression, 'key'), getText(expression, 'operator')];
     if (!key || !operator) continue;
     if (!operatorOf(expression)) {
       const help = `Use one of ${OPERATORS.join(', ')}. Argo CD would report: is not a valid ${noun} selector operator`;
@@ -56,7 +56,7 @@ export function checkLabelSelector(selector: Node | undefined, noun: 'label' | '
     }
     checkKey(key.value, key);
     const takesValues = operator.value.endsWith('In');
-    if (takesValues === itemsAt(expression, 'values').length > 0) continue;
+    if (takesValues === getItems(expression, 'values').length > 0) continue;
     const quote = takesValues
       ? "for 'in', 'notin' operators, values set can't be empty"
       : 'values set must be empty for exists and does not exist';
@@ -65,20 +65,20 @@ export function checkLabelSelector(selector: Node | undefined, noun: 'label' | '
   }
 }
 
-/** A row that the selector may or may not keep stays, under that doubt. */
+/** A row that the selector may or may not keep stays, under that assumption. */
 export function filterRows(rows: readonly Row[], selector: Node): Row[] {
-  const unclear = doubtAbout(selector);
-  if (unclear) return rows.map((row) => ({ ...row, doubt: row.doubt ?? unclear }));
+  const unclear = whyUnknown(selector);
+  if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? unclear }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
     const flat = { params: flatten(row.params), open: row.open };
-    let { doubt } = row;
+    let { assumption } = row;
     for (const requirement of requirements) {
       const value = getParameter(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
-      if (value instanceof Opaque) doubt ??= value.doubt;
+      if (value instanceof Opaque) assumption ??= value.why;
       else if (!meets(requirement, typeof value === 'string' ? value : undefined)) return [];
     }
-    return [{ ...row, doubt }];
+    return [{ ...row, assumption }];
   });
 }
 

@@ -2,7 +2,7 @@
 
 import { textOf } from '../../common/file.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { fieldsAt, get, isText, isTrue, itemsAt, type Node, type Text } from '../../yaml/node.ts';
+import { get, getFields, getItems, isText, isTrue, type Node, type Text } from '../../yaml/node.ts';
 import { type SetContext, type SetFault, stopIfCertain } from './context.ts';
 import type { RenderError, Renderer } from './render.ts';
 import { flatten, type Row } from './row.ts';
@@ -18,7 +18,7 @@ const MOST_KEYS_SHOWN = 12;
 
 /** The nearest parameter, and all that there are. Those of another repository's file are not told. */
 function parametersHelp(row: Row, wanted: string, sigil: string): string {
-  if (row.origins.some(({ file }) => file.place.kind === 'foreign')) return '';
+  if (row.writtenIn.some(({ file }) => file.origin.kind === 'foreign')) return '';
   const keys = [...flatten(row.params).keys()];
   if (keys.length === 0) return 'The row has no parameters.';
   const guess = nearest(wanted, keys);
@@ -26,7 +26,7 @@ function parametersHelp(row: Row, wanted: string, sigil: string): string {
   return `${didYouMean(guess && sigil + guess)}The row has: ${shown}.`;
 }
 
-const whereIs = ({ origins: [origin] }: Row): SetFault['related'] => origin && { at: origin, message: 'in this row' };
+const whereIs = ({ writtenIn: [origin] }: Row): SetFault['related'] => origin && { at: origin, message: 'in this row' };
 
 function adviceFor(message: string, row: Row): string {
   const missing = /no entry for key "(.*)"/.exec(message)?.[1];
@@ -51,7 +51,7 @@ export function renderFault({ at, message, phase }: RenderError, row: Row): SetF
         ? 'Check its indentation. Argo CD then generates no app from this ApplicationSet.'
         : `${adviceFor(message, row)}Argo CD would report: ${QUOTES[phase]}`,
     related: dependsOnRow ? whereIs(row) : undefined,
-    doubt: dependsOnRow ? row.doubt : undefined,
+    unverified: dependsOnRow ? row.assumption : undefined,
   };
 }
 
@@ -70,20 +70,20 @@ export function leftoversIn(app: Node): Text[] {
   };
   const spec = get(app, 'spec');
   check(get(app, 'metadata', 'name'));
-  for (const label of fieldsAt(app, 'metadata', 'labels').values()) check(label);
+  for (const label of getFields(app, 'metadata', 'labels').values()) check(label);
   check(get(spec, 'project'));
   for (const key of DESTINATION_KEYS) check(get(spec, 'destination', key));
-  const sources = itemsAt(spec, 'sources');
+  const sources = getItems(spec, 'sources');
   for (const source of sources.length > 0 ? sources : [get(spec, 'source')]) {
     for (const key of SOURCE_KEYS) check(get(source, key));
     check(get(source, 'plugin', 'name'));
-    if (!isTrue(source, 'helm', 'ignoreMissingValueFiles')) itemsAt(source, 'helm', 'valueFiles').forEach(check);
+    if (!isTrue(source, 'helm', 'ignoreMissingValueFiles')) getItems(source, 'helm', 'valueFiles').forEach(check);
   }
   return found;
 }
 
 export function leftoverFault(at: Text, row: Row, { usesGoTemplate }: SetContext): SetFault {
-  const fault = { kind: 'template', at, related: whereIs(row), doubt: row.doubt } as const;
+  const fault = { kind: 'template', at, related: whereIs(row), unverified: row.assumption } as const;
   const placeholder = /\{\{.*?\}\}/.exec(at.value)?.[0];
   if (!placeholder) {
     const known = flatten(row.params);

@@ -1,5 +1,5 @@
-import type { Doubt } from '../../common/unverified.ts';
-import { mergePatch, setIn, unknownAt } from '../../yaml/edit.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
+import { mergePatch, newUnknown, setIn } from '../../yaml/edit.ts';
 import { get, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { traceRendered } from '../../yaml/trace.ts';
@@ -14,7 +14,7 @@ export function applyTemplatePatch(
   row: Row,
 ): { node: Node; isPartial: boolean } {
   const result = renderer.text(patch.value, patch);
-  if ('doubt' in result) return { node: hideMentioned(app, patch, result.doubt), isPartial: true };
+  if ('why' in result) return { node: hideMentioned(app, patch, result.why), isPartial: true };
   const isLiteral = result.text === patch.value;
   const { documents } = isLiteral ? parseEmbedded(patch) : parseYaml({ ...patch.file, text: result.text });
   const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
@@ -27,7 +27,7 @@ export function applyTemplatePatch(
   const parsed = document?.node();
   const traced =
     parsed && !isLiteral
-      ? traceRendered(parsed, { template: patch, data: row.origins, doubt: () => row.doubt })
+      ? traceRendered(parsed, { template: patch, data: row.writtenIn, assumption: () => row.assumption })
       : parsed;
   const node = mergePatch(app, traced) ?? app;
   const project = get(app, 'spec', 'project');
@@ -45,7 +45,7 @@ const PATCHABLE = [
 ].map((path) => path.split('.'));
 
 /** Without the rendered text, a field is unknown if the patch names it. */
-function hideMentioned(app: Node, patch: Text, doubt: Doubt): Node {
+function hideMentioned(app: Node, patch: Text, why: UnverifiedReason): Node {
   const mentions = (key: string): boolean => new RegExp(`\\b${key}"?:`).test(patch.value);
   const isPrintedWhole = (key: string): boolean =>
     new RegExp(`\\b${key}:\\s*\\{\\{[^}]*to(Yaml|Json)`).test(patch.value);
@@ -54,5 +54,5 @@ function hideMentioned(app: Node, patch: Text, doubt: Doubt): Node {
     mentions('spec') || mentions('metadata')
       ? [...PATCHABLE.filter((path) => path.every(mentions)), ...whole]
       : [['spec']];
-  return paths.reduce((node, path) => setIn(node, path, unknownAt(patch, doubt)), app);
+  return paths.reduce((node, path) => setIn(node, path, newUnknown(patch, why)), app);
 }

@@ -1,8 +1,8 @@
 // What the argo-cd Helm chart makes of its values.
-import { compose, mappingAt, mergePatch, stringNode, writtenAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, isTrue, keyOf, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { compose, getRaw, mergePatch, newMapping, newText } from '../../yaml/edit.ts';
+import { get, getFields, getString, getText, isTrue, keyOf, type Node } from '../../yaml/node.ts';
 import { type ChartKey, chartReads } from '../version.ts';
-import { configMap, firstWritten, joinLists, repoServer, UNWRITTEN_PLUGINS } from './stand-ins.ts';
+import { configMap, firstWritten, joinLists, repoServer, UNWRITTEN_PLUGINS } from './stubs.ts';
 
 interface ChartUse {
   readonly at: Node;
@@ -12,11 +12,11 @@ interface ChartUse {
 }
 
 export function chartInstall({ at, version, values, namespace }: ChartUse): Node[] {
-  const origin = { form: 'chart', at, namespace: textAt(values, 'namespaceOverride') ?? namespace } as const;
+  const origin = { form: 'chart', at, namespace: getText(values, 'namespaceOverride') ?? namespace } as const;
   const read = (key: ChartKey): Node | undefined =>
-    chartReads(writtenAt(version), key) ? get(values, ...key.split('.')) : undefined;
+    chartReads(getRaw(version), key) ? get(values, ...key.split('.')) : undefined;
   const settings = mergePatch(read('configs.cm'), read('server.config'));
-  const isOff = [get(settings, 'create'), read('server.configEnabled')].some((flag) => writtenAt(flag) === 'false');
+  const isOff = [get(settings, 'create'), read('server.configEnabled')].some((flag) => getRaw(flag) === 'false');
   const cmp = read('configs.cmp');
   const plugins = pluginFiles(at, get(cmp, 'plugins'));
   const [server, global] = [get(values, 'repoServer'), get(values, 'global')];
@@ -27,7 +27,7 @@ export function chartInstall({ at, version, values, namespace }: ChartUse): Node
     configMap(origin, 'argocd-cmd-params-cm', get(values, 'configs', 'params')),
     ...(cmp ? [configMap(origin, isTrue(cmp, 'create') ? 'argocd-cmp-cm' : UNWRITTEN_PLUGINS, plugins)] : []),
     repoServer(origin, {
-      name: deploymentName(stringAt(at, 'releaseName'), values),
+      name: deploymentName(getString(at, 'releaseName'), values),
       repository: image('repository'),
       tag: image('tag'),
       release,
@@ -44,18 +44,18 @@ export function chartInstall({ at, version, values, namespace }: ChartUse): Node
 
 /** The name by which a kustomization that inflates the chart patches the repo-server. */
 function deploymentName(release: string, values: Node | undefined): string {
-  const name = stringAt(values, 'nameOverride') || 'argocd';
+  const name = getString(values, 'nameOverride') || 'argocd';
   const prefix = release.includes(name) ? release : [release, name].filter(Boolean).join('-');
-  return `${stringAt(values, 'fullnameOverride') || prefix}-repo-server`;
+  return `${getString(values, 'fullnameOverride') || prefix}-repo-server`;
 }
 
 function pluginFiles(at: Node, plugins: Node | undefined): Node {
-  const files = [...fieldsAt(plugins)].map(([name, spec]): [string, Node] => {
-    const key = stringNode(keyOf(spec), name);
+  const files = [...getFields(plugins)].map(([name, spec]): [string, Node] => {
+    const key = newText(keyOf(spec), name);
     return [
       `${name}.yaml`,
       compose(key, { kind: 'ConfigManagementPlugin', metadata: compose(key, { name: key }), spec }),
     ];
   });
-  return plugins?.kind === 'unknown' ? plugins : mappingAt(plugins ?? at, new Map(files));
+  return plugins?.kind === 'unknown' ? plugins : newMapping(plugins ?? at, new Map(files));
 }

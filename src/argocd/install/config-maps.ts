@@ -2,26 +2,26 @@
 
 import { groupBy, unique } from '../../common/collections.ts';
 import type { Resource } from '../../kustomize/resource.ts';
-import { fieldsAt, get, isText, type Node, stringAt } from '../../yaml/node.ts';
+import { get, getFields, getString, isText, type Node } from '../../yaml/node.ts';
 import type { Manifest } from '../declaration.ts';
-import { formOf } from './stand-ins.ts';
+import { formOf } from './stubs.ts';
 
 export const mayShare = (a: string, b: string): boolean => !a || !b || a === b;
 
 export const isConfigMap = (manifest: Manifest, name: string): boolean =>
-  manifest.head.kind === 'ConfigMap' &&
-  [manifest.head, ...((manifest as Partial<Resource>).formerHeads ?? [])].some((head) => head.name === name);
+  manifest.id.kind === 'ConfigMap' &&
+  [manifest.id, ...((manifest as Partial<Resource>).previousIds ?? [])].some((id) => id.name === name);
 
-/** A stand-in is partial to a build, but has every key that matters here. */
+/** A stub is partial to a build, but has every key that matters here. */
 export const isPatch = ({ isPartial, body }: Manifest): boolean => isPartial === true && !formOf(body());
 
 const isPluginFile = (value: Node): boolean =>
   isText(value)
     ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value)
-    : stringAt(value, 'kind') === 'ConfigManagementPlugin';
+    : getString(value, 'kind') === 'ConfigManagementPlugin';
 
 export const pluginFilesIn = ({ body }: Manifest): Node[] =>
-  [...fieldsAt(body(), 'data').values()].filter(isPluginFile);
+  [...getFields(body(), 'data').values()].filter(isPluginFile);
 
 export interface ConfigMaps {
   /** The one that is applied with the install, or else the only one of that name in the repository. */
@@ -32,10 +32,10 @@ export interface ConfigMaps {
 }
 
 export function configMapsOf(group: readonly Manifest[], all: readonly Manifest[], namespace: string): ConfigMaps {
-  const isNear = ({ head }: Manifest): boolean => head.kind === 'ConfigMap' && mayShare(namespace, head.namespace);
+  const isNear = ({ id }: Manifest): boolean => id.kind === 'ConfigMap' && mayShare(namespace, id.namespace);
   const [own, nearby] = [group.filter(isNear), all.filter(isNear)];
   const named = (maps: readonly Manifest[], name: string): Manifest[] =>
-    maps.filter((map) => isConfigMap(map, name) && fieldsAt(get(map.body(), 'data')).size > 0);
+    maps.filter((map) => isConfigMap(map, name) && getFields(get(map.body(), 'data')).size > 0);
   // Looking for the word spares the others a parse.
   const mayHoldPlugin = ({ at }: Manifest): boolean => at.file.text.includes('ConfigManagementPlugin');
   return {

@@ -1,13 +1,13 @@
 // Follows a sidecar's mount, through its volume and a ConfigMap's key, to the plugin.yaml that it runs.
 
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, itemsAt, type Node, stringAt, type Text, textAt } from '../../yaml/node.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { get, getFields, getItems, getString, getText, type Node, type Text } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { type ConfigMaps, isPatch } from './config-maps.ts';
 import { mountPathOf } from './pod.ts';
 import type { Link, SidecarFault } from './sidecar.ts';
-import { UNWRITTEN_PLUGINS } from './stand-ins.ts';
+import { UNWRITTEN_PLUGINS } from './stubs.ts';
 
 export const NO_CONFIG = 'The sidecar would exit at start with: no such file or directory';
 
@@ -34,23 +34,23 @@ interface VolumeSource {
 }
 
 const pathsOf = ({ data, items }: VolumeSource): string[] =>
-  items.length > 0 ? items.map((item) => stringAt(item, 'path')) : [...data.keys()];
+  items.length > 0 ? items.map((item) => getString(item, 'path')) : [...data.keys()];
 
 export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
   const { sidecar, path, mount, volume } = config;
   const mountPath = get(mount, 'mountPath') ?? mount;
   const chain: Link[] = [{ at: mountPath, message: 'the mount of its plugin.yaml' }];
-  const sources = get(volume, 'projected') ? itemsAt(volume, 'projected', 'sources') : [volume];
-  const names = sources.flatMap((source) => textAt(source, 'configMap', 'name') ?? []);
+  const sources = get(volume, 'projected') ? getItems(volume, 'projected', 'sources') : [volume];
+  const names = sources.flatMap((source) => getText(source, 'configMap', 'name') ?? []);
   const shares = sources.flatMap((source) => volumeSourceOf(get(source, 'configMap'), maps) ?? []);
-  const inVolume = [writtenAt(mount, 'subPath'), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join('/');
+  const inVolume = [getRaw(mount, 'subPath'), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join('/');
   if (names.length === 0 || hasPlaceholder(inVolume) || get(mount, 'subPathExpr')) return { chain };
 
   const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
   const name = share?.name ?? (names[0] as Text);
   chain.push({ at: name, message: 'the volume behind that mount' });
-  const item = share?.items.find((entry) => stringAt(entry, 'path') === inVolume);
-  const key = item ? stringAt(item, 'key') : inVolume;
+  const item = share?.items.find((entry) => getString(entry, 'path') === inVolume);
+  const key = item ? getString(item, 'key') : inVolume;
   const file = share?.data.get(key);
   if (file) return file.kind === 'unknown' ? { chain } : { chain, file };
 
@@ -66,12 +66,12 @@ export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
     const message = `the sidecar "${sidecar}" mounts a whole volume at ${path}, which makes that a folder`;
     return { chain, fault: { at: mountPath, message, help, isCertain: true } };
   }
-  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(writtenAt(subPath))))
+  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
   const present = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
   const isFiltered = !share && shares.some(({ items }) => items.length > 0);
   const holder =
-    isFiltered || names.length > 1 ? `the volume "${stringAt(volume, 'name')}"` : `the ConfigMap "${name.value}"`;
+    isFiltered || names.length > 1 ? `the volume "${getString(volume, 'name')}"` : `the ConfigMap "${name.value}"`;
   return fault(
     get(item, 'key') ?? subPath ?? mountPath,
     `needs "${key}" from ${holder}, which has no such ${isFiltered ? 'item' : 'key'}`,
@@ -80,22 +80,22 @@ export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
 }
 
 function volumeSourceOf(source: Node | undefined, maps: ConfigMaps): VolumeSource | undefined {
-  const name = textAt(source, 'name');
+  const name = getText(source, 'name');
   const map = name && maps.find(name.value);
-  return name && map && { name, data: fieldsAt(map.body(), 'data'), items: itemsAt(source, 'items') };
+  return name && map && { name, data: getFields(map.body(), 'data'), items: getItems(source, 'items') };
 }
 
 /** Whether every key of the ConfigMap is known, and every path that the volume gives them. */
 function isShown(share: VolumeSource, maps: ConfigMaps): boolean {
   const map = maps.find(share.name.value);
-  const names = [...pathsOf(share), ...share.items.map((item) => stringAt(item, 'key'))];
+  const names = [...pathsOf(share), ...share.items.map((item) => getString(item, 'key'))];
   return map !== undefined && !isPatch(map) && !get(map.body(), 'binaryData') && !names.some(hasPlaceholder);
 }
 
 /** A ConfigMap may be made elsewhere, so this needs a sign that one in the repository was meant. */
 function absentMap(name: Text, maps: ConfigMaps): SidecarFault | undefined {
   if (maps.has(name.value) || hasPlaceholder(name.value)) return undefined;
-  const candidates = maps.withPlugins.map(({ head }) => head.name);
+  const candidates = maps.withPlugins.map(({ id }) => id.name);
   const advice =
     name.value === 'argocd-cmp-cm' && candidates.includes(UNWRITTEN_PLUGINS)
       ? 'The chart writes it only with "configs.cmp.create: true". '

@@ -1,7 +1,7 @@
 // Which credentials kustomize has when it clones a remote base.
 import { memoize } from '../../common/memo.ts';
 import { parseRepoUrl } from '../../tree/repo-url.ts';
-import { walk, writtenAt } from '../../yaml/edit.ts';
+import { getRaw, walk } from '../../yaml/edit.ts';
 import { isText, isTrue, type Node } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
 import { featureHolds } from '../version.ts';
@@ -21,7 +21,7 @@ const bringsCredentials = memoize((container: Node): boolean =>
 
 /** Why no install gives this source credentials that fit the base. Undefined if one may. */
 export function lacksCredentials(cloneUrl: string, source: Source, { pluginUses }: Setting): string | undefined {
-  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(writtenAt(source.repoURL).trim())];
+  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(getRaw(source.repoURL).trim())];
   if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return undefined;
   const isSsh = base.transport === 'ssh';
   const reasons = pluginUses(source).map((use) => {

@@ -2,9 +2,9 @@
 
 import { isPresent, unique } from '../../common/collections.ts';
 import { groupOf, objectOf } from '../../kube/object.ts';
-import type { ObjectId } from '../../yaml/document.ts';
 import { compose } from '../../yaml/edit.ts';
-import { fieldsAt, get, type Node, textAt } from '../../yaml/node.ts';
+import { get, getFields, getText, type Node } from '../../yaml/node.ts';
+import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import type { Manifest } from '../declaration.ts';
 import { configMapsOf, isConfigMap, isPatch, mayShare, pluginFilesIn } from './config-maps.ts';
@@ -14,15 +14,14 @@ import { legacyPluginsIn, type Plugin, pluginIn } from './plugin.ts';
 import { podOf } from './pod.ts';
 import { argoVersionOf } from './release.ts';
 import { sidecarsOf } from './sidecar.ts';
-import { formOf } from './stand-ins.ts';
+import { formOf } from './stubs.ts';
 
 /** Objects that are applied together: one build, one chart, or the files of one folder. */
 export type Group = readonly Manifest[];
 
 export const isRepoServer = ({ kind, name }: ObjectId): boolean =>
   kind === 'Deployment' && name.includes('repo-server');
-export const isOperatorResource = (head: ObjectId): boolean =>
-  head.kind === 'ArgoCD' && groupOf(head) === 'argoproj.io';
+export const isOperatorResource = (id: ObjectId): boolean => id.kind === 'ArgoCD' && groupOf(id) === 'argoproj.io';
 
 /** An install before its argocd-cm is chosen. */
 interface Core {
@@ -42,7 +41,7 @@ interface Settings {
 }
 
 export function discoverInstalls(groups: readonly Group[]): Install[] {
-  const maps = groups.flat().filter(({ head }) => head.kind === 'ConfigMap');
+  const maps = groups.flat().filter(({ id }) => id.kind === 'ConfigMap');
   const cores = groups.flatMap(coresOf);
   const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
   const installs = cores.flatMap((core) => variantsOf(core, strays).map((data) => installOf(core, data, maps)));
@@ -54,15 +53,15 @@ export function discoverInstalls(groups: readonly Group[]): Install[] {
   return [...installs, ...bare];
 }
 
-const namespaceOf = ({ head }: Manifest): string => (hasPlaceholder(head.namespace) ? '' : head.namespace);
+const namespaceOf = ({ id }: Manifest): string => (hasPlaceholder(id.namespace) ? '' : id.namespace);
 
-/** The chart may be given any name, but then it is a stand-in. */
-const isServer = ({ head, body }: Manifest): boolean =>
-  isRepoServer(head) && (/argo-?cd.*repo-server/.test(head.name) || formOf(body()) !== undefined);
+/** The chart may be given any name, but then it is a stub. */
+const isServer = ({ id, body }: Manifest): boolean =>
+  isRepoServer(id) && (/argo-?cd.*repo-server/.test(id.name) || formOf(body()) !== undefined);
 
 function coresOf(group: Group): Core[] {
   return group.flatMap((manifest): Core[] => {
-    const resource = isOperatorResource(manifest.head) ? manifest.body() : undefined;
+    const resource = isOperatorResource(manifest.id) ? manifest.body() : undefined;
     if (!resource && !isServer(manifest)) return [];
     const common = { namespace: namespaceOf(manifest), isPatch: isPatch(manifest) };
     if (!resource) return [{ ...common, server: manifest, group }];
@@ -79,8 +78,8 @@ function settingsIn(group: Group): Settings[] {
     .flatMap((manifest) => {
       const body = manifest.body();
       const data = get(body, 'data') ?? compose(manifest.at, {});
-      const isUpstream = formOf(body) ? formOf(body) === 'manifests' : manifest.at.file.place.kind === 'foreign';
-      const isTouched = [...fieldsAt(data).values()].some(({ file }) => file.place.kind !== 'foreign');
+      const isUpstream = formOf(body) ? formOf(body) === 'manifests' : manifest.at.file.origin.kind === 'foreign';
+      const isTouched = [...getFields(data).values()].some(({ file }) => file.origin.kind !== 'foreign');
       return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(manifest) }];
     });
 }
@@ -113,7 +112,7 @@ function installOf(core: Core, data: Node | undefined, all: readonly Manifest[])
     namespace: core.namespace || undefined,
     ...argoVersionOf(server, pod.main),
     settings,
-    buildOptions: isPartlySet ? textAt(data, 'kustomize.buildOptions') : undefined,
+    buildOptions: isPartlySet ? getText(data, 'kustomize.buildOptions') : undefined,
     parameters: get(maps.find('argocd-cmd-params-cm')?.body(), 'data'),
     main: pod.main,
     // A patch that adds no sidecar says nothing of them.

@@ -4,7 +4,7 @@ import { compileGlob } from '../../golang/glob.ts';
 import { joinPath } from '../../tree/paths.ts';
 import { filesBelow } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { get, itemsAt, type Node, textAt } from '../../yaml/node.ts';
+import { get, getItems, getText, type Node } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
 import { discoversFromRoot, type Version } from '../version.ts';
 import type { Plugin } from './plugin.ts';
@@ -18,11 +18,11 @@ export interface DiscoveryRule {
 /** Only the first one that is set is used. */
 export function discoveryRule(plugin: Pick<Plugin, 'spec'> | undefined): DiscoveryRule | undefined {
   const discover = get(plugin?.spec, 'discover');
-  const [fileName, glob] = [textAt(discover, 'fileName'), textAt(discover, 'find', 'glob')];
+  const [fileName, glob] = [getText(discover, 'fileName'), getText(discover, 'find', 'glob')];
   if (fileName) return { field: 'fileName', at: fileName, pattern: fileName.value };
   if (glob) return { field: 'find.glob', at: glob, pattern: glob.value };
   const command = get(discover, 'find', 'command');
-  return command && itemsAt(command).length > 0 ? { field: 'find.command', at: command } : undefined;
+  return command && getItems(command).length > 0 ? { field: 'find.command', at: command } : undefined;
 }
 
 /** Undefined where the files do not decide it. */

@@ -1,7 +1,7 @@
-import type { Spot } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { type BuildOptions, parseBuildOptions } from '../../kustomize/build-options.ts';
-import { walk, writtenAt } from '../../yaml/edit.ts';
-import { get, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
+import { getRaw, walk } from '../../yaml/edit.ts';
+import { get, getItems, getString, isText, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { listsNamespace } from '../project.ts';
 import type { Version } from '../version.ts';
@@ -10,12 +10,12 @@ import type { Sidecar } from './sidecar.ts';
 
 /** One Argo CD that may load the repository's apps. A repository that shows none gets one of which nothing is known. */
 export interface Install {
-  readonly at?: Spot;
+  readonly at?: Span;
   readonly namespace?: string;
   /** One release, or all that it may be. */
   readonly versions: readonly Version[];
   /** Where the version was read. Undefined if it is not known. */
-  readonly versionFrom?: Spot | string;
+  readonly versionFrom?: Span | string;
   /** The data of argocd-cm. Undefined if it is not known; otherwise an absent key has its default. */
   readonly settings?: Node;
   /** Overrides `kustomize.buildOptions`. */
@@ -37,7 +37,7 @@ export interface Install {
 /** A setting's text, empty where it has its default, and undefined where that is not known. */
 export function settingOf({ settings }: Install, key: string): string | undefined {
   const node = get(settings, key);
-  return !settings || node?.kind === 'unknown' || hasPlaceholder(writtenAt(node)) ? undefined : writtenAt(node);
+  return !settings || node?.kind === 'unknown' || hasPlaceholder(getRaw(node)) ? undefined : getRaw(node);
 }
 
 export const buildOptionsNode = (install: Install): Node | undefined =>
@@ -45,7 +45,7 @@ export const buildOptionsNode = (install: Install): Node | undefined =>
 
 /** An app that asks for a kustomize version gets that version's options on some releases, so both count. */
 export function buildOptionsOf(install: Install, kustomizeVersion = ''): BuildOptions | undefined {
-  const common = install.buildOptions ? writtenAt(install.buildOptions) : settingOf(install, 'kustomize.buildOptions');
+  const common = install.buildOptions ? getRaw(install.buildOptions) : settingOf(install, 'kustomize.buildOptions');
   const own = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
   return common === undefined ? undefined : parseBuildOptions(`${common} ${own ?? ''}`);
 }
@@ -53,24 +53,24 @@ export function buildOptionsOf(install: Install, kustomizeVersion = ''): BuildOp
 /** Whether the repo-server is given this flag or environment variable. */
 export function mentions({ main }: Install, word: string): boolean {
   return ['command', 'args', 'env'].some((key) =>
-    itemsAt(main, key).some(
+    getItems(main, key).some(
       (item) =>
-        writtenAt(item, 'value') !== 'false' &&
+        getRaw(item, 'value') !== 'false' &&
         !get(item, 'valueFrom') &&
         [...walk(item)].some((node) => isText(node) && node.value.includes(word)),
     ),
   );
 }
 
-export const isSwitchedOn = ({ parameters }: Install, key: string): boolean => writtenAt(parameters, key) === 'true';
+export const isSwitchedOn = ({ parameters }: Install, key: string): boolean => getRaw(parameters, key) === 'true';
 
 /** Whether another kustomize may stand in for the bundled one. */
 export const replacesKustomize = ({ main }: Install): boolean =>
-  itemsAt(main, 'volumeMounts').some((mount) => stringAt(mount, 'mountPath').endsWith('/kustomize'));
+  getItems(main, 'volumeMounts').some((mount) => getString(mount, 'mountPath').endsWith('/kustomize'));
 
 /** The namespaces beside its own in which it looks for apps. */
 export const watchedNamespaces = ({ parameters }: Install): string[] =>
-  writtenAt(parameters, 'application.namespaces')
+  getRaw(parameters, 'application.namespaces')
     .split(',')
     .map((pattern) => pattern.trim());
 

@@ -1,15 +1,15 @@
 // What the operator makes of an `ArgoCD` resource.
 import { compose, mergePatch } from '../../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt, textsAt } from '../../yaml/node.ts';
-import { configMap, firstWritten, repoServer } from './stand-ins.ts';
+import { get, getItems, getString, getTexts, type Node } from '../../yaml/node.ts';
+import { configMap, firstWritten, repoServer } from './stubs.ts';
 
 export function operatorInstall(resource: Node): Node[] {
   const at = get(resource, 'kind') ?? resource;
   const origin = { form: 'operator', at, namespace: get(resource, 'metadata', 'namespace') } as const;
   const spec = get(resource, 'spec');
   const repo = get(spec, 'repo');
-  const versions = itemsAt(spec, 'kustomizeVersions').map((entry) => [
-    `kustomize.version.${stringAt(entry, 'version')}`,
+  const versions = getItems(spec, 'kustomizeVersions').map((entry) => [
+    `kustomize.version.${getString(entry, 'version')}`,
     get(entry, 'path'),
   ]);
   const fields = compose(at, {
@@ -17,7 +17,7 @@ export function operatorInstall(resource: Node): Node[] {
     configManagementPlugins: get(spec, 'configManagementPlugins'),
     ...Object.fromEntries(versions),
   });
-  const watched = textsAt(spec, 'sourceNamespaces').map(({ value }) => value);
+  const watched = getTexts(spec, 'sourceNamespaces').map(({ value }) => value);
   const parameters = compose(at, { 'application.namespaces': watched.join(',') });
   const server = repoServer(origin, {
     repository: firstWritten(get(repo, 'image'), get(spec, 'image')),
@@ -34,6 +34,6 @@ export function operatorInstall(resource: Node): Node[] {
     configMap(origin, 'argocd-cm', spec?.kind === 'unknown' ? spec : mergePatch(fields, get(spec, 'extraConfig'))),
     configMap(origin, 'argocd-cmd-params-cm', mergePatch(parameters, get(spec, 'cmdParams'))),
     // With `remote`, the repo-server runs somewhere else.
-    ...(stringAt(repo, 'remote') ? [] : [server]),
+    ...(getString(repo, 'remote') ? [] : [server]),
   ];
 }

@@ -1,8 +1,8 @@
 // Which plugin, if any, an install would hand a source to.
 
 import { isPresent } from '../../common/collections.ts';
-import type { Doubt } from '../../common/unverified.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { get, isText } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import type { Source } from '../application.ts';
@@ -17,16 +17,16 @@ export type PluginUse =
   /** No plugin takes it. */
   | { readonly kind: 'native' }
   | { readonly kind: 'rendered'; readonly plugin?: Plugin; readonly sidecar?: Sidecar }
-  | { readonly kind: 'unverified'; readonly doubt: Doubt; readonly sidecar?: Sidecar }
+  | { readonly kind: 'unverified'; readonly why: UnverifiedReason; readonly sidecar?: Sidecar }
   | { readonly kind: 'not-found'; readonly name: string }
   /** The sidecar that it may mean cannot start, which is reported there. */
   | { readonly kind: 'broken'; readonly sidecar: Sidecar }
   | { readonly kind: 'legacy' | 'not-mounted'; readonly plugin: Plugin }
   | { readonly kind: 'no-match'; readonly sidecar?: Sidecar };
 
-const undecided = (message: string, sidecar?: Sidecar): PluginUse => ({
+const unverified = (message: string, sidecar?: Sidecar): PluginUse => ({
   kind: 'unverified',
-  doubt: { reason: 'plugin', message },
+  why: { reason: 'plugin', message },
   sidecar,
 });
 
@@ -48,7 +48,7 @@ export function pluginUse(source: Source, install: Install): PluginUse {
   const isAsked = keys.some(({ tool }) => tool === 'plugin');
   if (keys.length > Number(isAsked)) return { kind: 'native' };
   const name = fieldOf(settings, 'plugin', 'name');
-  if (name?.kind === 'unknown') return { kind: 'unverified', doubt: name.doubt };
+  if (name?.kind === 'unknown') return { kind: 'unverified', why: name.why };
   return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
 }
 
@@ -62,13 +62,13 @@ function byName(name: string, source: Source, install: Install): PluginUse {
   if (sidecar) return bySidecar(sidecar, source, install);
   if (listedPlugins?.includes(name)) return { kind: 'rendered' };
   if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
-    return undecided(`"${name}" may be defined in an argocd-cm that is not shown`);
+    return unverified(`"${name}" may be defined in an argocd-cm that is not shown`);
   return namesSidecars ? whyAbsent(name, legacy, install) : { kind: 'not-found', name };
 }
 
 function showsLegacyPlugins({ settings, legacyPlugins }: Install): boolean {
   const list = get(settings, 'configManagementPlugins');
-  const isEmpty = !list || (list.kind === 'scalar' && /^\s*(\[\])?\s*$/.test(writtenAt(list)));
+  const isEmpty = !list || (list.kind === 'scalar' && /^\s*(\[\])?\s*$/.test(getRaw(list)));
   const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
   return settings !== undefined && (isEmpty || areNamed);
 }
@@ -85,8 +85,8 @@ function bySidecar(sidecar: Sidecar, source: Source, install: Install): PluginUs
 }
 
 function untried({ field }: DiscoveryRule, sidecar: Sidecar): PluginUse {
-  const why = field === 'find.command' ? 'is a command, which is not run' : 'needs files that were not read';
-  return undecided(`the discovery rule of "${sidecar.plugin?.name}" ${why}`, sidecar);
+  const cause = field === 'find.command' ? 'is a command, which is not run' : 'needs files that were not read';
+  return unverified(`the discovery rule of "${sidecar.plugin?.name}" ${cause}`, sidecar);
 }
 
 /** For a name that no sidecar is known to answer to. */
@@ -94,12 +94,12 @@ function whyAbsent(name: string, legacy: Plugin | undefined, install: Install): 
   const { sidecars, definitions, listedPlugins, isPodPartial } = install;
   const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
   const working = opaque.find((sidecar) => !isBroken(sidecar, install));
-  if (working && !listedPlugins) return undecided(`"${name}" may be the plugin inside the sidecar "${working.name}"`);
+  if (working && !listedPlugins) return unverified(`"${name}" may be the plugin inside the sidecar "${working.name}"`);
   const broken = opaque.find((sidecar) => isBroken(sidecar, install));
   if (broken) return { kind: 'broken', sidecar: broken };
   if (legacy) return { kind: 'legacy', plugin: legacy };
   if ((!sidecars || isPodPartial) && !listedPlugins)
-    return undecided(`the repository does not show whether the plugin "${name}" is installed`);
+    return unverified(`the repository does not show whether the plugin "${name}" is installed`);
   const defined = definitions.find((plugin) => plugin.name === name);
   return defined && sidecars && !isPodPartial && !working
     ? { kind: 'not-mounted', plugin: defined }
@@ -123,11 +123,11 @@ function byDiscovery(source: Source, install: Install, isAsked: boolean): Plugin
   const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : undefined;
   if (broken) return { kind: 'broken', sidecar: broken };
   const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
-  if (opaque) return undecided(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
+  if (opaque) return unverified(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
   if (!isAsked) return { kind: 'native' };
   const isShown = (name: string): boolean => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
   const isSetKnown = listedPlugins ? listedPlugins.every(isShown) : sidecars && !isPodPartial;
   return isSetKnown
     ? { kind: 'no-match' }
-    : undecided('the repository does not show which plugin would take the source');
+    : unverified('the repository does not show which plugin would take the source');
 }

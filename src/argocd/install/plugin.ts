@@ -1,16 +1,16 @@
 // A config management plugin's definition: a plugin.yaml, or an entry of the legacy list in argocd-cm.
-import type { Spot } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { describeType, mappingAt, unknownIn, walk, writtenAt } from '../../yaml/edit.ts';
-import { get, isNull, isText, isTrue, itemsAt, keyOf, type Node, type Text, textAt } from '../../yaml/node.ts';
+import { describeType, getRaw, newMapping, unknownIn, walk } from '../../yaml/edit.ts';
+import { get, getItems, getText, isNull, isText, isTrue, keyOf, type Node, type Text } from '../../yaml/node.ts';
 import { hasPlaceholder, isTemplateAt, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { FEATURES, type Feature, featureHolds, type Version } from '../version.ts';
 import { discoveryRule } from './discovery.ts';
 
 export interface PluginFault {
-  readonly at: Spot;
+  readonly at: Span;
   readonly message: string;
   readonly help: string;
   /** The sidecar exits at start. Otherwise a key is only ignored. */
@@ -22,7 +22,7 @@ export interface Plugin {
   readonly name: string;
   /** The name without its version. */
   readonly bareName: string;
-  readonly at: Spot;
+  readonly at: Span;
   /** With its keys under their proper names. */
   readonly spec: Node | undefined;
   readonly faults: readonly PluginFault[];
@@ -69,7 +69,7 @@ function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]
     return node;
   };
   if (shape === 'strings') {
-    for (const item of itemsAt(node)) normalize(item, 'string', `an entry of ${name}`, faults);
+    for (const item of getItems(node)) normalize(item, 'string', `an entry of ${name}`, faults);
     return node.kind === 'list' ? node : wrongType('a list of strings');
   }
   if (typeof shape === 'string')
@@ -79,7 +79,7 @@ function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]
   for (const [key, value] of node.fields) {
     const known = Object.entries(shape).find(([field]) => field.toLowerCase() === key.toLowerCase());
     if (known) fields.set(known[0], normalize(value, known[1], known[0], faults));
-    else if (RETIRED.get(key) !== writtenAt(value))
+    else if (RETIRED.get(key) !== getRaw(value))
       faults.push({
         at: keyOf(value),
         message: `"${key}" is not a field of ${name}, and is ignored`,
@@ -87,7 +87,7 @@ function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]
         isFatal: false,
       });
   }
-  return mappingAt(node, fields);
+  return newMapping(node, fields);
 }
 
 function adviceFor(node: Node, shape: Shape): string {
@@ -134,10 +134,10 @@ function readPlugin(value: Node): Plugin {
   const missing = faults.some(({ isFatal }) => isFatal) ? undefined : missingPart(node);
   if (missing) faults.push({ ...missing, isFatal: true });
   const version = unlessPlaceholder(get(spec, 'version'));
-  const bareName = version?.kind === 'unknown' ? '' : writtenAt(name);
+  const bareName = version?.kind === 'unknown' ? '' : getRaw(name);
   return {
     ...unnamed,
-    name: bareName && writtenAt(version) ? `${bareName}-${writtenAt(version)}` : bareName,
+    name: bareName && getRaw(version) ? `${bareName}-${getRaw(version)}` : bareName,
     bareName,
     at: name ?? value,
     spec,
@@ -158,11 +158,10 @@ function missingPart(file: Node): Omit<PluginFault, 'isFatal'> | undefined {
     message,
     help: `${INVALID} ${quote}`,
   });
-  if (!textAt(metadata, 'name'))
+  if (!getText(metadata, 'name'))
     return fault(metadata, 'the plugin has no metadata.name', 'metadata.name should be non-empty');
-  if (writtenAt(kind) !== KIND)
-    return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
-  if (itemsAt(spec, 'generate', 'command').length > 0) return undefined;
+  if (getRaw(kind) !== KIND) return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
+  if (getItems(spec, 'generate', 'command').length > 0) return undefined;
   const at = get(spec, 'generate') ?? spec;
   return fault(at, 'the plugin has no generate.command', 'spec.generate command should be non-empty');
 }
@@ -196,7 +195,7 @@ export function faultsOf(plugin: Plugin, versions: readonly Version[]): PluginFa
 
 export function legacyPluginsIn(list: Node | undefined): Plugin[] {
   const entries = isText(list)
-    ? itemsAt(
+    ? getItems(
         parseEmbedded(list)
           .documents.find(({ shape }) => shape === 'list')
           ?.node(),
@@ -204,7 +203,7 @@ export function legacyPluginsIn(list: Node | undefined): Plugin[] {
     : [];
   return entries.map((spec) =>
     cached(plugins, spec, () => {
-      const name = writtenAt(spec, 'name');
+      const name = getRaw(spec, 'name');
       return { name, bareName: name, at: get(spec, 'name') ?? spec, spec, faults: [] };
     }),
   );

@@ -1,8 +1,8 @@
 // The repo-server's pod: its containers, their mounts, and the volumes behind them.
 import { CONTAINERS } from '../../kustomize/transform/images.ts';
 import { isWithin } from '../../tree/paths.ts';
-import { get, itemsAt, type Node, stringAt, textsAt } from '../../yaml/node.ts';
-import { type Form, formOf } from './stand-ins.ts';
+import { get, getItems, getString, getTexts, type Node } from '../../yaml/node.ts';
+import { type Form, formOf } from './stubs.ts';
 
 export interface Pod {
   /** The repo-server's own container. */
@@ -37,21 +37,21 @@ const OWN_VOLUMES: Readonly<Record<Form, readonly string[]>> = {
 
 /** Its command and arguments. */
 export const wordsOf = (container: Node): string[] =>
-  ['command', 'args'].flatMap((key) => textsAt(container, key)).map(({ value }) => value);
+  ['command', 'args'].flatMap((key) => getTexts(container, key)).map(({ value }) => value);
 
-export const mountPathOf = (mount: Node): string => stringAt(mount, 'mountPath').replace(/(.)\/+$/, '$1');
+export const mountPathOf = (mount: Node): string => getString(mount, 'mountPath').replace(/(.)\/+$/, '$1');
 
 /** The innermost mount that holds a path. */
 export const mountOver = (container: Node | undefined, path: string): Node | undefined =>
-  itemsAt(container, 'volumeMounts')
+  getItems(container, 'volumeMounts')
     .filter((mount) => mountPathOf(mount) !== '' && isWithin(path, mountPathOf(mount)))
     .sort((a, b) => mountPathOf(b).length - mountPathOf(a).length)[0];
 
 export const volumeOf = ({ volumes }: Pod, mount: Node): Node | undefined =>
-  volumes.find((volume) => stringAt(volume, 'name') === stringAt(mount, 'name'));
+  volumes.find((volume) => getString(volume, 'name') === getString(mount, 'name'));
 
 const isMain = (container: Node): boolean =>
-  /^(argocd-)?repo-server$/.test(stringAt(container, 'name')) ||
+  /^(argocd-)?repo-server$/.test(getString(container, 'name')) ||
   wordsOf(container).some((word) => /(^|\/)argocd-repo-server$/.test(word));
 
 export function podOf(server: Node | undefined, isPatch: boolean): Pod {
@@ -59,14 +59,14 @@ export function podOf(server: Node | undefined, isPatch: boolean): Pod {
   const spec = get(server, 'spec', 'template', 'spec');
   const [initContainers, volumes] = [get(spec, 'initContainers'), get(spec, 'volumes')];
   // An init container that restarts is Kubernetes' own form of a sidecar.
-  const native = itemsAt(initContainers).filter((container) => stringAt(container, 'restartPolicy') === 'Always');
-  const main = itemsAt(containers).find(isMain);
+  const native = getItems(initContainers).filter((container) => getString(container, 'restartPolicy') === 'Always');
+  const main = getItems(containers).find(isMain);
   const isKnown = containers?.kind === 'list' && initContainers?.kind !== 'unknown' && volumes?.kind !== 'unknown';
   const form = formOf(server);
   return {
     main,
     others: isKnown ? [...containers.items, ...native].filter((container) => !isMain(container)) : undefined,
-    volumes: itemsAt(volumes),
+    volumes: getItems(volumes),
     builtInVolumes: [...COMMON_VOLUMES, ...(form ? OWN_VOLUMES[form] : Object.values(OWN_VOLUMES).flat())],
     // A Deployment with no image is a patch, even if nothing lists it as one.
     isPartial: isPatch || !get(main, 'image'),

@@ -1,11 +1,11 @@
 // Which release of Argo CD a repo-server runs, and where that is written.
 
 import { splitImage } from '../../kube/image.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import { ANY_3X, parseArgoVersion, supportedOrOldest, type Version, versionsOfChart } from '../version.ts';
 import type { Install } from './install.ts';
-import { releaseOf } from './stand-ins.ts';
+import { releaseOf } from './stubs.ts';
 
 type Known = Pick<Install, 'versions' | 'versionFrom'>;
 
@@ -19,21 +19,21 @@ function versionsOfTag(tag: string): Version[] {
 
 function readFrom(at: Node | undefined, versions: readonly Version[]): Known | undefined {
   if (!at || versions.length === 0) return undefined;
-  return { versions, versionFrom: at.file.place.kind === 'foreign' ? 'a file in another repository' : at };
+  return { versions, versionFrom: at.file.origin.kind === 'foreign' ? 'a file in another repository' : at };
 }
 
 export function argoVersionOf(server: Node | undefined, main: Node | undefined): Known {
   const image = get(main, 'image');
-  const { name, tag } = splitImage(writtenAt(image));
+  const { name, tag } = splitImage(getRaw(image));
   if (/(^|\/)argo-?cd$/.test(name) && tag) return readFrom(image, versionsOfTag(tag)) ?? UNKNOWN;
   // An image that is built on Argo CD's may be numbered in its own way, unless its tag is spelt like a release.
   const isDerived = /argo-?cd/.test(name) && tag.startsWith('v');
   const { release, chartVersion } = releaseOf(server);
-  const isOwnTag = tag !== '' && writtenAt(release) === tag && !tag.startsWith('v');
+  const isOwnTag = tag !== '' && getRaw(release) === tag && !tag.startsWith('v');
   return (
     readFrom(image, isDerived ? versionsOfTag(tag) : []) ??
-    readFrom(release, isOwnTag ? [] : versionsOfTag(writtenAt(release))) ??
-    readFrom(chartVersion, versionsOfChart(writtenAt(chartVersion))) ??
+    readFrom(release, isOwnTag ? [] : versionsOfTag(getRaw(release))) ??
+    readFrom(chartVersion, versionsOfChart(getRaw(chartVersion))) ??
     UNKNOWN
   );
 }

@@ -1,8 +1,8 @@
 // What a plugin sidecar needs: the server, the shared folder for its socket, its volumes and its plugin.yaml.
-import type { Spot } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { unknownIn } from '../../yaml/edit.ts';
-import { get, isTrue, itemsAt, keyOf, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { get, getItems, getString, getText, isTrue, keyOf, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import type { ConfigMaps } from './config-maps.ts';
 import { type Followed, followMount, NO_CONFIG } from './config-mount.ts';
@@ -10,7 +10,7 @@ import { type Plugin, pluginIn } from './plugin.ts';
 import { mountOver, mountPathOf, type Pod, volumeOf, wordsOf } from './pod.ts';
 
 export interface Link {
-  readonly at: Spot;
+  readonly at: Span;
   readonly message: string;
 }
 
@@ -49,19 +49,19 @@ export const sidecarsOf = (pod: Pod, maps: ConfigMaps): Sidecar[] | undefined =>
 const mayRunPlugin = (container: Node): boolean =>
   unknownIn(container) !== undefined ||
   wordsOf(container).some((word) => word.includes('cmp-server')) ||
-  itemsAt(container, 'volumeMounts').some(
-    (mount) => mountPathOf(mount).includes('cmp-server') || stringAt(mount, 'name') === 'plugins',
+  getItems(container, 'volumeMounts').some(
+    (mount) => mountPathOf(mount).includes('cmp-server') || getString(mount, 'name') === 'plugins',
   );
 
 function subjectOf(container: Node, pod: Pod): Subject {
-  const written = stringAt(container, 'image');
+  const written = getString(container, 'image');
   const usesMainImage = written === '' ? pod.form === 'operator' : written.includes('.Values.global.image.repository');
-  const image = usesMainImage ? stringAt(pod.main, 'image') : written;
+  const image = usesMainImage ? getString(pod.main, 'image') : written;
   const program = wordsOf(container).find((word) => !/(^|\/)tini$|^--$/.test(word));
   return {
     container,
     pod,
-    name: stringAt(container, 'name'),
+    name: getString(container, 'name'),
     hasStockImage: /(^|\/)argoproj\/argocd([:@]|$)/.test(image),
     isWrapped: program !== undefined && !/(^|\/)argocd-cmp-server$|^-/.test(program),
   };
@@ -70,7 +70,7 @@ function subjectOf(container: Node, pod: Pod): Subject {
 function inspect(subject: Subject, maps: ConfigMaps): Sidecar {
   const { container, pod, name } = subject;
   const isPatchOfOne = pod.isPartial && !get(container, 'image') && pod.form !== 'operator';
-  const hasOpenMount = itemsAt(container, 'volumeMounts').some((mount) => hasPlaceholder(mountPathOf(mount)));
+  const hasOpenMount = getItems(container, 'volumeMounts').some((mount) => hasPlaceholder(mountPathOf(mount)));
   if (unknownIn(container) || isPatchOfOne || hasOpenMount)
     return { name, container, plugin: undefined, faults: [], chain: [] };
   const { chain, file, fault } = configOf(subject, maps);
@@ -89,19 +89,19 @@ function inspect(subject: Subject, maps: ConfigMaps): Sidecar {
   };
 }
 
-const mountsKeyOf = (container: Node): Spot => {
+const mountsKeyOf = (container: Node): Span => {
   const mounts = get(container, 'volumeMounts');
   return mounts ? keyOf(mounts) : (get(container, 'name') ?? container);
 };
 
 const volumeNames = ({ volumes, builtInVolumes }: Pod): string[] => [
-  ...volumes.map((volume) => stringAt(volume, 'name')),
+  ...volumes.map((volume) => getString(volume, 'name')),
   ...builtInVolumes,
 ];
 
 function* volumeFaults({ container, pod, name }: Subject): Generator<SidecarFault> {
   const known = volumeNames(pod);
-  for (const at of itemsAt(container, 'volumeMounts').map((mount) => textAt(mount, 'name'))) {
+  for (const at of getItems(container, 'volumeMounts').map((mount) => getText(mount, 'name'))) {
     if (!at || known.includes(at.value) || [at.value, ...known].some(hasPlaceholder)) continue;
     yield {
       at,
@@ -133,9 +133,9 @@ function* serverFaults({ container, name, hasStockImage }: Subject): Generator<S
 
 /** Undefined where it is set to something that is not shown. */
 function socketFolderOf(container: Node | undefined): string | undefined {
-  const variable = itemsAt(container, 'env').find((one) => stringAt(one, 'name') === 'ARGOCD_PLUGINSOCKFILEPATH');
+  const variable = getItems(container, 'env').find((one) => getString(one, 'name') === 'ARGOCD_PLUGINSOCKFILEPATH');
   if (!variable) return get(container, 'env')?.kind === 'unknown' ? undefined : SOCKETS;
-  const folder = stringAt(variable, 'value').replace(/(.)\/+$/, '$1');
+  const folder = getString(variable, 'value').replace(/(.)\/+$/, '$1');
   return folder && !hasPlaceholder(folder) ? folder : undefined;
 }
 
@@ -143,9 +143,9 @@ function socketFolderOf(container: Node | undefined): string | undefined {
 function socketVolumeOf({ main }: Pod): string | undefined {
   const folder = socketFolderOf(main);
   const mount = folder === undefined ? undefined : mountOver(main, folder);
-  // Every install mounts `plugins` at the default place, though a stand-in or a patch does not show it.
+  // Every install mounts `plugins` at the default place, though a stub or a patch does not show it.
   if (folder === SOCKETS && (!mount || mountPathOf(mount) !== SOCKETS)) return 'plugins';
-  return mount && stringAt(mount, 'name');
+  return mount && getString(mount, 'name');
 }
 
 function* socketFaults({ container, pod, name, hasStockImage, isWrapped }: Subject): Generator<SidecarFault> {
@@ -156,13 +156,13 @@ function* socketFaults({ container, pod, name, hasStockImage, isWrapped }: Subje
   const source = ['configMap', 'secret', 'projected'].map((kind) => get(volume, kind)).find(Boolean);
   const readOnly = source ? keyOf(source) : isTrue(mount, 'readOnly') ? get(mount, 'readOnly') : undefined;
   const mayBeMoved = isWrapped || get(container, 'envFrom') !== undefined;
-  const hasItElsewhere = itemsAt(container, 'volumeMounts').some(
-    (one) => one !== mount && stringAt(one, 'name') === shared,
+  const hasItElsewhere = getItems(container, 'volumeMounts').some(
+    (one) => one !== mount && getString(one, 'name') === shared,
   );
   if (mayBeMoved && hasItElsewhere) return;
   const help = `Mount the repo-server's writable volume "${shared}" at ${folder}. Argo CD would find no cmp-server plugin.`;
   const message = `the sidecar "${name}" does not share the folder for the plugin sockets with the repo-server`;
-  const mounted = textAt(mount, 'name');
+  const mounted = getText(mount, 'name');
   if (readOnly) {
     const why = `the folder for the plugin sockets is read-only, so the sidecar "${name}" cannot listen`;
     yield { at: readOnly, message: why, help, isCertain: true };
@@ -185,8 +185,8 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }: Subject, m
       ? { ...followed, fault: { ...followed.fault, isCertain: false } }
       : followed;
   }
-  const near = itemsAt(container, 'volumeMounts')
-    .map((other) => textAt(other, 'mountPath'))
+  const near = getItems(container, 'volumeMounts')
+    .map((other) => getText(other, 'mountPath'))
     .find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
   if (isWrapped || !(hasStockImage || near)) return { chain: [] };
   const fault = {

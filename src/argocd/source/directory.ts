@@ -1,15 +1,15 @@
 // Which files a directory app selects, and how Argo CD reads each of them.
-import type { Spot, TreeFile } from '../../common/file.ts';
+import type { Span, TreeFile } from '../../common/file.ts';
 import { memoize } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { compileGlob } from '../../golang/glob.ts';
 import { type KubeObject, objectsIn } from '../../kube/object.ts';
 import { isWithin } from '../../tree/paths.ts';
-import { opaqueDoubt } from '../../tree/read.ts';
+import { whyUnreadable } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Problem } from '../../yaml/document.ts';
-import { isTrue, type Node, stringAt } from '../../yaml/node.ts';
-import { readYaml, sourceOf } from '../../yaml/read.ts';
+import { getString, isTrue, type Node } from '../../yaml/node.ts';
+import { readYaml, textOfFile } from '../../yaml/read.ts';
 
 export interface ManifestFile {
   readonly file: TreeFile;
@@ -17,15 +17,15 @@ export interface ManifestFile {
   /** Why Argo CD fails on it, or why that cannot be told. */
   readonly problem?: Problem;
   /** It parses, or is JSON, but is no manifest. `quote` is in Argo CD's words. */
-  readonly invalid?: { readonly at: Spot; readonly message: string; readonly quote: string };
+  readonly invalid?: { readonly at: Span; readonly message: string; readonly quote: string };
   /** Git holds something else than its content. */
-  readonly doubt?: Doubt;
+  readonly unreadable?: UnverifiedReason;
 }
 
 export interface DirectoryContents {
   readonly files: readonly ManifestFile[];
   /** What is selected but was not read. */
-  readonly unread: readonly Doubt[];
+  readonly unread: readonly UnverifiedReason[];
 }
 
 export function selectFiles(
@@ -34,7 +34,7 @@ export function selectFiles(
   settings: Node | undefined,
 ): { paths: string[]; submodules: string[] } {
   const [include, exclude] = ['include', 'exclude']
-    .map((key) => stringAt(settings, key))
+    .map((key) => getString(settings, key))
     .map((text) => (text ? compileGlob(text, 'gobwas') : undefined));
   const takesAll = isTrue(settings, 'disableExtensionFilter');
   const recurses = isTrue(settings, 'recurse');
@@ -63,13 +63,13 @@ export function isLeftOut(file: TreeFile, folder: string, settings: Node | undef
   if (!isWithin(file.path, folder)) return false;
   const relative = folder ? file.path.slice(folder.length + 1) : file.path;
   if (relative.includes('/') && !isTrue(settings, 'recurse')) return false;
-  const exclude = stringAt(settings, 'exclude');
-  return sourceOf(file).text.includes(SKIP_MARKER) || (exclude !== '' && compileGlob(exclude, 'gobwas')(relative));
+  const exclude = getString(settings, 'exclude');
+  return textOfFile(file).text.includes(SKIP_MARKER) || (exclude !== '' && compileGlob(exclude, 'gobwas')(relative));
 }
 
 export const readManifestFile = memoize((file: TreeFile): ManifestFile => {
-  const doubt = opaqueDoubt(file);
-  if (doubt) return { file, objects: [], doubt };
+  const unreadable = whyUnreadable(file);
+  if (unreadable) return { file, objects: [], unreadable };
   return file.path.endsWith('.json') ? readJson(file) : readDocuments(file);
 });
 
@@ -77,19 +77,19 @@ const UNMARSHAL = 'Failed to unmarshal';
 const NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
 
 function readDocuments(file: TreeFile): ManifestFile {
-  const { source, documents } = readYaml(file);
+  const { file: fileText, documents } = readYaml(file);
   const objects: KubeObject[] = [];
   let isFirst = true;
   for (const document of documents) {
-    const { problem, shape, head, at } = document;
+    const { problem, shape, id, at } = document;
     if (shape === 'empty' && !problem) continue;
-    if (!problem && head.kind) {
+    if (!problem && id.kind) {
       for (const object of objectsIn(document)) objects.push(object);
       isFirst = false;
       continue;
     }
     // A file that starts badly is taken for something else than a manifest, unless it has these three words.
-    const isMeant = !isFirst || ['apiVersion:', 'kind:', 'metadata:'].every((word) => source.text.includes(word));
+    const isMeant = !isFirst || ['apiVersion:', 'kind:', 'metadata:'].every((word) => fileText.text.includes(word));
     if (!isMeant) return { file, objects };
     const later = documents.slice(documents.indexOf(document) + 1).flatMap(objectsIn);
     const invalid =
@@ -102,20 +102,20 @@ function readDocuments(file: TreeFile): ManifestFile {
 }
 
 function readJson(file: TreeFile): ManifestFile {
-  const source = sourceOf(file);
+  const fileText = textOfFile(file);
   const invalid = (message: string, quote: string, start = 0): ManifestFile => ({
     file,
     objects: [],
-    invalid: { at: { file: source, start, end: source.text.length }, message, quote },
+    invalid: { at: { file: fileText, start, end: fileText.text.length }, message, quote },
   });
   const [document] = readYaml(file).documents;
   if (document?.problem?.kind === 'limit') return { file, objects: [], problem: document.problem };
   try {
-    const kind: unknown = JSON.parse(source.text)?.kind;
+    const kind: unknown = JSON.parse(fileText.text)?.kind;
     if (typeof kind !== 'string' || kind === '') return invalid('JSON that is not an object with a kind', NO_KIND);
   } catch (error) {
     const position = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
-    return invalid('text that is not one JSON value', UNMARSHAL, Math.min(position, source.text.trimEnd().length));
+    return invalid('text that is not one JSON value', UNMARSHAL, Math.min(position, fileText.text.trimEnd().length));
   }
   const problem = document?.problem && {
     ...document.problem,

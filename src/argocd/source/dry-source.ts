@@ -1,8 +1,8 @@
 // A hydrator's dry source has had tool keys for a shorter time than the hydrator has existed.
 
-import type { Spot } from '../../common/file.ts';
-import { mappingAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, type Node } from '../../yaml/node.ts';
+import type { Span } from '../../common/file.ts';
+import { newMapping } from '../../yaml/edit.ts';
+import { get, getFields, type Node } from '../../yaml/node.ts';
 import { schemaOf } from '../crd.ts';
 import type { Declaration } from '../declaration.ts';
 import { type Holds, holds, isAtLeast, type Version } from '../version.ts';
@@ -19,11 +19,11 @@ export function readsDryTools(versions: readonly Version[]): Holds {
 }
 
 export function withoutTools(source: Node): Node {
-  const kept = [...fieldsAt(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
-  return source.kind === 'map' ? mappingAt(source, new Map(kept)) : source;
+  const kept = [...getFields(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
+  return source.kind === 'map' ? newMapping(source, new Map(kept)) : source;
 }
 
-export const isInTool = ({ file, start }: Spot, source: Node): boolean =>
+export const isInTool = ({ file, start }: Span, source: Node): boolean =>
   TOOLS.some((tool) => {
     const key = get(source, tool);
     return key?.file === file && key.keyStart <= start && start < key.end;

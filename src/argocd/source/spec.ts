@@ -1,6 +1,6 @@
-import { unknownAt } from '../../yaml/edit.ts';
-import { fieldsAt, get, isNull, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
-import { expressionAt, placeholderDoubt, unlessPlaceholder } from '../../yaml/placeholder.ts';
+import { newUnknown } from '../../yaml/edit.ts';
+import { get, getFields, getItems, getString, isNull, isText, type Node } from '../../yaml/node.ts';
+import { expressionAt, unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { SourceSpec } from '../application.ts';
 
 /** The keys that can hold an app's sources, strongest first. Argo CD ignores all but the first that is set. */
@@ -15,8 +15,8 @@ export function sourceKeysOf(spec: Node | undefined): string[] {
 export function sourceSpecsOf(spec: Node | undefined, key: string | undefined): SourceSpec[] {
   const node = key === 'sourceHydrator' ? get(spec, key, 'drySource') : key && get(spec, key);
   if (!node) return [];
-  const nodes = key === 'sources' && node.kind === 'list' ? itemsAt(node) : [node];
-  const refs = nodes.map((source) => stringAt(source, 'ref'));
+  const nodes = key === 'sources' && node.kind === 'list' ? getItems(node) : [node];
+  const refs = nodes.map((source) => getString(source, 'ref'));
   return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === 'sources', refs));
 }
 
@@ -30,12 +30,12 @@ export function fieldOf(node: Node | undefined, ...keys: readonly string[]): Nod
 function locationOf(source: Node, key: string, refs: readonly string[]): Node | undefined {
   const value = fieldOf(source, key);
   if (!isText(value)) {
-    const written = fieldsAt(source).get(key);
+    const written = getFields(source).get(key);
     const expression = expressionAt(written);
-    return written && expression ? unknownAt(written, placeholderDoubt(expression)) : value;
+    return written && expression ? newUnknown(written, unfilledPlaceholder(expression)) : value;
   }
   const variable = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
-  return variable && !refs.includes(variable) ? unknownAt(value, placeholderDoubt(value.value)) : value;
+  return variable && !refs.includes(variable) ? newUnknown(value, unfilledPlaceholder(value.value)) : value;
 }
 
 const sourceSpecOf = (node: Node, isInList: boolean, refs: readonly string[]): SourceSpec => ({

@@ -6,7 +6,7 @@ import { KUSTOMIZATION_NAMES } from '../../kustomize/file.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { mergePatch } from '../../yaml/edit.ts';
-import { fieldsAt, get, type Node } from '../../yaml/node.ts';
+import { get, getFields, type Node } from '../../yaml/node.ts';
 import { readYaml } from '../../yaml/read.ts';
 
 export const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
@@ -50,7 +50,7 @@ function isSet(name: string, node: Node | undefined): boolean {
 const isZero = (tool: Tool, node: Node): boolean =>
   tool !== 'plugin' &&
   node.kind !== 'unknown' &&
-  ![...fieldsAt(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
+  ![...getFields(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
 
 export function detectTool(tree: Tree, folder: string): Tool {
   const isMarker = (name: string): boolean => name.endsWith('Chart.yaml') || KUSTOMIZATION_NAMES.includes(name);
@@ -82,7 +82,7 @@ export function toolingOf(
     .map((document) => document?.node())
     .filter(isPresent);
   const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
-  const keys = [...fieldsAt(settings).keys()].flatMap((key): ToolKey[] => {
+  const keys = [...getFields(settings).keys()].flatMap((key): ToolKey[] => {
     const tool = TOOLS.find((name) => name === key);
     const node = tool && get(settings, tool);
     if (!tool || !node) return [];

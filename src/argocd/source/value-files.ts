@@ -1,15 +1,15 @@
 // Where each of a Helm source's value files and file parameters is looked up.
 
 import type { TreeFile } from '../../common/file.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { urlScheme } from '../../golang/git-url.ts';
 import { compileGlob } from '../../golang/glob.ts';
 import { baseName, dirName, isWithin, joinPath } from '../../tree/paths.ts';
 import { filesBelow, readFileAt } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { withText, writtenAt } from '../../yaml/edit.ts';
-import { get, isText, isTrue, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
-import { hasPlaceholder, placeholderDoubt } from '../../yaml/placeholder.ts';
+import { getRaw, withText } from '../../yaml/edit.ts';
+import { get, getItems, getString, isText, isTrue, type Node } from '../../yaml/node.ts';
+import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import type { Source } from '../application.ts';
 import type { Feature } from '../version.ts';
 import { isOciUrl } from './repo-url.ts';
@@ -33,7 +33,7 @@ export type ValueFileOutcome =
   | { readonly kind: 'outside-chart' }
   /** Its repository or folder was not found, which is said there. */
   | { readonly kind: 'blocked' }
-  | { readonly kind: 'unverified'; readonly doubt: Doubt };
+  | { readonly kind: 'unverified'; readonly why: UnverifiedReason };
 
 export interface ValueFile {
   readonly node: Node;
@@ -61,8 +61,8 @@ export function substitute(text: string, source: LocatedSource, appName = source
     const name = braced ?? bare ?? '';
     const node = name.startsWith('ARGOCD_APP_') ? variables[name.slice('ARGOCD_APP_'.length)] : undefined;
     // Any other capital name may be another tool's placeholder. To Argo CD it is empty.
-    if (node ? !isText(node) || node.doubt : /^[A-Z]/.test(name) || braced) isKnown = false;
-    return whole === '$$' ? '$' : writtenAt(node);
+    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name) || braced) isKnown = false;
+    return whole === '$$' ? '$' : getRaw(node);
   });
   return isKnown ? result : undefined;
 }
@@ -77,7 +77,7 @@ export function valueFilesOf(
   const helm = get(source.tooling.settings, 'helm');
   if (!helm || rendersNothing(source)) return [];
   const list = get(helm, 'valueFiles');
-  const values = (list?.kind === 'unknown' ? [list] : itemsAt(list)).flatMap((node): ValueFile[] => {
+  const values = (list?.kind === 'unknown' ? [list] : getItems(list)).flatMap((node): ValueFile[] => {
     const entry = entryOf(node, source, siblings, () => may('valueFileGlobs'));
     if (!entry) return [];
     const { outcome } = entry;
@@ -85,9 +85,9 @@ export function valueFilesOf(
     const isForgiven = isMissing && isTrue(helm, 'ignoreMissingValueFiles') && may('ignoreMissingValueFiles');
     return [isForgiven ? { ...entry, outcome: { kind: 'found', tree: outcome.tree, paths: [] } } : entry];
   });
-  const parameters = itemsAt(helm, 'fileParameters').flatMap((item): ValueFile[] => {
+  const parameters = getItems(helm, 'fileParameters').flatMap((item): ValueFile[] => {
     const entry = entryOf(get(item, 'path'), source, siblings, () => false);
-    return entry ? [{ ...entry, parameter: stringAt(item, 'name') }] : [];
+    return entry ? [{ ...entry, parameter: getString(item, 'name') }] : [];
   });
   return [...values, ...parameters];
 }
@@ -105,18 +105,18 @@ function entryOf(
   siblings: readonly LocatedSource[],
   takesGlobs: () => boolean,
 ): ValueFile | undefined {
-  if (node?.kind === 'unknown') return { node, outcome: { kind: 'unverified', doubt: node.doubt } };
+  if (node?.kind === 'unknown') return { node, outcome: { kind: 'unverified', why: node.why } };
   if (!isText(node)) return undefined;
   const name = source.isInList ? refNameIn(node.value) : undefined;
-  const ref = name ? siblings.find((sibling) => writtenAt(sibling.ref) === name) : undefined;
+  const ref = name ? siblings.find((sibling) => getRaw(sibling.ref) === name) : undefined;
   if (name !== undefined && !ref) {
-    const doubt = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === 'unknown')?.doubt;
-    return { node, outcome: doubt ? { kind: 'unverified', doubt } : { kind: 'unknown-ref', name } };
+    const why = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === 'unknown')?.why;
+    return { node, outcome: why ? { kind: 'unverified', why } : { kind: 'unknown-ref', name } };
   }
   const written = ref ? node.value.slice(`$${name}`.length) || '/' : node.value;
   const text = substitute(written, source);
   if (text === undefined || hasPlaceholder(text))
-    return { node, ref, outcome: { kind: 'unverified', doubt: placeholderDoubt(node.value) } };
+    return { node, ref, outcome: { kind: 'unverified', why: unfilledPlaceholder(node.value) } };
   const find = (path: string): ValueFileOutcome =>
     locate(path, ref ?? source, ref !== undefined, looksLikeGlob(path) && takesGlobs());
   const outcome = find(text);
@@ -128,13 +128,13 @@ function entryOf(
 /** The name of an app outside Argo CD's own namespace. Which namespace that is, the repository seldom shows. */
 function qualifiedName({ app: { name, namespace } }: LocatedSource): Node | undefined {
   if (namespace?.kind === 'unknown' || !isText(name)) return name;
-  return /^(argocd)?$/.test(writtenAt(namespace)) ? name : withText(name, `${writtenAt(namespace)}_${name.value}`);
+  return /^(argocd)?$/.test(getRaw(namespace)) ? name : withText(name, `${getRaw(namespace)}_${name.value}`);
 }
 
 /** A chart from a Helm repository is unpacked into a folder of its name, which is then the root. */
 function inRegistry(text: string, { repoURL, chart }: LocatedSource): ValueFileOutcome {
-  const root = baseName(writtenAt(chart));
-  const leaves = root !== '' && !isOciUrl(writtenAt(repoURL)) && !isWithin(joinPath(root, text), root);
+  const root = baseName(getRaw(chart));
+  const leaves = root !== '' && !isOciUrl(getRaw(repoURL)) && !isWithin(joinPath(root, text), root);
   return leaves ? { kind: 'outside-chart' } : { kind: 'in-registry', path: text };
 }
 
@@ -151,7 +151,7 @@ function locate(text: string, owner: LocatedSource, isRef: boolean, isGlob: bool
   const found = tree.lookup(path);
   if (found.kind === 'submodule' || (found.kind === 'outside' && tree !== revision.tree)) {
     const message = `"${text}" lies across the edge of a submodule`;
-    return { kind: 'unverified', doubt: { reason: 'submodule', message } };
+    return { kind: 'unverified', why: { reason: 'submodule', message } };
   }
   if (found.kind === 'outside') return { kind: 'outside', tree, path, from };
   if (found.kind === 'file') return { kind: 'found', tree, paths: [found.path] };

@@ -43,7 +43,7 @@ export function callFunction(
     const args = values.map((given, index) => {
       const value = definition.ignoresOrder && given instanceof Unordered ? given.items : given;
       const parameter = parameterAt(definition, index);
-      if (value instanceof Opaque && !(definition.stores && parameter === 'any')) throw new UnknownResult(value.doubt);
+      if (value instanceof Opaque && !(definition.stores && parameter === 'any')) throw new UnknownResult(value.why);
       if (definition.shallow) budget.weigh(value);
       else budget.inspect(value);
       return parameter === 'int' ? Number(value) : value;
@@ -54,8 +54,8 @@ export function callFunction(
   } catch (stop) {
     if (stop instanceof Failure) throw new Failure(`error calling ${name}: ${stop.message}`, offset);
     // After a change that cannot be followed, any map may be different.
-    if (stop instanceof UnknownResult && stop.doubt.reason !== 'limit' && !definition.mutates)
-      return new Opaque(stop.doubt);
+    if (stop instanceof UnknownResult && stop.why.reason !== 'limit' && !definition.mutates)
+      return new Opaque(stop.why);
     throw stop;
   }
 }

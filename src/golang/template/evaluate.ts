@@ -89,12 +89,12 @@ export class Evaluator {
     if (receiver instanceof Map) {
       const value = receiver.get(name);
       if (value !== undefined) return value;
-      if (receiver instanceof OpenMap) return new Opaque(receiver.doubt);
+      if (receiver instanceof OpenMap) return new Opaque(receiver.why);
       if (this.missingKey === 'error') throw new Failure(`map has no entry for key ${quote(name)}`, offset);
       if (this.missingKey === 'default') return undefined;
       return receiver instanceof StringMap ? '' : null;
     }
-    if (receiver instanceof Opaque) return new Opaque(receiver.doubt);
+    if (receiver instanceof Opaque) return new Opaque(receiver.why);
     if (receiver === null) throw new Failure(`nil pointer evaluating interface {}.${name}`, offset);
     if (receiver !== undefined) throw new Failure(`can't evaluate field ${name} in type ${typeName(receiver)}`, offset);
     if (this.missingKey === 'error') throw new Failure(`nil data; no entry for key ${quote(name)}`, offset);
@@ -119,7 +119,7 @@ export class Evaluator {
       try {
         if (isTruthy(value) === stopsAt) return value;
       } catch (stop) {
-        if (stop instanceof UnknownResult && !this.hasEffects) return new Opaque(stop.doubt);
+        if (stop instanceof UnknownResult && !this.hasEffects) return new Opaque(stop.why);
         throw stop;
       }
     }

@@ -9,7 +9,7 @@ import { formatValue, Int64, integerOf, sortedEntries, type Value } from './valu
 type Jump = 'break' | 'continue' | undefined;
 type Of<Kind> = Statement & { kind: Kind };
 
-/** Throws a Failure where Go fails, and Undecided where the output cannot be told. */
+/** Throws a Failure where Go fails, and UnknownResult where the output cannot be told. */
 export function execute(program: Program, data: Value, missingKey: MissingKey, budget: TemplateBudget): string {
   return new Execution(program, missingKey, budget).run(data);
 }

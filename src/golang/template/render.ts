@@ -1,7 +1,7 @@
 // Go's text/template, with the functions that Argo CD gives an ApplicationSet.
 
 import { byText } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { TemplateBudget } from './budget.ts';
 import type { MissingKey } from './evaluate.ts';
 import { execute } from './execute.ts';
@@ -25,7 +25,7 @@ interface RenderOptions {
 export type TemplateResult =
   | { readonly status: 'ok'; readonly text: string }
   | { readonly status: 'error'; readonly phase: 'parse' | 'execute'; readonly message: string; readonly offset: number }
-  | { readonly status: 'unknown'; readonly doubt: Doubt };
+  | { readonly status: 'unknown'; readonly why: UnverifiedReason };
 
 const parsed = byText((text): Program | TemplateResult => {
   try {
@@ -58,6 +58,6 @@ export function renderTemplate(text: string, data: Map<string, Value>, options: 
 
 function outcomeOf(stop: unknown, phase: 'parse' | 'execute'): TemplateResult {
   if (stop instanceof Failure) return { status: 'error', phase, message: stop.message, offset: stop.offset };
-  if (stop instanceof UnknownResult) return { status: 'unknown', doubt: stop.doubt };
+  if (stop instanceof UnknownResult) return { status: 'unknown', why: stop.why };
   throw stop;
 }

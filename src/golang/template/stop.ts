@@ -1,7 +1,7 @@
 // The two ways in which a render ends early. Neither extends Error, because a stack trace costs more than a render.
 import { isUtf8 } from 'node:buffer';
 import { LIMITS } from '../../common/limits.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { integerOf, Opaque, OpenMap, type Value } from './value.ts';
 
 /** Go certainly fails here. A function leaves the offset to its caller. */
@@ -14,7 +14,7 @@ export class Failure {
 
 /** What Go does from here on cannot be told. */
 export class UnknownResult {
-  constructor(readonly doubt: Doubt) {}
+  constructor(readonly why: UnverifiedReason) {}
 }
 
 export function notEvaluated(what: string): UnknownResult {
@@ -39,7 +39,7 @@ export function checkDepth(depth: number): void {
 
 /** Stops unless the value, or for a map the set of its keys, is known. */
 export function checkKnown(value: Value | undefined): void {
-  if (value instanceof Opaque || value instanceof OpenMap) throw new UnknownResult(value.doubt);
+  if (value instanceof Opaque || value instanceof OpenMap) throw new UnknownResult(value.why);
 }
 
 /** What `if` makes of a value, and the opposite of Sprig's `empty`. */

@@ -1,4 +1,4 @@
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { compareBytes } from '../strings.ts';
 
 /** A `number` is Go's float64, as in all JSON data. Only templates make a `bigint`, Go's int, or an `Int64`. */
@@ -6,12 +6,12 @@ export type Value = string | number | boolean | null | bigint | Int64 | Value[] 
 
 /** A value that the repository does not determine. */
 export class Opaque {
-  constructor(readonly doubt: Doubt) {}
+  constructor(readonly why: UnverifiedReason) {}
 }
 
 /** A map that may hold more keys than the ones that are known. */
 export class OpenMap extends Map<string, Value> {
-  constructor(readonly doubt: Doubt) {
+  constructor(readonly why: UnverifiedReason) {
     super();
   }
 }
@@ -20,7 +20,7 @@ export class OpenMap extends Map<string, Value> {
 export class StringMap extends Map<string, Value> {}
 
 export function emptyLike(map: Map<string, Value>): Map<string, Value> {
-  if (map instanceof OpenMap) return new OpenMap(map.doubt);
+  if (map instanceof OpenMap) return new OpenMap(map.why);
   return map instanceof StringMap ? new StringMap() : new Map();
 }
 

@@ -2,7 +2,7 @@
 
 import { LIMITS } from '../../common/limits.ts';
 import { compileRegexp } from '../../golang/regexp.ts';
-import { compose, sequenceAt, withField, writtenAt } from '../../yaml/edit.ts';
+import { compose, getRaw, newSequence, withField } from '../../yaml/edit.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import { isCostly } from '../budget.ts';
 
@@ -19,7 +19,7 @@ export function readField(node: Node | undefined, steps: readonly string[]): Nod
     if (current?.kind !== 'list') return get(current, step);
     const [key, value] = conditionOf(step) ?? [];
     if (key === undefined) return step === '-' ? current.items.at(-1) : current.items[Number(step)];
-    return current.items.find((item) => (key ? writtenAt(item, key) : writtenAt(item)) === value);
+    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
   }, node);
 }
 
@@ -49,16 +49,16 @@ export function writeField(node: Node | undefined, steps: readonly string[], wri
   const isChosen = (item: Node, index: number): boolean =>
     key === undefined
       ? step === '*' || step === String(index)
-      : compileRegexp(pattern)?.test(key ? writtenAt(item, key) : writtenAt(item)) === true;
+      : compileRegexp(pattern)?.test(key ? getRaw(item, key) : getRaw(item)) === true;
   const written = items.map((item, index) => (isChosen(item, index) ? writeField(item, rest, write) : undefined));
   if (written.some(Boolean))
-    return sequenceAt(
+    return newSequence(
       node ?? write.at,
       items.map((item, index) => written[index] ?? item),
     );
   if (!write.creates || (key === undefined && step !== String(items.length))) return undefined;
   const added = writeField(key ? compose(write.at, { [key]: pattern }) : undefined, rest, write);
-  return added && sequenceAt(node ?? write.at, [...items, added]);
+  return added && newSequence(node ?? write.at, [...items, added]);
 }
 
 /** Whether following the path could take too long. */

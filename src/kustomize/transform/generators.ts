@@ -1,49 +1,49 @@
 // ConfigMaps and Secrets made from literals and files. The hash suffix is left off, since references follow it.
 
-import type { SourceText } from '../../common/file.ts';
+import type { FileText } from '../../common/file.ts';
 import { lazy } from '../../common/memo.ts';
-import type { ObjectId } from '../../yaml/document.ts';
-import { compose, mappingAt, mergePatch, setIn, stringNode, unknownAt, withText, writtenAt } from '../../yaml/edit.ts';
-import { get, type Node, stringAt, type Text, textAt, textsAt } from '../../yaml/node.ts';
-import { sourceOf } from '../../yaml/read.ts';
+import { compose, getRaw, mergePatch, newMapping, newText, newUnknown, setIn, withText } from '../../yaml/edit.ts';
+import { get, getString, getText, getTexts, type Node, type Text } from '../../yaml/node.ts';
+import type { ObjectId } from '../../yaml/object-id.ts';
+import { textOfFile } from '../../yaml/read.ts';
 import { type BuildFault, knowsEveryName, matchesOf, replace, type Step, unmodelled } from '../accumulator.ts';
 import { splitFileSource } from '../file.ts';
-import { describe, edit, isCertain, isTemplated, resourceOf } from '../resource.ts';
+import { describeObject, edit, isCertain, isTemplated, resourceOf } from '../resource.ts';
 
 /** `KEY=VALUE` or a bare `KEY`, on a line that is no comment. */
 const ENV_LINE = /^[ \t]*([^#=\s][^=\r\n]*)=?([^\r\n]*)/gm;
 
-function* envPairs(file: SourceText): Generator<[string, Node]> {
+function* envPairs(file: FileText): Generator<[string, Node]> {
   for (const { 0: line, 1: key = '', 2: value = '', index } of file.text.matchAll(ENV_LINE)) {
     const end = index + line.length;
-    yield [key, stringNode({ file, start: end - value.length, end }, value)];
+    yield [key, newText({ file, start: end - value.length, end }, value)];
   }
 }
 
 function dataOf(step: Step, generator: Node): Node {
   const data = new Map<string, Node>();
-  const unreadable = (at: Node): Node => unknownAt(at, unmodelled('a file that it is generated from cannot be read'));
-  const read = (path: Text): SourceText | undefined => {
+  const unreadable = (at: Node): Node => newUnknown(at, unmodelled('a file that it is generated from cannot be read'));
+  const read = (path: Text): FileText | undefined => {
     const target = step.entryAt(path)?.target;
-    return target?.kind === 'file' ? sourceOf(target.file) : undefined;
+    return target?.kind === 'file' ? textOfFile(target.file) : undefined;
   };
-  for (const path of [...textsAt(generator, 'envs'), textAt(generator, 'env')]) {
+  for (const path of [...getTexts(generator, 'envs'), getText(generator, 'env')]) {
     const file = path && read(path);
     if (path && !file) return unreadable(path);
     if (file) for (const [key, value] of envPairs(file)) data.set(key, value);
   }
-  for (const literal of textsAt(generator, 'literals')) {
+  for (const literal of getTexts(generator, 'literals')) {
     const [, key = '', value = ''] = /^([^=]*)=(.*)$/s.exec(literal.value) ?? [];
     data.set(key, withText(literal, value.replace(/^(["'])(.*)\1$/s, '$2')));
   }
-  for (const path of textsAt(generator, 'files')) {
+  for (const path of getTexts(generator, 'files')) {
     const file = read(path);
     data.set(
       splitFileSource(path.value)?.key ?? '',
-      file ? stringNode({ file, start: 0, end: file.text.length }, file.text) : unreadable(path),
+      file ? newText({ file, start: 0, end: file.text.length }, file.text) : unreadable(path),
     );
   }
-  return mappingAt(generator, data);
+  return newMapping(generator, data);
 }
 
 /** `names` holds name and namespace: the entry itself, or a builtin config's metadata. */
@@ -55,9 +55,9 @@ export function generateObject(
   options?: Node,
 ): void {
   const { into } = step;
-  const name = textAt(names, 'name');
+  const name = getText(names, 'name');
   if (!name) return;
-  const head: ObjectId = { apiVersion: 'v1', kind, name: name.value, namespace: writtenAt(names, 'namespace') };
+  const id: ObjectId = { apiVersion: 'v1', kind, name: name.value, namespace: getRaw(names, 'namespace') };
   const dataKey = kind === 'Secret' ? 'stringData' : 'data';
   const body = lazy(() => {
     const merged = mergePatch(options, get(generator, 'options'));
@@ -74,10 +74,10 @@ export function generateObject(
       [dataKey]: dataOf(step, generator),
     });
   });
-  const behavior = stringAt(generator, 'behavior');
+  const behavior = getString(generator, 'behavior');
   const changesOld = behavior === 'merge' || behavior === 'replace';
-  const made = resourceOf({ head, at: name, body }, behavior === 'merge');
-  const [old, other] = matchesOf(into, head);
+  const made = resourceOf({ id, at: name, body }, behavior === 'merge');
+  const [old, other] = matchesOf(into, id);
   // Before kustomize 5.1 the components run first, and may add or remove the original.
   const since = step.kustomization.entries.some(({ role }) => role === 'component') ? '5.1.0' : undefined;
   const fail = (kind: BuildFault['kind'], problem: string, help: string): void =>
@@ -85,7 +85,7 @@ export function generateObject(
       kind,
       at: name,
       since,
-      message: `${describe(made)} ${problem}`,
+      message: `${describeObject(made)} ${problem}`,
       help,
       related: old && { at: old.at, message: 'the first of them' },
     });
@@ -109,7 +109,7 @@ export function generateObject(
   } else {
     const help =
       'Remove behavior, or match the name and namespace of the original. Kustomize would report: does not exist; cannot merge or replace';
-    if (changesOld && knowsEveryName(into) && !isTemplated(head))
+    if (changesOld && knowsEveryName(into) && !isTemplated(id))
       fail('unmatched', `is not in the build, so there is nothing to ${behavior}`, help);
     into.resources.push({ ...made, isUnsure: changesOld && since !== undefined });
   }

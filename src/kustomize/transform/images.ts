@@ -1,6 +1,6 @@
 import { splitImage } from '../../kube/image.ts';
-import { sequenceAt, setIn, withText } from '../../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { newSequence, setIn, withText } from '../../yaml/edit.ts';
+import { get, getItems, getString, getText, type Node } from '../../yaml/node.ts';
 import { type Accumulator, update } from '../accumulator.ts';
 import { edit } from '../resource.ts';
 
@@ -10,15 +10,15 @@ export const CONTAINERS = ['spec', 'template', 'spec', 'containers'];
 export function setImages(into: Accumulator, images: readonly Node[]): void {
   if (images.length === 0) return;
   const rewrite = (container: Node, image: Node): Node => {
-    const old = textAt(container, 'image');
+    const old = getText(container, 'image');
     const { name, tag } = splitImage(old?.value ?? '');
-    if (!old || name !== stringAt(image, 'name')) return container;
-    const newTag = textAt(image, 'newTag');
-    const kept = textAt(image, 'digest') ? '' : tag;
+    if (!old || name !== getString(image, 'name')) return container;
+    const newTag = getText(image, 'newTag');
+    const kept = getText(image, 'digest') ? '' : tag;
     return setIn(
       container,
       ['image'],
-      withText(newTag ?? old, `${stringAt(image, 'newName') || name}:${newTag?.value ?? kept}`),
+      withText(newTag ?? old, `${getString(image, 'newName') || name}:${newTag?.value ?? kept}`),
     );
   };
   const change = (body: Node): Node => {
@@ -27,11 +27,11 @@ export function setImages(into: Accumulator, images: readonly Node[]): void {
     return setIn(
       body,
       CONTAINERS,
-      sequenceAt(
+      newSequence(
         containers,
-        itemsAt(containers).map((container) => images.reduce(rewrite, container)),
+        getItems(containers).map((container) => images.reduce(rewrite, container)),
       ),
     );
   };
-  update(into, (resource) => (resource.head.kind === 'Deployment' ? edit(resource, change) : resource));
+  update(into, (resource) => (resource.id.kind === 'Deployment' ? edit(resource, change) : resource));
 }

@@ -1,8 +1,8 @@
 // RFC 6902, with the leniency of the Go library that kustomize uses.
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../common/limits.ts';
-import { scalarAt, sequenceAt, toData, unknownIn, withField } from '../../yaml/edit.ts';
-import { get, isNull, type Node, stringAt } from '../../yaml/node.ts';
+import { newScalar, newSequence, toData, unknownIn, withField } from '../../yaml/edit.ts';
+import { get, getString, isNull, type Node } from '../../yaml/node.ts';
 import { isOvergrown } from '../budget.ts';
 
 interface FailedOperation {
@@ -17,8 +17,8 @@ const keysOf = (pointer: string): string[] =>
     .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
 
 export const mayRename = (operation: Node): boolean =>
-  /^(\/(kind|apiVersion|metadata(\/name|\/namespace)?))?$/.test(stringAt(operation, 'path')) ||
-  stringAt(operation, 'op') === 'move';
+  /^(\/(kind|apiVersion|metadata(\/name|\/namespace)?))?$/.test(getString(operation, 'path')) ||
+  getString(operation, 'op') === 'move';
 
 function indexIn(length: number, key: string): number | undefined {
   if (!/^[-+]?\d+$/.test(key)) return undefined;
@@ -52,13 +52,13 @@ function change(
   const inserts = isLast && verb === 'add';
   const index = inserts && key === '-' ? node.items.length : indexIn(node.items.length + Number(inserts), key);
   if (index === undefined) return undefined;
-  return sequenceAt(node, node.items.toSpliced(index, inserts ? 0 : 1, ...(inner ? [inner] : [])));
+  return newSequence(node, node.items.toSpliced(index, inserts ? 0 : 1, ...(inner ? [inner] : [])));
 }
 
 function apply(body: Node, operation: Node): Node | undefined {
-  const verb = stringAt(operation, 'op');
-  const keys = keysOf(stringAt(operation, 'path'));
-  const value = childOf(operation, 'value') ?? scalarAt(operation, null);
+  const verb = getString(operation, 'op');
+  const keys = keysOf(getString(operation, 'path'));
+  const value = childOf(operation, 'value') ?? newScalar(operation, null);
   if (verb === 'add' || verb === 'replace') return change(body, keys, verb, value);
   if (verb === 'remove') return change(body, keys, verb, undefined);
   if (verb === 'test') {
@@ -68,9 +68,9 @@ function apply(body: Node, operation: Node): Node | undefined {
       : undefined;
   }
   if (verb !== 'copy' && verb !== 'move') return undefined;
-  const from = keysOf(stringAt(operation, 'from'));
+  const from = keysOf(getString(operation, 'from'));
   const parent = from.slice(0, -1).reduce(childOf, body);
-  const found = childOf(parent, from.at(-1) ?? '') ?? (parent?.kind === 'map' ? scalarAt(operation, null) : undefined);
+  const found = childOf(parent, from.at(-1) ?? '') ?? (parent?.kind === 'map' ? newScalar(operation, null) : undefined);
   if (!found) return undefined;
   return change(verb === 'move' ? change(body, from, 'remove', undefined) : body, keys, 'add', found);
 }
@@ -78,7 +78,7 @@ function apply(body: Node, operation: Node): Node | undefined {
 export function applyJsonPatch(body: Node, operations: readonly Node[]): Node | FailedOperation {
   let current = body;
   for (const operation of operations) {
-    const isTooDeep = keysOf(stringAt(operation, 'path')).length > LIMITS.nesting;
+    const isTooDeep = keysOf(getString(operation, 'path')).length > LIMITS.nesting;
     const next = isTooDeep ? current : apply(current, operation);
     if (!next) return { kind: 'failed', operation };
     if (isTooDeep || (get(operation, 'from') && isOvergrown(next))) return { kind: 'overgrown', operation };

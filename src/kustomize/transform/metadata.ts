@@ -1,10 +1,10 @@
 // The transformers that rename and label.
 
-import { identityOf, isClusterScoped } from '../../kube/key.ts';
-import { mappingAt, mergePatch, setIn, stringNode, withText, writtenAt } from '../../yaml/edit.ts';
+import { isClusterScoped, objectKey } from '../../kube/key.ts';
+import { getRaw, mergePatch, newMapping, newText, setIn, withText } from '../../yaml/edit.ts';
 import { get, type Node, type Text } from '../../yaml/node.ts';
 import { type Accumulator, type Step, update } from '../accumulator.ts';
-import { describe, edit, isCertain, type Resource, remember } from '../resource.ts';
+import { describeObject, edit, isCertain, type Resource, storePreviousId } from '../resource.ts';
 
 export type ResourceFilter = (resource: Resource) => boolean;
 const ALL: ResourceFilter = () => true;
@@ -12,14 +12,16 @@ const ALL: ResourceFilter = () => true;
 export function setNamespace({ into, fail }: Step, namespace: Text, scope = ALL, renamesNamespaces = true): void {
   const seen = new Set<string>();
   update(into, (resource) => {
-    const { head } = resource;
-    const isRenamed = renamesNamespaces && head.kind === 'Namespace' && head.apiVersion === 'v1';
+    const { id } = resource;
+    const isRenamed = renamesNamespaces && id.kind === 'Namespace' && id.apiVersion === 'v1';
     const key = isRenamed ? 'name' : 'namespace';
-    const isKept = (isClusterScoped(head) && !isRenamed) || head[key] === namespace.value || !scope(resource);
+    const isKept = (isClusterScoped(id) && !isRenamed) || id[key] === namespace.value || !scope(resource);
     const move = (body: Node): Node => setIn(body, ['metadata', key], namespace);
-    const moved = isKept ? remember(resource) : edit(remember(resource), move, { ...head, [key]: namespace.value });
+    const moved = isKept
+      ? storePreviousId(resource)
+      : edit(storePreviousId(resource), move, { ...id, [key]: namespace.value });
     if (!isCertain(moved)) return moved;
-    const identity = identityOf(moved.head);
+    const identity = objectKey(moved.id);
     if (!seen.has(identity)) {
       seen.add(identity);
       return moved;
@@ -27,7 +29,7 @@ export function setNamespace({ into, fail }: Step, namespace: Text, scope = ALL,
     fail({
       kind: 'duplicate',
       at: namespace,
-      message: `this namespace makes two objects into ${describe(moved)}`,
+      message: `this namespace makes two objects into ${describeObject(moved)}`,
       help: 'Rename one, or set namespaces object by object. Kustomize would report: namespace transformation produces ID conflict',
       related: { at: resource.at, message: 'the second of them' },
     });
@@ -41,7 +43,7 @@ export function affixNames(into: Accumulator, prefix: string, suffix: string, sc
   const rename = (body: Node, name: string): Node => {
     const old = get(body, 'metadata', 'name');
     if (old?.kind === 'unknown') return body;
-    return setIn(body, ['metadata', 'name'], old?.kind === 'scalar' ? withText(old, name) : stringNode(body, name));
+    return setIn(body, ['metadata', 'name'], old?.kind === 'scalar' ? withText(old, name) : newText(body, name));
   };
   // Two steps, because a later patch may use the name in between.
   for (const [before, after] of [
@@ -50,9 +52,9 @@ export function affixNames(into: Accumulator, prefix: string, suffix: string, sc
   ]) {
     if (!before && !after) continue;
     update(into, (resource) => {
-      if (KEEP_THEIR_NAMES.has(resource.head.kind) || !scope(resource)) return resource;
-      const name = `${before}${resource.head.name}${after}`;
-      return edit(remember(resource), (body) => rename(body, name), { ...resource.head, name });
+      if (KEEP_THEIR_NAMES.has(resource.id.kind) || !scope(resource)) return resource;
+      const name = `${before}${resource.id.name}${after}`;
+      return edit(storePreviousId(resource), (body) => rename(body, name), { ...resource.id, name });
     });
   }
 }
@@ -65,9 +67,9 @@ export function addMetadata(
 ): void {
   if (pairs?.kind !== 'map' || pairs.fields.size === 0) return;
   const strings = new Map(
-    [...pairs.fields].map(([key, value]) => [key, value.kind === 'scalar' ? withText(value, writtenAt(value)) : value]),
+    [...pairs.fields].map(([key, value]) => [key, value.kind === 'scalar' ? withText(value, getRaw(value)) : value]),
   );
   const add = (body: Node): Node =>
-    setIn(body, ['metadata', field], mergePatch(get(body, 'metadata', field), mappingAt(pairs, strings)) ?? pairs);
+    setIn(body, ['metadata', field], mergePatch(get(body, 'metadata', field), newMapping(pairs, strings)) ?? pairs);
   update(into, (resource) => (scope(resource) ? edit(resource, add) : resource));
 }

@@ -3,7 +3,7 @@
 import type { KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
 import { isJson } from '../../yaml/json.ts';
-import { itemsAt, type Node } from '../../yaml/node.ts';
+import { getItems, type Node } from '../../yaml/node.ts';
 import { isTemplateAt } from '../../yaml/placeholder.ts';
 import { readObjects } from '../objects.ts';
 import type { Rejection } from '../schema.ts';
@@ -24,11 +24,11 @@ const rejected = (message: string, help: string): Patch => ({ rejection: { messa
 /** `inline` is the text of a patch that has no file. The result is empty where another rule says what is wrong. */
 export function readPatch(yaml: YamlFile, format: PatchFormat, hasTarget: boolean, inline?: string): Patch {
   const first = yaml.documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  const text = inline?.trim() ?? yaml.source.text;
+  const text = inline?.trim() ?? yaml.file.text;
   // Text that starts with a bracket goes to Go's JSON parser, not to its YAML parser.
   const mustBeJson = text.startsWith('[');
   if (first?.shape === 'list') {
-    const operations = itemsAt(first.node());
+    const operations = getItems(first.node());
     if (operations.length === 0) return format === 'json' ? EMPTY_JSON_PATCH : { operations };
     if (format === 'merge')
       return rejected('a JSON patch is listed as a strategic-merge patch', 'Move it to patches, and give it a target.');

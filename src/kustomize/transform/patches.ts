@@ -1,14 +1,14 @@
-import type { Spot } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
-import { compose, mappingAt, setIn, withField } from '../../yaml/edit.ts';
-import { fieldsAt, get, isTrue, type Node, stringAt, type Text, textAt } from '../../yaml/node.ts';
+import { compose, newMapping, setIn, withField } from '../../yaml/edit.ts';
+import { get, getFields, getString, getText, isTrue, type Node, type Text } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import {
   type Accumulator,
-  giveUp,
   knowsEveryName,
+  markUnknown,
   matchesOf,
   replace,
   type Step,
@@ -19,15 +19,15 @@ import { COSTLY, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
 import { readObjects } from '../objects.ts';
 import {
-  describe,
+  describeObject,
   edit,
   editNow,
   isCertain,
   isTemplated,
-  obscure,
   type Resource,
-  remember,
   resourceOf,
+  storePreviousId,
+  withUnknownContent,
 } from '../resource.ts';
 import { applyJsonPatch, helpWithOperation, mayRename } from './json-patch.ts';
 import { type PatchFormat, readPatch } from './patch-file.ts';
@@ -36,8 +36,8 @@ import { isDeletion, type Lists, strategicMerge } from './strategic-merge.ts';
 
 /** An entry of `patches` or `patchesJson6902`, or the builtin transformer with the same fields. */
 export function applyPatchEntry(step: Step, entry: Node, format: PatchFormat): void {
-  const inline = textAt(entry, 'patch') ?? textAt(entry, 'jsonOp');
-  const path = textAt(entry, 'path');
+  const inline = getText(entry, 'patch') ?? getText(entry, 'jsonOp');
+  const path = getText(entry, 'path');
   const yaml = path ? yamlOf(step.entryAt(path)) : inline && parseEmbedded(inline);
   applyPatch(step, { at: path ?? inline ?? entry, yaml, format, entry, inline: path ? undefined : inline?.value });
 }
@@ -58,7 +58,7 @@ export function applyMergePatches(step: Step, paths: readonly Text[], inline?: T
 }
 
 interface WrittenPatch {
-  readonly at: Spot;
+  readonly at: Span;
   readonly yaml: YamlFile | undefined;
   readonly format: PatchFormat;
   /** Holds the target and the options. */
@@ -71,7 +71,7 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
   const target = get(entry, 'target');
   const selector = target && selectorOf(target);
   if (selector?.isCostly) {
-    giveUp(into, at, COSTLY);
+    markUnknown(into, at, COSTLY);
     return;
   }
   // A JSON patch without a target is reported with the schema.
@@ -80,7 +80,7 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
     yaml && target?.kind !== 'unknown' ? readPatch(yaml, format, hasTarget, inline) : {};
   if (rejection) step.fail({ kind: 'invalid', at, ...rejection });
   if (!operations && !objects)
-    giveUp(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
+    markUnknown(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
   const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : undefined;
   if (invalid) step.fail({ kind: 'invalid', ...invalid });
   if (operations && selector) applyOperations(step, at, selector, operations, format === 'either');
@@ -96,17 +96,17 @@ interface PatchEdit {
   readonly change: ((body: Node, resource: Resource) => Node) | undefined;
   /** It may rename or delete the object, so it cannot wait. */
   readonly isUrgent: boolean;
-  readonly remembersName: boolean;
+  readonly storesPreviousId: boolean;
 }
 
 /** Applies a change where the selector agrees. Labels are looked at only once the body is needed anyway. */
 function patchSelected(
   into: Accumulator,
-  at: Spot,
+  at: Span,
   selector: Selector,
-  { change, isUrgent, remembersName }: PatchEdit,
+  { change, isUrgent, storesPreviousId }: PatchEdit,
 ): void {
-  const doubt = unmodelled('whether a patch selects it depends on labels that are not known');
+  const why = unmodelled('whether a patch selects it depends on labels that are not known');
   into.budget.visit(into.resources.length * selector.cost);
   update(into, (resource) => {
     if (!selector.selects(resource)) return resource;
@@ -116,9 +116,9 @@ function patchSelected(
     };
     const patch = (body: Node): Node => {
       const answer = decide(body);
-      return answer ? (change?.(body, resource) ?? body) : answer === false ? body : obscure(body, at, doubt);
+      return answer ? (change?.(body, resource) ?? body) : answer === false ? body : withUnknownContent(body, at, why);
     };
-    const noted = remembersName ? remember(resource) : resource;
+    const noted = storesPreviousId ? storePreviousId(resource) : resource;
     if (!isUrgent) return edit(noted, patch);
     const answer = decide(selector.hasLabels ? resource.body() : undefined);
     if (answer === undefined) return { ...edit(noted, patch), isUnsure: true };
@@ -128,13 +128,13 @@ function patchSelected(
 
 function mergerOf(patch: KubeObject, options: Node | undefined, hasOwnSchema: boolean): PatchEdit {
   const allows = (option: string): boolean =>
-    [...fieldsAt(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
+    [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
   const [renames, rekinds] = [allows('allowNameChange'), allows('allowKindChange')];
   // Looking for the word first spares most patches a parse.
   if (patch.at.file.text.includes('$patch') && isDeletion(patch.body() ?? compose(patch.at, {})))
-    return { change: undefined, isUrgent: true, remembersName: false };
-  const change = (body: Node, { head }: Resource): Node => {
-    const lists: Lists = !groupOf(head).includes('.') ? 'merged' : hasOwnSchema ? 'unknown' : 'replaced';
+    return { change: undefined, isUrgent: true, storesPreviousId: false };
+  const change = (body: Node, { id }: Resource): Node => {
+    const lists: Lists = !groupOf(id).includes('.') ? 'merged' : hasOwnSchema ? 'unknown' : 'replaced';
     const merged = strategicMerge(body, patch.body() ?? body, lists);
     const metadata = get(merged, 'metadata');
     if (merged?.kind !== 'map' || metadata?.kind !== 'map') return body;
@@ -147,21 +147,21 @@ function mergerOf(patch: KubeObject, options: Node | undefined, hasOwnSchema: bo
       const kept = get(body, key);
       if (kept) fields.set(key, kept);
     }
-    return mappingAt(merged, fields);
+    return newMapping(merged, fields);
   };
-  return { change, isUrgent: renames || rekinds, remembersName: renames || rekinds };
+  return { change, isUrgent: renames || rekinds, storesPreviousId: renames || rekinds };
 }
 
 function mergeNamed(
   { into, fail }: Step,
-  at: Spot,
+  at: Span,
   patch: KubeObject,
-  { change, isUrgent, remembersName }: PatchEdit,
+  { change, isUrgent, storesPreviousId }: PatchEdit,
 ): void {
-  const [resource, other] = matchesOf(into, patch.head);
+  const [resource, other] = matchesOf(into, patch.id);
   const failTo = (kind: 'invalid' | 'unmatched', problem: string, advice: string): void => {
     const help = `${advice}Kustomize would report: failed to find unique target for patch`;
-    const message = `the patch is for ${describe(patch)}, which ${problem}`;
+    const message = `the patch is for ${describeObject(patch)}, which ${problem}`;
     fail({ kind, at, message, help, related: { at: patch.at, message: 'the patch' } });
   };
   if (resource && other) {
@@ -171,26 +171,26 @@ function mergeNamed(
         'several objects of the build are or were called',
         'Use the name that one has now, or a target. ',
       );
-    giveUp(into, at, unmodelled('a patch fits several objects'), (one) => one === resource || one === other);
+    markUnknown(into, at, unmodelled('a patch fits several objects'), (one) => one === resource || one === other);
   } else if (resource) {
-    const noted = remembersName ? remember(resource) : resource;
+    const noted = storesPreviousId ? storePreviousId(resource) : resource;
     replace(into, resource, change && (isUrgent ? editNow : edit)(noted, (body) => change(body, resource)));
-  } else if (!knowsEveryName(into) || isTemplated(patch.head)) {
+  } else if (!knowsEveryName(into) || isTemplated(patch.id)) {
     if (change) into.resources.push(resourceOf(patch, true));
   } else {
-    const near = into.resources.find(({ head }) => head.kind === patch.head.kind && head.name === patch.head.name);
-    const isOurs = near && near.at.file.place.kind !== 'foreign';
-    const found = isOurs ? `The build has ${describe(near)} of ${near.head.apiVersion}. ` : '';
+    const near = into.resources.find(({ id }) => id.kind === patch.id.kind && id.name === patch.id.name);
+    const isOurs = near && near.at.file.origin.kind !== 'foreign';
+    const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : '';
     failTo('unmatched', 'is not in the build', near ? `${found}The apiVersion and the namespace must match too. ` : '');
   }
 }
 
 function applyOperations(
   step: Step,
-  at: Spot,
+  at: Span,
   selector: Selector,
   operations: readonly Node[],
-  remembersName: boolean,
+  storesPreviousId: boolean,
 ): void {
   const change = (body: Node, resource: Resource): Node => {
     // Kustomize keeps notes of its own in the annotations, so a patch can count on them being there.
@@ -200,17 +200,17 @@ function applyOperations(
     const result = applyJsonPatch(annotated, operations);
     if (!('operation' in result)) return result;
     const { kind, operation } = result;
-    if (kind === 'overgrown') return obscure(body, operation, OVERGROWN);
+    if (kind === 'overgrown') return withUnknownContent(body, operation, OVERGROWN);
     const path = get(operation, 'path') ?? operation;
     // Only Argo CD's own objects are patched exactly enough to be sure.
-    const isOwn = groupOf(resource.head) === 'argoproj.io' && resource.head.kind.startsWith('App');
-    if (isOwn && isCertain(resource) && !hasPlaceholder(stringAt(path))) {
-      const verb = stringAt(operation, 'op');
-      const message = `"${verb}" of "${stringAt(operation, 'path')}" does not apply to ${describe(resource)}`;
+    const isOwn = groupOf(resource.id) === 'argoproj.io' && resource.id.kind.startsWith('App');
+    if (isOwn && isCertain(resource) && !hasPlaceholder(getString(path))) {
+      const verb = getString(operation, 'op');
+      const message = `"${verb}" of "${getString(operation, 'path')}" does not apply to ${describeObject(resource)}`;
       step.fail({ kind: 'invalid', at: path, message, help: helpWithOperation(verb) });
     }
-    return obscure(body, path, unmodelled('a JSON patch does not apply to what is known of it'));
+    return withUnknownContent(body, path, unmodelled('a JSON patch does not apply to what is known of it'));
   };
   step.into.budget.visit(operations.length);
-  patchSelected(step.into, at, selector, { change, isUrgent: operations.some(mayRename), remembersName });
+  patchSelected(step.into, at, selector, { change, isUrgent: operations.some(mayRename), storesPreviousId });
 }

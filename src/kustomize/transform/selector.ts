@@ -3,8 +3,8 @@ import { meets, parseSelector, type Requirement } from '../../golang/labels.ts';
 import { matchesWhole } from '../../golang/regexp.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
-import type { ObjectId } from '../../yaml/document.ts';
-import { get, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { get, getString, getText, type Node } from '../../yaml/node.ts';
+import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { isCostly, patternSize } from '../budget.ts';
 import type { Resource } from '../resource.ts';
@@ -12,8 +12,8 @@ import type { Rejection } from '../schema.ts';
 
 export interface Selector {
   /** The part that needs no body. */
-  selectsHead(head: ObjectId): boolean;
-  /** As `selectsHead`, where a patch may use an object's first name as well as its current one. */
+  selectsId(id: ObjectId): boolean;
+  /** As `selectsId`, where a patch may use an object's first name as well as its current one. */
   selects(resource: Resource): boolean;
   /** In steps for each object. A costly one is not evaluated. */
   readonly cost: number;
@@ -30,7 +30,7 @@ const isLiteral = (pattern: string): boolean => /^[\w:/.-]*$/.test(pattern);
 const FIELDS = [...ID_FIELDS, 'labelSelector', 'annotationSelector'];
 
 /** Overlays repeat the same few targets. */
-export const selectorOf = (node: Node): Selector => compile(JSON.stringify(FIELDS.map((key) => stringAt(node, key))));
+export const selectorOf = (node: Node): Selector => compile(JSON.stringify(FIELDS.map((key) => getString(node, key))));
 
 const compile = byText((fields): Selector => {
   const values: string[] = JSON.parse(fields);
@@ -39,17 +39,17 @@ const compile = byText((fields): Selector => {
   const [group, version, kind, name, namespace] = patterns;
   const fits = (pattern: string | undefined, value: string): boolean =>
     !pattern || matchesWhole(pattern, value) === true;
-  const fitsType = (head: ObjectId): boolean =>
-    fits(kind, head.kind) && fits(group, groupOf(head)) && fits(version, versionOf(head));
-  const fitsName = (head: ObjectId): boolean => fits(name, head.name);
-  const fitsNamespace = (head: ObjectId): boolean => !namespace || fits(namespace, effectiveNamespace(head));
+  const fitsType = (id: ObjectId): boolean =>
+    fits(kind, id.kind) && fits(group, groupOf(id)) && fits(version, versionOf(id));
+  const fitsName = (id: ObjectId): boolean => fits(name, id.name);
+  const fitsNamespace = (id: ObjectId): boolean => !namespace || fits(namespace, effectiveNamespace(id));
   const parts = Object.entries({ labels, annotations }).flatMap(([field, text]) =>
     text ? [{ field, requirements: parseSelector(text) }] : [],
   );
   return {
-    selectsHead: (head) => fitsName(head) && fitsType(head) && fitsNamespace(head),
-    selects: ({ head, formerHeads: [first = head] }) =>
-      (fitsName(head) || fitsName(first)) && fitsType(head) && (fitsNamespace(head) || fitsNamespace(first)),
+    selectsId: (id) => fitsName(id) && fitsType(id) && fitsNamespace(id),
+    selects: ({ id, previousIds: [first = id] }) =>
+      (fitsName(id) || fitsName(first)) && fitsType(id) && (fitsNamespace(id) || fitsNamespace(first)),
     cost: patterns.reduce(
       (sum, pattern) => sum + (isLiteral(pattern) ? 0 : patternSize(pattern) / 4),
       parts.flatMap(({ requirements }) => requirements ?? []).length,
@@ -66,7 +66,7 @@ const compile = byText((fields): Selector => {
 
 /** A patch's target is made of regular expressions, where people tend to write globs. */
 export function checkPatchTarget(target: Node): Rejection | undefined {
-  const at = ID_FIELDS.map((key) => textAt(target, key)).find(
+  const at = ID_FIELDS.map((key) => getText(target, key)).find(
     (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, '') === undefined,
   );
   const help = 'Write ".*" for any text. Kustomize would report: error parsing regexp';

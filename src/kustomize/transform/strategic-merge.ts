@@ -1,5 +1,5 @@
-import { mappingAt, sequenceAt, unknownAt, writtenAt } from '../../yaml/edit.ts';
-import { isNull, type Node, type Sequence, stringAt } from '../../yaml/node.ts';
+import { getRaw, newMapping, newSequence, newUnknown } from '../../yaml/edit.ts';
+import { getString, isNull, type Node, type Sequence } from '../../yaml/node.ts';
 import { unmodelled } from '../accumulator.ts';
 
 /** Lists that merge item by item. Kustomize knows this of built-in kinds only; in a custom resource a list is replaced. */
@@ -12,7 +12,7 @@ const MERGE_KEYS: ReadonlyMap<string, string> = new Map([
   ['volumeMounts', 'mountPath'],
 ]);
 
-export const isDeletion = (patch: Node): boolean => stringAt(patch, '$patch') === 'delete';
+export const isDeletion = (patch: Node): boolean => getString(patch, '$patch') === 'delete';
 
 /** `unknown`: the kustomization has a schema of its own, which may give a custom resource's lists a merge key. */
 export type Lists = 'merged' | 'replaced' | 'unknown';
@@ -22,12 +22,12 @@ export function strategicMerge(base: Node | undefined, patch: Node, lists: Lists
   if (isNull(patch) || isDeletion(patch)) return undefined;
   if (patch.kind === 'list') {
     if (lists === 'unknown' && base?.kind === 'list' && base.items[0]?.kind === 'map')
-      return unknownAt(patch, unmodelled('whether its lists merge depends on the openapi schema'));
+      return newUnknown(patch, unmodelled('whether its lists merge depends on the openapi schema'));
     const key = lists === 'merged' ? MERGE_KEYS.get(field) : undefined;
     return key ? mergeItems(base, patch, key) : patch;
   }
   if (patch.kind !== 'map') return patch;
-  const replaces = stringAt(patch, '$patch') === 'replace';
+  const replaces = getString(patch, '$patch') === 'replace';
   if (base?.kind === 'unknown' && !replaces) return base;
   const start = base?.kind === 'map' && !replaces ? base : undefined;
   const fields = new Map(start?.fields);
@@ -37,19 +37,19 @@ export function strategicMerge(base: Node | undefined, patch: Node, lists: Lists
     if (merged) fields.set(key, merged);
     else fields.delete(key);
   }
-  return mappingAt(start ?? patch, fields);
+  return newMapping(start ?? patch, fields);
 }
 
 function mergeItems(base: Node | undefined, patch: Sequence, key: string): Node {
   if (base?.kind === 'unknown') return base;
-  const isDirective = (item: Node): boolean => stringAt(item, '$patch') === 'replace' && !writtenAt(item, key);
+  const isDirective = (item: Node): boolean => getString(item, '$patch') === 'replace' && !getRaw(item, key);
   const old = base?.kind === 'list' && !patch.items.some(isDirective) ? base.items : [];
-  const unpatched = new Map(old.map((item) => [writtenAt(item, key), item]));
+  const unpatched = new Map(old.map((item) => [getRaw(item, key), item]));
   const patched = patch.items.flatMap((item) => {
-    const before = unpatched.get(writtenAt(item, key));
-    unpatched.delete(writtenAt(item, key));
+    const before = unpatched.get(getRaw(item, key));
+    unpatched.delete(getRaw(item, key));
     return isDirective(item) ? [] : (strategicMerge(before, item, 'merged') ?? []);
   });
   // The patch's items come first.
-  return sequenceAt(patch, [...patched, ...unpatched.values()]);
+  return newSequence(patch, [...patched, ...unpatched.values()]);
 }

@@ -1,7 +1,7 @@
 // Runs a kustomization's transformers in kustomize's order.
-import { writtenAt } from '../../yaml/edit.ts';
-import { get, isTrue, itemsAt, type Node, stringAt, textAt, textsAt } from '../../yaml/node.ts';
-import { giveUp, type Step, unmodelled } from '../accumulator.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { get, getItems, getString, getText, getTexts, isTrue, type Node } from '../../yaml/node.ts';
+import { markUnknown, type Step, unmodelled } from '../accumulator.ts';
 import { pluginsIn } from '../kustomization.ts';
 import { builtinKind } from '../references.ts';
 import { fitsFieldSpec, hideFields } from './field-specs.ts';
@@ -20,21 +20,21 @@ export function transform(step: Step, node: Node): void {
       specs.filter((spec) => !isFor(modelled, spec)),
     );
   };
-  applyMergePatches(step, textsAt(node, 'patchesStrategicMerge'));
-  for (const patch of itemsAt(node, 'patches')) applyPatchEntry(step, patch, 'either');
-  const namespace = textAt(node, 'namespace');
+  applyMergePatches(step, getTexts(node, 'patchesStrategicMerge'));
+  for (const patch of getItems(node, 'patches')) applyPatchEntry(step, patch, 'either');
+  const namespace = getText(node, 'namespace');
   if (namespace) setNamespace(step, namespace);
   if (namespace) hideConfigured('namespace', 'metadata/namespace');
-  const [prefix, suffix] = [stringAt(node, 'namePrefix'), stringAt(node, 'nameSuffix')];
+  const [prefix, suffix] = [getString(node, 'namePrefix'), getString(node, 'nameSuffix')];
   affixNames(into, prefix, suffix);
   if (prefix) hideConfigured('namePrefix', 'metadata/name');
   if (suffix) hideConfigured('nameSuffix', 'metadata/name');
   if (prefix || suffix) hideConfigured('nameReference');
-  for (const labels of itemsAt(node, 'labels')) {
+  for (const labels of getItems(node, 'labels')) {
     addMetadata(into, 'labels', get(labels, 'pairs'));
     hideFields(
       into,
-      itemsAt(labels, 'fields').filter((spec) => !isFor('metadata/labels', spec)),
+      getItems(labels, 'fields').filter((spec) => !isFor('metadata/labels', spec)),
     );
     for (const section of labelSections(labels)) hideConfigured(section, 'metadata/labels');
   }
@@ -42,20 +42,20 @@ export function transform(step: Step, node: Node): void {
   if (get(node, 'commonLabels')) hideConfigured('commonLabels', 'metadata/labels');
   addMetadata(into, 'annotations', get(node, 'commonAnnotations'));
   if (get(node, 'commonAnnotations')) hideConfigured('commonAnnotations', 'metadata/annotations');
-  for (const patch of itemsAt(node, 'patchesJson6902')) applyPatchEntry(step, patch, 'json');
-  const images = [...itemsAt(node, 'images'), ...itemsAt(node, 'imageTags')];
+  for (const patch of getItems(node, 'patchesJson6902')) applyPatchEntry(step, patch, 'json');
+  const images = [...getItems(node, 'images'), ...getItems(node, 'imageTags')];
   setImages(into, images);
   if (images.length > 0) hideConfigured('images');
   applyReplacements(step, node);
 
   for (const { entry, object } of pluginsIn(kustomization, 'transformers')) {
-    if (!object) giveUp(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
+    if (!object) markUnknown(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
     else if (!applyBuiltin(step, object))
-      giveUp(into, entry.node, unmodelled(`the transformer ${writtenAt(object, 'kind')} may change it`));
+      markUnknown(into, entry.node, unmodelled(`the transformer ${getRaw(object, 'kind')} may change it`));
   }
 }
 
-const isFor = (path: string, spec: Node): boolean => stringAt(spec, 'path').replace(/^\//, '') === path;
+const isFor = (path: string, spec: Node): boolean => getString(spec, 'path').replace(/^\//, '') === path;
 
 /** The sections of `configurations` that an entry of `labels` follows. */
 function labelSections(labels: Node): string[] {
@@ -66,7 +66,7 @@ function labelSections(labels: Node): string[] {
 /** Returns whether the transformer is one that is modelled. */
 function applyBuiltin(step: Step, config: Node): boolean {
   const { into } = step;
-  const specs = itemsAt(config, 'fieldSpecs');
+  const specs = getItems(config, 'fieldSpecs');
   /** Leaves one path to the caller, and hides the fields at all the others. */
   const scopeOf = (path: string): ResourceFilter => {
     hideFields(
@@ -83,26 +83,26 @@ function applyBuiltin(step: Step, config: Node): boolean {
       applyPatchEntry(step, config, 'json');
       return true;
     case 'PatchStrategicMergeTransformer':
-      applyMergePatches(step, textsAt(config, 'paths'), textAt(config, 'patches'));
+      applyMergePatches(step, getTexts(config, 'paths'), getText(config, 'patches'));
       return true;
     case 'ReplacementTransformer':
       applyReplacements(step, config);
       return true;
     case 'NamespaceTransformer': {
-      const namespace = textAt(config, 'metadata', 'namespace');
-      const renames = specs.some((spec) => isFor('metadata/name', spec) && stringAt(spec, 'kind') === 'Namespace');
+      const namespace = getText(config, 'metadata', 'namespace');
+      const renames = specs.some((spec) => isFor('metadata/name', spec) && getString(spec, 'kind') === 'Namespace');
       hideFields(
         into,
-        specs.filter((spec) => !isFor('metadata/namespace', spec) && stringAt(spec, 'kind') !== 'Namespace'),
+        specs.filter((spec) => !isFor('metadata/namespace', spec) && getString(spec, 'kind') !== 'Namespace'),
       );
-      const isSet: ResourceFilter = ({ head }) => head.kind === 'Namespace' || head.namespace !== '';
+      const isSet: ResourceFilter = ({ id }) => id.kind === 'Namespace' || id.namespace !== '';
       if (namespace) setNamespace(step, namespace, (one) => !(isTrue(config, 'unsetOnly') && isSet(one)), renames);
       return true;
     }
     case 'PrefixTransformer':
     case 'SuffixTransformer':
     case 'PrefixSuffixTransformer':
-      affixNames(into, writtenAt(config, 'prefix'), writtenAt(config, 'suffix'), scopeOf('metadata/name'));
+      affixNames(into, getRaw(config, 'prefix'), getRaw(config, 'suffix'), scopeOf('metadata/name'));
       return true;
     case 'LabelTransformer':
       addMetadata(into, 'labels', get(config, 'labels'), scopeOf('metadata/labels'));

@@ -1,5 +1,5 @@
 import { groupBy } from '../../common/collections.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 
@@ -9,12 +9,12 @@ export const appDuplicate = defineRule({
   summary: 'One parent must not produce two Applications of one name.',
   details:
     'The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.',
-  *check({ families }) {
-    for (const family of families) {
-      const named = family.filter(({ name, doubt, isPartial }) => isText(name) && !doubt && !isPartial);
+  *check({ siblingApps }) {
+    for (const family of siblingApps) {
+      const named = family.filter(({ name, assumption, isPartial }) => isText(name) && !assumption && !isPartial);
       for (const [first, ...others] of groupBy(
         named,
-        ({ name, namespace }) => `${writtenAt(name)} ${writtenAt(namespace)}`,
+        ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`,
       ).values()) {
         // Within one set, the set's own rule says it.
         const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));

@@ -1,6 +1,6 @@
 import type { Node } from '../../yaml/node.ts';
-import { expressionAt, isYttTemplate, placeholderDoubt } from '../../yaml/placeholder.ts';
-import { type Draft, defineRule } from '../rule.ts';
+import { expressionAt, isYttTemplate, unfilledPlaceholder } from '../../yaml/placeholder.ts';
+import { type Diagnostic, defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 import { inDestination } from './invalid-spec/destination.ts';
 import { inApiVersion, misspeltKinds } from './invalid-spec/kind.ts';
@@ -9,11 +9,14 @@ import { againstCrd, inOverrides } from './invalid-spec/schema.ts';
 import { inSources } from './invalid-spec/sources.ts';
 
 /** A field that seems absent or mistyped may be one that another tool fills in. */
-function unlessTemplate(draft: Draft): Draft {
-  const expression = 'kind' in draft.at ? expressionAt(draft.at as Node) : undefined;
-  if (expression) return { ...draft, doubt: placeholderDoubt(expression) };
-  if (!isYttTemplate(draft.at.file)) return draft;
-  return { ...draft, doubt: { reason: 'placeholder', message: `${draft.message}, but the file is a ytt template` } };
+function unlessTemplate(diagnostic: Diagnostic): Diagnostic {
+  const expression = 'kind' in diagnostic.at ? expressionAt(diagnostic.at as Node) : undefined;
+  if (expression) return { ...diagnostic, unverified: unfilledPlaceholder(expression) };
+  if (!isYttTemplate(diagnostic.at.file)) return diagnostic;
+  return {
+    ...diagnostic,
+    unverified: { reason: 'placeholder', message: `${diagnostic.message}, but the file is a ytt template` },
+  };
 }
 
 export const appInvalidSpec = defineRule({
@@ -27,13 +30,13 @@ export const appInvalidSpec = defineRule({
     for (const written of writtenSpecs(model)) {
       const { declaration, blame } = written;
       const ofName = declaration.kind === 'Application' ? [] : inName(declaration);
-      for (const draft of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
-        yield unlessTemplate({ ...blame, ...draft });
+      for (const diagnostic of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
+        yield unlessTemplate({ ...blame, ...diagnostic });
     }
     for (const app of model.apps) {
       if (app.kind !== 'Application') continue;
       for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
-        for (const draft of check(app, model)) yield unlessTemplate({ ...draft, apps: [app] });
+        for (const diagnostic of check(app, model)) yield unlessTemplate({ ...diagnostic, apps: [app] });
       }
     }
   },

@@ -1,6 +1,6 @@
 import { isAtLeast, SYNC_OPTIONS, type Version } from '../../argocd/version.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { textsAt } from '../../yaml/node.ts';
+import { getTexts } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { defineRule } from '../rule.ts';
 
@@ -33,7 +33,7 @@ export const appSyncOption = defineRule({
     'Options are compared as whole, case-sensitive strings, and nothing validates them. Some work only as an annotation on a resource.',
   *check({ apps, versions }) {
     for (const app of apps) {
-      for (const at of textsAt(app.spec, 'syncPolicy', 'syncOptions')) {
+      for (const at of getTexts(app.spec, 'syncPolicy', 'syncOptions')) {
         const fault = faultOf(at.value, versions);
         if (!fault) continue;
         const help = `${fault.advice}Argo CD ignores it without a word.`;

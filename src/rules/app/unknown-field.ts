@@ -3,8 +3,8 @@ import type { ArgoKind, Declaration } from '../../argocd/declaration.ts';
 import { sourceKeysOf } from '../../argocd/source/spec.ts';
 import { featureHolds, formatVersion, isAtLeast, type Version } from '../../argocd/version.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { fieldsAt, get, itemsAt, keyOf, type Node, textAt } from '../../yaml/node.ts';
-import { type Draft, defineRule } from '../rule.ts';
+import { get, getFields, getItems, getText, keyOf, type Node } from '../../yaml/node.ts';
+import { type Diagnostic, defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 
 const DROPPED = 'Kubernetes drops the field, or refuses the object under strict validation.';
@@ -54,9 +54,9 @@ function describe(mismatch: Mismatch, kind: ArgoKind, versions: readonly Version
 }
 
 /** Fields that slipped out of the spec. Any other key there may be meant, as a place for anchors. */
-function* besideSpec({ node, kind, isCrossplane }: Declaration): Generator<Draft> {
+function* besideSpec({ node, kind, isCrossplane }: Declaration): Generator<Diagnostic> {
   const [outer, spec] = isCrossplane ? [get(node, 'spec'), 'spec.forProvider'] : [node, 'spec'];
-  for (const [name, value] of fieldsAt(outer)) {
+  for (const [name, value] of getFields(outer)) {
     const place = schemaOf(kind).fields.has(name) ? spec : IN_METADATA.test(name) && 'metadata';
     if (!place) continue;
     const message = `"${name}" stands outside ${place}, and has no effect`;
@@ -66,7 +66,7 @@ function* besideSpec({ node, kind, isCrossplane }: Declaration): Generator<Draft
 
 const hasValuesObject = (version: Version): boolean => isAtLeast(version, '2.8');
 
-function* overridden(spec: Node | undefined, versions: readonly Version[]): Generator<Draft> {
+function* overridden(spec: Node | undefined, versions: readonly Version[]): Generator<Diagnostic> {
   const [winner, ...losers] = spec?.kind === 'map' ? sourceKeysOf(spec) : [];
   const wins = featureHolds(versions, winner === 'sources' ? 'multipleSources' : 'sourceHydrator') !== 'never';
   for (const key of wins ? losers : []) {
@@ -76,8 +76,8 @@ function* overridden(spec: Node | undefined, versions: readonly Version[]): Gene
       help: 'Remove one of them.',
     };
   }
-  for (const source of [get(spec, 'source'), ...itemsAt(spec, 'sources')]) {
-    const values = textAt(source, 'helm', 'values');
+  for (const source of [get(spec, 'source'), ...getItems(spec, 'sources')]) {
+    const values = getText(source, 'helm', 'values');
     const isOverridden = get(source, 'helm', 'valuesObject')?.kind === 'map' && versions.some(hasValuesObject);
     if (values && isOverridden) {
       yield {
@@ -102,8 +102,8 @@ export const appUnknownField = defineRule({
         if (message) yield { ...blame, at: keyOf(mismatch.node), cause: message, message, help };
       }
       const spec = declaration.kind === 'ApplicationSet' ? get(declaration.spec, 'template', 'spec') : declaration.spec;
-      for (const draft of [...besideSpec(declaration), ...overridden(spec, model.versions)])
-        yield { ...blame, ...draft };
+      for (const diagnostic of [...besideSpec(declaration), ...overridden(spec, model.versions)])
+        yield { ...blame, ...diagnostic };
     }
   },
 });

@@ -1,26 +1,26 @@
 import type { App } from '../../argocd/application.ts';
 import { leftoversIn } from '../../argocd/appset/template-faults.ts';
-import { type Spot, textOf } from '../../common/file.ts';
+import { type Span, textOf } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import { withText } from '../../yaml/edit.ts';
 import { isText, type Node } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 
-const placeOf = ({ file, start }: Spot): string => `${file.path} ${file.place.commit} ${start}`;
+const placeOf = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
 
 /** The generated apps that are left with a placeholder, by where it is written. */
 function appsByLeftover(apps: readonly App[]): Map<string, App[]> {
   const index = new Map<string, App[]>();
   for (const app of apps) {
-    if (!app.set || app.doubt) continue;
+    if (!app.set || app.assumption) continue;
     for (const leftover of leftoversIn(app.node)) cached(index, placeOf(leftover), () => []).push(app);
   }
   return index;
 }
 
 /** What one row rendered must not identify a fault that several rows share. */
-function asWritten(at: Spot): Spot {
+function asWritten(at: Span): Span {
   const node = at as Node;
   return isText(node) ? withText(node, textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : at;
 }

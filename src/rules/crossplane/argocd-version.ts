@@ -1,7 +1,7 @@
 import type { App } from '../../argocd/application.ts';
 import { FEATURES, featureHolds, formatVersion } from '../../argocd/version.ts';
 import { unique } from '../../common/collections.ts';
-import { textsAt } from '../../yaml/node.ts';
+import { getTexts } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { versionsFor } from '../shared/projects.ts';
 
@@ -9,7 +9,7 @@ const { since: FIXED } = FEATURES.emptyAppList;
 
 /** A resource that only observes an app never creates it. */
 function isCreatedByProvider({ isCrossplane, kind, node }: App): boolean {
-  const policies = textsAt(node, 'spec', 'managementPolicies').map(({ value }) => value);
+  const policies = getTexts(node, 'spec', 'managementPolicies').map(({ value }) => value);
   const mayCreate = policies.length === 0 || policies.includes('*') || policies.includes('Create');
   return isCrossplane && kind === 'Application' && mayCreate;
 }

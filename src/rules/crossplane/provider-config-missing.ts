@@ -1,7 +1,7 @@
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { listOf } from '../../common/words.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
@@ -17,7 +17,7 @@ export const crossplaneProviderConfigMissing = defineRule({
     if (names.length === 0 || names.some((name) => !name || hasPlaceholder(name))) return;
     for (const { declaration, blame } of writtenSpecs(model)) {
       const reference = fieldOf(declaration.node, 'spec', 'providerConfigRef', 'name');
-      const name = writtenAt(reference) || 'default';
+      const name = getRaw(reference) || 'default';
       if (!declaration.isCrossplane || reference?.kind === 'unknown' || names.includes(name)) continue;
       const advice = didYouMean(nearest(name, names)) || `It defines ${listOf(names)}. `;
       yield {

@@ -1,4 +1,4 @@
-import { get, stringAt } from '../../yaml/node.ts';
+import { get, getString } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
 import { isBuiltByArgo, within } from '../shared/uses.ts';
@@ -18,14 +18,14 @@ export const helmDependencyMissing = defineRule({
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
       for (const { node, name, isVendored, local } of dependencies) {
         if (local?.fault) {
-          const message = `"${stringAt(node, 'repository')}", where the dependency "${name}" should be, ${local.fault}`;
+          const message = `"${getString(node, 'repository')}", where the dependency "${name}" should be, ${local.fault}`;
           yield {
             at: get(node, 'repository') ?? node,
             sources,
             message,
             help: 'The path starts at the chart. Argo CD would report: `helm dependency build` failed',
           };
-        } else if (!isVendored && !stringAt(node, 'repository')) {
+        } else if (!isVendored && !getString(node, 'repository')) {
           yield {
             at: get(node, 'name') ?? node,
             sources,
@@ -41,7 +41,7 @@ export const helmDependencyMissing = defineRule({
           // A plugin may well run `helm dependency build` first.
           if (isVendored || (use.state === 'loaded' && !isBuiltByArgo(use, model))) continue;
           const at =
-            (stringAt(node, 'repository').startsWith('file://') ? get(node, 'repository') : get(node, 'name')) ?? node;
+            (getString(node, 'repository').startsWith('file://') ? get(node, 'repository') : get(node, 'name')) ?? node;
           const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
           yield within(use, {
             at,

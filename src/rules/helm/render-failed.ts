@@ -1,4 +1,4 @@
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { defineRule } from '../rule.ts';
 
 export const helmRenderFailed = defineRule({
@@ -9,11 +9,11 @@ export const helmRenderFailed = defineRule({
     "It is a warning because the helm on PATH, and what it knows of the cluster, may differ from Argo CD's. The chart's apps are unverified.",
   *check({ renderFailures }) {
     for (const { source, failure } of renderFailures) {
-      const isForeign = source.folder?.kind === 'found' && source.folder.tree.place.kind === 'foreign';
+      const isForeign = source.folder?.kind === 'found' && source.folder.tree.origin.kind === 'foreign';
       yield {
         at: source.path ?? source.node,
         sources: [source],
-        message: `the chart "${writtenAt(source.path)}" does not render${isForeign ? '' : `: ${failure}`}`,
+        message: `the chart "${getRaw(source.path)}" does not render${isForeign ? '' : `: ${failure}`}`,
         help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command",
       };
     }

@@ -1,10 +1,10 @@
-import { basisOf, doubtIn, type Source } from '../../argocd/application.ts';
+import { assumptionIn, basisOf, type Source } from '../../argocd/application.ts';
 import { looksLikeGlob, type ValueFile, type ValueFileOutcome } from '../../argocd/source/value-files.ts';
 import type { Model } from '../../load/model.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { isTrue } from '../../yaml/node.ts';
-import { type Draft, defineRule, errorIf } from '../rule.ts';
+import { type Diagnostic, defineRule, errorIf } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
 type NotFound = Extract<ValueFileOutcome, { from: string }>;
@@ -18,8 +18,8 @@ const WORDS: Readonly<Record<NotFound['kind'], { problem: string; quote: string 
 
 const USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
 
-function inDownloadedChart(source: Source, { node: at, outcome, parameter }: ValueFile, model: Model): Draft[] {
-  const text = writtenAt(at);
+function inDownloadedChart(source: Source, { node: at, outcome, parameter }: ValueFile, model: Model): Diagnostic[] {
+  const text = getRaw(at);
   if (outcome.kind === 'outside-chart') {
     const help = USE_A_REF + consequence(source.app, WORDS.outside.quote);
     return [{ at, sources: [source], message: `"${text}" leaves the downloaded chart`, help }];
@@ -40,7 +40,7 @@ function speller(text: string, from: string): (path: string) => string {
 }
 
 function misconceptionIn({ node, ref, parameter }: ValueFile, { tree, path, from, kind }: NotFound): string {
-  const text = writtenAt(node);
+  const text = getRaw(node);
   const belowRef = ref?.folder?.kind === 'found' ? joinPath(ref.folder.path, path) : undefined;
   if (belowRef !== undefined && tree.kind(belowRef) === 'file')
     return `A ref starts at the repository's root, not at its source's path: write "${speller(text, from)(belowRef)}". `;
@@ -49,11 +49,11 @@ function misconceptionIn({ node, ref, parameter }: ValueFile, { tree, path, from
   return parameter === undefined ? 'Patterns need Argo CD 3.4. ' : 'A file parameter is never a pattern. ';
 }
 
-function inTree(source: Source, valueFile: ValueFile, outcome: NotFound, model: Model): Draft {
+function inTree(source: Source, valueFile: ValueFile, outcome: NotFound, model: Model): Diagnostic {
   const { node: at, ref } = valueFile;
   const { tree, path, from, kind } = outcome;
   const { revision } = ref ?? source;
-  const text = writtenAt(at);
+  const text = getRaw(at);
   const where = revision.kind === 'found' && kind !== 'outside' ? ` at ${revision.label}` : '';
   const advice = misconceptionIn(valueFile, outcome);
   const isIgnored = tree === model.checkout && model.ignoredPaths.has(path);
@@ -61,7 +61,7 @@ function inTree(source: Source, valueFile: ValueFile, outcome: NotFound, model: 
   return {
     at,
     sources: [source],
-    doubt: ref && doubtIn(basisOf(ref)),
+    unverified: ref && assumptionIn(basisOf(ref)),
     severity: errorIf(!isIgnored),
     message: `"${text}" ${isIgnored ? 'is ignored by git, so it ' : ''}${WORDS[kind].problem}${where}`,
     help: advice + consequence(source.app, WORDS[kind].quote),

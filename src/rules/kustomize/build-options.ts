@@ -1,7 +1,7 @@
 import { buildOptionsNode, buildOptionsOf, replacesKustomize, settingOf } from '../../argocd/install/install.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { fieldsAt, isText } from '../../yaml/node.ts';
+import { getFields, isText } from '../../yaml/node.ts';
 import { defineRule, errorIf, onValue } from '../rule.ts';
 import { consequence, isRenderedByPlugin } from '../shared/sources.ts';
 import { kustomizeVersionOf } from '../shared/uses.ts';
@@ -35,7 +35,7 @@ export const kustomizeBuildOptions = defineRule({
       if (!model.installsOf(source.app).every((install) => keys.every((key) => settingOf(install, key) === '')))
         continue;
       const registered = model.installs.flatMap(({ settings }) =>
-        [...fieldsAt(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? []),
+        [...getFields(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? []),
       );
       const help = `${didYouMean(nearest(version.value, registered))}Add ${keys[0]} to argocd-cm. ${consequence(source.app, `kustomize version ${version.value} is not registered`)}`;
       yield {

@@ -1,6 +1,6 @@
-import { identityOf } from '../../kube/key.ts';
+import { objectKey } from '../../kube/key.ts';
 import { objectOf } from '../../kube/object.ts';
-import { describe } from '../../kustomize/resource.ts';
+import { describeObject } from '../../kustomize/resource.ts';
 import { defineRule } from '../rule.ts';
 import { buildFaults } from '../shared/builds.ts';
 import { within } from '../shared/uses.ts';
@@ -18,11 +18,11 @@ export const kustomizeDuplicateResource = defineRule({
       const seen = new Set<string>();
       for (const { entry, object } of use.kustomization.plugins) {
         const config = objectOf(object);
-        const identity = `${entry.field} ${identityOf(config.head)}`;
+        const identity = `${entry.field} ${objectKey(config.id)}`;
         if (seen.has(identity)) {
           yield within(use, {
             at: entry.node,
-            message: `${describe(config)} is listed twice under ${entry.field}`,
+            message: `${describeObject(config)} is listed twice under ${entry.field}`,
             help: 'Give each config a name of its own. Kustomize would report: may not add resource with an already registered id',
           });
         }

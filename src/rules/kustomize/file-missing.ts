@@ -4,9 +4,9 @@ import { readsValuesFile } from '../../kustomize/references.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
-import { get, textAt } from '../../yaml/node.ts';
+import { get, getText } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
-import { type Draft, defineRule } from '../rule.ts';
+import { type Diagnostic, defineRule } from '../rule.ts';
 import { pluginWriting } from '../shared/builds.ts';
 import { entriesOf, within } from '../shared/uses.ts';
 
@@ -43,8 +43,8 @@ function excuseFor(path: string, use: KustomizationUse, model: Model): string | 
 function inChart(
   { node, path, isLocal }: InflatedChart,
   { kustomization: { tree } }: KustomizationUse,
-): Draft | undefined {
-  const at = textAt(node, 'name');
+): Diagnostic | undefined {
+  const at = getText(node, 'name');
   if (!at || hasPlaceholder(path) || tree.lookup(path).kind === 'submodule') return undefined;
   if (!isLocal && !get(node, 'repo')) {
     return {
@@ -53,7 +53,7 @@ function inChart(
       help: 'Kustomize would report: no repo specified for pull, no chart found',
     };
   }
-  const needsDefaults = isLocal && !textAt(node, 'valuesFile') && readsValuesFile(node);
+  const needsDefaults = isLocal && !getText(node, 'valuesFile') && readsValuesFile(node);
   if (!needsDefaults || tree.lookup(joinPath(path, 'values.yaml')).kind === 'file') return undefined;
   return {
     at,
@@ -100,8 +100,9 @@ export const kustomizeFileMissing = defineRule({
     }
     for (const use of model.kustomizations) {
       for (const chart of use.kustomization.charts) {
-        const draft = inChart(chart, use);
-        if (draft) yield within(use, model.ignoredPaths.has(chart.path) ? { ...draft, severity: 'warning' } : draft);
+        const diagnostic = inChart(chart, use);
+        if (diagnostic)
+          yield within(use, model.ignoredPaths.has(chart.path) ? { ...diagnostic, severity: 'warning' } : diagnostic);
       }
     }
   },

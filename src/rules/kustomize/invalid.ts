@@ -4,7 +4,7 @@ import { builtinKind } from '../../kustomize/references.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { baseName } from '../../tree/paths.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { type Draft, defineRule } from '../rule.ts';
+import { type Diagnostic, defineRule } from '../rule.ts';
 import { buildFaults, graded, isRewrittenByApps } from '../shared/builds.ts';
 import { within } from '../shared/uses.ts';
 
@@ -15,7 +15,7 @@ const TRANSFORMERS = withSuffix(
   'Transformer',
 );
 
-function* inRoles({ kustomization }: KustomizationUse): Generator<Draft> {
+function* inRoles({ kustomization }: KustomizationUse): Generator<Diagnostic> {
   for (const { entry, base } of basesOf(kustomization)) {
     const { node: at, path, role, field } = entry;
     if (base.paths.length > 1) {
@@ -40,7 +40,7 @@ function* inRoles({ kustomization }: KustomizationUse): Generator<Draft> {
   }
 }
 
-function* inPlugins({ kustomization }: KustomizationUse): Generator<Draft> {
+function* inPlugins({ kustomization }: KustomizationUse): Generator<Diagnostic> {
   for (const { entry, object } of kustomization.plugins) {
     const kind = builtinKind(object);
     const known = entry.field === 'generators' ? GENERATORS : TRANSFORMERS;
@@ -54,11 +54,11 @@ function* inPlugins({ kustomization }: KustomizationUse): Generator<Draft> {
 }
 
 /** `crds` takes OpenAPI definitions by name, where people tend to list the manifest of a CRD. */
-function* inCrds({ kustomization }: KustomizationUse): Generator<Draft> {
+function* inCrds({ kustomization }: KustomizationUse): Generator<Diagnostic> {
   for (const { field, target, node: at, path } of kustomization.entries) {
     if (field !== 'crds' || target.kind !== 'file') continue;
     const first = readYaml(target.file).documents.find(({ shape, problem }) => problem || shape !== 'empty');
-    if (first?.problem || !(first?.head.kind || target.file.bytes.length === 0)) continue;
+    if (first?.problem || !(first?.id.kind || target.file.bytes.length === 0)) continue;
     const message = `"${path}" ${first ? 'is a manifest' : 'is empty'}, but crds takes OpenAPI definitions`;
     yield {
       at,
@@ -91,20 +91,20 @@ export const kustomizeInvalid = defineRule({
         help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty',
       };
       const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
-      const drafts = [
+      const diagnostics = [
         ...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use),
       ];
       if (paths.length > 1 && !listed.has(kustomization)) {
-        drafts.push({
+        diagnostics.push({
           at: file.at,
           message: `the folder holds both ${paths.map(baseName).join(' and ')}`,
           help: 'Remove one. Kustomize would report: Found multiple kustomization files',
         });
       }
-      for (const draft of drafts) yield within(use, draft);
+      for (const diagnostic of diagnostics) yield within(use, diagnostic);
     }
     yield* buildFaults(model, ['invalid', 'unmatched']);
   },

@@ -1,7 +1,7 @@
-import type { Spot } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { readsValuesFile } from '../../kustomize/references.ts';
 import { isWithin } from '../../tree/paths.ts';
-import { textAt } from '../../yaml/node.ts';
+import { getText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { flagHelp, gradeFlag, within } from '../shared/uses.ts';
 
@@ -16,7 +16,7 @@ export const kustomizeLoadRestriction = defineRule({
   *check(model) {
     for (const use of model.kustomizations) {
       const { entries, charts, directory, file } = use.kustomization;
-      const outside: { at: Spot; what: string }[] = [];
+      const outside: { at: Span; what: string }[] = [];
       if (file && use.kustomization.paths.length > 0 && !isWithin(file.at.file.path, directory)) {
         outside.push({
           at: { ...file.at, file: { ...file.at.file, path: use.kustomization.paths[0] ?? '' } },
@@ -26,7 +26,7 @@ export const kustomizeLoadRestriction = defineRule({
       for (const { target, node, path } of entries)
         if (target.kind === 'file' && target.isOutsideRoot) outside.push({ at: node, what: `"${path}"` });
       for (const { node, chartHome, path } of charts) {
-        const readsDefaults = !textAt(node, 'valuesFile') && readsValuesFile(node);
+        const readsDefaults = !getText(node, 'valuesFile') && readsValuesFile(node);
         if (chartHome && readsDefaults && !isWithin(path, directory))
           outside.push({
             at: chartHome,

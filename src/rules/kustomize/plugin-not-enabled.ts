@@ -1,5 +1,5 @@
 import { builtinKind } from '../../kustomize/references.ts';
-import { stringAt } from '../../yaml/node.ts';
+import { getString } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { flagHelp, gradeFlag, within } from '../shared/uses.ts';
 
@@ -13,9 +13,9 @@ export const kustomizePluginNotEnabled = defineRule({
     for (const use of model.kustomizations) {
       for (const { entry, object } of use.kustomization.plugins) {
         if (builtinKind(object) !== undefined) continue;
-        const kind = stringAt(object, 'kind');
+        const kind = getString(object, 'kind');
         const annotations = ['config.kubernetes.io/function', 'config.k8s.io/function'].map((key) =>
-          stringAt(object, 'metadata', 'annotations', key),
+          getString(object, 'metadata', 'annotations', key),
         );
         const isExec = annotations.some((text) => /\bexec"?:/.test(text));
         const flags = isExec ? '--enable-alpha-plugins --enable-exec' : '--enable-alpha-plugins';

@@ -4,7 +4,7 @@ import { yamlOf } from '../../kustomize/kustomization.ts';
 import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import { itemsAt, stringAt } from '../../yaml/node.ts';
+import { getItems, getString } from '../../yaml/node.ts';
 import { isTemplateAt } from '../../yaml/placeholder.ts';
 import { defineRule, errorIf } from '../rule.ts';
 import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
@@ -20,13 +20,13 @@ function isPrinted({ at }: KubeObject, use: KustomizationUse, { builds }: Model)
 }
 
 /** A generator that merges into an object writes its data anew, with no key twice. */
-function isRegenerated({ head }: KubeObject, { kustomizations }: Model): boolean {
-  if (head.kind !== 'ConfigMap' && head.kind !== 'Secret') return false;
-  const field = head.kind === 'Secret' ? 'secretGenerator' : 'configMapGenerator';
+function isRegenerated({ id }: KubeObject, { kustomizations }: Model): boolean {
+  if (id.kind !== 'ConfigMap' && id.kind !== 'Secret') return false;
+  const field = id.kind === 'Secret' ? 'secretGenerator' : 'configMapGenerator';
   return kustomizations.some(({ kustomization }) =>
-    itemsAt(kustomization.file?.node, field).some(
+    getItems(kustomization.file?.node, field).some(
       (generator) =>
-        stringAt(generator, 'name') === head.name && /^(merge|replace)$/.test(stringAt(generator, 'behavior')),
+        getString(generator, 'name') === id.name && /^(merge|replace)$/.test(getString(generator, 'behavior')),
     ),
   );
 }
@@ -51,7 +51,7 @@ export const kustomizeResourceInvalid = defineRule({
       yield within(use, {
         at,
         severity: errorIf(!holder || (isPrinted(holder, use, model) && !isRegenerated(holder, model))),
-        doubt: isTemplate ? { reason: 'placeholder', message: `${name} is a template` } : undefined,
+        unverified: isTemplate ? { reason: 'placeholder', message: `${name} is a template` } : undefined,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
         help: invalid ? `Kustomize would report: ${invalid.quote}` : 'Kustomize is stricter here than kubectl.',
         related: [{ at: fault.at, message: 'here' }],

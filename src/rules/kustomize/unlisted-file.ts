@@ -1,5 +1,5 @@
 import { baseName } from '../../tree/paths.ts';
-import { readYaml, sourceOf } from '../../yaml/read.ts';
+import { readYaml, textOfFile } from '../../yaml/read.ts';
 import { defineRule } from '../rule.ts';
 import { within } from '../shared/uses.ts';
 
@@ -27,12 +27,12 @@ export const kustomizeUnlistedFile = defineRule({
         const name = baseName(file.path);
         if (
           texts.some((text) => text.includes(name)) ||
-          use.sources().some(({ app }) => app.at.file === sourceOf(file))
+          use.sources().some(({ app }) => app.at.file === textOfFile(file))
         )
           continue;
         const first = readYaml(file).documents.find(({ shape }) => shape !== 'empty');
-        if (!first?.head.apiVersion || !first.head.kind || !first.head.name) continue;
-        const at = { ...own.at, file: sourceOf(file), end: Math.max(0, sourceOf(file).text.search(/[\r\n]/)) };
+        if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
+        const at = { ...own.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
         yield within(use, {
           at,
           sources: [],

@@ -1,16 +1,16 @@
 import type { Source } from '../../argocd/application.ts';
 import { commandsOf, type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
 import { FEATURES, featureHolds } from '../../argocd/version.ts';
-import { type Spot, textOf } from '../../common/file.ts';
+import { type Span, textOf } from '../../common/file.ts';
 import type { Model } from '../../load/model.ts';
-import { itemsAt, type Node, stringAt, textAt } from '../../yaml/node.ts';
+import { getItems, getString, getText, type Node } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 
 const PREFIX = 'ARGOCD_ENV_';
 
 /** Each plugin that the source is handed to with prefixed variables, and the container that it runs in. */
 function* runsOf(source: Source, model: Model): Generator<{ plugin: Plugin; container: Node | undefined }> {
-  const name = stringAt(source.tooling.settings, 'plugin', 'name');
+  const name = getString(source.tooling.settings, 'plugin', 'name');
   for (const use of model.pluginUses(source)) {
     if (featureHolds(use.install.versions, 'pluginEnvPrefix') === 'never') continue;
     if (use.kind === 'rendered' && use.plugin)
@@ -22,8 +22,9 @@ function* runsOf(source: Source, model: Model): Generator<{ plugin: Plugin; cont
 }
 
 /** Where a command reads the bare name, unless the script or its container sets it. */
-function bareRead(name: string, plugin: Plugin, container: Node | undefined): Spot | undefined {
-  if (!/^\w+$/.test(name) || itemsAt(container, 'env').some((own) => stringAt(own, 'name') === name)) return undefined;
+function bareRead(name: string, plugin: Plugin, container: Node | undefined): Span | undefined {
+  if (!/^\w+$/.test(name) || getItems(container, 'env').some((own) => getString(own, 'name') === name))
+    return undefined;
   if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return undefined;
   const read = new RegExp(`\\$\\{?${name}\\b`);
   const word = commandsOf(plugin).find(({ value }) => read.test(value));
@@ -40,8 +41,8 @@ export const pluginEnvPrefix = defineRule({
   details: `The prefix came with ${FEATURES.pluginEnvPrefix.since}, and is added even to a name that has it already. The rule is silent if the script or its container sets the bare name itself.`,
   *check(model) {
     for (const source of model.sources) {
-      for (const variable of itemsAt(source.tooling.settings, 'plugin', 'env').flatMap(
-        (one) => textAt(one, 'name') ?? [],
+      for (const variable of getItems(source.tooling.settings, 'plugin', 'env').flatMap(
+        (one) => getText(one, 'name') ?? [],
       )) {
         const name = variable.value;
         for (const { plugin, container } of runsOf(source, model)) {

@@ -1,7 +1,7 @@
 import { revisionLabel } from '../../argocd/application.ts';
 import { discoveryRule } from '../../argocd/install/discovery.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { get, textAt } from '../../yaml/node.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { get, getText } from '../../yaml/node.ts';
 import { defineRule, errorIf } from '../rule.ts';
 import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
@@ -18,9 +18,9 @@ export const pluginNoMatch = defineRule({
       const uses = plugin && source.folder?.kind === 'found' ? model.pluginUses(source) : [];
       const use = uses.find(({ kind }) => kind === 'no-match');
       if (!plugin || use?.kind !== 'no-match' || uses.some(({ kind }) => kind === 'rendered')) continue;
-      const name = textAt(plugin, 'name');
+      const name = getText(plugin, 'name');
       const rule = discoveryRule(use.sidecar?.plugin);
-      const where = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
+      const where = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const tried = use.sidecar ? [use.sidecar] : (use.install.sidecars ?? []);
       const rules = tried.map(({ plugin: one }) => {
         const at = discoveryRule(one)?.at;

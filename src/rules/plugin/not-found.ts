@@ -6,10 +6,10 @@ import { unique } from '../../common/collections.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
-import { stringNode } from '../../yaml/edit.ts';
+import { newText } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
-import { sourceOf } from '../../yaml/read.ts';
-import { type Draft, defineRule, errorIf, onValue } from '../rule.ts';
+import { textOfFile } from '../../yaml/read.ts';
+import { type Diagnostic, defineRule, errorIf, onValue } from '../rule.ts';
 import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -54,7 +54,7 @@ function adviceFor(value: string, installs: readonly Install[]): Advice {
 const NAMED_PLUGIN = /^([ \t]*)plugin:[ \t]*\r?\n\1[ \t]+name:[ \t]*["']?([\w.-]+)/gm;
 
 /** A chart from a registry is not rendered, but where its values name a plugin, a near miss still shows. */
-function* inRegistryValues({ kustomizations, sources, installs }: Model): Generator<Draft> {
+function* inRegistryValues({ kustomizations, sources, installs }: Model): Generator<Diagnostic> {
   const names = installs.flatMap(pluginNames);
   if (names.length === 0) return;
   const inflating = kustomizations.filter(({ kustomization }) => kustomization.charts.some(({ isLocal }) => !isLocal));
@@ -66,11 +66,11 @@ function* inRegistryValues({ kustomizations, sources, installs }: Model): Genera
     ),
     ...sources.flatMap(({ revision, contents }) => (revision.kind === 'registry' && contents.yamlFiles) || []),
   ];
-  for (const file of unique(files).map(sourceOf)) {
+  for (const file of unique(files).map(textOfFile)) {
     for (const { 0: whole, 2: name = '', index } of file.text.matchAll(NAMED_PLUGIN)) {
       const { text, guess } = adviceFor(name, installs);
       if (names.includes(name) || !guess) continue;
-      const at = stringNode({ file, start: index + whole.length - name.length, end: index + whole.length }, name);
+      const at = newText({ file, start: index + whole.length - name.length, end: index + whole.length }, name);
       const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
         name,
         installs.flatMap(({ versions }) => versions),
@@ -118,8 +118,8 @@ export const pluginNotFound = defineRule({
         fix: isCertain && isSafe ? guess : undefined,
       };
     }
-    // The values of a chart that we know have been judged above, as Applications.
-    const judged = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, 'plugin', 'name')?.file));
-    for (const draft of inRegistryValues(model)) if (!judged.has(draft.at.file)) yield draft;
+    // The values of a chart that we know have been checked above, as Applications.
+    const checked = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, 'plugin', 'name')?.file));
+    for (const diagnostic of inRegistryValues(model)) if (!checked.has(diagnostic.at.file)) yield diagnostic;
   },
 });

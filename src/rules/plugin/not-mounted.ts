@@ -1,4 +1,4 @@
-import { textAt } from '../../yaml/node.ts';
+import { getText } from '../../yaml/node.ts';
 import { defineRule, errorIf } from '../rule.ts';
 import { failingBy, notFoundQuote } from '../shared/plugins.ts';
 
@@ -20,7 +20,7 @@ export const pluginNotMounted = defineRule({
       if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
       for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
         const sources = failingBy(model, (use) => use.kind === 'not-mounted' && use.plugin === plugin);
-        const asked = sources[0] && textAt(sources[0].tooling.settings, 'plugin', 'name');
+        const asked = sources[0] && getText(sources[0].tooling.settings, 'plugin', 'name');
         yield {
           at: plugin.at,
           sources,

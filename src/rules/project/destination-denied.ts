@@ -5,23 +5,23 @@ import { IN_CLUSTER } from '../../argocd/registered.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { featureHolds, hasFeature, type Version } from '../../argocd/version.ts';
 import type { Model } from '../../load/model.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { get, isText, itemsAt, type Node, stringAt } from '../../yaml/node.ts';
-import { type Draft, defineRule, errorIf } from '../rule.ts';
-import { hasGlobalProjects, judgedProjects, versionsFor } from '../shared/projects.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { get, getItems, getString, isText, type Node } from '../../yaml/node.ts';
+import { type Diagnostic, defineRule, errorIf } from '../rule.ts';
+import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
 const read = (node: Node | undefined): Destination => ({
-  server: stringAt(node, 'server'),
-  name: stringAt(node, 'name'),
-  namespace: stringAt(node, 'namespace'),
+  server: getString(node, 'server'),
+  name: getString(node, 'name'),
+  namespace: getString(node, 'namespace'),
 });
 
 /** A cluster whose Secret names the project is added to its list. */
 const entriesOf = ({ spec, name }: Declaration, { clusters }: Model): Destination[] => [
-  ...itemsAt(spec, 'destinations').map(read),
+  ...getItems(spec, 'destinations').map(read),
   ...clusters
-    .filter(({ project }) => project === writtenAt(name))
+    .filter(({ project }) => project === getRaw(name))
     .map(({ server }) => ({ server, name: '', namespace: '*' })),
 ];
 
@@ -54,8 +54,8 @@ function quoteOf({ server, name, namespace }: Destination, project: string, vers
     : `do not match any of the allowed destinations in project '${project}'`;
 }
 
-function judge(app: App, model: Model): Draft | undefined {
-  const projects = judgedProjects(app, model);
+function checkDestination(app: App, model: Model): Diagnostic | undefined {
+  const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!project) return undefined;
   const [server, name, namespace] = ['server', 'name', 'namespace'].map((key) => fieldOf(app.spec, 'destination', key));
@@ -64,7 +64,7 @@ function judge(app: App, model: Model): Draft | undefined {
   if (!isText(cluster) || (server && name) || isNamespaceOpen) return undefined;
 
   const [label, written, versions] = [
-    writtenAt(project.name),
+    getRaw(project.name),
     read(get(app.spec, 'destination')),
     versionsFor(app, model),
   ];
@@ -74,7 +74,7 @@ function judge(app: App, model: Model): Draft | undefined {
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ isOpen }) => isOpen)) {
     const message = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? 'name' : 'server'}`;
-    return { at: cluster, apps: [app], message, help: '', doubt: { reason: 'cluster', message } };
+    return { at: cluster, apps: [app], message, help: '', unverified: { reason: 'cluster', message } };
   }
   const isDenied = permissions.every(({ verdict }) => verdict === 'denied');
   if (permissions.some(isPermitted) || (!isDenied && hasGlobalProjects(model))) return undefined;
@@ -84,7 +84,7 @@ function judge(app: App, model: Model): Draft | undefined {
   const where = namespace ? `the namespace "${written.namespace}"` : 'a destination with no namespace';
   const what = isClusterPermitted ? `${where} on ${cluster.value}` : `the cluster ${cluster.value}`;
   const [first] = permissions;
-  const rule = first?.verdict === 'denied' ? itemsAt(project.spec, 'destinations')[first.index] : undefined;
+  const rule = first?.verdict === 'denied' ? getItems(project.spec, 'destinations')[first.index] : undefined;
   return {
     at: (isClusterPermitted && namespace) || cluster,
     apps: [app],
@@ -105,12 +105,12 @@ export const projectDestinationDenied = defineRule({
   details:
     'A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list. Where the app gives a name and the project a server, or the reverse, it is unverified unless the cluster is known.',
   *check(model) {
-    const doubts = new Set<string>();
+    const unverifiedMessages = new Set<string>();
     for (const app of model.apps) {
-      const draft = judge(app, model);
-      if (!draft || doubts.has(draft.message)) continue;
-      if (draft.doubt) doubts.add(draft.message);
-      yield draft;
+      const diagnostic = checkDestination(app, model);
+      if (!diagnostic || unverifiedMessages.has(diagnostic.message)) continue;
+      if (diagnostic.unverified) unverifiedMessages.add(diagnostic.message);
+      yield diagnostic;
     }
   },
 });

@@ -1,15 +1,15 @@
 import type { Declaration } from '../../argocd/declaration.ts';
 import { listsNamespace } from '../../argocd/project.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { isText, textsAt } from '../../yaml/node.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { getTexts, isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { judgedProjects } from '../shared/projects.ts';
+import { fullyKnownProjects } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
 /** `homes` are the installs' namespaces, empty where one is not known. */
 function admits({ namespace, spec }: Declaration, wanted: string, homes: readonly string[]): boolean {
-  const own = namespace ? [writtenAt(namespace), ...homes.filter(Boolean)] : homes;
-  const patterns = textsAt(spec, 'sourceNamespaces').map(({ value }) => value);
+  const own = namespace ? [getRaw(namespace), ...homes.filter(Boolean)] : homes;
+  const patterns = getTexts(spec, 'sourceNamespaces').map(({ value }) => value);
   return own.includes('') || own.includes(wanted) || listsNamespace(patterns, wanted);
 }
 
@@ -22,11 +22,11 @@ export const projectNamespaceDenied = defineRule({
     const homes = model.installs.map(({ namespace }) => namespace ?? '');
     for (const app of model.apps) {
       const { namespace: at } = app;
-      const projects = judgedProjects(app, model);
+      const projects = fullyKnownProjects(app, model);
       const [project] = projects;
       if (!isText(at) || !project) continue;
       if (projects.some((one) => admits(one, at.value, homes))) continue;
-      const name = writtenAt(project.name);
+      const name = getRaw(project.name);
       const quote = `application '${app.label}' in namespace '${at.value}' is not permitted to use project '${name}'`;
       yield {
         at,

@@ -1,6 +1,6 @@
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { globalProjectNames, projectsByName, projectsOf } from '../shared/projects.ts';
@@ -27,7 +27,7 @@ export const projectNotFound = defineRule({
         apps: [app],
         cause: at.value,
         message: misplaced
-          ? `the project "${at.value}" is in the namespace "${writtenAt(misplaced.namespace)}", where this app's Argo CD does not look for projects`
+          ? `the project "${at.value}" is in the namespace "${getRaw(misplaced.namespace)}", where this app's Argo CD does not look for projects`
           : `the repository defines projects, but none named "${at.value}"`,
         help:
           (misplaced

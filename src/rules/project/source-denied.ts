@@ -4,10 +4,10 @@ import { permitsSource } from '../../argocd/project.ts';
 import { groupBy, unique } from '../../common/collections.ts';
 import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { get, isText, type Text, textsAt } from '../../yaml/node.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { get, getTexts, isText, type Text } from '../../yaml/node.ts';
 import { defineRule, errorIf, onValue } from '../rule.ts';
-import { hasGlobalProjects, judgedProjects, versionsFor } from '../shared/projects.ts';
+import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
 interface Refusal {
@@ -22,20 +22,18 @@ interface Refusal {
 
 function refusalOf(source: Source, model: Model): Refusal | undefined {
   const { repoURL: url, app } = source;
-  const projects = judgedProjects(app, model);
+  const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!isText(url) || !project) return undefined;
   const versions = versionsFor(app, model);
   const ask = (patterns: readonly string[]) => versions.map((version) => permitsSource(patterns, url.value, version));
   // A repository whose Secret names the project is added to its list.
-  const scoped = model.repositories
-    .filter((one) => one.project === writtenAt(project.name))
-    .map((one) => one.url || '*');
+  const scoped = model.repositories.filter((one) => one.project === getRaw(project.name)).map((one) => one.url || '*');
   const answers = projects.flatMap(({ spec }) =>
-    ask([...textsAt(spec, 'sourceRepos').map(({ value }) => value), ...scoped]),
+    ask([...getTexts(spec, 'sourceRepos').map(({ value }) => value), ...scoped]),
   );
   if (answers.some(({ verdict }) => verdict === 'permitted')) return undefined;
-  const patterns = textsAt(project.spec, 'sourceRepos');
+  const patterns = getTexts(project.spec, 'sourceRepos');
   const [first] = answers;
   if (first?.verdict === 'denied' && answers.every(({ verdict }) => verdict === 'denied'))
     return { source, url, project, denial: patterns[first.index] };
@@ -58,7 +56,7 @@ export const projectSourceDenied = defineRule({
     'In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.',
   *check(model) {
     const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
-    for (const [name, refusals] of groupBy(all, ({ project }) => writtenAt(project.name))) {
+    for (const [name, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
       const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
       for (const refusal of refusals) {
         const { source, url, project, denial, tooShallow } = refusal;

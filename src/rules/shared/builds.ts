@@ -6,7 +6,7 @@ import type { Rejection } from '../../kustomize/schema.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { baseName } from '../../tree/paths.ts';
-import { type Draft, errorIf } from '../rule.ts';
+import { type Diagnostic, errorIf } from '../rule.ts';
 import { isBuiltByArgo, kustomizeVersionOf, within } from './uses.ts';
 
 /** Whether every app that loads it has Argo CD edit the file first, so that the file by itself is never built. */
@@ -22,7 +22,7 @@ export function graded(
   { since, until, at, message, help }: Rejection,
   use: KustomizationUse,
   model: Model,
-): Draft | undefined {
+): Diagnostic | undefined {
   if (!since && !until) return { at, message, help };
   const rejected = holds(
     model.versions.map(bundledKustomize),
@@ -48,7 +48,7 @@ export function pluginWriting(paths: readonly string[], use: KustomizationUse, m
   return plugins.find((plugin) => wordsOf(scriptOf(plugin)).some((word) => names.has(word)))?.name;
 }
 
-export function* buildFaults(model: Model, kinds: readonly BuildFault['kind'][]): Generator<Draft> {
+export function* buildFaults(model: Model, kinds: readonly BuildFault['kind'][]): Generator<Diagnostic> {
   for (const use of model.kustomizations) {
     const { kustomization } = use;
     const faults = model.builds.get(kustomization)?.accumulated.faults.filter(({ kind }) => kinds.includes(kind)) ?? [];
@@ -57,17 +57,17 @@ export function* buildFaults(model: Model, kinds: readonly BuildFault['kind'][])
     const resources = kustomization.entries.filter(({ role }) => role === 'resource').map(({ path }) => path);
     const writer = pluginWriting(resources, use, model);
     for (const fault of faults) {
-      const draft = graded(fault, use, model);
-      if (!draft) continue;
-      const excuse: Partial<Draft> =
+      const diagnostic = graded(fault, use, model);
+      if (!diagnostic) continue;
+      const excuse: Partial<Diagnostic> =
         writer && fault.kind === 'unmatched'
-          ? { severity: 'warning', message: `${draft.message}; the plugin "${writer}" may add it` }
+          ? { severity: 'warning', message: `${diagnostic.message}; the plugin "${writer}" may add it` }
           : {};
       yield within(use, {
-        ...draft,
+        ...diagnostic,
         ...excuse,
         related: [fault.related],
-        via: use.via ?? fault.via,
+        referencedFrom: use.referencedFrom ?? fault.referencedFrom,
         detail: fault.message,
       });
     }

@@ -5,24 +5,24 @@ import { groupBy } from '../../common/collections.ts';
 import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
 import { get } from '../../yaml/node.ts';
-import type { Draft } from '../rule.ts';
+import type { Diagnostic } from '../rule.ts';
 
 export interface Written {
   readonly declaration: Declaration;
   readonly mismatches: readonly Mismatch[];
   /** The apps that a fault in it breaks, and the way to it. */
-  readonly blame: Pick<Draft, 'apps' | 'via' | 'declaration'>;
+  readonly blame: Pick<Diagnostic, 'apps' | 'referencedFrom' | 'declaration'>;
 }
 
 /** Every spec that someone wrote: each object, and the apps of a set whose `templatePatch` adds to its template. */
 export const writtenSpecs = memoize((model: Model): Written[] => {
   const appsOf = groupBy(model.apps, ({ set, node }) => set?.node ?? node);
-  const isOwn = ({ at }: Declaration): boolean => at.file.place !== model.defaultBranch?.tree.place;
+  const isOwn = ({ at }: Declaration): boolean => at.file.origin !== model.defaultBranch?.tree.origin;
   const isPatched = ({ set }: App): boolean => get(set?.spec, 'templatePatch') !== undefined;
   const declared = model.declarations.filter(isOwn).map((declaration) => ({
     declaration,
     mismatches: mismatchesOf(declaration, model.versions),
-    blame: { apps: appsOf.get(declaration.node), via: declaration.via, declaration },
+    blame: { apps: appsOf.get(declaration.node), referencedFrom: declaration.referencedFrom, declaration },
   }));
   const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
   const patched = model.apps.filter(isPatched).map((app) => {

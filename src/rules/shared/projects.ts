@@ -7,13 +7,13 @@ import type { Version } from '../../argocd/version.ts';
 import { groupBy, unique } from '../../common/collections.ts';
 import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
-import { unknownIn, walk, writtenAt } from '../../yaml/edit.ts';
+import { getRaw, unknownIn, walk } from '../../yaml/edit.ts';
 import { get, isText, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 
 /** Argo CD reads projects only from its own namespace, not from those that it merely watches for apps. */
 function isOutOfReach(project: Declaration, app: App, model: Model): boolean {
-  const [home, appHome] = [writtenAt(project.namespace), writtenAt(app.namespace)];
+  const [home, appHome] = [getRaw(project.namespace), getRaw(app.namespace)];
   const installs = model.installsOf(app);
   if (home === '' || installs.some(({ namespace }) => !namespace)) return false;
   const isRead = installs.some((install) => install.namespace === home && watches(install, appHome));
@@ -28,7 +28,7 @@ export const projectsByName = memoize(
   (model: Model): ReadonlyMap<string, Declaration[]> =>
     groupBy(
       model.declarations.filter(({ kind }) => kind === 'AppProject'),
-      ({ name }) => writtenAt(name),
+      ({ name }) => getRaw(name),
     ),
 );
 
@@ -53,7 +53,7 @@ const isWhole = memoize((spec: Node): boolean => {
   );
 });
 
-export function judgedProjects(app: App, model: Model): Declaration[] {
+export function fullyKnownProjects(app: App, model: Model): Declaration[] {
   const projects = projectsOf(app, model);
   return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
 }

@@ -3,7 +3,7 @@ import type { DirectoryContents } from '../../argocd/source/directory.ts';
 import { groupBy } from '../../common/collections.ts';
 import type { Model } from '../../load/model.ts';
 
-/** The sources that share each thing, so that it is judged once. */
+/** The sources that share each thing, so that it is checked once. */
 export function sourcesBy<K>({ sources }: Model, keyOf: (source: Source) => K | undefined): Map<K, Source[]> {
   const groups = groupBy(sources, keyOf);
   groups.delete(undefined);

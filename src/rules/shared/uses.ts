@@ -1,22 +1,26 @@
-import { basisOf, doubtIn, type Source } from '../../argocd/application.ts';
+import { assumptionIn, basisOf, type Source } from '../../argocd/application.ts';
 import { buildOptionsNode, buildOptionsOf } from '../../argocd/install/install.ts';
 import { memoize } from '../../common/memo.ts';
 import type { BuildOptions } from '../../kustomize/build-options.ts';
 import type { Entry } from '../../kustomize/kustomization.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import { stringAt } from '../../yaml/node.ts';
-import type { Draft } from '../rule.ts';
+import { getString } from '../../yaml/node.ts';
+import type { Diagnostic } from '../rule.ts';
 import { isRenderedByPlugin } from './sources.ts';
 
 /** Adds to a finding in a kustomization the apps that load it. */
-export const within = ({ sources, state, via, kustomization }: KustomizationUse, draft: Draft): Draft => ({
+export const within = (
+  { sources, state, referencedFrom, kustomization }: KustomizationUse,
+  diagnostic: Diagnostic,
+): Diagnostic => ({
   sources: sources(),
   state,
-  via,
-  // One in the checkout is judged even if no app loads it. An app's own settings are no file of it.
-  standsAlone: kustomization.paths.length > 0 && (via !== undefined || kustomization.tree.place.kind === 'checkout'),
-  ...draft,
+  referencedFrom,
+  // One in the checkout is checked even if no app loads it. An app's own settings are no file of it.
+  standsAlone:
+    kustomization.paths.length > 0 && (referencedFrom !== undefined || kustomization.tree.origin.kind === 'checkout'),
+  ...diagnostic,
 });
 
 export const entriesOf = memoize(({ kustomizations }: Model): readonly { use: KustomizationUse; entry: Entry }[] =>
@@ -27,9 +31,9 @@ export const entriesOf = memoize(({ kustomizations }: Model): readonly { use: Ku
 export const isBuiltByArgo = (use: KustomizationUse, model: Model): boolean =>
   use.sources().some((source) => !isRenderedByPlugin(source, model));
 
-export const kustomizeVersionOf = ({ tooling }: Source): string => stringAt(tooling.settings, 'kustomize', 'version');
+export const kustomizeVersionOf = ({ tooling }: Source): string => getString(tooling.settings, 'kustomize', 'version');
 
-type Graded = Pick<Draft, 'severity' | 'sources' | 'related' | 'cause'> & { readonly because: string };
+type Graded = Pick<Diagnostic, 'severity' | 'sources' | 'related' | 'cause'> & { readonly because: string };
 
 /** Grades something that needs a build flag: an error where, for some app, every install is known to lack it. */
 export function gradeFlag(
@@ -56,7 +60,7 @@ export function gradeFlag(
   const related = [settings && { at: settings, message: "the install's build options" }];
   const failing = use
     .sources()
-    .filter((source) => lacks(source).every((answer) => answer === true) && !doubtIn(basisOf(source)));
+    .filter((source) => lacks(source).every((answer) => answer === true) && !assumptionIn(basisOf(source)));
   if (failing.length > 0)
     return { severity: 'error', sources: failing, related, because: 'which the install does not pass' };
 

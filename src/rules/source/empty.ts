@@ -2,16 +2,16 @@ import { revisionLabel } from '../../argocd/application.ts';
 import type { ManifestFile } from '../../argocd/source/directory.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { get, isTrue, type Node, stringAt } from '../../yaml/node.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { get, getString, isTrue, type Node } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { plainDirectories } from '../shared/sources.ts';
 
-const mayYield = ({ objects, problem, invalid, doubt }: ManifestFile): boolean =>
-  objects.length > 0 || Boolean(problem ?? invalid ?? doubt);
+const mayYield = ({ objects, problem, invalid, unreadable }: ManifestFile): boolean =>
+  objects.length > 0 || Boolean(problem ?? invalid ?? unreadable);
 
 function likelyCause(tree: Tree, folder: string, settings: Node | undefined): string {
-  const pattern = stringAt(settings, 'include') || stringAt(settings, 'exclude');
+  const pattern = getString(settings, 'include') || getString(settings, 'exclude');
   if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
   const names = tree.children(folder);
   const marker = names.find((name) => /^(chart|kustomization)\.ya?ml$/i.test(name));
@@ -45,7 +45,7 @@ export const sourceEmpty = defineRule({
         yield {
           at: path,
           sources: [source],
-          message: `"${writtenAt(path)}" holds no manifests at ${revisionLabel(source)}`,
+          message: `"${getRaw(path)}" holds no manifests at ${revisionLabel(source)}`,
           help: `${advice}Argo CD would show the app as synced, with no resources.`,
         };
       }

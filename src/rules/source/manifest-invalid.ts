@@ -2,7 +2,7 @@ import type { Source } from '../../argocd/application.ts';
 import { type Install, mentions } from '../../argocd/install/install.ts';
 import type { Model } from '../../load/model.ts';
 import { get } from '../../yaml/node.ts';
-import { type Draft, defineRule } from '../rule.ts';
+import { type Diagnostic, defineRule } from '../rule.ts';
 import { consequence, plainDirectories } from '../shared/sources.ts';
 
 const DEFAULT_MOST_BYTES = 10_000_000;
@@ -14,7 +14,7 @@ const hasDefaultSize = (install: Install): boolean =>
   !mentions(install, '--max-combined-directory-manifests-size') &&
   !mentions(install, 'MAX_COMBINED_DIRECTORY_MANIFESTS_SIZE');
 
-function tooLarge(source: Source, model: Model): Draft {
+function tooLarge(source: Source, model: Model): Diagnostic {
   const message = 'the selected files hold more than the 10 MB that Argo CD reads by default';
   const quote = 'exceeded max combined manifest file size';
   const isCertain = model.installsOf(source.app).every(hasDefaultSize);
@@ -23,7 +23,7 @@ function tooLarge(source: Source, model: Model): Draft {
     sources: [source],
     message,
     help: `Split the app, or raise ${SIZE_PARAMETER}. ${consequence(source.app, quote)}`,
-    doubt: isCertain ? undefined : { reason: 'limit', message },
+    unverified: isCertain ? undefined : { reason: 'limit', message },
   };
 }
 

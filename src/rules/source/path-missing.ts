@@ -41,7 +41,7 @@ export const sourcePathMissing = defineRule({
           severity: 'warning',
         };
       } else {
-        const isOnlyHere = tree.place.kind === 'revision' && checkout.lookup(path).kind === 'directory';
+        const isOnlyHere = tree.origin.kind === 'revision' && checkout.lookup(path).kind === 'directory';
         const advice = isOnlyHere
           ? 'The checkout has it, but the app tracks another revision. '
           : misconceptionIn(at.value);

@@ -7,12 +7,12 @@ import { listOf } from '../../common/words.ts';
 import { normalizeGitUrl } from '../../golang/git-url.ts';
 import type { Model } from '../../load/model.ts';
 import { repoKey } from '../../tree/repo-url.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
-import { type Draft, defineRule, errorIf, onValue } from '../rule.ts';
+import { type Diagnostic, defineRule, errorIf, onValue } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
-function* inNames(app: App, { versions }: Model): Generator<Draft> {
+function* inNames(app: App, { versions }: Model): Generator<Diagnostic> {
   // Where a list of one source has no refs, their names are not looked at.
   if (app.sources.length === 1 && featureHolds(versions, 'loneSourceHasNoRef') !== 'never') return;
   const seen = new Set<string>();
@@ -36,10 +36,10 @@ function* inNames(app: App, { versions }: Model): Generator<Draft> {
   }
 }
 
-type Fault = Pick<Draft, 'message' | 'help' | 'severity'>;
+type Fault = Pick<Diagnostic, 'message' | 'help' | 'severity'>;
 
-const urlOf = ({ repoURL }: Pick<Source, 'repoURL'>): string => normalizeGitUrl(writtenAt(repoURL));
-const refsOf = ({ sources }: App): string[] => sources.map(({ ref }) => writtenAt(ref)).filter(Boolean);
+const urlOf = ({ repoURL }: Pick<Source, 'repoURL'>): string => normalizeGitUrl(getRaw(repoURL));
+const refsOf = ({ sources }: App): string[] => sources.map(({ ref }) => getRaw(ref)).filter(Boolean);
 
 function unknownRef(name: string, app: App): Fault {
   const refs = refsOf(app);
@@ -55,7 +55,7 @@ function unknownRef(name: string, app: App): Fault {
 
 function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile, model: Model): Fault | undefined {
   const { app } = source;
-  const text = writtenAt(node);
+  const text = getRaw(node);
   if (outcome.kind === 'unknown-ref') return app.isPartial ? undefined : unknownRef(outcome.name, app);
   if (ref && isText(ref.chart)) {
     const help = consequence(app, "Helm charts are not yet not supported for 'ref' sources");
@@ -63,7 +63,7 @@ function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile
   }
   if (ref && parameter !== undefined && featureHolds(model.versions, 'fileParameterRefs') === 'never') {
     // There `$name` becomes empty, which leaves a path from the root of the source's own repository.
-    if (!source.chart && repoKey(writtenAt(ref.repoURL)) === repoKey(writtenAt(source.repoURL))) return undefined;
+    if (!source.chart && repoKey(getRaw(ref.repoURL)) === repoKey(getRaw(source.repoURL))) return undefined;
     const help = consequence(app, 'no such file or directory');
     return { message: 'a file parameter can use a ref only from Argo CD 2.13', help };
   }
@@ -84,7 +84,7 @@ function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile
 }
 
 /** One source can hold only one commit of each repository. */
-function* inRevisions(source: Source, model: Model): Generator<Draft> {
+function* inRevisions(source: Source, model: Model): Generator<Diagnostic> {
   const { app, revision: own } = source;
   const used = unique(source.valueFiles.flatMap(({ ref }) => ref ?? [])).filter(
     ({ repoURL, targetRevision, chart }) => isText(repoURL) && targetRevision?.kind !== 'unknown' && !chart,
@@ -92,8 +92,8 @@ function* inRevisions(source: Source, model: Model): Generator<Draft> {
   for (const ref of used) {
     const { revision, targetRevision } = ref;
     const blame = { at: targetRevision ?? ref.node, sources: [source] };
-    const name = writtenAt(targetRevision);
-    const firstName = writtenAt(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
+    const name = getRaw(targetRevision);
+    const firstName = getRaw(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
     if (firstName !== name) {
       const help = consequence(app, 'cannot reference multiple revisions for the same repository');
       yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name}"`, help };

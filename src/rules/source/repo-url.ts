@@ -2,7 +2,7 @@ import { gitUrlFault, isOciUrl } from '../../argocd/source/repo-url.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { repoKey } from '../../tree/repo-url.ts';
 import { isText } from '../../yaml/node.ts';
-import { type Draft, defineRule, errorIf, onValue } from '../rule.ts';
+import { type Diagnostic, defineRule, errorIf, onValue } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
 const CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
@@ -20,7 +20,7 @@ export const sourceRepoUrl = defineRule({
       const { repoURL, chart, path, app } = source;
       if (!isText(repoURL)) continue;
       const url = repoURL.value.trim();
-      const say = (problem: string, advice: string, quote: string): Draft => ({
+      const say = (problem: string, advice: string, quote: string): Diagnostic => ({
         ...onValue(source, repoURL),
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote),

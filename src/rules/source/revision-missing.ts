@@ -1,8 +1,8 @@
-import { doubtIn } from '../../argocd/application.ts';
+import { assumptionIn } from '../../argocd/application.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { isConstraint, isVersion } from '../../golang/semver.ts';
-import { writtenAt } from '../../yaml/edit.ts';
+import { getRaw } from '../../yaml/edit.ts';
 import { defineRule, onValue } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 import { consequence } from '../shared/sources.ts';
@@ -26,7 +26,7 @@ export const sourceRevisionMissing = defineRule({
     for (const source of model.sources) {
       const { revision, targetRevision, repoURL, node, app } = source;
       if (revision.kind !== 'missing') continue;
-      const name = writtenAt(targetRevision) || 'HEAD';
+      const name = getRaw(targetRevision) || 'HEAD';
       const isRange = /[*^~<>=|x]/.test(name) && isConstraint(name) && !isVersion(name);
       const isTooOld = isRange && featureHolds(model.versions, 'versionRanges') === 'never';
       const advice = isTooOld
@@ -36,8 +36,8 @@ export const sourceRevisionMissing = defineRule({
           : didYouMean(meant(name, revision.refs));
       yield {
         ...onValue(source, targetRevision ?? node),
-        doubt: doubtIn([repoURL]),
-        message: `"${name}" ${isRange && !isTooOld ? 'matches no tag' : 'is not a branch, tag or commit'} of ${writtenAt(repoURL).trim()}`,
+        unverified: assumptionIn([repoURL]),
+        message: `"${name}" ${isRange && !isTooOld ? 'matches no tag' : 'is not a branch, tag or commit'} of ${getRaw(repoURL).trim()}`,
         help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`),
       };
     }

@@ -41,11 +41,11 @@ export const sourceSymlinkEscape = defineRule({
         !mentions(install, 'ALLOW_OUT_OF_BOUNDS_SYMLINKS'),
     );
     if (!isScanned) return;
-    for (const [{ links, place }, sources] of sourcesBy(model, scannedTree)) {
+    for (const [{ links, origin }, sources] of sourcesBy(model, scannedTree)) {
       for (const [path, target] of links) {
         if (!escapes(path, target)) continue;
         yield {
-          at: { file: { path, place, text: target }, start: 0, end: target.length },
+          at: { file: { path, origin: origin, text: target }, start: 0, end: target.length },
           sources,
           detail: target,
           message: `the link points to "${target}", outside the repository, which fails every app that loads it`,

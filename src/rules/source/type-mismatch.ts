@@ -4,8 +4,8 @@ import { isChart } from '../../helm/chart.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
 import { kustomizationFilesIn } from '../../kustomize/file.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { writtenAt } from '../../yaml/edit.ts';
-import { keyOf, stringAt } from '../../yaml/node.ts';
+import { getRaw } from '../../yaml/edit.ts';
+import { getString, keyOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { consequence, isRawOverTool, isRenderedByPlugin } from '../shared/sources.ts';
 
@@ -15,9 +15,9 @@ interface Fault {
   readonly quote: string;
 }
 
-const isAppliedKustomization = ({ head, body }: KubeObject): boolean =>
-  groupOf(head) === 'kustomize.config.k8s.io' &&
-  stringAt(body(), 'metadata', 'annotations', 'argocd.argoproj.io/hook') !== 'Skip';
+const isAppliedKustomization = ({ id, body }: KubeObject): boolean =>
+  groupOf(id) === 'kustomize.config.k8s.io' &&
+  getString(body(), 'metadata', 'annotations', 'argocd.argoproj.io/hook') !== 'Skip';
 
 function missingFile({ tooling }: Source, tree: Tree, folder: string, where: string): Fault | undefined {
   if (tooling.tool === 'kustomize' && kustomizationFilesIn(tree, folder).length === 0) {
@@ -44,7 +44,7 @@ function readAsPlain(source: Source, where: string): Fault | undefined {
   const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
   const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
   if (applied) {
-    const name = applied.place.kind === 'foreign' ? 'a kustomization' : applied.path;
+    const name = applied.origin.kind === 'foreign' ? 'a kustomization' : applied.path;
     return {
       message: `${where} is read as plain files, so ${name} is applied as a resource`,
       advice: key ? 'Remove the key, or exclude that file. ' : 'Name the file kustomization.yaml. ',
@@ -78,7 +78,7 @@ export const sourceTypeMismatch = defineRule({
         };
       }
       if (second || folder?.kind !== 'found' || known.length < tooling.keys.length) continue;
-      const where = `"${writtenAt(source.path)}" at ${revisionLabel(source)}`;
+      const where = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const fault = missingFile(source, folder.tree, folder.path, where) ?? readAsPlain(source, where);
       // Only without a key can a plugin take the source.
       if (!fault || (!first && isRenderedByPlugin(source, model))) continue;

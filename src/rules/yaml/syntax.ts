@@ -1,15 +1,15 @@
 import { rendersNothing } from '../../argocd/source/spec.ts';
 import type { TreeFile } from '../../common/file.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { Entry } from '../../kustomize/kustomization.ts';
 import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
-import { opaqueDoubt } from '../../tree/read.ts';
+import { whyUnreadable } from '../../tree/read.ts';
 import type { Problem } from '../../yaml/document.ts';
-import { get, textAt } from '../../yaml/node.ts';
+import { get, getText } from '../../yaml/node.ts';
 import { hasPlaceholder, isTemplateAt } from '../../yaml/placeholder.ts';
-import { parseEmbedded, readYaml, sourceOf } from '../../yaml/read.ts';
-import { type Draft, defineRule } from '../rule.ts';
+import { parseEmbedded, readYaml, textOfFile } from '../../yaml/read.ts';
+import { type Diagnostic, defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 import { isRenderedByPlugin, plainDirectories } from '../shared/sources.ts';
 import { isBuiltByArgo, within } from '../shared/uses.ts';
@@ -17,23 +17,26 @@ import { isBuiltByArgo, within } from '../shared/uses.ts';
 const AS_MANIFEST = 'Argo CD would report: Failed to unmarshal';
 const AS_SETTINGS = 'Argo CD would report: error converting YAML to JSON';
 const IN_KUSTOMIZE = 'Kustomize would report: MalformedYAMLError';
-const VALUES_TEMPLATE: Doubt = { reason: 'placeholder', message: 'the inline values are a template, not YAML' };
+const VALUES_TEMPLATE: UnverifiedReason = {
+  reason: 'placeholder',
+  message: 'the inline values are a template, not YAML',
+};
 
 /** `mayBeTemplate`: nothing here reads the file as it is, so another tool may render it first. */
-function describe({ kind, at, message }: Problem, help: string, mayBeTemplate: boolean): Draft {
-  const draft = { at, message: `not valid YAML: ${message}`, help, detail: message.replace(/\d+/g, '') };
-  if (kind === 'limit') return { ...draft, doubt: { reason: 'limit', message } };
+function describe({ kind, at, message }: Problem, help: string, mayBeTemplate: boolean): Diagnostic {
+  const diagnostic = { at, message: `not valid YAML: ${message}`, help, detail: message.replace(/\d+/g, '') };
+  if (kind === 'limit') return { ...diagnostic, unverified: { reason: 'limit', message } };
   const isTemplate = mayBeTemplate && isTemplateAt(at);
   return isTemplate
-    ? { ...draft, doubt: { reason: 'placeholder', message: 'the file is a template, not YAML' } }
-    : draft;
+    ? { ...diagnostic, unverified: { reason: 'placeholder', message: 'the file is a template, not YAML' } }
+    : diagnostic;
 }
 
-const notRead = (file: TreeFile, doubt: Doubt): Draft => ({
-  at: { file: sourceOf(file), start: 0, end: 0 },
-  message: doubt.message,
+const notRead = (file: TreeFile, why: UnverifiedReason): Diagnostic => ({
+  at: { file: textOfFile(file), start: 0, end: 0 },
+  message: why.message,
   help: '',
-  doubt,
+  unverified: why,
 });
 
 /** Of a file of settings, only the first document is read. */
@@ -48,7 +51,7 @@ function problemOf({ target, role, field }: Entry): Problem | undefined {
   return target.kind === 'inline' ? readObjects(target.yaml).problem : undefined;
 }
 
-function* inKustomizations(model: Model): Generator<Draft> {
+function* inKustomizations(model: Model): Generator<Diagnostic> {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf)]) {
@@ -57,35 +60,35 @@ function* inKustomizations(model: Model): Generator<Draft> {
   }
 }
 
-function* inDirectories(model: Model): Generator<Draft> {
+function* inDirectories(model: Model): Generator<Diagnostic> {
   for (const [{ files }, sources] of plainDirectories(model)) {
-    for (const { file, problem, doubt } of files) {
-      if (doubt) yield { ...notRead(file, doubt), sources };
+    for (const { file, problem, unreadable: why } of files) {
+      if (why) yield { ...notRead(file, why), sources };
       if (problem) yield { ...describe(problem, AS_MANIFEST, false), sources };
     }
   }
 }
 
-function* inSettings(model: Model): Generator<Draft> {
+function* inSettings(model: Model): Generator<Diagnostic> {
   for (const source of model.sources) {
     for (const file of source.contents.yamlFiles ?? []) {
-      const doubt = opaqueDoubt(file);
-      const problem = doubt ? undefined : settingsProblem(file);
-      if (doubt) yield { ...notRead(file, doubt), sources: [source] };
+      const why = whyUnreadable(file);
+      const problem = why ? undefined : settingsProblem(file);
+      if (why) yield { ...notRead(file, why), sources: [source] };
       if (problem) yield { ...describe(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
     }
   }
 }
 
-function* inInlineValues({ sources }: Model): Generator<Draft> {
+function* inInlineValues({ sources }: Model): Generator<Diagnostic> {
   for (const source of sources) {
     const helm = get(source.tooling.settings, 'helm');
-    const values = textAt(helm, 'values');
+    const values = getText(helm, 'values');
     if (!values || get(helm, 'valuesObject') || rendersNothing(source)) continue;
     const problem = parseEmbedded(values).documents[0]?.problem;
     if (!problem) continue;
-    const doubt = values.doubt ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : undefined);
-    yield { doubt, ...describe(problem, AS_SETTINGS, false), sources: [source] };
+    const why = values.assumption ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : undefined);
+    yield { unverified: why, ...describe(problem, AS_SETTINGS, false), sources: [source] };
   }
 }
 
@@ -105,7 +108,7 @@ export const yamlSyntax = defineRule({
     yield* setFaults(model, 'syntax');
     const told = new Set(loaded.map(({ at }) => at.file));
     for (const file of model.looseFiles) {
-      const source = sourceOf(file);
+      const source = textOfFile(file);
       if (told.has(source) || !declaresApp(source.text)) continue;
       const problem = readYaml(file).documents.find((document) => document.problem)?.problem;
       if (problem) yield describe(problem, AS_MANIFEST, true);

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import type { Place } from '../../common/file.ts';
+import type { Origin } from '../../common/file.ts';
 import { lazy } from '../../common/memo.ts';
 import type { Change } from '../../common/options.ts';
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import type { Location } from '../checkout/root.ts';
 import { type CommitEntries, listCommit } from '../git/commit-listing.ts';
 import type { GitConfig } from '../git/config.ts';
@@ -37,7 +37,7 @@ async function touchedPaths({ git, config, location: { call } }: Head): Promise<
 async function holdsBlob({ checkout, location }: Head, path: string, id: string): Promise<boolean> {
   const target = checkout.links.get(path);
   const file = target === undefined ? await checkout.read(path) : { bytes: Buffer.from(target) };
-  if (isDoubt(file)) return false;
+  if (isUnverified(file)) return false;
   const isBlob = (bytes: Buffer) =>
     createHash(location.hash).update(`blob ${bytes.length}\0`).update(bytes).digest('hex') === id;
   if (isBlob(file.bytes)) return true;
@@ -55,7 +55,7 @@ async function compare(head: Head, before: CommitEntries, touched: ReadonlySet<s
   for (const [path, { kind, id }] of before) {
     const now = head.checkout.entry(path);
     if (!now) deleted.add(path);
-    else if (now.doubt && now.id === id) before.set(path, { ...now, id });
+    else if (now.why && now.id === id) before.set(path, { ...now, id });
     else if (now.kind !== kind) modified.add(path);
     else if (kind !== 'submodule' && (!now.id || !touched || touched.has(path))) unsure.push([path, id]);
     else if (now.id !== id) modified.add(path);
@@ -67,10 +67,10 @@ async function compare(head: Head, before: CommitEntries, touched: ReadonlySet<s
 
 async function baseTree(
   { checkout, self }: Head,
-  place: Place,
+  origin: Origin,
   entries: CommitEntries,
   changed: ReadonlySet<string>,
-): Promise<ListedTree | Doubt> {
+): Promise<ListedTree | UnverifiedReason> {
   const allChanged = () =>
     [...changed].flatMap((path) => {
       const entry = entries.get(path);
@@ -82,30 +82,30 @@ async function baseTree(
   const changedLinks = [...changed].filter((path) => entries.get(path)?.kind === 'symlink');
   const targets = changedLinks.map(async (path) => [path, await blob(entries.get(path) as TreeEntry)] as const);
   for (const [path, target] of await Promise.all(targets)) {
-    if (isDoubt(target)) return target;
+    if (isUnverified(target)) return target;
     links.set(path, target.toString('utf8', 0, MAX_LINK_BYTES));
   }
-  return new ListedTree(place, { entries, links }, async (path, entry) => {
+  return new ListedTree(origin, { entries, links }, async (path, entry) => {
     if (!changed.has(path)) return checkout.read(path);
     const bytes = await blob(entry);
-    return isDoubt(bytes) ? bytes : { path, place, bytes };
+    return isUnverified(bytes) ? bytes : { path, origin: origin, bytes };
   });
 }
 
-export async function openBase(head: Head, change: Change): Promise<Base | Doubt> {
+export async function openBase(head: Head, change: Change): Promise<Base | UnverifiedReason> {
   const { git, self, checkout } = head;
   const touched = touchedPaths(head);
   const [commit] = await Promise.all([self.objects.commit(head.commit), self.clone?.refs()]);
   if (!commit) return { reason: 'unreadable', message: 'the commit that is checked out could not be read' };
   const point = await findBase(git, self, commit, change);
-  if (isDoubt(point)) return point;
+  if (isUnverified(point)) return point;
   const entries = await listCommit(self, point.commit);
-  if (isDoubt(entries)) return entries;
+  if (isUnverified(entries)) return entries;
 
   const { added, modified, deleted } = await compare(head, entries, await touched);
-  const place: Place = { kind: 'checkout', commit: point.commit };
-  const tree = await baseTree(head, place, entries, new Set([...modified, ...deleted]));
-  if (isDoubt(tree)) return tree;
+  const origin: Origin = { kind: 'checkout', commit: point.commit };
+  const tree = await baseTree(head, origin, entries, new Set([...modified, ...deleted]));
+  if (isUnverified(tree)) return tree;
   const renames = lazy(() => findRenames({ tree, paths: deleted }, { tree: checkout, paths: added }));
   return { ...point, tree, added, modified, deleted, renames };
 }

@@ -1,5 +1,5 @@
 import type { Change } from '../../common/options.ts';
-import { isDoubt } from '../../common/unverified.ts';
+import { isUnverified } from '../../common/unverified.ts';
 import { listCommit } from '../git/commit-listing.ts';
 import type { Head } from './base.ts';
 import { isTestMerge } from './merge-base.ts';
@@ -53,7 +53,7 @@ export async function mapToHead(
   const merge = await self.objects.commit(commit);
   if (!merge || !change.headCommit || !isTestMerge(merge, change)) return undefined;
   const entries = paths.length === 0 ? new Map() : await listCommit(self, change.headCommit);
-  if (isDoubt(entries)) return undefined;
+  if (isUnverified(entries)) return undefined;
 
   const hunks = new Map<string, Hunk[]>();
   const comparing = [...new Set(paths)].map(async (path) => {
@@ -61,7 +61,7 @@ export async function mapToHead(
     const own = entries.get(path);
     if (merged?.kind !== 'file' || own?.kind !== 'file' || !merged.id || merged.id === own.id) return;
     const blobs = await Promise.all([self.objects.blob(merged.id), self.objects.blob(own.id)]);
-    if (blobs.some(isDoubt)) return;
+    if (blobs.some(isUnverified)) return;
     const { stdout } = await self.objects.run([...DIFF, merged.id, own.id]);
     hunks.set(path, parseHunks(stdout.toString('latin1')));
   });

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { groupBy } from '../../common/collections.ts';
 import type { TreeFile } from '../../common/file.ts';
 import { cached, memoize } from '../../common/memo.ts';
-import { isDoubt } from '../../common/unverified.ts';
+import { isUnverified } from '../../common/unverified.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { baseName } from '../paths.ts';
 import type { Tree } from '../tree.ts';
@@ -31,11 +31,11 @@ async function candidates({ tree, paths }: Side): Promise<Set<Candidate>> {
   const files = await Promise.all([...paths].sort().map((path) => tree.read(path)));
   const found = new Set<Candidate>();
   for (const file of files) {
-    if (isDoubt(file)) continue;
-    const { path, place, bytes } = file;
+    if (isUnverified(file)) continue;
+    const { path, origin, bytes } = file;
     found.add({
       path,
-      place,
+      origin: origin,
       bytes,
       segments: path.split('/'),
       digest: createHash('sha256').update(bytes).digest('base64'),
@@ -84,7 +84,7 @@ function similarPairs(gone: readonly Candidate[], come: readonly Candidate[]): [
 /** The kinds and names of a file's objects. Empty if it has none. */
 const objectsIn = (file: TreeFile): string =>
   readYaml(file)
-    .documents.flatMap(({ head: { kind, name } }) => (kind && name ? [`${kind} ${name}`] : []))
+    .documents.flatMap(({ id: { kind, name } }) => (kind && name ? [`${kind} ${name}`] : []))
     .sort()
     .join('\n');
 

@@ -1,6 +1,6 @@
-import type { Place } from '../../common/file.ts';
+import type { Origin } from '../../common/file.ts';
 import { lazy } from '../../common/memo.ts';
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import type { GitConfig } from '../git/config.ts';
 import type { Objects } from '../git/objects.ts';
 import { MAX_LINK_BYTES } from '../listing/entry.ts';
@@ -8,7 +8,7 @@ import { ListedTree } from '../listing/listed-tree.ts';
 import type { Disk } from './disk.ts';
 import type { WorkEntries, WorkEntry } from './list-files.ts';
 
-const PLACE: Place = { kind: 'checkout' };
+const PLACE: Origin = { kind: 'checkout' };
 
 /** The work tree. What a sparse checkout leaves off the disk comes from `objects`. */
 export async function openCheckout(
@@ -20,7 +20,10 @@ export async function openCheckout(
   const likelyNext = lazy(() =>
     [...entries].flatMap(([path, { sparse, id }]) => (sparse && id && /\.ya?ml$|Kustomization$/.test(path) ? id : [])),
   );
-  const contentOf = (path: string, { sparse, id }: WorkEntry): Buffer | Doubt | Promise<Buffer | Doubt> =>
+  const contentOf = (
+    path: string,
+    { sparse, id }: WorkEntry,
+  ): Buffer | UnverifiedReason | Promise<Buffer | UnverifiedReason> =>
     sparse && id && !disk.stat(path) ? objects.blob(id, likelyNext) : disk.read(path);
 
   const links = new Map<string, string>();
@@ -30,7 +33,7 @@ export async function openCheckout(
     if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
     const target = stats && !linksAreFiles ? undefined : await contentOf(path, entry);
     if (!target) entries.set(path, { ...entry, kind: 'file' });
-    else if (isDoubt(target)) entries.set(path, { ...entry, kind: 'submodule', doubt: target });
+    else if (isUnverified(target)) entries.set(path, { ...entry, kind: 'submodule', why: target });
     else links.set(path, target.toString('utf8', 0, MAX_LINK_BYTES));
   };
   const pending: Promise<void>[] = [];
@@ -38,7 +41,7 @@ export async function openCheckout(
   await Promise.all(pending);
 
   return new ListedTree(PLACE, { entries, links }, (path, entry) => {
-    const asFile = (bytes: Buffer | Doubt) => (isDoubt(bytes) ? bytes : { path, place: PLACE, bytes });
+    const asFile = (bytes: Buffer | UnverifiedReason) => (isUnverified(bytes) ? bytes : { path, origin: PLACE, bytes });
     const content = contentOf(path, entry);
     return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
   });

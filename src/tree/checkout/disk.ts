@@ -1,14 +1,14 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { cached } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { MAX_FILE_BYTES, NOT_A_FILE, TOO_LARGE } from '../listing/entry.ts';
 import { dirName } from '../paths.ts';
 
 /** Follows no link, and does not wait on a named pipe. */
 const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
-function readAll(descriptor: number): Buffer | Doubt {
+function readAll(descriptor: number): Buffer | UnverifiedReason {
   const stats = fstatSync(descriptor);
   if (!stats.isFile()) return NOT_A_FILE;
   if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
@@ -44,7 +44,7 @@ export class Disk {
     return readlinkSync(this.root + sep + path).replaceAll(sep, '/');
   }
 
-  read(path: string): Buffer | Doubt {
+  read(path: string): Buffer | UnverifiedReason {
     if (!this.#isRealFolder(dirName(path))) return NOT_A_FILE;
     let descriptor: number | undefined;
     try {

@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import { isDoubt } from '../../common/unverified.ts';
+import { isUnverified } from '../../common/unverified.ts';
 import { type Git, records } from '../git/git.ts';
 import { dirName, isWithin, joinPath } from '../paths.ts';
 import type { Tree } from '../tree.ts';
@@ -24,7 +24,7 @@ async function ignoreFiles({ checkout, disk }: IgnoreContext, paths: readonly st
       const path = joinPath(folder, '.gitignore');
       // One that ignores itself is on disk only.
       const file = checkout.kind(path) === 'file' ? await checkout.read(path) : disk.read(path);
-      if (!isDoubt(file)) found.push([path, Buffer.isBuffer(file) ? file : file.bytes]);
+      if (!isUnverified(file)) found.push([path, Buffer.isBuffer(file) ? file : file.bytes]);
     }),
   );
   return found;

@@ -1,4 +1,4 @@
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { kindOfMode, type TreeEntry } from '../listing/entry.ts';
 import { INCOMPLETE } from './folders.ts';
 import { records } from './git.ts';
@@ -7,13 +7,13 @@ import type { Repository } from './repository.ts';
 export type CommitEntries = Map<string, TreeEntry & { readonly id: string }>;
 
 /** Every path of one commit, which is fetched if need be. For a single commit this is quicker than a `CommitTree`. */
-export async function listCommit(repository: Repository, id: string): Promise<CommitEntries | Doubt> {
+export async function listCommit(repository: Repository, id: string): Promise<CommitEntries | UnverifiedReason> {
   const list = () => repository.objects.run(['ls-tree', '-r', '-z', id]);
   let result = await list();
   if (!result.ok) {
     const commit = await repository.commit(id);
     if (commit === 'absent') return { reason: 'revision', message: `the remote has no commit ${id}` };
-    if (isDoubt(commit)) return commit;
+    if (isUnverified(commit)) return commit;
     result = await list();
   }
   if (!result.ok) return INCOMPLETE;

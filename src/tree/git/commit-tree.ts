@@ -1,6 +1,6 @@
-import type { Place, TreeFile } from '../../common/file.ts';
+import type { Origin, TreeFile } from '../../common/file.ts';
 import { cached, lazy } from '../../common/memo.ts';
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { type GitTree, MAX_LINK_BYTES, NOT_A_FILE } from '../listing/entry.ts';
 import { lookUp } from '../listing/lookup.ts';
 import { dirName, sortBytewise } from '../paths.ts';
@@ -45,32 +45,32 @@ function kustomizationsBelow(folder: CommitFolder): string[] {
 
 /** A commit. It keeps no list of paths unless one is asked for, so hundreds of them stay small. */
 export class CommitTree implements GitTree {
-  readonly place: Place;
+  readonly origin: Origin;
   readonly links = new Map<string, string>();
   readonly #root: FolderEntry & { folder: CommitFolder };
   readonly #objects: Objects;
-  readonly #reads = new Map<string, Promise<TreeFile | Doubt>>();
+  readonly #reads = new Map<string, Promise<TreeFile | UnverifiedReason>>();
   readonly #neighbours = new Map<string, () => string[]>();
   readonly #files = lazy(() => this.#paths((kind) => kind === 'file' || kind === 'symlink'));
   readonly #directories = lazy(() => this.#paths((kind) => kind === 'directory'));
   readonly #kustomizations = () => kustomizationsBelow(this.#root.folder);
 
-  private constructor(place: Place, folder: CommitFolder, objects: Objects) {
-    this.place = place;
+  private constructor(origin: Origin, folder: CommitFolder, objects: Objects) {
+    this.origin = origin;
     this.#root = { kind: 'directory', id: '', folder };
     this.#objects = objects;
   }
 
   /** Reads the links, without which no path can be looked up. */
-  static async open(place: Place, root: CommitFolder, objects: Objects): Promise<CommitTree | Doubt> {
-    const tree = new CommitTree(place, root, objects);
-    const targets: Promise<[string, Buffer | Doubt]>[] = [];
+  static async open(origin: Origin, root: CommitFolder, objects: Objects): Promise<CommitTree | UnverifiedReason> {
+    const tree = new CommitTree(origin, root, objects);
+    const targets: Promise<[string, Buffer | UnverifiedReason]>[] = [];
     const readLink: Visit = (path, { kind, id }) => {
       if (kind === 'symlink') targets.push(objects.blob(id, tree.#kustomizations).then((target) => [path, target]));
     };
     walk(root, '', readLink, ({ links }) => links > 0);
     for (const [path, target] of await Promise.all(targets)) {
-      if (isDoubt(target)) return target;
+      if (isUnverified(target)) return target;
       tree.links.set(path, target.toString('utf8', 0, MAX_LINK_BYTES));
     }
     return tree;
@@ -102,7 +102,7 @@ export class CommitTree implements GitTree {
     return lookUp(this, path);
   }
 
-  read(path: string): Promise<TreeFile | Doubt> {
+  read(path: string): Promise<TreeFile | UnverifiedReason> {
     return cached(this.#reads, path, async () => {
       const entry = this.entry(path);
       if (entry?.kind !== 'file') return NOT_A_FILE;
@@ -113,7 +113,7 @@ export class CommitTree implements GitTree {
         () => () => filesNamed(this.entry(directory)?.folder, YAML),
       );
       const bytes = await this.#objects.blob(entry.id, this.#kustomizations, neighbours);
-      return isDoubt(bytes) ? bytes : { path, place: this.place, bytes };
+      return isUnverified(bytes) ? bytes : { path, origin: this.origin, bytes };
     });
   }
 

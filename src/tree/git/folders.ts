@@ -1,5 +1,5 @@
 import { LIMITS } from '../../common/limits.ts';
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { kindOfMode, type TreeEntry } from '../listing/entry.ts';
 import type { Objects } from './objects.ts';
 
@@ -16,11 +16,17 @@ export interface CommitFolder {
   readonly links: number;
 }
 
-export const INCOMPLETE: Doubt = { reason: 'revision', message: "the commit's folders are not in the local clone" };
+export const INCOMPLETE: UnverifiedReason = {
+  reason: 'revision',
+  message: "the commit's folders are not in the local clone",
+};
 /** A few tree objects that name each other can stand for billions of paths. */
 const MAX_PATHS = 2_000_000;
-const TOO_MANY: Doubt = { reason: 'limit', message: `the commit is over the limit of ${MAX_PATHS} paths` };
-const TOO_DEEP: Doubt = { reason: 'limit', message: `folders nest beyond the limit of ${LIMITS.nesting} levels` };
+const TOO_MANY: UnverifiedReason = { reason: 'limit', message: `the commit is over the limit of ${MAX_PATHS} paths` };
+const TOO_DEEP: UnverifiedReason = {
+  reason: 'limit',
+  message: `folders nest beyond the limit of ${LIMITS.nesting} levels`,
+};
 
 /** Each entry is `MODE NAME\0` and a binary id. */
 function parseTree(content: Buffer, idBytes: number): Map<string, FolderEntry> {
@@ -42,14 +48,14 @@ function parseTree(content: Buffer, idBytes: number): Map<string, FolderEntry> {
 /** Reads each tree object once, a level at a time, so that many commits cost only what differs between them. */
 export class Folders {
   readonly #objects: Objects;
-  readonly #loading = new Map<string, Promise<CommitFolder | Doubt>>();
+  readonly #loading = new Map<string, Promise<CommitFolder | UnverifiedReason>>();
   readonly #loaded = new Map<string, CommitFolder>();
 
   constructor(objects: Objects) {
     this.#objects = objects;
   }
 
-  async load(id: string, depth = 0): Promise<CommitFolder | Doubt> {
+  async load(id: string, depth = 0): Promise<CommitFolder | UnverifiedReason> {
     if (depth > LIMITS.nesting) return TOO_DEEP;
     const loading = this.#loading.get(id) ?? this.#read(id, depth);
     this.#loading.set(id, loading);
@@ -59,13 +65,13 @@ export class Folders {
     return folder;
   }
 
-  async #read(id: string, depth: number): Promise<CommitFolder | Doubt> {
+  async #read(id: string, depth: number): Promise<CommitFolder | UnverifiedReason> {
     const object = await this.#objects.object(id);
     if (!object) return INCOMPLETE;
     const entries = parseTree(object.content, id.length / 2);
     const unread = [...entries.values()].filter((entry) => entry.kind === 'directory' && !this.#loaded.has(entry.id));
-    const doubt = (await Promise.all(unread.map((entry) => this.load(entry.id, depth + 1)))).find(isDoubt);
-    if (doubt) return doubt;
+    const why = (await Promise.all(unread.map((entry) => this.load(entry.id, depth + 1)))).find(isUnverified);
+    if (why) return why;
 
     let size = entries.size;
     let links = 0;

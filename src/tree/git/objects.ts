@@ -1,6 +1,6 @@
 import { batched } from '../../common/async.ts';
 import { cached, lazy } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { Location } from '../checkout/root.ts';
 import { MAX_FILE_BYTES, TOO_LARGE } from '../listing/entry.ts';
 import type { Remote } from '../remote/remote.ts';
@@ -22,7 +22,7 @@ interface GitObject {
   readonly content: Buffer;
 }
 
-const NOT_HERE: Doubt = { reason: 'unreadable', message: 'the content is not in the local clone' };
+const NOT_HERE: UnverifiedReason = { reason: 'unreadable', message: 'the content is not in the local clone' };
 
 /** `cat-file --batch` answers each name in turn, with `ID TYPE SIZE` and the content, or with `NAME missing`. */
 function parseBatch(names: readonly string[], output: Buffer): Map<string, GitObject> {
@@ -50,7 +50,7 @@ export class Objects {
   readonly #clones: readonly Location[];
   readonly #remote: Remote | undefined;
   readonly #reader = lazy(() => this.#borrow());
-  readonly #blobs = new Map<string, Promise<Buffer | Doubt>>();
+  readonly #blobs = new Map<string, Promise<Buffer | UnverifiedReason>>();
   readonly #offered = new Set<Companions>();
 
   constructor(git: Git, clones: readonly Location[], remote?: Remote) {
@@ -86,7 +86,7 @@ export class Objects {
   }
 
   /** Fetched if need be, together with every other blob that is asked for meanwhile. */
-  blob(id: string, ...companions: Companions[]): Promise<Buffer | Doubt> {
+  blob(id: string, ...companions: Companions[]): Promise<Buffer | UnverifiedReason> {
     return cached(this.#blobs, id, () => this.#readTogether({ id, companions }));
   }
 
@@ -126,7 +126,7 @@ export class Objects {
   }
 
   /** Returns why a blob may still be missing afterwards. */
-  async #fetchBlobs(ids: readonly string[], companions: readonly Companions[]): Promise<Doubt> {
+  async #fetchBlobs(ids: readonly string[], companions: readonly Companions[]): Promise<UnverifiedReason> {
     const remote = this.#remote;
     if (!remote || remote.refusal) return remote?.refusal ?? NOT_HERE;
     const fresh = [...new Set(companions)].filter((list) => !this.#offered.has(list));
@@ -140,21 +140,21 @@ export class Objects {
   readonly #readTogether = batched(async (wanted: { id: string; companions: Companions[] }[]) => {
     const ids = wanted.map(({ id }) => id);
     let sizes = await this.#sizes(ids);
-    let doubt = NOT_HERE;
+    let why = NOT_HERE;
     const lacking = wanted.filter(({ id }) => !sizes.has(id));
     if (lacking.length > 0) {
-      doubt = await this.#fetchBlobs(
+      why = await this.#fetchBlobs(
         lacking.map(({ id }) => id),
         lacking.flatMap(({ companions }) => companions),
       );
       if (this.#remote && !this.#remote.refusal) sizes = await this.#sizes(ids);
     }
-    const contents = new Map<string, Buffer | Doubt>();
+    const contents = new Map<string, Buffer | UnverifiedReason>();
     await Promise.all(
       [...sizes].map(async ([id, size]) => {
         contents.set(id, size > MAX_FILE_BYTES ? TOO_LARGE : ((await this.object(id))?.content ?? NOT_HERE));
       }),
     );
-    return ({ id }) => contents.get(id) ?? doubt;
+    return ({ id }) => contents.get(id) ?? why;
   });
 }

@@ -1,6 +1,6 @@
 import { cached } from '../../common/memo.ts';
 import type { LintOptions } from '../../common/options.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { UsageError } from '../../common/usage-error.ts';
 import { type Location, locateClone } from '../checkout/root.ts';
 import { answersAnyone } from '../remote/advertisement.ts';
@@ -75,13 +75,13 @@ export class Repositories {
   readonly #trees = new Map<string, Map<string, CommitTree>>();
   readonly #public = new Map<string, Promise<boolean | undefined>>();
 
-  constructor(surroundings: RepositoriesContext) {
-    const { git, options, config, extraUrls } = surroundings;
-    const routes = routesOf(surroundings);
+  constructor(generatorContext: RepositoriesContext) {
+    const { git, options, config, extraUrls } = generatorContext;
+    const routes = routesOf(generatorContext);
     const urls = [...routes.flatMap((route) => route.urls), ...(options.repoUrls ?? []), ...extraUrls];
     const hosts = routes.flatMap((route) => addressOf(route)?.host ?? []);
     this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
-    this.#surroundings = surroundings;
+    this.#surroundings = generatorContext;
     this.#network = new Network(git, options, config, hosts);
     this.#ownKeys = new Set(keysOf(urls));
 
@@ -98,7 +98,7 @@ export class Repositories {
     return this.#ownKeys.has(this.#key(url));
   }
 
-  find(url: string): Repository | Doubt {
+  find(url: string): Repository | UnverifiedReason {
     const key = this.#key(url);
     if (this.#ownKeys.has(key)) return this.#own.get(key) ?? this.self;
     const address = parseAddress(url);

@@ -1,5 +1,5 @@
 import { cached } from '../../common/memo.ts';
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import type { Location } from '../checkout/root.ts';
 import type { Remote } from '../remote/remote.ts';
 import type { Resolution, RevisionRules } from '../workspace-types.ts';
@@ -26,10 +26,10 @@ interface RepositoryParts {
   readonly trees: Map<string, CommitTree>;
 }
 
-const unverified = (doubt: Doubt): Resolution => ({ status: 'unverified', doubt });
+const unverified = (why: UnverifiedReason): Resolution => ({ status: 'unverified', why });
 const missing = (refs: Refs): Resolution => ({ status: 'missing', refs: shortNames(refs) });
-const undecided = (message: string): Doubt => ({ reason: 'revision', message });
-const NO_REMOTE = undecided('the local clone lacks the revision, and has no https or ssh remote to ask');
+const badRevision = (message: string): UnverifiedReason => ({ reason: 'revision', message });
+const NO_REMOTE = badRevision('the local clone lacks the revision, and has no https or ssh remote to ask');
 
 /** Turns revisions into trees, from local objects where it can. */
 export class Repository {
@@ -59,7 +59,7 @@ export class Repository {
   }
 
   /** A commit with its root tree, fetched if need be. `absent` is the remote's word that there is none. */
-  async commit(id: string): Promise<Commit | 'absent' | Doubt> {
+  async commit(id: string): Promise<Commit | 'absent' | UnverifiedReason> {
     const [commit, tree] = this.#hasClone
       ? await Promise.all([this.objects.commit(id), this.objects.object(`${id}^{tree}`)])
       : [];
@@ -70,7 +70,7 @@ export class Repository {
     return this.clone !== undefined || Boolean(this.#parts.locations?.length);
   }
 
-  async #fetch(id: string): Promise<Commit | 'absent' | Doubt> {
+  async #fetch(id: string): Promise<Commit | 'absent' | UnverifiedReason> {
     const { remote } = this;
     if (!remote || remote.refusal) return remote?.refusal ?? NO_REMOTE;
     const fetched = await remote.fetchCommit(id);
@@ -79,7 +79,7 @@ export class Repository {
     if (fetched !== 'fetched') await remote.fetchHistory();
     const commit = await this.objects.commit(id);
     if (commit) return commit;
-    return fetched === 'absent' ? 'absent' : undecided(`${this.url} would not send commit ${id}`);
+    return fetched === 'absent' ? 'absent' : badRevision(`${this.url} would not send commit ${id}`);
   }
 
   /** The refs of a mapped clone that lacks nothing. */
@@ -94,7 +94,7 @@ export class Repository {
     const commit = await this.commit(id);
     if (commit !== 'absent') return this.#open(commit);
     const refs = await this.remote?.refs();
-    return !refs || isDoubt(refs) ? unverified(refs ?? NO_REMOTE) : missing(refs);
+    return !refs || isUnverified(refs) ? unverified(refs ?? NO_REMOTE) : missing(refs);
   }
 
   async #resolveName(revision: string, rules: RevisionRules): Promise<Resolution> {
@@ -105,7 +105,7 @@ export class Repository {
     if (!remote) return unverified(NO_REMOTE);
 
     const refs = await remote.refs();
-    if (isDoubt(refs)) return unverified(refs);
+    if (isUnverified(refs)) return unverified(refs);
     const match = matchRef(refs, revision, rules);
     if (match) return this.#openRef(match);
     return isShortCommit(revision, rules) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing(refs);
@@ -142,26 +142,26 @@ export class Repository {
     const commit = await this.objects.commit(prefix);
     if (commit) return this.#open(commit);
     if (history === 'fetched' && (await this.objects.lacks(prefix))) return missing(refs);
-    return unverified(typeof history === 'string' ? undecided(`"${prefix}" names no single known commit`) : history);
+    return unverified(typeof history === 'string' ? badRevision(`"${prefix}" names no single known commit`) : history);
   }
 
   async #openRef({ commit: id, tag }: RefMatch): Promise<Resolution> {
     const commit = await this.commit(id);
     // The ref was listed a moment ago, so it has moved rather than gone.
-    if (commit === 'absent') return unverified(undecided(`${this.url} no longer has commit ${id}`));
+    if (commit === 'absent') return unverified(badRevision(`${this.url} no longer has commit ${id}`));
     const resolution = await this.#open(commit);
     return tag && resolution.status === 'found' ? { ...resolution, tag } : resolution;
   }
 
-  async #open(commit: Commit | Doubt): Promise<Resolution> {
-    if (isDoubt(commit)) return unverified(commit);
+  async #open(commit: Commit | UnverifiedReason): Promise<Resolution> {
+    if (isUnverified(commit)) return unverified(commit);
     let root = await this.#folders.load(commit.tree);
     if (root === INCOMPLETE) {
       const fetched = await this.#fetch(commit.id);
-      root = fetched !== 'absent' && isDoubt(fetched) ? fetched : await this.#folders.load(commit.tree);
+      root = fetched !== 'absent' && isUnverified(fetched) ? fetched : await this.#folders.load(commit.tree);
     }
     const { kind, trees } = this.#parts;
-    const tree = isDoubt(root) ? root : await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
-    return isDoubt(tree) ? unverified(tree) : { status: 'found', tree: cached(trees, commit.id, () => tree) };
+    const tree = isUnverified(root) ? root : await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
+    return isUnverified(tree) ? unverified(tree) : { status: 'found', tree: cached(trees, commit.id, () => tree) };
   }
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { cached } from '../../common/memo.ts';
 import type { LintOptions } from '../../common/options.ts';
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import type { Disk } from '../checkout/disk.ts';
 import { locateClone } from '../checkout/root.ts';
 import type { GitTree } from '../listing/entry.ts';
@@ -32,8 +32,8 @@ function absoluteUrl(url: string, parent: string | undefined): string {
 export class Submodules {
   readonly #context: SubmoduleContext;
   readonly #parents = new WeakMap<Tree, string | undefined>();
-  readonly #urls = new Map<Tree, Promise<Map<string, string> | Doubt>>();
-  readonly #trees = new Map<Tree, Map<string, Promise<Tree | Doubt>>>();
+  readonly #urls = new Map<Tree, Promise<Map<string, string> | UnverifiedReason>>();
+  readonly #trees = new Map<Tree, Map<string, Promise<Tree | UnverifiedReason>>>();
 
   constructor(context: SubmoduleContext) {
     this.#context = context;
@@ -46,11 +46,11 @@ export class Submodules {
     return resolution;
   }
 
-  open(tree: Tree, path: string): Promise<Tree | Doubt> {
-    const opened = cached(this.#trees, tree, () => new Map<string, Promise<Tree | Doubt>>());
-    return cached(opened, path, async (): Promise<Tree | Doubt> => {
-      const doubt = (tree as GitTree).entry(path)?.doubt;
-      if (doubt) return { ...doubt, message: `the link "${path}" could not be read: ${doubt.message}` };
+  open(tree: Tree, path: string): Promise<Tree | UnverifiedReason> {
+    const opened = cached(this.#trees, tree, () => new Map<string, Promise<Tree | UnverifiedReason>>());
+    return cached(opened, path, async (): Promise<Tree | UnverifiedReason> => {
+      const why = (tree as GitTree).entry(path)?.why;
+      if (why) return { ...why, message: `the link "${path}" could not be read: ${why.message}` };
       const result = await this.#follow(tree as GitTree, path);
       return typeof result === 'string' ? { reason: 'submodule', message: `submodule "${path}": ${result}` } : result;
     });
@@ -62,19 +62,19 @@ export class Submodules {
     const { kind, id } = tree.entry(path) ?? {};
     if (kind !== 'submodule' || !id) return 'it has no pinned commit';
     const urls = await cached(this.#urls, tree, () => this.#readUrls(tree));
-    if (isDoubt(urls)) return `.gitmodules: ${urls.message}`;
+    if (isUnverified(urls)) return `.gitmodules: ${urls.message}`;
     const written = urls.get(path);
     if (written === undefined) return '.gitmodules gives no URL for it';
-    const url = absoluteUrl(written, tree.place.kind === 'checkout' ? repositories.self.url : this.#parents.get(tree));
+    const url = absoluteUrl(written, tree.origin.kind === 'checkout' ? repositories.self.url : this.#parents.get(tree));
 
-    const local = tree.place.kind === 'foreign' ? undefined : await this.#initialised(url, path);
+    const local = tree.origin.kind === 'foreign' ? undefined : await this.#initialised(url, path);
     const atHand = local && (await this.track(local, local.resolve(id, { of: 'git' })));
     if (atHand?.status === 'found') return atHand.tree;
     const repository = repositories.find(url);
-    if (isDoubt(repository)) return repository.message;
+    if (isUnverified(repository)) return repository.message;
     const resolution = await this.track(repository, repository.resolve(id, { of: 'git' }));
     if (resolution.status === 'found') return resolution.tree;
-    return resolution.status === 'missing' ? `${maskCredentials(url)} has no commit ${id}` : resolution.doubt.message;
+    return resolution.status === 'missing' ? `${maskCredentials(url)} has no commit ${id}` : resolution.why.message;
   }
 
   /** The clone that `git submodule update` left in the checkout. */
@@ -86,10 +86,10 @@ export class Submodules {
   }
 
   /** Each submodule's URL, by its path. */
-  async #readUrls(tree: Tree): Promise<Map<string, string> | Doubt> {
+  async #readUrls(tree: Tree): Promise<Map<string, string> | UnverifiedReason> {
     const { git } = this.#context;
     const file = tree.kind('.gitmodules') === 'file' ? await tree.read('.gitmodules') : undefined;
-    if (!file || isDoubt(file)) return file ?? new Map();
+    if (!file || isUnverified(file)) return file ?? new Map();
     const call = git.repository({ gitmodules: file.bytes.toString() });
     const listed = await git.run(['config', '--no-includes', '--file', 'gitmodules', '--list', '-z'], call);
     const settings = new Map(records(listed).map(parseSetting));

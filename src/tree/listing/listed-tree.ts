@@ -1,6 +1,6 @@
-import type { Place, TreeFile } from '../../common/file.ts';
+import type { Origin, TreeFile } from '../../common/file.ts';
 import { cached, lazy } from '../../common/memo.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import { baseName, dirName, sortBytewise } from '../paths.ts';
 import type { EntryKind, Lookup } from '../tree.ts';
 import { type GitTree, NOT_A_FILE, type TreeEntry } from './entry.ts';
@@ -12,15 +12,15 @@ interface Listing {
   readonly links: ReadonlyMap<string, string>;
 }
 
-type Reader = (path: string, entry: TreeEntry) => Promise<TreeFile | Doubt>;
+type Reader = (path: string, entry: TreeEntry) => Promise<TreeFile | UnverifiedReason>;
 
 /** A tree over a flat list of paths: the checkout, or its base. */
 export class ListedTree implements GitTree {
-  readonly place: Place;
+  readonly origin: Origin;
   readonly entries: ReadonlyMap<string, TreeEntry>;
   readonly links: ReadonlyMap<string, string>;
   readonly #reader: Reader;
-  readonly #reads = new Map<string, Promise<TreeFile | Doubt>>();
+  readonly #reads = new Map<string, Promise<TreeFile | UnverifiedReason>>();
   readonly #names = new Map<string, string[]>([['', []]]);
   readonly #children = new Map<string, readonly string[]>();
   readonly #directories = lazy(() => sortBytewise([...this.#names.keys()]).slice(1));
@@ -28,8 +28,8 @@ export class ListedTree implements GitTree {
     sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== 'submodule')),
   );
 
-  constructor(place: Place, { entries, links }: Listing, reader: Reader) {
-    this.place = place;
+  constructor(origin: Origin, { entries, links }: Listing, reader: Reader) {
+    this.origin = origin;
     this.entries = entries;
     this.links = links;
     this.#reader = reader;
@@ -71,7 +71,7 @@ export class ListedTree implements GitTree {
     return lookUp(this, path);
   }
 
-  read(path: string): Promise<TreeFile | Doubt> {
+  read(path: string): Promise<TreeFile | UnverifiedReason> {
     return cached(this.#reads, path, () => {
       const entry = this.entries.get(path);
       return entry?.kind === 'file' ? this.#reader(path, entry) : Promise.resolve(NOT_A_FILE);

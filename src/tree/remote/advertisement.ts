@@ -1,4 +1,4 @@
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { type GitResult, lines } from '../git/git.ts';
 import { parseAdvertisement, type Refs } from '../git/refs.ts';
 import { type Address, parseAddress } from '../repo-url.ts';
@@ -31,7 +31,7 @@ async function redirectOf(network: Network, request: RemoteRequest): Promise<Add
 const isRedirect = ({ stderr }: GitResult) => /returned error: 30\d/.test(stderr);
 
 /** One `ls-remote`, unless the server redirects. */
-export async function listRemote(network: Network, first: RemoteRequest): Promise<Advertisement | Doubt> {
+export async function listRemote(network: Network, first: RemoteRequest): Promise<Advertisement | UnverifiedReason> {
   const name = first.address.url;
   let request = first;
   for (let redirects = 0; ; redirects++) {
@@ -53,6 +53,6 @@ export async function answersAnyone(network: Network, address: Address): Promise
   const web = network.webAddress(address);
   if (!web) return undefined;
   const answer = await listRemote(network, { address: web, call: network.git.repository(), anonymous: true });
-  if (!isDoubt(answer)) return true;
+  if (!isUnverified(answer)) return true;
   return answer.reason === 'private-repository' ? false : undefined;
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../common/limits.ts';
-import type { Doubt, Reason } from '../../common/unverified.ts';
+import type { Reason, UnverifiedReason } from '../../common/unverified.ts';
 import type { GitResult } from '../git/git.ts';
 
 /** The first that matches names the cause. Git's own words are never passed on, as a server chooses part of them. */
@@ -22,7 +22,7 @@ const CAUSES: readonly (readonly [RegExp, Reason, string])[] = [
 export const isSilent = ({ timedOut, stderr }: GitResult): boolean => timedOut === true || /too slow/.test(stderr);
 
 /** Why a remote gave no answer. */
-export function explain(name: string, result: GitResult): Doubt {
+export function explain(name: string, result: GitResult): UnverifiedReason {
   if (isSilent(result)) {
     return { reason: 'unreachable', message: `${name} did not answer within the limit of ${LIMITS.gitSeconds} s` };
   }

@@ -1,7 +1,7 @@
 import { devNull } from 'node:os';
 import { LIMITS } from '../../common/limits.ts';
 import type { LintOptions } from '../../common/options.ts';
-import type { Doubt } from '../../common/unverified.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { GitConfig } from '../git/config.ts';
 import type { Git, GitCall, GitResult, Setting } from '../git/git.ts';
 import { type Address, parseAddress, repoKey } from '../repo-url.ts';
@@ -43,7 +43,7 @@ export class Network {
   }
 
   /** Why a repository may not be contacted, if there is a reason. Another repository counts towards the limit. */
-  refusal({ host, port, url }: Address, isSelf: boolean): Doubt | undefined {
+  refusal({ host, port, url }: Address, isSelf: boolean): UnverifiedReason | undefined {
     if (this.#options.offline) return { reason: 'offline', message: `${url} was not contacted` };
     if (isSelf) return undefined;
     if (!this.#hosts.has(host) && !this.#hosts.has(`${host}:${port}`)) {

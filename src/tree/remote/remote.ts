@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { batched } from '../../common/async.ts';
 import { cached, lazy } from '../../common/memo.ts';
-import { type Doubt, isDoubt } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { readShallow } from '../git/clone.ts';
 import type { Setting } from '../git/git.ts';
 import type { Refs } from '../git/refs.ts';
@@ -11,7 +11,7 @@ import { explain, isSilent, refusalOf } from './errors.ts';
 import type { Network } from './network.ts';
 
 /** `absent`: the server says that it has no such object. `withheld`: it serves only what its refs name. */
-type Fetched = 'fetched' | 'absent' | 'withheld' | Doubt;
+type Fetched = 'fetched' | 'absent' | 'withheld' | UnverifiedReason;
 
 /** What `--unshallow` means to git. */
 export const ALL_HISTORY = 2 ** 31 - 1;
@@ -47,13 +47,13 @@ export class Remote {
   }
 
   /** Why it may not be contacted, if there is a reason. */
-  get refusal(): Doubt | undefined {
+  get refusal(): UnverifiedReason | undefined {
     return this.#network.refusal(this.#address, this.#isSelf);
   }
 
-  async refs(): Promise<Refs | Doubt> {
+  async refs(): Promise<Refs | UnverifiedReason> {
     const answer = await this.#advertisement();
-    return isDoubt(answer) ? answer : answer.refs;
+    return isUnverified(answer) ? answer : answer.refs;
   }
 
   /** One commit with its trees. */
@@ -72,16 +72,16 @@ export class Remote {
     return fetched === 'withheld' ? this.#fetchWhole() : fetched;
   }
 
-  async #list(): Promise<Advertisement | Doubt> {
+  async #list(): Promise<Advertisement | UnverifiedReason> {
     const { refusal } = this;
     if (refusal) return refusal;
     this.#network.progress(`Fetching ${this.#address.url}`);
     const call = this.#network.git.repository();
     const [first = this.#address, second] = this.#network.routes(this.#address);
     const answer = await listRemote(this.#network, { address: first, call });
-    if (!isDoubt(answer) || !second) return answer;
+    if (!isUnverified(answer) || !second) return answer;
     const retry = await listRemote(this.#network, { address: second, call });
-    return isDoubt(retry) && retry.reason !== 'private-repository' ? answer : retry;
+    return isUnverified(retry) && retry.reason !== 'private-repository' ? answer : retry;
   }
 
   readonly #fetchTogether = batched(async (ids: string[]) => {
@@ -109,7 +109,7 @@ export class Remote {
 
   async #fetch(wanted: readonly string[], flags: readonly string[]): Promise<Fetched> {
     const answer = await this.#advertisement();
-    if (isDoubt(answer)) return answer;
+    if (isUnverified(answer)) return answer;
     // Each fetch has a repository of its own, as two shallow ones cannot run in one. They share the store.
     const { cwd, env } = this.#network.git.repository();
     const result = await this.#network.run(['fetch', '--no-tags', '--no-recurse-submodules', '--stdin', ...flags], {

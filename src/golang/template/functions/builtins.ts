@@ -63,12 +63,12 @@ function index(container: Value, keys: readonly Value[]): Value {
 }
 
 function indexOnce(container: Value, key: Value): Value {
-  if (container instanceof Opaque) return new Opaque(container.doubt);
+  if (container instanceof Opaque) return new Opaque(container.why);
   if (container === null) throw new Failure('index of nil pointer');
   if (container instanceof Map) {
     if (key === null) throw new Failure('value is nil; should be of type string');
     if (typeof key !== 'string') throw new Failure(`value has type ${typeName(key)}; should be string`);
-    if (container instanceof OpenMap && !container.has(key)) return new Opaque(container.doubt);
+    if (container instanceof OpenMap && !container.has(key)) return new Opaque(container.why);
     return container.get(key) ?? (container instanceof StringMap ? '' : null);
   }
   if (typeof container !== 'string' && !Array.isArray(container)) {

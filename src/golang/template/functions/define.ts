@@ -25,7 +25,7 @@ interface Traits {
   readonly ignoresOrder?: boolean;
 }
 
-/** `run` throws a Failure where Go's function fails, and Undecided where its result cannot be told. */
+/** `run` throws a Failure where Go's function fails, and UnknownResult where its result cannot be told. */
 export interface Definition extends Traits {
   readonly parameters: readonly ParameterType[];
   /** The type of any further arguments. */

@@ -86,7 +86,7 @@ function dig(args: readonly Value[]): Value {
   });
   let current = root;
   for (const key of keys) {
-    if (current instanceof Opaque) return new Opaque(current.doubt);
+    if (current instanceof Opaque) return new Opaque(current.why);
     if (!isDict(current)) throw wrongType(current, 'map[string]interface {}');
     if (!hasKey(current, key)) return fallback;
     current = current.get(key) ?? null;

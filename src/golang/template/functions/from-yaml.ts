@@ -7,7 +7,7 @@ import { kindName, Opaque, typeName, type Value } from '../value.ts';
 /** Argo CD's, which fails on bad input where Helm's returns the message. `empty` is of the type that is wanted. */
 export function fromYaml(text: string, empty: Value, budget: TemplateBudget): Value {
   budget.spend(text.length);
-  const { documents } = parseYaml({ path: '', place: { kind: 'checkout' }, text });
+  const { documents } = parseYaml({ path: '', origin: { kind: 'checkout' }, text });
   const [document] = documents;
   if (documents.length > 1 || document?.problem?.kind === 'limit') throw notEvaluated('such YAML in a template');
   if (document?.problem) throw new Failure(`error converting YAML to JSON: ${document.problem.message}`);
@@ -27,7 +27,7 @@ function toValue(node: Node, budget: TemplateBudget, depth: number): Value {
     case 'list':
       return node.items.map((item) => toValue(item, budget, depth + 1));
     case 'unknown':
-      return new Opaque(node.doubt);
+      return new Opaque(node.why);
     default:
       return node.value;
   }

@@ -2,12 +2,12 @@ import type { App } from '../../../argocd/application.ts';
 import { fieldOf } from '../../../argocd/source/spec.ts';
 import type { Model } from '../../../load/model.ts';
 import { get, isText } from '../../../yaml/node.ts';
-import type { Draft } from '../../rule.ts';
+import type { Diagnostic } from '../../rule.ts';
 import { consequence } from '../../shared/sources.ts';
 
 const LOOKS_LIKE_ADDRESS = /:\/\/|\.|:\d/;
 
-export function* inDestination(app: App, { clusters }: Model): Generator<Draft> {
+export function* inDestination(app: App, { clusters }: Model): Generator<Diagnostic> {
   const destination = get(app.spec, 'destination');
   if (destination?.kind !== 'map') return;
   const keys = [...destination.fields.keys()];

@@ -8,7 +8,7 @@ import { textOf } from '../../../common/file.ts';
 import type { Model } from '../../../load/model.ts';
 import { describeType } from '../../../yaml/edit.ts';
 import { get, isText, type Node } from '../../../yaml/node.ts';
-import type { Draft } from '../../rule.ts';
+import type { Diagnostic } from '../../rule.ts';
 import { isRenderedByPlugin } from '../../shared/sources.ts';
 
 const MOST_CHARACTERS = { name: 253, label: 63, release: 53 };
@@ -16,7 +16,14 @@ const MOST_CHARACTERS = { name: 253, label: 63, release: 53 };
 const isSubdomain = (text: string, most: number): boolean =>
   text.length <= most && text.split('.').every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label));
 
-export function* inName({ kind, name, node, at, isPartial, set }: Declaration & Pick<App, 'set'>): Generator<Draft> {
+export function* inName({
+  kind,
+  name,
+  node,
+  at,
+  isPartial,
+  set,
+}: Declaration & Pick<App, 'set'>): Generator<Diagnostic> {
   if (!name && !isPartial && !get(node, 'metadata', 'generateName')) {
     yield { at: get(node, 'metadata') ?? at, message: `the ${kind} has no name`, help: 'Set metadata.name.' };
   } else if (name?.kind === 'scalar' && !isText(name)) {
@@ -36,7 +43,7 @@ export function* inName({ kind, name, node, at, isPartial, set }: Declaration & 
 
 const releaseNameOf = ({ tooling }: Source): Node | undefined => fieldOf(tooling.settings, 'helm', 'releaseName');
 
-export function* inNameUses({ name, sources }: App, model: Model): Generator<Draft> {
+export function* inNameUses({ name, sources }: App, model: Model): Generator<Diagnostic> {
   const releases = sources.filter(
     (source) => (source.tooling.tool === 'helm' || source.chart) && !isRenderedByPlugin(source, model),
   );

@@ -4,7 +4,7 @@ import { type Mismatch, mistypedInOverride } from '../../../argocd/crd.ts';
 import type { Model } from '../../../load/model.ts';
 import { describeType } from '../../../yaml/edit.ts';
 import { isNull, isText, type Node } from '../../../yaml/node.ts';
-import { type Draft, errorIf } from '../../rule.ts';
+import { type Diagnostic, errorIf } from '../../rule.ts';
 import type { Written } from '../../shared/declarations.ts';
 import { consequence } from '../../shared/sources.ts';
 
@@ -23,14 +23,14 @@ function adviceFor(node: Node, type: string): string {
   return type === 'string' ? `Quote it: "${node.text}". ` : '';
 }
 
-const mistyped = ({ node, name, type, isCertain }: Mismatch & { kind: 'type' }, outcome: string): Draft => ({
+const mistyped = ({ node, name, type, isCertain }: Mismatch & { kind: 'type' }, outcome: string): Diagnostic => ({
   at: node,
   severity: errorIf(isCertain),
   message: `${name} must be ${TYPE_NAMES[type] ?? 'a mapping'}, but is ${describeType(node)}`,
   help: adviceFor(node, type) + outcome,
 });
 
-export function* againstCrd({ declaration, mismatches }: Written): Generator<Draft> {
+export function* againstCrd({ declaration, mismatches }: Written): Generator<Diagnostic> {
   const { spec, at, kind, isPartial } = declaration;
   const refusal = `Kubernetes would refuse the ${kind} with:`;
   // A project with no spec is taken for a patch: it is how one is named to be labelled or deleted.
@@ -52,7 +52,7 @@ export function* againstCrd({ declaration, mismatches }: Written): Generator<Dra
   }
 }
 
-export function* inOverrides(app: App, { versions }: Model): Generator<Draft> {
+export function* inOverrides(app: App, { versions }: Model): Generator<Diagnostic> {
   for (const source of app.sources) {
     for (const mismatch of source.tooling.overrides.flatMap((override) => mistypedInOverride(override, versions))) {
       if (mismatch.kind !== 'type') continue;

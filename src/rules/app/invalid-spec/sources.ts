@@ -5,7 +5,7 @@ import { fieldOf, rendersNothing } from '../../../argocd/source/spec.ts';
 import { featureHolds, type Holds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
 import type { Model } from '../../../load/model.ts';
 import { get, isText } from '../../../yaml/node.ts';
-import { type Draft, errorIf } from '../../rule.ts';
+import { type Diagnostic, errorIf } from '../../rule.ts';
 import { consequence } from '../../shared/sources.ts';
 
 const REQUIRED = 'spec.source.repoURL and either spec.source.path or spec.source.chart are required';
@@ -14,7 +14,16 @@ const REQUIRED_IN_LIST = 'spec.source.repoURL and either source.path, source.cha
 const isFrom = (versions: readonly Version[], release: string): Holds =>
   holds(versions, (version) => isAtLeast(version, release));
 
-function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isInList }: Source): Generator<Draft> {
+function* inLocation({
+  app,
+  node,
+  repoURL,
+  path,
+  chart,
+  ref,
+  targetRevision,
+  isInList,
+}: Source): Generator<Diagnostic> {
   const required = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
   const emptyUrl = repoURL ? undefined : get(node, 'repoURL');
   if (emptyUrl) yield { at: emptyUrl, message: 'repoURL is empty', help: required };
@@ -35,7 +44,7 @@ function* inLocation({ app, node, repoURL, path, chart, ref, targetRevision, isI
   }
 }
 
-function* inHelmVersion(source: Source, versions: readonly Version[]): Generator<Draft> {
+function* inHelmVersion(source: Source, versions: readonly Version[]): Generator<Diagnostic> {
   const at = fieldOf(source.tooling.settings, 'helm', 'version');
   if (!isText(at) || at.value === 'v3' || rendersNothing(source)) return;
   const feature = at.value === 'v2' ? 'helmV2' : at.value === 'v4' ? 'helmV4' : undefined;
@@ -50,7 +59,7 @@ function* inHelmVersion(source: Source, versions: readonly Version[]): Generator
   };
 }
 
-function* inHydrator(app: App, versions: readonly Version[]): Generator<Draft> {
+function* inHydrator(app: App, versions: readonly Version[]): Generator<Diagnostic> {
   const hydrator = get(app.spec, 'sourceHydrator');
   if (!hydrator || featureHolds(versions, 'sourceHydrator') === 'never') return;
   for (const key of ['syncSource', 'hydrateTo']) {
@@ -67,7 +76,7 @@ function* inHydrator(app: App, versions: readonly Version[]): Generator<Draft> {
 }
 
 /** Only Argo CD's API minds a repeated name, and Crossplane goes through it. */
-function* inSourceNames(app: App, versions: readonly Version[]): Generator<Draft> {
+function* inSourceNames(app: App, versions: readonly Version[]): Generator<Diagnostic> {
   const isRefused = app.isCrossplane && !app.set ? isFrom(versions, '2.14') : 'never';
   const names = isRefused === 'never' ? [] : app.sources.map(({ node }) => fieldOf(node, 'name')).filter(isText);
   for (const at of names) {
@@ -77,7 +86,7 @@ function* inSourceNames(app: App, versions: readonly Version[]): Generator<Draft
   }
 }
 
-export function* inSources(app: App, { versions }: Model): Generator<Draft> {
+export function* inSources(app: App, { versions }: Model): Generator<Diagnostic> {
   if (app.isPartial) return;
   if (app.spec?.kind === 'map' && app.sources.length === 0 && !get(app.spec, 'sourceHydrator')) {
     const help = consequence(app, REQUIRED);

@@ -1,11 +1,11 @@
 // However Argo CD is installed, we read it as the few objects that matter. These build them where they are not written out.
-import { compose, sequenceAt, stringNode, writtenAt } from '../../yaml/edit.ts';
-import { get, itemsAt, type Node, stringAt, type Text } from '../../yaml/node.ts';
+import { compose, getRaw, newSequence, newText } from '../../yaml/edit.ts';
+import { get, getItems, getString, type Node, type Text } from '../../yaml/node.ts';
 
 const ARGOCD_IMAGE = 'quay.io/argoproj/argocd';
 
-/** A top-level field that marks a stand-in, and holds what is known of it that Kubernetes has no field for. */
-const STAND_IN = 'gitops-lint/stand-in';
+/** A top-level field that marks a stub, and holds what is known of it that Kubernetes has no field for. */
+const STUB = 'gitops-lint/stub';
 
 /** Holds the plugins of chart values that do not ask for their ConfigMap. No volume can name it. */
 export const UNWRITTEN_PLUGINS = 'gitops-lint/unwritten-plugins';
@@ -14,20 +14,20 @@ export type Form = 'manifests' | 'chart' | 'operator';
 
 /** Undefined for an object that is written out. */
 export const formOf = (object: Node | undefined): Form | undefined =>
-  (stringAt(object, STAND_IN, 'form') || undefined) as Form | undefined;
+  (getString(object, STUB, 'form') || undefined) as Form | undefined;
 
 /** What tells the version of the install's other components, for a repo-server whose own image does not. */
 export const releaseOf = (server: Node | undefined): Pick<RepoServer, 'release' | 'chartVersion'> => ({
-  release: get(server, STAND_IN, 'release'),
-  chartVersion: get(server, STAND_IN, 'chartVersion'),
+  release: get(server, STUB, 'release'),
+  chartVersion: get(server, STUB, 'chartVersion'),
 });
 
 export const firstWritten = (...nodes: readonly (Node | undefined)[]): Node | undefined =>
-  nodes.find((node) => writtenAt(node) !== '');
+  nodes.find((node) => getRaw(node) !== '');
 
 export function joinLists(at: Node, ...lists: readonly (Node | undefined)[]): Node {
-  const items = lists.flatMap((list) => itemsAt(list));
-  return lists.find((list) => list?.kind === 'unknown') ?? sequenceAt(at, items);
+  const items = lists.flatMap((list) => getItems(list));
+  return lists.find((list) => list?.kind === 'unknown') ?? newSequence(at, items);
 }
 
 export interface StubContext {
@@ -42,7 +42,7 @@ export const configMap = ({ form, at, namespace }: StubContext, name: string, da
     kind: 'ConfigMap',
     metadata: compose(at, { name, namespace }),
     data,
-    [STAND_IN]: compose(at, { form }),
+    [STUB]: compose(at, { form }),
   });
 
 export interface RepoServer {
@@ -65,13 +65,13 @@ export function repoServer({ form, at, namespace }: StubContext, server: RepoSer
   const { name = 'argocd-repo-server', repository, tag, release, chartVersion } = server;
   const main = compose(at, {
     name: form === 'chart' ? 'repo-server' : 'argocd-repo-server',
-    image: stringNode(tag ?? at, `${writtenAt(repository) || ARGOCD_IMAGE}:${writtenAt(tag)}`),
+    image: newText(tag ?? at, `${getRaw(repository) || ARGOCD_IMAGE}:${getRaw(tag)}`),
     env: joinLists(at, server.env),
     args: joinLists(at, server.args),
     volumeMounts: joinLists(at, server.volumeMounts),
   });
   const pod = compose(at, {
-    containers: joinLists(at, sequenceAt(at, [main]), server.sidecars),
+    containers: joinLists(at, newSequence(at, [main]), server.sidecars),
     initContainers: joinLists(at, server.initContainers),
     volumes: joinLists(at, server.volumes),
   });
@@ -81,7 +81,7 @@ export function repoServer({ form, at, namespace }: StubContext, server: RepoSer
     kind: 'Deployment',
     metadata: compose(at, { name, namespace }),
     spec: compose(at, { template: compose(at, { metadata: compose(at, { annotations }), spec: pod }) }),
-    [STAND_IN]: compose(at, { form, release, chartVersion }),
+    [STUB]: compose(at, { form, release, chartVersion }),
   });
 }
 
@@ -95,7 +95,7 @@ export function upstreamInstall(at: Text): Node[] {
   const match = UPSTREAM_FILE.exec(at.value) ?? UPSTREAM_BASE.exec(at.value);
   if (!match) return [];
   const origin = { form: 'manifests', at } as const;
-  const tag = stringNode(at, (match[1] ?? '').replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ''));
+  const tag = newText(at, (match[1] ?? '').replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ''));
   return [
     ...['argocd-cm', 'argocd-cmd-params-cm'].map((name) => configMap(origin, name, compose(at, {}))),
     repoServer(origin, { tag, release: tag }),

@@ -1,8 +1,7 @@
-import type { ObjectId } from './document.ts';
 import type { Chunk } from './events.ts';
 import { get, type Node } from './node.ts';
 
-export function headOf(root: Node | undefined): ObjectId {
+export function objectIdOf(root: Node | undefined): ObjectId {
   const part = (...keys: string[]): string => {
     const node = get(root, ...keys);
     return node?.kind === 'scalar' ? node.text : '';
@@ -15,8 +14,8 @@ export function headOf(root: Node | undefined): ObjectId {
   };
 }
 
-/** The head of a document that could not be read, as far as single lines in block style state it plainly. */
-export function statedHead({ text, start, end }: Chunk): ObjectId {
+/** The id of a document that could not be read, as far as single lines in block style state it plainly. */
+export function statedId({ text, start, end }: Chunk): ObjectId {
   const body = text.slice(start, end);
   const opening = /^metadata:[ \t]*(?:#.*)?$/m.exec(body);
   const below = opening ? body.slice(opening.index + opening[0].length) : '';
@@ -34,4 +33,12 @@ export function statedHead({ text, start, end }: Chunk): ObjectId {
 function stated(block: string, indent: string, key: string): string {
   const line = new RegExp(`^ {${indent.length}}${key}:[ \\t]+(["']?)(\\w[\\w./:-]*)\\1(?:[ \\t]+#.*|[ \\t]*)$`, 'm');
   return line.exec(block)?.[2] ?? '';
+}
+
+/** An object's identity, each part as written and empty if it is absent, null or no scalar. */
+export interface ObjectId {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace: string;
 }

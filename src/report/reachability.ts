@@ -5,27 +5,27 @@ import { isLeftOut } from '../argocd/source/directory.ts';
 import { isDrySource, isInTool, readsDryTools } from '../argocd/source/dry-source.ts';
 import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
-import type { Doubt } from '../common/unverified.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import { mayPatch } from '../load/ignored.ts';
 import type { Model } from '../load/model.ts';
 import type { Root } from '../load/roots.ts';
-import type { Draft } from '../rules/rule.ts';
+import type { Diagnostic } from '../rules/rule.ts';
 import { joinPath } from '../tree/paths.ts';
-import { writtenAt } from '../yaml/edit.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
-import { sourceOf } from '../yaml/read.ts';
+import { textOfFile } from '../yaml/read.ts';
 import { nearestPath } from './nearest-path.ts';
 
-export interface Standing {
+export interface Reachability {
   /** `excluded`: the directory app over its file leaves that file out. `pruned`: some releases drop the setting. */
-  readonly state: NonNullable<Draft['state']> | 'excluded' | 'pruned';
+  readonly state: NonNullable<Diagnostic['state']> | 'excluded' | 'pruned';
   /** Set when an overlay that was not applied may replace the value at fault. */
-  readonly doubt?: Doubt;
+  readonly why?: UnverifiedReason;
 }
 
-const LOADED: Standing = { state: 'loaded' };
-const LIKELIEST_FIRST: readonly Standing['state'][] = ['loaded', 'unloaded', 'elsewhere', 'excluded'];
+const LOADED: Reachability = { state: 'loaded' };
+const LIKELIEST_FIRST: readonly Reachability['state'][] = ['loaded', 'unloaded', 'elsewhere', 'excluded'];
 
 /** What an overlay would patch, were it not for a misspelt entry or a syntax error. */
 function meantBy({ tree, directory, file, entries }: Kustomization): string[] {
@@ -47,10 +47,10 @@ const brokenOverlays = memoize(({ kustomizations, checkout }: Model) => {
   return new Map(own.flatMap((overlay) => meantBy(overlay).map((path) => [path, overlay.paths[0]])));
 });
 
-function overlayDoubt(path: string, model: Model): Doubt | undefined {
+function overlayDoubt(path: string, model: Model): UnverifiedReason | undefined {
   const [ignored, broken] = [model.patchedByIgnored.get(path), brokenOverlays(model).get(path)];
-  const why = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
-  return why ? { reason: 'transformer', message: `${why} may patch it` } : undefined;
+  const overlay = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
+  return overlay ? { reason: 'transformer', message: `${overlay} may patch it` } : undefined;
 }
 
 const isExcluded = (file: TreeFile, { sources, checkout }: Model): boolean =>
@@ -58,7 +58,7 @@ const isExcluded = (file: TreeFile, { sources, checkout }: Model): boolean =>
     ({ app, folder, contents, tooling }) =>
       contents.directory &&
       // A root app that leaves out its own file is applied by hand.
-      app.at.file !== sourceOf(file) &&
+      app.at.file !== textOfFile(file) &&
       folder?.kind === 'found' &&
       folder.tree === checkout &&
       isLeftOut(file, folder.path, get(tooling.settings, 'directory')),
@@ -66,46 +66,46 @@ const isExcluded = (file: TreeFile, { sources, checkout }: Model): boolean =>
 
 const standingsIn = memoize((model: Model) => {
   const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
-  return memoize((root: Root): Standing => {
+  return memoize((root: Root): Reachability => {
     if (root.kind === 'file') {
       const { file } = root;
-      if (file.place !== model.checkout.place) return LOADED;
-      return { state: isExcluded(file, model) ? 'excluded' : 'loaded', doubt: overlayDoubt(file.path, model) };
+      if (file.origin !== model.checkout.origin) return LOADED;
+      return { state: isExcluded(file, model) ? 'excluded' : 'loaded', why: overlayDoubt(file.path, model) };
     }
     const { tree, directory } = root.kustomization;
     const state = (tree === model.checkout && states.get(root.kustomization)) || 'loaded';
-    return state === 'loaded' ? LOADED : { state, doubt: overlayDoubt(directory, model) };
+    return state === 'loaded' ? LOADED : { state, why: overlayDoubt(directory, model) };
   });
 });
 
 /** A fault in what a source reads is that folder's own, whichever app names it. */
-const isInContents = ({ at, sources = [] }: Draft): boolean =>
+const isInContents = ({ at, sources = [] }: Diagnostic): boolean =>
   sources.some(({ contents: { directory, yamlFiles = [] } }) =>
-    [...yamlFiles, ...(directory?.files.map(({ file }) => file) ?? [])].some((file) => sourceOf(file) === at.file),
+    [...yamlFiles, ...(directory?.files.map(({ file }) => file) ?? [])].some((file) => textOfFile(file) === at.file),
   );
 
 /** An app that loads its own kustomization at another revision is first applied from the checkout. */
-const pinsItself = ({ sources = [] }: Draft, root: Root): boolean =>
+const pinsItself = ({ sources = [] }: Diagnostic, root: Root): boolean =>
   root.kind === 'build' &&
-  sources.some(({ path }) => path && joinPath('', writtenAt(path)) === root.kustomization.directory);
+  sources.some(({ path }) => path && joinPath('', getRaw(path)) === root.kustomization.directory);
 
-const mayBePruned = ({ at, sources: [source] = [] }: Draft, { versions }: Model): boolean =>
+const mayBePruned = ({ at, sources: [source] = [] }: Diagnostic, { versions }: Model): boolean =>
   source !== undefined &&
   isDrySource(source, source.app) &&
   isInTool(at, source.node) &&
   readsDryTools(versions) !== 'always';
 
 /** That of its kustomization, or else that of the likeliest app that it breaks. */
-export function standingOf(draft: Draft, model: Model): Standing {
-  if (mayBePruned(draft, model)) return { state: 'pruned' };
-  if (draft.state) return { state: draft.state };
-  const apps = [...(draft.apps ?? []), ...(draft.sources ?? []).map(({ app }) => app)];
-  const subjects: readonly Declaration[] = draft.declaration ? [draft.declaration] : apps;
+export function reachabilityOf(diagnostic: Diagnostic, model: Model): Reachability {
+  if (mayBePruned(diagnostic, model)) return { state: 'pruned' };
+  if (diagnostic.state) return { state: diagnostic.state };
+  const apps = [...(diagnostic.apps ?? []), ...(diagnostic.sources ?? []).map(({ app }) => app)];
+  const subjects: readonly Declaration[] = diagnostic.declaration ? [diagnostic.declaration] : apps;
   const standings = subjects.map((subject) => {
     const root = model.rootOf(subject);
-    return root && !pinsItself(draft, root) ? standingsIn(model)(root) : LOADED;
+    return root && !pinsItself(diagnostic, root) ? standingsIn(model)(root) : LOADED;
   });
-  const state = LIKELIEST_FIRST.find((wanted) => standings.some((standing) => standing.state === wanted));
-  const doubt = standings.every((standing) => standing.doubt) ? standings[0]?.doubt : undefined;
-  return !state || (state === 'loaded' && !doubt) || isInContents(draft) ? LOADED : { state, doubt };
+  const state = LIKELIEST_FIRST.find((wanted) => standings.some((reachability) => reachability.state === wanted));
+  const why = standings.every((reachability) => reachability.why) ? standings[0]?.why : undefined;
+  return !state || (state === 'loaded' && !why) || isInContents(diagnostic) ? LOADED : { state, why };
 }

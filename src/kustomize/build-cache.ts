@@ -1,21 +1,23 @@
-// Finds, among one side's kustomizations, the one that builds to the same result as one of the other side.
+// A change leaves most kustomizations alone, so the base can reuse the head's builds of them.
 
 import { groupBy } from '../common/collections.ts';
 import { LIMITS } from '../common/limits.ts';
+import type { Build } from './build.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
 
-export class Twins {
+export class BuildCache {
   private readonly byFile: Map<Kustomization['file'], Kustomization[]>;
   private readonly answers = new Map<Kustomization, { readonly other: Kustomization; readonly isSame: boolean }>();
 
-  constructor(others: Iterable<Kustomization>) {
-    this.byFile = groupBy(others, ({ file }) => file);
+  constructor(private readonly builds: ReadonlyMap<Kustomization, Build>) {
+    this.byFile = groupBy(builds.keys(), ({ file }) => file);
   }
 
-  of(kustomization: Kustomization): Kustomization | undefined {
-    return (
-      kustomization.file && this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0))
-    );
+  /** The earlier build of a kustomization that reads the same files as this one, at every depth. */
+  find(kustomization: Kustomization): Build | undefined {
+    if (!kustomization.file) return undefined;
+    const same = this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0));
+    return same && this.builds.get(same);
   }
 
   /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */

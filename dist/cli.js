@@ -25331,6 +25331,7 @@ var PLUGIN_FILE = {
     provideGitCreds: "boolean"
   }
 };
+var stopsSidecar = ({ kind }) => kind === "invalid";
 var KIND = "ConfigManagementPlugin";
 var EXITS = "The sidecar would exit at start.";
 var INVALID = "The sidecar would exit at start with: invalid plugin configuration file.";
@@ -25342,10 +25343,10 @@ function normalize(node, shape, name, faults) {
   if (shape === "any" || isNull(node) || node.kind === "unknown") return node;
   const wrongType2 = (wanted) => {
     faults.push({
+      kind: "invalid",
       at: node,
       message: `${name} must be ${wanted}, but is ${describeType(node)}`,
-      help: adviceFor(node, shape) + EXITS,
-      isFatal: true
+      help: adviceFor(node, shape) + EXITS
     });
     return node;
   };
@@ -25362,10 +25363,10 @@ function normalize(node, shape, name, faults) {
     if (known2) fields.set(known2[0], normalize(value, known2[1], known2[0], faults));
     else if (RETIRED.get(key) !== getRaw(value))
       faults.push({
+        kind: "ignored",
         at: keyOf(value),
         message: `"${key}" is not a field of ${name}, and is ignored`,
-        help: hintFor(key, shape),
-        isFatal: false
+        help: hintFor(key, shape)
       });
   }
   return newMapping(node, fields);
@@ -25393,15 +25394,15 @@ function readPlugin(value) {
   const unnamed = { name: "", bareName: "", at: value, spec: void 0 };
   if (document2?.problem) {
     const { at: at2, kind, message: message2 } = document2.problem;
-    const fault = { at: at2, message: `plugin.yaml does not parse: ${message2}`, help: EXITS, isFatal: true };
+    const fault = { kind: "invalid", at: at2, message: `plugin.yaml does not parse: ${message2}`, help: EXITS };
     return { ...unnamed, faults: kind === "syntax" && !isTemplateAt(at2) ? [fault] : [] };
   }
   if (isText(value) && isLeftToTemplate(value.value, document2?.node())) return { ...unnamed, faults: [] };
   const faults = [];
   const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
   const [name, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
-  const missing2 = faults.some(({ isFatal }) => isFatal) ? void 0 : missingPart(node);
-  if (missing2) faults.push({ ...missing2, isFatal: true });
+  const missing2 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
+  if (missing2) faults.push(missing2);
   const version = unlessPlaceholder(get(spec, "version"));
   const bareName = version?.kind === "unknown" ? "" : getRaw(name);
   return {
@@ -25418,6 +25419,7 @@ function missingPart(file) {
   if (unknownIn(file)) return void 0;
   const [kind, metadata, spec] = ["kind", "metadata", "spec"].map((key) => get(file, key));
   const fault = (at3, message2, quote2) => ({
+    kind: "invalid",
     at: at3 ?? kind ?? file,
     message: message2,
     help: `${INVALID} ${quote2}`
@@ -25438,18 +25440,18 @@ function faultsOf(plugin, versions) {
     if (!value || !isTrue(value) || !lacks(key)) continue;
     const help = `Argo CD reads it from ${FEATURES[key].since} on.`;
     all.push({
+      kind: "ignored",
       at: keyOf(value),
       message: `"${key}" is newer than this Argo CD, and is ignored`,
-      help,
-      isFatal: false
+      help
     });
   }
-  if (spec && lacks("namedSidecars") && !discoveryRule(plugin) && !faults.some(({ isFatal }) => isFatal)) {
+  if (spec && lacks("namedSidecars") && !discoveryRule(plugin) && !faults.some(stopsSidecar)) {
     all.push({
+      kind: "invalid",
       at: get(spec, "discover") ?? spec,
       message: `the plugin has no discovery rule, which Argo CD requires before ${FEATURES.namedSidecars.since}`,
-      help: `Add discover.fileName or discover.find. ${INVALID}`,
-      isFatal: true
+      help: `Add discover.fileName or discover.find. ${INVALID}`
     });
   }
   return all;
@@ -25474,7 +25476,7 @@ var unverified = (message2, sidecar) => ({
   why: { reason: "plugin", message: message2 },
   sidecar
 });
-var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isCertain: isCertain2 }) => isCertain2) || plugin !== void 0 && faultsOf(plugin, versions).some(({ isFatal }) => isFatal);
+var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isUncertain }) => !isUncertain) || plugin !== void 0 && faultsOf(plugin, versions).some(stopsSidecar);
 function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }) {
   const legacy = featureHolds(versions, "legacyPlugins") === "never" ? [] : legacyPlugins;
   return [
@@ -26552,6 +26554,7 @@ function decodeStrictly(node, type2, path, reject) {
     const quote2 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
     const message2 = `${path || "a kustomization"} must be ${wanted}, but is ${describeType(node)}`;
     reject({
+      kind: "invalid",
       at: node,
       message: message2,
       help: `${quote2}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
@@ -26566,7 +26569,13 @@ function decodeStrictly(node, type2, path, reject) {
         return decodeStrictly(item, type2.list, path, reject) ?? [];
       const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
       const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
-      reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: "5.0.0" });
+      reject({
+        kind: "invalid",
+        at: item,
+        message: `${what} under patches, which kustomize 5 rejects`,
+        help,
+        since: "5.0.0"
+      });
       return newMapping(item, /* @__PURE__ */ new Map([["path", item]]));
     });
     return newSequence(node, items);
@@ -26585,6 +26594,7 @@ function decodeStruct(written, at2, type2, path, reject) {
     if (!field) {
       const guess = nearestField(key, type2);
       reject({
+        kind: "invalid",
         at: keyOf(value),
         message: `"${key}" is not a field of ${path || "a kustomization"}`,
         help: didYouMean(guess) + quoted
@@ -26595,13 +26605,20 @@ function decodeStruct(written, at2, type2, path, reject) {
     const until = ADDED.get(fieldPath);
     if (until)
       reject({
+        kind: "invalid",
         at: keyOf(value),
         message: `"${key}" needs kustomize ${until} or newer`,
         help: `Upgrade Argo CD. ${quoted}`,
         until
       });
     if (fieldPath === "inventory")
-      reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: "5.0.0" });
+      reject({
+        kind: "invalid",
+        at: keyOf(value),
+        message: '"inventory" was removed in kustomize 5',
+        help: quoted,
+        since: "5.0.0"
+      });
     const decoded = decodeStrictly(value, field.type, fieldPath, reject);
     if (!decoded || key < (spellings.get(field.name) ?? "")) continue;
     fields.set(field.name, decoded);
@@ -26625,17 +26642,17 @@ var readKustomizationFile = memoize((file) => {
   const { file: fileText, documents } = readYaml(file);
   const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
   const at2 = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
-  const rejections = [];
+  const faults = [];
   const written = document2?.node();
-  const decoded = written && decodeStrictly(written, KUSTOMIZATION, "", (rejection) => rejections.push(rejection));
+  const decoded = written && decodeStrictly(written, KUSTOMIZATION, "", (fault) => faults.push(fault));
   const node = decoded?.kind === "map" ? decoded : newMapping(at2, /* @__PURE__ */ new Map());
-  const isEmpty = !document2?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
-  rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
+  const isEmpty = !document2?.problem && faults.length === 0 && ![...node.fields].some(isSetting);
+  faults.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
   return {
     at: at2,
     node,
     problem: document2?.problem,
-    rejections,
+    faults,
     isComponent: getString(node, "kind") === "Component",
     isEmpty
   };
@@ -26650,11 +26667,16 @@ function* checkType(node) {
   const wanted = `kustomize.config.k8s.io/${kind?.value === "Component" ? "v1alpha1" : "v1beta1"}`;
   if (kind && kind.value !== "Kustomization" && kind.value !== "Component") {
     const help = "Kustomize would report: kind should be Kustomization or Component";
-    yield { at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
+    yield { kind: "invalid", at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
   } else if (apiVersion && apiVersion.value !== wanted) {
     const name = kind?.value ?? "Kustomization";
     const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
-    yield { at: apiVersion, message: `"${apiVersion.value}" is not the apiVersion of a ${name}`, help };
+    yield {
+      kind: "invalid",
+      at: apiVersion,
+      message: `"${apiVersion.value}" is not the apiVersion of a ${name}`,
+      help
+    };
   }
 }
 var NO_NULL_ENTRIES = "resources bases components configurations crds patches patchesJson6902 patchesStrategicMerge replacements configMapGenerator secretGenerator".split(
@@ -26667,7 +26689,12 @@ function* checkNullEntries(node) {
     const empty = items.filter((item) => isNull(item) || isText(item) && item.value === "");
     if (field === "patchesStrategicMerge" && empty.length < items.length) continue;
     for (const at2 of empty)
-      yield { at: at2, message: `an entry of ${field} is empty`, help: "Remove the dash, or comment out the whole line." };
+      yield {
+        kind: "invalid",
+        at: at2,
+        message: `an entry of ${field} is empty`,
+        help: "Remove the dash, or comment out the whole line."
+      };
   }
 }
 function* checkPatches(node) {
@@ -26678,16 +26705,22 @@ function* checkPatches(node) {
       if (path && patch?.value.trim()) {
         const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
         yield {
+          kind: "invalid",
           at: path.start > patch.start ? path : patch,
           message: `an entry of ${field} has both path and patch`,
           help
         };
       } else if (!path && !patch?.value.trim()) {
         const help = "Kustomize would report: must specify one of patch and path";
-        yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
+        yield { kind: "invalid", at: entry, message: `an entry of ${field} has neither path nor patch`, help };
       } else if (field === "patchesJson6902" && !getText(entry, "target", "name")) {
         const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
-        yield { at: get(entry, "target") ?? entry, message: "an entry of patchesJson6902 names no target", help };
+        yield {
+          kind: "invalid",
+          at: get(entry, "target") ?? entry,
+          message: "an entry of patchesJson6902 names no target",
+          help
+        };
       }
     }
   }
@@ -26696,7 +26729,13 @@ function* checkPatchOptions(entry) {
   for (const [key, value] of getFields(entry, "options")) {
     if (/^allow(Name|Kind)Change$/i.test(key)) continue;
     const message2 = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
-    yield { at: keyOf(value), message: message2, help: "The options are allowNameChange and allowKindChange.", since: "5.8.0" };
+    yield {
+      kind: "invalid",
+      at: keyOf(value),
+      message: message2,
+      help: "The options are allowNameChange and allowKindChange.",
+      since: "5.8.0"
+    };
   }
 }
 function splitFileSource(entry) {
@@ -26708,7 +26747,7 @@ function* checkGenerators(node) {
   for (const field of ["configMapGenerator", "secretGenerator"]) {
     for (const generator of getItems(node, field).filter(({ kind }) => kind === "map")) {
       if (!getText(generator, "name"))
-        yield { at: generator, message: `an entry of ${field} has no name`, help: "Add a name." };
+        yield { kind: "invalid", at: generator, message: `an entry of ${field} has no name`, help: "Add a name." };
       const keyed2 = [
         ...getTexts(generator, "literals").map((at2) => ({
           at: at2,
@@ -26724,9 +26763,15 @@ function* checkGenerators(node) {
       const keys = /* @__PURE__ */ new Set();
       for (const { at: at2, form, key } of keyed2) {
         if (key === void 0)
-          yield { at: at2, message: `an entry of ${field} is not of the form ${form}`, help: `Write ${form}.` };
+          yield {
+            kind: "invalid",
+            at: at2,
+            message: `an entry of ${field} is not of the form ${form}`,
+            help: `Write ${form}.`
+          };
         else if (key && keys.has(key))
           yield {
+            kind: "invalid",
             at: at2,
             message: `the key "${key}" is generated twice`,
             help: "Kustomize would report: illegally repeats the key"
@@ -27332,13 +27377,13 @@ function followMount(config, maps) {
   if (!isWhole2) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
   const fault = (at2, message2, advice) => ({
     chain,
-    fault: { at: at2, message: `the sidecar "${sidecar}" ${message2}`, help: `${advice} ${NO_CONFIG}`, isCertain: true }
+    fault: { kind: "invalid", at: at2, message: `the sidecar "${sidecar}" ${message2}`, help: `${advice} ${NO_CONFIG}` }
   });
   const [subPath, mountsFile] = [get(mount, "subPath"), mountPathOf(mount) === path];
   if (mountsFile && !subPath) {
     const help = "Add a subPath that names the key. The sidecar would exit at start with: is a directory";
     const message2 = `the sidecar "${sidecar}" mounts a whole volume at ${path}, which makes that a folder`;
-    return { chain, fault: { at: mountPath, message: message2, help, isCertain: true } };
+    return { chain, fault: { kind: "invalid", at: mountPath, message: message2, help } };
   }
   if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
@@ -27367,10 +27412,11 @@ function absentMap(name, maps) {
   const advice = name.value === "argocd-cmp-cm" && candidates3.includes(UNWRITTEN_PLUGINS) ? 'The chart writes it only with "configs.cmp.create: true". ' : didYouMean(nearest(name.value, candidates3));
   if (!advice) return void 0;
   return {
+    kind: "invalid",
     at: name,
     message: `nothing in the repository creates the ConfigMap "${name.value}"`,
     help: `${advice}The repo-server would not start, with: configmap "${name.value}" not found`,
-    isCertain: false
+    isUncertain: true
   };
 }
 
@@ -27395,6 +27441,7 @@ function subjectOf(container, pod) {
     isWrapped: program !== void 0 && !/(^|\/)argocd-cmp-server$|^-/.test(program)
   };
 }
+var uncertain = (fault) => ({ ...fault, isUncertain: true });
 function inspect(subject, maps) {
   const { container, pod, name } = subject;
   const isPatchOfOne = pod.isPartial && !get(container, "image") && pod.form !== "operator";
@@ -27412,7 +27459,7 @@ function inspect(subject, maps) {
     name,
     container,
     plugin: file && pluginIn(file),
-    faults: faults.map((one) => ({ ...one, isCertain: one.isCertain && !pod.isPartial })),
+    faults: pod.isPartial ? faults.map(uncertain) : faults,
     chain: [{ at: get(container, "name") ?? container, message: `the sidecar "${name}"` }, ...chain]
   };
 }
@@ -27429,10 +27476,10 @@ function* volumeFaults({ container, pod, name }) {
   for (const at2 of getItems(container, "volumeMounts").map((mount) => getText(mount, "name"))) {
     if (!at2 || known2.includes(at2.value) || [at2.value, ...known2].some(hasPlaceholder)) continue;
     yield {
+      kind: "invalid",
       at: at2,
       message: `the sidecar "${name}" mounts the volume "${at2.value}", which is not declared`,
-      help: `${didYouMean(nearest(at2.value, known2))}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${at2.value}"`,
-      isCertain: true
+      help: `${didYouMean(nearest(at2.value, known2))}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${at2.value}"`
     };
   }
 }
@@ -27440,17 +27487,18 @@ function* serverFaults({ container, name, hasStockImage }) {
   const [program] = wordsOf(container);
   if (program === void 0 && hasStockImage) {
     yield {
+      kind: "invalid",
       at: get(container, "name") ?? container,
       message: `the sidecar "${name}" has no command, and Argo CD's image starts nothing by itself`,
-      help: `Add "command: [${SERVER}]". The container would exit at start.`,
-      isCertain: true
+      help: `Add "command: [${SERVER}]". The container would exit at start.`
     };
   } else if (program === SERVER && !mountOver(container, SERVER)) {
     yield {
+      kind: "invalid",
       at: get(container, "command") ?? get(container, "args") ?? container,
       message: `the sidecar "${name}" starts ${SERVER}, but mounts nothing there`,
       help: "Mount the volume var-files at /var/run/argocd. The container would fail to start with: no such file or directory",
-      isCertain: hasStockImage
+      isUncertain: !hasStockImage
     };
   }
 }
@@ -27483,11 +27531,12 @@ function* socketFaults({ container, pod, name, hasStockImage, isWrapped }) {
   const mounted = getText(mount, "name");
   if (readOnly) {
     const why = `the folder for the plugin sockets is read-only, so the sidecar "${name}" cannot listen`;
-    yield { at: readOnly, message: why, help, isCertain: true };
+    yield { kind: "invalid", at: readOnly, message: why, help };
   } else if (!mounted) {
-    yield { at: mountsKeyOf(container), message: message2, help, isCertain: hasStockImage && !mayBeMoved };
+    yield { kind: "invalid", at: mountsKeyOf(container), message: message2, help, isUncertain: !hasStockImage || mayBeMoved };
   } else if (mounted.value !== shared && volumeNames(pod).includes(mounted.value)) {
-    yield { at: mounted, message: message2, help, isCertain: !mayBeMoved && (!volume || get(volume, "emptyDir") !== void 0) };
+    const mayBeSameFolder = volume !== void 0 && !get(volume, "emptyDir");
+    yield { kind: "invalid", at: mounted, message: message2, help, isUncertain: mayBeMoved || mayBeSameFolder };
   }
 }
 function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
@@ -27497,15 +27546,16 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
   const mount = mountOver(container, path);
   if (mount) {
     const followed = followMount({ sidecar: name, path, mount, volume: volumeOf(pod, mount) }, maps);
-    return isWrapped && followed.fault?.isCertain ? { ...followed, fault: { ...followed.fault, isCertain: false } } : followed;
+    return isWrapped && followed.fault ? { ...followed, fault: uncertain(followed.fault) } : followed;
   }
   const near = getItems(container, "volumeMounts").map((other) => getText(other, "mountPath")).find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
   if (isWrapped || !(hasStockImage || near)) return { chain: [] };
   const fault = {
+    kind: "invalid",
     at: near ?? mountsKeyOf(container),
     message: `the sidecar "${name}" has nothing at ${path}`,
     help: `Mount its config under exactly that name. ${NO_CONFIG}`,
-    isCertain: hasStockImage
+    isUncertain: !hasStockImage
   };
   return { chain: [], fault };
 }
@@ -27640,6 +27690,12 @@ var BuildCache = class {
 
 // src/kustomize/objects.ts
 var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
+var notAnObject = (at2, message2, quote2) => ({
+  kind: "invalid",
+  at: at2,
+  message: message2,
+  help: `Kustomize would report: ${quote2}`
+});
 var readObjects = memoize((file) => {
   const objects = [];
   let problem;
@@ -27655,13 +27711,9 @@ var readObjects = memoize((file) => {
       objects.push(object);
     } else if (id2.kind) {
       const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
-      invalid ??= {
-        at: at2,
-        message: `a ${id2.kind} with no metadata.name${generated}`,
-        quote: "missing metadata.name in object"
-      };
+      invalid ??= notAnObject(at2, `a ${id2.kind} with no metadata.name${generated}`, "missing metadata.name in object");
     } else if (!isEmptyCollection(object.body())) {
-      invalid ??= { at: at2, message: "a document with no kind", quote: "missing kind in object" };
+      invalid ??= notAnObject(at2, "a document with no kind", "missing kind in object");
     }
   };
   for (const document2 of file.documents) {
@@ -28019,7 +28071,7 @@ function helpWithOperation(verb) {
 
 // src/kustomize/transform/patch-file.ts
 var UNPARSABLE = "Kustomize would report: unable to parse SM or JSON patch";
-var rejected = (message2, help) => ({ rejection: { message: message2, help } });
+var rejected = (message2, help) => ({ fault: { message: message2, help } });
 function readPatch(yaml2, format, hasTarget, inline2) {
   const first = yaml2.documents.find(({ shape, problem: problem2 }) => problem2 || shape !== "empty");
   const text = inline2?.trim() ?? yaml2.file.text;
@@ -28053,13 +28105,13 @@ var EMPTY_JSON_PATCH = rejected("the JSON patch is empty", "Remove the entry, or
 function countedPatch(objects, hasTarget) {
   if (objects.length === 0 && !hasTarget) {
     const help2 = "Remove the entry. Kustomize would report: must specify a target for JSON patch";
-    return { objects, rejection: { message: "the patch is empty, which needs kustomize 5.8.1", help: help2, until: "5.8.1" } };
+    return { objects, fault: { message: "the patch is empty, which needs kustomize 5.8.1", help: help2, until: "5.8.1" } };
   }
   if (objects.length < 2) return { objects };
   const help = "Give each document an entry of its own.";
   if (hasTarget) return rejected("a patch with a target holds several documents", `${help} Or remove the target.`);
   const message2 = "the patch holds several documents, which needs kustomize 5.2.0";
-  return { objects, rejection: { message: message2, help: `${help} ${UNPARSABLE}`, until: "5.2.0" } };
+  return { objects, fault: { message: message2, help: `${help} ${UNPARSABLE}`, until: "5.2.0" } };
 }
 
 // src/golang/labels.ts
@@ -28147,7 +28199,7 @@ function checkPatchTarget(target) {
     (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, "") === void 0
   );
   const help = 'Write ".*" for any text. Kustomize would report: error parsing regexp';
-  return at2 && { at: at2, message: `"${at2.value}" is not a regular expression`, help };
+  return at2 && { kind: "invalid", at: at2, message: `"${at2.value}" is not a regular expression`, help };
 }
 function meetsAll(labels, requirements) {
   if (!requirements || requirements.some(({ key }) => get(labels, key)?.kind === "unknown")) return void 0;
@@ -28230,12 +28282,12 @@ function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2
     return;
   }
   const hasTarget = target !== void 0 || format === "json";
-  const { operations, objects, rejection } = yaml2 && target?.kind !== "unknown" ? readPatch(yaml2, format, hasTarget, inline2) : {};
-  if (rejection) step.fail({ kind: "invalid", at: at2, ...rejection });
+  const { operations, objects, fault } = yaml2 && target?.kind !== "unknown" ? readPatch(yaml2, format, hasTarget, inline2) : {};
+  if (fault) step.fail({ kind: "invalid", at: at2, ...fault });
   if (!operations && !objects)
     markUnknown(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
   const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : void 0;
-  if (invalid) step.fail({ kind: "invalid", ...invalid });
+  if (invalid) step.fail(invalid);
   if (operations && selector) applyOperations(step, at2, selector, operations, format === "either");
   for (const object of objects ?? []) {
     const merger2 = mergerOf(object, get(entry, "options"), into.hasOwnSchema);
@@ -28351,8 +28403,8 @@ function applyReplacements(step, owner) {
     for (const written of node?.kind === "list" ? node.items : node ? [node] : []) {
       const replacement = decodeStrictly(written, REPLACEMENT, "", () => {
       }) ?? written;
-      const rejection = checkReplacement(replacement);
-      if (rejection) step.fail({ kind: "invalid", ...rejection });
+      const fault = checkReplacement(replacement);
+      if (fault) step.fail(fault);
       else applyReplacement(step, replacement);
     }
   }
@@ -28361,11 +28413,11 @@ function checkReplacement(replacement) {
   if (replacement.kind !== "map") return void 0;
   if (!(get(replacement, "source") ?? get(replacement, "sourceValue")) || !get(replacement, "targets")) {
     const help2 = "Kustomize would report: replacements must specify a source and at least one target";
-    return { at: replacement, message: "a replacement lacks its source or its targets", help: help2 };
+    return { kind: "invalid", at: replacement, message: "a replacement lacks its source or its targets", help: help2 };
   }
   const at2 = getItems(replacement, "targets").find((target) => !get(target, "select"));
   const help = "Kustomize would report: target must specify resources to select";
-  return at2 && { at: at2, message: "a replacement's target has no select", help };
+  return at2 && { kind: "invalid", at: at2, message: "a replacement's target has no select", help };
 }
 function applyReplacement(step, replacement) {
   const literal = get(replacement, "sourceValue");
@@ -28601,7 +28653,7 @@ var KustomizeBuilder = class {
   }
   run(kustomization, into, referencedFrom) {
     const { file, entries } = kustomization;
-    if (!file || file.problem || file.rejections.some(({ since, until }) => !since && !until)) into.isComplete = false;
+    if (!file || file.problem || file.faults.some(({ since, until }) => !since && !until)) into.isComplete = false;
     if (!file) return;
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
@@ -29171,7 +29223,7 @@ var KustomizeGraph = class {
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
   async loadSettings({ tree, directory }, node) {
     const diagnostic = blank(tree, directory, []);
-    const file = { at: node, node, rejections: [], isComponent: false, isEmpty: false };
+    const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
     await this.list(diagnostic, file);
     diagnostic.entries = diagnostic.entries.map(unlessGlob);
     return this.loadBases(diagnostic);
@@ -31654,50 +31706,32 @@ function declaringFile(file, kind, files) {
 
 // src/argocd/source/repo-url.ts
 var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
-function gitUrlFault(written) {
-  const url = written.trim();
+function gitUrlFault(repoURL) {
+  const url = repoURL.value.trim();
   if (isOciUrl(url)) return void 0;
+  const fault = (problem, quote2, spelling) => ({
+    kind: "invalid",
+    at: repoURL,
+    message: `"${url}" ${problem}`,
+    help: spelling ? `Write "${spelling}". ` : "",
+    quote: quote2
+  });
   const colonSlip = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url);
-  if (colonSlip) {
-    return {
-      problem: "has a colon where a port would stand",
-      spelling: `${colonSlip[1]}/${colonSlip[2]}`,
-      quote: "invalid port"
-    };
-  }
+  if (colonSlip)
+    return fault("has a colon where a port would stand", "invalid port", `${colonSlip[1]}/${colonSlip[2]}`);
   const browser = /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/./i.exec(url);
-  if (browser)
-    return {
-      problem: "is a page of the repository, not the repository",
-      spelling: browser[1],
-      quote: "repository not found"
-    };
-  if (/^https?:\/[^/]|^https?\/\//i.test(url)) {
-    return {
-      problem: "has a malformed scheme",
-      spelling: url.replace(/:?\/+/, "://"),
-      quote: "repository not accessible"
-    };
-  }
-  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url)) {
-    return {
-      problem: "has a slash where an SSH address needs a colon",
-      spelling: url.replace("/", ":"),
-      quote: "repository not found"
-    };
-  }
-  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url)) {
-    return {
-      problem: "has no scheme, so git takes it for a local path",
-      spelling: `https://${url}`,
-      quote: "repository not found"
-    };
-  }
+  if (browser) return fault("is a page of the repository, not the repository", "repository not found", browser[1]);
+  if (/^https?:\/[^/]|^https?\/\//i.test(url))
+    return fault("has a malformed scheme", "repository not accessible", url.replace(/:?\/+/, "://"));
+  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url))
+    return fault("has a slash where an SSH address needs a colon", "repository not found", url.replace("/", ":"));
+  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url))
+    return fault("has no scheme, so git takes it for a local path", "repository not found", `https://${url}`);
   const scheme = /^([\w+.-]+):\/\//.exec(url)?.[1];
-  if (scheme && !/^(https?|ssh|git|file)$/i.test(scheme)) {
-    return { problem: `has the scheme "${scheme}", which Argo CD does not clone`, quote: "unsupported scheme" };
-  }
-  return /^\w+:\/\/[^/]*\s/.test(url) ? { problem: "has a space in its host", quote: 'invalid character " " in host name' } : void 0;
+  if (scheme && !/^(https?|ssh|git|file)$/i.test(scheme))
+    return fault(`has the scheme "${scheme}", which Argo CD does not clone`, "unsupported scheme");
+  if (/^\w+:\/\/[^/]*\s/.test(url)) return fault("has a space in its host", 'invalid character " " in host name');
+  return void 0;
 }
 
 // src/argocd/source/value-files.ts
@@ -32061,7 +32095,7 @@ var Locator = class {
   isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
   async locate(repoURL, revision, tagPrefix = "") {
     if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, why: repoURL.why };
-    if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: "invalid" };
+    if (!isText(repoURL) || gitUrlFault(repoURL)) return { kind: "invalid" };
     if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
     const url = repoURL.value.trim();
     if (isOciUrl(url)) return { kind: "registry" };
@@ -32148,6 +32182,12 @@ var readManifestFile = memoize((file) => {
 });
 var UNMARSHAL = "Failed to unmarshal";
 var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
+var notAManifest = (at2, content, quote2) => ({
+  kind: "invalid",
+  at: at2,
+  message: `a directory app reads this file as a manifest, but it holds ${content}`,
+  help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${quote2}`
+});
 function readDocuments(file) {
   const { file: fileText, documents } = readYaml(file);
   const objects = [];
@@ -32163,17 +32203,17 @@ function readDocuments(file) {
     const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => fileText.text.includes(word));
     if (!isMeant) return { file, objects };
     const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
-    const invalid = shape === "map" ? { at: at2, message: "a document with no kind", quote: NO_KIND } : { at: at2, message: "a document that is not a mapping", quote: UNMARSHAL };
+    const invalid = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
     return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid } };
   }
   return { file, objects };
 }
 function readJson(file) {
   const fileText = textOfFile(file);
-  const invalid = (message2, quote2, start = 0) => ({
+  const invalid = (content, quote2, start = 0) => ({
     file,
     objects: [],
-    invalid: { at: { file: fileText, start, end: fileText.text.length }, message: message2, quote: quote2 }
+    invalid: notAManifest({ file: fileText, start, end: fileText.text.length }, content, quote2)
   });
   const [document2] = readYaml(file).documents;
   if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
@@ -32757,7 +32797,7 @@ function whyUnknown(selector) {
 }
 function checkLabelSelector(selector, noun, context) {
   if (!selector || whyUnknown(selector)) return;
-  const refuse3 = (at2, message2, help) => stop(context, { kind: "spec", at: at2, message: message2, help });
+  const refuse3 = (at2, message2, help) => stop(context, { kind: "invalid", at: at2, message: message2, help });
   const checkKey = (key, at2) => {
     const help = "It must be written like the name of a label. Argo CD would report: key: Invalid value";
     if (!isLabelKey(key)) refuse3(at2, `a selector cannot use the key "${key}"`, help);
@@ -32895,7 +32935,7 @@ function unusable2(path, { problem, at: at2 }, pattern) {
     };
   }
   const message2 = `the pattern matches ${path}, which is neither a mapping nor a list of mappings`;
-  return { kind: "spec", at: pattern, message: message2, help, related: { at: at2, message: "the file" }, unverified: unverified4 };
+  return { kind: "invalid", at: pattern, message: message2, help, related: { at: at2, message: "the file" }, unverified: unverified4 };
 }
 function pathParams(directory, names2, prefix, { usesGoTemplate }) {
   const parts = /* @__PURE__ */ new Map();
@@ -32934,7 +32974,7 @@ async function gitRows(git, context) {
   const first = patterns.find(({ excludes }) => !excludes) ?? patterns[0];
   if (!first) {
     const help = "Argo CD would report: ApplicationSet is empty";
-    stop(context, { kind: "spec", at: git, message: "a git generator has neither directories nor files", help });
+    stop(context, { kind: "invalid", at: git, message: "a git generator has neither directories nor files", help });
   }
   const assumption = assumptionIn([repoURL, revisionNode, ...patterns.map(({ path }) => path)]);
   const revision = await context.locate(repoURL, revisionNode);
@@ -32962,7 +33002,7 @@ async function gitRows(git, context) {
   const paths = byDirectory ? matchDirectories(tree, patterns, context) : matchFiles(tree, patterns, context);
   const message2 = `"${first.path.value}" matches no ${byDirectory ? "folder" : "file"} at ${label}`;
   const fault = {
-    kind: "no-match",
+    kind: "unmatched",
     at: first.path,
     message: message2,
     help: noMatchHelp(first.path.value, byDirectory),
@@ -33022,7 +33062,7 @@ function listRows(list2, context) {
     const help = "It must hold a YAML list of mappings. Argo CD would report: error unmarshling decoded ElementsYaml";
     const cause = document2.problem ? `does not parse: ${document2.problem.message}` : "is not a list";
     stopIfCertain(context, {
-      kind: "spec",
+      kind: "invalid",
       at: text,
       message: `elementsYaml ${cause}`,
       help,
@@ -33044,7 +33084,7 @@ function rowOf2(element, context, isFlat) {
   if (element.kind !== "map") {
     const help = "Write each element as keys and values. Argo CD would report: error unmarshling list element";
     stop(context, {
-      kind: "spec",
+      kind: "invalid",
       at: element,
       message: `a list element is ${describeType(element)}, not a mapping`,
       help
@@ -33057,7 +33097,7 @@ function rowOf2(element, context, isFlat) {
       const advice = node.kind === "scalar" ? `Quote it: "${node.text}"` : "Set goTemplate: true to use nested values";
       const message2 = `"${key}" is ${describeType(node)}, but without goTemplate a list element holds only strings`;
       stop(context, {
-        kind: "spec",
+        kind: "invalid",
         at: node,
         message: message2,
         help: `${advice}. Argo CD would report: error parsing value as string`
@@ -33071,7 +33111,7 @@ function rowOf2(element, context, isFlat) {
     else {
       const message2 = `"values" is ${describeType(node)}, but without goTemplate it must be a mapping`;
       const help = "Give the key another name. Argo CD would report: error parsing values map";
-      stop(context, { kind: "spec", at: node, message: message2, help });
+      stop(context, { kind: "invalid", at: node, message: message2, help });
     }
   }
   return { params, writtenIn: [element] };
@@ -33137,7 +33177,7 @@ function clashOf(left, right, at2) {
     if (unknown.length === 2) continue;
     const advice = key.startsWith("path") ? "Set pathParamPrefix on one git generator" : "Rename one of them";
     const fault = {
-      kind: "spec",
+      kind: "invalid",
       at: at2,
       message: `both children of the matrix set "${key}"`,
       help: `${advice}. Argo CD would report: found duplicate key ${key} with different value`,
@@ -33157,7 +33197,7 @@ function mergeRows(merge2, children, context) {
   const keys = getTexts(written).map(({ value }) => value);
   if (keys.length === 0) {
     const help = "Name the parameters that identify a row. Argo CD would report: no merge keys were specified";
-    stop(context, { kind: "spec", at: written ?? merge2, message: "a merge generator has no mergeKeys", help });
+    stop(context, { kind: "invalid", at: written ?? merge2, message: "a merge generator has no mergeKeys", help });
   }
   const [base, ...later] = children.map((rows) => indexRows(rows, keys, written ?? merge2, context));
   const merged = [];
@@ -33199,7 +33239,7 @@ function repeatedKey(row, keys, mergeKeys, { usesGoTemplate }) {
   const isNested = usesGoTemplate && keys.some((key, index2) => key.includes(".") && values[index2] === null);
   const advice = isNested ? "Under goTemplate a merge key must be a top-level parameter" : "Each row of a child needs its own merge key";
   return {
-    kind: "spec",
+    kind: "invalid",
     at: row.writtenIn.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
     message: `two rows of one child of the merge both have ${shown3.join(" and ")}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`
@@ -33256,7 +33296,7 @@ async function runGenerator(entry, context, position2 = { depth: 0 }) {
   return results;
 }
 function refuse2(context, at2, message2, quote2, advice = "") {
-  return stop(context, { kind: "spec", at: at2, message: message2, help: `${advice}Argo CD would report: ${quote2}` });
+  return stop(context, { kind: "invalid", at: at2, message: message2, help: `${advice}Argo CD would report: ${quote2}` });
 }
 function checkChild(entry, kinds, context) {
   const [first, second] = kinds;
@@ -33356,7 +33396,7 @@ async function expand2(set3, generatorContext) {
     if (wrong) {
       const guess = nearest(wrong.value, [...MISSING_KEY.keys()]) ?? "missingkey=error";
       const help = `Did you mean "${guess}"? The controller would panic with: unrecognized option`;
-      stop(context, { kind: "spec", at: wrong, message: `"${wrong.value}" is not an option of Go templates`, help });
+      stop(context, { kind: "invalid", at: wrong, message: `"${wrong.value}" is not an option of Go templates`, help });
     }
     const apps = await appsOf(set3, context);
     const unmatched = [...context.matched.values()].filter(({ isMatched }) => !isMatched).map(({ fault }) => fault);
@@ -33401,7 +33441,7 @@ function duplicateNames(apps) {
     const message2 = `two rows generate an Application named "${name}"`;
     const help = `${advice}. Argo CD would report: contains applications with duplicate name`;
     const related = isOneLine ? void 0 : { at: first, message: "the first of them" };
-    return [{ kind: "duplicate-name", at: second, message: message2, help, related }];
+    return [{ kind: "duplicate", at: second, message: message2, help, related }];
   });
 }
 
@@ -35009,7 +35049,7 @@ var appUnknownField = defineRule({
 // src/rules/shared/sets.ts
 function* setFaults({ sets }, kind) {
   for (const { set: set3, faults, referencedFrom } of sets) {
-    if (set3.isPartial && kind === "spec") continue;
+    if (set3.isPartial && kind === "invalid") continue;
     for (const fault of faults) {
       if (fault.kind !== kind) continue;
       yield {
@@ -35033,7 +35073,7 @@ var appsetDuplicateName = defineRule({
   severity: "error",
   summary: "An ApplicationSet must not generate one name twice.",
   details: "Argo CD creates only one of the apps, and marks the set as failing.",
-  check: (model) => setFaults(model, "duplicate-name")
+  check: (model) => setFaults(model, "duplicate")
 });
 
 // src/rules/appset/invalid-spec.ts
@@ -35042,7 +35082,7 @@ var appsetInvalidSpec = defineRule({
   severity: "error",
   summary: "An ApplicationSet's generators must be able to run.",
   details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set.",
-  check: (model) => setFaults(model, "spec")
+  check: (model) => setFaults(model, "invalid")
 });
 
 // src/rules/appset/no-match.ts
@@ -35051,7 +35091,7 @@ var appsetNoMatch = defineRule({
   severity: "warning",
   summary: "A git generator should match something.",
   details: "No rows is a success to Argo CD, which then deletes the apps that the generator made before. Patterns start at the root, with no slash at either end.",
-  check: (model) => setFaults(model, "no-match")
+  check: (model) => setFaults(model, "unmatched")
 });
 
 // src/rules/appset/template.ts
@@ -35778,14 +35818,15 @@ var kustomizeInvalid = defineRule({
       const { file, paths } = kustomization;
       if (!file) continue;
       const empty = {
+        kind: "invalid",
         at: file.at,
         since: "5.1.0",
         message: "the kustomization is empty",
         help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty'
       };
-      const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
+      const faults = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.faults] : file.faults;
       const diagnostics = [
-        ...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []),
+        ...faults.flatMap((fault) => graded(fault, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use)
@@ -35923,7 +35964,7 @@ var kustomizeResourceInvalid = defineRule({
         severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
         unverified: isTemplate2 ? { reason: "placeholder", message: `${name} is a template` } : void 0,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
-        help: invalid ? `Kustomize would report: ${invalid.quote}` : "Kustomize is stricter here than kubectl.",
+        help: invalid?.help ?? "Kustomize is stricter here than kubectl.",
         related: [{ at: fault.at, message: "here" }]
       });
     }
@@ -35940,7 +35981,7 @@ var kustomizeUnlistedFile = defineRule({
     for (const use of kustomizations) {
       const { file: own, plugins: plugins2, entries } = use.kustomization;
       const files = unlistedFiles.get(use.kustomization);
-      if (!files || !own || own.problem || own.rejections.length > 0 || entries.some(({ target }) => target.kind === "missing"))
+      if (!files || !own || own.problem || own.faults.length > 0 || entries.some(({ target }) => target.kind === "missing"))
         continue;
       const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
       for (const file of files) {
@@ -36048,7 +36089,8 @@ var pluginInvalidConfig = defineRule({
     for (const { definitions, sidecars, versions } of model.installs) {
       for (const plugin of definitions) {
         const sidecar = sidecars?.find((candidate) => candidate.plugin === plugin);
-        for (const { isFatal, ...fault } of faultsOf(plugin, versions)) {
+        for (const fault of faultsOf(plugin, versions)) {
+          const isFatal = stopsSidecar(fault);
           const sources = isFatal ? failingBy(model, (use) => use.kind === "broken" && use.sidecar.plugin === plugin) : [];
           yield {
             ...fault,
@@ -36304,7 +36346,8 @@ var pluginSidecarInvalid = defineRule({
   details: "A sidecar needs the server from `var-files`, the shared `plugins` folder for its socket, and its plugin.yaml. Where its image is not Argo CD's own and may bring the missing part, it is a warning.",
   *check(model) {
     for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
-      for (const { isCertain: isCertain2, ...fault } of sidecar.faults) {
+      for (const fault of sidecar.faults) {
+        const isCertain2 = !fault.isUncertain;
         const sources = isCertain2 ? failingBy(model, (use) => use.kind === "broken" && use.sidecar === sidecar) : [];
         yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain2), related: sidecar.chain };
       }
@@ -36700,14 +36743,8 @@ var sourceManifestInvalid = defineRule({
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge2(source, model));
       for (const { invalid } of files) {
-        if (!invalid) continue;
-        yield {
-          at: invalid.at,
-          sources,
-          detail: invalid.message,
-          message: `a directory app reads this file as a manifest, but it holds ${invalid.message}`,
-          help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${invalid.quote}`
-        };
+        if (invalid)
+          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, detail: invalid.message };
       }
     }
   }
@@ -36880,9 +36917,10 @@ var sourceRepoUrl = defineRule({
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote2)
       });
-      const fault = chart ? void 0 : gitUrlFault(url);
+      const fault = chart ? void 0 : gitUrlFault(repoURL);
       if (fault) {
-        yield say2(fault.problem, fault.spelling ? `Write "${fault.spelling}". ` : "", fault.quote);
+        const { message: message2, help, quote: quote2 = "" } = fault;
+        yield { ...onValue(source, repoURL), message: message2, help: help + consequence(app, quote2) };
       } else if (isOciUrl(url)) {
         if (featureHolds(versions, "ociSources") !== "never") continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice("oci://".length)}". ` : "";

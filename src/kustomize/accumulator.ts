@@ -1,3 +1,4 @@
+import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Node } from '../yaml/node.ts';
@@ -5,16 +6,6 @@ import type { ObjectId } from '../yaml/object-id.ts';
 import type { BuildBudget } from './budget.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
 import { answersTo, edit, isTemplated, type Resource, withUnknownContent } from './resource.ts';
-import type { Rejection } from './schema.ts';
-
-/** A reason for which a build fails although every file is in place. */
-export interface BuildFault extends Rejection {
-  /** `unmatched`: something that is named is not in the build. */
-  readonly kind: 'duplicate' | 'unmatched' | 'invalid';
-  readonly related?: { readonly at: Span; readonly message: string };
-  /** The entry here that leads to the component that it is in. */
-  readonly referencedFrom?: Span;
-}
 
 /** A field that `configurations` hands to some transformer. */
 export interface FieldSpec {
@@ -31,7 +22,7 @@ export interface Accumulator {
   hasOwnSchema: boolean;
   fieldSpecs: FieldSpec[];
   /** May grow after the build, as bodies are patched. */
-  readonly faults: BuildFault[];
+  readonly faults: Fault[];
   readonly budget: BuildBudget;
 }
 
@@ -40,7 +31,7 @@ export interface Step {
   readonly into: Accumulator;
   readonly kustomization: Kustomization;
   entryAt(node: Node | undefined): Entry | undefined;
-  fail(fault: BuildFault): void;
+  fail(fault: Fault): void;
 }
 
 export function update(into: Accumulator, change: (resource: Resource) => Resource | undefined): void {

@@ -1,5 +1,6 @@
 // Builds a kustomization in process, far enough to know every object's identity and to patch those that we read.
 
+import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, lazy, memoize } from '../common/memo.ts';
@@ -8,7 +9,7 @@ import { groupOf, objectOf } from '../kube/object.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { type Accumulator, type BuildFault, markUnknown, type Step, unmodelled } from './accumulator.ts';
+import { type Accumulator, markUnknown, type Step, unmodelled } from './accumulator.ts';
 import { BuildBudget, BuildLimit, SHARED_STEPS } from './budget.ts';
 import { BuildCache } from './build-cache.ts';
 import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
@@ -94,12 +95,12 @@ export class KustomizeBuilder {
 
   private run(kustomization: Kustomization, into: Accumulator, referencedFrom: Span | undefined): void {
     const { file, entries } = kustomization;
-    if (!file || file.problem || file.rejections.some(({ since, until }) => !since && !until)) into.isComplete = false;
+    if (!file || file.problem || file.faults.some(({ since, until }) => !since && !until)) into.isComplete = false;
     if (!file) return;
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
     const byNode = new Map<Node | undefined, Entry>(entries.map((entry) => [entry.node, entry]));
-    const fail = (fault: BuildFault): void => void into.faults.push({ ...fault, referencedFrom });
+    const fail = (fault: Fault): void => void into.faults.push({ ...fault, referencedFrom });
     const step: Step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
     if (get(file.node, 'openapi', 'path')) Object.assign(into, { hasOwnSchema: true, isComplete: false });
     this.chain.add(kustomization);
@@ -129,7 +130,7 @@ export class KustomizeBuilder {
     for (const entry of entries) {
       const added = this.resourcesOf(entry, into);
       into.budget.visit(added.length * STEPS_PER_INHERITED_OBJECT);
-      let repeat: BuildFault | undefined;
+      let repeat: Fault | undefined;
       for (const resource of added) {
         const first = isCertain(resource) ? seen.get(identities(resource)) : undefined;
         if (first) repeat ??= duplicate(entry, first);
@@ -192,7 +193,7 @@ export class KustomizeBuilder {
   }
 }
 
-const duplicate = ({ node, path }: Entry, first: Resource): BuildFault => ({
+const duplicate = ({ node, path }: Entry, first: Resource): Fault => ({
   kind: 'duplicate',
   at: node,
   message: `"${path}" adds ${describeObject(first)}, which is already in the build`,

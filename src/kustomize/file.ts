@@ -1,5 +1,6 @@
 // One kustomization file by itself, before anything that it names is looked up.
 
+import type { Fault } from '../common/fault.ts';
 import type { Span, TreeFile } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -19,7 +20,7 @@ import {
   type Node,
 } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { decodeStrictly, KUSTOMIZATION, type Rejection } from './schema.ts';
+import { decodeStrictly, KUSTOMIZATION } from './schema.ts';
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -37,7 +38,7 @@ export interface KustomizationFile {
   /** With the fields under their proper names. Empty if there is a problem. */
   readonly node: Mapping;
   readonly problem?: Problem;
-  readonly rejections: readonly Rejection[];
+  readonly faults: readonly Fault[];
   readonly isComponent: boolean;
   readonly isEmpty: boolean;
 }
@@ -47,17 +48,17 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
   // Only the first document is read, but comments before the first separator are not a document.
   const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
   const at = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
-  const rejections: Rejection[] = [];
+  const faults: Fault[] = [];
   const written = document?.node();
-  const decoded = written && decodeStrictly(written, KUSTOMIZATION, '', (rejection) => rejections.push(rejection));
+  const decoded = written && decodeStrictly(written, KUSTOMIZATION, '', (fault) => faults.push(fault));
   const node = decoded?.kind === 'map' ? decoded : newMapping(at, new Map());
-  const isEmpty = !document?.problem && rejections.length === 0 && ![...node.fields].some(isSetting);
-  rejections.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
+  const isEmpty = !document?.problem && faults.length === 0 && ![...node.fields].some(isSetting);
+  faults.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
   return {
     at,
     node,
     problem: document?.problem,
-    rejections,
+    faults: faults,
     isComponent: getString(node, 'kind') === 'Component',
     isEmpty,
   };
@@ -69,17 +70,22 @@ function isSetting([name, value]: [string, Node]): boolean {
   return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && getItems(value).length === 0);
 }
 
-function* checkType(node: Mapping): Generator<Rejection> {
+function* checkType(node: Mapping): Generator<Fault> {
   const kind = getText(node, 'kind');
   const apiVersion = getText(node, 'apiVersion');
   const wanted = `kustomize.config.k8s.io/${kind?.value === 'Component' ? 'v1alpha1' : 'v1beta1'}`;
   if (kind && kind.value !== 'Kustomization' && kind.value !== 'Component') {
     const help = 'Kustomize would report: kind should be Kustomization or Component';
-    yield { at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
+    yield { kind: 'invalid', at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
   } else if (apiVersion && apiVersion.value !== wanted) {
     const name = kind?.value ?? 'Kustomization';
     const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
-    yield { at: apiVersion, message: `"${apiVersion.value}" is not the apiVersion of a ${name}`, help };
+    yield {
+      kind: 'invalid',
+      at: apiVersion,
+      message: `"${apiVersion.value}" is not the apiVersion of a ${name}`,
+      help,
+    };
   }
 }
 
@@ -88,7 +94,7 @@ const NO_NULL_ENTRIES =
     ' ',
   );
 
-function* checkNullEntries(node: Mapping): Generator<Rejection> {
+function* checkNullEntries(node: Mapping): Generator<Fault> {
   for (const field of NO_NULL_ENTRIES) {
     if (!node.fields.has(field)) continue;
     const items = getItems(node, field);
@@ -96,11 +102,16 @@ function* checkNullEntries(node: Mapping): Generator<Rejection> {
     // Strategic-merge patches fail only when there is none at all.
     if (field === 'patchesStrategicMerge' && empty.length < items.length) continue;
     for (const at of empty)
-      yield { at, message: `an entry of ${field} is empty`, help: 'Remove the dash, or comment out the whole line.' };
+      yield {
+        kind: 'invalid',
+        at,
+        message: `an entry of ${field} is empty`,
+        help: 'Remove the dash, or comment out the whole line.',
+      };
   }
 }
 
-function* checkPatches(node: Mapping): Generator<Rejection> {
+function* checkPatches(node: Mapping): Generator<Fault> {
   for (const field of ['patches', 'patchesJson6902']) {
     for (const entry of getItems(node, field).filter(({ kind }) => kind === 'map')) {
       const [path, patch] = [getText(entry, 'path'), getText(entry, 'patch')];
@@ -108,27 +119,39 @@ function* checkPatches(node: Mapping): Generator<Rejection> {
       if (path && patch?.value.trim()) {
         const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
         yield {
+          kind: 'invalid',
           at: path.start > patch.start ? path : patch,
           message: `an entry of ${field} has both path and patch`,
           help,
         };
       } else if (!path && !patch?.value.trim()) {
         const help = 'Kustomize would report: must specify one of patch and path';
-        yield { at: entry, message: `an entry of ${field} has neither path nor patch`, help };
+        yield { kind: 'invalid', at: entry, message: `an entry of ${field} has neither path nor patch`, help };
       } else if (field === 'patchesJson6902' && !getText(entry, 'target', 'name')) {
         const help =
           'Add target.name, or move the entry to patches. Kustomize would report: must specify the target name';
-        yield { at: get(entry, 'target') ?? entry, message: 'an entry of patchesJson6902 names no target', help };
+        yield {
+          kind: 'invalid',
+          at: get(entry, 'target') ?? entry,
+          message: 'an entry of patchesJson6902 names no target',
+          help,
+        };
       }
     }
   }
 }
 
-function* checkPatchOptions(entry: Node): Generator<Rejection> {
+function* checkPatchOptions(entry: Node): Generator<Fault> {
   for (const [key, value] of getFields(entry, 'options')) {
     if (/^allow(Name|Kind)Change$/i.test(key)) continue;
     const message = `"${key}" is not an option of a patch, which kustomize rejects from 5.8.0`;
-    yield { at: keyOf(value), message, help: 'The options are allowNameChange and allowKindChange.', since: '5.8.0' };
+    yield {
+      kind: 'invalid',
+      at: keyOf(value),
+      message,
+      help: 'The options are allowNameChange and allowKindChange.',
+      since: '5.8.0',
+    };
   }
 }
 
@@ -139,11 +162,11 @@ export function splitFileSource(entry: string): { key: string; path: string } | 
   return first && second && third === undefined ? { key: first, path: second } : undefined;
 }
 
-function* checkGenerators(node: Mapping): Generator<Rejection> {
+function* checkGenerators(node: Mapping): Generator<Fault> {
   for (const field of ['configMapGenerator', 'secretGenerator']) {
     for (const generator of getItems(node, field).filter(({ kind }) => kind === 'map')) {
       if (!getText(generator, 'name'))
-        yield { at: generator, message: `an entry of ${field} has no name`, help: 'Add a name.' };
+        yield { kind: 'invalid', at: generator, message: `an entry of ${field} has no name`, help: 'Add a name.' };
       const keyed = [
         ...getTexts(generator, 'literals').map((at) => ({
           at,
@@ -159,9 +182,15 @@ function* checkGenerators(node: Mapping): Generator<Rejection> {
       const keys = new Set<string | undefined>();
       for (const { at, form, key } of keyed) {
         if (key === undefined)
-          yield { at, message: `an entry of ${field} is not of the form ${form}`, help: `Write ${form}.` };
+          yield {
+            kind: 'invalid',
+            at,
+            message: `an entry of ${field} is not of the form ${form}`,
+            help: `Write ${form}.`,
+          };
         else if (key && keys.has(key))
           yield {
+            kind: 'invalid',
             at,
             message: `the key "${key}" is generated twice`,
             help: 'Kustomize would report: illegally repeats the key',

@@ -34,7 +34,7 @@ export class KustomizeGraph {
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
   async loadSettings({ tree, directory }: Kustomization, node: Mapping): Promise<Kustomization> {
     const diagnostic = blank(tree, directory, []);
-    const file = { at: node, node, rejections: [], isComponent: false, isEmpty: false };
+    const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
     await this.list(diagnostic, file);
     diagnostic.entries = diagnostic.entries.map(unlessGlob);
     return this.loadBases(diagnostic);

@@ -1,5 +1,6 @@
 // A file as kustomize reads it when it expects Kubernetes objects.
 
+import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { type KubeObject, objectOf } from '../kube/object.ts';
@@ -10,8 +11,8 @@ export interface ObjectFile {
   readonly objects: readonly KubeObject[];
   /** The first document that is not YAML, or that is beyond a limit. */
   readonly problem?: Problem;
-  /** The first document that is YAML but no object. */
-  readonly invalid?: { readonly at: Span; readonly message: string; readonly quote: string };
+  /** The first document that is YAML but no object. The message says what it is instead: "a document with no kind". */
+  readonly invalid?: Fault;
   /** YAML that fails once the object is written out. */
   readonly strictProblem?: Problem;
 }
@@ -19,11 +20,18 @@ export interface ObjectFile {
 const isEmptyCollection = (node: Node | undefined): boolean =>
   (node?.kind === 'map' && node.fields.size === 0) || (node?.kind === 'list' && node.items.length === 0);
 
+const notAnObject = (at: Span, message: string, quote: string): Fault => ({
+  kind: 'invalid',
+  at,
+  message,
+  help: `Kustomize would report: ${quote}`,
+});
+
 export const readObjects = memoize((file: YamlFile): ObjectFile => {
   const objects: KubeObject[] = [];
   let problem: Problem | undefined;
   let strictProblem: Problem | undefined;
-  let invalid: ObjectFile['invalid'];
+  let invalid: Fault | undefined;
 
   const add = (object: KubeObject): void => {
     const { id, at } = object;
@@ -35,13 +43,9 @@ export const readObjects = memoize((file: YamlFile): ObjectFile => {
       objects.push(object);
     } else if (id.kind) {
       const generated = get(object.body(), 'metadata', 'generateName') ? ' (generateName is not enough)' : '';
-      invalid ??= {
-        at,
-        message: `a ${id.kind} with no metadata.name${generated}`,
-        quote: 'missing metadata.name in object',
-      };
+      invalid ??= notAnObject(at, `a ${id.kind} with no metadata.name${generated}`, 'missing metadata.name in object');
     } else if (!isEmptyCollection(object.body())) {
-      invalid ??= { at, message: 'a document with no kind', quote: 'missing kind in object' };
+      invalid ??= notAnObject(at, 'a document with no kind', 'missing kind in object');
     }
   };
 

@@ -1,18 +1,10 @@
 // The fields of a kustomization file, as Go decodes them: in any letter case, with no coercion and no unknown ones.
-import type { Span } from '../common/file.ts';
+
+import type { Fault } from '../common/fault.ts';
 import { didYouMean, nearest } from '../common/suggest.ts';
 import { describeType, newMapping, newSequence } from '../yaml/edit.ts';
 import { isNull, keyOf, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
-
-/** Something for which kustomize rejects a kustomization, on the versions from `since` and before `until`. */
-export interface Rejection {
-  readonly at: Span;
-  readonly message: string;
-  readonly help: string;
-  readonly since?: string;
-  readonly until?: string;
-}
 
 type Type = 'string' | 'boolean' | 'number' | 'any' | { list: Type } | { map: Type } | Struct;
 
@@ -107,18 +99,14 @@ const ADDED: ReadonlyMap<string, string> = new Map(
 );
 
 /** Returns the value with every field under its proper name and all that is ill-typed left out. */
-export function decodeStrictly(
-  node: Node,
-  type: Type,
-  path: string,
-  reject: (rejection: Rejection) => void,
-): Node | undefined {
+export function decodeStrictly(node: Node, type: Type, path: string, reject: (fault: Fault) => void): Node | undefined {
   if (type === 'any' || isNull(node) || node.kind === 'unknown') return node;
   const wrongType = (wanted: string): undefined => {
     if (node.kind === 'scalar' && type !== 'string' && hasPlaceholder(node.text)) return;
     const quote = node.kind === 'scalar' && type === 'string' ? `Quote it: "${node.text}". ` : '';
     const message = `${path || 'a kustomization'} must be ${wanted}, but is ${describeType(node)}`;
     reject({
+      kind: 'invalid',
       at: node,
       message,
       help: `${quote}Kustomize would report: invalid Kustomization: json: cannot unmarshal`,
@@ -135,7 +123,13 @@ export function decodeStrictly(
         ? ['this is a bare patch', 'patch: |-']
         : [`"${item.text}" is a bare name`, `path: ${item.text}`];
       const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
-      reject({ at: item, message: `${what} under patches, which kustomize 5 rejects`, help, since: '5.0.0' });
+      reject({
+        kind: 'invalid',
+        at: item,
+        message: `${what} under patches, which kustomize 5 rejects`,
+        help,
+        since: '5.0.0',
+      });
       return newMapping(item, new Map([['path', item]]));
     });
     return newSequence(node, items);
@@ -151,7 +145,7 @@ function decodeStruct(
   at: Node,
   type: Struct,
   path: string,
-  reject: (rejection: Rejection) => void,
+  reject: (fault: Fault) => void,
 ): Node {
   const fields = new Map<string, Node>();
   const spellings = new Map<string, string>();
@@ -161,6 +155,7 @@ function decodeStruct(
     if (!field) {
       const guess = nearestField(key, type);
       reject({
+        kind: 'invalid',
         at: keyOf(value),
         message: `"${key}" is not a field of ${path || 'a kustomization'}`,
         help: didYouMean(guess) + quoted,
@@ -171,13 +166,20 @@ function decodeStruct(
     const until = ADDED.get(fieldPath);
     if (until)
       reject({
+        kind: 'invalid',
         at: keyOf(value),
         message: `"${key}" needs kustomize ${until} or newer`,
         help: `Upgrade Argo CD. ${quoted}`,
         until,
       });
     if (fieldPath === 'inventory')
-      reject({ at: keyOf(value), message: '"inventory" was removed in kustomize 5', help: quoted, since: '5.0.0' });
+      reject({
+        kind: 'invalid',
+        at: keyOf(value),
+        message: '"inventory" was removed in kustomize 5',
+        help: quoted,
+        since: '5.0.0',
+      });
     const decoded = decodeStrictly(value, field.type, fieldPath, reject);
     // Go reads the keys in sorted order, so of two spellings the one that sorts last wins.
     if (!decoded || key < (spellings.get(field.name) ?? '')) continue;

@@ -53,7 +53,7 @@ export class Locator implements Remotes {
 
   async locate(repoURL: Node | undefined, revision: Node | undefined, tagPrefix = ''): Promise<Revision> {
     if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, why: repoURL.why };
-    if (!isText(repoURL) || gitUrlFault(repoURL.value)) return { kind: 'invalid' };
+    if (!isText(repoURL) || gitUrlFault(repoURL)) return { kind: 'invalid' };
     if (revision && revision.kind !== 'unknown' && !isText(revision)) return { kind: 'invalid' };
     const url = repoURL.value.trim();
     if (isOciUrl(url)) return { kind: 'registry' };

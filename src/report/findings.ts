@@ -10,7 +10,7 @@ import { type Causes, causeOf } from './cause.ts';
 import { fixOf } from './fix.ts';
 import { nearestPath } from './nearest-path.ts';
 import { branchOf, isHere } from './place.ts';
-import type { Related, ReportedFinding } from './report.ts';
+import type { ReportedFinding, ReportedRelated } from './report.ts';
 import type { Finding } from './run-rules.ts';
 
 /** Up to this many warnings of one cause stand by themselves. */
@@ -30,7 +30,7 @@ function toFinding(group: readonly Finding[], model: Model, causes: Causes | und
     ...(judged.related ?? []).filter(isPresent),
     ...others.map((other) => ({ at: other.at, message: 'also here' })),
   ];
-  const isElsewhere = (link: Related): boolean => link.file !== position.file || link.line !== position.line;
+  const isElsewhere = (link: ReportedRelated): boolean => link.file !== position.file || link.line !== position.line;
   const related = links
     .filter((link) => isHere(link.at, model))
     .map((link) => ({ ...positionOf(link.at), message: maskCredentials(link.message) }));

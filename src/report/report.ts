@@ -2,7 +2,7 @@ import type { Severity } from '../common/severity.ts';
 import type { Reason } from '../common/unverified.ts';
 import type { Position } from '../yaml/position.ts';
 
-export interface Related extends Position {
+export interface ReportedRelated extends Position {
   readonly message: string;
 }
 
@@ -20,7 +20,7 @@ export interface ReportedFinding extends Position {
   readonly help: string;
   /** The apps that it breaks or concerns. */
   readonly apps: readonly string[];
-  readonly related: readonly Related[];
+  readonly related: readonly ReportedRelated[];
   readonly fix: Fix | null;
   /** What the change did to cause it, when that was in another file. */
   readonly cause?: string;

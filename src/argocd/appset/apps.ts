@@ -1,5 +1,6 @@
 // Renders the template once for each row, and decides which of its faults are certain.
 
+import type { Fault } from '../../common/fault.ts';
 import { type Span, textOf } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
@@ -7,7 +8,7 @@ import { compose, newMapping, newSequence, newUnknown } from '../../yaml/edit.ts
 import { get, getText, type Node } from '../../yaml/node.ts';
 import { unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { Declaration } from '../declaration.ts';
-import { type SetContext, type SetFault, SetStopped } from './context.ts';
+import { type SetContext, SetStopped } from './context.ts';
 import { Renderer } from './render.ts';
 import type { Row } from './row.ts';
 import { leftoverFault, leftoversIn, renderFault } from './template-faults.ts';
@@ -20,7 +21,7 @@ export interface GeneratedApp extends Declaration {
 
 /** What is wrong at one span of the template, as told by the first row that is sure to exist, or else the first. */
 interface Trouble {
-  fault: SetFault;
+  fault: Fault;
   stopsSet: boolean;
   readonly rows: Set<Row>;
 }
@@ -33,7 +34,7 @@ export function renderApps(
 ): GeneratedApp[] {
   const patch = getText(set.spec, 'templatePatch');
   const troubles = new Map<string, Trouble>();
-  const note = (at: Span, row: Row, stopsSet: boolean, describe: () => SetFault): void => {
+  const note = (at: Span, row: Row, stopsSet: boolean, describe: () => Fault): void => {
     const trouble = cached(troubles, `${at.file.path} ${at.start}`, () => ({
       fault: describe(),
       stopsSet,
@@ -91,7 +92,7 @@ function hide(node: Node, leftovers: readonly Node[], why: UnverifiedReason): No
 }
 
 /** Helm's own objects, or braces in the set's own name, show that something else renders the file first. */
-function otherToolsPlaceholder({ at }: SetFault, { name, namespace }: Declaration): UnverifiedReason | undefined {
+function otherToolsPlaceholder({ at }: Fault, { name, namespace }: Declaration): UnverifiedReason | undefined {
   const isTemplateFile = [name, namespace].some((node) => node?.kind === 'unknown' && textOf(node).includes('{{'));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at));
   return isTemplateFile || isHelms ? unfilledPlaceholder(textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : undefined;

@@ -1,3 +1,4 @@
+import type { Fault } from '../../common/fault.ts';
 import type { Span } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
@@ -5,16 +6,6 @@ import type { Node } from '../../yaml/node.ts';
 import type { Revision } from '../application.ts';
 import type { Cluster } from '../registered.ts';
 import type { Feature } from '../version.ts';
-
-export interface SetFault {
-  readonly kind: 'spec' | 'template' | 'no-match' | 'duplicate-name' | 'revision' | 'syntax';
-  readonly at: Span;
-  readonly message: string;
-  readonly help: string;
-  readonly related?: { readonly at: Span; readonly message: string };
-  /** It shows only in a row that may not exist. */
-  readonly unverified?: UnverifiedReason;
-}
 
 /** What expanding a set needs from outside it. */
 export interface GeneratorContext {
@@ -37,21 +28,21 @@ export interface SetContext extends GeneratorContext {
   readonly at: Span;
   /** The work done so far, in template steps. */
   steps: number;
-  readonly faults: SetFault[];
+  readonly faults: Fault[];
   /** Each git generator's first pattern by position, and whether anything matched for any row. */
-  readonly matched: Map<string, { readonly fault: SetFault; isMatched: boolean }>;
+  readonly matched: Map<string, { readonly fault: Fault; isMatched: boolean }>;
 }
 
 /** Thrown to stop a set, as any generator error does in Argo CD. The cause has been recorded. */
 export class SetStopped extends Error {}
 
-export function stop(context: SetContext, fault: SetFault): never {
+export function stop(context: SetContext, fault: Fault): never {
   context.faults.push(fault);
   throw new SetStopped();
 }
 
 /** A fault that shows only in a row that may not exist leaves the other rows to be checked. */
-export function stopIfCertain(context: SetContext, fault: SetFault): void {
+export function stopIfCertain(context: SetContext, fault: Fault): void {
   if (!fault.unverified) stop(context, fault);
   context.faults.push(fault);
 }

@@ -1,18 +1,19 @@
 // An ApplicationSet becomes the Applications that it would create.
 
 import { groupBy } from '../../common/collections.ts';
+import type { Fault } from '../../common/fault.ts';
 import { nearest } from '../../common/suggest.ts';
 import { getRaw, newMapping } from '../../yaml/edit.ts';
 import { get, getItems, getTexts, isText, isTrue, type Node } from '../../yaml/node.ts';
 import type { Declaration } from '../declaration.ts';
 import { type GeneratedApp, renderApps } from './apps.ts';
-import { checkRowCount, type GeneratorContext, type SetContext, type SetFault, SetStopped, stop } from './context.ts';
+import { checkRowCount, type GeneratorContext, type SetContext, SetStopped, stop } from './context.ts';
 import { runGenerator } from './generators.ts';
 
 export interface Expansion {
   readonly set: Declaration;
   readonly apps: readonly GeneratedApp[];
-  readonly faults: readonly SetFault[];
+  readonly faults: readonly Fault[];
   /** A fault or a limit stopped it. Argo CD then leaves the existing apps alone. */
   readonly isStopped: boolean;
 }
@@ -43,7 +44,7 @@ export async function expand(set: Declaration, generatorContext: GeneratorContex
     if (wrong) {
       const guess = nearest(wrong.value, [...MISSING_KEY.keys()]) ?? 'missingkey=error';
       const help = `Did you mean "${guess}"? The controller would panic with: unrecognized option`;
-      stop(context, { kind: 'spec', at: wrong, message: `"${wrong.value}" is not an option of Go templates`, help });
+      stop(context, { kind: 'invalid', at: wrong, message: `"${wrong.value}" is not an option of Go templates`, help });
     }
     const apps = await appsOf(set, context);
     const unmatched = [...context.matched.values()].filter(({ isMatched }) => !isMatched).map(({ fault }) => fault);
@@ -83,15 +84,15 @@ function fillIn(own: Node | undefined, common: Node | undefined): Node | undefin
   return newMapping(common, fields);
 }
 
-function duplicateNames(apps: readonly GeneratedApp[]): SetFault[] {
+function duplicateNames(apps: readonly GeneratedApp[]): Fault[] {
   const names = apps.flatMap(({ name, assumption }) => (isText(name) && name.value && !assumption ? [name] : []));
-  return [...groupBy(names, (name) => getRaw(name))].flatMap(([name, [first, second]]): SetFault[] => {
+  return [...groupBy(names, (name) => getRaw(name))].flatMap(([name, [first, second]]): Fault[] => {
     if (!first || !second) return [];
     const isOneLine = first.file === second.file && first.start === second.start;
     const advice = isOneLine ? 'Put a parameter into the name that tells the rows apart' : 'Rename one';
     const message = `two rows generate an Application named "${name}"`;
     const help = `${advice}. Argo CD would report: contains applications with duplicate name`;
     const related = isOneLine ? undefined : { at: first, message: 'the first of them' };
-    return [{ kind: 'duplicate-name', at: second, message, help, related }];
+    return [{ kind: 'duplicate', at: second, message, help, related }];
   });
 }

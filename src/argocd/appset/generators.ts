@@ -62,7 +62,7 @@ export async function runGenerator(
 }
 
 function refuse(context: SetContext, at: Span, message: string, quote: string, advice = ''): never {
-  return stop(context, { kind: 'spec', at, message, help: `${advice}Argo CD would report: ${quote}` });
+  return stop(context, { kind: 'invalid', at, message, help: `${advice}Argo CD would report: ${quote}` });
 }
 
 /** A child of a matrix or merge holds exactly one generator. */

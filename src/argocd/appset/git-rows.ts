@@ -1,5 +1,6 @@
 // The parameters that a git generator makes of one folder or one file.
 
+import type { Fault } from '../../common/fault.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { toValue } from '../../golang/template/from-node.ts';
 import { sanitizeName } from '../../golang/template/names.ts';
@@ -10,7 +11,7 @@ import type { Tree } from '../../tree/tree.ts';
 import type { YamlDocument } from '../../yaml/document.ts';
 import { isNull, type Node, type Text } from '../../yaml/node.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { type SetContext, type SetFault, stopIfCertain } from './context.ts';
+import { type SetContext, stopIfCertain } from './context.ts';
 import { flatten, openRow, type Params, type Row } from './row.ts';
 
 export const directoryRow = (path: string, prefix: string, context: SetContext): Row => ({
@@ -57,7 +58,7 @@ export async function fileRows(
 const isRowContent = (node: Node | undefined): boolean => !node || isNull(node) || node.kind === 'map';
 
 /** A file that is meant as YAML or JSON is at fault itself. For any other, the pattern is too wide. */
-function unusable(path: string, { problem, at }: YamlDocument, pattern: Text): SetFault {
+function unusable(path: string, { problem, at }: YamlDocument, pattern: Text): Fault {
   const { assumption: unverified } = pattern;
   const help = 'The ApplicationSet then generates nothing. Argo CD would report: unable to parse file';
   if (problem && /\.(ya?ml|json)$/.test(path)) {
@@ -72,7 +73,7 @@ function unusable(path: string, { problem, at }: YamlDocument, pattern: Text): S
     };
   }
   const message = `the pattern matches ${path}, which is neither a mapping nor a list of mappings`;
-  return { kind: 'spec', at: pattern, message, help, related: { at, message: 'the file' }, unverified };
+  return { kind: 'invalid', at: pattern, message, help, related: { at, message: 'the file' }, unverified };
 }
 
 function pathParams(

@@ -39,7 +39,7 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
   const first = patterns.find(({ excludes }) => !excludes) ?? patterns[0];
   if (!first) {
     const help = 'Argo CD would report: ApplicationSet is empty';
-    stop(context, { kind: 'spec', at: git, message: 'a git generator has neither directories nor files', help });
+    stop(context, { kind: 'invalid', at: git, message: 'a git generator has neither directories nor files', help });
   }
   const assumption = assumptionIn([repoURL, revisionNode, ...patterns.map(({ path }) => path)]);
   const revision = await context.locate(repoURL, revisionNode);
@@ -68,7 +68,7 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
   const paths = byDirectory ? matchDirectories(tree, patterns, context) : matchFiles(tree, patterns, context);
   const message = `"${first.path.value}" matches no ${byDirectory ? 'folder' : 'file'} at ${label}`;
   const fault = {
-    kind: 'no-match',
+    kind: 'unmatched',
     at: first.path,
     message,
     help: noMatchHelp(first.path.value, byDirectory),

@@ -25,7 +25,7 @@ export function listRows(list: Node, context: SetContext): Row[] {
     const help = 'It must hold a YAML list of mappings. Argo CD would report: error unmarshling decoded ElementsYaml';
     const cause = document.problem ? `does not parse: ${document.problem.message}` : 'is not a list';
     stopIfCertain(context, {
-      kind: 'spec',
+      kind: 'invalid',
       at: text,
       message: `elementsYaml ${cause}`,
       help,
@@ -48,7 +48,7 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
   if (element.kind !== 'map') {
     const help = 'Write each element as keys and values. Argo CD would report: error unmarshling list element';
     stop(context, {
-      kind: 'spec',
+      kind: 'invalid',
       at: element,
       message: `a list element is ${describeType(element)}, not a mapping`,
       help,
@@ -61,7 +61,7 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
       const advice = node.kind === 'scalar' ? `Quote it: "${node.text}"` : 'Set goTemplate: true to use nested values';
       const message = `"${key}" is ${describeType(node)}, but without goTemplate a list element holds only strings`;
       stop(context, {
-        kind: 'spec',
+        kind: 'invalid',
         at: node,
         message,
         help: `${advice}. Argo CD would report: error parsing value as string`,
@@ -75,7 +75,7 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
     else {
       const message = `"values" is ${describeType(node)}, but without goTemplate it must be a mapping`;
       const help = 'Give the key another name. Argo CD would report: error parsing values map';
-      stop(context, { kind: 'spec', at: node, message, help });
+      stop(context, { kind: 'invalid', at: node, message, help });
     }
   }
   return { params, writtenIn: [element] };

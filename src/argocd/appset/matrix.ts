@@ -1,7 +1,8 @@
+import type { Fault } from '../../common/fault.ts';
 import { formatValue, Opaque } from '../../golang/template/value.ts';
 import { newMapping, newSequence } from '../../yaml/edit.ts';
 import type { Node } from '../../yaml/node.ts';
-import { checkRowCount, type SetContext, type SetFault, stopIfCertain } from './context.ts';
+import { checkRowCount, type SetContext, stopIfCertain } from './context.ts';
 import { hasTemplate, Renderer } from './render.ts';
 import { combine, type Row } from './row.ts';
 import { stopOnRenderError } from './template-faults.ts';
@@ -73,16 +74,16 @@ function asStrings(row: Row): Row {
 }
 
 /** Without `goTemplate`, the two rows may not give one key different values. A certain clash comes first. */
-function clashOf(left: Row, right: Row, at: Node): SetFault | undefined {
-  let possible: SetFault | undefined;
+function clashOf(left: Row, right: Row, at: Node): Fault | undefined {
+  let possible: Fault | undefined;
   for (const [key, value] of right.params) {
     const other = left.params.get(key);
     if (other === undefined || other === value) continue;
     const unknown = [value, other].filter((one) => one instanceof Opaque);
     if (unknown.length === 2) continue;
     const advice = key.startsWith('path') ? 'Set pathParamPrefix on one git generator' : 'Rename one of them';
-    const fault: SetFault = {
-      kind: 'spec',
+    const fault: Fault = {
+      kind: 'invalid',
       at,
       message: `both children of the matrix set "${key}"`,
       help: `${advice}. Argo CD would report: found duplicate key ${key} with different value`,

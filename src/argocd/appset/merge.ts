@@ -1,7 +1,8 @@
+import type { Fault } from '../../common/fault.ts';
 import { formatValue, Opaque, typeName, type Value } from '../../golang/template/value.ts';
 import { unknownIn } from '../../yaml/edit.ts';
 import { get, getTexts, type Node } from '../../yaml/node.ts';
-import { checkRowCount, type SetContext, type SetFault, spend, stop } from './context.ts';
+import { checkRowCount, type SetContext, spend, stop } from './context.ts';
 import { combine, getParameter, openRow, type Row } from './row.ts';
 
 /** A later child's rows, by their merge keys where those are known. */
@@ -19,7 +20,7 @@ export function mergeRows(merge: Node, children: readonly (readonly Row[])[], co
   const keys = getTexts(written).map(({ value }) => value);
   if (keys.length === 0) {
     const help = 'Name the parameters that identify a row. Argo CD would report: no merge keys were specified';
-    stop(context, { kind: 'spec', at: written ?? merge, message: 'a merge generator has no mergeKeys', help });
+    stop(context, { kind: 'invalid', at: written ?? merge, message: 'a merge generator has no mergeKeys', help });
   }
   const [base, ...later] = children.map((rows) => indexRows(rows, keys, written ?? merge, context));
   const merged: Row[] = [];
@@ -56,7 +57,7 @@ function indexRows(all: readonly Row[], keys: readonly string[], at: Node, conte
   return { all, identified, unidentified };
 }
 
-function repeatedKey(row: Row, keys: readonly string[], mergeKeys: Node, { usesGoTemplate }: SetContext): SetFault {
+function repeatedKey(row: Row, keys: readonly string[], mergeKeys: Node, { usesGoTemplate }: SetContext): Fault {
   const values = valuesOf(row, keys);
   const shown = keys.map((key, index) => {
     const value = values[index] ?? null;
@@ -67,7 +68,7 @@ function repeatedKey(row: Row, keys: readonly string[], mergeKeys: Node, { usesG
     ? 'Under goTemplate a merge key must be a top-level parameter'
     : 'Each row of a child needs its own merge key';
   return {
-    kind: 'spec',
+    kind: 'invalid',
     at: row.writtenIn.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
     message: `two rows of one child of the merge both have ${shown.join(' and ')}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`,

@@ -41,7 +41,8 @@ export function whyUnknown(selector: Node | undefined): UnverifiedReason | undef
 /** Kubernetes calls it a label selector, and Argo CD's copy of that code a pod selector. */
 export function checkLabelSelector(selector: Node | undefined, noun: 'label' | 'pod', context: SetContext): void {
   if (!selector || whyUnknown(selector)) return;
-  const refuse = (at: Span, message: string, help: string): never => stop(context, { kind: 'spec', at, message, help });
+  const refuse = (at: Span, message: string, help: string): never =>
+    stop(context, { kind: 'invalid', at, message, help });
   const checkKey = (key: string, at: Span): void => {
     const help = 'It must be written like the name of a label. Argo CD would report: key: Invalid value';
     if (!isLabelKey(key)) refuse(at, `a selector cannot use the key "${key}"`, help);

@@ -1,9 +1,10 @@
 // The two ways in which a template goes wrong: it fails, or it leaves a placeholder in a field that Argo CD reads.
 
+import type { Fault } from '../../common/fault.ts';
 import { textOf } from '../../common/file.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { get, getFields, getItems, isText, isTrue, type Node, type Text } from '../../yaml/node.ts';
-import { type SetContext, type SetFault, stopIfCertain } from './context.ts';
+import { type SetContext, stopIfCertain } from './context.ts';
 import type { RenderError, Renderer } from './render.ts';
 import { flatten, type Row } from './row.ts';
 
@@ -26,7 +27,7 @@ function parametersHelp(row: Row, wanted: string, sigil: string): string {
   return `${didYouMean(guess && sigil + guess)}The row has: ${shown}.`;
 }
 
-const whereIs = ({ writtenIn: [origin] }: Row): SetFault['related'] => origin && { at: origin, message: 'in this row' };
+const whereIs = ({ writtenIn: [origin] }: Row): Fault['related'] => origin && { at: origin, message: 'in this row' };
 
 function adviceFor(message: string, row: Row): string {
   const missing = /no entry for key "(.*)"/.exec(message)?.[1];
@@ -40,7 +41,7 @@ function adviceFor(message: string, row: Row): string {
     : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
 }
 
-export function renderFault({ at, message, phase }: RenderError, row: Row): SetFault {
+export function renderFault({ at, message, phase }: RenderError, row: Row): Fault {
   const dependsOnRow = phase === 'execute' || phase === 'patch';
   return {
     kind: 'template',
@@ -82,7 +83,7 @@ export function leftoversIn(app: Node): Text[] {
   return found;
 }
 
-export function leftoverFault(at: Text, row: Row, { usesGoTemplate }: SetContext): SetFault {
+export function leftoverFault(at: Text, row: Row, { usesGoTemplate }: SetContext): Fault {
   const fault = { kind: 'template', at, related: whereIs(row), unverified: row.assumption } as const;
   const placeholder = /\{\{.*?\}\}/.exec(at.value)?.[0];
   if (!placeholder) {

@@ -1,21 +1,21 @@
 // Follows a sidecar's mount, through its volume and a ConfigMap's key, to the plugin.yaml that it runs.
 
+import type { Fault, Related } from '../../common/fault.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { get, getFields, getItems, getString, getText, type Node, type Text } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { type ConfigMaps, isPatch } from './config-maps.ts';
 import { mountPathOf } from './pod.ts';
-import type { Link, SidecarFault } from './sidecar.ts';
 import { UNWRITTEN_PLUGINS } from './stubs.ts';
 
 export const NO_CONFIG = 'The sidecar would exit at start with: no such file or directory';
 
 /** With neither a file nor a fault, the repository does not show where the mount leads. */
 export interface Followed {
-  readonly chain: readonly Link[];
+  readonly chain: readonly Related[];
   readonly file?: Node;
-  readonly fault?: SidecarFault;
+  readonly fault?: Fault;
 }
 
 export interface ConfigMount {
@@ -39,7 +39,7 @@ const pathsOf = ({ data, items }: VolumeSource): string[] =>
 export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
   const { sidecar, path, mount, volume } = config;
   const mountPath = get(mount, 'mountPath') ?? mount;
-  const chain: Link[] = [{ at: mountPath, message: 'the mount of its plugin.yaml' }];
+  const chain: Related[] = [{ at: mountPath, message: 'the mount of its plugin.yaml' }];
   const sources = get(volume, 'projected') ? getItems(volume, 'projected', 'sources') : [volume];
   const names = sources.flatMap((source) => getText(source, 'configMap', 'name') ?? []);
   const shares = sources.flatMap((source) => volumeSourceOf(get(source, 'configMap'), maps) ?? []);
@@ -58,13 +58,13 @@ export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
   if (!isWhole) return { chain, fault: names.map((one) => absentMap(one, maps)).find(Boolean) };
   const fault = (at: Node, message: string, advice: string): Followed => ({
     chain,
-    fault: { at, message: `the sidecar "${sidecar}" ${message}`, help: `${advice} ${NO_CONFIG}`, isCertain: true },
+    fault: { kind: 'invalid', at, message: `the sidecar "${sidecar}" ${message}`, help: `${advice} ${NO_CONFIG}` },
   });
   const [subPath, mountsFile] = [get(mount, 'subPath'), mountPathOf(mount) === path];
   if (mountsFile && !subPath) {
     const help = 'Add a subPath that names the key. The sidecar would exit at start with: is a directory';
     const message = `the sidecar "${sidecar}" mounts a whole volume at ${path}, which makes that a folder`;
-    return { chain, fault: { at: mountPath, message, help, isCertain: true } };
+    return { chain, fault: { kind: 'invalid', at: mountPath, message, help } };
   }
   if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
@@ -93,7 +93,7 @@ function isShown(share: VolumeSource, maps: ConfigMaps): boolean {
 }
 
 /** A ConfigMap may be made elsewhere, so this needs a sign that one in the repository was meant. */
-function absentMap(name: Text, maps: ConfigMaps): SidecarFault | undefined {
+function absentMap(name: Text, maps: ConfigMaps): Fault | undefined {
   if (maps.has(name.value) || hasPlaceholder(name.value)) return undefined;
   const candidates = maps.withPlugins.map(({ id }) => id.name);
   const advice =
@@ -102,9 +102,10 @@ function absentMap(name: Text, maps: ConfigMaps): SidecarFault | undefined {
       : didYouMean(nearest(name.value, candidates));
   if (!advice) return undefined;
   return {
+    kind: 'invalid',
     at: name,
     message: `nothing in the repository creates the ConfigMap "${name.value}"`,
     help: `${advice}The repo-server would not start, with: configmap "${name.value}" not found`,
-    isCertain: false,
+    isUncertain: true,
   };
 }

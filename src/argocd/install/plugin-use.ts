@@ -10,7 +10,7 @@ import { fieldOf } from '../source/spec.ts';
 import { featureHolds } from '../version.ts';
 import { type DiscoveryRule, discovers, discoveryRule } from './discovery.ts';
 import type { Install } from './install.ts';
-import { faultsOf, type Plugin } from './plugin.ts';
+import { faultsOf, type Plugin, stopsSidecar } from './plugin.ts';
 import type { Sidecar } from './sidecar.ts';
 
 export type PluginUse =
@@ -31,8 +31,8 @@ const unverified = (message: string, sidecar?: Sidecar): PluginUse => ({
 });
 
 const isBroken = ({ faults, plugin }: Sidecar, { versions }: Install): boolean =>
-  faults.some(({ isCertain }) => isCertain) ||
-  (plugin !== undefined && faultsOf(plugin, versions).some(({ isFatal }) => isFatal));
+  faults.some(({ isUncertain }) => !isUncertain) ||
+  (plugin !== undefined && faultsOf(plugin, versions).some(stopsSidecar));
 
 /** The names that an Application can use. */
 export function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }: Install): string[] {

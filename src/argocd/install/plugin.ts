@@ -1,4 +1,6 @@
 // A config management plugin's definition: a plugin.yaml, or an entry of the legacy list in argocd-cm.
+
+import type { Fault } from '../../common/fault.ts';
 import type { Span } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
@@ -9,14 +11,6 @@ import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { FEATURES, type Feature, featureHolds, type Version } from '../version.ts';
 import { discoveryRule } from './discovery.ts';
 
-export interface PluginFault {
-  readonly at: Span;
-  readonly message: string;
-  readonly help: string;
-  /** The sidecar exits at start. Otherwise a key is only ignored. */
-  readonly isFatal: boolean;
-}
-
 export interface Plugin {
   /** The name that an Application must use. Empty if it is not known. */
   readonly name: string;
@@ -25,7 +19,7 @@ export interface Plugin {
   readonly at: Span;
   /** With its keys under their proper names. */
   readonly spec: Node | undefined;
-  readonly faults: readonly PluginFault[];
+  readonly faults: readonly Fault[];
 }
 
 type Shape = 'string' | 'strings' | 'boolean' | 'any' | { readonly [key: string]: Shape };
@@ -46,6 +40,9 @@ const PLUGIN_FILE: Shape = {
   },
 };
 
+/** The sidecar exits at start on such a fault of its plugin.yaml. On any other, a key is only ignored. */
+export const stopsSidecar = ({ kind }: Fault): boolean => kind === 'invalid';
+
 const KIND = 'ConfigManagementPlugin';
 const EXITS = 'The sidecar would exit at start.';
 const INVALID = 'The sidecar would exit at start with: invalid plugin configuration file.';
@@ -57,14 +54,14 @@ const RETIRED: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Go ignores unknown keys and the case of known ones, but a wrong type is fatal. */
-function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]): Node {
+function normalize(node: Node, shape: Shape, name: string, faults: Fault[]): Node {
   if (shape === 'any' || isNull(node) || node.kind === 'unknown') return node;
   const wrongType = (wanted: string): Node => {
     faults.push({
+      kind: 'invalid',
       at: node,
       message: `${name} must be ${wanted}, but is ${describeType(node)}`,
       help: adviceFor(node, shape) + EXITS,
-      isFatal: true,
     });
     return node;
   };
@@ -81,10 +78,10 @@ function normalize(node: Node, shape: Shape, name: string, faults: PluginFault[]
     if (known) fields.set(known[0], normalize(value, known[1], known[0], faults));
     else if (RETIRED.get(key) !== getRaw(value))
       faults.push({
+        kind: 'ignored',
         at: keyOf(value),
         message: `"${key}" is not a field of ${name}, and is ignored`,
         help: hintFor(key, shape),
-        isFatal: false,
       });
   }
   return newMapping(node, fields);
@@ -124,15 +121,15 @@ function readPlugin(value: Node): Plugin {
   const unnamed = { name: '', bareName: '', at: value, spec: undefined };
   if (document?.problem) {
     const { at, kind, message } = document.problem;
-    const fault = { at, message: `plugin.yaml does not parse: ${message}`, help: EXITS, isFatal: true };
+    const fault: Fault = { kind: 'invalid', at, message: `plugin.yaml does not parse: ${message}`, help: EXITS };
     return { ...unnamed, faults: kind === 'syntax' && !isTemplateAt(at) ? [fault] : [] };
   }
   if (isText(value) && isLeftToTemplate(value.value, document?.node())) return { ...unnamed, faults: [] };
-  const faults: PluginFault[] = [];
+  const faults: Fault[] = [];
   const node = normalize(document?.node() ?? value, PLUGIN_FILE, 'plugin.yaml', faults);
   const [name, spec] = [unlessPlaceholder(get(node, 'metadata', 'name')), get(node, 'spec')];
-  const missing = faults.some(({ isFatal }) => isFatal) ? undefined : missingPart(node);
-  if (missing) faults.push({ ...missing, isFatal: true });
+  const missing = faults.some(stopsSidecar) ? undefined : missingPart(node);
+  if (missing) faults.push(missing);
   const version = unlessPlaceholder(get(spec, 'version'));
   const bareName = version?.kind === 'unknown' ? '' : getRaw(name);
   return {
@@ -150,10 +147,11 @@ const isLeftToTemplate = (text: string, root: Node | undefined): boolean =>
   (root?.kind !== 'map' && hasPlaceholder(text)) ||
   [...walk(root)].some((node) => node.kind === 'map' && node.file.text.startsWith('{{', node.start));
 
-function missingPart(file: Node): Omit<PluginFault, 'isFatal'> | undefined {
+function missingPart(file: Node): Fault | undefined {
   if (unknownIn(file)) return undefined;
   const [kind, metadata, spec] = ['kind', 'metadata', 'spec'].map((key) => get(file, key));
-  const fault = (at: Node | undefined, message: string, quote: string) => ({
+  const fault = (at: Node | undefined, message: string, quote: string): Fault => ({
+    kind: 'invalid',
     at: at ?? kind ?? file,
     message,
     help: `${INVALID} ${quote}`,
@@ -167,7 +165,7 @@ function missingPart(file: Node): Omit<PluginFault, 'isFatal'> | undefined {
 }
 
 /** The faults of a plugin.yaml, with those that it has only on these releases. */
-export function faultsOf(plugin: Plugin, versions: readonly Version[]): PluginFault[] {
+export function faultsOf(plugin: Plugin, versions: readonly Version[]): Fault[] {
   const { spec, faults } = plugin;
   const lacks = (feature: Feature): boolean => featureHolds(versions, feature) === 'never';
   const all = [...faults];
@@ -176,18 +174,18 @@ export function faultsOf(plugin: Plugin, versions: readonly Version[]): PluginFa
     if (!value || !isTrue(value) || !lacks(key)) continue;
     const help = `Argo CD reads it from ${FEATURES[key].since} on.`;
     all.push({
+      kind: 'ignored',
       at: keyOf(value),
       message: `"${key}" is newer than this Argo CD, and is ignored`,
       help,
-      isFatal: false,
     });
   }
-  if (spec && lacks('namedSidecars') && !discoveryRule(plugin) && !faults.some(({ isFatal }) => isFatal)) {
+  if (spec && lacks('namedSidecars') && !discoveryRule(plugin) && !faults.some(stopsSidecar)) {
     all.push({
+      kind: 'invalid',
       at: get(spec, 'discover') ?? spec,
       message: `the plugin has no discovery rule, which Argo CD requires before ${FEATURES.namedSidecars.since}`,
       help: `Add discover.fileName or discover.find. ${INVALID}`,
-      isFatal: true,
     });
   }
   return all;

@@ -1,4 +1,6 @@
 // What a plugin sidecar needs: the server, the shared folder for its socket, its volumes and its plugin.yaml.
+
+import type { Fault, Related } from '../../common/fault.ts';
 import type { Span } from '../../common/file.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { unknownIn } from '../../yaml/edit.ts';
@@ -9,24 +11,14 @@ import { type Followed, followMount, NO_CONFIG } from './config-mount.ts';
 import { type Plugin, pluginIn } from './plugin.ts';
 import { mountOver, mountPathOf, type Pod, volumeOf, wordsOf } from './pod.ts';
 
-export interface Link {
-  readonly at: Span;
-  readonly message: string;
-}
-
-export interface SidecarFault extends Link {
-  readonly help: string;
-  readonly isCertain: boolean;
-}
-
 export interface Sidecar {
   readonly name: string;
   readonly container: Node;
   /** Undefined where the image may hold its own, or the chain cannot be followed. */
   readonly plugin: Plugin | undefined;
-  readonly faults: readonly SidecarFault[];
+  readonly faults: readonly Fault[];
   /** The steps from the container to its plugin.yaml. */
-  readonly chain: readonly Link[];
+  readonly chain: readonly Related[];
 }
 
 const SERVER = '/var/run/argocd/argocd-cmp-server';
@@ -67,6 +59,8 @@ function subjectOf(container: Node, pod: Pod): Subject {
   };
 }
 
+const uncertain = (fault: Fault): Fault => ({ ...fault, isUncertain: true });
+
 function inspect(subject: Subject, maps: ConfigMaps): Sidecar {
   const { container, pod, name } = subject;
   const isPatchOfOne = pod.isPartial && !get(container, 'image') && pod.form !== 'operator';
@@ -84,7 +78,7 @@ function inspect(subject: Subject, maps: ConfigMaps): Sidecar {
     name,
     container,
     plugin: file && pluginIn(file),
-    faults: faults.map((one) => ({ ...one, isCertain: one.isCertain && !pod.isPartial })),
+    faults: pod.isPartial ? faults.map(uncertain) : faults,
     chain: [{ at: get(container, 'name') ?? container, message: `the sidecar "${name}"` }, ...chain],
   };
 }
@@ -99,34 +93,35 @@ const volumeNames = ({ volumes, builtInVolumes }: Pod): string[] => [
   ...builtInVolumes,
 ];
 
-function* volumeFaults({ container, pod, name }: Subject): Generator<SidecarFault> {
+function* volumeFaults({ container, pod, name }: Subject): Generator<Fault> {
   const known = volumeNames(pod);
   for (const at of getItems(container, 'volumeMounts').map((mount) => getText(mount, 'name'))) {
     if (!at || known.includes(at.value) || [at.value, ...known].some(hasPlaceholder)) continue;
     yield {
+      kind: 'invalid',
       at,
       message: `the sidecar "${name}" mounts the volume "${at.value}", which is not declared`,
       help: `${didYouMean(nearest(at.value, known))}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${at.value}"`,
-      isCertain: true,
     };
   }
 }
 
-function* serverFaults({ container, name, hasStockImage }: Subject): Generator<SidecarFault> {
+function* serverFaults({ container, name, hasStockImage }: Subject): Generator<Fault> {
   const [program] = wordsOf(container);
   if (program === undefined && hasStockImage) {
     yield {
+      kind: 'invalid',
       at: get(container, 'name') ?? container,
       message: `the sidecar "${name}" has no command, and Argo CD's image starts nothing by itself`,
       help: `Add "command: [${SERVER}]". The container would exit at start.`,
-      isCertain: true,
     };
   } else if (program === SERVER && !mountOver(container, SERVER)) {
     yield {
+      kind: 'invalid',
       at: get(container, 'command') ?? get(container, 'args') ?? container,
       message: `the sidecar "${name}" starts ${SERVER}, but mounts nothing there`,
       help: 'Mount the volume var-files at /var/run/argocd. The container would fail to start with: no such file or directory',
-      isCertain: hasStockImage,
+      isUncertain: !hasStockImage,
     };
   }
 }
@@ -148,7 +143,7 @@ function socketVolumeOf({ main }: Pod): string | undefined {
   return mount && getString(mount, 'name');
 }
 
-function* socketFaults({ container, pod, name, hasStockImage, isWrapped }: Subject): Generator<SidecarFault> {
+function* socketFaults({ container, pod, name, hasStockImage, isWrapped }: Subject): Generator<Fault> {
   const [folder, shared] = [socketFolderOf(container), socketVolumeOf(pod)];
   if (!folder || !shared) return;
   const mount = mountOver(container, folder);
@@ -165,12 +160,13 @@ function* socketFaults({ container, pod, name, hasStockImage, isWrapped }: Subje
   const mounted = getText(mount, 'name');
   if (readOnly) {
     const why = `the folder for the plugin sockets is read-only, so the sidecar "${name}" cannot listen`;
-    yield { at: readOnly, message: why, help, isCertain: true };
+    yield { kind: 'invalid', at: readOnly, message: why, help };
   } else if (!mounted) {
-    yield { at: mountsKeyOf(container), message, help, isCertain: hasStockImage && !mayBeMoved };
+    yield { kind: 'invalid', at: mountsKeyOf(container), message, help, isUncertain: !hasStockImage || mayBeMoved };
   } else if (mounted.value !== shared && volumeNames(pod).includes(mounted.value)) {
     // Two volumes of another kind, such as host paths, may be one folder.
-    yield { at: mounted, message, help, isCertain: !mayBeMoved && (!volume || get(volume, 'emptyDir') !== undefined) };
+    const mayBeSameFolder = volume !== undefined && !get(volume, 'emptyDir');
+    yield { kind: 'invalid', at: mounted, message, help, isUncertain: mayBeMoved || mayBeSameFolder };
   }
 }
 
@@ -181,19 +177,18 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }: Subject, m
   const mount = mountOver(container, path);
   if (mount) {
     const followed = followMount({ sidecar: name, path, mount, volume: volumeOf(pod, mount) }, maps);
-    return isWrapped && followed.fault?.isCertain
-      ? { ...followed, fault: { ...followed.fault, isCertain: false } }
-      : followed;
+    return isWrapped && followed.fault ? { ...followed, fault: uncertain(followed.fault) } : followed;
   }
   const near = getItems(container, 'volumeMounts')
     .map((other) => getText(other, 'mountPath'))
     .find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
   if (isWrapped || !(hasStockImage || near)) return { chain: [] };
-  const fault = {
+  const fault: Fault = {
+    kind: 'invalid',
     at: near ?? mountsKeyOf(container),
     message: `the sidecar "${name}" has nothing at ${path}`,
     help: `Mount its config under exactly that name. ${NO_CONFIG}`,
-    isCertain: hasStockImage,
+    isUncertain: !hasStockImage,
   };
   return { chain: [], fault };
 }

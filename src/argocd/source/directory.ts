@@ -1,4 +1,6 @@
 // Which files a directory app selects, and how Argo CD reads each of them.
+
+import type { Fault } from '../../common/fault.ts';
 import type { Span, TreeFile } from '../../common/file.ts';
 import { memoize } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
@@ -16,8 +18,8 @@ export interface ManifestFile {
   readonly objects: readonly KubeObject[];
   /** Why Argo CD fails on it, or why that cannot be told. */
   readonly problem?: Problem;
-  /** It parses, or is JSON, but is no manifest. `quote` is in Argo CD's words. */
-  readonly invalid?: { readonly at: Span; readonly message: string; readonly quote: string };
+  /** It parses, or is JSON, but is no manifest. */
+  readonly invalid?: Fault;
   /** Git holds something else than its content. */
   readonly unreadable?: UnverifiedReason;
 }
@@ -76,6 +78,13 @@ export const readManifestFile = memoize((file: TreeFile): ManifestFile => {
 const UNMARSHAL = 'Failed to unmarshal';
 const NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
 
+const notAManifest = (at: Span, content: string, quote: string): Fault => ({
+  kind: 'invalid',
+  at,
+  message: `a directory app reads this file as a manifest, but it holds ${content}`,
+  help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${quote}`,
+});
+
 function readDocuments(file: TreeFile): ManifestFile {
   const { file: fileText, documents } = readYaml(file);
   const objects: KubeObject[] = [];
@@ -94,8 +103,8 @@ function readDocuments(file: TreeFile): ManifestFile {
     const later = documents.slice(documents.indexOf(document) + 1).flatMap(objectsIn);
     const invalid =
       shape === 'map'
-        ? { at, message: 'a document with no kind', quote: NO_KIND }
-        : { at, message: 'a document that is not a mapping', quote: UNMARSHAL };
+        ? notAManifest(at, 'a document with no kind', NO_KIND)
+        : notAManifest(at, 'a document that is not a mapping', UNMARSHAL);
     return { file, objects: [...objects, ...later], ...(problem ? { problem } : { invalid }) };
   }
   return { file, objects };
@@ -103,10 +112,10 @@ function readDocuments(file: TreeFile): ManifestFile {
 
 function readJson(file: TreeFile): ManifestFile {
   const fileText = textOfFile(file);
-  const invalid = (message: string, quote: string, start = 0): ManifestFile => ({
+  const invalid = (content: string, quote: string, start = 0): ManifestFile => ({
     file,
     objects: [],
-    invalid: { at: { file: fileText, start, end: fileText.text.length }, message, quote },
+    invalid: notAManifest({ file: fileText, start, end: fileText.text.length }, content, quote),
   });
   const [document] = readYaml(file).documents;
   if (document?.problem?.kind === 'limit') return { file, objects: [], problem: document.problem };

@@ -1,12 +1,13 @@
 // ConfigMaps and Secrets made from literals and files. The hash suffix is left off, since references follow it.
 
+import type { FaultKind } from '../../common/fault.ts';
 import type { FileText } from '../../common/file.ts';
 import { lazy } from '../../common/memo.ts';
 import { compose, getRaw, mergePatch, newMapping, newText, newUnknown, setIn, withText } from '../../yaml/edit.ts';
 import { get, getString, getText, getTexts, type Node, type Text } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { textOfFile } from '../../yaml/read.ts';
-import { type BuildFault, knowsEveryName, matchesOf, replace, type Step, unmodelled } from '../accumulator.ts';
+import { knowsEveryName, matchesOf, replace, type Step, unmodelled } from '../accumulator.ts';
 import { splitFileSource } from '../file.ts';
 import { describeObject, edit, isCertain, isTemplated, resourceOf } from '../resource.ts';
 
@@ -80,7 +81,7 @@ export function generateObject(
   const [old, other] = matchesOf(into, id);
   // Before kustomize 5.1 the components run first, and may add or remove the original.
   const since = step.kustomization.entries.some(({ role }) => role === 'component') ? '5.1.0' : undefined;
-  const fail = (kind: BuildFault['kind'], problem: string, help: string): void =>
+  const fail = (kind: FaultKind, problem: string, help: string): void =>
     step.fail({
       kind,
       at: name,

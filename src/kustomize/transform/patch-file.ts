@@ -1,12 +1,12 @@
 // What the text of a patch holds, and whether the field that names it takes that.
 
+import type { Fault } from '../../common/fault.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
 import { isJson } from '../../yaml/json.ts';
 import { getItems, type Node } from '../../yaml/node.ts';
 import { isTemplateAt } from '../../yaml/placeholder.ts';
 import { readObjects } from '../objects.ts';
-import type { Rejection } from '../schema.ts';
 
 /** `patches` takes either kind, and the two older fields one each. */
 export type PatchFormat = 'either' | 'json' | 'merge';
@@ -14,12 +14,12 @@ export type PatchFormat = 'either' | 'json' | 'merge';
 export interface Patch {
   readonly operations?: readonly Node[];
   readonly objects?: readonly KubeObject[];
-  readonly rejection?: Omit<Rejection, 'at'>;
+  readonly fault?: Pick<Fault, 'message' | 'help' | 'until'>;
 }
 
 const UNPARSABLE = 'Kustomize would report: unable to parse SM or JSON patch';
 
-const rejected = (message: string, help: string): Patch => ({ rejection: { message, help } });
+const rejected = (message: string, help: string): Patch => ({ fault: { message, help } });
 
 /** `inline` is the text of a patch that has no file. The result is empty where another rule says what is wrong. */
 export function readPatch(yaml: YamlFile, format: PatchFormat, hasTarget: boolean, inline?: string): Patch {
@@ -59,11 +59,11 @@ const EMPTY_JSON_PATCH = rejected('the JSON patch is empty', 'Remove the entry, 
 function countedPatch(objects: readonly KubeObject[], hasTarget: boolean): Patch {
   if (objects.length === 0 && !hasTarget) {
     const help = 'Remove the entry. Kustomize would report: must specify a target for JSON patch';
-    return { objects, rejection: { message: 'the patch is empty, which needs kustomize 5.8.1', help, until: '5.8.1' } };
+    return { objects, fault: { message: 'the patch is empty, which needs kustomize 5.8.1', help, until: '5.8.1' } };
   }
   if (objects.length < 2) return { objects };
   const help = 'Give each document an entry of its own.';
   if (hasTarget) return rejected('a patch with a target holds several documents', `${help} Or remove the target.`);
   const message = 'the patch holds several documents, which needs kustomize 5.2.0';
-  return { objects, rejection: { message, help: `${help} ${UNPARSABLE}`, until: '5.2.0' } };
+  return { objects, fault: { message, help: `${help} ${UNPARSABLE}`, until: '5.2.0' } };
 }

@@ -76,13 +76,13 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
   }
   // A JSON patch without a target is reported with the schema.
   const hasTarget = target !== undefined || format === 'json';
-  const { operations, objects, rejection } =
+  const { operations, objects, fault } =
     yaml && target?.kind !== 'unknown' ? readPatch(yaml, format, hasTarget, inline) : {};
-  if (rejection) step.fail({ kind: 'invalid', at, ...rejection });
+  if (fault) step.fail({ kind: 'invalid', at, ...fault });
   if (!operations && !objects)
     markUnknown(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
   const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : undefined;
-  if (invalid) step.fail({ kind: 'invalid', ...invalid });
+  if (invalid) step.fail(invalid);
   if (operations && selector) applyOperations(step, at, selector, operations, format === 'either');
   for (const object of objects ?? []) {
     const merger = mergerOf(object, get(entry, 'options'), into.hasOwnSchema);

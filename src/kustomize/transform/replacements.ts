@@ -1,3 +1,4 @@
+import type { Fault } from '../../common/fault.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { lazy } from '../../common/memo.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
@@ -19,7 +20,7 @@ import {
 import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
 import { allIdsOf, edit, editNow, isCertain, type Resource, withUnknownContent } from '../resource.ts';
-import { decodeStrictly, REPLACEMENT, type Rejection } from '../schema.ts';
+import { decodeStrictly, REPLACEMENT } from '../schema.ts';
 import { isCostlyPath, readField, splitFieldPath, type Write, writeField } from './field-path.ts';
 import { selectorOf } from './selector.ts';
 
@@ -39,22 +40,22 @@ export function applyReplacements(step: Step, owner: Node): void {
     if (!node) markUnknown(step.into, item, unmodelled('a replacement that may apply to it cannot be read'));
     for (const written of node?.kind === 'list' ? node.items : node ? [node] : []) {
       const replacement = decodeStrictly(written, REPLACEMENT, '', () => {}) ?? written;
-      const rejection = checkReplacement(replacement);
-      if (rejection) step.fail({ kind: 'invalid', ...rejection });
+      const fault = checkReplacement(replacement);
+      if (fault) step.fail(fault);
       else applyReplacement(step, replacement);
     }
   }
 }
 
-function checkReplacement(replacement: Node): Rejection | undefined {
+function checkReplacement(replacement: Node): Fault | undefined {
   if (replacement.kind !== 'map') return undefined;
   if (!(get(replacement, 'source') ?? get(replacement, 'sourceValue')) || !get(replacement, 'targets')) {
     const help = 'Kustomize would report: replacements must specify a source and at least one target';
-    return { at: replacement, message: 'a replacement lacks its source or its targets', help };
+    return { kind: 'invalid', at: replacement, message: 'a replacement lacks its source or its targets', help };
   }
   const at = getItems(replacement, 'targets').find((target) => !get(target, 'select'));
   const help = 'Kustomize would report: target must specify resources to select';
-  return at && { at, message: "a replacement's target has no select", help };
+  return at && { kind: 'invalid', at, message: "a replacement's target has no select", help };
 }
 
 function applyReplacement(step: Step, replacement: Node): void {

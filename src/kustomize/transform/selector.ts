@@ -1,3 +1,4 @@
+import type { Fault } from '../../common/fault.ts';
 import { byText } from '../../common/memo.ts';
 import { meets, parseSelector, type Requirement } from '../../golang/labels.ts';
 import { matchesWhole } from '../../golang/regexp.ts';
@@ -8,7 +9,6 @@ import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { isCostly, patternSize } from '../budget.ts';
 import type { Resource } from '../resource.ts';
-import type { Rejection } from '../schema.ts';
 
 export interface Selector {
   /** The part that needs no body. */
@@ -65,12 +65,12 @@ const compile = byText((fields): Selector => {
 });
 
 /** A patch's target is made of regular expressions, where people tend to write globs. */
-export function checkPatchTarget(target: Node): Rejection | undefined {
+export function checkPatchTarget(target: Node): Fault | undefined {
   const at = ID_FIELDS.map((key) => getText(target, key)).find(
     (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, '') === undefined,
   );
   const help = 'Write ".*" for any text. Kustomize would report: error parsing regexp';
-  return at && { at, message: `"${at.value}" is not a regular expression`, help };
+  return at && { kind: 'invalid', at, message: `"${at.value}" is not a regular expression`, help };
 }
 
 function meetsAll(labels: Node | undefined, requirements: readonly Requirement[] | undefined): boolean | undefined {

@@ -6,5 +6,5 @@ export const appsetDuplicateName = defineRule({
   severity: 'error',
   summary: 'An ApplicationSet must not generate one name twice.',
   details: 'Argo CD creates only one of the apps, and marks the set as failing.',
-  check: (model) => setFaults(model, 'duplicate-name'),
+  check: (model) => setFaults(model, 'duplicate'),
 });

@@ -7,5 +7,5 @@ export const appsetNoMatch = defineRule({
   summary: 'A git generator should match something.',
   details:
     'No rows is a success to Argo CD, which then deletes the apps that the generator made before. Patterns start at the root, with no slash at either end.',
-  check: (model) => setFaults(model, 'no-match'),
+  check: (model) => setFaults(model, 'unmatched'),
 });

@@ -1,3 +1,4 @@
+import type { Fault } from '../../common/fault.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { basesOf } from '../../kustomize/kustomization.ts';
 import { builtinKind } from '../../kustomize/references.ts';
@@ -84,15 +85,16 @@ export const kustomizeInvalid = defineRule({
       const { kustomization } = use;
       const { file, paths } = kustomization;
       if (!file) continue;
-      const empty = {
+      const empty: Fault = {
+        kind: 'invalid',
         at: file.at,
         since: '5.1.0',
         message: 'the kustomization is empty',
         help: 'Write "resources: []". Kustomize would report: kustomization.yaml is empty',
       };
-      const rejections = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.rejections] : file.rejections;
+      const faults = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.faults] : file.faults;
       const diagnostics = [
-        ...rejections.flatMap((rejection) => graded(rejection, use, model) ?? []),
+        ...faults.flatMap((fault) => graded(fault, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use),

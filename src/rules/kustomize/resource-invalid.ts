@@ -53,7 +53,7 @@ export const kustomizeResourceInvalid = defineRule({
         severity: errorIf(!holder || (isPrinted(holder, use, model) && !isRegenerated(holder, model))),
         unverified: isTemplate ? { reason: 'placeholder', message: `${name} is a template` } : undefined,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
-        help: invalid ? `Kustomize would report: ${invalid.quote}` : 'Kustomize is stricter here than kubectl.',
+        help: invalid?.help ?? 'Kustomize is stricter here than kubectl.',
         related: [{ at: fault.at, message: 'here' }],
       });
     }

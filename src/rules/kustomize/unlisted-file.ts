@@ -18,7 +18,7 @@ export const kustomizeUnlistedFile = defineRule({
         !files ||
         !own ||
         own.problem ||
-        own.rejections.length > 0 ||
+        own.faults.length > 0 ||
         entries.some(({ target }) => target.kind === 'missing')
       )
         continue;

@@ -1,4 +1,4 @@
-import { faultsOf } from '../../argocd/install/plugin.ts';
+import { faultsOf, stopsSidecar } from '../../argocd/install/plugin.ts';
 import { defineRule, errorIf } from '../rule.ts';
 import { failingBy } from '../shared/plugins.ts';
 
@@ -21,7 +21,8 @@ export const pluginInvalidConfig = defineRule({
     for (const { definitions, sidecars, versions } of model.installs) {
       for (const plugin of definitions) {
         const sidecar = sidecars?.find((candidate) => candidate.plugin === plugin);
-        for (const { isFatal, ...fault } of faultsOf(plugin, versions)) {
+        for (const fault of faultsOf(plugin, versions)) {
+          const isFatal = stopsSidecar(fault);
           const sources = isFatal
             ? failingBy(model, (use) => use.kind === 'broken' && use.sidecar.plugin === plugin)
             : [];

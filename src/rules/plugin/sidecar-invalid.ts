@@ -9,7 +9,8 @@ export const pluginSidecarInvalid = defineRule({
     "A sidecar needs the server from `var-files`, the shared `plugins` folder for its socket, and its plugin.yaml. Where its image is not Argo CD's own and may bring the missing part, it is a warning.",
   *check(model) {
     for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
-      for (const { isCertain, ...fault } of sidecar.faults) {
+      for (const fault of sidecar.faults) {
+        const isCertain = !fault.isUncertain;
         const sources = isCertain ? failingBy(model, (use) => use.kind === 'broken' && use.sidecar === sidecar) : [];
         yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain), related: sidecar.chain };
       }

@@ -1,8 +1,7 @@
 import { replacesKustomize } from '../../argocd/install/install.ts';
 import { scriptOf } from '../../argocd/install/plugin.ts';
 import { bundledKustomize, holds, isAtLeast } from '../../argocd/version.ts';
-import type { BuildFault } from '../../kustomize/accumulator.ts';
-import type { Rejection } from '../../kustomize/schema.ts';
+import type { Fault, FaultKind } from '../../common/fault.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { baseName } from '../../tree/paths.ts';
@@ -19,7 +18,7 @@ export const isRewrittenByApps = ({ kustomization, state, sources }: Kustomizati
 
 /** Grades a rejection by the kustomize that would read the file. */
 export function graded(
-  { since, until, at, message, help }: Rejection,
+  { since, until, at, message, help }: Fault,
   use: KustomizationUse,
   model: Model,
 ): Diagnostic | undefined {
@@ -48,7 +47,7 @@ export function pluginWriting(paths: readonly string[], use: KustomizationUse, m
   return plugins.find((plugin) => wordsOf(scriptOf(plugin)).some((word) => names.has(word)))?.name;
 }
 
-export function* buildFaults(model: Model, kinds: readonly BuildFault['kind'][]): Generator<Diagnostic> {
+export function* buildFaults(model: Model, kinds: readonly FaultKind[]): Generator<Diagnostic> {
   for (const use of model.kustomizations) {
     const { kustomization } = use;
     const faults = model.builds.get(kustomization)?.accumulated.faults.filter(({ kind }) => kinds.includes(kind)) ?? [];

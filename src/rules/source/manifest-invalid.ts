@@ -38,14 +38,8 @@ export const sourceManifestInvalid = defineRule({
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge(source, model));
       for (const { invalid } of files) {
-        if (!invalid) continue;
-        yield {
-          at: invalid.at,
-          sources,
-          detail: invalid.message,
-          message: `a directory app reads this file as a manifest, but it holds ${invalid.message}`,
-          help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${invalid.quote}`,
-        };
+        if (invalid)
+          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, detail: invalid.message };
       }
     }
   },

@@ -36,12 +36,12 @@ function* inNames(app: App, { versions }: Model): Generator<Diagnostic> {
   }
 }
 
-type Fault = Pick<Diagnostic, 'message' | 'help' | 'severity'>;
+type Wording = Pick<Diagnostic, 'message' | 'help' | 'severity'>;
 
 const urlOf = ({ repoURL }: Pick<Source, 'repoURL'>): string => normalizeGitUrl(getRaw(repoURL));
 const refsOf = ({ sources }: App): string[] => sources.map(({ ref }) => getRaw(ref)).filter(Boolean);
 
-function unknownRef(name: string, app: App): Fault {
+function unknownRef(name: string, app: App): Wording {
   const refs = refsOf(app);
   const guess = nearest(name, refs);
   let advice = refs.length > 0 ? `The refs are ${listOf(refs)}. ` : `Add a source with "ref: ${name}". `;
@@ -53,7 +53,7 @@ function unknownRef(name: string, app: App): Fault {
   };
 }
 
-function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile, model: Model): Fault | undefined {
+function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile, model: Model): Wording | undefined {
   const { app } = source;
   const text = getRaw(node);
   if (outcome.kind === 'unknown-ref') return app.isPartial ? undefined : unknownRef(outcome.name, app);

@@ -25,9 +25,10 @@ export const sourceRepoUrl = defineRule({
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote),
       });
-      const fault = chart ? undefined : gitUrlFault(url);
+      const fault = chart ? undefined : gitUrlFault(repoURL);
       if (fault) {
-        yield say(fault.problem, fault.spelling ? `Write "${fault.spelling}". ` : '', fault.quote);
+        const { message, help, quote = '' } = fault;
+        yield { ...onValue(source, repoURL), message, help: help + consequence(app, quote) };
       } else if (isOciUrl(url)) {
         if (featureHolds(versions, 'ociSources') !== 'never') continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice('oci://'.length)}". ` : '';

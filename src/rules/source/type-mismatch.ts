@@ -9,7 +9,7 @@ import { getString, keyOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { consequence, isRawOverTool, isRenderedByPlugin } from '../shared/sources.ts';
 
-interface Fault {
+interface Wording {
   readonly message: string;
   readonly advice: string;
   readonly quote: string;
@@ -19,7 +19,7 @@ const isAppliedKustomization = ({ id, body }: KubeObject): boolean =>
   groupOf(id) === 'kustomize.config.k8s.io' &&
   getString(body(), 'metadata', 'annotations', 'argocd.argoproj.io/hook') !== 'Skip';
 
-function missingFile({ tooling }: Source, tree: Tree, folder: string, where: string): Fault | undefined {
+function missingFile({ tooling }: Source, tree: Tree, folder: string, where: string): Wording | undefined {
   if (tooling.tool === 'kustomize' && kustomizationFilesIn(tree, folder).length === 0) {
     return {
       message: `kustomize is set, but ${where} has no kustomization`,
@@ -37,7 +37,7 @@ function missingFile({ tooling }: Source, tree: Tree, folder: string, where: str
   return { message, advice: 'Rename that file. ', quote };
 }
 
-function readAsPlain(source: Source, where: string): Fault | undefined {
+function readAsPlain(source: Source, where: string): Wording | undefined {
   const { tooling, contents, app } = source;
   const [key] = tooling.keys;
   // An empty key lasts only until the provider has created the app, so nothing is applied under it.

@@ -223,7 +223,7 @@ var require_identity = __commonJS({
         }
       return false;
     }
-    function isNode(node) {
+    function isNode2(node) {
       if (node && typeof node === "object")
         switch (node[NODE_TYPE]) {
           case ALIAS:
@@ -247,7 +247,7 @@ var require_identity = __commonJS({
     exports.isCollection = isCollection2;
     exports.isDocument = isDocument;
     exports.isMap = isMap2;
-    exports.isNode = isNode;
+    exports.isNode = isNode2;
     exports.isPair = isPair2;
     exports.isScalar = isScalar2;
     exports.isSeq = isSeq;
@@ -1254,16 +1254,16 @@ var require_foldFlowLines = __commonJS({
         onFold();
       let res = text.slice(0, folds[0]);
       for (let i3 = 0; i3 < folds.length; ++i3) {
-        const fold3 = folds[i3];
+        const fold4 = folds[i3];
         const end2 = folds[i3 + 1] || text.length;
-        if (fold3 === 0)
+        if (fold4 === 0)
           res = `
 ${indent2}${text.slice(0, end2)}`;
         else {
-          if (mode === FOLD_QUOTED && escapedFolds[fold3])
-            res += `${text[fold3]}\\`;
+          if (mode === FOLD_QUOTED && escapedFolds[fold4])
+            res += `${text[fold4]}\\`;
           res += `
-${indent2}${text.slice(fold3 + 1, end2)}`;
+${indent2}${text.slice(fold4 + 1, end2)}`;
         }
       }
       return res;
@@ -4902,8 +4902,8 @@ var require_resolve_flow_scalar = __commonJS({
         if (ch === "\r" && source[i2 + 1] === "\n")
           continue;
         if (ch === "\n") {
-          const { fold: fold3, offset } = foldNewline(source, i2);
-          res += fold3;
+          const { fold: fold4, offset } = foldNewline(source, i2);
+          res += fold4;
           i2 = offset;
         } else if (ch === "\\") {
           let next = source[++i2];
@@ -4943,19 +4943,19 @@ var require_resolve_flow_scalar = __commonJS({
       return res;
     }
     function foldNewline(source, offset) {
-      let fold3 = "";
+      let fold4 = "";
       let ch = source[offset + 1];
       while (ch === " " || ch === "	" || ch === "\n" || ch === "\r") {
         if (ch === "\r" && source[offset + 2] !== "\n")
           break;
         if (ch === "\n")
-          fold3 += "\n";
+          fold4 += "\n";
         offset += 1;
         ch = source[offset + 1];
       }
-      if (!fold3)
-        fold3 = " ";
-      return { fold: fold3, offset };
+      if (!fold4)
+        fold4 = " ";
+      return { fold: fold4, offset };
     }
     var escapeCodes = {
       "0": "\0",
@@ -11439,13 +11439,14 @@ function jsonText(value) {
 // src/common/words.ts
 var plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 function someOf(names2, most, show = String) {
-  const shown3 = names2.slice(0, most).map((name) => show(clip(name, 120)));
-  return shown3.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+  const shown2 = names2.slice(0, most).map((name) => show(clip(name, 120)));
+  return shown2.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
 }
 function clip(text, length) {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
 }
 var listOf = (names2, most = 8) => names2.slice(0, most).map((name) => `"${name}"`).join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+var unquote = (text) => text.replace(/^(["'])(.*)\1$/, "$2");
 
 // src/fix/apply.ts
 import {
@@ -11756,13 +11757,13 @@ function verdict(report, gate) {
 }
 function tally({ summary, unverified: unverified4 }, gate) {
   const { errors, warnings, notices } = summary;
-  const fresh = summary.change ? "new " : "";
+  const added = summary.change ? "new " : "";
   const because = (decides) => decides ? ` (fail-on: ${gate.failOn})` : "";
   const barred = gate.failOnUnverified.filter((reason) => unverified4.some((item) => item.reason === reason));
   return [
-    errors ? plural(errors, `${fresh}error`) + because(gate.failOn === "never") : `no ${fresh}errors`,
-    warnings && plural(warnings, `${fresh}warning`) + because(gate.failOn === "warning"),
-    notices && plural(notices, `${fresh}notice`),
+    errors ? plural(errors, `${added}error`) + because(gate.failOn === "never") : `no ${added}errors`,
+    warnings && plural(warnings, `${added}warning`) + because(gate.failOn === "warning"),
+    notices && plural(notices, `${added}notice`),
     unverified4.length && `${unverified4.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(", ")})` : ""}`
   ].filter(Boolean).join(", ");
 }
@@ -11954,8 +11955,8 @@ function fit(head, sections, maxBytes) {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
 }
 function render(parts) {
-  return parts.filter(({ kept }) => kept).map(({ heading = "", open = "", close = "", items, kept }, index2, shown3) => {
-    const repeated = heading === shown3[index2 - 1]?.heading;
+  return parts.filter(({ kept }) => kept).map(({ heading = "", open = "", close = "", items, kept }, index2, shown2) => {
+    const repeated = heading === shown2[index2 - 1]?.heading;
     return (repeated ? "" : heading) + open + items.slice(0, kept).join("") + close;
   }).join("");
 }
@@ -12140,8 +12141,8 @@ var LEVELS = { error: "error", warning: "warning", notice: "note" };
 function formatSarif(report, options) {
   for (let most = LIMIT.results; ; most = Math.floor(most / 2)) {
     const text = jsonText(sarifLog(report, options, most));
-    const fits2 = Buffer.byteLength(text) < LIMIT.gzippedBytes || gzipSync(text).length < LIMIT.gzippedBytes;
-    if (fits2 || most === 0) return text;
+    const fits3 = Buffer.byteLength(text) < LIMIT.gzippedBytes || gzipSync(text).length < LIMIT.gzippedBytes;
+    if (fits3 || most === 0) return text;
   }
 }
 function sarifLog(report, { rules }, most) {
@@ -12286,9 +12287,9 @@ function unverifiedGroup(reason, items, gate, paint) {
   ];
 }
 function examples(items, paint) {
-  const shown3 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
-  const lines2 = shown3.map((item) => logLine(`${where(item)}: ${clip(item.message, 300)}`));
-  const rest = items.length - shown3.length;
+  const shown2 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
+  const lines2 = shown2.map((item) => logLine(`${where(item)}: ${clip(item.message, 300)}`));
+  const rest = items.length - shown2.length;
   return rest ? [...lines2, paint("dim", `and ${rest} more, which --format json lists`)] : lines2;
 }
 
@@ -12302,6 +12303,7 @@ function follow(node, keys) {
   }
   return current?.kind === "scalar" && current.value === null ? void 0 : current;
 }
+var isNode = (span) => "kind" in span;
 var isNull = (node) => node?.kind === "scalar" && node.value === null;
 var isText = (node) => node?.kind === "scalar" && typeof node.value === "string";
 function getText(node, ...keys) {
@@ -12490,8 +12492,8 @@ function buildMatcher(tokens) {
     const positions = [...reached].filter(({ step }) => step).sort((a2, b4) => a2.id - b4.id);
     const matched = reached.has(last);
     const key = `${matched}${positions.map(({ id: id2 }) => id2)}`;
-    const known2 = states.get(key);
-    if (known2) return known2;
+    const known = states.get(key);
+    if (known) return known;
     spent += positions.length;
     if (spent > CACHE_BUDGET) {
       for (const state2 of states.values()) state2.next.clear();
@@ -12569,8 +12571,8 @@ function codeOf(char) {
   return char.codePointAt(0) ?? 0;
 }
 function classOf(ranges, negated, end) {
-  const within2 = (code) => ranges.some(([low, high]) => codeOf(low) <= code && code <= codeOf(high));
-  return { accepts: (char) => within2(codeOf(char)) !== negated, end };
+  const within = (code) => ranges.some(([low, high]) => codeOf(low) <= code && code <= codeOf(high));
+  return { accepts: (char) => within(codeOf(char)) !== negated, end };
 }
 var readGobwasClass = (chars, start) => {
   const negated = chars[start] === "!";
@@ -12867,8 +12869,8 @@ function sitsOnKey(node) {
   return node.start === node.end;
 }
 function lineStarts(fileText) {
-  const known2 = lineTables.get(fileText);
-  if (known2) return known2;
+  const known = lineTables.get(fileText);
+  if (known) return known;
   const starts = [0];
   const lineEnd = /\r\n?|\n/g;
   while (lineEnd.test(fileText.text)) starts.push(lineEnd.lastIndex);
@@ -13147,8 +13149,8 @@ function taggedValue(tag, text, start, end) {
   if (name === "binary") return Buffer.from(text, "base64").toString();
   if (!["int", "float", "bool", "null"].includes(name)) return text;
   const value = plainScalar(text);
-  const fits2 = name === "null" ? value === null : typeof value === (name === "bool" ? "boolean" : "number");
-  if (fits2) return value;
+  const fits3 = name === "null" ? value === null : typeof value === (name === "bool" ? "boolean" : "number");
+  if (fits3) return value;
   throw new ReadError("rejected", `the value is not of the type that its tag !!${name} names`, start, end);
 }
 
@@ -17333,9 +17335,9 @@ var ParsedDocument = class {
   }
   span(start, end) {
     const { file, part } = this;
-    const within2 = (offset) => Math.min(offset, file.text.length);
+    const within = (offset) => Math.min(offset, file.text.length);
     const last = end >= 0 ? end : start + part.text.slice(start, part.text.indexOf("\n", start)).trimEnd().length;
-    return { file, start: within2(start), end: within2(last) };
+    return { file, start: within(start), end: within(last) };
   }
 };
 function isReadAsJson(text, { start, end }) {
@@ -17941,10 +17943,10 @@ function readRules(node, name, ids) {
     if (!keys.includes(key)) {
       const guess = keys.find((id2) => id2 === `${key}/*` || id2.endsWith(`/${key}`)) ?? likeliest(key, keys);
       const family = ids.filter((id2) => id2.startsWith(`${key.split("/")[0]}/`));
-      const known2 = family.length ? family : keys.filter((id2) => id2.endsWith("/*"));
+      const known = family.length ? family : keys.filter((id2) => id2.endsWith("/*"));
       refuse(
         keyOf(value),
-        `${name}: ${quoteValue(key)} is not a rule. ${didYouMean(guess)}There are: ${known2.join(", ")}.`
+        `${name}: ${quoteValue(key)} is not a rule. ${didYouMean(guess)}There are: ${known.join(", ")}.`
       );
     }
     levels.set(key, oneOf(LEVELS2)(value, key));
@@ -18204,8 +18206,8 @@ var Helm = class {
       this.renders,
       key,
       () => this.inTurn(async () => {
-        const known2 = this.isClosed ? CLOSED : this.runaways.get(chart);
-        if (known2) return known2;
+        const known = this.isClosed ? CLOSED : this.runaways.get(chart);
+        if (known) return known;
         const result2 = await this.run(this.argumentsFor(files, release, inline2));
         if ("why" in result2 && result2.why.reason === "limit") this.runaways.set(chart, result2);
         return result2;
@@ -18280,15 +18282,589 @@ var Helm = class {
   }
 };
 
-// src/kube/object.ts
-var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
-function objectsIn(document2) {
-  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
-  if (items?.kind === "list") return items.items.map(objectOf);
-  return document2.shape === "map" ? [{ id: document2.id, at: document2.at, body: () => document2.node() }] : [];
+// src/yaml/placeholder.ts
+var FORMS = [
+  /\{\{|\{%/,
+  // Go templates, Jinja
+  /[$#]\{|\$\(|\$[A-Z][A-Z0-9_]+/,
+  // ${X}, #{X}#, $(X), $X
+  /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/,
+  // [[ .x ]], ((x))
+  /<[A-Za-z_<%][^<>]{0,200}>/,
+  // <TOKEN>; before a digit, `<` starts a version range
+  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/
+];
+var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
+var hasPlaceholder = (text) => PLACEHOLDER.test(text);
+var unfilledPlaceholder = (text) => ({
+  reason: "placeholder",
+  message: `"${text}" holds a placeholder that nothing in this repository fills in`
+});
+var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? newUnknown(node, unfilledPlaceholder(node.value)) : node;
+function expressionAt(node) {
+  if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
+  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
+  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
 }
-var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
-var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
+var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
+function isTemplateAt({ file: { text }, start }) {
+  if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
+  const from = text.lastIndexOf("\n", text.lastIndexOf("\n", start) - 1) + 1;
+  const to3 = text.indexOf("\n", start + 1);
+  const unquoted = text.slice(from, to3 < 0 ? void 0 : to3).replace(/(: +|- +)("[^"\n]*"|'[^'\n]*') *$/gm, "");
+  return hasPlaceholder(unquoted);
+}
+
+// src/argocd/source/spec.ts
+function sourceKeysOf(spec) {
+  const isSet2 = (key) => {
+    const node = get(spec, key);
+    return node !== void 0 && !(node.kind === "list" && node.items.length === 0);
+  };
+  return ["sourceHydrator", "sources", "source"].filter(isSet2);
+}
+function sourceSpecsOf(spec, key) {
+  const node = key === "sourceHydrator" ? get(spec, key, "drySource") : key && get(spec, key);
+  if (!node) return [];
+  const nodes = key === "sources" && node.kind === "list" ? getItems(node) : [node];
+  const refs = nodes.map((source) => getString(source, "ref"));
+  return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === "sources", refs));
+}
+function fieldOf(node, ...keys) {
+  const value = unlessPlaceholder(get(node, ...keys));
+  return isText(value) && value.value === "" ? void 0 : value;
+}
+function locationOf(source, key, refs) {
+  const value = fieldOf(source, key);
+  if (!isText(value)) {
+    const written = getFields(source).get(key);
+    const expression = expressionAt(written);
+    return written && expression ? newUnknown(written, unfilledPlaceholder(expression)) : value;
+  }
+  const variable2 = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
+  return variable2 && !refs.includes(variable2) ? newUnknown(value, unfilledPlaceholder(value.value)) : value;
+}
+var sourceSpecOf = (node, isInList, refs) => ({
+  node,
+  isInList,
+  repoURL: locationOf(node, "repoURL", refs),
+  targetRevision: locationOf(node, "targetRevision", refs),
+  path: locationOf(node, "path", refs),
+  chart: fieldOf(node, "chart"),
+  ref: fieldOf(node, "ref")
+});
+var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
+
+// src/tree/paths.ts
+import { posix } from "node:path";
+var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
+var SURROGATE = /[\ud800-\udfff]/;
+function joinPath(directory, relative2) {
+  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
+  if (!UNCLEAN.test(joined)) return joined;
+  const segments = [];
+  for (const segment of joined.split("/")) {
+    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
+    else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  return segments.join("/");
+}
+function dirName(path) {
+  const slash = path.lastIndexOf("/");
+  return slash < 0 ? "" : path.slice(0, slash);
+}
+function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+function isWithin(path, directory) {
+  if (directory === "") return path !== ".." && !path.startsWith("../");
+  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
+}
+function sortBytewise(names2) {
+  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
+  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
+}
+var relativePath = (from, path) => posix.relative(`/${from}`, `/${path}`) || ".";
+
+// src/tree/read.ts
+async function readFileAt(tree, path) {
+  const found = tree.lookup(path);
+  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
+  return file && "bytes" in file ? file : void 0;
+}
+async function readFilesAt(tree, paths) {
+  const files = await Promise.all(paths.map((path) => readFileAt(tree, path)));
+  return files.filter(isPresent);
+}
+var MOST_LEVELS = 20;
+function filesBelow(tree, folder) {
+  const files = /* @__PURE__ */ new Map();
+  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
+  const visit = (directory, prefix, chain) => {
+    for (const name of tree.children(directory)) {
+      const found = tree.lookup(joinPath(directory, name));
+      if (found.kind === "file") files.set(prefix + name, found.path);
+      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
+      if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
+        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
+    }
+  };
+  visit(folder, "", [folder]);
+  return files;
+}
+function whyUnreadable({ bytes }) {
+  const start = bytes.toString("latin1", 0, 40);
+  if (start.startsWith("version https://git-lfs.github.com/spec/"))
+    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
+  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
+}
+
+// src/argocd/install/discovery.ts
+function discoveryRule(plugin) {
+  const discover = get(plugin?.spec, "discover");
+  const [fileName, glob] = [getText(discover, "fileName"), getText(discover, "find", "glob")];
+  if (fileName) return { field: "fileName", at: fileName, pattern: fileName.value };
+  if (glob) return { field: "find.glob", at: glob, pattern: glob.value };
+  const command = get(discover, "find", "command");
+  return command && getItems(command).length > 0 ? { field: "find.command", at: command } : void 0;
+}
+function discovers(rule, { folder }, versions) {
+  if (rule.pattern === void 0 || rule.pattern.includes("{{") || folder?.kind !== "found") return void 0;
+  const { tree } = folder;
+  const whole = joinPath(versions.every(discoversFromRoot) ? "" : folder.path, rule.pattern.replace(/^\/+/, ""));
+  if (whole.startsWith("..")) return void 0;
+  const steps = whole.split("/");
+  const wild = steps.findIndex((step) => /[*?[{\\!]/.test(step));
+  const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join("/"));
+  if (base.kind === "submodule") return void 0;
+  if (wild < 0) return base.kind === "file" || base.kind === "directory";
+  const matches3 = compileGlob(steps.slice(wild).join("/"), rule.field === "fileName" ? "match" : "zglob");
+  return base.kind === "directory" && pathsBelow(tree, base.path).some(matches3);
+}
+function pathsBelow(tree, folder) {
+  const withParents = (path) => path.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
+  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
+}
+
+// src/argocd/install/plugin.ts
+var COMMAND = { command: "strings", args: "strings" };
+var PLUGIN_FILE = {
+  apiVersion: "string",
+  kind: "string",
+  metadata: "any",
+  spec: {
+    version: "string",
+    init: COMMAND,
+    generate: COMMAND,
+    discover: { fileName: "string", find: { ...COMMAND, glob: "string" } },
+    parameters: "any",
+    preserveFileMode: "boolean",
+    provideGitCreds: "boolean"
+  }
+};
+var stopsSidecar = ({ kind }) => kind === "invalid";
+var KIND = "ConfigManagementPlugin";
+var EXITS = "The sidecar would exit at start.";
+var INVALID = "The sidecar would exit at start with: invalid plugin configuration file.";
+var RETIRED = /* @__PURE__ */ new Map([
+  ["allowConcurrency", "true"],
+  ["lockRepo", "false"]
+]);
+function normalize(node, shape, name, faults) {
+  if (shape === "any" || isNull(node) || node.kind === "unknown") return node;
+  const wrongType2 = (wanted) => {
+    faults.push({
+      kind: "invalid",
+      at: node,
+      message: `${name} must be ${wanted}, but is ${describeType(node)}`,
+      help: adviceFor(node, shape) + EXITS
+    });
+    return node;
+  };
+  if (shape === "strings") {
+    for (const item of getItems(node)) normalize(item, "string", `an entry of ${name}`, faults);
+    return node.kind === "list" ? node : wrongType2("a list of strings");
+  }
+  if (typeof shape === "string")
+    return node.kind === "scalar" && typeof node.value === shape ? node : wrongType2(`a ${shape}`);
+  if (node.kind !== "map") return wrongType2("a mapping");
+  const fields = /* @__PURE__ */ new Map();
+  for (const [key, value] of node.fields) {
+    const known = Object.entries(shape).find(([field]) => field.toLowerCase() === key.toLowerCase());
+    if (known) fields.set(known[0], normalize(value, known[1], known[0], faults));
+    else if (RETIRED.get(key) !== getRaw(value))
+      faults.push({
+        kind: "ignored",
+        at: keyOf(value),
+        message: `"${key}" is not a field of ${name}, and is ignored`,
+        help: hintFor(key, shape)
+      });
+  }
+  return newMapping(node, fields);
+}
+function adviceFor(node, shape) {
+  if (node.kind !== "scalar") return "";
+  if (shape === "strings") return "Write it as a list. ";
+  return shape === "string" ? `Quote it: "${node.text}". ` : "";
+}
+function hintFor(key, shape) {
+  if (RETIRED.has(key)) return "Remove it. Each run of a sidecar plugin works on its own copy of the repository.";
+  const placeIn = (inner, path) => {
+    if (typeof inner === "string") return void 0;
+    return Object.hasOwn(inner, key) ? path : Object.entries(inner).map(([name, next]) => placeIn(next, path ? `${path}.${name}` : name)).find(Boolean);
+  };
+  const place2 = placeIn(PLUGIN_FILE, "");
+  return place2 ? `It belongs under ${place2}.` : `${didYouMean(nearest(key, Object.keys(shape)))}The fields here are ${Object.keys(shape).join(", ")}.`;
+}
+var plugins = /* @__PURE__ */ new WeakMap();
+var pluginIn = (value) => cached(plugins, value, () => readPlugin(value));
+function readPlugin(value) {
+  const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
+  const yaml2 = isText(value) ? isWholeFile ? parseYaml(value.file) : parseEmbedded(value) : void 0;
+  const document2 = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const unnamed = { name: "", bareName: "", at: value, spec: void 0 };
+  if (document2?.problem) {
+    const { at: at2, kind, message: message2 } = document2.problem;
+    const fault = { kind: "invalid", at: at2, message: `plugin.yaml does not parse: ${message2}`, help: EXITS };
+    return { ...unnamed, faults: kind === "syntax" && !isTemplateAt(at2) ? [fault] : [] };
+  }
+  if (isText(value) && isLeftToTemplate(value.value, document2?.node())) return { ...unnamed, faults: [] };
+  const faults = [];
+  const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
+  const [name, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
+  const missing2 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
+  if (missing2) faults.push(missing2);
+  const version = unlessPlaceholder(get(spec, "version"));
+  const bareName = version?.kind === "unknown" ? "" : getRaw(name);
+  return {
+    ...unnamed,
+    name: bareName && getRaw(version) ? `${bareName}-${getRaw(version)}` : bareName,
+    bareName,
+    at: name ?? value,
+    spec,
+    faults
+  };
+}
+var isLeftToTemplate = (text, root) => root?.kind !== "map" && hasPlaceholder(text) || [...walk(root)].some((node) => node.kind === "map" && node.file.text.startsWith("{{", node.start));
+function missingPart(file) {
+  if (unknownIn(file)) return void 0;
+  const [kind, metadata, spec] = ["kind", "metadata", "spec"].map((key) => get(file, key));
+  const fault = (at3, message2, quote2) => ({
+    kind: "invalid",
+    at: at3 ?? kind ?? file,
+    message: message2,
+    help: `${INVALID} ${quote2}`
+  });
+  if (!getText(metadata, "name"))
+    return fault(metadata, "the plugin has no metadata.name", "metadata.name should be non-empty");
+  if (getRaw(kind) !== KIND) return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
+  if (getItems(spec, "generate", "command").length > 0) return void 0;
+  const at2 = get(spec, "generate") ?? spec;
+  return fault(at2, "the plugin has no generate.command", "spec.generate command should be non-empty");
+}
+function faultsOf(plugin, versions) {
+  const { spec, faults } = plugin;
+  const lacks = (feature) => featureHolds(versions, feature) === "never";
+  const all = [...faults];
+  for (const key of ["preserveFileMode", "provideGitCreds"]) {
+    const value = get(spec, key);
+    if (!value || !isTrue(value) || !lacks(key)) continue;
+    const help = `Argo CD reads it from ${FEATURES[key].since} on.`;
+    all.push({
+      kind: "ignored",
+      at: keyOf(value),
+      message: `"${key}" is newer than this Argo CD, and is ignored`,
+      help
+    });
+  }
+  if (spec && lacks("namedSidecars") && !discoveryRule(plugin) && !faults.some(stopsSidecar)) {
+    all.push({
+      kind: "invalid",
+      at: get(spec, "discover") ?? spec,
+      message: `the plugin has no discovery rule, which Argo CD requires before ${FEATURES.namedSidecars.since}`,
+      help: `Add discover.fileName or discover.find. ${INVALID}`
+    });
+  }
+  return all;
+}
+function legacyPluginsIn(list2) {
+  const entries = isText(list2) ? getItems(
+    parseEmbedded(list2).documents.find(({ shape }) => shape === "list")?.node()
+  ) : [];
+  return entries.map(
+    (spec) => cached(plugins, spec, () => {
+      const name = getRaw(spec, "name");
+      return { name, bareName: name, at: get(spec, "name") ?? spec, spec, faults: [] };
+    })
+  );
+}
+var commandsOf = ({ spec }) => ["init", "generate"].flatMap((step) => [...walk(get(spec, step))].filter(isText));
+var scriptOf = (plugin) => commandsOf(plugin).map(({ value }) => value).join(" ");
+
+// src/argocd/install/plugin-use.ts
+var unverified = (message2, sidecar) => ({
+  kind: "unverified",
+  why: { reason: "plugin", message: message2 },
+  sidecar
+});
+var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isUncertain }) => !isUncertain) || plugin !== void 0 && faultsOf(plugin, versions).some(stopsSidecar);
+function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }) {
+  const legacy = featureHolds(versions, "legacyPlugins") === "never" ? [] : legacyPlugins;
+  return [
+    ...[...sidecars.map(({ plugin }) => plugin).filter(isPresent), ...legacy].map(({ name }) => name),
+    ...listedPlugins
+  ].filter(Boolean);
+}
+function pluginUse(source, install) {
+  const { keys, settings } = source.tooling;
+  const isAsked = keys.some(({ tool }) => tool === "plugin");
+  if (keys.length > Number(isAsked)) return { kind: "native" };
+  const name = fieldOf(settings, "plugin", "name");
+  if (name?.kind === "unknown") return { kind: "unverified", why: name.why };
+  return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
+}
+function byName(name, source, install) {
+  const { sidecars, legacyPlugins, listedPlugins, versions } = install;
+  const legacy = legacyPlugins.find((plugin) => plugin.name === name);
+  const readsLegacy = featureHolds(versions, "legacyPlugins") !== "never";
+  if (legacy && readsLegacy) return { kind: "rendered", plugin: legacy };
+  const namesSidecars = featureHolds(versions, "namedSidecars") !== "never";
+  const sidecar = namesSidecars ? sidecars?.find(({ plugin }) => plugin?.name === name) : void 0;
+  if (sidecar) return bySidecar(sidecar, source, install);
+  if (listedPlugins?.includes(name)) return { kind: "rendered" };
+  if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
+    return unverified(`"${name}" may be defined in an argocd-cm that is not shown`);
+  return namesSidecars ? whyAbsent(name, legacy, install) : { kind: "not-found", name };
+}
+function showsLegacyPlugins({ settings, legacyPlugins }) {
+  const list2 = get(settings, "configManagementPlugins");
+  const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(getRaw(list2));
+  const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
+  return settings !== void 0 && (isEmpty || areNamed);
+}
+function bySidecar(sidecar, source, install) {
+  if (isBroken(sidecar, install)) return { kind: "broken", sidecar };
+  const { plugin } = sidecar;
+  const rule = discoveryRule(plugin);
+  const matches3 = rule ? discovers(rule, source, install.versions) : true;
+  if (matches3 === false) return { kind: "no-match", sidecar };
+  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? "");
+  return rule && !matches3 && !isVouchedFor ? untried(rule, sidecar) : { kind: "rendered", plugin, sidecar };
+}
+function untried({ field }, sidecar) {
+  const cause = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
+  return unverified(`the discovery rule of "${sidecar.plugin?.name}" ${cause}`, sidecar);
+}
+function whyAbsent(name, legacy, install) {
+  const { sidecars, definitions, listedPlugins, isPodPartial } = install;
+  const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
+  const working2 = opaque.find((sidecar) => !isBroken(sidecar, install));
+  if (working2 && !listedPlugins) return unverified(`"${name}" may be the plugin inside the sidecar "${working2.name}"`);
+  const broken = opaque.find((sidecar) => isBroken(sidecar, install));
+  if (broken) return { kind: "broken", sidecar: broken };
+  if (legacy) return { kind: "legacy", plugin: legacy };
+  if ((!sidecars || isPodPartial) && !listedPlugins)
+    return unverified(`the repository does not show whether the plugin "${name}" is installed`);
+  const defined = definitions.find((plugin) => plugin.name === name);
+  return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name };
+}
+function byDiscovery(source, install, isAsked) {
+  const { sidecars, listedPlugins, isPodPartial, versions } = install;
+  const socketOf = ({ plugin }) => `${plugin?.name}.sock`;
+  const answers = (sidecars ?? []).toSorted((a2, b4) => socketOf(a2) < socketOf(b4) ? -1 : 1).flatMap((sidecar) => {
+    const rule = discoveryRule(sidecar.plugin);
+    return rule ? [{ sidecar, rule, matches: discovers(rule, source, versions) }] : [];
+  });
+  const taker = answers.find(({ matches: matches3 }) => matches3)?.sidecar;
+  if (taker && isAsked && isBroken(taker, install)) return { kind: "broken", sidecar: taker };
+  if (taker) return { kind: "rendered", plugin: taker.plugin, sidecar: taker };
+  const open = answers.find(({ matches: matches3 }) => matches3 === void 0);
+  if (open) return untried(open.rule, open.sidecar);
+  const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
+  if (broken) return { kind: "broken", sidecar: broken };
+  const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
+  if (opaque) return unverified(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
+  if (!isAsked) return { kind: "native" };
+  const isShown2 = (name) => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
+  const isSetKnown = listedPlugins ? listedPlugins.every(isShown2) : sidecars && !isPodPartial;
+  return isSetKnown ? { kind: "no-match" } : unverified("the repository does not show which plugin would take the source");
+}
+
+// src/argocd/registered.ts
+var SECRET_TYPE = "argocd.argoproj.io/secret-type";
+var IN_CLUSTER = {
+  name: "in-cluster",
+  server: "https://kubernetes.default.svc",
+  project: "",
+  labels: {},
+  annotations: {}
+};
+var mayRegister = ({ id: id2, at: at2 }) => id2.kind === "Secret" ? at2.file.text.includes(SECRET_TYPE) : id2.kind === "Repository" && id2.apiVersion.includes("argocd.crossplane.io");
+var pairsOf = (node) => Object.fromEntries([...getFields(node)].map(([key, value]) => [key, getRaw(value)]));
+function secretValue(secret, key) {
+  const value = getRaw(secret, "stringData", key) || Buffer.from(getString(secret, "data", key), "base64").toString();
+  return hasPlaceholder(value) || value.startsWith("ENC[") ? "" : value.trim();
+}
+var secretsOfType = (manifests, type2) => manifests.filter(mayRegister).map(({ body }) => body()).filter((secret) => getString(secret, "metadata", "labels", SECRET_TYPE) === type2);
+function clustersIn(manifests) {
+  const clusters = secretsOfType(manifests, "cluster").map((secret) => ({
+    name: secretValue(secret, "name"),
+    server: secretValue(secret, "server"),
+    project: secretValue(secret, "project"),
+    namespace: getString(secret, "metadata", "namespace"),
+    labels: pairsOf(get(secret, "metadata", "labels")),
+    annotations: pairsOf(get(secret, "metadata", "annotations"))
+  }));
+  const isWhole2 = ({ name, server, labels, annotations }) => name !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
+  return [...new Map(clusters.filter(isWhole2).map((cluster) => [cluster.name, cluster])).values()];
+}
+var configuredCluster = (node) => ({
+  name: getRaw(node, "name"),
+  server: getRaw(node, "server"),
+  project: "",
+  labels: { ...pairsOf(get(node, "labels")), [SECRET_TYPE]: "cluster" },
+  annotations: pairsOf(get(node, "annotations"))
+});
+function repositoriesIn(manifests) {
+  const managed = manifests.filter((manifest) => manifest.id.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
+  return [
+    ...secretsOfType(manifests, "repository").map((secret) => ({
+      url: secretValue(secret, "url"),
+      type: secretValue(secret, "type"),
+      project: secretValue(secret, "project")
+    })),
+    ...managed.map((spec) => ({
+      url: getString(spec, "repo"),
+      type: getString(spec, "type"),
+      project: getString(spec, "project") || getString(spec, "projectRef", "name")
+    }))
+  ];
+}
+
+// src/kustomize/build-options.ts
+var SWITCHES = "enable-helm enable-alpha-plugins enable-exec enable-star enable-managedby-label as-current-user network helm-debug stack-trace help".split(
+  " "
+);
+var WITH_VALUE = "load-restrictor helm-command helm-api-versions helm-kube-version reorder output mount env network-name".split(" ");
+var RESTRICTORS = ["LoadRestrictionsNone", "LoadRestrictionsRootOnly"];
+function parseBuildOptions(text) {
+  const words3 = text.split(/\s+/).filter(Boolean);
+  const flags = /* @__PURE__ */ new Map();
+  let refused;
+  for (let word = words3.shift(); word !== void 0; word = words3.shift()) {
+    const [, name = "", value] = /^--([^=]+)(?:=(.*))?$/.exec(word) ?? [];
+    if (SWITCHES.includes(name)) flags.set(name, value ?? "true");
+    else if (WITH_VALUE.includes(name)) flags.set(name, value ?? words3.shift() ?? "");
+    else if (/^-[eo]$/.test(word)) words3.shift();
+    else if (!/^-[eo]/.test(word)) {
+      const meant2 = nearest(
+        word,
+        [...SWITCHES, ...WITH_VALUE].map((flag) => `--${flag}`)
+      );
+      refused ??= {
+        word,
+        meant: meant2,
+        quote: word.startsWith("-") ? "unknown flag" : "specify one path to kustomization.yaml"
+      };
+    }
+  }
+  const restrictor = flags.get("load-restrictor");
+  if (restrictor !== void 0 && !RESTRICTORS.includes(restrictor)) {
+    refused ??= {
+      word: `--load-restrictor ${restrictor}`,
+      meant: "--load-restrictor LoadRestrictionsNone",
+      quote: "illegal flag value"
+    };
+  }
+  const isOn = (name) => /^(1|t|true)$/i.test(flags.get(name) ?? "");
+  const plugins2 = isOn("enable-alpha-plugins");
+  return {
+    helm: plugins2 || isOn("enable-helm"),
+    plugins: plugins2,
+    exec: isOn("enable-exec"),
+    loadsOutsideRoot: restrictor === RESTRICTORS[0],
+    refused
+  };
+}
+
+// src/golang/url.ts
+import { isIPv6 } from "node:net";
+var IN_HOST = /[^\w.~!$&'()*+,;=:[\]<>"-]/g;
+var IN_USER = /[^\w.~$&+,;=-]/g;
+var IN_PATH = /[^\w.~$&+,/:;=@-]/g;
+var IN_FRAGMENT = /[^\w.~$&+,/:;=?@!()*-]/g;
+var IN_QUERY = /[^\w.~ -]/g;
+var ALREADY_ESCAPED = /^[\w.~!$&'()*+,;=:@[\]%/?-]*$/;
+var BAD_ESCAPE = /%(?![\da-f]{2})/i;
+function parseUrl(url) {
+  const [main, fragment = ""] = cut(toBytes(url), "#");
+  if (/[^ -~\x80-\xff]/.test(main) || BAD_ESCAPE.test(fragment)) return void 0;
+  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(main)?.[0].toLowerCase() ?? "";
+  const [rest, query] = cut(scheme ? main.slice(scheme.length + 1) : main, "?");
+  const body = scheme && !rest.startsWith("/") ? rest : formatHierarchy(scheme, rest);
+  if (body === void 0) return void 0;
+  const tail = (query === void 0 ? "" : `?${query}`) + (fragment && `#${reencode(fragment, IN_FRAGMENT)}`);
+  return { scheme, text: Buffer.from((scheme && `${scheme}:`) + body + tail, "latin1").toString() };
+}
+function queryEscape(text) {
+  return encode2(toBytes(text), IN_QUERY).replaceAll(" ", "+");
+}
+function formatHierarchy(scheme, rest) {
+  if (!rest.startsWith("//") || !scheme && rest.startsWith("///")) {
+    if (BAD_ESCAPE.test(rest) || cut(rest, "/")[0].includes(":")) return void 0;
+    const path2 = reencode(rest, IN_PATH);
+    return cut(path2, "/")[0].includes(":") ? `./${path2}` : path2;
+  }
+  const [written] = cut(rest.slice(2), "/");
+  const path = rest.slice(2 + written.length);
+  const authority = formatAuthority(scheme, written);
+  if (authority === void 0 || BAD_ESCAPE.test(rest)) return void 0;
+  return (authority || path ? "//" : "") + authority + reencode(path, IN_PATH);
+}
+function formatAuthority(scheme, authority) {
+  const at2 = authority.lastIndexOf("@");
+  const written = authority.slice(at2 + 1);
+  if (!isValidHost(scheme, written)) return void 0;
+  const host = encode2(decode(written), IN_HOST);
+  if (at2 < 0) return host;
+  const user = authority.slice(0, at2);
+  if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
+  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode(part), IN_USER)]);
+  return `${parts.join(":")}@${host}`;
+}
+function isValidHost(scheme, host) {
+  if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
+  if (host.includes("[")) {
+    const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
+    return address !== void 0 && isIPv6(decode(address));
+  }
+  const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
+  return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
+}
+function toBytes(text) {
+  return Buffer.from(text).toString("latin1");
+}
+function reencode(text, escaped) {
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
+}
+function encode2(text, escaped) {
+  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+}
+function decode(text) {
+  return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+// src/golang/git-url.ts
+var normalizeGitUrl = byText((url) => {
+  let text = toLower(trimSpace(url));
+  const at2 = text.lastIndexOf("@");
+  const scpLike = at2 >= 0 && at2 < text.length - 1 && !/[/:]/.test(text.slice(0, at2));
+  if (scpLike) text = `ssh://${text.replace(":", "/")}`;
+  return parseUrl(text.replace(/\.git$/, ""))?.text.replace(/^ssh:\/\//, "") ?? "";
+});
+function urlScheme(text) {
+  return text.includes(":") ? parseUrl(text)?.scheme ?? "" : "";
+}
 
 // node_modules/re2js/build/index.js
 var RE2Flags = class RE2Flags2 {
@@ -18923,8 +19499,8 @@ var Utils = class Utils2 {
     if (!Utils2.isString(input) && !Utils2.isByteArray(input)) throw new TypeError(`The input must be a string or a byte array (Uint8Array or number[]), not ${Utils2.typeName(input)}`);
   }
   static checkFlags(flags) {
-    const known2 = PublicFlags.MULTILINE | PublicFlags.DOTALL | PublicFlags.CASE_INSENSITIVE | PublicFlags.DISABLE_UNICODE_GROUPS | PublicFlags.LONGEST_MATCH | PublicFlags.LOOKBEHINDS;
-    if (!Number.isInteger(flags) || (flags & ~known2) !== 0) throw new RE2JSFlagsException("Flags should only be a combination of MULTILINE, DOTALL, CASE_INSENSITIVE, DISABLE_UNICODE_GROUPS, LONGEST_MATCH, LOOKBEHINDS");
+    const known = PublicFlags.MULTILINE | PublicFlags.DOTALL | PublicFlags.CASE_INSENSITIVE | PublicFlags.DISABLE_UNICODE_GROUPS | PublicFlags.LONGEST_MATCH | PublicFlags.LOOKBEHINDS;
+    if (!Number.isInteger(flags) || (flags & ~known) !== 0) throw new RE2JSFlagsException("Flags should only be a combination of MULTILINE, DOTALL, CASE_INSENSITIVE, DISABLE_UNICODE_GROUPS, LONGEST_MATCH, LOOKBEHINDS");
   }
   static isByteArray(input) {
     return Array.isArray(input) || Object.prototype.toString.call(input) === "[object Uint8Array]";
@@ -23796,10 +24372,10 @@ var Parser2 = class Parser3 {
     if (pair === null) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CHAR_RANGE, t3.from(startPos));
     if (pair.sign < 0) sign = 0 - sign;
     const tab = pair.tab;
-    const fold3 = pair.fold;
-    if ((this.flags & RE2Flags.FOLD_CASE) === 0 || fold3 === null) cc2.appendTableWithSign(tab, sign);
+    const fold4 = pair.fold;
+    if ((this.flags & RE2Flags.FOLD_CASE) === 0 || fold4 === null) cc2.appendTableWithSign(tab, sign);
     else {
-      const tmp = new CharClass().appendTable(tab).appendTable(fold3).cleanClass().toArray();
+      const tmp = new CharClass().appendTable(tab).appendTable(fold4).cleanClass().toArray();
       cc2.appendClassWithSign(Array.from(tmp), sign);
     }
     return true;
@@ -24983,758 +25559,6 @@ function matchesWhole(source, text) {
   return wholeMatcher(source)?.(text);
 }
 
-// src/kustomize/budget.ts
-var BuildLimit = class extends Error {
-};
-var OWN_STEPS = 2e5;
-var SHARED_STEPS = 2e7;
-var STEPS_PER_EDIT = 50;
-var LONGEST_NAME = 2e3;
-var BuildBudget = class {
-  constructor(shared) {
-    this.shared = shared;
-  }
-  shared;
-  left = OWN_STEPS;
-  visit(steps) {
-    this.left -= steps;
-    if (this.left >= 0) return;
-    this.shared.left += this.left;
-    this.left = 0;
-    if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
-  }
-  edit({ id: id2, previousIds }) {
-    if (id2.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
-    this.visit(STEPS_PER_EDIT + previousIds.length + id2.name.length / 10);
-  }
-};
-var measure = memoize((node) => {
-  const children = node.kind === "map" ? node.fields.values() : node.kind === "list" ? node.items : [];
-  const size2 = { count: 1, depth: 1 };
-  for (const child of children) {
-    const { count, depth } = measure(child);
-    size2.count += count;
-    size2.depth = Math.max(size2.depth, depth + 1);
-  }
-  return size2;
-});
-function isOvergrown(body) {
-  const { count, depth } = measure(body);
-  return count > LIMITS.copiedNodes || depth > LIMITS.nesting;
-}
-var OVERGROWN = {
-  reason: "limit",
-  message: `a patch or a replacement grows it beyond ${LIMITS.copiedNodes} values or ${LIMITS.nesting} levels`
-};
-var LARGEST_PATTERN = 1e4;
-function patternSize(pattern) {
-  const repeats = [...pattern.matchAll(/(\d{1,4}),?\}/g)].reduce((all, [, count]) => all * (Number(count) || 1), 1);
-  return pattern.length * Math.min(repeats, 1e3);
-}
-var isCostly = (pattern) => patternSize(pattern) > LARGEST_PATTERN;
-var COSTLY = {
-  reason: "limit",
-  message: `a selector's regular expression is longer than ${LARGEST_PATTERN} characters with its repeats written out`
-};
-
-// src/kustomize/transform/field-path.ts
-function splitFieldPath(path) {
-  const steps = path.match(/\[[^\]]*\]|(?:\\\.|[^.])+/g) ?? [];
-  return steps.map((step) => /^\[[^=]*\]$/.test(step) ? step.slice(1, -1) : step.replaceAll("\\.", "."));
-}
-var conditionOf = (step) => /^\[([^=]*)=(.*)\]$/.exec(step)?.slice(1);
-var isListStep = (step) => /^(\d+|\*|\[.*\])$/.test(step);
-function readField(node, steps) {
-  return steps.reduce((current, step) => {
-    if (current?.kind !== "list") return get(current, step);
-    const [key, value] = conditionOf(step) ?? [];
-    if (key === void 0) return step === "-" ? current.items.at(-1) : current.items[Number(step)];
-    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
-  }, node);
-}
-function writeField(node, steps, write) {
-  const [step, ...rest] = steps;
-  if (!node && !write.creates) return void 0;
-  if (step === void 0) return write.value(node);
-  if (node?.kind === "unknown") return node;
-  if (node?.kind === "scalar" && node.value !== null) return write.insideText(node);
-  if (node?.kind === "map" || node?.kind !== "list" && !isListStep(step)) {
-    const map2 = node?.kind === "map" ? node : compose(write.at, {});
-    const inner = writeField(map2.fields.get(step), rest, write);
-    return inner && withField(map2, step, inner);
-  }
-  const items = node?.kind === "list" ? node.items : [];
-  const [key, pattern = ""] = conditionOf(step) ?? [];
-  const isChosen = (item, index2) => key === void 0 ? step === "*" || step === String(index2) : compileRegexp(pattern)?.test(key ? getRaw(item, key) : getRaw(item)) === true;
-  const written = items.map((item, index2) => isChosen(item, index2) ? writeField(item, rest, write) : void 0);
-  if (written.some(Boolean))
-    return newSequence(
-      node ?? write.at,
-      items.map((item, index2) => written[index2] ?? item)
-    );
-  if (!write.creates || key === void 0 && step !== String(items.length)) return void 0;
-  const added = writeField(key ? compose(write.at, { [key]: pattern }) : void 0, rest, write);
-  return added && newSequence(node ?? write.at, [...items, added]);
-}
-var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
-
-// src/yaml/placeholder.ts
-var FORMS = [
-  /\{\{|\{%/,
-  // Go templates, Jinja
-  /[$#]\{|\$\(|\$[A-Z][A-Z0-9_]+/,
-  // ${X}, #{X}#, $(X), $X
-  /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/,
-  // [[ .x ]], ((x))
-  /<[A-Za-z_<%][^<>]{0,200}>/,
-  // <TOKEN>; before a digit, `<` starts a version range
-  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/
-];
-var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
-var hasPlaceholder = (text) => PLACEHOLDER.test(text);
-var unfilledPlaceholder = (text) => ({
-  reason: "placeholder",
-  message: `"${text}" holds a placeholder that nothing in this repository fills in`
-});
-var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? newUnknown(node, unfilledPlaceholder(node.value)) : node;
-function expressionAt(node) {
-  if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
-  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
-  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
-}
-var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
-function isTemplateAt({ file: { text }, start }) {
-  if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
-  const from = text.lastIndexOf("\n", text.lastIndexOf("\n", start) - 1) + 1;
-  const to3 = text.indexOf("\n", start + 1);
-  const unquoted = text.slice(from, to3 < 0 ? void 0 : to3).replace(/(: +|- +)("[^"\n]*"|'[^'\n]*') *$/gm, "");
-  return hasPlaceholder(unquoted);
-}
-
-// src/argocd/declaration.ts
-var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
-  ["applications Application", "Application"],
-  ["applicationsets ApplicationSet", "ApplicationSet"],
-  ["projects Project", "AppProject"]
-]);
-function argoKindOf(id2) {
-  const { kind } = id2;
-  if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return void 0;
-  if (groupOf(id2) === "argoproj.io") return kind === "Project" ? void 0 : kind;
-  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id2))?.[1]} ${kind}`);
-}
-var isProviderConfig = (id2) => /ProviderConfig$/.test(id2.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id2));
-function declarationOf({ id: id2, body, isPartial = false }) {
-  const kind = argoKindOf(id2);
-  const node = kind && body();
-  if (!kind || !node) return void 0;
-  const localConfig = get(node, "metadata", "annotations", "config.kubernetes.io/local-config");
-  if (localConfig?.kind === "scalar" && localConfig.text !== "false") return void 0;
-  const isCrossplane = groupOf(id2) !== "argoproj.io";
-  const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
-  const externalName = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
-  const name = unlessPlaceholder(externalName ?? get(node, "metadata", "name"));
-  const namespace = isCrossplane ? get(spec, "appNamespace") ?? get(spec, "appsetNamespace") : get(node, "metadata", "namespace");
-  return {
-    kind,
-    node,
-    at: get(node, "kind") ?? node,
-    name,
-    namespace: unlessPlaceholder(namespace),
-    spec,
-    isCrossplane,
-    isPartial
-  };
-}
-var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
-function unwrap(manifest) {
-  if (!isCrossplaneWrapper(manifest.id)) return [manifest];
-  const spec = get(manifest.body(), "spec");
-  if (manifest.id.kind === "Object") {
-    const inner = get(spec, "forProvider", "manifest");
-    if (inner?.kind !== "map") return [];
-    const paths = getItems(spec, "references").filter((reference) => get(reference, "patchesFrom")).flatMap(
-      (reference) => getText(reference, "toFieldPath") ?? getText(reference, "patchesFrom", "fieldPath") ?? []
-    );
-    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: manifest.isPartial }];
-  }
-  const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
-  return owners.flatMap(
-    (owner) => getItems(owner, "resources").flatMap((resource) => {
-      const base = get(resource, "base");
-      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
-      return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
-    })
-  );
-}
-function patchesOf(resource, owner) {
-  return getItems(resource, "patches").flatMap((patch) => {
-    const set3 = getItems(owner, "patchSets").find(
-      (named) => getString(named, "name") === getString(patch, "patchSetName")
-    );
-    return set3 ? getItems(set3, "patches") : [patch];
-  });
-}
-function targetOf(patch) {
-  const path = getText(patch, "toFieldPath") ?? getText(patch, "fromFieldPath");
-  return path && !/^(Combine)?To/.test(getString(patch, "type")) ? [path] : [];
-}
-function hide(object, path) {
-  const steps = splitFieldPath(path.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
-  const open = steps.findIndex(
-    (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
-  );
-  const unknown = newUnknown(path, { reason: "transformer", message: `Crossplane sets ${path.value} later` });
-  return setIn(object, open < 0 ? steps : steps.slice(0, open), unknown);
-}
-
-// src/argocd/source/spec.ts
-function sourceKeysOf(spec) {
-  const isSet2 = (key) => {
-    const node = get(spec, key);
-    return node !== void 0 && !(node.kind === "list" && node.items.length === 0);
-  };
-  return ["sourceHydrator", "sources", "source"].filter(isSet2);
-}
-function sourceSpecsOf(spec, key) {
-  const node = key === "sourceHydrator" ? get(spec, key, "drySource") : key && get(spec, key);
-  if (!node) return [];
-  const nodes = key === "sources" && node.kind === "list" ? getItems(node) : [node];
-  const refs = nodes.map((source) => getString(source, "ref"));
-  return nodes.filter((source) => !isNull(source)).map((source) => sourceSpecOf(source, key === "sources", refs));
-}
-function fieldOf(node, ...keys) {
-  const value = unlessPlaceholder(get(node, ...keys));
-  return isText(value) && value.value === "" ? void 0 : value;
-}
-function locationOf(source, key, refs) {
-  const value = fieldOf(source, key);
-  if (!isText(value)) {
-    const written = getFields(source).get(key);
-    const expression = expressionAt(written);
-    return written && expression ? newUnknown(written, unfilledPlaceholder(expression)) : value;
-  }
-  const variable2 = /\$([A-Za-z][\w-]*)/.exec(value.value)?.[1];
-  return variable2 && !refs.includes(variable2) ? newUnknown(value, unfilledPlaceholder(value.value)) : value;
-}
-var sourceSpecOf = (node, isInList, refs) => ({
-  node,
-  isInList,
-  repoURL: locationOf(node, "repoURL", refs),
-  targetRevision: locationOf(node, "targetRevision", refs),
-  path: locationOf(node, "path", refs),
-  chart: fieldOf(node, "chart"),
-  ref: fieldOf(node, "ref")
-});
-var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
-
-// src/tree/paths.ts
-import { posix } from "node:path";
-var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
-var SURROGATE = /[\ud800-\udfff]/;
-function joinPath(directory, relative2) {
-  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
-  if (!UNCLEAN.test(joined)) return joined;
-  const segments = [];
-  for (const segment of joined.split("/")) {
-    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
-    else if (segment !== "" && segment !== ".") segments.push(segment);
-  }
-  return segments.join("/");
-}
-function dirName(path) {
-  const slash = path.lastIndexOf("/");
-  return slash < 0 ? "" : path.slice(0, slash);
-}
-function baseName(path) {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-function isWithin(path, directory) {
-  if (directory === "") return path !== ".." && !path.startsWith("../");
-  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
-}
-function sortBytewise(names2) {
-  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
-  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
-}
-var relativePath = (from, path) => posix.relative(`/${from}`, `/${path}`) || ".";
-
-// src/tree/read.ts
-async function readFileAt(tree, path) {
-  const found = tree.lookup(path);
-  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
-  return file && "bytes" in file ? file : void 0;
-}
-var MOST_LEVELS = 20;
-function filesBelow(tree, folder) {
-  const files = /* @__PURE__ */ new Map();
-  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
-  const visit = (directory, prefix, chain) => {
-    for (const name of tree.children(directory)) {
-      const found = tree.lookup(joinPath(directory, name));
-      if (found.kind === "file") files.set(prefix + name, found.path);
-      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
-      if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
-        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
-    }
-  };
-  visit(folder, "", [folder]);
-  return files;
-}
-function whyUnreadable({ bytes }) {
-  const start = bytes.toString("latin1", 0, 40);
-  if (start.startsWith("version https://git-lfs.github.com/spec/"))
-    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
-  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
-}
-
-// src/argocd/install/discovery.ts
-function discoveryRule(plugin) {
-  const discover = get(plugin?.spec, "discover");
-  const [fileName, glob] = [getText(discover, "fileName"), getText(discover, "find", "glob")];
-  if (fileName) return { field: "fileName", at: fileName, pattern: fileName.value };
-  if (glob) return { field: "find.glob", at: glob, pattern: glob.value };
-  const command = get(discover, "find", "command");
-  return command && getItems(command).length > 0 ? { field: "find.command", at: command } : void 0;
-}
-function discovers(rule, { folder }, versions) {
-  if (rule.pattern === void 0 || rule.pattern.includes("{{") || folder?.kind !== "found") return void 0;
-  const { tree } = folder;
-  const whole = joinPath(versions.every(discoversFromRoot) ? "" : folder.path, rule.pattern.replace(/^\/+/, ""));
-  if (whole.startsWith("..")) return void 0;
-  const steps = whole.split("/");
-  const wild = steps.findIndex((step) => /[*?[{\\!]/.test(step));
-  const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join("/"));
-  if (base.kind === "submodule") return void 0;
-  if (wild < 0) return base.kind === "file" || base.kind === "directory";
-  const matches3 = compileGlob(steps.slice(wild).join("/"), rule.field === "fileName" ? "match" : "zglob");
-  return base.kind === "directory" && pathsBelow(tree, base.path).some(matches3);
-}
-function pathsBelow(tree, folder) {
-  const withParents = (path) => path.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
-  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
-}
-
-// src/argocd/install/plugin.ts
-var COMMAND = { command: "strings", args: "strings" };
-var PLUGIN_FILE = {
-  apiVersion: "string",
-  kind: "string",
-  metadata: "any",
-  spec: {
-    version: "string",
-    init: COMMAND,
-    generate: COMMAND,
-    discover: { fileName: "string", find: { ...COMMAND, glob: "string" } },
-    parameters: "any",
-    preserveFileMode: "boolean",
-    provideGitCreds: "boolean"
-  }
-};
-var stopsSidecar = ({ kind }) => kind === "invalid";
-var KIND = "ConfigManagementPlugin";
-var EXITS = "The sidecar would exit at start.";
-var INVALID = "The sidecar would exit at start with: invalid plugin configuration file.";
-var RETIRED = /* @__PURE__ */ new Map([
-  ["allowConcurrency", "true"],
-  ["lockRepo", "false"]
-]);
-function normalize(node, shape, name, faults) {
-  if (shape === "any" || isNull(node) || node.kind === "unknown") return node;
-  const wrongType2 = (wanted) => {
-    faults.push({
-      kind: "invalid",
-      at: node,
-      message: `${name} must be ${wanted}, but is ${describeType(node)}`,
-      help: adviceFor(node, shape) + EXITS
-    });
-    return node;
-  };
-  if (shape === "strings") {
-    for (const item of getItems(node)) normalize(item, "string", `an entry of ${name}`, faults);
-    return node.kind === "list" ? node : wrongType2("a list of strings");
-  }
-  if (typeof shape === "string")
-    return node.kind === "scalar" && typeof node.value === shape ? node : wrongType2(`a ${shape}`);
-  if (node.kind !== "map") return wrongType2("a mapping");
-  const fields = /* @__PURE__ */ new Map();
-  for (const [key, value] of node.fields) {
-    const known2 = Object.entries(shape).find(([field]) => field.toLowerCase() === key.toLowerCase());
-    if (known2) fields.set(known2[0], normalize(value, known2[1], known2[0], faults));
-    else if (RETIRED.get(key) !== getRaw(value))
-      faults.push({
-        kind: "ignored",
-        at: keyOf(value),
-        message: `"${key}" is not a field of ${name}, and is ignored`,
-        help: hintFor(key, shape)
-      });
-  }
-  return newMapping(node, fields);
-}
-function adviceFor(node, shape) {
-  if (node.kind !== "scalar") return "";
-  if (shape === "strings") return "Write it as a list. ";
-  return shape === "string" ? `Quote it: "${node.text}". ` : "";
-}
-function hintFor(key, shape) {
-  if (RETIRED.has(key)) return "Remove it. Each run of a sidecar plugin works on its own copy of the repository.";
-  const placeIn = (inner, path) => {
-    if (typeof inner === "string") return void 0;
-    return Object.hasOwn(inner, key) ? path : Object.entries(inner).map(([name, next]) => placeIn(next, path ? `${path}.${name}` : name)).find(Boolean);
-  };
-  const place2 = placeIn(PLUGIN_FILE, "");
-  return place2 ? `It belongs under ${place2}.` : `${didYouMean(nearest(key, Object.keys(shape)))}The fields here are ${Object.keys(shape).join(", ")}.`;
-}
-var plugins = /* @__PURE__ */ new WeakMap();
-var pluginIn = (value) => cached(plugins, value, () => readPlugin(value));
-function readPlugin(value) {
-  const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
-  const yaml2 = isText(value) ? isWholeFile ? parseYaml(value.file) : parseEmbedded(value) : void 0;
-  const document2 = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
-  const unnamed = { name: "", bareName: "", at: value, spec: void 0 };
-  if (document2?.problem) {
-    const { at: at2, kind, message: message2 } = document2.problem;
-    const fault = { kind: "invalid", at: at2, message: `plugin.yaml does not parse: ${message2}`, help: EXITS };
-    return { ...unnamed, faults: kind === "syntax" && !isTemplateAt(at2) ? [fault] : [] };
-  }
-  if (isText(value) && isLeftToTemplate(value.value, document2?.node())) return { ...unnamed, faults: [] };
-  const faults = [];
-  const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
-  const [name, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
-  const missing2 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
-  if (missing2) faults.push(missing2);
-  const version = unlessPlaceholder(get(spec, "version"));
-  const bareName = version?.kind === "unknown" ? "" : getRaw(name);
-  return {
-    ...unnamed,
-    name: bareName && getRaw(version) ? `${bareName}-${getRaw(version)}` : bareName,
-    bareName,
-    at: name ?? value,
-    spec,
-    faults
-  };
-}
-var isLeftToTemplate = (text, root) => root?.kind !== "map" && hasPlaceholder(text) || [...walk(root)].some((node) => node.kind === "map" && node.file.text.startsWith("{{", node.start));
-function missingPart(file) {
-  if (unknownIn(file)) return void 0;
-  const [kind, metadata, spec] = ["kind", "metadata", "spec"].map((key) => get(file, key));
-  const fault = (at3, message2, quote2) => ({
-    kind: "invalid",
-    at: at3 ?? kind ?? file,
-    message: message2,
-    help: `${INVALID} ${quote2}`
-  });
-  if (!getText(metadata, "name"))
-    return fault(metadata, "the plugin has no metadata.name", "metadata.name should be non-empty");
-  if (getRaw(kind) !== KIND) return fault(kind, `the kind of a plugin.yaml must be ${KIND}`, `kind should be ${KIND}`);
-  if (getItems(spec, "generate", "command").length > 0) return void 0;
-  const at2 = get(spec, "generate") ?? spec;
-  return fault(at2, "the plugin has no generate.command", "spec.generate command should be non-empty");
-}
-function faultsOf(plugin, versions) {
-  const { spec, faults } = plugin;
-  const lacks = (feature) => featureHolds(versions, feature) === "never";
-  const all = [...faults];
-  for (const key of ["preserveFileMode", "provideGitCreds"]) {
-    const value = get(spec, key);
-    if (!value || !isTrue(value) || !lacks(key)) continue;
-    const help = `Argo CD reads it from ${FEATURES[key].since} on.`;
-    all.push({
-      kind: "ignored",
-      at: keyOf(value),
-      message: `"${key}" is newer than this Argo CD, and is ignored`,
-      help
-    });
-  }
-  if (spec && lacks("namedSidecars") && !discoveryRule(plugin) && !faults.some(stopsSidecar)) {
-    all.push({
-      kind: "invalid",
-      at: get(spec, "discover") ?? spec,
-      message: `the plugin has no discovery rule, which Argo CD requires before ${FEATURES.namedSidecars.since}`,
-      help: `Add discover.fileName or discover.find. ${INVALID}`
-    });
-  }
-  return all;
-}
-function legacyPluginsIn(list2) {
-  const entries = isText(list2) ? getItems(
-    parseEmbedded(list2).documents.find(({ shape }) => shape === "list")?.node()
-  ) : [];
-  return entries.map(
-    (spec) => cached(plugins, spec, () => {
-      const name = getRaw(spec, "name");
-      return { name, bareName: name, at: get(spec, "name") ?? spec, spec, faults: [] };
-    })
-  );
-}
-var commandsOf = ({ spec }) => ["init", "generate"].flatMap((step) => [...walk(get(spec, step))].filter(isText));
-var scriptOf = (plugin) => commandsOf(plugin).map(({ value }) => value).join(" ");
-
-// src/argocd/install/plugin-use.ts
-var unverified = (message2, sidecar) => ({
-  kind: "unverified",
-  why: { reason: "plugin", message: message2 },
-  sidecar
-});
-var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isUncertain }) => !isUncertain) || plugin !== void 0 && faultsOf(plugin, versions).some(stopsSidecar);
-function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }) {
-  const legacy = featureHolds(versions, "legacyPlugins") === "never" ? [] : legacyPlugins;
-  return [
-    ...[...sidecars.map(({ plugin }) => plugin).filter(isPresent), ...legacy].map(({ name }) => name),
-    ...listedPlugins
-  ].filter(Boolean);
-}
-function pluginUse(source, install) {
-  const { keys, settings } = source.tooling;
-  const isAsked = keys.some(({ tool }) => tool === "plugin");
-  if (keys.length > Number(isAsked)) return { kind: "native" };
-  const name = fieldOf(settings, "plugin", "name");
-  if (name?.kind === "unknown") return { kind: "unverified", why: name.why };
-  return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
-}
-function byName(name, source, install) {
-  const { sidecars, legacyPlugins, listedPlugins, versions } = install;
-  const legacy = legacyPlugins.find((plugin) => plugin.name === name);
-  const readsLegacy = featureHolds(versions, "legacyPlugins") !== "never";
-  if (legacy && readsLegacy) return { kind: "rendered", plugin: legacy };
-  const namesSidecars = featureHolds(versions, "namedSidecars") !== "never";
-  const sidecar = namesSidecars ? sidecars?.find(({ plugin }) => plugin?.name === name) : void 0;
-  if (sidecar) return bySidecar(sidecar, source, install);
-  if (listedPlugins?.includes(name)) return { kind: "rendered" };
-  if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
-    return unverified(`"${name}" may be defined in an argocd-cm that is not shown`);
-  return namesSidecars ? whyAbsent(name, legacy, install) : { kind: "not-found", name };
-}
-function showsLegacyPlugins({ settings, legacyPlugins }) {
-  const list2 = get(settings, "configManagementPlugins");
-  const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(getRaw(list2));
-  const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
-  return settings !== void 0 && (isEmpty || areNamed);
-}
-function bySidecar(sidecar, source, install) {
-  if (isBroken(sidecar, install)) return { kind: "broken", sidecar };
-  const { plugin } = sidecar;
-  const rule = discoveryRule(plugin);
-  const matches3 = rule ? discovers(rule, source, install.versions) : true;
-  if (matches3 === false) return { kind: "no-match", sidecar };
-  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? "");
-  return rule && !matches3 && !isVouchedFor ? untried(rule, sidecar) : { kind: "rendered", plugin, sidecar };
-}
-function untried({ field }, sidecar) {
-  const cause = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
-  return unverified(`the discovery rule of "${sidecar.plugin?.name}" ${cause}`, sidecar);
-}
-function whyAbsent(name, legacy, install) {
-  const { sidecars, definitions, listedPlugins, isPodPartial } = install;
-  const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
-  const working2 = opaque.find((sidecar) => !isBroken(sidecar, install));
-  if (working2 && !listedPlugins) return unverified(`"${name}" may be the plugin inside the sidecar "${working2.name}"`);
-  const broken = opaque.find((sidecar) => isBroken(sidecar, install));
-  if (broken) return { kind: "broken", sidecar: broken };
-  if (legacy) return { kind: "legacy", plugin: legacy };
-  if ((!sidecars || isPodPartial) && !listedPlugins)
-    return unverified(`the repository does not show whether the plugin "${name}" is installed`);
-  const defined = definitions.find((plugin) => plugin.name === name);
-  return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name };
-}
-function byDiscovery(source, install, isAsked) {
-  const { sidecars, listedPlugins, isPodPartial, versions } = install;
-  const socketOf = ({ plugin }) => `${plugin?.name}.sock`;
-  const answers = (sidecars ?? []).toSorted((a2, b4) => socketOf(a2) < socketOf(b4) ? -1 : 1).flatMap((sidecar) => {
-    const rule = discoveryRule(sidecar.plugin);
-    return rule ? [{ sidecar, rule, matches: discovers(rule, source, versions) }] : [];
-  });
-  const taker = answers.find(({ matches: matches3 }) => matches3)?.sidecar;
-  if (taker && isAsked && isBroken(taker, install)) return { kind: "broken", sidecar: taker };
-  if (taker) return { kind: "rendered", plugin: taker.plugin, sidecar: taker };
-  const open = answers.find(({ matches: matches3 }) => matches3 === void 0);
-  if (open) return untried(open.rule, open.sidecar);
-  const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
-  if (broken) return { kind: "broken", sidecar: broken };
-  const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
-  if (opaque) return unverified(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
-  if (!isAsked) return { kind: "native" };
-  const isShown2 = (name) => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
-  const isSetKnown = listedPlugins ? listedPlugins.every(isShown2) : sidecars && !isPodPartial;
-  return isSetKnown ? { kind: "no-match" } : unverified("the repository does not show which plugin would take the source");
-}
-
-// src/argocd/registered.ts
-var SECRET_TYPE = "argocd.argoproj.io/secret-type";
-var IN_CLUSTER = {
-  name: "in-cluster",
-  server: "https://kubernetes.default.svc",
-  project: "",
-  labels: {},
-  annotations: {}
-};
-var mayRegister = ({ id: id2, at: at2 }) => id2.kind === "Secret" ? at2.file.text.includes(SECRET_TYPE) : id2.kind === "Repository" && id2.apiVersion.includes("argocd.crossplane.io");
-var pairsOf = (node) => Object.fromEntries([...getFields(node)].map(([key, value]) => [key, getRaw(value)]));
-function secretValue(secret, key) {
-  const value = getRaw(secret, "stringData", key) || Buffer.from(getString(secret, "data", key), "base64").toString();
-  return hasPlaceholder(value) || value.startsWith("ENC[") ? "" : value.trim();
-}
-var secretsOfType = (manifests, type2) => manifests.filter(mayRegister).map(({ body }) => body()).filter((secret) => getString(secret, "metadata", "labels", SECRET_TYPE) === type2);
-function clustersIn(manifests) {
-  const clusters = secretsOfType(manifests, "cluster").map((secret) => ({
-    name: secretValue(secret, "name"),
-    server: secretValue(secret, "server"),
-    project: secretValue(secret, "project"),
-    namespace: getString(secret, "metadata", "namespace"),
-    labels: pairsOf(get(secret, "metadata", "labels")),
-    annotations: pairsOf(get(secret, "metadata", "annotations"))
-  }));
-  const isWhole2 = ({ name, server, labels, annotations }) => name !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
-  return [...new Map(clusters.filter(isWhole2).map((cluster) => [cluster.name, cluster])).values()];
-}
-var configuredCluster = (node) => ({
-  name: getRaw(node, "name"),
-  server: getRaw(node, "server"),
-  project: "",
-  labels: { ...pairsOf(get(node, "labels")), [SECRET_TYPE]: "cluster" },
-  annotations: pairsOf(get(node, "annotations"))
-});
-function repositoriesIn(manifests) {
-  const managed = manifests.filter((manifest) => manifest.id.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
-  return [
-    ...secretsOfType(manifests, "repository").map((secret) => ({
-      url: secretValue(secret, "url"),
-      type: secretValue(secret, "type"),
-      project: secretValue(secret, "project")
-    })),
-    ...managed.map((spec) => ({
-      url: getString(spec, "repo"),
-      type: getString(spec, "type"),
-      project: getString(spec, "project") || getString(spec, "projectRef", "name")
-    }))
-  ];
-}
-
-// src/kustomize/build-options.ts
-var SWITCHES = "enable-helm enable-alpha-plugins enable-exec enable-star enable-managedby-label as-current-user network helm-debug stack-trace help".split(
-  " "
-);
-var WITH_VALUE = "load-restrictor helm-command helm-api-versions helm-kube-version reorder output mount env network-name".split(" ");
-var RESTRICTORS = ["LoadRestrictionsNone", "LoadRestrictionsRootOnly"];
-function parseBuildOptions(text) {
-  const words3 = text.split(/\s+/).filter(Boolean);
-  const flags = /* @__PURE__ */ new Map();
-  let refused;
-  for (let word = words3.shift(); word !== void 0; word = words3.shift()) {
-    const [, name = "", value] = /^--([^=]+)(?:=(.*))?$/.exec(word) ?? [];
-    if (SWITCHES.includes(name)) flags.set(name, value ?? "true");
-    else if (WITH_VALUE.includes(name)) flags.set(name, value ?? words3.shift() ?? "");
-    else if (/^-[eo]$/.test(word)) words3.shift();
-    else if (!/^-[eo]/.test(word)) {
-      const meant2 = nearest(
-        word,
-        [...SWITCHES, ...WITH_VALUE].map((flag) => `--${flag}`)
-      );
-      refused ??= {
-        word,
-        meant: meant2,
-        quote: word.startsWith("-") ? "unknown flag" : "specify one path to kustomization.yaml"
-      };
-    }
-  }
-  const restrictor = flags.get("load-restrictor");
-  if (restrictor !== void 0 && !RESTRICTORS.includes(restrictor)) {
-    refused ??= {
-      word: `--load-restrictor ${restrictor}`,
-      meant: "--load-restrictor LoadRestrictionsNone",
-      quote: "illegal flag value"
-    };
-  }
-  const isOn = (name) => /^(1|t|true)$/i.test(flags.get(name) ?? "");
-  const plugins2 = isOn("enable-alpha-plugins");
-  return {
-    helm: plugins2 || isOn("enable-helm"),
-    plugins: plugins2,
-    exec: isOn("enable-exec"),
-    loadsOutsideRoot: restrictor === RESTRICTORS[0],
-    refused
-  };
-}
-
-// src/golang/url.ts
-import { isIPv6 } from "node:net";
-var IN_HOST = /[^\w.~!$&'()*+,;=:[\]<>"-]/g;
-var IN_USER = /[^\w.~$&+,;=-]/g;
-var IN_PATH = /[^\w.~$&+,/:;=@-]/g;
-var IN_FRAGMENT = /[^\w.~$&+,/:;=?@!()*-]/g;
-var IN_QUERY = /[^\w.~ -]/g;
-var ALREADY_ESCAPED = /^[\w.~!$&'()*+,;=:@[\]%/?-]*$/;
-var BAD_ESCAPE = /%(?![\da-f]{2})/i;
-function parseUrl(url) {
-  const [main, fragment = ""] = cut(toBytes(url), "#");
-  if (/[^ -~\x80-\xff]/.test(main) || BAD_ESCAPE.test(fragment)) return void 0;
-  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(main)?.[0].toLowerCase() ?? "";
-  const [rest, query] = cut(scheme ? main.slice(scheme.length + 1) : main, "?");
-  const body = scheme && !rest.startsWith("/") ? rest : formatHierarchy(scheme, rest);
-  if (body === void 0) return void 0;
-  const tail = (query === void 0 ? "" : `?${query}`) + (fragment && `#${reencode(fragment, IN_FRAGMENT)}`);
-  return { scheme, text: Buffer.from((scheme && `${scheme}:`) + body + tail, "latin1").toString() };
-}
-function queryEscape(text) {
-  return encode2(toBytes(text), IN_QUERY).replaceAll(" ", "+");
-}
-function formatHierarchy(scheme, rest) {
-  if (!rest.startsWith("//") || !scheme && rest.startsWith("///")) {
-    if (BAD_ESCAPE.test(rest) || cut(rest, "/")[0].includes(":")) return void 0;
-    const path2 = reencode(rest, IN_PATH);
-    return cut(path2, "/")[0].includes(":") ? `./${path2}` : path2;
-  }
-  const [written] = cut(rest.slice(2), "/");
-  const path = rest.slice(2 + written.length);
-  const authority = formatAuthority(scheme, written);
-  if (authority === void 0 || BAD_ESCAPE.test(rest)) return void 0;
-  return (authority || path ? "//" : "") + authority + reencode(path, IN_PATH);
-}
-function formatAuthority(scheme, authority) {
-  const at2 = authority.lastIndexOf("@");
-  const written = authority.slice(at2 + 1);
-  if (!isValidHost(scheme, written)) return void 0;
-  const host = encode2(decode(written), IN_HOST);
-  if (at2 < 0) return host;
-  const user = authority.slice(0, at2);
-  if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
-  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode(part), IN_USER)]);
-  return `${parts.join(":")}@${host}`;
-}
-function isValidHost(scheme, host) {
-  if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
-  if (host.includes("[")) {
-    const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
-    return address !== void 0 && isIPv6(decode(address));
-  }
-  const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
-  return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
-}
-function toBytes(text) {
-  return Buffer.from(text).toString("latin1");
-}
-function reencode(text, escaped) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
-}
-function encode2(text, escaped) {
-  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
-}
-function decode(text) {
-  return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-}
-
-// src/golang/git-url.ts
-var normalizeGitUrl = byText((url) => {
-  let text = toLower(trimSpace(url));
-  const at2 = text.lastIndexOf("@");
-  const scpLike = at2 >= 0 && at2 < text.length - 1 && !/[/:]/.test(text.slice(0, at2));
-  if (scpLike) text = `ssh://${text.replace(":", "/")}`;
-  return parseUrl(text.replace(/\.git$/, ""))?.text.replace(/^ssh:\/\//, "") ?? "";
-});
-function urlScheme(text) {
-  return text.includes(":") ? parseUrl(text)?.scheme ?? "" : "";
-}
-
 // src/argocd/project.ts
 var isDeny = (pattern) => pattern.startsWith("!");
 function matches(pattern, value, dialect, negates) {
@@ -25764,8 +25588,8 @@ function permitsDestination(entries, destination, version) {
   const negates = hasFeature(version, "destinationDenyRules");
   let isListed = false;
   for (const [index2, entry] of entries.entries()) {
-    const fits2 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
-    const [server, name] = [fits2("server"), fits2("name")];
+    const fits3 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
+    const [server, name] = [fits3("server"), fits3("name")];
     const namespace = matches(entry.namespace, destination.namespace, "gobwas", negates);
     if ((server || name) && namespace) {
       isListed = true;
@@ -26852,6 +26676,7 @@ var Assumptions = class {
   ask(key, question) {
     return cached(this.asked, key, () => ({ question, answer: question(this.facts) })).answer;
   }
+  /** Whether these facts give the same answer to every question that was asked. */
   holdUnder(facts) {
     return [...this.asked.values()].every(
       ({ question, answer }) => JSON.stringify(question(facts)) === JSON.stringify(answer)
@@ -26860,7 +26685,9 @@ var Assumptions = class {
   is(feature, holds3) {
     return this.ask(`${feature} ${holds3}`, (facts) => featureHolds(versionsIn(facts), feature) === holds3);
   }
+  /** Whether some Argo CD that may run the apps has the feature. */
   may = (feature) => !this.is(feature, "never");
+  /** Whether every one has it. */
   must = (feature) => this.is(feature, "always");
   prunesDryTools = () => this.ask("dry tools", (facts) => readsDryTools(versionsIn(facts)) === "never");
   kustomizeMajor = () => this.ask(
@@ -26898,140 +26725,52 @@ function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
   );
 }
 
-// src/load/roots.ts
-var childrenIn = (producers) => new Set(producers.flatMap(({ children }) => [...children.values()].flat()));
-function rootsOf(producers) {
-  const loaded = childrenIn(producers);
-  const roots = /* @__PURE__ */ new Map();
-  for (const producer of producers) {
-    const { kind, subject, declarations, apps } = producer;
-    if (kind === "chart" || loaded.has(producer)) continue;
-    const root = kind === "file" ? { kind, file: subject } : { kind, kustomization: subject };
-    for (const declaration of [...declarations, ...apps]) roots.set(declaration, root);
-  }
-  return roots;
-}
+// src/load/producer.ts
+var sourcesOfProducer = ({ apps }) => apps.flatMap(({ sources }) => sources);
+var loadedBy = (parents, graph) => new Set(parents.flatMap(sourcesOfProducer).flatMap(graph.childrenOf));
+var producersIn = (checkout, { producers }) => producers.filter(({ home }) => home === checkout);
 
 // src/load/environment.ts
+function appsOfEnvironment(graph, checkout) {
+  const buildsOnCheckout = memoize((root) => leadsInto(checkout, root));
+  const readsCheckout = ({ revision, contents }) => revision.kind === "found" && revision.tree === checkout || [contents.kustomization, contents.settings].some((root) => root && buildsOnCheckout(root));
+  const appsReadingCheckout = memoize(({ apps, sets }) => {
+    const generatedFromCheckout = new Set(
+      sets.filter(({ generatorTrees }) => generatorTrees.has(checkout)).map(({ set: set3 }) => set3)
+    );
+    return apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatedFromCheckout.has(set3));
+  });
+  const onDefaultBranch = graph.producers.filter(({ home }) => home !== checkout).flatMap(appsReadingCheckout);
+  const takenNames = new Set(onDefaultBranch.filter(({ name }) => getRaw(name)).map(qualifiedName));
+  const loaded = loadedBy(graph.producers, graph);
+  return graph.producers.flatMap((producer) => {
+    if (producer.home !== checkout) return appsReadingCheckout(producer);
+    if (loaded.has(producer)) return producer.apps;
+    return producer.apps.filter((app) => !takenNames.has(qualifiedName(app)));
+  });
+}
+var qualifiedName = ({ name, namespace }) => `${getRaw(namespace)}/${getRaw(name)}`;
 function leadsInto(tree, root) {
   const reached = /* @__PURE__ */ new Set([root]);
   for (const kustomization of reached) {
-    const missesThere = kustomization.entries.some(({ target }) => target.kind === "missing" && target.tree === tree);
-    if (kustomization.tree === tree || missesThere) return true;
+    const namesMissingPath = kustomization.entries.some(
+      ({ target }) => target.kind === "missing" && target.tree === tree
+    );
+    if (kustomization.tree === tree || namesMissingPath) return true;
     for (const { base } of basesOf(kustomization)) reached.add(base);
   }
   return false;
 }
-var identityOf = ({ name, namespace }) => `${getRaw(namespace)}/${getRaw(name)}`;
-function concernedApps(producers, checkout) {
-  const leadsHere = memoize((root) => leadsInto(checkout, root));
-  const readsCheckout = ({ revision, contents }) => revision.kind === "found" && revision.tree === checkout || [contents.kustomization, contents.settings].some((root) => root && leadsHere(root));
-  const followers = memoize(
-    ({ apps, generatorTrees }) => apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatorTrees.get(set3)?.has(checkout))
-  );
-  const originals = producers.filter(({ home }) => home !== checkout).flatMap(followers);
-  const taken = new Set(originals.filter(({ name }) => getRaw(name)).map(identityOf));
-  const loaded = childrenIn(producers);
-  return (producer) => {
-    if (producer.home !== checkout) return followers(producer);
-    return loaded.has(producer) ? producer.apps : producer.apps.filter((app) => !taken.has(identityOf(app)));
-  };
-}
 
-// src/argocd/install/credentials.ts
-var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
-var bringsCredentials = memoize(
-  (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
-);
-function lacksCredentials(cloneUrl, source, { pluginUses }) {
-  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(getRaw(source.repoURL).trim())];
-  if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
-  const isSsh = base.transport === "ssh";
-  const reasons = pluginUses(source).map((use) => {
-    const { install } = use;
-    if (use.kind !== "native" && use.kind !== "rendered") return void 0;
-    const container = use.kind === "rendered" && use.sidecar ? use.sidecar.container : install.main;
-    if (container && bringsCredentials(container)) return void 0;
-    if (use.kind === "rendered") {
-      if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
-      const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
-      const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
-      if (!isProvided && !isInherited)
-        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
-    }
-    if (isSsh !== (own.transport === "ssh")) {
-      return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
-    }
-    return base.host === own.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
-  });
-  return reasons.includes(void 0) ? void 0 : reasons[0];
+// src/kube/object.ts
+var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
+function objectsIn(document2) {
+  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
+  if (items?.kind === "list") return items.items.map(objectOf);
+  return document2.shape === "map" ? [{ id: document2.id, at: document2.at, body: () => document2.node() }] : [];
 }
-
-// src/load/extras.ts
-async function ignoredPathsOf(workspace, checkout, uses, sources) {
-  const absent = [
-    ...uses.flatMap(
-      ({ kustomization }) => kustomization.entries.map(
-        ({ target }) => target.kind === "missing" && target.why === "absent" ? target : void 0
-      )
-    ),
-    ...sources.flatMap(
-      ({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)].map(
-        (found) => found?.kind === "absent" ? found : void 0
-      )
-    )
-  ];
-  const paths = unique(
-    absent.filter(isPresent).filter(({ tree }) => tree === checkout).map(({ path }) => path)
-  );
-  const asked = paths.flatMap((path) => /\.[^/]*$/.test(path) ? [path] : [path, `${path}/`]);
-  const ignored = asked.length > 0 ? await workspace.ignored(asked) : [];
-  return new Set([...ignored].map((path) => path.replace(/\/$/, "")));
-}
-async function unlistedFilesOf({ tree, kustomizations, listed }, sources) {
-  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
-  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
-  const isUnread = (path) => tree.kind(path) === "file" && !listed.has(path) && !selected.has(path);
-  const found = /* @__PURE__ */ new Map();
-  for (const kustomization of kustomizations) {
-    const names2 = tree.children(kustomization.directory).filter((name) => /\.ya?ml$/.test(name) && !KUSTOMIZATION_NAMES.includes(name));
-    const paths = names2.map((name) => joinPath(kustomization.directory, name)).filter(isUnread);
-    if (paths.length > 0)
-      found.set(kustomization, (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent));
-  }
-  return found;
-}
-function appsInBases(apps, uses) {
-  const files = new Set(
-    apps.filter(({ at: at2, referencedFrom }) => !referencedFrom && at2.file.origin.kind !== "checkout").map(({ at: at2 }) => at2.file)
-  );
-  if (files.size === 0) return [];
-  const message2 = "the Applications in this base are checked only where this repository patches them";
-  return uses.flatMap(
-    ({ referencedFrom, kustomization: { entries } }) => referencedFrom && entries.some(({ target }) => target.kind === "file" && files.has(textOfFile(target.file))) ? [{ kind: "unverified", at: referencedFrom, why: { reason: "remote-file", message: message2 } }] : []
-  );
-}
-async function inflatedChartsOf(uses, loader2) {
-  const local = uses.flatMap(
-    ({ kustomization: { tree, charts } }) => charts.filter(({ isLocal }) => isLocal).map((chart) => ({ tree, chart }))
-  );
-  return new Map(
-    await Promise.all(local.map(async ({ tree, chart }) => [chart, await loader2.chartAt(tree, chart.path)]))
-  );
-}
-async function privateBasesOf(workspace, model, isOffline) {
-  const exposed = /* @__PURE__ */ new Set();
-  for (const { kustomization, sources } of model.kustomizations) {
-    for (const { remote } of kustomization.entries) {
-      const url = remote?.cloneUrl;
-      if (url && !exposed.has(url) && sources().some((source) => lacksCredentials(url, source, model)))
-        exposed.add(url);
-    }
-  }
-  const urls = [...exposed];
-  const answers = await Promise.all(urls.map((url) => /^https?:/.test(url) && (isOffline || workspace.isPublic(url))));
-  return new Set(urls.filter((_3, index2) => !answers[index2]));
-}
+var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
 
 // src/argocd/install/stubs.ts
 var ARGOCD_IMAGE = "quay.io/argoproj/argocd";
@@ -27254,8 +26993,17 @@ function replace2(into, old, edited) {
   into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
 }
 var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
-function markUnknown(into, at2, why, touches = () => true) {
+function addGap(into, gap) {
   into.isComplete = false;
+  into.gaps.push(gap);
+}
+function withBases(top) {
+  const all = /* @__PURE__ */ new Set([top]);
+  for (const { bases } of all) for (const base of bases) all.add(base);
+  return [...all];
+}
+function markUnknown(into, at2, why, touches = () => true) {
+  addGap(into, { at: at2, why });
   update(
     into,
     (resource) => touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at2, why)), isUnsure: true } : resource
@@ -27387,13 +27135,13 @@ function followMount(config, maps) {
   }
   if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
-  const present = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
+  const present2 = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
   const isFiltered = !share && shares.some(({ items }) => items.length > 0);
   const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume, "name")}"` : `the ConfigMap "${name.value}"`;
   return fault(
     get(item, "key") ?? subPath ?? mountPath,
     `needs "${key}" from ${holder}, which has no such ${isFiltered ? "item" : "key"}`,
-    `${didYouMean(nearest(key, present))}It has: ${present.join(", ")}.`
+    `${didYouMean(nearest(key, present2))}It has: ${present2.join(", ")}.`
   );
 }
 function volumeSourceOf(source, maps) {
@@ -27472,14 +27220,14 @@ var volumeNames = ({ volumes, builtInVolumes }) => [
   ...builtInVolumes
 ];
 function* volumeFaults({ container, pod, name }) {
-  const known2 = volumeNames(pod);
+  const known = volumeNames(pod);
   for (const at2 of getItems(container, "volumeMounts").map((mount) => getText(mount, "name"))) {
-    if (!at2 || known2.includes(at2.value) || [at2.value, ...known2].some(hasPlaceholder)) continue;
+    if (!at2 || known.includes(at2.value) || [at2.value, ...known].some(hasPlaceholder)) continue;
     yield {
       kind: "invalid",
       at: at2,
       message: `the sidecar "${name}" mounts the volume "${at2.value}", which is not declared`,
-      help: `${didYouMean(nearest(at2.value, known2))}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${at2.value}"`
+      help: `${didYouMean(nearest(at2.value, known))}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${at2.value}"`
     };
   }
 }
@@ -27641,19 +27389,275 @@ function overridden(install, { config, argocdVersion }) {
 }
 var isServedBy = (installs, { namespace }) => installs.some((install) => watches(install, getRaw(namespace)));
 function findInstalls(producers, overrides) {
-  const keyOf3 = (producer) => producer.kind === "file" ? dirName(producer.subject.path) : producer;
-  const groups = [...groupBy(producers, keyOf3).values()].map(
-    (same) => same.flatMap(({ manifests }) => manifests)
-  );
-  const found = discoverInstalls(groups);
-  const placed = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => getRaw(namespace) !== "");
-  const isShown2 = found.length > 0 && placed.filter((app) => isServedBy(found, app)).length * 2 >= placed.length;
-  return (isShown2 ? found : [...found, UNSEEN]).map((install) => overridden(install, overrides));
+  const groups = groupBy(producers, ({ input }) => input.kind === "file" ? dirName(input.file.path) : input);
+  const shown2 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
+  const appsWithNamespace = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => getRaw(namespace) !== "");
+  const served = appsWithNamespace.filter((app) => isServedBy(shown2, app));
+  const serveMostApps = shown2.length > 0 && served.length * 2 >= appsWithNamespace.length;
+  const installs = serveMostApps ? shown2 : [...shown2, UNSEEN];
+  return installs.map((install) => overridden(install, overrides));
 }
 function installsByApp(installs, overrides) {
   const withUnseen = [...installs, overridden(UNSEEN, overrides)];
   return (app) => isServedBy(installs, app) ? installs : withUnseen;
 }
+
+// src/argocd/install/credentials.ts
+var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
+var bringsCredentials = memoize(
+  (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
+);
+function lacksCredentials(cloneUrl, source, { pluginUses }) {
+  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(getRaw(source.repoURL).trim())];
+  if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
+  const isSsh = base.transport === "ssh";
+  const reasons = pluginUses(source).map((use) => {
+    const { install } = use;
+    if (use.kind !== "native" && use.kind !== "rendered") return void 0;
+    const container = use.kind === "rendered" && use.sidecar ? use.sidecar.container : install.main;
+    if (container && bringsCredentials(container)) return void 0;
+    if (use.kind === "rendered") {
+      if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
+      const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
+      const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
+      if (!isProvided && !isInherited)
+        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
+    }
+    if (isSsh !== (own.transport === "ssh")) {
+      return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
+    }
+    return base.host === own.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
+  });
+  return reasons.includes(void 0) ? void 0 : reasons[0];
+}
+
+// src/load/lookups.ts
+async function findIgnoredPaths({ workspace, tree: checkout }, uses, sources) {
+  const targets = uses.flatMap(({ kustomization }) => kustomization.entries.map(({ target }) => target));
+  const absentEntries = targets.flatMap(
+    (target) => target.kind === "missing" && target.why === "absent" ? target : []
+  );
+  const lookups = sources.flatMap(({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)]);
+  const absentInSources = lookups.flatMap((lookup) => lookup?.kind === "absent" ? lookup : []);
+  const absent = [...absentEntries, ...absentInSources].filter(({ tree }) => tree === checkout);
+  const paths = unique(absent.map(({ path }) => path));
+  if (paths.length === 0) return /* @__PURE__ */ new Set();
+  const spellings = paths.flatMap((path) => /\.[^/]*$/.test(path) ? [path] : [path, `${path}/`]);
+  const ignored = await workspace.ignored(spellings);
+  return new Set([...ignored].map((path) => path.replace(/\/$/, "")));
+}
+async function readUnlistedFiles({ tree, kustomizations, listed }, sources) {
+  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
+  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
+  const isUnlisted = (path) => tree.kind(path) === "file" && !listed.has(path) && !selected.has(path);
+  const unlisted = /* @__PURE__ */ new Map();
+  for (const kustomization of kustomizations) {
+    const { directory } = kustomization;
+    const names2 = tree.children(directory).filter((name) => /\.ya?ml$/.test(name) && !KUSTOMIZATION_NAMES.includes(name));
+    const paths = names2.map((name) => joinPath(directory, name)).filter(isUnlisted);
+    if (paths.length > 0) unlisted.set(kustomization, await readFilesAt(tree, paths));
+  }
+  return unlisted;
+}
+async function readInflatedCharts(uses, sourceLoader) {
+  const reads = uses.flatMap(
+    ({ kustomization: { tree, charts } }) => charts.filter(({ isLocal }) => isLocal).map(async (entry) => [entry, await sourceLoader.chartAt(tree, entry.path)])
+  );
+  return new Map(await Promise.all(reads));
+}
+async function findPrivateBases({ side, isOffline }, uses, pluginUses) {
+  const withoutCredentials = /* @__PURE__ */ new Set();
+  for (const { kustomization, sources } of uses) {
+    for (const { remote } of kustomization.entries) {
+      const url = remote?.cloneUrl;
+      if (!url || withoutCredentials.has(url)) continue;
+      if (sources().some((source) => lacksCredentials(url, source, { pluginUses }))) withoutCredentials.add(url);
+    }
+  }
+  const countsAsPublic = async (url) => {
+    if (!/^https?:/.test(url)) return false;
+    return isOffline || await side.workspace.isPublic(url) === true;
+  };
+  const urls = [...withoutCredentials];
+  const answers = await Promise.all(urls.map(countsAsPublic));
+  return new Set(urls.filter((_3, index2) => !answers[index2]));
+}
+
+// src/kustomize/budget.ts
+var BuildLimit = class extends Error {
+};
+var OWN_STEPS = 2e5;
+var SHARED_STEPS = 2e7;
+var STEPS_PER_EDIT = 50;
+var LONGEST_NAME = 2e3;
+var BuildBudget = class {
+  constructor(shared) {
+    this.shared = shared;
+  }
+  shared;
+  left = OWN_STEPS;
+  visit(steps) {
+    this.left -= steps;
+    if (this.left >= 0) return;
+    this.shared.left += this.left;
+    this.left = 0;
+    if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
+  }
+  edit({ id: id2, previousIds }) {
+    if (id2.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
+    this.visit(STEPS_PER_EDIT + previousIds.length + id2.name.length / 10);
+  }
+};
+var measure = memoize((node) => {
+  const children = node.kind === "map" ? node.fields.values() : node.kind === "list" ? node.items : [];
+  const size2 = { count: 1, depth: 1 };
+  for (const child of children) {
+    const { count, depth } = measure(child);
+    size2.count += count;
+    size2.depth = Math.max(size2.depth, depth + 1);
+  }
+  return size2;
+});
+function isOvergrown(body) {
+  const { count, depth } = measure(body);
+  return count > LIMITS.copiedNodes || depth > LIMITS.nesting;
+}
+var OVERGROWN = {
+  reason: "limit",
+  message: `a patch or a replacement grows it beyond ${LIMITS.copiedNodes} values or ${LIMITS.nesting} levels`
+};
+var LARGEST_PATTERN = 1e4;
+function patternSize(pattern) {
+  const repeats = [...pattern.matchAll(/(\d{1,4}),?\}/g)].reduce((all, [, count]) => all * (Number(count) || 1), 1);
+  return pattern.length * Math.min(repeats, 1e3);
+}
+var isCostly = (pattern) => patternSize(pattern) > LARGEST_PATTERN;
+var COSTLY = {
+  reason: "limit",
+  message: `a selector's regular expression is longer than ${LARGEST_PATTERN} characters with its repeats written out`
+};
+
+// src/kustomize/transform/field-path.ts
+function splitFieldPath(path) {
+  const steps = path.match(/\[[^\]]*\]|(?:\\\.|[^.])+/g) ?? [];
+  return steps.map((step) => /^\[[^=]*\]$/.test(step) ? step.slice(1, -1) : step.replaceAll("\\.", "."));
+}
+var conditionOf = (step) => /^\[([^=]*)=(.*)\]$/.exec(step)?.slice(1);
+var isListStep = (step) => /^(\d+|\*|\[.*\])$/.test(step);
+function readField(node, steps) {
+  return steps.reduce((current, step) => {
+    if (current?.kind !== "list") return get(current, step);
+    const [key, value] = conditionOf(step) ?? [];
+    if (key === void 0) return step === "-" ? current.items.at(-1) : current.items[Number(step)];
+    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
+  }, node);
+}
+function writeField(node, steps, write) {
+  const [step, ...rest] = steps;
+  if (!node && !write.creates) return void 0;
+  if (step === void 0) return write.value(node);
+  if (node?.kind === "unknown") return node;
+  if (node?.kind === "scalar" && node.value !== null) return write.insideText(node);
+  if (node?.kind === "map" || node?.kind !== "list" && !isListStep(step)) {
+    const map2 = node?.kind === "map" ? node : compose(write.at, {});
+    const inner = writeField(map2.fields.get(step), rest, write);
+    return inner && withField(map2, step, inner);
+  }
+  const items = node?.kind === "list" ? node.items : [];
+  const [key, pattern = ""] = conditionOf(step) ?? [];
+  const isChosen = (item, index2) => key === void 0 ? step === "*" || step === String(index2) : compileRegexp(pattern)?.test(key ? getRaw(item, key) : getRaw(item)) === true;
+  const written = items.map((item, index2) => isChosen(item, index2) ? writeField(item, rest, write) : void 0);
+  if (written.some(Boolean))
+    return newSequence(
+      node ?? write.at,
+      items.map((item, index2) => written[index2] ?? item)
+    );
+  if (!write.creates || key === void 0 && step !== String(items.length)) return void 0;
+  const added = writeField(key ? compose(write.at, { [key]: pattern }) : void 0, rest, write);
+  return added && newSequence(node ?? write.at, [...items, added]);
+}
+var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
+
+// src/argocd/declaration.ts
+var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
+  ["applications Application", "Application"],
+  ["applicationsets ApplicationSet", "ApplicationSet"],
+  ["projects Project", "AppProject"]
+]);
+function argoKindOf(id2) {
+  const { kind } = id2;
+  if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return void 0;
+  if (groupOf(id2) === "argoproj.io") return kind === "Project" ? void 0 : kind;
+  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id2))?.[1]} ${kind}`);
+}
+var isProviderConfig = (id2) => /ProviderConfig$/.test(id2.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id2));
+function declarationOf({ id: id2, body, isPartial = false }, referencedFrom) {
+  const kind = argoKindOf(id2);
+  const node = kind && body();
+  if (!kind || !node) return void 0;
+  const localConfig = get(node, "metadata", "annotations", "config.kubernetes.io/local-config");
+  if (localConfig?.kind === "scalar" && localConfig.text !== "false") return void 0;
+  const isCrossplane = groupOf(id2) !== "argoproj.io";
+  const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
+  const externalName = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
+  const name = unlessPlaceholder(externalName ?? get(node, "metadata", "name"));
+  const namespace = isCrossplane ? get(spec, "appNamespace") ?? get(spec, "appsetNamespace") : get(node, "metadata", "namespace");
+  return {
+    kind,
+    node,
+    at: get(node, "kind") ?? node,
+    name,
+    namespace: unlessPlaceholder(namespace),
+    spec,
+    isCrossplane,
+    isPartial,
+    referencedFrom
+  };
+}
+var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
+function unwrap(manifest) {
+  if (!isCrossplaneWrapper(manifest.id)) return [manifest];
+  const spec = get(manifest.body(), "spec");
+  if (manifest.id.kind === "Object") {
+    const inner = get(spec, "forProvider", "manifest");
+    if (inner?.kind !== "map") return [];
+    const paths = getItems(spec, "references").filter((reference) => get(reference, "patchesFrom")).flatMap(
+      (reference) => getText(reference, "toFieldPath") ?? getText(reference, "patchesFrom", "fieldPath") ?? []
+    );
+    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: manifest.isPartial }];
+  }
+  const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
+  return owners.flatMap(
+    (owner) => getItems(owner, "resources").flatMap((resource) => {
+      const base = get(resource, "base");
+      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
+      return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
+    })
+  );
+}
+function patchesOf(resource, owner) {
+  return getItems(resource, "patches").flatMap((patch) => {
+    const set3 = getItems(owner, "patchSets").find(
+      (named) => getString(named, "name") === getString(patch, "patchSetName")
+    );
+    return set3 ? getItems(set3, "patches") : [patch];
+  });
+}
+function targetOf(patch) {
+  const path = getText(patch, "toFieldPath") ?? getText(patch, "fromFieldPath");
+  return path && !/^(Combine)?To/.test(getString(patch, "type")) ? [path] : [];
+}
+function hide(object, path) {
+  const steps = splitFieldPath(path.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
+  const open = steps.findIndex(
+    (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
+  );
+  const unknown = newUnknown(path, { reason: "transformer", message: `Crossplane sets ${path.value} later` });
+  return setIn(object, open < 0 ? steps : steps.slice(0, open), unknown);
+}
+
+// src/yaml/document.ts
+var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
 
 // src/kustomize/build-cache.ts
 var BuildCache = class {
@@ -27672,8 +27676,8 @@ var BuildCache = class {
   }
   /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */
   isSame(one, other, depth) {
-    const known2 = this.answers.get(one);
-    if (known2) return known2.isSame && known2.other === other;
+    const known = this.answers.get(one);
+    if (known) return known.isSame && known.other === other;
     if (one.file !== other.file || one.directory !== other.directory || depth > LIMITS.nesting) return false;
     this.answers.set(one, { other, isSame: false });
     const isSame = one.paths.length === other.paths.length && one.charts.length + other.charts.length === 0 && one.entries.length === other.entries.length && one.entries.every((entry, index2) => this.leadsAlike(entry, other.entries[index2], depth));
@@ -27812,8 +27816,8 @@ function withSettings(kustomization, settings) {
 
 // src/kustomize/transform/field-specs.ts
 function fitsFieldSpec(spec, { id: id2 }) {
-  const fits2 = (key, value) => ["", value].includes(getString(spec, key));
-  return fits2("kind", id2.kind) && fits2("group", groupOf(id2)) && fits2("version", versionOf(id2));
+  const fits3 = (key, value) => ["", value].includes(getString(spec, key));
+  return fits3("kind", id2.kind) && fits3("group", groupOf(id2)) && fits3("version", versionOf(id2));
 }
 function hide2(node, steps, spec) {
   const unknown = () => newUnknown(spec, unmodelled(`a transformer is configured to change ${getString(spec, "path")}`));
@@ -28171,10 +28175,10 @@ var compile2 = byText((fields) => {
   const patterns = values.slice(0, ID_FIELDS.length);
   const [labels, annotations] = values.slice(ID_FIELDS.length);
   const [group, version, kind, name, namespace] = patterns;
-  const fits2 = (pattern, value) => !pattern || matchesWhole(pattern, value) === true;
-  const fitsType = (id2) => fits2(kind, id2.kind) && fits2(group, groupOf(id2)) && fits2(version, versionOf(id2));
-  const fitsName = (id2) => fits2(name, id2.name);
-  const fitsNamespace = (id2) => !namespace || fits2(namespace, effectiveNamespace(id2));
+  const fits3 = (pattern, value) => !pattern || matchesWhole(pattern, value) === true;
+  const fitsType = (id2) => fits3(kind, id2.kind) && fits3(group, groupOf(id2)) && fits3(version, versionOf(id2));
+  const fitsName = (id2) => fits3(name, id2.name);
+  const fitsNamespace = (id2) => !namespace || fits3(namespace, effectiveNamespace(id2));
   const parts = Object.entries({ labels, annotations }).flatMap(
     ([field, text]) => text ? [{ field, requirements: parseSelector(text) }] : []
   );
@@ -28427,8 +28431,8 @@ function applyReplacement(step, replacement) {
   for (const target of getItems(replacement, "targets")) replaceIn(step.into, target, value, holder?.pending ?? 0);
 }
 function findSource({ into, fail }, source) {
-  const fits2 = (key, ...values) => ["", ...values].includes(getString(source, key));
-  const isNamed = (id2) => fits2("name", id2.name) && fits2("kind", id2.kind) && fits2("group", groupOf(id2)) && fits2("version", versionOf(id2)) && fits2("namespace", effectiveNamespace(id2), id2.namespace || "default");
+  const fits3 = (key, ...values) => ["", ...values].includes(getString(source, key));
+  const isNamed = (id2) => fits3("name", id2.name) && fits3("kind", id2.kind) && fits3("group", groupOf(id2)) && fits3("version", versionOf(id2)) && fits3("namespace", effectiveNamespace(id2), id2.namespace || "default");
   const matches3 = select(into, (resource) => allIdsOf(resource).some(isNamed));
   const named = `${getString(source, "kind")} ${getString(source, "name")}`.trim();
   if (matches3.length === 0 && knowsEveryName(into) && !hasPlaceholder(named + getString(source, "namespace"))) {
@@ -28549,7 +28553,7 @@ function labelSections(labels) {
 function applyBuiltin(step, config) {
   const { into } = step;
   const specs = getItems(config, "fieldSpecs");
-  const scopeOf = (path) => {
+  const scopeOf2 = (path) => {
     hideFields(
       into,
       specs.filter((spec) => !isFor(path, spec))
@@ -28583,13 +28587,13 @@ function applyBuiltin(step, config) {
     case "PrefixTransformer":
     case "SuffixTransformer":
     case "PrefixSuffixTransformer":
-      affixNames(into, getRaw(config, "prefix"), getRaw(config, "suffix"), scopeOf("metadata/name"));
+      affixNames(into, getRaw(config, "prefix"), getRaw(config, "suffix"), scopeOf2("metadata/name"));
       return true;
     case "LabelTransformer":
-      addMetadata(into, "labels", get(config, "labels"), scopeOf("metadata/labels"));
+      addMetadata(into, "labels", get(config, "labels"), scopeOf2("metadata/labels"));
       return true;
     case "AnnotationsTransformer":
-      addMetadata(into, "annotations", get(config, "annotations"), scopeOf("metadata/annotations"));
+      addMetadata(into, "annotations", get(config, "annotations"), scopeOf2("metadata/annotations"));
       return true;
     case "ImageTagTransformer":
     case "ReplicaCountTransformer":
@@ -28608,6 +28612,11 @@ var resourcesIn = memoize(
 var identities = memoize((resource) => objectKey(resource.id));
 var STEPS_PER_KUSTOMIZATION = 500;
 var STEPS_PER_INHERITED_OBJECT = 10;
+var LONE_COMPONENT = unmodelled("a component that is built by itself lacks the objects that it patches");
+var EMPTY_FILE = {
+  reason: "placeholder",
+  message: "the file is empty, so a script or a plugin may fill it in"
+};
 var KustomizeBuilder = class {
   /** `earlier` are the other side's builds, most of which a change leaves as they are. */
   constructor(stubs, earlier = /* @__PURE__ */ new Map()) {
@@ -28630,18 +28639,22 @@ var KustomizeBuilder = class {
   start(kustomization) {
     const into = {
       resources: [],
-      // A component that is built by itself lacks what it is meant to patch.
-      isComplete: !kustomization.file?.isComponent,
+      isComplete: true,
+      gaps: [],
+      files: [],
+      bases: [],
       hasOwnSchema: false,
       fieldSpecs: [],
       faults: [],
       budget: new BuildBudget(this.sharedSteps)
     };
+    if (kustomization.file?.isComponent) addGap(into, { at: kustomization.file.at, why: LONE_COMPONENT });
     try {
       this.run(kustomization, into, void 0);
     } catch (error) {
       if (!(error instanceof BuildLimit)) throw error;
-      return { resources: [], accumulated: { ...into, resources: [], isComplete: false }, limit: error.message };
+      addGap(into, { at: kustomization.file?.at, why: { reason: "limit", message: error.message } });
+      return { resources: [], accumulated: { ...into, resources: [] }, limit: error.message };
     }
     const printed = lazy(() => into.resources.filter((resource) => !isLocalConfig(resource)));
     return {
@@ -28653,14 +28666,23 @@ var KustomizeBuilder = class {
   }
   run(kustomization, into, referencedFrom) {
     const { file, entries } = kustomization;
-    if (!file || file.problem || file.faults.some(({ since, until }) => !since && !until)) into.isComplete = false;
-    if (!file) return;
+    if (!file) {
+      addGap(into, { why: kustomization.unreadable ?? "fault" });
+      return;
+    }
+    into.files.push(file);
+    const failsOnEveryVersion = file.problem || file.faults.some(({ since, until }) => !since && !until);
+    if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
     const byNode = new Map(entries.map((entry) => [entry.node, entry]));
     const fail = (fault) => void into.faults.push({ ...fault, referencedFrom });
     const step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
-    if (get(file.node, "openapi", "path")) Object.assign(into, { hasOwnSchema: true, isComplete: false });
+    const schema2 = get(file.node, "openapi", "path");
+    if (schema2) {
+      into.hasOwnSchema = true;
+      addGap(into, { at: schema2, why: unmodelled("its OpenAPI schema is not read") });
+    }
     this.chain.add(kustomization);
     try {
       this.accumulate(step);
@@ -28702,15 +28724,18 @@ var KustomizeBuilder = class {
     const { target } = entry;
     if (target.kind === "file") {
       const file = readObjects(readYaml(target.file));
-      if (file.problem || file.invalid || target.file.bytes.length === 0) into.isComplete = false;
+      if (file.problem || file.invalid) addGap(into, { at: entry.node, why: whyUnparsed(file.problem) });
+      if (target.file.bytes.length === 0) addGap(into, { at: entry.node, why: EMPTY_FILE });
       return resourcesIn(file);
     }
     const base = this.baseOf(entry);
     if (!base) {
-      into.isComplete = false;
+      addGap(into, { at: entry.node, why: target.kind === "unverified" ? target.why : "fault" });
       return this.stubs.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
     }
-    const { resources, isComplete, hasOwnSchema, fieldSpecs } = this.build(base).accumulated;
+    const { accumulated } = this.build(base);
+    const { resources, isComplete, hasOwnSchema, fieldSpecs } = accumulated;
+    into.bases.push(accumulated);
     into.isComplete &&= isComplete;
     into.hasOwnSchema ||= hasOwnSchema;
     into.fieldSpecs = into.fieldSpecs.concat(fieldSpecs);
@@ -28725,14 +28750,14 @@ var KustomizeBuilder = class {
       generateObject(step, "Secret", generator, generator, options);
     for (const chart of kustomization.charts) {
       const { objects, arePartial } = this.stubs.forChart(chart, step);
-      into.isComplete = false;
+      addGap(into, { at: chart.node, why: unmodelled("its chart is not inflated") });
       into.resources.push(...objects.map((object) => resourceOf(objectOf(object), arePartial)));
     }
-    for (const { object } of pluginsIn(kustomization, "generators")) {
+    for (const { entry, object } of pluginsIn(kustomization, "generators")) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, "");
       if (object && (kind === "ConfigMap" || kind === "Secret"))
         generateObject(step, kind, object, get(object, "metadata"));
-      else into.isComplete = false;
+      else addGap(into, { at: entry.node, why: unmodelled(`the generators in "${entry.path}" are not run`) });
     }
   }
   applyComponents({ into, kustomization }, referencedFrom) {
@@ -28758,7 +28783,12 @@ function isLocalConfig({ id: id2, body }) {
 }
 
 // src/kustomize/charts.ts
-function chartsOf({ tree, directory, file, plugins: plugins2 }) {
+function chartsOf({
+  tree,
+  directory,
+  file,
+  plugins: plugins2
+}) {
   const locate2 = (node, at2, globals) => {
     const chartHome = getText(globals, "chartHome");
     const name = getString(node, "name") || getString(node, "chartName");
@@ -29177,7 +29207,7 @@ async function resolvePath(root, reference, start, joined, isClone = false) {
   if (!takesFolder(reference)) return missing2("is-directory");
   if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing2("contains-root");
   if (kustomizationFilesIn(tree, found.path).length === 0) return missing2("no-kustomization");
-  return { kind: "directory", kustomization: root.kustomizationAt(tree, found.path) };
+  return root.folderAt(tree, found.path);
 }
 async function resolveRemote(root, reference) {
   const { path } = reference;
@@ -29205,110 +29235,105 @@ async function resolveClone(root, reference, remote) {
 }
 
 // src/kustomize/graph.ts
+var FolderTarget = class {
+  constructor(listing, loaded) {
+    this.listing = listing;
+    this.loaded = loaded;
+  }
+  listing;
+  loaded;
+  kind = "directory";
+  get kustomization() {
+    const kustomization = this.loaded.get(this);
+    if (!kustomization) throw new Error("A base was read before the graph had loaded it");
+    return kustomization;
+  }
+};
 var KustomizeGraph = class {
   constructor(remotes) {
     this.remotes = remotes;
   }
   remotes;
-  known = /* @__PURE__ */ new Map();
-  /** Its own entries are resolved. */
-  listed = /* @__PURE__ */ new Map();
-  /** The paths inside its plugin configs are resolved too. */
-  finished = /* @__PURE__ */ new Map();
+  folders = /* @__PURE__ */ new Map();
+  loading = /* @__PURE__ */ new Map();
+  loaded = /* @__PURE__ */ new Map();
+  /** Those whose bases are loaded too, at every depth. */
   complete = /* @__PURE__ */ new Set();
-  /** The kustomization in a folder that has one, with all that it leads to. */
+  /** The kustomization in a folder that has one. */
   async load(tree, directory) {
-    return this.loadBases(this.at(tree, directory));
+    const folder = this.folderAt(tree, directory);
+    await this.loadWithBases([folder]);
+    return folder.kustomization;
   }
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
   async loadSettings({ tree, directory }, node) {
-    const diagnostic = blank(tree, directory, []);
     const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
-    await this.list(diagnostic, file);
-    diagnostic.entries = diagnostic.entries.map(unlessGlob);
-    return this.loadBases(diagnostic);
+    const entries = (await this.resolve(tree, directory, referencesOf(node))).map(unlessGlob);
+    const settings = await this.withPlugins({ tree, directory, paths: [], file, unreadable: void 0, entries });
+    await this.loadWithBases(foldersListedBy(settings));
+    return settings;
   }
-  at(tree, directory) {
-    return cached(
-      cached(this.known, tree, () => /* @__PURE__ */ new Map()),
+  async loadWithBases(starts) {
+    const isPending = (folder) => !this.complete.has(folder);
+    const reached = new Set(starts.filter(isPending));
+    for (const folder of reached) {
+      const kustomization = await cached(this.loading, folder, async () => this.withPlugins(await folder.listing));
+      this.loaded.set(folder, kustomization);
+      for (const base of foldersListedBy(kustomization).filter(isPending)) reached.add(base);
+    }
+    for (const folder of reached) this.complete.add(folder);
+  }
+  /** Starts to read the folder's file, so that all the bases of an overlay are read together. */
+  folderAt(tree, directory) {
+    const inTree2 = cached(this.folders, tree, () => /* @__PURE__ */ new Map());
+    return cached(inTree2, directory, () => new FolderTarget(this.readListing(tree, directory), this.loaded));
+  }
+  async readListing(tree, directory) {
+    const paths = kustomizationFilesIn(tree, directory);
+    const found = tree.lookup(paths[0] ?? "");
+    const content = await tree.read(found.kind === "file" ? found.path : "");
+    const unreadable = isUnverified(content) ? content : whyUnreadable(content);
+    const file = isUnverified(content) || unreadable ? void 0 : readKustomizationFile(content);
+    const entries = file ? await this.resolve(tree, directory, referencesOf(file.node)) : [];
+    return { tree, directory, paths, file, unreadable, entries };
+  }
+  resolve(tree, directory, references) {
+    const root = {
+      tree,
       directory,
-      () => {
-        const diagnostic = blank(tree, directory, kustomizationFilesIn(tree, directory));
-        this.listed.set(diagnostic, this.read(diagnostic));
-        return diagnostic;
-      }
-    );
+      remotes: this.remotes,
+      folderAt: (other, path) => this.folderAt(other, path)
+    };
+    return Promise.all(references.map((reference) => resolveEntry(root, reference)));
   }
-  rootOf({ tree, directory }) {
-    return { tree, directory, remotes: this.remotes, kustomizationAt: (other, path) => this.at(other, path) };
-  }
-  async read(diagnostic) {
-    const found = diagnostic.tree.lookup(diagnostic.paths[0] ?? "");
-    const file = await diagnostic.tree.read(found.kind === "file" ? found.path : "");
-    diagnostic.unreadable = "reason" in file ? file : whyUnreadable(file);
-    if (!("reason" in file || diagnostic.unreadable)) await this.list(diagnostic, readKustomizationFile(file));
-  }
-  async list(diagnostic, file) {
-    const root = this.rootOf(diagnostic);
-    diagnostic.file = file;
-    diagnostic.entries = await Promise.all(referencesOf(file.node).map((reference) => resolveEntry(root, reference)));
-  }
-  async finish(diagnostic) {
-    await this.listed.get(diagnostic);
+  /** Reads the configs under generators, transformers and validators, which may name more files and charts. */
+  async withPlugins(listing) {
+    const { tree, directory, paths, file, unreadable } = listing;
     const plugins2 = [];
-    const unknown = /* @__PURE__ */ new Set();
-    for (const entry of diagnostic.entries.filter(({ role }) => role === "plugin")) {
-      const objects = await this.objectsBehind(entry, /* @__PURE__ */ new Set());
-      if (objects.includes(void 0)) unknown.add(entry);
+    const unknownPlugins = [];
+    for (const entry of listing.entries.filter(({ role }) => role === "plugin")) {
+      const objects = await configsBehind(entry, /* @__PURE__ */ new Set());
+      if (objects.includes(void 0)) unknownPlugins.push(entry);
       for (const object of objects) if (object) plugins2.push({ entry, object });
     }
-    const root = this.rootOf(diagnostic);
-    const inner = plugins2.flatMap(({ object }) => referencesOfBuiltin(object));
-    if (inner.length > 0)
-      diagnostic.entries = [
-        ...diagnostic.entries,
-        ...await Promise.all(inner.map((path) => resolveEntry(root, path)))
-      ];
-    diagnostic.plugins = plugins2;
-    diagnostic.unknownPlugins = [...unknown];
-    diagnostic.charts = chartsOf(diagnostic);
-    if (diagnostic.charts.length > 0)
-      diagnostic.entries = diagnostic.entries.map((entry) => afterPulling(diagnostic.charts, entry));
-  }
-  /** Undefined stands for configs that are not known. */
-  async objectsBehind({ target }, seen) {
-    if (target.kind === "file" || target.kind === "inline") {
-      const { objects, problem, invalid } = readObjects(target.kind === "file" ? readYaml(target.file) : target.yaml);
-      return [...objects.map(({ body }) => body()), ...problem || invalid ? [void 0] : []];
-    }
-    if (target.kind !== "directory" || seen.has(target.kustomization)) return [void 0];
-    seen.add(target.kustomization);
-    await this.listed.get(target.kustomization);
-    if (!onlyLists(target.kustomization)) return [void 0];
-    return (await Promise.all(target.kustomization.entries.map((entry) => this.objectsBehind(entry, seen)))).flat();
-  }
-  async loadBases(start) {
-    const reached = new Set(this.complete.has(start) ? [] : [start]);
-    for (const kustomization of reached) {
-      await cached(this.finished, kustomization, () => this.finish(kustomization));
-      for (const { base } of basesOf(kustomization)) if (!this.complete.has(base)) reached.add(base);
-    }
-    for (const kustomization of reached) this.complete.add(kustomization);
-    return start;
+    const inConfigs = plugins2.flatMap(({ object }) => referencesOfBuiltin(object));
+    const resolved = [...listing.entries, ...await this.resolve(tree, directory, inConfigs)];
+    const charts = chartsOf({ tree, directory, file, plugins: plugins2 });
+    const entries = charts.length > 0 ? resolved.map((entry) => afterPulling(charts, entry)) : resolved;
+    return { tree, directory, paths, file, unreadable, entries, plugins: plugins2, unknownPlugins, charts };
   }
 };
-function blank(tree, directory, paths) {
-  return {
-    tree,
-    directory,
-    paths,
-    file: void 0,
-    unreadable: void 0,
-    entries: [],
-    plugins: [],
-    unknownPlugins: [],
-    charts: []
-  };
+var foldersListedBy = ({ entries }) => entries.map(({ target }) => target).filter((target) => target instanceof FolderTarget);
+async function configsBehind({ target }, seen) {
+  if (target.kind === "file" || target.kind === "inline") {
+    const { objects, problem, invalid } = readObjects(target.kind === "file" ? readYaml(target.file) : target.yaml);
+    return [...objects.map(({ body }) => body()), ...problem || invalid ? [void 0] : []];
+  }
+  if (!(target instanceof FolderTarget) || seen.has(target)) return [void 0];
+  seen.add(target);
+  const listing = await target.listing;
+  if (!onlyLists(listing)) return [void 0];
+  return (await Promise.all(listing.entries.map((entry) => configsBehind(entry, seen)))).flat();
 }
 var EDITING_FIELDS = "patches patchesJson6902 replacements namespace namePrefix nameSuffix configMapGenerator secretGenerator".split(" ");
 var onlyLists = ({ file, entries }) => file !== void 0 && !file.problem && entries.every(({ role }) => role === "resource") && !EDITING_FIELDS.some((field) => getText(file.node, field) ?? getItems(file.node, field)[0]);
@@ -29318,98 +29343,6 @@ function unlessGlob(entry) {
   const why = { reason: "transformer", message: `the components that match "${entry.path}" are not loaded` };
   return { ...entry, target: { kind: "unverified", why } };
 }
-
-// src/helm/values.ts
-var FLAGS = ["set", "set-string", "set-file"];
-function mergedValues(defaults, { files, inline: inline2, parameters }) {
-  const layered = [...files.map(firstNode), inline2].reduce(mergePatch, defaults);
-  const ordered = FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
-  return ordered.reduce((values, { name, value, flag }) => {
-    const keys = name.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
-    const isTyped = flag === "set" && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
-    return setIn(values, keys, isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text));
-  }, layered);
-}
-
-// src/helm/chart.ts
-var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
-async function loadChart(tree, path) {
-  const read2 = (name) => readFileAt(tree, joinPath(path, name));
-  const [chartFile, valuesFile, requirements] = await Promise.all([
-    read2("Chart.yaml"),
-    read2("values.yaml"),
-    read2("requirements.yaml")
-  ]);
-  const metadata = firstNode(chartFile);
-  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
-  const dependencies = await Promise.all(
-    listed.map(async (node) => {
-      const name = getString(node, "name");
-      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
-    })
-  );
-  return {
-    tree,
-    path,
-    files: [chartFile, valuesFile].filter((file) => file !== void 0),
-    metadata,
-    get values() {
-      return firstNode(valuesFile);
-    },
-    dependencies
-  };
-}
-async function vendoredIn(tree, path) {
-  const folder = tree.lookup(path);
-  if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const names2 = await Promise.all(
-    tree.children(folder.path).map(async (child) => {
-      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return getString(metadata, "name") || child;
-    })
-  );
-  return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
-}
-async function locateLocal(tree, chart, dependency) {
-  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
-  if (relative2 === void 0) return void 0;
-  const path = joinPath(chart, relative2);
-  const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
-  if (found.kind !== "directory")
-    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
-  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
-  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
-  const [name, version, wanted] = [
-    getString(metadata, "name"),
-    getRaw(metadata, "version"),
-    getRaw(dependency, "version")
-  ];
-  if (name && name !== getString(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
-  return {
-    path: found.path,
-    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
-  };
-}
-
-// src/helm/files.ts
-var MOST_LOCAL_CHARTS = 200;
-var chartFiles = memoize(async (root) => {
-  const files = /* @__PURE__ */ new Map();
-  let chartsLeft = MOST_LOCAL_CHARTS;
-  const add = async (chart, prefix, chain) => {
-    for (const [relative2, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative2, path);
-    for (const { name, isVendored, local } of chart.dependencies) {
-      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
-      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
-    }
-  };
-  await add(root, "", [root.path]);
-  return files;
-});
-var isTemplate = (path) => /^(charts\/[^/]+\/)*templates\//.test(path);
-var isPartialTemplate = (path) => isTemplate(path) && baseName(path).startsWith("_");
 
 // src/argocd/install/chart.ts
 function chartInstall({ at: at2, version, values, namespace }) {
@@ -30141,16 +30074,16 @@ function merger(overwrite2) {
   function mergeInto(target, source, budget, depth) {
     checkDepth(depth);
     for (const [key, value] of entriesOf(source, budget)) {
-      const present = hasKey(target, key) ? target.get(key) ?? null : null;
-      if (present instanceof Opaque) checkKnown(present);
-      if (value instanceof Opaque && (present !== null || !overwrite2)) checkKnown(value);
-      if (isDict(present) && isDict(value)) {
-        mergeInto(present, value, budget, depth + 1);
-        if (isTruthy(present)) continue;
-      } else if (value !== null && present !== null && !isReplaceable(present, value)) {
+      const present2 = hasKey(target, key) ? target.get(key) ?? null : null;
+      if (present2 instanceof Opaque) checkKnown(present2);
+      if (value instanceof Opaque && (present2 !== null || !overwrite2)) checkKnown(value);
+      if (isDict(present2) && isDict(value)) {
+        mergeInto(present2, value, budget, depth + 1);
+        if (isTruthy(present2)) continue;
+      } else if (value !== null && present2 !== null && !isReplaceable(present2, value)) {
         throw notEvaluated("a merge of values of different types");
       }
-      if (overwrite2 || value !== null && !isTruthy(present)) target.set(key, value);
+      if (overwrite2 || value !== null && !isTruthy(present2)) target.set(key, value);
     }
   }
   const merge2 = (target, sources, budget) => {
@@ -31108,8 +31041,8 @@ var CONSTANTS = /* @__PURE__ */ new Map([
   ["nil", null]
 ]);
 function unexpected({ kind, text, offset }, context) {
-  const shown3 = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
-  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown3} in ${context}`, offset);
+  const shown2 = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
+  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown2} in ${context}`, offset);
 }
 var PipelineParser = class {
   constructor(tokens) {
@@ -31370,7 +31303,7 @@ var linesOf = memoize(({ file, start, end }) => {
     const value = rest.replace(/(^|\s)#[^}]*$/, "").trimEnd();
     const valueStart = start + match.index + whole.length - rest.length;
     const keyStart = key ? start + match.index + indent2.length : -1;
-    const parts = value.replace(/^(["'])(.*)\1$/, "$2").split(/\{\{.*?\}\}/);
+    const parts = unquote(value).split(/\{\{.*?\}\}/);
     return [
       { file, start: valueStart, end: valueStart + value.length, key, keyStart, keyEnd: keyStart + key.length, parts }
     ];
@@ -31585,125 +31518,6 @@ function specOf(entry) {
   );
 }
 
-// src/render/declaring-templates.ts
-var DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
-var COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
-var mayDeclare = (text) => /argoproj\.io|argocd\.crossplane\.io/.test(text);
-var declarationIn = memoize((file) => {
-  const fileText = textOfFile(file);
-  const match = mayDeclare(fileText.text) && (DECLARES.exec(fileText.text) ?? COMPUTES_KIND.exec(fileText.text));
-  return match ? { file: fileText, start: match.index, end: match.index + match[0].trimEnd().length } : null;
-});
-var HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
-function objectInValues(file) {
-  const fileText = textOfFile(file);
-  const match = HOLDS_OBJECT.exec(fileText.text);
-  return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : void 0;
-}
-var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
-var declaringTemplates = memoize(async (chart) => {
-  const files = await chartFiles(chart);
-  const paths = [...files].filter(([name]) => isTemplate(name) && !name.endsWith("NOTES.txt") && !isOfKnownChart(name));
-  const templates = paths.map(async ([name, path]) => {
-    const file = await readFileAt(chart.tree, path);
-    const at2 = file && declarationIn(file);
-    if (!at2) return void 0;
-    return {
-      file,
-      at: at2,
-      isPlain: name.startsWith("templates/") && !isPartialTemplate(name) && !at2.file.text.includes("{{")
-    };
-  });
-  return (await Promise.all(templates)).filter(isPresent);
-});
-
-// src/render/helm-output.ts
-var GUESSED = {
-  reason: "helm-values",
-  message: "no Application here loads the chart, so its values may be set elsewhere"
-};
-var ARGO_API_VERSIONS = ["", "/Application", "/ApplicationSet", "/AppProject"].map(
-  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`
-);
-var readChart = memoize(async (chart) => {
-  const paths = [...await chartFiles(chart)];
-  const files = await Promise.all(paths.map(([, path]) => chart.tree.read(path)));
-  const unread = files.find((file) => "reason" in file);
-  return unread ?? new Map(paths.map(([relative2], index2) => [relative2, files[index2]]));
-});
-var wholeOf = memoize(
-  (file) => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length })
-);
-async function renderChart(helm, chart, release, values, isGuess) {
-  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
-  if (absent) {
-    const message2 = `the chart's dependency "${absent.name}" is not under charts/`;
-    return { why: { reason: "helm-dependency", message: message2 } };
-  }
-  const files = await readChart(chart);
-  if ("reason" in files) return { why: files };
-  const capabilities = [...ARGO_API_VERSIONS, ...release.capabilities ?? []];
-  const rendered = await helm.render(files, { ...release, capabilities });
-  if ("text" in rendered) return outputOf(rendered.text, files, values, isGuess);
-  if ("why" in rendered) return rendered;
-  const { failure: failure2 } = rendered;
-  if (failure2.includes("missing in charts/ directory")) return { why: { reason: "helm-dependency", message: failure2 } };
-  return isGuess ? { why: { ...GUESSED, message: `the chart does not render with its own values: ${failure2}` } } : rendered;
-}
-function outputOf(stdout, files, values, isGuess) {
-  const assumption = (isInValues) => isGuess && !isInValues ? GUESSED : void 0;
-  const manifests = [];
-  const productive = /* @__PURE__ */ new Set();
-  const unread = /* @__PURE__ */ new Map();
-  const [, ...parts] = stdout.split(/^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m);
-  for (let index2 = 0; index2 < parts.length; index2 += 2) {
-    const [name = "", text = ""] = parts.slice(index2, index2 + 2);
-    const path = pathOfSource(name, files);
-    const file = files.get(path);
-    if (!file || isOfKnownChart(name)) continue;
-    const data = [values, subchartDefaults(path, files)].filter(isPresent);
-    const { documents } = parseYaml({ ...textOfFile(file), text });
-    const problem = documents.find((document2) => document2.problem)?.problem;
-    if (problem && mayDeclare(text))
-      unread.set(file, { reason: "limit", message: `what it renders cannot be read: ${problem.message}` });
-    for (const { id: id2, body } of documents.flatMap(objectsIn)) {
-      const isArgos = argoKindOf(id2) !== void 0;
-      const written = isArgos ? declaringFile(file, id2.kind, files) : file;
-      if (isArgos) productive.add(file).add(written);
-      const template = wholeOf(written);
-      const traced = lazy(() => {
-        const node = body();
-        return node && traceRendered(node, { template, data, assumption });
-      });
-      manifests.push({ id: id2, at: template, body: traced, isPartial: isGuess && isArgos });
-    }
-  }
-  return { manifests, productive, unread };
-}
-function pathOfSource(name, files) {
-  if (files.has(name)) return name;
-  const anonymous = (path) => path.replace(/charts\/[^/]+\//g, "charts/*/");
-  return [...files.keys()].find((path) => anonymous(path) === anonymous(name)) ?? "Chart.yaml";
-}
-function subchartDefaults(path, files) {
-  const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];
-  return folder ? firstNode(files.get(`${folder}values.yaml`)) : void 0;
-}
-var declaringPartials = memoize(
-  (files) => [...files].filter(([path, file]) => isPartialTemplate(path) && declarationIn(file)).map(([, file]) => file)
-);
-function declaringFile(file, kind, files) {
-  if (declarationIn(file)) return file;
-  const included = [...textOfFile(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
-    ([, name = ""]) => name
-  );
-  const partials = declaringPartials(files).filter(
-    (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(textOfFile(partial).text)
-  );
-  const isIncluded = (partial) => included.some((name) => textOfFile(partial).text.includes(name));
-  return partials.find(isIncluded) ?? file;
-}
-
 // src/argocd/source/repo-url.ts
 var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
 function gitUrlFault(repoURL) {
@@ -31794,11 +31608,11 @@ function entryOf2(node, source, siblings, takesGlobs) {
     return { node, ref, outcome: { kind: "unverified", why: unfilledPlaceholder(node.value) } };
   const find = (path) => locate(path, ref ?? source, ref !== void 0, looksLikeGlob(path) && takesGlobs());
   const outcome = find(text);
-  const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName(source)) ?? text;
+  const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName2(source)) ?? text;
   const second = qualified === text ? outcome : find(qualified);
   return { node, ref, outcome: second.kind === "found" ? second : outcome };
 }
-function qualifiedName({ app: { name, namespace } }) {
+function qualifiedName2({ app: { name, namespace } }) {
   if (namespace?.kind === "unknown" || !isText(name)) return name;
   return /^(argocd)?$/.test(getRaw(namespace)) ? name : withText(name, `${getRaw(namespace)}_${name.value}`);
 }
@@ -31836,6 +31650,18 @@ function filesMatching(tree, pattern) {
   return [...filesBelow(tree, start.path)].flatMap(([below2, path]) => matches3(joinPath(fixed2, below2)) ? [path] : []);
 }
 var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
+
+// src/helm/values.ts
+var FLAGS = ["set", "set-string", "set-file"];
+function mergedValues(defaults, { files, inline: inline2, parameters }) {
+  const layered = [...files.map(firstNode), inline2].reduce(mergePatch, defaults);
+  const ordered = FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
+  return ordered.reduce((values, { name, value, flag }) => {
+    const keys = name.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
+    const isTyped = flag === "set" && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
+    return setIn(values, keys, isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text));
+  }, layered);
+}
 
 // src/render/releases.ts
 var undetermined = (what) => ({
@@ -31907,61 +31733,38 @@ async function guessedReleases({ tree, path, metadata }) {
   const beside = tree.children(path).filter((name) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name));
   const below2 = tree.kind(joinPath(path, "values")) === "directory" ? tree.children(joinPath(path, "values")) : [];
   const names2 = [...beside, ...below2.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
-  const files = (await Promise.all(names2.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
+  const files = await readFilesAt(
+    tree,
+    names2.map((name) => joinPath(path, name))
+  );
   const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
   const release = { name: releaseName(getString(metadata, "name")), namespace: "", parameters: [] };
   return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }
+var valuesOf = (defaults, release, at2) => isUnverified(release) ? newUnknown(at2, release) : mergedValues(defaults, release);
 
-// src/render/chart.ts
-var yieldsArgoObjects = async (chart, valueFiles = []) => chart.dependencies.some(({ name }) => isKnownChart(name)) || objectsInValues(chart, valueFiles).length > 0 || (await declaringTemplates(chart)).length > 0;
-var valuesOf = (defaults, release, at2) => "reason" in release ? newUnknown(at2, release) : mergedValues(defaults, release);
-var namespaceOf2 = (release, at2) => "reason" in release || !release.namespace ? void 0 : newText(at2, release.namespace);
-var known = (chart) => knownChartObjects(chart).map(objectOf);
-function registryOutput({ chart, node, targetRevision }, release) {
-  const at2 = chart ?? node;
-  const [name, values] = [getRaw(chart), valuesOf(void 0, release, at2)];
-  const manifests = known({ name, at: at2, version: targetRevision, values, namespace: namespaceOf2(release, at2) });
-  return { manifests, unrendered: "reason" in release && name !== "argocd-apps" ? [undecided(at2, release)] : [] };
-}
-async function chartOutput(helm, chart, release, isGuess) {
-  const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
-  const wrapped = chart.dependencies.flatMap(({ node, name }) => {
-    const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
-    if (!isKnownChart(name) || getRaw(values, ...condition) === "false") return [];
-    const own = mergePatch(
-      get(values, getString(node, "alias") || name),
-      compose(node, { global: get(values, "global") })
-    );
-    return known({ name, at: node, version: get(node, "version"), values: own, namespace: namespaceOf2(release, node) });
-  });
-  const templates = await declaringTemplates(chart);
-  const plain = templates.filter(({ isPlain }) => isPlain);
-  const asWritten2 = [...wrapped, ...plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn))];
-  const inValues = objectsInValues(chart, "files" in release ? release.files : []);
-  const pending = [...templates.filter((template) => !isReadable(template)).map(({ at: at2 }) => at2), ...inValues];
-  if (pending.length === 0) return { manifests: asWritten2, unrendered: [] };
-  const undecidedAll = (why) => pending.map((at2) => undecided(at2, why));
-  if ("reason" in release) return { manifests: asWritten2, unrendered: undecidedAll(release) };
-  const outcome = await renderChart(helm, chart, release, values, isGuess);
-  if ("why" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(outcome.why) };
-  if ("failure" in outcome) return { manifests: asWritten2, unrendered: undecidedAll(FAILS), failure: outcome.failure };
-  const unread = [...outcome.unread].map(
-    ([file, why]) => undecided(declarationIn(file) ?? { file: textOfFile(file), start: 0, end: 0 }, why)
-  );
-  const hasOnlyDefaults = isGuess && release.files.length === 0 && !release.inline;
-  const idle = hasOnlyDefaults ? templates.filter(({ file }) => !outcome.productive.has(file) && !outcome.unread.has(file)) : [];
+// src/render/build.ts
+function renderBuild({ kustomization, settings }, builder) {
+  const build = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
+  const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
+  const faults = lazy(() => faultsOfBuild(build));
   return {
-    manifests: [...wrapped, ...outcome.manifests],
-    unrendered: [...unread, ...idle.map(({ at: at2 }) => undecided(at2, GUESSED))]
+    get objects() {
+      return build.resources;
+    },
+    get gaps() {
+      return gaps();
+    },
+    get faults() {
+      return faults();
+    }
   };
 }
-var FAILS = { reason: "helm-values", message: "the chart does not render" };
-var undecided = (at2, why) => ({ kind: "unverified", at: at2, why });
-var isReadable = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
-function objectsInValues(chart, valueFiles) {
-  if (chart.dependencies.some(({ name }) => isKnownChart(name))) return [];
-  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
+function faultsOfBuild(build) {
+  for (const { id: id2, body } of build.resources) if (argoKindOf(id2)) body();
+  const builds = withBases(build.accumulated);
+  const inFiles = builds.flatMap(({ files }) => files).flatMap(({ faults }) => faults);
+  return unique([...inFiles, ...builds.flatMap(({ faults }) => faults)]);
 }
 var STUBS = {
   forEntry: ({ node }) => upstreamInstall(node),
@@ -31969,410 +31772,403 @@ var STUBS = {
     const { node } = chart;
     const name = getString(node, "name");
     if (!isKnownChart(name)) return { objects: [], arePartial: false };
-    const values = valuesOf(void 0, releaseOfInflated(chart, kustomization), node);
     const objects = knownChartObjects({
       name,
       at: node,
       version: get(node, "version"),
-      values,
+      values: valuesOf(void 0, releaseOfInflated(chart, kustomization), node),
       namespace: get(node, "namespace")
     });
     return { objects, arePartial: name === "argo-cd" };
   }
 };
 
-// src/load/ignored.ts
-var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
-var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
-function overlayOf(file) {
-  const { path } = file;
-  const own = readKustomizationFile(file);
-  const [resources, parts] = [[], []];
-  for (const reference of referencesOf(own.node)) {
-    const isBuiltOn = reference.role === "resource" || reference.role === "component";
-    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
-  }
-  return { path, isPatching: mayPatch(own), resources, parts };
-}
-function pinnedBy(file, isPinned) {
-  if (!textOfFile(file).text.includes("targetRevision")) return [];
-  const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
-  return declarations.flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0])).filter(({ path, targetRevision }) => isText(path) && isText(targetRevision)).filter(({ repoURL, targetRevision }) => isPinned(getRaw(repoURL).trim(), getRaw(targetRevision))).map(({ path }) => joinPath("", getRaw(path)));
-}
-async function readIgnored(tree, paths, isPinned) {
-  const files = (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent);
-  const overlays = files.filter(({ path }) => KUSTOMIZATION_NAMES.includes(baseName(path))).map(overlayOf);
-  const byFolder = new Map(overlays.map((overlay) => [dirName(overlay.path), overlay]));
-  const patched = /* @__PURE__ */ new Map();
-  for (const { path, resources } of overlays.filter(({ isPatching }) => isPatching)) {
-    for (const resource of resources) patched.set(resource, path);
-  }
-  for (const [folder, overlay] of patched) {
-    for (const resource of byFolder.get(folder)?.resources ?? []) patched.set(resource, overlay);
-  }
-  return {
-    resources: overlays.flatMap(({ resources }) => resources),
-    patched,
-    parts: overlays.flatMap(({ parts }) => parts),
-    pinned: files.flatMap((file) => pinnedBy(file, isPinned))
-  };
-}
-
-// src/load/inventory.ts
-var isOfInterest = (manifest) => {
-  const { id: id2 } = manifest;
-  if (id2.kind === "ConfigMap" || id2.kind === "ConfigManagementPlugin") return true;
-  return argoKindOf(id2) !== void 0 || isRepoServer(id2) || isOperatorResource(id2) || mayRegister(manifest) || isProviderConfig(id2) || isCrossplaneWrapper(id2);
-};
-function isFragment({ id: id2, body }, tree, path) {
-  if (!/^Application(Set)?$/.test(id2.kind) || get(body(), "spec", "forProvider")) return false;
-  const spec = get(body(), "spec");
-  const present = (id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"]).map(
-    (key) => get(spec, key)
-  );
-  const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
-  const hasSources = sources.length > 0 && sources.every((source) => source.repoURL && (source.path ?? source.chart ?? source.ref));
-  if (present.every(Boolean) && (hasSources || id2.kind !== "Application")) return false;
-  const folders = path.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
-  return !present.some(Boolean) || folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
-}
-var MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;
-async function takeInventory(tree, graph, isIgnored2, ignored) {
-  const named = (names2) => {
-    const paths = tree.files.filter((path) => names2.includes(baseName(path)) && tree.lookup(path).kind === "file");
-    return unique(paths.map(dirName));
-  };
-  const charts = new Set(named(["Chart.yaml"]));
-  const isTemplate2 = (path) => path.includes("templates/") && [...path.matchAll(/(^|\/)templates\//g)].some(({ index: index2 }) => charts.has(path.slice(0, index2)));
-  const isWanted = (path) => !isIgnored2(path) && !isTemplate2(path);
-  const folders = named(KUSTOMIZATION_NAMES).filter(
-    (folder) => isWanted(folder ? `${folder}/kustomization.yaml` : "kustomization.yaml")
-  );
-  const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
-  const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
-  const listed = new Set(ignored?.parts);
-  for (const { entries, directory } of kustomizations) {
-    for (const { target, path } of entries) {
-      if (target.kind === "file") listed.add(target.file.path);
-      else if (target.kind === "unverified") listed.add(joinPath(directory, path));
-    }
-  }
-  const isCandidate = (path) => /\.(ya?ml|json)$/.test(path) && !listed.has(path) && tree.kind(path) === "file" && !KUSTOMIZATION_NAMES.includes(baseName(path)) && isWanted(path);
-  const looseFiles = [];
-  const unread = [];
-  const read2 = tree.files.filter(isCandidate).map(async (path) => ({ path, file: await tree.read(path) }));
-  for (const { path, file } of await Promise.all(read2)) {
-    if ("reason" in file) unread.push({ path, why: file });
-    else if (MENTIONS_ARGO.test(textOfFile(file).text)) looseFiles.push(file);
-  }
-  for (const path of ignored?.resources ?? []) listed.add(path);
-  const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
-  const chartFolders = [...charts].filter((folder) => isWanted(folder ? `${folder}/Chart.yaml` : "Chart.yaml"));
-  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread, ignored };
-}
-
-// src/load/locator.ts
-var Locator = class {
-  constructor(side, assumptions) {
-    this.side = side;
-    this.assumptions = assumptions;
-  }
-  side;
-  assumptions;
-  answers = /* @__PURE__ */ new Map();
-  /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
-  checkoutBranch(revision) {
-    const { change: change2, branch, defaultBranch } = this.side;
-    const isHead = revision === "" || revision === "HEAD";
-    const name = isHead ? defaultBranch : branchNameOf(revision);
-    if (name === void 0) return change2?.base ?? branch ?? "HEAD";
-    if (change2) return name === change2.base ? name : void 0;
-    if (name === branch) return name;
-    const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
-    return isDefault && (branch === void 0 || !this.assumptions.isBranchTracked()) ? name : void 0;
-  }
-  /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
-  isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
-  async locate(repoURL, revision, tagPrefix = "") {
-    if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, why: repoURL.why };
-    if (!isText(repoURL) || gitUrlFault(repoURL)) return { kind: "invalid" };
-    if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
-    const url = repoURL.value.trim();
-    if (isOciUrl(url)) return { kind: "registry" };
-    if (!/[.:/]/.test(url)) return { kind: "unverified", at: repoURL, why: unfilledPlaceholder(url) };
-    if (revision?.kind === "unknown") return { kind: "unverified", at: revision, why: revision.why };
-    const name = getRaw(revision);
-    const answer = await cached(this.answers, `${url}
-${name}
-${tagPrefix}`, () => this.answer(url, name, tagPrefix));
-    if ("kind" in answer) return answer;
-    return { kind: "unverified", at: this.side.workspace.isSelf(url) && revision || repoURL, why: answer };
-  }
-  async answer(url, name, tagPrefix) {
-    const { workspace, tree, change: change2 } = this.side;
-    const isSelf = workspace.isSelf(url);
-    const branch = isSelf ? this.checkoutBranch(name) : void 0;
-    if (branch) return { kind: "found", tree, label: change2 ? `${branch} (as it will be after this merge)` : branch };
-    const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
-    if (resolution.status === "missing") return { kind: "missing", refs: resolution.refs };
-    if (resolution.status === "unverified") return resolution.why;
-    const { tag = name } = resolution;
-    const label = tag === name ? name || "HEAD" : `${tag} (the highest tag for ${name})`;
-    return { kind: "found", tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
-  }
-  rulesFor(revision, tagPrefix) {
-    const { may, must } = this.assumptions;
-    const ranges = isConstraint(revision) && may("versionRanges") && (must("versionsAreRanges") ? "exact-too" : true);
-    return { of: "argocd", ranges, ...tagPrefix && may("tagPrefix") && { tagPrefix } };
-  }
-  kustomizeMajor() {
-    return this.assumptions.kustomizeMajor();
-  }
-  async clone(url, ref) {
-    const { workspace, tree } = this.side;
-    return workspace.isSelf(url) && this.checkoutBranch(ref) ? { status: "found", tree } : workspace.resolve(url, ref, { of: "git" });
-  }
-  async enter(start, wanted) {
-    let [tree, path] = [start, wanted];
-    for (let depth = 0; depth < LIMITS.appDepth; depth++) {
-      const found = tree.lookup(path);
-      if (found.kind !== "submodule") return { tree, path };
-      const inner = await this.side.workspace.submodule(tree, found.path);
-      if ("reason" in inner) return inner;
-      [tree, path] = [inner, found.rest];
-    }
-    return { reason: "limit", message: `submodules are nested more than ${LIMITS.appDepth} deep` };
-  }
-};
-
-// src/argocd/source/directory.ts
-function selectFiles(tree, folder, settings) {
-  const [include, exclude] = ["include", "exclude"].map((key) => getString(settings, key)).map((text) => text ? compileGlob(text, "gobwas") : void 0);
-  const takesAll = isTrue(settings, "disableExtensionFilter");
-  const recurses = isTrue(settings, "recurse");
-  const paths = [];
-  const submodules = [];
-  const folders = [folder];
-  for (const directory of folders) {
-    for (const name of tree.children(directory)) {
-      const path = directory ? `${directory}/${name}` : name;
-      const kind = tree.kind(path);
-      if (recurses && kind === "directory") folders.push(path);
-      if (recurses && kind === "submodule") submodules.push(path);
-      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
-      const relative2 = folder ? path.slice(folder.length + 1) : path;
-      const found = tree.lookup(path);
-      if (found.kind === "file" && !exclude?.(relative2) && (!include || include(relative2))) paths.push(found.path);
-    }
-  }
-  return { paths, submodules };
-}
-var SKIP_MARKER = "+argocd:skip-file-rendering";
-function isLeftOut2(file, folder, settings) {
-  if (!isWithin(file.path, folder)) return false;
-  const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
-  if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
-  const exclude = getString(settings, "exclude");
-  return textOfFile(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
-}
-var readManifestFile = memoize((file) => {
-  const unreadable = whyUnreadable(file);
-  if (unreadable) return { file, objects: [], unreadable };
-  return file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
-});
-var UNMARSHAL = "Failed to unmarshal";
-var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
-var notAManifest = (at2, content, quote2) => ({
-  kind: "invalid",
-  at: at2,
-  message: `a directory app reads this file as a manifest, but it holds ${content}`,
-  help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${quote2}`
-});
-function readDocuments(file) {
-  const { file: fileText, documents } = readYaml(file);
-  const objects = [];
-  let isFirst = true;
-  for (const document2 of documents) {
-    const { problem, shape, id: id2, at: at2 } = document2;
-    if (shape === "empty" && !problem) continue;
-    if (!problem && id2.kind) {
-      for (const object of objectsIn(document2)) objects.push(object);
-      isFirst = false;
-      continue;
-    }
-    const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => fileText.text.includes(word));
-    if (!isMeant) return { file, objects };
-    const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
-    const invalid = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
-    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid } };
-  }
-  return { file, objects };
-}
-function readJson(file) {
-  const fileText = textOfFile(file);
-  const invalid = (content, quote2, start = 0) => ({
-    file,
-    objects: [],
-    invalid: notAManifest({ file: fileText, start, end: fileText.text.length }, content, quote2)
-  });
-  const [document2] = readYaml(file).documents;
-  if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
-  try {
-    const kind = JSON.parse(fileText.text)?.kind;
-    if (typeof kind !== "string" || kind === "") return invalid("JSON that is not an object with a kind", NO_KIND);
-  } catch (error) {
-    const position2 = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
-    return invalid("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
-  }
-  const problem = document2?.problem && {
-    ...document2.problem,
-    kind: "limit",
-    message: "the file is valid JSON in a form that is not read"
-  };
-  return { file, objects: document2 ? objectsIn(document2) : [], problem };
-}
-
-// src/load/sources.ts
-var PARTIAL2 = {
-  reason: "transformer",
-  message: "it is only a part of an Application, and the rest was not loaded"
-};
-var SourceLoader = class {
-  constructor(locator, graph, assumptions) {
-    this.locator = locator;
-    this.graph = graph;
-    this.assumptions = assumptions;
-  }
-  locator;
-  graph;
-  assumptions;
-  directories = /* @__PURE__ */ new Map();
-  charts = /* @__PURE__ */ new Map();
-  settings = /* @__PURE__ */ new Map();
-  async sourcesOf(app) {
-    const { may } = this.assumptions;
-    const keys = sourceKeysOf(app.spec);
-    const isRead = (key) => keys.length === 1 || key === "source" || may(key === "sources" ? "multipleSources" : "sourceHydrator");
-    const located = await Promise.all(sourceSpecsOf(app.spec, keys.find(isRead)).map((spec) => this.locate(spec, app)));
-    return Promise.all(
-      located.map(async ({ source, overrides }) => {
-        const valueFiles = valueFilesOf(
-          source,
-          located.map((sibling) => sibling.source),
-          may
-        );
-        const { directory, kustomization, settings, chart, yamlFiles = [] } = await this.contentsOf(source, valueFiles);
-        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrides, ...yamlFiles] };
-        return { valueFiles, contents, ...source };
-      })
-    );
-  }
-  chartAt(tree, path) {
-    return cached(
-      cached(this.charts, tree, () => /* @__PURE__ */ new Map()),
-      path,
-      () => loadChart(tree, path)
-    );
-  }
-  async locate(spec, app) {
-    const revision = await this.revisionOf(spec, app);
-    const folder = revision.kind === "found" ? await this.folderOf(revision.tree, spec.path) : void 0;
-    const found = folder?.kind === "found" ? folder : void 0;
-    const paths = found ? overridePaths(found.tree, found.path, getRaw(app.name), getRaw(app.namespace)) : [];
-    const overrides = found ? (await Promise.all(paths.map((path) => readFileAt(found.tree, path)))).filter(isPresent) : [];
-    const detected = found && detectTool(found.tree, found.path);
-    const keepsZeroKeys = app.isCrossplane || spec.isInList && !this.assumptions.may("emptyToolKeysDroppedInSources");
-    const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
-    const tooling = toolingOf(node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
-    return { source: { app, revision, folder, tooling, ...spec }, overrides };
-  }
-  async revisionOf({ node, repoURL, targetRevision, chart }, app) {
-    if (!repoURL && app.isPartial) return { kind: "unverified", at: node, why: PARTIAL2 };
-    if (chart?.kind === "unknown") return { kind: "unverified", at: chart, why: chart.why };
-    if (chart && repoURL) return { kind: "registry" };
-    return this.locator.locate(repoURL, targetRevision, getString(node, "tagPrefix"));
-  }
-  async folderOf(start, path) {
-    if (path?.kind === "unknown") return { kind: "unverified", at: path, why: path.why };
-    if (!isText(path)) return void 0;
-    const clean = joinPath("", path.value.replace(/^\/+/, ""));
-    if (path.value.startsWith("/")) return { kind: "absolute", tree: start, path: clean };
-    const entered = await this.locator.enter(start, clean);
-    if ("reason" in entered) return { kind: "unverified", at: path, why: entered };
-    const found = entered.tree.lookup(entered.path);
-    if (found.kind === "directory") return { kind: "found", tree: entered.tree, path: found.path };
-    return { kind: found.kind === "missing" || found.kind === "submodule" ? "absent" : found.kind, ...entered };
-  }
-  async contentsOf({ folder, tooling: { tool, settings } }, valueFiles) {
-    const values = await Promise.all(
-      valueFiles.filter(({ parameter }) => parameter === void 0).flatMap(readValueFile)
-    );
-    const yamlFiles = values.filter(isPresent);
-    if (folder?.kind !== "found") return { yamlFiles };
-    const { tree, path } = folder;
-    if (tool === "directory") return { directory: await this.directoryAt(tree, path, get(settings, "directory")) };
-    if (tool === "helm" && isChart(tree, path)) {
-      const chart = await this.chartAt(tree, path);
-      return { chart, yamlFiles: [...chart.files, ...yamlFiles] };
-    }
-    if (tool !== "kustomize" && tool !== "plugin" || kustomizationFilesIn(tree, path).length === 0) return {};
-    const kustomization = await this.graph.load(tree, path);
-    const own = tool === "kustomize" ? get(settings, "kustomize") : void 0;
-    const loaded = own && cached(
-      cached(this.settings, kustomization, () => /* @__PURE__ */ new Map()),
-      own,
-      () => this.settingsOf(kustomization, own)
-    );
-    return { kustomization, settings: await loaded };
-  }
-  directoryAt(tree, path, settings) {
-    return cached(
-      cached(this.directories, tree, () => /* @__PURE__ */ new Map()),
-      JSON.stringify([path, toData(settings)]),
-      async () => {
-        const unknown = ["recurse", "include", "exclude"].map((key) => unknownIn(get(settings, key))).find(Boolean);
-        if (unknown) return { files: [], unread: [unknown.why] };
-        const { paths, submodules } = selectFiles(tree, path, settings);
-        const unread = submodules.map((name) => ({
-          reason: "submodule",
-          message: `the files in the submodule ${name} are not read`
-        }));
-        if (paths.some((name) => name.endsWith(".jsonnet")))
-          unread.push({ reason: "jsonnet", message: `the Jsonnet in "${path}" is not evaluated` });
-        const files = [];
-        for (const file of await Promise.all(
-          paths.filter((name) => !name.endsWith(".jsonnet")).map((name) => tree.read(name))
-        )) {
-          if ("reason" in file) unread.push(file);
-          else if (!textOfFile(file).text.includes(SKIP_MARKER) || !this.assumptions.may("skipFileRendering"))
-            files.push(file);
-        }
-        return { files: files.map(readManifestFile), unread };
-      }
-    );
-  }
-  /** The settings that Argo CD writes into the kustomization before it builds it. */
-  async settingsOf(kustomization, settings) {
-    const { tree, directory } = kustomization;
-    const { may } = this.assumptions;
-    const parts = Object.fromEntries(
-      ["namePrefix", "nameSuffix", "namespace", "commonLabels", "patches"].map((key) => [key, get(settings, key)])
-    );
-    const listed = getTexts(settings, "components").filter(() => may("kustomizeComponents"));
-    const dropsMissing = isTrue(settings, "ignoreMissingComponents") && may("ignoreMissingComponents");
-    const components = listed.filter(
-      ({ value }) => !dropsMissing || /^(file|directory)$/.test(tree.lookup(joinPath(directory, value)).kind)
-    );
-    const node = compose(settings, {
-      ...parts,
-      components: components.length > 0 ? newSequence(settings, components) : void 0
-    });
-    return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : void 0;
-  }
-};
-
 // src/common/file.ts
 var textOf = ({ file, start, end }) => file.text.slice(start, end);
+var startOfFile = (file) => ({ file, start: 0, end: 0 });
+var startOfPath = (path, origin) => startOfFile({ path, origin, text: "" });
+
+// src/helm/chart.ts
+var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
+async function loadChart(tree, path) {
+  const read2 = (name) => readFileAt(tree, joinPath(path, name));
+  const [chartFile, valuesFile, requirements] = await Promise.all([
+    read2("Chart.yaml"),
+    read2("values.yaml"),
+    read2("requirements.yaml")
+  ]);
+  const metadata = firstNode(chartFile);
+  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
+  const dependencies = await Promise.all(
+    listed.map(async (node) => {
+      const name = getString(node, "name");
+      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
+    })
+  );
+  return {
+    tree,
+    path,
+    files: [chartFile, valuesFile].filter((file) => file !== void 0),
+    metadata,
+    get values() {
+      return firstNode(valuesFile);
+    },
+    dependencies
+  };
+}
+async function vendoredIn(tree, path) {
+  const folder = tree.lookup(path);
+  if (folder.kind !== "directory") return () => folder.kind === "submodule";
+  const names2 = await Promise.all(
+    tree.children(folder.path).map(async (child) => {
+      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
+      return getString(metadata, "name") || child;
+    })
+  );
+  return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
+}
+async function locateLocal(tree, chart, dependency) {
+  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
+  if (relative2 === void 0) return void 0;
+  const path = joinPath(chart, relative2);
+  const found = tree.lookup(path);
+  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
+  if (found.kind !== "directory")
+    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
+  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
+  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
+  const [name, version, wanted] = [
+    getString(metadata, "name"),
+    getRaw(metadata, "version"),
+    getRaw(dependency, "version")
+  ];
+  if (name && name !== getString(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
+  return {
+    path: found.path,
+    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
+  };
+}
+
+// src/helm/files.ts
+var MOST_LOCAL_CHARTS = 200;
+var chartFiles = memoize(async (root) => {
+  const files = /* @__PURE__ */ new Map();
+  let chartsLeft = MOST_LOCAL_CHARTS;
+  const add = async (chart, prefix, chain) => {
+    for (const [relative2, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative2, path);
+    for (const { name, isVendored, local } of chart.dependencies) {
+      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
+      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
+    }
+  };
+  await add(root, "", [root.path]);
+  return files;
+});
+var isTemplate = (path) => /^(charts\/[^/]+\/)*templates\//.test(path);
+var isPartialTemplate = (path) => isTemplate(path) && baseName(path).startsWith("_");
+
+// src/helm/template.ts
+var readChart = memoize(async (chart) => {
+  const paths = [...await chartFiles(chart)];
+  const contents = await Promise.all(paths.map(async ([name, path]) => ({ name, file: await chart.tree.read(path) })));
+  const files = /* @__PURE__ */ new Map();
+  for (const { name, file } of contents) {
+    if (isUnverified(file)) return file;
+    files.set(name, file);
+  }
+  return files;
+});
+async function helmTemplate(helm, chart, release) {
+  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
+  if (absent) return missingDependency(`the chart's dependency "${absent.name}" is not under charts/`);
+  const files = await readChart(chart);
+  if (isUnverified(files)) return { why: files };
+  const result2 = await helm.render(files, release);
+  if ("text" in result2) return { files, templates: splitOutput(result2.text, files) };
+  const lacksDependency = "failure" in result2 && result2.failure.includes("missing in charts/ directory");
+  return lacksDependency ? missingDependency(result2.failure) : result2;
+}
+var missingDependency = (message2) => ({
+  why: { reason: "helm-dependency", message: message2 }
+});
+var SOURCE_COMMENT = /^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m;
+function splitOutput(stdout, files) {
+  const [, ...parts] = stdout.split(SOURCE_COMMENT);
+  const templates = [];
+  for (let index2 = 0; index2 < parts.length; index2 += 2) {
+    const [name = "", text = ""] = parts.slice(index2, index2 + 2);
+    const path = pathOfTemplate(name, files);
+    const file = files.get(path);
+    if (file) templates.push({ name, path, file, text });
+  }
+  return templates;
+}
+function pathOfTemplate(name, files) {
+  if (files.has(name)) return name;
+  const anonymous = (path) => path.replace(/charts\/[^/]+\//g, "charts/*/");
+  return [...files.keys()].find((path) => anonymous(path) === anonymous(name)) ?? "Chart.yaml";
+}
+
+// src/render/declaring-templates.ts
+var DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
+var COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
+var mayDeclare = (text) => /argoproj\.io|argocd\.crossplane\.io/.test(text);
+var declarationIn = memoize((file) => {
+  const fileText = textOfFile(file);
+  const match = mayDeclare(fileText.text) && (DECLARES.exec(fileText.text) ?? COMPUTES_KIND.exec(fileText.text));
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].trimEnd().length } : null;
+});
+var HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
+function objectInValues(file) {
+  const fileText = textOfFile(file);
+  const match = HOLDS_OBJECT.exec(fileText.text);
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : void 0;
+}
+var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
+var declaringTemplates = memoize(async (chart) => {
+  const files = await chartFiles(chart);
+  const paths = [...files].filter(([name]) => isTemplate(name) && !name.endsWith("NOTES.txt") && !isOfKnownChart(name));
+  const templates = paths.map(async ([name, path]) => {
+    const file = await readFileAt(chart.tree, path);
+    const at2 = file && declarationIn(file);
+    if (!at2) return void 0;
+    return {
+      file,
+      at: at2,
+      isPlain: name.startsWith("templates/") && !isPartialTemplate(name) && !at2.file.text.includes("{{")
+    };
+  });
+  return (await Promise.all(templates)).filter(isPresent);
+});
+var wrapsKnownChart = ({ dependencies }) => dependencies.some(({ name }) => isKnownChart(name));
+function objectsInValues(chart, valueFiles) {
+  if (wrapsKnownChart(chart)) return [];
+  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
+}
+var mayYieldArgoObjects = async (chart, valueFiles = []) => wrapsKnownChart(chart) || objectsInValues(chart, valueFiles).length > 0 || (await declaringTemplates(chart)).length > 0;
+var isReadableAsWritten = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
+async function templatedDeclarations(chart, release) {
+  const templates = (await declaringTemplates(chart)).filter((template) => !isReadableAsWritten(template));
+  const inValues = objectsInValues(chart, isUnverified(release) ? [] : release.files);
+  return [...templates.map(({ at: at2 }) => at2), ...inValues];
+}
+
+// src/render/output.ts
+var appGap = (at2, why) => ({ at: at2, why, hidesApps: true });
+var isAppGap = (gap) => "hidesApps" in gap;
+var joinOutputs = (outputs) => ({
+  objects: outputs.flatMap(({ objects }) => objects),
+  gaps: outputs.flatMap(({ gaps }) => gaps),
+  faults: outputs.flatMap(({ faults }) => faults)
+});
+
+// src/render/helm-output.ts
+var GUESSED = {
+  reason: "helm-values",
+  message: "no Application here loads the chart, so its values may be set elsewhere"
+};
+var wholeOf = memoize(
+  (file) => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length })
+);
+function readPrinted({ files, templates }, values, areValuesGuessed) {
+  const assumption = (isInValues) => areValuesGuessed && !isInValues ? GUESSED : void 0;
+  const objects = [];
+  const gaps = [];
+  const appGaps = /* @__PURE__ */ new Map();
+  const printingFiles = /* @__PURE__ */ new Set();
+  for (const { name, path, file, text } of templates) {
+    if (isOfKnownChart(name)) continue;
+    const { documents } = parseYaml({ ...textOfFile(file), text });
+    const problem = documents.find((document2) => document2.problem)?.problem;
+    if (problem) {
+      const at2 = declarationIn(file) ?? startOfFile(textOfFile(file));
+      const why = { reason: "limit", message: `what it renders cannot be read: ${problem.message}` };
+      if (mayDeclare(text)) appGaps.set(file, appGap(at2, why));
+      else gaps.push({ at: at2, why });
+    }
+    const data = [values, subchartDefaults(path, files)].filter(isPresent);
+    for (const { id: id2, body } of documents.flatMap(objectsIn)) {
+      const isArgos = argoKindOf(id2) !== void 0;
+      const writtenIn = isArgos ? declaringFile(file, id2.kind, files) : file;
+      if (isArgos) printingFiles.add(file).add(writtenIn);
+      const template = wholeOf(writtenIn);
+      const traced = lazy(() => {
+        const node = body();
+        return node && traceRendered(node, { template, data, assumption });
+      });
+      objects.push({ id: id2, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
+    }
+  }
+  for (const file of appGaps.keys()) printingFiles.add(file);
+  return { objects, gaps: [...gaps, ...appGaps.values()], printingFiles };
+}
+function subchartDefaults(path, files) {
+  const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];
+  return folder ? firstNode(files.get(`${folder}values.yaml`)) : void 0;
+}
+var declaringPartials = memoize(
+  (files) => [...files].filter(([path, file]) => isPartialTemplate(path) && declarationIn(file)).map(([, file]) => file)
+);
+function declaringFile(file, kind, files) {
+  if (declarationIn(file)) return file;
+  const included = [...textOfFile(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
+    ([, name = ""]) => name
+  );
+  const partials = declaringPartials(files).filter(
+    (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(textOfFile(partial).text)
+  );
+  const isIncluded = (partial) => included.some((name) => textOfFile(partial).text.includes(name));
+  return partials.find(isIncluded) ?? file;
+}
+
+// src/render/known-chart-output.ts
+function renderKnownChart({ name: at2, version, release }) {
+  const name = getRaw(at2);
+  const values = valuesOf(void 0, release, at2);
+  const output = outputOf({ name, at: at2, version, values, namespace: namespaceOf2(release, at2) });
+  const hidesApps = isUnverified(release) && name !== "argocd-apps";
+  return hidesApps ? { ...output, gaps: [appGap(at2, release)] } : output;
+}
+function renderKnownDependencies({ chart, release }, values) {
+  return chart.dependencies.flatMap(({ node, name }) => {
+    const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
+    if (!isKnownChart(name) || getRaw(values, ...condition) === "false") return [];
+    const global = compose(node, { global: get(values, "global") });
+    const own = mergePatch(get(values, getString(node, "alias") || name), global);
+    return outputOf({
+      name,
+      at: node,
+      version: get(node, "version"),
+      values: own,
+      namespace: namespaceOf2(release, node)
+    });
+  });
+}
+function outputOf(chart) {
+  const why = { reason: "chart-registry", message: `${chart.name} is read only from its values` };
+  return { objects: knownChartObjects(chart).map(objectOf), gaps: [{ at: chart.at, why }], faults: [] };
+}
+var namespaceOf2 = (release, at2) => isUnverified(release) || !release.namespace ? void 0 : newText(at2, release.namespace);
+
+// src/render/chart.ts
+var ARGO_API_VERSIONS = ["", "/Application", "/ApplicationSet", "/AppProject"].map(
+  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`
+);
+var NOT_RUN = { reason: "helm-missing", message: "helm was not run" };
+var FAILS = { reason: "helm-values", message: "the chart does not render" };
+async function renderChart(input, helm) {
+  const { chart, release } = input;
+  const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
+  return joinOutputs([...renderKnownDependencies(input, values), await renderTemplates(input, values, helm)]);
+}
+async function renderTemplates(input, values, helm) {
+  const { chart, release, areValuesGuessed, runsHelm } = input;
+  if (isUnverified(release)) return withoutHelm(input, release);
+  if (!runsHelm) return withoutHelm(input, NOT_RUN);
+  const capabilities = [...ARGO_API_VERSIONS, ...release.capabilities ?? []];
+  const result2 = await helmTemplate(helm, chart, { ...release, capabilities });
+  if ("why" in result2) return withoutHelm(input, result2.why);
+  if ("failure" in result2) return afterFailure(input, result2.failure);
+  const { objects, gaps, printingFiles } = readPrinted(result2, values, areValuesGuessed);
+  const hasOnlyDefaults = areValuesGuessed && release.files.length === 0 && !release.inline;
+  const idle = hasOnlyDefaults ? (await declaringTemplates(chart)).filter(({ file }) => !printingFiles.has(file)) : [];
+  return { objects, gaps: [...gaps, ...idle.map(({ at: at2 }) => appGap(at2, GUESSED))], faults: [] };
+}
+async function afterFailure(input, failure2) {
+  const { chart, areValuesGuessed } = input;
+  if (areValuesGuessed)
+    return withoutHelm(input, { ...GUESSED, message: `the chart does not render with its own values: ${failure2}` });
+  const fault = {
+    kind: "template",
+    at: chart.metadata ?? startOfPath(joinPath(chart.path, "Chart.yaml"), chart.tree.origin),
+    message: failure2,
+    help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command"
+  };
+  return { ...await withoutHelm(input, FAILS), faults: [fault] };
+}
+async function withoutHelm({ chart, release }, why) {
+  const plain = (await declaringTemplates(chart)).filter(({ isPlain }) => isPlain);
+  const templated = await templatedDeclarations(chart, release);
+  return {
+    objects: plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn)),
+    gaps: [{ why }, ...templated.map((at2) => appGap(at2, why))],
+    faults: []
+  };
+}
+
+// src/render/files.ts
+function renderFile({ file }) {
+  const { documents } = readYaml(file);
+  const objects = documents.flatMap(objectsIn).filter(hasKind);
+  return withProblems(objects, documents.map(({ problem }) => problem).filter(isPresent));
+}
+function renderDirectory({ contents }) {
+  const unread = { objects: [], gaps: contents.unread.map((why) => ({ why })), faults: [] };
+  return joinOutputs([unread, ...contents.files.map(outputOfManifest)]);
+}
+function outputOfManifest({ file, objects, problem, invalid, unreadable }) {
+  if (unreadable) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable }], faults: [] };
+  const known = objects.filter(hasKind);
+  if (invalid) return { objects: known, gaps: [{ at: invalid.at, why: "fault" }], faults: [invalid] };
+  return withProblems(known, problem ? [problem] : []);
+}
+var hasKind = ({ id: id2 }) => id2.kind !== "";
+var withProblems = (objects, problems) => ({
+  objects,
+  get gaps() {
+    return problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
+  },
+  get faults() {
+    return problems.filter(({ kind }) => kind === "syntax").map(syntaxFault);
+  }
+});
+var syntaxFault = ({ at: at2, message: message2 }) => ({
+  kind: "syntax",
+  at: at2,
+  message: `not valid YAML: ${message2}`,
+  help: "Argo CD would report: Failed to unmarshal"
+});
+
+// src/render/render.ts
+async function render2(input, { builder, helm }) {
+  switch (input.kind) {
+    case "file":
+      return renderFile(input);
+    case "directory":
+      return renderDirectory(input);
+    case "build":
+      return renderBuild(input, builder);
+    case "chart":
+      return renderChart(input, helm);
+    case "known-chart":
+      return renderKnownChart(input);
+  }
+}
+
+// src/load/argo-objects.ts
+function concernsArgo(object) {
+  const { id: id2 } = object;
+  return id2.kind === "ConfigMap" || id2.kind === "ConfigManagementPlugin" || argoKindOf(id2) !== void 0 || isRepoServer(id2) || isOperatorResource(id2) || mayRegister(object) || isProviderConfig(id2) || isCrossplaneWrapper(id2);
+}
+function isFragment({ id: id2, body }, tree, path) {
+  if (id2.kind !== "Application" && id2.kind !== "ApplicationSet") return false;
+  const spec = get(body(), "spec");
+  if (get(spec, "forProvider")) return false;
+  const required = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
+  const present2 = required.filter((key) => get(spec, key));
+  if (present2.length === 0) return true;
+  const isWhole2 = present2.length === required.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
+  return !isWhole2 && isBelowKustomization(tree, path);
+}
+function hasWholeSources(spec) {
+  const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
+  return sources.length > 0 && sources.every(({ repoURL, path, chart, ref }) => repoURL && (path ?? chart ?? ref));
+}
+function isBelowKustomization(tree, path) {
+  const folders = path.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
+  return folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
+}
 
 // src/argocd/appset/context.ts
 var SetStopped = class extends Error {
@@ -32386,7 +32182,7 @@ function stopIfCertain(context, fault) {
   context.faults.push(fault);
 }
 function stopAtLimit(context, at2, message2) {
-  context.unverified(at2, { reason: "limit", message: message2 });
+  context.unverified.push({ at: at2, why: { reason: "limit", message: message2 } });
   throw new SetStopped();
 }
 function checkRowCount(context, at2, count) {
@@ -32613,8 +32409,8 @@ function parametersHelp(row, wanted, sigil) {
   const keys = [...flatten(row.params).keys()];
   if (keys.length === 0) return "The row has no parameters.";
   const guess = nearest(wanted, keys);
-  const shown3 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
-  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
+  const shown2 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
+  return `${didYouMean(guess && sigil + guess)}The row has: ${shown2}.`;
 }
 var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
 function adviceFor2(message2, row) {
@@ -32665,9 +32461,9 @@ function leftoverFault(at2, row, { usesGoTemplate }) {
   const fault = { kind: "template", at: at2, related: whereIs(row), unverified: row.assumption };
   const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
   if (!placeholder) {
-    const known2 = flatten(row.params);
+    const known = flatten(row.params);
     const named = [...textOf(at2).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
-    const wanted = named.find((key2) => !known2.has(key2)) ?? "";
+    const wanted = named.find((key2) => !known.has(key2)) ?? "";
     const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
     return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
   }
@@ -32745,6 +32541,7 @@ function renderApps(set3, template, rows, context) {
       spec,
       isCrossplane: false,
       isPartial: patched.isPartial || set3.isPartial,
+      referencedFrom: set3.referencedFrom,
       set: set3,
       assumption: row.assumption
     };
@@ -32769,7 +32566,7 @@ function hide3(node, leftovers, why) {
 function otherToolsPlaceholder({ at: at2 }, { name, namespace }) {
   const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
-  return isTemplateFile || isHelms ? unfilledPlaceholder(textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : void 0;
+  return isTemplateFile || isHelms ? unfilledPlaceholder(unquote(textOf(at2))) : void 0;
 }
 
 // src/argocd/appset/selector.ts
@@ -32847,13 +32644,13 @@ function clusterRows(generator, context) {
   const selector = get(generator, "selector");
   checkLabelSelector(selector, "label", context);
   const requirements = requirementsOf(selector);
-  const { known: known2, isComplete } = context.clusters();
-  const chosen = known2.filter(
+  const { known, isComplete } = context.clusters();
+  const chosen = known.filter(
     ({ labels }) => requirements.every((requirement) => meets(requirement, labels[requirement.key]))
   );
   if (whyUnknown(selector) || chosen.length === 0 && !isComplete) return [unknownCluster(context)];
   const rows = chosen.map((cluster) => rowOf(cluster, isComplete, context));
-  const listsItself = requirements.length === 0 && !known2.some(({ server }) => server === IN_CLUSTER.server);
+  const listsItself = requirements.length === 0 && !known.some(({ server }) => server === IN_CLUSTER.server);
   return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context), assumption: UNKNOWN2 }] : rows;
 }
 function flatListOf(rows) {
@@ -32893,7 +32690,7 @@ var directoryRow = (path, prefix, context) => ({
 });
 async function fileRows(tree, path, pattern, prefix, context) {
   const unread = (why) => {
-    context.unverified(pattern, why);
+    context.unverified.push({ at: pattern, why });
     return [openRow(why)];
   };
   const found = tree.lookup(path);
@@ -32957,7 +32754,7 @@ function pathParams(directory, names2, prefix, { usesGoTemplate }) {
 var PATHS_PER_STEP = 64;
 async function gitRows(git, context) {
   const unverified4 = (at2, why) => {
-    context.unverified(at2, why);
+    context.unverified.push({ at: at2, why });
     return [openRow(why)];
   };
   const [repoURL, revisionNode] = [fieldOf(git, "repoURL"), fieldOf(git, "revision")];
@@ -32992,6 +32789,7 @@ async function gitRows(git, context) {
       message: "the generator's repoURL is not that of a git repository"
     });
   const { tree, label } = revision;
+  context.trees.add(tree);
   const inSubmodule = patterns.find(({ path, excludes }) => !excludes && startsInSubmodule(tree, path.value));
   if (inSubmodule)
     return unverified4(inSubmodule.path, {
@@ -33213,7 +33011,7 @@ function mergeRows(merge2, children, context) {
   return merged;
 }
 var valuesOf2 = (row, keys) => keys.map((key) => getParameter(row, key) ?? null);
-function identityOf2(row, keys) {
+function identityOf(row, keys) {
   const values = valuesOf2(row, keys);
   if (values.some((value) => value instanceof Opaque)) return void 0;
   return values.map((value) => `${typeName(value)} ${formatValue(value)}`).join("\0");
@@ -33222,7 +33020,7 @@ function indexRows(all, keys, at2, context) {
   const identified = /* @__PURE__ */ new Map();
   const unidentified = [];
   for (const row of all) {
-    const identity = identityOf2(row, keys);
+    const identity = identityOf(row, keys);
     const earlier = identity === void 0 ? void 0 : identified.get(identity);
     if (earlier && !earlier.assumption && !row.assumption) stop(context, repeatedKey(row, keys, at2, context));
     if (identity === void 0) unidentified.push(row);
@@ -33232,7 +33030,7 @@ function indexRows(all, keys, at2, context) {
 }
 function repeatedKey(row, keys, mergeKeys, { usesGoTemplate }) {
   const values = valuesOf2(row, keys);
-  const shown3 = keys.map((key, index2) => {
+  const shown2 = keys.map((key, index2) => {
     const value = values[index2] ?? null;
     return value === null ? `no ${key}` : `${key} "${formatValue(value)}"`;
   });
@@ -33241,7 +33039,7 @@ function repeatedKey(row, keys, mergeKeys, { usesGoTemplate }) {
   return {
     kind: "invalid",
     at: row.writtenIn.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
-    message: `two rows of one child of the merge both have ${shown3.join(" and ")}`,
+    message: `two rows of one child of the merge both have ${shown2.join(" and ")}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`
   };
 }
@@ -33249,7 +33047,7 @@ function overwrite(outcomes, overrides, keys) {
   const kept = [];
   const branches = [];
   for (const [index2, row] of outcomes.entries()) {
-    const identity = identityOf2(row, keys);
+    const identity = identityOf(row, keys);
     const match = identity === void 0 ? void 0 : overrides.identified.get(identity);
     if (match && !match.assumption) {
       kept.push(combine(row, match));
@@ -33257,12 +33055,12 @@ function overwrite(outcomes, overrides, keys) {
     }
     const possible = identity === void 0 ? overrides.all : match ? [match] : overrides.unidentified;
     const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
-    const blank2 = possible.find(({ params }) => params.size === 0);
-    kept.push({ ...blank2 ? combine(row, blank2) : row, assumption });
+    const blank = possible.find(({ params }) => params.size === 0);
+    kept.push({ ...blank ? combine(row, blank) : row, assumption });
     if (index2 > 0 && index2 < outcomes.length - 1) continue;
     for (const other of possible) {
       const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
-      if (other !== blank2) branches.push({ ...combine(row, { ...other, params }), assumption });
+      if (other !== blank) branches.push({ ...combine(row, { ...other, params }), assumption });
     }
   }
   return [...kept, ...branches];
@@ -33389,8 +33187,19 @@ async function expand2(set3, generatorContext) {
     at: set3.at,
     steps: 0,
     faults: [],
+    unverified: [],
+    trees: /* @__PURE__ */ new Set(),
     matched: /* @__PURE__ */ new Map()
   };
+  const expansionOf = (apps, faults, isStopped) => ({
+    set: set3,
+    apps,
+    faults,
+    isStopped,
+    unverified: context.unverified,
+    generatorTrees: context.trees,
+    readsForeignFiles: readsForeignFiles(set3, context.trees)
+  });
   try {
     const wrong = options.find(({ value }) => !MISSING_KEY.has(value));
     if (wrong) {
@@ -33399,18 +33208,22 @@ async function expand2(set3, generatorContext) {
       stop(context, { kind: "invalid", at: wrong, message: `"${wrong.value}" is not an option of Go templates`, help });
     }
     const apps = await appsOf(set3, context);
-    const unmatched = [...context.matched.values()].filter(({ isMatched }) => !isMatched).map(({ fault }) => fault);
-    return { set: set3, apps, faults: [...context.faults, ...unmatched, ...duplicateNames(apps)], isStopped: false };
+    const unmatched2 = [...context.matched.values()].filter(({ isMatched }) => !isMatched).map(({ fault }) => fault);
+    return expansionOf(apps, [...context.faults, ...unmatched2, ...duplicateNames(apps)], false);
   } catch (error) {
     if (!(error instanceof SetStopped)) throw error;
-    return { set: set3, apps: [], faults: context.faults, isStopped: true };
+    return expansionOf([], context.faults, true);
   }
+}
+function readsForeignFiles({ spec }, trees) {
+  const readsForeignTree = [...trees].some(({ origin }) => origin.kind === "foreign");
+  return readsForeignTree && [...walk(get(spec, "generators"))].some((node) => get(node, "git", "files"));
 }
 async function appsOf(set3, context) {
   for (const key of ["goTemplate", "templatePatch"]) {
     const setting = get(set3.spec, key);
     if (setting?.kind !== "unknown") continue;
-    context.unverified(setting, setting.why);
+    context.unverified.push({ at: setting, why: setting.why });
     throw new SetStopped();
   }
   const generators = get(set3.spec, "generators");
@@ -33445,461 +33258,950 @@ function duplicateNames(apps) {
   });
 }
 
-// src/load/producer.ts
-function readsForeignFiles({ generatorTrees }, set3) {
-  const isForeign = [...generatorTrees.get(set3) ?? []].some(({ origin }) => origin.kind === "foreign");
-  return isForeign && [...walk(get(set3.spec, "generators"))].some((node) => get(node, "git", "files"));
-}
-function closureOf(starts, into) {
-  const pending = [...starts];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    if (into.has(next)) continue;
-    into.add(next);
-    for (const children of next.children.values()) for (const child of children) pending.push(child);
-  }
-}
-function liveProducers(standalone, all) {
-  const starts = new Set(standalone);
-  const isLoadedIn = (producers) => {
-    const loaded = [...producers].filter((producer) => !starts.has(producer));
-    const subjects = new Set(loaded.flatMap(({ subject, components }) => [subject, ...components]));
-    return ({ subject }) => subjects.has(subject);
-  };
-  const live2 = /* @__PURE__ */ new Set();
-  const isLoaded = isLoadedIn(all);
-  closureOf(
-    standalone.filter((producer) => !isLoaded(producer)),
-    live2
+// src/load/find-apps.ts
+async function findApps(input, output, ancestry, tools) {
+  const { home, depth, referencedFrom } = ancestry;
+  const argoObjects = argoObjectsOf(input, output, ancestry);
+  const declarations = argoObjects.map((object) => declarationOf(object, referencedFrom)).filter(isPresent);
+  const appliedTogether = input.kind === "file" ? [] : argoObjects;
+  const expansions = await Promise.all(
+    declarations.map(
+      (declaration) => isExpandable(declaration) ? expand2(declaration, generatorContextFor(declaration, appliedTogether, tools)) : void 0
+    )
   );
-  for (const producer of standalone.filter(isLoaded)) {
-    if (isLoadedIn(live2)(producer)) continue;
-    const itself = [...producer.children.values()].flat().filter(({ subject }) => subject === producer.subject);
-    closureOf(itself.length > 0 ? itself : [producer], live2);
-  }
-  return all.filter((producer) => live2.has(producer));
+  const loading = declarations.flatMap((declaration, index2) => {
+    const expansion = expansions[index2];
+    if (expansion)
+      return expansion.apps.map((app) => tools.sourceLoader.loadApp(app, labelOfGenerated(app, expansion)));
+    if (declaration.kind === "AppProject") return [];
+    return tools.sourceLoader.loadApp(declaration, getRaw(declaration.name) || objectName(declaration));
+  });
+  const apps = await Promise.all(loading);
+  return {
+    home,
+    depth,
+    referencedFrom,
+    input,
+    output,
+    argoObjects,
+    declarations,
+    sets: expansions.filter(isPresent),
+    apps
+  };
+}
+function argoObjectsOf(input, { objects }, { home, depth }) {
+  const relevant = objects.filter(concernsArgo);
+  if (input.kind !== "file" || depth > 0) return relevant.flatMap(unwrap);
+  const marked = relevant.map((object) => ({ ...object, isPartial: isFragment(object, home, input.file.path) }));
+  return marked.flatMap(unwrap);
+}
+var isExpandable = ({ kind, spec }) => kind === "ApplicationSet" && spec?.kind !== "unknown";
+var objectName = ({ node }) => getRaw(node, "metadata", "name") || "(unnamed)";
+function labelOfGenerated({ name, set: set3 }, { readsForeignFiles: readsForeignFiles2 }) {
+  const ownName = readsForeignFiles2 ? "" : getRaw(name);
+  return ownName || objectName(set3);
+}
+function generatorContextFor(set3, appliedTogether, tools) {
+  const { locator, assumptions, configuredClusters } = tools;
+  return {
+    locate: (repoURL, revision) => locator.locate(repoURL, revision),
+    may: assumptions.may,
+    isSwitchedOn: assumptions.isSwitchedOn,
+    clusters: () => ({
+      known: configuredClusters ?? clustersSeenBy(set3, appliedTogether, assumptions),
+      isComplete: configuredClusters !== void 0
+    })
+  };
+}
+function clustersSeenBy(set3, appliedTogether, assumptions) {
+  const own = clustersIn(appliedTogether);
+  const candidates3 = own.length > 0 ? own : assumptions.clusters();
+  const setNamespace2 = getRaw(set3.namespace);
+  return candidates3.filter(({ namespace }) => !namespace || !setNamespace2 || namespace === setNamespace2);
 }
 
-// src/load/worklist.ts
-var Worklist = class {
+// src/load/inputs.ts
+async function inputOfSource(source, home) {
+  const { directory, kustomization, settings, chart, yamlFiles } = source.contents;
+  if (directory) return { kind: "directory", contents: directory };
+  if (kustomization) return { kind: "build", kustomization, settings };
+  if (source.revision.kind === "registry" && source.chart && isKnownChart(getRaw(source.chart)))
+    return {
+      kind: "known-chart",
+      name: source.chart,
+      version: source.targetRevision,
+      release: await releaseOfSource(source)
+    };
+  if (chart && isConfiguredIn(home, source) && await mayYieldArgoObjects(chart, yamlFiles))
+    return chartInput(chart, await releaseOfSource(source), source.app.assumption !== void 0);
+  return void 0;
+}
+var isFolderIn = (tree, { folder }) => folder?.kind === "found" && folder.tree === tree;
+function isConfiguredIn(home, source) {
+  const hasValueFileHere = source.valueFiles.some(({ outcome }) => outcome.kind === "found" && outcome.tree === home);
+  const hasInlineValues = ["values", "valuesObject"].some((key) => get(source.tooling.settings, "helm", key));
+  return isFolderIn(home, source) || hasValueFileHere || hasInlineValues;
+}
+async function chartInput(chart, release, areValuesGuessed) {
+  const runsHelm = (await templatedDeclarations(chart, release)).length > 0;
+  return { kind: "chart", chart, release, areValuesGuessed, runsHelm };
+}
+var standaloneInputs = ({ looseFiles, outermost }) => [
+  ...looseFiles.map((file) => ({ kind: "file", file })),
+  ...outermost.map((kustomization) => ({ kind: "build", kustomization, settings: void 0 }))
+];
+async function unloadedChartInputs({ tree, chartFolders, kustomizations }, loaded, sourceLoader) {
+  const charts = await Promise.all(chartFolders.map((path) => sourceLoader.chartAt(tree, path)));
+  const subchartFolders = charts.flatMap(subchartFoldersOf);
+  const inflated = kustomizations.flatMap((owner) => owner.charts.map((entry) => ({ entry, owner })));
+  const inputs = [];
+  for (const chart of charts) {
+    if (loaded.has(chart) || !await mayYieldArgoObjects(chart)) continue;
+    if (subchartFolders.some((folder) => isWithin(chart.path, folder))) continue;
+    const stated2 = inflated.filter(({ entry }) => entry.path === chart.path).map(({ entry, owner }) => releaseOfInflated(entry, owner));
+    const releases = stated2.length > 0 ? stated2 : await guessedReleases(chart);
+    for (const release of releases) inputs.push(await chartInput(chart, release, true));
+  }
+  return inputs;
+}
+function subchartFoldersOf({ path, dependencies }) {
+  const local = dependencies.flatMap((dependency) => dependency.local?.path ?? []);
+  return path === "" ? local : [`${path}/charts`, ...local];
+}
+
+// src/load/render-cache.ts
+var BEYOND_LIMIT = {
+  reason: "limit",
+  message: `charts are nested more than ${LIMITS.appDepth} deep, or rendered more than ${LIMITS.helmRenders} times`
+};
+function subjectOfInput(input) {
+  switch (input.kind) {
+    case "file":
+      return input.file;
+    case "directory":
+      return input.contents;
+    case "build":
+      return input.kustomization;
+    case "chart":
+      return input.chart;
+    case "known-chart":
+      return input;
+  }
+}
+function variantOf(input) {
+  if (input.kind === "build") return input.settings;
+  return input.kind === "chart" ? `${input.areValuesGuessed} ${releaseKey(input.release)}` : void 0;
+}
+function releaseKey(release) {
+  if (isUnverified(release)) return release.message;
+  const files = release.files.map(({ path, origin }) => [path, origin.commit]);
+  const parameters = release.parameters.map(({ name, value }) => [name, value.text]);
+  return JSON.stringify([release.name, release.namespace, files, toData(release.inline), parameters]);
+}
+var RenderCache = class {
   constructor(tools) {
     this.tools = tools;
   }
   tools;
-  producers = /* @__PURE__ */ new Map();
-  all = [];
-  pending = [];
-  renders = 0;
-  async run(inventories) {
-    const standalone = inventories.flatMap(({ tree, looseFiles, outermost }) => {
-      const origin = { home: tree, depth: 0, referencedFrom: void 0 };
-      return [
-        ...looseFiles.map((file) => this.file(file, origin)),
-        ...outermost.map((root) => this.build(root, void 0, origin))
-      ];
-    });
-    await this.drain();
-    for (const inventory of inventories) standalone.push(...await this.unloadedCharts(inventory));
-    await this.drain();
-    return liveProducers(standalone, this.all);
+  outputs = /* @__PURE__ */ new Map();
+  chartCount = 0;
+  /** Equal inputs get the very same output. `depth` is the number of apps that led to the input. */
+  outputOf(input, depth) {
+    const variants = cached(this.outputs, subjectOfInput(input), () => /* @__PURE__ */ new Map());
+    return cached(variants, variantOf(input), () => render2(this.withinLimits(input, depth), this.tools));
   }
-  async drain() {
-    while (this.pending.length > 0) await Promise.all(this.pending.splice(0));
-  }
-  async unloadedCharts({ tree, chartFolders, kustomizations }) {
-    const { sources } = this.tools;
-    const origin = { home: tree, depth: 0, referencedFrom: void 0 };
-    const charts = await Promise.all(chartFolders.map((path) => sources.chartAt(tree, path)));
-    const subcharts = charts.flatMap(({ path, dependencies }) => [
-      path ? `${path}/charts` : "\0",
-      ...dependencies.flatMap(({ local }) => local?.path ?? [])
-    ]);
-    const inflated = kustomizations.flatMap((owner) => owner.charts.map((use) => ({ use, owner })));
-    const producers = [];
-    for (const chart of charts) {
-      if (this.producers.has(chart) || !await yieldsArgoObjects(chart)) continue;
-      if (subcharts.some((folder) => isWithin(chart.path, folder))) continue;
-      const stated2 = inflated.filter(({ use }) => use.path === chart.path).map(({ use, owner }) => releaseOfInflated(use, owner));
-      for (const release of stated2.length > 0 ? stated2 : await guessedReleases(chart))
-        producers.push(this.chart(chart, release, true, origin));
-    }
-    return producers;
-  }
-  produce(kind, subject, variant, origin, make, components = []) {
-    return cached(
-      cached(this.producers, subject, () => /* @__PURE__ */ new Map()),
-      variant,
-      () => {
-        const { home, depth, referencedFrom } = origin;
-        const lists = { manifests: [], declarations: [], sets: [], apps: [], unverified: [], unrendered: [] };
-        const maps = { children: /* @__PURE__ */ new Map(), generatorTrees: /* @__PURE__ */ new Map() };
-        const producer = {
-          kind,
-          subject,
-          components,
-          home,
-          depth,
-          referencedFrom,
-          ...lists,
-          ...maps,
-          setsOfForeignFiles: []
-        };
-        const filled = make().then((output) => this.fill(producer, output));
-        filled.catch(() => {
-        });
-        this.all.push(producer);
-        this.pending.push(filled);
-        return producer;
-      }
-    );
-  }
-  file(file, origin) {
-    return this.produce("file", file, origin.depth > 0, origin, async () => {
-      const manifests = readYaml(file).documents.flatMap(objectsIn).filter(isOfInterest);
-      const mark = (manifest) => ({
-        ...manifest,
-        isPartial: origin.depth === 0 && isFragment(manifest, origin.home, file.path)
-      });
-      return { manifests: manifests.map(mark), unrendered: [] };
-    });
-  }
-  build(kustomization, settings, origin) {
-    const { builder } = this.tools;
-    const make = async () => {
-      const { resources } = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
-      return { manifests: resources, unrendered: [] };
-    };
-    const components = settings && basesOf(settings).map(({ base }) => base);
-    return this.produce("build", kustomization, settings, origin, make, components);
-  }
-  chart(chart, release, isGuess, origin) {
-    return this.produce("chart", chart, `${isGuess} ${signatureOf(release)}`, origin, () => {
-      const isBeyond = origin.depth > LIMITS.appDepth || ++this.renders > LIMITS.helmRenders;
-      const message2 = `charts are nested more than ${LIMITS.appDepth} deep, or rendered more than ${LIMITS.helmRenders} times`;
-      return chartOutput(this.tools.helm, chart, isBeyond ? { reason: "limit", message: message2 } : release, isGuess);
-    });
-  }
-  async fill(producer, { manifests, unrendered, failure: failure2 }) {
-    Object.assign(producer, { manifests: manifests.filter(isOfInterest).flatMap(unwrap), unrendered, failure: failure2 });
-    for (const manifest of producer.manifests) {
-      const declaration = declarationOf(manifest);
-      if (declaration) producer.declarations.push(declaration);
-    }
-    const declared = await Promise.all(producer.declarations.map((declaration) => this.appsOf(declaration, producer)));
-    producer.apps = await Promise.all(declared.flat().map((declaration) => this.loadApp(declaration, producer)));
-  }
-  async appsOf(declaration, producer) {
-    const { kind, spec } = declaration;
-    if (kind === "Application" || kind === "ApplicationSet" && spec?.kind === "unknown") return [declaration];
-    if (kind !== "ApplicationSet") return [];
-    const { locator, assumptions, clusters } = this.tools;
-    const expansion = await expand2(declaration, {
-      locate: async (repoURL, targetRevision) => {
-        const revision = await locator.locate(repoURL, targetRevision);
-        if (revision.kind === "found") cached(producer.generatorTrees, declaration, () => /* @__PURE__ */ new Set()).add(revision.tree);
-        return revision;
-      },
-      may: assumptions.may,
-      isSwitchedOn: assumptions.isSwitchedOn,
-      clusters: () => ({
-        known: clusters ?? this.clustersOf(declaration, producer),
-        isComplete: clusters !== void 0
-      }),
-      unverified: (at2, why) => producer.unverified.push({ kind: "unverified", at: at2, why })
-    });
-    producer.sets.push(expansion);
-    if (readsForeignFiles(producer, declaration)) producer.setsOfForeignFiles.push(declaration);
-    return expansion.apps;
-  }
-  /** A set sees the Secrets of its own build, else those that belong to no build's sets, and only in its namespace. */
-  clustersOf({ namespace }, { kind, manifests }) {
-    const own = kind === "file" ? [] : clustersIn(manifests);
-    const isInReach = (cluster) => !cluster.namespace || [cluster.namespace, ""].includes(getRaw(namespace));
-    return (own.length > 0 ? own : this.tools.assumptions.clusters()).filter(isInReach);
-  }
-  async loadApp(declaration, producer) {
-    const sources = [];
-    const { name, set: set3, node } = declaration;
-    const isWithheld2 = set3 && producer.setsOfForeignFiles.includes(set3);
-    const label = !isWithheld2 && getRaw(name) || getRaw(set3?.node ?? node, "metadata", "name") || "(unnamed)";
-    const app = { label, referencedFrom: producer.referencedFrom, sources, ...declaration };
-    sources.push(...await this.tools.sources.sourcesOf(app));
-    for (const source of sources) producer.children.set(source, await this.childrenOf(source, producer));
-    return app;
-  }
-  /** Apps are collected from what is written here. Those of another repository or revision are its own affair. */
-  async childrenOf(source, parent) {
-    const { folder, contents, valueFiles, tooling } = source;
-    const door = [source.path, source.repoURL].find((node) => node?.file.origin === parent.home.origin) ?? parent.referencedFrom;
-    const home = folder?.kind === "found" && folder.tree === this.tools.checkout ? folder.tree : parent.home;
-    const origin = { home, depth: parent.depth + 1, referencedFrom: door };
-    const isHome = folder?.kind === "found" && folder.tree === home;
-    if (isHome && contents.directory) {
-      const files = contents.directory.files.filter(({ objects }) => objects.some(isOfInterest));
-      return files.map(({ file }) => this.file(file, origin));
-    }
-    if (contents.kustomization) {
-      if (isHome) return [this.build(contents.kustomization, contents.settings, origin)];
-      if (contents.settings) this.tools.builder.buildWith(contents.kustomization, contents.settings);
-    }
-    if (source.revision.kind === "registry" && isKnownChart(getRaw(source.chart))) {
-      return [
-        this.produce(
-          "chart",
-          source,
-          void 0,
-          origin,
-          async () => registryOutput(source, await releaseOfSource(source))
-        )
-      ];
-    }
-    const hasValuesHere = valueFiles.some(({ outcome }) => outcome.kind === "found" && outcome.tree === home);
-    const hasInlineValues = ["values", "valuesObject"].some((key) => get(tooling.settings, "helm", key));
-    if (!contents.chart || !(isHome || hasValuesHere || hasInlineValues) || !await yieldsArgoObjects(contents.chart, contents.yamlFiles))
-      return [];
-    return [this.chart(contents.chart, await releaseOfSource(source), source.app.assumption !== void 0, origin)];
+  /** A chart can declare an app that loads it again with other values, without end. */
+  withinLimits(input, depth) {
+    if (input.kind !== "chart") return input;
+    if (depth <= LIMITS.appDepth && ++this.chartCount <= LIMITS.helmRenders) return input;
+    return { ...input, release: BEYOND_LIMIT };
   }
 };
-function signatureOf(release) {
-  if ("reason" in release) return release.message;
-  const { name, namespace, files, inline: inline2, parameters } = release;
-  const paths = files.map(({ path, origin: place2 }) => [path, place2.commit]);
-  return JSON.stringify([
-    name,
-    namespace,
-    paths,
-    toData(inline2),
-    parameters.map((parameter) => [parameter.name, parameter.value.text])
-  ]);
+
+// src/load/superseded.ts
+function withoutSuperseded(graph, standalone) {
+  const subjectsLoadedAs = (producer) => standalone.has(producer) ? [] : subjectsIn(producer.input);
+  const kept = /* @__PURE__ */ new Set();
+  const loadedByKept = /* @__PURE__ */ new Set();
+  const keepWithDescendants = (starts) => {
+    const reached = new Set(starts);
+    for (const producer of reached) {
+      if (kept.has(producer)) continue;
+      kept.add(producer);
+      for (const subject of subjectsLoadedAs(producer)) loadedByKept.add(subject);
+      for (const child of loadedBy([producer], graph)) reached.add(child);
+    }
+  };
+  const loadedByAny = new Set(graph.producers.flatMap(subjectsLoadedAs));
+  const isLoaded = ({ input }) => loadedByAny.has(subjectOfInput(input));
+  keepWithDescendants([...standalone].filter((producer) => !isLoaded(producer)));
+  for (const producer of [...standalone].filter(isLoaded)) {
+    const subject = subjectOfInput(producer.input);
+    if (loadedByKept.has(subject)) continue;
+    const asItLoadsItself = [...loadedBy([producer], graph)].filter(({ input }) => subjectOfInput(input) === subject);
+    keepWithDescendants(asItLoadsItself.length > 0 ? asItLoadsItself : [producer]);
+  }
+  return graph.producers.filter((producer) => kept.has(producer));
 }
+function subjectsIn(input) {
+  const components = input.kind === "build" && input.settings ? basesOf(input.settings).map(({ base }) => base) : [];
+  return [subjectOfInput(input), ...components];
+}
+
+// src/load/follow-apps.ts
+async function followApps(inventories, tools) {
+  const search2 = new AppSearch(tools);
+  const filesAndBuilds = await search2.startFrom(
+    inventories.map((inventory) => [inventory.tree, standaloneInputs(inventory)])
+  );
+  const loadedCharts = new Set(
+    search2.graph().producers.flatMap(({ input }) => input.kind === "chart" ? input.chart : [])
+  );
+  const unloaded = [];
+  for (const inventory of inventories)
+    unloaded.push([inventory.tree, await unloadedChartInputs(inventory, loadedCharts, tools.sourceLoader)]);
+  const charts = await search2.startFrom(unloaded);
+  const graph = search2.graph();
+  return { ...graph, producers: withoutSuperseded(graph, /* @__PURE__ */ new Set([...filesAndBuilds, ...charts])) };
+}
+var AppSearch = class {
+  constructor(tools) {
+    this.tools = tools;
+    this.cache = new RenderCache(tools);
+  }
+  tools;
+  cache;
+  /** By their output, which is one object for all equal inputs. */
+  producers = /* @__PURE__ */ new Map();
+  outputs = /* @__PURE__ */ new Map();
+  children = /* @__PURE__ */ new Map();
+  graph() {
+    return {
+      producers: [...this.producers.values()],
+      childrenOf: (source) => this.producersOf(this.children.get(source) ?? []),
+      outputOf: (source) => this.outputs.get(source)
+    };
+  }
+  /** Follows the apps one generation at a time, so that the result does not depend on which render ends first. */
+  async startFrom(starts) {
+    const first = await Promise.all(
+      starts.flatMap(([home, inputs]) => inputs.map((input) => this.renderStandalone(input, home)))
+    );
+    let generation = first;
+    while (generation.length > 0) {
+      const parents = await this.findNewApps(generation);
+      generation = await this.renderSources(parents);
+    }
+    return this.producersOf(first);
+  }
+  async renderStandalone(input, home) {
+    const output = await (input.kind === "file" ? render2(input, this.tools) : this.cache.outputOf(input, 0));
+    return { input, output, ancestry: { home, depth: 0, referencedFrom: void 0 } };
+  }
+  /** Of several ways to one output, the first is kept. That also ends a cycle of apps. */
+  async findNewApps(generation) {
+    const searches = /* @__PURE__ */ new Map();
+    for (const { input, output, ancestry } of generation) {
+      if (!this.producers.has(output)) cached(searches, output, () => findApps(input, output, ancestry, this.tools));
+    }
+    const found = await Promise.all(searches.values());
+    for (const producer of found) this.producers.set(producer.output, producer);
+    return found;
+  }
+  /** Renders every source of these producers' apps, and returns the outputs to search next. */
+  async renderSources(parents) {
+    const sources = parents.flatMap(
+      (parent) => sourcesOfProducer(parent).map((source) => ({
+        source,
+        ancestry: ancestryOf(source, parent, this.tools.checkout)
+      }))
+    );
+    const inputs = await Promise.all(sources.map(({ source, ancestry }) => inputOfSource(source, ancestry.home)));
+    const children = sources.map(({ source, ancestry }, index2) => {
+      const input = inputs[index2];
+      return input ? this.renderSource(source, input, ancestry) : [];
+    });
+    return (await Promise.all(children)).flat();
+  }
+  async renderSource(source, input, ancestry) {
+    const output = await this.cache.outputOf(input, ancestry.depth);
+    this.outputs.set(source, output);
+    const isFollowed = input.kind === "chart" || input.kind === "known-chart" || isFolderIn(ancestry.home, source);
+    if (!isFollowed) return [];
+    const children = input.kind === "directory" ? await this.filesWithArgoObjects(input, output, ancestry) : [{ input, output, ancestry }];
+    this.children.set(source, children);
+    return children;
+  }
+  filesWithArgoObjects({ contents }, { objects }, ancestry) {
+    const holders = new Set(objects.filter(concernsArgo).map(({ at: at2 }) => at2.file));
+    const inputs = contents.files.filter(({ file }) => holders.has(textOfFile(file))).map(({ file }) => ({ kind: "file", file }));
+    return Promise.all(
+      inputs.map(async (input) => ({ input, output: await this.cache.outputOf(input, ancestry.depth), ancestry }))
+    );
+  }
+  producersOf(rendered) {
+    return rendered.map(({ output }) => this.producers.get(output)).filter(isPresent);
+  }
+};
+function ancestryOf(source, parent, checkout) {
+  const writtenInHome = [source.path, source.repoURL].find((node) => node?.file.origin === parent.home.origin);
+  return {
+    // An app on the default branch may load the apps of the environment branch that is under review.
+    home: isFolderIn(checkout, source) ? checkout : parent.home,
+    depth: parent.depth + 1,
+    referencedFrom: writtenInHome ?? parent.referencedFrom
+  };
+}
+
+// src/load/ignored.ts
+var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
+var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
+function overlayOf(file) {
+  const { path } = file;
+  const own = readKustomizationFile(file);
+  const [resources, parts] = [[], []];
+  for (const reference of referencesOf(own.node)) {
+    const isBuiltOn = reference.role === "resource" || reference.role === "component";
+    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
+  }
+  return { path, isPatching: mayPatch(own), resources, parts };
+}
+function pinnedBy(file, isPinned) {
+  if (!textOfFile(file).text.includes("targetRevision")) return [];
+  const declarations = readYaml(file).documents.flatMap(objectsIn).map((object) => declarationOf(object)).filter(isPresent);
+  return declarations.flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0])).filter(({ path, targetRevision }) => isText(path) && isText(targetRevision)).filter(({ repoURL, targetRevision }) => isPinned(getRaw(repoURL).trim(), getRaw(targetRevision))).map(({ path }) => joinPath("", getRaw(path)));
+}
+async function readIgnored(tree, paths, isPinned) {
+  const files = await readFilesAt(tree, paths);
+  const overlays = files.filter(({ path }) => KUSTOMIZATION_NAMES.includes(baseName(path))).map(overlayOf);
+  const byFolder = new Map(overlays.map((overlay) => [dirName(overlay.path), overlay]));
+  const patched = /* @__PURE__ */ new Map();
+  for (const { path, resources } of overlays.filter(({ isPatching }) => isPatching)) {
+    for (const resource of resources) patched.set(resource, path);
+  }
+  for (const [folder, overlay] of patched) {
+    for (const resource of byFolder.get(folder)?.resources ?? []) patched.set(resource, overlay);
+  }
+  return {
+    resources: overlays.flatMap(({ resources }) => resources),
+    patched,
+    parts: overlays.flatMap(({ parts }) => parts),
+    pinned: files.flatMap((file) => pinnedBy(file, isPinned))
+  };
+}
+
+// src/load/inventory.ts
+var MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;
+async function takeInventory(tree, graph, isIgnored2, ignored) {
+  const allChartFolders = new Set(foldersWith(tree, ["Chart.yaml"]));
+  const isWanted = (path) => !isIgnored2(path) && !isChartTemplate(path, allChartFolders);
+  const chartFolders = [...allChartFolders].filter((folder) => isWanted(joinPath(folder, "Chart.yaml")));
+  const folders = foldersWith(tree, KUSTOMIZATION_NAMES).filter(
+    (folder) => isWanted(joinPath(folder, "kustomization.yaml"))
+  );
+  const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
+  const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
+  const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
+  const spokenFor = /* @__PURE__ */ new Set([...ignored?.parts ?? [], ...kustomizations.flatMap(filesNamedBy)]);
+  const isLoose = (path) => /\.(ya?ml|json)$/.test(path) && !spokenFor.has(path) && tree.kind(path) === "file" && !KUSTOMIZATION_NAMES.includes(baseName(path)) && isWanted(path);
+  const { looseFiles, unread } = await readLooseFiles(tree, tree.files.filter(isLoose));
+  const listed = /* @__PURE__ */ new Set([...spokenFor, ...ignored?.resources ?? []]);
+  return { tree, kustomizations, outermost, listed, chartFolders, looseFiles, unread, ignored };
+}
+function foldersWith(tree, names2) {
+  const paths = tree.files.filter((path) => names2.includes(baseName(path)) && tree.lookup(path).kind === "file");
+  return unique(paths.map(dirName));
+}
+function isChartTemplate(path, chartFolders) {
+  if (!path.includes("templates/")) return false;
+  return [...path.matchAll(/(^|\/)templates\//g)].some(({ index: index2 }) => chartFolders.has(path.slice(0, index2)));
+}
+function filesNamedBy({ entries, directory }) {
+  return entries.flatMap(({ target, path }) => {
+    if (target.kind === "file") return target.file.path;
+    return target.kind === "unverified" ? joinPath(directory, path) : [];
+  });
+}
+async function readLooseFiles(tree, paths) {
+  const looseFiles = [];
+  const unread = [];
+  const contents = await Promise.all(paths.map(async (path) => ({ path, file: await tree.read(path) })));
+  for (const { path, file } of contents) {
+    if (isUnverified(file)) unread.push({ at: startOfPath(path, tree.origin), why: file });
+    else if (MENTIONS_ARGO.test(textOfFile(file).text)) looseFiles.push(file);
+  }
+  return { looseFiles, unread };
+}
+
+// src/load/locator.ts
+var Locator = class {
+  constructor(side, assumptions) {
+    this.side = side;
+    this.assumptions = assumptions;
+  }
+  side;
+  assumptions;
+  answers = /* @__PURE__ */ new Map();
+  /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
+  checkoutBranch(revision) {
+    const { change: change2, branch, defaultBranch } = this.side;
+    const isHead = revision === "" || revision === "HEAD";
+    const name = isHead ? defaultBranch : branchNameOf(revision);
+    if (name === void 0) return change2?.base ?? branch ?? "HEAD";
+    if (change2) return name === change2.base ? name : void 0;
+    if (name === branch) return name;
+    const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
+    return isDefault && (branch === void 0 || !this.assumptions.isBranchTracked()) ? name : void 0;
+  }
+  /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
+  isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
+  /** For a source or a git generator. */
+  async locate(repoURL, revision, tagPrefix = "") {
+    if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, why: repoURL.why };
+    if (!isText(repoURL) || gitUrlFault(repoURL)) return { kind: "invalid" };
+    if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
+    const url = repoURL.value.trim();
+    if (isOciUrl(url)) return { kind: "registry" };
+    if (!/[.:/]/.test(url)) return { kind: "unverified", at: repoURL, why: unfilledPlaceholder(url) };
+    if (revision?.kind === "unknown") return { kind: "unverified", at: revision, why: revision.why };
+    const name = getRaw(revision);
+    const answer = await cached(this.answers, `${url}
+${name}
+${tagPrefix}`, () => this.answer(url, name, tagPrefix));
+    if ("kind" in answer) return answer;
+    const at2 = revision && this.side.workspace.isSelf(url) ? revision : repoURL;
+    return { kind: "unverified", at: at2, why: answer };
+  }
+  async answer(url, name, tagPrefix) {
+    const { workspace, tree, change: change2 } = this.side;
+    const isSelf = workspace.isSelf(url);
+    const branch = isSelf ? this.checkoutBranch(name) : void 0;
+    if (branch) return { kind: "found", tree, label: change2 ? `${branch} (as it will be after this merge)` : branch };
+    const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
+    if (resolution.status === "missing") return { kind: "missing", refs: resolution.refs };
+    if (resolution.status === "unverified") return resolution.why;
+    const { tag = name } = resolution;
+    const label = tag === name ? name || "HEAD" : `${tag} (the highest tag for ${name})`;
+    return { kind: "found", tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
+  }
+  rulesFor(revision, tagPrefix) {
+    const { may, must } = this.assumptions;
+    const isRange2 = isConstraint(revision) && may("versionRanges");
+    const ranges = isRange2 && must("versionsAreRanges") ? "exact-too" : isRange2;
+    return { of: "argocd", ranges, ...tagPrefix && may("tagPrefix") && { tagPrefix } };
+  }
+  kustomizeMajor() {
+    return this.assumptions.kustomizeMajor();
+  }
+  /** For a remote base of a kustomization. */
+  async clone(url, ref) {
+    const { workspace, tree } = this.side;
+    return workspace.isSelf(url) && this.checkoutBranch(ref) ? { status: "found", tree } : workspace.resolve(url, ref, { of: "git" });
+  }
+  /** Follows a path into any submodules on its way. */
+  async enter(start, wanted) {
+    let [tree, path] = [start, wanted];
+    for (let depth = 0; depth < LIMITS.appDepth; depth++) {
+      const found = tree.lookup(path);
+      if (found.kind !== "submodule") return { tree, path };
+      const inner = await this.side.workspace.submodule(tree, found.path);
+      if ("reason" in inner) return inner;
+      [tree, path] = [inner, found.rest];
+    }
+    return { reason: "limit", message: `submodules are nested more than ${LIMITS.appDepth} deep` };
+  }
+};
+
+// src/argocd/source/directory.ts
+async function readDirectory(tree, folder, settings, may) {
+  const unknown = ["recurse", "include", "exclude"].map((key) => unknownIn(get(settings, key))).find(Boolean);
+  if (unknown) return { files: [], unread: [unknown.why] };
+  const { paths, submodules } = selectFiles(tree, folder, settings);
+  const unread = submodules.map(
+    (name) => ({ reason: "submodule", message: `the files in the submodule ${name} are not read` })
+  );
+  const manifestPaths = paths.filter((path) => !path.endsWith(".jsonnet"));
+  if (manifestPaths.length < paths.length)
+    unread.push({ reason: "jsonnet", message: `the Jsonnet in "${folder}" is not evaluated` });
+  const files = [];
+  for (const file of await Promise.all(manifestPaths.map((path) => tree.read(path)))) {
+    if (isUnverified(file)) unread.push(file);
+    else if (!textOfFile(file).text.includes(SKIP_MARKER) || !may("skipFileRendering"))
+      files.push(readManifestFile(file));
+  }
+  return { files, unread };
+}
+function selectFiles(tree, folder, settings) {
+  const [include, exclude] = ["include", "exclude"].map((key) => getString(settings, key)).map((text) => text ? compileGlob(text, "gobwas") : void 0);
+  const takesAll = isTrue(settings, "disableExtensionFilter");
+  const recurses = isTrue(settings, "recurse");
+  const paths = [];
+  const submodules = [];
+  const folders = [folder];
+  for (const directory of folders) {
+    for (const name of tree.children(directory)) {
+      const path = directory ? `${directory}/${name}` : name;
+      const kind = tree.kind(path);
+      if (recurses && kind === "directory") folders.push(path);
+      if (recurses && kind === "submodule") submodules.push(path);
+      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
+      const relative2 = folder ? path.slice(folder.length + 1) : path;
+      const found = tree.lookup(path);
+      if (found.kind === "file" && !exclude?.(relative2) && (!include || include(relative2))) paths.push(found.path);
+    }
+  }
+  return { paths, submodules };
+}
+var SKIP_MARKER = "+argocd:skip-file-rendering";
+function isLeftOut2(file, folder, settings) {
+  if (!isWithin(file.path, folder)) return false;
+  const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
+  if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
+  const exclude = getString(settings, "exclude");
+  return textOfFile(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
+}
+var readManifestFile = memoize((file) => {
+  const unreadable = whyUnreadable(file);
+  if (unreadable) return { file, objects: [], unreadable };
+  return file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
+});
+var UNMARSHAL = "Failed to unmarshal";
+var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
+var notAManifest = (at2, content, quote2) => ({
+  kind: "invalid",
+  at: at2,
+  message: `a directory app reads this file as a manifest, but it holds ${content}`,
+  help: `Correct or move the file, or leave it out with directory.exclude. Argo CD would report: ${quote2}`
+});
+function readDocuments(file) {
+  const { file: fileText, documents } = readYaml(file);
+  const objects = [];
+  let isFirst = true;
+  for (const document2 of documents) {
+    const { problem, shape, id: id2, at: at2 } = document2;
+    if (shape === "empty" && !problem) continue;
+    if (!problem && id2.kind) {
+      for (const object of objectsIn(document2)) objects.push(object);
+      isFirst = false;
+      continue;
+    }
+    const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => fileText.text.includes(word));
+    if (!isMeant) return { file, objects };
+    const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
+    const invalid = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
+    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid } };
+  }
+  return { file, objects };
+}
+function readJson(file) {
+  const fileText = textOfFile(file);
+  const invalid = (content, quote2, start = 0) => ({
+    file,
+    objects: [],
+    invalid: notAManifest({ file: fileText, start, end: fileText.text.length }, content, quote2)
+  });
+  const [document2] = readYaml(file).documents;
+  if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
+  try {
+    const kind = JSON.parse(fileText.text)?.kind;
+    if (typeof kind !== "string" || kind === "") return invalid("JSON that is not an object with a kind", NO_KIND);
+  } catch (error) {
+    const position2 = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
+    return invalid("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
+  }
+  const problem = document2?.problem && {
+    ...document2.problem,
+    kind: "limit",
+    message: "the file is valid JSON in a form that is not read"
+  };
+  return { file, objects: document2 ? objectsIn(document2) : [], problem };
+}
+
+// src/load/sources.ts
+var PARTIAL2 = {
+  reason: "transformer",
+  message: "it is only a part of an Application, and the rest was not loaded"
+};
+function newApp(declaration, label, loaded) {
+  const sources = [];
+  const app = { label, sources, ...declaration };
+  for (const { source, valueFiles, contents } of loaded) sources.push({ valueFiles, contents, ...source, app });
+  return app;
+}
+function readOverrideFiles(tree, folder, { name, namespace }) {
+  const paths = overridePaths(tree, folder, getRaw(name), getRaw(namespace));
+  return readFilesAt(tree, paths);
+}
+var SourceLoader = class {
+  constructor(locator, graph, assumptions) {
+    this.locator = locator;
+    this.graph = graph;
+    this.assumptions = assumptions;
+  }
+  locator;
+  graph;
+  assumptions;
+  directories = /* @__PURE__ */ new Map();
+  charts = /* @__PURE__ */ new Map();
+  settings = /* @__PURE__ */ new Map();
+  async loadApp(declaration, label) {
+    const specs = sourceSpecsOf(declaration.spec, this.sourceKeyOf(declaration));
+    const located = await Promise.all(specs.map((spec) => this.locate(spec, declaration)));
+    const siblings = located.map(({ source }) => source);
+    const loaded = await Promise.all(
+      located.map(async ({ source, overrideFiles }) => {
+        const valueFiles = valueFilesOf(source, siblings, this.assumptions.may);
+        const { directory, kustomization, settings, chart, yamlFiles = [] } = await this.contentsOf(source, valueFiles);
+        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrideFiles, ...yamlFiles] };
+        return { source, valueFiles, contents };
+      })
+    );
+    return newApp(declaration, label, loaded);
+  }
+  /** Of `sourceHydrator`, `sources` and `source`, the first that is set and that this Argo CD may know. */
+  sourceKeyOf({ spec }) {
+    const keys = sourceKeysOf(spec);
+    if (keys.length === 1) return keys[0];
+    return keys.find(
+      (key) => key === "source" || this.assumptions.may(key === "sources" ? "multipleSources" : "sourceHydrator")
+    );
+  }
+  chartAt(tree, path) {
+    const inTree2 = cached(this.charts, tree, () => /* @__PURE__ */ new Map());
+    return cached(inTree2, path, () => loadChart(tree, path));
+  }
+  async locate(spec, app) {
+    const revision = await this.revisionOf(spec, app);
+    const folder = revision.kind === "found" ? await this.folderOf(revision.tree, spec.path) : void 0;
+    const found = folder?.kind === "found" ? folder : void 0;
+    const overrideFiles = found ? await readOverrideFiles(found.tree, found.path, app) : [];
+    const detected = found && detectTool(found.tree, found.path);
+    const keepsZeroKeys = app.isCrossplane || spec.isInList && !this.assumptions.may("emptyToolKeysDroppedInSources");
+    const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
+    const tooling = toolingOf(node, overrideFiles, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
+    return { source: { app, revision, folder, tooling, ...spec }, overrideFiles };
+  }
+  async revisionOf({ node, repoURL, targetRevision, chart }, app) {
+    if (!repoURL && app.isPartial) return { kind: "unverified", at: node, why: PARTIAL2 };
+    if (chart?.kind === "unknown") return { kind: "unverified", at: chart, why: chart.why };
+    if (chart && repoURL) return { kind: "registry" };
+    return this.locator.locate(repoURL, targetRevision, getString(node, "tagPrefix"));
+  }
+  async folderOf(start, path) {
+    if (path?.kind === "unknown") return { kind: "unverified", at: path, why: path.why };
+    if (!isText(path)) return void 0;
+    const clean = joinPath("", path.value.replace(/^\/+/, ""));
+    if (path.value.startsWith("/")) return { kind: "absolute", tree: start, path: clean };
+    const entered = await this.locator.enter(start, clean);
+    if ("reason" in entered) return { kind: "unverified", at: path, why: entered };
+    const found = entered.tree.lookup(entered.path);
+    if (found.kind === "directory") return { kind: "found", tree: entered.tree, path: found.path };
+    return { kind: found.kind === "missing" || found.kind === "submodule" ? "absent" : found.kind, ...entered };
+  }
+  async contentsOf({ folder, tooling: { tool, settings } }, valueFiles) {
+    const values = await Promise.all(
+      valueFiles.filter(({ parameter }) => parameter === void 0).flatMap(readValueFile)
+    );
+    const yamlFiles = values.filter(isPresent);
+    if (folder?.kind !== "found") return { yamlFiles };
+    const { tree, path } = folder;
+    if (tool === "directory") return { directory: await this.directoryAt(tree, path, get(settings, "directory")) };
+    if (tool === "helm" && isChart(tree, path)) {
+      const chart = await this.chartAt(tree, path);
+      return { chart, yamlFiles: [...chart.files, ...yamlFiles] };
+    }
+    if (tool !== "kustomize" && tool !== "plugin" || kustomizationFilesIn(tree, path).length === 0) return {};
+    const kustomization = await this.graph.load(tree, path);
+    const written = tool === "kustomize" ? get(settings, "kustomize") : void 0;
+    return { kustomization, settings: written && await this.settingsAt(kustomization, written) };
+  }
+  settingsAt(kustomization, written) {
+    const ofKustomization = cached(this.settings, kustomization, () => /* @__PURE__ */ new Map());
+    return cached(ofKustomization, written, () => this.settingsOf(kustomization, written));
+  }
+  directoryAt(tree, path, settings) {
+    const inTree2 = cached(this.directories, tree, () => /* @__PURE__ */ new Map());
+    const key = JSON.stringify([path, toData(settings)]);
+    return cached(inTree2, key, () => readDirectory(tree, path, settings, this.assumptions.may));
+  }
+  /** The settings that Argo CD writes into the kustomization before it builds it. */
+  async settingsOf(kustomization, settings) {
+    const { tree, directory } = kustomization;
+    const { may } = this.assumptions;
+    const parts = Object.fromEntries(
+      ["namePrefix", "nameSuffix", "namespace", "commonLabels", "patches"].map((key) => [key, get(settings, key)])
+    );
+    const listed = getTexts(settings, "components").filter(() => may("kustomizeComponents"));
+    const dropsMissing = isTrue(settings, "ignoreMissingComponents") && may("ignoreMissingComponents");
+    const components = listed.filter(
+      ({ value }) => !dropsMissing || /^(file|directory)$/.test(tree.lookup(joinPath(directory, value)).kind)
+    );
+    const node = compose(settings, {
+      ...parts,
+      components: components.length > 0 ? newSequence(settings, components) : void 0
+    });
+    return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : void 0;
+  }
+};
 
 // src/load/passes.ts
 var MOST_PASSES = 3;
 async function runPasses(options) {
-  let facts = options.facts ?? { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
-  let phase = await loadKustomizations(options, facts);
-  if (!options.facts) facts = { ...facts, clusters: guessClusters(phase) };
+  const known = options.fromOtherSide?.facts;
+  const blank = { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
+  let phase = await loadKustomizations(options, known ?? blank);
+  let assumed = known ?? { ...blank, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
-    const assumptions = new Assumptions(facts);
+    const assumptions = new Assumptions(assumed);
     const pass = await loadApps(options, phase, assumptions);
-    const isSound = phase.assumptions.holdUnder(pass.facts);
-    if (count === MOST_PASSES || isSound && assumptions.holdUnder(pass.facts)) return pass;
-    facts = pass.facts;
-    if (!isSound) phase = await loadKustomizations(options, facts);
+    const kustomizationsHold = phase.assumptions.holdUnder(pass.facts);
+    const appsHold = assumptions.holdUnder(pass.facts);
+    if (kustomizationsHold && appsHold || count === MOST_PASSES) return pass;
+    assumed = pass.facts;
+    if (!kustomizationsHold) phase = await loadKustomizations(options, assumed);
   }
 }
-async function loadKustomizations({ side, config, defaultBranch, builds }, facts) {
-  const assumptions = new Assumptions(facts);
+async function loadKustomizations(options, assumed) {
+  const { side, config, defaultBranch, fromOtherSide } = options;
+  const assumptions = new Assumptions(assumed);
   const locator = new Locator(side, assumptions);
-  const graph = new KustomizeGraph(locator);
+  const kustomizeGraph = new KustomizeGraph(locator);
   const ignores = (path) => isIgnored(config, path);
-  const survey = async (tree) => {
+  const inventoryOf = async (tree) => {
     const paths = config.ignore.length > 0 ? tree.files.filter((path) => /\.ya?ml$/.test(path) && ignores(path)) : [];
     const ignored = paths.length > 0 ? await readIgnored(tree, paths, locator.isPinned) : void 0;
-    return takeInventory(tree, graph, ignores, ignored);
+    return takeInventory(tree, kustomizeGraph, ignores, ignored);
   };
-  const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
-  return {
-    assumptions,
-    graph,
-    builder: new KustomizeBuilder(STUBS, builds),
-    inventories: other ? [own, other] : [own]
-  };
-}
-function sharedClusters(files, builds) {
-  const withoutSets = builds.filter((build) => !build.some(({ id: id2 }) => argoKindOf(id2) === "ApplicationSet"));
-  return clustersIn([...files, ...withoutSets.flat()]).sort((a2, b4) => a2.name < b4.name ? -1 : 1);
-}
-function guessClusters({ inventories, builder }) {
-  const files = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
-  const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
-  return sharedClusters(files.flatMap(objectsIn), builds);
+  const [own, ofDefaultBranch] = await Promise.all([
+    inventoryOf(side.tree),
+    defaultBranch && inventoryOf(defaultBranch.tree)
+  ]);
+  const builder = new KustomizeBuilder(STUBS, fromOtherSide?.builds);
+  return { assumptions, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
 }
 async function loadApps(options, phase, assumptions) {
   const { side, config, helm } = options;
-  const { graph, builder, inventories } = phase;
+  const { kustomizeGraph, builder, inventories } = phase;
   const locator = new Locator(side, assumptions);
-  const loader2 = new SourceLoader(locator, graph, assumptions);
-  const clusters = config.clusters?.map(configuredCluster);
-  const producers = await new Worklist({
-    checkout: side.tree,
-    locator,
-    sources: loader2,
-    builder,
-    helm,
-    assumptions,
-    clusters
-  }).run(inventories);
-  const files = producers.filter(({ kind }) => kind === "file").flatMap(({ manifests }) => manifests);
-  const builds = producers.filter(({ kind }) => kind !== "file").map(({ manifests }) => manifests);
-  const tracks = ({ sources }) => sources.some((source) => tracksBranch(source, side.branch, (url) => side.workspace.isSelf(url)));
+  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumptions);
+  const configuredClusters = config.clusters?.map(configuredCluster);
+  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumptions, configuredClusters };
+  const graph = await followApps(inventories, tools);
+  const { producers } = graph;
+  const inFiles = producers.filter(({ input }) => input.kind === "file").flatMap(({ argoObjects }) => argoObjects);
+  const inOthers = producers.filter(({ input }) => input.kind !== "file").map(({ argoObjects }) => argoObjects);
+  const isSelf = (url) => side.workspace.isSelf(url);
   const facts = {
     installs: findInstalls(producers, options),
-    clusters: clusters ?? sharedClusters(files, builds),
-    isBranchTracked: producers.some(({ apps }) => apps.some(tracks))
+    clusters: configuredClusters ?? sharedClusters(inFiles, inOthers),
+    isBranchTracked: producers.flatMap(sourcesOfProducer).some((source) => tracksBranch(source, side.branch, isSelf))
   };
-  return { ...phase, producers, loader: loader2, facts };
+  return { inventory: inventories[0], builder, sourceLoader, graph, facts };
+}
+function sharedClusters(inFiles, outputs) {
+  const withoutSets = outputs.filter((objects) => !objects.some(({ id: id2 }) => argoKindOf(id2) === "ApplicationSet"));
+  return clustersIn([...inFiles, ...withoutSets.flat()]).sort((a2, b4) => a2.name < b4.name ? -1 : 1);
+}
+function guessClusters({ inventories, builder }) {
+  const documents = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
+  const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
+  return sharedClusters(documents.flatMap(objectsIn), builds);
 }
 
-// src/load/uses.ts
+// src/load/unverified.ts
+var unverifiedInSets = ({ sets, referencedFrom }) => sets.flatMap(({ unverified: unverified4 }) => unverified4).map(({ at: at2, why }) => ({ at: at2, why, referencedFrom }));
+function unrenderedAppsOf({ input, output, referencedFrom }) {
+  if (input.kind === "file" || input.kind === "build") return [];
+  return output.gaps.filter(isAppGap).map(({ at: at2, why }) => ({ at: at2, why, referencedFrom }));
+}
+function appsInRemoteBases(apps, uses) {
+  const unplaced = apps.filter(({ at: at2, referencedFrom }) => !referencedFrom && at2.file.origin.kind !== "checkout");
+  if (unplaced.length === 0) return [];
+  const files = new Set(unplaced.map(({ at: at2 }) => at2.file));
+  const holdsSuchApps = ({ target }) => target.kind === "file" && files.has(textOfFile(target.file));
+  const why = {
+    reason: "remote-file",
+    message: "the Applications in this base are checked only where this repository patches them"
+  };
+  return uses.flatMap(
+    ({ referencedFrom, kustomization }) => referencedFrom && kustomization.entries.some(holdsSuchApps) ? [{ at: referencedFrom, why }] : []
+  );
+}
+
+// src/load/pinned.ts
+function pinnedKustomizations(inventory, { sources, loaded, all, isSelf }) {
+  const { tree: checkout, kustomizations, outermost, ignored } = inventory;
+  const byFolder = new Map(kustomizations.map((kustomization) => [kustomization.directory, kustomization]));
+  const copyInCheckout = (path) => {
+    const found = checkout.lookup(joinPath("", path));
+    const copy = found.kind === "directory" ? byFolder.get(found.path) : void 0;
+    return copy ? [copy] : [];
+  };
+  const pinnedSources = sources.filter((source) => isPinnedSource(source, checkout, isSelf));
+  const builtAtOtherRevision = [...loaded].filter(({ tree }) => tree.origin.kind === "revision");
+  const paths = [
+    ...pinnedSources.map(({ path }) => getRaw(path)),
+    ...ignored?.pinned ?? [],
+    ...builtAtOtherRevision.map(({ directory }) => directory)
+  ];
+  const pinnedAsBases = all.flatMap((overlay) => {
+    const copies = overlay.entries.flatMap((entry) => pinnedPathOf(entry, checkout, isSelf) ?? []).flatMap(copyInCheckout);
+    return loaded.has(overlay) ? copies : copies.filter((copy) => outermost.includes(copy));
+  });
+  return [...paths.flatMap(copyInCheckout), ...pinnedAsBases];
+}
 var isSecondBranch = (revision) => !/^(main|master)$/.test(revision);
-function isAtOtherRevision({ repoURL, targetRevision, path, revision }, checkout, isSelf) {
+function isPinnedSource(source, checkout, isSelf) {
+  const { repoURL, targetRevision, path, revision } = source;
   if (!isText(path) || !isText(targetRevision) || !isSelf(getRaw(repoURL))) return false;
   if (revision.kind === "found") return revision.tree !== checkout;
   return revision.kind === "unverified" && isSecondBranch(targetRevision.value);
 }
-function pinnedBy2({ remote, target }, checkout, isSelf) {
+function pinnedPathOf({ remote, target }, checkout, isSelf) {
   if (!remote || !isSelf(remote.cloneUrl)) return void 0;
   if (target.kind === "directory") return target.kustomization.tree === checkout ? void 0 : remote.path;
   return target.kind === "unverified" && isSecondBranch(remote.ref) ? remote.path : void 0;
 }
-function usesOf({ tree: checkout, kustomizations: all, outermost, ignored }, sources, isSelf) {
-  const visits = /* @__PURE__ */ new Map();
-  const visitOf = (kustomization, referencedFrom, isCloned) => cached(
-    cached(visits, kustomization, () => /* @__PURE__ */ new Map()),
-    referencedFrom ?? isCloned,
-    () => ({ kustomization, referencedFrom, isCloned, loaders: [], isElsewhere: false })
-  );
-  const walk3 = (root, reached = /* @__PURE__ */ new Set()) => {
-    const pending = [visitOf(root, void 0, false)];
-    for (let visit = pending.pop(); visit; visit = pending.pop()) {
-      if (reached.has(visit)) continue;
-      reached.add(visit);
-      for (const { entry, base } of basesOf(visit.kustomization)) {
-        const isHere2 = base.tree === checkout;
-        const referencedFrom = isHere2 ? void 0 : entry.node.file.origin === checkout.origin ? entry.node : visit.referencedFrom;
-        pending.push(visitOf(base, referencedFrom, visit.isCloned || entry.remote !== void 0));
+
+// src/load/uses.ts
+function standsWithoutApps({ kustomization, referencedFrom }) {
+  const hasLineHere = referencedFrom !== void 0 || kustomization.tree.origin.kind === "checkout";
+  return kustomization.paths.length > 0 && hasLineHere;
+}
+function usesOf(inventory, sources, isSelf) {
+  const routes = new Routes(inventory.tree);
+  const sourceGroups = /* @__PURE__ */ new Map();
+  for (const key of ["kustomization", "settings"]) {
+    for (const [root, group] of groupBy(sources, ({ contents }) => contents[key])) {
+      if (!root) continue;
+      for (const route of routes.from([root])) cached(sourceGroups, route, () => []).push(group);
+    }
+  }
+  const loaded = new Set(routes.kustomizations());
+  routes.from(inventory.kustomizations);
+  const pinned = pinnedKustomizations(inventory, { sources, loaded, all: routes.kustomizations(), isSelf });
+  const atOtherRevision = routes.from(pinned);
+  const stateOf = (route) => {
+    if (sourceGroups.has(route)) return "loaded";
+    return atOtherRevision.has(route) ? "other-revision" : "unloaded";
+  };
+  return routes.all().map((route) => ({
+    kustomization: route.kustomization,
+    referencedFrom: route.referencedFrom,
+    isCloned: route.isCloned,
+    sources: lazy(() => unique(sourceGroups.get(route)?.flat() ?? [])),
+    state: stateOf(route)
+  }));
+}
+var Routes = class {
+  constructor(checkout) {
+    this.checkout = checkout;
+  }
+  checkout;
+  known = /* @__PURE__ */ new Map();
+  /** The routes to these kustomizations, and to their bases at every depth. */
+  from(roots) {
+    const reached = /* @__PURE__ */ new Set();
+    for (const root of roots) {
+      const pending = [this.routeTo(root, void 0, false)];
+      for (let route = pending.pop(); route; route = pending.pop()) {
+        if (reached.has(route)) continue;
+        reached.add(route);
+        for (const { entry, base } of basesOf(route.kustomization)) pending.push(this.step(route, entry, base));
       }
     }
     return reached;
-  };
-  for (const key of ["kustomization", "settings"]) {
-    for (const [root, loaders] of groupBy(sources, ({ contents }) => contents[key])) {
-      if (root) for (const visit of walk3(root)) visit.loaders.push(loaders);
-    }
   }
-  const byFolder = new Map(all.map((kustomization) => [kustomization.directory, kustomization]));
-  const elsewhere = /* @__PURE__ */ new Set();
-  const copyOf = (path) => {
-    const found = checkout.lookup(joinPath("", path));
-    return found.kind === "directory" ? byFolder.get(found.path) : void 0;
-  };
-  const pinned = sources.filter((source) => isAtOtherRevision(source, checkout, isSelf));
-  const copies = [...pinned.map(({ path }) => getRaw(path)), ...ignored?.pinned ?? []].map(copyOf);
-  const loaded = new Set(visits.keys());
-  const everything = /* @__PURE__ */ new Set();
-  for (const kustomization of all) walk3(kustomization, everything);
-  for (const kustomization of visits.keys()) {
-    const { tree, directory, entries } = kustomization;
-    if (tree.origin.kind === "revision" && loaded.has(kustomization)) copies.push(copyOf(directory));
-    for (const entry of entries) {
-      const path = entry.remote && pinnedBy2(entry, checkout, isSelf);
-      const copy = path === void 0 ? void 0 : copyOf(path);
-      if (copy && (loaded.has(kustomization) || outermost.includes(copy))) copies.push(copy);
-    }
+  kustomizations() {
+    return [...this.known.keys()];
   }
-  for (const copy of copies) if (copy) walk3(copy, elsewhere);
-  for (const visit of elsewhere) visit.isElsewhere = true;
-  return [...visits.values()].flatMap(
-    (byDoor) => [...byDoor.values()].map(({ kustomization, referencedFrom, isCloned, loaders, isElsewhere }) => ({
-      kustomization,
-      referencedFrom,
-      isCloned,
-      sources: lazy(() => [...new Set(loaders.flat())]),
-      state: loaders.length > 0 ? "loaded" : isElsewhere ? "elsewhere" : "unloaded"
-    }))
-  );
-}
+  all() {
+    return [...this.known.values()].flatMap((routes) => [...routes.values()]);
+  }
+  step(parent, entry, base) {
+    const isCloned = parent.isCloned || entry.remote !== void 0;
+    if (base.tree === this.checkout) return this.routeTo(base, void 0, isCloned);
+    const isEntryHere = entry.node.file.origin === this.checkout.origin;
+    return this.routeTo(base, isEntryHere ? entry.node : parent.referencedFrom, isCloned);
+  }
+  routeTo(kustomization, referencedFrom, isCloned) {
+    const routes = cached(this.known, kustomization, () => /* @__PURE__ */ new Map());
+    return cached(routes, referencedFrom ?? isCloned, () => ({ kustomization, referencedFrom, isCloned }));
+  }
+};
 
 // src/load/load.ts
 async function loadModel(options) {
-  const { inventories, producers, builder, loader: loader2, facts } = await runPasses(options);
-  const [inventory] = inventories;
-  const { side, defaultBranch, isOffline } = options;
-  const { tree: checkout, workspace } = side;
-  const ownUrls = /* @__PURE__ */ new Map();
-  const isSelf = (url) => cached(ownUrls, url, () => workspace.isSelf(url.trim()));
-  const own = producers.filter(({ home }) => home === checkout);
-  const appsOf2 = defaultBranch ? concernedApps(producers, checkout) : ({ apps: apps2 }) => apps2;
-  const roots = lazy(() => rootsOf(producers));
-  const reached = (list2, from = own) => from.flatMap((producer) => list2(producer).map((item) => ({ referencedFrom: producer.referencedFrom, ...item })));
-  const apps = producers.flatMap(appsOf2);
+  const { side, defaultBranch } = options;
+  const checkout = side.tree;
+  const { inventory, graph, builder, sourceLoader, facts } = await runPasses(options);
+  const { producers } = graph;
+  const apps = defaultBranch ? appsOfEnvironment(graph, checkout) : producers.flatMap((producer) => producer.apps);
   const sources = apps.flatMap((app) => app.sources);
-  const manifests = producers.flatMap((producer) => producer.manifests);
+  const argoObjects = producers.flatMap((producer) => producer.argoObjects);
+  const ownProducers = producersIn(checkout, graph);
+  const isSelf = byText((url) => side.workspace.isSelf(url.trim()));
   const kustomizations = usesOf(inventory, sources, isSelf);
   for (const { kustomization } of kustomizations) if (kustomization.paths.length > 0) builder.build(kustomization);
-  const { installs } = facts;
-  const installsOf = installsByApp(installs, options);
+  const installsOf = installsByApp(facts.installs, options);
   const pluginUses = memoize(
     (source) => installsOf(source.app).map((install) => ({ install, ...pluginUse(source, install) }))
   );
-  const children = own.flatMap((producer) => [...producer.children]);
-  const applied = unique([...own.filter(({ kind }) => kind !== "file"), ...children.flatMap(([, loaded]) => loaded)]);
-  const unread = inventory.unread.map(({ path, why }) => {
-    return { kind: "unverified", at: { file: { path, origin: checkout.origin, text: "" }, start: 0, end: 0 }, why };
-  });
   const [ignoredPaths2, privateBases, inflatedCharts, unlistedFiles] = await Promise.all([
-    ignoredPathsOf(workspace, checkout, kustomizations, sources),
-    privateBasesOf(workspace, { kustomizations, pluginUses }, isOffline),
-    inflatedChartsOf(kustomizations, loader2),
-    unlistedFilesOf(inventory, sources)
+    findIgnoredPaths(side, kustomizations, sources),
+    findPrivateBases(options, kustomizations, pluginUses),
+    readInflatedCharts(kustomizations, sourceLoader),
+    readUnlistedFiles(inventory, sources)
   ]);
-  return {
+  const model = {
+    ...graph,
     checkout,
     defaultBranch,
     apps,
     sources,
-    declarations: reached(({ declarations }) => declarations, producers),
-    sets: reached(({ sets }) => sets, producers),
-    setsOfForeignFiles: new Set(producers.flatMap((producer) => producer.setsOfForeignFiles)),
-    siblingApps: [
-      ...own.map(appsOf2),
-      ...children.filter(([, loaded]) => loaded.length > 1).map(([, loaded]) => loaded.flatMap(appsOf2))
-    ],
-    rootOf: (declaration) => roots().get(declaration),
-    patchedByIgnored: inventory.ignored?.patched ?? /* @__PURE__ */ new Map(),
+    declarations: producers.flatMap(({ declarations }) => declarations),
+    sets: producers.flatMap(({ sets }) => sets),
+    looseFiles: inventory.looseFiles,
     kustomizations,
     builds: builder.builds,
     inflatedCharts,
     unlistedFiles,
-    looseFiles: inventory.looseFiles,
-    renderFailures: children.flatMap(
-      ([source, loaded]) => loaded.flatMap(({ failure: failure2 }) => failure2 ? [{ source, failure: failure2 }] : [])
-    ),
-    installs,
+    patchedByIgnored: inventory.ignored?.patched ?? /* @__PURE__ */ new Map(),
+    installs: facts.installs,
     versions: versionsIn(facts),
-    clusters: [...facts.clusters, ...clustersIn(manifests)],
-    repositories: repositoriesIn(manifests),
-    providerConfigs: manifests.filter(({ id: id2 }) => isProviderConfig(id2)).map(({ id: id2 }) => id2.name),
-    appliedPlugins: applied.flatMap(
-      (producer) => producer.manifests.filter(({ id: id2 }) => id2.kind === "ConfigManagementPlugin").map(({ body, at: at2 }) => get(body(), "kind") ?? at2)
-    ),
+    clusters: [...facts.clusters, ...clustersIn(argoObjects)],
+    repositories: repositoriesIn(argoObjects),
     installsOf,
     pluginUses,
     ignoredPaths: ignoredPaths2,
     privateBases,
-    unverified: [...reached(({ unverified: unverified4 }) => unverified4), ...unread, ...appsInBases(apps, kustomizations)],
-    unrendered: reached(({ unrendered }) => unrendered),
-    facts,
+    unverified: [
+      ...ownProducers.flatMap(unverifiedInSets),
+      ...inventory.unread,
+      ...appsInRemoteBases(apps, kustomizations)
+    ],
+    unrenderedApps: ownProducers.flatMap(unrenderedAppsOf),
     isSelf,
     commitOf: (tree) => tree === checkout ? side.commit : tree.origin.commit
   };
+  return { model: Object.freeze(model), reusable: { facts, builds: builder.builds } };
 }
 
 // src/report/apps.ts
 var traitsOf = memoize(({ namespace, spec, at: at2, sources }) => ({
   namespace: getRaw(namespace),
   cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
-  target: getRaw(get(spec, "destination", "namespace")),
+  targetNamespace: getRaw(get(spec, "destination", "namespace")),
   files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
   sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(" ")
 }));
-var PLACE = ["namespace", "cluster", "target"];
-var ALL2 = [...PLACE, "files", "sources"];
+var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
+var ALL2 = [...DEPLOYED_TO, "files", "sources"];
 var LIKENESSES = [
   ALL2,
-  [...PLACE, "files"],
-  [...PLACE, "sources"],
-  PLACE,
+  [...DEPLOYED_TO, "files"],
+  [...DEPLOYED_TO, "sources"],
+  DEPLOYED_TO,
   ["namespace", "cluster"],
   ["files", "sources"],
   ["cluster"],
@@ -33913,36 +34215,43 @@ function keyOf2(app, traits) {
 ${traits.map((trait) => values[trait]).join("\n")}`;
 }
 function matchApps(head, base) {
-  const former = /* @__PURE__ */ new Map();
-  const free = new Set(base);
-  let waiting = head;
+  const onBase = /* @__PURE__ */ new Map();
+  const unpairedBase = new Set(base);
   for (const traits of LIKENESSES) {
-    if (waiting.length === 0) break;
-    const groups = groupBy([...free].reverse(), (app) => keyOf2(app, traits));
-    waiting = waiting.filter((app) => {
-      const match = groups.get(keyOf2(app, traits))?.pop();
-      if (!match) return true;
-      former.set(app, match);
-      free.delete(match);
-      return false;
-    });
+    const unpairedHead = head.filter((app) => !onBase.has(app));
+    if (unpairedHead.length === 0) break;
+    const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf2(app, traits));
+    for (const app of unpairedHead) {
+      const match = candidates3.get(keyOf2(app, traits))?.pop();
+      if (!match) continue;
+      onBase.set(app, match);
+      unpairedBase.delete(match);
+    }
   }
-  return memoize((app) => keyOf2(former.get(app) ?? app, ALL2));
+  return memoize((app) => keyOf2(onBase.get(app) ?? app, ALL2));
 }
-var unreadFiles = ({ model, findings, open }) => /* @__PURE__ */ new Set([
-  ...model.unrendered.map(({ at: at2 }) => at2.file.path),
-  ...open.filter(({ why }) => ["unreadable", "limit"].includes(why.reason)).map(({ at: at2 }) => at2.file.path),
-  ...findings.filter(({ rule }) => rule === "yaml/syntax").map(({ at: at2 }) => at2.file.path),
-  ...findings.flatMap(({ rule, missing: missing2 }) => rule === "helm/values-missing" && missing2 ? [missing2.path] : [])
-]);
-function appsOnlyIn(side, other, idOf) {
-  const theirs = new Set(other.model.apps.map(idOf));
-  const stopped = new Set(
-    other.model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption)).map(({ set: set3 }) => getRaw(set3.name))
-  );
-  const unread = unreadFiles(other);
-  const isCertain2 = ({ name, assumption, set: set3, at: at2, sources }) => isText(name) && !assumption && !(set3 && stopped.has(getRaw(set3.name))) && ![at2, name, ...sources.map(({ path }) => path)].some((node) => unread.has(node?.file.path));
-  const only = side.model.apps.filter((app) => !theirs.has(idOf(app)) && isCertain2(app));
+function filesHidingApps({ model, findings, unverified: unverified4 }) {
+  const unread = unverified4.filter(({ why }) => why.reason === "unreadable" || why.reason === "limit");
+  return /* @__PURE__ */ new Set([
+    ...[...model.unrenderedApps, ...unread].map(({ at: at2 }) => at2.file.path),
+    ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent)
+  ]);
+}
+function setsHidingApps({ sets }) {
+  const unsure = sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
+  return new Set(unsure.map(({ set: set3 }) => getRaw(set3.name)));
+}
+function appsOnlyIn(side, other, appIdOf) {
+  const onOtherSide = new Set(other.model.apps.map(appIdOf));
+  const hidingSets = setsHidingApps(other.model);
+  const hidingFiles = filesHidingApps(other);
+  const mayBeHidden = ({ set: set3, at: at2, name, sources }) => {
+    if (set3 && hidingSets.has(getRaw(set3.name))) return true;
+    const writtenAt = [at2, name, ...sources.map(({ path }) => path)].filter(isPresent);
+    return writtenAt.some(({ file }) => hidingFiles.has(file.path));
+  };
+  const certain2 = side.model.apps.filter(({ name, assumption }) => isText(name) && !assumption);
+  const only = certain2.filter((app) => !onOtherSide.has(appIdOf(app)) && !mayBeHidden(app));
   return unique(only.map(({ label }) => label)).sort();
 }
 
@@ -33967,147 +34276,186 @@ function missingEntryAt(at2, model) {
 }
 
 // src/report/identity.ts
-var ABOUT_A_FILE = /* @__PURE__ */ new Set([
-  "yaml/syntax",
-  "source/manifest-invalid",
-  "source/symlink-escape",
-  "kustomize/invalid",
-  "kustomize/resource-invalid"
-]);
-var isKnownByFile = (rule) => ABOUT_A_FILE.has(rule) || /^(kustomize|remote)\//.test(rule);
-var isRelayed = ({ at: at2, referencedFrom, sources, apps }) => at2 === referencedFrom || sources.some(({ path, repoURL }) => at2 === path || at2 === repoURL) || apps.some((app) => at2 === app.referencedFrom);
-var objectsIn2 = memoize((file) => {
+function identityOf2(rule, { at: at2, fingerprint = "" }) {
+  return JSON.stringify([rule.id, keyTextOf(at2), valueTextOf(at2, fingerprint !== ""), fingerprint]);
+}
+var keyTextOf = (at2) => isNode(at2) && at2.keyStart >= 0 ? textOf(keyOf(at2)) : "";
+function valueTextOf(at2, hasFingerprint) {
+  if (isNode(at2)) return at2.kind === "scalar" ? at2.text : "";
+  if (hasFingerprint) return "";
+  return textOf(at2).split("\n", 1)[0] ?? "";
+}
+var inSameFile = ({ at: at2, identity }, { pathInHead }) => `${pathInHead(at2.file.path)}
+${identity}`;
+var inSameObject = (finding, context) => `${objectAround(finding)}
+${inSameFile(finding, context)}`;
+var toSamePath = ({ at: at2, rule }, { model }) => {
+  const missing2 = missingEntryAt(at2, model);
+  return missing2 && `${rule.id}
+${missing2.entry.field}
+${missing2.path}`;
+};
+var inAnyFile = (finding, { model, isLost }) => {
+  if (finding.rule.belongsTo === "file" && !sitsOnReference(finding)) return void 0;
+  const missing2 = missingEntryAt(finding.at, model);
+  const isBrokenByChange = missing2 && isLost(missing2.path);
+  return isBrokenByChange ? void 0 : finding.identity;
+};
+var inMovedObject = (finding, { mayHaveLeft }) => {
+  const { at: at2, identity } = finding;
+  if (!belongsToObject(finding)) return void 0;
+  const object = objectAround(finding);
+  if (object) return `${object}
+${identity}`;
+  return mayHaveLeft(at2.file.path) ? identity : void 0;
+};
+var belongsToObject = ({ rule }) => (rule.belongsTo ?? "object") === "object";
+var sitsOnReference = ({ at: at2, referencedFrom, sources, apps }) => at2 === referencedFrom || sources.some(({ path, repoURL }) => at2 === path || at2 === repoURL) || apps.some((app) => at2 === app.referencedFrom);
+function objectAround(finding) {
+  if (!belongsToObject(finding)) return "";
+  const { starts, names: names2 } = documentsOf(finding.at.file);
+  return names2[lineIndex(starts, finding.at.start)] ?? "";
+}
+var documentsOf = memoize((file) => {
   const { documents } = parseYaml(file);
   return {
     starts: documents.map(({ at: at2 }) => at2.start),
     names: documents.map(({ id: { kind, name } }) => kind && name ? `${kind} ${name}` : "")
   };
 });
-function ownerOf({ at: at2, rule }) {
-  if (isKnownByFile(rule)) return "";
-  const { starts, names: names2 } = objectsIn2(at2.file);
-  return names2[lineIndex(starts, at2.start)] ?? "";
-}
-var inSameFile = ({ at: at2, identity }, { pathInHead }) => `${pathInHead(at2.file.path)}
-${identity}`;
-var inSameObject = (finding, context) => `${ownerOf(finding)}
-${inSameFile(finding, context)}`;
-var toSamePath = ({ at: at2, rule }, { model }) => {
-  const missing2 = missingEntryAt(at2, model);
-  return missing2 && `${rule}
-${missing2.entry.field}
-${missing2.path}`;
-};
-var inAnyFile = (finding, { model, isLost }) => {
-  const { at: at2, rule, identity } = finding;
-  const missing2 = missingEntryAt(at2, model);
-  const isBound = ABOUT_A_FILE.has(rule) && !isRelayed(finding);
-  return isBound || missing2 && isLost(missing2.path) ? void 0 : identity;
-};
-var inMovedObject = (finding, { mayHaveLeft }) => {
-  const { at: at2, rule, identity } = finding;
-  const owner = ownerOf(finding);
-  if (owner) return `${owner}
-${identity}`;
-  return !isKnownByFile(rule) && mayHaveLeft(at2.file.path) ? identity : void 0;
-};
 
 // src/report/compare.ts
-function accountsOf({ findings }, context, idOf) {
-  return findings.map((finding) => {
-    const account = { finding, context, shares: /* @__PURE__ */ new Set(), matched: "none" };
-    for (const app of finding.apps) account.shares.add({ account, app: idOf(app) });
-    return account;
-  });
-}
-var breaksApps = ({ apps, severity, state }) => apps.length > 0 && (severity === "error" || state === void 0);
-var Pool = class {
-  stacks = /* @__PURE__ */ new Map();
-  add(key, rank, item) {
-    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
-  }
-  take(key, rank) {
-    const stacks = this.stacks.get(key)?.slice(rank);
-    return stacks?.find(({ length }) => length > 0)?.pop();
-  }
-};
-function markMatched(share) {
-  const { account } = share;
-  account.shares.delete(share);
-  account.matched = account.shares.size === 0 ? "all" : "part";
-}
-var keyed = (accounts, keyOf3) => accounts.flatMap((account) => {
-  const key = keyOf3(account.finding, account.context);
-  return key === void 0 ? [] : [[key, account]];
-});
-var unsettled = (accounts) => accounts.filter(({ matched }) => matched !== "all");
-var untouched = (accounts) => accounts.filter(({ matched }) => matched === "none");
-function pairByApp(head, base, keyOf3) {
-  const pool = new Pool();
-  for (const [key, { shares, finding }] of keyed(unsettled(base), keyOf3).reverse()) {
-    for (const share of shares) pool.add(`${key}
-${share.app}`, rankOf(finding), share);
-  }
-  for (const [key, { shares, finding }] of keyed(unsettled(head), keyOf3)) {
-    for (const share of shares) {
-      const before = pool.take(`${key}
-${share.app}`, rankOf(finding));
-      if (before) [share, before].forEach(markMatched);
-    }
-  }
-}
-function pairWhole(head, base, keyOf3) {
-  const waiting = untouched(head).filter(({ finding }) => !breaksApps(finding));
-  if (waiting.length === 0) return;
-  const pool = new Pool();
-  for (const [key, account] of keyed(untouched(base), keyOf3).reverse()) pool.add(key, rankOf(account.finding), account);
-  for (const [key, account] of keyed(waiting, keyOf3)) {
-    const before = pool.take(key, rankOf(account.finding));
-    if (before) for (const paired of [account, before]) paired.matched = "all";
-  }
-}
-function fixedOf(base, fresh, appsInHead) {
-  const remaining = new Pool();
-  const broken = /* @__PURE__ */ new Set();
-  for (const [key, account] of keyed(fresh, inSameFile)) {
-    remaining.add(key, 0, account);
-    for (const { app } of account.shares) broken.add(`${key}
-${app}`);
-  }
-  return keyed(untouched(base), inSameFile).flatMap(([key, { finding, shares }]) => {
-    const isMended = [...shares].some(({ app }) => appsInHead.has(app) && !broken.has(`${key}
-${app}`));
-    return isMended || !remaining.take(key, 0) ? [finding] : [];
-  });
-}
-function compare2(headSide, baseSide, { renames, deleted, idOf }) {
-  const headContext = {
+function compare2(headSide, baseSide, { renames, deleted, appIdOf }) {
+  const head = startMatches(headSide, appIdOf, {
     model: headSide.model,
     pathInHead: (path) => path,
     mayHaveLeft: () => true,
     isLost: (path) => baseSide.model.checkout.kind(path) !== void 0
-  };
-  const baseContext = {
+  });
+  const base = startMatches(baseSide, appIdOf, {
     model: baseSide.model,
     pathInHead: (path) => renames.get(path) ?? path,
     mayHaveLeft: (path) => deleted.has(path),
     isLost: () => false
-  };
-  const head = accountsOf(headSide, headContext, idOf);
-  const base = accountsOf(baseSide, baseContext, idOf);
+  });
   pairByApp(head, base, inSameFile);
   pairWhole(head, base, inSameObject);
   pairByApp(head, base, toSamePath);
   pairByApp(head, base, inAnyFile);
   pairWhole(head, base, toSamePath);
   pairWhole(head, base, inMovedObject);
-  const isOld = ({ matched, finding }) => matched === "all" || matched === "part" && !breaksApps(finding);
-  const fresh = head.filter((account) => !isOld(account));
+  const added = head.filter((match) => !isExisting(match));
   return {
-    fresh: fresh.map(({ finding }) => finding),
-    existing: head.filter(isOld).map(({ finding }) => finding),
-    fixed: fixedOf(base, fresh, new Set(headSide.model.apps.map(idOf)))
+    added: added.map(({ finding }) => finding),
+    existing: head.filter(isExisting).map(({ finding }) => finding),
+    fixed: fixedOf(base, added, new Set(headSide.model.apps.map(appIdOf)))
   };
+}
+function startMatches({ findings }, appIdOf, context) {
+  return findings.map((finding) => {
+    const parent = { finding, context, unmatchedApps: /* @__PURE__ */ new Set(), matched: "none" };
+    for (const app of finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
+    return parent;
+  });
+}
+var breaksApps = ({ apps, severity, kustomization }) => apps.length > 0 && (severity === "error" || kustomization === void 0);
+var isExisting = ({ matched, finding }) => matched === "all" || matched === "part" && !breaksApps(finding);
+var Pool = class {
+  /** For each key, one stack for each rank of severity. */
+  stacks = /* @__PURE__ */ new Map();
+  add(key, rank, item) {
+    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
+  }
+  take(key, rank) {
+    const atLeastAsSevere = this.stacks.get(key)?.slice(rank);
+    return atLeastAsSevere?.find(({ length }) => length > 0)?.pop();
+  }
+};
+function markMatched(app) {
+  const { parent } = app;
+  parent.unmatchedApps.delete(app);
+  parent.matched = parent.unmatchedApps.size === 0 ? "all" : "part";
+}
+function keyed(matches3, matchKey) {
+  return matches3.flatMap((match) => {
+    const key = matchKey(match.finding, match.context);
+    return key === void 0 ? [] : [[key, match]];
+  });
+}
+var notFullyMatched = (matches3) => matches3.filter(({ matched }) => matched !== "all");
+var unmatched = (matches3) => matches3.filter(({ matched }) => matched === "none");
+function pairByApp(head, base, matchKey) {
+  const pool = new Pool();
+  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(base), matchKey).reverse()) {
+    for (const app of unmatchedApps) pool.add(`${key}
+${app.appId}`, rankOf(finding), app);
+  }
+  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(head), matchKey)) {
+    for (const app of unmatchedApps) {
+      const onBase = pool.take(`${key}
+${app.appId}`, rankOf(finding));
+      if (!onBase) continue;
+      markMatched(app);
+      markMatched(onBase);
+    }
+  }
+}
+function pairWhole(head, base, matchKey) {
+  const waiting = unmatched(head).filter(({ finding }) => !breaksApps(finding));
+  if (waiting.length === 0) return;
+  const pool = new Pool();
+  for (const [key, match] of keyed(unmatched(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
+  for (const [key, match] of keyed(waiting, matchKey)) {
+    const onBase = pool.take(key, rankOf(match.finding));
+    if (!onBase) continue;
+    match.matched = "all";
+    onBase.matched = "all";
+  }
+}
+function fixedOf(base, added, appsInHead) {
+  const successors = new Pool();
+  const stillBroken = /* @__PURE__ */ new Set();
+  for (const [key, match] of keyed(added, inSameFile)) {
+    successors.add(key, 0, match);
+    for (const { appId } of match.unmatchedApps) stillBroken.add(`${key}
+${appId}`);
+  }
+  const fixed2 = [];
+  for (const [key, { finding, unmatchedApps }] of keyed(unmatched(base), inSameFile)) {
+    const fixesAnApp = [...unmatchedApps].some(
+      ({ appId }) => appsInHead.has(appId) && !stillBroken.has(`${key}
+${appId}`)
+    );
+    if (fixesAnApp || !successors.take(key, 0)) fixed2.push(finding);
+  }
+  return fixed2;
+}
+
+// src/report/placement.ts
+function isHere({ file: { origin } }, { defaultBranch }) {
+  return origin.kind === "checkout" || origin === defaultBranch?.tree.origin;
+}
+var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.origin === defaultBranch.tree.origin ? { branch: defaultBranch.name } : {};
+function placementsOf(blame, model) {
+  const { at: at2, referencedFrom, sources = [], apps = [] } = blame;
+  if (isHere(at2, model)) return [blame];
+  if (referencedFrom && isHere(referencedFrom, model)) return [{ ...blame, at: referencedFrom }];
+  const firstHere = (...spans) => spans.find((span) => span && isHere(span, model));
+  const placements = [];
+  for (const source of sources) {
+    const line = firstHere(source.path, source.repoURL, source.app.referencedFrom, source.app.at);
+    if (line) placements.push({ ...blame, at: line, sources: [source], apps: [] });
+  }
+  for (const app of apps) {
+    const line = firstHere(app.referencedFrom, app.at);
+    if (line) placements.push({ ...blame, at: line, sources: [], apps: [app] });
+  }
+  return placements;
+}
+function describeElsewhere(at2) {
+  const { file, line } = positionOf(at2);
+  const { kind, commit = "" } = at2.file.origin;
+  return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
 }
 
 // src/tree/change/renames.ts
@@ -34164,8 +34512,8 @@ function similarPairs(gone, come) {
   }
   return scored.sort((a2, b4) => b4.score - a2.score).map(({ pair }) => pair);
 }
-var objectsIn3 = (file) => readYaml(file).documents.flatMap(({ id: { kind, name } }) => kind && name ? [`${kind} ${name}`] : []).sort().join("\n");
-var isSameThing = (from, to3) => from.digest === to3.digest || objectsIn3(from) !== "" && objectsIn3(from) === objectsIn3(to3);
+var objectsIn2 = (file) => readYaml(file).documents.flatMap(({ id: { kind, name } }) => kind && name ? [`${kind} ${name}`] : []).sort().join("\n");
+var isSameThing = (from, to3) => from.digest === to3.digest || objectsIn2(from) !== "" && objectsIn2(from) === objectsIn2(to3);
 async function findRenames(before, after) {
   const renames = /* @__PURE__ */ new Map();
   const proven = /* @__PURE__ */ new Set();
@@ -34195,27 +34543,6 @@ async function findRenames(before, after) {
 }
 
 // src/report/cause.ts
-var DEPEND_ON_VERSION = /* @__PURE__ */ new Set([
-  "app/invalid-spec",
-  "app/sync-option",
-  "app/unknown-field",
-  "appset/invalid-spec",
-  "appset/template",
-  "crossplane/argocd-version",
-  "helm/values-missing",
-  "helm/values-scheme",
-  "kustomize/build-options",
-  "kustomize/deprecated-field",
-  "kustomize/invalid",
-  "plugin",
-  "project/destination-denied",
-  "project/source-denied",
-  "remote/invalid-url",
-  "source/ref-invalid",
-  "source/repo-url",
-  "source/revision-missing",
-  "source/symlink-escape"
-]);
 var deletedWithin = memoize(({ deleted }) => {
   const index2 = /* @__PURE__ */ new Map([["", [...deleted]]]);
   for (const file of deleted) {
@@ -34225,26 +34552,29 @@ var deletedWithin = memoize(({ deleted }) => {
 });
 function renameOf(path, checkout, { base, renames }) {
   const files = deletedWithin(base).get(path) ?? [];
-  const places = groupBy(files, (file) => {
-    const [renamed, rest] = [renames.get(file), file.slice(path.length)];
-    return renamed?.endsWith(rest) ? renamed.slice(0, renamed.length - rest.length) : void 0;
+  const byDestination = groupBy(files, (file) => {
+    const renamed = renames.get(file);
+    const below2 = file.slice(path.length);
+    return renamed?.endsWith(below2) ? renamed.slice(0, renamed.length - below2.length) : void 0;
   });
-  places.delete(void 0);
-  const [meant2, moved = []] = [...places].sort(([, a2], [, b4]) => b4.length - a2.length)[0] ?? [];
+  byDestination.delete(void 0);
+  const [likeliest2] = [...byDestination].sort(([, a2], [, b4]) => b4.length - a2.length);
+  const [meant2, moved = []] = likeliest2 ?? [];
   if (!meant2 || checkout.kind(meant2) === void 0) return { text: `this change deletes ${path}` };
   const isSame = (file) => renames.proven.has(file);
   const isKustomization = (file) => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
-  const isWhole2 = places.size === 1 && moved.length * 2 > files.length && base.tree.kind(meant2) === void 0;
-  const text = isSameContent ? `this change renames ${path} to ${meant2}` : `this change deletes ${path}, and adds the similar ${meant2}`;
-  return { text, meant: meant2, isProven: isSameContent && isWhole2 };
+  if (!isSameContent) return { text: `this change deletes ${path}, and adds the similar ${meant2}`, meant: meant2 };
+  const movedTogether = byDestination.size === 1 && moved.length * 2 > files.length;
+  const isNewPath = base.tree.kind(meant2) === void 0;
+  return { text: `this change renames ${path} to ${meant2}`, meant: meant2, isProven: movedTogether && isNewPath };
 }
 function entryCause({ at: at2 }, model, { base, renames }) {
   const listed = missingEntryAt(at2, model);
   if (!listed) return void 0;
   const { entry, path } = listed;
-  const isBare2 = entry.target.kind === "missing" && entry.target.why === "no-kustomization";
-  const [lost] = isBare2 && base.tree.kind(path) === "directory" ? kustomizationFilesIn(base.tree, path) : [];
+  const lacksKustomization = entry.target.kind === "missing" && entry.target.why === "no-kustomization";
+  const [lost] = lacksKustomization && base.tree.kind(path) === "directory" ? kustomizationFilesIn(base.tree, path) : [];
   if (lost) {
     const renamed = renames.get(lost);
     return { text: renamed ? `this change renames ${lost} to ${renamed}` : `this change deletes ${lost}` };
@@ -34255,22 +34585,30 @@ function entryCause({ at: at2 }, model, { base, renames }) {
   return { text: `this change moves ${former} to ${at2.file.path}`, meant: meant2 };
 }
 function causeOf(finding, model, causes) {
-  const { at: at2, rule, missing: missing2, related = [], sources } = finding;
+  const { at: at2, rule, missingPath } = finding;
   const { base, upgrade } = causes;
-  if (missing2?.tree.origin.kind === "checkout" && base.tree.kind(missing2.path) !== void 0)
-    return renameOf(missing2.path, missing2.tree, causes);
+  if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0)
+    return renameOf(missingPath.path, missingPath.tree, causes);
   const ofEntry = entryCause(finding, model, causes);
   if (ofEntry) return ofEntry;
-  const isTouched = (path) => base.modified.has(path) || base.added.has(path);
-  if (at2.file.origin.kind === "checkout" && isTouched(at2.file.path)) return void 0;
-  if (upgrade && (DEPEND_ON_VERSION.has(rule) || DEPEND_ON_VERSION.has(dirName(rule))))
+  if (isInChangedFile(at2, base)) return void 0;
+  if (upgrade && rule.dependsOnArgoVersion)
     return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
-  const edited = [...related.map((link2) => link2?.at), ...sources.map(({ node }) => node)].find(
-    (span) => span?.file.origin.kind === "checkout" && isTouched(span.file.path)
-  );
-  if (edited) return { text: `this change ${base.added.has(edited.file.path) ? "adds" : "edits"} ${edited.file.path}` };
-  const deleted = sources.map(({ folder }) => folder?.kind === "found" ? deletedWithin(base).get(folder.path)?.[0] : void 0).find(Boolean);
-  return deleted ? { text: `this change deletes ${deleted}` } : void 0;
+  return editCause(finding, base) ?? deletionCause(finding, base);
+}
+var isInChangedFile = ({ file }, { modified, added }) => file.origin.kind === "checkout" && (modified.has(file.path) || added.has(file.path));
+function editCause({ related = [], sources }, base) {
+  const spans = [...related.filter(isPresent).map(({ at: at2 }) => at2), ...sources.map(({ node }) => node)];
+  const path = spans.find((span) => isInChangedFile(span, base))?.file.path;
+  if (path === void 0) return void 0;
+  return { text: `this change ${base.added.has(path) ? "adds" : "edits"} ${path}` };
+}
+function deletionCause({ sources }, base) {
+  for (const { folder } of sources) {
+    const deleted = folder?.kind === "found" ? deletedWithin(base).get(folder.path)?.[0] : void 0;
+    if (deleted) return { text: `this change deletes ${deleted}` };
+  }
+  return void 0;
 }
 
 // src/report/fix.ts
@@ -34296,20 +34634,23 @@ function feedsTemplate(at2, { node }) {
     const actions = written.match(/\{\{.*?\}\}/g) ?? [];
     if (actions.length === 0) return false;
     const namesKey = key !== void 0 && actions.some((action) => action.split(/[^\w-]+/).includes(key));
-    return namesKey || isText(field) && field.value.includes(at2.value) && !written.includes(at2.value);
+    const gotValueFromAction = isText(field) && field.value.includes(at2.value) && !written.includes(at2.value);
+    return namesKey || gotValueFromAction;
   });
 }
 function resolvesAlike(at2, sources) {
   const trees = new Set(sources.map(({ revision }) => revision.kind === "found" && revision.tree));
   const folders = new Set(sources.map(({ folder }) => folder?.kind === "found" && folder.path));
-  return trees.size === 1 && (folders.size === 1 || /^[$/]/.test(at2.value));
+  const startsAtRoot = /^[$/]/.test(at2.value);
+  return trees.size === 1 && (folders.size === 1 || startsAtRoot);
 }
-function isShared(at2, { sources, apps, missing: missing2, state, standsAlone }, model) {
+function isShared(at2, { sources, apps, missingPath, kustomization }, model) {
   if (isAnchored(at2)) return true;
-  if (state && standsAlone) return false;
+  if (kustomization && standsWithoutApps(kustomization)) return false;
   const filled = fieldsFilled(model).get(at2.file)?.get(at2.start);
   if (filled === void 0) return false;
-  if (filled > sources.length || missing2 && !resolvesAlike(at2, sources)) return true;
+  const servesHealthySources = filled > sources.length;
+  if (servesHealthySources || missingPath && !resolvesAlike(at2, sources)) return true;
   return apps.some((app) => feedsTemplate(at2, app));
 }
 function isListedBeside(at2, path, model) {
@@ -34328,270 +34669,290 @@ function rewrite(at2, replacement) {
   return { ...positionOf({ file: at2.file, start, end: start + at2.value.length }), original: at2.value, replacement };
 }
 function fixOf(finding, path, model) {
-  const at2 = finding.at;
-  if (!isText(at2) || at2.file.origin.kind !== "checkout") return null;
-  const respelt = path === void 0 || isListedBeside(at2, path, model) ? void 0 : finding.missing?.spell(path);
+  const { at: at2 } = finding;
+  if (!isNode(at2) || !isText(at2) || at2.file.origin.kind !== "checkout") return null;
+  const isUsable = path !== void 0 && !isListedBeside(at2, path, model);
+  const respelt = isUsable ? finding.missingPath?.spell(path) : void 0;
   const replacement = finding.fix ?? respelt;
   return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite(at2, replacement);
 }
 
 // src/report/nearest-path.ts
+function nearestPath(wanted) {
+  const corrected = withTyposCorrected(wanted);
+  return corrected !== void 0 && corrected !== wanted.path ? corrected : whereItMoved(wanted);
+}
+function fits2(tree, path, wants) {
+  const { kind } = tree.lookup(path);
+  return wants === "either" ? kind === "file" || kind === "directory" : kind === wants;
+}
+function withTyposCorrected({ tree, path, wants }) {
+  const segments = path.split("/");
+  let corrected = "";
+  for (const [index2, segment] of segments.entries()) {
+    const name = nearestChild(tree, corrected, segment, index2 === segments.length - 1 ? wants : "directory");
+    if (name === void 0) return void 0;
+    corrected = joinPath(corrected, name);
+  }
+  return corrected;
+}
+var stemOf = (name) => name.replace(/\.\w+$/, "");
+function nearestChild(tree, folder, wanted, wants) {
+  const found = tree.lookup(folder);
+  if (found.kind !== "directory") return void 0;
+  const isFitting = (name) => fits2(tree, joinPath(folder, name), wants);
+  if (isFitting(wanted)) return wanted;
+  const names2 = neighbours(tree, found.path, wanted).filter(
+    (name) => !name.startsWith("kustomization.") && isFitting(name)
+  );
+  const stems = names2.map(stemOf);
+  const stem = stems.includes(stemOf(wanted)) ? stemOf(wanted) : nearest(stemOf(wanted), stems);
+  return names2.find((name) => stemOf(name) === stem);
+}
 var WINDOW = 40;
-var reverse = (text) => [...text].reverse().join("");
-var orders = /* @__PURE__ */ new WeakMap();
+var SORT_KEYS = [
+  (name) => name.toLowerCase(),
+  (name) => [...name.toLowerCase()].reverse().join("")
+];
+var sortedFolders = memoize((_3) => /* @__PURE__ */ new Map());
 function neighbours(tree, folder, wanted) {
   const names2 = tree.children(folder);
   if (names2.length <= WINDOW * 4) return names2;
-  const keys = [(name) => name.toLowerCase(), (name) => reverse(name.toLowerCase())];
-  const sorted = cached(
-    cached(orders, tree, () => /* @__PURE__ */ new Map()),
+  const orders = cached(
+    sortedFolders(tree),
     folder,
-    () => keys.map((key) => names2.map((name) => [key(name), name]).sort(([a2 = ""], [b4 = ""]) => a2 < b4 ? -1 : 1))
+    () => SORT_KEYS.map(
+      (keyOf3) => names2.map((name) => ({ key: keyOf3(name), name })).sort((a2, b4) => a2.key < b4.key ? -1 : 1)
+    )
   );
-  return sorted.flatMap((pairs2, index2) => {
-    const key = keys[index2]?.(wanted) ?? "";
-    let [low, high] = [0, pairs2.length];
-    while (low < high) {
-      const middle = low + high >> 1;
-      if ((pairs2[middle]?.[0] ?? "") < key) low = middle + 1;
-      else high = middle;
-    }
-    return pairs2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(([, name = ""]) => name);
-  });
+  return SORT_KEYS.flatMap((keyOf3, index2) => namesAround(orders[index2] ?? [], keyOf3(wanted)));
+}
+function namesAround(sorted, key) {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = low + high >> 1;
+    if ((sorted[middle]?.key ?? "") < key) low = middle + 1;
+    else high = middle;
+  }
+  return sorted.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name }) => name);
 }
 var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
-var stemOf = (name) => name.replace(/\.\w+$/, "");
-function nearestPath({ tree, path, wants }) {
-  const fits2 = (candidate, kind) => {
-    const found = tree.lookup(candidate).kind;
-    return kind === "either" ? found === "file" || found === "directory" : found === kind;
-  };
+var MOST_NAMESAKES = 200;
+var COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/;
+function whereItMoved({ tree, path, wants }) {
   const segments = path.split("/");
-  const corrected = segments.reduce((folder, segment, index2) => {
-    const found = folder === void 0 ? void 0 : tree.lookup(folder);
-    if (found?.kind !== "directory" || folder === void 0) return void 0;
-    const kind = index2 === segments.length - 1 ? wants : "directory";
-    if (fits2(joinPath(folder, segment), kind)) return joinPath(folder, segment);
-    const names2 = neighbours(tree, found.path, segment).filter(
-      (name2) => !/^kustomization\./.test(name2) && fits2(joinPath(folder, name2), kind)
-    );
-    const stem = names2.map(stemOf).includes(stemOf(segment)) ? stemOf(segment) : nearest(stemOf(segment), names2.map(stemOf));
-    const name = names2.find((candidate) => stemOf(candidate) === stem);
-    return name && joinPath(folder, name);
-  }, "");
-  if (corrected !== void 0 && corrected !== path) return corrected;
-  let candidates3 = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, 200).filter((candidate) => candidate !== path && fits2(candidate, wants));
-  if (/^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/.test(baseName(path)) || wants !== "directory") {
-    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-2).join("/")}`));
-  }
-  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++) {
-    candidates3 = candidates3.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`));
-  }
+  const sharesLast = (count) => (candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`);
+  const namesakes = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, MOST_NAMESAKES);
+  let candidates3 = namesakes.filter((candidate) => candidate !== path && fits2(tree, candidate, wants));
+  const needsParentToo = wants !== "directory" || COMMON_NAME.test(baseName(path));
+  if (needsParentToo) candidates3 = candidates3.filter(sharesLast(2));
+  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++)
+    candidates3 = candidates3.filter(sharesLast(count));
   return candidates3.length === 1 ? candidates3[0] : void 0;
 }
 
-// src/report/place.ts
-function isHere({ file: { origin } }, { defaultBranch }) {
-  return origin.kind === "checkout" || origin === defaultBranch?.tree.origin;
+// src/report/present.ts
+var MOST_UNFOLDED = 3;
+var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
+var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
+function presentFindings(findings, model, causes) {
+  const sorted = findings.toSorted(
+    (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
+  );
+  const reported = fold3(sorted).map((group) => present(group, model, causes));
+  return reported.sort(
+    (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
+  );
 }
-var branchOf = ({ file }, { defaultBranch }) => defaultBranch && file.origin === defaultBranch.tree.origin ? { branch: defaultBranch.name } : {};
-function placesOf(item, model) {
-  if (isHere(item.at, model)) return [item];
-  if (item.referencedFrom && isHere(item.referencedFrom, model)) return [{ ...item, at: item.referencedFrom }];
-  const doorIn = (spans) => spans.find((span) => span && isHere(span, model));
-  const doors = [
-    ...(item.sources ?? []).map((source) => ({
-      at: doorIn([source.path, source.repoURL, source.app.referencedFrom, source.app.at]),
-      sources: [source],
-      apps: []
-    })),
-    ...(item.apps ?? []).map((app) => ({ at: doorIn([app.referencedFrom, app.at]), sources: [], apps: [app] }))
-  ];
-  return doors.flatMap(({ at: at2, ...blame }) => at2 ? [{ ...item, ...blame, at: at2 }] : []);
+function fold3(findings) {
+  const sharedKeyOf = ({ rule, severity, groupKey, fix }) => groupKey && severity !== "error" && !fix ? `${rule.id} ${groupKey}` : void 0;
+  const spanKeyOf = ({ rule, severity, at: at2, fingerprint }) => [rule.id, severity, at2.file.path, at2.file.origin.commit, at2.start, rule.listsEachFinding && fingerprint].join(" ");
+  const sharing = groupBy(findings, sharedKeyOf);
+  const groups = groupBy(findings, (finding) => {
+    const sharedKey = sharedKeyOf(finding);
+    const isFolded = sharedKey !== void 0 && (sharing.get(sharedKey)?.length ?? 0) > MOST_UNFOLDED;
+    return isFolded ? sharedKey : spanKeyOf(finding);
+  });
+  return [...groups.values()];
 }
-function describeElsewhere(at2) {
-  const { file, line } = positionOf(at2);
-  const { kind, commit = "" } = at2.file.origin;
-  return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
-}
-
-// src/report/findings.ts
-var MOST_APART = 3;
-function toFinding(group, model, causes) {
-  const judged = group[0];
-  const { at: at2, rule, severity, missing: missing2 } = judged;
-  const cause = causes && causeOf(judged, model, causes);
-  const guess = missing2 && (cause?.meant ?? nearestPath(missing2));
-  const isSafe = cause?.meant ? cause.isProven : guess?.toLowerCase() === missing2?.path.toLowerCase();
-  const spelling = guess === void 0 ? void 0 : missing2?.spell(guess);
-  const hint = missing2 ? didYouMean(spelling) || "Add it, or correct the path. " : "";
+function present(group, model, causes) {
+  const first = group[0];
+  const { at: at2, rule, severity, missingPath } = first;
   const position2 = positionOf(at2);
-  const others = group.slice(1).filter((other) => other.at.file !== at2.file || other.at.start !== at2.start);
+  const cause = causes && causeOf(first, model, causes);
+  const { hint, provenPath } = suggestionFor(missingPath, cause);
+  const elsewhere = group.filter((other) => other.at.file !== at2.file || other.at.start !== at2.start);
   const links = [
-    ...(judged.related ?? []).filter(isPresent),
-    ...others.map((other) => ({ at: other.at, message: "also here" }))
+    ...(first.related ?? []).filter(isPresent),
+    ...elsewhere.map((other) => ({ at: other.at, message: "also here" }))
   ];
-  const isElsewhere = (link2) => link2.file !== position2.file || link2.line !== position2.line;
-  const related = links.filter((link2) => isHere(link2.at, model)).map((link2) => ({ ...positionOf(link2.at), message: maskCredentials(link2.message) }));
-  const more = group.length === 1 ? "" : others.length > 0 ? ` (and in ${others.length} more places)` : ` (and ${group.length - 1} more like it)`;
+  const related = links.filter((link2) => isHere(link2.at, model)).map((link2) => ({ ...positionOf(link2.at), message: maskCredentials(link2.message) })).filter(({ file, line }) => file !== position2.file || line !== position2.line);
   return {
-    rule,
+    rule: rule.id,
     severity,
-    message: maskCredentials(judged.message) + more,
-    help: maskCredentials(hint + judged.help),
+    message: maskCredentials(first.message) + foldedCount(group.length - 1, elsewhere.length),
+    help: maskCredentials(hint + first.help),
     ...position2,
     apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
-    related: related.filter(isElsewhere),
-    fix: group.length === 1 ? fixOf(judged, isSafe ? guess : void 0, model) : null,
+    related,
+    fix: group.length === 1 ? fixOf(first, provenPath, model) : null,
     ...cause && { cause: cause.text },
     ...branchOf(at2, model),
     excerpt: maskInPlace(lineText(at2.file, position2.line))
   };
 }
-var compareText = (a2, b4) => a2 < b4 ? -1 : a2 > b4 ? 1 : 0;
-var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
-function toFindings(all, model, causes) {
-  const sorted = all.toSorted(
-    (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
-  );
-  const causeKey = ({ rule, severity, cause, fix }) => cause && severity !== "error" && !fix ? `${rule} ${cause}` : void 0;
-  const sharing = groupBy(sorted, causeKey);
-  const groups = groupBy(sorted, (finding) => {
-    const { rule, at: at2, detail, severity } = finding;
-    const cause = causeKey(finding);
-    const isFolded = cause !== void 0 && (sharing.get(cause)?.length ?? 0) > MOST_APART;
-    return isFolded ? cause : `${rule} ${severity} ${at2.file.path} ${at2.file.origin.commit} ${at2.start} ${rule.startsWith("app/") ? detail : ""}`;
-  });
-  const findings = [...groups.values()].map((group) => toFinding(group, model, causes));
-  return findings.sort(
-    (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
-  );
+function foldedCount(others, onOtherSpans) {
+  if (onOtherSpans > 0) return ` (and in ${onOtherSpans} more places)`;
+  return others > 0 ? ` (and ${others} more like it)` : "";
+}
+function suggestionFor(missing2, cause) {
+  if (!missing2) return { hint: "" };
+  const meant2 = cause?.meant ?? nearestPath(missing2);
+  const hint = didYouMean(meant2 === void 0 ? void 0 : missing2.spell(meant2)) || "Add it, or correct the path. ";
+  const differsOnlyInCase = meant2?.toLowerCase() === missing2.path.toLowerCase();
+  const isProven = cause?.meant ? cause.isProven : differsOnlyInCase;
+  return { hint, provenPath: isProven ? meant2 : void 0 };
 }
 
 // src/report/withheld.ts
 var WITHHELD = "a value that is made from another repository's files";
-var isTemplated2 = (span) => span?.file.text.slice(span.start, span.end).includes("{{") ?? false;
-var isWithheld = (span, set3, model) => set3 !== void 0 && model.setsOfForeignFiles.has(set3) && isTemplated2(span);
-function mayQuoteForeign(item, model) {
-  if (model.setsOfForeignFiles.size === 0) return false;
-  const { at: at2, sources = [], apps = [], declaration } = item;
-  return [declaration, ...apps.map(({ set: set3 }) => set3)].some((set3) => isWithheld(at2, set3, model)) || sources.some(
-    ({ app, repoURL, targetRevision }) => at2.file === app.node.file && [at2, repoURL, targetRevision].some((span) => isWithheld(span, app.set, model))
-  );
+var setsOfForeignFiles = memoize(
+  ({ sets }) => new Set(sets.filter(({ readsForeignFiles: readsForeignFiles2 }) => readsForeignFiles2).map(({ set: set3 }) => set3))
+);
+function isWithheld(span, set3, model) {
+  if (!span || !set3) return false;
+  return setsOfForeignFiles(model).has(set3) && textOf(span).includes("{{");
 }
+function mayQuoteForeign({ at: at2, sources = [], apps = [], set: set3 }, model) {
+  if (setsOfForeignFiles(model).size === 0) return false;
+  const sets = [set3, ...apps.map((app) => app.set)];
+  if (sets.some((one) => isWithheld(at2, one, model))) return true;
+  return sources.some(({ app, repoURL, targetRevision }) => {
+    const isInTemplate = at2.file === app.node.file;
+    return isInTemplate && [at2, repoURL, targetRevision].some((span) => isWithheld(span, app.set, model));
+  });
+}
+var withheldWording = ({ summary }) => ({
+  message: `the fault is in ${WITHHELD}, which is not quoted`,
+  help: `${summary} Check the files that the generator reads.`,
+  fix: void 0,
+  groupKey: void 0
+});
 
 // src/report/coverage.ts
 var distinct = (items, keyOf3) => [
   ...new Map(items.map((item) => [keyOf3(item), item])).values()
 ];
-function toUnverified(open, model) {
-  const items = distinct(open, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`).map(({ at: at2, why }) => {
+function presentUnverified(items, model) {
+  const once = distinct(items, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
+  const reported = once.map(({ at: at2, why }) => {
     const { file, line } = positionOf(at2);
     return { reason: why.reason, message: maskCredentials(why.message), file, line, ...branchOf(at2, model) };
   });
-  return items.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
+  return reported.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
+}
+function presentSources(model, findings, isShown2) {
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const broken = new Set(errors.flatMap(sourcesBrokenBy));
+  const linesOf2 = (blame) => placementsOf(blame, model).map(({ at: at2 }) => at2).filter(isShown2);
+  const ofSources = model.sources.flatMap((source) => {
+    const { app, repoURL, targetRevision, path, chart, node } = source;
+    const values = {
+      repoURL: shownValue(repoURL, app, model),
+      revision: shownValue(targetRevision, app, model) || "HEAD",
+      path: shownValue(path ?? chart, app, model),
+      status: statusOf(source, broken.has(source))
+    };
+    return linesOf2({ at: repoURL ?? node, sources: [source] }).map((at2) => rowAt(at2, app.label, values));
+  });
+  const ofTemplates = model.unrenderedApps.flatMap(linesOf2).map((at2) => rowAt(at2, baseName(at2.file.path), { repoURL: "", revision: "", path: "", status: "unverified" }));
+  const rows = distinct([...ofSources, ...ofTemplates], (row) => Object.values(row).join("\n"));
+  const nameOf = ({ app, path, revision }) => `${app} ${path} ${revision}`;
+  return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf(a2) < nameOf(b4) ? -1 : 1));
+}
+function rowAt(at2, app, values) {
+  const { file, line } = positionOf(at2);
+  return { app, file, line, ...values };
+}
+var sourcesBrokenBy = ({ sources, apps }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
+function statusOf(source, hasError) {
+  if (isResolved(source)) return hasError ? "broken" : "ok";
+  return hasError && source.revision.kind === "invalid" ? "broken" : "unverified";
 }
 function isResolved(source) {
   const { revision, folder } = source;
-  if (revision.kind !== "found") return revision.kind === "missing" && !assumptionIn(basisOf(source));
-  return !folder || folder.kind === "found" || folder.kind !== "unverified" && !assumptionIn(basisOf(source));
+  if (revision.kind === "found" && (!folder || folder.kind === "found")) return true;
+  const isAbsent = revision.kind === "missing" || revision.kind === "found" && folder?.kind !== "unverified";
+  return isAbsent && !assumptionIn(basisOf(source));
 }
-function shown2(node, { set: set3 }, model) {
-  if (!node || node.file.origin.kind === "foreign") return node ? "(in another repository)" : "";
-  return maskCredentials(
-    node.kind === "unknown" || isWithheld(node, set3, model) ? (textOf(node).split("\n", 1)[0] ?? "").replace(/^(["'])(.*)\1$/, "$2") : getRaw(node).trim()
-  );
-}
-function toSources(model, findings, isShown2) {
-  const errors = findings.filter(({ severity }) => severity === "error");
-  const broken = new Set(
-    errors.flatMap(({ sources, apps }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources))
-  );
-  const row = (at2, rest) => {
-    const { file, line } = positionOf(at2);
-    const { app, ...values } = rest;
-    return isShown2(at2) ? [{ app, file, line, ...values }] : [];
-  };
-  const rows = model.sources.flatMap((source) => {
-    const { app, repoURL, targetRevision, path, chart, node } = source;
-    const status = broken.has(source) && (isResolved(source) || source.revision.kind === "invalid") ? "broken" : isResolved(source) ? "ok" : "unverified";
-    const values = {
-      app: app.label,
-      repoURL: shown2(repoURL, app, model),
-      revision: shown2(targetRevision, app, model) || "HEAD",
-      path: shown2(path ?? chart, app, model),
-      status
-    };
-    return placesOf({ at: repoURL ?? node, sources: [source] }, model).flatMap(({ at: at2 }) => row(at2, values));
-  });
-  const templates = model.unrendered.flatMap((item) => placesOf(item, model));
-  const unrendered = templates.flatMap(
-    ({ at: at2 }) => row(at2, { app: baseName(at2.file.path), repoURL: "", revision: "", path: "", status: "unverified" })
-  );
-  const all = distinct([...rows, ...unrendered], (source) => Object.values(source).join("\n"));
-  return all.sort(
-    (a2, b4) => byPosition(a2, b4) || (`${a2.app} ${a2.path} ${a2.revision}` < `${b4.app} ${b4.path} ${b4.revision}` ? -1 : 1)
-  );
+function shownValue(node, { set: set3 }, model) {
+  if (!node) return "";
+  if (node.file.origin.kind === "foreign") return "(in another repository)";
+  if (node.kind !== "unknown" && !isWithheld(node, set3, model)) return maskCredentials(getRaw(node).trim());
+  const [firstLine = ""] = textOf(node).split("\n", 1);
+  return maskCredentials(unquote(firstLine));
 }
 
 // src/report/notes.ts
 function argocdOf({ installs }) {
-  const known2 = installs.filter(({ versionFrom }) => versionFrom !== void 0);
-  const places = known2.map(
-    ({ versionFrom: from = "" }) => typeof from === "string" ? from : `${from.file.path}:${positionOf(from).line}`
-  );
-  const versions = unique(known2.flatMap((install) => install.versions.map(formatVersion)));
-  if (known2.length === 0)
+  const known = installs.filter(({ versionFrom }) => versionFrom !== void 0);
+  if (known.length === 0)
     return { version: null, from: "the repository does not show it, so an error must hold on every 3.x release" };
-  const [first, ...others] = unique(places).sort();
-  const more = (others.length > 0 ? ` and ${others.length} more` : "") + (known2.length < installs.length ? "; another install shows none" : "");
-  return {
-    version: versions.sort((a2, b4) => a2.localeCompare(b4, "en", { numeric: true })).join(", "),
-    from: first + more
-  };
+  const versions = unique(known.flatMap((install) => install.versions.map(formatVersion)));
+  const version = versions.sort((a2, b4) => a2.localeCompare(b4, "en", { numeric: true })).join(", ");
+  const [first = "", ...others] = unique(known.map(whereVersionIsRead)).sort();
+  let from = first;
+  if (others.length > 0) from += ` and ${others.length} more`;
+  if (known.length < installs.length) from += "; another install shows none";
+  return { version, from };
+}
+function whereVersionIsRead({ versionFrom = "" }) {
+  return typeof versionFrom === "string" ? versionFrom : `${versionFrom.file.path}:${positionOf(versionFrom).line}`;
 }
 function coverageNotes(model, urls, counts) {
-  const { checkout, isSelf } = model;
   if (counts.sources === 0) {
     const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
-    return [
-      counts.kustomizations > 0 ? `${why}, so only the kustomizations were checked.` : `Nothing was checked. ${why}, and there is no kustomization.`
-    ];
+    if (counts.kustomizations > 0) return [`${why}, so only the kustomizations were checked.`];
+    return [`Nothing was checked. ${why}, and there is no kustomization.`];
   }
-  const named = model.sources.filter(({ repoURL, chart }) => !chart && repoKey(getRaw(repoURL).trim()));
-  const others = named.filter(({ repoURL }) => !isSelf(getRaw(repoURL)));
-  const notes = [...groupBy(others, ({ repoURL }) => repoKey(getRaw(repoURL).trim())).values()].flatMap((sources) => {
-    const paths = unique(sources.map(({ path }) => joinPath("", getRaw(path)))).filter(Boolean);
-    const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
-    if (here === 0 || here * 2 <= paths.length) return [];
-    const url = maskCredentials(getRaw(sources[0]?.repoURL).trim());
-    return [
-      `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`
-    ];
-  });
-  if (named.length === 0 || others.length < named.length) return notes;
-  const known2 = urls.length > 0 ? `which is known as ${urls.join(", ")}` : "whose URL is not known (give it with --repo-url)";
-  return [`No app names this repository, ${known2}, so no source path was looked up in it.`, ...notes];
+  const repositoryOf = ({ repoURL }) => repoKey(getRaw(repoURL).trim());
+  const inGit = model.sources.filter((source) => !source.chart && repositoryOf(source));
+  const inOtherRepositories = inGit.filter(({ repoURL }) => !model.isSelf(getRaw(repoURL)));
+  const mirrorNotes = [...groupBy(inOtherRepositories, repositoryOf).values()].flatMap(
+    (sources) => mirrorNote(sources, model.checkout) ?? []
+  );
+  if (inGit.length === 0 || inOtherRepositories.length < inGit.length) return mirrorNotes;
+  const known = urls.length > 0 ? `which is known as ${urls.join(", ")}` : "whose URL is not known (give it with --repo-url)";
+  return [`No app names this repository, ${known}, so no source path was looked up in it.`, ...mirrorNotes];
+}
+function mirrorNote(sources, checkout) {
+  const paths = unique(sources.map(({ path }) => joinPath("", getRaw(path)))).filter(Boolean);
+  const here = paths.filter((path) => checkout.lookup(path).kind === "directory").length;
+  if (here * 2 <= paths.length) return void 0;
+  const url = maskCredentials(getRaw(sources[0]?.repoURL).trim());
+  return `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`;
 }
 
 // src/rules/rule.ts
 var defineRule = (rule) => rule;
-var errorIf = (isCertain2) => isCertain2 === true || isCertain2 === "always" ? "error" : "warning";
-var onValue = (source, at2) => ({
-  at: at2,
-  sources: [source],
-  standsAlone: true
-});
 
 // src/rules/app/duplicate.ts
+function siblingApps(model) {
+  const concerned = new Set(model.apps);
+  const appsOf2 = ({ apps }) => apps.filter((app) => concerned.has(app));
+  const producers = producersIn(model.checkout, model);
+  const directories = producers.flatMap(sourcesOfProducer).map(model.childrenOf).filter((files) => files.length > 1);
+  return [...producers.map(appsOf2), ...directories.map((files) => files.flatMap(appsOf2))];
+}
 var appDuplicate = defineRule({
   id: "app/duplicate",
   severity: "warning",
   summary: "One parent must not produce two Applications of one name.",
   details: "The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.",
-  *check({ siblingApps }) {
-    for (const family of siblingApps) {
-      const named = family.filter(({ name, assumption, isPartial }) => isText(name) && !assumption && !isPartial);
+  *check(model) {
+    for (const siblings of siblingApps(model)) {
+      const named = siblings.filter(({ name, assumption, isPartial }) => isText(name) && !assumption && !isPartial);
       for (const [first, ...others] of groupBy(
         named,
         ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`
@@ -34612,24 +34973,28 @@ var appDuplicate = defineRule({
 
 // src/rules/shared/declarations.ts
 var writtenSpecs = memoize((model) => {
-  const appsOf2 = groupBy(model.apps, ({ set: set3, node }) => set3?.node ?? node);
-  const isOwn = ({ at: at2 }) => at2.file.origin !== model.defaultBranch?.tree.origin;
-  const isPatched = ({ set: set3 }) => get(set3?.spec, "templatePatch") !== void 0;
-  const declared = model.declarations.filter(isOwn).map((declaration) => ({
+  const appsByDeclaration = groupBy(model.apps, ({ set: set3, node }) => set3?.node ?? node);
+  const declarations = model.declarations.filter(({ at: at2 }) => at2.file.origin !== model.defaultBranch?.tree.origin);
+  const declared = declarations.map((declaration) => ({
     declaration,
     mismatches: mismatchesOf(declaration, model.versions),
-    blame: { apps: appsOf2.get(declaration.node), referencedFrom: declaration.referencedFrom, declaration }
+    blame: { apps: appsByDeclaration.get(declaration.node), declaration }
   }));
-  const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
-  const patched = model.apps.filter(isPatched).map((app) => {
-    const told = (app.set && ofTemplates.get(app.set.node)) ?? [];
-    const isNew = ({ kind, name, path }) => !told.some((other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`);
-    const matters = ({ kind, name }) => kind !== "missing" || name === "repoURL";
-    const mismatches = mismatchesOf(app, model.versions).filter(isNew).filter(matters);
+  const mismatchesByNode = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
+  const patched = model.apps.flatMap((app) => {
+    if (!app.set || !get(app.set.spec, "templatePatch")) return [];
+    const inTemplate = mismatchesByNode.get(app.set.node) ?? [];
+    const mismatches = mismatchesOf(app, model.versions).filter((mismatch) => isFromPatch(mismatch, inTemplate));
     return { declaration: app, mismatches, blame: { apps: [app] } };
   });
   return [...declared, ...patched];
 });
+function isFromPatch({ kind, name, path }, inTemplate) {
+  if (kind === "missing" && name !== "repoURL") return false;
+  return !inTemplate.some(
+    (other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`
+  );
+}
 
 // src/rules/shared/sources.ts
 function sourcesBy({ sources }, keyOf3) {
@@ -34759,6 +35124,9 @@ function* inNameUses({ name, sources }, model) {
   }
 }
 
+// src/rules/diagnostic.ts
+var errorIf = (isCertain2) => isCertain2 === true || isCertain2 === "always" ? "error" : "warning";
+
 // src/rules/app/invalid-spec/schema.ts
 var TYPE_NAMES2 = {
   array: "a list",
@@ -34792,7 +35160,7 @@ function* againstCrd({ declaration, mismatches }) {
       yield {
         at: node,
         severity: errorIf(mismatch.isCertain),
-        detail: name,
+        fingerprint: name,
         message: `${path} lacks the required field "${name}"`,
         help: `${refusal} ${name}: Required value`
       };
@@ -34829,12 +35197,12 @@ function* inLocation({
   if (!path && !chart && !(ref && isInList) && !isDry) {
     const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
     const message2 = "the source has neither a path nor a chart";
-    yield { at: get(node, "path") ?? node, detail: "path", message: message2, help: advice + required };
+    yield { at: get(node, "path") ?? node, fingerprint: "path", message: message2, help: advice + required };
   }
   if (isText(chart) && !targetRevision) {
     yield {
       at: get(node, "targetRevision") ?? node,
-      detail: "targetRevision",
+      fingerprint: "targetRevision",
       message: "a chart needs a targetRevision",
       help: consequence(app, "spec.source.targetRevision is required if the manifest source is a helm chart")
     };
@@ -34882,7 +35250,7 @@ function* inSources(app, { versions }) {
   if (app.isPartial) return;
   if (app.spec?.kind === "map" && app.sources.length === 0 && !get(app.spec, "sourceHydrator")) {
     const help = consequence(app, REQUIRED);
-    yield { at: app.spec, detail: "source", message: "the Application has no source", help };
+    yield { at: app.spec, fingerprint: "source", message: "the Application has no source", help };
   }
   for (const source of app.sources) {
     if (source.node.kind === "map") yield* [...inLocation(source), ...inHelmVersion(source, versions)];
@@ -34893,7 +35261,7 @@ function* inSources(app, { versions }) {
 
 // src/rules/app/invalid-spec.ts
 function unlessTemplate(diagnostic) {
-  const expression = "kind" in diagnostic.at ? expressionAt(diagnostic.at) : void 0;
+  const expression = isNode(diagnostic.at) ? expressionAt(diagnostic.at) : void 0;
   if (expression) return { ...diagnostic, unverified: unfilledPlaceholder(expression) };
   if (!isYttTemplate(diagnostic.at.file)) return diagnostic;
   return {
@@ -34906,6 +35274,8 @@ var appInvalidSpec = defineRule({
   severity: "error",
   summary: "An Application, ApplicationSet or project must have a valid name, its required fields and the right types.",
   details: "The fields are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
+  dependsOnArgoVersion: true,
+  listsEachFinding: true,
   *check(model) {
     yield* misspeltKinds(model);
     for (const written of writtenSpecs(model)) {
@@ -34946,13 +35316,14 @@ var appSyncOption = defineRule({
   severity: "warning",
   summary: "A sync option that Argo CD does not know does nothing.",
   details: "Options are compared as whole, case-sensitive strings, and nothing validates them. Some work only as an annotation on a resource.",
+  dependsOnArgoVersion: true,
   *check({ apps, versions }) {
     for (const app of apps) {
       for (const at2 of getTexts(app.spec, "syncPolicy", "syncOptions")) {
         const fault = faultOf(at2.value, versions);
         if (!fault) continue;
         const help = `${fault.advice}Argo CD ignores it without a word.`;
-        yield { at: at2, apps: [app], cause: at2.value, message: fault.message, help };
+        yield { at: at2, apps: [app], groupKey: at2.value, message: fault.message, help };
       }
     }
   }
@@ -35033,11 +35404,12 @@ var appUnknownField = defineRule({
   severity: "warning",
   summary: "A field that is misspelt, misplaced, overridden or newer than this Argo CD has no effect.",
   details: "Argo CD never sees such a field, so the app runs without it. The help says which name was meant, or where the field belongs.",
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
       for (const mismatch of mismatches) {
         const [message2, help = ""] = describe2(mismatch, declaration.kind, model.versions) ?? [];
-        if (message2) yield { ...blame, at: keyOf(mismatch.node), cause: message2, message: message2, help };
+        if (message2) yield { ...blame, at: keyOf(mismatch.node), groupKey: message2, message: message2, help };
       }
       const spec = declaration.kind === "ApplicationSet" ? get(declaration.spec, "template", "spec") : declaration.spec;
       for (const diagnostic of [...besideSpec(declaration), ...overridden2(spec, model.versions)])
@@ -35048,23 +35420,17 @@ var appUnknownField = defineRule({
 
 // src/rules/shared/sets.ts
 function* setFaults({ sets }, kind) {
-  for (const { set: set3, faults, referencedFrom } of sets) {
+  for (const { set: set3, faults } of sets) {
     if (set3.isPartial && kind === "invalid") continue;
-    for (const fault of faults) {
-      if (fault.kind !== kind) continue;
-      yield {
-        ...fault,
-        unverified: explained(fault),
-        related: [fault.related],
-        referencedFrom,
-        declaration: set3,
-        detail: getRaw(set3.name)
-      };
+    for (const fault of faults.filter((one) => one.kind === kind)) {
+      const { at: at2, message: message2, help, related } = fault;
+      yield { at: at2, message: message2, help, related: [related], set: set3, unverified: explained(fault), fingerprint: getRaw(set3.name) };
     }
   }
 }
-function explained({ message: message2, unverified: why }) {
-  return why && why.reason !== "placeholder" ? { ...why, message: `${message2}, but ${why.message}` } : why;
+function explained({ message: message2, unverified: unverified4 }) {
+  if (!unverified4 || unverified4.reason === "placeholder") return unverified4;
+  return { ...unverified4, message: `${message2}, but ${unverified4.message}` };
 }
 
 // src/rules/appset/duplicate-name.ts
@@ -35082,6 +35448,7 @@ var appsetInvalidSpec = defineRule({
   severity: "error",
   summary: "An ApplicationSet's generators must be able to run.",
   details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set.",
+  dependsOnArgoVersion: true,
   check: (model) => setFaults(model, "invalid")
 });
 
@@ -35105,14 +35472,16 @@ function appsByLeftover(apps) {
   return index2;
 }
 function asWritten(at2) {
-  const node = at2;
-  return isText(node) ? withText(node, textOf(at2).replace(/^(["'])(.*)\1$/, "$2")) : at2;
+  return isNode(at2) && isText(at2) ? withText(at2, unquote(textOf(at2))) : at2;
 }
 var appsetTemplate = defineRule({
   id: "appset/template",
   severity: "error",
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
   details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.",
+  dependsOnArgoVersion: true,
+  // A placeholder that a set is known to leave in its apps is an error, not another tool's.
+  replacesUnverified: "placeholder",
   check(model) {
     const faults = [...setFaults(model, "template")];
     const apps = appsByLeftover(faults.length > 0 ? model.apps : []);
@@ -35126,18 +35495,32 @@ var configUnusedSuppression = defineRule({
   severity: "notice",
   summary: "A suppression that hides nothing should be removed.",
   details: "It would hide the next real fault on its line. One on a line that could not be checked is left alone.",
-  // It is about the other rules' findings, so the report raises it once they are known.
-  check: () => []
+  check: () => [],
+  *checkUnusedSuppressions(unused, ruleIds) {
+    for (const { at: at2, rules } of unused) {
+      const unknown = rules.find((rule) => !rule.endsWith("/*") && !ruleIds.includes(rule));
+      const guess = unknown && nearest(unknown, ruleIds);
+      yield {
+        at: at2,
+        message: unknown ? `"${unknown}" is not a rule, so this suppression hides nothing` : "this suppression hides nothing",
+        help: didYouMean(guess) || "Remove it.",
+        fingerprint: JSON.stringify(rules)
+      };
+    }
+  }
 });
 
 // src/rules/shared/projects.ts
 function isOutOfReach(project, app, model) {
-  const [home, appHome] = [getRaw(project.namespace), getRaw(app.namespace)];
+  const projectNamespace = getRaw(project.namespace);
+  const appNamespace = getRaw(app.namespace);
   const installs = model.installsOf(app);
-  if (home === "" || installs.some(({ namespace }) => !namespace)) return false;
-  const isRead = installs.some((install) => install.namespace === home && watches(install, appHome));
-  const isAppAtHome = installs.some(({ namespace }) => namespace === appHome);
-  return !isRead && (isAppAtHome || listsNamespace(installs.flatMap(watchedNamespaces), home));
+  if (projectNamespace === "" || installs.some(({ namespace }) => !namespace)) return false;
+  if (installs.some((install) => install.namespace === projectNamespace && watches(install, appNamespace)))
+    return false;
+  const isAppOfKnownInstall = installs.some(({ namespace }) => namespace === appNamespace);
+  const isOnlyWatched = listsNamespace(installs.flatMap(watchedNamespaces), projectNamespace);
+  return isAppOfKnownInstall || isOnlyWatched;
 }
 var versionsFor = (app, model) => unique(model.installsOf(app).flatMap(({ versions }) => versions));
 var projectsByName = memoize(
@@ -35147,19 +35530,21 @@ var projectsByName = memoize(
   )
 );
 function projectsOf(app, model) {
-  const project = fieldOf(app.spec, "project");
-  const name = isText(project) ? project.value : project || app.isPartial ? void 0 : "default";
-  return (name ? projectsByName(model).get(name) ?? [] : []).filter(
-    (declaration) => !isOutOfReach(declaration, app, model)
-  );
+  const name = projectNameOf(app);
+  const definitions = name === void 0 ? void 0 : projectsByName(model).get(name);
+  return (definitions ?? []).filter((project) => !isOutOfReach(project, app, model));
+}
+function projectNameOf({ spec, isPartial }) {
+  const project = fieldOf(spec, "project");
+  if (project) return isText(project) ? project.value : void 0;
+  return isPartial ? void 0 : "default";
 }
 var isWhole = memoize((spec) => {
-  const lists = ["sourceRepos", "destinations", "sourceNamespaces"].map((key) => get(spec, key));
-  const hasReference = [spec, ...walk(lists[1])].some(
-    (node) => node.kind === "map" && [...node.fields.keys()].some((key) => /(Refs?|Selector)$/.test(key))
-  );
-  return !hasReference && !lists.some((list2) => unknownIn(list2) || [...walk(list2)].some((node) => isText(node) && hasPlaceholder(node.value)));
+  if ([spec, ...walk(get(spec, "destinations"))].some(hasCrossplaneReference)) return false;
+  const values = ["sourceRepos", "destinations", "sourceNamespaces"].flatMap((key) => [...walk(get(spec, key))]);
+  return !values.some((node) => node.kind === "unknown" || isText(node) && hasPlaceholder(node.value));
 });
+var hasCrossplaneReference = (node) => [...getFields(node).keys()].some((key) => /(Refs?|Selector)$/.test(key));
 function fullyKnownProjects(app, model) {
   const projects = projectsOf(app, model);
   return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
@@ -35183,6 +35568,7 @@ var crossplaneArgocdVersion = defineRule({
   severity: "error",
   summary: `Crossplane's provider-argocd cannot create an app on an Argo CD older than ${FIXED}.`,
   details: "Those releases answer NotFound when the provider looks for an app that is not there yet, and the provider takes that for a failure. Apps that already exist are not affected.",
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const app of model.apps.filter(isCreatedByProvider)) {
       const versions = versionsFor(app, model);
@@ -35206,7 +35592,8 @@ var crossplaneProviderConfigMissing = defineRule({
   summary: "Where a repository defines ProviderConfigs, a managed resource should name one of them.",
   details: "Without `providerConfigRef` the name is `default`. It is a warning because the ProviderConfig may be defined elsewhere.",
   *check(model) {
-    const names2 = [...new Set(model.providerConfigs)];
+    const ids = model.producers.flatMap(({ argoObjects }) => argoObjects.map(({ id: id2 }) => id2));
+    const names2 = unique(ids.filter(isProviderConfig).map(({ name }) => name));
     if (names2.length === 0 || names2.some((name) => !name || hasPlaceholder(name))) return;
     for (const { declaration, blame } of writtenSpecs(model)) {
       const reference = fieldOf(declaration.node, "spec", "providerConfigRef", "name");
@@ -35216,7 +35603,7 @@ var crossplaneProviderConfigMissing = defineRule({
       yield {
         ...blame,
         at: reference ?? declaration.at,
-        cause: name,
+        groupKey: name,
         message: `the repository defines no ProviderConfig named "${name}"`,
         help: `${advice}The provider would report: cannot get referenced Provider`
       };
@@ -35225,42 +35612,11 @@ var crossplaneProviderConfigMissing = defineRule({
 });
 
 // src/rules/shared/uses.ts
-var within = ({ sources, state, referencedFrom, kustomization }, diagnostic) => ({
-  sources: sources(),
-  state,
-  referencedFrom,
-  // One in the checkout is checked even if no app loads it. An app's own settings are no file of it.
-  standsAlone: kustomization.paths.length > 0 && (referencedFrom !== void 0 || kustomization.tree.origin.kind === "checkout"),
-  ...diagnostic
-});
 var entriesOf2 = memoize(
   ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
 );
 var isBuiltByArgo = (use, model) => use.sources().some((source) => !isRenderedByPlugin(source, model));
 var kustomizeVersionOf = ({ tooling }) => getString(tooling.settings, "kustomize", "version");
-function gradeFlag(use, model, isEnough) {
-  const { installs } = model;
-  const lacks = (source) => (source ? model.pluginUses(source) : installs.map((install) => ({ install, kind: "native" }))).map(
-    ({ install, kind: taker }) => {
-      const options = buildOptionsOf(install, source && kustomizeVersionOf(source));
-      const isAsked = source?.tooling.tool === "plugin";
-      if (taker !== "native" && taker !== "unverified" || isAsked || options && (options.refused || isEnough(options)))
-        return false;
-      return options && taker === "native" ? true : void 0;
-    }
-  );
-  const settings = installs.map(buildOptionsNode).find(Boolean) ?? installs.find((install) => install.settings)?.at;
-  const related = [settings && { at: settings, message: "the install's build options" }];
-  const failing = use.sources().filter((source) => lacks(source).every((answer) => answer === true) && !assumptionIn(basisOf(source)));
-  if (failing.length > 0)
-    return { severity: "error", sources: failing, related, because: "which the install does not pass" };
-  const atRisk = use.sources().filter((source) => lacks(source).some((answer) => answer !== false));
-  const answers = use.state === "unloaded" ? lacks() : atRisk.flatMap(lacks);
-  if (answers.length === 0 || answers.includes(false)) return void 0;
-  const because = answers.includes(true) ? "which the install in this repository does not pass" : "and the repository does not show that Argo CD passes it";
-  return { severity: "warning", sources: atRisk, related, cause: because, because };
-}
-var flagHelp = (flag, quote2) => `Add ${flag} to kustomize.buildOptions in argocd-cm, or state the options as kustomize-build-options in the config file. Kustomize would report: ${quote2}`;
 
 // src/rules/helm/dependency-missing.ts
 var NOT_VENDORED = "found in Chart.yaml, but missing in charts/ directory";
@@ -35298,11 +35654,12 @@ var helmDependencyMissing = defineRule({
           if (isVendored || use.state === "loaded" && !isBuiltByArgo(use, model)) continue;
           const at2 = (getString(node, "repository").startsWith("file://") ? get(node, "repository") : get(node, "name")) ?? node;
           const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
-          yield within(use, {
+          yield {
+            kustomization: use,
             at: at2,
             message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
             help
-          });
+          };
         }
       }
     }
@@ -35315,15 +35672,19 @@ var helmRenderFailed = defineRule({
   severity: "warning",
   summary: "A chart that declares Applications should render with its app's values.",
   details: "It is a warning because the helm on PATH, and what it knows of the cluster, may differ from Argo CD's. The chart's apps are unverified.",
-  *check({ renderFailures }) {
-    for (const { source, failure: failure2 } of renderFailures) {
-      const isForeign = source.folder?.kind === "found" && source.folder.tree.origin.kind === "foreign";
-      yield {
-        at: source.path ?? source.node,
-        sources: [source],
-        message: `the chart "${getRaw(source.path)}" does not render${isForeign ? "" : `: ${failure2}`}`,
-        help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command"
-      };
+  *check(model) {
+    for (const source of producersIn(model.checkout, model).flatMap(sourcesOfProducer)) {
+      const { chart } = source.contents;
+      if (!chart) continue;
+      const mayQuote = chart.tree.origin.kind !== "foreign";
+      for (const { message: message2, help } of model.outputOf(source)?.faults ?? []) {
+        yield {
+          at: source.path ?? source.node,
+          sources: [source],
+          message: `the chart "${getRaw(source.path)}" does not render${mayQuote ? `: ${message2}` : ""}`,
+          help
+        };
+      }
     }
   }
 });
@@ -35379,7 +35740,7 @@ function inTree(source, valueFile, outcome, model) {
     severity: errorIf(!isIgnored2),
     message: `"${text}" ${isIgnored2 ? "is ignored by git, so it " : ""}${WORDS2[kind].problem}${where2}`,
     help: advice + consequence(source.app, WORDS2[kind].quote),
-    missing: mayBeTypo ? { tree, path, wants: "file", spell: speller(text, from) } : void 0
+    missingPath: mayBeTypo ? { tree, path, wants: "file", spell: speller(text, from) } : void 0
   };
 }
 var helmValuesMissing = defineRule({
@@ -35387,6 +35748,8 @@ var helmValuesMissing = defineRule({
   severity: "error",
   summary: "Every value file and file parameter must resolve to a file.",
   details: "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning. So is a missing file that git ignores.",
+  dependsOnArgoVersion: true,
+  hidesAppsIn: ({ missingPath }) => missingPath?.path,
   *check(model) {
     for (const source of model.sources) {
       if (source.folder?.kind === "found" && !source.contents.chart) continue;
@@ -35412,6 +35775,7 @@ var helmValuesScheme = defineRule({
   severity: "error",
   summary: "A value file's URL scheme must be one that the install allows.",
   details: "`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. It is an error when the install is known.",
+  dependsOnArgoVersion: true,
   *check({ sources, installsOf }) {
     for (const source of sources) {
       for (const { node, outcome } of source.valueFiles) {
@@ -35423,9 +35787,10 @@ var helmValuesScheme = defineRule({
         const isKnown = !allowed.includes(void 0);
         const list2 = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
         yield {
-          ...onValue(source, node),
+          at: node,
+          affectedSources: [source],
           severity: errorIf(isKnown),
-          cause: scheme,
+          groupKey: scheme,
           message: `the scheme "${scheme}" ${isKnown ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
           help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
           related: [list2 && { at: list2, message: "the schemes that it allows" }]
@@ -35441,6 +35806,8 @@ var kustomizeBuildOptions = defineRule({
   severity: "error",
   summary: "Kustomize must accept the install's build options, and an app's kustomize version must be registered.",
   details: "One bad flag fails every kustomize app. It is a warning where the repo-server mounts a kustomize of its own.",
+  dependsOnArgoVersion: true,
+  belongsTo: "kustomization",
   *check(model) {
     const built = model.sources.filter(
       (source) => source.tooling.tool === "kustomize" && !isRenderedByPlugin(source, model)
@@ -35451,8 +35818,7 @@ var kustomizeBuildOptions = defineRule({
       yield {
         at: at2,
         severity: errorIf(!replacesKustomize(install)),
-        sources: model.installs.length === 1 ? built.filter((source) => !kustomizeVersionOf(source)) : [],
-        standsAlone: true,
+        affectedSources: model.installs.length === 1 ? built.filter((source) => !kustomizeVersionOf(source)) : [],
         message: `kustomize rejects "${refused.word}", which fails every kustomize app`,
         help: `${didYouMean(refused.meant)}Kustomize would report: ${refused.quote}`
       };
@@ -35468,7 +35834,8 @@ var kustomizeBuildOptions = defineRule({
       );
       const help = `${didYouMean(nearest(version.value, registered))}Add ${keys[0]} to argocd-cm. ${consequence(source.app, `kustomize version ${version.value} is not registered`)}`;
       yield {
-        ...onValue(source, version),
+        at: version,
+        affectedSources: [source],
         message: `the kustomize version "${version.value}" is not registered in the install`,
         help
       };
@@ -35523,6 +35890,7 @@ var kustomizeCycle = defineRule({
   severity: "error",
   summary: "A base must not be, or contain, a kustomization on its own chain.",
   details: "Containing one is enough, so `..` always fails, and no flag changes that. The finding is on the entry that closes the cycle.",
+  belongsTo: "kustomization",
   *check(model) {
     const closing = backEdges(model);
     const containing = new Set(containingEdges(model, closing));
@@ -35530,11 +35898,12 @@ var kustomizeCycle = defineRule({
       const contains = containing.has(entry) || entry.target.kind === "missing" && entry.target.why === "contains-root";
       if (!contains && !closing.has(entry)) continue;
       const message2 = `"${entry.path}" ${contains ? "is or contains the folder of" : "leads back to"} a kustomization that is already being built`;
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: entry.node,
         message: message2,
         help: "Move what they share into a folder beside them. Kustomize would report: cycle detected"
-      });
+      };
     }
   }
 });
@@ -35553,6 +35922,8 @@ var kustomizeDeprecatedField = defineRule({
   severity: "notice",
   summary: "A field of a kustomization is deprecated.",
   details: "Kustomize 5 warns and still builds. The rule is silent while Argo CD bundles kustomize 4.",
+  dependsOnArgoVersion: true,
+  belongsTo: "kustomization",
   *check({ kustomizations, versions }) {
     if (versions.every((version) => bundledKustomize(version).major < 5)) return;
     for (const use of kustomizations) {
@@ -35560,60 +35931,63 @@ var kustomizeDeprecatedField = defineRule({
       for (const [field, successor] of paths.length > 0 ? SUCCESSORS : []) {
         const node = get(file?.node, field);
         if (node)
-          yield within(use, {
+          yield {
+            kustomization: use,
             at: keyOf(node),
-            cause: field,
+            groupKey: field,
             message: `"${field}" is deprecated`,
             help: `Use ${successor}; \`kustomize edit fix\` rewrites it.`
-          });
+          };
       }
     }
   }
 });
 
 // src/rules/shared/builds.ts
-var isRewrittenByApps = ({ kustomization, state, sources }) => state === "loaded" && sources().every(
-  ({ contents, tooling }) => contents.kustomization === kustomization && tooling.keys.some(({ tool }) => tool === "kustomize")
-);
-function graded({ since, until, at: at2, message: message2, help }, use, model) {
+function isRewrittenByApps({ kustomization, state, sources }) {
+  const rewritesIt = ({ contents, tooling }) => contents.kustomization === kustomization && tooling.keys.some(({ tool }) => tool === "kustomize");
+  return state === "loaded" && sources().every(rewritesIt);
+}
+function gradeByVersion(fault, use, model) {
+  const { since, until, at: at2, message: message2, help } = fault;
   if (!since && !until) return { at: at2, message: message2, help };
-  const rejected2 = holds2(
-    model.versions.map(bundledKustomize),
-    (version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast(version, until))
-  );
-  const isOwnBinary = model.installs.some(replacesKustomize) || use.sources().some(kustomizeVersionOf);
-  const isBundled = !isOwnBinary && (use.state === "loaded" ? isBuiltByArgo(use, model) : !until);
-  return rejected2 === "never" ? void 0 : { at: at2, message: message2, help, severity: errorIf(rejected2 === "always" && isBundled) };
+  const rejects = (version) => (!since || isAtLeast(version, since)) && !(until && isAtLeast(version, until));
+  const rejected2 = holds2(model.versions.map(bundledKustomize), rejects);
+  if (rejected2 === "never") return void 0;
+  const mayUseOtherBinary = model.installs.some(replacesKustomize) || use.sources().some(kustomizeVersionOf);
+  const isBuiltByBundled = use.state === "loaded" ? isBuiltByArgo(use, model) : !until;
+  return { at: at2, message: message2, help, severity: errorIf(rejected2 === "always" && isBuiltByBundled && !mayUseOtherBinary) };
 }
 function pluginWriting(paths, use, model) {
   if (isBuiltByArgo(use, model)) return void 0;
-  const own = use.sources().flatMap((source) => model.pluginUses(source));
-  const isUnsure = own.length === 0 || own.some((taker) => taker.kind !== "rendered");
-  const all = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-  const plugins2 = isUnsure ? all : own.flatMap((taker) => taker.kind === "rendered" && taker.plugin || []);
   const names2 = new Set(paths.map(baseName));
-  const wordsOf2 = (script) => script.split(/[\s/>"';=]+/);
-  return plugins2.find((plugin) => wordsOf2(scriptOf(plugin)).some((word) => names2.has(word)))?.name;
+  const mentionsOne = (plugin) => scriptOf(plugin).split(/[\s/>"';=]+/).some((word) => names2.has(word));
+  return pluginsThatMayRender(use, model).find(mentionsOne)?.name;
+}
+function pluginsThatMayRender(use, model) {
+  const pluginUses = use.sources().flatMap(model.pluginUses);
+  const rendered = pluginUses.filter((one) => one.kind === "rendered");
+  if (rendered.length > 0 && rendered.length === pluginUses.length)
+    return rendered.map(({ plugin }) => plugin).filter(isPresent);
+  return model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
 }
 function* buildFaults(model, kinds) {
   for (const use of model.kustomizations) {
     const { kustomization } = use;
-    const faults = model.builds.get(kustomization)?.accumulated.faults.filter(({ kind }) => kinds.includes(kind)) ?? [];
-    if (faults.length === 0 || isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.settings))
-      continue;
+    const all = model.builds.get(kustomization)?.accumulated.faults ?? [];
+    const faults = all.filter(({ kind }) => kinds.includes(kind));
+    if (faults.length === 0) continue;
+    if (isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.settings)) continue;
     const resources = kustomization.entries.filter(({ role }) => role === "resource").map(({ path }) => path);
     const writer = pluginWriting(resources, use, model);
     for (const fault of faults) {
-      const diagnostic = graded(fault, use, model);
-      if (!diagnostic) continue;
-      const excuse = writer && fault.kind === "unmatched" ? { severity: "warning", message: `${diagnostic.message}; the plugin "${writer}" may add it` } : {};
-      yield within(use, {
-        ...diagnostic,
-        ...excuse,
-        related: [fault.related],
-        referencedFrom: use.referencedFrom ?? fault.referencedFrom,
-        detail: fault.message
-      });
+      const graded = gradeByVersion(fault, use, model);
+      if (!graded) continue;
+      const { related, referencedFrom, message: message2 } = fault;
+      const diagnostic = { ...graded, kustomization: use, related: [related], referencedFrom, fingerprint: message2 };
+      if (writer && fault.kind === "unmatched")
+        yield { ...diagnostic, severity: "warning", message: `${message2}; the plugin "${writer}" may add it` };
+      else yield diagnostic;
     }
   }
 }
@@ -35624,6 +35998,7 @@ var kustomizeDuplicateResource = defineRule({
   severity: "error",
   summary: "An object may enter a build only once.",
   details: "Objects are compared after each base has renamed, moved and deleted its own, so one base under two prefixes is fine.",
+  belongsTo: "kustomization",
   *check(model) {
     yield* buildFaults(model, ["duplicate"]);
     for (const use of model.kustomizations) {
@@ -35632,11 +36007,12 @@ var kustomizeDuplicateResource = defineRule({
         const config = objectOf(object);
         const identity = `${entry.field} ${objectKey(config.id)}`;
         if (seen.has(identity)) {
-          yield within(use, {
+          yield {
+            kustomization: use,
             at: entry.node,
             message: `${describeObject(config)} is listed twice under ${entry.field}`,
             help: "Give each config a name of its own. Kustomize would report: may not add resource with an already registered id"
-          });
+          };
         }
         seen.add(identity);
       }
@@ -35693,6 +36069,7 @@ var kustomizeFileMissing = defineRule({
   severity: "error",
   summary: "Every entry of a kustomization must name a file, or a folder that has a kustomization.",
   details: "This covers every field that names one, the paths inside builtin plugin configs, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const { target, node: at2, role } = entry;
@@ -35708,23 +36085,53 @@ var kustomizeFileMissing = defineRule({
         const relative2 = (entry.path.startsWith("./") ? "./" : "") + relativePath(use.kustomization.directory, other);
         return at2.value.slice(0, -entry.path.length) + relative2.replace(/^\.\/\.\./, "..") + (entry.path.endsWith("/") ? "/" : "");
       };
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: at2,
         severity: excuse ? "warning" : "error",
         message: `"${entry.path}" ${words3[0]}${excuse ? `; ${excuse}` : ""}`,
         help: `${adviceFor4(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
-        missing: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : void 0
-      });
+        missingPath: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : void 0
+      };
     }
     for (const use of model.kustomizations) {
       for (const chart of use.kustomization.charts) {
         const diagnostic = inChart(chart, use);
-        if (diagnostic)
-          yield within(use, model.ignoredPaths.has(chart.path) ? { ...diagnostic, severity: "warning" } : diagnostic);
+        if (!diagnostic) continue;
+        const isIgnored2 = model.ignoredPaths.has(chart.path);
+        yield { kustomization: use, ...diagnostic, severity: errorIf(!isIgnored2) };
       }
     }
   }
 });
+
+// src/rules/shared/build-flags.ts
+function gradeFlag(use, model, hasFlag) {
+  const { installs } = model;
+  const answersFor = (source) => model.pluginUses(source).map((taker) => lacksFor(source, taker, hasFlag));
+  const settings = installs.map(buildOptionsNode).find(Boolean) ?? installs.find((install) => install.settings)?.at;
+  const related = [settings && { at: settings, message: "the install's build options" }];
+  const isSureToFail = (source) => answersFor(source).every((answer) => answer === "yes") && !assumptionIn(basisOf(source));
+  const failing = use.sources().filter(isSureToFail);
+  if (failing.length > 0)
+    return { severity: "error", sources: failing, related, because: "which the install does not pass" };
+  const atRisk = use.sources().filter((source) => answersFor(source).some((answer) => answer !== "no"));
+  const answers = use.state === "unloaded" ? installs.map((install) => lacksIn(buildOptionsOf(install), hasFlag)) : atRisk.flatMap(answersFor);
+  if (answers.length === 0 || answers.includes("no")) return void 0;
+  const because = answers.includes("yes") ? "which the install in this repository does not pass" : "and the repository does not show that Argo CD passes it";
+  return { severity: "warning", sources: atRisk, related, groupKey: because, because };
+}
+function lacksIn(options, hasFlag) {
+  if (!options) return "unknown";
+  return options.refused || hasFlag(options) ? "no" : "yes";
+}
+function lacksFor(source, { install, kind }, hasFlag) {
+  if (source.tooling.tool === "plugin" || kind !== "native" && kind !== "unverified") return "no";
+  const answer = lacksIn(buildOptionsOf(install, kustomizeVersionOf(source)), hasFlag);
+  const mayGoToPlugin = kind === "unverified";
+  return answer === "yes" && mayGoToPlugin ? "unknown" : answer;
+}
+var flagHelp = (flag, quote2) => `Add ${flag} to kustomize.buildOptions in argocd-cm, or state the options as kustomize-build-options in the config file. Kustomize would report: ${quote2}`;
 
 // src/rules/kustomize/helm-not-enabled.ts
 var kustomizeHelmNotEnabled = defineRule({
@@ -35732,17 +36139,19 @@ var kustomizeHelmNotEnabled = defineRule({
   severity: "error",
   summary: "`helmCharts` needs `--enable-helm`.",
   details: "It is an error when the install's build options are known and lack the flag. `--enable-alpha-plugins` turns Helm on too.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const use of model.kustomizations) {
       const { charts } = use.kustomization;
       const grade = charts.length > 0 ? gradeFlag(use, model, ({ helm }) => helm) : void 0;
       for (const at2 of grade ? new Set(charts.map((chart) => chart.at)) : []) {
-        yield within(use, {
+        yield {
+          kustomization: use,
           ...grade,
           at: at2,
           message: `inflating a chart needs --enable-helm, ${grade?.because}`,
           help: flagHelp("--enable-helm", "must specify --enable-helm")
-        });
+        };
       }
     }
   }
@@ -35782,12 +36191,12 @@ function* inRoles({ kustomization }) {
 function* inPlugins({ kustomization }) {
   for (const { entry, object } of kustomization.plugins) {
     const kind = builtinKind(object);
-    const known2 = entry.field === "generators" ? GENERATORS : TRANSFORMERS;
-    if (kind === void 0 || known2.includes(kind)) continue;
+    const known = entry.field === "generators" ? GENERATORS : TRANSFORMERS;
+    if (kind === void 0 || known.includes(kind)) continue;
     yield {
       at: entry.node,
       message: `"${kind}" is not one of the builtin ${entry.field}`,
-      help: `${didYouMean(nearest(kind, known2))}Kustomize would report: unable to load builtin`
+      help: `${didYouMean(nearest(kind, known))}Kustomize would report: unable to load builtin`
     };
   }
 }
@@ -35809,6 +36218,8 @@ var kustomizeInvalid = defineRule({
   severity: "error",
   summary: "Kustomize must accept a kustomization file, in the role that it is listed for.",
   details: "Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a merge or a replacement whose object is not in the build, which is reported only when the whole build could be read.",
+  dependsOnArgoVersion: true,
+  belongsTo: "file",
   *check(model) {
     const listed = new Set(
       model.kustomizations.flatMap(({ kustomization }) => basesOf(kustomization)).map(({ base }) => base)
@@ -35826,7 +36237,7 @@ var kustomizeInvalid = defineRule({
       };
       const faults = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.faults] : file.faults;
       const diagnostics = [
-        ...faults.flatMap((fault) => graded(fault, use, model) ?? []),
+        ...faults.flatMap((fault) => gradeByVersion(fault, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use)
@@ -35838,7 +36249,7 @@ var kustomizeInvalid = defineRule({
           help: "Remove one. Kustomize would report: Found multiple kustomization files"
         });
       }
-      for (const diagnostic of diagnostics) yield within(use, diagnostic);
+      for (const diagnostic of diagnostics) yield { kustomization: use, ...diagnostic };
     }
     yield* buildFaults(model, ["invalid", "unmatched"]);
   }
@@ -35851,6 +36262,7 @@ var kustomizeLoadRestriction = defineRule({
   severity: "error",
   summary: "A file outside a kustomization's folder needs a build flag.",
   details: "Symlinks are resolved first. A folder with a kustomization of its own may lie anywhere. Inside a remote base no flag lifts the restriction.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const use of model.kustomizations) {
       const { entries, charts, directory, file } = use.kustomization;
@@ -35874,12 +36286,13 @@ var kustomizeLoadRestriction = defineRule({
       const grade = outside.length === 0 ? void 0 : use.isCloned ? { because: "which does not apply inside a remote base" } : gradeFlag(use, model, (options) => options.loadsOutsideRoot);
       for (const { at: at2, what } of grade ? outside : []) {
         const help = `Put it in a base or a component. Or: ${flagHelp(FLAG, "security; file is not in or below")}`;
-        yield within(use, {
+        yield {
+          kustomization: use,
           ...grade,
           at: at2,
           message: `${what} is outside the kustomization's folder and needs ${FLAG}, ${grade?.because}`,
           help
-        });
+        };
       }
     }
   }
@@ -35891,6 +36304,7 @@ var kustomizePluginNotEnabled = defineRule({
   severity: "error",
   summary: "A generator or transformer that is not builtin, such as ksops, needs build flags.",
   details: "Without `--enable-alpha-plugins` the build fails. An exec function also needs `--enable-exec`; without it the build passes and leaves its output out, which is a warning.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const use of model.kustomizations) {
       for (const { entry, object } of use.kustomization.plugins) {
@@ -35904,21 +36318,23 @@ var kustomizePluginNotEnabled = defineRule({
         const fails = gradeFlag(use, model, ({ plugins: plugins2 }) => plugins2);
         const skips = isExec && gradeFlag(use, model, ({ exec }) => exec);
         if (fails) {
-          yield within(use, {
+          yield {
+            kustomization: use,
             ...fails,
             at: entry.node,
             message: `the plugin ${kind} needs ${flags}, ${fails.because}`,
             help: flagHelp(flags, "external plugins disabled")
-          });
+          };
         } else if (skips) {
           const help = "Add --enable-exec to kustomize.buildOptions in argocd-cm. Kustomize reports nothing, and leaves out what the function would make.";
-          yield within(use, {
+          yield {
+            kustomization: use,
             ...skips,
             severity: "warning",
             at: entry.node,
             message: `the function ${kind} is skipped without --enable-exec, ${skips.because}`,
             help
-          });
+          };
         }
       }
     }
@@ -35948,6 +36364,7 @@ var kustomizeResourceInvalid = defineRule({
   severity: "error",
   summary: "A listed file must hold Kubernetes objects.",
   details: "Each document needs `kind` and `metadata.name`; `generateName` is not enough. Kustomize also rejects a repeated key, and a key that is no string.",
+  belongsTo: "file",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const { target, role, node: at2 } = entry;
@@ -35959,14 +36376,15 @@ var kustomizeResourceInvalid = defineRule({
       const holder = invalid ? void 0 : objects.findLast((object) => object.at.start <= fault.at.start);
       const name = target.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
       const isTemplate2 = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: at2,
         severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
         unverified: isTemplate2 ? { reason: "placeholder", message: `${name} is a template` } : void 0,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
         help: invalid?.help ?? "Kustomize is stricter here than kubectl.",
         related: [{ at: fault.at, message: "here" }]
-      });
+      };
     }
   }
 });
@@ -35977,6 +36395,7 @@ var kustomizeUnlistedFile = defineRule({
   severity: "notice",
   summary: "A manifest beside a kustomization that nothing lists is not deployed.",
   details: "It is silent for a file that the kustomization mentions in a comment, that a plugin's config names, or that declares the app which loads the folder.",
+  belongsTo: "kustomization",
   *check({ kustomizations, unlistedFiles }) {
     for (const use of kustomizations) {
       const { file: own, plugins: plugins2, entries } = use.kustomization;
@@ -35991,13 +36410,14 @@ var kustomizeUnlistedFile = defineRule({
         const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
         if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
         const at2 = { ...own.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
-        yield within(use, {
+        yield {
+          kustomization: use,
           at: at2,
           sources: [],
-          detail: name,
+          fingerprint: name,
           message: `no kustomization lists ${name}`,
           help: "Add it to resources, or remove it."
-        });
+        };
       }
     }
   }
@@ -36031,6 +36451,7 @@ var pluginEnvPrefix = defineRule({
   severity: "warning",
   summary: "A plugin's command reads `$FOO`, but Argo CD passes an app's `FOO` as `$ARGOCD_ENV_FOO`.",
   details: `The prefix came with ${FEATURES.pluginEnvPrefix.since}, and is added even to a name that has it already. The rule is silent if the script or its container sets the bare name itself.`,
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
       for (const variable2 of getItems(source.tooling.settings, "plugin", "env").flatMap(
@@ -36043,9 +36464,8 @@ var pluginEnvPrefix = defineRule({
           const advice = name.startsWith(PREFIX) ? `Name it ${name.slice(PREFIX.length)} in the app, since Argo CD adds the prefix.` : `Read $${PREFIX}${name}.`;
           yield {
             at: at2,
-            sources: [source],
-            standsAlone: true,
-            detail: name,
+            affectedSources: [source],
+            fingerprint: name,
             message: `the command reads $${name}, but Argo CD passes the app's ${name} as ${PREFIX}${name}`,
             help: `${advice} As it is, the command never sees the app's value, and nothing reports that.`,
             related: [{ at: variable2, message: "an app that sets it" }]
@@ -36057,8 +36477,8 @@ var pluginEnvPrefix = defineRule({
 });
 
 // src/rules/shared/plugins.ts
-var works = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
-var failsEverywhere = (source, model) => !model.pluginUses(source).some(works);
+var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
+var failsEverywhere = (source, model) => !model.pluginUses(source).some(mayWork);
 var failingSources = memoize(
   (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere(source, model))
 );
@@ -36067,18 +36487,25 @@ function notFoundQuote(name, versions) {
   const has = (feature) => featureHolds(versions, feature) !== "never";
   if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name}`;
   const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
-  const shown3 = has("quotedPluginName") ? `"${name}"` : name;
-  return `${verb} find cmp-server plugin with name ${shown3} supporting the given repository`;
+  const shown2 = has("quotedPluginName") ? `"${name}"` : name;
+  return `${verb} find cmp-server plugin with name ${shown2} supporting the given repository`;
 }
 
 // src/rules/plugin/invalid-config.ts
+function appliedPlugins(model) {
+  const producers = producersIn(model.checkout, model);
+  const applied = unique([...producers.filter(({ input }) => input.kind !== "file"), ...loadedBy(producers, model)]);
+  const plugins2 = applied.flatMap(({ argoObjects }) => argoObjects).filter(({ id: id2 }) => id2.kind === "ConfigManagementPlugin");
+  return plugins2.map(({ body, at: at2 }) => get(body(), "kind") ?? at2);
+}
 var pluginInvalidConfig = defineRule({
   id: "plugin/invalid-config",
   severity: "error",
   summary: "A plugin.yaml must be valid, and must be mounted as a file, not applied as a resource.",
   details: "An invalid one crashes the sidecar that mounts it. A key that Argo CD does not know is ignored, which is a warning.",
+  dependsOnArgoVersion: true,
   *check(model) {
-    for (const at2 of model.appliedPlugins) {
+    for (const at2 of appliedPlugins(model)) {
       const help = "Put it in a ConfigMap and mount it in a sidecar. The sync would fail with: The Kubernetes API could not find argoproj.io/ConfigManagementPlugin";
       yield {
         at: at2,
@@ -36094,9 +36521,8 @@ var pluginInvalidConfig = defineRule({
           const sources = isFatal ? failingBy(model, (use) => use.kind === "broken" && use.sidecar.plugin === plugin) : [];
           yield {
             ...fault,
-            cause: fault.message,
-            sources,
-            standsAlone: true,
+            groupKey: fault.message,
+            affectedSources: sources,
             severity: errorIf(isFatal && sidecar !== void 0),
             related: isFatal ? sidecar?.chain : []
           };
@@ -36152,6 +36578,7 @@ var pluginLegacyConfig = defineRule({
   severity: "error",
   summary: `Argo CD ${REMOVED} and later ignore plugins that are defined in \`argocd-cm\`.`,
   details: `It is an error when the version is known to be ${REMOVED} or later and an app needs such a plugin, and a warning otherwise. The help shows what replaces it.`,
+  dependsOnArgoVersion: true,
   *check(model) {
     const needing = (plugin) => failingBy(model, (use) => use.kind === "legacy" && use.plugin === plugin);
     for (const install of model.installs) {
@@ -36167,8 +36594,7 @@ var pluginLegacyConfig = defineRule({
       const quote2 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
       yield {
         at: keyOf(list2),
-        sources,
-        standsAlone: true,
+        affectedSources: sources,
         severity: errorIf(sources.some((source) => failsForSure(source, model))),
         message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored2 ? "has not looked for plugins since" : "stops looking for plugins in"} ${REMOVED}`,
         help: `${replacementOf(first, install)}
@@ -36185,6 +36611,7 @@ var pluginNoMatch = defineRule({
   severity: "error",
   summary: "A plugin's discovery rule must match the source.",
   details: "The rule is tried on the app's files at its target revision, even when the plugin is named. A plugin with no rule is used only by name. A rule that runs a command is unverified.",
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
       const plugin = get(source.tooling.settings, "plugin");
@@ -36264,7 +36691,7 @@ function* inRegistryValues({ kustomizations, sources, installs }) {
       yield {
         at: at2,
         severity: "warning",
-        cause: name,
+        groupKey: name,
         message: `no plugin answers to the name "${name}" in these chart values`,
         help
       };
@@ -36276,6 +36703,7 @@ var pluginNotFound = defineRule({
   severity: "error",
   summary: "Some plugin must answer to the name that an app gives.",
   details: "A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning. So is a near miss in the values of a chart that is not rendered.",
+  dependsOnArgoVersion: true,
   *check(model) {
     const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
     for (const source of model.sources) {
@@ -36292,9 +36720,10 @@ var pluginNotFound = defineRule({
       const meant2 = defined.find(({ name }) => name === guess);
       const versions = installs.flatMap((install) => install.versions);
       yield {
-        ...onValue(source, at2),
+        at: at2,
+        affectedSources: [source],
         severity: errorIf(isCertain2),
-        cause: value,
+        groupKey: value,
         message: `no plugin ${isCertain2 ? "" : "that the repository shows "}answers to the name "${value}"`,
         help: text + consequence(source.app, notFoundQuote(value, versions)),
         related: [meant2 && { at: meant2.at, message: `"${meant2.name}" is defined here` }],
@@ -36312,6 +36741,7 @@ var pluginNotMounted = defineRule({
   severity: "error",
   summary: "A plugin that is defined must be run by a sidecar of the repo-server.",
   details: "Defining a plugin adds no sidecar, not even in the Helm chart. It is an error when an app needs the plugin.",
+  dependsOnArgoVersion: true,
   *check(model) {
     const running = new Set(
       model.installs.flatMap(({ sidecars = [], listedPlugins = [] }) => [
@@ -36326,8 +36756,7 @@ var pluginNotMounted = defineRule({
         const asked = sources[0] && getText(sources[0].tooling.settings, "plugin", "name");
         yield {
           at: plugin.at,
-          sources,
-          standsAlone: true,
+          affectedSources: sources,
           severity: errorIf(sources.length > 0),
           message: `no sidecar of the repo-server runs the plugin "${plugin.name}"`,
           help: `Add one that mounts it at /home/argocd/cmp-server/config/plugin.yaml (in the chart, under repoServer.extraContainers). Argo CD would report: ${notFoundQuote(plugin.name, versions)}`,
@@ -36344,12 +36773,13 @@ var pluginSidecarInvalid = defineRule({
   severity: "error",
   summary: "A plugin sidecar's command, mounts and volumes must be able to work.",
   details: "A sidecar needs the server from `var-files`, the shared `plugins` folder for its socket, and its plugin.yaml. Where its image is not Argo CD's own and may bring the missing part, it is a warning.",
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const sidecar of model.installs.flatMap(({ sidecars }) => sidecars ?? [])) {
       for (const fault of sidecar.faults) {
         const isCertain2 = !fault.isUncertain;
         const sources = isCertain2 ? failingBy(model, (use) => use.kind === "broken" && use.sidecar === sidecar) : [];
-        yield { ...fault, sources, standsAlone: true, severity: errorIf(isCertain2), related: sidecar.chain };
+        yield { ...fault, affectedSources: sources, severity: errorIf(isCertain2), related: sidecar.chain };
       }
     }
   }
@@ -36369,13 +36799,13 @@ function answersOf(entries, written, version, model) {
   const [given, other] = written.server ? ["server", "name"] : ["name", "server"];
   if (other === "name" && !hasFeature(version, "serverResolvesToName"))
     return { permissions: [permitsDestination(entries, written, version)], isOpen: false };
-  const known2 = [...model.clusters, IN_CLUSTER].filter((cluster) => cluster[given] === written[given]);
-  const values = known2.length > 0 ? known2.map((cluster) => cluster[other]) : samplesOf(entries.map((entry) => entry[other]));
+  const known = [...model.clusters, IN_CLUSTER].filter((cluster) => cluster[given] === written[given]);
+  const values = known.length > 0 ? known.map((cluster) => cluster[other]) : samplesOf(entries.map((entry) => entry[other]));
   if (!values) return { permissions: [], isOpen: true };
   const permissions = values.map((value) => permitsDestination(entries, { ...written, [other]: value }, version));
   return {
     permissions,
-    isOpen: known2.length === 0 && permissions.some(isPermitted) && !permissions.every(isPermitted)
+    isOpen: known.length === 0 && permissions.some(isPermitted) && !permissions.every(isPermitted)
   };
 }
 var isPermitted = ({ verdict: verdict2 }) => verdict2 === "permitted";
@@ -36414,7 +36844,7 @@ function checkDestination(app, model) {
     at: isClusterPermitted && namespace || cluster,
     apps: [app],
     severity: errorIf(isDenied),
-    cause: label,
+    groupKey: label,
     message: `the project "${label}" ${isDenied ? "denies" : "does not list"} ${what}`,
     help: (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") + consequence(app, quoteOf(written, label, versions)),
     related: [{ at: rule ?? get(project.spec, "destinations") ?? project.at, message: "the project's destinations" }]
@@ -36425,6 +36855,7 @@ var projectDestinationDenied = defineRule({
   severity: "error",
   summary: "An app's project must permit its cluster and namespace.",
   details: "A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list. Where the app gives a name and the project a server, or the reverse, it is unverified unless the cluster is known.",
+  dependsOnArgoVersion: true,
   *check(model) {
     const unverifiedMessages = /* @__PURE__ */ new Set();
     for (const app of model.apps) {
@@ -36460,7 +36891,7 @@ var projectNamespaceDenied = defineRule({
       yield {
         at: at2,
         apps: [app],
-        cause: `${name} ${at2.value}`,
+        groupKey: `${name} ${at2.value}`,
         message: `the project "${name}" does not list "${at2.value}" under sourceNamespaces`,
         help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote2)}`,
         related: [{ at: project.at, message: "the project" }]
@@ -36479,7 +36910,7 @@ var projectNotFound = defineRule({
     const projects = projectsByName(model);
     const global = globalProjectNames(model);
     if ([...projects.keys()].every((name) => global.includes(name))) return;
-    if (projects.has("") || model.unrendered.length > 0) return;
+    if (projects.has("") || model.unrenderedApps.length > 0) return;
     for (const app of model.apps) {
       const at2 = fieldOf(app.spec, "project");
       if (!isText(at2) || at2.value === "default" || projectsOf(app, model).length > 0) continue;
@@ -36487,7 +36918,7 @@ var projectNotFound = defineRule({
       yield {
         at: at2,
         apps: [app],
-        cause: at2.value,
+        groupKey: at2.value,
         message: misplaced ? `the project "${at2.value}" is in the namespace "${getRaw(misplaced.namespace)}", where this app's Argo CD does not look for projects` : `the repository defines projects, but none named "${at2.value}"`,
         help: (misplaced ? "Move it to Argo CD's own namespace. " : didYouMean(nearest(at2.value, [...projects.keys(), "default"]))) + consequence(app, `Application referencing project ${at2.value} which does not exist`),
         related: [misplaced && { at: misplaced.at, message: "the project" }]
@@ -36527,6 +36958,7 @@ var projectSourceDenied = defineRule({
   severity: "error",
   summary: "An app's project must permit each of its repositories.",
   details: "In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.",
+  dependsOnArgoVersion: true,
   *check(model) {
     const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
     for (const [name, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
@@ -36535,9 +36967,10 @@ var projectSourceDenied = defineRule({
         const { source, url, project, denial, tooShallow } = refusal;
         const list2 = denial ?? tooShallow ?? get(project.spec, "sourceRepos") ?? project.at;
         yield {
-          ...onValue(source, url),
+          at: url,
+          affectedSources: [source],
           severity: errorIf(denial !== void 0),
-          cause: name,
+          groupKey: name,
           message: `the project "${name}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
           help: adviceFor6(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
           related: [{ at: list2, message: "the project's repositories" }]
@@ -36553,12 +36986,14 @@ var remoteInvalidUrl = defineRule({
   severity: "error",
   summary: "Kustomize must read a remote URL as it was meant.",
   details: "URLs are parsed as kustomize 5 does, or as 4 does when the Argo CD version bundles it. The message says what kustomize would really clone, and the help gives the right spelling.",
+  dependsOnArgoVersion: true,
+  belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       if (entry.target.kind !== "misread") continue;
       const { effect, spelling, advice } = entry.target.misreading;
       const help = [spelling && `Write "${spelling}".`, advice, "Kustomize would report: accumulating resources"].filter(Boolean).join(" ");
-      yield within(use, { at: entry.node, message: `"${entry.path}" is misread: kustomize ${effect}`, help });
+      yield { kustomization: use, at: entry.node, message: `"${entry.path}" is misread: kustomize ${effect}`, help };
     }
   }
 });
@@ -36569,13 +37004,20 @@ var remoteLegacyUrl = defineRule({
   severity: "warning",
   summary: "A remote URL is in a legacy form.",
   details: "URLs with no scheme or with `git::` still build. `--fix` rewrites one when both spellings read the same on kustomize 4 and 5.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const { remote, target, path, node: at2 } = entry;
       const modern = remote && target.kind !== "missing" && target.kind !== "ref-missing" ? modernSpelling(path) : void 0;
       if (!modern) continue;
       const fix = modern.isSafe ? modern.spelling : void 0;
-      yield within(use, { at: at2, fix, message: `"${path}" is a legacy spelling`, help: `Write "${modern.spelling}".` });
+      yield {
+        kustomization: use,
+        at: at2,
+        fix,
+        message: `"${path}" is a legacy spelling`,
+        help: `Write "${modern.spelling}".`
+      };
     }
   }
 });
@@ -36586,6 +37028,7 @@ var remoteNoCredentials = defineRule({
   severity: "warning",
   summary: "A base that is not known to be public is fetched where Argo CD passes no usable credentials.",
   details: "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are judged.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const url = entry.remote?.cloneUrl;
@@ -36594,13 +37037,14 @@ var remoteNoCredentials = defineRule({
       const why = sources[0] && lacksCredentials(url, sources[0], model);
       if (!why) continue;
       const advice = why.includes("plugin") ? "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later)." : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: entry.node,
         sources,
-        cause: url,
+        groupKey: url,
         message: `${url} is not known to be public, but ${why}`,
         help: `${advice} Argo CD would report: git fetch: exit status 128`
-      });
+      };
     }
   }
 });
@@ -36611,6 +37055,7 @@ var remotePathMissing = defineRule({
   severity: "error",
   summary: "A git base must name a folder that has a kustomization at its ref.",
   details: "Bases are followed into their repositories, nested ones and this repository included. A fault inside one is reported on the entry here that leads to it.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const { remote, target, node: at2 } = entry;
@@ -36619,12 +37064,13 @@ var remotePathMissing = defineRule({
       const problem = why === "no-kustomization" ? "has no kustomization" : why === "is-file" ? "is a file, not a folder," : "does not exist";
       const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path) ?? -1;
       const spell = (other) => at2.value.slice(0, index2) + other + at2.value.slice(index2 + path.length);
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: at2,
         message: `"${remote.path || "."}" ${problem} at ${remote.ref || "HEAD"} of ${remote.cloneUrl}`,
         help: `Kustomize would report: ${why === "no-kustomization" ? "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'" : "no such file or directory"}`,
-        missing: why === "absent" && index2 >= 0 ? { tree, path, wants: "directory", spell } : void 0
-      });
+        missingPath: why === "absent" && index2 >= 0 ? { tree, path, wants: "directory", spell } : void 0
+      };
     }
   }
 });
@@ -36635,17 +37081,19 @@ var remoteRefMissing = defineRule({
   severity: "error",
   summary: "A git base's repository must have its ref.",
   details: "Kustomize hands the ref to `git fetch`, so it must be a branch, a tag or a full commit. A short commit or a version range does not work.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const { remote, target, node: at2 } = entry;
       if (!remote || target.kind !== "ref-missing") continue;
       const { ref, cloneUrl } = remote;
       const advice = /^[0-9a-f]{7,39}$/.test(ref) ? "Write the full commit. " : didYouMean(target.refs.includes(`v${ref}`) ? `v${ref}` : nearest(ref, target.refs));
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: at2,
         message: `${cloneUrl} has no ref "${ref || "HEAD"}"`,
         help: `${advice}Kustomize would report: couldn't find remote ref ${ref}`
-      });
+      };
     }
   }
 });
@@ -36662,6 +37110,7 @@ var remoteUnpinned = defineRule({
   severity: "warning",
   summary: "A git base with no effective `ref` changes whenever its repository does.",
   details: "Kustomize reads only `ref` and `version`. It ignores `branch`, `tag` and `Ref`, and drops the whole query at a semicolon.",
+  belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const { remote, target, path, node: at2 } = entry;
@@ -36670,7 +37119,7 @@ var remoteUnpinned = defineRule({
       const ref = refMeantBy(query);
       const message2 = ref ? `kustomize ignores "${query}", and builds the default branch of ${remote.cloneUrl}` : `"${path}" has no ref, so it follows the default branch`;
       const help = ref ? `Write "${addressOf(path)}?ref=${ref}".` : "Add ?ref= with a tag or a full commit.";
-      yield within(use, { at: at2, message: message2, help, cause: ref ? void 0 : remote.cloneUrl });
+      yield { kustomization: use, at: at2, message: message2, help, groupKey: ref ? void 0 : remote.cloneUrl };
     }
   }
 });
@@ -36738,13 +37187,14 @@ var sourceManifestInvalid = defineRule({
   severity: "error",
   summary: "Every file that a directory app selects must load.",
   details: "A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.",
+  belongsTo: "file",
   *check(model) {
     for (const [{ files }, sources] of plainDirectories(model)) {
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge2(source, model));
       for (const { invalid } of files) {
         if (invalid)
-          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, detail: invalid.message };
+          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, fingerprint: invalid.message };
       }
     }
   }
@@ -36789,8 +37239,8 @@ var sourcePathMissing = defineRule({
         const advice = isOnlyHere ? "The checkout has it, but the app tracks another revision. " : misconceptionIn2(at2.value);
         const isInSubmodule = source.revision.kind === "found" && source.revision.tree !== tree;
         const spell = (other) => (at2.value.startsWith("./") ? "./" : "") + other + (at2.value.endsWith("/") ? "/" : "");
-        const missing2 = isOnlyHere || isInSubmodule ? void 0 : { tree, path, wants: "directory", spell };
-        yield { ...say2(`does not exist at ${where2}`, "app path does not exist", advice), missing: missing2 };
+        const missingPath = isOnlyHere || isInSubmodule ? void 0 : { tree, path, wants: "directory", spell };
+        yield { ...say2(`does not exist at ${where2}`, "app path does not exist", advice), missingPath };
       }
     }
   }
@@ -36805,13 +37255,15 @@ function* inNames(app, { versions }) {
     if (!isText(ref) || !source.isInList) continue;
     if (!/^[\w-]+$/.test(ref.value)) {
       yield {
-        ...onValue(source, ref),
+        at: ref,
+        affectedSources: [source],
         message: `"${ref.value}" is not a valid ref`,
         help: consequence(app, `sources.ref ${ref.value} cannot contain any special characters except '_' and '-'`)
       };
     } else if (seen.has(ref.value)) {
       yield {
-        ...onValue(source, ref),
+        at: ref,
+        affectedSources: [source],
         message: `two sources have the ref "${ref.value}"`,
         help: consequence(app, "multiple sources had the same `ref` key")
       };
@@ -36886,12 +37338,13 @@ var sourceRefInvalid = defineRule({
   severity: "error",
   summary: "A `ref`, and each `$ref/` that uses it, must follow Argo CD's rules.",
   details: "Under `sources`, any value file that starts with `$` is a ref. Its name must be declared once, on a git source, and one chart can use only one commit of each repository. A ref that stands where it is not replaced, as after a URL scheme, is a warning.",
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const app of model.apps) yield* inNames(app, model);
     for (const source of model.sources) {
       for (const valueFile of source.valueFiles) {
         const fault = faultInUse(source, valueFile, model);
-        if (fault) yield { ...onValue(source, valueFile.node), ...fault };
+        if (fault) yield { at: valueFile.node, affectedSources: [source], ...fault };
       }
       if (source.valueFiles.length > 0) yield* inRevisions(source, model);
     }
@@ -36905,6 +37358,7 @@ var sourceRepoUrl = defineRule({
   severity: "error",
   summary: "A repoURL must be well formed, and of the right kind for its source.",
   details: "`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.",
+  dependsOnArgoVersion: true,
   *check({ sources, repositories, versions }) {
     const helmUrls = repositories.filter(({ type: type2 }) => type2 === "helm").map(({ url }) => url);
     const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
@@ -36913,14 +37367,15 @@ var sourceRepoUrl = defineRule({
       if (!isText(repoURL)) continue;
       const url = repoURL.value.trim();
       const say2 = (problem, advice, quote2) => ({
-        ...onValue(source, repoURL),
+        at: repoURL,
+        affectedSources: [source],
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote2)
       });
       const fault = chart ? void 0 : gitUrlFault(repoURL);
       if (fault) {
         const { message: message2, help, quote: quote2 = "" } = fault;
-        yield { ...onValue(source, repoURL), message: message2, help: help + consequence(app, quote2) };
+        yield { at: repoURL, affectedSources: [source], message: message2, help: help + consequence(app, quote2) };
       } else if (isOciUrl(url)) {
         if (featureHolds(versions, "ociSources") !== "never") continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice("oci://".length)}". ` : "";
@@ -36960,6 +37415,7 @@ var sourceRevisionMissing = defineRule({
   severity: "error",
   summary: "A target revision must resolve to a commit.",
   details: "A revision is missing only when the remote says so, never because a shallow clone lacks it. A version range takes the highest matching tag, from Argo CD 2.12.",
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
       const { revision, targetRevision, repoURL, node, app } = source;
@@ -36969,7 +37425,8 @@ var sourceRevisionMissing = defineRule({
       const isTooOld = isRange2 && featureHolds(model.versions, "versionRanges") === "never";
       const advice = isTooOld ? "Version ranges need Argo CD 2.12. " : isRange2 ? "" : didYouMean(meant(name, revision.refs));
       yield {
-        ...onValue(source, targetRevision ?? node),
+        at: targetRevision ?? node,
+        affectedSources: [source],
         unverified: assumptionIn([repoURL]),
         message: `"${name}" ${isRange2 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${getRaw(repoURL).trim()}`,
         help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`)
@@ -37000,6 +37457,8 @@ var sourceSymlinkEscape = defineRule({
   severity: "error",
   summary: "No symlink may leave a repository that apps load.",
   details: "From 2.5 Argo CD scans the whole repository, so one such link, anywhere, fails every app on that revision. It is reported once, on the link.",
+  dependsOnArgoVersion: true,
+  belongsTo: "file",
   *check(model) {
     const isScanned = model.installs.every(
       (install) => featureHolds(install.versions, "symlinkScan") === "always" && !isSwitchedOn(install, "reposerver.allow.oob.symlinks") && !mentions(install, "--allow-oob-symlinks") && !mentions(install, "ALLOW_OUT_OF_BOUNDS_SYMLINKS")
@@ -37011,7 +37470,7 @@ var sourceSymlinkEscape = defineRule({
         yield {
           at: { file: { path, origin, text: target }, start: 0, end: target.length },
           sources,
-          detail: target,
+          fingerprint: target,
           message: `the link points to "${target}", outside the repository, which fails every app that loads it`,
           help: "Remove it, or make it a relative link that stays inside. Argo CD would report: repository contains out-of-bounds symlinks"
         };
@@ -37026,11 +37485,13 @@ var sourceTracksPrBranch = defineRule({
   severity: "warning",
   summary: "An app should not track the pull request's own branch.",
   details: "The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.",
+  needsChange: true,
   *check({ sources, ownBranch, isSelf }) {
     for (const source of ownBranch ? sources : []) {
       if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
       yield {
-        ...onValue(source, source.targetRevision),
+        at: source.targetRevision,
+        affectedSources: [source],
         message: `"${ownBranch}" is the branch of this change, which usually disappears after the merge`,
         help: `Track the branch that it merges into. Once the branch is gone, Argo CD would report: unable to resolve '${ownBranch}' to a commit SHA`
       };
@@ -37083,18 +37544,17 @@ var sourceTypeMismatch = defineRule({
     for (const source of model.sources) {
       const { tooling, folder, app } = source;
       if (rendersNothing(source)) continue;
-      const known2 = tooling.keys.filter(({ node }) => node.kind !== "unknown");
-      const [first, second] = known2;
+      const known = tooling.keys.filter(({ node }) => node.kind !== "unknown");
+      const [first, second] = known;
       if (first && second) {
         yield {
           at: keyOf(second.node),
-          sources: [source],
-          standsAlone: true,
+          affectedSources: [source],
           message: `the source sets both ${first.tool} and ${second.tool}`,
           help: `Keep one. ${consequence(app, "multiple application sources defined")}`
         };
       }
-      if (second || folder?.kind !== "found" || known2.length < tooling.keys.length) continue;
+      if (second || folder?.kind !== "found" || known.length < tooling.keys.length) continue;
       const where2 = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const fault = missingFile(source, folder.tree, folder.path, where2) ?? readAsPlain(source, where2);
       if (!fault || !first && isRenderedByPlugin(source, model)) continue;
@@ -37113,7 +37573,7 @@ var VALUES_TEMPLATE = {
   message: "the inline values are a template, not YAML"
 };
 function describe3({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
-  const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, detail: message2.replace(/\d+/g, "") };
+  const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, fingerprint: message2.replace(/\d+/g, "") };
   if (kind === "limit") return { ...diagnostic, unverified: { reason: "limit", message: message2 } };
   const isTemplate2 = mayBeTemplate && isTemplateAt(at2);
   return isTemplate2 ? { ...diagnostic, unverified: { reason: "placeholder", message: "the file is a template, not YAML" } } : diagnostic;
@@ -37137,7 +37597,7 @@ function* inKustomizations(model) {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf)]) {
-      if (problem) yield within(use, describe3(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)));
+      if (problem) yield { kustomization: use, ...describe3(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)) };
     }
   }
 }
@@ -37176,6 +37636,8 @@ var yamlSyntax = defineRule({
   severity: "error",
   summary: "A file that Argo CD, kustomize or Helm would read must parse.",
   details: "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
+  belongsTo: "file",
+  hidesAppsIn: ({ at: at2 }) => at2.file.path,
   *check(model) {
     const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
     yield* loaded;
@@ -37249,225 +37711,277 @@ var RULES = [
 ];
 var RULE_IDS = RULES.map(({ id: id2 }) => id2);
 
-// src/report/reachability.ts
-var LOADED = { state: "loaded" };
-var LIKELIEST_FIRST = ["loaded", "unloaded", "elsewhere", "excluded"];
-function meantBy({ tree, directory, file, entries }) {
-  if (file?.problem) {
-    const { text } = file.at.file;
-    const items = /^(patches|replacements|components|transformers)/m.test(text) ? text.matchAll(/^ *- +["']?([\w./-]+)/gm) : [];
-    return [...items].map(([, path = ""]) => joinPath(directory, path));
-  }
-  return entries.flatMap(({ role, target }) => {
-    const isLost = role === "resource" && target.kind === "missing" && target.tree === tree;
-    return isLost && file && mayPatch(file) && nearestPath({ tree, path: target.path, wants: "either" }) || [];
-  });
+// src/report/finding.ts
+function blameOf(diagnostic) {
+  const { at: at2, apps, kustomization, set: set3, declaration } = diagnostic;
+  return {
+    at: at2,
+    referencedFrom: (kustomization ?? set3 ?? declaration)?.referencedFrom ?? diagnostic.referencedFrom,
+    sources: diagnostic.sources ?? diagnostic.affectedSources ?? kustomization?.sources(),
+    apps,
+    set: set3
+  };
+}
+var appsOfBlame = ({ apps = [], sources = [] }) => unique([...apps, ...sources.map(({ app }) => app)]);
+
+// src/report/overlays.ts
+function unbuiltOverlayOver(path, model) {
+  const ignored = model.patchedByIgnored.get(path);
+  if (ignored) return { reason: "transformer", message: `${ignored}, which is ignored, may patch it` };
+  const broken = brokenOverlays(model).get(path);
+  return broken ? { reason: "transformer", message: `${broken}, which does not load, may patch it` } : void 0;
 }
 var brokenOverlays = memoize(({ kustomizations, checkout }) => {
   const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
-  return new Map(own.flatMap((overlay) => meantBy(overlay).map((path) => [path, overlay.paths[0]])));
+  return new Map(own.flatMap((overlay) => pathsMeantBy(overlay).map((path) => [path, overlay.paths[0]])));
 });
-function overlayDoubt(path, model) {
-  const [ignored, broken] = [model.patchedByIgnored.get(path), brokenOverlays(model).get(path)];
-  const overlay = ignored ? `${ignored}, which is ignored,` : broken && `${broken}, which does not load,`;
-  return overlay ? { reason: "transformer", message: `${overlay} may patch it` } : void 0;
+function pathsMeantBy({ tree, directory, file, entries }) {
+  if (!file) return [];
+  if (file.problem) return listItemsIfPatching(file.at.file.text).map((path) => joinPath(directory, path));
+  if (!mayPatch(file)) return [];
+  return entries.flatMap(({ role, target }) => {
+    if (role !== "resource" || target.kind !== "missing" || target.tree !== tree) return [];
+    return nearestPath({ tree, path: target.path, wants: "either" }) || [];
+  });
 }
-var isExcluded = (file, { sources, checkout }) => sources.some(
-  ({ app, folder, contents, tooling }) => contents.directory && // A root app that leaves out its own file is applied by hand.
-  app.at.file !== textOfFile(file) && folder?.kind === "found" && folder.tree === checkout && isLeftOut2(file, folder.path, get(tooling.settings, "directory"))
-);
-var standingsIn = memoize((model) => {
+function listItemsIfPatching(text) {
+  if (!/^(patches|replacements|components|transformers)/m.test(text)) return [];
+  return [...text.matchAll(/^ *- +["']?([\w./-]+)/gm)].map(([, path = ""]) => path);
+}
+
+// src/report/reachability.ts
+var LOADED = { reachability: "loaded" };
+var LIKELIEST_FIRST = ["loaded", "unloaded", "other-revision", "excluded"];
+function reachOf(diagnostic, blame, model) {
+  if (mayBePruned(blame, model)) return { reachability: "pruned" };
+  if (diagnostic.kustomization) return { reachability: diagnostic.kustomization.state };
+  if (diagnostic.declaration) return LOADED;
+  const subjects = diagnostic.set ? [diagnostic.set] : appsOfBlame(blame);
+  const reaches = subjects.map((subject) => reachOfDeclaration(subject, blame, model));
+  const reachability = LIKELIEST_FIRST.find((wanted) => reaches.some((reach) => reach.reachability === wanted));
+  const mayBePatched = reaches.every((reach) => reach.mayBePatched) ? reaches[0]?.mayBePatched : void 0;
+  if (!reachability || reachability === "loaded" && !mayBePatched) return LOADED;
+  return isInFilesOfSource(blame) ? LOADED : { reachability, mayBePatched };
+}
+function mayBePruned({ at: at2, sources: [source] = [] }, { versions }) {
+  if (!source || !isDrySource(source, source.app)) return false;
+  return isInTool(at2, source.node) && readsDryTools(versions) !== "always";
+}
+function isInFilesOfSource({ at: at2, sources = [] }) {
+  return sources.some(({ contents: { directory, yamlFiles = [] } }) => {
+    const manifests = directory?.files.map(({ file }) => file) ?? [];
+    return [...yamlFiles, ...manifests].some((file) => textOfFile(file) === at2.file);
+  });
+}
+function reachOfDeclaration(declaration, { sources = [] }, model) {
+  const root = rootsOf(model).get(declaration);
+  if (!root) return LOADED;
+  const { input } = root;
+  const loadsOwnFolder = input.kind === "build" && sources.some(({ path }) => path && joinPath("", getRaw(path)) === input.kustomization.directory);
+  return loadsOwnFolder ? LOADED : reachOfRoots(model)(root);
+}
+var rootsOf = memoize((model) => {
+  const loaded = loadedBy(model.producers, model);
+  const roots = /* @__PURE__ */ new Map();
+  for (const producer of model.producers.filter((one) => !loaded.has(one))) {
+    for (const declaration of [...producer.declarations, ...producer.apps]) roots.set(declaration, producer);
+  }
+  return roots;
+});
+var reachOfRoots = memoize((model) => {
+  const { checkout } = model;
   const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
-  return memoize((root) => {
-    if (root.kind === "file") {
-      const { file } = root;
-      if (file.origin !== model.checkout.origin) return LOADED;
-      return { state: isExcluded(file, model) ? "excluded" : "loaded", why: overlayDoubt(file.path, model) };
+  return memoize(({ input }) => {
+    if (input.kind === "file" && input.file.origin === checkout.origin) {
+      const reachability = isExcluded(input.file, model) ? "excluded" : "loaded";
+      return { reachability, mayBePatched: unbuiltOverlayOver(input.file.path, model) };
     }
-    const { tree, directory } = root.kustomization;
-    const state = tree === model.checkout && states.get(root.kustomization) || "loaded";
-    return state === "loaded" ? LOADED : { state, why: overlayDoubt(directory, model) };
+    if (input.kind === "build" && input.kustomization.tree === checkout) {
+      const reachability = states.get(input.kustomization) ?? "loaded";
+      if (reachability === "loaded") return LOADED;
+      return { reachability, mayBePatched: unbuiltOverlayOver(input.kustomization.directory, model) };
+    }
+    return LOADED;
   });
 });
-var isInContents = ({ at: at2, sources = [] }) => sources.some(
-  ({ contents: { directory, yamlFiles = [] } }) => [...yamlFiles, ...directory?.files.map(({ file }) => file) ?? []].some((file) => textOfFile(file) === at2.file)
-);
-var pinsItself = ({ sources = [] }, root) => root.kind === "build" && sources.some(({ path }) => path && joinPath("", getRaw(path)) === root.kustomization.directory);
-var mayBePruned = ({ at: at2, sources: [source] = [] }, { versions }) => source !== void 0 && isDrySource(source, source.app) && isInTool(at2, source.node) && readsDryTools(versions) !== "always";
-function reachabilityOf(diagnostic, model) {
-  if (mayBePruned(diagnostic, model)) return { state: "pruned" };
-  if (diagnostic.state) return { state: diagnostic.state };
-  const apps = [...diagnostic.apps ?? [], ...(diagnostic.sources ?? []).map(({ app }) => app)];
-  const subjects = diagnostic.declaration ? [diagnostic.declaration] : apps;
-  const standings = subjects.map((subject) => {
-    const root = model.rootOf(subject);
-    return root && !pinsItself(diagnostic, root) ? standingsIn(model)(root) : LOADED;
+function isExcluded(file, { sources, checkout }) {
+  return sources.some(({ app, folder, contents, tooling }) => {
+    if (!contents.directory || folder?.kind !== "found" || folder.tree !== checkout) return false;
+    if (app.at.file === textOfFile(file)) return false;
+    return isLeftOut2(file, folder.path, get(tooling.settings, "directory"));
   });
-  const state = LIKELIEST_FIRST.find((wanted) => standings.some((reachability) => reachability.state === wanted));
-  const why = standings.every((reachability) => reachability.why) ? standings[0]?.why : void 0;
-  return !state || state === "loaded" && !why || isInContents(diagnostic) ? LOADED : { state, why };
+}
+
+// src/report/severity.ts
+var SEVERITY_CAPS = /* @__PURE__ */ new Map([
+  ["other-revision", "apps load this folder only at another revision"],
+  ["excluded", "the app that loads this folder leaves this file out"],
+  ["pruned", "not every Argo CD reads the tool settings of a drySource"]
+]);
+var claimedSeverity = (rule, diagnostic) => diagnostic.severity ?? rule.severity;
+function gradeOf(rule, diagnostic, reachability, config) {
+  const severity = config.rules.get(rule.id) ?? claimedSeverity(rule, diagnostic);
+  const atMostWarning = severity === "error" ? "warning" : severity;
+  if (reachability === "unloaded" && config.unloaded !== "error")
+    return { severity: config.unloaded === "off" ? "off" : atMostWarning };
+  const cap = SEVERITY_CAPS.get(reachability);
+  if (!cap) return { severity };
+  const needsExplaining = rule.severity === "error" && atMostWarning === "warning";
+  return { severity: atMostWarning, whyOnlyWarning: needsExplaining ? cap : void 0 };
 }
 
 // src/report/unverified.ts
-function* inSource(source, model) {
-  const { revision, folder, valueFiles, contents, repoURL, chart, node, tooling } = source;
-  const open = (at2, why) => ({ at: at2, why, sources: [source] });
-  if (revision.kind === "unverified") yield open(revision.at, revision.why);
-  if (revision.kind === "registry") {
-    const what = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(" ");
-    yield open(repoURL ?? node, { reason: "chart-registry", message: `${what || "the chart"} is not looked up` });
-  }
-  if (folder?.kind === "unverified") yield open(folder.at, folder.why);
-  for (const { node: at2, outcome } of revision.kind === "unverified" ? [] : valueFiles) {
-    if (outcome.kind === "unverified") yield open(at2, outcome.why);
-    if (outcome.kind === "url") yield open(at2, { reason: "remote-file", message: `${getRaw(at2)} is not read` });
-  }
-  for (const why of contents.directory?.unread ?? []) yield open(source.path ?? node, why);
-  const plugin = tooling.tool === "plugin" && node.kind === "map" ? get(tooling.settings, "plugin") : void 0;
-  const uses = plugin ? model.pluginUses(source) : [];
-  const unsure = uses.some(({ kind }) => kind === "rendered") ? void 0 : uses.find(({ kind }) => kind === "unverified");
-  if (plugin && unsure?.kind === "unverified") yield open(get(plugin, "name") ?? plugin, unsure.why);
-}
-function* undecidedIn(model) {
+function* unverifiedIn(model) {
   yield* model.unverified;
-  yield* model.unrendered;
-  for (const source of model.sources) yield* inSource(source, model);
-  for (const { kustomization, referencedFrom, sources } of model.kustomizations) {
-    const { entries, charts, unreadable: why, file, paths, tree } = kustomization;
-    const open = (at2, why2) => ({
-      at: at2,
-      why: why2,
-      referencedFrom,
-      sources: referencedFrom || tree === model.checkout ? [] : sources()
-    });
-    const top = file?.at ?? { file: { path: paths[0] ?? "", origin: tree.origin, text: "" }, start: 0, end: 0 };
-    const limit2 = model.builds.get(kustomization)?.limit;
-    if (why) yield open(top, why);
-    if (limit2) yield open(top, { reason: "limit", message: limit2 });
-    for (const { target, node } of entries) if (target.kind === "unverified") yield open(node, target.why);
-    for (const { node, isLocal } of charts) {
-      const repo = get(node, "repo");
-      if (repo && !isLocal)
-        yield open(repo, {
-          reason: "chart-registry",
-          message: `${getRaw(repo)} ${getString(node, "name")} is not looked up`
-        });
-    }
+  yield* model.unrenderedApps;
+  for (const source of model.sources) {
+    for (const { at: at2, why } of inSource(source, model)) yield { at: at2, why, sources: [source] };
   }
+  for (const use of model.kustomizations) {
+    const { kustomization, referencedFrom } = use;
+    const hasLineHere = referencedFrom !== void 0 || kustomization.tree === model.checkout;
+    for (const { at: at2, why } of inKustomization(kustomization, model))
+      yield { at: at2, why, referencedFrom, sources: hasLineHere ? [] : use.sources() };
+  }
+}
+var notLookedUp = (chart) => ({
+  reason: "chart-registry",
+  message: `${chart} is not looked up`
+});
+function* inSource(source, model) {
+  const { revision, folder, valueFiles, contents, repoURL, chart, node } = source;
+  if (revision.kind === "unverified") yield revision;
+  if (revision.kind === "registry") {
+    const name = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(" ");
+    yield { at: repoURL ?? node, why: notLookedUp(name || "the chart") };
+  }
+  if (folder?.kind === "unverified") yield folder;
+  if (revision.kind !== "unverified") yield* valueFiles.flatMap(inValueFile);
+  for (const why of contents.directory?.unread ?? []) yield { at: source.path ?? node, why };
+  yield* inPlugin(source, model);
+}
+function inValueFile({ node: at2, outcome }) {
+  if (outcome.kind === "unverified") return [{ at: at2, why: outcome.why }];
+  return outcome.kind === "url" ? [{ at: at2, why: { reason: "remote-file", message: `${getRaw(at2)} is not read` } }] : [];
+}
+function inPlugin(source, model) {
+  const { tooling, node } = source;
+  const plugin = tooling.tool === "plugin" && node.kind === "map" ? get(tooling.settings, "plugin") : void 0;
+  if (!plugin) return [];
+  const uses = model.pluginUses(source);
+  if (uses.some(({ kind }) => kind === "rendered")) return [];
+  const unsure = uses.find((use) => use.kind === "unverified");
+  return unsure ? [{ at: get(plugin, "name") ?? plugin, why: unsure.why }] : [];
+}
+function* inKustomization(kustomization, model) {
+  const { entries, charts, unreadable, file, paths, tree } = kustomization;
+  const firstLine = file?.at ?? startOfPath(paths[0] ?? "", tree.origin);
+  const limit2 = model.builds.get(kustomization)?.limit;
+  if (unreadable) yield { at: firstLine, why: unreadable };
+  if (limit2) yield { at: firstLine, why: { reason: "limit", message: limit2 } };
+  for (const { target, node } of entries) if (target.kind === "unverified") yield { at: node, why: target.why };
+  for (const { node, isLocal } of charts) {
+    const repo = get(node, "repo");
+    if (repo && !isLocal) yield { at: repo, why: notLookedUp(`${getRaw(repo)} ${getString(node, "name")}`) };
+  }
+}
+function placeUnverified(item, model) {
+  let { message: message2 } = item.why;
+  if (mayQuoteForeign(item, model)) message2 = `${WITHHELD} could not be checked`;
+  if (item.at.file.origin.kind === "foreign") message2 = "something that it loads could not be checked";
+  if (!isHere(item.at, model)) message2 = `in ${describeElsewhere(item.at)}: ${message2}`;
+  const why = { reason: item.why.reason, message: message2 };
+  return placementsOf(item, model).map((placed) => ({ ...placed, why }));
 }
 
 // src/report/run-rules.ts
-function identityOf3({ id: id2 }, { at: at2, detail = "" }) {
-  const node = at2;
-  const { file, start, end, keyStart = -1, keyEnd = -1 } = node;
-  const field = keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
-  const value = node.kind === "scalar" ? node.text : node.kind || detail ? "" : file.text.slice(start, end).split("\n", 1)[0];
-  return JSON.stringify([id2, field, value, detail]);
+function runRules(model, config) {
+  const findings = [];
+  const unverified4 = [...unverifiedIn(model)];
+  for (const rule of RULES.filter(({ id: id2 }) => config.rules.get(id2) !== "off")) {
+    for (const diagnostic of rule.check(model)) {
+      const results = resultsOf(rule, diagnostic, model, config);
+      for (const finding of results.findings) findings.push(finding);
+      unverified4.push(...results.unverified);
+    }
+  }
+  const isReported = ({ at: at2 }) => !isIgnored(config, at2.file.path);
+  return {
+    findings: withoutRepeats(findings.filter(isReported)),
+    unverified: unverified4.flatMap((item) => placeUnverified(item, model)).filter(isReported)
+  };
 }
-function doubtOf(diagnostic, ofOverlay) {
+var NOTHING = { findings: [], unverified: [] };
+function resultsOf(rule, diagnostic, model, config) {
+  const blame = blameOf(diagnostic);
+  const { reachability, mayBePatched } = reachOf(diagnostic, blame, model);
+  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reachability, config);
+  if (severity === "off") return NOTHING;
+  const claimsError = claimedSeverity(rule, diagnostic) === "error";
+  const why = whyUnconfirmed(diagnostic, blame, claimsError ? mayBePatched : void 0);
+  if (why) return rule.severity === "error" ? { findings: [], unverified: [{ ...blame, why }] } : NOTHING;
+  const isElsewhere = !isHere(diagnostic.at, model);
+  if (isElsewhere && !claimsError) return NOTHING;
+  let wording = diagnostic;
+  if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
+  if (mayQuoteForeign(blame, model)) wording = { ...wording, ...withheldWording(rule) };
+  if (isElsewhere) wording = { ...wording, ...wordingFromAfar(rule, diagnostic) };
+  const { message: message2, help, kustomization, related, fix, missingPath, groupKey, fingerprint } = wording;
+  const identity = identityOf2(rule, diagnostic);
+  const findings = placementsOf(blame, model).map(
+    (placed) => ({
+      rule,
+      severity,
+      identity,
+      at: placed.at,
+      referencedFrom: placed.referencedFrom,
+      sources: placed.sources ?? [],
+      apps: appsOfBlame(placed),
+      message: message2,
+      help,
+      kustomization,
+      related,
+      fix,
+      missingPath,
+      groupKey,
+      fingerprint
+    })
+  );
+  return { findings, unverified: [] };
+}
+function whyUnconfirmed(diagnostic, blame, mayBePatched) {
   if (diagnostic.unverified) return diagnostic.unverified;
-  const assumed = diagnostic.standsAlone ? [] : (diagnostic.sources ?? []).map((source) => assumptionIn(basisOf(source)));
-  const why = assumptionIn([diagnostic.at]) ?? (assumed.every(Boolean) ? assumed[0] : void 0) ?? ofOverlay;
-  return why && { reason: why.reason, message: `${diagnostic.message}, but ${why.message}` };
+  const { at: at2, message: message2 } = diagnostic;
+  const inValue = isNode(at2) ? assumptionIn([at2]) : void 0;
+  const why = inValue ?? assumptionInSources(diagnostic, blame) ?? mayBePatched;
+  return why && { reason: why.reason, message: `${message2}, but ${why.message}` };
 }
-var SEVERITY_CAPS = {
-  elsewhere: "apps load this folder only at another revision",
-  excluded: "the app that loads this folder leaves this file out",
-  pruned: "not every Argo CD reads the tool settings of a drySource"
-};
-function severityOf(rule, diagnostic, { state }, { rules, unloaded }) {
-  const chosen = rules.get(rule.id) ?? diagnostic.severity ?? rule.severity;
-  const ceiling = SEVERITY_CAPS[state] ? "warning" : state === "unloaded" ? unloaded : "error";
-  return ceiling === "off" || ceiling === "warning" && chosen === "error" ? ceiling : chosen;
+function assumptionInSources({ affectedSources, kustomization }, { sources = [] }) {
+  if (affectedSources || kustomization && standsWithoutApps(kustomization)) return void 0;
+  const assumptions = sources.map((source) => assumptionIn(basisOf(source)));
+  return assumptions.every(isPresent) ? assumptions[0] : void 0;
 }
-function relayed(rule, diagnostic) {
-  const where2 = describeElsewhere(diagnostic.at);
-  const cleared = { fix: void 0, missing: void 0, related: [] };
-  if (diagnostic.at.file.origin.kind !== "foreign")
-    return { ...cleared, message: `in ${where2}: ${diagnostic.message}` };
+function wordingFromAfar(rule, { at: at2, message: message2 }) {
+  const where2 = describeElsewhere(at2);
+  const cleared = { fix: void 0, missingPath: void 0, related: [] };
+  if (at2.file.origin.kind !== "foreign") return { ...cleared, message: `in ${where2}: ${message2}` };
   return {
     ...cleared,
     message: `what this loads is broken, in ${where2}`,
     help: `${rule.summary} Correct it there, or use another revision.`
   };
 }
-var withheld = ({ summary }) => ({
-  message: `the fault is in ${WITHHELD}, which is not quoted`,
-  help: `${summary} Check the files that the generator reads.`,
-  fix: void 0,
-  cause: void 0
-});
-function runRules(model, config) {
-  const findings = [];
-  const open = [...undecidedIn(model)];
-  for (const rule of RULES) {
-    if (config.rules.get(rule.id) === "off") continue;
-    for (const diagnostic of rule.check(model)) {
-      const reachability = reachabilityOf(diagnostic, model);
-      const severity = severityOf(rule, diagnostic, reachability, config);
-      const why = doubtOf(
-        diagnostic,
-        (diagnostic.severity ?? rule.severity) === "error" ? reachability.why : void 0
-      );
-      if (severity === "off") continue;
-      if (why) {
-        if (rule.severity === "error") open.push({ ...diagnostic, why });
-        continue;
-      }
-      for (const placed of placesOf(diagnostic, model)) {
-        const isRelayed2 = placed.at !== diagnostic.at;
-        if (isRelayed2 && (diagnostic.severity ?? rule.severity) !== "error") continue;
-        const sources = placed.sources ?? [];
-        const apps = unique([...placed.apps ?? [], ...sources.map(({ app }) => app)]);
-        const excuse = severity === "warning" && rule.severity === "error" && SEVERITY_CAPS[reachability.state];
-        const text = {
-          message: diagnostic.message + (excuse ? ` (${excuse})` : ""),
-          ...mayQuoteForeign(diagnostic, model) && withheld(rule),
-          ...isRelayed2 && relayed(rule, diagnostic)
-        };
-        findings.push({
-          ...placed,
-          ...text,
-          rule: rule.id,
-          severity,
-          apps,
-          sources,
-          identity: identityOf3(rule, diagnostic)
-        });
-      }
-    }
-  }
-  const quotable = open.map(
-    (item) => mayQuoteForeign(item, model) ? { ...item, why: { ...item.why, message: `${WITHHELD} could not be checked` } } : item
-  );
-  const placedOpen = quotable.flatMap(
-    (item) => placesOf(item, model).map((placed) => {
-      const isForeign = item.at.file.origin.kind === "foreign";
-      const message2 = isForeign ? "something that it loads could not be checked" : item.why.message;
-      return placed.at === item.at ? item : { ...placed, why: { ...item.why, message: `in ${describeElsewhere(item.at)}: ${message2}` } };
-    })
-  );
-  const isShown2 = ({ at: at2 }) => !isIgnored(config, at2.file.path);
-  return { findings: withoutRepeats(findings.filter(isShown2)), open: placedOpen.filter(isShown2) };
-}
 function withoutRepeats(findings) {
-  const merged = /* @__PURE__ */ new Map();
-  for (const finding of findings) {
-    const { file, start } = finding.at;
-    const key = `${file.path} ${file.origin.commit} ${start} ${finding.identity}`;
-    const old = merged.get(key);
-    const rise = old ? rankOf(finding) - rankOf(old.finding) : 1;
-    const entry = rise > 0 || !old ? { finding, apps: /* @__PURE__ */ new Set(), sources: /* @__PURE__ */ new Set() } : old;
-    merged.set(key, entry);
-    if (rise < 0) continue;
-    for (const app of finding.apps) entry.apps.add(app);
-    for (const source of finding.sources) entry.sources.add(source);
-  }
-  return [...merged.values()].map(({ finding, apps, sources }) => ({
-    ...finding,
-    apps: [...apps],
-    sources: [...sources]
-  }));
+  const keyOfRepeat = ({ at: { file, start }, identity }) => `${file.path} ${file.origin.commit} ${start} ${identity}`;
+  return [...groupBy(findings, keyOfRepeat).values()].map((repeats) => {
+    const worst = repeats.reduce((first, next) => rankOf(next) > rankOf(first) ? next : first);
+    const alike = repeats.filter(({ severity }) => severity === worst.severity);
+    return {
+      ...worst,
+      apps: unique(alike.flatMap(({ apps }) => apps)),
+      sources: unique(alike.flatMap(({ sources }) => sources))
+    };
+  });
 }
 
 // src/config/suppressions.ts
@@ -37520,32 +38034,32 @@ function endsInQuotes(text) {
 
 // src/report/suppress.ts
 var suppressionsIn = memoize(findSuppressions);
-function suppress({ findings, open }, files, config) {
+function suppress({ findings, unverified: unverified4 }, model, config) {
   const used = /* @__PURE__ */ new Set();
-  const isHidden = ({ at: at2, rule }) => {
-    const candidates3 = suppressionsIn(at2.file);
-    const covering = candidates3.length > 0 ? candidates3.filter((suppression) => covers(suppression, rule, positionOf(at2).line)) : [];
+  const visible = [];
+  const hidden = [];
+  for (const finding of findings) {
+    const covering = suppressionsCovering(finding);
     for (const suppression of covering) used.add(suppression);
-    return covering.length > 0;
-  };
-  const hidden = new Set(findings.filter(isHidden));
-  const { id: id2, severity: usual } = configUnusedSuppression;
-  const severity = config.rules.get(id2) ?? usual;
-  const ids = RULES.map((rule) => rule.id);
-  const mayBeNeeded = ({ at: at2, line, rules }) => rules.some((rule) => config.rules.get(rule) === "off" || rule === "source/tracks-pr-branch") || open.some(
-    (item) => item.at.file === at2.file && (line === "file" || Math.abs(positionOf(item.at).line - line) <= 3)
-  );
-  const unused = files.flatMap(suppressionsIn).filter((suppression) => !used.has(suppression) && !mayBeNeeded(suppression));
-  const notices = unused.flatMap(({ at: at2, rules }) => {
-    const unknown = rules.find((rule) => !rule.endsWith("/*") && !ids.includes(rule));
-    const message2 = unknown ? `"${unknown}" is not a rule, so this suppression hides nothing` : "this suppression hides nothing";
-    const help = unknown && didYouMean(nearest(unknown, ids)) || "Remove it.";
-    return severity === "off" ? [] : [{ rule: id2, severity, at: at2, message: message2, help, apps: [], sources: [], identity: JSON.stringify([id2, rules]) }];
+    (covering.length > 0 ? hidden : visible).push(finding);
+  }
+  const unused = filesRead(model, config).flatMap(suppressionsIn).filter((suppression) => !used.has(suppression) && !mayBeNeeded(suppression, unverified4, config));
+  const aboutUnused = RULES.flatMap((rule) => {
+    const diagnostics = [...rule.checkUnusedSuppressions?.(unused, RULE_IDS) ?? []];
+    return diagnostics.flatMap((diagnostic) => resultsOf(rule, diagnostic, model, config).findings);
   });
-  return { findings: [...findings.filter((finding) => !hidden.has(finding)), ...notices], hidden: [...hidden] };
+  return { findings: [...visible, ...aboutUnused], hidden, unverified: unverified4 };
 }
-
-// src/report/build.ts
+function suppressionsCovering({ at: at2, rule }) {
+  return suppressionsIn(at2.file).filter((suppression) => covers(suppression, rule.id, positionOf(at2).line));
+}
+var NEARBY_LINES = 3;
+function mayBeNeeded({ at: at2, line, rules: ids }, unverified4, config) {
+  const named = RULES.filter(({ id: id2 }) => ids.includes(id2));
+  if (named.some(({ id: id2, needsChange }) => needsChange || config.rules.get(id2) === "off")) return true;
+  const inFile = unverified4.filter((item) => item.at.file === at2.file);
+  return inFile.some((item) => line === "file" || Math.abs(positionOf(item.at).line - line) <= NEARBY_LINES);
+}
 function filesRead({ kustomizations, looseFiles, declarations, sources }, config) {
   const files = /* @__PURE__ */ new Set([...looseFiles.map(textOfFile), ...[...declarations, ...sources].map(({ node }) => node.file)]);
   for (const { kustomization, state } of kustomizations) {
@@ -37557,53 +38071,19 @@ function filesRead({ kustomizations, looseFiles, declarations, sources }, config
   }
   return [...files].filter(({ origin }) => origin.kind === "checkout");
 }
-function againstBase({ findings, hidden, open }, { branch, base, model, renames }, { model: headModel, config }, isShown2) {
-  const head = { model: headModel, open, findings: [...findings, ...hidden] };
-  const results = runRules(model, config);
-  const before = {
-    model,
-    open: results.open,
-    findings: suppress(results, filesRead(model, config), config).findings
-  };
-  const idOf = matchApps(headModel.apps, model.apps);
-  const { fresh, existing, fixed: fixed2 } = compare2(head, before, { renames, deleted: base.deleted, idOf });
-  const visible = new Set(findings);
-  const shown3 = (list2) => list2.filter((finding) => visible.has(finding));
-  const change2 = {
-    base: branch,
-    commit: base.commit,
-    behind: base.behind,
-    fixed: fixed2.filter(({ at: at2 }) => isShown2(at2)).length,
-    addedApps: appsOnlyIn(head, before, idOf),
-    removedApps: appsOnlyIn(before, head, idOf)
-  };
-  return { fresh: shown3(fresh), existing: shown3(existing), change: change2 };
-}
-function stillOpen({ open }, findings) {
-  const placeOf2 = ({ at: at2 }) => `${at2.file.path} ${at2.start}`;
-  const decided = new Set(findings.filter(({ rule }) => rule === "appset/template").map(placeOf2));
-  return open.filter((item) => item.why.reason !== "placeholder" || !decided.has(placeOf2(item)));
-}
-function causesOf({ base, renames, model }, to3) {
-  const from = argocdOf(model).version;
-  return { base, renames, upgrade: from && to3 && from !== to3 ? { from, to: to3 } : void 0 };
-}
-function countKustomizations({ kustomizations, checkout }, scope) {
-  const all = unique(kustomizations.map(({ kustomization }) => kustomization));
-  return all.filter(({ tree, paths, directory }) => tree === checkout && paths.length > 0 && isWithin(directory, scope)).length;
-}
+
+// src/report/build.ts
 function buildReport(inputs) {
   const { model, config, scope, urls, compared, notes } = inputs;
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
-  const results = runRules(model, config);
-  const kept = suppress(results, filesRead(model, config), config);
-  const split3 = compared ? againstBase({ ...results, ...kept }, compared, inputs, isShown2) : { fresh: kept.findings, existing: [], change: null };
+  const results = suppress(runRules(model, config), model, config);
+  const split3 = compared ? splitByBase(results, compared, inputs, isShown2) : { added: results.findings, existing: [], change: null };
   const argocd = argocdOf(model);
-  const findings = toFindings(inScope(split3.fresh), model, compared && causesOf(compared, argocd.version));
-  const existing = toFindings(inScope(split3.existing), model);
-  const unverified4 = toUnverified(inScope(stillOpen(results, kept.findings)), model);
-  const sources = toSources(model, kept.findings, isShown2);
+  const findings = presentFindings(inScope(split3.added), model, compared && causesOf(compared, argocd.version));
+  const existing = presentFindings(inScope(split3.existing), model);
+  const unverified4 = presentUnverified(inScope(stillUnverified(results)), model);
+  const sources = presentSources(model, results.findings, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
   const summary = {
@@ -37611,7 +38091,7 @@ function buildReport(inputs) {
     warnings: count("warning"),
     notices: count("notice"),
     existing: existing.length,
-    suppressed: inScope(kept.hidden).length,
+    suppressed: inScope(results.hidden).length,
     unverified: unverified4.length,
     apps: unique(sources.map(({ app, file }) => `${file} ${app}`)).length,
     kustomizations,
@@ -37622,6 +38102,39 @@ function buildReport(inputs) {
     notes: [...notes, ...coverageNotes(model, urls, { sources: sources.length, kustomizations })]
   };
   return { version: 1, findings, existing, unverified: unverified4, sources, summary };
+}
+function splitByBase(results, { branch, base, model: baseModel, renames }, { model, config }, isShown2) {
+  const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
+  const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
+  const appIdOf = matchApps(model.apps, baseModel.apps);
+  const { added, existing, fixed: fixed2 } = compare2(headSide, baseSide, { renames, deleted: base.deleted, appIdOf });
+  const hidden = new Set(results.hidden);
+  const isVisible = (finding) => !hidden.has(finding);
+  const change2 = {
+    base: branch,
+    commit: base.commit,
+    behind: base.behind,
+    fixed: fixed2.filter(({ at: at2 }) => isShown2(at2)).length,
+    addedApps: appsOnlyIn(headSide, baseSide, appIdOf),
+    removedApps: appsOnlyIn(baseSide, headSide, appIdOf)
+  };
+  return { added: added.filter(isVisible), existing: existing.filter(isVisible), change: change2 };
+}
+function stillUnverified({ findings, unverified: unverified4 }) {
+  const keyAt = (at2, reason) => `${at2.file.path} ${at2.start} ${reason}`;
+  const replaced2 = new Set(
+    findings.flatMap(({ at: at2, rule }) => rule.replacesUnverified ? keyAt(at2, rule.replacesUnverified) : [])
+  );
+  return unverified4.filter(({ at: at2, why }) => !replaced2.has(keyAt(at2, why.reason)));
+}
+function causesOf({ base, renames, model }, to3) {
+  const from = argocdOf(model).version;
+  return { base, renames, upgrade: from && to3 && from !== to3 ? { from, to: to3 } : void 0 };
+}
+function countKustomizations({ kustomizations, checkout }, scope) {
+  const all = unique(kustomizations.map(({ kustomization }) => kustomization));
+  const files = all.filter(({ tree, paths }) => tree === checkout && paths.length > 0);
+  return files.filter(({ directory }) => isWithin(directory, scope)).length;
 }
 
 // src/report/change.ts
@@ -37637,10 +38150,10 @@ async function configOfBase(base, head) {
     throw error;
   }
 }
-var reachOf = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
+var scopeOf = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
 async function suppressionsAt(tree, path) {
   const file = path === void 0 ? void 0 : await readFileAt(tree, path);
-  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], reachOf);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf);
 }
 async function filesGainingSuppressions(base, checkout) {
   const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));
@@ -42554,7 +43067,7 @@ async function mapToHead({ self, checkout, commit }, change2, paths) {
 }
 
 // src/tree/checkout/checkout.ts
-var PLACE2 = { kind: "checkout" };
+var PLACE = { kind: "checkout" };
 async function openCheckout(entries, disk, objects, config) {
   const likelyNext = lazy(
     () => [...entries].flatMap(([path, { sparse, id: id2 }]) => sparse && id2 && /\.ya?ml$|Kustomization$/.test(path) ? id2 : [])
@@ -42573,8 +43086,8 @@ async function openCheckout(entries, disk, objects, config) {
   const pending = [];
   for (const [path, entry] of entries) if (entry.kind === "symlink") pending.push(readLink(path, entry));
   await Promise.all(pending);
-  return new ListedTree(PLACE2, { entries, links }, (path, entry) => {
-    const asFile = (bytes) => isUnverified(bytes) ? bytes : { path, origin: PLACE2, bytes };
+  return new ListedTree(PLACE, { entries, links }, (path, entry) => {
+    const asFile = (bytes) => isUnverified(bytes) ? bytes : { path, origin: PLACE, bytes };
     const content = contentOf(path, entry);
     return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
   });
@@ -43522,8 +44035,8 @@ var Run = class {
     const [head, found] = await Promise.all([loadModel(loading), base]);
     if (found && "reason" in found)
       notes.push(`The base could not be had, so everything is reported: ${found.message}.`);
-    const compared = change2 && found && "tree" in found ? await this.compareWith(found, change2.base, head, loading) : void 0;
-    const model = { ...head, ownBranch: this.ownBranch(compared?.model) };
+    const compared = change2 && found && "tree" in found ? await this.compareWith(found, change2.base, head.reusable, loading) : void 0;
+    const model = Object.freeze({ ...head.model, ownBranch: this.ownBranch(compared?.model) });
     const report = buildReport({ model, config, scope: root.scope, urls: workspace.urls, compared, notes });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change2?.headCommit ? await workspace.headLines(paths) : void 0;
@@ -43547,24 +44060,27 @@ var Run = class {
     const defaultBranch = name && other?.status === "found" ? { name, tree: other.tree } : void 0;
     return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
   }
-  async compareWith(base, branch, head, loading) {
+  async compareWith(base, branch, fromHead, loading) {
     const { config, workspace } = this;
     const own = await configOfBase(base, config);
-    const facts = own && { ...own, rules: config.rules, ignore: config.ignore, unloaded: config.unloaded };
+    const { rules, ignore, unloaded } = config;
+    const baseConfig = own ? { ...own, rules, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
-    const [model, renames, notes] = await Promise.all([
-      loadModel({ ...loading, side, config: facts ?? config, facts: head.facts, builds: head.builds }),
+    const [{ model }, renames, notes] = await Promise.all([
+      loadModel({ ...loading, side, config: baseConfig, fromOtherSide: fromHead }),
       base.renames(),
       editNotes(base, workspace.checkout, config, own)
     ]);
     this.notes.push(...notes);
     return { branch, base, model, renames };
   }
+  /** The change's own branch, if it is one that will go away with the merge. */
   ownBranch(base) {
     const { change: change2 } = this.options;
-    const branch = change2 && !change2.fromFork ? change2.headBranch ?? this.workspace.branch : void 0;
-    const isTracked = base?.sources.some((source) => tracksBranch(source, branch, base.isSelf));
-    return branch === change2?.base || isTracked || branch === base?.defaultBranch?.name ? void 0 : branch;
+    if (!change2 || change2.fromFork) return void 0;
+    const branch = change2.headBranch ?? this.workspace.branch;
+    const isLongLived = branch === change2.base || branch === base?.defaultBranch?.name || base?.sources.some((source) => tracksBranch(source, branch, base.isSelf));
+    return isLongLived ? void 0 : branch;
   }
 };
 
@@ -43663,7 +44179,7 @@ function flagValues(tokens) {
   const given = /* @__PURE__ */ new Map();
   for (const token of tokens) {
     if (token.kind !== "option") continue;
-    const [name, flag] = flagEntries().find(([known2]) => known2 === token.name) ?? [];
+    const [name, flag] = flagEntries().find(([known]) => known === token.name) ?? [];
     if (!name || !flag) throw unknownFlag(token.rawName);
     const { value = "", inlineValue } = token;
     if (!flag.value && inlineValue) throw new UsageError(`--${name} takes no value.`);
@@ -43717,10 +44233,10 @@ async function run(args) {
   const check = () => lint({ ...request.options, onProgress: say });
   const report = await (request.fix ? lintAndFix(check, say) : check());
   if (process.env.GITOPS_LINT_TIMING) say(`helm: ${Math.round(report.run.helmMilliseconds)} ms`);
-  await print(render2(report, request));
+  await print(render3(report, request));
   return verdict(report, request.gate).passed;
 }
-function render2(report, { format, gate }) {
+function render3(report, { format, gate }) {
   switch (format) {
     case "text":
       return formatText(report, { gate, color: useColor(process.stdout.isTTY === true, process.env) });

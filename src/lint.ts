@@ -8,13 +8,12 @@ import { loadConfig } from './config/load.ts';
 import { Helm } from './helm/run.ts';
 import { loadModel } from './load/load.ts';
 import type { Model } from './load/model.ts';
-import type { LoadOptions } from './load/passes.ts';
+import type { LoadOptions, Reusable } from './load/options.ts';
 import { buildReport, type Compared } from './report/build.ts';
 import { configOfBase, editNotes } from './report/change.ts';
 import type { Report } from './report/report.ts';
 import { RULE_IDS } from './rules/index.ts';
-import type { CheckoutRoot } from './tree/checkout/root.ts';
-import { findRoot } from './tree/checkout/root.ts';
+import { type CheckoutRoot, findRoot } from './tree/checkout/root.ts';
 import { openWorkspace } from './tree/workspace.ts';
 import type { Base, Workspace } from './tree/workspace-types.ts';
 
@@ -51,8 +50,10 @@ class Run {
     if (found && 'reason' in found)
       notes.push(`The base could not be had, so everything is reported: ${found.message}.`);
     const compared =
-      change && found && 'tree' in found ? await this.compareWith(found, change.base, head, loading) : undefined;
-    const model = { ...head, ownBranch: this.ownBranch(compared?.model) };
+      change && found && 'tree' in found
+        ? await this.compareWith(found, change.base, head.reusable, loading)
+        : undefined;
+    const model = Object.freeze({ ...head.model, ownBranch: this.ownBranch(compared?.model) });
     const report = buildReport({ model, config, scope: root.scope, urls: workspace.urls, compared, notes });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change?.headCommit ? await workspace.headLines(paths) : undefined;
@@ -78,14 +79,15 @@ class Run {
     return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
   }
 
-  private async compareWith(base: Base, branch: string, head: Model, loading: LoadOptions): Promise<Compared> {
+  private async compareWith(base: Base, branch: string, fromHead: Reusable, loading: LoadOptions): Promise<Compared> {
     const { config, workspace } = this;
     const own = await configOfBase(base, config);
     // What the config says of the install is the base's own, so that a change to it shows what it breaks.
-    const facts = own && { ...own, rules: config.rules, ignore: config.ignore, unloaded: config.unloaded };
+    const { rules, ignore, unloaded } = config;
+    const baseConfig = own ? { ...own, rules, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
-    const [model, renames, notes] = await Promise.all([
-      loadModel({ ...loading, side, config: facts ?? config, facts: head.facts, builds: head.builds }),
+    const [{ model }, renames, notes] = await Promise.all([
+      loadModel({ ...loading, side, config: baseConfig, fromOtherSide: fromHead }),
       base.renames(),
       editNotes(base, workspace.checkout, config, own),
     ]);
@@ -93,10 +95,15 @@ class Run {
     return { branch, base, model, renames };
   }
 
+  /** The change's own branch, if it is one that will go away with the merge. */
   private ownBranch(base: Model | undefined): string | undefined {
     const { change } = this.options;
-    const branch = change && !change.fromFork ? (change.headBranch ?? this.workspace.branch) : undefined;
-    const isTracked = base?.sources.some((source) => tracksBranch(source, branch, base.isSelf));
-    return branch === change?.base || isTracked || branch === base?.defaultBranch?.name ? undefined : branch;
+    if (!change || change.fromFork) return undefined;
+    const branch = change.headBranch ?? this.workspace.branch;
+    const isLongLived =
+      branch === change.base ||
+      branch === base?.defaultBranch?.name ||
+      base?.sources.some((source) => tracksBranch(source, branch, base.isSelf));
+    return isLongLived ? undefined : branch;
   }
 }

@@ -1,9 +1,11 @@
 // Holds src/ to the table of layers in CONTRIBUTING.md.
+
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { globSync } from 'glob';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
+import { RULE_IDS } from '../src/rules/index.ts';
 import { ROOT } from './support/root.ts';
 
 /** A folder imports only from rows above its own, types included. */
@@ -47,6 +49,13 @@ test('a folder imports only from rows above its own', () => {
 test('only action/ imports the Actions toolkit', () => {
   const users = FILES.filter((path) => importsOf(path).some((name) => name.startsWith('@actions/')));
   expect([...new Set(users.map(folderOf))]).toEqual(['action']);
+});
+
+test('only rules/ knows the id of a rule', () => {
+  const holdsId = (path) => RULE_IDS.some((id) => read(path).includes(`'${id}'`));
+  expect([...new Set(FILES.filter(holdsId).map(folderOf))]).toEqual(['rules']);
+  const importsOneRule = (path) => importsOf(path).some((name) => /\/rules\/.*\//.test(name));
+  expect(FILES.filter(importsOneRule)).toEqual([]);
 });
 
 test('nothing is re-exported', () => {

@@ -1,7 +1,7 @@
 // The one type that plain, Crossplane, patched, generated and Helm-rendered Applications all become.
 
-import type { Span, TreeFile } from '../common/file.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import type { TreeFile } from '../common/file.ts';
+import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -19,8 +19,6 @@ export interface App extends Declaration {
   readonly set?: Declaration;
   /** Set when it exists only under an assumption. */
   readonly assumption?: UnverifiedReason;
-  /** The line here that leads to it, when it is written in another tree. */
-  readonly referencedFrom?: Span;
   readonly sources: readonly Source[];
 }
 
@@ -35,23 +33,17 @@ export interface SourceSpec {
   readonly ref: Node | undefined;
 }
 
-export interface Unverified {
-  readonly kind: 'unverified';
-  readonly at: Span;
-  readonly why: UnverifiedReason;
-}
-
 /** Where a repository URL and a revision lead. `invalid`: the spec is at fault, and a rule says how. */
 export type Revision =
   | { readonly kind: 'found'; readonly tree: Tree; readonly label: string }
   | { readonly kind: 'missing'; readonly refs: readonly string[] }
   | { readonly kind: 'registry' | 'invalid' }
-  | Unverified;
+  | ({ readonly kind: 'unverified' } & Unverified);
 
 export type SourceFolder =
   | { readonly kind: 'found'; readonly tree: Tree; readonly path: string }
   | { readonly kind: 'absent' | 'absolute' | 'outside' | 'file' | 'loop'; readonly tree: Tree; readonly path: string }
-  | Unverified;
+  | ({ readonly kind: 'unverified' } & Unverified);
 
 export interface Source extends SourceSpec {
   readonly app: App;

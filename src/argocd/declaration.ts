@@ -1,4 +1,6 @@
 // Argo CD's objects, however they are written: as its own kinds, or as Crossplane's managed resources.
+
+import type { Span } from '../common/file.ts';
 import { groupOf, type KubeObject, objectOf } from '../kube/object.ts';
 import { readField, splitFieldPath } from '../kustomize/transform/field-path.ts';
 import { newUnknown, setIn } from '../yaml/edit.ts';
@@ -7,11 +9,6 @@ import type { ObjectId } from '../yaml/object-id.ts';
 import { unlessPlaceholder } from '../yaml/placeholder.ts';
 
 export type ArgoKind = 'Application' | 'ApplicationSet' | 'AppProject';
-
-/** An object that something would apply. A partial one may lack fields that are supplied elsewhere. */
-export interface Manifest extends KubeObject {
-  readonly isPartial?: boolean;
-}
 
 export interface Declaration {
   readonly kind: ArgoKind;
@@ -24,6 +21,8 @@ export interface Declaration {
   readonly spec: Node | undefined;
   readonly isCrossplane: boolean;
   readonly isPartial: boolean;
+  /** Where it may be written in another tree: the line of this repository that leads to it. */
+  readonly referencedFrom: Span | undefined;
 }
 
 const CROSSPLANE_KINDS: ReadonlyMap<string, ArgoKind> = new Map([
@@ -42,7 +41,10 @@ export function argoKindOf(id: ObjectId): ArgoKind | undefined {
 export const isProviderConfig = (id: ObjectId): boolean =>
   /ProviderConfig$/.test(id.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id));
 
-export function declarationOf({ id, body, isPartial = false }: Manifest): Declaration | undefined {
+export function declarationOf(
+  { id, body, isPartial = false }: KubeObject,
+  referencedFrom?: Span,
+): Declaration | undefined {
   const kind = argoKindOf(id);
   const node = kind && body();
   if (!kind || !node) return undefined;
@@ -64,6 +66,7 @@ export function declarationOf({ id, body, isPartial = false }: Manifest): Declar
     spec,
     isCrossplane,
     isPartial,
+    referencedFrom,
   };
 }
 
@@ -71,7 +74,7 @@ export const isCrossplaneWrapper = (id: ObjectId): boolean =>
   (id.kind === 'Composition' || id.kind === 'Object') && groupOf(id).endsWith('.crossplane.io');
 
 /** The object itself, or what a Composition or a provider-kubernetes Object holds. */
-export function unwrap(manifest: Manifest): Manifest[] {
+export function unwrap(manifest: KubeObject): KubeObject[] {
   if (!isCrossplaneWrapper(manifest.id)) return [manifest];
   const spec = get(manifest.body(), 'spec');
   if (manifest.id.kind === 'Object') {

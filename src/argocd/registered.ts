@@ -1,9 +1,9 @@
 // The clusters and repositories that are registered with Argo CD, as far as the repository shows them.
 
+import type { KubeObject } from '../kube/object.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getFields, getString, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
-import type { Manifest } from './declaration.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 
@@ -31,7 +31,7 @@ export interface RegisteredRepository {
   readonly project: string;
 }
 
-export const mayRegister = ({ id, at }: Manifest): boolean =>
+export const mayRegister = ({ id, at }: KubeObject): boolean =>
   id.kind === 'Secret'
     ? at.file.text.includes(SECRET_TYPE)
     : id.kind === 'Repository' && id.apiVersion.includes('argocd.crossplane.io');
@@ -44,13 +44,13 @@ function secretValue(secret: Node | undefined, key: string): string {
   return hasPlaceholder(value) || value.startsWith('ENC[') ? '' : value.trim();
 }
 
-const secretsOfType = (manifests: readonly Manifest[], type: string): (Node | undefined)[] =>
+const secretsOfType = (manifests: readonly KubeObject[], type: string): (Node | undefined)[] =>
   manifests
     .filter(mayRegister)
     .map(({ body }) => body())
     .filter((secret) => getString(secret, 'metadata', 'labels', SECRET_TYPE) === type);
 
-export function clustersIn(manifests: readonly Manifest[]): Cluster[] {
+export function clustersIn(manifests: readonly KubeObject[]): Cluster[] {
   const clusters = secretsOfType(manifests, 'cluster').map((secret) => ({
     name: secretValue(secret, 'name'),
     server: secretValue(secret, 'server'),
@@ -72,7 +72,7 @@ export const configuredCluster = (node: Node): Cluster => ({
   annotations: pairsOf(get(node, 'annotations')),
 });
 
-export function repositoriesIn(manifests: readonly Manifest[]): RegisteredRepository[] {
+export function repositoriesIn(manifests: readonly KubeObject[]): RegisteredRepository[] {
   const managed = manifests
     .filter((manifest) => manifest.id.kind === 'Repository')
     .map(({ body }) => get(body(), 'spec', 'forProvider'));

@@ -1,3 +1,5 @@
+import type { Span } from './file.ts';
+
 /** Why something could not be checked, and what would decide it. The names are values of `--fail-on-unverified`. */
 export const REASONS = {
   offline: {
@@ -84,7 +86,7 @@ export const REASONS = {
 
 export type Reason = keyof typeof REASONS;
 
-/** Something that could not be decided. */
+/** Why one thing could not be checked: which of the reasons, and in what way. */
 export interface UnverifiedReason {
   readonly reason: Reason;
   readonly message: string;
@@ -92,4 +94,12 @@ export interface UnverifiedReason {
 
 export function isUnverified(value: object): value is UnverifiedReason {
   return 'reason' in value;
+}
+
+/** A line that could not be checked. */
+export interface Unverified {
+  readonly at: Span;
+  readonly why: UnverifiedReason;
+  /** Where `at` may be in another tree: the line of this repository that leads to it. */
+  readonly referencedFrom?: Span;
 }

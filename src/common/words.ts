@@ -17,3 +17,6 @@ export const listOf = (names: readonly string[], most = 8): string =>
     .slice(0, most)
     .map((name) => `"${name}"`)
     .join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+
+/** The text inside a pair of quotes, or else all of it. */
+export const unquote = (text: string): string => text.replace(/^(["'])(.*)\1$/, '$2');

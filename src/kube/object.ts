@@ -10,6 +10,10 @@ export interface KubeObject {
   readonly at: Span;
   /** Parses the document on first use. */
   readonly body: () => Node | undefined;
+  /** It may lack fields that are supplied elsewhere: a patch of something that was not loaded, or a stub for it. */
+  readonly isPartial?: boolean;
+  /** What it was called before a tool renamed it, oldest first. */
+  readonly previousIds?: readonly ObjectId[];
 }
 
 export const objectOf = (node: Node): KubeObject => ({ id: objectIdOf(node), at: node, body: () => node });

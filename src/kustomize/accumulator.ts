@@ -1,9 +1,11 @@
 import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
+import type { Gap } from '../common/gap.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import type { BuildBudget } from './budget.ts';
+import type { KustomizationFile } from './file.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
 import { answersTo, edit, isTemplated, type Resource, withUnknownContent } from './resource.ts';
 
@@ -18,10 +20,16 @@ export interface Accumulator {
   resources: Resource[];
   /** False once some entry could not be read, after which an absent object proves nothing. */
   isComplete: boolean;
+  /** Why it is not complete, apart from the gaps of its bases. */
+  readonly gaps: Gap[];
+  /** The files that have worked on it: its own, and its components'. */
+  readonly files: KustomizationFile[];
+  /** The finished builds that it took objects from. */
+  readonly bases: Readonly<Accumulator>[];
   /** `openapi` may say that the lists of a custom resource merge, and which kinds have a namespace. */
   hasOwnSchema: boolean;
   fieldSpecs: FieldSpec[];
-  /** May grow after the build, as bodies are patched. */
+  /** Bodies are patched on first use, so a JSON patch that does not apply is added only then. */
   readonly faults: Fault[];
   readonly budget: BuildBudget;
 }
@@ -67,6 +75,18 @@ export function replace(into: Accumulator, old: Resource, edited: Resource | und
 export const knowsEveryName = ({ isComplete, resources }: Accumulator): boolean =>
   isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
 
+export function addGap(into: Accumulator, gap: Gap): void {
+  into.isComplete = false;
+  into.gaps.push(gap);
+}
+
+/** A build and those of its bases at every depth, each once. */
+export function withBases(top: Readonly<Accumulator>): Readonly<Accumulator>[] {
+  const all = new Set([top]);
+  for (const { bases } of all) for (const base of bases) all.add(base);
+  return [...all];
+}
+
 /** For a step that cannot be followed: whatever it may touch becomes unknown. */
 export function markUnknown(
   into: Accumulator,
@@ -74,7 +94,7 @@ export function markUnknown(
   why: UnverifiedReason,
   touches: (resource: Resource) => boolean = () => true,
 ): void {
-  into.isComplete = false;
+  addGap(into, { at, why });
   update(into, (resource) =>
     touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at, why)), isUnsure: true } : resource,
   );

@@ -4,12 +4,14 @@ import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, lazy, memoize } from '../common/memo.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { objectKey } from '../kube/key.ts';
 import { groupOf, objectOf } from '../kube/object.ts';
+import { whyUnparsed } from '../yaml/document.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { type Accumulator, markUnknown, type Step, unmodelled } from './accumulator.ts';
+import { type Accumulator, addGap, markUnknown, type Step, unmodelled } from './accumulator.ts';
 import { BuildBudget, BuildLimit, SHARED_STEPS } from './budget.ts';
 import { BuildCache } from './build-cache.ts';
 import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
@@ -44,6 +46,12 @@ const identities = memoize((resource: Resource): string => objectKey(resource.id
 const STEPS_PER_KUSTOMIZATION = 500;
 const STEPS_PER_INHERITED_OBJECT = 10;
 
+const LONE_COMPONENT = unmodelled('a component that is built by itself lacks the objects that it patches');
+const EMPTY_FILE: UnverifiedReason = {
+  reason: 'placeholder',
+  message: 'the file is empty, so a script or a plugin may fill it in',
+};
+
 export class KustomizeBuilder {
   /** Every build that has run, bases included. */
   readonly builds = new Map<Kustomization, Build>();
@@ -71,18 +79,22 @@ export class KustomizeBuilder {
   private start(kustomization: Kustomization): Build {
     const into: Accumulator = {
       resources: [],
-      // A component that is built by itself lacks what it is meant to patch.
-      isComplete: !kustomization.file?.isComponent,
+      isComplete: true,
+      gaps: [],
+      files: [],
+      bases: [],
       hasOwnSchema: false,
       fieldSpecs: [],
       faults: [],
       budget: new BuildBudget(this.sharedSteps),
     };
+    if (kustomization.file?.isComponent) addGap(into, { at: kustomization.file.at, why: LONE_COMPONENT });
     try {
       this.run(kustomization, into, undefined);
     } catch (error) {
       if (!(error instanceof BuildLimit)) throw error;
-      return { resources: [], accumulated: { ...into, resources: [], isComplete: false }, limit: error.message };
+      addGap(into, { at: kustomization.file?.at, why: { reason: 'limit', message: error.message } });
+      return { resources: [], accumulated: { ...into, resources: [] }, limit: error.message };
     }
     const printed = lazy(() => into.resources.filter((resource) => !isLocalConfig(resource)));
     return {
@@ -95,14 +107,23 @@ export class KustomizeBuilder {
 
   private run(kustomization: Kustomization, into: Accumulator, referencedFrom: Span | undefined): void {
     const { file, entries } = kustomization;
-    if (!file || file.problem || file.faults.some(({ since, until }) => !since && !until)) into.isComplete = false;
-    if (!file) return;
+    if (!file) {
+      addGap(into, { why: kustomization.unreadable ?? 'fault' });
+      return;
+    }
+    into.files.push(file);
+    const failsOnEveryVersion = file.problem || file.faults.some(({ since, until }) => !since && !until);
+    if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
     const byNode = new Map<Node | undefined, Entry>(entries.map((entry) => [entry.node, entry]));
     const fail = (fault: Fault): void => void into.faults.push({ ...fault, referencedFrom });
     const step: Step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
-    if (get(file.node, 'openapi', 'path')) Object.assign(into, { hasOwnSchema: true, isComplete: false });
+    const schema = get(file.node, 'openapi', 'path');
+    if (schema) {
+      into.hasOwnSchema = true;
+      addGap(into, { at: schema, why: unmodelled('its OpenAPI schema is not read') });
+    }
     this.chain.add(kustomization);
     try {
       this.accumulate(step);
@@ -147,16 +168,18 @@ export class KustomizeBuilder {
     const { target } = entry;
     if (target.kind === 'file') {
       const file = readObjects(readYaml(target.file));
-      // A file of no bytes is often a stub, which a script or a plugin fills in.
-      if (file.problem || file.invalid || target.file.bytes.length === 0) into.isComplete = false;
+      if (file.problem || file.invalid) addGap(into, { at: entry.node, why: whyUnparsed(file.problem) });
+      if (target.file.bytes.length === 0) addGap(into, { at: entry.node, why: EMPTY_FILE });
       return resourcesIn(file);
     }
     const base = this.baseOf(entry);
     if (!base) {
-      into.isComplete = false;
+      addGap(into, { at: entry.node, why: target.kind === 'unverified' ? target.why : 'fault' });
       return this.stubs.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
     }
-    const { resources, isComplete, hasOwnSchema, fieldSpecs } = this.build(base).accumulated;
+    const { accumulated } = this.build(base);
+    const { resources, isComplete, hasOwnSchema, fieldSpecs } = accumulated;
+    into.bases.push(accumulated);
     into.isComplete &&= isComplete;
     into.hasOwnSchema ||= hasOwnSchema;
     into.fieldSpecs = into.fieldSpecs.concat(fieldSpecs);
@@ -172,14 +195,14 @@ export class KustomizeBuilder {
       generateObject(step, 'Secret', generator, generator, options);
     for (const chart of kustomization.charts) {
       const { objects, arePartial } = this.stubs.forChart(chart, step);
-      into.isComplete = false;
+      addGap(into, { at: chart.node, why: unmodelled('its chart is not inflated') });
       into.resources.push(...objects.map((object) => resourceOf(objectOf(object), arePartial)));
     }
-    for (const { object } of pluginsIn(kustomization, 'generators')) {
+    for (const { entry, object } of pluginsIn(kustomization, 'generators')) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, '');
       if (object && (kind === 'ConfigMap' || kind === 'Secret'))
         generateObject(step, kind, object, get(object, 'metadata'));
-      else into.isComplete = false;
+      else addGap(into, { at: entry.node, why: unmodelled(`the generators in "${entry.path}" are not run`) });
     }
   }
 

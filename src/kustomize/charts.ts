@@ -4,7 +4,12 @@ import { get, getItems, getString, getText, type Node } from '../yaml/node.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { builtinKind } from './references.ts';
 
-export function chartsOf({ tree, directory, file, plugins }: Kustomization): InflatedChart[] {
+export function chartsOf({
+  tree,
+  directory,
+  file,
+  plugins,
+}: Pick<Kustomization, 'tree' | 'directory' | 'file' | 'plugins'>): InflatedChart[] {
   const locate = (node: Node, at: Node, globals: Node | undefined): InflatedChart => {
     const chartHome = getText(globals, 'chartHome');
     const name = getString(node, 'name') || getString(node, 'chartName');

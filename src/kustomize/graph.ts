@@ -1,140 +1,141 @@
+// Loads each kustomization once, with all that its entries lead to.
+
 import { cached } from '../common/memo.ts';
+import { isUnverified } from '../common/unverified.ts';
 import { whyUnreadable } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getItems, getText, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { afterPulling, chartsOf } from './charts.ts';
-import { type KustomizationFile, kustomizationFilesIn, readKustomizationFile } from './file.ts';
-import { basesOf, type Entry, type Kustomization, type PluginConfig } from './kustomization.ts';
+import { kustomizationFilesIn, readKustomizationFile } from './file.ts';
+import type { Entry, Kustomization, PluginConfig, Reference } from './kustomization.ts';
 import { readObjects } from './objects.ts';
 import { referencesOf, referencesOfBuiltin } from './references.ts';
 import { type LoaderRoot, type Remotes, resolveEntry } from './resolve.ts';
 
-type MutableKustomization = { -readonly [Key in keyof Kustomization]: Kustomization[Key] };
+/** A kustomization file with its own entries resolved, before the plugin configs that it lists are read. */
+type Listing = Pick<Kustomization, 'tree' | 'directory' | 'paths' | 'file' | 'unreadable' | 'entries'>;
 
 /**
- * Loads each kustomization once. One is handed out empty and filled in afterwards, so that bases which list
- * each other never wait on each other.
+ * The target of every entry that names one folder. Bases may list each other, so an entry cannot hold a finished
+ * kustomization. It holds this, which looks the kustomization up when asked.
  */
+class FolderTarget {
+  readonly kind = 'directory';
+
+  constructor(
+    readonly listing: Promise<Listing>,
+    private readonly loaded: ReadonlyMap<FolderTarget, Kustomization>,
+  ) {}
+
+  get kustomization(): Kustomization {
+    const kustomization = this.loaded.get(this);
+    if (!kustomization) throw new Error('A base was read before the graph had loaded it');
+    return kustomization;
+  }
+}
+
 export class KustomizeGraph {
-  private readonly known = new Map<Tree, Map<string, Kustomization>>();
-  /** Its own entries are resolved. */
-  private readonly listed = new Map<Kustomization, Promise<void>>();
-  /** The paths inside its plugin configs are resolved too. */
-  private readonly finished = new Map<Kustomization, Promise<void>>();
-  private readonly complete = new Set<Kustomization>();
+  private readonly folders = new Map<Tree, Map<string, FolderTarget>>();
+  private readonly loading = new Map<FolderTarget, Promise<Kustomization>>();
+  private readonly loaded = new Map<FolderTarget, Kustomization>();
+  /** Those whose bases are loaded too, at every depth. */
+  private readonly complete = new Set<FolderTarget>();
 
   constructor(private readonly remotes: Remotes) {}
 
-  /** The kustomization in a folder that has one, with all that it leads to. */
+  /** The kustomization in a folder that has one. */
   async load(tree: Tree, directory: string): Promise<Kustomization> {
-    return this.loadBases(this.at(tree, directory));
+    const folder = this.folderAt(tree, directory);
+    await this.loadWithBases([folder]);
+    return folder.kustomization;
   }
 
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
   async loadSettings({ tree, directory }: Kustomization, node: Mapping): Promise<Kustomization> {
-    const diagnostic = blank(tree, directory, []);
     const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
-    await this.list(diagnostic, file);
-    diagnostic.entries = diagnostic.entries.map(unlessGlob);
-    return this.loadBases(diagnostic);
+    const entries = (await this.resolve(tree, directory, referencesOf(node))).map(unlessGlob);
+    const settings = await this.withPlugins({ tree, directory, paths: [], file, unreadable: undefined, entries });
+    await this.loadWithBases(foldersListedBy(settings));
+    return settings;
   }
 
-  private at(tree: Tree, directory: string): Kustomization {
-    return cached(
-      cached(this.known, tree, () => new Map()),
+  private async loadWithBases(starts: readonly FolderTarget[]): Promise<void> {
+    const isPending = (folder: FolderTarget): boolean => !this.complete.has(folder);
+    const reached = new Set(starts.filter(isPending));
+    for (const folder of reached) {
+      const kustomization = await cached(this.loading, folder, async () => this.withPlugins(await folder.listing));
+      this.loaded.set(folder, kustomization);
+      for (const base of foldersListedBy(kustomization).filter(isPending)) reached.add(base);
+    }
+    for (const folder of reached) this.complete.add(folder);
+  }
+
+  /** Starts to read the folder's file, so that all the bases of an overlay are read together. */
+  private folderAt(tree: Tree, directory: string): FolderTarget {
+    const inTree = cached(this.folders, tree, () => new Map());
+    return cached(inTree, directory, () => new FolderTarget(this.readListing(tree, directory), this.loaded));
+  }
+
+  private async readListing(tree: Tree, directory: string): Promise<Listing> {
+    const paths = kustomizationFilesIn(tree, directory);
+    const found = tree.lookup(paths[0] ?? '');
+    const content = await tree.read(found.kind === 'file' ? found.path : '');
+    const unreadable = isUnverified(content) ? content : whyUnreadable(content);
+    const file = isUnverified(content) || unreadable ? undefined : readKustomizationFile(content);
+    const entries = file ? await this.resolve(tree, directory, referencesOf(file.node)) : [];
+    return { tree, directory, paths, file, unreadable, entries };
+  }
+
+  private resolve(tree: Tree, directory: string, references: readonly Reference[]): Promise<Entry[]> {
+    const root: LoaderRoot = {
+      tree,
       directory,
-      () => {
-        const diagnostic = blank(tree, directory, kustomizationFilesIn(tree, directory));
-        this.listed.set(diagnostic, this.read(diagnostic));
-        return diagnostic;
-      },
-    );
+      remotes: this.remotes,
+      folderAt: (other, path) => this.folderAt(other, path),
+    };
+    return Promise.all(references.map((reference) => resolveEntry(root, reference)));
   }
 
-  private rootOf({ tree, directory }: Kustomization): LoaderRoot {
-    return { tree, directory, remotes: this.remotes, kustomizationAt: (other, path) => this.at(other, path) };
-  }
-
-  private async read(diagnostic: MutableKustomization): Promise<void> {
-    const found = diagnostic.tree.lookup(diagnostic.paths[0] ?? '');
-    const file = await diagnostic.tree.read(found.kind === 'file' ? found.path : '');
-    diagnostic.unreadable = 'reason' in file ? file : whyUnreadable(file);
-    if (!('reason' in file || diagnostic.unreadable)) await this.list(diagnostic, readKustomizationFile(file));
-  }
-
-  private async list(diagnostic: MutableKustomization, file: KustomizationFile): Promise<void> {
-    const root = this.rootOf(diagnostic);
-    diagnostic.file = file;
-    diagnostic.entries = await Promise.all(referencesOf(file.node).map((reference) => resolveEntry(root, reference)));
-  }
-
-  private async finish(diagnostic: MutableKustomization): Promise<void> {
-    await this.listed.get(diagnostic);
+  /** Reads the configs under generators, transformers and validators, which may name more files and charts. */
+  private async withPlugins(listing: Listing): Promise<Kustomization> {
+    const { tree, directory, paths, file, unreadable } = listing;
     const plugins: PluginConfig[] = [];
-    const unknown = new Set<Entry>();
-    for (const entry of diagnostic.entries.filter(({ role }) => role === 'plugin')) {
-      const objects = await this.objectsBehind(entry, new Set());
-      if (objects.includes(undefined)) unknown.add(entry);
+    const unknownPlugins: Entry[] = [];
+    for (const entry of listing.entries.filter(({ role }) => role === 'plugin')) {
+      const objects = await configsBehind(entry, new Set());
+      if (objects.includes(undefined)) unknownPlugins.push(entry);
       for (const object of objects) if (object) plugins.push({ entry, object });
     }
-    const root = this.rootOf(diagnostic);
-    const inner = plugins.flatMap(({ object }) => referencesOfBuiltin(object));
-    if (inner.length > 0)
-      diagnostic.entries = [
-        ...diagnostic.entries,
-        ...(await Promise.all(inner.map((path) => resolveEntry(root, path)))),
-      ];
-    diagnostic.plugins = plugins;
-    diagnostic.unknownPlugins = [...unknown];
-    diagnostic.charts = chartsOf(diagnostic);
-    if (diagnostic.charts.length > 0)
-      diagnostic.entries = diagnostic.entries.map((entry) => afterPulling(diagnostic.charts, entry));
-  }
-
-  /** Undefined stands for configs that are not known. */
-  private async objectsBehind({ target }: Entry, seen: Set<Kustomization>): Promise<(Node | undefined)[]> {
-    if (target.kind === 'file' || target.kind === 'inline') {
-      const { objects, problem, invalid } = readObjects(target.kind === 'file' ? readYaml(target.file) : target.yaml);
-      return [...objects.map(({ body }) => body()), ...(problem || invalid ? [undefined] : [])];
-    }
-    if (target.kind !== 'directory' || seen.has(target.kustomization)) return [undefined];
-    seen.add(target.kustomization);
-    await this.listed.get(target.kustomization);
-    if (!onlyLists(target.kustomization)) return [undefined];
-    return (await Promise.all(target.kustomization.entries.map((entry) => this.objectsBehind(entry, seen)))).flat();
-  }
-
-  private async loadBases(start: Kustomization): Promise<Kustomization> {
-    const reached = new Set(this.complete.has(start) ? [] : [start]);
-    for (const kustomization of reached) {
-      await cached(this.finished, kustomization, () => this.finish(kustomization));
-      for (const { base } of basesOf(kustomization)) if (!this.complete.has(base)) reached.add(base);
-    }
-    for (const kustomization of reached) this.complete.add(kustomization);
-    return start;
+    const inConfigs = plugins.flatMap(({ object }) => referencesOfBuiltin(object));
+    const resolved = [...listing.entries, ...(await this.resolve(tree, directory, inConfigs))];
+    const charts = chartsOf({ tree, directory, file, plugins });
+    const entries = charts.length > 0 ? resolved.map((entry) => afterPulling(charts, entry)) : resolved;
+    return { tree, directory, paths, file, unreadable, entries, plugins, unknownPlugins, charts };
   }
 }
 
-function blank(tree: Tree, directory: string, paths: readonly string[]): MutableKustomization {
-  return {
-    tree,
-    directory,
-    paths,
-    file: undefined,
-    unreadable: undefined,
-    entries: [],
-    plugins: [],
-    unknownPlugins: [],
-    charts: [],
-  };
+const foldersListedBy = ({ entries }: Listing): FolderTarget[] =>
+  entries.map(({ target }) => target).filter((target) => target instanceof FolderTarget);
+
+/** Undefined stands for configs that are not known. */
+async function configsBehind({ target }: Entry, seen: Set<FolderTarget>): Promise<(Node | undefined)[]> {
+  if (target.kind === 'file' || target.kind === 'inline') {
+    const { objects, problem, invalid } = readObjects(target.kind === 'file' ? readYaml(target.file) : target.yaml);
+    return [...objects.map(({ body }) => body()), ...(problem || invalid ? [undefined] : [])];
+  }
+  if (!(target instanceof FolderTarget) || seen.has(target)) return [undefined];
+  seen.add(target);
+  const listing = await target.listing;
+  if (!onlyLists(listing)) return [undefined];
+  return (await Promise.all(listing.entries.map((entry) => configsBehind(entry, seen)))).flat();
 }
 
 const EDITING_FIELDS =
   'patches patchesJson6902 replacements namespace namePrefix nameSuffix configMapGenerator secretGenerator'.split(' ');
 
 /** Configs that are edited on their way are not what their files say. */
-const onlyLists = ({ file, entries }: Kustomization): boolean =>
+const onlyLists = ({ file, entries }: Listing): boolean =>
   file !== undefined &&
   !file.problem &&
   entries.every(({ role }) => role === 'resource') &&

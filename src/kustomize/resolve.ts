@@ -8,7 +8,7 @@ import type { Resolution } from '../tree/workspace-types.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../yaml/placeholder.ts';
 import { parseEmbedded } from '../yaml/read.ts';
 import { kustomizationFilesIn } from './file.ts';
-import type { Absence, Entry, Kustomization, Reference, Target } from './kustomization.ts';
+import type { Absence, Entry, Reference, Target } from './kustomization.ts';
 import { readObjects } from './objects.ts';
 import { misreadAsGit, misreadAsLocal } from './remote-misreading.ts';
 import { looksLikeFileUrl } from './remote-spelling.ts';
@@ -22,11 +22,13 @@ export interface Remotes {
   enter(tree: Tree, path: string): Promise<{ tree: Tree; path: string } | UnverifiedReason>;
 }
 
+/** The folder that a kustomization's paths start from. */
 export interface LoaderRoot {
   readonly tree: Tree;
   readonly directory: string;
   readonly remotes: Remotes;
-  kustomizationAt(tree: Tree, directory: string): Kustomization;
+  /** The target for a folder that has a kustomization. */
+  folderAt(tree: Tree, directory: string): Target;
 }
 
 const unverified = (why: UnverifiedReason): Target => ({ kind: 'unverified', why });
@@ -104,7 +106,7 @@ async function resolvePath(
   if (!takesFolder(reference)) return missing('is-directory');
   if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing('contains-root');
   if (kustomizationFilesIn(tree, found.path).length === 0) return missing('no-kustomization');
-  return { kind: 'directory', kustomization: root.kustomizationAt(tree, found.path) };
+  return root.folderAt(tree, found.path);
 }
 
 async function resolveRemote(root: LoaderRoot, reference: Reference): Promise<Entry | undefined> {

@@ -11,9 +11,8 @@ import { type ObjectId, objectIdOf } from '../yaml/object-id.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 
 export interface Resource extends KubeObject {
-  /** What it was called before, oldest first. A patch may use any of these. */
+  /** A patch may name it by any of these. */
   readonly previousIds: readonly ObjectId[];
-  /** Only a part of the real object: a patch of something that was not loaded, or a stub for it. */
   readonly isPartial: boolean;
   /** A step that is not modelled may have renamed or removed it. */
   readonly isUnsure: boolean;

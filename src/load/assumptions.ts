@@ -3,19 +3,21 @@
 import { type Install, isSwitchedOn, settingOf } from '../argocd/install/install.ts';
 import type { Cluster } from '../argocd/registered.ts';
 import { readsDryTools } from '../argocd/source/dry-source.ts';
-import { bundledKustomize, type Feature, featureHolds, type Holds } from '../argocd/version.ts';
+import { bundledKustomize, type Feature, featureHolds, type Holds, type Version } from '../argocd/version.ts';
 import { cached } from '../common/memo.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
 
+/** What loading needs to know, and itself finds out. */
 export interface Facts {
   readonly installs: readonly Install[];
-  /** Those whose Secrets are not built along with ApplicationSets, and so may be meant for any. */
+  /** The clusters that any ApplicationSet may see. */
   readonly clusters: readonly Cluster[];
   /** Whether an app tracks the branch that is checked out. */
   readonly isBranchTracked: boolean;
 }
 
-export const versionsIn = ({ installs }: Pick<Facts, 'installs'>) => installs.flatMap(({ versions }) => versions);
+export const versionsIn = ({ installs }: Pick<Facts, 'installs'>): Version[] =>
+  installs.flatMap(({ versions }) => versions);
 
 export class Assumptions {
   private readonly asked = new Map<string, { question: (facts: Facts) => unknown; answer: unknown }>();
@@ -26,6 +28,7 @@ export class Assumptions {
     return cached(this.asked, key, () => ({ question, answer: question(this.facts) })).answer as T;
   }
 
+  /** Whether these facts give the same answer to every question that was asked. */
   holdUnder(facts: Facts): boolean {
     return [...this.asked.values()].every(
       ({ question, answer }) => JSON.stringify(question(facts)) === JSON.stringify(answer),
@@ -36,8 +39,10 @@ export class Assumptions {
     return this.ask(`${feature} ${holds}`, (facts) => featureHolds(versionsIn(facts), feature) === holds);
   }
 
+  /** Whether some Argo CD that may run the apps has the feature. */
   readonly may = (feature: Feature): boolean => !this.is(feature, 'never');
 
+  /** Whether every one has it. */
   readonly must = (feature: Feature): boolean => this.is(feature, 'always');
 
   readonly prunesDryTools = (): boolean =>

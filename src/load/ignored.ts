@@ -8,7 +8,7 @@ import { objectsIn } from '../kube/object.ts';
 import { KUSTOMIZATION_NAMES, type KustomizationFile, readKustomizationFile } from '../kustomize/file.ts';
 import { referencesOf } from '../kustomize/references.ts';
 import { baseName, dirName, joinPath } from '../tree/paths.ts';
-import { readFileAt } from '../tree/read.ts';
+import { readFilesAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { getItems, isText } from '../yaml/node.ts';
@@ -45,7 +45,10 @@ function overlayOf(file: TreeFile): { path: string; isPatching: boolean; resourc
 
 function pinnedBy(file: TreeFile, isPinned: IsPinned): string[] {
   if (!textOfFile(file).text.includes('targetRevision')) return [];
-  const declarations = readYaml(file).documents.flatMap(objectsIn).map(declarationOf).filter(isPresent);
+  const declarations = readYaml(file)
+    .documents.flatMap(objectsIn)
+    .map((object) => declarationOf(object))
+    .filter(isPresent);
   return declarations
     .flatMap(({ spec }) => sourceSpecsOf(spec, sourceKeysOf(spec)[0]))
     .filter(({ path, targetRevision }) => isText(path) && isText(targetRevision))
@@ -54,7 +57,7 @@ function pinnedBy(file: TreeFile, isPinned: IsPinned): string[] {
 }
 
 export async function readIgnored(tree: Tree, paths: readonly string[], isPinned: IsPinned): Promise<IgnoredFiles> {
-  const files = (await Promise.all(paths.map((path) => readFileAt(tree, path)))).filter(isPresent);
+  const files = await readFilesAt(tree, paths);
   const overlays = files.filter(({ path }) => KUSTOMIZATION_NAMES.includes(baseName(path))).map(overlayOf);
   const byFolder = new Map(overlays.map((overlay) => [dirName(overlay.path), overlay]));
   const patched = new Map<string, string>();

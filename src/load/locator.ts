@@ -1,31 +1,21 @@
 // Decides which tree a repository URL and a revision stand for.
+
 import { branchNameOf, type Revision } from '../argocd/application.ts';
 import { gitUrlFault, isOciUrl } from '../argocd/source/repo-url.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached } from '../common/memo.ts';
-import type { Change } from '../common/options.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { isConstraint } from '../golang/semver.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
 import type { Remotes } from '../kustomize/resolve.ts';
 import { repoKey } from '../tree/repo-url.ts';
 import type { Tree } from '../tree/tree.ts';
-import type { Resolution, RevisionRules, Workspace } from '../tree/workspace-types.ts';
+import type { Resolution, RevisionRules } from '../tree/workspace-types.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { isText, type Node } from '../yaml/node.ts';
 import { unfilledPlaceholder } from '../yaml/placeholder.ts';
 import type { Assumptions } from './assumptions.ts';
-
-/** The files under review: the checkout, or the base of a change. */
-export interface Side {
-  readonly workspace: Workspace;
-  readonly tree: Tree;
-  /** Undefined for the result of a merge, which has no commit yet. */
-  readonly commit: string | undefined;
-  readonly change: Change | undefined;
-  readonly branch: string | undefined;
-  readonly defaultBranch: string | undefined;
-}
+import type { Side } from './options.ts';
 
 export class Locator implements Remotes {
   private readonly answers = new Map<string, Promise<Revision | UnverifiedReason>>();
@@ -40,9 +30,12 @@ export class Locator implements Remotes {
     const { change, branch, defaultBranch } = this.side;
     const isHead = revision === '' || revision === 'HEAD';
     const name = isHead ? defaultBranch : branchNameOf(revision);
+    // HEAD, where the default branch is not known, is taken to be the checkout.
     if (name === undefined) return change?.base ?? branch ?? 'HEAD';
+    // A change stands for the branch that it merges into, and for no other.
     if (change) return name === change.base ? name : undefined;
     if (name === branch) return name;
+    // A branch that no app tracks is work in progress, which will be merged into the default branch.
     const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
     return isDefault && (branch === undefined || !this.assumptions.isBranchTracked()) ? name : undefined;
   }
@@ -51,18 +44,22 @@ export class Locator implements Remotes {
   readonly isPinned = (url: string, revision: string): boolean =>
     this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
 
+  /** For a source or a git generator. */
   async locate(repoURL: Node | undefined, revision: Node | undefined, tagPrefix = ''): Promise<Revision> {
     if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, why: repoURL.why };
     if (!isText(repoURL) || gitUrlFault(repoURL)) return { kind: 'invalid' };
     if (revision && revision.kind !== 'unknown' && !isText(revision)) return { kind: 'invalid' };
     const url = repoURL.value.trim();
     if (isOciUrl(url)) return { kind: 'registry' };
+    // A bare word, such as REPO_URL, is there for another tool to replace.
     if (!/[.:/]/.test(url)) return { kind: 'unverified', at: repoURL, why: unfilledPlaceholder(url) };
     if (revision?.kind === 'unknown') return { kind: 'unverified', at: revision, why: revision.why };
     const name = getRaw(revision);
     const answer = await cached(this.answers, `${url}\n${name}\n${tagPrefix}`, () => this.answer(url, name, tagPrefix));
     if ('kind' in answer) return answer;
-    return { kind: 'unverified', at: (this.side.workspace.isSelf(url) && revision) || repoURL, why: answer };
+    // This repository itself is at hand, so only its revision can be the cause.
+    const at = revision && this.side.workspace.isSelf(url) ? revision : repoURL;
+    return { kind: 'unverified', at, why: answer };
   }
 
   private async answer(url: string, name: string, tagPrefix: string): Promise<Revision | UnverifiedReason> {
@@ -81,7 +78,8 @@ export class Locator implements Remotes {
 
   private rulesFor(revision: string, tagPrefix: string): RevisionRules {
     const { may, must } = this.assumptions;
-    const ranges = isConstraint(revision) && may('versionRanges') && (must('versionsAreRanges') ? 'exact-too' : true);
+    const isRange = isConstraint(revision) && may('versionRanges');
+    const ranges = isRange && must('versionsAreRanges') ? 'exact-too' : isRange;
     return { of: 'argocd', ranges, ...(tagPrefix && may('tagPrefix') && { tagPrefix }) };
   }
 
@@ -89,6 +87,7 @@ export class Locator implements Remotes {
     return this.assumptions.kustomizeMajor();
   }
 
+  /** For a remote base of a kustomization. */
   async clone(url: string, ref: string): Promise<Resolution> {
     const { workspace, tree } = this.side;
     return workspace.isSelf(url) && this.checkoutBranch(ref)
@@ -96,6 +95,7 @@ export class Locator implements Remotes {
       : workspace.resolve(url, ref, { of: 'git' });
   }
 
+  /** Follows a path into any submodules on its way. */
   async enter(start: Tree, wanted: string): Promise<{ tree: Tree; path: string } | UnverifiedReason> {
     let [tree, path] = [start, wanted];
     for (let depth = 0; depth < LIMITS.appDepth; depth++) {

@@ -1,126 +1,111 @@
-// Loads a side under assumptions, and again where the facts turn out otherwise.
+// Loads a side under assumptions, and again where the facts turn out otherwise. See assumptions.ts.
 
-import { type App, tracksBranch } from '../argocd/application.ts';
-import { argoKindOf, type Manifest } from '../argocd/declaration.ts';
+import { tracksBranch } from '../argocd/application.ts';
+import { argoKindOf } from '../argocd/declaration.ts';
 import { type Cluster, clustersIn, configuredCluster } from '../argocd/registered.ts';
 import { isIgnored } from '../config/config.ts';
-import type { Helm } from '../helm/run.ts';
-import { objectsIn } from '../kube/object.ts';
+import { type KubeObject, objectsIn } from '../kube/object.ts';
 import { KustomizeBuilder } from '../kustomize/build.ts';
 import { KustomizeGraph } from '../kustomize/graph.ts';
-import { STUBS } from '../render/chart.ts';
+import { STUBS } from '../render/build.ts';
 import type { Tree } from '../tree/tree.ts';
 import { readYaml } from '../yaml/read.ts';
 import { Assumptions, type Facts } from './assumptions.ts';
+import { followApps } from './follow-apps.ts';
 import { readIgnored } from './ignored.ts';
-import { findInstalls, type Overrides } from './installs.ts';
+import { findInstalls } from './installs.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
-import { Locator, type Side } from './locator.ts';
-import type { Model } from './model.ts';
-import type { Producer } from './producer.ts';
+import { Locator } from './locator.ts';
+import type { LoadOptions } from './options.ts';
+import { type AppGraph, sourcesOfProducer } from './producer.ts';
 import { SourceLoader } from './sources.ts';
-import { Worklist } from './worklist.ts';
 
-export interface LoadOptions extends Overrides {
-  readonly side: Side;
-  readonly helm: Helm;
-  readonly isOffline: boolean;
-  readonly defaultBranch: Model['defaultBranch'];
-  /** A good first guess, such as the other side's. */
-  readonly facts?: Facts;
-  /** The other side's, to be used again where nothing changed. */
-  readonly builds?: Model['builds'];
-}
-
-/** The kustomizations. They rest on fewer assumptions than the apps do, and so outlive most repeats. */
+/** The first phase of a pass. It rests on fewer assumptions than the apps do, so most repeats can keep it. */
 interface KustomizePhase {
   readonly assumptions: Assumptions;
-  readonly graph: KustomizeGraph;
+  readonly kustomizeGraph: KustomizeGraph;
   readonly builder: KustomizeBuilder;
-  /** The side's own comes first. */
+  /** The side's own comes first, then the default branch's if that is loaded. */
   readonly inventories: readonly [Inventory, ...Inventory[]];
 }
 
-export interface Pass extends KustomizePhase {
-  readonly producers: readonly Producer[];
-  readonly loader: SourceLoader;
+export interface Pass {
+  /** The side's own. */
+  readonly inventory: Inventory;
+  readonly builder: KustomizeBuilder;
+  readonly sourceLoader: SourceLoader;
+  readonly graph: AppGraph;
+  /** What the pass found, which may differ from what it assumed. */
   readonly facts: Facts;
 }
 
 const MOST_PASSES = 3;
 
 export async function runPasses(options: LoadOptions): Promise<Pass> {
-  let facts = options.facts ?? { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
-  let phase = await loadKustomizations(options, facts);
-  if (!options.facts) facts = { ...facts, clusters: guessClusters(phase) };
+  const known = options.fromOtherSide?.facts;
+  const blank: Facts = { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
+  let phase = await loadKustomizations(options, known ?? blank);
+  let assumed = known ?? { ...blank, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
-    const assumptions = new Assumptions(facts);
+    const assumptions = new Assumptions(assumed);
     const pass = await loadApps(options, phase, assumptions);
-    const isSound = phase.assumptions.holdUnder(pass.facts);
-    if (count === MOST_PASSES || (isSound && assumptions.holdUnder(pass.facts))) return pass;
-    facts = pass.facts;
-    if (!isSound) phase = await loadKustomizations(options, facts);
+    const kustomizationsHold = phase.assumptions.holdUnder(pass.facts);
+    const appsHold = assumptions.holdUnder(pass.facts);
+    if ((kustomizationsHold && appsHold) || count === MOST_PASSES) return pass;
+    assumed = pass.facts;
+    if (!kustomizationsHold) phase = await loadKustomizations(options, assumed);
   }
 }
 
-async function loadKustomizations(
-  { side, config, defaultBranch, builds }: LoadOptions,
-  facts: Facts,
-): Promise<KustomizePhase> {
-  const assumptions = new Assumptions(facts);
+async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise<KustomizePhase> {
+  const { side, config, defaultBranch, fromOtherSide } = options;
+  const assumptions = new Assumptions(assumed);
   const locator = new Locator(side, assumptions);
-  const graph = new KustomizeGraph(locator);
+  const kustomizeGraph = new KustomizeGraph(locator);
   const ignores = (path: string): boolean => isIgnored(config, path);
-  const survey = async (tree: Tree): Promise<Inventory> => {
+  const inventoryOf = async (tree: Tree): Promise<Inventory> => {
     const paths = config.ignore.length > 0 ? tree.files.filter((path) => /\.ya?ml$/.test(path) && ignores(path)) : [];
     const ignored = paths.length > 0 ? await readIgnored(tree, paths, locator.isPinned) : undefined;
-    return takeInventory(tree, graph, ignores, ignored);
+    return takeInventory(tree, kustomizeGraph, ignores, ignored);
   };
-  const [own, other] = await Promise.all([survey(side.tree), defaultBranch && survey(defaultBranch.tree)]);
-  return {
-    assumptions,
-    graph,
-    builder: new KustomizeBuilder(STUBS, builds),
-    inventories: other ? [own, other] : [own],
-  };
-}
-
-/** A cluster Secret that is built along with ApplicationSets is meant for those alone. */
-function sharedClusters(files: readonly Manifest[], builds: readonly (readonly Manifest[])[]): Cluster[] {
-  const withoutSets = builds.filter((build) => !build.some(({ id }) => argoKindOf(id) === 'ApplicationSet'));
-  return clustersIn([...files, ...withoutSets.flat()]).sort((a, b) => (a.name < b.name ? -1 : 1));
-}
-
-/** Most cluster Secrets can be found before any app is loaded. */
-function guessClusters({ inventories, builder }: KustomizePhase): Cluster[] {
-  const files = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
-  const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
-  return sharedClusters(files.flatMap(objectsIn), builds);
+  const [own, ofDefaultBranch] = await Promise.all([
+    inventoryOf(side.tree),
+    defaultBranch && inventoryOf(defaultBranch.tree),
+  ]);
+  const builder = new KustomizeBuilder(STUBS, fromOtherSide?.builds);
+  return { assumptions, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
 }
 
 async function loadApps(options: LoadOptions, phase: KustomizePhase, assumptions: Assumptions): Promise<Pass> {
   const { side, config, helm } = options;
-  const { graph, builder, inventories } = phase;
+  const { kustomizeGraph, builder, inventories } = phase;
   const locator = new Locator(side, assumptions);
-  const loader = new SourceLoader(locator, graph, assumptions);
-  const clusters = config.clusters?.map(configuredCluster);
-  const producers = await new Worklist({
-    checkout: side.tree,
-    locator,
-    sources: loader,
-    builder,
-    helm,
-    assumptions,
-    clusters,
-  }).run(inventories);
-  const files = producers.filter(({ kind }) => kind === 'file').flatMap(({ manifests }) => manifests);
-  const builds = producers.filter(({ kind }) => kind !== 'file').map(({ manifests }) => manifests);
-  const tracks = ({ sources }: App): boolean =>
-    sources.some((source) => tracksBranch(source, side.branch, (url) => side.workspace.isSelf(url)));
-  const facts = {
+  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumptions);
+  const configuredClusters = config.clusters?.map(configuredCluster);
+  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumptions, configuredClusters };
+  const graph = await followApps(inventories, tools);
+
+  const { producers } = graph;
+  const inFiles = producers.filter(({ input }) => input.kind === 'file').flatMap(({ argoObjects }) => argoObjects);
+  const inOthers = producers.filter(({ input }) => input.kind !== 'file').map(({ argoObjects }) => argoObjects);
+  const isSelf = (url: string): boolean => side.workspace.isSelf(url);
+  const facts: Facts = {
     installs: findInstalls(producers, options),
-    clusters: clusters ?? sharedClusters(files, builds),
-    isBranchTracked: producers.some(({ apps }) => apps.some(tracks)),
+    clusters: configuredClusters ?? sharedClusters(inFiles, inOthers),
+    isBranchTracked: producers.flatMap(sourcesOfProducer).some((source) => tracksBranch(source, side.branch, isSelf)),
   };
-  return { ...phase, producers, loader, facts };
+  return { inventory: inventories[0], builder, sourceLoader, graph, facts };
+}
+
+/** The clusters that any set may see. A Secret that is rendered along with ApplicationSets is meant for those alone. */
+function sharedClusters(inFiles: readonly KubeObject[], outputs: readonly (readonly KubeObject[])[]): Cluster[] {
+  const withoutSets = outputs.filter((objects) => !objects.some(({ id }) => argoKindOf(id) === 'ApplicationSet'));
+  return clustersIn([...inFiles, ...withoutSets.flat()]).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Most cluster Secrets can be found before any app is loaded, which saves a pass. */
+function guessClusters({ inventories, builder }: KustomizePhase): Cluster[] {
+  const documents = inventories.flatMap(({ looseFiles }) => looseFiles.flatMap((file) => readYaml(file).documents));
+  const builds = inventories.flatMap(({ outermost }) => outermost.map((root) => builder.build(root).resources));
+  return sharedClusters(documents.flatMap(objectsIn), builds);
 }

@@ -1,75 +1,57 @@
-import type { App, Source, Unverified } from '../argocd/application.ts';
+// Producers yield apps, and the sources of those apps load more producers. This is the graph that they form.
+
+import type { App, Source } from '../argocd/application.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
-import type { Declaration, Manifest } from '../argocd/declaration.ts';
+import type { Declaration } from '../argocd/declaration.ts';
 import type { Span } from '../common/file.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { DirectoryInput, RenderInput } from '../render/input.ts';
+import type { RenderOutput } from '../render/output.ts';
 import type { Tree } from '../tree/tree.ts';
-import { walk } from '../yaml/edit.ts';
-import { get } from '../yaml/node.ts';
 
-/** A file, a build or a render, with the objects that come out of it. */
-export interface Producer {
-  readonly kind: 'file' | 'build' | 'chart';
-  /** The file, kustomization or chart. One of them may be produced in several ways. */
-  readonly subject: object;
-  /** The components that an app adds to the kustomization. */
-  readonly components: readonly object[];
-  /** The tree whose apps are being collected. */
+/** How the loader came to a producer. */
+export interface Ancestry {
+  /** The tree whose apps are being collected: the checkout, or the default branch. */
   readonly home: Tree;
+  /** How many apps lie between it and a producer that stands by itself. */
   readonly depth: number;
-  /** The line here that leads to it, when some of it may be written elsewhere. */
+  /** Where some of it may be written in another tree: the line of this repository that leads to it. */
   readonly referencedFrom: Span | undefined;
-  manifests: readonly Manifest[];
-  readonly declarations: Declaration[];
-  readonly sets: Expansion[];
-  /** The trees that each set's git generators read. */
-  readonly generatorTrees: Map<Declaration, Set<Tree>>;
-  /** The sets that may fill in their templates from another repository's files. */
-  readonly setsOfForeignFiles: Declaration[];
-  apps: readonly App[];
-  readonly children: Map<Source, readonly Producer[]>;
-  readonly unverified: Unverified[];
-  /** Templates that declare apps which could not be rendered. */
-  unrendered: readonly Unverified[];
-  failure?: string;
 }
 
-/** Whether a set may fill in its template from another repository's files. */
-export function readsForeignFiles({ generatorTrees }: Producer, set: Declaration): boolean {
-  const isForeign = [...(generatorTrees.get(set) ?? [])].some(({ origin }) => origin.kind === 'foreign');
-  return isForeign && [...walk(get(set.spec, 'generators'))].some((node) => get(node, 'git', 'files'));
+/** Two directory apps may select the same file, so a directory's files are producers one by one. */
+export type ProducerInput = Exclude<RenderInput, DirectoryInput>;
+
+/** One file, build or chart release, with what it renders and the apps in that. */
+export interface Producer extends Ancestry {
+  readonly input: ProducerInput;
+  readonly output: RenderOutput;
+  /** The objects of the output that declare or configure something of Argo CD's, taken out of Crossplane's wrappers. */
+  readonly argoObjects: readonly KubeObject[];
+  /** Its Applications, ApplicationSets and projects. */
+  readonly declarations: readonly Declaration[];
+  readonly sets: readonly Expansion[];
+  /** Its Applications, and those that its sets generate. */
+  readonly apps: readonly App[];
 }
 
-function closureOf(starts: readonly Producer[], into: Set<Producer>): void {
-  const pending = [...starts];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    if (into.has(next)) continue;
-    into.add(next);
-    for (const children of next.children.values()) for (const child of children) pending.push(child);
-  }
+export interface AppGraph {
+  readonly producers: readonly Producer[];
+  /** The producers that a source loads. Child apps are followed only within the same tree. */
+  childrenOf(source: Source): readonly Producer[];
+  /**
+   * What Argo CD's own tool renders for a source, whether or not a plugin takes it instead.
+   * Undefined if the source was not found, or is not rendered: see inputs.ts.
+   */
+  outputOf(source: Source): RenderOutput | undefined;
 }
 
-/**
- * The producers that count. A kustomization or chart that was tried by itself gives way to the same one as an app
- * loads it, with that app's patches or values.
- */
-export function liveProducers(standalone: readonly Producer[], all: readonly Producer[]): Producer[] {
-  const starts = new Set(standalone);
-  const isLoadedIn = (producers: Iterable<Producer>): ((producer: Producer) => boolean) => {
-    const loaded = [...producers].filter((producer) => !starts.has(producer));
-    const subjects = new Set(loaded.flatMap(({ subject, components }) => [subject, ...components]));
-    return ({ subject }) => subjects.has(subject);
-  };
-  const live = new Set<Producer>();
-  const isLoaded = isLoadedIn(all);
-  closureOf(
-    standalone.filter((producer) => !isLoaded(producer)),
-    live,
-  );
-  // What is left is loaded only by an app that it makes itself, or by one that has given way.
-  for (const producer of standalone.filter(isLoaded)) {
-    if (isLoadedIn(live)(producer)) continue;
-    const itself = [...producer.children.values()].flat().filter(({ subject }) => subject === producer.subject);
-    closureOf(itself.length > 0 ? itself : [producer], live);
-  }
-  return all.filter((producer) => live.has(producer));
-}
+export const sourcesOfProducer = ({ apps }: Producer): Source[] => apps.flatMap(({ sources }) => sources);
+
+/** The producers that some app of these producers loads. */
+export const loadedBy = (parents: readonly Producer[], graph: Pick<AppGraph, 'childrenOf'>): Set<Producer> =>
+  new Set(parents.flatMap(sourcesOfProducer).flatMap(graph.childrenOf));
+
+/** All but those of the default branch, which are loaded too for a change into another branch. */
+export const producersIn = (checkout: Tree, { producers }: AppGraph): Producer[] =>
+  producers.filter(({ home }) => home === checkout);

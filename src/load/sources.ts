@@ -1,7 +1,9 @@
-// Resolves an app's sources, and loads what their tools would read.
+// Turns a declared app into a loaded one: finds each source's tree, folder and tool, and reads that tool's files.
 
 import type { App, Contents, Revision, Source, SourceFolder, SourceSpec } from '../argocd/application.ts';
-import { type DirectoryContents, readManifestFile, SKIP_MARKER, selectFiles } from '../argocd/source/directory.ts';
+import type { GeneratedApp } from '../argocd/appset/apps.ts';
+import type { Declaration } from '../argocd/declaration.ts';
+import { type DirectoryContents, readDirectory } from '../argocd/source/directory.ts';
 import { isDrySource, withoutTools } from '../argocd/source/dry-source.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import { detectTool, overridePaths, toolingOf } from '../argocd/source/tool.ts';
@@ -15,11 +17,10 @@ import { kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
-import { readFileAt } from '../tree/read.ts';
+import { readFilesAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
-import { compose, getRaw, newSequence, toData, unknownIn } from '../yaml/edit.ts';
+import { compose, getRaw, newSequence, toData } from '../yaml/edit.ts';
 import { get, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
-import { textOfFile } from '../yaml/read.ts';
 import type { Assumptions } from './assumptions.ts';
 import type { Locator } from './locator.ts';
 
@@ -27,6 +28,25 @@ const PARTIAL: UnverifiedReason = {
   reason: 'transformer',
   message: 'it is only a part of an Application, and the rest was not loaded',
 };
+
+interface LoadedSource extends Pick<Source, 'valueFiles' | 'contents'> {
+  readonly source: LocatedSource;
+}
+
+/** An app and its sources point at each other, so they are made together. */
+function newApp(declaration: Declaration | GeneratedApp, label: string, loaded: readonly LoadedSource[]): App {
+  const sources: Source[] = [];
+  // New keys come before each spread, so that V8 gives all apps, and all sources, one shape. That makes every rule faster.
+  const app: App = { label, sources, ...declaration };
+  for (const { source, valueFiles, contents } of loaded) sources.push({ valueFiles, contents, ...source, app });
+  return app;
+}
+
+/** The `.argocd-source` files of an app, in the order that they apply. */
+function readOverrideFiles(tree: Tree, folder: string, { name, namespace }: Declaration): Promise<TreeFile[]> {
+  const paths = overridePaths(tree, folder, getRaw(name), getRaw(namespace));
+  return readFilesAt(tree, paths);
+}
 
 export class SourceLoader {
   private readonly directories = new Map<Tree, Map<string, Promise<DirectoryContents>>>();
@@ -39,53 +59,53 @@ export class SourceLoader {
     private readonly assumptions: Assumptions,
   ) {}
 
-  async sourcesOf(app: App): Promise<Source[]> {
-    const { may } = this.assumptions;
-    const keys = sourceKeysOf(app.spec);
-    const isRead = (key: string): boolean =>
-      keys.length === 1 || key === 'source' || may(key === 'sources' ? 'multipleSources' : 'sourceHydrator');
-    const located = await Promise.all(sourceSpecsOf(app.spec, keys.find(isRead)).map((spec) => this.locate(spec, app)));
-    return Promise.all(
-      located.map(async ({ source, overrides }) => {
-        const valueFiles = valueFilesOf(
-          source,
-          located.map((sibling) => sibling.source),
-          may,
-        );
-
+  async loadApp(declaration: Declaration | GeneratedApp, label: string): Promise<App> {
+    const specs = sourceSpecsOf(declaration.spec, this.sourceKeyOf(declaration));
+    // All are located first, since one source's value files may lie in another's repository.
+    const located = await Promise.all(specs.map((spec) => this.locate(spec, declaration)));
+    const siblings = located.map(({ source }) => source);
+    const loaded = await Promise.all(
+      located.map(async ({ source, overrideFiles }): Promise<LoadedSource> => {
+        const valueFiles = valueFilesOf(source, siblings, this.assumptions.may);
         const { directory, kustomization, settings, chart, yamlFiles = [] } = await this.contentsOf(source, valueFiles);
-        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrides, ...yamlFiles] };
-        return { valueFiles, contents, ...source };
+        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrideFiles, ...yamlFiles] };
+        return { source, valueFiles, contents };
       }),
+    );
+    return newApp(declaration, label, loaded);
+  }
+
+  /** Of `sourceHydrator`, `sources` and `source`, the first that is set and that this Argo CD may know. */
+  private sourceKeyOf({ spec }: Declaration): string | undefined {
+    const keys = sourceKeysOf(spec);
+    if (keys.length === 1) return keys[0];
+    return keys.find(
+      (key) => key === 'source' || this.assumptions.may(key === 'sources' ? 'multipleSources' : 'sourceHydrator'),
     );
   }
 
   chartAt(tree: Tree, path: string): Promise<Chart> {
-    return cached(
-      cached(this.charts, tree, () => new Map()),
-      path,
-      () => loadChart(tree, path),
-    );
+    const inTree = cached(this.charts, tree, () => new Map());
+    return cached(inTree, path, () => loadChart(tree, path));
   }
 
-  private async locate(spec: SourceSpec, app: App): Promise<{ source: LocatedSource; overrides: TreeFile[] }> {
+  private async locate(
+    spec: SourceSpec,
+    app: Declaration,
+  ): Promise<{ source: LocatedSource; overrideFiles: TreeFile[] }> {
     const revision = await this.revisionOf(spec, app);
     const folder = revision.kind === 'found' ? await this.folderOf(revision.tree, spec.path) : undefined;
     const found = folder?.kind === 'found' ? folder : undefined;
-    const paths = found ? overridePaths(found.tree, found.path, getRaw(app.name), getRaw(app.namespace)) : [];
-    const overrides = found
-      ? (await Promise.all(paths.map((path) => readFileAt(found.tree, path)))).filter(isPresent)
-      : [];
+    const overrideFiles = found ? await readOverrideFiles(found.tree, found.path, app) : [];
     const detected = found && detectTool(found.tree, found.path);
     // Through the API, and in a list of sources, a tool's key counts even when it is empty.
     const keepsZeroKeys = app.isCrossplane || (spec.isInList && !this.assumptions.may('emptyToolKeysDroppedInSources'));
     const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
-    const tooling = toolingOf(node, overrides, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
-    // The spread comes last, so that V8 gives all sources one shape.
-    return { source: { app, revision, folder, tooling, ...spec }, overrides };
+    const tooling = toolingOf(node, overrideFiles, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
+    return { source: { app, revision, folder, tooling, ...spec }, overrideFiles };
   }
 
-  private async revisionOf({ node, repoURL, targetRevision, chart }: SourceSpec, app: App): Promise<Revision> {
+  private async revisionOf({ node, repoURL, targetRevision, chart }: SourceSpec, app: Declaration): Promise<Revision> {
     if (!repoURL && app.isPartial) return { kind: 'unverified', at: node, why: PARTIAL };
     if (chart?.kind === 'unknown') return { kind: 'unverified', at: chart, why: chart.why };
     if (chart && repoURL) return { kind: 'registry' };
@@ -119,44 +139,22 @@ export class SourceLoader {
       const chart = await this.chartAt(tree, path);
       return { chart, yamlFiles: [...chart.files, ...yamlFiles] };
     }
+    // A plugin whose folder has a kustomization most likely builds it.
     if ((tool !== 'kustomize' && tool !== 'plugin') || kustomizationFilesIn(tree, path).length === 0) return {};
     const kustomization = await this.graph.load(tree, path);
-    const own = tool === 'kustomize' ? get(settings, 'kustomize') : undefined;
-    const loaded =
-      own &&
-      cached(
-        cached(this.settings, kustomization, () => new Map()),
-        own,
-        () => this.settingsOf(kustomization, own),
-      );
-    return { kustomization, settings: await loaded };
+    const written = tool === 'kustomize' ? get(settings, 'kustomize') : undefined;
+    return { kustomization, settings: written && (await this.settingsAt(kustomization, written)) };
+  }
+
+  private settingsAt(kustomization: Kustomization, written: Node): Promise<Kustomization | undefined> {
+    const ofKustomization = cached(this.settings, kustomization, () => new Map());
+    return cached(ofKustomization, written, () => this.settingsOf(kustomization, written));
   }
 
   private directoryAt(tree: Tree, path: string, settings: Node | undefined): Promise<DirectoryContents> {
-    return cached(
-      cached(this.directories, tree, () => new Map()),
-      JSON.stringify([path, toData(settings)]),
-      async () => {
-        const unknown = ['recurse', 'include', 'exclude'].map((key) => unknownIn(get(settings, key))).find(Boolean);
-        if (unknown) return { files: [], unread: [unknown.why] };
-        const { paths, submodules } = selectFiles(tree, path, settings);
-        const unread: UnverifiedReason[] = submodules.map((name) => ({
-          reason: 'submodule',
-          message: `the files in the submodule ${name} are not read`,
-        }));
-        if (paths.some((name) => name.endsWith('.jsonnet')))
-          unread.push({ reason: 'jsonnet', message: `the Jsonnet in "${path}" is not evaluated` });
-        const files: TreeFile[] = [];
-        for (const file of await Promise.all(
-          paths.filter((name) => !name.endsWith('.jsonnet')).map((name) => tree.read(name)),
-        )) {
-          if ('reason' in file) unread.push(file);
-          else if (!textOfFile(file).text.includes(SKIP_MARKER) || !this.assumptions.may('skipFileRendering'))
-            files.push(file);
-        }
-        return { files: files.map(readManifestFile), unread };
-      },
-    );
+    const inTree = cached(this.directories, tree, () => new Map());
+    const key = JSON.stringify([path, toData(settings)]);
+    return cached(inTree, key, () => readDirectory(tree, path, settings, this.assumptions.may));
   }
 
   /** The settings that Argo CD writes into the kustomization before it builds it. */

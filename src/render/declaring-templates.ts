@@ -1,12 +1,14 @@
 // Which of a chart's files declare Argo CD's objects, told from their text alone.
 
-import { isPresent } from '../common/collections.ts';
+import { isPresent, unique } from '../common/collections.ts';
 import type { Span, TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import { chartFiles, isPartialTemplate, isTemplate } from '../helm/files.ts';
+import type { Release } from '../helm/values.ts';
 import { readFileAt } from '../tree/read.ts';
-import { textOfFile } from '../yaml/read.ts';
+import { readYaml, textOfFile } from '../yaml/read.ts';
 import { isKnownChart } from './known-charts.ts';
 
 const DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
@@ -24,7 +26,7 @@ export const declarationIn = memoize((file: TreeFile): Span | null => {
 const HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
 
 /** Where a file of values holds a whole Application or ApplicationSet, for a template to print. */
-export function objectInValues(file: TreeFile): Span | undefined {
+function objectInValues(file: TreeFile): Span | undefined {
   const fileText = textOfFile(file);
   const match = HOLDS_OBJECT.exec(fileText.text);
   return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : undefined;
@@ -56,3 +58,27 @@ export const declaringTemplates = memoize(async (chart: Chart): Promise<Template
   });
   return (await Promise.all(templates)).filter(isPresent);
 });
+
+const wrapsKnownChart = ({ dependencies }: Chart): boolean => dependencies.some(({ name }) => isKnownChart(name));
+
+/** What a known chart's values declare is read without helm, so it is left out here. */
+function objectsInValues(chart: Chart, valueFiles: readonly TreeFile[]): Span[] {
+  if (wrapsKnownChart(chart)) return [];
+  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
+}
+
+/** Whether the chart may yield an app, a project or an install of Argo CD. */
+export const mayYieldArgoObjects = async (chart: Chart, valueFiles: readonly TreeFile[] = []): Promise<boolean> =>
+  wrapsKnownChart(chart) ||
+  objectsInValues(chart, valueFiles).length > 0 ||
+  (await declaringTemplates(chart)).length > 0;
+
+const isReadableAsWritten = ({ file, isPlain }: Template): boolean =>
+  isPlain && !readYaml(file).documents.some(({ problem }) => problem);
+
+/** Where the chart or its values declare Argo CD's objects that only helm can print. */
+export async function templatedDeclarations(chart: Chart, release: Release | UnverifiedReason): Promise<Span[]> {
+  const templates = (await declaringTemplates(chart)).filter((template) => !isReadableAsWritten(template));
+  const inValues = objectsInValues(chart, isUnverified(release) ? [] : release.files);
+  return [...templates.map(({ at }) => at), ...inValues];
+}

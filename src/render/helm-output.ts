@@ -1,114 +1,76 @@
-// The objects that a chart renders, each value traced back to the values or the template.
-import { argoKindOf, type Manifest } from '../argocd/declaration.ts';
+// The objects in what helm printed, each value traced back to the values or the template.
+
+import { argoKindOf } from '../argocd/declaration.ts';
 import { isPresent } from '../common/collections.ts';
-import type { Span, TreeFile } from '../common/file.ts';
+import { type Span, startOfFile, type TreeFile } from '../common/file.ts';
+import type { Gap } from '../common/gap.ts';
 import { lazy, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
-import type { Chart } from '../helm/chart.ts';
-import { chartFiles, isPartialTemplate } from '../helm/files.ts';
-import type { ChartFiles, Helm } from '../helm/run.ts';
-import type { Release } from '../helm/values.ts';
-import { objectsIn } from '../kube/object.ts';
+import { isPartialTemplate } from '../helm/files.ts';
+import type { ChartFiles } from '../helm/run.ts';
+import type { PrintedChart } from '../helm/template.ts';
+import { type KubeObject, objectsIn } from '../kube/object.ts';
 import type { Node } from '../yaml/node.ts';
 import { firstNode, parseYaml, textOfFile } from '../yaml/read.ts';
 import { traceRendered } from '../yaml/trace.ts';
 import { declarationIn, isOfKnownChart, mayDeclare } from './declaring-templates.ts';
-
-export interface Output {
-  readonly manifests: readonly Manifest[];
-  /** The templates that have yielded one of Argo CD's objects. */
-  readonly productive: ReadonlySet<TreeFile>;
-  /** Templates with a document that helm accepted and that cannot be read here. */
-  readonly unread: ReadonlyMap<TreeFile, UnverifiedReason>;
-}
-
-export type RenderOutcome = Output | { readonly failure: string } | { readonly why: UnverifiedReason };
+import { type AppGap, appGap } from './output.ts';
 
 export const GUESSED: UnverifiedReason = {
   reason: 'helm-values',
   message: 'no Application here loads the chart, so its values may be set elsewhere',
 };
 
-/** Any cluster that runs Argo CD has its CRDs. */
-const ARGO_API_VERSIONS = ['', '/Application', '/ApplicationSet', '/AppProject'].map(
-  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`,
-);
-
-const readChart = memoize(async (chart: Chart): Promise<ChartFiles | UnverifiedReason> => {
-  const paths = [...(await chartFiles(chart))];
-  const files = await Promise.all(paths.map(([, path]) => chart.tree.read(path)));
-  const unread = files.find((file) => 'reason' in file);
-  return unread ?? new Map(paths.map(([relative], index) => [relative, files[index] as TreeFile]));
-});
+export interface PrintedObjects {
+  readonly objects: readonly KubeObject[];
+  /** The templates with a document that helm accepted and that cannot be read here. */
+  readonly gaps: readonly (Gap | AppGap)[];
+  /** The templates that printed one of Argo CD's objects, or an unreadable document that may be one. */
+  readonly printingFiles: ReadonlySet<TreeFile>;
+}
 
 const wholeOf = memoize(
   (file: TreeFile): Span => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length }),
 );
 
-/** `isGuess`: no app says which values the chart gets, so only what is written out literally can be blamed. */
-export async function renderChart(
-  helm: Helm,
-  chart: Chart,
-  release: Release,
+export function readPrinted(
+  { files, templates }: PrintedChart,
   values: Node | undefined,
-  isGuess: boolean,
-): Promise<RenderOutcome> {
-  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
-  if (absent) {
-    const message = `the chart's dependency "${absent.name}" is not under charts/`;
-    return { why: { reason: 'helm-dependency', message } };
-  }
-  const files = await readChart(chart);
-  if ('reason' in files) return { why: files };
-  const capabilities = [...ARGO_API_VERSIONS, ...(release.capabilities ?? [])];
-  const rendered = await helm.render(files, { ...release, capabilities });
-  if ('text' in rendered) return outputOf(rendered.text, files, values, isGuess);
-  if ('why' in rendered) return rendered;
-  const { failure } = rendered;
-  if (failure.includes('missing in charts/ directory')) return { why: { reason: 'helm-dependency', message: failure } };
-  return isGuess
-    ? { why: { ...GUESSED, message: `the chart does not render with its own values: ${failure}` } }
-    : rendered;
-}
-
-function outputOf(stdout: string, files: ChartFiles, values: Node | undefined, isGuess: boolean): Output {
+  areValuesGuessed: boolean,
+): PrintedObjects {
   const assumption = (isInValues: boolean): UnverifiedReason | undefined =>
-    isGuess && !isInValues ? GUESSED : undefined;
-  const manifests: Manifest[] = [];
-  const productive = new Set<TreeFile>();
-  const unread = new Map<TreeFile, UnverifiedReason>();
-  const [, ...parts] = stdout.split(/^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m);
-  for (let index = 0; index < parts.length; index += 2) {
-    const [name = '', text = ''] = parts.slice(index, index + 2);
-    const path = pathOfSource(name, files);
-    const file = files.get(path);
+    areValuesGuessed && !isInValues ? GUESSED : undefined;
+  const objects: KubeObject[] = [];
+  const gaps: Gap[] = [];
+  const appGaps = new Map<TreeFile, AppGap>();
+  const printingFiles = new Set<TreeFile>();
+  for (const { name, path, file, text } of templates) {
     // A known chart's objects are read from its values, where the lines are exact.
-    if (!file || isOfKnownChart(name)) continue;
-    const data = [values, subchartDefaults(path, files)].filter(isPresent);
+    if (isOfKnownChart(name)) continue;
     const { documents } = parseYaml({ ...textOfFile(file), text });
     const problem = documents.find((document) => document.problem)?.problem;
-    if (problem && mayDeclare(text))
-      unread.set(file, { reason: 'limit', message: `what it renders cannot be read: ${problem.message}` });
+    if (problem) {
+      const at = declarationIn(file) ?? startOfFile(textOfFile(file));
+      const why: UnverifiedReason = { reason: 'limit', message: `what it renders cannot be read: ${problem.message}` };
+      if (mayDeclare(text)) appGaps.set(file, appGap(at, why));
+      else gaps.push({ at, why });
+    }
+
+    const data = [values, subchartDefaults(path, files)].filter(isPresent);
     for (const { id, body } of documents.flatMap(objectsIn)) {
       const isArgos = argoKindOf(id) !== undefined;
-      const written = isArgos ? declaringFile(file, id.kind, files) : file;
-      if (isArgos) productive.add(file).add(written);
-      const template = wholeOf(written);
+      const writtenIn = isArgos ? declaringFile(file, id.kind, files) : file;
+      if (isArgos) printingFiles.add(file).add(writtenIn);
+      const template = wholeOf(writtenIn);
       const traced = lazy(() => {
         const node = body();
         return node && traceRendered(node, { template, data, assumption });
       });
-      manifests.push({ id, at: template, body: traced, isPartial: isGuess && isArgos });
+      objects.push({ id, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
     }
   }
-  return { manifests, productive, unread };
-}
-
-/** Helm names a subchart by its alias, not its folder. A template in an archive has no line here but Chart.yaml. */
-function pathOfSource(name: string, files: ChartFiles): string {
-  if (files.has(name)) return name;
-  const anonymous = (path: string): string => path.replace(/charts\/[^/]+\//g, 'charts/*/');
-  return [...files.keys()].find((path) => anonymous(path) === anonymous(name)) ?? 'Chart.yaml';
+  for (const file of appGaps.keys()) printingFiles.add(file);
+  return { objects, gaps: [...gaps, ...appGaps.values()], printingFiles };
 }
 
 function subchartDefaults(path: string, files: ChartFiles): Node | undefined {

@@ -3,13 +3,13 @@
 import type { Source } from '../argocd/application.ts';
 import { readValueFile, substitute } from '../argocd/source/value-files.ts';
 import { isPresent } from '../common/collections.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
-import type { HelmParameter, Release } from '../helm/values.ts';
+import { type HelmParameter, mergedValues, type Release } from '../helm/values.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
-import { readFileAt, whyUnreadable } from '../tree/read.ts';
-import { getRaw, newText, unknownIn, withText } from '../yaml/edit.ts';
+import { readFilesAt, whyUnreadable } from '../tree/read.ts';
+import { getRaw, newText, newUnknown, unknownIn, withText } from '../yaml/edit.ts';
 import { get, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
 import { parseEmbedded, readYaml, textOfFile } from '../yaml/read.ts';
 
@@ -97,8 +97,18 @@ export async function guessedReleases({ tree, path, metadata }: Chart): Promise<
   const beside = tree.children(path).filter((name) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name));
   const below = tree.kind(joinPath(path, 'values')) === 'directory' ? tree.children(joinPath(path, 'values')) : [];
   const names = [...beside, ...below.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
-  const files = (await Promise.all(names.map((name) => readFileAt(tree, joinPath(path, name))))).filter(isPresent);
+  const files = await readFilesAt(
+    tree,
+    names.map((name) => joinPath(path, name)),
+  );
   const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
   const release = { name: releaseName(getString(metadata, 'name')), namespace: '', parameters: [] };
   return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }
+
+/** The values that the templates see. If the release is not known they are unknown too, and are placed at `at`. */
+export const valuesOf = (
+  defaults: Node | undefined,
+  release: Release | UnverifiedReason,
+  at: Node,
+): Node | undefined => (isUnverified(release) ? newUnknown(at, release) : mergedValues(defaults, release));

@@ -1,6 +1,7 @@
 // What a change did to cause a finding, where that is not plain from its line.
 
-import { groupBy } from '../common/collections.ts';
+import { groupBy, isPresent } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts';
 import type { Model } from '../load/model.ts';
@@ -9,7 +10,7 @@ import { baseName, dirName, joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
 import { missingEntryAt } from './entries.ts';
-import type { Finding } from './run-rules.ts';
+import type { Finding } from './finding.ts';
 
 export interface Causes {
   readonly base: Base;
@@ -26,29 +27,6 @@ export interface Cause {
   readonly isProven?: boolean;
 }
 
-/** Rules and families whose verdict can differ between versions of Argo CD and of the tools that it ships. */
-const DEPEND_ON_VERSION: ReadonlySet<string> = new Set([
-  'app/invalid-spec',
-  'app/sync-option',
-  'app/unknown-field',
-  'appset/invalid-spec',
-  'appset/template',
-  'crossplane/argocd-version',
-  'helm/values-missing',
-  'helm/values-scheme',
-  'kustomize/build-options',
-  'kustomize/deprecated-field',
-  'kustomize/invalid',
-  'plugin',
-  'project/destination-denied',
-  'project/source-denied',
-  'remote/invalid-url',
-  'source/ref-invalid',
-  'source/repo-url',
-  'source/revision-missing',
-  'source/symlink-escape',
-]);
-
 /** The deleted files at or below each path. */
 const deletedWithin = memoize(({ deleted }: Base) => {
   const index = new Map<string, string[]>([['', [...deleted]]]);
@@ -58,25 +36,30 @@ const deletedWithin = memoize(({ deleted }: Base) => {
   return index;
 });
 
+/** For a path that the base has and the head lacks. */
 function renameOf(path: string, checkout: Tree, { base, renames }: Causes): Cause {
   const files = deletedWithin(base).get(path) ?? [];
-  const places = groupBy(files, (file) => {
-    const [renamed, rest] = [renames.get(file), file.slice(path.length)];
-    return renamed?.endsWith(rest) ? renamed.slice(0, renamed.length - rest.length) : undefined;
+  // Where the path went, going by each file below it that kept its relative name.
+  const byDestination = groupBy(files, (file) => {
+    const renamed = renames.get(file);
+    const below = file.slice(path.length);
+    return renamed?.endsWith(below) ? renamed.slice(0, renamed.length - below.length) : undefined;
   });
-  places.delete(undefined);
-  const [meant, moved = []] = [...places].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
+  byDestination.delete(undefined);
+  const [likeliest] = [...byDestination].sort(([, a], [, b]) => b.length - a.length);
+  const [meant, moved = []] = likeliest ?? [];
   if (!meant || checkout.kind(meant) === undefined) return { text: `this change deletes ${path}` };
+
   // Any two small manifests look alike. Only a kustomization may differ, since a move changes its relative paths.
   const isSame = (file: string): boolean => renames.proven.has(file);
   const isKustomization = (file: string): boolean => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
-  // Files that moved into a folder which was already there would bring that folder's other files along.
-  const isWhole = places.size === 1 && moved.length * 2 > files.length && base.tree.kind(meant) === undefined;
-  const text = isSameContent
-    ? `this change renames ${path} to ${meant}`
-    : `this change deletes ${path}, and adds the similar ${meant}`;
-  return { text, meant, isProven: isSameContent && isWhole };
+  if (!isSameContent) return { text: `this change deletes ${path}, and adds the similar ${meant}`, meant };
+
+  const movedTogether = byDestination.size === 1 && moved.length * 2 > files.length;
+  // Pointing at a folder that was already there would bring its other files along.
+  const isNewPath = base.tree.kind(meant) === undefined;
+  return { text: `this change renames ${path} to ${meant}`, meant, isProven: movedTogether && isNewPath };
 }
 
 /** For an entry that broke because its folder lost its kustomization, or because its own file moved. */
@@ -84,8 +67,9 @@ function entryCause({ at }: Finding, model: Model, { base, renames }: Causes): C
   const listed = missingEntryAt(at, model);
   if (!listed) return undefined;
   const { entry, path } = listed;
-  const isBare = entry.target.kind === 'missing' && entry.target.why === 'no-kustomization';
-  const [lost] = isBare && base.tree.kind(path) === 'directory' ? kustomizationFilesIn(base.tree, path) : [];
+  const lacksKustomization = entry.target.kind === 'missing' && entry.target.why === 'no-kustomization';
+  const [lost] =
+    lacksKustomization && base.tree.kind(path) === 'directory' ? kustomizationFilesIn(base.tree, path) : [];
   if (lost) {
     const renamed = renames.get(lost);
     return { text: renamed ? `this change renames ${lost} to ${renamed}` : `this change deletes ${lost}` };
@@ -97,22 +81,35 @@ function entryCause({ at }: Finding, model: Model, { base, renames }: Causes): C
 }
 
 export function causeOf(finding: Finding, model: Model, causes: Causes): Cause | undefined {
-  const { at, rule, missing, related = [], sources } = finding;
+  const { at, rule, missingPath } = finding;
   const { base, upgrade } = causes;
-  if (missing?.tree.origin.kind === 'checkout' && base.tree.kind(missing.path) !== undefined)
-    return renameOf(missing.path, missing.tree, causes);
+  if (missingPath?.tree.origin.kind === 'checkout' && base.tree.kind(missingPath.path) !== undefined)
+    return renameOf(missingPath.path, missingPath.tree, causes);
   const ofEntry = entryCause(finding, model, causes);
   if (ofEntry) return ofEntry;
-  const isTouched = (path: string): boolean => base.modified.has(path) || base.added.has(path);
-  if (at.file.origin.kind === 'checkout' && isTouched(at.file.path)) return undefined;
-  if (upgrade && (DEPEND_ON_VERSION.has(rule) || DEPEND_ON_VERSION.has(dirName(rule))))
+  // A finding in a file that the change edits needs no explaining.
+  if (isInChangedFile(at, base)) return undefined;
+  if (upgrade && rule.dependsOnArgoVersion)
     return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
-  const edited = [...related.map((link) => link?.at), ...sources.map(({ node }) => node)].find(
-    (span) => span?.file.origin.kind === 'checkout' && isTouched(span.file.path),
-  );
-  if (edited) return { text: `this change ${base.added.has(edited.file.path) ? 'adds' : 'edits'} ${edited.file.path}` };
-  const deleted = sources
-    .map(({ folder }) => (folder?.kind === 'found' ? deletedWithin(base).get(folder.path)?.[0] : undefined))
-    .find(Boolean);
-  return deleted ? { text: `this change deletes ${deleted}` } : undefined;
+  return editCause(finding, base) ?? deletionCause(finding, base);
+}
+
+const isInChangedFile = ({ file }: Span, { modified, added }: Base): boolean =>
+  file.origin.kind === 'checkout' && (modified.has(file.path) || added.has(file.path));
+
+/** A changed file that holds one of the finding's related lines or sources. */
+function editCause({ related = [], sources }: Finding, base: Base): Cause | undefined {
+  const spans = [...related.filter(isPresent).map(({ at }) => at), ...sources.map(({ node }) => node)];
+  const path = spans.find((span) => isInChangedFile(span, base))?.file.path;
+  if (path === undefined) return undefined;
+  return { text: `this change ${base.added.has(path) ? 'adds' : 'edits'} ${path}` };
+}
+
+/** A deleted file in the folder of one of the finding's sources. */
+function deletionCause({ sources }: Finding, base: Base): Cause | undefined {
+  for (const { folder } of sources) {
+    const deleted = folder?.kind === 'found' ? deletedWithin(base).get(folder.path)?.[0] : undefined;
+    if (deleted) return { text: `this change deletes ${deleted}` };
+  }
+  return undefined;
 }

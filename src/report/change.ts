@@ -1,4 +1,4 @@
-// The report's view of a change: the base judged like the head, and what differs.
+// What a change does to the config file and to suppression comments.
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, isPresent } from '../common/collections.ts';
 import { UsageError } from '../common/usage-error.ts';
@@ -25,12 +25,12 @@ export async function configOfBase(base: Base, head: Config): Promise<Config | u
   }
 }
 
-const reachOf = ({ line, rules }: Suppression): string => [line === 'file', ...rules.toSorted()].join(' ');
+const scopeOf = ({ line, rules }: Suppression): string => [line === 'file', ...rules.toSorted()].join(' ');
 
 /** A file's suppressions, by their form and rules. */
 async function suppressionsAt(tree: Tree, path: string | undefined): Promise<Map<string, Suppression[]>> {
   const file = path === undefined ? undefined : await readFileAt(tree, path);
-  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], reachOf);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf);
 }
 
 async function filesGainingSuppressions(base: Base, checkout: Tree): Promise<string[]> {

@@ -1,147 +1,64 @@
-// Which of the head's findings the base has too.
+// Which of the head's findings the base has too. One is new when the base lacks it, when its severity rises, or when
+// it breaks one more app.
 
 import { cached } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import type { AppId, CheckedSide } from './apps.ts';
+import type { Finding } from './finding.ts';
 import {
-  type Context,
   inAnyFile,
   inMovedObject,
   inSameFile,
   inSameObject,
-  type KeyOf,
+  type MatchKey,
+  type SideContext,
   toSamePath,
 } from './identity.ts';
-import type { Finding } from './run-rules.ts';
 
 export interface Comparison {
-  readonly fresh: readonly Finding[];
+  readonly added: readonly Finding[];
   readonly existing: readonly Finding[];
   readonly fixed: readonly Finding[];
 }
 
+/** How the change moves files and apps. */
 export interface Moves {
   readonly renames: ReadonlyMap<string, string>;
   readonly deleted: ReadonlySet<string>;
-  readonly idOf: AppId;
+  readonly appIdOf: AppId;
 }
 
-/** A finding, and how much of it has been found on the other side. */
+/** A finding, and how much of it has been matched on the other side. */
 interface FindingMatch {
   readonly finding: Finding;
-  readonly context: Context;
-  /** Those that have not been found yet. */
-  readonly shares: Set<AppMatch>;
+  readonly context: SideContext;
+  readonly unmatchedApps: Set<AppMatch>;
   matched: 'none' | 'part' | 'all';
 }
 
 /** One app of a finding. Findings split and merge in a refactor, so it is these that are paired. */
 interface AppMatch {
-  readonly account: FindingMatch;
-  readonly app: string;
+  readonly parent: FindingMatch;
+  readonly appId: string;
 }
 
-function accountsOf({ findings }: CheckedSide, context: Context, idOf: AppId): FindingMatch[] {
-  return findings.map((finding) => {
-    const account: FindingMatch = { finding, context, shares: new Set(), matched: 'none' };
-    for (const app of finding.apps) account.shares.add({ account, app: idOf(app) });
-    return account;
-  });
-}
-
-/** A warning about how something is written breaks no app, however many load it. */
-const breaksApps = ({ apps, severity, state }: Finding): boolean =>
-  apps.length > 0 && (severity === 'error' || state === undefined);
-
-/** Hands out each of the base's items once, to a finding of the same or a lower severity. */
-class Pool<T> {
-  private readonly stacks = new Map<string, T[][]>();
-
-  add(key: string, rank: number, item: T): void {
-    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
-  }
-
-  take(key: string, rank: number): T | undefined {
-    const stacks = this.stacks.get(key)?.slice(rank);
-    return stacks?.find(({ length }) => length > 0)?.pop();
-  }
-}
-
-function markMatched(share: AppMatch): void {
-  const { account } = share;
-  account.shares.delete(share);
-  account.matched = account.shares.size === 0 ? 'all' : 'part';
-}
-
-const keyed = (accounts: readonly FindingMatch[], keyOf: KeyOf): [string, FindingMatch][] =>
-  accounts.flatMap((account): [string, FindingMatch][] => {
-    const key = keyOf(account.finding, account.context);
-    return key === undefined ? [] : [[key, account]];
-  });
-
-const unsettled = (accounts: readonly FindingMatch[]): FindingMatch[] =>
-  accounts.filter(({ matched }) => matched !== 'all');
-const untouched = (accounts: readonly FindingMatch[]): FindingMatch[] =>
-  accounts.filter(({ matched }) => matched === 'none');
-
-function pairByApp(head: readonly FindingMatch[], base: readonly FindingMatch[], keyOf: KeyOf): void {
-  const pool = new Pool<AppMatch>();
-  for (const [key, { shares, finding }] of keyed(unsettled(base), keyOf).reverse()) {
-    for (const share of shares) pool.add(`${key}\n${share.app}`, rankOf(finding), share);
-  }
-  for (const [key, { shares, finding }] of keyed(unsettled(head), keyOf)) {
-    for (const share of shares) {
-      const before = pool.take(`${key}\n${share.app}`, rankOf(finding));
-      if (before) [share, before].forEach(markMatched);
-    }
-  }
-}
-
-function pairWhole(head: readonly FindingMatch[], base: readonly FindingMatch[], keyOf: KeyOf): void {
-  const waiting = untouched(head).filter(({ finding }) => !breaksApps(finding));
-  if (waiting.length === 0) return;
-  const pool = new Pool<FindingMatch>();
-  for (const [key, account] of keyed(untouched(base), keyOf).reverse()) pool.add(key, rankOf(account.finding), account);
-  for (const [key, account] of keyed(waiting, keyOf)) {
-    const before = pool.take(key, rankOf(account.finding));
-    if (before) for (const paired of [account, before]) paired.matched = 'all';
-  }
-}
-
-/** What is still there, only worse or under a renamed app, is not also fixed. */
-function fixedOf(
-  base: readonly FindingMatch[],
-  fresh: readonly FindingMatch[],
-  appsInHead: ReadonlySet<string>,
-): Finding[] {
-  const remaining = new Pool<FindingMatch>();
-  const broken = new Set<string>();
-  for (const [key, account] of keyed(fresh, inSameFile)) {
-    remaining.add(key, 0, account);
-    for (const { app } of account.shares) broken.add(`${key}\n${app}`);
-  }
-  return keyed(untouched(base), inSameFile).flatMap(([key, { finding, shares }]) => {
-    const isMended = [...shares].some(({ app }) => appsInHead.has(app) && !broken.has(`${key}\n${app}`));
-    return isMended || !remaining.take(key, 0) ? [finding] : [];
-  });
-}
-
-/** A finding is new when the base lacks it, when its severity rises, or when it breaks one more app. */
-export function compare(headSide: CheckedSide, baseSide: CheckedSide, { renames, deleted, idOf }: Moves): Comparison {
-  const headContext: Context = {
+export function compare(
+  headSide: CheckedSide,
+  baseSide: CheckedSide,
+  { renames, deleted, appIdOf }: Moves,
+): Comparison {
+  const head = startMatches(headSide, appIdOf, {
     model: headSide.model,
     pathInHead: (path) => path,
     mayHaveLeft: () => true,
     isLost: (path) => baseSide.model.checkout.kind(path) !== undefined,
-  };
-  const baseContext: Context = {
+  });
+  const base = startMatches(baseSide, appIdOf, {
     model: baseSide.model,
     pathInHead: (path) => renames.get(path) ?? path,
     mayHaveLeft: (path) => deleted.has(path),
     isLost: () => false,
-  };
-  const head = accountsOf(headSide, headContext, idOf);
-  const base = accountsOf(baseSide, baseContext, idOf);
+  });
   // What stayed in place is paired first, so that of a fault and its copy, the copy is the new one.
   pairByApp(head, base, inSameFile);
   pairWhole(head, base, inSameObject);
@@ -150,12 +67,112 @@ export function compare(headSide: CheckedSide, baseSide: CheckedSide, { renames,
   pairWhole(head, base, toSamePath);
   pairWhole(head, base, inMovedObject);
 
-  const isOld = ({ matched, finding }: FindingMatch): boolean =>
-    matched === 'all' || (matched === 'part' && !breaksApps(finding));
-  const fresh = head.filter((account) => !isOld(account));
+  const added = head.filter((match) => !isExisting(match));
   return {
-    fresh: fresh.map(({ finding }) => finding),
-    existing: head.filter(isOld).map(({ finding }) => finding),
-    fixed: fixedOf(base, fresh, new Set(headSide.model.apps.map(idOf))),
+    added: added.map(({ finding }) => finding),
+    existing: head.filter(isExisting).map(({ finding }) => finding),
+    fixed: fixedOf(base, added, new Set(headSide.model.apps.map(appIdOf))),
   };
+}
+
+function startMatches({ findings }: CheckedSide, appIdOf: AppId, context: SideContext): FindingMatch[] {
+  return findings.map((finding) => {
+    const parent: FindingMatch = { finding, context, unmatchedApps: new Set(), matched: 'none' };
+    for (const app of finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
+    return parent;
+  });
+}
+
+/** A warning about how a kustomization is written breaks no app, however many load it. */
+const breaksApps = ({ apps, severity, kustomization }: Finding): boolean =>
+  apps.length > 0 && (severity === 'error' || kustomization === undefined);
+
+const isExisting = ({ matched, finding }: FindingMatch): boolean =>
+  matched === 'all' || (matched === 'part' && !breaksApps(finding));
+
+/** Hands out each item once, for its own severity or a lower one. Of equal items, the last one added comes first. */
+class Pool<T> {
+  /** For each key, one stack for each rank of severity. */
+  private readonly stacks = new Map<string, T[][]>();
+
+  add(key: string, rank: number, item: T): void {
+    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
+  }
+
+  take(key: string, rank: number): T | undefined {
+    const atLeastAsSevere = this.stacks.get(key)?.slice(rank);
+    return atLeastAsSevere?.find(({ length }) => length > 0)?.pop();
+  }
+}
+
+function markMatched(app: AppMatch): void {
+  const { parent } = app;
+  parent.unmatchedApps.delete(app);
+  parent.matched = parent.unmatchedApps.size === 0 ? 'all' : 'part';
+}
+
+/** Each match with its key, leaving out those that have none. */
+function keyed(matches: readonly FindingMatch[], matchKey: MatchKey): [string, FindingMatch][] {
+  return matches.flatMap((match): [string, FindingMatch][] => {
+    const key = matchKey(match.finding, match.context);
+    return key === undefined ? [] : [[key, match]];
+  });
+}
+
+const notFullyMatched = (matches: readonly FindingMatch[]): FindingMatch[] =>
+  matches.filter(({ matched }) => matched !== 'all');
+const unmatched = (matches: readonly FindingMatch[]): FindingMatch[] =>
+  matches.filter(({ matched }) => matched === 'none');
+
+/** Pairs each app of a finding with the same app of a base finding that has the same key. */
+function pairByApp(head: readonly FindingMatch[], base: readonly FindingMatch[], matchKey: MatchKey): void {
+  const pool = new Pool<AppMatch>();
+  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(base), matchKey).reverse()) {
+    for (const app of unmatchedApps) pool.add(`${key}\n${app.appId}`, rankOf(finding), app);
+  }
+  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(head), matchKey)) {
+    for (const app of unmatchedApps) {
+      const onBase = pool.take(`${key}\n${app.appId}`, rankOf(finding));
+      if (!onBase) continue;
+      markMatched(app);
+      markMatched(onBase);
+    }
+  }
+}
+
+/** Pairs the findings that break no app by their key alone. */
+function pairWhole(head: readonly FindingMatch[], base: readonly FindingMatch[], matchKey: MatchKey): void {
+  const waiting = unmatched(head).filter(({ finding }) => !breaksApps(finding));
+  if (waiting.length === 0) return;
+  const pool = new Pool<FindingMatch>();
+  for (const [key, match] of keyed(unmatched(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
+  for (const [key, match] of keyed(waiting, matchKey)) {
+    const onBase = pool.take(key, rankOf(match.finding));
+    if (!onBase) continue;
+    match.matched = 'all';
+    onBase.matched = 'all';
+  }
+}
+
+/** The base's unmatched findings. One that is still there, only worse or under a renamed app, is not fixed. */
+function fixedOf(
+  base: readonly FindingMatch[],
+  added: readonly FindingMatch[],
+  appsInHead: ReadonlySet<string>,
+): Finding[] {
+  // Severity plays no part here, so all go in at one rank.
+  const successors = new Pool<FindingMatch>();
+  const stillBroken = new Set<string>();
+  for (const [key, match] of keyed(added, inSameFile)) {
+    successors.add(key, 0, match);
+    for (const { appId } of match.unmatchedApps) stillBroken.add(`${key}\n${appId}`);
+  }
+  const fixed: Finding[] = [];
+  for (const [key, { finding, unmatchedApps }] of keyed(unmatched(base), inSameFile)) {
+    const fixesAnApp = [...unmatchedApps].some(
+      ({ appId }) => appsInHead.has(appId) && !stillBroken.has(`${key}\n${appId}`),
+    );
+    if (fixesAnApp || !successors.take(key, 0)) fixed.push(finding);
+  }
+  return fixed;
 }

@@ -2,80 +2,91 @@
 
 import { type App, assumptionIn, basisOf, type Source } from '../argocd/application.ts';
 import { type Span, textOf } from '../common/file.ts';
+import { unquote } from '../common/words.ts';
 import type { Model } from '../load/model.ts';
 import { baseName } from '../tree/paths.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
 import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
-import { byPosition } from './findings.ts';
-import { branchOf, placesOf } from './place.ts';
+import type { Blame, Finding, UnverifiedItem } from './finding.ts';
+import { branchOf, placementsOf } from './placement.ts';
+import { byPosition } from './present.ts';
 import type { ReportedUnverified, SourceStatus } from './report.ts';
-import type { Finding } from './run-rules.ts';
-import type { Open } from './unverified.ts';
 import { isWithheld } from './withheld.ts';
 
 const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
 ];
 
-export function toUnverified(open: readonly Open[], model: Model): ReportedUnverified[] {
-  const items = distinct(open, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`).map(({ at, why }) => {
+export function presentUnverified(items: readonly UnverifiedItem[], model: Model): ReportedUnverified[] {
+  const once = distinct(items, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
+  const reported = once.map(({ at, why }) => {
     const { file, line } = positionOf(at);
     return { reason: why.reason, message: maskCredentials(why.message), file, line, ...branchOf(at, model) };
   });
-  return items.sort((a, b) => byPosition(a, b) || (a.message < b.message ? -1 : 1));
+  return reported.sort((a, b) => byPosition(a, b) || (a.message < b.message ? -1 : 1));
 }
 
+/** One row for each source, and one for each template whose apps could not be rendered. */
+export function presentSources(
+  model: Model,
+  findings: readonly Finding[],
+  isShown: (at: Span) => boolean,
+): SourceStatus[] {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const broken = new Set(errors.flatMap(sourcesBrokenBy));
+  const linesOf = (blame: Blame): Span[] =>
+    placementsOf(blame, model)
+      .map(({ at }) => at)
+      .filter(isShown);
+
+  const ofSources = model.sources.flatMap((source) => {
+    const { app, repoURL, targetRevision, path, chart, node } = source;
+    const values = {
+      repoURL: shownValue(repoURL, app, model),
+      revision: shownValue(targetRevision, app, model) || 'HEAD',
+      path: shownValue(path ?? chart, app, model),
+      status: statusOf(source, broken.has(source)),
+    };
+    return linesOf({ at: repoURL ?? node, sources: [source] }).map((at) => rowAt(at, app.label, values));
+  });
+  const ofTemplates = model.unrenderedApps
+    .flatMap(linesOf)
+    .map((at) => rowAt(at, baseName(at.file.path), { repoURL: '', revision: '', path: '', status: 'unverified' }));
+
+  const rows = distinct([...ofSources, ...ofTemplates], (row) => Object.values(row).join('\n'));
+  const nameOf = ({ app, path, revision }: SourceStatus): string => `${app} ${path} ${revision}`;
+  return rows.sort((a, b) => byPosition(a, b) || (nameOf(a) < nameOf(b) ? -1 : 1));
+}
+
+function rowAt(at: Span, app: string, values: Omit<SourceStatus, 'app' | 'file' | 'line'>): SourceStatus {
+  const { file, line } = positionOf(at);
+  return { app, file, line, ...values };
+}
+
+/** A finding about an app as a whole breaks all of its sources. */
+const sourcesBrokenBy = ({ sources, apps }: Finding): readonly Source[] =>
+  sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
+
+function statusOf(source: Source, hasError: boolean): SourceStatus['status'] {
+  if (isResolved(source)) return hasError ? 'broken' : 'ok';
+  return hasError && source.revision.kind === 'invalid' ? 'broken' : 'unverified';
+}
+
+/** Whether the source's tree and path were found, or are certainly not there. */
 function isResolved(source: Source): boolean {
   const { revision, folder } = source;
-  if (revision.kind !== 'found') return revision.kind === 'missing' && !assumptionIn(basisOf(source));
-  return !folder || folder.kind === 'found' || (folder.kind !== 'unverified' && !assumptionIn(basisOf(source)));
+  if (revision.kind === 'found' && (!folder || folder.kind === 'found')) return true;
+  const isAbsent = revision.kind === 'missing' || (revision.kind === 'found' && folder?.kind !== 'unverified');
+  return isAbsent && !assumptionIn(basisOf(source));
 }
 
 /** A value that is unknown, or made from another repository's files, is shown as it is written here. */
-function shown(node: Node | undefined, { set }: App, model: Model): string {
-  if (!node || node.file.origin.kind === 'foreign') return node ? '(in another repository)' : '';
-  return maskCredentials(
-    node.kind === 'unknown' || isWithheld(node, set, model)
-      ? (textOf(node).split('\n', 1)[0] ?? '').replace(/^(["'])(.*)\1$/, '$2')
-      : getRaw(node).trim(),
-  );
-}
-
-export function toSources(model: Model, findings: readonly Finding[], isShown: (at: Span) => boolean): SourceStatus[] {
-  const errors = findings.filter(({ severity }) => severity === 'error');
-  const broken = new Set(
-    errors.flatMap(({ sources, apps }) => (sources.length > 0 ? sources : apps.flatMap((app) => app.sources))),
-  );
-  const row = (at: Span, rest: Omit<SourceStatus, 'file' | 'line'>): SourceStatus[] => {
-    const { file, line } = positionOf(at);
-    const { app, ...values } = rest;
-    return isShown(at) ? [{ app, file, line, ...values }] : [];
-  };
-  const rows = model.sources.flatMap((source) => {
-    const { app, repoURL, targetRevision, path, chart, node } = source;
-    const status =
-      broken.has(source) && (isResolved(source) || source.revision.kind === 'invalid')
-        ? 'broken'
-        : isResolved(source)
-          ? 'ok'
-          : 'unverified';
-    const values = {
-      app: app.label,
-      repoURL: shown(repoURL, app, model),
-      revision: shown(targetRevision, app, model) || 'HEAD',
-      path: shown(path ?? chart, app, model),
-      status,
-    } as const;
-    return placesOf({ at: (repoURL ?? node) as Span, sources: [source] }, model).flatMap(({ at }) => row(at, values));
-  });
-  const templates = model.unrendered.flatMap((item) => placesOf(item, model));
-  const unrendered = templates.flatMap(({ at }) =>
-    row(at, { app: baseName(at.file.path), repoURL: '', revision: '', path: '', status: 'unverified' }),
-  );
-  const all = distinct([...rows, ...unrendered], (source) => Object.values(source).join('\n'));
-  return all.sort(
-    (a, b) => byPosition(a, b) || (`${a.app} ${a.path} ${a.revision}` < `${b.app} ${b.path} ${b.revision}` ? -1 : 1),
-  );
+function shownValue(node: Node | undefined, { set }: App, model: Model): string {
+  if (!node) return '';
+  if (node.file.origin.kind === 'foreign') return '(in another repository)';
+  if (node.kind !== 'unknown' && !isWithheld(node, set, model)) return maskCredentials(getRaw(node).trim());
+  const [firstLine = ''] = textOf(node).split('\n', 1);
+  return maskCredentials(unquote(firstLine));
 }

@@ -4,13 +4,14 @@ import type { App, Source } from '../argocd/application.ts';
 import { type FileText, type Span, textOf } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
+import { standsWithoutApps } from '../load/uses.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
 import { walk } from '../yaml/edit.ts';
-import { get, isText, keyOf, type Node, type Text } from '../yaml/node.ts';
+import { get, isNode, isText, keyOf, type Node, type Text } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { missingEntryAt } from './entries.ts';
+import type { Finding } from './finding.ts';
 import type { Fix } from './report.ts';
-import type { Finding } from './run-rules.ts';
 
 function* valuesIn(node: Node | undefined): Generator<Node> {
   for (const inner of walk(node)) if (inner.kind === 'scalar' || inner.kind === 'unknown') yield inner;
@@ -41,7 +42,8 @@ function feedsTemplate(at: Text, { node }: App): boolean {
     const actions = written.match(/\{\{.*?\}\}/g) ?? [];
     if (actions.length === 0) return false;
     const namesKey = key !== undefined && actions.some((action) => action.split(/[^\w-]+/).includes(key));
-    return namesKey || (isText(field) && field.value.includes(at.value) && !written.includes(at.value));
+    const gotValueFromAction = isText(field) && field.value.includes(at.value) && !written.includes(at.value);
+    return namesKey || gotValueFromAction;
   });
 }
 
@@ -49,17 +51,19 @@ function feedsTemplate(at: Text, { node }: App): boolean {
 function resolvesAlike(at: Text, sources: readonly Source[]): boolean {
   const trees = new Set(sources.map(({ revision }) => revision.kind === 'found' && revision.tree));
   const folders = new Set(sources.map(({ folder }) => folder?.kind === 'found' && folder.path));
-  return trees.size === 1 && (folders.size === 1 || /^[$/]/.test(at.value));
+  const startsAtRoot = /^[$/]/.test(at.value);
+  return trees.size === 1 && (folders.size === 1 || startsAtRoot);
 }
 
 /** Whether something beyond the finding depends on the value. */
-function isShared(at: Text, { sources, apps, missing, state, standsAlone }: Finding, model: Model): boolean {
+function isShared(at: Text, { sources, apps, missingPath, kustomization }: Finding, model: Model): boolean {
   if (isAnchored(at)) return true;
   // An entry of a kustomization file is no field of an app.
-  if (state && standsAlone) return false;
+  if (kustomization && standsWithoutApps(kustomization)) return false;
   const filled = fieldsFilled(model).get(at.file)?.get(at.start);
   if (filled === undefined) return false;
-  if (filled > sources.length || (missing && !resolvesAlike(at, sources))) return true;
+  const servesHealthySources = filled > sources.length;
+  if (servesHealthySources || (missingPath && !resolvesAlike(at, sources))) return true;
   return apps.some((app) => feedsTemplate(at, app));
 }
 
@@ -85,9 +89,11 @@ function rewrite(at: Text, replacement: string): Fix | null {
 
 /** `path` is what the finding's missing path is known to stand for. */
 export function fixOf(finding: Finding, path: string | undefined, model: Model): Fix | null {
-  const at = finding.at as Node;
-  if (!isText(at) || at.file.origin.kind !== 'checkout') return null;
-  const respelt = path === undefined || isListedBeside(at, path, model) ? undefined : finding.missing?.spell(path);
+  const { at } = finding;
+  if (!isNode(at) || !isText(at) || at.file.origin.kind !== 'checkout') return null;
+  // Correcting an entry to a path that its kustomization already lists would list it twice.
+  const isUsable = path !== undefined && !isListedBeside(at, path, model);
+  const respelt = isUsable ? finding.missingPath?.spell(path) : undefined;
   const replacement = finding.fix ?? respelt;
   return replacement === undefined || isShared(at, finding, model) ? null : rewrite(at, replacement);
 }

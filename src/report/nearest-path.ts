@@ -3,73 +3,104 @@
 import { groupBy } from '../common/collections.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { nearest } from '../common/suggest.ts';
-import type { MissingPath } from '../rules/rule.ts';
+import type { MissingPath } from '../rules/diagnostic.ts';
 import { baseName, joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 
+type Wanted = Omit<MissingPath, 'spell'>;
+
+export function nearestPath(wanted: Wanted): string | undefined {
+  const corrected = withTyposCorrected(wanted);
+  return corrected !== undefined && corrected !== wanted.path ? corrected : whereItMoved(wanted);
+}
+
+function fits(tree: Tree, path: string, wants: Wanted['wants']): boolean {
+  const { kind } = tree.lookup(path);
+  return wants === 'either' ? kind === 'file' || kind === 'directory' : kind === wants;
+}
+
+/** Walks down the path, and takes the nearest name for each segment that is not there. */
+function withTyposCorrected({ tree, path, wants }: Wanted): string | undefined {
+  const segments = path.split('/');
+  let corrected = '';
+  for (const [index, segment] of segments.entries()) {
+    const name = nearestChild(tree, corrected, segment, index === segments.length - 1 ? wants : 'directory');
+    if (name === undefined) return undefined;
+    corrected = joinPath(corrected, name);
+  }
+  return corrected;
+}
+
+const stemOf = (name: string): string => name.replace(/\.\w+$/, '');
+
+function nearestChild(tree: Tree, folder: string, wanted: string, wants: Wanted['wants']): string | undefined {
+  const found = tree.lookup(folder);
+  if (found.kind !== 'directory') return undefined;
+  const isFitting = (name: string): boolean => fits(tree, joinPath(folder, name), wants);
+  if (isFitting(wanted)) return wanted;
+  const names = neighbours(tree, found.path, wanted).filter(
+    (name) => !name.startsWith('kustomization.') && isFitting(name),
+  );
+  // A shared extension says nothing about how alike two names are.
+  const stems = names.map(stemOf);
+  const stem = stems.includes(stemOf(wanted)) ? stemOf(wanted) : nearest(stemOf(wanted), stems);
+  return names.find((name) => stemOf(name) === stem);
+}
+
+/** How many names are tried on each side of where the wanted one would sort. */
 const WINDOW = 40;
-const reverse = (text: string): string => [...text].reverse().join('');
 
-/** A folder's names, sorted by their start and by their end: a typo leaves one of the two intact. */
-const orders = new WeakMap<Tree, Map<string, string[][][]>>();
+/** A typo leaves the start or the end of a name intact, so a large folder is sorted both ways. */
+const SORT_KEYS = [
+  (name: string): string => name.toLowerCase(),
+  (name: string): string => [...name.toLowerCase()].reverse().join(''),
+];
 
+type SortedNames = readonly { readonly key: string; readonly name: string }[];
+
+const sortedFolders = memoize((_: Tree) => new Map<string, SortedNames[]>());
+
+/** The names in a folder that are worth comparing with the wanted one. */
 function neighbours(tree: Tree, folder: string, wanted: string): readonly string[] {
   const names = tree.children(folder);
   if (names.length <= WINDOW * 4) return names;
-  const keys = [(name: string) => name.toLowerCase(), (name: string) => reverse(name.toLowerCase())];
-  const sorted = cached(
-    cached(orders, tree, () => new Map()),
-    folder,
-    () => keys.map((key) => names.map((name) => [key(name), name]).sort(([a = ''], [b = '']) => (a < b ? -1 : 1))),
+  const orders = cached(sortedFolders(tree), folder, () =>
+    SORT_KEYS.map((keyOf) =>
+      names.map((name) => ({ key: keyOf(name), name })).sort((a, b) => (a.key < b.key ? -1 : 1)),
+    ),
   );
-  return sorted.flatMap((pairs, index) => {
-    const key = keys[index]?.(wanted) ?? '';
-    let [low, high] = [0, pairs.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((pairs[middle]?.[0] ?? '') < key) low = middle + 1;
-      else high = middle;
-    }
-    return pairs.slice(Math.max(0, low - WINDOW), low + WINDOW).map(([, name = '']) => name);
-  });
+  return SORT_KEYS.flatMap((keyOf, index) => namesAround(orders[index] ?? [], keyOf(wanted)));
+}
+
+function namesAround(sorted: SortedNames, key: string): string[] {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle]?.key ?? '') < key) low = middle + 1;
+    else high = middle;
+  }
+  return sorted.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name }) => name);
 }
 
 const byBaseName = memoize((tree: Tree) => groupBy([...tree.directories, ...tree.files], baseName));
 
-const stemOf = (name: string): string => name.replace(/\.\w+$/, '');
+const MOST_NAMESAKES = 200;
+/** Names that every app has, so that one found elsewhere says nothing. */
+const COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/;
 
-export function nearestPath({ tree, path, wants }: Omit<MissingPath, 'spell'>): string | undefined {
-  const fits = (candidate: string, kind: string): boolean => {
-    const found = tree.lookup(candidate).kind;
-    return kind === 'either' ? found === 'file' || found === 'directory' : found === kind;
-  };
+/** The one other path that ends as this one does. */
+function whereItMoved({ tree, path, wants }: Wanted): string | undefined {
   const segments = path.split('/');
-  const corrected = segments.reduce<string | undefined>((folder, segment, index) => {
-    const found = folder === undefined ? undefined : tree.lookup(folder);
-    if (found?.kind !== 'directory' || folder === undefined) return undefined;
-    const kind = index === segments.length - 1 ? wants : 'directory';
-    if (fits(joinPath(folder, segment), kind)) return joinPath(folder, segment);
-    const names = neighbours(tree, found.path, segment).filter(
-      (name) => !/^kustomization\./.test(name) && fits(joinPath(folder, name), kind),
-    );
-    // A shared extension says nothing about how alike two names are.
-    const stem = names.map(stemOf).includes(stemOf(segment))
-      ? stemOf(segment)
-      : nearest(stemOf(segment), names.map(stemOf));
-    const name = names.find((candidate) => stemOf(candidate) === stem);
-    return name && joinPath(folder, name);
-  }, '');
-  if (corrected !== undefined && corrected !== path) return corrected;
-
-  // It may have moved: take the one path that ends as this one does.
-  let candidates = (byBaseName(tree).get(baseName(path)) ?? [])
-    .slice(0, 200)
-    .filter((candidate) => candidate !== path && fits(candidate, wants));
-  if (/^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/.test(baseName(path)) || wants !== 'directory') {
-    candidates = candidates.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-2).join('/')}`));
-  }
-  for (let count = 2; candidates.length > 1 && count <= segments.length; count++) {
-    candidates = candidates.filter((candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join('/')}`));
-  }
+  const sharesLast =
+    (count: number) =>
+    (candidate: string): boolean =>
+      `/${candidate}`.endsWith(`/${segments.slice(-count).join('/')}`);
+  const namesakes = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, MOST_NAMESAKES);
+  let candidates = namesakes.filter((candidate) => candidate !== path && fits(tree, candidate, wants));
+  const needsParentToo = wants !== 'directory' || COMMON_NAME.test(baseName(path));
+  if (needsParentToo) candidates = candidates.filter(sharesLast(2));
+  for (let count = 2; candidates.length > 1 && count <= segments.length; count++)
+    candidates = candidates.filter(sharesLast(count));
   return candidates.length === 1 ? candidates[0] : undefined;
 }

@@ -1,61 +1,86 @@
-// Everything in the model that could not be checked.
+// Everything in the model that could not be checked, and where to show it.
 
 import type { Source } from '../argocd/application.ts';
-import type { Span } from '../common/file.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import type { ValueFile } from '../argocd/source/value-files.ts';
+import { startOfPath } from '../common/file.ts';
+import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
+import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
-import type { Diagnostic } from '../rules/rule.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getString } from '../yaml/node.ts';
+import type { UnverifiedItem } from './finding.ts';
+import { describeElsewhere, isHere, placementsOf } from './placement.ts';
+import { mayQuoteForeign, WITHHELD } from './withheld.ts';
 
-export type Open = Pick<Diagnostic, 'at' | 'referencedFrom' | 'sources'> & { readonly why: UnverifiedReason };
-
-function* inSource(source: Source, model: Model): Generator<Open> {
-  const { revision, folder, valueFiles, contents, repoURL, chart, node, tooling } = source;
-  const open = (at: Span, why: UnverifiedReason): Open => ({ at, why, sources: [source] });
-  if (revision.kind === 'unverified') yield open(revision.at, revision.why);
-  if (revision.kind === 'registry') {
-    const what = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(' ');
-    yield open(repoURL ?? node, { reason: 'chart-registry', message: `${what || 'the chart'} is not looked up` });
+export function* unverifiedIn(model: Model): Generator<UnverifiedItem> {
+  yield* model.unverified;
+  yield* model.unrenderedApps;
+  for (const source of model.sources) {
+    for (const { at, why } of inSource(source, model)) yield { at, why, sources: [source] };
   }
-  if (folder?.kind === 'unverified') yield open(folder.at, folder.why);
-  for (const { node: at, outcome } of revision.kind === 'unverified' ? [] : valueFiles) {
-    if (outcome.kind === 'unverified') yield open(at, outcome.why);
-    if (outcome.kind === 'url') yield open(at, { reason: 'remote-file', message: `${getRaw(at)} is not read` });
+  for (const use of model.kustomizations) {
+    const { kustomization, referencedFrom } = use;
+    // The sources only serve to find a line here, for one that has none of its own.
+    const hasLineHere = referencedFrom !== undefined || kustomization.tree === model.checkout;
+    for (const { at, why } of inKustomization(kustomization, model))
+      yield { at, why, referencedFrom, sources: hasLineHere ? [] : use.sources() };
   }
-  for (const why of contents.directory?.unread ?? []) yield open(source.path ?? node, why);
-  const plugin = tooling.tool === 'plugin' && node.kind === 'map' ? get(tooling.settings, 'plugin') : undefined;
-  const uses = plugin ? model.pluginUses(source) : [];
-  const unsure = uses.some(({ kind }) => kind === 'rendered')
-    ? undefined
-    : uses.find(({ kind }) => kind === 'unverified');
-  if (plugin && unsure?.kind === 'unverified') yield open(get(plugin, 'name') ?? plugin, unsure.why);
 }
 
-export function* undecidedIn(model: Model): Generator<Open> {
-  yield* model.unverified;
-  yield* model.unrendered;
-  for (const source of model.sources) yield* inSource(source, model);
-  for (const { kustomization, referencedFrom, sources } of model.kustomizations) {
-    const { entries, charts, unreadable: why, file, paths, tree } = kustomization;
-    const open = (at: Span, why: UnverifiedReason): Open => ({
-      at,
-      why: why,
-      referencedFrom,
-      sources: referencedFrom || tree === model.checkout ? [] : sources(),
-    });
-    const top = file?.at ?? { file: { path: paths[0] ?? '', origin: tree.origin, text: '' }, start: 0, end: 0 };
-    const limit = model.builds.get(kustomization)?.limit;
-    if (why) yield open(top, why);
-    if (limit) yield open(top, { reason: 'limit', message: limit });
-    for (const { target, node } of entries) if (target.kind === 'unverified') yield open(node, target.why);
-    for (const { node, isLocal } of charts) {
-      const repo = get(node, 'repo');
-      if (repo && !isLocal)
-        yield open(repo, {
-          reason: 'chart-registry',
-          message: `${getRaw(repo)} ${getString(node, 'name')} is not looked up`,
-        });
-    }
+const notLookedUp = (chart: string): UnverifiedReason => ({
+  reason: 'chart-registry',
+  message: `${chart} is not looked up`,
+});
+
+function* inSource(source: Source, model: Model): Generator<Unverified> {
+  const { revision, folder, valueFiles, contents, repoURL, chart, node } = source;
+  if (revision.kind === 'unverified') yield revision;
+  if (revision.kind === 'registry') {
+    const name = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(' ');
+    yield { at: repoURL ?? node, why: notLookedUp(name || 'the chart') };
   }
+  if (folder?.kind === 'unverified') yield folder;
+  // A source that was not found at all is one item, whatever its value files are.
+  if (revision.kind !== 'unverified') yield* valueFiles.flatMap(inValueFile);
+  for (const why of contents.directory?.unread ?? []) yield { at: source.path ?? node, why };
+  yield* inPlugin(source, model);
+}
+
+function inValueFile({ node: at, outcome }: ValueFile): Unverified[] {
+  if (outcome.kind === 'unverified') return [{ at, why: outcome.why }];
+  return outcome.kind === 'url' ? [{ at, why: { reason: 'remote-file', message: `${getRaw(at)} is not read` } }] : [];
+}
+
+/** One install that is known to run the source's plugin is enough. */
+function inPlugin(source: Source, model: Model): Unverified[] {
+  const { tooling, node } = source;
+  const plugin = tooling.tool === 'plugin' && node.kind === 'map' ? get(tooling.settings, 'plugin') : undefined;
+  if (!plugin) return [];
+  const uses = model.pluginUses(source);
+  if (uses.some(({ kind }) => kind === 'rendered')) return [];
+  const unsure = uses.find((use) => use.kind === 'unverified');
+  return unsure ? [{ at: get(plugin, 'name') ?? plugin, why: unsure.why }] : [];
+}
+
+function* inKustomization(kustomization: Kustomization, model: Model): Generator<Unverified> {
+  const { entries, charts, unreadable, file, paths, tree } = kustomization;
+  const firstLine = file?.at ?? startOfPath(paths[0] ?? '', tree.origin);
+  const limit = model.builds.get(kustomization)?.limit;
+  if (unreadable) yield { at: firstLine, why: unreadable };
+  if (limit) yield { at: firstLine, why: { reason: 'limit', message: limit } };
+  for (const { target, node } of entries) if (target.kind === 'unverified') yield { at: node, why: target.why };
+  for (const { node, isLocal } of charts) {
+    const repo = get(node, 'repo');
+    if (repo && !isLocal) yield { at: repo, why: notLookedUp(`${getRaw(repo)} ${getString(node, 'name')}`) };
+  }
+}
+
+/** Puts an item on lines of this repository, with a message that quotes no other repository. */
+export function placeUnverified(item: UnverifiedItem, model: Model): UnverifiedItem[] {
+  let { message } = item.why;
+  if (mayQuoteForeign(item, model)) message = `${WITHHELD} could not be checked`;
+  if (item.at.file.origin.kind === 'foreign') message = 'something that it loads could not be checked';
+  if (!isHere(item.at, model)) message = `in ${describeElsewhere(item.at)}: ${message}`;
+  const why = { reason: item.why.reason, message };
+  return placementsOf(item, model).map((placed) => ({ ...placed, why }));
 }

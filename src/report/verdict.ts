@@ -18,13 +18,13 @@ export function verdict(report: Report, gate: Gate): Verdict {
 /** The counts, with the setting that decided the verdict where it is not the default. */
 export function tally({ summary, unverified }: Report, gate: Gate): string {
   const { errors, warnings, notices } = summary;
-  const fresh = summary.change ? 'new ' : '';
+  const added = summary.change ? 'new ' : '';
   const because = (decides: boolean): string => (decides ? ` (fail-on: ${gate.failOn})` : '');
   const barred = gate.failOnUnverified.filter((reason) => unverified.some((item) => item.reason === reason));
   return [
-    errors ? plural(errors, `${fresh}error`) + because(gate.failOn === 'never') : `no ${fresh}errors`,
-    warnings && plural(warnings, `${fresh}warning`) + because(gate.failOn === 'warning'),
-    notices && plural(notices, `${fresh}notice`),
+    errors ? plural(errors, `${added}error`) + because(gate.failOn === 'never') : `no ${added}errors`,
+    warnings && plural(warnings, `${added}warning`) + because(gate.failOn === 'warning'),
+    notices && plural(notices, `${added}notice`),
     unverified.length &&
       `${unverified.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(', ')})` : ''}`,
   ]

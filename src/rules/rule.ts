@@ -1,70 +1,42 @@
-import type { App, Source } from '../argocd/application.ts';
-import type { Declaration } from '../argocd/declaration.ts';
-import type { Holds } from '../argocd/version.ts';
-import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import type { Reason } from '../common/unverified.ts';
+import type { Suppression } from '../config/suppressions.ts';
 import type { Model } from '../load/model.ts';
-import type { Tree } from '../tree/tree.ts';
-import type { Node } from '../yaml/node.ts';
+import type { Diagnostic } from './diagnostic.ts';
 
-/** A path that is named and not there. The report looks for what was meant, and for the rename that broke it. */
-export interface MissingPath {
-  readonly tree: Tree;
-  readonly path: string;
-  readonly wants: 'file' | 'directory' | 'either';
-  /** The whole value, were it to name this path instead. */
-  spell(path: string): string;
-}
-
-/** What a rule says. The report places it, grades it and compares it with the base. */
-export interface Diagnostic {
-  readonly at: Span;
-  readonly message: string;
-  readonly help: string;
-  /** Where it is not the rule's own. */
-  readonly severity?: Severity;
-  /** The sources that it breaks. If none of them is sure to exist, it is unverified. */
-  readonly sources?: readonly Source[];
-  /** For what breaks whole apps. */
-  readonly apps?: readonly App[];
-  /** The object that it is in, where that may have no apps. */
-  readonly declaration?: Declaration;
-  /** It is a fault even if its sources do not exist. */
-  readonly standsAlone?: boolean;
-  /** Makes it unverified instead of a finding. */
-  readonly unverified?: UnverifiedReason;
-  /** The line here that leads to it, where `at` may be in another tree. */
-  readonly referencedFrom?: Span;
-  readonly related?: readonly ({ readonly at: Span; readonly message: string } | undefined)[];
-  /** The value that `at` can safely become. */
-  readonly fix?: string;
-  readonly missing?: MissingPath;
-  /** Tells apart findings that sit on one key, from one revision to the next. */
-  readonly detail?: string;
-  /** Many warnings that share this are one cause, and are reported as one. */
-  readonly cause?: string;
-  /** How the apps stand to the kustomization that it is in. */
-  readonly state?: 'loaded' | 'elsewhere' | 'unloaded';
-}
-
+/** A rule states all that is special about it. Nothing else knows its id. */
 export interface Rule {
+  /** `family/name`. It never changes once released. */
   readonly id: string;
-  /** The highest that it reports. */
+  /** The default, and the highest that it reports. The config file can override it. */
   readonly severity: Severity;
+  /** One sentence on what must hold. With `details`, it is the rule's section in docs/rules.md. */
   readonly summary: string;
   readonly details: string;
   check(model: Model): Iterable<Diagnostic>;
+
+  /**
+   * Its verdict can differ between versions of Argo CD, or of the tools that it ships. A change that upgrades
+   * Argo CD is then named as the cause of its new findings.
+   */
+  readonly dependsOnArgoVersion?: boolean;
+  /**
+   * What a finding belongs to, which decides whether it is still the old one after a change has moved things.
+   * - `object`, the default: the Kubernetes object that it is written in, which keeps it when moved to another file.
+   * - `kustomization`: a kustomization, which has no name. It follows the apps that it breaks, or a renamed file.
+   * - `file`: the file itself. The same fault in another file is a new one, even for the same apps.
+   */
+  readonly belongsTo?: 'object' | 'kustomization' | 'file';
+  /** It reports only on a change, so a suppression of it is never called unused. */
+  readonly needsChange?: boolean;
+  /** Its findings on one span are shown one by one if their fingerprints differ. By default they are shown as one. */
+  readonly listsEachFinding?: boolean;
+  /** Its finding settles an unverified item of this reason on the same span, which is then left out. */
+  readonly replacesUnverified?: Reason;
+  /** The file whose apps cannot be seen while the finding stands. A change is then not said to add or remove them. */
+  hidesAppsIn?(finding: Pick<Diagnostic, 'at' | 'missingPath'>): string | undefined;
+  /** For a rule about suppression comments. It runs after the others, on the comments that hid none of their findings. */
+  checkUnusedSuppressions?(unused: readonly Suppression[], ruleIds: readonly string[]): Iterable<Diagnostic>;
 }
 
 export const defineRule = (rule: Rule): Rule => rule;
-
-export const errorIf = (isCertain: boolean | Holds): Severity =>
-  isCertain === true || isCertain === 'always' ? 'error' : 'warning';
-
-/** For a finding about one value of a source, which holds whatever the source's other values are. */
-export const onValue = (source: Source, at: Node): Pick<Diagnostic, 'at' | 'sources' | 'standsAlone'> => ({
-  at,
-  sources: [source],
-  standsAlone: true,
-});

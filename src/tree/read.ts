@@ -1,5 +1,6 @@
 // Reading a tree by the paths that people write, which may go through links.
 
+import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { joinPath } from './paths.ts';
@@ -9,6 +10,12 @@ export async function readFileAt(tree: Tree, path: string): Promise<TreeFile | u
   const found = tree.lookup(path);
   const file = found.kind === 'file' ? await tree.read(found.path) : undefined;
   return file && 'bytes' in file ? file : undefined;
+}
+
+/** Those of the files that exist and can be read. */
+export async function readFilesAt(tree: Tree, paths: readonly string[]): Promise<TreeFile[]> {
+  const files = await Promise.all(paths.map((path) => readFileAt(tree, path)));
+  return files.filter(isPresent);
 }
 
 const MOST_LEVELS = 20;

@@ -1,4 +1,5 @@
 import type { FileText, Span } from '../common/file.ts';
+import type { Gap } from '../common/gap.ts';
 import type { Node } from './node.ts';
 import type { ObjectId } from './object-id.ts';
 
@@ -32,3 +33,7 @@ export interface YamlFile {
   readonly file: FileText;
   readonly documents: readonly YamlDocument[];
 }
+
+/** Why objects are missing from a broken file: a limit of ours, or else a fault of the file. */
+export const whyUnparsed = (problem: Problem | undefined): Gap['why'] =>
+  problem?.kind === 'limit' ? { reason: 'limit', message: problem.message } : 'fault';

@@ -54,6 +54,9 @@ function follow(node: Node | undefined, keys: readonly string[]): Node | undefin
   return current?.kind === 'scalar' && current.value === null ? undefined : current;
 }
 
+/** Whether a span is that of a value, and not of a key, a line or a file. */
+export const isNode = (span: Span): span is Node => 'kind' in span;
+
 export const isNull = (node: Node | undefined): boolean => node?.kind === 'scalar' && node.value === null;
 
 export const isText = (node: Node | undefined): node is Text =>

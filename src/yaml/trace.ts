@@ -4,6 +4,7 @@ import { groupBy } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
+import { unquote } from '../common/words.ts';
 import { newMapping, newScalar, newSequence, newText, walk } from './edit.ts';
 import { getString, keyOf, type Mapping, type Node, type Scalar } from './node.ts';
 
@@ -23,7 +24,7 @@ const linesOf = memoize(({ file, start, end }: Span): ReadonlyMap<string, Line[]
     const value = rest.replace(/(^|\s)#[^}]*$/, '').trimEnd();
     const valueStart = start + match.index + whole.length - rest.length;
     const keyStart = key ? start + match.index + indent.length : -1;
-    const parts = value.replace(/^(["'])(.*)\1$/, '$2').split(/\{\{.*?\}\}/);
+    const parts = unquote(value).split(/\{\{.*?\}\}/);
     return [
       { file, start: valueStart, end: valueStart + value.length, key, keyStart, keyEnd: keyStart + key.length, parts },
     ];

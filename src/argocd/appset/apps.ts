@@ -4,6 +4,7 @@ import type { Fault } from '../../common/fault.ts';
 import { type Span, textOf } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { unquote } from '../../common/words.ts';
 import { compose, newMapping, newSequence, newUnknown } from '../../yaml/edit.ts';
 import { get, getText, type Node } from '../../yaml/node.ts';
 import { unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
@@ -62,6 +63,7 @@ export function renderApps(
       spec,
       isCrossplane: false,
       isPartial: patched.isPartial || set.isPartial,
+      referencedFrom: set.referencedFrom,
       set,
       assumption: row.assumption,
     };
@@ -95,5 +97,5 @@ function hide(node: Node, leftovers: readonly Node[], why: UnverifiedReason): No
 function otherToolsPlaceholder({ at }: Fault, { name, namespace }: Declaration): UnverifiedReason | undefined {
   const isTemplateFile = [name, namespace].some((node) => node?.kind === 'unknown' && textOf(node).includes('{{'));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at));
-  return isTemplateFile || isHelms ? unfilledPlaceholder(textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : undefined;
+  return isTemplateFile || isHelms ? unfilledPlaceholder(unquote(textOf(at))) : undefined;
 }

@@ -1,7 +1,8 @@
 import type { Fault } from '../../common/fault.ts';
 import type { Span } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
-import type { UnverifiedReason } from '../../common/unverified.ts';
+import type { Unverified } from '../../common/unverified.ts';
+import type { Tree } from '../../tree/tree.ts';
 import type { Node } from '../../yaml/node.ts';
 import type { Revision } from '../application.ts';
 import type { Cluster } from '../registered.ts';
@@ -16,7 +17,6 @@ export interface GeneratorContext {
   clusters(): { readonly known: readonly Cluster[]; readonly isComplete: boolean };
   /** Whether a key of argocd-cmd-params-cm is "true". */
   isSwitchedOn(parameter: string): boolean;
-  unverified(at: Span, why: UnverifiedReason): void;
 }
 
 export interface SetContext extends GeneratorContext {
@@ -29,6 +29,9 @@ export interface SetContext extends GeneratorContext {
   /** The work done so far, in template steps. */
   steps: number;
   readonly faults: Fault[];
+  readonly unverified: Unverified[];
+  /** The trees that its git generators have read. */
+  readonly trees: Set<Tree>;
   /** Each git generator's first pattern by position, and whether anything matched for any row. */
   readonly matched: Map<string, { readonly fault: Fault; isMatched: boolean }>;
 }
@@ -48,7 +51,7 @@ export function stopIfCertain(context: SetContext, fault: Fault): void {
 }
 
 function stopAtLimit(context: SetContext, at: Span, message: string): never {
-  context.unverified(at, { reason: 'limit', message });
+  context.unverified.push({ at, why: { reason: 'limit', message } });
   throw new SetStopped();
 }
 

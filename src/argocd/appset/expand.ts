@@ -3,7 +3,9 @@
 import { groupBy } from '../../common/collections.ts';
 import type { Fault } from '../../common/fault.ts';
 import { nearest } from '../../common/suggest.ts';
-import { getRaw, newMapping } from '../../yaml/edit.ts';
+import type { Unverified } from '../../common/unverified.ts';
+import type { Tree } from '../../tree/tree.ts';
+import { getRaw, newMapping, walk } from '../../yaml/edit.ts';
 import { get, getItems, getTexts, isText, isTrue, type Node } from '../../yaml/node.ts';
 import type { Declaration } from '../declaration.ts';
 import { type GeneratedApp, renderApps } from './apps.ts';
@@ -16,6 +18,11 @@ export interface Expansion {
   readonly faults: readonly Fault[];
   /** A fault or a limit stopped it. Argo CD then leaves the existing apps alone. */
   readonly isStopped: boolean;
+  readonly unverified: readonly Unverified[];
+  /** The trees that its git generators read. */
+  readonly generatorTrees: ReadonlySet<Tree>;
+  /** It may fill in its template from another repository's files, which no report quotes. */
+  readonly readsForeignFiles: boolean;
 }
 
 const MISSING_KEY: ReadonlyMap<string, SetContext['missingKey']> = new Map([
@@ -37,8 +44,19 @@ export async function expand(set: Declaration, generatorContext: GeneratorContex
     at: set.at,
     steps: 0,
     faults: [],
+    unverified: [],
+    trees: new Set(),
     matched: new Map(),
   };
+  const expansionOf = (apps: readonly GeneratedApp[], faults: readonly Fault[], isStopped: boolean): Expansion => ({
+    set,
+    apps,
+    faults,
+    isStopped,
+    unverified: context.unverified,
+    generatorTrees: context.trees,
+    readsForeignFiles: readsForeignFiles(set, context.trees),
+  });
   try {
     const wrong = options.find(({ value }) => !MISSING_KEY.has(value));
     if (wrong) {
@@ -48,18 +66,23 @@ export async function expand(set: Declaration, generatorContext: GeneratorContex
     }
     const apps = await appsOf(set, context);
     const unmatched = [...context.matched.values()].filter(({ isMatched }) => !isMatched).map(({ fault }) => fault);
-    return { set, apps, faults: [...context.faults, ...unmatched, ...duplicateNames(apps)], isStopped: false };
+    return expansionOf(apps, [...context.faults, ...unmatched, ...duplicateNames(apps)], false);
   } catch (error) {
     if (!(error instanceof SetStopped)) throw error;
-    return { set, apps: [], faults: context.faults, isStopped: true };
+    return expansionOf([], context.faults, true);
   }
+}
+
+function readsForeignFiles({ spec }: Declaration, trees: ReadonlySet<Tree>): boolean {
+  const readsForeignTree = [...trees].some(({ origin }) => origin.kind === 'foreign');
+  return readsForeignTree && [...walk(get(spec, 'generators'))].some((node) => get(node, 'git', 'files'));
 }
 
 async function appsOf(set: Declaration, context: SetContext): Promise<GeneratedApp[]> {
   for (const key of ['goTemplate', 'templatePatch']) {
     const setting = get(set.spec, key);
     if (setting?.kind !== 'unknown') continue;
-    context.unverified(setting, setting.why);
+    context.unverified.push({ at: setting, why: setting.why });
     throw new SetStopped();
   }
   const generators = get(set.spec, 'generators');

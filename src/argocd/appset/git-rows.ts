@@ -27,7 +27,7 @@ export async function fileRows(
   context: SetContext,
 ): Promise<Row[]> {
   const unread = (why: UnverifiedReason): Row[] => {
-    context.unverified(pattern, why);
+    context.unverified.push({ at: pattern, why });
     return [openRow(why)];
   };
   const found = tree.lookup(path);

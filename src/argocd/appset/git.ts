@@ -1,3 +1,4 @@
+import type { Span } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
@@ -21,8 +22,8 @@ const PATHS_PER_STEP = 64;
 
 /** The rows of the folders or files that a git generator's patterns match. */
 export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
-  const unverified = (at: Node, why: UnverifiedReason): Row[] => {
-    context.unverified(at, why);
+  const unverified = (at: Span, why: UnverifiedReason): Row[] => {
+    context.unverified.push({ at, why });
     return [openRow(why)];
   };
   const [repoURL, revisionNode] = [fieldOf(git, 'repoURL'), fieldOf(git, 'revision')];
@@ -43,7 +44,7 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
   }
   const assumption = assumptionIn([repoURL, revisionNode, ...patterns.map(({ path }) => path)]);
   const revision = await context.locate(repoURL, revisionNode);
-  if (revision.kind === 'unverified') return unverified(revision.at as Node, revision.why);
+  if (revision.kind === 'unverified') return unverified(revision.at, revision.why);
   if (revision.kind === 'missing') {
     const name = getRaw(revisionNode);
     const help = `${didYouMean(nearest(name, revision.refs))}Argo CD would report: unable to resolve '${name}' to a commit SHA`;
@@ -58,6 +59,7 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
     });
 
   const { tree, label } = revision;
+  context.trees.add(tree);
   const inSubmodule = patterns.find(({ path, excludes }) => !excludes && startsInSubmodule(tree, path.value));
   if (inSubmodule)
     return unverified(inSubmodule.path, {

@@ -1,43 +1,41 @@
 // The ConfigMaps that an install can see.
 
 import { groupBy, unique } from '../../common/collections.ts';
-import type { Resource } from '../../kustomize/resource.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import { get, getFields, getString, isText, type Node } from '../../yaml/node.ts';
-import type { Manifest } from '../declaration.ts';
 import { formOf } from './stubs.ts';
 
 export const mayShare = (a: string, b: string): boolean => !a || !b || a === b;
 
-export const isConfigMap = (manifest: Manifest, name: string): boolean =>
-  manifest.id.kind === 'ConfigMap' &&
-  [manifest.id, ...((manifest as Partial<Resource>).previousIds ?? [])].some((id) => id.name === name);
+export const isConfigMap = (manifest: KubeObject, name: string): boolean =>
+  manifest.id.kind === 'ConfigMap' && [manifest.id, ...(manifest.previousIds ?? [])].some((id) => id.name === name);
 
 /** A stub is partial to a build, but has every key that matters here. */
-export const isPatch = ({ isPartial, body }: Manifest): boolean => isPartial === true && !formOf(body());
+export const isPatch = ({ isPartial, body }: KubeObject): boolean => isPartial === true && !formOf(body());
 
 const isPluginFile = (value: Node): boolean =>
   isText(value)
     ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value)
     : getString(value, 'kind') === 'ConfigManagementPlugin';
 
-export const pluginFilesIn = ({ body }: Manifest): Node[] =>
+export const pluginFilesIn = ({ body }: KubeObject): Node[] =>
   [...getFields(body(), 'data').values()].filter(isPluginFile);
 
 export interface ConfigMaps {
   /** The one that is applied with the install, or else the only one of that name in the repository. */
-  find(name: string): Manifest | undefined;
+  find(name: string): KubeObject | undefined;
   has(name: string): boolean;
   /** Those that hold a plugin.yaml. */
-  readonly withPlugins: readonly Manifest[];
+  readonly withPlugins: readonly KubeObject[];
 }
 
-export function configMapsOf(group: readonly Manifest[], all: readonly Manifest[], namespace: string): ConfigMaps {
-  const isNear = ({ id }: Manifest): boolean => id.kind === 'ConfigMap' && mayShare(namespace, id.namespace);
+export function configMapsOf(group: readonly KubeObject[], all: readonly KubeObject[], namespace: string): ConfigMaps {
+  const isNear = ({ id }: KubeObject): boolean => id.kind === 'ConfigMap' && mayShare(namespace, id.namespace);
   const [own, nearby] = [group.filter(isNear), all.filter(isNear)];
-  const named = (maps: readonly Manifest[], name: string): Manifest[] =>
+  const named = (maps: readonly KubeObject[], name: string): KubeObject[] =>
     maps.filter((map) => isConfigMap(map, name) && getFields(get(map.body(), 'data')).size > 0);
   // Looking for the word spares the others a parse.
-  const mayHoldPlugin = ({ at }: Manifest): boolean => at.file.text.includes('ConfigManagementPlugin');
+  const mayHoldPlugin = ({ at }: KubeObject): boolean => at.file.text.includes('ConfigManagementPlugin');
   return {
     find(name) {
       const [applied] = named(own, name);

@@ -1,12 +1,11 @@
 // Finds the Argo CD installs among the objects that a repository applies.
 
 import { isPresent, unique } from '../../common/collections.ts';
-import { groupOf, objectOf } from '../../kube/object.ts';
+import { groupOf, type KubeObject, objectOf } from '../../kube/object.ts';
 import { compose } from '../../yaml/edit.ts';
 import { get, getFields, getText, type Node } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
-import type { Manifest } from '../declaration.ts';
 import { configMapsOf, isConfigMap, isPatch, mayShare, pluginFilesIn } from './config-maps.ts';
 import type { Install } from './install.ts';
 import { operatorInstall } from './operator.ts';
@@ -17,7 +16,7 @@ import { sidecarsOf } from './sidecar.ts';
 import { formOf } from './stubs.ts';
 
 /** Objects that are applied together: one build, one chart, or the files of one folder. */
-export type Group = readonly Manifest[];
+export type Group = readonly KubeObject[];
 
 export const isRepoServer = ({ kind, name }: ObjectId): boolean =>
   kind === 'Deployment' && name.includes('repo-server');
@@ -25,7 +24,7 @@ export const isOperatorResource = (id: ObjectId): boolean => id.kind === 'ArgoCD
 
 /** An install before its argocd-cm is chosen. */
 interface Core {
-  readonly server: Manifest | undefined;
+  readonly server: KubeObject | undefined;
   readonly group: Group;
   readonly namespace: string;
   /** The argocd-cm that the operator writes, over any other in its namespace. */
@@ -53,10 +52,10 @@ export function discoverInstalls(groups: readonly Group[]): Install[] {
   return [...installs, ...bare];
 }
 
-const namespaceOf = ({ id }: Manifest): string => (hasPlaceholder(id.namespace) ? '' : id.namespace);
+const namespaceOf = ({ id }: KubeObject): string => (hasPlaceholder(id.namespace) ? '' : id.namespace);
 
 /** The chart may be given any name, but then it is a stub. */
-const isServer = ({ id, body }: Manifest): boolean =>
+const isServer = ({ id, body }: KubeObject): boolean =>
   isRepoServer(id) && (/argo-?cd.*repo-server/.test(id.name) || formOf(body()) !== undefined);
 
 function coresOf(group: Group): Core[] {
@@ -95,7 +94,7 @@ function variantsOf(core: Core, strays: readonly Settings[]): (Node | undefined)
   return filled.length > 0 ? filled : [all[0]];
 }
 
-function installOf(core: Core, data: Node | undefined, all: readonly Manifest[]): Install {
+function installOf(core: Core, data: Node | undefined, all: readonly KubeObject[]): Install {
   const maps = configMapsOf(core.group, all, core.namespace);
   const server = core.server?.body();
   const pod = podOf(server, core.isPatch);

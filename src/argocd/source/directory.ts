@@ -3,15 +3,17 @@
 import type { Fault } from '../../common/fault.ts';
 import type { Span, TreeFile } from '../../common/file.ts';
 import { memoize } from '../../common/memo.ts';
-import type { UnverifiedReason } from '../../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { compileGlob } from '../../golang/glob.ts';
 import { type KubeObject, objectsIn } from '../../kube/object.ts';
 import { isWithin } from '../../tree/paths.ts';
 import { whyUnreadable } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Problem } from '../../yaml/document.ts';
-import { getString, isTrue, type Node } from '../../yaml/node.ts';
+import { unknownIn } from '../../yaml/edit.ts';
+import { get, getString, isTrue, type Node } from '../../yaml/node.ts';
 import { readYaml, textOfFile } from '../../yaml/read.ts';
+import type { Feature } from '../version.ts';
 
 export interface ManifestFile {
   readonly file: TreeFile;
@@ -30,7 +32,34 @@ export interface DirectoryContents {
   readonly unread: readonly UnverifiedReason[];
 }
 
-export function selectFiles(
+/** Reads the files that a directory app selects. `may`: whether this Argo CD may have a feature. */
+export async function readDirectory(
+  tree: Tree,
+  folder: string,
+  settings: Node | undefined,
+  may: (feature: Feature) => boolean,
+): Promise<DirectoryContents> {
+  const unknown = ['recurse', 'include', 'exclude'].map((key) => unknownIn(get(settings, key))).find(Boolean);
+  if (unknown) return { files: [], unread: [unknown.why] };
+
+  const { paths, submodules } = selectFiles(tree, folder, settings);
+  const unread = submodules.map(
+    (name): UnverifiedReason => ({ reason: 'submodule', message: `the files in the submodule ${name} are not read` }),
+  );
+  const manifestPaths = paths.filter((path) => !path.endsWith('.jsonnet'));
+  if (manifestPaths.length < paths.length)
+    unread.push({ reason: 'jsonnet', message: `the Jsonnet in "${folder}" is not evaluated` });
+
+  const files: ManifestFile[] = [];
+  for (const file of await Promise.all(manifestPaths.map((path) => tree.read(path)))) {
+    if (isUnverified(file)) unread.push(file);
+    else if (!textOfFile(file).text.includes(SKIP_MARKER) || !may('skipFileRendering'))
+      files.push(readManifestFile(file));
+  }
+  return { files, unread };
+}
+
+function selectFiles(
   tree: Tree,
   folder: string,
   settings: Node | undefined,
@@ -58,7 +87,7 @@ export function selectFiles(
   return { paths, submodules };
 }
 
-export const SKIP_MARKER = '+argocd:skip-file-rendering';
+const SKIP_MARKER = '+argocd:skip-file-rendering';
 
 /** Whether a directory app would select a file, were it not for `exclude` or the file's own marker. */
 export function isLeftOut(file: TreeFile, folder: string, settings: Node | undefined): boolean {
@@ -69,7 +98,7 @@ export function isLeftOut(file: TreeFile, folder: string, settings: Node | undef
   return textOfFile(file).text.includes(SKIP_MARKER) || (exclude !== '' && compileGlob(exclude, 'gobwas')(relative));
 }
 
-export const readManifestFile = memoize((file: TreeFile): ManifestFile => {
+const readManifestFile = memoize((file: TreeFile): ManifestFile => {
   const unreadable = whyUnreadable(file);
   if (unreadable) return { file, objects: [], unreadable };
   return file.path.endsWith('.json') ? readJson(file) : readDocuments(file);

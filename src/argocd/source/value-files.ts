@@ -11,11 +11,15 @@ import { getRaw, withText } from '../../yaml/edit.ts';
 import { get, getItems, getString, isText, isTrue, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import type { Source } from '../application.ts';
+import type { Declaration } from '../declaration.ts';
 import type { Feature } from '../version.ts';
 import { isOciUrl } from './repo-url.ts';
 import { rendersNothing } from './spec.ts';
 
-export type LocatedSource = Omit<Source, 'valueFiles' | 'contents'>;
+/** A source whose tree, folder and tool are known, before any of its files is read. */
+export interface LocatedSource extends Omit<Source, 'app' | 'valueFiles' | 'contents'> {
+  readonly app: Declaration;
+}
 
 export type ValueFileOutcome =
   | { readonly kind: 'found'; readonly tree: Tree; readonly paths: readonly string[] }

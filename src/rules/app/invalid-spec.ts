@@ -1,6 +1,7 @@
-import type { Node } from '../../yaml/node.ts';
+import { isNode } from '../../yaml/node.ts';
 import { expressionAt, isYttTemplate, unfilledPlaceholder } from '../../yaml/placeholder.ts';
-import { type Diagnostic, defineRule } from '../rule.ts';
+import type { Diagnostic } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 import { inDestination } from './invalid-spec/destination.ts';
 import { inApiVersion, misspeltKinds } from './invalid-spec/kind.ts';
@@ -10,7 +11,7 @@ import { inSources } from './invalid-spec/sources.ts';
 
 /** A field that seems absent or mistyped may be one that another tool fills in. */
 function unlessTemplate(diagnostic: Diagnostic): Diagnostic {
-  const expression = 'kind' in diagnostic.at ? expressionAt(diagnostic.at as Node) : undefined;
+  const expression = isNode(diagnostic.at) ? expressionAt(diagnostic.at) : undefined;
   if (expression) return { ...diagnostic, unverified: unfilledPlaceholder(expression) };
   if (!isYttTemplate(diagnostic.at.file)) return diagnostic;
   return {
@@ -25,6 +26,8 @@ export const appInvalidSpec = defineRule({
   summary: 'An Application, ApplicationSet or project must have a valid name, its required fields and the right types.',
   details:
     "The fields are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
+  dependsOnArgoVersion: true,
+  listsEachFinding: true,
   *check(model) {
     yield* misspeltKinds(model);
     for (const written of writtenSpecs(model)) {

@@ -31,13 +31,14 @@ export const appSyncOption = defineRule({
   summary: 'A sync option that Argo CD does not know does nothing.',
   details:
     'Options are compared as whole, case-sensitive strings, and nothing validates them. Some work only as an annotation on a resource.',
+  dependsOnArgoVersion: true,
   *check({ apps, versions }) {
     for (const app of apps) {
       for (const at of getTexts(app.spec, 'syncPolicy', 'syncOptions')) {
         const fault = faultOf(at.value, versions);
         if (!fault) continue;
         const help = `${fault.advice}Argo CD ignores it without a word.`;
-        yield { at, apps: [app], cause: at.value, message: fault.message, help };
+        yield { at, apps: [app], groupKey: at.value, message: fault.message, help };
       }
     }
   },

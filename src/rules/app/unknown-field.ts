@@ -4,7 +4,8 @@ import { sourceKeysOf } from '../../argocd/source/spec.ts';
 import { featureHolds, formatVersion, isAtLeast, type Version } from '../../argocd/version.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { get, getFields, getItems, getText, keyOf, type Node } from '../../yaml/node.ts';
-import { type Diagnostic, defineRule } from '../rule.ts';
+import type { Diagnostic } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 
 const DROPPED = 'Kubernetes drops the field, or refuses the object under strict validation.';
@@ -95,11 +96,12 @@ export const appUnknownField = defineRule({
   summary: 'A field that is misspelt, misplaced, overridden or newer than this Argo CD has no effect.',
   details:
     'Argo CD never sees such a field, so the app runs without it. The help says which name was meant, or where the field belongs.',
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
       for (const mismatch of mismatches) {
         const [message, help = ''] = describe(mismatch, declaration.kind, model.versions) ?? [];
-        if (message) yield { ...blame, at: keyOf(mismatch.node), cause: message, message, help };
+        if (message) yield { ...blame, at: keyOf(mismatch.node), groupKey: message, message, help };
       }
       const spec = declaration.kind === 'ApplicationSet' ? get(declaration.spec, 'template', 'spec') : declaration.spec;
       for (const diagnostic of [...besideSpec(declaration), ...overridden(spec, model.versions)])

@@ -2,8 +2,9 @@ import type { App } from '../../argocd/application.ts';
 import { leftoversIn } from '../../argocd/appset/template-faults.ts';
 import { type Span, textOf } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
+import { unquote } from '../../common/words.ts';
 import { withText } from '../../yaml/edit.ts';
-import { isText, type Node } from '../../yaml/node.ts';
+import { isNode, isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 
@@ -21,8 +22,7 @@ function appsByLeftover(apps: readonly App[]): Map<string, App[]> {
 
 /** What one row rendered must not identify a fault that several rows share. */
 function asWritten(at: Span): Span {
-  const node = at as Node;
-  return isText(node) ? withText(node, textOf(at).replace(/^(["'])(.*)\1$/, '$2')) : at;
+  return isNode(at) && isText(at) ? withText(at, unquote(textOf(at))) : at;
 }
 
 export const appsetTemplate = defineRule({
@@ -31,6 +31,9 @@ export const appsetTemplate = defineRule({
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
   details:
     'Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.',
+  dependsOnArgoVersion: true,
+  // A placeholder that a set is known to leave in its apps is an error, not another tool's.
+  replacesUnverified: 'placeholder',
   check(model) {
     const faults = [...setFaults(model, 'template')];
     const apps = appsByLeftover(faults.length > 0 ? model.apps : []);

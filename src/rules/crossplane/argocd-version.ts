@@ -20,6 +20,7 @@ export const crossplaneArgocdVersion = defineRule({
   summary: `Crossplane's provider-argocd cannot create an app on an Argo CD older than ${FIXED}.`,
   details:
     'Those releases answer NotFound when the provider looks for an app that is not there yet, and the provider takes that for a failure. Apps that already exist are not affected.',
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const app of model.apps.filter(isCreatedByProvider)) {
       const versions = versionsFor(app, model);

@@ -1,4 +1,6 @@
+import { isProviderConfig } from '../../argocd/declaration.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
+import { unique } from '../../common/collections.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { listOf } from '../../common/words.ts';
 import { getRaw } from '../../yaml/edit.ts';
@@ -13,7 +15,8 @@ export const crossplaneProviderConfigMissing = defineRule({
   details:
     'Without `providerConfigRef` the name is `default`. It is a warning because the ProviderConfig may be defined elsewhere.',
   *check(model) {
-    const names = [...new Set(model.providerConfigs)];
+    const ids = model.producers.flatMap(({ argoObjects }) => argoObjects.map(({ id }) => id));
+    const names = unique(ids.filter(isProviderConfig).map(({ name }) => name));
     if (names.length === 0 || names.some((name) => !name || hasPlaceholder(name))) return;
     for (const { declaration, blame } of writtenSpecs(model)) {
       const reference = fieldOf(declaration.node, 'spec', 'providerConfigRef', 'name');
@@ -23,7 +26,7 @@ export const crossplaneProviderConfigMissing = defineRule({
       yield {
         ...blame,
         at: reference ?? declaration.at,
-        cause: name,
+        groupKey: name,
         message: `the repository defines no ProviderConfig named "${name}"`,
         help: `${advice}The provider would report: cannot get referenced Provider`,
       };

@@ -1,7 +1,7 @@
 import { get, getString } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
-import { isBuiltByArgo, within } from '../shared/uses.ts';
+import { isBuiltByArgo } from '../shared/uses.ts';
 
 const NOT_VENDORED = 'found in Chart.yaml, but missing in charts/ directory';
 
@@ -43,11 +43,12 @@ export const helmDependencyMissing = defineRule({
           const at =
             (getString(node, 'repository').startsWith('file://') ? get(node, 'repository') : get(node, 'name')) ?? node;
           const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
-          yield within(use, {
+          yield {
+            kustomization: use,
             at,
             message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
             help,
-          });
+          };
         }
       }
     }

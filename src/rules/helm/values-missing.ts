@@ -4,7 +4,8 @@ import type { Model } from '../../load/model.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { isTrue } from '../../yaml/node.ts';
-import { type Diagnostic, defineRule, errorIf } from '../rule.ts';
+import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
 type NotFound = Extract<ValueFileOutcome, { from: string }>;
@@ -65,7 +66,7 @@ function inTree(source: Source, valueFile: ValueFile, outcome: NotFound, model: 
     severity: errorIf(!isIgnored),
     message: `"${text}" ${isIgnored ? 'is ignored by git, so it ' : ''}${WORDS[kind].problem}${where}`,
     help: advice + consequence(source.app, WORDS[kind].quote),
-    missing: mayBeTypo ? { tree, path, wants: 'file', spell: speller(text, from) } : undefined,
+    missingPath: mayBeTypo ? { tree, path, wants: 'file', spell: speller(text, from) } : undefined,
   };
 }
 
@@ -75,6 +76,8 @@ export const helmValuesMissing = defineRule({
   summary: 'Every value file and file parameter must resolve to a file.',
   details:
     "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning. So is a missing file that git ignores.",
+  dependsOnArgoVersion: true,
+  hidesAppsIn: ({ missingPath }) => missingPath?.path,
   *check(model) {
     for (const source of model.sources) {
       // Where the folder is no chart, that is the fault.

@@ -1,7 +1,8 @@
 import { type Install, settingOf } from '../../argocd/install/install.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { get } from '../../yaml/node.ts';
-import { defineRule, errorIf, onValue } from '../rule.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
 const SETTING = 'helm.valuesFileSchemes';
@@ -20,6 +21,7 @@ export const helmValuesScheme = defineRule({
   summary: "A value file's URL scheme must be one that the install allows.",
   details:
     '`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. It is an error when the install is known.',
+  dependsOnArgoVersion: true,
   *check({ sources, installsOf }) {
     for (const source of sources) {
       for (const { node, outcome } of source.valueFiles) {
@@ -31,9 +33,10 @@ export const helmValuesScheme = defineRule({
         const isKnown = !allowed.includes(undefined);
         const list = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
         yield {
-          ...onValue(source, node),
+          at: node,
+          affectedSources: [source],
           severity: errorIf(isKnown),
-          cause: scheme,
+          groupKey: scheme,
           message: `the scheme "${scheme}" ${isKnown ? 'is not in' : 'works only if it is in'} the install's helm.valuesFileSchemes`,
           help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
           related: [list && { at: list, message: 'the schemes that it allows' }],

@@ -2,7 +2,8 @@ import { buildOptionsNode, buildOptionsOf, replacesKustomize, settingOf } from '
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { getFields, isText } from '../../yaml/node.ts';
-import { defineRule, errorIf, onValue } from '../rule.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { consequence, isRenderedByPlugin } from '../shared/sources.ts';
 import { kustomizeVersionOf } from '../shared/uses.ts';
 
@@ -12,6 +13,8 @@ export const kustomizeBuildOptions = defineRule({
   summary: "Kustomize must accept the install's build options, and an app's kustomize version must be registered.",
   details:
     'One bad flag fails every kustomize app. It is a warning where the repo-server mounts a kustomize of its own.',
+  dependsOnArgoVersion: true,
+  belongsTo: 'kustomization',
   *check(model) {
     const built = model.sources.filter(
       (source) => source.tooling.tool === 'kustomize' && !isRenderedByPlugin(source, model),
@@ -22,8 +25,7 @@ export const kustomizeBuildOptions = defineRule({
       yield {
         at,
         severity: errorIf(!replacesKustomize(install)),
-        sources: model.installs.length === 1 ? built.filter((source) => !kustomizeVersionOf(source)) : [],
-        standsAlone: true,
+        affectedSources: model.installs.length === 1 ? built.filter((source) => !kustomizeVersionOf(source)) : [],
         message: `kustomize rejects "${refused.word}", which fails every kustomize app`,
         help: `${didYouMean(refused.meant)}Kustomize would report: ${refused.quote}`,
       };
@@ -39,7 +41,8 @@ export const kustomizeBuildOptions = defineRule({
       );
       const help = `${didYouMean(nearest(version.value, registered))}Add ${keys[0]} to argocd-cm. ${consequence(source.app, `kustomize version ${version.value} is not registered`)}`;
       yield {
-        ...onValue(source, version),
+        at: version,
+        affectedSources: [source],
         message: `the kustomize version "${version.value}" is not registered in the install`,
         help,
       };

@@ -3,7 +3,7 @@ import { basesOf, type Entry, type Kustomization } from '../../kustomize/kustomi
 import type { Model } from '../../load/model.ts';
 import { dirName } from '../../tree/paths.ts';
 import { defineRule } from '../rule.ts';
-import { entriesOf, within } from '../shared/uses.ts';
+import { entriesOf } from '../shared/uses.ts';
 
 /** The entries that lead back onto their own chain, walking from the apps first. */
 function backEdges({ sources, kustomizations }: Model): Set<Entry> {
@@ -56,6 +56,7 @@ export const kustomizeCycle = defineRule({
   summary: 'A base must not be, or contain, a kustomization on its own chain.',
   details:
     'Containing one is enough, so `..` always fails, and no flag changes that. The finding is on the entry that closes the cycle.',
+  belongsTo: 'kustomization',
   *check(model) {
     const closing = backEdges(model);
     const containing = new Set(containingEdges(model, closing));
@@ -64,11 +65,12 @@ export const kustomizeCycle = defineRule({
         containing.has(entry) || (entry.target.kind === 'missing' && entry.target.why === 'contains-root');
       if (!contains && !closing.has(entry)) continue;
       const message = `"${entry.path}" ${contains ? 'is or contains the folder of' : 'leads back to'} a kustomization that is already being built`;
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: entry.node,
         message,
         help: 'Move what they share into a folder beside them. Kustomize would report: cycle detected',
-      });
+      };
     }
   },
 });

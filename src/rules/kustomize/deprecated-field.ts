@@ -1,7 +1,6 @@
 import { bundledKustomize } from '../../argocd/version.ts';
 import { get, keyOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { within } from '../shared/uses.ts';
 
 const SUCCESSORS = Object.entries({
   bases: 'resources',
@@ -17,6 +16,8 @@ export const kustomizeDeprecatedField = defineRule({
   severity: 'notice',
   summary: 'A field of a kustomization is deprecated.',
   details: 'Kustomize 5 warns and still builds. The rule is silent while Argo CD bundles kustomize 4.',
+  dependsOnArgoVersion: true,
+  belongsTo: 'kustomization',
   *check({ kustomizations, versions }) {
     if (versions.every((version) => bundledKustomize(version).major < 5)) return;
     for (const use of kustomizations) {
@@ -24,12 +25,13 @@ export const kustomizeDeprecatedField = defineRule({
       for (const [field, successor] of paths.length > 0 ? SUCCESSORS : []) {
         const node = get(file?.node, field);
         if (node)
-          yield within(use, {
+          yield {
+            kustomization: use,
             at: keyOf(node),
-            cause: field,
+            groupKey: field,
             message: `"${field}" is deprecated`,
             help: `Use ${successor}; \`kustomize edit fix\` rewrites it.`,
-          });
+          };
       }
     }
   },

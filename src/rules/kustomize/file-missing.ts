@@ -6,9 +6,10 @@ import type { KustomizationUse } from '../../load/uses.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
 import { get, getText } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
-import { type Diagnostic, defineRule } from '../rule.ts';
+import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { pluginWriting } from '../shared/builds.ts';
-import { entriesOf, within } from '../shared/uses.ts';
+import { entriesOf } from '../shared/uses.ts';
 
 const NO_SUCH_FILE = 'no such file or directory';
 
@@ -68,6 +69,7 @@ export const kustomizeFileMissing = defineRule({
   summary: 'Every entry of a kustomization must name a file, or a folder that has a kustomization.',
   details:
     "This covers every field that names one, the paths inside builtin plugin configs, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
+  belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const { target, node: at, role } = entry;
@@ -89,20 +91,22 @@ export const kustomizeFileMissing = defineRule({
           (entry.path.endsWith('/') ? '/' : '')
         );
       };
-      yield within(use, {
+      yield {
+        kustomization: use,
         at,
         severity: excuse ? 'warning' : 'error',
         message: `"${entry.path}" ${words[0]}${excuse ? `; ${excuse}` : ''}`,
         help: `${adviceFor(entry, why === 'no-kustomization' ? tree.children(path) : [])}Kustomize would report: ${words[1]}`,
-        missing:
+        missingPath:
           why === 'absent' && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : undefined,
-      });
+      };
     }
     for (const use of model.kustomizations) {
       for (const chart of use.kustomization.charts) {
         const diagnostic = inChart(chart, use);
-        if (diagnostic)
-          yield within(use, model.ignoredPaths.has(chart.path) ? { ...diagnostic, severity: 'warning' } : diagnostic);
+        if (!diagnostic) continue;
+        const isIgnored = model.ignoredPaths.has(chart.path);
+        yield { kustomization: use, ...diagnostic, severity: errorIf(!isIgnored) };
       }
     }
   },

@@ -5,9 +5,9 @@ import { builtinKind } from '../../kustomize/references.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { baseName } from '../../tree/paths.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { type Diagnostic, defineRule } from '../rule.ts';
-import { buildFaults, graded, isRewrittenByApps } from '../shared/builds.ts';
-import { within } from '../shared/uses.ts';
+import type { Diagnostic } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
+import { buildFaults, gradeByVersion, isRewrittenByApps } from '../shared/builds.ts';
 
 const withSuffix = (names: string, suffix: string): string[] => names.split(' ').map((name) => name + suffix);
 const GENERATORS = withSuffix('ConfigMap Secret HelmChartInflation IAMPolicy', 'Generator');
@@ -77,6 +77,8 @@ export const kustomizeInvalid = defineRule({
   summary: 'Kustomize must accept a kustomization file, in the role that it is listed for.',
   details:
     'Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a merge or a replacement whose object is not in the build, which is reported only when the whole build could be read.',
+  dependsOnArgoVersion: true,
+  belongsTo: 'file',
   *check(model) {
     const listed = new Set(
       model.kustomizations.flatMap(({ kustomization }) => basesOf(kustomization)).map(({ base }) => base),
@@ -94,7 +96,7 @@ export const kustomizeInvalid = defineRule({
       };
       const faults = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.faults] : file.faults;
       const diagnostics = [
-        ...faults.flatMap((fault) => graded(fault, use, model) ?? []),
+        ...faults.flatMap((fault) => gradeByVersion(fault, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use),
@@ -106,7 +108,7 @@ export const kustomizeInvalid = defineRule({
           help: 'Remove one. Kustomize would report: Found multiple kustomization files',
         });
       }
-      for (const diagnostic of diagnostics) yield within(use, diagnostic);
+      for (const diagnostic of diagnostics) yield { kustomization: use, ...diagnostic };
     }
     yield* buildFaults(model, ['invalid', 'unmatched']);
   },

@@ -3,7 +3,7 @@ import { readsValuesFile } from '../../kustomize/references.ts';
 import { isWithin } from '../../tree/paths.ts';
 import { getText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { flagHelp, gradeFlag, within } from '../shared/uses.ts';
+import { flagHelp, gradeFlag } from '../shared/build-flags.ts';
 
 const FLAG = '--load-restrictor LoadRestrictionsNone';
 
@@ -13,6 +13,7 @@ export const kustomizeLoadRestriction = defineRule({
   summary: "A file outside a kustomization's folder needs a build flag.",
   details:
     'Symlinks are resolved first. A folder with a kustomization of its own may lie anywhere. Inside a remote base no flag lifts the restriction.',
+  belongsTo: 'kustomization',
   *check(model) {
     for (const use of model.kustomizations) {
       const { entries, charts, directory, file } = use.kustomization;
@@ -41,12 +42,13 @@ export const kustomizeLoadRestriction = defineRule({
             : gradeFlag(use, model, (options) => options.loadsOutsideRoot);
       for (const { at, what } of grade ? outside : []) {
         const help = `Put it in a base or a component. Or: ${flagHelp(FLAG, 'security; file is not in or below')}`;
-        yield within(use, {
+        yield {
+          kustomization: use,
           ...grade,
           at,
           message: `${what} is outside the kustomization's folder and needs ${FLAG}, ${grade?.because}`,
           help,
-        });
+        };
       }
     }
   },

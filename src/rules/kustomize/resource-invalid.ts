@@ -6,8 +6,9 @@ import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { getItems, getString } from '../../yaml/node.ts';
 import { isTemplateAt } from '../../yaml/placeholder.ts';
-import { defineRule, errorIf } from '../rule.ts';
-import { entriesOf, isBuiltByArgo, within } from '../shared/uses.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
+import { entriesOf, isBuiltByArgo } from '../shared/uses.ts';
 
 /** Repeated keys fail only as the object is written out, which an overlay that deletes it prevents. */
 function isPrinted({ at }: KubeObject, use: KustomizationUse, { builds }: Model): boolean {
@@ -37,6 +38,7 @@ export const kustomizeResourceInvalid = defineRule({
   summary: 'A listed file must hold Kubernetes objects.',
   details:
     'Each document needs `kind` and `metadata.name`; `generateName` is not enough. Kustomize also rejects a repeated key, and a key that is no string.',
+  belongsTo: 'file',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const { target, role, node: at } = entry;
@@ -48,14 +50,15 @@ export const kustomizeResourceInvalid = defineRule({
       const holder = invalid ? undefined : objects.findLast((object) => object.at.start <= fault.at.start);
       const name = target.kind === 'inline' ? 'the inline entry' : `"${entry.path}"`;
       const isTemplate = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
-      yield within(use, {
+      yield {
+        kustomization: use,
         at,
         severity: errorIf(!holder || (isPrinted(holder, use, model) && !isRegenerated(holder, model))),
         unverified: isTemplate ? { reason: 'placeholder', message: `${name} is a template` } : undefined,
         message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
         help: invalid?.help ?? 'Kustomize is stricter here than kubectl.',
         related: [{ at: fault.at, message: 'here' }],
-      });
+      };
     }
   },
 });

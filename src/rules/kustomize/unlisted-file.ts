@@ -1,7 +1,6 @@
 import { baseName } from '../../tree/paths.ts';
 import { readYaml, textOfFile } from '../../yaml/read.ts';
 import { defineRule } from '../rule.ts';
-import { within } from '../shared/uses.ts';
 
 export const kustomizeUnlistedFile = defineRule({
   id: 'kustomize/unlisted-file',
@@ -9,6 +8,7 @@ export const kustomizeUnlistedFile = defineRule({
   summary: 'A manifest beside a kustomization that nothing lists is not deployed.',
   details:
     "It is silent for a file that the kustomization mentions in a comment, that a plugin's config names, or that declares the app which loads the folder.",
+  belongsTo: 'kustomization',
   *check({ kustomizations, unlistedFiles }) {
     for (const use of kustomizations) {
       const { file: own, plugins, entries } = use.kustomization;
@@ -33,13 +33,14 @@ export const kustomizeUnlistedFile = defineRule({
         const first = readYaml(file).documents.find(({ shape }) => shape !== 'empty');
         if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
         const at = { ...own.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
-        yield within(use, {
+        yield {
+          kustomization: use,
           at,
           sources: [],
-          detail: name,
+          fingerprint: name,
           message: `no kustomization lists ${name}`,
           help: 'Add it to resources, or remove it.',
-        });
+        };
       }
     }
   },

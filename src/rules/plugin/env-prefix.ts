@@ -39,6 +39,7 @@ export const pluginEnvPrefix = defineRule({
   severity: 'warning',
   summary: "A plugin's command reads `$FOO`, but Argo CD passes an app's `FOO` as `$ARGOCD_ENV_FOO`.",
   details: `The prefix came with ${FEATURES.pluginEnvPrefix.since}, and is added even to a name that has it already. The rule is silent if the script or its container sets the bare name itself.`,
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
       for (const variable of getItems(source.tooling.settings, 'plugin', 'env').flatMap(
@@ -53,9 +54,8 @@ export const pluginEnvPrefix = defineRule({
             : `Read $${PREFIX}${name}.`;
           yield {
             at,
-            sources: [source],
-            standsAlone: true,
-            detail: name,
+            affectedSources: [source],
+            fingerprint: name,
             message: `the command reads $${name}, but Argo CD passes the app's ${name} as ${PREFIX}${name}`,
             help: `${advice} As it is, the command never sees the app's value, and nothing reports that.`,
             related: [{ at: variable, message: 'an app that sets it' }],

@@ -1,6 +1,22 @@
 import { faultsOf, stopsSidecar } from '../../argocd/install/plugin.ts';
-import { defineRule, errorIf } from '../rule.ts';
+import { unique } from '../../common/collections.ts';
+import type { Span } from '../../common/file.ts';
+import type { Model } from '../../load/model.ts';
+import { loadedBy, producersIn } from '../../load/producer.ts';
+import { get } from '../../yaml/node.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { failingBy } from '../shared/plugins.ts';
+
+/** The `kind` of each plugin.yaml that is applied as a resource. A file that no app loads may just be mounted. */
+function appliedPlugins(model: Model): Span[] {
+  const producers = producersIn(model.checkout, model);
+  const applied = unique([...producers.filter(({ input }) => input.kind !== 'file'), ...loadedBy(producers, model)]);
+  const plugins = applied
+    .flatMap(({ argoObjects }) => argoObjects)
+    .filter(({ id }) => id.kind === 'ConfigManagementPlugin');
+  return plugins.map(({ body, at }) => get(body(), 'kind') ?? at);
+}
 
 export const pluginInvalidConfig = defineRule({
   id: 'plugin/invalid-config',
@@ -8,8 +24,9 @@ export const pluginInvalidConfig = defineRule({
   summary: 'A plugin.yaml must be valid, and must be mounted as a file, not applied as a resource.',
   details:
     'An invalid one crashes the sidecar that mounts it. A key that Argo CD does not know is ignored, which is a warning.',
+  dependsOnArgoVersion: true,
   *check(model) {
-    for (const at of model.appliedPlugins) {
+    for (const at of appliedPlugins(model)) {
       const help =
         'Put it in a ConfigMap and mount it in a sidecar. The sync would fail with: The Kubernetes API could not find argoproj.io/ConfigManagementPlugin';
       yield {
@@ -28,9 +45,8 @@ export const pluginInvalidConfig = defineRule({
             : [];
           yield {
             ...fault,
-            cause: fault.message,
-            sources,
-            standsAlone: true,
+            groupKey: fault.message,
+            affectedSources: sources,
             severity: errorIf(isFatal && sidecar !== undefined),
             related: isFatal ? sidecar?.chain : [],
           };

@@ -6,7 +6,8 @@ import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
 import { toData } from '../../yaml/edit.ts';
 import { get, keyOf } from '../../yaml/node.ts';
-import { defineRule, errorIf } from '../rule.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { failingBy, notFoundQuote } from '../shared/plugins.ts';
 
 const { until: REMOVED } = FEATURES.legacyPlugins;
@@ -65,6 +66,7 @@ export const pluginLegacyConfig = defineRule({
   severity: 'error',
   summary: `Argo CD ${REMOVED} and later ignore plugins that are defined in \`argocd-cm\`.`,
   details: `It is an error when the version is known to be ${REMOVED} or later and an app needs such a plugin, and a warning otherwise. The help shows what replaces it.`,
+  dependsOnArgoVersion: true,
   *check(model) {
     const needing = (plugin: Plugin): Source[] =>
       failingBy(model, (use) => use.kind === 'legacy' && use.plugin === plugin);
@@ -81,8 +83,7 @@ export const pluginLegacyConfig = defineRule({
       const quote = notFoundQuote(first.name, isIgnored ? versions : ANY_3X);
       yield {
         at: keyOf(list),
-        sources,
-        standsAlone: true,
+        affectedSources: sources,
         severity: errorIf(sources.some((source) => failsForSure(source, model))),
         message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored ? 'has not looked for plugins since' : 'stops looking for plugins in'} ${REMOVED}`,
         help: `${replacementOf(first, install)}\nFrom ${REMOVED} Argo CD would report: ${quote}`,

@@ -2,7 +2,8 @@ import { revisionLabel } from '../../argocd/application.ts';
 import { discoveryRule } from '../../argocd/install/discovery.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { get, getText } from '../../yaml/node.ts';
-import { defineRule, errorIf } from '../rule.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -12,6 +13,7 @@ export const pluginNoMatch = defineRule({
   summary: "A plugin's discovery rule must match the source.",
   details:
     "The rule is tried on the app's files at its target revision, even when the plugin is named. A plugin with no rule is used only by name. A rule that runs a command is unverified.",
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
       const plugin = get(source.tooling.settings, 'plugin');

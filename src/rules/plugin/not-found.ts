@@ -9,7 +9,8 @@ import type { Model } from '../../load/model.ts';
 import { newText } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { textOfFile } from '../../yaml/read.ts';
-import { type Diagnostic, defineRule, errorIf, onValue } from '../rule.ts';
+import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -78,7 +79,7 @@ function* inRegistryValues({ kustomizations, sources, installs }: Model): Genera
       yield {
         at,
         severity: 'warning',
-        cause: name,
+        groupKey: name,
         message: `no plugin answers to the name "${name}" in these chart values`,
         help,
       };
@@ -92,6 +93,7 @@ export const pluginNotFound = defineRule({
   summary: 'Some plugin must answer to the name that an app gives.',
   details:
     'A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning. So is a near miss in the values of a chart that is not rendered.',
+  dependsOnArgoVersion: true,
   *check(model) {
     const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
     for (const source of model.sources) {
@@ -109,9 +111,10 @@ export const pluginNotFound = defineRule({
       const meant = defined.find(({ name }) => name === guess);
       const versions = installs.flatMap((install) => install.versions);
       yield {
-        ...onValue(source, at),
+        at,
+        affectedSources: [source],
         severity: errorIf(isCertain),
-        cause: value,
+        groupKey: value,
         message: `no plugin ${isCertain ? '' : 'that the repository shows '}answers to the name "${value}"`,
         help: text + consequence(source.app, notFoundQuote(value, versions)),
         related: [meant && { at: meant.at, message: `"${meant.name}" is defined here` }],

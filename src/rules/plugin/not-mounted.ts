@@ -1,5 +1,6 @@
 import { getText } from '../../yaml/node.ts';
-import { defineRule, errorIf } from '../rule.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { failingBy, notFoundQuote } from '../shared/plugins.ts';
 
 export const pluginNotMounted = defineRule({
@@ -8,6 +9,7 @@ export const pluginNotMounted = defineRule({
   summary: 'A plugin that is defined must be run by a sidecar of the repo-server.',
   details:
     'Defining a plugin adds no sidecar, not even in the Helm chart. It is an error when an app needs the plugin.',
+  dependsOnArgoVersion: true,
   *check(model) {
     const running = new Set(
       model.installs.flatMap(({ sidecars = [], listedPlugins = [] }) => [
@@ -23,8 +25,7 @@ export const pluginNotMounted = defineRule({
         const asked = sources[0] && getText(sources[0].tooling.settings, 'plugin', 'name');
         yield {
           at: plugin.at,
-          sources,
-          standsAlone: true,
+          affectedSources: sources,
           severity: errorIf(sources.length > 0),
           message: `no sidecar of the repo-server runs the plugin "${plugin.name}"`,
           help: `Add one that mounts it at /home/argocd/cmp-server/config/plugin.yaml (in the chart, under repoServer.extraContainers). Argo CD would report: ${notFoundQuote(plugin.name, versions)}`,

@@ -7,7 +7,8 @@ import { featureHolds, hasFeature, type Version } from '../../argocd/version.ts'
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { get, getItems, getString, isText, type Node } from '../../yaml/node.ts';
-import { type Diagnostic, defineRule, errorIf } from '../rule.ts';
+import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -89,7 +90,7 @@ function checkDestination(app: App, model: Model): Diagnostic | undefined {
     at: (isClusterPermitted && namespace) || cluster,
     apps: [app],
     severity: errorIf(isDenied),
-    cause: label,
+    groupKey: label,
     message: `the project "${label}" ${isDenied ? 'denies' : 'does not list'} ${what}`,
     help:
       (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") +
@@ -104,6 +105,7 @@ export const projectDestinationDenied = defineRule({
   summary: "An app's project must permit its cluster and namespace.",
   details:
     'A `!` rule rejects what it matches and permits all else. Only such a rule is an error, since Secrets in the cluster can extend the list. Where the app gives a name and the project a server, or the reverse, it is unverified unless the cluster is known.',
+  dependsOnArgoVersion: true,
   *check(model) {
     const unverifiedMessages = new Set<string>();
     for (const app of model.apps) {

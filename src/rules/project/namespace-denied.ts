@@ -31,7 +31,7 @@ export const projectNamespaceDenied = defineRule({
       yield {
         at,
         apps: [app],
-        cause: `${name} ${at.value}`,
+        groupKey: `${name} ${at.value}`,
         message: `the project "${name}" does not list "${at.value}" under sourceNamespaces`,
         help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote)}`,
         related: [{ at: project.at, message: 'the project' }],

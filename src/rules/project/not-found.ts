@@ -17,7 +17,7 @@ export const projectNotFound = defineRule({
     const global = globalProjectNames(model);
     if ([...projects.keys()].every((name) => global.includes(name))) return;
     // A project with a name that is not known, or a chart that was not rendered, may be the one.
-    if (projects.has('') || model.unrendered.length > 0) return;
+    if (projects.has('') || model.unrenderedApps.length > 0) return;
     for (const app of model.apps) {
       const at = fieldOf(app.spec, 'project');
       if (!isText(at) || at.value === 'default' || projectsOf(app, model).length > 0) continue;
@@ -25,7 +25,7 @@ export const projectNotFound = defineRule({
       yield {
         at,
         apps: [app],
-        cause: at.value,
+        groupKey: at.value,
         message: misplaced
           ? `the project "${at.value}" is in the namespace "${getRaw(misplaced.namespace)}", where this app's Argo CD does not look for projects`
           : `the repository defines projects, but none named "${at.value}"`,

@@ -6,7 +6,8 @@ import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { get, getTexts, isText, type Text } from '../../yaml/node.ts';
-import { defineRule, errorIf, onValue } from '../rule.ts';
+import { errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -54,6 +55,7 @@ export const projectSourceDenied = defineRule({
   summary: "An app's project must permit each of its repositories.",
   details:
     'In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.',
+  dependsOnArgoVersion: true,
   *check(model) {
     const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
     for (const [name, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
@@ -62,9 +64,10 @@ export const projectSourceDenied = defineRule({
         const { source, url, project, denial, tooShallow } = refusal;
         const list = denial ?? tooShallow ?? get(project.spec, 'sourceRepos') ?? project.at;
         yield {
-          ...onValue(source, url),
+          at: url,
+          affectedSources: [source],
           severity: errorIf(denial !== undefined),
-          cause: name,
+          groupKey: name,
           message: `the project "${name}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
           help:
             adviceFor(refusal, unlisted) +

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { entriesOf, within } from '../shared/uses.ts';
+import { entriesOf } from '../shared/uses.ts';
 
 export const remoteInvalidUrl = defineRule({
   id: 'remote/invalid-url',
@@ -7,6 +7,8 @@ export const remoteInvalidUrl = defineRule({
   summary: 'Kustomize must read a remote URL as it was meant.',
   details:
     'URLs are parsed as kustomize 5 does, or as 4 does when the Argo CD version bundles it. The message says what kustomize would really clone, and the help gives the right spelling.',
+  dependsOnArgoVersion: true,
+  belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       if (entry.target.kind !== 'misread') continue;
@@ -14,7 +16,7 @@ export const remoteInvalidUrl = defineRule({
       const help = [spelling && `Write "${spelling}".`, advice, 'Kustomize would report: accumulating resources']
         .filter(Boolean)
         .join(' ');
-      yield within(use, { at: entry.node, message: `"${entry.path}" is misread: kustomize ${effect}`, help });
+      yield { kustomization: use, at: entry.node, message: `"${entry.path}" is misread: kustomize ${effect}`, help };
     }
   },
 });

@@ -1,6 +1,6 @@
 import { lacksCredentials } from '../../argocd/install/credentials.ts';
 import { defineRule } from '../rule.ts';
-import { entriesOf, within } from '../shared/uses.ts';
+import { entriesOf } from '../shared/uses.ts';
 
 export const remoteNoCredentials = defineRule({
   id: 'remote/no-credentials',
@@ -8,6 +8,7 @@ export const remoteNoCredentials = defineRule({
   summary: 'A base that is not known to be public is fetched where Argo CD passes no usable credentials.',
   details:
     "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are judged.",
+  belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const url = entry.remote?.cloneUrl;
@@ -18,13 +19,14 @@ export const remoteNoCredentials = defineRule({
       const advice = why.includes('plugin')
         ? 'Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).'
         : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
-      yield within(use, {
+      yield {
+        kustomization: use,
         at: entry.node,
         sources,
-        cause: url,
+        groupKey: url,
         message: `${url} is not known to be public, but ${why}`,
         help: `${advice} Argo CD would report: git fetch: exit status 128`,
-      });
+      };
     }
   },
 });

@@ -1,5 +1,5 @@
 import { defineRule } from '../rule.ts';
-import { entriesOf, within } from '../shared/uses.ts';
+import { entriesOf } from '../shared/uses.ts';
 
 export const remotePathMissing = defineRule({
   id: 'remote/path-missing',
@@ -7,6 +7,7 @@ export const remotePathMissing = defineRule({
   summary: 'A git base must name a folder that has a kustomization at its ref.',
   details:
     'Bases are followed into their repositories, nested ones and this repository included. A fault inside one is reported on the entry here that leads to it.',
+  belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const { remote, target, node: at } = entry;
@@ -20,12 +21,13 @@ export const remotePathMissing = defineRule({
             : 'does not exist';
       const index = at.value.split('?', 1)[0]?.lastIndexOf(path) ?? -1;
       const spell = (other: string): string => at.value.slice(0, index) + other + at.value.slice(index + path.length);
-      yield within(use, {
+      yield {
+        kustomization: use,
         at,
         message: `"${remote.path || '.'}" ${problem} at ${remote.ref || 'HEAD'} of ${remote.cloneUrl}`,
         help: `Kustomize would report: ${why === 'no-kustomization' ? "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'" : 'no such file or directory'}`,
-        missing: why === 'absent' && index >= 0 ? { tree, path, wants: 'directory', spell } : undefined,
-      });
+        missingPath: why === 'absent' && index >= 0 ? { tree, path, wants: 'directory', spell } : undefined,
+      };
     }
   },
 });

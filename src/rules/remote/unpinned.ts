@@ -1,6 +1,6 @@
 import { addressOf, queryOf } from '../../kustomize/remote-url.ts';
 import { defineRule } from '../rule.ts';
-import { entriesOf, within } from '../shared/uses.ts';
+import { entriesOf } from '../shared/uses.ts';
 
 const REF_LIKE_KEY = /^(branch|tag|ref|rev\w*|commit)$/i;
 
@@ -20,6 +20,7 @@ export const remoteUnpinned = defineRule({
   summary: 'A git base with no effective `ref` changes whenever its repository does.',
   details:
     'Kustomize reads only `ref` and `version`. It ignores `branch`, `tag` and `Ref`, and drops the whole query at a semicolon.',
+  belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
       const { remote, target, path, node: at } = entry;
@@ -30,7 +31,7 @@ export const remoteUnpinned = defineRule({
         ? `kustomize ignores "${query}", and builds the default branch of ${remote.cloneUrl}`
         : `"${path}" has no ref, so it follows the default branch`;
       const help = ref ? `Write "${addressOf(path)}?ref=${ref}".` : 'Add ?ref= with a tag or a full commit.';
-      yield within(use, { at, message, help, cause: ref ? undefined : remote.cloneUrl });
+      yield { kustomization: use, at, message, help, groupKey: ref ? undefined : remote.cloneUrl };
     }
   },
 });

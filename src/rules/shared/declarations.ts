@@ -1,38 +1,44 @@
-import type { App } from '../../argocd/application.ts';
 import { type Mismatch, mismatchesOf } from '../../argocd/crd.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
 import { groupBy } from '../../common/collections.ts';
 import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
 import { get } from '../../yaml/node.ts';
-import type { Diagnostic } from '../rule.ts';
+import type { Diagnostic } from '../diagnostic.ts';
 
-export interface Written {
+/** A spec that someone wrote, checked against the CRD. */
+export interface WrittenSpec {
   readonly declaration: Declaration;
   readonly mismatches: readonly Mismatch[];
-  /** The apps that a fault in it breaks, and the way to it. */
-  readonly blame: Pick<Diagnostic, 'apps' | 'referencedFrom' | 'declaration'>;
+  /** To spread into each diagnostic about it. */
+  readonly blame: Pick<Diagnostic, 'apps' | 'declaration'>;
 }
 
-/** Every spec that someone wrote: each object, and the apps of a set whose `templatePatch` adds to its template. */
-export const writtenSpecs = memoize((model: Model): Written[] => {
-  const appsOf = groupBy(model.apps, ({ set, node }) => set?.node ?? node);
-  const isOwn = ({ at }: Declaration): boolean => at.file.origin !== model.defaultBranch?.tree.origin;
-  const isPatched = ({ set }: App): boolean => get(set?.spec, 'templatePatch') !== undefined;
-  const declared = model.declarations.filter(isOwn).map((declaration) => ({
+/** Each Application, set and project, and each generated app whose set has a `templatePatch`, which can add any field. */
+export const writtenSpecs = memoize((model: Model): WrittenSpec[] => {
+  const appsByDeclaration = groupBy(model.apps, ({ set, node }) => set?.node ?? node);
+  // The default branch's objects are loaded only to find the apps that track the branch under review.
+  const declarations = model.declarations.filter(({ at }) => at.file.origin !== model.defaultBranch?.tree.origin);
+  const declared = declarations.map((declaration) => ({
     declaration,
     mismatches: mismatchesOf(declaration, model.versions),
-    blame: { apps: appsOf.get(declaration.node), referencedFrom: declaration.referencedFrom, declaration },
+    blame: { apps: appsByDeclaration.get(declaration.node), declaration },
   }));
-  const ofTemplates = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
-  const patched = model.apps.filter(isPatched).map((app) => {
-    const told = (app.set && ofTemplates.get(app.set.node)) ?? [];
-    const isNew = ({ kind, name, path }: Mismatch): boolean =>
-      !told.some((other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`);
-    // The controller writes the app from Go's types, which hold every required string, if only as an empty one.
-    const matters = ({ kind, name }: Mismatch): boolean => kind !== 'missing' || name === 'repoURL';
-    const mismatches = mismatchesOf(app, model.versions).filter(isNew).filter(matters);
+
+  const mismatchesByNode = new Map(declared.map(({ declaration, mismatches }) => [declaration.node, mismatches]));
+  const patched = model.apps.flatMap((app) => {
+    if (!app.set || !get(app.set.spec, 'templatePatch')) return [];
+    const inTemplate = mismatchesByNode.get(app.set.node) ?? [];
+    const mismatches = mismatchesOf(app, model.versions).filter((mismatch) => isFromPatch(mismatch, inTemplate));
     return { declaration: app, mismatches, blame: { apps: [app] } };
   });
   return [...declared, ...patched];
 });
+
+function isFromPatch({ kind, name, path }: Mismatch, inTemplate: readonly Mismatch[]): boolean {
+  // The controller writes the app from Go's types, which hold every required string, if only as an empty one.
+  if (kind === 'missing' && name !== 'repoURL') return false;
+  return !inTemplate.some(
+    (other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`,
+  );
+}

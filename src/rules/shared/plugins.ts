@@ -4,10 +4,10 @@ import { type Feature, featureHolds, type Version } from '../../argocd/version.t
 import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
 
-const works = ({ kind }: PluginUse): boolean => kind === 'native' || kind === 'rendered' || kind === 'unverified';
+const mayWork = ({ kind }: PluginUse): boolean => kind === 'native' || kind === 'rendered' || kind === 'unverified';
 
 /** Whether no install can hand the source to the plugin that it asks for. */
-export const failsEverywhere = (source: Source, model: Model): boolean => !model.pluginUses(source).some(works);
+export const failsEverywhere = (source: Source, model: Model): boolean => !model.pluginUses(source).some(mayWork);
 
 const failingSources = memoize((model: Model): Source[] =>
   model.sources.filter((source) => source.tooling.tool === 'plugin' && failsEverywhere(source, model)),

@@ -7,20 +7,26 @@ import type { Version } from '../../argocd/version.ts';
 import { groupBy, unique } from '../../common/collections.ts';
 import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
-import { getRaw, unknownIn, walk } from '../../yaml/edit.ts';
-import { get, isText, type Node } from '../../yaml/node.ts';
+import { getRaw, walk } from '../../yaml/edit.ts';
+import { get, getFields, isText, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 
 /** Argo CD reads projects only from its own namespace, not from those that it merely watches for apps. */
 function isOutOfReach(project: Declaration, app: App, model: Model): boolean {
-  const [home, appHome] = [getRaw(project.namespace), getRaw(app.namespace)];
+  const projectNamespace = getRaw(project.namespace);
+  const appNamespace = getRaw(app.namespace);
   const installs = model.installsOf(app);
-  if (home === '' || installs.some(({ namespace }) => !namespace)) return false;
-  const isRead = installs.some((install) => install.namespace === home && watches(install, appHome));
-  const isAppAtHome = installs.some(({ namespace }) => namespace === appHome);
-  return !isRead && (isAppAtHome || listsNamespace(installs.flatMap(watchedNamespaces), home));
+  if (projectNamespace === '' || installs.some(({ namespace }) => !namespace)) return false;
+  if (installs.some((install) => install.namespace === projectNamespace && watches(install, appNamespace)))
+    return false;
+
+  // Otherwise the project may belong to an install that the repository does not show.
+  const isAppOfKnownInstall = installs.some(({ namespace }) => namespace === appNamespace);
+  const isOnlyWatched = listsNamespace(installs.flatMap(watchedNamespaces), projectNamespace);
+  return isAppOfKnownInstall || isOnlyWatched;
 }
 
+/** The Argo CD releases that may load the app. */
 export const versionsFor = (app: App, model: Model): Version[] =>
   unique(model.installsOf(app).flatMap(({ versions }) => versions));
 
@@ -34,25 +40,30 @@ export const projectsByName = memoize(
 
 /** Every definition of the app's project. A finding must hold under each, as they may be for different clusters. */
 export function projectsOf(app: App, model: Model): Declaration[] {
-  const project = fieldOf(app.spec, 'project');
-  const name = isText(project) ? project.value : project || app.isPartial ? undefined : 'default';
-  return (name ? (projectsByName(model).get(name) ?? []) : []).filter(
-    (declaration) => !isOutOfReach(declaration, app, model),
-  );
+  const name = projectNameOf(app);
+  const definitions = name === undefined ? undefined : projectsByName(model).get(name);
+  return (definitions ?? []).filter((project) => !isOutOfReach(project, app, model));
 }
 
-/** Whether a list of the project is all there, with nothing left for another tool or for Crossplane to add. */
+/** Undefined where it is not known. A fragment of an app may get its project from elsewhere. */
+function projectNameOf({ spec, isPartial }: App): string | undefined {
+  const project = fieldOf(spec, 'project');
+  if (project) return isText(project) ? project.value : undefined;
+  return isPartial ? undefined : 'default';
+}
+
+/** Whether the project's lists are all there, with nothing left for another tool or for Crossplane to add. */
 const isWhole = memoize((spec: Node): boolean => {
-  const lists = ['sourceRepos', 'destinations', 'sourceNamespaces'].map((key) => get(spec, key));
-  const hasReference = [spec, ...walk(lists[1])].some(
-    (node) => node.kind === 'map' && [...node.fields.keys()].some((key) => /(Refs?|Selector)$/.test(key)),
-  );
-  return (
-    !hasReference &&
-    !lists.some((list) => unknownIn(list) || [...walk(list)].some((node) => isText(node) && hasPlaceholder(node.value)))
-  );
+  if ([spec, ...walk(get(spec, 'destinations'))].some(hasCrossplaneReference)) return false;
+  const values = ['sourceRepos', 'destinations', 'sourceNamespaces'].flatMap((key) => [...walk(get(spec, key))]);
+  return !values.some((node) => node.kind === 'unknown' || (isText(node) && hasPlaceholder(node.value)));
 });
 
+/** A key such as `serverRef` or `sourceReposSelector`, which Crossplane resolves to values later. */
+const hasCrossplaneReference = (node: Node): boolean =>
+  [...getFields(node).keys()].some((key) => /(Refs?|Selector)$/.test(key));
+
+/** The app's projects, or none if the lists of any are only partly known. */
 export function fullyKnownProjects(app: App, model: Model): Declaration[] {
   const projects = projectsOf(app, model);
   return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
@@ -62,7 +73,7 @@ export function fullyKnownProjects(app: App, model: Model): Declaration[] {
 export const hasGlobalProjects = ({ installs }: Model): boolean =>
   installs.some(({ settings }) => get(settings, 'globalProjects'));
 
-/** The names of those projects. They tell nothing of where the projects that apps name are defined. */
+/** The names of the global projects. Defining one does not suggest that the apps' own projects are defined here. */
 export const globalProjectNames = ({ installs }: Model): string[] =>
   installs.flatMap((install) =>
     [...(settingOf(install, 'globalProjects') ?? '').matchAll(/projectName: *["']?([\w.-]+)/g)].map(

@@ -3,7 +3,7 @@ import type { DirectoryContents } from '../../argocd/source/directory.ts';
 import { groupBy } from '../../common/collections.ts';
 import type { Model } from '../../load/model.ts';
 
-/** The sources that share each thing, so that it is checked once. */
+/** Groups the sources by what they share, such as a chart, so that it is checked once. */
 export function sourcesBy<K>({ sources }: Model, keyOf: (source: Source) => K | undefined): Map<K, Source[]> {
   const groups = groupBy(sources, keyOf);
   groups.delete(undefined);
@@ -26,7 +26,7 @@ export const isRawOverTool = ({ tooling, contents }: Source): boolean =>
   tooling.detected !== 'directory' &&
   (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === 'syntax' || invalid) ?? false);
 
-/** Each set of files that directory apps select, with the sources that a fault in one of them is told for. */
+/** Each set of files that directory apps select, with the sources that read them as plain manifests. */
 export function* plainDirectories(model: Model): Generator<[DirectoryContents, Source[]]> {
   for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
     const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));

@@ -2,7 +2,8 @@ import type { Source } from '../../argocd/application.ts';
 import { type Install, mentions } from '../../argocd/install/install.ts';
 import type { Model } from '../../load/model.ts';
 import { get } from '../../yaml/node.ts';
-import { type Diagnostic, defineRule } from '../rule.ts';
+import type { Diagnostic } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { consequence, plainDirectories } from '../shared/sources.ts';
 
 const DEFAULT_MOST_BYTES = 10_000_000;
@@ -33,13 +34,14 @@ export const sourceManifestInvalid = defineRule({
   summary: 'Every file that a directory app selects must load.',
   details:
     'A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.',
+  belongsTo: 'file',
   *check(model) {
     for (const [{ files }, sources] of plainDirectories(model)) {
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge(source, model));
       for (const { invalid } of files) {
         if (invalid)
-          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, detail: invalid.message };
+          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, fingerprint: invalid.message };
       }
     }
   },

@@ -48,8 +48,9 @@ export const sourcePathMissing = defineRule({
         const isInSubmodule = source.revision.kind === 'found' && source.revision.tree !== tree;
         const spell = (other: string): string =>
           (at.value.startsWith('./') ? './' : '') + other + (at.value.endsWith('/') ? '/' : '');
-        const missing = isOnlyHere || isInSubmodule ? undefined : ({ tree, path, wants: 'directory', spell } as const);
-        yield { ...say(`does not exist at ${where}`, 'app path does not exist', advice), missing };
+        const missingPath =
+          isOnlyHere || isInSubmodule ? undefined : ({ tree, path, wants: 'directory', spell } as const);
+        yield { ...say(`does not exist at ${where}`, 'app path does not exist', advice), missingPath };
       }
     }
   },

@@ -9,7 +9,8 @@ import type { Model } from '../../load/model.ts';
 import { repoKey } from '../../tree/repo-url.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
-import { type Diagnostic, defineRule, errorIf, onValue } from '../rule.ts';
+import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
 function* inNames(app: App, { versions }: Model): Generator<Diagnostic> {
@@ -21,13 +22,15 @@ function* inNames(app: App, { versions }: Model): Generator<Diagnostic> {
     if (!isText(ref) || !source.isInList) continue;
     if (!/^[\w-]+$/.test(ref.value)) {
       yield {
-        ...onValue(source, ref),
+        at: ref,
+        affectedSources: [source],
         message: `"${ref.value}" is not a valid ref`,
         help: consequence(app, `sources.ref ${ref.value} cannot contain any special characters except '_' and '-'`),
       };
     } else if (seen.has(ref.value)) {
       yield {
-        ...onValue(source, ref),
+        at: ref,
+        affectedSources: [source],
         message: `two sources have the ref "${ref.value}"`,
         help: consequence(app, 'multiple sources had the same `ref` key'),
       };
@@ -112,12 +115,13 @@ export const sourceRefInvalid = defineRule({
   summary: "A `ref`, and each `$ref/` that uses it, must follow Argo CD's rules.",
   details:
     'Under `sources`, any value file that starts with `$` is a ref. Its name must be declared once, on a git source, and one chart can use only one commit of each repository. A ref that stands where it is not replaced, as after a URL scheme, is a warning.',
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const app of model.apps) yield* inNames(app, model);
     for (const source of model.sources) {
       for (const valueFile of source.valueFiles) {
         const fault = faultInUse(source, valueFile, model);
-        if (fault) yield { ...onValue(source, valueFile.node), ...fault };
+        if (fault) yield { at: valueFile.node, affectedSources: [source], ...fault };
       }
       if (source.valueFiles.length > 0) yield* inRevisions(source, model);
     }

@@ -2,7 +2,8 @@ import { gitUrlFault, isOciUrl } from '../../argocd/source/repo-url.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { repoKey } from '../../tree/repo-url.ts';
 import { isText } from '../../yaml/node.ts';
-import { type Diagnostic, defineRule, errorIf, onValue } from '../rule.ts';
+import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { consequence } from '../shared/sources.ts';
 
 const CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
@@ -13,6 +14,7 @@ export const sourceRepoUrl = defineRule({
   summary: 'A repoURL must be well formed, and of the right kind for its source.',
   details:
     '`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.',
+  dependsOnArgoVersion: true,
   *check({ sources, repositories, versions }) {
     const helmUrls = repositories.filter(({ type }) => type === 'helm').map(({ url }) => url);
     const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
@@ -21,14 +23,15 @@ export const sourceRepoUrl = defineRule({
       if (!isText(repoURL)) continue;
       const url = repoURL.value.trim();
       const say = (problem: string, advice: string, quote: string): Diagnostic => ({
-        ...onValue(source, repoURL),
+        at: repoURL,
+        affectedSources: [source],
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote),
       });
       const fault = chart ? undefined : gitUrlFault(repoURL);
       if (fault) {
         const { message, help, quote = '' } = fault;
-        yield { ...onValue(source, repoURL), message, help: help + consequence(app, quote) };
+        yield { at: repoURL, affectedSources: [source], message, help: help + consequence(app, quote) };
       } else if (isOciUrl(url)) {
         if (featureHolds(versions, 'ociSources') !== 'never') continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice('oci://'.length)}". ` : '';

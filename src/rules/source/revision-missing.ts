@@ -3,7 +3,7 @@ import { featureHolds } from '../../argocd/version.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { isConstraint, isVersion } from '../../golang/semver.ts';
 import { getRaw } from '../../yaml/edit.ts';
-import { defineRule, onValue } from '../rule.ts';
+import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -22,6 +22,7 @@ export const sourceRevisionMissing = defineRule({
   summary: 'A target revision must resolve to a commit.',
   details:
     'A revision is missing only when the remote says so, never because a shallow clone lacks it. A version range takes the highest matching tag, from Argo CD 2.12.',
+  dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
       const { revision, targetRevision, repoURL, node, app } = source;
@@ -35,7 +36,8 @@ export const sourceRevisionMissing = defineRule({
           ? ''
           : didYouMean(meant(name, revision.refs));
       yield {
-        ...onValue(source, targetRevision ?? node),
+        at: targetRevision ?? node,
+        affectedSources: [source],
         unverified: assumptionIn([repoURL]),
         message: `"${name}" ${isRange && !isTooOld ? 'matches no tag' : 'is not a branch, tag or commit'} of ${getRaw(repoURL).trim()}`,
         help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`),

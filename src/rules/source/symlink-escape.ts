@@ -32,6 +32,8 @@ export const sourceSymlinkEscape = defineRule({
   summary: 'No symlink may leave a repository that apps load.',
   details:
     'From 2.5 Argo CD scans the whole repository, so one such link, anywhere, fails every app on that revision. It is reported once, on the link.',
+  dependsOnArgoVersion: true,
+  belongsTo: 'file',
   *check(model) {
     const isScanned = model.installs.every(
       (install) =>
@@ -47,7 +49,7 @@ export const sourceSymlinkEscape = defineRule({
         yield {
           at: { file: { path, origin: origin, text: target }, start: 0, end: target.length },
           sources,
-          detail: target,
+          fingerprint: target,
           message: `the link points to "${target}", outside the repository, which fails every app that loads it`,
           help: 'Remove it, or make it a relative link that stays inside. Argo CD would report: repository contains out-of-bounds symlinks',
         };

@@ -1,5 +1,5 @@
 import { tracksBranch } from '../../argocd/application.ts';
-import { defineRule, onValue } from '../rule.ts';
+import { defineRule } from '../rule.ts';
 
 export const sourceTracksPrBranch = defineRule({
   id: 'source/tracks-pr-branch',
@@ -7,11 +7,13 @@ export const sourceTracksPrBranch = defineRule({
   summary: "An app should not track the pull request's own branch.",
   details:
     'The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.',
+  needsChange: true,
   *check({ sources, ownBranch, isSelf }) {
     for (const source of ownBranch ? sources : []) {
       if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
       yield {
-        ...onValue(source, source.targetRevision),
+        at: source.targetRevision,
+        affectedSources: [source],
         message: `"${ownBranch}" is the branch of this change, which usually disappears after the merge`,
         help: `Track the branch that it merges into. Once the branch is gone, Argo CD would report: unable to resolve '${ownBranch}' to a commit SHA`,
       };

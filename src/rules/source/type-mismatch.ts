@@ -71,8 +71,7 @@ export const sourceTypeMismatch = defineRule({
       if (first && second) {
         yield {
           at: keyOf(second.node),
-          sources: [source],
-          standsAlone: true,
+          affectedSources: [source],
           message: `the source sets both ${first.tool} and ${second.tool}`,
           help: `Keep one. ${consequence(app, 'multiple application sources defined')}`,
         };

@@ -9,10 +9,11 @@ import type { Problem } from '../../yaml/document.ts';
 import { get, getText } from '../../yaml/node.ts';
 import { hasPlaceholder, isTemplateAt } from '../../yaml/placeholder.ts';
 import { parseEmbedded, readYaml, textOfFile } from '../../yaml/read.ts';
-import { type Diagnostic, defineRule } from '../rule.ts';
+import type { Diagnostic } from '../diagnostic.ts';
+import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 import { isRenderedByPlugin, plainDirectories } from '../shared/sources.ts';
-import { isBuiltByArgo, within } from '../shared/uses.ts';
+import { isBuiltByArgo } from '../shared/uses.ts';
 
 const AS_MANIFEST = 'Argo CD would report: Failed to unmarshal';
 const AS_SETTINGS = 'Argo CD would report: error converting YAML to JSON';
@@ -24,7 +25,7 @@ const VALUES_TEMPLATE: UnverifiedReason = {
 
 /** `mayBeTemplate`: nothing here reads the file as it is, so another tool may render it first. */
 function describe({ kind, at, message }: Problem, help: string, mayBeTemplate: boolean): Diagnostic {
-  const diagnostic = { at, message: `not valid YAML: ${message}`, help, detail: message.replace(/\d+/g, '') };
+  const diagnostic = { at, message: `not valid YAML: ${message}`, help, fingerprint: message.replace(/\d+/g, '') };
   if (kind === 'limit') return { ...diagnostic, unverified: { reason: 'limit', message } };
   const isTemplate = mayBeTemplate && isTemplateAt(at);
   return isTemplate
@@ -55,7 +56,7 @@ function* inKustomizations(model: Model): Generator<Diagnostic> {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf)]) {
-      if (problem) yield within(use, describe(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)));
+      if (problem) yield { kustomization: use, ...describe(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)) };
     }
   }
 }
@@ -101,6 +102,8 @@ export const yamlSyntax = defineRule({
   summary: 'A file that Argo CD, kustomize or Helm would read must parse.',
   details:
     "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
+  belongsTo: 'file',
+  hidesAppsIn: ({ at }) => at.file.path,
   *check(model) {
     const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
     yield* loaded;

@@ -2,7 +2,7 @@ import type { App } from '../../../argocd/application.ts';
 import { fieldOf } from '../../../argocd/source/spec.ts';
 import type { Model } from '../../../load/model.ts';
 import { get, isText } from '../../../yaml/node.ts';
-import type { Diagnostic } from '../../rule.ts';
+import type { Diagnostic } from '../../diagnostic.ts';
 import { consequence } from '../../shared/sources.ts';
 
 const LOOKS_LIKE_ADDRESS = /:\/\/|\.|:\d/;

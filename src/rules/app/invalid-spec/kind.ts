@@ -6,7 +6,7 @@ import type { Model } from '../../../load/model.ts';
 import { get, getText } from '../../../yaml/node.ts';
 import { hasPlaceholder } from '../../../yaml/placeholder.ts';
 import { readYaml } from '../../../yaml/read.ts';
-import type { Diagnostic } from '../../rule.ts';
+import type { Diagnostic } from '../../diagnostic.ts';
 
 const API_VERSION = 'argoproj.io/v1alpha1';
 const KINDS = ['Application', 'ApplicationSet', 'AppProject'];

@@ -8,7 +8,7 @@ import { textOf } from '../../../common/file.ts';
 import type { Model } from '../../../load/model.ts';
 import { describeType } from '../../../yaml/edit.ts';
 import { get, isText, type Node } from '../../../yaml/node.ts';
-import type { Diagnostic } from '../../rule.ts';
+import type { Diagnostic } from '../../diagnostic.ts';
 import { isRenderedByPlugin } from '../../shared/sources.ts';
 
 const MOST_CHARACTERS = { name: 253, label: 63, release: 53 };

@@ -1,11 +1,12 @@
 // Required fields and types.
+
 import type { App } from '../../../argocd/application.ts';
 import { type Mismatch, mistypedInOverride } from '../../../argocd/crd.ts';
 import type { Model } from '../../../load/model.ts';
 import { describeType } from '../../../yaml/edit.ts';
 import { isNull, isText, type Node } from '../../../yaml/node.ts';
-import { type Diagnostic, errorIf } from '../../rule.ts';
-import type { Written } from '../../shared/declarations.ts';
+import { type Diagnostic, errorIf } from '../../diagnostic.ts';
+import type { WrittenSpec } from '../../shared/declarations.ts';
 import { consequence } from '../../shared/sources.ts';
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -30,7 +31,7 @@ const mistyped = ({ node, name, type, isCertain }: Mismatch & { kind: 'type' }, 
   help: adviceFor(node, type) + outcome,
 });
 
-export function* againstCrd({ declaration, mismatches }: Written): Generator<Diagnostic> {
+export function* againstCrd({ declaration, mismatches }: WrittenSpec): Generator<Diagnostic> {
   const { spec, at, kind, isPartial } = declaration;
   const refusal = `Kubernetes would refuse the ${kind} with:`;
   // A project with no spec is taken for a patch: it is how one is named to be labelled or deleted.
@@ -44,7 +45,7 @@ export function* againstCrd({ declaration, mismatches }: Written): Generator<Dia
       yield {
         at: node,
         severity: errorIf(mismatch.isCertain),
-        detail: name,
+        fingerprint: name,
         message: `${path} lacks the required field "${name}"`,
         help: `${refusal} ${name}: Required value`,
       };

@@ -1,11 +1,12 @@
 // What Argo CD demands of sources beyond their CRD.
+
 import type { App, Source } from '../../../argocd/application.ts';
 import { isDrySource } from '../../../argocd/source/dry-source.ts';
 import { fieldOf, rendersNothing } from '../../../argocd/source/spec.ts';
 import { featureHolds, type Holds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
 import type { Model } from '../../../load/model.ts';
 import { get, isText } from '../../../yaml/node.ts';
-import { type Diagnostic, errorIf } from '../../rule.ts';
+import { type Diagnostic, errorIf } from '../../diagnostic.ts';
 import { consequence } from '../../shared/sources.ts';
 
 const REQUIRED = 'spec.source.repoURL and either spec.source.path or spec.source.chart are required';
@@ -32,12 +33,12 @@ function* inLocation({
   if (!path && !chart && !(ref && isInList) && !isDry) {
     const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
     const message = 'the source has neither a path nor a chart';
-    yield { at: get(node, 'path') ?? node, detail: 'path', message, help: advice + required };
+    yield { at: get(node, 'path') ?? node, fingerprint: 'path', message, help: advice + required };
   }
   if (isText(chart) && !targetRevision) {
     yield {
       at: get(node, 'targetRevision') ?? node,
-      detail: 'targetRevision',
+      fingerprint: 'targetRevision',
       message: 'a chart needs a targetRevision',
       help: consequence(app, 'spec.source.targetRevision is required if the manifest source is a helm chart'),
     };
@@ -90,7 +91,7 @@ export function* inSources(app: App, { versions }: Model): Generator<Diagnostic>
   if (app.isPartial) return;
   if (app.spec?.kind === 'map' && app.sources.length === 0 && !get(app.spec, 'sourceHydrator')) {
     const help = consequence(app, REQUIRED);
-    yield { at: app.spec, detail: 'source', message: 'the Application has no source', help };
+    yield { at: app.spec, fingerprint: 'source', message: 'the Application has no source', help };
   }
   for (const source of app.sources) {
     if (source.node.kind === 'map') yield* [...inLocation(source), ...inHelmVersion(source, versions)];

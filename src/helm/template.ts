@@ -1,0 +1,76 @@
+// `helm template` on a chart of a tree, with the output cut into what each template printed.
+import type { TreeFile } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
+import type { Chart } from './chart.ts';
+import { chartFiles } from './files.ts';
+import type { HelmResult } from './process.ts';
+import type { ChartFiles, Helm } from './run.ts';
+import type { Release } from './values.ts';
+
+export interface PrintedTemplate {
+  /** As Helm names it, from the chart's folder. A subchart goes by its alias. */
+  readonly name: string;
+  /** Its key in the chart's files. */
+  readonly path: string;
+  readonly file: TreeFile;
+  readonly text: string;
+}
+
+export interface PrintedChart {
+  readonly files: ChartFiles;
+  readonly templates: readonly PrintedTemplate[];
+}
+
+const readChart = memoize(async (chart: Chart): Promise<ChartFiles | UnverifiedReason> => {
+  const paths = [...(await chartFiles(chart))];
+  const contents = await Promise.all(paths.map(async ([name, path]) => ({ name, file: await chart.tree.read(path) })));
+  const files = new Map<string, TreeFile>();
+  for (const { name, file } of contents) {
+    if (isUnverified(file)) return file;
+    files.set(name, file);
+  }
+  return files;
+});
+
+export async function helmTemplate(
+  helm: Helm,
+  chart: Chart,
+  release: Release,
+): Promise<PrintedChart | Exclude<HelmResult, { text: string }>> {
+  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
+  if (absent) return missingDependency(`the chart's dependency "${absent.name}" is not under charts/`);
+  const files = await readChart(chart);
+  if (isUnverified(files)) return { why: files };
+
+  const result = await helm.render(files, release);
+  if ('text' in result) return { files, templates: splitOutput(result.text, files) };
+  const lacksDependency = 'failure' in result && result.failure.includes('missing in charts/ directory');
+  return lacksDependency ? missingDependency(result.failure) : result;
+}
+
+const missingDependency = (message: string): { why: UnverifiedReason } => ({
+  why: { reason: 'helm-dependency', message },
+});
+
+/** Helm prints this above each document, with the chart's name before the template's. */
+const SOURCE_COMMENT = /^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m;
+
+function splitOutput(stdout: string, files: ChartFiles): PrintedTemplate[] {
+  const [, ...parts] = stdout.split(SOURCE_COMMENT);
+  const templates: PrintedTemplate[] = [];
+  for (let index = 0; index < parts.length; index += 2) {
+    const [name = '', text = ''] = parts.slice(index, index + 2);
+    const path = pathOfTemplate(name, files);
+    const file = files.get(path);
+    if (file) templates.push({ name, path, file, text });
+  }
+  return templates;
+}
+
+/** Helm names a subchart by its alias, not its folder. A template in an archive has no line here but Chart.yaml. */
+function pathOfTemplate(name: string, files: ChartFiles): string {
+  if (files.has(name)) return name;
+  const anonymous = (path: string): string => path.replace(/charts\/[^/]+\//g, 'charts/*/');
+  return [...files.keys()].find((path) => anonymous(path) === anonymous(name)) ?? 'Chart.yaml';
+}

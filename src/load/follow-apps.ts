@@ -1,0 +1,158 @@
+// The loader's loop: render, find the apps in the output, render their sources, and so on until nothing is new.
+
+import type { Source } from '../argocd/application.ts';
+import { isPresent } from '../common/collections.ts';
+import { cached } from '../common/memo.ts';
+import type { DirectoryInput, FileInput, RenderInput } from '../render/input.ts';
+import type { RenderOutput } from '../render/output.ts';
+import { type RenderTools, render } from '../render/render.ts';
+import type { Tree } from '../tree/tree.ts';
+import { textOfFile } from '../yaml/read.ts';
+import { concernsArgo } from './argo-objects.ts';
+import { type AppTools, findApps } from './find-apps.ts';
+import { inputOfSource, isFolderIn, standaloneInputs, unloadedChartInputs } from './inputs.ts';
+import type { Inventory } from './inventory.ts';
+import { type Ancestry, type AppGraph, type Producer, type ProducerInput, sourcesOfProducer } from './producer.ts';
+import { RenderCache } from './render-cache.ts';
+import { withoutSuperseded } from './superseded.ts';
+
+export interface FollowTools extends AppTools, RenderTools {
+  readonly checkout: Tree;
+}
+
+/** An output that is waiting to be searched for apps. */
+interface Rendered {
+  readonly input: ProducerInput;
+  readonly output: RenderOutput;
+  readonly ancestry: Ancestry;
+}
+
+export async function followApps(inventories: readonly Inventory[], tools: FollowTools): Promise<AppGraph> {
+  const search = new AppSearch(tools);
+  const filesAndBuilds = await search.startFrom(
+    inventories.map((inventory) => [inventory.tree, standaloneInputs(inventory)]),
+  );
+
+  // Only now is it known which charts no app loads.
+  const loadedCharts = new Set(
+    search.graph().producers.flatMap(({ input }) => (input.kind === 'chart' ? input.chart : [])),
+  );
+  const unloaded: Start[] = [];
+  for (const inventory of inventories)
+    unloaded.push([inventory.tree, await unloadedChartInputs(inventory, loadedCharts, tools.sourceLoader)]);
+  const charts = await search.startFrom(unloaded);
+
+  const graph = search.graph();
+  return { ...graph, producers: withoutSuperseded(graph, new Set([...filesAndBuilds, ...charts])) };
+}
+
+/** A tree, and the inputs in it that stand by themselves. */
+type Start = readonly [home: Tree, inputs: readonly ProducerInput[]];
+
+class AppSearch {
+  private readonly cache: RenderCache;
+  /** By their output, which is one object for all equal inputs. */
+  private readonly producers = new Map<RenderOutput, Producer>();
+  private readonly outputs = new Map<Source, RenderOutput>();
+  private readonly children = new Map<Source, readonly Rendered[]>();
+
+  constructor(private readonly tools: FollowTools) {
+    this.cache = new RenderCache(tools);
+  }
+
+  graph(): AppGraph {
+    return {
+      producers: [...this.producers.values()],
+      childrenOf: (source) => this.producersOf(this.children.get(source) ?? []),
+      outputOf: (source) => this.outputs.get(source),
+    };
+  }
+
+  /** Follows the apps one generation at a time, so that the result does not depend on which render ends first. */
+  async startFrom(starts: readonly Start[]): Promise<Producer[]> {
+    const first = await Promise.all(
+      starts.flatMap(([home, inputs]) => inputs.map((input) => this.renderStandalone(input, home))),
+    );
+    let generation = first;
+    while (generation.length > 0) {
+      const parents = await this.findNewApps(generation);
+      generation = await this.renderSources(parents);
+    }
+    return this.producersOf(first);
+  }
+
+  private async renderStandalone(input: ProducerInput, home: Tree): Promise<Rendered> {
+    // A file by itself may be a fragment, so it must not share its producer with the same file in a directory app.
+    const output = await (input.kind === 'file' ? render(input, this.tools) : this.cache.outputOf(input, 0));
+    return { input, output, ancestry: { home, depth: 0, referencedFrom: undefined } };
+  }
+
+  /** Of several ways to one output, the first is kept. That also ends a cycle of apps. */
+  private async findNewApps(generation: readonly Rendered[]): Promise<Producer[]> {
+    const searches = new Map<RenderOutput, Promise<Producer>>();
+    for (const { input, output, ancestry } of generation) {
+      if (!this.producers.has(output)) cached(searches, output, () => findApps(input, output, ancestry, this.tools));
+    }
+    const found = await Promise.all(searches.values());
+    for (const producer of found) this.producers.set(producer.output, producer);
+    return found;
+  }
+
+  /** Renders every source of these producers' apps, and returns the outputs to search next. */
+  private async renderSources(parents: readonly Producer[]): Promise<Rendered[]> {
+    const sources = parents.flatMap((parent) =>
+      sourcesOfProducer(parent).map((source) => ({
+        source,
+        ancestry: ancestryOf(source, parent, this.tools.checkout),
+      })),
+    );
+    const inputs = await Promise.all(sources.map(({ source, ancestry }) => inputOfSource(source, ancestry.home)));
+    const children = sources.map(({ source, ancestry }, index) => {
+      const input = inputs[index];
+      return input ? this.renderSource(source, input, ancestry) : [];
+    });
+    return (await Promise.all(children)).flat();
+  }
+
+  private async renderSource(source: Source, input: RenderInput, ancestry: Ancestry): Promise<Rendered[]> {
+    const output = await this.cache.outputOf(input, ancestry.depth);
+    this.outputs.set(source, output);
+    // Child apps are followed only within the same tree. inputOfSource has already decided that for a chart.
+    const isFollowed = input.kind === 'chart' || input.kind === 'known-chart' || isFolderIn(ancestry.home, source);
+    if (!isFollowed) return [];
+    const children =
+      input.kind === 'directory'
+        ? await this.filesWithArgoObjects(input, output, ancestry)
+        : [{ input, output, ancestry }];
+    this.children.set(source, children);
+    return children;
+  }
+
+  private filesWithArgoObjects(
+    { contents }: DirectoryInput,
+    { objects }: RenderOutput,
+    ancestry: Ancestry,
+  ): Promise<Rendered[]> {
+    const holders = new Set(objects.filter(concernsArgo).map(({ at }) => at.file));
+    const inputs = contents.files
+      .filter(({ file }) => holders.has(textOfFile(file)))
+      .map(({ file }): FileInput => ({ kind: 'file', file }));
+    return Promise.all(
+      inputs.map(async (input) => ({ input, output: await this.cache.outputOf(input, ancestry.depth), ancestry })),
+    );
+  }
+
+  private producersOf(rendered: readonly Rendered[]): Producer[] {
+    return rendered.map(({ output }) => this.producers.get(output)).filter(isPresent);
+  }
+}
+
+function ancestryOf(source: Source, parent: Producer, checkout: Tree): Ancestry {
+  const writtenInHome = [source.path, source.repoURL].find((node) => node?.file.origin === parent.home.origin);
+  return {
+    // An app on the default branch may load the apps of the environment branch that is under review.
+    home: isFolderIn(checkout, source) ? checkout : parent.home,
+    depth: parent.depth + 1,
+    referencedFrom: writtenInHome ?? parent.referencedFrom,
+  };
+}

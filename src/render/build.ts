@@ -1,0 +1,58 @@
+// A kustomization, built in process.
+
+import { argoKindOf } from '../argocd/declaration.ts';
+import { upstreamInstall } from '../argocd/install/stubs.ts';
+import { unique } from '../common/collections.ts';
+import type { Fault } from '../common/fault.ts';
+import { lazy } from '../common/memo.ts';
+import { withBases } from '../kustomize/accumulator.ts';
+import type { Build, KustomizeBuilder, Stubs } from '../kustomize/build.ts';
+import { get, getString } from '../yaml/node.ts';
+import type { BuildInput } from './input.ts';
+import { isKnownChart, knownChartObjects } from './known-charts.ts';
+import type { RenderOutput } from './output.ts';
+import { releaseOfInflated, valuesOf } from './releases.ts';
+
+/** Each part is computed on first use, since reading the objects patches them. */
+export function renderBuild({ kustomization, settings }: BuildInput, builder: KustomizeBuilder): RenderOutput {
+  const build = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
+  const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
+  const faults = lazy(() => faultsOfBuild(build));
+  return {
+    get objects() {
+      return build.resources;
+    },
+    get gaps() {
+      return gaps();
+    },
+    get faults() {
+      return faults();
+    },
+  };
+}
+
+function faultsOfBuild(build: Build): Fault[] {
+  // A JSON patch that does not apply fails only when its object is read, so those objects are read first.
+  for (const { id, body } of build.resources) if (argoKindOf(id)) body();
+  const builds = withBases(build.accumulated);
+  const inFiles = builds.flatMap(({ files }) => files).flatMap(({ faults }) => faults);
+  return unique([...inFiles, ...builds.flatMap(({ faults }) => faults)]);
+}
+
+/** What a build can know without loading it: Argo CD's own install manifests, and the known charts. */
+export const STUBS: Stubs = {
+  forEntry: ({ node }) => upstreamInstall(node),
+  forChart(chart, { kustomization }) {
+    const { node } = chart;
+    const name = getString(node, 'name');
+    if (!isKnownChart(name)) return { objects: [], arePartial: false };
+    const objects = knownChartObjects({
+      name,
+      at: node,
+      version: get(node, 'version'),
+      values: valuesOf(undefined, releaseOfInflated(chart, kustomization), node),
+      namespace: get(node, 'namespace'),
+    });
+    return { objects, arePartial: name === 'argo-cd' };
+  },
+};

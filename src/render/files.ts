@@ -1,0 +1,49 @@
+// Plain manifests, which render to what they say.
+
+import type { ManifestFile } from '../argocd/source/directory.ts';
+import { isPresent } from '../common/collections.ts';
+import type { Fault } from '../common/fault.ts';
+import { startOfFile } from '../common/file.ts';
+import { type KubeObject, objectsIn } from '../kube/object.ts';
+import { type Problem, whyUnparsed } from '../yaml/document.ts';
+import { readYaml, textOfFile } from '../yaml/read.ts';
+import type { DirectoryInput, FileInput } from './input.ts';
+import { joinOutputs, type RenderOutput } from './output.ts';
+
+export function renderFile({ file }: FileInput): RenderOutput {
+  const { documents } = readYaml(file);
+  const objects = documents.flatMap(objectsIn).filter(hasKind);
+  return withProblems(objects, documents.map(({ problem }) => problem).filter(isPresent));
+}
+
+export function renderDirectory({ contents }: DirectoryInput): RenderOutput {
+  const unread = { objects: [], gaps: contents.unread.map((why) => ({ why })), faults: [] };
+  return joinOutputs([unread, ...contents.files.map(outputOfManifest)]);
+}
+
+function outputOfManifest({ file, objects, problem, invalid, unreadable }: ManifestFile): RenderOutput {
+  if (unreadable) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable }], faults: [] };
+  const known = objects.filter(hasKind);
+  if (invalid) return { objects: known, gaps: [{ at: invalid.at, why: 'fault' }], faults: [invalid] };
+  return withProblems(known, problem ? [problem] : []);
+}
+
+const hasKind = ({ id }: KubeObject): boolean => id.kind !== '';
+
+/** Telling a syntax error from a limit of ours takes two more parsers, so it waits until someone asks. */
+const withProblems = (objects: readonly KubeObject[], problems: readonly Problem[]): RenderOutput => ({
+  objects,
+  get gaps() {
+    return problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
+  },
+  get faults() {
+    return problems.filter(({ kind }) => kind === 'syntax').map(syntaxFault);
+  },
+});
+
+const syntaxFault = ({ at, message }: Problem): Fault => ({
+  kind: 'syntax',
+  at,
+  message: `not valid YAML: ${message}`,
+  help: 'Argo CD would report: Failed to unmarshal',
+});

@@ -1,0 +1,51 @@
+// What can be rendered. An input holds all that decides its output, so equal inputs are rendered once.
+
+import type { DirectoryContents } from '../argocd/source/directory.ts';
+import type { TreeFile } from '../common/file.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
+import type { Chart } from '../helm/chart.ts';
+import type { Release } from '../helm/values.ts';
+import type { Kustomization } from '../kustomize/kustomization.ts';
+import type { Node } from '../yaml/node.ts';
+
+/** A file by itself, as `kubectl apply -f` reads it. */
+export interface FileInput {
+  readonly kind: 'file';
+  readonly file: TreeFile;
+}
+
+/** The files that a directory app selects. */
+export interface DirectoryInput {
+  readonly kind: 'directory';
+  readonly contents: DirectoryContents;
+}
+
+export interface BuildInput {
+  readonly kind: 'build';
+  readonly kustomization: Kustomization;
+  /** An Application's own `kustomize` settings. */
+  readonly settings: Kustomization | undefined;
+}
+
+/** A chart that is kept in git. */
+export interface ChartInput {
+  readonly kind: 'chart';
+  readonly chart: Chart;
+  /** Its name and values, or why they are not known. */
+  readonly release: Release | UnverifiedReason;
+  /** No app is sure to give it these values, so only what is written out literally can be blamed. */
+  readonly areValuesGuessed: boolean;
+  /** Without helm, the output has only the Argo CD objects that need no templating. */
+  readonly runsHelm: boolean;
+}
+
+/** A chart from a registry that is understood from its values alone. See known-charts.ts. */
+export interface KnownChartInput {
+  readonly kind: 'known-chart';
+  /** Where it is named. */
+  readonly name: Node;
+  readonly version: Node | undefined;
+  readonly release: Release | UnverifiedReason;
+}
+
+export type RenderInput = FileInput | DirectoryInput | BuildInput | ChartInput | KnownChartInput;

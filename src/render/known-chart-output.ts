@@ -1,0 +1,46 @@
+// The output of a known chart, named by a source or as a dependency of a chart in git.
+
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
+import type { Release } from '../helm/values.ts';
+import { objectOf } from '../kube/object.ts';
+import { compose, getRaw, mergePatch, newText } from '../yaml/edit.ts';
+import { get, getString, type Node } from '../yaml/node.ts';
+import type { ChartInput, KnownChartInput } from './input.ts';
+import { isKnownChart, type KnownChart, knownChartObjects } from './known-charts.ts';
+import { appGap, type RenderOutput } from './output.ts';
+import { valuesOf } from './releases.ts';
+
+export function renderKnownChart({ name: at, version, release }: KnownChartInput): RenderOutput {
+  const name = getRaw(at);
+  const values = valuesOf(undefined, release, at);
+  const output = outputOf({ name, at, version, values, namespace: namespaceOf(release, at) });
+  // With unknown values argocd-apps yields an unknown app, which stands for the hidden ones.
+  const hidesApps = isUnverified(release) && name !== 'argocd-apps';
+  return hidesApps ? { ...output, gaps: [appGap(at, release)] } : output;
+}
+
+/** `values` are those of the whole release. */
+export function renderKnownDependencies({ chart, release }: ChartInput, values: Node | undefined): RenderOutput[] {
+  return chart.dependencies.flatMap(({ node, name }) => {
+    const condition = getString(node, 'condition').split(',')[0]?.split('.') ?? [];
+    if (!isKnownChart(name) || getRaw(values, ...condition) === 'false') return [];
+    // Helm hands a chart's `global` values down to its dependencies.
+    const global = compose(node, { global: get(values, 'global') });
+    const own = mergePatch(get(values, getString(node, 'alias') || name), global);
+    return outputOf({
+      name,
+      at: node,
+      version: get(node, 'version'),
+      values: own,
+      namespace: namespaceOf(release, node),
+    });
+  });
+}
+
+function outputOf(chart: KnownChart): RenderOutput {
+  const why: UnverifiedReason = { reason: 'chart-registry', message: `${chart.name} is read only from its values` };
+  return { objects: knownChartObjects(chart).map(objectOf), gaps: [{ at: chart.at, why }], faults: [] };
+}
+
+const namespaceOf = (release: Release | UnverifiedReason, at: Node): Node | undefined =>
+  isUnverified(release) || !release.namespace ? undefined : newText(at, release.namespace);

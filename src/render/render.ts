@@ -1,0 +1,31 @@
+// The one way from files, a kustomization or a chart to the objects that Argo CD would apply.
+
+import type { Helm } from '../helm/run.ts';
+import type { KustomizeBuilder } from '../kustomize/build.ts';
+import { renderBuild } from './build.ts';
+import { renderChart } from './chart.ts';
+import { renderDirectory, renderFile } from './files.ts';
+import type { RenderInput } from './input.ts';
+import { renderKnownChart } from './known-chart-output.ts';
+import type { RenderOutput } from './output.ts';
+
+/** They outlive one input, so that a shared base is built once and a chart is run once for both sides of a change. */
+export interface RenderTools {
+  readonly builder: KustomizeBuilder;
+  readonly helm: Helm;
+}
+
+export async function render(input: RenderInput, { builder, helm }: RenderTools): Promise<RenderOutput> {
+  switch (input.kind) {
+    case 'file':
+      return renderFile(input);
+    case 'directory':
+      return renderDirectory(input);
+    case 'build':
+      return renderBuild(input, builder);
+    case 'chart':
+      return renderChart(input, helm);
+    case 'known-chart':
+      return renderKnownChart(input);
+  }
+}

@@ -1,0 +1,58 @@
+// What the report works on, between a rule's diagnostic and the entry that a reader sees.
+
+import type { App, Source } from '../argocd/application.ts';
+import type { Declaration } from '../argocd/declaration.ts';
+import { unique } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
+import type { Severity } from '../common/severity.ts';
+import type { Unverified } from '../common/unverified.ts';
+import type { Diagnostic } from '../rules/diagnostic.ts';
+import type { Rule } from '../rules/rule.ts';
+
+/** A span, with the ways that lead to it from this repository. */
+export interface Blame {
+  readonly at: Span;
+  readonly referencedFrom?: Span;
+  readonly sources?: readonly Source[];
+  readonly apps?: readonly App[];
+  readonly set?: Declaration;
+}
+
+/** A diagnostic that is graded, and placed on a line of this repository. */
+export interface Finding
+  extends Pick<
+    Diagnostic,
+    'at' | 'message' | 'help' | 'kustomization' | 'related' | 'fix' | 'missingPath' | 'groupKey' | 'fingerprint'
+  > {
+  readonly rule: Rule;
+  readonly severity: Severity;
+  readonly referencedFrom?: Span;
+  readonly sources: readonly Source[];
+  /** The diagnostic's apps, and those of its sources. */
+  readonly apps: readonly App[];
+  /** What stays the same when the text around it changes. See identity.ts. */
+  readonly identity: string;
+}
+
+/** Something that could not be checked, with the sources or apps that it concerns. */
+export interface UnverifiedItem extends Unverified, Blame {}
+
+export interface RuleResults {
+  readonly findings: readonly Finding[];
+  readonly unverified: readonly UnverifiedItem[];
+}
+
+/** Fills in what a diagnostic leaves to its kustomization, set or declaration. */
+export function blameOf(diagnostic: Diagnostic): Blame {
+  const { at, apps, kustomization, set, declaration } = diagnostic;
+  return {
+    at,
+    referencedFrom: (kustomization ?? set ?? declaration)?.referencedFrom ?? diagnostic.referencedFrom,
+    sources: diagnostic.sources ?? diagnostic.affectedSources ?? kustomization?.sources(),
+    apps,
+    set,
+  };
+}
+
+export const appsOfBlame = ({ apps = [], sources = [] }: Blame): App[] =>
+  unique([...apps, ...sources.map(({ app }) => app)]);

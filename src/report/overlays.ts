@@ -1,0 +1,40 @@
+// An overlay that was not built may replace the very value that is at fault in its base.
+
+import { memoize } from '../common/memo.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
+import type { Kustomization } from '../kustomize/kustomization.ts';
+import { mayPatch } from '../load/ignored.ts';
+import type { Model } from '../load/model.ts';
+import { joinPath } from '../tree/paths.ts';
+import { nearestPath } from './nearest-path.ts';
+
+/** Why a file or a folder of the checkout may not be deployed as it is written, if such an overlay lists it. */
+export function unbuiltOverlayOver(path: string, model: Model): UnverifiedReason | undefined {
+  const ignored = model.patchedByIgnored.get(path);
+  if (ignored) return { reason: 'transformer', message: `${ignored}, which is ignored, may patch it` };
+  const broken = brokenOverlays(model).get(path);
+  return broken ? { reason: 'transformer', message: `${broken}, which does not load, may patch it` } : undefined;
+}
+
+/** The file of each broken overlay, by the paths that it was meant to patch. */
+const brokenOverlays = memoize(({ kustomizations, checkout }: Model) => {
+  const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
+  return new Map(own.flatMap((overlay) => pathsMeantBy(overlay).map((path) => [path, overlay.paths[0]])));
+});
+
+/** What an overlay would patch, were it not for a syntax error or a misspelt entry. */
+function pathsMeantBy({ tree, directory, file, entries }: Kustomization): string[] {
+  if (!file) return [];
+  if (file.problem) return listItemsIfPatching(file.at.file.text).map((path) => joinPath(directory, path));
+  if (!mayPatch(file)) return [];
+  return entries.flatMap(({ role, target }) => {
+    if (role !== 'resource' || target.kind !== 'missing' || target.tree !== tree) return [];
+    return nearestPath({ tree, path: target.path, wants: 'either' }) || [];
+  });
+}
+
+/** For a file that does not parse, so its lines are read one by one. */
+function listItemsIfPatching(text: string): string[] {
+  if (!/^(patches|replacements|components|transformers)/m.test(text)) return [];
+  return [...text.matchAll(/^ *- +["']?([\w./-]+)/gm)].map(([, path = '']) => path);
+}

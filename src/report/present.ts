@@ -1,0 +1,108 @@
+// From findings to the entries of a report: folded, in order, and each with its cause, suggestion and fix.
+
+import { groupBy, isPresent, unique } from '../common/collections.ts';
+import { rankOf } from '../common/severity.ts';
+import { didYouMean } from '../common/suggest.ts';
+import type { Model } from '../load/model.ts';
+import type { MissingPath } from '../rules/diagnostic.ts';
+import { maskCredentials, maskInPlace } from '../tree/repo-url.ts';
+import { lineText, positionOf } from '../yaml/position.ts';
+import { type Cause, type Causes, causeOf } from './cause.ts';
+import type { Finding } from './finding.ts';
+import { fixOf } from './fix.ts';
+import { nearestPath } from './nearest-path.ts';
+import { branchOf, isHere } from './placement.ts';
+import type { ReportedFinding } from './report.ts';
+
+/** Up to this many warnings with one group key are shown one by one. */
+const MOST_UNFOLDED = 3;
+
+const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+export const byPosition = (a: { file: string; line: number }, b: { file: string; line: number }): number =>
+  compareText(a.file, b.file) || a.line - b.line;
+
+/** `causes` is given for the findings that a change adds. */
+export function presentFindings(findings: readonly Finding[], model: Model, causes?: Causes): ReportedFinding[] {
+  const sorted = findings.toSorted(
+    (a, b) =>
+      rankOf(b) - rankOf(a) ||
+      compareText(a.at.file.path, b.at.file.path) ||
+      a.at.start - b.at.start ||
+      compareText(a.message, b.message),
+  );
+  const reported = fold(sorted).map((group) => present(group, model, causes));
+  return reported.sort(
+    (a, b) =>
+      rankOf(b) - rankOf(a) ||
+      Number(b.apps.length > 0) - Number(a.apps.length > 0) ||
+      byPosition(a, b) ||
+      a.column - b.column ||
+      compareText(a.rule, b.rule),
+  );
+}
+
+/** The groups that are shown as one: many warnings with one group key, or a rule's findings on one span. */
+function fold(findings: readonly Finding[]): Finding[][] {
+  // An error is never folded away, nor is a finding that --fix would correct.
+  const sharedKeyOf = ({ rule, severity, groupKey, fix }: Finding): string | undefined =>
+    groupKey && severity !== 'error' && !fix ? `${rule.id} ${groupKey}` : undefined;
+  const spanKeyOf = ({ rule, severity, at, fingerprint }: Finding): string =>
+    [rule.id, severity, at.file.path, at.file.origin.commit, at.start, rule.listsEachFinding && fingerprint].join(' ');
+
+  const sharing = groupBy(findings, sharedKeyOf);
+  const groups = groupBy(findings, (finding) => {
+    const sharedKey = sharedKeyOf(finding);
+    const isFolded = sharedKey !== undefined && (sharing.get(sharedKey)?.length ?? 0) > MOST_UNFOLDED;
+    return isFolded ? sharedKey : spanKeyOf(finding);
+  });
+  return [...groups.values()];
+}
+
+function present(group: readonly Finding[], model: Model, causes: Causes | undefined): ReportedFinding {
+  const first = group[0] as Finding;
+  const { at, rule, severity, missingPath } = first;
+  const position = positionOf(at);
+  const cause = causes && causeOf(first, model, causes);
+  const { hint, provenPath } = suggestionFor(missingPath, cause);
+  const elsewhere = group.filter((other) => other.at.file !== at.file || other.at.start !== at.start);
+  const links = [
+    ...(first.related ?? []).filter(isPresent),
+    ...elsewhere.map((other) => ({ at: other.at, message: 'also here' })),
+  ];
+  const related = links
+    .filter((link) => isHere(link.at, model))
+    .map((link) => ({ ...positionOf(link.at), message: maskCredentials(link.message) }))
+    .filter(({ file, line }) => file !== position.file || line !== position.line);
+  return {
+    rule: rule.id,
+    severity,
+    message: maskCredentials(first.message) + foldedCount(group.length - 1, elsewhere.length),
+    help: maskCredentials(hint + first.help),
+    ...position,
+    apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
+    related,
+    fix: group.length === 1 ? fixOf(first, provenPath, model) : null,
+    ...(cause && { cause: cause.text }),
+    ...branchOf(at, model),
+    excerpt: maskInPlace(lineText(at.file, position.line)),
+  };
+}
+
+function foldedCount(others: number, onOtherSpans: number): string {
+  if (onOtherSpans > 0) return ` (and in ${onOtherSpans} more places)`;
+  return others > 0 ? ` (and ${others} more like it)` : '';
+}
+
+/** The opening of the help for a missing path, and the path that was meant if that is sure enough for --fix. */
+function suggestionFor(
+  missing: MissingPath | undefined,
+  cause: Cause | undefined,
+): { hint: string; provenPath?: string } {
+  if (!missing) return { hint: '' };
+  const meant = cause?.meant ?? nearestPath(missing);
+  const hint = didYouMean(meant === undefined ? undefined : missing.spell(meant)) || 'Add it, or correct the path. ';
+  const differsOnlyInCase = meant?.toLowerCase() === missing.path.toLowerCase();
+  const isProven = cause?.meant ? cause.isProven : differsOnlyInCase;
+  return { hint, provenPath: isProven ? meant : undefined };
+}

@@ -1,0 +1,43 @@
+// Why a finding is only a warning. Nothing else in the report lowers a severity.
+
+import type { Severity } from '../common/severity.ts';
+import type { Config } from '../config/config.ts';
+import type { Diagnostic } from '../rules/diagnostic.ts';
+import type { Rule } from '../rules/rule.ts';
+import type { Reachability } from './reachability.ts';
+
+/** Where a fault is at most a warning whatever the config file says, with the reason that its message gives. */
+const SEVERITY_CAPS: ReadonlyMap<Reachability, string> = new Map([
+  ['other-revision', 'apps load this folder only at another revision'],
+  ['excluded', 'the app that loads this folder leaves this file out'],
+  ['pruned', 'not every Argo CD reads the tool settings of a drySource'],
+]);
+
+export interface Grade {
+  readonly severity: Severity | 'off';
+  /** For the end of the message. Absent where the user chose the severity, or the rule's own message says why. */
+  readonly whyOnlyWarning?: string;
+}
+
+/** The severity that the rule itself gives a diagnostic. */
+export const claimedSeverity = (rule: Rule, diagnostic: Diagnostic): Severity => diagnostic.severity ?? rule.severity;
+
+/**
+ * A finding of an error rule is only a warning for one of four reasons:
+ * 1. The rule is not sure that Argo CD fails, and says so in the diagnostic's `severity`.
+ * 2. The config file's `rules` lower it. They override the first reason, in either direction.
+ * 3. No app loads its kustomization, and the config file's `unloaded` lowers those.
+ * 4. The app is not deployed as it is written: see SEVERITY_CAPS.
+ */
+export function gradeOf(rule: Rule, diagnostic: Diagnostic, reachability: Reachability, config: Config): Grade {
+  const severity = config.rules.get(rule.id) ?? claimedSeverity(rule, diagnostic);
+  const atMostWarning = severity === 'error' ? 'warning' : severity;
+
+  if (reachability === 'unloaded' && config.unloaded !== 'error')
+    return { severity: config.unloaded === 'off' ? 'off' : atMostWarning };
+
+  const cap = SEVERITY_CAPS.get(reachability);
+  if (!cap) return { severity };
+  const needsExplaining = rule.severity === 'error' && atMostWarning === 'warning';
+  return { severity: atMostWarning, whyOnlyWarning: needsExplaining ? cap : undefined };
+}

@@ -12,6 +12,7 @@ const SLOW = [
   'test/helm/process.test.ts',
   'test/kustomize/{limits,remote-urls}.test.ts',
   'test/report/{change,fix,identity,report}.test.ts',
+  'test/scripts/crd-fields.test.ts',
   'test/tree/{base,checkout,remotes,revisions,scratch}.test.ts',
   'test/yaml/lanes.test.ts',
   'test/{limits,package}.test.ts',

@@ -11998,6 +11998,7 @@ var package_default = {
   scripts: {
     bundle: "node scripts/bundle.mjs",
     generate: "node scripts/generate.mjs",
+    "generate:crd-fields": "node scripts/crd-fields.mjs",
     test: "vitest run --project quick",
     "test:slow": "vitest run --project slow",
     "test:upstream": "vitest run --project upstream",

@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { commitProject, execute } from './action/project.ts';
+import { commitProject } from './action/project.ts';
 import { pushJob, runAction, WITH_OLD_FAULT, worldWith } from './action/runner.ts';
 import { assertDistIsCurrent } from './support/dist.ts';
+import { execute } from './support/execute.ts';
 import { ROOT } from './support/root.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cliPath } from '../support/dist.ts';
+import { execute } from '../support/execute.ts';
 import { ROOT } from '../support/root.ts';
 import { createWorld, git } from '../support/world.ts';
-import { commitProject, execute } from './project.ts';
+import { commitProject } from './project.ts';
 import { pushJob, runAction } from './runner.ts';
 
 const FINDINGS = [

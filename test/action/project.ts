@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { assertDistIsCurrent } from '../support/dist.ts';
@@ -18,11 +17,3 @@ export function commitProject(world) {
   git(directory, ['commit', '--quiet', '--message=Project']);
   return directory;
 }
-
-/** Runs a program without blocking the servers in this process, and never throws. */
-export const execute = (program, args, options) =>
-  new Promise((resolve) => {
-    execFile(program, args, { maxBuffer: 2 ** 28, ...options }, (error, stdout, stderr) =>
-      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
-    );
-  });

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { cliPath } from '../support/dist.ts';
+import { execute } from '../support/execute.ts';
 import { ROOT } from '../support/root.ts';
 import { git } from '../support/world.ts';
-import { execute } from './project.ts';
 import { app, HEALTHY, NEW_FAULT, pullRequestJob, pushJob, runAction, WITH_OLD_FAULT, worldWith } from './runner.ts';
 
 const page = readFileSync(join(ROOT, 'docs/recipes.md'), 'utf8');

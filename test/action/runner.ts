@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { assertDistIsCurrent } from '../support/dist.ts';
+import { execute } from '../support/execute.ts';
 import { ROOT } from '../support/root.ts';
 import { createWorld, git, SELF_URL } from '../support/world.ts';
 import { startApi, TOKEN } from './github-api.ts';
-import { execute } from './project.ts';
 
 export const MANIFEST = parse(readFileSync(join(ROOT, 'action.yml'), 'utf8'));
 

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commitProject, execute } from '../action/project.ts';
+import { commitProject } from '../action/project.ts';
+import { execute } from '../support/execute.ts';
 import { ROOT } from '../support/root.ts';
 import { createWorld, git, SELF_URL, writeFiles } from '../support/world.ts';
 

@@ -11757,15 +11757,17 @@ function verdict(report, gate) {
 }
 function tally({ summary, unverified: unverified4 }, gate) {
   const { errors, warnings, notices } = summary;
-  const added = summary.change ? "new " : "";
-  const because = (decides) => decides ? ` (fail-on: ${gate.failOn})` : "";
-  const barred = gate.failOnUnverified.filter((reason) => unverified4.some((item) => item.reason === reason));
-  return [
-    errors ? plural(errors, `${added}error`) + because(gate.failOn === "never") : `no ${added}errors`,
-    warnings && plural(warnings, `${added}warning`) + because(gate.failOn === "warning"),
-    notices && plural(notices, `${added}notice`),
-    unverified4.length && `${unverified4.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(", ")})` : ""}`
-  ].filter(Boolean).join(", ");
+  const prefix = summary.change ? "new " : "";
+  const settingIf = (failOn) => gate.failOn === failOn ? ` (fail-on: ${failOn})` : "";
+  const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf("never") : `no ${prefix}errors`];
+  if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf("warning"));
+  if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
+  if (unverified4.length > 0) {
+    const failing = gate.failOnUnverified.filter((reason) => unverified4.some((item) => item.reason === reason));
+    const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(", ")})` : "";
+    parts.push(`${unverified4.length} unverified${setting}`);
+  }
+  return parts.join(", ");
 }
 var coverage = ({ checked: checked2, sources }) => `checked ${checked2} of ${sources} sources`;
 
@@ -31674,36 +31676,46 @@ async function releaseOfSource(source) {
   const helm = get(source.tooling.settings, "helm");
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
-  const wanted = source.valueFiles.filter(
-    ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
-  );
-  const read2 = await Promise.all(wanted.map((file) => Promise.all(readValueFile(file))));
-  if (wanted.some(({ outcome }) => outcome.kind !== "found") || read2.flat().includes(void 0))
-    return undetermined("a value file");
-  const files = read2.filter((_3, index2) => wanted[index2]?.parameter === void 0).flat().filter(isPresent);
-  const opaque = files.map(whyUnreadable).find(isPresent);
-  if (opaque) return opaque;
-  const text = get(helm, "values");
-  const document2 = isText(text) ? parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty") : void 0;
-  if (document2?.problem || files.some((file) => readYaml(file).documents[0]?.problem))
-    return undetermined("a part of the values");
-  const fromFiles = wanted.flatMap(({ parameter, node }, index2) => {
-    const file = read2[index2]?.[0];
-    if (!parameter || !file || /[,=]/.test(parameter)) return [];
-    return [{ name: parameter, value: newText(node, textOfFile(file).text), flag: "set-file" }];
-  });
-  const kubeVersion = getRaw(helm, "kubeVersion");
+  const read2 = await readValueFiles(source);
+  if (!read2) return undetermined("a value file");
+  const files = read2.filter(({ entry }) => entry.parameter === void 0).flatMap((one) => one.files);
+  const unreadable = files.map(whyUnreadable).find(isPresent);
+  if (unreadable) return unreadable;
+  const inlineText = get(helm, "values");
+  const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
+  const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
+  if (inline2?.problem || files.some(failsToParse)) return undetermined("a part of the values");
+  const parameters = getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source));
   return {
     name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
     namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
     files,
-    inline: get(helm, "valuesObject") ?? document2?.node(),
-    parameters: [...getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source)), ...fromFiles],
-    capabilities: [
-      .../^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`] : [],
-      ...getTexts(helm, "apiVersions").map(({ value }) => `--api-versions=${value}`)
-    ]
+    inline: get(helm, "valuesObject") ?? inline2?.node(),
+    parameters: [...parameters, ...read2.flatMap(fileParameterOf)],
+    capabilities: capabilitiesOf(helm)
   };
+}
+var failsToParse = (file) => readYaml(file).documents[0]?.problem !== void 0;
+async function readValueFiles({ valueFiles }) {
+  const entries = valueFiles.filter(
+    ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
+  );
+  const read2 = await Promise.all(
+    entries.map(async (entry) => {
+      const files = await Promise.all(readValueFile(entry));
+      return entry.outcome.kind === "found" && files.every(isPresent) ? { entry, files } : void 0;
+    })
+  );
+  return read2.every(isPresent) ? read2 : void 0;
+}
+function fileParameterOf({ entry: { parameter: name, node }, files: [file] }) {
+  if (!name || !file || /[,=]/.test(name)) return [];
+  return [{ name, value: newText(node, textOfFile(file).text), flag: "set-file" }];
+}
+function capabilitiesOf(helm) {
+  const kubeVersion = getRaw(helm, "kubeVersion");
+  const apiVersions = getTexts(helm, "apiVersions").map(({ value }) => `--api-versions=${value}`);
+  return /^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`, ...apiVersions] : apiVersions;
 }
 function parameterOf(parameter, source) {
   const node = get(parameter, "value");
@@ -31719,8 +31731,7 @@ function releaseOfInflated({ node }, { entries }) {
   const named = [get(node, "valuesFile"), ...getItems(node, "additionalValuesFiles")];
   const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
   const files = targets.flatMap((target) => target.kind === "file" ? [target.file] : []);
-  if (files.length < targets.length || files.some((file) => readYaml(file).documents[0]?.problem))
-    return undetermined("a value file");
+  if (files.length < targets.length || files.some(failsToParse)) return undetermined("a value file");
   const inline2 = get(node, "valuesInline");
   return {
     name: releaseName(getString(node, "releaseName")),
@@ -31738,7 +31749,7 @@ async function guessedReleases({ tree, path, metadata }) {
     tree,
     names2.map((name) => joinPath(path, name))
   );
-  const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
+  const readable = files.filter((file) => !failsToParse(file));
   const release = { name: releaseName(getString(metadata, "name")), namespace: "", parameters: [] };
   return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }
@@ -33558,14 +33569,14 @@ function ancestryOf(source, parent, checkout) {
 var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
 var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
 function overlayOf(file) {
-  const { path } = file;
   const own = readKustomizationFile(file);
-  const [resources, parts] = [[], []];
-  for (const reference of referencesOf(own.node)) {
-    const isBuiltOn = reference.role === "resource" || reference.role === "component";
-    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
+  const resources = [];
+  const parts = [];
+  for (const { role, path } of referencesOf(own.node)) {
+    const list2 = role === "resource" || role === "component" ? resources : parts;
+    list2.push(joinPath(dirName(file.path), path));
   }
-  return { path, isPatching: mayPatch(own), resources, parts };
+  return { path: file.path, isPatching: mayPatch(own), resources, parts };
 }
 function pinnedBy(file, isPinned) {
   if (!textOfFile(file).text.includes("targetRevision")) return [];

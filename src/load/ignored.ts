@@ -1,4 +1,4 @@
-// What ignored files say about the files that are not ignored. They are read but not followed, so nothing is fetched.
+// What the files under the config's `ignore` say about the others. They are read but not followed, so nothing is fetched.
 
 import { declarationOf } from '../argocd/declaration.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
@@ -32,17 +32,23 @@ const PATCHING_FIELDS = 'patches patchesStrategicMerge patchesJson6902 replaceme
 export const mayPatch = ({ node }: KustomizationFile): boolean =>
   PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
 
-function overlayOf(file: TreeFile): { path: string; isPatching: boolean; resources: string[]; parts: string[] } {
-  const { path } = file;
-  const own = readKustomizationFile(file);
-  const [resources, parts]: [string[], string[]] = [[], []];
-  for (const reference of referencesOf(own.node)) {
-    const isBuiltOn = reference.role === 'resource' || reference.role === 'component';
-    (isBuiltOn ? resources : parts).push(joinPath(dirName(path), reference.path));
-  }
-  return { path, isPatching: mayPatch(own), resources, parts };
+interface IgnoredKustomization extends Pick<IgnoredFiles, 'resources' | 'parts'> {
+  readonly path: string;
+  readonly isPatching: boolean;
 }
 
+function overlayOf(file: TreeFile): IgnoredKustomization {
+  const own = readKustomizationFile(file);
+  const resources: string[] = [];
+  const parts: string[] = [];
+  for (const { role, path } of referencesOf(own.node)) {
+    const list = role === 'resource' || role === 'component' ? resources : parts;
+    list.push(joinPath(dirName(file.path), path));
+  }
+  return { path: file.path, isPatching: mayPatch(own), resources, parts };
+}
+
+/** The folders of this repository that the apps in a file load at another revision. */
 function pinnedBy(file: TreeFile, isPinned: IsPinned): string[] {
   if (!textOfFile(file).text.includes('targetRevision')) return [];
   const declarations = readYaml(file)
@@ -64,7 +70,7 @@ export async function readIgnored(tree: Tree, paths: readonly string[], isPinned
   for (const { path, resources } of overlays.filter(({ isPatching }) => isPatching)) {
     for (const resource of resources) patched.set(resource, path);
   }
-  // A patch reaches down through the ignored kustomizations between it and a base.
+  // A patch reaches down through the ignored kustomizations between it and a base. The loop also visits what it adds.
   for (const [folder, overlay] of patched) {
     for (const resource of byFolder.get(folder)?.resources ?? []) patched.set(resource, overlay);
   }

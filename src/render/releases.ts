@@ -1,8 +1,9 @@
 // What a chart is rendered with, as an Application, a kustomization or the chart's own folder says it.
 
 import type { Source } from '../argocd/application.ts';
-import { readValueFile, substitute } from '../argocd/source/value-files.ts';
+import { readValueFile, substitute, type ValueFile } from '../argocd/source/value-files.ts';
 import { isPresent } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import { type HelmParameter, mergedValues, type Release } from '../helm/values.ts';
@@ -25,44 +26,62 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   const helm = get(source.tooling.settings, 'helm');
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
-  // The chart's own values.yaml is there even when the chart is not downloaded.
-  const wanted = source.valueFiles.filter(
-    ({ outcome }) => !(outcome.kind === 'in-registry' && outcome.path === 'values.yaml'),
-  );
-  const read = await Promise.all(wanted.map((file) => Promise.all(readValueFile(file))));
-  if (wanted.some(({ outcome }) => outcome.kind !== 'found') || read.flat().includes(undefined))
-    return undetermined('a value file');
-  const files = read
-    .filter((_, index) => wanted[index]?.parameter === undefined)
-    .flat()
-    .filter(isPresent);
-  const opaque = files.map(whyUnreadable).find(isPresent);
-  if (opaque) return opaque;
-  const text = get(helm, 'values');
-  const document = isText(text)
-    ? parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== 'empty')
-    : undefined;
-  if (document?.problem || files.some((file) => readYaml(file).documents[0]?.problem))
-    return undetermined('a part of the values');
+  const read = await readValueFiles(source);
+  if (!read) return undetermined('a value file');
 
-  const fromFiles = wanted.flatMap(({ parameter, node }, index): HelmParameter[] => {
-    const file = read[index]?.[0];
-    // A comma in the name would make helm read another file, at any path.
-    if (!parameter || !file || /[,=]/.test(parameter)) return [];
-    return [{ name: parameter, value: newText(node, textOfFile(file).text), flag: 'set-file' }];
-  });
-  const kubeVersion = getRaw(helm, 'kubeVersion');
+  const files = read.filter(({ entry }) => entry.parameter === undefined).flatMap((one) => one.files);
+  const unreadable = files.map(whyUnreadable).find(isPresent);
+  if (unreadable) return unreadable;
+  const inlineText = get(helm, 'values');
+  const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
+  const inline = inlineDocuments.find(({ shape, problem }) => problem || shape !== 'empty');
+  if (inline?.problem || files.some(failsToParse)) return undetermined('a part of the values');
+
+  const parameters = getItems(helm, 'parameters').map((parameter) => parameterOf(parameter, source));
   return {
     name: releaseName(getString(helm, 'releaseName') || getRaw(source.app.name)),
     namespace: getString(helm, 'namespace') || getString(source.app.spec, 'destination', 'namespace'),
     files,
-    inline: get(helm, 'valuesObject') ?? document?.node(),
-    parameters: [...getItems(helm, 'parameters').map((parameter) => parameterOf(parameter, source)), ...fromFiles],
-    capabilities: [
-      ...(/^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`] : []),
-      ...getTexts(helm, 'apiVersions').map(({ value }) => `--api-versions=${value}`),
-    ],
+    inline: get(helm, 'valuesObject') ?? inline?.node(),
+    parameters: [...parameters, ...read.flatMap(fileParameterOf)],
+    capabilities: capabilitiesOf(helm),
   };
+}
+
+/** Helm reads only the first document of a file of values. */
+const failsToParse = (file: TreeFile): boolean => readYaml(file).documents[0]?.problem !== undefined;
+
+/** An entry of `valueFiles` or `fileParameters`, with its files. A pattern may match several. */
+interface ReadEntry {
+  readonly entry: ValueFile;
+  readonly files: readonly TreeFile[];
+}
+
+/** Undefined if one of them is missing or cannot be read. */
+async function readValueFiles({ valueFiles }: Source): Promise<ReadEntry[] | undefined> {
+  // The chart's own values.yaml is there even when the chart is not downloaded.
+  const entries = valueFiles.filter(
+    ({ outcome }) => !(outcome.kind === 'in-registry' && outcome.path === 'values.yaml'),
+  );
+  const read = await Promise.all(
+    entries.map(async (entry) => {
+      const files = await Promise.all(readValueFile(entry));
+      return entry.outcome.kind === 'found' && files.every(isPresent) ? { entry, files } : undefined;
+    }),
+  );
+  return read.every(isPresent) ? read : undefined;
+}
+
+function fileParameterOf({ entry: { parameter: name, node }, files: [file] }: ReadEntry): HelmParameter[] {
+  // A comma in the name would make helm read another file, at any path.
+  if (!name || !file || /[,=]/.test(name)) return [];
+  return [{ name, value: newText(node, textOfFile(file).text), flag: 'set-file' }];
+}
+
+function capabilitiesOf(helm: Node | undefined): string[] {
+  const kubeVersion = getRaw(helm, 'kubeVersion');
+  const apiVersions = getTexts(helm, 'apiVersions').map(({ value }) => `--api-versions=${value}`);
+  return /^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`, ...apiVersions] : apiVersions;
 }
 
 function parameterOf(parameter: Node, source: Source): HelmParameter {
@@ -76,12 +95,12 @@ function parameterOf(parameter: Node, source: Source): HelmParameter {
   };
 }
 
+/** For an entry of a kustomization's `helmCharts`. */
 export function releaseOfInflated({ node }: InflatedChart, { entries }: Kustomization): Release | UnverifiedReason {
   const named = [get(node, 'valuesFile'), ...getItems(node, 'additionalValuesFiles')];
   const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
   const files = targets.flatMap((target) => (target.kind === 'file' ? [target.file] : []));
-  if (files.length < targets.length || files.some((file) => readYaml(file).documents[0]?.problem))
-    return undetermined('a value file');
+  if (files.length < targets.length || files.some(failsToParse)) return undetermined('a value file');
   const inline: Node | undefined = get(node, 'valuesInline');
   return {
     name: releaseName(getString(node, 'releaseName')),
@@ -101,7 +120,7 @@ export async function guessedReleases({ tree, path, metadata }: Chart): Promise<
     tree,
     names.map((name) => joinPath(path, name)),
   );
-  const readable = files.filter((file) => !readYaml(file).documents[0]?.problem);
+  const readable = files.filter((file) => !failsToParse(file));
   const release = { name: releaseName(getString(metadata, 'name')), namespace: '', parameters: [] };
   return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }

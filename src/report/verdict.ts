@@ -18,18 +18,17 @@ export function verdict(report: Report, gate: Gate): Verdict {
 /** The counts, with the setting that decided the verdict where it is not the default. */
 export function tally({ summary, unverified }: Report, gate: Gate): string {
   const { errors, warnings, notices } = summary;
-  const added = summary.change ? 'new ' : '';
-  const because = (decides: boolean): string => (decides ? ` (fail-on: ${gate.failOn})` : '');
-  const barred = gate.failOnUnverified.filter((reason) => unverified.some((item) => item.reason === reason));
-  return [
-    errors ? plural(errors, `${added}error`) + because(gate.failOn === 'never') : `no ${added}errors`,
-    warnings && plural(warnings, `${added}warning`) + because(gate.failOn === 'warning'),
-    notices && plural(notices, `${added}notice`),
-    unverified.length &&
-      `${unverified.length} unverified${barred.length ? ` (fail-on-unverified: ${barred.join(', ')})` : ''}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  const prefix = summary.change ? 'new ' : '';
+  const settingIf = (failOn: Gate['failOn']): string => (gate.failOn === failOn ? ` (fail-on: ${failOn})` : '');
+  const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf('never') : `no ${prefix}errors`];
+  if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf('warning'));
+  if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
+  if (unverified.length > 0) {
+    const failing = gate.failOnUnverified.filter((reason) => unverified.some((item) => item.reason === reason));
+    const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(', ')})` : '';
+    parts.push(`${unverified.length} unverified${setting}`);
+  }
+  return parts.join(', ');
 }
 
 export const coverage = ({ checked, sources }: Summary): string => `checked ${checked} of ${sources} sources`;

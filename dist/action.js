@@ -57334,7 +57334,7 @@ function duplicateNames(apps) {
 
 // src/load/find-apps.ts
 async function findApps(input2, output, ancestry, tools) {
-  const { home, depth, referencedFrom } = ancestry;
+  const { home, parent, depth, referencedFrom } = ancestry;
   const argoObjects = argoObjectsOf(input2, output, ancestry);
   const declarations = argoObjects.map((object) => declarationOf(object, referencedFrom)).filter(isPresent);
   const appliedTogether = input2.kind === "file" ? [] : argoObjects;
@@ -57353,6 +57353,7 @@ async function findApps(input2, output, ancestry, tools) {
   const apps = await Promise.all(loading);
   return {
     home,
+    parent,
     depth,
     referencedFrom,
     input: input2,
@@ -57570,7 +57571,7 @@ var AppSearch = class {
   }
   async renderStandalone(input2, home) {
     const output = await (input2.kind === "file" ? render(input2, this.tools) : this.cache.outputOf(input2, 0));
-    return { input: input2, output, ancestry: { home, depth: 0, referencedFrom: void 0 } };
+    return { input: input2, output, ancestry: { home, parent: void 0, depth: 0, referencedFrom: void 0 } };
   }
   /** Of several ways to one output, the first is kept. That also ends a cycle of apps. */
   async findNewApps(generation) {
@@ -57593,7 +57594,7 @@ var AppSearch = class {
     const inputs = await Promise.all(sources.map(({ source, ancestry }) => inputOfSource(source, ancestry.home)));
     const children = sources.map(({ source, ancestry }, index2) => {
       const input2 = inputs[index2];
-      return input2 ? this.renderSource(source, input2, ancestry) : [];
+      return input2 ? this.renderSource(source, unlessRepeated(input2, ancestry), ancestry) : [];
     });
     return (await Promise.all(children)).flat();
   }
@@ -57622,10 +57623,21 @@ function ancestryOf(source, parent, checkout) {
   return {
     // An app on the default branch may load the apps of the environment branch that is under review.
     home: isFolderIn(checkout, source) ? checkout : parent.home,
+    parent,
     depth: parent.depth + 1,
     referencedFrom: writtenInHome ?? parent.referencedFrom
   };
 }
+function unlessRepeated(input2, { parent }) {
+  if (input2.kind !== "known-chart") return input2;
+  for (let ancestor = parent; ancestor; ancestor = ancestor.parent) {
+    const earlier = ancestor.input;
+    if (earlier.kind !== "known-chart" || !isSameSpan(earlier.name, input2.name)) continue;
+    if (releaseKey(earlier.release) === releaseKey(input2.release)) return earlier;
+  }
+  return input2;
+}
+var isSameSpan = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
 
 // src/load/ignored.ts
 var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");

@@ -33272,7 +33272,7 @@ function duplicateNames(apps) {
 
 // src/load/find-apps.ts
 async function findApps(input, output, ancestry, tools) {
-  const { home, depth, referencedFrom } = ancestry;
+  const { home, parent, depth, referencedFrom } = ancestry;
   const argoObjects = argoObjectsOf(input, output, ancestry);
   const declarations = argoObjects.map((object) => declarationOf(object, referencedFrom)).filter(isPresent);
   const appliedTogether = input.kind === "file" ? [] : argoObjects;
@@ -33291,6 +33291,7 @@ async function findApps(input, output, ancestry, tools) {
   const apps = await Promise.all(loading);
   return {
     home,
+    parent,
     depth,
     referencedFrom,
     input,
@@ -33508,7 +33509,7 @@ var AppSearch = class {
   }
   async renderStandalone(input, home) {
     const output = await (input.kind === "file" ? render2(input, this.tools) : this.cache.outputOf(input, 0));
-    return { input, output, ancestry: { home, depth: 0, referencedFrom: void 0 } };
+    return { input, output, ancestry: { home, parent: void 0, depth: 0, referencedFrom: void 0 } };
   }
   /** Of several ways to one output, the first is kept. That also ends a cycle of apps. */
   async findNewApps(generation) {
@@ -33531,7 +33532,7 @@ var AppSearch = class {
     const inputs = await Promise.all(sources.map(({ source, ancestry }) => inputOfSource(source, ancestry.home)));
     const children = sources.map(({ source, ancestry }, index2) => {
       const input = inputs[index2];
-      return input ? this.renderSource(source, input, ancestry) : [];
+      return input ? this.renderSource(source, unlessRepeated(input, ancestry), ancestry) : [];
     });
     return (await Promise.all(children)).flat();
   }
@@ -33560,10 +33561,21 @@ function ancestryOf(source, parent, checkout) {
   return {
     // An app on the default branch may load the apps of the environment branch that is under review.
     home: isFolderIn(checkout, source) ? checkout : parent.home,
+    parent,
     depth: parent.depth + 1,
     referencedFrom: writtenInHome ?? parent.referencedFrom
   };
 }
+function unlessRepeated(input, { parent }) {
+  if (input.kind !== "known-chart") return input;
+  for (let ancestor = parent; ancestor; ancestor = ancestor.parent) {
+    const earlier = ancestor.input;
+    if (earlier.kind !== "known-chart" || !isSameSpan(earlier.name, input.name)) continue;
+    if (releaseKey(earlier.release) === releaseKey(input.release)) return earlier;
+  }
+  return input;
+}
+var isSameSpan = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
 
 // src/load/ignored.ts
 var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");

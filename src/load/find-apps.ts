@@ -29,7 +29,7 @@ export async function findApps(
   ancestry: Ancestry,
   tools: AppTools,
 ): Promise<Producer> {
-  const { home, depth, referencedFrom } = ancestry;
+  const { home, parent, depth, referencedFrom } = ancestry;
   const argoObjects = argoObjectsOf(input, output, ancestry);
   const declarations = argoObjects.map((object) => declarationOf(object, referencedFrom)).filter(isPresent);
   // A file by itself is applied with nothing else.
@@ -53,6 +53,7 @@ export async function findApps(
   const apps = await Promise.all(loading);
   return {
     home,
+    parent,
     depth,
     referencedFrom,
     input,

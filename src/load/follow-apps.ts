@@ -2,6 +2,7 @@
 
 import type { Source } from '../argocd/application.ts';
 import { isPresent } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
 import { cached } from '../common/memo.ts';
 import type { DirectoryInput, FileInput, RenderInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
@@ -13,7 +14,7 @@ import { type AppTools, findApps } from './find-apps.ts';
 import { inputOfSource, isFolderIn, standaloneInputs, unloadedChartInputs } from './inputs.ts';
 import type { Inventory } from './inventory.ts';
 import { type Ancestry, type AppGraph, type Producer, type ProducerInput, sourcesOfProducer } from './producer.ts';
-import { RenderCache } from './render-cache.ts';
+import { RenderCache, releaseKey } from './render-cache.ts';
 import { withoutSuperseded } from './superseded.ts';
 
 export interface FollowTools extends AppTools, RenderTools {
@@ -84,7 +85,7 @@ class AppSearch {
   private async renderStandalone(input: ProducerInput, home: Tree): Promise<Rendered> {
     // A file by itself may be a fragment, so it must not share its producer with the same file in a directory app.
     const output = await (input.kind === 'file' ? render(input, this.tools) : this.cache.outputOf(input, 0));
-    return { input, output, ancestry: { home, depth: 0, referencedFrom: undefined } };
+    return { input, output, ancestry: { home, parent: undefined, depth: 0, referencedFrom: undefined } };
   }
 
   /** Of several ways to one output, the first is kept. That also ends a cycle of apps. */
@@ -109,7 +110,7 @@ class AppSearch {
     const inputs = await Promise.all(sources.map(({ source, ancestry }) => inputOfSource(source, ancestry.home)));
     const children = sources.map(({ source, ancestry }, index) => {
       const input = inputs[index];
-      return input ? this.renderSource(source, input, ancestry) : [];
+      return input ? this.renderSource(source, unlessRepeated(input, ancestry), ancestry) : [];
     });
     return (await Promise.all(children)).flat();
   }
@@ -152,7 +153,24 @@ function ancestryOf(source: Source, parent: Producer, checkout: Tree): Ancestry 
   return {
     // An app on the default branch may load the apps of the environment branch that is under review.
     home: isFolderIn(checkout, source) ? checkout : parent.home,
+    parent,
     depth: parent.depth + 1,
     referencedFrom: writtenInHome ?? parent.referencedFrom,
   };
 }
+
+/**
+ * Each source of a known chart is an input of its own, as each may be another install. A root app whose values declare
+ * that same app would then never end, so an input that repeats one of its ancestors becomes that ancestor's.
+ */
+function unlessRepeated(input: RenderInput, { parent }: Ancestry): RenderInput {
+  if (input.kind !== 'known-chart') return input;
+  for (let ancestor = parent; ancestor; ancestor = ancestor.parent) {
+    const earlier = ancestor.input;
+    if (earlier.kind !== 'known-chart' || !isSameSpan(earlier.name, input.name)) continue;
+    if (releaseKey(earlier.release) === releaseKey(input.release)) return earlier;
+  }
+  return input;
+}
+
+const isSameSpan = (a: Span, b: Span): boolean => a.file === b.file && a.start === b.start;

@@ -13,6 +13,8 @@ import type { Tree } from '../tree/tree.ts';
 export interface Ancestry {
   /** The tree whose apps are being collected: the checkout, or the default branch. */
   readonly home: Tree;
+  /** The producer of the app that first loaded it. Undefined for one that stands by itself. */
+  readonly parent: Producer | undefined;
   /** How many apps lie between it and a producer that stands by itself. */
   readonly depth: number;
   /** Where some of it may be written in another tree: the line of this repository that leads to it. */

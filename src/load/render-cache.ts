@@ -42,7 +42,7 @@ function variantOf(input: RenderInput): Kustomization | string | undefined {
   return input.kind === 'chart' ? `${input.areValuesGuessed} ${releaseKey(input.release)}` : undefined;
 }
 
-function releaseKey(release: Release | UnverifiedReason): string {
+export function releaseKey(release: Release | UnverifiedReason): string {
   if (isUnverified(release)) return release.message;
   const files = release.files.map(({ path, origin }) => [path, origin.commit]);
   const parameters = release.parameters.map(({ name, value }) => [name, value.text]);

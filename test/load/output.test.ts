@@ -142,3 +142,34 @@ test('apps that load each other are each found once', async () => {
     'root loads in-a',
   ]);
 });
+
+test('a root app whose argocd-apps values declare that same app is followed once around', async () => {
+  const spec = {
+    project: 'default',
+    destination: { server: 'https://kubernetes.default.svc' },
+    sources: [
+      {
+        repoURL: 'https://argoproj.github.io/argo-helm',
+        chart: 'argocd-apps',
+        targetRevision: '2.0.0',
+        helm: { valueFiles: ['$git/values.yaml'] },
+      },
+      { repoURL: 'https://github.com/acme/gitops', ref: 'git' },
+    ],
+  };
+  const model = await modelOf({
+    'root.yaml': JSON.stringify({
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Application',
+      metadata: { name: 'root' },
+      spec,
+    }),
+    'values.yaml': JSON.stringify({ applications: { root: spec } }),
+  });
+  // As it is applied by hand, as that app renders it, and as the rendered app renders it from then on.
+  expect(model.apps.map(({ label, at }) => `${label} ${at.file.path}`)).toEqual([
+    'root root.yaml',
+    'root values.yaml',
+    'root values.yaml',
+  ]);
+});

@@ -42770,9 +42770,9 @@ function secretValue(secret, key) {
   const value = getRaw(secret, "stringData", key) || Buffer.from(getString(secret, "data", key), "base64").toString();
   return hasPlaceholder(value) || value.startsWith("ENC[") ? "" : value.trim();
 }
-var secretsOfType = (manifests, type2) => manifests.filter(mayRegister).map(({ body }) => body()).filter((secret) => getString(secret, "metadata", "labels", SECRET_TYPE) === type2);
-function clustersIn(manifests) {
-  const clusters = secretsOfType(manifests, "cluster").map((secret) => ({
+var secretsOfType = (objects, type2) => objects.filter(mayRegister).map(({ body }) => body()).filter((secret) => getString(secret, "metadata", "labels", SECRET_TYPE) === type2);
+function clustersIn(objects) {
+  const clusters = secretsOfType(objects, "cluster").map((secret) => ({
     name: secretValue(secret, "name"),
     server: secretValue(secret, "server"),
     project: secretValue(secret, "project"),
@@ -42790,10 +42790,10 @@ var configuredCluster = (node) => ({
   labels: { ...pairsOf(get(node, "labels")), [SECRET_TYPE]: "cluster" },
   annotations: pairsOf(get(node, "annotations"))
 });
-function repositoriesIn(manifests) {
-  const managed = manifests.filter((manifest) => manifest.id.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
+function repositoriesIn(objects) {
+  const managed = objects.filter((object) => object.id.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
   return [
-    ...secretsOfType(manifests, "repository").map((secret) => ({
+    ...secretsOfType(objects, "repository").map((secret) => ({
       url: secretValue(secret, "url"),
       type: secretValue(secret, "type"),
       project: secretValue(secret, "project")
@@ -50792,7 +50792,7 @@ function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
 
 // src/load/producer.ts
 var sourcesOfProducer = ({ apps }) => apps.flatMap(({ sources }) => sources);
-var loadedBy = (parents, graph) => new Set(parents.flatMap(sourcesOfProducer).flatMap(graph.childrenOf));
+var loadedBy = (parents, graph) => new Set(unique(parents.flatMap(sourcesOfProducer).map(graph.childrenOf)).flat());
 var producersIn = (checkout, { producers }) => producers.filter(({ home }) => home === checkout);
 
 // src/load/environment.ts
@@ -50896,7 +50896,7 @@ function upstreamInstall(at2) {
 
 // src/argocd/install/config-maps.ts
 var mayShare = (a2, b4) => !a2 || !b4 || a2 === b4;
-var isConfigMap = (manifest, name) => manifest.id.kind === "ConfigMap" && [manifest.id, ...manifest.previousIds ?? []].some((id2) => id2.name === name);
+var isConfigMap = (object, name) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name);
 var isPatch = ({ isPartial, body }) => isPartial === true && !formOf(body());
 var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value) : getString(value, "kind") === "ConfigManagementPlugin";
 var pluginFilesIn = ({ body }) => [...getFields(body(), "data").values()].filter(isPluginFile);
@@ -51389,23 +51389,23 @@ function discoverInstalls(groups) {
 var namespaceOf = ({ id: id2 }) => hasPlaceholder(id2.namespace) ? "" : id2.namespace;
 var isServer = ({ id: id2, body }) => isRepoServer(id2) && (/argo-?cd.*repo-server/.test(id2.name) || formOf(body()) !== void 0);
 function coresOf(group) {
-  return group.flatMap((manifest) => {
-    const resource = isOperatorResource(manifest.id) ? manifest.body() : void 0;
-    if (!resource && !isServer(manifest)) return [];
-    const common3 = { namespace: namespaceOf(manifest), isPatch: isPatch(manifest) };
-    if (!resource) return [{ ...common3, server: manifest, group }];
+  return group.flatMap((object) => {
+    const resource = isOperatorResource(object.id) ? object.body() : void 0;
+    if (!resource && !isServer(object)) return [];
+    const common3 = { namespace: namespaceOf(object), isPatch: isPatch(object) };
+    if (!resource) return [{ ...common3, server: object, group }];
     const made = operatorInstall(resource).map(objectOf);
     const operatorSettings = settingsIn(made)[0]?.data;
     return [{ ...common3, server: made.find(isServer), group: [...made, ...group], operatorSettings }];
   });
 }
 function settingsIn(group) {
-  return group.filter((manifest) => isConfigMap(manifest, "argocd-cm")).flatMap((manifest) => {
-    const body = manifest.body();
-    const data = get(body, "data") ?? compose(manifest.at, {});
-    const isUpstream = formOf(body) ? formOf(body) === "manifests" : manifest.at.file.origin.kind === "foreign";
+  return group.filter((object) => isConfigMap(object, "argocd-cm")).flatMap((object) => {
+    const body = object.body();
+    const data = get(body, "data") ?? compose(object.at, {});
+    const isUpstream = formOf(body) ? formOf(body) === "manifests" : object.at.file.origin.kind === "foreign";
     const isTouched = [...getFields(data).values()].some(({ file }) => file.origin.kind !== "foreign");
-    return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(manifest) }];
+    return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(object) }];
   });
 }
 function variantsOf(core2, strays) {
@@ -51680,16 +51680,16 @@ function declarationOf({ id: id2, body, isPartial = false }, referencedFrom) {
   };
 }
 var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
-function unwrap(manifest) {
-  if (!isCrossplaneWrapper(manifest.id)) return [manifest];
-  const spec = get(manifest.body(), "spec");
-  if (manifest.id.kind === "Object") {
+function unwrap(object) {
+  if (!isCrossplaneWrapper(object.id)) return [object];
+  const spec = get(object.body(), "spec");
+  if (object.id.kind === "Object") {
     const inner = get(spec, "forProvider", "manifest");
     if (inner?.kind !== "map") return [];
     const paths = getItems(spec, "references").filter((reference) => get(reference, "patchesFrom")).flatMap(
       (reference) => getText(reference, "toFieldPath") ?? getText(reference, "patchesFrom", "fieldPath") ?? []
     );
-    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: manifest.isPartial }];
+    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: object.isPartial }];
   }
   const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
   return owners.flatMap(
@@ -51723,6 +51723,7 @@ function hide(object, path) {
 
 // src/yaml/document.ts
 var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
+var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
 
 // src/kustomize/build-cache.ts
 var BuildCache = class {
@@ -52677,6 +52678,7 @@ var resourcesIn = memoize(
 var identities = memoize((resource) => objectKey(resource.id));
 var STEPS_PER_KUSTOMIZATION = 500;
 var STEPS_PER_INHERITED_OBJECT = 10;
+var MALFORMED = "Kustomize would report: MalformedYAMLError";
 var LONE_COMPONENT = unmodelled("a component that is built by itself lacks the objects that it patches");
 var EMPTY_FILE = {
   reason: "placeholder",
@@ -52706,7 +52708,7 @@ var KustomizeBuilder = class {
       resources: [],
       isComplete: true,
       gaps: [],
-      files: [],
+      fileFaults: [],
       bases: [],
       hasOwnSchema: false,
       fieldSpecs: [],
@@ -52735,7 +52737,7 @@ var KustomizeBuilder = class {
       addGap(into, { why: kustomization.unreadable ?? "fault" });
       return;
     }
-    into.files.push(file);
+    for (const fault of [...syntaxFaults(file.problem, MALFORMED), ...file.faults]) into.fileFaults.push(fault);
     const failsOnEveryVersion = file.problem || file.faults.some(({ since, until }) => !since && !until);
     if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
@@ -52789,6 +52791,7 @@ var KustomizeBuilder = class {
     const { target } = entry;
     if (target.kind === "file") {
       const file = readObjects(readYaml(target.file));
+      into.fileFaults.push(...syntaxFaults(file.problem, MALFORMED), ...file.invalid ? [file.invalid] : []);
       if (file.problem || file.invalid) addGap(into, { at: entry.node, why: whyUnparsed(file.problem) });
       if (target.file.bytes.length === 0) addGap(into, { at: entry.node, why: EMPTY_FILE });
       return resourcesIn(file);
@@ -55836,9 +55839,7 @@ function renderBuild({ kustomization, settings }, builder) {
 }
 function faultsOfBuild(build) {
   for (const { id: id2, body } of build.resources) if (argoKindOf(id2)) body();
-  const builds = withBases(build.accumulated);
-  const inFiles = builds.flatMap(({ files }) => files).flatMap(({ faults }) => faults);
-  return unique([...inFiles, ...builds.flatMap(({ faults }) => faults)]);
+  return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
 }
 var STUBS = {
   forEntry: ({ node }) => upstreamInstall(node),
@@ -56194,14 +56195,8 @@ var withProblems = (objects, problems) => ({
     return problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
   },
   get faults() {
-    return problems.filter(({ kind }) => kind === "syntax").map(syntaxFault);
+    return problems.flatMap((problem) => syntaxFaults(problem, "Argo CD would report: Failed to unmarshal"));
   }
-});
-var syntaxFault = ({ at: at2, message: message2 }) => ({
-  kind: "syntax",
-  at: at2,
-  message: `not valid YAML: ${message2}`,
-  help: "Argo CD would report: Failed to unmarshal"
 });
 
 // src/render/render.ts
@@ -57549,11 +57544,13 @@ var AppSearch = class {
   /** By their output, which is one object for all equal inputs. */
   producers = /* @__PURE__ */ new Map();
   outputs = /* @__PURE__ */ new Map();
+  parts = /* @__PURE__ */ new Map();
   children = /* @__PURE__ */ new Map();
   graph() {
+    const producersOf = memoize((parts) => this.producersOf(parts));
     return {
       producers: [...this.producers.values()],
-      childrenOf: (source) => this.producersOf(this.children.get(source) ?? []),
+      childrenOf: (source) => producersOf(this.children.get(source) ?? []),
       outputOf: (source) => this.outputs.get(source)
     };
   }
@@ -57591,6 +57588,8 @@ var AppSearch = class {
         ancestry: ancestryOf(source, parent, this.tools.checkout)
       }))
     );
+    const positionInApp = (source) => source.app.sources.indexOf(source);
+    sources.sort((a2, b4) => positionInApp(a2.source) - positionInApp(b4.source));
     const inputs = await Promise.all(sources.map(({ source, ancestry }) => inputOfSource(source, ancestry.home)));
     const children = sources.map(({ source, ancestry }, index2) => {
       const input2 = inputs[index2];
@@ -57603,15 +57602,19 @@ var AppSearch = class {
     this.outputs.set(source, output);
     const isFollowed = input2.kind === "chart" || input2.kind === "known-chart" || isFolderIn(ancestry.home, source);
     if (!isFollowed) return [];
-    const children = input2.kind === "directory" ? await this.filesWithArgoObjects(input2, output, ancestry) : [{ input: input2, output, ancestry }];
-    this.children.set(source, children);
-    return children;
+    const isFirst = !this.parts.has(output);
+    const parts = await cached(this.parts, output, () => this.partsOf(input2, output, ancestry));
+    this.children.set(source, parts);
+    return isFirst ? parts : [];
   }
-  filesWithArgoObjects({ contents }, { objects }, ancestry) {
-    const holders = new Set(objects.filter(concernsArgo).map(({ at: at2 }) => at2.file));
-    const inputs = contents.files.filter(({ file }) => holders.has(textOfFile(file))).map(({ file }) => ({ kind: "file", file }));
+  /** What becomes a producer: the output itself, or each file of a directory that holds something of Argo CD's. */
+  async partsOf(input2, output, ancestry) {
+    if (input2.kind !== "directory") return [{ input: input2, output, ancestry }];
+    const byFile = groupBy(output.objects, ({ at: at2 }) => at2.file);
+    const files = input2.contents.files.filter(({ file }) => byFile.get(textOfFile(file))?.some(concernsArgo));
+    const inputs = files.map(({ file }) => ({ kind: "file", file }));
     return Promise.all(
-      inputs.map(async (input2) => ({ input: input2, output: await this.cache.outputOf(input2, ancestry.depth), ancestry }))
+      inputs.map(async (one) => ({ input: one, output: await this.cache.outputOf(one, ancestry.depth), ancestry }))
     );
   }
   producersOf(rendered) {
@@ -59029,7 +59032,7 @@ function siblingApps(model) {
   const appsOf2 = ({ apps }) => apps.filter((app) => concerned.has(app));
   const producers = producersIn(model.checkout, model);
   const directories = producers.flatMap(sourcesOfProducer).map(model.childrenOf).filter((files) => files.length > 1);
-  return [...producers.map(appsOf2), ...directories.map((files) => files.flatMap(appsOf2))];
+  return [...producers.map(appsOf2), ...unique(directories).map((files) => files.flatMap(appsOf2))];
 }
 var appDuplicate = defineRule({
   id: "app/duplicate",
@@ -61278,10 +61281,9 @@ var sourceManifestInvalid = defineRule({
     for (const [{ files }, sources] of plainDirectories(model)) {
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge2(source, model));
-      for (const { invalid } of files) {
-        if (invalid)
-          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, fingerprint: invalid.message };
-      }
+      const faults = (sources[0] && model.outputOf(sources[0])?.faults) ?? [];
+      for (const { kind, at: at2, message: message2, help } of faults)
+        if (kind === "invalid") yield { at: at2, message: message2, help, sources, fingerprint: message2 };
     }
   }
 });
@@ -61653,7 +61655,6 @@ var sourceTypeMismatch = defineRule({
 // src/rules/yaml/syntax.ts
 var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
 var AS_SETTINGS = "Argo CD would report: error converting YAML to JSON";
-var IN_KUSTOMIZE = "Kustomize would report: MalformedYAMLError";
 var VALUES_TEMPLATE = {
   reason: "placeholder",
   message: "the inline values are a template, not YAML"
@@ -61683,7 +61684,7 @@ function* inKustomizations(model) {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf)]) {
-      if (problem) yield { kustomization: use, ...describe3(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)) };
+      if (problem) yield { kustomization: use, ...describe3(problem, MALFORMED, !isBuiltByArgo(use, model)) };
     }
   }
 }

@@ -74,10 +74,10 @@ export const isCrossplaneWrapper = (id: ObjectId): boolean =>
   (id.kind === 'Composition' || id.kind === 'Object') && groupOf(id).endsWith('.crossplane.io');
 
 /** The object itself, or what a Composition or a provider-kubernetes Object holds. */
-export function unwrap(manifest: KubeObject): KubeObject[] {
-  if (!isCrossplaneWrapper(manifest.id)) return [manifest];
-  const spec = get(manifest.body(), 'spec');
-  if (manifest.id.kind === 'Object') {
+export function unwrap(object: KubeObject): KubeObject[] {
+  if (!isCrossplaneWrapper(object.id)) return [object];
+  const spec = get(object.body(), 'spec');
+  if (object.id.kind === 'Object') {
     const inner = get(spec, 'forProvider', 'manifest');
     if (inner?.kind !== 'map') return [];
     const paths = getItems(spec, 'references')
@@ -85,7 +85,7 @@ export function unwrap(manifest: KubeObject): KubeObject[] {
       .flatMap(
         (reference) => getText(reference, 'toFieldPath') ?? getText(reference, 'patchesFrom', 'fieldPath') ?? [],
       );
-    return [{ ...objectOf(paths.reduce<Node>(hide, inner)), isPartial: manifest.isPartial }];
+    return [{ ...objectOf(paths.reduce<Node>(hide, inner)), isPartial: object.isPartial }];
   }
   const owners = [spec, ...getItems(spec, 'pipeline').map((step) => get(step, 'input'))];
   return owners.flatMap((owner) =>

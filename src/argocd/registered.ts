@@ -44,14 +44,14 @@ function secretValue(secret: Node | undefined, key: string): string {
   return hasPlaceholder(value) || value.startsWith('ENC[') ? '' : value.trim();
 }
 
-const secretsOfType = (manifests: readonly KubeObject[], type: string): (Node | undefined)[] =>
-  manifests
+const secretsOfType = (objects: readonly KubeObject[], type: string): (Node | undefined)[] =>
+  objects
     .filter(mayRegister)
     .map(({ body }) => body())
     .filter((secret) => getString(secret, 'metadata', 'labels', SECRET_TYPE) === type);
 
-export function clustersIn(manifests: readonly KubeObject[]): Cluster[] {
-  const clusters = secretsOfType(manifests, 'cluster').map((secret) => ({
+export function clustersIn(objects: readonly KubeObject[]): Cluster[] {
+  const clusters = secretsOfType(objects, 'cluster').map((secret) => ({
     name: secretValue(secret, 'name'),
     server: secretValue(secret, 'server'),
     project: secretValue(secret, 'project'),
@@ -72,12 +72,12 @@ export const configuredCluster = (node: Node): Cluster => ({
   annotations: pairsOf(get(node, 'annotations')),
 });
 
-export function repositoriesIn(manifests: readonly KubeObject[]): RegisteredRepository[] {
-  const managed = manifests
-    .filter((manifest) => manifest.id.kind === 'Repository')
+export function repositoriesIn(objects: readonly KubeObject[]): RegisteredRepository[] {
+  const managed = objects
+    .filter((object) => object.id.kind === 'Repository')
     .map(({ body }) => get(body(), 'spec', 'forProvider'));
   return [
-    ...secretsOfType(manifests, 'repository').map((secret) => ({
+    ...secretsOfType(objects, 'repository').map((secret) => ({
       url: secretValue(secret, 'url'),
       type: secretValue(secret, 'type'),
       project: secretValue(secret, 'project'),

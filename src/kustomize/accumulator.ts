@@ -5,7 +5,6 @@ import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import type { BuildBudget } from './budget.ts';
-import type { KustomizationFile } from './file.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
 import { answersTo, edit, isTemplated, type Resource, withUnknownContent } from './resource.ts';
 
@@ -22,8 +21,8 @@ export interface Accumulator {
   isComplete: boolean;
   /** Why it is not complete, apart from the gaps of its bases. */
   readonly gaps: Gap[];
-  /** The files that have worked on it: its own, and its components'. */
-  readonly files: KustomizationFile[];
+  /** What is wrong in the files that it read, each by itself. `faults` has what goes wrong in putting them together. */
+  readonly fileFaults: Fault[];
   /** The finished builds that it took objects from. */
   readonly bases: Readonly<Accumulator>[];
   /** `openapi` may say that the lists of a custom resource merge, and which kinds have a namespace. */

@@ -7,7 +7,7 @@ import { cached, lazy, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { objectKey } from '../kube/key.ts';
 import { groupOf, objectOf } from '../kube/object.ts';
-import { whyUnparsed } from '../yaml/document.ts';
+import { syntaxFaults, whyUnparsed } from '../yaml/document.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
@@ -46,6 +46,7 @@ const identities = memoize((resource: Resource): string => objectKey(resource.id
 const STEPS_PER_KUSTOMIZATION = 500;
 const STEPS_PER_INHERITED_OBJECT = 10;
 
+export const MALFORMED = 'Kustomize would report: MalformedYAMLError';
 const LONE_COMPONENT = unmodelled('a component that is built by itself lacks the objects that it patches');
 const EMPTY_FILE: UnverifiedReason = {
   reason: 'placeholder',
@@ -81,7 +82,7 @@ export class KustomizeBuilder {
       resources: [],
       isComplete: true,
       gaps: [],
-      files: [],
+      fileFaults: [],
       bases: [],
       hasOwnSchema: false,
       fieldSpecs: [],
@@ -111,7 +112,7 @@ export class KustomizeBuilder {
       addGap(into, { why: kustomization.unreadable ?? 'fault' });
       return;
     }
-    into.files.push(file);
+    for (const fault of [...syntaxFaults(file.problem, MALFORMED), ...file.faults]) into.fileFaults.push(fault);
     const failsOnEveryVersion = file.problem || file.faults.some(({ since, until }) => !since && !until);
     if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
@@ -168,6 +169,7 @@ export class KustomizeBuilder {
     const { target } = entry;
     if (target.kind === 'file') {
       const file = readObjects(readYaml(target.file));
+      into.fileFaults.push(...syntaxFaults(file.problem, MALFORMED), ...(file.invalid ? [file.invalid] : []));
       if (file.problem || file.invalid) addGap(into, { at: entry.node, why: whyUnparsed(file.problem) });
       if (target.file.bytes.length === 0) addGap(into, { at: entry.node, why: EMPTY_FILE });
       return resourcesIn(file);

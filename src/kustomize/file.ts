@@ -58,7 +58,7 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
     at,
     node,
     problem: document?.problem,
-    faults: faults,
+    faults,
     isComponent: getString(node, 'kind') === 'Component',
     isEmpty,
   };

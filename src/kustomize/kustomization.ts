@@ -66,7 +66,7 @@ export interface Kustomization {
   readonly directory: string;
   /** Two are a fault, and only the first is read. */
   readonly paths: readonly string[];
-  /** Undefined if it cannot be read; `why` then says why. */
+  /** Undefined if it cannot be read; `unreadable` then says why. */
   readonly file: KustomizationFile | undefined;
   readonly unreadable: UnverifiedReason | undefined;
   readonly entries: readonly Entry[];

@@ -1,10 +1,10 @@
 // The loader's loop: render, find the apps in the output, render their sources, and so on until nothing is new.
 
 import type { Source } from '../argocd/application.ts';
-import { isPresent } from '../common/collections.ts';
+import { groupBy, isPresent } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
-import { cached } from '../common/memo.ts';
-import type { DirectoryInput, FileInput, RenderInput } from '../render/input.ts';
+import { cached, memoize } from '../common/memo.ts';
+import type { FileInput, RenderInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { type RenderTools, render } from '../render/render.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -55,6 +55,7 @@ class AppSearch {
   /** By their output, which is one object for all equal inputs. */
   private readonly producers = new Map<RenderOutput, Producer>();
   private readonly outputs = new Map<Source, RenderOutput>();
+  private readonly parts = new Map<RenderOutput, Promise<readonly Rendered[]>>();
   private readonly children = new Map<Source, readonly Rendered[]>();
 
   constructor(private readonly tools: FollowTools) {
@@ -62,9 +63,10 @@ class AppSearch {
   }
 
   graph(): AppGraph {
+    const producersOf = memoize((parts: readonly Rendered[]) => this.producersOf(parts));
     return {
       producers: [...this.producers.values()],
-      childrenOf: (source) => this.producersOf(this.children.get(source) ?? []),
+      childrenOf: (source) => producersOf(this.children.get(source) ?? []),
       outputOf: (source) => this.outputs.get(source),
     };
   }
@@ -107,6 +109,10 @@ class AppSearch {
         ancestry: ancestryOf(source, parent, this.tools.checkout),
       })),
     );
+    // A fault in another tree is shown on the first source that leads to it, and an app's main source is the better line.
+    const positionInApp = (source: Source): number => source.app.sources.indexOf(source);
+    sources.sort((a, b) => positionInApp(a.source) - positionInApp(b.source));
+
     const inputs = await Promise.all(sources.map(({ source, ancestry }) => inputOfSource(source, ancestry.home)));
     const children = sources.map(({ source, ancestry }, index) => {
       const input = inputs[index];
@@ -115,31 +121,28 @@ class AppSearch {
     return (await Promise.all(children)).flat();
   }
 
-  private async renderSource(source: Source, input: RenderInput, ancestry: Ancestry): Promise<Rendered[]> {
+  private async renderSource(source: Source, input: RenderInput, ancestry: Ancestry): Promise<readonly Rendered[]> {
     const output = await this.cache.outputOf(input, ancestry.depth);
     this.outputs.set(source, output);
     // Child apps are followed only within the same tree. inputOfSource has already decided that for a chart.
     const isFollowed = input.kind === 'chart' || input.kind === 'known-chart' || isFolderIn(ancestry.home, source);
     if (!isFollowed) return [];
-    const children =
-      input.kind === 'directory'
-        ? await this.filesWithArgoObjects(input, output, ancestry)
-        : [{ input, output, ancestry }];
-    this.children.set(source, children);
-    return children;
+
+    // Thousands of apps may load one folder, so only the first of them looks through it.
+    const isFirst = !this.parts.has(output);
+    const parts = await cached(this.parts, output, () => this.partsOf(input, output, ancestry));
+    this.children.set(source, parts);
+    return isFirst ? parts : [];
   }
 
-  private filesWithArgoObjects(
-    { contents }: DirectoryInput,
-    { objects }: RenderOutput,
-    ancestry: Ancestry,
-  ): Promise<Rendered[]> {
-    const holders = new Set(objects.filter(concernsArgo).map(({ at }) => at.file));
-    const inputs = contents.files
-      .filter(({ file }) => holders.has(textOfFile(file)))
-      .map(({ file }): FileInput => ({ kind: 'file', file }));
+  /** What becomes a producer: the output itself, or each file of a directory that holds something of Argo CD's. */
+  private async partsOf(input: RenderInput, output: RenderOutput, ancestry: Ancestry): Promise<Rendered[]> {
+    if (input.kind !== 'directory') return [{ input, output, ancestry }];
+    const byFile = groupBy(output.objects, ({ at }) => at.file);
+    const files = input.contents.files.filter(({ file }) => byFile.get(textOfFile(file))?.some(concernsArgo));
+    const inputs = files.map(({ file }): FileInput => ({ kind: 'file', file }));
     return Promise.all(
-      inputs.map(async (input) => ({ input, output: await this.cache.outputOf(input, ancestry.depth), ancestry })),
+      inputs.map(async (one) => ({ input: one, output: await this.cache.outputOf(one, ancestry.depth), ancestry })),
     );
   }
 

@@ -3,6 +3,7 @@
 import type { App, Source } from '../argocd/application.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
 import type { Declaration } from '../argocd/declaration.ts';
+import { unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { DirectoryInput, RenderInput } from '../render/input.ts';
@@ -52,7 +53,7 @@ export const sourcesOfProducer = ({ apps }: Producer): Source[] => apps.flatMap(
 
 /** The producers that some app of these producers loads. */
 export const loadedBy = (parents: readonly Producer[], graph: Pick<AppGraph, 'childrenOf'>): Set<Producer> =>
-  new Set(parents.flatMap(sourcesOfProducer).flatMap(graph.childrenOf));
+  new Set(unique(parents.flatMap(sourcesOfProducer).map(graph.childrenOf)).flat());
 
 /** All but those of the default branch, which are loaded too for a change into another branch. */
 export const producersIn = (checkout: Tree, { producers }: AppGraph): Producer[] =>

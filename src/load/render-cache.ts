@@ -42,6 +42,7 @@ function variantOf(input: RenderInput): Kustomization | string | undefined {
   return input.kind === 'chart' ? `${input.areValuesGuessed} ${releaseKey(input.release)}` : undefined;
 }
 
+/** A limit: releases that differ only in their capabilities, or in a parameter's `forceString`, count as one. */
 export function releaseKey(release: Release | UnverifiedReason): string {
   if (isUnverified(release)) return release.message;
   const files = release.files.map(({ path, origin }) => [path, origin.commit]);

@@ -34,9 +34,7 @@ export function renderBuild({ kustomization, settings }: BuildInput, builder: Ku
 function faultsOfBuild(build: Build): Fault[] {
   // A JSON patch that does not apply fails only when its object is read, so those objects are read first.
   for (const { id, body } of build.resources) if (argoKindOf(id)) body();
-  const builds = withBases(build.accumulated);
-  const inFiles = builds.flatMap(({ files }) => files).flatMap(({ faults }) => faults);
-  return unique([...inFiles, ...builds.flatMap(({ faults }) => faults)]);
+  return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
 }
 
 /** What a build can know without loading it: Argo CD's own install manifests, and the known charts. */

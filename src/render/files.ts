@@ -2,10 +2,9 @@
 
 import type { ManifestFile } from '../argocd/source/directory.ts';
 import { isPresent } from '../common/collections.ts';
-import type { Fault } from '../common/fault.ts';
 import { startOfFile } from '../common/file.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
-import { type Problem, whyUnparsed } from '../yaml/document.ts';
+import { type Problem, syntaxFaults, whyUnparsed } from '../yaml/document.ts';
 import { readYaml, textOfFile } from '../yaml/read.ts';
 import type { DirectoryInput, FileInput } from './input.ts';
 import { joinOutputs, type RenderOutput } from './output.ts';
@@ -30,20 +29,13 @@ function outputOfManifest({ file, objects, problem, invalid, unreadable }: Manif
 
 const hasKind = ({ id }: KubeObject): boolean => id.kind !== '';
 
-/** Telling a syntax error from a limit of ours takes two more parsers, so it waits until someone asks. */
+/** Telling a syntax error from a limit of ours takes two more parsers. Most loose files are never asked for that. */
 const withProblems = (objects: readonly KubeObject[], problems: readonly Problem[]): RenderOutput => ({
   objects,
   get gaps() {
     return problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
   },
   get faults() {
-    return problems.filter(({ kind }) => kind === 'syntax').map(syntaxFault);
+    return problems.flatMap((problem) => syntaxFaults(problem, 'Argo CD would report: Failed to unmarshal'));
   },
-});
-
-const syntaxFault = ({ at, message }: Problem): Fault => ({
-  kind: 'syntax',
-  at,
-  message: `not valid YAML: ${message}`,
-  help: 'Argo CD would report: Failed to unmarshal',
 });

@@ -30,7 +30,7 @@ export interface Diagnostic {
   /** The fault cannot be confirmed, for this reason. An error rule's is listed as unverified, any other's is dropped. */
   readonly unverified?: UnverifiedReason;
 
-  // Which apps it concerns. They are listed with the finding, which is at most a warning if none of them is deployed.
+  // Which apps it concerns. They are listed with the finding, and how they are deployed may lower its severity.
 
   /** For a fault in an app as a whole, such as its name or destination. */
   readonly apps?: readonly App[];
@@ -45,7 +45,7 @@ export interface Diagnostic {
   readonly kustomization?: KustomizationUse;
   /** For a fault in the generators or the template of an ApplicationSet, which may leave it with no apps. */
   readonly set?: Declaration;
-  /** For a field that the CRD refuses or drops. It keeps its severity whether or not the object is deployed. */
+  /** For a field as it is written in an app, set or project. It keeps its severity however the object is deployed. */
   readonly declaration?: Declaration;
   /** Where `at` is in another repository and none of the above leads to it: the line to report it on. */
   readonly referencedFrom?: Span;

@@ -1,3 +1,4 @@
+import type { Fault } from '../common/fault.ts';
 import type { FileText, Span } from '../common/file.ts';
 import type { Gap } from '../common/gap.ts';
 import type { Node } from './node.ts';
@@ -37,3 +38,9 @@ export interface YamlFile {
 /** Why objects are missing from a broken file: a limit of ours, or else a fault of the file. */
 export const whyUnparsed = (problem: Problem | undefined): Gap['why'] =>
   problem?.kind === 'limit' ? { reason: 'limit', message: problem.message } : 'fault';
+
+/** The fault of a file that certainly does not parse, if this is one. `help` is what the tool that reads it would say. */
+export const syntaxFaults = (problem: Problem | undefined, help: string): Fault[] =>
+  problem?.kind === 'syntax'
+    ? [{ kind: 'syntax', at: problem.at, message: `not valid YAML: ${problem.message}`, help }]
+    : [];

@@ -81,6 +81,19 @@ describe('a build', () => {
     ]);
   });
 
+  test('has the faults of the files that it lists', async () => {
+    const output = await webOutput({
+      'web/kustomization.yaml': 'resources:\n- broken.yaml\n- nameless.yaml\n',
+      'web/broken.yaml': 'kind: Pod\nmetadata: a: b\n',
+      'web/nameless.yaml': 'kind: Pod\n',
+    });
+    expect(output).toEqual({
+      objects: [],
+      gaps: ['web/kustomization.yaml:2 fault', 'web/kustomization.yaml:3 fault'],
+      faults: ['web/broken.yaml:2 syntax', 'web/nameless.yaml:1 invalid'],
+    });
+  });
+
   test('ends where two bases list each other', async () => {
     const output = await webOutput({
       'web/kustomization.yaml': 'resources: [../base]\n',
@@ -172,4 +185,15 @@ test('a root app whose argocd-apps values declare that same app is followed once
     'root values.yaml',
     'root values.yaml',
   ]);
+});
+
+test('apps that load one folder share its list of producers, so that time does not grow with apps times files', async () => {
+  const model = await modelOf({
+    'apps.yaml': [app('a', 'path: web'), app('b', 'path: web')].join('---\n'),
+    'web/config.yaml': object('ConfigMap', 'a'),
+    'web/service.yaml': object('Service', 'a'),
+  });
+  const [first, second] = model.sources.map(model.childrenOf);
+  expect(first.map(({ input }) => input.file.path)).toEqual(['web/config.yaml']);
+  expect(second).toBe(first);
 });

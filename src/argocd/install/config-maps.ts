@@ -7,8 +7,8 @@ import { formOf } from './stubs.ts';
 
 export const mayShare = (a: string, b: string): boolean => !a || !b || a === b;
 
-export const isConfigMap = (manifest: KubeObject, name: string): boolean =>
-  manifest.id.kind === 'ConfigMap' && [manifest.id, ...(manifest.previousIds ?? [])].some((id) => id.name === name);
+export const isConfigMap = (object: KubeObject, name: string): boolean =>
+  object.id.kind === 'ConfigMap' && [object.id, ...(object.previousIds ?? [])].some((id) => id.name === name);
 
 /** A stub is partial to a build, but has every key that matters here. */
 export const isPatch = ({ isPartial, body }: KubeObject): boolean => isPartial === true && !formOf(body());

@@ -59,11 +59,11 @@ const isServer = ({ id, body }: KubeObject): boolean =>
   isRepoServer(id) && (/argo-?cd.*repo-server/.test(id.name) || formOf(body()) !== undefined);
 
 function coresOf(group: Group): Core[] {
-  return group.flatMap((manifest): Core[] => {
-    const resource = isOperatorResource(manifest.id) ? manifest.body() : undefined;
-    if (!resource && !isServer(manifest)) return [];
-    const common = { namespace: namespaceOf(manifest), isPatch: isPatch(manifest) };
-    if (!resource) return [{ ...common, server: manifest, group }];
+  return group.flatMap((object): Core[] => {
+    const resource = isOperatorResource(object.id) ? object.body() : undefined;
+    if (!resource && !isServer(object)) return [];
+    const common = { namespace: namespaceOf(object), isPatch: isPatch(object) };
+    if (!resource) return [{ ...common, server: object, group }];
     const made = operatorInstall(resource).map(objectOf);
     const operatorSettings = settingsIn(made)[0]?.data;
     return [{ ...common, server: made.find(isServer), group: [...made, ...group], operatorSettings }];
@@ -73,13 +73,13 @@ function coresOf(group: Group): Core[] {
 /** An argocd-cm that comes from upstream untouched is left out, since people edit that one in the cluster. */
 function settingsIn(group: Group): Settings[] {
   return group
-    .filter((manifest) => isConfigMap(manifest, 'argocd-cm'))
-    .flatMap((manifest) => {
-      const body = manifest.body();
-      const data = get(body, 'data') ?? compose(manifest.at, {});
-      const isUpstream = formOf(body) ? formOf(body) === 'manifests' : manifest.at.file.origin.kind === 'foreign';
+    .filter((object) => isConfigMap(object, 'argocd-cm'))
+    .flatMap((object) => {
+      const body = object.body();
+      const data = get(body, 'data') ?? compose(object.at, {});
+      const isUpstream = formOf(body) ? formOf(body) === 'manifests' : object.at.file.origin.kind === 'foreign';
       const isTouched = [...getFields(data).values()].some(({ file }) => file.origin.kind !== 'foreign');
-      return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(manifest) }];
+      return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(object) }];
     });
 }
 

@@ -1,5 +1,5 @@
 import type { App } from '../../argocd/application.ts';
-import { groupBy } from '../../common/collections.ts';
+import { groupBy, unique } from '../../common/collections.ts';
 import type { Model } from '../../load/model.ts';
 import { type Producer, producersIn, sourcesOfProducer } from '../../load/producer.ts';
 import { getRaw } from '../../yaml/edit.ts';
@@ -15,7 +15,7 @@ function siblingApps(model: Model): App[][] {
     .flatMap(sourcesOfProducer)
     .map(model.childrenOf)
     .filter((files) => files.length > 1);
-  return [...producers.map(appsOf), ...directories.map((files) => files.flatMap(appsOf))];
+  return [...producers.map(appsOf), ...unique(directories).map((files) => files.flatMap(appsOf))];
 }
 
 export const appDuplicate = defineRule({

@@ -39,10 +39,10 @@ export const sourceManifestInvalid = defineRule({
     for (const [{ files }, sources] of plainDirectories(model)) {
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge(source, model));
-      for (const { invalid } of files) {
-        if (invalid)
-          yield { at: invalid.at, message: invalid.message, help: invalid.help, sources, fingerprint: invalid.message };
-      }
+      // All of these sources have the same output.
+      const faults = (sources[0] && model.outputOf(sources[0])?.faults) ?? [];
+      for (const { kind, at, message, help } of faults)
+        if (kind === 'invalid') yield { at, message, help, sources, fingerprint: message };
     }
   },
 });

@@ -1,6 +1,7 @@
 import { rendersNothing } from '../../argocd/source/spec.ts';
 import type { TreeFile } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { MALFORMED } from '../../kustomize/build.ts';
 import type { Entry } from '../../kustomize/kustomization.ts';
 import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
@@ -17,7 +18,6 @@ import { isBuiltByArgo } from '../shared/uses.ts';
 
 const AS_MANIFEST = 'Argo CD would report: Failed to unmarshal';
 const AS_SETTINGS = 'Argo CD would report: error converting YAML to JSON';
-const IN_KUSTOMIZE = 'Kustomize would report: MalformedYAMLError';
 const VALUES_TEMPLATE: UnverifiedReason = {
   reason: 'placeholder',
   message: 'the inline values are a template, not YAML',
@@ -56,7 +56,7 @@ function* inKustomizations(model: Model): Generator<Diagnostic> {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf)]) {
-      if (problem) yield { kustomization: use, ...describe(problem, IN_KUSTOMIZE, !isBuiltByArgo(use, model)) };
+      if (problem) yield { kustomization: use, ...describe(problem, MALFORMED, !isBuiltByArgo(use, model)) };
     }
   }
 }

@@ -18744,6 +18744,66 @@ function repositoriesIn(objects) {
   ];
 }
 
+// src/kustomize/kustomization.ts
+var isAppOverlay = ({ paths }) => paths.length === 0;
+function yamlOf(entry) {
+  const target = entry?.target;
+  return target?.kind === "file" ? readYaml(target.file) : target?.kind === "inline" ? target.yaml : void 0;
+}
+function basesOf({ entries }) {
+  const bases = [];
+  for (const entry of entries)
+    if (entry.target.kind === "directory") bases.push({ entry, base: entry.target.kustomization });
+  return bases;
+}
+function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
+  const listed = entries.filter((entry) => entry.field === field);
+  if (listed.length === 0) return [];
+  const isInline = ({ target }) => target.kind === "inline";
+  const configs = groupBy(plugins2, ({ entry }) => entry);
+  const unknown = new Set(unknownPlugins);
+  return [...listed.filter(isInline), ...listed.filter((entry) => !isInline(entry))].flatMap(
+    (entry) => unknown.has(entry) ? [{ entry }] : configs.get(entry) ?? []
+  );
+}
+
+// src/load/producer.ts
+var sourcesOfProducer = ({ apps }) => apps.flatMap(({ sources }) => sources);
+var childrenOfAll = (parents, graph) => new Set(unique(parents.flatMap(sourcesOfProducer).map(graph.childrenOf)).flat());
+var producersIn = (checkout, { producers }) => producers.filter(({ home }) => home === checkout);
+
+// src/load/environment.ts
+function appsOfEnvironment(graph, checkout) {
+  const buildsOnCheckout = memoize((root) => leadsInto(checkout, root));
+  const readsCheckout = ({ revision, contents }) => revision.kind === "found" && revision.tree === checkout || [contents.kustomization, contents.appOverlay].some((root) => root && buildsOnCheckout(root));
+  const appsReadingCheckout = memoize(({ apps, sets }) => {
+    const generatedFromCheckout = new Set(
+      sets.filter(({ generatorTrees }) => generatorTrees.has(checkout)).map(({ set: set3 }) => set3)
+    );
+    return apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatedFromCheckout.has(set3));
+  });
+  const onDefaultBranch = graph.producers.filter(({ home }) => home !== checkout).flatMap(appsReadingCheckout);
+  const takenNames = new Set(onDefaultBranch.filter(({ name }) => getRaw(name)).map(qualifiedName));
+  const loaded = childrenOfAll(graph.producers, graph);
+  return graph.producers.flatMap((producer) => {
+    if (producer.home !== checkout) return appsReadingCheckout(producer);
+    if (loaded.has(producer)) return producer.apps;
+    return producer.apps.filter((app) => !takenNames.has(qualifiedName(app)));
+  });
+}
+var qualifiedName = ({ name, namespace }) => `${getRaw(namespace)}/${getRaw(name)}`;
+function leadsInto(tree, root) {
+  const reached = /* @__PURE__ */ new Set([root]);
+  for (const kustomization of reached) {
+    const namesMissingPath = kustomization.entries.some(
+      ({ target }) => target.kind === "missing" && target.tree === tree
+    );
+    if (kustomization.tree === tree || namesMissingPath) return true;
+    for (const { base } of basesOf(kustomization)) reached.add(base);
+  }
+  return false;
+}
+
 // src/kustomize/build-options.ts
 var SWITCHES = "enable-helm enable-alpha-plugins enable-exec enable-star enable-managedby-label as-current-user network helm-debug stack-trace help".split(
   " "
@@ -26668,9 +26728,9 @@ var isInTool = ({ file, start }, source) => TOOLS.some((tool) => {
   return key?.file === file && key.keyStart <= start && start < key.end;
 });
 
-// src/load/assumptions.ts
+// src/load/facts.ts
 var versionsIn = ({ installs }) => installs.flatMap(({ versions }) => versions);
-var Assumptions = class {
+var AssumedFacts = class {
   constructor(facts) {
     this.facts = facts;
   }
@@ -26705,65 +26765,6 @@ var Assumptions = class {
   clusters = () => this.ask("clusters", (facts) => facts.clusters);
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
-
-// src/kustomize/kustomization.ts
-function yamlOf(entry) {
-  const target = entry?.target;
-  return target?.kind === "file" ? readYaml(target.file) : target?.kind === "inline" ? target.yaml : void 0;
-}
-function basesOf({ entries }) {
-  const bases = [];
-  for (const entry of entries)
-    if (entry.target.kind === "directory") bases.push({ entry, base: entry.target.kustomization });
-  return bases;
-}
-function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
-  const listed = entries.filter((entry) => entry.field === field);
-  if (listed.length === 0) return [];
-  const isInline = ({ target }) => target.kind === "inline";
-  const configs = groupBy(plugins2, ({ entry }) => entry);
-  const unknown = new Set(unknownPlugins);
-  return [...listed.filter(isInline), ...listed.filter((entry) => !isInline(entry))].flatMap(
-    (entry) => unknown.has(entry) ? [{ entry }] : configs.get(entry) ?? []
-  );
-}
-
-// src/load/producer.ts
-var sourcesOfProducer = ({ apps }) => apps.flatMap(({ sources }) => sources);
-var loadedBy = (parents, graph) => new Set(unique(parents.flatMap(sourcesOfProducer).map(graph.childrenOf)).flat());
-var producersIn = (checkout, { producers }) => producers.filter(({ home }) => home === checkout);
-
-// src/load/environment.ts
-function appsOfEnvironment(graph, checkout) {
-  const buildsOnCheckout = memoize((root) => leadsInto(checkout, root));
-  const readsCheckout = ({ revision, contents }) => revision.kind === "found" && revision.tree === checkout || [contents.kustomization, contents.settings].some((root) => root && buildsOnCheckout(root));
-  const appsReadingCheckout = memoize(({ apps, sets }) => {
-    const generatedFromCheckout = new Set(
-      sets.filter(({ generatorTrees }) => generatorTrees.has(checkout)).map(({ set: set3 }) => set3)
-    );
-    return apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatedFromCheckout.has(set3));
-  });
-  const onDefaultBranch = graph.producers.filter(({ home }) => home !== checkout).flatMap(appsReadingCheckout);
-  const takenNames = new Set(onDefaultBranch.filter(({ name }) => getRaw(name)).map(qualifiedName));
-  const loaded = loadedBy(graph.producers, graph);
-  return graph.producers.flatMap((producer) => {
-    if (producer.home !== checkout) return appsReadingCheckout(producer);
-    if (loaded.has(producer)) return producer.apps;
-    return producer.apps.filter((app) => !takenNames.has(qualifiedName(app)));
-  });
-}
-var qualifiedName = ({ name, namespace }) => `${getRaw(namespace)}/${getRaw(name)}`;
-function leadsInto(tree, root) {
-  const reached = /* @__PURE__ */ new Set([root]);
-  for (const kustomization of reached) {
-    const namesMissingPath = kustomization.entries.some(
-      ({ target }) => target.kind === "missing" && target.tree === tree
-    );
-    if (kustomization.tree === tree || namesMissingPath) return true;
-    for (const { base } of basesOf(kustomization)) reached.add(base);
-  }
-  return false;
-}
 
 // src/kube/object.ts
 var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
@@ -27663,6 +27664,27 @@ function hide(object, path) {
 var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
 var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
 
+// src/kustomize/app-overlay.ts
+function withAppOverlay(kustomization, appOverlay) {
+  const { file } = kustomization;
+  if (!file || !appOverlay.file) return kustomization;
+  const fields = new Map(file.node.fields);
+  for (const [key, value] of appOverlay.file.node.fields) {
+    const old = fields.get(key);
+    if (value.kind === "list") fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
+    else if (value.kind === "map" && old?.kind === "map")
+      fields.set(key, newMapping(value, new Map([...old.fields, ...value.fields])));
+    else fields.set(key, value);
+  }
+  const entries = [...kustomization.entries];
+  const components = new Set(entries.filter(({ role }) => role === "component").map(({ path }) => path));
+  for (const entry of appOverlay.entries) {
+    if (entry.role !== "component" || !components.has(entry.path)) entries.push(entry);
+    if (entry.role === "component") components.add(entry.path);
+  }
+  return { ...kustomization, file: { ...file, node: newMapping(file.node, fields) }, entries };
+}
+
 // src/kustomize/build-cache.ts
 var BuildCache = class {
   constructor(builds) {
@@ -27795,27 +27817,6 @@ function referencesOfBuiltin(config) {
   if (kind === "ConfigMapGenerator" || kind === "SecretGenerator") found.generator(config);
   if (kind === "HelmChartInflationGenerator") found.chart(config);
   return found.all;
-}
-
-// src/kustomize/settings.ts
-function withSettings(kustomization, settings) {
-  const { file } = kustomization;
-  if (!file || !settings.file) return kustomization;
-  const fields = new Map(file.node.fields);
-  for (const [key, value] of settings.file.node.fields) {
-    const old = fields.get(key);
-    if (value.kind === "list") fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
-    else if (value.kind === "map" && old?.kind === "map")
-      fields.set(key, newMapping(value, new Map([...old.fields, ...value.fields])));
-    else fields.set(key, value);
-  }
-  const entries = [...kustomization.entries];
-  const components = new Set(entries.filter(({ role }) => role === "component").map(({ path }) => path));
-  for (const entry of settings.entries) {
-    if (entry.role !== "component" || !components.has(entry.path)) entries.push(entry);
-    if (entry.role === "component") components.add(entry.path);
-  }
-  return { ...kustomization, file: { ...file, node: newMapping(file.node, fields) }, entries };
 }
 
 // src/kustomize/transform/field-specs.ts
@@ -28638,8 +28639,8 @@ var KustomizeBuilder = class {
     return cached(this.builds, kustomization, () => this.cache.find(kustomization) ?? this.start(kustomization));
   }
   /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
-  buildWith(kustomization, settings) {
-    return cached(this.builds, settings, () => this.start(withSettings(kustomization, settings)));
+  buildWith(kustomization, appOverlay) {
+    return cached(this.builds, appOverlay, () => this.start(withAppOverlay(kustomization, appOverlay)));
   }
   start(kustomization) {
     const into = {
@@ -29272,12 +29273,12 @@ var KustomizeGraph = class {
     return folder.kustomization;
   }
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
-  async loadSettings({ tree, directory }, node) {
+  async loadAppOverlay({ tree, directory }, node) {
     const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
     const entries = (await this.resolve(tree, directory, referencesOf(node))).map(unlessGlob);
-    const settings = await this.withPlugins({ tree, directory, paths: [], file, unreadable: void 0, entries });
-    await this.loadWithBases(foldersListedBy(settings));
-    return settings;
+    const appOverlay = await this.withPlugins({ tree, directory, paths: [], file, unreadable: void 0, entries });
+    await this.loadWithBases(foldersListedBy(appOverlay));
+    return appOverlay;
   }
   async loadWithBases(starts) {
     const isPending = (folder) => !this.complete.has(folder);
@@ -31759,8 +31760,8 @@ async function guessedReleases({ tree, path, metadata }) {
 var valuesOf = (defaults, release, at2) => isUnverified(release) ? newUnknown(at2, release) : mergedValues(defaults, release);
 
 // src/render/build.ts
-function renderBuild({ kustomization, settings }, builder) {
-  const build = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
+function renderBuild({ kustomization, appOverlay }, builder) {
+  const build = appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization);
   const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
   const faults = lazy(() => faultsOfBuild(build));
   return {
@@ -33310,29 +33311,29 @@ function labelOfGenerated({ name, set: set3 }, { readsForeignFiles: readsForeign
   return ownName || objectName(set3);
 }
 function generatorContextFor(set3, appliedTogether, tools) {
-  const { locator, assumptions, configuredClusters } = tools;
+  const { locator, assumedFacts, configuredClusters } = tools;
   return {
     locate: (repoURL, revision) => locator.locate(repoURL, revision),
-    may: assumptions.may,
-    isSwitchedOn: assumptions.isSwitchedOn,
+    may: assumedFacts.may,
+    isSwitchedOn: assumedFacts.isSwitchedOn,
     clusters: () => ({
-      known: configuredClusters ?? clustersSeenBy(set3, appliedTogether, assumptions),
+      known: configuredClusters ?? clustersSeenBy(set3, appliedTogether, assumedFacts),
       isComplete: configuredClusters !== void 0
     })
   };
 }
-function clustersSeenBy(set3, appliedTogether, assumptions) {
+function clustersSeenBy(set3, appliedTogether, assumedFacts) {
   const own = clustersIn(appliedTogether);
-  const candidates3 = own.length > 0 ? own : assumptions.clusters();
+  const candidates3 = own.length > 0 ? own : assumedFacts.clusters();
   const setNamespace2 = getRaw(set3.namespace);
   return candidates3.filter(({ namespace }) => !namespace || !setNamespace2 || namespace === setNamespace2);
 }
 
 // src/load/inputs.ts
 async function inputOfSource(source, home) {
-  const { directory, kustomization, settings, chart, yamlFiles } = source.contents;
+  const { directory, kustomization, appOverlay, chart, yamlFiles } = source.contents;
   if (directory) return { kind: "directory", contents: directory };
-  if (kustomization) return { kind: "build", kustomization, settings };
+  if (kustomization) return { kind: "build", kustomization, appOverlay };
   if (source.revision.kind === "registry" && source.chart && isKnownChart(getRaw(source.chart)))
     return {
       kind: "known-chart",
@@ -33356,7 +33357,7 @@ async function chartInput(chart, release, areValuesGuessed) {
 }
 var standaloneInputs = ({ looseFiles, outermost }) => [
   ...looseFiles.map((file) => ({ kind: "file", file })),
-  ...outermost.map((kustomization) => ({ kind: "build", kustomization, settings: void 0 }))
+  ...outermost.map((kustomization) => ({ kind: "build", kustomization, appOverlay: void 0 }))
 ];
 async function unloadedChartInputs({ tree, chartFolders, kustomizations }, loaded, sourceLoader) {
   const charts = await Promise.all(chartFolders.map((path) => sourceLoader.chartAt(tree, path)));
@@ -33397,7 +33398,7 @@ function subjectOfInput(input) {
   }
 }
 function variantOf(input) {
-  if (input.kind === "build") return input.settings;
+  if (input.kind === "build") return input.appOverlay;
   return input.kind === "chart" ? `${input.areValuesGuessed} ${releaseKey(input.release)}` : void 0;
 }
 function releaseKey(release) {
@@ -33437,7 +33438,7 @@ function withoutSuperseded(graph, standalone) {
       if (kept.has(producer)) continue;
       kept.add(producer);
       for (const subject of subjectsLoadedAs(producer)) loadedByKept.add(subject);
-      for (const child of loadedBy([producer], graph)) reached.add(child);
+      for (const child of childrenOfAll([producer], graph)) reached.add(child);
     }
   };
   const loadedByAny = new Set(graph.producers.flatMap(subjectsLoadedAs));
@@ -33446,13 +33447,15 @@ function withoutSuperseded(graph, standalone) {
   for (const producer of [...standalone].filter(isLoaded)) {
     const subject = subjectOfInput(producer.input);
     if (loadedByKept.has(subject)) continue;
-    const asItLoadsItself = [...loadedBy([producer], graph)].filter(({ input }) => subjectOfInput(input) === subject);
+    const asItLoadsItself = [...childrenOfAll([producer], graph)].filter(
+      ({ input }) => subjectOfInput(input) === subject
+    );
     keepWithDescendants(asItLoadsItself.length > 0 ? asItLoadsItself : [producer]);
   }
   return graph.producers.filter((producer) => kept.has(producer));
 }
 function subjectsIn(input) {
-  const components = input.kind === "build" && input.settings ? basesOf(input.settings).map(({ base }) => base) : [];
+  const components = input.kind === "build" && input.appOverlay ? basesOf(input.appOverlay).map(({ base }) => base) : [];
   return [subjectOfInput(input), ...components];
 }
 
@@ -33662,12 +33665,12 @@ async function readLooseFiles(tree, paths) {
 
 // src/load/locator.ts
 var Locator = class {
-  constructor(side, assumptions) {
+  constructor(side, assumedFacts) {
     this.side = side;
-    this.assumptions = assumptions;
+    this.assumedFacts = assumedFacts;
   }
   side;
-  assumptions;
+  assumedFacts;
   answers = /* @__PURE__ */ new Map();
   /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
   checkoutBranch(revision) {
@@ -33678,7 +33681,7 @@ var Locator = class {
     if (change2) return name === change2.base ? name : void 0;
     if (name === branch) return name;
     const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
-    return isDefault && (branch === void 0 || !this.assumptions.isBranchTracked()) ? name : void 0;
+    return isDefault && (branch === void 0 || !this.assumedFacts.isBranchTracked()) ? name : void 0;
   }
   /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
   isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
@@ -33712,13 +33715,13 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
     return { kind: "found", tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
   }
   rulesFor(revision, tagPrefix) {
-    const { may, must } = this.assumptions;
+    const { may, must } = this.assumedFacts;
     const isRange2 = isConstraint(revision) && may("versionRanges");
     const ranges = isRange2 && must("versionsAreRanges") ? "exact-too" : isRange2;
     return { of: "argocd", ranges, ...tagPrefix && may("tagPrefix") && { tagPrefix } };
   }
   kustomizeMajor() {
-    return this.assumptions.kustomizeMajor();
+    return this.assumedFacts.kustomizeMajor();
   }
   /** For a remote base of a kustomization. */
   async clone(url, ref) {
@@ -33860,27 +33863,28 @@ function readOverrideFiles(tree, folder, { name, namespace }) {
   return readFilesAt(tree, paths);
 }
 var SourceLoader = class {
-  constructor(locator, graph, assumptions) {
+  constructor(locator, graph, assumedFacts) {
     this.locator = locator;
     this.graph = graph;
-    this.assumptions = assumptions;
+    this.assumedFacts = assumedFacts;
   }
   locator;
   graph;
-  assumptions;
+  assumedFacts;
   directories = /* @__PURE__ */ new Map();
   charts = /* @__PURE__ */ new Map();
-  settings = /* @__PURE__ */ new Map();
+  appOverlays = /* @__PURE__ */ new Map();
   async loadApp(declaration, label) {
     const specs = sourceSpecsOf(declaration.spec, this.sourceKeyOf(declaration));
     const located = await Promise.all(specs.map((spec) => this.locate(spec, declaration)));
     const siblings = located.map(({ source }) => source);
     const loaded = await Promise.all(
       located.map(async ({ source, overrideFiles }) => {
-        const valueFiles = valueFilesOf(source, siblings, this.assumptions.may);
-        const { directory, kustomization, settings, chart, yamlFiles = [] } = await this.contentsOf(source, valueFiles);
-        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrideFiles, ...yamlFiles] };
-        return { source, valueFiles, contents };
+        const valueFiles = valueFilesOf(source, siblings, this.assumedFacts.may);
+        const read2 = await this.contentsOf(source, valueFiles);
+        const { directory, kustomization, appOverlay, chart } = read2;
+        const yamlFiles = [...overrideFiles, ...read2.yamlFiles ?? []];
+        return { source, valueFiles, contents: { directory, kustomization, appOverlay, chart, yamlFiles } };
       })
     );
     return newApp(declaration, label, loaded);
@@ -33890,7 +33894,7 @@ var SourceLoader = class {
     const keys = sourceKeysOf(spec);
     if (keys.length === 1) return keys[0];
     return keys.find(
-      (key) => key === "source" || this.assumptions.may(key === "sources" ? "multipleSources" : "sourceHydrator")
+      (key) => key === "source" || this.assumedFacts.may(key === "sources" ? "multipleSources" : "sourceHydrator")
     );
   }
   chartAt(tree, path) {
@@ -33903,9 +33907,9 @@ var SourceLoader = class {
     const found = folder?.kind === "found" ? folder : void 0;
     const overrideFiles = found ? await readOverrideFiles(found.tree, found.path, app) : [];
     const detected = found && detectTool(found.tree, found.path);
-    const keepsZeroKeys = app.isCrossplane || spec.isInList && !this.assumptions.may("emptyToolKeysDroppedInSources");
-    const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
-    const tooling = toolingOf(node, overrideFiles, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
+    const keepsZeroKeys = app.isCrossplane || spec.isInList && !this.assumedFacts.may("emptyToolKeysDroppedInSources");
+    const node = isDrySource(spec, app) && this.assumedFacts.prunesDryTools() ? withoutTools(spec.node) : spec.node;
+    const tooling = toolingOf(node, overrideFiles, detected, keepsZeroKeys, this.assumedFacts.isToolDisabled);
     return { source: { app, revision, folder, tooling, ...spec }, overrideFiles };
   }
   async revisionOf({ node, repoURL, targetRevision, chart }, app) {
@@ -33940,21 +33944,21 @@ var SourceLoader = class {
     if (tool !== "kustomize" && tool !== "plugin" || kustomizationFilesIn(tree, path).length === 0) return {};
     const kustomization = await this.graph.load(tree, path);
     const written = tool === "kustomize" ? get(settings, "kustomize") : void 0;
-    return { kustomization, settings: written && await this.settingsAt(kustomization, written) };
+    return { kustomization, appOverlay: written && await this.appOverlayAt(kustomization, written) };
   }
-  settingsAt(kustomization, written) {
-    const ofKustomization = cached(this.settings, kustomization, () => /* @__PURE__ */ new Map());
-    return cached(ofKustomization, written, () => this.settingsOf(kustomization, written));
+  appOverlayAt(kustomization, written) {
+    const ofKustomization = cached(this.appOverlays, kustomization, () => /* @__PURE__ */ new Map());
+    return cached(ofKustomization, written, () => this.appOverlayOf(kustomization, written));
   }
   directoryAt(tree, path, settings) {
     const inTree2 = cached(this.directories, tree, () => /* @__PURE__ */ new Map());
     const key = JSON.stringify([path, toData(settings)]);
-    return cached(inTree2, key, () => readDirectory(tree, path, settings, this.assumptions.may));
+    return cached(inTree2, key, () => readDirectory(tree, path, settings, this.assumedFacts.may));
   }
-  /** The settings that Argo CD writes into the kustomization before it builds it. */
-  async settingsOf(kustomization, settings) {
+  /** Of the settings that Argo CD writes into the kustomization before it builds it, those that name, move or patch objects. */
+  async appOverlayOf(kustomization, settings) {
     const { tree, directory } = kustomization;
-    const { may } = this.assumptions;
+    const { may } = this.assumedFacts;
     const parts = Object.fromEntries(
       ["namePrefix", "nameSuffix", "namespace", "commonLabels", "patches"].map((key) => [key, get(settings, key)])
     );
@@ -33967,7 +33971,7 @@ var SourceLoader = class {
       ...parts,
       components: components.length > 0 ? newSequence(settings, components) : void 0
     });
-    return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : void 0;
+    return node.fields.size > 0 ? this.graph.loadAppOverlay(kustomization, node) : void 0;
   }
 };
 
@@ -33979,10 +33983,10 @@ async function runPasses(options) {
   let phase = await loadKustomizations(options, known ?? blank);
   let assumed = known ?? { ...blank, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
-    const assumptions = new Assumptions(assumed);
-    const pass = await loadApps(options, phase, assumptions);
-    const kustomizationsHold = phase.assumptions.holdUnder(pass.facts);
-    const appsHold = assumptions.holdUnder(pass.facts);
+    const assumedFacts = new AssumedFacts(assumed);
+    const pass = await loadApps(options, phase, assumedFacts);
+    const kustomizationsHold = phase.assumedFacts.holdUnder(pass.facts);
+    const appsHold = assumedFacts.holdUnder(pass.facts);
     if (kustomizationsHold && appsHold || count === MOST_PASSES) return pass;
     assumed = pass.facts;
     if (!kustomizationsHold) phase = await loadKustomizations(options, assumed);
@@ -33990,8 +33994,8 @@ async function runPasses(options) {
 }
 async function loadKustomizations(options, assumed) {
   const { side, config, defaultBranch, fromOtherSide } = options;
-  const assumptions = new Assumptions(assumed);
-  const locator = new Locator(side, assumptions);
+  const assumedFacts = new AssumedFacts(assumed);
+  const locator = new Locator(side, assumedFacts);
   const kustomizeGraph = new KustomizeGraph(locator);
   const ignores = (path) => isIgnored(config, path);
   const inventoryOf = async (tree) => {
@@ -34004,15 +34008,15 @@ async function loadKustomizations(options, assumed) {
     defaultBranch && inventoryOf(defaultBranch.tree)
   ]);
   const builder = new KustomizeBuilder(STUBS, fromOtherSide?.builds);
-  return { assumptions, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
+  return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
 }
-async function loadApps(options, phase, assumptions) {
+async function loadApps(options, phase, assumedFacts) {
   const { side, config, helm } = options;
   const { kustomizeGraph, builder, inventories } = phase;
-  const locator = new Locator(side, assumptions);
-  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumptions);
+  const locator = new Locator(side, assumedFacts);
+  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
   const configuredClusters = config.clusters?.map(configuredCluster);
-  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumptions, configuredClusters };
+  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumedFacts, configuredClusters };
   const graph = await followApps(inventories, tools);
   const { producers } = graph;
   const inFiles = producers.filter(({ input }) => input.kind === "file").flatMap(({ argoObjects }) => argoObjects);
@@ -34093,12 +34097,12 @@ function pinnedPathOf({ remote, target }, checkout, isSelf) {
 // src/load/uses.ts
 function standsWithoutApps({ kustomization, referencedFrom }) {
   const hasLineHere = referencedFrom !== void 0 || kustomization.tree.origin.kind === "checkout";
-  return kustomization.paths.length > 0 && hasLineHere;
+  return !isAppOverlay(kustomization) && hasLineHere;
 }
 function usesOf(inventory, sources, isSelf) {
   const routes = new Routes(inventory.tree);
   const sourceGroups = /* @__PURE__ */ new Map();
-  for (const key of ["kustomization", "settings"]) {
+  for (const key of ["kustomization", "appOverlay"]) {
     for (const [root, group] of groupBy(sources, ({ contents }) => contents[key])) {
       if (!root) continue;
       for (const route of routes.from([root])) cached(sourceGroups, route, () => []).push(group);
@@ -34169,7 +34173,7 @@ async function loadModel(options) {
   const ownProducers = producersIn(checkout, graph);
   const isSelf = byText((url) => side.workspace.isSelf(url.trim()));
   const kustomizations = usesOf(inventory, sources, isSelf);
-  for (const { kustomization } of kustomizations) if (kustomization.paths.length > 0) builder.build(kustomization);
+  for (const { kustomization } of kustomizations) if (!isAppOverlay(kustomization)) builder.build(kustomization);
   const installsOf = installsByApp(facts.installs, options);
   const pluginUses = memoize(
     (source) => installsOf(source.app).map((install) => ({ install, ...pluginUse(source, install) }))
@@ -35954,8 +35958,9 @@ var kustomizeDeprecatedField = defineRule({
   *check({ kustomizations, versions }) {
     if (versions.every((version) => bundledKustomize(version).major < 5)) return;
     for (const use of kustomizations) {
-      const { file, paths } = use.kustomization;
-      for (const [field, successor] of paths.length > 0 ? SUCCESSORS : []) {
+      if (isAppOverlay(use.kustomization)) continue;
+      const { file } = use.kustomization;
+      for (const [field, successor] of SUCCESSORS) {
         const node = get(file?.node, field);
         if (node)
           yield {
@@ -36004,7 +36009,7 @@ function* buildFaults(model, kinds) {
     const all = model.builds.get(kustomization)?.accumulated.faults ?? [];
     const faults = all.filter(({ kind }) => kinds.includes(kind));
     if (faults.length === 0) continue;
-    if (isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.settings)) continue;
+    if (isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.appOverlay)) continue;
     const resources = kustomization.entries.filter(({ role }) => role === "resource").map(({ path }) => path);
     const writer = pluginWriting(resources, use, model);
     for (const fault of faults) {
@@ -36294,7 +36299,7 @@ var kustomizeLoadRestriction = defineRule({
     for (const use of model.kustomizations) {
       const { entries, charts, directory, file } = use.kustomization;
       const outside = [];
-      if (file && use.kustomization.paths.length > 0 && !isWithin(file.at.file.path, directory)) {
+      if (file && !isAppOverlay(use.kustomization) && !isWithin(file.at.file.path, directory)) {
         outside.push({
           at: { ...file.at, file: { ...file.at.file, path: use.kustomization.paths[0] ?? "" } },
           what: "the file that this link points to"
@@ -36370,8 +36375,8 @@ var kustomizePluginNotEnabled = defineRule({
 
 // src/rules/kustomize/resource-invalid.ts
 function isPrinted({ at: at2 }, use, { builds }) {
-  const printsIt = ({ contents: { settings, kustomization } }) => {
-    const root = settings ?? kustomization;
+  const printsIt = ({ contents: { appOverlay, kustomization } }) => {
+    const root = appOverlay ?? kustomization;
     const built = root && builds.get(root)?.accumulated;
     return !built?.isComplete || built.resources.some((resource) => resource.at === at2);
   };
@@ -36521,7 +36526,10 @@ function notFoundQuote(name, versions) {
 // src/rules/plugin/invalid-config.ts
 function appliedPlugins(model) {
   const producers = producersIn(model.checkout, model);
-  const applied = unique([...producers.filter(({ input }) => input.kind !== "file"), ...loadedBy(producers, model)]);
+  const applied = unique([
+    ...producers.filter(({ input }) => input.kind !== "file"),
+    ...childrenOfAll(producers, model)
+  ]);
   const plugins2 = applied.flatMap(({ argoObjects }) => argoObjects).filter(({ id: id2 }) => id2.kind === "ConfigManagementPlugin");
   return plugins2.map(({ body, at: at2 }) => get(body(), "kind") ?? at2);
 }
@@ -37806,7 +37814,7 @@ function reachOfDeclaration(declaration, { sources = [] }, model) {
   return loadsOwnFolder ? LOADED : reachOfRoots(model)(root);
 }
 var rootsOf = memoize((model) => {
-  const loaded = loadedBy(model.producers, model);
+  const loaded = childrenOfAll(model.producers, model);
   const roots = /* @__PURE__ */ new Map();
   for (const producer of model.producers.filter((one) => !loaded.has(one))) {
     for (const declaration of [...producer.declarations, ...producer.apps]) roots.set(declaration, producer);
@@ -38158,7 +38166,7 @@ function causesOf({ base, renames, model }, to3) {
 }
 function countKustomizations({ kustomizations, checkout }, scope) {
   const all = unique(kustomizations.map(({ kustomization }) => kustomization));
-  const files = all.filter(({ tree, paths }) => tree === checkout && paths.length > 0);
+  const files = all.filter((one) => one.tree === checkout && !isAppOverlay(one));
   return files.filter(({ directory }) => isWithin(directory, scope)).length;
 }
 

@@ -61,7 +61,7 @@ export interface Contents {
   /** Also for a plugin whose folder holds one. */
   readonly kustomization?: Kustomization;
   /** The Application's own `kustomize` settings, as entries of that kustomization. */
-  readonly settings?: Kustomization;
+  readonly appOverlay?: Kustomization;
   readonly chart?: Chart;
   /** Files whose first document must parse. */
   readonly yamlFiles?: readonly TreeFile[];

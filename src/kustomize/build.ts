@@ -12,13 +12,13 @@ import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { type Accumulator, addGap, markUnknown, type Step, unmodelled } from './accumulator.ts';
+import { withAppOverlay } from './app-overlay.ts';
 import { BuildBudget, BuildLimit, SHARED_STEPS } from './budget.ts';
 import { BuildCache } from './build-cache.ts';
 import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
 import { type ObjectFile, readObjects } from './objects.ts';
 import { builtinKind } from './references.ts';
 import { describeObject, isCertain, type Resource, resourceOf } from './resource.ts';
-import { withSettings } from './settings.ts';
 import { configuredFields } from './transform/field-specs.ts';
 import { generateObject } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
@@ -73,8 +73,8 @@ export class KustomizeBuilder {
   }
 
   /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
-  buildWith(kustomization: Kustomization, settings: Kustomization): Build {
-    return cached(this.builds, settings, () => this.start(withSettings(kustomization, settings)));
+  buildWith(kustomization: Kustomization, appOverlay: Kustomization): Build {
+    return cached(this.builds, appOverlay, () => this.start(withAppOverlay(kustomization, appOverlay)));
   }
 
   private start(kustomization: Kustomization): Build {

@@ -52,12 +52,12 @@ export class KustomizeGraph {
   }
 
   /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
-  async loadSettings({ tree, directory }: Kustomization, node: Mapping): Promise<Kustomization> {
+  async loadAppOverlay({ tree, directory }: Kustomization, node: Mapping): Promise<Kustomization> {
     const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
     const entries = (await this.resolve(tree, directory, referencesOf(node))).map(unlessGlob);
-    const settings = await this.withPlugins({ tree, directory, paths: [], file, unreadable: undefined, entries });
-    await this.loadWithBases(foldersListedBy(settings));
-    return settings;
+    const appOverlay = await this.withPlugins({ tree, directory, paths: [], file, unreadable: undefined, entries });
+    await this.loadWithBases(foldersListedBy(appOverlay));
+    return appOverlay;
   }
 
   private async loadWithBases(starts: readonly FolderTarget[]): Promise<void> {

@@ -76,6 +76,9 @@ export interface Kustomization {
   readonly charts: readonly InflatedChart[];
 }
 
+/** Whether it is an Application's own `kustomize` settings, which have no file, and not a folder's kustomization. */
+export const isAppOverlay = ({ paths }: Kustomization): boolean => paths.length === 0;
+
 export function yamlOf(entry: Entry | undefined): YamlFile | undefined {
   const target = entry?.target;
   return target?.kind === 'file' ? readYaml(target.file) : target?.kind === 'inline' ? target.yaml : undefined;

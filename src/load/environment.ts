@@ -5,7 +5,7 @@ import { memoize } from '../common/memo.ts';
 import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
-import { type AppGraph, loadedBy, type Producer } from './producer.ts';
+import { type AppGraph, childrenOfAll, type Producer } from './producer.ts';
 
 /**
  * The default branch's apps count if they read the checkout. The checkout's own count too, but for a leftover copy:
@@ -15,7 +15,7 @@ export function appsOfEnvironment(graph: AppGraph, checkout: Tree): App[] {
   const buildsOnCheckout = memoize((root: Kustomization) => leadsInto(checkout, root));
   const readsCheckout = ({ revision, contents }: Source): boolean =>
     (revision.kind === 'found' && revision.tree === checkout) ||
-    [contents.kustomization, contents.settings].some((root) => root && buildsOnCheckout(root));
+    [contents.kustomization, contents.appOverlay].some((root) => root && buildsOnCheckout(root));
   const appsReadingCheckout = memoize(({ apps, sets }: Producer): App[] => {
     const generatedFromCheckout = new Set(
       sets.filter(({ generatorTrees }) => generatorTrees.has(checkout)).map(({ set }) => set),
@@ -25,7 +25,7 @@ export function appsOfEnvironment(graph: AppGraph, checkout: Tree): App[] {
 
   const onDefaultBranch = graph.producers.filter(({ home }) => home !== checkout).flatMap(appsReadingCheckout);
   const takenNames = new Set(onDefaultBranch.filter(({ name }) => getRaw(name)).map(qualifiedName));
-  const loaded = loadedBy(graph.producers, graph);
+  const loaded = childrenOfAll(graph.producers, graph);
   return graph.producers.flatMap((producer) => {
     if (producer.home !== checkout) return appsReadingCheckout(producer);
     if (loaded.has(producer)) return producer.apps;

@@ -10,7 +10,7 @@ import type { KubeObject } from '../kube/object.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { concernsArgo, isFragment } from './argo-objects.ts';
-import type { Assumptions } from './assumptions.ts';
+import type { AssumedFacts } from './facts.ts';
 import type { Locator } from './locator.ts';
 import type { Ancestry, Producer, ProducerInput } from './producer.ts';
 import type { SourceLoader } from './sources.ts';
@@ -18,7 +18,7 @@ import type { SourceLoader } from './sources.ts';
 export interface AppTools {
   readonly locator: Locator;
   readonly sourceLoader: SourceLoader;
-  readonly assumptions: Assumptions;
+  readonly assumedFacts: AssumedFacts;
   /** The clusters that the config file lists, which are then all there are. */
   readonly configuredClusters: readonly Cluster[] | undefined;
 }
@@ -88,22 +88,26 @@ function generatorContextFor(
   appliedTogether: readonly KubeObject[],
   tools: AppTools,
 ): GeneratorContext {
-  const { locator, assumptions, configuredClusters } = tools;
+  const { locator, assumedFacts, configuredClusters } = tools;
   return {
     locate: (repoURL, revision) => locator.locate(repoURL, revision),
-    may: assumptions.may,
-    isSwitchedOn: assumptions.isSwitchedOn,
+    may: assumedFacts.may,
+    isSwitchedOn: assumedFacts.isSwitchedOn,
     clusters: () => ({
-      known: configuredClusters ?? clustersSeenBy(set, appliedTogether, assumptions),
+      known: configuredClusters ?? clustersSeenBy(set, appliedTogether, assumedFacts),
       isComplete: configuredClusters !== undefined,
     }),
   };
 }
 
 /** Cluster Secrets that are applied with a set are the ones meant for it. Without any, it sees the shared ones. */
-function clustersSeenBy(set: Declaration, appliedTogether: readonly KubeObject[], assumptions: Assumptions): Cluster[] {
+function clustersSeenBy(
+  set: Declaration,
+  appliedTogether: readonly KubeObject[],
+  assumedFacts: AssumedFacts,
+): Cluster[] {
   const own = clustersIn(appliedTogether);
-  const candidates = own.length > 0 ? own : assumptions.clusters();
+  const candidates = own.length > 0 ? own : assumedFacts.clusters();
   const setNamespace = getRaw(set.namespace);
   // The controller reads Secrets only in its own namespace. An empty one is not known, and may be any.
   return candidates.filter(({ namespace }) => !namespace || !setNamespace || namespace === setNamespace);

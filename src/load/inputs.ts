@@ -16,13 +16,13 @@ import type { ProducerInput } from './producer.ts';
 import type { SourceLoader } from './sources.ts';
 
 /**
- * Every directory and kustomization is rendered. A chart is rendered only for the apps that it may declare.
+ * Every directory and kustomization is rendered. A chart is rendered only if it may yield Argo CD's objects.
  * `home` is the tree whose apps are being collected.
  */
 export async function inputOfSource(source: Source, home: Tree): Promise<RenderInput | undefined> {
-  const { directory, kustomization, settings, chart, yamlFiles } = source.contents;
+  const { directory, kustomization, appOverlay, chart, yamlFiles } = source.contents;
   if (directory) return { kind: 'directory', contents: directory };
-  if (kustomization) return { kind: 'build', kustomization, settings };
+  if (kustomization) return { kind: 'build', kustomization, appOverlay };
   if (source.revision.kind === 'registry' && source.chart && isKnownChart(getRaw(source.chart)))
     return {
       kind: 'known-chart',
@@ -56,7 +56,7 @@ async function chartInput(
 /** Any loose file or outermost kustomization may be applied by hand, or by an app in another repository. */
 export const standaloneInputs = ({ looseFiles, outermost }: Inventory): ProducerInput[] => [
   ...looseFiles.map((file): FileInput => ({ kind: 'file', file })),
-  ...outermost.map((kustomization): BuildInput => ({ kind: 'build', kustomization, settings: undefined })),
+  ...outermost.map((kustomization): BuildInput => ({ kind: 'build', kustomization, appOverlay: undefined })),
 ];
 
 /** The charts that may declare apps and that no app loads, with the values that they most likely get. */

@@ -14,7 +14,7 @@ import type { IgnoredFiles } from './ignored.ts';
 export interface Inventory {
   readonly tree: Tree;
   readonly kustomizations: readonly Kustomization[];
-  /** Those that no other one builds on. Only their output is searched for apps. */
+  /** Those that no other one builds on. Only these are rendered by themselves. */
   readonly outermost: readonly Kustomization[];
   /** Every file that some kustomization names. */
   readonly listed: ReadonlySet<string>;

@@ -1,17 +1,22 @@
 // From one side's tree to the frozen model that the rules read. Start here to read this folder:
 //
-//   passes.ts         runs the two phases below, and repeats them if a guess about the install was wrong
-//     inventory.ts    1. lists the kustomizations, charts and loose files of the tree
-//     follow-apps.ts  2. renders those, finds the apps in the output, renders their sources, and so on
-//   uses.ts           says which apps load each kustomization
-//   lookups.ts        reads the last things that rules need from disk or network
+//   passes.ts          runs two phases on guessed facts (facts.ts), and again if a guess was wrong
+//     1. kustomize     inventory.ts lists the tree's kustomizations, charts and loose files
+//     2. apps          follow-apps.ts renders those, finds their apps, renders the apps' sources, and so on
+//                        inputs.ts      decides what is rendered
+//                        find-apps.ts   reads the apps out of one output, which makes a producer (producer.ts)
+//                        sources.ts     finds each source's tree, folder and files
+//                        superseded.ts  drops what was tried by itself and turns out to be loaded by an app
+//   uses.ts            says which apps load each kustomization
+//   lookups.ts         reads the last things that rules need from disk or network
 
 import type { Source } from '../argocd/application.ts';
 import { pluginUse } from '../argocd/install/plugin-use.ts';
 import { clustersIn, repositoriesIn } from '../argocd/registered.ts';
 import { byText, memoize } from '../common/memo.ts';
-import { versionsIn } from './assumptions.ts';
+import { isAppOverlay } from '../kustomize/kustomization.ts';
 import { appsOfEnvironment } from './environment.ts';
+import { versionsIn } from './facts.ts';
 import { installsByApp } from './installs.ts';
 import { findIgnoredPaths, findPrivateBases, readInflatedCharts, readUnlistedFiles } from './lookups.ts';
 import type { Model } from './model.ts';
@@ -40,7 +45,7 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
   const isSelf = byText((url) => side.workspace.isSelf(url.trim()));
   const kustomizations = usesOf(inventory, sources, isSelf);
   // A component or a base that no output needed may still have faults. An app's settings are never built by themselves.
-  for (const { kustomization } of kustomizations) if (kustomization.paths.length > 0) builder.build(kustomization);
+  for (const { kustomization } of kustomizations) if (!isAppOverlay(kustomization)) builder.build(kustomization);
 
   const installsOf = installsByApp(facts.installs, options);
   const pluginUses = memoize((source: Source) =>

@@ -14,7 +14,7 @@ import type { Resolution, RevisionRules } from '../tree/workspace-types.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { isText, type Node } from '../yaml/node.ts';
 import { unfilledPlaceholder } from '../yaml/placeholder.ts';
-import type { Assumptions } from './assumptions.ts';
+import type { AssumedFacts } from './facts.ts';
 import type { Side } from './options.ts';
 
 export class Locator implements Remotes {
@@ -22,7 +22,7 @@ export class Locator implements Remotes {
 
   constructor(
     private readonly side: Side,
-    private readonly assumptions: Assumptions,
+    private readonly assumedFacts: AssumedFacts,
   ) {}
 
   /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
@@ -37,7 +37,7 @@ export class Locator implements Remotes {
     if (name === branch) return name;
     // A branch that no app tracks is work in progress, which will be merged into the default branch.
     const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
-    return isDefault && (branch === undefined || !this.assumptions.isBranchTracked()) ? name : undefined;
+    return isDefault && (branch === undefined || !this.assumedFacts.isBranchTracked()) ? name : undefined;
   }
 
   /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
@@ -77,14 +77,14 @@ export class Locator implements Remotes {
   }
 
   private rulesFor(revision: string, tagPrefix: string): RevisionRules {
-    const { may, must } = this.assumptions;
+    const { may, must } = this.assumedFacts;
     const isRange = isConstraint(revision) && may('versionRanges');
     const ranges = isRange && must('versionsAreRanges') ? 'exact-too' : isRange;
     return { of: 'argocd', ranges, ...(tagPrefix && may('tagPrefix') && { tagPrefix }) };
   }
 
   kustomizeMajor(): KustomizeMajor {
-    return this.assumptions.kustomizeMajor();
+    return this.assumedFacts.kustomizeMajor();
   }
 
   /** For a remote base of a kustomization. */

@@ -4,7 +4,7 @@ import type { Build } from '../kustomize/build.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Workspace } from '../tree/workspace-types.ts';
-import type { Facts } from './assumptions.ts';
+import type { Facts } from './facts.ts';
 import type { InstallOverrides } from './installs.ts';
 
 /** One side of a change: the checkout, or its base. */

@@ -1,4 +1,4 @@
-// Loads a side under assumptions, and again where the facts turn out otherwise. See assumptions.ts.
+// Loads a side on guessed facts, and again where they turn out otherwise. See facts.ts.
 
 import { tracksBranch } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
@@ -10,7 +10,7 @@ import { KustomizeGraph } from '../kustomize/graph.ts';
 import { STUBS } from '../render/build.ts';
 import type { Tree } from '../tree/tree.ts';
 import { readYaml } from '../yaml/read.ts';
-import { Assumptions, type Facts } from './assumptions.ts';
+import { AssumedFacts, type Facts } from './facts.ts';
 import { followApps } from './follow-apps.ts';
 import { readIgnored } from './ignored.ts';
 import { findInstalls } from './installs.ts';
@@ -20,9 +20,9 @@ import type { LoadOptions } from './options.ts';
 import { type AppGraph, sourcesOfProducer } from './producer.ts';
 import { SourceLoader } from './sources.ts';
 
-/** The first phase of a pass. It rests on fewer assumptions than the apps do, so most repeats can keep it. */
+/** The first phase of a pass. It asks for fewer facts than the apps do, so most repeats can keep it. */
 interface KustomizePhase {
-  readonly assumptions: Assumptions;
+  readonly assumedFacts: AssumedFacts;
   readonly kustomizeGraph: KustomizeGraph;
   readonly builder: KustomizeBuilder;
   /** The side's own comes first, then the default branch's if that is loaded. */
@@ -39,6 +39,7 @@ export interface Pass {
   readonly facts: Facts;
 }
 
+/** Facts can contradict each other for ever. The last pass is then used as it is, and nothing says so. */
 const MOST_PASSES = 3;
 
 export async function runPasses(options: LoadOptions): Promise<Pass> {
@@ -47,10 +48,10 @@ export async function runPasses(options: LoadOptions): Promise<Pass> {
   let phase = await loadKustomizations(options, known ?? blank);
   let assumed = known ?? { ...blank, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
-    const assumptions = new Assumptions(assumed);
-    const pass = await loadApps(options, phase, assumptions);
-    const kustomizationsHold = phase.assumptions.holdUnder(pass.facts);
-    const appsHold = assumptions.holdUnder(pass.facts);
+    const assumedFacts = new AssumedFacts(assumed);
+    const pass = await loadApps(options, phase, assumedFacts);
+    const kustomizationsHold = phase.assumedFacts.holdUnder(pass.facts);
+    const appsHold = assumedFacts.holdUnder(pass.facts);
     if ((kustomizationsHold && appsHold) || count === MOST_PASSES) return pass;
     assumed = pass.facts;
     if (!kustomizationsHold) phase = await loadKustomizations(options, assumed);
@@ -59,8 +60,8 @@ export async function runPasses(options: LoadOptions): Promise<Pass> {
 
 async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise<KustomizePhase> {
   const { side, config, defaultBranch, fromOtherSide } = options;
-  const assumptions = new Assumptions(assumed);
-  const locator = new Locator(side, assumptions);
+  const assumedFacts = new AssumedFacts(assumed);
+  const locator = new Locator(side, assumedFacts);
   const kustomizeGraph = new KustomizeGraph(locator);
   const ignores = (path: string): boolean => isIgnored(config, path);
   const inventoryOf = async (tree: Tree): Promise<Inventory> => {
@@ -73,16 +74,16 @@ async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise
     defaultBranch && inventoryOf(defaultBranch.tree),
   ]);
   const builder = new KustomizeBuilder(STUBS, fromOtherSide?.builds);
-  return { assumptions, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
+  return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
 }
 
-async function loadApps(options: LoadOptions, phase: KustomizePhase, assumptions: Assumptions): Promise<Pass> {
+async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFacts: AssumedFacts): Promise<Pass> {
   const { side, config, helm } = options;
   const { kustomizeGraph, builder, inventories } = phase;
-  const locator = new Locator(side, assumptions);
-  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumptions);
+  const locator = new Locator(side, assumedFacts);
+  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
   const configuredClusters = config.clusters?.map(configuredCluster);
-  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumptions, configuredClusters };
+  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumedFacts, configuredClusters };
   const graph = await followApps(inventories, tools);
 
   const { producers } = graph;

@@ -44,7 +44,8 @@ export interface AppGraph {
   childrenOf(source: Source): readonly Producer[];
   /**
    * What Argo CD's own tool renders for a source, whether or not a plugin takes it instead.
-   * Undefined if the source was not found, or is not rendered: see inputs.ts.
+   * Undefined if the source was not found, is a chart that yields none of Argo CD's objects, or is another registry
+   * chart than argo-cd and argocd-apps. See RenderOutput for how exact the objects are.
    */
   outputOf(source: Source): RenderOutput | undefined;
 }
@@ -52,7 +53,7 @@ export interface AppGraph {
 export const sourcesOfProducer = ({ apps }: Producer): Source[] => apps.flatMap(({ sources }) => sources);
 
 /** The producers that some app of these producers loads. */
-export const loadedBy = (parents: readonly Producer[], graph: Pick<AppGraph, 'childrenOf'>): Set<Producer> =>
+export const childrenOfAll = (parents: readonly Producer[], graph: Pick<AppGraph, 'childrenOf'>): Set<Producer> =>
   new Set(unique(parents.flatMap(sourcesOfProducer).map(graph.childrenOf)).flat());
 
 /** All but those of the default branch, which are loaded too for a change into another branch. */

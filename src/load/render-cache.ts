@@ -38,7 +38,7 @@ export function subjectOfInput(input: RenderInput): InputSubject {
 
 /** What tells apart the inputs of one subject. */
 function variantOf(input: RenderInput): Kustomization | string | undefined {
-  if (input.kind === 'build') return input.settings;
+  if (input.kind === 'build') return input.appOverlay;
   return input.kind === 'chart' ? `${input.areValuesGuessed} ${releaseKey(input.release)}` : undefined;
 }
 

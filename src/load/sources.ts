@@ -21,7 +21,7 @@ import { readFilesAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { compose, getRaw, newSequence, toData } from '../yaml/edit.ts';
 import { get, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
-import type { Assumptions } from './assumptions.ts';
+import type { AssumedFacts } from './facts.ts';
 import type { Locator } from './locator.ts';
 
 const PARTIAL: UnverifiedReason = {
@@ -51,12 +51,12 @@ function readOverrideFiles(tree: Tree, folder: string, { name, namespace }: Decl
 export class SourceLoader {
   private readonly directories = new Map<Tree, Map<string, Promise<DirectoryContents>>>();
   private readonly charts = new Map<Tree, Map<string, Promise<Chart>>>();
-  private readonly settings = new Map<Kustomization, Map<Node, Promise<Kustomization | undefined>>>();
+  private readonly appOverlays = new Map<Kustomization, Map<Node, Promise<Kustomization | undefined>>>();
 
   constructor(
     private readonly locator: Locator,
     private readonly graph: KustomizeGraph,
-    private readonly assumptions: Assumptions,
+    private readonly assumedFacts: AssumedFacts,
   ) {}
 
   async loadApp(declaration: Declaration | GeneratedApp, label: string): Promise<App> {
@@ -66,10 +66,12 @@ export class SourceLoader {
     const siblings = located.map(({ source }) => source);
     const loaded = await Promise.all(
       located.map(async ({ source, overrideFiles }): Promise<LoadedSource> => {
-        const valueFiles = valueFilesOf(source, siblings, this.assumptions.may);
-        const { directory, kustomization, settings, chart, yamlFiles = [] } = await this.contentsOf(source, valueFiles);
-        const contents = { directory, kustomization, settings, chart, yamlFiles: [...overrideFiles, ...yamlFiles] };
-        return { source, valueFiles, contents };
+        const valueFiles = valueFilesOf(source, siblings, this.assumedFacts.may);
+        const read = await this.contentsOf(source, valueFiles);
+        // Every key is spelt out, so that all contents have one shape.
+        const { directory, kustomization, appOverlay, chart } = read;
+        const yamlFiles = [...overrideFiles, ...(read.yamlFiles ?? [])];
+        return { source, valueFiles, contents: { directory, kustomization, appOverlay, chart, yamlFiles } };
       }),
     );
     return newApp(declaration, label, loaded);
@@ -80,7 +82,7 @@ export class SourceLoader {
     const keys = sourceKeysOf(spec);
     if (keys.length === 1) return keys[0];
     return keys.find(
-      (key) => key === 'source' || this.assumptions.may(key === 'sources' ? 'multipleSources' : 'sourceHydrator'),
+      (key) => key === 'source' || this.assumedFacts.may(key === 'sources' ? 'multipleSources' : 'sourceHydrator'),
     );
   }
 
@@ -99,9 +101,10 @@ export class SourceLoader {
     const overrideFiles = found ? await readOverrideFiles(found.tree, found.path, app) : [];
     const detected = found && detectTool(found.tree, found.path);
     // Through the API, and in a list of sources, a tool's key counts even when it is empty.
-    const keepsZeroKeys = app.isCrossplane || (spec.isInList && !this.assumptions.may('emptyToolKeysDroppedInSources'));
-    const node = isDrySource(spec, app) && this.assumptions.prunesDryTools() ? withoutTools(spec.node) : spec.node;
-    const tooling = toolingOf(node, overrideFiles, detected, keepsZeroKeys, this.assumptions.isToolDisabled);
+    const keepsZeroKeys =
+      app.isCrossplane || (spec.isInList && !this.assumedFacts.may('emptyToolKeysDroppedInSources'));
+    const node = isDrySource(spec, app) && this.assumedFacts.prunesDryTools() ? withoutTools(spec.node) : spec.node;
+    const tooling = toolingOf(node, overrideFiles, detected, keepsZeroKeys, this.assumedFacts.isToolDisabled);
     return { source: { app, revision, folder, tooling, ...spec }, overrideFiles };
   }
 
@@ -143,24 +146,24 @@ export class SourceLoader {
     if ((tool !== 'kustomize' && tool !== 'plugin') || kustomizationFilesIn(tree, path).length === 0) return {};
     const kustomization = await this.graph.load(tree, path);
     const written = tool === 'kustomize' ? get(settings, 'kustomize') : undefined;
-    return { kustomization, settings: written && (await this.settingsAt(kustomization, written)) };
+    return { kustomization, appOverlay: written && (await this.appOverlayAt(kustomization, written)) };
   }
 
-  private settingsAt(kustomization: Kustomization, written: Node): Promise<Kustomization | undefined> {
-    const ofKustomization = cached(this.settings, kustomization, () => new Map());
-    return cached(ofKustomization, written, () => this.settingsOf(kustomization, written));
+  private appOverlayAt(kustomization: Kustomization, written: Node): Promise<Kustomization | undefined> {
+    const ofKustomization = cached(this.appOverlays, kustomization, () => new Map());
+    return cached(ofKustomization, written, () => this.appOverlayOf(kustomization, written));
   }
 
   private directoryAt(tree: Tree, path: string, settings: Node | undefined): Promise<DirectoryContents> {
     const inTree = cached(this.directories, tree, () => new Map());
     const key = JSON.stringify([path, toData(settings)]);
-    return cached(inTree, key, () => readDirectory(tree, path, settings, this.assumptions.may));
+    return cached(inTree, key, () => readDirectory(tree, path, settings, this.assumedFacts.may));
   }
 
-  /** The settings that Argo CD writes into the kustomization before it builds it. */
-  private async settingsOf(kustomization: Kustomization, settings: Node): Promise<Kustomization | undefined> {
+  /** Of the settings that Argo CD writes into the kustomization before it builds it, those that name, move or patch objects. */
+  private async appOverlayOf(kustomization: Kustomization, settings: Node): Promise<Kustomization | undefined> {
     const { tree, directory } = kustomization;
-    const { may } = this.assumptions;
+    const { may } = this.assumedFacts;
     const parts = Object.fromEntries(
       ['namePrefix', 'nameSuffix', 'namespace', 'commonLabels', 'patches'].map((key) => [key, get(settings, key)]),
     );
@@ -173,6 +176,6 @@ export class SourceLoader {
       ...parts,
       components: components.length > 0 ? newSequence(settings, components) : undefined,
     });
-    return node.fields.size > 0 ? this.graph.loadSettings(kustomization, node) : undefined;
+    return node.fields.size > 0 ? this.graph.loadAppOverlay(kustomization, node) : undefined;
   }
 }

@@ -2,7 +2,7 @@
 // with that app's patches or values, the attempt by itself is superseded, and so are the apps that only it yields.
 
 import { basesOf } from '../kustomize/kustomization.ts';
-import { type AppGraph, loadedBy, type Producer, type ProducerInput } from './producer.ts';
+import { type AppGraph, childrenOfAll, type Producer, type ProducerInput } from './producer.ts';
 import { type InputSubject, subjectOfInput } from './render-cache.ts';
 
 /** The producers that count, in their order. `standalone` are those that were tried by themselves. */
@@ -17,7 +17,7 @@ export function withoutSuperseded(graph: AppGraph, standalone: ReadonlySet<Produ
       if (kept.has(producer)) continue;
       kept.add(producer);
       for (const subject of subjectsLoadedAs(producer)) loadedByKept.add(subject);
-      for (const child of loadedBy([producer], graph)) reached.add(child);
+      for (const child of childrenOfAll([producer], graph)) reached.add(child);
     }
   };
 
@@ -29,7 +29,10 @@ export function withoutSuperseded(graph: AppGraph, standalone: ReadonlySet<Produ
   for (const producer of [...standalone].filter(isLoaded)) {
     const subject = subjectOfInput(producer.input);
     if (loadedByKept.has(subject)) continue;
-    const asItLoadsItself = [...loadedBy([producer], graph)].filter(({ input }) => subjectOfInput(input) === subject);
+    // A root that loads itself is kept in the form that its own app gives it, in place of the standalone one.
+    const asItLoadsItself = [...childrenOfAll([producer], graph)].filter(
+      ({ input }) => subjectOfInput(input) === subject,
+    );
     keepWithDescendants(asItLoadsItself.length > 0 ? asItLoadsItself : [producer]);
   }
   return graph.producers.filter((producer) => kept.has(producer));
@@ -37,6 +40,7 @@ export function withoutSuperseded(graph: AppGraph, standalone: ReadonlySet<Produ
 
 /** What an input is made from, with the components that an app's own settings add to a build. */
 function subjectsIn(input: ProducerInput): InputSubject[] {
-  const components = input.kind === 'build' && input.settings ? basesOf(input.settings).map(({ base }) => base) : [];
+  const components =
+    input.kind === 'build' && input.appOverlay ? basesOf(input.appOverlay).map(({ base }) => base) : [];
   return [subjectOfInput(input), ...components];
 }

@@ -4,12 +4,12 @@ import type { Source } from '../argocd/application.ts';
 import { groupBy, unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { cached, lazy } from '../common/memo.ts';
-import { basesOf, type Entry, type Kustomization } from '../kustomize/kustomization.ts';
+import { basesOf, type Entry, isAppOverlay, type Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Inventory } from './inventory.ts';
 import { pinnedKustomizations } from './pinned.ts';
 
-/** A kustomization, as it is reached in one way. Only one of another tree, or one that is also cloned, has several. */
+/** A kustomization, as it is reached in one way. It has one route, unless it is in another tree or is also reached as a remote base. */
 interface Route {
   readonly kustomization: Kustomization;
   /** For one in another tree: the entry here that leads to it. Without it, each source's own path does. */
@@ -25,10 +25,10 @@ export interface KustomizationUse extends Route {
   readonly state: 'loaded' | 'other-revision' | 'unloaded';
 }
 
-/** Whether a fault in it stands even if none of its sources does. An app's own `kustomize` settings have no file. */
+/** Whether a fault in it stands even if none of its sources does. */
 export function standsWithoutApps({ kustomization, referencedFrom }: KustomizationUse): boolean {
   const hasLineHere = referencedFrom !== undefined || kustomization.tree.origin.kind === 'checkout';
-  return kustomization.paths.length > 0 && hasLineHere;
+  return !isAppOverlay(kustomization) && hasLineHere;
 }
 
 /** A use for every kustomization of the checkout, and for each that an app or one of those leads to. */
@@ -40,7 +40,7 @@ export function usesOf(
   const routes = new Routes(inventory.tree);
   // Kept in groups, since thousands of sources may share one base and most uses are never asked for theirs.
   const sourceGroups = new Map<Route, (readonly Source[])[]>();
-  for (const key of ['kustomization', 'settings'] as const) {
+  for (const key of ['kustomization', 'appOverlay'] as const) {
     for (const [root, group] of groupBy(sources, ({ contents }) => contents[key])) {
       if (!root) continue;
       for (const route of routes.from([root])) cached(sourceGroups, route, () => []).push(group);

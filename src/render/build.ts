@@ -14,8 +14,8 @@ import type { RenderOutput } from './output.ts';
 import { releaseOfInflated, valuesOf } from './releases.ts';
 
 /** Each part is computed on first use, since reading the objects patches them. */
-export function renderBuild({ kustomization, settings }: BuildInput, builder: KustomizeBuilder): RenderOutput {
-  const build = settings ? builder.buildWith(kustomization, settings) : builder.build(kustomization);
+export function renderBuild({ kustomization, appOverlay }: BuildInput, builder: KustomizeBuilder): RenderOutput {
+  const build = appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization);
   const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
   const faults = lazy(() => faultsOfBuild(build));
   return {

@@ -24,7 +24,7 @@ export interface BuildInput {
   readonly kind: 'build';
   readonly kustomization: Kustomization;
   /** An Application's own `kustomize` settings. */
-  readonly settings: Kustomization | undefined;
+  readonly appOverlay: Kustomization | undefined;
 }
 
 /** A chart that is kept in git. */

@@ -10,7 +10,13 @@ export interface AppGap extends Unverified {
 }
 
 export interface RenderOutput {
-  /** Every object that is known, of any kind. Each value points at the line where it was written. */
+  /**
+   * Every object that is known, of any kind. Each value points at the line where it was written.
+   *
+   * A build is exact only in the names of its objects, hash suffixes aside, and in Argo CD's own kinds. Elsewhere it
+   * may differ from kustomize's with no gap to say so: images, replicas, selectors and name references are rewritten
+   * in part or not at all, and so are an app's own `kustomize.images`, `replicas` and `commonAnnotations`.
+   */
   readonly objects: readonly KubeObject[];
   /** What is missing from `objects`, and why. Empty if nothing is known to be. */
   readonly gaps: readonly (Gap | AppGap)[];

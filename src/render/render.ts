@@ -1,4 +1,4 @@
-// The one way from files, a kustomization or a chart to the objects that Argo CD would apply.
+// The one way from files, a kustomization or a chart to Kubernetes objects.
 
 import type { Helm } from '../helm/run.ts';
 import type { KustomizeBuilder } from '../kustomize/build.ts';

@@ -10,6 +10,7 @@ import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
 import type { Reason } from '../common/unverified.ts';
 import { type Config, isIgnored } from '../config/config.ts';
+import { isAppOverlay } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
 import { isWithin } from '../tree/paths.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
@@ -122,6 +123,6 @@ function causesOf({ base, renames, model }: Compared, to: string | null): Causes
 
 function countKustomizations({ kustomizations, checkout }: Model, scope: string): number {
   const all = unique(kustomizations.map(({ kustomization }) => kustomization));
-  const files = all.filter(({ tree, paths }) => tree === checkout && paths.length > 0);
+  const files = all.filter((one) => one.tree === checkout && !isAppOverlay(one));
   return files.filter(({ directory }) => isWithin(directory, scope)).length;
 }

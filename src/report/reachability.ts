@@ -7,7 +7,7 @@ import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Model } from '../load/model.ts';
-import { loadedBy, type Producer } from '../load/producer.ts';
+import { childrenOfAll, type Producer } from '../load/producer.ts';
 import type { KustomizationUse } from '../load/uses.ts';
 import type { Diagnostic } from '../rules/diagnostic.ts';
 import { joinPath } from '../tree/paths.ts';
@@ -75,7 +75,7 @@ function reachOfDeclaration(declaration: Declaration, { sources = [] }: Blame, m
 
 /** For each app and set that comes from a producer which no app loads: that producer. */
 const rootsOf = memoize((model: Model): ReadonlyMap<Declaration, Producer> => {
-  const loaded = loadedBy(model.producers, model);
+  const loaded = childrenOfAll(model.producers, model);
   const roots = new Map<Declaration, Producer>();
   for (const producer of model.producers.filter((one) => !loaded.has(one))) {
     for (const declaration of [...producer.declarations, ...producer.apps]) roots.set(declaration, producer);

@@ -19,7 +19,11 @@ export interface MissingPath {
 
 /** What a rule says about one fault. Most need only `at`, `message`, `help`, and one of the fields that name the apps. */
 export interface Diagnostic {
-  /** The value or key that a person must edit. Any node is a span. */
+  /**
+   * The value or key that a person must edit. Any node is a span. Equal diagnostics on one span become one finding,
+   * with all their apps. In another repository or revision, an error is shown on the line here that leads there,
+   * and anything lower is dropped.
+   */
   readonly at: Span;
   /** What is wrong, with the value quoted. It starts in lower case and has no full stop. */
   readonly message: string;
@@ -35,13 +39,13 @@ export interface Diagnostic {
   /** For a fault in an app as a whole, such as its name or destination. */
   readonly apps?: readonly App[];
   /**
-   * For a fault in the files that these sources point at. If each one's repoURL, revision or path is only a guess,
+   * For a fault in what these sources point at: their folder, its files or a rendered object. If each one's repoURL, revision or path is only a guess,
    * they may not be the right files, and the diagnostic becomes unverified.
    */
   readonly sources?: readonly Source[];
   /** In place of `sources`, for a fault that breaks them wherever they point: one in their own fields, or in the install. */
   readonly affectedSources?: readonly Source[];
-  /** For a fault in a kustomization, or in a file that it lists. `sources` then defaults to all that build it. */
+  /** For what makes kustomize fail or warn, whether or not an app builds it. `sources` then defaults to all that build it. */
   readonly kustomization?: KustomizationUse;
   /** For a fault in the generators or the template of an ApplicationSet, which may leave it with no apps. */
   readonly set?: Declaration;
@@ -54,7 +58,7 @@ export interface Diagnostic {
 
   /** Undefined entries are skipped. */
   readonly related?: readonly (Related | undefined)[];
-  /** The value that `--fix` can safely write at `at`. */
+  /** The value that `--fix` can safely write at `at`. It is not offered where the file's text there is not the whole value. */
   readonly fix?: string;
   readonly missingPath?: MissingPath;
   /** When more than three warnings of the rule share this, they are shown as one "and in N more places". */

@@ -197,3 +197,19 @@ test('apps that load one folder share its list of producers, so that time does n
   expect(first.map(({ input }) => input.file.path)).toEqual(['web/config.yaml']);
   expect(second).toBe(first);
 });
+
+test("of two ways to one file, the one through an app's first source is kept", async () => {
+  const repoURL = 'https://github.com/acme/gitops';
+  const sources = [
+    { repoURL, path: 'other' },
+    { repoURL, path: 'web' },
+  ];
+  const model = await modelOf({
+    'a.yaml': app('a', 'path: web').replace(/source: .*/, `sources: ${JSON.stringify(sources)}`),
+    'b.yaml': app('b', 'path: web'),
+    'other/service.yaml': object('Service', 'a'),
+    'web/config.yaml': object('ConfigMap', 'a'),
+  });
+  const loaded = model.producers.filter(({ parent }) => parent);
+  expect(loaded.map(({ referencedFrom }) => referencedFrom.file.path)).toEqual(['b.yaml']);
+});

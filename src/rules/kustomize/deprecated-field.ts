@@ -1,4 +1,5 @@
 import { bundledKustomize } from '../../argocd/version.ts';
+import { isAppOverlay } from '../../kustomize/kustomization.ts';
 import { get, keyOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 
@@ -21,8 +22,9 @@ export const kustomizeDeprecatedField = defineRule({
   *check({ kustomizations, versions }) {
     if (versions.every((version) => bundledKustomize(version).major < 5)) return;
     for (const use of kustomizations) {
-      const { file, paths } = use.kustomization;
-      for (const [field, successor] of paths.length > 0 ? SUCCESSORS : []) {
+      if (isAppOverlay(use.kustomization)) continue;
+      const { file } = use.kustomization;
+      for (const [field, successor] of SUCCESSORS) {
         const node = get(file?.node, field);
         if (node)
           yield {

@@ -1,4 +1,5 @@
 import type { Span } from '../../common/file.ts';
+import { isAppOverlay } from '../../kustomize/kustomization.ts';
 import { readsValuesFile } from '../../kustomize/references.ts';
 import { isWithin } from '../../tree/paths.ts';
 import { getText } from '../../yaml/node.ts';
@@ -18,7 +19,7 @@ export const kustomizeLoadRestriction = defineRule({
     for (const use of model.kustomizations) {
       const { entries, charts, directory, file } = use.kustomization;
       const outside: { at: Span; what: string }[] = [];
-      if (file && use.kustomization.paths.length > 0 && !isWithin(file.at.file.path, directory)) {
+      if (file && !isAppOverlay(use.kustomization) && !isWithin(file.at.file.path, directory)) {
         outside.push({
           at: { ...file.at, file: { ...file.at.file, path: use.kustomization.paths[0] ?? '' } },
           what: 'the file that this link points to',

@@ -12,8 +12,8 @@ import { entriesOf, isBuiltByArgo } from '../shared/uses.ts';
 
 /** Repeated keys fail only as the object is written out, which an overlay that deletes it prevents. */
 function isPrinted({ at }: KubeObject, use: KustomizationUse, { builds }: Model): boolean {
-  const printsIt = ({ contents: { settings, kustomization } }: Source): boolean => {
-    const root = settings ?? kustomization;
+  const printsIt = ({ contents: { appOverlay, kustomization } }: Source): boolean => {
+    const root = appOverlay ?? kustomization;
     const built = root && builds.get(root)?.accumulated;
     return !built?.isComplete || built.resources.some((resource) => resource.at === at);
   };

@@ -2,7 +2,7 @@ import { faultsOf, stopsSidecar } from '../../argocd/install/plugin.ts';
 import { unique } from '../../common/collections.ts';
 import type { Span } from '../../common/file.ts';
 import type { Model } from '../../load/model.ts';
-import { loadedBy, producersIn } from '../../load/producer.ts';
+import { childrenOfAll, producersIn } from '../../load/producer.ts';
 import { get } from '../../yaml/node.ts';
 import { errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
@@ -11,7 +11,10 @@ import { failingBy } from '../shared/plugins.ts';
 /** The `kind` of each plugin.yaml that is applied as a resource. A file that no app loads may just be mounted. */
 function appliedPlugins(model: Model): Span[] {
   const producers = producersIn(model.checkout, model);
-  const applied = unique([...producers.filter(({ input }) => input.kind !== 'file'), ...loadedBy(producers, model)]);
+  const applied = unique([
+    ...producers.filter(({ input }) => input.kind !== 'file'),
+    ...childrenOfAll(producers, model),
+  ]);
   const plugins = applied
     .flatMap(({ argoObjects }) => argoObjects)
     .filter(({ id }) => id.kind === 'ConfigManagementPlugin');

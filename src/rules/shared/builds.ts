@@ -60,7 +60,7 @@ export function* buildFaults(model: Model, kinds: readonly FaultKind[]): Generat
     const faults = all.filter(({ kind }) => kinds.includes(kind));
     if (faults.length === 0) continue;
     // The builds with those apps' settings are the ones that count, and each is a use of its own.
-    if (isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.settings)) continue;
+    if (isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.appOverlay)) continue;
 
     const resources = kustomization.entries.filter(({ role }) => role === 'resource').map(({ path }) => path);
     const writer = pluginWriting(resources, use, model);

@@ -3,11 +3,11 @@ import { newMapping, newSequence } from '../yaml/edit.ts';
 import { getItems } from '../yaml/node.ts';
 import type { Kustomization } from './kustomization.ts';
 
-export function withSettings(kustomization: Kustomization, settings: Kustomization): Kustomization {
+export function withAppOverlay(kustomization: Kustomization, appOverlay: Kustomization): Kustomization {
   const { file } = kustomization;
-  if (!file || !settings.file) return kustomization;
+  if (!file || !appOverlay.file) return kustomization;
   const fields = new Map(file.node.fields);
-  for (const [key, value] of settings.file.node.fields) {
+  for (const [key, value] of appOverlay.file.node.fields) {
     const old = fields.get(key);
     if (value.kind === 'list') fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
     else if (value.kind === 'map' && old?.kind === 'map')
@@ -16,7 +16,7 @@ export function withSettings(kustomization: Kustomization, settings: Kustomizati
   }
   const entries = [...kustomization.entries];
   const components = new Set(entries.filter(({ role }) => role === 'component').map(({ path }) => path));
-  for (const entry of settings.entries) {
+  for (const entry of appOverlay.entries) {
     // `kustomize edit add component` skips one that is listed already.
     if (entry.role !== 'component' || !components.has(entry.path)) entries.push(entry);
     if (entry.role === 'component') components.add(entry.path);

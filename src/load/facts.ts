@@ -19,7 +19,7 @@ export interface Facts {
 export const versionsIn = ({ installs }: Pick<Facts, 'installs'>): Version[] =>
   installs.flatMap(({ versions }) => versions);
 
-export class Assumptions {
+export class AssumedFacts {
   private readonly asked = new Map<string, { question: (facts: Facts) => unknown; answer: unknown }>();
 
   constructor(private readonly facts: Facts) {}

@@ -27,6 +27,7 @@ export default defineConfig({
     maxWorkers: '100%',
     projects: [
       // All the rest, so that a new test cannot be left out of every project.
+      // Its files share their modules, to load them once, so a test that mocks a module belongs in SLOW.
       {
         test: {
           ...shared,

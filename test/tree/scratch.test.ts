@@ -10,7 +10,8 @@ import { createWorld, type World } from '../support/world.ts';
 import { count, GIT, open, outcome } from './helpers.ts';
 
 const PROGRAM = `
-  import { findRoot, openWorkspace } from '../../src/tree/workspace.ts';
+  import { findRoot } from '../../src/tree/checkout/root.ts';
+  import { openWorkspace } from '../../src/tree/workspace.ts';
   process.stdin.on('data', () => { throw new Error('crash'); });
   const options = { directory: '.' };
   findRoot(options).then((root) => openWorkspace(root, options, [])).then((workspace) => workspace.resolveBranch('other'));

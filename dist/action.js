@@ -50828,6 +50828,12 @@ var AssumedFacts = class {
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
 
+// src/common/file.ts
+var textOf = ({ file, start, end }) => file.text.slice(start, end);
+var haveSameStart = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
+var startOfFile = (file) => ({ file, start: 0, end: 0 });
+var startOfPath = (path, origin) => startOfFile({ path, origin, text: "" });
+
 // src/kube/object.ts
 var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
 function objectsIn(document2) {
@@ -51422,7 +51428,7 @@ function installOf(core2, data, all) {
   const sidecars = sidecarsOf(pod, maps);
   const mounted = (sidecars ?? []).map(({ plugin }) => plugin).filter(isPresent);
   const defined = maps.withPlugins.flatMap(pluginFilesIn).map(pluginIn);
-  const isSame = (a2, b4) => a2.name === b4.name || a2.at.file === b4.at.file && a2.at.start === b4.at.start;
+  const isSame = (a2, b4) => a2.name === b4.name || haveSameStart(a2.at, b4.at);
   const isPartlySet = core2.isPatch && core2.operatorSettings !== void 0;
   const settings = data?.kind === "unknown" || isPartlySet ? void 0 : data;
   return {
@@ -55859,11 +55865,6 @@ var STUBS = {
   }
 };
 
-// src/common/file.ts
-var textOf = ({ file, start, end }) => file.text.slice(start, end);
-var startOfFile = (file) => ({ file, start: 0, end: 0 });
-var startOfPath = (path, origin) => startOfFile({ path, origin, text: "" });
-
 // src/helm/chart.ts
 var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
 async function loadChart(tree, path) {
@@ -57319,7 +57320,7 @@ function duplicateNames(apps) {
   const names2 = apps.flatMap(({ name, assumption }) => isText(name) && name.value && !assumption ? [name] : []);
   return [...groupBy(names2, (name) => getRaw(name))].flatMap(([name, [first, second]]) => {
     if (!first || !second) return [];
-    const isOneLine = first.file === second.file && first.start === second.start;
+    const isOneLine = haveSameStart(first, second);
     const advice = isOneLine ? "Put a parameter into the name that tells the rows apart" : "Rename one";
     const message2 = `two rows generate an Application named "${name}"`;
     const help = `${advice}. Argo CD would report: contains applications with duplicate name`;
@@ -57638,12 +57639,11 @@ function unlessRepeated(input2, { parent }) {
   if (input2.kind !== "known-chart") return input2;
   for (let ancestor = parent; ancestor; ancestor = ancestor.parent) {
     const earlier = ancestor.input;
-    if (earlier.kind !== "known-chart" || !isSameSpan(earlier.name, input2.name)) continue;
+    if (earlier.kind !== "known-chart" || !haveSameStart(earlier.name, input2.name)) continue;
     if (releaseKey(earlier.release) === releaseKey(input2.release)) return earlier;
   }
   return input2;
 }
-var isSameSpan = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
 
 // src/load/ignored.ts
 var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");

@@ -31,6 +31,8 @@ export interface Span {
 /** What the file has there, with any quotes and placeholders. */
 export const textOf = ({ file, start, end }: Span): string => file.text.slice(start, end);
 
+export const haveSameStart = (a: Span, b: Span): boolean => a.file === b.file && a.start === b.start;
+
 export const startOfFile = (file: FileText): Span => ({ file, start: 0, end: 0 });
 
 /** The first line of a file whose text is not known. */

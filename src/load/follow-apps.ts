@@ -2,7 +2,7 @@
 
 import type { Source } from '../argocd/application.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
-import type { Span } from '../common/file.ts';
+import { haveSameStart } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { FileInput, RenderInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
@@ -170,10 +170,8 @@ function unlessRepeated(input: RenderInput, { parent }: Ancestry): RenderInput {
   if (input.kind !== 'known-chart') return input;
   for (let ancestor = parent; ancestor; ancestor = ancestor.parent) {
     const earlier = ancestor.input;
-    if (earlier.kind !== 'known-chart' || !isSameSpan(earlier.name, input.name)) continue;
+    if (earlier.kind !== 'known-chart' || !haveSameStart(earlier.name, input.name)) continue;
     if (releaseKey(earlier.release) === releaseKey(input.release)) return earlier;
   }
   return input;
 }
-
-const isSameSpan = (a: Span, b: Span): boolean => a.file === b.file && a.start === b.start;

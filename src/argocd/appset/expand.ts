@@ -2,6 +2,7 @@
 
 import { groupBy } from '../../common/collections.ts';
 import type { Fault } from '../../common/fault.ts';
+import { haveSameStart } from '../../common/file.ts';
 import { nearest } from '../../common/suggest.ts';
 import type { Unverified } from '../../common/unverified.ts';
 import type { Tree } from '../../tree/tree.ts';
@@ -111,7 +112,7 @@ function duplicateNames(apps: readonly GeneratedApp[]): Fault[] {
   const names = apps.flatMap(({ name, assumption }) => (isText(name) && name.value && !assumption ? [name] : []));
   return [...groupBy(names, (name) => getRaw(name))].flatMap(([name, [first, second]]): Fault[] => {
     if (!first || !second) return [];
-    const isOneLine = first.file === second.file && first.start === second.start;
+    const isOneLine = haveSameStart(first, second);
     const advice = isOneLine ? 'Put a parameter into the name that tells the rows apart' : 'Rename one';
     const message = `two rows generate an Application named "${name}"`;
     const help = `${advice}. Argo CD would report: contains applications with duplicate name`;

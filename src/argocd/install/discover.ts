@@ -1,6 +1,7 @@
 // Finds the Argo CD installs among the objects that a repository applies.
 
 import { isPresent, unique } from '../../common/collections.ts';
+import { haveSameStart } from '../../common/file.ts';
 import { groupOf, type KubeObject, objectOf } from '../../kube/object.ts';
 import { compose } from '../../yaml/edit.ts';
 import { get, getFields, getText, type Node } from '../../yaml/node.ts';
@@ -101,8 +102,7 @@ function installOf(core: Core, data: Node | undefined, all: readonly KubeObject[
   const sidecars = sidecarsOf(pod, maps);
   const mounted = (sidecars ?? []).map(({ plugin }) => plugin).filter(isPresent);
   const defined = maps.withPlugins.flatMap(pluginFilesIn).map(pluginIn);
-  const isSame = (a: Plugin, b: Plugin): boolean =>
-    a.name === b.name || (a.at.file === b.at.file && a.at.start === b.at.start);
+  const isSame = (a: Plugin, b: Plugin): boolean => a.name === b.name || haveSameStart(a.at, b.at);
   // A patch of an `ArgoCD` resource shows what it sets, but not that the rest has its default.
   const isPartlySet = core.isPatch && core.operatorSettings !== undefined;
   const settings = data?.kind === 'unknown' || isPartlySet ? undefined : data;

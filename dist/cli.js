@@ -12834,6 +12834,101 @@ function literalText(tokens) {
   return tokens.every((token) => token.kind === "literal") ? tokens.map(({ char }) => char).join("") : void 0;
 }
 
+// src/golang/glob-index.ts
+function literalEnds(pattern) {
+  const alternatives = /^\{([^{}[\]\\]*)\}$/.exec(pattern)?.[1]?.split(",") ?? [pattern];
+  return alternatives.map((alternative) => {
+    const literals = alternative.split(/[*?[\]{}\\]/);
+    if (literals.length === 1) return { prefix: alternative, suffix: alternative };
+    const hasOpenBrace = alternative.split("{").length > alternative.split("}").length;
+    const [first = "", last = ""] = [literals[0], hasOpenBrace ? "" : literals.at(-1)];
+    return { prefix: first.replace(/\/$/, ""), suffix: last.replace(/^\//, "") };
+  });
+}
+var PatternIndex = class {
+  /** By the lengths of the two ends, of which there are few, and then by the ends. */
+  shapes = /* @__PURE__ */ new Map();
+  constructor(items, patternOf) {
+    for (const item of items) {
+      for (const { prefix, suffix } of literalEnds(patternOf(item))) {
+        const lengths = { prefix: prefix.length, suffix: suffix.length };
+        const shape = cached(this.shapes, `${prefix.length} ${suffix.length}`, () => ({
+          ...lengths,
+          items: /* @__PURE__ */ new Map()
+        }));
+        cached(shape.items, prefix + suffix, () => []).push(item);
+      }
+    }
+  }
+  /** In groups, so that they can be counted without being copied. */
+  mayMatch(text) {
+    const groups = [];
+    for (const { prefix, suffix, items } of this.shapes.values()) {
+      if (Math.max(prefix, suffix) > text.length) continue;
+      const group = items.get(text.slice(0, prefix) + text.slice(text.length - suffix));
+      if (group) groups.push(group);
+    }
+    return groups;
+  }
+};
+var TextIndex = class {
+  constructor(texts) {
+    this.texts = texts;
+  }
+  texts;
+  /** The positions of the texts, by their first or their last so many characters. Made on first use of each length. */
+  byStart = /* @__PURE__ */ new Map();
+  byEnd = /* @__PURE__ */ new Map();
+  /** In their own order. */
+  mayMatch(pattern) {
+    const positions = literalEnds(pattern).flatMap(({ prefix, suffix }) => {
+      const starting = this.having(this.byStart, prefix, (text) => text.slice(0, prefix.length));
+      const ending = this.having(this.byEnd, suffix, (text) => text.slice(Math.max(0, text.length - suffix.length)));
+      return starting.length < ending.length ? starting : ending;
+    });
+    return unique(positions).sort((a2, b4) => a2 - b4).map((position2) => this.texts[position2]);
+  }
+  having(index2, end, endOf2) {
+    const groups = cached(
+      index2,
+      end.length,
+      () => groupBy(this.texts.keys(), (position2) => endOf2(this.texts[position2]))
+    );
+    return groups.get(end) ?? [];
+  }
+};
+
+// src/tree/paths.ts
+import { posix } from "node:path";
+var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
+var SURROGATE = /[\ud800-\udfff]/;
+function joinPath(directory, relative2) {
+  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
+  if (!UNCLEAN.test(joined)) return joined;
+  const segments = [];
+  for (const segment of joined.split("/")) {
+    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
+    else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  return segments.join("/");
+}
+function dirName(path) {
+  const slash = path.lastIndexOf("/");
+  return slash < 0 ? "" : path.slice(0, slash);
+}
+function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+function isWithin(path, directory) {
+  if (directory === "") return path !== ".." && !path.startsWith("../");
+  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
+}
+function sortBytewise(names2) {
+  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
+  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
+}
+var relativePath = (from, path) => posix.relative(`/${from}`, `/${path}`) || ".";
+
 // src/yaml/position.ts
 var lineTables = /* @__PURE__ */ new WeakMap();
 function positionOf(span) {
@@ -17461,6 +17556,67 @@ import { statSync as statSync2 } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 
+// src/argocd/source/repo-url.ts
+var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
+var GIT_SCHEMES = ["https", "http", "ssh", "git", "file"];
+var schemeOf = (url) => /^([\w+.-]+):\/\//.exec(url)?.[1]?.toLowerCase();
+function schemeMeantBy(scheme) {
+  const parts = scheme.split("+");
+  if (parts.length > 1 && parts.every((part) => GIT_SCHEMES.includes(part)))
+    return parts.find((part) => part !== "git");
+  const ofSimilarLength = [...GIT_SCHEMES, "oci"].filter(({ length }) => Math.abs(length - scheme.length) <= 1);
+  return nearest(scheme, ofSimilarLength);
+}
+function isForAnotherTool(url) {
+  const scheme = schemeOf(url);
+  if (scheme === void 0) return !/[.:/]/.test(url);
+  return !GIT_SCHEMES.includes(scheme) && scheme !== "oci" && schemeMeantBy(scheme) === void 0;
+}
+var slipIn = byText((written) => {
+  const url = written.trim();
+  if (isOciUrl(url) || isForAnotherTool(url)) return void 0;
+  const notFound = "repository not found";
+  const [, host, path] = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url) ?? [];
+  if (host)
+    return { problem: "has a colon where a port would stand", quote: "invalid port", spelling: `${host}/${path}` };
+  const page = /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/./i.exec(url);
+  if (page)
+    return {
+      problem: "is a page of the repository, not the repository",
+      quote: notFound,
+      spelling: page[1],
+      isPage: true
+    };
+  if (/^https?:\/[^/]|^https?\/\//i.test(url))
+    return {
+      problem: "has a malformed scheme",
+      quote: "repository not accessible",
+      spelling: url.replace(/:?\/+/, "://")
+    };
+  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url)) {
+    const problem = "has a slash where an SSH address needs a colon";
+    return { problem, quote: notFound, spelling: url.replace("/", ":"), worksIfRegistered: true };
+  }
+  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url))
+    return { problem: "has no scheme, so git takes it for a local path", quote: notFound, spelling: `https://${url}` };
+  const scheme = schemeOf(url);
+  if (scheme && !GIT_SCHEMES.includes(scheme)) {
+    const spelling = schemeMeantBy(scheme) + url.slice(scheme.length);
+    return {
+      problem: `has the scheme "${scheme}", which Argo CD does not clone`,
+      quote: "unsupported scheme",
+      spelling
+    };
+  }
+  if (/^\w+:\/\/[^/]*\s/.test(url))
+    return { problem: "has a space in its host", quote: 'invalid character " " in host name' };
+  return void 0;
+});
+function meantUrl(written) {
+  const slip = slipIn(written);
+  return slip?.spelling && !slip.isPage ? slip.spelling : written.trim();
+}
+
 // src/golang/semver.ts
 var LONGEST_CONSTRAINT = 512;
 var UINT64_MAX = 2n ** 64n - 1n;
@@ -17812,7 +17968,8 @@ var parseHosts = (list2, name) => words(list2).map((host) => {
   );
 });
 function checkRepoUrl(url, name) {
-  if (/\/./.test(repoKey(url) ?? "")) return url;
+  const sound = slipIn(url)?.worksIfRegistered ? meantUrl(url) : url;
+  if (/\/./.test(repoKey(sound) ?? "")) return sound;
   const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : void 0);
   throw new UsageError(
     `${name}: ${quoteValue(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`
@@ -17888,7 +18045,7 @@ var checked = (validate) => (node, name) => {
 };
 
 // src/config/config.ts
-var DEFAULT_CONFIG = { repoUrls: [], ignore: [], rules: /* @__PURE__ */ new Map(), unloaded: "error" };
+var DEFAULT_CONFIG = { repoUrls: [], ignore: [], rules: /* @__PURE__ */ new Map() };
 function parseConfig(fileText, ruleIds) {
   const root = onlyDocument(fileText);
   if (!root) return { ...DEFAULT_CONFIG, file: fileText };
@@ -17904,19 +18061,23 @@ function parseConfig(fileText, ruleIds) {
     repoUrls: setting("repo-urls", each2(checked(checkRepoUrl))) ?? [],
     ignore: setting("ignore", each2(readPattern)) ?? [],
     rules: setting("rules", (node, name) => readRules(node, name, ruleIds)) ?? /* @__PURE__ */ new Map(),
-    unloaded: setting("unloaded", oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
+    unloaded: setting("unloaded", oneOf(UNLOADED)),
     plugins: setting("plugins", each2(checked(String))),
     kustomizeBuildOptions: setting("kustomize-build-options", asText),
     clusters: setting("clusters", readClusters)
   };
 }
-var isIgnored = ({ ignore }, path) => ignore.some((pattern) => {
-  const matches3 = compileGlob(pattern, "doublestar");
-  for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
-    if (matches3(path.slice(0, end))) return true;
+var ignoreIndex = memoize(
+  (patterns) => new PatternIndex(patterns, (pattern) => cleanPath(pattern).replace(/\/\*\*$/, ""))
+);
+function isIgnored({ ignore }, path) {
+  if (ignore.length === 0) return false;
+  for (let above = path; above !== ""; above = dirName(above)) {
+    const candidates3 = ignoreIndex(ignore).mayMatch(above).flat();
+    if (candidates3.some((pattern) => compileGlob(pattern, "doublestar")(above))) return true;
   }
   return false;
-});
+}
 function onlyDocument(fileText) {
   const { documents } = parseYaml(fileText);
   for (const document2 of documents) {
@@ -18310,13 +18471,6 @@ function expressionAt(node) {
   return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
 }
 var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
-function isTemplateAt({ file: { text }, start }) {
-  if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
-  const from = text.lastIndexOf("\n", text.lastIndexOf("\n", start) - 1) + 1;
-  const to3 = text.indexOf("\n", start + 1);
-  const unquoted = text.slice(from, to3 < 0 ? void 0 : to3).replace(/(: +|- +)("[^"\n]*"|'[^'\n]*') *$/gm, "");
-  return hasPlaceholder(unquoted);
-}
 
 // src/argocd/source/spec.ts
 function sourceKeysOf(spec) {
@@ -18357,37 +18511,6 @@ var sourceSpecOf = (node, isInList, refs) => ({
   ref: fieldOf(node, "ref")
 });
 var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
-
-// src/tree/paths.ts
-import { posix } from "node:path";
-var UNCLEAN = /(?:^|\/)\.{0,2}(?:\/|$)/;
-var SURROGATE = /[\ud800-\udfff]/;
-function joinPath(directory, relative2) {
-  const joined = directory === "" ? relative2 : `${directory}/${relative2}`;
-  if (!UNCLEAN.test(joined)) return joined;
-  const segments = [];
-  for (const segment of joined.split("/")) {
-    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
-    else if (segment !== "" && segment !== ".") segments.push(segment);
-  }
-  return segments.join("/");
-}
-function dirName(path) {
-  const slash = path.lastIndexOf("/");
-  return slash < 0 ? "" : path.slice(0, slash);
-}
-function baseName(path) {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-function isWithin(path, directory) {
-  if (directory === "") return path !== ".." && !path.startsWith("../");
-  return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
-}
-function sortBytewise(names2) {
-  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
-  return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
-}
-var relativePath = (from, path) => posix.relative(`/${from}`, `/${path}`) || ".";
 
 // src/tree/read.ts
 async function readFileAt(tree, path) {
@@ -18447,6 +18570,53 @@ function discovers(rule, { folder }, versions) {
 function pathsBelow(tree, folder) {
   const withParents = (path) => path.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
   return [...filesBelow(tree, folder).keys()].flatMap(withParents);
+}
+function wouldDiscover(rule, { folder }, path) {
+  if (rule?.pattern === void 0 || folder?.kind !== "found") return false;
+  const whole = joinPath(folder.path, rule.pattern.replace(/^\/+/, ""));
+  return compileGlob(whole, rule.field === "fileName" ? "match" : "zglob")(path);
+}
+
+// src/yaml/template.ts
+var CONTROL_STATEMENT = /^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m;
+function isTemplateAt({ file, start }) {
+  const structure = structureOf(file);
+  if (CONTROL_STATEMENT.test(structure)) return true;
+  const from = structure.lastIndexOf("\n", structure.lastIndexOf("\n", start) - 1) + 1;
+  const to3 = structure.indexOf("\n", start + 1);
+  return hasPlaceholder(structure.slice(from, to3 < 0 ? void 0 : to3));
+}
+function holdsTemplate({ file, text }) {
+  const { documents } = parseYaml({ ...file, text });
+  const problem = documents.find((document2) => document2.problem)?.problem;
+  return problem !== void 0 && isTemplateAt(problem.at);
+}
+var blank = (text) => text.replace(/[^\n]/g, " ");
+var QUOTED_OR_COMMENT = /(?<=(?:^|[:-] |[[{,]) {0,200})(?:"(?:[^"\\]|\\[\s\S]){0,20000}"|'(?:[^']|''){0,20000}')(?=[ \t]*(?:$|[#,:\]}]))|(?<!\S)#.*/gm;
+var endsInsideAction = (text) => text.lastIndexOf("{{") > text.lastIndexOf("}}");
+var structureOf = memoize(
+  ({ text }) => withoutBlockScalars(text).replace(
+    QUOTED_OR_COMMENT,
+    (found) => !found.startsWith("#") && endsInsideAction(found) ? found : blank(found)
+  )
+);
+var OPENS_BLOCK_SCALAR = /^[^#]*[:-] +[|>][-+\d]{0,2}\s*(?:#.*\s*)?$/;
+function withoutBlockScalars(text) {
+  let isOpening = false;
+  let parentIndent = 0;
+  let blockIndent = Infinity;
+  const lines2 = text.split("\n").map((line) => {
+    const indent2 = line.search(/\S/);
+    if (indent2 < 0) return line;
+    if (isOpening && indent2 > parentIndent) blockIndent = indent2;
+    isOpening = false;
+    if (indent2 >= blockIndent) return blank(line);
+    blockIndent = Infinity;
+    isOpening = OPENS_BLOCK_SCALAR.test(line);
+    parentIndent = indent2;
+    return line;
+  });
+  return lines2.join("\n");
 }
 
 // src/argocd/install/plugin.ts
@@ -18529,7 +18699,7 @@ function readPlugin(value) {
   if (document2?.problem) {
     const { at: at2, kind, message: message2 } = document2.problem;
     const fault = { kind: "invalid", at: at2, message: `plugin.yaml does not parse: ${message2}`, help: EXITS };
-    return { ...unnamed, faults: kind === "syntax" && !isTemplateAt(at2) ? [fault] : [] };
+    return { ...unnamed, faults: kind === "syntax" && !(isText(value) && holdsTemplate(value)) ? [fault] : [] };
   }
   if (isText(value) && isLeftToTemplate(value.value, document2?.node())) return { ...unnamed, faults: [] };
   const faults = [];
@@ -18693,6 +18863,85 @@ function byDiscovery(source, install, isAsked) {
   return isSetKnown ? { kind: "no-match" } : unverified("the repository does not show which plugin would take the source");
 }
 
+// src/golang/url.ts
+import { isIPv6 } from "node:net";
+var IN_HOST = /[^\w.~!$&'()*+,;=:[\]<>"-]/g;
+var IN_USER = /[^\w.~$&+,;=-]/g;
+var IN_PATH = /[^\w.~$&+,/:;=@-]/g;
+var IN_FRAGMENT = /[^\w.~$&+,/:;=?@!()*-]/g;
+var IN_QUERY = /[^\w.~ -]/g;
+var ALREADY_ESCAPED = /^[\w.~!$&'()*+,;=:@[\]%/?-]*$/;
+var BAD_ESCAPE = /%(?![\da-f]{2})/i;
+function parseUrl(url) {
+  const [main, fragment = ""] = cut(toBytes(url), "#");
+  if (/[^ -~\x80-\xff]/.test(main) || BAD_ESCAPE.test(fragment)) return void 0;
+  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(main)?.[0].toLowerCase() ?? "";
+  const [rest, query] = cut(scheme ? main.slice(scheme.length + 1) : main, "?");
+  const body = scheme && !rest.startsWith("/") ? rest : formatHierarchy(scheme, rest);
+  if (body === void 0) return void 0;
+  const tail = (query === void 0 ? "" : `?${query}`) + (fragment && `#${reencode(fragment, IN_FRAGMENT)}`);
+  return { scheme, text: Buffer.from((scheme && `${scheme}:`) + body + tail, "latin1").toString() };
+}
+function queryEscape(text) {
+  return encode2(toBytes(text), IN_QUERY).replaceAll(" ", "+");
+}
+function formatHierarchy(scheme, rest) {
+  if (!rest.startsWith("//") || !scheme && rest.startsWith("///")) {
+    if (BAD_ESCAPE.test(rest) || cut(rest, "/")[0].includes(":")) return void 0;
+    const path2 = reencode(rest, IN_PATH);
+    return cut(path2, "/")[0].includes(":") ? `./${path2}` : path2;
+  }
+  const [written] = cut(rest.slice(2), "/");
+  const path = rest.slice(2 + written.length);
+  const authority = formatAuthority(scheme, written);
+  if (authority === void 0 || BAD_ESCAPE.test(rest)) return void 0;
+  return (authority || path ? "//" : "") + authority + reencode(path, IN_PATH);
+}
+function formatAuthority(scheme, authority) {
+  const at2 = authority.lastIndexOf("@");
+  const written = authority.slice(at2 + 1);
+  if (!isValidHost(scheme, written)) return void 0;
+  const host = encode2(decode(written), IN_HOST);
+  if (at2 < 0) return host;
+  const user = authority.slice(0, at2);
+  if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
+  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode(part), IN_USER)]);
+  return `${parts.join(":")}@${host}`;
+}
+function isValidHost(scheme, host) {
+  if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
+  if (host.includes("[")) {
+    const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
+    return address !== void 0 && isIPv6(decode(address));
+  }
+  const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
+  return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
+}
+function toBytes(text) {
+  return Buffer.from(text).toString("latin1");
+}
+function reencode(text, escaped) {
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
+}
+function encode2(text, escaped) {
+  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+}
+function decode(text) {
+  return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+// src/golang/git-url.ts
+var normalizeGitUrl = byText((url) => {
+  let text = toLower(trimSpace(url));
+  const at2 = text.lastIndexOf("@");
+  const scpLike = at2 >= 0 && at2 < text.length - 1 && !/[/:]/.test(text.slice(0, at2));
+  if (scpLike) text = `ssh://${text.replace(":", "/")}`;
+  return parseUrl(text.replace(/\.git$/, ""))?.text.replace(/^ssh:\/\//, "") ?? "";
+});
+function urlScheme(text) {
+  return text.includes(":") ? parseUrl(text)?.scheme ?? "" : "";
+}
+
 // src/argocd/registered.ts
 var SECRET_TYPE = "argocd.argoproj.io/secret-type";
 var IN_CLUSTER = {
@@ -18728,6 +18977,11 @@ var configuredCluster = (node) => ({
   labels: { ...pairsOf(get(node, "labels")), [SECRET_TYPE]: "cluster" },
   annotations: pairsOf(get(node, "annotations"))
 });
+function soundUrlRegisteredFor(url, repositories) {
+  const wanted = normalizeGitUrl(url);
+  if (wanted === "") return void 0;
+  return repositories.find((one) => normalizeGitUrl(one.url) === wanted && !slipIn(one.url))?.url;
+}
 function repositoriesIn(objects) {
   const managed = objects.filter((object) => object.id.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
   return [
@@ -18765,6 +19019,141 @@ function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
   return [...listed.filter(isInline), ...listed.filter((entry) => !isInline(entry))].flatMap(
     (entry) => unknown.has(entry) ? [{ entry }] : configs.get(entry) ?? []
   );
+}
+
+// src/argocd/install/plugin-needs.ts
+var MARKS = [
+  [/argocd-vault-plugin/, /<path:[^<>#\n]+#[^<>\n]+>|avp\.kubernetes\.io\/path(?=["']?:)/],
+  [/\bvals\b/, /\bref\+[a-z]+:\/\//],
+  [/\bsops\b/, /ENC\[AES256_GCM,/],
+  [/\benvsubst\b/, /\$\{?ARGOCD_(ENV|APP)_\w+/]
+];
+function pluginsTurnedOff(source, { sidecars = [], versions }) {
+  const { keys } = source.tooling;
+  if (keys.length !== 1 || keys[0]?.tool === "plugin" || source.folder?.kind !== "found") return [];
+  const plugins2 = sidecars.map(({ plugin }) => plugin).filter(isPresent);
+  return plugins2.filter((plugin) => {
+    const rule = discoveryRule(plugin);
+    return rule && marksOf(plugin).length > 0 && discovers(rule, source, versions) !== false;
+  });
+}
+var marksOf = memoize(
+  (plugin) => MARKS.filter(([tool]) => tool.test(scriptOf(plugin))).map(([, mark]) => mark)
+);
+var IS_FOR_LATER = /argoproj\.io\/v1alpha1|cmp-server|configManagementPlugins|^ *cmp:/m;
+function markIn(files, plugin) {
+  for (const file of files.map(textOfFile)) {
+    if (IS_FOR_LATER.test(file.text)) continue;
+    const uncommented = file.text.replace(/(?<!\S)#.*/g, (comment) => " ".repeat(comment.length));
+    const found = marksOf(plugin).map((mark) => mark.exec(uncommented)).find(Boolean);
+    if (found) return { file, start: found.index, end: found.index + found[0].length };
+  }
+  return void 0;
+}
+
+// src/helm/chart.ts
+var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
+async function loadChart(tree, path) {
+  const read2 = (name) => readFileAt(tree, joinPath(path, name));
+  const [chartFile, valuesFile, requirements] = await Promise.all([
+    read2("Chart.yaml"),
+    read2("values.yaml"),
+    read2("requirements.yaml")
+  ]);
+  const metadata = firstNode(chartFile);
+  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
+  const dependencies = await Promise.all(
+    listed.map(async (node) => {
+      const name = getString(node, "name");
+      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
+    })
+  );
+  return {
+    tree,
+    path,
+    files: [chartFile, valuesFile].filter((file) => file !== void 0),
+    metadata,
+    get values() {
+      return firstNode(valuesFile);
+    },
+    dependencies
+  };
+}
+async function vendoredIn(tree, path) {
+  const folder = tree.lookup(path);
+  if (folder.kind !== "directory") return () => folder.kind === "submodule";
+  const names2 = await Promise.all(
+    tree.children(folder.path).map(async (child) => {
+      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
+      return getString(metadata, "name") || child;
+    })
+  );
+  return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
+}
+async function locateLocal(tree, chart, dependency) {
+  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
+  if (relative2 === void 0) return void 0;
+  const path = joinPath(chart, relative2);
+  const found = tree.lookup(path);
+  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
+  if (found.kind !== "directory")
+    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
+  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
+  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
+  const [name, version, wanted] = [
+    getString(metadata, "name"),
+    getRaw(metadata, "version"),
+    getRaw(dependency, "version")
+  ];
+  if (name && name !== getString(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
+  return {
+    path: found.path,
+    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
+  };
+}
+
+// src/helm/files.ts
+var MOST_LOCAL_CHARTS = 200;
+var chartFiles = memoize(async (root) => {
+  const files = /* @__PURE__ */ new Map();
+  let chartsLeft = MOST_LOCAL_CHARTS;
+  const add = async (chart, prefix, chain) => {
+    for (const [relative2, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative2, path);
+    for (const { name, isVendored, local } of chart.dependencies) {
+      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
+      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
+    }
+  };
+  await add(root, "", [root.path]);
+  return files;
+});
+var isTemplate = (path) => /^(charts\/[^/]+\/)*templates\//.test(path);
+var isPartialTemplate = (path) => isTemplate(path) && baseName(path).startsWith("_");
+
+// src/load/bypassed.ts
+async function findBypassedPlugins(sources, installsOf) {
+  const bypassed = /* @__PURE__ */ new Map();
+  for (const source of sources) {
+    for (const plugin of installsOf(source.app).flatMap((install) => pluginsTurnedOff(source, install))) {
+      const mark = markIn(await manifestsOf(source), plugin);
+      if (mark) bypassed.set(source, { plugin, mark });
+    }
+  }
+  return bypassed;
+}
+async function manifestsOf({ contents }) {
+  const { directory, kustomization, chart, yamlFiles = [] } = contents;
+  if (directory) return directory.files.map(({ file }) => file);
+  if (kustomization) return manifestsOfBuild(kustomization);
+  if (!chart) return [];
+  const templates = [...await chartFiles(chart)].filter(([name]) => isTemplate(name)).map(([, path]) => path);
+  return [...await readFilesAt(chart.tree, templates), ...yamlFiles];
+}
+function manifestsOfBuild(root) {
+  const reached = /* @__PURE__ */ new Set([root]);
+  for (const kustomization of reached) for (const { base } of basesOf(kustomization)) reached.add(base);
+  return [...reached].flatMap(({ entries }) => entries).flatMap(({ role, target }) => target.kind === "file" && role !== "plugin" ? [target.file] : []);
 }
 
 // src/load/producer.ts
@@ -18848,85 +19237,6 @@ function parseBuildOptions(text) {
     loadsOutsideRoot: restrictor === RESTRICTORS[0],
     refused
   };
-}
-
-// src/golang/url.ts
-import { isIPv6 } from "node:net";
-var IN_HOST = /[^\w.~!$&'()*+,;=:[\]<>"-]/g;
-var IN_USER = /[^\w.~$&+,;=-]/g;
-var IN_PATH = /[^\w.~$&+,/:;=@-]/g;
-var IN_FRAGMENT = /[^\w.~$&+,/:;=?@!()*-]/g;
-var IN_QUERY = /[^\w.~ -]/g;
-var ALREADY_ESCAPED = /^[\w.~!$&'()*+,;=:@[\]%/?-]*$/;
-var BAD_ESCAPE = /%(?![\da-f]{2})/i;
-function parseUrl(url) {
-  const [main, fragment = ""] = cut(toBytes(url), "#");
-  if (/[^ -~\x80-\xff]/.test(main) || BAD_ESCAPE.test(fragment)) return void 0;
-  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(main)?.[0].toLowerCase() ?? "";
-  const [rest, query] = cut(scheme ? main.slice(scheme.length + 1) : main, "?");
-  const body = scheme && !rest.startsWith("/") ? rest : formatHierarchy(scheme, rest);
-  if (body === void 0) return void 0;
-  const tail = (query === void 0 ? "" : `?${query}`) + (fragment && `#${reencode(fragment, IN_FRAGMENT)}`);
-  return { scheme, text: Buffer.from((scheme && `${scheme}:`) + body + tail, "latin1").toString() };
-}
-function queryEscape(text) {
-  return encode2(toBytes(text), IN_QUERY).replaceAll(" ", "+");
-}
-function formatHierarchy(scheme, rest) {
-  if (!rest.startsWith("//") || !scheme && rest.startsWith("///")) {
-    if (BAD_ESCAPE.test(rest) || cut(rest, "/")[0].includes(":")) return void 0;
-    const path2 = reencode(rest, IN_PATH);
-    return cut(path2, "/")[0].includes(":") ? `./${path2}` : path2;
-  }
-  const [written] = cut(rest.slice(2), "/");
-  const path = rest.slice(2 + written.length);
-  const authority = formatAuthority(scheme, written);
-  if (authority === void 0 || BAD_ESCAPE.test(rest)) return void 0;
-  return (authority || path ? "//" : "") + authority + reencode(path, IN_PATH);
-}
-function formatAuthority(scheme, authority) {
-  const at2 = authority.lastIndexOf("@");
-  const written = authority.slice(at2 + 1);
-  if (!isValidHost(scheme, written)) return void 0;
-  const host = encode2(decode(written), IN_HOST);
-  if (at2 < 0) return host;
-  const user = authority.slice(0, at2);
-  if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
-  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode(part), IN_USER)]);
-  return `${parts.join(":")}@${host}`;
-}
-function isValidHost(scheme, host) {
-  if (/[^\w.~!$&'()*+,;=:[\]<>"%\x80-\xff-]|%(?!25)[0-7]/.test(host)) return false;
-  if (host.includes("[")) {
-    const address = /^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1];
-    return address !== void 0 && isIPv6(decode(address));
-  }
-  const colon = scheme === "http" || scheme === "https" ? host.indexOf(":") : host.lastIndexOf(":");
-  return colon < 0 || /^\d*$/.test(host.slice(colon + 1));
-}
-function toBytes(text) {
-  return Buffer.from(text).toString("latin1");
-}
-function reencode(text, escaped) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
-}
-function encode2(text, escaped) {
-  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
-}
-function decode(text) {
-  return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-}
-
-// src/golang/git-url.ts
-var normalizeGitUrl = byText((url) => {
-  let text = toLower(trimSpace(url));
-  const at2 = text.lastIndexOf("@");
-  const scpLike = at2 >= 0 && at2 < text.length - 1 && !/[/:]/.test(text.slice(0, at2));
-  if (scpLike) text = `ssh://${text.replace(":", "/")}`;
-  return parseUrl(text.replace(/\.git$/, ""))?.text.replace(/^ssh:\/\//, "") ?? "";
-});
-function urlScheme(text) {
-  return text.includes(":") ? parseUrl(text)?.scheme ?? "" : "";
 }
 
 // node_modules/re2js/build/index.js
@@ -25623,46 +25933,101 @@ function matchesWhole(source, text) {
 }
 
 // src/argocd/project.ts
+var isPermitted = ({ verdict: verdict2 }) => verdict2 === "permitted";
 var isDeny = (pattern) => pattern.startsWith("!");
 function matches(pattern, value, dialect, negates) {
   if (negates && isDeny(pattern)) return !compileGlob(pattern.slice(1), dialect)(value);
   return pattern === "*" || compileGlob(pattern, dialect)(value);
 }
-function permitsSource(patterns, url, version) {
-  const negates = hasFeature(version, "sourceDenyRules");
-  const normalized = normalizeGitUrl(url);
-  const hits = patterns.map(
-    (pattern) => matches(
-      isDeny(pattern) ? `!${normalizeGitUrl(pattern.slice(1))}` : normalizeGitUrl(pattern),
-      normalized,
-      "gobwas-slash",
-      negates
-    )
-  );
-  const index2 = patterns.findIndex((pattern, at2) => negates && isDeny(pattern) && !hits[at2]);
-  return index2 >= 0 ? { verdict: "denied", index: index2 } : { verdict: hits.includes(true) ? "permitted" : "unlisted" };
-}
-function samplesOf(patterns) {
-  const globs = patterns.filter(Boolean).map((pattern) => pattern.replace(/^!/, ""));
-  if (globs.some((glob) => /[[{\\]/.test(glob))) return void 0;
-  return [...globs.map((glob) => glob.replace(/[*?]/g, "~")), "~"];
-}
-function permitsDestination(entries, destination, version) {
-  const negates = hasFeature(version, "destinationDenyRules");
-  let isListed = false;
-  for (const [index2, entry] of entries.entries()) {
-    const fits3 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
-    const [server, name] = [fits3("server"), fits3("name")];
-    const namespace = matches(entry.namespace, destination.namespace, "gobwas", negates);
-    if ((server || name) && namespace) {
-      isListed = true;
-      continue;
-    }
-    const isScoped = hasFeature(version, "scopedDenyRules");
-    const isDenied = !name && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace || !isScoped) || !namespace && isDeny(entry.namespace) && (server || !isScoped);
-    if (negates && isDenied) return { verdict: "denied", index: index2 };
+var SourceRepos = class {
+  normalized;
+  positions;
+  hasDenial;
+  constructor(patterns) {
+    this.normalized = patterns.map((one) => isDeny(one) ? `!${normalizeGitUrl(one.slice(1))}` : normalizeGitUrl(one));
+    this.positions = new PatternIndex(patterns.keys(), (index2) => this.patternAt(index2).replace(/^!/, ""));
+    this.hasDenial = patterns.some(isDeny);
   }
-  return { verdict: isListed ? "permitted" : "unlisted" };
+  permits(url, version) {
+    const negates = hasFeature(version, "sourceDenyRules");
+    const wanted = normalizeGitUrl(url);
+    const isHit = (index3) => matches(this.patternAt(index3), wanted, "gobwas-slash", negates);
+    const candidates3 = this.positions.mayMatch(wanted).flat();
+    const denials = candidates3.filter((index3) => negates && isDeny(this.patternAt(index3)) && !isHit(index3));
+    const [index2] = denials.sort((a2, b4) => a2 - b4);
+    if (index2 !== void 0) return { verdict: "denied", index: index2 };
+    return { verdict: negates && this.hasDenial || candidates3.some(isHit) ? "permitted" : "unlisted" };
+  }
+  patternAt(index2) {
+    return this.normalized[index2] ?? "";
+  }
+};
+var SIDES = ["server", "name", "namespace"];
+var sizeOf = (groups) => groups.reduce((sum, { length }) => sum + length, 0);
+var Destinations = class {
+  constructor(entries) {
+    this.entries = entries;
+    const isNegated = (index2) => SIDES.some((side) => isDeny(this.at(index2)[side]));
+    const plain = [...entries.keys()].filter((index2) => !isNegated(index2));
+    const by = (side) => new PatternIndex(plain, (index2) => this.at(index2)[side]);
+    this.negated = [...entries.keys()].filter(isNegated);
+    this.plain = { server: by("server"), name: by("name"), namespace: by("namespace") };
+    this.intricate = new Set(SIDES.filter((side) => entries.some((entry) => /[[{\\]/.test(entry[side]))));
+  }
+  entries;
+  /** The positions of the entries with a `!`, which always count. */
+  negated;
+  plain;
+  /** The sides on which a pattern is too intricate to make a sample for. */
+  intricate;
+  permits(destination, version) {
+    let isListed = false;
+    for (const index2 of this.negated) {
+      const verdict2 = verdictOf(this.at(index2), destination, version);
+      if (verdict2 === "denied") return { verdict: verdict2, index: index2 };
+      isListed ||= verdict2 === "permitted";
+    }
+    const sides = ["server", "name"].filter((side) => destination[side] !== "");
+    const byCluster = sides.flatMap((side) => this.plain[side].mayMatch(destination[side]));
+    const byNamespace = this.plain.namespace.mayMatch(destination.namespace);
+    const candidates3 = sizeOf(byCluster) < sizeOf(byNamespace) ? byCluster : byNamespace;
+    const isPermitting = (index2) => verdictOf(this.at(index2), destination, version) === "permitted";
+    return { verdict: isListed || candidates3.some((group) => group.some(isPermitting)) ? "permitted" : "unlisted" };
+  }
+  /**
+   * For a cluster whose name or server is not known: the answers for a value that only `*` matches, and for one that
+   * each pattern does, until two of them disagree. Undefined if no such values can be made.
+   */
+  permitsEach(side, destination, version) {
+    if (this.intricate.has(side)) return void 0;
+    const answerFor = (pattern) => this.permits({ ...destination, [side]: pattern.replace(/^!/, "").replace(/[*?]/g, "~") }, version);
+    const first = answerFor("*");
+    const answers = [first];
+    const listing = isPermitted(first) ? [] : this.plain.namespace.mayMatch(destination.namespace);
+    for (const group of [this.negated, ...listing]) {
+      for (const index2 of group) {
+        const pattern = this.at(index2)[side];
+        if (pattern === "") continue;
+        const answer = answerFor(pattern);
+        answers.push(answer);
+        if (isPermitted(answer) !== isPermitted(first)) return answers;
+      }
+    }
+    return answers;
+  }
+  at(index2) {
+    return this.entries[index2];
+  }
+};
+function verdictOf(entry, destination, version) {
+  const negates = hasFeature(version, "destinationDenyRules");
+  const fits3 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
+  const [server, name] = [fits3("server"), fits3("name")];
+  const namespace = matches(entry.namespace, destination.namespace, "gobwas", negates);
+  if ((server || name) && namespace) return "permitted";
+  const isScoped = hasFeature(version, "scopedDenyRules");
+  const isDenied = !name && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace || !isScoped) || !namespace && isDeny(entry.namespace) && (server || !isScoped);
+  return negates && isDenied ? "denied" : "unlisted";
 }
 var listsNamespace = (patterns, namespace) => patterns.some(
   (pattern) => /^\/.*\/$/.test(pattern) ? compileRegexp(pattern.slice(1, -1))?.test(namespace) ?? true : compileGlob(pattern, "gobwas")(namespace)
@@ -25705,7 +26070,7 @@ var crd_fields_default = {
     "spec.clusterResourceWhitelist[].group": "string!",
     "spec.clusterResourceWhitelist[].kind": "string!",
     "spec.clusterResourceWhitelist[].name": "string|3.3",
-    "spec.description": "string",
+    "spec.description": "string|||at most 255|3.1",
     "spec.destinationServiceAccounts": "array|2.13",
     "spec.destinationServiceAccounts[]": "object|2.13",
     "spec.destinationServiceAccounts[].defaultServiceAccount": "string!|2.13",
@@ -25847,7 +26212,7 @@ var crd_fields_default = {
     "spec.source.helm.valueFiles": "array",
     "spec.source.helm.valueFiles[]": "string",
     "spec.source.helm.values": "string",
-    "spec.source.helm.valuesObject": "any|2.8",
+    "spec.source.helm.valuesObject": "map of any|2.8",
     "spec.source.helm.version": "string",
     "spec.source.ksonnet": "object||2.3",
     "spec.source.ksonnet.environment": "string||2.3",
@@ -26224,7 +26589,7 @@ var crd_fields_default = {
     "spec.strategy.rollingSync.steps[].maxUpdate": "int-or-string|2.6",
     "spec.strategy.type": "string|2.6",
     "spec.syncPolicy": "object",
-    "spec.syncPolicy.applicationsSync": "string|2.8",
+    "spec.syncPolicy.applicationsSync": "string|2.8||one of create-only create-update create-delete sync|2.8",
     "spec.syncPolicy.preserveResourcesOnDeletion": "boolean",
     "spec.template": "object!",
     "spec.template.metadata": "object!",
@@ -26245,12 +26610,14 @@ var schemas = lazy(() => {
   const copies = [];
   for (const [kind, fields] of Object.entries(crd_fields_default)) {
     for (const [path, text] of Object.entries(fields)) {
-      const [typeText = "", since = "", until = ""] = text.split("|");
+      const [typeText = "", since = "", until = "", limit2 = "", limitSince = ""] = text.split("|");
       const field = {
         type: typeText.replace("!", ""),
         isRequired: typeText.endsWith("!"),
         since,
         until,
+        limit: limit2,
+        limitSince,
         fields: /* @__PURE__ */ new Map()
       };
       const [, parent, name = ""] = /^(.*?)\.?(\[\]|[^.\]]+)$/.exec(path) ?? [];
@@ -26301,6 +26668,19 @@ var Checker = class {
       for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...context, name: key });
     } else if (node.kind === "map" && field.type !== "any") {
       this.checkFields(node, field, context);
+    } else if (field.limit && isText(node) && !this.isPlaceholder(node.value)) {
+      this.checkLimit(node, field, context);
+    }
+  }
+  checkLimit(node, { limit: limit2, limitSince }, { name, path, isCertain: isCertain2 }) {
+    const isDemanded = holds2(this.versions, (version) => isAtLeast(version, limitSince));
+    if (isDemanded === "never") return;
+    const common3 = { node, name, path, isCertain: isCertain2 && isDemanded === "always" };
+    const words3 = limit2.split(" ").slice(2);
+    if (limit2.startsWith("one of")) {
+      if (!words3.includes(node.value)) this.found.push({ kind: "not-allowed", allowed: words3, ...common3 });
+    } else if ([...node.value].length > Number(words3[0])) {
+      this.found.push({ kind: "too-long", most: Number(words3[0]), ...common3 });
     }
   }
   checkFields(map2, parent, context) {
@@ -26529,12 +26909,18 @@ var readKustomizationFile = memoize((file) => {
   const { file: fileText, documents } = readYaml(file);
   const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
   const at2 = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
-  const faults = [];
+  const inDecoding = [];
   const written = document2?.node();
-  const decoded = written && decodeStrictly(written, KUSTOMIZATION, "", (fault) => faults.push(fault));
+  const decoded = written && decodeStrictly(written, KUSTOMIZATION, "", (fault) => inDecoding.push(fault));
   const node = decoded?.kind === "map" ? decoded : newMapping(at2, /* @__PURE__ */ new Map());
-  const isEmpty = !document2?.problem && faults.length === 0 && ![...node.fields].some(isSetting);
-  faults.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
+  const isEmpty = !document2?.problem && inDecoding.length === 0 && ![...node.fields].some(isSetting);
+  const faults = [
+    ...inDecoding,
+    ...checkType(node),
+    ...checkNullEntries(node),
+    ...checkPatches(node),
+    ...checkGenerators(node)
+  ];
   return {
     at: at2,
     node,
@@ -26696,9 +27082,17 @@ function overridePaths(tree, folder, name, namespace) {
   };
   return [find(""), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== void 0);
 }
+function withoutNulls(patch) {
+  if (patch.kind !== "map") return patch;
+  const fields = /* @__PURE__ */ new Map();
+  for (const [key, value] of patch.fields) {
+    if (!isNull(value)) fields.set(key, key === "valuesObject" ? value : withoutNulls(value));
+  }
+  return newMapping(patch, fields);
+}
 function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
   const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
-  const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
+  const settings = overrides.reduce((node, patch) => mergePatch(node, withoutNulls(patch)) ?? node, source);
   const keys = [...getFields(settings).keys()].flatMap((key) => {
     const tool2 = TOOLS.find((name) => name === key);
     const node = tool2 && get(settings, tool2);
@@ -26714,11 +27108,12 @@ function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
 
 // src/argocd/source/dry-source.ts
 var isDrySource = ({ node }, { spec }) => node === get(spec, "sourceHydrator", "drySource");
-function readsDryTools(versions) {
-  const dry = schemaOf("Application").fields.get("sourceHydrator")?.fields.get("drySource");
-  const since = dry?.fields.get("helm")?.since;
+function hasHydratorField(versions, parent, name) {
+  const since = schemaOf("Application").fields.get("sourceHydrator")?.fields.get(parent)?.fields.get(name)?.since;
   return holds2(versions, (version) => !since || isAtLeast(version, since));
 }
+var readsDryTools = (versions) => hasHydratorField(versions, "drySource", "helm");
+var readsSyncRepoUrl = (versions) => hasHydratorField(versions, "syncSource", "repoURL");
 function withoutTools(source) {
   const kept = [...getFields(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));
   return source.kind === "map" ? newMapping(source, new Map(kept)) : source;
@@ -26763,6 +27158,7 @@ var AssumedFacts = class {
     ({ installs }) => installs.every((install) => settingOf(install, `${tool}.enable`) === "false")
   );
   clusters = () => this.ask("clusters", (facts) => facts.clusters);
+  soundUrlRegisteredFor = (url) => this.ask(`repository ${url}`, ({ repositories }) => soundUrlRegisteredFor(url, repositories));
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
 
@@ -27417,8 +27813,21 @@ var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CO
 var bringsCredentials = memoize(
   (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
 );
+var DEFAULT_ASKPASS_SOCKET = "/tmp/reposerver-ask-pass.sock";
+function askpassSocketOf(container) {
+  const variable2 = getItems(container, "env").find((one) => getString(one, "name") === "ARGOCD_ASK_PASS_SOCK");
+  if (!variable2) return get(container, "envFrom") ? void 0 : DEFAULT_ASKPASS_SOCKET;
+  const path = getString(variable2, "value");
+  return path.startsWith("/") && !hasPlaceholder(path) ? path : void 0;
+}
+function mayReachAskpass(sidecar, main) {
+  const [own, served] = [askpassSocketOf(sidecar), askpassSocketOf(main)];
+  if (own === void 0 || served === void 0) return true;
+  const servedIn = getString(mountOver(main, served), "name") || "tmp";
+  return getString(mountOver(sidecar, own), "name") === servedIn;
+}
 function lacksCredentials(cloneUrl, source, { pluginUses }) {
-  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(getRaw(source.repoURL).trim())];
+  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(meantUrl(getRaw(source.repoURL)))];
   if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
   const isSsh = base.transport === "ssh";
   const reasons = pluginUses(source).map((use) => {
@@ -27432,6 +27841,8 @@ function lacksCredentials(cloneUrl, source, { pluginUses }) {
       const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
       if (!isProvided && !isInherited)
         return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
+      if (isProvided && !isSsh && use.sidecar && !mayReachAskpass(use.sidecar.container, install.main))
+        return `the sidecar of the plugin "${use.plugin.name}" does not share the repo-server's askpass socket`;
     }
     if (isSsh !== (own.transport === "ssh")) {
       return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
@@ -27736,7 +28147,7 @@ var readObjects = memoize((file) => {
   const objects = [];
   let problem;
   let strictProblem;
-  let invalid;
+  let invalid2;
   const add = (object) => {
     const { id: id2, at: at2 } = object;
     const items = id2.kind.endsWith("List") ? object.body() : void 0;
@@ -27747,9 +28158,9 @@ var readObjects = memoize((file) => {
       objects.push(object);
     } else if (id2.kind) {
       const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
-      invalid ??= notAnObject(at2, `a ${id2.kind} with no metadata.name${generated}`, "missing metadata.name in object");
+      invalid2 ??= notAnObject(at2, `a ${id2.kind} with no metadata.name${generated}`, "missing metadata.name in object");
     } else if (!isEmptyCollection(object.body())) {
-      invalid ??= notAnObject(at2, "a document with no kind", "missing kind in object");
+      invalid2 ??= notAnObject(at2, "a document with no kind", "missing kind in object");
     }
   };
   for (const document2 of file.documents) {
@@ -27757,7 +28168,7 @@ var readObjects = memoize((file) => {
     strictProblem ??= document2.strictProblem;
     if (document2.shape !== "empty") add({ id: document2.id, at: document2.at, body: () => document2.resourceNode() });
   }
-  return { objects, problem, invalid, strictProblem };
+  return { objects, problem, invalid: invalid2, strictProblem };
 });
 
 // src/kustomize/references.ts
@@ -28101,18 +28512,19 @@ function readPatch(yaml2, format, hasTarget, inline2) {
     const help = "Add a target. Kustomize would report: must specify a target for JSON patch";
     return hasTarget ? { operations } : rejected("a JSON patch has no target", help);
   }
-  const { objects, problem, invalid } = readObjects(yaml2);
+  const { objects, problem, invalid: invalid2 } = readObjects(yaml2);
   if (problem) {
-    const isFault = inline2 && problem.kind === "syntax" && !isTemplateAt(problem.at) && !(mustBeJson && isJson(text));
+    const isBroken3 = problem.kind === "syntax" && !(mustBeJson && isJson(text));
+    const isFault = inline2 && isBroken3 && !holdsTemplate({ file: yaml2.file, text: inline2 });
     return isFault && first?.problem ? rejected(`the patch is not valid YAML: ${problem.message}`, UNPARSABLE) : {};
   }
   if (format === "json") {
     const help = "Write a list of operations, or move the entry to patches.";
     return first ? rejected("a strategic-merge patch is listed as a JSON patch", help) : EMPTY_JSON_PATCH;
   }
-  if (invalid) {
+  if (invalid2) {
     const help = `A strategic-merge patch needs kind and metadata.name, even with a target. ${UNPARSABLE}`;
-    return rejected(`the patch holds ${invalid.message}`, help);
+    return rejected(`the patch holds ${invalid2.message}`, help);
   }
   return format === "merge" ? { objects } : countedPatch(objects, hasTarget);
 }
@@ -28129,7 +28541,7 @@ function countedPatch(objects, hasTarget) {
   return { objects, fault: { message: message2, help: `${help} ${UNPARSABLE}`, until: "5.2.0" } };
 }
 
-// src/golang/labels.ts
+// src/kube/labels.ts
 var TOKEN = /!=|==|[!=(),<>]|[^!=(),<> \t\r\n]+/g;
 var NAME2 = /^[A-Za-z\d](?:[\w.-]{0,61}[A-Za-z\d])?$/;
 var DNS_LABEL = /^[a-z\d](?:[a-z\d-]*[a-z\d])?$/;
@@ -28167,12 +28579,14 @@ function readRequirement([key = "", operator, ...rest]) {
   return { key, operator: operator === "in" ? "In" : "NotIn", values: values.map((value) => value.trim()) };
 }
 function isValid(requirement) {
-  if (!requirement?.values.every((value) => value === "" || NAME2.test(value))) return false;
+  if (!requirement?.values.every(isLabelValue)) return false;
   return isLabelKey(requirement.key);
 }
+var isLabelValue = (value) => value === "" || NAME2.test(value);
 function isLabelKey(key) {
-  const [prefix, name] = cut(key, "/");
-  if (name === void 0) return NAME2.test(prefix);
+  const slash = key.indexOf("/");
+  if (slash < 0) return NAME2.test(key);
+  const [prefix, name] = [key.slice(0, slash), key.slice(slash + 1)];
   return NAME2.test(name) && prefix.length <= 253 && prefix.split(".").every((label) => DNS_LABEL.test(label));
 }
 
@@ -28301,8 +28715,8 @@ function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2
   if (fault) step.fail({ kind: "invalid", at: at2, ...fault });
   if (!operations && !objects)
     markUnknown(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
-  const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : void 0;
-  if (invalid) step.fail(invalid);
+  const invalid2 = target && (operations ?? objects)?.length ? checkPatchTarget(target) : void 0;
+  if (invalid2) step.fail(invalid2);
   if (operations && selector) applyOperations(step, at2, selector, operations, format === "either");
   for (const object of objects ?? []) {
     const merger2 = mergerOf(object, get(entry, "options"), into.hasOwnSchema);
@@ -28764,7 +29178,7 @@ var KustomizeBuilder = class {
     for (const chart of kustomization.charts) {
       const { objects, arePartial } = this.stubs.forChart(chart, step);
       addGap(into, { at: chart.node, why: unmodelled("its chart is not inflated") });
-      into.resources.push(...objects.map((object) => resourceOf(objectOf(object), arePartial)));
+      for (const object of objects) into.resources.push(resourceOf(objectOf(object), arePartial));
     }
     for (const { entry, object } of pluginsIn(kustomization, "generators")) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, "");
@@ -29122,10 +29536,10 @@ function misreadAsLocal(entry, major) {
 }
 function misreadAsGit(entry, base, major) {
   if (entry.length > LONGEST_URL) return void 0;
-  const misreading = (major === 4 ? misreadBy4(entry, base) : void 0) ?? slipIn(entry, base);
+  const misreading = (major === 4 ? misreadBy4(entry, base) : void 0) ?? slipIn2(entry, base);
   return misreading && { ...misreading, spelling: misreading.spelling && working(misreading.spelling, major) };
 }
-function slipIn(entry, base) {
+function slipIn2(entry, base) {
   for (const slip of SLIPS) {
     const misreading = slip(entry, base);
     if (misreading) return misreading;
@@ -29138,8 +29552,8 @@ function readAlike(one, other) {
 }
 function misreadBy4(entry, base) {
   const meant2 = parseGitBase(entry, 5);
-  if (!meant2 || readAlike(meant2, base) || slipIn(entry, meant2)) return void 0;
-  const isAmbiguous = !hasPathMarker(addressOf(entry)) && repoKey(base.cloneUrl) !== void 0 && !slipIn(entry, base);
+  if (!meant2 || readAlike(meant2, base) || slipIn2(entry, meant2)) return void 0;
+  const isAmbiguous = !hasPathMarker(addressOf(entry)) && repoKey(base.cloneUrl) !== void 0 && !slipIn2(entry, base);
   return {
     effect: `4 ${clones(base)}`,
     spelling: entry,
@@ -29156,7 +29570,7 @@ function working(spelling, major) {
   const candidates3 = major === 5 ? [spelling] : [spelling, `${marked}/${path}${queryOf(spelling)}`];
   return candidates3.find((candidate) => {
     const read2 = parseGitBase(candidate, major);
-    return read2 && readAlike(read2, meant2) && slipIn(candidate, read2)?.certainty !== "certain";
+    return read2 && readAlike(read2, meant2) && slipIn2(candidate, read2)?.certainty !== "certain";
   });
 }
 
@@ -29176,8 +29590,8 @@ async function resolveEntry(root, reference) {
   const { tree, directory } = root;
   if (reference.mayBeInline && /\n|^\s*\{/.test(path)) {
     const yaml2 = parseEmbedded(reference.node);
-    const { objects, problem, invalid } = readObjects(yaml2);
-    if (objects.length > 0 || problem || invalid || !/\{/.test(path))
+    const { objects, problem, invalid: invalid2 } = readObjects(yaml2);
+    if (objects.length > 0 || problem || invalid2 || !/\{/.test(path))
       return entryOf(reference, { kind: "inline", yaml: yaml2 });
   }
   const joined = joinPath(directory, path);
@@ -29339,8 +29753,8 @@ var KustomizeGraph = class {
 var foldersListedBy = ({ entries }) => entries.map(({ target }) => target).filter((target) => target instanceof FolderTarget);
 async function configsBehind({ target }, seen) {
   if (target.kind === "file" || target.kind === "inline") {
-    const { objects, problem, invalid } = readObjects(target.kind === "file" ? readYaml(target.file) : target.yaml);
-    return [...objects.map(({ body }) => body()), ...problem || invalid ? [void 0] : []];
+    const { objects, problem, invalid: invalid2 } = readObjects(target.kind === "file" ? readYaml(target.file) : target.yaml);
+    return [...objects.map(({ body }) => body()), ...problem || invalid2 ? [void 0] : []];
   }
   if (!(target instanceof FolderTarget) || seen.has(target)) return [void 0];
   seen.add(target);
@@ -29813,10 +30227,10 @@ function equals(a2, b4) {
   return (integerOf(a2) ?? a2) === (integerOf(b4) ?? b4);
 }
 function isLess(a2, b4) {
-  const invalid = new Failure("invalid type for comparison");
-  if (a2 === null || b4 === null || isCollection(a2) || isCollection(b4)) throw invalid;
+  const invalid2 = new Failure("invalid type for comparison");
+  if (a2 === null || b4 === null || isCollection(a2) || isCollection(b4)) throw invalid2;
   checkSameKind(a2, b4);
-  if (typeof a2 === "boolean") throw invalid;
+  if (typeof a2 === "boolean") throw invalid2;
   if (typeof a2 === "string") return compareBytes(a2, String(b4)) < 0;
   return (integerOf(a2) ?? Number(a2)) < (integerOf(b4) ?? Number(b4));
 }
@@ -31396,13 +31810,16 @@ function traceRendered(root, { template, data, assumption }) {
     const line = isTop ? pool.findLast(({ start }) => start <= cursor) ?? pool[0] : next(pool, true);
     const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
-    const datum = isWhole2 && node.text !== "" ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
+    const isPrinted2 = isWhole2 && node.text !== "";
+    const datum = isPrinted2 ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
+    const isDefault = isPrinted2 && hint.includes(`default "${node.text}"`);
+    const inherited = datum?.kind === "scalar" ? datum.assumption : void 0;
     const at2 = datum ?? line ?? next(candidates3, false) ?? parent;
     return {
       ...newScalar(at2, node.value),
       text: node.text,
       style: datum?.kind === "scalar" ? datum.style : "quoted",
-      assumption: literals.length > 0 ? void 0 : assumption(datum !== void 0)
+      assumption: literals.length > 0 ? void 0 : inherited ?? assumption(isDefault || datum !== void 0)
     };
   };
   const trace = (node, key, parent, depth) => {
@@ -31529,36 +31946,6 @@ function specOf(entry) {
     (spec, [key, node]) => node.kind === "scalar" ? setIn(spec, [...path, key], withText(node, node.text)) : spec,
     newMapping(entry, fields)
   );
-}
-
-// src/argocd/source/repo-url.ts
-var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
-function gitUrlFault(repoURL) {
-  const url = repoURL.value.trim();
-  if (isOciUrl(url)) return void 0;
-  const fault = (problem, quote2, spelling) => ({
-    kind: "invalid",
-    at: repoURL,
-    message: `"${url}" ${problem}`,
-    help: spelling ? `Write "${spelling}". ` : "",
-    quote: quote2
-  });
-  const colonSlip = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url);
-  if (colonSlip)
-    return fault("has a colon where a port would stand", "invalid port", `${colonSlip[1]}/${colonSlip[2]}`);
-  const browser = /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/./i.exec(url);
-  if (browser) return fault("is a page of the repository, not the repository", "repository not found", browser[1]);
-  if (/^https?:\/[^/]|^https?\/\//i.test(url))
-    return fault("has a malformed scheme", "repository not accessible", url.replace(/:?\/+/, "://"));
-  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url))
-    return fault("has a slash where an SSH address needs a colon", "repository not found", url.replace("/", ":"));
-  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url))
-    return fault("has no scheme, so git takes it for a local path", "repository not found", `https://${url}`);
-  const scheme = /^([\w+.-]+):\/\//.exec(url)?.[1];
-  if (scheme && !/^(https?|ssh|git|file)$/i.test(scheme))
-    return fault(`has the scheme "${scheme}", which Argo CD does not clone`, "unsupported scheme");
-  if (/^\w+:\/\/[^/]*\s/.test(url)) return fault("has a space in its host", 'invalid character " " in host name');
-  return void 0;
 }
 
 // src/argocd/source/value-files.ts
@@ -31803,86 +32190,6 @@ var STUBS = {
   }
 };
 
-// src/helm/chart.ts
-var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
-async function loadChart(tree, path) {
-  const read2 = (name) => readFileAt(tree, joinPath(path, name));
-  const [chartFile, valuesFile, requirements] = await Promise.all([
-    read2("Chart.yaml"),
-    read2("values.yaml"),
-    read2("requirements.yaml")
-  ]);
-  const metadata = firstNode(chartFile);
-  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
-  const dependencies = await Promise.all(
-    listed.map(async (node) => {
-      const name = getString(node, "name");
-      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
-    })
-  );
-  return {
-    tree,
-    path,
-    files: [chartFile, valuesFile].filter((file) => file !== void 0),
-    metadata,
-    get values() {
-      return firstNode(valuesFile);
-    },
-    dependencies
-  };
-}
-async function vendoredIn(tree, path) {
-  const folder = tree.lookup(path);
-  if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const names2 = await Promise.all(
-    tree.children(folder.path).map(async (child) => {
-      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return getString(metadata, "name") || child;
-    })
-  );
-  return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
-}
-async function locateLocal(tree, chart, dependency) {
-  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
-  if (relative2 === void 0) return void 0;
-  const path = joinPath(chart, relative2);
-  const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
-  if (found.kind !== "directory")
-    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
-  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
-  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
-  const [name, version, wanted] = [
-    getString(metadata, "name"),
-    getRaw(metadata, "version"),
-    getRaw(dependency, "version")
-  ];
-  if (name && name !== getString(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
-  return {
-    path: found.path,
-    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
-  };
-}
-
-// src/helm/files.ts
-var MOST_LOCAL_CHARTS = 200;
-var chartFiles = memoize(async (root) => {
-  const files = /* @__PURE__ */ new Map();
-  let chartsLeft = MOST_LOCAL_CHARTS;
-  const add = async (chart, prefix, chain) => {
-    for (const [relative2, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative2, path);
-    for (const { name, isVendored, local } of chart.dependencies) {
-      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
-      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
-    }
-  };
-  await add(root, "", [root.path]);
-  return files;
-});
-var isTemplate = (path) => /^(charts\/[^/]+\/)*templates\//.test(path);
-var isPartialTemplate = (path) => isTemplate(path) && baseName(path).startsWith("_");
-
 // src/helm/template.ts
 var readChart = memoize(async (chart) => {
   const paths = [...await chartFiles(chart)];
@@ -31900,9 +32207,31 @@ async function helmTemplate(helm, chart, release) {
   const files = await readChart(chart);
   if (isUnverified(files)) return { why: files };
   const result2 = await helm.render(files, release);
-  if ("text" in result2) return { files, templates: splitOutput(result2.text, files) };
+  if ("text" in result2) {
+    if (!holdsManifests(result2.text)) return { why: NOT_MANIFESTS };
+    const templates = splitOutput(result2.text, files);
+    return {
+      files,
+      templates: mayPrintRandom(files, release) ? await runAgain(helm, files, release, templates) : templates
+    };
+  }
   const lacksDependency = "failure" in result2 && result2.failure.includes("missing in charts/ directory");
   return lacksDependency ? missingDependency(result2.failure) : result2;
+}
+var NOT_MANIFESTS = {
+  reason: "helm-missing",
+  message: "the helm on PATH printed something other than manifests"
+};
+var holdsManifests = (stdout) => stdout.trim() === "" || SOURCE_COMMENT.test(stdout);
+var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
+var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
+var mayPrintRandom = (files, release) => [...files.values(), ...release.files].some(callsRandom) || RANDOM_FUNCTION.test(JSON.stringify(toData(release.inline)));
+async function runAgain(helm, files, release, first) {
+  const capabilities = [...release.capabilities ?? [], "--api-versions=gitops-lint.invalid/second-run"];
+  const result2 = await helm.render(files, { ...release, capabilities });
+  if (!("text" in result2)) return first;
+  const second = groupBy(splitOutput(result2.text, files), ({ name }) => name);
+  return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
 }
 var missingDependency = (message2) => ({
   why: { reason: "helm-dependency", message: message2 }
@@ -31978,10 +32307,32 @@ var joinOutputs = (outputs) => ({
   faults: outputs.flatMap(({ faults }) => faults)
 });
 
+// src/render/random-values.ts
+var RANDOM = {
+  reason: "template-function",
+  message: "the chart prints another value on each render"
+};
+var readsClock = (node) => /\{\{[^}]*(?<![.\w$"])now\b/.test(textOf(node));
+function withoutRandom(first, second) {
+  if (first.kind === "map" && second?.kind === "map") {
+    const fields = [...first.fields].map(
+      ([key, value]) => [key, withoutRandom(value, second.fields.get(key))]
+    );
+    return newMapping(first, new Map(fields));
+  }
+  if (first.kind === "list" && second?.kind === "list")
+    return newSequence(
+      first,
+      first.items.map((item, index2) => withoutRandom(item, second.items[index2]))
+    );
+  const isSame = first.kind === "scalar" && second?.kind === "scalar" && first.text === second.text;
+  return isSame && !readsClock(first) ? first : newUnknown(first, RANDOM);
+}
+
 // src/render/helm-output.ts
 var GUESSED = {
   reason: "helm-values",
-  message: "no Application here loads the chart, so its values may be set elsewhere"
+  message: "no Application here loads the chart with known values, so they may be set elsewhere"
 };
 var wholeOf = memoize(
   (file) => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length })
@@ -31989,35 +32340,36 @@ var wholeOf = memoize(
 function readPrinted({ files, templates }, values, areValuesGuessed) {
   const assumption = (isInValues) => areValuesGuessed && !isInValues ? GUESSED : void 0;
   const objects = [];
-  const gaps = [];
-  const appGaps = /* @__PURE__ */ new Map();
+  const gaps = /* @__PURE__ */ new Map();
   const printingFiles = /* @__PURE__ */ new Set();
-  for (const { name, path, file, text } of templates) {
+  for (const { name, path, file, text, secondText } of templates) {
     if (isOfKnownChart(name)) continue;
     const { documents } = parseYaml({ ...textOfFile(file), text });
-    const problem = documents.find((document2) => document2.problem)?.problem;
-    if (problem) {
+    const unread = documents.find(({ problem, shape }) => problem || shape === "list" || shape === "scalar");
+    if (unread) {
       const at2 = declarationIn(file) ?? startOfFile(textOfFile(file));
-      const why = { reason: "limit", message: `what it renders cannot be read: ${problem.message}` };
-      if (mayDeclare(text)) appGaps.set(file, appGap(at2, why));
-      else gaps.push({ at: at2, why });
+      const message2 = `what it renders cannot be read: ${unread.problem?.message ?? "it is no mapping"}`;
+      gaps.set(file, appGap(at2, { reason: "limit", message: message2 }));
     }
     const data = [values, subchartDefaults(path, files)].filter(isPresent);
-    for (const { id: id2, body } of documents.flatMap(objectsIn)) {
+    const again = secondText === void 0 ? [] : objectsPrintedAs(file, secondText);
+    for (const [index2, { id: id2, body }] of documents.flatMap(objectsIn).entries()) {
       const isArgos = argoKindOf(id2) !== void 0;
       const writtenIn = isArgos ? declaringFile(file, id2.kind, files) : file;
       if (isArgos) printingFiles.add(file).add(writtenIn);
       const template = wholeOf(writtenIn);
       const traced = lazy(() => {
         const node = body();
-        return node && traceRendered(node, { template, data, assumption });
+        const first = node && traceRendered(node, { template, data, assumption });
+        return first && secondText !== void 0 ? withoutRandom(first, again[index2]?.body()) : first;
       });
       objects.push({ id: id2, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
     }
   }
-  for (const file of appGaps.keys()) printingFiles.add(file);
-  return { objects, gaps: [...gaps, ...appGaps.values()], printingFiles };
+  for (const file of gaps.keys()) printingFiles.add(file);
+  return { objects, gaps: [...gaps.values()], printingFiles };
 }
+var objectsPrintedAs = (file, text) => parseYaml({ ...textOfFile(file), text }).documents.flatMap(objectsIn);
 function subchartDefaults(path, files) {
   const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];
   return folder ? firstNode(files.get(`${folder}values.yaml`)) : void 0;
@@ -32038,10 +32390,10 @@ function declaringFile(file, kind, files) {
 }
 
 // src/render/known-chart-output.ts
-function renderKnownChart({ name: at2, version, release }) {
+function renderKnownChart({ name: at2, version, release, areValuesGuessed }) {
   const name = getRaw(at2);
   const values = valuesOf(void 0, release, at2);
-  const output = outputOf({ name, at: at2, version, values, namespace: namespaceOf2(release, at2) });
+  const output = outputOf({ name, at: at2, version, values, namespace: namespaceOf2(release, at2) }, areValuesGuessed);
   const hidesApps = isUnverified(release) && name !== "argocd-apps";
   return hidesApps ? { ...output, gaps: [appGap(at2, release)] } : output;
 }
@@ -32060,9 +32412,10 @@ function renderKnownDependencies({ chart, release }, values) {
     });
   });
 }
-function outputOf(chart) {
+function outputOf(chart, areValuesGuessed = false) {
   const why = { reason: "chart-registry", message: `${chart.name} is read only from its values` };
-  return { objects: knownChartObjects(chart).map(objectOf), gaps: [{ at: chart.at, why }], faults: [] };
+  const objects = knownChartObjects(chart).map(objectOf).map((object) => areValuesGuessed && argoKindOf(object.id) ? { ...object, isPartial: true } : object);
+  return { objects, gaps: [{ at: chart.at, why }], faults: [] };
 }
 var namespaceOf2 = (release, at2) => isUnverified(release) || !release.namespace ? void 0 : newText(at2, release.namespace);
 
@@ -32120,12 +32473,15 @@ function renderFile({ file }) {
 }
 function renderDirectory({ contents }) {
   const unread = { objects: [], gaps: contents.unread.map((why) => ({ why })), faults: [] };
-  return joinOutputs([unread, ...contents.files.map(outputOfManifest)]);
+  const loops = contents.loops.map(
+    (loop) => ({ objects: [], gaps: [{ at: loop.at, why: "fault" }], faults: [loop] })
+  );
+  return joinOutputs([unread, ...loops, ...contents.files.map(outputOfManifest)]);
 }
-function outputOfManifest({ file, objects, problem, invalid, unreadable }) {
+function outputOfManifest({ file, objects, problem, invalid: invalid2, unreadable }) {
   if (unreadable) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable }], faults: [] };
   const known = objects.filter(hasKind);
-  if (invalid) return { objects: known, gaps: [{ at: invalid.at, why: "fault" }], faults: [invalid] };
+  if (invalid2) return { objects: known, gaps: [{ at: invalid2.at, why: "fault" }], faults: [invalid2] };
   return withProblems(known, problem ? [problem] : []);
 }
 var hasKind = ({ id: id2 }) => id2.kind !== "";
@@ -33064,12 +33420,12 @@ function overwrite(outcomes, overrides, keys) {
     }
     const possible = identity === void 0 ? overrides.all : match ? [match] : overrides.unidentified;
     const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
-    const blank = possible.find(({ params }) => params.size === 0);
-    kept.push({ ...blank ? combine(row, blank) : row, assumption });
+    const blank2 = possible.find(({ params }) => params.size === 0);
+    kept.push({ ...blank2 ? combine(row, blank2) : row, assumption });
     if (index2 > 0 && index2 < outcomes.length - 1) continue;
     for (const other of possible) {
       const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
-      if (other !== blank) branches.push({ ...combine(row, { ...other, params }), assumption });
+      if (other !== blank2) branches.push({ ...combine(row, { ...other, params }), assumption });
     }
   }
   return [...kept, ...branches];
@@ -33340,12 +33696,15 @@ async function inputOfSource(source, home) {
       kind: "known-chart",
       name: source.chart,
       version: source.targetRevision,
-      release: await releaseOfSource(source)
+      release: await releaseOfSource(source),
+      areValuesGuessed: source.app.isPartial
     };
-  if (chart && isConfiguredIn(home, source) && await mayYieldArgoObjects(chart, yamlFiles))
-    return chartInput(chart, await releaseOfSource(source), source.app.assumption !== void 0);
-  return void 0;
+  if (!chart || !isConfiguredIn(home, source) || !await mayYieldArgoObjects(chart, yamlFiles)) return void 0;
+  const release = await releaseOfSource(source);
+  if (source.app.isPartial && isUnverified(release) && chart.tree === home) return void 0;
+  return chartInput(chart, release, givesGuessedValues(source));
 }
+var givesGuessedValues = ({ app }) => app.assumption !== void 0 || app.isPartial;
 var isFolderIn = (tree, { folder }) => folder?.kind === "found" && folder.tree === tree;
 function isConfiguredIn(home, source) {
   const hasValueFileHere = source.valueFiles.some(({ outcome }) => outcome.kind === "found" && outcome.tree === home);
@@ -33443,18 +33802,24 @@ function withoutSuperseded(graph, standalone) {
     }
   };
   const loadedByAny = new Set(graph.producers.flatMap(subjectsLoadedAs));
-  const isLoaded = ({ input }) => loadedByAny.has(subjectOfInput(input));
+  const loadedForSure = new Set(graph.producers.filter((one) => !isGuessedChart(one.parent)).flatMap(subjectsLoadedAs));
+  const isLoaded = ({ input }) => (hasValueFile(input) ? loadedForSure : loadedByAny).has(subjectOfInput(input));
   keepWithDescendants([...standalone].filter((producer) => !isLoaded(producer)));
-  for (const producer of [...standalone].filter(isLoaded)) {
-    const subject = subjectOfInput(producer.input);
-    if (loadedByKept.has(subject)) continue;
-    const asItLoadsItself = [...childrenOfAll([producer], graph)].filter(
-      ({ input }) => subjectOfInput(input) === subject
-    );
-    keepWithDescendants(asItLoadsItself.length > 0 ? asItLoadsItself : [producer]);
+  const asItLoadsItself = (producer) => [...childrenOfAll([producer], graph)].filter(
+    ({ input }) => subjectOfInput(input) === subjectOfInput(producer.input)
+  );
+  const loaded = [...standalone].filter(isLoaded);
+  const selfManaging = loaded.filter((producer) => asItLoadsItself(producer).length > 0);
+  const parents = loaded.filter((producer) => childrenOfAll([producer], graph).size > 0);
+  for (const producer of unique([...selfManaging, ...parents, ...loaded])) {
+    if (loadedByKept.has(subjectOfInput(producer.input))) continue;
+    const ownForms = asItLoadsItself(producer);
+    keepWithDescendants(ownForms.length > 0 ? ownForms : [producer]);
   }
   return graph.producers.filter((producer) => kept.has(producer));
 }
+var isGuessedChart = (producer) => producer?.input.kind === "chart" && producer.input.areValuesGuessed;
+var hasValueFile = (input) => input.kind === "chart" && !isUnverified(input.release) && input.release.files.length > 0;
 function subjectsIn(input) {
   const components = input.kind === "build" && input.appOverlay ? basesOf(input.appOverlay).map(({ base }) => base) : [];
   return [subjectOfInput(input), ...components];
@@ -33616,6 +33981,7 @@ async function readIgnored(tree, paths, isPinned) {
     resources: overlays.flatMap(({ resources }) => resources),
     patched,
     parts: overlays.flatMap(({ parts }) => parts),
+    hasApps: files.some((file) => /^kind:\s*["']?Application(Set)?\b/m.test(textOfFile(file).text)),
     pinned: files.flatMap((file) => pinnedBy(file, isPinned))
   };
 }
@@ -33683,16 +34049,18 @@ var Locator = class {
     const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
     return isDefault && (branch === void 0 || !this.assumedFacts.isBranchTracked()) ? name : void 0;
   }
+  isSelf = (url) => this.side.workspace.isSelf(meantUrl(url));
   /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
-  isPinned = (url, revision) => this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
+  isPinned = (url, revision) => this.isSelf(url) && !this.checkoutBranch(revision);
   /** For a source or a git generator. */
   async locate(repoURL, revision, tagPrefix = "") {
     if (repoURL?.kind === "unknown") return { kind: "unverified", at: repoURL, why: repoURL.why };
-    if (!isText(repoURL) || gitUrlFault(repoURL)) return { kind: "invalid" };
+    if (!isText(repoURL)) return { kind: "invalid" };
     if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
-    const url = repoURL.value.trim();
+    const url = this.urlToOpen(repoURL.value.trim());
+    if (url === void 0) return { kind: "invalid" };
     if (isOciUrl(url)) return { kind: "registry" };
-    if (!/[.:/]/.test(url)) return { kind: "unverified", at: repoURL, why: unfilledPlaceholder(url) };
+    if (isForAnotherTool(url)) return { kind: "unverified", at: repoURL, why: unfilledPlaceholder(url) };
     if (revision?.kind === "unknown") return { kind: "unverified", at: revision, why: revision.why };
     const name = getRaw(revision);
     const answer = await cached(this.answers, `${url}
@@ -33701,6 +34069,13 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
     if ("kind" in answer) return answer;
     const at2 = revision && this.side.workspace.isSelf(url) ? revision : repoURL;
     return { kind: "unverified", at: at2, why: answer };
+  }
+  /** Undefined for a misspelt URL that cannot work, unless it clearly means this repository, whose paths still count. */
+  urlToOpen(written) {
+    const slip = slipIn(written);
+    if (!slip) return written;
+    if (slip.worksIfRegistered || !slip.isPage && this.isSelf(written)) return meantUrl(written);
+    return this.assumedFacts.soundUrlRegisteredFor(written);
   }
   async answer(url, name, tagPrefix) {
     const { workspace, tree, change: change2 } = this.side;
@@ -33742,58 +34117,15 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
   }
 };
 
-// src/argocd/source/directory.ts
-async function readDirectory(tree, folder, settings, may) {
-  const unknown = ["recurse", "include", "exclude"].map((key) => unknownIn(get(settings, key))).find(Boolean);
-  if (unknown) return { files: [], unread: [unknown.why] };
-  const { paths, submodules } = selectFiles(tree, folder, settings);
-  const unread = submodules.map(
-    (name) => ({ reason: "submodule", message: `the files in the submodule ${name} are not read` })
-  );
-  const manifestPaths = paths.filter((path) => !path.endsWith(".jsonnet"));
-  if (manifestPaths.length < paths.length)
-    unread.push({ reason: "jsonnet", message: `the Jsonnet in "${folder}" is not evaluated` });
-  const files = [];
-  for (const file of await Promise.all(manifestPaths.map((path) => tree.read(path)))) {
-    if (isUnverified(file)) unread.push(file);
-    else if (!textOfFile(file).text.includes(SKIP_MARKER) || !may("skipFileRendering"))
-      files.push(readManifestFile(file));
-  }
-  return { files, unread };
-}
-function selectFiles(tree, folder, settings) {
-  const [include, exclude] = ["include", "exclude"].map((key) => getString(settings, key)).map((text) => text ? compileGlob(text, "gobwas") : void 0);
-  const takesAll = isTrue(settings, "disableExtensionFilter");
-  const recurses = isTrue(settings, "recurse");
-  const paths = [];
-  const submodules = [];
-  const folders = [folder];
-  for (const directory of folders) {
-    for (const name of tree.children(directory)) {
-      const path = directory ? `${directory}/${name}` : name;
-      const kind = tree.kind(path);
-      if (recurses && kind === "directory") folders.push(path);
-      if (recurses && kind === "submodule") submodules.push(path);
-      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
-      const relative2 = folder ? path.slice(folder.length + 1) : path;
-      const found = tree.lookup(path);
-      if (found.kind === "file" && !exclude?.(relative2) && (!include || include(relative2))) paths.push(found.path);
-    }
-  }
-  return { paths, submodules };
-}
-var SKIP_MARKER = "+argocd:skip-file-rendering";
-function isLeftOut2(file, folder, settings) {
-  if (!isWithin(file.path, folder)) return false;
-  const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
-  if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
-  const exclude = getString(settings, "exclude");
-  return textOfFile(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
-}
+// src/argocd/source/manifest-file.ts
 var readManifestFile = memoize((file) => {
   const unreadable = whyUnreadable(file);
   if (unreadable) return { file, objects: [], unreadable };
-  return file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
+  const read2 = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
+  const item = read2.problem || read2.invalid ? void 0 : read2.objects.find(({ id: id2 }) => id2.kind === "");
+  if (!item) return read2;
+  const invalid2 = item.body()?.kind === "map" ? notAManifest(item.at, "a list with an item that has no kind", NO_KIND) : notAManifest(item.at, "a list with an item that is not an object", "items member is not an object");
+  return { ...read2, invalid: invalid2 };
 });
 var UNMARSHAL = "Failed to unmarshal";
 var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
@@ -33818,33 +34150,102 @@ function readDocuments(file) {
     const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => fileText.text.includes(word));
     if (!isMeant) return { file, objects };
     const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
-    const invalid = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
-    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid } };
+    const invalid2 = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
+    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid: invalid2 } };
   }
   return { file, objects };
 }
 function readJson(file) {
   const fileText = textOfFile(file);
-  const invalid = (content, quote2, start = 0) => ({
+  const invalid2 = (content, quote2, start = 0) => ({
     file,
     objects: [],
     invalid: notAManifest({ file: fileText, start, end: fileText.text.length }, content, quote2)
   });
-  const [document2] = readYaml(file).documents;
-  if (document2?.problem?.kind === "limit") return { file, objects: [], problem: document2.problem };
   try {
     const kind = JSON.parse(fileText.text)?.kind;
-    if (typeof kind !== "string" || kind === "") return invalid("JSON that is not an object with a kind", NO_KIND);
+    if (typeof kind !== "string" || kind === "") return invalid2("JSON that is not an object with a kind", NO_KIND);
   } catch (error) {
     const position2 = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
-    return invalid("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
+    const isStrayBracket = /after JSON/.test(String(error)) && /[\]}]/.test(fileText.text.charAt(position2));
+    if (!isStrayBracket)
+      return invalid2("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
   }
-  const problem = document2?.problem && {
-    ...document2.problem,
-    kind: "limit",
-    message: "the file is valid JSON in a form that is not read"
+  const [document2] = readYaml(file).documents;
+  const problem = document2?.problem;
+  if (!problem) return { file, objects: document2 ? objectsIn(document2) : [] };
+  const message2 = problem.kind === "limit" ? problem.message : "the file is JSON in a form that is not read";
+  return { file, objects: [], problem: { at: problem.at, kind: "limit", message: message2 } };
+}
+
+// src/argocd/source/selection.ts
+var walks = memoize((_3) => /* @__PURE__ */ new Map());
+function selectFiles(tree, folder, settings) {
+  const [recurses, takesAll] = [isTrue(settings, "recurse"), isTrue(settings, "disableExtensionFilter")];
+  const { files, index: index2, submodules, loops } = cached(
+    walks(tree),
+    `${recurses} ${takesAll} ${folder}`,
+    () => candidatesIn(tree, folder, recurses, takesAll)
+  );
+  const [include, exclude] = [getString(settings, "include"), getString(settings, "exclude")];
+  const included = include ? index2().mayMatch(include).filter(compileGlob(include, "gobwas")) : [...files.keys()];
+  const selected = included.filter((relative2) => !exclude || !compileGlob(exclude, "gobwas")(relative2));
+  return { paths: selected.map((relative2) => files.get(relative2)).filter(isPresent), submodules, loops };
+}
+function candidatesIn(tree, folder, recurses, takesAll) {
+  const files = /* @__PURE__ */ new Map();
+  const submodules = [];
+  const loops = [];
+  const folders = [folder];
+  for (const directory of folders) {
+    for (const name of tree.children(directory)) {
+      const path = directory ? `${directory}/${name}` : name;
+      const kind = tree.kind(path);
+      if (recurses && kind === "directory") folders.push(path);
+      if (recurses && kind === "submodule") submodules.push(path);
+      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
+      const found = tree.lookup(path);
+      if (found.kind === "file") files.set(folder ? path.slice(folder.length + 1) : path, found.path);
+      if (found.kind === "loop") loops.push(path);
+    }
+  }
+  return { files, submodules, loops: loops.slice(0, 1), index: lazy(() => new TextIndex([...files.keys()])) };
+}
+
+// src/argocd/source/directory.ts
+async function readDirectory(tree, folder, settings, may) {
+  const unknown = ["recurse", "include", "exclude"].map((key) => unknownIn(get(settings, key))).find(Boolean);
+  if (unknown) return { files: [], loops: [], unread: [unknown.why] };
+  const { paths, submodules, loops } = selectFiles(tree, folder, settings);
+  const unread = submodules.map(
+    (name) => ({ reason: "submodule", message: `the files in the submodule ${name} are not read` })
+  );
+  const manifestPaths = paths.filter((path) => !path.endsWith(".jsonnet"));
+  if (manifestPaths.length < paths.length)
+    unread.push({ reason: "jsonnet", message: `the Jsonnet in "${folder}" is not evaluated` });
+  const files = [];
+  for (const file of await Promise.all(manifestPaths.map((path) => tree.read(path)))) {
+    if (isUnverified(file)) unread.push(file);
+    else if (!textOfFile(file).text.includes(SKIP_MARKER) || !may("skipFileRendering"))
+      files.push(readManifestFile(file));
+  }
+  return { files, loops: loops.map((path) => loopAt(tree, path)), unread };
+}
+function loopAt({ links, origin }, path) {
+  const target = links.get(path) ?? "";
+  return {
+    kind: "invalid",
+    at: { file: { path, origin, text: target }, start: 0, end: target.length },
+    message: `a directory app follows this link to "${target}", which is a loop of links`,
+    help: "Remove it; directory.exclude does not help. Argo CD would report: failed to evaluate symlink"
   };
-  return { file, objects: document2 ? objectsIn(document2) : [], problem };
+}
+var SKIP_MARKER = "+argocd:skip-file-rendering";
+function isExcluded(file, folder, settings) {
+  const relative2 = folder ? file.path.slice(folder.length + 1) : file.path;
+  if (relative2.includes("/") && !isTrue(settings, "recurse")) return false;
+  const exclude = getString(settings, "exclude");
+  return textOfFile(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative2);
 }
 
 // src/load/sources.ts
@@ -33976,18 +34377,23 @@ var SourceLoader = class {
 };
 
 // src/load/passes.ts
-var MOST_PASSES = 3;
+var MOST_PASSES = 5;
+var UNSETTLED = {
+  reason: "limit",
+  message: `the apps and the Argo CD install, clusters and repositories that they deploy still change each other after ${MOST_PASSES} passes`
+};
 async function runPasses(options) {
   const known = options.fromOtherSide?.facts;
-  const blank = { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
-  let phase = await loadKustomizations(options, known ?? blank);
-  let assumed = known ?? { ...blank, clusters: guessClusters(phase) };
+  const blank2 = { installs: findInstalls([], options), clusters: [], repositories: [], isBranchTracked: false };
+  let phase = await loadKustomizations(options, known ?? blank2);
+  let assumed = known ?? { ...blank2, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
     const assumedFacts = new AssumedFacts(assumed);
     const pass = await loadApps(options, phase, assumedFacts);
     const kustomizationsHold = phase.assumedFacts.holdUnder(pass.facts);
     const appsHold = assumedFacts.holdUnder(pass.facts);
-    if (kustomizationsHold && appsHold || count === MOST_PASSES) return pass;
+    if (kustomizationsHold && appsHold) return pass;
+    if (count === MOST_PASSES) return { ...pass, unsettled: UNSETTLED };
     assumed = pass.facts;
     if (!kustomizationsHold) phase = await loadKustomizations(options, assumed);
   }
@@ -34021,11 +34427,11 @@ async function loadApps(options, phase, assumedFacts) {
   const { producers } = graph;
   const inFiles = producers.filter(({ input }) => input.kind === "file").flatMap(({ argoObjects }) => argoObjects);
   const inOthers = producers.filter(({ input }) => input.kind !== "file").map(({ argoObjects }) => argoObjects);
-  const isSelf = (url) => side.workspace.isSelf(url);
   const facts = {
     installs: findInstalls(producers, options),
     clusters: configuredClusters ?? sharedClusters(inFiles, inOthers),
-    isBranchTracked: producers.flatMap(sourcesOfProducer).some((source) => tracksBranch(source, side.branch, isSelf))
+    repositories: repositoriesIn(producers.flatMap(({ argoObjects }) => argoObjects)),
+    isBranchTracked: producers.flatMap(sourcesOfProducer).some((source) => tracksBranch(source, side.branch, locator.isSelf))
   };
   return { inventory: inventories[0], builder, sourceLoader, graph, facts };
 }
@@ -34057,6 +34463,11 @@ function appsInRemoteBases(apps, uses) {
   return uses.flatMap(
     ({ referencedFrom, kustomization }) => referencedFrom && kustomization.entries.some(holdsSuchApps) ? [{ at: referencedFrom, why }] : []
   );
+}
+function unsettledIn(producers, why) {
+  const declarations = why ? producers.flatMap((producer) => producer.declarations) : [];
+  const first = declarations.find(({ at: at2, kind }) => kind !== "AppProject" && at2.file.origin.kind === "checkout");
+  return why && first ? [{ at: first.at, why }] : [];
 }
 
 // src/load/pinned.ts
@@ -34165,24 +34576,25 @@ var Routes = class {
 async function loadModel(options) {
   const { side, defaultBranch } = options;
   const checkout = side.tree;
-  const { inventory, graph, builder, sourceLoader, facts } = await runPasses(options);
+  const { inventory, graph, builder, sourceLoader, facts, unsettled } = await runPasses(options);
   const { producers } = graph;
   const apps = defaultBranch ? appsOfEnvironment(graph, checkout) : producers.flatMap((producer) => producer.apps);
   const sources = apps.flatMap((app) => app.sources);
   const argoObjects = producers.flatMap((producer) => producer.argoObjects);
   const ownProducers = producersIn(checkout, graph);
-  const isSelf = byText((url) => side.workspace.isSelf(url.trim()));
+  const isSelf = byText((url) => side.workspace.isSelf(meantUrl(url)));
   const kustomizations = usesOf(inventory, sources, isSelf);
   for (const { kustomization } of kustomizations) if (!isAppOverlay(kustomization)) builder.build(kustomization);
   const installsOf = installsByApp(facts.installs, options);
   const pluginUses = memoize(
     (source) => installsOf(source.app).map((install) => ({ install, ...pluginUse(source, install) }))
   );
-  const [ignoredPaths2, privateBases, inflatedCharts, unlistedFiles] = await Promise.all([
+  const [ignoredPaths2, privateBases, inflatedCharts, unlistedFiles, bypassedPlugins] = await Promise.all([
     findIgnoredPaths(side, kustomizations, sources),
     findPrivateBases(options, kustomizations, pluginUses),
     readInflatedCharts(kustomizations, sourceLoader),
-    readUnlistedFiles(inventory, sources)
+    readUnlistedFiles(inventory, sources),
+    findBypassedPlugins(sources, installsOf)
   ]);
   const model = {
     ...graph,
@@ -34197,25 +34609,303 @@ async function loadModel(options) {
     builds: builder.builds,
     inflatedCharts,
     unlistedFiles,
+    hasIgnoredApps: inventory.ignored?.hasApps ?? false,
     patchedByIgnored: inventory.ignored?.patched ?? /* @__PURE__ */ new Map(),
     installs: facts.installs,
     versions: versionsIn(facts),
     clusters: [...facts.clusters, ...clustersIn(argoObjects)],
-    repositories: repositoriesIn(argoObjects),
+    repositories: facts.repositories,
     installsOf,
     pluginUses,
+    bypassedPlugins,
     ignoredPaths: ignoredPaths2,
     privateBases,
     unverified: [
       ...ownProducers.flatMap(unverifiedInSets),
       ...inventory.unread,
+      ...unsettledIn(ownProducers, unsettled),
       ...appsInRemoteBases(apps, kustomizations)
     ],
+    unsettled,
     unrenderedApps: ownProducers.flatMap(unrenderedAppsOf),
     isSelf,
     commitOf: (tree) => tree === checkout ? side.commit : tree.origin.commit
   };
   return { model: Object.freeze(model), reusable: { facts, builds: builder.builds } };
+}
+
+// src/report/blind-spots.ts
+function depthOf({ revision, folder }) {
+  if (revision.kind === "registry") return 2;
+  if (revision.kind !== "found") return 0;
+  return !folder || folder.kind === "found" ? 2 : 1;
+}
+var depthOfApp = ({ sources }) => sources.length === 0 ? 0 : Math.min(...sources.map(depthOf));
+var parentsIn = memoize((model) => {
+  const parents = /* @__PURE__ */ new Map();
+  for (const [children, [source]] of groupBy(model.sources, model.childrenOf)) {
+    for (const app of children.flatMap(({ apps }) => apps)) if (source) cached(parents, app, () => []).push(source.app);
+  }
+  return parents;
+});
+var BlindSpots = class {
+  /** The blind spots are `blind`'s. The apps and findings that are asked about are `seeing`'s. */
+  constructor(seeing, blind, appIdOf) {
+    this.seeing = seeing;
+    this.appIdOf = appIdOf;
+    const { model, findings, unverified: unverified4 } = blind;
+    const unread = unverified4.filter(({ why }) => why.reason === "unreadable" || why.reason === "limit");
+    this.files = /* @__PURE__ */ new Set([
+      ...[...model.unrenderedApps, ...unread].map(({ at: at2 }) => at2.file.path),
+      ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent)
+    ]);
+    const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
+    this.sets = new Set(unsure.map(({ set: set3 }) => getRaw(set3.name)));
+    this.apps = new Map(model.apps.map((app) => [appIdOf(app), app]));
+    this.undecided = new Set(
+      unverified4.flatMap(({ at: at2, identity }) => identity ? `${at2.file.path}
+${identity}` : [])
+    );
+    const incomplete = [...model.builds].filter(([, { accumulated }]) => !accumulated.isComplete);
+    this.incomplete = new Set(incomplete.map(([{ directory }]) => directory));
+  }
+  seeing;
+  appIdOf;
+  /** Files that could not be rendered, read, parsed or found. */
+  files;
+  /** The names of the sets whose apps are not all known. Argo CD leaves the apps of a set that fails alone. */
+  sets;
+  apps;
+  /** The findings that it could only list as unverified. */
+  undecided;
+  /** The folders of the builds that lack some of their objects. */
+  incomplete;
+  /** Whether the blind side may have an app that it does not show. */
+  mayHide(app) {
+    const lineage = /* @__PURE__ */ new Set([app]);
+    for (const one of lineage) {
+      if (this.apps.has(this.appIdOf(one))) {
+        if (one !== app && this.loadsLess(one)) return true;
+        continue;
+      }
+      if (this.isWrittenInBlindSpot(one)) return true;
+      for (const parent of parentsIn(this.seeing.model).get(one) ?? []) lineage.add(parent);
+    }
+    return false;
+  }
+  /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
+  mayHideFinding({ identity, apps, sources, kustomization }, path) {
+    if (this.files.has(path) || this.undecided.has(`${path}
+${identity}`)) return true;
+    if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
+    const wasComplete = this.seeing.model.builds.get(kustomization.kustomization)?.accumulated.isComplete;
+    return wasComplete === true && this.incomplete.has(kustomization.kustomization.directory);
+  }
+  loadsLess(app) {
+    const counterpart = this.apps.get(this.appIdOf(app));
+    return counterpart !== void 0 && depthOfApp(counterpart) < depthOfApp(app);
+  }
+  isWrittenInBlindSpot({ set: set3, at: at2, name, sources }) {
+    if (set3 && this.sets.has(getRaw(set3.name))) return true;
+    const writtenAt = [at2, name, ...sources.map(({ path }) => path)].filter(isPresent);
+    return writtenAt.some(({ file }) => this.files.has(file.path));
+  }
+};
+
+// src/report/nearest-path.ts
+function nearestPath(wanted) {
+  const corrected = withTyposCorrected(wanted);
+  return corrected !== void 0 && corrected !== wanted.path ? corrected : whereItMoved(wanted);
+}
+function fits2(tree, path, wants) {
+  const { kind } = tree.lookup(path);
+  return wants === "either" ? kind === "file" || kind === "directory" : kind === wants;
+}
+function withTyposCorrected({ tree, path, wants }) {
+  const segments = path.split("/");
+  let corrected = "";
+  for (const [index2, segment] of segments.entries()) {
+    const name = nearestChild(tree, corrected, segment, index2 === segments.length - 1 ? wants : "directory");
+    if (name === void 0) return void 0;
+    corrected = joinPath(corrected, name);
+  }
+  return corrected;
+}
+var stemOf = (name) => name.replace(/\.\w+$/, "");
+var isAnotherNumber = (name, wanted) => name !== wanted && name.replace(/\d+/g, "0") === wanted.replace(/\d+/g, "0");
+function nearestChild(tree, folder, wanted, wants) {
+  const found = tree.lookup(folder);
+  if (found.kind !== "directory") return void 0;
+  const isFitting = (name) => fits2(tree, joinPath(folder, name), wants);
+  if (isFitting(wanted)) return wanted;
+  const names2 = neighbours(tree, found.path, wanted).filter(
+    (name) => !name.startsWith("kustomization.") && !isAnotherNumber(name, wanted) && isFitting(name)
+  );
+  const stems = names2.map(stemOf);
+  const stem = stems.includes(stemOf(wanted)) ? stemOf(wanted) : nearest(stemOf(wanted), stems);
+  return names2.find((name) => stemOf(name) === stem);
+}
+var WINDOW = 40;
+var SORT_KEYS = [
+  (name) => name.toLowerCase(),
+  (name) => [...name.toLowerCase()].reverse().join("")
+];
+var sortedFolders = memoize((_3) => /* @__PURE__ */ new Map());
+function neighbours(tree, folder, wanted) {
+  const names2 = tree.children(folder);
+  if (names2.length <= WINDOW * 4) return names2;
+  const orders = cached(
+    sortedFolders(tree),
+    folder,
+    () => SORT_KEYS.map(
+      (keyOf3) => names2.map((name) => ({ key: keyOf3(name), name })).sort((a2, b4) => a2.key < b4.key ? -1 : 1)
+    )
+  );
+  return SORT_KEYS.flatMap((keyOf3, index2) => namesAround(orders[index2] ?? [], keyOf3(wanted)));
+}
+function namesAround(sorted, key) {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = low + high >> 1;
+    if ((sorted[middle]?.key ?? "") < key) low = middle + 1;
+    else high = middle;
+  }
+  return sorted.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name }) => name);
+}
+var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
+var MOST_NAMESAKES = 200;
+var COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|patches|components|values\.ya?ml)$/;
+function whereItMoved({ tree, path, wants }) {
+  const segments = path.split("/");
+  const sharesLast = (count) => (candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`);
+  const namesakes = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, MOST_NAMESAKES);
+  let candidates3 = namesakes.filter((candidate) => candidate !== path && fits2(tree, candidate, wants));
+  const needsParentToo = wants !== "directory" || COMMON_NAME.test(baseName(path));
+  if (needsParentToo) candidates3 = candidates3.filter(sharesLast(2));
+  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++)
+    candidates3 = candidates3.filter(sharesLast(count));
+  const [only] = candidates3;
+  return only !== void 0 && candidates3.length === 1 && !isCounterpart(tree, path, only) ? only : void 0;
+}
+function isCounterpart(tree, wanted, candidate) {
+  let [own, other] = [wanted, candidate];
+  const shared = [];
+  for (; own !== "" && baseName(own) === baseName(other); [own, other] = [dirName(own), dirName(other)])
+    shared.push(baseName(own));
+  if (isWithin(own, other) || isWithin(other, own)) return false;
+  const hasOwnParent = shared.length > 1 && tree.kind(dirName(wanted)) === "directory";
+  return hasOwnParent || shared.every((name) => COMMON_NAME.test(name) || /\.\w+$/.test(name));
+}
+
+// src/report/unapplied.ts
+var whyUnapplied = memoize(
+  (model) => memoize((root) => {
+    const { input } = root;
+    if (input.kind === "file" && input.file.origin === model.checkout.origin) {
+      if (isExcludedByParent(input.file, model)) return "excluded";
+      if (isRootApp(root, model)) return false;
+      if (isBelowDirectoryParent(input.file, model)) return "excluded";
+      return isUnlistedFile(input.file.path, model) && "unlisted";
+    }
+    const isOwnBuild = input.kind === "build" && input.kustomization.tree === model.checkout;
+    return isOwnBuild && isUnlistedFolder(input.kustomization, model) && !isRootApp(root, model) && "unlisted";
+  })
+);
+var rootProducers = memoize((model) => {
+  const loaded = childrenOfAll(model.producers, model);
+  return model.producers.filter((producer) => !loaded.has(producer));
+});
+var unappliedApps = memoize(
+  (model) => new Set(
+    rootProducers(model).filter(whyUnapplied(model)).flatMap(({ apps }) => apps)
+  )
+);
+var yieldsApps = memoize(
+  (producers) => producers.some(({ apps, sets }) => apps.length > 0 || sets.length > 0)
+);
+function isRootApp(root, model) {
+  return sourcesOfProducer(root).some((source) => {
+    const { folder } = source;
+    if (folder?.kind !== "absent" || folder.tree !== model.checkout) return yieldsApps(model.childrenOf(source));
+    const meant2 = nearestPath({ tree: folder.tree, path: folder.path, wants: "directory" });
+    return meant2 !== void 0 && foldersOfRoots(model).has(meant2);
+  });
+}
+var foldersOfRoots = memoize(
+  (model) => new Set(
+    rootProducers(model).filter((root) => yieldsApps([root])).map(folderOfProducer)
+  )
+);
+function folderOfProducer({ input }) {
+  if (input.kind === "file") return dirName(input.file.path);
+  return input.kind === "build" ? input.kustomization.directory : void 0;
+}
+var directorySources = memoize(
+  ({ sources, checkout }) => groupBy(
+    sources.filter(
+      ({ contents, folder }) => contents.directory && folder?.kind === "found" && folder.tree === checkout
+    ),
+    ({ folder }) => folder?.kind === "found" ? folder.path : ""
+  )
+);
+function isExcludedByParent(file, model) {
+  return foldersAbove(file.path).some(
+    (folder) => (directorySources(model).get(folder) ?? []).some(({ app, tooling }) => {
+      return app.at.file !== textOfFile(file) && isExcluded(file, folder, get(tooling.settings, "directory"));
+    })
+  );
+}
+function isBelowDirectoryParent(file, model) {
+  const isParent = (source) => source.app.at.file !== textOfFile(file) && yieldsApps(model.childrenOf(source));
+  return foldersAbove(file.path).some((folder) => folder !== "" && directorySources(model).get(folder)?.some(isParent));
+}
+var listings = memoize(({ kustomizations, declarations, checkout }) => {
+  const declaring = new Set(declarations.filter(({ kind }) => kind !== "AppProject").map(({ node }) => node.file));
+  const own = unique(kustomizations.map(({ kustomization }) => kustomization)).filter(
+    (one) => one.tree === checkout && !isAppOverlay(one) && !isBroken2(one)
+  );
+  const bases = new Set(own.flatMap(basesOf).map(({ base }) => base));
+  const patterns = /* @__PURE__ */ new Set();
+  for (const kustomization of own) {
+    for (const { role, target } of kustomization.entries) {
+      if (role !== "resource" || target.kind !== "file" || !declaring.has(textOfFile(target.file))) continue;
+      patterns.add(siblingFiles(target.file.path));
+      if (dirName(target.file.path) !== kustomization.directory) patterns.add(cousinFiles(target.file.path));
+      else if (bases.has(kustomization)) patterns.add(siblingFolders(kustomization.directory));
+    }
+  }
+  return { patterns, byFolder: new Map(own.map((kustomization) => [kustomization.directory, kustomization])) };
+});
+var siblingFiles = (path) => `${dirName(path)}/*.yaml`;
+var cousinFiles = (path) => `${dirName(dirName(path))}/*/${baseName(path)}`;
+var siblingFolders = (folder) => `${dirName(folder)}/*/`;
+var isBroken2 = ({ file, entries }) => !file || file.problem !== void 0 || file.faults.length > 0 || entries.some(({ target }) => target.kind === "missing");
+function isUnlistedFile(path, model) {
+  const { patterns, byFolder } = listings(model);
+  if (patterns.has(siblingFiles(path)) || patterns.has(cousinFiles(path))) return true;
+  const beside = byFolder.get(dirName(path));
+  return beside?.entries.length === 0 || isCommentedOut(path, model);
+}
+function isUnlistedFolder(kustomization, model) {
+  const { directory } = kustomization;
+  const isLeaf = directory !== "" && basesOf(kustomization).length === 0;
+  return isLeaf && listings(model).patterns.has(siblingFolders(directory)) || isCommentedOut(directory, model);
+}
+function isCommentedOut(path, model) {
+  return foldersAbove(path).some((folder) => {
+    const parent = listings(model).byFolder.get(folder);
+    return parent !== void 0 && commentedEntries(parent).has(path);
+  });
+}
+var commentedEntries = memoize(({ file, directory }) => {
+  const lines2 = file?.at.file.text.matchAll(/^[ \t]*#[# \t]*- +["']?([\w./-]+)/gm) ?? [];
+  return new Set([...lines2].map(([, entry = ""]) => joinPath(directory, entry)));
+});
+function foldersAbove(path) {
+  const folders = [];
+  for (let inner = path; inner !== ""; inner = dirName(inner)) folders.push(dirName(inner));
+  return folders;
 }
 
 // src/report/apps.ts
@@ -34261,28 +34951,12 @@ function matchApps(head, base) {
   }
   return memoize((app) => keyOf2(onBase.get(app) ?? app, ALL2));
 }
-function filesHidingApps({ model, findings, unverified: unverified4 }) {
-  const unread = unverified4.filter(({ why }) => why.reason === "unreadable" || why.reason === "limit");
-  return /* @__PURE__ */ new Set([
-    ...[...model.unrenderedApps, ...unread].map(({ at: at2 }) => at2.file.path),
-    ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent)
-  ]);
-}
-function setsHidingApps({ sets }) {
-  const unsure = sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
-  return new Set(unsure.map(({ set: set3 }) => getRaw(set3.name)));
-}
 function appsOnlyIn(side, other, appIdOf) {
-  const onOtherSide = new Set(other.model.apps.map(appIdOf));
-  const hidingSets = setsHidingApps(other.model);
-  const hidingFiles = filesHidingApps(other);
-  const mayBeHidden = ({ set: set3, at: at2, name, sources }) => {
-    if (set3 && hidingSets.has(getRaw(set3.name))) return true;
-    const writtenAt = [at2, name, ...sources.map(({ path }) => path)].filter(isPresent);
-    return writtenAt.some(({ file }) => hidingFiles.has(file.path));
-  };
-  const certain2 = side.model.apps.filter(({ name, assumption }) => isText(name) && !assumption);
-  const only = certain2.filter((app) => !onOtherSide.has(appIdOf(app)) && !mayBeHidden(app));
+  const applied = ({ model }) => model.apps.filter((app) => !unappliedApps(model).has(app));
+  const onOtherSide = new Set(applied(other).map(appIdOf));
+  const blindSpots = new BlindSpots(side, other, appIdOf);
+  const certain2 = applied(side).filter(({ name, assumption }) => isText(name) && !assumption);
+  const only = certain2.filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
   return unique(only.map(({ label }) => label)).sort();
 }
 
@@ -34305,6 +34979,22 @@ function missingEntryAt(at2, model) {
   const listed = missingEntries(model).get(at2);
   return listed?.entry.target.kind === "missing" ? { ...listed, path: listed.entry.target.path } : void 0;
 }
+var pathsInUse = memoize(({ kustomizations, sources, checkout }) => {
+  const paths = /* @__PURE__ */ new Set();
+  for (const { kustomization } of kustomizations) {
+    for (const { target } of kustomization.tree === checkout ? kustomization.entries : []) {
+      if (target.kind === "file") paths.add(target.file.path);
+      if (target.kind === "directory") paths.add(target.kustomization.directory);
+    }
+  }
+  for (const { folder, valueFiles } of sources) {
+    if (folder?.kind === "found" && folder.tree === checkout) paths.add(folder.path);
+    for (const { outcome } of valueFiles) {
+      if (outcome.kind === "found" && outcome.tree === checkout) for (const path of outcome.paths) paths.add(path);
+    }
+  }
+  return paths;
+});
 
 // src/report/identity.ts
 function identityOf2(rule, { at: at2, fingerprint = "" }) {
@@ -34581,7 +35271,7 @@ var deletedWithin = memoize(({ deleted }) => {
   }
   return index2;
 });
-function renameOf(path, checkout, { base, renames }) {
+function renameOf(path, model, { base, renames }) {
   const files = deletedWithin(base).get(path) ?? [];
   const byDestination = groupBy(files, (file) => {
     const renamed = renames.get(file);
@@ -34591,10 +35281,12 @@ function renameOf(path, checkout, { base, renames }) {
   byDestination.delete(void 0);
   const [likeliest2] = [...byDestination].sort(([, a2], [, b4]) => b4.length - a2.length);
   const [meant2, moved = []] = likeliest2 ?? [];
-  if (!meant2 || checkout.kind(meant2) === void 0) return { text: `this change deletes ${path}` };
+  const deletion = { text: `this change deletes ${path}` };
+  if (!meant2 || model.checkout.kind(meant2) === void 0) return deletion;
   const isSame = (file) => renames.proven.has(file);
   const isKustomization = (file) => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
+  if (!isSameContent && pathsInUse(model).has(meant2)) return deletion;
   if (!isSameContent) return { text: `this change deletes ${path}, and adds the similar ${meant2}`, meant: meant2 };
   const movedTogether = byDestination.size === 1 && moved.length * 2 > files.length;
   const isNewPath = base.tree.kind(meant2) === void 0;
@@ -34608,7 +35300,10 @@ function entryCause({ at: at2 }, model, { base, renames }) {
   const [lost] = lacksKustomization && base.tree.kind(path) === "directory" ? kustomizationFilesIn(base.tree, path) : [];
   if (lost) {
     const renamed = renames.get(lost);
-    return { text: renamed ? `this change renames ${lost} to ${renamed}` : `this change deletes ${lost}` };
+    return {
+      text: renamed ? `this change renames ${lost} to ${renamed}` : `this change deletes ${lost}`,
+      isLoss: true
+    };
   }
   const former = formerPaths(renames).get(at2.file.path);
   const meant2 = former && joinPath(dirName(former), entry.path);
@@ -34619,27 +35314,27 @@ function causeOf(finding, model, causes) {
   const { at: at2, rule, missingPath } = finding;
   const { base, upgrade } = causes;
   if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0)
-    return renameOf(missingPath.path, missingPath.tree, causes);
+    return { ...renameOf(missingPath.path, model, causes), isLoss: true };
   const ofEntry = entryCause(finding, model, causes);
   if (ofEntry) return ofEntry;
+  const deleted = finding.wouldBeFixedBy && [...base.deleted].find(finding.wouldBeFixedBy);
+  if (deleted) return { text: `this change deletes ${deleted}`, isLoss: true };
   if (isInChangedFile(at2, base)) return void 0;
   if (upgrade && rule.dependsOnArgoVersion)
     return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
-  return editCause(finding, base) ?? deletionCause(finding, base);
+  return editCause(finding, causes);
 }
 var isInChangedFile = ({ file }, { modified, added }) => file.origin.kind === "checkout" && (modified.has(file.path) || added.has(file.path));
-function editCause({ related = [], sources }, base) {
-  const spans = [...related.filter(isPresent).map(({ at: at2 }) => at2), ...sources.map(({ node }) => node)];
+var settingsOf = ({ app, node }) => JSON.stringify([app.label, toData(node)]);
+var sourceSettingsIn = memoize(({ sources }) => new Set(sources.map(settingsOf)));
+function editCause({ related = [], sources }, { base, baseModel }) {
+  const edited = sources.filter(
+    (source) => isInChangedFile(source.node, base) && !sourceSettingsIn(baseModel).has(settingsOf(source))
+  );
+  const spans = [...related.filter(isPresent).map(({ at: at2 }) => at2), ...edited.map(({ node }) => node)];
   const path = spans.find((span) => isInChangedFile(span, base))?.file.path;
   if (path === void 0) return void 0;
   return { text: `this change ${base.added.has(path) ? "adds" : "edits"} ${path}` };
-}
-function deletionCause({ sources }, base) {
-  for (const { folder } of sources) {
-    const deleted = folder?.kind === "found" ? deletedWithin(base).get(folder.path)?.[0] : void 0;
-    if (deleted) return { text: `this change deletes ${deleted}` };
-  }
-  return void 0;
 }
 
 // src/report/fix.ts
@@ -34708,81 +35403,6 @@ function fixOf(finding, path, model) {
   return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite(at2, replacement);
 }
 
-// src/report/nearest-path.ts
-function nearestPath(wanted) {
-  const corrected = withTyposCorrected(wanted);
-  return corrected !== void 0 && corrected !== wanted.path ? corrected : whereItMoved(wanted);
-}
-function fits2(tree, path, wants) {
-  const { kind } = tree.lookup(path);
-  return wants === "either" ? kind === "file" || kind === "directory" : kind === wants;
-}
-function withTyposCorrected({ tree, path, wants }) {
-  const segments = path.split("/");
-  let corrected = "";
-  for (const [index2, segment] of segments.entries()) {
-    const name = nearestChild(tree, corrected, segment, index2 === segments.length - 1 ? wants : "directory");
-    if (name === void 0) return void 0;
-    corrected = joinPath(corrected, name);
-  }
-  return corrected;
-}
-var stemOf = (name) => name.replace(/\.\w+$/, "");
-function nearestChild(tree, folder, wanted, wants) {
-  const found = tree.lookup(folder);
-  if (found.kind !== "directory") return void 0;
-  const isFitting = (name) => fits2(tree, joinPath(folder, name), wants);
-  if (isFitting(wanted)) return wanted;
-  const names2 = neighbours(tree, found.path, wanted).filter(
-    (name) => !name.startsWith("kustomization.") && isFitting(name)
-  );
-  const stems = names2.map(stemOf);
-  const stem = stems.includes(stemOf(wanted)) ? stemOf(wanted) : nearest(stemOf(wanted), stems);
-  return names2.find((name) => stemOf(name) === stem);
-}
-var WINDOW = 40;
-var SORT_KEYS = [
-  (name) => name.toLowerCase(),
-  (name) => [...name.toLowerCase()].reverse().join("")
-];
-var sortedFolders = memoize((_3) => /* @__PURE__ */ new Map());
-function neighbours(tree, folder, wanted) {
-  const names2 = tree.children(folder);
-  if (names2.length <= WINDOW * 4) return names2;
-  const orders = cached(
-    sortedFolders(tree),
-    folder,
-    () => SORT_KEYS.map(
-      (keyOf3) => names2.map((name) => ({ key: keyOf3(name), name })).sort((a2, b4) => a2.key < b4.key ? -1 : 1)
-    )
-  );
-  return SORT_KEYS.flatMap((keyOf3, index2) => namesAround(orders[index2] ?? [], keyOf3(wanted)));
-}
-function namesAround(sorted, key) {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = low + high >> 1;
-    if ((sorted[middle]?.key ?? "") < key) low = middle + 1;
-    else high = middle;
-  }
-  return sorted.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name }) => name);
-}
-var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
-var MOST_NAMESAKES = 200;
-var COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/;
-function whereItMoved({ tree, path, wants }) {
-  const segments = path.split("/");
-  const sharesLast = (count) => (candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`);
-  const namesakes = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, MOST_NAMESAKES);
-  let candidates3 = namesakes.filter((candidate) => candidate !== path && fits2(tree, candidate, wants));
-  const needsParentToo = wants !== "directory" || COMMON_NAME.test(baseName(path));
-  if (needsParentToo) candidates3 = candidates3.filter(sharesLast(2));
-  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++)
-    candidates3 = candidates3.filter(sharesLast(count));
-  return candidates3.length === 1 ? candidates3[0] : void 0;
-}
-
 // src/report/present.ts
 var MOST_UNFOLDED = 3;
 var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
@@ -34791,28 +35411,37 @@ function presentFindings(findings, model, causes) {
   const sorted = findings.toSorted(
     (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
   );
-  const reported = fold3(sorted).map((group) => present(group, model, causes));
+  const causeByFinding = new Map(sorted.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
+  const reported = fold3(sorted, causeByFinding).map(
+    (group) => present(group, model, causeByFinding.get(group[0]))
+  );
   return reported.sort(
     (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
   );
 }
-function fold3(findings) {
-  const sharedKeyOf = ({ rule, severity, groupKey, fix }) => groupKey && severity !== "error" && !fix ? `${rule.id} ${groupKey}` : void 0;
+function sharedKeyOf(finding, cause) {
+  const { rule, severity, groupKey, hasSharedCause, fix, message: message2 } = finding;
+  if (fix || cause?.isProven) return void 0;
+  const prefix = `${rule.id} ${severity}`;
+  if (cause?.isLoss) return `${prefix} ${cause.text}`;
+  if (groupKey && (severity !== "error" || hasSharedCause)) return `${prefix} ${groupKey}`;
+  return cause && `${prefix} ${cause.text} ${groupKey ?? message2}`;
+}
+function fold3(findings, causes) {
   const spanKeyOf = ({ rule, severity, at: at2, fingerprint }) => [rule.id, severity, at2.file.path, at2.file.origin.commit, at2.start, rule.listsEachFinding && fingerprint].join(" ");
-  const sharing = groupBy(findings, sharedKeyOf);
+  const sharing = groupBy(findings, (finding) => sharedKeyOf(finding, causes.get(finding)));
   const groups = groupBy(findings, (finding) => {
-    const sharedKey = sharedKeyOf(finding);
+    const sharedKey = sharedKeyOf(finding, causes.get(finding));
     const isFolded = sharedKey !== void 0 && (sharing.get(sharedKey)?.length ?? 0) > MOST_UNFOLDED;
     return isFolded ? sharedKey : spanKeyOf(finding);
   });
   return [...groups.values()];
 }
-function present(group, model, causes) {
+function present(group, model, cause) {
   const first = group[0];
-  const { at: at2, rule, severity, missingPath } = first;
+  const { at: at2, rule, severity } = first;
   const position2 = positionOf(at2);
-  const cause = causes && causeOf(first, model, causes);
-  const { hint, provenPath } = suggestionFor(missingPath, cause);
+  const { hint, provenPath } = suggestionFor(first, cause, model);
   const elsewhere = group.filter((other) => other.at.file !== at2.file || other.at.start !== at2.start);
   const links = [
     ...(first.related ?? []).filter(isPresent),
@@ -34837,9 +35466,11 @@ function foldedCount(others, onOtherSpans) {
   if (onOtherSpans > 0) return ` (and in ${onOtherSpans} more places)`;
   return others > 0 ? ` (and ${others} more like it)` : "";
 }
-function suggestionFor(missing2, cause) {
+function suggestionFor({ missingPath: missing2, at: at2 }, cause, model) {
   if (!missing2) return { hint: "" };
-  const meant2 = cause?.meant ?? nearestPath(missing2);
+  const nearby = cause?.isLoss ? void 0 : nearestPath(missing2);
+  const isOthersPatch = nearby !== void 0 && missingEntryAt(at2, model)?.entry.role === "patch" && pathsInUse(model).has(nearby);
+  const meant2 = cause?.meant ?? (isOthersPatch ? void 0 : nearby);
   const hint = didYouMean(meant2 === void 0 ? void 0 : missing2.spell(meant2)) || "Add it, or correct the path. ";
   const differsOnlyInCase = meant2?.toLowerCase() === missing2.path.toLowerCase();
   const isProven = cause?.meant ? cause.isProven : differsOnlyInCase;
@@ -34965,10 +35596,78 @@ function mirrorNote(sources, checkout) {
   return `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`;
 }
 
+// src/report/finding.ts
+function blameOf(diagnostic) {
+  const { at: at2, apps, kustomization, set: set3, declaration } = diagnostic;
+  return {
+    at: at2,
+    referencedFrom: (kustomization ?? set3 ?? declaration)?.referencedFrom ?? diagnostic.referencedFrom,
+    sources: diagnostic.sources ?? diagnostic.affectedSources ?? kustomization?.sources(),
+    apps,
+    set: set3
+  };
+}
+var appsOfBlame = ({ apps = [], sources = [] }) => unique([...apps, ...sources.map(({ app }) => app)]);
+
+// src/report/partial-base.ts
+var PASSING_REASONS = ["unreachable", "unreadable", "limit"];
+async function whyBaseIsUnread(base, checkout) {
+  const mayBeLoaded = (path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path) && base.tree.kind(path) === "file";
+  const failures = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path) => {
+    const before = await base.tree.read(path);
+    if (!isUnverified(before) || base.modified.has(path) && isUnverified(await checkout.read(path))) return void 0;
+    return { reason: before.reason, message: `${path} could not be read on the base: ${before.message}` };
+  });
+  return (await Promise.all(failures)).find(isPresent);
+}
+function whyMayBeOld(sides) {
+  const { head, compared, appIdOf } = sides;
+  const { byFile, byApp } = unseenOnBase(sides);
+  const inLineage = (app) => {
+    const lineage = /* @__PURE__ */ new Set([app]);
+    for (const one of lineage) {
+      const why = byApp.get(appIdOf(one)) ?? byFile.get(one.at.file.path);
+      if (why) return why;
+      for (const parent of parentsIn(head.model).get(one) ?? []) lineage.add(parent);
+    }
+    return void 0;
+  };
+  return (finding) => {
+    if (!compared.unread && byFile.size + byApp.size === 0) return void 0;
+    if (isCausedByChange(finding, compared)) return void 0;
+    if (compared.unread) return compared.unread;
+    const ofApps = finding.apps.map(inLineage);
+    return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : void 0;
+  };
+}
+function unseenOnBase({ head, base, appIdOf }) {
+  const keyOfItem = ({ at: at2, why }) => `${at2.file.path} ${why.message}`;
+  const onHead = new Set(head.unverified.map(keyOfItem));
+  const items = base.unverified.filter(
+    (item) => PASSING_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item))
+  );
+  const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
+  const [byFile, byApp] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
+  for (const item of items) {
+    const { path } = item.at.file;
+    const why = { reason: item.why.reason, message: `the base could not be checked there: ${item.why.message}` };
+    const building = usesByFile.get(path)?.flatMap((use) => use.sources()) ?? [];
+    const apps = [...appsOfBlame(item), ...building.map(({ app }) => app)];
+    for (const app of apps) byApp.set(appIdOf(app), why);
+    if (apps.length === 0) byFile.set(path, why);
+  }
+  return { byFile, byApp };
+}
+function isCausedByChange({ at: at2, missingPath }, { base, unread, renames }) {
+  if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0) return true;
+  const mayBeRenamed = formerPaths(renames).has(at2.file.path) || unread !== void 0 && base.deleted.size > 0;
+  return base.added.has(at2.file.path) && !mayBeRenamed;
+}
+
 // src/rules/rule.ts
 var defineRule = (rule) => rule;
 
-// src/rules/app/duplicate.ts
+// src/rules/shared/siblings.ts
 function siblingApps(model) {
   const concerned = new Set(model.apps);
   const appsOf2 = ({ apps }) => apps.filter((app) => concerned.has(app));
@@ -34976,6 +35675,8 @@ function siblingApps(model) {
   const directories = producers.flatMap(sourcesOfProducer).map(model.childrenOf).filter((files) => files.length > 1);
   return [...producers.map(appsOf2), ...unique(directories).map((files) => files.flatMap(appsOf2))];
 }
+
+// src/rules/app/duplicate.ts
 var appDuplicate = defineRule({
   id: "app/duplicate",
   severity: "warning",
@@ -35038,7 +35739,7 @@ function consequence({ isCrossplane }, quote2) {
   if (!isCrossplane) return `Argo CD would report: ${quote2}`;
   return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote2}`;
 }
-var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid }) => problem?.kind === "syntax" || invalid) ?? false);
+var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid: invalid2 }) => problem?.kind === "syntax" || invalid2) ?? false);
 function* plainDirectories(model) {
   for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
     const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
@@ -35074,34 +35775,210 @@ function* inDestination(app, { clusters }) {
   }
 }
 
+// src/rules/diagnostic.ts
+var errorIf = (isCertain2) => isCertain2 === true || isCertain2 === "always" ? "error" : "warning";
+
+// src/rules/app/invalid-spec/hydrator.ts
+function hydratorOf({ spec, isPartial }, versions) {
+  const hydrator = isPartial ? void 0 : get(spec, "sourceHydrator");
+  return hydrator && featureHolds(versions, "sourceHydrator") !== "never" ? hydrator : void 0;
+}
+function* inHydrator(app, { versions }) {
+  const hydrator = hydratorOf(app, versions);
+  if (!hydrator) return;
+  for (const key of ["syncSource", "hydrateTo"]) {
+    const at2 = get(hydrator, key, "targetBranch");
+    if (!isText(at2) || at2.value !== "") continue;
+    const help = consequence(app, `spec.sourceHydrator.${key}.targetBranch is required`);
+    yield { at: at2, message: "targetBranch is empty", help };
+  }
+  const path = get(hydrator, "syncSource", "path");
+  const isRoot = isText(path) && [".", "/"].includes(cleanPath(path.value));
+  const isRefused = holds2(versions, (version) => isAtLeast(version, "3.2"));
+  if (!isRoot || isRefused === "never") return;
+  const outcome = /^[./]?$/.test(path.value) ? "Kubernetes would refuse it with: in body should match" : "the hydrator would report: app is configured to hydrate to the repository root";
+  yield {
+    at: path,
+    severity: errorIf(isRefused),
+    message: "the sync path is the root of the repository",
+    help: `Name a folder. From Argo CD 3.2, ${outcome}`
+  };
+}
+function targetOf2(app, versions) {
+  const hydrator = app.assumption ? void 0 : hydratorOf(app, versions);
+  if (!hydrator) return void 0;
+  const syncURL = fieldOf(hydrator, "syncSource", "repoURL");
+  const parts = [
+    fieldOf(hydrator, "drySource", "repoURL"),
+    fieldOf(hydrator, "drySource", "targetRevision"),
+    fieldOf(hydrator, "hydrateTo", "targetBranch") ?? fieldOf(hydrator, "syncSource", "targetBranch"),
+    fieldOf(hydrator, "syncSource", "path"),
+    ...syncURL ? [syncURL] : []
+  ];
+  return parts.every(isText) ? JSON.stringify(parts.map(({ value }) => value)) : void 0;
+}
+function* sharedHydrationTargets(model) {
+  if (!model.apps.some(({ spec }) => get(spec, "sourceHydrator"))) return;
+  const pathOf = ({ spec }) => get(spec, "sourceHydrator", "syncSource", "path");
+  for (const siblings of siblingApps(model)) {
+    for (const [target, [first, ...others]] of groupBy(siblings, (app) => targetOf2(app, model.versions))) {
+      const firstPath = first && pathOf(first);
+      if (target === void 0 || !firstPath) continue;
+      for (const app of others.filter(({ label }) => label !== first.label)) {
+        yield {
+          at: pathOf(app) ?? app.at,
+          apps: [app],
+          message: `"${first.label}" is hydrated to "${getRaw(firstPath)}" of the same branch`,
+          help: `Give each app a path of its own. ${consequence(app, "hydrator uses the same destination")}`,
+          related: [{ at: firstPath, message: "the first of them" }]
+        };
+      }
+    }
+  }
+}
+
 // src/rules/app/invalid-spec/kind.ts
 var API_VERSION2 = "argoproj.io/v1alpha1";
 var KINDS2 = ["Application", "ApplicationSet", "AppProject"];
 var REFUSAL = "Kubernetes would refuse it with: no matches for kind";
-function* inApiVersion({ node, isCrossplane, isPartial }) {
-  const at2 = getText(node, "apiVersion");
-  if (!at2 || at2.value === API_VERSION2 || isCrossplane || isPartial || hasPlaceholder(at2.value)) return;
-  yield { at: at2, message: `Argo CD has no apiVersion "${at2.value}"`, help: `Write "${API_VERSION2}". ${REFUSAL}` };
+function wrongApiVersion(at2) {
+  if (!at2 || at2.value === API_VERSION2 || hasPlaceholder(at2.value)) return void 0;
+  return { at: at2, message: `Argo CD has no apiVersion "${at2.value}"`, help: `Write "${API_VERSION2}". ${REFUSAL}` };
 }
-function manifestFiles({ looseFiles, kustomizations, checkout }) {
+function* inApiVersion({ node, isCrossplane, isPartial }) {
+  const diagnostic = isCrossplane || isPartial ? void 0 : wrongApiVersion(getText(node, "apiVersion"));
+  if (diagnostic) yield diagnostic;
+}
+function manifestFiles(model) {
+  const { looseFiles, kustomizations, checkout } = model;
   const files = new Set(looseFiles);
   for (const { kustomization } of kustomizations) {
     for (const { field, target } of kustomization.tree === checkout ? kustomization.entries : []) {
       if (field === "resources" && target.kind === "file") files.add(target.file);
     }
   }
+  for (const [directory] of plainDirectories(model)) {
+    for (const { file } of directory.files) if (file.origin === checkout.origin) files.add(file);
+  }
   return files;
 }
+function isSlipOfGroup(apiVersion) {
+  const [group = ""] = apiVersion.normalize("NFKC").trim().split("/");
+  return ["argoproj.io", "argoproj", "v1alpha1"].includes(group) || nearest(group, ["argoproj.io"]) !== void 0;
+}
+function misspeltIn(document2) {
+  const { id: id2 } = document2;
+  const { apiVersion, kind } = id2;
+  if (KINDS2.includes(kind)) {
+    if (argoKindOf(id2) || !isSlipOfGroup(apiVersion)) return void 0;
+    return wrongApiVersion(getText(document2.node(), "apiVersion"));
+  }
+  if (apiVersion !== API_VERSION2 || kind.endsWith("List")) return void 0;
+  const plain = kind.normalize("NFKC").trim();
+  const meant2 = KINDS2.includes(plain) ? plain : nearest(plain, KINDS2);
+  const at2 = meant2 && get(document2.node(), "kind");
+  return at2 ? { at: at2, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant2) + REFUSAL } : void 0;
+}
 function* misspeltKinds(model) {
-  for (const file of manifestFiles(model)) {
-    for (const document2 of readYaml(file).documents) {
-      const { apiVersion, kind } = document2.id;
-      if (apiVersion !== API_VERSION2 || KINDS2.includes(kind) || kind.endsWith("List")) continue;
-      const meant2 = nearest(kind, KINDS2);
-      const at2 = meant2 && get(document2.node(), "kind");
-      if (at2) yield { at: at2, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant2) + REFUSAL };
+  for (const file of manifestFiles(model)) yield* readYaml(file).documents.map(misspeltIn).filter(isPresent);
+}
+
+// src/kube/metadata.ts
+var METADATA_FIELDS = [
+  "name",
+  "generateName",
+  "namespace",
+  "labels",
+  "annotations",
+  "finalizers",
+  "ownerReferences",
+  "managedFields",
+  "uid",
+  "resourceVersion",
+  "generation",
+  "selfLink",
+  "clusterName",
+  "creationTimestamp",
+  "deletionTimestamp",
+  "deletionGracePeriodSeconds"
+];
+var REFUSAL2 = "Kubernetes would refuse it with:";
+var NAME_RULE = "name part must consist of alphanumeric characters, '-', '_' or '.'";
+var invalid = (at2, message2, help) => ({ kind: "invalid", at: at2, message: message2, help });
+function nonStringsIn(metadata, field) {
+  const map2 = get(metadata, field);
+  const isWrong = (node) => node.kind !== "unknown" && !isText(node);
+  if (!map2 || map2.kind === "unknown") return [];
+  if (map2.kind !== "map") return [[field, map2]];
+  const noun = field === "labels" ? "label" : "annotation";
+  return [...map2.fields].filter(([, value]) => isWrong(value)).map(([key, value]) => [`the ${noun} "${key}"`, value]);
+}
+function describeNonString(what, node) {
+  const isWholeField = what === "labels" || what === "annotations";
+  return {
+    message: `${what} must be ${isWholeField ? "a mapping" : "a string"}, but is ${describeType(node)}`,
+    advice: node.kind === "scalar" && !isWholeField ? `Quote it: "${isNull(node) ? "" : node.text}". ` : ""
+  };
+}
+function* mistypedPairs(metadata, field) {
+  for (const [what, node] of nonStringsIn(metadata, field)) {
+    if (isNull(node) || isText(node) && hasPlaceholder(node.value)) continue;
+    const { message: message2, advice } = describeNonString(what, node);
+    yield invalid(node, message2, `${advice}${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.${field}`);
+  }
+}
+function* mistypedFinalizers(metadata) {
+  const list2 = unlessPlaceholder(get(metadata, "finalizers"));
+  if (!list2 || list2.kind === "unknown" || list2.kind === "list") return;
+  const help = `Put a dash before each. ${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.finalizers`;
+  yield invalid(list2, `finalizers must be a list, but is ${describeType(list2)}`, help);
+}
+function* misspeltNamespace(metadata) {
+  const at2 = unlessPlaceholder(getText(metadata, "namespace"));
+  if (!isText(at2) || /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(at2.value)) return;
+  const help = `Use up to 63 lower-case letters, digits and "-". ${REFUSAL2} a lowercase RFC 1123 label must consist of`;
+  yield invalid(at2, `"${at2.value}" is not a valid namespace`, help);
+}
+function* misspeltPairs(metadata) {
+  for (const field of ["labels", "annotations"]) {
+    for (const [key, value] of getFields(metadata, field)) {
+      if (hasPlaceholder(key) || isLabelKey(field === "labels" ? key : key.toLowerCase())) continue;
+      const help = `Write NAME or DOMAIN/NAME, with a name of up to 63 characters. ${REFUSAL2} ${NAME_RULE}`;
+      const unverified4 = value.kind === "scalar" ? value.assumption : void 0;
+      yield { ...invalid(keyOf(value), `"${key}" is not a valid key of ${field}`, help), unverified: unverified4 };
     }
   }
+  for (const [key, at2] of getFields(metadata, "labels")) {
+    if (!isText(at2) || hasPlaceholder(at2.value) || isLabelValue(at2.value)) continue;
+    const advice = 'Use up to 63 letters, digits, "-", "_" and ".", or make it an annotation.';
+    const help = `${advice} ${REFUSAL2} a valid label must be an empty string or consist of alphanumeric characters`;
+    yield invalid(at2, `"${at2.value}" is not a valid value of the label "${key}"`, help);
+  }
+  for (const at2 of getTexts(metadata, "finalizers")) {
+    if (hasPlaceholder(at2.value) || isLabelKey(at2.value)) continue;
+    yield invalid(at2, `"${at2.value}" is not a valid finalizer`, `${REFUSAL2} ${NAME_RULE}`);
+  }
+}
+
+// src/rules/app/invalid-spec/metadata.ts
+var asDiagnostic = ({ at: at2, message: message2, help, unverified: unverified4 }) => ({ at: at2, message: message2, help, unverified: unverified4 });
+var builtByKustomize = memoize(({ producers }) => {
+  const builds = producers.filter(({ input }) => input.kind === "build");
+  return new Set(builds.flatMap(({ declarations }) => declarations));
+});
+function inMetadata(declaration, model) {
+  const metadata = get(declaration.node, "metadata");
+  const inAnnotations = builtByKustomize(model).has(declaration) ? [] : mistypedPairs(metadata, "annotations");
+  return [
+    ...inAnnotations,
+    ...mistypedPairs(metadata, "labels"),
+    ...mistypedFinalizers(metadata),
+    ...misspeltNamespace(metadata),
+    ...misspeltPairs(metadata)
+  ].map(asDiagnostic);
+}
+function inGeneratedMetadata({ set: set3, node }) {
+  return set3 ? [...misspeltPairs(get(node, "metadata"))].map(asDiagnostic) : [];
 }
 
 // src/rules/app/invalid-spec/names.ts
@@ -35155,9 +36032,6 @@ function* inNameUses({ name, sources }, model) {
   }
 }
 
-// src/rules/diagnostic.ts
-var errorIf = (isCertain2) => isCertain2 === true || isCertain2 === "always" ? "error" : "warning";
-
 // src/rules/app/invalid-spec/schema.ts
 var TYPE_NAMES2 = {
   array: "a list",
@@ -35169,6 +36043,7 @@ var TYPE_NAMES2 = {
 function adviceFor3(node, type2) {
   if (node.kind !== "scalar" || isNull(node)) return "";
   if (isText(node) && node.value.includes("{{")) return "Only strings can be templated; use templatePatch. ";
+  if (type2 === "map of any" && node.style === "literal") return 'Remove the "|". ';
   if (type2 === "boolean" && /^(true|false)$/.test(node.text)) return "Remove the quotes. ";
   return type2 === "string" ? `Quote it: "${node.text}". ` : "";
 }
@@ -35187,6 +36062,22 @@ function* againstCrd({ declaration, mismatches }) {
     const { node, name, path } = mismatch;
     if (mismatch.kind === "type") {
       yield mistyped(mismatch, `${refusal} in body must be of type ${mismatch.type.replace(/^map.*/, "object")}`);
+    } else if (mismatch.kind === "not-allowed") {
+      const { allowed, isCertain: isCertain2 } = mismatch;
+      const value = getRaw(node);
+      yield {
+        at: node,
+        severity: errorIf(isCertain2),
+        message: `${name} must be one of ${listOf(allowed)}, but is "${value}"`,
+        help: `${didYouMean(nearest(value, allowed))}${refusal} Unsupported value`
+      };
+    } else if (mismatch.kind === "too-long") {
+      yield {
+        at: node,
+        severity: errorIf(mismatch.isCertain),
+        message: `${name} is longer than ${mismatch.most} characters`,
+        help: `${refusal} Too long`
+      };
     } else if (mismatch.kind === "missing" && !isPartial) {
       yield {
         at: node,
@@ -35210,7 +36101,6 @@ function* inOverrides(app, { versions }) {
 // src/rules/app/invalid-spec/sources.ts
 var REQUIRED = "spec.source.repoURL and either spec.source.path or spec.source.chart are required";
 var REQUIRED_IN_LIST = "spec.source.repoURL and either source.path, source.chart, or source.ref are required";
-var isFrom = (versions, release) => holds2(versions, (version) => isAtLeast(version, release));
 function* inLocation({
   app,
   node,
@@ -35253,23 +36143,8 @@ function* inHelmVersion(source, versions) {
     help: `Remove it. ${consequence(source.app, `version '${at2.value}' is not supported`)}`
   };
 }
-function* inHydrator(app, versions) {
-  const hydrator = get(app.spec, "sourceHydrator");
-  if (!hydrator || featureHolds(versions, "sourceHydrator") === "never") return;
-  for (const key of ["syncSource", "hydrateTo"]) {
-    const at2 = get(hydrator, key, "targetBranch");
-    if (!isText(at2) || at2.value !== "") continue;
-    const help2 = consequence(app, `spec.sourceHydrator.${key}.targetBranch is required`);
-    yield { at: at2, message: "targetBranch is empty", help: help2 };
-  }
-  const path = get(hydrator, "syncSource", "path");
-  const isRefused = isText(path) && /^[./]?$/.test(path.value) ? isFrom(versions, "3.2") : "never";
-  if (!path || isRefused === "never") return;
-  const help = "Name a folder. From Argo CD 3.2, Kubernetes would refuse it with: in body should match";
-  yield { at: path, severity: errorIf(isRefused), message: "the sync path is the root of the repository", help };
-}
 function* inSourceNames(app, versions) {
-  const isRefused = app.isCrossplane && !app.set ? isFrom(versions, "2.14") : "never";
+  const isRefused = app.isCrossplane && !app.set ? holds2(versions, (version) => isAtLeast(version, "2.14")) : "never";
   const names2 = isRefused === "never" ? [] : app.sources.map(({ node }) => fieldOf(node, "name")).filter(isText);
   for (const at2 of names2) {
     if (names2.find(({ value }) => value === at2.value) === at2) continue;
@@ -35286,7 +36161,6 @@ function* inSources(app, { versions }) {
   for (const source of app.sources) {
     if (source.node.kind === "map") yield* [...inLocation(source), ...inHelmVersion(source, versions)];
   }
-  yield* inHydrator(app, versions);
   yield* inSourceNames(app, versions);
 }
 
@@ -35303,21 +36177,31 @@ function unlessTemplate(diagnostic) {
 var appInvalidSpec = defineRule({
   id: "app/invalid-spec",
   severity: "error",
-  summary: "An Application, ApplicationSet or project must have a valid name, its required fields and the right types.",
-  details: "The fields are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
+  summary: "An Application, ApplicationSet or project must have valid metadata, its required fields and the right types.",
+  details: "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
   dependsOnArgoVersion: true,
   listsEachFinding: true,
   *check(model) {
     yield* misspeltKinds(model);
+    yield* sharedHydrationTargets(model);
     for (const written of writtenSpecs(model)) {
       const { declaration, blame } = written;
       const ofName = declaration.kind === "Application" ? [] : inName(declaration);
-      for (const diagnostic of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
+      const ofMetadata = blame.declaration ? inMetadata(declaration, model) : [];
+      for (const diagnostic of [...inApiVersion(declaration), ...againstCrd(written), ...ofName, ...ofMetadata])
         yield unlessTemplate({ ...blame, ...diagnostic });
     }
     for (const app of model.apps) {
       if (app.kind !== "Application") continue;
-      for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
+      for (const check of [
+        inName,
+        inNameUses,
+        inGeneratedMetadata,
+        inDestination,
+        inSources,
+        inHydrator,
+        inOverrides
+      ]) {
         for (const diagnostic of check(app, model)) yield unlessTemplate({ ...diagnostic, apps: [app] });
       }
     }
@@ -35407,6 +36291,14 @@ function* besideSpec({ node, kind, isCrossplane }) {
     yield { at: keyOf(value), message: message2, help: `It belongs under ${place2}. ${DROPPED}` };
   }
 }
+function* inMetadataFields({ node }) {
+  for (const [name, value] of getFields(node, "metadata")) {
+    if (METADATA_FIELDS.includes(name)) continue;
+    const message2 = `"${name}" is not a field of metadata, and has no effect`;
+    const advice = name.includes("/") ? "It belongs under annotations or labels. " : didYouMean(nearest(name, METADATA_FIELDS));
+    yield { at: keyOf(value), groupKey: message2, message: message2, help: advice + DROPPED };
+  }
+}
 var hasValuesObject = (version) => isAtLeast(version, "2.8");
 function* overridden2(spec, versions) {
   const [winner, ...losers] = spec?.kind === "map" ? sourceKeysOf(spec) : [];
@@ -35442,8 +36334,9 @@ var appUnknownField = defineRule({
         const [message2, help = ""] = describe2(mismatch, declaration.kind, model.versions) ?? [];
         if (message2) yield { ...blame, at: keyOf(mismatch.node), groupKey: message2, message: message2, help };
       }
+      const ofMetadata = blame.declaration ? inMetadataFields(declaration) : [];
       const spec = declaration.kind === "ApplicationSet" ? get(declaration.spec, "template", "spec") : declaration.spec;
-      for (const diagnostic of [...besideSpec(declaration), ...overridden2(spec, model.versions)])
+      for (const diagnostic of [...besideSpec(declaration), ...ofMetadata, ...overridden2(spec, model.versions)])
         yield { ...blame, ...diagnostic };
     }
   }
@@ -35580,6 +36473,7 @@ function fullyKnownProjects(app, model) {
   const projects = projectsOf(app, model);
   return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
 }
+var keepsDefaultList = ({ name, spec }, list2) => getRaw(name) === "default" && !getFields(spec).has(list2);
 var hasGlobalProjects = ({ installs }) => installs.some(({ settings }) => get(settings, "globalProjects"));
 var globalProjectNames = ({ installs }) => installs.flatMap(
   (install) => [...(settingOf(install, "globalProjects") ?? "").matchAll(/projectName: *["']?([\w.-]+)/g)].map(
@@ -35657,7 +36551,7 @@ var helmDependencyMissing = defineRule({
   summary: "A local chart dependency must be there.",
   details: "Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.",
   *check(model) {
-    for (const [{ dependencies }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+    for (const [{ dependencies, path }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
       const sources = all.filter((source) => !isRenderedByPlugin(source, model));
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
       for (const { node, name, isVendored, local } of dependencies) {
@@ -35666,6 +36560,7 @@ var helmDependencyMissing = defineRule({
           yield {
             at: get(node, "repository") ?? node,
             sources,
+            wouldBeFixedBy: (file) => file === joinPath(local.path, "Chart.yaml"),
             message: message2,
             help: "The path starts at the chart. Argo CD would report: `helm dependency build` failed"
           };
@@ -35673,6 +36568,7 @@ var helmDependencyMissing = defineRule({
           yield {
             at: get(node, "name") ?? node,
             sources,
+            wouldBeFixedBy: (file) => file.startsWith(joinPath(path, `charts/${name}`)),
             message: `the dependency "${name}" has no repository, and is not under charts/`,
             help: `Helm would report: ${NOT_VENDORED}`
           };
@@ -35687,6 +36583,7 @@ var helmDependencyMissing = defineRule({
           const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
           yield {
             kustomization: use,
+            wouldBeFixedBy: (file) => file.startsWith(joinPath(chart.path, `charts/${name}`)),
             at: at2,
             message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
             help
@@ -36145,8 +37042,10 @@ function gradeFlag(use, model, hasFlag) {
   const related = [settings && { at: settings, message: "the install's build options" }];
   const isSureToFail = (source) => answersFor(source).every((answer) => answer === "yes") && !assumptionIn(basisOf(source));
   const failing = use.sources().filter(isSureToFail);
-  if (failing.length > 0)
-    return { severity: "error", sources: failing, related, because: "which the install does not pass" };
+  if (failing.length > 0) {
+    const because2 = "which the install does not pass";
+    return { severity: "error", sources: failing, related, groupKey: because2, hasSharedCause: true, because: because2 };
+  }
   const atRisk = use.sources().filter((source) => answersFor(source).some((answer) => answer !== "no"));
   const answers = use.state === "unloaded" ? installs.map((install) => lacksIn(buildOptionsOf(install), hasFlag)) : atRisk.flatMap(answersFor);
   if (answers.length === 0 || answers.includes("no")) return void 0;
@@ -36402,10 +37301,10 @@ var kustomizeResourceInvalid = defineRule({
       const { target, role, node: at2 } = entry;
       const yaml2 = role === "resource" || role === "plugin" ? yamlOf(entry) : void 0;
       if (!yaml2) continue;
-      const { objects, problem, invalid, strictProblem } = readObjects(yaml2);
-      const fault = invalid ?? (role === "resource" ? strictProblem : void 0);
+      const { objects, problem, invalid: invalid2, strictProblem } = readObjects(yaml2);
+      const fault = invalid2 ?? (role === "resource" ? strictProblem : void 0);
       if (problem || !fault) continue;
-      const holder = invalid ? void 0 : objects.findLast((object) => object.at.start <= fault.at.start);
+      const holder = invalid2 ? void 0 : objects.findLast((object) => object.at.start <= fault.at.start);
       const name = target.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
       const isTemplate2 = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield {
@@ -36413,8 +37312,8 @@ var kustomizeResourceInvalid = defineRule({
         at: at2,
         severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
         unverified: isTemplate2 ? { reason: "placeholder", message: `${name} is a template` } : void 0,
-        message: invalid ? `${name} holds ${invalid.message}` : `kustomize rejects ${name}: ${fault.message}`,
-        help: invalid?.help ?? "Kustomize is stricter here than kubectl.",
+        message: invalid2 ? `${name} holds ${invalid2.message}` : `kustomize rejects ${name}: ${fault.message}`,
+        help: invalid2?.help ?? "Kustomize is stricter here than kubectl.",
         related: [{ at: fault.at, message: "here" }]
       };
     }
@@ -36449,6 +37348,31 @@ var kustomizeUnlistedFile = defineRule({
           fingerprint: name,
           message: `no kustomization lists ${name}`,
           help: "Add it to resources, or remove it."
+        };
+      }
+    }
+  }
+});
+
+// src/rules/plugin/bypassed.ts
+var pluginBypassed = defineRule({
+  id: "plugin/bypassed",
+  severity: "warning",
+  summary: "A `helm`, `kustomize` or `directory` key should not turn off a plugin that the files need.",
+  details: "With one of these keys, Argo CD tries no discovery rule. The rule fires where a plugin's rule may match, its commands run argocd-vault-plugin, vals, sops or envsubst, and a file holds something that this tool replaces.",
+  *check({ bypassedPlugins }) {
+    for (const [source, { plugin, mark }] of bypassedPlugins) {
+      for (const { tool, node } of source.tooling.keys) {
+        yield {
+          at: keyOf(node),
+          sources: [source],
+          groupKey: plugin.name,
+          message: `"${tool}" turns off discovery, so the plugin "${plugin.name}" does not run, though the files need it`,
+          help: `Replace "${tool}" with "plugin", and pass its settings through plugin.env. Argo CD would deploy the placeholders as they are, and report nothing.`,
+          related: [
+            { at: mark, message: "what the plugin would replace" },
+            { at: plugin.at, message: "the plugin" }
+          ]
         };
       }
     }
@@ -36508,6 +37432,29 @@ var pluginEnvPrefix = defineRule({
   }
 });
 
+// src/argocd/install/exclusions.ts
+function filtersOf({ settings }, key) {
+  const setting = get(settings, key);
+  if (!setting || setting.kind === "list") return getItems(setting);
+  const [document2] = isText(setting) ? parseEmbedded(setting).documents : [];
+  return document2 && !document2.problem ? getItems(document2.node()) : void 0;
+}
+function namesKind(filter, id2) {
+  const [groups, kinds] = [getTexts(filter, "apiGroups"), getTexts(filter, "kinds")];
+  const hasGroup = groups.length === 0 || groups.some(({ value }) => compileGlob(value, "gobwas")(groupOf(id2)));
+  return hasGroup && (kinds.length === 0 || kinds.some(({ value }) => value === "*" || value === id2.kind));
+}
+function mayExclude(install, id2) {
+  const [exclusions, inclusions] = [
+    filtersOf(install, "resource.exclusions"),
+    filtersOf(install, "resource.inclusions")
+  ];
+  if (!exclusions || !inclusions) return true;
+  const isIncluded = inclusions.length === 0 || inclusions.some((filter) => namesKind(filter, id2));
+  return !isIncluded || exclusions.some((filter) => namesKind(filter, id2));
+}
+var isApplied = ({ id: id2, body }, installs) => getString(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip" && !installs.some((install) => mayExclude(install, id2));
+
 // src/rules/shared/plugins.ts
 var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
 var failsEverywhere = (source, model) => !model.pluginUses(source).some(mayWork);
@@ -36530,7 +37477,7 @@ function appliedPlugins(model) {
     ...producers.filter(({ input }) => input.kind !== "file"),
     ...childrenOfAll(producers, model)
   ]);
-  const plugins2 = applied.flatMap(({ argoObjects }) => argoObjects).filter(({ id: id2 }) => id2.kind === "ConfigManagementPlugin");
+  const plugins2 = applied.flatMap(({ argoObjects }) => argoObjects).filter((object) => object.id.kind === "ConfigManagementPlugin" && isApplied(object, model.installs));
   return plugins2.map(({ body, at: at2 }) => get(body(), "kind") ?? at2);
 }
 var pluginInvalidConfig = defineRule({
@@ -36664,6 +37611,7 @@ var pluginNoMatch = defineRule({
       yield {
         at: name ?? plugin,
         sources: [source],
+        wouldBeFixedBy: (file) => tried.some((sidecar) => wouldDiscover(discoveryRule(sidecar.plugin), source, file)),
         severity: errorIf(failsEverywhere(source, model)),
         message: name ? `the plugin "${name.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where2}` : `the source names no plugin, and no plugin's discovery rule matches ${where2}`,
         help: name ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name.value, use.install.versions))}` : `Set plugin.name, or give a plugin a rule that matches. ${consequence(source.app, "could not find plugin supporting the given repository")}`,
@@ -36820,30 +37768,99 @@ var pluginSidecarInvalid = defineRule({
   }
 });
 
+// src/argocd/install/plugin-output.ts
+var PRINTS_PROGRESS = /^(helm (dep\w* (build|up\w*)|repo (add|up\w*))|helm template(?=.* --dependency-update)|npm (ci|install)|pip3? install)\b/;
+var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|))|\(\) *\{|<</;
+var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
+var QUOTED = /"[^"]*"|'[^']*'/g;
+function shellScriptOf({ spec }) {
+  const words3 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
+  const flag = words3.findIndex(({ value }) => /^-\w*c$/.test(value));
+  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words3[0]?.value ?? "") ? words3[flag + 1] : void 0;
+}
+function statementsOf(script) {
+  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
+  if (REDIRECTS_FROM_AFAR.test(bare)) return [];
+  return bare.split(/&&|\|\||[;\n]/).map(
+    (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
+  );
+}
+var reachesStdout = (statement) => !/(?<!2)>|\|/.test(statement.replaceAll("2>&1", ""));
+function noiseOf(plugin) {
+  const script = shellScriptOf(plugin);
+  if (!script) return void 0;
+  const statements = statementsOf(script.value);
+  const mayExit = statements.some((statement) => /\bexit\b/.test(statement));
+  for (const statement of statements.filter(reachesStdout)) {
+    const isMessage = !mayExit && /^echo [A-Za-z][\w ,.!]*$/.test(statement);
+    const command = isMessage ? "echo" : PRINTS_PROGRESS.exec(statement)?.[0];
+    if (!command) continue;
+    const offset = textOf(script).indexOf(command);
+    const start = script.start + offset;
+    return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
+  }
+  return void 0;
+}
+
+// src/rules/plugin/stdout.ts
+var pluginStdout = defineRule({
+  id: "plugin/stdout",
+  severity: "warning",
+  summary: "A plugin's generate command must print nothing but manifests.",
+  details: "Argo CD parses all of its standard output. The rule reads a plain shell script, and knows `echo` with a message and the commands of Helm, npm and pip that report their progress.",
+  *check(model) {
+    const plugins2 = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+    for (const plugin of unique(plugins2)) {
+      const noise = noiseOf(plugin);
+      if (!noise) continue;
+      const isTakenByIt = (source) => model.pluginUses(source).some((use) => use.kind === "rendered" && use.plugin === plugin);
+      yield {
+        at: noise.at,
+        affectedSources: model.sources.filter(isTakenByIt),
+        message: `"${noise.command}" prints to standard output, where Argo CD expects only manifests`,
+        help: 'Add ">&2" to it, or move it to the init command. Argo CD would report: failed to unmarshal manifest'
+      };
+    }
+  }
+});
+
 // src/rules/project/destination-denied.ts
 var read = (node) => ({
   server: getString(node, "server"),
   name: getString(node, "name"),
   namespace: getString(node, "namespace")
 });
-var entriesOf3 = ({ spec, name }, { clusters }) => [
-  ...getItems(spec, "destinations").map(read),
-  ...clusters.filter(({ project }) => project === getRaw(name)).map(({ server }) => ({ server, name: "", namespace: "*" }))
-];
-function answersOf(entries, written, version, model) {
+var listsIn = memoize(
+  (model) => memoize((project) => {
+    const scoped = model.clusters.filter((cluster) => cluster.project === getRaw(project.name));
+    const entries = [
+      ...keepsDefaultList(project, "destinations") ? [{ server: "*", name: "", namespace: "*" }] : [],
+      ...getItems(project.spec, "destinations").map(read),
+      ...scoped.map(({ server }) => ({ server, name: "", namespace: "*" }))
+    ];
+    return {
+      whole: new Destinations(entries),
+      anyNamespace: lazy(() => new Destinations(entries.map((entry) => ({ ...entry, namespace: "*" }))))
+    };
+  })
+);
+var knownClusters = memoize(({ clusters }) => ({
+  server: groupBy([...clusters, IN_CLUSTER], ({ server }) => server),
+  name: groupBy([...clusters, IN_CLUSTER], ({ name }) => name)
+}));
+function answersOf(list2, written, version, model) {
   const [given, other] = written.server ? ["server", "name"] : ["name", "server"];
   if (other === "name" && !hasFeature(version, "serverResolvesToName"))
-    return { permissions: [permitsDestination(entries, written, version)], isOpen: false };
-  const known = [...model.clusters, IN_CLUSTER].filter((cluster) => cluster[given] === written[given]);
-  const values = known.length > 0 ? known.map((cluster) => cluster[other]) : samplesOf(entries.map((entry) => entry[other]));
-  if (!values) return { permissions: [], isOpen: true };
-  const permissions = values.map((value) => permitsDestination(entries, { ...written, [other]: value }, version));
-  return {
-    permissions,
-    isOpen: known.length === 0 && permissions.some(isPermitted) && !permissions.every(isPermitted)
-  };
+    return { permissions: [list2.permits(written, version)], isOpen: false };
+  const known = knownClusters(model)[given].get(written[given]);
+  if (known) {
+    const permissions2 = known.map((cluster) => list2.permits({ ...written, [other]: cluster[other] }, version));
+    return { permissions: permissions2, isOpen: false };
+  }
+  const permissions = list2.permitsEach(other, written, version);
+  if (!permissions) return { permissions: [], isOpen: true };
+  return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }
-var isPermitted = ({ verdict: verdict2 }) => verdict2 === "permitted";
 function quoteOf({ server, name, namespace }, project, versions) {
   return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name} ${namespace}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
 }
@@ -36860,8 +37877,8 @@ function checkDestination(app, model) {
     read(get(app.spec, "destination")),
     versionsFor(app, model)
   ];
-  const ask = (entries) => versions.map((version) => answersOf(entries, written, version, model));
-  const answers = projects.flatMap((one) => ask(entriesOf3(one, model)));
+  const ask = (list2) => versions.map((version) => answersOf(list2, written, version, model));
+  const answers = projects.flatMap((one) => ask(listsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ isOpen }) => isOpen)) {
     const message2 = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
@@ -36869,7 +37886,7 @@ function checkDestination(app, model) {
   }
   const isDenied = permissions.every(({ verdict: verdict2 }) => verdict2 === "denied");
   if (permissions.some(isPermitted) || !isDenied && hasGlobalProjects(model)) return void 0;
-  const anyNamespace = entriesOf3(project, model).map((entry) => ({ ...entry, namespace: "*" }));
+  const anyNamespace = listsIn(model)(project).anyNamespace();
   const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
   const where2 = namespace ? `the namespace "${written.namespace}"` : "a destination with no namespace";
   const what = isClusterPermitted ? `${where2} on ${cluster.value}` : `the cluster ${cluster.value}`;
@@ -36936,6 +37953,15 @@ var projectNamespaceDenied = defineRule({
 });
 
 // src/rules/project/not-found.ts
+function whyProjectsMayBeHidden(model) {
+  const [unnamed] = projectsByName(model).get("") ?? [];
+  if (unnamed) {
+    const reason = unnamed.name?.kind === "unknown" ? unnamed.name.why.reason : "placeholder";
+    return { reason, message: "the name of one project is not known" };
+  }
+  const [unrendered] = model.unrenderedApps;
+  return unrendered && { reason: unrendered.why.reason, message: "a chart that was not rendered may define more" };
+}
 var projectNotFound = defineRule({
   id: "project/not-found",
   severity: "warning",
@@ -36945,17 +37971,26 @@ var projectNotFound = defineRule({
     const projects = projectsByName(model);
     const global = globalProjectNames(model);
     if ([...projects.keys()].every((name) => global.includes(name))) return;
-    if (projects.has("") || model.unrenderedApps.length > 0) return;
-    for (const app of model.apps) {
+    const missing2 = model.apps.flatMap((app) => {
       const at2 = fieldOf(app.spec, "project");
-      if (!isText(at2) || at2.value === "default" || projectsOf(app, model).length > 0) continue;
+      return isText(at2) && at2.value !== "default" && projectsOf(app, model).length === 0 ? { app, at: at2 } : [];
+    });
+    const hidden = whyProjectsMayBeHidden(model);
+    if (hidden && missing2[0]) {
+      const { app, at: at2 } = missing2[0];
+      const message2 = `no project was found for ${listOf(unique(missing2.map((one) => one.at.value)))}, but ${hidden.message}`;
+      yield { at: at2, apps: [app], message: message2, help: "", unverified: { ...hidden, message: message2 } };
+      return;
+    }
+    const guessFor = byText((name) => didYouMean(nearest(name, [...projects.keys(), "default"])));
+    for (const { app, at: at2 } of missing2) {
       const [misplaced] = projects.get(at2.value) ?? [];
       yield {
         at: at2,
         apps: [app],
         groupKey: at2.value,
         message: misplaced ? `the project "${at2.value}" is in the namespace "${getRaw(misplaced.namespace)}", where this app's Argo CD does not look for projects` : `the repository defines projects, but none named "${at2.value}"`,
-        help: (misplaced ? "Move it to Argo CD's own namespace. " : didYouMean(nearest(at2.value, [...projects.keys(), "default"]))) + consequence(app, `Application referencing project ${at2.value} which does not exist`),
+        help: (misplaced ? "Move it to Argo CD's own namespace. " : guessFor(at2.value)) + consequence(app, `Application referencing project ${at2.value} which does not exist`),
         related: [misplaced && { at: misplaced.at, message: "the project" }]
       };
     }
@@ -36963,30 +37998,49 @@ var projectNotFound = defineRule({
 });
 
 // src/rules/project/source-denied.ts
-function refusalOf(source, model) {
-  const { repoURL: url, app } = source;
+var MOST_DEEPENED = 50;
+var listsIn2 = memoize(
+  (model) => memoize((project) => {
+    const patterns = getTexts(project.spec, "sourceRepos");
+    const scoped = model.repositories.filter((one) => one.project === getRaw(project.name)).map(({ url }) => url || "*");
+    const byDefault = keepsDefaultList(project, "sourceRepos") ? ["*"] : [];
+    const starred = patterns.filter(({ value }) => value.includes("*")).slice(0, MOST_DEEPENED);
+    return {
+      patterns,
+      whole: new SourceRepos([...patterns.map(({ value }) => value), ...scoped, ...byDefault]),
+      deepened: starred.map((pattern) => ({ pattern, list: new SourceRepos([pattern.value.replace(/\*+/g, "**")]) }))
+    };
+  })
+);
+function urlsOf(source, { versions }) {
+  const { repoURL, app } = source;
+  const hasSyncUrl = isDrySource(source, app) && !app.isCrossplane && readsSyncRepoUrl(versions) === "always";
+  return hasSyncUrl ? [repoURL, fieldOf(app.spec, "sourceHydrator", "syncSource", "repoURL")] : [repoURL];
+}
+function refusalOf(source, url, model) {
+  const { app } = source;
   const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!isText(url) || !project) return void 0;
   const versions = versionsFor(app, model);
-  const ask = (patterns2) => versions.map((version) => permitsSource(patterns2, url.value, version));
-  const scoped = model.repositories.filter((one) => one.project === getRaw(project.name)).map((one) => one.url || "*");
-  const answers = projects.flatMap(
-    ({ spec }) => ask([...getTexts(spec, "sourceRepos").map(({ value }) => value), ...scoped])
-  );
-  if (answers.some(({ verdict: verdict2 }) => verdict2 === "permitted")) return void 0;
-  const patterns = getTexts(project.spec, "sourceRepos");
+  const ask = (list2) => versions.map((version) => list2.permits(url.value, version));
+  const answers = projects.flatMap((one) => ask(listsIn2(model)(one).whole));
+  if (answers.some(isPermitted)) return void 0;
+  const { patterns, deepened } = listsIn2(model)(project);
   const [first] = answers;
   if (first?.verdict === "denied" && answers.every(({ verdict: verdict2 }) => verdict2 === "denied"))
     return { source, url, project, denial: patterns[first.index] };
-  const tooShallow = patterns.find(({ value }) => ask([value.replace(/\*+/g, "**")])[0]?.verdict === "permitted");
+  const tooShallow = deepened.find(({ list: list2 }) => ask(list2).some(isPermitted))?.pattern;
   return hasGlobalProjects(model) ? void 0 : { source, url, project, tooShallow };
 }
+var MOST_NAMED = 8;
 function adviceFor6({ url, denial, tooShallow }, unlisted) {
   if (denial) return 'A "!" rule wins over every other entry. ';
   if (tooShallow) return `The * in "${tooShallow.value}" does not cross a slash; ** does. `;
-  const others = unlisted.filter((other) => other !== url.value);
-  return `Add it to sourceRepos, in this spelling. ${others.length > 0 ? `Its apps also need ${listOf(others)}. ` : ""}`;
+  const named = unlisted.slice(0, MOST_NAMED + 1).filter((other) => other !== url.value).slice(0, MOST_NAMED);
+  const more = unlisted.length - 1 - named.length;
+  const others = listOf(named) + (more > 0 ? ` and ${more} more` : "");
+  return `Add it to sourceRepos, in this spelling. ${named.length > 0 ? `Its apps also need ${others}. ` : ""}`;
 }
 var projectSourceDenied = defineRule({
   id: "project/source-denied",
@@ -36995,7 +38049,9 @@ var projectSourceDenied = defineRule({
   details: "In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.",
   dependsOnArgoVersion: true,
   *check(model) {
-    const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
+    const all = model.sources.flatMap(
+      (source) => urlsOf(source, model).flatMap((url) => refusalOf(source, url, model) ?? [])
+    );
     for (const [name, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
       const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
       for (const refusal of refusals) {
@@ -37058,6 +38114,13 @@ var remoteLegacyUrl = defineRule({
 });
 
 // src/rules/remote/no-credentials.ts
+function adviceFor7(why) {
+  if (why.includes("askpass"))
+    return "Mount one volume in both containers, and set ARGOCD_ASK_PASS_SOCK in both to a path inside it.";
+  if (why.includes("plugin"))
+    return "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).";
+  return "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
+}
 var remoteNoCredentials = defineRule({
   id: "remote/no-credentials",
   severity: "warning",
@@ -37071,14 +38134,13 @@ var remoteNoCredentials = defineRule({
       const sources = use.sources().filter((source) => lacksCredentials(url, source, model));
       const why = sources[0] && lacksCredentials(url, sources[0], model);
       if (!why) continue;
-      const advice = why.includes("plugin") ? "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later)." : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
       yield {
         kustomization: use,
         at: entry.node,
         sources,
         groupKey: url,
         message: `${url} is not known to be public, but ${why}`,
-        help: `${advice} Argo CD would report: git fetch: exit status 128`
+        help: `${adviceFor7(why)} Argo CD would report: git fetch: exit status 128`
       };
     }
   }
@@ -37160,7 +38222,7 @@ var remoteUnpinned = defineRule({
 });
 
 // src/rules/source/empty.ts
-var mayYield = ({ objects, problem, invalid, unreadable }) => objects.length > 0 || Boolean(problem ?? invalid ?? unreadable);
+var mayYield = ({ objects, problem, invalid: invalid2, unreadable }) => objects.length > 0 || Boolean(problem ?? invalid2 ?? unreadable);
 function likelyCause(tree, folder, settings) {
   const pattern = getString(settings, "include") || getString(settings, "exclude");
   if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
@@ -37179,8 +38241,8 @@ var sourceEmpty = defineRule({
   summary: "A directory app should yield at least one manifest.",
   details: "To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.",
   *check(model) {
-    for (const [{ files, unread }, sources] of plainDirectories(model)) {
-      if (unread.length > 0 || files.some(mayYield)) continue;
+    for (const [{ files, loops, unread }, sources] of plainDirectories(model)) {
+      if (unread.length > 0 || loops.length > 0 || files.some(mayYield)) continue;
       for (const source of sources) {
         const { folder, path, ref, tooling } = source;
         if (!path || ref || folder?.kind !== "found") continue;
@@ -37193,6 +38255,7 @@ var sourceEmpty = defineRule({
         yield {
           at: path,
           sources: [source],
+          wouldBeFixedBy: (file) => dirName(file) === folder.path && /(\.(ya?ml|json|jsonnet)|Kustomization)$/.test(file),
           message: `"${getRaw(path)}" holds no manifests at ${revisionLabel(source)}`,
           help: `${advice}Argo CD would show the app as synced, with no resources.`
         };
@@ -37200,6 +38263,31 @@ var sourceEmpty = defineRule({
     }
   }
 });
+
+// src/rules/source/manifest-invalid/tracking.ts
+function trackingFieldsOf(install, version) {
+  const byDefault = hasFeature(version, "labelTracking") ? "label" : "annotation";
+  const method = settingOf(install, "application.resourceTrackingMethod") || byDefault;
+  if (method === "label") return ["labels"];
+  return method === "annotation+label" ? ["annotations", "labels"] : ["annotations"];
+}
+function* untrackable(files, sources, model) {
+  const installs = unique(sources.map(({ app }) => model.installsOf(app))).flat();
+  const tracking = installs.flatMap((install) => install.versions.map((version) => trackingFieldsOf(install, version)));
+  const isMethodKnown = installs.every(({ settings }) => settings !== void 0);
+  for (const field of ["annotations", "labels"]) {
+    if (!tracking.every((fields) => fields.includes(field))) continue;
+    const objects = files.filter(({ file }) => textOfFile(file).text.includes(field)).flatMap((one) => one.objects);
+    for (const { id: id2, body } of objects.filter((object) => object.id.kind !== "CustomResourceDefinition")) {
+      for (const [what, at2] of nonStringsIn(get(body(), "metadata"), field)) {
+        if (argoKindOf(id2) && !isNull(at2)) continue;
+        const { message: message2, advice } = describeNonString(what, at2);
+        const help = `${advice}Argo CD would report: failed to set app instance tracking info on manifest`;
+        yield { at: at2, sources, severity: errorIf(isMethodKnown || !isNull(at2)), message: message2, help };
+      }
+    }
+  }
+}
 
 // src/rules/source/manifest-invalid.ts
 var DEFAULT_MOST_BYTES = 1e7;
@@ -37221,12 +38309,13 @@ var sourceManifestInvalid = defineRule({
   id: "source/manifest-invalid",
   severity: "error",
   summary: "Every file that a directory app selects must load.",
-  details: "A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.",
+  details: "A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. The annotations or labels in which Argo CD tracks an object must all be strings. Together the files may hold 10 MB, unless the install allows more.",
   belongsTo: "file",
   *check(model) {
     for (const [{ files }, sources] of plainDirectories(model)) {
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge2(source, model));
+      yield* untrackable(files, sources, model);
       const faults = (sources[0] && model.outputOf(sources[0])?.faults) ?? [];
       for (const { kind, at: at2, message: message2, help } of faults)
         if (kind === "invalid") yield { at: at2, message: message2, help, sources, fingerprint: message2 };
@@ -37326,6 +38415,10 @@ function faultInUse(source, { node, outcome, ref, parameter }, model) {
     const help = consequence(app, "Helm charts are not yet not supported for 'ref' sources");
     return { message: `"${text}" refers to a source with a chart`, help };
   }
+  if (ref && isOciUrl(getRaw(ref.repoURL)) && featureHolds(model.versions, "ociSources") !== "never") {
+    const help = `Keep the file in a git repository. ${consequence(app, "failed to get git client for repo")}`;
+    return { message: `"${text}" refers to an OCI source, but a ref is always opened with git`, help };
+  }
   if (ref && parameter !== void 0 && featureHolds(model.versions, "fileParameterRefs") === "never") {
     if (!source.chart && repoKey(getRaw(ref.repoURL)) === repoKey(getRaw(source.repoURL))) return void 0;
     const help = consequence(app, "no such file or directory");
@@ -37391,7 +38484,7 @@ var sourceRepoUrl = defineRule({
   id: "source/repo-url",
   severity: "error",
   summary: "A repoURL must be well formed, and of the right kind for its source.",
-  details: "`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.",
+  details: "`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning. So is `git@HOST/PATH`, which Argo CD matches to a repository Secret for `git@HOST:PATH`; with that Secret in the repository it is no fault. A scheme that is no slip of a real one is left to another tool, and is unverified.",
   dependsOnArgoVersion: true,
   *check({ sources, repositories, versions }) {
     const helmUrls = repositories.filter(({ type: type2 }) => type2 === "helm").map(({ url }) => url);
@@ -37406,10 +38499,16 @@ var sourceRepoUrl = defineRule({
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote2)
       });
-      const fault = chart ? void 0 : gitUrlFault(repoURL);
-      if (fault) {
-        const { message: message2, help, quote: quote2 = "" } = fault;
-        yield { at: repoURL, affectedSources: [source], message: message2, help: help + consequence(app, quote2) };
+      const slip = chart ? void 0 : slipIn(url);
+      if (slip) {
+        if (soundUrlRegisteredFor(url, repositories)) continue;
+        const { problem, spelling, quote: quote2, worksIfRegistered } = slip;
+        const condition = worksIfRegistered ? ", so it works only if a repository Secret has the right spelling" : "";
+        yield {
+          ...say2(problem + condition, spelling ? `Write "${spelling}". ` : "", quote2),
+          severity: errorIf(!worksIfRegistered),
+          groupKey: url
+        };
       } else if (isOciUrl(url)) {
         if (featureHolds(versions, "ociSources") !== "never") continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice("oci://".length)}". ` : "";
@@ -37534,12 +38633,12 @@ var sourceTracksPrBranch = defineRule({
 });
 
 // src/rules/source/type-mismatch.ts
-var isAppliedKustomization = ({ id: id2, body }) => groupOf(id2) === "kustomize.config.k8s.io" && getString(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip";
 function missingFile({ tooling }, tree, folder, where2) {
   if (tooling.tool === "kustomize" && kustomizationFilesIn(tree, folder).length === 0) {
     return {
       message: `kustomize is set, but ${where2} has no kustomization`,
       advice: "Remove the key, or add a kustomization.yaml. ",
+      lacking: KUSTOMIZATION_NAMES,
       quote: "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
     };
   }
@@ -37547,20 +38646,22 @@ function missingFile({ tooling }, tree, folder, where2) {
   const quote2 = "error reading helm chart from";
   if (tooling.keys.length > 0) {
     const advice = "Remove the key, or point at the chart. ";
-    return { message: `helm is set, but ${where2} has no Chart.yaml`, advice, quote: quote2 };
+    return { message: `helm is set, but ${where2} has no Chart.yaml`, advice, quote: quote2, lacking: ["Chart.yaml"] };
   }
   const message2 = `a file whose name ends in Chart.yaml makes ${where2} a chart, but it has no Chart.yaml`;
-  return { message: message2, advice: "Rename that file. ", quote: quote2 };
+  return { message: message2, advice: "Rename that file. ", quote: quote2, lacking: ["Chart.yaml"] };
 }
-function readAsPlain(source, where2) {
+function readAsPlain(source, where2, model) {
   const { tooling, contents, app } = source;
   const [key] = tooling.keys;
   const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
+  const isAppliedKustomization = (object) => groupOf(object.id) === "kustomize.config.k8s.io" && isApplied(object, model.installsOf(app));
   const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
   if (applied) {
     const name = applied.origin.kind === "foreign" ? "a kustomization" : applied.path;
     return {
       message: `${where2} is read as plain files, so ${name} is applied as a resource`,
+      lacking: key ? [] : KUSTOMIZATION_NAMES,
       advice: key ? "Remove the key, or exclude that file. " : "Name the file kustomization.yaml. ",
       quote: "The Kubernetes API could not find kustomize.config.k8s.io/Kustomization"
     };
@@ -37590,10 +38691,17 @@ var sourceTypeMismatch = defineRule({
       }
       if (second || folder?.kind !== "found" || known.length < tooling.keys.length) continue;
       const where2 = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
-      const fault = missingFile(source, folder.tree, folder.path, where2) ?? readAsPlain(source, where2);
+      const fault = missingFile(source, folder.tree, folder.path, where2) ?? readAsPlain(source, where2, model);
       if (!fault || !first && isRenderedByPlugin(source, model)) continue;
       const at2 = first ? keyOf(first.node) : source.path ?? source.node;
-      yield { at: at2, sources: [source], message: fault.message, help: fault.advice + consequence(app, fault.quote) };
+      const wouldBeFixedBy = (file) => dirName(file) === folder.path && (fault.lacking ?? []).includes(baseName(file));
+      yield {
+        at: at2,
+        sources: [source],
+        wouldBeFixedBy,
+        message: fault.message,
+        help: fault.advice + consequence(app, fault.quote)
+      };
     }
   }
 });
@@ -37659,7 +38767,7 @@ function* inInlineValues({ sources }) {
     if (!values || get(helm, "valuesObject") || rendersNothing(source)) continue;
     const problem = parseEmbedded(values).documents[0]?.problem;
     if (!problem) continue;
-    const why = values.assumption ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : void 0);
+    const why = values.assumption ?? (holdsTemplate(values) ? VALUES_TEMPLATE : void 0);
     yield { unverified: why, ...describe3(problem, AS_SETTINGS, false), sources: [source] };
   }
 }
@@ -37730,6 +38838,8 @@ var RULES = [
   pluginNotMounted,
   pluginSidecarInvalid,
   pluginEnvPrefix,
+  pluginBypassed,
+  pluginStdout,
   projectNotFound,
   projectSourceDenied,
   projectDestinationDenied,
@@ -37744,19 +38854,6 @@ var RULES = [
 ];
 var RULE_IDS = RULES.map(({ id: id2 }) => id2);
 
-// src/report/finding.ts
-function blameOf(diagnostic) {
-  const { at: at2, apps, kustomization, set: set3, declaration } = diagnostic;
-  return {
-    at: at2,
-    referencedFrom: (kustomization ?? set3 ?? declaration)?.referencedFrom ?? diagnostic.referencedFrom,
-    sources: diagnostic.sources ?? diagnostic.affectedSources ?? kustomization?.sources(),
-    apps,
-    set: set3
-  };
-}
-var appsOfBlame = ({ apps = [], sources = [] }) => unique([...apps, ...sources.map(({ app }) => app)]);
-
 // src/report/overlays.ts
 function unbuiltOverlayOver(path, model) {
   const ignored = model.patchedByIgnored.get(path);
@@ -37768,33 +38865,108 @@ var brokenOverlays = memoize(({ kustomizations, checkout }) => {
   const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
   return new Map(own.flatMap((overlay) => pathsMeantBy(overlay).map((path) => [path, overlay.paths[0]])));
 });
-function pathsMeantBy({ tree, directory, file, entries }) {
+function pathsMeantBy(overlay) {
+  const { file } = overlay;
   if (!file) return [];
-  if (file.problem) return listItemsIfPatching(file.at.file.text).map((path) => joinPath(directory, path));
-  if (!mayPatch(file)) return [];
+  const isPatching = file.problem ? /^(patches|replacements|components|transformers)/m.test(file.at.file.text) : mayPatch(file);
+  return isPatching ? pathsListedBy(overlay) : [];
+}
+function pathsListedBy({ tree, directory, file, entries }) {
+  if (file?.problem) {
+    const items = file.at.file.text.matchAll(/^ *- +["']?([\w./-]+)/gm);
+    return [...items].map(([, path = ""]) => joinPath(directory, path));
+  }
   return entries.flatMap(({ role, target }) => {
     if (role !== "resource" || target.kind !== "missing" || target.tree !== tree) return [];
     return nearestPath({ tree, path: target.path, wants: "either" }) || [];
   });
 }
-function listItemsIfPatching(text) {
-  if (!/^(patches|replacements|components|transformers)/m.test(text)) return [];
-  return [...text.matchAll(/^ *- +["']?([\w./-]+)/gm)].map(([, path = ""]) => path);
+
+// src/report/unloaded.ts
+var unusedKustomizations = memoize((model) => {
+  const { checkout, kustomizations } = model;
+  const unapplied = unappliedApps(model);
+  const sources = model.sources.filter(({ app }) => !unapplied.has(app));
+  const loadsFolderHere = ({ repoURL, path }) => path !== void 0 && model.isSelf(getRaw(repoURL));
+  if (!sources.some(loadsFolderHere) || hasHiddenApps(model)) return /* @__PURE__ */ new Set();
+  const mayLoad = pathsOfUnresolved(sources, model);
+  const entryPoints = entryPointsOf(model);
+  const all = unique(kustomizations.map(({ kustomization }) => kustomization));
+  const used = /* @__PURE__ */ new Set([
+    ...sources.flatMap(({ contents }) => [contents.kustomization, contents.appOverlay]).filter(isPresent),
+    ...all.filter(
+      (one) => one.tree === checkout && !isAppOverlay(one) && (entryPoints.has(one) || mayLoad(one.directory))
+    )
+  ]);
+  for (const kustomization of used) for (const { base } of basesOf(kustomization)) used.add(base);
+  return new Set(all.filter((one) => !used.has(one)));
+});
+var hasHiddenApps = ({ unrenderedApps, sets, unsettled, hasIgnoredApps }) => unrenderedApps.length > 0 || unsettled !== void 0 || hasIgnoredApps || sets.some(({ isStopped }) => isStopped);
+function entryPointsOf(model) {
+  const roots = rootProducers(model).filter(startsArgo);
+  const applied = roots.filter((root) => !whyUnapplied(model)(root));
+  const building = applied.flatMap(({ input }) => input.kind === "build" ? input.kustomization : []);
+  const holdingRoots = new Set(
+    roots.map(folderOfProducer).filter(isPresent).flatMap((folder) => [folder, ...foldersAbove(folder)])
+  );
+  const rootFolders = new Set(roots.map(folderOfProducer));
+  const wouldBuild = (kustomization) => holdingRoots.has(kustomization.directory) || pathsListedBy(kustomization).some((path) => rootFolders.has(path));
+  const broken = model.kustomizations.map(({ kustomization }) => kustomization).filter(isBroken2);
+  return /* @__PURE__ */ new Set([...building, ...broken.filter(wouldBuild)]);
+}
+var startsArgo = ({ declarations, argoObjects }) => declarations.length > 0 || argoObjects.some(({ id: id2 }) => isRepoServer(id2) || isOperatorResource(id2) || id2.name === "argocd-cm");
+function pathsOfUnresolved(sources, model) {
+  const patterns = unique(sources.flatMap((source) => patternsOf(source, model)));
+  const index2 = new PatternIndex(patterns, (pattern) => pattern);
+  return (folder) => index2.mayMatch(folder).flat().some((pattern) => compileGlob(pattern, "gobwas")(folder));
+}
+function patternsOf(source, model) {
+  const { node, repoURL, revision, folder, chart, path, app } = source;
+  if (node.kind === "unknown" || app.isPartial && !path && !chart) return ["*"];
+  if (!path || revision.kind === "registry") return [];
+  const isGuess = path.kind === "unknown" || app.assumption !== void 0 || assumptionIn([path]) !== void 0;
+  const isKnownElsewhere = isText(repoURL) && revision.kind === "found" && !model.isSelf(repoURL.value);
+  if (isKnownElsewhere) return [];
+  if (isGuess) return [patternOfTemplate(path)];
+  const written = joinPath("", getRaw(path));
+  if (folder?.kind !== "found") return [written];
+  return source.tooling.tool === "plugin" ? [joinPath(written, "*")] : [];
+}
+function patternOfTemplate(path) {
+  const written = unquote(textOf(path));
+  const isOwnField = path.keyStart >= 0 && textOf(keyOf(path)) === "path";
+  if (!isOwnField || written.includes("\n")) return "*";
+  const firstOdd = written.search(/[^\w./-]/);
+  return firstOdd < 0 ? joinPath("", written) : `${written.slice(0, firstOdd).replace(/^\.\//, "")}*`;
 }
 
 // src/report/reachability.ts
 var LOADED = { reachability: "loaded" };
-var LIKELIEST_FIRST = ["loaded", "unloaded", "other-revision", "excluded"];
+var LIKELIEST_FIRST = [
+  "loaded",
+  "unloaded",
+  "other-revision",
+  "unused",
+  "unlisted",
+  "excluded"
+];
 function reachOf(diagnostic, blame, model) {
   if (mayBePruned(blame, model)) return { reachability: "pruned" };
-  if (diagnostic.kustomization) return { reachability: diagnostic.kustomization.state };
-  if (diagnostic.declaration) return LOADED;
-  const subjects = diagnostic.set ? [diagnostic.set] : appsOfBlame(blame);
+  if (diagnostic.kustomization) return { reachability: reachOfUse(diagnostic.kustomization, model) };
+  const declaration = diagnostic.set ?? diagnostic.declaration;
+  const subjects = declaration ? [declaration] : appsOfBlame(blame);
+  if (subjects.length === 0) return reachOfFile(diagnostic.at.file, model);
   const reaches = subjects.map((subject) => reachOfDeclaration(subject, blame, model));
   const reachability = LIKELIEST_FIRST.find((wanted) => reaches.some((reach) => reach.reachability === wanted));
   const mayBePatched = reaches.every((reach) => reach.mayBePatched) ? reaches[0]?.mayBePatched : void 0;
   if (!reachability || reachability === "loaded" && !mayBePatched) return LOADED;
-  return isInFilesOfSource(blame) ? LOADED : { reachability, mayBePatched };
+  if (!isInFilesOfSource(blame)) return { reachability, mayBePatched };
+  return reachability === "unlisted" || reachability === "excluded" ? { reachability } : LOADED;
+}
+function reachOfUse({ kustomization, state }, model) {
+  if (state === "other-revision") return state;
+  if (state === "loaded" && unappliedApps(model).size === 0) return state;
+  return unusedKustomizations(model).has(kustomization) ? "unused" : state;
 }
 function mayBePruned({ at: at2, sources: [source] = [] }, { versions }) {
   if (!source || !isDrySource(source, source.app)) return false;
@@ -37806,6 +38978,10 @@ function isInFilesOfSource({ at: at2, sources = [] }) {
     return [...yamlFiles, ...manifests].some((file) => textOfFile(file) === at2.file);
   });
 }
+function reachOfFile(file, model) {
+  const root = rootsOf(model).get(file);
+  return { reachability: root && whyUnapplied(model)(root) || "loaded" };
+}
 function reachOfDeclaration(declaration, { sources = [] }, model) {
   const root = rootsOf(model).get(declaration);
   if (!root) return LOADED;
@@ -37814,9 +38990,9 @@ function reachOfDeclaration(declaration, { sources = [] }, model) {
   return loadsOwnFolder ? LOADED : reachOfRoots(model)(root);
 }
 var rootsOf = memoize((model) => {
-  const loaded = childrenOfAll(model.producers, model);
   const roots = /* @__PURE__ */ new Map();
-  for (const producer of model.producers.filter((one) => !loaded.has(one))) {
+  for (const producer of rootProducers(model)) {
+    if (producer.input.kind === "file") roots.set(textOfFile(producer.input.file), producer);
     for (const declaration of [...producer.declarations, ...producer.apps]) roots.set(declaration, producer);
   }
   return roots;
@@ -37824,30 +39000,26 @@ var rootsOf = memoize((model) => {
 var reachOfRoots = memoize((model) => {
   const { checkout } = model;
   const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
-  return memoize(({ input }) => {
-    if (input.kind === "file" && input.file.origin === checkout.origin) {
-      const reachability = isExcluded(input.file, model) ? "excluded" : "loaded";
-      return { reachability, mayBePatched: unbuiltOverlayOver(input.file.path, model) };
-    }
+  return memoize((root) => {
+    const { input } = root;
+    const unapplied = whyUnapplied(model)(root);
+    if (input.kind === "file" && input.file.origin === checkout.origin)
+      return { reachability: unapplied || "loaded", mayBePatched: unbuiltOverlayOver(input.file.path, model) };
     if (input.kind === "build" && input.kustomization.tree === checkout) {
-      const reachability = states.get(input.kustomization) ?? "loaded";
-      if (reachability === "loaded") return LOADED;
+      const state = states.get(input.kustomization) ?? "loaded";
+      if (state === "loaded") return LOADED;
+      const reachability = state === "unloaded" && unapplied || state;
       return { reachability, mayBePatched: unbuiltOverlayOver(input.kustomization.directory, model) };
     }
     return LOADED;
   });
 });
-function isExcluded(file, { sources, checkout }) {
-  return sources.some(({ app, folder, contents, tooling }) => {
-    if (!contents.directory || folder?.kind !== "found" || folder.tree !== checkout) return false;
-    if (app.at.file === textOfFile(file)) return false;
-    return isLeftOut2(file, folder.path, get(tooling.settings, "directory"));
-  });
-}
 
 // src/report/severity.ts
 var SEVERITY_CAPS = /* @__PURE__ */ new Map([
   ["other-revision", "apps load this folder only at another revision"],
+  ["unused", "no app loads this kustomization"],
+  ["unlisted", "nothing applies this app, since its parent's kustomization does not list it"],
   ["excluded", "the app that loads this folder leaves this file out"],
   ["pruned", "not every Argo CD reads the tool settings of a drySource"]
 ]);
@@ -37855,12 +39027,11 @@ var claimedSeverity = (rule, diagnostic) => diagnostic.severity ?? rule.severity
 function gradeOf(rule, diagnostic, reachability, config) {
   const severity = config.rules.get(rule.id) ?? claimedSeverity(rule, diagnostic);
   const atMostWarning = severity === "error" ? "warning" : severity;
-  if (reachability === "unloaded" && config.unloaded !== "error")
-    return { severity: config.unloaded === "off" ? "off" : atMostWarning };
+  if (config.unloaded && (reachability === "unloaded" || reachability === "unused"))
+    return { severity: { error: severity, warning: atMostWarning, off: "off" }[config.unloaded] };
   const cap = SEVERITY_CAPS.get(reachability);
   if (!cap) return { severity };
-  const needsExplaining = rule.severity === "error" && atMostWarning === "warning";
-  return { severity: atMostWarning, whyOnlyWarning: needsExplaining ? cap : void 0 };
+  return { severity: atMostWarning, whyOnlyWarning: severity === "error" ? cap : void 0 };
 }
 
 // src/report/unverified.ts
@@ -37924,7 +39095,7 @@ function placeUnverified(item, model) {
   if (item.at.file.origin.kind === "foreign") message2 = "something that it loads could not be checked";
   if (!isHere(item.at, model)) message2 = `in ${describeElsewhere(item.at)}: ${message2}`;
   const why = { reason: item.why.reason, message: message2 };
-  return placementsOf(item, model).map((placed) => ({ ...placed, why }));
+  return placementsOf(item, model).map((placed) => ({ ...placed, why, identity: item.identity }));
 }
 
 // src/report/run-rules.ts
@@ -37947,20 +39118,32 @@ function runRules(model, config) {
 var NOTHING = { findings: [], unverified: [] };
 function resultsOf(rule, diagnostic, model, config) {
   const blame = blameOf(diagnostic);
-  const { reachability, mayBePatched } = reachOf(diagnostic, blame, model);
-  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reachability, config);
+  const reach = reachOf(diagnostic, blame, model);
+  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config);
   if (severity === "off") return NOTHING;
   const claimsError = claimedSeverity(rule, diagnostic) === "error";
-  const why = whyUnconfirmed(diagnostic, blame, claimsError ? mayBePatched : void 0);
-  if (why) return rule.severity === "error" ? { findings: [], unverified: [{ ...blame, why }] } : NOTHING;
+  const identity = identityOf2(rule, diagnostic);
   const isElsewhere = !isHere(diagnostic.at, model);
+  const why = whyUnconfirmed(diagnostic, blame, claimsError ? reach.mayBePatched : void 0, model);
+  if (why && (rule.severity === "error" || !isElsewhere))
+    return { findings: [], unverified: [{ ...blame, why, identity }] };
   if (isElsewhere && !claimsError) return NOTHING;
   let wording = diagnostic;
   if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
   if (mayQuoteForeign(blame, model)) wording = { ...wording, ...withheldWording(rule) };
   if (isElsewhere) wording = { ...wording, ...wordingFromAfar(rule, diagnostic) };
-  const { message: message2, help, kustomization, related, fix, missingPath, groupKey, fingerprint } = wording;
-  const identity = identityOf2(rule, diagnostic);
+  const {
+    message: message2,
+    help,
+    kustomization,
+    related,
+    fix,
+    missingPath,
+    wouldBeFixedBy,
+    groupKey,
+    hasSharedCause,
+    fingerprint
+  } = wording;
   const findings = placementsOf(blame, model).map(
     (placed) => ({
       rule,
@@ -37976,17 +39159,21 @@ function resultsOf(rule, diagnostic, model, config) {
       related,
       fix,
       missingPath,
+      wouldBeFixedBy,
       groupKey,
+      hasSharedCause,
       fingerprint
     })
   );
   return { findings, unverified: [] };
 }
-function whyUnconfirmed(diagnostic, blame, mayBePatched) {
+function whyUnconfirmed(diagnostic, blame, mayBePatched, { unsettled }) {
   if (diagnostic.unverified) return diagnostic.unverified;
   const { at: at2, message: message2 } = diagnostic;
   const inValue = isNode(at2) ? assumptionIn([at2]) : void 0;
-  const why = inValue ?? assumptionInSources(diagnostic, blame) ?? mayBePatched;
+  const restsOnApps = diagnostic.set || !diagnostic.kustomization && (blame.apps ?? blame.sources);
+  const ofLoading = restsOnApps ? unsettled : void 0;
+  const why = inValue ?? assumptionInSources(diagnostic, blame) ?? mayBePatched ?? ofLoading;
   return why && { reason: why.reason, message: `${message2}, but ${why.message}` };
 }
 function assumptionInSources({ affectedSources, kustomization }, { sources = [] }) {
@@ -38076,22 +39263,33 @@ function suppress({ findings, unverified: unverified4 }, model, config) {
     for (const suppression of covering) used.add(suppression);
     (covering.length > 0 ? hidden : visible).push(finding);
   }
-  const unused = filesRead(model, config).flatMap(suppressionsIn).filter((suppression) => !used.has(suppression) && !mayBeNeeded(suppression, unverified4, config));
+  const unverifiedByFile = groupBy(unverified4, ({ at: at2 }) => at2.file);
+  const unverifiedLines = memoize(
+    (file) => new Set(unverifiedByFile.get(file)?.map(({ at: at2 }) => positionOf(at2).line))
+  );
+  const unused = filesRead(model, config).flatMap(suppressionsIn).filter(
+    (suppression) => !used.has(suppression) && !mayBeNeeded(suppression, unverifiedLines(suppression.at.file), config)
+  );
   const aboutUnused = RULES.flatMap((rule) => {
     const diagnostics = [...rule.checkUnusedSuppressions?.(unused, RULE_IDS) ?? []];
     return diagnostics.flatMap((diagnostic) => resultsOf(rule, diagnostic, model, config).findings);
   });
   return { findings: [...visible, ...aboutUnused], hidden, unverified: unverified4 };
 }
+var suppressionsByLine = memoize((file) => groupBy(suppressionsIn(file), ({ line }) => line));
 function suppressionsCovering({ at: at2, rule }) {
-  return suppressionsIn(at2.file).filter((suppression) => covers(suppression, rule.id, positionOf(at2).line));
+  const byLine = suppressionsByLine(at2.file);
+  if (byLine.size === 0) return [];
+  const { line } = positionOf(at2);
+  const nearby = [...byLine.get(line) ?? [], ...byLine.get("file") ?? []];
+  return nearby.filter((suppression) => covers(suppression, rule.id, line));
 }
-var NEARBY_LINES = 3;
-function mayBeNeeded({ at: at2, line, rules: ids }, unverified4, config) {
+var NEARBY_LINES = [-3, -2, -1, 0, 1, 2, 3];
+function mayBeNeeded({ line, rules: ids }, unverifiedLines, config) {
   const named = RULES.filter(({ id: id2 }) => ids.includes(id2));
   if (named.some(({ id: id2, needsChange }) => needsChange || config.rules.get(id2) === "off")) return true;
-  const inFile = unverified4.filter((item) => item.at.file === at2.file);
-  return inFile.some((item) => line === "file" || Math.abs(positionOf(item.at).line - line) <= NEARBY_LINES);
+  if (line === "file") return unverifiedLines.size > 0;
+  return NEARBY_LINES.some((offset) => unverifiedLines.has(line + offset));
 }
 function filesRead({ kustomizations, looseFiles, declarations, sources }, config) {
   const files = /* @__PURE__ */ new Set([...looseFiles.map(textOfFile), ...[...declarations, ...sources].map(({ node }) => node.file)]);
@@ -38111,11 +39309,11 @@ function buildReport(inputs) {
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
   const results = suppress(runRules(model, config), model, config);
-  const split3 = compared ? splitByBase(results, compared, inputs, isShown2) : { added: results.findings, existing: [], change: null };
+  const split3 = compared ? splitByBase(results, compared, inputs, isShown2) : { added: results.findings, existing: [], undecided: [], change: null };
   const argocd = argocdOf(model);
   const findings = presentFindings(inScope(split3.added), model, compared && causesOf(compared, argocd.version));
   const existing = presentFindings(inScope(split3.existing), model);
-  const unverified4 = presentUnverified(inScope(stillUnverified(results)), model);
+  const unverified4 = presentUnverified(inScope([...stillUnverified(results), ...split3.undecided]), model);
   const sources = presentSources(model, results.findings, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
@@ -38132,26 +39330,42 @@ function buildReport(inputs) {
     sources: sources.length,
     argocd,
     change: split3.change,
-    notes: [...notes, ...coverageNotes(model, urls, { sources: sources.length, kustomizations })]
+    notes: [
+      ...notes,
+      ...partialBaseNote(compared),
+      ...coverageNotes(model, urls, { sources: sources.length, kustomizations })
+    ]
   };
   return { version: 1, findings, existing, unverified: unverified4, sources, summary };
 }
-function splitByBase(results, { branch, base, model: baseModel, renames }, { model, config }, isShown2) {
+function splitByBase(results, compared, { model, config }, isShown2) {
+  const { branch, base, model: baseModel, renames, unread } = compared;
   const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
   const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
   const appIdOf = matchApps(model.apps, baseModel.apps);
   const { added, existing, fixed: fixed2 } = compare2(headSide, baseSide, { renames, deleted: base.deleted, appIdOf });
   const hidden = new Set(results.hidden);
   const isVisible = (finding) => !hidden.has(finding);
+  const whyOld = whyMayBeOld({ head: headSide, base: baseSide, compared, appIdOf });
+  const certain2 = [];
+  const undecided = [];
+  for (const finding of added.filter(isVisible)) {
+    const why = whyOld(finding);
+    const message2 = `${finding.message}, which may be an old fault, since ${why?.message}`;
+    if (why) undecided.push({ at: finding.at, why: { reason: why.reason, message: message2 } });
+    else certain2.push(finding);
+  }
+  const unseenInHead = new BlindSpots(baseSide, headSide, appIdOf);
+  const isGone = (finding) => !unseenInHead.mayHideFinding(finding, renames.get(finding.at.file.path) ?? finding.at.file.path);
   const change2 = {
     base: branch,
     commit: base.commit,
     behind: base.behind,
-    fixed: fixed2.filter(({ at: at2 }) => isShown2(at2)).length,
-    addedApps: appsOnlyIn(headSide, baseSide, appIdOf),
+    fixed: fixed2.filter((finding) => isShown2(finding.at) && isGone(finding)).length,
+    addedApps: unread ? [] : appsOnlyIn(headSide, baseSide, appIdOf),
     removedApps: appsOnlyIn(baseSide, headSide, appIdOf)
   };
-  return { added: added.filter(isVisible), existing: existing.filter(isVisible), change: change2 };
+  return { added: certain2, existing: existing.filter(isVisible), undecided, change: change2 };
 }
 function stillUnverified({ findings, unverified: unverified4 }) {
   const keyAt = (at2, reason) => `${at2.file.path} ${at2.start} ${reason}`;
@@ -38160,9 +39374,10 @@ function stillUnverified({ findings, unverified: unverified4 }) {
   );
   return unverified4.filter(({ at: at2, why }) => !replaced2.has(keyAt(at2, why.reason)));
 }
+var partialBaseNote = (compared) => compared?.unread ? [`The base was read only in part, so a finding that may be old is unverified. ${compared.unread.message}.`] : [];
 function causesOf({ base, renames, model }, to3) {
   const from = argocdOf(model).version;
-  return { base, renames, upgrade: from && to3 && from !== to3 ? { from, to: to3 } : void 0 };
+  return { base, baseModel: model, renames, upgrade: from && to3 && from !== to3 ? { from, to: to3 } : void 0 };
 }
 function countKustomizations({ kustomizations, checkout }, scope) {
   const all = unique(kustomizations.map(({ kustomization }) => kustomization));
@@ -44099,13 +45314,14 @@ var Run = class {
     const { rules, ignore, unloaded } = config;
     const baseConfig = own ? { ...own, rules, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
-    const [{ model }, renames, notes] = await Promise.all([
+    const [{ model }, renames, notes, unread] = await Promise.all([
       loadModel({ ...loading, side, config: baseConfig, fromOtherSide: fromHead }),
       base.renames(),
-      editNotes(base, workspace.checkout, config, own)
+      editNotes(base, workspace.checkout, config, own),
+      whyBaseIsUnread(base, workspace.checkout)
     ]);
     this.notes.push(...notes);
-    return { branch, base, model, renames };
+    return { branch, base, model, renames, unread };
   }
   /** The change's own branch, if it is one that will go away with the merge. */
   ownBranch(base) {

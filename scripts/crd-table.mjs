@@ -11,11 +11,17 @@ const REPEATS = [
 
 function typeOf(schema) {
   if (schema['x-kubernetes-int-or-string']) return 'int-or-string';
-  if (schema['x-kubernetes-preserve-unknown-fields']) return 'any';
+  if (schema['x-kubernetes-preserve-unknown-fields']) return schema.type === 'object' ? 'map of any' : 'any';
   return schema.additionalProperties ? `map of ${typeOf(schema.additionalProperties)}` : schema.type;
 }
 
-/** Yields the path and the type of a field, then of each field below it. */
+/** What a string must keep to. */
+function limitOf(schema) {
+  if (schema.enum) return `one of ${schema.enum.join(' ')}`;
+  return schema.maxLength ? `at most ${schema.maxLength}` : '';
+}
+
+/** Yields the path, the type and the limit of a field, then of each field below it. */
 function* fieldsOf(schema, path, isRequired) {
   const mark = isRequired ? '!' : '';
   const [pattern, original] = REPEATS.find(([one]) => one.test(path)) ?? [];
@@ -23,7 +29,7 @@ function* fieldsOf(schema, path, isRequired) {
     yield [path, `same as ${path.replace(pattern, original)}${mark}`];
     return;
   }
-  yield [path, typeOf(schema) + mark];
+  yield [path, typeOf(schema) + mark, limitOf(schema)];
   if (schema.items) yield* fieldsOf(schema.items, `${path}[]`, false);
   for (const [name, inner] of Object.entries(schema.properties ?? {}))
     yield* fieldsOf(inner, `${path}.${name}`, schema.required?.includes(name));
@@ -34,13 +40,16 @@ function tableOfKind(releases) {
   const fields = new Map();
   for (const { name, crd } of releases) {
     const root = crd.spec.versions.find((version) => version.name === 'v1alpha1').schema.openAPIV3Schema;
-    for (const [path, type] of fieldsOf(root.properties.spec, 'spec', root.required?.includes('spec')))
-      fields.set(path, { type, since: fields.get(path)?.since ?? name, until: name });
+    for (const [path, type, limit = ''] of fieldsOf(root.properties.spec, 'spec', root.required?.includes('spec'))) {
+      const earlier = fields.get(path);
+      const limitSince = earlier?.limit === limit ? earlier.limitSince : name;
+      fields.set(path, { type, since: earlier?.since ?? name, until: name, limit, limitSince });
+    }
   }
   const rows = [...fields.keys()].sort().map((path) => {
-    const { type, since, until } = fields.get(path);
+    const { type, since, until, limit, limitSince } = fields.get(path);
     const span = [since === releases[0].name ? '' : since, until === releases.at(-1).name ? '' : until];
-    return [path, [type, ...span].join('|').replace(/\|+$/, '')];
+    return [path, [type, ...span, ...(limit ? [limit, limitSince] : [])].join('|').replace(/\|+$/, '')];
   });
   return Object.fromEntries(rows);
 }

@@ -11,6 +11,7 @@ import type { Model } from './load/model.ts';
 import type { LoadOptions, Reusable } from './load/options.ts';
 import { buildReport, type Compared } from './report/build.ts';
 import { configOfBase, editNotes } from './report/change.ts';
+import { whyBaseIsUnread } from './report/partial-base.ts';
 import type { Report } from './report/report.ts';
 import { RULE_IDS } from './rules/index.ts';
 import { type CheckoutRoot, findRoot } from './tree/checkout/root.ts';
@@ -86,13 +87,14 @@ class Run {
     const { rules, ignore, unloaded } = config;
     const baseConfig = own ? { ...own, rules, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
-    const [{ model }, renames, notes] = await Promise.all([
+    const [{ model }, renames, notes, unread] = await Promise.all([
       loadModel({ ...loading, side, config: baseConfig, fromOtherSide: fromHead }),
       base.renames(),
       editNotes(base, workspace.checkout, config, own),
+      whyBaseIsUnread(base, workspace.checkout),
     ]);
     this.notes.push(...notes);
-    return { branch, base, model, renames };
+    return { branch, base, model, renames, unread };
   }
 
   /** The change's own branch, if it is one that will go away with the merge. */

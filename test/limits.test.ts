@@ -113,7 +113,7 @@ test('a loop of symlinks is a path that does not exist', async () => {
   expect(findings).toEqual([
     'error source/path-missing app.yaml:14',
     CANARY,
-    'error kustomize/file-missing web/kustomization.yaml:2',
+    'warning kustomize/file-missing web/kustomization.yaml:2',
   ]);
 });
 
@@ -131,7 +131,7 @@ test('a path or link that leaves the tree reads nothing outside', async () => {
     'error source/path-missing app.yaml:14',
     CANARY,
     'error source/symlink-escape web/link.yaml:1',
-    ...[2, 3, 4].map((line) => `error kustomize/file-missing web/kustomization.yaml:${line}`),
+    ...[2, 3, 4].map((line) => `warning kustomize/file-missing web/kustomization.yaml:${line}`),
   ]);
   expect(stdout).not.toContain('classified');
 });

@@ -165,6 +165,29 @@ export const INSTALL = {
       use: ['name: render', under('env:', '- { name: STAGE, value: prod } #=')],
     }),
   },
+  'plugin/bypassed': {
+    given: 'where a plugin that runs argocd-vault-plugin discovers the folder',
+    files: {
+      ...plugin({
+        spec: [
+          under('generate:', 'command: [argocd-vault-plugin, generate, .]'),
+          under('discover:', 'fileName: "*.yaml"'),
+        ],
+      }),
+      'apps/web.yaml': app(source('path: web #=', 'directory: { recurse: true } #-')),
+      'web/login.yaml': object('v1', 'Secret', 'name: login', under('stringData:', 'word: <path:kv/web#word> #=')),
+    },
+  },
+  'plugin/stdout': {
+    files: plugin({
+      spec: under(
+        'generate:',
+        'command: [sh, -c]',
+        'args: [helm dependency build && helm template .] #-',
+        'args: [helm dependency build >&2 && helm template .] #+',
+      ),
+    }),
+  },
   'project/not-found': { files: project({ name: 'name: shop #=', use: ['project: shops #-', 'project: shop #+'] }) },
   'project/source-denied': {
     warns: DENIES,

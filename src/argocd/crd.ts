@@ -1,17 +1,23 @@
 // Checks a spec against the fields of Argo CD's CRDs, as the Kubernetes API server would.
 import { cached, lazy, memoize } from '../common/memo.ts';
-import { get, isNull, type Mapping, type Node } from '../yaml/node.ts';
+import { get, isNull, isText, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 import table from './crd-fields.json' with { type: 'json' };
 import type { ArgoKind, Declaration } from './declaration.ts';
 import { holds, isAtLeast, type Version } from './version.ts';
 
-/** In crd-fields.json a field reads `TYPE[!][|SINCE[|UNTIL]]`: `!` if required, then the first and last release that has it. */
+/**
+ * In crd-fields.json a field reads `TYPE[!][|SINCE[|UNTIL[|LIMIT|LIMIT_SINCE]]]`: `!` if required, the first and last
+ * release that has it, then what a string must keep to and the first release that demands it.
+ */
 export interface Field {
   type: string;
   readonly isRequired: boolean;
   readonly since: string;
   readonly until: string;
+  /** `one of A B` or `at most N`, or empty. */
+  readonly limit: string;
+  readonly limitSince: string;
   /** A list's items are under `[]`. */
   fields: Map<string, Field>;
 }
@@ -21,12 +27,14 @@ const schemas = lazy((): ReadonlyMap<string, Field> => {
   const copies: [Field, string][] = [];
   for (const [kind, fields] of Object.entries(table)) {
     for (const [path, text] of Object.entries(fields)) {
-      const [typeText = '', since = '', until = ''] = text.split('|');
+      const [typeText = '', since = '', until = '', limit = '', limitSince = ''] = text.split('|');
       const field = {
         type: typeText.replace('!', ''),
         isRequired: typeText.endsWith('!'),
         since,
         until,
+        limit,
+        limitSince,
         fields: new Map(),
       };
       const [, parent, name = ''] = /^(.*?)\.?(\[\]|[^.\]]+)$/.exec(path) ?? [];
@@ -60,6 +68,8 @@ export type Mismatch = { readonly node: Node; readonly name: string; readonly pa
   /** `isCertain`: every release has the field. One that lacks it prunes it unseen. */
   | { readonly kind: 'missing'; readonly isCertain: boolean }
   | { readonly kind: 'type'; readonly isCertain: boolean; readonly type: string }
+  | { readonly kind: 'not-allowed'; readonly isCertain: boolean; readonly allowed: readonly string[] }
+  | { readonly kind: 'too-long'; readonly isCertain: boolean; readonly most: number }
 );
 
 function hasType(node: Node, type: string): boolean {
@@ -104,6 +114,20 @@ class Checker {
       for (const [key, value] of node.fields) if (!isNull(value)) this.check(value, values, { ...context, name: key });
     } else if (node.kind === 'map' && field.type !== 'any') {
       this.checkFields(node, field, context);
+    } else if (field.limit && isText(node) && !this.isPlaceholder(node.value)) {
+      this.checkLimit(node, field, context);
+    }
+  }
+
+  private checkLimit(node: Text, { limit, limitSince }: Field, { name, path, isCertain }: FieldContext): void {
+    const isDemanded = holds(this.versions, (version) => isAtLeast(version, limitSince));
+    if (isDemanded === 'never') return;
+    const common = { node, name, path, isCertain: isCertain && isDemanded === 'always' };
+    const words = limit.split(' ').slice(2);
+    if (limit.startsWith('one of')) {
+      if (!words.includes(node.value)) this.found.push({ kind: 'not-allowed', allowed: words, ...common });
+    } else if ([...node.value].length > Number(words[0])) {
+      this.found.push({ kind: 'too-long', most: Number(words[0]), ...common });
     }
   }
 

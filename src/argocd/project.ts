@@ -1,12 +1,16 @@
 // What an AppProject permits, with Argo CD's own glob and negation rules.
+
 import { normalizeGitUrl } from '../golang/git-url.ts';
 import { compileGlob } from '../golang/glob.ts';
+import { PatternIndex } from '../golang/glob-index.ts';
 import { compileRegexp } from '../golang/regexp.ts';
 import { hasFeature, type Version } from './version.ts';
 
 /** `denied` is by an explicit `!` rule, which nothing in the cluster can lift. */
 export type Permission =
   { readonly verdict: 'permitted' | 'unlisted' } | { readonly verdict: 'denied'; readonly index: number };
+
+export const isPermitted = ({ verdict }: Permission): boolean => verdict === 'permitted';
 
 const isDeny = (pattern: string): boolean => pattern.startsWith('!');
 
@@ -15,19 +19,33 @@ function matches(pattern: string, value: string, dialect: 'gobwas' | 'gobwas-sla
   return pattern === '*' || compileGlob(pattern, dialect)(value);
 }
 
-export function permitsSource(patterns: readonly string[], url: string, version: Version): Permission {
-  const negates = hasFeature(version, 'sourceDenyRules');
-  const normalized = normalizeGitUrl(url);
-  const hits = patterns.map((pattern) =>
-    matches(
-      isDeny(pattern) ? `!${normalizeGitUrl(pattern.slice(1))}` : normalizeGitUrl(pattern),
-      normalized,
-      'gobwas-slash',
-      negates,
-    ),
-  );
-  const index = patterns.findIndex((pattern, at) => negates && isDeny(pattern) && !hits[at]);
-  return index >= 0 ? { verdict: 'denied', index } : { verdict: hits.includes(true) ? 'permitted' : 'unlisted' };
+/** A project's `sourceRepos` (IsSourcePermitted). It may list thousands, so a URL is tried only on those that may fit. */
+export class SourceRepos {
+  private readonly normalized: readonly string[];
+  private readonly positions: PatternIndex<number>;
+  private readonly hasDenial: boolean;
+
+  constructor(patterns: readonly string[]) {
+    this.normalized = patterns.map((one) => (isDeny(one) ? `!${normalizeGitUrl(one.slice(1))}` : normalizeGitUrl(one)));
+    this.positions = new PatternIndex(patterns.keys(), (index) => this.patternAt(index).replace(/^!/, ''));
+    this.hasDenial = patterns.some(isDeny);
+  }
+
+  permits(url: string, version: Version): Permission {
+    const negates = hasFeature(version, 'sourceDenyRules');
+    const wanted = normalizeGitUrl(url);
+    const isHit = (index: number): boolean => matches(this.patternAt(index), wanted, 'gobwas-slash', negates);
+    const candidates = this.positions.mayMatch(wanted).flat();
+    const denials = candidates.filter((index) => negates && isDeny(this.patternAt(index)) && !isHit(index));
+    const [index] = denials.sort((a, b) => a - b);
+    if (index !== undefined) return { verdict: 'denied', index };
+    // A `!` rule permits all that it does not deny.
+    return { verdict: (negates && this.hasDenial) || candidates.some(isHit) ? 'permitted' : 'unlisted' };
+  }
+
+  private patternAt(index: number): string {
+    return this.normalized[index] ?? '';
+  }
 }
 
 export interface Destination {
@@ -36,40 +54,85 @@ export interface Destination {
   readonly namespace: string;
 }
 
-/**
- * For a cluster's name or server that is not known: a value that each pattern matches, and one that only `*` does.
- * Undefined if a pattern is too intricate to make one for.
- */
-export function samplesOf(patterns: readonly string[]): string[] | undefined {
-  const globs = patterns.filter(Boolean).map((pattern) => pattern.replace(/^!/, ''));
-  if (globs.some((glob) => /[[{\\]/.test(glob))) return undefined;
-  return [...globs.map((glob) => glob.replace(/[*?]/g, '~')), '~'];
+const SIDES = ['server', 'name', 'namespace'] as const;
+
+const sizeOf = (groups: readonly (readonly unknown[])[]): number => groups.reduce((sum, { length }) => sum + length, 0);
+
+/** A project's `destinations` (isDestinationMatched), which are tried in the same way. */
+export class Destinations {
+  /** The positions of the entries with a `!`, which always count. */
+  private readonly negated: readonly number[];
+  private readonly plain: Readonly<Record<keyof Destination, PatternIndex<number>>>;
+  /** The sides on which a pattern is too intricate to make a sample for. */
+  private readonly intricate: ReadonlySet<string>;
+
+  constructor(readonly entries: readonly Destination[]) {
+    const isNegated = (index: number): boolean => SIDES.some((side) => isDeny(this.at(index)[side]));
+    const plain = [...entries.keys()].filter((index) => !isNegated(index));
+    const by = (side: keyof Destination): PatternIndex<number> =>
+      new PatternIndex(plain, (index) => this.at(index)[side]);
+    this.negated = [...entries.keys()].filter(isNegated);
+    this.plain = { server: by('server'), name: by('name'), namespace: by('namespace') };
+    this.intricate = new Set(SIDES.filter((side) => entries.some((entry) => /[[{\\]/.test(entry[side]))));
+  }
+
+  permits(destination: Destination, version: Version): Permission {
+    let isListed = false;
+    for (const index of this.negated) {
+      const verdict = verdictOf(this.at(index), destination, version);
+      if (verdict === 'denied') return { verdict, index };
+      isListed ||= verdict === 'permitted';
+    }
+    const sides = (['server', 'name'] as const).filter((side) => destination[side] !== '');
+    const byCluster = sides.flatMap((side) => this.plain[side].mayMatch(destination[side]));
+    const byNamespace = this.plain.namespace.mayMatch(destination.namespace);
+    const candidates = sizeOf(byCluster) < sizeOf(byNamespace) ? byCluster : byNamespace;
+    const isPermitting = (index: number): boolean => verdictOf(this.at(index), destination, version) === 'permitted';
+    return { verdict: isListed || candidates.some((group) => group.some(isPermitting)) ? 'permitted' : 'unlisted' };
+  }
+
+  /**
+   * For a cluster whose name or server is not known: the answers for a value that only `*` matches, and for one that
+   * each pattern does, until two of them disagree. Undefined if no such values can be made.
+   */
+  permitsEach(side: 'server' | 'name', destination: Destination, version: Version): Permission[] | undefined {
+    if (this.intricate.has(side)) return undefined;
+    const answerFor = (pattern: string): Permission =>
+      this.permits({ ...destination, [side]: pattern.replace(/^!/, '').replace(/[*?]/g, '~') }, version);
+    const first = answerFor('*');
+    const answers = [first];
+    // Once any cluster is permitted, only a `!` rule can say otherwise.
+    const listing = isPermitted(first) ? [] : this.plain.namespace.mayMatch(destination.namespace);
+    for (const group of [this.negated, ...listing]) {
+      for (const index of group) {
+        const pattern = this.at(index)[side];
+        if (pattern === '') continue;
+        const answer = answerFor(pattern);
+        answers.push(answer);
+        if (isPermitted(answer) !== isPermitted(first)) return answers;
+      }
+    }
+    return answers;
+  }
+
+  private at(index: number): Destination {
+    return this.entries[index] as Destination;
+  }
 }
 
-export function permitsDestination(
-  entries: readonly Destination[],
-  destination: Destination,
-  version: Version,
-): Permission {
+function verdictOf(entry: Destination, destination: Destination, version: Version): Permission['verdict'] {
   const negates = hasFeature(version, 'destinationDenyRules');
-  let isListed = false;
-  for (const [index, entry] of entries.entries()) {
-    const fits = (side: 'server' | 'name'): boolean =>
-      destination[side] !== '' && matches(entry[side], destination[side], 'gobwas', negates);
-    const [server, name] = [fits('server'), fits('name')];
-    const namespace = matches(entry.namespace, destination.namespace, 'gobwas', negates);
-    if ((server || name) && namespace) {
-      isListed = true;
-      continue;
-    }
-    const isScoped = hasFeature(version, 'scopedDenyRules');
-    const isDenied =
-      (!name && isDeny(entry.name)) ||
-      (!server && isDeny(entry.server) && (namespace || !isScoped)) ||
-      (!namespace && isDeny(entry.namespace) && (server || !isScoped));
-    if (negates && isDenied) return { verdict: 'denied', index };
-  }
-  return { verdict: isListed ? 'permitted' : 'unlisted' };
+  const fits = (side: 'server' | 'name'): boolean =>
+    destination[side] !== '' && matches(entry[side], destination[side], 'gobwas', negates);
+  const [server, name] = [fits('server'), fits('name')];
+  const namespace = matches(entry.namespace, destination.namespace, 'gobwas', negates);
+  if ((server || name) && namespace) return 'permitted';
+  const isScoped = hasFeature(version, 'scopedDenyRules');
+  const isDenied =
+    (!name && isDeny(entry.name)) ||
+    (!server && isDeny(entry.server) && (namespace || !isScoped)) ||
+    (!namespace && isDeny(entry.namespace) && (server || !isScoped));
+  return negates && isDenied ? 'denied' : 'unlisted';
 }
 
 /** For `sourceNamespaces` and `application.namespaces`: a glob, or a regular expression between slashes. */

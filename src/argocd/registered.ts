@@ -1,9 +1,11 @@
 // The clusters and repositories that are registered with Argo CD, as far as the repository shows them.
 
+import { normalizeGitUrl } from '../golang/git-url.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getFields, getString, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
+import { slipIn } from './source/repo-url.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 
@@ -71,6 +73,13 @@ export const configuredCluster = (node: Node): Cluster => ({
   labels: { ...pairsOf(get(node, 'labels')), [SECRET_TYPE]: 'cluster' },
   annotations: pairsOf(get(node, 'annotations')),
 });
+
+/** Argo CD clones the URL of the Secret that a repoURL matches, and not the repoURL itself (GetRepository). */
+export function soundUrlRegisteredFor(url: string, repositories: readonly RegisteredRepository[]): string | undefined {
+  const wanted = normalizeGitUrl(url);
+  if (wanted === '') return undefined;
+  return repositories.find((one) => normalizeGitUrl(one.url) === wanted && !slipIn(one.url))?.url;
+}
 
 export function repositoriesIn(objects: readonly KubeObject[]): RegisteredRepository[] {
   const managed = objects

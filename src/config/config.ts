@@ -1,7 +1,11 @@
 import type { FileText } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
 import type { Severity } from '../common/severity.ts';
 import { didYouMean } from '../common/suggest.ts';
 import { compileGlob } from '../golang/glob.ts';
+import { PatternIndex } from '../golang/glob-index.ts';
+import { cleanPath } from '../golang/strings.ts';
+import { dirName } from '../tree/paths.ts';
 import { get, isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { CLUSTER_KEYS, CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
@@ -16,14 +20,15 @@ export interface Config {
   readonly ignore: readonly string[];
   /** By full rule id. Families are expanded, and an exact id beats its family. */
   readonly rules: ReadonlyMap<string, Severity | 'off'>;
-  readonly unloaded: (typeof UNLOADED)[number];
+  /** Absent where the file does not say, which leaves it to report/unloaded.ts. */
+  readonly unloaded?: (typeof UNLOADED)[number];
   readonly plugins?: readonly string[];
   readonly kustomizeBuildOptions?: Text;
   /** Each has `name` and `server`, and may have `labels` and `annotations`. Every scalar is a string. */
   readonly clusters?: readonly Mapping[];
 }
 
-export const DEFAULT_CONFIG: Config = { repoUrls: [], ignore: [], rules: new Map(), unloaded: 'error' };
+export const DEFAULT_CONFIG: Config = { repoUrls: [], ignore: [], rules: new Map() };
 
 /** `ruleIds` are the rules that `rules` may name. */
 export function parseConfig(fileText: FileText, ruleIds: readonly string[]): Config {
@@ -44,22 +49,27 @@ export function parseConfig(fileText: FileText, ruleIds: readonly string[]): Con
     repoUrls: setting('repo-urls', each(checked(checkRepoUrl))) ?? [],
     ignore: setting('ignore', each(readPattern)) ?? [],
     rules: setting('rules', (node, name) => readRules(node, name, ruleIds)) ?? new Map(),
-    unloaded: setting('unloaded', oneOf(UNLOADED)) ?? DEFAULT_CONFIG.unloaded,
+    unloaded: setting('unloaded', oneOf(UNLOADED)),
     plugins: setting('plugins', each(checked(String))),
     kustomizeBuildOptions: setting('kustomize-build-options', asText),
     clusters: setting('clusters', readClusters),
   };
 }
 
+/** A pattern for all below a folder also matches the folder, so its `/**` is of no use in finding it. */
+const ignoreIndex = memoize(
+  (patterns: readonly string[]) => new PatternIndex(patterns, (pattern) => cleanPath(pattern).replace(/\/\*\*$/, '')),
+);
+
 /** Whether a pattern matches the path or a folder above it. */
-export const isIgnored = ({ ignore }: Config, path: string): boolean =>
-  ignore.some((pattern) => {
-    const matches = compileGlob(pattern, 'doublestar');
-    for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
-      if (matches(path.slice(0, end))) return true;
-    }
-    return false;
-  });
+export function isIgnored({ ignore }: Config, path: string): boolean {
+  if (ignore.length === 0) return false;
+  for (let above = path; above !== ''; above = dirName(above)) {
+    const candidates = ignoreIndex(ignore).mayMatch(above).flat();
+    if (candidates.some((pattern) => compileGlob(pattern, 'doublestar')(above))) return true;
+  }
+  return false;
+}
 
 function onlyDocument(fileText: FileText): Node | undefined {
   const { documents } = parseYaml(fileText);

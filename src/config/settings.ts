@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { meantUrl, slipIn } from '../argocd/source/repo-url.ts';
 import { isSupported, parseArgoVersion } from '../argocd/version.ts';
 import { inline } from '../common/printable.ts';
 import { didYouMean, nearest } from '../common/suggest.ts';
@@ -63,8 +64,10 @@ export const parseHosts = (list: List, name: string): string[] =>
   });
 
 export function checkRepoUrl(url: string, name: string): string {
+  // Apps may work with this spelling, so it is the one that a user copies.
+  const sound = slipIn(url)?.worksIfRegistered ? meantUrl(url) : url;
   // The key is HOST/PATH.
-  if (/\/./.test(repoKey(url) ?? '')) return url;
+  if (/\/./.test(repoKey(sound) ?? '')) return sound;
   const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : undefined);
   throw new UsageError(
     `${name}: ${quoteValue(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`,

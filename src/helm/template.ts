@@ -1,7 +1,10 @@
 // `helm template` on a chart of a tree, with the output cut into what each template printed.
+
+import { groupBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
+import { toData } from '../yaml/edit.ts';
 import type { Chart } from './chart.ts';
 import { chartFiles } from './files.ts';
 import type { HelmResult } from './process.ts';
@@ -15,6 +18,8 @@ export interface PrintedTemplate {
   readonly path: string;
   readonly file: TreeFile;
   readonly text: string;
+  /** What a second run printed. Only a chart that may print random values is run twice. */
+  readonly secondText?: string | undefined;
 }
 
 export interface PrintedChart {
@@ -44,9 +49,47 @@ export async function helmTemplate(
   if (isUnverified(files)) return { why: files };
 
   const result = await helm.render(files, release);
-  if ('text' in result) return { files, templates: splitOutput(result.text, files) };
+  if ('text' in result) {
+    if (!holdsManifests(result.text)) return { why: NOT_MANIFESTS };
+    const templates = splitOutput(result.text, files);
+    return {
+      files,
+      templates: mayPrintRandom(files, release) ? await runAgain(helm, files, release, templates) : templates,
+    };
+  }
   const lacksDependency = 'failure' in result && result.failure.includes('missing in charts/ directory');
   return lacksDependency ? missingDependency(result.failure) : result;
+}
+
+const NOT_MANIFESTS: UnverifiedReason = {
+  reason: 'helm-missing',
+  message: 'the helm on PATH printed something other than manifests',
+};
+
+/** A chart may render nothing. A wrapper or a plugin may print a line before the manifests. */
+const holdsManifests = (stdout: string): boolean => stdout.trim() === '' || SOURCE_COMMENT.test(stdout);
+
+const RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
+
+const callsRandom = memoize(({ bytes }: TreeFile): boolean => RANDOM_FUNCTION.test(bytes.toString()));
+
+/** Values count too, since `tpl` may render them. */
+const mayPrintRandom = (files: ChartFiles, release: Release): boolean =>
+  [...files.values(), ...release.files].some(callsRandom) ||
+  RANDOM_FUNCTION.test(JSON.stringify(toData(release.inline)));
+
+async function runAgain(
+  helm: Helm,
+  files: ChartFiles,
+  release: Release,
+  first: readonly PrintedTemplate[],
+): Promise<readonly PrintedTemplate[]> {
+  // Equal releases share one run. No chart asks for this API, so it changes nothing else.
+  const capabilities = [...(release.capabilities ?? []), '--api-versions=gitops-lint.invalid/second-run'];
+  const result = await helm.render(files, { ...release, capabilities });
+  if (!('text' in result)) return first;
+  const second = groupBy(splitOutput(result.text, files), ({ name }) => name);
+  return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
 }
 
 const missingDependency = (message: string): { why: UnverifiedReason } => ({

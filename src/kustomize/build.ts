@@ -198,7 +198,7 @@ export class KustomizeBuilder {
     for (const chart of kustomization.charts) {
       const { objects, arePartial } = this.stubs.forChart(chart, step);
       addGap(into, { at: chart.node, why: unmodelled('its chart is not inflated') });
-      into.resources.push(...objects.map((object) => resourceOf(objectOf(object), arePartial)));
+      for (const object of objects) into.resources.push(resourceOf(objectOf(object), arePartial));
     }
     for (const { entry, object } of pluginsIn(kustomization, 'generators')) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, '');

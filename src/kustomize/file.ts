@@ -48,12 +48,18 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
   // Only the first document is read, but comments before the first separator are not a document.
   const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
   const at = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
-  const faults: Fault[] = [];
+  const inDecoding: Fault[] = [];
   const written = document?.node();
-  const decoded = written && decodeStrictly(written, KUSTOMIZATION, '', (fault) => faults.push(fault));
+  const decoded = written && decodeStrictly(written, KUSTOMIZATION, '', (fault) => inDecoding.push(fault));
   const node = decoded?.kind === 'map' ? decoded : newMapping(at, new Map());
-  const isEmpty = !document?.problem && faults.length === 0 && ![...node.fields].some(isSetting);
-  faults.push(...checkType(node), ...checkNullEntries(node), ...checkPatches(node), ...checkGenerators(node));
+  const isEmpty = !document?.problem && inDecoding.length === 0 && ![...node.fields].some(isSetting);
+  const faults = [
+    ...inDecoding,
+    ...checkType(node),
+    ...checkNullEntries(node),
+    ...checkPatches(node),
+    ...checkGenerators(node),
+  ];
   return {
     at,
     node,

@@ -1,7 +1,7 @@
 // Loading needs a few facts that only loading reveals, such as Argo CD's version. It starts on a guess, notes each
 // question that it asks, and is repeated only if the real facts answer one of them differently.
 import { type Install, isSwitchedOn, settingOf } from '../argocd/install/install.ts';
-import type { Cluster } from '../argocd/registered.ts';
+import { type Cluster, type RegisteredRepository, soundUrlRegisteredFor } from '../argocd/registered.ts';
 import { readsDryTools } from '../argocd/source/dry-source.ts';
 import { bundledKustomize, type Feature, featureHolds, type Holds, type Version } from '../argocd/version.ts';
 import { cached } from '../common/memo.ts';
@@ -12,6 +12,7 @@ export interface Facts {
   readonly installs: readonly Install[];
   /** The clusters that any ApplicationSet may see. */
   readonly clusters: readonly Cluster[];
+  readonly repositories: readonly RegisteredRepository[];
   /** Whether an app tracks the branch that is checked out. */
   readonly isBranchTracked: boolean;
 }
@@ -62,6 +63,9 @@ export class AssumedFacts {
     );
 
   readonly clusters = (): readonly Cluster[] => this.ask('clusters', (facts) => facts.clusters);
+
+  readonly soundUrlRegisteredFor = (url: string): string | undefined =>
+    this.ask(`repository ${url}`, ({ repositories }) => soundUrlRegisteredFor(url, repositories));
 
   readonly isBranchTracked = (): boolean => this.ask('branch', (facts) => facts.isBranchTracked);
 }

@@ -23,6 +23,8 @@ export interface IgnoredFiles {
   readonly parts: readonly string[];
   /** The folders that ignored apps load at another revision. */
   readonly pinned: readonly string[];
+  /** Whether one of them declares an app, which may load any folder. */
+  readonly hasApps: boolean;
 }
 
 type IsPinned = (url: string, revision: string) => boolean;
@@ -78,6 +80,7 @@ export async function readIgnored(tree: Tree, paths: readonly string[], isPinned
     resources: overlays.flatMap(({ resources }) => resources),
     patched,
     parts: overlays.flatMap(({ parts }) => parts),
+    hasApps: files.some((file) => /^kind:\s*["']?Application(Set)?\b/m.test(textOfFile(file).text)),
     pinned: files.flatMap((file) => pinnedBy(file, isPinned)),
   };
 }

@@ -1,6 +1,6 @@
 // Decides what is rendered: for the source of an app, and for the files, kustomizations and charts that no app loads.
 import type { Source } from '../argocd/application.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Release } from '../helm/values.ts';
 import { mayYieldArgoObjects, templatedDeclarations } from '../render/declaring-templates.ts';
@@ -29,11 +29,17 @@ export async function inputOfSource(source: Source, home: Tree): Promise<RenderI
       name: source.chart,
       version: source.targetRevision,
       release: await releaseOfSource(source),
+      areValuesGuessed: source.app.isPartial,
     };
-  if (chart && isConfiguredIn(home, source) && (await mayYieldArgoObjects(chart, yamlFiles)))
-    return chartInput(chart, await releaseOfSource(source), source.app.assumption !== undefined);
-  return undefined;
+  if (!chart || !isConfiguredIn(home, source) || !(await mayYieldArgoObjects(chart, yamlFiles))) return undefined;
+  const release = await releaseOfSource(source);
+  // A guess that leads to no values at all is worth less than the chart's own, with which it is then tried.
+  if (source.app.isPartial && isUnverified(release) && chart.tree === home) return undefined;
+  return chartInput(chart, release, givesGuessedValues(source));
 }
+
+/** An app that may not exist, or that was itself rendered from a guess, passes that on to its chart. */
+const givesGuessedValues = ({ app }: Source): boolean => app.assumption !== undefined || app.isPartial;
 
 export const isFolderIn = (tree: Tree, { folder }: Source): boolean => folder?.kind === 'found' && folder.tree === tree;
 

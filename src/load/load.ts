@@ -12,9 +12,11 @@
 
 import type { Source } from '../argocd/application.ts';
 import { pluginUse } from '../argocd/install/plugin-use.ts';
-import { clustersIn, repositoriesIn } from '../argocd/registered.ts';
+import { clustersIn } from '../argocd/registered.ts';
+import { meantUrl } from '../argocd/source/repo-url.ts';
 import { byText, memoize } from '../common/memo.ts';
 import { isAppOverlay } from '../kustomize/kustomization.ts';
+import { findBypassedPlugins } from './bypassed.ts';
 import { appsOfEnvironment } from './environment.ts';
 import { versionsIn } from './facts.ts';
 import { installsByApp } from './installs.ts';
@@ -23,7 +25,7 @@ import type { Model } from './model.ts';
 import type { LoadOptions, Reusable } from './options.ts';
 import { runPasses } from './passes.ts';
 import { producersIn } from './producer.ts';
-import { appsInRemoteBases, unrenderedAppsOf, unverifiedInSets } from './unverified.ts';
+import { appsInRemoteBases, unrenderedAppsOf, unsettledIn, unverifiedInSets } from './unverified.ts';
 import { usesOf } from './uses.ts';
 
 export interface LoadedSide {
@@ -34,7 +36,7 @@ export interface LoadedSide {
 export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
   const { side, defaultBranch } = options;
   const checkout = side.tree;
-  const { inventory, graph, builder, sourceLoader, facts } = await runPasses(options);
+  const { inventory, graph, builder, sourceLoader, facts, unsettled } = await runPasses(options);
   const { producers } = graph;
 
   const apps = defaultBranch ? appsOfEnvironment(graph, checkout) : producers.flatMap((producer) => producer.apps);
@@ -42,7 +44,7 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
   const argoObjects = producers.flatMap((producer) => producer.argoObjects);
   const ownProducers = producersIn(checkout, graph);
 
-  const isSelf = byText((url) => side.workspace.isSelf(url.trim()));
+  const isSelf = byText((url) => side.workspace.isSelf(meantUrl(url)));
   const kustomizations = usesOf(inventory, sources, isSelf);
   // A component or a base that no output needed may still have faults. An app's settings are never built by themselves.
   for (const { kustomization } of kustomizations) if (!isAppOverlay(kustomization)) builder.build(kustomization);
@@ -51,11 +53,12 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
   const pluginUses = memoize((source: Source) =>
     installsOf(source.app).map((install) => ({ install, ...pluginUse(source, install) })),
   );
-  const [ignoredPaths, privateBases, inflatedCharts, unlistedFiles] = await Promise.all([
+  const [ignoredPaths, privateBases, inflatedCharts, unlistedFiles, bypassedPlugins] = await Promise.all([
     findIgnoredPaths(side, kustomizations, sources),
     findPrivateBases(options, kustomizations, pluginUses),
     readInflatedCharts(kustomizations, sourceLoader),
     readUnlistedFiles(inventory, sources),
+    findBypassedPlugins(sources, installsOf),
   ]);
 
   const model: Model = {
@@ -71,20 +74,24 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
     builds: builder.builds,
     inflatedCharts,
     unlistedFiles,
+    hasIgnoredApps: inventory.ignored?.hasApps ?? false,
     patchedByIgnored: inventory.ignored?.patched ?? new Map(),
     installs: facts.installs,
     versions: versionsIn(facts),
     clusters: [...facts.clusters, ...clustersIn(argoObjects)],
-    repositories: repositoriesIn(argoObjects),
+    repositories: facts.repositories,
     installsOf,
     pluginUses,
+    bypassedPlugins,
     ignoredPaths,
     privateBases,
     unverified: [
       ...ownProducers.flatMap(unverifiedInSets),
       ...inventory.unread,
+      ...unsettledIn(ownProducers, unsettled),
       ...appsInRemoteBases(apps, kustomizations),
     ],
+    unsettled,
     unrenderedApps: ownProducers.flatMap(unrenderedAppsOf),
     isSelf,
     commitOf: (tree) => (tree === checkout ? side.commit : tree.origin.commit),

@@ -1,7 +1,7 @@
 // Decides which tree a repository URL and a revision stand for.
 
 import { branchNameOf, type Revision } from '../argocd/application.ts';
-import { gitUrlFault, isOciUrl } from '../argocd/source/repo-url.ts';
+import { isForAnotherTool, isOciUrl, meantUrl, slipIn } from '../argocd/source/repo-url.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
@@ -40,19 +40,20 @@ export class Locator implements Remotes {
     return isDefault && (branch === undefined || !this.assumedFacts.isBranchTracked()) ? name : undefined;
   }
 
+  readonly isSelf = (url: string): boolean => this.side.workspace.isSelf(meantUrl(url));
+
   /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
-  readonly isPinned = (url: string, revision: string): boolean =>
-    this.side.workspace.isSelf(url) && !this.checkoutBranch(revision);
+  readonly isPinned = (url: string, revision: string): boolean => this.isSelf(url) && !this.checkoutBranch(revision);
 
   /** For a source or a git generator. */
   async locate(repoURL: Node | undefined, revision: Node | undefined, tagPrefix = ''): Promise<Revision> {
     if (repoURL?.kind === 'unknown') return { kind: 'unverified', at: repoURL, why: repoURL.why };
-    if (!isText(repoURL) || gitUrlFault(repoURL)) return { kind: 'invalid' };
+    if (!isText(repoURL)) return { kind: 'invalid' };
     if (revision && revision.kind !== 'unknown' && !isText(revision)) return { kind: 'invalid' };
-    const url = repoURL.value.trim();
+    const url = this.urlToOpen(repoURL.value.trim());
+    if (url === undefined) return { kind: 'invalid' };
     if (isOciUrl(url)) return { kind: 'registry' };
-    // A bare word, such as REPO_URL, is there for another tool to replace.
-    if (!/[.:/]/.test(url)) return { kind: 'unverified', at: repoURL, why: unfilledPlaceholder(url) };
+    if (isForAnotherTool(url)) return { kind: 'unverified', at: repoURL, why: unfilledPlaceholder(url) };
     if (revision?.kind === 'unknown') return { kind: 'unverified', at: revision, why: revision.why };
     const name = getRaw(revision);
     const answer = await cached(this.answers, `${url}\n${name}\n${tagPrefix}`, () => this.answer(url, name, tagPrefix));
@@ -60,6 +61,14 @@ export class Locator implements Remotes {
     // This repository itself is at hand, so only its revision can be the cause.
     const at = revision && this.side.workspace.isSelf(url) ? revision : repoURL;
     return { kind: 'unverified', at, why: answer };
+  }
+
+  /** Undefined for a misspelt URL that cannot work, unless it clearly means this repository, whose paths still count. */
+  private urlToOpen(written: string): string | undefined {
+    const slip = slipIn(written);
+    if (!slip) return written;
+    if (slip.worksIfRegistered || (!slip.isPage && this.isSelf(written))) return meantUrl(written);
+    return this.assumedFacts.soundUrlRegisteredFor(written);
   }
 
   private async answer(url: string, name: string, tagPrefix: string): Promise<Revision | UnverifiedReason> {

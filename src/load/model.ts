@@ -2,11 +2,12 @@ import type { App, Source } from '../argocd/application.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
 import type { Declaration } from '../argocd/declaration.ts';
 import type { Install } from '../argocd/install/install.ts';
+import type { Bypassed } from '../argocd/install/plugin-needs.ts';
 import type { PluginUse } from '../argocd/install/plugin-use.ts';
 import type { Cluster, RegisteredRepository } from '../argocd/registered.ts';
 import type { Version } from '../argocd/version.ts';
 import type { TreeFile } from '../common/file.ts';
-import type { Unverified } from '../common/unverified.ts';
+import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Build } from '../kustomize/build.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
@@ -45,6 +46,8 @@ export interface Model extends AppGraph {
   readonly inflatedCharts: ReadonlyMap<InflatedChart, Chart>;
   /** Files beside a kustomization that no kustomization or directory app reads. */
   readonly unlistedFiles: ReadonlyMap<Kustomization, readonly TreeFile[]>;
+  /** Whether a file under the config's `ignore` declares an app. */
+  readonly hasIgnoredApps: boolean;
   /** The files and folders that an overlay under the config's `ignore` patches, each with that overlay's file. */
   readonly patchedByIgnored: ReadonlyMap<string, string>;
 
@@ -59,12 +62,17 @@ export interface Model extends AppGraph {
   /** Which plugin takes the source, if any: one answer for each install of its app. */
   pluginUses(source: Source): readonly (PluginUse & { readonly install: Install })[];
 
+  /** The sources whose files need a plugin that their tool key turns off. */
+  readonly bypassedPlugins: ReadonlyMap<Source, Bypassed>;
+
   /** Paths that are named and absent, and that git ignores. */
   readonly ignoredPaths: ReadonlySet<string>;
   /** Remote bases that did not answer without credentials, or could not be asked. */
   readonly privateBases: ReadonlySet<string>;
   /** What could not be checked, beside what each source and kustomization says of itself. */
   readonly unverified: readonly Unverified[];
+  /** Set if the apps were loaded on facts that they themselves contradict. Nothing about an app is certain then. */
+  readonly unsettled: UnverifiedReason | undefined;
   /** Templates that declare apps and could not be rendered. Each counts as a source that was not checked. */
   readonly unrenderedApps: readonly Unverified[];
 

@@ -2,7 +2,8 @@
 
 import { tracksBranch } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
-import { type Cluster, clustersIn, configuredCluster } from '../argocd/registered.ts';
+import { type Cluster, clustersIn, configuredCluster, repositoriesIn } from '../argocd/registered.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { isIgnored } from '../config/config.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
 import { KustomizeBuilder } from '../kustomize/build.ts';
@@ -37,14 +38,21 @@ export interface Pass {
   readonly graph: AppGraph;
   /** What the pass found, which may differ from what it assumed. */
   readonly facts: Facts;
+  /** Set if it did differ, even in the last pass. */
+  readonly unsettled?: UnverifiedReason;
 }
 
-/** Facts can contradict each other for ever. The last pass is then used as it is, and nothing says so. */
-const MOST_PASSES = 3;
+/** Facts can contradict each other for ever. The last pass is then used, and marked as unsettled. */
+const MOST_PASSES = 5;
+
+const UNSETTLED: UnverifiedReason = {
+  reason: 'limit',
+  message: `the apps and the Argo CD install, clusters and repositories that they deploy still change each other after ${MOST_PASSES} passes`,
+};
 
 export async function runPasses(options: LoadOptions): Promise<Pass> {
   const known = options.fromOtherSide?.facts;
-  const blank: Facts = { installs: findInstalls([], options), clusters: [], isBranchTracked: false };
+  const blank: Facts = { installs: findInstalls([], options), clusters: [], repositories: [], isBranchTracked: false };
   let phase = await loadKustomizations(options, known ?? blank);
   let assumed = known ?? { ...blank, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
@@ -52,7 +60,8 @@ export async function runPasses(options: LoadOptions): Promise<Pass> {
     const pass = await loadApps(options, phase, assumedFacts);
     const kustomizationsHold = phase.assumedFacts.holdUnder(pass.facts);
     const appsHold = assumedFacts.holdUnder(pass.facts);
-    if ((kustomizationsHold && appsHold) || count === MOST_PASSES) return pass;
+    if (kustomizationsHold && appsHold) return pass;
+    if (count === MOST_PASSES) return { ...pass, unsettled: UNSETTLED };
     assumed = pass.facts;
     if (!kustomizationsHold) phase = await loadKustomizations(options, assumed);
   }
@@ -89,11 +98,13 @@ async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFact
   const { producers } = graph;
   const inFiles = producers.filter(({ input }) => input.kind === 'file').flatMap(({ argoObjects }) => argoObjects);
   const inOthers = producers.filter(({ input }) => input.kind !== 'file').map(({ argoObjects }) => argoObjects);
-  const isSelf = (url: string): boolean => side.workspace.isSelf(url);
   const facts: Facts = {
     installs: findInstalls(producers, options),
     clusters: configuredClusters ?? sharedClusters(inFiles, inOthers),
-    isBranchTracked: producers.flatMap(sourcesOfProducer).some((source) => tracksBranch(source, side.branch, isSelf)),
+    repositories: repositoriesIn(producers.flatMap(({ argoObjects }) => argoObjects)),
+    isBranchTracked: producers
+      .flatMap(sourcesOfProducer)
+      .some((source) => tracksBranch(source, side.branch, locator.isSelf)),
   };
   return { inventory: inventories[0], builder, sourceLoader, graph, facts };
 }

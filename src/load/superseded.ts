@@ -1,6 +1,8 @@
 // Every file, outermost kustomization and unloaded chart is first tried by itself. Once an app turns out to load it,
 // with that app's patches or values, the attempt by itself is superseded, and so are the apps that only it yields.
 
+import { unique } from '../common/collections.ts';
+import { isUnverified } from '../common/unverified.ts';
 import { basesOf } from '../kustomize/kustomization.ts';
 import { type AppGraph, childrenOfAll, type Producer, type ProducerInput } from './producer.ts';
 import { type InputSubject, subjectOfInput } from './render-cache.ts';
@@ -22,21 +24,34 @@ export function withoutSuperseded(graph: AppGraph, standalone: ReadonlySet<Produ
   };
 
   const loadedByAny = new Set(graph.producers.flatMap(subjectsLoadedAs));
-  const isLoaded = ({ input }: Producer): boolean => loadedByAny.has(subjectOfInput(input));
+  const loadedForSure = new Set(graph.producers.filter((one) => !isGuessedChart(one.parent)).flatMap(subjectsLoadedAs));
+  // A guess picks one of a chart's files of values at most, and the others are as likely to be the real ones.
+  const isLoaded = ({ input }: Producer): boolean =>
+    (hasValueFile(input) ? loadedForSure : loadedByAny).has(subjectOfInput(input));
   keepWithDescendants([...standalone].filter((producer) => !isLoaded(producer)));
 
-  // Keep self-managing roots, and roots whose only parent was superseded.
-  for (const producer of [...standalone].filter(isLoaded)) {
-    const subject = subjectOfInput(producer.input);
-    if (loadedByKept.has(subject)) continue;
-    // A root that loads itself is kept in the form that its own app gives it, in place of the standalone one.
-    const asItLoadsItself = [...childrenOfAll([producer], graph)].filter(
-      ({ input }) => subjectOfInput(input) === subject,
+  const asItLoadsItself = (producer: Producer): Producer[] =>
+    [...childrenOfAll([producer], graph)].filter(
+      ({ input }) => subjectOfInput(input) === subjectOfInput(producer.input),
     );
-    keepWithDescendants(asItLoadsItself.length > 0 ? asItLoadsItself : [producer]);
+  const loaded = [...standalone].filter(isLoaded);
+  const selfManaging = loaded.filter((producer) => asItLoadsItself(producer).length > 0);
+  const parents = loaded.filter((producer) => childrenOfAll([producer], graph).size > 0);
+  // Keep self-managing roots, and roots whose only parent was superseded. A parent goes first, to supersede its children.
+  for (const producer of unique([...selfManaging, ...parents, ...loaded])) {
+    if (loadedByKept.has(subjectOfInput(producer.input))) continue;
+    // A root that loads itself is kept in the form that its own app gives it, in place of the standalone one.
+    const ownForms = asItLoadsItself(producer);
+    keepWithDescendants(ownForms.length > 0 ? ownForms : [producer]);
   }
   return graph.producers.filter((producer) => kept.has(producer));
 }
+
+const isGuessedChart = (producer: Producer | undefined): boolean =>
+  producer?.input.kind === 'chart' && producer.input.areValuesGuessed;
+
+const hasValueFile = (input: ProducerInput): boolean =>
+  input.kind === 'chart' && !isUnverified(input.release) && input.release.files.length > 0;
 
 /** What an input is made from, with the components that an app's own settings add to a build. */
 function subjectsIn(input: ProducerInput): InputSubject[] {

@@ -31,3 +31,10 @@ export function appsInRemoteBases(apps: readonly App[], uses: readonly Kustomiza
     referencedFrom && kustomization.entries.some(holdsSuchApps) ? [{ at: referencedFrom, why }] : [],
   );
 }
+
+/** It concerns every app, so it is said once, on the first that is written here. */
+export function unsettledIn(producers: readonly Producer[], why: UnverifiedReason | undefined): Unverified[] {
+  const declarations = why ? producers.flatMap((producer) => producer.declarations) : [];
+  const first = declarations.find(({ at, kind }) => kind !== 'AppProject' && at.file.origin.kind === 'checkout');
+  return why && first ? [{ at: first.at, why }] : [];
+}

@@ -1,6 +1,6 @@
 // Plain manifests, which render to what they say.
 
-import type { ManifestFile } from '../argocd/source/directory.ts';
+import type { ManifestFile } from '../argocd/source/manifest-file.ts';
 import { isPresent } from '../common/collections.ts';
 import { startOfFile } from '../common/file.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
@@ -17,7 +17,10 @@ export function renderFile({ file }: FileInput): RenderOutput {
 
 export function renderDirectory({ contents }: DirectoryInput): RenderOutput {
   const unread = { objects: [], gaps: contents.unread.map((why) => ({ why })), faults: [] };
-  return joinOutputs([unread, ...contents.files.map(outputOfManifest)]);
+  const loops = contents.loops.map(
+    (loop): RenderOutput => ({ objects: [], gaps: [{ at: loop.at, why: 'fault' }], faults: [loop] }),
+  );
+  return joinOutputs([unread, ...loops, ...contents.files.map(outputOfManifest)]);
 }
 
 function outputOfManifest({ file, objects, problem, invalid, unreadable }: ManifestFile): RenderOutput {

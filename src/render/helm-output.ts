@@ -3,7 +3,6 @@
 import { argoKindOf } from '../argocd/declaration.ts';
 import { isPresent } from '../common/collections.ts';
 import { type Span, startOfFile, type TreeFile } from '../common/file.ts';
-import type { Gap } from '../common/gap.ts';
 import { lazy, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { isPartialTemplate } from '../helm/files.ts';
@@ -13,18 +12,19 @@ import { type KubeObject, objectsIn } from '../kube/object.ts';
 import type { Node } from '../yaml/node.ts';
 import { firstNode, parseYaml, textOfFile } from '../yaml/read.ts';
 import { traceRendered } from '../yaml/trace.ts';
-import { declarationIn, isOfKnownChart, mayDeclare } from './declaring-templates.ts';
+import { declarationIn, isOfKnownChart } from './declaring-templates.ts';
 import { type AppGap, appGap } from './output.ts';
+import { withoutRandom } from './random-values.ts';
 
 export const GUESSED: UnverifiedReason = {
   reason: 'helm-values',
-  message: 'no Application here loads the chart, so its values may be set elsewhere',
+  message: 'no Application here loads the chart with known values, so they may be set elsewhere',
 };
 
 export interface PrintedObjects {
   readonly objects: readonly KubeObject[];
   /** The templates with a document that helm accepted and that cannot be read here. */
-  readonly gaps: readonly (Gap | AppGap)[];
+  readonly gaps: readonly AppGap[];
   /** The templates that printed one of Argo CD's objects, or an unreadable document that may be one. */
   readonly printingFiles: ReadonlySet<TreeFile>;
 }
@@ -41,37 +41,40 @@ export function readPrinted(
   const assumption = (isInValues: boolean): UnverifiedReason | undefined =>
     areValuesGuessed && !isInValues ? GUESSED : undefined;
   const objects: KubeObject[] = [];
-  const gaps: Gap[] = [];
-  const appGaps = new Map<TreeFile, AppGap>();
+  const gaps = new Map<TreeFile, AppGap>();
   const printingFiles = new Set<TreeFile>();
-  for (const { name, path, file, text } of templates) {
+  for (const { name, path, file, text, secondText } of templates) {
     // A known chart's objects are read from its values, where the lines are exact.
     if (isOfKnownChart(name)) continue;
     const { documents } = parseYaml({ ...textOfFile(file), text });
-    const problem = documents.find((document) => document.problem)?.problem;
-    if (problem) {
+    const unread = documents.find(({ problem, shape }) => problem || shape === 'list' || shape === 'scalar');
+    if (unread) {
       const at = declarationIn(file) ?? startOfFile(textOfFile(file));
-      const why: UnverifiedReason = { reason: 'limit', message: `what it renders cannot be read: ${problem.message}` };
-      if (mayDeclare(text)) appGaps.set(file, appGap(at, why));
-      else gaps.push({ at, why });
+      const message = `what it renders cannot be read: ${unread.problem?.message ?? 'it is no mapping'}`;
+      gaps.set(file, appGap(at, { reason: 'limit', message }));
     }
 
     const data = [values, subchartDefaults(path, files)].filter(isPresent);
-    for (const { id, body } of documents.flatMap(objectsIn)) {
+    const again = secondText === undefined ? [] : objectsPrintedAs(file, secondText);
+    for (const [index, { id, body }] of documents.flatMap(objectsIn).entries()) {
       const isArgos = argoKindOf(id) !== undefined;
       const writtenIn = isArgos ? declaringFile(file, id.kind, files) : file;
       if (isArgos) printingFiles.add(file).add(writtenIn);
       const template = wholeOf(writtenIn);
       const traced = lazy(() => {
         const node = body();
-        return node && traceRendered(node, { template, data, assumption });
+        const first = node && traceRendered(node, { template, data, assumption });
+        return first && secondText !== undefined ? withoutRandom(first, again[index]?.body()) : first;
       });
       objects.push({ id, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
     }
   }
-  for (const file of appGaps.keys()) printingFiles.add(file);
-  return { objects, gaps: [...gaps, ...appGaps.values()], printingFiles };
+  for (const file of gaps.keys()) printingFiles.add(file);
+  return { objects, gaps: [...gaps.values()], printingFiles };
 }
+
+const objectsPrintedAs = (file: TreeFile, text: string): KubeObject[] =>
+  parseYaml({ ...textOfFile(file), text }).documents.flatMap(objectsIn);
 
 function subchartDefaults(path: string, files: ChartFiles): Node | undefined {
   const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];

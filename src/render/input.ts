@@ -46,6 +46,7 @@ export interface KnownChartInput {
   readonly name: Node;
   readonly version: Node | undefined;
   readonly release: Release | UnverifiedReason;
+  readonly areValuesGuessed: boolean;
 }
 
 export type RenderInput = FileInput | DirectoryInput | BuildInput | ChartInput | KnownChartInput;

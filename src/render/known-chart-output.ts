@@ -1,5 +1,6 @@
 // The output of a known chart, named by a source or as a dependency of a chart in git.
 
+import { argoKindOf } from '../argocd/declaration.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Release } from '../helm/values.ts';
 import { objectOf } from '../kube/object.ts';
@@ -10,10 +11,10 @@ import { isKnownChart, type KnownChart, knownChartObjects } from './known-charts
 import { appGap, type RenderOutput } from './output.ts';
 import { valuesOf } from './releases.ts';
 
-export function renderKnownChart({ name: at, version, release }: KnownChartInput): RenderOutput {
+export function renderKnownChart({ name: at, version, release, areValuesGuessed }: KnownChartInput): RenderOutput {
   const name = getRaw(at);
   const values = valuesOf(undefined, release, at);
-  const output = outputOf({ name, at, version, values, namespace: namespaceOf(release, at) });
+  const output = outputOf({ name, at, version, values, namespace: namespaceOf(release, at) }, areValuesGuessed);
   // With unknown values argocd-apps yields an unknown app, which stands for the hidden ones.
   const hidesApps = isUnverified(release) && name !== 'argocd-apps';
   return hidesApps ? { ...output, gaps: [appGap(at, release)] } : output;
@@ -37,9 +38,13 @@ export function renderKnownDependencies({ chart, release }: ChartInput, values: 
   });
 }
 
-function outputOf(chart: KnownChart): RenderOutput {
+function outputOf(chart: KnownChart, areValuesGuessed = false): RenderOutput {
   const why: UnverifiedReason = { reason: 'chart-registry', message: `${chart.name} is read only from its values` };
-  return { objects: knownChartObjects(chart).map(objectOf), gaps: [{ at: chart.at, why }], faults: [] };
+  // A field that a guess left empty may well be set in the real values.
+  const objects = knownChartObjects(chart)
+    .map(objectOf)
+    .map((object) => (areValuesGuessed && argoKindOf(object.id) ? { ...object, isPartial: true } : object));
+  return { objects, gaps: [{ at: chart.at, why }], faults: [] };
 }
 
 const namespaceOf = (release: Release | UnverifiedReason, at: Node): Node | undefined =>

@@ -1,12 +1,14 @@
 // Which app of the base each app of the head is. Names repeat across clusters, and any other field may be edited.
 
 import type { App } from '../argocd/application.ts';
-import { groupBy, isPresent, unique } from '../common/collections.ts';
+import { groupBy, unique } from '../common/collections.ts';
 import { memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, isText } from '../yaml/node.ts';
+import { BlindSpots } from './blind-spots.ts';
 import type { RuleResults } from './finding.ts';
+import { unappliedApps } from './unapplied.ts';
 
 /** The base or the head. */
 export interface CheckedSide extends RuleResults {
@@ -67,32 +69,12 @@ export function matchApps(head: readonly App[], base: readonly App[]): AppId {
   return memoize((app: App) => keyOf(onBase.get(app) ?? app, ALL));
 }
 
-/** Files whose apps are not known on a side, since they could not be rendered, read, parsed or found. */
-function filesHidingApps({ model, findings, unverified }: CheckedSide): Set<string> {
-  const unread = unverified.filter(({ why }) => why.reason === 'unreadable' || why.reason === 'limit');
-  return new Set([
-    ...[...model.unrenderedApps, ...unread].map(({ at }) => at.file.path),
-    ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent),
-  ]);
-}
-
-/** The names of the sets whose apps are not all known. Argo CD leaves the apps of a set that fails alone. */
-function setsHidingApps({ sets }: Model): Set<string> {
-  const unsure = sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
-  return new Set(unsure.map(({ set }) => getRaw(set.name)));
-}
-
-/** The names of the apps that one side is sure to have, and the other is sure to lack. */
+/** The names of the apps that one side is sure to deploy, and the other is sure not to. */
 export function appsOnlyIn(side: CheckedSide, other: CheckedSide, appIdOf: AppId): string[] {
-  const onOtherSide = new Set(other.model.apps.map(appIdOf));
-  const hidingSets = setsHidingApps(other.model);
-  const hidingFiles = filesHidingApps(other);
-  const mayBeHidden = ({ set, at, name, sources }: App): boolean => {
-    if (set && hidingSets.has(getRaw(set.name))) return true;
-    const writtenAt = [at, name, ...sources.map(({ path }) => path)].filter(isPresent);
-    return writtenAt.some(({ file }) => hidingFiles.has(file.path));
-  };
-  const certain = side.model.apps.filter(({ name, assumption }) => isText(name) && !assumption);
-  const only = certain.filter((app) => !onOtherSide.has(appIdOf(app)) && !mayBeHidden(app));
+  const applied = ({ model }: CheckedSide): App[] => model.apps.filter((app) => !unappliedApps(model).has(app));
+  const onOtherSide = new Set(applied(other).map(appIdOf));
+  const blindSpots = new BlindSpots(side, other, appIdOf);
+  const certain = applied(side).filter(({ name, assumption }) => isText(name) && !assumption);
+  const only = certain.filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
   return unique(only.map(({ label }) => label)).sort();
 }

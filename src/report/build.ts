@@ -8,18 +8,20 @@
 import { unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
-import type { Reason } from '../common/unverified.ts';
+import type { Reason, UnverifiedReason } from '../common/unverified.ts';
 import { type Config, isIgnored } from '../config/config.ts';
 import { isAppOverlay } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
 import { isWithin } from '../tree/paths.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
 import { appsOnlyIn, matchApps } from './apps.ts';
+import { BlindSpots } from './blind-spots.ts';
 import type { Causes } from './cause.ts';
 import { type Comparison, compare } from './compare.ts';
 import { presentSources, presentUnverified } from './coverage.ts';
 import type { Finding, RuleResults, UnverifiedItem } from './finding.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
+import { whyMayBeOld } from './partial-base.ts';
 import { presentFindings } from './present.ts';
 import type { ChangeSummary, Report, Summary } from './report.ts';
 import { runRules } from './run-rules.ts';
@@ -31,6 +33,8 @@ export interface Compared {
   readonly base: Base;
   readonly model: Model;
   readonly renames: Renames;
+  /** Set when the base's copy of a changed file could not be read. */
+  readonly unread: UnverifiedReason | undefined;
 }
 
 export interface ReportInputs {
@@ -51,12 +55,12 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
   const results = suppress(runRules(model, config), model, config);
   const split: Split = compared
     ? splitByBase(results, compared, inputs, isShown)
-    : { added: results.findings, existing: [], change: null };
+    : { added: results.findings, existing: [], undecided: [], change: null };
   const argocd = argocdOf(model);
 
   const findings = presentFindings(inScope(split.added), model, compared && causesOf(compared, argocd.version));
   const existing = presentFindings(inScope(split.existing), model);
-  const unverified = presentUnverified(inScope(stillUnverified(results)), model);
+  const unverified = presentUnverified(inScope([...stillUnverified(results), ...split.undecided]), model);
   const sources = presentSources(model, results.findings, isShown);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
@@ -73,21 +77,28 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
     sources: sources.length,
     argocd,
     change: split.change,
-    notes: [...notes, ...coverageNotes(model, urls, { sources: sources.length, kustomizations })],
+    notes: [
+      ...notes,
+      ...partialBaseNote(compared),
+      ...coverageNotes(model, urls, { sources: sources.length, kustomizations }),
+    ],
   };
   return { version: 1, findings, existing, unverified, sources, summary };
 }
 
 interface Split extends Pick<Comparison, 'added' | 'existing'> {
+  /** The findings that may be either, since the base could be read only in part. */
+  readonly undecided: readonly UnverifiedItem[];
   readonly change: ChangeSummary | null;
 }
 
 function splitByBase(
   results: SuppressedResults,
-  { branch, base, model: baseModel, renames }: Compared,
+  compared: Compared,
   { model, config }: ReportInputs,
   isShown: (at: Span) => boolean,
 ): Split {
+  const { branch, base, model: baseModel, renames, unread } = compared;
   // The head's hidden findings take part, so that one which a new suppression hides does not count as fixed.
   const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
   const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
@@ -96,15 +107,28 @@ function splitByBase(
 
   const hidden = new Set(results.hidden);
   const isVisible = (finding: Finding): boolean => !hidden.has(finding);
+  const whyOld = whyMayBeOld({ head: headSide, base: baseSide, compared, appIdOf });
+  const certain: Finding[] = [];
+  const undecided: UnverifiedItem[] = [];
+  for (const finding of added.filter(isVisible)) {
+    const why = whyOld(finding);
+    const message = `${finding.message}, which may be an old fault, since ${why?.message}`;
+    if (why) undecided.push({ at: finding.at, why: { reason: why.reason, message } });
+    else certain.push(finding);
+  }
+
+  const unseenInHead = new BlindSpots(baseSide, headSide, appIdOf);
+  const isGone = (finding: Finding): boolean =>
+    !unseenInHead.mayHideFinding(finding, renames.get(finding.at.file.path) ?? finding.at.file.path);
   const change = {
     base: branch,
     commit: base.commit,
     behind: base.behind,
-    fixed: fixed.filter(({ at }) => isShown(at)).length,
-    addedApps: appsOnlyIn(headSide, baseSide, appIdOf),
+    fixed: fixed.filter((finding) => isShown(finding.at) && isGone(finding)).length,
+    addedApps: unread ? [] : appsOnlyIn(headSide, baseSide, appIdOf),
     removedApps: appsOnlyIn(baseSide, headSide, appIdOf),
   };
-  return { added: added.filter(isVisible), existing: existing.filter(isVisible), change };
+  return { added: certain, existing: existing.filter(isVisible), undecided, change };
 }
 
 /** Leaves out the items that a finding on the same span replaces. */
@@ -116,9 +140,14 @@ function stillUnverified({ findings, unverified }: RuleResults): UnverifiedItem[
   return unverified.filter(({ at, why }) => !replaced.has(keyAt(at, why.reason)));
 }
 
+const partialBaseNote = (compared: Compared | undefined): string[] =>
+  compared?.unread
+    ? [`The base was read only in part, so a finding that may be old is unverified. ${compared.unread.message}.`]
+    : [];
+
 function causesOf({ base, renames, model }: Compared, to: string | null): Causes {
   const from = argocdOf(model).version;
-  return { base, renames, upgrade: from && to && from !== to ? { from, to } : undefined };
+  return { base, baseModel: model, renames, upgrade: from && to && from !== to ? { from, to } : undefined };
 }
 
 function countKustomizations({ kustomizations, checkout }: Model, scope: string): number {

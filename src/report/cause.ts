@@ -1,5 +1,6 @@
 // What a change did to cause a finding, where that is not plain from its line.
 
+import type { Source } from '../argocd/application.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
@@ -7,13 +8,14 @@ import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../kustomize/file.ts'
 import type { Model } from '../load/model.ts';
 import { formerPaths } from '../tree/change/renames.ts';
 import { baseName, dirName, joinPath } from '../tree/paths.ts';
-import type { Tree } from '../tree/tree.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
-import { missingEntryAt } from './entries.ts';
+import { toData } from '../yaml/edit.ts';
+import { missingEntryAt, pathsInUse } from './entries.ts';
 import type { Finding } from './finding.ts';
 
 export interface Causes {
   readonly base: Base;
+  readonly baseModel: Model;
   readonly renames: Renames;
   /** Set when the change moves Argo CD to another version. */
   readonly upgrade?: { readonly from: string; readonly to: string };
@@ -21,6 +23,8 @@ export interface Causes {
 
 export interface Cause {
   readonly text: string;
+  /** It is the loss of a file or a folder, which is the whole fault. An edit may cause several different ones. */
+  readonly isLoss?: boolean;
   /** The path that the missing one stands for. */
   readonly meant?: string;
   /** The change itself proves that, so it is a fix. */
@@ -37,7 +41,7 @@ const deletedWithin = memoize(({ deleted }: Base) => {
 });
 
 /** For a path that the base has and the head lacks. */
-function renameOf(path: string, checkout: Tree, { base, renames }: Causes): Cause {
+function renameOf(path: string, model: Model, { base, renames }: Causes): Cause {
   const files = deletedWithin(base).get(path) ?? [];
   // Where the path went, going by each file below it that kept its relative name.
   const byDestination = groupBy(files, (file) => {
@@ -48,12 +52,15 @@ function renameOf(path: string, checkout: Tree, { base, renames }: Causes): Caus
   byDestination.delete(undefined);
   const [likeliest] = [...byDestination].sort(([, a], [, b]) => b.length - a.length);
   const [meant, moved = []] = likeliest ?? [];
-  if (!meant || checkout.kind(meant) === undefined) return { text: `this change deletes ${path}` };
+  const deletion = { text: `this change deletes ${path}` };
+  if (!meant || model.checkout.kind(meant) === undefined) return deletion;
 
   // Any two small manifests look alike. Only a kustomization may differ, since a move changes its relative paths.
   const isSame = (file: string): boolean => renames.proven.has(file);
   const isKustomization = (file: string): boolean => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
+  // What something else already loads was added for that.
+  if (!isSameContent && pathsInUse(model).has(meant)) return deletion;
   if (!isSameContent) return { text: `this change deletes ${path}, and adds the similar ${meant}`, meant };
 
   const movedTogether = byDestination.size === 1 && moved.length * 2 > files.length;
@@ -72,7 +79,10 @@ function entryCause({ at }: Finding, model: Model, { base, renames }: Causes): C
     lacksKustomization && base.tree.kind(path) === 'directory' ? kustomizationFilesIn(base.tree, path) : [];
   if (lost) {
     const renamed = renames.get(lost);
-    return { text: renamed ? `this change renames ${lost} to ${renamed}` : `this change deletes ${lost}` };
+    return {
+      text: renamed ? `this change renames ${lost} to ${renamed}` : `this change deletes ${lost}`,
+      isLoss: true,
+    };
   }
   const former = formerPaths(renames).get(at.file.path);
   const meant = former && joinPath(dirName(former), entry.path);
@@ -84,32 +94,33 @@ export function causeOf(finding: Finding, model: Model, causes: Causes): Cause |
   const { at, rule, missingPath } = finding;
   const { base, upgrade } = causes;
   if (missingPath?.tree.origin.kind === 'checkout' && base.tree.kind(missingPath.path) !== undefined)
-    return renameOf(missingPath.path, missingPath.tree, causes);
+    return { ...renameOf(missingPath.path, model, causes), isLoss: true };
   const ofEntry = entryCause(finding, model, causes);
   if (ofEntry) return ofEntry;
+  const deleted = finding.wouldBeFixedBy && [...base.deleted].find(finding.wouldBeFixedBy);
+  if (deleted) return { text: `this change deletes ${deleted}`, isLoss: true };
+
   // A finding in a file that the change edits needs no explaining.
   if (isInChangedFile(at, base)) return undefined;
   if (upgrade && rule.dependsOnArgoVersion)
     return { text: `this change moves Argo CD from ${upgrade.from} to ${upgrade.to}` };
-  return editCause(finding, base) ?? deletionCause(finding, base);
+  return editCause(finding, causes);
 }
 
 const isInChangedFile = ({ file }: Span, { modified, added }: Base): boolean =>
   file.origin.kind === 'checkout' && (modified.has(file.path) || added.has(file.path));
 
-/** A changed file that holds one of the finding's related lines or sources. */
-function editCause({ related = [], sources }: Finding, base: Base): Cause | undefined {
-  const spans = [...related.filter(isPresent).map(({ at }) => at), ...sources.map(({ node }) => node)];
+const settingsOf = ({ app, node }: Source): string => JSON.stringify([app.label, toData(node)]);
+
+const sourceSettingsIn = memoize(({ sources }: Model): ReadonlySet<string> => new Set(sources.map(settingsOf)));
+
+/** A changed file that holds one of the finding's related lines, or one of its sources that the change edits or adds. */
+function editCause({ related = [], sources }: Finding, { base, baseModel }: Causes): Cause | undefined {
+  const edited = sources.filter(
+    (source) => isInChangedFile(source.node, base) && !sourceSettingsIn(baseModel).has(settingsOf(source)),
+  );
+  const spans = [...related.filter(isPresent).map(({ at }) => at), ...edited.map(({ node }) => node)];
   const path = spans.find((span) => isInChangedFile(span, base))?.file.path;
   if (path === undefined) return undefined;
   return { text: `this change ${base.added.has(path) ? 'adds' : 'edits'} ${path}` };
-}
-
-/** A deleted file in the folder of one of the finding's sources. */
-function deletionCause({ sources }: Finding, base: Base): Cause | undefined {
-  for (const { folder } of sources) {
-    const deleted = folder?.kind === 'found' ? deletedWithin(base).get(folder.path)?.[0] : undefined;
-    if (deleted) return { text: `this change deletes ${deleted}` };
-  }
-  return undefined;
 }

@@ -1,4 +1,4 @@
-// The kustomization entry that a finding sits on.
+// The kustomization entry that a finding sits on, and the paths that other entries and sources already name.
 
 import type { Span } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
@@ -26,3 +26,21 @@ export function missingEntryAt(at: Span, model: Model): (Listed & { readonly pat
   const listed = missingEntries(model).get(at);
   return listed?.entry.target.kind === 'missing' ? { ...listed, path: listed.entry.target.path } : undefined;
 }
+
+/** The files and folders of the checkout that some kustomization, source or list of value files leads to. */
+export const pathsInUse = memoize(({ kustomizations, sources, checkout }: Model): ReadonlySet<string> => {
+  const paths = new Set<string>();
+  for (const { kustomization } of kustomizations) {
+    for (const { target } of kustomization.tree === checkout ? kustomization.entries : []) {
+      if (target.kind === 'file') paths.add(target.file.path);
+      if (target.kind === 'directory') paths.add(target.kustomization.directory);
+    }
+  }
+  for (const { folder, valueFiles } of sources) {
+    if (folder?.kind === 'found' && folder.tree === checkout) paths.add(folder.path);
+    for (const { outcome } of valueFiles) {
+      if (outcome.kind === 'found' && outcome.tree === checkout) for (const path of outcome.paths) paths.add(path);
+    }
+  }
+  return paths;
+});

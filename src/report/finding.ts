@@ -22,7 +22,17 @@ export interface Blame {
 export interface Finding
   extends Pick<
     Diagnostic,
-    'at' | 'message' | 'help' | 'kustomization' | 'related' | 'fix' | 'missingPath' | 'groupKey' | 'fingerprint'
+    | 'at'
+    | 'message'
+    | 'help'
+    | 'kustomization'
+    | 'related'
+    | 'fix'
+    | 'missingPath'
+    | 'wouldBeFixedBy'
+    | 'groupKey'
+    | 'hasSharedCause'
+    | 'fingerprint'
   > {
   readonly rule: Rule;
   readonly severity: Severity;
@@ -35,7 +45,10 @@ export interface Finding
 }
 
 /** Something that could not be checked, with the sources or apps that it concerns. */
-export interface UnverifiedItem extends Unverified, Blame {}
+export interface UnverifiedItem extends Unverified, Blame {
+  /** Of the finding that it would be, if it were certain. */
+  readonly identity?: string;
+}
 
 export interface RuleResults {
   readonly findings: readonly Finding[];

@@ -4,7 +4,7 @@ import { groupBy } from '../common/collections.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { nearest } from '../common/suggest.ts';
 import type { MissingPath } from '../rules/diagnostic.ts';
-import { baseName, joinPath } from '../tree/paths.ts';
+import { baseName, dirName, isWithin, joinPath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 
 type Wanted = Omit<MissingPath, 'spell'>;
@@ -33,13 +33,17 @@ function withTyposCorrected({ tree, path, wants }: Wanted): string | undefined {
 
 const stemOf = (name: string): string => name.replace(/\.\w+$/, '');
 
+/** `cluster-2` is no typo of `cluster-3`, but its neighbour. */
+const isAnotherNumber = (name: string, wanted: string): boolean =>
+  name !== wanted && name.replace(/\d+/g, '0') === wanted.replace(/\d+/g, '0');
+
 function nearestChild(tree: Tree, folder: string, wanted: string, wants: Wanted['wants']): string | undefined {
   const found = tree.lookup(folder);
   if (found.kind !== 'directory') return undefined;
   const isFitting = (name: string): boolean => fits(tree, joinPath(folder, name), wants);
   if (isFitting(wanted)) return wanted;
   const names = neighbours(tree, found.path, wanted).filter(
-    (name) => !name.startsWith('kustomization.') && isFitting(name),
+    (name) => !name.startsWith('kustomization.') && !isAnotherNumber(name, wanted) && isFitting(name),
   );
   // A shared extension says nothing about how alike two names are.
   const stems = names.map(stemOf);
@@ -87,7 +91,7 @@ const byBaseName = memoize((tree: Tree) => groupBy([...tree.directories, ...tree
 
 const MOST_NAMESAKES = 200;
 /** Names that every app has, so that one found elsewhere says nothing. */
-const COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|values\.ya?ml)$/;
+const COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|patches|components|values\.ya?ml)$/;
 
 /** The one other path that ends as this one does. */
 function whereItMoved({ tree, path, wants }: Wanted): string | undefined {
@@ -102,5 +106,21 @@ function whereItMoved({ tree, path, wants }: Wanted): string | undefined {
   if (needsParentToo) candidates = candidates.filter(sharesLast(2));
   for (let count = 2; candidates.length > 1 && count <= segments.length; count++)
     candidates = candidates.filter(sharesLast(count));
-  return candidates.length === 1 ? candidates[0] : undefined;
+  const [only] = candidates;
+  return only !== undefined && candidates.length === 1 && !isCounterpart(tree, path, only) ? only : undefined;
+}
+
+/**
+ * Whether it is the same place in another app: apps/api/overlays/prod/patch.yaml for apps/web/overlays/prod/patch.yaml.
+ * The two then differ in a folder that is there for both, or end alike only in names that every app has.
+ */
+function isCounterpart(tree: Tree, wanted: string, candidate: string): boolean {
+  let [own, other] = [wanted, candidate];
+  const shared: string[] = [];
+  for (; own !== '' && baseName(own) === baseName(other); [own, other] = [dirName(own), dirName(other)])
+    shared.push(baseName(own));
+  // A folder too many, or one too few.
+  if (isWithin(own, other) || isWithin(other, own)) return false;
+  const hasOwnParent = shared.length > 1 && tree.kind(dirName(wanted)) === 'directory';
+  return hasOwnParent || shared.every((name) => COMMON_NAME.test(name) || /\.\w+$/.test(name));
 }

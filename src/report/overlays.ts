@@ -23,18 +23,23 @@ const brokenOverlays = memoize(({ kustomizations, checkout }: Model) => {
 });
 
 /** What an overlay would patch, were it not for a syntax error or a misspelt entry. */
-function pathsMeantBy({ tree, directory, file, entries }: Kustomization): string[] {
+function pathsMeantBy(overlay: Kustomization): string[] {
+  const { file } = overlay;
   if (!file) return [];
-  if (file.problem) return listItemsIfPatching(file.at.file.text).map((path) => joinPath(directory, path));
-  if (!mayPatch(file)) return [];
+  const isPatching = file.problem
+    ? /^(patches|replacements|components|transformers)/m.test(file.at.file.text)
+    : mayPatch(file);
+  return isPatching ? pathsListedBy(overlay) : [];
+}
+
+/** What a broken kustomization would list beyond what it does. A file that does not parse is read line by line. */
+export function pathsListedBy({ tree, directory, file, entries }: Kustomization): string[] {
+  if (file?.problem) {
+    const items = file.at.file.text.matchAll(/^ *- +["']?([\w./-]+)/gm);
+    return [...items].map(([, path = '']) => joinPath(directory, path));
+  }
   return entries.flatMap(({ role, target }) => {
     if (role !== 'resource' || target.kind !== 'missing' || target.tree !== tree) return [];
     return nearestPath({ tree, path: target.path, wants: 'either' }) || [];
   });
-}
-
-/** For a file that does not parse, so its lines are read one by one. */
-function listItemsIfPatching(text: string): string[] {
-  if (!/^(patches|replacements|components|transformers)/m.test(text)) return [];
-  return [...text.matchAll(/^ *- +["']?([\w./-]+)/gm)].map(([, path = '']) => path);
 }

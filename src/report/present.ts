@@ -4,17 +4,17 @@ import { groupBy, isPresent, unique } from '../common/collections.ts';
 import { rankOf } from '../common/severity.ts';
 import { didYouMean } from '../common/suggest.ts';
 import type { Model } from '../load/model.ts';
-import type { MissingPath } from '../rules/diagnostic.ts';
 import { maskCredentials, maskInPlace } from '../tree/repo-url.ts';
 import { lineText, positionOf } from '../yaml/position.ts';
 import { type Cause, type Causes, causeOf } from './cause.ts';
+import { missingEntryAt, pathsInUse } from './entries.ts';
 import type { Finding } from './finding.ts';
 import { fixOf } from './fix.ts';
 import { nearestPath } from './nearest-path.ts';
 import { branchOf, isHere } from './placement.ts';
 import type { ReportedFinding } from './report.ts';
 
-/** Up to this many warnings with one group key are shown one by one. */
+/** Up to this many findings with one cause or group key are shown one by one. */
 const MOST_UNFOLDED = 3;
 
 const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
@@ -31,7 +31,10 @@ export function presentFindings(findings: readonly Finding[], model: Model, caus
       a.at.start - b.at.start ||
       compareText(a.message, b.message),
   );
-  const reported = fold(sorted).map((group) => present(group, model, causes));
+  const causeByFinding = new Map(sorted.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
+  const reported = fold(sorted, causeByFinding).map((group) =>
+    present(group, model, causeByFinding.get(group[0] as Finding)),
+  );
   return reported.sort(
     (a, b) =>
       rankOf(b) - rankOf(a) ||
@@ -42,29 +45,35 @@ export function presentFindings(findings: readonly Finding[], model: Model, caus
   );
 }
 
-/** The groups that are shown as one: many warnings with one group key, or a rule's findings on one span. */
-function fold(findings: readonly Finding[]): Finding[][] {
-  // An error is never folded away, nor is a finding that --fix would correct.
-  const sharedKeyOf = ({ rule, severity, groupKey, fix }: Finding): string | undefined =>
-    groupKey && severity !== 'error' && !fix ? `${rule.id} ${groupKey}` : undefined;
+/** What findings must share to be shown as one, if anything. */
+function sharedKeyOf(finding: Finding, cause: Cause | undefined): string | undefined {
+  const { rule, severity, groupKey, hasSharedCause, fix, message } = finding;
+  // What --fix would correct needs an edit of its own.
+  if (fix || cause?.isProven) return undefined;
+  const prefix = `${rule.id} ${severity}`;
+  if (cause?.isLoss) return `${prefix} ${cause.text}`;
+  if (groupKey && (severity !== 'error' || hasSharedCause)) return `${prefix} ${groupKey}`;
+  return cause && `${prefix} ${cause.text} ${groupKey ?? message}`;
+}
+
+/** The groups that are shown as one: many findings with one cause or group key, or a rule's findings on one span. */
+function fold(findings: readonly Finding[], causes: ReadonlyMap<Finding, Cause | undefined>): Finding[][] {
   const spanKeyOf = ({ rule, severity, at, fingerprint }: Finding): string =>
     [rule.id, severity, at.file.path, at.file.origin.commit, at.start, rule.listsEachFinding && fingerprint].join(' ');
-
-  const sharing = groupBy(findings, sharedKeyOf);
+  const sharing = groupBy(findings, (finding) => sharedKeyOf(finding, causes.get(finding)));
   const groups = groupBy(findings, (finding) => {
-    const sharedKey = sharedKeyOf(finding);
+    const sharedKey = sharedKeyOf(finding, causes.get(finding));
     const isFolded = sharedKey !== undefined && (sharing.get(sharedKey)?.length ?? 0) > MOST_UNFOLDED;
     return isFolded ? sharedKey : spanKeyOf(finding);
   });
   return [...groups.values()];
 }
 
-function present(group: readonly Finding[], model: Model, causes: Causes | undefined): ReportedFinding {
+function present(group: readonly Finding[], model: Model, cause: Cause | undefined): ReportedFinding {
   const first = group[0] as Finding;
-  const { at, rule, severity, missingPath } = first;
+  const { at, rule, severity } = first;
   const position = positionOf(at);
-  const cause = causes && causeOf(first, model, causes);
-  const { hint, provenPath } = suggestionFor(missingPath, cause);
+  const { hint, provenPath } = suggestionFor(first, cause, model);
   const elsewhere = group.filter((other) => other.at.file !== at.file || other.at.start !== at.start);
   const links = [
     ...(first.related ?? []).filter(isPresent),
@@ -96,11 +105,16 @@ function foldedCount(others: number, onOtherSpans: number): string {
 
 /** The opening of the help for a missing path, and the path that was meant if that is sure enough for --fix. */
 function suggestionFor(
-  missing: MissingPath | undefined,
+  { missingPath: missing, at }: Finding,
   cause: Cause | undefined,
+  model: Model,
 ): { hint: string; provenPath?: string } {
   if (!missing) return { hint: '' };
-  const meant = cause?.meant ?? nearestPath(missing);
+  // A path that the change deletes was spelt right, so its neighbour is not what was meant.
+  const nearby = cause?.isLoss ? undefined : nearestPath(missing);
+  const isOthersPatch =
+    nearby !== undefined && missingEntryAt(at, model)?.entry.role === 'patch' && pathsInUse(model).has(nearby);
+  const meant = cause?.meant ?? (isOthersPatch ? undefined : nearby);
   const hint = didYouMean(meant === undefined ? undefined : missing.spell(meant)) || 'Add it, or correct the path. ';
   const differsOnlyInCase = meant?.toLowerCase() === missing.path.toLowerCase();
   const isProven = cause?.meant ? cause.isProven : differsOnlyInCase;

@@ -1,27 +1,28 @@
 // Whether what a diagnostic is about gets deployed as it is written.
 
 import type { Declaration } from '../argocd/declaration.ts';
-import { isLeftOut } from '../argocd/source/directory.ts';
 import { isDrySource, isInTool, readsDryTools } from '../argocd/source/dry-source.ts';
-import type { TreeFile } from '../common/file.ts';
+import type { FileText } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Model } from '../load/model.ts';
-import { childrenOfAll, type Producer } from '../load/producer.ts';
+import type { Producer } from '../load/producer.ts';
 import type { KustomizationUse } from '../load/uses.ts';
 import type { Diagnostic } from '../rules/diagnostic.ts';
 import { joinPath } from '../tree/paths.ts';
 import { getRaw } from '../yaml/edit.ts';
-import { get } from '../yaml/node.ts';
 import { textOfFile } from '../yaml/read.ts';
 import { appsOfBlame, type Blame } from './finding.ts';
 import { unbuiltOverlayOver } from './overlays.ts';
+import { rootProducers, type Unapplied, unappliedApps, whyUnapplied } from './unapplied.ts';
+import { unusedKustomizations } from './unloaded.ts';
 
 export type Reachability =
   /** As for a kustomization. A file that stands by itself counts as `loaded`, since it may be applied by hand. */
   | KustomizationUse['state']
-  /** The directory app over its file leaves that file out. */
-  | 'excluded'
+  /** A kustomization that no app loads, and that none elsewhere is likely to. See unloaded.ts. */
+  | 'unused'
+  | Unapplied
   /** It is a setting that some of the possible Argo CD releases drop. */
   | 'pruned';
 
@@ -32,21 +33,38 @@ export interface Reach {
 }
 
 const LOADED: Reach = { reachability: 'loaded' };
-const LIKELIEST_FIRST: readonly Reachability[] = ['loaded', 'unloaded', 'other-revision', 'excluded'];
+
+const LIKELIEST_FIRST: readonly Reachability[] = [
+  'loaded',
+  'unloaded',
+  'other-revision',
+  'unused',
+  'unlisted',
+  'excluded',
+];
 
 /** That of the diagnostic's kustomization, or else that of the likeliest app that it breaks. */
 export function reachOf(diagnostic: Diagnostic, blame: Blame, model: Model): Reach {
   if (mayBePruned(blame, model)) return { reachability: 'pruned' };
-  if (diagnostic.kustomization) return { reachability: diagnostic.kustomization.state };
-  if (diagnostic.declaration) return LOADED;
-
-  const subjects = diagnostic.set ? [diagnostic.set] : appsOfBlame(blame);
+  if (diagnostic.kustomization) return { reachability: reachOfUse(diagnostic.kustomization, model) };
+  const declaration = diagnostic.set ?? diagnostic.declaration;
+  const subjects = declaration ? [declaration] : appsOfBlame(blame);
+  if (subjects.length === 0) return reachOfFile(diagnostic.at.file, model);
   const reaches = subjects.map((subject) => reachOfDeclaration(subject, blame, model));
   const reachability = LIKELIEST_FIRST.find((wanted) => reaches.some((reach) => reach.reachability === wanted));
   // One app that no overlay may patch is enough to make the fault certain.
   const mayBePatched = reaches.every((reach) => reach.mayBePatched) ? reaches[0]?.mayBePatched : undefined;
   if (!reachability || (reachability === 'loaded' && !mayBePatched)) return LOADED;
-  return isInFilesOfSource(blame) ? LOADED : { reachability, mayBePatched };
+  if (!isInFilesOfSource(blame)) return { reachability, mayBePatched };
+  // A fault in a file that a source reads is that folder's own, however the app is patched or pinned.
+  return reachability === 'unlisted' || reachability === 'excluded' ? { reachability } : LOADED;
+}
+
+function reachOfUse({ kustomization, state }: KustomizationUse, model: Model): Reachability {
+  if (state === 'other-revision') return state;
+  // Most kustomizations are loaded, and most repositories have no app that nothing applies.
+  if (state === 'loaded' && unappliedApps(model).size === 0) return state;
+  return unusedKustomizations(model).has(kustomization) ? 'unused' : state;
 }
 
 function mayBePruned({ at, sources: [source] = [] }: Blame, { versions }: Model): boolean {
@@ -54,12 +72,17 @@ function mayBePruned({ at, sources: [source] = [] }: Blame, { versions }: Model)
   return isInTool(at, source.node) && readsDryTools(versions) !== 'always';
 }
 
-/** A fault in a file that a source reads is that folder's own, whichever app names the folder. */
 function isInFilesOfSource({ at, sources = [] }: Blame): boolean {
   return sources.some(({ contents: { directory, yamlFiles = [] } }) => {
     const manifests = directory?.files.map(({ file }) => file) ?? [];
     return [...yamlFiles, ...manifests].some((file) => textOfFile(file) === at.file);
   });
+}
+
+/** For a fault that keeps a file's object from being read as an app at all. */
+function reachOfFile(file: FileText, model: Model): Reach {
+  const root = rootsOf(model).get(file);
+  return { reachability: (root && whyUnapplied(model)(root)) || 'loaded' };
 }
 
 function reachOfDeclaration(declaration: Declaration, { sources = [] }: Blame, model: Model): Reach {
@@ -73,11 +96,11 @@ function reachOfDeclaration(declaration: Declaration, { sources = [] }: Blame, m
   return loadsOwnFolder ? LOADED : reachOfRoots(model)(root);
 }
 
-/** For each app and set that comes from a producer which no app loads: that producer. */
-const rootsOf = memoize((model: Model): ReadonlyMap<Declaration, Producer> => {
-  const loaded = childrenOfAll(model.producers, model);
-  const roots = new Map<Declaration, Producer>();
-  for (const producer of model.producers.filter((one) => !loaded.has(one))) {
+/** For each app, set and loose file that belongs to a producer which no app loads: that producer. */
+const rootsOf = memoize((model: Model): ReadonlyMap<Declaration | FileText, Producer> => {
+  const roots = new Map<Declaration | FileText, Producer>();
+  for (const producer of rootProducers(model)) {
+    if (producer.input.kind === 'file') roots.set(textOfFile(producer.input.file), producer);
     for (const declaration of [...producer.declarations, ...producer.apps]) roots.set(declaration, producer);
   }
   return roots;
@@ -86,25 +109,17 @@ const rootsOf = memoize((model: Model): ReadonlyMap<Declaration, Producer> => {
 const reachOfRoots = memoize((model: Model) => {
   const { checkout } = model;
   const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
-  return memoize(({ input }: Producer): Reach => {
-    if (input.kind === 'file' && input.file.origin === checkout.origin) {
-      const reachability = isExcluded(input.file, model) ? 'excluded' : 'loaded';
-      return { reachability, mayBePatched: unbuiltOverlayOver(input.file.path, model) };
-    }
+  return memoize((root: Producer): Reach => {
+    const { input } = root;
+    const unapplied = whyUnapplied(model)(root);
+    if (input.kind === 'file' && input.file.origin === checkout.origin)
+      return { reachability: unapplied || 'loaded', mayBePatched: unbuiltOverlayOver(input.file.path, model) };
     if (input.kind === 'build' && input.kustomization.tree === checkout) {
-      const reachability = states.get(input.kustomization) ?? 'loaded';
-      if (reachability === 'loaded') return LOADED;
+      const state = states.get(input.kustomization) ?? 'loaded';
+      if (state === 'loaded') return LOADED;
+      const reachability = (state === 'unloaded' && unapplied) || state;
       return { reachability, mayBePatched: unbuiltOverlayOver(input.kustomization.directory, model) };
     }
     return LOADED;
   });
 });
-
-function isExcluded(file: TreeFile, { sources, checkout }: Model): boolean {
-  return sources.some(({ app, folder, contents, tooling }) => {
-    if (!contents.directory || folder?.kind !== 'found' || folder.tree !== checkout) return false;
-    // A root app that leaves out its own file is applied by hand.
-    if (app.at.file === textOfFile(file)) return false;
-    return isLeftOut(file, folder.path, get(tooling.settings, 'directory'));
-  });
-}

@@ -41,16 +41,18 @@ const NOTHING: RuleResults = { findings: [], unverified: [] };
 
 export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, config: Config): RuleResults {
   const blame = blameOf(diagnostic);
-  const { reachability, mayBePatched } = reachOf(diagnostic, blame, model);
-  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reachability, config);
+  const reach = reachOf(diagnostic, blame, model);
+  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config);
   if (severity === 'off') return NOTHING;
 
   const claimsError = claimedSeverity(rule, diagnostic) === 'error';
-  const why = whyUnconfirmed(diagnostic, blame, claimsError ? mayBePatched : undefined);
-  if (why) return rule.severity === 'error' ? { findings: [], unverified: [{ ...blame, why }] } : NOTHING;
+  const identity = identityOf(rule, diagnostic);
+  const isElsewhere = !isHere(diagnostic.at, model);
+  const why = whyUnconfirmed(diagnostic, blame, claimsError ? reach.mayBePatched : undefined, model);
+  if (why && (rule.severity === 'error' || !isElsewhere))
+    return { findings: [], unverified: [{ ...blame, why, identity }] };
 
   // Of another tree, only what breaks an app here is reported.
-  const isElsewhere = !isHere(diagnostic.at, model);
   if (isElsewhere && !claimsError) return NOTHING;
 
   let wording = diagnostic;
@@ -58,8 +60,18 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
   if (mayQuoteForeign(blame, model)) wording = { ...wording, ...withheldWording(rule) };
   if (isElsewhere) wording = { ...wording, ...wordingFromAfar(rule, diagnostic) };
 
-  const { message, help, kustomization, related, fix, missingPath, groupKey, fingerprint } = wording;
-  const identity = identityOf(rule, diagnostic);
+  const {
+    message,
+    help,
+    kustomization,
+    related,
+    fix,
+    missingPath,
+    wouldBeFixedBy,
+    groupKey,
+    hasSharedCause,
+    fingerprint,
+  } = wording;
   const findings = placementsOf(blame, model).map(
     (placed): Finding => ({
       rule,
@@ -75,7 +87,9 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
       related,
       fix,
       missingPath,
+      wouldBeFixedBy,
       groupKey,
+      hasSharedCause,
       fingerprint,
     }),
   );
@@ -87,11 +101,14 @@ function whyUnconfirmed(
   diagnostic: Diagnostic,
   blame: Blame,
   mayBePatched: UnverifiedReason | undefined,
+  { unsettled }: Model,
 ): UnverifiedReason | undefined {
   if (diagnostic.unverified) return diagnostic.unverified;
   const { at, message } = diagnostic;
   const inValue = isNode(at) ? assumptionIn([at]) : undefined;
-  const why = inValue ?? assumptionInSources(diagnostic, blame) ?? mayBePatched;
+  const restsOnApps = diagnostic.set || (!diagnostic.kustomization && (blame.apps ?? blame.sources));
+  const ofLoading = restsOnApps ? unsettled : undefined;
+  const why = inValue ?? assumptionInSources(diagnostic, blame) ?? mayBePatched ?? ofLoading;
   return why && { reason: why.reason, message: `${message}, but ${why.message}` };
 }
 

@@ -9,6 +9,8 @@ import type { Reachability } from './reachability.ts';
 /** Where a fault is at most a warning whatever the config file says, with the reason that its message gives. */
 const SEVERITY_CAPS: ReadonlyMap<Reachability, string> = new Map([
   ['other-revision', 'apps load this folder only at another revision'],
+  ['unused', 'no app loads this kustomization'],
+  ['unlisted', "nothing applies this app, since its parent's kustomization does not list it"],
   ['excluded', 'the app that loads this folder leaves this file out'],
   ['pruned', 'not every Argo CD reads the tool settings of a drySource'],
 ]);
@@ -26,18 +28,17 @@ export const claimedSeverity = (rule: Rule, diagnostic: Diagnostic): Severity =>
  * A finding of an error rule is only a warning for one of four reasons:
  * 1. The rule is not sure that Argo CD fails, and says so in the diagnostic's `severity`.
  * 2. The config file's `rules` lower it. They override the first reason, in either direction.
- * 3. No app loads its kustomization, and the config file's `unloaded` lowers those.
- * 4. The app is not deployed as it is written: see SEVERITY_CAPS.
+ * 3. No app loads its kustomization, and the config file's `unloaded` lowers those. That key overrides the next reason.
+ * 4. It is not deployed as it is written: see SEVERITY_CAPS.
  */
 export function gradeOf(rule: Rule, diagnostic: Diagnostic, reachability: Reachability, config: Config): Grade {
   const severity = config.rules.get(rule.id) ?? claimedSeverity(rule, diagnostic);
   const atMostWarning = severity === 'error' ? 'warning' : severity;
 
-  if (reachability === 'unloaded' && config.unloaded !== 'error')
-    return { severity: config.unloaded === 'off' ? 'off' : atMostWarning };
+  if (config.unloaded && (reachability === 'unloaded' || reachability === 'unused'))
+    return { severity: ({ error: severity, warning: atMostWarning, off: 'off' } as const)[config.unloaded] };
 
   const cap = SEVERITY_CAPS.get(reachability);
   if (!cap) return { severity };
-  const needsExplaining = rule.severity === 'error' && atMostWarning === 'warning';
-  return { severity: atMostWarning, whyOnlyWarning: needsExplaining ? cap : undefined };
+  return { severity: atMostWarning, whyOnlyWarning: severity === 'error' ? cap : undefined };
 }

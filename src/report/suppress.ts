@@ -1,5 +1,6 @@
 // Applies suppression comments, and hands those that hide nothing to the rule that reports them.
 
+import { groupBy } from '../common/collections.ts';
 import type { FileText } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { Config } from '../config/config.ts';
@@ -8,7 +9,7 @@ import type { Model } from '../load/model.ts';
 import { RULE_IDS, RULES } from '../rules/index.ts';
 import { positionOf } from '../yaml/position.ts';
 import { textOfFile } from '../yaml/read.ts';
-import type { Finding, RuleResults, UnverifiedItem } from './finding.ts';
+import type { Finding, RuleResults } from './finding.ts';
 import { resultsOf } from './run-rules.ts';
 
 export const suppressionsIn = memoize(findSuppressions);
@@ -28,9 +29,16 @@ export function suppress({ findings, unverified }: RuleResults, model: Model, co
     (covering.length > 0 ? hidden : visible).push(finding);
   }
 
+  const unverifiedByFile = groupBy(unverified, ({ at }) => at.file);
+  const unverifiedLines = memoize(
+    (file: FileText) => new Set(unverifiedByFile.get(file)?.map(({ at }) => positionOf(at).line)),
+  );
   const unused = filesRead(model, config)
     .flatMap(suppressionsIn)
-    .filter((suppression) => !used.has(suppression) && !mayBeNeeded(suppression, unverified, config));
+    .filter(
+      (suppression) =>
+        !used.has(suppression) && !mayBeNeeded(suppression, unverifiedLines(suppression.at.file), config),
+    );
   const aboutUnused = RULES.flatMap((rule) => {
     const diagnostics = [...(rule.checkUnusedSuppressions?.(unused, RULE_IDS) ?? [])];
     return diagnostics.flatMap((diagnostic) => resultsOf(rule, diagnostic, model, config).findings);
@@ -38,23 +46,25 @@ export function suppress({ findings, unverified }: RuleResults, model: Model, co
   return { findings: [...visible, ...aboutUnused], hidden, unverified };
 }
 
+const suppressionsByLine = memoize((file: FileText) => groupBy(suppressionsIn(file), ({ line }) => line));
+
 function suppressionsCovering({ at, rule }: Finding): Suppression[] {
-  return suppressionsIn(at.file).filter((suppression) => covers(suppression, rule.id, positionOf(at).line));
+  const byLine = suppressionsByLine(at.file);
+  if (byLine.size === 0) return [];
+  const { line } = positionOf(at);
+  const nearby = [...(byLine.get(line) ?? []), ...(byLine.get('file') ?? [])];
+  return nearby.filter((suppression) => covers(suppression, rule.id, line));
 }
 
 /** How near to an unverified line a suppression may be meant for it. */
-const NEARBY_LINES = 3;
+const NEARBY_LINES = [-3, -2, -1, 0, 1, 2, 3];
 
 /** Whether it may hide a finding in another run: with a rule switched on, on a change, or with more to check. */
-function mayBeNeeded(
-  { at, line, rules: ids }: Suppression,
-  unverified: readonly UnverifiedItem[],
-  config: Config,
-): boolean {
+function mayBeNeeded({ line, rules: ids }: Suppression, unverifiedLines: ReadonlySet<number>, config: Config): boolean {
   const named = RULES.filter(({ id }) => ids.includes(id));
   if (named.some(({ id, needsChange }) => needsChange || config.rules.get(id) === 'off')) return true;
-  const inFile = unverified.filter((item) => item.at.file === at.file);
-  return inFile.some((item) => line === 'file' || Math.abs(positionOf(item.at).line - line) <= NEARBY_LINES);
+  if (line === 'file') return unverifiedLines.size > 0;
+  return NEARBY_LINES.some((offset) => unverifiedLines.has(line + offset));
 }
 
 /** The files under review in which a suppression can take effect. */

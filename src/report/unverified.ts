@@ -82,5 +82,5 @@ export function placeUnverified(item: UnverifiedItem, model: Model): UnverifiedI
   if (item.at.file.origin.kind === 'foreign') message = 'something that it loads could not be checked';
   if (!isHere(item.at, model)) message = `in ${describeElsewhere(item.at)}: ${message}`;
   const why = { reason: item.why.reason, message };
-  return placementsOf(item, model).map((placed) => ({ ...placed, why }));
+  return placementsOf(item, model).map((placed) => ({ ...placed, why, identity: item.identity }));
 }

@@ -31,7 +31,7 @@ export interface Diagnostic {
   readonly help: string;
   /** Overrides the rule's default severity, as for a fault that only some Argo CD versions mind. */
   readonly severity?: Severity;
-  /** The fault cannot be confirmed, for this reason. An error rule's is listed as unverified, any other's is dropped. */
+  /** The fault cannot be confirmed, for this reason. It is then listed as unverified. */
   readonly unverified?: UnverifiedReason;
 
   // Which apps it concerns. They are listed with the finding, and how they are deployed may lower its severity.
@@ -49,7 +49,7 @@ export interface Diagnostic {
   readonly kustomization?: KustomizationUse;
   /** For a fault in the generators or the template of an ApplicationSet, which may leave it with no apps. */
   readonly set?: Declaration;
-  /** For a field as it is written in an app, set or project. It keeps its severity however the object is deployed. */
+  /** For a field as it is written in an app, set or project. */
   readonly declaration?: Declaration;
   /** Where `at` is in another repository and none of the above leads to it: the line to report it on. */
   readonly referencedFrom?: Span;
@@ -61,8 +61,12 @@ export interface Diagnostic {
   /** The value that `--fix` can safely write at `at`. It is not offered where the file's text there is not the whole value. */
   readonly fix?: string;
   readonly missingPath?: MissingPath;
+  /** For a fault that comes from the lack of some file: whether one at this path is such a file. Its deletion is then the cause. */
+  readonly wouldBeFixedBy?: (path: string) => boolean;
   /** When more than three warnings of the rule share this, they are shown as one "and in N more places". */
   readonly groupKey?: string;
+  /** One edit elsewhere fixes all that share the `groupKey`, so errors are shown as one too. */
+  readonly hasSharedCause?: boolean;
   /**
    * A finding is recognised on the base by its rule, and by the key and the value at `at`. Set this where those do
    * not tell two faults apart, as for two fields that one mapping lacks. It must hold no line number.

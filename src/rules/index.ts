@@ -24,6 +24,7 @@ import { kustomizeLoadRestriction } from './kustomize/load-restriction.ts';
 import { kustomizePluginNotEnabled } from './kustomize/plugin-not-enabled.ts';
 import { kustomizeResourceInvalid } from './kustomize/resource-invalid.ts';
 import { kustomizeUnlistedFile } from './kustomize/unlisted-file.ts';
+import { pluginBypassed } from './plugin/bypassed.ts';
 import { pluginEnvPrefix } from './plugin/env-prefix.ts';
 import { pluginInvalidConfig } from './plugin/invalid-config.ts';
 import { pluginLegacyConfig } from './plugin/legacy-config.ts';
@@ -31,6 +32,7 @@ import { pluginNoMatch } from './plugin/no-match.ts';
 import { pluginNotFound } from './plugin/not-found.ts';
 import { pluginNotMounted } from './plugin/not-mounted.ts';
 import { pluginSidecarInvalid } from './plugin/sidecar-invalid.ts';
+import { pluginStdout } from './plugin/stdout.ts';
 import { projectDestinationDenied } from './project/destination-denied.ts';
 import { projectNamespaceDenied } from './project/namespace-denied.ts';
 import { projectNotFound } from './project/not-found.ts';
@@ -97,6 +99,8 @@ export const RULES: readonly Rule[] = [
   pluginNotMounted,
   pluginSidecarInvalid,
   pluginEnvPrefix,
+  pluginBypassed,
+  pluginStdout,
   projectNotFound,
   projectSourceDenied,
   projectDestinationDenied,

@@ -1,4 +1,4 @@
-import type { FileText, Span } from '../common/file.ts';
+import type { FileText } from '../common/file.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { newUnknown } from './edit.ts';
 import { isNull, isText, type Node } from './node.ts';
@@ -32,12 +32,3 @@ export function expressionAt(node: Node | undefined): string | undefined {
 
 /** Whether ytt computes some part of a file. */
 export const isYttTemplate = ({ text }: FileText): boolean => /(^|\s)#@ /.test(text);
-
-/** Whether YAML fails at this span because the file is a template for Helm, Jinja, ERB, Terraform or the like. */
-export function isTemplateAt({ file: { text }, start }: Span): boolean {
-  if (/^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m.test(text)) return true;
-  const from = text.lastIndexOf('\n', text.lastIndexOf('\n', start) - 1) + 1;
-  const to = text.indexOf('\n', start + 1);
-  const unquoted = text.slice(from, to < 0 ? undefined : to).replace(/(: +|- +)("[^"\n]*"|'[^'\n]*') *$/gm, '');
-  return hasPlaceholder(unquoted);
-}

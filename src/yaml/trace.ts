@@ -135,13 +135,17 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
     const line = isTop ? (pool.findLast(({ start }) => start <= cursor) ?? pool[0]) : next(pool, true);
     const isWhole = !line || (line.parts.length > 1 && line.parts.join('') === '');
     const hint = line ? template.file.text.slice(line.start, line.end) : '';
-    const datum = isWhole && node.text !== '' ? findDatum(data, `=${node.text}`, key, hint, owner) : undefined;
+    const isPrinted = isWhole && node.text !== '';
+    const datum = isPrinted ? findDatum(data, `=${node.text}`, key, hint, owner) : undefined;
+    // As in `.path | default "charts/web"`, which states the value as plainly as the data would.
+    const isDefault = isPrinted && hint.includes(`default "${node.text}"`);
+    const inherited = datum?.kind === 'scalar' ? datum.assumption : undefined;
     const at = datum ?? line ?? next(candidates, false) ?? parent;
     return {
       ...newScalar(at, node.value),
       text: node.text,
       style: datum?.kind === 'scalar' ? datum.style : 'quoted',
-      assumption: literals.length > 0 ? undefined : assumption(datum !== undefined),
+      assumption: literals.length > 0 ? undefined : (inherited ?? assumption(isDefault || datum !== undefined)),
     };
   };
 

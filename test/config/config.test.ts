@@ -14,7 +14,7 @@ const parse = (text) => parseConfig({ path: 'c.yaml', origin: { kind: 'checkout'
 describe('parseConfig', () => {
   it.each(['', '# nothing\n', '---\n', '{}', 'rules:\nplugins:\n'])('takes the defaults for %j', (text) => {
     const { file: _, ...config } = parse(text);
-    expect(config).toEqual({ repoUrls: [], ignore: [], rules: new Map(), unloaded: 'error' });
+    expect(config).toEqual({ repoUrls: [], ignore: [], rules: new Map() });
   });
 
   it('reads every key, and scalars as they are written', () => {

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { normalizeGitUrl, urlScheme } from '../../src/golang/git-url.ts';
 import { compileGlob } from '../../src/golang/glob.ts';
-import { parseSelector } from '../../src/golang/labels.ts';
 import { compileRegexp, matchesWhole } from '../../src/golang/regexp.ts';
 import { isConstraint, isVersion, maxSatisfying, satisfies } from '../../src/golang/semver.ts';
 import { renderTemplate } from '../../src/golang/template/render.ts';
 import { Opaque } from '../../src/golang/template/value.ts';
+import { parseSelector } from '../../src/kube/labels.ts';
 import { DATA, randomConstraint, randomTemplate, randomVersion, SYNTAX, toValue } from './generate.ts';
 import { seeded } from './random.ts';
 

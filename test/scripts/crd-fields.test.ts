@@ -23,6 +23,8 @@ function filesOf(release) {
   const isFrom = (first) => NAMES.indexOf(release) >= NAMES.indexOf(first);
   const source = object({
     labels: { type: 'object', additionalProperties: STRING },
+    mode: { ...STRING, ...(isFrom('2.6') && { enum: ['fast', 'safe'] }) },
+    note: { ...STRING, maxLength: 9 },
     count: { 'x-kubernetes-int-or-string': true },
     ...(!isFrom('2.4') && { ksonnet: STRING }),
     ...(isFrom('2.8') &&
@@ -58,8 +60,10 @@ test('the table has each field with its type, and the first and last release tha
       'spec.source.count': 'int-or-string',
       'spec.source.ksonnet': 'string||2.3',
       'spec.source.labels': 'map of string',
+      'spec.source.mode': 'string|||one of fast safe|2.6',
+      'spec.source.note': 'string|||at most 9|2.2',
       'spec.source.unreleased': `boolean|${NEWEST}`,
-      'spec.source.values': 'any|2.8|2.14',
+      'spec.source.values': 'map of any|2.8|2.14',
       'spec.sources': 'array|2.6',
       'spec.sources[]': 'same as spec.source|2.6',
     },

@@ -1,7 +1,7 @@
 import type { UnverifiedReason } from '../../common/unverified.ts';
-import { meets } from '../../golang/labels.ts';
 import { sanitizeName } from '../../golang/template/names.ts';
 import { Opaque, StringMap, type Value } from '../../golang/template/value.ts';
+import { meets } from '../../kube/labels.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import { type Cluster, IN_CLUSTER } from '../registered.ts';
 import type { SetContext } from './context.ts';

@@ -2,8 +2,8 @@
 
 import type { Span } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
-import { isLabelKey, meets, type Requirement } from '../../golang/labels.ts';
 import { Opaque } from '../../golang/template/value.ts';
+import { isLabelKey, meets, type Requirement } from '../../kube/labels.ts';
 import { getRaw, walk } from '../../yaml/edit.ts';
 import { get, getFields, getItems, getString, getText, isText, keyOf, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';

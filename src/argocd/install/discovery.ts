@@ -46,3 +46,10 @@ function pathsBelow(tree: Tree, folder: string): string[] {
     path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
   return [...filesBelow(tree, folder).keys()].flatMap(withParents);
 }
+
+/** Whether a file at this path would make the rule match. */
+export function wouldDiscover(rule: DiscoveryRule | undefined, { folder }: Source, path: string): boolean {
+  if (rule?.pattern === undefined || folder?.kind !== 'found') return false;
+  const whole = joinPath(folder.path, rule.pattern.replace(/^\/+/, ''));
+  return compileGlob(whole, rule.field === 'fileName' ? 'match' : 'zglob')(path);
+}

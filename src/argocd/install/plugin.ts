@@ -6,8 +6,9 @@ import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { describeType, getRaw, newMapping, unknownIn, walk } from '../../yaml/edit.ts';
 import { get, getItems, getText, isNull, isText, isTrue, keyOf, type Node, type Text } from '../../yaml/node.ts';
-import { hasPlaceholder, isTemplateAt, unlessPlaceholder } from '../../yaml/placeholder.ts';
+import { hasPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
+import { holdsTemplate } from '../../yaml/template.ts';
 import { FEATURES, type Feature, featureHolds, type Version } from '../version.ts';
 import { discoveryRule } from './discovery.ts';
 
@@ -122,7 +123,7 @@ function readPlugin(value: Node): Plugin {
   if (document?.problem) {
     const { at, kind, message } = document.problem;
     const fault: Fault = { kind: 'invalid', at, message: `plugin.yaml does not parse: ${message}`, help: EXITS };
-    return { ...unnamed, faults: kind === 'syntax' && !isTemplateAt(at) ? [fault] : [] };
+    return { ...unnamed, faults: kind === 'syntax' && !(isText(value) && holdsTemplate(value)) ? [fault] : [] };
   }
   if (isText(value) && isLeftToTemplate(value.value, document?.node())) return { ...unnamed, faults: [] };
   const faults: Fault[] = [];

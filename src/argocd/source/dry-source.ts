@@ -11,12 +11,16 @@ import { TOOLS } from './tool.ts';
 export const isDrySource = ({ node }: { readonly node: Node }, { spec }: Declaration): boolean =>
   node === get(spec, 'sourceHydrator', 'drySource');
 
-/** Where the CRD lacks the keys, Kubernetes prunes them. */
-export function readsDryTools(versions: readonly Version[]): Holds {
-  const dry = schemaOf('Application').fields.get('sourceHydrator')?.fields.get('drySource');
-  const since = dry?.fields.get('helm')?.since;
+/** Where the CRD lacks a field, Kubernetes prunes it. */
+function hasHydratorField(versions: readonly Version[], parent: string, name: string): Holds {
+  const since = schemaOf('Application').fields.get('sourceHydrator')?.fields.get(parent)?.fields.get(name)?.since;
   return holds(versions, (version) => !since || isAtLeast(version, since));
 }
+
+export const readsDryTools = (versions: readonly Version[]): Holds => hasHydratorField(versions, 'drySource', 'helm');
+
+export const readsSyncRepoUrl = (versions: readonly Version[]): Holds =>
+  hasHydratorField(versions, 'syncSource', 'repoURL');
 
 export function withoutTools(source: Node): Node {
   const kept = [...getFields(source)].filter(([key]) => !TOOLS.some((tool) => tool === key));

@@ -5,8 +5,8 @@ import type { TreeFile } from '../../common/file.ts';
 import { KUSTOMIZATION_NAMES } from '../../kustomize/file.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { mergePatch } from '../../yaml/edit.ts';
-import { get, getFields, type Node } from '../../yaml/node.ts';
+import { mergePatch, newMapping } from '../../yaml/edit.ts';
+import { get, getFields, isNull, type Node } from '../../yaml/node.ts';
 import { readYaml } from '../../yaml/read.ts';
 
 export const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
@@ -70,6 +70,19 @@ export function overridePaths(tree: Tree, folder: string, name: string, namespac
   return [find(''), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== undefined);
 }
 
+/**
+ * Argo CD decodes the patched source onto the old one (mergeSourceParameters), so a null removes no setting.
+ * Only `valuesObject` is decoded as a whole, and loses what a null inside it removes.
+ */
+function withoutNulls(patch: Node): Node {
+  if (patch.kind !== 'map') return patch;
+  const fields = new Map<string, Node>();
+  for (const [key, value] of patch.fields) {
+    if (!isNull(value)) fields.set(key, key === 'valuesObject' ? value : withoutNulls(value));
+  }
+  return newMapping(patch, fields);
+}
+
 export function toolingOf(
   source: Node,
   overrideFiles: readonly TreeFile[],
@@ -81,7 +94,7 @@ export function toolingOf(
     .map((file) => readYaml(file).documents.find(({ shape }) => shape === 'map'))
     .map((document) => document?.node())
     .filter(isPresent);
-  const settings = overrides.reduce((node, patch) => mergePatch(node, patch) ?? node, source);
+  const settings = overrides.reduce((node, patch) => mergePatch(node, withoutNulls(patch)) ?? node, source);
   const keys = [...getFields(settings).keys()].flatMap((key): ToolKey[] => {
     const tool = TOOLS.find((name) => name === key);
     const node = tool && get(settings, tool);

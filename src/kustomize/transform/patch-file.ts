@@ -5,7 +5,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
 import { isJson } from '../../yaml/json.ts';
 import { getItems, type Node } from '../../yaml/node.ts';
-import { isTemplateAt } from '../../yaml/placeholder.ts';
+import { holdsTemplate } from '../../yaml/template.ts';
 import { readObjects } from '../objects.ts';
 
 /** `patches` takes either kind, and the two older fields one each. */
@@ -39,7 +39,8 @@ export function readPatch(yaml: YamlFile, format: PatchFormat, hasTarget: boolea
   }
   const { objects, problem, invalid } = readObjects(yaml);
   if (problem) {
-    const isFault = inline && problem.kind === 'syntax' && !isTemplateAt(problem.at) && !(mustBeJson && isJson(text));
+    const isBroken = problem.kind === 'syntax' && !(mustBeJson && isJson(text));
+    const isFault = inline && isBroken && !holdsTemplate({ file: yaml.file, text: inline });
     return isFault && first?.problem ? rejected(`the patch is not valid YAML: ${problem.message}`, UNPARSABLE) : {};
   }
   if (format === 'json') {

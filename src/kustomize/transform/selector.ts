@@ -1,8 +1,8 @@
 import type { Fault } from '../../common/fault.ts';
 import { byText } from '../../common/memo.ts';
-import { meets, parseSelector, type Requirement } from '../../golang/labels.ts';
 import { matchesWhole } from '../../golang/regexp.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
+import { meets, parseSelector, type Requirement } from '../../kube/labels.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
 import { get, getString, getText, type Node } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';

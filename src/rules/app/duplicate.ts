@@ -1,22 +1,8 @@
-import type { App } from '../../argocd/application.ts';
-import { groupBy, unique } from '../../common/collections.ts';
-import type { Model } from '../../load/model.ts';
-import { type Producer, producersIn, sourcesOfProducer } from '../../load/producer.ts';
+import { groupBy } from '../../common/collections.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-
-/** The groups of apps that are applied together: those of one file, build or chart, and those of one directory app. */
-function siblingApps(model: Model): App[][] {
-  const concerned = new Set(model.apps);
-  const appsOf = ({ apps }: Producer): App[] => apps.filter((app) => concerned.has(app));
-  const producers = producersIn(model.checkout, model);
-  const directories = producers
-    .flatMap(sourcesOfProducer)
-    .map(model.childrenOf)
-    .filter((files) => files.length > 1);
-  return [...producers.map(appsOf), ...unique(directories).map((files) => files.flatMap(appsOf))];
-}
+import { siblingApps } from '../shared/siblings.ts';
 
 export const appDuplicate = defineRule({
   id: 'app/duplicate',

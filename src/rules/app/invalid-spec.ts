@@ -4,7 +4,9 @@ import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 import { inDestination } from './invalid-spec/destination.ts';
+import { inHydrator, sharedHydrationTargets } from './invalid-spec/hydrator.ts';
 import { inApiVersion, misspeltKinds } from './invalid-spec/kind.ts';
+import { inGeneratedMetadata, inMetadata } from './invalid-spec/metadata.ts';
 import { inName, inNameUses } from './invalid-spec/names.ts';
 import { againstCrd, inOverrides } from './invalid-spec/schema.ts';
 import { inSources } from './invalid-spec/sources.ts';
@@ -23,22 +25,33 @@ function unlessTemplate(diagnostic: Diagnostic): Diagnostic {
 export const appInvalidSpec = defineRule({
   id: 'app/invalid-spec',
   severity: 'error',
-  summary: 'An Application, ApplicationSet or project must have a valid name, its required fields and the right types.',
+  summary:
+    'An Application, ApplicationSet or project must have valid metadata, its required fields and the right types.',
   details:
-    "The fields are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
+    "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
   dependsOnArgoVersion: true,
   listsEachFinding: true,
   *check(model) {
     yield* misspeltKinds(model);
+    yield* sharedHydrationTargets(model);
     for (const written of writtenSpecs(model)) {
       const { declaration, blame } = written;
       const ofName = declaration.kind === 'Application' ? [] : inName(declaration);
-      for (const diagnostic of [...inApiVersion(declaration), ...againstCrd(written), ...ofName])
+      const ofMetadata = blame.declaration ? inMetadata(declaration, model) : [];
+      for (const diagnostic of [...inApiVersion(declaration), ...againstCrd(written), ...ofName, ...ofMetadata])
         yield unlessTemplate({ ...blame, ...diagnostic });
     }
     for (const app of model.apps) {
       if (app.kind !== 'Application') continue;
-      for (const check of [inName, inNameUses, inDestination, inSources, inOverrides]) {
+      for (const check of [
+        inName,
+        inNameUses,
+        inGeneratedMetadata,
+        inDestination,
+        inSources,
+        inHydrator,
+        inOverrides,
+      ]) {
         for (const diagnostic of check(app, model)) yield unlessTemplate({ ...diagnostic, apps: [app] });
       }
     }

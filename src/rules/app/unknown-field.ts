@@ -3,6 +3,7 @@ import type { ArgoKind, Declaration } from '../../argocd/declaration.ts';
 import { sourceKeysOf } from '../../argocd/source/spec.ts';
 import { featureHolds, formatVersion, isAtLeast, type Version } from '../../argocd/version.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
+import { METADATA_FIELDS } from '../../kube/metadata.ts';
 import { get, getFields, getItems, getText, keyOf, type Node } from '../../yaml/node.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
@@ -65,6 +66,17 @@ function* besideSpec({ node, kind, isCrossplane }: Declaration): Generator<Diagn
   }
 }
 
+function* inMetadataFields({ node }: Declaration): Generator<Diagnostic> {
+  for (const [name, value] of getFields(node, 'metadata')) {
+    if (METADATA_FIELDS.includes(name)) continue;
+    const message = `"${name}" is not a field of metadata, and has no effect`;
+    const advice = name.includes('/')
+      ? 'It belongs under annotations or labels. '
+      : didYouMean(nearest(name, METADATA_FIELDS));
+    yield { at: keyOf(value), groupKey: message, message, help: advice + DROPPED };
+  }
+}
+
 const hasValuesObject = (version: Version): boolean => isAtLeast(version, '2.8');
 
 function* overridden(spec: Node | undefined, versions: readonly Version[]): Generator<Diagnostic> {
@@ -103,8 +115,9 @@ export const appUnknownField = defineRule({
         const [message, help = ''] = describe(mismatch, declaration.kind, model.versions) ?? [];
         if (message) yield { ...blame, at: keyOf(mismatch.node), groupKey: message, message, help };
       }
+      const ofMetadata = blame.declaration ? inMetadataFields(declaration) : [];
       const spec = declaration.kind === 'ApplicationSet' ? get(declaration.spec, 'template', 'spec') : declaration.spec;
-      for (const diagnostic of [...besideSpec(declaration), ...overridden(spec, model.versions)])
+      for (const diagnostic of [...besideSpec(declaration), ...ofMetadata, ...overridden(spec, model.versions)])
         yield { ...blame, ...diagnostic };
     }
   },

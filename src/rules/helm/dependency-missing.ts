@@ -1,3 +1,4 @@
+import { joinPath } from '../../tree/paths.ts';
 import { get, getString } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
@@ -12,7 +13,7 @@ export const helmDependencyMissing = defineRule({
   details:
     'Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.',
   *check(model) {
-    for (const [{ dependencies }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+    for (const [{ dependencies, path }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
       const sources = all.filter((source) => !isRenderedByPlugin(source, model));
       // With all of them vendored, `helm dependency build` never runs.
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
@@ -22,6 +23,7 @@ export const helmDependencyMissing = defineRule({
           yield {
             at: get(node, 'repository') ?? node,
             sources,
+            wouldBeFixedBy: (file) => file === joinPath(local.path, 'Chart.yaml'),
             message,
             help: 'The path starts at the chart. Argo CD would report: `helm dependency build` failed',
           };
@@ -29,6 +31,7 @@ export const helmDependencyMissing = defineRule({
           yield {
             at: get(node, 'name') ?? node,
             sources,
+            wouldBeFixedBy: (file) => file.startsWith(joinPath(path, `charts/${name}`)),
             message: `the dependency "${name}" has no repository, and is not under charts/`,
             help: `Helm would report: ${NOT_VENDORED}`,
           };
@@ -45,6 +48,7 @@ export const helmDependencyMissing = defineRule({
           const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
           yield {
             kustomization: use,
+            wouldBeFixedBy: (file) => file.startsWith(joinPath(chart.path, `charts/${name}`)),
             at,
             message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
             help,

@@ -5,7 +5,7 @@ import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { getItems, getString } from '../../yaml/node.ts';
-import { isTemplateAt } from '../../yaml/placeholder.ts';
+import { isTemplateAt } from '../../yaml/template.ts';
 import { errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf, isBuiltByArgo } from '../shared/uses.ts';

@@ -1,3 +1,4 @@
+import { isApplied } from '../../argocd/install/exclusions.ts';
 import { faultsOf, stopsSidecar } from '../../argocd/install/plugin.ts';
 import { unique } from '../../common/collections.ts';
 import type { Span } from '../../common/file.ts';
@@ -17,7 +18,7 @@ function appliedPlugins(model: Model): Span[] {
   ]);
   const plugins = applied
     .flatMap(({ argoObjects }) => argoObjects)
-    .filter(({ id }) => id.kind === 'ConfigManagementPlugin');
+    .filter((object) => object.id.kind === 'ConfigManagementPlugin' && isApplied(object, model.installs));
   return plugins.map(({ body, at }) => get(body(), 'kind') ?? at);
 }
 

@@ -1,5 +1,5 @@
 import { revisionLabel } from '../../argocd/application.ts';
-import { discoveryRule } from '../../argocd/install/discovery.ts';
+import { discoveryRule, wouldDiscover } from '../../argocd/install/discovery.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { get, getText } from '../../yaml/node.ts';
 import { errorIf } from '../diagnostic.ts';
@@ -31,6 +31,7 @@ export const pluginNoMatch = defineRule({
       yield {
         at: name ?? plugin,
         sources: [source],
+        wouldBeFixedBy: (file) => tried.some((sidecar) => wouldDiscover(discoveryRule(sidecar.plugin), source, file)),
         severity: errorIf(failsEverywhere(source, model)),
         message: name
           ? `the plugin "${name.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where}`

@@ -1,15 +1,17 @@
 import type { App } from '../../argocd/application.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
-import { type Destination, type Permission, permitsDestination, samplesOf } from '../../argocd/project.ts';
+import { type Destination, Destinations, isPermitted, type Permission } from '../../argocd/project.ts';
 import { IN_CLUSTER } from '../../argocd/registered.ts';
 import { fieldOf } from '../../argocd/source/spec.ts';
 import { featureHolds, hasFeature, type Version } from '../../argocd/version.ts';
+import { groupBy } from '../../common/collections.ts';
+import { lazy, memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { get, getItems, getString, isText, type Node } from '../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
+import { fullyKnownProjects, hasGlobalProjects, keepsDefaultList, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
 const read = (node: Node | undefined): Destination => ({
@@ -18,13 +20,27 @@ const read = (node: Node | undefined): Destination => ({
   namespace: getString(node, 'namespace'),
 });
 
-/** A cluster whose Secret names the project is added to its list. */
-const entriesOf = ({ spec, name }: Declaration, { clusters }: Model): Destination[] => [
-  ...getItems(spec, 'destinations').map(read),
-  ...clusters
-    .filter(({ project }) => project === getRaw(name))
-    .map(({ server }) => ({ server, name: '', namespace: '*' })),
-];
+/** Each project's list, and the same with any namespace allowed, which tells whether the cluster is at fault. */
+const listsIn = memoize((model: Model) =>
+  memoize((project: Declaration) => {
+    // A cluster whose Secret names the project is added to its list.
+    const scoped = model.clusters.filter((cluster) => cluster.project === getRaw(project.name));
+    const entries = [
+      ...(keepsDefaultList(project, 'destinations') ? [{ server: '*', name: '', namespace: '*' }] : []),
+      ...getItems(project.spec, 'destinations').map(read),
+      ...scoped.map(({ server }) => ({ server, name: '', namespace: '*' })),
+    ];
+    return {
+      whole: new Destinations(entries),
+      anyNamespace: lazy(() => new Destinations(entries.map((entry) => ({ ...entry, namespace: '*' })))),
+    };
+  }),
+);
+
+const knownClusters = memoize(({ clusters }: Model) => ({
+  server: groupBy([...clusters, IN_CLUSTER], ({ server }) => server),
+  name: groupBy([...clusters, IN_CLUSTER], ({ name }) => name),
+}));
 
 interface Answers {
   readonly permissions: readonly Permission[];
@@ -32,22 +48,19 @@ interface Answers {
   readonly isOpen: boolean;
 }
 
-function answersOf(entries: readonly Destination[], written: Destination, version: Version, model: Model): Answers {
+function answersOf(list: Destinations, written: Destination, version: Version, model: Model): Answers {
   const [given, other] = written.server ? (['server', 'name'] as const) : (['name', 'server'] as const);
   if (other === 'name' && !hasFeature(version, 'serverResolvesToName'))
-    return { permissions: [permitsDestination(entries, written, version)], isOpen: false };
-  const known = [...model.clusters, IN_CLUSTER].filter((cluster) => cluster[given] === written[given]);
-  const values =
-    known.length > 0 ? known.map((cluster) => cluster[other]) : samplesOf(entries.map((entry) => entry[other]));
-  if (!values) return { permissions: [], isOpen: true };
-  const permissions = values.map((value) => permitsDestination(entries, { ...written, [other]: value }, version));
-  return {
-    permissions,
-    isOpen: known.length === 0 && permissions.some(isPermitted) && !permissions.every(isPermitted),
-  };
+    return { permissions: [list.permits(written, version)], isOpen: false };
+  const known = knownClusters(model)[given].get(written[given]);
+  if (known) {
+    const permissions = known.map((cluster) => list.permits({ ...written, [other]: cluster[other] }, version));
+    return { permissions, isOpen: false };
+  }
+  const permissions = list.permitsEach(other, written, version);
+  if (!permissions) return { permissions: [], isOpen: true };
+  return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }
-
-const isPermitted = ({ verdict }: Permission): boolean => verdict === 'permitted';
 
 function quoteOf({ server, name, namespace }: Destination, project: string, versions: readonly Version[]): string {
   return featureHolds(versions, 'rewordedDestinationError') === 'never'
@@ -69,9 +82,8 @@ function checkDestination(app: App, model: Model): Diagnostic | undefined {
     read(get(app.spec, 'destination')),
     versionsFor(app, model),
   ];
-  const ask = (entries: readonly Destination[]): Answers[] =>
-    versions.map((version) => answersOf(entries, written, version, model));
-  const answers = projects.flatMap((one) => ask(entriesOf(one, model)));
+  const ask = (list: Destinations): Answers[] => versions.map((version) => answersOf(list, written, version, model));
+  const answers = projects.flatMap((one) => ask(listsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ isOpen }) => isOpen)) {
     const message = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? 'name' : 'server'}`;
@@ -80,7 +92,7 @@ function checkDestination(app: App, model: Model): Diagnostic | undefined {
   const isDenied = permissions.every(({ verdict }) => verdict === 'denied');
   if (permissions.some(isPermitted) || (!isDenied && hasGlobalProjects(model))) return undefined;
 
-  const anyNamespace = entriesOf(project, model).map((entry) => ({ ...entry, namespace: '*' }));
+  const anyNamespace = listsIn(model)(project).anyNamespace();
   const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
   const where = namespace ? `the namespace "${written.namespace}"` : 'a destination with no namespace';
   const what = isClusterPermitted ? `${where} on ${cluster.value}` : `the cluster ${cluster.value}`;

@@ -1,10 +1,25 @@
 import { fieldOf } from '../../argocd/source/spec.ts';
+import { unique } from '../../common/collections.ts';
+import { byText } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
+import { listOf } from '../../common/words.ts';
+import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { globalProjectNames, projectsByName, projectsOf } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
+
+function whyProjectsMayBeHidden(model: Model): UnverifiedReason | undefined {
+  const [unnamed] = projectsByName(model).get('') ?? [];
+  if (unnamed) {
+    const reason = unnamed.name?.kind === 'unknown' ? unnamed.name.why.reason : 'placeholder';
+    return { reason, message: 'the name of one project is not known' };
+  }
+  const [unrendered] = model.unrenderedApps;
+  return unrendered && { reason: unrendered.why.reason, message: 'a chart that was not rendered may define more' };
+}
 
 export const projectNotFound = defineRule({
   id: 'project/not-found',
@@ -16,11 +31,19 @@ export const projectNotFound = defineRule({
     const projects = projectsByName(model);
     const global = globalProjectNames(model);
     if ([...projects.keys()].every((name) => global.includes(name))) return;
-    // A project with a name that is not known, or a chart that was not rendered, may be the one.
-    if (projects.has('') || model.unrenderedApps.length > 0) return;
-    for (const app of model.apps) {
+    const missing = model.apps.flatMap((app) => {
       const at = fieldOf(app.spec, 'project');
-      if (!isText(at) || at.value === 'default' || projectsOf(app, model).length > 0) continue;
+      return isText(at) && at.value !== 'default' && projectsOf(app, model).length === 0 ? { app, at } : [];
+    });
+    const hidden = whyProjectsMayBeHidden(model);
+    if (hidden && missing[0]) {
+      const { app, at } = missing[0];
+      const message = `no project was found for ${listOf(unique(missing.map((one) => one.at.value)))}, but ${hidden.message}`;
+      yield { at, apps: [app], message, help: '', unverified: { ...hidden, message } };
+      return;
+    }
+    const guessFor = byText((name) => didYouMean(nearest(name, [...projects.keys(), 'default'])));
+    for (const { app, at } of missing) {
       const [misplaced] = projects.get(at.value) ?? [];
       yield {
         at,
@@ -30,9 +53,7 @@ export const projectNotFound = defineRule({
           ? `the project "${at.value}" is in the namespace "${getRaw(misplaced.namespace)}", where this app's Argo CD does not look for projects`
           : `the repository defines projects, but none named "${at.value}"`,
         help:
-          (misplaced
-            ? "Move it to Argo CD's own namespace. "
-            : didYouMean(nearest(at.value, [...projects.keys(), 'default']))) +
+          (misplaced ? "Move it to Argo CD's own namespace. " : guessFor(at.value)) +
           consequence(app, `Application referencing project ${at.value} which does not exist`),
         related: [misplaced && { at: misplaced.at, message: 'the project' }],
       };

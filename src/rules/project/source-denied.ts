@@ -1,14 +1,17 @@
 import type { Source } from '../../argocd/application.ts';
 import type { Declaration } from '../../argocd/declaration.ts';
-import { permitsSource } from '../../argocd/project.ts';
+import { isPermitted, type Permission, SourceRepos } from '../../argocd/project.ts';
+import { isDrySource, readsSyncRepoUrl } from '../../argocd/source/dry-source.ts';
+import { fieldOf } from '../../argocd/source/spec.ts';
 import { groupBy, unique } from '../../common/collections.ts';
+import { memoize } from '../../common/memo.ts';
 import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
-import { get, getTexts, isText, type Text } from '../../yaml/node.ts';
+import { get, getTexts, isText, type Node, type Text } from '../../yaml/node.ts';
 import { errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
+import { fullyKnownProjects, hasGlobalProjects, keepsDefaultList, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
 interface Refusal {
@@ -21,32 +24,62 @@ interface Refusal {
   readonly tooShallow?: Text;
 }
 
-function refusalOf(source: Source, model: Model): Refusal | undefined {
-  const { repoURL: url, app } = source;
+/** Only so many patterns with a `*` are tried for the advice. */
+const MOST_DEEPENED = 50;
+
+const listsIn = memoize((model: Model) =>
+  memoize((project: Declaration) => {
+    const patterns = getTexts(project.spec, 'sourceRepos');
+    // A repository whose Secret names the project is added to its list.
+    const scoped = model.repositories
+      .filter((one) => one.project === getRaw(project.name))
+      .map(({ url }) => url || '*');
+    const byDefault = keepsDefaultList(project, 'sourceRepos') ? ['*'] : [];
+    const starred = patterns.filter(({ value }) => value.includes('*')).slice(0, MOST_DEEPENED);
+    return {
+      patterns,
+      whole: new SourceRepos([...patterns.map(({ value }) => value), ...scoped, ...byDefault]),
+      deepened: starred.map((pattern) => ({ pattern, list: new SourceRepos([pattern.value.replace(/\*+/g, '**')]) })),
+    };
+  }),
+);
+
+/** A hydrator's app also reads the repository that it is hydrated to, which from 3.5 may be another one. */
+function urlsOf(source: Source, { versions }: Model): (Node | undefined)[] {
+  const { repoURL, app } = source;
+  const hasSyncUrl = isDrySource(source, app) && !app.isCrossplane && readsSyncRepoUrl(versions) === 'always';
+  return hasSyncUrl ? [repoURL, fieldOf(app.spec, 'sourceHydrator', 'syncSource', 'repoURL')] : [repoURL];
+}
+
+function refusalOf(source: Source, url: Node | undefined, model: Model): Refusal | undefined {
+  const { app } = source;
   const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!isText(url) || !project) return undefined;
   const versions = versionsFor(app, model);
-  const ask = (patterns: readonly string[]) => versions.map((version) => permitsSource(patterns, url.value, version));
-  // A repository whose Secret names the project is added to its list.
-  const scoped = model.repositories.filter((one) => one.project === getRaw(project.name)).map((one) => one.url || '*');
-  const answers = projects.flatMap(({ spec }) =>
-    ask([...getTexts(spec, 'sourceRepos').map(({ value }) => value), ...scoped]),
-  );
-  if (answers.some(({ verdict }) => verdict === 'permitted')) return undefined;
-  const patterns = getTexts(project.spec, 'sourceRepos');
+  const ask = (list: SourceRepos): Permission[] => versions.map((version) => list.permits(url.value, version));
+  const answers = projects.flatMap((one) => ask(listsIn(model)(one).whole));
+  if (answers.some(isPermitted)) return undefined;
+  const { patterns, deepened } = listsIn(model)(project);
   const [first] = answers;
   if (first?.verdict === 'denied' && answers.every(({ verdict }) => verdict === 'denied'))
     return { source, url, project, denial: patterns[first.index] };
-  const tooShallow = patterns.find(({ value }) => ask([value.replace(/\*+/g, '**')])[0]?.verdict === 'permitted');
+  const tooShallow = deepened.find(({ list }) => ask(list).some(isPermitted))?.pattern;
   return hasGlobalProjects(model) ? undefined : { source, url, project, tooShallow };
 }
+
+const MOST_NAMED = 8;
 
 function adviceFor({ url, denial, tooShallow }: Refusal, unlisted: readonly string[]): string {
   if (denial) return 'A "!" rule wins over every other entry. ';
   if (tooShallow) return `The * in "${tooShallow.value}" does not cross a slash; ** does. `;
-  const others = unlisted.filter((other) => other !== url.value);
-  return `Add it to sourceRepos, in this spelling. ${others.length > 0 ? `Its apps also need ${listOf(others)}. ` : ''}`;
+  const named = unlisted
+    .slice(0, MOST_NAMED + 1)
+    .filter((other) => other !== url.value)
+    .slice(0, MOST_NAMED);
+  const more = unlisted.length - 1 - named.length;
+  const others = listOf(named) + (more > 0 ? ` and ${more} more` : '');
+  return `Add it to sourceRepos, in this spelling. ${named.length > 0 ? `Its apps also need ${others}. ` : ''}`;
 }
 
 export const projectSourceDenied = defineRule({
@@ -57,7 +90,9 @@ export const projectSourceDenied = defineRule({
     'In `sourceRepos`, `*` does not cross a slash unless it stands alone. Only an explicit `!` rule is an error, since Secrets in the cluster can extend the list.',
   dependsOnArgoVersion: true,
   *check(model) {
-    const all = model.sources.flatMap((source) => refusalOf(source, model) ?? []);
+    const all = model.sources.flatMap((source) =>
+      urlsOf(source, model).flatMap((url) => refusalOf(source, url, model) ?? []),
+    );
     for (const [name, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
       const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
       for (const refusal of refusals) {

@@ -2,6 +2,14 @@ import { lacksCredentials } from '../../argocd/install/credentials.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf } from '../shared/uses.ts';
 
+function adviceFor(why: string): string {
+  if (why.includes('askpass'))
+    return 'Mount one volume in both containers, and set ARGOCD_ASK_PASS_SOCK in both to a path inside it.';
+  if (why.includes('plugin'))
+    return 'Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).';
+  return "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
+}
+
 export const remoteNoCredentials = defineRule({
   id: 'remote/no-credentials',
   severity: 'warning',
@@ -16,16 +24,13 @@ export const remoteNoCredentials = defineRule({
       const sources = use.sources().filter((source) => lacksCredentials(url, source, model));
       const why = sources[0] && lacksCredentials(url, sources[0], model);
       if (!why) continue;
-      const advice = why.includes('plugin')
-        ? 'Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).'
-        : "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
       yield {
         kustomization: use,
         at: entry.node,
         sources,
         groupKey: url,
         message: `${url} is not known to be public, but ${why}`,
-        help: `${advice} Argo CD would report: git fetch: exit status 128`,
+        help: `${adviceFor(why)} Argo CD would report: git fetch: exit status 128`,
       };
     }
   },

@@ -10,7 +10,9 @@ import type { Diagnostic } from '../diagnostic.ts';
 import { kustomizeVersionOf } from './uses.ts';
 
 /** To spread into a diagnostic. `because` ends its message. */
-type FlagGrade = Pick<Diagnostic, 'severity' | 'sources' | 'related' | 'groupKey'> & { readonly because: string };
+type FlagGrade = Pick<Diagnostic, 'severity' | 'sources' | 'related' | 'groupKey' | 'hasSharedCause'> & {
+  readonly because: string;
+};
 
 /** Whether the flag is lacking where a kustomization is built. */
 type Lacking = 'yes' | 'no' | 'unknown';
@@ -28,8 +30,10 @@ export function gradeFlag(use: KustomizationUse, model: Model, hasFlag: HasFlag)
   const isSureToFail = (source: Source): boolean =>
     answersFor(source).every((answer) => answer === 'yes') && !assumptionIn(basisOf(source));
   const failing = use.sources().filter(isSureToFail);
-  if (failing.length > 0)
-    return { severity: 'error', sources: failing, related, because: 'which the install does not pass' };
+  if (failing.length > 0) {
+    const because = 'which the install does not pass';
+    return { severity: 'error', sources: failing, related, groupKey: because, hasSharedCause: true, because };
+  }
 
   const atRisk = use.sources().filter((source) => answersFor(source).some((answer) => answer !== 'no'));
   const answers =

@@ -69,6 +69,10 @@ export function fullyKnownProjects(app: App, model: Model): Declaration[] {
   return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
 }
 
+/** Argo CD creates `default` with lists that permit all. Applying a manifest over it leaves those that it does not state. */
+export const keepsDefaultList = ({ name, spec }: Declaration, list: 'sourceRepos' | 'destinations'): boolean =>
+  getRaw(name) === 'default' && !getFields(spec).has(list);
+
 /** Global projects add their lists to others, by label. */
 export const hasGlobalProjects = ({ installs }: Model): boolean =>
   installs.some(({ settings }) => get(settings, 'globalProjects'));

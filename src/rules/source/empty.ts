@@ -1,6 +1,6 @@
 import { revisionLabel } from '../../argocd/application.ts';
-import type { ManifestFile } from '../../argocd/source/directory.ts';
-import { joinPath } from '../../tree/paths.ts';
+import type { ManifestFile } from '../../argocd/source/manifest-file.ts';
+import { dirName, joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { get, getString, isTrue, type Node } from '../../yaml/node.ts';
@@ -30,8 +30,8 @@ export const sourceEmpty = defineRule({
   details:
     'To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.',
   *check(model) {
-    for (const [{ files, unread }, sources] of plainDirectories(model)) {
-      if (unread.length > 0 || files.some(mayYield)) continue;
+    for (const [{ files, loops, unread }, sources] of plainDirectories(model)) {
+      if (unread.length > 0 || loops.length > 0 || files.some(mayYield)) continue;
       for (const source of sources) {
         const { folder, path, ref, tooling } = source;
         // The path of a source with a ref often only says where its value files are.
@@ -45,6 +45,8 @@ export const sourceEmpty = defineRule({
         yield {
           at: path,
           sources: [source],
+          wouldBeFixedBy: (file) =>
+            dirName(file) === folder.path && /(\.(ya?ml|json|jsonnet)|Kustomization)$/.test(file),
           message: `"${getRaw(path)}" holds no manifests at ${revisionLabel(source)}`,
           help: `${advice}Argo CD would show the app as synced, with no resources.`,
         };

@@ -5,6 +5,7 @@ import { get } from '../../yaml/node.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { consequence, plainDirectories } from '../shared/sources.ts';
+import { untrackable } from './manifest-invalid/tracking.ts';
 
 const DEFAULT_MOST_BYTES = 10_000_000;
 const SIZE_PARAMETER = 'reposerver.max.combined.directory.manifests.size';
@@ -33,12 +34,13 @@ export const sourceManifestInvalid = defineRule({
   severity: 'error',
   summary: 'Every file that a directory app selects must load.',
   details:
-    'A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. Together the files may hold 10 MB, unless the install allows more.',
+    'A JSON file must be one object with a `kind`. A YAML file that starts with something else is skipped, unless its text has all of `apiVersion:`, `kind:` and `metadata:`. The annotations or labels in which Argo CD tracks an object must all be strings. Together the files may hold 10 MB, unless the install allows more.',
   belongsTo: 'file',
   *check(model) {
     for (const [{ files }, sources] of plainDirectories(model)) {
       const bytes = files.reduce((sum, { file }) => sum + file.bytes.length, 0);
       if (bytes > DEFAULT_MOST_BYTES) yield* sources.map((source) => tooLarge(source, model));
+      yield* untrackable(files, sources, model);
       // All of these sources have the same output.
       const faults = (sources[0] && model.outputOf(sources[0])?.faults) ?? [];
       for (const { kind, at, message, help } of faults)

@@ -1,4 +1,5 @@
 import type { App, Source } from '../../argocd/application.ts';
+import { isOciUrl } from '../../argocd/source/repo-url.ts';
 import type { ValueFile } from '../../argocd/source/value-files.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { unique } from '../../common/collections.ts';
@@ -63,6 +64,10 @@ function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile
   if (ref && isText(ref.chart)) {
     const help = consequence(app, "Helm charts are not yet not supported for 'ref' sources");
     return { message: `"${text}" refers to a source with a chart`, help };
+  }
+  if (ref && isOciUrl(getRaw(ref.repoURL)) && featureHolds(model.versions, 'ociSources') !== 'never') {
+    const help = `Keep the file in a git repository. ${consequence(app, 'failed to get git client for repo')}`;
+    return { message: `"${text}" refers to an OCI source, but a ref is always opened with git`, help };
   }
   if (ref && parameter !== undefined && featureHolds(model.versions, 'fileParameterRefs') === 'never') {
     // There `$name` becomes empty, which leaves a path from the root of the source's own repository.

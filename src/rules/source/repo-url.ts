@@ -1,4 +1,5 @@
-import { gitUrlFault, isOciUrl } from '../../argocd/source/repo-url.ts';
+import { soundUrlRegisteredFor } from '../../argocd/registered.ts';
+import { isOciUrl, slipIn } from '../../argocd/source/repo-url.ts';
 import { featureHolds } from '../../argocd/version.ts';
 import { repoKey } from '../../tree/repo-url.ts';
 import { isText } from '../../yaml/node.ts';
@@ -13,7 +14,7 @@ export const sourceRepoUrl = defineRule({
   severity: 'error',
   summary: 'A repoURL must be well formed, and of the right kind for its source.',
   details:
-    '`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning.',
+    '`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning. So is `git@HOST/PATH`, which Argo CD matches to a repository Secret for `git@HOST:PATH`; with that Secret in the repository it is no fault. A scheme that is no slip of a real one is left to another tool, and is unverified.',
   dependsOnArgoVersion: true,
   *check({ sources, repositories, versions }) {
     const helmUrls = repositories.filter(({ type }) => type === 'helm').map(({ url }) => url);
@@ -28,10 +29,16 @@ export const sourceRepoUrl = defineRule({
         message: `"${url}" ${problem}`,
         help: advice + consequence(app, quote),
       });
-      const fault = chart ? undefined : gitUrlFault(repoURL);
-      if (fault) {
-        const { message, help, quote = '' } = fault;
-        yield { at: repoURL, affectedSources: [source], message, help: help + consequence(app, quote) };
+      const slip = chart ? undefined : slipIn(url);
+      if (slip) {
+        if (soundUrlRegisteredFor(url, repositories)) continue;
+        const { problem, spelling, quote, worksIfRegistered } = slip;
+        const condition = worksIfRegistered ? ', so it works only if a repository Secret has the right spelling' : '';
+        yield {
+          ...say(problem + condition, spelling ? `Write "${spelling}". ` : '', quote),
+          severity: errorIf(!worksIfRegistered),
+          groupKey: url,
+        };
       } else if (isOciUrl(url)) {
         if (featureHolds(versions, 'ociSources') !== 'never') continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice('oci://'.length)}". ` : '';

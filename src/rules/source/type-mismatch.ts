@@ -1,11 +1,14 @@
 import { revisionLabel, type Source } from '../../argocd/application.ts';
+import { isApplied } from '../../argocd/install/exclusions.ts';
 import { rendersNothing } from '../../argocd/source/spec.ts';
 import { isChart } from '../../helm/chart.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
-import { kustomizationFilesIn } from '../../kustomize/file.ts';
+import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../../kustomize/file.ts';
+import type { Model } from '../../load/model.ts';
+import { baseName, dirName } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { getRaw } from '../../yaml/edit.ts';
-import { getString, keyOf } from '../../yaml/node.ts';
+import { keyOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { consequence, isRawOverTool, isRenderedByPlugin } from '../shared/sources.ts';
 
@@ -13,17 +16,16 @@ interface Wording {
   readonly message: string;
   readonly advice: string;
   readonly quote: string;
+  /** The names of the file that the folder needs. */
+  readonly lacking?: readonly string[];
 }
-
-const isAppliedKustomization = ({ id, body }: KubeObject): boolean =>
-  groupOf(id) === 'kustomize.config.k8s.io' &&
-  getString(body(), 'metadata', 'annotations', 'argocd.argoproj.io/hook') !== 'Skip';
 
 function missingFile({ tooling }: Source, tree: Tree, folder: string, where: string): Wording | undefined {
   if (tooling.tool === 'kustomize' && kustomizationFilesIn(tree, folder).length === 0) {
     return {
       message: `kustomize is set, but ${where} has no kustomization`,
       advice: 'Remove the key, or add a kustomization.yaml. ',
+      lacking: KUSTOMIZATION_NAMES,
       quote: "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'",
     };
   }
@@ -31,22 +33,25 @@ function missingFile({ tooling }: Source, tree: Tree, folder: string, where: str
   const quote = 'error reading helm chart from';
   if (tooling.keys.length > 0) {
     const advice = 'Remove the key, or point at the chart. ';
-    return { message: `helm is set, but ${where} has no Chart.yaml`, advice, quote };
+    return { message: `helm is set, but ${where} has no Chart.yaml`, advice, quote, lacking: ['Chart.yaml'] };
   }
   const message = `a file whose name ends in Chart.yaml makes ${where} a chart, but it has no Chart.yaml`;
-  return { message, advice: 'Rename that file. ', quote };
+  return { message, advice: 'Rename that file. ', quote, lacking: ['Chart.yaml'] };
 }
 
-function readAsPlain(source: Source, where: string): Wording | undefined {
+function readAsPlain(source: Source, where: string, model: Model): Wording | undefined {
   const { tooling, contents, app } = source;
   const [key] = tooling.keys;
   // An empty key lasts only until the provider has created the app, so nothing is applied under it.
   const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
+  const isAppliedKustomization = (object: KubeObject): boolean =>
+    groupOf(object.id) === 'kustomize.config.k8s.io' && isApplied(object, model.installsOf(app));
   const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
   if (applied) {
     const name = applied.origin.kind === 'foreign' ? 'a kustomization' : applied.path;
     return {
       message: `${where} is read as plain files, so ${name} is applied as a resource`,
+      lacking: key ? [] : KUSTOMIZATION_NAMES,
       advice: key ? 'Remove the key, or exclude that file. ' : 'Name the file kustomization.yaml. ',
       quote: 'The Kubernetes API could not find kustomize.config.k8s.io/Kustomization',
     };
@@ -78,11 +83,19 @@ export const sourceTypeMismatch = defineRule({
       }
       if (second || folder?.kind !== 'found' || known.length < tooling.keys.length) continue;
       const where = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
-      const fault = missingFile(source, folder.tree, folder.path, where) ?? readAsPlain(source, where);
+      const fault = missingFile(source, folder.tree, folder.path, where) ?? readAsPlain(source, where, model);
       // Only without a key can a plugin take the source.
       if (!fault || (!first && isRenderedByPlugin(source, model))) continue;
       const at = first ? keyOf(first.node) : (source.path ?? source.node);
-      yield { at, sources: [source], message: fault.message, help: fault.advice + consequence(app, fault.quote) };
+      const wouldBeFixedBy = (file: string): boolean =>
+        dirName(file) === folder.path && (fault.lacking ?? []).includes(baseName(file));
+      yield {
+        at,
+        sources: [source],
+        wouldBeFixedBy,
+        message: fault.message,
+        help: fault.advice + consequence(app, fault.quote),
+      };
     }
   },
 });

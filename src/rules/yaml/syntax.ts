@@ -8,8 +8,8 @@ import type { Model } from '../../load/model.ts';
 import { whyUnreadable } from '../../tree/read.ts';
 import type { Problem } from '../../yaml/document.ts';
 import { get, getText } from '../../yaml/node.ts';
-import { hasPlaceholder, isTemplateAt } from '../../yaml/placeholder.ts';
 import { parseEmbedded, readYaml, textOfFile } from '../../yaml/read.ts';
+import { holdsTemplate, isTemplateAt } from '../../yaml/template.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
@@ -88,7 +88,7 @@ function* inInlineValues({ sources }: Model): Generator<Diagnostic> {
     if (!values || get(helm, 'valuesObject') || rendersNothing(source)) continue;
     const problem = parseEmbedded(values).documents[0]?.problem;
     if (!problem) continue;
-    const why = values.assumption ?? (hasPlaceholder(values.value) ? VALUES_TEMPLATE : undefined);
+    const why = values.assumption ?? (holdsTemplate(values) ? VALUES_TEMPLATE : undefined);
     yield { unverified: why, ...describe(problem, AS_SETTINGS, false), sources: [source] };
   }
 }

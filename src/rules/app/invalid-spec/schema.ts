@@ -1,9 +1,11 @@
-// Required fields and types.
+// Required fields, types and allowed values.
 
 import type { App } from '../../../argocd/application.ts';
 import { type Mismatch, mistypedInOverride } from '../../../argocd/crd.ts';
+import { didYouMean, nearest } from '../../../common/suggest.ts';
+import { listOf } from '../../../common/words.ts';
 import type { Model } from '../../../load/model.ts';
-import { describeType } from '../../../yaml/edit.ts';
+import { describeType, getRaw } from '../../../yaml/edit.ts';
 import { isNull, isText, type Node } from '../../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
 import type { WrittenSpec } from '../../shared/declarations.ts';
@@ -20,6 +22,7 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 function adviceFor(node: Node, type: string): string {
   if (node.kind !== 'scalar' || isNull(node)) return '';
   if (isText(node) && node.value.includes('{{')) return 'Only strings can be templated; use templatePatch. ';
+  if (type === 'map of any' && node.style === 'literal') return 'Remove the "|". ';
   if (type === 'boolean' && /^(true|false)$/.test(node.text)) return 'Remove the quotes. ';
   return type === 'string' ? `Quote it: "${node.text}". ` : '';
 }
@@ -41,6 +44,22 @@ export function* againstCrd({ declaration, mismatches }: WrittenSpec): Generator
     const { node, name, path } = mismatch;
     if (mismatch.kind === 'type') {
       yield mistyped(mismatch, `${refusal} in body must be of type ${mismatch.type.replace(/^map.*/, 'object')}`);
+    } else if (mismatch.kind === 'not-allowed') {
+      const { allowed, isCertain } = mismatch;
+      const value = getRaw(node);
+      yield {
+        at: node,
+        severity: errorIf(isCertain),
+        message: `${name} must be one of ${listOf(allowed)}, but is "${value}"`,
+        help: `${didYouMean(nearest(value, allowed))}${refusal} Unsupported value`,
+      };
+    } else if (mismatch.kind === 'too-long') {
+      yield {
+        at: node,
+        severity: errorIf(mismatch.isCertain),
+        message: `${name} is longer than ${mismatch.most} characters`,
+        help: `${refusal} Too long`,
+      };
     } else if (mismatch.kind === 'missing' && !isPartial) {
       yield {
         at: node,

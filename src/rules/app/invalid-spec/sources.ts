@@ -3,7 +3,7 @@
 import type { App, Source } from '../../../argocd/application.ts';
 import { isDrySource } from '../../../argocd/source/dry-source.ts';
 import { fieldOf, rendersNothing } from '../../../argocd/source/spec.ts';
-import { featureHolds, type Holds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
+import { featureHolds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
 import type { Model } from '../../../load/model.ts';
 import { get, isText } from '../../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
@@ -11,9 +11,6 @@ import { consequence } from '../../shared/sources.ts';
 
 const REQUIRED = 'spec.source.repoURL and either spec.source.path or spec.source.chart are required';
 const REQUIRED_IN_LIST = 'spec.source.repoURL and either source.path, source.chart, or source.ref are required';
-
-const isFrom = (versions: readonly Version[], release: string): Holds =>
-  holds(versions, (version) => isAtLeast(version, release));
 
 function* inLocation({
   app,
@@ -60,25 +57,9 @@ function* inHelmVersion(source: Source, versions: readonly Version[]): Generator
   };
 }
 
-function* inHydrator(app: App, versions: readonly Version[]): Generator<Diagnostic> {
-  const hydrator = get(app.spec, 'sourceHydrator');
-  if (!hydrator || featureHolds(versions, 'sourceHydrator') === 'never') return;
-  for (const key of ['syncSource', 'hydrateTo']) {
-    const at = get(hydrator, key, 'targetBranch');
-    if (!isText(at) || at.value !== '') continue;
-    const help = consequence(app, `spec.sourceHydrator.${key}.targetBranch is required`);
-    yield { at, message: 'targetBranch is empty', help };
-  }
-  const path = get(hydrator, 'syncSource', 'path');
-  const isRefused = isText(path) && /^[./]?$/.test(path.value) ? isFrom(versions, '3.2') : 'never';
-  if (!path || isRefused === 'never') return;
-  const help = 'Name a folder. From Argo CD 3.2, Kubernetes would refuse it with: in body should match';
-  yield { at: path, severity: errorIf(isRefused), message: 'the sync path is the root of the repository', help };
-}
-
 /** Only Argo CD's API minds a repeated name, and Crossplane goes through it. */
 function* inSourceNames(app: App, versions: readonly Version[]): Generator<Diagnostic> {
-  const isRefused = app.isCrossplane && !app.set ? isFrom(versions, '2.14') : 'never';
+  const isRefused = app.isCrossplane && !app.set ? holds(versions, (version) => isAtLeast(version, '2.14')) : 'never';
   const names = isRefused === 'never' ? [] : app.sources.map(({ node }) => fieldOf(node, 'name')).filter(isText);
   for (const at of names) {
     if (names.find(({ value }) => value === at.value) === at) continue;
@@ -96,6 +77,5 @@ export function* inSources(app: App, { versions }: Model): Generator<Diagnostic>
   for (const source of app.sources) {
     if (source.node.kind === 'map') yield* [...inLocation(source), ...inHelmVersion(source, versions)];
   }
-  yield* inHydrator(app, versions);
   yield* inSourceNames(app, versions);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { meets, parseSelector } from '../../src/golang/labels.ts';
+import { meets, parseSelector } from '../../src/kube/labels.ts';
 
 test('reads every form of requirement', () => {
   expect(parseSelector('a=b, c == d,e!=,example.com/f in (g, h),i notin (j),k, !l')).toEqual([

@@ -1,4 +1,4 @@
-import { cut } from './strings.ts';
+// Label selectors, and the form of a label's key and value.
 
 export interface Requirement {
   readonly key: string;
@@ -50,12 +50,15 @@ function readRequirement([key = '', operator, ...rest]: readonly string[]): Requ
 }
 
 function isValid(requirement: Requirement | undefined): requirement is Requirement {
-  if (!requirement?.values.every((value) => value === '' || NAME.test(value))) return false;
+  if (!requirement?.values.every(isLabelValue)) return false;
   return isLabelKey(requirement.key);
 }
 
+export const isLabelValue = (value: string): boolean => value === '' || NAME.test(value);
+
 export function isLabelKey(key: string): boolean {
-  const [prefix, name] = cut(key, '/');
-  if (name === undefined) return NAME.test(prefix);
+  const slash = key.indexOf('/');
+  if (slash < 0) return NAME.test(key);
+  const [prefix, name] = [key.slice(0, slash), key.slice(slash + 1)];
   return NAME.test(name) && prefix.length <= 253 && prefix.split('.').every((label) => DNS_LABEL.test(label));
 }

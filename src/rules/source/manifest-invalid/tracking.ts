@@ -1,0 +1,42 @@
+// Objects that Argo CD cannot mark as its own, which fails their whole app.
+
+import type { Source } from '../../../argocd/application.ts';
+import { argoKindOf } from '../../../argocd/declaration.ts';
+import { type Install, settingOf } from '../../../argocd/install/install.ts';
+import type { ManifestFile } from '../../../argocd/source/manifest-file.ts';
+import { hasFeature, type Version } from '../../../argocd/version.ts';
+import { unique } from '../../../common/collections.ts';
+import { describeNonString, nonStringsIn } from '../../../kube/metadata.ts';
+import type { Model } from '../../../load/model.ts';
+import { get, isNull } from '../../../yaml/node.ts';
+import { textOfFile } from '../../../yaml/read.ts';
+import { type Diagnostic, errorIf } from '../../diagnostic.ts';
+
+/** The fields that Argo CD reads as strings, to add its own entry (SetAppInstance). */
+function trackingFieldsOf(install: Install, version: Version): ('labels' | 'annotations')[] {
+  const byDefault = hasFeature(version, 'labelTracking') ? 'label' : 'annotation';
+  const method = settingOf(install, 'application.resourceTrackingMethod') || byDefault;
+  if (method === 'label') return ['labels'];
+  return method === 'annotation+label' ? ['annotations', 'labels'] : ['annotations'];
+}
+
+export function* untrackable(files: readonly ManifestFile[], sources: Source[], model: Model): Generator<Diagnostic> {
+  const installs = unique(sources.map(({ app }) => model.installsOf(app))).flat();
+  const tracking = installs.flatMap((install) => install.versions.map((version) => trackingFieldsOf(install, version)));
+  const isMethodKnown = installs.every(({ settings }) => settings !== undefined);
+  for (const field of ['annotations', 'labels'] as const) {
+    if (!tracking.every((fields) => fields.includes(field))) continue;
+    // Looking for the word first spares most files a parse.
+    const objects = files.filter(({ file }) => textOfFile(file).text.includes(field)).flatMap((one) => one.objects);
+    for (const { id, body } of objects.filter((object) => object.id.kind !== 'CustomResourceDefinition')) {
+      for (const [what, at] of nonStringsIn(get(body(), 'metadata'), field)) {
+        // What the API server refuses too is reported with the app or the project itself.
+        if (argoKindOf(id) && !isNull(at)) continue;
+        const { message, advice } = describeNonString(what, at);
+        const help = `${advice}Argo CD would report: failed to set app instance tracking info on manifest`;
+        // Under another tracking method only a null would get through.
+        yield { at, sources, severity: errorIf(isMethodKnown || !isNull(at)), message, help };
+      }
+    }
+  }
+}

@@ -47,6 +47,6 @@ Exit codes: 0 passed, 1 failed, 2 could not run.
 Examples:
   gitops-lint                  Check the whole checkout
   gitops-lint --base main      Check what this branch would break
-  gitops-lint --offline --fix  Mend what is safe to mend, with no network
+  gitops-lint --offline --fix  Apply the safe fixes, with no network
 `;
 }

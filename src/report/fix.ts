@@ -8,6 +8,7 @@ import { standsWithoutApps } from '../load/uses.ts';
 import { maskCredentials } from '../tree/repo-url.ts';
 import { walk } from '../yaml/edit.ts';
 import { get, isNode, isText, keyOf, type Node, type Text } from '../yaml/node.ts';
+import { isTimestamp, plainScalar } from '../yaml/plain.ts';
 import { positionOf } from '../yaml/position.ts';
 import { missingEntryAt } from './entries.ts';
 import type { Finding } from './finding.ts';
@@ -76,13 +77,36 @@ function isListedBeside(at: Span, path: string, model: Model): boolean {
   );
 }
 
+/** Characters that need no escape in quotes, and that start no comment, key, tag, alias or collection outside them. */
+const SAFE_TEXT = /^[\w./$][\w./$@:?&=%+~-]*(?<!:)$/;
+/** What follows a value inside `[...]` or `{...}`, after any space and comments. */
+const FLOW_CONTINUES = /(?:\s|#.*$)*[,\]}]/my;
+
+function isInFlow({ file, end }: Span): boolean {
+  FLOW_CONTINUES.lastIndex = end;
+  return FLOW_CONTINUES.test(file.text);
+}
+
+/**
+ * Whether YAML reads the replacement as that same string. `on` and `1.10` are refused even inside quotes,
+ * since a chart may print the value without them.
+ */
+function readsAsWritten(replacement: string, at: Text): boolean {
+  if (!SAFE_TEXT.test(replacement) || plainScalar(replacement) !== replacement || isTimestamp(replacement))
+    return false;
+  // In a flow collection, Go's parser ends an unquoted value at a question mark.
+  const isQuoted = /^["']/.test(textOf(at));
+  return isQuoted || !replacement.includes('?') || !isInFlow(at);
+}
+
 /** Only a value that stands in the file as it is, and that needs no quoting, is rewritten. */
 function rewrite(at: Text, replacement: string): Fix | null {
-  const isPlain = /^[\w./$][\w./$@:?&=%+~-]*$/.test(replacement) && !/:$|^[\d.]+$/.test(replacement);
   const written = textOf(at);
   const offset = written.indexOf(at.value);
   const standsAsItIs = offset >= 0 && /^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset));
-  if (!isPlain || !standsAsItIs || maskCredentials(at.value) !== at.value) return null;
+  // A fix is printed in full, so it must hold no credentials.
+  const holdsCredentials = [at.value, replacement].some((text) => maskCredentials(text) !== text);
+  if (!standsAsItIs || holdsCredentials || !readsAsWritten(replacement, at)) return null;
   const start = at.start + offset;
   return { ...positionOf({ file: at.file, start, end: start + at.value.length }), original: at.value, replacement };
 }

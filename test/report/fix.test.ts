@@ -68,3 +68,33 @@ describe('a value that is used more than once', () => {
     expect(await afterRename(manifest)).toEqual(HINT);
   });
 });
+
+describe('a new name that YAML would read as something else', () => {
+  const afterRenameTo = async (name, kustomization = resources('web')) => {
+    const base = (folder, content = (text) => text) => ({
+      [`${folder}/kustomization.yaml`]: content(resources('cm.yaml')),
+      [`${folder}/cm.yaml`]: content(configMap('web')),
+    });
+    const changes = { ...base('web', () => null), ...base(name) };
+    return offers(await lintChange({ 'kustomization.yaml': kustomization, ...base('web') }, changes));
+  };
+
+  const TYPED = ['on', 'N', 'null', 'True', '1.10', '1e3', '0x1F', '1_000', '.inf', '2024-01-31'];
+  const SYNTAX = ['a: b', 'a #b', 'a:', 'a,b', '*a', '[a]', "it's", '~'];
+  test.each([...TYPED, ...SYNTAX])('is only a hint: %s', async (name) => {
+    expect(await afterRenameTo(name)).toEqual([[name, undefined]]);
+  });
+
+  test.each(['online', '1.2.3', 'a:b', 'a?b'])('is not %s', async (name) => {
+    expect(await afterRenameTo(name)).toEqual([[name, name]]);
+  });
+
+  test.each([
+    ['resources: [web]\n', undefined],
+    ['resources: [\n  web # the shop\n]\n', undefined],
+    ['resources: ["web"]\n', 'a?b'],
+    ['resources:\n  - web # shop, [sic]\n', 'a?b'],
+  ])('depends on the place for a question mark: %j', async (kustomization, replacement) => {
+    expect(await afterRenameTo('a?b', kustomization)).toEqual([['a?b', replacement]]);
+  });
+});

@@ -1,10 +1,13 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { beforeSignalExit } from './signals.ts';
 import { UsageError } from './usage-error.ts';
 
 export interface Scratch {
   readonly directory: string;
+  /** Runs code that writes to the folder, and turns a fault of the file system into a `ScratchError`. */
+  write<T>(action: () => T): T;
   remove(): void;
 }
 
@@ -15,45 +18,36 @@ interface ScratchOptions {
   readonly beforeRemove?: () => void;
 }
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const live = new Set<Scratch>();
+/** The temporary folder is absent, full or read-only. */
+export class ScratchError extends UsageError {}
 
-function removeAll(): void {
-  for (const scratch of live) scratch.remove();
-}
-
-function onSignal(signal: NodeJS.Signals): void {
-  removeAll();
-  // Listening for a signal cancels its default action, which is to end the process.
-  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-}
-
-function listen(method: 'on' | 'off'): void {
-  process[method]('exit', removeAll);
-  for (const signal of SIGNALS) process[method](signal, onSignal);
-}
-
-function makeFolder(parent: string, label: string): string {
+function writeIn<T>(parent: string, action: () => T): T {
   try {
-    return mkdtempSync(join(parent, `gitops-lint-${label}-`));
+    return action();
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new UsageError(`Cannot make a temporary folder in ${parent} (${code}). Set TMPDIR to a writable folder.`);
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (!syscall) throw error;
+    const remedy = 'Set TMPDIR to a writable folder with free space.';
+    throw new ScratchError(`Cannot write to the temporary folder ${parent} (${code}). ${remedy}`);
   }
 }
 
 /** A private temporary folder, which is also removed when the process exits or is interrupted. */
 export function makeScratch(label: string, { env, beforeRemove }: ScratchOptions = {}): Scratch {
-  const scratch: Scratch = {
-    directory: makeFolder(resolve(env?.TMPDIR || tmpdir()), label),
-    remove() {
-      if (!live.delete(scratch)) return;
-      beforeRemove?.();
-      rmSync(scratch.directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
-      if (live.size === 0) listen('off');
-    },
-  };
-  if (live.size === 0) listen('on');
-  live.add(scratch);
-  return scratch;
+  const parent = resolve(env?.TMPDIR || tmpdir());
+  const directory = writeIn(parent, () => mkdtempSync(join(parent, `gitops-lint-${label}-`)));
+  const stopListening = beforeSignalExit(remove);
+  process.on('exit', remove);
+  let isRemoved = false;
+
+  function remove(): void {
+    if (isRemoved) return;
+    isRemoved = true;
+    beforeRemove?.();
+    rmSync(directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
+    stopListening();
+    process.off('exit', remove);
+  }
+
+  return { directory, write: (action) => writeIn(parent, action), remove };
 }

@@ -2,7 +2,9 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { absolutePath, findProgram } from '../common/program.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
+import { maskCredentials } from '../tree/repo-url.ts';
 
 export type HelmResult = { readonly text: string } | { readonly failure: string } | { readonly why: UnverifiedReason };
 
@@ -22,11 +24,10 @@ const HOMES = ['HOME', 'HELM_CACHE_HOME', 'HELM_CONFIG_HOME', 'HELM_DATA_HOME', 
 
 // Go reserves far more address space than it uses, so the cap is on data. Linux enforces it, but lets the one
 // allocation that crosses it through, however large. That is left to `usesTooMuchMemory`.
-const CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec helm "$@"`;
-const SHELL_NOT_FOUND = 127;
+const CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec "$@"`;
 
 const limit = (message: string): HelmResult => ({ why: { reason: 'limit', message } });
-const unusable = (message: string): HelmResult => ({ why: { reason: 'helm-missing', message } });
+export const unusable = (message: string): HelmResult => ({ why: { reason: 'helm-missing', message } });
 
 const OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
 const POLL_MILLISECONDS = 50;
@@ -44,15 +45,17 @@ function usesTooMuchMemory(pid: number | undefined): boolean {
 
 export function runHelm(args: readonly string[], confinement: Confinement): Promise<HelmResult> {
   const { directory, env, seconds, watch } = confinement;
+  const helm = findProgram('helm', env);
+  if (!helm) return Promise.resolve(unusable('helm is not on PATH'));
   const homes = Object.fromEntries(HOMES.map((name) => [name, join(directory, 'home', name)]));
   const options = {
     cwd: directory,
-    env: { PATH: env.PATH ?? env.Path, SystemRoot: env.SystemRoot, ...homes },
+    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...homes },
     timeout: seconds * 1000,
     killSignal: 'SIGKILL',
     maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024,
   } as const;
-  const [program, prefix] = process.platform === 'win32' ? ['helm', []] : ['/bin/sh', ['-c', CAPPED, 'helm']];
+  const [program, prefix] = process.platform === 'win32' ? [helm, []] : ['/bin/sh', ['-c', CAPPED, 'sh', helm]];
   return new Promise((done) => {
     try {
       let isTooLarge = false;
@@ -78,7 +81,6 @@ function outcomeOf(
   stderr: string,
   { directory, seconds }: Confinement,
 ): HelmResult {
-  if (code === 'ENOENT' || code === SHELL_NOT_FOUND) return unusable('helm is not on PATH');
   if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
     return limit(`helm exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
   if (killed) return limit(`helm exceeds the limit of ${seconds} s`);
@@ -88,6 +90,7 @@ function outcomeOf(
   if (start < 0) return unusable('the helm on PATH does not run with an empty home folder');
   if (stderr.startsWith('Error: unknown flag', start))
     return unusable('a chart with archives needs Helm 3.16 or newer');
-  const message = stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, '');
+  // Masked before it is cut, which could leave a password without the "@" that shows it to be one.
+  const message = maskCredentials(stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, ''));
   return { failure: message.replaceAll(directory, '').replace(/\s+/g, ' ').trim().slice(0, MOST_MESSAGE_LENGTH) };
 }

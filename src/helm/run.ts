@@ -1,16 +1,16 @@
 // Runs `helm template` on a copy of a chart that has no schema and no links.
 
 import { createHash } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { limiter } from '../common/async.ts';
 import type { TreeFile } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, memoize } from '../common/memo.ts';
-import { makeScratch, type Scratch } from '../common/scratch.ts';
+import { makeScratch, type Scratch, ScratchError } from '../common/scratch.ts';
 import { toData } from '../yaml/edit.ts';
-import { type HelmResult, runHelm } from './process.ts';
+import { type HelmResult, runHelm, unusable } from './process.ts';
 import type { HelmParameter, Release } from './values.ts';
 
 /** By their path from the chart's folder. */
@@ -21,6 +21,15 @@ const digestOf = memoize((file: TreeFile): string => sha256(file.bytes));
 const digestOfAll = memoize((files: ChartFiles): string =>
   sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
 );
+
+function writeChart(root: string, files: ChartFiles): void {
+  for (const [relative, { bytes }] of files) {
+    const path = join(root, relative);
+    if (!path.startsWith(root + sep) || /(^|\/)values\.schema\.json$/i.test(relative)) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, bytes);
+  }
+}
 
 const CLOSED: HelmResult = { why: { reason: 'limit', message: 'the run ended first' } };
 
@@ -54,7 +63,7 @@ export class Helm {
       this.inTurn(async () => {
         const known = this.isClosed ? CLOSED : this.runaways.get(chart);
         if (known) return known;
-        const result = await this.run(this.argumentsFor(files, release, inline));
+        const result = await this.run(files, release, inline);
         if ('why' in result && result.why.reason === 'limit') this.runaways.set(chart, result);
         return result;
       }),
@@ -89,41 +98,50 @@ export class Helm {
     return /^\{.*\}$/s.test(text) ? text : text.replace(/(?<!\\),/g, '\\,');
   }
 
-  private directory(): string {
+  private folder(): Scratch {
     const beforeRemove = (): void => {
       this.isClosed = true;
       for (const kill of this.kills) kill();
     };
     this.scratch ??= makeScratch('helm', { env: this.env, beforeRemove });
-    return this.scratch.directory;
+    return this.scratch;
   }
 
   /** Its name is relative to the scratch folder, whose own path may hold a comma. */
   private fileWith(content: string | Uint8Array): string {
     const name = `values-${sha256(content).slice(0, 24)}.yaml`;
-    if (!this.written.has(name)) writeFileSync(join(this.directory(), name), content);
+    if (!this.written.has(name)) writeFileSync(join(this.folder().directory, name), content);
     this.written.add(name);
     return name;
   }
 
   private copyOf(files: ChartFiles): string {
-    const root = join(this.directory(), `chart-${digestOfAll(files).slice(0, 24)}`);
-    for (const [relative, { bytes }] of this.written.has(root) ? [] : files) {
-      const path = join(root, relative);
-      if (!path.startsWith(root + sep) || /(^|\/)values\.schema\.json$/i.test(relative)) continue;
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, bytes);
+    const root = join(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}`);
+    if (this.written.has(root)) return root;
+    try {
+      writeChart(root, files);
+    } catch (error) {
+      // Half a copy would take the room that smaller charts and fetches need.
+      rmSync(root, { recursive: true, force: true });
+      throw error;
     }
     this.written.add(root);
     return root;
   }
 
-  private run(args: readonly string[]): Promise<HelmResult> {
+  private async run(files: ChartFiles, release: Release, inline: string | undefined): Promise<HelmResult> {
     const watch = (kill: () => void): (() => void) => {
       this.kills.add(kill);
       return () => this.kills.delete(kill);
     };
-    return runHelm(args, { directory: this.directory(), env: this.env, seconds: this.seconds, watch });
+    try {
+      const { directory, write } = this.folder();
+      const args = write(() => this.argumentsFor(files, release, inline));
+      return await runHelm(args, { directory, env: this.env, seconds: this.seconds, watch });
+    } catch (error) {
+      if (error instanceof ScratchError) return unusable(`helm needs a copy of the chart. ${error.message}`);
+      throw error;
+    }
   }
 
   private inTurn(task: () => Promise<HelmResult>): Promise<HelmResult> {

@@ -1,6 +1,6 @@
 import { sep } from 'node:path';
 import { isUnverified } from '../../common/unverified.ts';
-import { type Git, records } from '../git/git.ts';
+import { type Git, type GitCall, records } from '../git/git.ts';
 import { dirName, isWithin, joinPath } from '../paths.ts';
 import type { Tree } from '../tree.ts';
 import type { Disk } from './disk.ts';
@@ -30,12 +30,31 @@ async function ignoreFiles({ checkout, disk }: IgnoreContext, paths: readonly st
   return found;
 }
 
+/** A path that does not exist may be meant as a folder. `./` keeps a leading colon from being pathspec magic. */
+const spellingsOf = (path: string): string[] => [`./${joinPath('', path)}`, `./${joinPath('', path)}/`];
+
+/** Whether the path is a link on disk, or lies below one. */
+function crossesLink(disk: Disk, path: string): boolean {
+  return path !== '' && (disk.stat(path)?.isSymbolicLink() || crossesLink(disk, dirName(path)));
+}
+
 /**
- * Asks in a scratch copy of the .gitignore files. In the checkout itself, git would miss those that a sparse checkout
- * leaves out, and stop at the first path below a link or a submodule.
+ * In the checkout, git misses the .gitignore files that a sparse checkout leaves out, and stops at the first path
+ * below a link. It is then asked in a scratch copy of those files, as it is for a folder that is no repository.
  */
+async function placeToAsk(context: IgnoreContext, paths: readonly string[]): Promise<GitCall | undefined> {
+  const { git, disk, location } = context;
+  const files = await ignoreFiles(context, paths);
+  const isAllOnDisk = files.every(([path]) => disk.stat(path));
+  if (location && isAllOnDisk && !paths.some((path) => crossesLink(disk, path))) return location.call;
+  if (!location && files.length === 0) return undefined;
+  const cwd = git.folder(files);
+  const env = { GIT_DIR: location?.gitDirectory ?? git.repository().cwd, GIT_WORK_TREE: cwd };
+  return { ...location?.call, cwd, env };
+}
+
 export async function ignoredPaths(context: IgnoreContext, paths: readonly string[]): Promise<ReadonlySet<string>> {
-  const { git, checkout, location } = context;
+  const { git, checkout } = context;
   const candidates = paths.filter((path) => {
     const clean = joinPath('', path);
     // On Windows a backslash could lead out of the checkout.
@@ -44,17 +63,10 @@ export async function ignoredPaths(context: IgnoreContext, paths: readonly strin
   });
   if (candidates.length === 0) return new Set();
 
-  const cwd = git.folder(
-    await ignoreFiles(
-      context,
-      candidates.map((path) => joinPath('', path)),
-    ),
-  );
-  const env = { GIT_DIR: location?.gitDirectory ?? git.repository().cwd, GIT_WORK_TREE: cwd };
-  // A path that does not exist may be meant as a folder. `./` keeps a leading colon from being pathspec magic.
-  const spellings = (path: string) => [`./${joinPath('', path)}`, `./${joinPath('', path)}/`];
-  const input = `${candidates.flatMap(spellings).join('\0')}\0`;
-  const args = ['check-ignore', '--no-index', '--stdin', '-z'];
-  const matches = new Set(records(await git.run(args, { ...location?.call, cwd, env, input })));
-  return new Set(candidates.filter((path) => spellings(path).some((spelling) => matches.has(spelling))));
+  const cleanPaths = candidates.map((path) => joinPath('', path));
+  const call = await placeToAsk(context, cleanPaths);
+  if (!call) return new Set();
+  const input = `${candidates.flatMap(spellingsOf).join('\0')}\0`;
+  const matches = new Set(records(await git.run(['check-ignore', '--no-index', '--stdin', '-z'], { ...call, input })));
+  return new Set(candidates.filter((path) => spellingsOf(path).some((spelling) => matches.has(spelling))));
 }

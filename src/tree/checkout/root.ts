@@ -65,8 +65,8 @@ function locationOf(result: GitResult, call: GitCall): Location {
 }
 
 /** Why git cannot work in a repository, for the user. */
-export function gitFailure(folder: string, { stderr, timedOut }: GitResult): UsageError {
-  if (/\bENOENT\b/.test(stderr)) return new UsageError(`"${folder}" is in a git repository, but git is not on PATH.`);
+export function gitFailure(folder: string, { stderr, timedOut, notOnPath }: GitResult): UsageError {
+  if (notOnPath) return new UsageError(`"${folder}" is in a git repository, but git is not on PATH.`);
   const cause = timedOut ? 'it did not finish in time' : maskCredentials(stderr.trim().replace(/\s+/g, ' '));
   return new UsageError(`Git cannot read "${folder}": ${cause}`);
 }
@@ -82,7 +82,7 @@ export async function findRoot(options: LintOptions): Promise<CheckoutRoot> {
     const location = { ...locationOf(result, { cwd: folder }), call: { cwd: directory, config } };
     return { directory, scope: prefix.replace(/\/$/, ''), location };
   }
-  const isPlain = /\bENOENT\b/.test(result.stderr)
+  const isPlain = result.notOnPath
     ? !ancestors(folder).some((path) => existsSync(join(path, '.git')))
     : result.stderr.includes('not a git repository (or any');
   if (isPlain) return { directory: folder, scope: '' };

@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { type SimpleGitOptions, simpleGit } from 'simple-git';
 import { limiter } from '../../common/async.ts';
 import { LIMITS } from '../../common/limits.ts';
+import { absolutePath, findProgram } from '../../common/program.ts';
 import { makeScratch, type Scratch } from '../../common/scratch.ts';
 
 export type Setting = readonly [key: string, value: string];
@@ -24,6 +25,7 @@ export interface GitResult {
   readonly stdout: Buffer;
   readonly stderr: string;
   readonly timedOut?: boolean;
+  readonly notOnPath?: boolean;
 }
 
 /** A hook that runs us sets the first of these. Traces could print a token. */
@@ -51,6 +53,11 @@ const failure = (stderr: string, timedOut = false): GitResult => ({
   timedOut,
 });
 
+const NOT_ON_PATH: GitResult = { ...failure(''), notOnPath: true };
+
+const BARE_CONFIG = '[core]\nbare = true\n';
+const SHA256_CONFIG = `${BARE_CONFIG}repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n`;
+
 /** The records of a command run with `-z`. */
 export function records({ stdout }: GitResult): string[] {
   return stdout.toString().split('\0').slice(0, -1);
@@ -63,6 +70,7 @@ export function lines({ stdout }: GitResult): string[] {
 /** The only way to git: it runs no program for a repository, asks no question, and ends within the time limit. */
 export class Git {
   readonly env: NodeJS.ProcessEnv;
+  readonly #program: string | undefined;
   readonly #local = limiter(8);
   readonly #network = limiter(8);
   readonly #running = new Set<AbortController>();
@@ -71,7 +79,9 @@ export class Git {
   #closed = false;
 
   constructor(env: NodeJS.ProcessEnv = process.env) {
-    this.env = Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name)));
+    const inherited = Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name) && name !== 'Path');
+    this.env = { ...Object.fromEntries(inherited), PATH: absolutePath(env) };
+    this.#program = findProgram('git', env);
   }
 
   /** Never rejects. `skip` is asked when the call's turn comes. */
@@ -86,17 +96,20 @@ export class Git {
     if (this.#closed) return devNull;
     this.#scratch ??= makeScratch('git', { env: this.env, beforeRemove: () => this.#stop() });
     const directory = join(this.#scratch.directory, String(this.#folders++));
-    mkdirSync(directory);
-    for (const [name, content] of files) {
-      mkdirSync(join(directory, name, name.endsWith('/') ? '' : '..'), { recursive: true });
-      if (!name.endsWith('/')) writeFileSync(join(directory, name), content);
-    }
+    this.#scratch.write(() => {
+      mkdirSync(directory);
+      for (const [name, content] of files) {
+        mkdirSync(join(directory, name, name.endsWith('/') ? '' : '..'), { recursive: true });
+        if (!name.endsWith('/')) writeFileSync(join(directory, name), content);
+      }
+    });
     return directory;
   }
 
-  /** A new, empty, bare scratch repository, as the place to run a command. */
-  repository(files: Readonly<Record<string, string>> = {}): GitCall {
-    const bare = { HEAD: 'ref: refs/heads/none\n', 'refs/': '', 'objects/pack/': '', config: '[core]\nbare = true\n' };
+  /** A new, empty, bare scratch repository, as the place to run a command. It reads only objects of its own `hash`. */
+  repository(files: Readonly<Record<string, string>> = {}, hash = 'sha1'): GitCall {
+    const config = hash === 'sha256' ? SHA256_CONFIG : BARE_CONFIG;
+    const bare = { HEAD: 'ref: refs/heads/none\n', 'refs/': '', 'objects/pack/': '', config };
     const cwd = this.folder(Object.entries({ ...bare, ...files }));
     return { cwd, env: { GIT_DIR: cwd } };
   }
@@ -122,12 +135,16 @@ export class Git {
   }
 
   async #spawn(args: readonly string[], call: GitCall): Promise<GitResult> {
+    if (!this.#program) return NOT_ON_PATH;
     const env = this.#environment(call);
     const command = new AbortController();
     const timer = setTimeout(() => command.abort(), LIMITS.gitSeconds * 1000);
     let result: GitResult | undefined;
     const options: Partial<SimpleGitOptions> = {
       baseDir: call.cwd,
+      binary: this.#program,
+      // The path may hold any character, as "Program Files (x86)" does. No shell reads it.
+      unsafe: { allowUnsafeCustomBinary: true },
       config: GUARDS,
       abort: command.signal,
       // The environment and the settings are the user's or ours. None comes from a repository's files.

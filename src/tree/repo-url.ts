@@ -1,5 +1,7 @@
 import { byText } from '../common/memo.ts';
 
+export { maskCredentials, maskInPlace } from './mask.ts';
+
 export interface RepoUrl {
   readonly transport: 'https' | 'http' | 'ssh';
   /** In lower case, without the port. */
@@ -65,31 +67,3 @@ export const repoKey = byText((url): string | undefined => {
   const key = `${address.host}/${address.path.replaceAll('%20', ' ').toLowerCase()}`;
   return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
 });
-
-/** Up to the last `@` of the authority; or past a slash, where a colon that starts no port shows a password. */
-const USER_INFO =
-  /(?<=(ssh)?:\/\/)(?:[^\s/"<>]*(?:<[\w-]+>)?(?=@)|[^\s/:@"[]*:(?!\d*(?:[/\s]|$))(?:(?!:\/\/)[^\s@"])*(?=@))/gi;
-/** `user:password@host/path` with no scheme. The dot in the host tells it from an image's digest. */
-const BARE_PASSWORD = /(?<=(?:^|[\s"'=(])[\w.-]{1,64}:)[^\s/:@"']+(?=@[\w-]+\.[\w.-]+[/:])/g;
-const QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
-
-function mask(text: string, cover: (secret: string) => string): string {
-  const visible = /[?&]/.test(text) ? text.replace(QUERY_SECRET, cover) : text;
-  if (!visible.includes('@')) return visible;
-  return visible.replace(BARE_PASSWORD, cover).replace(USER_INFO, (info: string, ssh: string | undefined) => {
-    if (info === '' || info === 'git') return info;
-    if (!ssh) return cover(info);
-    // `ssh://git@host:path@ref` has no password.
-    return info.replace(/(?<=^[^:@]*:).+/, cover);
-  });
-}
-
-/** Hides the credentials of every URL in a text. An ssh user is no secret, but an https user may be a token. */
-export function maskCredentials(text: string): string {
-  return mask(text, () => '***');
-}
-
-/** As `maskCredentials`, but every other character keeps its column. */
-export function maskInPlace(text: string): string {
-  return mask(text, (secret) => '*'.repeat(secret.length));
-}

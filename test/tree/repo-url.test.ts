@@ -67,6 +67,14 @@ test.each([
   ['ssh://deploy:secret@host.example/a', 'ssh://deploy:***@host.example/a'],
   ['- user:secret@github.com/a/b', '- user:***@github.com/a/b'],
   ['https://host.example/a.yaml?private_token=abc&ref=v1', 'https://host.example/a.yaml?private_token=***&ref=v1'],
+  ['https:/user:secret@host.example/a', 'https:/***@host.example/a'],
+  ['https//token@host.example/a', 'https//***@host.example/a'],
+  ['https:token@host.example/a', 'https:***@host.example/a'],
+  ['https://user:1234/5@host.example/a', 'https://***@host.example/a'],
+  ['Write "https://user/se/cret@host.example/a".', 'Write "https://***@host.example/a".'],
+  ['https://user:se cret@host.example/a', 'https://***@host.example/a'],
+  ['--repo-url=user:se/cret@gitea/a', '--repo-url=user:***@gitea/a'],
+  ['ghp_0123456789abcdefghij@host.example/a', '***@host.example/a'],
 ])('masks %s', (text, masked) => {
   expect(maskCredentials(text)).toBe(masked);
   expect(maskCredentials(masked)).toBe(masked);
@@ -81,6 +89,11 @@ test.each([
   'https://host.example:8443/a@v1',
   'https://host.example/a, from someone@example.com',
   'image: nginx:1.27@sha256:abc',
+  'registry.example:5000/a/b:1.27@sha256:abc',
+  'https://cdn.example/gh/a/b@main/c.yaml',
+  'https://host.example/a/b@v1.2.3/c.yaml',
+  'git@host.example:a/b@v1',
+  'git::git@host.example:a/b.git//c',
 ])('leaves %s alone', (text) => {
   expect(maskCredentials(text)).toBe(text);
 });

@@ -6,14 +6,14 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
 const SLOW = [
   'test/action/{channels,events,example,recipes,report}.test.ts',
   'test/cases/{changes,generated,install,kustomize,sources}.test.ts',
-  'test/cli/cli.test.ts',
-  'test/format/machine.test.ts',
+  'test/cli/{cli,environment,unreadable}.test.ts',
+  'test/format/{credentials,machine}.test.ts',
   'test/golang/properties.test.ts',
   'test/helm/process.test.ts',
   'test/kustomize/{limits,remote-urls}.test.ts',
   'test/report/{change,fix,identity,report}.test.ts',
   'test/scripts/crd-fields.test.ts',
-  'test/tree/{base,checkout,remotes,revisions,scratch}.test.ts',
+  'test/tree/{base,checkout,credentials,in-progress,remotes,renamed,revisions,scratch}.test.ts',
   'test/yaml/lanes.test.ts',
   'test/{limits,package}.test.ts',
 ];

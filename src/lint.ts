@@ -6,12 +6,13 @@ import type { LintOptions } from './common/options.ts';
 import type { Config } from './config/config.ts';
 import { loadConfig } from './config/load.ts';
 import { Helm } from './helm/run.ts';
-import { loadModel } from './load/load.ts';
+import { type LoadedSide, loadModel } from './load/load.ts';
 import type { Model } from './load/model.ts';
 import type { LoadOptions, Reusable } from './load/options.ts';
 import { buildReport, type Compared } from './report/build.ts';
 import { configOfBase, editNotes } from './report/change.ts';
 import type { Report } from './report/report.ts';
+import { maskPasswordPieces } from './report/secrets.ts';
 import { RULE_IDS } from './rules/index.ts';
 import { type CheckoutRoot, findRoot } from './tree/checkout/root.ts';
 import { openWorkspace } from './tree/workspace.ts';
@@ -23,7 +24,11 @@ export async function lint(options: LintOptions): Promise<Report> {
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
   try {
-    return await new Run(options, root, config, workspace, helm).report();
+    for (;;) {
+      const report = await new Run(options, root, config, workspace, helm).report();
+      // Only loading shows which URLs the apps use. Each pass that repeats has taken one more for this repository.
+      if (!(await workspace.learnOtherNames())) return report;
+    }
   } finally {
     helm.close();
     await workspace.close();
@@ -44,20 +49,30 @@ class Run {
   async report(): Promise<Report> {
     const { options, root, config, workspace, helm, notes } = this;
     const { change } = options;
-    const base = change?.compare ? workspace.base() : undefined;
-    const loading = await this.loadOptions();
-    const [head, found] = await Promise.all([loadModel(loading), base]);
+    const [{ loading, head }, found] = await Promise.all([
+      this.loadHead(),
+      change?.compare ? workspace.base() : undefined,
+    ]);
     if (found && 'reason' in found)
-      notes.push(`The base could not be had, so everything is reported: ${found.message}.`);
+      notes.push(`The base could not be read, so everything is reported: ${found.message}.`);
+    else if (found?.note) notes.push(found.note);
     const compared =
       change && found && 'tree' in found
         ? await this.compareWith(found, change.base, head.reusable, loading)
         : undefined;
-    const model = Object.freeze({ ...head.model, ownBranch: this.ownBranch(compared?.model) });
+    const unverified = [...head.model.unverified, ...workspace.unlistedFolders];
+    const model = Object.freeze({ ...head.model, unverified, ownBranch: this.ownBranch(compared?.model) });
+    notes.push(...(options.notes ?? []), ...workspace.notes());
     const report = buildReport({ model, config, scope: root.scope, urls: workspace.urls, compared, notes });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change?.headCommit ? await workspace.headLines(paths) : undefined;
-    return { ...report, run: { root: root.directory, helmMilliseconds: helm.milliseconds, headLine } };
+    const run = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine };
+    return maskPasswordPieces({ ...report, run }, model);
+  }
+
+  private async loadHead(): Promise<{ loading: LoadOptions; head: LoadedSide }> {
+    const loading = await this.loadOptions();
+    return { loading, head: await loadModel(loading) };
   }
 
   private async loadOptions(): Promise<LoadOptions> {

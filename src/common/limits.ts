@@ -12,6 +12,9 @@ export const LIMITS = {
   helmRenders: 1000,
   symlinkHops: 40,
   gitSeconds: 60,
+  gitAttempts: 3,
+  /** Before the second attempt. Each later wait is three times the last. */
+  gitRetrySeconds: 1,
   helmSeconds: 30,
   repositories: 200,
 } as const;

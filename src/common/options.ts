@@ -4,7 +4,7 @@ export interface Change {
   readonly base: string;
   /** False reports everything, not only what is new. */
   readonly compare: boolean;
-  /** The commit to compare with, where the event states it exactly (a merge group). */
+  /** For a merge group: the commit that it is built on, which holds the entries ahead of it in the queue. */
   readonly baseCommit?: string;
   /** The pull request's own last commit. The checkout is either this or a test merge of it. */
   readonly headCommit?: string;
@@ -40,6 +40,8 @@ export interface LintOptions {
   readonly server?: Server;
   /** A folder that git may use although another user owns it, as in a container job. */
   readonly safeDirectory?: string;
+  /** Sentences to add to the report's notes. */
+  readonly notes?: readonly string[];
   /** The environment for git and helm. Defaults to the process's own. */
   readonly env?: NodeJS.ProcessEnv;
   readonly onProgress?: (message: string) => void;

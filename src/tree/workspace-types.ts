@@ -1,4 +1,4 @@
-import type { UnverifiedReason } from '../common/unverified.ts';
+import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
 import type { Tree } from './tree.ts';
 
 /** Whose rules turn a revision's text into a commit. */
@@ -27,6 +27,8 @@ export interface Base {
   readonly commit: string;
   /** Whether the base branch has commits that the head lacks. */
   readonly behind: boolean;
+  /** What a reader must know about the choice of this commit. */
+  readonly note?: string;
   /** Paths that differ, uncommitted work included. */
   readonly added: ReadonlySet<string>;
   readonly modified: ReadonlySet<string>;
@@ -46,6 +48,15 @@ export interface Workspace {
   /** From the option, else from git, else from the remote, else the likeliest local name. Undefined if nothing says. */
   defaultBranch(): Promise<string | undefined>;
   isSelf(url: string): boolean;
+  /**
+   * Looks among the repositories that were asked so far for this one under another name, as after a rename.
+   * True when `isSelf` has changed, so that whatever was loaded is out of date.
+   */
+  learnOtherNames(): Promise<boolean>;
+  /** What a reader must know about the remotes that were asked so far. */
+  notes(): string[];
+  /** The folders of the checkout whose contents could not be listed. */
+  readonly unlistedFolders: readonly Unverified[];
   /** A commit, never the checkout: the caller decides which revisions the checkout stands for. */
   resolve(url: string, revision: string, rules: RevisionRules): Promise<Resolution>;
   /** A branch of this repository. */

@@ -1,3 +1,4 @@
+import { startOfPath } from '../common/file.ts';
 import { lazy } from '../common/memo.ts';
 import type { LintOptions } from '../common/options.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
@@ -5,11 +6,12 @@ import { type Head, openBase } from './change/base.ts';
 import { mapToHead } from './change/head-lines.ts';
 import { openCheckout } from './checkout/checkout.ts';
 import { Disk } from './checkout/disk.ts';
+import { readHead } from './checkout/head.ts';
 import { ignoredPaths } from './checkout/ignored.ts';
 import { listFolder, listWorkTree } from './checkout/list-files.ts';
-import type { CheckoutRoot, Location } from './checkout/root.ts';
+import type { CheckoutRoot } from './checkout/root.ts';
 import { readConfig } from './git/config.ts';
-import { Git, lines } from './git/git.ts';
+import { Git } from './git/git.ts';
 import { openMapped, Repositories } from './git/repositories.ts';
 import type { Repository } from './git/repository.ts';
 import { Submodules } from './git/submodules.ts';
@@ -17,15 +19,6 @@ import type { Workspace } from './workspace-types.ts';
 
 const NO_CHANGE: UnverifiedReason = { reason: 'revision', message: 'no base was named' };
 const NO_COMMIT: UnverifiedReason = { reason: 'revision', message: 'the folder has no git commit to compare from' };
-
-async function readHead(git: Git, { call }: Location): Promise<{ commit?: string; branch?: string }> {
-  const result = await git.run(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--'], call);
-  // Before the first commit there is only a branch.
-  const [commit, ref] = result.ok
-    ? lines(result)
-    : [undefined, ...lines(await git.run(['symbolic-ref', 'HEAD'], call))];
-  return { commit, branch: /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1] };
-}
 
 async function defaultBranchOf({ clone, remote }: Repository): Promise<string | undefined> {
   const local = await clone?.refs();
@@ -43,18 +36,19 @@ async function assemble(
   const { directory, location } = root;
   const { change } = options;
   const disk = new Disk(directory);
-  const [entries, config, checkedOut, mapped] = await Promise.all([
-    location ? listWorkTree(git, location, disk) : listFolder(directory),
+  const [listing, config, checkedOut, mapped] = await Promise.all([
+    location ? listWorkTree(git, location, disk) : listFolder(disk),
     readConfig(git, location?.call ?? { cwd: directory }),
     location && readHead(git, location),
     openMapped(git, options),
   ]);
   const repositories = new Repositories({ git, options, config, location, mapped, extraUrls });
   const { self } = repositories;
-  const checkout = await openCheckout(entries, disk, self.objects, config);
+  const checkout = await openCheckout(listing, disk, self.objects, config);
   const submodules = new Submodules({ git, options, disk, repositories });
-  const commit = checkedOut?.commit;
-  const head: Head | undefined = location && commit ? { git, config, location, self, checkout, commit } : undefined;
+  const { commit, merging = [] } = checkedOut ?? {};
+  const head: Head | undefined =
+    location && commit ? { git, config, location, self, checkout, commit, merging } : undefined;
 
   return {
     checkout,
@@ -63,6 +57,12 @@ async function assemble(
     urls: repositories.urls,
     defaultBranch: lazy(async () => options.defaultBranch ?? defaultBranchOf(self)),
     isSelf: (url) => repositories.isSelf(url),
+    learnOtherNames: () => repositories.learnOtherNames(),
+    notes: () => repositories.notes(),
+    unlistedFolders: [...listing.unlisted].map(([path, why]) => ({
+      at: startOfPath(path || '.', checkout.origin),
+      why,
+    })),
     async resolve(url, revision, rules) {
       const repository = repositories.find(url);
       if (isUnverified(repository)) return { status: 'unverified', why: repository };

@@ -8,8 +8,15 @@ export type Fault =
   | 'hang'
   | 'reset'
   | 401
+  | 403
   | 404
+  | 429
   | 500
+  | 502
+  /** Refuses in git's own protocol, with this message. */
+  | { error: string }
+  /** Answers 401 to any credentials, and serves a request that has none. */
+  | 'anonymous-only'
   | 'no-filters'
   /** Protocol version 0, where only advertised commits can be fetched. */
   | 'old-protocol'
@@ -32,8 +39,8 @@ export interface GitRequest {
 export interface GitServer {
   url: string;
   requests: GitRequest[];
-  /** Makes a repository (`*` for all) misbehave, or behave again. `only` limits the fault to one command. */
-  fault(repository: string, fault: Fault | undefined, only?: GitRequest['command']): void;
+  /** Makes a repository (`*` for all) misbehave, or behave again. `only` limits the fault to one command, and `times` to the next requests. */
+  fault(repository: string, fault: Fault | undefined, only?: GitRequest['command'], times?: number): void;
   close(): Promise<void>;
 }
 
@@ -51,6 +58,9 @@ function credentialsOf({ headersDistinct }: IncomingMessage): string[] {
     /^basic /i.test(header) ? Buffer.from(header.slice(6), 'base64').toString() : header,
   );
 }
+
+/** A line of git's protocol starts with its own length. */
+const packet = (text: string): string => (text.length + 4).toString(16).padStart(4, '0') + text;
 
 function runBackend(env: NodeJS.ProcessEnv, filters: boolean, body: Buffer, response: ServerResponse): void {
   const args = ['-c', `uploadpack.allowFilter=${filters}`, 'http-backend'];
@@ -71,7 +81,7 @@ function runBackend(env: NodeJS.ProcessEnv, filters: boolean, body: Buffer, resp
 /** A repository that `directoryOf` does not know answers as a private one does. */
 export async function serveGit(directoryOf: (repository: string) => string | undefined): Promise<GitServer> {
   const requests: GitRequest[] = [];
-  const faults = new Map<string, { fault: Fault | undefined; only?: GitRequest['command'] }>();
+  const faults = new Map<string, { fault: Fault | undefined; only?: GitRequest['command']; times: number }>();
 
   const server = createServer(async (request, response) => {
     let body: Buffer = Buffer.concat(await request.toArray().catch(() => []));
@@ -80,21 +90,26 @@ export async function serveGit(directoryOf: (repository: string) => string | und
       /^(.*?)(\/info\/refs|\/git-upload-pack)?(?:\?(.*))?$/.exec(request.url ?? '') ?? [];
     const repository = repositoryOf(path);
     const command = request.method === 'GET' ? 'advertise' : body.includes('command=ls-refs') ? 'ls-refs' : 'fetch';
-    const wants = [...body.toString('latin1').matchAll(/want ([0-9a-f]{40})/g)].map((match) => match[1]);
+    const wants = [...body.toString('latin1').matchAll(/want ([0-9a-f]{40,64})/g)].map((match) => match[1]);
     const credentials = credentialsOf(request);
     requests.push({ repository, command, wants, credentials });
 
     const rule = faults.get(repository) ?? faults.get('*');
-    const fault = (rule?.only ?? command) === command ? rule?.fault : undefined;
+    const fault = rule && (rule.only ?? command) === command && rule.times-- > 0 ? rule.fault : undefined;
     const directory = directoryOf(repository);
     if (fault === 'hang') return;
     if (fault === 'reset') return void request.socket.resetAndDestroy();
-    if (fault === 404 || fault === 500) return void response.writeHead(fault).end();
+    if (typeof fault === 'number' && fault !== 401) return void response.writeHead(fault).end();
+    if (typeof fault === 'object' && 'error' in fault) {
+      response.writeHead(200, { 'Content-Type': 'application/x-git-upload-pack-result' });
+      return void response.end(packet(`ERR ${fault.error}`));
+    }
     if (typeof fault === 'object' && 'redirect' in fault) {
       const location = `${fault.redirect}${fault.as ? `/${fault.as}` : path}${service}?${query}`;
       return void response.writeHead(301, { Location: location }).end();
     }
-    const refused = typeof fault === 'object' && !credentials.some((pair) => pair.endsWith(`:${fault.token}`));
+    const lacksToken = typeof fault === 'object' && !credentials.some((pair) => pair.endsWith(`:${fault.token}`));
+    const refused = lacksToken || (fault === 'anonymous-only' && credentials.length > 0);
     if (fault === 401 || refused || directory === undefined) {
       return void response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="git"' }).end();
     }
@@ -116,7 +131,8 @@ export async function serveGit(directoryOf: (repository: string) => string | und
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
-    fault: (repository, fault, only) => void faults.set(repository, { fault, only }),
+    fault: (repository, fault, only, times = Number.POSITIVE_INFINITY) =>
+      void faults.set(repository, { fault, only, times }),
     close() {
       server.closeAllConnections();
       return new Promise((resolve) => server.close(() => resolve()));

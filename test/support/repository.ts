@@ -14,6 +14,7 @@ export interface RepositorySpec {
   tags?: Record<string, Files>;
   /** Defaults to the first branch. */
   defaultBranch?: string;
+  hash?: 'sha1' | 'sha256';
 }
 
 export const link = (target: string): Content => ({ link: target });
@@ -56,28 +57,34 @@ function change(path: string, content: Content | null): Stream {
   return [`M 160000 ${content.submodule} ${quoted(path)}\n`];
 }
 
+const CONFIG = '[core]\n\tbare = true\n[uploadpack]\n\tallowFilter = true\n';
+const SHA256_CONFIG = '[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n';
+
 export class Repository {
   readonly directory: string;
   readonly defaultBranch: string;
+  readonly hash: string;
   /** Every commit is a second newer than the last, so ids are the same on every run and never collide. */
   #clock = 1_700_000_000;
 
-  constructor(directory: string, { branches = {}, tags = {}, defaultBranch }: RepositorySpec) {
+  constructor(directory: string, { branches = {}, tags = {}, defaultBranch, hash = 'sha1' }: RepositorySpec) {
+    this.hash = hash;
     this.directory = directory;
     this.defaultBranch = defaultBranch ?? Object.keys(branches)[0] ?? 'main';
     mkdirSync(join(directory, 'objects'), { recursive: true });
     mkdirSync(join(directory, 'refs'));
     writeFileSync(join(directory, 'HEAD'), `ref: refs/heads/${this.defaultBranch}\n`);
-    writeFileSync(join(directory, 'config'), '[core]\n\tbare = true\n[uploadpack]\n\tallowFilter = true\n');
+    writeFileSync(join(directory, 'config'), hash === 'sha1' ? CONFIG : CONFIG + SHA256_CONFIG);
+    const noCommit = '0'.repeat(hash === 'sha1' ? 40 : 64);
     const histories = Object.entries(branches).flatMap(([name, history]) =>
       [history].flat().flatMap((files) => this.#commit(`refs/heads/${name}`, files, [])),
     );
     const tagged = Object.entries(tags).flatMap(([name, files]) => [
-      ...this.#commit('refs/untagged', files, ['0'.repeat(40)]),
+      ...this.#commit('refs/untagged', files, [noCommit]),
       `tag ${name}\nfrom :1\ntagger Test <test@example.com> ${this.#clock} +0000\n`,
       ...data(name),
     ]);
-    this.#import([...histories, ...tagged, `reset refs/untagged\nfrom ${'0'.repeat(40)}\n\n`]);
+    this.#import([...histories, ...tagged, `reset refs/untagged\nfrom ${noCommit}\n\n`]);
   }
 
   /** The full id of the commit that a revision names, such as `main~1` or `v1.0.0`. */
@@ -88,7 +95,7 @@ export class Repository {
   /** Adds one commit, or one for each item, to a branch or a full ref, and returns the last. Parents default to its tip. */
   commit(branch: string, changes: Files | Files[], parents: string[] = [branch]): string {
     const ref = branch.startsWith('refs/') ? branch : `refs/heads/${branch}`;
-    const from = parents.map((parent) => (/^[0-9a-f]{40}$/.test(parent) ? parent : this.sha(parent)));
+    const from = parents.map((parent) => (/^[0-9a-f]{40,64}$/.test(parent) ? parent : this.sha(parent)));
     const commits = [changes].flat().flatMap((files, index) => this.#commit(ref, files, index === 0 ? from : []));
     return this.#import([...commits, 'get-mark :1\n']);
   }

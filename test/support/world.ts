@@ -114,6 +114,11 @@ export class World {
     return repository;
   }
 
+  /** Serves a repository under a second name, with no redirect. */
+  alias(name: string, of = SELF): void {
+    this.#repositories.set(name.toLowerCase(), this.repository(of));
+  }
+
   repository(name = SELF): Repository {
     const repository = this.#repositories.get(name.toLowerCase());
     if (!repository) throw new Error(`The world has no repository ${name}`);
@@ -145,7 +150,7 @@ export class World {
       ? this.#merge(baseCommit, headCommit)
       : repository.commit('refs/pull/7/merge', Object.assign({}, ...[changes].flat()), [baseCommit, headCommit]);
     const directory = this.#workTree(SELF, sparse, (directory, source, filter) => {
-      git(directory, ['init', '--quiet', '--template=']);
+      git(directory, ['init', '--quiet', '--template=', `--object-format=${repository.hash}`]);
       git(directory, ['remote', 'add', 'origin', source]);
       const refspec = 'refs/pull/7/merge:refs/remotes/pull/7/merge';
       git(directory, ['fetch', '--quiet', '--no-tags', '--depth=1', ...filter, 'origin', refspec]);

@@ -32,7 +32,7 @@ describe('the base', () => {
     expect(count(world, 'fetch')).toBe(2);
   });
 
-  test('is taken as given for a merge group', async () => {
+  test('of a merge group that has been merged since is the commit that it was built on', async () => {
     const world = await worldOf([FILES, { a: '' }, { b: '' }]);
     const baseCommit = world.repository().sha('main~2');
     const base = await baseOf(await open(world, world.checkout(), { change: { ...ON_MAIN.change, baseCommit } }));
@@ -96,7 +96,7 @@ describe('the base', () => {
     expect(differences(base)).toEqual([['untracked'], ['edited', 'link', 'staged'], ['removed']]);
   });
 
-  test('says why it cannot be had', async () => {
+  test('says why it cannot be found', async () => {
     const world = await createWorld({ 'acme/gitops': { branches: { main: FILES, orphan: { a: '' } } } });
     const { directory, change } = world.pullRequest(commits('mine', 3));
     const why = async (options) => (await open(world, directory, { change, ...options })).base();
@@ -108,8 +108,12 @@ describe('the base', () => {
     expect(await why({ change: { ...change, base: 'orphan' } })).toMatchObject({
       message: expect.stringContaining('share no history'),
     });
-    expect(await why({ change: { ...change, baseCommit: '--all' } })).toMatchObject({ reason: 'revision' });
-    expect(await why({ change: { ...change, baseCommit: 'f'.repeat(40) } })).toMatchObject({ reason: 'revision' });
+    expect(await why({ change: { ...change, base: 'gone', baseCommit: '--all' } })).toMatchObject({
+      reason: 'revision',
+    });
+    expect(await why({ change: { ...change, base: 'gone', baseCommit: 'f'.repeat(40) } })).toMatchObject({
+      reason: 'revision',
+    });
     world.server.fault('*', 500, 'fetch');
     expect(await why({})).toMatchObject({ reason: 'unreachable' });
   });

@@ -5,7 +5,7 @@ import { createWorld, SELF_URL, type World } from '../support/world.ts';
 import { ARGOCD, CHARTS, configure, count, GIT, open, outcome, text, treeOf } from './helpers.ts';
 
 vi.mock('../../src/common/limits.ts', async (original) => ({
-  LIMITS: { ...(await original()).LIMITS, gitSeconds: 4, repositories: 30 },
+  LIMITS: { ...(await original()).LIMITS, gitSeconds: 4, gitRetrySeconds: 0.01, repositories: 30 },
 }));
 
 const spec = { branches: { main: [{ name: 'first' }, { name: 'main' }], other: { name: 'other' } } };
@@ -60,6 +60,66 @@ test('a host that never answers is given up, with the limit named', async () => 
   }
   expect(world.server.requests.length).toBeGreaterThanOrEqual(8);
   expect(world.server.requests.length).toBeLessThanOrEqual(16);
+});
+
+test('a host that lists refs and stalls on every fetch is given up too, but not for this repository', async () => {
+  const world = await standard();
+  const names = Array.from({ length: 4 }, (_, index) => `acme/charts-${index}`);
+  for (const name of names) {
+    world.alias(name, 'acme/charts');
+    world.server.fault(name, 'hang', 'fetch');
+  }
+  const workspace = await open(world, world.checkout());
+  const resolve = (name: string) => outcome(workspace.resolve(`https://github.com/${name}`, 'main', GIT));
+  await Promise.all(names.slice(0, 2).map(resolve));
+  expect(await resolve('acme/charts')).toBe('main');
+  await resolve(names[2]);
+  expect(await resolve(names[3])).toBe('unverified: unreachable');
+  expect(credentialsFor(world, names[3])).toEqual([]);
+  expect(await outcome(workspace.resolveBranch('other'))).toBe('other');
+});
+
+describe('a request that fails', () => {
+  const THROTTLED = { error: 'Too many requests. Retry later.' };
+  const attemptsAt = async (fault, command, times = undefined) => {
+    const world = await standard();
+    world.server.fault('acme/charts', fault, command, times);
+    const resolution = await (await open(world, world.checkout())).resolve(CHARTS, 'main', GIT);
+    return { resolution, attempts: count(world, command) };
+  };
+
+  test.each([
+    [502, 'advertise'],
+    [429, 'advertise'],
+    ['reset', 'advertise'],
+    [502, 'ls-refs'],
+    [502, 'fetch'],
+    ['reset', 'fetch'],
+    [401, 'fetch'],
+    [THROTTLED, 'fetch'],
+  ])('twice with %o on %s succeeds the third time', async (fault, command) => {
+    const { resolution } = await attemptsAt(fault, command, 2);
+    expect(await outcome(resolution)).toBe('main');
+  });
+
+  test.each([
+    [502, 'advertise', 3, 'unreachable', 'answered HTTP 502'],
+    [404, 'advertise', 1, 'private-repository', 'is private or does not exist'],
+    [401, 'advertise', 1, 'private-repository', 'is private or does not exist'],
+    [THROTTLED, 'ls-refs', 3, 'unreachable', 'is limiting requests'],
+    [THROTTLED, 'fetch', 3, 'unreachable', 'is limiting requests'],
+    [401, 'fetch', 3, 'unreachable', 'listed its refs but refused the download, and may be limiting requests'],
+    [403, 'fetch', 3, 'unreachable', 'listed its refs but refused the download, and may be limiting requests'],
+  ])('always with %o on %s is made %i times, and is %s', async (fault, command, attempts, reason, cause) => {
+    const resolution = { status: 'unverified', why: { reason, message: `${CHARTS} ${cause}` } };
+    expect(await attemptsAt(fault, command)).toEqual({ resolution, attempts });
+  });
+});
+
+test('a SHA-256 repository is read beside a SHA-1 checkout', async () => {
+  const world = await createWorld({ 'acme/gitops': spec, 'acme/charts': { ...spec, hash: 'sha256' } });
+  const workspace = await open(world, world.checkout());
+  expect(await outcome(workspace.resolve(CHARTS, 'other', ARGOCD))).toBe('other');
 });
 
 test('a remote without filters is fetched whole', async () => {
@@ -205,7 +265,7 @@ describe('credentials', () => {
     await workspace.resolve(`${world.server.url}/acme/gitops`, 'other', GIT);
     const files = readdirSync(env.TMPDIR, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     const seen = JSON.stringify(resolution) + files.map((file) => readFileSync(join(file.parentPath, file.name)));
-    expect(credentialsFor(world, 'acme/charts')).toEqual(['x-access-token:hunter2']);
+    expect(credentialsFor(world, 'acme/charts')).toEqual(['x-access-token:hunter2', '']);
     expect(seen).not.toMatch(new RegExp(`hunter2|${btoa('x-access-token:hunter2').slice(0, -4)}`));
   });
 

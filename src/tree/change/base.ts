@@ -22,6 +22,8 @@ export interface Head {
   readonly self: Repository;
   readonly checkout: ListedTree;
   readonly commit: string;
+  /** The commits that an unfinished merge brings in. */
+  readonly merging: readonly string[];
 }
 
 /** Tracked files that may differ from the index, or undefined if git cannot say. It refreshes nothing. */
@@ -97,7 +99,7 @@ export async function openBase(head: Head, change: Change): Promise<Base | Unver
   const touched = touchedPaths(head);
   const [commit] = await Promise.all([self.objects.commit(head.commit), self.clone?.refs()]);
   if (!commit) return { reason: 'unreadable', message: 'the commit that is checked out could not be read' };
-  const point = await findBase(git, self, commit, change);
+  const point = await findBase(git, self, commit, change, head.merging);
   if (isUnverified(point)) return point;
   const entries = await listCommit(self, point.commit);
   if (isUnverified(entries)) return entries;

@@ -6,10 +6,13 @@ export class GitConfig {
   readonly all: readonly Setting[];
   /** What the user set, and not the repository. */
   readonly user: readonly Setting[];
+  /** What the clone's own configuration sets, or includes. */
+  readonly local: readonly Setting[];
 
   constructor(all: readonly Setting[], user: readonly Setting[]) {
     this.all = all;
     this.user = user;
+    this.local = all.filter((setting) => !user.includes(setting));
   }
 
   values(key: string): string[] {

@@ -108,10 +108,8 @@ export class Objects {
 
   #borrow(files: Record<string, string> = {}): GitCall {
     const stores = [...this.#clones.map(({ objects }) => objects), ...(this.#remote ? [this.#remote.store()] : [])];
-    if (this.#clones[0]?.hash === 'sha256') {
-      files.config = '[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n';
-    }
-    return this.#git.repository({ ...files, 'objects/info/alternates': `${stores.join('\n')}\n` });
+    const hash = this.#clones[0]?.hash ?? this.#remote?.hash;
+    return this.#git.repository({ ...files, 'objects/info/alternates': `${stores.join('\n')}\n` }, hash);
   }
 
   /** The size of each of these that is at hand. */

@@ -3,9 +3,10 @@ import type { LintOptions } from '../../common/options.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { UsageError } from '../../common/usage-error.ts';
 import { type Location, locateClone } from '../checkout/root.ts';
-import { answersAnyone } from '../remote/advertisement.ts';
+import { type Advertisement, answersAnyone } from '../remote/advertisement.ts';
 import { Network } from '../remote/network.ts';
 import { Remote } from '../remote/remote.ts';
+import { isSameRepository } from '../remote/same-repository.ts';
 import { maskCredentials, parseAddress, repoKey } from '../repo-url.ts';
 import { Clone } from './clone.ts';
 import type { CommitTree } from './commit-tree.ts';
@@ -66,22 +67,23 @@ export class Repositories {
   /** This repository, by its first route. */
   readonly self: Repository;
   readonly urls: readonly string[];
-  readonly #surroundings: RepositoriesContext;
+  readonly #context: RepositoriesContext;
   readonly #network: Network;
-  readonly #ownKeys: ReadonlySet<string>;
+  readonly #ownKeys: Set<string>;
+  readonly #otherNames: string[] = [];
   readonly #own = new Map<string, Repository>();
   readonly #foreign = new Map<string, Repository>();
   readonly #keys = new Map<string, string>();
   readonly #trees = new Map<string, Map<string, CommitTree>>();
   readonly #public = new Map<string, Promise<boolean | undefined>>();
 
-  constructor(generatorContext: RepositoriesContext) {
-    const { git, options, config, extraUrls } = generatorContext;
-    const routes = routesOf(generatorContext);
+  constructor(context: RepositoriesContext) {
+    const { git, options, config, extraUrls } = context;
+    const routes = routesOf(context);
     const urls = [...routes.flatMap((route) => route.urls), ...(options.repoUrls ?? []), ...extraUrls];
     const hosts = routes.flatMap((route) => addressOf(route)?.host ?? []);
     this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
-    this.#surroundings = generatorContext;
+    this.#context = context;
     this.#network = new Network(git, options, config, hosts);
     this.#ownKeys = new Set(keysOf(urls));
 
@@ -102,7 +104,7 @@ export class Repositories {
     const key = this.#key(url);
     if (this.#ownKeys.has(key)) return this.#own.get(key) ?? this.self;
     const address = parseAddress(url);
-    const clone = this.#surroundings.mapped.get(key);
+    const clone = this.#context.mapped.get(key);
     if (!clone) {
       if (!address)
         return { reason: 'host-not-allowed', message: `"${maskCredentials(url)}" is not an https, http or ssh URL` };
@@ -111,16 +113,16 @@ export class Repositories {
       if (refusal) return refusal;
     }
     return cached(this.#foreign, `${key} ${address?.port}`, () => {
-      const remote = address && new Remote(this.#network, address, false);
+      const remote = address && new Remote(this.#network, address);
       const parts = { url: address?.url, remote, clone, isMapped: clone !== undefined, trees: this.#treesOf(key) };
-      return new Repository(this.#surroundings.git, { kind: 'foreign', ...parts });
+      return new Repository(this.#context.git, { kind: 'foreign', ...parts });
     });
   }
 
   /** A repository as far as this one local clone of it goes. */
   local(url: string, location: Location): Repository {
     const isSelf = this.isSelf(url);
-    return new Repository(this.#surroundings.git, {
+    return new Repository(this.#context.git, {
       kind: isSelf ? 'revision' : 'foreign',
       url: parseAddress(url)?.url,
       locations: [location],
@@ -135,6 +137,39 @@ export class Repositories {
     return cached(this.#public, this.#key(address.url), () => answersAnyone(this.#network, address));
   }
 
+  /** Of the other repositories that have answered, takes those that are this one for it. Says whether there were any. */
+  async learnOtherNames(): Promise<boolean> {
+    const known = this.#otherNames.length;
+    for (const { url = '', remote } of this.#foreign.values()) {
+      const own = remote?.answer && !this.isSelf(url) ? await this.#ownBehind(url, remote.answer) : undefined;
+      if (!own) continue;
+      this.#ownKeys.add(this.#key(url));
+      this.#own.set(this.#key(url), own);
+      this.#otherNames.push(url);
+    }
+    return this.#otherNames.length > known;
+  }
+
+  /** What a reader should know of the remotes. */
+  notes(): string[] {
+    const renames = this.#otherNames
+      .toSorted()
+      .map(
+        (url) =>
+          `${url} is this repository under another name, and was checked as such. An offline run needs it in repo-urls.`,
+      );
+    return [...this.#network.credentials.notes(), ...renames];
+  }
+
+  async #ownBehind(url: string, answer: Advertisement): Promise<Repository | undefined> {
+    for (const own of new Set(this.#own.values())) {
+      if (!own.remote || parseAddress(own.url ?? '')?.host !== parseAddress(url)?.host) continue;
+      await own.remote.refs();
+      if (own.remote.answer && isSameRepository(own.remote.answer, answer)) return own;
+    }
+    return undefined;
+  }
+
   /** Empty for what is no URL. */
   #key(url: string): string {
     return cached(this.#keys, url, () => repoKey(url) ?? '');
@@ -145,13 +180,14 @@ export class Repositories {
   }
 
   #openOwn(route: Route): Repository {
-    const { git, options, config, location, mapped } = this.#surroundings;
-    const address = addressOf(route);
+    const { git, options, config, location, mapped } = this.#context;
+    const written = route.urls.find((url) => parseAddress(url)) ?? '';
+    const address = parseAddress(written);
     const mappedClone = [...mapped].find(([key]) => this.#ownKeys.has(key))?.[1];
     return new Repository(git, {
       kind: 'revision',
       url: address?.url,
-      remote: address && new Remote(this.#network, address, true),
+      remote: address && new Remote(this.#network, address, { written }),
       clone: mappedClone ?? (location && new Clone(git, location, config, route.name)),
       isMapped: mappedClone !== undefined,
       locations: location ? [location] : [],

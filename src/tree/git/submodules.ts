@@ -50,7 +50,7 @@ export class Submodules {
     const opened = cached(this.#trees, tree, () => new Map<string, Promise<Tree | UnverifiedReason>>());
     return cached(opened, path, async (): Promise<Tree | UnverifiedReason> => {
       const why = (tree as GitTree).entry(path)?.why;
-      if (why) return { ...why, message: `the link "${path}" could not be read: ${why.message}` };
+      if (why) return why;
       const result = await this.#follow(tree as GitTree, path);
       return typeof result === 'string' ? { reason: 'submodule', message: `submodule "${path}": ${result}` } : result;
     });

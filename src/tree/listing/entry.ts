@@ -5,7 +5,10 @@ export interface TreeEntry {
   readonly kind: EntryKind;
   /** Git's object id. A new file has none, and a tracked one may have been edited since. */
   readonly id?: string;
-  /** Why a link's target could not be read. It is listed as a submodule, the one kind whose contents may be unknown. */
+  /**
+   * Why a link's target or a folder's contents could not be read. Unless git tracks files in it, it is listed as a
+   * submodule, the one kind whose contents may be unknown.
+   */
   readonly why?: UnverifiedReason;
 }
 

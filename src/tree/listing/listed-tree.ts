@@ -10,6 +10,8 @@ interface Listing {
   /** Files, links and submodules. Directories follow from their paths. */
   readonly entries: ReadonlyMap<string, TreeEntry>;
   readonly links: ReadonlyMap<string, string>;
+  /** Directories that may hold more than `entries` shows. */
+  readonly unlisted?: ReadonlyMap<string, UnverifiedReason>;
 }
 
 type Reader = (path: string, entry: TreeEntry) => Promise<TreeFile | UnverifiedReason>;
@@ -19,6 +21,7 @@ export class ListedTree implements GitTree {
   readonly origin: Origin;
   readonly entries: ReadonlyMap<string, TreeEntry>;
   readonly links: ReadonlyMap<string, string>;
+  readonly #unlisted: Listing['unlisted'];
   readonly #reader: Reader;
   readonly #reads = new Map<string, Promise<TreeFile | UnverifiedReason>>();
   readonly #names = new Map<string, string[]>([['', []]]);
@@ -28,10 +31,11 @@ export class ListedTree implements GitTree {
     sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== 'submodule')),
   );
 
-  constructor(origin: Origin, { entries, links }: Listing, reader: Reader) {
+  constructor(origin: Origin, { entries, links, unlisted }: Listing, reader: Reader) {
     this.origin = origin;
     this.entries = entries;
     this.links = links;
+    this.#unlisted = unlisted;
     this.#reader = reader;
     let folder = '';
     let siblings = this.#namesIn('');
@@ -55,7 +59,8 @@ export class ListedTree implements GitTree {
   }
 
   entry(path: string): TreeEntry | undefined {
-    return this.entries.get(path);
+    const why = this.#unlisted?.get(path);
+    return this.entries.get(path) ?? (why && { kind: 'directory', why });
   }
 
   kind(path: string): EntryKind | undefined {

@@ -1,9 +1,22 @@
 import { LIMITS } from '../../common/limits.ts';
-import { dirName, isWithin, joinPath } from '../paths.ts';
-import type { Lookup, Tree } from '../tree.ts';
+import { dirName, isWithin, joinPath, relativePath } from '../paths.ts';
+import type { Lookup } from '../tree.ts';
+import type { GitTree } from './entry.ts';
+
+type Listed = Pick<GitTree, 'kind' | 'links' | 'entry'>;
+
+/** A name that its folder does not list is missing only if that folder, and each above it, could be listed. */
+function notListed(tree: Listed, path: string): Lookup {
+  let folder = path;
+  do {
+    folder = dirName(folder);
+    if (tree.entry(folder)?.why) return { kind: 'submodule', path: folder, rest: relativePath(folder, path) };
+  } while (folder !== '');
+  return { kind: 'missing' };
+}
 
 /** Cleans a path and follows its links within the listing alone, so that none can lead to anything outside it. */
-export function lookUp(tree: Pick<Tree, 'kind' | 'links'>, path: string): Lookup {
+export function lookUp(tree: Listed, path: string): Lookup {
   if (path.startsWith('/')) return { kind: 'outside' };
   // A path that is listed is clean already, as most are.
   const direct = tree.kind(path);
@@ -21,7 +34,7 @@ export function lookUp(tree: Pick<Tree, 'kind' | 'links'>, path: string): Lookup
     }
     const next = joinPath(reached, name);
     const kind = tree.kind(next);
-    if (kind === undefined) return { kind: 'missing' };
+    if (kind === undefined) return notListed(tree, next);
     if (kind === 'file') return ahead.length === 0 ? { kind, path: next } : { kind: 'missing' };
     if (kind === 'symlink') {
       const target = tree.links.get(next) ?? '';

@@ -2,7 +2,7 @@ import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts'
 import { type GitResult, lines } from '../git/git.ts';
 import { parseAdvertisement, type Refs } from '../git/refs.ts';
 import { type Address, parseAddress } from '../repo-url.ts';
-import { explain } from './errors.ts';
+import { explain, isLoginRefused } from './errors.ts';
 import type { Network, RemoteRequest } from './network.ts';
 
 const MAX_REDIRECTS = 3;
@@ -11,6 +11,8 @@ export interface Advertisement {
   /** The URL that answered. */
   readonly address: Address;
   readonly refs: Refs;
+  /** Whether it answered a request without credentials, as each fetch must then be. */
+  readonly anonymous?: boolean;
 }
 
 /**
@@ -30,7 +32,13 @@ async function redirectOf(network: Network, request: RemoteRequest): Promise<Add
 
 const isRedirect = ({ stderr }: GitResult) => /returned error: 30\d/.test(stderr);
 
-/** One `ls-remote`, unless the server redirects. */
+/** Git says "Authentication failed" only when it had a password to try. */
+function hadLoginRefused(network: Network, { address, own, anonymous }: RemoteRequest, result: GitResult): boolean {
+  if (anonymous || address.transport === 'ssh' || !isLoginRefused(result)) return false;
+  return result.stderr.includes('Authentication failed') || network.credentials.sendsHeader(address, own);
+}
+
+/** One `ls-remote`, unless the server redirects or refuses the credentials. */
 export async function listRemote(network: Network, first: RemoteRequest): Promise<Advertisement | UnverifiedReason> {
   const name = first.address.url;
   let request = first;
@@ -40,7 +48,12 @@ export async function listRemote(network: Network, first: RemoteRequest): Promis
       const refs = parseAdvertisement(lines(result));
       // Git takes many a web page for an empty repository.
       if (refs.commits.size === 0) return { reason: 'unreachable', message: `${name} lists no branch or tag` };
-      return { address: request.address, refs };
+      return { address: request.address, refs, anonymous: request.anonymous };
+    }
+    if (hadLoginRefused(network, request, result)) {
+      network.credentials.markRefused(request.address);
+      // GitHub refuses an expired token even for a public repository.
+      return listRemote(network, { ...first, anonymous: true });
     }
     const address = isRedirect(result) && redirects < MAX_REDIRECTS ? await redirectOf(network, request) : undefined;
     if (!address) return explain(name, result);

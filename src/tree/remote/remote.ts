@@ -7,7 +7,8 @@ import type { Setting } from '../git/git.ts';
 import type { Refs } from '../git/refs.ts';
 import type { Address } from '../repo-url.ts';
 import { type Advertisement, listRemote } from './advertisement.ts';
-import { explain, isSilent, refusalOf } from './errors.ts';
+import type { OwnRemote } from './credentials.ts';
+import { explainFetch, isSilent, isTransientFetch, refusalOf } from './errors.ts';
 import type { Network } from './network.ts';
 
 /** `absent`: the server says that it has no such object. `withheld`: it serves only what its refs name. */
@@ -17,6 +18,7 @@ type Fetched = 'fetched' | 'absent' | 'withheld' | UnverifiedReason;
 export const ALL_HISTORY = 2 ** 31 - 1;
 /** Commits of one repository share most of their trees, so a fetch of many costs little more than a fetch of one. */
 const COMMITS_PER_FETCH = 32;
+const SHA256_DIGITS = 64;
 const BLOBLESS = '--filter=blob:none';
 const EVERY_REF = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
 const FETCH_CONFIG: readonly Setting[] = [
@@ -33,22 +35,38 @@ export class Remote {
   /** Every commit that a branch or a tag leads to, with its trees. */
   readonly fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
   readonly #fetchWhole = lazy(() => this.#fetchEverything([]));
-  readonly #advertisement = lazy(() => this.#list());
+  readonly #advertisement = lazy(async () => {
+    const answer = await this.#list();
+    if (!isUnverified(answer)) this.#answer = answer;
+    return answer;
+  });
   readonly #commits = new Map<string, Promise<Fetched>>();
   readonly #network: Network;
   readonly #address: Address;
-  readonly #isSelf: boolean;
+  readonly #own: OwnRemote | undefined;
   #hangs = false;
+  #answer: Advertisement | undefined;
 
-  constructor(network: Network, address: Address, isSelf: boolean) {
+  constructor(network: Network, address: Address, own?: OwnRemote) {
     this.#network = network;
     this.#address = address;
-    this.#isSelf = isSelf;
+    this.#own = own;
   }
 
   /** Why it may not be contacted, if there is a reason. */
   get refusal(): UnverifiedReason | undefined {
-    return this.#network.refusal(this.#address, this.#isSelf);
+    return this.#network.refusal(this.#address, this.#own !== undefined);
+  }
+
+  /** What it listed, if it has been asked and has answered. */
+  get answer(): Advertisement | undefined {
+    return this.#answer;
+  }
+
+  /** How it names objects, as far as its answer shows. */
+  get hash(): string {
+    const [id] = this.#answer?.refs.commits.values() ?? [];
+    return id?.length === SHA256_DIGITS ? 'sha256' : 'sha1';
   }
 
   async refs(): Promise<Refs | UnverifiedReason> {
@@ -78,9 +96,9 @@ export class Remote {
     this.#network.progress(`Fetching ${this.#address.url}`);
     const call = this.#network.git.repository();
     const [first = this.#address, second] = this.#network.routes(this.#address);
-    const answer = await listRemote(this.#network, { address: first, call });
+    const answer = await listRemote(this.#network, { address: first, call, own: this.#own });
     if (!isUnverified(answer) || !second) return answer;
-    const retry = await listRemote(this.#network, { address: second, call });
+    const retry = await listRemote(this.#network, { address: second, call, own: this.#own });
     return isUnverified(retry) && retry.reason !== 'private-repository' ? answer : retry;
   }
 
@@ -111,9 +129,12 @@ export class Remote {
     const answer = await this.#advertisement();
     if (isUnverified(answer)) return answer;
     // Each fetch has a repository of its own, as two shallow ones cannot run in one. They share the store.
-    const { cwd, env } = this.#network.git.repository();
+    const { cwd, env } = this.#network.git.repository({}, this.hash);
     const result = await this.#network.run(['fetch', '--no-tags', '--no-recurse-submodules', '--stdin', ...flags], {
       address: answer.address,
+      own: this.#own,
+      anonymous: answer.anonymous,
+      isTransient: isTransientFetch,
       call: {
         cwd,
         env: { ...env, GIT_OBJECT_DIRECTORY: this.store() },
@@ -128,6 +149,6 @@ export class Remote {
     if (result.ok) return wanted === EVERY_REF && shallow.length > 0 ? 'withheld' : 'fetched';
     // All history may simply be too much for the limit, which says nothing of smaller fetches.
     if (isSilent(result) && wanted !== EVERY_REF) this.#hangs = true;
-    return refusalOf(result) ?? explain(this.#address.url, result);
+    return refusalOf(result) ?? explainFetch(this.#address.url, result);
   }
 }

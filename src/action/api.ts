@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getOctokit } from '@actions/github';
+import { clip } from '../common/words.ts';
 
 const ATTEMPTS = 4;
 const REQUEST_SECONDS = 30;
@@ -70,9 +71,14 @@ function isRateLimit({ status, message, response }: ApiError): boolean {
 export function explainFailure(failure: unknown, permission: string, fromFork = false): string {
   const error = failure as ApiError;
   if (isRateLimit(error)) return "GitHub's rate limit did not lift in time.";
-  if (error.status !== 403) return `The request failed: ${error.message.slice(0, 300)}`;
+  // Octokit appends the address of the endpoint's documentation.
+  const reason = clip(error.message.replace(/ - https?:\S+$/, ''), 300);
+  if (error.status !== 403) return `The request failed: ${reason}`;
+  const refusal = `GitHub refused it: "${reason}".`;
+  // A locked conversation, an archived repository and a token of the wrong kind give a 403 too.
+  if (!/Resource not accessible/i.test(reason)) return refusal;
   const remedy = fromFork
     ? 'A pull request from a fork gets a read-only token.'
     : 'Add it under "permissions" in the workflow.';
-  return `The token lacks the permission "${permission}". ${remedy}`;
+  return `${refusal} The token lacks the permission "${permission}". ${remedy}`;
 }

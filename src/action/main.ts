@@ -11,6 +11,14 @@ import { readWorkflow } from './workflow.ts';
 
 tuneEngine();
 
+const COULD_NOT_RUN = 2;
+
+// Node's own exit code for a crash is 1, which here means findings.
+process.on('uncaughtException', (error) => {
+  publishFailure(error);
+  process.exit(COULD_NOT_RUN);
+});
+
 async function run(): Promise<number> {
   for (const secret of secrets()) setSecret(secret);
   const workflow = readWorkflow(process.env);
@@ -25,5 +33,5 @@ async function run(): Promise<number> {
 // Not core.setFailed, whose annotation would take the place of a finding.
 process.exitCode = await run().catch((error: unknown) => {
   publishFailure(error);
-  return 2;
+  return COULD_NOT_RUN;
 });

@@ -10,6 +10,7 @@ import { formatSarif } from '../format/sarif.ts';
 import { formatText } from '../format/text.ts';
 import type { Report } from '../report/report.ts';
 import { RULES } from '../rules/index.ts';
+import { maskCredentials } from '../tree/repo-url.ts';
 import { deliver } from './channels.ts';
 import type { ActionInputs } from './inputs.ts';
 import type { Subject } from './subject.ts';
@@ -27,41 +28,73 @@ export async function publish(
 ): Promise<void> {
   const { gate } = inputs;
   info(formatText(report, { gate, color: !process.env.NO_COLOR }));
-  setOutputs(report, workflow.temp);
+  const fileProblems = setOutputs(report, workflow.temp);
 
-  const { annotated, problems } = await deliver(report, workflow, subject, inputs);
+  const { annotated, problems: apiProblems } = await deliver(report, workflow, subject, inputs);
+  const problems = [...fileProblems, ...apiProblems];
+  const noted = { ...report, summary: { ...report.summary, notes: [...report.summary.notes, ...problems] } };
+  const summaryProblems = writeSummary(linkedMarkdown(noted, gate, subject, SUMMARY_BYTES));
+
   // These come first, as the runner keeps only a step's first ten warnings.
-  for (const problem of problems) info(workflowCommand('warning', { title: PRODUCT.name }, problem));
+  for (const problem of [...problems, ...summaryProblems])
+    info(workflowCommand('warning', { title: PRODUCT.name }, problem));
   if (!annotated) {
     startGroup('Annotations');
     info(formatGithub(forAnnotations(report, subject), { gate }).trimEnd());
     endGroup();
   }
-
-  const noted = { ...report, summary: { ...report.summary, notes: [...report.summary.notes, ...problems] } };
-  writeSummary(linkedMarkdown(noted, gate, subject, SUMMARY_BYTES));
   if (inputs.sarifFile) writeSarif(report, inputs.sarifFile, workflow.workspace);
 }
 
 /** Says why the run could not finish, wherever its report would have been looked for. */
 export function publishFailure(error: unknown): void {
-  const message = error instanceof UsageError ? error.message : `Internal error: ${(error as Error).stack ?? error}`;
+  const cause = error instanceof UsageError ? error.message : `Internal error: ${(error as Error).stack ?? error}`;
+  const message = maskCredentials(cause);
   info(workflowCommand('error', { title: PRODUCT.name }, message));
   writeSummary(`## ❌ ${PRODUCT.name} could not run\n\n${markdownText(message)}\n`);
 }
 
-function setOutputs(report: Report, temp: string): void {
-  const reportFile = join(mkdtempSync(join(temp, `${PRODUCT.name}-`)), 'report.json');
-  writeFileSync(reportFile, formatJson(report));
-  setOutput('errors', report.summary.errors);
-  setOutput('warnings', report.summary.warnings);
-  setOutput('unverified', report.summary.unverified);
-  setOutput('report-file', reportFile);
+/** For a file that the verdict does not depend on. Returns the problem to mention, if there is one. */
+function tryToWrite(what: string, write: () => void): string[] {
+  try {
+    write();
+    return [];
+  } catch (error) {
+    return [`Could not write ${what}: ${(error as Error).message}`];
+  }
 }
 
-function writeSummary(markdown: string): void {
+function setOutputs(report: Report, temp: string): string[] {
+  try {
+    setOutput('errors', report.summary.errors);
+    setOutput('warnings', report.summary.warnings);
+    setOutput('unverified', report.summary.unverified);
+  } catch (error) {
+    // A later step that decides by these would take an empty value for no errors.
+    throw new UsageError(`The step's outputs could not be written: ${(error as Error).message}`);
+  }
+  const json = formatJson(report);
+  return tryToWrite('the JSON report, so the output "report-file" is not set', () =>
+    setOutput('report-file', writeReportFile(json, temp)),
+  );
+}
+
+function writeReportFile(json: string, temp: string): string {
+  const folder = mkdtempSync(join(temp, `${PRODUCT.name}-`));
+  const file = join(folder, 'report.json');
+  try {
+    writeFileSync(file, json);
+    return file;
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+function writeSummary(markdown: string): string[] {
+  const file = process.env.GITHUB_STEP_SUMMARY;
   // Some runners have no job summaries.
-  if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, markdown);
+  return file ? tryToWrite('the job summary', () => appendFileSync(file, markdown)) : [];
 }
 
 function writeSarif(report: Report, file: string, workspace: string): void {

@@ -35,8 +35,9 @@ export function subjectOf(workflow: Workflow, checkout: Checkout, inputs: Action
 
   const change = changeOf(workflow, checkout, inputs.report === 'new');
   const branch = !change && commit === workflow.commit ? workflow.branch : undefined;
+  const notes = change ? staleMergeNotes(change, workflow) : [];
   return {
-    options: { ...inputs.lint, server, change, branch, defaultBranch: workflow.defaultBranch },
+    options: { ...inputs.lint, server, change, branch, notes, defaultBranch: workflow.defaultBranch },
     page: { repository, commit },
   };
 }
@@ -68,15 +69,27 @@ function changeOf(workflow: Workflow, checkout: Checkout, compare: boolean): Cha
     const isBase = checkout.commit && (checkout.commit === pullRequest.baseCommit || checkout.branch === base);
     if (onTarget || isBase) throw wrongTree(workflow.event);
   }
-  const headCommit = pullRequest.headCommit ?? (isTestMerge ? checkout.parents[1] : undefined);
+  const headCommit = isTestMerge && !holds(checkout, pullRequest) ? checkout.parents[1] : pullRequest.headCommit;
   return { base, compare, headCommit, headBranch, fromFork };
+}
+
+/** GitHub makes the test merge in the background, so a run can get the merge of an earlier head. */
+function staleMergeNotes({ headCommit: merged }: Change, { pullRequest }: Workflow): string[] {
+  const latest = pullRequest?.headCommit;
+  if (!merged || !latest || merged === latest) return [];
+  const short = (commit: string): string => commit.slice(0, 7);
+  return [
+    `GitHub's test merge is out of date: it merges ${short(merged)}, but the pull request's head is ${short(latest)}. ` +
+      'What differs between them was not checked. Push again to get a new test merge.',
+  ];
 }
 
 function wrongTree(event: string): UsageError {
   const remedy =
     event === 'pull_request_target'
       ? 'On pull_request_target, actions/checkout takes the default branch. Run on pull_request, which needs no write ' +
-        'permission and works from forks, or give actions/checkout "ref: ${{ github.event.pull_request.head.sha }}".'
+        'permission and works from forks, or give actions/checkout "ref: ${{ github.event.pull_request.head.sha }}" ' +
+        'and, for a fork, "allow-unsafe-pr-checkout: true". Then run none of the checkout\'s code in that job.'
       : 'The base branch is checked out. Remove "ref" from actions/checkout.';
   return new UsageError(`The checkout does not hold the pull request, so a pass would mean nothing. ${remedy}`);
 }

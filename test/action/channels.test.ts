@@ -151,6 +151,17 @@ describe('both', () => {
     expect(api.refused).toEqual(['POST /check-runs 403', 'POST /issues/:id/comments 403']);
   });
 
+  test("quote GitHub's reason for a 403 that is about no permission", async () => {
+    const message = 'Repository was archived so is read-only.';
+    const { run } = await setUp(NEW_FAULT, { faults: [{ on: /^POST/, status: 403, message, times: 2 }] });
+    const result = await run(BOTH);
+    expect(result.found).toEqual(['warning gitops-lint', 'warning gitops-lint', NEW]);
+    expect(result.annotations.slice(0, 2).map((annotation) => annotation.message)).toEqual([
+      `Could not post the check run. GitHub refused it: "${message}".`,
+      `Could not post the comment. GitHub refused it: "${message}".`,
+    ]);
+  });
+
   test("leave a fork's pass a pass, whatever fail-on says", async () => {
     const { world, pr, api } = await setUp({ 'README.md': 'Shop\n' }, { permissions: [] });
     const job = pullRequestJob(pr, { head: { sha: pr.headCommit, repo: { full_name: 'visitor/gitops' } } });

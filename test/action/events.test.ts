@@ -80,6 +80,31 @@ describe('pull_request', () => {
     expect((await runAction(world, job)).found).toEqual([NEW]);
   });
 
+  test('a test merge of an earlier head is compared with its own base, and is said to be stale', async () => {
+    const world = await worldWith(WITH_OLD_FAULT);
+    const pr = world.pullRequest(NEW_FAULT, { merge: true });
+    const latest = world.repository().commit('change', { 'README.md': 'Shop\n' });
+    const run = await runAction(world, pullRequestJob({ ...pr, headCommit: latest }));
+    expect([run.found, run.report.summary.change.commit]).toEqual([[NEW], pr.baseCommit]);
+    const note = `it merges ${pr.headCommit.slice(0, 7)}, but the pull request's head is ${latest.slice(0, 7)}`;
+    expect(run.report.summary.notes).toEqual([expect.stringContaining(note)]);
+    expect((await runAction(world, pullRequestJob(pr))).report.summary.notes).toEqual([]);
+  });
+
+  test('one 502 from the git server does not make an old fault new', async () => {
+    const world = await worldWith(WITH_OLD_FAULT);
+    world.server.fault('*', 502, 'advertise', 1);
+    const run = await runAction(world, pullRequestJob(world.pullRequest({ 'README.md': 'Shop\n' }, { merge: true })));
+    expect([run.code, run.found, run.report.summary.existing]).toEqual([0, [], 1]);
+  });
+
+  test.each([true, false])('a SHA-256 repository gets its base (merge: %s)', async (merge) => {
+    const world = await createWorld({ 'acme/gitops': { branches: { main: WITH_OLD_FAULT }, hash: 'sha256' } });
+    const pr = world.pullRequest({ ...NEW_FAULT, 'apps/old.yaml': `${app('old', 'retired')}# kept\n` }, { merge });
+    const run = await runAction(world, pullRequestJob(pr));
+    expect([run.found, run.report.summary.change.commit]).toEqual([[NEW], expect.stringMatching(/^\w{64}$/)]);
+  });
+
   test('stops when the base branch is checked out', async () => {
     const world = await worldWith(HEALTHY);
     const job = pullRequestJob(world.pullRequest(NEW_FAULT, { merge: true }));
@@ -101,6 +126,7 @@ describe('pull_request_target', () => {
     const run = await runAction(world, { ...targetJob(world.pullRequest(NEW_FAULT)), workspace: world.checkout() });
     expect([run.code, run.found, run.outputs]).toEqual([2, ['error gitops-lint'], {}]);
     expect(run.annotations[0].message).toMatch(/does not hold the pull request.*pull_request_target.*head\.sha/);
+    expect(run.annotations[0].message).toContain('allow-unsafe-pr-checkout: true');
   });
 
   test.each([true, false])('runs when the pull request is checked out (merge: %s)', async (merge) => {
@@ -111,17 +137,42 @@ describe('pull_request_target', () => {
 });
 
 describe('other events', () => {
-  test('merge_group reports what is new against the commit ahead in the queue', async () => {
-    const world = await worldWith(HEALTHY);
-    const branch = 'gh-readonly-queue/main/pr-7-abc123';
-    const ahead = world.repository().commit('gh-readonly-queue/main/pr-6-abc123', WITH_OLD_FAULT, ['main']);
-    world.repository().commit(branch, NEW_FAULT, [ahead]);
-    const job = { ...pushJob(world.checkout({ branch })), event: 'merge_group', ref: `refs/heads/${branch}` };
-    for (const merge_group of [{ base_ref: 'refs/heads/main', base_sha: ahead }, { base_sha: ahead }]) {
-      const run = await runAction(world, { ...job, payload: { merge_group } });
+  const QUEUED = 'gh-readonly-queue/main/pr-7-abc123';
+
+  /** The entry ahead adds a fault, and this one is harmless. */
+  async function queue(checkout = {}) {
+    const world = await worldWith(WITH_OLD_FAULT);
+    const ahead = world.repository().commit('gh-readonly-queue/main/pr-6-abc123', NEW_FAULT, ['main']);
+    world.repository().commit(QUEUED, { 'README.md': 'Shop\n' }, [ahead]);
+    const workspace = world.checkout({ branch: QUEUED, ...checkout });
+    const payload = { merge_group: { base_ref: 'refs/heads/main', base_sha: ahead } };
+    return { world, ahead, job: { ...pushJob(workspace), event: 'merge_group', ref: `refs/heads/${QUEUED}`, payload } };
+  }
+
+  test('merge_group answers for the entries ahead in the queue, until they are merged', async () => {
+    const { world, ahead, job } = await queue();
+    for (const payload of [job.payload, { merge_group: { base_sha: ahead } }]) {
+      const run = await runAction(world, { ...job, payload });
       expect([run.code, run.found]).toEqual([1, [NEW]]);
-      expect(run.report.summary.change).toMatchObject({ base: 'main', commit: ahead });
+      expect(run.report.summary.change).toMatchObject({ base: 'main', commit: world.repository().sha('main') });
     }
+    git(world.repository().directory, ['update-ref', 'refs/heads/main', ahead]);
+    const run = await runAction(world, job);
+    expect([run.code, run.found, run.report.summary.notes]).toEqual([0, [], []]);
+  });
+
+  test('merge_group says so when it can compare only with the entry ahead', async () => {
+    const { world, job } = await queue({ full: true });
+    git(job.workspace, ['update-ref', '-d', 'refs/remotes/origin/main']);
+    const run = await runAction(world, { ...job, inputs: { offline: 'true', 'fail-on': 'warning' } });
+    expect([run.code, run.found]).toEqual([0, []]);
+    expect(run.report.summary.notes).toEqual([expect.stringContaining('entries ahead in the merge queue')]);
+  });
+
+  test('pull_request_review reports only what is new', async () => {
+    const world = await worldWith(WITH_OLD_FAULT);
+    const job = pullRequestJob(world.pullRequest(NEW_FAULT, { merge: true }));
+    expect((await runAction(world, { ...job, event: 'pull_request_review' })).found).toEqual([NEW]);
   });
 
   test.each(['push', 'schedule', 'workflow_dispatch'])('%s reports everything', async (event) => {
@@ -215,5 +266,39 @@ describe('checkouts', () => {
     expect(run.annotations[0].message).toMatch(/^apps\/own\.yaml:14 \(on branch trunk of acme\/platform\)/);
     expect(run.summary).toContain('checked 2 of 2 sources');
     expect(run.summary).toContain(`(https://github.com/acme/platform/blob/${platform.sha('trunk')}/apps/own.yaml#L14)`);
+  });
+});
+
+describe('a file that the runner does not let us write', () => {
+  const runWith = async (files, variable) => {
+    const world = await worldWith(files);
+    const env = { [variable]: join(world.folder(), 'absent', 'file') };
+    return runAction(world, { ...pushJob(world.checkout()), env });
+  };
+
+  test.each([
+    ['GITHUB_STEP_SUMMARY', 'Could not write the job summary: ENOENT'],
+    ['RUNNER_TEMP', 'the output "report-file" is not set: ENOENT'],
+  ])('is a warning, and the verdict stands (%s)', async (variable, message) => {
+    const passed = await runWith(HEALTHY, variable);
+    expect([passed.code, passed.found, passed.outputs.errors]).toEqual([0, ['warning gitops-lint'], '0']);
+    expect(passed.annotations[0].message).toContain(message);
+    const failed = await runWith(WITH_OLD_FAULT, variable);
+    expect([failed.code, failed.found]).toEqual([1, ['warning gitops-lint', OLD]]);
+  });
+
+  test('stops the run if it is the outputs', async () => {
+    const run = await runWith(HEALTHY, 'GITHUB_OUTPUT');
+    expect([run.code, run.found]).toEqual([2, ['error gitops-lint']]);
+    expect(run.annotations[0].message).toMatch(/^The step's outputs could not be written/);
+  });
+
+  test('stops the run if the base needs it, and an unwritable summary does not hide why', async () => {
+    const world = await worldWith(WITH_OLD_FAULT);
+    const absent = join(world.folder(), 'absent');
+    const env = { TMPDIR: absent, GITHUB_STEP_SUMMARY: join(absent, 'summary') };
+    const run = await runAction(world, { ...pullRequestJob(world.pullRequest(NEW_FAULT, { merge: true })), env });
+    expect([run.code, run.found]).toEqual([2, ['error gitops-lint']]);
+    expect(run.annotations[0].message).toMatch(/^Cannot write to the temporary folder .* Set TMPDIR/);
   });
 });

@@ -3,7 +3,7 @@
 
 import { cached } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
-import { secretsIn } from '../tree/mask.ts';
+import { secretsIn } from '../tree/repo-url.ts';
 import { isText } from '../yaml/node.ts';
 import type { Report, ReportedFinding } from './report.ts';
 

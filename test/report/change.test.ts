@@ -98,7 +98,7 @@ describe('what is new', () => {
     const report = await lint({ directory, env: world.env, change, offline: true, defaultBranch: 'main' });
     expect(brief(report.findings)).toEqual(['error source/path-missing apps/old.yaml:14']);
     expect(report.summary.change).toBeNull();
-    expect(report.summary.notes).toEqual([expect.stringContaining('The base could not be had')]);
+    expect(report.summary.notes).toEqual([expect.stringContaining('The base could not be read')]);
   });
 });
 

@@ -5,13 +5,13 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
 /** What runs dist/, makes many repositories, waits on servers and limits, or tries thousands of generated inputs. */
 const SLOW = [
   'test/action/{channels,events,example,recipes,report}.test.ts',
-  'test/cases/{changes,generated,install,kustomize,sources}.test.ts',
+  'test/cases/{changes,generated,install,kustomize,sources,trust}.test.ts',
   'test/cli/{cli,environment,unreadable}.test.ts',
   'test/format/{credentials,machine}.test.ts',
   'test/golang/properties.test.ts',
   'test/helm/process.test.ts',
   'test/kustomize/{limits,remote-urls}.test.ts',
-  'test/report/{change,fix,identity,report}.test.ts',
+  'test/report/{blind-spots,change,fix,identity,report}.test.ts',
   'test/scripts/crd-fields.test.ts',
   'test/tree/{base,checkout,credentials,in-progress,remotes,renamed,revisions,scratch}.test.ts',
   'test/yaml/lanes.test.ts',

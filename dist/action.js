@@ -5798,7 +5798,7 @@ var require_client_h1 = __commonJS({
       kResume,
       kHTTPContext
     } = require_symbols();
-    var constants4 = require_constants2();
+    var constants5 = require_constants2();
     var EMPTY_BUF = Buffer.alloc(0);
     var FastBuffer = Buffer[Symbol.species];
     var addListener = util.addListener;
@@ -5873,7 +5873,7 @@ var require_client_h1 = __commonJS({
       constructor(client, socket, { exports: exports2 }) {
         assert(Number.isFinite(client[kMaxHeadersSize]) && client[kMaxHeadersSize] > 0);
         this.llhttp = exports2;
-        this.ptr = this.llhttp.llhttp_alloc(constants4.TYPE.RESPONSE);
+        this.ptr = this.llhttp.llhttp_alloc(constants5.TYPE.RESPONSE);
         this.client = client;
         this.socket = socket;
         this.timeout = null;
@@ -5968,11 +5968,11 @@ var require_client_h1 = __commonJS({
             currentBufferRef = null;
           }
           const offset = llhttp.llhttp_get_error_pos(this.ptr) - currentBufferPtr;
-          if (ret !== constants4.ERROR.OK) {
+          if (ret !== constants5.ERROR.OK) {
             const body = data.subarray(offset);
-            if (ret === constants4.ERROR.PAUSED_UPGRADE) {
+            if (ret === constants5.ERROR.PAUSED_UPGRADE) {
               this.onUpgrade(body);
-            } else if (ret === constants4.ERROR.PAUSED) {
+            } else if (ret === constants5.ERROR.PAUSED) {
               this.paused = true;
               socket.unshift(body);
             } else {
@@ -6007,10 +6007,10 @@ var require_client_h1 = __commonJS({
         } finally {
           currentParser = null;
         }
-        if (ret === constants4.ERROR.OK) {
+        if (ret === constants5.ERROR.OK) {
           return null;
         }
-        if (ret === constants4.ERROR.PAUSED || ret === constants4.ERROR.PAUSED_UPGRADE) {
+        if (ret === constants5.ERROR.PAUSED || ret === constants5.ERROR.PAUSED_UPGRADE) {
           this.paused = true;
           return null;
         }
@@ -6027,7 +6027,7 @@ var require_client_h1 = __commonJS({
           const len = new Uint8Array(llhttp.memory.buffer, ptr).indexOf(0);
           message2 = "Response does not match the HTTP/1.1 protocol (" + Buffer.from(llhttp.memory.buffer, ptr, len).toString() + ")";
         }
-        return new HTTPParserError(message2, constants4.ERROR[ret], data);
+        return new HTTPParserError(message2, constants5.ERROR[ret], data);
       }
       destroy() {
         assert(this.ptr != null);
@@ -6207,7 +6207,7 @@ var require_client_h1 = __commonJS({
           socket[kBlocking] = false;
           client[kResume]();
         }
-        return pause ? constants4.ERROR.PAUSED : 0;
+        return pause ? constants5.ERROR.PAUSED : 0;
       }
       onBody(buf) {
         const { client, socket, statusCode, maxResponseSize } = this;
@@ -6229,7 +6229,7 @@ var require_client_h1 = __commonJS({
         }
         this.bytesRead += buf.length;
         if (request2.onData(buf) === false) {
-          return constants4.ERROR.PAUSED;
+          return constants5.ERROR.PAUSED;
         }
       }
       onMessageComplete() {
@@ -6265,13 +6265,13 @@ var require_client_h1 = __commonJS({
         if (socket[kWriting]) {
           assert(client[kRunning] === 0);
           util.destroy(socket, new InformationalError("reset"));
-          return constants4.ERROR.PAUSED;
+          return constants5.ERROR.PAUSED;
         } else if (!shouldKeepAlive) {
           util.destroy(socket, new InformationalError("reset"));
-          return constants4.ERROR.PAUSED;
+          return constants5.ERROR.PAUSED;
         } else if (socket[kReset] && client[kRunning] === 0) {
           util.destroy(socket, new InformationalError("reset"));
-          return constants4.ERROR.PAUSED;
+          return constants5.ERROR.PAUSED;
         } else if (client[kPipelining] == null || client[kPipelining] === 1) {
           setImmediate(() => client[kResume]());
         } else {
@@ -9127,7 +9127,7 @@ var require_retry_handler = __commonJS({
       return null;
     }
     var RetryHandler = class _RetryHandler {
-      constructor(opts, handlers) {
+      constructor(opts, handlers2) {
         const { retryOptions, ...dispatchOpts } = opts;
         const {
           // Retry scoped
@@ -9142,8 +9142,8 @@ var require_retry_handler = __commonJS({
           retryAfter,
           statusCodes
         } = retryOptions ?? {};
-        this.dispatch = handlers.dispatch;
-        this.handler = handlers.handler;
+        this.dispatch = handlers2.dispatch;
+        this.handler = handlers2.handler;
         this.opts = { ...dispatchOpts, body: wrapRequestBody(opts.body) };
         this.abort = null;
         this.aborted = false;
@@ -12084,10 +12084,10 @@ var require_headers = __commonJS({
         const lowercaseName = isLowerCase ? name : name.toLowerCase();
         const exists2 = this[kHeadersMap].get(lowercaseName);
         if (exists2) {
-          const delimiter = lowercaseName === "cookie" ? "; " : ", ";
+          const delimiter2 = lowercaseName === "cookie" ? "; " : ", ";
           this[kHeadersMap].set(lowercaseName, {
             name: exists2.name,
-            value: `${exists2.value}${delimiter}${value}`
+            value: `${exists2.value}${delimiter2}${value}`
           });
         } else {
           this[kHeadersMap].set(lowercaseName, { name, value });
@@ -26687,6 +26687,24 @@ var require_dist = __commonJS({
   }
 });
 
+// src/common/words.ts
+function someOf(names2, most, show = String) {
+  const shown2 = names2.slice(0, most).map((name) => show(clip(name, 120)));
+  return shown2.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+}
+function clip(text, length) {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
+}
+var plural, listOf, unquote;
+var init_words = __esm({
+  "src/common/words.ts"() {
+    "use strict";
+    plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+    listOf = (names2, most = 8) => names2.slice(0, most).map((name) => `"${name}"`).join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+    unquote = (text) => text.replace(/^(["'])(.*)\1$/, "$2");
+  }
+});
+
 // node_modules/ms/index.js
 var require_ms = __commonJS({
   "node_modules/ms/index.js"(exports, module) {
@@ -26896,8 +26914,8 @@ var require_common = __commonJS({
         }
         return debug2;
       }
-      function extend(namespace, delimiter) {
-        const newDebug = createDebug(this.namespace + (typeof delimiter === "undefined" ? ":" : delimiter) + namespace);
+      function extend(namespace, delimiter2) {
+        const newDebug = createDebug(this.namespace + (typeof delimiter2 === "undefined" ? ":" : delimiter2) + namespace);
         newDebug.log = this.log;
         return newDebug;
       }
@@ -30573,7 +30591,7 @@ var init_index_min = __esm({
 });
 
 // node_modules/@actions/github/lib/context.js
-import { readFileSync as readFileSync4, existsSync as existsSync4 } from "fs";
+import { readFileSync as readFileSync5, existsSync as existsSync5 } from "fs";
 import { EOL as EOL5 } from "os";
 var Context;
 var init_context = __esm({
@@ -30586,8 +30604,8 @@ var init_context = __esm({
         var _a, _b, _c;
         this.payload = {};
         if (process.env.GITHUB_EVENT_PATH) {
-          if (existsSync4(process.env.GITHUB_EVENT_PATH)) {
-            this.payload = JSON.parse(readFileSync4(process.env.GITHUB_EVENT_PATH, { encoding: "utf8" }));
+          if (existsSync5(process.env.GITHUB_EVENT_PATH)) {
+            this.payload = JSON.parse(readFileSync5(process.env.GITHUB_EVENT_PATH, { encoding: "utf8" }));
           } else {
             const path = process.env.GITHUB_EVENT_PATH;
             process.stdout.write(`GITHUB_EVENT_PATH ${path} does not exist${EOL5}`);
@@ -30890,7 +30908,7 @@ var require_lib = __commonJS({
       return parsedUrl.protocol === "https:";
     }
     var HttpClient3 = class {
-      constructor(userAgent2, handlers, requestOptions) {
+      constructor(userAgent2, handlers2, requestOptions) {
         this._ignoreSslError = false;
         this._allowRedirects = true;
         this._allowRedirectDowngrade = false;
@@ -30900,7 +30918,7 @@ var require_lib = __commonJS({
         this._keepAlive = false;
         this._disposed = false;
         this.userAgent = this._getUserAgentWithOrchestrationId(userAgent2);
-        this.handlers = handlers || [];
+        this.handlers = handlers2 || [];
         this.requestOptions = requestOptions;
         if (requestOptions) {
           if (requestOptions.ignoreSslError != null) {
@@ -35633,7 +35651,7 @@ __export(api_exports, {
   explainFailure: () => explainFailure,
   retryDelay: () => retryDelay
 });
-import { setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep2 } from "node:timers/promises";
 function connect(token, repository, onWait) {
   const [owner = "", repo = ""] = repository.split("/");
   const octokit = getOctokit(token);
@@ -35650,7 +35668,7 @@ function connect(token, repository, onWait) {
         if (seconds === void 0 || attempt === ATTEMPTS || waited + seconds > WAIT_SECONDS) throw error;
         waited += seconds;
         onWait(`GitHub's API failed with status ${error.status}. Trying again in ${seconds} s.`);
-        await sleep(seconds * 1e3);
+        await sleep2(seconds * 1e3);
       }
     }
   }
@@ -35674,15 +35692,19 @@ function isRateLimit({ status, message: message2, response }) {
 function explainFailure(failure2, permission, fromFork = false) {
   const error = failure2;
   if (isRateLimit(error)) return "GitHub's rate limit did not lift in time.";
-  if (error.status !== 403) return `The request failed: ${error.message.slice(0, 300)}`;
+  const reason = clip(error.message.replace(/ - https?:\S+$/, ""), 300);
+  if (error.status !== 403) return `The request failed: ${reason}`;
+  const refusal = `GitHub refused it: "${reason}".`;
+  if (!/Resource not accessible/i.test(reason)) return refusal;
   const remedy = fromFork ? "A pull request from a fork gets a read-only token." : 'Add it under "permissions" in the workflow.';
-  return `The token lacks the permission "${permission}". ${remedy}`;
+  return `${refusal} The token lacks the permission "${permission}". ${remedy}`;
 }
 var ATTEMPTS, REQUEST_SECONDS, WAIT_SECONDS;
 var init_api = __esm({
   "src/action/api.ts"() {
     "use strict";
     init_github();
+    init_words();
     ATTEMPTS = 4;
     REQUEST_SECONDS = 30;
     WAIT_SECONDS = 180;
@@ -35767,15 +35789,15 @@ function issueFileCommand(command, message2) {
   });
 }
 function prepareKeyValueMessage(key, value) {
-  const delimiter = `ghadelimiter_${crypto.randomUUID()}`;
+  const delimiter2 = `ghadelimiter_${crypto.randomUUID()}`;
   const convertedValue = toCommandValue(value);
-  if (key.includes(delimiter)) {
-    throw new Error(`Unexpected input: name should not contain the delimiter "${delimiter}"`);
+  if (key.includes(delimiter2)) {
+    throw new Error(`Unexpected input: name should not contain the delimiter "${delimiter2}"`);
   }
-  if (convertedValue.includes(delimiter)) {
-    throw new Error(`Unexpected input: value should not contain the delimiter "${delimiter}"`);
+  if (convertedValue.includes(delimiter2)) {
+    throw new Error(`Unexpected input: value should not contain the delimiter "${delimiter2}"`);
   }
-  return `${key}<<${delimiter}${os2.EOL}${convertedValue}${os2.EOL}${delimiter}`;
+  return `${key}<<${delimiter2}${os2.EOL}${convertedValue}${os2.EOL}${delimiter2}`;
 }
 
 // node_modules/@actions/core/lib/core.js
@@ -36387,6 +36409,9 @@ var LIMITS = {
   helmRenders: 1e3,
   symlinkHops: 40,
   gitSeconds: 60,
+  gitAttempts: 3,
+  /** Before the second attempt. Each later wait is three times the last. */
+  gitRetrySeconds: 1,
   helmSeconds: 30,
   repositories: 200
 };
@@ -41846,6 +41871,63 @@ function versionsOfChart(range2) {
   return versionsOf(RELEASES.filter((release) => shipped.includes(release)).map(([name]) => name));
 }
 
+// src/common/mask.ts
+var WORD = /[^\s"]+/g;
+var BEFORE_SCHEME = /(?<![\w+])(?=[a-z][\w+]{1,19}:\/\/)/i;
+var SCHEME = /^(?:(?<name>[a-z\d+]{0,20})(?:[:;]+[/\\]+|[/\\]{2,})|https?[:/\\])/i;
+var LEAD = /^(?:--?[\w-]{1,40}=|git::|[^\w/:;\\*]){0,9}/;
+var HOST_NAME = String.raw`(?:[\w-]{1,63}\.){1,9}[a-z]{2,24}|\d{1,3}(?:\.\d{1,3}){3}|localhost`;
+var AT_HOST = new RegExp(`@(?=(?:${HOST_NAME})[/:])`, "gi");
+var AT_SHORT_HOST = /@(?!sha\d+:)(?=[\w.-]{1,253}[/:])/;
+var SPLIT_PASSWORD = /(?<=[\w.-]:)(?!\d+[\s":])[^\s"/@]{1,64}(?:[ "][^\s"/@]{1,64}){1,4}(?<! git)(?=@(?!sha\d+:)[\w.-]{1,253}[/:])/g;
+var TOKEN_AS_USER = /^[\w-]{20,}(?::|$)/;
+var QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
+function endOfUserInfo(rest, hasScheme) {
+  const [authority = ""] = rest.split("/", 1);
+  const hasColon = authority.includes(":");
+  const beforeHost = [...rest.matchAll(AT_HOST)].at(-1)?.index;
+  if (beforeHost !== void 0 && (hasScheme || hasColon || beforeHost < authority.length)) return beforeHost;
+  if (!hasScheme) return hasColon || authority.includes("@") ? rest.search(AT_SHORT_HOST) : -1;
+  if (authority.includes("@")) return authority.lastIndexOf("@");
+  const startsPassword = /^[^[]*:(?!\d*$)/.test(authority);
+  if (startsPassword) return rest.indexOf("@");
+  const isPlainHost = authority.includes(".") && !hasColon;
+  return isPlainHost ? -1 : rest.search(AT_SHORT_HOST);
+}
+function maskUrl(word, cover) {
+  if (!word.includes("@")) return word;
+  const lead = LEAD.exec(word)?.[0] ?? "";
+  const scheme = SCHEME.exec(word.slice(lead.length));
+  const start = lead.length + (scheme?.[0].length ?? 0);
+  const length = endOfUserInfo(word.slice(start), scheme !== null);
+  const userInfo = word.slice(start, start + Math.max(length, 0));
+  if (userInfo === "" || userInfo === "git") return word;
+  const mayBeSsh = scheme === null || /ssh$/i.test(scheme.groups?.name ?? "");
+  const showsUser = mayBeSsh && !TOKEN_AS_USER.test(userInfo);
+  const masked = showsUser ? userInfo.replace(/(?<=^[^:/@]*[:/]).+/, cover) : cover(userInfo);
+  return word.slice(0, start) + masked + word.slice(start + userInfo.length);
+}
+function mask(text, cover) {
+  const visible = /[?&]/.test(text) ? text.replace(QUERY_SECRET, cover) : text;
+  if (!visible.includes("@")) return visible;
+  const maskWord = (word) => word.split(BEFORE_SCHEME).map((url) => maskUrl(url, cover)).join("");
+  return visible.replace(SPLIT_PASSWORD, cover).replace(WORD, maskWord);
+}
+function maskCredentials(text) {
+  return mask(text, () => "***");
+}
+function maskInPlace(text) {
+  return mask(text, (secret) => "*".repeat(secret.length));
+}
+function secretsIn(text) {
+  const secrets2 = [];
+  mask(text, (secret) => {
+    secrets2.push(secret);
+    return "***";
+  });
+  return secrets2;
+}
+
 // src/common/unverified.ts
 var REASONS = {
   offline: {
@@ -41910,7 +41992,7 @@ var REASONS = {
   },
   "helm-missing": {
     title: "In a chart that needs helm to render",
-    help: "Put helm on PATH."
+    help: "Put a working helm on PATH, and give it a writable TMPDIR."
   },
   "helm-dependency": {
     title: "In a chart whose dependencies are not vendored",
@@ -41933,17 +42015,8 @@ function isUnverified(value) {
   return "reason" in value;
 }
 
-// src/common/words.ts
-var plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-function someOf(names2, most, show = String) {
-  const shown2 = names2.slice(0, most).map((name) => show(clip(name, 120)));
-  return shown2.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
-}
-function clip(text, length) {
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
-}
-var listOf = (names2, most = 8) => names2.slice(0, most).map((name) => `"${name}"`).join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
-var unquote = (text) => text.replace(/^(["'])(.*)\1$/, "$2");
+// src/config/settings.ts
+init_words();
 
 // src/tree/repo-url.ts
 var HOST = String.raw`(?<host>\w[\w.-]*|\[[\da-f:.]+\])`;
@@ -41985,24 +42058,6 @@ var repoKey = byText((url) => {
   const key = `${address.host}/${address.path.replaceAll("%20", " ").toLowerCase()}`;
   return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
 });
-var USER_INFO = /(?<=(ssh)?:\/\/)(?:[^\s/"<>]*(?:<[\w-]+>)?(?=@)|[^\s/:@"[]*:(?!\d*(?:[/\s]|$))(?:(?!:\/\/)[^\s@"])*(?=@))/gi;
-var BARE_PASSWORD = /(?<=(?:^|[\s"'=(])[\w.-]{1,64}:)[^\s/:@"']+(?=@[\w-]+\.[\w.-]+[/:])/g;
-var QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
-function mask(text, cover) {
-  const visible = /[?&]/.test(text) ? text.replace(QUERY_SECRET, cover) : text;
-  if (!visible.includes("@")) return visible;
-  return visible.replace(BARE_PASSWORD, cover).replace(USER_INFO, (info2, ssh) => {
-    if (info2 === "" || info2 === "git") return info2;
-    if (!ssh) return cover(info2);
-    return info2.replace(/(?<=^[^:@]*:).+/, cover);
-  });
-}
-function maskCredentials(text) {
-  return mask(text, () => "***");
-}
-function maskInPlace(text) {
-  return mask(text, (secret) => "*".repeat(secret.length));
-}
 
 // src/config/settings.ts
 var quoteValue = (value) => `"${inline(clip(maskCredentials(value), 200))}"`;
@@ -42253,9 +42308,9 @@ function below(folder, file) {
 
 // src/helm/run.ts
 import { createHash as createHash2 } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync as rmSync2, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { dirname as dirname2, join as join4, sep as sep2 } from "node:path";
+import { dirname as dirname2, join as join5, sep as sep2 } from "node:path";
 
 // src/common/async.ts
 function limiter(width) {
@@ -42295,52 +42350,90 @@ function batched(run2) {
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join as join2, resolve as resolve3 } from "node:path";
+
+// src/common/signals.ts
 var SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
-var live = /* @__PURE__ */ new Set();
-function removeAll() {
-  for (const scratch of live) scratch.remove();
-}
-function onSignal(signal) {
-  removeAll();
-  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-}
+var handlers = /* @__PURE__ */ new Set();
 function listen(method) {
-  process[method]("exit", removeAll);
   for (const signal of SIGNALS) process[method](signal, onSignal);
 }
-function makeFolder(parent, label) {
+function onSignal(signal) {
+  for (const handler2 of [...handlers]) handler2(signal);
+  handlers.clear();
+  listen("off");
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+function beforeSignalExit(handler2) {
+  if (handlers.size === 0) listen("on");
+  handlers.add(handler2);
+  return () => {
+    if (handlers.delete(handler2) && handlers.size === 0) listen("off");
+  };
+}
+
+// src/common/scratch.ts
+var ScratchError = class extends UsageError {
+};
+function writeIn(parent, action) {
   try {
-    return mkdtempSync(join2(parent, `gitops-lint-${label}-`));
+    return action();
   } catch (error) {
-    const { code } = error;
-    throw new UsageError(`Cannot make a temporary folder in ${parent} (${code}). Set TMPDIR to a writable folder.`);
+    const { code, syscall } = error;
+    if (!syscall) throw error;
+    const remedy = "Set TMPDIR to a writable folder with free space.";
+    throw new ScratchError(`Cannot write to the temporary folder ${parent} (${code}). ${remedy}`);
   }
 }
 function makeScratch(label, { env, beforeRemove } = {}) {
-  const scratch = {
-    directory: makeFolder(resolve3(env?.TMPDIR || tmpdir()), label),
-    remove() {
-      if (!live.delete(scratch)) return;
-      beforeRemove?.();
-      rmSync(scratch.directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
-      if (live.size === 0) listen("off");
-    }
-  };
-  if (live.size === 0) listen("on");
-  live.add(scratch);
-  return scratch;
+  const parent = resolve3(env?.TMPDIR || tmpdir());
+  const directory = writeIn(parent, () => mkdtempSync(join2(parent, `gitops-lint-${label}-`)));
+  const stopListening = beforeSignalExit(remove);
+  process.on("exit", remove);
+  let isRemoved = false;
+  function remove() {
+    if (isRemoved) return;
+    isRemoved = true;
+    beforeRemove?.();
+    rmSync(directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
+    stopListening();
+    process.off("exit", remove);
+  }
+  return { directory, write: (action) => writeIn(parent, action), remove };
 }
 
 // src/helm/process.ts
 import { execFile } from "node:child_process";
 import { readFileSync as readFileSync2 } from "node:fs";
-import { join as join3 } from "node:path";
+import { join as join4 } from "node:path";
+
+// src/common/program.ts
+init_words();
+import { accessSync, constants as constants3, statSync as statSync3 } from "node:fs";
+import { delimiter, isAbsolute as isAbsolute2, join as join3 } from "node:path";
+function isExecutable(path) {
+  try {
+    accessSync(path, constants3.X_OK);
+    return statSync3(path).isFile();
+  } catch {
+    return false;
+  }
+}
+function absoluteFolders(env) {
+  const entries = (env.PATH ?? env.Path ?? "").split(delimiter);
+  return entries.map(unquote).filter((folder) => isAbsolute2(folder));
+}
+var absolutePath = (env) => absoluteFolders(env).join(delimiter);
+function findProgram(name, env) {
+  const file = process.platform === "win32" ? `${name}.exe` : name;
+  return absoluteFolders(env).map((folder) => join3(folder, file)).find(isExecutable);
+}
+
+// src/helm/process.ts
 var OUTPUT_MEGABYTES = 64;
 var MEMORY_MEGABYTES = 1024;
 var MOST_MESSAGE_LENGTH = 400;
 var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
-var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec helm "$@"`;
-var SHELL_NOT_FOUND = 127;
+var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec "$@"`;
 var limit = (message2) => ({ why: { reason: "limit", message: message2 } });
 var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
 var OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
@@ -42354,15 +42447,17 @@ function usesTooMuchMemory(pid) {
 }
 function runHelm(args, confinement) {
   const { directory, env, seconds, watch } = confinement;
-  const homes = Object.fromEntries(HOMES.map((name) => [name, join3(directory, "home", name)]));
+  const helm = findProgram("helm", env);
+  if (!helm) return Promise.resolve(unusable("helm is not on PATH"));
+  const homes = Object.fromEntries(HOMES.map((name) => [name, join4(directory, "home", name)]));
   const options = {
     cwd: directory,
-    env: { PATH: env.PATH ?? env.Path, SystemRoot: env.SystemRoot, ...homes },
+    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...homes },
     timeout: seconds * 1e3,
     killSignal: "SIGKILL",
     maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024
   };
-  const [program, prefix] = process.platform === "win32" ? ["helm", []] : ["/bin/sh", ["-c", CAPPED, "helm"]];
+  const [program, prefix] = process.platform === "win32" ? [helm, []] : ["/bin/sh", ["-c", CAPPED, "sh", helm]];
   return new Promise((done) => {
     try {
       let isTooLarge = false;
@@ -42383,7 +42478,6 @@ function runHelm(args, confinement) {
   });
 }
 function outcomeOf({ code, killed }, stderr, { directory, seconds }) {
-  if (code === "ENOENT" || code === SHELL_NOT_FOUND) return unusable("helm is not on PATH");
   if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
     return limit(`helm exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
   if (killed) return limit(`helm exceeds the limit of ${seconds} s`);
@@ -42392,7 +42486,7 @@ function outcomeOf({ code, killed }, stderr, { directory, seconds }) {
   if (start < 0) return unusable("the helm on PATH does not run with an empty home folder");
   if (stderr.startsWith("Error: unknown flag", start))
     return unusable("a chart with archives needs Helm 3.16 or newer");
-  const message2 = stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, "");
+  const message2 = maskCredentials(stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, ""));
   return { failure: message2.replaceAll(directory, "").replace(/\s+/g, " ").trim().slice(0, MOST_MESSAGE_LENGTH) };
 }
 
@@ -42402,6 +42496,14 @@ var digestOf = memoize((file) => sha256(file.bytes));
 var digestOfAll = memoize(
   (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
 );
+function writeChart(root, files) {
+  for (const [relative3, { bytes }] of files) {
+    const path = join5(root, relative3);
+    if (!path.startsWith(root + sep2) || /(^|\/)values\.schema\.json$/i.test(relative3)) continue;
+    mkdirSync(dirname2(path), { recursive: true });
+    writeFileSync(path, bytes);
+  }
+}
 var CLOSED = { why: { reason: "limit", message: "the run ended first" } };
 var Helm = class {
   constructor(env, seconds = LIMITS.helmSeconds) {
@@ -42434,7 +42536,7 @@ var Helm = class {
       () => this.inTurn(async () => {
         const known = this.isClosed ? CLOSED : this.runaways.get(chart);
         if (known) return known;
-        const result2 = await this.run(this.argumentsFor(files, release, inline2));
+        const result2 = await this.run(files, release, inline2);
         if ("why" in result2 && result2.why.reason === "limit") this.runaways.set(chart, result2);
         return result2;
       })
@@ -42463,38 +42565,46 @@ var Helm = class {
     if (flag === "set-file") return this.fileWith(text);
     return /^\{.*\}$/s.test(text) ? text : text.replace(/(?<!\\),/g, "\\,");
   }
-  directory() {
+  folder() {
     const beforeRemove = () => {
       this.isClosed = true;
       for (const kill of this.kills) kill();
     };
     this.scratch ??= makeScratch("helm", { env: this.env, beforeRemove });
-    return this.scratch.directory;
+    return this.scratch;
   }
   /** Its name is relative to the scratch folder, whose own path may hold a comma. */
   fileWith(content) {
     const name = `values-${sha256(content).slice(0, 24)}.yaml`;
-    if (!this.written.has(name)) writeFileSync(join4(this.directory(), name), content);
+    if (!this.written.has(name)) writeFileSync(join5(this.folder().directory, name), content);
     this.written.add(name);
     return name;
   }
   copyOf(files) {
-    const root = join4(this.directory(), `chart-${digestOfAll(files).slice(0, 24)}`);
-    for (const [relative3, { bytes }] of this.written.has(root) ? [] : files) {
-      const path = join4(root, relative3);
-      if (!path.startsWith(root + sep2) || /(^|\/)values\.schema\.json$/i.test(relative3)) continue;
-      mkdirSync(dirname2(path), { recursive: true });
-      writeFileSync(path, bytes);
+    const root = join5(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}`);
+    if (this.written.has(root)) return root;
+    try {
+      writeChart(root, files);
+    } catch (error) {
+      rmSync2(root, { recursive: true, force: true });
+      throw error;
     }
     this.written.add(root);
     return root;
   }
-  run(args) {
+  async run(files, release, inline2) {
     const watch = (kill) => {
       this.kills.add(kill);
       return () => this.kills.delete(kill);
     };
-    return runHelm(args, { directory: this.directory(), env: this.env, seconds: this.seconds, watch });
+    try {
+      const { directory, write } = this.folder();
+      const args = write(() => this.argumentsFor(files, release, inline2));
+      return await runHelm(args, { directory, env: this.env, seconds: this.seconds, watch });
+    } catch (error) {
+      if (error instanceof ScratchError) return unusable(`helm needs a copy of the chart. ${error.message}`);
+      throw error;
+    }
   }
   inTurn(task) {
     return this.limited(async () => {
@@ -51225,6 +51335,7 @@ var AssumedFacts = class {
 };
 
 // src/common/file.ts
+var isSameOrigin = (a2, b4) => a2 === b4 || a2.kind === "checkout" && b4.kind === "checkout";
 var textOf = ({ file, start, end }) => file.text.slice(start, end);
 var haveSameStart = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
 var startOfFile = (file) => ({ file, start: 0, end: 0 });
@@ -52350,14 +52461,14 @@ function* envPairs(file) {
 }
 function dataOf(step, generator) {
   const data = /* @__PURE__ */ new Map();
-  const unreadable = (at2) => newUnknown(at2, unmodelled("a file that it is generated from cannot be read"));
+  const unreadable2 = (at2) => newUnknown(at2, unmodelled("a file that it is generated from cannot be read"));
   const read2 = (path) => {
     const target = step.entryAt(path)?.target;
     return target?.kind === "file" ? textOfFile(target.file) : void 0;
   };
   for (const path of [...getTexts(generator, "envs"), getText(generator, "env")]) {
     const file = path && read2(path);
-    if (path && !file) return unreadable(path);
+    if (path && !file) return unreadable2(path);
     if (file) for (const [key, value] of envPairs(file)) data.set(key, value);
   }
   for (const literal of getTexts(generator, "literals")) {
@@ -52368,7 +52479,7 @@ function dataOf(step, generator) {
     const file = read2(path);
     data.set(
       splitFileSource(path.value)?.key ?? "",
-      file ? newText({ file, start: 0, end: file.text.length }, file.text) : unreadable(path)
+      file ? newText({ file, start: 0, end: file.text.length }, file.text) : unreadable2(path)
     );
   }
   return newMapping(generator, data);
@@ -52933,21 +53044,21 @@ function findSource({ into, fail }, source) {
 }
 function readSource(holder, source) {
   const found = readField(holder?.body(), splitFieldPath(getString(source, "fieldPath") || "metadata.name"));
-  const delimiter = getString(source, "options", "delimiter");
-  const part = found?.kind === "scalar" && delimiter ? found.text.split(delimiter)[indexOf(source)] : void 0;
+  const delimiter2 = getString(source, "options", "delimiter");
+  const part = found?.kind === "scalar" && delimiter2 ? found.text.split(delimiter2)[indexOf(source)] : void 0;
   if (found?.kind === "scalar" && part !== void 0) return withText(found, part);
-  return found && (!delimiter || found.kind === "unknown") ? found : newUnknown(source, unmodelled("a replacement's source is not known"));
+  return found && (!delimiter2 || found.kind === "unknown") ? found : newUnknown(source, unmodelled("a replacement's source is not known"));
 }
 var indexOf = (owner) => Number(getRaw(owner, "options", "index"));
 function replaced(old, value, target) {
   if (value.kind !== "scalar") return value;
-  const delimiter = getString(target, "options", "delimiter");
-  if (delimiter && old?.kind === "unknown") return old;
+  const delimiter2 = getString(target, "options", "delimiter");
+  if (delimiter2 && old?.kind === "unknown") return old;
   let text = value.text;
-  if (delimiter) {
-    const parts = getRaw(old).split(delimiter);
+  if (delimiter2) {
+    const parts = getRaw(old).split(delimiter2);
     const index2 = indexOf(target);
-    text = (index2 < 0 ? [text, ...parts] : parts.toSpliced(index2, 1, text)).join(delimiter);
+    text = (index2 < 0 ? [text, ...parts] : parts.toSpliced(index2, 1, text)).join(delimiter2);
   }
   if (text.length > LIMITS.documentBytes)
     return newUnknown(value, { reason: "limit", message: "a replaced value is larger than 2 MB" });
@@ -53781,10 +53892,10 @@ var KustomizeGraph = class {
     const paths = kustomizationFilesIn(tree, directory);
     const found = tree.lookup(paths[0] ?? "");
     const content = await tree.read(found.kind === "file" ? found.path : "");
-    const unreadable = isUnverified(content) ? content : whyUnreadable(content);
-    const file = isUnverified(content) || unreadable ? void 0 : readKustomizationFile(content);
+    const unreadable2 = isUnverified(content) ? content : whyUnreadable(content);
+    const file = isUnverified(content) || unreadable2 ? void 0 : readKustomizationFile(content);
     const entries = file ? await this.resolve(tree, directory, referencesOf(file.node)) : [];
-    return { tree, directory, paths, file, unreadable, entries };
+    return { tree, directory, paths, file, unreadable: unreadable2, entries };
   }
   resolve(tree, directory, references) {
     const root = {
@@ -53797,7 +53908,7 @@ var KustomizeGraph = class {
   }
   /** Reads the configs under generators, transformers and validators, which may name more files and charts. */
   async withPlugins(listing) {
-    const { tree, directory, paths, file, unreadable } = listing;
+    const { tree, directory, paths, file, unreadable: unreadable2 } = listing;
     const plugins2 = [];
     const unknownPlugins = [];
     for (const entry of listing.entries.filter(({ role }) => role === "plugin")) {
@@ -53809,7 +53920,7 @@ var KustomizeGraph = class {
     const resolved = [...listing.entries, ...await this.resolve(tree, directory, inConfigs)];
     const charts = chartsOf({ tree, directory, file, plugins: plugins2 });
     const entries = charts.length > 0 ? resolved.map((entry) => afterPulling(charts, entry)) : resolved;
-    return { tree, directory, paths, file, unreadable, entries, plugins: plugins2, unknownPlugins, charts };
+    return { tree, directory, paths, file, unreadable: unreadable2, entries, plugins: plugins2, unknownPlugins, charts };
   }
 };
 var foldersListedBy = ({ entries }) => entries.map(({ target }) => target).filter((target) => target instanceof FolderTarget);
@@ -54375,7 +54486,7 @@ var TEXT = {
 ${indent(width, text)}`),
   replace: define(
     ["string", "string", "string"],
-    (old, added, text) => join5(added, old === "" ? ["", ...text, ""] : text.split(old))
+    (old, added, text) => join6(added, old === "" ? ["", ...text, ""] : text.split(old))
   ),
   plural: define(["string", "string", "int"], (one, many, count) => count === 1 ? one : many),
   quote: variadic([], "any", (values) => toStrings(values).map(quote).join(" ")),
@@ -54387,7 +54498,7 @@ ${indent(width, text)}`),
   cat: variadic([], "any", (values) => toStrings(values).join(" ")),
   toString: define(["any"], formatValue),
   toStrings: define(["any"], toStrings),
-  join: define(["string", "any"], (separator, list2) => join5(separator, toStrings(list2))),
+  join: define(["string", "any"], (separator, list2) => join6(separator, toStrings(list2))),
   splitList: define(["string", "string"], split),
   split: define(["string", "string"], (separator, text) => numbered(split(separator, text))),
   splitn: define(["string", "int", "string"], (separator, count, text) => {
@@ -54450,10 +54561,10 @@ function repeat(count, text) {
 }
 function indent(width, text) {
   const margin = repeat(width, " ");
-  return margin + join5(`
+  return margin + join6(`
 ${margin}`, text.split("\n"));
 }
-function join5(separator, parts) {
+function join6(separator, parts) {
   checkSize(separator.length * (parts.length - 1));
   return parts.join(separator);
 }
@@ -55784,6 +55895,7 @@ function outcomeOf2(stop2, phase) {
 }
 
 // src/yaml/trace.ts
+init_words();
 var linesOf = memoize(({ file, start, end }) => {
   const pattern = /^([ \t]*(?:- +)?)(?:([\w./-]+):(?=\s|$)[ \t]*)?(.*)$/gm;
   const lines2 = [...file.text.slice(start, end).matchAll(pattern)].flatMap((match) => {
@@ -55866,9 +55978,9 @@ function traceRendered(root, { template, data, assumption }) {
   };
   const traceScalar = (node, key, parent, isTop) => {
     const candidates3 = lines2.get(key) ?? [];
-    const matching = candidates3.filter(({ parts }) => fits(parts, node.text));
-    const literals = matching.filter(({ parts }) => parts.length === 1);
-    const pool = literals.length > 0 ? literals : matching;
+    const matching2 = candidates3.filter(({ parts }) => fits(parts, node.text));
+    const literals = matching2.filter(({ parts }) => parts.length === 1);
+    const pool = literals.length > 0 ? literals : matching2;
     const line = isTop ? pool.findLast(({ start }) => start <= cursor) ?? pool[0] : next(pool, true);
     const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
@@ -56138,8 +56250,8 @@ async function releaseOfSource(source) {
   const read2 = await readValueFiles(source);
   if (!read2) return undetermined("a value file");
   const files = read2.filter(({ entry }) => entry.parameter === void 0).flatMap((one) => one.files);
-  const unreadable = files.map(whyUnreadable).find(isPresent);
-  if (unreadable) return unreadable;
+  const unreadable2 = files.map(whyUnreadable).find(isPresent);
+  if (unreadable2) return unreadable2;
   const inlineText = get(helm, "values");
   const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
   const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
@@ -56540,8 +56652,8 @@ function renderDirectory({ contents }) {
   );
   return joinOutputs([unread, ...loops, ...contents.files.map(outputOfManifest)]);
 }
-function outputOfManifest({ file, objects, problem, invalid: invalid2, unreadable }) {
-  if (unreadable) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable }], faults: [] };
+function outputOfManifest({ file, objects, problem, invalid: invalid2, unreadable: unreadable2 }) {
+  if (unreadable2) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable2 }], faults: [] };
   const known = objects.filter(hasKind);
   if (invalid2) return { objects: known, gaps: [{ at: invalid2.at, why: "fault" }], faults: [invalid2] };
   return withProblems(known, problem ? [problem] : []);
@@ -56596,6 +56708,9 @@ function isBelowKustomization(tree, path) {
   const folders = path.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
   return folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }
+
+// src/argocd/appset/apps.ts
+init_words();
 
 // src/argocd/appset/context.ts
 var SetStopped = class extends Error {
@@ -57991,7 +58106,9 @@ var AppSearch = class {
   }
 };
 function ancestryOf(source, parent, checkout) {
-  const writtenInHome = [source.path, source.repoURL].find((node) => node?.file.origin === parent.home.origin);
+  const writtenInHome = [source.path, source.repoURL].find(
+    (node) => node && isSameOrigin(node.file.origin, parent.home.origin)
+  );
   return {
     // An app on the default branch may load the apps of the environment branch that is under review.
     home: isFolderIn(checkout, source) ? checkout : parent.home,
@@ -58181,8 +58298,8 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
 
 // src/argocd/source/manifest-file.ts
 var readManifestFile = memoize((file) => {
-  const unreadable = whyUnreadable(file);
-  if (unreadable) return { file, objects: [], unreadable };
+  const unreadable2 = whyUnreadable(file);
+  if (unreadable2) return { file, objects: [], unreadable: unreadable2 };
   const read2 = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
   const item = read2.problem || read2.invalid ? void 0 : read2.objects.find(({ id: id2 }) => id2.kind === "");
   if (!item) return read2;
@@ -58625,7 +58742,7 @@ var Routes = class {
   step(parent, entry, base) {
     const isCloned = parent.isCloned || entry.remote !== void 0;
     if (base.tree === this.checkout) return this.routeTo(base, void 0, isCloned);
-    const isEntryHere = entry.node.file.origin === this.checkout.origin;
+    const isEntryHere = entry.node.file.origin.kind === "checkout";
     return this.routeTo(base, isEntryHere ? entry.node : parent.referencedFrom, isCloned);
   }
   routeTo(kustomization, referencedFrom, isCloned) {
@@ -58864,7 +58981,7 @@ function isCounterpart(tree, wanted, candidate) {
 var whyUnapplied = memoize(
   (model) => memoize((root) => {
     const { input: input2 } = root;
-    if (input2.kind === "file" && input2.file.origin === model.checkout.origin) {
+    if (input2.kind === "file" && input2.file.origin.kind === "checkout") {
       if (isExcludedByParent(input2.file, model)) return "excluded";
       if (isRootApp(root, model)) return false;
       if (isBelowDirectoryParent(input2.file, model)) return "excluded";
@@ -59214,6 +59331,9 @@ ${appId}`)
   return fixed2;
 }
 
+// src/report/coverage.ts
+init_words();
+
 // src/report/placement.ts
 function isHere({ file: { origin } }, { defaultBranch }) {
   return origin.kind === "checkout" || origin === defaultBranch?.tree.origin;
@@ -59447,12 +59567,24 @@ function isListedBeside(at2, path, model) {
     ({ target }) => target.kind === "file" && target.file.path === path || target.kind === "directory" && target.kustomization.directory === path
   );
 }
+var SAFE_TEXT = /^[\w./$][\w./$@:?&=%+~-]*(?<!:)$/;
+var FLOW_CONTINUES = /(?:\s|#.*$)*[,\]}]/my;
+function isInFlow({ file, end }) {
+  FLOW_CONTINUES.lastIndex = end;
+  return FLOW_CONTINUES.test(file.text);
+}
+function readsAsWritten(replacement, at2) {
+  if (!SAFE_TEXT.test(replacement) || plainScalar(replacement) !== replacement || isTimestamp(replacement))
+    return false;
+  const isQuoted = /^["']/.test(textOf(at2));
+  return isQuoted || !replacement.includes("?") || !isInFlow(at2);
+}
 function rewrite(at2, replacement) {
-  const isPlain = /^[\w./$][\w./$@:?&=%+~-]*$/.test(replacement) && !/:$|^[\d.]+$/.test(replacement);
   const written = textOf(at2);
   const offset = written.indexOf(at2.value);
   const standsAsItIs = offset >= 0 && /^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset));
-  if (!isPlain || !standsAsItIs || maskCredentials(at2.value) !== at2.value) return null;
+  const holdsCredentials = [at2.value, replacement].some((text) => maskCredentials(text) !== text);
+  if (!standsAsItIs || holdsCredentials || !readsAsWritten(replacement, at2)) return null;
   const start = at2.start + offset;
   return { ...positionOf({ file: at2.file, start, end: start + at2.value.length }), original: at2.value, replacement };
 }
@@ -59640,7 +59772,7 @@ function coverageNotes(model, urls, counts) {
     if (counts.kustomizations > 0) return [`${why}, so only the kustomizations were checked.`];
     return [`Nothing was checked. ${why}, and there is no kustomization.`];
   }
-  const repositoryOf = ({ repoURL }) => repoKey(getRaw(repoURL).trim());
+  const repositoryOf = ({ repoURL }) => repoKey(meantUrl(getRaw(repoURL)));
   const inGit = model.sources.filter((source) => !source.chart && repositoryOf(source));
   const inOtherRepositories = inGit.filter(({ repoURL }) => !model.isSelf(getRaw(repoURL)));
   const mirrorNotes = [...groupBy(inOtherRepositories, repositoryOf).values()].flatMap(
@@ -59920,7 +60052,7 @@ function manifestFiles(model) {
     }
   }
   for (const [directory] of plainDirectories(model)) {
-    for (const { file } of directory.files) if (file.origin === checkout.origin) files.add(file);
+    for (const { file } of directory.files) if (file.origin.kind === "checkout") files.add(file);
   }
   return files;
 }
@@ -60095,6 +60227,7 @@ function* inNameUses({ name, sources }, model) {
 }
 
 // src/rules/app/invalid-spec/schema.ts
+init_words();
 var TYPE_NAMES2 = {
   array: "a list",
   integer: "an integer",
@@ -60448,6 +60581,7 @@ var appsetNoMatch = defineRule({
 });
 
 // src/rules/appset/template.ts
+init_words();
 var placeOf = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
 function appsByLeftover(apps) {
   const index2 = /* @__PURE__ */ new Map();
@@ -60573,6 +60707,7 @@ var crossplaneArgocdVersion = defineRule({
 });
 
 // src/rules/crossplane/provider-config-missing.ts
+init_words();
 var crossplaneProviderConfigMissing = defineRule({
   id: "crossplane/provider-config-missing",
   severity: "warning",
@@ -61577,6 +61712,7 @@ var pluginInvalidConfig = defineRule({
 });
 
 // src/rules/plugin/legacy-config.ts
+init_words();
 var { until: REMOVED } = FEATURES.legacyPlugins;
 function kustomizeFlagsOf(plugin) {
   const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
@@ -61684,6 +61820,7 @@ var pluginNoMatch = defineRule({
 });
 
 // src/rules/plugin/not-found.ts
+init_words();
 function adviceFor5(value, installs) {
   const definitions = installs.flatMap((install) => install.definitions).filter(({ name }) => name);
   const isOld = installs.every(({ versions }) => featureHolds(versions, "namedSidecars") === "never");
@@ -62015,12 +62152,15 @@ var projectNamespaceDenied = defineRule({
 });
 
 // src/rules/project/not-found.ts
+init_words();
 function whyProjectsMayBeHidden(model) {
   const [unnamed] = projectsByName(model).get("") ?? [];
   if (unnamed) {
     const reason = unnamed.name?.kind === "unknown" ? unnamed.name.why.reason : "placeholder";
     return { reason, message: "the name of one project is not known" };
   }
+  if (model.unverified.some(({ why }) => why.reason === "unreadable"))
+    return { reason: "unreadable", message: "a file that could not be read may define more" };
   const [unrendered] = model.unrenderedApps;
   return unrendered && { reason: unrendered.why.reason, message: "a chart that was not rendered may define more" };
 }
@@ -62060,6 +62200,7 @@ var projectNotFound = defineRule({
 });
 
 // src/rules/project/source-denied.ts
+init_words();
 var MOST_DEEPENED = 50;
 var listsIn2 = memoize(
   (model) => memoize((project) => {
@@ -62284,7 +62425,7 @@ var remoteUnpinned = defineRule({
 });
 
 // src/rules/source/empty.ts
-var mayYield = ({ objects, problem, invalid: invalid2, unreadable }) => objects.length > 0 || Boolean(problem ?? invalid2 ?? unreadable);
+var mayYield = ({ objects, problem, invalid: invalid2, unreadable: unreadable2 }) => objects.length > 0 || Boolean(problem ?? invalid2 ?? unreadable2);
 function likelyCause(tree, folder, settings) {
   const pattern = getString(settings, "include") || getString(settings, "exclude");
   if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
@@ -62432,6 +62573,7 @@ var sourcePathMissing = defineRule({
 });
 
 // src/rules/source/ref-invalid.ts
+init_words();
 function* inNames(app, { versions }) {
   if (app.sources.length === 1 && featureHolds(versions, "loneSourceHasNoRef") !== "never") return;
   const seen = /* @__PURE__ */ new Set();
@@ -62945,6 +63087,7 @@ function pathsListedBy({ tree, directory, file, entries }) {
 }
 
 // src/report/unloaded.ts
+init_words();
 var unusedKustomizations = memoize((model) => {
   const { checkout, kustomizations } = model;
   const unapplied = unappliedApps(model);
@@ -63065,7 +63208,7 @@ var reachOfRoots = memoize((model) => {
   return memoize((root) => {
     const { input: input2 } = root;
     const unapplied = whyUnapplied(model)(root);
-    if (input2.kind === "file" && input2.file.origin === checkout.origin)
+    if (input2.kind === "file" && input2.file.origin.kind === "checkout")
       return { reachability: unapplied || "loaded", mayBePatched: unbuiltOverlayOver(input2.file.path, model) };
     if (input2.kind === "build" && input2.kustomization.tree === checkout) {
       const state = states.get(input2.kustomization) ?? "loaded";
@@ -63140,10 +63283,10 @@ function inPlugin(source, model) {
   return unsure ? [{ at: get(plugin, "name") ?? plugin, why: unsure.why }] : [];
 }
 function* inKustomization(kustomization, model) {
-  const { entries, charts, unreadable, file, paths, tree } = kustomization;
+  const { entries, charts, unreadable: unreadable2, file, paths, tree } = kustomization;
   const firstLine = file?.at ?? startOfPath(paths[0] ?? "", tree.origin);
   const limit2 = model.builds.get(kustomization)?.limit;
-  if (unreadable) yield { at: firstLine, why: unreadable };
+  if (unreadable2) yield { at: firstLine, why: unreadable2 };
   if (limit2) yield { at: firstLine, why: { reason: "limit", message: limit2 } };
   for (const { target, node } of entries) if (target.kind === "unverified") yield { at: node, why: target.why };
   for (const { node, isLocal } of charts) {
@@ -63491,14 +63634,46 @@ async function editNotes(base, checkout, head, before) {
   return [configNote(head, before), suppressionNote].filter(isPresent);
 }
 
+// src/report/secrets.ts
+var ENDS_USER_INFO = /[/\\@#?\s]/;
+var PIECE2 = /[\w+=%-]{2,}/g;
+function piecesByFile({ sources, kustomizations }) {
+  const entries = kustomizations.flatMap(({ kustomization }) => kustomization.entries.map(({ node }) => node));
+  const urls = [...sources.map(({ repoURL }) => repoURL), ...entries].filter(isText);
+  const pieces = /* @__PURE__ */ new Map();
+  for (const { value, file } of urls) {
+    for (const secret of secretsIn(value).filter((text) => ENDS_USER_INFO.test(text))) {
+      const ofFile = cached(pieces, file.path, () => /* @__PURE__ */ new Set());
+      for (const piece of secret.match(PIECE2) ?? []) ofFile.add(piece);
+    }
+  }
+  return pieces;
+}
+function maskPasswordPieces(report, model) {
+  const pieces = piecesByFile(model);
+  if (pieces.size === 0) return report;
+  const mask2 = (text, file) => text.replace(PIECE2, (piece) => pieces.get(file)?.has(piece) ? "***" : piece);
+  const maskFinding = (finding) => ({
+    ...finding,
+    message: mask2(finding.message, finding.file),
+    help: mask2(finding.help, finding.file)
+  });
+  return {
+    ...report,
+    findings: report.findings.map(maskFinding),
+    existing: report.existing.map(maskFinding),
+    unverified: report.unverified.map((item) => ({ ...item, message: mask2(item.message, item.file) }))
+  };
+}
+
 // src/tree/checkout/root.ts
-import { existsSync as existsSync2, realpathSync as realpathSync2, statSync as statSync3 } from "node:fs";
-import { dirname as dirname3, join as join7, resolve as resolve4, sep as sep3 } from "node:path";
+import { existsSync as existsSync2, realpathSync as realpathSync2, statSync as statSync4 } from "node:fs";
+import { dirname as dirname3, join as join8, resolve as resolve4, sep as sep3 } from "node:path";
 
 // src/tree/git/git.ts
 import { mkdirSync as mkdirSync2, writeFileSync as writeFileSync2 } from "node:fs";
 import { devNull } from "node:os";
-import { join as join6 } from "node:path";
+import { join as join7 } from "node:path";
 
 // node_modules/@simple-git/args-pathspec/dist/index.mjs
 var t = /* @__PURE__ */ new WeakMap();
@@ -67579,6 +67754,12 @@ var failure = (stderr, timedOut = false) => ({
   stderr,
   timedOut
 });
+var NOT_ON_PATH = { ...failure(""), notOnPath: true };
+var BARE_CONFIG = "[core]\nbare = true\n";
+var SHA256_CONFIG = `${BARE_CONFIG}repositoryformatversion = 1
+[extensions]
+objectformat = sha256
+`;
 function records({ stdout }) {
   return stdout.toString().split("\0").slice(0, -1);
 }
@@ -67587,6 +67768,7 @@ function lines({ stdout }) {
 }
 var Git = class {
   env;
+  #program;
   #local = limiter(8);
   #network = limiter(8);
   #running = /* @__PURE__ */ new Set();
@@ -67594,7 +67776,9 @@ var Git = class {
   #folders = 0;
   #closed = false;
   constructor(env = process.env) {
-    this.env = Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name)));
+    const inherited = Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name) && name !== "Path");
+    this.env = { ...Object.fromEntries(inherited), PATH: absolutePath(env) };
+    this.#program = findProgram("git", env);
   }
   /** Never rejects. `skip` is asked when the call's turn comes. */
   run(args, call, skip) {
@@ -67605,17 +67789,20 @@ var Git = class {
   folder(files) {
     if (this.#closed) return devNull;
     this.#scratch ??= makeScratch("git", { env: this.env, beforeRemove: () => this.#stop() });
-    const directory = join6(this.#scratch.directory, String(this.#folders++));
-    mkdirSync2(directory);
-    for (const [name, content] of files) {
-      mkdirSync2(join6(directory, name, name.endsWith("/") ? "" : ".."), { recursive: true });
-      if (!name.endsWith("/")) writeFileSync2(join6(directory, name), content);
-    }
+    const directory = join7(this.#scratch.directory, String(this.#folders++));
+    this.#scratch.write(() => {
+      mkdirSync2(directory);
+      for (const [name, content] of files) {
+        mkdirSync2(join7(directory, name, name.endsWith("/") ? "" : ".."), { recursive: true });
+        if (!name.endsWith("/")) writeFileSync2(join7(directory, name), content);
+      }
+    });
     return directory;
   }
-  /** A new, empty, bare scratch repository, as the place to run a command. */
-  repository(files = {}) {
-    const bare = { HEAD: "ref: refs/heads/none\n", "refs/": "", "objects/pack/": "", config: "[core]\nbare = true\n" };
+  /** A new, empty, bare scratch repository, as the place to run a command. It reads only objects of its own `hash`. */
+  repository(files = {}, hash2 = "sha1") {
+    const config = hash2 === "sha256" ? SHA256_CONFIG : BARE_CONFIG;
+    const bare = { HEAD: "ref: refs/heads/none\n", "refs/": "", "objects/pack/": "", config };
     const cwd = this.folder(Object.entries({ ...bare, ...files }));
     return { cwd, env: { GIT_DIR: cwd } };
   }
@@ -67637,12 +67824,16 @@ var Git = class {
     return { ...env, GIT_CONFIG_COUNT: String(count) };
   }
   async #spawn(args, call) {
+    if (!this.#program) return NOT_ON_PATH;
     const env = this.#environment(call);
     const command = new AbortController();
     const timer = setTimeout(() => command.abort(), LIMITS.gitSeconds * 1e3);
     let result2;
     const options = {
       baseDir: call.cwd,
+      binary: this.#program,
+      // The path may hold any character, as "Program Files (x86)" does. No shell reads it.
+      unsafe: { allowUnsafeCustomBinary: true },
       config: GUARDS,
       abort: command.signal,
       // The environment and the settings are the user's or ours. None comes from a repository's files.
@@ -67690,7 +67881,7 @@ function realFolder(path) {
     const absent = code === "ENOENT" || code === "ENOTDIR";
     throw new UsageError(`The folder "${path}" ${absent ? "does not exist" : `cannot be read (${code})`}.`);
   }
-  if (!statSync3(real).isDirectory()) throw new UsageError(`"${path}" is not a folder.`);
+  if (!statSync4(real).isDirectory()) throw new UsageError(`"${path}" is not a folder.`);
   return real;
 }
 function ancestors(folder) {
@@ -67706,8 +67897,8 @@ function locationOf2(result2, call) {
   const absolute = (path) => resolve4(call.cwd, path);
   return { call, gitDirectory, objects: absolute(objects), index: absolute(index2), shallow: absolute(shallow), hash: hash2 };
 }
-function gitFailure(folder, { stderr, timedOut }) {
-  if (/\bENOENT\b/.test(stderr)) return new UsageError(`"${folder}" is in a git repository, but git is not on PATH.`);
+function gitFailure(folder, { stderr, timedOut, notOnPath }) {
+  if (notOnPath) return new UsageError(`"${folder}" is in a git repository, but git is not on PATH.`);
   const cause = timedOut ? "it did not finish in time" : maskCredentials(stderr.trim().replace(/\s+/g, " "));
   return new UsageError(`Git cannot read "${folder}": ${cause}`);
 }
@@ -67721,7 +67912,7 @@ async function findRoot(options) {
     const location2 = { ...locationOf2(result2, { cwd: folder }), call: { cwd: directory, config } };
     return { directory, scope: prefix.replace(/\/$/, ""), location: location2 };
   }
-  const isPlain = /\bENOENT\b/.test(result2.stderr) ? !ancestors(folder).some((path) => existsSync2(join7(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
+  const isPlain = result2.notOnPath ? !ancestors(folder).some((path) => existsSync2(join8(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
   if (isPlain) return { directory: folder, scope: "" };
   throw gitFailure(options.directory, result2);
 }
@@ -67839,6 +68030,14 @@ async function listCommit(repository, id2) {
 }
 
 // src/tree/listing/lookup.ts
+function notListed(tree, path) {
+  let folder = path;
+  do {
+    folder = dirName(folder);
+    if (tree.entry(folder)?.why) return { kind: "submodule", path: folder, rest: relativePath(folder, path) };
+  } while (folder !== "");
+  return { kind: "missing" };
+}
 function lookUp(tree, path) {
   if (path.startsWith("/")) return { kind: "outside" };
   const direct = tree.kind(path);
@@ -67855,7 +68054,7 @@ function lookUp(tree, path) {
     }
     const next = joinPath(reached, name);
     const kind = tree.kind(next);
-    if (kind === void 0) return { kind: "missing" };
+    if (kind === void 0) return notListed(tree, next);
     if (kind === "file") return ahead.length === 0 ? { kind, path: next } : { kind: "missing" };
     if (kind === "symlink") {
       const target = tree.links.get(next) ?? "";
@@ -67879,6 +68078,7 @@ var ListedTree = class {
   origin;
   entries;
   links;
+  #unlisted;
   #reader;
   #reads = /* @__PURE__ */ new Map();
   #names = /* @__PURE__ */ new Map([["", []]]);
@@ -67887,10 +68087,11 @@ var ListedTree = class {
   #files = lazy(
     () => sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== "submodule"))
   );
-  constructor(origin, { entries, links }, reader) {
+  constructor(origin, { entries, links, unlisted }, reader) {
     this.origin = origin;
     this.entries = entries;
     this.links = links;
+    this.#unlisted = unlisted;
     this.#reader = reader;
     let folder = "";
     let siblings = this.#namesIn("");
@@ -67910,7 +68111,8 @@ var ListedTree = class {
     return this.#directories();
   }
   entry(path) {
-    return this.entries.get(path);
+    const why = this.#unlisted?.get(path);
+    return this.entries.get(path) ?? (why && { kind: "directory", why });
   }
   kind(path) {
     return this.entries.get(path)?.kind ?? (this.#names.has(path) ? "directory" : void 0);
@@ -67941,7 +68143,7 @@ var ListedTree = class {
 };
 
 // src/tree/remote/remote.ts
-import { join as join8 } from "node:path";
+import { join as join9 } from "node:path";
 
 // src/tree/git/clone.ts
 import { existsSync as existsSync3, readFileSync as readFileSync3 } from "node:fs";
@@ -68043,31 +68245,75 @@ function parseAdvertisement(lines2) {
 
 // src/tree/remote/errors.ts
 var CAUSES = [
-  [/\bENOENT\b/, "unreachable", "could not be asked, because git is not on PATH"],
-  [/returned error: (429|5\d\d)/, "unreachable", "answered HTTP $1"],
-  [/returned error: 30\d/, "host-not-allowed", "redirects elsewhere, which is not followed"],
-  [/transport '.*' not allowed/, "host-not-allowed", "is rewritten to a transport other than https, http and ssh"],
-  [/Host key verification failed/, "unreachable", "has an ssh host key that is not known here"],
-  [
-    /could not read (?:Username|Password)|Authentication failed|returned error: 40[134]|Permission denied|repository .*not (?:found|exist)|could not be found|not appear to be a git repo/i,
-    "private-repository",
-    "is private or does not exist"
-  ],
-  [/Could not resolve (?:host|proxy)/, "unreachable", "did not answer: the host name could not be resolved"],
-  [/certificate/i, "unreachable", "has a certificate that is not trusted here"],
-  [/(?:returned error:|HTTP) (\d{3})\b/, "unreachable", "answered HTTP $1"]
+  {
+    pattern: /^(?!remote:).*(?:No space left on device|Disk quota exceeded|Out of diskspace)/m,
+    reason: "unreachable",
+    text: "could not be fetched, because the temporary folder (TMPDIR) is full"
+  },
+  {
+    pattern: /(?:returned error:|HTTP) (408|429|5\d\d)\b/,
+    reason: "unreachable",
+    text: "answered HTTP $1",
+    isTransient: true
+  },
+  {
+    pattern: /^(?:remote|fatal: remote error):.*(?:rate limit|too many requests|(?:retry|try again) later)/im,
+    reason: "unreachable",
+    text: "is limiting requests",
+    isTransient: true
+  },
+  { pattern: /returned error: 30\d/, reason: "host-not-allowed", text: "redirects elsewhere, which is not followed" },
+  {
+    pattern: /transport '.*' not allowed/,
+    reason: "host-not-allowed",
+    text: "is rewritten to a transport other than https, http and ssh"
+  },
+  {
+    pattern: /Host key verification failed/,
+    reason: "unreachable",
+    text: "has an ssh host key that is not known here"
+  },
+  {
+    pattern: /could not read (?:Username|Password)|Authentication failed|returned error: 40[134]|Permission denied|repository .*not (?:found|exist)|could not be found|not appear to be a git repo/i,
+    reason: "private-repository",
+    text: "is private or does not exist"
+  },
+  {
+    pattern: /Could not resolve (?:host|proxy)/,
+    reason: "unreachable",
+    text: "did not answer: the host name could not be resolved",
+    isTransient: true
+  },
+  // Not the word alone, which the repository's name may hold.
+  { pattern: /\scertificate/i, reason: "unreachable", text: "has a certificate that is not trusted here" },
+  { pattern: /(?:returned error:|HTTP) (\d{3})\b/, reason: "unreachable", text: "answered HTTP $1" }
 ];
+var causeOf2 = ({ stderr }) => CAUSES.find(({ pattern }) => pattern.test(stderr));
 var isSilent = ({ timedOut, stderr }) => timedOut === true || /too slow/.test(stderr);
-function explain(name, result2) {
-  if (isSilent(result2)) {
-    return { reason: "unreachable", message: `${name} did not answer within the limit of ${LIMITS.gitSeconds} s` };
-  }
-  for (const [pattern, reason, text] of CAUSES) {
-    const match = pattern.exec(result2.stderr);
-    if (match) return { reason, message: `${name} ${text.replace("$1", match[1] ?? "")}` };
-  }
-  return { reason: "unreachable", message: `${name} did not answer as a git server` };
+var isLoginRefused = (result2) => causeOf2(result2)?.reason === "private-repository" && /could not read (?:Username|Password)|Authentication failed|returned error: 40[13]/.test(result2.stderr);
+function isTransient(result2) {
+  if (result2.notOnPath || isSilent(result2) || refusalOf2(result2)) return false;
+  const cause = causeOf2(result2);
+  return cause === void 0 || cause.isTransient === true;
 }
+function explain(name, result2) {
+  const unreachable = (text) => ({ reason: "unreachable", message: `${name} ${text}` });
+  if (result2.notOnPath) return unreachable("could not be asked, because git is not on PATH");
+  if (isSilent(result2)) return unreachable(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
+  const cause = causeOf2(result2);
+  if (!cause) return unreachable("did not answer as a git server");
+  const status = cause.pattern.exec(result2.stderr)?.[1] ?? "";
+  return { reason: cause.reason, message: `${name} ${cause.text.replace("$1", status)}` };
+}
+function explainFetch(name, result2) {
+  const why = explain(name, result2);
+  if (why.reason !== "private-repository") return why;
+  return {
+    reason: "unreachable",
+    message: `${name} listed its refs but refused the download, and may be limiting requests`
+  };
+}
+var isTransientFetch = (result2) => isTransient(result2) || isLoginRefused(result2);
 function refusalOf2({ stderr }) {
   if (/not our ref/.test(stderr)) return "absent";
   return /unadvertised object|want \w+ not valid|(?:find|no such) remote ref/.test(stderr) ? "withheld" : void 0;
@@ -68086,6 +68332,10 @@ async function redirectOf(network, request2) {
   return staysHere && (to3.transport === from.transport || to3.transport === "https") ? to3 : void 0;
 }
 var isRedirect = ({ stderr }) => /returned error: 30\d/.test(stderr);
+function hadLoginRefused(network, { address, own, anonymous }, result2) {
+  if (anonymous || address.transport === "ssh" || !isLoginRefused(result2)) return false;
+  return result2.stderr.includes("Authentication failed") || network.credentials.sendsHeader(address, own);
+}
 async function listRemote(network, first) {
   const name = first.address.url;
   let request2 = first;
@@ -68094,7 +68344,11 @@ async function listRemote(network, first) {
     if (result2.ok) {
       const refs = parseAdvertisement(lines(result2));
       if (refs.commits.size === 0) return { reason: "unreachable", message: `${name} lists no branch or tag` };
-      return { address: request2.address, refs };
+      return { address: request2.address, refs, anonymous: request2.anonymous };
+    }
+    if (hadLoginRefused(network, request2, result2)) {
+      network.credentials.markRefused(request2.address);
+      return listRemote(network, { ...first, anonymous: true });
     }
     const address = isRedirect(result2) && redirects < MAX_REDIRECTS ? await redirectOf(network, request2) : void 0;
     if (!address) return explain(name, result2);
@@ -68112,6 +68366,7 @@ async function answersAnyone(network, address) {
 // src/tree/remote/remote.ts
 var ALL_HISTORY = 2 ** 31 - 1;
 var COMMITS_PER_FETCH = 32;
+var SHA256_DIGITS = 64;
 var BLOBLESS = "--filter=blob:none";
 var EVERY_REF = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 var FETCH_CONFIG = [
@@ -68122,24 +68377,38 @@ var FETCH_CONFIG = [
 var Remote = class {
   /** Fetched commits whose parents were left behind. */
   shallow = /* @__PURE__ */ new Set();
-  store = lazy(() => join8(this.#network.git.repository().cwd, "objects"));
+  store = lazy(() => join9(this.#network.git.repository().cwd, "objects"));
   /** Every commit that a branch or a tag leads to, with its trees. */
   fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
   #fetchWhole = lazy(() => this.#fetchEverything([]));
-  #advertisement = lazy(() => this.#list());
+  #advertisement = lazy(async () => {
+    const answer = await this.#list();
+    if (!isUnverified(answer)) this.#answer = answer;
+    return answer;
+  });
   #commits = /* @__PURE__ */ new Map();
   #network;
   #address;
-  #isSelf;
+  #own;
   #hangs = false;
-  constructor(network, address, isSelf) {
+  #answer;
+  constructor(network, address, own) {
     this.#network = network;
     this.#address = address;
-    this.#isSelf = isSelf;
+    this.#own = own;
   }
   /** Why it may not be contacted, if there is a reason. */
   get refusal() {
-    return this.#network.refusal(this.#address, this.#isSelf);
+    return this.#network.refusal(this.#address, this.#own !== void 0);
+  }
+  /** What it listed, if it has been asked and has answered. */
+  get answer() {
+    return this.#answer;
+  }
+  /** How it names objects, as far as its answer shows. */
+  get hash() {
+    const [id2] = this.#answer?.refs.commits.values() ?? [];
+    return id2?.length === SHA256_DIGITS ? "sha256" : "sha1";
   }
   async refs() {
     const answer = await this.#advertisement();
@@ -68164,9 +68433,9 @@ var Remote = class {
     this.#network.progress(`Fetching ${this.#address.url}`);
     const call = this.#network.git.repository();
     const [first = this.#address, second] = this.#network.routes(this.#address);
-    const answer = await listRemote(this.#network, { address: first, call });
+    const answer = await listRemote(this.#network, { address: first, call, own: this.#own });
     if (!isUnverified(answer) || !second) return answer;
-    const retry = await listRemote(this.#network, { address: second, call });
+    const retry = await listRemote(this.#network, { address: second, call, own: this.#own });
     return isUnverified(retry) && retry.reason !== "private-repository" ? answer : retry;
   }
   #fetchTogether = batched(async (ids) => {
@@ -68191,9 +68460,12 @@ var Remote = class {
   async #fetch(wanted, flags) {
     const answer = await this.#advertisement();
     if (isUnverified(answer)) return answer;
-    const { cwd, env } = this.#network.git.repository();
+    const { cwd, env } = this.#network.git.repository({}, this.hash);
     const result2 = await this.#network.run(["fetch", "--no-tags", "--no-recurse-submodules", "--stdin", ...flags], {
       address: answer.address,
+      own: this.#own,
+      anonymous: answer.anonymous,
+      isTransient: isTransientFetch,
       call: {
         cwd,
         env: { ...env, GIT_OBJECT_DIRECTORY: this.store() },
@@ -68203,11 +68475,11 @@ var Remote = class {
       },
       skip: () => this.#hangs
     });
-    const shallow = readShallow(join8(cwd, "shallow"));
+    const shallow = readShallow(join9(cwd, "shallow"));
     for (const id2 of shallow) this.shallow.add(id2);
     if (result2.ok) return wanted === EVERY_REF && shallow.length > 0 ? "withheld" : "fetched";
     if (isSilent(result2) && wanted !== EVERY_REF) this.#hangs = true;
-    return refusalOf2(result2) ?? explain(this.#address.url, result2);
+    return refusalOf2(result2) ?? explainFetch(this.#address.url, result2);
   }
 };
 
@@ -68229,16 +68501,18 @@ async function tipOf({ remote, clone }, branch) {
 async function search(git, self, tips) {
   const { call, ends } = await self.objects.graph();
   const [found] = lines(await git.run(["merge-base", ...tips], call));
-  if (ends.size === 0 || found && tips.includes(found)) return { found, ends: [] };
+  const isBest = found === tips[0] || tips.length === 2 && found === tips[1];
+  if (ends.size === 0 || isBest) return { found, ends: [] };
   const newer = await git.run(["rev-list", ...tips, ...found ? [`^${found}`] : []], call);
   return { found, ends: newer.ok ? lines(newer).filter((id2) => ends.has(id2)) : [...ends] };
 }
-async function mergeBase(git, self, head, tip) {
+async function mergeBase(git, self, heads, tip) {
   const tipCommit = await self.commit(tip);
   if (tipCommit === "absent") return badRevision(`the remote no longer has commit ${tip}`);
   if (isUnverified(tipCommit)) return tipCommit;
-  if (tipCommit.parents.includes(head)) return head;
-  let best = await search(git, self, [head, tip]);
+  const [head = ""] = heads;
+  if (heads.length === 1 && tipCommit.parents.includes(head)) return head;
+  let best = await search(git, self, [tip, ...heads]);
   for (const depth of DEPTHS) {
     if (best.ends.length === 0) break;
     const fetched = await self.remote?.deepen(best.ends, depth);
@@ -68246,18 +68520,28 @@ async function mergeBase(git, self, head, tip) {
       const { reason, message: message2 } = typeof fetched === "object" ? fetched : badRevision("it could not be deepened");
       return best.found ?? { reason, message: `the clone is too shallow to show the merge base, and ${message2}` };
     }
-    best = await search(git, self, [head, tip]);
+    best = await search(git, self, [tip, ...heads]);
   }
   return best.found ?? badRevision("the checkout and the base branch share no history");
 }
-async function findBase(git, self, head, change2) {
-  const stated2 = isTestMerge(head, change2) ? head.parents[0] : change2.baseCommit;
-  if (stated2 !== void 0) {
-    return /^[0-9a-f]{40,64}$/.test(stated2) ? { commit: stated2, behind: false } : badRevision("the base is no commit id");
-  }
-  const tip = await tipOf(self, change2.base);
+function statedPoint(commit) {
+  return /^[0-9a-f]{40,64}$/.test(commit) ? { commit, behind: false } : badRevision("the base is no commit id");
+}
+async function findBase(git, self, head, change2, merging) {
+  if (isTestMerge(head, change2)) return statedPoint(head.parents[0] ?? "");
+  const point = await forkPoint(git, self, head, change2.base, merging);
+  if (change2.baseCommit === void 0) return point;
+  if (!isUnverified(point) && point.commit !== head.id) return point;
+  const ahead = statedPoint(change2.baseCommit);
+  if (!isUnverified(point) || isUnverified(ahead)) return ahead;
+  return { ...ahead, note: `What the entries ahead in the merge queue break is not reported: ${point.message}.` };
+}
+async function forkPoint(git, self, head, branch, merging) {
+  const tip = await tipOf(self, branch);
   if (typeof tip !== "string") return tip;
-  const commit = tip === head.id || head.parents.includes(tip) ? tip : await mergeBase(git, self, head.id, tip);
+  const heads = [head.id, ...merging];
+  const holdsTip = heads.includes(tip) || head.parents.includes(tip);
+  const commit = holdsTip ? tip : await mergeBase(git, self, heads, tip);
   return typeof commit === "string" ? { commit, behind: commit !== tip } : commit;
 }
 
@@ -68318,7 +68602,7 @@ async function openBase(head, change2) {
   const touched = touchedPaths(head);
   const [commit] = await Promise.all([self.objects.commit(head.commit), self.clone?.refs()]);
   if (!commit) return { reason: "unreadable", message: "the commit that is checked out could not be read" };
-  const point = await findBase(git, self, commit, change2);
+  const point = await findBase(git, self, commit, change2, head.merging);
   if (isUnverified(point)) return point;
   const entries = await listCommit(self, point.commit);
   if (isUnverified(entries)) return entries;
@@ -68378,7 +68662,7 @@ async function mapToHead({ self, checkout, commit }, change2, paths) {
 
 // src/tree/checkout/checkout.ts
 var PLACE = { kind: "checkout" };
-async function openCheckout(entries, disk, objects, config) {
+async function openCheckout({ entries, unlisted }, disk, objects, config) {
   const likelyNext = lazy(
     () => [...entries].flatMap(([path, { sparse, id: id2 }]) => sparse && id2 && /\.ya?ml$|Kustomization$/.test(path) ? id2 : [])
   );
@@ -68390,13 +68674,15 @@ async function openCheckout(entries, disk, objects, config) {
     if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
     const target = stats && !linksAreFiles ? void 0 : await contentOf(path, entry);
     if (!target) entries.set(path, { ...entry, kind: "file" });
-    else if (isUnverified(target)) entries.set(path, { ...entry, kind: "submodule", why: target });
-    else links.set(path, target.toString("utf8", 0, MAX_LINK_BYTES));
+    else if (isUnverified(target)) {
+      const why = { ...target, message: `the link "${path}" could not be read: ${target.message}` };
+      entries.set(path, { ...entry, kind: "submodule", why });
+    } else links.set(path, target.toString("utf8", 0, MAX_LINK_BYTES));
   };
   const pending = [];
   for (const [path, entry] of entries) if (entry.kind === "symlink") pending.push(readLink(path, entry));
   await Promise.all(pending);
-  return new ListedTree(PLACE, { entries, links }, (path, entry) => {
+  return new ListedTree(PLACE, { entries, links, unlisted }, (path, entry) => {
     const asFile = (bytes) => isUnverified(bytes) ? bytes : { path, origin: PLACE, bytes };
     const content = contentOf(path, entry);
     return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
@@ -68404,9 +68690,18 @@ async function openCheckout(entries, disk, objects, config) {
 }
 
 // src/tree/checkout/disk.ts
-import { closeSync, constants as constants3, fstatSync, lstatSync as lstatSync2, openSync, readlinkSync, readSync } from "node:fs";
+import {
+  accessSync as accessSync2,
+  closeSync,
+  constants as constants4,
+  fstatSync,
+  lstatSync as lstatSync2,
+  openSync,
+  readlinkSync,
+  readSync
+} from "node:fs";
 import { sep as sep4 } from "node:path";
-var FLAGS2 = constants3.O_RDONLY | constants3.O_NOFOLLOW | constants3.O_NONBLOCK;
+var FLAGS2 = constants4.O_RDONLY | constants4.O_NOFOLLOW | constants4.O_NONBLOCK;
 function readAll(descriptor2) {
   const stats = fstatSync(descriptor2);
   if (!stats.isFile()) return NOT_A_FILE;
@@ -68419,6 +68714,12 @@ function readAll(descriptor2) {
   }
   return bytes;
 }
+var codeOf2 = (error) => error.code ?? "unknown cause";
+var unreadable = (what, code) => ({
+  reason: "unreadable",
+  message: `${what} could not be read (${code})`
+});
+var ABSENT = ["ENOENT", "ENOTDIR", "ENAMETOOLONG", "ELOOP"];
 var Disk = class {
   root;
   #realFolders = /* @__PURE__ */ new Map([["", true]]);
@@ -68433,20 +68734,42 @@ var Disk = class {
       return void 0;
     }
   }
+  /** The code of the error that keeps `stat` from telling whether anything is at a path, if there is one. */
+  obstacle(path) {
+    const folder = dirName(path);
+    if (!this.#isRealFolder(folder)) return this.obstacle(folder);
+    try {
+      lstatSync2(this.root + sep4 + path, { throwIfNoEntry: false });
+      return void 0;
+    } catch (error) {
+      return ABSENT.includes(codeOf2(error)) ? void 0 : codeOf2(error);
+    }
+  }
+  /** Why the names in a folder cannot be listed, if they cannot. */
+  whyUnlisted(folder) {
+    try {
+      accessSync2(this.root + sep4 + folder, constants4.R_OK);
+      return void 0;
+    } catch (error) {
+      return unreadable(`the folder "${folder || "."}"`, codeOf2(error));
+    }
+  }
   /** The target of a path that `stat` found to be a link. */
   target(path) {
     return readlinkSync(this.root + sep4 + path).replaceAll(sep4, "/");
   }
   read(path) {
-    if (!this.#isRealFolder(dirName(path))) return NOT_A_FILE;
+    if (!this.#isRealFolder(dirName(path))) {
+      const code = this.obstacle(path);
+      return code ? unreadable("the file", code) : NOT_A_FILE;
+    }
     let descriptor2;
     try {
-      if (constants3.O_NOFOLLOW === void 0 && this.stat(path)?.isSymbolicLink()) return NOT_A_FILE;
+      if (constants4.O_NOFOLLOW === void 0 && this.stat(path)?.isSymbolicLink()) return NOT_A_FILE;
       descriptor2 = openSync(this.root + sep4 + path, FLAGS2);
       return readAll(descriptor2);
     } catch (error) {
-      const { code } = error;
-      return code === "ELOOP" ? NOT_A_FILE : { reason: "unreadable", message: `the file could not be read (${code})` };
+      return codeOf2(error) === "ELOOP" ? NOT_A_FILE : unreadable("the file", codeOf2(error));
     } finally {
       if (descriptor2 !== void 0) closeSync(descriptor2);
     }
@@ -68455,6 +68778,24 @@ var Disk = class {
     return cached(this.#realFolders, path, () => this.stat(path)?.isDirectory() ?? false);
   }
 };
+
+// src/tree/checkout/head.ts
+import { existsSync as existsSync4, readFileSync as readFileSync4 } from "node:fs";
+import { join as join10 } from "node:path";
+var REBASED_BRANCH_FILES = ["rebase-merge/head-name", "rebase-apply/head-name"];
+function stateIn({ gitDirectory }, name) {
+  const file = join10(gitDirectory, name);
+  return existsSync4(file) ? readFileSync4(file, "utf8").split("\n") : [];
+}
+async function readHead(git, location2) {
+  const { call } = location2;
+  const result2 = await git.run(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], call);
+  const [commit, ref = ""] = result2.ok ? lines(result2) : [void 0, ...lines(await git.run(["symbolic-ref", "HEAD"], call))];
+  const refs = [ref, ...REBASED_BRANCH_FILES.flatMap((name) => stateIn(location2, name))];
+  const branch = refs.find((name) => name.startsWith("refs/heads/"))?.slice("refs/heads/".length);
+  const merging = stateIn(location2, "MERGE_HEAD").filter((line) => /^[0-9a-f]{40,64}$/.test(line));
+  return { commit, branch, merging };
+}
 
 // src/tree/checkout/ignored.ts
 import { sep as sep5 } from "node:path";
@@ -68473,87 +68814,118 @@ async function ignoreFiles({ checkout, disk }, paths) {
   );
   return found;
 }
+var spellingsOf = (path) => [`./${joinPath("", path)}`, `./${joinPath("", path)}/`];
+function crossesLink(disk, path) {
+  return path !== "" && (disk.stat(path)?.isSymbolicLink() || crossesLink(disk, dirName(path)));
+}
+async function placeToAsk(context3, paths) {
+  const { git, disk, location: location2 } = context3;
+  const files = await ignoreFiles(context3, paths);
+  const isAllOnDisk = files.every(([path]) => disk.stat(path));
+  if (location2 && isAllOnDisk && !paths.some((path) => crossesLink(disk, path))) return location2.call;
+  if (!location2 && files.length === 0) return void 0;
+  const cwd = git.folder(files);
+  const env = { GIT_DIR: location2?.gitDirectory ?? git.repository().cwd, GIT_WORK_TREE: cwd };
+  return { ...location2?.call, cwd, env };
+}
 async function ignoredPaths(context3, paths) {
-  const { git, checkout, location: location2 } = context3;
+  const { git, checkout } = context3;
   const candidates3 = paths.filter((path) => {
     const clean = joinPath("", path);
     if (sep5 !== "/" && clean.includes(sep5)) return false;
     return clean !== "" && isWithin(clean, "") && !clean.includes("\0") && checkout.kind(clean) === void 0;
   });
   if (candidates3.length === 0) return /* @__PURE__ */ new Set();
-  const cwd = git.folder(
-    await ignoreFiles(
-      context3,
-      candidates3.map((path) => joinPath("", path))
-    )
-  );
-  const env = { GIT_DIR: location2?.gitDirectory ?? git.repository().cwd, GIT_WORK_TREE: cwd };
-  const spellings = (path) => [`./${joinPath("", path)}`, `./${joinPath("", path)}/`];
-  const input2 = `${candidates3.flatMap(spellings).join("\0")}\0`;
-  const args = ["check-ignore", "--no-index", "--stdin", "-z"];
-  const matches3 = new Set(records(await git.run(args, { ...location2?.call, cwd, env, input: input2 })));
-  return new Set(candidates3.filter((path) => spellings(path).some((spelling) => matches3.has(spelling))));
+  const cleanPaths = candidates3.map((path) => joinPath("", path));
+  const call = await placeToAsk(context3, cleanPaths);
+  if (!call) return /* @__PURE__ */ new Set();
+  const input2 = `${candidates3.flatMap(spellingsOf).join("\0")}\0`;
+  const matches3 = new Set(records(await git.run(["check-ignore", "--no-index", "--stdin", "-z"], { ...call, input: input2 })));
+  return new Set(candidates3.filter((path) => spellingsOf(path).some((spelling) => matches3.has(spelling))));
 }
 
 // src/tree/checkout/list-files.ts
-function trackedEntries(result2) {
+var UNOPENED_FOLDER = /^warning: could not open directory '(.*?)\/?': [^':]+$/gm;
+function trackedEntries(result2, disk) {
   const entries = /* @__PURE__ */ new Map();
   for (const record of records(result2)) {
     const tab = record.indexOf("	");
     const path = record.slice(tab + 1);
     const kind = kindOfMode(record.slice(2, 8));
-    if (record[0] === "R" && kind !== "submodule") entries.delete(path);
+    if (record[0] === "R" && kind !== "submodule" && !disk.obstacle(path)) entries.delete(path);
     else entries.set(path, { kind, id: record.slice(9, tab - 2), sparse: record[0] === "S" });
   }
   return entries;
 }
-async function newPaths(git, location2) {
+async function listUntracked(git, location2) {
   const args = ["ls-files", "-z", "--others", "--exclude-standard"];
   let result2 = await git.run(args, location2.call);
   if (!result2.ok) {
-    const { GIT_DIR } = git.repository().env ?? {};
+    const { GIT_DIR } = git.repository({}, location2.hash).env ?? {};
     const { call, index: index2, objects } = location2;
     const env = { GIT_DIR, GIT_WORK_TREE: call.cwd, GIT_INDEX_FILE: index2, GIT_OBJECT_DIRECTORY: objects };
     result2 = await git.run(args, { ...call, env });
   }
   if (!result2.ok) throw gitFailure(location2.call.cwd, result2);
-  return records(result2);
+  return result2;
+}
+function kindOnDisk(path, disk) {
+  const stats = disk.stat(path);
+  if (stats?.isSymbolicLink()) return "symlink";
+  return stats?.isFile() || disk.obstacle(path) ? "file" : void 0;
 }
 function hasAncestor(path, test) {
   for (let folder = dirName(path); folder !== ""; folder = dirName(folder)) if (test(folder)) return true;
   return false;
 }
+function withUnlisted(entries, folders, disk) {
+  const unlisted = /* @__PURE__ */ new Map();
+  for (const folder of folders) {
+    const why = disk.whyUnlisted(folder);
+    if (why) unlisted.set(folder, why);
+  }
+  if (unlisted.size === 0) return { entries, unlisted };
+  const withFiles = /* @__PURE__ */ new Set([""]);
+  for (const path of entries.keys()) {
+    for (let folder = dirName(path); !withFiles.has(folder); folder = dirName(folder)) withFiles.add(folder);
+  }
+  for (const [folder, why] of unlisted) if (!withFiles.has(folder)) entries.set(folder, { kind: "submodule", why });
+  return { entries, unlisted };
+}
 async function listWorkTree(git, location2, disk) {
-  const [added, entries] = await Promise.all([
-    newPaths(git, location2),
+  const [untracked, entries] = await Promise.all([
+    listUntracked(git, location2),
     git.run(["ls-files", "-z", "-t", "--stage", "--deleted"], location2.call).then((result2) => {
       if (!result2.ok) throw gitFailure(disk.root, result2);
-      return trackedEntries(result2);
+      return trackedEntries(result2, disk);
     })
   ]);
   let hasNewLink = false;
-  for (const path of added) {
-    const stats = path.endsWith("/") ? void 0 : disk.stat(path);
-    if (!stats?.isFile() && !stats?.isSymbolicLink()) continue;
-    hasNewLink ||= stats.isSymbolicLink();
-    entries.set(path, { kind: stats.isFile() ? "file" : "symlink" });
+  for (const path of records(untracked)) {
+    const kind = path.endsWith("/") ? void 0 : kindOnDisk(path, disk);
+    if (!kind) continue;
+    hasNewLink ||= kind === "symlink";
+    entries.set(path, { kind });
     for (let folder = dirName(path); folder !== ""; folder = dirName(folder)) entries.delete(folder);
   }
   if (hasNewLink) {
     for (const path of entries.keys()) if (hasAncestor(path, (folder) => entries.has(folder))) entries.delete(path);
   }
-  return entries;
+  const unopened = [...untracked.stderr.matchAll(UNOPENED_FOLDER)].map(([, folder = ""]) => joinPath("", folder));
+  return withUnlisted(entries, unopened, disk);
 }
-async function listFolder(directory) {
+async function listFolder(disk) {
   const { globSync } = await Promise.resolve().then(() => (init_index_min(), index_min_exports));
   const isGit = ({ name }) => name === ".git";
   const ignore = { ignored: isGit, childrenIgnored: isGit };
   const entries = /* @__PURE__ */ new Map();
-  for (const found of globSync("**", { cwd: directory, dot: true, withFileTypes: true, ignore })) {
+  const folders = [];
+  for (const found of globSync("**", { cwd: disk.root, dot: true, withFileTypes: true, ignore })) {
     if (found.isFile()) entries.set(found.relativePosix(), { kind: "file" });
     else if (found.isSymbolicLink()) entries.set(found.relativePosix(), { kind: "symlink" });
+    else if (found.isDirectory()) folders.push(found.relativePosix());
   }
-  return entries;
+  return withUnlisted(entries, folders, disk);
 }
 
 // src/tree/git/config.ts
@@ -68562,9 +68934,12 @@ var GitConfig = class {
   all;
   /** What the user set, and not the repository. */
   user;
+  /** What the clone's own configuration sets, or includes. */
+  local;
   constructor(all, user) {
     this.all = all;
     this.user = user;
+    this.local = all.filter((setting) => !user.includes(setting));
   }
   values(key) {
     return this.all.filter(([name]) => name === key).map(([, value]) => value);
@@ -68597,25 +68972,137 @@ async function readConfig(git, call) {
 }
 
 // src/tree/remote/network.ts
-import { devNull as devNull2 } from "node:os";
-var GITHUB2 = "github.com";
-var MAX_SILENCES = 3;
-var NO_PROMPTS = { GIT_ASKPASS: "", GCM_INTERACTIVE: "never", SSH_ASKPASS: "false", SSH_ASKPASS_REQUIRE: "force" };
+import { setTimeout as sleep } from "node:timers/promises";
+
+// src/tree/remote/credentials.ts
+import { join as join11 } from "node:path";
+init_words();
 var ROUTING = /^http\.(?:.+\.)?(?:proxy|proxyauthmethod|sslca\w+|sslverify|sslbackend|version)$/;
+var LOGIN = /^http\.(?:.+\.)?(?:extraheader|sslcert|sslkey)$|^credential\./;
+var REWRITE = /^url\..*\.insteadof$/;
+var HEADER = /^http\.(?:(.+)\.)?extraheader$/;
+var USER_INFO = /(?<=https?:\/\/)[^/]*@/i;
+var matching = (settings, ...patterns) => settings.filter(([key]) => patterns.some((pattern) => pattern.test(key)));
+var Credentials = class {
+  /** The workflow's server. `prefix` is its URL with a final slash. */
+  server;
+  #config;
+  #env;
+  /** The URLs that refused each kind of credentials. */
+  #refused = /* @__PURE__ */ new Map();
+  constructor(server, config, env) {
+    const address = server && parseAddress(server.url);
+    this.server = address && { ...server, host: address.host, prefix: `${address.url.replace(/\/+$/, "")}/` };
+    this.#config = config;
+    this.#env = env;
+  }
+  /** Git sends it only if the URL is still on the workflow's server after any rewrite. */
+  token(address) {
+    const { server } = this;
+    if (!server) return void 0;
+    const urls = [address.url, this.#config.rewrite(address.url)];
+    const isWorkflows = urls.some((url) => repoKey(url) === repoKey(server.repository));
+    if (!isWorkflows && !address.url.startsWith(server.prefix)) return void 0;
+    const own = { value: server.token ?? "", input: "token" };
+    const sibling = { value: server.siblingToken ?? "", input: "git-token" };
+    return (isWorkflows ? [own, sibling] : [sibling, own]).find(({ value }) => value !== "");
+  }
+  /** Whether `of` has git send a header, of which git says nothing when the server refuses it. */
+  sendsHeader(address, own) {
+    if (this.token(address)) return true;
+    const destination = this.#config.rewrite(address.url);
+    const headers = matching(own ? this.#config.all : this.#config.user, HEADER);
+    return headers.some(
+      ([key, value]) => /^authorization:/i.test(value) && destination.startsWith(HEADER.exec(key)?.[1] ?? "")
+    );
+  }
+  markRefused(address) {
+    const token = this.token(address);
+    const name = token ? `The token in the input "${token.input}"` : "The login that git holds";
+    cached(this.#refused, name, () => /* @__PURE__ */ new Set()).add(address.url);
+  }
+  /** One sentence for each kind of credentials that a server refused. */
+  notes() {
+    const notes = [...this.#refused].map(([name, urls]) => {
+      const where2 = someOf([...urls].sort(), 3);
+      return `${name} was refused by ${where2}, so the request was repeated without it. It may have expired, or lack access.`;
+    });
+    return notes.sort();
+  }
+  /** The user's own configuration, with the workflow's token or else what the checkout holds. */
+  of(address, own) {
+    const token = this.token(address);
+    const config = matching(this.#config.local, REWRITE);
+    if (own && !token) config.push(...this.#checkoutLogin(address, own));
+    if (own) config.push(...matching(this.#config.local, ROUTING));
+    for (const [key] of this.#config.user) if (key.endsWith(".followredirects")) config.push([key, "false"]);
+    if (token) {
+      const key = `http.${this.server?.prefix}.extraheader`;
+      const basic = Buffer.from(`x-access-token:${token.value}`).toString("base64");
+      config.push([key, ""], [key, `AUTHORIZATION: basic ${basic}`]);
+    }
+    return { url: address.url, env: this.#sshEnvironment(own), config };
+  }
+  /** Without the user's configuration or home there is no helper, header, cookie, certificate or .netrc. */
+  none(address, emptyHome, own) {
+    const rewritten = parseAddress(this.#config.rewrite(address.url));
+    const env = {
+      HOME: emptyHome,
+      XDG_CONFIG_HOME: emptyHome,
+      // A file that does not exist. Git cannot open the null device by Node's name for it on Windows.
+      GIT_CONFIG_GLOBAL: join11(emptyHome, ".gitconfig"),
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_CONFIG_COUNT: "0",
+      GIT_SSL_CERT: void 0,
+      GIT_SSL_KEY: void 0,
+      NETRC: void 0
+    };
+    const { url } = rewritten && rewritten.transport !== "ssh" ? rewritten : address;
+    return { url, env, config: matching(own ? this.#config.all : this.#config.user, ROUTING) };
+  }
+  /** What `git fetch` would use in the checkout: actions/checkout leaves a header, GitLab a URL or a helper. */
+  #checkoutLogin(address, { written }) {
+    const config = matching(this.#config.local, LOGIN);
+    const userInfo = USER_INFO.exec(written)?.[0];
+    const remote = parseAddress(written);
+    if (userInfo && remote?.host === address.host && remote.port === address.port) {
+      const withLogin = address.url.replace("://", () => `://${userInfo}`);
+      config.push([`url.${this.#config.rewrite(withLogin)}.insteadof`, address.url]);
+    }
+    return config;
+  }
+  /** OpenSSH is told not to ask. Any other program is left as the user set it. */
+  #sshEnvironment(own) {
+    const { GIT_SSH_COMMAND, GIT_SSH } = this.#env;
+    const settings = own ? this.#config.all : this.#config.user;
+    const configured = settings.findLast(([key]) => key === "core.sshcommand")?.[1];
+    const command = GIT_SSH_COMMAND || configured || (GIT_SSH ? "" : "ssh");
+    if (command === "") return {};
+    const isOpenSsh = /^(?:\S*[\\/])?ssh(?:\.exe)?(?:\s|$)/.test(command);
+    const options = isOpenSsh ? ` -o BatchMode=yes -o ConnectTimeout=${LIMITS.gitSeconds}` : "";
+    return { GIT_SSH_COMMAND: command + options };
+  }
+};
+
+// src/tree/remote/network.ts
+var GITHUB2 = "github.com";
+var MAX_STALLED = 3;
+var RETRY_GROWTH = 3;
+var NO_PROMPTS = { GIT_ASKPASS: "", GCM_INTERACTIVE: "never", SSH_ASKPASS: "false", SSH_ASKPASS_REQUIRE: "force" };
 var Network = class {
   git;
+  credentials;
   #options;
   #config;
-  #server;
   #hosts;
   #admitted = /* @__PURE__ */ new Set();
-  #silences = /* @__PURE__ */ new Map();
-  #answered = /* @__PURE__ */ new Set();
+  /** The paths of the repositories that stalled, by host. */
+  #stalled = /* @__PURE__ */ new Map();
   constructor(git, options, config, ownHosts) {
     this.git = git;
+    this.credentials = new Credentials(options.server, config, git.env);
     this.#options = options;
     this.#config = config;
-    this.#server = options.server && parseAddress(options.server.url);
     this.#hosts = new Set([GITHUB2, ...ownHosts, ...options.allowedHosts ?? []].map((host) => host.toLowerCase()));
   }
   /** Why a repository may not be contacted, if there is a reason. Another repository counts towards the limit. */
@@ -68636,13 +69123,14 @@ var Network = class {
   routes(address) {
     const web = this.webAddress(address);
     if (address.transport !== "ssh" || !web) return [address];
-    if (this.#token(web)) return [web, address];
+    if (this.credentials.token(web)) return [web, address];
     return address.host === GITHUB2 ? [address, web] : [address];
   }
   /** The same repository over http(s). */
   webAddress(address) {
     if (address.transport !== "ssh") return address;
-    const origin = address.host === this.#server?.host ? this.#serverPrefix() : `https://${address.host}/`;
+    const { server } = this.credentials;
+    const origin = address.host === server?.host ? server.prefix : `https://${address.host}/`;
     return parseAddress(`${origin}${address.path}.git`);
   }
   /** Where git will really go, by the user's `insteadOf`. */
@@ -68652,11 +69140,21 @@ var Network = class {
   progress(message2) {
     this.#options.onProgress?.(message2);
   }
-  /** Runs `git ARGS URL`. */
-  async run(args, { address, call, anonymous, skip }) {
-    const { url, env, config } = anonymous ? this.#asStranger(address, call) : this.#asUser(address);
+  /** Runs `git ARGS URL`, and again after a failure that may pass. */
+  async run(args, request2) {
+    const mayPass = request2.isTransient ?? isTransient;
+    for (let attempt = 1; ; attempt++) {
+      const result2 = await this.#attempt(args, request2);
+      if (result2.ok || attempt === LIMITS.gitAttempts || !mayPass(result2)) return result2;
+      await sleep(LIMITS.gitRetrySeconds * RETRY_GROWTH ** (attempt - 1) * 1e3);
+    }
+  }
+  async #attempt(args, { address, call, own, anonymous, skip }) {
+    const { credentials } = this;
+    const { url, env, config } = anonymous ? credentials.none(address, call.cwd, own) : credentials.of(address, own);
     const patience = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };
-    const silences = () => this.#silences.get(address.host) ?? 0;
+    const stalled = cached(this.#stalled, address.host, () => /* @__PURE__ */ new Set());
+    const isGivenUp = () => !own && stalled.size >= MAX_STALLED;
     const result2 = await this.git.run(
       [...args, "--", url],
       {
@@ -68665,61 +69163,25 @@ var Network = class {
         env: { ...NO_PROMPTS, ...patience, ...env, ...call.env },
         config: [...config, ...call.config ?? []]
       },
-      () => silences() >= MAX_SILENCES && !this.#answered.has(address.host) || skip?.() === true
+      () => isGivenUp() || skip?.() === true
     );
-    if (isSilent(result2)) this.#silences.set(address.host, silences() + 1);
-    else this.#answered.add(address.host);
+    if (isSilent(result2)) stalled.add(address.path);
     return result2;
   }
-  #serverPrefix() {
-    return `${this.#server?.url.replace(/\/+$/, "")}/`;
-  }
-  /** Git sends it only if the URL is still on the workflow's server after any rewrite. */
-  #token(address) {
-    const { server } = this.#options;
-    if (!server || !this.#server) return void 0;
-    const isOwn = [address.url, this.destination(address)].some((url) => repoKey(url) === repoKey(server.repository));
-    if (!isOwn && !address.url.startsWith(this.#serverPrefix())) return void 0;
-    return (isOwn ? server.token || server.siblingToken : server.siblingToken || server.token) || void 0;
-  }
-  #asUser(address) {
-    const config = this.#config.all.filter(
-      (setting) => /^url\..*\.insteadof$/.test(setting[0]) && !this.#config.user.includes(setting)
-    );
-    for (const [key] of this.#config.user) if (key.endsWith(".followredirects")) config.push([key, "false"]);
-    const token = this.#token(address);
-    if (token) {
-      const key = `http.${this.#serverPrefix()}.extraheader`;
-      const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
-      config.push([key, ""], [key, `AUTHORIZATION: basic ${basic}`]);
-    }
-    return { url: address.url, env: this.#sshEnvironment(), config };
-  }
-  /** Without the user's configuration or home there is no helper, header, cookie, certificate or .netrc. */
-  #asStranger(address, call) {
-    const rewritten = parseAddress(this.destination(address));
-    const env = {
-      HOME: call.cwd,
-      XDG_CONFIG_HOME: call.cwd,
-      GIT_CONFIG_GLOBAL: devNull2,
-      GIT_CONFIG_NOSYSTEM: "1",
-      GIT_CONFIG_COUNT: "0",
-      GIT_SSL_CERT: void 0,
-      GIT_SSL_KEY: void 0,
-      NETRC: void 0
-    };
-    const { url } = rewritten && rewritten.transport !== "ssh" ? rewritten : address;
-    return { url, env, config: this.#config.user.filter(([key]) => ROUTING.test(key)) };
-  }
-  /** OpenSSH is told not to ask. Any other program is left as the user set it. */
-  #sshEnvironment() {
-    const { GIT_SSH_COMMAND, GIT_SSH } = this.git.env;
-    const configured = this.#config.user.findLast(([key]) => key === "core.sshcommand")?.[1];
-    const command = GIT_SSH_COMMAND || configured || (GIT_SSH ? "" : "ssh");
-    if (!/^(?:\S*[\\/])?ssh(?:\.exe)?(?:\s|$)/.test(command)) return {};
-    return { GIT_SSH_COMMAND: `${command} -o BatchMode=yes -o ConnectTimeout=${LIMITS.gitSeconds}` };
-  }
 };
+
+// src/tree/remote/same-repository.ts
+var REVIEW_REF = /^refs\/(?:pull|pull-requests|merge-requests)\//;
+var MIN_AGREEMENT = 0.9;
+function mostlyAgree(a2, b4, counts) {
+  const names2 = [.../* @__PURE__ */ new Set([...a2.refs.commits.keys(), ...b4.refs.commits.keys()])].filter(counts);
+  const equal = names2.filter((name) => a2.refs.commits.get(name) === b4.refs.commits.get(name));
+  return names2.length > 0 && equal.length >= names2.length * MIN_AGREEMENT;
+}
+function isSameRepository(a2, b4) {
+  if (repoKey(a2.address.url) === repoKey(b4.address.url)) return true;
+  return mostlyAgree(a2, b4, (ref) => REVIEW_REF.test(ref)) && mostlyAgree(a2, b4, () => true);
+}
 
 // src/tree/git/commit-tree.ts
 var KUSTOMIZATION2 = /^(?:kustomization\.ya?ml|Kustomization)$/;
@@ -68890,11 +69352,9 @@ var Objects = class {
   }
   #borrow(files = {}) {
     const stores = [...this.#clones.map(({ objects }) => objects), ...this.#remote ? [this.#remote.store()] : []];
-    if (this.#clones[0]?.hash === "sha256") {
-      files.config = "[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
-    }
+    const hash2 = this.#clones[0]?.hash ?? this.#remote?.hash;
     return this.#git.repository({ ...files, "objects/info/alternates": `${stores.join("\n")}
-` });
+` }, hash2);
   }
   /** The size of each of these that is at hand. */
   async #sizes(ids) {
@@ -69091,21 +69551,22 @@ var Repositories = class {
   /** This repository, by its first route. */
   self;
   urls;
-  #surroundings;
+  #context;
   #network;
   #ownKeys;
+  #otherNames = [];
   #own = /* @__PURE__ */ new Map();
   #foreign = /* @__PURE__ */ new Map();
   #keys = /* @__PURE__ */ new Map();
   #trees = /* @__PURE__ */ new Map();
   #public = /* @__PURE__ */ new Map();
-  constructor(generatorContext) {
-    const { git, options, config, extraUrls } = generatorContext;
-    const routes = routesOf(generatorContext);
+  constructor(context3) {
+    const { git, options, config, extraUrls } = context3;
+    const routes = routesOf(context3);
     const urls = [...routes.flatMap((route) => route.urls), ...options.repoUrls ?? [], ...extraUrls];
     const hosts = routes.flatMap((route) => addressOf2(route)?.host ?? []);
     this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
-    this.#surroundings = generatorContext;
+    this.#context = context3;
     this.#network = new Network(git, options, config, hosts);
     this.#ownKeys = new Set(keysOf2(urls));
     const opened = routes.map((route) => {
@@ -69122,7 +69583,7 @@ var Repositories = class {
     const key = this.#key(url);
     if (this.#ownKeys.has(key)) return this.#own.get(key) ?? this.self;
     const address = parseAddress(url);
-    const clone = this.#surroundings.mapped.get(key);
+    const clone = this.#context.mapped.get(key);
     if (!clone) {
       if (!address)
         return { reason: "host-not-allowed", message: `"${maskCredentials(url)}" is not an https, http or ssh URL` };
@@ -69130,15 +69591,15 @@ var Repositories = class {
       if (refusal) return refusal;
     }
     return cached(this.#foreign, `${key} ${address?.port}`, () => {
-      const remote = address && new Remote(this.#network, address, false);
+      const remote = address && new Remote(this.#network, address);
       const parts = { url: address?.url, remote, clone, isMapped: clone !== void 0, trees: this.#treesOf(key) };
-      return new Repository(this.#surroundings.git, { kind: "foreign", ...parts });
+      return new Repository(this.#context.git, { kind: "foreign", ...parts });
     });
   }
   /** A repository as far as this one local clone of it goes. */
   local(url, location2) {
     const isSelf = this.isSelf(url);
-    return new Repository(this.#surroundings.git, {
+    return new Repository(this.#context.git, {
       kind: isSelf ? "revision" : "foreign",
       url: parseAddress(url)?.url,
       locations: [location2],
@@ -69151,6 +69612,33 @@ var Repositories = class {
     if (!address || this.#network.refusal(address, isSelf)) return void 0;
     return cached(this.#public, this.#key(address.url), () => answersAnyone(this.#network, address));
   }
+  /** Of the other repositories that have answered, takes those that are this one for it. Says whether there were any. */
+  async learnOtherNames() {
+    const known = this.#otherNames.length;
+    for (const { url = "", remote } of this.#foreign.values()) {
+      const own = remote?.answer && !this.isSelf(url) ? await this.#ownBehind(url, remote.answer) : void 0;
+      if (!own) continue;
+      this.#ownKeys.add(this.#key(url));
+      this.#own.set(this.#key(url), own);
+      this.#otherNames.push(url);
+    }
+    return this.#otherNames.length > known;
+  }
+  /** What a reader should know of the remotes. */
+  notes() {
+    const renames = this.#otherNames.toSorted().map(
+      (url) => `${url} is this repository under another name, and was checked as such. An offline run needs it in repo-urls.`
+    );
+    return [...this.#network.credentials.notes(), ...renames];
+  }
+  async #ownBehind(url, answer) {
+    for (const own of new Set(this.#own.values())) {
+      if (!own.remote || parseAddress(own.url ?? "")?.host !== parseAddress(url)?.host) continue;
+      await own.remote.refs();
+      if (own.remote.answer && isSameRepository(own.remote.answer, answer)) return own;
+    }
+    return void 0;
+  }
   /** Empty for what is no URL. */
   #key(url) {
     return cached(this.#keys, url, () => repoKey(url) ?? "");
@@ -69159,13 +69647,14 @@ var Repositories = class {
     return cached(this.#trees, key, () => /* @__PURE__ */ new Map());
   }
   #openOwn(route) {
-    const { git, options, config, location: location2, mapped } = this.#surroundings;
-    const address = addressOf2(route);
+    const { git, options, config, location: location2, mapped } = this.#context;
+    const written = route.urls.find((url) => parseAddress(url)) ?? "";
+    const address = parseAddress(written);
     const mappedClone = [...mapped].find(([key]) => this.#ownKeys.has(key))?.[1];
     return new Repository(git, {
       kind: "revision",
       url: address?.url,
-      remote: address && new Remote(this.#network, address, true),
+      remote: address && new Remote(this.#network, address, { written }),
       clone: mappedClone ?? (location2 && new Clone(git, location2, config, route.name)),
       isMapped: mappedClone !== void 0,
       locations: location2 ? [location2] : [],
@@ -69176,7 +69665,7 @@ var Repositories = class {
 };
 
 // src/tree/git/submodules.ts
-import { join as join9 } from "node:path";
+import { join as join12 } from "node:path";
 function absoluteUrl(url, parent) {
   const [, origin, path] = /^(\w+:\/\/[^/]+\/|[^/:]+:\/?)(.*)$/.exec(parent ?? "") ?? [];
   if (!/^\.\.?\//.test(url) || origin === void 0) return url;
@@ -69201,7 +69690,7 @@ var Submodules = class {
     const opened = cached(this.#trees, tree, () => /* @__PURE__ */ new Map());
     return cached(opened, path, async () => {
       const why = tree.entry(path)?.why;
-      if (why) return { ...why, message: `the link "${path}" could not be read: ${why.message}` };
+      if (why) return why;
       const result2 = await this.#follow(tree, path);
       return typeof result2 === "string" ? { reason: "submodule", message: `submodule "${path}": ${result2}` } : result2;
     });
@@ -69229,7 +69718,7 @@ var Submodules = class {
   async #initialised(url, path) {
     const { git, options, disk, repositories } = this.#context;
     if (!disk.stat(`${path}/.git`)) return void 0;
-    const location2 = await locateClone(git, join9(disk.root, path), options).catch(() => void 0);
+    const location2 = await locateClone(git, join12(disk.root, path), options).catch(() => void 0);
     return location2 && repositories.local(url, location2);
   }
   /** Each submodule's URL, by its path. */
@@ -69252,11 +69741,6 @@ var Submodules = class {
 // src/tree/workspace.ts
 var NO_CHANGE = { reason: "revision", message: "no base was named" };
 var NO_COMMIT = { reason: "revision", message: "the folder has no git commit to compare from" };
-async function readHead(git, { call }) {
-  const result2 = await git.run(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], call);
-  const [commit, ref] = result2.ok ? lines(result2) : [void 0, ...lines(await git.run(["symbolic-ref", "HEAD"], call))];
-  return { commit, branch: /^refs\/heads\/(.+)/.exec(ref ?? "")?.[1] };
-}
 async function defaultBranchOf({ clone, remote }) {
   const local = await clone?.refs();
   if (local?.head) return local.head;
@@ -69267,18 +69751,18 @@ async function assemble(git, root, options, extraUrls) {
   const { directory, location: location2 } = root;
   const { change: change2 } = options;
   const disk = new Disk(directory);
-  const [entries, config, checkedOut, mapped] = await Promise.all([
-    location2 ? listWorkTree(git, location2, disk) : listFolder(directory),
+  const [listing, config, checkedOut, mapped] = await Promise.all([
+    location2 ? listWorkTree(git, location2, disk) : listFolder(disk),
     readConfig(git, location2?.call ?? { cwd: directory }),
     location2 && readHead(git, location2),
     openMapped(git, options)
   ]);
   const repositories = new Repositories({ git, options, config, location: location2, mapped, extraUrls });
   const { self } = repositories;
-  const checkout = await openCheckout(entries, disk, self.objects, config);
+  const checkout = await openCheckout(listing, disk, self.objects, config);
   const submodules = new Submodules({ git, options, disk, repositories });
-  const commit = checkedOut?.commit;
-  const head = location2 && commit ? { git, config, location: location2, self, checkout, commit } : void 0;
+  const { commit, merging = [] } = checkedOut ?? {};
+  const head = location2 && commit ? { git, config, location: location2, self, checkout, commit, merging } : void 0;
   return {
     checkout,
     commit,
@@ -69286,6 +69770,12 @@ async function assemble(git, root, options, extraUrls) {
     urls: repositories.urls,
     defaultBranch: lazy(async () => options.defaultBranch ?? defaultBranchOf(self)),
     isSelf: (url) => repositories.isSelf(url),
+    learnOtherNames: () => repositories.learnOtherNames(),
+    notes: () => repositories.notes(),
+    unlistedFolders: [...listing.unlisted].map(([path, why]) => ({
+      at: startOfPath(path || ".", checkout.origin),
+      why
+    })),
     async resolve(url, revision, rules) {
       const repository = repositories.find(url);
       if (isUnverified(repository)) return { status: "unverified", why: repository };
@@ -69317,7 +69807,10 @@ async function lint(options) {
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
   try {
-    return await new Run(options, root, config, workspace, helm).report();
+    for (; ; ) {
+      const report = await new Run(options, root, config, workspace, helm).report();
+      if (!await workspace.learnOtherNames()) return report;
+    }
   } finally {
     helm.close();
     await workspace.close();
@@ -69340,17 +69833,26 @@ var Run = class {
   async report() {
     const { options, root, config, workspace, helm, notes } = this;
     const { change: change2 } = options;
-    const base = change2?.compare ? workspace.base() : void 0;
-    const loading = await this.loadOptions();
-    const [head, found] = await Promise.all([loadModel(loading), base]);
+    const [{ loading, head }, found] = await Promise.all([
+      this.loadHead(),
+      change2?.compare ? workspace.base() : void 0
+    ]);
     if (found && "reason" in found)
-      notes.push(`The base could not be had, so everything is reported: ${found.message}.`);
+      notes.push(`The base could not be read, so everything is reported: ${found.message}.`);
+    else if (found?.note) notes.push(found.note);
     const compared = change2 && found && "tree" in found ? await this.compareWith(found, change2.base, head.reusable, loading) : void 0;
-    const model = Object.freeze({ ...head.model, ownBranch: this.ownBranch(compared?.model) });
+    const unverified4 = [...head.model.unverified, ...workspace.unlistedFolders];
+    const model = Object.freeze({ ...head.model, unverified: unverified4, ownBranch: this.ownBranch(compared?.model) });
+    notes.push(...options.notes ?? [], ...workspace.notes());
     const report = buildReport({ model, config, scope: root.scope, urls: workspace.urls, compared, notes });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change2?.headCommit ? await workspace.headLines(paths) : void 0;
-    return { ...report, run: { root: root.directory, helmMilliseconds: helm.milliseconds, headLine } };
+    const run2 = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine };
+    return maskPasswordPieces({ ...report, run: run2 }, model);
+  }
+  async loadHead() {
+    const loading = await this.loadOptions();
+    return { loading, head: await loadModel(loading) };
   }
   async loadOptions() {
     const { options, workspace, config, helm } = this;
@@ -69396,6 +69898,7 @@ var Run = class {
 };
 
 // src/report/verdict.ts
+init_words();
 function verdict(report, gate) {
   const { errors, warnings } = report.summary;
   const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
@@ -69481,8 +69984,8 @@ function readInputs(workspace) {
 var secrets = () => [getInput("token"), getInput("git-token")].filter(Boolean).flatMap((token) => [token, Buffer.from(`x-access-token:${token}`).toString("base64")]);
 
 // src/action/publish.ts
-import { appendFileSync as appendFileSync2, mkdirSync as mkdirSync3, mkdtempSync as mkdtempSync2, rmSync as rmSync2, writeFileSync as writeFileSync3 } from "node:fs";
-import { dirname as dirname4, join as join10, sep as sep8 } from "node:path";
+import { appendFileSync as appendFileSync2, mkdirSync as mkdirSync3, mkdtempSync as mkdtempSync2, rmSync as rmSync3, writeFileSync as writeFileSync3 } from "node:fs";
+import { dirname as dirname4, join as join13, sep as sep8 } from "node:path";
 
 // src/format/escape.ts
 function workflowCommand(name, properties, message2) {
@@ -69510,7 +70013,11 @@ function markdownLink(label, url) {
 }
 var urlPath = (path) => Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
 
+// src/format/github.ts
+init_words();
+
 // src/format/parts.ts
+init_words();
 var HANDFUL = 5;
 var APPS_SHOWN = 8;
 var RELATED_SHOWN = 5;
@@ -69707,6 +70214,7 @@ var PRODUCT = { name: package_default.name, version: package_default.version };
 
 // src/format/sarif.ts
 import { gzipSync } from "node:zlib";
+init_words();
 var LIMIT = { results: 25e3, gzippedBytes: 1e7, description: 1024, related: 99 };
 var LEVELS2 = { error: "error", warning: "warning", notice: "note" };
 function formatSarif(report, options) {
@@ -69780,6 +70288,9 @@ function location({ file, line, column, endLine, endColumn }) {
     }
   };
 }
+
+// src/format/text.ts
+init_words();
 
 // src/format/frame.ts
 var CONTEXT = { before: 60, marked: 120, after: 40 };
@@ -69945,7 +70456,11 @@ async function findOwnComment({ octokit, repo }, pullRequest, marker) {
   return marked.find(({ user }) => user?.login === viewer.login);
 }
 
+// src/format/markdown.ts
+init_words();
+
 // src/format/fit.ts
+init_words();
 var FIRST_SHARE = 5;
 var size = (text = "") => Buffer.byteLength(text);
 function fit(head, sections, maxBytes) {
@@ -70153,42 +70668,71 @@ var SUMMARY_BYTES = 1e6;
 async function publish(report, workflow, subject, inputs) {
   const { gate } = inputs;
   info(formatText(report, { gate, color: !process.env.NO_COLOR }));
-  setOutputs(report, workflow.temp);
-  const { annotated, problems } = await deliver(report, workflow, subject, inputs);
-  for (const problem of problems) info(workflowCommand("warning", { title: PRODUCT.name }, problem));
+  const fileProblems = setOutputs(report, workflow.temp);
+  const { annotated, problems: apiProblems } = await deliver(report, workflow, subject, inputs);
+  const problems = [...fileProblems, ...apiProblems];
+  const noted = { ...report, summary: { ...report.summary, notes: [...report.summary.notes, ...problems] } };
+  const summaryProblems = writeSummary(linkedMarkdown(noted, gate, subject, SUMMARY_BYTES));
+  for (const problem of [...problems, ...summaryProblems])
+    info(workflowCommand("warning", { title: PRODUCT.name }, problem));
   if (!annotated) {
     startGroup("Annotations");
     info(formatGithub(forAnnotations(report, subject), { gate }).trimEnd());
     endGroup();
   }
-  const noted = { ...report, summary: { ...report.summary, notes: [...report.summary.notes, ...problems] } };
-  writeSummary(linkedMarkdown(noted, gate, subject, SUMMARY_BYTES));
   if (inputs.sarifFile) writeSarif(report, inputs.sarifFile, workflow.workspace);
 }
 function publishFailure(error) {
-  const message2 = error instanceof UsageError ? error.message : `Internal error: ${error.stack ?? error}`;
+  const cause = error instanceof UsageError ? error.message : `Internal error: ${error.stack ?? error}`;
+  const message2 = maskCredentials(cause);
   info(workflowCommand("error", { title: PRODUCT.name }, message2));
   writeSummary(`## \u274C ${PRODUCT.name} could not run
 
 ${markdownText(message2)}
 `);
 }
+function tryToWrite(what, write) {
+  try {
+    write();
+    return [];
+  } catch (error) {
+    return [`Could not write ${what}: ${error.message}`];
+  }
+}
 function setOutputs(report, temp) {
-  const reportFile = join10(mkdtempSync2(join10(temp, `${PRODUCT.name}-`)), "report.json");
-  writeFileSync3(reportFile, formatJson(report));
-  setOutput("errors", report.summary.errors);
-  setOutput("warnings", report.summary.warnings);
-  setOutput("unverified", report.summary.unverified);
-  setOutput("report-file", reportFile);
+  try {
+    setOutput("errors", report.summary.errors);
+    setOutput("warnings", report.summary.warnings);
+    setOutput("unverified", report.summary.unverified);
+  } catch (error) {
+    throw new UsageError(`The step's outputs could not be written: ${error.message}`);
+  }
+  const json2 = formatJson(report);
+  return tryToWrite(
+    'the JSON report, so the output "report-file" is not set',
+    () => setOutput("report-file", writeReportFile(json2, temp))
+  );
+}
+function writeReportFile(json2, temp) {
+  const folder = mkdtempSync2(join13(temp, `${PRODUCT.name}-`));
+  const file = join13(folder, "report.json");
+  try {
+    writeFileSync3(file, json2);
+    return file;
+  } catch (error) {
+    rmSync3(folder, { recursive: true, force: true });
+    throw error;
+  }
 }
 function writeSummary(markdown) {
-  if (process.env.GITHUB_STEP_SUMMARY) appendFileSync2(process.env.GITHUB_STEP_SUMMARY, markdown);
+  const file = process.env.GITHUB_STEP_SUMMARY;
+  return file ? tryToWrite("the job summary", () => appendFileSync2(file, markdown)) : [];
 }
 function writeSarif(report, file, workspace) {
   const sarif = formatSarif(report, { rules: RULES });
   try {
     mkdirSync3(dirname4(file), { recursive: true });
-    if (file.startsWith(workspace + sep8)) rmSync2(file, { force: true });
+    if (file.startsWith(workspace + sep8)) rmSync3(file, { force: true });
     writeFileSync3(file, sarif);
   } catch (error) {
     throw new UsageError(`Input "sarif-file": the file could not be written: ${error.message}`);
@@ -70214,8 +70758,9 @@ function subjectOf2(workflow, checkout, inputs) {
   }
   const change2 = changeOf(workflow, checkout, inputs.report === "new");
   const branch = !change2 && commit === workflow.commit ? workflow.branch : void 0;
+  const notes = change2 ? staleMergeNotes(change2, workflow) : [];
   return {
-    options: { ...inputs.lint, server, change: change2, branch, defaultBranch: workflow.defaultBranch },
+    options: { ...inputs.lint, server, change: change2, branch, notes, defaultBranch: workflow.defaultBranch },
     page: { repository, commit }
   };
 }
@@ -70240,16 +70785,24 @@ function changeOf(workflow, checkout, compare4) {
     const isBase = checkout.commit && (checkout.commit === pullRequest.baseCommit || checkout.branch === base);
     if (onTarget || isBase) throw wrongTree(workflow.event);
   }
-  const headCommit = pullRequest.headCommit ?? (isTestMerge2 ? checkout.parents[1] : void 0);
+  const headCommit = isTestMerge2 && !holds3(checkout, pullRequest) ? checkout.parents[1] : pullRequest.headCommit;
   return { base, compare: compare4, headCommit, headBranch, fromFork };
 }
+function staleMergeNotes({ headCommit: merged }, { pullRequest }) {
+  const latest = pullRequest?.headCommit;
+  if (!merged || !latest || merged === latest) return [];
+  const short = (commit) => commit.slice(0, 7);
+  return [
+    `GitHub's test merge is out of date: it merges ${short(merged)}, but the pull request's head is ${short(latest)}. What differs between them was not checked. Push again to get a new test merge.`
+  ];
+}
 function wrongTree(event) {
-  const remedy = event === "pull_request_target" ? 'On pull_request_target, actions/checkout takes the default branch. Run on pull_request, which needs no write permission and works from forks, or give actions/checkout "ref: ${{ github.event.pull_request.head.sha }}".' : 'The base branch is checked out. Remove "ref" from actions/checkout.';
+  const remedy = event === "pull_request_target" ? 'On pull_request_target, actions/checkout takes the default branch. Run on pull_request, which needs no write permission and works from forks, or give actions/checkout "ref: ${{ github.event.pull_request.head.sha }}" and, for a fork, "allow-unsafe-pr-checkout: true". Then run none of the checkout\'s code in that job.' : 'The base branch is checked out. Remove "ref" from actions/checkout.';
   return new UsageError(`The checkout does not hold the pull request, so a pass would mean nothing. ${remedy}`);
 }
 
 // src/action/workflow.ts
-import { readFileSync as readFileSync5 } from "node:fs";
+import { readFileSync as readFileSync6 } from "node:fs";
 import { tmpdir as tmpdir2 } from "node:os";
 function readWorkflow(env) {
   const event = required(env, "GITHUB_EVENT_NAME");
@@ -70277,7 +70830,7 @@ function required(env, name) {
 function readPayload(path) {
   if (!path) return {};
   try {
-    return JSON.parse(readFileSync5(path, "utf8")) ?? {};
+    return JSON.parse(readFileSync6(path, "utf8")) ?? {};
   } catch (error) {
     throw new UsageError(`The event file ${path} could not be read: ${error.message}`);
   }
@@ -70308,6 +70861,11 @@ function mergeGroupOf({ merge_group: group }, env) {
 
 // src/action/main.ts
 tuneEngine();
+var COULD_NOT_RUN = 2;
+process.on("uncaughtException", (error) => {
+  publishFailure(error);
+  process.exit(COULD_NOT_RUN);
+});
 async function run() {
   for (const secret of secrets()) setSecret(secret);
   const workflow = readWorkflow(process.env);
@@ -70320,7 +70878,7 @@ async function run() {
 }
 process.exitCode = await run().catch((error) => {
   publishFailure(error);
-  return 2;
+  return COULD_NOT_RUN;
 });
 /*! Bundled license information:
 

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { endGroup, info, setOutput, startGroup } from '@actions/core';
+import { maskCredentials } from '../common/mask.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { markdownText, workflowCommand } from '../format/escape.ts';
 import { formatGithub } from '../format/github.ts';
@@ -10,7 +11,6 @@ import { formatSarif } from '../format/sarif.ts';
 import { formatText } from '../format/text.ts';
 import type { Report } from '../report/report.ts';
 import { RULES } from '../rules/index.ts';
-import { maskCredentials } from '../tree/repo-url.ts';
 import { deliver } from './channels.ts';
 import type { ActionInputs } from './inputs.ts';
 import type { Subject } from './subject.ts';

@@ -1,6 +1,6 @@
+import { maskCredentials } from '../common/mask.ts';
 import { logLines } from '../common/printable.ts';
 import { UsageError } from '../common/usage-error.ts';
-import { maskCredentials } from '../tree/repo-url.ts';
 
 /** FORCE_COLOR beats NO_COLOR, as it does in Node. */
 export function useColor(isTerminal: boolean, { FORCE_COLOR, NO_COLOR, TERM }: NodeJS.ProcessEnv): boolean {

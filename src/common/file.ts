@@ -8,6 +8,10 @@ export interface Origin {
   readonly commit?: string;
 }
 
+/** A base shares its unchanged files with the checkout, so theirs count as one. */
+export const isSameOrigin = (a: Origin, b: Origin): boolean =>
+  a === b || (a.kind === 'checkout' && b.kind === 'checkout');
+
 export interface TreeFile {
   readonly path: string;
   readonly origin: Origin;

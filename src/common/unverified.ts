@@ -64,7 +64,7 @@ export const REASONS = {
   },
   'helm-missing': {
     title: 'In a chart that needs helm to render',
-    help: 'Put helm on PATH.',
+    help: 'Put a working helm on PATH, and give it a writable TMPDIR.',
   },
   'helm-dependency': {
     title: 'In a chart whose dependencies are not vendored',

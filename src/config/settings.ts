@@ -4,12 +4,13 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { meantUrl, slipIn } from '../argocd/source/repo-url.ts';
 import { isSupported, parseArgoVersion } from '../argocd/version.ts';
+import { maskCredentials } from '../common/mask.ts';
 import { inline } from '../common/printable.ts';
 import { didYouMean, nearest } from '../common/suggest.ts';
 import { REASONS, type Reason } from '../common/unverified.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { clip } from '../common/words.ts';
-import { maskCredentials, repoKey } from '../tree/repo-url.ts';
+import { repoKey } from '../tree/repo-url.ts';
 
 /** A user's value as a message shows it. */
 export const quoteValue = (value: string): string => `"${inline(clip(maskCredentials(value), 200))}"`;

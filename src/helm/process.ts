@@ -2,9 +2,9 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { maskCredentials } from '../common/mask.ts';
 import { absolutePath, findProgram } from '../common/program.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
-import { maskCredentials } from '../tree/repo-url.ts';
 
 export type HelmResult = { readonly text: string } | { readonly failure: string } | { readonly why: UnverifiedReason };
 

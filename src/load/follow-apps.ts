@@ -2,7 +2,7 @@
 
 import type { Source } from '../argocd/application.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
-import { haveSameStart } from '../common/file.ts';
+import { haveSameStart, isSameOrigin } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { FileInput, RenderInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
@@ -152,7 +152,9 @@ class AppSearch {
 }
 
 function ancestryOf(source: Source, parent: Producer, checkout: Tree): Ancestry {
-  const writtenInHome = [source.path, source.repoURL].find((node) => node?.file.origin === parent.home.origin);
+  const writtenInHome = [source.path, source.repoURL].find(
+    (node) => node && isSameOrigin(node.file.origin, parent.home.origin),
+  );
   return {
     // An app on the default branch may load the apps of the environment branch that is under review.
     home: isFolderIn(checkout, source) ? checkout : parent.home,

@@ -97,7 +97,7 @@ class Routes {
   private step(parent: Route, entry: Entry, base: Kustomization): Route {
     const isCloned = parent.isCloned || entry.remote !== undefined;
     if (base.tree === this.checkout) return this.routeTo(base, undefined, isCloned);
-    const isEntryHere = entry.node.file.origin === this.checkout.origin;
+    const isEntryHere = entry.node.file.origin.kind === 'checkout';
     return this.routeTo(base, isEntryHere ? entry.node : parent.referencedFrom, isCloned);
   }
 

@@ -2,10 +2,10 @@
 
 import { type App, assumptionIn, basisOf, type Source } from '../argocd/application.ts';
 import { type Span, textOf } from '../common/file.ts';
+import { maskCredentials } from '../common/mask.ts';
 import { unquote } from '../common/words.ts';
 import type { Model } from '../load/model.ts';
 import { baseName } from '../tree/paths.ts';
-import { maskCredentials } from '../tree/repo-url.ts';
 import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';

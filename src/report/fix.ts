@@ -2,10 +2,10 @@
 
 import type { App, Source } from '../argocd/application.ts';
 import { type FileText, type Span, textOf } from '../common/file.ts';
+import { maskCredentials } from '../common/mask.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import { standsWithoutApps } from '../load/uses.ts';
-import { maskCredentials } from '../tree/repo-url.ts';
 import { walk } from '../yaml/edit.ts';
 import { get, isNode, isText, keyOf, type Node, type Text } from '../yaml/node.ts';
 import { isTimestamp, plainScalar } from '../yaml/plain.ts';

@@ -2,11 +2,13 @@
 
 import type { Source } from '../argocd/application.ts';
 import type { Install } from '../argocd/install/install.ts';
+import { meantUrl } from '../argocd/source/repo-url.ts';
 import { formatVersion } from '../argocd/version.ts';
 import { groupBy, unique } from '../common/collections.ts';
+import { maskCredentials } from '../common/mask.ts';
 import type { Model } from '../load/model.ts';
 import { joinPath } from '../tree/paths.ts';
-import { maskCredentials, repoKey } from '../tree/repo-url.ts';
+import { repoKey } from '../tree/repo-url.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { positionOf } from '../yaml/position.ts';
@@ -42,7 +44,7 @@ export function coverageNotes(
     return [`Nothing was checked. ${why}, and there is no kustomization.`];
   }
 
-  const repositoryOf = ({ repoURL }: Source): string | undefined => repoKey(getRaw(repoURL).trim());
+  const repositoryOf = ({ repoURL }: Source): string | undefined => repoKey(meantUrl(getRaw(repoURL)));
   const inGit = model.sources.filter((source) => !source.chart && repositoryOf(source));
   const inOtherRepositories = inGit.filter(({ repoURL }) => !model.isSelf(getRaw(repoURL)));
   const mirrorNotes = [...groupBy(inOtherRepositories, repositoryOf).values()].flatMap(

@@ -1,10 +1,10 @@
 // From findings to the entries of a report: folded, in order, and each with its cause, suggestion and fix.
 
 import { groupBy, isPresent, unique } from '../common/collections.ts';
+import { maskCredentials, maskInPlace } from '../common/mask.ts';
 import { rankOf } from '../common/severity.ts';
 import { didYouMean } from '../common/suggest.ts';
 import type { Model } from '../load/model.ts';
-import { maskCredentials, maskInPlace } from '../tree/repo-url.ts';
 import { lineText, positionOf } from '../yaml/position.ts';
 import { type Cause, type Causes, causeOf } from './cause.ts';
 import { missingEntryAt, pathsInUse } from './entries.ts';

@@ -112,7 +112,7 @@ const reachOfRoots = memoize((model: Model) => {
   return memoize((root: Producer): Reach => {
     const { input } = root;
     const unapplied = whyUnapplied(model)(root);
-    if (input.kind === 'file' && input.file.origin === checkout.origin)
+    if (input.kind === 'file' && input.file.origin.kind === 'checkout')
       return { reachability: unapplied || 'loaded', mayBePatched: unbuiltOverlayOver(input.file.path, model) };
     if (input.kind === 'build' && input.kustomization.tree === checkout) {
       const state = states.get(input.kustomization) ?? 'loaded';

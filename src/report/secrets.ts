@@ -1,9 +1,9 @@
 // A password with a slash or the like in it makes git and kustomize cut its URL in the wrong place. A message that
 // says what they would do then holds pieces of it, in no form that masking could recognise.
 
+import { secretsIn } from '../common/mask.ts';
 import { cached } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
-import { secretsIn } from '../tree/repo-url.ts';
 import { isText } from '../yaml/node.ts';
 import type { Report, ReportedFinding } from './report.ts';
 

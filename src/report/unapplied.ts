@@ -24,7 +24,7 @@ export type Unapplied =
 export const whyUnapplied = memoize((model: Model) =>
   memoize((root: Producer): Unapplied | false => {
     const { input } = root;
-    if (input.kind === 'file' && input.file.origin === model.checkout.origin) {
+    if (input.kind === 'file' && input.file.origin.kind === 'checkout') {
       if (isExcludedByParent(input.file, model)) return 'excluded';
       if (isRootApp(root, model)) return false;
       if (isBelowDirectoryParent(input.file, model)) return 'excluded';

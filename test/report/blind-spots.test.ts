@@ -124,6 +124,20 @@ describe('a base that could be read only in part', () => {
   });
 });
 
+test('a fault in another repository stays old, on the line of an overlay that the change leaves alone', async () => {
+  const files = {
+    'apps/web.yaml': app('web', 'web'),
+    'web/kustomization.yaml': resources('https://github.com/acme/bases//web?ref=main'),
+  };
+  const bases = { branches: { main: { 'web/kustomization.yaml': resources('gone.yaml') } } };
+  const world = await createWorld({ 'acme/gitops': { branches: { main: files } }, 'acme/bases': bases });
+  const { directory, change } = world.pullRequest({ 'apps/copy.yaml': app('copy', 'apps') });
+  const report = await lint({ directory, env: world.env, change });
+  expect(report.findings).toEqual([]);
+  expect(brief(report.existing)).toEqual(['error kustomize/file-missing web/kustomization.yaml:2']);
+  expect(report.summary.change.fixed).toBe(0);
+});
+
 describe('a cause is about its finding', () => {
   const chart = {
     'apps/web.yaml': app('web', 'web', { more: '    helm: { releaseName: web }\n' }),

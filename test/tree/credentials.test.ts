@@ -43,20 +43,30 @@ async function privateCheckout(way: string) {
 }
 
 describe("the checkout's own credentials", () => {
-  test.each(Object.keys(WAYS))('in its %s go to its own remote alone', async (way) => {
-    const { world, directory, host } = await privateCheckout(way);
-    const said: string[] = [];
-    const options = { onProgress: (message: string) => said.push(message) };
-    const workspace = await open(world, directory, options, [`${host}/acme/claimed`]);
-    expect(await workspace.isPublic(`${host}/acme/gitops`)).toBe(false);
+  test('in a rewrite go to every URL that it names', async () => {
+    const { world, directory, host } = await privateCheckout('rewrite');
+    const workspace = await open(world, directory);
     expect(await outcome(workspace.resolveBranch('other'))).toBe('other');
-    expect(await outcome(workspace.resolve(`${host}/acme/claimed`, 'other', GIT))).toBe('other');
-    expect(await outcome(workspace.resolve(`${host}/acme/charts`, 'other', GIT))).toBe(
-      'unverified: private-repository',
-    );
-    expect([sentTo(world, 'acme/charts'), sentTo(world, 'acme/claimed'), workspace.notes()]).toEqual([[], [], []]);
-    expect([...said, ...workspace.urls].join()).not.toContain('job');
+    expect(await outcome(workspace.resolve(`${host}/acme/charts`, 'other', GIT))).toBe('other');
   });
+
+  test.each(Object.keys(WAYS).filter((way) => way !== 'rewrite'))(
+    'in its %s go to its own remote alone',
+    async (way) => {
+      const { world, directory, host } = await privateCheckout(way);
+      const said: string[] = [];
+      const options = { onProgress: (message: string) => said.push(message) };
+      const workspace = await open(world, directory, options, [`${host}/acme/claimed`]);
+      expect(await workspace.isPublic(`${host}/acme/gitops`)).toBe(false);
+      expect(await outcome(workspace.resolveBranch('other'))).toBe('other');
+      expect(await outcome(workspace.resolve(`${host}/acme/claimed`, 'other', GIT))).toBe('other');
+      expect(await outcome(workspace.resolve(`${host}/acme/charts`, 'other', GIT))).toBe(
+        'unverified: private-repository',
+      );
+      expect([sentTo(world, 'acme/charts'), sentTo(world, 'acme/claimed'), workspace.notes()]).toEqual([[], [], []]);
+      expect([...said, ...workspace.urls].join()).not.toContain('job');
+    },
+  );
 
   test("give way to the workflow's token", async () => {
     const { world, directory, host } = await privateCheckout('header');

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { maskCredentials, maskInPlace, parseAddress, parseRepoUrl, repoKey } from '../../src/tree/repo-url.ts';
+import { maskCredentials, maskInPlace } from '../../src/common/mask.ts';
+import { parseAddress, parseRepoUrl, repoKey } from '../../src/tree/repo-url.ts';
 
 test.each([
   'https://github.com/acme/gitops',

@@ -17,6 +17,8 @@ function whyProjectsMayBeHidden(model: Model): UnverifiedReason | undefined {
     const reason = unnamed.name?.kind === 'unknown' ? unnamed.name.why.reason : 'placeholder';
     return { reason, message: 'the name of one project is not known' };
   }
+  if (model.unverified.some(({ why }) => why.reason === 'unreadable'))
+    return { reason: 'unreadable', message: 'a file that could not be read may define more' };
   const [unrendered] = model.unrenderedApps;
   return unrendered && { reason: unrendered.why.reason, message: 'a chart that was not rendered may define more' };
 }

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
+import { maskCredentials } from '../../common/mask.ts';
 import type { LintOptions } from '../../common/options.ts';
 import { UsageError } from '../../common/usage-error.ts';
 import { Git, type GitCall, type GitResult, lines, type Setting } from '../git/git.ts';
-import { maskCredentials } from '../repo-url.ts';
 
 /** Where a local repository keeps its data. It is only ever read. */
 export interface Location {

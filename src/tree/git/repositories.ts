@@ -1,3 +1,4 @@
+import { maskCredentials } from '../../common/mask.ts';
 import { cached } from '../../common/memo.ts';
 import type { LintOptions } from '../../common/options.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
@@ -7,7 +8,7 @@ import { type Advertisement, answersAnyone } from '../remote/advertisement.ts';
 import { Network } from '../remote/network.ts';
 import { Remote } from '../remote/remote.ts';
 import { isSameRepository } from '../remote/same-repository.ts';
-import { maskCredentials, parseAddress, repoKey } from '../repo-url.ts';
+import { parseAddress, repoKey } from '../repo-url.ts';
 import { Clone } from './clone.ts';
 import type { CommitTree } from './commit-tree.ts';
 import { type GitConfig, readConfig } from './config.ts';

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { maskCredentials } from '../../common/mask.ts';
 import { cached } from '../../common/memo.ts';
 import type { LintOptions } from '../../common/options.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
@@ -6,7 +7,6 @@ import type { Disk } from '../checkout/disk.ts';
 import { locateClone } from '../checkout/root.ts';
 import type { GitTree } from '../listing/entry.ts';
 import { isWithin, joinPath } from '../paths.ts';
-import { maskCredentials } from '../repo-url.ts';
 import type { Tree } from '../tree.ts';
 import type { Resolution } from '../workspace-types.ts';
 import { parseSetting } from './config.ts';

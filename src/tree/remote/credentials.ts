@@ -93,7 +93,9 @@ export class Credentials {
   of(address: Address, own: OwnRemote | undefined): Login {
     const token = this.token(address);
     // A scratch repository sees none of the checkout's configuration.
-    const config = own && !token ? this.#checkoutLogin(address, own) : this.#rewritesWithoutLogin();
+    // A rewrite names the URLs that it is for, so it holds for every repository, with any password in it.
+    const config = matching(this.#config.local, REWRITE);
+    if (own && !token) config.push(...this.#checkoutLogin(address, own));
     if (own) config.push(...matching(this.#config.local, ROUTING));
     // A setting for one URL outranks the general one that turns redirects off.
     for (const [key] of this.#config.user) if (key.endsWith('.followredirects')) config.push([key, 'false']);
@@ -124,9 +126,9 @@ export class Credentials {
     return { url, env, config: matching(own ? this.#config.all : this.#config.user, ROUTING) };
   }
 
-  /** What `git fetch` would use in the checkout: actions/checkout leaves a header, GitLab a URL, a rewrite or a helper. */
+  /** What `git fetch` would use in the checkout: actions/checkout leaves a header, GitLab a URL or a helper. */
   #checkoutLogin(address: Address, { written }: OwnRemote): Setting[] {
-    const config = matching(this.#config.local, LOGIN, REWRITE);
+    const config = matching(this.#config.local, LOGIN);
     const userInfo = USER_INFO.exec(written)?.[0];
     const remote = parseAddress(written);
     if (userInfo && remote?.host === address.host && remote.port === address.port) {
@@ -135,10 +137,6 @@ export class Credentials {
       config.push([`url.${this.#config.rewrite(withLogin)}.insteadof`, address.url]);
     }
     return config;
-  }
-
-  #rewritesWithoutLogin(): Setting[] {
-    return matching(this.#config.local, REWRITE).map(([key, prefix]) => [key.replace(USER_INFO, ''), prefix]);
   }
 
   /** OpenSSH is told not to ask. Any other program is left as the user set it. */

@@ -35,7 +35,7 @@ function manifestFiles(model: Model): Set<TreeFile> {
     }
   }
   for (const [directory] of plainDirectories(model)) {
-    for (const { file } of directory.files) if (file.origin === checkout.origin) files.add(file);
+    for (const { file } of directory.files) if (file.origin.kind === 'checkout') files.add(file);
   }
   return files;
 }

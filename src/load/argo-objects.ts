@@ -1,7 +1,7 @@
 // Which of the rendered objects the loader reads. It leaves the others unparsed.
 
 import { argoKindOf, isCrossplaneWrapper, isProviderConfig } from '../argocd/declaration.ts';
-import { isOperatorResource, isRepoServer } from '../argocd/install/discover.ts';
+import { isOperatorResource, isRepoServer, isSetController } from '../argocd/install/discover.ts';
 import { mayRegister } from '../argocd/registered.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import type { KubeObject } from '../kube/object.ts';
@@ -17,6 +17,7 @@ export function concernsArgo(object: KubeObject): boolean {
     id.kind === 'ConfigManagementPlugin' ||
     argoKindOf(id) !== undefined ||
     isRepoServer(id) ||
+    isSetController(id) ||
     isOperatorResource(id) ||
     mayRegister(object) ||
     isProviderConfig(id) ||

@@ -6,13 +6,16 @@ import { cached } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { unquote } from '../../common/words.ts';
 import { compose, newMapping, newSequence, newUnknown } from '../../yaml/edit.ts';
-import { get, getText, type Node } from '../../yaml/node.ts';
+import { get, getText, isNode, type Node, type Scalar } from '../../yaml/node.ts';
 import { unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { Declaration } from '../declaration.ts';
+import { asGuess, onlyAssumesRow } from './assumption.ts';
 import { type SetContext, SetStopped } from './context.ts';
+import { inlineValuesFaults } from './inline-values.ts';
+import { leftoverFault, leftoversIn } from './leftovers.ts';
 import { Renderer } from './render.ts';
 import type { Row } from './row.ts';
-import { leftoverFault, leftoversIn, renderFault } from './template-faults.ts';
+import { renderFault } from './template-faults.ts';
 import { applyTemplatePatch } from './template-patch.ts';
 
 export interface GeneratedApp extends Declaration {
@@ -20,39 +23,47 @@ export interface GeneratedApp extends Declaration {
   readonly assumption: UnverifiedReason | undefined;
 }
 
-/** What is wrong at one span of the template, as told by the first row that is sure to exist, or else the first. */
+/** What is wrong at one span of the template, as told by the row that is surest to exist. */
 interface Trouble {
   fault: Fault;
   stopsSet: boolean;
+  row: Row;
   readonly rows: Set<Row>;
 }
 
+const UNSEEN_MODE: UnverifiedReason = {
+  reason: 'transformer',
+  message: 'this is only a part of the ApplicationSet, and the rest may set goTemplate',
+};
+
+/** The apps are in the order of the rows. */
 export function renderApps(
   set: Declaration,
   template: Node,
   rows: readonly Row[],
   context: SetContext,
 ): GeneratedApp[] {
-  const patch = getText(set.spec, 'templatePatch');
+  const patch = context.may('templatePatch') ? getText(set.spec, 'templatePatch') : undefined;
   const troubles = new Map<string, Trouble>();
   const note = (at: Span, row: Row, stopsSet: boolean, describe: () => Fault): void => {
-    const trouble = cached(troubles, `${at.file.path} ${at.start}`, () => ({
-      fault: describe(),
-      stopsSet,
-      rows: new Set<Row>(),
-    }));
-    if (trouble.fault.unverified && !row.assumption) Object.assign(trouble, { fault: describe(), stopsSet });
+    const told = (): Omit<Trouble, 'rows'> => ({ fault: describe(), stopsSet, row });
+    const trouble = cached(troubles, `${at.file.path} ${at.start}`, () => ({ ...told(), rows: new Set<Row>() }));
+    if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
     trouble.rows.add(row);
   };
 
   const apps = rows.map((row): GeneratedApp => {
     const renderer = new Renderer(row, context, template);
     const rendered = renderer.node(template);
-    const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row) : { node: rendered, isPartial: false };
+    const unpatched = { node: rendered, isPartial: false };
+    const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row, context) : unpatched;
     for (const error of renderer.errors) note(error.at, row, true, () => renderFault(error, row));
+    for (const fault of inlineValuesFaults(patched.node, renderer, row)) note(fault.at, row, false, () => fault);
     const leftovers = renderer.errors.length > 0 ? [] : leftoversIn(patched.node);
-    for (const at of leftovers) note(at, row, false, () => leftoverFault(withoutAssumptionOf(row, at), row, context));
-    const node = row.assumption && leftovers.length > 0 ? hide(patched.node, leftovers, row.assumption) : patched.node;
+    for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context));
+    const unfilled = leftovers.map(({ at }) => at);
+    const node =
+      row.assumption && unfilled.length > 0 ? hide(patched.node, unfilled, asGuess(row.assumption)) : patched.node;
     const [metadata, spec] = [get(node, 'metadata'), get(node, 'spec')];
     return {
       kind: 'Application',
@@ -70,19 +81,36 @@ export function renderApps(
   });
 
   let isStopped = false;
-  for (const { fault, stopsSet, rows: failing } of troubles.values()) {
-    // What fails for every row does not depend on which of them exist.
-    const unverified =
-      otherToolsPlaceholder(fault, set) ?? (failing.size === rows.length ? undefined : fault.unverified);
-    context.faults.push({ ...fault, unverified });
+  const isModeUnseen = set.isPartial && !get(set.spec, 'goTemplate');
+  for (const trouble of troubles.values()) {
+    const { fault, stopsSet } = trouble;
+    const ofRows = holdsForAnyRow(trouble, rows) ? undefined : fault.unverified;
+    const unverified = otherToolsPlaceholder(fault, set) ?? (isModeUnseen ? UNSEEN_MODE : ofRows);
+    context.faults.push({ ...fault, at: withoutAssumptionOf(trouble.row, fault.at), unverified });
     isStopped ||= stopsSet && !unverified;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
 
-const withoutAssumptionOf = <T extends Node & { readonly assumption?: UnverifiedReason }>(row: Row, node: T): T =>
-  node.assumption === row.assumption ? { ...node, assumption: undefined } : node;
+function doubtOf(why: UnverifiedReason | undefined): number {
+  if (!why) return 0;
+  return onlyAssumesRow(why) ? 1 : 2;
+}
+
+/** What fails for every row does not depend on which of them exist, unless the rows themselves come from guessed values. */
+function holdsForAnyRow({ fault, row, rows: failing }: Trouble, rows: readonly Row[]): boolean {
+  const isFromGenerator = ({ assumption }: Row): boolean =>
+    !assumption || onlyAssumesRow(assumption) || assumption.reason === 'cluster' || assumption.reason === 'generator';
+  return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
+}
+
+/** The fault says for itself whether it rests on the row's assumption. */
+function withoutAssumptionOf(row: Row, at: Span): Span {
+  if (!isNode(at) || at.kind !== 'scalar' || at.assumption !== row.assumption) return at;
+  const certain: Scalar = { ...at, assumption: undefined };
+  return certain;
+}
 
 /** In a row that may not exist, a leftover is unknown for that reason, and is not another tool's placeholder. */
 function hide(node: Node, leftovers: readonly Node[], why: UnverifiedReason): Node {

@@ -4,6 +4,7 @@ import { sanitizeName } from '../../golang/template/names.ts';
 import { Opaque, StringMap, type Value } from '../../golang/template/value.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import { type Cluster, IN_CLUSTER } from '../registered.ts';
+import { asGuess, mayNotExist } from './assumption.ts';
 import type { SetContext } from './context.ts';
 import { flatten, type Params, type Row } from './row.ts';
 import { checkLabelSelector, requirementsOf, whyUnknown } from './selector.ts';
@@ -18,7 +19,9 @@ export function clusterRows(generator: Node, context: SetContext): Row[] {
   const chosen = known.filter(({ labels }) =>
     requirements.every((requirement) => meets(requirement, labels[requirement.key])),
   );
-  if (whyUnknown(selector) || (chosen.length === 0 && !isComplete)) return [unknownCluster(context)];
+  if (whyUnknown(selector) || (chosen.length === 0 && !isComplete))
+    // A selector may well be meant for one cluster.
+    return [{ ...unknownCluster(context), standsForMany: requirements.length === 0 && !whyUnknown(selector) }];
   const rows = chosen.map((cluster) => rowOf(cluster, isComplete, context));
   const listsItself = requirements.length === 0 && !known.some(({ server }) => server === IN_CLUSTER.server);
   // The local cluster may have a Secret of its own, with labels, or be switched off.
@@ -28,7 +31,7 @@ export function clusterRows(generator: Node, context: SetContext): Row[] {
 /** With `flatList` there is always one row, which holds all the clusters. */
 export function flatListOf(rows: readonly Row[]): Row {
   const why = rows.find((row) => row.assumption)?.assumption;
-  const clusters = why ? new Opaque(why) : rows.map(({ params }) => params);
+  const clusters = why ? new Opaque(asGuess(why)) : rows.map(({ params }) => params);
   return { params: new Map([['clusters', clusters]]), writtenIn: [] };
 }
 
@@ -57,5 +60,5 @@ function rowOf(cluster: Cluster, isConfigured: boolean, { usesGoTemplate, may }:
 function unknownCluster({ usesGoTemplate }: SetContext): Row {
   const keys = ['name', 'nameNormalized', 'server', 'project', ...(usesGoTemplate ? ['metadata'] : [])];
   const params: Params = new Map(keys.map((key) => [key, new Opaque(UNKNOWN)]));
-  return { params, writtenIn: [], open: { prefix: 'metadata.', why: UNKNOWN }, assumption: UNKNOWN };
+  return { params, writtenIn: [], open: { prefix: 'metadata.', why: UNKNOWN }, assumption: mayNotExist(UNKNOWN) };
 }

@@ -15,8 +15,13 @@ export interface GeneratorContext {
   may(feature: Feature): boolean;
   /** `isComplete` when the config lists them; Secrets show only some. */
   clusters(): { readonly known: readonly Cluster[]; readonly isComplete: boolean };
-  /** Whether a key of argocd-cmd-params-cm is "true". */
+  /** Whether a setting is on, by its key in argocd-cmd-params-cm. */
   isSwitchedOn(parameter: string): boolean;
+}
+
+export interface SetFault extends Fault {
+  /** A path that a git generator names, and that is not there. */
+  readonly missingPath?: { readonly tree: Tree; readonly path: string; readonly wants: 'file' | 'directory' };
 }
 
 export interface SetContext extends GeneratorContext {
@@ -32,8 +37,8 @@ export interface SetContext extends GeneratorContext {
   readonly unverified: Unverified[];
   /** The trees that its git generators have read. */
   readonly trees: Set<Tree>;
-  /** Each git generator's first pattern by position, and whether anything matched for any row. */
-  readonly matched: Map<string, { readonly fault: Fault; isMatched: boolean }>;
+  /** The entries of its git generators by position, and whether each matched for any row of a matrix. */
+  readonly matched: Map<string, { fault: SetFault | undefined; isMatched: boolean }>;
 }
 
 /** Thrown to stop a set, as any generator error does in Argo CD. The cause has been recorded. */

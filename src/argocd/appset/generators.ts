@@ -2,21 +2,20 @@
 
 import type { Span } from '../../common/file.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { Opaque, StringMap } from '../../golang/template/value.ts';
 import { get, getFields, getItems, isTrue, keyOf, type Node } from '../../yaml/node.ts';
+import { unlessPlaceholder } from '../../yaml/placeholder.ts';
+import { apiRow, CALLS_AN_API } from './api-rows.ts';
 import { clusterRows, flatListOf } from './clusters.ts';
 import { checkRowCount, type SetContext, spend, stop } from './context.ts';
-import { withEffectsOf } from './effects.ts';
 import { gitRows } from './git.ts';
 import { listRows } from './list.ts';
 import { matrixRows } from './matrix.ts';
 import { mergeRows } from './merge.ts';
-import { Renderer } from './render.ts';
-import { combine, openRow, type Params, type Row } from './row.ts';
+import { decodeNested } from './nested.ts';
+import { isEmptyRow, openRow, type Row } from './row.ts';
 import { checkLabelSelector, filterRows } from './selector.ts';
-import { stopOnRenderError } from './template-faults.ts';
+import { withValues } from './values.ts';
 
-const CALLS_AN_API = ['scmProvider', 'clusterDecisionResource', 'pullRequest', 'plugin'];
 const KINDS = ['list', 'clusters', 'git', 'matrix', 'merge', ...CALLS_AN_API];
 const NO_PARAMETERS = 'child generator generated no parameters';
 const STEPS_PER_ROW = 20;
@@ -27,20 +26,22 @@ export interface Generated {
   readonly template: Node | undefined;
 }
 
-/** Where a generator stands: how many matrix and merge generators are around it, and the row that it is rendered with. */
 interface Nesting {
+  /** How many matrix and merge generators are around it. */
   readonly depth: number;
-  readonly outer?: Row;
+  /** The rows that it is rendered with: one of each matrix whose second child holds it, outermost first. */
+  readonly outers: readonly Row[];
 }
 
 /** One entry of `generators`. At the top it may hold several kinds, or none, which Argo CD only logs. */
 export async function runGenerator(
   entry: Node,
   context: SetContext,
-  position: Nesting = { depth: 0 },
+  position: Nesting = { depth: 0, outers: [] },
 ): Promise<Generated[]> {
-  if (entry.kind === 'unknown') return [{ rows: [openRow(entry.why)], template: undefined }];
-  const kinds = [...getFields(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
+  const unknown = unlessPlaceholder(entry);
+  if (unknown?.kind === 'unknown') return [{ rows: [openRow(unknown.why)], template: undefined }];
+  const kinds = kindsIn(entry, position);
   if (position.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, 'selector');
   const isIgnored =
@@ -56,9 +57,16 @@ export async function runGenerator(
       context,
       rows.reduce((steps, { params }) => steps + STEPS_PER_ROW + params.size, STEPS_PER_ROW),
     );
-    results.push({ rows: selector ? filterRows(rows, selector) : rows, template: get(generator, 'template') });
+    results.push({ rows: selector ? filterRows(rows, selector, context) : rows, template: get(generator, 'template') });
   }
   return results;
+}
+
+function kindsIn(entry: Node, { depth }: Nesting): string[] {
+  const kinds = [...getFields(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
+  // Go drops a matrix or merge that is nested too deep, which matters only if the child holds nothing else.
+  const terminal = kinds.filter((kind) => kind !== 'matrix' && kind !== 'merge');
+  return depth > 1 && terminal.length > 0 ? terminal : kinds;
 }
 
 function refuse(context: SetContext, at: Span, message: string, quote: string, advice = ''): never {
@@ -80,14 +88,15 @@ function checkChild(entry: Node, kinds: readonly string[], context: SetContext):
 
 async function rowsOf(kind: string, generator: Node, context: SetContext, position: Nesting): Promise<Row[]> {
   if (generator.kind === 'unknown') return [openRow(generator.why)];
-  const withOwnValues = (rows: readonly Row[]): Row[] =>
-    rows.map((row) => withValues(row, get(generator, 'values'), context, position.outer));
+  const { outers, depth } = position;
+  const scope = { values: get(generator, 'values'), outers, seesOwnRow: kind !== 'clusterDecisionResource' };
+  const withOwnValues = (rows: readonly Row[]): Row[] => rows.map((row) => withValues(row, scope, context));
   switch (kind) {
     case 'list':
-      return listRows(generator, context);
+      return listRows(generator, !outers.every(isEmptyRow), context);
     case 'matrix':
     case 'merge':
-      return combinedRows(kind, generator, context, position);
+      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context) : generator, context, position);
     case 'git':
       return withOwnValues(await gitRows(generator, context));
     case 'clusters': {
@@ -95,35 +104,17 @@ async function rowsOf(kind: string, generator: Node, context: SetContext, positi
       return isTrue(generator, 'flatList') ? [flatListOf(rows)] : rows;
     }
     default:
-      return withOwnValues([openRow({ reason: 'generator', message: `it comes from a ${kind} generator` })]);
+      return withOwnValues([apiRow(kind, context)]);
   }
-}
-
-/** A generator's `values` are templates, over its own row and that of the matrix around it. */
-function withValues(row: Row, values: Node | undefined, context: SetContext, outer: Row | undefined): Row {
-  if (values?.kind === 'unknown') return { ...row, open: { prefix: '', why: values.why } };
-  if (values?.kind !== 'map' || values.fields.size === 0) return row;
-  const visible = outer ? combine(row, outer) : row;
-  const renderer = new Renderer(visible, context, values);
-  const rendered: Params = new StringMap();
-  for (const [key, node] of values.fields) {
-    const result = node.kind === 'unknown' ? node : renderer.text(node.kind === 'scalar' ? node.text : '', node);
-    const value = 'text' in result ? result.text : new Opaque(result.why);
-    rendered.set(context.usesGoTemplate ? key : `values.${key}`, value);
-  }
-  stopOnRenderError(renderer, visible, context);
-  const changed = withEffectsOf(values, row, context);
-  const added: Params = context.usesGoTemplate ? new Map([['values', rendered]]) : rendered;
-  return { ...changed, params: new Map([...changed.params, ...added]), writtenIn: [...row.writtenIn, values] };
 }
 
 async function combinedRows(
   kind: 'matrix' | 'merge',
   generator: Node,
   context: SetContext,
-  { depth, outer }: Nesting,
+  { depth, outers }: Nesting,
 ): Promise<Row[]> {
-  const list = get(generator, 'generators');
+  const list = unlessPlaceholder(get(generator, 'generators'));
   if (list?.kind === 'unknown') return [openRow(list.why)];
   if (depth > 1)
     refuse(context, generator, `a ${kind} is nested two levels deep, and only one is allowed`, NO_PARAMETERS);
@@ -132,8 +123,8 @@ async function combinedRows(
   if (!first || !second)
     refuse(context, list ?? generator, `a ${kind} needs two child generators`, 'found less than two generators');
   const rowsOfChild = async (child: Node, left?: Row): Promise<Row[]> => {
-    const around = left && outer ? combine(left, outer) : (left ?? outer);
-    return (await runGenerator(child, context, { depth: depth + 1, outer: around })).flatMap(({ rows }) => rows);
+    const around = left ? [...outers, left] : outers;
+    return (await runGenerator(child, context, { depth: depth + 1, outers: around })).flatMap(({ rows }) => rows);
   };
   if (kind === 'merge') {
     const rows: Row[][] = [];

@@ -1,22 +1,19 @@
 import type { Span } from '../../common/file.ts';
-import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
-import { compileGlob } from '../../golang/glob.ts';
-import { dirName, joinPath } from '../../tree/paths.ts';
+import { dirName } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { getRaw, newText, unknownIn } from '../../yaml/edit.ts';
-import { get, getItems, getString, isText, isTrue, type Node, type Text } from '../../yaml/node.ts';
+import { get, getItems, getString, isText, isTrue, type Node } from '../../yaml/node.ts';
+import { unlessPlaceholder } from '../../yaml/placeholder.ts';
 import { assumptionIn } from '../application.ts';
 import { fieldOf } from '../source/spec.ts';
+import { gravestOf } from './assumption.ts';
 import { type SetContext, spend, stop, stopIfCertain } from './context.ts';
 import { directoryRow, fileRows } from './git-rows.ts';
+import { type Pattern, searchDirectories, searchFiles } from './git-search.ts';
+import { noteMatches } from './no-match.ts';
 import { openRow, type Row } from './row.ts';
-
-interface Pattern {
-  readonly path: Text;
-  readonly excludes: boolean;
-}
 
 const PATHS_PER_STEP = 64;
 
@@ -27,7 +24,7 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
     return [openRow(why)];
   };
   const [repoURL, revisionNode] = [fieldOf(git, 'repoURL'), fieldOf(git, 'revision')];
-  const unknown = unknownIn(get(git, 'directories')) ?? unknownIn(get(git, 'files'));
+  const unknown = ['directories', 'files'].map((key) => unknownIn(unlessPlaceholder(get(git, key)))).find(Boolean);
   if (unknown) return unverified(unknown, unknown.why);
   const byDirectory = getItems(git, 'directories').length > 0;
   const patterns: Pattern[] = [];
@@ -67,59 +64,19 @@ export async function gitRows(git: Node, context: SetContext): Promise<Row[]> {
       message: 'a generator does not look into submodules here',
     });
   spend(context, (patterns.length * (byDirectory ? tree.directories : tree.files).length) / PATHS_PER_STEP);
-  const paths = byDirectory ? matchDirectories(tree, patterns, context) : matchFiles(tree, patterns, context);
-  const message = `"${first.path.value}" matches no ${byDirectory ? 'folder' : 'file'} at ${label}`;
-  const fault = {
-    kind: 'unmatched',
-    at: first.path,
-    message,
-    help: noMatchHelp(first.path.value, byDirectory),
-    unverified: assumption,
-  } as const;
-  const position = `${first.path.file.path} ${first.path.start}`;
-  cached(context.matched, position, () => ({ fault, isMatched: false })).isMatched ||= paths.length > 0;
+  const search = (byDirectory ? searchDirectories : searchFiles)(tree, patterns, context);
+  noteMatches(search, label, assumption, context);
   const prefix = getString(git, 'pathParamPrefix');
-  const rows = byDirectory
-    ? paths.map((path) => directoryRow(path, prefix, context))
-    : (await Promise.all(paths.map((path) => fileRows(tree, path, first.path, prefix, context)))).flat();
-  return assumption ? rows.map((row) => ({ ...row, assumption })) : rows;
+  if (byDirectory) return search.paths.map((path) => ({ ...directoryRow(path, prefix, context), assumption }));
+  const rowsOfFile = async (path: string): Promise<Row[]> => {
+    const ofFile = gravestOf(assumption, search.assumptionFor(path));
+    const rows = await fileRows(tree, path, { ...first.path, assumption: ofFile }, prefix, context);
+    return ofFile ? rows.map((row) => ({ ...row, assumption: ofFile })) : rows;
+  };
+  return (await Promise.all(search.paths.map(rowsOfFile))).flat();
 }
 
 function startsInSubmodule(tree: Tree, pattern: string): boolean {
   const folder = dirName(pattern.split(/[*?[{]/, 1)[0] ?? '');
   return folder !== '' && tree.lookup(folder).kind === 'submodule';
-}
-
-function noMatchHelp(pattern: string, byDirectory: boolean): string {
-  const tidy = pattern.replace(/^\.?\/+|\/+$/g, '');
-  const depthHint = byDirectory && pattern.includes('**') ? 'Here "**" matches one level only. ' : '';
-  const advice = tidy === pattern ? depthHint : didYouMean(tidy);
-  return `${advice}Argo CD reports no error for this, and deletes the apps that the generator made before.`;
-}
-
-function select(
-  candidates: readonly string[],
-  patterns: readonly Pattern[],
-  compile: (pattern: string) => (path: string) => boolean,
-): string[] {
-  const matchers = (excludes: boolean) =>
-    patterns.filter((pattern) => pattern.excludes === excludes).map(({ path }) => compile(path.value));
-  const [includes, excludes] = [matchers(false), matchers(true)];
-  return candidates.filter(
-    (path) => includes.some((matches) => matches(path)) && !excludes.some((matches) => matches(path)),
-  );
-}
-
-function matchDirectories(tree: Tree, patterns: readonly Pattern[], context: SetContext): string[] {
-  const matched = select(tree.directories, patterns, (pattern) => compileGlob(pattern, 'match'));
-  return matched.filter(
-    (path) => !/(^|\/)\./.test(path) || context.isSwitchedOn('reposerver.include.hidden.directories'),
-  );
-}
-
-function matchFiles(tree: Tree, patterns: readonly Pattern[], context: SetContext): string[] {
-  const isNew = context.isSwitchedOn('applicationsetcontroller.enable.new.git.file.globbing');
-  return select(tree.files, patterns, (pattern) =>
-    isNew ? compileGlob(joinPath('', pattern.replace(/^\/+/, '')), 'doublestar') : compileGlob(pattern, 'pathspec'),
-  );
 }

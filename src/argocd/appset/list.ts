@@ -1,17 +1,22 @@
 import { toValue } from '../../golang/template/from-node.ts';
-import { describeType } from '../../yaml/edit.ts';
-import { get, getItems, isText, type Node } from '../../yaml/node.ts';
-import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
+import { describeType, newMapping, newSequence, newUnknown, walk } from '../../yaml/edit.ts';
+import { get, getItems, isNull, isText, type Node } from '../../yaml/node.ts';
+import { expressionAt, hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import { type SetContext, stop, stopIfCertain } from './context.ts';
-import { openRow, type Params, type Row } from './row.ts';
+import { hasLeftover } from './leftovers.ts';
+import { assumptionOf, openRow, type Params, type Row } from './row.ts';
 
-export function listRows(list: Node, context: SetContext): Row[] {
-  const elements = get(list, 'elements');
+/** `isRendered`: it is in the second child of a matrix, where deeplyReplace drops every null. */
+export function listRows(list: Node, isRendered: boolean, context: SetContext): Row[] {
+  const written = get(list, 'elements');
+  const elements = written && unlessFilledIn(written);
   const rows =
     elements?.kind === 'unknown'
       ? [openRow(elements.why)]
-      : getItems(elements).map((element) => rowOf(element, context, !context.usesGoTemplate));
+      : getItems(elements).map((element) =>
+          rowOf(asStored(element, isRendered, context), context, !context.usesGoTemplate),
+        );
   const text = get(list, 'elementsYaml');
   if (text?.kind === 'unknown') return [...rows, openRow(text.why)];
   if (!isText(text)) return rows;
@@ -33,16 +38,48 @@ export function listRows(list: Node, context: SetContext): Row[] {
     });
     return rows;
   }
-  return [
-    ...rows,
-    ...getItems(document?.node()).map((element) => ({
-      ...rowOf(element, context, false),
-      assumption: text.assumption,
-    })),
-  ];
+  return [...rows, ...getItems(document?.node()).map((element) => rowOf(element, context, false))];
 }
 
-function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
+/** Unknown, if another tool puts the real thing in its place. */
+function unlessFilledIn(node: Node): Node {
+  const isPlaceholder = isText(node) && hasPlaceholder(node.value) && !hasLeftover(node.value);
+  const expression = isPlaceholder ? node.value : expressionAt(node);
+  return expression ? newUnknown(node, unfilledPlaceholder(expression)) : node;
+}
+
+/** Whether a null reaches the controller depends on how the set is applied, so the reading that works is taken. */
+function asStored(element: Node, isRendered: boolean, context: SetContext): Node {
+  if (![...walk(element)].some((part) => isNull(part) || expressionAt(part))) return element;
+  if (isRendered) return withoutNulls(element);
+  // A key that is null can be read under missingkey=error, and one that is absent cannot.
+  if (context.usesGoTemplate) return context.missingKey === 'error' ? element : withoutNulls(element);
+  return withoutNulls(element, (key, at) =>
+    context.faults.push({
+      kind: 'invalid',
+      at,
+      message: `"${key}" is empty, but without goTemplate a list element holds only strings`,
+      help: 'Write "", or remove the key. A client-side apply may drop it. Where it is stored, Argo CD would report: error parsing value as string',
+      isUncertain: true,
+    }),
+  );
+}
+
+function withoutNulls(node: Node, onNull?: (key: string, at: Node) => void): Node {
+  const inner = (child: Node): Node => withoutNulls(child, onNull);
+  if (node.kind === 'list') return newSequence(node, node.items.map(inner));
+  if (node.kind !== 'map') return node;
+  const fields = new Map<string, Node>();
+  for (const [key, value] of node.fields) {
+    const stored = value.kind === 'list' || isNull(value) ? unlessFilledIn(value) : value;
+    if (isNull(stored)) onNull?.(key, stored);
+    else fields.set(key, inner(stored));
+  }
+  return newMapping(node, fields);
+}
+
+function rowOf(written: Node, context: SetContext, isFlat: boolean): Row {
+  const element = unlessFilledIn(written);
   if (element.kind === 'unknown') return openRow(element.why);
   if (element.kind === 'scalar' && element.value === null) return { params: new Map(), writtenIn: [] };
   if (element.kind !== 'map') {
@@ -54,7 +91,8 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
       help,
     });
   }
-  if (!isFlat) return { params: toValue(element) as Params, writtenIn: [element] };
+  const assumption = assumptionOf(element);
+  if (!isFlat) return { params: toValue(element) as Params, writtenIn: [element], assumption };
   const params: Params = new Map();
   const add = (key: string, node: Node): void => {
     if (!isText(node) && node.kind !== 'unknown') {
@@ -78,5 +116,5 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
       stop(context, { kind: 'invalid', at: node, message, help });
     }
   }
-  return { params, writtenIn: [element] };
+  return { params, writtenIn: [element], assumption };
 }

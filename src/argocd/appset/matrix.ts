@@ -2,6 +2,7 @@ import type { Fault } from '../../common/fault.ts';
 import { formatValue, Opaque } from '../../golang/template/value.ts';
 import { newMapping, newSequence } from '../../yaml/edit.ts';
 import type { Node } from '../../yaml/node.ts';
+import { gravestOf } from './assumption.ts';
 import { checkRowCount, type SetContext, stopIfCertain } from './context.ts';
 import { hasTemplate, Renderer } from './render.ts';
 import { combine, type Row } from './row.ts';
@@ -49,19 +50,21 @@ function mapFields(node: Node, change: (key: string, value: Node) => Node): Node
 }
 
 /**
- * Left as they are: a generator's `values`, which are rendered later with its own parameters too, its `template`, which
- * a child does not use, and the child's own selector.
+ * A generator's `values` are left to values.ts. Argo CD renders its `template` and the child's own selector too, which
+ * can fail, but then discards the one and uses the other as it is written.
  */
 function renderChild(child: Node, renderer: Renderer, isNested: boolean): Node {
-  const renderField = (key: string, value: Node): Node => {
-    if (key === 'values' || key === 'template') return value;
+  const renderField = (kind: string, key: string, value: Node): Node => {
+    const isCombinator = kind === 'matrix' || kind === 'merge';
+    if (key === 'values' || (key === 'template' && isCombinator)) return value;
     if (key !== 'generators' || value.kind !== 'list') return renderer.node(value);
     const children = value.items.map((item) => renderChild(item, renderer, true));
     return newSequence(value, children);
   };
   return mapFields(child, (kind, generator) => {
-    if (kind === 'selector') return isNested ? renderer.node(generator) : generator;
-    return mapFields(generator, renderField);
+    if (kind !== 'selector') return mapFields(generator, (key, value) => renderField(kind, key, value));
+    const selector = renderer.node(generator);
+    return isNested ? selector : generator;
   });
 }
 
@@ -87,7 +90,7 @@ function clashOf(left: Row, right: Row, at: Node): Fault | undefined {
       at,
       message: `both children of the matrix set "${key}"`,
       help: `${advice}. Argo CD would report: found duplicate key ${key} with different value`,
-      unverified: unknown[0]?.why ?? left.assumption ?? right.assumption,
+      unverified: unknown[0]?.why ?? gravestOf(left.assumption, right.assumption),
     };
     if (!fault.unverified) return fault;
     possible ??= fault;

@@ -2,7 +2,9 @@ import type { Fault } from '../../common/fault.ts';
 import { formatValue, Opaque, typeName, type Value } from '../../golang/template/value.ts';
 import { unknownIn } from '../../yaml/edit.ts';
 import { get, getTexts, type Node } from '../../yaml/node.ts';
-import { checkRowCount, type SetContext, spend, stop } from './context.ts';
+import { unlessPlaceholder } from '../../yaml/placeholder.ts';
+import { asGuess, gravestOf } from './assumption.ts';
+import { checkRowCount, type SetContext, spend, stop, stopIfCertain } from './context.ts';
 import { combine, getParameter, openRow, type Row } from './row.ts';
 
 /** A later child's rows, by their merge keys where those are known. */
@@ -14,7 +16,7 @@ interface Overrides {
 
 /** The rows of the first child, each overwritten by later rows with the same merge keys. */
 export function mergeRows(merge: Node, children: readonly (readonly Row[])[], context: SetContext): Row[] {
-  const written = get(merge, 'mergeKeys');
+  const written = unlessPlaceholder(get(merge, 'mergeKeys'));
   const unknown = unknownIn(written);
   if (unknown) return [openRow(unknown.why)];
   const keys = getTexts(written).map(({ value }) => value);
@@ -50,7 +52,10 @@ function indexRows(all: readonly Row[], keys: readonly string[], at: Node, conte
   for (const row of all) {
     const identity = identityOf(row, keys);
     const earlier = identity === undefined ? undefined : identified.get(identity);
-    if (earlier && !earlier.assumption && !row.assumption) stop(context, repeatedKey(row, keys, at, context));
+    if (earlier && !earlier.isAlternative && !row.isAlternative) {
+      const unverified = gravestOf(earlier.assumption, row.assumption);
+      stopIfCertain(context, { ...repeatedKey(row, keys, at, context), unverified });
+    }
     if (identity === undefined) unidentified.push(row);
     else if (!earlier || earlier.assumption) identified.set(identity, row);
   }
@@ -90,14 +95,22 @@ function overwrite(outcomes: readonly Row[], overrides: Overrides, keys: readonl
       continue;
     }
     const possible = identity === undefined ? overrides.all : match ? [match] : overrides.unidentified;
+    if (possible.length === 0) {
+      kept.push(row);
+      continue;
+    }
     const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
     // A row of which nothing is known adds no outcome of its own.
     const blank = possible.find(({ params }) => params.size === 0);
-    kept.push({ ...(blank ? combine(row, blank) : row), assumption });
+    // That nothing overwrites the row is a guess about its values.
+    const guess = assumption && asGuess(assumption);
+    kept.push({ ...(blank ? combine(row, blank) : row), assumption: guess, isAlternative: true });
     if (index > 0 && index < outcomes.length - 1) continue;
     for (const other of possible) {
       const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
-      if (other !== blank) branches.push({ ...combine(row, { ...other, params }), assumption });
+      if (other === blank) continue;
+      const branch = combine(row, { ...other, params });
+      branches.push({ ...branch, assumption: gravestOf(assumption, branch.assumption), isAlternative: true });
     }
   }
   return [...kept, ...branches];

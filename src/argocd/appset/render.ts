@@ -3,20 +3,30 @@ import { type Span, textOf } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { lazy, memoize } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { UNKNOWN_MARK } from '../../golang/template/execute.ts';
 import { renderTemplate } from '../../golang/template/render.ts';
 import { Opaque } from '../../golang/template/value.ts';
 import { newMapping, newSequence, newUnknown } from '../../yaml/edit.ts';
 import { keyOf, type Mapping, type Node, type Scalar } from '../../yaml/node.ts';
 import { traceAction } from '../../yaml/trace.ts';
+import { gravestOf } from './assumption.ts';
 import { type SetContext, spend } from './context.ts';
 import { mutatingTexts, withEffectsOf } from './effects.ts';
-import { dataOf, getParameter, type Params, type Row } from './row.ts';
+import { dataOf, getParameter, isEmptyRow, type Params, type Row } from './row.ts';
 
 export interface RenderError {
   readonly at: Span;
   readonly message: string;
   /** `parse` and `braces` fail whatever the row holds. `patch`: what templatePatch rendered is of no use. */
   readonly phase: 'parse' | 'execute' | 'braces' | 'patch';
+  /** For `patch`, whose errors Argo CD words in several ways. */
+  readonly help?: string;
+}
+
+/** A string as far as it is known, with UNKNOWN_MARK for each value that is not. */
+export interface Sketch {
+  readonly text: string;
+  readonly hasGuessedCondition: boolean;
 }
 
 type Result = { readonly text: string } | { readonly why: UnverifiedReason };
@@ -35,6 +45,8 @@ const CHARACTERS_PER_STEP = 64;
 
 export class Renderer {
   readonly errors: RenderError[] = [];
+  /** The strings that depend on something unknown, by the node that they became. */
+  readonly unknownTexts = new Map<Node, Scalar>();
   private readonly data = lazy(() => dataOf(withEffectsOf(this.whole, this.row, this.context)));
 
   /** `whole` holds all the strings that are rendered with this row. */
@@ -42,11 +54,11 @@ export class Renderer {
     private readonly row: Row,
     private readonly context: SetContext,
     private readonly whole: Node,
+    private readonly missingKey = context.missingKey,
   ) {}
 
   node(node: Node): Node {
-    // An empty row leaves the template as it is.
-    if (this.row.params.size === 0 && !this.row.open) return node;
+    if (isEmptyRow(this.row)) return node;
     if (node.kind === 'scalar') return node.text.includes('{{') ? this.scalar(node) : node;
     if (node.kind === 'unknown' || !hasTemplate(node)) return node;
     spend(this.context, node.kind === 'map' ? node.fields.size : node.items.length);
@@ -62,6 +74,24 @@ export class Renderer {
     return result;
   }
 
+  /** `condition` is what each unknown condition is taken to be. Undefined if the template fails even so. */
+  sketch(template: string, condition: boolean): Sketch | undefined {
+    const { context, missingKey } = this;
+    spend(context, 1 + template.length / CHARACTERS_PER_STEP);
+    if (!context.usesGoTemplate) {
+      const text = template.replace(/\{\{(.*?)\}\}/g, (action, key: string) => {
+        const value = getParameter(this.row, key.trim());
+        if (value instanceof Opaque) return UNKNOWN_MARK;
+        return typeof value === 'string' ? value : action;
+      });
+      return { text, hasGuessedCondition: false };
+    }
+    const guess = { condition, wasUsed: false };
+    const onSpent = (steps: number): void => spend(context, steps);
+    const result = renderTemplate(template, this.dataFor(template), { missingKey, onSpent, guess });
+    return result.status === 'ok' ? { text: result.text, hasGuessedCondition: guess.wasUsed } : undefined;
+  }
+
   private mapping(node: Mapping): Node {
     const fields = new Map<string, Node>();
     for (const [key, value] of node.fields) {
@@ -74,19 +104,23 @@ export class Renderer {
   /** It points at the list element or file that holds the value, or else at the template. */
   private scalar(node: Scalar): Node {
     const result = this.text(node.text, node);
-    if ('why' in result) return newUnknown(node, result.why);
+    if ('why' in result) {
+      const unknown = newUnknown(node, result.why);
+      if (result.why !== FAILED && result.why.reason !== 'limit') this.unknownTexts.set(unknown, node);
+      return unknown;
+    }
     const { text } = result;
     const origin = traceAction(node.text, text, this.row.writtenIn);
     const written = origin?.kind === 'scalar' ? origin : node;
     const { file, start, end, keyStart, keyEnd, style } = written;
-    const assumption = node.assumption ?? written.assumption ?? this.row.assumption;
+    const assumption = gravestOf(node.assumption, written.assumption, this.row.assumption);
     return { kind: 'scalar', file, start, end, keyStart, keyEnd, value: text, text, style, assumption };
   }
 
   private execute(template: string, at: Span): Result {
     const { context } = this;
     const result = renderTemplate(template, this.dataFor(template), {
-      missingKey: context.missingKey,
+      missingKey: this.missingKey,
       withoutFunctions: this.absentFunctions(template),
       onSpent: (steps) => spend(context, steps),
     });
@@ -137,7 +171,7 @@ export class Renderer {
 }
 
 /** In a block of several lines, the line that holds an offset of the template. */
-function lineWithin(at: Span, template: string, offset: number): Span {
+export function lineWithin(at: Span, template: string, offset: number): Span {
   if (!template.includes('\n')) return at;
   const lineStart = template.lastIndexOf('\n', offset) + 1;
   const line = (template.slice(lineStart).split('\n', 1)[0] ?? '').trim();

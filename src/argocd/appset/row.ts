@@ -1,6 +1,8 @@
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { emptyLike, formatValue, Opaque, OpenMap, type Value } from '../../golang/template/value.ts';
+import { walk } from '../../yaml/edit.ts';
 import type { Node } from '../../yaml/node.ts';
+import { gravestOf, mayNotExist } from './assumption.ts';
 
 export type Params = Map<string, Value>;
 
@@ -9,10 +11,14 @@ export interface Row {
   readonly params: Params;
   /** The YAML that its values come from. */
   readonly writtenIn: readonly Node[];
-  /** Set when it exists only under an assumption. */
+  /** Set when it exists only under an assumption, or its values are a guess. See assumption.ts. */
   readonly assumption?: UnverifiedReason;
   /** It may have more keys, which start with `prefix`. */
   readonly open?: { readonly prefix: string; readonly why: UnverifiedReason };
+  /** Its generator is likely to give several such rows, which differ in what is not known. */
+  readonly standsForMany?: boolean;
+  /** It is one of several things that a merge may make of one row. */
+  readonly isAlternative?: boolean;
 }
 
 /** A row of which nothing is known, not even that it exists. */
@@ -20,8 +26,18 @@ export const openRow = (why: UnverifiedReason): Row => ({
   params: new Map(),
   writtenIn: [],
   open: { prefix: '', why },
-  assumption: why,
+  assumption: mayNotExist(why),
 });
+
+/** Argo CD renders nothing with such a row. */
+export const isEmptyRow = ({ params, open }: Row): boolean => params.size === 0 && !open;
+
+/** Parameters are plain values, so the row takes over the assumption of the YAML that they come from. */
+export function assumptionOf(node: Node): UnverifiedReason | undefined {
+  let gravest: UnverifiedReason | undefined;
+  for (const part of walk(node)) if (part.kind === 'scalar') gravest = gravestOf(gravest, part.assumption);
+  return gravest;
+}
 
 /** Nested values as dotted keys with string values. */
 export function flatten(value: Value, prefix = '', into: Params = new Map()): Params {
@@ -60,10 +76,14 @@ function mergeDeep(under: Params, over: Params): Params {
 
 /** Both rows' parameters, those of `over` winning. */
 export function combine(under: Row, over: Row): Row {
+  const open = over.open?.prefix === '' ? over.open : (under.open ?? over.open);
   return {
     params: mergeDeep(under.params, over.params),
     writtenIn: [...over.writtenIn, ...under.writtenIn],
-    open: over.open?.prefix === '' ? over.open : (under.open ?? over.open),
-    assumption: under.assumption ?? over.assumption,
+    // Rows that share this object have the same unknown keys.
+    open: open && under.open && over.open ? { ...open } : open,
+    assumption: gravestOf(under.assumption, over.assumption),
+    standsForMany: under.standsForMany || over.standsForMany,
+    isAlternative: under.isAlternative || over.isAlternative,
   };
 }

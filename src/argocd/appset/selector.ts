@@ -3,12 +3,13 @@
 import type { Span } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { isLabelKey, meets, type Requirement } from '../../golang/labels.ts';
-import { Opaque } from '../../golang/template/value.ts';
+import { Opaque, StringMap } from '../../golang/template/value.ts';
 import { getRaw, walk } from '../../yaml/edit.ts';
 import { get, getFields, getItems, getString, getText, isText, keyOf, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
+import { mayNotExist } from './assumption.ts';
 import { type SetContext, stop } from './context.ts';
-import { flatten, getParameter, type Row } from './row.ts';
+import { flatten, getParameter, type Params, type Row } from './row.ts';
 
 const OPERATORS: readonly Requirement['operator'][] = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 
@@ -67,20 +68,32 @@ export function checkLabelSelector(selector: Node | undefined, noun: 'label' | '
 }
 
 /** A row that the selector may or may not keep stays, under that assumption. */
-export function filterRows(rows: readonly Row[], selector: Node): Row[] {
+export function filterRows(rows: readonly Row[], selector: Node, context: SetContext): Row[] {
   const unclear = whyUnknown(selector);
-  if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? unclear }));
+  if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? mayNotExist(unclear) }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
-    const flat = { params: flatten(row.params), open: row.open };
-    let { assumption } = row;
+    const isBlind = context.usesGoTemplate && !context.may('selectorsSeeValues');
+    const flat = { params: flatten(isBlind ? withoutStringMaps(row.params) : row.params), open: row.open };
+    let { assumption, standsForMany } = row;
     for (const requirement of requirements) {
       const value = getParameter(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
-      if (value instanceof Opaque) assumption ??= value.why;
-      else if (!meets(requirement, typeof value === 'string' ? value : undefined)) return [];
+      if (value instanceof Opaque) {
+        assumption ??= mayNotExist(value.why);
+        standsForMany = false;
+      } else if (!meets(requirement, typeof value === 'string' ? value : undefined)) return [];
     }
-    return [{ ...row, assumption }];
+    return [{ ...row, assumption, standsForMany }];
   });
+}
+
+/** Older releases do not flatten Go's map[string]string: a generator's values, and a cluster's labels and annotations. */
+function withoutStringMaps(params: Params): Params {
+  const kept: Params = new Map();
+  for (const [key, value] of params) {
+    if (!(value instanceof StringMap)) kept.set(key, value instanceof Map ? withoutStringMaps(value) : value);
+  }
+  return kept;
 }
 
 /** An unknown `a` may hold `a.b`. */

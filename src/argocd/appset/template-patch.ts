@@ -1,41 +1,145 @@
+// Mirrors applyTemplatePatch: the rendered text is decoded as an Application, then merged as a strategic merge patch.
+
+import { lazy } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
-import { mergePatch, newUnknown, setIn } from '../../yaml/edit.ts';
-import { get, type Node, type Text } from '../../yaml/node.ts';
+import { compose, newMapping, newUnknown, setIn } from '../../yaml/edit.ts';
+import { get, getFields, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { traceRendered } from '../../yaml/trace.ts';
-import { FAILED, type Renderer } from './render.ts';
+import { schemaOf } from '../crd.ts';
+import { sourceKeysOf } from '../source/spec.ts';
+import { FEATURES, isAtLeast, parseArgoVersion, type Version } from '../version.ts';
+import type { SetContext } from './context.ts';
+import { Decoder, type Schema } from './decode.ts';
+import { FAILED, type RenderError, type Renderer } from './render.ts';
 import type { Row } from './row.ts';
+import { brokenYamlIn } from './sketch.ts';
+import { strategicMerge } from './strategic-merge.ts';
 
-/** `isPartial` when the patch could not be rendered, and may supply what the template lacks. */
-export function applyTemplatePatch(
-  app: Node,
-  patch: Text,
-  renderer: Renderer,
-  row: Row,
-): { node: Node; isPartial: boolean } {
+export interface Patched {
+  readonly node: Node;
+  /** The patch could not be applied, and may supply what the template lacks. */
+  readonly isPartial: boolean;
+}
+
+const STOPS_SET = 'Argo CD then generates no app from this ApplicationSet.';
+const FIRST_RELEASE = parseArgoVersion(FEATURES.templatePatch.since) as Version;
+
+const objectOf = (fields: Record<string, Schema>): Schema => ({
+  type: 'object',
+  fields: new Map(Object.entries(fields)),
+});
+
+const applicationSchema = lazy(() =>
+  objectOf({
+    metadata: objectOf({
+      name: { type: 'string' },
+      namespace: { type: 'string' },
+      labels: { type: 'map of string' },
+      annotations: { type: 'map of string' },
+      finalizers: { ...objectOf({ '[]': { type: 'string' } }), type: 'array' },
+    }),
+    spec: schemaOf('Application'),
+  }),
+);
+
+/** The types of later fields are checked with the app, by a rule that knows the version. */
+const isInEveryRelease = ({ since, until }: Schema): boolean => !until && (!since || isAtLeast(FIRST_RELEASE, since));
+
+/** Adds to the renderer's errors what makes the patch fail. */
+export function applyTemplatePatch(app: Node, patch: Text, renderer: Renderer, row: Row, context: SetContext): Patched {
+  const unapplied = (why: UnverifiedReason): Patched => ({ node: hideMentioned(app, patch, why), isPartial: true });
+  const failed = (errors: readonly RenderError[]): Patched => {
+    renderer.errors.push(...errors);
+    return unapplied(FAILED);
+  };
   const result = renderer.text(patch.value, patch);
-  if ('why' in result) return { node: hideMentioned(app, patch, result.why), isPartial: true };
+  if ('why' in result) {
+    const isUnfinished = result.why === FAILED || result.why.reason === 'limit';
+    const broken = isUnfinished ? undefined : brokenYamlIn(patch, renderer);
+    return broken?.isCertain ? failed([noMapping(patch, broken.message, context)]) : unapplied(result.why);
+  }
+
   const isLiteral = result.text === patch.value;
   const { documents } = isLiteral ? parseEmbedded(patch) : parseYaml({ ...patch.file, text: result.text });
   const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  if (document && document.shape !== 'map') {
-    const message = `templatePatch does not render to a YAML mapping${document.problem ? `: ${document.problem.message}` : ''}`;
-    const isLimit = document.problem?.kind === 'limit';
-    if (!isLimit) renderer.errors.push({ at: patch, message, phase: 'patch' });
-    return { node: hideMentioned(app, patch, isLimit ? { reason: 'limit', message } : FAILED), isPartial: true };
-  }
+  if (document?.problem?.kind === 'limit') return unapplied({ reason: 'limit', message: document.problem.message });
+  if (document && document.shape !== 'map') return failed([noMapping(patch, document.problem?.message, context)]);
+  if (result.text.trimStart().startsWith('{') && !isJson(result.text)) return failed([noJson(patch)]);
   const parsed = document?.node();
-  const traced =
-    parsed && !isLiteral
-      ? traceRendered(parsed, { template: patch, data: row.writtenIn, assumption: () => row.assumption })
-      : parsed;
-  const node = mergePatch(app, traced) ?? app;
-  const project = get(app, 'spec', 'project');
-  return { node: project ? setIn(node, ['spec', 'project'], project) : node, isPartial: false };
+  if (!parsed) return { node: app, isPartial: false };
+
+  const rendering = { template: patch, data: row.writtenIn, assumption: () => row.assumption };
+  const decoder = new Decoder(isInEveryRelease);
+  const decoded = decoder.decode(isLiteral ? parsed : traceRendered(parsed, rendering), applicationSchema(), 'it');
+  const errors = decoder.wrongTypes.map(
+    ({ at, message, advice }): RenderError => ({
+      at,
+      message: `in templatePatch, ${message}`,
+      phase: 'patch',
+      help: `${advice}Argo CD would report: invalid templatePatch`,
+    }),
+  );
+  const merged = strategicMerge(app, decoded, { errors, outranked: decoder.outranked });
+  if (errors.length > 0) return failed(errors);
+  const loss = lossOf(app, merged);
+  // Only a value carries its row's assumption, so a field that is gone would be taken for certain.
+  if (loss && row.assumption && !isLiteral) return failed([deletion(patch, loss)]);
+  return { node: withRequiredFields(merged, app, patch), isPartial: false };
+}
+
+function noMapping(patch: Text, problem: string | undefined, { usesGoTemplate }: SetContext): RenderError {
+  const isGoSyntax = !usesGoTemplate && /\{\{-?\s*([.$]|(if|range|with|end)\b)/.test(patch.value);
+  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true".' : 'Check its indentation.';
+  const message = `templatePatch does not render to a YAML mapping${problem ? `: ${problem}` : ''}`;
+  return { at: patch, message, phase: 'patch', help: `${advice} ${STOPS_SET}` };
+}
+
+function noJson(patch: Text): RenderError {
+  const message = 'templatePatch starts with "{", so it is read as JSON, which it is not';
+  const help = 'Write it as JSON, or as YAML without the outer braces. Argo CD would report: invalid templatePatch';
+  return { at: patch, message, phase: 'patch', help };
+}
+
+function deletion(patch: Text, field: string): RenderError {
+  const help = 'A key with no value deletes that field. Put the key inside the condition that gives it a value.';
+  return { at: patch, message: `templatePatch deletes the Application's ${field}`, phase: 'patch', help };
+}
+
+/** The required field that a patch has deleted, if any. */
+function lossOf(app: Node, merged: Node): 'source' | 'destination' | undefined {
+  const [before, after] = [get(app, 'spec'), get(merged, 'spec')];
+  if (sourceKeysOf(before).length > 0 && sourceKeysOf(after).length === 0) return 'source';
+  return get(before, 'destination') && !get(after, 'destination') ? 'destination' : undefined;
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * A patch cannot change the project, and Go writes a spec and a destination even if they were deleted.
+ * A spec that has lost its sources is placed on the patch, which is then the line to edit.
+ */
+function withRequiredFields(merged: Node, app: Node, patch: Text): Node {
+  const [before, after] = [get(app, 'spec'), get(merged, 'spec')];
+  if (before?.kind !== 'map' || after?.kind === 'unknown') return merged;
+  const fields = new Map(getFields(after));
+  const project = get(before, 'project');
+  if (project) fields.set('project', project);
+  const loss = lossOf(app, merged);
+  if (loss === 'destination') fields.set('destination', compose(patch, {}));
+  return setIn(merged, ['spec'], newMapping(after && loss !== 'source' ? after : patch, fields));
 }
 
 const PATCHABLE = [
   'metadata.name',
+  'metadata.labels',
   'spec.sources',
   'spec.sourceHydrator',
   'spec.destination',
@@ -44,12 +148,16 @@ const PATCHABLE = [
   ),
 ].map((path) => path.split('.'));
 
-/** Without the rendered text, a field is unknown if the patch names it. */
+/** Without the rendered text, a field is unknown if the patch names it, or may replace or delete what holds it. */
 function hideMentioned(app: Node, patch: Text, why: UnverifiedReason): Node {
-  const mentions = (key: string): boolean => new RegExp(`\\b${key}"?:`).test(patch.value);
+  const mentions = (key: string): boolean => new RegExp(`\\b${key}"?:`, 'i').test(patch.value);
   const isPrintedWhole = (key: string): boolean =>
     new RegExp(`\\b${key}:\\s*\\{\\{[^}]*to(Yaml|Json)`).test(patch.value);
-  const whole = [['spec'], ['spec', 'source']].filter((path) => isPrintedWhole(path.at(-1) ?? ''));
+  const hasDirective = /\$(patch|retainKeys)\b/.test(patch.value);
+  const whole = [['spec'], ['spec', 'source']].filter((path) => {
+    const key = path.at(-1) ?? '';
+    return isPrintedWhole(key) || (hasDirective && key === 'source' && mentions(key));
+  });
   const paths =
     mentions('spec') || mentions('metadata')
       ? [...PATCHABLE.filter((path) => path.every(mentions)), ...whole]

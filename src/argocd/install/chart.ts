@@ -2,7 +2,7 @@
 import { compose, getRaw, mergePatch, newMapping, newText } from '../../yaml/edit.ts';
 import { get, getFields, getString, getText, isTrue, keyOf, type Node } from '../../yaml/node.ts';
 import { type ChartKey, chartReads } from '../version.ts';
-import { configMap, firstWritten, joinLists, repoServer, UNWRITTEN_PLUGINS } from './stubs.ts';
+import { configMap, firstWritten, joinLists, repoServer, setController, UNWRITTEN_PLUGINS } from './stubs.ts';
 
 interface ChartUse {
   readonly at: Node;
@@ -22,6 +22,7 @@ export function chartInstall({ at, version, values, namespace }: ChartUse): Node
   const [server, global] = [get(values, 'repoServer'), get(values, 'global')];
   const image = (key: string): Node | undefined => firstWritten(get(server, 'image', key), get(global, 'image', key));
   const release = firstWritten(get(global, 'image', 'tag'));
+  const sets = get(values, 'applicationSet');
   return [
     ...(isOff ? [] : [configMap(origin, 'argocd-cm', settings ?? compose(at, {}))]),
     configMap(origin, 'argocd-cmd-params-cm', get(values, 'configs', 'params')),
@@ -39,6 +40,7 @@ export function chartInstall({ at, version, values, namespace }: ChartUse): Node
       initContainers: get(server, 'initContainers'),
       volumes: joinLists(at, get(global, 'extraVolumes'), get(server, 'volumes')),
     }),
+    ...setController(origin, get(sets, 'extraArgs'), joinLists(at, get(global, 'env'), get(sets, 'extraEnv'))),
   ];
 }
 

@@ -3,8 +3,9 @@
 import { isPresent, unique } from '../../common/collections.ts';
 import { haveSameStart } from '../../common/file.ts';
 import { groupOf, type KubeObject, objectOf } from '../../kube/object.ts';
+import { CONTAINERS } from '../../kustomize/transform/images.ts';
 import { compose } from '../../yaml/edit.ts';
-import { get, getFields, getText, type Node } from '../../yaml/node.ts';
+import { get, getFields, getItems, getText, type Node } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { configMapsOf, isConfigMap, isPatch, mayShare, pluginFilesIn } from './config-maps.ts';
@@ -21,6 +22,8 @@ export type Group = readonly KubeObject[];
 
 export const isRepoServer = ({ kind, name }: ObjectId): boolean =>
   kind === 'Deployment' && name.includes('repo-server');
+export const isSetController = ({ kind, name }: ObjectId): boolean =>
+  kind === 'Deployment' && name.includes('applicationset');
 export const isOperatorResource = (id: ObjectId): boolean => id.kind === 'ArgoCD' && groupOf(id) === 'argoproj.io';
 
 /** An install before its argocd-cm is chosen. */
@@ -41,14 +44,14 @@ interface Settings {
 }
 
 export function discoverInstalls(groups: readonly Group[]): Install[] {
-  const maps = groups.flat().filter(({ id }) => id.kind === 'ConfigMap');
+  const shared = groups.flat().filter(({ id }) => id.kind === 'ConfigMap' || isSetController(id));
   const cores = groups.flatMap(coresOf);
   const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
-  const installs = cores.flatMap((core) => variantsOf(core, strays).map((data) => installOf(core, data, maps)));
+  const installs = cores.flatMap((core) => variantsOf(core, strays).map((data) => installOf(core, data, shared)));
   const bare = strays
     .filter(({ namespace }) => !cores.some((core) => mayShare(core.namespace, namespace)))
     .map(({ data, group, namespace }) =>
-      installOf({ server: undefined, group, namespace, isPatch: false }, data, maps),
+      installOf({ server: undefined, group, namespace, isPatch: false }, data, shared),
     );
   return [...installs, ...bare];
 }
@@ -95,6 +98,14 @@ function variantsOf(core: Core, strays: readonly Settings[]): (Node | undefined)
   return filled.length > 0 ? filled : [all[0]];
 }
 
+/** The one that is applied with the install, or else any in its namespace. */
+function setControllersOf({ group, namespace }: Core, all: readonly KubeObject[]): Node[] {
+  const isController = (object: KubeObject): boolean =>
+    isSetController(object.id) && mayShare(namespace, namespaceOf(object));
+  const own = group.filter(isController);
+  return (own.length > 0 ? own : all.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
+}
+
 function installOf(core: Core, data: Node | undefined, all: readonly KubeObject[]): Install {
   const maps = configMapsOf(core.group, all, core.namespace);
   const server = core.server?.body();
@@ -114,6 +125,7 @@ function installOf(core: Core, data: Node | undefined, all: readonly KubeObject[
     buildOptions: isPartlySet ? getText(data, 'kustomize.buildOptions') : undefined,
     parameters: get(maps.find('argocd-cmd-params-cm')?.body(), 'data'),
     main: pod.main,
+    setControllers: setControllersOf(core, all),
     // A patch that adds no sidecar says nothing of them.
     sidecars: pod.isPartial && !sidecars?.length ? undefined : sidecars,
     isPodPartial: server !== undefined && pod.isPartial,

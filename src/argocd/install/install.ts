@@ -1,3 +1,4 @@
+import { isPresent } from '../../common/collections.ts';
 import type { Span } from '../../common/file.ts';
 import { type BuildOptions, parseBuildOptions } from '../../kustomize/build-options.ts';
 import { getRaw, walk } from '../../yaml/edit.ts';
@@ -7,6 +8,7 @@ import { listsNamespace } from '../project.ts';
 import type { Version } from '../version.ts';
 import type { Plugin } from './plugin.ts';
 import type { Sidecar } from './sidecar.ts';
+import { switchIn } from './switches.ts';
 
 /** One Argo CD that may load the repository's apps. A repository that shows none gets one of which nothing is known. */
 export interface Install {
@@ -23,6 +25,8 @@ export interface Install {
   readonly parameters?: Node;
   /** The repo-server's own container. */
   readonly main?: Node;
+  /** The containers of the ApplicationSet controllers that may be its own. */
+  readonly setControllers?: readonly Node[];
   /** Undefined if the repo-server's pod is not known. */
   readonly sidecars?: readonly Sidecar[];
   /** Only a patch of the pod is shown, so it may have more sidecars and volumes. */
@@ -62,7 +66,11 @@ export function mentions({ main }: Install, word: string): boolean {
   );
 }
 
-export const isSwitchedOn = ({ parameters }: Install, key: string): boolean => getRaw(parameters, key) === 'true';
+/** `key` is the setting's name in argocd-cmd-params-cm. */
+export function isSwitchedOn({ parameters, main, setControllers = [] }: Install, key: string): boolean {
+  const stated = [main, ...setControllers].map((container) => switchIn(container, key)).filter(isPresent);
+  return stated.length > 0 ? stated.includes(true) : getRaw(parameters, key).toLowerCase() === 'true';
+}
 
 /** Whether another kustomize may stand in for the bundled one. */
 export const replacesKustomize = ({ main }: Install): boolean =>

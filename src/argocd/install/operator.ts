@@ -1,7 +1,7 @@
 // What the operator makes of an `ArgoCD` resource.
 import { compose, mergePatch } from '../../yaml/edit.ts';
 import { get, getItems, getString, getTexts, type Node } from '../../yaml/node.ts';
-import { configMap, firstWritten, repoServer } from './stubs.ts';
+import { configMap, firstWritten, repoServer, setController } from './stubs.ts';
 
 export function operatorInstall(resource: Node): Node[] {
   const at = get(resource, 'kind') ?? resource;
@@ -35,5 +35,6 @@ export function operatorInstall(resource: Node): Node[] {
     configMap(origin, 'argocd-cmd-params-cm', mergePatch(parameters, get(spec, 'cmdParams'))),
     // With `remote`, the repo-server runs somewhere else.
     ...(getString(repo, 'remote') ? [] : [server]),
+    ...setController(origin, get(spec, 'applicationSet', 'extraCommandArgs'), get(spec, 'applicationSet', 'env')),
   ];
 }

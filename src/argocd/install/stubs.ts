@@ -85,6 +85,25 @@ export function repoServer({ form, at, namespace }: StubContext, server: RepoSer
   });
 }
 
+/** The ApplicationSet controller, if it is given arguments or variables. */
+export function setController(
+  { form, at, namespace }: StubContext,
+  args: Node | undefined,
+  env: Node | undefined,
+): Node[] {
+  if (getItems(args).length + getItems(env).length === 0) return [];
+  const name = 'argocd-applicationset-controller';
+  const pod = compose(at, { containers: newSequence(at, [compose(at, { name, args, env })]) });
+  const deployment = compose(at, {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: compose(at, { name, namespace }),
+    spec: compose(at, { template: compose(at, { spec: pod }) }),
+    [STUB]: compose(at, { form }),
+  });
+  return [deployment];
+}
+
 const UPSTREAM_FILE =
   /argoproj\/argo-cd\/(?:raw\/)?(?:refs\/(?:tags|heads)\/)?([^/]+)\/manifests\/(?:ha\/)?(?:namespace-|core-)?install[\w-]*\.yaml$/;
 const UPSTREAM_BASE =

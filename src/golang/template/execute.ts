@@ -4,14 +4,31 @@ import { Evaluator, type Frame, type MissingKey, type Result, variable } from '.
 import { VariableScope } from './scope.ts';
 import { checkDepth, checkKnown, checkSize, Failure, isTruthy } from './stop.ts';
 import { type Body, type Pipeline, type Program, ROOT_NAME, type Statement } from './syntax.ts';
-import { formatValue, Int64, integerOf, sortedEntries, type Value } from './value.ts';
+import { formatValue, Int64, integerOf, Opaque, sortedEntries, type Value } from './value.ts';
 
 type Jump = 'break' | 'continue' | undefined;
 type Of<Kind> = Statement & { kind: Kind };
 
+/** Printed in place of an unknown value when the execution guesses. It is a character for private use. */
+export const UNKNOWN_MARK = '\ue000';
+
+/** Lets an execution go on past what is unknown. */
+export interface Guess {
+  /** Whether an unknown condition holds, and an unknown collection has an item. */
+  readonly condition: boolean;
+  /** Set by the execution if it came to such a condition or collection. */
+  wasUsed: boolean;
+}
+
 /** Throws a Failure where Go fails, and UnknownResult where the output cannot be told. */
-export function execute(program: Program, data: Value, missingKey: MissingKey, budget: TemplateBudget): string {
-  return new Execution(program, missingKey, budget).run(data);
+export function execute(
+  program: Program,
+  data: Value,
+  missingKey: MissingKey,
+  budget: TemplateBudget,
+  guess?: Guess,
+): string {
+  return new Execution(program, missingKey, budget, guess).run(data);
 }
 
 class Execution {
@@ -22,6 +39,7 @@ class Execution {
     private readonly program: Program,
     missingKey: MissingKey,
     budget: TemplateBudget,
+    private readonly guess: Guess | undefined,
   ) {
     this.evaluator = new Evaluator(budget, missingKey, program.hasEffects);
   }
@@ -70,9 +88,16 @@ class Execution {
   private choose({ kind, branches, otherwise }: Of<'if' | 'with'>, frame: Frame): Jump {
     for (const { pipeline, body } of branches) {
       const value = this.evaluator.pipeline(pipeline, frame);
-      if (isTruthy(value)) return this.body(body, kind === 'with' ? { ...frame, dot: value } : frame);
+      if (this.guessAbout(value) ?? isTruthy(value))
+        return this.body(body, kind === 'with' ? { ...frame, dot: value } : frame);
     }
     return this.body(otherwise, frame);
+  }
+
+  private guessAbout(value: Result): boolean | undefined {
+    if (!this.guess || !(value instanceof Opaque)) return undefined;
+    this.guess.wasUsed = true;
+    return this.guess.condition;
   }
 
   private range({ pipeline, body, otherwise }: Of<'range'>, frame: Frame): Jump {
@@ -94,6 +119,9 @@ class Execution {
   }
 
   private *entries(value: Result, { variables, offset }: Pipeline): Iterable<readonly [Value, Value]> {
+    const hasItem = this.guessAbout(value);
+    if (hasItem) yield [value as Opaque, value as Opaque];
+    if (hasItem !== undefined) return;
     checkKnown(value);
     const count = integerOf(value);
     if (count !== undefined) {
@@ -118,6 +146,7 @@ class Execution {
 
   private format(value: Result): string {
     if (value === undefined) return '<no value>';
+    if (this.guess && value instanceof Opaque) return UNKNOWN_MARK;
     this.evaluator.budget.inspect(value);
     return formatValue(value);
   }

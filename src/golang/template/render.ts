@@ -4,7 +4,7 @@ import { byText } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { TemplateBudget } from './budget.ts';
 import type { MissingKey } from './evaluate.ts';
-import { execute } from './execute.ts';
+import { execute, type Guess } from './execute.ts';
 import { parseTemplate } from './parse.ts';
 import { undefinedFunction } from './parse-pipeline.ts';
 import { Failure, UnknownResult } from './stop.ts';
@@ -19,6 +19,8 @@ interface RenderOptions {
   readonly onSpent?: (steps: number) => void;
   /** Given the copy of the data that a template with `set`, `unset` or `merge` worked on, if it ran to its end. */
   readonly onChanged?: (data: Map<string, Value>) => void;
+  /** With it, the text is a sketch and no error is certain. */
+  readonly guess?: Guess;
 }
 
 /** An `error` is certain, and its offset is an index into the template's text. */
@@ -46,7 +48,7 @@ export function renderTemplate(text: string, data: Map<string, Value>, options: 
   const budget = new TemplateBudget();
   try {
     const dot = program.hasEffects ? (budget.copy(data) as typeof data) : data;
-    const output = execute(program, dot, options.missingKey, budget);
+    const output = execute(program, dot, options.missingKey, budget, options.guess);
     if (dot !== data) options.onChanged?.(dot);
     return { status: 'ok', text: output };
   } catch (stop) {

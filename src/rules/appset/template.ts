@@ -1,12 +1,15 @@
 import type { App } from '../../argocd/application.ts';
-import { leftoversIn } from '../../argocd/appset/template-faults.ts';
+import { leftoversIn } from '../../argocd/appset/leftovers.ts';
+import { groupBy } from '../../common/collections.ts';
 import { type Span, textOf } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import { unquote } from '../../common/words.ts';
+import type { Model } from '../../load/model.ts';
 import { withText } from '../../yaml/edit.ts';
-import { isNode, isText } from '../../yaml/node.ts';
+import { get, isNode, isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { setFaults } from '../shared/sets.ts';
+import { faultsWithDiagnostics } from '../shared/sets.ts';
+import { needsNamespace } from './needs-namespace.ts';
 
 const placeOf = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
 
@@ -15,10 +18,19 @@ function appsByLeftover(apps: readonly App[]): Map<string, App[]> {
   const index = new Map<string, App[]>();
   for (const app of apps) {
     if (!app.set || app.assumption) continue;
-    for (const leftover of leftoversIn(app.node)) cached(index, placeOf(leftover), () => []).push(app);
+    for (const { at } of leftoversIn(app.node)) cached(index, placeOf(at), () => []).push(app);
   }
   return index;
 }
+
+const namespacePlaceOf = ({ spec }: App): string | undefined => {
+  const namespace = get(spec, 'destination', 'namespace');
+  return namespace && placeOf(namespace);
+};
+
+/** Whether the span is the destination namespace of one of the apps, and that app has an object for it. */
+const isNeededNamespace = (at: Span, apps: readonly App[], model: Model): boolean =>
+  apps.some((app) => namespacePlaceOf(app) === placeOf(at) && needsNamespace(app, model));
 
 /** What one row rendered must not identify a fault that several rows share. */
 function asWritten(at: Span): Span {
@@ -30,13 +42,21 @@ export const appsetTemplate = defineRule({
   severity: 'error',
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
   details:
-    'Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.',
+    'Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. That is a warning in a field that nothing is known to read, such as the namespace of an app with only cluster-scoped objects, and in a row that may not exist. `templatePatch` must render to a patch whose values have the types of an Application. A real function that is not evaluated here makes the value unverified.',
   dependsOnArgoVersion: true,
   // A placeholder that a set is known to leave in its apps is an error, not another tool's.
   replacesUnverified: 'placeholder',
-  check(model) {
-    const faults = [...setFaults(model, 'template')];
-    const apps = appsByLeftover(faults.length > 0 ? model.apps : []);
-    return faults.map((fault) => ({ ...fault, at: asWritten(fault.at), apps: apps.get(placeOf(fault.at)) }));
+  *check(model) {
+    const faults = [...faultsWithDiagnostics(model, 'template')];
+    if (faults.length === 0) return;
+    const withLeftover = appsByLeftover(model.apps);
+    const bySet = groupBy(model.apps, ({ set }) => set);
+    for (const [{ at, isUncertain, unverified }, diagnostic] of faults) {
+      const apps = withLeftover.get(placeOf(at));
+      // A fault that is certain, and has no app that is sure to exist, holds for all apps of its set.
+      const failing = apps ?? bySet.get(diagnostic.set) ?? [];
+      const isNeeded = isUncertain && !unverified && isNeededNamespace(at, failing, model);
+      yield { ...diagnostic, at: asWritten(diagnostic.at), apps, severity: isNeeded ? 'error' : diagnostic.severity };
+    }
   },
 });

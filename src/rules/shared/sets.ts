@@ -1,23 +1,54 @@
-import type { Fault, FaultKind } from '../../common/fault.ts';
+import { ifRowExists, onlyAssumesRow } from '../../argocd/appset/assumption.ts';
+import type { SetFault } from '../../argocd/appset/context.ts';
+import type { FaultKind } from '../../common/fault.ts';
+import type { Span } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
+import { isNode, type Scalar } from '../../yaml/node.ts';
+import { isYttTemplate } from '../../yaml/placeholder.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 
+const YTT: UnverifiedReason = { reason: 'placeholder', message: 'the file is a ytt template' };
+
 /** The faults of one kind that were found while the ApplicationSets were expanded. */
-export function* setFaults({ sets }: Model, kind: FaultKind): Generator<Diagnostic> {
+export function* setFaults(model: Model, kind: FaultKind): Generator<Diagnostic> {
+  for (const [, diagnostic] of faultsWithDiagnostics(model, kind)) yield diagnostic;
+}
+
+/** The same, for a rule that knows more about some of them. */
+export function* faultsWithDiagnostics({ sets }: Model, kind: FaultKind): Generator<[SetFault, Diagnostic]> {
   for (const { set, faults } of sets) {
     // A fragment of a set may lack what the rest of it supplies.
     if (set.isPartial && kind === 'invalid') continue;
     for (const fault of faults.filter((one) => one.kind === kind)) {
-      const { at, message, help, related } = fault;
-      yield { at, message, help, related: [related], set, unverified: explained(fault), fingerprint: getRaw(set.name) };
+      const { help, related, missingPath } = fault;
+      const diagnostic: Diagnostic = {
+        ...verdictOf(fault),
+        help,
+        related: [related],
+        missingPath: missingPath && { ...missingPath, spell: (path) => path },
+        set,
+        fingerprint: getRaw(set.name),
+      };
+      yield [fault, diagnostic];
     }
   }
 }
 
-/** An unverified item says what would be wrong, then why that is not certain. For a placeholder the second is enough. */
-function explained({ message, unverified }: Fault): UnverifiedReason | undefined {
-  if (!unverified || unverified.reason === 'placeholder') return unverified;
-  return { ...unverified, message: `${message}, but ${unverified.message}` };
+function verdictOf(fault: SetFault): Pick<Diagnostic, 'at' | 'message' | 'severity' | 'unverified'> {
+  const { at, message, isUncertain, kind } = fault;
+  const why = kind === 'invalid' && isYttTemplate(at.file) ? YTT : fault.unverified;
+  if (!why) return { at, message, severity: isUncertain ? 'warning' : undefined };
+  if (onlyAssumesRow(why))
+    return { at: withoutRowAssumption(at), message: ifRowExists(message, why), severity: 'warning' };
+  // An unverified item says what would be wrong, then why that is not certain. For a placeholder the second is enough.
+  const unverified = why.reason === 'placeholder' ? why : { ...why, message: `${message}, but ${why.message}` };
+  return { at, message, unverified };
+}
+
+function withoutRowAssumption(at: Span): Span {
+  if (!isNode(at) || at.kind !== 'scalar' || !onlyAssumesRow(at.assumption)) return at;
+  const certain: Scalar = { ...at, assumption: undefined };
+  return certain;
 }

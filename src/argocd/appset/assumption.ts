@@ -1,0 +1,24 @@
+// A row is in doubt in one of two ways. Its values may be a guess, and a fault in them is unverified. Or its values are
+// right and only the row may not exist, and a fault in them is a warning.
+
+import type { UnverifiedReason } from '../../common/unverified.ts';
+
+interface RowAssumption extends UnverifiedReason {
+  readonly isOnlyAboutRow: true;
+}
+
+export const mayNotExist = (why: UnverifiedReason): RowAssumption => ({ ...why, isOnlyAboutRow: true });
+
+export const asGuess = ({ reason, message }: UnverifiedReason): UnverifiedReason => ({ reason, message });
+
+export const onlyAssumesRow = (why: UnverifiedReason | undefined): boolean =>
+  why !== undefined && 'isOnlyAboutRow' in why;
+
+/** Of several assumptions, the one that leaves the most in doubt. */
+export function gravestOf(...assumptions: readonly (UnverifiedReason | undefined)[]): UnverifiedReason | undefined {
+  return assumptions.find((why) => why && !onlyAssumesRow(why)) ?? assumptions.find(Boolean);
+}
+
+/** The message of a fault in a row that may not exist. */
+export const ifRowExists = (message: string, why: UnverifiedReason): string =>
+  `${message} (the row may not exist: ${why.message})`;

@@ -6,10 +6,10 @@ import { cached } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { unquote } from '../../common/words.ts';
 import { compose, newMapping, newSequence, newUnknown } from '../../yaml/edit.ts';
-import { get, getText, isNode, type Node, type Scalar } from '../../yaml/node.ts';
+import { get, getText, type Node } from '../../yaml/node.ts';
 import { unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { Declaration } from '../declaration.ts';
-import { asGuess, onlyAssumesRow } from './assumption.ts';
+import { asGuess, onlyAssumesRow, withoutAssumption } from './assumption.ts';
 import { type SetContext, SetStopped } from './context.ts';
 import { inlineValuesFaults } from './inline-values.ts';
 import { leftoverFault, leftoversIn } from './leftovers.ts';
@@ -86,7 +86,7 @@ export function renderApps(
     const { fault, stopsSet } = trouble;
     const ofRows = holdsForAnyRow(trouble, rows) ? undefined : fault.unverified;
     const unverified = otherToolsPlaceholder(fault, set) ?? (isModeUnseen ? UNSEEN_MODE : ofRows);
-    context.faults.push({ ...fault, at: withoutAssumptionOf(trouble.row, fault.at), unverified });
+    context.faults.push({ ...fault, at: withoutAssumption(fault.at, trouble.row.assumption), unverified });
     isStopped ||= stopsSet && !unverified;
   }
   if (isStopped) throw new SetStopped();
@@ -103,13 +103,6 @@ function holdsForAnyRow({ fault, row, rows: failing }: Trouble, rows: readonly R
   const isFromGenerator = ({ assumption }: Row): boolean =>
     !assumption || onlyAssumesRow(assumption) || assumption.reason === 'cluster' || assumption.reason === 'generator';
   return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
-}
-
-/** The fault says for itself whether it rests on the row's assumption. */
-function withoutAssumptionOf(row: Row, at: Span): Span {
-  if (!isNode(at) || at.kind !== 'scalar' || at.assumption !== row.assumption) return at;
-  const certain: Scalar = { ...at, assumption: undefined };
-  return certain;
 }
 
 /** In a row that may not exist, a leftover is unknown for that reason, and is not another tool's placeholder. */

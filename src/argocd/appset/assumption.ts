@@ -1,7 +1,9 @@
 // A row is in doubt in one of two ways. Its values may be a guess, and a fault in them is unverified. Or its values are
 // right and only the row may not exist, and a fault in them is a warning.
 
+import type { Span } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { isNode, type Scalar } from '../../yaml/node.ts';
 
 interface RowAssumption extends UnverifiedReason {
   readonly isOnlyAboutRow: true;
@@ -22,3 +24,10 @@ export function gravestOf(...assumptions: readonly (UnverifiedReason | undefined
 /** The message of a fault in a row that may not exist. */
 export const ifRowExists = (message: string, why: UnverifiedReason): string =>
   `${message} (the row may not exist: ${why.message})`;
+
+/** The span without that assumption, for a fault that says for itself whether it rests on it. */
+export function withoutAssumption(at: Span, why: UnverifiedReason | undefined): Span {
+  if (!isNode(at) || at.kind !== 'scalar' || at.assumption !== why) return at;
+  const certain: Scalar = { ...at, assumption: undefined };
+  return certain;
+}

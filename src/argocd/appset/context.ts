@@ -29,6 +29,8 @@ export interface SetContext extends GeneratorContext {
   readonly missingKey: 'default' | 'zero' | 'error';
   /** `applyNestedSelectors`, without which some versions ignore the selectors inside a nested matrix or merge. */
   readonly optsInToNestedSelectors: boolean;
+  /** The values of fields that no CRD has. Kubernetes drops them, so they are never rendered. */
+  readonly prunedFields: ReadonlySet<Node>;
   /** Where a limit on the whole set is reported. */
   readonly at: Span;
   /** The work done so far, in template steps. */

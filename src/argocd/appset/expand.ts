@@ -6,7 +6,9 @@ import type { Tree } from '../../tree/tree.ts';
 import { newMapping, walk } from '../../yaml/edit.ts';
 import { get, getItems, getTexts, isTrue, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
+import { mismatchesOf } from '../crd.ts';
 import type { Declaration } from '../declaration.ts';
+import { ANY_3X } from '../version.ts';
 import { type GeneratedApp, renderApps } from './apps.ts';
 import { checkRowCount, type GeneratorContext, type SetContext, type SetFault, SetStopped, stop } from './context.ts';
 import { duplicateNames, type NamedRow } from './duplicates.ts';
@@ -43,6 +45,7 @@ export async function expand(set: Declaration, generatorContext: GeneratorContex
     usesGoTemplate,
     missingKey: MISSING_KEY.get(options.at(-1)?.value ?? '') ?? 'default',
     optsInToNestedSelectors: isTrue(spec, 'applyNestedSelectors'),
+    prunedFields: new Set(mismatchesOf(set, ANY_3X).flatMap(({ kind, node }) => (kind === 'unknown' ? [node] : []))),
     at: set.at,
     steps: 0,
     faults: [],

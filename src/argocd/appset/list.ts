@@ -1,11 +1,11 @@
 import { toValue } from '../../golang/template/from-node.ts';
-import { describeType, newMapping, newSequence, newUnknown, walk } from '../../yaml/edit.ts';
-import { get, getItems, isNull, isText, type Node } from '../../yaml/node.ts';
-import { expressionAt, hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
+import { describeType } from '../../yaml/edit.ts';
+import { get, getItems, isText, type Node } from '../../yaml/node.ts';
+import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import { type SetContext, stop, stopIfCertain } from './context.ts';
-import { hasLeftover } from './leftovers.ts';
 import { assumptionOf, openRow, type Params, type Row } from './row.ts';
+import { asStored, unlessFilledIn } from './stored-element.ts';
 
 /** `isRendered`: it is in the second child of a matrix, where deeplyReplace drops every null. */
 export function listRows(list: Node, isRendered: boolean, context: SetContext): Row[] {
@@ -39,43 +39,6 @@ export function listRows(list: Node, isRendered: boolean, context: SetContext): 
     return rows;
   }
   return [...rows, ...getItems(document?.node()).map((element) => rowOf(element, context, false))];
-}
-
-/** Unknown, if another tool puts the real thing in its place. */
-function unlessFilledIn(node: Node): Node {
-  const isPlaceholder = isText(node) && hasPlaceholder(node.value) && !hasLeftover(node.value);
-  const expression = isPlaceholder ? node.value : expressionAt(node);
-  return expression ? newUnknown(node, unfilledPlaceholder(expression)) : node;
-}
-
-/** Whether a null reaches the controller depends on how the set is applied, so the reading that works is taken. */
-function asStored(element: Node, isRendered: boolean, context: SetContext): Node {
-  if (![...walk(element)].some((part) => isNull(part) || expressionAt(part))) return element;
-  if (isRendered) return withoutNulls(element);
-  // A key that is null can be read under missingkey=error, and one that is absent cannot.
-  if (context.usesGoTemplate) return context.missingKey === 'error' ? element : withoutNulls(element);
-  return withoutNulls(element, (key, at) =>
-    context.faults.push({
-      kind: 'invalid',
-      at,
-      message: `"${key}" is empty, but without goTemplate a list element holds only strings`,
-      help: 'Write "", or remove the key. A client-side apply may drop it. Where it is stored, Argo CD would report: error parsing value as string',
-      isUncertain: true,
-    }),
-  );
-}
-
-function withoutNulls(node: Node, onNull?: (key: string, at: Node) => void): Node {
-  const inner = (child: Node): Node => withoutNulls(child, onNull);
-  if (node.kind === 'list') return newSequence(node, node.items.map(inner));
-  if (node.kind !== 'map') return node;
-  const fields = new Map<string, Node>();
-  for (const [key, value] of node.fields) {
-    const stored = value.kind === 'list' || isNull(value) ? unlessFilledIn(value) : value;
-    if (isNull(stored)) onNull?.(key, stored);
-    else fields.set(key, inner(stored));
-  }
-  return newMapping(node, fields);
 }
 
 function rowOf(written: Node, context: SetContext, isFlat: boolean): Row {

@@ -1,5 +1,5 @@
 // Fills a row into a template. Each string and each key is rendered by itself, after the YAML is parsed.
-import { type Span, textOf } from '../../common/file.ts';
+import type { Span } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { lazy, memoize } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
@@ -12,6 +12,7 @@ import { traceAction } from '../../yaml/trace.ts';
 import { gravestOf } from './assumption.ts';
 import { type SetContext, spend } from './context.ts';
 import { mutatingTexts, withEffectsOf } from './effects.ts';
+import { lineWithin } from './line-within.ts';
 import { dataOf, getParameter, isEmptyRow, type Params, type Row } from './row.ts';
 
 export interface RenderError {
@@ -58,7 +59,7 @@ export class Renderer {
   ) {}
 
   node(node: Node): Node {
-    if (isEmptyRow(this.row)) return node;
+    if (isEmptyRow(this.row) || this.context.prunedFields.has(node)) return node;
     if (node.kind === 'scalar') return node.text.includes('{{') ? this.scalar(node) : node;
     if (node.kind === 'unknown' || !hasTemplate(node)) return node;
     spend(this.context, node.kind === 'map' ? node.fields.size : node.items.length);
@@ -168,17 +169,4 @@ export class Renderer {
     }
     return why ? { why } : { text: text + template.slice(from) };
   }
-}
-
-/** In a block of several lines, the line that holds an offset of the template. */
-export function lineWithin(at: Span, template: string, offset: number): Span {
-  if (!template.includes('\n')) return at;
-  const lineStart = template.lastIndexOf('\n', offset) + 1;
-  const line = (template.slice(lineStart).split('\n', 1)[0] ?? '').trim();
-  // The same text may stand on earlier lines too.
-  const earlier = line ? template.slice(0, lineStart).split(line).length - 1 : -1;
-  const pieces = textOf(at).split(line, earlier + 2);
-  if (!line || pieces.length < earlier + 2) return at;
-  const start = at.start + pieces.slice(0, -1).join(line).length;
-  return { file: at.file, start, end: start + line.length };
 }

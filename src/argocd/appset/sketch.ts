@@ -6,7 +6,8 @@ import type { Problem } from '../../yaml/document.ts';
 import type { Scalar } from '../../yaml/node.ts';
 import { isTemplateAt } from '../../yaml/placeholder.ts';
 import { parseYaml } from '../../yaml/read.ts';
-import { lineWithin, type Renderer, type Sketch } from './render.ts';
+import { lineWithin } from './line-within.ts';
+import type { Renderer, Sketch } from './render.ts';
 
 export interface BrokenYaml {
   readonly at: Span;

@@ -16,7 +16,7 @@ interface Merge {
   readonly outranked: ReadonlySet<Node>;
 }
 
-export function strategicMerge(base: Node | undefined, patch: Node, merge: Merge, path = ''): Node {
+export function patchApplication(base: Node | undefined, patch: Node, merge: Merge, path = ''): Node {
   const { errors, outranked } = merge;
   const isSet = base && (base.kind !== 'scalar' || Boolean(base.value));
   if (isSet && patch.kind !== 'map' && outranked.has(patch)) return base;
@@ -39,7 +39,7 @@ export function strategicMerge(base: Node | undefined, patch: Node, merge: Merge
     const needsSchema = old?.kind === value.kind && (value.kind === 'map' || value.kind === 'list');
     if (path === VALUES_OBJECT && needsSchema) errors.push(unmergeable(key, value));
     if (isNull(value)) fields.delete(key);
-    else fields.set(key, strategicMerge(old, value, merge, `${path}.${key}`));
+    else fields.set(key, patchApplication(old, value, merge, `${path}.${key}`));
   }
   const merged = newMapping(original ?? patch, fields);
   return path === '.metadata' ? withoutDeletedFinalizers(merged, patch) : merged;

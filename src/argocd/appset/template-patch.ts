@@ -1,20 +1,18 @@
 // Mirrors applyTemplatePatch: the rendered text is decoded as an Application, then merged as a strategic merge patch.
 
-import { lazy } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
-import { compose, newMapping, newUnknown, setIn } from '../../yaml/edit.ts';
+import { compose, newMapping, setIn } from '../../yaml/edit.ts';
 import { get, getFields, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { traceRendered } from '../../yaml/trace.ts';
-import { schemaOf } from '../crd.ts';
 import { sourceKeysOf } from '../source/spec.ts';
-import { FEATURES, isAtLeast, parseArgoVersion, type Version } from '../version.ts';
 import type { SetContext } from './context.ts';
-import { Decoder, type Schema } from './decode.ts';
+import { decodePatch } from './decode-patch.ts';
 import { FAILED, type RenderError, type Renderer } from './render.ts';
 import type { Row } from './row.ts';
 import { brokenYamlIn } from './sketch.ts';
-import { strategicMerge } from './strategic-merge.ts';
+import { patchApplication } from './strategic-merge.ts';
+import { hideMentioned } from './unrendered-patch.ts';
 
 export interface Patched {
   readonly node: Node;
@@ -23,28 +21,6 @@ export interface Patched {
 }
 
 const STOPS_SET = 'Argo CD then generates no app from this ApplicationSet.';
-const FIRST_RELEASE = parseArgoVersion(FEATURES.templatePatch.since) as Version;
-
-const objectOf = (fields: Record<string, Schema>): Schema => ({
-  type: 'object',
-  fields: new Map(Object.entries(fields)),
-});
-
-const applicationSchema = lazy(() =>
-  objectOf({
-    metadata: objectOf({
-      name: { type: 'string' },
-      namespace: { type: 'string' },
-      labels: { type: 'map of string' },
-      annotations: { type: 'map of string' },
-      finalizers: { ...objectOf({ '[]': { type: 'string' } }), type: 'array' },
-    }),
-    spec: schemaOf('Application'),
-  }),
-);
-
-/** The types of later fields are checked with the app, by a rule that knows the version. */
-const isInEveryRelease = ({ since, until }: Schema): boolean => !until && (!since || isAtLeast(FIRST_RELEASE, since));
 
 /** Adds to the renderer's errors what makes the patch fail. */
 export function applyTemplatePatch(app: Node, patch: Text, renderer: Renderer, row: Row, context: SetContext): Patched {
@@ -70,17 +46,8 @@ export function applyTemplatePatch(app: Node, patch: Text, renderer: Renderer, r
   if (!parsed) return { node: app, isPartial: false };
 
   const rendering = { template: patch, data: row.writtenIn, assumption: () => row.assumption };
-  const decoder = new Decoder(isInEveryRelease);
-  const decoded = decoder.decode(isLiteral ? parsed : traceRendered(parsed, rendering), applicationSchema(), 'it');
-  const errors = decoder.wrongTypes.map(
-    ({ at, message, advice }): RenderError => ({
-      at,
-      message: `in templatePatch, ${message}`,
-      phase: 'patch',
-      help: `${advice}Argo CD would report: invalid templatePatch`,
-    }),
-  );
-  const merged = strategicMerge(app, decoded, { errors, outranked: decoder.outranked });
+  const { node, errors, outranked } = decodePatch(isLiteral ? parsed : traceRendered(parsed, rendering));
+  const merged = patchApplication(app, node, { errors, outranked });
   if (errors.length > 0) return failed(errors);
   const loss = lossOf(app, merged);
   // Only a value carries its row's assumption, so a field that is gone would be taken for certain.
@@ -135,32 +102,4 @@ function withRequiredFields(merged: Node, app: Node, patch: Text): Node {
   const loss = lossOf(app, merged);
   if (loss === 'destination') fields.set('destination', compose(patch, {}));
   return setIn(merged, ['spec'], newMapping(after && loss !== 'source' ? after : patch, fields));
-}
-
-const PATCHABLE = [
-  'metadata.name',
-  'metadata.labels',
-  'spec.sources',
-  'spec.sourceHydrator',
-  'spec.destination',
-  ...['repoURL', 'targetRevision', 'path', 'chart', 'helm', 'kustomize', 'directory', 'plugin'].map(
-    (key) => `spec.source.${key}`,
-  ),
-].map((path) => path.split('.'));
-
-/** Without the rendered text, a field is unknown if the patch names it, or may replace or delete what holds it. */
-function hideMentioned(app: Node, patch: Text, why: UnverifiedReason): Node {
-  const mentions = (key: string): boolean => new RegExp(`\\b${key}"?:`, 'i').test(patch.value);
-  const isPrintedWhole = (key: string): boolean =>
-    new RegExp(`\\b${key}:\\s*\\{\\{[^}]*to(Yaml|Json)`).test(patch.value);
-  const hasDirective = /\$(patch|retainKeys)\b/.test(patch.value);
-  const whole = [['spec'], ['spec', 'source']].filter((path) => {
-    const key = path.at(-1) ?? '';
-    return isPrintedWhole(key) || (hasDirective && key === 'source' && mentions(key));
-  });
-  const paths =
-    mentions('spec') || mentions('metadata')
-      ? [...PATCHABLE.filter((path) => path.every(mentions)), ...whole]
-      : [['spec']];
-  return paths.reduce((node, path) => setIn(node, path, newUnknown(patch, why)), app);
 }

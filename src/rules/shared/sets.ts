@@ -1,11 +1,9 @@
-import { ifRowExists, onlyAssumesRow } from '../../argocd/appset/assumption.ts';
+import { ifRowExists, onlyAssumesRow, withoutAssumption } from '../../argocd/appset/assumption.ts';
 import type { SetFault } from '../../argocd/appset/context.ts';
 import type { FaultKind } from '../../common/fault.ts';
-import type { Span } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
-import { isNode, type Scalar } from '../../yaml/node.ts';
 import { isYttTemplate } from '../../yaml/placeholder.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 
@@ -41,14 +39,8 @@ function verdictOf(fault: SetFault): Pick<Diagnostic, 'at' | 'message' | 'severi
   const why = kind === 'invalid' && isYttTemplate(at.file) ? YTT : fault.unverified;
   if (!why) return { at, message, severity: isUncertain ? 'warning' : undefined };
   if (onlyAssumesRow(why))
-    return { at: withoutRowAssumption(at), message: ifRowExists(message, why), severity: 'warning' };
+    return { at: withoutAssumption(at, why), message: ifRowExists(message, why), severity: 'warning' };
   // An unverified item says what would be wrong, then why that is not certain. For a placeholder the second is enough.
   const unverified = why.reason === 'placeholder' ? why : { ...why, message: `${message}, but ${why.message}` };
   return { at, message, unverified };
-}
-
-function withoutRowAssumption(at: Span): Span {
-  if (!isNode(at) || at.kind !== 'scalar' || !onlyAssumesRow(at.assumption)) return at;
-  const certain: Scalar = { ...at, assumption: undefined };
-  return certain;
 }

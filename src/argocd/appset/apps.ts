@@ -11,9 +11,9 @@ import { unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.t
 import type { Declaration } from '../declaration.ts';
 import { asGuess, onlyAssumesRow, withoutAssumption } from './assumption.ts';
 import { type SetContext, SetStopped } from './context.ts';
-import { inlineValuesFaults } from './inline-values.ts';
+import { brokenValuesIn } from './inline-values.ts';
 import { leftoverFault, leftoversIn } from './leftovers.ts';
-import { Renderer } from './render.ts';
+import { FAILED, Renderer } from './render.ts';
 import type { Row } from './row.ts';
 import { renderFault } from './template-faults.ts';
 import { applyTemplatePatch } from './template-patch.ts';
@@ -58,12 +58,14 @@ export function renderApps(
     const unpatched = { node: rendered, isPartial: false };
     const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row, context) : unpatched;
     for (const error of renderer.errors) note(error.at, row, true, () => renderFault(error, row));
-    for (const fault of inlineValuesFaults(patched.node, renderer, row)) note(fault.at, row, false, () => fault);
+    const brokenValues = [...brokenValuesIn(patched.node, renderer, row, context)];
+    for (const { fault } of brokenValues) note(fault.at, row, false, () => fault);
     const leftovers = renderer.errors.length > 0 ? [] : leftoversIn(patched.node);
     for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context));
-    const unfilled = leftovers.map(({ at }) => at);
-    const node =
-      row.assumption && unfilled.length > 0 ? hide(patched.node, unfilled, asGuess(row.assumption)) : patched.node;
+    // What is reported here is judged no further. In a row that may not exist, a leftover is not another tool's.
+    const hidden = new Map<Node, UnverifiedReason>(brokenValues.map(({ values }) => [values, FAILED]));
+    if (row.assumption) for (const { at } of leftovers) hidden.set(at, asGuess(row.assumption));
+    const node = hidden.size > 0 ? hide(patched.node, hidden) : patched.node;
     const [metadata, spec] = [get(node, 'metadata'), get(node, 'spec')];
     return {
       kind: 'Application',
@@ -105,10 +107,10 @@ function holdsForAnyRow({ fault, row, rows: failing }: Trouble, rows: readonly R
   return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
 }
 
-/** In a row that may not exist, a leftover is unknown for that reason, and is not another tool's placeholder. */
-function hide(node: Node, leftovers: readonly Node[], why: UnverifiedReason): Node {
-  if (leftovers.includes(node)) return newUnknown(node, why);
-  const inner = (child: Node): Node => hide(child, leftovers, why);
+function hide(node: Node, hidden: ReadonlyMap<Node, UnverifiedReason>): Node {
+  const why = hidden.get(node);
+  if (why) return newUnknown(node, why);
+  const inner = (child: Node): Node => hide(child, hidden);
   if (node.kind === 'list') return newSequence(node, node.items.map(inner));
   if (node.kind !== 'map') return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));

@@ -58,7 +58,7 @@ export function leftoverFault({ at, excuse }: Leftover, row: Row, context: SetCo
   };
 }
 
-function describe(at: Text, row: Row, { usesGoTemplate }: SetContext): Pick<Fault, 'message' | 'help'> {
+function describe(at: Text, row: Row, context: SetContext): Pick<Fault, 'message' | 'help'> {
   const placeholder = /\{\{.*?\}\}/.exec(at.value)?.[0];
   if (!placeholder) {
     const known = flatten(row.params);
@@ -67,6 +67,14 @@ function describe(at: Text, row: Row, { usesGoTemplate }: SetContext): Pick<Faul
     const message = `${wanted ? `the parameter .${wanted}` : 'a parameter'} is missing, so this renders as "${at.value}"`;
     return { message, help: parametersHelp(row, wanted, '.') };
   }
+  return notReplaced(placeholder, row, context);
+}
+
+export function notReplaced(
+  placeholder: string,
+  row: Row,
+  { usesGoTemplate }: SetContext,
+): Pick<Fault, 'message' | 'help'> {
   const key = placeholder.slice(2, -2).trim();
   const isGoSyntax = !usesGoTemplate && /^[.$-]|[|( ]/.test(key);
   const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true". ' : '';

@@ -102,15 +102,14 @@ function overwrite(outcomes: readonly Row[], overrides: Overrides, keys: readonl
     const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
     // A row of which nothing is known adds no outcome of its own.
     const blank = possible.find(({ params }) => params.size === 0);
-    // That nothing overwrites the row is a guess about its values.
+    // One list often serves several sets that each select a part of it, so even a row that it names is a guess.
     const guess = assumption && asGuess(assumption);
     kept.push({ ...(blank ? combine(row, blank) : row), assumption: guess, isAlternative: true });
     if (index > 0 && index < outcomes.length - 1) continue;
     for (const other of possible) {
       const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
       if (other === blank) continue;
-      const branch = combine(row, { ...other, params });
-      branches.push({ ...branch, assumption: gravestOf(assumption, branch.assumption), isAlternative: true });
+      branches.push({ ...combine(row, { ...other, params }), assumption: guess, isAlternative: true });
     }
   }
   return [...kept, ...branches];

@@ -16,6 +16,8 @@ export interface BrokenYaml {
   readonly isCertain: boolean;
   /** The line at fault holds a placeholder that the set does not fill in. */
   readonly hasPlaceholder: boolean;
+  /** A `{{...}}` that is left at the start of an unquoted value on that line, where YAML takes it for a mapping. */
+  readonly leftover: string | undefined;
 }
 
 const MARK_OUTSIDE_VALUE = new RegExp(`^(?![ \\t]*[-#] )(?:(?!: ).)*${UNKNOWN_MARK}`, 'm');
@@ -26,7 +28,14 @@ export function brokenYamlIn(template: Scalar, renderer: Renderer): BrokenYaml |
   const whenTrue = renderer.sketch(template.text, true);
   const whenFalse = whenTrue?.hasGuessedCondition ? renderer.sketch(template.text, false) : whenTrue;
   if (!whenTrue || !whenFalse) return undefined;
-  const sketches = whenTrue === whenFalse ? [whenTrue] : [whenTrue, whenFalse];
+  return brokenInAll(whenTrue === whenFalse ? [whenTrue] : [whenTrue, whenFalse], template);
+}
+
+/** The same for a string that is rendered in full. */
+export const brokenYamlOf = (rendered: Scalar): BrokenYaml | undefined =>
+  brokenInAll([{ text: rendered.text, hasGuessedCondition: false }], rendered);
+
+function brokenInAll(sketches: readonly Sketch[], template: Scalar): BrokenYaml | undefined {
   const problemsWith = (standIn: string): (Problem | undefined)[] =>
     sketches.map((sketch) => problemOf(sketch, standIn, template));
 
@@ -40,10 +49,14 @@ export function brokenYamlIn(template: Scalar, renderer: Renderer): BrokenYaml |
   return {
     at: lineInTemplate(problem.at, template),
     message: problem.message,
-    isCertain: failsWhenEmpty && !mayBeLines && !whenTrue.hasGuessedCondition,
+    isCertain: failsWhenEmpty && !mayBeLines && !sketches.some(({ hasGuessedCondition }) => hasGuessedCondition),
     hasPlaceholder: isTemplateAt(problem.at),
+    leftover: /^[ \t]*(?:- |[\w./-]+: )+ *(\{\{.*?\}\})/.exec(lineOf(problem.at))?.[1],
   };
 }
+
+const lineOf = ({ file: { text }, start }: Span): string =>
+  text.slice(text.lastIndexOf('\n', start) + 1).split('\n', 1)[0] ?? '';
 
 function problemOf({ text }: Sketch, standIn: string, { file }: Scalar): Problem | undefined {
   const [document] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, standIn) }).documents;

@@ -11522,9 +11522,9 @@ function lazy(compute) {
 }
 
 // src/common/collections.ts
-function groupBy(values, keyOf3) {
+function groupBy(values, keyOf4) {
   const groups = /* @__PURE__ */ new Map();
-  for (const value of values) cached(groups, keyOf3(value), () => []).push(value);
+  for (const value of values) cached(groups, keyOf4(value), () => []).push(value);
   return groups;
 }
 var unique = (values) => [...new Set(values)];
@@ -12441,13 +12441,27 @@ function describeType(node) {
   return typeof node.value === "string" ? "a string" : `the ${typeof node.value} ${node.value}`;
 }
 
+// src/argocd/appset/assumption.ts
+var mayNotExist = (why) => ({ ...why, isOnlyAboutRow: true });
+var asGuess = ({ reason, message: message2 }) => ({ reason, message: message2 });
+var onlyAssumesRow = (why) => why !== void 0 && "isOnlyAboutRow" in why;
+function gravestOf(...assumptions) {
+  return assumptions.find((why) => why && !onlyAssumesRow(why)) ?? assumptions.find(Boolean);
+}
+var whyRowMayNotExist = ({ message: message2 }) => `the row may not exist: ${message2}`;
+function withoutAssumption(at2, why) {
+  if (!isNode(at2) || at2.kind !== "scalar" || at2.assumption !== why) return at2;
+  const certain2 = { ...at2, assumption: void 0 };
+  return certain2;
+}
+
 // src/argocd/application.ts
 var basisOf = ({ repoURL, targetRevision, path }) => [
   repoURL,
   targetRevision,
   path
 ];
-var assumptionIn = (nodes) => nodes.map((node) => node?.kind === "scalar" ? node.assumption : void 0).find(Boolean);
+var assumptionIn = (nodes) => gravestOf(...nodes.map((node) => node?.kind === "scalar" ? node.assumption : void 0));
 var revisionLabel = ({ revision }) => revision.kind === "found" ? revision.label : "";
 var branchNameOf = (revision) => revision.replace(/^refs\/heads\//, "");
 var tracksBranch = ({ repoURL, targetRevision }, branch, isSelf) => branchNameOf(getRaw(targetRevision)) === branch && isSelf(getRaw(repoURL));
@@ -17806,6 +17820,7 @@ var FEATURES = {
   pluginEnvPrefix: { since: "2.4" },
   symlinkScan: { since: "2.5" },
   destinationDenyRules: { since: "2.5" },
+  matrixRendersValues: { since: "2.5", until: "3.4" },
   sourceDenyRules: { since: "2.6" },
   multipleSources: { since: "2.6" },
   namedSidecars: { since: "2.6" },
@@ -17813,9 +17828,12 @@ var FEATURES = {
   emptyAppList: { since: "2.7" },
   quotedPluginName: { since: "2.8" },
   rewordedDestinationError: { since: "2.8" },
+  goTemplateOptions: { since: "2.8" },
+  newFileGlobbing: { since: "2.8" },
   nestedSelectorsNeedOptIn: { since: "2.8", until: "3.0" },
   yamlTemplateFunctions: { since: "2.9.1" },
   slugifyFunction: { since: "2.10" },
+  templatePatch: { since: "2.10" },
   emptyGeneratorFileIsRow: { since: "2.10" },
   kustomizeComponents: { since: "2.10" },
   versionRanges: { since: "2.12" },
@@ -17833,6 +17851,9 @@ var FEATURES = {
   generatorFileExcludes: { since: "3.1" },
   uncontractedPluginError: { since: "3.2" },
   valueFileGlobs: { since: "3.4" },
+  selectorsSeeValues: { since: "3.4" },
+  matrixSkipsValues: { since: "3.4.0", until: "3.4.4" },
+  matrixResolvesValues: { since: "3.4.4" },
   tagPrefix: { since: "3.5" },
   helmV4: { since: "3.5" },
   emptyToolKeysDroppedInSources: { since: "3.6" }
@@ -26135,6 +26156,297 @@ var listsNamespace = (patterns, namespace) => patterns.some(
   (pattern) => /^\/.*\/$/.test(pattern) ? compileRegexp(pattern.slice(1, -1))?.test(namespace) ?? true : compileGlob(pattern, "gobwas")(namespace)
 );
 
+// src/kube/image.ts
+function splitImage(image) {
+  const [tagged = ""] = image.split("@");
+  const colon = tagged.lastIndexOf(":");
+  return colon > tagged.lastIndexOf("/") ? { name: tagged.slice(0, colon), tag: tagged.slice(colon + 1) } : { name: tagged, tag: "" };
+}
+
+// src/kube/key.ts
+var CLUSTER_SCOPED = new Map(
+  Object.entries({
+    v1: "ComponentStatus Namespace Node PersistentVolume",
+    "admissionregistration.k8s.io/*": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
+    "apiextensions.k8s.io/*": "CustomResourceDefinition",
+    "apiregistration.k8s.io/*": "APIService",
+    "certificates.k8s.io/*": "CertificateSigningRequest",
+    "flowcontrol.apiserver.k8s.io/v1beta1": "FlowSchema PriorityLevelConfiguration",
+    "networking.k8s.io/*": "IngressClass",
+    "node.k8s.io/*": "RuntimeClass",
+    "policy/v1beta1": "PodSecurityPolicy",
+    "rbac.authorization.k8s.io/*": "ClusterRole ClusterRoleBinding",
+    "scheduling.k8s.io/*": "PriorityClass",
+    "storage.k8s.io/*": "CSIDriver CSINode StorageClass VolumeAttachment"
+  }).flatMap(([pattern, kinds]) => {
+    const apiVersions = ["v1", "v1beta1"].map((version) => pattern.replace("*", version));
+    return kinds.split(" ").map((kind) => [kind, apiVersions]);
+  })
+);
+var isClusterScoped = ({ kind, apiVersion }) => CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
+var effectiveNamespace = (id2) => isClusterScoped(id2) ? "_non_namespaceable_" : id2.namespace || "default";
+var objectKey = (id2) => `${id2.name} ${id2.kind} ${effectiveNamespace(id2)} ${id2.apiVersion}`;
+
+// src/kustomize/resource.ts
+var resourceOf = ({ id: id2, at: at2, body }, isPartial = false) => ({
+  id: id2,
+  at: at2,
+  body,
+  previousIds: [],
+  isPartial,
+  isUnsure: false,
+  pending: 0
+});
+var MOST_PENDING = 500;
+function edit(resource, change2, id2 = resource.id) {
+  const { at: at2, isPartial, isUnsure, previousIds } = resource;
+  const body = lazy(() => {
+    const before = resource.body();
+    return before && change2(before);
+  });
+  const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
+  if (pending === 0) body();
+  return { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending };
+}
+function editNow(resource, change2) {
+  const before = resource.body();
+  const body = before && change2(before);
+  const parts = [get(body, "kind"), get(body, "metadata", "name"), get(body, "metadata", "namespace")];
+  const edited = { ...resource, body: () => body, pending: 0 };
+  return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, id: objectIdOf(body) };
+}
+function storePreviousId(resource) {
+  const { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending } = resource;
+  if (previousIds.at(-1) === id2) return resource;
+  return { id: id2, at: at2, body, previousIds: [...previousIds, id2], isPartial, isUnsure, pending };
+}
+var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
+var isTemplated = ({ name, namespace }) => hasPlaceholder(name) || hasPlaceholder(namespace);
+function withUnknownContent(body, at2, why) {
+  const parts = ["spec", "data", "stringData"].filter((key) => key === "spec" || get(body, key));
+  return parts.reduce((node, key) => setIn(node, [key], newUnknown(at2, why)), body);
+}
+function describeObject({ id: { kind, name, namespace }, at: at2 }) {
+  if (at2.file.origin.kind === "foreign") return "an object of another repository";
+  return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
+}
+var allIdsOf = (resource) => [...resource.previousIds, resource.id];
+function answersTo(resource, wanted) {
+  const matches3 = (id2) => id2.name === wanted.name && id2.kind === wanted.kind && effectiveNamespace(id2) === effectiveNamespace(wanted);
+  return resource.id.apiVersion === wanted.apiVersion && (matches3(resource.id) || resource.previousIds.some(matches3));
+}
+
+// src/kustomize/accumulator.ts
+function update(into, change2) {
+  const changed = [];
+  into.budget.visit(into.resources.length);
+  for (const resource of into.resources) {
+    const result2 = change2(resource);
+    if (result2 && result2 !== resource) into.budget.edit(result2);
+    if (result2) changed.push(result2);
+  }
+  into.resources = changed;
+}
+function select(into, isWanted) {
+  into.budget.visit(into.resources.length);
+  return into.resources.filter(isWanted);
+}
+function matchesOf(into, wanted) {
+  const exact = select(into, (resource) => answersTo(resource, wanted));
+  if (exact.length > 0) return exact;
+  return select(into, ({ isPartial, id: id2 }) => isPartial && id2.kind === wanted.kind && id2.name === wanted.name);
+}
+function replace2(into, old, edited) {
+  if (edited) into.budget.edit(edited);
+  into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
+}
+var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
+function addGap(into, gap) {
+  into.isComplete = false;
+  into.gaps.push(gap);
+}
+function withBases(top) {
+  const all = /* @__PURE__ */ new Set([top]);
+  for (const { bases } of all) for (const base of bases) all.add(base);
+  return [...all];
+}
+function markUnknown(into, at2, why, touches = () => true) {
+  addGap(into, { at: at2, why });
+  update(
+    into,
+    (resource) => touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at2, why)), isUnsure: true } : resource
+  );
+}
+var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
+
+// src/kustomize/transform/images.ts
+var CONTAINERS = ["spec", "template", "spec", "containers"];
+function setImages(into, images) {
+  if (images.length === 0) return;
+  const rewrite2 = (container, image) => {
+    const old = getText(container, "image");
+    const { name, tag } = splitImage(old?.value ?? "");
+    if (!old || name !== getString(image, "name")) return container;
+    const newTag = getText(image, "newTag");
+    const kept = getText(image, "digest") ? "" : tag;
+    return setIn(
+      container,
+      ["image"],
+      withText(newTag ?? old, `${getString(image, "newName") || name}:${newTag?.value ?? kept}`)
+    );
+  };
+  const change2 = (body) => {
+    const containers = get(body, ...CONTAINERS);
+    if (containers?.kind !== "list") return body;
+    return setIn(
+      body,
+      CONTAINERS,
+      newSequence(
+        containers,
+        getItems(containers).map((container) => images.reduce(rewrite2, container))
+      )
+    );
+  };
+  update(into, (resource) => resource.id.kind === "Deployment" ? edit(resource, change2) : resource);
+}
+
+// src/argocd/install/stubs.ts
+var ARGOCD_IMAGE = "quay.io/argoproj/argocd";
+var STUB = "gitops-lint/stub";
+var UNWRITTEN_PLUGINS = "gitops-lint/unwritten-plugins";
+var formOf = (object) => getString(object, STUB, "form") || void 0;
+var releaseOf = (server) => ({
+  release: get(server, STUB, "release"),
+  chartVersion: get(server, STUB, "chartVersion")
+});
+var firstWritten = (...nodes) => nodes.find((node) => getRaw(node) !== "");
+function joinLists(at2, ...lists) {
+  const items = lists.flatMap((list2) => getItems(list2));
+  return lists.find((list2) => list2?.kind === "unknown") ?? newSequence(at2, items);
+}
+var configMap = ({ form, at: at2, namespace }, name, data) => compose(at2, {
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata: compose(at2, { name, namespace }),
+  data,
+  [STUB]: compose(at2, { form })
+});
+function repoServer({ form, at: at2, namespace }, server) {
+  const { name = "argocd-repo-server", repository, tag, release, chartVersion } = server;
+  const main = compose(at2, {
+    name: form === "chart" ? "repo-server" : "argocd-repo-server",
+    image: newText(tag ?? at2, `${getRaw(repository) || ARGOCD_IMAGE}:${getRaw(tag)}`),
+    env: joinLists(at2, server.env),
+    args: joinLists(at2, server.args),
+    volumeMounts: joinLists(at2, server.volumeMounts)
+  });
+  const pod = compose(at2, {
+    containers: joinLists(at2, newSequence(at2, [main]), server.sidecars),
+    initContainers: joinLists(at2, server.initContainers),
+    volumes: joinLists(at2, server.volumes)
+  });
+  const annotations = compose(at2, {});
+  return compose(at2, {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: compose(at2, { name, namespace }),
+    spec: compose(at2, { template: compose(at2, { metadata: compose(at2, { annotations }), spec: pod }) }),
+    [STUB]: compose(at2, { form, release, chartVersion })
+  });
+}
+function setController({ form, at: at2, namespace }, args, env) {
+  if (getItems(args).length + getItems(env).length === 0) return [];
+  const name = "argocd-applicationset-controller";
+  const pod = compose(at2, { containers: newSequence(at2, [compose(at2, { name, args, env })]) });
+  const deployment = compose(at2, {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: compose(at2, { name, namespace }),
+    spec: compose(at2, { template: compose(at2, { spec: pod }) }),
+    [STUB]: compose(at2, { form })
+  });
+  return [deployment];
+}
+var UPSTREAM_FILE = /argoproj\/argo-cd\/(?:raw\/)?(?:refs\/(?:tags|heads)\/)?([^/]+)\/manifests\/(?:ha\/)?(?:namespace-|core-)?install[\w-]*\.yaml$/;
+var UPSTREAM_BASE = /argoproj\/argo-cd(?:\.git)?\/+manifests\/(?:ha\/)?(?:base|(?:cluster|namespace|core)-install[\w-]*)\/?(?:\?(?:.*(?:ref|version)=([^&]+))?.*)?$/;
+function upstreamInstall(at2) {
+  const match = UPSTREAM_FILE.exec(at2.value) ?? UPSTREAM_BASE.exec(at2.value);
+  if (!match) return [];
+  const origin = { form: "manifests", at: at2 };
+  const tag = newText(at2, (match[1] ?? "").replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ""));
+  return [
+    ...["argocd-cm", "argocd-cmd-params-cm"].map((name) => configMap(origin, name, compose(at2, {}))),
+    repoServer(origin, { tag, release: tag })
+  ];
+}
+
+// src/argocd/install/pod.ts
+var COMMON_VOLUMES = [
+  "var-files",
+  "plugins",
+  "tmp",
+  "ssh-known-hosts",
+  "tls-certs",
+  "gpg-keys",
+  "gpg-keyring",
+  "argocd-repo-server-tls"
+];
+var OWN_VOLUMES = {
+  manifests: ["helm-working-dir", "argocd-repo-server-mtls", "argocd-cmd-params-cm"],
+  chart: ["helm-working-dir", "tmp-dir"],
+  operator: ["argocd-operator-redis-tls", "redis-initial-pass", "argocd-ca-trust-source", "argocd-ca-trust-target"]
+};
+var wordsOf = (container) => ["command", "args"].flatMap((key) => getTexts(container, key)).map(({ value }) => value);
+var mountPathOf = (mount) => getString(mount, "mountPath").replace(/(.)\/+$/, "$1");
+var mountOver = (container, path) => getItems(container, "volumeMounts").filter((mount) => mountPathOf(mount) !== "" && isWithin(path, mountPathOf(mount))).sort((a2, b4) => mountPathOf(b4).length - mountPathOf(a2).length)[0];
+var volumeOf = ({ volumes }, mount) => volumes.find((volume) => getString(volume, "name") === getString(mount, "name"));
+var isMain = (container) => /^(argocd-)?repo-server$/.test(getString(container, "name")) || wordsOf(container).some((word) => /(^|\/)argocd-repo-server$/.test(word));
+function podOf(server, isPatch2) {
+  const containers = get(server, ...CONTAINERS);
+  const spec = get(server, "spec", "template", "spec");
+  const [initContainers, volumes] = [get(spec, "initContainers"), get(spec, "volumes")];
+  const native = getItems(initContainers).filter((container) => getString(container, "restartPolicy") === "Always");
+  const main = getItems(containers).find(isMain);
+  const isKnown = containers?.kind === "list" && initContainers?.kind !== "unknown" && volumes?.kind !== "unknown";
+  const form = formOf(server);
+  return {
+    main,
+    others: isKnown ? [...containers.items, ...native].filter((container) => !isMain(container)) : void 0,
+    volumes: getItems(volumes),
+    builtInVolumes: [...COMMON_VOLUMES, ...form ? OWN_VOLUMES[form] : Object.values(OWN_VOLUMES).flat()],
+    // A Deployment with no image is a patch, even if nothing lists it as one.
+    isPartial: isPatch2 || !get(main, "image"),
+    form
+  };
+}
+
+// src/argocd/install/switches.ts
+var NEW_GLOBBING = "applicationsetcontroller.enable.new.git.file.globbing";
+var HIDDEN_DIRECTORIES = "reposerver.include.hidden.directories";
+var SWITCHES2 = /* @__PURE__ */ new Map([
+  [
+    NEW_GLOBBING,
+    {
+      flag: "--enable-new-git-file-globbing",
+      variable: "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_NEW_GIT_FILE_GLOBBING"
+    }
+  ],
+  [
+    HIDDEN_DIRECTORIES,
+    { flag: "--include-hidden-directories", variable: "ARGOCD_REPO_SERVER_INCLUDE_HIDDEN_DIRECTORIES" }
+  ]
+]);
+function switchIn(container, parameter) {
+  const names2 = SWITCHES2.get(parameter);
+  if (!container || !names2) return void 0;
+  const words3 = wordsOf(container).flatMap((word) => word.split(/\s+/));
+  const flag = words3.findLast((word) => word.split("=")[0] === names2.flag);
+  if (flag) return /^(1|t|true)$/i.test(flag.split("=")[1] ?? "true");
+  const variable2 = getItems(container, "env").findLast((entry) => getString(entry, "name") === names2.variable);
+  const value = get(variable2, "value");
+  return value && getRaw(value).toLowerCase() === "true";
+}
+
 // src/argocd/install/install.ts
 function settingOf({ settings }, key) {
   const node = get(settings, key);
@@ -26153,7 +26465,10 @@ function mentions({ main }, word) {
     )
   );
 }
-var isSwitchedOn = ({ parameters }, key) => getRaw(parameters, key) === "true";
+function isSwitchedOn({ parameters, main, setControllers = [] }, key) {
+  const stated2 = [main, ...setControllers].map((container) => switchIn(container, key)).filter(isPresent);
+  return stated2.length > 0 ? stated2.includes(true) : getRaw(parameters, key).toLowerCase() === "true";
+}
 var replacesKustomize = ({ main }) => getItems(main, "volumeMounts").some((mount) => getString(mount, "mountPath").endsWith("/kustomize"));
 var watchedNamespaces = ({ parameters }) => getRaw(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim());
 var watches = (install, namespace) => !namespace || !install.namespace || install.namespace === namespace || listsNamespace(watchedNamespaces(install), namespace);
@@ -27255,6 +27570,8 @@ var AssumedFacts = class {
     (facts) => versionsIn(facts).every((version) => bundledKustomize(version).major === 4) ? 4 : 5
   );
   isSwitchedOn = (parameter) => this.ask(parameter, ({ installs }) => installs.some((install) => isSwitchedOn(install, parameter)));
+  /** Whether every install shows all of its settings, so that one which is not switched on is off. */
+  showsSettings = () => this.ask("settings", ({ installs }) => installs.every(({ main, isPodPartial }) => main && !isPodPartial));
   isToolDisabled = (tool) => this.ask(
     `${tool}.enable`,
     ({ installs }) => installs.every((install) => settingOf(install, `${tool}.enable`) === "false")
@@ -27280,63 +27597,6 @@ function objectsIn(document2) {
 }
 var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
-
-// src/argocd/install/stubs.ts
-var ARGOCD_IMAGE = "quay.io/argoproj/argocd";
-var STUB = "gitops-lint/stub";
-var UNWRITTEN_PLUGINS = "gitops-lint/unwritten-plugins";
-var formOf = (object) => getString(object, STUB, "form") || void 0;
-var releaseOf = (server) => ({
-  release: get(server, STUB, "release"),
-  chartVersion: get(server, STUB, "chartVersion")
-});
-var firstWritten = (...nodes) => nodes.find((node) => getRaw(node) !== "");
-function joinLists(at2, ...lists) {
-  const items = lists.flatMap((list2) => getItems(list2));
-  return lists.find((list2) => list2?.kind === "unknown") ?? newSequence(at2, items);
-}
-var configMap = ({ form, at: at2, namespace }, name, data) => compose(at2, {
-  apiVersion: "v1",
-  kind: "ConfigMap",
-  metadata: compose(at2, { name, namespace }),
-  data,
-  [STUB]: compose(at2, { form })
-});
-function repoServer({ form, at: at2, namespace }, server) {
-  const { name = "argocd-repo-server", repository, tag, release, chartVersion } = server;
-  const main = compose(at2, {
-    name: form === "chart" ? "repo-server" : "argocd-repo-server",
-    image: newText(tag ?? at2, `${getRaw(repository) || ARGOCD_IMAGE}:${getRaw(tag)}`),
-    env: joinLists(at2, server.env),
-    args: joinLists(at2, server.args),
-    volumeMounts: joinLists(at2, server.volumeMounts)
-  });
-  const pod = compose(at2, {
-    containers: joinLists(at2, newSequence(at2, [main]), server.sidecars),
-    initContainers: joinLists(at2, server.initContainers),
-    volumes: joinLists(at2, server.volumes)
-  });
-  const annotations = compose(at2, {});
-  return compose(at2, {
-    apiVersion: "apps/v1",
-    kind: "Deployment",
-    metadata: compose(at2, { name, namespace }),
-    spec: compose(at2, { template: compose(at2, { metadata: compose(at2, { annotations }), spec: pod }) }),
-    [STUB]: compose(at2, { form, release, chartVersion })
-  });
-}
-var UPSTREAM_FILE = /argoproj\/argo-cd\/(?:raw\/)?(?:refs\/(?:tags|heads)\/)?([^/]+)\/manifests\/(?:ha\/)?(?:namespace-|core-)?install[\w-]*\.yaml$/;
-var UPSTREAM_BASE = /argoproj\/argo-cd(?:\.git)?\/+manifests\/(?:ha\/)?(?:base|(?:cluster|namespace|core)-install[\w-]*)\/?(?:\?(?:.*(?:ref|version)=([^&]+))?.*)?$/;
-function upstreamInstall(at2) {
-  const match = UPSTREAM_FILE.exec(at2.value) ?? UPSTREAM_BASE.exec(at2.value);
-  if (!match) return [];
-  const origin = { form: "manifests", at: at2 };
-  const tag = newText(at2, (match[1] ?? "").replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ""));
-  return [
-    ...["argocd-cm", "argocd-cmd-params-cm"].map((name) => configMap(origin, name, compose(at2, {}))),
-    repoServer(origin, { tag, release: tag })
-  ];
-}
 
 // src/argocd/install/config-maps.ts
 var mayShare = (a2, b4) => !a2 || !b4 || a2 === b4;
@@ -27393,202 +27653,9 @@ function operatorInstall(resource) {
     configMap(origin, "argocd-cm", spec?.kind === "unknown" ? spec : mergePatch(fields, get(spec, "extraConfig"))),
     configMap(origin, "argocd-cmd-params-cm", mergePatch(parameters, get(spec, "cmdParams"))),
     // With `remote`, the repo-server runs somewhere else.
-    ...getString(repo, "remote") ? [] : [server]
+    ...getString(repo, "remote") ? [] : [server],
+    ...setController(origin, get(spec, "applicationSet", "extraCommandArgs"), get(spec, "applicationSet", "env"))
   ];
-}
-
-// src/kube/image.ts
-function splitImage(image) {
-  const [tagged = ""] = image.split("@");
-  const colon = tagged.lastIndexOf(":");
-  return colon > tagged.lastIndexOf("/") ? { name: tagged.slice(0, colon), tag: tagged.slice(colon + 1) } : { name: tagged, tag: "" };
-}
-
-// src/kube/key.ts
-var CLUSTER_SCOPED = new Map(
-  Object.entries({
-    v1: "ComponentStatus Namespace Node PersistentVolume",
-    "admissionregistration.k8s.io/*": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
-    "apiextensions.k8s.io/*": "CustomResourceDefinition",
-    "apiregistration.k8s.io/*": "APIService",
-    "certificates.k8s.io/*": "CertificateSigningRequest",
-    "flowcontrol.apiserver.k8s.io/v1beta1": "FlowSchema PriorityLevelConfiguration",
-    "networking.k8s.io/*": "IngressClass",
-    "node.k8s.io/*": "RuntimeClass",
-    "policy/v1beta1": "PodSecurityPolicy",
-    "rbac.authorization.k8s.io/*": "ClusterRole ClusterRoleBinding",
-    "scheduling.k8s.io/*": "PriorityClass",
-    "storage.k8s.io/*": "CSIDriver CSINode StorageClass VolumeAttachment"
-  }).flatMap(([pattern, kinds]) => {
-    const apiVersions = ["v1", "v1beta1"].map((version) => pattern.replace("*", version));
-    return kinds.split(" ").map((kind) => [kind, apiVersions]);
-  })
-);
-var isClusterScoped = ({ kind, apiVersion }) => CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
-var effectiveNamespace = (id2) => isClusterScoped(id2) ? "_non_namespaceable_" : id2.namespace || "default";
-var objectKey = (id2) => `${id2.name} ${id2.kind} ${effectiveNamespace(id2)} ${id2.apiVersion}`;
-
-// src/kustomize/resource.ts
-var resourceOf = ({ id: id2, at: at2, body }, isPartial = false) => ({
-  id: id2,
-  at: at2,
-  body,
-  previousIds: [],
-  isPartial,
-  isUnsure: false,
-  pending: 0
-});
-var MOST_PENDING = 500;
-function edit(resource, change2, id2 = resource.id) {
-  const { at: at2, isPartial, isUnsure, previousIds } = resource;
-  const body = lazy(() => {
-    const before = resource.body();
-    return before && change2(before);
-  });
-  const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
-  if (pending === 0) body();
-  return { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending };
-}
-function editNow(resource, change2) {
-  const before = resource.body();
-  const body = before && change2(before);
-  const parts = [get(body, "kind"), get(body, "metadata", "name"), get(body, "metadata", "namespace")];
-  const edited = { ...resource, body: () => body, pending: 0 };
-  return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, id: objectIdOf(body) };
-}
-function storePreviousId(resource) {
-  const { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending } = resource;
-  if (previousIds.at(-1) === id2) return resource;
-  return { id: id2, at: at2, body, previousIds: [...previousIds, id2], isPartial, isUnsure, pending };
-}
-var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
-var isTemplated = ({ name, namespace }) => hasPlaceholder(name) || hasPlaceholder(namespace);
-function withUnknownContent(body, at2, why) {
-  const parts = ["spec", "data", "stringData"].filter((key) => key === "spec" || get(body, key));
-  return parts.reduce((node, key) => setIn(node, [key], newUnknown(at2, why)), body);
-}
-function describeObject({ id: { kind, name, namespace }, at: at2 }) {
-  if (at2.file.origin.kind === "foreign") return "an object of another repository";
-  return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
-}
-var allIdsOf = (resource) => [...resource.previousIds, resource.id];
-function answersTo(resource, wanted) {
-  const matches3 = (id2) => id2.name === wanted.name && id2.kind === wanted.kind && effectiveNamespace(id2) === effectiveNamespace(wanted);
-  return resource.id.apiVersion === wanted.apiVersion && (matches3(resource.id) || resource.previousIds.some(matches3));
-}
-
-// src/kustomize/accumulator.ts
-function update(into, change2) {
-  const changed = [];
-  into.budget.visit(into.resources.length);
-  for (const resource of into.resources) {
-    const result2 = change2(resource);
-    if (result2 && result2 !== resource) into.budget.edit(result2);
-    if (result2) changed.push(result2);
-  }
-  into.resources = changed;
-}
-function select(into, isWanted) {
-  into.budget.visit(into.resources.length);
-  return into.resources.filter(isWanted);
-}
-function matchesOf(into, wanted) {
-  const exact = select(into, (resource) => answersTo(resource, wanted));
-  if (exact.length > 0) return exact;
-  return select(into, ({ isPartial, id: id2 }) => isPartial && id2.kind === wanted.kind && id2.name === wanted.name);
-}
-function replace2(into, old, edited) {
-  if (edited) into.budget.edit(edited);
-  into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
-}
-var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
-function addGap(into, gap) {
-  into.isComplete = false;
-  into.gaps.push(gap);
-}
-function withBases(top) {
-  const all = /* @__PURE__ */ new Set([top]);
-  for (const { bases } of all) for (const base of bases) all.add(base);
-  return [...all];
-}
-function markUnknown(into, at2, why, touches = () => true) {
-  addGap(into, { at: at2, why });
-  update(
-    into,
-    (resource) => touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at2, why)), isUnsure: true } : resource
-  );
-}
-var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
-
-// src/kustomize/transform/images.ts
-var CONTAINERS = ["spec", "template", "spec", "containers"];
-function setImages(into, images) {
-  if (images.length === 0) return;
-  const rewrite2 = (container, image) => {
-    const old = getText(container, "image");
-    const { name, tag } = splitImage(old?.value ?? "");
-    if (!old || name !== getString(image, "name")) return container;
-    const newTag = getText(image, "newTag");
-    const kept = getText(image, "digest") ? "" : tag;
-    return setIn(
-      container,
-      ["image"],
-      withText(newTag ?? old, `${getString(image, "newName") || name}:${newTag?.value ?? kept}`)
-    );
-  };
-  const change2 = (body) => {
-    const containers = get(body, ...CONTAINERS);
-    if (containers?.kind !== "list") return body;
-    return setIn(
-      body,
-      CONTAINERS,
-      newSequence(
-        containers,
-        getItems(containers).map((container) => images.reduce(rewrite2, container))
-      )
-    );
-  };
-  update(into, (resource) => resource.id.kind === "Deployment" ? edit(resource, change2) : resource);
-}
-
-// src/argocd/install/pod.ts
-var COMMON_VOLUMES = [
-  "var-files",
-  "plugins",
-  "tmp",
-  "ssh-known-hosts",
-  "tls-certs",
-  "gpg-keys",
-  "gpg-keyring",
-  "argocd-repo-server-tls"
-];
-var OWN_VOLUMES = {
-  manifests: ["helm-working-dir", "argocd-repo-server-mtls", "argocd-cmd-params-cm"],
-  chart: ["helm-working-dir", "tmp-dir"],
-  operator: ["argocd-operator-redis-tls", "redis-initial-pass", "argocd-ca-trust-source", "argocd-ca-trust-target"]
-};
-var wordsOf = (container) => ["command", "args"].flatMap((key) => getTexts(container, key)).map(({ value }) => value);
-var mountPathOf = (mount) => getString(mount, "mountPath").replace(/(.)\/+$/, "$1");
-var mountOver = (container, path) => getItems(container, "volumeMounts").filter((mount) => mountPathOf(mount) !== "" && isWithin(path, mountPathOf(mount))).sort((a2, b4) => mountPathOf(b4).length - mountPathOf(a2).length)[0];
-var volumeOf = ({ volumes }, mount) => volumes.find((volume) => getString(volume, "name") === getString(mount, "name"));
-var isMain = (container) => /^(argocd-)?repo-server$/.test(getString(container, "name")) || wordsOf(container).some((word) => /(^|\/)argocd-repo-server$/.test(word));
-function podOf(server, isPatch2) {
-  const containers = get(server, ...CONTAINERS);
-  const spec = get(server, "spec", "template", "spec");
-  const [initContainers, volumes] = [get(spec, "initContainers"), get(spec, "volumes")];
-  const native = getItems(initContainers).filter((container) => getString(container, "restartPolicy") === "Always");
-  const main = getItems(containers).find(isMain);
-  const isKnown = containers?.kind === "list" && initContainers?.kind !== "unknown" && volumes?.kind !== "unknown";
-  const form = formOf(server);
-  return {
-    main,
-    others: isKnown ? [...containers.items, ...native].filter((container) => !isMain(container)) : void 0,
-    volumes: getItems(volumes),
-    builtInVolumes: [...COMMON_VOLUMES, ...form ? OWN_VOLUMES[form] : Object.values(OWN_VOLUMES).flat()],
-    // A Deployment with no image is a patch, even if nothing lists it as one.
-    isPartial: isPatch2 || !get(main, "image"),
-    form
-  };
 }
 
 // src/argocd/install/release.ts
@@ -27819,14 +27886,15 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
 
 // src/argocd/install/discover.ts
 var isRepoServer = ({ kind, name }) => kind === "Deployment" && name.includes("repo-server");
+var isSetController = ({ kind, name }) => kind === "Deployment" && name.includes("applicationset");
 var isOperatorResource = (id2) => id2.kind === "ArgoCD" && groupOf(id2) === "argoproj.io";
 function discoverInstalls(groups) {
-  const maps = groups.flat().filter(({ id: id2 }) => id2.kind === "ConfigMap");
+  const shared = groups.flat().filter(({ id: id2 }) => id2.kind === "ConfigMap" || isSetController(id2));
   const cores = groups.flatMap(coresOf);
   const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
-  const installs = cores.flatMap((core2) => variantsOf(core2, strays).map((data) => installOf(core2, data, maps)));
+  const installs = cores.flatMap((core2) => variantsOf(core2, strays).map((data) => installOf(core2, data, shared)));
   const bare = strays.filter(({ namespace }) => !cores.some((core2) => mayShare(core2.namespace, namespace))).map(
-    ({ data, group, namespace }) => installOf({ server: void 0, group, namespace, isPatch: false }, data, maps)
+    ({ data, group, namespace }) => installOf({ server: void 0, group, namespace, isPatch: false }, data, shared)
   );
   return [...installs, ...bare];
 }
@@ -27858,6 +27926,11 @@ function variantsOf(core2, strays) {
   const filled = all.filter((data) => data.kind !== "map" || data.fields.size > 0);
   return filled.length > 0 ? filled : [all[0]];
 }
+function setControllersOf({ group, namespace }, all) {
+  const isController = (object) => isSetController(object.id) && mayShare(namespace, namespaceOf(object));
+  const own = group.filter(isController);
+  return (own.length > 0 ? own : all.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
+}
 function installOf(core2, data, all) {
   const maps = configMapsOf(core2.group, all, core2.namespace);
   const server = core2.server?.body();
@@ -27876,6 +27949,7 @@ function installOf(core2, data, all) {
     buildOptions: isPartlySet ? getText(data, "kustomize.buildOptions") : void 0,
     parameters: get(maps.find("argocd-cmd-params-cm")?.body(), "data"),
     main: pod.main,
+    setControllers: setControllersOf(core2, all),
     // A patch that adds no sidecar says nothing of them.
     sidecars: pod.isPartial && !sidecars?.length ? void 0 : sidecars,
     isPodPartial: server !== void 0 && pod.isPartial,
@@ -28774,13 +28848,13 @@ function strategicMerge(base, patch, lists, field = "") {
 }
 function mergeItems(base, patch, key) {
   if (base?.kind === "unknown") return base;
-  const isDirective = (item) => getString(item, "$patch") === "replace" && !getRaw(item, key);
-  const old = base?.kind === "list" && !patch.items.some(isDirective) ? base.items : [];
+  const isDirective2 = (item) => getString(item, "$patch") === "replace" && !getRaw(item, key);
+  const old = base?.kind === "list" && !patch.items.some(isDirective2) ? base.items : [];
   const unpatched = new Map(old.map((item) => [getRaw(item, key), item]));
   const patched = patch.items.flatMap((item) => {
     const before = unpatched.get(getRaw(item, key));
     unpatched.delete(getRaw(item, key));
-    return isDirective(item) ? [] : strategicMerge(before, item, "merged") ?? [];
+    return isDirective2(item) ? [] : strategicMerge(before, item, "merged") ?? [];
   });
   return newSequence(patch, [...patched, ...unpatched.values()]);
 }
@@ -29885,6 +29959,7 @@ function chartInstall({ at: at2, version, values, namespace }) {
   const [server, global] = [get(values, "repoServer"), get(values, "global")];
   const image = (key) => firstWritten(get(server, "image", key), get(global, "image", key));
   const release = firstWritten(get(global, "image", "tag"));
+  const sets = get(values, "applicationSet");
   return [
     ...isOff ? [] : [configMap(origin, "argocd-cm", settings ?? compose(at2, {}))],
     configMap(origin, "argocd-cmd-params-cm", get(values, "configs", "params")),
@@ -29901,7 +29976,8 @@ function chartInstall({ at: at2, version, values, namespace }) {
       sidecars: get(server, "extraContainers"),
       initContainers: get(server, "initContainers"),
       volumes: joinLists(at2, get(global, "extraVolumes"), get(server, "volumes"))
-    })
+    }),
+    ...setController(origin, get(sets, "extraArgs"), joinLists(at2, get(global, "env"), get(sets, "extraEnv")))
   ];
 }
 function deploymentName(release, values) {
@@ -31264,15 +31340,18 @@ var VariableScope = class {
 var ROOT_NAME = "base";
 
 // src/golang/template/execute.ts
-function execute(program, data, missingKey, budget) {
-  return new Execution(program, missingKey, budget).run(data);
+var UNKNOWN_MARK = "\uE000";
+function execute(program, data, missingKey, budget, guess) {
+  return new Execution(program, missingKey, budget, guess).run(data);
 }
 var Execution = class {
-  constructor(program, missingKey, budget) {
+  constructor(program, missingKey, budget, guess) {
     this.program = program;
+    this.guess = guess;
     this.evaluator = new Evaluator(budget, missingKey, program.hasEffects);
   }
   program;
+  guess;
   evaluator;
   output = "";
   run(dot) {
@@ -31316,9 +31395,15 @@ var Execution = class {
   choose({ kind, branches, otherwise }, frame2) {
     for (const { pipeline, body } of branches) {
       const value = this.evaluator.pipeline(pipeline, frame2);
-      if (isTruthy(value)) return this.body(body, kind === "with" ? { ...frame2, dot: value } : frame2);
+      if (this.guessAbout(value) ?? isTruthy(value))
+        return this.body(body, kind === "with" ? { ...frame2, dot: value } : frame2);
     }
     return this.body(otherwise, frame2);
+  }
+  guessAbout(value) {
+    if (!this.guess || !(value instanceof Opaque)) return void 0;
+    this.guess.wasUsed = true;
+    return this.guess.condition;
   }
   range({ pipeline, body, otherwise }, frame2) {
     const value = this.evaluator.pipeline(pipeline, frame2);
@@ -31337,6 +31422,9 @@ var Execution = class {
     return !ran && this.body(otherwise, frame2) === "continue" ? "continue" : void 0;
   }
   *entries(value, { variables, offset }) {
+    const hasItem = this.guessAbout(value);
+    if (hasItem) yield [value, value];
+    if (hasItem !== void 0) return;
     checkKnown(value);
     const count = integerOf(value);
     if (count !== void 0) {
@@ -31359,6 +31447,7 @@ var Execution = class {
   }
   format(value) {
     if (value === void 0) return "<no value>";
+    if (this.guess && value instanceof Opaque) return UNKNOWN_MARK;
     this.evaluator.budget.inspect(value);
     return formatValue(value);
   }
@@ -31809,7 +31898,7 @@ function renderTemplate(text, data, options) {
   const budget = new TemplateBudget();
   try {
     const dot = program.hasEffects ? budget.copy(data) : data;
-    const output = execute(program, dot, options.missingKey, budget);
+    const output = execute(program, dot, options.missingKey, budget, options.guess);
     if (dot !== data) options.onChanged?.(dot);
     return { status: "ok", text: output };
   } catch (stop2) {
@@ -32617,7 +32706,7 @@ async function render2(input, { builder, helm }) {
 // src/load/argo-objects.ts
 function concernsArgo(object) {
   const { id: id2 } = object;
-  return id2.kind === "ConfigMap" || id2.kind === "ConfigManagementPlugin" || argoKindOf(id2) !== void 0 || isRepoServer(id2) || isOperatorResource(id2) || mayRegister(object) || isProviderConfig(id2) || isCrossplaneWrapper(id2);
+  return id2.kind === "ConfigMap" || id2.kind === "ConfigManagementPlugin" || argoKindOf(id2) !== void 0 || isRepoServer(id2) || isSetController(id2) || isOperatorResource(id2) || mayRegister(object) || isProviderConfig(id2) || isCrossplaneWrapper(id2);
 }
 function isFragment({ id: id2, body }, tree, path) {
   if (id2.kind !== "Application" && id2.kind !== "ApplicationSet") return false;
@@ -32669,8 +32758,14 @@ var openRow = (why) => ({
   params: /* @__PURE__ */ new Map(),
   writtenIn: [],
   open: { prefix: "", why },
-  assumption: why
+  assumption: mayNotExist(why)
 });
+var isEmptyRow = ({ params, open }) => params.size === 0 && !open;
+function assumptionOf(node) {
+  let gravest;
+  for (const part of walk(node)) if (part.kind === "scalar") gravest = gravestOf(gravest, part.assumption);
+  return gravest;
+}
 function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
   if (value instanceof Map || Array.isArray(value)) {
     for (const [key, inner] of value.entries()) flatten(inner, prefix ? `${prefix}.${key}` : String(key), into);
@@ -32700,12 +32795,207 @@ function mergeDeep(under, over) {
   return merged;
 }
 function combine(under, over) {
+  const open = over.open?.prefix === "" ? over.open : under.open ?? over.open;
   return {
     params: mergeDeep(under.params, over.params),
     writtenIn: [...over.writtenIn, ...under.writtenIn],
-    open: over.open?.prefix === "" ? over.open : under.open ?? over.open,
-    assumption: under.assumption ?? over.assumption
+    // Rows that share this object have the same unknown keys.
+    open: open && under.open && over.open ? { ...open } : open,
+    assumption: gravestOf(under.assumption, over.assumption),
+    standsForMany: under.standsForMany || over.standsForMany,
+    isAlternative: under.isAlternative || over.isAlternative
   };
+}
+
+// src/argocd/appset/template-faults.ts
+var QUOTES2 = {
+  parse: "failed to parse template",
+  execute: "failed to execute go template",
+  braces: "invalid template"
+};
+var NOT_IN_ARGO = ["include", "tpl", "required", "lookup", "toToml", "env", "expandenv", "getHostByName"];
+var MOST_KEYS_SHOWN = 12;
+function parametersHelp(row, wanted, sigil) {
+  if (row.writtenIn.some(({ file }) => file.origin.kind === "foreign")) return "";
+  const keys = [...flatten(row.params).keys()];
+  if (keys.length === 0) return "The row has no parameters.";
+  const guess = nearest(wanted, keys);
+  const shown2 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
+  return `${didYouMean(guess && sigil + guess)}The row has: ${shown2}.`;
+}
+var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
+function adviceFor2(message2, row) {
+  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
+  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
+  if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
+  const name = /function "(\w+)" not defined/.exec(message2)?.[1];
+  if (!name) return "";
+  if (/^slugify|Yaml/.test(name)) return "This version of Argo CD does not have it. ";
+  return NOT_IN_ARGO.includes(name) ? `An ApplicationSet cannot use ${name}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
+}
+function renderFault({ at: at2, message: message2, phase, help = "" }, row) {
+  const dependsOnRow = phase === "execute" || phase === "patch";
+  return {
+    kind: "template",
+    at: at2,
+    message: phase === "patch" ? message2 : `the template fails: ${message2}`,
+    help: phase === "patch" ? help : `${adviceFor2(message2, row)}Argo CD would report: ${QUOTES2[phase]}`,
+    related: dependsOnRow ? whereIs(row) : void 0,
+    unverified: dependsOnRow ? row.assumption : void 0
+  };
+}
+function stopOnRenderError({ errors }, row, context) {
+  for (const error of errors) stopIfCertain(context, renderFault(error, row));
+}
+
+// src/argocd/appset/leftovers.ts
+var UNUSED_NAMESPACE = "The sync fails for each object that takes its namespace from the app.";
+var UNUSED_PATH = "Argo CD does not read the path of a source that names a chart.";
+var UNUSED_FILES = "Argo CD does not read the value files of a source that is only a ref.";
+var hasLeftover = (text) => /<no value>|\{\{.*\}\}/.test(text);
+function leftoversIn(app) {
+  const found = [];
+  const check = (node, excuse) => {
+    if (isText(node) && hasLeftover(node.value)) found.push({ at: node, excuse });
+  };
+  const spec = get(app, "spec");
+  check(get(app, "metadata", "name"));
+  for (const label of getFields(app, "metadata", "labels").values()) check(label);
+  check(get(spec, "project"));
+  for (const key of ["server", "name"]) check(get(spec, "destination", key));
+  const options = getTexts(spec, "syncPolicy", "syncOptions");
+  const createsNamespace = options.some(({ value }) => value === "CreateNamespace=true");
+  check(get(spec, "destination", "namespace"), createsNamespace ? void 0 : UNUSED_NAMESPACE);
+  for (const { node: source, isInList, path, chart } of sourceSpecsOf(spec, sourceKeysOf(spec)[0])) {
+    for (const key of ["repoURL", "targetRevision", "chart"]) check(get(source, key));
+    check(get(source, "path"), chart && UNUSED_PATH);
+    check(getText(source, "plugin", "name"));
+    if (isTrue(source, "helm", "ignoreMissingValueFiles")) continue;
+    const isOnlyRef = isInList && !path && !chart;
+    for (const file of getItems(source, "helm", "valueFiles")) check(file, isOnlyRef ? UNUSED_FILES : void 0);
+  }
+  return found;
+}
+function leftoverFault({ at: at2, excuse }, row, context) {
+  const { message: message2, help } = describe2(at2, row, context);
+  return {
+    kind: "template",
+    at: at2,
+    message: message2,
+    help: excuse ? `${help} ${excuse}`.trimStart() : help,
+    related: whereIs(row),
+    unverified: row.assumption,
+    isUncertain: excuse !== void 0
+  };
+}
+function describe2(at2, row, context) {
+  const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
+  if (!placeholder) {
+    const known = flatten(row.params);
+    const named = [...textOf(at2).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key = ""]) => key);
+    const wanted = named.find((key) => !known.has(key)) ?? "";
+    const message2 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
+    return { message: message2, help: parametersHelp(row, wanted, ".") };
+  }
+  return notReplaced(placeholder, row, context);
+}
+function notReplaced(placeholder, row, { usesGoTemplate }) {
+  const key = placeholder.slice(2, -2).trim();
+  const isGoSyntax = !usesGoTemplate && /^[.$-]|[|( ]/.test(key);
+  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true". ' : "";
+  const message2 = `${placeholder} is not replaced, and stays in the Application`;
+  return { message: message2, help: advice + parametersHelp(row, isGoSyntax ? "" : key, "") };
+}
+
+// src/argocd/appset/line-within.ts
+function lineWithin(at2, template, offset) {
+  if (!template.includes("\n")) return at2;
+  const lineStart = template.lastIndexOf("\n", offset) + 1;
+  const line = (template.slice(lineStart).split("\n", 1)[0] ?? "").trim();
+  const earlier = line ? template.slice(0, lineStart).split(line).length - 1 : -1;
+  const pieces = textOf(at2).split(line, earlier + 2);
+  if (!line || pieces.length < earlier + 2) return at2;
+  const start = at2.start + pieces.slice(0, -1).join(line).length;
+  return { file: at2.file, start, end: start + line.length };
+}
+
+// src/argocd/appset/sketch.ts
+var MARK_OUTSIDE_VALUE = new RegExp(`^(?![ \\t]*[-#] )(?:(?!: ).)*${UNKNOWN_MARK}`, "m");
+var PRINTS_LINES = /\{\{[^}]*(indent|toYaml|toPrettyJson|\\n)/;
+function brokenYamlIn(template, renderer) {
+  const whenTrue = renderer.sketch(template.text, true);
+  const whenFalse = whenTrue?.hasGuessedCondition ? renderer.sketch(template.text, false) : whenTrue;
+  if (!whenTrue || !whenFalse) return void 0;
+  return brokenInAll(whenTrue === whenFalse ? [whenTrue] : [whenTrue, whenFalse], template);
+}
+var brokenYamlOf = (rendered) => brokenInAll([{ text: rendered.text, hasGuessedCondition: false }], rendered);
+function brokenInAll(sketches, template) {
+  const problemsWith = (standIn) => sketches.map((sketch) => problemOf(sketch, standIn, template));
+  const withWord = problemsWith("x");
+  const [problem] = withWord;
+  if (!problem || !withWord.every(Boolean)) return void 0;
+  const failsWhenEmpty = problemsWith("").every(Boolean);
+  const mayBeLines = PRINTS_LINES.test(template.text) || sketches.some(({ text }) => MARK_OUTSIDE_VALUE.test(text));
+  if (mayBeLines && !failsWhenEmpty) return void 0;
+  return {
+    at: lineInTemplate(problem.at, template),
+    message: problem.message,
+    isCertain: failsWhenEmpty && !mayBeLines && !sketches.some(({ hasGuessedCondition }) => hasGuessedCondition),
+    hasPlaceholder: isTemplateAt(problem.at),
+    leftover: /^[ \t]*(?:- |[\w./-]+: )+ *(\{\{.*?\}\})/.exec(lineOf(problem.at))?.[1]
+  };
+}
+var lineOf = ({ file: { text }, start }) => text.slice(text.lastIndexOf("\n", start) + 1).split("\n", 1)[0] ?? "";
+function problemOf({ text }, standIn, { file }) {
+  const [document2] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, standIn) }).documents;
+  return document2?.problem?.kind === "syntax" ? document2.problem : void 0;
+}
+function lineInTemplate({ file, start }, template) {
+  const [rendered, written] = [file.text.split("\n"), template.text.split("\n")];
+  const number = file.text.slice(0, start).split("\n").length - 1;
+  const alike = [...written.keys()].filter((index3) => written[index3] === rendered[number]);
+  const index2 = rendered.length === written.length ? number : alike.length === 1 ? alike[0] : void 0;
+  if (index2 === void 0) return template;
+  const offset = written.slice(0, index2).reduce((length, line) => length + line.length + 1, 0);
+  return lineWithin(template, template.text, offset);
+}
+
+// src/argocd/appset/inline-values.ts
+var QUOTE = "Argo CD would report: error converting YAML to JSON";
+var VALUES_TEMPLATE = {
+  reason: "placeholder",
+  message: "the inline values are a template, not YAML"
+};
+function* brokenValuesIn(app, renderer, row, context) {
+  for (const values of inlineValuesOf(get(app, "spec"))) {
+    if (isText(values) && hasLeftover(values.value)) {
+      const broken2 = brokenYamlOf(values);
+      const doubt2 = gravestOf(values.assumption, row.assumption);
+      if (broken2?.leftover) yield { values, fault: faultOf(broken2, doubt2, row, context) };
+    }
+    const template = renderer.unknownTexts.get(values);
+    const broken = template && brokenYamlIn(template, renderer);
+    if (!broken || values.kind !== "unknown") continue;
+    const doubt = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
+    yield { values, fault: faultOf(broken, doubt, row, context) };
+  }
+}
+function inlineValuesOf(spec) {
+  return sourceSpecsOf(spec, sourceKeysOf(spec)[0]).flatMap((source) => {
+    const helm = get(source.node, "helm");
+    const isRead = !get(helm, "valuesObject") && !rendersNothing(source);
+    return isRead && get(helm, "values") || [];
+  });
+}
+function faultOf(broken, doubt, row, context) {
+  const { at: at2, leftover } = broken;
+  if (!leftover) {
+    const unverified4 = broken.hasPlaceholder ? VALUES_TEMPLATE : doubt;
+    return { kind: "syntax", at: at2, message: `not valid YAML: ${broken.message}`, help: QUOTE, unverified: unverified4 };
+  }
+  const { help } = notReplaced(leftover, row, context);
+  const message2 = `${leftover} is not replaced, so the inline values are not valid YAML`;
+  return { kind: "template", at: at2, message: message2, help: `${help} ${QUOTE}`.trimStart(), unverified: doubt };
 }
 
 // src/argocd/appset/effects.ts
@@ -32761,18 +33051,22 @@ var TOO_LONG = {
 var CHARACTERS_PER_STEP2 = 64;
 var Renderer = class {
   /** `whole` holds all the strings that are rendered with this row. */
-  constructor(row, context, whole) {
+  constructor(row, context, whole, missingKey = context.missingKey) {
     this.row = row;
     this.context = context;
     this.whole = whole;
+    this.missingKey = missingKey;
   }
   row;
   context;
   whole;
+  missingKey;
   errors = [];
+  /** The strings that depend on something unknown, by the node that they became. */
+  unknownTexts = /* @__PURE__ */ new Map();
   data = lazy(() => dataOf2(withEffectsOf(this.whole, this.row, this.context)));
   node(node) {
-    if (this.row.params.size === 0 && !this.row.open) return node;
+    if (isEmptyRow(this.row) || this.context.prunedFields.has(node)) return node;
     if (node.kind === "scalar") return node.text.includes("{{") ? this.scalar(node) : node;
     if (node.kind === "unknown" || !hasTemplate(node)) return node;
     spend(this.context, node.kind === "map" ? node.fields.size : node.items.length);
@@ -32786,6 +33080,23 @@ var Renderer = class {
     spend(this.context, 1 + ("text" in result2 ? result2.text : template).length / CHARACTERS_PER_STEP2);
     return result2;
   }
+  /** `condition` is what each unknown condition is taken to be. Undefined if the template fails even so. */
+  sketch(template, condition) {
+    const { context, missingKey } = this;
+    spend(context, 1 + template.length / CHARACTERS_PER_STEP2);
+    if (!context.usesGoTemplate) {
+      const text = template.replace(/\{\{(.*?)\}\}/g, (action, key) => {
+        const value = getParameter(this.row, key.trim());
+        if (value instanceof Opaque) return UNKNOWN_MARK;
+        return typeof value === "string" ? value : action;
+      });
+      return { text, hasGuessedCondition: false };
+    }
+    const guess = { condition, wasUsed: false };
+    const onSpent = (steps) => spend(context, steps);
+    const result2 = renderTemplate(template, this.dataFor(template), { missingKey, onSpent, guess });
+    return result2.status === "ok" ? { text: result2.text, hasGuessedCondition: guess.wasUsed } : void 0;
+  }
   mapping(node) {
     const fields = /* @__PURE__ */ new Map();
     for (const [key, value] of node.fields) {
@@ -32797,18 +33108,22 @@ var Renderer = class {
   /** It points at the list element or file that holds the value, or else at the template. */
   scalar(node) {
     const result2 = this.text(node.text, node);
-    if ("why" in result2) return newUnknown(node, result2.why);
+    if ("why" in result2) {
+      const unknown = newUnknown(node, result2.why);
+      if (result2.why !== FAILED && result2.why.reason !== "limit") this.unknownTexts.set(unknown, node);
+      return unknown;
+    }
     const { text } = result2;
     const origin = traceAction(node.text, text, this.row.writtenIn);
     const written = origin?.kind === "scalar" ? origin : node;
     const { file, start, end, keyStart, keyEnd, style } = written;
-    const assumption = node.assumption ?? written.assumption ?? this.row.assumption;
+    const assumption = gravestOf(node.assumption, written.assumption, this.row.assumption);
     return { kind: "scalar", file, start, end, keyStart, keyEnd, value: text, text, style, assumption };
   }
   execute(template, at2) {
     const { context } = this;
     const result2 = renderTemplate(template, this.dataFor(template), {
-      missingKey: context.missingKey,
+      missingKey: this.missingKey,
       withoutFunctions: this.absentFunctions(template),
       onSpent: (steps) => spend(context, steps)
     });
@@ -32853,116 +33168,177 @@ var Renderer = class {
     return why ? { why } : { text: text + template.slice(from) };
   }
 };
-function lineWithin(at2, template, offset) {
-  if (!template.includes("\n")) return at2;
-  const lineStart = template.lastIndexOf("\n", offset) + 1;
-  const line = (template.slice(lineStart).split("\n", 1)[0] ?? "").trim();
-  const earlier = line ? template.slice(0, lineStart).split(line).length - 1 : -1;
-  const pieces = textOf(at2).split(line, earlier + 2);
-  if (!line || pieces.length < earlier + 2) return at2;
-  const start = at2.start + pieces.slice(0, -1).join(line).length;
-  return { file: at2.file, start, end: start + line.length };
-}
 
-// src/argocd/appset/template-faults.ts
-var QUOTES2 = {
-  parse: "failed to parse template",
-  execute: "failed to execute go template",
-  braces: "invalid template"
+// src/argocd/appset/decode.ts
+var TYPE_NAMES2 = /* @__PURE__ */ new Map([
+  ["string", "a string"],
+  ["boolean", "true or false"],
+  ["integer", "an integer"],
+  ["array", "a list"],
+  ["object", "a mapping"]
+]);
+function hasType2(node, type2) {
+  if (node.kind !== "scalar") return type2 === (node.kind === "list" ? "array" : "object");
+  return type2 === "integer" ? Number.isInteger(node.value) : typeof node.value === type2;
+}
+var isOtherToolsValue = (node) => expressionAt(node) !== void 0 || isText(node) && hasPlaceholder(node.value) && !hasLeftover(node.value);
+var Decoder = class {
+  /** `isInEveryRelease` tells the fields whose type is checked. A release that lacks a field ignores it. */
+  constructor(isInEveryRelease3) {
+    this.isInEveryRelease = isInEveryRelease3;
+  }
+  isInEveryRelease;
+  wrongTypes = [];
+  /** Values under a key such as `Path`. Go sorts it before `path` and reads that last, so `path` wins if it is there too. */
+  outranked = /* @__PURE__ */ new Set();
+  /** The node with its keys spelt as the schema does. A null field is kept, since in a patch it deletes. */
+  decode(node, schema2, name, isChecked = true) {
+    if (node.kind === "unknown" || isNull(node)) return node;
+    const valueType = /^map of (.*)/.exec(schema2.type)?.[1];
+    const type2 = valueType ? "object" : schema2.type;
+    if (!TYPE_NAMES2.has(type2)) return node;
+    if (!hasType2(node, type2)) {
+      if (isChecked && !isOtherToolsValue(node)) this.refuse(node, type2, name);
+      return node;
+    }
+    if (node.kind === "scalar") return node;
+    if (node.kind === "list") {
+      const entry = schema2.fields?.get("[]") ?? { type: "any" };
+      const decodeItem = (item) => isNull(item) ? zeroValue(item, entry) : this.decode(item, entry, `an entry of ${name}`, isChecked);
+      return newSequence(node, node.items.map(decodeItem));
+    }
+    if (!valueType) return this.struct(node, schema2, isChecked);
+    const decodeEntry = ([key, value]) => [
+      key,
+      isDirective(key) ? value : this.decode(value, { type: valueType }, key, isChecked)
+    ];
+    return newMapping(node, new Map([...node.fields].map(decodeEntry)));
+  }
+  struct(node, { fields = /* @__PURE__ */ new Map() }, isChecked) {
+    const decoded = /* @__PURE__ */ new Map();
+    for (const [key, value] of node.fields) {
+      const name = fields.has(key) ? key : [...fields.keys()].find((one) => one.toLowerCase() === key.toLowerCase());
+      const field = name === void 0 ? void 0 : fields.get(name);
+      if (name === void 0 || !field) {
+        decoded.set(key, value);
+        continue;
+      }
+      if (name !== key && isNull(value)) continue;
+      const result2 = this.decode(value, field, name, isChecked && this.isInEveryRelease(field));
+      if (key < name) for (const part of walk(result2)) this.outranked.add(part);
+      decoded.set(name, result2);
+    }
+    return newMapping(node, decoded);
+  }
+  refuse(at2, type2, name) {
+    const message2 = `${name} must be ${TYPE_NAMES2.get(type2)}, but is ${describeType(at2)}`;
+    const advice = type2 === "string" && at2.kind === "scalar" ? `Quote it: "${at2.text}". ` : "";
+    this.wrongTypes.push({ at: at2, message: message2, advice });
+  }
 };
-var NOT_IN_ARGO = ["include", "tpl", "required", "lookup", "toToml", "env", "expandenv", "getHostByName"];
-var MOST_KEYS_SHOWN = 12;
-function parametersHelp(row, wanted, sigil) {
-  if (row.writtenIn.some(({ file }) => file.origin.kind === "foreign")) return "";
-  const keys = [...flatten(row.params).keys()];
-  if (keys.length === 0) return "The row has no parameters.";
-  const guess = nearest(wanted, keys);
-  const shown2 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
-  return `${didYouMean(guess && sigil + guess)}The row has: ${shown2}.`;
-}
-var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
-function adviceFor2(message2, row) {
-  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
-  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
-  if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
-  const name = /function "(\w+)" not defined/.exec(message2)?.[1];
-  if (!name) return "";
-  if (/^slugify|Yaml/.test(name)) return "This version of Argo CD does not have it. ";
-  return NOT_IN_ARGO.includes(name) ? `An ApplicationSet cannot use ${name}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
-}
-function renderFault({ at: at2, message: message2, phase }, row) {
-  const dependsOnRow = phase === "execute" || phase === "patch";
-  return {
-    kind: "template",
-    at: at2,
-    message: phase === "patch" ? message2 : `the template fails: ${message2}`,
-    help: phase === "patch" ? "Check its indentation. Argo CD then generates no app from this ApplicationSet." : `${adviceFor2(message2, row)}Argo CD would report: ${QUOTES2[phase]}`,
-    related: dependsOnRow ? whereIs(row) : void 0,
-    unverified: dependsOnRow ? row.assumption : void 0
-  };
-}
-function stopOnRenderError({ errors }, row, context) {
-  for (const error of errors) stopIfCertain(context, renderFault(error, row));
-}
-var LEFTOVER = /<no value>|\{\{.*\}\}/;
-var DESTINATION_KEYS = ["server", "name", "namespace"];
-var SOURCE_KEYS = ["repoURL", "targetRevision", "path", "chart"];
-function leftoversIn(app) {
-  const found = [];
-  const check = (node) => {
-    if (isText(node) && LEFTOVER.test(node.value)) found.push(node);
-  };
-  const spec = get(app, "spec");
-  check(get(app, "metadata", "name"));
-  for (const label of getFields(app, "metadata", "labels").values()) check(label);
-  check(get(spec, "project"));
-  for (const key of DESTINATION_KEYS) check(get(spec, "destination", key));
-  const sources = getItems(spec, "sources");
-  for (const source of sources.length > 0 ? sources : [get(spec, "source")]) {
-    for (const key of SOURCE_KEYS) check(get(source, key));
-    check(get(source, "plugin", "name"));
-    if (!isTrue(source, "helm", "ignoreMissingValueFiles")) getItems(source, "helm", "valueFiles").forEach(check);
-  }
-  return found;
-}
-function leftoverFault(at2, row, { usesGoTemplate }) {
-  const fault = { kind: "template", at: at2, related: whereIs(row), unverified: row.assumption };
-  const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
-  if (!placeholder) {
-    const known = flatten(row.params);
-    const named = [...textOf(at2).matchAll(/[{\s(]\.([\w.]+)/g)].map(([, key2 = ""]) => key2);
-    const wanted = named.find((key2) => !known.has(key2)) ?? "";
-    const message3 = `${wanted ? `the parameter .${wanted}` : "a parameter"} is missing, so this renders as "${at2.value}"`;
-    return { ...fault, message: message3, help: parametersHelp(row, wanted, ".") };
-  }
-  const key = placeholder.slice(2, -2).trim();
-  const isGoSyntax = !usesGoTemplate && /^[.$-]|[|( ]/.test(key);
-  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true". ' : "";
-  const message2 = `${placeholder} is not replaced, and stays in the Application`;
-  return { ...fault, message: message2, help: advice + parametersHelp(row, isGoSyntax ? "" : key, "") };
+var isDirective = (key) => /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/.test(key);
+function zeroValue(at2, { type: type2 }) {
+  if (type2 === "string") return newText(at2, "");
+  return type2 === "object" ? newMapping(at2, /* @__PURE__ */ new Map()) : at2;
 }
 
-// src/argocd/appset/template-patch.ts
-function applyTemplatePatch(app, patch, renderer, row) {
-  const result2 = renderer.text(patch.value, patch);
-  if ("why" in result2) return { node: hideMentioned(app, patch, result2.why), isPartial: true };
-  const isLiteral2 = result2.text === patch.value;
-  const { documents } = isLiteral2 ? parseEmbedded(patch) : parseYaml({ ...patch.file, text: result2.text });
-  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
-  if (document2 && document2.shape !== "map") {
-    const message2 = `templatePatch does not render to a YAML mapping${document2.problem ? `: ${document2.problem.message}` : ""}`;
-    const isLimit = document2.problem?.kind === "limit";
-    if (!isLimit) renderer.errors.push({ at: patch, message: message2, phase: "patch" });
-    return { node: hideMentioned(app, patch, isLimit ? { reason: "limit", message: message2 } : FAILED), isPartial: true };
-  }
-  const parsed2 = document2?.node();
-  const traced = parsed2 && !isLiteral2 ? traceRendered(parsed2, { template: patch, data: row.writtenIn, assumption: () => row.assumption }) : parsed2;
-  const node = mergePatch(app, traced) ?? app;
-  const project = get(app, "spec", "project");
-  return { node: project ? setIn(node, ["spec", "project"], project) : node, isPartial: false };
+// src/argocd/appset/decode-patch.ts
+var FIRST_RELEASE = parseArgoVersion(FEATURES.templatePatch.since);
+var objectOf2 = (fields) => ({
+  type: "object",
+  fields: new Map(Object.entries(fields))
+});
+var applicationSchema = lazy(
+  () => objectOf2({
+    metadata: objectOf2({
+      name: { type: "string" },
+      namespace: { type: "string" },
+      labels: { type: "map of string" },
+      annotations: { type: "map of string" },
+      finalizers: { ...objectOf2({ "[]": { type: "string" } }), type: "array" }
+    }),
+    spec: schemaOf("Application")
+  })
+);
+var isInEveryRelease = ({ since, until }) => !until && (!since || isAtLeast(FIRST_RELEASE, since));
+function decodePatch(patch) {
+  const decoder = new Decoder(isInEveryRelease);
+  const node = decoder.decode(patch, applicationSchema(), "the patch");
+  const errors = decoder.wrongTypes.map(
+    ({ at: at2, message: message2, advice }) => ({
+      at: at2,
+      message: `in templatePatch, ${message2}`,
+      phase: "patch",
+      help: `${advice}Argo CD would report: invalid templatePatch`
+    })
+  );
+  return { node, errors, outranked: decoder.outranked };
 }
+
+// src/argocd/appset/strategic-merge.ts
+var FINALIZERS = ".metadata.finalizers";
+var VALUES_OBJECT = ".spec.source.helm.valuesObject";
+function patchApplication(base, patch, merge2, path = "") {
+  const { errors, outranked } = merge2;
+  const isSet2 = base && (base.kind !== "scalar" || Boolean(base.value));
+  if (isSet2 && patch.kind !== "map" && outranked.has(patch)) return base;
+  if (patch.kind === "list") return path === FINALIZERS ? union(base, patch) : withoutDirectives(patch);
+  if (patch.kind !== "map") return patch;
+  const directive = get(patch, "$patch");
+  if (getRaw(directive) === "delete") return newMapping(patch, /* @__PURE__ */ new Map());
+  if (base?.kind === "unknown" && !directive) return base;
+  if (directive && getRaw(directive) !== "replace" && base?.kind === "map") {
+    const message2 = `templatePatch cannot use "$patch: ${getRaw(directive)}"`;
+    const help = "Use replace or delete, or leave it out to merge. Argo CD would report: unknown patch type";
+    errors.push({ at: directive, message: message2, phase: "patch", help });
+  }
+  const original = base?.kind === "map" && !directive ? base : void 0;
+  const fields = retainedFields(original, patch);
+  for (const [key, value] of patch.fields) {
+    if (isDirective(key)) continue;
+    const old = fields.get(key);
+    const needsSchema = old?.kind === value.kind && (value.kind === "map" || value.kind === "list");
+    if (path === VALUES_OBJECT && needsSchema) errors.push(unmergeable(key, value));
+    if (isNull(value)) fields.delete(key);
+    else fields.set(key, patchApplication(old, value, merge2, `${path}.${key}`));
+  }
+  const merged = newMapping(original ?? patch, fields);
+  return path === ".metadata" ? withoutDeletedFinalizers(merged, patch) : merged;
+}
+function retainedFields(original, patch) {
+  const fields = [...original?.fields ?? []];
+  if (!get(patch, "$retainKeys")) return new Map(fields);
+  const retained = new Set(getTexts(patch, "$retainKeys").map(({ value }) => value));
+  return new Map(fields.filter(([key]) => retained.has(key)));
+}
+function unmergeable(key, value) {
+  return {
+    at: keyOf(value),
+    message: `templatePatch cannot merge "${key}" into the template's valuesObject, which has it too`,
+    phase: "patch",
+    help: "Set it in only one of them. Argo CD would report: unable to find api field in struct RawExtension"
+  };
+}
+function union(base, patch) {
+  const added = new Set(getItems(patch).map((item) => getRaw(item)));
+  return newSequence(patch, [...getItems(patch), ...getItems(base).filter((item) => !added.has(getRaw(item)))]);
+}
+function withoutDeletedFinalizers(metadata, patch) {
+  const deleted = new Set(getTexts(patch, "$deleteFromPrimitiveList/finalizers").map(({ value }) => value));
+  const finalizers = get(metadata, "finalizers");
+  if (deleted.size === 0 || finalizers?.kind !== "list") return metadata;
+  const kept = finalizers.items.filter((item) => !deleted.has(getRaw(item)));
+  return withField(metadata, "finalizers", newSequence(finalizers, kept));
+}
+function withoutDirectives(list2) {
+  const isEntry = (item) => item.kind !== "map" || !item.fields.has("$patch");
+  return newSequence(list2, getItems(list2).filter(isEntry));
+}
+
+// src/argocd/appset/unrendered-patch.ts
 var PATCHABLE = [
   "metadata.name",
+  "metadata.labels",
   "spec.sources",
   "spec.sourceHydrator",
   "spec.destination",
@@ -32971,34 +33347,111 @@ var PATCHABLE = [
   )
 ].map((path) => path.split("."));
 function hideMentioned(app, patch, why) {
-  const mentions2 = (key) => new RegExp(`\\b${key}"?:`).test(patch.value);
+  const mentions2 = (key) => new RegExp(`\\b${key}"?:`, "i").test(patch.value);
   const isPrintedWhole = (key) => new RegExp(`\\b${key}:\\s*\\{\\{[^}]*to(Yaml|Json)`).test(patch.value);
+  const hasDirective = /\$(patch|retainKeys)\b/.test(patch.value);
   const whole = [["spec"], ["spec", "source"]].filter((path) => isPrintedWhole(path.at(-1) ?? ""));
+  if (hasDirective && mentions2("source")) whole.push(["spec", "source"]);
   const paths = mentions2("spec") || mentions2("metadata") ? [...PATCHABLE.filter((path) => path.every(mentions2)), ...whole] : [["spec"]];
   return paths.reduce((node, path) => setIn(node, path, newUnknown(patch, why)), app);
 }
 
+// src/argocd/appset/template-patch.ts
+var STOPS_SET = "Argo CD then generates no app from this ApplicationSet.";
+function applyTemplatePatch(app, patch, renderer, row, context) {
+  const unapplied = (why) => ({ node: hideMentioned(app, patch, why), isPartial: true });
+  const failed = (errors2) => {
+    renderer.errors.push(...errors2);
+    return unapplied(FAILED);
+  };
+  const result2 = renderer.text(patch.value, patch);
+  if ("why" in result2) {
+    const isUnfinished = result2.why === FAILED || result2.why.reason === "limit";
+    const broken = isUnfinished ? void 0 : brokenYamlIn(patch, renderer);
+    return broken?.isCertain ? failed([noMapping(patch, broken.message, context)]) : unapplied(result2.why);
+  }
+  const isLiteral3 = result2.text === patch.value;
+  const { documents } = isLiteral3 ? parseEmbedded(patch) : parseYaml({ ...patch.file, text: result2.text });
+  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
+  if (document2?.problem?.kind === "limit") return unapplied({ reason: "limit", message: document2.problem.message });
+  if (document2 && document2.shape !== "map") return failed([noMapping(patch, document2.problem?.message, context)]);
+  if (result2.text.trimStart().startsWith("{") && !isJson2(result2.text)) return failed([noJson(patch)]);
+  const parsed2 = document2?.node();
+  if (!parsed2) return { node: app, isPartial: false };
+  const rendering = { template: patch, data: row.writtenIn, assumption: () => row.assumption };
+  const { node, errors, outranked } = decodePatch(isLiteral3 ? parsed2 : traceRendered(parsed2, rendering));
+  const merged = patchApplication(app, node, { errors, outranked });
+  if (errors.length > 0) return failed(errors);
+  const loss = lossOf(app, merged);
+  if (loss && row.assumption && !isLiteral3) return failed([deletion(patch, loss)]);
+  return { node: withRequiredFields(merged, app, patch), isPartial: false };
+}
+function noMapping(patch, problem, { usesGoTemplate }) {
+  const isGoSyntax = !usesGoTemplate && /\{\{-?\s*([.$]|(if|range|with|end)\b)/.test(patch.value);
+  const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true".' : "Check its indentation.";
+  const message2 = `templatePatch does not render to a YAML mapping${problem ? `: ${problem}` : ""}`;
+  return { at: patch, message: message2, phase: "patch", help: `${advice} ${STOPS_SET}` };
+}
+function noJson(patch) {
+  const message2 = 'templatePatch starts with "{", so it is read as JSON, which it is not';
+  const help = "Write it as JSON, or as YAML without the outer braces. Argo CD would report: invalid templatePatch";
+  return { at: patch, message: message2, phase: "patch", help };
+}
+function deletion(patch, field) {
+  const help = "A key with no value deletes that field. Put the key inside the condition that gives it a value.";
+  return { at: patch, message: `templatePatch deletes the Application's ${field}`, phase: "patch", help };
+}
+function lossOf(app, merged) {
+  const [before, after] = [get(app, "spec"), get(merged, "spec")];
+  if (sourceKeysOf(before).length > 0 && sourceKeysOf(after).length === 0) return "source";
+  return get(before, "destination") && !get(after, "destination") ? "destination" : void 0;
+}
+function isJson2(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+function withRequiredFields(merged, app, patch) {
+  const [before, after] = [get(app, "spec"), get(merged, "spec")];
+  if (before?.kind !== "map" || after?.kind === "unknown") return merged;
+  const fields = new Map(getFields(after));
+  const project = get(before, "project");
+  if (project) fields.set("project", project);
+  const loss = lossOf(app, merged);
+  if (loss === "destination") fields.set("destination", compose(patch, {}));
+  return setIn(merged, ["spec"], newMapping(after && loss !== "source" ? after : patch, fields));
+}
+
 // src/argocd/appset/apps.ts
+var UNSEEN_MODE = {
+  reason: "transformer",
+  message: "this is only a part of the ApplicationSet, and the rest may set goTemplate"
+};
 function renderApps(set3, template, rows, context) {
-  const patch = getText(set3.spec, "templatePatch");
+  const patch = context.may("templatePatch") ? getText(set3.spec, "templatePatch") : void 0;
   const troubles = /* @__PURE__ */ new Map();
-  const note = (at2, row, stopsSet, describe4) => {
-    const trouble = cached(troubles, `${at2.file.path} ${at2.start}`, () => ({
-      fault: describe4(),
-      stopsSet,
-      rows: /* @__PURE__ */ new Set()
-    }));
-    if (trouble.fault.unverified && !row.assumption) Object.assign(trouble, { fault: describe4(), stopsSet });
+  const note = (at2, row, stopsSet, describe5) => {
+    const told = () => ({ fault: describe5(), stopsSet, row });
+    const trouble = cached(troubles, `${at2.file.path} ${at2.start}`, () => ({ ...told(), rows: /* @__PURE__ */ new Set() }));
+    if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
     trouble.rows.add(row);
   };
   const apps = rows.map((row) => {
     const renderer = new Renderer(row, context, template);
     const rendered = renderer.node(template);
-    const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row) : { node: rendered, isPartial: false };
+    const unpatched = { node: rendered, isPartial: false };
+    const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row, context) : unpatched;
     for (const error of renderer.errors) note(error.at, row, true, () => renderFault(error, row));
+    const brokenValues = [...brokenValuesIn(patched.node, renderer, row, context)];
+    for (const { fault } of brokenValues) note(fault.at, row, false, () => fault);
     const leftovers = renderer.errors.length > 0 ? [] : leftoversIn(patched.node);
-    for (const at2 of leftovers) note(at2, row, false, () => leftoverFault(withoutAssumptionOf(row, at2), row, context));
-    const node = row.assumption && leftovers.length > 0 ? hide3(patched.node, leftovers, row.assumption) : patched.node;
+    for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context));
+    const hidden = new Map(brokenValues.map(({ values }) => [values, FAILED]));
+    if (row.assumption) for (const { at: at2 } of leftovers) hidden.set(at2, asGuess(row.assumption));
+    const node = hidden.size > 0 ? hide3(patched.node, hidden) : patched.node;
     const [metadata, spec] = [get(node, "metadata"), get(node, "spec")];
     return {
       kind: "Application",
@@ -33015,18 +33468,29 @@ function renderApps(set3, template, rows, context) {
     };
   });
   let isStopped = false;
-  for (const { fault, stopsSet, rows: failing } of troubles.values()) {
-    const unverified4 = otherToolsPlaceholder(fault, set3) ?? (failing.size === rows.length ? void 0 : fault.unverified);
-    context.faults.push({ ...fault, unverified: unverified4 });
+  const isModeUnseen = set3.isPartial && !get(set3.spec, "goTemplate");
+  for (const trouble of troubles.values()) {
+    const { fault, stopsSet } = trouble;
+    const ofRows = holdsForAnyRow(trouble, rows) ? void 0 : fault.unverified;
+    const unverified4 = otherToolsPlaceholder(fault, set3) ?? (isModeUnseen ? UNSEEN_MODE : ofRows);
+    context.faults.push({ ...fault, at: withoutAssumption(fault.at, trouble.row.assumption), unverified: unverified4 });
     isStopped ||= stopsSet && !unverified4;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
-var withoutAssumptionOf = (row, node) => node.assumption === row.assumption ? { ...node, assumption: void 0 } : node;
-function hide3(node, leftovers, why) {
-  if (leftovers.includes(node)) return newUnknown(node, why);
-  const inner = (child) => hide3(child, leftovers, why);
+function doubtOf(why) {
+  if (!why) return 0;
+  return onlyAssumesRow(why) ? 1 : 2;
+}
+function holdsForAnyRow({ fault, row, rows: failing }, rows) {
+  const isFromGenerator = ({ assumption }) => !assumption || onlyAssumesRow(assumption) || assumption.reason === "cluster" || assumption.reason === "generator";
+  return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
+}
+function hide3(node, hidden) {
+  const why = hidden.get(node);
+  if (why) return newUnknown(node, why);
+  const inner = (child) => hide3(child, hidden);
   if (node.kind === "list") return newSequence(node, node.items.map(inner));
   if (node.kind !== "map") return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
@@ -33035,6 +33499,82 @@ function otherToolsPlaceholder({ at: at2 }, { name, namespace }) {
   const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
   return isTemplateFile || isHelms ? unfilledPlaceholder(unquote(textOf(at2))) : void 0;
+}
+
+// src/argocd/appset/duplicates.ts
+var QUOTE2 = "Argo CD would report: contains applications with duplicate name";
+var TELL_APART = "Put a parameter into the name that tells the rows apart";
+function duplicateNames(all, context) {
+  const known = all.filter(({ row }) => !row.isAlternative && (!row.assumption || onlyAssumesRow(row.assumption)));
+  const identities2 = /* @__PURE__ */ new Map();
+  const byName2 = groupBy(known, (named) => keyOf2(named, identities2, context));
+  byName2.delete(void 0);
+  return [...byName2.values()].map(faultOf2).filter(isPresent);
+}
+function faultOf2(alike) {
+  const sure = alike.filter(({ row }) => !row.assumption);
+  const [first, second] = sure.length > 1 ? sure : alike;
+  if (!first?.name) return void 0;
+  const shown2 = isText(first.name) ? first.name.value : unquote(textOf(first.name));
+  if (!second?.name) {
+    if (!first.row.standsForMany || !isText(first.name)) return void 0;
+    const message2 = `a second row would generate an Application named "${shown2}" too`;
+    const help = `${TELL_APART}. ${QUOTE2}`;
+    return { kind: "duplicate", at: first.name, message: message2, help, unverified: first.row.assumption };
+  }
+  const isOneLine = haveSameStart(first.name, second.name);
+  return {
+    kind: "duplicate",
+    at: second.name,
+    message: `two rows generate an Application named "${shown2}"`,
+    help: `${isOneLine ? TELL_APART : "Rename one"}. ${QUOTE2}`,
+    related: isOneLine ? void 0 : { at: first.name, message: "the first of them" },
+    unverified: second.row.assumption ?? first.row.assumption
+  };
+}
+var UNTRACEABLE = /\$|[\s({]\.[\s)|}-]|\b(rand|uuid|now|gen|shuffle)/;
+function keyOf2(named, identities2, { usesGoTemplate }) {
+  const { name, row, template } = named;
+  if (name?.kind !== "unknown") return isText(name) && name.value ? `=${name.value}` : void 0;
+  const written = getText(template, "metadata", "name");
+  if (!written || !haveSameStart(written, name) || UNTRACEABLE.test(written.value)) return void 0;
+  const actions = [...written.value.matchAll(/\{\{(.*?)\}\}/gs)].map(([, action = ""]) => action.trim());
+  const keys = usesGoTemplate ? actions.flatMap((action) => action.match(/(?<=\.)\w[\w.]*/g) ?? []) : actions;
+  const values = keys.map((key) => usesGoTemplate ? nestedParameter(row, key) : flatParameter(row, key));
+  if (!values.some((value) => value instanceof Opaque || value === OPEN2)) return void 0;
+  const identityOf3 = (unknown) => `#${cached(identities2, unknown, () => identities2.size)}`;
+  const format = (value) => value instanceof Opaque ? identityOf3(value) : `=${String(value)}`;
+  const parts = values.map((value) => value === OPEN2 ? identityOf3(row.open) : formatWith(value, format));
+  return [`?${written.value}`, ...parts].join("\0");
+}
+var OPEN2 = /* @__PURE__ */ Symbol("open");
+function flatParameter(row, key) {
+  return row.params.get(key) ?? (getParameter(row, key) ? OPEN2 : null);
+}
+function nestedParameter(row, path) {
+  const [first = "", ...rest] = path.split(".");
+  let value = flatParameter(row, first);
+  for (const key of rest) if (value instanceof Map) value = value.get(key) ?? null;
+  return value;
+}
+
+// src/argocd/appset/api-rows.ts
+var CALLS_AN_API = ["scmProvider", "clusterDecisionResource", "pullRequest", "plugin"];
+var PARAMETERS = /* @__PURE__ */ new Map([
+  [
+    "pullRequest",
+    "number title author branch branch_slug target_branch target_branch_slug head_sha head_short_sha head_short_sha_7"
+  ],
+  ["scmProvider", "organization repository repository_id url branch branchNormalized sha short_sha short_sha_7 labels"]
+]);
+function apiRow(kind, { usesGoTemplate }) {
+  const why = { reason: "generator", message: `it comes from a ${kind} generator` };
+  const standsForMany = kind !== "plugin";
+  const keys = PARAMETERS.get(kind)?.split(" ");
+  if (!keys) return { ...openRow(why), standsForMany };
+  if (kind === "pullRequest" && usesGoTemplate) keys.push("labels");
+  const params = new Map(keys.map((key) => [key, new Opaque(why)]));
+  return { params, writtenIn: [], assumption: mayNotExist(why), standsForMany };
 }
 
 // src/argocd/appset/selector.ts
@@ -33083,20 +33623,30 @@ function checkLabelSelector(selector, noun, context) {
     refuse3(get(expression, "values") ?? operator, message2, `Argo CD would report: ${quote2}`);
   }
 }
-function filterRows(rows, selector) {
+function filterRows(rows, selector, context) {
   const unclear = whyUnknown(selector);
-  if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? unclear }));
+  if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? mayNotExist(unclear) }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
-    const flat = { params: flatten(row.params), open: row.open };
-    let { assumption } = row;
+    const isBlind = context.usesGoTemplate && !context.may("selectorsSeeValues");
+    const flat = { params: flatten(isBlind ? withoutStringMaps(row.params) : row.params), open: row.open };
+    let { assumption, standsForMany } = row;
     for (const requirement of requirements) {
       const value = getParameter(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);
-      if (value instanceof Opaque) assumption ??= value.why;
-      else if (!meets(requirement, typeof value === "string" ? value : void 0)) return [];
+      if (value instanceof Opaque) {
+        assumption ??= mayNotExist(value.why);
+        standsForMany = false;
+      } else if (!meets(requirement, typeof value === "string" ? value : void 0)) return [];
     }
-    return [{ ...row, assumption }];
+    return [{ ...row, assumption, standsForMany }];
   });
+}
+function withoutStringMaps(params) {
+  const kept = /* @__PURE__ */ new Map();
+  for (const [key, value] of params) {
+    if (!(value instanceof StringMap)) kept.set(key, value instanceof Map ? withoutStringMaps(value) : value);
+  }
+  return kept;
 }
 function unknownAbove(flat, key) {
   for (let dot = key.indexOf("."); dot >= 0; dot = key.indexOf(".", dot + 1)) {
@@ -33116,14 +33666,15 @@ function clusterRows(generator, context) {
   const chosen = known.filter(
     ({ labels }) => requirements.every((requirement) => meets(requirement, labels[requirement.key]))
   );
-  if (whyUnknown(selector) || chosen.length === 0 && !isComplete) return [unknownCluster(context)];
+  if (whyUnknown(selector) || chosen.length === 0 && !isComplete)
+    return [{ ...unknownCluster(context), standsForMany: requirements.length === 0 && !whyUnknown(selector) }];
   const rows = chosen.map((cluster) => rowOf(cluster, isComplete, context));
   const listsItself = requirements.length === 0 && !known.some(({ server }) => server === IN_CLUSTER.server);
   return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context), assumption: UNKNOWN2 }] : rows;
 }
 function flatListOf(rows) {
   const why = rows.find((row) => row.assumption)?.assumption;
-  const clusters = why ? new Opaque(why) : rows.map(({ params }) => params);
+  const clusters = why ? new Opaque(asGuess(why)) : rows.map(({ params }) => params);
   return { params: /* @__PURE__ */ new Map([["clusters", clusters]]), writtenIn: [] };
 }
 var UNSTATED = { reason: "cluster", message: "the config file does not say this of the cluster" };
@@ -33148,7 +33699,7 @@ function rowOf(cluster, isConfigured, { usesGoTemplate, may }) {
 function unknownCluster({ usesGoTemplate }) {
   const keys = ["name", "nameNormalized", "server", "project", ...usesGoTemplate ? ["metadata"] : []];
   const params = new Map(keys.map((key) => [key, new Opaque(UNKNOWN2)]));
-  return { params, writtenIn: [], open: { prefix: "metadata.", why: UNKNOWN2 }, assumption: UNKNOWN2 };
+  return { params, writtenIn: [], open: { prefix: "metadata.", why: UNKNOWN2 }, assumption: mayNotExist(UNKNOWN2) };
 }
 
 // src/argocd/appset/git-rows.ts
@@ -33218,6 +33769,84 @@ function pathParams(directory, names2, prefix, { usesGoTemplate }) {
   ]);
 }
 
+// src/argocd/appset/git-search.ts
+var DIRECTORY = memoize(({ path }) => compileGlob(path.value, "match"));
+var PATHSPEC2 = memoize(({ path }) => compileGlob(path.value, "pathspec"));
+var DOUBLESTAR2 = memoize(
+  ({ path }) => compileGlob(joinPath("", path.value.replace(/^\/+/, "")), "doublestar")
+);
+var OLD_GLOBBING = mayNotExist({
+  reason: "generator",
+  message: 'a "*" matches across folders only while the new file globbing is off'
+});
+function selects(patterns, syntax) {
+  const includes2 = patterns.filter(({ excludes: excludes2 }) => !excludes2).map(syntax);
+  const excludes = patterns.filter((pattern) => pattern.excludes).map(syntax);
+  return (path) => includes2.some((matches3) => matches3(path)) && !excludes.some((matches3) => matches3(path));
+}
+function searchDirectories(tree, patterns, context) {
+  const isListed = (path) => !/(^|\/)\./.test(path) || context.isSwitchedOn(HIDDEN_DIRECTORIES);
+  return {
+    tree,
+    byDirectory: true,
+    patterns,
+    paths: tree.directories.filter(selects(patterns, DIRECTORY)).filter(isListed),
+    matches: (pattern) => tree.directories.filter(DIRECTORY(pattern)).some(isListed),
+    assumptionFor: () => void 0
+  };
+}
+function searchFiles(tree, patterns, context) {
+  const isNew = context.isSwitchedOn(NEW_GLOBBING);
+  const syntax = isNew ? DOUBLESTAR2 : PATHSPEC2;
+  const paths = tree.files.filter(selects(patterns, syntax));
+  const underNewGlobbing = lazy(() => new Set(paths.filter(selects(patterns, DOUBLESTAR2))));
+  const assumptionFor = (path) => {
+    const isDisputed = !isNew && underNewGlobbing().size > 0 && !underNewGlobbing().has(path);
+    return isDisputed && context.may("newFileGlobbing") && !context.showsSettings() ? OLD_GLOBBING : void 0;
+  };
+  return { tree, byDirectory: false, patterns, paths, matches: (one) => tree.files.some(syntax(one)), assumptionFor };
+}
+
+// src/argocd/appset/no-match.ts
+var SILENT = "Argo CD reports no error for this";
+function noteMatches(search2, label, why, context) {
+  const { patterns, paths } = search2;
+  const note = (pattern, isMatched) => {
+    const { file, start } = pattern.path;
+    const entry = cached(context.matched, `${file.path} ${start}`, () => ({ fault: void 0, isMatched }));
+    entry.isMatched ||= isMatched;
+    if (!entry.isMatched) entry.fault ??= { ...unmatched(pattern, search2, label), unverified: why };
+  };
+  const includes2 = patterns.filter(({ excludes }) => !excludes);
+  const first = includes2[0] ?? patterns[0];
+  for (const pattern of patterns) {
+    const matchesByItself = isLiteral2(pattern) ? search2.matches(pattern) : true;
+    const speaksForAll = pattern === first && paths.length === 0;
+    note(pattern, matchesByItself && !speaksForAll);
+  }
+}
+var isLiteral2 = ({ path }) => !/[*?[{\\]/.test(path.value);
+function unmatched(pattern, { tree, byDirectory }, label) {
+  const { path: at2, excludes } = pattern;
+  const tidy = at2.value.replace(/^\.?\/+|\/+$/g, "");
+  const advice = tidy === at2.value ? adviceFor3(tidy, tree, byDirectory) : didYouMean(tidy);
+  const outcome = excludes ? "and excludes nothing" : "and deletes the apps that the generator made before";
+  const isAbsent = isLiteral2(pattern) && !advice && tree.lookup(tidy).kind === "missing";
+  return {
+    kind: "unmatched",
+    at: at2,
+    message: `"${at2.value}" matches no ${byDirectory ? "folder" : "file"} at ${label}`,
+    help: `${advice}${SILENT}, ${outcome}.`,
+    missingPath: isAbsent ? { tree, path: tidy, wants: byDirectory ? "directory" : "file" } : void 0
+  };
+}
+function adviceFor3(pattern, tree, byDirectory) {
+  if (!byDirectory) return "";
+  if (pattern.includes("**")) return 'Here "**" matches one level only. ';
+  const isHidden = /(^|\/)\./.test(pattern) && tree.kind(pattern) === "directory";
+  return isHidden ? "Folders that start with a dot need reposerver.include.hidden.directories. " : "";
+}
+
 // src/argocd/appset/git.ts
 var PATHS_PER_STEP = 64;
 async function gitRows(git, context) {
@@ -33226,7 +33855,7 @@ async function gitRows(git, context) {
     return [openRow(why)];
   };
   const [repoURL, revisionNode] = [fieldOf(git, "repoURL"), fieldOf(git, "revision")];
-  const unknown = unknownIn(get(git, "directories")) ?? unknownIn(get(git, "files"));
+  const unknown = ["directories", "files"].map((key) => unknownIn(unlessPlaceholder(get(git, key)))).find(Boolean);
   if (unknown) return unverified4(unknown, unknown.why);
   const byDirectory = getItems(git, "directories").length > 0;
   const patterns = [];
@@ -33247,8 +33876,8 @@ async function gitRows(git, context) {
   if (revision.kind === "missing") {
     const name = getRaw(revisionNode);
     const help = `${didYouMean(nearest(name, revision.refs))}Argo CD would report: unable to resolve '${name}' to a commit SHA`;
-    const message3 = `"${name}" is not a revision of ${getRaw(repoURL)}`;
-    stopIfCertain(context, { kind: "revision", at: revisionNode ?? git, message: message3, help, unverified: assumption });
+    const message2 = `"${name}" is not a revision of ${getRaw(repoURL)}`;
+    stopIfCertain(context, { kind: "revision", at: revisionNode ?? git, message: message2, help, unverified: assumption });
     return [];
   }
   if (revision.kind !== "found")
@@ -33265,57 +33894,63 @@ async function gitRows(git, context) {
       message: "a generator does not look into submodules here"
     });
   spend(context, patterns.length * (byDirectory ? tree.directories : tree.files).length / PATHS_PER_STEP);
-  const paths = byDirectory ? matchDirectories(tree, patterns, context) : matchFiles(tree, patterns, context);
-  const message2 = `"${first.path.value}" matches no ${byDirectory ? "folder" : "file"} at ${label}`;
-  const fault = {
-    kind: "unmatched",
-    at: first.path,
-    message: message2,
-    help: noMatchHelp(first.path.value, byDirectory),
-    unverified: assumption
-  };
-  const position2 = `${first.path.file.path} ${first.path.start}`;
-  cached(context.matched, position2, () => ({ fault, isMatched: false })).isMatched ||= paths.length > 0;
+  const search2 = (byDirectory ? searchDirectories : searchFiles)(tree, patterns, context);
+  noteMatches(search2, label, assumption, context);
   const prefix = getString(git, "pathParamPrefix");
-  const rows = byDirectory ? paths.map((path) => directoryRow(path, prefix, context)) : (await Promise.all(paths.map((path) => fileRows(tree, path, first.path, prefix, context)))).flat();
-  return assumption ? rows.map((row) => ({ ...row, assumption })) : rows;
+  if (byDirectory) return search2.paths.map((path) => ({ ...directoryRow(path, prefix, context), assumption }));
+  const rowsOfFile = async (path) => {
+    const ofFile = gravestOf(assumption, search2.assumptionFor(path));
+    const rows = await fileRows(tree, path, { ...first.path, assumption: ofFile }, prefix, context);
+    return ofFile ? rows.map((row) => ({ ...row, assumption: ofFile })) : rows;
+  };
+  return (await Promise.all(search2.paths.map(rowsOfFile))).flat();
 }
 function startsInSubmodule(tree, pattern) {
   const folder = dirName(pattern.split(/[*?[{]/, 1)[0] ?? "");
   return folder !== "" && tree.lookup(folder).kind === "submodule";
 }
-function noMatchHelp(pattern, byDirectory) {
-  const tidy = pattern.replace(/^\.?\/+|\/+$/g, "");
-  const depthHint = byDirectory && pattern.includes("**") ? 'Here "**" matches one level only. ' : "";
-  const advice = tidy === pattern ? depthHint : didYouMean(tidy);
-  return `${advice}Argo CD reports no error for this, and deletes the apps that the generator made before.`;
+
+// src/argocd/appset/stored-element.ts
+function unlessFilledIn(node) {
+  const isPlaceholder = isText(node) && hasPlaceholder(node.value) && !hasLeftover(node.value);
+  const expression = isPlaceholder ? node.value : expressionAt(node);
+  return expression ? newUnknown(node, unfilledPlaceholder(expression)) : node;
 }
-function select2(candidates3, patterns, compile4) {
-  const matchers = (excludes2) => patterns.filter((pattern) => pattern.excludes === excludes2).map(({ path }) => compile4(path.value));
-  const [includes2, excludes] = [matchers(false), matchers(true)];
-  return candidates3.filter(
-    (path) => includes2.some((matches3) => matches3(path)) && !excludes.some((matches3) => matches3(path))
+function asStored(element, isRendered, context) {
+  if (![...walk(element)].some((part) => isNull(part) || expressionAt(part))) return element;
+  if (isRendered) return withoutNulls2(element);
+  if (context.usesGoTemplate) return context.missingKey === "error" ? element : withoutNulls2(element);
+  return withoutNulls2(
+    element,
+    (key, at2) => context.faults.push({
+      kind: "invalid",
+      at: at2,
+      message: `"${key}" is empty, but without goTemplate a list element holds only strings`,
+      help: 'Write "", or remove the key. A client-side apply may drop it. Where it is stored, Argo CD would report: error parsing value as string',
+      isUncertain: true
+    })
   );
 }
-function matchDirectories(tree, patterns, context) {
-  const matched = select2(tree.directories, patterns, (pattern) => compileGlob(pattern, "match"));
-  return matched.filter(
-    (path) => !/(^|\/)\./.test(path) || context.isSwitchedOn("reposerver.include.hidden.directories")
-  );
-}
-function matchFiles(tree, patterns, context) {
-  const isNew = context.isSwitchedOn("applicationsetcontroller.enable.new.git.file.globbing");
-  return select2(
-    tree.files,
-    patterns,
-    (pattern) => isNew ? compileGlob(joinPath("", pattern.replace(/^\/+/, "")), "doublestar") : compileGlob(pattern, "pathspec")
-  );
+function withoutNulls2(node, onNull) {
+  const inner = (child) => withoutNulls2(child, onNull);
+  if (node.kind === "list") return newSequence(node, node.items.map(inner));
+  if (node.kind !== "map") return node;
+  const fields = /* @__PURE__ */ new Map();
+  for (const [key, value] of node.fields) {
+    const stored = value.kind === "list" || isNull(value) ? unlessFilledIn(value) : value;
+    if (isNull(stored)) onNull?.(key, stored);
+    else fields.set(key, inner(stored));
+  }
+  return newMapping(node, fields);
 }
 
 // src/argocd/appset/list.ts
-function listRows(list2, context) {
-  const elements = get(list2, "elements");
-  const rows = elements?.kind === "unknown" ? [openRow(elements.why)] : getItems(elements).map((element) => rowOf2(element, context, !context.usesGoTemplate));
+function listRows(list2, isRendered, context) {
+  const written = get(list2, "elements");
+  const elements = written && unlessFilledIn(written);
+  const rows = elements?.kind === "unknown" ? [openRow(elements.why)] : getItems(elements).map(
+    (element) => rowOf2(asStored(element, isRendered, context), context, !context.usesGoTemplate)
+  );
   const text = get(list2, "elementsYaml");
   if (text?.kind === "unknown") return [...rows, openRow(text.why)];
   if (!isText(text)) return rows;
@@ -33336,15 +33971,10 @@ function listRows(list2, context) {
     });
     return rows;
   }
-  return [
-    ...rows,
-    ...getItems(document2?.node()).map((element) => ({
-      ...rowOf2(element, context, false),
-      assumption: text.assumption
-    }))
-  ];
+  return [...rows, ...getItems(document2?.node()).map((element) => rowOf2(element, context, false))];
 }
-function rowOf2(element, context, isFlat) {
+function rowOf2(written, context, isFlat) {
+  const element = unlessFilledIn(written);
   if (element.kind === "unknown") return openRow(element.why);
   if (element.kind === "scalar" && element.value === null) return { params: /* @__PURE__ */ new Map(), writtenIn: [] };
   if (element.kind !== "map") {
@@ -33356,7 +33986,8 @@ function rowOf2(element, context, isFlat) {
       help
     });
   }
-  if (!isFlat) return { params: toValue(element), writtenIn: [element] };
+  const assumption = assumptionOf(element);
+  if (!isFlat) return { params: toValue(element), writtenIn: [element], assumption };
   const params = /* @__PURE__ */ new Map();
   const add = (key, node) => {
     if (!isText(node) && node.kind !== "unknown") {
@@ -33380,7 +34011,7 @@ function rowOf2(element, context, isFlat) {
       stop(context, { kind: "invalid", at: node, message: message2, help });
     }
   }
-  return { params, writtenIn: [element] };
+  return { params, writtenIn: [element], assumption };
 }
 
 // src/argocd/appset/matrix.ts
@@ -33417,15 +34048,17 @@ function mapFields(node, change2) {
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, change2(key, value)])));
 }
 function renderChild(child, renderer, isNested) {
-  const renderField = (key, value) => {
-    if (key === "values" || key === "template") return value;
+  const renderField = (kind, key, value) => {
+    const isCombinator = kind === "matrix" || kind === "merge";
+    if (key === "values" || key === "template" && isCombinator) return value;
     if (key !== "generators" || value.kind !== "list") return renderer.node(value);
     const children = value.items.map((item) => renderChild(item, renderer, true));
     return newSequence(value, children);
   };
   return mapFields(child, (kind, generator) => {
-    if (kind === "selector") return isNested ? renderer.node(generator) : generator;
-    return mapFields(generator, renderField);
+    if (kind !== "selector") return mapFields(generator, (key, value) => renderField(kind, key, value));
+    const selector = renderer.node(generator);
+    return isNested ? selector : generator;
   });
 }
 function asStrings(row) {
@@ -33447,7 +34080,7 @@ function clashOf(left, right, at2) {
       at: at2,
       message: `both children of the matrix set "${key}"`,
       help: `${advice}. Argo CD would report: found duplicate key ${key} with different value`,
-      unverified: unknown[0]?.why ?? left.assumption ?? right.assumption
+      unverified: unknown[0]?.why ?? gravestOf(left.assumption, right.assumption)
     };
     if (!fault.unverified) return fault;
     possible ??= fault;
@@ -33457,7 +34090,7 @@ function clashOf(left, right, at2) {
 
 // src/argocd/appset/merge.ts
 function mergeRows(merge2, children, context) {
-  const written = get(merge2, "mergeKeys");
+  const written = unlessPlaceholder(get(merge2, "mergeKeys"));
   const unknown = unknownIn(written);
   if (unknown) return [openRow(unknown.why)];
   const keys = getTexts(written).map(({ value }) => value);
@@ -33490,7 +34123,10 @@ function indexRows(all, keys, at2, context) {
   for (const row of all) {
     const identity = identityOf(row, keys);
     const earlier = identity === void 0 ? void 0 : identified.get(identity);
-    if (earlier && !earlier.assumption && !row.assumption) stop(context, repeatedKey(row, keys, at2, context));
+    if (earlier && !earlier.isAlternative && !row.isAlternative) {
+      const unverified4 = gravestOf(earlier.assumption, row.assumption);
+      stopIfCertain(context, { ...repeatedKey(row, keys, at2, context), unverified: unverified4 });
+    }
     if (identity === void 0) unidentified.push(row);
     else if (!earlier || earlier.assumption) identified.set(identity, row);
   }
@@ -33522,27 +34158,112 @@ function overwrite(outcomes, overrides, keys) {
       continue;
     }
     const possible = identity === void 0 ? overrides.all : match ? [match] : overrides.unidentified;
+    if (possible.length === 0) {
+      kept.push(row);
+      continue;
+    }
     const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
     const blank2 = possible.find(({ params }) => params.size === 0);
-    kept.push({ ...blank2 ? combine(row, blank2) : row, assumption });
+    const guess = assumption && asGuess(assumption);
+    kept.push({ ...blank2 ? combine(row, blank2) : row, assumption: guess, isAlternative: true });
     if (index2 > 0 && index2 < outcomes.length - 1) continue;
     for (const other of possible) {
       const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
-      if (other !== blank2) branches.push({ ...combine(row, { ...other, params }), assumption });
+      if (other === blank2) continue;
+      branches.push({ ...combine(row, { ...other, params }), assumption: guess, isAlternative: true });
     }
   }
   return [...kept, ...branches];
 }
 var isUnknownKey = (key, value, keys) => value instanceof Opaque && keys.includes(key);
 
+// src/argocd/appset/nested.ts
+var generatorSchema = lazy(() => schemaOf("ApplicationSet").fields.get("generators")?.fields.get("[]"));
+var isInEveryRelease2 = ({ since, until }) => !since && !until;
+function decodeNested(kind, generator, context) {
+  const fields = [...generatorSchema()?.fields.get(kind)?.fields ?? []].filter(([name]) => name !== "template");
+  const decoder = new Decoder(isInEveryRelease2);
+  const decoded = decoder.decode(generator, { type: "object", fields: new Map(fields) }, kind);
+  const [wrong] = decoder.wrongTypes;
+  if (!wrong) return decoded;
+  const help = `${wrong.advice}Argo CD would report: json: cannot unmarshal`;
+  return stop(context, { kind: "invalid", at: wrong.at, message: wrong.message, help });
+}
+
+// src/argocd/appset/values.ts
+var FIRST_PASSES = [
+  "matrixResolvesValues",
+  "matrixSkipsValues",
+  "matrixRendersValues"
+];
+var BY_VERSION = {
+  reason: "template-function",
+  message: "the releases of Argo CD render this value of a matrix's second child differently; set argocd-version"
+};
+var ONE_ROW_AT_A_TIME = "A value is rendered with one child's row at a time, and before Argo CD 3.4 the first child's must have every key. Combine the parameters in the set's template. ";
+var MISSING_KEY = /map has no entry for key|can't evaluate field/;
+function withValues(row, scope, context) {
+  const { values } = scope;
+  if (values?.kind === "unknown") return { ...row, open: { prefix: "", why: values.why } };
+  if (values?.kind !== "map" || values.fields.size === 0) return row;
+  const rendered = new StringMap();
+  for (const [key, node] of values.fields) {
+    const outcomes = firstPassesFor(node, scope, context).map((pass) => render3(node, pass, row, scope, context));
+    const { value, fault } = bestOf(outcomes);
+    if (fault) stopIfCertain(context, fault);
+    rendered.set(context.usesGoTemplate ? key : `values.${key}`, value);
+  }
+  const changed = withEffectsOf(values, row, context);
+  const added = context.usesGoTemplate ? /* @__PURE__ */ new Map([["values", rendered]]) : rendered;
+  return {
+    ...changed,
+    params: new Map([...changed.params, ...added]),
+    writtenIn: [...row.writtenIn, values],
+    assumption: gravestOf(row.assumption, assumptionOf(values))
+  };
+}
+function firstPassesFor(node, { outers }, { may }) {
+  const possible = outers.length > 0 && getRaw(node).includes("{{") ? FIRST_PASSES.filter(may) : [];
+  return possible.length > 0 ? possible : ["matrixSkipsValues"];
+}
+function render3(node, pass, own, scope, context) {
+  if (node.kind === "unknown") return { value: new Opaque(node.why) };
+  const outers = pass === "matrixSkipsValues" ? [] : scope.outers.filter((row) => !isEmptyRow(row));
+  let text = getRaw(node);
+  for (const row of scope.seesOwnRow ? [...outers, own] : outers) {
+    const isTentative = pass === "matrixResolvesValues" && row !== own;
+    const renderer = new Renderer(row, context, scope.values ?? node, isTentative ? "error" : context.missingKey);
+    const result2 = renderer.text(text, node);
+    const [error] = renderer.errors;
+    const lacksKey = error !== void 0 && MISSING_KEY.test(error.message);
+    if (isTentative && lacksKey) continue;
+    if ("text" in result2) {
+      text = result2.text;
+      continue;
+    }
+    const fault = error && renderFault(error, row);
+    const advice = lacksKey && scope.outers.length > 0 ? ONE_ROW_AT_A_TIME : "";
+    return { value: new Opaque(result2.why), fault: fault && { ...fault, help: advice + fault.help } };
+  }
+  return { value: text };
+}
+function bestOf(outcomes) {
+  const rendered = outcomes.filter(({ fault }) => !fault);
+  const [first, ...others] = rendered.filter(({ value }) => value instanceof Opaque || !isGarbled(value));
+  if (!first) return rendered[0] ?? outcomes[0];
+  const isAgreed = first.value instanceof Opaque || others.every(({ value }) => value === first.value);
+  return isAgreed ? first : { value: new Opaque(BY_VERSION) };
+}
+var isGarbled = (text) => hasLeftover(text) || text.includes("<nil>");
+
 // src/argocd/appset/generators.ts
-var CALLS_AN_API = ["scmProvider", "clusterDecisionResource", "pullRequest", "plugin"];
 var KINDS = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
 var NO_PARAMETERS = "child generator generated no parameters";
 var STEPS_PER_ROW = 20;
-async function runGenerator(entry, context, position2 = { depth: 0 }) {
-  if (entry.kind === "unknown") return [{ rows: [openRow(entry.why)], template: void 0 }];
-  const kinds = [...getFields(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
+async function runGenerator(entry, context, position2 = { depth: 0, outers: [] }) {
+  const unknown = unlessPlaceholder(entry);
+  if (unknown?.kind === "unknown") return [{ rows: [openRow(unknown.why)], template: void 0 }];
+  const kinds = kindsIn(entry, position2);
   if (position2.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, "selector");
   const isIgnored2 = written && position2.depth > 1 && !context.optsInToNestedSelectors && context.may("nestedSelectorsNeedOptIn");
@@ -33557,9 +34278,14 @@ async function runGenerator(entry, context, position2 = { depth: 0 }) {
       context,
       rows.reduce((steps, { params }) => steps + STEPS_PER_ROW + params.size, STEPS_PER_ROW)
     );
-    results.push({ rows: selector ? filterRows(rows, selector) : rows, template: get(generator, "template") });
+    results.push({ rows: selector ? filterRows(rows, selector, context) : rows, template: get(generator, "template") });
   }
   return results;
+}
+function kindsIn(entry, { depth }) {
+  const kinds = [...getFields(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
+  const terminal = kinds.filter((kind) => kind !== "matrix" && kind !== "merge");
+  return depth > 1 && terminal.length > 0 ? terminal : kinds;
 }
 function refuse2(context, at2, message2, quote2, advice = "") {
   return stop(context, { kind: "invalid", at: at2, message: message2, help: `${advice}Argo CD would report: ${quote2}` });
@@ -33577,13 +34303,15 @@ function checkChild(entry, kinds, context) {
 }
 async function rowsOf(kind, generator, context, position2) {
   if (generator.kind === "unknown") return [openRow(generator.why)];
-  const withOwnValues = (rows) => rows.map((row) => withValues(row, get(generator, "values"), context, position2.outer));
+  const { outers, depth } = position2;
+  const scope = { values: get(generator, "values"), outers, seesOwnRow: kind !== "clusterDecisionResource" };
+  const withOwnValues = (rows) => rows.map((row) => withValues(row, scope, context));
   switch (kind) {
     case "list":
-      return listRows(generator, context);
+      return listRows(generator, !outers.every(isEmptyRow), context);
     case "matrix":
     case "merge":
-      return combinedRows(kind, generator, context, position2);
+      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context) : generator, context, position2);
     case "git":
       return withOwnValues(await gitRows(generator, context));
     case "clusters": {
@@ -33591,27 +34319,11 @@ async function rowsOf(kind, generator, context, position2) {
       return isTrue(generator, "flatList") ? [flatListOf(rows)] : rows;
     }
     default:
-      return withOwnValues([openRow({ reason: "generator", message: `it comes from a ${kind} generator` })]);
+      return withOwnValues([apiRow(kind, context)]);
   }
 }
-function withValues(row, values, context, outer) {
-  if (values?.kind === "unknown") return { ...row, open: { prefix: "", why: values.why } };
-  if (values?.kind !== "map" || values.fields.size === 0) return row;
-  const visible = outer ? combine(row, outer) : row;
-  const renderer = new Renderer(visible, context, values);
-  const rendered = new StringMap();
-  for (const [key, node] of values.fields) {
-    const result2 = node.kind === "unknown" ? node : renderer.text(node.kind === "scalar" ? node.text : "", node);
-    const value = "text" in result2 ? result2.text : new Opaque(result2.why);
-    rendered.set(context.usesGoTemplate ? key : `values.${key}`, value);
-  }
-  stopOnRenderError(renderer, visible, context);
-  const changed = withEffectsOf(values, row, context);
-  const added = context.usesGoTemplate ? /* @__PURE__ */ new Map([["values", rendered]]) : rendered;
-  return { ...changed, params: new Map([...changed.params, ...added]), writtenIn: [...row.writtenIn, values] };
-}
-async function combinedRows(kind, generator, context, { depth, outer }) {
-  const list2 = get(generator, "generators");
+async function combinedRows(kind, generator, context, { depth, outers }) {
+  const list2 = unlessPlaceholder(get(generator, "generators"));
   if (list2?.kind === "unknown") return [openRow(list2.why)];
   if (depth > 1)
     refuse2(context, generator, `a ${kind} is nested two levels deep, and only one is allowed`, NO_PARAMETERS);
@@ -33620,8 +34332,8 @@ async function combinedRows(kind, generator, context, { depth, outer }) {
   if (!first || !second)
     refuse2(context, list2 ?? generator, `a ${kind} needs two child generators`, "found less than two generators");
   const rowsOfChild = async (child, left) => {
-    const around = left && outer ? combine(left, outer) : left ?? outer;
-    return (await runGenerator(child, context, { depth: depth + 1, outer: around })).flatMap(({ rows }) => rows);
+    const around = left ? [...outers, left] : outers;
+    return (await runGenerator(child, context, { depth: depth + 1, outers: around })).flatMap(({ rows }) => rows);
   };
   if (kind === "merge") {
     const rows = [];
@@ -33637,7 +34349,7 @@ async function combinedRows(kind, generator, context, { depth, outer }) {
 }
 
 // src/argocd/appset/expand.ts
-var MISSING_KEY = /* @__PURE__ */ new Map([
+var MISSING_KEY2 = /* @__PURE__ */ new Map([
   ["missingkey=default", "default"],
   ["missingkey=invalid", "default"],
   ["missingkey=zero", "zero"],
@@ -33646,12 +34358,14 @@ var MISSING_KEY = /* @__PURE__ */ new Map([
 async function expand2(set3, generatorContext) {
   const { spec } = set3;
   const usesGoTemplate = isTrue(spec, "goTemplate");
-  const options = usesGoTemplate ? getTexts(spec, "goTemplateOptions") : [];
+  const readsOptions = usesGoTemplate && get(spec, "goTemplateOptions") && generatorContext.may("goTemplateOptions");
+  const options = readsOptions ? getTexts(spec, "goTemplateOptions") : [];
   const context = {
     ...generatorContext,
     usesGoTemplate,
-    missingKey: MISSING_KEY.get(options.at(-1)?.value ?? "") ?? "default",
+    missingKey: MISSING_KEY2.get(options.at(-1)?.value ?? "") ?? "default",
     optsInToNestedSelectors: isTrue(spec, "applyNestedSelectors"),
+    prunedFields: new Set(mismatchesOf(set3, ANY_3X).flatMap(({ kind, node }) => kind === "unknown" ? [node] : [])),
     at: set3.at,
     steps: 0,
     faults: [],
@@ -33669,15 +34383,16 @@ async function expand2(set3, generatorContext) {
     readsForeignFiles: readsForeignFiles(set3, context.trees)
   });
   try {
-    const wrong = options.find(({ value }) => !MISSING_KEY.has(value));
+    const wrong = options.find(({ value }) => !MISSING_KEY2.has(value) && !hasPlaceholder(value));
     if (wrong) {
-      const guess = nearest(wrong.value, [...MISSING_KEY.keys()]) ?? "missingkey=error";
+      const guess = nearest(wrong.value, [...MISSING_KEY2.keys()]) ?? "missingkey=error";
       const help = `Did you mean "${guess}"? The controller would panic with: unrecognized option`;
       stop(context, { kind: "invalid", at: wrong, message: `"${wrong.value}" is not an option of Go templates`, help });
     }
-    const apps = await appsOf(set3, context);
-    const unmatched2 = [...context.matched.values()].filter(({ isMatched }) => !isMatched).map(({ fault }) => fault);
-    return expansionOf(apps, [...context.faults, ...unmatched2, ...duplicateNames(apps)], false);
+    const generated = await generate(set3, context);
+    const apps = generated.map(({ app }) => app);
+    const unmatched3 = [...context.matched.values()].flatMap(({ fault, isMatched }) => !isMatched && fault || []);
+    return expansionOf(apps, [...context.faults, ...unmatched3, ...duplicateNames(generated, context)], false);
   } catch (error) {
     if (!(error instanceof SetStopped)) throw error;
     return expansionOf([], context.faults, true);
@@ -33687,23 +34402,26 @@ function readsForeignFiles({ spec }, trees) {
   const readsForeignTree = [...trees].some(({ origin }) => origin.kind === "foreign");
   return readsForeignTree && [...walk(get(spec, "generators"))].some((node) => get(node, "git", "files"));
 }
-async function appsOf(set3, context) {
+async function generate(set3, context) {
   for (const key of ["goTemplate", "templatePatch"]) {
-    const setting = get(set3.spec, key);
+    const written = get(set3.spec, key);
+    const setting = key === "goTemplate" ? unlessPlaceholder(written) : written;
     if (setting?.kind !== "unknown") continue;
     context.unverified.push({ at: setting, why: setting.why });
     throw new SetStopped();
   }
   const generators = get(set3.spec, "generators");
-  const apps = [];
+  const generated = [];
   for (const entry of generators?.kind === "unknown" ? [generators] : getItems(generators)) {
     for (const { rows, template: own } of await runGenerator(entry, context)) {
-      checkRowCount(context, entry, apps.length + rows.length);
+      checkRowCount(context, entry, generated.length + rows.length);
       const template = fillIn(own, get(set3.spec, "template"));
-      for (const app of template ? renderApps(set3, template, rows, context) : []) apps.push(app);
+      if (!template) continue;
+      for (const [index2, app] of renderApps(set3, template, rows, context).entries())
+        generated.push({ app, name: app.name, row: rows[index2], template });
     }
   }
-  return apps;
+  return generated;
 }
 function fillIn(own, common3) {
   const isEmpty = !own || own.kind === "scalar" && !own.value || own.kind === "list" && own.items.length === 0;
@@ -33712,18 +34430,6 @@ function fillIn(own, common3) {
   const fields = new Map(common3.fields);
   for (const [key, value] of own.fields) fields.set(key, fillIn(value, fields.get(key)) ?? value);
   return newMapping(common3, fields);
-}
-function duplicateNames(apps) {
-  const names2 = apps.flatMap(({ name, assumption }) => isText(name) && name.value && !assumption ? [name] : []);
-  return [...groupBy(names2, (name) => getRaw(name))].flatMap(([name, [first, second]]) => {
-    if (!first || !second) return [];
-    const isOneLine = haveSameStart(first, second);
-    const advice = isOneLine ? "Put a parameter into the name that tells the rows apart" : "Rename one";
-    const message2 = `two rows generate an Application named "${name}"`;
-    const help = `${advice}. Argo CD would report: contains applications with duplicate name`;
-    const related = isOneLine ? void 0 : { at: first, message: "the first of them" };
-    return [{ kind: "duplicate", at: second, message: message2, help, related }];
-  });
 }
 
 // src/load/find-apps.ts
@@ -33776,6 +34482,7 @@ function generatorContextFor(set3, appliedTogether, tools) {
     locate: (repoURL, revision) => locator.locate(repoURL, revision),
     may: assumedFacts.may,
     isSwitchedOn: assumedFacts.isSwitchedOn,
+    showsSettings: assumedFacts.showsSettings,
     clusters: () => ({
       known: configuredClusters ?? clustersSeenBy(set3, appliedTogether, assumedFacts),
       isComplete: configuredClusters !== void 0
@@ -34863,10 +35570,10 @@ function neighbours(tree, folder, wanted) {
     sortedFolders(tree),
     folder,
     () => SORT_KEYS.map(
-      (keyOf3) => names2.map((name) => ({ key: keyOf3(name), name })).sort((a2, b4) => a2.key < b4.key ? -1 : 1)
+      (keyOf4) => names2.map((name) => ({ key: keyOf4(name), name })).sort((a2, b4) => a2.key < b4.key ? -1 : 1)
     )
   );
-  return SORT_KEYS.flatMap((keyOf3, index2) => namesAround(orders[index2] ?? [], keyOf3(wanted)));
+  return SORT_KEYS.flatMap((keyOf4, index2) => namesAround(orders[index2] ?? [], keyOf4(wanted)));
 }
 function namesAround(sorted, key) {
   let low = 0;
@@ -35035,7 +35742,7 @@ var LIKENESSES = [
   ["sources"],
   []
 ];
-function keyOf2(app, traits) {
+function keyOf3(app, traits) {
   const values = traitsOf(app);
   return `${app.label}
 ${traits.map((trait) => values[trait]).join("\n")}`;
@@ -35046,15 +35753,15 @@ function matchApps(head, base) {
   for (const traits of LIKENESSES) {
     const unpairedHead = head.filter((app) => !onBase.has(app));
     if (unpairedHead.length === 0) break;
-    const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf2(app, traits));
+    const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf3(app, traits));
     for (const app of unpairedHead) {
-      const match = candidates3.get(keyOf2(app, traits))?.pop();
+      const match = candidates3.get(keyOf3(app, traits))?.pop();
       if (!match) continue;
       onBase.set(app, match);
       unpairedBase.delete(match);
     }
   }
-  return memoize((app) => keyOf2(onBase.get(app) ?? app, ALL2));
+  return memoize((app) => keyOf3(onBase.get(app) ?? app, ALL2));
 }
 function appsOnlyIn(side, other, appIdOf) {
   const applied = ({ model }) => model.apps.filter((app) => !unappliedApps(model).has(app));
@@ -35209,7 +35916,7 @@ function keyed(matches3, matchKey) {
   });
 }
 var notFullyMatched = (matches3) => matches3.filter(({ matched }) => matched !== "all");
-var unmatched = (matches3) => matches3.filter(({ matched }) => matched === "none");
+var unmatched2 = (matches3) => matches3.filter(({ matched }) => matched === "none");
 function pairByApp(head, base, matchKey) {
   const pool = new Pool();
   for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(base), matchKey).reverse()) {
@@ -35227,10 +35934,10 @@ ${app.appId}`, rankOf(finding));
   }
 }
 function pairWhole(head, base, matchKey) {
-  const waiting = unmatched(head).filter(({ finding }) => !breaksApps(finding));
+  const waiting = unmatched2(head).filter(({ finding }) => !breaksApps(finding));
   if (waiting.length === 0) return;
   const pool = new Pool();
-  for (const [key, match] of keyed(unmatched(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
+  for (const [key, match] of keyed(unmatched2(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
   for (const [key, match] of keyed(waiting, matchKey)) {
     const onBase = pool.take(key, rankOf(match.finding));
     if (!onBase) continue;
@@ -35247,7 +35954,7 @@ function fixedOf(base, added, appsInHead) {
 ${appId}`);
   }
   const fixed2 = [];
-  for (const [key, { finding, unmatchedApps }] of keyed(unmatched(base), inSameFile)) {
+  for (const [key, { finding, unmatchedApps }] of keyed(unmatched2(base), inSameFile)) {
     const fixesAnApp = [...unmatchedApps].some(
       ({ appId }) => appsInHead.has(appId) && !stillBroken.has(`${key}
 ${appId}`)
@@ -35352,14 +36059,14 @@ async function findRenames(before, after) {
     if (isSameThing(from, to3)) proven.add(from.path);
   };
   for (let tail = MAX_TAIL; tail >= 0; tail--) {
-    const keyOf4 = ({ digest, segments }) => [digest, ...tail ? segments.slice(-tail) : []].join("/");
-    const groups = groupBy([...come].reverse(), keyOf4);
-    for (const from of gone) if (tail > 0 || from.bytes.length > 0) pair(from, groups.get(keyOf4(from))?.pop());
+    const keyOf5 = ({ digest, segments }) => [digest, ...tail ? segments.slice(-tail) : []].join("/");
+    const groups = groupBy([...come].reverse(), keyOf5);
+    for (const from of gone) if (tail > 0 || from.bytes.length > 0) pair(from, groups.get(keyOf5(from))?.pop());
   }
-  const keyOf3 = gone.size * come.size <= MAX_PAIRS ? () => "" : ({ path }) => baseName(path);
-  const targets = groupBy(come, keyOf3);
+  const keyOf4 = gone.size * come.size <= MAX_PAIRS ? () => "" : ({ path }) => baseName(path);
+  const targets = groupBy(come, keyOf4);
   let budget = MAX_PAIRS;
-  for (const [key, sources] of groupBy(gone, keyOf3)) {
+  for (const [key, sources] of groupBy(gone, keyOf4)) {
     const group = targets.get(key) ?? [];
     if (sources.length * group.length > budget) continue;
     budget -= sources.length * group.length;
@@ -35386,12 +36093,12 @@ function renameOf(path, model, { base, renames }) {
   byDestination.delete(void 0);
   const [likeliest2] = [...byDestination].sort(([, a2], [, b4]) => b4.length - a2.length);
   const [meant2, moved = []] = likeliest2 ?? [];
-  const deletion = { text: `this change deletes ${path}` };
-  if (!meant2 || model.checkout.kind(meant2) === void 0) return deletion;
+  const deletion2 = { text: `this change deletes ${path}` };
+  if (!meant2 || model.checkout.kind(meant2) === void 0) return deletion2;
   const isSame = (file) => renames.proven.has(file);
   const isKustomization = (file) => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
-  if (!isSameContent && pathsInUse(model).has(meant2)) return deletion;
+  if (!isSameContent && pathsInUse(model).has(meant2)) return deletion2;
   if (!isSameContent) return { text: `this change deletes ${path}, and adds the similar ${meant2}`, meant: meant2 };
   const movedTogether = byDestination.size === 1 && moved.length * 2 > files.length;
   const isNewPath = base.tree.kind(meant2) === void 0;
@@ -35620,8 +36327,8 @@ var withheldWording = ({ summary }) => ({
 });
 
 // src/report/coverage.ts
-var distinct = (items, keyOf3) => [
-  ...new Map(items.map((item) => [keyOf3(item), item])).values()
+var distinct = (items, keyOf4) => [
+  ...new Map(items.map((item) => [keyOf4(item), item])).values()
 ];
 function presentUnverified(items, model) {
   const once = distinct(items, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
@@ -35663,7 +36370,8 @@ function isResolved(source) {
   const { revision, folder } = source;
   if (revision.kind === "found" && (!folder || folder.kind === "found")) return true;
   const isAbsent = revision.kind === "missing" || revision.kind === "found" && folder?.kind !== "unverified";
-  return isAbsent && !assumptionIn(basisOf(source));
+  const assumption = assumptionIn(basisOf(source));
+  return isAbsent && (!assumption || onlyAssumesRow(assumption));
 }
 function shownValue(node, { set: set3 }, model) {
   if (!node) return "";
@@ -35787,10 +36495,10 @@ var defineRule = (rule) => rule;
 // src/rules/shared/siblings.ts
 function siblingApps(model) {
   const concerned = new Set(model.apps);
-  const appsOf2 = ({ apps }) => apps.filter((app) => concerned.has(app));
+  const appsOf = ({ apps }) => apps.filter((app) => concerned.has(app));
   const producers = producersIn(model.checkout, model);
   const directories = producers.flatMap(sourcesOfProducer).map(model.childrenOf).filter((files) => files.length > 1);
-  return [...producers.map(appsOf2), ...unique(directories).map((files) => files.flatMap(appsOf2))];
+  return [...producers.map(appsOf), ...unique(directories).map((files) => files.flatMap(appsOf))];
 }
 
 // src/rules/app/duplicate.ts
@@ -35801,7 +36509,9 @@ var appDuplicate = defineRule({
   details: "The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.",
   *check(model) {
     for (const siblings of siblingApps(model)) {
-      const named = siblings.filter(({ name, assumption, isPartial }) => isText(name) && !assumption && !isPartial);
+      const named = siblings.filter(
+        ({ name, assumption, isPartial }) => isText(name) && (!assumption || onlyAssumesRow(assumption)) && !isPartial
+      );
       for (const [first, ...others] of groupBy(
         named,
         ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`
@@ -35846,8 +36556,8 @@ function isFromPatch({ kind, name, path }, inTemplate) {
 }
 
 // src/rules/shared/sources.ts
-function sourcesBy({ sources }, keyOf3) {
-  const groups = groupBy(sources, keyOf3);
+function sourcesBy({ sources }, keyOf4) {
+  const groups = groupBy(sources, keyOf4);
   groups.delete(void 0);
   return groups;
 }
@@ -36150,14 +36860,14 @@ function* inNameUses({ name, sources }, model) {
 }
 
 // src/rules/app/invalid-spec/schema.ts
-var TYPE_NAMES2 = {
+var TYPE_NAMES3 = {
   array: "a list",
   integer: "an integer",
   string: "a string",
   boolean: "true or false",
   "int-or-string": "an integer or a string"
 };
-function adviceFor3(node, type2) {
+function adviceFor4(node, type2) {
   if (node.kind !== "scalar" || isNull(node)) return "";
   if (isText(node) && node.value.includes("{{")) return "Only strings can be templated; use templatePatch. ";
   if (type2 === "map of any" && node.style === "literal") return 'Remove the "|". ';
@@ -36167,8 +36877,8 @@ function adviceFor3(node, type2) {
 var mistyped = ({ node, name, type: type2, isCertain: isCertain2 }, outcome) => ({
   at: node,
   severity: errorIf(isCertain2),
-  message: `${name} must be ${TYPE_NAMES2[type2] ?? "a mapping"}, but is ${describeType(node)}`,
-  help: adviceFor3(node, type2) + outcome
+  message: `${name} must be ${TYPE_NAMES3[type2] ?? "a mapping"}, but is ${describeType(node)}`,
+  help: adviceFor4(node, type2) + outcome
 });
 function* againstCrd({ declaration, mismatches }) {
   const { spec, at: at2, kind, isPartial } = declaration;
@@ -36291,6 +37001,12 @@ function unlessTemplate(diagnostic) {
     unverified: { reason: "placeholder", message: `${diagnostic.message}, but the file is a ytt template` }
   };
 }
+function withPatchAdvice(diagnostic, { set: set3 }) {
+  const patch = get(set3?.spec, "templatePatch");
+  const { at: at2, help } = diagnostic;
+  if (!patch || !isNode(at2) || at2.kind !== "map" || !haveSameStart(at2, patch)) return diagnostic;
+  return { ...diagnostic, help: `In templatePatch, a key with no value deletes that field. ${help}` };
+}
 var appInvalidSpec = defineRule({
   id: "app/invalid-spec",
   severity: "error",
@@ -36319,7 +37035,8 @@ var appInvalidSpec = defineRule({
         inHydrator,
         inOverrides
       ]) {
-        for (const diagnostic of check(app, model)) yield unlessTemplate({ ...diagnostic, apps: [app] });
+        for (const diagnostic of check(app, model))
+          yield unlessTemplate({ ...withPatchAdvice(diagnostic, app), apps: [app] });
       }
     }
   }
@@ -36330,7 +37047,7 @@ var SPELLINGS = [...SYNC_OPTIONS].flatMap(([name, { values }]) => values.map((va
 var HARMLESS = /^(|Prune=true|Delete=true)$/;
 var RESOURCE_OPTIONS = /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/;
 var AS_ANNOTATION = "It works in a resource's argocd.argoproj.io/sync-options annotation. ";
-function faultOf(option, versions) {
+function faultOf3(option, versions) {
   if (HARMLESS.test(option) || hasPlaceholder(option)) return void 0;
   const [name = ""] = option.split("=");
   const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name)?.since : void 0;
@@ -36352,7 +37069,7 @@ var appSyncOption = defineRule({
   *check({ apps, versions }) {
     for (const app of apps) {
       for (const at2 of getTexts(app.spec, "syncPolicy", "syncOptions")) {
-        const fault = faultOf(at2.value, versions);
+        const fault = faultOf3(at2.value, versions);
         if (!fault) continue;
         const help = `${fault.advice}Argo CD ignores it without a word.`;
         yield { at: at2, apps: [app], groupKey: at2.value, message: fault.message, help };
@@ -36380,7 +37097,7 @@ function hintFor2(name, path, names2, kind) {
   const place2 = IN_METADATA.test(name) && path === "spec" ? "metadata" : placeFor(name, path, kind);
   return place2 ? `It belongs under ${place2}. ` : didYouMean(guess);
 }
-function describe2(mismatch, kind, versions) {
+function describe3(mismatch, kind, versions) {
   const { name, path } = mismatch;
   switch (mismatch.kind) {
     case "unknown":
@@ -36448,7 +37165,7 @@ var appUnknownField = defineRule({
   *check(model) {
     for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
       for (const mismatch of mismatches) {
-        const [message2, help = ""] = describe2(mismatch, declaration.kind, model.versions) ?? [];
+        const [message2, help = ""] = describe3(mismatch, declaration.kind, model.versions) ?? [];
         if (message2) yield { ...blame, at: keyOf(mismatch.node), groupKey: message2, message: message2, help };
       }
       const ofMetadata = blame.declaration ? inMetadataFields(declaration) : [];
@@ -36460,18 +37177,35 @@ var appUnknownField = defineRule({
 });
 
 // src/rules/shared/sets.ts
-function* setFaults({ sets }, kind) {
+var YTT = { reason: "placeholder", message: "the file is a ytt template" };
+function* setFaults(model, kind) {
+  for (const [, diagnostic] of faultsWithDiagnostics(model, kind)) yield diagnostic;
+}
+function* faultsWithDiagnostics({ sets }, kind) {
   for (const { set: set3, faults } of sets) {
     if (set3.isPartial && kind === "invalid") continue;
     for (const fault of faults.filter((one) => one.kind === kind)) {
-      const { at: at2, message: message2, help, related } = fault;
-      yield { at: at2, message: message2, help, related: [related], set: set3, unverified: explained(fault), fingerprint: getRaw(set3.name) };
+      const { help, related, missingPath } = fault;
+      const diagnostic = {
+        ...verdictOf2(fault),
+        help,
+        related: [related],
+        missingPath: missingPath && { ...missingPath, spell: (path) => path },
+        set: set3,
+        fingerprint: getRaw(set3.name)
+      };
+      yield [fault, diagnostic];
     }
   }
 }
-function explained({ message: message2, unverified: unverified4 }) {
-  if (!unverified4 || unverified4.reason === "placeholder") return unverified4;
-  return { ...unverified4, message: `${message2}, but ${unverified4.message}` };
+function verdictOf2(fault) {
+  const { at: at2, message: message2, isUncertain, kind } = fault;
+  const why = kind === "invalid" && isYttTemplate(at2.file) ? YTT : fault.unverified;
+  if (!why) return { at: at2, message: message2, severity: isUncertain ? "warning" : void 0 };
+  if (onlyAssumesRow(why))
+    return { at: withoutAssumption(at2, why), message: `${message2} (${whyRowMayNotExist(why)})`, severity: "warning" };
+  const unverified4 = why.reason === "placeholder" ? why : { ...why, message: `${message2}, but ${why.message}` };
+  return { at: at2, message: message2, unverified: unverified4 };
 }
 
 // src/rules/appset/duplicate-name.ts
@@ -36479,7 +37213,7 @@ var appsetDuplicateName = defineRule({
   id: "appset/duplicate-name",
   severity: "error",
   summary: "An ApplicationSet must not generate one name twice.",
-  details: "Argo CD creates only one of the apps, and marks the set as failing.",
+  details: "Argo CD creates only one of the apps, and marks the set as failing. It is a warning where one of the rows may not exist, and where the name is the same for every cluster, pull request or repository that a generator may find.",
   check: (model) => setFaults(model, "duplicate")
 });
 
@@ -36488,7 +37222,7 @@ var appsetInvalidSpec = defineRule({
   id: "appset/invalid-spec",
   severity: "error",
   summary: "An ApplicationSet's generators must be able to run.",
-  details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set.",
+  details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set. A key with no value in such an element is a warning, since a client-side apply may drop it.",
   dependsOnArgoVersion: true,
   check: (model) => setFaults(model, "invalid")
 });
@@ -36497,10 +37231,25 @@ var appsetInvalidSpec = defineRule({
 var appsetNoMatch = defineRule({
   id: "appset/no-match",
   severity: "warning",
-  summary: "A git generator should match something.",
+  summary: "A git generator should match something, and so should each of its entries that names one path.",
   details: "No rows is a success to Argo CD, which then deletes the apps that the generator made before. Patterns start at the root, with no slash at either end.",
   check: (model) => setFaults(model, "unmatched")
 });
+
+// src/rules/appset/needs-namespace.ts
+var NAMESPACED = /* @__PURE__ */ new Map([
+  ["", /^(ConfigMap|Secret|Service|ServiceAccount|Pod|PersistentVolumeClaim|LimitRange|ResourceQuota)$/],
+  ["apps", /^(Deployment|StatefulSet|DaemonSet|ReplicaSet)$/],
+  ["batch", /^(Job|CronJob)$/],
+  ["autoscaling", /^HorizontalPodAutoscaler$/],
+  ["policy", /^PodDisruptionBudget$/],
+  ["networking.k8s.io", /^(Ingress|NetworkPolicy)$/],
+  ["rbac.authorization.k8s.io", /^(Role|RoleBinding)$/]
+]);
+var takesAppsNamespace = ({ id: id2, isPartial }) => !isPartial && id2.namespace === "" && NAMESPACED.get(groupOf(id2))?.test(id2.kind) === true;
+var needsNamespace = ({ sources }, model) => sources.some(
+  (source) => !isRenderedByPlugin(source, model) && model.outputOf(source)?.objects.some(takesAppsNamespace)
+);
 
 // src/rules/appset/template.ts
 var placeOf = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
@@ -36508,10 +37257,15 @@ function appsByLeftover(apps) {
   const index2 = /* @__PURE__ */ new Map();
   for (const app of apps) {
     if (!app.set || app.assumption) continue;
-    for (const leftover of leftoversIn(app.node)) cached(index2, placeOf(leftover), () => []).push(app);
+    for (const { at: at2 } of leftoversIn(app.node)) cached(index2, placeOf(at2), () => []).push(app);
   }
   return index2;
 }
+var namespacePlaceOf = ({ spec }) => {
+  const namespace = get(spec, "destination", "namespace");
+  return namespace && placeOf(namespace);
+};
+var isNeededNamespace = (at2, apps, model) => apps.some((app) => namespacePlaceOf(app) === placeOf(at2) && needsNamespace(app, model));
 function asWritten(at2) {
   return isNode(at2) && isText(at2) ? withText(at2, unquote(textOf(at2))) : at2;
 }
@@ -36519,14 +37273,21 @@ var appsetTemplate = defineRule({
   id: "appset/template",
   severity: "error",
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
-  details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. A real function that is not evaluated here makes the value unverified.",
+  details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. That also breaks inline values where it starts an unquoted value. It is a warning in a field that nothing is known to read, such as the namespace of an app with only cluster-scoped objects, and in a row that may not exist. `templatePatch` must render to a patch whose values have the types of an Application. A real function that is not evaluated here makes the value unverified.",
   dependsOnArgoVersion: true,
   // A placeholder that a set is known to leave in its apps is an error, not another tool's.
   replacesUnverified: "placeholder",
-  check(model) {
-    const faults = [...setFaults(model, "template")];
-    const apps = appsByLeftover(faults.length > 0 ? model.apps : []);
-    return faults.map((fault) => ({ ...fault, at: asWritten(fault.at), apps: apps.get(placeOf(fault.at)) }));
+  *check(model) {
+    const faults = [...faultsWithDiagnostics(model, "template")];
+    if (faults.length === 0) return;
+    const withLeftover = appsByLeftover(model.apps);
+    const bySet = groupBy(model.apps, ({ set: set3 }) => set3);
+    for (const [{ at: at2, isUncertain, unverified: unverified4 }, diagnostic] of faults) {
+      const apps = withLeftover.get(placeOf(at2));
+      const failing = apps ?? bySet.get(diagnostic.set) ?? [];
+      const isNeeded = isUncertain && !unverified4 && isNeededNamespace(at2, failing, model);
+      yield { ...diagnostic, at: asWritten(diagnostic.at), apps, severity: isNeeded ? "error" : diagnostic.severity };
+    }
   }
 });
 
@@ -37080,7 +37841,7 @@ var WORDS3 = {
     "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
   ]
 };
-function adviceFor4({ path }, names2) {
+function adviceFor5({ path }, names2) {
   const misnamed = names2.find((name) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name));
   if (misnamed) return `Rename its ${misnamed} to kustomization.yaml. `;
   if (/\S - \S/.test(path)) return "The next entry is indented too far, and has become a part of this one. ";
@@ -37136,7 +37897,7 @@ var kustomizeFileMissing = defineRule({
         at: at2,
         severity: excuse ? "warning" : "error",
         message: `"${entry.path}" ${words3[0]}${excuse ? `; ${excuse}` : ""}`,
-        help: `${adviceFor4(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
+        help: `${adviceFor5(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
         missingPath: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : void 0
       };
     }
@@ -37739,7 +38500,7 @@ var pluginNoMatch = defineRule({
 });
 
 // src/rules/plugin/not-found.ts
-function adviceFor5(value, installs) {
+function adviceFor6(value, installs) {
   const definitions = installs.flatMap((install) => install.definitions).filter(({ name }) => name);
   const isOld = installs.every(({ versions }) => featureHolds(versions, "namedSidecars") === "never");
   if (isOld && definitions.some(({ name, bareName }) => value === name || value === bareName)) {
@@ -37781,7 +38542,7 @@ function* inRegistryValues({ kustomizations, sources, installs }) {
   ];
   for (const file of unique(files).map(textOfFile)) {
     for (const { 0: whole, 2: name = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
-      const { text, guess } = adviceFor5(name, installs);
+      const { text, guess } = adviceFor6(name, installs);
       if (names2.includes(name) || !guess) continue;
       const at2 = newText({ file, start: index2 + whole.length - name.length, end: index2 + whole.length }, name);
       const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
@@ -37815,7 +38576,7 @@ var pluginNotFound = defineRule({
       const isCertain2 = failsEverywhere(source, model);
       if (!isCertain2 && defined.some(({ name }) => name === value)) continue;
       const installs = model.installsOf(source.app);
-      const { text, guess, isSafe } = adviceFor5(value, installs);
+      const { text, guess, isSafe } = adviceFor6(value, installs);
       if (!guess && !uses.some(({ kind }) => kind === "not-found")) continue;
       const meant2 = defined.find(({ name }) => name === guess);
       const versions = installs.flatMap((install) => install.versions);
@@ -38153,7 +38914,7 @@ function refusalOf(source, url, model) {
   return hasGlobalProjects(model) ? void 0 : { source, url, project, tooShallow };
 }
 var MOST_NAMED = 8;
-function adviceFor6({ url, denial, tooShallow }, unlisted) {
+function adviceFor7({ url, denial, tooShallow }, unlisted) {
   if (denial) return 'A "!" rule wins over every other entry. ';
   if (tooShallow) return `The * in "${tooShallow.value}" does not cross a slash; ** does. `;
   const named = unlisted.slice(0, MOST_NAMED + 1).filter((other) => other !== url.value).slice(0, MOST_NAMED);
@@ -38182,7 +38943,7 @@ var projectSourceDenied = defineRule({
           severity: errorIf(denial !== void 0),
           groupKey: name,
           message: `the project "${name}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
-          help: adviceFor6(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
+          help: adviceFor7(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
           related: [{ at: list2, message: "the project's repositories" }]
         };
       }
@@ -38233,7 +38994,7 @@ var remoteLegacyUrl = defineRule({
 });
 
 // src/rules/remote/no-credentials.ts
-function adviceFor7(why) {
+function adviceFor8(why) {
   if (why.includes("askpass"))
     return "Mount one volume in both containers, and set ARGOCD_ASK_PASS_SOCK in both to a path inside it.";
   if (why.includes("plugin"))
@@ -38259,7 +39020,7 @@ var remoteNoCredentials = defineRule({
         sources,
         groupKey: url,
         message: `${url} is not known to be public, but ${why}`,
-        help: `${adviceFor7(why)} Argo CD would report: git fetch: exit status 128`
+        help: `${adviceFor8(why)} Argo CD would report: git fetch: exit status 128`
       };
     }
   }
@@ -38442,6 +39203,26 @@ var sourceManifestInvalid = defineRule({
   }
 });
 
+// src/rules/shared/every-row.ts
+var absentInEveryRow = memoize(({ apps }) => {
+  const bySet = groupBy(apps, ({ set: set3 }) => set3);
+  bySet.delete(void 0);
+  const absent = [...bySet.values()].flatMap(
+    (generated) => (generated[0]?.sources ?? []).flatMap((_3, index2) => {
+      const alike = generated.flatMap(({ sources }) => sources[index2] ?? []);
+      return alike.length === generated.length && alike.every(({ folder }) => folder?.kind === "absent") ? alike : [];
+    })
+  );
+  return new Set(absent);
+});
+function whereMissingForEveryRow(source, model) {
+  const { path } = source;
+  const why = isText(path) ? path.assumption : void 0;
+  const isOfGenerator = why?.reason === "cluster" || why?.reason === "generator";
+  if (!path || !isOfGenerator || !absentInEveryRow(model).has(source)) return void 0;
+  return { at: withoutAssumption(path, why), affectedSources: [source], unverified: mayNotExist(why) };
+}
+
 // src/rules/source/path-missing.ts
 function misconceptionIn2(path) {
   if (path !== path.trim()) return "It starts or ends with white space; a block scalar keeps its last line break. ";
@@ -38454,7 +39235,8 @@ var sourcePathMissing = defineRule({
   severity: "error",
   summary: "A source path must be a folder of the repository at the target revision.",
   details: "Paths are case-sensitive and relative to the root, and git has no empty folders. A missing path that git ignores is only a warning, since something else may be meant to write it.",
-  *check({ sources, ignoredPaths: ignoredPaths2, checkout }) {
+  *check(model) {
+    const { sources, ignoredPaths: ignoredPaths2, checkout } = model;
     for (const source of sources) {
       const { folder, path: at2, app } = source;
       if (!folder || folder.kind === "found" || folder.kind === "unverified" || !isText(at2)) continue;
@@ -38482,7 +39264,11 @@ var sourcePathMissing = defineRule({
         const isInSubmodule = source.revision.kind === "found" && source.revision.tree !== tree;
         const spell = (other) => (at2.value.startsWith("./") ? "./" : "") + other + (at2.value.endsWith("/") ? "/" : "");
         const missingPath = isOnlyHere || isInSubmodule ? void 0 : { tree, path, wants: "directory", spell };
-        yield { ...say2(`does not exist at ${where2}`, "app path does not exist", advice), missingPath };
+        yield {
+          ...say2(`does not exist at ${where2}`, "app path does not exist", advice),
+          missingPath,
+          ...whereMissingForEveryRow(source, model)
+        };
       }
     }
   }
@@ -38828,11 +39614,11 @@ var sourceTypeMismatch = defineRule({
 // src/rules/yaml/syntax.ts
 var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
 var AS_SETTINGS = "Argo CD would report: error converting YAML to JSON";
-var VALUES_TEMPLATE = {
+var VALUES_TEMPLATE2 = {
   reason: "placeholder",
   message: "the inline values are a template, not YAML"
 };
-function describe3({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
+function describe4({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
   const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, fingerprint: message2.replace(/\d+/g, "") };
   if (kind === "limit") return { ...diagnostic, unverified: { reason: "limit", message: message2 } };
   const isTemplate2 = mayBeTemplate && isTemplateAt(at2);
@@ -38845,7 +39631,7 @@ var notRead = (file, why) => ({
   unverified: why
 });
 var settingsProblem = (file) => readYaml(file).documents[0]?.problem;
-function problemOf({ target, role, field }) {
+function problemOf2({ target, role, field }) {
   if (role === "data") {
     const isYaml = /replacements|[vV]aluesFile|configurations/.test(field);
     return isYaml && target.kind === "file" ? settingsProblem(target.file) : void 0;
@@ -38856,8 +39642,8 @@ function problemOf({ target, role, field }) {
 function* inKustomizations(model) {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
-    for (const problem of [file?.problem, ...entries.map(problemOf)]) {
-      if (problem) yield { kustomization: use, ...describe3(problem, MALFORMED, !isBuiltByArgo(use, model)) };
+    for (const problem of [file?.problem, ...entries.map(problemOf2)]) {
+      if (problem) yield { kustomization: use, ...describe4(problem, MALFORMED, !isBuiltByArgo(use, model)) };
     }
   }
 }
@@ -38865,7 +39651,7 @@ function* inDirectories(model) {
   for (const [{ files }, sources] of plainDirectories(model)) {
     for (const { file, problem, unreadable: why } of files) {
       if (why) yield { ...notRead(file, why), sources };
-      if (problem) yield { ...describe3(problem, AS_MANIFEST, false), sources };
+      if (problem) yield { ...describe4(problem, AS_MANIFEST, false), sources };
     }
   }
 }
@@ -38875,7 +39661,7 @@ function* inSettings(model) {
       const why = whyUnreadable(file);
       const problem = why ? void 0 : settingsProblem(file);
       if (why) yield { ...notRead(file, why), sources: [source] };
-      if (problem) yield { ...describe3(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+      if (problem) yield { ...describe4(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
     }
   }
 }
@@ -38886,8 +39672,8 @@ function* inInlineValues({ sources }) {
     if (!values || get(helm, "valuesObject") || rendersNothing(source)) continue;
     const problem = parseEmbedded(values).documents[0]?.problem;
     if (!problem) continue;
-    const why = values.assumption ?? (holdsTemplate(values) ? VALUES_TEMPLATE : void 0);
-    yield { unverified: why, ...describe3(problem, AS_SETTINGS, false), sources: [source] };
+    const why = holdsTemplate(values) ? VALUES_TEMPLATE2 : values.assumption;
+    yield { unverified: why, ...describe4(problem, AS_SETTINGS, false), affectedSources: [source] };
   }
 }
 var declaresApp = (text) => /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
@@ -38908,7 +39694,7 @@ var yamlSyntax = defineRule({
       const source = textOfFile(file);
       if (told.has(source) || !declaresApp(source.text)) continue;
       const problem = readYaml(file).documents.find((document2) => document2.problem)?.problem;
-      if (problem) yield describe3(problem, AS_MANIFEST, true);
+      if (problem) yield describe4(problem, AS_MANIFEST, true);
     }
   }
 });
@@ -39143,12 +39929,12 @@ var SEVERITY_CAPS = /* @__PURE__ */ new Map([
   ["pruned", "not every Argo CD reads the tool settings of a drySource"]
 ]);
 var claimedSeverity = (rule, diagnostic) => diagnostic.severity ?? rule.severity;
-function gradeOf(rule, diagnostic, reachability, config) {
+function gradeOf(rule, diagnostic, reachability, config, ofRow) {
   const severity = config.rules.get(rule.id) ?? claimedSeverity(rule, diagnostic);
   const atMostWarning = severity === "error" ? "warning" : severity;
-  if (config.unloaded && (reachability === "unloaded" || reachability === "unused"))
+  if (config.unloaded && !ofRow && (reachability === "unloaded" || reachability === "unused"))
     return { severity: { error: severity, warning: atMostWarning, off: "off" }[config.unloaded] };
-  const cap = SEVERITY_CAPS.get(reachability);
+  const cap = SEVERITY_CAPS.get(reachability) ?? (ofRow && whyRowMayNotExist(ofRow));
   if (!cap) return { severity };
   return { severity: atMostWarning, whyOnlyWarning: severity === "error" ? cap : void 0 };
 }
@@ -39238,15 +40024,23 @@ var NOTHING = { findings: [], unverified: [] };
 function resultsOf(rule, diagnostic, model, config) {
   const blame = blameOf(diagnostic);
   const reach = reachOf(diagnostic, blame, model);
-  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config);
+  const assumption = assumptionBehind(diagnostic, blame);
+  const ofRow = onlyAssumesRow(assumption) ? assumption : void 0;
+  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config, ofRow);
   if (severity === "off") return NOTHING;
   const claimsError = claimedSeverity(rule, diagnostic) === "error";
   const identity = identityOf2(rule, diagnostic);
   const isElsewhere = !isHere(diagnostic.at, model);
-  const why = whyUnconfirmed(diagnostic, blame, claimsError ? reach.mayBePatched : void 0, model);
+  const why = whyUnconfirmed(
+    diagnostic,
+    blame,
+    ofRow ? void 0 : assumption,
+    claimsError ? reach.mayBePatched : void 0,
+    model
+  );
   if (why && (rule.severity === "error" || !isElsewhere))
     return { findings: [], unverified: [{ ...blame, why, identity }] };
-  if (isElsewhere && !claimsError) return NOTHING;
+  if (isElsewhere && (!claimsError || ofRow)) return NOTHING;
   let wording = diagnostic;
   if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
   if (mayQuoteForeign(blame, model)) wording = { ...wording, ...withheldWording(rule) };
@@ -39286,19 +40080,21 @@ function resultsOf(rule, diagnostic, model, config) {
   );
   return { findings, unverified: [] };
 }
-function whyUnconfirmed(diagnostic, blame, mayBePatched, { unsettled }) {
-  if (diagnostic.unverified) return diagnostic.unverified;
-  const { at: at2, message: message2 } = diagnostic;
-  const inValue = isNode(at2) ? assumptionIn([at2]) : void 0;
+function whyUnconfirmed(diagnostic, blame, guess, mayBePatched, { unsettled }) {
+  if (guess && guess === diagnostic.unverified) return guess;
   const restsOnApps = diagnostic.set || !diagnostic.kustomization && (blame.apps ?? blame.sources);
   const ofLoading = restsOnApps ? unsettled : void 0;
-  const why = inValue ?? assumptionInSources(diagnostic, blame) ?? mayBePatched ?? ofLoading;
-  return why && { reason: why.reason, message: `${message2}, but ${why.message}` };
+  const why = guess ?? mayBePatched ?? ofLoading;
+  return why && { reason: why.reason, message: `${diagnostic.message}, but ${why.message}` };
+}
+function assumptionBehind(diagnostic, blame) {
+  const { at: at2, unverified: unverified4 } = diagnostic;
+  return gravestOf(unverified4, isNode(at2) ? assumptionIn([at2]) : void 0, assumptionInSources(diagnostic, blame));
 }
 function assumptionInSources({ affectedSources, kustomization }, { sources = [] }) {
   if (affectedSources || kustomization && standsWithoutApps(kustomization)) return void 0;
   const assumptions = sources.map((source) => assumptionIn(basisOf(source)));
-  return assumptions.every(isPresent) ? assumptions[0] : void 0;
+  return assumptions.every(isPresent) ? assumptions.find(onlyAssumesRow) ?? assumptions[0] : void 0;
 }
 function wordingFromAfar(rule, { at: at2, message: message2 }) {
   const where2 = describeElsewhere(at2);
@@ -45959,10 +46755,10 @@ async function run(args) {
   const check = () => lint({ ...request.options, onProgress: say });
   const report = await (request.fix ? lintAndFix(check, say) : check());
   if (process.env.GITOPS_LINT_TIMING) say(`helm: ${Math.round(report.run.helmMilliseconds)} ms`);
-  await print(render3(report, request));
+  await print(render4(report, request));
   return verdict(report, request.gate).passed;
 }
-function render3(report, { format, gate }) {
+function render4(report, { format, gate }) {
   switch (format) {
     case "text":
       return formatText(report, { gate, color: useColor(process.stdout.isTTY === true, process.env) });

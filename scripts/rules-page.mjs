@@ -9,7 +9,7 @@ An **error** is something that Argo CD or kustomize fails on, given what the rep
 **notice** is probably wrong, silently ignored, or decided by something outside the repository. What cannot be decided
 is listed as unverified, and is never a finding.
 
-- An error in a kustomization is a warning when apps load that folder only at another revision.
+- An error is [only a warning](configuration.md#what-is-only-a-warning) where Argo CD may never meet the fault.
 - [Configuration](configuration.md) shows how to change a rule's severity, or to suppress one finding.
 - [Errors](errors.md) leads from a message of Argo CD, kustomize, Helm or Crossplane to its rule.
 

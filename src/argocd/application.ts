@@ -7,6 +7,7 @@ import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
+import { gravestOf } from './appset/assumption.ts';
 import type { Declaration } from './declaration.ts';
 import type { DirectoryContents } from './source/directory.ts';
 import type { Tooling } from './source/tool.ts';
@@ -75,7 +76,7 @@ export const basisOf = ({ repoURL, targetRevision, path }: SourceSpec): (Node | 
 ];
 
 export const assumptionIn = (nodes: readonly (Node | undefined)[]): UnverifiedReason | undefined =>
-  nodes.map((node) => (node?.kind === 'scalar' ? node.assumption : undefined)).find(Boolean);
+  gravestOf(...nodes.map((node) => (node?.kind === 'scalar' ? node.assumption : undefined)));
 
 export const revisionLabel = ({ revision }: Source): string => (revision.kind === 'found' ? revision.label : '');
 

@@ -57,6 +57,10 @@ export class AssumedFacts {
   readonly isSwitchedOn = (parameter: string): boolean =>
     this.ask(parameter, ({ installs }) => installs.some((install) => isSwitchedOn(install, parameter)));
 
+  /** Whether every install shows all of its settings, so that one which is not switched on is off. */
+  readonly showsSettings = (): boolean =>
+    this.ask('settings', ({ installs }) => installs.every(({ main, isPodPartial }) => main && !isPodPartial));
+
   readonly isToolDisabled = (tool: string): boolean =>
     this.ask(`${tool}.enable`, ({ installs }) =>
       installs.every((install) => settingOf(install, `${tool}.enable`) === 'false'),

@@ -93,6 +93,7 @@ function generatorContextFor(
     locate: (repoURL, revision) => locator.locate(repoURL, revision),
     may: assumedFacts.may,
     isSwitchedOn: assumedFacts.isSwitchedOn,
+    showsSettings: assumedFacts.showsSettings,
     clusters: () => ({
       known: configuredClusters ?? clustersSeenBy(set, appliedTogether, assumedFacts),
       isComplete: configuredClusters !== undefined,

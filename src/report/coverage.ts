@@ -1,6 +1,7 @@
 // What was checked and what was not.
 
 import { type App, assumptionIn, basisOf, type Source } from '../argocd/application.ts';
+import { onlyAssumesRow } from '../argocd/appset/assumption.ts';
 import { type Span, textOf } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { unquote } from '../common/words.ts';
@@ -79,7 +80,8 @@ function isResolved(source: Source): boolean {
   const { revision, folder } = source;
   if (revision.kind === 'found' && (!folder || folder.kind === 'found')) return true;
   const isAbsent = revision.kind === 'missing' || (revision.kind === 'found' && folder?.kind !== 'unverified');
-  return isAbsent && !assumptionIn(basisOf(source));
+  const assumption = assumptionIn(basisOf(source));
+  return isAbsent && (!assumption || onlyAssumesRow(assumption));
 }
 
 /** A value that is unknown, or made from another repository's files, is shown as it is written here. */

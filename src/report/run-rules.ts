@@ -1,6 +1,7 @@
 // Runs the rules on a model. Each diagnostic becomes findings, an unverified item, or nothing.
 
 import { assumptionIn, basisOf } from '../argocd/application.ts';
+import { gravestOf, onlyAssumesRow } from '../argocd/appset/assumption.ts';
 import { groupBy, isPresent, unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { rankOf } from '../common/severity.ts';
@@ -42,18 +43,26 @@ const NOTHING: RuleResults = { findings: [], unverified: [] };
 export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, config: Config): RuleResults {
   const blame = blameOf(diagnostic);
   const reach = reachOf(diagnostic, blame, model);
-  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config);
+  const assumption = assumptionBehind(diagnostic, blame);
+  const ofRow = onlyAssumesRow(assumption) ? assumption : undefined;
+  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config, ofRow);
   if (severity === 'off') return NOTHING;
 
   const claimsError = claimedSeverity(rule, diagnostic) === 'error';
   const identity = identityOf(rule, diagnostic);
   const isElsewhere = !isHere(diagnostic.at, model);
-  const why = whyUnconfirmed(diagnostic, blame, claimsError ? reach.mayBePatched : undefined, model);
+  const why = whyUnconfirmed(
+    diagnostic,
+    blame,
+    ofRow ? undefined : assumption,
+    claimsError ? reach.mayBePatched : undefined,
+    model,
+  );
   if (why && (rule.severity === 'error' || !isElsewhere))
     return { findings: [], unverified: [{ ...blame, why, identity }] };
 
   // Of another tree, only what breaks an app here is reported.
-  if (isElsewhere && !claimsError) return NOTHING;
+  if (isElsewhere && (!claimsError || ofRow)) return NOTHING;
 
   let wording = diagnostic;
   if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
@@ -100,16 +109,20 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
 function whyUnconfirmed(
   diagnostic: Diagnostic,
   blame: Blame,
+  guess: UnverifiedReason | undefined,
   mayBePatched: UnverifiedReason | undefined,
   { unsettled }: Model,
 ): UnverifiedReason | undefined {
-  if (diagnostic.unverified) return diagnostic.unverified;
-  const { at, message } = diagnostic;
-  const inValue = isNode(at) ? assumptionIn([at]) : undefined;
+  if (guess && guess === diagnostic.unverified) return guess;
   const restsOnApps = diagnostic.set || (!diagnostic.kustomization && (blame.apps ?? blame.sources));
   const ofLoading = restsOnApps ? unsettled : undefined;
-  const why = inValue ?? assumptionInSources(diagnostic, blame) ?? mayBePatched ?? ofLoading;
-  return why && { reason: why.reason, message: `${message}, but ${why.message}` };
+  const why = guess ?? mayBePatched ?? ofLoading;
+  return why && { reason: why.reason, message: `${diagnostic.message}, but ${why.message}` };
+}
+
+function assumptionBehind(diagnostic: Diagnostic, blame: Blame): UnverifiedReason | undefined {
+  const { at, unverified } = diagnostic;
+  return gravestOf(unverified, isNode(at) ? assumptionIn([at]) : undefined, assumptionInSources(diagnostic, blame));
 }
 
 /** Set when the fault was found only by following sources, and where each of them points is a guess. */
@@ -119,7 +132,7 @@ function assumptionInSources(
 ): UnverifiedReason | undefined {
   if (affectedSources || (kustomization && standsWithoutApps(kustomization))) return undefined;
   const assumptions = sources.map((source) => assumptionIn(basisOf(source)));
-  return assumptions.every(isPresent) ? assumptions[0] : undefined;
+  return assumptions.every(isPresent) ? (assumptions.find(onlyAssumesRow) ?? assumptions[0]) : undefined;
 }
 
 /** For a fault in another tree, shown on the line that leads to it. Another repository's text is never quoted. */

@@ -1,6 +1,8 @@
 // Why a finding is only a warning. Nothing else in the report lowers a severity.
 
+import { whyRowMayNotExist } from '../argocd/appset/assumption.ts';
 import type { Severity } from '../common/severity.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import type { Config } from '../config/config.ts';
 import type { Diagnostic } from '../rules/diagnostic.ts';
 import type { Rule } from '../rules/rule.ts';
@@ -25,20 +27,27 @@ export interface Grade {
 export const claimedSeverity = (rule: Rule, diagnostic: Diagnostic): Severity => diagnostic.severity ?? rule.severity;
 
 /**
- * A finding of an error rule is only a warning for one of four reasons:
+ * A finding of an error rule is only a warning for one of five reasons:
  * 1. The rule is not sure that Argo CD fails, and says so in the diagnostic's `severity`.
  * 2. The config file's `rules` lower it. They override the first reason, in either direction.
  * 3. No app loads its kustomization, and the config file's `unloaded` lowers those. That key overrides the next reason.
  * 4. It is not deployed as it is written: see SEVERITY_CAPS.
+ * 5. It is in an app of an ApplicationSet whose row may not exist, for the reason `ofRow`.
  */
-export function gradeOf(rule: Rule, diagnostic: Diagnostic, reachability: Reachability, config: Config): Grade {
+export function gradeOf(
+  rule: Rule,
+  diagnostic: Diagnostic,
+  reachability: Reachability,
+  config: Config,
+  ofRow?: UnverifiedReason,
+): Grade {
   const severity = config.rules.get(rule.id) ?? claimedSeverity(rule, diagnostic);
   const atMostWarning = severity === 'error' ? 'warning' : severity;
 
-  if (config.unloaded && (reachability === 'unloaded' || reachability === 'unused'))
+  if (config.unloaded && !ofRow && (reachability === 'unloaded' || reachability === 'unused'))
     return { severity: ({ error: severity, warning: atMostWarning, off: 'off' } as const)[config.unloaded] };
 
-  const cap = SEVERITY_CAPS.get(reachability);
+  const cap = SEVERITY_CAPS.get(reachability) ?? (ofRow && whyRowMayNotExist(ofRow));
   if (!cap) return { severity };
   return { severity: atMostWarning, whyOnlyWarning: severity === 'error' ? cap : undefined };
 }

@@ -9,10 +9,13 @@ import { compose, newMapping, newSequence, newUnknown } from '../../yaml/edit.ts
 import { get, getText, type Node } from '../../yaml/node.ts';
 import { unfilledPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
 import type { Declaration } from '../declaration.ts';
+import { asGuess, onlyAssumesRow, withoutAssumption } from './assumption.ts';
 import { type SetContext, SetStopped } from './context.ts';
-import { Renderer } from './render.ts';
+import { brokenValuesIn } from './inline-values.ts';
+import { leftoverFault, leftoversIn } from './leftovers.ts';
+import { FAILED, Renderer } from './render.ts';
 import type { Row } from './row.ts';
-import { leftoverFault, leftoversIn, renderFault } from './template-faults.ts';
+import { renderFault } from './template-faults.ts';
 import { applyTemplatePatch } from './template-patch.ts';
 
 export interface GeneratedApp extends Declaration {
@@ -20,39 +23,49 @@ export interface GeneratedApp extends Declaration {
   readonly assumption: UnverifiedReason | undefined;
 }
 
-/** What is wrong at one span of the template, as told by the first row that is sure to exist, or else the first. */
+/** What is wrong at one span of the template, as told by the row that is surest to exist. */
 interface Trouble {
   fault: Fault;
   stopsSet: boolean;
+  row: Row;
   readonly rows: Set<Row>;
 }
 
+const UNSEEN_MODE: UnverifiedReason = {
+  reason: 'transformer',
+  message: 'this is only a part of the ApplicationSet, and the rest may set goTemplate',
+};
+
+/** The apps are in the order of the rows. */
 export function renderApps(
   set: Declaration,
   template: Node,
   rows: readonly Row[],
   context: SetContext,
 ): GeneratedApp[] {
-  const patch = getText(set.spec, 'templatePatch');
+  const patch = context.may('templatePatch') ? getText(set.spec, 'templatePatch') : undefined;
   const troubles = new Map<string, Trouble>();
   const note = (at: Span, row: Row, stopsSet: boolean, describe: () => Fault): void => {
-    const trouble = cached(troubles, `${at.file.path} ${at.start}`, () => ({
-      fault: describe(),
-      stopsSet,
-      rows: new Set<Row>(),
-    }));
-    if (trouble.fault.unverified && !row.assumption) Object.assign(trouble, { fault: describe(), stopsSet });
+    const told = (): Omit<Trouble, 'rows'> => ({ fault: describe(), stopsSet, row });
+    const trouble = cached(troubles, `${at.file.path} ${at.start}`, () => ({ ...told(), rows: new Set<Row>() }));
+    if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
     trouble.rows.add(row);
   };
 
   const apps = rows.map((row): GeneratedApp => {
     const renderer = new Renderer(row, context, template);
     const rendered = renderer.node(template);
-    const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row) : { node: rendered, isPartial: false };
+    const unpatched = { node: rendered, isPartial: false };
+    const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row, context) : unpatched;
     for (const error of renderer.errors) note(error.at, row, true, () => renderFault(error, row));
+    const brokenValues = [...brokenValuesIn(patched.node, renderer, row, context)];
+    for (const { fault } of brokenValues) note(fault.at, row, false, () => fault);
     const leftovers = renderer.errors.length > 0 ? [] : leftoversIn(patched.node);
-    for (const at of leftovers) note(at, row, false, () => leftoverFault(withoutAssumptionOf(row, at), row, context));
-    const node = row.assumption && leftovers.length > 0 ? hide(patched.node, leftovers, row.assumption) : patched.node;
+    for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context));
+    // What is reported here is judged no further. In a row that may not exist, a leftover is not another tool's.
+    const hidden = new Map<Node, UnverifiedReason>(brokenValues.map(({ values }) => [values, FAILED]));
+    if (row.assumption) for (const { at } of leftovers) hidden.set(at, asGuess(row.assumption));
+    const node = hidden.size > 0 ? hide(patched.node, hidden) : patched.node;
     const [metadata, spec] = [get(node, 'metadata'), get(node, 'spec')];
     return {
       kind: 'Application',
@@ -70,24 +83,34 @@ export function renderApps(
   });
 
   let isStopped = false;
-  for (const { fault, stopsSet, rows: failing } of troubles.values()) {
-    // What fails for every row does not depend on which of them exist.
-    const unverified =
-      otherToolsPlaceholder(fault, set) ?? (failing.size === rows.length ? undefined : fault.unverified);
-    context.faults.push({ ...fault, unverified });
+  const isModeUnseen = set.isPartial && !get(set.spec, 'goTemplate');
+  for (const trouble of troubles.values()) {
+    const { fault, stopsSet } = trouble;
+    const ofRows = holdsForAnyRow(trouble, rows) ? undefined : fault.unverified;
+    const unverified = otherToolsPlaceholder(fault, set) ?? (isModeUnseen ? UNSEEN_MODE : ofRows);
+    context.faults.push({ ...fault, at: withoutAssumption(fault.at, trouble.row.assumption), unverified });
     isStopped ||= stopsSet && !unverified;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
 
-const withoutAssumptionOf = <T extends Node & { readonly assumption?: UnverifiedReason }>(row: Row, node: T): T =>
-  node.assumption === row.assumption ? { ...node, assumption: undefined } : node;
+function doubtOf(why: UnverifiedReason | undefined): number {
+  if (!why) return 0;
+  return onlyAssumesRow(why) ? 1 : 2;
+}
 
-/** In a row that may not exist, a leftover is unknown for that reason, and is not another tool's placeholder. */
-function hide(node: Node, leftovers: readonly Node[], why: UnverifiedReason): Node {
-  if (leftovers.includes(node)) return newUnknown(node, why);
-  const inner = (child: Node): Node => hide(child, leftovers, why);
+/** What fails for every row does not depend on which of them exist, unless the rows themselves come from guessed values. */
+function holdsForAnyRow({ fault, row, rows: failing }: Trouble, rows: readonly Row[]): boolean {
+  const isFromGenerator = ({ assumption }: Row): boolean =>
+    !assumption || onlyAssumesRow(assumption) || assumption.reason === 'cluster' || assumption.reason === 'generator';
+  return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
+}
+
+function hide(node: Node, hidden: ReadonlyMap<Node, UnverifiedReason>): Node {
+  const why = hidden.get(node);
+  if (why) return newUnknown(node, why);
+  const inner = (child: Node): Node => hide(child, hidden);
   if (node.kind === 'list') return newSequence(node, node.items.map(inner));
   if (node.kind !== 'map') return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));

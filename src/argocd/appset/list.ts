@@ -4,14 +4,19 @@ import { get, getItems, isText, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import { type SetContext, stop, stopIfCertain } from './context.ts';
-import { openRow, type Params, type Row } from './row.ts';
+import { assumptionOf, openRow, type Params, type Row } from './row.ts';
+import { asStored, unlessFilledIn } from './stored-element.ts';
 
-export function listRows(list: Node, context: SetContext): Row[] {
-  const elements = get(list, 'elements');
+/** `isRendered`: it is in the second child of a matrix, where deeplyReplace drops every null. */
+export function listRows(list: Node, isRendered: boolean, context: SetContext): Row[] {
+  const written = get(list, 'elements');
+  const elements = written && unlessFilledIn(written);
   const rows =
     elements?.kind === 'unknown'
       ? [openRow(elements.why)]
-      : getItems(elements).map((element) => rowOf(element, context, !context.usesGoTemplate));
+      : getItems(elements).map((element) =>
+          rowOf(asStored(element, isRendered, context), context, !context.usesGoTemplate),
+        );
   const text = get(list, 'elementsYaml');
   if (text?.kind === 'unknown') return [...rows, openRow(text.why)];
   if (!isText(text)) return rows;
@@ -33,16 +38,11 @@ export function listRows(list: Node, context: SetContext): Row[] {
     });
     return rows;
   }
-  return [
-    ...rows,
-    ...getItems(document?.node()).map((element) => ({
-      ...rowOf(element, context, false),
-      assumption: text.assumption,
-    })),
-  ];
+  return [...rows, ...getItems(document?.node()).map((element) => rowOf(element, context, false))];
 }
 
-function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
+function rowOf(written: Node, context: SetContext, isFlat: boolean): Row {
+  const element = unlessFilledIn(written);
   if (element.kind === 'unknown') return openRow(element.why);
   if (element.kind === 'scalar' && element.value === null) return { params: new Map(), writtenIn: [] };
   if (element.kind !== 'map') {
@@ -54,7 +54,8 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
       help,
     });
   }
-  if (!isFlat) return { params: toValue(element) as Params, writtenIn: [element] };
+  const assumption = assumptionOf(element);
+  if (!isFlat) return { params: toValue(element) as Params, writtenIn: [element], assumption };
   const params: Params = new Map();
   const add = (key: string, node: Node): void => {
     if (!isText(node) && node.kind !== 'unknown') {
@@ -78,5 +79,5 @@ function rowOf(element: Node, context: SetContext, isFlat: boolean): Row {
       stop(context, { kind: 'invalid', at: node, message, help });
     }
   }
-  return { params, writtenIn: [element] };
+  return { params, writtenIn: [element], assumption };
 }

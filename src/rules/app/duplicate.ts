@@ -1,3 +1,4 @@
+import { onlyAssumesRow } from '../../argocd/appset/assumption.ts';
 import { groupBy } from '../../common/collections.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
@@ -12,7 +13,9 @@ export const appDuplicate = defineRule({
     'The two overwrite each other. Apps of one name under different parents are left alone, as they may be for different clusters.',
   *check(model) {
     for (const siblings of siblingApps(model)) {
-      const named = siblings.filter(({ name, assumption, isPartial }) => isText(name) && !assumption && !isPartial);
+      const named = siblings.filter(
+        ({ name, assumption, isPartial }) => isText(name) && (!assumption || onlyAssumesRow(assumption)) && !isPartial,
+      );
       for (const [first, ...others] of groupBy(
         named,
         ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`,

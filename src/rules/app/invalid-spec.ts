@@ -1,4 +1,6 @@
-import { isNode } from '../../yaml/node.ts';
+import type { App } from '../../argocd/application.ts';
+import { haveSameStart } from '../../common/file.ts';
+import { get, isNode } from '../../yaml/node.ts';
 import { expressionAt, isYttTemplate, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
@@ -20,6 +22,14 @@ function unlessTemplate(diagnostic: Diagnostic): Diagnostic {
     ...diagnostic,
     unverified: { reason: 'placeholder', message: `${diagnostic.message}, but the file is a ytt template` },
   };
+}
+
+/** A field that the set's patch has deleted is reported on the patch. */
+function withPatchAdvice(diagnostic: Diagnostic, { set }: App): Diagnostic {
+  const patch = get(set?.spec, 'templatePatch');
+  const { at, help } = diagnostic;
+  if (!patch || !isNode(at) || at.kind !== 'map' || !haveSameStart(at, patch)) return diagnostic;
+  return { ...diagnostic, help: `In templatePatch, a key with no value deletes that field. ${help}` };
 }
 
 export const appInvalidSpec = defineRule({
@@ -52,7 +62,8 @@ export const appInvalidSpec = defineRule({
         inHydrator,
         inOverrides,
       ]) {
-        for (const diagnostic of check(app, model)) yield unlessTemplate({ ...diagnostic, apps: [app] });
+        for (const diagnostic of check(app, model))
+          yield unlessTemplate({ ...withPatchAdvice(diagnostic, app), apps: [app] });
       }
     }
   },

@@ -2,6 +2,7 @@ import { revisionLabel } from '../../argocd/application.ts';
 import { baseName, dirName } from '../../tree/paths.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
+import { whereMissingForEveryRow } from '../shared/every-row.ts';
 import { consequence } from '../shared/sources.ts';
 
 /** A likelier cause than a typo, where the value shows one. */
@@ -18,7 +19,8 @@ export const sourcePathMissing = defineRule({
   summary: 'A source path must be a folder of the repository at the target revision.',
   details:
     'Paths are case-sensitive and relative to the root, and git has no empty folders. A missing path that git ignores is only a warning, since something else may be meant to write it.',
-  *check({ sources, ignoredPaths, checkout }) {
+  *check(model) {
+    const { sources, ignoredPaths, checkout } = model;
     for (const source of sources) {
       const { folder, path: at, app } = source;
       if (!folder || folder.kind === 'found' || folder.kind === 'unverified' || !isText(at)) continue;
@@ -50,7 +52,11 @@ export const sourcePathMissing = defineRule({
           (at.value.startsWith('./') ? './' : '') + other + (at.value.endsWith('/') ? '/' : '');
         const missingPath =
           isOnlyHere || isInSubmodule ? undefined : ({ tree, path, wants: 'directory', spell } as const);
-        yield { ...say(`does not exist at ${where}`, 'app path does not exist', advice), missingPath };
+        yield {
+          ...say(`does not exist at ${where}`, 'app path does not exist', advice),
+          missingPath,
+          ...whereMissingForEveryRow(source, model),
+        };
       }
     }
   },

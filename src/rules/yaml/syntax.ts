@@ -88,8 +88,8 @@ function* inInlineValues({ sources }: Model): Generator<Diagnostic> {
     if (!values || get(helm, 'valuesObject') || rendersNothing(source)) continue;
     const problem = parseEmbedded(values).documents[0]?.problem;
     if (!problem) continue;
-    const why = values.assumption ?? (holdsTemplate(values) ? VALUES_TEMPLATE : undefined);
-    yield { unverified: why, ...describe(problem, AS_SETTINGS, false), sources: [source] };
+    const why = holdsTemplate(values) ? VALUES_TEMPLATE : values.assumption;
+    yield { unverified: why, ...describe(problem, AS_SETTINGS, false), affectedSources: [source] };
   }
 }
 

@@ -29353,9 +29353,9 @@ var KustomizeBuilder = class {
     for (const generator of getItems(node, "secretGenerator"))
       generateObject(step, "Secret", generator, generator, options);
     for (const chart of kustomization.charts) {
-      const { objects, arePartial } = this.stubs.forChart(chart, step);
-      addGap(into, { at: chart.node, why: unmodelled("its chart is not inflated") });
-      for (const object of objects) into.resources.push(resourceOf(objectOf(object), arePartial));
+      const { objects, gaps } = this.stubs.forChart(chart, step);
+      for (const gap of gaps) addGap(into, gap);
+      for (const object of objects) into.resources.push(resourceOf(object, object.isPartial));
     }
     for (const { entry, object } of pluginsIn(kustomization, "generators")) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, "");
@@ -32370,7 +32370,8 @@ var STUBS = {
   forChart(chart, { kustomization }) {
     const { node } = chart;
     const name = getString(node, "name");
-    if (!isKnownChart(name)) return { objects: [], arePartial: false };
+    const gaps = [{ at: node, why: unmodelled("its chart is not inflated") }];
+    if (!isKnownChart(name)) return { objects: [], gaps };
     const objects = knownChartObjects({
       name,
       at: node,
@@ -32378,7 +32379,7 @@ var STUBS = {
       values: valuesOf(void 0, releaseOfInflated(chart, kustomization), node),
       namespace: get(node, "namespace")
     });
-    return { objects, arePartial: name === "argo-cd" };
+    return { objects: objects.map((object) => ({ ...objectOf(object), isPartial: name === "argo-cd" })), gaps };
   }
 };
 
@@ -39936,7 +39937,7 @@ function gradeOf(rule, diagnostic, reachability, config, ofRow) {
     return { severity: { error: severity, warning: atMostWarning, off: "off" }[config.unloaded] };
   const cap = SEVERITY_CAPS.get(reachability) ?? (ofRow && whyRowMayNotExist(ofRow));
   if (!cap) return { severity };
-  return { severity: atMostWarning, whyOnlyWarning: severity === "error" ? cap : void 0 };
+  return { severity: atMostWarning, whyOnlyWarning: severity === "error" || ofRow ? cap : void 0 };
 }
 
 // src/report/unverified.ts

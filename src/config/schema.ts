@@ -31,7 +31,6 @@ export function configSchema(rules: readonly { id: string; summary: string }[]):
     unloaded: {
       description: 'The severity of faults in a kustomization that no app here loads.',
       enum: UNLOADED,
-      default: 'error',
     },
     plugins: { description: 'The config management plugins of an install that lives elsewhere.', ...strings },
     'kustomize-build-options': {

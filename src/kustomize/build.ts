@@ -2,11 +2,12 @@
 
 import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
+import type { Gap } from '../common/gap.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, lazy, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { objectKey } from '../kube/key.ts';
-import { groupOf, objectOf } from '../kube/object.ts';
+import { groupOf, type KubeObject, objectOf } from '../kube/object.ts';
 import { syntaxFaults, whyUnparsed } from '../yaml/document.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, type Mapping, type Node } from '../yaml/node.ts';
@@ -35,7 +36,14 @@ export interface Build {
 /** What is known of things that are not loaded, such as Argo CD's own install manifests. */
 export interface Stubs {
   forEntry(entry: Entry): readonly Node[];
-  forChart(chart: InflatedChart, step: Step): { readonly objects: readonly Node[]; readonly arePartial: boolean };
+  forChart(chart: InflatedChart, step: Step): Inflation;
+}
+
+/** What Helm prints for an entry of `helmCharts`, as far as that is known. */
+export interface Inflation {
+  readonly objects: readonly KubeObject[];
+  /** Empty if these are all its objects. */
+  readonly gaps: readonly Gap[];
 }
 
 const resourcesIn = memoize((file: ObjectFile): readonly Resource[] =>
@@ -196,9 +204,9 @@ export class KustomizeBuilder {
     for (const generator of getItems(node, 'secretGenerator'))
       generateObject(step, 'Secret', generator, generator, options);
     for (const chart of kustomization.charts) {
-      const { objects, arePartial } = this.stubs.forChart(chart, step);
-      addGap(into, { at: chart.node, why: unmodelled('its chart is not inflated') });
-      for (const object of objects) into.resources.push(resourceOf(objectOf(object), arePartial));
+      const { objects, gaps } = this.stubs.forChart(chart, step);
+      for (const gap of gaps) addGap(into, gap);
+      for (const object of objects) into.resources.push(resourceOf(object, object.isPartial));
     }
     for (const { entry, object } of pluginsIn(kustomization, 'generators')) {
       const kind = object && builtinKind(object)?.replace(/Generator$/, '');

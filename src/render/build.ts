@@ -5,7 +5,8 @@ import { upstreamInstall } from '../argocd/install/stubs.ts';
 import { unique } from '../common/collections.ts';
 import type { Fault } from '../common/fault.ts';
 import { lazy } from '../common/memo.ts';
-import { withBases } from '../kustomize/accumulator.ts';
+import { objectOf } from '../kube/object.ts';
+import { unmodelled, withBases } from '../kustomize/accumulator.ts';
 import type { Build, KustomizeBuilder, Stubs } from '../kustomize/build.ts';
 import { get, getString } from '../yaml/node.ts';
 import type { BuildInput } from './input.ts';
@@ -43,7 +44,8 @@ export const STUBS: Stubs = {
   forChart(chart, { kustomization }) {
     const { node } = chart;
     const name = getString(node, 'name');
-    if (!isKnownChart(name)) return { objects: [], arePartial: false };
+    const gaps = [{ at: node, why: unmodelled('its chart is not inflated') }];
+    if (!isKnownChart(name)) return { objects: [], gaps };
     const objects = knownChartObjects({
       name,
       at: node,
@@ -51,6 +53,6 @@ export const STUBS: Stubs = {
       values: valuesOf(undefined, releaseOfInflated(chart, kustomization), node),
       namespace: get(node, 'namespace'),
     });
-    return { objects, arePartial: name === 'argo-cd' };
+    return { objects: objects.map((object) => ({ ...objectOf(object), isPartial: name === 'argo-cd' })), gaps };
   },
 };

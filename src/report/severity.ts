@@ -49,5 +49,5 @@ export function gradeOf(
 
   const cap = SEVERITY_CAPS.get(reachability) ?? (ofRow && whyRowMayNotExist(ofRow));
   if (!cap) return { severity };
-  return { severity: atMostWarning, whyOnlyWarning: severity === 'error' ? cap : undefined };
+  return { severity: atMostWarning, whyOnlyWarning: severity === 'error' || ofRow ? cap : undefined };
 }

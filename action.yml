@@ -1,5 +1,5 @@
 name: gitops-lint
-description: Tells a pull request what Argo CD would fail to load after the merge.
+description: Tells a pull request what Argo CD would fail to load or render after the merge.
 branding:
   icon: git-merge
   color: orange
@@ -28,6 +28,8 @@ inputs:
     description: Git hosts that may be contacted besides this server and github.com, one a line.
   sarif-file:
     description: Where to write a SARIF report for code scanning. None is written by default.
+  render-dir:
+    description: A folder to write APP.yaml into for each rendered app, for kubeconform, conftest and the like. None by default.
   token:
     description: Reads this repository, and posts the check run and the comment.
     default: ${{ github.token }}

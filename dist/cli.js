@@ -29,14 +29,14 @@ var __commonJS = (cb, mod) => function __require2() {
   }
 };
 var __export = (target, all) => {
-  for (var name in all)
-    __defProp(target, name, { get: all[name], enumerable: true });
+  for (var name2 in all)
+    __defProp(target, name2, { get: all[name2], enumerable: true });
 };
-var __copyProps = (to3, from, except, desc) => {
+var __copyProps = (to3, from, except, desc2) => {
   if (from && typeof from === "object" || typeof from === "function") {
     for (let key of __getOwnPropNames(from))
       if (!__hasOwnProp.call(to3, key) && key !== except)
-        __defProp(to3, key, { get: () => from[key], enumerable: !(desc = __getOwnPropDesc(from, key)) || desc.enumerable });
+        __defProp(to3, key, { get: () => from[key], enumerable: !(desc2 = __getOwnPropDesc(from, key)) || desc2.enumerable });
   }
   return to3;
 };
@@ -471,8 +471,8 @@ var require_directives = __commonJS({
           this.atNextDocument = false;
         }
         const parts = line.trim().split(/[ \t]+/);
-        const name = parts.shift();
-        switch (name) {
+        const name2 = parts.shift();
+        switch (name2) {
           case "%TAG": {
             if (parts.length !== 2) {
               onError(0, "%TAG directive should contain exactly two parts");
@@ -500,7 +500,7 @@ var require_directives = __commonJS({
             }
           }
           default:
-            onError(0, `Unknown directive ${name}`, true);
+            onError(0, `Unknown directive ${name2}`, true);
             return false;
         }
       }
@@ -609,9 +609,9 @@ var require_anchors = __commonJS({
     }
     function findNewAnchor(prefix, exclude) {
       for (let i2 = 1; true; ++i2) {
-        const name = `${prefix}${i2}`;
-        if (!exclude.has(name))
-          return name;
+        const name2 = `${prefix}${i2}`;
+        if (!exclude.has(name2))
+          return name2;
       }
     }
     function createNodeAnchors(doc, prefix) {
@@ -1344,8 +1344,8 @@ var require_stringifyString = __commonJS({
             case "u":
               {
                 str2 += json2.slice(start, i2);
-                const code = json2.substr(i2 + 2, 4);
-                switch (code) {
+                const code18 = json2.substr(i2 + 2, 4);
+                switch (code18) {
                   case "0000":
                     str2 += "\\0";
                     break;
@@ -1371,8 +1371,8 @@ var require_stringifyString = __commonJS({
                     str2 += "\\P";
                     break;
                   default:
-                    if (code.substr(0, 2) === "00")
-                      str2 += "\\x" + code.substr(2);
+                    if (code18.substr(0, 2) === "00")
+                      str2 += "\\x" + code18.substr(2);
                     else
                       str2 += json2.substr(i2, 6);
                 }
@@ -1648,8 +1648,8 @@ var require_stringify = __commonJS({
         tagObj = tags.find((t3) => t3.nodeClass && obj instanceof t3.nodeClass);
       }
       if (!tagObj) {
-        const name = obj?.constructor?.name ?? (obj === null ? "null" : typeof obj);
-        throw new Error(`Tag not resolved for ${name} value`);
+        const name2 = obj?.constructor?.name ?? (obj === null ? "null" : typeof obj);
+        throw new Error(`Tag not resolved for ${name2} value`);
       }
       return tagObj;
     }
@@ -1667,7 +1667,7 @@ var require_stringify = __commonJS({
         props.push(doc.directives.tagString(tag));
       return props.join(" ");
     }
-    function stringify(item, ctx, onComment, onChompKeep) {
+    function stringify2(item, ctx, onComment, onChompKeep) {
       if (identity.isPair(item))
         return item.toString(ctx, onComment, onChompKeep);
       if (identity.isAlias(item)) {
@@ -1696,7 +1696,7 @@ var require_stringify = __commonJS({
 ${ctx.indent}${str2}`;
     }
     exports.createStringifyContext = createStringifyContext;
-    exports.stringify = stringify;
+    exports.stringify = stringify2;
   }
 });
 
@@ -1706,7 +1706,7 @@ var require_stringifyPair = __commonJS({
     "use strict";
     var identity = require_identity();
     var Scalar = require_Scalar();
-    var stringify = require_stringify();
+    var stringify2 = require_stringify();
     var stringifyComment = require_stringifyComment();
     function stringifyPair({ key, value }, ctx, onComment, onChompKeep) {
       const { allNullValues, doc, indent: indent2, indentStep, options: { commentString, indentSeq, simpleKeys } } = ctx;
@@ -1728,7 +1728,7 @@ var require_stringifyPair = __commonJS({
       });
       let keyCommentDone = false;
       let chompKeep = false;
-      let str2 = stringify.stringify(key, ctx, () => keyCommentDone = true, () => chompKeep = true);
+      let str2 = stringify2.stringify(key, ctx, () => keyCommentDone = true, () => chompKeep = true);
       if (!explicitKey && !ctx.inFlow && str2.length > 1024) {
         if (simpleKeys)
           throw new Error("With simple keys, single line scalar must not span more than 1024 characters");
@@ -1780,7 +1780,7 @@ ${indent2}:`;
         ctx.indent = ctx.indent.substring(2);
       }
       let valueCommentDone = false;
-      const valueStr = stringify.stringify(value, ctx, () => valueCommentDone = true, () => chompKeep = true);
+      const valueStr = stringify2.stringify(value, ctx, () => valueCommentDone = true, () => chompKeep = true);
       let ws2 = " ";
       if (keyComment || vsb || vcb) {
         ws2 = vsb ? "\n" : "";
@@ -1862,7 +1862,7 @@ var require_merge = __commonJS({
     var identity = require_identity();
     var Scalar = require_Scalar();
     var MERGE_KEY = "<<";
-    var merge2 = {
+    var merge3 = {
       identify: (value) => value === MERGE_KEY || typeof value === "symbol" && value.description === MERGE_KEY,
       default: "key",
       tag: "tag:yaml.org,2002:merge",
@@ -1872,7 +1872,7 @@ var require_merge = __commonJS({
       }),
       stringify: () => MERGE_KEY
     };
-    var isMergeKey = (ctx, key) => (merge2.identify(key) || identity.isScalar(key) && (!key.type || key.type === Scalar.Scalar.PLAIN) && merge2.identify(key.value)) && ctx?.doc.schema.tags.some((tag) => tag.tag === merge2.tag && tag.default);
+    var isMergeKey = (ctx, key) => (merge3.identify(key) || identity.isScalar(key) && (!key.type || key.type === Scalar.Scalar.PLAIN) && merge3.identify(key.value)) && ctx?.doc.schema.tags.some((tag) => tag.tag === merge3.tag && tag.default);
     function addMergeToJSMap(ctx, map2, value) {
       const source = resolveAliasValue(ctx, value);
       if (identity.isSeq(source))
@@ -1911,7 +1911,7 @@ var require_merge = __commonJS({
     }
     exports.addMergeToJSMap = addMergeToJSMap;
     exports.isMergeKey = isMergeKey;
-    exports.merge = merge2;
+    exports.merge = merge3;
   }
 });
 
@@ -1920,15 +1920,15 @@ var require_addPairToJSMap = __commonJS({
   "node_modules/yaml/dist/nodes/addPairToJSMap.js"(exports) {
     "use strict";
     var log = require_log();
-    var merge2 = require_merge();
-    var stringify = require_stringify();
+    var merge3 = require_merge();
+    var stringify2 = require_stringify();
     var identity = require_identity();
     var toJS = require_toJS();
     function addPairToJSMap(ctx, map2, { key, value }) {
       if (identity.isNode(key) && key.addToJSMap)
         key.addToJSMap(ctx, map2, value);
-      else if (merge2.isMergeKey(ctx, key))
-        merge2.addMergeToJSMap(ctx, map2, value);
+      else if (merge3.isMergeKey(ctx, key))
+        merge3.addMergeToJSMap(ctx, map2, value);
       else {
         const jsKey = toJS.toJS(key, "", ctx);
         if (map2 instanceof Map) {
@@ -1957,7 +1957,7 @@ var require_addPairToJSMap = __commonJS({
       if (typeof jsKey !== "object")
         return String(jsKey);
       if (identity.isNode(key) && ctx?.doc) {
-        const strCtx = stringify.createStringifyContext(ctx.doc, {});
+        const strCtx = stringify2.createStringifyContext(ctx.doc, {});
         strCtx.anchors = /* @__PURE__ */ new Set();
         for (const node of ctx.anchors.keys())
           strCtx.anchors.add(node.anchor);
@@ -2024,12 +2024,12 @@ var require_stringifyCollection = __commonJS({
   "node_modules/yaml/dist/stringify/stringifyCollection.js"(exports) {
     "use strict";
     var identity = require_identity();
-    var stringify = require_stringify();
+    var stringify2 = require_stringify();
     var stringifyComment = require_stringifyComment();
     function stringifyCollection(collection, ctx, options) {
       const flow = ctx.inFlow ?? collection.flow;
-      const stringify2 = flow ? stringifyFlowCollection : stringifyBlockCollection;
-      return stringify2(collection, ctx, options);
+      const stringify3 = flow ? stringifyFlowCollection : stringifyBlockCollection;
+      return stringify3(collection, ctx, options);
     }
     function stringifyBlockCollection({ comment, items }, ctx, { blockItemPrefix, flowChars, itemIndent, onChompKeep, onComment }) {
       const { indent: indent2, options: { commentString } } = ctx;
@@ -2054,7 +2054,7 @@ var require_stringifyCollection = __commonJS({
           }
         }
         chompKeep = false;
-        let str3 = stringify.stringify(item, itemCtx, () => comment2 = null, () => chompKeep = true);
+        let str3 = stringify2.stringify(item, itemCtx, () => comment2 = null, () => chompKeep = true);
         if (comment2)
           str3 += stringifyComment.lineComment(str3, itemIndent, commentString(comment2));
         if (chompKeep && comment2)
@@ -2121,7 +2121,7 @@ ${indent2}${line}` : "\n";
         }
         if (comment)
           reqNewline = true;
-        let str2 = stringify.stringify(item, itemCtx, () => comment = null);
+        let str2 = stringify2.stringify(item, itemCtx, () => comment = null);
         reqNewline || (reqNewline = lines2.length > linesAtValue || str2.includes("\n"));
         if (i2 < items.length - 1) {
           str2 += ",";
@@ -2494,7 +2494,7 @@ var require_string = __commonJS({
 });
 
 // node_modules/yaml/dist/schema/common/null.js
-var require_null2 = __commonJS({
+var require_null = __commonJS({
   "node_modules/yaml/dist/schema/common/null.js"(exports) {
     "use strict";
     var Scalar = require_Scalar();
@@ -2658,7 +2658,7 @@ var require_schema = __commonJS({
   "node_modules/yaml/dist/schema/core/schema.js"(exports) {
     "use strict";
     var map2 = require_map();
-    var _null2 = require_null2();
+    var _null2 = require_null();
     var seq2 = require_seq();
     var string = require_string();
     var bool2 = require_bool();
@@ -3312,14 +3312,14 @@ var require_schema3 = __commonJS({
   "node_modules/yaml/dist/schema/yaml-1.1/schema.js"(exports) {
     "use strict";
     var map2 = require_map();
-    var _null2 = require_null2();
+    var _null2 = require_null();
     var seq2 = require_seq();
     var string = require_string();
     var binary2 = require_binary();
     var bool2 = require_bool2();
     var float2 = require_float2();
     var int2 = require_int2();
-    var merge2 = require_merge();
+    var merge3 = require_merge();
     var omap2 = require_omap();
     var pairs2 = require_pairs();
     var set3 = require_set();
@@ -3339,7 +3339,7 @@ var require_schema3 = __commonJS({
       float2.floatExp,
       float2.float,
       binary2.binary,
-      merge2.merge,
+      merge3.merge,
       omap2.omap,
       pairs2.pairs,
       set3.set,
@@ -3356,7 +3356,7 @@ var require_tags = __commonJS({
   "node_modules/yaml/dist/schema/tags.js"(exports) {
     "use strict";
     var map2 = require_map();
-    var _null2 = require_null2();
+    var _null2 = require_null();
     var seq2 = require_seq();
     var string = require_string();
     var bool2 = require_bool();
@@ -3365,7 +3365,7 @@ var require_tags = __commonJS({
     var schema2 = require_schema();
     var schema$1 = require_schema2();
     var binary2 = require_binary();
-    var merge2 = require_merge();
+    var merge3 = require_merge();
     var omap2 = require_omap();
     var pairs2 = require_pairs();
     var schema$2 = require_schema3();
@@ -3390,7 +3390,7 @@ var require_tags = __commonJS({
       intOct: int2.intOct,
       intTime: timestamp2.intTime,
       map: map2.map,
-      merge: merge2.merge,
+      merge: merge3.merge,
       null: _null2.nullTag,
       omap: omap2.omap,
       pairs: pairs2.pairs,
@@ -3400,7 +3400,7 @@ var require_tags = __commonJS({
     };
     var coreKnownTags = {
       "tag:yaml.org,2002:binary": binary2.binary,
-      "tag:yaml.org,2002:merge": merge2.merge,
+      "tag:yaml.org,2002:merge": merge3.merge,
       "tag:yaml.org,2002:omap": omap2.omap,
       "tag:yaml.org,2002:pairs": pairs2.pairs,
       "tag:yaml.org,2002:set": set3.set,
@@ -3409,7 +3409,7 @@ var require_tags = __commonJS({
     function getTags(customTags, schemaName, addMergeTag) {
       const schemaTags = schemas2.get(schemaName);
       if (schemaTags && !customTags) {
-        return addMergeTag && !schemaTags.includes(merge2.merge) ? schemaTags.concat(merge2.merge) : schemaTags.slice();
+        return addMergeTag && !schemaTags.includes(merge3.merge) ? schemaTags.concat(merge3.merge) : schemaTags.slice();
       }
       let tags = schemaTags;
       if (!tags) {
@@ -3427,7 +3427,7 @@ var require_tags = __commonJS({
         tags = customTags(tags.slice());
       }
       if (addMergeTag)
-        tags = tags.concat(merge2.merge);
+        tags = tags.concat(merge3.merge);
       return tags.reduce((tags2, tag) => {
         const tagObj = typeof tag === "string" ? tagsByName[tag] : tag;
         if (!tagObj) {
@@ -3456,11 +3456,11 @@ var require_Schema = __commonJS({
     var tags = require_tags();
     var sortMapEntriesByKey = (a2, b4) => a2.key < b4.key ? -1 : a2.key > b4.key ? 1 : 0;
     var Schema2 = class _Schema {
-      constructor({ compat, customTags, merge: merge2, resolveKnownTags, schema: schema2, sortMapEntries, toStringDefaults }) {
+      constructor({ compat, customTags, merge: merge3, resolveKnownTags, schema: schema2, sortMapEntries, toStringDefaults }) {
         this.compat = Array.isArray(compat) ? tags.getTags(compat, "compat") : compat ? tags.getTags(null, compat) : null;
         this.name = typeof schema2 === "string" && schema2 || "core";
         this.knownTags = resolveKnownTags ? tags.coreKnownTags : {};
-        this.tags = tags.getTags(customTags, this.name, merge2);
+        this.tags = tags.getTags(customTags, this.name, merge3);
         this.toStringOptions = toStringDefaults ?? null;
         Object.defineProperty(this, identity.MAP, { value: map2.map });
         Object.defineProperty(this, identity.SCALAR, { value: string.string });
@@ -3482,7 +3482,7 @@ var require_stringifyDocument = __commonJS({
   "node_modules/yaml/dist/stringify/stringifyDocument.js"(exports) {
     "use strict";
     var identity = require_identity();
-    var stringify = require_stringify();
+    var stringify2 = require_stringify();
     var stringifyComment = require_stringifyComment();
     function stringifyDocument(doc, options) {
       const lines2 = [];
@@ -3497,7 +3497,7 @@ var require_stringifyDocument = __commonJS({
       }
       if (hasDirectives)
         lines2.push("---");
-      const ctx = stringify.createStringifyContext(doc, options);
+      const ctx = stringify2.createStringifyContext(doc, options);
       const { commentString } = ctx.options;
       if (doc.commentBefore) {
         if (lines2.length !== 1)
@@ -3519,7 +3519,7 @@ var require_stringifyDocument = __commonJS({
           contentComment = doc.contents.comment;
         }
         const onChompKeep = contentComment ? void 0 : () => chompKeep = true;
-        let body = stringify.stringify(doc.contents, ctx, () => contentComment = null, onChompKeep);
+        let body = stringify2.stringify(doc.contents, ctx, () => contentComment = null, onChompKeep);
         if (contentComment)
           body += stringifyComment.lineComment(body, "", commentString(contentComment));
         if ((body[0] === "|" || body[0] === ">") && lines2[lines2.length - 1] === "---") {
@@ -3527,7 +3527,7 @@ var require_stringifyDocument = __commonJS({
         } else
           lines2.push(body);
       } else {
-        lines2.push(stringify.stringify(doc.contents, ctx));
+        lines2.push(stringify2.stringify(doc.contents, ctx));
       }
       if (doc.directives?.docEnd) {
         if (doc.comment) {
@@ -3648,11 +3648,11 @@ var require_Document = __commonJS({
        * `name` will be used as a prefix for a new unique anchor.
        * If `name` is undefined, the generated anchor will use 'a' as a prefix.
        */
-      createAlias(node, name) {
+      createAlias(node, name2) {
         if (!node.anchor) {
           const prev = anchors.anchorNames(this);
           node.anchor = // eslint-disable-next-line @typescript-eslint/prefer-nullish-coalescing
-          !name || prev.has(name) ? anchors.findNewAnchor(name || "a", prev) : name;
+          !name2 || prev.has(name2) ? anchors.findNewAnchor(name2 || "a", prev) : name2;
         }
         return new Alias.Alias(node.anchor);
       }
@@ -3871,28 +3871,28 @@ var require_errors = __commonJS({
   "node_modules/yaml/dist/errors.js"(exports) {
     "use strict";
     var YAMLError = class extends Error {
-      constructor(name, pos, code, message2) {
+      constructor(name2, pos2, code18, message2) {
         super();
-        this.name = name;
-        this.code = code;
+        this.name = name2;
+        this.code = code18;
         this.message = message2;
-        this.pos = pos;
+        this.pos = pos2;
       }
     };
     var YAMLParseError = class extends YAMLError {
-      constructor(pos, code, message2) {
-        super("YAMLParseError", pos, code, message2);
+      constructor(pos2, code18, message2) {
+        super("YAMLParseError", pos2, code18, message2);
       }
     };
     var YAMLWarning = class extends YAMLError {
-      constructor(pos, code, message2) {
-        super("YAMLWarning", pos, code, message2);
+      constructor(pos2, code18, message2) {
+        super("YAMLWarning", pos2, code18, message2);
       }
     };
     var prettifyError = (src, lc2) => (error) => {
       if (error.pos[0] === -1)
         return;
-      error.linePos = error.pos.map((pos) => lc2.linePos(pos));
+      error.linePos = error.pos.map((pos2) => lc2.linePos(pos2));
       const { line, col } = error.linePos[0];
       error.message += ` at line ${line}, column ${col}`;
       let ci2 = col - 1;
@@ -4513,8 +4513,8 @@ var require_resolve_flow_collection = __commonJS({
       if (ce4?.source === expectedEnd)
         cePos = ce4.offset + ce4.source.length;
       else {
-        const name = fcName[0].toUpperCase() + fcName.substring(1);
-        const msg = atRoot ? `${name} must end with a ${expectedEnd}` : `${name} in block collection must be sufficiently indented and end with a ${expectedEnd}`;
+        const name2 = fcName[0].toUpperCase() + fcName.substring(1);
+        const msg = atRoot ? `${name2} must end with a ${expectedEnd}` : `${name2} in block collection must be sufficiently indented and end with a ${expectedEnd}`;
         onError(offset, atRoot ? "MISSING_CHAR" : "BAD_INDENT", msg);
         if (ce4 && ce4.source.length !== 1)
           ee4.unshift(ce4);
@@ -4795,7 +4795,7 @@ var require_resolve_flow_scalar = __commonJS({
       const { offset, type: type2, source, end } = scalar;
       let _type;
       let value;
-      const _onError = (rel, code, msg) => onError(offset + rel, code, msg);
+      const _onError = (rel, code18, msg) => onError(offset + rel, code18, msg);
       switch (type2) {
         case "scalar":
           _type = Scalar.Scalar.PLAIN;
@@ -4876,7 +4876,7 @@ var require_resolve_flow_scalar = __commonJS({
       }
       let res = match[1].replace(trimEnd, "");
       let sep7 = " ";
-      let pos = line.lastIndex;
+      let pos2 = line.lastIndex;
       while (match = line.exec(source)) {
         const lm = match[1].replace(trimBoth, "");
         if (lm === "") {
@@ -4888,10 +4888,10 @@ var require_resolve_flow_scalar = __commonJS({
           res += sep7 + lm;
           sep7 = " ";
         }
-        pos = line.lastIndex;
+        pos2 = line.lastIndex;
       }
       const last = /[ \t]*(.*)/sy;
-      last.lastIndex = pos;
+      last.lastIndex = pos2;
       match = last.exec(source);
       return res + sep7 + (match?.[1] ?? "");
     }
@@ -4993,9 +4993,9 @@ var require_resolve_flow_scalar = __commonJS({
     function parseCharCode(source, offset, length, onError) {
       const cc2 = source.substr(offset, length);
       const ok = cc2.length === length && /^[0-9a-fA-F]+$/.test(cc2);
-      const code = ok ? parseInt(cc2, 16) : NaN;
+      const code18 = ok ? parseInt(cc2, 16) : NaN;
       try {
-        return String.fromCodePoint(code);
+        return String.fromCodePoint(code18);
       } catch {
         const raw = source.substr(offset - 2, length + 2);
         onError(offset - 2, "BAD_DQ_ESCAPE", `Invalid escape sequence ${raw}`);
@@ -5091,10 +5091,10 @@ var require_compose_scalar = __commonJS({
 var require_util_empty_scalar_position = __commonJS({
   "node_modules/yaml/dist/compose/util-empty-scalar-position.js"(exports) {
     "use strict";
-    function emptyScalarPosition(offset, before, pos) {
+    function emptyScalarPosition(offset, before, pos2) {
       if (before) {
-        pos ?? (pos = before.length);
-        for (let i2 = pos - 1; i2 >= 0; --i2) {
+        pos2 ?? (pos2 = before.length);
+        for (let i2 = pos2 - 1; i2 >= 0; --i2) {
           let st3 = before[i2];
           switch (st3.type) {
             case "space":
@@ -5184,10 +5184,10 @@ var require_compose_node = __commonJS({
         node.srcToken = token;
       return node;
     }
-    function composeEmptyNode(ctx, offset, before, pos, { spaceBefore, comment, anchor: anchor2, tag, end }, onError) {
+    function composeEmptyNode(ctx, offset, before, pos2, { spaceBefore, comment, anchor: anchor2, tag, end }, onError) {
       const token = {
         type: "scalar",
-        offset: utilEmptyScalarPosition.emptyScalarPosition(offset, before, pos),
+        offset: utilEmptyScalarPosition.emptyScalarPosition(offset, before, pos2),
         indent: -1,
         source: ""
       };
@@ -5317,12 +5317,12 @@ var require_composer = __commonJS({
         this.prelude = [];
         this.errors = [];
         this.warnings = [];
-        this.onError = (source, code, message2, warning) => {
-          const pos = getErrorPos(source);
+        this.onError = (source, code18, message2, warning) => {
+          const pos2 = getErrorPos(source);
           if (warning)
-            this.warnings.push(new errors.YAMLWarning(pos, code, message2));
+            this.warnings.push(new errors.YAMLWarning(pos2, code18, message2));
           else
-            this.errors.push(new errors.YAMLParseError(pos, code, message2));
+            this.errors.push(new errors.YAMLParseError(pos2, code18, message2));
         };
         this.directives = new directives.Directives({ version: options.version || "1.2" });
         this.options = options;
@@ -5393,9 +5393,9 @@ ${cb}` : comment;
         switch (token.type) {
           case "directive":
             this.directives.add(token.source, (offset, message2, warning) => {
-              const pos = getErrorPos(token);
-              pos[0] += offset;
-              this.onError(pos, "BAD_DIRECTIVE", message2, warning);
+              const pos2 = getErrorPos(token);
+              pos2[0] += offset;
+              this.onError(pos2, "BAD_DIRECTIVE", message2, warning);
             });
             this.prelude.push(token.source);
             this.atDirectives = true;
@@ -5484,12 +5484,12 @@ var require_cst_scalar = __commonJS({
     var stringifyString = require_stringifyString();
     function resolveAsScalar(token, strict = true, onError) {
       if (token) {
-        const _onError = (pos, code, message2) => {
-          const offset = typeof pos === "number" ? pos : Array.isArray(pos) ? pos[0] : pos.offset;
+        const _onError = (pos2, code18, message2) => {
+          const offset = typeof pos2 === "number" ? pos2 : Array.isArray(pos2) ? pos2[0] : pos2.offset;
           if (onError)
-            onError(offset, code, message2);
+            onError(offset, code18, message2);
           else
-            throw new errors.YAMLParseError([offset, offset + 1], code, message2);
+            throw new errors.YAMLParseError([offset, offset + 1], code18, message2);
         };
         switch (token.type) {
           case "scalar":
@@ -5663,7 +5663,7 @@ var require_cst_scalar = __commonJS({
 var require_cst_stringify = __commonJS({
   "node_modules/yaml/dist/parse/cst-stringify.js"(exports) {
     "use strict";
-    var stringify = (cst) => "type" in cst ? stringifyToken(cst) : stringifyItem(cst);
+    var stringify2 = (cst) => "type" in cst ? stringifyToken(cst) : stringifyItem(cst);
     function stringifyToken(token) {
       switch (token.type) {
         case "block-scalar": {
@@ -5716,7 +5716,7 @@ var require_cst_stringify = __commonJS({
         res += stringifyToken(value);
       return res;
     }
-    exports.stringify = stringify;
+    exports.stringify = stringify2;
   }
 });
 
@@ -6601,7 +6601,7 @@ var require_parser = __commonJS({
         }
       }
     }
-    var Parser5 = class {
+    var Parser6 = class {
       /**
        * @param onNewLine - If defined, called separately with the start position of
        *   each new line (in `parse()`, including the start of input).
@@ -7374,7 +7374,7 @@ var require_parser = __commonJS({
         }
       }
     };
-    exports.Parser = Parser5;
+    exports.Parser = Parser6;
   }
 });
 
@@ -7427,7 +7427,7 @@ var require_public_api = __commonJS({
       }
       return doc;
     }
-    function parse2(src, reviver, options) {
+    function parse3(src, reviver, options) {
       let _reviver = void 0;
       if (typeof reviver === "function") {
         _reviver = reviver;
@@ -7446,7 +7446,7 @@ var require_public_api = __commonJS({
       }
       return doc.toJS(Object.assign({ reviver: _reviver }, options));
     }
-    function stringify(value, replacer, options) {
+    function stringify2(value, replacer, options) {
       let _replacer = null;
       if (typeof replacer === "function" || Array.isArray(replacer)) {
         _replacer = replacer;
@@ -7468,10 +7468,10 @@ var require_public_api = __commonJS({
         return value.toString(options);
       return new Document.Document(value, _replacer, options).toString(options);
     }
-    exports.parse = parse2;
+    exports.parse = parse3;
     exports.parseAllDocuments = parseAllDocuments;
     exports.parseDocument = parseDocument;
-    exports.stringify = stringify;
+    exports.stringify = stringify2;
   }
 });
 
@@ -7540,7 +7540,7 @@ var require_ms = __commonJS({
       options = options || {};
       var type2 = typeof val;
       if (type2 === "string" && val.length > 0) {
-        return parse2(val);
+        return parse3(val);
       } else if (type2 === "number" && isFinite(val)) {
         return options.long ? fmtLong(val) : fmtShort(val);
       }
@@ -7548,7 +7548,7 @@ var require_ms = __commonJS({
         "val is not a non-empty string or a valid number. val=" + JSON.stringify(val)
       );
     };
-    function parse2(str2) {
+    function parse3(str2) {
       str2 = String(str2);
       if (str2.length > 100) {
         return;
@@ -7636,9 +7636,9 @@ var require_ms = __commonJS({
       }
       return ms2 + " ms";
     }
-    function plural2(ms2, msAbs, n2, name) {
+    function plural2(ms2, msAbs, n2, name2) {
       var isPlural = msAbs >= n2 * 1.5;
-      return Math.round(ms2 / n2) + " " + name + (isPlural ? "s" : "");
+      return Math.round(ms2 / n2) + " " + name2 + (isPlural ? "s" : "");
     }
   }
 });
@@ -7791,14 +7791,14 @@ var require_common = __commonJS({
         createDebug.enable("");
         return namespaces;
       }
-      function enabled(name) {
+      function enabled(name2) {
         for (const skip of createDebug.skips) {
-          if (matchesTemplate(name, skip)) {
+          if (matchesTemplate(name2, skip)) {
             return false;
           }
         }
         for (const ns3 of createDebug.names) {
-          if (matchesTemplate(name, ns3)) {
+          if (matchesTemplate(name2, ns3)) {
             return true;
           }
         }
@@ -8114,15 +8114,15 @@ var require_node = __commonJS({
       return "colors" in exports.inspectOpts ? Boolean(exports.inspectOpts.colors) : tty.isatty(process.stderr.fd);
     }
     function formatArgs(args) {
-      const { namespace: name, useColors: useColors2 } = this;
+      const { namespace: name2, useColors: useColors2 } = this;
       if (useColors2) {
         const c4 = this.color;
         const colorCode = "\x1B[3" + (c4 < 8 ? c4 : "8;5;" + c4);
-        const prefix = `  ${colorCode};1m${name} \x1B[0m`;
+        const prefix = `  ${colorCode};1m${name2} \x1B[0m`;
         args[0] = prefix + args[0].split("\n").join("\n" + prefix);
         args.push(colorCode + "m+" + module.exports.humanize(this.diff) + "\x1B[0m");
       } else {
-        args[0] = getDate() + name + " " + args[0];
+        args[0] = getDate() + name2 + " " + args[0];
       }
     }
     function getDate() {
@@ -8186,11 +8186,11 @@ var require_src2 = __commonJS({
     var fs_1 = __require("fs");
     var debug_1 = __importDefault(require_src());
     var log = debug_1.default("@kwsites/file-exists");
-    function check(path, isFile, isDirectory) {
+    function check(path, isFile2, isDirectory) {
       log(`checking %s`, path);
       try {
         const stat = fs_1.statSync(path);
-        if (stat.isFile() && isFile) {
+        if (stat.isFile() && isFile2) {
           log(`[OK] path represents a file`);
           return true;
         }
@@ -11419,72 +11419,59 @@ function tuneEngine() {
   if (process.versions.node.startsWith("24.")) setFlagsFromString("--semi-space-growth-factor=1");
 }
 
-// src/common/printable.ts
-var HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
-var LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
-var SHORT_ESCAPES = { "\n": "\\n", "\r": "\\r", "	": "\\t" };
-var unicodeEscape = (text) => text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-var inline = (text) => text.replace(HIDDEN, (hidden) => SHORT_ESCAPES[hidden] ?? unicodeEscape(hidden)).replace(LOG_COMMAND, "\\[");
-var logLine = (text) => inline(text).replace(/^(\s*)::/, "$1\\::");
-var logLines = (text) => text.trimEnd().split(/\r?\n/).map(logLine);
-function jsonText(value) {
-  const json2 = JSON.stringify(value, null, 2).replace(
-    HIDDEN,
-    (hidden) => hidden === "\n" ? hidden : unicodeEscape(hidden)
-  );
-  return `${json2.replace(LOG_COMMAND, unicodeEscape)}
-`;
+// src/common/suggest.ts
+var import_fastest_levenshtein = __toESM(require_mod(), 1);
+var MOST_EDITS = 5;
+var WORD_EDGE = /(?=[-_./ ])|(?<=[-_./ ])/;
+function differingParts(first, second) {
+  const [a2, b4] = [first.split(WORD_EDGE), second.split(WORD_EDGE)];
+  while (a2.length > 0 && a2[0] === b4[0]) for (const words3 of [a2, b4]) words3.shift();
+  while (a2.length > 0 && a2.at(-1) === b4.at(-1)) for (const words3 of [a2, b4]) words3.pop();
+  return [a2.join(""), b4.join("")];
 }
+var lettersOf = (text) => [...text].sort().join("");
+function isTypo(wanted, candidate, edits) {
+  if (edits <= 1) return edits < wanted.length;
+  const [a2, b4] = differingParts(wanted, candidate);
+  const isSwap = edits === 2 && lettersOf(a2) === lettersOf(b4);
+  const isShortGap = edits === 2 && Math.abs(a2.length - b4.length) === 2 && wanted.length > 4;
+  const length = Math.max(a2.length, b4.length);
+  return isSwap || isShortGap || length > 5 && edits <= Math.max(2, length / 4);
+}
+function nearest(wanted, candidates3) {
+  const lower = wanted.toLowerCase();
+  let best;
+  let fewest = MOST_EDITS + 1;
+  for (const candidate of candidates3) {
+    if (candidate === wanted || Math.abs(candidate.length - wanted.length) >= fewest) continue;
+    const other = candidate.toLowerCase();
+    const edits = (0, import_fastest_levenshtein.distance)(lower, other);
+    if (edits < fewest && isTypo(lower, other, edits)) [best, fewest] = [candidate, edits];
+  }
+  return best;
+}
+var didYouMean = (guess) => guess ? `Did you mean "${guess}"? ` : "";
 
-// src/common/signals.ts
-var SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
-var handlers = /* @__PURE__ */ new Set();
-function listen(method) {
-  for (const signal of SIGNALS) process[method](signal, onSignal);
-}
-function onSignal(signal) {
-  for (const handler of [...handlers]) handler(signal);
-  handlers.clear();
-  listen("off");
-  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-}
-function beforeSignalExit(handler) {
-  if (handlers.size === 0) listen("on");
-  handlers.add(handler);
-  return () => {
-    if (handlers.delete(handler) && handlers.size === 0) listen("off");
-  };
-}
+// src/common/usage-error.ts
+var UsageError = class extends Error {
+};
 
 // src/common/words.ts
 var plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 function someOf(names2, most, show = String) {
-  const shown2 = names2.slice(0, most).map((name) => show(clip(name, 120)));
+  const shown2 = names2.slice(0, most).map((name2) => show(clip(name2, 120)));
   return shown2.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
 }
 function clip(text, length) {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
 }
-var listOf = (names2, most = 8) => names2.slice(0, most).map((name) => `"${name}"`).join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+var listOf = (names2, most = 8) => names2.slice(0, most).map((name2) => `"${name2}"`).join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
 var unquote = (text) => text.replace(/^(["'])(.*)\1$/, "$2");
 
-// src/fix/apply.ts
-import {
-  accessSync,
-  closeSync,
-  constants,
-  fchmodSync,
-  fchownSync,
-  fsyncSync,
-  openSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync
-} from "node:fs";
-import { dirname, isAbsolute, join, sep } from "node:path";
+// src/config/settings.ts
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
 
 // src/common/memo.ts
 function cached(store, key, make) {
@@ -11521,172 +11508,405 @@ function lazy(compute) {
   };
 }
 
-// src/common/collections.ts
-function groupBy(values, keyOf4) {
-  const groups = /* @__PURE__ */ new Map();
-  for (const value of values) cached(groups, keyOf4(value), () => []).push(value);
-  return groups;
+// src/argocd/source/repo-url.ts
+var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
+var GIT_SCHEMES = ["https", "http", "ssh", "git", "file"];
+var schemeOf = (url) => /^([\w+.-]+):\/\//.exec(url)?.[1]?.toLowerCase();
+function schemeMeantBy(scheme) {
+  const parts = scheme.split("+");
+  if (parts.length > 1 && parts.every((part) => GIT_SCHEMES.includes(part)))
+    return parts.find((part) => part !== "git");
+  const ofSimilarLength = [...GIT_SCHEMES, "oci"].filter(({ length }) => Math.abs(length - scheme.length) <= 1);
+  return nearest(scheme, ofSimilarLength);
 }
-var unique = (values) => [...new Set(values)];
-var isPresent = (value) => value !== void 0;
-
-// src/yaml/decode.ts
-import { isAscii, isUtf8 } from "node:buffer";
-function decodeText(bytes) {
-  if (bytes[0] === 255 && bytes[1] === 254) {
-    return { text: bytes.toString("utf16le", 2), encoding: "utf-16le", bom: true };
+function isForAnotherTool(url) {
+  const scheme = schemeOf(url);
+  if (scheme === void 0) return !/[.:/]/.test(url);
+  return !GIT_SCHEMES.includes(scheme) && scheme !== "oci" && schemeMeantBy(scheme) === void 0;
+}
+var slipIn = byText((written) => {
+  const url = written.trim();
+  if (isOciUrl(url) || isForAnotherTool(url)) return void 0;
+  const notFound = "repository not found";
+  const [, host, path] = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url) ?? [];
+  if (host)
+    return { problem: "has a colon where a port would stand", quote: "invalid port", spelling: `${host}/${path}` };
+  const page = /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/./i.exec(url);
+  if (page)
+    return {
+      problem: "is a page of the repository, not the repository",
+      quote: notFound,
+      spelling: page[1],
+      isPage: true
+    };
+  if (/^https?:\/[^/]|^https?\/\//i.test(url))
+    return {
+      problem: "has a malformed scheme",
+      quote: "repository not accessible",
+      spelling: url.replace(/:?\/+/, "://")
+    };
+  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url)) {
+    const problem = "has a slash where an SSH address needs a colon";
+    return { problem, quote: notFound, spelling: url.replace("/", ":"), worksIfRegistered: true };
   }
-  if (bytes[0] === 254 && bytes[1] === 255) {
-    const units = Buffer.from(bytes.subarray(2, bytes.length - bytes.length % 2));
-    return { text: units.swap16().toString("utf16le"), encoding: "utf-16be", bom: true };
+  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url))
+    return { problem: "has no scheme, so git takes it for a local path", quote: notFound, spelling: `https://${url}` };
+  const scheme = schemeOf(url);
+  if (scheme && !GIT_SCHEMES.includes(scheme)) {
+    const spelling = schemeMeantBy(scheme) + url.slice(scheme.length);
+    return {
+      problem: `has the scheme "${scheme}", which Argo CD does not clone`,
+      quote: "unsupported scheme",
+      spelling
+    };
   }
-  const bom = bytes[0] === 239 && bytes[1] === 187 && bytes[2] === 191;
-  const text = isAscii(bytes) ? bytes.toString("latin1") : bytes.toString("utf8", bom ? 3 : 0);
-  return { text, encoding: "utf-8", bom };
-}
-function firstInvalidUtf8(bytes, text) {
-  if (!text.includes("\uFFFD") || isUtf8(bytes)) return -1;
-  const { encoding, bom } = decodeText(bytes);
-  if (encoding !== "utf-8") return -1;
-  const body = bytes.subarray(bom ? 3 : 0);
-  const replaced2 = Buffer.from(text);
-  let same = 0;
-  while (same < body.length && body[same] === replaced2[same]) same++;
-  return text.lastIndexOf("\uFFFD", replaced2.toString("utf8", 0, same).length);
+  if (/^\w+:\/\/[^/]*\s/.test(url))
+    return { problem: "has a space in its host", quote: 'invalid character " " in host name' };
+  return void 0;
+});
+function meantUrl(written) {
+  const slip = slipIn(written);
+  return slip?.spelling && !slip.isPage ? slip.spelling : written.trim();
 }
 
-// src/fix/edit.ts
-function spliceFixes(bytes, fixes) {
-  const decoded = decodeText(bytes);
-  const { text, encoding } = decoded;
-  const lineStarts2 = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-  const byteOffset = byteOffsets(bytes, decoded);
-  const applied = [];
-  const skipped = [];
-  const pieces = [];
-  let copied = 0;
-  let previous = { start: -1, end: 0 };
-  for (const fix of fixes.toSorted((a2, b4) => a2.line - b4.line || a2.column - b4.column)) {
-    const start = offsetOf(text, lineStarts2[fix.line - 1], fix.column);
-    if (start === void 0 || !text.startsWith(fix.original, start)) {
-      skipped.push({ fix, reason: `"${fix.original}" is not at column ${fix.column}` });
-    } else if (start < previous.end || start === previous.start) {
-      skipped.push({ fix, reason: "it overlaps another fix" });
-    } else {
-      previous = { start, end: start + fix.original.length };
-      pieces.push(bytes.subarray(copied, byteOffset(start)), encode(fix.replacement, encoding));
-      copied = byteOffset(previous.end);
-      applied.push(fix);
+// src/golang/semver.ts
+var LONGEST_CONSTRAINT = 512;
+var UINT64_MAX = 2n ** 64n - 1n;
+var IDENTIFIERS = String.raw`[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`;
+var SUFFIX = String.raw`(?:-(${IDENTIFIERS}))?(?:\+${IDENTIFIERS})?`;
+var VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?${SUFFIX}$`);
+var PART = "([0-9xX*|]+)";
+var PARTIAL = String.raw`v?${PART}(?:\.${PART})?(?:\.${PART})?${SUFFIX}`;
+var BOUND = new RegExp(`^${PARTIAL}$`);
+var HYPHEN_RANGE = new RegExp(String.raw`\s*(?<low>${PARTIAL})\s+-\s+(?<high>${PARTIAL})\s*`, "g");
+var COMPARATOR = /(!=|>=|=>|<=|=<|~>|[=<>~^])? ?([^ ,]+)(?:$| ?, ?(?=.)| )/y;
+function isVersion(text) {
+  return parseVersion(text) !== void 0;
+}
+function isConstraint(text) {
+  return parseConstraint(text) !== void 0;
+}
+function satisfies(version, constraint) {
+  const parsed2 = parseVersion(version);
+  const alternatives = parseConstraint(constraint);
+  return parsed2 && alternatives && admits(alternatives, parsed2);
+}
+function maxSatisfying(tags, constraint) {
+  const alternatives = parseConstraint(constraint) ?? [];
+  let best;
+  for (const tag of tags) {
+    const version = parseVersion(tag);
+    if (version && admits(alternatives, version) && (!best || compare(version, best.version) > 0)) {
+      best = { tag, version };
     }
   }
-  return { bytes: Buffer.concat([...pieces, bytes.subarray(copied)]), applied, skipped };
+  return best?.tag;
 }
-function offsetOf(text, lineStart, column) {
-  if (lineStart === void 0) return void 0;
-  let offset = lineStart;
-  for (let passed = 1; passed < column; passed++) {
-    const code = text.codePointAt(offset);
-    if (code === void 0 || code === 10 || code === 13) return void 0;
-    offset += code > 65535 ? 2 : 1;
-  }
-  return offset;
+function parseVersion(text) {
+  const match = VERSION.exec(text);
+  return match ? toVersion(match.slice(1, 4), match[4]) : void 0;
 }
-function byteOffsets(bytes, { text, encoding, bom }) {
-  if (encoding !== "utf-8") return (offset) => 2 + 2 * offset;
-  let reached = 0;
-  let byte = bom ? 3 : 0;
-  return (offset) => {
-    for (const [index2, valid] of text.slice(reached, offset).split("\uFFFD").entries()) {
-      if (index2) byte += [3, 2].find((length) => bytes.toString("utf8", byte, byte + length) === "\uFFFD") ?? 1;
-      byte += Buffer.byteLength(valid);
-    }
-    reached = offset;
-    return byte;
-  };
+function toVersion(parts, suffix) {
+  const [major, minor, patch] = [0, 1, 2].map((index2) => toUint64(parts[index2] ?? "0"));
+  const prerelease = suffix?.split(".") ?? [];
+  if (major === void 0 || minor === void 0 || patch === void 0) return void 0;
+  return prerelease.some((part) => /^0\d+$/.test(part)) ? void 0 : { major, minor, patch, prerelease };
 }
-function encode(text, encoding) {
-  return encoding === "utf-16be" ? Buffer.from(text, "utf16le").swap16() : Buffer.from(text, encoding);
+function toUint64(text) {
+  const digits = text.replace(/^0+(?=.)/, "");
+  return /^\d{1,20}$/.test(digits) && BigInt(digits) <= UINT64_MAX ? BigInt(digits) : void 0;
 }
-
-// src/fix/apply.ts
-function applyFixes(root, fixes) {
-  const distinct2 = new Map(
-    fixes.filter(({ original, replacement }) => original !== replacement).map((fix) => [JSON.stringify([fix.file, fix.line, fix.column, fix.original, fix.replacement]), fix])
+var parseConstraint = byText((text) => {
+  if (text.length > LONGEST_CONSTRAINT) return void 0;
+  const rewritten = text.replace(HYPHEN_RANGE, ">=$<low>, <=$<high> ");
+  const alternatives = rewritten.split("||").map(parseComparators);
+  return alternatives.every((comparators) => comparators !== void 0) ? alternatives : void 0;
+});
+function parseComparators(written) {
+  const text = written.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
+  const comparators = [];
+  COMPARATOR.lastIndex = 0;
+  do {
+    const [, operator = "=", bound = ""] = COMPARATOR.exec(text) ?? [];
+    const match = BOUND.exec(bound);
+    if (!match) return void 0;
+    const parts = match.slice(1, 4);
+    const open = parts.findIndex((part) => part === void 0 || /^[xX*]$/.test(part));
+    const version = toVersion(open < 0 ? parts : parts.slice(0, open), match[4]);
+    if (!version) return void 0;
+    comparators.push({ operator, bound: version, wildcard: ["major", "minor", "patch"][open] });
+  } while (COMPARATOR.lastIndex < text.length);
+  return comparators;
+}
+function admits(alternatives, version) {
+  return alternatives.some(
+    (comparators) => (version.prerelease.length === 0 || comparators.some(({ bound }) => bound.prerelease.length > 0)) && comparators.every((comparator) => holds(comparator, version))
   );
-  const outcomes = [...groupBy([...distinct2.values()], ({ file }) => file)].map(
-    ([file, own]) => fixFile(root, file, own)
-  );
-  return { applied: outcomes.flatMap(({ applied }) => applied), skipped: outcomes.flatMap(({ skipped }) => skipped) };
 }
-function fixFile(root, file, fixes) {
-  const skipAll = (reason) => ({ applied: [], skipped: fixes.map((fix) => ({ fix, reason })) });
-  const names2 = file.replaceAll(sep, "/").split("/");
-  if (isAbsolute(file) || names2.some((name) => name === ".." || name.toLowerCase() === ".git")) {
-    return skipAll("the file is outside the tree");
-  }
-  try {
-    const path = join(realpathSync(root), file);
-    if (realpathSync(path) !== path) return skipAll("the file is reached through a link");
-    if (!statSync(path).isFile()) return skipAll("it is not a regular file");
-    accessSync(path, constants.W_OK);
-    const { bytes, ...outcome } = spliceFixes(readFileSync(path), fixes);
-    if (outcome.applied.length) replace(path, bytes);
-    return outcome;
-  } catch (error) {
-    const { code } = error;
-    if (!code) throw error;
-    return skipAll(code === "ENOENT" ? "the file is not on disk" : `the file cannot be written (${code})`);
+function holds({ operator, bound, wildcard }, version) {
+  const order = compare(version, bound);
+  const sameMajor = version.major === bound.major;
+  const sameSeries = sameMajor && (wildcard === "minor" || version.minor === bound.minor);
+  const partial = wildcard === "minor" || wildcard === "patch";
+  switch (operator) {
+    case "<":
+      return order < 0;
+    case ">=":
+    case "=>":
+      return order >= 0;
+    case ">":
+      return order > 0 && !(partial && sameSeries);
+    case "<=":
+    case "=<":
+      return order <= 0 || wildcard !== void 0 && sameSeries;
+    case "!=":
+      if (!partial) return order !== 0;
+      return !sameSeries || wildcard === "patch" && comparePrereleases(version.prerelease, bound.prerelease) !== 0;
+    case "^":
+      if (order < 0 || !sameMajor) return false;
+      return bound.major > 0n || sameSeries && (partial || bound.minor > 0n || version.patch === bound.patch);
+    default:
+      if (operator === "=" && wildcard === void 0) return order === 0;
+      return order >= 0 && (sameSeries || !partial && bound.major + bound.minor + bound.patch === 0n);
   }
 }
-function replace(path, bytes) {
-  const { mode, uid, gid } = statSync(path);
-  const temporary = join(dirname(path), `.gitops-lint-${crypto.randomUUID()}.tmp`);
-  const descriptor2 = openSync(temporary, "wx", 384);
-  try {
-    try {
-      writeFileSync(descriptor2, bytes);
-      if (process.getuid?.() === 0) fchownSync(descriptor2, uid, gid);
-      fchmodSync(descriptor2, mode & 4095);
-      fsyncSync(descriptor2);
-    } finally {
-      closeSync(descriptor2);
-    }
-    renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
+function compare(a2, b4) {
+  return Number(a2.major - b4.major || a2.minor - b4.minor || a2.patch - b4.patch) || comparePrereleases(a2.prerelease, b4.prerelease);
+}
+function comparePrereleases(a2, b4) {
+  if (a2.length === 0 || b4.length === 0) return b4.length - a2.length;
+  for (const [index2, left] of a2.entries()) {
+    const right = b4[index2];
+    if (right === void 0) break;
+    if (left === right) continue;
+    const [leftNumber, rightNumber] = [toUint64(left), toUint64(right)];
+    if (leftNumber === void 0) return rightNumber !== void 0 || left > right ? 1 : -1;
+    return rightNumber !== void 0 && leftNumber > rightNumber ? 1 : -1;
   }
+  return a2.length - b4.length;
 }
 
-// src/fix/repeat.ts
-var ROUNDS = 5;
-function tally(done) {
-  const files = new Set(done.map(({ file }) => file)).size;
-  return done.length ? `Made ${plural(done.length, "change")} in ${plural(files, "file")}.` : "No file was changed.";
+// src/argocd/version.ts
+var RELEASES = [
+  ["2.2", "4.2.0", "3.29.0"],
+  ["2.3", "4.4.1", "4.0.0"],
+  ["2.4", "4.4.1", "4.9.0"],
+  ["2.5", "4.5.7", "5.8.0"],
+  ["2.6", "4.5.7", "5.20.0"],
+  ["2.7", "5.0.1", "5.30.0"],
+  ["2.8", "5.1.0", "5.43.0"],
+  ["2.9", "5.2.1", "5.51.0"],
+  ["2.10", "5.2.1", "5.55.0"],
+  ["2.11", "5.2.1", "6.8.0"],
+  ["2.12", "5.4.2", "7.4.0"],
+  ["2.13", "5.4.3", "7.7.0"],
+  ["2.14", "5.4.3", "7.8.0"],
+  ["3.0", "5.6.0", "8.0.0"],
+  ["3.1", "5.7.0", "8.3.0"],
+  ["3.2", "5.7.0", "9.1.0"],
+  ["3.3", "5.8.1", "9.4.0"],
+  ["3.4", "5.8.1", "9.5.12"],
+  ["3.5", "5.8.1", void 0],
+  ["3.6", "5.8.1", void 0]
+];
+var FIRST_UNKNOWN_CHART = "10.1.2";
+var CHART_KEYS = {
+  "server.config": "<6.0.0",
+  "server.configEnabled": "<6.0.0",
+  "configs.cm": ">=5.7.0",
+  "configs.cmp": ">=5.26.0"
+};
+var ROOT_DISCOVERY = ["2.6.8", "2.6.9", "2.7.4"];
+var FEATURES = {
+  pluginGitCredentials: { since: "2.2", until: "2.3" },
+  legacyPlugins: { since: "2.2", until: "2.8" },
+  helmV2: { since: "2.2", until: "2.4" },
+  labelTracking: { since: "2.2", until: "3.0" },
+  valuesFileSchemes: { since: "2.2.6" },
+  ignoreMissingValueFiles: { since: "2.3" },
+  pluginEnvPrefix: { since: "2.4" },
+  symlinkScan: { since: "2.5" },
+  destinationDenyRules: { since: "2.5" },
+  matrixRendersValues: { since: "2.5", until: "3.4" },
+  sourceDenyRules: { since: "2.6" },
+  multipleSources: { since: "2.6" },
+  namedSidecars: { since: "2.6" },
+  preserveFileMode: { since: "2.7" },
+  emptyAppList: { since: "2.7" },
+  quotedPluginName: { since: "2.8" },
+  rewordedDestinationError: { since: "2.8" },
+  goTemplateOptions: { since: "2.8" },
+  newFileGlobbing: { since: "2.8" },
+  nestedSelectorsNeedOptIn: { since: "2.8", until: "3.0" },
+  yamlTemplateFunctions: { since: "2.9.1" },
+  slugifyFunction: { since: "2.10" },
+  templatePatch: { since: "2.10" },
+  emptyGeneratorFileIsRow: { since: "2.10" },
+  kustomizeComponents: { since: "2.10" },
+  versionRanges: { since: "2.12" },
+  versionsAreRanges: { since: "2.12.0", until: "2.12.5" },
+  loneSourceHasNoRef: { since: "2.12", until: "3.5" },
+  fileParameterRefs: { since: "2.13" },
+  scopedDenyRules: { since: "2.14" },
+  provideGitCreds: { since: "2.14" },
+  sourceHydrator: { since: "2.14" },
+  clusterProjectParameter: { since: "2.14" },
+  ignoreMissingComponents: { since: "3.0" },
+  serverResolvesToName: { since: "3.0" },
+  ociSources: { since: "3.1" },
+  skipFileRendering: { since: "3.1" },
+  generatorFileExcludes: { since: "3.1" },
+  uncontractedPluginError: { since: "3.2" },
+  valueFileGlobs: { since: "3.4" },
+  selectorsSeeValues: { since: "3.4" },
+  matrixSkipsValues: { since: "3.4.0", until: "3.4.4" },
+  matrixResolvesValues: { since: "3.4.4" },
+  tagPrefix: { since: "3.5" },
+  helmV4: { since: "3.5" },
+  emptyToolKeysDroppedInSources: { since: "3.6" }
+};
+var SYNC_OPTIONS = new Map(
+  [
+    ["Validate", "2.2"],
+    ["CreateNamespace", "2.2"],
+    ["PruneLast", "2.2"],
+    ["Replace", "2.2"],
+    ["ApplyOutOfSyncOnly", "2.2"],
+    ["FailOnSharedResource", "2.2"],
+    ["PrunePropagationPolicy", "2.2", "foreground background orphan"],
+    ["RespectIgnoreDifferences", "2.3"],
+    ["ServerSideApply", "2.5"],
+    ["SkipDryRunOnMissingResource", "3.1"],
+    ["ClientSideApplyMigration", "3.1"],
+    ["Prune", "3.4", "true false confirm"],
+    ["Delete", "3.4", "true false confirm"]
+  ].map(([name2, since, values = "true false"]) => [name2, { since, values: values.split(" ") }])
+);
+function parseArgoVersion(text) {
+  const [, major, minor, patch] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
+  if (major === void 0) return void 0;
+  return { major: Number(major), minor: Number(minor), ...patch !== void 0 && { patch: Number(patch) } };
 }
-async function lintAndFix(lint2, say2) {
-  const done = [];
-  const stopListening = beforeSignalExit((signal) => say2(`Stopped by ${signal}. ${tally(done)}`));
-  const report = await fixInRounds(lint2, say2, done).finally(stopListening);
-  say2(tally(done));
-  return report;
+var formatVersion = ({ major, minor, patch }) => [major, minor, ...patch === void 0 ? [] : [patch]].join(".");
+var numbersOf = byText((release) => {
+  const [major = 0, minor = 0, patch = 0] = release.split(".").map(Number);
+  return { major, minor, patch };
+});
+function isAtLeast(version, release) {
+  const { major, minor, patch } = numbersOf(release);
+  return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch) >= 0;
 }
-async function fixInRounds(lint2, say2, done) {
-  const tell = (verb, { file, line }, text) => say2(inline(`${verb} ${file}:${line}: ${text}`));
-  let skipped = [];
-  let report = await lint2();
-  for (let round = 0; round < ROUNDS; round++) {
-    const fixes = report.findings.flatMap(({ fix, branch }) => fix && !branch ? [fix] : []);
-    const outcome = applyFixes(report.run.root, fixes);
-    skipped = outcome.skipped;
-    if (!outcome.applied.length) break;
-    for (const fix of outcome.applied) {
-      tell("Fixed", fix, `"${fix.original}" is now "${fix.replacement}"`);
-      done.push(fix);
-    }
-    report = await lint2();
-  }
-  for (const { fix, reason } of skipped) tell("Did not fix", fix, reason);
-  return report;
+var isSupported = (version) => isAtLeast(version, RELEASES[0][0]);
+var versionsOf = (texts) => texts.flatMap((text) => parseArgoVersion(text) ?? []);
+var ANY_3X = versionsOf(RELEASES.map(([name2]) => name2)).filter(({ major }) => major === 3);
+var supportedOrOldest = (version) => isSupported(version) ? version : parseArgoVersion(RELEASES[0][0]);
+var discoversFromRoot = (version) => ROOT_DISCOVERY.includes(formatVersion(version));
+function hasFeature(version, feature) {
+  const { since, until } = FEATURES[feature];
+  return isAtLeast(version, since) && !(until && isAtLeast(version, until));
+}
+function holds2(candidates3, test) {
+  const count = candidates3.filter(test).length;
+  return count === 0 ? "never" : count === candidates3.length ? "always" : "sometimes";
+}
+var featureHolds = (versions, feature) => holds2(versions, (version) => hasFeature(version, feature));
+function bundledKustomize(version) {
+  const [, kustomize] = RELEASES.findLast(([name2]) => isAtLeast(version, name2)) ?? RELEASES[0];
+  return parseArgoVersion(kustomize);
+}
+function chartsIn(range2) {
+  if (satisfies("999.0.0", range2) !== false) return [];
+  const bounds = [...range2.matchAll(/(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?/g)].map(
+    ([, major, minor = 0, patch = 0, suffix = ""]) => `${major}.${minor}.${patch}${suffix}`
+  );
+  const firsts = [...RELEASES.flatMap(([, , first]) => first ?? []), FIRST_UNKNOWN_CHART];
+  return [...firsts, ...bounds].filter((chart) => satisfies(chart, range2));
+}
+function chartReads(range2, key) {
+  const charts = versionsOf(chartsIn(range2));
+  return charts.length === 0 || charts.some((chart) => satisfies(formatVersion(chart), CHART_KEYS[key]));
+}
+function versionsOfChart(range2) {
+  const shipped = versionsOf(chartsIn(range2)).flatMap((chart) => {
+    const last = RELEASES.findLastIndex(([, , first]) => first && isAtLeast(chart, first));
+    const index2 = Math.max(0, last);
+    return RELEASES.slice(index2, isAtLeast(chart, FIRST_UNKNOWN_CHART) ? void 0 : index2 + 1);
+  });
+  return versionsOf(RELEASES.filter((release) => shipped.includes(release)).map(([name2]) => name2));
+}
+
+// src/common/mask.ts
+var WORD = /[^\s"]+/g;
+var BEFORE_SCHEME = /(?<![\w+])(?=[a-z][\w+]{1,19}:\/\/)/i;
+var SCHEME = /^(?:(?<name>[a-z\d+]{0,20})(?:[:;]+[/\\]+|[/\\]{2,})|https?[:/\\])/i;
+var LEAD = /^(?:--?[\w-]{1,40}=|git::|[^\w/:;\\*]){0,9}/;
+var HOST_NAME = String.raw`(?:[\w-]{1,63}\.){1,9}[a-z]{2,24}|\d{1,3}(?:\.\d{1,3}){3}|localhost`;
+var AT_HOST = new RegExp(`@(?=(?:${HOST_NAME})[/:])`, "gi");
+var AT_SHORT_HOST = /@(?!sha\d+:)(?=[\w.-]{1,253}[/:])/;
+var SPLIT_PASSWORD = /(?<=[\w.-]:)(?!\d+[\s":])[^\s"/@]{1,64}(?:[ "][^\s"/@]{1,64}){1,4}(?<! git)(?=@(?!sha\d+:)[\w.-]{1,253}[/:])/g;
+var TOKEN_AS_USER = /^[\w-]{20,}(?::|$)/;
+var QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
+function endOfUserInfo(rest, hasScheme) {
+  const [authority = ""] = rest.split("/", 1);
+  const hasColon = authority.includes(":");
+  const beforeHost = [...rest.matchAll(AT_HOST)].at(-1)?.index;
+  if (beforeHost !== void 0 && (hasScheme || hasColon || beforeHost < authority.length)) return beforeHost;
+  if (!hasScheme) return hasColon || authority.includes("@") ? rest.search(AT_SHORT_HOST) : -1;
+  if (authority.includes("@")) return authority.lastIndexOf("@");
+  const startsPassword = /^[^[]*:(?!\d*$)/.test(authority);
+  if (startsPassword) return rest.indexOf("@");
+  const isPlainHost = authority.includes(".") && !hasColon;
+  return isPlainHost ? -1 : rest.search(AT_SHORT_HOST);
+}
+function maskUrl(word, cover) {
+  if (!word.includes("@")) return word;
+  const lead = LEAD.exec(word)?.[0] ?? "";
+  const scheme = SCHEME.exec(word.slice(lead.length));
+  const start = lead.length + (scheme?.[0].length ?? 0);
+  const length = endOfUserInfo(word.slice(start), scheme !== null);
+  const userInfo = word.slice(start, start + Math.max(length, 0));
+  if (userInfo === "" || userInfo === "git") return word;
+  const mayBeSsh = scheme === null || /ssh$/i.test(scheme.groups?.name ?? "");
+  const showsUser = mayBeSsh && !TOKEN_AS_USER.test(userInfo);
+  const masked = showsUser ? userInfo.replace(/(?<=^[^:/@]*[:/]).+/, cover) : cover(userInfo);
+  return word.slice(0, start) + masked + word.slice(start + userInfo.length);
+}
+function mask(text, cover) {
+  const visible = /[?&]/.test(text) ? text.replace(QUERY_SECRET, cover) : text;
+  if (!visible.includes("@")) return visible;
+  const maskWord = (word) => word.split(BEFORE_SCHEME).map((url) => maskUrl(url, cover)).join("");
+  return visible.replace(SPLIT_PASSWORD, cover).replace(WORD, maskWord);
+}
+function maskCredentials(text) {
+  return mask(text, () => "***");
+}
+function maskInPlace(text) {
+  return mask(text, (secret) => "*".repeat(secret.length));
+}
+function secretsIn(text) {
+  const secrets = [];
+  mask(text, (secret) => {
+    secrets.push(secret);
+    return "***";
+  });
+  return secrets;
+}
+
+// src/common/printable.ts
+var HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+var LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
+var SHORT_ESCAPES = { "\n": "\\n", "\r": "\\r", "	": "\\t" };
+var unicodeEscape = (text) => text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+var inline = (text) => text.replace(HIDDEN, (hidden) => SHORT_ESCAPES[hidden] ?? unicodeEscape(hidden)).replace(LOG_COMMAND, "\\[");
+var logLine = (text) => inline(text).replace(/^(\s*)::/, "$1\\::");
+var logLines = (text) => text.trimEnd().split(/\r?\n/).map(logLine);
+function jsonText(value) {
+  const json2 = JSON.stringify(value, null, 2).replace(
+    HIDDEN,
+    (hidden) => hidden === "\n" ? hidden : unicodeEscape(hidden)
+  );
+  return `${json2.replace(LOG_COMMAND, unicodeEscape)}
+`;
 }
 
 // src/common/unverified.ts
@@ -11776,11 +11996,384 @@ function isUnverified(value) {
   return "reason" in value;
 }
 
+// src/tree/repo-url.ts
+var HOST = String.raw`(?<host>\w[\w.-]*|\[[\da-f:.]+\])`;
+var SSH_USER = String.raw`(?<user>\w[\w.+@-]*)`;
+var PORT_AND_PATH = String.raw`(?::(?<port>\d{0,5}))?(?<path>/.*)?$`;
+var HTTP_URL = new RegExp(String.raw`^(?<scheme>https?)://(?:[^/?#\\\s]*@)?${HOST}${PORT_AND_PATH}`, "i");
+var SSH_URL = new RegExp(String.raw`^(?:git\+)?ssh://(?:${SSH_USER}(?::[^/@\s]*)?@)?${HOST}${PORT_AND_PATH}`, "i");
+var SCP_URL = new RegExp(`^(?:${SSH_USER}@)?${HOST}:(?!:|//)(?<path>.+)$`, "i");
+var NOT_SCP = /^(?:\w:|[^@:]*:(?:\/|\d+(?:\/|$)))/;
+var UNSAFE_PATH = /[\p{Cc}\\?#[\]]|%(?:[01].|5[b-d])|^\/*(?:-|%2d)|(?:^|\/|%2f)(?:\.|%2e){1,2}(?:\/|%2f|$)/iu;
+var DEFAULT_PORTS = { https: "443", http: "80", ssh: "22" };
+var MAX_LENGTH = 4096;
+function parseAddress(written) {
+  const text = written.trim();
+  if (text.length > MAX_LENGTH) return void 0;
+  const full = HTTP_URL.exec(text) ?? SSH_URL.exec(text);
+  const parts = (full ?? (NOT_SCP.test(text) ? null : SCP_URL.exec(text)))?.groups;
+  const path = parts?.path ?? "";
+  if (!parts?.host || UNSAFE_PATH.test(path)) return void 0;
+  const transport = parts.scheme?.toLowerCase() ?? "ssh";
+  const host = parts.host.toLowerCase();
+  const port = parts.port === DEFAULT_PORTS[transport] ? "" : parts.port ?? "";
+  const login = parts.user ? `${parts.user}@${host}` : host;
+  const url = full ? `${transport}://${login}${port && `:${port}`}${path.replaceAll(" ", "%20")}` : `${login}:${path}`;
+  const segments = path.split("/").filter(Boolean);
+  return { transport, host, port, url, path: segments.join("/").replace(/\/?\.git$/i, "") };
+}
+function parseRepoUrl(url) {
+  const address = parseAddress(url);
+  return address && { transport: address.transport, host: address.host, path: address.path };
+}
+var SYNONYMS = [
+  [/^(?:www|ssh|altssh)\.(github\.com|gitlab\.com|bitbucket\.org)\//, "$1/"],
+  [/^ssh\.dev\.azure\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/"]
+];
+var repoKey = byText((url) => {
+  const address = parseAddress(url.replace(/^\s*git:\/\//i, "https://"));
+  if (!address) return void 0;
+  const key = `${address.host}/${address.path.replaceAll("%20", " ").toLowerCase()}`;
+  return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
+});
+
+// src/config/settings.ts
+var quoteValue = (value) => `"${inline(clip(maskCredentials(value), 200))}"`;
+var likeliest = (value, choices) => nearest(value, choices) ?? choices.find((choice) => value.length > 1 && choice.startsWith(value.toLowerCase()));
+function parseChoice(value, choices, name2) {
+  const choice = choices.find((candidate) => candidate === value);
+  if (choice !== void 0) return choice;
+  const guess = didYouMean(likeliest(value, choices));
+  throw new UsageError(`${name2}: ${quoteValue(value)} is not valid. ${guess}Use one of: ${choices.join(", ")}.`);
+}
+var parseFailOn = (value, name2) => parseChoice(value, ["error", "warning", "never"], name2);
+var words = (list2) => [list2].flat().flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
+function parseFailOnUnverified(list2, name2) {
+  const reasons = Object.keys(REASONS);
+  const chosen = words(list2).map((word) => parseChoice(word, ["all", ...reasons], name2));
+  return reasons.filter((reason) => chosen.includes(reason) || chosen.includes("all"));
+}
+function parseArgocdVersion(value, name2) {
+  const version = parseArgoVersion(value);
+  if (!version)
+    throw new UsageError(`${name2}: ${quoteValue(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
+  if (!isSupported(version))
+    throw new UsageError(`${name2}: ${quoteValue(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
+  return value;
+}
+var HOST2 = /^(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
+var parseHosts = (list2, name2) => words(list2).map((host) => {
+  if (HOST2.test(host)) return host.toLowerCase();
+  const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
+  throw new UsageError(
+    `${name2}: ${quoteValue(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`
+  );
+});
+function checkRepoUrl(url, name2) {
+  const sound = slipIn(url)?.worksIfRegistered ? meantUrl(url) : url;
+  if (/\/./.test(repoKey(sound) ?? "")) return sound;
+  const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : void 0);
+  throw new UsageError(
+    `${name2}: ${quoteValue(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`
+  );
+}
+var checkRepoUrls = (list2, name2) => words(list2).map((url) => checkRepoUrl(url, name2));
+function parseMapRepos(list2, name2, cwd = ".") {
+  const entries = [list2].flat().flatMap((value) => value.split("\n").map((line) => line.trim()));
+  return entries.filter(Boolean).map((entry) => {
+    const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
+    if (!url || !written) throw new UsageError(`${name2}: ${quoteValue(entry)} is not of the form URL=DIR.`);
+    const directory = resolve(
+      cwd,
+      written.trim().replace(/^~(?=\/|$)/, () => homedir())
+    );
+    return { url: checkRepoUrl(url.trim(), name2), directory: parseDirectory(directory, name2) };
+  });
+}
+function parseDirectory(path, name2) {
+  try {
+    if (statSync(path).isDirectory()) return path;
+  } catch (error) {
+    const { code: code18 } = error;
+    throw new UsageError(
+      `${name2}: ${quoteValue(path)} ${code18 === "ENOENT" ? "does not exist" : `cannot be read (${code18})`}.`
+    );
+  }
+  throw new UsageError(`${name2}: ${quoteValue(path)} is not a folder.`);
+}
+function parseBranch(value, name2) {
+  const branch = value.replace(/^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin\/)/, "");
+  if (/^$|^HEAD$|^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:\.lock|[/.])$/u.test(branch)) {
+    throw new UsageError(`${name2}: ${quoteValue(value)} is not a branch name.`);
+  }
+  return branch;
+}
+
+// src/common/signals.ts
+var SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+var handlers = /* @__PURE__ */ new Set();
+function listen(method) {
+  for (const signal of SIGNALS) process[method](signal, onSignal);
+}
+function onSignal(signal) {
+  for (const handler of [...handlers]) handler(signal);
+  handlers.clear();
+  listen("off");
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+function beforeSignalExit(handler) {
+  if (handlers.size === 0) listen("on");
+  handlers.add(handler);
+  return () => {
+    if (handlers.delete(handler) && handlers.size === 0) listen("off");
+  };
+}
+
+// src/fix/apply.ts
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync as statSync2,
+  writeFileSync
+} from "node:fs";
+import { dirname, isAbsolute, join, sep } from "node:path";
+
+// src/common/collections.ts
+function groupBy(values, keyOf4) {
+  const groups = /* @__PURE__ */ new Map();
+  for (const value of values) cached(groups, keyOf4(value), () => []).push(value);
+  return groups;
+}
+var unique = (values) => [...new Set(values)];
+var isPresent = (value) => value !== void 0;
+
+// src/yaml/decode.ts
+import { isAscii, isUtf8 } from "node:buffer";
+function decodeText(bytes) {
+  if (bytes[0] === 255 && bytes[1] === 254) {
+    return { text: bytes.toString("utf16le", 2), encoding: "utf-16le", bom: true };
+  }
+  if (bytes[0] === 254 && bytes[1] === 255) {
+    const units = Buffer.from(bytes.subarray(2, bytes.length - bytes.length % 2));
+    return { text: units.swap16().toString("utf16le"), encoding: "utf-16be", bom: true };
+  }
+  const bom = bytes[0] === 239 && bytes[1] === 187 && bytes[2] === 191;
+  const text = isAscii(bytes) ? bytes.toString("latin1") : bytes.toString("utf8", bom ? 3 : 0);
+  return { text, encoding: "utf-8", bom };
+}
+function firstInvalidUtf8(bytes, text) {
+  if (!text.includes("\uFFFD") || isUtf8(bytes)) return -1;
+  const { encoding, bom } = decodeText(bytes);
+  if (encoding !== "utf-8") return -1;
+  const body = bytes.subarray(bom ? 3 : 0);
+  const replaced2 = Buffer.from(text);
+  let same = 0;
+  while (same < body.length && body[same] === replaced2[same]) same++;
+  return text.lastIndexOf("\uFFFD", replaced2.toString("utf8", 0, same).length);
+}
+
+// src/fix/edit.ts
+function spliceFixes(bytes, fixes) {
+  const decoded = decodeText(bytes);
+  const { text, encoding } = decoded;
+  const lineStarts2 = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+  const byteOffset = byteOffsets(bytes, decoded);
+  const applied = [];
+  const skipped = [];
+  const pieces = [];
+  let copied = 0;
+  let previous = { start: -1, end: 0 };
+  for (const fix of fixes.toSorted((a2, b4) => a2.line - b4.line || a2.column - b4.column)) {
+    const start = offsetOf(text, lineStarts2[fix.line - 1], fix.column);
+    if (start === void 0 || !text.startsWith(fix.original, start)) {
+      skipped.push({ fix, reason: `"${fix.original}" is not at column ${fix.column}` });
+    } else if (start < previous.end || start === previous.start) {
+      skipped.push({ fix, reason: "it overlaps another fix" });
+    } else {
+      previous = { start, end: start + fix.original.length };
+      pieces.push(bytes.subarray(copied, byteOffset(start)), encode(fix.replacement, encoding));
+      copied = byteOffset(previous.end);
+      applied.push(fix);
+    }
+  }
+  return { bytes: Buffer.concat([...pieces, bytes.subarray(copied)]), applied, skipped };
+}
+function offsetOf(text, lineStart, column) {
+  if (lineStart === void 0) return void 0;
+  let offset = lineStart;
+  for (let passed = 1; passed < column; passed++) {
+    const code18 = text.codePointAt(offset);
+    if (code18 === void 0 || code18 === 10 || code18 === 13) return void 0;
+    offset += code18 > 65535 ? 2 : 1;
+  }
+  return offset;
+}
+function byteOffsets(bytes, { text, encoding, bom }) {
+  if (encoding !== "utf-8") return (offset) => 2 + 2 * offset;
+  let reached = 0;
+  let byte = bom ? 3 : 0;
+  return (offset) => {
+    for (const [index2, valid] of text.slice(reached, offset).split("\uFFFD").entries()) {
+      if (index2) byte += [3, 2].find((length) => bytes.toString("utf8", byte, byte + length) === "\uFFFD") ?? 1;
+      byte += Buffer.byteLength(valid);
+    }
+    reached = offset;
+    return byte;
+  };
+}
+function encode(text, encoding) {
+  return encoding === "utf-16be" ? Buffer.from(text, "utf16le").swap16() : Buffer.from(text, encoding);
+}
+
+// src/fix/apply.ts
+function applyFixes(root, fixes) {
+  const distinct2 = new Map(
+    fixes.filter(({ original, replacement }) => original !== replacement).map((fix) => [JSON.stringify([fix.file, fix.line, fix.column, fix.original, fix.replacement]), fix])
+  );
+  const outcomes = [...groupBy([...distinct2.values()], ({ file }) => file)].map(
+    ([file, own]) => fixFile(root, file, own)
+  );
+  return { applied: outcomes.flatMap(({ applied }) => applied), skipped: outcomes.flatMap(({ skipped }) => skipped) };
+}
+function fixFile(root, file, fixes) {
+  const skipAll = (reason) => ({ applied: [], skipped: fixes.map((fix) => ({ fix, reason })) });
+  const names2 = file.replaceAll(sep, "/").split("/");
+  if (isAbsolute(file) || names2.some((name2) => name2 === ".." || name2.toLowerCase() === ".git")) {
+    return skipAll("the file is outside the tree");
+  }
+  try {
+    const path = join(realpathSync(root), file);
+    if (realpathSync(path) !== path) return skipAll("the file is reached through a link");
+    if (!statSync2(path).isFile()) return skipAll("it is not a regular file");
+    accessSync(path, constants.W_OK);
+    const { bytes, ...outcome } = spliceFixes(readFileSync(path), fixes);
+    if (outcome.applied.length) replace(path, bytes);
+    return outcome;
+  } catch (error) {
+    const { code: code18 } = error;
+    if (!code18) throw error;
+    return skipAll(code18 === "ENOENT" ? "the file is not on disk" : `the file cannot be written (${code18})`);
+  }
+}
+function replace(path, bytes) {
+  const { mode, uid, gid } = statSync2(path);
+  const temporary = join(dirname(path), `.gitops-lint-${crypto.randomUUID()}.tmp`);
+  const descriptor2 = openSync(temporary, "wx", 384);
+  try {
+    try {
+      writeFileSync(descriptor2, bytes);
+      if (process.getuid?.() === 0) fchownSync(descriptor2, uid, gid);
+      fchmodSync(descriptor2, mode & 4095);
+      fsyncSync(descriptor2);
+    } finally {
+      closeSync(descriptor2);
+    }
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+// src/fix/repeat.ts
+var ROUNDS = 5;
+function tally(done) {
+  const files = new Set(done.map(({ file }) => file)).size;
+  return done.length ? `Made ${plural(done.length, "change")} in ${plural(files, "file")}.` : "No file was changed.";
+}
+async function lintAndFix(lint2, say2) {
+  const done = [];
+  const stopListening = beforeSignalExit((signal) => say2(`Stopped by ${signal}. ${tally(done)}`));
+  const report = await fixInRounds(lint2, say2, done).finally(stopListening);
+  say2(tally(done));
+  return report;
+}
+async function fixInRounds(lint2, say2, done) {
+  const tell = (verb, { file, line }, text) => say2(inline(`${verb} ${file}:${line}: ${text}`));
+  let skipped = [];
+  let report = await lint2();
+  for (let round = 0; round < ROUNDS; round++) {
+    const fixes = report.findings.flatMap(({ fix, branch }) => fix && !branch ? [fix] : []);
+    const outcome = applyFixes(report.run.root, fixes);
+    skipped = outcome.skipped;
+    if (!outcome.applied.length) break;
+    for (const fix of outcome.applied) {
+      tell("Fixed", fix, `"${fix.original}" is now "${fix.replacement}"`);
+      done.push(fix);
+    }
+    report = await lint2();
+  }
+  for (const { fix, reason } of skipped) tell("Did not fix", fix, reason);
+  return report;
+}
+
+// src/format/apps.ts
+var destinationOf = ({ destination: { server, name: name2, namespace } }) => [name2 || server.replace("https://kubernetes.default.svc", "in-cluster"), namespace].filter(Boolean).join(" ");
+var sourceOf = ({ repoURL, revision, path }) => `${repoURL.replace(/^\w+:\/\/|\.git$/g, "")} ${path || "(values only)"} @${revision}`;
+function stateOf({ status, rendered, reason, why }) {
+  const checked2 = { ok: "", broken: "broken, ", unverified: "not checked, " }[status];
+  const shown2 = { full: "rendered", partial: "rendered in part", none: "not rendered", unchanged: "unchanged" }[rendered];
+  return checked2 + shown2 + (reason ? ` [${reason}]: ${clip(why ?? "", 200)}` : "");
+}
+function formatAppTable(apps) {
+  if (apps.length === 0) return "No Application was found.\n";
+  const body = apps.flatMap((app) => {
+    const lines3 = app.sources.length > 0 ? app.sources.map((source) => [sourceOf(source), stateOf(source)]) : [["", "no source"]];
+    return lines3.map((cells2, index2) => [
+      ...index2 === 0 ? [app.id, app.madeBy, destinationOf(app)] : ["", "", ""],
+      ...cells2
+    ]);
+  });
+  const rows = [["APP", "MADE BY", "DESTINATION", "SOURCE", "STATE"], ...body].map((row) => row.map(inline));
+  const widths = [0, 1, 2, 3].map(
+    (column) => Math.min(
+      60,
+      rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0)
+    )
+  );
+  const lines2 = rows.map(
+    (row) => logLine(
+      row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ").trimEnd()
+    )
+  );
+  return `${lines2.join("\n")}
+`;
+}
+function formatAppJson(apps) {
+  const listed = apps.map(({ name: name2, id: id2, file, line, madeBy, destination, sources }) => ({
+    name: name2,
+    id: id2,
+    file,
+    line,
+    madeBy,
+    destination,
+    sources: sources.map(({ repoURL, revision, path, status, rendered, reason, why }) => ({
+      repoURL,
+      revision,
+      path,
+      status,
+      rendered,
+      reason,
+      why
+    }))
+  }));
+  return jsonText({ version: 1, apps: listed });
+}
+
 // src/report/verdict.ts
+var failsGate = ({ reason, neverFails }, gate) => !neverFails && gate.failOnUnverified.includes(reason);
 function verdict(report, gate) {
   const { errors, warnings } = report.summary;
   const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
-  const passed = failing === 0 && !report.unverified.some(({ reason }) => gate.failOnUnverified.includes(reason));
+  const passed = failing === 0 && !report.unverified.some((item) => failsGate(item, gate));
   return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally2(report, gate)}; ${coverage(report.summary)}` };
 }
 function tally2({ summary, unverified: unverified4 }, gate) {
@@ -11791,21 +12384,26 @@ function tally2({ summary, unverified: unverified4 }, gate) {
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf("warning"));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
   if (unverified4.length > 0) {
-    const failing = gate.failOnUnverified.filter((reason) => unverified4.some((item) => item.reason === reason));
+    const failing = gate.failOnUnverified.filter(
+      (reason) => unverified4.some((item) => item.reason === reason && !item.neverFails)
+    );
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(", ")})` : "";
     parts.push(`${unverified4.length} unverified${setting}`);
   }
   return parts.join(", ");
 }
-var coverage = ({ checked: checked2, sources }) => `checked ${checked2} of ${sources} sources`;
+function coverage({ checked: checked2, rendered, unchanged, sources }) {
+  const skipped = unchanged > 0 ? ` (${unchanged} unchanged)` : "";
+  return `checked ${checked2} and rendered ${rendered} of ${sources} sources${skipped}`;
+}
 
 // src/format/escape.ts
-function workflowCommand(name, properties, message2) {
-  const encode3 = (text, special) => text.replace(special, encodeURIComponent);
+function workflowCommand(name2, properties, message2) {
+  const encode4 = (text, special) => text.replace(special, encodeURIComponent);
   const pairs2 = Object.entries(properties).flatMap(
-    ([key, value]) => value === void 0 ? [] : [`${key}=${encode3(inline(String(value)), /[%:,]/g)}`]
+    ([key, value]) => value === void 0 ? [] : [`${key}=${encode4(inline(String(value)), /[%:,]/g)}`]
   );
-  return `::${name}${pairs2.length ? ` ${pairs2.join(",")}` : ""}::${encode3(logLines(message2).join("\n"), /[%\n]/g)}`;
+  return `::${name2}${pairs2.length ? ` ${pairs2.join(",")}` : ""}::${encode4(logLines(message2).join("\n"), /[%\n]/g)}`;
 }
 function markdownCode(text) {
   const safe = inline(text) || " ";
@@ -11854,11 +12452,11 @@ var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a
 var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
 var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
 var existingLine = ({ existing }) => `${plural(existing, "existing finding")}, which the base has too and which cannot fail the run`;
-function changeLines(change2, name) {
+function changeLines(change2, name2) {
   const { base, commit, behind, fixed: fixed2, addedApps, removedApps } = change2;
-  const apps = (verb, names2) => names2.length ? `${verb} ${plural(names2.length, "app")}: ${someOf(names2, APPS_SHOWN, name)}` : "";
+  const apps = (verb, names2) => names2.length ? `${verb} ${plural(names2.length, "app")}: ${someOf(names2, APPS_SHOWN, name2)}` : "";
   return [
-    `Compared with ${name(base)} at ${name(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`,
+    `Compared with ${name2(base)} at ${name2(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`,
     fixed2 ? `Fixes ${plural(fixed2, "finding")}` : "",
     apps("Adds", addedApps),
     apps("Removes", removedApps)
@@ -11947,17 +12545,48 @@ function formatJson(report) {
       line,
       branch
     })),
-    sources: report.sources.map(({ app, file, line, repoURL, revision, path, status }) => ({
+    sources: report.sources.map(({ app, file, line, repoURL, revision, path, status, rendered, reason }) => ({
       app,
       file,
       line,
       repoURL,
       revision,
       path,
-      status
+      status,
+      rendered,
+      reason
     })),
     summary: report.summary
   });
+}
+
+// src/format/manifests.ts
+var import_yaml = __toESM(require_dist(), 1);
+import { mkdirSync, rmSync as rmSync2, writeFileSync as writeFileSync2 } from "node:fs";
+import { join as join2 } from "node:path";
+var STYLE = { version: "1.1", compat: "core", lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
+var whyIncomplete = ({ sources }) => sources.flatMap(
+  ({ rendered, reason, why, path }) => rendered === "full" ? [] : `"${path}" is not rendered in full [${reason ?? rendered}]: ${why ?? ""}`
+);
+function formatManifests(app) {
+  const header = whyIncomplete(app).map((sentence) => `# ${inline(sentence)}
+`);
+  return header.join("") + app.objects().map((object) => (0, import_yaml.stringify)(object, STYLE)).join("---\n");
+}
+function writeManifests(apps, directory) {
+  const isRendered = ({ sources }) => sources.every(({ rendered }) => rendered !== "unchanged") && sources.some(({ rendered, path }) => rendered !== "none" && path !== "");
+  try {
+    mkdirSync(directory, { recursive: true });
+    for (const app of apps.filter(isRendered)) {
+      const path = join2(directory, `${app.id}.yaml`);
+      rmSync2(path, { force: true });
+      writeFileSync2(path, formatManifests(app), { flag: "wx" });
+    }
+  } catch (error) {
+    const { code: code18, syscall } = error;
+    if (!syscall) throw error;
+    throw new UsageError(`The rendered manifests could not be written to ${directory} (${code18}).`);
+  }
 }
 
 // src/format/fit.ts
@@ -12051,6 +12680,7 @@ var package_default = {
     "js-yaml": "4.3.3",
     re2js: "2.10.0",
     "simple-git": "4.3.0",
+    tar: "7.5.24",
     typescript: "6.0.3",
     vitest: "4.1.12",
     yaml: "2.9.1"
@@ -12115,7 +12745,7 @@ function findingSections({ findings }, severity, link2) {
 }
 function unverifiedSection(reason, items, gate, link2) {
   const { title, help } = REASONS[reason];
-  const vital = gate.failOnUnverified.includes(reason);
+  const vital = items.some((item) => failsGate(item, gate));
   const { open, close } = folded(`${title} (${items.length}) \xB7 <code>${reason}</code>`, vital);
   return {
     noun: "unverified item",
@@ -12154,8 +12784,8 @@ ${list2.join("")}
 `;
 }
 function helpLine(line) {
-  const code = line.trimStart();
-  return code && code !== line ? "&nbsp;".repeat(line.length - code.length) + markdownCode(code) : prose(line);
+  const code18 = line.trimStart();
+  return code18 && code18 !== line ? "&nbsp;".repeat(line.length - code18.length) + markdownCode(code18) : prose(line);
 }
 var shortItem = (item, link2, suffix = "") => `- ${place(item, link2)}: ${prose(item.message)}${suffix}
 `;
@@ -12295,9 +12925,9 @@ function inFull(finding, others, paint) {
     `${margin}${paint("gutter", "-->")} ${inline(`${file}:${line}:${column}${onBranch(finding)}`)}`
   ];
   if (excerpt?.trim()) {
-    const { code, indent: indent2, carets } = frame(excerpt, finding);
+    const { code: code18, indent: indent2, carets } = frame(excerpt, finding);
     const bar = paint("gutter", `${margin} |`);
-    lines2.push(bar, `${paint("gutter", `${line} |`)} ${code}`);
+    lines2.push(bar, `${paint("gutter", `${line} |`)} ${code18}`);
     lines2.push(`${bar} ${" ".repeat(indent2)}${paint(severity, "^".repeat(carets))}`);
   }
   const detail = (label, [first, ...rest]) => {
@@ -12310,7 +12940,7 @@ function inFull(finding, others, paint) {
 }
 function unverifiedGroup(reason, items, gate, paint) {
   const { title, help } = REASONS[reason];
-  const style = gate.failOnUnverified.includes(reason) ? "error" : "strong";
+  const style = items.some((item) => failsGate(item, gate)) ? "error" : "strong";
   return [
     `${paint(style, `unverified[${reason}]`)}: ${title} (${items.length})`,
     ...examples(items, paint).map((line) => `  ${line}`),
@@ -12468,7 +13098,7 @@ var tracksBranch = ({ repoURL, targetRevision }, branch, isSelf) => branchNameOf
 
 // src/config/load.ts
 import { lstatSync, readFileSync as readFileSync2, realpathSync as realpathSync2, statSync as statSync3 } from "node:fs";
-import { basename, dirname as dirname2, isAbsolute as isAbsolute2, join as join2, relative, resolve as resolve2, sep as sep2 } from "node:path";
+import { basename, dirname as dirname2, isAbsolute as isAbsolute2, join as join3, relative, resolve as resolve2, sep as sep2 } from "node:path";
 
 // src/common/limits.ts
 var LIMITS = {
@@ -12491,43 +13121,6 @@ var LIMITS = {
   repositories: 200
 };
 
-// src/common/usage-error.ts
-var UsageError = class extends Error {
-};
-
-// src/common/suggest.ts
-var import_fastest_levenshtein = __toESM(require_mod(), 1);
-var MOST_EDITS = 5;
-var WORD_EDGE = /(?=[-_./ ])|(?<=[-_./ ])/;
-function differingParts(first, second) {
-  const [a2, b4] = [first.split(WORD_EDGE), second.split(WORD_EDGE)];
-  while (a2.length > 0 && a2[0] === b4[0]) for (const words3 of [a2, b4]) words3.shift();
-  while (a2.length > 0 && a2.at(-1) === b4.at(-1)) for (const words3 of [a2, b4]) words3.pop();
-  return [a2.join(""), b4.join("")];
-}
-var lettersOf = (text) => [...text].sort().join("");
-function isTypo(wanted, candidate, edits) {
-  if (edits <= 1) return edits < wanted.length;
-  const [a2, b4] = differingParts(wanted, candidate);
-  const isSwap = edits === 2 && lettersOf(a2) === lettersOf(b4);
-  const isShortGap = edits === 2 && Math.abs(a2.length - b4.length) === 2 && wanted.length > 4;
-  const length = Math.max(a2.length, b4.length);
-  return isSwap || isShortGap || length > 5 && edits <= Math.max(2, length / 4);
-}
-function nearest(wanted, candidates3) {
-  const lower = wanted.toLowerCase();
-  let best;
-  let fewest = MOST_EDITS + 1;
-  for (const candidate of candidates3) {
-    if (candidate === wanted || Math.abs(candidate.length - wanted.length) >= fewest) continue;
-    const other = candidate.toLowerCase();
-    const edits = (0, import_fastest_levenshtein.distance)(lower, other);
-    if (edits < fewest && isTypo(lower, other, edits)) [best, fewest] = [candidate, edits];
-  }
-  return best;
-}
-var didYouMean = (guess) => guess ? `Did you mean "${guess}"? ` : "";
-
 // src/golang/glob-automaton.ts
 var CACHE_BUDGET = 1e5;
 function buildMatcher(tokens) {
@@ -12535,7 +13128,7 @@ function buildMatcher(tokens) {
   const states = /* @__PURE__ */ new Map();
   let start;
   let spent = 0;
-  function stateOf(reached) {
+  function stateOf2(reached) {
     for (const position2 of reached) for (const skip of position2.skips) reached.add(skip);
     const positions = [...reached].filter(({ step }) => step).sort((a2, b4) => a2.id - b4.id);
     const matched = reached.has(last);
@@ -12553,20 +13146,20 @@ function buildMatcher(tokens) {
     states.set(key, state);
     return state;
   }
-  function advance(state, code) {
-    const char = String.fromCodePoint(code);
-    const next = stateOf(new Set(state.positions.flatMap(({ step }) => step?.accepts(char) ? [step.to] : [])));
-    state.next.set(code, next);
+  function advance(state, code18) {
+    const char = String.fromCodePoint(code18);
+    const next = stateOf2(new Set(state.positions.flatMap(({ step }) => step?.accepts(char) ? [step.to] : [])));
+    state.next.set(code18, next);
     return next;
   }
   return (text) => {
-    start ??= stateOf(/* @__PURE__ */ new Set([first]));
+    start ??= stateOf2(/* @__PURE__ */ new Set([first]));
     let state = start;
     for (let index2 = 0; index2 < text.length; index2++) {
       if (state.positions.length === 0) return false;
-      const code = text.codePointAt(index2) ?? 0;
-      if (code > 65535) index2++;
-      state = state.next.get(code) ?? advance(state, code);
+      const code18 = text.codePointAt(index2) ?? 0;
+      if (code18 > 65535) index2++;
+      state = state.next.get(code18) ?? advance(state, code18);
     }
     return state.matched;
   };
@@ -12619,7 +13212,7 @@ function codeOf(char) {
   return char.codePointAt(0) ?? 0;
 }
 function classOf(ranges, negated, end) {
-  const within = (code) => ranges.some(([low, high]) => codeOf(low) <= code && code <= codeOf(high));
+  const within = (code18) => ranges.some(([low, high]) => codeOf(low) <= code18 && code18 <= codeOf(high));
   return { accepts: (char) => within(codeOf(char)) !== negated, end };
 }
 var readGobwasClass = (chars, start) => {
@@ -12778,9 +13371,9 @@ function compareBytes(a2, b4) {
 var SHORT_ESCAPES2 = new Map([...'\x07\b\f\n\r	\v"\\'].map((char, index2) => [char, 'abfnrtv"\\'[index2]]));
 function quote(text) {
   const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
-    const code = char.codePointAt(0) ?? 0;
-    const [letter, digits] = code < 128 ? ["x", 2] : code <= 65535 ? ["u", 4] : ["U", 8];
-    return `\\${SHORT_ESCAPES2.get(char) ?? letter + code.toString(16).padStart(digits, "0")}`;
+    const code18 = char.codePointAt(0) ?? 0;
+    const [letter, digits] = code18 < 128 ? ["x", 2] : code18 <= 65535 ? ["u", 4] : ["U", 8];
+    return `\\${SHORT_ESCAPES2.get(char) ?? letter + code18.toString(16).padStart(digits, "0")}`;
   });
   return `"${escaped}"`;
 }
@@ -12969,10 +13562,15 @@ function isWithin(path, directory) {
   return path.startsWith(directory) && (path.length === directory.length || path[directory.length] === "/");
 }
 function sortBytewise(names2) {
-  if (!names2.some((name) => SURROGATE.test(name))) return names2.sort();
+  if (!names2.some((name2) => SURROGATE.test(name2))) return names2.sort();
   return names2.sort((a2, b4) => Buffer.compare(Buffer.from(a2), Buffer.from(b4)));
 }
 var relativePath = (from, path) => posix.relative(`/${from}`, `/${path}`) || ".";
+function foldersAbove(path) {
+  const folders = [];
+  for (let inner = path; inner !== ""; inner = dirName(inner)) folders.push(dirName(inner));
+  return folders;
+}
 
 // src/yaml/position.ts
 var lineTables = /* @__PURE__ */ new WeakMap();
@@ -13288,13 +13886,13 @@ ${gap}` : gap || " ";
 // src/yaml/tags.ts
 var CORE = "tag:yaml.org,2002:";
 function taggedValue(tag, text, start, end) {
-  const name = tag.startsWith(CORE) ? tag.slice(CORE.length) : "";
-  if (name === "binary") return Buffer.from(text, "base64").toString();
-  if (!["int", "float", "bool", "null"].includes(name)) return text;
+  const name2 = tag.startsWith(CORE) ? tag.slice(CORE.length) : "";
+  if (name2 === "binary") return Buffer.from(text, "base64").toString();
+  if (!["int", "float", "bool", "null"].includes(name2)) return text;
   const value = plainScalar(text);
-  const fits3 = name === "null" ? value === null : typeof value === (name === "bool" ? "boolean" : "number");
+  const fits3 = name2 === "null" ? value === null : typeof value === (name2 === "bool" ? "boolean" : "number");
   if (fits3) return value;
-  throw new ReadError("rejected", `the value is not of the type that its tag !!${name} names`, start, end);
+  throw new ReadError("rejected", `the value is not of the type that its tag !!${name2} names`, start, end);
 }
 
 // src/yaml/builder.ts
@@ -13362,20 +13960,20 @@ var NodeBuilder = class {
     if (dash >= 0) this.addScalar("", "plain", dash, dash + 1);
     else this.addScalar("", "plain", this.lastEnd, this.lastEnd);
   }
-  anchor(name) {
+  anchor(name2) {
     this.nextAnchor = { node: void 0, size: 1, height: 0 };
     this.anchors ??= /* @__PURE__ */ new Map();
-    this.anchors.set(name, this.nextAnchor);
+    this.anchors.set(name2, this.nextAnchor);
   }
   /** Types the next value. */
-  tag(name) {
-    this.nextTag = name;
+  tag(name2) {
+    this.nextTag = name2;
   }
   alias(start, end) {
-    const name = this.file.text.slice(start + 1, end);
-    const anchor2 = this.anchors?.get(name);
+    const name2 = this.file.text.slice(start + 1, end);
+    const anchor2 = this.anchors?.get(name2);
     if (!anchor2?.node) {
-      const message2 = anchor2 ? `the alias "*${name}" is inside the value that it names` : `the alias "*${name}" has no anchor "&${name}" before it in this document; quote the value if it is meant literally`;
+      const message2 = anchor2 ? `the alias "*${name2}" is inside the value that it names` : `the alias "*${name2}" has no anchor "&${name2}" before it in this document; quote the value if it is meant literally`;
       if (anchor2 && this.top?.merges) throw new ReadError("limit", disputed(message2), start, end);
       throw new ReadError("rejected", message2, start, end);
     }
@@ -13714,9 +14312,9 @@ function requireType() {
   }
   function Type2(tag, options) {
     options = options || {};
-    Object.keys(options).forEach(function(name) {
-      if (TYPE_CONSTRUCTOR_OPTIONS.indexOf(name) === -1) {
-        throw new YAMLException2('Unknown option "' + name + '" is met in definition of "' + tag + '" YAML type.');
+    Object.keys(options).forEach(function(name2) {
+      if (TYPE_CONSTRUCTOR_OPTIONS.indexOf(name2) === -1) {
+        throw new YAMLException2('Unknown option "' + name2 + '" is met in definition of "' + tag + '" YAML type.');
       }
     });
     this.options = options;
@@ -13749,9 +14347,9 @@ function requireSchema() {
   hasRequiredSchema = 1;
   const YAMLException2 = requireException();
   const Type2 = requireType();
-  function compileList(schema2, name) {
+  function compileList(schema2, name2) {
     const result2 = [];
-    schema2[name].forEach(function(currentType) {
+    schema2[name2].forEach(function(currentType) {
       let newIndex = result2.length;
       result2.forEach(function(previousType, previousIndex) {
         if (previousType.tag === currentType.tag && previousType.kind === currentType.kind && previousType.multi === currentType.multi) {
@@ -13890,7 +14488,7 @@ function requireFailsafe() {
 }
 var _null;
 var hasRequired_null;
-function require_null() {
+function require_null2() {
   if (hasRequired_null) return _null;
   hasRequired_null = 1;
   const Type2 = requireType();
@@ -14176,7 +14774,7 @@ function requireJson() {
   hasRequiredJson = 1;
   json = requireFailsafe().extend({
     implicit: [
-      require_null(),
+      require_null2(),
       requireBool(),
       requireInt(),
       requireFloat()
@@ -14282,9 +14880,9 @@ function requireBinary() {
     const max2 = data.length;
     const map2 = BASE64_MAP;
     for (let idx = 0; idx < max2; idx++) {
-      const code = map2.indexOf(data.charAt(idx));
-      if (code > 64) continue;
-      if (code < 0) return false;
+      const code18 = map2.indexOf(data.charAt(idx));
+      if (code18 > 64) continue;
+      if (code18 < 0) return false;
       bitlen += 6;
     }
     return bitlen % 8 === 0;
@@ -14662,18 +15260,18 @@ function requireLoader() {
       state.onWarning.call(null, generateError(state, message2));
     }
   }
-  function storeAnchor(state, name, value) {
+  function storeAnchor(state, name2, value) {
     const transactions = state.anchorMapTransactions;
     if (transactions.length !== 0) {
       const transaction = transactions[transactions.length - 1];
-      if (!_hasOwnProperty.call(transaction, name)) {
-        transaction[name] = {
-          existed: _hasOwnProperty.call(state.anchorMap, name),
-          value: state.anchorMap[name]
+      if (!_hasOwnProperty.call(transaction, name2)) {
+        transaction[name2] = {
+          existed: _hasOwnProperty.call(state.anchorMap, name2),
+          value: state.anchorMap[name2]
         };
       }
     }
-    state.anchorMap[name] = value;
+    state.anchorMap[name2] = value;
   }
   function beginAnchorTransaction(state) {
     state.anchorMapTransactions.push(/* @__PURE__ */ Object.create(null));
@@ -14685,9 +15283,9 @@ function requireLoader() {
     const parent = transactions[transactions.length - 1];
     const names2 = Object.keys(transaction);
     for (let index2 = 0, length = names2.length; index2 < length; index2 += 1) {
-      const name = names2[index2];
-      if (!_hasOwnProperty.call(parent, name)) {
-        parent[name] = transaction[name];
+      const name2 = names2[index2];
+      if (!_hasOwnProperty.call(parent, name2)) {
+        parent[name2] = transaction[name2];
       }
     }
   }
@@ -14728,7 +15326,7 @@ function requireLoader() {
     state.result = snapshot.result;
   }
   const directiveHandlers = {
-    YAML: function handleYamlDirective(state, name, args) {
+    YAML: function handleYamlDirective(state, name2, args) {
       if (state.version !== null) {
         throwError(state, "duplication of %YAML directive");
       }
@@ -14750,7 +15348,7 @@ function requireLoader() {
         throwWarning(state, "unsupported YAML version of the document");
       }
     },
-    TAG: function handleTagDirective(state, name, args) {
+    TAG: function handleTagDirective(state, name2, args) {
       let prefix;
       if (args.length !== 2) {
         throwError(state, "TAG directive accepts exactly two arguments");
@@ -16080,11 +16678,11 @@ function requireDumper() {
   function isPlainSafeLast(c4) {
     return !isWhitespace(c4) && c4 !== CHAR_COLON;
   }
-  function codePointAt(string, pos) {
-    const first = string.charCodeAt(pos);
+  function codePointAt(string, pos2) {
+    const first = string.charCodeAt(pos2);
     let second;
-    if (first >= 55296 && first <= 56319 && pos + 1 < string.length) {
-      second = string.charCodeAt(pos + 1);
+    if (first >= 55296 && first <= 56319 && pos2 + 1 < string.length) {
+      second = string.charCodeAt(pos2 + 1);
       if (second >= 56320 && second <= 57343) {
         return (first - 55296) * 1024 + second - 56320 + 65536;
       }
@@ -16562,7 +17160,7 @@ function requireJsYaml() {
     binary: requireBinary(),
     float: requireFloat(),
     map: requireMap(),
-    null: require_null(),
+    null: require_null2(),
     pairs: requirePairs(),
     set: requireSet(),
     timestamp: requireTimestamp(),
@@ -16598,7 +17196,7 @@ var {
 } = yaml;
 
 // src/yaml/general.ts
-var import_yaml = __toESM(require_dist(), 1);
+var import_yaml2 = __toESM(require_dist(), 1);
 
 // src/yaml/lexer.ts
 var TAB = 9;
@@ -16641,8 +17239,8 @@ var Lexer = class {
     return this.text.charCodeAt(at2) <= SPACE;
   }
   /** Whether the next character is this indicator, with white space after it. */
-  atIndicator(code) {
-    return this.text.charCodeAt(this.pos) === code && this.isBlank(this.pos + 1);
+  atIndicator(code18) {
+    return this.text.charCodeAt(this.pos) === code18 && this.isBlank(this.pos + 1);
   }
   take(length) {
     this.pos += length;
@@ -16651,66 +17249,66 @@ var Lexer = class {
   /** Moves to the next token. Outside brackets Go allows a tab only where no key could start, which `tabs` says. */
   skip(tabs, flow) {
     const { text, end } = this;
-    let { pos } = this;
+    let { pos: pos2 } = this;
     let tabsAllowed = tabs;
     let afterComment = false;
-    while (pos < end) {
-      const code = text.charCodeAt(pos);
-      if (code === SPACE) pos++;
-      else if (code === LF) {
-        this.lineStart = ++pos;
+    while (pos2 < end) {
+      const code18 = text.charCodeAt(pos2);
+      if (code18 === SPACE) pos2++;
+      else if (code18 === LF) {
+        this.lineStart = ++pos2;
         tabsAllowed = flow;
-      } else if (code === HASH) {
-        pos = text.indexOf("\n", pos);
+      } else if (code18 === HASH) {
+        pos2 = text.indexOf("\n", pos2);
         afterComment = true;
-      } else if (code !== TAB) break;
-      else if (tabsAllowed) pos++;
+      } else if (code18 !== TAB) break;
+      else if (tabsAllowed) pos2++;
       else {
-        BLANKS_THEN_COMMENT.lastIndex = pos;
-        if (!afterComment || !BLANKS_THEN_COMMENT.test(text)) throw tabFault(pos);
-        pos = BLANKS_THEN_COMMENT.lastIndex;
+        BLANKS_THEN_COMMENT.lastIndex = pos2;
+        if (!afterComment || !BLANKS_THEN_COMMENT.test(text)) throw tabFault(pos2);
+        pos2 = BLANKS_THEN_COMMENT.lastIndex;
       }
     }
-    this.pos = pos;
-    this.column = pos >= end || pos === this.lineStart && this.isMarker(pos) ? -1 : pos - this.lineStart;
+    this.pos = pos2;
+    this.column = pos2 >= end || pos2 === this.lineStart && this.isMarker(pos2) ? -1 : pos2 - this.lineStart;
   }
   /** Skips spaces and tabs, and says whether a colon follows that makes the last token a key. */
   colonFollows() {
-    let code = this.text.charCodeAt(this.pos);
-    while (code === SPACE || code === TAB) code = this.text.charCodeAt(++this.pos);
-    return code === COLON && this.isBlank(this.pos + 1);
+    let code18 = this.text.charCodeAt(this.pos);
+    while (code18 === SPACE || code18 === TAB) code18 = this.text.charCodeAt(++this.pos);
+    return code18 === COLON && this.isBlank(this.pos + 1);
   }
   /** Takes what one line holds of a plain scalar. */
   plainLine(flow) {
     const { text } = this;
     const start = this.pos;
-    let pos = start;
-    for (; ; pos++) {
-      const code = text.charCodeAt(pos);
-      if (code > COLON && !flow) continue;
-      if (code === LF || code === COLON && this.isBlank(pos + 1) || code === HASH && this.isBlank(pos - 1)) break;
-      if (flow && endsFlowScalar(code)) break;
+    let pos2 = start;
+    for (; ; pos2++) {
+      const code18 = text.charCodeAt(pos2);
+      if (code18 > COLON && !flow) continue;
+      if (code18 === LF || code18 === COLON && this.isBlank(pos2 + 1) || code18 === HASH && this.isBlank(pos2 - 1)) break;
+      if (flow && endsFlowScalar(code18)) break;
     }
-    this.pos = pos;
-    while (pos > start && this.isBlank(pos - 1)) pos--;
-    if (pos > start) this.tokenEnd = pos;
+    this.pos = pos2;
+    while (pos2 > start && this.isBlank(pos2 - 1)) pos2--;
+    if (pos2 > start) this.tokenEnd = pos2;
   }
   /** Takes the lines that continue a plain scalar inside a block collection at column `parent`. */
   plainRest(parent, flow) {
     const { text, end } = this;
     while (text.charCodeAt(this.pos) === LF) {
-      let { pos, lineStart } = this;
-      let code = LF;
-      for (; pos < end; pos++) {
-        code = text.charCodeAt(pos);
-        if (code > SPACE) break;
-        if (code === LF) lineStart = pos + 1;
-        else if (code === TAB && pos - lineStart <= parent) throw tabFault(pos);
+      let { pos: pos2, lineStart } = this;
+      let code18 = LF;
+      for (; pos2 < end; pos2++) {
+        code18 = text.charCodeAt(pos2);
+        if (code18 > SPACE) break;
+        if (code18 === LF) lineStart = pos2 + 1;
+        else if (code18 === TAB && pos2 - lineStart <= parent) throw tabFault(pos2);
       }
-      this.pos = pos;
+      this.pos = pos2;
       this.lineStart = lineStart;
-      if (pos >= end || code === HASH || !flow && pos - lineStart <= parent) return;
-      if (pos === lineStart && this.isMarker(pos)) return;
+      if (pos2 >= end || code18 === HASH || !flow && pos2 - lineStart <= parent) return;
+      if (pos2 === lineStart && this.isMarker(pos2)) return;
       this.plainLine(flow);
     }
   }
@@ -16718,21 +17316,21 @@ var Lexer = class {
   quoted(json2) {
     const { text, end, pos: start } = this;
     const quote2 = text.charCodeAt(start);
-    for (let pos = start + 1; ; pos++) {
-      const code = text.charCodeAt(pos);
-      if (code === quote2) {
-        if (quote2 !== APOSTROPHE || text.charCodeAt(pos + 1) !== APOSTROPHE) {
-          this.take(pos + 1 - start);
+    for (let pos2 = start + 1; ; pos2++) {
+      const code18 = text.charCodeAt(pos2);
+      if (code18 === quote2) {
+        if (quote2 !== APOSTROPHE || text.charCodeAt(pos2 + 1) !== APOSTROPHE) {
+          this.take(pos2 + 1 - start);
           return;
         }
-        pos++;
-      } else if (code === LF) {
-        this.lineStart = pos + 1;
-        if (pos + 1 >= end || this.isMarker(pos + 1))
+        pos2++;
+      } else if (code18 === LF) {
+        this.lineStart = pos2 + 1;
+        if (pos2 + 1 >= end || this.isMarker(pos2 + 1))
           throw new ReadError("malformed", "this quote is never closed", start);
-      } else if (code === BACKSLASH && quote2 !== APOSTROPHE && text.charCodeAt(pos + 1) !== LF) {
-        ESCAPE.lastIndex = ++pos;
-        if (!json2 && !ESCAPE.test(text)) throw this.badEscape(pos - 1);
+      } else if (code18 === BACKSLASH && quote2 !== APOSTROPHE && text.charCodeAt(pos2 + 1) !== LF) {
+        ESCAPE.lastIndex = ++pos2;
+        if (!json2 && !ESCAPE.test(text)) throw this.badEscape(pos2 - 1);
       }
     }
   }
@@ -16748,23 +17346,23 @@ var Lexer = class {
     this.tokenEnd = start + (header[1] ?? "").length;
     let indent2 = header[2] ? Math.max(parent, 0) + Number(header[2]) : 0;
     let widest = Math.max(parent + 1, 1);
-    let pos = BLOCK_HEADER.lastIndex;
-    let lineStart = pos;
-    while (pos < end) {
+    let pos2 = BLOCK_HEADER.lastIndex;
+    let lineStart = pos2;
+    while (pos2 < end) {
       const limit2 = indent2 === 0 ? end : lineStart + indent2;
-      while (pos < limit2 && text.charCodeAt(pos) === SPACE) pos++;
-      const code = text.charCodeAt(pos);
-      if (code === TAB && pos < limit2) throw tabFault(pos);
-      if (indent2 === 0) widest = Math.max(widest, pos - lineStart);
-      if (code !== LF) {
+      while (pos2 < limit2 && text.charCodeAt(pos2) === SPACE) pos2++;
+      const code18 = text.charCodeAt(pos2);
+      if (code18 === TAB && pos2 < limit2) throw tabFault(pos2);
+      if (indent2 === 0) widest = Math.max(widest, pos2 - lineStart);
+      if (code18 !== LF) {
         indent2 ||= widest;
-        if (pos - lineStart < indent2) break;
-        pos = text.indexOf("\n", pos);
-        this.tokenEnd = pos;
+        if (pos2 - lineStart < indent2) break;
+        pos2 = text.indexOf("\n", pos2);
+        this.tokenEnd = pos2;
       }
-      lineStart = ++pos;
+      lineStart = ++pos2;
     }
-    this.pos = pos;
+    this.pos = pos2;
     this.lineStart = lineStart;
     return indent2;
   }
@@ -16781,9 +17379,9 @@ var Lexer = class {
   /** Whether `---` or `...` stands at the start of a line. */
   isMarker(at2) {
     const { text } = this;
-    const code = text.charCodeAt(at2);
-    if (code !== DASH && code !== DOT) return false;
-    return text.charCodeAt(at2 + 1) === code && text.charCodeAt(at2 + 2) === code && this.isBlank(at2 + 3);
+    const code18 = text.charCodeAt(at2);
+    if (code18 !== DASH && code18 !== DOT) return false;
+    return text.charCodeAt(at2 + 1) === code18 && text.charCodeAt(at2 + 2) === code18 && this.isBlank(at2 + 3);
   }
   badEscape(at2) {
     const written = `\\${String.fromCodePoint(this.text.codePointAt(at2 + 1) ?? SPACE)}`;
@@ -16791,7 +17389,7 @@ var Lexer = class {
     return new ReadError("rejected", message2, at2, at2 + written.length);
   }
 };
-var endsFlowScalar = (code) => code === COMMA || code === QUESTION || (code | 32) === 123 || (code | 32) === 125;
+var endsFlowScalar = (code18) => code18 === COMMA || code18 === QUESTION || (code18 | 32) === 123 || (code18 | 32) === 125;
 
 // src/yaml/general.ts
 var MOST_JOINED_QUOTES = 5;
@@ -16831,17 +17429,17 @@ function compose2(chunk) {
     body = body.slice(0, tokens.cutQuote) + body.slice(tokens.cutQuote, end).replaceAll("\n", " ") + body.slice(end);
     tokens = tokenise(body, chunk.start);
   }
-  const composer = new import_yaml.Composer({ schema: "failsafe", uniqueKeys: false, keepSourceTokens: true });
+  const composer = new import_yaml2.Composer({ schema: "failsafe", uniqueKeys: false, keepSourceTokens: true });
   const [first] = composer.compose(tokens.tree);
   return first;
 }
 function tokenise(body, offset) {
-  const parser = new import_yaml.Parser();
+  const parser = new import_yaml2.Parser();
   const tree = [];
   let cutQuote = -1;
   let previous = "";
-  for (const lexeme of new import_yaml.Lexer().lex(body)) {
-    const isQuoted = previous !== import_yaml.CST.SCALAR && /^["']/.test(lexeme);
+  for (const lexeme of new import_yaml2.Lexer().lex(body)) {
+    const isQuoted = previous !== import_yaml2.CST.SCALAR && /^["']/.test(lexeme);
     if (isQuoted && cutQuote < 0 && (lexeme.length === 1 || lexeme.at(-1) !== lexeme[0])) cutQuote = parser.offset;
     previous = lexeme;
     tree.push(...parser.next(lexeme));
@@ -16881,7 +17479,7 @@ function emit(node, parent, dash, chunk, builder) {
   }
   const start = chunk.start + node.range[0];
   const end = chunk.start + node.range[1];
-  if ((0, import_yaml.isAlias)(node)) {
+  if ((0, import_yaml2.isAlias)(node)) {
     checkName(node.source, start);
     builder.alias(start, end);
     return;
@@ -16891,7 +17489,7 @@ function emit(node, parent, dash, chunk, builder) {
     builder.anchor(node.anchor);
   }
   if (node.tag) builder.tag(node.tag);
-  if ((0, import_yaml.isScalar)(node)) {
+  if ((0, import_yaml2.isScalar)(node)) {
     if (start === end) builder.empty(dash);
     else if (node.type === "PLAIN") builder.scalar("plain", start, end, 0);
     else {
@@ -16910,13 +17508,13 @@ function emit(node, parent, dash, chunk, builder) {
   const column = token?.type === "block-map" || token?.type === "block-seq" ? token.indent : parent;
   const dashes = token?.type === "block-seq" ? token.items.flatMap((item) => item.start.filter(({ type: type2 }) => type2 === "seq-item-ind")) : [];
   if (chunk.text.startsWith("{{", start)) builder.collectionKey(start);
-  builder.open((0, import_yaml.isMap)(node) ? "map" : "list", start);
+  builder.open((0, import_yaml2.isMap)(node) ? "map" : "list", start);
   node.items.forEach((item, index2) => {
     const itemDash = dashes[index2];
     if (token?.type === "flow-collection" || !token) {
-      for (const entry of (0, import_yaml.isPair)(item) ? [item.key, item.value] : [item]) checkFlowEntry(entry, chunk);
+      for (const entry of (0, import_yaml2.isPair)(item) ? [item.key, item.value] : [item]) checkFlowEntry(entry, chunk);
     }
-    if ((0, import_yaml.isPair)(item)) {
+    if ((0, import_yaml2.isPair)(item)) {
       checkKeyIsWritten(item.srcToken, chunk);
       emit(item.key, column, -1, chunk, builder);
       emit(item.value, column, -1, chunk, builder);
@@ -16925,7 +17523,7 @@ function emit(node, parent, dash, chunk, builder) {
   builder.close(token?.type === "flow-collection" ? end : -1);
 }
 function checkFlowEntry(node, { text, start }) {
-  if (!(0, import_yaml.isScalar)(node) || node.type !== "PLAIN") return;
+  if (!(0, import_yaml2.isScalar)(node) || node.type !== "PLAIN") return;
   const end = start + node.range[1];
   if (node.tag && node.source === "" || /^:|\?/.test(node.source) || text[end] === ":" && !/\s/.test(text.charAt(end + 1))) {
     throw new ReadError("limit", disputed('a "?", ":" or "!" inside brackets'), start + node.range[0]);
@@ -16937,10 +17535,10 @@ function checkKeyIsWritten(pair, chunk) {
     return;
   throw new ReadError("rejected", "this colon has no key before it", chunk.start + colon.offset);
 }
-function checkName(name, at2) {
-  if (/^[\w-]+$/.test(name)) return;
-  if (/^[\w-]+[?:%@`]/.test(name)) throw new ReadError("limit", disputed(`where the name "${name}" ends`), at2);
-  const message2 = `the name of an anchor or alias may hold only letters, digits, "-" and "_", unlike "${name}"; quote the value if it is meant literally`;
+function checkName(name2, at2) {
+  if (/^[\w-]+$/.test(name2)) return;
+  if (/^[\w-]+[?:%@`]/.test(name2)) throw new ReadError("limit", disputed(`where the name "${name2}" ends`), at2);
+  const message2 = `the name of an anchor or alias may hold only letters, digits, "-" and "_", unlike "${name2}"; quote the value if it is meant literally`;
   throw new ReadError("rejected", message2, at2);
 }
 
@@ -16995,7 +17593,7 @@ var DASH2 = 45;
 var COLON2 = 58;
 var LONGEST_KEY = 1e3;
 var KNOWN_DIRECTIVE = /%(?:YAML[ \t]+1\.1|TAG)\s/y;
-var startsWord = (code) => (code | 32) >= 97 && (code | 32) <= 122;
+var startsWord = (code18) => (code18 | 32) >= 97 && (code18 | 32) <= 122;
 var malformed = (message2, at2) => new ReadError("malformed", message2, at2);
 function scan(chunk, events, json2) {
   new Scanner(chunk, events, json2).document();
@@ -17172,14 +17770,14 @@ var Scanner = class {
     }
   }
   refuseDirective() {
-    const { pos, column } = this.lexer;
-    if (column !== 0 || this.text[pos] !== "%") return;
-    KNOWN_DIRECTIVE.lastIndex = pos;
-    if (KNOWN_DIRECTIVE.test(this.text)) throw new ReadError("limit", disputed("it holds a directive"), pos);
+    const { pos: pos2, column } = this.lexer;
+    if (column !== 0 || this.text[pos2] !== "%") return;
+    KNOWN_DIRECTIVE.lastIndex = pos2;
+    if (KNOWN_DIRECTIVE.test(this.text)) throw new ReadError("limit", disputed("it holds a directive"), pos2);
     throw new ReadError(
       "rejected",
       `a line that starts with "%" is a directive, which Go's parser does not accept; remove it`,
-      pos
+      pos2
     );
   }
   anchor(flow) {
@@ -17244,15 +17842,15 @@ var Scanner = class {
     return this.text.charAt(lexer.pos);
   }
   flowFault(parent, opener, closer) {
-    const { pos, lineStart } = this.lexer;
-    const found = this.text[pos];
+    const { pos: pos2, lineStart } = this.lexer;
+    const found = this.text[pos2];
     if (found === "?")
-      return new ReadError("rejected", 'inside brackets, a value that holds "?" must be quoted', pos, pos + 1);
-    if (lineStart > opener && this.text.slice(lineStart, pos + 1).search(/[^ ]/) <= parent)
+      return new ReadError("rejected", 'inside brackets, a value that holds "?" must be quoted', pos2, pos2 + 1);
+    if (lineStart > opener && this.text.slice(lineStart, pos2 + 1).search(/[^ ]/) <= parent)
       return this.unclosed(opener);
     return malformed(
       `expected "," or "${closer}" here; inside brackets, quote a value that holds any of , [ ] { }`,
-      pos
+      pos2
     );
   }
   unclosed(opener) {
@@ -17549,9 +18147,9 @@ function tooMany(start) {
 function forbidden(text, start, end) {
   const at2 = start + text.slice(start, end).search(/[^\n\t -~\xa0-\ufffd]/);
   if (at2 < start) return void 0;
-  const code = text.charCodeAt(at2).toString(16).toUpperCase().padStart(4, "0");
-  const advice = code === "0000" ? "; if the file is UTF-16, save it as UTF-8" : "; remove it";
-  return new ReadError("rejected", `YAML does not allow the control character U+${code}${advice}`, at2, at2 + 1);
+  const code18 = text.charCodeAt(at2).toString(16).toUpperCase().padStart(4, "0");
+  const advice = code18 === "0000" ? "; if the file is UTF-16, save it as UTF-8" : "; remove it";
+  return new ReadError("rejected", `YAML does not allow the control character U+${code18}${advice}`, at2, at2 + 1);
 }
 var notUtf8 = (at2) => new ReadError("rejected", "the file is not valid UTF-8 here; save it as UTF-8", at2, at2 + 1);
 
@@ -17586,9 +18184,11 @@ var CONFIG_KEYS = [
   "unloaded",
   "plugins",
   "kustomize-build-options",
-  "clusters"
+  "clusters",
+  "charts"
 ];
 var CLUSTER_KEYS = ["name", "server", "labels", "annotations"];
+var CHART_KEYS2 = ["path", "values"];
 var LEVELS2 = ["error", "warning", "notice", "off"];
 var UNLOADED = ["error", "warning", "off"];
 var ruleKeys = (ids) => [
@@ -17596,539 +18196,37 @@ var ruleKeys = (ids) => [
   ...new Set(ids.map((id2) => id2.replace(/\/.*/, "/*")))
 ];
 
-// src/config/settings.ts
-import { statSync as statSync2 } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
-
-// src/argocd/source/repo-url.ts
-var isOciUrl = (url) => /^oci:\/\//i.test(url.trim());
-var GIT_SCHEMES = ["https", "http", "ssh", "git", "file"];
-var schemeOf = (url) => /^([\w+.-]+):\/\//.exec(url)?.[1]?.toLowerCase();
-function schemeMeantBy(scheme) {
-  const parts = scheme.split("+");
-  if (parts.length > 1 && parts.every((part) => GIT_SCHEMES.includes(part)))
-    return parts.find((part) => part !== "git");
-  const ofSimilarLength = [...GIT_SCHEMES, "oci"].filter(({ length }) => Math.abs(length - scheme.length) <= 1);
-  return nearest(scheme, ofSimilarLength);
-}
-function isForAnotherTool(url) {
-  const scheme = schemeOf(url);
-  if (scheme === void 0) return !/[.:/]/.test(url);
-  return !GIT_SCHEMES.includes(scheme) && scheme !== "oci" && schemeMeantBy(scheme) === void 0;
-}
-var slipIn = byText((written) => {
-  const url = written.trim();
-  if (isOciUrl(url) || isForAnotherTool(url)) return void 0;
-  const notFound = "repository not found";
-  const [, host, path] = /^((?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):([^/@]*[^\d/@][^/@]*\/.*)$/i.exec(url) ?? [];
-  if (host)
-    return { problem: "has a colon where a port would stand", quote: "invalid port", spelling: `${host}/${path}` };
-  const page = /^(https:\/\/github\.com\/[^/]+\/[^/]+|https?:\/\/.+(?=\/-\/))(?:\/-)?\/(?:tree|blob)\/./i.exec(url);
-  if (page)
-    return {
-      problem: "is a page of the repository, not the repository",
-      quote: notFound,
-      spelling: page[1],
-      isPage: true
-    };
-  if (/^https?:\/[^/]|^https?\/\//i.test(url))
-    return {
-      problem: "has a malformed scheme",
-      quote: "repository not accessible",
-      spelling: url.replace(/:?\/+/, "://")
-    };
-  if (/^[\w.-]+@[^:/]+\/[^:]*$/.test(url)) {
-    const problem = "has a slash where an SSH address needs a colon";
-    return { problem, quote: notFound, spelling: url.replace("/", ":"), worksIfRegistered: true };
-  }
-  if (/^[\w-]+(\.[\w-]+)+\/[^:]*$/.test(url))
-    return { problem: "has no scheme, so git takes it for a local path", quote: notFound, spelling: `https://${url}` };
-  const scheme = schemeOf(url);
-  if (scheme && !GIT_SCHEMES.includes(scheme)) {
-    const spelling = schemeMeantBy(scheme) + url.slice(scheme.length);
-    return {
-      problem: `has the scheme "${scheme}", which Argo CD does not clone`,
-      quote: "unsupported scheme",
-      spelling
-    };
-  }
-  if (/^\w+:\/\/[^/]*\s/.test(url))
-    return { problem: "has a space in its host", quote: 'invalid character " " in host name' };
-  return void 0;
-});
-function meantUrl(written) {
-  const slip = slipIn(written);
-  return slip?.spelling && !slip.isPage ? slip.spelling : written.trim();
-}
-
-// src/golang/semver.ts
-var LONGEST_CONSTRAINT = 512;
-var UINT64_MAX = 2n ** 64n - 1n;
-var IDENTIFIERS = String.raw`[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`;
-var SUFFIX = String.raw`(?:-(${IDENTIFIERS}))?(?:\+${IDENTIFIERS})?`;
-var VERSION = new RegExp(String.raw`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?${SUFFIX}$`);
-var PART = "([0-9xX*|]+)";
-var PARTIAL = String.raw`v?${PART}(?:\.${PART})?(?:\.${PART})?${SUFFIX}`;
-var BOUND = new RegExp(`^${PARTIAL}$`);
-var HYPHEN_RANGE = new RegExp(String.raw`\s*(?<low>${PARTIAL})\s+-\s+(?<high>${PARTIAL})\s*`, "g");
-var COMPARATOR = /(!=|>=|=>|<=|=<|~>|[=<>~^])? ?([^ ,]+)(?:$| ?, ?(?=.)| )/y;
-function isVersion(text) {
-  return parseVersion(text) !== void 0;
-}
-function isConstraint(text) {
-  return parseConstraint(text) !== void 0;
-}
-function satisfies(version, constraint) {
-  const parsed2 = parseVersion(version);
-  const alternatives = parseConstraint(constraint);
-  return parsed2 && alternatives && admits(alternatives, parsed2);
-}
-function maxSatisfying(tags, constraint) {
-  const alternatives = parseConstraint(constraint) ?? [];
-  let best;
-  for (const tag of tags) {
-    const version = parseVersion(tag);
-    if (version && admits(alternatives, version) && (!best || compare(version, best.version) > 0)) {
-      best = { tag, version };
-    }
-  }
-  return best?.tag;
-}
-function parseVersion(text) {
-  const match = VERSION.exec(text);
-  return match ? toVersion(match.slice(1, 4), match[4]) : void 0;
-}
-function toVersion(parts, suffix) {
-  const [major, minor, patch] = [0, 1, 2].map((index2) => toUint64(parts[index2] ?? "0"));
-  const prerelease = suffix?.split(".") ?? [];
-  if (major === void 0 || minor === void 0 || patch === void 0) return void 0;
-  return prerelease.some((part) => /^0\d+$/.test(part)) ? void 0 : { major, minor, patch, prerelease };
-}
-function toUint64(text) {
-  const digits = text.replace(/^0+(?=.)/, "");
-  return /^\d{1,20}$/.test(digits) && BigInt(digits) <= UINT64_MAX ? BigInt(digits) : void 0;
-}
-var parseConstraint = byText((text) => {
-  if (text.length > LONGEST_CONSTRAINT) return void 0;
-  const rewritten = text.replace(HYPHEN_RANGE, ">=$<low>, <=$<high> ");
-  const alternatives = rewritten.split("||").map(parseComparators);
-  return alternatives.every((comparators) => comparators !== void 0) ? alternatives : void 0;
-});
-function parseComparators(written) {
-  const text = written.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
-  const comparators = [];
-  COMPARATOR.lastIndex = 0;
-  do {
-    const [, operator = "=", bound = ""] = COMPARATOR.exec(text) ?? [];
-    const match = BOUND.exec(bound);
-    if (!match) return void 0;
-    const parts = match.slice(1, 4);
-    const open = parts.findIndex((part) => part === void 0 || /^[xX*]$/.test(part));
-    const version = toVersion(open < 0 ? parts : parts.slice(0, open), match[4]);
-    if (!version) return void 0;
-    comparators.push({ operator, bound: version, wildcard: ["major", "minor", "patch"][open] });
-  } while (COMPARATOR.lastIndex < text.length);
-  return comparators;
-}
-function admits(alternatives, version) {
-  return alternatives.some(
-    (comparators) => (version.prerelease.length === 0 || comparators.some(({ bound }) => bound.prerelease.length > 0)) && comparators.every((comparator) => holds(comparator, version))
-  );
-}
-function holds({ operator, bound, wildcard }, version) {
-  const order = compare(version, bound);
-  const sameMajor = version.major === bound.major;
-  const sameSeries = sameMajor && (wildcard === "minor" || version.minor === bound.minor);
-  const partial = wildcard === "minor" || wildcard === "patch";
-  switch (operator) {
-    case "<":
-      return order < 0;
-    case ">=":
-    case "=>":
-      return order >= 0;
-    case ">":
-      return order > 0 && !(partial && sameSeries);
-    case "<=":
-    case "=<":
-      return order <= 0 || wildcard !== void 0 && sameSeries;
-    case "!=":
-      if (!partial) return order !== 0;
-      return !sameSeries || wildcard === "patch" && comparePrereleases(version.prerelease, bound.prerelease) !== 0;
-    case "^":
-      if (order < 0 || !sameMajor) return false;
-      return bound.major > 0n || sameSeries && (partial || bound.minor > 0n || version.patch === bound.patch);
-    default:
-      if (operator === "=" && wildcard === void 0) return order === 0;
-      return order >= 0 && (sameSeries || !partial && bound.major + bound.minor + bound.patch === 0n);
-  }
-}
-function compare(a2, b4) {
-  return Number(a2.major - b4.major || a2.minor - b4.minor || a2.patch - b4.patch) || comparePrereleases(a2.prerelease, b4.prerelease);
-}
-function comparePrereleases(a2, b4) {
-  if (a2.length === 0 || b4.length === 0) return b4.length - a2.length;
-  for (const [index2, left] of a2.entries()) {
-    const right = b4[index2];
-    if (right === void 0) break;
-    if (left === right) continue;
-    const [leftNumber, rightNumber] = [toUint64(left), toUint64(right)];
-    if (leftNumber === void 0) return rightNumber !== void 0 || left > right ? 1 : -1;
-    return rightNumber !== void 0 && leftNumber > rightNumber ? 1 : -1;
-  }
-  return a2.length - b4.length;
-}
-
-// src/argocd/version.ts
-var RELEASES = [
-  ["2.2", "4.2.0", "3.29.0"],
-  ["2.3", "4.4.1", "4.0.0"],
-  ["2.4", "4.4.1", "4.9.0"],
-  ["2.5", "4.5.7", "5.8.0"],
-  ["2.6", "4.5.7", "5.20.0"],
-  ["2.7", "5.0.1", "5.30.0"],
-  ["2.8", "5.1.0", "5.43.0"],
-  ["2.9", "5.2.1", "5.51.0"],
-  ["2.10", "5.2.1", "5.55.0"],
-  ["2.11", "5.2.1", "6.8.0"],
-  ["2.12", "5.4.2", "7.4.0"],
-  ["2.13", "5.4.3", "7.7.0"],
-  ["2.14", "5.4.3", "7.8.0"],
-  ["3.0", "5.6.0", "8.0.0"],
-  ["3.1", "5.7.0", "8.3.0"],
-  ["3.2", "5.7.0", "9.1.0"],
-  ["3.3", "5.8.1", "9.4.0"],
-  ["3.4", "5.8.1", "9.5.12"],
-  ["3.5", "5.8.1", void 0],
-  ["3.6", "5.8.1", void 0]
-];
-var FIRST_UNKNOWN_CHART = "10.1.2";
-var CHART_KEYS = {
-  "server.config": "<6.0.0",
-  "server.configEnabled": "<6.0.0",
-  "configs.cm": ">=5.7.0",
-  "configs.cmp": ">=5.26.0"
-};
-var ROOT_DISCOVERY = ["2.6.8", "2.6.9", "2.7.4"];
-var FEATURES = {
-  pluginGitCredentials: { since: "2.2", until: "2.3" },
-  legacyPlugins: { since: "2.2", until: "2.8" },
-  helmV2: { since: "2.2", until: "2.4" },
-  labelTracking: { since: "2.2", until: "3.0" },
-  valuesFileSchemes: { since: "2.2.6" },
-  ignoreMissingValueFiles: { since: "2.3" },
-  pluginEnvPrefix: { since: "2.4" },
-  symlinkScan: { since: "2.5" },
-  destinationDenyRules: { since: "2.5" },
-  matrixRendersValues: { since: "2.5", until: "3.4" },
-  sourceDenyRules: { since: "2.6" },
-  multipleSources: { since: "2.6" },
-  namedSidecars: { since: "2.6" },
-  preserveFileMode: { since: "2.7" },
-  emptyAppList: { since: "2.7" },
-  quotedPluginName: { since: "2.8" },
-  rewordedDestinationError: { since: "2.8" },
-  goTemplateOptions: { since: "2.8" },
-  newFileGlobbing: { since: "2.8" },
-  nestedSelectorsNeedOptIn: { since: "2.8", until: "3.0" },
-  yamlTemplateFunctions: { since: "2.9.1" },
-  slugifyFunction: { since: "2.10" },
-  templatePatch: { since: "2.10" },
-  emptyGeneratorFileIsRow: { since: "2.10" },
-  kustomizeComponents: { since: "2.10" },
-  versionRanges: { since: "2.12" },
-  versionsAreRanges: { since: "2.12.0", until: "2.12.5" },
-  loneSourceHasNoRef: { since: "2.12", until: "3.5" },
-  fileParameterRefs: { since: "2.13" },
-  scopedDenyRules: { since: "2.14" },
-  provideGitCreds: { since: "2.14" },
-  sourceHydrator: { since: "2.14" },
-  clusterProjectParameter: { since: "2.14" },
-  ignoreMissingComponents: { since: "3.0" },
-  serverResolvesToName: { since: "3.0" },
-  ociSources: { since: "3.1" },
-  skipFileRendering: { since: "3.1" },
-  generatorFileExcludes: { since: "3.1" },
-  uncontractedPluginError: { since: "3.2" },
-  valueFileGlobs: { since: "3.4" },
-  selectorsSeeValues: { since: "3.4" },
-  matrixSkipsValues: { since: "3.4.0", until: "3.4.4" },
-  matrixResolvesValues: { since: "3.4.4" },
-  tagPrefix: { since: "3.5" },
-  helmV4: { since: "3.5" },
-  emptyToolKeysDroppedInSources: { since: "3.6" }
-};
-var SYNC_OPTIONS = new Map(
-  [
-    ["Validate", "2.2"],
-    ["CreateNamespace", "2.2"],
-    ["PruneLast", "2.2"],
-    ["Replace", "2.2"],
-    ["ApplyOutOfSyncOnly", "2.2"],
-    ["FailOnSharedResource", "2.2"],
-    ["PrunePropagationPolicy", "2.2", "foreground background orphan"],
-    ["RespectIgnoreDifferences", "2.3"],
-    ["ServerSideApply", "2.5"],
-    ["SkipDryRunOnMissingResource", "3.1"],
-    ["ClientSideApplyMigration", "3.1"],
-    ["Prune", "3.4", "true false confirm"],
-    ["Delete", "3.4", "true false confirm"]
-  ].map(([name, since, values = "true false"]) => [name, { since, values: values.split(" ") }])
-);
-function parseArgoVersion(text) {
-  const [, major, minor, patch] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
-  if (major === void 0) return void 0;
-  return { major: Number(major), minor: Number(minor), ...patch !== void 0 && { patch: Number(patch) } };
-}
-var formatVersion = ({ major, minor, patch }) => [major, minor, ...patch === void 0 ? [] : [patch]].join(".");
-var numbersOf = byText((release) => {
-  const [major = 0, minor = 0, patch = 0] = release.split(".").map(Number);
-  return { major, minor, patch };
-});
-function isAtLeast(version, release) {
-  const { major, minor, patch } = numbersOf(release);
-  return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch) >= 0;
-}
-var isSupported = (version) => isAtLeast(version, RELEASES[0][0]);
-var versionsOf = (texts) => texts.flatMap((text) => parseArgoVersion(text) ?? []);
-var ANY_3X = versionsOf(RELEASES.map(([name]) => name)).filter(({ major }) => major === 3);
-var supportedOrOldest = (version) => isSupported(version) ? version : parseArgoVersion(RELEASES[0][0]);
-var discoversFromRoot = (version) => ROOT_DISCOVERY.includes(formatVersion(version));
-function hasFeature(version, feature) {
-  const { since, until } = FEATURES[feature];
-  return isAtLeast(version, since) && !(until && isAtLeast(version, until));
-}
-function holds2(candidates3, test) {
-  const count = candidates3.filter(test).length;
-  return count === 0 ? "never" : count === candidates3.length ? "always" : "sometimes";
-}
-var featureHolds = (versions, feature) => holds2(versions, (version) => hasFeature(version, feature));
-function bundledKustomize(version) {
-  const [, kustomize] = RELEASES.findLast(([name]) => isAtLeast(version, name)) ?? RELEASES[0];
-  return parseArgoVersion(kustomize);
-}
-function chartsIn(range2) {
-  if (satisfies("999.0.0", range2) !== false) return [];
-  const bounds = [...range2.matchAll(/(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?/g)].map(
-    ([, major, minor = 0, patch = 0, suffix = ""]) => `${major}.${minor}.${patch}${suffix}`
-  );
-  const firsts = [...RELEASES.flatMap(([, , first]) => first ?? []), FIRST_UNKNOWN_CHART];
-  return [...firsts, ...bounds].filter((chart) => satisfies(chart, range2));
-}
-function chartReads(range2, key) {
-  const charts = versionsOf(chartsIn(range2));
-  return charts.length === 0 || charts.some((chart) => satisfies(formatVersion(chart), CHART_KEYS[key]));
-}
-function versionsOfChart(range2) {
-  const shipped = versionsOf(chartsIn(range2)).flatMap((chart) => {
-    const last = RELEASES.findLastIndex(([, , first]) => first && isAtLeast(chart, first));
-    const index2 = Math.max(0, last);
-    return RELEASES.slice(index2, isAtLeast(chart, FIRST_UNKNOWN_CHART) ? void 0 : index2 + 1);
-  });
-  return versionsOf(RELEASES.filter((release) => shipped.includes(release)).map(([name]) => name));
-}
-
-// src/common/mask.ts
-var WORD = /[^\s"]+/g;
-var BEFORE_SCHEME = /(?<![\w+])(?=[a-z][\w+]{1,19}:\/\/)/i;
-var SCHEME = /^(?:(?<name>[a-z\d+]{0,20})(?:[:;]+[/\\]+|[/\\]{2,})|https?[:/\\])/i;
-var LEAD = /^(?:--?[\w-]{1,40}=|git::|[^\w/:;\\*]){0,9}/;
-var HOST_NAME = String.raw`(?:[\w-]{1,63}\.){1,9}[a-z]{2,24}|\d{1,3}(?:\.\d{1,3}){3}|localhost`;
-var AT_HOST = new RegExp(`@(?=(?:${HOST_NAME})[/:])`, "gi");
-var AT_SHORT_HOST = /@(?!sha\d+:)(?=[\w.-]{1,253}[/:])/;
-var SPLIT_PASSWORD = /(?<=[\w.-]:)(?!\d+[\s":])[^\s"/@]{1,64}(?:[ "][^\s"/@]{1,64}){1,4}(?<! git)(?=@(?!sha\d+:)[\w.-]{1,253}[/:])/g;
-var TOKEN_AS_USER = /^[\w-]{20,}(?::|$)/;
-var QUERY_SECRET = /(?<=[?&][\w-]{0,20}(?:token|password|secret|signature|sig)=)[^\s&#"']+/gi;
-function endOfUserInfo(rest, hasScheme) {
-  const [authority = ""] = rest.split("/", 1);
-  const hasColon = authority.includes(":");
-  const beforeHost = [...rest.matchAll(AT_HOST)].at(-1)?.index;
-  if (beforeHost !== void 0 && (hasScheme || hasColon || beforeHost < authority.length)) return beforeHost;
-  if (!hasScheme) return hasColon || authority.includes("@") ? rest.search(AT_SHORT_HOST) : -1;
-  if (authority.includes("@")) return authority.lastIndexOf("@");
-  const startsPassword = /^[^[]*:(?!\d*$)/.test(authority);
-  if (startsPassword) return rest.indexOf("@");
-  const isPlainHost = authority.includes(".") && !hasColon;
-  return isPlainHost ? -1 : rest.search(AT_SHORT_HOST);
-}
-function maskUrl(word, cover) {
-  if (!word.includes("@")) return word;
-  const lead = LEAD.exec(word)?.[0] ?? "";
-  const scheme = SCHEME.exec(word.slice(lead.length));
-  const start = lead.length + (scheme?.[0].length ?? 0);
-  const length = endOfUserInfo(word.slice(start), scheme !== null);
-  const userInfo = word.slice(start, start + Math.max(length, 0));
-  if (userInfo === "" || userInfo === "git") return word;
-  const mayBeSsh = scheme === null || /ssh$/i.test(scheme.groups?.name ?? "");
-  const showsUser = mayBeSsh && !TOKEN_AS_USER.test(userInfo);
-  const masked = showsUser ? userInfo.replace(/(?<=^[^:/@]*[:/]).+/, cover) : cover(userInfo);
-  return word.slice(0, start) + masked + word.slice(start + userInfo.length);
-}
-function mask(text, cover) {
-  const visible = /[?&]/.test(text) ? text.replace(QUERY_SECRET, cover) : text;
-  if (!visible.includes("@")) return visible;
-  const maskWord = (word) => word.split(BEFORE_SCHEME).map((url) => maskUrl(url, cover)).join("");
-  return visible.replace(SPLIT_PASSWORD, cover).replace(WORD, maskWord);
-}
-function maskCredentials(text) {
-  return mask(text, () => "***");
-}
-function maskInPlace(text) {
-  return mask(text, (secret) => "*".repeat(secret.length));
-}
-function secretsIn(text) {
-  const secrets = [];
-  mask(text, (secret) => {
-    secrets.push(secret);
-    return "***";
-  });
-  return secrets;
-}
-
-// src/tree/repo-url.ts
-var HOST = String.raw`(?<host>\w[\w.-]*|\[[\da-f:.]+\])`;
-var SSH_USER = String.raw`(?<user>\w[\w.+@-]*)`;
-var PORT_AND_PATH = String.raw`(?::(?<port>\d{0,5}))?(?<path>/.*)?$`;
-var HTTP_URL = new RegExp(String.raw`^(?<scheme>https?)://(?:[^/?#\\\s]*@)?${HOST}${PORT_AND_PATH}`, "i");
-var SSH_URL = new RegExp(String.raw`^(?:git\+)?ssh://(?:${SSH_USER}(?::[^/@\s]*)?@)?${HOST}${PORT_AND_PATH}`, "i");
-var SCP_URL = new RegExp(`^(?:${SSH_USER}@)?${HOST}:(?!:|//)(?<path>.+)$`, "i");
-var NOT_SCP = /^(?:\w:|[^@:]*:(?:\/|\d+(?:\/|$)))/;
-var UNSAFE_PATH = /[\p{Cc}\\?#[\]]|%(?:[01].|5[b-d])|^\/*(?:-|%2d)|(?:^|\/|%2f)(?:\.|%2e){1,2}(?:\/|%2f|$)/iu;
-var DEFAULT_PORTS = { https: "443", http: "80", ssh: "22" };
-var MAX_LENGTH = 4096;
-function parseAddress(written) {
-  const text = written.trim();
-  if (text.length > MAX_LENGTH) return void 0;
-  const full = HTTP_URL.exec(text) ?? SSH_URL.exec(text);
-  const parts = (full ?? (NOT_SCP.test(text) ? null : SCP_URL.exec(text)))?.groups;
-  const path = parts?.path ?? "";
-  if (!parts?.host || UNSAFE_PATH.test(path)) return void 0;
-  const transport = parts.scheme?.toLowerCase() ?? "ssh";
-  const host = parts.host.toLowerCase();
-  const port = parts.port === DEFAULT_PORTS[transport] ? "" : parts.port ?? "";
-  const login = parts.user ? `${parts.user}@${host}` : host;
-  const url = full ? `${transport}://${login}${port && `:${port}`}${path.replaceAll(" ", "%20")}` : `${login}:${path}`;
-  const segments = path.split("/").filter(Boolean);
-  return { transport, host, port, url, path: segments.join("/").replace(/\/?\.git$/i, "") };
-}
-function parseRepoUrl(url) {
-  const address = parseAddress(url);
-  return address && { transport: address.transport, host: address.host, path: address.path };
-}
-var SYNONYMS = [
-  [/^(?:www|ssh|altssh)\.(github\.com|gitlab\.com|bitbucket\.org)\//, "$1/"],
-  [/^ssh\.dev\.azure\.com\/v3\/([^/]+\/[^/]+)\//, "dev.azure.com/$1/_git/"]
-];
-var repoKey = byText((url) => {
-  const address = parseAddress(url.replace(/^\s*git:\/\//i, "https://"));
-  if (!address) return void 0;
-  const key = `${address.host}/${address.path.replaceAll("%20", " ").toLowerCase()}`;
-  return SYNONYMS.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), key);
-});
-
-// src/config/settings.ts
-var quoteValue = (value) => `"${inline(clip(maskCredentials(value), 200))}"`;
-var likeliest = (value, choices) => nearest(value, choices) ?? choices.find((choice) => value.length > 1 && choice.startsWith(value.toLowerCase()));
-function parseChoice(value, choices, name) {
-  const choice = choices.find((candidate) => candidate === value);
-  if (choice !== void 0) return choice;
-  const guess = didYouMean(likeliest(value, choices));
-  throw new UsageError(`${name}: ${quoteValue(value)} is not valid. ${guess}Use one of: ${choices.join(", ")}.`);
-}
-var parseFailOn = (value, name) => parseChoice(value, ["error", "warning", "never"], name);
-var words = (list2) => [list2].flat().flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
-function parseFailOnUnverified(list2, name) {
-  const reasons = Object.keys(REASONS);
-  const chosen = words(list2).map((word) => parseChoice(word, ["all", ...reasons], name));
-  return reasons.filter((reason) => chosen.includes(reason) || chosen.includes("all"));
-}
-function parseArgocdVersion(value, name) {
-  const version = parseArgoVersion(value);
-  if (!version)
-    throw new UsageError(`${name}: ${quoteValue(value)} is not a version. Write X.Y or X.Y.Z, such as 3.1.`);
-  if (!isSupported(version))
-    throw new UsageError(`${name}: ${quoteValue(value)} is too old. Argo CD 2.2 is the oldest that is supported.`);
-  return value;
-}
-var HOST2 = /^(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
-var parseHosts = (list2, name) => words(list2).map((host) => {
-  if (HOST2.test(host)) return host.toLowerCase();
-  const inUrl = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?(\w[\w.-]*)(?:[:/]|$)/i.exec(maskCredentials(host))?.[1];
-  throw new UsageError(
-    `${name}: ${quoteValue(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`
-  );
-});
-function checkRepoUrl(url, name) {
-  const sound = slipIn(url)?.worksIfRegistered ? meantUrl(url) : url;
-  if (/\/./.test(repoKey(sound) ?? "")) return sound;
-  const guess = didYouMean(/^\w[\w-]*\.[\w.-]+\/[\w./-]+$/.test(url) ? `https://${url}` : void 0);
-  throw new UsageError(
-    `${name}: ${quoteValue(url)} is not a repository URL. ${guess}Write https://HOST/PATH, ssh://HOST/PATH or git@HOST:PATH.`
-  );
-}
-var checkRepoUrls = (list2, name) => words(list2).map((url) => checkRepoUrl(url, name));
-function parseMapRepos(list2, name, cwd = ".") {
-  const entries = [list2].flat().flatMap((value) => value.split("\n").map((line) => line.trim()));
-  return entries.filter(Boolean).map((entry) => {
-    const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
-    if (!url || !written) throw new UsageError(`${name}: ${quoteValue(entry)} is not of the form URL=DIR.`);
-    const directory = resolve(
-      cwd,
-      written.trim().replace(/^~(?=\/|$)/, () => homedir())
-    );
-    return { url: checkRepoUrl(url.trim(), name), directory: parseDirectory(directory, name) };
-  });
-}
-function parseDirectory(path, name) {
-  try {
-    if (statSync2(path).isDirectory()) return path;
-  } catch (error) {
-    const { code } = error;
-    throw new UsageError(
-      `${name}: ${quoteValue(path)} ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
-    );
-  }
-  throw new UsageError(`${name}: ${quoteValue(path)} is not a folder.`);
-}
-function parseBranch(value, name) {
-  const branch = value.replace(/^(?:refs\/heads\/|(?:refs\/)?remotes\/[^/]+\/|origin\/)/, "");
-  if (/^$|^HEAD$|^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(?:\.lock|[/.])$/u.test(branch)) {
-    throw new UsageError(`${name}: ${quoteValue(value)} is not a branch name.`);
-  }
-  return branch;
-}
-
 // src/config/shapes.ts
 function refuse(at2, message2) {
   const { line, column } = positionOf(at2);
   throw new UsageError(`${at2.file.path}:${line}:${column}: ${message2}`);
 }
-function asText(node, name) {
+function asText(node, name2) {
   if (node.kind !== "scalar") {
-    refuse(node, `${name}: expected one value, not a ${node.kind === "list" ? "list" : "mapping"}.`);
+    refuse(node, `${name2}: expected one value, not a ${node.kind === "list" ? "list" : "mapping"}.`);
   }
   return { ...node, value: isNull(node) ? "" : node.text };
 }
-function asList(node, name) {
+function asList(node, name2) {
   if (node.kind === "list") return node.items;
   return refuse(
     node,
-    `${name}: expected a list${node.kind === "scalar" ? `, such as [${quoteValue(node.text)}]` : ""}.`
+    `${name2}: expected a list${node.kind === "scalar" ? `, such as [${quoteValue(node.text)}]` : ""}.`
   );
 }
-function asMap(node, name, keys) {
-  if (node.kind !== "map") refuse(node, `${name} must be a mapping of keys to values.`);
+function asMap(node, name2, keys) {
+  if (node.kind !== "map") refuse(node, `${name2} must be a mapping of keys to values.`);
   for (const [key, value] of node.fields) {
     if (!keys || keys.includes(key)) continue;
     const guess = didYouMean(likeliest(key, keys));
-    refuse(keyOf(value), `${quoteValue(key)} is not a key of ${name}. ${guess}The keys are: ${keys.join(", ")}.`);
+    refuse(keyOf(value), `${quoteValue(key)} is not a key of ${name2}. ${guess}The keys are: ${keys.join(", ")}.`);
   }
   return node;
 }
-var checked = (validate) => (node, name) => {
-  const { value } = asText(node, name);
+var checked = (validate) => (node, name2) => {
+  const { value } = asText(node, name2);
   try {
-    return validate(value, name);
+    return validate(value, name2);
   } catch (error) {
     if (error instanceof UsageError) refuse(node, error.message);
     throw error;
@@ -18145,17 +18243,18 @@ function parseConfig(fileText, ruleIds) {
     const node = get(settings, key);
     return node && read2(node, key);
   };
-  const each2 = (read2) => (node, name) => asList(node, name).map((item) => read2(item, name));
+  const each2 = (read2) => (node, name2) => asList(node, name2).map((item) => read2(item, name2));
   return {
     file: fileText,
     argocdVersion: setting("argocd-version", checked(parseArgocdVersion)),
     repoUrls: setting("repo-urls", each2(checked(checkRepoUrl))) ?? [],
     ignore: setting("ignore", each2(readPattern)) ?? [],
-    rules: setting("rules", (node, name) => readRules(node, name, ruleIds)) ?? /* @__PURE__ */ new Map(),
+    rules: setting("rules", (node, name2) => readRules(node, name2, ruleIds)) ?? /* @__PURE__ */ new Map(),
     unloaded: setting("unloaded", oneOf(UNLOADED)),
     plugins: setting("plugins", each2(checked(String))),
     kustomizeBuildOptions: setting("kustomize-build-options", asText),
-    clusters: setting("clusters", readClusters)
+    clusters: setting("clusters", readClusters),
+    charts: setting("charts", each2(readStatedChart))
   };
 }
 var ignoreIndex = memoize(
@@ -18179,29 +18278,29 @@ function onlyDocument(fileText) {
   if (second) refuse(second.at, "the config must be one YAML document.");
   return first?.resourceNode();
 }
-var oneOf = (choices) => checked((value, name) => parseChoice(value, choices, name));
-function readPattern(node, name) {
-  const { value } = asText(node, name);
+var oneOf = (choices) => checked((value, name2) => parseChoice(value, choices, name2));
+function readPattern(node, name2) {
+  const { value } = asText(node, name2);
   const pattern = value.replace(/^(?:\.?\/)+/, "").replace(/\/$/, "");
-  if (pattern.startsWith("!")) refuse(node, `${name}: ${quoteValue(value)} is a negation, which is not supported.`);
+  if (pattern.startsWith("!")) refuse(node, `${name2}: ${quoteValue(value)} is a negation, which is not supported.`);
   if (["", "."].includes(pattern) || pattern.split("/").includes("..")) {
-    refuse(node, `${name}: ${quoteValue(value)} names nothing below the repository root.`);
+    refuse(node, `${name2}: ${quoteValue(value)} names nothing below the repository root.`);
   }
   if (!compileGlob(`{x,${pattern}}`, "doublestar")("x"))
-    refuse(node, `${name}: ${quoteValue(value)} is not a valid glob.`);
+    refuse(node, `${name2}: ${quoteValue(value)} is not a valid glob.`);
   return pattern;
 }
-function readRules(node, name, ids) {
+function readRules(node, name2, ids) {
   const keys = ruleKeys(ids);
   const levels = /* @__PURE__ */ new Map();
-  for (const [key, value] of asMap(node, name).fields) {
+  for (const [key, value] of asMap(node, name2).fields) {
     if (!keys.includes(key)) {
       const guess = keys.find((id2) => id2 === `${key}/*` || id2.endsWith(`/${key}`)) ?? likeliest(key, keys);
       const family = ids.filter((id2) => id2.startsWith(`${key.split("/")[0]}/`));
       const known = family.length ? family : keys.filter((id2) => id2.endsWith("/*"));
       refuse(
         keyOf(value),
-        `${name}: ${quoteValue(key)} is not a rule. ${didYouMean(guess)}There are: ${known.join(", ")}.`
+        `${name2}: ${quoteValue(key)} is not a rule. ${didYouMean(guess)}There are: ${known.join(", ")}.`
       );
     }
     levels.set(key, oneOf(LEVELS2)(value, key));
@@ -18213,9 +18312,18 @@ function readRules(node, name, ids) {
     })
   );
 }
-function readClusters(node, name) {
+function readStatedChart(node) {
+  const chart = asMap(node, "a chart", CHART_KEYS2);
+  const [path, values] = [get(chart, "path"), get(chart, "values")];
+  if (!path) refuse(node, 'a chart needs a "path".');
+  return {
+    path: asText(path, "path"),
+    values: values ? asList(values, "values").map((item) => asText(item, "values")) : []
+  };
+}
+function readClusters(node, name2) {
   const names2 = /* @__PURE__ */ new Set();
-  return asList(node, name).map((item) => {
+  return asList(node, name2).map((item) => {
     const cluster = asMap(item, "a cluster", CLUSTER_KEYS);
     const fields = /* @__PURE__ */ new Map();
     for (const [key, value] of cluster.fields) {
@@ -18228,25 +18336,25 @@ function readClusters(node, name) {
     };
     const own = required("name");
     required("server");
-    if (names2.has(own.value)) refuse(own, `${name}: ${quoteValue(own.value)} is listed twice.`);
+    if (names2.has(own.value)) refuse(own, `${name2}: ${quoteValue(own.value)} is listed twice.`);
     names2.add(own.value);
     return { ...cluster, fields };
   });
 }
-function readStrings(node, name) {
-  const map2 = asMap(node, name);
+function readStrings(node, name2) {
+  const map2 = asMap(node, name2);
   return { ...map2, fields: new Map([...map2.fields].map(([key, value]) => [key, asText(value, quoteValue(key))])) };
 }
 
 // src/config/load.ts
 var DEFAULT_NAMES = [".gitops-lint.yaml", ".gitops-lint.yml"];
 function loadConfig(root, configFile, ruleIds) {
-  const file = configFile === void 0 ? [root.scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name) => resolve2(root.directory, folder, name))).find(isPresent2) : resolve2(configFile);
+  const file = configFile === void 0 ? [root.scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name2) => resolve2(root.directory, folder, name2))).find(isPresent2) : resolve2(configFile);
   if (file === void 0) return DEFAULT_CONFIG;
   let path = below(root.directory, file) ?? configFile ?? file;
   try {
     const realRoot = realpathSync2(root.directory);
-    const inTree2 = below(root.directory, file) ?? below(realRoot, join2(realpathSync2(dirname2(file)), basename(file)));
+    const inTree2 = below(root.directory, file) ?? below(realRoot, join3(realpathSync2(dirname2(file)), basename(file)));
     path = inTree2 ?? path;
     if (inTree2 !== void 0) {
       const target = below(realRoot, realpathSync2(file));
@@ -18261,10 +18369,10 @@ function loadConfig(root, configFile, ruleIds) {
     }
     return parseConfig({ path, origin: { kind: "checkout" }, text: decodeText(readFileSync2(file)).text }, ruleIds);
   } catch (error) {
-    const { code } = error;
-    if (!code) throw error;
+    const { code: code18 } = error;
+    if (!code18) throw error;
     throw new UsageError(
-      `${path}: the config file ${code === "ENOENT" ? "does not exist" : `cannot be read (${code})`}.`
+      `${path}: the config file ${code18 === "ENOENT" ? "does not exist" : `cannot be read (${code18})`}.`
     );
   }
 }
@@ -18282,9 +18390,9 @@ function below(folder, file) {
 
 // src/helm/run.ts
 import { createHash as createHash2 } from "node:crypto";
-import { mkdirSync, rmSync as rmSync3, writeFileSync as writeFileSync2 } from "node:fs";
+import { mkdirSync as mkdirSync2, rmSync as rmSync4, writeFileSync as writeFileSync3 } from "node:fs";
 import { availableParallelism } from "node:os";
-import { dirname as dirname3, join as join6, sep as sep3 } from "node:path";
+import { dirname as dirname3, join as join7, sep as sep3 } from "node:path";
 
 // src/common/async.ts
 function limiter(width) {
@@ -18321,24 +18429,24 @@ function batched(run2) {
 }
 
 // src/common/scratch.ts
-import { mkdtempSync, rmSync as rmSync2 } from "node:fs";
+import { mkdtempSync, rmSync as rmSync3 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join as join3, resolve as resolve3 } from "node:path";
+import { join as join4, resolve as resolve3 } from "node:path";
 var ScratchError = class extends UsageError {
 };
 function writeIn(parent, action) {
   try {
     return action();
   } catch (error) {
-    const { code, syscall } = error;
+    const { code: code18, syscall } = error;
     if (!syscall) throw error;
     const remedy = "Set TMPDIR to a writable folder with free space.";
-    throw new ScratchError(`Cannot write to the temporary folder ${parent} (${code}). ${remedy}`);
+    throw new ScratchError(`Cannot write to the temporary folder ${parent} (${code18}). ${remedy}`);
   }
 }
 function makeScratch(label, { env, beforeRemove } = {}) {
   const parent = resolve3(env?.TMPDIR || tmpdir());
-  const directory = writeIn(parent, () => mkdtempSync(join3(parent, `gitops-lint-${label}-`)));
+  const directory = writeIn(parent, () => mkdtempSync(join4(parent, `gitops-lint-${label}-`)));
   const stopListening = beforeSignalExit(remove);
   process.on("exit", remove);
   let isRemoved = false;
@@ -18346,7 +18454,7 @@ function makeScratch(label, { env, beforeRemove } = {}) {
     if (isRemoved) return;
     isRemoved = true;
     beforeRemove?.();
-    rmSync2(directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
+    rmSync3(directory, { recursive: true, force: true, maxRetries: 5, retryDelay: 50 });
     stopListening();
     process.off("exit", remove);
   }
@@ -18356,11 +18464,11 @@ function makeScratch(label, { env, beforeRemove } = {}) {
 // src/helm/process.ts
 import { execFile } from "node:child_process";
 import { readFileSync as readFileSync3 } from "node:fs";
-import { join as join5 } from "node:path";
+import { join as join6 } from "node:path";
 
 // src/common/program.ts
 import { accessSync as accessSync2, constants as constants2, statSync as statSync4 } from "node:fs";
-import { delimiter, isAbsolute as isAbsolute3, join as join4 } from "node:path";
+import { delimiter, isAbsolute as isAbsolute3, join as join5 } from "node:path";
 function isExecutable(path) {
   try {
     accessSync2(path, constants2.X_OK);
@@ -18374,15 +18482,15 @@ function absoluteFolders(env) {
   return entries.map(unquote).filter((folder) => isAbsolute3(folder));
 }
 var absolutePath = (env) => absoluteFolders(env).join(delimiter);
-function findProgram(name, env) {
-  const file = process.platform === "win32" ? `${name}.exe` : name;
-  return absoluteFolders(env).map((folder) => join4(folder, file)).find(isExecutable);
+function findProgram(name2, env) {
+  const file = process.platform === "win32" ? `${name2}.exe` : name2;
+  return absoluteFolders(env).map((folder) => join5(folder, file)).find(isExecutable);
 }
 
 // src/helm/process.ts
 var OUTPUT_MEGABYTES = 64;
 var MEMORY_MEGABYTES = 1024;
-var MOST_MESSAGE_LENGTH = 400;
+var MOST_MESSAGE_LENGTH = 2e4;
 var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
 var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec "$@"`;
 var limit = (message2) => ({ why: { reason: "limit", message: message2 } });
@@ -18400,7 +18508,7 @@ function runHelm(args, confinement) {
   const { directory, env, seconds, watch } = confinement;
   const helm = findProgram("helm", env);
   if (!helm) return Promise.resolve(unusable("helm is not on PATH"));
-  const homes = Object.fromEntries(HOMES.map((name) => [name, join5(directory, "home", name)]));
+  const homes = Object.fromEntries(HOMES.map((name2) => [name2, join6(directory, "home", name2)]));
   const options = {
     cwd: directory,
     env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...homes },
@@ -18428,17 +18536,2540 @@ function runHelm(args, confinement) {
     }
   });
 }
-function outcomeOf({ code, killed }, stderr, { directory, seconds }) {
-  if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
+function outcomeOf({ code: code18, killed }, stderr, { directory, seconds }) {
+  if (code18 === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
     return limit(`helm exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
   if (killed) return limit(`helm exceeds the limit of ${seconds} s`);
-  if (code === 2 || code === null) return limit(OUT_OF_MEMORY);
+  if (code18 === 2 || code18 === null) return limit(OUT_OF_MEMORY);
   const start = stderr.search(/^Error:/m);
   if (start < 0) return unusable("the helm on PATH does not run with an empty home folder");
-  if (stderr.startsWith("Error: unknown flag", start))
-    return unusable("a chart with archives needs Helm 3.16 or newer");
+  if (stderr.startsWith("Error: unknown flag", start)) return unusable("the chart needs Helm 3.16 or newer");
   const message2 = maskCredentials(stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, ""));
-  return { failure: message2.replaceAll(directory, "").replace(/\s+/g, " ").trim().slice(0, MOST_MESSAGE_LENGTH) };
+  return { failure: message2.replaceAll(directory, "").trim().slice(0, MOST_MESSAGE_LENGTH) };
+}
+
+// src/helm/schema.ts
+import { gunzipSync } from "node:zlib";
+
+// node_modules/tar/dist/esm/parse.js
+import { EventEmitter as EE } from "events";
+
+// node_modules/minizlib/dist/esm/index.js
+import assert from "assert";
+import { Buffer as Buffer2 } from "buffer";
+
+// node_modules/minipass/dist/esm/index.js
+import { EventEmitter } from "node:events";
+import Stream from "node:stream";
+import { StringDecoder } from "node:string_decoder";
+var proc = typeof process === "object" && process ? process : {
+  stdout: null,
+  stderr: null
+};
+var isStream = (s2) => !!s2 && typeof s2 === "object" && (s2 instanceof Minipass || s2 instanceof Stream || isReadable(s2) || isWritable(s2));
+var isReadable = (s2) => !!s2 && typeof s2 === "object" && s2 instanceof EventEmitter && typeof s2.pipe === "function" && // node core Writable streams have a pipe() method, but it throws
+s2.pipe !== Stream.Writable.prototype.pipe;
+var isWritable = (s2) => !!s2 && typeof s2 === "object" && s2 instanceof EventEmitter && typeof s2.write === "function" && typeof s2.end === "function";
+var EOF = /* @__PURE__ */ Symbol("EOF");
+var MAYBE_EMIT_END = /* @__PURE__ */ Symbol("maybeEmitEnd");
+var EMITTED_END = /* @__PURE__ */ Symbol("emittedEnd");
+var EMITTING_END = /* @__PURE__ */ Symbol("emittingEnd");
+var EMITTED_ERROR = /* @__PURE__ */ Symbol("emittedError");
+var CLOSED = /* @__PURE__ */ Symbol("closed");
+var READ = /* @__PURE__ */ Symbol("read");
+var FLUSH = /* @__PURE__ */ Symbol("flush");
+var FLUSHCHUNK = /* @__PURE__ */ Symbol("flushChunk");
+var ENCODING = /* @__PURE__ */ Symbol("encoding");
+var DECODER = /* @__PURE__ */ Symbol("decoder");
+var FLOWING = /* @__PURE__ */ Symbol("flowing");
+var PAUSED = /* @__PURE__ */ Symbol("paused");
+var RESUME = /* @__PURE__ */ Symbol("resume");
+var BUFFER = /* @__PURE__ */ Symbol("buffer");
+var PIPES = /* @__PURE__ */ Symbol("pipes");
+var BUFFERLENGTH = /* @__PURE__ */ Symbol("bufferLength");
+var BUFFERPUSH = /* @__PURE__ */ Symbol("bufferPush");
+var BUFFERSHIFT = /* @__PURE__ */ Symbol("bufferShift");
+var OBJECTMODE = /* @__PURE__ */ Symbol("objectMode");
+var DESTROYED = /* @__PURE__ */ Symbol("destroyed");
+var ERROR = /* @__PURE__ */ Symbol("error");
+var EMITDATA = /* @__PURE__ */ Symbol("emitData");
+var EMITEND = /* @__PURE__ */ Symbol("emitEnd");
+var EMITEND2 = /* @__PURE__ */ Symbol("emitEnd2");
+var ASYNC = /* @__PURE__ */ Symbol("async");
+var ABORT = /* @__PURE__ */ Symbol("abort");
+var ABORTED = /* @__PURE__ */ Symbol("aborted");
+var SIGNAL = /* @__PURE__ */ Symbol("signal");
+var DATALISTENERS = /* @__PURE__ */ Symbol("dataListeners");
+var DISCARDED = /* @__PURE__ */ Symbol("discarded");
+var defer = (fn2) => Promise.resolve().then(fn2);
+var nodefer = (fn2) => fn2();
+var isEndish = (ev) => ev === "end" || ev === "finish" || ev === "prefinish";
+var isArrayBufferLike = (b4) => b4 instanceof ArrayBuffer || !!b4 && typeof b4 === "object" && b4.constructor && b4.constructor.name === "ArrayBuffer" && b4.byteLength >= 0;
+var isArrayBufferView = (b4) => !Buffer.isBuffer(b4) && ArrayBuffer.isView(b4);
+var Pipe = class {
+  src;
+  dest;
+  opts;
+  ondrain;
+  constructor(src, dest, opts) {
+    this.src = src;
+    this.dest = dest;
+    this.opts = opts;
+    this.ondrain = () => src[RESUME]();
+    this.dest.on("drain", this.ondrain);
+  }
+  unpipe() {
+    this.dest.removeListener("drain", this.ondrain);
+  }
+  // only here for the prototype
+  /* c8 ignore start */
+  proxyErrors(_er) {
+  }
+  /* c8 ignore stop */
+  end() {
+    this.unpipe();
+    if (this.opts.end)
+      this.dest.end();
+  }
+};
+var PipeProxyErrors = class extends Pipe {
+  unpipe() {
+    this.src.removeListener("error", this.proxyErrors);
+    super.unpipe();
+  }
+  constructor(src, dest, opts) {
+    super(src, dest, opts);
+    this.proxyErrors = (er3) => this.dest.emit("error", er3);
+    src.on("error", this.proxyErrors);
+  }
+};
+var isObjectModeOptions = (o3) => !!o3.objectMode;
+var isEncodingOptions = (o3) => !o3.objectMode && !!o3.encoding && o3.encoding !== "buffer";
+var Minipass = class extends EventEmitter {
+  [FLOWING] = false;
+  [PAUSED] = false;
+  [PIPES] = [];
+  [BUFFER] = [];
+  [OBJECTMODE];
+  [ENCODING];
+  [ASYNC];
+  [DECODER];
+  [EOF] = false;
+  [EMITTED_END] = false;
+  [EMITTING_END] = false;
+  [CLOSED] = false;
+  [EMITTED_ERROR] = null;
+  [BUFFERLENGTH] = 0;
+  [DESTROYED] = false;
+  [SIGNAL];
+  [ABORTED] = false;
+  [DATALISTENERS] = 0;
+  [DISCARDED] = false;
+  /**
+   * true if the stream can be written
+   */
+  writable = true;
+  /**
+   * true if the stream can be read
+   */
+  readable = true;
+  /**
+   * If `RType` is Buffer, then options do not need to be provided.
+   * Otherwise, an options object must be provided to specify either
+   * {@link Minipass.SharedOptions.objectMode} or
+   * {@link Minipass.SharedOptions.encoding}, as appropriate.
+   */
+  constructor(...args) {
+    const options = args[0] || {};
+    super();
+    if (options.objectMode && typeof options.encoding === "string") {
+      throw new TypeError("Encoding and objectMode may not be used together");
+    }
+    if (isObjectModeOptions(options)) {
+      this[OBJECTMODE] = true;
+      this[ENCODING] = null;
+    } else if (isEncodingOptions(options)) {
+      this[ENCODING] = options.encoding;
+      this[OBJECTMODE] = false;
+    } else {
+      this[OBJECTMODE] = false;
+      this[ENCODING] = null;
+    }
+    this[ASYNC] = !!options.async;
+    this[DECODER] = this[ENCODING] ? new StringDecoder(this[ENCODING]) : null;
+    if (options && options.debugExposeBuffer === true) {
+      Object.defineProperty(this, "buffer", { get: () => this[BUFFER] });
+    }
+    if (options && options.debugExposePipes === true) {
+      Object.defineProperty(this, "pipes", { get: () => this[PIPES] });
+    }
+    const { signal } = options;
+    if (signal) {
+      this[SIGNAL] = signal;
+      if (signal.aborted) {
+        this[ABORT]();
+      } else {
+        signal.addEventListener("abort", () => this[ABORT]());
+      }
+    }
+  }
+  /**
+   * The amount of data stored in the buffer waiting to be read.
+   *
+   * For Buffer strings, this will be the total byte length.
+   * For string encoding streams, this will be the string character length,
+   * according to JavaScript's `string.length` logic.
+   * For objectMode streams, this is a count of the items waiting to be
+   * emitted.
+   */
+  get bufferLength() {
+    return this[BUFFERLENGTH];
+  }
+  /**
+   * The `BufferEncoding` currently in use, or `null`
+   */
+  get encoding() {
+    return this[ENCODING];
+  }
+  /**
+   * @deprecated - This is a read only property
+   */
+  set encoding(_enc) {
+    throw new Error("Encoding must be set at instantiation time");
+  }
+  /**
+   * @deprecated - Encoding may only be set at instantiation time
+   */
+  setEncoding(_enc) {
+    throw new Error("Encoding must be set at instantiation time");
+  }
+  /**
+   * True if this is an objectMode stream
+   */
+  get objectMode() {
+    return this[OBJECTMODE];
+  }
+  /**
+   * @deprecated - This is a read-only property
+   */
+  set objectMode(_om) {
+    throw new Error("objectMode must be set at instantiation time");
+  }
+  /**
+   * true if this is an async stream
+   */
+  get ["async"]() {
+    return this[ASYNC];
+  }
+  /**
+   * Set to true to make this stream async.
+   *
+   * Once set, it cannot be unset, as this would potentially cause incorrect
+   * behavior.  Ie, a sync stream can be made async, but an async stream
+   * cannot be safely made sync.
+   */
+  set ["async"](a2) {
+    this[ASYNC] = this[ASYNC] || !!a2;
+  }
+  // drop everything and get out of the flow completely
+  [ABORT]() {
+    this[ABORTED] = true;
+    this.emit("abort", this[SIGNAL]?.reason);
+    this.destroy(this[SIGNAL]?.reason);
+  }
+  /**
+   * True if the stream has been aborted.
+   */
+  get aborted() {
+    return this[ABORTED];
+  }
+  /**
+   * No-op setter. Stream aborted status is set via the AbortSignal provided
+   * in the constructor options.
+   */
+  set aborted(_3) {
+  }
+  write(chunk, encoding, cb) {
+    if (this[ABORTED])
+      return false;
+    if (this[EOF])
+      throw new Error("write after end");
+    if (this[DESTROYED]) {
+      this.emit("error", Object.assign(new Error("Cannot call write after a stream was destroyed"), { code: "ERR_STREAM_DESTROYED" }));
+      return true;
+    }
+    if (typeof encoding === "function") {
+      cb = encoding;
+      encoding = "utf8";
+    }
+    if (!encoding)
+      encoding = "utf8";
+    const fn2 = this[ASYNC] ? defer : nodefer;
+    if (!this[OBJECTMODE] && !Buffer.isBuffer(chunk)) {
+      if (isArrayBufferView(chunk)) {
+        chunk = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+      } else if (isArrayBufferLike(chunk)) {
+        chunk = Buffer.from(chunk);
+      } else if (typeof chunk !== "string") {
+        throw new Error("Non-contiguous data written to non-objectMode stream");
+      }
+    }
+    if (this[OBJECTMODE]) {
+      if (this[FLOWING] && this[BUFFERLENGTH] !== 0)
+        this[FLUSH](true);
+      if (this[FLOWING])
+        this.emit("data", chunk);
+      else
+        this[BUFFERPUSH](chunk);
+      if (this[BUFFERLENGTH] !== 0)
+        this.emit("readable");
+      if (cb)
+        fn2(cb);
+      return this[FLOWING];
+    }
+    if (!chunk.length) {
+      if (this[BUFFERLENGTH] !== 0)
+        this.emit("readable");
+      if (cb)
+        fn2(cb);
+      return this[FLOWING];
+    }
+    if (typeof chunk === "string" && // unless it is a string already ready for us to use
+    !(encoding === this[ENCODING] && !this[DECODER]?.lastNeed)) {
+      chunk = Buffer.from(chunk, encoding);
+    }
+    if (Buffer.isBuffer(chunk) && this[ENCODING]) {
+      chunk = this[DECODER].write(chunk);
+    }
+    if (this[FLOWING] && this[BUFFERLENGTH] !== 0)
+      this[FLUSH](true);
+    if (this[FLOWING])
+      this.emit("data", chunk);
+    else
+      this[BUFFERPUSH](chunk);
+    if (this[BUFFERLENGTH] !== 0)
+      this.emit("readable");
+    if (cb)
+      fn2(cb);
+    return this[FLOWING];
+  }
+  /**
+   * Low-level explicit read method.
+   *
+   * In objectMode, the argument is ignored, and one item is returned if
+   * available.
+   *
+   * `n` is the number of bytes (or in the case of encoding streams,
+   * characters) to consume. If `n` is not provided, then the entire buffer
+   * is returned, or `null` is returned if no data is available.
+   *
+   * If `n` is greater that the amount of data in the internal buffer,
+   * then `null` is returned.
+   */
+  read(n2) {
+    if (this[DESTROYED])
+      return null;
+    this[DISCARDED] = false;
+    if (this[BUFFERLENGTH] === 0 || n2 === 0 || n2 && n2 > this[BUFFERLENGTH]) {
+      this[MAYBE_EMIT_END]();
+      return null;
+    }
+    if (this[OBJECTMODE])
+      n2 = null;
+    if (this[BUFFER].length > 1 && !this[OBJECTMODE]) {
+      this[BUFFER] = [
+        this[ENCODING] ? this[BUFFER].join("") : Buffer.concat(this[BUFFER], this[BUFFERLENGTH])
+      ];
+    }
+    const ret = this[READ](n2 || null, this[BUFFER][0]);
+    this[MAYBE_EMIT_END]();
+    return ret;
+  }
+  [READ](n2, chunk) {
+    if (this[OBJECTMODE])
+      this[BUFFERSHIFT]();
+    else {
+      const c4 = chunk;
+      if (n2 === c4.length || n2 === null)
+        this[BUFFERSHIFT]();
+      else if (typeof c4 === "string") {
+        this[BUFFER][0] = c4.slice(n2);
+        chunk = c4.slice(0, n2);
+        this[BUFFERLENGTH] -= n2;
+      } else {
+        this[BUFFER][0] = c4.subarray(n2);
+        chunk = c4.subarray(0, n2);
+        this[BUFFERLENGTH] -= n2;
+      }
+    }
+    this.emit("data", chunk);
+    if (!this[BUFFER].length && !this[EOF])
+      this.emit("drain");
+    return chunk;
+  }
+  end(chunk, encoding, cb) {
+    if (typeof chunk === "function") {
+      cb = chunk;
+      chunk = void 0;
+    }
+    if (typeof encoding === "function") {
+      cb = encoding;
+      encoding = "utf8";
+    }
+    if (chunk !== void 0)
+      this.write(chunk, encoding);
+    if (cb)
+      this.once("end", cb);
+    this[EOF] = true;
+    this.writable = false;
+    if (this[FLOWING] || !this[PAUSED])
+      this[MAYBE_EMIT_END]();
+    return this;
+  }
+  // don't let the internal resume be overwritten
+  [RESUME]() {
+    if (this[DESTROYED])
+      return;
+    if (!this[DATALISTENERS] && !this[PIPES].length) {
+      this[DISCARDED] = true;
+    }
+    this[PAUSED] = false;
+    this[FLOWING] = true;
+    this.emit("resume");
+    if (this[BUFFER].length)
+      this[FLUSH]();
+    else if (this[EOF])
+      this[MAYBE_EMIT_END]();
+    else
+      this.emit("drain");
+  }
+  /**
+   * Resume the stream if it is currently in a paused state
+   *
+   * If called when there are no pipe destinations or `data` event listeners,
+   * this will place the stream in a "discarded" state, where all data will
+   * be thrown away. The discarded state is removed if a pipe destination or
+   * data handler is added, if pause() is called, or if any synchronous or
+   * asynchronous iteration is started.
+   */
+  resume() {
+    return this[RESUME]();
+  }
+  /**
+   * Pause the stream
+   */
+  pause() {
+    this[FLOWING] = false;
+    this[PAUSED] = true;
+    this[DISCARDED] = false;
+  }
+  /**
+   * true if the stream has been forcibly destroyed
+   */
+  get destroyed() {
+    return this[DESTROYED];
+  }
+  /**
+   * true if the stream is currently in a flowing state, meaning that
+   * any writes will be immediately emitted.
+   */
+  get flowing() {
+    return this[FLOWING];
+  }
+  /**
+   * true if the stream is currently in a paused state
+   */
+  get paused() {
+    return this[PAUSED];
+  }
+  [BUFFERPUSH](chunk) {
+    if (this[OBJECTMODE])
+      this[BUFFERLENGTH] += 1;
+    else
+      this[BUFFERLENGTH] += chunk.length;
+    this[BUFFER].push(chunk);
+  }
+  [BUFFERSHIFT]() {
+    if (this[OBJECTMODE])
+      this[BUFFERLENGTH] -= 1;
+    else
+      this[BUFFERLENGTH] -= this[BUFFER][0].length;
+    return this[BUFFER].shift();
+  }
+  [FLUSH](noDrain = false) {
+    do {
+    } while (this[FLUSHCHUNK](this[BUFFERSHIFT]()) && this[BUFFER].length);
+    if (!noDrain && !this[BUFFER].length && !this[EOF])
+      this.emit("drain");
+  }
+  [FLUSHCHUNK](chunk) {
+    this.emit("data", chunk);
+    return this[FLOWING];
+  }
+  /**
+   * Pipe all data emitted by this stream into the destination provided.
+   *
+   * Triggers the flow of data.
+   */
+  pipe(dest, opts) {
+    if (this[DESTROYED])
+      return dest;
+    this[DISCARDED] = false;
+    const ended = this[EMITTED_END];
+    opts = opts || {};
+    if (dest === proc.stdout || dest === proc.stderr)
+      opts.end = false;
+    else
+      opts.end = opts.end !== false;
+    opts.proxyErrors = !!opts.proxyErrors;
+    if (ended) {
+      if (opts.end)
+        dest.end();
+    } else {
+      this[PIPES].push(!opts.proxyErrors ? new Pipe(this, dest, opts) : new PipeProxyErrors(this, dest, opts));
+      if (this[ASYNC])
+        defer(() => this[RESUME]());
+      else
+        this[RESUME]();
+    }
+    return dest;
+  }
+  /**
+   * Fully unhook a piped destination stream.
+   *
+   * If the destination stream was the only consumer of this stream (ie,
+   * there are no other piped destinations or `'data'` event listeners)
+   * then the flow of data will stop until there is another consumer or
+   * {@link Minipass#resume} is explicitly called.
+   */
+  unpipe(dest) {
+    const p3 = this[PIPES].find((p4) => p4.dest === dest);
+    if (p3) {
+      if (this[PIPES].length === 1) {
+        if (this[FLOWING] && this[DATALISTENERS] === 0) {
+          this[FLOWING] = false;
+        }
+        this[PIPES] = [];
+      } else
+        this[PIPES].splice(this[PIPES].indexOf(p3), 1);
+      p3.unpipe();
+    }
+  }
+  /**
+   * Alias for {@link Minipass#on}
+   */
+  addListener(ev, handler) {
+    return this.on(ev, handler);
+  }
+  /**
+   * Mostly identical to `EventEmitter.on`, with the following
+   * behavior differences to prevent data loss and unnecessary hangs:
+   *
+   * - Adding a 'data' event handler will trigger the flow of data
+   *
+   * - Adding a 'readable' event handler when there is data waiting to be read
+   *   will cause 'readable' to be emitted immediately.
+   *
+   * - Adding an 'endish' event handler ('end', 'finish', etc.) which has
+   *   already passed will cause the event to be emitted immediately and all
+   *   handlers removed.
+   *
+   * - Adding an 'error' event handler after an error has been emitted will
+   *   cause the event to be re-emitted immediately with the error previously
+   *   raised.
+   */
+  on(ev, handler) {
+    const ret = super.on(ev, handler);
+    if (ev === "data") {
+      this[DISCARDED] = false;
+      this[DATALISTENERS]++;
+      if (!this[PIPES].length && !this[FLOWING]) {
+        this[RESUME]();
+      }
+    } else if (ev === "readable" && this[BUFFERLENGTH] !== 0) {
+      super.emit("readable");
+    } else if (isEndish(ev) && this[EMITTED_END]) {
+      super.emit(ev);
+      this.removeAllListeners(ev);
+    } else if (ev === "error" && this[EMITTED_ERROR]) {
+      const h2 = handler;
+      if (this[ASYNC])
+        defer(() => h2.call(this, this[EMITTED_ERROR]));
+      else
+        h2.call(this, this[EMITTED_ERROR]);
+    }
+    return ret;
+  }
+  /**
+   * Alias for {@link Minipass#off}
+   */
+  removeListener(ev, handler) {
+    return this.off(ev, handler);
+  }
+  /**
+   * Mostly identical to `EventEmitter.off`
+   *
+   * If a 'data' event handler is removed, and it was the last consumer
+   * (ie, there are no pipe destinations or other 'data' event listeners),
+   * then the flow of data will stop until there is another consumer or
+   * {@link Minipass#resume} is explicitly called.
+   */
+  off(ev, handler) {
+    const ret = super.off(ev, handler);
+    if (ev === "data") {
+      this[DATALISTENERS] = this.listeners("data").length;
+      if (this[DATALISTENERS] === 0 && !this[DISCARDED] && !this[PIPES].length) {
+        this[FLOWING] = false;
+      }
+    }
+    return ret;
+  }
+  /**
+   * Mostly identical to `EventEmitter.removeAllListeners`
+   *
+   * If all 'data' event handlers are removed, and they were the last consumer
+   * (ie, there are no pipe destinations), then the flow of data will stop
+   * until there is another consumer or {@link Minipass#resume} is explicitly
+   * called.
+   */
+  removeAllListeners(ev) {
+    const ret = super.removeAllListeners(ev);
+    if (ev === "data" || ev === void 0) {
+      this[DATALISTENERS] = 0;
+      if (!this[DISCARDED] && !this[PIPES].length) {
+        this[FLOWING] = false;
+      }
+    }
+    return ret;
+  }
+  /**
+   * true if the 'end' event has been emitted
+   */
+  get emittedEnd() {
+    return this[EMITTED_END];
+  }
+  [MAYBE_EMIT_END]() {
+    if (!this[EMITTING_END] && !this[EMITTED_END] && !this[DESTROYED] && this[BUFFER].length === 0 && this[EOF]) {
+      this[EMITTING_END] = true;
+      this.emit("end");
+      this.emit("prefinish");
+      this.emit("finish");
+      if (this[CLOSED])
+        this.emit("close");
+      this[EMITTING_END] = false;
+    }
+  }
+  /**
+   * Mostly identical to `EventEmitter.emit`, with the following
+   * behavior differences to prevent data loss and unnecessary hangs:
+   *
+   * If the stream has been destroyed, and the event is something other
+   * than 'close' or 'error', then `false` is returned and no handlers
+   * are called.
+   *
+   * If the event is 'end', and has already been emitted, then the event
+   * is ignored. If the stream is in a paused or non-flowing state, then
+   * the event will be deferred until data flow resumes. If the stream is
+   * async, then handlers will be called on the next tick rather than
+   * immediately.
+   *
+   * If the event is 'close', and 'end' has not yet been emitted, then
+   * the event will be deferred until after 'end' is emitted.
+   *
+   * If the event is 'error', and an AbortSignal was provided for the stream,
+   * and there are no listeners, then the event is ignored, matching the
+   * behavior of node core streams in the presense of an AbortSignal.
+   *
+   * If the event is 'finish' or 'prefinish', then all listeners will be
+   * removed after emitting the event, to prevent double-firing.
+   */
+  emit(ev, ...args) {
+    const data = args[0];
+    if (ev !== "error" && ev !== "close" && ev !== DESTROYED && this[DESTROYED]) {
+      return false;
+    } else if (ev === "data") {
+      return !this[OBJECTMODE] && !data ? false : this[ASYNC] ? (defer(() => this[EMITDATA](data)), true) : this[EMITDATA](data);
+    } else if (ev === "end") {
+      return this[EMITEND]();
+    } else if (ev === "close") {
+      this[CLOSED] = true;
+      if (!this[EMITTED_END] && !this[DESTROYED])
+        return false;
+      const ret2 = super.emit("close");
+      this.removeAllListeners("close");
+      return ret2;
+    } else if (ev === "error") {
+      this[EMITTED_ERROR] = data;
+      super.emit(ERROR, data);
+      const ret2 = !this[SIGNAL] || this.listeners("error").length ? super.emit("error", data) : false;
+      this[MAYBE_EMIT_END]();
+      return ret2;
+    } else if (ev === "resume") {
+      const ret2 = super.emit("resume");
+      this[MAYBE_EMIT_END]();
+      return ret2;
+    } else if (ev === "finish" || ev === "prefinish") {
+      const ret2 = super.emit(ev);
+      this.removeAllListeners(ev);
+      return ret2;
+    }
+    const ret = super.emit(ev, ...args);
+    this[MAYBE_EMIT_END]();
+    return ret;
+  }
+  [EMITDATA](data) {
+    for (const p3 of this[PIPES]) {
+      if (p3.dest.write(data) === false)
+        this.pause();
+    }
+    const ret = this[DISCARDED] ? false : super.emit("data", data);
+    this[MAYBE_EMIT_END]();
+    return ret;
+  }
+  [EMITEND]() {
+    if (this[EMITTED_END])
+      return false;
+    this[EMITTED_END] = true;
+    this.readable = false;
+    return this[ASYNC] ? (defer(() => this[EMITEND2]()), true) : this[EMITEND2]();
+  }
+  [EMITEND2]() {
+    if (this[DECODER]) {
+      const data = this[DECODER].end();
+      if (data) {
+        for (const p3 of this[PIPES]) {
+          p3.dest.write(data);
+        }
+        if (!this[DISCARDED])
+          super.emit("data", data);
+      }
+    }
+    for (const p3 of this[PIPES]) {
+      p3.end();
+    }
+    const ret = super.emit("end");
+    this.removeAllListeners("end");
+    return ret;
+  }
+  /**
+   * Return a Promise that resolves to an array of all emitted data once
+   * the stream ends.
+   */
+  async collect() {
+    const buf = Object.assign([], {
+      dataLength: 0
+    });
+    if (!this[OBJECTMODE])
+      buf.dataLength = 0;
+    const p3 = this.promise();
+    this.on("data", (c4) => {
+      buf.push(c4);
+      if (!this[OBJECTMODE])
+        buf.dataLength += c4.length;
+    });
+    await p3;
+    return buf;
+  }
+  /**
+   * Return a Promise that resolves to the concatenation of all emitted data
+   * once the stream ends.
+   *
+   * Not allowed on objectMode streams.
+   */
+  async concat() {
+    if (this[OBJECTMODE]) {
+      throw new Error("cannot concat in objectMode");
+    }
+    const buf = await this.collect();
+    return this[ENCODING] ? buf.join("") : Buffer.concat(buf, buf.dataLength);
+  }
+  /**
+   * Return a void Promise that resolves once the stream ends.
+   */
+  async promise() {
+    return new Promise((resolve5, reject) => {
+      this.on(DESTROYED, () => reject(new Error("stream destroyed")));
+      this.on("error", (er3) => reject(er3));
+      this.on("end", () => resolve5());
+    });
+  }
+  /**
+   * Asynchronous `for await of` iteration.
+   *
+   * This will continue emitting all chunks until the stream terminates.
+   */
+  [Symbol.asyncIterator]() {
+    this[DISCARDED] = false;
+    let stopped = false;
+    const stop2 = async () => {
+      this.pause();
+      stopped = true;
+      return { value: void 0, done: true };
+    };
+    const next = () => {
+      if (stopped)
+        return stop2();
+      const res = this.read();
+      if (res !== null)
+        return Promise.resolve({ done: false, value: res });
+      if (this[EOF])
+        return stop2();
+      let resolve5;
+      let reject;
+      const onerr = (er3) => {
+        this.off("data", ondata);
+        this.off("end", onend);
+        this.off(DESTROYED, ondestroy);
+        stop2();
+        reject(er3);
+      };
+      const ondata = (value) => {
+        this.off("error", onerr);
+        this.off("end", onend);
+        this.off(DESTROYED, ondestroy);
+        this.pause();
+        resolve5({ value, done: !!this[EOF] });
+      };
+      const onend = () => {
+        this.off("error", onerr);
+        this.off("data", ondata);
+        this.off(DESTROYED, ondestroy);
+        stop2();
+        resolve5({ done: true, value: void 0 });
+      };
+      const ondestroy = () => onerr(new Error("stream destroyed"));
+      return new Promise((res2, rej) => {
+        reject = rej;
+        resolve5 = res2;
+        this.once(DESTROYED, ondestroy);
+        this.once("error", onerr);
+        this.once("end", onend);
+        this.once("data", ondata);
+      });
+    };
+    return {
+      next,
+      throw: stop2,
+      return: stop2,
+      [Symbol.asyncIterator]() {
+        return this;
+      },
+      [Symbol.asyncDispose]: async () => {
+      }
+    };
+  }
+  /**
+   * Synchronous `for of` iteration.
+   *
+   * The iteration will terminate when the internal buffer runs out, even
+   * if the stream has not yet terminated.
+   */
+  [Symbol.iterator]() {
+    this[DISCARDED] = false;
+    let stopped = false;
+    const stop2 = () => {
+      this.pause();
+      this.off(ERROR, stop2);
+      this.off(DESTROYED, stop2);
+      this.off("end", stop2);
+      stopped = true;
+      return { done: true, value: void 0 };
+    };
+    const next = () => {
+      if (stopped)
+        return stop2();
+      const value = this.read();
+      return value === null ? stop2() : { done: false, value };
+    };
+    this.once("end", stop2);
+    this.once(ERROR, stop2);
+    this.once(DESTROYED, stop2);
+    return {
+      next,
+      throw: stop2,
+      return: stop2,
+      [Symbol.iterator]() {
+        return this;
+      },
+      [Symbol.dispose]: () => {
+      }
+    };
+  }
+  /**
+   * Destroy a stream, preventing it from being used for any further purpose.
+   *
+   * If the stream has a `close()` method, then it will be called on
+   * destruction.
+   *
+   * After destruction, any attempt to write data, read data, or emit most
+   * events will be ignored.
+   *
+   * If an error argument is provided, then it will be emitted in an
+   * 'error' event.
+   */
+  destroy(er3) {
+    if (this[DESTROYED]) {
+      if (er3)
+        this.emit("error", er3);
+      else
+        this.emit(DESTROYED);
+      return this;
+    }
+    this[DESTROYED] = true;
+    this[DISCARDED] = true;
+    this[BUFFER].length = 0;
+    this[BUFFERLENGTH] = 0;
+    const wc = this;
+    if (typeof wc.close === "function" && !this[CLOSED])
+      wc.close();
+    if (er3)
+      this.emit("error", er3);
+    else
+      this.emit(DESTROYED);
+    return this;
+  }
+  /**
+   * Alias for {@link isStream}
+   *
+   * Former export location, maintained for backwards compatibility.
+   *
+   * @deprecated
+   */
+  static get isStream() {
+    return isStream;
+  }
+};
+
+// node_modules/minizlib/dist/esm/index.js
+import * as realZlib2 from "zlib";
+
+// node_modules/minizlib/dist/esm/constants.js
+import realZlib from "zlib";
+var realZlibConstants = realZlib.constants || { ZLIB_VERNUM: 4736 };
+var constants3 = Object.freeze(Object.assign(/* @__PURE__ */ Object.create(null), {
+  Z_NO_FLUSH: 0,
+  Z_PARTIAL_FLUSH: 1,
+  Z_SYNC_FLUSH: 2,
+  Z_FULL_FLUSH: 3,
+  Z_FINISH: 4,
+  Z_BLOCK: 5,
+  Z_OK: 0,
+  Z_STREAM_END: 1,
+  Z_NEED_DICT: 2,
+  Z_ERRNO: -1,
+  Z_STREAM_ERROR: -2,
+  Z_DATA_ERROR: -3,
+  Z_MEM_ERROR: -4,
+  Z_BUF_ERROR: -5,
+  Z_VERSION_ERROR: -6,
+  Z_NO_COMPRESSION: 0,
+  Z_BEST_SPEED: 1,
+  Z_BEST_COMPRESSION: 9,
+  Z_DEFAULT_COMPRESSION: -1,
+  Z_FILTERED: 1,
+  Z_HUFFMAN_ONLY: 2,
+  Z_RLE: 3,
+  Z_FIXED: 4,
+  Z_DEFAULT_STRATEGY: 0,
+  DEFLATE: 1,
+  INFLATE: 2,
+  GZIP: 3,
+  GUNZIP: 4,
+  DEFLATERAW: 5,
+  INFLATERAW: 6,
+  UNZIP: 7,
+  BROTLI_DECODE: 8,
+  BROTLI_ENCODE: 9,
+  Z_MIN_WINDOWBITS: 8,
+  Z_MAX_WINDOWBITS: 15,
+  Z_DEFAULT_WINDOWBITS: 15,
+  Z_MIN_CHUNK: 64,
+  Z_MAX_CHUNK: Infinity,
+  Z_DEFAULT_CHUNK: 16384,
+  Z_MIN_MEMLEVEL: 1,
+  Z_MAX_MEMLEVEL: 9,
+  Z_DEFAULT_MEMLEVEL: 8,
+  Z_MIN_LEVEL: -1,
+  Z_MAX_LEVEL: 9,
+  Z_DEFAULT_LEVEL: -1,
+  BROTLI_OPERATION_PROCESS: 0,
+  BROTLI_OPERATION_FLUSH: 1,
+  BROTLI_OPERATION_FINISH: 2,
+  BROTLI_OPERATION_EMIT_METADATA: 3,
+  BROTLI_MODE_GENERIC: 0,
+  BROTLI_MODE_TEXT: 1,
+  BROTLI_MODE_FONT: 2,
+  BROTLI_DEFAULT_MODE: 0,
+  BROTLI_MIN_QUALITY: 0,
+  BROTLI_MAX_QUALITY: 11,
+  BROTLI_DEFAULT_QUALITY: 11,
+  BROTLI_MIN_WINDOW_BITS: 10,
+  BROTLI_MAX_WINDOW_BITS: 24,
+  BROTLI_LARGE_MAX_WINDOW_BITS: 30,
+  BROTLI_DEFAULT_WINDOW: 22,
+  BROTLI_MIN_INPUT_BLOCK_BITS: 16,
+  BROTLI_MAX_INPUT_BLOCK_BITS: 24,
+  BROTLI_PARAM_MODE: 0,
+  BROTLI_PARAM_QUALITY: 1,
+  BROTLI_PARAM_LGWIN: 2,
+  BROTLI_PARAM_LGBLOCK: 3,
+  BROTLI_PARAM_DISABLE_LITERAL_CONTEXT_MODELING: 4,
+  BROTLI_PARAM_SIZE_HINT: 5,
+  BROTLI_PARAM_LARGE_WINDOW: 6,
+  BROTLI_PARAM_NPOSTFIX: 7,
+  BROTLI_PARAM_NDIRECT: 8,
+  BROTLI_DECODER_RESULT_ERROR: 0,
+  BROTLI_DECODER_RESULT_SUCCESS: 1,
+  BROTLI_DECODER_RESULT_NEEDS_MORE_INPUT: 2,
+  BROTLI_DECODER_RESULT_NEEDS_MORE_OUTPUT: 3,
+  BROTLI_DECODER_PARAM_DISABLE_RING_BUFFER_REALLOCATION: 0,
+  BROTLI_DECODER_PARAM_LARGE_WINDOW: 1,
+  BROTLI_DECODER_NO_ERROR: 0,
+  BROTLI_DECODER_SUCCESS: 1,
+  BROTLI_DECODER_NEEDS_MORE_INPUT: 2,
+  BROTLI_DECODER_NEEDS_MORE_OUTPUT: 3,
+  BROTLI_DECODER_ERROR_FORMAT_EXUBERANT_NIBBLE: -1,
+  BROTLI_DECODER_ERROR_FORMAT_RESERVED: -2,
+  BROTLI_DECODER_ERROR_FORMAT_EXUBERANT_META_NIBBLE: -3,
+  BROTLI_DECODER_ERROR_FORMAT_SIMPLE_HUFFMAN_ALPHABET: -4,
+  BROTLI_DECODER_ERROR_FORMAT_SIMPLE_HUFFMAN_SAME: -5,
+  BROTLI_DECODER_ERROR_FORMAT_CL_SPACE: -6,
+  BROTLI_DECODER_ERROR_FORMAT_HUFFMAN_SPACE: -7,
+  BROTLI_DECODER_ERROR_FORMAT_CONTEXT_MAP_REPEAT: -8,
+  BROTLI_DECODER_ERROR_FORMAT_BLOCK_LENGTH_1: -9,
+  BROTLI_DECODER_ERROR_FORMAT_BLOCK_LENGTH_2: -10,
+  BROTLI_DECODER_ERROR_FORMAT_TRANSFORM: -11,
+  BROTLI_DECODER_ERROR_FORMAT_DICTIONARY: -12,
+  BROTLI_DECODER_ERROR_FORMAT_WINDOW_BITS: -13,
+  BROTLI_DECODER_ERROR_FORMAT_PADDING_1: -14,
+  BROTLI_DECODER_ERROR_FORMAT_PADDING_2: -15,
+  BROTLI_DECODER_ERROR_FORMAT_DISTANCE: -16,
+  BROTLI_DECODER_ERROR_DICTIONARY_NOT_SET: -19,
+  BROTLI_DECODER_ERROR_INVALID_ARGUMENTS: -20,
+  BROTLI_DECODER_ERROR_ALLOC_CONTEXT_MODES: -21,
+  BROTLI_DECODER_ERROR_ALLOC_TREE_GROUPS: -22,
+  BROTLI_DECODER_ERROR_ALLOC_CONTEXT_MAP: -25,
+  BROTLI_DECODER_ERROR_ALLOC_RING_BUFFER_1: -26,
+  BROTLI_DECODER_ERROR_ALLOC_RING_BUFFER_2: -27,
+  BROTLI_DECODER_ERROR_ALLOC_BLOCK_TYPE_TREES: -30,
+  BROTLI_DECODER_ERROR_UNREACHABLE: -31
+}, realZlibConstants));
+
+// node_modules/minizlib/dist/esm/index.js
+var OriginalBufferConcat = Buffer2.concat;
+var desc = Object.getOwnPropertyDescriptor(Buffer2, "concat");
+var noop = (args) => args;
+var passthroughBufferConcat = desc?.writable === true || desc?.set !== void 0 ? (makeNoOp) => {
+  Buffer2.concat = makeNoOp ? noop : OriginalBufferConcat;
+} : (_3) => {
+};
+var _superWrite = /* @__PURE__ */ Symbol("_superWrite");
+var ZlibError = class extends Error {
+  code;
+  errno;
+  constructor(err, origin) {
+    super("zlib: " + err.message, { cause: err });
+    this.code = err.code;
+    this.errno = err.errno;
+    if (!this.code)
+      this.code = "ZLIB_ERROR";
+    this.message = "zlib: " + err.message;
+    Error.captureStackTrace(this, origin ?? this.constructor);
+  }
+  get name() {
+    return "ZlibError";
+  }
+};
+var _flushFlag = /* @__PURE__ */ Symbol("flushFlag");
+var ZlibBase = class extends Minipass {
+  #sawError = false;
+  #ended = false;
+  #flushFlag;
+  #finishFlushFlag;
+  #fullFlushFlag;
+  #handle;
+  #onError;
+  get sawError() {
+    return this.#sawError;
+  }
+  get handle() {
+    return this.#handle;
+  }
+  /* c8 ignore start */
+  get flushFlag() {
+    return this.#flushFlag;
+  }
+  /* c8 ignore stop */
+  constructor(opts, mode) {
+    if (!opts || typeof opts !== "object")
+      throw new TypeError("invalid options for ZlibBase constructor");
+    super(opts);
+    this.#flushFlag = opts.flush ?? 0;
+    this.#finishFlushFlag = opts.finishFlush ?? 0;
+    this.#fullFlushFlag = opts.fullFlushFlag ?? 0;
+    if (typeof realZlib2[mode] !== "function") {
+      throw new TypeError("Compression method not supported: " + mode);
+    }
+    try {
+      this.#handle = new realZlib2[mode](opts);
+    } catch (er3) {
+      throw new ZlibError(er3, this.constructor);
+    }
+    this.#onError = (err) => {
+      if (this.#sawError)
+        return;
+      this.#sawError = true;
+      this.close();
+      this.emit("error", err);
+    };
+    this.#handle?.on("error", (er3) => this.#onError(new ZlibError(er3)));
+    this.once("end", () => this.close);
+  }
+  close() {
+    if (this.#handle) {
+      this.#handle.close();
+      this.#handle = void 0;
+      this.emit("close");
+    }
+  }
+  reset() {
+    if (!this.#sawError) {
+      assert(this.#handle, "zlib binding closed");
+      return this.#handle.reset?.();
+    }
+  }
+  flush(flushFlag) {
+    if (this.ended)
+      return;
+    if (typeof flushFlag !== "number")
+      flushFlag = this.#fullFlushFlag;
+    this.write(Object.assign(Buffer2.alloc(0), { [_flushFlag]: flushFlag }));
+  }
+  end(chunk, encoding, cb) {
+    if (typeof chunk === "function") {
+      cb = chunk;
+      encoding = void 0;
+      chunk = void 0;
+    }
+    if (typeof encoding === "function") {
+      cb = encoding;
+      encoding = void 0;
+    }
+    if (chunk) {
+      if (encoding)
+        this.write(chunk, encoding);
+      else
+        this.write(chunk);
+    }
+    this.flush(this.#finishFlushFlag);
+    this.#ended = true;
+    return super.end(cb);
+  }
+  get ended() {
+    return this.#ended;
+  }
+  // overridden in the gzip classes to do portable writes
+  [_superWrite](data) {
+    return super.write(data);
+  }
+  write(chunk, encoding, cb) {
+    if (typeof encoding === "function")
+      cb = encoding, encoding = "utf8";
+    if (typeof chunk === "string")
+      chunk = Buffer2.from(chunk, encoding);
+    if (this.#sawError)
+      return;
+    assert(this.#handle, "zlib binding closed");
+    const nativeHandle = this.#handle._handle;
+    const originalNativeClose = nativeHandle.close;
+    nativeHandle.close = () => {
+    };
+    const originalClose = this.#handle.close;
+    this.#handle.close = () => {
+    };
+    passthroughBufferConcat(true);
+    let result2 = void 0;
+    try {
+      const flushFlag = typeof chunk[_flushFlag] === "number" ? chunk[_flushFlag] : this.#flushFlag;
+      result2 = this.#handle._processChunk(chunk, flushFlag);
+      passthroughBufferConcat(false);
+    } catch (err) {
+      passthroughBufferConcat(false);
+      this.#onError(new ZlibError(err, this.write));
+    } finally {
+      if (this.#handle) {
+        ;
+        this.#handle._handle = nativeHandle;
+        nativeHandle.close = originalNativeClose;
+        this.#handle.close = originalClose;
+        this.#handle.removeAllListeners("error");
+      }
+    }
+    if (this.#handle)
+      this.#handle.on("error", (er3) => this.#onError(new ZlibError(er3, this.write)));
+    let writeReturn;
+    if (result2) {
+      if (Array.isArray(result2) && result2.length > 0) {
+        const r3 = result2[0];
+        writeReturn = this[_superWrite](Buffer2.from(r3));
+        for (let i2 = 1; i2 < result2.length; i2++) {
+          writeReturn = this[_superWrite](result2[i2]);
+        }
+      } else {
+        writeReturn = this[_superWrite](Buffer2.from(result2));
+      }
+    }
+    if (cb)
+      cb();
+    return writeReturn;
+  }
+};
+var Zlib = class extends ZlibBase {
+  #level;
+  #strategy;
+  constructor(opts, mode) {
+    opts = opts || {};
+    opts.flush = opts.flush || constants3.Z_NO_FLUSH;
+    opts.finishFlush = opts.finishFlush || constants3.Z_FINISH;
+    opts.fullFlushFlag = constants3.Z_FULL_FLUSH;
+    super(opts, mode);
+    this.#level = opts.level;
+    this.#strategy = opts.strategy;
+  }
+  params(level, strategy) {
+    if (this.sawError)
+      return;
+    if (!this.handle)
+      throw new Error("cannot switch params when binding is closed");
+    if (!this.handle.params)
+      throw new Error("not supported in this implementation");
+    if (this.#level !== level || this.#strategy !== strategy) {
+      this.flush(constants3.Z_SYNC_FLUSH);
+      assert(this.handle, "zlib binding closed");
+      const origFlush = this.handle.flush;
+      this.handle.flush = (flushFlag, cb) => {
+        if (typeof flushFlag === "function") {
+          cb = flushFlag;
+          flushFlag = this.flushFlag;
+        }
+        this.flush(flushFlag);
+        cb?.();
+      };
+      try {
+        ;
+        this.handle.params(level, strategy);
+      } finally {
+        this.handle.flush = origFlush;
+      }
+      if (this.handle) {
+        this.#level = level;
+        this.#strategy = strategy;
+      }
+    }
+  }
+};
+var Gzip = class extends Zlib {
+  #portable;
+  constructor(opts) {
+    super(opts, "Gzip");
+    this.#portable = opts && !!opts.portable;
+  }
+  [_superWrite](data) {
+    if (!this.#portable)
+      return super[_superWrite](data);
+    this.#portable = false;
+    data[9] = 255;
+    return super[_superWrite](data);
+  }
+};
+var Unzip = class extends Zlib {
+  constructor(opts) {
+    super(opts, "Unzip");
+  }
+};
+var Brotli = class extends ZlibBase {
+  constructor(opts, mode) {
+    opts = opts || {};
+    opts.flush = opts.flush || constants3.BROTLI_OPERATION_PROCESS;
+    opts.finishFlush = opts.finishFlush || constants3.BROTLI_OPERATION_FINISH;
+    opts.fullFlushFlag = constants3.BROTLI_OPERATION_FLUSH;
+    super(opts, mode);
+  }
+};
+var BrotliDecompress = class extends Brotli {
+  constructor(opts) {
+    super(opts, "BrotliDecompress");
+  }
+};
+var Zstd = class extends ZlibBase {
+  constructor(opts, mode) {
+    opts = opts || {};
+    opts.flush = opts.flush || constants3.ZSTD_e_continue;
+    opts.finishFlush = opts.finishFlush || constants3.ZSTD_e_end;
+    opts.fullFlushFlag = constants3.ZSTD_e_flush;
+    super(opts, mode);
+  }
+};
+var ZstdDecompress = class extends Zstd {
+  constructor(opts) {
+    super(opts, "ZstdDecompress");
+  }
+};
+
+// node_modules/tar/dist/esm/header.js
+import { posix as pathModule } from "node:path";
+
+// node_modules/tar/dist/esm/large-numbers.js
+var encode2 = (num, buf) => {
+  if (!Number.isSafeInteger(num)) {
+    throw Error("cannot encode number outside of javascript safe integer range");
+  } else if (num < 0) {
+    encodeNegative(num, buf);
+  } else {
+    encodePositive(num, buf);
+  }
+  return buf;
+};
+var encodePositive = (num, buf) => {
+  buf[0] = 128;
+  for (var i2 = buf.length; i2 > 1; i2--) {
+    buf[i2 - 1] = num & 255;
+    num = Math.floor(num / 256);
+  }
+};
+var encodeNegative = (num, buf) => {
+  buf[0] = 255;
+  var flipped = false;
+  num = num * -1;
+  for (var i2 = buf.length; i2 > 1; i2--) {
+    var byte = num & 255;
+    num = Math.floor(num / 256);
+    if (flipped) {
+      buf[i2 - 1] = onesComp(byte);
+    } else if (byte === 0) {
+      buf[i2 - 1] = 0;
+    } else {
+      flipped = true;
+      buf[i2 - 1] = twosComp(byte);
+    }
+  }
+};
+var parse2 = (buf) => {
+  const pre = buf[0];
+  const value = pre === 128 ? pos(buf.subarray(1, buf.length)) : pre === 255 ? twos(buf) : null;
+  if (value === null) {
+    throw Error("invalid base256 encoding");
+  }
+  if (!Number.isSafeInteger(value)) {
+    throw Error("parsed number outside of javascript safe integer range");
+  }
+  return value;
+};
+var twos = (buf) => {
+  var len = buf.length;
+  var sum = 0;
+  var flipped = false;
+  for (var i2 = len - 1; i2 > -1; i2--) {
+    var byte = Number(buf[i2]);
+    var f4;
+    if (flipped) {
+      f4 = onesComp(byte);
+    } else if (byte === 0) {
+      f4 = byte;
+    } else {
+      flipped = true;
+      f4 = twosComp(byte);
+    }
+    if (f4 !== 0) {
+      sum -= f4 * Math.pow(256, len - i2 - 1);
+    }
+  }
+  return sum;
+};
+var pos = (buf) => {
+  var len = buf.length;
+  var sum = 0;
+  for (var i2 = len - 1; i2 > -1; i2--) {
+    var byte = Number(buf[i2]);
+    if (byte !== 0) {
+      sum += byte * Math.pow(256, len - i2 - 1);
+    }
+  }
+  return sum;
+};
+var onesComp = (byte) => (255 ^ byte) & 255;
+var twosComp = (byte) => (255 ^ byte) + 1 & 255;
+
+// node_modules/tar/dist/esm/types.js
+var isCode = (c4) => name.has(c4);
+var normalFsTypes = /* @__PURE__ */ new Set([
+  "0",
+  "",
+  "1",
+  "2",
+  "3",
+  "4",
+  "5",
+  "6",
+  "7",
+  "D"
+]);
+var name = /* @__PURE__ */ new Map([
+  ["0", "File"],
+  // same as File
+  ["", "OldFile"],
+  ["1", "Link"],
+  ["2", "SymbolicLink"],
+  // Devices and FIFOs aren't fully supported
+  // they are parsed, but skipped when unpacking
+  ["3", "CharacterDevice"],
+  ["4", "BlockDevice"],
+  ["5", "Directory"],
+  ["6", "FIFO"],
+  // same as File
+  ["7", "ContiguousFile"],
+  // pax headers
+  ["g", "GlobalExtendedHeader"],
+  ["x", "ExtendedHeader"],
+  // vendor-specific stuff
+  // skip
+  ["A", "SolarisACL"],
+  // like 5, but with data, which should be skipped
+  ["D", "GNUDumpDir"],
+  // metadata only, skip
+  ["I", "Inode"],
+  // data = link path of next file
+  ["K", "NextFileHasLongLinkpath"],
+  // data = path of next file
+  ["L", "NextFileHasLongPath"],
+  // skip
+  ["M", "ContinuationFile"],
+  // like L
+  ["N", "OldGnuLongPath"],
+  // skip
+  ["S", "SparseFile"],
+  // skip
+  ["V", "TapeVolumeHeader"],
+  // like x
+  ["X", "OldExtendedHeader"]
+]);
+var code = new Map(Array.from(name).map((kv) => [kv[1], kv[0]]));
+
+// node_modules/tar/dist/esm/header.js
+var notNegative = (n2) => n2 === void 0 || n2 < 0 ? void 0 : n2;
+var Header = class {
+  cksumValid = false;
+  needPax = false;
+  nullBlock = false;
+  block;
+  path;
+  mode;
+  uid;
+  gid;
+  size;
+  cksum;
+  #type = "Unsupported";
+  linkpath;
+  uname;
+  gname;
+  devmaj = 0;
+  devmin = 0;
+  atime;
+  ctime;
+  mtime;
+  charset;
+  comment;
+  constructor(data, off = 0, ex, gex) {
+    if (Buffer.isBuffer(data)) {
+      this.decode(data, off || 0, ex, gex);
+    } else if (data) {
+      this.#slurp(data);
+    }
+  }
+  decode(buf, off, ex, gex) {
+    if (!off) {
+      off = 0;
+    }
+    if (!buf || !(buf.length >= off + 512)) {
+      throw new Error("need 512 bytes for header");
+    }
+    const t3 = decString(buf, off + 156, 1);
+    const isNormalFS = normalFsTypes.has(t3);
+    const exForFields = isNormalFS ? ex : void 0;
+    const gexForFields = isNormalFS ? gex : void 0;
+    this.path = exForFields?.path ?? decString(buf, off, 100);
+    this.mode = exForFields?.mode ?? gexForFields?.mode ?? decNumber(buf, off + 100, 8);
+    this.uid = exForFields?.uid ?? gexForFields?.uid ?? decNumber(buf, off + 108, 8);
+    this.gid = exForFields?.gid ?? gexForFields?.gid ?? decNumber(buf, off + 116, 8);
+    this.size = notNegative(exForFields?.size ?? gexForFields?.size ?? decNumber(buf, off + 124, 12));
+    this.mtime = exForFields?.mtime ?? gexForFields?.mtime ?? decDate(buf, off + 136, 12);
+    this.cksum = decNumber(buf, off + 148, 12);
+    if (gexForFields)
+      this.#slurp(gexForFields, true);
+    if (exForFields)
+      this.#slurp(exForFields);
+    if (isCode(t3)) {
+      this.#type = t3 || "0";
+    }
+    if (this.#type === "0" && this.path.slice(-1) === "/") {
+      this.#type = "5";
+    }
+    if (this.#type === "5") {
+      this.size = 0;
+    }
+    this.linkpath = decString(buf, off + 157, 100);
+    if (buf.subarray(off + 257, off + 265).toString() === "ustar\x0000") {
+      this.uname = exForFields?.uname ?? gexForFields?.uname ?? decString(buf, off + 265, 32);
+      this.gname = exForFields?.gname ?? gexForFields?.gname ?? decString(buf, off + 297, 32);
+      this.devmaj = exForFields?.devmaj ?? gexForFields?.devmaj ?? decNumber(buf, off + 329, 8) ?? 0;
+      this.devmin = exForFields?.devmin ?? gexForFields?.devmin ?? decNumber(buf, off + 337, 8) ?? 0;
+      if (buf[off + 475] !== 0) {
+        const prefix = decString(buf, off + 345, 155);
+        this.path = prefix + "/" + this.path;
+      } else {
+        const prefix = decString(buf, off + 345, 130);
+        if (prefix) {
+          this.path = prefix + "/" + this.path;
+        }
+        this.atime = ex?.atime ?? gex?.atime ?? decDate(buf, off + 476, 12);
+        this.ctime = ex?.ctime ?? gex?.ctime ?? decDate(buf, off + 488, 12);
+      }
+    }
+    let sum = 8 * 32;
+    for (let i2 = off; i2 < off + 148; i2++) {
+      sum += buf[i2];
+    }
+    for (let i2 = off + 156; i2 < off + 512; i2++) {
+      sum += buf[i2];
+    }
+    this.cksumValid = sum === this.cksum;
+    if (this.cksum === void 0 && sum === 8 * 32) {
+      this.nullBlock = true;
+    }
+  }
+  #slurp(ex, gex = false) {
+    Object.assign(this, Object.fromEntries(Object.entries(ex).filter(([k3, v2]) => {
+      return !(v2 === null || v2 === void 0 || k3 === "size" && Number(v2) < 0 || k3 === "path" && gex || k3 === "linkpath" && gex || k3 === "global");
+    })));
+  }
+  encode(buf, off = 0) {
+    if (!buf) {
+      buf = this.block = Buffer.alloc(512);
+    }
+    if (this.#type === "Unsupported") {
+      this.#type = "0";
+    }
+    if (!(buf.length >= off + 512)) {
+      throw new Error("need 512 bytes for header");
+    }
+    const prefixSize = this.ctime || this.atime ? 130 : 155;
+    const split3 = splitPrefix(this.path || "", prefixSize);
+    const path = split3[0];
+    const prefix = split3[1];
+    this.needPax = !!split3[2];
+    this.needPax = encString(buf, off, 100, path) || this.needPax;
+    this.needPax = encNumber(buf, off + 100, 8, this.mode) || this.needPax;
+    this.needPax = encNumber(buf, off + 108, 8, this.uid) || this.needPax;
+    this.needPax = encNumber(buf, off + 116, 8, this.gid) || this.needPax;
+    this.needPax = encNumber(buf, off + 124, 12, this.size) || this.needPax;
+    this.needPax = encDate(buf, off + 136, 12, this.mtime) || this.needPax;
+    buf[off + 156] = Number(this.#type.codePointAt(0));
+    this.needPax = encString(buf, off + 157, 100, this.linkpath) || this.needPax;
+    buf.write("ustar\x0000", off + 257, 8);
+    this.needPax = encString(buf, off + 265, 32, this.uname) || this.needPax;
+    this.needPax = encString(buf, off + 297, 32, this.gname) || this.needPax;
+    this.needPax = encNumber(buf, off + 329, 8, this.devmaj) || this.needPax;
+    this.needPax = encNumber(buf, off + 337, 8, this.devmin) || this.needPax;
+    this.needPax = encString(buf, off + 345, prefixSize, prefix) || this.needPax;
+    if (buf[off + 475] !== 0) {
+      this.needPax = encString(buf, off + 345, 155, prefix) || this.needPax;
+    } else {
+      this.needPax = encString(buf, off + 345, 130, prefix) || this.needPax;
+      this.needPax = encDate(buf, off + 476, 12, this.atime) || this.needPax;
+      this.needPax = encDate(buf, off + 488, 12, this.ctime) || this.needPax;
+    }
+    let sum = 8 * 32;
+    for (let i2 = off; i2 < off + 148; i2++) {
+      sum += buf[i2];
+    }
+    for (let i2 = off + 156; i2 < off + 512; i2++) {
+      sum += buf[i2];
+    }
+    this.cksum = sum;
+    encNumber(buf, off + 148, 8, this.cksum);
+    this.cksumValid = true;
+    return this.needPax;
+  }
+  get type() {
+    return this.#type === "Unsupported" ? this.#type : name.get(this.#type);
+  }
+  get typeKey() {
+    return this.#type;
+  }
+  set type(type2) {
+    const c4 = String(code.get(type2));
+    if (isCode(c4) || c4 === "Unsupported") {
+      this.#type = c4;
+    } else if (isCode(type2)) {
+      this.#type = type2;
+    } else {
+      throw new TypeError("invalid entry type: " + type2);
+    }
+  }
+};
+var splitPrefix = (p3, prefixSize) => {
+  const pathSize = 100;
+  let pp = p3;
+  let prefix = "";
+  let ret = void 0;
+  const root = pathModule.parse(p3).root || ".";
+  if (Buffer.byteLength(pp) < pathSize) {
+    ret = [pp, prefix, false];
+  } else {
+    prefix = pathModule.dirname(pp);
+    pp = pathModule.basename(pp);
+    do {
+      if (Buffer.byteLength(pp) <= pathSize && Buffer.byteLength(prefix) <= prefixSize) {
+        ret = [pp, prefix, false];
+      } else if (Buffer.byteLength(pp) > pathSize && Buffer.byteLength(prefix) <= prefixSize) {
+        ret = [pp.slice(0, pathSize - 1), prefix, true];
+      } else {
+        pp = pathModule.join(pathModule.basename(prefix), pp);
+        prefix = pathModule.dirname(prefix);
+      }
+    } while (prefix !== root && ret === void 0);
+    if (!ret) {
+      ret = [p3.slice(0, pathSize - 1), "", true];
+    }
+  }
+  return ret;
+};
+var decString = (buf, off, size2) => buf.subarray(off, off + size2).toString("utf8").replace(/\0.*/, "");
+var decDate = (buf, off, size2) => numToDate(decNumber(buf, off, size2));
+var numToDate = (num) => num === void 0 ? void 0 : new Date(num * 1e3);
+var decNumber = (buf, off, size2) => Number(buf[off]) & 128 ? parse2(buf.subarray(off, off + size2)) : decSmallNumber(buf, off, size2);
+var nanUndef = (value) => isNaN(value) ? void 0 : value;
+var decSmallNumber = (buf, off, size2) => nanUndef(parseInt(buf.subarray(off, off + size2).toString("utf8").replace(/\0.*$/, "").trim(), 8));
+var MAXNUM = {
+  12: 8589934591,
+  8: 2097151
+};
+var encNumber = (buf, off, size2, num) => num === void 0 ? false : num > MAXNUM[size2] || num < 0 ? (encode2(num, buf.subarray(off, off + size2)), true) : (encSmallNumber(buf, off, size2, num), false);
+var encSmallNumber = (buf, off, size2, num) => buf.write(octalString(num, size2), off, size2, "ascii");
+var octalString = (num, size2) => padOctal(Math.floor(num).toString(8), size2);
+var padOctal = (str2, size2) => (str2.length === size2 - 1 ? str2 : new Array(size2 - str2.length - 1).join("0") + str2 + " ") + "\0";
+var encDate = (buf, off, size2, date) => date === void 0 ? false : encNumber(buf, off, size2, date.getTime() / 1e3);
+var NULLS = new Array(156).join("\0");
+var encString = (buf, off, size2, str2) => str2 === void 0 ? false : (buf.write(str2 + NULLS, off, size2, "utf8"), str2.length !== Buffer.byteLength(str2) || str2.length > size2);
+
+// node_modules/tar/dist/esm/pax.js
+import { basename as basename2 } from "node:path";
+var SIMPLE_NUMBER = /^(?:0|[1-9]\d*)$/;
+var Pax = class _Pax {
+  atime;
+  mtime;
+  ctime;
+  charset;
+  comment;
+  gid;
+  uid;
+  gname;
+  uname;
+  linkpath;
+  dev;
+  ino;
+  nlink;
+  path;
+  size;
+  mode;
+  global;
+  constructor(obj, global = false) {
+    this.atime = obj.atime;
+    this.charset = obj.charset;
+    this.comment = obj.comment;
+    this.ctime = obj.ctime;
+    this.dev = obj.dev;
+    this.gid = obj.gid;
+    this.global = global;
+    this.gname = obj.gname;
+    this.ino = obj.ino;
+    this.linkpath = obj.linkpath;
+    this.mtime = obj.mtime;
+    this.nlink = obj.nlink;
+    this.path = obj.path;
+    this.size = obj.size;
+    this.uid = obj.uid;
+    this.uname = obj.uname;
+  }
+  encode() {
+    const body = this.encodeBody();
+    if (body === "") {
+      return Buffer.allocUnsafe(0);
+    }
+    const bodyLen = Buffer.byteLength(body);
+    const bufLen = 512 * Math.ceil(1 + bodyLen / 512);
+    const buf = Buffer.allocUnsafe(bufLen);
+    for (let i2 = 0; i2 < 512; i2++) {
+      buf[i2] = 0;
+    }
+    new Header({
+      // XXX split the path
+      // then the path should be PaxHeader + basename, but less than 99,
+      // prepend with the dirname
+      /* c8 ignore start */
+      path: ("PaxHeader/" + basename2(this.path ?? "")).slice(0, 99),
+      /* c8 ignore stop */
+      mode: this.mode || 420,
+      uid: this.uid,
+      gid: this.gid,
+      size: bodyLen,
+      mtime: this.mtime,
+      type: this.global ? "GlobalExtendedHeader" : "ExtendedHeader",
+      linkpath: "",
+      uname: this.uname || "",
+      gname: this.gname || "",
+      devmaj: 0,
+      devmin: 0,
+      atime: this.atime,
+      ctime: this.ctime
+    }).encode(buf);
+    buf.write(body, 512, bodyLen, "utf8");
+    for (let i2 = bodyLen + 512; i2 < buf.length; i2++) {
+      buf[i2] = 0;
+    }
+    return buf;
+  }
+  encodeBody() {
+    return this.encodeField("path") + this.encodeField("ctime") + this.encodeField("atime") + this.encodeField("dev") + this.encodeField("ino") + this.encodeField("nlink") + this.encodeField("charset") + this.encodeField("comment") + this.encodeField("gid") + this.encodeField("gname") + this.encodeField("linkpath") + this.encodeField("mtime") + this.encodeField("size") + this.encodeField("uid") + this.encodeField("uname");
+  }
+  encodeField(field) {
+    if (this[field] === void 0) {
+      return "";
+    }
+    const r3 = this[field];
+    const v2 = r3 instanceof Date ? r3.getTime() / 1e3 : r3;
+    const s2 = " " + (field === "dev" || field === "ino" || field === "nlink" ? "SCHILY." : "") + field + "=" + v2 + "\n";
+    const byteLen = Buffer.byteLength(s2);
+    let digits = Math.floor(Math.log(byteLen) / Math.log(10)) + 1;
+    if (byteLen + digits >= Math.pow(10, digits)) {
+      digits += 1;
+    }
+    const len = digits + byteLen;
+    return len + s2;
+  }
+  static parse(str2, ex, g3 = false) {
+    return new _Pax(merge2(parseKV(str2), ex), g3);
+  }
+};
+var merge2 = (a2, b4) => b4 ? Object.assign({}, b4, a2) : a2;
+var parseKV = (str2) => str2.replace(/\n$/, "").split("\n").reduce(parseKVLine, /* @__PURE__ */ Object.create(null));
+var parseKVLine = (set3, line) => {
+  const n2 = parseInt(line, 10);
+  if (n2 !== Buffer.byteLength(line) + 1) {
+    return set3;
+  }
+  line = line.slice((n2 + " ").length);
+  const kv = line.split("=");
+  const r3 = kv.shift();
+  if (!r3) {
+    return set3;
+  }
+  const k3 = r3.replace(/^SCHILY\.(dev|ino|nlink)/, "$1");
+  const v2 = kv.join("=").replace(/\0.*/, "");
+  switch (k3) {
+    case "path":
+    case "linkpath":
+    case "type":
+    case "charset":
+    case "comment":
+    case "gname":
+    case "uname":
+      set3[k3] = v2;
+      break;
+    case "ctime":
+    case "atime":
+    case "mtime":
+      set3[k3] = new Date(Number(v2) * 1e3);
+      break;
+    case "size":
+      if (!SIMPLE_NUMBER.test(v2.trim()))
+        break;
+      const s2 = +v2;
+      if (!Number.isSafeInteger(s2))
+        break;
+      set3[k3] = s2;
+      break;
+    case "gid":
+    case "uid":
+    case "dev":
+    case "ino":
+    case "nlink":
+    case "mode":
+      set3[k3] = +v2;
+      break;
+  }
+  return set3;
+};
+
+// node_modules/tar/dist/esm/normalize-windows-path.js
+var platform = process.env.TESTING_TAR_FAKE_PLATFORM || process.platform;
+var normalizeWindowsPath = platform !== "win32" ? (p3) => String(p3) : (p3) => String(p3).replaceAll(/\\/g, "/");
+
+// node_modules/tar/dist/esm/read-entry.js
+var ReadEntry = class extends Minipass {
+  extended;
+  globalExtended;
+  header;
+  startBlockSize;
+  blockRemain;
+  remain;
+  type;
+  meta = false;
+  ignore = false;
+  path;
+  mode;
+  uid;
+  gid;
+  uname;
+  gname;
+  size = 0;
+  mtime;
+  atime;
+  ctime;
+  linkpath;
+  dev;
+  ino;
+  nlink;
+  invalid = false;
+  absolute;
+  unsupported = false;
+  constructor(header, ex, gex) {
+    super({});
+    this.pause();
+    this.extended = ex;
+    this.globalExtended = gex;
+    this.header = header;
+    this.remain = header.size ?? 0;
+    this.startBlockSize = 512 * Math.ceil(this.remain / 512);
+    this.blockRemain = this.startBlockSize;
+    this.type = header.type;
+    switch (this.type) {
+      case "File":
+      case "OldFile":
+      case "Link":
+      case "SymbolicLink":
+      case "CharacterDevice":
+      case "BlockDevice":
+      case "Directory":
+      case "FIFO":
+      case "ContiguousFile":
+      case "GNUDumpDir":
+        break;
+      case "NextFileHasLongLinkpath":
+      case "NextFileHasLongPath":
+      case "OldGnuLongPath":
+      case "GlobalExtendedHeader":
+      case "ExtendedHeader":
+      case "OldExtendedHeader":
+        this.meta = true;
+        break;
+      // NOTE: gnutar and bsdtar treat unrecognized types as 'File'
+      // it may be worth doing the same, but with a warning.
+      default:
+        this.ignore = true;
+    }
+    if (!header.path) {
+      throw new Error("no path provided for tar.ReadEntry");
+    }
+    this.path = normalizeWindowsPath(header.path);
+    this.mode = header.mode;
+    if (this.mode) {
+      this.mode = this.mode & 4095;
+    }
+    this.uid = header.uid;
+    this.gid = header.gid;
+    this.uname = header.uname;
+    this.gname = header.gname;
+    this.size = this.remain;
+    this.mtime = header.mtime;
+    this.atime = header.atime;
+    this.ctime = header.ctime;
+    this.linkpath = header.linkpath ? normalizeWindowsPath(header.linkpath) : void 0;
+    this.uname = header.uname;
+    this.gname = header.gname;
+    if (ex) {
+      this.#slurp(ex);
+    }
+    if (gex) {
+      this.#slurp(gex, true);
+    }
+  }
+  write(data) {
+    const writeLen = data.length;
+    if (writeLen > this.blockRemain) {
+      throw new Error("writing more to entry than is appropriate");
+    }
+    const r3 = this.remain;
+    const br2 = this.blockRemain;
+    this.remain = Math.max(0, r3 - writeLen);
+    this.blockRemain = Math.max(0, br2 - writeLen);
+    if (this.ignore) {
+      return true;
+    }
+    if (r3 >= writeLen) {
+      return super.write(data);
+    }
+    return super.write(data.subarray(0, r3));
+  }
+  #slurp(ex, gex = false) {
+    if (ex.path)
+      ex.path = normalizeWindowsPath(ex.path);
+    if (ex.linkpath)
+      ex.linkpath = normalizeWindowsPath(ex.linkpath);
+    Object.assign(this, Object.fromEntries(Object.entries(ex).filter(([k3, v2]) => {
+      return !(v2 === null || v2 === void 0 || k3 === "path" && gex);
+    })));
+  }
+};
+
+// node_modules/tar/dist/esm/warn-method.js
+var warnMethod = (self, code18, message2, data = {}) => {
+  if (self.file) {
+    data.file = self.file;
+  }
+  if (self.cwd) {
+    data.cwd = self.cwd;
+  }
+  data.code = message2 instanceof Error && message2.code || code18;
+  data.tarCode = code18;
+  if (!self.strict && data.recoverable !== false) {
+    if (message2 instanceof Error) {
+      data = Object.assign(message2, data);
+      message2 = message2.message;
+    }
+    self.emit("warn", code18, message2, data);
+  } else if (message2 instanceof Error) {
+    self.emit("error", Object.assign(message2, data));
+  } else {
+    self.emit("error", Object.assign(new Error(`${code18}: ${message2}`), data));
+  }
+};
+
+// node_modules/tar/dist/esm/parse.js
+var maxMetaEntrySize = 1024 * 1024;
+var gzipHeader = Buffer.from([31, 139]);
+var zstdHeader = Buffer.from([40, 181, 47, 253]);
+var ZIP_HEADER_LEN = Math.max(gzipHeader.length, zstdHeader.length);
+var STATE = /* @__PURE__ */ Symbol("state");
+var WRITEENTRY = /* @__PURE__ */ Symbol("writeEntry");
+var READENTRY = /* @__PURE__ */ Symbol("readEntry");
+var NEXTENTRY = /* @__PURE__ */ Symbol("nextEntry");
+var PROCESSENTRY = /* @__PURE__ */ Symbol("processEntry");
+var EX = /* @__PURE__ */ Symbol("extendedHeader");
+var GEX = /* @__PURE__ */ Symbol("globalExtendedHeader");
+var META = /* @__PURE__ */ Symbol("meta");
+var EMITMETA = /* @__PURE__ */ Symbol("emitMeta");
+var BUFFER2 = /* @__PURE__ */ Symbol("buffer");
+var QUEUE = /* @__PURE__ */ Symbol("queue");
+var ENDED = /* @__PURE__ */ Symbol("ended");
+var EMITTEDEND = /* @__PURE__ */ Symbol("emittedEnd");
+var EMIT = /* @__PURE__ */ Symbol("emit");
+var UNZIP = /* @__PURE__ */ Symbol("unzip");
+var CONSUMECHUNK = /* @__PURE__ */ Symbol("consumeChunk");
+var CONSUMECHUNKSUB = /* @__PURE__ */ Symbol("consumeChunkSub");
+var CONSUMEBODY = /* @__PURE__ */ Symbol("consumeBody");
+var CONSUMEMETA = /* @__PURE__ */ Symbol("consumeMeta");
+var CONSUMEHEADER = /* @__PURE__ */ Symbol("consumeHeader");
+var CONSUMING = /* @__PURE__ */ Symbol("consuming");
+var BUFFERCONCAT = /* @__PURE__ */ Symbol("bufferConcat");
+var MAYBEEND = /* @__PURE__ */ Symbol("maybeEnd");
+var WRITING = /* @__PURE__ */ Symbol("writing");
+var ABORTED2 = /* @__PURE__ */ Symbol("aborted");
+var DONE = /* @__PURE__ */ Symbol("onDone");
+var SAW_VALID_ENTRY = /* @__PURE__ */ Symbol("sawValidEntry");
+var SAW_NULL_BLOCK = /* @__PURE__ */ Symbol("sawNullBlock");
+var SAW_EOF = /* @__PURE__ */ Symbol("sawEOF");
+var CLOSESTREAM = /* @__PURE__ */ Symbol("closeStream");
+var MAX_DECOMPRESSION_RATIO = 1e3;
+var COMPRESSEDBYTESREAD = /* @__PURE__ */ Symbol("compressedBytesRead");
+var DECOMPRESSEDBYTESREAD = /* @__PURE__ */ Symbol("decompressedBytesRead");
+var CHECKDECOMPRESSIONRATIO = /* @__PURE__ */ Symbol("checkDecompressionRatio");
+var noop2 = () => true;
+var Parser2 = class extends EE {
+  file;
+  strict;
+  maxMetaEntrySize;
+  filter;
+  brotli;
+  zstd;
+  maxDecompressionRatio;
+  writable = true;
+  readable = false;
+  [QUEUE] = [];
+  [BUFFER2];
+  [READENTRY];
+  [WRITEENTRY];
+  [STATE] = "begin";
+  [META] = "";
+  [EX];
+  [GEX];
+  [ENDED] = false;
+  [UNZIP];
+  [ABORTED2] = false;
+  [SAW_VALID_ENTRY];
+  [SAW_NULL_BLOCK] = false;
+  [SAW_EOF] = false;
+  [WRITING] = false;
+  [CONSUMING] = false;
+  [EMITTEDEND] = false;
+  [COMPRESSEDBYTESREAD] = 0;
+  [DECOMPRESSEDBYTESREAD] = 0;
+  constructor(opt = {}) {
+    super();
+    this.file = opt.file || "";
+    this.on(DONE, () => {
+      if (this[STATE] === "begin" || this[SAW_VALID_ENTRY] === false) {
+        this.warn("TAR_BAD_ARCHIVE", "Unrecognized archive format");
+      }
+    });
+    if (opt.ondone) {
+      this.on(DONE, opt.ondone);
+    } else {
+      this.on(DONE, () => {
+        this.emit("prefinish");
+        this.emit("finish");
+        this.emit("end");
+      });
+    }
+    this.strict = !!opt.strict;
+    this.maxDecompressionRatio = typeof opt.maxDecompressionRatio === "number" ? opt.maxDecompressionRatio : MAX_DECOMPRESSION_RATIO;
+    this.maxMetaEntrySize = opt.maxMetaEntrySize || maxMetaEntrySize;
+    this.filter = typeof opt.filter === "function" ? opt.filter : noop2;
+    const isTBR = opt.file && (opt.file.endsWith(".tar.br") || opt.file.endsWith(".tbr"));
+    this.brotli = !(opt.gzip || opt.zstd) && opt.brotli !== void 0 ? opt.brotli : isTBR ? void 0 : false;
+    const isTZST = opt.file && (opt.file.endsWith(".tar.zst") || opt.file.endsWith(".tzst"));
+    this.zstd = !(opt.gzip || opt.brotli) && opt.zstd !== void 0 ? opt.zstd : isTZST ? true : void 0;
+    this.on("end", () => this[CLOSESTREAM]());
+    if (typeof opt.onwarn === "function") {
+      this.on("warn", opt.onwarn);
+    }
+    if (typeof opt.onReadEntry === "function") {
+      this.on("entry", opt.onReadEntry);
+    }
+  }
+  warn(code18, message2, data = {}) {
+    warnMethod(this, code18, message2, data);
+  }
+  [CONSUMEHEADER](chunk, position2) {
+    if (this[SAW_VALID_ENTRY] === void 0) {
+      this[SAW_VALID_ENTRY] = false;
+    }
+    let header;
+    try {
+      header = new Header(chunk, position2, this[EX], this[GEX]);
+    } catch (er3) {
+      return this.warn("TAR_ENTRY_INVALID", er3);
+    }
+    if (header.nullBlock) {
+      if (this[SAW_NULL_BLOCK]) {
+        this[SAW_EOF] = true;
+        if (this[STATE] === "begin") {
+          this[STATE] = "header";
+        }
+        this[EMIT]("eof");
+      } else {
+        this[SAW_NULL_BLOCK] = true;
+        this[EMIT]("nullBlock");
+      }
+    } else {
+      this[SAW_NULL_BLOCK] = false;
+      if (!header.cksumValid) {
+        this.warn("TAR_ENTRY_INVALID", "checksum failure", { header });
+      } else if (!header.path) {
+        this.warn("TAR_ENTRY_INVALID", "path is required", { header });
+      } else {
+        const type2 = header.type;
+        if (/^(Symbolic)?Link$/.test(type2) && !header.linkpath) {
+          this.warn("TAR_ENTRY_INVALID", "linkpath required", {
+            header
+          });
+        } else if (!/^(Symbolic)?Link$/.test(type2) && !/^(Global)?ExtendedHeader$/.test(type2) && header.linkpath) {
+          this.warn("TAR_ENTRY_INVALID", "linkpath forbidden", {
+            header
+          });
+        } else {
+          const entry = this[WRITEENTRY] = new ReadEntry(header, this[EX], this[GEX]);
+          if (!this[SAW_VALID_ENTRY]) {
+            if (entry.remain) {
+              const onend = () => {
+                if (!entry.invalid) {
+                  this[SAW_VALID_ENTRY] = true;
+                }
+              };
+              entry.on("end", onend);
+            } else {
+              this[SAW_VALID_ENTRY] = true;
+            }
+          }
+          if (entry.meta) {
+            if (entry.size > this.maxMetaEntrySize) {
+              entry.ignore = true;
+              this[EMIT]("ignoredEntry", entry);
+              this[STATE] = "ignore";
+              entry.resume();
+            } else if (entry.size > 0) {
+              this[META] = "";
+              entry.on("data", (c4) => this[META] += c4);
+              this[STATE] = "meta";
+            }
+          } else {
+            this[EX] = void 0;
+            entry.ignore = entry.ignore || !this.filter(entry.path, entry);
+            if (entry.ignore) {
+              this[EMIT]("ignoredEntry", entry);
+              this[STATE] = entry.remain ? "ignore" : "header";
+              entry.resume();
+            } else {
+              if (entry.remain) {
+                this[STATE] = "body";
+              } else {
+                this[STATE] = "header";
+                entry.end();
+              }
+              if (!this[READENTRY]) {
+                this[QUEUE].push(entry);
+                this[NEXTENTRY]();
+              } else {
+                this[QUEUE].push(entry);
+              }
+            }
+          }
+        }
+      }
+    }
+  }
+  [CLOSESTREAM]() {
+    queueMicrotask(() => this.emit("close"));
+  }
+  [PROCESSENTRY](entry) {
+    let go2 = true;
+    if (!entry) {
+      this[READENTRY] = void 0;
+      go2 = false;
+    } else if (Array.isArray(entry)) {
+      const [ev, ...args] = entry;
+      this.emit(ev, ...args);
+    } else {
+      this[READENTRY] = entry;
+      this.emit("entry", entry);
+      if (!entry.emittedEnd) {
+        entry.on("end", () => this[NEXTENTRY]());
+        go2 = false;
+      }
+    }
+    return go2;
+  }
+  [NEXTENTRY]() {
+    do {
+    } while (this[PROCESSENTRY](this[QUEUE].shift()));
+    if (this[QUEUE].length === 0) {
+      const re4 = this[READENTRY];
+      const drainNow = !re4 || re4.flowing || re4.size === re4.remain;
+      if (drainNow) {
+        if (!this[WRITING]) {
+          this.emit("drain");
+        }
+      } else {
+        re4.once("drain", () => this.emit("drain"));
+      }
+    }
+  }
+  [CONSUMEBODY](chunk, position2) {
+    const entry = this[WRITEENTRY];
+    if (!entry) {
+      throw new Error("attempt to consume body without entry??");
+    }
+    const br2 = entry.blockRemain ?? 0;
+    const c4 = br2 >= chunk.length && position2 === 0 ? chunk : chunk.subarray(position2, position2 + br2);
+    entry.write(c4);
+    if (!entry.blockRemain) {
+      this[STATE] = "header";
+      this[WRITEENTRY] = void 0;
+      entry.end();
+    }
+    return c4.length;
+  }
+  [CONSUMEMETA](chunk, position2) {
+    const entry = this[WRITEENTRY];
+    const ret = this[CONSUMEBODY](chunk, position2);
+    if (!this[WRITEENTRY] && entry) {
+      this[EMITMETA](entry);
+    }
+    return ret;
+  }
+  [EMIT](ev, data, extra) {
+    if (this[QUEUE].length === 0 && !this[READENTRY]) {
+      this.emit(ev, data, extra);
+    } else {
+      this[QUEUE].push([ev, data, extra]);
+    }
+  }
+  [EMITMETA](entry) {
+    this[EMIT]("meta", this[META]);
+    switch (entry.type) {
+      case "ExtendedHeader":
+      case "OldExtendedHeader":
+        this[EX] = Pax.parse(this[META], this[EX], false);
+        break;
+      case "GlobalExtendedHeader":
+        this[GEX] = Pax.parse(this[META], this[GEX], true);
+        break;
+      case "NextFileHasLongPath":
+      case "OldGnuLongPath": {
+        const ex = this[EX] ?? /* @__PURE__ */ Object.create(null);
+        this[EX] = ex;
+        ex.path = this[META].replace(/\0.*/, "");
+        break;
+      }
+      case "NextFileHasLongLinkpath": {
+        const ex = this[EX] || /* @__PURE__ */ Object.create(null);
+        this[EX] = ex;
+        ex.linkpath = this[META].replace(/\0.*/, "");
+        break;
+      }
+      /* c8 ignore start */
+      default:
+        throw new Error("unknown meta: " + entry.type);
+    }
+  }
+  abort(error) {
+    if (this[ABORTED2]) {
+      return;
+    }
+    if (this[UNZIP]) {
+      const u4 = this[UNZIP];
+      u4.write = () => true;
+      u4.end = () => u4;
+      u4.emit = () => false;
+      u4.destroy?.();
+    }
+    this[ABORTED2] = true;
+    this.emit("abort", error);
+    this.warn("TAR_ABORT", error, { recoverable: false });
+  }
+  [CHECKDECOMPRESSIONRATIO](chunk) {
+    this[DECOMPRESSEDBYTESREAD] += chunk.length;
+    const ratio = this[DECOMPRESSEDBYTESREAD] / this[COMPRESSEDBYTESREAD];
+    if (ratio > this.maxDecompressionRatio) {
+      this.abort(new Error(`max decompression ratio exceeded: ${ratio.toFixed(2)} > ${this.maxDecompressionRatio}`));
+      return false;
+    }
+    return true;
+  }
+  write(chunk, encoding, cb) {
+    if (typeof encoding === "function") {
+      cb = encoding;
+      encoding = void 0;
+    }
+    if (typeof chunk === "string") {
+      chunk = Buffer.from(
+        chunk,
+        /* c8 ignore next */
+        typeof encoding === "string" ? encoding : "utf8"
+      );
+    }
+    if (this[ABORTED2]) {
+      cb?.();
+      return false;
+    }
+    const needSniff = this[UNZIP] === void 0 || this.brotli === void 0 && this[UNZIP] === false;
+    if (needSniff && chunk) {
+      if (this[BUFFER2]) {
+        chunk = Buffer.concat([this[BUFFER2], chunk]);
+        this[BUFFER2] = void 0;
+      }
+      if (chunk.length < ZIP_HEADER_LEN) {
+        this[BUFFER2] = chunk;
+        cb?.();
+        return true;
+      }
+      for (let i2 = 0; this[UNZIP] === void 0 && i2 < gzipHeader.length; i2++) {
+        if (chunk[i2] !== gzipHeader[i2]) {
+          this[UNZIP] = false;
+        }
+      }
+      let isZstd = false;
+      if (this[UNZIP] === false && this.zstd !== false) {
+        isZstd = true;
+        for (let i2 = 0; i2 < zstdHeader.length; i2++) {
+          if (chunk[i2] !== zstdHeader[i2]) {
+            isZstd = false;
+            break;
+          }
+        }
+      }
+      const maybeBrotli = this.brotli === void 0 && !isZstd;
+      if (this[UNZIP] === false && maybeBrotli) {
+        if (chunk.length < 512) {
+          if (this[ENDED]) {
+            this.brotli = true;
+          } else {
+            this[BUFFER2] = chunk;
+            cb?.();
+            return true;
+          }
+        } else {
+          try {
+            new Header(chunk.subarray(0, 512));
+            this.brotli = false;
+          } catch (_3) {
+            this.brotli = true;
+          }
+        }
+      }
+      if (this[UNZIP] === void 0 || this[UNZIP] === false && (this.brotli || isZstd)) {
+        const ended = this[ENDED];
+        this[ENDED] = false;
+        this[UNZIP] = this[UNZIP] === void 0 ? new Unzip({}) : isZstd ? new ZstdDecompress({}) : new BrotliDecompress({});
+        this[UNZIP].on("data", (chunk2) => {
+          if (this[CHECKDECOMPRESSIONRATIO](chunk2)) {
+            this[CONSUMECHUNK](chunk2);
+          }
+        });
+        this[UNZIP].on("error", (er3) => {
+          if (!this[ABORTED2]) {
+            this.abort(er3);
+          }
+        });
+        this[UNZIP].on("end", () => {
+          this[ENDED] = true;
+          this[CONSUMECHUNK]();
+        });
+        this[WRITING] = true;
+        this[COMPRESSEDBYTESREAD] += chunk.length;
+        const ret2 = !!this[UNZIP][ended ? "end" : "write"](chunk);
+        this[WRITING] = false;
+        cb?.();
+        return ret2;
+      }
+    }
+    this[WRITING] = true;
+    if (this[UNZIP]) {
+      this[COMPRESSEDBYTESREAD] += chunk.length;
+      this[UNZIP].write(chunk);
+    } else {
+      this[CONSUMECHUNK](chunk);
+    }
+    this[WRITING] = false;
+    const ret = this[QUEUE].length > 0 ? false : this[READENTRY] ? this[READENTRY].flowing : true;
+    if (!ret && this[QUEUE].length === 0) {
+      this[READENTRY]?.once("drain", () => this.emit("drain"));
+    }
+    cb?.();
+    return ret;
+  }
+  [BUFFERCONCAT](c4) {
+    if (c4 && !this[ABORTED2]) {
+      this[BUFFER2] = this[BUFFER2] ? Buffer.concat([this[BUFFER2], c4]) : c4;
+    }
+  }
+  [MAYBEEND]() {
+    if (this[ENDED] && !this[EMITTEDEND] && !this[ABORTED2] && !this[CONSUMING]) {
+      this[EMITTEDEND] = true;
+      const entry = this[WRITEENTRY];
+      if (entry?.blockRemain) {
+        const have = this[BUFFER2] ? this[BUFFER2].length : 0;
+        this.warn("TAR_BAD_ARCHIVE", `Truncated input (needed ${entry.blockRemain} more bytes, only ${have} available)`, { entry });
+        if (this[BUFFER2]) {
+          entry.write(this[BUFFER2]);
+        }
+        entry.end();
+      }
+      this[EMIT](DONE);
+    }
+  }
+  [CONSUMECHUNK](chunk) {
+    if (this[CONSUMING] && chunk) {
+      this[BUFFERCONCAT](chunk);
+    } else if (!chunk && !this[BUFFER2]) {
+      this[MAYBEEND]();
+    } else if (chunk) {
+      this[CONSUMING] = true;
+      if (this[BUFFER2]) {
+        this[BUFFERCONCAT](chunk);
+        const c4 = this[BUFFER2];
+        this[BUFFER2] = void 0;
+        this[CONSUMECHUNKSUB](c4);
+      } else {
+        this[CONSUMECHUNKSUB](chunk);
+      }
+      while (this[BUFFER2] && this[BUFFER2]?.length >= 512 && !this[ABORTED2] && !this[SAW_EOF]) {
+        const c4 = this[BUFFER2];
+        this[BUFFER2] = void 0;
+        this[CONSUMECHUNKSUB](c4);
+      }
+      this[CONSUMING] = false;
+    }
+    if (!this[BUFFER2] || this[ENDED]) {
+      this[MAYBEEND]();
+    }
+  }
+  [CONSUMECHUNKSUB](chunk) {
+    let position2 = 0;
+    const length = chunk.length;
+    while (position2 + 512 <= length && !this[ABORTED2] && !this[SAW_EOF]) {
+      switch (this[STATE]) {
+        case "begin":
+        case "header":
+          this[CONSUMEHEADER](chunk, position2);
+          position2 += 512;
+          break;
+        case "ignore":
+        case "body":
+          position2 += this[CONSUMEBODY](chunk, position2);
+          break;
+        case "meta":
+          position2 += this[CONSUMEMETA](chunk, position2);
+          break;
+        /* c8 ignore start */
+        default:
+          throw new Error("invalid state: " + this[STATE]);
+      }
+    }
+    if (position2 < length) {
+      this[BUFFER2] = this[BUFFER2] ? Buffer.concat([chunk.subarray(position2), this[BUFFER2]]) : chunk.subarray(position2);
+    }
+  }
+  end(chunk, encoding, cb) {
+    if (typeof chunk === "function") {
+      cb = chunk;
+      encoding = void 0;
+      chunk = void 0;
+    }
+    if (typeof encoding === "function") {
+      cb = encoding;
+      encoding = void 0;
+    }
+    if (typeof chunk === "string") {
+      chunk = Buffer.from(chunk, encoding);
+    }
+    if (cb)
+      this.once("finish", cb);
+    if (!this[ABORTED2]) {
+      if (this[UNZIP]) {
+        if (chunk) {
+          this[COMPRESSEDBYTESREAD] += chunk.length;
+          this[UNZIP].write(chunk);
+        }
+        this[UNZIP].end();
+      } else {
+        this[ENDED] = true;
+        if (this.brotli === void 0 || this.zstd === void 0)
+          chunk = chunk || Buffer.alloc(0);
+        if (chunk)
+          this.write(chunk);
+        this[MAYBEEND]();
+      }
+    }
+    return this;
+  }
+};
+
+// src/helm/schema.ts
+var REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
+var KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/;
+var NOT_MONOTONIC = /"(oneOf|not|if|maxContains|unevaluated\w+)":/;
+var isSchemaFile = (path) => /(^|[/\\])values\.schema\.json$/i.test(path);
+function localSchemaOf(bytes) {
+  let hasOutsideReference = false;
+  let hasUnknownDraft = false;
+  const localize = (key, value) => {
+    if (key === "$schema" && typeof value === "string" && !KNOWN_DRAFT.test(value)) {
+      hasUnknownDraft = true;
+      return void 0;
+    }
+    if (typeof value !== "object" || value === null || !refersOutside(value)) return value;
+    hasOutsideReference = true;
+    const { definitions, $defs } = value;
+    return { definitions, $defs };
+  };
+  try {
+    const text = JSON.stringify(JSON.parse(bytes.toString(), localize));
+    const isUsable = !hasOutsideReference || !NOT_MONOTONIC.test(text);
+    const isUnchanged = !hasOutsideReference && !hasUnknownDraft;
+    return { text: isUsable ? text : void 0, isWhole: !hasOutsideReference, isUnchanged };
+  } catch {
+    return { text: bytes.length === 0 ? "" : "{", isWhole: true, isUnchanged: bytes.length === 0 };
+  }
+}
+var refersOutside = (schema2) => REFERENCES.some((key) => typeof schema2[key] === "string" && !schema2[key].startsWith("#"));
+var MOST_UNPACKED_BYTES = 100 * 1024 * 1024;
+var MOST_NESTING = 10;
+function schemasInArchive(archive, depth) {
+  const entries = depth < MOST_NESTING ? unpack(archive, (path) => isSchemaFile(path) || path.endsWith(".tgz")) : void 0;
+  const schemas2 = entries?.map(([path, bytes]) => isSchemaFile(path) ? [bytes] : schemasInArchive(bytes, depth + 1));
+  return schemas2?.every(isPresent) ? schemas2.flat() : void 0;
+}
+function unpack(archive, isWanted) {
+  const entries = [];
+  let isSound = true;
+  const parser = new Parser2({
+    strict: true,
+    filter: isWanted,
+    onReadEntry(entry) {
+      const chunks = [];
+      entries.push([entry.path, chunks]);
+      entry.on("data", (chunk) => chunks.push(chunk));
+    }
+  });
+  parser.on("error", () => {
+    isSound = false;
+  });
+  try {
+    parser.end(gunzipSync(archive, { maxOutputLength: MOST_UNPACKED_BYTES }));
+  } catch {
+    return void 0;
+  }
+  return isSound ? entries.map(([path, chunks]) => [path, Buffer.concat(chunks)]) : void 0;
+}
+var schemasOfArchive = memoize(({ bytes }) => {
+  const schemas2 = schemasInArchive(bytes, 0);
+  if (schemas2?.length === 0) return "none";
+  return schemas2?.every((schema2) => localSchemaOf(schema2).isUnchanged) ? "safe" : "unsafe";
+});
+var localSchemaOfFile = memoize(({ bytes }) => localSchemaOf(bytes));
+var filesWithOutsideSchemas = (files) => [...files].filter(
+  ([path, file]) => isSchemaFile(path) ? !localSchemaOfFile(file).isWhole : isArchive(path) && schemasOfArchive(file) === "unsafe"
+).map(([, file]) => file);
+var isArchive = (path) => /(^|\/)charts\/[^/]+\.tgz$/.test(path);
+
+// src/helm/values.ts
+var FLAGS = ["set", "set-string", "set-file"];
+var isFile = (layer) => "bytes" in layer;
+var filesOfRelease = ({ layers }) => layers.filter(isFile);
+var nodeOfLayer = (layer) => isFile(layer) ? firstNode(layer) : layer;
+var contentOfLayer = (layer) => isFile(layer) ? layer.bytes : JSON.stringify(toData(layer));
+var keysOfParameter = ({ name: name2 }) => name2.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
+var setsWithin = (parameter, keys) => keys.every((key, index2) => keysOfParameter(parameter)[index2] === key);
+var inHelmsOrder = (parameters) => FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
+function mergedValues(defaults, { layers, parameters }) {
+  const layered = layers.map(nodeOfLayer).reduce(mergePatch, defaults);
+  return inHelmsOrder(parameters).reduce((values, parameter) => {
+    const { value, flag } = parameter;
+    const isTyped = flag === "set" && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
+    const typed = isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text);
+    return setIn(values, keysOfParameter(parameter), typed);
+  }, layered);
+}
+function lastSetting({ layers, parameters }, keys) {
+  const inLayers = layers.map((layer) => valueAt(nodeOfLayer(layer), keys));
+  return inHelmsOrder(parameters).findLast((parameter) => setsWithin(parameter, keys))?.value ?? inLayers.findLast(isPresent);
+}
+function valueAt(values, keys) {
+  return keys.reduce(
+    (node, key) => node?.kind === "list" ? node.items[Number(key)] : getFields(node).get(key),
+    values
+  );
 }
 
 // src/helm/run.ts
@@ -18447,15 +21078,22 @@ var digestOf = memoize((file) => sha256(file.bytes));
 var digestOfAll = memoize(
   (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
 );
-function writeChart(root, files) {
-  for (const [relative2, { bytes }] of files) {
-    const path = join6(root, relative2);
-    if (!path.startsWith(root + sep3) || /(^|\/)values\.schema\.json$/i.test(relative2)) continue;
-    mkdirSync(dirname3(path), { recursive: true });
-    writeFileSync2(path, bytes);
+function writeChart(root, files, skipsSchema) {
+  const schemaOf2 = (file) => skipsSchema ? void 0 : localSchemaOfFile(file).text;
+  for (const [relative2, file] of files) {
+    const path = join7(root, relative2);
+    const content = isSchemaFile(relative2) ? schemaOf2(file) : file.bytes;
+    if (!path.startsWith(root + sep3) || content === void 0) continue;
+    mkdirSync2(dirname3(path), { recursive: true });
+    writeFileSync3(path, content);
   }
 }
-var CLOSED = { why: { reason: "limit", message: "the run ended first" } };
+function renderKey(files, { layers, parameters, ...rest }) {
+  const values = layers.map((layer) => isFile(layer) ? digestOf(layer) : contentOfLayer(layer));
+  const settings = parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
+  return sha256(JSON.stringify([digestOfAll(files), values, settings, rest]));
+}
+var CLOSED2 = { why: { reason: "limit", message: "the run ended first" } };
 var Helm = class {
   constructor(env, seconds = LIMITS.helmSeconds) {
     this.env = env;
@@ -18476,18 +21114,14 @@ var Helm = class {
   running = 0;
   busySince = 0;
   render(files, release) {
-    const { name, namespace, capabilities = [] } = release;
-    const inline2 = release.inline && JSON.stringify(toData(release.inline));
-    const parameters = release.parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
     const chart = digestOfAll(files);
-    const key = JSON.stringify([chart, name, namespace, release.files.map(digestOf), inline2, parameters, capabilities]);
     return cached(
       this.renders,
-      key,
+      renderKey(files, release),
       () => this.inTurn(async () => {
-        const known = this.isClosed ? CLOSED : this.runaways.get(chart);
+        const known = this.isClosed ? CLOSED2 : this.runaways.get(chart);
         if (known) return known;
-        const result2 = await this.run(files, release, inline2);
+        const result2 = await this.run(files, release);
         if ("why" in result2 && result2.why.reason === "limit") this.runaways.set(chart, result2);
         return result2;
       })
@@ -18497,19 +21131,31 @@ var Helm = class {
     this.isClosed = true;
     this.scratch?.remove();
   }
-  argumentsFor(files, release, inline2) {
-    const values = [...release.files.map(({ bytes }) => bytes), ...inline2 ? [inline2] : []];
-    const hasArchives = [...files.keys()].some((path) => path.endsWith(".tgz"));
+  argumentsFor(files, release) {
+    const {
+      name: name2,
+      namespace,
+      layers,
+      parameters,
+      kubeVersion,
+      apiVersions = [],
+      flags = [],
+      skipsSchema = false
+    } = release;
+    const packed = [...files].filter(([path]) => isArchive(path)).map(([, file]) => schemasOfArchive(file));
+    const mustSkipPacked = packed.includes("unsafe") || skipsSchema && packed.includes("safe");
     return [
       "template",
-      ...values.map((content) => `--values=${this.fileWith(content)}`),
-      ...release.parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
-      ...release.capabilities ?? [],
-      `--namespace=${release.namespace || "default"}`,
-      ...hasArchives ? ["--skip-schema-validation"] : [],
+      ...layers.map((layer) => `--values=${this.fileWith(contentOfLayer(layer))}`),
+      ...parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
+      ...kubeVersion ? [`--kube-version=${kubeVersion}`] : [],
+      ...apiVersions.map((apiVersion) => `--api-versions=${apiVersion}`),
+      `--namespace=${namespace || "default"}`,
+      ...flags,
+      ...mustSkipPacked ? ["--skip-schema-validation"] : [],
       "--",
-      release.name,
-      this.copyOf(files)
+      name2,
+      this.copyOf(files, skipsSchema)
     ];
   }
   valueOf({ flag, value: { text } }) {
@@ -18526,31 +21172,31 @@ var Helm = class {
   }
   /** Its name is relative to the scratch folder, whose own path may hold a comma. */
   fileWith(content) {
-    const name = `values-${sha256(content).slice(0, 24)}.yaml`;
-    if (!this.written.has(name)) writeFileSync2(join6(this.folder().directory, name), content);
-    this.written.add(name);
-    return name;
+    const name2 = `values-${sha256(content).slice(0, 24)}.yaml`;
+    if (!this.written.has(name2)) writeFileSync3(join7(this.folder().directory, name2), content);
+    this.written.add(name2);
+    return name2;
   }
-  copyOf(files) {
-    const root = join6(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}`);
+  copyOf(files, skipsSchema) {
+    const root = join7(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}${skipsSchema ? "-bare" : ""}`);
     if (this.written.has(root)) return root;
     try {
-      writeChart(root, files);
+      writeChart(root, files, skipsSchema);
     } catch (error) {
-      rmSync3(root, { recursive: true, force: true });
+      rmSync4(root, { recursive: true, force: true });
       throw error;
     }
     this.written.add(root);
     return root;
   }
-  async run(files, release, inline2) {
+  async run(files, release) {
     const watch = (kill) => {
       this.kills.add(kill);
       return () => this.kills.delete(kill);
     };
     try {
       const { directory, write } = this.folder();
-      const args = write(() => this.argumentsFor(files, release, inline2));
+      const args = write(() => this.argumentsFor(files, release));
       return await runHelm(args, { directory, env: this.env, seconds: this.seconds, watch });
     } catch (error) {
       if (error instanceof ScratchError) return unusable(`helm needs a copy of the chart. ${error.message}`);
@@ -18650,12 +21296,12 @@ function filesBelow(tree, folder) {
   const files = /* @__PURE__ */ new Map();
   let visitsLeft = 4 * (tree.files.length + tree.directories.length);
   const visit = (directory, prefix, chain) => {
-    for (const name of tree.children(directory)) {
-      const found = tree.lookup(joinPath(directory, name));
-      if (found.kind === "file") files.set(prefix + name, found.path);
+    for (const name2 of tree.children(directory)) {
+      const found = tree.lookup(joinPath(directory, name2));
+      if (found.kind === "file") files.set(prefix + name2, found.path);
       const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
       if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
-        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
+        visit(found.path, `${prefix}${name2}/`, [...chain, found.path]);
     }
   };
   visit(folder, "", [folder]);
@@ -18766,19 +21412,19 @@ var RETIRED = /* @__PURE__ */ new Map([
   ["allowConcurrency", "true"],
   ["lockRepo", "false"]
 ]);
-function normalize(node, shape, name, faults) {
+function normalize(node, shape, name2, faults) {
   if (shape === "any" || isNull(node) || node.kind === "unknown") return node;
   const wrongType2 = (wanted) => {
     faults.push({
       kind: "invalid",
       at: node,
-      message: `${name} must be ${wanted}, but is ${describeType(node)}`,
+      message: `${name2} must be ${wanted}, but is ${describeType(node)}`,
       help: adviceFor(node, shape) + EXITS
     });
     return node;
   };
   if (shape === "strings") {
-    for (const item of getItems(node)) normalize(item, "string", `an entry of ${name}`, faults);
+    for (const item of getItems(node)) normalize(item, "string", `an entry of ${name2}`, faults);
     return node.kind === "list" ? node : wrongType2("a list of strings");
   }
   if (typeof shape === "string")
@@ -18792,7 +21438,7 @@ function normalize(node, shape, name, faults) {
       faults.push({
         kind: "ignored",
         at: keyOf(value),
-        message: `"${key}" is not a field of ${name}, and is ignored`,
+        message: `"${key}" is not a field of ${name2}, and is ignored`,
         help: hintFor(key, shape)
       });
   }
@@ -18807,7 +21453,7 @@ function hintFor(key, shape) {
   if (RETIRED.has(key)) return "Remove it. Each run of a sidecar plugin works on its own copy of the repository.";
   const placeIn = (inner, path) => {
     if (typeof inner === "string") return void 0;
-    return Object.hasOwn(inner, key) ? path : Object.entries(inner).map(([name, next]) => placeIn(next, path ? `${path}.${name}` : name)).find(Boolean);
+    return Object.hasOwn(inner, key) ? path : Object.entries(inner).map(([name2, next]) => placeIn(next, path ? `${path}.${name2}` : name2)).find(Boolean);
   };
   const place2 = placeIn(PLUGIN_FILE, "");
   return place2 ? `It belongs under ${place2}.` : `${didYouMean(nearest(key, Object.keys(shape)))}The fields here are ${Object.keys(shape).join(", ")}.`;
@@ -18827,16 +21473,16 @@ function readPlugin(value) {
   if (isText(value) && isLeftToTemplate(value.value, document2?.node())) return { ...unnamed, faults: [] };
   const faults = [];
   const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
-  const [name, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
+  const [name2, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
   const missing2 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
   if (missing2) faults.push(missing2);
   const version = unlessPlaceholder(get(spec, "version"));
-  const bareName = version?.kind === "unknown" ? "" : getRaw(name);
+  const bareName = version?.kind === "unknown" ? "" : getRaw(name2);
   return {
     ...unnamed,
     name: bareName && getRaw(version) ? `${bareName}-${getRaw(version)}` : bareName,
     bareName,
-    at: name ?? value,
+    at: name2 ?? value,
     spec,
     faults
   };
@@ -18889,8 +21535,8 @@ function legacyPluginsIn(list2) {
   ) : [];
   return entries.map(
     (spec) => cached(plugins, spec, () => {
-      const name = getRaw(spec, "name");
-      return { name, bareName: name, at: get(spec, "name") ?? spec, spec, faults: [] };
+      const name2 = getRaw(spec, "name");
+      return { name: name2, bareName: name2, at: get(spec, "name") ?? spec, spec, faults: [] };
     })
   );
 }
@@ -18907,7 +21553,7 @@ var isBroken = ({ faults, plugin }, { versions }) => faults.some(({ isUncertain 
 function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], versions }) {
   const legacy = featureHolds(versions, "legacyPlugins") === "never" ? [] : legacyPlugins;
   return [
-    ...[...sidecars.map(({ plugin }) => plugin).filter(isPresent), ...legacy].map(({ name }) => name),
+    ...[...sidecars.map(({ plugin }) => plugin).filter(isPresent), ...legacy].map(({ name: name2 }) => name2),
     ...listedPlugins
   ].filter(Boolean);
 }
@@ -18915,27 +21561,27 @@ function pluginUse(source, install) {
   const { keys, settings } = source.tooling;
   const isAsked = keys.some(({ tool }) => tool === "plugin");
   if (keys.length > Number(isAsked)) return { kind: "native" };
-  const name = fieldOf(settings, "plugin", "name");
-  if (name?.kind === "unknown") return { kind: "unverified", why: name.why };
-  return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
+  const name2 = fieldOf(settings, "plugin", "name");
+  if (name2?.kind === "unknown") return { kind: "unverified", why: name2.why };
+  return isText(name2) ? byName(name2.value, source, install) : byDiscovery(source, install, isAsked);
 }
-function byName(name, source, install) {
+function byName(name2, source, install) {
   const { sidecars, legacyPlugins, listedPlugins, versions } = install;
-  const legacy = legacyPlugins.find((plugin) => plugin.name === name);
+  const legacy = legacyPlugins.find((plugin) => plugin.name === name2);
   const readsLegacy = featureHolds(versions, "legacyPlugins") !== "never";
   if (legacy && readsLegacy) return { kind: "rendered", plugin: legacy };
   const namesSidecars = featureHolds(versions, "namedSidecars") !== "never";
-  const sidecar = namesSidecars ? sidecars?.find(({ plugin }) => plugin?.name === name) : void 0;
+  const sidecar = namesSidecars ? sidecars?.find(({ plugin }) => plugin?.name === name2) : void 0;
   if (sidecar) return bySidecar(sidecar, source, install);
-  if (listedPlugins?.includes(name)) return { kind: "rendered" };
+  if (listedPlugins?.includes(name2)) return { kind: "rendered" };
   if (readsLegacy && !listedPlugins && !showsLegacyPlugins(install))
-    return unverified(`"${name}" may be defined in an argocd-cm that is not shown`);
-  return namesSidecars ? whyAbsent(name, legacy, install) : { kind: "not-found", name };
+    return unverified(`"${name2}" may be defined in an argocd-cm that is not shown`);
+  return namesSidecars ? whyAbsent(name2, legacy, install) : { kind: "not-found", name: name2 };
 }
 function showsLegacyPlugins({ settings, legacyPlugins }) {
   const list2 = get(settings, "configManagementPlugins");
   const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(getRaw(list2));
-  const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name }) => hasPlaceholder(name));
+  const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name: name2 }) => hasPlaceholder(name2));
   return settings !== void 0 && (isEmpty || areNamed);
 }
 function bySidecar(sidecar, source, install) {
@@ -18951,18 +21597,18 @@ function untried({ field }, sidecar) {
   const cause = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
   return unverified(`the discovery rule of "${sidecar.plugin?.name}" ${cause}`, sidecar);
 }
-function whyAbsent(name, legacy, install) {
+function whyAbsent(name2, legacy, install) {
   const { sidecars, definitions, listedPlugins, isPodPartial } = install;
   const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
   const working2 = opaque.find((sidecar) => !isBroken(sidecar, install));
-  if (working2 && !listedPlugins) return unverified(`"${name}" may be the plugin inside the sidecar "${working2.name}"`);
+  if (working2 && !listedPlugins) return unverified(`"${name2}" may be the plugin inside the sidecar "${working2.name}"`);
   const broken = opaque.find((sidecar) => isBroken(sidecar, install));
   if (broken) return { kind: "broken", sidecar: broken };
   if (legacy) return { kind: "legacy", plugin: legacy };
   if ((!sidecars || isPodPartial) && !listedPlugins)
-    return unverified(`the repository does not show whether the plugin "${name}" is installed`);
-  const defined = definitions.find((plugin) => plugin.name === name);
-  return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name };
+    return unverified(`the repository does not show whether the plugin "${name2}" is installed`);
+  const defined = definitions.find((plugin) => plugin.name === name2);
+  return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name: name2 };
 }
 function byDiscovery(source, install, isAsked) {
   const { sidecars, listedPlugins, isPodPartial, versions } = install;
@@ -18981,10 +21627,11 @@ function byDiscovery(source, install, isAsked) {
   const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
   if (opaque) return unverified(`the plugin inside the sidecar "${opaque.name}" may take the source`, opaque);
   if (!isAsked) return { kind: "native" };
-  const isShown2 = (name) => sidecars?.some(({ plugin }) => plugin?.name === name) ?? false;
+  const isShown2 = (name2) => sidecars?.some(({ plugin }) => plugin?.name === name2) ?? false;
   const isSetKnown = listedPlugins ? listedPlugins.every(isShown2) : sidecars && !isPodPartial;
   return isSetKnown ? { kind: "no-match" } : unverified("the repository does not show which plugin would take the source");
 }
+var isTakenByPlugin = (source, { pluginUses }) => source.tooling.tool === "plugin" || pluginUses(source).every(({ kind }) => kind === "rendered");
 
 // src/golang/url.ts
 import { isIPv6 } from "node:net";
@@ -19006,7 +21653,7 @@ function parseUrl(url) {
   return { scheme, text: Buffer.from((scheme && `${scheme}:`) + body + tail, "latin1").toString() };
 }
 function queryEscape(text) {
-  return encode2(toBytes(text), IN_QUERY).replaceAll(" ", "+");
+  return encode3(toBytes(text), IN_QUERY).replaceAll(" ", "+");
 }
 function formatHierarchy(scheme, rest) {
   if (!rest.startsWith("//") || !scheme && rest.startsWith("///")) {
@@ -19024,11 +21671,11 @@ function formatAuthority(scheme, authority) {
   const at2 = authority.lastIndexOf("@");
   const written = authority.slice(at2 + 1);
   if (!isValidHost(scheme, written)) return void 0;
-  const host = encode2(decode(written), IN_HOST);
+  const host = encode3(decode(written), IN_HOST);
   if (at2 < 0) return host;
   const user = authority.slice(0, at2);
   if (/[^\w.:~!$&'()*+,;=%@-]/.test(user)) return void 0;
-  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode2(decode(part), IN_USER)]);
+  const parts = cut(user, ":").flatMap((part) => part === void 0 ? [] : [encode3(decode(part), IN_USER)]);
   return `${parts.join(":")}@${host}`;
 }
 function isValidHost(scheme, host) {
@@ -19044,9 +21691,9 @@ function toBytes(text) {
   return Buffer.from(text).toString("latin1");
 }
 function reencode(text, escaped) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
+  return ALREADY_ESCAPED.test(text) ? text : encode3(decode(text), escaped);
 }
-function encode2(text, escaped) {
+function encode3(text, escaped) {
   return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
 }
 function decode(text) {
@@ -19090,7 +21737,7 @@ function clustersIn(objects) {
     labels: pairsOf(get(secret, "metadata", "labels")),
     annotations: pairsOf(get(secret, "metadata", "annotations"))
   }));
-  const isWhole2 = ({ name, server, labels, annotations }) => name !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
+  const isWhole2 = ({ name: name2, server, labels, annotations }) => name2 !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
   return [...new Map(clusters.filter(isWhole2).map((cluster) => [cluster.name, cluster])).values()];
 }
 var configuredCluster = (node) => ({
@@ -19174,81 +21821,14 @@ function markIn(files, plugin) {
   return void 0;
 }
 
-// src/helm/chart.ts
-var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
-async function loadChart(tree, path) {
-  const read2 = (name) => readFileAt(tree, joinPath(path, name));
-  const [chartFile, valuesFile, requirements] = await Promise.all([
-    read2("Chart.yaml"),
-    read2("values.yaml"),
-    read2("requirements.yaml")
-  ]);
-  const metadata = firstNode(chartFile);
-  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
-  const dependencies = await Promise.all(
-    listed.map(async (node) => {
-      const name = getString(node, "name");
-      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
-    })
-  );
-  return {
-    tree,
-    path,
-    files: [chartFile, valuesFile].filter((file) => file !== void 0),
-    metadata,
-    get values() {
-      return firstNode(valuesFile);
-    },
-    dependencies
-  };
-}
-async function vendoredIn(tree, path) {
-  const folder = tree.lookup(path);
-  if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const names2 = await Promise.all(
-    tree.children(folder.path).map(async (child) => {
-      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return getString(metadata, "name") || child;
-    })
-  );
-  return (wanted) => names2.some((name) => name === wanted || name.endsWith(".tgz") && name.startsWith(wanted));
-}
-async function locateLocal(tree, chart, dependency) {
-  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
-  if (relative2 === void 0) return void 0;
-  const path = joinPath(chart, relative2);
-  const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
-  if (found.kind !== "directory")
-    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
-  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
-  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
-  const [name, version, wanted] = [
-    getString(metadata, "name"),
-    getRaw(metadata, "version"),
-    getRaw(dependency, "version")
-  ];
-  if (name && name !== getString(dependency, "name")) return { path, fault: `holds the chart "${name}"` };
-  return {
-    path: found.path,
-    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
-  };
-}
-
 // src/helm/files.ts
-var MOST_LOCAL_CHARTS = 200;
-var chartFiles = memoize(async (root) => {
-  const files = /* @__PURE__ */ new Map();
-  let chartsLeft = MOST_LOCAL_CHARTS;
-  const add = async (chart, prefix, chain) => {
-    for (const [relative2, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative2, path);
-    for (const { name, isVendored, local } of chart.dependencies) {
-      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
-      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
-    }
-  };
-  await add(root, "", [root.path]);
+var chartFiles = memoize(async ({ tree, path, dependencies }) => {
+  const files = filesBelow(tree, path);
+  for (const { name: name2, isVendored, local } of dependencies) {
+    if (isVendored || !local || local.fault) continue;
+    for (const [relative2, file] of filesBelow(tree, local.path))
+      files.set(`charts/${baseName(name2)}/${relative2}`, file);
+  }
   return files;
 });
 var isTemplate = (path) => /^(charts\/[^/]+\/)*templates\//.test(path);
@@ -19270,7 +21850,7 @@ async function manifestsOf({ contents }) {
   if (directory) return directory.files.map(({ file }) => file);
   if (kustomization) return manifestsOfBuild(kustomization);
   if (!chart) return [];
-  const templates = [...await chartFiles(chart)].filter(([name]) => isTemplate(name)).map(([, path]) => path);
+  const templates = [...await chartFiles(chart)].filter(([name2]) => isTemplate(name2)).map(([, path]) => path);
   return [...await readFilesAt(chart.tree, templates), ...yamlFiles];
 }
 function manifestsOfBuild(root) {
@@ -19295,7 +21875,7 @@ function appsOfEnvironment(graph, checkout) {
     return apps.filter(({ sources, set: set3 }) => sources.some(readsCheckout) || set3 && generatedFromCheckout.has(set3));
   });
   const onDefaultBranch = graph.producers.filter(({ home }) => home !== checkout).flatMap(appsReadingCheckout);
-  const takenNames = new Set(onDefaultBranch.filter(({ name }) => getRaw(name)).map(qualifiedName));
+  const takenNames = new Set(onDefaultBranch.filter(({ name: name2 }) => getRaw(name2)).map(qualifiedName));
   const loaded = childrenOfAll(graph.producers, graph);
   return graph.producers.flatMap((producer) => {
     if (producer.home !== checkout) return appsReadingCheckout(producer);
@@ -19303,7 +21883,7 @@ function appsOfEnvironment(graph, checkout) {
     return producer.apps.filter((app) => !takenNames.has(qualifiedName(app)));
   });
 }
-var qualifiedName = ({ name, namespace }) => `${getRaw(namespace)}/${getRaw(name)}`;
+var qualifiedName = ({ name: name2, namespace }) => `${getRaw(namespace)}/${getRaw(name2)}`;
 function leadsInto(tree, root) {
   const reached = /* @__PURE__ */ new Set([root]);
   for (const kustomization of reached) {
@@ -19327,9 +21907,9 @@ function parseBuildOptions(text) {
   const flags = /* @__PURE__ */ new Map();
   let refused;
   for (let word = words3.shift(); word !== void 0; word = words3.shift()) {
-    const [, name = "", value] = /^--([^=]+)(?:=(.*))?$/.exec(word) ?? [];
-    if (SWITCHES.includes(name)) flags.set(name, value ?? "true");
-    else if (WITH_VALUE.includes(name)) flags.set(name, value ?? words3.shift() ?? "");
+    const [, name2 = "", value] = /^--([^=]+)(?:=(.*))?$/.exec(word) ?? [];
+    if (SWITCHES.includes(name2)) flags.set(name2, value ?? "true");
+    else if (WITH_VALUE.includes(name2)) flags.set(name2, value ?? words3.shift() ?? "");
     else if (/^-[eo]$/.test(word)) words3.shift();
     else if (!/^-[eo]/.test(word)) {
       const meant2 = nearest(
@@ -19351,7 +21931,7 @@ function parseBuildOptions(text) {
       quote: "illegal flag value"
     };
   }
-  const isOn = (name) => /^(1|t|true)$/i.test(flags.get(name) ?? "");
+  const isOn = (name2) => /^(1|t|true)$/i.test(flags.get(name2) ?? "");
   const plugins2 = isOn("enable-alpha-plugins");
   return {
     helm: plugins2 || isOn("enable-helm"),
@@ -20135,23 +22715,23 @@ var Utils = class Utils2 {
       const view = bytes instanceof Uint8Array ? bytes : new Uint8Array(bytes);
       return cachedNativeDecoder.decode(view);
     } else {
-      let out = [], pos = 0, c4 = 0;
-      while (pos < bytes.length) {
-        let c1 = bytes[pos++];
+      let out = [], pos2 = 0, c4 = 0;
+      while (pos2 < bytes.length) {
+        let c1 = bytes[pos2++];
         if (c1 < 128) out[c4++] = String.fromCharCode(c1);
         else if (c1 > 191 && c1 < 224) {
-          let c22 = bytes[pos++];
+          let c22 = bytes[pos2++];
           out[c4++] = String.fromCharCode((c1 & 31) << 6 | c22 & 63);
         } else if (c1 > 239 && c1 < 365) {
-          let c22 = bytes[pos++];
-          let c32 = bytes[pos++];
-          let c42 = bytes[pos++];
+          let c22 = bytes[pos2++];
+          let c32 = bytes[pos2++];
+          let c42 = bytes[pos2++];
           let u4 = ((c1 & 7) << 18 | (c22 & 63) << 12 | (c32 & 63) << 6 | c42 & 63) - Unicode.MIN_SUPPLEMENTARY_CODE_POINT;
           out[c4++] = String.fromCharCode(Unicode.MIN_HIGH_SURROGATE + (u4 >> 10));
           out[c4++] = String.fromCharCode(Unicode.MIN_LOW_SURROGATE + (u4 & 1023));
         } else {
-          let c22 = bytes[pos++];
-          let c32 = bytes[pos++];
+          let c22 = bytes[pos2++];
+          let c32 = bytes[pos2++];
           out[c4++] = String.fromCharCode((c1 & 15) << 12 | (c22 & 63) << 6 | c32 & 63);
         }
       }
@@ -20313,19 +22893,19 @@ var MachineUTF8Input = class MachineUTF8Input2 extends MachineInputBase {
     this.start = start;
     this.end = end;
   }
-  hasString(prefilter, pos) {
+  hasString(prefilter, pos2) {
     const target = prefilter.bytes;
     if (target.length === 0) return true;
-    const idx = this.indexOf(this.bytes, target, this.start + pos);
+    const idx = this.indexOf(this.bytes, target, this.start + pos2);
     return idx !== -1 && idx <= this.end - target.length;
   }
-  hasAnyString(prefilter, pos) {
-    return prefilter.automaton8().searchUTF8(this.bytes, this.start + pos, this.end);
+  hasAnyString(prefilter, pos2) {
+    return prefilter.automaton8().searchUTF8(this.bytes, this.start + pos2, this.end);
   }
-  step(pos) {
-    pos += this.start;
-    if (pos >= this.end) return MachineInputBase.EOF();
-    const c4 = this.bytes[pos] & 255;
+  step(pos2) {
+    pos2 += this.start;
+    if (pos2 >= this.end) return MachineInputBase.EOF();
+    const c4 = this.bytes[pos2] & 255;
     if (c4 < 128) return c4 << 3 | 1;
     let size2;
     let rune;
@@ -20345,43 +22925,43 @@ var MachineUTF8Input = class MachineUTF8Input2 extends MachineInputBase {
       if (c4 === 240) lo3 = 144;
       else if (c4 === 244) hi = 143;
     } else return MachineUTF8Input2.RUNE_ERROR_STEP;
-    if (pos + size2 > this.end) return MachineUTF8Input2.RUNE_ERROR_STEP;
-    const c1 = this.bytes[pos + 1] & 255;
+    if (pos2 + size2 > this.end) return MachineUTF8Input2.RUNE_ERROR_STEP;
+    const c1 = this.bytes[pos2 + 1] & 255;
     if (c1 < lo3 || c1 > hi) return MachineUTF8Input2.RUNE_ERROR_STEP;
     rune = rune << 6 | c1 & 63;
     if (size2 > 2) {
-      const c22 = this.bytes[pos + 2] & 255;
+      const c22 = this.bytes[pos2 + 2] & 255;
       if ((c22 & 192) !== 128) return MachineUTF8Input2.RUNE_ERROR_STEP;
       rune = rune << 6 | c22 & 63;
       if (size2 > 3) {
-        const c32 = this.bytes[pos + 3] & 255;
+        const c32 = this.bytes[pos2 + 3] & 255;
         if ((c32 & 192) !== 128) return MachineUTF8Input2.RUNE_ERROR_STEP;
         rune = rune << 6 | c32 & 63;
       }
     }
     return rune << 3 | size2;
   }
-  index(re22, pos) {
-    pos += this.start;
-    const i2 = this.indexOf(this.bytes, re22.prefixUTF8, pos);
-    return i2 < 0 ? i2 : i2 - pos;
+  index(re22, pos2) {
+    pos2 += this.start;
+    const i2 = this.indexOf(this.bytes, re22.prefixUTF8, pos2);
+    return i2 < 0 ? i2 : i2 - pos2;
   }
-  context(pos) {
-    pos += this.start;
+  context(pos2) {
+    pos2 += this.start;
     let r1 = -1;
-    if (pos > this.start && pos <= this.end) {
-      let start = pos - 1;
+    if (pos2 > this.start && pos2 <= this.end) {
+      let start = pos2 - 1;
       r1 = this.bytes[start--];
       if (r1 >= 128) {
-        let lim = pos - 4;
+        let lim = pos2 - 4;
         if (lim < this.start) lim = this.start;
         while (start >= lim && (this.bytes[start] & 192) === 128) start--;
         if (start < this.start) start = this.start;
         const r3 = this.step(start - this.start);
-        r1 = start + (r3 & 7) === pos ? r3 >> 3 : Unicode.RUNE_ERROR;
+        r1 = start + (r3 & 7) === pos2 ? r3 >> 3 : Unicode.RUNE_ERROR;
       }
     }
-    const r22 = pos < this.end ? this.step(pos - this.start) >> 3 : -1;
+    const r22 = pos2 < this.end ? this.step(pos2 - this.start) >> 3 : -1;
     return Utils.emptyOpContext(r1, r22);
   }
   indexOf(source, target, fromIndex = 0) {
@@ -20420,32 +23000,32 @@ var MachineUTF16Input = class extends MachineInputBase {
     this.start = start;
     this.end = end;
   }
-  hasString(prefilter, pos) {
-    const idx = this.charSequence.indexOf(prefilter.str, this.start + pos);
+  hasString(prefilter, pos2) {
+    const idx = this.charSequence.indexOf(prefilter.str, this.start + pos2);
     return idx !== -1 && idx <= this.end - prefilter.str.length;
   }
-  hasAnyString(prefilter, pos) {
-    return prefilter.automaton16().searchUTF16(this.charSequence, this.start + pos, this.end);
+  hasAnyString(prefilter, pos2) {
+    return prefilter.automaton16().searchUTF16(this.charSequence, this.start + pos2, this.end);
   }
-  step(pos) {
-    pos += this.start;
-    if (pos >= this.end) return MachineInputBase.EOF();
-    const c1 = this.charSequence.charCodeAt(pos);
-    if (c1 < Unicode.MIN_HIGH_SURROGATE || c1 > Unicode.MAX_HIGH_SURROGATE || pos + 1 >= this.end) return c1 << 3 | 1;
-    const c22 = this.charSequence.charCodeAt(pos + 1);
+  step(pos2) {
+    pos2 += this.start;
+    if (pos2 >= this.end) return MachineInputBase.EOF();
+    const c1 = this.charSequence.charCodeAt(pos2);
+    if (c1 < Unicode.MIN_HIGH_SURROGATE || c1 > Unicode.MAX_HIGH_SURROGATE || pos2 + 1 >= this.end) return c1 << 3 | 1;
+    const c22 = this.charSequence.charCodeAt(pos2 + 1);
     if (c22 >= Unicode.MIN_LOW_SURROGATE && c22 <= Unicode.MAX_LOW_SURROGATE) return (c1 - Unicode.MIN_HIGH_SURROGATE) * 1024 + (c22 - Unicode.MIN_LOW_SURROGATE) + Unicode.MIN_SUPPLEMENTARY_CODE_POINT << 3 | 2;
     return c1 << 3 | 1;
   }
-  index(re22, pos) {
-    pos += this.start;
-    const i2 = this.charSequence.indexOf(re22.prefix, pos);
+  index(re22, pos2) {
+    pos2 += this.start;
+    const i2 = this.charSequence.indexOf(re22.prefix, pos2);
     if (i2 < 0 || i2 > this.end - re22.prefix.length) return -1;
-    return i2 - pos;
+    return i2 - pos2;
   }
-  context(pos) {
-    pos += this.start;
-    const r1 = pos > this.start && pos <= this.end ? this.charSequence.charCodeAt(pos - 1) : -1;
-    const r22 = pos < this.end ? this.charSequence.charCodeAt(pos) : -1;
+  context(pos2) {
+    pos2 += this.start;
+    const r1 = pos2 > this.start && pos2 <= this.end ? this.charSequence.charCodeAt(pos2 - 1) : -1;
+    const r22 = pos2 < this.end ? this.charSequence.charCodeAt(pos2) : -1;
     return Utils.emptyOpContext(r1, r22);
   }
   prefixLength(re22) {
@@ -20614,7 +23194,7 @@ var Matcher = class Matcher2 {
   getNamedGroups() {
     if (!this.hasMatch) throw new RE2JSGroupException("perhaps no match attempted");
     const result2 = /* @__PURE__ */ Object.create(null);
-    for (const name of Object.keys(this.namedGroups)) result2[name] = this.group(name);
+    for (const name2 of Object.keys(this.namedGroups)) result2[name2] = this.group(name2);
     return result2;
   }
   /**
@@ -20852,9 +23432,9 @@ var Matcher = class Matcher2 {
           res += "$<";
           i2 += 2;
         } else {
-          const name = replacement.substring(i2 + 2, gt2);
-          if (Object.hasOwn(this.namedGroups, name)) {
-            const group = this.group(name);
+          const name2 = replacement.substring(i2 + 2, gt2);
+          if (Object.hasOwn(this.namedGroups, name2)) {
+            const group = this.group(name2);
             if (group !== null) res += group;
           }
           i2 = gt2 + 1;
@@ -20966,7 +23546,7 @@ var Matcher = class Matcher2 {
   namedGroupsObject() {
     if (!this.hasNamedGroups) return;
     const result2 = this.getNamedGroups();
-    for (const name in result2) if (result2[name] === null) result2[name] = void 0;
+    for (const name2 in result2) if (result2[name2] === null) result2[name2] = void 0;
     return result2;
   }
 };
@@ -21195,18 +23775,18 @@ var Machine = class Machine2 {
     if (this.ncap === 0) return Utils.emptyInts();
     return Utils.toArray(this.matchcap.subarray(0, this.ncap));
   }
-  match(input, pos, anchor2, lbState = null) {
+  match(input, pos2, anchor2, lbState = null) {
     const startCond = this.re2.cond;
     if (startCond === Utils.EMPTY_ALL) return false;
-    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos !== 0) return false;
+    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos2 !== 0) return false;
     this.matched = false;
     this.matchcap.fill(-1);
     const hasLookbehinds = this.prog.numLb > 0;
-    const matchStartPos = pos;
-    let currentPos = pos;
+    const matchStartPos = pos2;
+    let currentPos = pos2;
     let resumeLookbehinds = false;
     if (hasLookbehinds) {
-      if (lbState !== null && lbState.pos >= 0 && lbState.pos <= pos) {
+      if (lbState !== null && lbState.pos >= 0 && lbState.pos <= pos2) {
         currentPos = lbState.pos;
         resumeLookbehinds = true;
       } else currentPos = 0;
@@ -21280,12 +23860,12 @@ var Machine = class Machine2 {
     nextq.clear();
     return this.matched;
   }
-  matchSet(input, pos, anchor2) {
+  matchSet(input, pos2, anchor2) {
     const startCond = this.re2.cond;
     if (startCond === Utils.EMPTY_ALL) return [];
-    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos !== 0) return [];
-    let currentPos = this.prog.numLb > 0 ? 0 : pos;
-    let matchStartPos = pos;
+    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos2 !== 0) return [];
+    let currentPos = this.prog.numLb > 0 ? 0 : pos2;
+    let matchStartPos = pos2;
     let runq = this.q0;
     let nextq = this.q1;
     let r3 = input.step(currentPos);
@@ -21355,7 +23935,7 @@ var Machine = class Machine2 {
     nextq.clear();
     return Array.from(matches3).sort((a2, b4) => a2 - b4);
   }
-  step(runq, nextq, pos, nextPos, c4, nextCond, anchor2, atEnd) {
+  step(runq, nextq, pos2, nextPos, c4, nextCond, anchor2, atEnd) {
     const longest = this.re2.longest;
     for (let j4 = 0; j4 < runq.size; j4++) {
       const pc = runq.densePcs[j4];
@@ -21366,8 +23946,8 @@ var Machine = class Machine2 {
       switch (i2.op) {
         case Inst.MATCH:
           if (anchor2 === RE2Flags.ANCHOR_BOTH && !atEnd) break;
-          if (this.ncap > 0 && (!longest || !this.matched || this.matchcap[1] < pos)) {
-            runq.denseCaps[capOffset + 1] = pos;
+          if (this.ncap > 0 && (!longest || !this.matched || this.matchcap[1] < pos2)) {
+            runq.denseCaps[capOffset + 1] = pos2;
             for (let k3 = 0; k3 < this.ncap; k3++) this.matchcap[k3] = runq.denseCaps[capOffset + k3];
           }
           if (!longest) runq.size = 0;
@@ -21392,24 +23972,24 @@ var Machine = class Machine2 {
     }
     runq.clear();
   }
-  spawnLookbehinds(q4, pos, flag) {
-    for (let i2 = 0; i2 < this.prog.lbStarts.length; i2++) this.add(q4, this.prog.lbStarts[i2], pos, this.matchcap, 0, flag);
+  spawnLookbehinds(q4, pos2, flag) {
+    for (let i2 = 0; i2 < this.prog.lbStarts.length; i2++) this.add(q4, this.prog.lbStarts[i2], pos2, this.matchcap, 0, flag);
   }
   restoreLookbehinds(lbState, q4, flag) {
     this.lbTable.set(lbState.lbTable);
     for (let j4 = 0; j4 < lbState.size; j4++) this.add(q4, lbState.pcs[j4], lbState.pos, this.matchcap, 0, flag);
   }
-  saveLookbehinds(lbState, q4, pos) {
+  saveLookbehinds(lbState, q4, pos2) {
     let size2 = 0;
     for (let j4 = 0; j4 < q4.size; j4++) {
       const pc = q4.densePcs[j4];
       if (this.prog.lbInst[pc] === 1 && Inst.isRuneOp(this.prog.inst[pc].op)) lbState.pcs[size2++] = pc;
     }
     lbState.size = size2;
-    lbState.pos = pos;
+    lbState.pos = pos2;
     lbState.lbTable.set(this.lbTable);
   }
-  add(q4, pc, pos, capArray, capOffset, cond) {
+  add(q4, pc, pos2, capArray, capOffset, cond) {
     const stk = this.addStack;
     let nstk = 0;
     for (; ; ) {
@@ -21436,17 +24016,17 @@ var Machine = class Machine2 {
             if (inst.arg < this.ncap) {
               stk[nstk++] = -inst.arg - 1;
               stk[nstk++] = capArray[capOffset + inst.arg];
-              capArray[capOffset + inst.arg] = pos;
+              capArray[capOffset + inst.arg] = pos2;
             }
             pc = inst.out;
             break;
           case Inst.LB_WRITE:
-            this.lbTable[Math.abs(inst.arg)] = pos;
+            this.lbTable[Math.abs(inst.arg)] = pos2;
             pc = inst.out;
             break;
           case Inst.LB_CHECK:
-            if (inst.arg > 0) pc = this.lbTable[inst.arg] === pos ? inst.out : 0;
-            else pc = this.lbTable[-inst.arg] !== pos ? inst.out : 0;
+            if (inst.arg > 0) pc = this.lbTable[inst.arg] === pos2 ? inst.out : 0;
+            else pc = this.lbTable[-inst.arg] !== pos2 ? inst.out : 0;
             break;
           case Inst.MATCH:
           case Inst.RUNE:
@@ -21714,13 +24294,13 @@ var DFA = class DFA2 {
     table[cls] = nextState;
     return nextState;
   }
-  start(input, pos) {
-    const context = input.context(pos);
+  start(input, pos2) {
+    const context = input.context(pos2);
     let flags;
     if ((context & Utils.EMPTY_BEGIN_TEXT) !== 0) flags = Utils.EMPTY_BEGIN_TEXT | Utils.EMPTY_BEGIN_LINE;
     else if ((context & Utils.EMPTY_BEGIN_LINE) !== 0) flags = Utils.EMPTY_BEGIN_LINE;
     else {
-      const r3 = input.step(pos);
+      const r3 = input.step(pos2);
       const nextIsWord = r3 >= 0 && Utils.isWordRune(r3 >> 3);
       flags = (context & Utils.EMPTY_WORD_BOUNDARY) !== 0 !== nextIsWord ? DFA2.FLAG_LAST_WORD : 0;
     }
@@ -21736,22 +24316,22 @@ var DFA = class DFA2 {
     }
     return state;
   }
-  stepOrReset(state, cls, rune, anchor2, pos, search2) {
+  stepOrReset(state, cls, rune, anchor2, pos2, search2) {
     let next = this.step(state, cls, rune, anchor2);
     if (next !== null) return next;
-    if (search2.resetPos >= 0 && pos - search2.resetPos < DFA2.PROGRESS_PER_STATE * this.stateCount) return null;
-    search2.resetPos = pos;
+    if (search2.resetPos >= 0 && pos2 - search2.resetPos < DFA2.PROGRESS_PER_STATE * this.stateCount) return null;
+    search2.resetPos = pos2;
     const restored = this.resetCache(state);
     if (restored === null) return null;
     next = this.step(restored, cls, rune, anchor2);
     return next;
   }
-  run(input, pos, anchor2, state, onMatch) {
+  run(input, pos2, anchor2, state, onMatch) {
     const endPos = input.endPos();
     const latin1Class = this.latin1Class;
     const unanchored = anchor2 === RE2Flags.UNANCHORED;
     const search2 = { resetPos: -1 };
-    let i2 = pos;
+    let i2 = pos2;
     while (i2 < endPos) {
       const r3 = input.step(i2);
       const rune = r3 >> 3;
@@ -21772,24 +24352,24 @@ var DFA = class DFA2 {
     if (state === null) return null;
     return state.isMatch && onMatch(state, true);
   }
-  match(input, pos, anchor2) {
+  match(input, pos2, anchor2) {
     if (this.failed) return null;
-    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos !== 0) return false;
-    const startState = this.start(input, pos);
+    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos2 !== 0) return false;
+    const startState = this.start(input, pos2);
     if (startState === null) return null;
-    return this.run(input, pos, anchor2, startState, (state, atEnd) => anchor2 !== RE2Flags.ANCHOR_BOTH || atEnd);
+    return this.run(input, pos2, anchor2, startState, (state, atEnd) => anchor2 !== RE2Flags.ANCHOR_BOTH || atEnd);
   }
-  matchSet(input, pos, anchor2) {
+  matchSet(input, pos2, anchor2) {
     if (this.failed) return null;
-    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos !== 0) return [];
-    const startState = this.start(input, pos);
+    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos2 !== 0) return [];
+    const startState = this.start(input, pos2);
     if (startState === null) return null;
     const matches3 = /* @__PURE__ */ new Set();
     const collect = (state, atEnd) => {
       if (anchor2 !== RE2Flags.ANCHOR_BOTH || atEnd) for (let k3 = 0; k3 < state.matchIDs.length; k3++) matches3.add(state.matchIDs[k3]);
       return false;
     };
-    if (this.run(input, pos, anchor2, startState, collect) === null) return null;
+    if (this.run(input, pos2, anchor2, startState, collect) === null) return null;
     return Array.from(matches3).sort((a2, b4) => a2 - b4);
   }
 };
@@ -21821,16 +24401,16 @@ var BitState = class {
     if (this.matchcap.length < ncap) this.matchcap = new Int32Array(ncap).fill(-1);
     else this.matchcap.fill(-1, 0, ncap);
   }
-  shouldVisit(pc, pos) {
-    const n2 = pc * (this.end + 1) + pos;
+  shouldVisit(pc, pos2) {
+    const n2 = pc * (this.end + 1) + pos2;
     const idx = n2 >>> 5;
     const mask2 = 1 << (n2 & 31);
     if ((this.visited[idx] & mask2) !== 0) return false;
     this.visited[idx] |= mask2;
     return true;
   }
-  push(re22, pc, pos, arg) {
-    if (re22.prog.getInst(pc).op !== Inst.FAIL && (arg || this.shouldVisit(pc, pos))) {
+  push(re22, pc, pos2, arg) {
+    if (re22.prog.getInst(pc).op !== Inst.FAIL && (arg || this.shouldVisit(pc, pos2))) {
       if (this.jobLen >= this.jobPc.length) {
         const newSize = this.jobPc.length * 2;
         const newPc = new Int32Array(newSize);
@@ -21845,13 +24425,13 @@ var BitState = class {
       }
       this.jobPc[this.jobLen] = pc;
       this.jobArg[this.jobLen] = arg ? 1 : 0;
-      this.jobPos[this.jobLen] = pos;
+      this.jobPos[this.jobLen] = pos2;
       this.jobLen++;
     }
   }
-  tryBacktrack(re22, input, pc, pos, anchor2) {
+  tryBacktrack(re22, input, pc, pos2, anchor2) {
     const longest = re22.longest;
-    this.push(re22, pc, pos, false);
+    this.push(re22, pc, pos2, false);
     while (this.jobLen > 0) {
       this.jobLen--;
       let currentPc = this.jobPc[this.jobLen];
@@ -21972,32 +24552,32 @@ var Backtracker = class Backtracker2 {
     if (!Backtracker2.shouldBacktrack(prog)) return 0;
     return Math.floor(MAX_BACKTRACK_VECTOR / prog.numInst());
   }
-  static execute(re22, input, pos, anchor2, ncap) {
+  static execute(re22, input, pos2, anchor2, ncap) {
     const startCond = re22.cond;
     if (startCond === Utils.EMPTY_ALL) return null;
-    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos !== 0) return null;
-    if ((startCond & Utils.EMPTY_BEGIN_TEXT) !== 0 && pos !== 0) return null;
+    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos2 !== 0) return null;
+    if ((startCond & Utils.EMPTY_BEGIN_TEXT) !== 0 && pos2 !== 0) return null;
     const b4 = bitStatePool.length > 0 ? bitStatePool.pop() : new BitState();
     const end = input.endPos();
     b4.reset(re22.prog, end, ncap);
     let matched = false;
     if ((startCond & Utils.EMPTY_BEGIN_TEXT) !== 0 || anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) {
-      if (b4.ncap > 0) b4.cap[0] = pos;
-      if (b4.tryBacktrack(re22, input, re22.prog.start, pos, anchor2)) matched = true;
+      if (b4.ncap > 0) b4.cap[0] = pos2;
+      if (b4.tryBacktrack(re22, input, re22.prog.start, pos2, anchor2)) matched = true;
     } else {
       let width = -1;
-      for (; pos <= end && width !== 0; pos += width) {
+      for (; pos2 <= end && width !== 0; pos2 += width) {
         if (re22.prefix.length > 0) {
-          const advance = input.index(re22, pos);
+          const advance = input.index(re22, pos2);
           if (advance < 0) break;
-          pos += advance;
+          pos2 += advance;
         }
-        if (b4.ncap > 0) b4.cap[0] = pos;
-        if (b4.tryBacktrack(re22, input, re22.prog.start, pos, anchor2)) {
+        if (b4.ncap > 0) b4.cap[0] = pos2;
+        if (b4.tryBacktrack(re22, input, re22.prog.start, pos2, anchor2)) {
           matched = true;
           break;
         }
-        const r3 = input.step(pos);
+        const r3 = input.step(pos2);
         width = r3 === MachineInputBase.EOF() ? 0 : r3 & 7;
       }
     }
@@ -22299,25 +24879,25 @@ var OnePass = class OnePass2 {
     if (inst.op === Inst.ALT_MATCH) return inst.out;
     return 0;
   }
-  static execute(re22, input, pos, anchor2, ncap) {
+  static execute(re22, input, pos2, anchor2, ncap) {
     const onepass = re22.onepass;
     if (!onepass) return null;
     const matchcap = new Int32Array(ncap).fill(-1);
     let matched = false;
-    let r3 = input.step(pos);
+    let r3 = input.step(pos2);
     let rune = r3 >> 3;
     let width = r3 & 7;
     let r1 = MachineInputBase.EOF();
     let rune1 = -1;
     let width1 = 0;
     if (r3 !== MachineInputBase.EOF()) {
-      r1 = input.step(pos + width);
+      r1 = input.step(pos2 + width);
       if (r1 !== MachineInputBase.EOF()) {
         rune1 = r1 >> 3;
         width1 = r1 & 7;
       }
     }
-    let flag = pos === 0 ? Utils.emptyOpContext(-1, rune) : input.context(pos);
+    let flag = pos2 === 0 ? Utils.emptyOpContext(-1, rune) : input.context(pos2);
     let pc = onepass.start;
     let inst;
     while (true) {
@@ -22325,11 +24905,11 @@ var OnePass = class OnePass2 {
       pc = inst.out;
       switch (inst.op) {
         case Inst.MATCH:
-          if (anchor2 === RE2Flags.ANCHOR_BOTH && pos !== input.endPos()) return null;
+          if (anchor2 === RE2Flags.ANCHOR_BOTH && pos2 !== input.endPos()) return null;
           matched = true;
           if (matchcap.length > 0) {
             matchcap[0] = 0;
-            matchcap[1] = pos;
+            matchcap[1] = pos2;
           }
           return ncap === 0 ? [] : Utils.toArray(matchcap);
         case Inst.RUNE:
@@ -22355,18 +24935,18 @@ var OnePass = class OnePass2 {
           if ((inst.arg & ~flag) !== 0) return null;
           continue;
         case Inst.CAPTURE:
-          if (inst.arg < matchcap.length) matchcap[inst.arg] = pos;
+          if (inst.arg < matchcap.length) matchcap[inst.arg] = pos2;
           continue;
         default:
           throw new RE2JSInternalException("bad inst");
       }
       if (width === 0) break;
       flag = Utils.emptyOpContext(rune, rune1);
-      pos += width;
+      pos2 += width;
       rune = rune1;
       width = width1;
       if (rune !== -1) {
-        r1 = input.step(pos + width);
+        r1 = input.step(pos2 + width);
         if (r1 !== MachineInputBase.EOF()) {
           rune1 = r1 >> 3;
           width1 = r1 & 7;
@@ -22797,18 +25377,18 @@ var Prefilter = class Prefilter2 {
     if (this.ac8 === null) this.ac8 = new AhoCorasick(this.subs.map((s2) => s2.bytes), 256);
     return this.ac8;
   }
-  eval(input, pos) {
+  eval(input, pos2) {
     switch (this.type) {
       case Prefilter2.Type.NONE:
         return true;
       case Prefilter2.Type.EXACT:
-        return input.hasString(this, pos);
+        return input.hasString(this, pos2);
       case Prefilter2.Type.AND:
-        for (let i2 = 0; i2 < this.subs.length; i2++) if (!this.subs[i2].eval(input, pos)) return false;
+        for (let i2 = 0; i2 < this.subs.length; i2++) if (!this.subs[i2].eval(input, pos2)) return false;
         return true;
       case Prefilter2.Type.OR:
-        if (this.allExact) return input.hasAnyString(this, pos);
-        for (let i2 = 0; i2 < this.subs.length; i2++) if (this.subs[i2].eval(input, pos)) return true;
+        if (this.allExact) return input.hasAnyString(this, pos2);
+        for (let i2 = 0; i2 < this.subs.length; i2++) if (this.subs[i2].eval(input, pos2)) return true;
         return false;
       default:
         return true;
@@ -23644,10 +26224,10 @@ var CharClass = class CharClass2 {
     const order = new Array(n2);
     for (let i2 = 0; i2 < n2; i2++) order[i2] = i2;
     order.sort((a2, b4) => array[2 * a2] - array[2 * b4] || array[2 * b4 + 1] - array[2 * a2 + 1]);
-    const sorted = array.slice(0, len);
+    const sorted2 = array.slice(0, len);
     for (let i2 = 0; i2 < n2; i2++) {
-      array[2 * i2] = sorted[2 * order[i2]];
-      array[2 * i2 + 1] = sorted[2 * order[i2] + 1];
+      array[2 * i2] = sorted2[2 * order[i2]];
+      array[2 * i2 + 1] = sorted2[2 * order[i2] + 1];
     }
   }
   /**
@@ -23816,8 +26396,8 @@ var StringIterator = class {
   pos() {
     return this.position;
   }
-  rewindTo(pos) {
-    this.position = pos;
+  rewindTo(pos2) {
+    this.position = pos2;
   }
   more() {
     return this.position < this.str.length;
@@ -23849,7 +26429,7 @@ var StringIterator = class {
     return this.rest();
   }
 };
-var Parser2 = class Parser3 {
+var Parser3 = class Parser4 {
   static ERR_INTERNAL_ERROR = "regexp/syntax: internal error";
   static ERR_INVALID_CHAR_RANGE = "invalid character class range";
   static ERR_INVALID_ESCAPE = "invalid escape sequence";
@@ -23890,35 +26470,35 @@ var Parser2 = class Parser3 {
     8490,
     1
   ]));
-  static unicodeTable(name) {
-    if (name === "Any") return {
-      tab: Parser3.ANY_TABLE,
-      fold: Parser3.ANY_TABLE,
+  static unicodeTable(name2) {
+    if (name2 === "Any") return {
+      tab: Parser4.ANY_TABLE,
+      fold: Parser4.ANY_TABLE,
       sign: 1
     };
-    if (name === "Ascii") return {
-      tab: Parser3.ASCII_TABLE,
-      fold: Parser3.ASCII_FOLD_TABLE,
+    if (name2 === "Ascii") return {
+      tab: Parser4.ASCII_TABLE,
+      fold: Parser4.ASCII_FOLD_TABLE,
       sign: 1
     };
-    if (name === "Assigned") return {
+    if (name2 === "Assigned") return {
       tab: UnicodeTables.CATEGORIES.get("Cn"),
       fold: UnicodeTables.CATEGORIES.get("Cn"),
       sign: -1
     };
-    if (name === "Lc") return {
+    if (name2 === "Lc") return {
       tab: UnicodeTables.CATEGORIES.get("LC"),
       fold: UnicodeTables.FOLD_CATEGORIES.get("LC"),
       sign: 1
     };
-    if (UnicodeTables.CATEGORIES.has(name)) return {
-      tab: UnicodeTables.CATEGORIES.get(name),
-      fold: UnicodeTables.FOLD_CATEGORIES.get(name),
+    if (UnicodeTables.CATEGORIES.has(name2)) return {
+      tab: UnicodeTables.CATEGORIES.get(name2),
+      fold: UnicodeTables.FOLD_CATEGORIES.get(name2),
       sign: 1
     };
-    if (UnicodeTables.SCRIPTS.has(name)) return {
-      tab: UnicodeTables.SCRIPTS.get(name),
-      fold: UnicodeTables.FOLD_SCRIPT.get(name),
+    if (UnicodeTables.SCRIPTS.has(name2)) return {
+      tab: UnicodeTables.SCRIPTS.get(name2),
+      fold: UnicodeTables.FOLD_SCRIPT.get(name2),
       sign: 1
     };
     return null;
@@ -23951,13 +26531,13 @@ var Parser2 = class Parser3 {
   * @param {number} flags
   */
   static parse(pattern, flags) {
-    return new Parser3(pattern, flags).parseInternal();
+    return new Parser4(pattern, flags).parseInternal();
   }
   static parseRepeat(t3) {
     const start = t3.pos();
     if (!t3.more() || !t3.lookingAt("{")) return -1;
     t3.skip(1);
-    const min = Parser3.parseInt(t3);
+    const min = Parser4.parseInt(t3);
     if (min === -1) return -1;
     if (!t3.more()) return -1;
     let max2;
@@ -23966,17 +26546,17 @@ var Parser2 = class Parser3 {
       t3.skip(1);
       if (!t3.more()) return -1;
       if (t3.lookingAt("}")) max2 = -1;
-      else if ((max2 = Parser3.parseInt(t3)) === -1) return -1;
+      else if ((max2 = Parser4.parseInt(t3)) === -1) return -1;
     }
     if (!t3.more() || !t3.lookingAt("}")) return -1;
     t3.skip(1);
-    if (min < 0 || min > 1e3 || max2 === -2 || max2 > 1e3 || max2 >= 0 && min > max2) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_REPEAT_SIZE, t3.from(start));
+    if (min < 0 || min > 1e3 || max2 === -2 || max2 > 1e3 || max2 >= 0 && min > max2) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_REPEAT_SIZE, t3.from(start));
     return min << 16 | max2 & Unicode.MAX_BMP;
   }
-  static isValidCaptureName(name) {
-    if (name.length === 0) return false;
-    for (let i2 = 0; i2 < name.length; i2++) {
-      const c4 = name.codePointAt(i2);
+  static isValidCaptureName(name2) {
+    if (name2.length === 0) return false;
+    for (let i2 = 0; i2 < name2.length; i2++) {
+      const c4 = name2.codePointAt(i2);
       if (c4 !== Codepoint.CODES["_"] && !Utils.isalnum(c4)) return false;
     }
     return true;
@@ -24011,7 +26591,7 @@ var Parser2 = class Parser3 {
       case Regexp.Op.ANY_CHAR:
         break;
       case Regexp.Op.ANY_CHAR_NOT_NL:
-        if (Parser3.matchRune(src, Codepoint.CODES["\n"])) dst.op = Regexp.Op.ANY_CHAR;
+        if (Parser4.matchRune(src, Codepoint.CODES["\n"])) dst.op = Regexp.Op.ANY_CHAR;
         break;
       case Regexp.Op.CHAR_CLASS: {
         const cc2 = new CharClass(Array.isArray(dst.runes) ? dst.runes : Array.from(dst.runes));
@@ -24029,7 +26609,7 @@ var Parser2 = class Parser3 {
   static parseEscape(t3) {
     const startPos = t3.pos();
     t3.skip(1);
-    if (!t3.more()) throw new RE2JSSyntaxException(Parser3.ERR_TRAILING_BACKSLASH);
+    if (!t3.more()) throw new RE2JSSyntaxException(Parser4.ERR_TRAILING_BACKSLASH);
     let c4 = t3.pop();
     bigswitch: switch (c4) {
       case Codepoint.CODES["1"]:
@@ -24090,18 +26670,18 @@ var Parser2 = class Parser3 {
       default:
         if (c4 <= Unicode.MAX_ASCII && !Utils.isalnum(c4)) return c4;
     }
-    throw new RE2JSSyntaxException(Parser3.ERR_INVALID_ESCAPE, t3.from(startPos));
+    throw new RE2JSSyntaxException(Parser4.ERR_INVALID_ESCAPE, t3.from(startPos));
   }
   static parseClassChar(t3, wholeClassPos) {
-    if (!t3.more()) throw new RE2JSSyntaxException(Parser3.ERR_MISSING_BRACKET, t3.from(wholeClassPos));
-    if (t3.lookingAt("\\")) return Parser3.parseEscape(t3);
+    if (!t3.more()) throw new RE2JSSyntaxException(Parser4.ERR_MISSING_BRACKET, t3.from(wholeClassPos));
+    if (t3.lookingAt("\\")) return Parser4.parseEscape(t3);
     return t3.pop();
   }
   static hasCapture(re4) {
     if (re4 === null) return false;
     if (re4.op === Regexp.Op.CAPTURE) return true;
     if (re4.subs) {
-      for (let sub of re4.subs) if (Parser3.hasCapture(sub)) return true;
+      for (let sub of re4.subs) if (Parser4.hasCapture(sub)) return true;
     }
     return false;
   }
@@ -24137,7 +26717,7 @@ var Parser2 = class Parser3 {
     this.free = re4;
   }
   checkLimits(re4) {
-    if (this.numRunes > Parser3.MAX_RUNES) throw new RE2JSSyntaxException(Parser3.ERR_LARGE);
+    if (this.numRunes > Parser4.MAX_RUNES) throw new RE2JSSyntaxException(Parser4.ERR_LARGE);
     this.checkSize(re4);
     this.checkHeight(re4);
   }
@@ -24148,14 +26728,14 @@ var Parser2 = class Parser3 {
         let n2 = re4.max;
         if (n2 === -1) n2 = re4.min;
         if (n2 <= 0) n2 = 1;
-        if (n2 > Math.floor(Parser3.MAX_SIZE / this.repeats)) this.repeats = Parser3.MAX_SIZE;
+        if (n2 > Math.floor(Parser4.MAX_SIZE / this.repeats)) this.repeats = Parser4.MAX_SIZE;
         else this.repeats *= n2;
       }
-      if (this.numRegexp < Math.floor(Parser3.MAX_SIZE / this.repeats)) return;
+      if (this.numRegexp < Math.floor(Parser4.MAX_SIZE / this.repeats)) return;
       this.size = /* @__PURE__ */ new Map();
       for (let reEx of this.stack) this.checkSize(reEx);
     }
-    if (this.calcSize(re4, true) > Parser3.MAX_SIZE) throw new RE2JSSyntaxException(Parser3.ERR_LARGE);
+    if (this.calcSize(re4, true) > Parser4.MAX_SIZE) throw new RE2JSSyntaxException(Parser4.ERR_LARGE);
   }
   calcSize(re4, force = false) {
     if (!force && this.size !== null) {
@@ -24200,12 +26780,12 @@ var Parser2 = class Parser3 {
     return size2;
   }
   checkHeight(re4) {
-    if (this.numRegexp < Parser3.MAX_HEIGHT) return;
+    if (this.numRegexp < Parser4.MAX_HEIGHT) return;
     if (this.height === null) {
       this.height = /* @__PURE__ */ new Map();
       for (let reEx of this.stack) this.checkHeight(reEx);
     }
-    if (this.calcHeight(re4, true) > Parser3.MAX_HEIGHT) throw new RE2JSSyntaxException(Parser3.ERR_NESTING_DEPTH);
+    if (this.calcHeight(re4, true) > Parser4.MAX_HEIGHT) throw new RE2JSSyntaxException(Parser4.ERR_NESTING_DEPTH);
   }
   calcHeight(re4, force = false) {
     if (!force && this.height !== null) {
@@ -24266,7 +26846,7 @@ var Parser2 = class Parser3 {
   newLiteral(r3, flags) {
     const re4 = this.newRegexp(Regexp.Op.LITERAL);
     re4.flags = flags;
-    if ((flags & RE2Flags.FOLD_CASE) !== 0) r3 = Parser3.minFoldRune(r3);
+    if ((flags & RE2Flags.FOLD_CASE) !== 0) r3 = Parser4.minFoldRune(r3);
     re4.runes = [r3];
     return re4;
   }
@@ -24285,12 +26865,12 @@ var Parser2 = class Parser3 {
         t3.skip(1);
         flags ^= RE2Flags.NON_GREEDY;
       }
-      if (lastRepeatPos !== -1) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_REPEAT_OP, t3.from(lastRepeatPos));
+      if (lastRepeatPos !== -1) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_REPEAT_OP, t3.from(lastRepeatPos));
     }
     const n2 = this.stack.length;
-    if (n2 === 0) throw new RE2JSSyntaxException(Parser3.ERR_MISSING_REPEAT_ARGUMENT, t3.from(beforePos));
+    if (n2 === 0) throw new RE2JSSyntaxException(Parser4.ERR_MISSING_REPEAT_ARGUMENT, t3.from(beforePos));
     const sub = this.stack[n2 - 1];
-    if (Regexp.isPseudoOp(sub.op)) throw new RE2JSSyntaxException(Parser3.ERR_MISSING_REPEAT_ARGUMENT, t3.from(beforePos));
+    if (Regexp.isPseudoOp(sub.op)) throw new RE2JSSyntaxException(Parser4.ERR_MISSING_REPEAT_ARGUMENT, t3.from(beforePos));
     const re4 = this.newRegexp(op);
     re4.min = min;
     re4.max = max2;
@@ -24298,7 +26878,7 @@ var Parser2 = class Parser3 {
     re4.subs = [sub];
     this.stack[n2 - 1] = re4;
     this.checkLimits(re4);
-    if (op === Regexp.Op.REPEAT && (min >= 2 || max2 >= 2) && !this.repeatIsValid(re4, 1e3)) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_REPEAT_SIZE, t3.from(beforePos));
+    if (op === Regexp.Op.REPEAT && (min >= 2 || max2 >= 2) && !this.repeatIsValid(re4, 1e3)) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_REPEAT_SIZE, t3.from(beforePos));
   }
   repeatIsValid(re4, n2) {
     if (re4.op === Regexp.Op.REPEAT) {
@@ -24415,8 +26995,8 @@ var Parser2 = class Parser3 {
     for (let i2 = 0; i2 <= lensub; i2++) {
       let ifirst = null;
       if (i2 < lensub) {
-        ifirst = Parser3.leadingRegexp(array[s2 + i2]);
-        if (first !== null && first.equals(ifirst) && (Parser3.isCharClass(first) || first.op === Regexp.Op.REPEAT && first.min === first.max && Parser3.isCharClass(first.subs[0]))) continue;
+        ifirst = Parser4.leadingRegexp(array[s2 + i2]);
+        if (first !== null && first.equals(ifirst) && (Parser4.isCharClass(first) || first.op === Regexp.Op.REPEAT && first.min === first.max && Parser4.isCharClass(first.subs[0]))) continue;
       }
       if (i2 === start) {
       } else if (i2 === start + 1) array[lenout++] = array[s2 + start];
@@ -24440,7 +27020,7 @@ var Parser2 = class Parser3 {
     start = 0;
     lenout = 0;
     for (let i2 = 0; i2 <= lensub; i2++) {
-      if (i2 < lensub && Parser3.isCharClass(array[s2 + i2])) continue;
+      if (i2 < lensub && Parser4.isCharClass(array[s2 + i2])) continue;
       if (i2 === start) {
       } else if (i2 === start + 1) array[lenout++] = array[s2 + start];
       else {
@@ -24454,7 +27034,7 @@ var Parser2 = class Parser3 {
         array[s2 + start] = array[s2 + max2];
         array[s2 + max2] = tmp;
         for (let j4 = start + 1; j4 < i2; j4++) {
-          Parser3.mergeCharClass(array[s2 + start], array[s2 + j4]);
+          Parser4.mergeCharClass(array[s2 + start], array[s2 + j4]);
           this.reuse(array[s2 + j4]);
         }
         this.cleanAlt(array[s2 + start]);
@@ -24527,7 +27107,7 @@ var Parser2 = class Parser3 {
     return this.newRegexp(Regexp.Op.EMPTY_MATCH);
   }
   parseInternal() {
-    if ((this.flags & RE2Flags.LITERAL) !== 0) return Parser3.literalRegexp(this.wholeRegexp, this.flags);
+    if ((this.flags & RE2Flags.LITERAL) !== 0) return Parser4.literalRegexp(this.wholeRegexp, this.flags);
     let lastRepeatPos = -1;
     let min = -1;
     let max2 = -1;
@@ -24601,7 +27181,7 @@ var Parser2 = class Parser3 {
         }
         case Codepoint.CODES["{"]: {
           const before = t3.pos();
-          const minMax = Parser3.parseRepeat(t3);
+          const minMax = Parser4.parseRepeat(t3);
           if (minMax < 0) {
             t3.rewindTo(before);
             this.literal(t3.pop());
@@ -24627,7 +27207,7 @@ var Parser2 = class Parser3 {
               this.op(Regexp.Op.NO_WORD_BOUNDARY);
               break bigswitch;
             case Codepoint.CODES["C"]:
-              throw new RE2JSSyntaxException(Parser3.ERR_INVALID_ESCAPE, "\\C");
+              throw new RE2JSSyntaxException(Parser4.ERR_INVALID_ESCAPE, "\\C");
             case Codepoint.CODES["Q"]: {
               let lit = t3.rest();
               const i2 = lit.indexOf("\\E");
@@ -24669,7 +27249,7 @@ var Parser2 = class Parser3 {
           }
           t3.rewindTo(savedPos);
           this.reuse(re4);
-          this.literal(Parser3.parseEscape(t3));
+          this.literal(Parser4.parseEscape(t3));
           break;
         }
         default:
@@ -24680,7 +27260,7 @@ var Parser2 = class Parser3 {
     this.concat();
     if (this.swapVerticalBar()) this.pop();
     this.alternate();
-    if (this.stack.length !== 1) throw new RE2JSSyntaxException(Parser3.ERR_MISSING_PAREN, this.wholeRegexp);
+    if (this.stack.length !== 1) throw new RE2JSSyntaxException(Parser4.ERR_MISSING_PAREN, this.wholeRegexp);
     this.stack[0].namedGroups = this.namedGroups;
     return this.stack[0];
   }
@@ -24690,16 +27270,16 @@ var Parser2 = class Parser3 {
     if (s2.startsWith("(?P<") || s2.startsWith("(?<")) {
       const begin = s2.charAt(2) === "P" ? 4 : 3;
       const end = s2.indexOf(">");
-      if (end < 0) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_NAMED_CAPTURE, s2);
-      const name = s2.substring(begin, end);
-      t3.skipString(name);
+      if (end < 0) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_NAMED_CAPTURE, s2);
+      const name2 = s2.substring(begin, end);
+      t3.skipString(name2);
       t3.skip(begin + 1);
-      if (!Parser3.isValidCaptureName(name)) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_NAMED_CAPTURE, s2.substring(0, end + 1));
+      if (!Parser4.isValidCaptureName(name2)) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_NAMED_CAPTURE, s2.substring(0, end + 1));
       const re4 = this.op(Regexp.Op.LEFT_PAREN);
       re4.cap = ++this.numCap;
-      if (this.namedGroups[name]) throw new RE2JSSyntaxException(Parser3.ERR_DUPLICATE_NAMED_CAPTURE, name);
-      this.namedGroups[name] = this.numCap;
-      re4.name = name;
+      if (this.namedGroups[name2]) throw new RE2JSSyntaxException(Parser4.ERR_DUPLICATE_NAMED_CAPTURE, name2);
+      this.namedGroups[name2] = this.numCap;
+      re4.name = name2;
       return;
     }
     t3.skip(2);
@@ -24744,7 +27324,7 @@ var Parser2 = class Parser3 {
           break loop;
       }
     }
-    throw new RE2JSSyntaxException(Parser3.ERR_INVALID_PERL_OP, t3.from(startPos));
+    throw new RE2JSSyntaxException(Parser4.ERR_INVALID_PERL_OP, t3.from(startPos));
   }
   parsePosLookBehind() {
     const re4 = this.newRegexp(Regexp.Op.LEFT_PAREN);
@@ -24764,7 +27344,7 @@ var Parser2 = class Parser3 {
   }
   swapVerticalBar() {
     const n2 = this.stack.length;
-    if (n2 >= 3 && this.stack[n2 - 2].op === Regexp.Op.VERTICAL_BAR && Parser3.isCharClass(this.stack[n2 - 1]) && Parser3.isCharClass(this.stack[n2 - 3])) {
+    if (n2 >= 3 && this.stack[n2 - 2].op === Regexp.Op.VERTICAL_BAR && Parser4.isCharClass(this.stack[n2 - 1]) && Parser4.isCharClass(this.stack[n2 - 3])) {
       let re1 = this.stack[n2 - 1];
       let re32 = this.stack[n2 - 3];
       if (re1.op > re32.op) {
@@ -24773,7 +27353,7 @@ var Parser2 = class Parser3 {
         re1 = tmp;
         this.stack[n2 - 3] = re32;
       }
-      Parser3.mergeCharClass(re32, re1);
+      Parser4.mergeCharClass(re32, re1);
       this.reuse(re1);
       this.pop();
       return true;
@@ -24794,13 +27374,13 @@ var Parser2 = class Parser3 {
     this.concat();
     if (this.swapVerticalBar()) this.pop();
     this.alternate();
-    if (this.stack.length < 2) throw new RE2JSSyntaxException(Parser3.ERR_UNEXPECTED_PAREN, this.wholeRegexp);
+    if (this.stack.length < 2) throw new RE2JSSyntaxException(Parser4.ERR_UNEXPECTED_PAREN, this.wholeRegexp);
     const re1 = this.pop();
     const re22 = this.pop();
-    if (re22.op !== Regexp.Op.LEFT_PAREN) throw new RE2JSSyntaxException(Parser3.ERR_UNEXPECTED_PAREN, this.wholeRegexp);
+    if (re22.op !== Regexp.Op.LEFT_PAREN) throw new RE2JSSyntaxException(Parser4.ERR_UNEXPECTED_PAREN, this.wholeRegexp);
     this.flags = re22.flags;
     if (re22.lb !== 0) {
-      if (Parser3.hasCapture(re1)) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CAPTURE_IN_LOOKBEHIND, this.wholeRegexp);
+      if (Parser4.hasCapture(re1)) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_CAPTURE_IN_LOOKBEHIND, this.wholeRegexp);
       if (re22.lb > 0) re22.op = Regexp.Op.PLB;
       else re22.op = Regexp.Op.NLB;
       re22.subs = [re1];
@@ -24828,10 +27408,10 @@ var Parser2 = class Parser3 {
     const cls = t3.rest();
     const i2 = cls.indexOf(":]");
     if (i2 < 0) return false;
-    const name = cls.substring(0, i2 + 2);
-    t3.skipString(name);
-    const g3 = POSIX_GROUPS.has(name) ? POSIX_GROUPS.get(name) : null;
-    if (g3 === null) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CHAR_RANGE, name);
+    const name2 = cls.substring(0, i2 + 2);
+    t3.skipString(name2);
+    const g3 = POSIX_GROUPS.has(name2) ? POSIX_GROUPS.get(name2) : null;
+    if (g3 === null) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_CHAR_RANGE, name2);
     cc2.appendGroup(g3, (this.flags & RE2Flags.FOLD_CASE) !== 0);
     return true;
   }
@@ -24844,28 +27424,28 @@ var Parser2 = class Parser3 {
     if (c4 === Codepoint.CODES["P"]) sign = -1;
     if (!t3.more()) {
       t3.rewindTo(startPos);
-      throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CHAR_RANGE, t3.rest());
+      throw new RE2JSSyntaxException(Parser4.ERR_INVALID_CHAR_RANGE, t3.rest());
     }
     c4 = t3.pop();
-    let name;
-    if (c4 !== Codepoint.CODES["{"]) name = Utils.runeToString(c4);
+    let name2;
+    if (c4 !== Codepoint.CODES["{"]) name2 = Utils.runeToString(c4);
     else {
       const rest = t3.rest();
       const end = rest.indexOf("}");
       if (end < 0) {
         t3.rewindTo(startPos);
-        throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CHAR_RANGE, t3.rest());
+        throw new RE2JSSyntaxException(Parser4.ERR_INVALID_CHAR_RANGE, t3.rest());
       }
-      name = rest.substring(0, end);
-      t3.skipString(name);
+      name2 = rest.substring(0, end);
+      t3.skipString(name2);
       t3.skip(1);
     }
-    if (!(name.length === 0) && name.codePointAt(0) === Codepoint.CODES["^"]) {
+    if (!(name2.length === 0) && name2.codePointAt(0) === Codepoint.CODES["^"]) {
       sign = 0 - sign;
-      name = name.substring(1);
+      name2 = name2.substring(1);
     }
-    const pair = Parser3.unicodeTable(name);
-    if (pair === null) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CHAR_RANGE, t3.from(startPos));
+    const pair = Parser4.unicodeTable(name2);
+    if (pair === null) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_CHAR_RANGE, t3.from(startPos));
     if (pair.sign < 0) sign = 0 - sign;
     const tab = pair.tab;
     const fold4 = pair.fold;
@@ -24894,7 +27474,7 @@ var Parser2 = class Parser3 {
         const s2 = t3.rest();
         if (s2 === "-" || !s2.startsWith("-]")) {
           t3.rewindTo(startPos);
-          throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CHAR_RANGE, t3.rest());
+          throw new RE2JSSyntaxException(Parser4.ERR_INVALID_CHAR_RANGE, t3.rest());
         }
       }
       first = false;
@@ -24906,14 +27486,14 @@ var Parser2 = class Parser3 {
       if (this.parseUnicodeClass(t3, cc2)) continue;
       if (this.parsePerlClassEscape(t3, cc2)) continue;
       t3.rewindTo(beforePos);
-      const lo3 = Parser3.parseClassChar(t3, startPos);
+      const lo3 = Parser4.parseClassChar(t3, startPos);
       let hi = lo3;
       if (t3.more() && t3.lookingAt("-")) {
         t3.skip(1);
         if (t3.more() && t3.lookingAt("]")) t3.skip(-1);
         else {
-          hi = Parser3.parseClassChar(t3, startPos);
-          if (hi < lo3) throw new RE2JSSyntaxException(Parser3.ERR_INVALID_CHAR_RANGE, t3.from(beforePos));
+          hi = Parser4.parseClassChar(t3, startPos);
+          if (hi < lo3) throw new RE2JSSyntaxException(Parser4.ERR_INVALID_CHAR_RANGE, t3.from(beforePos));
         }
       }
       if ((this.flags & RE2Flags.FOLD_CASE) === 0) cc2.appendRange(lo3, hi);
@@ -24972,7 +27552,7 @@ var RE2 = class RE22 {
     return RE22.compileImpl(expr, RE2Flags.POSIX, true);
   }
   static compileImpl(expr, mode, longest) {
-    let re4 = Parser2.parse(expr, mode);
+    let re4 = Parser3.parse(expr, mode);
     const maxCap = re4.maxCap();
     const namedGroups = re4.namedGroups;
     re4 = Simplify.simplify(re4);
@@ -25016,15 +27596,15 @@ var RE2 = class RE22 {
     if (this.lazyDFA === null) this.lazyDFA = new DFA(this.prog);
     return this.lazyDFA;
   }
-  matchPrefixComplete(input, pos, anchor2, ncap) {
-    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos !== 0) return null;
+  matchPrefixComplete(input, pos2, anchor2, ncap) {
+    if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos2 !== 0) return null;
     let matchStart = -1;
     let matchEnd = -1;
     const pLen = input.prefixLength(this);
     if (anchor2 === RE2Flags.UNANCHORED) {
-      const idx = input.index(this, pos);
+      const idx = input.index(this, pos2);
       if (idx < 0) return null;
-      matchStart = pos + idx;
+      matchStart = pos2 + idx;
       matchEnd = matchStart + pLen;
     } else if (anchor2 === RE2Flags.ANCHOR_BOTH) {
       if (input.endPos() !== pLen) return null;
@@ -25048,22 +27628,22 @@ var RE2 = class RE22 {
   createLookbehindState() {
     return this.prog.numLb > 0 ? new LookbehindState(this.prog) : null;
   }
-  executeEngine(input, pos, anchor2, ncap, lbState = null) {
-    if (this.prefixComplete && (ncap === 0 || this.numSubexp === 0)) return this.matchPrefixComplete(input, pos, anchor2, ncap);
+  executeEngine(input, pos2, anchor2, ncap, lbState = null) {
+    if (this.prefixComplete && (ncap === 0 || this.numSubexp === 0)) return this.matchPrefixComplete(input, pos2, anchor2, ncap);
     if (this.prefilter !== null && anchor2 === RE2Flags.UNANCHORED) {
-      if (!this.prefilter.eval(input, pos)) return null;
+      if (!this.prefilter.eval(input, pos2)) return null;
     }
-    if (this.onepass !== null) return OnePass.execute(this, input, pos, anchor2, ncap);
+    if (this.onepass !== null) return OnePass.execute(this, input, pos2, anchor2, ncap);
     if (ncap > 0) {
-      if (this.prog.numLb === 0 && input.endPos() <= Backtracker.maxBitStateLen(this.prog)) return Backtracker.execute(this, input, pos, anchor2, ncap);
-      return this.doExecuteNFA(input, pos, anchor2, ncap, lbState);
+      if (this.prog.numLb === 0 && input.endPos() <= Backtracker.maxBitStateLen(this.prog)) return Backtracker.execute(this, input, pos2, anchor2, ncap);
+      return this.doExecuteNFA(input, pos2, anchor2, ncap, lbState);
     }
     if (this.prog.numLb === 0) {
-      const dfaResult = this.dfa.match(input, pos, anchor2);
+      const dfaResult = this.dfa.match(input, pos2, anchor2);
       if (dfaResult !== null) return dfaResult ? [] : null;
-      if (input.endPos() <= Backtracker.maxBitStateLen(this.prog)) return Backtracker.execute(this, input, pos, anchor2, ncap);
+      if (input.endPos() <= Backtracker.maxBitStateLen(this.prog)) return Backtracker.execute(this, input, pos2, anchor2, ncap);
     }
-    return this.doExecuteNFA(input, pos, anchor2, ncap, lbState);
+    return this.doExecuteNFA(input, pos2, anchor2, ncap, lbState);
   }
   /**
   * Returns the number of parenthesized subexpressions in this regular expression.
@@ -25089,11 +27669,11 @@ var RE2 = class RE22 {
   toString() {
     return this.expr;
   }
-  doExecuteNFA(input, pos, anchor2, ncap, lbState = null) {
+  doExecuteNFA(input, pos2, anchor2, ncap, lbState = null) {
     let m4 = this.get();
     if (!m4) m4 = Machine.fromRE2(this);
     m4.init(ncap);
-    const cap = m4.match(input, pos, anchor2, lbState) ? m4.submatches() : null;
+    const cap = m4.match(input, pos2, anchor2, lbState) ? m4.submatches() : null;
     this.put(m4);
     return cap;
   }
@@ -25197,20 +27777,20 @@ var RE2 = class RE22 {
     let result2 = [];
     const end = input.endPos();
     if (n2 < 0) n2 = end + 1;
-    let pos = 0;
+    let pos2 = 0;
     let i2 = 0;
     let prevMatchEnd = -1;
     const lbState = this.createLookbehindState();
-    while (i2 < n2 && pos <= end) {
-      const matches3 = this.executeEngine(input, pos, RE2Flags.UNANCHORED, this.prog.numCap, lbState);
+    while (i2 < n2 && pos2 <= end) {
+      const matches3 = this.executeEngine(input, pos2, RE2Flags.UNANCHORED, this.prog.numCap, lbState);
       if (matches3 === null || matches3.length === 0) break;
       let accept = true;
-      if (matches3[1] === pos) {
+      if (matches3[1] === pos2) {
         if (matches3[0] === prevMatchEnd) accept = false;
-        const r3 = input.step(pos);
-        if (r3 < 0) pos = end + 1;
-        else pos += r3 & 7;
-      } else pos = matches3[1];
+        const r3 = input.step(pos2);
+        if (r3 < 0) pos2 = end + 1;
+        else pos2 += r3 & 7;
+      } else pos2 = matches3[1];
       prevMatchEnd = matches3[1];
       if (accept) {
         result2.push(deliverFun(this.pad(matches3)));
@@ -25466,7 +28046,7 @@ var RE2Set = class RE2Set2 {
     if ((this.jsFlags & PublicFlags.CASE_INSENSITIVE) !== 0) fregex = `(?i)${fregex}`;
     if ((this.jsFlags & PublicFlags.DOTALL) !== 0) fregex = `(?s)${fregex}`;
     if ((this.jsFlags & PublicFlags.MULTILINE) !== 0) fregex = `(?m)${fregex}`;
-    const re4 = Parser2.parse(fregex, this.re2Flags);
+    const re4 = Parser3.parse(fregex, this.re2Flags);
     this.regexps.push(Simplify.simplify(re4));
     return this.regexps.length - 1;
   }
@@ -25478,7 +28058,7 @@ var RE2Set = class RE2Set2 {
   compile() {
     if (this.prog) return;
     const prog = Compiler.compileSet(this.regexps);
-    if (prog.numInst() > Parser2.MAX_SIZE) throw new RE2JSCompileException(`${Parser2.ERR_LARGE}: the set compiles to ${prog.numInst()} instructions, more than ${Parser2.MAX_SIZE}`);
+    if (prog.numInst() > Parser3.MAX_SIZE) throw new RE2JSCompileException(`${Parser3.ERR_LARGE}: the set compiles to ${prog.numInst()} instructions, more than ${Parser3.MAX_SIZE}`);
     this.prog = prog;
     this.dfa = new DFA(this.prog, this.maxMem);
     this.dummyRe2 = {
@@ -25541,9 +28121,9 @@ var TranslateRegExpString = class TranslateRegExpString2 {
               continue;
             case "c":
               if (i2 + 2 < size2) {
-                let code = data[i2 + 2].charCodeAt(0);
-                if (code >= 65 && code <= 90 || code >= 97 && code <= 122) {
-                  let val = code % 32;
+                let code18 = data[i2 + 2].charCodeAt(0);
+                if (code18 >= 65 && code18 <= 90 || code18 >= 97 && code18 <= 122) {
+                  let val = code18 % 32;
                   result2 += "\\x";
                   result2 += (val >> 4).toString(16).toUpperCase();
                   result2 += (val & 15).toString(16).toUpperCase();
@@ -26145,11 +28725,11 @@ var Destinations = class {
 function verdictOf(entry, destination, version) {
   const negates = hasFeature(version, "destinationDenyRules");
   const fits3 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
-  const [server, name] = [fits3("server"), fits3("name")];
+  const [server, name2] = [fits3("server"), fits3("name")];
   const namespace = matches(entry.namespace, destination.namespace, "gobwas", negates);
-  if ((server || name) && namespace) return "permitted";
+  if ((server || name2) && namespace) return "permitted";
   const isScoped = hasFeature(version, "scopedDenyRules");
-  const isDenied = !name && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace || !isScoped) || !namespace && isDeny(entry.namespace) && (server || !isScoped);
+  const isDenied = !name2 && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace || !isScoped) || !namespace && isDeny(entry.namespace) && (server || !isScoped);
   return negates && isDenied ? "denied" : "unlisted";
 }
 var listsNamespace = (patterns, namespace) => patterns.some(
@@ -26221,14 +28801,14 @@ function storePreviousId(resource) {
   return { id: id2, at: at2, body, previousIds: [...previousIds, id2], isPartial, isUnsure, pending };
 }
 var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
-var isTemplated = ({ name, namespace }) => hasPlaceholder(name) || hasPlaceholder(namespace);
+var isTemplated = ({ name: name2, namespace }) => hasPlaceholder(name2) || hasPlaceholder(namespace);
 function withUnknownContent(body, at2, why) {
   const parts = ["spec", "data", "stringData"].filter((key) => key === "spec" || get(body, key));
   return parts.reduce((node, key) => setIn(node, [key], newUnknown(at2, why)), body);
 }
-function describeObject({ id: { kind, name, namespace }, at: at2 }) {
+function describeObject({ id: { kind, name: name2, namespace }, at: at2 }) {
   if (at2.file.origin.kind === "foreign") return "an object of another repository";
-  return `${kind} "${name}"${namespace && ` in ${namespace}`}`;
+  return `${kind} "${name2}"${namespace && ` in ${namespace}`}`;
 }
 var allIdsOf = (resource) => [...resource.previousIds, resource.id];
 function answersTo(resource, wanted) {
@@ -26285,14 +28865,14 @@ function setImages(into, images) {
   if (images.length === 0) return;
   const rewrite2 = (container, image) => {
     const old = getText(container, "image");
-    const { name, tag } = splitImage(old?.value ?? "");
-    if (!old || name !== getString(image, "name")) return container;
+    const { name: name2, tag } = splitImage(old?.value ?? "");
+    if (!old || name2 !== getString(image, "name")) return container;
     const newTag = getText(image, "newTag");
     const kept = getText(image, "digest") ? "" : tag;
     return setIn(
       container,
       ["image"],
-      withText(newTag ?? old, `${getString(image, "newName") || name}:${newTag?.value ?? kept}`)
+      withText(newTag ?? old, `${getString(image, "newName") || name2}:${newTag?.value ?? kept}`)
     );
   };
   const change2 = (body) => {
@@ -26324,15 +28904,15 @@ function joinLists(at2, ...lists) {
   const items = lists.flatMap((list2) => getItems(list2));
   return lists.find((list2) => list2?.kind === "unknown") ?? newSequence(at2, items);
 }
-var configMap = ({ form, at: at2, namespace }, name, data) => compose(at2, {
+var configMap = ({ form, at: at2, namespace }, name2, data) => compose(at2, {
   apiVersion: "v1",
   kind: "ConfigMap",
-  metadata: compose(at2, { name, namespace }),
+  metadata: compose(at2, { name: name2, namespace }),
   data,
   [STUB]: compose(at2, { form })
 });
 function repoServer({ form, at: at2, namespace }, server) {
-  const { name = "argocd-repo-server", repository, tag, release, chartVersion } = server;
+  const { name: name2 = "argocd-repo-server", repository, tag, release, chartVersion } = server;
   const main = compose(at2, {
     name: form === "chart" ? "repo-server" : "argocd-repo-server",
     image: newText(tag ?? at2, `${getRaw(repository) || ARGOCD_IMAGE}:${getRaw(tag)}`),
@@ -26349,19 +28929,19 @@ function repoServer({ form, at: at2, namespace }, server) {
   return compose(at2, {
     apiVersion: "apps/v1",
     kind: "Deployment",
-    metadata: compose(at2, { name, namespace }),
+    metadata: compose(at2, { name: name2, namespace }),
     spec: compose(at2, { template: compose(at2, { metadata: compose(at2, { annotations }), spec: pod }) }),
     [STUB]: compose(at2, { form, release, chartVersion })
   });
 }
 function setController({ form, at: at2, namespace }, args, env) {
   if (getItems(args).length + getItems(env).length === 0) return [];
-  const name = "argocd-applicationset-controller";
-  const pod = compose(at2, { containers: newSequence(at2, [compose(at2, { name, args, env })]) });
+  const name2 = "argocd-applicationset-controller";
+  const pod = compose(at2, { containers: newSequence(at2, [compose(at2, { name: name2, args, env })]) });
   const deployment = compose(at2, {
     apiVersion: "apps/v1",
     kind: "Deployment",
-    metadata: compose(at2, { name, namespace }),
+    metadata: compose(at2, { name: name2, namespace }),
     spec: compose(at2, { template: compose(at2, { spec: pod }) }),
     [STUB]: compose(at2, { form })
   });
@@ -26375,7 +28955,7 @@ function upstreamInstall(at2) {
   const origin = { form: "manifests", at: at2 };
   const tag = newText(at2, (match[1] ?? "").replace(/^(refs\/)?(tags\/|heads\/)?(release-)?/, ""));
   return [
-    ...["argocd-cm", "argocd-cmd-params-cm"].map((name) => configMap(origin, name, compose(at2, {}))),
+    ...["argocd-cm", "argocd-cmd-params-cm"].map((name2) => configMap(origin, name2, compose(at2, {}))),
     repoServer(origin, { tag, release: tag })
   ];
 }
@@ -27037,9 +29617,9 @@ var schemas = lazy(() => {
         limitSince,
         fields: /* @__PURE__ */ new Map()
       };
-      const [, parent, name = ""] = /^(.*?)\.?(\[\]|[^.\]]+)$/.exec(path) ?? [];
+      const [, parent, name2 = ""] = /^(.*?)\.?(\[\]|[^.\]]+)$/.exec(path) ?? [];
       all.set(`${kind} ${path}`, field);
-      all.get(`${kind} ${parent}`)?.fields.set(name, field);
+      all.get(`${kind} ${parent}`)?.fields.set(name2, field);
       const original = /^same as (.*)/.exec(field.type)?.[1];
       if (original) copies.push([field, original.includes(" ") ? original : `${kind} ${original}`]);
     }
@@ -27072,13 +29652,13 @@ var Checker = class {
   isPlaceholder;
   found = [];
   check(node, field, context) {
-    const { name, path, isCertain: isCertain2 } = context;
+    const { name: name2, path, isCertain: isCertain2 } = context;
     if (!hasType(node, field.type)) {
       if (node.kind !== "scalar" || !this.isPlaceholder(node.text))
-        this.found.push({ kind: "type", node, name, path, isCertain: isCertain2, type: field.type });
+        this.found.push({ kind: "type", node, name: name2, path, isCertain: isCertain2, type: field.type });
     } else if (node.kind === "list") {
       const items = field.fields.get("[]");
-      const inner = { ...context, name: `an entry of ${name}`, path: `${path}[]` };
+      const inner = { ...context, name: `an entry of ${name2}`, path: `${path}[]` };
       if (items) for (const item of node.items) this.check(item, items, inner);
     } else if (node.kind === "map" && field.type.startsWith("map of ")) {
       const values = { ...field, type: field.type.slice("map of ".length) };
@@ -27089,10 +29669,10 @@ var Checker = class {
       this.checkLimit(node, field, context);
     }
   }
-  checkLimit(node, { limit: limit2, limitSince }, { name, path, isCertain: isCertain2 }) {
+  checkLimit(node, { limit: limit2, limitSince }, { name: name2, path, isCertain: isCertain2 }) {
     const isDemanded = holds2(this.versions, (version) => isAtLeast(version, limitSince));
     if (isDemanded === "never") return;
-    const common3 = { node, name, path, isCertain: isCertain2 && isDemanded === "always" };
+    const common3 = { node, name: name2, path, isCertain: isCertain2 && isDemanded === "always" };
     const words3 = limit2.split(" ").slice(2);
     if (limit2.startsWith("one of")) {
       if (!words3.includes(node.value)) this.found.push({ kind: "not-allowed", allowed: words3, ...common3 });
@@ -27102,33 +29682,33 @@ var Checker = class {
   }
   checkFields(map2, parent, context) {
     const { path } = context;
-    for (const [name, node] of map2.fields) {
-      const field = parent.fields.get(name);
+    for (const [name2, node] of map2.fields) {
+      const field = parent.fields.get(name2);
       if (!field) {
-        if (!(this.isCrossplane && CROSSPLANE_ADDS.test(name)))
-          this.found.push({ kind: "unknown", node, name, path, parent });
+        if (!(this.isCrossplane && CROSSPLANE_ADDS.test(name2)))
+          this.found.push({ kind: "unknown", node, name: name2, path, parent });
         continue;
       }
       if (isNull(node)) continue;
       const exists = field.since || field.until ? holds2(this.versions, (version) => isIn(field, version)) : "always";
       const inner = {
-        name,
-        path: `${path}.${name}`,
+        name: name2,
+        path: `${path}.${name2}`,
         isCertain: context.isCertain && exists === "always",
-        combinators: context.combinators + Number(name === "matrix" || name === "merge")
+        combinators: context.combinators + Number(name2 === "matrix" || name2 === "merge")
       };
-      if (exists === "never") this.found.push({ kind: "versioned", node, name, path, field });
+      if (exists === "never") this.found.push({ kind: "versioned", node, name: name2, path, field });
       else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
-        this.found.push({ kind: "not-in-crossplane", node, name, path });
+        this.found.push({ kind: "not-in-crossplane", node, name: name2, path });
       else if (inner.combinators < 2) this.check(node, field, inner);
     }
-    for (const [name, { isRequired }] of parent.fields) {
-      if (isRequired && !get(map2, name))
-        this.found.push({ kind: "missing", node: map2, name, path, isCertain: context.isCertain });
+    for (const [name2, { isRequired }] of parent.fields) {
+      if (isRequired && !get(map2, name2))
+        this.found.push({ kind: "missing", node: map2, name: name2, path, isCertain: context.isCertain });
     }
   }
 };
-var contextAt = (name) => ({ name, path: name, isCertain: true, combinators: 0 });
+var contextAt = (name2) => ({ name: name2, path: name2, isCertain: true, combinators: 0 });
 function mismatchesOf({ kind, spec, isCrossplane, set: set3 }, versions) {
   const isOfSet = kind === "ApplicationSet" || set3 !== void 0;
   const checker = new Checker(
@@ -27160,12 +29740,12 @@ var placesByName = memoize((root) => {
 // src/kustomize/schema.ts
 function struct(strings, others = {}) {
   const all = [
-    ...strings.split(" ").filter(Boolean).map((name) => [name, "string"]),
+    ...strings.split(" ").filter(Boolean).map((name2) => [name2, "string"]),
     ...Object.entries(others)
   ];
-  return { fields: new Map(all.map(([name, type2]) => [name.toLowerCase(), { name, type: type2 }])) };
+  return { fields: new Map(all.map(([name2, type2]) => [name2.toLowerCase(), { name: name2, type: type2 }])) };
 }
-var each = (names2, type2) => Object.fromEntries(names2.split(" ").map((name) => [name, type2]));
+var each = (names2, type2) => Object.fromEntries(names2.split(" ").map((name2) => [name2, type2]));
 var STRINGS = { list: "string" };
 var PAIRS = { map: "string" };
 var ID = "group version kind name namespace";
@@ -27311,15 +29891,15 @@ function decodeStruct(written, at2, type2, path, reject) {
   return newMapping(at2, fields);
 }
 function nearestField(key, type2) {
-  const names2 = [...type2.fields.values()].map(({ name }) => name);
-  return nearest(key, names2) ?? names2.find((name) => name.toLowerCase().endsWith(key.toLowerCase()));
+  const names2 = [...type2.fields.values()].map(({ name: name2 }) => name2);
+  return nearest(key, names2) ?? names2.find((name2) => name2.toLowerCase().endsWith(key.toLowerCase()));
 }
 
 // src/kustomize/file.ts
 var KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 var filesByFolder = memoize((_3) => /* @__PURE__ */ new Map());
 var kustomizationFilesIn = (tree, directory) => cached(filesByFolder(tree), directory, () => {
-  const paths = KUSTOMIZATION_NAMES.map((name) => directory ? `${directory}/${name}` : name);
+  const paths = KUSTOMIZATION_NAMES.map((name2) => directory ? `${directory}/${name2}` : name2);
   return paths.filter((path) => tree.kind(path) !== void 0 && tree.lookup(path).kind === "file");
 });
 var readKustomizationFile = memoize((file) => {
@@ -27347,9 +29927,9 @@ var readKustomizationFile = memoize((file) => {
     isEmpty
   };
 });
-function isSetting([name, value]) {
-  if (name === "kind" || name === "apiVersion" || isNull(value) || isText(value) && value.value === "") return false;
-  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name) && getItems(value).length === 0);
+function isSetting([name2, value]) {
+  if (name2 === "kind" || name2 === "apiVersion" || isNull(value) || isText(value) && value.value === "") return false;
+  return !(/^(bases|imageTags|helmChartInflationGenerator)$/.test(name2) && getItems(value).length === 0);
 }
 function* checkType(node) {
   const kind = getText(node, "kind");
@@ -27359,12 +29939,12 @@ function* checkType(node) {
     const help = "Kustomize would report: kind should be Kustomization or Component";
     yield { kind: "invalid", at: kind, message: `"${kind.value}" is not a kind of kustomization`, help };
   } else if (apiVersion && apiVersion.value !== wanted) {
-    const name = kind?.value ?? "Kustomization";
-    const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name} should be ${wanted}`;
+    const name2 = kind?.value ?? "Kustomization";
+    const help = `Write "${wanted}". Kustomize would report: apiVersion for ${name2} should be ${wanted}`;
     yield {
       kind: "invalid",
       at: apiVersion,
-      message: `"${apiVersion.value}" is not the apiVersion of a ${name}`,
+      message: `"${apiVersion.value}" is not the apiVersion of a ${name2}`,
       help
     };
   }
@@ -27479,25 +30059,25 @@ var SETTINGS = {
   kustomize: /^(namePrefix|nameSuffix|version|namespace|images|replicas|commonLabels|commonAnnotations|patches|components|kubeVersion|apiVersions|ignoreMissingComponents)$/,
   directory: /^(recurse|include|exclude|jsonnet|disableExtensionFilter)$/
 };
-function isSet(name, node) {
-  if (name === "jsonnet") return ["extVars", "tlas", "libs"].some((key) => isSet(key, get(node, key)));
-  if (node?.kind === "map") return name === "valuesObject" || node.fields.size > 0;
+function isSet(name2, node) {
+  if (name2 === "jsonnet") return ["extVars", "tlas", "libs"].some((key) => isSet(key, get(node, key)));
+  if (node?.kind === "map") return name2 === "valuesObject" || node.fields.size > 0;
   if (node?.kind === "list") return node.items.length > 0;
   return node?.kind === "scalar" ? Boolean(node.value) : node !== void 0;
 }
-var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...getFields(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
+var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...getFields(node)].some(([name2, value]) => SETTINGS[tool].test(name2) && isSet(name2, value));
 function detectTool(tree, folder) {
-  const isMarker = (name) => name.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name);
-  const last = tree.children(folder).findLast((name) => isMarker(name) && tree.kind(joinPath(folder, name)) !== "directory");
+  const isMarker = (name2) => name2.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name2);
+  const last = tree.children(folder).findLast((name2) => isMarker(name2) && tree.kind(joinPath(folder, name2)) !== "directory");
   return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
 }
-function overridePaths(tree, folder, name, namespace) {
+function overridePaths(tree, folder, name2, namespace) {
   const find = (suffix) => {
     const path = joinPath(folder, `.argocd-source${suffix}.yaml`);
     const found = tree.kind(path) && tree.lookup(path);
     return found?.kind === "file" ? found.path : void 0;
   };
-  return [find(""), find(`-${namespace}_${name}`) ?? find(`-${name}`)].filter((path) => path !== void 0);
+  return [find(""), find(`-${namespace}_${name2}`) ?? find(`-${name2}`)].filter((path) => path !== void 0);
 }
 function withoutNulls(patch) {
   if (patch.kind !== "map") return patch;
@@ -27511,7 +30091,7 @@ function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
   const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
   const settings = overrides.reduce((node, patch) => mergePatch(node, withoutNulls(patch)) ?? node, source);
   const keys = [...getFields(settings).keys()].flatMap((key) => {
-    const tool2 = TOOLS.find((name) => name === key);
+    const tool2 = TOOLS.find((name2) => name2 === key);
     const node = tool2 && get(settings, tool2);
     if (!tool2 || !node) return [];
     const found = { tool: tool2, node, isZero: isZero(tool2, node) };
@@ -27525,8 +30105,8 @@ function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
 
 // src/argocd/source/dry-source.ts
 var isDrySource = ({ node }, { spec }) => node === get(spec, "sourceHydrator", "drySource");
-function hasHydratorField(versions, parent, name) {
-  const since = schemaOf("Application").fields.get("sourceHydrator")?.fields.get(parent)?.fields.get(name)?.since;
+function hasHydratorField(versions, parent, name2) {
+  const since = schemaOf("Application").fields.get("sourceHydrator")?.fields.get(parent)?.fields.get(name2)?.since;
   return holds2(versions, (version) => !since || isAtLeast(version, since));
 }
 var readsDryTools = (versions) => hasHydratorField(versions, "drySource", "helm");
@@ -27600,23 +30180,23 @@ var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1
 
 // src/argocd/install/config-maps.ts
 var mayShare = (a2, b4) => !a2 || !b4 || a2 === b4;
-var isConfigMap = (object, name) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name);
+var isConfigMap = (object, name2) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name2);
 var isPatch = ({ isPartial, body }) => isPartial === true && !formOf(body());
 var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value) : getString(value, "kind") === "ConfigManagementPlugin";
 var pluginFilesIn = ({ body }) => [...getFields(body(), "data").values()].filter(isPluginFile);
 function configMapsOf(group, all, namespace) {
   const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayShare(namespace, id2.namespace);
   const [own, nearby] = [group.filter(isNear), all.filter(isNear)];
-  const named = (maps, name) => maps.filter((map2) => isConfigMap(map2, name) && getFields(get(map2.body(), "data")).size > 0);
+  const named = (maps, name2) => maps.filter((map2) => isConfigMap(map2, name2) && getFields(get(map2.body(), "data")).size > 0);
   const mayHoldPlugin = ({ at: at2 }) => at2.file.text.includes("ConfigManagementPlugin");
   return {
-    find(name) {
-      const [applied] = named(own, name);
+    find(name2) {
+      const [applied] = named(own, name2);
       if (applied) return applied;
-      const others = named(nearby, name);
+      const others = named(nearby, name2);
       return groupBy(others, ({ at: at2 }) => `${at2.file.path} ${at2.start}`).size === 1 ? others[0] : void 0;
     },
-    has: (name) => nearby.some((map2) => isConfigMap(map2, name)),
+    has: (name2) => nearby.some((map2) => isConfigMap(map2, name2)),
     withPlugins: unique([...own, ...nearby.filter(mayHoldPlugin)]).filter((map2) => pluginFilesIn(map2).length > 0)
   };
 }
@@ -27670,9 +30250,9 @@ function readFrom(at2, versions) {
 }
 function argoVersionOf(server, main) {
   const image = get(main, "image");
-  const { name, tag } = splitImage(getRaw(image));
-  if (/(^|\/)argo-?cd$/.test(name) && tag) return readFrom(image, versionsOfTag(tag)) ?? UNKNOWN;
-  const isDerived = /argo-?cd/.test(name) && tag.startsWith("v");
+  const { name: name2, tag } = splitImage(getRaw(image));
+  if (/(^|\/)argo-?cd$/.test(name2) && tag) return readFrom(image, versionsOfTag(tag)) ?? UNKNOWN;
+  const isDerived = /argo-?cd/.test(name2) && tag.startsWith("v");
   const { release, chartVersion } = releaseOf(server);
   const isOwnTag = tag !== "" && getRaw(release) === tag && !tag.startsWith("v");
   return readFrom(image, isDerived ? versionsOfTag(tag) : []) ?? readFrom(release, isOwnTag ? [] : versionsOfTag(getRaw(release))) ?? readFrom(chartVersion, versionsOfChart(getRaw(chartVersion))) ?? UNKNOWN;
@@ -27691,8 +30271,8 @@ function followMount(config, maps) {
   const inVolume = [getRaw(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
   if (names2.length === 0 || hasPlaceholder(inVolume) || get(mount, "subPathExpr")) return { chain };
   const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
-  const name = share?.name ?? names2[0];
-  chain.push({ at: name, message: "the volume behind that mount" });
+  const name2 = share?.name ?? names2[0];
+  chain.push({ at: name2, message: "the volume behind that mount" });
   const item = share?.items.find((entry) => getString(entry, "path") === inVolume);
   const key = item ? getString(item, "key") : inVolume;
   const file = share?.data.get(key);
@@ -27713,7 +30293,7 @@ function followMount(config, maps) {
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
   const present2 = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
   const isFiltered = !share && shares.some(({ items }) => items.length > 0);
-  const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume, "name")}"` : `the ConfigMap "${name.value}"`;
+  const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume, "name")}"` : `the ConfigMap "${name2.value}"`;
   return fault(
     get(item, "key") ?? subPath ?? mountPath,
     `needs "${key}" from ${holder}, which has no such ${isFiltered ? "item" : "key"}`,
@@ -27721,25 +30301,25 @@ function followMount(config, maps) {
   );
 }
 function volumeSourceOf(source, maps) {
-  const name = getText(source, "name");
-  const map2 = name && maps.find(name.value);
-  return name && map2 && { name, data: getFields(map2.body(), "data"), items: getItems(source, "items") };
+  const name2 = getText(source, "name");
+  const map2 = name2 && maps.find(name2.value);
+  return name2 && map2 && { name: name2, data: getFields(map2.body(), "data"), items: getItems(source, "items") };
 }
 function isShown(share, maps) {
   const map2 = maps.find(share.name.value);
   const names2 = [...pathsOf(share), ...share.items.map((item) => getString(item, "key"))];
   return map2 !== void 0 && !isPatch(map2) && !get(map2.body(), "binaryData") && !names2.some(hasPlaceholder);
 }
-function absentMap(name, maps) {
-  if (maps.has(name.value) || hasPlaceholder(name.value)) return void 0;
+function absentMap(name2, maps) {
+  if (maps.has(name2.value) || hasPlaceholder(name2.value)) return void 0;
   const candidates3 = maps.withPlugins.map(({ id: id2 }) => id2.name);
-  const advice = name.value === "argocd-cmp-cm" && candidates3.includes(UNWRITTEN_PLUGINS) ? 'The chart writes it only with "configs.cmp.create: true". ' : didYouMean(nearest(name.value, candidates3));
+  const advice = name2.value === "argocd-cmp-cm" && candidates3.includes(UNWRITTEN_PLUGINS) ? 'The chart writes it only with "configs.cmp.create: true". ' : didYouMean(nearest(name2.value, candidates3));
   if (!advice) return void 0;
   return {
     kind: "invalid",
-    at: name,
-    message: `nothing in the repository creates the ConfigMap "${name.value}"`,
-    help: `${advice}The repo-server would not start, with: configmap "${name.value}" not found`,
+    at: name2,
+    message: `nothing in the repository creates the ConfigMap "${name2.value}"`,
+    help: `${advice}The repo-server would not start, with: configmap "${name2.value}" not found`,
     isUncertain: true
   };
 }
@@ -27767,11 +30347,11 @@ function subjectOf(container, pod) {
 }
 var uncertain = (fault) => ({ ...fault, isUncertain: true });
 function inspect(subject, maps) {
-  const { container, pod, name } = subject;
+  const { container, pod, name: name2 } = subject;
   const isPatchOfOne = pod.isPartial && !get(container, "image") && pod.form !== "operator";
   const hasOpenMount = getItems(container, "volumeMounts").some((mount) => hasPlaceholder(mountPathOf(mount)));
   if (unknownIn(container) || isPatchOfOne || hasOpenMount)
-    return { name, container, plugin: void 0, faults: [], chain: [] };
+    return { name: name2, container, plugin: void 0, faults: [], chain: [] };
   const { chain, file, fault } = configOf(subject, maps);
   const faults = [
     ...volumeFaults(subject),
@@ -27780,11 +30360,11 @@ function inspect(subject, maps) {
     ...fault ? [fault] : []
   ];
   return {
-    name,
+    name: name2,
     container,
     plugin: file && pluginIn(file),
     faults: pod.isPartial ? faults.map(uncertain) : faults,
-    chain: [{ at: get(container, "name") ?? container, message: `the sidecar "${name}"` }, ...chain]
+    chain: [{ at: get(container, "name") ?? container, message: `the sidecar "${name2}"` }, ...chain]
   };
 }
 var mountsKeyOf = (container) => {
@@ -27795,32 +30375,32 @@ var volumeNames = ({ volumes, builtInVolumes }) => [
   ...volumes.map((volume) => getString(volume, "name")),
   ...builtInVolumes
 ];
-function* volumeFaults({ container, pod, name }) {
+function* volumeFaults({ container, pod, name: name2 }) {
   const known = volumeNames(pod);
   for (const at2 of getItems(container, "volumeMounts").map((mount) => getText(mount, "name"))) {
     if (!at2 || known.includes(at2.value) || [at2.value, ...known].some(hasPlaceholder)) continue;
     yield {
       kind: "invalid",
       at: at2,
-      message: `the sidecar "${name}" mounts the volume "${at2.value}", which is not declared`,
+      message: `the sidecar "${name2}" mounts the volume "${at2.value}", which is not declared`,
       help: `${didYouMean(nearest(at2.value, known))}Declare it under the repo-server's volumes. Kubernetes would refuse the Deployment with: Not found: "${at2.value}"`
     };
   }
 }
-function* serverFaults({ container, name, hasStockImage }) {
+function* serverFaults({ container, name: name2, hasStockImage }) {
   const [program] = wordsOf(container);
   if (program === void 0 && hasStockImage) {
     yield {
       kind: "invalid",
       at: get(container, "name") ?? container,
-      message: `the sidecar "${name}" has no command, and Argo CD's image starts nothing by itself`,
+      message: `the sidecar "${name2}" has no command, and Argo CD's image starts nothing by itself`,
       help: `Add "command: [${SERVER}]". The container would exit at start.`
     };
   } else if (program === SERVER && !mountOver(container, SERVER)) {
     yield {
       kind: "invalid",
       at: get(container, "command") ?? get(container, "args") ?? container,
-      message: `the sidecar "${name}" starts ${SERVER}, but mounts nothing there`,
+      message: `the sidecar "${name2}" starts ${SERVER}, but mounts nothing there`,
       help: "Mount the volume var-files at /var/run/argocd. The container would fail to start with: no such file or directory",
       isUncertain: !hasStockImage
     };
@@ -27838,7 +30418,7 @@ function socketVolumeOf({ main }) {
   if (folder === SOCKETS && (!mount || mountPathOf(mount) !== SOCKETS)) return "plugins";
   return mount && getString(mount, "name");
 }
-function* socketFaults({ container, pod, name, hasStockImage, isWrapped }) {
+function* socketFaults({ container, pod, name: name2, hasStockImage, isWrapped }) {
   const [folder, shared] = [socketFolderOf(container), socketVolumeOf(pod)];
   if (!folder || !shared) return;
   const mount = mountOver(container, folder);
@@ -27851,10 +30431,10 @@ function* socketFaults({ container, pod, name, hasStockImage, isWrapped }) {
   );
   if (mayBeMoved && hasItElsewhere) return;
   const help = `Mount the repo-server's writable volume "${shared}" at ${folder}. Argo CD would find no cmp-server plugin.`;
-  const message2 = `the sidecar "${name}" does not share the folder for the plugin sockets with the repo-server`;
+  const message2 = `the sidecar "${name2}" does not share the folder for the plugin sockets with the repo-server`;
   const mounted = getText(mount, "name");
   if (readOnly) {
-    const why = `the folder for the plugin sockets is read-only, so the sidecar "${name}" cannot listen`;
+    const why = `the folder for the plugin sockets is read-only, so the sidecar "${name2}" cannot listen`;
     yield { kind: "invalid", at: readOnly, message: why, help };
   } else if (!mounted) {
     yield { kind: "invalid", at: mountsKeyOf(container), message: message2, help, isUncertain: !hasStockImage || mayBeMoved };
@@ -27863,13 +30443,13 @@ function* socketFaults({ container, pod, name, hasStockImage, isWrapped }) {
     yield { kind: "invalid", at: mounted, message: message2, help, isUncertain: mayBeMoved || mayBeSameFolder };
   }
 }
-function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
+function configOf({ container, pod, name: name2, hasStockImage, isWrapped }, maps) {
   const folder = /--config-dir-path[= ]+["']?([^\s"';]+)/.exec(wordsOf(container).join(" "))?.[1] ?? CONFIG;
   if (hasPlaceholder(folder) || !folder.startsWith("/")) return { chain: [] };
   const path = `${folder.replace(/\/+$/, "")}/plugin.yaml`;
   const mount = mountOver(container, path);
   if (mount) {
-    const followed = followMount({ sidecar: name, path, mount, volume: volumeOf(pod, mount) }, maps);
+    const followed = followMount({ sidecar: name2, path, mount, volume: volumeOf(pod, mount) }, maps);
     return isWrapped && followed.fault ? { ...followed, fault: uncertain(followed.fault) } : followed;
   }
   const near = getItems(container, "volumeMounts").map((other) => getText(other, "mountPath")).find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
@@ -27877,7 +30457,7 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
   const fault = {
     kind: "invalid",
     at: near ?? mountsKeyOf(container),
-    message: `the sidecar "${name}" has nothing at ${path}`,
+    message: `the sidecar "${name2}" has nothing at ${path}`,
     help: `Mount its config under exactly that name. ${NO_CONFIG}`,
     isUncertain: !hasStockImage
   };
@@ -27885,8 +30465,8 @@ function configOf({ container, pod, name, hasStockImage, isWrapped }, maps) {
 }
 
 // src/argocd/install/discover.ts
-var isRepoServer = ({ kind, name }) => kind === "Deployment" && name.includes("repo-server");
-var isSetController = ({ kind, name }) => kind === "Deployment" && name.includes("applicationset");
+var isRepoServer = ({ kind, name: name2 }) => kind === "Deployment" && name2.includes("repo-server");
+var isSetController = ({ kind, name: name2 }) => kind === "Deployment" && name2.includes("applicationset");
 var isOperatorResource = (id2) => id2.kind === "ArgoCD" && groupOf(id2) === "argoproj.io";
 function discoverInstalls(groups) {
   const shared = groups.flat().filter(({ id: id2 }) => id2.kind === "ConfigMap" || isSetController(id2));
@@ -28051,8 +30631,8 @@ async function readUnlistedFiles({ tree, kustomizations, listed }, sources) {
   const unlisted = /* @__PURE__ */ new Map();
   for (const kustomization of kustomizations) {
     const { directory } = kustomization;
-    const names2 = tree.children(directory).filter((name) => /\.ya?ml$/.test(name) && !KUSTOMIZATION_NAMES.includes(name));
-    const paths = names2.map((name) => joinPath(directory, name)).filter(isUnlisted);
+    const names2 = tree.children(directory).filter((name2) => /\.ya?ml$/.test(name2) && !KUSTOMIZATION_NAMES.includes(name2));
+    const paths = names2.map((name2) => joinPath(directory, name2)).filter(isUnlisted);
     if (paths.length > 0) unlisted.set(kustomization, await readFilesAt(tree, paths));
   }
   return unlisted;
@@ -28198,13 +30778,13 @@ function declarationOf({ id: id2, body, isPartial = false }, referencedFrom) {
   const isCrossplane = groupOf(id2) !== "argoproj.io";
   const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
   const externalName = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
-  const name = unlessPlaceholder(externalName ?? get(node, "metadata", "name"));
+  const name2 = unlessPlaceholder(externalName ?? get(node, "metadata", "name"));
   const namespace = isCrossplane ? get(spec, "appNamespace") ?? get(spec, "appsetNamespace") : get(node, "metadata", "namespace");
   return {
     kind,
     node,
     at: get(node, "kind") ?? node,
-    name,
+    name: name2,
     namespace: unlessPlaceholder(namespace),
     spec,
     isCrossplane,
@@ -28490,33 +31070,33 @@ function dataOf(step, generator) {
 }
 function generateObject(step, kind, generator, names2, options) {
   const { into } = step;
-  const name = getText(names2, "name");
-  if (!name) return;
-  const id2 = { apiVersion: "v1", kind, name: name.value, namespace: getRaw(names2, "namespace") };
+  const name2 = getText(names2, "name");
+  if (!name2) return;
+  const id2 = { apiVersion: "v1", kind, name: name2.value, namespace: getRaw(names2, "namespace") };
   const dataKey = kind === "Secret" ? "stringData" : "data";
   const body = lazy(() => {
     const merged = mergePatch(options, get(generator, "options"));
     const parts = {
-      name,
+      name: name2,
       namespace: get(names2, "namespace"),
       labels: get(merged, "labels"),
       annotations: get(merged, "annotations")
     };
-    return compose(name, {
+    return compose(name2, {
       apiVersion: "v1",
       kind,
-      metadata: compose(name, parts),
+      metadata: compose(name2, parts),
       [dataKey]: dataOf(step, generator)
     });
   });
   const behavior = getString(generator, "behavior");
   const changesOld = behavior === "merge" || behavior === "replace";
-  const made = resourceOf({ id: id2, at: name, body }, behavior === "merge");
+  const made = resourceOf({ id: id2, at: name2, body }, behavior === "merge");
   const [old, other] = matchesOf(into, id2);
   const since = step.kustomization.entries.some(({ role }) => role === "component") ? "5.1.0" : void 0;
   const fail = (kind2, problem, help) => step.fail({
     kind: kind2,
-    at: name,
+    at: name2,
     since,
     message: `${describeObject(made)} ${problem}`,
     help,
@@ -28582,10 +31162,10 @@ function setNamespace({ into, fail }, namespace, scope = ALL, renamesNamespaces 
 }
 var KEEP_THEIR_NAMES = /* @__PURE__ */ new Set(["CustomResourceDefinition", "APIService", "Namespace"]);
 function affixNames(into, prefix, suffix, scope = ALL) {
-  const rename = (body, name) => {
+  const rename = (body, name2) => {
     const old = get(body, "metadata", "name");
     if (old?.kind === "unknown") return body;
-    return setIn(body, ["metadata", "name"], old?.kind === "scalar" ? withText(old, name) : newText(body, name));
+    return setIn(body, ["metadata", "name"], old?.kind === "scalar" ? withText(old, name2) : newText(body, name2));
   };
   for (const [before, after] of [
     [prefix, ""],
@@ -28594,8 +31174,8 @@ function affixNames(into, prefix, suffix, scope = ALL) {
     if (!before && !after) continue;
     update(into, (resource) => {
       if (KEEP_THEIR_NAMES.has(resource.id.kind) || !scope(resource)) return resource;
-      const name = `${before}${resource.id.name}${after}`;
-      return edit(storePreviousId(resource), (body) => rename(body, name), { ...resource.id, name });
+      const name2 = `${before}${resource.id.name}${after}`;
+      return edit(storePreviousId(resource), (body) => rename(body, name2), { ...resource.id, name: name2 });
     });
   }
 }
@@ -28763,8 +31343,8 @@ var isLabelValue = (value) => value === "" || NAME2.test(value);
 function isLabelKey(key) {
   const slash = key.indexOf("/");
   if (slash < 0) return NAME2.test(key);
-  const [prefix, name] = [key.slice(0, slash), key.slice(slash + 1)];
-  return NAME2.test(name) && prefix.length <= 253 && prefix.split(".").every((label) => DNS_LABEL.test(label));
+  const [prefix, name2] = [key.slice(0, slash), key.slice(slash + 1)];
+  return NAME2.test(name2) && prefix.length <= 253 && prefix.split(".").every((label) => DNS_LABEL.test(label));
 }
 
 // src/kustomize/transform/selector.ts
@@ -28776,10 +31356,10 @@ var compile2 = byText((fields) => {
   const values = JSON.parse(fields);
   const patterns = values.slice(0, ID_FIELDS.length);
   const [labels, annotations] = values.slice(ID_FIELDS.length);
-  const [group, version, kind, name, namespace] = patterns;
+  const [group, version, kind, name2, namespace] = patterns;
   const fits3 = (pattern, value) => !pattern || matchesWhole(pattern, value) === true;
   const fitsType = (id2) => fits3(kind, id2.kind) && fits3(group, groupOf(id2)) && fits3(version, versionOf(id2));
-  const fitsName = (id2) => fits3(name, id2.name);
+  const fitsName = (id2) => fits3(name2, id2.name);
   const fitsNamespace = (id2) => !namespace || fits3(namespace, effectiveNamespace(id2));
   const parts = Object.entries({ labels, annotations }).flatMap(
     ([field, text]) => text ? [{ field, requirements: parseSelector(text) }] : []
@@ -29395,10 +31975,10 @@ function chartsOf({
 }) {
   const locate2 = (node, at2, globals) => {
     const chartHome = getText(globals, "chartHome");
-    const name = getString(node, "name") || getString(node, "chartName");
+    const name2 = getString(node, "name") || getString(node, "chartName");
     const home = joinPath(directory, chartHome?.value ?? "charts");
     const isPinned = getText(node, "repo") && getText(node, "version");
-    const path = joinPath(home, isPinned ? `${name}-${getString(node, "version")}/${name}` : name);
+    const path = joinPath(home, isPinned ? `${name2}-${getString(node, "version")}/${name2}` : name2);
     return { node, at: at2, chartHome, home, path, isLocal: tree.lookup(path).kind === "directory" };
   };
   const listed = (field) => {
@@ -29473,8 +32053,8 @@ function parseAs5(entry) {
 function splitRepository(text) {
   if (text.includes("_git/")) {
     const [before2, after2] = cut2(text, "_git/");
-    const [name, path] = cut2(after2, "/");
-    return [`${before2}_git/${name}`, path];
+    const [name2, path] = cut2(after2, "/");
+    return [`${before2}_git/${name2}`, path];
   }
   if (text.includes("//")) return cut2(text, "//");
   const [before, after] = cut2(text, ".git");
@@ -29520,8 +32100,8 @@ function parseAs4(entry) {
   };
   if (entry.includes("_git/")) {
     const [before, after] = cut2(entry, "_git/");
-    const [name = ""] = after.split(/[/?]/);
-    return finish(normalizeHost4(`${before}_git/`), name, "", peel(after.slice(name.length)));
+    const [name2 = ""] = after.split(/[/?]/);
+    return finish(normalizeHost4(`${before}_git/`), name2, "", peel(after.slice(name2.length)));
   }
   const [host, rest] = splitHost4(entry);
   if (rest.includes(".git")) {
@@ -29608,8 +32188,8 @@ var browserUrl = (entry, base) => {
   const isPage = view.startsWith("-") || view !== "" && base.path.startsWith(`${view}/`) && !isMarkedAsPath;
   if (!isPage || view === "src" && !repository.includes("bitbucket.org")) return void 0;
   const folder = path.replace(/(^|\/)(kustomization\.ya?ml)?$/, "");
-  const isFile = view.endsWith("blob") && folder === path;
-  const spelling = isFile ? `${repository}/${view.replace("blob", "raw")}/${ref}/${path}` : `${repository}${folder && `//${folder}`}?ref=${base.ref || ref}`;
+  const isFile2 = view.endsWith("blob") && folder === path;
+  const spelling = isFile2 ? `${repository}/${view.replace("blob", "raw")}/${ref}/${path}` : `${repository}${folder && `//${folder}`}?ref=${base.ref || ref}`;
   return { effect: clones(base), spelling, certainty: view === "src" ? "possible" : "likely" };
 };
 var azureBrowserUrl = (entry, base) => {
@@ -29635,7 +32215,7 @@ var GITHUB = /^(?<host>(?:git::)?(?:\w+:\/\/)?(?:[^/]*@)?(?:www\.)?github\.com(?
 var badGitHubSplit = (entry, base) => {
   const { host, repository, path = "" } = GITHUB.exec(addressOf(entry))?.groups ?? {};
   const cloned = /github\.com(?::\d+\/|[/:])\/*(.*)$/is.exec(base.cloneUrl)?.[1] ?? "";
-  const bare = (name) => name.replace(/\.git$/, "");
+  const bare = (name2) => name2.replace(/\.git$/, "");
   if (!repository || bare(cloned) === bare(repository)) return void 0;
   const spelling = `${host}${repository}${path && `//${path.replaceAll("//", "/")}`}${queryOf(entry)}`;
   if (spelling !== entry) return certain(clones(base), spelling);
@@ -29981,15 +32561,15 @@ function chartInstall({ at: at2, version, values, namespace }) {
   ];
 }
 function deploymentName(release, values) {
-  const name = getString(values, "nameOverride") || "argocd";
-  const prefix = release.includes(name) ? release : [release, name].filter(Boolean).join("-");
+  const name2 = getString(values, "nameOverride") || "argocd";
+  const prefix = release.includes(name2) ? release : [release, name2].filter(Boolean).join("-");
   return `${getString(values, "fullnameOverride") || prefix}-repo-server`;
 }
 function pluginFiles(at2, plugins2) {
-  const files = [...getFields(plugins2)].map(([name, spec]) => {
-    const key = newText(keyOf(spec), name);
+  const files = [...getFields(plugins2)].map(([name2, spec]) => {
+    const key = newText(keyOf(spec), name2);
     return [
-      `${name}.yaml`,
+      `${name2}.yaml`,
       compose(key, { kind: "ConfigManagementPlugin", metadata: compose(key, { name: key }), spec })
     ];
   });
@@ -30196,10 +32776,10 @@ var Unordered = class extends Opaque {
 
 // src/golang/template/call.ts
 var TYPE_NAMES = { string: "string", int: "int", bool: "bool", dict: "map[string]interface {}" };
-function checkArity(name, { parameters, rest }, count, offset) {
+function checkArity(name2, { parameters, rest }, count, offset) {
   if (rest ? count >= parameters.length : count === parameters.length) return;
   const wanted = `${rest ? "at least " : ""}${parameters.length}`;
-  throw new Failure(`wrong number of args for ${name}: want ${wanted} got ${count}`, offset);
+  throw new Failure(`wrong number of args for ${name2}: want ${wanted} got ${count}`, offset);
 }
 function parameterAt({ parameters, rest }, index2) {
   return parameters[index2] ?? rest ?? "any";
@@ -30218,7 +32798,7 @@ function toArgument(value, parameter, { term, text, offset }) {
   if (parameter === "dict") throw new Failure(`can't handle ${text} for arg of type ${wanted}`, offset);
   throw new Failure(`expected ${parameter === "int" ? "integer" : wanted}; found ${text}`, offset);
 }
-function callFunction(name, definition, values, { budget, offset }) {
+function callFunction(name2, definition, values, { budget, offset }) {
   try {
     const args = values.map((given, index2) => {
       const value = definition.ignoresOrder && given instanceof Unordered ? given.items : given;
@@ -30232,7 +32812,7 @@ function callFunction(name, definition, values, { budget, offset }) {
     budget.weigh(result2);
     return result2;
   } catch (stop2) {
-    if (stop2 instanceof Failure) throw new Failure(`error calling ${name}: ${stop2.message}`, offset);
+    if (stop2 instanceof Failure) throw new Failure(`error calling ${name2}: ${stop2.message}`, offset);
     if (stop2 instanceof UnknownResult && stop2.why.reason !== "limit" && !definition.mutates)
       return new Opaque(stop2.why);
     throw stop2;
@@ -30424,12 +33004,12 @@ function checkSameKind(a2, b4) {
 // src/golang/template/names.ts
 var MAX_NAME_LENGTH = 253;
 function sanitizeName(text) {
-  const name = toLower(text).replace(/[^a-z0-9.-]/gu, "-");
-  return name.slice(0, MAX_NAME_LENGTH).replace(/^[.-]+|[.-]+$/g, "");
+  const name2 = toLower(text).replace(/[^a-z0-9.-]/gu, "-");
+  return name2.slice(0, MAX_NAME_LENGTH).replace(/^[.-]+|[.-]+$/g, "");
 }
 function slugify(text, maxLength, smart) {
-  const name = sanitizeName(text);
-  const slug = (smart ? name : name.slice(0, maxLength)).split(/[.-]/).filter(Boolean).join("-");
+  const name2 = sanitizeName(text);
+  const slug = (smart ? name2 : name2.slice(0, maxLength)).split(/[.-]/).filter(Boolean).join("-");
   if (slug.length <= maxLength) return slug;
   const dash = slug.lastIndexOf("-", maxLength);
   return slug.slice(0, dash < 0 ? maxLength : dash);
@@ -30492,7 +33072,7 @@ var TEXT = {
 ${indent(width, text)}`),
   replace: define(
     ["string", "string", "string"],
-    (old, added, text) => join7(added, old === "" ? ["", ...text, ""] : text.split(old))
+    (old, added, text) => join8(added, old === "" ? ["", ...text, ""] : text.split(old))
   ),
   plural: define(["string", "string", "int"], (one, many, count) => count === 1 ? one : many),
   quote: variadic([], "any", (values) => toStrings(values).map(quote).join(" ")),
@@ -30504,7 +33084,7 @@ ${indent(width, text)}`),
   cat: variadic([], "any", (values) => toStrings(values).join(" ")),
   toString: define(["any"], formatValue),
   toStrings: define(["any"], toStrings),
-  join: define(["string", "any"], (separator, list2) => join7(separator, toStrings(list2))),
+  join: define(["string", "any"], (separator, list2) => join8(separator, toStrings(list2))),
   splitList: define(["string", "string"], split),
   split: define(["string", "string"], (separator, text) => numbered(split(separator, text))),
   splitn: define(["string", "int", "string"], (separator, count, text) => {
@@ -30516,9 +33096,9 @@ ${indent(width, text)}`),
 function mapText(map2) {
   return define(["string"], map2);
 }
-function mapAscii(name, map2) {
+function mapAscii(name2, map2) {
   return mapText((text) => {
-    if (!isAscii2(text)) throw notEvaluated(`"${name}" on text that is not ASCII`);
+    if (!isAscii2(text)) throw notEvaluated(`"${name2}" on text that is not ASCII`);
     return map2(text);
   });
 }
@@ -30527,21 +33107,21 @@ function upperChar(char) {
   if (upper.length !== char.length) throw notEvaluated(`the upper case of ${quote(char)}`);
   return upper;
 }
-function words2(text, name) {
+function words2(text, name2) {
   const found = text.split(/[-_ ]|(?<=[a-z])(?=[A-Z])/);
   if (text !== "" && !found.every((word) => /^(?:[A-Z][a-z]|[a-z])[a-z]*$/.test(word))) {
-    throw notEvaluated(`"${name}" on anything but plain words`);
+    throw notEvaluated(`"${name2}" on anything but plain words`);
   }
   return found;
 }
 function slugifyArguments(args) {
   const [maxLength = 50n, smart = true] = args.slice(0, -1);
-  const name = args.length > 0 ? args.at(-1) : "";
+  const name2 = args.length > 0 ? args.at(-1) : "";
   if (typeof maxLength !== "bigint") throw wrongType(maxLength, "int");
   if (typeof smart !== "boolean") throw wrongType(smart, "bool");
-  if (typeof name !== "string") throw wrongType(name, "string");
+  if (typeof name2 !== "string") throw wrongType(name2, "string");
   if (maxLength <= 0n) throw notEvaluated('"slugify" without a positive length');
-  return slugify(name, Number(maxLength), smart);
+  return slugify(name2, Number(maxLength), smart);
 }
 function wrongType(value, wanted) {
   return new Failure(
@@ -30567,10 +33147,10 @@ function repeat(count, text) {
 }
 function indent(width, text) {
   const margin = repeat(width, " ");
-  return margin + join7(`
+  return margin + join8(`
 ${margin}`, text.split("\n"));
 }
-function join7(separator, parts) {
+function join8(separator, parts) {
   checkSize(separator.length * (parts.length - 1));
   return parts.join(separator);
 }
@@ -30692,13 +33272,13 @@ function merger(overwrite2) {
       if (overwrite2 || value !== null && !isTruthy(present2)) target.set(key, value);
     }
   }
-  const merge2 = (target, sources, budget) => {
+  const merge3 = (target, sources, budget) => {
     if (target === NIL_DICT && sources.every(({ size: size2 }) => size2 === 0)) throw notEvaluated("a merge of missing maps");
     const merged = target === NIL_DICT ? /* @__PURE__ */ new Map() : target;
     for (const source of sources) mergeInto(merged, source, budget, 0);
     return merged;
   };
-  return variadic(["dict"], "dict", merge2, { shallow: true, mutates: true });
+  return variadic(["dict"], "dict", merge3, { shallow: true, mutates: true });
 }
 function isReplaceable(a2, b4) {
   return kindName(a2) !== "map" && kindName(b4) !== "map" && Array.isArray(a2) === Array.isArray(b4);
@@ -30836,7 +33416,7 @@ function compareKeys(a2, b4) {
 }
 
 // src/golang/template/functions/encoding.ts
-var ENCODING = {
+var ENCODING2 = {
   b64enc: define(["string"], (text) => Buffer.from(text).toString("base64")),
   b64dec: define(["string"], (text) => {
     const bytes = Buffer.from(text, "base64");
@@ -31052,7 +33632,7 @@ function isDeepEqual(a2, b4, budget) {
 }
 
 // src/golang/template/functions/logic.ts
-var typeIs = define(["string", "any"], (name, value) => name === typeOf(value), SHALLOW);
+var typeIs = define(["string", "any"], (name2, value) => name2 === typeOf(value), SHALLOW);
 var LOGIC = {
   default: variadic(["any"], "any", (fallback, [given = null]) => isTruthy(given) ? given : fallback, SHALLOW),
   empty: define(["any"], (value) => !isTruthy(value), SHALLOW),
@@ -31064,7 +33644,7 @@ var LOGIC = {
     throw new Failure(message2);
   }),
   kindOf: define(["any"], kindName, SHALLOW),
-  kindIs: define(["string", "any"], (name, value) => name === kindName(value), SHALLOW),
+  kindIs: define(["string", "any"], (name2, value) => name2 === kindName(value), SHALLOW),
   typeOf: define(["any"], typeOf, SHALLOW),
   typeIs,
   typeIsLike: typeIs,
@@ -31130,7 +33710,7 @@ function* matches2(source, text, budget) {
   for (let from = 0; from <= text.length && matcher.find(from); ) {
     const [start, end] = [matcher.start(), matcher.end()];
     budget.spend(regexp.programSize() * (1 + (text.length - from) / 32));
-    const groups = new Map(names2.map(([name, number]) => [name, matcher.group(number) ?? ""]));
+    const groups = new Map(names2.map(([name2, number]) => [name2, matcher.group(number) ?? ""]));
     for (let number = 0; number <= regexp.groupCount(); number++) groups.set(`${number}`, matcher.group(number) ?? "");
     if (end > start || start !== previousEnd) yield { start, end, groups };
     previousEnd = end;
@@ -31152,8 +33732,8 @@ function expand(replacement, { groups }) {
   return replacement.replace(
     /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu,
     (_3, bare, braced) => {
-      const name = bare ?? braced;
-      const text = name === void 0 ? "$" : groups.get(name) ?? "";
+      const name2 = bare ?? braced;
+      const text = name2 === void 0 ? "$" : groups.get(name2) ?? "";
       length += text.length;
       checkSize(length);
       return text;
@@ -31186,22 +33766,22 @@ var NOT_EVALUATED = `call js hello ago date date_in_zone date_modify dateInZone 
   genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey encryptAES
   decryptAES uuidv4 semver urlParse urlJoin`;
 var functions;
-function findFunction(name) {
+function findFunction(name2) {
   functions ??= listFunctions();
-  return functions.get(name);
+  return functions.get(name2);
 }
 function listFunctions() {
   const all = new Map(
-    [BUILTINS, TEXT, NUMBERS, LISTS, DICTS, LOGIC, REGEX, ENCODING].flatMap((group) => Object.entries(group))
+    [BUILTINS, TEXT, NUMBERS, LISTS, DICTS, LOGIC, REGEX, ENCODING2].flatMap((group) => Object.entries(group))
   );
-  for (const name of WITH_MUST_TWIN.split(/\s+/)) {
-    all.set(`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, all.get(name));
+  for (const name2 of WITH_MUST_TWIN.split(/\s+/)) {
+    all.set(`must${name2.charAt(0).toUpperCase()}${name2.slice(1)}`, all.get(name2));
   }
-  for (const name of NOT_EVALUATED.split(/\s+/)) {
+  for (const name2 of NOT_EVALUATED.split(/\s+/)) {
     const decline = () => {
-      throw notEvaluated(`the template function "${name}"`);
+      throw notEvaluated(`the template function "${name2}"`);
     };
-    all.set(name, variadic([], "any", decline));
+    all.set(name2, variadic([], "any", decline));
   }
   return all;
 }
@@ -31219,9 +33799,9 @@ var Evaluator = class {
   pipeline(pipeline, frame2) {
     let piped = [];
     for (const command of pipeline.commands) piped = [this.command(command, piped, frame2) ?? void 0];
-    for (const name of pipeline.variables) {
-      if (pipeline.assigns) variable(name, pipeline.offset, frame2).value = piped[0];
-      else frame2.scope.declare(name, piped[0]);
+    for (const name2 of pipeline.variables) {
+      if (pipeline.assigns) variable(name2, pipeline.offset, frame2).value = piped[0];
+      else frame2.scope.declare(name2, piped[0]);
     }
     return piped[0];
   }
@@ -31240,11 +33820,11 @@ var Evaluator = class {
     this.budget.spend(1 + fields.length);
     let value = this.term(operand, frame2);
     let remaining = fields.length;
-    for (const name of fields) {
+    for (const name2 of fields) {
       if (--remaining === 0 && hasArguments && value instanceof Map) {
-        throw new Failure(`${name} is not a method but has arguments`, offset);
+        throw new Failure(`${name2} is not a method but has arguments`, offset);
       }
-      value = this.field(value, name, offset);
+      value = this.field(value, name2, offset);
     }
     return value;
   }
@@ -31264,30 +33844,30 @@ var Evaluator = class {
         return this.pipeline(term.pipeline, { ...frame2, depth: frame2.depth + 1 });
     }
   }
-  field(receiver, name, offset) {
+  field(receiver, name2, offset) {
     if (receiver instanceof Map) {
-      const value = receiver.get(name);
+      const value = receiver.get(name2);
       if (value !== void 0) return value;
       if (receiver instanceof OpenMap) return new Opaque(receiver.why);
-      if (this.missingKey === "error") throw new Failure(`map has no entry for key ${quote(name)}`, offset);
+      if (this.missingKey === "error") throw new Failure(`map has no entry for key ${quote(name2)}`, offset);
       if (this.missingKey === "default") return void 0;
       return receiver instanceof StringMap ? "" : null;
     }
     if (receiver instanceof Opaque) return new Opaque(receiver.why);
-    if (receiver === null) throw new Failure(`nil pointer evaluating interface {}.${name}`, offset);
-    if (receiver !== void 0) throw new Failure(`can't evaluate field ${name} in type ${typeName(receiver)}`, offset);
-    if (this.missingKey === "error") throw new Failure(`nil data; no entry for key ${quote(name)}`, offset);
+    if (receiver === null) throw new Failure(`nil pointer evaluating interface {}.${name2}`, offset);
+    if (receiver !== void 0) throw new Failure(`can't evaluate field ${name2} in type ${typeName(receiver)}`, offset);
+    if (this.missingKey === "error") throw new Failure(`nil data; no entry for key ${quote(name2)}`, offset);
     return void 0;
   }
-  call(name, { head, args }, piped, frame2) {
-    const definition = findFunction(name);
-    checkArity(name, definition, args.length + piped.length, head.offset);
-    if (name === "and" || name === "or") return this.shortCircuit(name === "or", args, piped, frame2);
+  call(name2, { head, args }, piped, frame2) {
+    const definition = findFunction(name2);
+    checkArity(name2, definition, args.length + piped.length, head.offset);
+    if (name2 === "and" || name2 === "or") return this.shortCircuit(name2 === "or", args, piped, frame2);
     const values = args.map(
       (operand, index2) => toArgument(this.operand(operand, frame2), parameterAt(definition, index2), operand)
     );
     for (const value of piped) values.push(toArgument(value, parameterAt(definition, args.length), head));
-    return callFunction(name, definition, values, { budget: this.budget, offset: head.offset });
+    return callFunction(name2, definition, values, { budget: this.budget, offset: head.offset });
   }
   shortCircuit(stopsAt, args, piped, frame2) {
     let value;
@@ -31303,9 +33883,9 @@ var Evaluator = class {
     return piped.length > 0 ? piped[0] : value;
   }
 };
-function variable(name, offset, { scope }) {
-  const found = scope.find(name);
-  if (!found) throw new Failure(`undefined variable: ${name}`, offset);
+function variable(name2, offset, { scope }) {
+  const found = scope.find(name2);
+  if (!found) throw new Failure(`undefined variable: ${name2}`, offset);
   return found;
 }
 
@@ -31316,13 +33896,13 @@ var VariableScope = class {
   constructor(root) {
     this.declare("$", root);
   }
-  declare(name, value) {
-    const variable2 = { name, value, shadowed: this.visible.get(name) };
+  declare(name2, value) {
+    const variable2 = { name: name2, value, shadowed: this.visible.get(name2) };
     this.stack.push(variable2);
-    this.visible.set(name, variable2);
+    this.visible.set(name2, variable2);
   }
-  find(name) {
-    return this.visible.get(name);
+  find(name2) {
+    return this.visible.get(name2);
   }
   mark() {
     return this.stack.length;
@@ -31330,8 +33910,8 @@ var VariableScope = class {
   /** Forgets what was declared since the mark. */
   release(mark) {
     while (this.stack.length > mark) {
-      const { name, shadowed } = this.stack.pop();
-      this.visible.set(name, shadowed);
+      const { name: name2, shadowed } = this.stack.pop();
+      this.visible.set(name2, shadowed);
     }
   }
 };
@@ -31412,8 +33992,8 @@ var Execution = class {
     let ran = false;
     for (const [key, item] of this.entries(value, pipeline)) {
       ran = true;
-      variables.forEach((name, index2) => {
-        variable(name, offset, frame2).value = index2 === variables.length - 1 ? item : key;
+      variables.forEach((name2, index2) => {
+        variable(name2, offset, frame2).value = index2 === variables.length - 1 ? item : key;
       });
       const jump = this.body(body, { ...frame2, dot: item });
       frame2.scope.release(mark);
@@ -31439,9 +34019,9 @@ var Execution = class {
       throw new Failure(`range can't iterate over ${formatValue(value)}`, offset);
     }
   }
-  template({ name, pipeline, offset }, frame2) {
-    const body = this.program.templates.get(name);
-    if (!body) throw new Failure(`template ${quote(name)} not defined`, offset);
+  template({ name: name2, pipeline, offset }, frame2) {
+    const body = this.program.templates.get(name2);
+    if (!body) throw new Failure(`template ${quote(name2)} not defined`, offset);
     const dot = pipeline && this.evaluator.pipeline(pipeline, frame2);
     this.body(body, { dot, scope: new VariableScope(dot), depth: frame2.depth + 1 });
   }
@@ -31594,10 +34174,10 @@ var Lexer2 = class {
   }
   /** fmt's %#U. */
   describe(at2) {
-    const code = this.source.codePointAt(at2) ?? 0;
-    const char = String.fromCodePoint(code);
-    const name = `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
-    return /[\p{C}\p{Z}]/u.test(char) ? name : `${name} '${char}'`;
+    const code18 = this.source.codePointAt(at2) ?? 0;
+    const char = String.fromCodePoint(code18);
+    const name2 = `U+${code18.toString(16).toUpperCase().padStart(4, "0")}`;
+    return /[\p{C}\p{Z}]/u.test(char) ? name2 : `${name2} '${char}'`;
   }
 };
 
@@ -31632,9 +34212,9 @@ function decodePiece(piece, mark) {
   const letter = piece.charAt(1);
   if (piece.length === 2) return letter === mark ? mark : "\x07\b\f\n\r	\v\\"["abfnrtv\\".indexOf(letter)];
   if (/\d/.test(letter)) return Number.parseInt(piece.slice(1), 8);
-  const code = Number.parseInt(piece.slice(2), 16);
-  if (letter === "x") return code;
-  return code > 1114111 || code >= 55296 && code <= 57343 ? void 0 : String.fromCodePoint(code);
+  const code18 = Number.parseInt(piece.slice(2), 16);
+  if (letter === "x") return code18;
+  return code18 > 1114111 || code18 >= 55296 && code18 <= 57343 ? void 0 : String.fromCodePoint(code18);
 }
 function readNumber({ text, offset }) {
   const unsigned = text.replace(/^[+-]/, "");
@@ -31761,16 +34341,16 @@ var PipelineParser = class {
     return { kind: "function", name: text };
   }
 };
-function undefinedFunction(name, offset) {
-  return new Failure(`function ${quote(name)} not defined`, offset);
+function undefinedFunction(name2, offset) {
+  return new Failure(`function ${quote(name2)} not defined`, offset);
 }
 
 // src/golang/template/parse.ts
 function parseTemplate(source) {
   checkSize(source.length);
-  return new Parser4(source).run();
+  return new Parser5(source).run();
 }
-var Parser4 = class {
+var Parser5 = class {
   input;
   templates = /* @__PURE__ */ new Map();
   constructor(source) {
@@ -31819,10 +34399,10 @@ var Parser4 = class {
       case "block": {
         this.input.next();
         const clause = `${keyword} clause`;
-        const name = this.name(clause);
+        const name2 = this.name(clause);
         const pipeline = keyword === "template" && this.input.accept("}}") ? void 0 : this.input.pipeline(clause);
-        if (keyword === "block") this.namedBody(name, clause, context.depth);
-        return { kind: "template", name, pipeline, offset };
+        if (keyword === "block") this.namedBody(name2, clause, context.depth);
+        return { kind: "template", name: name2, pipeline, offset };
       }
       default:
         return { kind: "action", pipeline: this.input.pipeline("command") };
@@ -31850,27 +34430,27 @@ var Parser4 = class {
     return body;
   }
   definition() {
-    const name = this.name("define clause");
+    const name2 = this.name("define clause");
     this.close("define clause");
-    this.namedBody(name, "define clause", 0);
+    this.namedBody(name2, "define clause", 0);
   }
-  namedBody(name, clause, depth) {
+  namedBody(name2, clause, depth) {
     const { scope } = this.input;
     const { offset } = this.input.peek();
     this.input.scope = new VariableScope(true);
-    this.define(name, this.lastBody({ depth: depth + 1, inRange: false }, `unexpected {{else}} in ${clause}`), offset);
+    this.define(name2, this.lastBody({ depth: depth + 1, inRange: false }, `unexpected {{else}} in ${clause}`), offset);
     this.input.scope = scope;
   }
-  define(name, body, offset) {
-    const earlier = this.templates.get(name);
-    if (!earlier || isBlank(earlier)) this.templates.set(name, body);
-    else if (!isBlank(body)) throw new Failure(`multiple definition of template ${quote(name)}`, offset);
+  define(name2, body, offset) {
+    const earlier = this.templates.get(name2);
+    if (!earlier || isBlank(earlier)) this.templates.set(name2, body);
+    else if (!isBlank(body)) throw new Failure(`multiple definition of template ${quote(name2)}`, offset);
   }
   name(clause) {
     const token = this.input.next();
-    const name = token.kind === "quoted" && readQuoted(token);
-    if (typeof name !== "string") throw unexpected(token, clause);
-    return name;
+    const name2 = token.kind === "quoted" && readQuoted(token);
+    if (typeof name2 !== "string") throw unexpected(token, clause);
+    return name2;
   }
   close(context) {
     if (!this.input.accept("}}")) throw unexpected(this.input.peek(), context);
@@ -31892,8 +34472,8 @@ function renderTemplate(text, data, options) {
   if (!text.includes("{{")) return { status: "ok", text };
   const program = parsed(text);
   if ("status" in program) return program;
-  for (const [name, offset] of program.functions) {
-    if (options.withoutFunctions?.has(name)) return outcomeOf2(undefinedFunction(name, offset), "parse");
+  for (const [name2, offset] of program.functions) {
+    if (options.withoutFunctions?.has(name2)) return outcomeOf2(undefinedFunction(name2, offset), "parse");
   }
   const budget = new TemplateBudget();
   try {
@@ -31931,7 +34511,7 @@ var linesOf = memoize(({ file, start, end }) => {
 });
 var indexOf2 = memoize((data) => {
   const index2 = /* @__PURE__ */ new Map();
-  const add = (name, datum) => cached(index2, name, () => []).push(datum);
+  const add = (name2, datum) => cached(index2, name2, () => []).push(datum);
   for (const parent of walk(data)) {
     if (parent.kind === "list") {
       for (const node of parent.items)
@@ -31949,13 +34529,13 @@ var indexOf2 = memoize((data) => {
 });
 var keyText = ({ file, keyStart, keyEnd }) => keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
 var MOST_CANDIDATES = 500;
-function findDatum(data, name, key, hint, owner) {
+function findDatum(data, name2, key, hint, owner) {
   const score = ({ key: own, parent }) => {
     const isNamed = own !== "" && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
     const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, "name") === owner);
     return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0);
   };
-  const candidates3 = data.flatMap((node) => indexOf2(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);
+  const candidates3 = data.flatMap((node) => indexOf2(node).get(name2)?.slice(0, MOST_CANDIDATES) ?? []);
   return candidates3.reduce(
     (best, next) => !best || score(next) > score(best) ? next : best,
     void 0
@@ -32023,7 +34603,7 @@ function traceRendered(root, { template, data, assumption }) {
         node.items.map((item) => trace(item, "", at2, depth + 1))
       );
     if (node.kind !== "map") return node;
-    return newMapping(at2, new Map([...node.fields].map(([name, value]) => [name, trace(value, name, at2, depth + 1)])));
+    return newMapping(at2, new Map([...node.fields].map(([name2, value]) => [name2, trace(value, name2, at2, depth + 1)])));
   };
   return trace(root, "", lines2.get("kind")?.[0] ?? template, 0);
 }
@@ -32066,7 +34646,7 @@ function endOf(template) {
 }
 
 // src/render/known-charts.ts
-var isKnownChart = (name) => name === "argo-cd" || name === "argocd-apps";
+var isKnownChart = (name2) => name2 === "argo-cd" || name2 === "argocd-apps";
 var API_VERSION = "argoproj.io/v1alpha1";
 var unknownApp = (at2, why) => compose(at2, {
   apiVersion: API_VERSION,
@@ -32075,10 +34655,10 @@ var unknownApp = (at2, why) => compose(at2, {
   spec: newUnknown(at2, why)
 });
 function knownChartObjects(chart) {
-  const { name, values, namespace } = chart;
+  const { name: name2, values, namespace } = chart;
   const declared = (kind, ...path) => declaredIn(get(values, ...path), kind, namespace);
   const tpl = new Tpl();
-  if (name === "argocd-apps") {
+  if (name2 === "argocd-apps") {
     if (values?.kind === "unknown") return [unknownApp(values, values.why)];
     return [
       ...declared("Application", "applications"),
@@ -32087,7 +34667,7 @@ function knownChartObjects(chart) {
       ...getItems(values, "itemTemplates").flatMap((entry) => itemObjects(entry, tpl))
     ];
   }
-  if (name !== "argo-cd") return [];
+  if (name2 !== "argo-cd") return [];
   return [
     ...chartInstall(chart),
     ...getItems(values, "extraObjects").flatMap((object) => extraObjects(object, tpl)),
@@ -32117,10 +34697,10 @@ function declaredIn(entries, kind, namespace) {
     ...getItems(entries).map((entry) => ({ entry, name: get(entry, "name") })),
     ...[...getFields(entries)].map(([key, entry]) => ({ entry, name: newText(keyOf(entry), key) }))
   ];
-  return named.flatMap(({ entry, name }) => {
+  return named.flatMap(({ entry, name: name2 }) => {
     if (entry.kind !== "map" || entry.fields.size === 0) return [];
-    const metadata = compose(entry, { name, namespace: get(entry, "namespace") ?? namespace });
-    return [compose(name ?? entry, { apiVersion: API_VERSION, kind, metadata, spec: specOf(entry) })];
+    const metadata = compose(entry, { name: name2, namespace: get(entry, "namespace") ?? namespace });
+    return [compose(name2 ?? entry, { apiVersion: API_VERSION, kind, metadata, spec: specOf(entry) })];
   });
 }
 function isLeftOut(key, node) {
@@ -32154,9 +34734,9 @@ function substitute(text, source, appName = source.app.name) {
   };
   let isKnown = true;
   const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
-    const name = braced ?? bare ?? "";
-    const node = name.startsWith("ARGOCD_APP_") ? variables[name.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name) || braced) isKnown = false;
+    const name2 = braced ?? bare ?? "";
+    const node = name2.startsWith("ARGOCD_APP_") ? variables[name2.slice("ARGOCD_APP_".length)] : void 0;
+    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown = false;
     return whole === "$$" ? "$" : getRaw(node);
   });
   return isKnown ? result2 : void 0;
@@ -32181,20 +34761,20 @@ function valueFilesOf(source, siblings, may) {
   return [...values, ...parameters];
 }
 function refNameIn(text) {
-  const name = /^\$([^/]*)/.exec(text)?.[1];
-  if (name === void 0 || /^\{ARGOCD_APP_\w+\}/.test(name)) return name;
-  return /^[{(]/.test(name) || hasPlaceholder(name) ? void 0 : name;
+  const name2 = /^\$([^/]*)/.exec(text)?.[1];
+  if (name2 === void 0 || /^\{ARGOCD_APP_\w+\}/.test(name2)) return name2;
+  return /^[{(]/.test(name2) || hasPlaceholder(name2) ? void 0 : name2;
 }
 function entryOf2(node, source, siblings, takesGlobs) {
   if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", why: node.why } };
   if (!isText(node)) return void 0;
-  const name = source.isInList ? refNameIn(node.value) : void 0;
-  const ref = name ? siblings.find((sibling) => getRaw(sibling.ref) === name) : void 0;
-  if (name !== void 0 && !ref) {
+  const name2 = source.isInList ? refNameIn(node.value) : void 0;
+  const ref = name2 ? siblings.find((sibling) => getRaw(sibling.ref) === name2) : void 0;
+  if (name2 !== void 0 && !ref) {
     const why = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.why;
-    return { node, outcome: why ? { kind: "unverified", why } : { kind: "unknown-ref", name } };
+    return { node, outcome: why ? { kind: "unverified", why } : { kind: "unknown-ref", name: name2 } };
   }
-  const written = ref ? node.value.slice(`$${name}`.length) || "/" : node.value;
+  const written = ref ? node.value.slice(`$${name2}`.length) || "/" : node.value;
   const text = substitute(written, source);
   if (text === void 0 || hasPlaceholder(text))
     return { node, ref, outcome: { kind: "unverified", why: unfilledPlaceholder(node.value) } };
@@ -32204,9 +34784,9 @@ function entryOf2(node, source, siblings, takesGlobs) {
   const second = qualified === text ? outcome : find(qualified);
   return { node, ref, outcome: second.kind === "found" ? second : outcome };
 }
-function qualifiedName2({ app: { name, namespace } }) {
-  if (namespace?.kind === "unknown" || !isText(name)) return name;
-  return /^(argocd)?$/.test(getRaw(namespace)) ? name : withText(name, `${getRaw(namespace)}_${name.value}`);
+function qualifiedName2({ app: { name: name2, namespace } }) {
+  if (namespace?.kind === "unknown" || !isText(name2)) return name2;
+  return /^(argocd)?$/.test(getRaw(namespace)) ? name2 : withText(name2, `${getRaw(namespace)}_${name2.value}`);
 }
 function inRegistry(text, { repoURL, chart }) {
   const root = baseName(getRaw(chart));
@@ -32231,60 +34811,73 @@ function locate(text, owner, isRef, isGlob) {
   if (found.kind === "outside") return { kind: "outside", tree, path, from };
   if (found.kind === "file") return { kind: "found", tree, paths: [found.path] };
   if (!isGlob) return { kind: found.kind === "directory" ? "directory" : "absent", tree, path, from };
-  const paths = filesMatching(tree, path);
+  const { paths, folder: matchedFolder } = filesMatching(tree, path);
+  if (matchedFolder !== void 0) return { kind: "directory", tree, path: matchedFolder, from };
   return paths.length > 0 ? { kind: "found", tree, paths } : { kind: "no-match", tree, path, from };
 }
 function filesMatching(tree, pattern) {
   const fixed2 = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
   const start = tree.lookup(fixed2);
-  if (start.kind !== "directory") return [];
+  if (start.kind !== "directory") return { paths: [] };
   const matches3 = compileGlob(pattern, "doublestar");
-  return [...filesBelow(tree, start.path)].flatMap(([below2, path]) => matches3(joinPath(fixed2, below2)) ? [path] : []);
+  const files = [...filesBelow(tree, start.path)].map(([below2, path]) => ({ name: joinPath(fixed2, below2), path }));
+  const folders = unique(files.flatMap(({ name: name2 }) => foldersAbove(name2)));
+  return {
+    paths: files.filter(({ name: name2 }) => matches3(name2)).map(({ path }) => path),
+    folder: folders.find((one) => one !== "" && matches3(one))
+  };
 }
 var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
-
-// src/helm/values.ts
-var FLAGS = ["set", "set-string", "set-file"];
-function mergedValues(defaults, { files, inline: inline2, parameters }) {
-  const layered = [...files.map(firstNode), inline2].reduce(mergePatch, defaults);
-  const ordered = FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
-  return ordered.reduce((values, { name, value, flag }) => {
-    const keys = name.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
-    const isTyped = flag === "set" && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
-    return setIn(values, keys, isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text));
-  }, layered);
-}
 
 // src/render/releases.ts
 var undetermined = (what) => ({
   reason: "helm-values",
   message: `${what} of the chart cannot be read here`
 });
-var releaseName = (name) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name) ? name : "release";
+var releaseName = (name2) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name2) ? name2 : "release";
 async function releaseOfSource(source) {
   const helm = get(source.tooling.settings, "helm");
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
   const read2 = await readValueFiles(source);
   if (!read2) return undetermined("a value file");
-  const files = read2.filter(({ entry }) => entry.parameter === void 0).flatMap((one) => one.files);
+  const files = withoutRepeats(read2.filter(({ entry }) => entry.parameter === void 0));
   const unreadable2 = files.map(whyUnreadable).find(isPresent);
   if (unreadable2) return unreadable2;
   const inlineText = get(helm, "values");
   const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
   const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
-  if (inline2?.problem || files.some(failsToParse)) return undetermined("a part of the values");
+  const inlineValues = get(helm, "valuesObject") ?? inline2?.node();
+  const isInlineUsable = get(helm, "valuesObject") ? inlineValues?.kind === "map" : !inline2 || inline2.shape === "map";
+  if (!isInlineUsable || files.some(isUnusable)) return undetermined("a part of the values");
+  const apiVersions = getTexts(helm, "apiVersions").map(({ value }) => value);
   const parameters = getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source));
   return {
     name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
     namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
-    files,
-    inline: get(helm, "valuesObject") ?? inline2?.node(),
-    parameters: [...parameters, ...read2.flatMap(fileParameterOf)],
-    capabilities: capabilitiesOf(helm)
+    layers: inlineValues ? [...files, inlineValues] : files,
+    parameters: [...lastOfEachName(parameters), ...read2.flatMap(fileParameterOf)],
+    kubeVersion: kubeVersionOf(helm),
+    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
+    flags: [
+      ...isTrue(helm, "skipCrds") ? [] : ["--include-crds"],
+      ...isTrue(helm, "skipTests") ? ["--skip-tests"] : []
+    ],
+    skipsSchema: isTrue(helm, "skipSchemaValidation")
   };
 }
-var failsToParse = (file) => readYaml(file).documents[0]?.problem !== void 0;
+function isUnusable(file) {
+  const [first] = readYaml(file).documents;
+  return first?.problem !== void 0 || first?.shape === "list" || first?.shape === "scalar";
+}
+function withoutRepeats(read2) {
+  const isPattern = ({ entry }) => looksLikeGlob(getRaw(entry.node));
+  const named = new Set(read2.filter((one) => !isPattern(one)).flatMap(({ files }) => files));
+  return read2.flatMap((one) => isPattern(one) ? one.files.filter((file) => !named.has(file)) : one.files);
+}
+var lastOfEachName = (parameters) => [
+  ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values()
+];
 async function readValueFiles({ valueFiles }) {
   const entries = valueFiles.filter(
     ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
@@ -32297,15 +34890,11 @@ async function readValueFiles({ valueFiles }) {
   );
   return read2.every(isPresent) ? read2 : void 0;
 }
-function fileParameterOf({ entry: { parameter: name, node }, files: [file] }) {
-  if (!name || !file || /[,=]/.test(name)) return [];
-  return [{ name, value: newText(node, textOfFile(file).text), flag: "set-file" }];
+function fileParameterOf({ entry: { parameter: name2, node }, files: [file] }) {
+  if (!name2 || !file || /[,=]/.test(name2)) return [];
+  return [{ name: name2, value: newText(node, textOfFile(file).text), flag: "set-file" }];
 }
-function capabilitiesOf(helm) {
-  const kubeVersion = getRaw(helm, "kubeVersion");
-  const apiVersions = getTexts(helm, "apiVersions").map(({ value }) => `--api-versions=${value}`);
-  return /^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`, ...apiVersions] : apiVersions;
-}
+var kubeVersionOf = (settings) => /^\s*v?(\d+(?:\.\d+){1,2})/.exec(getRaw(settings, "kubeVersion"))?.[1];
 function parameterOf(parameter, source) {
   const node = get(parameter, "value");
   const value = node?.kind === "scalar" ? node : newText(parameter, "");
@@ -32316,31 +34905,52 @@ function parameterOf(parameter, source) {
     flag: isTrue(parameter, "forceString") ? "set-string" : "set"
   };
 }
-function releaseOfInflated({ node }, { entries }) {
-  const named = [get(node, "valuesFile"), ...getItems(node, "additionalValuesFiles")];
-  const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
-  const files = targets.flatMap((target) => target.kind === "file" ? [target.file] : []);
-  if (files.length < targets.length || files.some(failsToParse)) return undetermined("a value file");
-  const inline2 = get(node, "valuesInline");
+function releaseOfInflated({ node }, { entries }, { namespace = "", defaults } = {}) {
+  const filesAt = (named) => entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target.kind === "file" ? target.file : void 0);
+  const [main, additional] = [filesAt([get(node, "valuesFile")]), filesAt(getItems(node, "additionalValuesFiles"))];
+  if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
+    return undetermined("a value file");
+  if (get(node, "nameTemplate")) return undetermined("the release name");
+  const inline2 = [get(node, "valuesInline")].filter(isPresent);
+  const mode = getString(node, "valuesMerge");
+  let merged = [...main, ...inline2];
+  if (mode === "merge") merged = [...inline2, ...main.length > 0 || !defaults ? main : [defaults]];
+  if (mode === "replace" && inline2.length > 0) merged = inline2;
+  const apiVersions = getTexts(node, "apiVersions").map(({ value }) => value);
   return {
-    name: releaseName(getString(node, "releaseName")),
-    namespace: getString(node, "namespace"),
-    files,
-    inline: inline2,
-    parameters: []
+    name: releaseName(getString(node, "releaseName") || "release-name"),
+    namespace: getString(node, "namespace") || namespace,
+    layers: [...merged, ...additional],
+    parameters: [],
+    kubeVersion: kubeVersionOf(node),
+    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
+    flags: INFLATION_FLAGS.filter(([field]) => isTrue(node, field)).map(([, flag]) => flag)
   };
 }
-async function guessedReleases({ tree, path, metadata }) {
-  const beside = tree.children(path).filter((name) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name));
+var INFLATION_FLAGS = [
+  ["includeCRDs", "--include-crds"],
+  ["skipTests", "--skip-tests"],
+  ["skipHooks", "--no-hooks"]
+];
+function releaseWith({ metadata }, files) {
+  const unreadable2 = files.map(whyUnreadable).find(isPresent);
+  if (unreadable2 || files.some(isUnusable)) return unreadable2 ?? undetermined("a value file");
+  return {
+    name: releaseName(getString(metadata, "name")),
+    namespace: "",
+    layers: files,
+    parameters: [],
+    flags: ["--include-crds"]
+  };
+}
+function valueFilesBeside({ tree, path }) {
+  const beside = tree.children(path).filter((name2) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name2));
   const below2 = tree.kind(joinPath(path, "values")) === "directory" ? tree.children(joinPath(path, "values")) : [];
-  const names2 = [...beside, ...below2.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
-  const files = await readFilesAt(
+  const names2 = [...beside, ...below2.filter((name2) => /\.ya?ml$/.test(name2)).map((name2) => `values/${name2}`)];
+  return readFilesAt(
     tree,
-    names2.map((name) => joinPath(path, name))
+    names2.map((name2) => joinPath(path, name2))
   );
-  const readable = files.filter((file) => !failsToParse(file));
-  const release = { name: releaseName(getString(metadata, "name")), namespace: "", parameters: [] };
-  return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }
 var valuesOf = (defaults, release, at2) => isUnverified(release) ? newUnknown(at2, release) : mergedValues(defaults, release);
 
@@ -32365,86 +34975,430 @@ function faultsOfBuild(build) {
   for (const { id: id2, body } of build.resources) if (argoKindOf(id2)) body();
   return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
 }
+var NOT_INFLATED = { reason: "transformer", message: "its chart is not inflated" };
+function notPulled(chart) {
+  const repo = get(chart, "repo") ?? get(chart, "chartRepoUrl");
+  if (!repo) return { at: chart, why: "fault" };
+  const message2 = `${getRaw(repo)} ${getString(chart, "name") || getString(chart, "chartName")} is not looked up`;
+  return { at: repo, why: { reason: "chart-registry", message: message2 } };
+}
 var STUBS = {
   forEntry: ({ node }) => upstreamInstall(node),
   forChart(chart, { kustomization }) {
     const { node } = chart;
-    const name = getString(node, "name");
-    const gaps = [{ at: node, why: unmodelled("its chart is not inflated") }];
-    if (!isKnownChart(name)) return { objects: [], gaps };
+    const name2 = getString(node, "name");
+    const gaps = [chart.isLocal ? { at: node, why: NOT_INFLATED } : notPulled(node)];
+    if (!isKnownChart(name2)) return { objects: [], gaps };
     const objects = knownChartObjects({
-      name,
+      name: name2,
       at: node,
       version: get(node, "version"),
       values: valuesOf(void 0, releaseOfInflated(chart, kustomization), node),
       namespace: get(node, "namespace")
     });
-    return { objects: objects.map((object) => ({ ...objectOf(object), isPartial: name === "argo-cd" })), gaps };
+    return { objects: objects.map((object) => ({ ...objectOf(object), isPartial: name2 === "argo-cd" })), gaps };
   }
 };
 
+// src/kube/api-versions.ts
+var KINDS = {
+  v1: "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
+  "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration",
+  "apiextensions.k8s.io/v1": "CustomResourceDefinition",
+  "apiregistration.k8s.io/v1": "APIService",
+  "apps/v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
+  "autoscaling/v1": "HorizontalPodAutoscaler",
+  "autoscaling/v2": "HorizontalPodAutoscaler",
+  "batch/v1": "CronJob Job",
+  "certificates.k8s.io/v1": "CertificateSigningRequest",
+  "coordination.k8s.io/v1": "Lease",
+  "discovery.k8s.io/v1": "EndpointSlice",
+  "events.k8s.io/v1": "Event",
+  "flowcontrol.apiserver.k8s.io/v1": "FlowSchema PriorityLevelConfiguration",
+  "networking.k8s.io/v1": "Ingress IngressClass NetworkPolicy",
+  "node.k8s.io/v1": "RuntimeClass",
+  "policy/v1": "PodDisruptionBudget",
+  "rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+  "scheduling.k8s.io/v1": "PriorityClass",
+  "storage.k8s.io/v1": "CSIDriver CSINode CSIStorageCapacity StorageClass VolumeAttachment"
+};
+var BUILT_IN_APIS = Object.entries(KINDS).flatMap(([apiVersion, kinds]) => [
+  apiVersion,
+  ...kinds.split(" ").map((kind) => `${apiVersion}/${kind}`)
+]);
+
+// src/helm/capabilities.ts
+var MINORS = [34, 35, 36, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19];
+var OTHER_MINORS = [36, 28, 24, 20];
+var versionOf2 = (minor) => `1.${minor}.0`;
+function onPlainCluster(chart, release) {
+  const [likeliest2 = versionOf2(34)] = acceptedVersions(chart, MINORS);
+  const ofArgo = ["", "/Application", "/ApplicationSet", "/AppProject"].map((kind) => `argoproj.io/v1alpha1${kind}`);
+  return {
+    ...release,
+    kubeVersion: release.kubeVersion ?? likeliest2,
+    apiVersions: release.apiVersions ?? [...BUILT_IN_APIS, ...ofArgo]
+  };
+}
+function acceptedVersions({ metadata }, minors) {
+  const range2 = getRaw(metadata, "kubeVersion");
+  return minors.map(versionOf2).filter((version) => !range2 || satisfies(version, range2) !== false);
+}
+var API_NAME = /["`]([a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?)["`]/g;
+var BUILT_IN_GROUPS = new Set(BUILT_IN_APIS.map((api) => api.split("/")[0]));
+var questionsOf = memoize((files) => {
+  const texts = [...files].filter(([path]) => isTemplate(path)).map(([, { bytes }]) => bytes.toString());
+  const asking = texts.filter((text) => text.includes("APIVersions"));
+  const named = asking.flatMap((text) => [...text.matchAll(API_NAME)].map(([, api = ""]) => api));
+  const isPacked = [...files.keys()].some(isArchive);
+  return {
+    customApis: unique(named).filter((api) => !BUILT_IN_GROUPS.has(api.split("/")[0])),
+    asksVersion: isPacked || texts.some((text) => text.includes("KubeVersion")),
+    mayAskOthers: isPacked || asking.some((text) => /APIVersions\.Has +[^"`\s]/.test(text))
+  };
+});
+function withCustomApis(files, stated2, plain) {
+  const known = plain.apiVersions ?? [];
+  const added = stated2.apiVersions ? [] : questionsOf(files).customApis.filter((api) => !known.includes(api));
+  return added.length > 0 ? { ...plain, apiVersions: [...known, ...added] } : void 0;
+}
+function otherClusters(chart, files, stated2, plain) {
+  const richer = withCustomApis(files, stated2, plain);
+  const triesVersions = !stated2.kubeVersion && questionsOf(files).asksVersion;
+  const versions = triesVersions ? acceptedVersions(chart, OTHER_MINORS) : [];
+  return [...richer ? [richer] : [], ...versions.map((kubeVersion) => ({ ...richer ?? plain, kubeVersion }))];
+}
+function withApisNamedIn(failure2, files, stated2, plain) {
+  if (stated2.apiVersions || !questionsOf(files).mayAskOthers) return [];
+  const named = failure2.match(/[a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?/g) ?? [];
+  return named.length > 0 ? [{ ...plain, apiVersions: [...plain.apiVersions ?? [], ...named] }] : [];
+}
+
+// src/helm/failure.ts
+var NEWER_FUNCTION = /function "(toYamlPretty|fromToml|mustTo(Yaml|Toml)|sha512sum|(must)?[dD]uration\w+|mustToDuration)" not defined/;
+var PLACE = /[^\s("/]+\/((?:charts\/[^\s:]+\/)?templates\/[^:\n"]+):(\d+)(?::(\d+))?/g;
+var MOST_CHARACTERS = 400;
+function readFailure(text, chart, files) {
+  const flat = text.replace(/\s+/g, " ");
+  const common3 = { lacksNewerFunction: NEWER_FUNCTION.test(flat) };
+  const field = fieldOfChartIn(flat);
+  if (field) {
+    const at2 = getFields(chart.metadata).get(field) ?? chart.metadata;
+    return {
+      ...common3,
+      kind: field === "kubeVersion" ? "execution" : "chart",
+      message: clip(flat, MOST_CHARACTERS),
+      at: at2
+    };
+  }
+  const [, name2, problem] = /^YAML parse error on [^/\s]+\/(.+?): (?:error converting YAML to JSON: )?(?:yaml: )?(.*)/.exec(flat) ?? [];
+  if (name2 && problem) {
+    const file = fileOfTemplate(name2, files);
+    const line = Number(/^line (\d+)/.exec(problem)?.[1] ?? 1);
+    const message2 = clip(`what it prints is not valid YAML: ${problem.replace(/^line \d+: /, "")}`, MOST_CHARACTERS);
+    return { ...common3, kind: "output", message: message2, at: file && lineOfOutput(textOfFile(file), line) };
+  }
+  const places = [...text.matchAll(PLACE)].flatMap(([, path = "", line, column]) => {
+    const file = fileOfTemplate(path, files);
+    return file ? [spanAt(textOfFile(file), Number(line), column === void 0 ? void 0 : Number(column))] : [];
+  });
+  const cause = /^(?:parse|execution) error at \(.*?\): (.*)/.exec(flat)?.[1] ?? innermostCause(flat);
+  const kind = flat.startsWith("parse error at") ? "parse" : "execution";
+  return { ...common3, kind, message: clip(cause, MOST_CHARACTERS), at: places.at(-1) };
+}
+function fieldOfChartIn(message2) {
+  if (message2.startsWith("library charts are not installable")) return "type";
+  if (message2.startsWith("chart requires kubeVersion")) return "kubeVersion";
+  if (message2.startsWith("cannot load Chart.yaml")) return "metadata";
+  return /^validation: (?:chart\.metadata\.(\w+))?/.exec(message2)?.map((part) => part ?? "dependencies")[1];
+}
+function innermostCause(message2) {
+  const [, expression, cause] = /.*executing "[^"]*" at <(.*?)>: (.*)/.exec(message2) ?? [];
+  return cause ? `${cause.replace(/^error calling \w+: (template: )?/, "")}, at ${expression}` : message2;
+}
+function pathOfTemplate(name2, files) {
+  if (files.has(name2)) return name2;
+  const anonymous = (path) => path.replace(/charts\/[^/]+\//g, "charts/*/");
+  const alike = [...files.keys()].filter((path) => anonymous(path) === anonymous(name2));
+  return alike[0];
+}
+var fileOfTemplate = (name2, files) => files.get(pathOfTemplate(name2, files) ?? "");
+function spanAt(file, line, column) {
+  const lines2 = file.text.split("\n");
+  const index2 = Math.max(0, Math.min(line, lines2.length) - 1);
+  const text = lines2[index2] ?? "";
+  const lineStart = lines2.slice(0, index2).reduce((sum, { length }) => sum + length + 1, 0);
+  const opening = column === void 0 ? -1 : text.lastIndexOf("{{", column);
+  const closing = opening < 0 ? -1 : text.indexOf("}}", opening);
+  const start = opening < 0 ? Math.max(0, text.search(/\S/)) : opening;
+  return { file, start: lineStart + start, end: lineStart + (closing < 0 ? text.trimEnd().length : closing + 2) };
+}
+function lineOfOutput(file, outputLine) {
+  const lines2 = file.text.split("\n");
+  const isAction = (line) => /^\s*\{\{.*\}\}\s*$/.test(line);
+  const literal = lines2.map((line) => isAction(line) ? "" : line.replace(/\{\{.*?\}\}/g, "x")).join("\n");
+  const problem = parseYaml({ ...file, text: literal }).documents.find((document2) => document2.problem)?.problem;
+  if (problem?.kind === "syntax" && !isTemplateAt(problem.at))
+    return spanAt(file, positionOf(problem.at).line, void 0);
+  const printsValue = (line) => /\{\{(?!-?\s*(if|else|end|range|with|\/\*|\$\w+ *:?=))/.test(line);
+  let printed = 0;
+  const reached = lines2.findIndex((line) => (printsValue(line) || !isAction(line)) && ++printed >= outputLine);
+  const index2 = lines2.slice(0, reached < 0 ? void 0 : reached + 1).findLastIndex(printsValue);
+  return spanAt(file, index2 < 0 ? outputLine : index2 + 1, void 0);
+}
+
+// src/helm/schema-errors.ts
+var isSchemaFailure = (text) => text.startsWith("values don't meet the specifications");
+var ONLY_GROUPS = /^(validation failed|'?allOf'? failed)$/;
+function readSchemaErrors(text) {
+  const errors = [];
+  let chart = "";
+  let skipsBelow = Infinity;
+  for (const line of text.split("\n").slice(1)) {
+    const indent2 = line.search(/\S/);
+    if (indent2 > skipsBelow) continue;
+    skipsBelow = Infinity;
+    chart = /^([\w.-]+):$/.exec(line)?.[1] ?? chart;
+    const [, pointer, dotted, message2] = /^\s*- (?:at '(.*?)'|(\S+)): (.*)/.exec(line) ?? [];
+    if (message2 === void 0 || ONLY_GROUPS.test(message2)) continue;
+    skipsBelow = indent2;
+    const keys = pointer === void 0 ? keysOfDotted(dotted ?? "") : keysOfPointer(pointer);
+    const isAboutMissingKey = /^missing propert|is required$/.test(message2);
+    const surplus = surplusKeysIn(message2);
+    for (const key of surplus)
+      errors.push({ chart, keys: [...keys, key], isAboutMissingKey, message: "it has no such key" });
+    if (surplus.length === 0) errors.push({ chart, keys, isAboutMissingKey, message: message2 });
+  }
+  return errors;
+}
+var keysOfDotted = (path) => path === "(root)" ? [] : path.split(".");
+var keysOfPointer = (pointer) => pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+function surplusKeysIn(message2) {
+  if (/^additional properties .* not allowed$/.test(message2))
+    return [...message2.matchAll(/'(.*?)'/g)].map(([, key = ""]) => key);
+  return /^Additional property (.*) is not allowed$/.exec(message2)?.slice(1) ?? [];
+}
+
 // src/helm/template.ts
 var readChart = memoize(async (chart) => {
+  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
+  if (absent)
+    return { reason: "helm-dependency", message: `the chart's dependency "${absent.name}" is not under charts/` };
   const paths = [...await chartFiles(chart)];
-  const contents = await Promise.all(paths.map(async ([name, path]) => ({ name, file: await chart.tree.read(path) })));
+  const contents = await Promise.all(paths.map(async ([name2, path]) => ({ name: name2, file: await chart.tree.read(path) })));
   const files = /* @__PURE__ */ new Map();
-  for (const { name, file } of contents) {
+  for (const { name: name2, file } of contents) {
     if (isUnverified(file)) return file;
-    files.set(name, file);
+    const unreadable2 = isTemplate(name2) || isArchive(name2) || name2 === "values.yaml" ? whyUnreadable(file) : void 0;
+    if (unreadable2) return unreadable2;
+    files.set(name2, file);
   }
   return files;
 });
-async function helmTemplate(helm, chart, release) {
-  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
-  if (absent) return missingDependency(`the chart's dependency "${absent.name}" is not under charts/`);
-  const files = await readChart(chart);
-  if (isUnverified(files)) return { why: files };
+async function helmTemplate(helm, files, release) {
   const result2 = await helm.render(files, release);
-  if ("text" in result2) {
-    if (!holdsManifests(result2.text)) return { why: NOT_MANIFESTS };
-    const templates = splitOutput(result2.text, files);
-    return {
-      files,
-      templates: mayPrintRandom(files, release) ? await runAgain(helm, files, release, templates) : templates
-    };
-  }
+  if ("text" in result2)
+    return holdsManifests(result2.text) ? { templates: splitOutput(result2.text, files) } : NOT_MANIFESTS;
   const lacksDependency = "failure" in result2 && result2.failure.includes("missing in charts/ directory");
-  return lacksDependency ? missingDependency(result2.failure) : result2;
+  return lacksDependency ? { why: { reason: "helm-dependency", message: result2.failure } } : result2;
 }
 var NOT_MANIFESTS = {
-  reason: "helm-missing",
-  message: "the helm on PATH printed something other than manifests"
+  why: { reason: "helm-missing", message: "the helm on PATH printed something other than manifests" }
 };
 var holdsManifests = (stdout) => stdout.trim() === "" || SOURCE_COMMENT.test(stdout);
-var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
-var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
-var mayPrintRandom = (files, release) => [...files.values(), ...release.files].some(callsRandom) || RANDOM_FUNCTION.test(JSON.stringify(toData(release.inline)));
-async function runAgain(helm, files, release, first) {
-  const capabilities = [...release.capabilities ?? [], "--api-versions=gitops-lint.invalid/second-run"];
-  const result2 = await helm.render(files, { ...release, capabilities });
-  if (!("text" in result2)) return first;
-  const second = groupBy(splitOutput(result2.text, files), ({ name }) => name);
-  return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
-}
-var missingDependency = (message2) => ({
-  why: { reason: "helm-dependency", message: message2 }
-});
 var SOURCE_COMMENT = /^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m;
 function splitOutput(stdout, files) {
   const [, ...parts] = stdout.split(SOURCE_COMMENT);
   const templates = [];
   for (let index2 = 0; index2 < parts.length; index2 += 2) {
-    const [name = "", text = ""] = parts.slice(index2, index2 + 2);
-    const path = pathOfTemplate(name, files);
+    const [name2 = "", text = ""] = parts.slice(index2, index2 + 2);
+    const path = pathOfTemplate(name2, files) ?? "Chart.yaml";
     const file = files.get(path);
-    if (file) templates.push({ name, path, file, text });
+    if (file) templates.push({ name: name2, path, file, text });
   }
   return templates;
 }
-function pathOfTemplate(name, files) {
-  if (files.has(name)) return name;
-  const anonymous = (path) => path.replace(/charts\/[^/]+\//g, "charts/*/");
-  return [...files.keys()].find((path) => anonymous(path) === anonymous(name)) ?? "Chart.yaml";
+
+// src/helm/attempt.ts
+async function attemptRender(run2) {
+  const { helm, chart, files, stated: stated2 } = run2;
+  let release = onPlainCluster(chart, stated2);
+  let printed = await helmTemplate(helm, files, release);
+  const schemaFailure = "failure" in printed && isSchemaFailure(printed.failure) ? printed.failure : void 0;
+  if (schemaFailure) {
+    release = { ...release, skipsSchema: true };
+    printed = await helmTemplate(helm, files, release);
+  }
+  if ("why" in printed) return printed;
+  if ("templates" in printed)
+    return {
+      release,
+      schemaFailure,
+      ...printed,
+      dependsOnCluster: await printsOtherwise(run2, release, printed.templates)
+    };
+  const { failure: failure2 } = printed;
+  const failsAnywhere = ["parse", "chart"].includes(readFailure(failure2, chart, files).kind);
+  const others = failsAnywhere ? [] : [...otherClusters(chart, files, stated2, release), ...withApisNamedIn(failure2, files, stated2, release)];
+  for (const other of others) {
+    const retried = await helmTemplate(helm, files, other);
+    if ("templates" in retried) return { release: other, schemaFailure, failure: failure2, ...retried, dependsOnCluster: true };
+  }
+  return { release, schemaFailure, failure: failure2, dependsOnCluster: false };
+}
+async function printsOtherwise({ helm, files, stated: stated2 }, plain, first) {
+  const richer = withCustomApis(files, stated2, plain);
+  if (!richer) return false;
+  const second = await helmTemplate(helm, files, richer);
+  const outline = (templates) => templates.map(({ text }) => text.replace(/(?<!^apiVersion|^kind): .*/gm, ":")).join();
+  return !("templates" in second) || outline(second.templates) !== outline(first);
+}
+
+// src/helm/culprit.ts
+var MOST_TRIES = 4;
+async function findCulprit({ helm, files }, release, failure2) {
+  for (const { keys, node } of suspectsIn(release, failure2).slice(0, MOST_TRIES)) {
+    const printed = await helmTemplate(helm, files, without(release, keys));
+    if ("templates" in printed) return lastSetting(release, keys) ?? node;
+  }
+  return void 0;
+}
+function suspectsIn(release, { kind, at: at2, message: message2 }) {
+  const named = new Set(`${at2 ? lineText(at2.file, positionOf(at2).line) : ""} ${message2}`.match(/[\w-]+/g));
+  const isNamed = ({ keys }) => named.has(keys.at(-1) ?? "");
+  const breaksYaml = ({ node, keys }) => kind === "output" && isText(node) && /: |:$|^[*&!{[@%`'"|>,]|\n|"|\\/.test(node.value) && (at2?.file.text.includes(keys.at(-1) ?? "") ?? true);
+  const failsInTpl = ({ node }) => isText(node) && node.value.includes("{{") && /\btpl\b/.test([...named].join(" "));
+  const all = [
+    ...settingsIn2(mergedValues(void 0, release), []),
+    ...release.layers.flatMap((layer) => [...nullsIn(nodeOfLayer(layer))])
+  ];
+  const deepestFirst = all.toSorted((a2, b4) => b4.keys.length - a2.keys.length);
+  return unique([
+    ...deepestFirst.filter(breaksYaml),
+    ...deepestFirst.filter(failsInTpl),
+    ...deepestFirst.filter(isNamed)
+  ]);
+}
+function* settingsIn2(values, above) {
+  for (const [key, node] of getFields(values)) {
+    yield { keys: [...above, key], node };
+    yield* settingsIn2(node, [...above, key]);
+  }
+}
+function* nullsIn(values) {
+  for (const suspect of settingsIn2(values, [])) if (isNull(suspect.node)) yield suspect;
+}
+function without(release, keys) {
+  const layers = release.layers.map((layer) => {
+    const values = nodeOfLayer(layer);
+    return values && valueAt(values, keys) ? withoutKey(values, keys) : layer;
+  });
+  return { ...release, layers, parameters: release.parameters.filter((parameter) => !setsWithin(parameter, keys)) };
+}
+function withoutKey(values, [key = "", ...rest]) {
+  const inner = getFields(values).get(key);
+  if (values.kind !== "map" || !inner) return values;
+  return withField(values, key, rest.length === 0 ? void 0 : withoutKey(inner, rest));
+}
+
+// src/helm/faults.ts
+var TEMPLATE_HELP = "Argo CD would report: failed to execute helm template command";
+var SCHEMA_HELP = "Argo CD would report: values don't meet the specifications of the schema(s)";
+async function faultsOfAttempt(run2, attempt) {
+  const { schemaFailure, failure: failure2 } = attempt;
+  const ofSchema = schemaFailure ? schemaFaults(run2, schemaFailure) : [];
+  if (failure2 === void 0) return ofSchema;
+  const isExplained = ofSchema.some(({ isUncertain, unverified: unverified4 }) => !isUncertain && !unverified4);
+  if (isExplained && readFailure(failure2, run2.chart, run2.files).kind !== "parse") return ofSchema;
+  return [...ofSchema, await templateFault(run2, attempt, failure2)];
+}
+var startOfChart = ({ path, tree, metadata }) => metadata ?? startOfPath(joinPath(path, "Chart.yaml"), tree.origin);
+async function templateFault(run2, { release, templates }, text) {
+  const { chart, files, stated: stated2 } = run2;
+  const failure2 = readFailure(text, chart, files);
+  const { kind, message: message2, lacksNewerFunction } = failure2;
+  const fault = { at: failure2.at ?? startOfChart(chart), isOfSource: !failure2.at, message: message2, help: TEMPLATE_HELP };
+  if (lacksNewerFunction)
+    return { ...fault, kind: "syntax", isUncertain: true, message: `${message2}, though a newer Helm has it` };
+  if (kind === "parse" || kind === "chart") return { ...fault, kind: "syntax" };
+  if (templates || message2.startsWith("chart requires kubeVersion") && !stated2.kubeVersion) {
+    const help = `State helm.kubeVersion and helm.apiVersions to have it decided. ${TEMPLATE_HELP}`;
+    return {
+      ...fault,
+      kind: "template",
+      isUncertain: true,
+      message: `${message2}, though another cluster may render it`,
+      help
+    };
+  }
+  const culprit = await findCulprit(run2, release, failure2);
+  const unverified4 = whyValuesMayDiffer(stated2, culprit);
+  if (!culprit) return { ...fault, kind: "template", unverified: unverified4 };
+  const related = failure2.at && { at: failure2.at, message: "where it fails" };
+  return {
+    kind: "template",
+    at: culprit,
+    message: message2,
+    help: `It renders without this value. ${TEMPLATE_HELP}`,
+    related,
+    unverified: unverified4
+  };
+}
+function whyValuesMayDiffer({ parameters, layers }, culprit) {
+  const texts = culprit ? [getRaw(culprit)] : parameters.map(({ value }) => value.text);
+  const unfilled = texts.find((text) => hasPlaceholder(text.replaceAll("{{", "")));
+  if (unfilled) return unfilledPlaceholder(unfilled);
+  const isEncrypted = layers.some((layer) => get(nodeOfLayer(layer), "sops"));
+  return isEncrypted ? { reason: "helm-values", message: "a value file is encrypted with sops" } : void 0;
+}
+function schemaFaults(run2, text) {
+  const errors = readSchemaErrors(text);
+  if (errors.length > 0) return errors.map((error) => schemaFault(run2, error));
+  const schemas2 = [...run2.files].filter(([path]) => isSchemaFile(path)).map(([, file]) => file);
+  const broken = schemas2.find((file) => localSchemaOfFile(file).text === "{");
+  if (broken)
+    return [
+      {
+        kind: "invalid",
+        at: startOfFile(textOfFile(broken)),
+        message: "the schema is not valid JSON",
+        help: SCHEMA_HELP
+      }
+    ];
+  const message2 = `this Helm cannot use the schema: ${clip(text.split("\n").slice(2).join(" "), 300)}`;
+  const at2 = schemas2[0] ? startOfFile(textOfFile(schemas2[0])) : startOfChart(run2.chart);
+  return [{ kind: "invalid", at: at2, message: message2, help: SCHEMA_HELP, isUncertain: true }];
+}
+function schemaFault({ chart, stated: stated2 }, error) {
+  const values = mergedValues(chart.values, stated2);
+  const keys = [...prefixOf(error.chart, chart, values), ...error.keys];
+  const ofRelease = keys.length > 0 ? lastSetting(stated2, keys) : void 0;
+  const value = ofRelease ?? (error.isAboutMissingKey ? void 0 : valueAt(chart.values, keys));
+  const subject = keys.length > 0 ? `"${keys.join(".")}" does` : "the values do";
+  const isUnquoted = value?.kind === "scalar" && /want string|Expected: string/.test(error.message) && !isNull(value);
+  const isParameter = stated2.parameters.some((parameter) => parameter.value === value);
+  const advice = isParameter ? "Set forceString: true. " : "Quote it. ";
+  return {
+    kind: "invalid",
+    at: value ?? startOfChart(chart),
+    isOfSource: !value,
+    message: `${subject} not fit the chart's schema: ${error.message}`,
+    help: (isUnquoted ? advice : "") + SCHEMA_HELP,
+    isUncertain: differsBetweenHelms(error, chart, keys, ofRelease),
+    unverified: whyValuesMayDiffer({ ...stated2, parameters: [] }, value)
+  };
+}
+function differsBetweenHelms({ message: message2, isAboutMissingKey }, chart, keys, ofRelease) {
+  if (/is not valid [\w'-]+|Does not match format/.test(message2)) return true;
+  if (!isAboutMissingKey) return !ofRelease && /null/.test(message2);
+  const nullKeys = [...getFields(valueAt(chart.values, keys))].filter(([, node]) => isNull(node));
+  return nullKeys.some(([key]) => message2.includes(`'${key}'`));
+}
+function prefixOf(name2, chart, values) {
+  if (name2 === getString(chart.metadata, "name")) return [];
+  const direct = chart.dependencies.map(({ node, name: own }) => getString(node, "alias") || own);
+  const parent = direct.includes(name2) ? void 0 : direct.find((one) => get(values, one, name2));
+  return parent ? [parent, name2] : [name2];
 }
 
 // src/render/declaring-templates.ts
@@ -32465,20 +35419,20 @@ function objectInValues(file) {
 var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
 var declaringTemplates = memoize(async (chart) => {
   const files = await chartFiles(chart);
-  const paths = [...files].filter(([name]) => isTemplate(name) && !name.endsWith("NOTES.txt") && !isOfKnownChart(name));
-  const templates = paths.map(async ([name, path]) => {
+  const paths = [...files].filter(([name2]) => isTemplate(name2) && !name2.endsWith("NOTES.txt") && !isOfKnownChart(name2));
+  const templates = paths.map(async ([name2, path]) => {
     const file = await readFileAt(chart.tree, path);
     const at2 = file && declarationIn(file);
     if (!at2) return void 0;
     return {
       file,
       at: at2,
-      isPlain: name.startsWith("templates/") && !isPartialTemplate(name) && !at2.file.text.includes("{{")
+      isPlain: name2.startsWith("templates/") && !isPartialTemplate(name2) && !at2.file.text.includes("{{")
     };
   });
   return (await Promise.all(templates)).filter(isPresent);
 });
-var wrapsKnownChart = ({ dependencies }) => dependencies.some(({ name }) => isKnownChart(name));
+var wrapsKnownChart = ({ dependencies }) => dependencies.some(({ name: name2 }) => isKnownChart(name2));
 function objectsInValues(chart, valueFiles) {
   if (wrapsKnownChart(chart)) return [];
   return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
@@ -32487,7 +35441,7 @@ var mayYieldArgoObjects = async (chart, valueFiles = []) => wrapsKnownChart(char
 var isReadableAsWritten = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
 async function templatedDeclarations(chart, release) {
   const templates = (await declaringTemplates(chart)).filter((template) => !isReadableAsWritten(template));
-  const inValues = objectsInValues(chart, isUnverified(release) ? [] : release.files);
+  const inValues = objectsInValues(chart, isUnverified(release) ? [] : filesOfRelease(release));
   return [...templates.map(({ at: at2 }) => at2), ...inValues];
 }
 
@@ -32521,6 +35475,18 @@ function withoutRandom(first, second) {
   const isSame = first.kind === "scalar" && second?.kind === "scalar" && first.text === second.text;
   return isSame && !readsClock(first) ? first : newUnknown(first, RANDOM);
 }
+var DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
+var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
+var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
+var mayPrintRandom = (files, { layers }) => [...files.values()].some(callsRandom) || layers.some((layer) => RANDOM_FUNCTION.test(contentOfLayer(layer).toString()));
+async function withSecondRun(helm, files, release, first) {
+  if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
+  const apiVersions = [...release.apiVersions ?? [], "gitops-lint.invalid/second-run"];
+  const printed = await helmTemplate(helm, files, { ...release, apiVersions });
+  if (!("templates" in printed)) return first;
+  const second = groupBy(printed.templates, ({ name: name2 }) => name2);
+  return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
+}
 
 // src/render/helm-output.ts
 var GUESSED = {
@@ -32530,13 +35496,13 @@ var GUESSED = {
 var wholeOf = memoize(
   (file) => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length })
 );
-function readPrinted({ files, templates }, values, areValuesGuessed) {
+function readPrinted(files, templates, values, areValuesGuessed) {
   const assumption = (isInValues) => areValuesGuessed && !isInValues ? GUESSED : void 0;
   const objects = [];
+  const ofKnownCharts = [];
   const gaps = /* @__PURE__ */ new Map();
   const printingFiles = /* @__PURE__ */ new Set();
-  for (const { name, path, file, text, secondText } of templates) {
-    if (isOfKnownChart(name)) continue;
+  for (const { name: name2, path, file, text, secondText } of templates) {
     const { documents } = parseYaml({ ...textOfFile(file), text });
     const unread = documents.find(({ problem, shape }) => problem || shape === "list" || shape === "scalar");
     if (unread) {
@@ -32554,13 +35520,14 @@ function readPrinted({ files, templates }, values, areValuesGuessed) {
       const traced = lazy(() => {
         const node = body();
         const first = node && traceRendered(node, { template, data, assumption });
-        return first && secondText !== void 0 ? withoutRandom(first, again[index2]?.body()) : first;
+        return first && isArgos && secondText !== void 0 ? withoutRandom(first, again[index2]?.body()) : first;
       });
-      objects.push({ id: id2, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
+      const object = { id: id2, at: template, body: traced, isPartial: areValuesGuessed && isArgos };
+      (isOfKnownChart(name2) ? ofKnownCharts : objects).push(object);
     }
   }
   for (const file of gaps.keys()) printingFiles.add(file);
-  return { objects, gaps: [...gaps.values()], printingFiles };
+  return { objects, ofKnownCharts, gaps: [...gaps.values()], printingFiles };
 }
 var objectsPrintedAs = (file, text) => parseYaml({ ...textOfFile(file), text }).documents.flatMap(objectsIn);
 function subchartDefaults(path, files) {
@@ -32573,31 +35540,31 @@ var declaringPartials = memoize(
 function declaringFile(file, kind, files) {
   if (declarationIn(file)) return file;
   const included = [...textOfFile(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
-    ([, name = ""]) => name
+    ([, name2 = ""]) => name2
   );
   const partials = declaringPartials(files).filter(
     (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(textOfFile(partial).text)
   );
-  const isIncluded = (partial) => included.some((name) => textOfFile(partial).text.includes(name));
+  const isIncluded = (partial) => included.some((name2) => textOfFile(partial).text.includes(name2));
   return partials.find(isIncluded) ?? file;
 }
 
 // src/render/known-chart-output.ts
 function renderKnownChart({ name: at2, version, release, areValuesGuessed }) {
-  const name = getRaw(at2);
+  const name2 = getRaw(at2);
   const values = valuesOf(void 0, release, at2);
-  const output = outputOf({ name, at: at2, version, values, namespace: namespaceOf2(release, at2) }, areValuesGuessed);
-  const hidesApps = isUnverified(release) && name !== "argocd-apps";
+  const output = outputOf({ name: name2, at: at2, version, values, namespace: namespaceOf2(release, at2) }, areValuesGuessed);
+  const hidesApps = isUnverified(release) && name2 !== "argocd-apps";
   return hidesApps ? { ...output, gaps: [appGap(at2, release)] } : output;
 }
 function renderKnownDependencies({ chart, release }, values) {
-  return chart.dependencies.flatMap(({ node, name }) => {
+  return chart.dependencies.flatMap(({ node, name: name2 }) => {
     const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
-    if (!isKnownChart(name) || getRaw(values, ...condition) === "false") return [];
+    if (!isKnownChart(name2) || getRaw(values, ...condition) === "false") return [];
     const global = compose(node, { global: get(values, "global") });
-    const own = mergePatch(get(values, getString(node, "alias") || name), global);
+    const own = mergePatch(get(values, getString(node, "alias") || name2), global);
     return outputOf({
-      name,
+      name: name2,
       at: node,
       version: get(node, "version"),
       values: own,
@@ -32613,47 +35580,58 @@ function outputOf(chart, areValuesGuessed = false) {
 var namespaceOf2 = (release, at2) => isUnverified(release) || !release.namespace ? void 0 : newText(at2, release.namespace);
 
 // src/render/chart.ts
-var ARGO_API_VERSIONS = ["", "/Application", "/ApplicationSet", "/AppProject"].map(
-  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`
-);
-var NOT_RUN = { reason: "helm-missing", message: "helm was not run" };
 var FAILS = { reason: "helm-values", message: "the chart does not render" };
+var DEPENDS_ON_CLUSTER = {
+  reason: "cluster",
+  message: "what the chart prints depends on what the cluster offers, which helm.apiVersions and helm.kubeVersion can state"
+};
 async function renderChart(input, helm) {
   const { chart, release } = input;
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
-  return joinOutputs([...renderKnownDependencies(input, values), await renderTemplates(input, values, helm)]);
+  const known = joinOutputs(renderKnownDependencies(input, values));
+  const own = await renderTemplates(input, values, helm);
+  const objects = [...known.objects, ...own.objects];
+  if (own.printed) return { ...own, objects };
+  return { ...own, objects, gaps: [...known.gaps, ...own.gaps] };
 }
 async function renderTemplates(input, values, helm) {
-  const { chart, release, areValuesGuessed, runsHelm } = input;
-  if (isUnverified(release)) return withoutHelm(input, release);
-  if (!runsHelm) return withoutHelm(input, NOT_RUN);
-  const capabilities = [...ARGO_API_VERSIONS, ...release.capabilities ?? []];
-  const result2 = await helmTemplate(helm, chart, { ...release, capabilities });
-  if ("why" in result2) return withoutHelm(input, result2.why);
-  if ("failure" in result2) return afterFailure(input, result2.failure);
-  const { objects, gaps, printingFiles } = readPrinted(result2, values, areValuesGuessed);
-  const hasOnlyDefaults = areValuesGuessed && release.files.length === 0 && !release.inline;
+  const { chart, release: stated2 } = input;
+  if (isUnverified(stated2)) return withoutHelm(input, stated2);
+  const files = await readChart(chart);
+  if (isUnverified(files)) return withoutHelm(input, files);
+  if (chart.files.some(isUnusable)) return withoutHelm(input, FAILS, "fault");
+  const run2 = { helm, chart, files, stated: stated2 };
+  const attempt = await attemptRender(run2);
+  if ("why" in attempt) return withoutHelm(input, attempt.why);
+  const faults = await faultsOfAttempt(run2, attempt);
+  const unchecked = stated2.skipsSchema ? [] : filesWithOutsideSchemas(files).map(outsideSchema);
+  if (!attempt.templates) return { ...await withoutHelm(input, FAILS, "fault"), faults, unchecked };
+  const templates = await withSecondRun(helm, files, attempt.release, attempt.templates);
+  const { objects, ofKnownCharts, gaps, printingFiles } = readPrinted(files, templates, values, input.areValuesGuessed);
+  const hasOnlyDefaults = input.areValuesGuessed && stated2.layers.length === 0;
   const idle = hasOnlyDefaults ? (await declaringTemplates(chart)).filter(({ file }) => !printingFiles.has(file)) : [];
-  return { objects, gaps: [...gaps, ...idle.map(({ at: at2 }) => appGap(at2, GUESSED))], faults: [] };
-}
-async function afterFailure(input, failure2) {
-  const { chart, areValuesGuessed } = input;
-  if (areValuesGuessed)
-    return withoutHelm(input, { ...GUESSED, message: `the chart does not render with its own values: ${failure2}` });
-  const fault = {
-    kind: "template",
-    at: chart.metadata ?? startOfPath(joinPath(chart.path, "Chart.yaml"), chart.tree.origin),
-    message: failure2,
-    help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command"
+  const ofCluster = attempt.dependsOnCluster ? [{ why: DEPENDS_ON_CLUSTER }] : [];
+  return {
+    objects,
+    printed: [...ofKnownCharts, ...objects],
+    gaps: [...gaps, ...ofCluster, ...idle.map(({ at: at2 }) => appGap(at2, GUESSED))],
+    faults,
+    unchecked
   };
-  return { ...await withoutHelm(input, FAILS), faults: [fault] };
 }
-async function withoutHelm({ chart, release }, why) {
+var outsideSchema = (file) => ({
+  at: startOfPath(file.path, file.origin),
+  why: {
+    reason: "remote-file",
+    message: "the values were not checked in full, since a schema refers to another file or a URL"
+  }
+});
+async function withoutHelm({ chart, release }, whyNoApps, why = whyNoApps) {
   const plain = (await declaringTemplates(chart)).filter(({ isPlain }) => isPlain);
   const templated = await templatedDeclarations(chart, release);
   return {
     objects: plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn)),
-    gaps: [{ why }, ...templated.map((at2) => appGap(at2, why))],
+    gaps: [{ why }, ...templated.map((at2) => appGap(at2, whyNoApps))],
     faults: []
   };
 }
@@ -32829,10 +35807,10 @@ function adviceFor2(message2, row) {
   const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
   if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
   if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
-  const name = /function "(\w+)" not defined/.exec(message2)?.[1];
-  if (!name) return "";
-  if (/^slugify|Yaml/.test(name)) return "This version of Argo CD does not have it. ";
-  return NOT_IN_ARGO.includes(name) ? `An ApplicationSet cannot use ${name}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name}}}. `;
+  const name2 = /function "(\w+)" not defined/.exec(message2)?.[1];
+  if (!name2) return "";
+  if (/^slugify|Yaml/.test(name2)) return "This version of Argo CD does not have it. ";
+  return NOT_IN_ARGO.includes(name2) ? `An ApplicationSet cannot use ${name2}. ` : `Under goTemplate a parameter starts with a dot, as in {{.${name2}}}. `;
 }
 function renderFault({ at: at2, message: message2, phase, help = "" }, row) {
   const dependsOnRow = phase === "execute" || phase === "patch";
@@ -33101,8 +36079,8 @@ var Renderer = class {
   mapping(node) {
     const fields = /* @__PURE__ */ new Map();
     for (const [key, value] of node.fields) {
-      const name = key.includes("{{") ? this.text(key, keyOf(value)) : void 0;
-      fields.set(name && "text" in name ? name.text : key, this.node(value));
+      const name2 = key.includes("{{") ? this.text(key, keyOf(value)) : void 0;
+      fields.set(name2 && "text" in name2 ? name2.text : key, this.node(value));
     }
     return newMapping(node, fields);
   }
@@ -33193,19 +36171,19 @@ var Decoder = class {
   /** Values under a key such as `Path`. Go sorts it before `path` and reads that last, so `path` wins if it is there too. */
   outranked = /* @__PURE__ */ new Set();
   /** The node with its keys spelt as the schema does. A null field is kept, since in a patch it deletes. */
-  decode(node, schema2, name, isChecked = true) {
+  decode(node, schema2, name2, isChecked = true) {
     if (node.kind === "unknown" || isNull(node)) return node;
     const valueType = /^map of (.*)/.exec(schema2.type)?.[1];
     const type2 = valueType ? "object" : schema2.type;
     if (!TYPE_NAMES2.has(type2)) return node;
     if (!hasType2(node, type2)) {
-      if (isChecked && !isOtherToolsValue(node)) this.refuse(node, type2, name);
+      if (isChecked && !isOtherToolsValue(node)) this.refuse(node, type2, name2);
       return node;
     }
     if (node.kind === "scalar") return node;
     if (node.kind === "list") {
       const entry = schema2.fields?.get("[]") ?? { type: "any" };
-      const decodeItem = (item) => isNull(item) ? zeroValue(item, entry) : this.decode(item, entry, `an entry of ${name}`, isChecked);
+      const decodeItem = (item) => isNull(item) ? zeroValue(item, entry) : this.decode(item, entry, `an entry of ${name2}`, isChecked);
       return newSequence(node, node.items.map(decodeItem));
     }
     if (!valueType) return this.struct(node, schema2, isChecked);
@@ -33218,21 +36196,21 @@ var Decoder = class {
   struct(node, { fields = /* @__PURE__ */ new Map() }, isChecked) {
     const decoded = /* @__PURE__ */ new Map();
     for (const [key, value] of node.fields) {
-      const name = fields.has(key) ? key : [...fields.keys()].find((one) => one.toLowerCase() === key.toLowerCase());
-      const field = name === void 0 ? void 0 : fields.get(name);
-      if (name === void 0 || !field) {
+      const name2 = fields.has(key) ? key : [...fields.keys()].find((one) => one.toLowerCase() === key.toLowerCase());
+      const field = name2 === void 0 ? void 0 : fields.get(name2);
+      if (name2 === void 0 || !field) {
         decoded.set(key, value);
         continue;
       }
-      if (name !== key && isNull(value)) continue;
-      const result2 = this.decode(value, field, name, isChecked && this.isInEveryRelease(field));
-      if (key < name) for (const part of walk(result2)) this.outranked.add(part);
-      decoded.set(name, result2);
+      if (name2 !== key && isNull(value)) continue;
+      const result2 = this.decode(value, field, name2, isChecked && this.isInEveryRelease(field));
+      if (key < name2) for (const part of walk(result2)) this.outranked.add(part);
+      decoded.set(name2, result2);
     }
     return newMapping(node, decoded);
   }
-  refuse(at2, type2, name) {
-    const message2 = `${name} must be ${TYPE_NAMES2.get(type2)}, but is ${describeType(at2)}`;
+  refuse(at2, type2, name2) {
+    const message2 = `${name2} must be ${TYPE_NAMES2.get(type2)}, but is ${describeType(at2)}`;
     const advice = type2 === "string" && at2.kind === "scalar" ? `Quote it: "${at2.text}". ` : "";
     this.wrongTypes.push({ at: at2, message: message2, advice });
   }
@@ -33279,8 +36257,8 @@ function decodePatch(patch) {
 // src/argocd/appset/strategic-merge.ts
 var FINALIZERS = ".metadata.finalizers";
 var VALUES_OBJECT = ".spec.source.helm.valuesObject";
-function patchApplication(base, patch, merge2, path = "") {
-  const { errors, outranked } = merge2;
+function patchApplication(base, patch, merge3, path = "") {
+  const { errors, outranked } = merge3;
   const isSet2 = base && (base.kind !== "scalar" || Boolean(base.value));
   if (isSet2 && patch.kind !== "map" && outranked.has(patch)) return base;
   if (patch.kind === "list") return path === FINALIZERS ? union(base, patch) : withoutDirectives(patch);
@@ -33301,7 +36279,7 @@ function patchApplication(base, patch, merge2, path = "") {
     const needsSchema = old?.kind === value.kind && (value.kind === "map" || value.kind === "list");
     if (path === VALUES_OBJECT && needsSchema) errors.push(unmergeable(key, value));
     if (isNull(value)) fields.delete(key);
-    else fields.set(key, patchApplication(old, value, merge2, `${path}.${key}`));
+    else fields.set(key, patchApplication(old, value, merge3, `${path}.${key}`));
   }
   const merged = newMapping(original ?? patch, fields);
   return path === ".metadata" ? withoutDeletedFinalizers(merged, patch) : merged;
@@ -33496,8 +36474,8 @@ function hide3(node, hidden) {
   if (node.kind !== "map") return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
 }
-function otherToolsPlaceholder({ at: at2 }, { name, namespace }) {
-  const isTemplateFile = [name, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
+function otherToolsPlaceholder({ at: at2 }, { name: name2, namespace }) {
+  const isTemplateFile = [name2, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
   return isTemplateFile || isHelms ? unfilledPlaceholder(unquote(textOf(at2))) : void 0;
 }
@@ -33535,10 +36513,10 @@ function faultOf2(alike) {
 }
 var UNTRACEABLE = /\$|[\s({]\.[\s)|}-]|\b(rand|uuid|now|gen|shuffle)/;
 function keyOf2(named, identities2, { usesGoTemplate }) {
-  const { name, row, template } = named;
-  if (name?.kind !== "unknown") return isText(name) && name.value ? `=${name.value}` : void 0;
+  const { name: name2, row, template } = named;
+  if (name2?.kind !== "unknown") return isText(name2) && name2.value ? `=${name2.value}` : void 0;
   const written = getText(template, "metadata", "name");
-  if (!written || !haveSameStart(written, name) || UNTRACEABLE.test(written.value)) return void 0;
+  if (!written || !haveSameStart(written, name2) || UNTRACEABLE.test(written.value)) return void 0;
   const actions = [...written.value.matchAll(/\{\{(.*?)\}\}/gs)].map(([, action = ""]) => action.trim());
   const keys = usesGoTemplate ? actions.flatMap((action) => action.match(/(?<=\.)\w[\w.]*/g) ?? []) : actions;
   const values = keys.map((key) => usesGoTemplate ? nestedParameter(row, key) : flatParameter(row, key));
@@ -33580,7 +36558,7 @@ function apiRow(kind, { usesGoTemplate }) {
 
 // src/argocd/appset/selector.ts
 var OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"];
-var operatorOf = (expression) => OPERATORS.find((name) => name === getString(expression, "operator"));
+var operatorOf = (expression) => OPERATORS.find((name2) => name2 === getString(expression, "operator"));
 function requirementsOf(selector) {
   const requirements = [...getFields(selector, "matchLabels")].map(
     ([key, value]) => ({ key, operator: "In", values: [getRaw(value)] })
@@ -33680,7 +36658,7 @@ function flatListOf(rows) {
 }
 var UNSTATED = { reason: "cluster", message: "the config file does not say this of the cluster" };
 function rowOf(cluster, isConfigured, { usesGoTemplate, may }) {
-  const { name, server, labels, annotations } = cluster;
+  const { name: name2, server, labels, annotations } = cluster;
   const metadata = /* @__PURE__ */ new Map();
   for (const [field, pairs2] of Object.entries({ labels, annotations })) {
     const map2 = new StringMap(Object.entries(pairs2));
@@ -33690,7 +36668,7 @@ function rowOf(cluster, isConfigured, { usesGoTemplate, may }) {
   if (hidesAnnotations && usesGoTemplate) metadata.set("annotations", new Opaque(UNSTATED));
   const project = isConfigured ? new Opaque(UNSTATED) : cluster.project;
   const params = new Map(
-    Object.entries({ name, nameNormalized: sanitizeName(name), server, project, metadata })
+    Object.entries({ name: name2, nameNormalized: sanitizeName(name2), server, project, metadata })
   );
   if (!may("clusterProjectParameter")) params.delete("project");
   if (usesGoTemplate) return { params, writtenIn: [] };
@@ -33756,17 +36734,17 @@ function unusable2(path, { problem, at: at2 }, pattern) {
 }
 function pathParams(directory, names2, prefix, { usesGoTemplate }) {
   const parts = /* @__PURE__ */ new Map();
-  for (const [key, name2] of Object.entries(names2)) parts.set(key, name2).set(`${key}Normalized`, sanitizeName(name2));
+  for (const [key, name3] of Object.entries(names2)) parts.set(key, name3).set(`${key}Normalized`, sanitizeName(name3));
   const segments = directory.split("/");
   if (usesGoTemplate) {
     const path = /* @__PURE__ */ new Map([["path", parts.set("path", directory).set("segments", segments)]]);
     return prefix ? /* @__PURE__ */ new Map([[prefix, path]]) : path;
   }
-  const name = prefix ? `${prefix}.path` : "path";
+  const name2 = prefix ? `${prefix}.path` : "path";
   return new Map([
-    [name, directory],
-    ...flatten(parts, name),
-    ...segments.map((segment, index2) => [`${name}[${index2}]`, segment])
+    [name2, directory],
+    ...flatten(parts, name2),
+    ...segments.map((segment, index2) => [`${name2}[${index2}]`, segment])
   ]);
 }
 
@@ -33875,9 +36853,9 @@ async function gitRows(git, context) {
   const revision = await context.locate(repoURL, revisionNode);
   if (revision.kind === "unverified") return unverified4(revision.at, revision.why);
   if (revision.kind === "missing") {
-    const name = getRaw(revisionNode);
-    const help = `${didYouMean(nearest(name, revision.refs))}Argo CD would report: unable to resolve '${name}' to a commit SHA`;
-    const message2 = `"${name}" is not a revision of ${getRaw(repoURL)}`;
+    const name2 = getRaw(revisionNode);
+    const help = `${didYouMean(nearest(name2, revision.refs))}Argo CD would report: unable to resolve '${name2}' to a commit SHA`;
+    const message2 = `"${name2}" is not a revision of ${getRaw(repoURL)}`;
     stopIfCertain(context, { kind: "revision", at: revisionNode ?? git, message: message2, help, unverified: assumption });
     return [];
   }
@@ -34005,7 +36983,7 @@ function rowOf2(written, context, isFlat) {
   };
   for (const [key, node] of element.fields) {
     if (key !== "values" || node.kind === "unknown") add(key, node);
-    else if (node.kind === "map") for (const [name, value] of node.fields) add(`values.${name}`, value);
+    else if (node.kind === "map") for (const [name2, value] of node.fields) add(`values.${name2}`, value);
     else {
       const message2 = `"values" is ${describeType(node)}, but without goTemplate it must be a mapping`;
       const help = "Give the key another name. Argo CD would report: error parsing values map";
@@ -34090,22 +37068,22 @@ function clashOf(left, right, at2) {
 }
 
 // src/argocd/appset/merge.ts
-function mergeRows(merge2, children, context) {
-  const written = unlessPlaceholder(get(merge2, "mergeKeys"));
+function mergeRows(merge3, children, context) {
+  const written = unlessPlaceholder(get(merge3, "mergeKeys"));
   const unknown = unknownIn(written);
   if (unknown) return [openRow(unknown.why)];
   const keys = getTexts(written).map(({ value }) => value);
   if (keys.length === 0) {
     const help = "Name the parameters that identify a row. Argo CD would report: no merge keys were specified";
-    stop(context, { kind: "invalid", at: written ?? merge2, message: "a merge generator has no mergeKeys", help });
+    stop(context, { kind: "invalid", at: written ?? merge3, message: "a merge generator has no mergeKeys", help });
   }
-  const [base, ...later] = children.map((rows) => indexRows(rows, keys, written ?? merge2, context));
+  const [base, ...later] = children.map((rows) => indexRows(rows, keys, written ?? merge3, context));
   const merged = [];
   for (const row of base?.all ?? []) {
     let outcomes = [row];
     for (const overrides of later) {
       outcomes = overwrite(outcomes, overrides, keys);
-      checkRowCount(context, merge2, merged.length + outcomes.length);
+      checkRowCount(context, merge3, merged.length + outcomes.length);
       spend(context, outcomes.length * (1 + row.params.size));
     }
     for (const outcome of outcomes) merged.push(outcome);
@@ -34182,7 +37160,7 @@ var isUnknownKey = (key, value, keys) => value instanceof Opaque && keys.include
 var generatorSchema = lazy(() => schemaOf("ApplicationSet").fields.get("generators")?.fields.get("[]"));
 var isInEveryRelease2 = ({ since, until }) => !since && !until;
 function decodeNested(kind, generator, context) {
-  const fields = [...generatorSchema()?.fields.get(kind)?.fields ?? []].filter(([name]) => name !== "template");
+  const fields = [...generatorSchema()?.fields.get(kind)?.fields ?? []].filter(([name2]) => name2 !== "template");
   const decoder = new Decoder(isInEveryRelease2);
   const decoded = decoder.decode(generator, { type: "object", fields: new Map(fields) }, kind);
   const [wrong] = decoder.wrongTypes;
@@ -34258,7 +37236,7 @@ function bestOf(outcomes) {
 var isGarbled = (text) => hasLeftover(text) || text.includes("<nil>");
 
 // src/argocd/appset/generators.ts
-var KINDS = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
+var KINDS2 = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
 var NO_PARAMETERS = "child generator generated no parameters";
 var STEPS_PER_ROW = 20;
 async function runGenerator(entry, context, position2 = { depth: 0, outers: [] }) {
@@ -34284,7 +37262,7 @@ async function runGenerator(entry, context, position2 = { depth: 0, outers: [] }
   return results;
 }
 function kindsIn(entry, { depth }) {
-  const kinds = [...getFields(entry).keys()].filter((key) => KINDS.includes(key) && get(entry, key));
+  const kinds = [...getFields(entry).keys()].filter((key) => KINDS2.includes(key) && get(entry, key));
   const terminal = kinds.filter((kind) => kind !== "matrix" && kind !== "merge");
   return depth > 1 && terminal.length > 0 ? terminal : kinds;
 }
@@ -34298,8 +37276,8 @@ function checkChild(entry, kinds, context) {
     refuse2(context, at2, message2, "found more than one generator in matrix.Generators", "Give each its own entry. ");
   }
   if (first) return;
-  const [name = "", value = entry] = [...getFields(entry)][0] ?? [];
-  const advice = KINDS.includes(name) ? `Write "${name}: {}". ` : didYouMean(nearest(name, KINDS));
+  const [name2 = "", value = entry] = [...getFields(entry)][0] ?? [];
+  const advice = KINDS2.includes(name2) ? `Write "${name2}: {}". ` : didYouMean(nearest(name2, KINDS2));
   refuse2(context, keyOf(value), "a child of a matrix or merge holds no generator", NO_PARAMETERS, advice);
 }
 async function rowsOf(kind, generator, context, position2) {
@@ -34473,8 +37451,8 @@ function argoObjectsOf(input, { objects }, { home, depth }) {
 }
 var isExpandable = ({ kind, spec }) => kind === "ApplicationSet" && spec?.kind !== "unknown";
 var objectName = ({ node }) => getRaw(node, "metadata", "name") || "(unnamed)";
-function labelOfGenerated({ name, set: set3 }, { readsForeignFiles: readsForeignFiles2 }) {
-  const ownName = readsForeignFiles2 ? "" : getRaw(name);
+function labelOfGenerated({ name: name2, set: set3 }, { readsForeignFiles: readsForeignFiles2 }) {
+  const ownName = readsForeignFiles2 ? "" : getRaw(name2);
   return ownName || objectName(set3);
 }
 function generatorContextFor(set3, appliedTogether, tools) {
@@ -34513,7 +37491,7 @@ async function inputOfSource(source, home) {
   if (!chart || !isConfiguredIn(home, source) || !await mayYieldArgoObjects(chart, yamlFiles)) return void 0;
   const release = await releaseOfSource(source);
   if (source.app.isPartial && isUnverified(release) && chart.tree === home) return void 0;
-  return chartInput(chart, release, givesGuessedValues(source));
+  return { kind: "chart", chart, release, areValuesGuessed: givesGuessedValues(source) };
 }
 var givesGuessedValues = ({ app }) => app.assumption !== void 0 || app.isPartial;
 var isFolderIn = (tree, { folder }) => folder?.kind === "found" && folder.tree === tree;
@@ -34522,32 +37500,10 @@ function isConfiguredIn(home, source) {
   const hasInlineValues = ["values", "valuesObject"].some((key) => get(source.tooling.settings, "helm", key));
   return isFolderIn(home, source) || hasValueFileHere || hasInlineValues;
 }
-async function chartInput(chart, release, areValuesGuessed) {
-  const runsHelm = (await templatedDeclarations(chart, release)).length > 0;
-  return { kind: "chart", chart, release, areValuesGuessed, runsHelm };
-}
 var standaloneInputs = ({ looseFiles, outermost }) => [
   ...looseFiles.map((file) => ({ kind: "file", file })),
   ...outermost.map((kustomization) => ({ kind: "build", kustomization, appOverlay: void 0 }))
 ];
-async function unloadedChartInputs({ tree, chartFolders, kustomizations }, loaded, sourceLoader) {
-  const charts = await Promise.all(chartFolders.map((path) => sourceLoader.chartAt(tree, path)));
-  const subchartFolders = charts.flatMap(subchartFoldersOf);
-  const inflated = kustomizations.flatMap((owner) => owner.charts.map((entry) => ({ entry, owner })));
-  const inputs = [];
-  for (const chart of charts) {
-    if (loaded.has(chart) || !await mayYieldArgoObjects(chart)) continue;
-    if (subchartFolders.some((folder) => isWithin(chart.path, folder))) continue;
-    const stated2 = inflated.filter(({ entry }) => entry.path === chart.path).map(({ entry, owner }) => releaseOfInflated(entry, owner));
-    const releases = stated2.length > 0 ? stated2 : await guessedReleases(chart);
-    for (const release of releases) inputs.push(await chartInput(chart, release, true));
-  }
-  return inputs;
-}
-function subchartFoldersOf({ path, dependencies }) {
-  const local = dependencies.flatMap((dependency) => dependency.local?.path ?? []);
-  return path === "" ? local : [`${path}/charts`, ...local];
-}
 
 // src/load/render-cache.ts
 var BEYOND_LIMIT = {
@@ -34574,9 +37530,9 @@ function variantOf(input) {
 }
 function releaseKey(release) {
   if (isUnverified(release)) return release.message;
-  const files = release.files.map(({ path, origin }) => [path, origin.commit]);
-  const parameters = release.parameters.map(({ name, value }) => [name, value.text]);
-  return JSON.stringify([release.name, release.namespace, files, toData(release.inline), parameters]);
+  const layers = release.layers.map((layer) => isFile(layer) ? [layer.path, layer.origin.commit] : toData(layer));
+  const parameters = release.parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
+  return JSON.stringify({ ...release, layers, parameters });
 }
 var RenderCache = class {
   constructor(tools) {
@@ -34630,10 +37586,150 @@ function withoutSuperseded(graph, standalone) {
   return graph.producers.filter((producer) => kept.has(producer));
 }
 var isGuessedChart = (producer) => producer?.input.kind === "chart" && producer.input.areValuesGuessed;
-var hasValueFile = (input) => input.kind === "chart" && !isUnverified(input.release) && input.release.files.length > 0;
+var hasValueFile = (input) => input.kind === "chart" && !isUnverified(input.release) && filesOfRelease(input.release).length > 0;
 function subjectsIn(input) {
   const components = input.kind === "build" && input.appOverlay ? basesOf(input.appOverlay).map(({ base }) => base) : [];
   return [subjectOfInput(input), ...components];
+}
+
+// src/helm/chart.ts
+var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
+async function loadChart(tree, path) {
+  const read2 = (name2) => readFileAt(tree, joinPath(path, name2));
+  const [chartFile, valuesFile, requirements] = await Promise.all([
+    read2("Chart.yaml"),
+    read2("values.yaml"),
+    read2("requirements.yaml")
+  ]);
+  const metadata = firstNode(chartFile);
+  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
+  const dependencies = await Promise.all(
+    listed.map(async (node) => {
+      const name2 = getString(node, "name");
+      return { node, name: name2, isVendored: isVendored(name2), local: await locateLocal(tree, path, node) };
+    })
+  );
+  return {
+    tree,
+    path,
+    files: [chartFile, valuesFile].filter((file) => file !== void 0),
+    metadata,
+    get values() {
+      return firstNode(valuesFile);
+    },
+    dependencies,
+    lock: listed.length > 0 ? await readLock(read2, metadata) : void 0
+  };
+}
+async function readLock(read2, metadata) {
+  const name2 = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
+  const [lock, ignoreFile] = await Promise.all([read2(name2), read2(".helmignore")]);
+  const patterns = ignoreFile ? textOfFile(ignoreFile).text.split("\n") : [];
+  const isIgnored2 = patterns.some((pattern) => compileGlob(pattern.trim().replace(/^\//, ""), "match")(name2));
+  return isIgnored2 ? void 0 : lock;
+}
+async function vendoredIn(tree, path) {
+  const folder = tree.lookup(path);
+  if (folder.kind !== "directory") return () => folder.kind === "submodule";
+  const names2 = await Promise.all(
+    tree.children(folder.path).map(async (child) => {
+      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
+      return getString(metadata, "name") || child;
+    })
+  );
+  return (wanted) => names2.some((name2) => name2 === wanted || name2.endsWith(".tgz") && name2.startsWith(wanted));
+}
+async function locateLocal(tree, chart, dependency) {
+  const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
+  if (relative2 === void 0) return void 0;
+  const path = joinPath(chart, relative2);
+  const found = tree.lookup(path);
+  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
+  if (found.kind !== "directory")
+    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
+  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
+  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
+  const [name2, version, wanted] = [
+    getString(metadata, "name"),
+    getRaw(metadata, "version"),
+    getRaw(dependency, "version")
+  ];
+  if (name2 && name2 !== getString(dependency, "name")) return { path, fault: `holds the chart "${name2}"` };
+  return {
+    path: found.path,
+    version,
+    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
+  };
+}
+
+// src/load/unloaded-charts.ts
+async function unloadedCharts({ inventory, stated: stated2, sourceLoader }, loaded) {
+  const { tree, chartFolders, kustomizations } = inventory;
+  const charts = await Promise.all(chartFolders.map((path) => sourceLoader.chartAt(tree, path)));
+  const subchartFolders = new Set(charts.flatMap(subchartFoldersOf));
+  const inflated = groupBy(
+    kustomizations.flatMap((owner) => owner.charts.map((entry) => ({ entry, owner }))),
+    ({ entry }) => entry.path
+  );
+  const statedByPath = groupBy(stated2, ({ path }) => joinPath("", path.value));
+  const describe5 = async (chart) => {
+    const declares = await mayYieldArgoObjects(chart);
+    const withReleases = (valueFiles, releases, areValuesGuessed) => ({
+      chart,
+      valueFiles,
+      inputs: releases.map((release) => ({ kind: "chart", chart, release, areValuesGuessed })),
+      mayYieldArgoObjects: declares
+    });
+    const entries = statedByPath.get(chart.path);
+    if (entries) {
+      const read2 = await Promise.all(
+        entries.map(
+          ({ values }) => Promise.all(values.map((name2) => readFileAt(tree, pathOfValues(chart.path, name2))))
+        )
+      );
+      const whole = read2.filter((files) => files.every(isPresent));
+      return withReleases(
+        unique(whole.flat()),
+        whole.map((files) => releaseWith(chart, files)),
+        false
+      );
+    }
+    const isSubchart = [chart.path, ...foldersAbove(chart.path)].some((folder) => subchartFolders.has(folder));
+    if (isSubchart || !declares && !isInstallable(chart)) return void 0;
+    const byKustomize = inflated.get(chart.path);
+    if (byKustomize)
+      return declares ? withReleases(
+        [],
+        byKustomize.map(({ entry, owner }) => releaseOfInflated(entry, owner)),
+        true
+      ) : void 0;
+    const beside = await valueFilesBeside(chart);
+    const choices = beside.length > 0 ? beside.map((file) => [file]) : [[]];
+    return withReleases(
+      beside,
+      choices.map((files) => releaseWith(chart, files)),
+      true
+    );
+  };
+  return (await Promise.all(charts.filter((chart) => !loaded.has(chart)).map(describe5))).filter(isPresent);
+}
+var pathOfValues = (chart, { value }) => joinPath(value.startsWith("/") ? "" : chart, value.replace(/^\/+/, ""));
+var isInstallable = ({ metadata, path }) => metadata !== void 0 && getString(metadata, "type") !== "library" && !hasPlaceholder(path + getRaw(metadata, "name") + getRaw(metadata, "version")) && get(metadata, "name")?.kind !== "map";
+function subchartFoldersOf({ path, dependencies }) {
+  const local = dependencies.flatMap((dependency) => dependency.local?.path ?? []);
+  return path === "" ? local : [`${path}/charts`, ...local];
+}
+function missingStatedPaths(tree, stated2) {
+  const lacking = (at2, what) => ({
+    at: at2,
+    why: { reason: "helm-values", message: `the config file names "${at2.value}", which is no ${what}` }
+  });
+  return stated2.flatMap(({ path, values }) => {
+    const folder = joinPath("", path.value);
+    if (!isChart(tree, folder)) return [lacking(path, "chart")];
+    return values.filter((name2) => tree.lookup(pathOfValues(folder, name2)).kind !== "file").map((name2) => lacking(name2, "file"));
+  });
 }
 
 // src/load/follow-apps.ts
@@ -34642,15 +37738,22 @@ async function followApps(inventories, tools) {
   const filesAndBuilds = await search2.startFrom(
     inventories.map((inventory) => [inventory.tree, standaloneInputs(inventory)])
   );
-  const loadedCharts = new Set(
+  const searched = new Set(
     search2.graph().producers.flatMap(({ input }) => input.kind === "chart" ? input.chart : [])
   );
-  const unloaded = [];
-  for (const inventory of inventories)
-    unloaded.push([inventory.tree, await unloadedChartInputs(inventory, loadedCharts, tools.sourceLoader)]);
-  const charts = await search2.startFrom(unloaded);
+  const unloaded = await Promise.all(
+    inventories.map(
+      (inventory) => unloadedCharts({ inventory, stated: tools.statedCharts, sourceLoader: tools.sourceLoader }, searched)
+    )
+  );
+  const declaring = (charts2 = []) => charts2.filter((chart) => chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
+  const charts = await search2.startFrom(inventories.map(({ tree }, index2) => [tree, declaring(unloaded[index2])]));
   const graph = search2.graph();
-  return { ...graph, producers: withoutSuperseded(graph, /* @__PURE__ */ new Set([...filesAndBuilds, ...charts])) };
+  const producers = withoutSuperseded(graph, /* @__PURE__ */ new Set([...filesAndBuilds, ...charts]));
+  const loaded = new Set(producers.flatMap(sourcesOfProducer).map(({ contents }) => contents.chart));
+  const tried = new Set(producers.map(({ input }) => input));
+  const isUnloaded = ({ chart, inputs }) => !loaded.has(chart) || inputs.some((input) => tried.has(input));
+  return { graph: { ...graph, producers }, unloadedCharts: unloaded[0]?.filter(isUnloaded) ?? [] };
 }
 var AppSearch = class {
   constructor(tools) {
@@ -34855,12 +37958,12 @@ var Locator = class {
   checkoutBranch(revision) {
     const { change: change2, branch, defaultBranch } = this.side;
     const isHead = revision === "" || revision === "HEAD";
-    const name = isHead ? defaultBranch : branchNameOf(revision);
-    if (name === void 0) return change2?.base ?? branch ?? "HEAD";
-    if (change2) return name === change2.base ? name : void 0;
-    if (name === branch) return name;
-    const isDefault = defaultBranch ? name === defaultBranch : /^(main|master)$/.test(name);
-    return isDefault && (branch === void 0 || !this.assumedFacts.isBranchTracked()) ? name : void 0;
+    const name2 = isHead ? defaultBranch : branchNameOf(revision);
+    if (name2 === void 0) return change2?.base ?? branch ?? "HEAD";
+    if (change2) return name2 === change2.base ? name2 : void 0;
+    if (name2 === branch) return name2;
+    const isDefault = defaultBranch ? name2 === defaultBranch : /^(main|master)$/.test(name2);
+    return isDefault && (branch === void 0 || !this.assumedFacts.isBranchTracked()) ? name2 : void 0;
   }
   isSelf = (url) => this.side.workspace.isSelf(meantUrl(url));
   /** Whether this names this repository, at a revision that the checkout does not stand for. Nothing is fetched. */
@@ -34875,10 +37978,10 @@ var Locator = class {
     if (isOciUrl(url)) return { kind: "registry" };
     if (isForAnotherTool(url)) return { kind: "unverified", at: repoURL, why: unfilledPlaceholder(url) };
     if (revision?.kind === "unknown") return { kind: "unverified", at: revision, why: revision.why };
-    const name = getRaw(revision);
+    const name2 = getRaw(revision);
     const answer = await cached(this.answers, `${url}
-${name}
-${tagPrefix}`, () => this.answer(url, name, tagPrefix));
+${name2}
+${tagPrefix}`, () => this.answer(url, name2, tagPrefix));
     if ("kind" in answer) return answer;
     const at2 = revision && this.side.workspace.isSelf(url) ? revision : repoURL;
     return { kind: "unverified", at: at2, why: answer };
@@ -34890,16 +37993,16 @@ ${tagPrefix}`, () => this.answer(url, name, tagPrefix));
     if (slip.worksIfRegistered || !slip.isPage && this.isSelf(written)) return meantUrl(written);
     return this.assumedFacts.soundUrlRegisteredFor(written);
   }
-  async answer(url, name, tagPrefix) {
+  async answer(url, name2, tagPrefix) {
     const { workspace, tree, change: change2 } = this.side;
     const isSelf = workspace.isSelf(url);
-    const branch = isSelf ? this.checkoutBranch(name) : void 0;
+    const branch = isSelf ? this.checkoutBranch(name2) : void 0;
     if (branch) return { kind: "found", tree, label: change2 ? `${branch} (as it will be after this merge)` : branch };
-    const resolution = await workspace.resolve(url, name, this.rulesFor(name, tagPrefix));
+    const resolution = await workspace.resolve(url, name2, this.rulesFor(name2, tagPrefix));
     if (resolution.status === "missing") return { kind: "missing", refs: resolution.refs };
     if (resolution.status === "unverified") return resolution.why;
-    const { tag = name } = resolution;
-    const label = tag === name ? name || "HEAD" : `${tag} (the highest tag for ${name})`;
+    const { tag = name2 } = resolution;
+    const label = tag === name2 ? name2 || "HEAD" : `${tag} (the highest tag for ${name2})`;
     return { kind: "found", tree: resolution.tree, label: isSelf ? label : `${label} of ${repoKey(url) ?? url}` };
   }
   rulesFor(revision, tagPrefix) {
@@ -35011,12 +38114,12 @@ function candidatesIn(tree, folder, recurses, takesAll) {
   const loops = [];
   const folders = [folder];
   for (const directory of folders) {
-    for (const name of tree.children(directory)) {
-      const path = directory ? `${directory}/${name}` : name;
+    for (const name2 of tree.children(directory)) {
+      const path = directory ? `${directory}/${name2}` : name2;
       const kind = tree.kind(path);
       if (recurses && kind === "directory") folders.push(path);
       if (recurses && kind === "submodule") submodules.push(path);
-      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
+      if (!takesAll && !/\.(ya?ml|json|jsonnet)$/.test(name2)) continue;
       const found = tree.lookup(path);
       if (found.kind === "file") files.set(folder ? path.slice(folder.length + 1) : path, found.path);
       if (found.kind === "loop") loops.push(path);
@@ -35031,7 +38134,7 @@ async function readDirectory(tree, folder, settings, may) {
   if (unknown) return { files: [], loops: [], unread: [unknown.why] };
   const { paths, submodules, loops } = selectFiles(tree, folder, settings);
   const unread = submodules.map(
-    (name) => ({ reason: "submodule", message: `the files in the submodule ${name} are not read` })
+    (name2) => ({ reason: "submodule", message: `the files in the submodule ${name2} are not read` })
   );
   const manifestPaths = paths.filter((path) => !path.endsWith(".jsonnet"));
   if (manifestPaths.length < paths.length)
@@ -35072,8 +38175,8 @@ function newApp(declaration, label, loaded) {
   for (const { source, valueFiles, contents } of loaded) sources.push({ valueFiles, contents, ...source, app });
   return app;
 }
-function readOverrideFiles(tree, folder, { name, namespace }) {
-  const paths = overridePaths(tree, folder, getRaw(name), getRaw(namespace));
+function readOverrideFiles(tree, folder, { name: name2, namespace }) {
+  const paths = overridePaths(tree, folder, getRaw(name2), getRaw(namespace));
   return readFilesAt(tree, paths);
 }
 var SourceLoader = class {
@@ -35235,8 +38338,17 @@ async function loadApps(options, phase, assumedFacts) {
   const locator = new Locator(side, assumedFacts);
   const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
   const configuredClusters = config.clusters?.map(configuredCluster);
-  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumedFacts, configuredClusters };
-  const graph = await followApps(inventories, tools);
+  const tools = {
+    checkout: side.tree,
+    locator,
+    sourceLoader,
+    builder,
+    helm,
+    assumedFacts,
+    configuredClusters,
+    statedCharts: config.charts ?? []
+  };
+  const { graph, unloadedCharts: unloadedCharts2 } = await followApps(inventories, tools);
   const { producers } = graph;
   const inFiles = producers.filter(({ input }) => input.kind === "file").flatMap(({ argoObjects }) => argoObjects);
   const inOthers = producers.filter(({ input }) => input.kind !== "file").map(({ argoObjects }) => argoObjects);
@@ -35246,7 +38358,7 @@ async function loadApps(options, phase, assumedFacts) {
     repositories: repositoriesIn(producers.flatMap(({ argoObjects }) => argoObjects)),
     isBranchTracked: producers.flatMap(sourcesOfProducer).some((source) => tracksBranch(source, side.branch, locator.isSelf))
   };
-  return { inventory: inventories[0], builder, sourceLoader, graph, facts };
+  return { inventory: inventories[0], builder, sourceLoader, graph, unloadedCharts: unloadedCharts2, facts };
 }
 function sharedClusters(inFiles, outputs) {
   const withoutSets = outputs.filter((objects) => !objects.some(({ id: id2 }) => argoKindOf(id2) === "ApplicationSet"));
@@ -35336,7 +38448,7 @@ function usesOf(inventory, sources, isSelf) {
   routes.from(inventory.kustomizations);
   const pinned = pinnedKustomizations(inventory, { sources, loaded, all: routes.kustomizations(), isSelf });
   const atOtherRevision = routes.from(pinned);
-  const stateOf = (route) => {
+  const stateOf2 = (route) => {
     if (sourceGroups.has(route)) return "loaded";
     return atOtherRevision.has(route) ? "other-revision" : "unloaded";
   };
@@ -35345,7 +38457,7 @@ function usesOf(inventory, sources, isSelf) {
     referencedFrom: route.referencedFrom,
     isCloned: route.isCloned,
     sources: lazy(() => unique(sourceGroups.get(route)?.flat() ?? [])),
-    state: stateOf(route)
+    state: stateOf2(route)
   }));
 }
 var Routes = class {
@@ -35389,7 +38501,7 @@ var Routes = class {
 async function loadModel(options) {
   const { side, defaultBranch } = options;
   const checkout = side.tree;
-  const { inventory, graph, builder, sourceLoader, facts, unsettled } = await runPasses(options);
+  const { inventory, graph, builder, sourceLoader, unloadedCharts: unloadedCharts2, facts, unsettled } = await runPasses(options);
   const { producers } = graph;
   const apps = defaultBranch ? appsOfEnvironment(graph, checkout) : producers.flatMap((producer) => producer.apps);
   const sources = apps.flatMap((app) => app.sources);
@@ -35420,6 +38532,9 @@ async function loadModel(options) {
     looseFiles: inventory.looseFiles,
     kustomizations,
     builds: builder.builds,
+    releases: releasesSearched(ownProducers, sources, graph),
+    unloadedCharts: unloadedCharts2,
+    isUnchanged: () => false,
     inflatedCharts,
     unlistedFiles,
     hasIgnoredApps: inventory.ignored?.hasApps ?? false,
@@ -35436,6 +38551,7 @@ async function loadModel(options) {
     unverified: [
       ...ownProducers.flatMap(unverifiedInSets),
       ...inventory.unread,
+      ...missingStatedPaths(checkout, options.config.charts ?? []),
       ...unsettledIn(ownProducers, unsettled),
       ...appsInRemoteBases(apps, kustomizations)
     ],
@@ -35446,524 +38562,198 @@ async function loadModel(options) {
   };
   return { model: Object.freeze(model), reusable: { facts, builds: builder.builds } };
 }
-
-// src/report/blind-spots.ts
-function depthOf({ revision, folder }) {
-  if (revision.kind === "registry") return 2;
-  if (revision.kind !== "found") return 0;
-  return !folder || folder.kind === "found" ? 2 : 1;
+function releasesSearched(producers, sources, graph) {
+  const byOutput = groupBy(sources, graph.outputOf);
+  return producers.flatMap(
+    ({ input, output }) => input.kind === "chart" ? { input, output, sources: byOutput.get(output) ?? [] } : []
+  );
 }
-var depthOfApp = ({ sources }) => sources.length === 0 ? 0 : Math.min(...sources.map(depthOf));
-var parentsIn = memoize((model) => {
-  const parents = /* @__PURE__ */ new Map();
-  for (const [children, [source]] of groupBy(model.sources, model.childrenOf)) {
-    for (const app of children.flatMap(({ apps }) => apps)) if (source) cached(parents, app, () => []).push(source.app);
-  }
-  return parents;
-});
-var BlindSpots = class {
-  /** The blind spots are `blind`'s. The apps and findings that are asked about are `seeing`'s. */
-  constructor(seeing, blind, appIdOf) {
-    this.seeing = seeing;
-    this.appIdOf = appIdOf;
-    const { model, findings, unverified: unverified4 } = blind;
-    const unread = unverified4.filter(({ why }) => why.reason === "unreadable" || why.reason === "limit");
-    this.files = /* @__PURE__ */ new Set([
-      ...[...model.unrenderedApps, ...unread].map(({ at: at2 }) => at2.file.path),
-      ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent)
-    ]);
-    const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
-    this.sets = new Set(unsure.map(({ set: set3 }) => getRaw(set3.name)));
-    this.apps = new Map(model.apps.map((app) => [appIdOf(app), app]));
-    this.undecided = new Set(
-      unverified4.flatMap(({ at: at2, identity }) => identity ? `${at2.file.path}
-${identity}` : [])
-    );
-    const incomplete = [...model.builds].filter(([, { accumulated }]) => !accumulated.isComplete);
-    this.incomplete = new Set(incomplete.map(([{ directory }]) => directory));
-  }
-  seeing;
-  appIdOf;
-  /** Files that could not be rendered, read, parsed or found. */
-  files;
-  /** The names of the sets whose apps are not all known. Argo CD leaves the apps of a set that fails alone. */
-  sets;
-  apps;
-  /** The findings that it could only list as unverified. */
-  undecided;
-  /** The folders of the builds that lack some of their objects. */
-  incomplete;
-  /** Whether the blind side may have an app that it does not show. */
-  mayHide(app) {
-    const lineage = /* @__PURE__ */ new Set([app]);
-    for (const one of lineage) {
-      if (this.apps.has(this.appIdOf(one))) {
-        if (one !== app && this.loadsLess(one)) return true;
-        continue;
-      }
-      if (this.isWrittenInBlindSpot(one)) return true;
-      for (const parent of parentsIn(this.seeing.model).get(one) ?? []) lineage.add(parent);
-    }
-    return false;
-  }
-  /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
-  mayHideFinding({ identity, apps, sources, kustomization }, path) {
-    if (this.files.has(path) || this.undecided.has(`${path}
-${identity}`)) return true;
-    if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
-    const wasComplete = this.seeing.model.builds.get(kustomization.kustomization)?.accumulated.isComplete;
-    return wasComplete === true && this.incomplete.has(kustomization.kustomization.directory);
-  }
-  loadsLess(app) {
-    const counterpart = this.apps.get(this.appIdOf(app));
-    return counterpart !== void 0 && depthOfApp(counterpart) < depthOfApp(app);
-  }
-  isWrittenInBlindSpot({ set: set3, at: at2, name, sources }) {
-    if (set3 && this.sets.has(getRaw(set3.name))) return true;
-    const writtenAt = [at2, name, ...sources.map(({ path }) => path)].filter(isPresent);
-    return writtenAt.some(({ file }) => this.files.has(file.path));
-  }
+
+// src/load/chart-workloads.ts
+var TOO_MANY = {
+  reason: "limit",
+  message: `more than ${LIMITS.helmRenders} charts would be rendered`
 };
-
-// src/report/nearest-path.ts
-function nearestPath(wanted) {
-  const corrected = withTyposCorrected(wanted);
-  return corrected !== void 0 && corrected !== wanted.path ? corrected : whereItMoved(wanted);
-}
-function fits2(tree, path, wants) {
-  const { kind } = tree.lookup(path);
-  return wants === "either" ? kind === "file" || kind === "directory" : kind === wants;
-}
-function withTyposCorrected({ tree, path, wants }) {
-  const segments = path.split("/");
-  let corrected = "";
-  for (const [index2, segment] of segments.entries()) {
-    const name = nearestChild(tree, corrected, segment, index2 === segments.length - 1 ? wants : "directory");
-    if (name === void 0) return void 0;
-    corrected = joinPath(corrected, name);
-  }
-  return corrected;
-}
-var stemOf = (name) => name.replace(/\.\w+$/, "");
-var isAnotherNumber = (name, wanted) => name !== wanted && name.replace(/\d+/g, "0") === wanted.replace(/\d+/g, "0");
-function nearestChild(tree, folder, wanted, wants) {
-  const found = tree.lookup(folder);
-  if (found.kind !== "directory") return void 0;
-  const isFitting = (name) => fits2(tree, joinPath(folder, name), wants);
-  if (isFitting(wanted)) return wanted;
-  const names2 = neighbours(tree, found.path, wanted).filter(
-    (name) => !name.startsWith("kustomization.") && !isAnotherNumber(name, wanted) && isFitting(name)
+async function chartWorkloads(model) {
+  const waiting = model.sources.filter(
+    (source) => source.contents.chart && !model.outputOf(source) && !isTakenByPlugin(source, model)
   );
-  const stems = names2.map(stemOf);
-  const stem = stems.includes(stemOf(wanted)) ? stemOf(wanted) : nearest(stemOf(wanted), stems);
-  return names2.find((name) => stemOf(name) === stem);
-}
-var WINDOW = 40;
-var SORT_KEYS = [
-  (name) => name.toLowerCase(),
-  (name) => [...name.toLowerCase()].reverse().join("")
-];
-var sortedFolders = memoize((_3) => /* @__PURE__ */ new Map());
-function neighbours(tree, folder, wanted) {
-  const names2 = tree.children(folder);
-  if (names2.length <= WINDOW * 4) return names2;
-  const orders = cached(
-    sortedFolders(tree),
-    folder,
-    () => SORT_KEYS.map(
-      (keyOf4) => names2.map((name) => ({ key: keyOf4(name), name })).sort((a2, b4) => a2.key < b4.key ? -1 : 1)
-    )
-  );
-  return SORT_KEYS.flatMap((keyOf4, index2) => namesAround(orders[index2] ?? [], keyOf4(wanted)));
-}
-function namesAround(sorted, key) {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = low + high >> 1;
-    if ((sorted[middle]?.key ?? "") < key) low = middle + 1;
-    else high = middle;
-  }
-  return sorted.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name }) => name);
-}
-var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
-var MOST_NAMESAKES = 200;
-var COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|patches|components|values\.ya?ml)$/;
-function whereItMoved({ tree, path, wants }) {
-  const segments = path.split("/");
-  const sharesLast = (count) => (candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`);
-  const namesakes = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, MOST_NAMESAKES);
-  let candidates3 = namesakes.filter((candidate) => candidate !== path && fits2(tree, candidate, wants));
-  const needsParentToo = wants !== "directory" || COMMON_NAME.test(baseName(path));
-  if (needsParentToo) candidates3 = candidates3.filter(sharesLast(2));
-  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++)
-    candidates3 = candidates3.filter(sharesLast(count));
-  const [only] = candidates3;
-  return only !== void 0 && candidates3.length === 1 && !isCounterpart(tree, path, only) ? only : void 0;
-}
-function isCounterpart(tree, wanted, candidate) {
-  let [own, other] = [wanted, candidate];
-  const shared = [];
-  for (; own !== "" && baseName(own) === baseName(other); [own, other] = [dirName(own), dirName(other)])
-    shared.push(baseName(own));
-  if (isWithin(own, other) || isWithin(other, own)) return false;
-  const hasOwnParent = shared.length > 1 && tree.kind(dirName(wanted)) === "directory";
-  return hasOwnParent || shared.every((name) => COMMON_NAME.test(name) || /\.\w+$/.test(name));
-}
-
-// src/report/unapplied.ts
-var whyUnapplied = memoize(
-  (model) => memoize((root) => {
-    const { input } = root;
-    if (input.kind === "file" && input.file.origin.kind === "checkout") {
-      if (isExcludedByParent(input.file, model)) return "excluded";
-      if (isRootApp(root, model)) return false;
-      if (isBelowDirectoryParent(input.file, model)) return "excluded";
-      return isUnlistedFile(input.file.path, model) && "unlisted";
-    }
-    const isOwnBuild = input.kind === "build" && input.kustomization.tree === model.checkout;
-    return isOwnBuild && isUnlistedFolder(input.kustomization, model) && !isRootApp(root, model) && "unlisted";
-  })
-);
-var rootProducers = memoize((model) => {
-  const loaded = childrenOfAll(model.producers, model);
-  return model.producers.filter((producer) => !loaded.has(producer));
-});
-var unappliedApps = memoize(
-  (model) => new Set(
-    rootProducers(model).filter(whyUnapplied(model)).flatMap(({ apps }) => apps)
-  )
-);
-var yieldsApps = memoize(
-  (producers) => producers.some(({ apps, sets }) => apps.length > 0 || sets.length > 0)
-);
-function isRootApp(root, model) {
-  return sourcesOfProducer(root).some((source) => {
-    const { folder } = source;
-    if (folder?.kind !== "absent" || folder.tree !== model.checkout) return yieldsApps(model.childrenOf(source));
-    const meant2 = nearestPath({ tree: folder.tree, path: folder.path, wants: "directory" });
-    return meant2 !== void 0 && foldersOfRoots(model).has(meant2);
+  const standalone = new Set(model.producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
+  const ofSources = waiting.map(async (source) => {
+    const chart = source.contents.chart;
+    const input = {
+      kind: "chart",
+      chart,
+      release: await releaseOfSource(source),
+      areValuesGuessed: givesGuessedValues(source)
+    };
+    return { input, sources: [source], owner: `${source.app.label} ${standalone.has(source.app)}` };
   });
-}
-var foldersOfRoots = memoize(
-  (model) => new Set(
-    rootProducers(model).filter((root) => yieldsApps([root])).map(folderOfProducer)
-  )
-);
-function folderOfProducer({ input }) {
-  if (input.kind === "file") return dirName(input.file.path);
-  return input.kind === "build" ? input.kustomization.directory : void 0;
-}
-var directorySources = memoize(
-  ({ sources, checkout }) => groupBy(
-    sources.filter(
-      ({ contents, folder }) => contents.directory && folder?.kind === "found" && folder.tree === checkout
-    ),
-    ({ folder }) => folder?.kind === "found" ? folder.path : ""
-  )
-);
-function isExcludedByParent(file, model) {
-  return foldersAbove(file.path).some(
-    (folder) => (directorySources(model).get(folder) ?? []).some(({ app, tooling }) => {
-      return app.at.file !== textOfFile(file) && isExcluded(file, folder, get(tooling.settings, "directory"));
+  const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
+  const all = [...await Promise.all(ofSources), ...unloaded.map((input) => ({ input, sources: [], owner: "" }))];
+  let renders = 0;
+  return Promise.all(
+    all.map(async ({ input, sources, owner }) => {
+      const key = await keyOfChartInput(input);
+      return {
+        key: key && `${owner} ${key}`,
+        sources,
+        async render(helm) {
+          const isBeyondLimit = key !== void 0 && ++renders > LIMITS.helmRenders;
+          const output = await renderChart(isBeyondLimit ? { ...input, release: TOO_MANY } : input, helm);
+          return { output, releases: [{ input, output, sources }] };
+        }
+      };
     })
   );
 }
-function isBelowDirectoryParent(file, model) {
-  const isParent = (source) => source.app.at.file !== textOfFile(file) && yieldsApps(model.childrenOf(source));
-  return foldersAbove(file.path).some((folder) => folder !== "" && directorySources(model).get(folder)?.some(isParent));
+async function keyOfChartInput({ chart, release, areValuesGuessed }) {
+  const files = await readChart(chart);
+  return isUnverified(files) || isUnverified(release) ? void 0 : `${chart.path} ${areValuesGuessed} ${renderKey(files, release)}`;
 }
-var listings = memoize(({ kustomizations, declarations, checkout }) => {
-  const declaring = new Set(declarations.filter(({ kind }) => kind !== "AppProject").map(({ node }) => node.file));
-  const own = unique(kustomizations.map(({ kustomization }) => kustomization)).filter(
-    (one) => one.tree === checkout && !isAppOverlay(one) && !isBroken2(one)
+
+// src/load/inflating-workloads.ts
+import { createHash as createHash4 } from "node:crypto";
+async function inflatingWorkloads(model) {
+  if (model.inflatedCharts.size === 0) return [];
+  const ofSources = groupBy(model.sources, ({ contents }) => contents.appOverlay ?? contents.kustomization);
+  const roots = [...ofSources.values()].flatMap((sources) => {
+    const { kustomization, appOverlay } = sources[0]?.contents ?? {};
+    return kustomization ? [{ input: { kind: "build", kustomization, appOverlay }, sources }] : [];
+  });
+  const unloaded = model.producers.flatMap(
+    ({ input, depth }) => input.kind === "build" && depth === 0 && !ofSources.has(input.kustomization) ? [{ input, sources: [] }] : []
   );
-  const bases = new Set(own.flatMap(basesOf).map(({ base }) => base));
-  const patterns = /* @__PURE__ */ new Set();
-  for (const kustomization of own) {
-    for (const { role, target } of kustomization.entries) {
-      if (role !== "resource" || target.kind !== "file" || !declaring.has(textOfFile(target.file))) continue;
-      patterns.add(siblingFiles(target.file.path));
-      if (dirName(target.file.path) !== kustomization.directory) patterns.add(cousinFiles(target.file.path));
-      else if (bases.has(kustomization)) patterns.add(siblingFolders(kustomization.directory));
+  const workloads = [...roots, ...unloaded].map(({ input, sources }) => workloadOf(input, sources, model));
+  return (await Promise.all(workloads)).filter(isPresent);
+}
+async function workloadOf(input, sources, model) {
+  const leavesNamespaceToHelm = model.versions.some((version) => isAtLeast(bundledKustomize(version), "5.8.0"));
+  const namespaces = namespacesIn(input);
+  const inflated = [...namespaces].flatMap(
+    ([owner, namespace]) => owner.charts.flatMap((entry) => {
+      const chart = model.inflatedCharts.get(entry);
+      if (!chart || isKnownChart(getString(entry.node, "name"))) return [];
+      const release = releaseOfInflated(entry, owner, {
+        namespace: leavesNamespaceToHelm ? namespace : "",
+        defaults: chart.values
+      });
+      return [{ entry, owner, input: { kind: "chart", chart, release, areValuesGuessed: false } }];
+    })
+  );
+  if (inflated.length === 0) return void 0;
+  const chartKeys = await Promise.all(inflated.map((one) => keyOfChartInput(one.input)));
+  const key = JSON.stringify([sources.map(({ app }) => app.label), chartKeys, [...namespaces.keys()].map(contentOf)]);
+  return {
+    key: createHash4("sha256").update(key).digest("hex"),
+    sources,
+    async render(helm) {
+      const releases = await Promise.all(
+        inflated.map(async ({ entry, owner, input: chart }) => ({
+          input: chart,
+          output: await renderChart(chart, helm),
+          sources: [],
+          inflatedBy: { entry, owner }
+        }))
+      );
+      const outputs = new Map(releases.map(({ inflatedBy, output }) => [inflatedBy.entry, output]));
+      const builder = new KustomizeBuilder({
+        ...STUBS,
+        forChart(entry, step) {
+          const output = outputs.get(entry);
+          if (!output) return STUBS.forChart(entry, step);
+          const gaps = output.gaps.map(({ at: at2 = entry.node, why }) => ({ at: at2, why }));
+          return { objects: output.printed ?? [], gaps };
+        }
+      });
+      return { output: renderBuild(input, builder), releases, builds: builder.builds };
     }
+  };
+}
+function namespacesIn({ kustomization, appOverlay }) {
+  const stated2 = ({ file }) => getString(file?.node, "namespace");
+  const top = appOverlay && stated2(appOverlay) || stated2(kustomization);
+  const namespaces = new Map([kustomization, appOverlay].filter(isPresent).map((one) => [one, top]));
+  for (const [one, namespace] of namespaces) {
+    for (const { base } of basesOf(one)) if (!namespaces.has(base)) namespaces.set(base, stated2(base) || namespace);
   }
-  return { patterns, byFolder: new Map(own.map((kustomization) => [kustomization.directory, kustomization])) };
-});
-var siblingFiles = (path) => `${dirName(path)}/*.yaml`;
-var cousinFiles = (path) => `${dirName(dirName(path))}/*/${baseName(path)}`;
-var siblingFolders = (folder) => `${dirName(folder)}/*/`;
-var isBroken2 = ({ file, entries }) => !file || file.problem !== void 0 || file.faults.length > 0 || entries.some(({ target }) => target.kind === "missing");
-function isUnlistedFile(path, model) {
-  const { patterns, byFolder } = listings(model);
-  if (patterns.has(siblingFiles(path)) || patterns.has(cousinFiles(path))) return true;
-  const beside = byFolder.get(dirName(path));
-  return beside?.entries.length === 0 || isCommentedOut(path, model);
+  return namespaces;
 }
-function isUnlistedFolder(kustomization, model) {
-  const { directory } = kustomization;
-  const isLeaf = directory !== "" && basesOf(kustomization).length === 0;
-  return isLeaf && listings(model).patterns.has(siblingFolders(directory)) || isCommentedOut(directory, model);
-}
-function isCommentedOut(path, model) {
-  return foldersAbove(path).some((folder) => {
-    const parent = listings(model).byFolder.get(folder);
-    return parent !== void 0 && commentedEntries(parent).has(path);
-  });
-}
-var commentedEntries = memoize(({ file, directory }) => {
-  const lines2 = file?.at.file.text.matchAll(/^[ \t]*#[# \t]*- +["']?([\w./-]+)/gm) ?? [];
-  return new Set([...lines2].map(([, entry = ""]) => joinPath(directory, entry)));
-});
-function foldersAbove(path) {
-  const folders = [];
-  for (let inner = path; inner !== ""; inner = dirName(inner)) folders.push(dirName(inner));
-  return folders;
-}
-
-// src/report/apps.ts
-var traitsOf = memoize(({ namespace, spec, at: at2, sources }) => ({
-  namespace: getRaw(namespace),
-  cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
-  targetNamespace: getRaw(get(spec, "destination", "namespace")),
-  files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
-  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(" ")
-}));
-var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
-var ALL2 = [...DEPLOYED_TO, "files", "sources"];
-var LIKENESSES = [
-  ALL2,
-  [...DEPLOYED_TO, "files"],
-  [...DEPLOYED_TO, "sources"],
-  DEPLOYED_TO,
-  ["namespace", "cluster"],
-  ["files", "sources"],
-  ["cluster"],
-  ["files"],
-  ["sources"],
-  []
+var contentOf = ({ directory, file, entries }) => [
+  directory,
+  toData(file?.node),
+  entries.map(({ target }) => target.kind === "file" ? target.file.bytes.toString("latin1") : target.kind)
 ];
-function keyOf3(app, traits) {
-  const values = traitsOf(app);
-  return `${app.label}
-${traits.map((trait) => values[trait]).join("\n")}`;
-}
-function matchApps(head, base) {
-  const onBase = /* @__PURE__ */ new Map();
-  const unpairedBase = new Set(base);
-  for (const traits of LIKENESSES) {
-    const unpairedHead = head.filter((app) => !onBase.has(app));
-    if (unpairedHead.length === 0) break;
-    const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf3(app, traits));
-    for (const app of unpairedHead) {
-      const match = candidates3.get(keyOf3(app, traits))?.pop();
-      if (!match) continue;
-      onBase.set(app, match);
-      unpairedBase.delete(match);
-    }
-  }
-  return memoize((app) => keyOf3(onBase.get(app) ?? app, ALL2));
-}
-function appsOnlyIn(side, other, appIdOf) {
-  const applied = ({ model }) => model.apps.filter((app) => !unappliedApps(model).has(app));
-  const onOtherSide = new Set(applied(other).map(appIdOf));
-  const blindSpots = new BlindSpots(side, other, appIdOf);
-  const certain2 = applied(side).filter(({ name, assumption }) => isText(name) && !assumption);
-  const only = certain2.filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
-  return unique(only.map(({ label }) => label)).sort();
-}
 
-// src/common/severity.ts
-var RANK = { error: 2, warning: 1, notice: 0 };
-var rankOf = ({ severity }) => RANK[severity];
-
-// src/report/entries.ts
-var missingEntries = memoize(({ kustomizations, checkout }) => {
-  const index2 = /* @__PURE__ */ new Map();
-  for (const { kustomization } of kustomizations) {
-    for (const entry of kustomization.entries) {
-      const { target, node } = entry;
-      if (target.kind === "missing" && target.tree === checkout) index2.set(node, { kustomization, entry });
-    }
-  }
-  return index2;
-});
-function missingEntryAt(at2, model) {
-  const listed = missingEntries(model).get(at2);
-  return listed?.entry.target.kind === "missing" ? { ...listed, path: listed.entry.target.path } : void 0;
-}
-var pathsInUse = memoize(({ kustomizations, sources, checkout }) => {
-  const paths = /* @__PURE__ */ new Set();
-  for (const { kustomization } of kustomizations) {
-    for (const { target } of kustomization.tree === checkout ? kustomization.entries : []) {
-      if (target.kind === "file") paths.add(target.file.path);
-      if (target.kind === "directory") paths.add(target.kustomization.directory);
-    }
-  }
-  for (const { folder, valueFiles } of sources) {
-    if (folder?.kind === "found" && folder.tree === checkout) paths.add(folder.path);
-    for (const { outcome } of valueFiles) {
-      if (outcome.kind === "found" && outcome.tree === checkout) for (const path of outcome.paths) paths.add(path);
-    }
-  }
-  return paths;
-});
-
-// src/report/identity.ts
-function identityOf2(rule, { at: at2, fingerprint = "" }) {
-  return JSON.stringify([rule.id, keyTextOf(at2), valueTextOf(at2, fingerprint !== ""), fingerprint]);
-}
-var keyTextOf = (at2) => isNode(at2) && at2.keyStart >= 0 ? textOf(keyOf(at2)) : "";
-function valueTextOf(at2, hasFingerprint) {
-  if (isNode(at2)) return at2.kind === "scalar" ? at2.text : "";
-  if (hasFingerprint) return "";
-  return textOf(at2).split("\n", 1)[0] ?? "";
-}
-var inSameFile = ({ at: at2, identity }, { pathInHead }) => `${pathInHead(at2.file.path)}
-${identity}`;
-var inSameObject = (finding, context) => `${objectAround(finding)}
-${inSameFile(finding, context)}`;
-var toSamePath = ({ at: at2, rule }, { model }) => {
-  const missing2 = missingEntryAt(at2, model);
-  return missing2 && `${rule.id}
-${missing2.entry.field}
-${missing2.path}`;
-};
-var inAnyFile = (finding, { model, isLost }) => {
-  if (finding.rule.belongsTo === "file" && !sitsOnReference(finding)) return void 0;
-  const missing2 = missingEntryAt(finding.at, model);
-  const isBrokenByChange = missing2 && isLost(missing2.path);
-  return isBrokenByChange ? void 0 : finding.identity;
-};
-var inMovedObject = (finding, { mayHaveLeft }) => {
-  const { at: at2, identity } = finding;
-  if (!belongsToObject(finding)) return void 0;
-  const object = objectAround(finding);
-  if (object) return `${object}
-${identity}`;
-  return mayHaveLeft(at2.file.path) ? identity : void 0;
-};
-var belongsToObject = ({ rule }) => (rule.belongsTo ?? "object") === "object";
-var sitsOnReference = ({ at: at2, referencedFrom, sources, apps }) => at2 === referencedFrom || sources.some(({ path, repoURL }) => at2 === path || at2 === repoURL) || apps.some((app) => at2 === app.referencedFrom);
-function objectAround(finding) {
-  if (!belongsToObject(finding)) return "";
-  const { starts, names: names2 } = documentsOf(finding.at.file);
-  return names2[lineIndex(starts, finding.at.start)] ?? "";
-}
-var documentsOf = memoize((file) => {
-  const { documents } = parseYaml(file);
-  return {
-    starts: documents.map(({ at: at2 }) => at2.start),
-    names: documents.map(({ id: { kind, name } }) => kind && name ? `${kind} ${name}` : "")
+// src/load/workloads.ts
+async function withWorkloads(head, base, { helm, only, onProgress }) {
+  const [ofHead, ofBase] = await Promise.all([workloadsOf(head), base && !only ? workloadsOf(base) : []]);
+  const differing = (own, other) => {
+    const keys = new Set(other.map(({ key }) => key));
+    return own.filter(({ key }) => key === void 0 || !keys.has(key));
   };
-});
+  const dueInHead = only ? ofHead.filter(({ sources }) => sources.some(only)) : differing(ofHead, ofBase);
+  const dueInBase = differing(ofBase, ofHead);
+  const total = [...dueInHead, ...dueInBase].filter(({ key }) => key !== void 0).length;
+  let done = 0;
+  const renderAll = async (due) => {
+    const results = due.map(async (workload) => {
+      const rendered = await workload.render(helm);
+      if (workload.key !== void 0) onProgress?.(++done, total);
+      return [workload, rendered];
+    });
+    return new Map(await Promise.all(results));
+  };
+  const [inHead, inBase] = await Promise.all([renderAll(dueInHead), renderAll(dueInBase)]);
+  const finishedBase = base && finished(base, ofBase, inBase, void 0);
+  return { head: finished(head, ofHead, inHead, finishedBase), base: finishedBase };
+}
+function finished(model, all, results, base) {
+  const bySource = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload])));
+  const rendered = [...results.values()];
+  const workingOnBase = new Set(
+    base?.releases.filter(({ output }) => output.printed && output.faults.length === 0).map(({ input }) => placeOfRelease(input))
+  );
+  const releases = [...model.releases, ...rendered.flatMap((one) => one.releases)];
+  return Object.freeze({
+    ...model,
+    releases: releases.map((release) => ({
+      ...release,
+      rendersOnBase: workingOnBase.has(placeOfRelease(release.input))
+    })),
+    builds: new Map([...model.builds, ...rendered.flatMap(({ builds }) => [...builds ?? []])]),
+    outputOf(source) {
+      const workload = bySource.get(source);
+      return workload ? results.get(workload)?.output : model.outputOf(source);
+    },
+    isUnchanged(source) {
+      const workload = bySource.get(source);
+      return workload !== void 0 && !results.has(workload);
+    }
+  });
+}
+function placeOfRelease({ chart, release }) {
+  const names2 = isUnverified(release) ? [] : [release.name, ...filesOfRelease(release).map(({ path }) => path)];
+  return JSON.stringify([chart.path, ...names2]);
+}
+async function workloadsOf(model) {
+  const [charts, builds] = await Promise.all([chartWorkloads(model), inflatingWorkloads(model)]);
+  return [...charts, ...builds];
+}
 
-// src/report/compare.ts
-function compare2(headSide, baseSide, { renames, deleted, appIdOf }) {
-  const head = startMatches(headSide, appIdOf, {
-    model: headSide.model,
-    pathInHead: (path) => path,
-    mayHaveLeft: () => true,
-    isLost: (path) => baseSide.model.checkout.kind(path) !== void 0
-  });
-  const base = startMatches(baseSide, appIdOf, {
-    model: baseSide.model,
-    pathInHead: (path) => renames.get(path) ?? path,
-    mayHaveLeft: (path) => deleted.has(path),
-    isLost: () => false
-  });
-  pairByApp(head, base, inSameFile);
-  pairWhole(head, base, inSameObject);
-  pairByApp(head, base, toSamePath);
-  pairByApp(head, base, inAnyFile);
-  pairWhole(head, base, toSamePath);
-  pairWhole(head, base, inMovedObject);
-  const added = head.filter((match) => !isExisting(match));
+// src/report/finding.ts
+function blameOf(diagnostic) {
+  const { at: at2, apps, kustomization, set: set3, declaration } = diagnostic;
   return {
-    added: added.map(({ finding }) => finding),
-    existing: head.filter(isExisting).map(({ finding }) => finding),
-    fixed: fixedOf(base, added, new Set(headSide.model.apps.map(appIdOf)))
+    at: at2,
+    referencedFrom: (kustomization ?? set3 ?? declaration)?.referencedFrom ?? diagnostic.referencedFrom,
+    sources: diagnostic.sources ?? diagnostic.affectedSources ?? kustomization?.sources(),
+    apps,
+    set: set3
   };
 }
-function startMatches({ findings }, appIdOf, context) {
-  return findings.map((finding) => {
-    const parent = { finding, context, unmatchedApps: /* @__PURE__ */ new Set(), matched: "none" };
-    for (const app of finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
-    return parent;
-  });
-}
-var breaksApps = ({ apps, severity, kustomization }) => apps.length > 0 && (severity === "error" || kustomization === void 0);
-var isExisting = ({ matched, finding }) => matched === "all" || matched === "part" && !breaksApps(finding);
-var Pool = class {
-  /** For each key, one stack for each rank of severity. */
-  stacks = /* @__PURE__ */ new Map();
-  add(key, rank, item) {
-    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
-  }
-  take(key, rank) {
-    const atLeastAsSevere = this.stacks.get(key)?.slice(rank);
-    return atLeastAsSevere?.find(({ length }) => length > 0)?.pop();
-  }
-};
-function markMatched(app) {
-  const { parent } = app;
-  parent.unmatchedApps.delete(app);
-  parent.matched = parent.unmatchedApps.size === 0 ? "all" : "part";
-}
-function keyed(matches3, matchKey) {
-  return matches3.flatMap((match) => {
-    const key = matchKey(match.finding, match.context);
-    return key === void 0 ? [] : [[key, match]];
-  });
-}
-var notFullyMatched = (matches3) => matches3.filter(({ matched }) => matched !== "all");
-var unmatched2 = (matches3) => matches3.filter(({ matched }) => matched === "none");
-function pairByApp(head, base, matchKey) {
-  const pool = new Pool();
-  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(base), matchKey).reverse()) {
-    for (const app of unmatchedApps) pool.add(`${key}
-${app.appId}`, rankOf(finding), app);
-  }
-  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(head), matchKey)) {
-    for (const app of unmatchedApps) {
-      const onBase = pool.take(`${key}
-${app.appId}`, rankOf(finding));
-      if (!onBase) continue;
-      markMatched(app);
-      markMatched(onBase);
-    }
-  }
-}
-function pairWhole(head, base, matchKey) {
-  const waiting = unmatched2(head).filter(({ finding }) => !breaksApps(finding));
-  if (waiting.length === 0) return;
-  const pool = new Pool();
-  for (const [key, match] of keyed(unmatched2(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
-  for (const [key, match] of keyed(waiting, matchKey)) {
-    const onBase = pool.take(key, rankOf(match.finding));
-    if (!onBase) continue;
-    match.matched = "all";
-    onBase.matched = "all";
-  }
-}
-function fixedOf(base, added, appsInHead) {
-  const successors = new Pool();
-  const stillBroken = /* @__PURE__ */ new Set();
-  for (const [key, match] of keyed(added, inSameFile)) {
-    successors.add(key, 0, match);
-    for (const { appId } of match.unmatchedApps) stillBroken.add(`${key}
-${appId}`);
-  }
-  const fixed2 = [];
-  for (const [key, { finding, unmatchedApps }] of keyed(unmatched2(base), inSameFile)) {
-    const fixesAnApp = [...unmatchedApps].some(
-      ({ appId }) => appsInHead.has(appId) && !stillBroken.has(`${key}
-${appId}`)
-    );
-    if (fixesAnApp || !successors.take(key, 0)) fixed2.push(finding);
-  }
-  return fixed2;
-}
+var appsOfBlame = ({ apps = [], sources = [] }) => unique([...apps, ...sources.map(({ app }) => app)]);
+var sourcesOfBlame = ({ sources = [], apps = [] }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
 
 // src/report/placement.ts
 function isHere({ file: { origin } }, { defaultBranch }) {
@@ -35992,8 +38782,12 @@ function describeElsewhere(at2) {
   return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
 }
 
+// src/common/severity.ts
+var RANK = { error: 2, warning: 1, notice: 0 };
+var rankOf = ({ severity }) => RANK[severity];
+
 // src/tree/change/renames.ts
-import { createHash as createHash4 } from "node:crypto";
+import { createHash as createHash5 } from "node:crypto";
 var formerPaths = memoize((renames) => new Map([...renames].map(([from, to3]) => [to3, from])));
 var MIN_SIMILARITY = 0.5;
 var MAX_PAIRS = 4e4;
@@ -36010,7 +38804,7 @@ async function candidates({ tree, paths }) {
       origin,
       bytes,
       segments: path.split("/"),
-      digest: createHash4("sha256").update(bytes).digest("base64")
+      digest: createHash5("sha256").update(bytes).digest("base64")
     });
   }
   return found;
@@ -36046,7 +38840,7 @@ function similarPairs(gone, come) {
   }
   return scored.sort((a2, b4) => b4.score - a2.score).map(({ pair }) => pair);
 }
-var objectsIn2 = (file) => readYaml(file).documents.flatMap(({ id: { kind, name } }) => kind && name ? [`${kind} ${name}`] : []).sort().join("\n");
+var objectsIn2 = (file) => readYaml(file).documents.flatMap(({ id: { kind, name: name2 } }) => kind && name2 ? [`${kind} ${name2}`] : []).sort().join("\n");
 var isSameThing = (from, to3) => from.digest === to3.digest || objectsIn2(from) !== "" && objectsIn2(from) === objectsIn2(to3);
 async function findRenames(before, after) {
   const renames = /* @__PURE__ */ new Map();
@@ -36075,6 +38869,38 @@ async function findRenames(before, after) {
   }
   return Object.assign(renames, { proven });
 }
+
+// src/report/entries.ts
+var missingEntries = memoize(({ kustomizations, checkout }) => {
+  const index2 = /* @__PURE__ */ new Map();
+  for (const { kustomization } of kustomizations) {
+    for (const entry of kustomization.entries) {
+      const { target, node } = entry;
+      if (target.kind === "missing" && target.tree === checkout) index2.set(node, { kustomization, entry });
+    }
+  }
+  return index2;
+});
+function missingEntryAt(at2, model) {
+  const listed = missingEntries(model).get(at2);
+  return listed?.entry.target.kind === "missing" ? { ...listed, path: listed.entry.target.path } : void 0;
+}
+var pathsInUse = memoize(({ kustomizations, sources, checkout }) => {
+  const paths = /* @__PURE__ */ new Set();
+  for (const { kustomization } of kustomizations) {
+    for (const { target } of kustomization.tree === checkout ? kustomization.entries : []) {
+      if (target.kind === "file") paths.add(target.file.path);
+      if (target.kind === "directory") paths.add(target.kustomization.directory);
+    }
+  }
+  for (const { folder, valueFiles } of sources) {
+    if (folder?.kind === "found" && folder.tree === checkout) paths.add(folder.path);
+    for (const { outcome } of valueFiles) {
+      if (outcome.kind === "found" && outcome.tree === checkout) for (const path of outcome.paths) paths.add(path);
+    }
+  }
+  return paths;
+});
 
 // src/report/cause.ts
 var deletedWithin = memoize(({ deleted }) => {
@@ -36228,16 +39054,102 @@ function fixOf(finding, path, model) {
   return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite(at2, replacement);
 }
 
+// src/report/nearest-path.ts
+function nearestPath(wanted) {
+  const corrected = withTyposCorrected(wanted);
+  return corrected !== void 0 && corrected !== wanted.path ? corrected : whereItMoved(wanted);
+}
+function fits2(tree, path, wants) {
+  const { kind } = tree.lookup(path);
+  return wants === "either" ? kind === "file" || kind === "directory" : kind === wants;
+}
+function withTyposCorrected({ tree, path, wants }) {
+  const segments = path.split("/");
+  let corrected = "";
+  for (const [index2, segment] of segments.entries()) {
+    const name2 = nearestChild(tree, corrected, segment, index2 === segments.length - 1 ? wants : "directory");
+    if (name2 === void 0) return void 0;
+    corrected = joinPath(corrected, name2);
+  }
+  return corrected;
+}
+var stemOf = (name2) => name2.replace(/\.\w+$/, "");
+var isAnotherNumber = (name2, wanted) => name2 !== wanted && name2.replace(/\d+/g, "0") === wanted.replace(/\d+/g, "0");
+function nearestChild(tree, folder, wanted, wants) {
+  const found = tree.lookup(folder);
+  if (found.kind !== "directory") return void 0;
+  const isFitting = (name2) => fits2(tree, joinPath(folder, name2), wants);
+  if (isFitting(wanted)) return wanted;
+  const names2 = neighbours(tree, found.path, wanted).filter(
+    (name2) => !name2.startsWith("kustomization.") && !isAnotherNumber(name2, wanted) && isFitting(name2)
+  );
+  const stems = names2.map(stemOf);
+  const stem = stems.includes(stemOf(wanted)) ? stemOf(wanted) : nearest(stemOf(wanted), stems);
+  return names2.find((name2) => stemOf(name2) === stem);
+}
+var WINDOW = 40;
+var SORT_KEYS = [
+  (name2) => name2.toLowerCase(),
+  (name2) => [...name2.toLowerCase()].reverse().join("")
+];
+var sortedFolders = memoize((_3) => /* @__PURE__ */ new Map());
+function neighbours(tree, folder, wanted) {
+  const names2 = tree.children(folder);
+  if (names2.length <= WINDOW * 4) return names2;
+  const orders = cached(
+    sortedFolders(tree),
+    folder,
+    () => SORT_KEYS.map(
+      (keyOf4) => names2.map((name2) => ({ key: keyOf4(name2), name: name2 })).sort((a2, b4) => a2.key < b4.key ? -1 : 1)
+    )
+  );
+  return SORT_KEYS.flatMap((keyOf4, index2) => namesAround(orders[index2] ?? [], keyOf4(wanted)));
+}
+function namesAround(sorted2, key) {
+  let low = 0;
+  let high = sorted2.length;
+  while (low < high) {
+    const middle = low + high >> 1;
+    if ((sorted2[middle]?.key ?? "") < key) low = middle + 1;
+    else high = middle;
+  }
+  return sorted2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name: name2 }) => name2);
+}
+var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
+var MOST_NAMESAKES = 200;
+var COMMON_NAME = /^(base|overlays?|prod\w*|dev\w*|stag\w*|patches|components|values\.ya?ml)$/;
+function whereItMoved({ tree, path, wants }) {
+  const segments = path.split("/");
+  const sharesLast = (count) => (candidate) => `/${candidate}`.endsWith(`/${segments.slice(-count).join("/")}`);
+  const namesakes = (byBaseName(tree).get(baseName(path)) ?? []).slice(0, MOST_NAMESAKES);
+  let candidates3 = namesakes.filter((candidate) => candidate !== path && fits2(tree, candidate, wants));
+  const needsParentToo = wants !== "directory" || COMMON_NAME.test(baseName(path));
+  if (needsParentToo) candidates3 = candidates3.filter(sharesLast(2));
+  for (let count = 2; candidates3.length > 1 && count <= segments.length; count++)
+    candidates3 = candidates3.filter(sharesLast(count));
+  const [only] = candidates3;
+  return only !== void 0 && candidates3.length === 1 && !isCounterpart(tree, path, only) ? only : void 0;
+}
+function isCounterpart(tree, wanted, candidate) {
+  let [own, other] = [wanted, candidate];
+  const shared = [];
+  for (; own !== "" && baseName(own) === baseName(other); [own, other] = [dirName(own), dirName(other)])
+    shared.push(baseName(own));
+  if (isWithin(own, other) || isWithin(other, own)) return false;
+  const hasOwnParent = shared.length > 1 && tree.kind(dirName(wanted)) === "directory";
+  return hasOwnParent || shared.every((name2) => COMMON_NAME.test(name2) || /\.\w+$/.test(name2));
+}
+
 // src/report/present.ts
 var MOST_UNFOLDED = 3;
 var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
 var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
 function presentFindings(findings, model, causes) {
-  const sorted = findings.toSorted(
+  const sorted2 = findings.toSorted(
     (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
   );
-  const causeByFinding = new Map(sorted.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
-  const reported = fold3(sorted, causeByFinding).map(
+  const causeByFinding = new Map(sorted2.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
+  const reported = fold3(sorted2, causeByFinding).map(
     (group) => present(group, model, causeByFinding.get(group[0]))
   );
   return reported.sort(
@@ -36302,6 +39214,90 @@ function suggestionFor({ missingPath: missing2, at: at2 }, cause, model) {
   return { hint, provenPath: isProven ? meant2 : void 0 };
 }
 
+// src/argocd/install/plugin-output.ts
+var PRINTS_PROGRESS = /^(helm (dep\w* (build|up\w*)|repo (add|up\w*))|helm template(?=.* --dependency-update)|npm (ci|install)|pip3? install)\b/;
+var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|))|\(\) *\{|<</;
+var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
+var QUOTED = /"[^"]*"|'[^']*'/g;
+function shellScriptOf({ spec }) {
+  const words3 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
+  const flag = words3.findIndex(({ value }) => /^-\w*c$/.test(value));
+  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words3[0]?.value ?? "") ? words3[flag + 1] : void 0;
+}
+function statementsOf(script) {
+  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
+  if (REDIRECTS_FROM_AFAR.test(bare)) return [];
+  return bare.split(/&&|\|\||[;\n]/).map(
+    (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
+  );
+}
+var reachesStdout = (statement) => !/(?<!2)>|\|/.test(statement.replaceAll("2>&1", ""));
+function noiseOf(plugin) {
+  const script = shellScriptOf(plugin);
+  if (!script) return void 0;
+  const statements = statementsOf(script.value);
+  const mayExit = statements.some((statement) => /\bexit\b/.test(statement));
+  for (const statement of statements.filter(reachesStdout)) {
+    const isMessage = !mayExit && /^echo [A-Za-z][\w ,.!]*$/.test(statement);
+    const command = isMessage ? "echo" : PRINTS_PROGRESS.exec(statement)?.[0];
+    if (!command) continue;
+    const offset = textOf(script).indexOf(command);
+    const start = script.start + offset;
+    return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
+  }
+  return void 0;
+}
+function kustomizeFlagsOf(plugin) {
+  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
+  const words3 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
+  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words3?.[index2 - 1] ?? "");
+  return words3?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words3 : void 0;
+}
+
+// src/report/rendered.ts
+function knownOutputOf(source, model) {
+  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
+  const wrapsKustomize = (use) => use.kind === "rendered" && use.plugin !== void 0 && kustomizeFlagsOf(use.plugin) !== void 0;
+  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize) ? model.outputOf(source) : void 0;
+}
+function renderStatuses(model, { findings, unverified: unverified4 }) {
+  const causes = /* @__PURE__ */ new Map();
+  for (const item of unverified4.toReversed()) {
+    for (const source of sourcesOfBlame(item))
+      causes.set(source, { reason: item.why.reason, why: maskCredentials(item.why.message) });
+  }
+  const failures = /* @__PURE__ */ new Map();
+  const weightOf = (finding) => 2 * rankOf(finding) + Number(finding.sources.length > 0);
+  for (const finding of findings.filter(({ rule }) => rule.severity === "error").toSorted((a2, b4) => weightOf(a2) - weightOf(b4))) {
+    for (const source of sourcesOfBlame(finding))
+      failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
+  }
+  return memoize((source) => {
+    if (model.isUnchanged(source)) return { rendered: "unchanged" };
+    if (rendersNothing(source) && source.revision.kind === "found") return { rendered: "full" };
+    const output = knownOutputOf(source, model);
+    const isOfPlugin = isTakenByPlugin(source, model);
+    const hasFault = output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === "fault");
+    const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== "fault") ?? [];
+    if (output && !hasFault && !gap && !isOfPlugin) return { rendered: "full" };
+    const ofGap = gap && { reason: gap.reason, why: isForeign(source) ? NOT_QUOTED : maskCredentials(gap.message) };
+    const [failure2, listed] = [failures.get(source), causes.get(source)];
+    const isBlamedOnFailure = hasFault || !output && !listed || gap?.reason === "helm-values" || gap?.reason === "helm-dependency";
+    const cause = (isBlamedOnFailure ? failure2 : void 0) ?? (hasFault ? listed : void 0) ?? ofGap ?? listed ?? failure2 ?? UNREPORTED;
+    return {
+      rendered: output && output.objects.length > 0 && source.revision.kind !== "registry" ? "partial" : "none",
+      ...cause
+    };
+  });
+}
+var isCertainFault = ({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain;
+var NOT_QUOTED = "something that it loads from another repository could not be rendered";
+var isForeign = ({ folder }) => folder?.kind === "found" && folder.tree.origin.kind === "foreign";
+var UNREPORTED = {
+  reason: "unreadable",
+  why: "it does not load, for a reason that the config file keeps from being reported"
+};
+
 // src/report/withheld.ts
 var WITHHELD = "a value that is made from another repository's files";
 var setsOfForeignFiles = memoize(
@@ -36333,36 +39329,66 @@ var distinct = (items, keyOf4) => [
 ];
 function presentUnverified(items, model) {
   const once = distinct(items, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
-  const reported = once.map(({ at: at2, why }) => {
+  const reported = once.map(({ at: at2, why, neverFails }) => {
     const { file, line } = positionOf(at2);
-    return { reason: why.reason, message: maskCredentials(why.message), file, line, ...branchOf(at2, model) };
+    return {
+      reason: why.reason,
+      message: maskCredentials(why.message),
+      file,
+      line,
+      ...branchOf(at2, model),
+      ...neverFails && { neverFails }
+    };
   });
   return reported.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
 }
-function presentSources(model, findings, isShown2) {
-  const errors = findings.filter(({ severity }) => severity === "error");
-  const broken = new Set(errors.flatMap(sourcesBrokenBy));
-  const linesOf2 = (blame) => placementsOf(blame, model).map(({ at: at2 }) => at2).filter(isShown2);
-  const ofSources = model.sources.flatMap((source) => {
-    const { app, repoURL, targetRevision, path, chart, node } = source;
-    const values = {
+function describeSources(model, results) {
+  const broken = new Set(results.findings.filter(({ severity }) => severity === "error").flatMap(sourcesOfBlame));
+  const renderStatusOf = renderStatuses(model, { ...results, findings: [...results.findings, ...results.hidden] });
+  return (source) => {
+    const { app, repoURL, targetRevision, path, chart } = source;
+    return {
       repoURL: shownValue(repoURL, app, model),
       revision: shownValue(targetRevision, app, model) || "HEAD",
       path: shownValue(path ?? chart, app, model),
-      status: statusOf(source, broken.has(source))
+      status: statusOf(source, broken.has(source)),
+      ...renderStatusOf(source)
     };
-    return linesOf2({ at: repoURL ?? node, sources: [source] }).map((at2) => rowAt(at2, app.label, values));
+  };
+}
+function presentSources(model, describe5, isShown2) {
+  const linesOf2 = (blame) => placementsOf(blame, model).map(({ at: at2 }) => at2).filter(isShown2);
+  const ofSources = model.sources.flatMap(
+    (source) => linesOf2({ at: source.repoURL ?? source.node, sources: [source] }).map(
+      (at2) => rowAt(at2, source.app.label, describe5(source))
+    )
+  );
+  const ofTemplates = model.unrenderedApps.flatMap((item) => {
+    const values = {
+      repoURL: "",
+      revision: "",
+      path: "",
+      status: "unverified",
+      rendered: "none",
+      reason: item.why.reason
+    };
+    return linesOf2(item).map((at2) => rowAt(at2, baseName(at2.file.path), values));
   });
-  const ofTemplates = model.unrenderedApps.flatMap(linesOf2).map((at2) => rowAt(at2, baseName(at2.file.path), { repoURL: "", revision: "", path: "", status: "unverified" }));
-  const rows = distinct([...ofSources, ...ofTemplates], (row) => Object.values(row).join("\n"));
+  const leastLast = [...ofSources, ...ofTemplates].sort(
+    (a2, b4) => RENDERED.indexOf(a2.rendered) - RENDERED.indexOf(b4.rendered)
+  );
+  const rows = distinct(
+    leastLast,
+    ({ app, file, line, repoURL, revision, path, status }) => [app, file, line, repoURL, revision, path, status].join("\n")
+  );
   const nameOf = ({ app, path, revision }) => `${app} ${path} ${revision}`;
   return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf(a2) < nameOf(b4) ? -1 : 1));
 }
+var RENDERED = ["unchanged", "full", "partial", "none"];
 function rowAt(at2, app, values) {
   const { file, line } = positionOf(at2);
   return { app, file, line, ...values };
 }
-var sourcesBrokenBy = ({ sources, apps }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
 function statusOf(source, hasError) {
   if (isResolved(source)) return hasError ? "broken" : "ok";
   return hasError && source.revision.kind === "invalid" ? "broken" : "unverified";
@@ -36380,6 +39406,461 @@ function shownValue(node, { set: set3 }, model) {
   if (node.kind !== "unknown" && !isWithheld(node, set3, model)) return maskCredentials(getRaw(node).trim());
   const [firstLine = ""] = textOf(node).split("\n", 1);
   return maskCredentials(unquote(firstLine));
+}
+
+// src/report/app-list.ts
+var fileNameOf = (label) => label.replace(/[^\w.-]|^\./g, "-").slice(0, 240);
+var isCalled = ({ label }, name2) => [label, fileNameOf(label)].includes(name2.replace(/_\d+$/, ""));
+function listApps(model, describe5, isShown2) {
+  const concerned = new Set(model.apps);
+  const listed = model.producers.flatMap(
+    (producer) => producer.apps.filter((app) => concerned.has(app)).flatMap((app) => {
+      const [placed] = placementsOf({ at: app.at, apps: [app] }, model);
+      if (!placed || !isShown2(placed.at)) return [];
+      const { file, line } = positionOf(placed.at);
+      const part = (key) => shownValue(get(app.spec, "destination", key), app, model);
+      return {
+        name: app.label,
+        file,
+        line,
+        madeBy: describeMaker(app, producer),
+        destination: { server: part("server"), name: part("name"), namespace: part("namespace") },
+        sources: app.sources.map(describe5),
+        objects: () => app.sources.flatMap((source) => objectsOf(source, model))
+      };
+    })
+  );
+  const sorted2 = listed.toSorted(
+    (a2, b4) => compareText(a2.name, b4.name) || byPosition(a2, b4) || compareText(a2.madeBy, b4.madeBy)
+  );
+  const counts = /* @__PURE__ */ new Map();
+  return sorted2.map((app) => {
+    const base = fileNameOf(app.name);
+    const count = (counts.get(base.toLowerCase()) ?? 0) + 1;
+    counts.set(base.toLowerCase(), count);
+    return { ...app, id: count === 1 ? base : `${base}_${count}` };
+  });
+}
+function describeMaker({ set: set3 }, { input }) {
+  const maker = describeInput(input);
+  return set3 ? `ApplicationSet ${getRaw(set3.name)} of ${maker}` : maker;
+}
+function describeInput(input) {
+  switch (input.kind) {
+    case "file":
+      return `file ${input.file.path}`;
+    case "build":
+      return `kustomization ${input.kustomization.directory || "."}`;
+    case "known-chart":
+      return `chart ${getRaw(input.name)}`;
+    case "chart": {
+      const files = isUnverified(input.release) ? [] : filesOfRelease(input.release).map(({ path }) => baseName(path));
+      const values = files.length > 0 ? ` with ${files.join(", ")}` : "";
+      return `chart ${input.chart.path || "."}${values}${input.areValuesGuessed ? " (guessed)" : ""}`;
+    }
+  }
+}
+function objectsOf(source, model) {
+  const output = source.revision.kind === "registry" ? void 0 : knownOutputOf(source, model);
+  const objects = output?.printed ?? output?.objects.filter(({ isPartial }) => !isPartial) ?? [];
+  return objects.map(({ body }) => body()).filter((body) => body && !unknownIn(body)).map(toExactData);
+}
+function toExactData(node) {
+  if (node?.kind === "map") return new Map([...node.fields].map(([key, value]) => [key, toExactData(value)]));
+  if (node?.kind === "list") return node.items.map(toExactData);
+  const isLong = node?.kind === "scalar" && typeof node.value === "number" && /^-?[1-9]\d{15,18}$/.test(node.text);
+  return isLong ? BigInt(node.text) : toData(node);
+}
+
+// src/report/blind-spots.ts
+function depthOf({ revision, folder }) {
+  if (revision.kind === "registry") return 2;
+  if (revision.kind !== "found") return 0;
+  return !folder || folder.kind === "found" ? 2 : 1;
+}
+var depthOfApp = ({ sources }) => sources.length === 0 ? 0 : Math.min(...sources.map(depthOf));
+var parentsIn = memoize((model) => {
+  const parents = /* @__PURE__ */ new Map();
+  for (const [children, [source]] of groupBy(model.sources, model.childrenOf)) {
+    for (const app of children.flatMap(({ apps }) => apps)) if (source) cached(parents, app, () => []).push(source.app);
+  }
+  return parents;
+});
+var BlindSpots = class {
+  /** The blind spots are `blind`'s. The apps and findings that are asked about are `seeing`'s. */
+  constructor(seeing, blind, appIdOf) {
+    this.seeing = seeing;
+    this.appIdOf = appIdOf;
+    const { model, findings, unverified: unverified4 } = blind;
+    const unread = unverified4.filter(({ why }) => why.reason === "unreadable" || why.reason === "limit");
+    this.files = /* @__PURE__ */ new Set([
+      ...[...model.unrenderedApps, ...unread].map(({ at: at2 }) => at2.file.path),
+      ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent)
+    ]);
+    const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
+    this.sets = new Set(unsure.map(({ set: set3 }) => getRaw(set3.name)));
+    this.apps = new Map(model.apps.map((app) => [appIdOf(app), app]));
+    this.undecided = new Set(
+      unverified4.flatMap(({ at: at2, identity }) => identity ? `${at2.file.path}
+${identity}` : [])
+    );
+    const incomplete = [...model.builds].filter(([, { accumulated }]) => !accumulated.isComplete);
+    this.incomplete = new Set(incomplete.map(([{ directory }]) => directory));
+  }
+  seeing;
+  appIdOf;
+  /** Files that could not be rendered, read, parsed or found. */
+  files;
+  /** The names of the sets whose apps are not all known. Argo CD leaves the apps of a set that fails alone. */
+  sets;
+  apps;
+  /** The findings that it could only list as unverified. */
+  undecided;
+  /** The folders of the builds that lack some of their objects. */
+  incomplete;
+  /** Whether the blind side may have an app that it does not show. */
+  mayHide(app) {
+    const lineage = /* @__PURE__ */ new Set([app]);
+    for (const one of lineage) {
+      if (this.apps.has(this.appIdOf(one))) {
+        if (one !== app && this.loadsLess(one)) return true;
+        continue;
+      }
+      if (this.isWrittenInBlindSpot(one)) return true;
+      for (const parent of parentsIn(this.seeing.model).get(one) ?? []) lineage.add(parent);
+    }
+    return false;
+  }
+  /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
+  mayHideFinding({ identity, apps, sources, kustomization }, path) {
+    if (this.files.has(path) || this.undecided.has(`${path}
+${identity}`)) return true;
+    if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
+    const wasComplete = this.seeing.model.builds.get(kustomization.kustomization)?.accumulated.isComplete;
+    return wasComplete === true && this.incomplete.has(kustomization.kustomization.directory);
+  }
+  loadsLess(app) {
+    const counterpart = this.apps.get(this.appIdOf(app));
+    return counterpart !== void 0 && depthOfApp(counterpart) < depthOfApp(app);
+  }
+  isWrittenInBlindSpot({ set: set3, at: at2, name: name2, sources }) {
+    if (set3 && this.sets.has(getRaw(set3.name))) return true;
+    const writtenAt = [at2, name2, ...sources.map(({ path }) => path)].filter(isPresent);
+    return writtenAt.some(({ file }) => this.files.has(file.path));
+  }
+};
+
+// src/report/unapplied.ts
+var whyUnapplied = memoize(
+  (model) => memoize((root) => {
+    const { input } = root;
+    if (input.kind === "file" && input.file.origin.kind === "checkout") {
+      if (isExcludedByParent(input.file, model)) return "excluded";
+      if (isRootApp(root, model)) return false;
+      if (isBelowDirectoryParent(input.file, model)) return "excluded";
+      return isUnlistedFile(input.file.path, model) && "unlisted";
+    }
+    const isOwnBuild = input.kind === "build" && input.kustomization.tree === model.checkout;
+    return isOwnBuild && isUnlistedFolder(input.kustomization, model) && !isRootApp(root, model) && "unlisted";
+  })
+);
+var rootProducers = memoize((model) => {
+  const loaded = childrenOfAll(model.producers, model);
+  return model.producers.filter((producer) => !loaded.has(producer));
+});
+var unappliedApps = memoize(
+  (model) => new Set(
+    rootProducers(model).filter(whyUnapplied(model)).flatMap(({ apps }) => apps)
+  )
+);
+var yieldsApps = memoize(
+  (producers) => producers.some(({ apps, sets }) => apps.length > 0 || sets.length > 0)
+);
+function isRootApp(root, model) {
+  return sourcesOfProducer(root).some((source) => {
+    const { folder } = source;
+    if (folder?.kind !== "absent" || folder.tree !== model.checkout) return yieldsApps(model.childrenOf(source));
+    const meant2 = nearestPath({ tree: folder.tree, path: folder.path, wants: "directory" });
+    return meant2 !== void 0 && foldersOfRoots(model).has(meant2);
+  });
+}
+var foldersOfRoots = memoize(
+  (model) => new Set(
+    rootProducers(model).filter((root) => yieldsApps([root])).map(folderOfProducer)
+  )
+);
+function folderOfProducer({ input }) {
+  if (input.kind === "file") return dirName(input.file.path);
+  return input.kind === "build" ? input.kustomization.directory : void 0;
+}
+var directorySources = memoize(
+  ({ sources, checkout }) => groupBy(
+    sources.filter(
+      ({ contents, folder }) => contents.directory && folder?.kind === "found" && folder.tree === checkout
+    ),
+    ({ folder }) => folder?.kind === "found" ? folder.path : ""
+  )
+);
+function isExcludedByParent(file, model) {
+  return foldersAbove(file.path).some(
+    (folder) => (directorySources(model).get(folder) ?? []).some(({ app, tooling }) => {
+      return app.at.file !== textOfFile(file) && isExcluded(file, folder, get(tooling.settings, "directory"));
+    })
+  );
+}
+function isBelowDirectoryParent(file, model) {
+  const isParent = (source) => source.app.at.file !== textOfFile(file) && yieldsApps(model.childrenOf(source));
+  return foldersAbove(file.path).some((folder) => folder !== "" && directorySources(model).get(folder)?.some(isParent));
+}
+var listings = memoize(({ kustomizations, declarations, checkout }) => {
+  const declaring = new Set(declarations.filter(({ kind }) => kind !== "AppProject").map(({ node }) => node.file));
+  const own = unique(kustomizations.map(({ kustomization }) => kustomization)).filter(
+    (one) => one.tree === checkout && !isAppOverlay(one) && !isBroken2(one)
+  );
+  const bases = new Set(own.flatMap(basesOf).map(({ base }) => base));
+  const patterns = /* @__PURE__ */ new Set();
+  for (const kustomization of own) {
+    for (const { role, target } of kustomization.entries) {
+      if (role !== "resource" || target.kind !== "file" || !declaring.has(textOfFile(target.file))) continue;
+      patterns.add(siblingFiles(target.file.path));
+      if (dirName(target.file.path) !== kustomization.directory) patterns.add(cousinFiles(target.file.path));
+      else if (bases.has(kustomization)) patterns.add(siblingFolders(kustomization.directory));
+    }
+  }
+  return { patterns, byFolder: new Map(own.map((kustomization) => [kustomization.directory, kustomization])) };
+});
+var siblingFiles = (path) => `${dirName(path)}/*.yaml`;
+var cousinFiles = (path) => `${dirName(dirName(path))}/*/${baseName(path)}`;
+var siblingFolders = (folder) => `${dirName(folder)}/*/`;
+var isBroken2 = ({ file, entries }) => !file || file.problem !== void 0 || file.faults.length > 0 || entries.some(({ target }) => target.kind === "missing");
+function isUnlistedFile(path, model) {
+  const { patterns, byFolder } = listings(model);
+  if (patterns.has(siblingFiles(path)) || patterns.has(cousinFiles(path))) return true;
+  const beside = byFolder.get(dirName(path));
+  return beside?.entries.length === 0 || isCommentedOut(path, model);
+}
+function isUnlistedFolder(kustomization, model) {
+  const { directory } = kustomization;
+  const isLeaf = directory !== "" && basesOf(kustomization).length === 0;
+  return isLeaf && listings(model).patterns.has(siblingFolders(directory)) || isCommentedOut(directory, model);
+}
+function isCommentedOut(path, model) {
+  return foldersAbove(path).some((folder) => {
+    const parent = listings(model).byFolder.get(folder);
+    return parent !== void 0 && commentedEntries(parent).has(path);
+  });
+}
+var commentedEntries = memoize(({ file, directory }) => {
+  const lines2 = file?.at.file.text.matchAll(/^[ \t]*#[# \t]*- +["']?([\w./-]+)/gm) ?? [];
+  return new Set([...lines2].map(([, entry = ""]) => joinPath(directory, entry)));
+});
+
+// src/report/apps.ts
+var traitsOf = memoize(({ namespace, spec, at: at2, sources }) => ({
+  namespace: getRaw(namespace),
+  cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
+  targetNamespace: getRaw(get(spec, "destination", "namespace")),
+  files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
+  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(" ")
+}));
+var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
+var ALL2 = [...DEPLOYED_TO, "files", "sources"];
+var LIKENESSES = [
+  ALL2,
+  [...DEPLOYED_TO, "files"],
+  [...DEPLOYED_TO, "sources"],
+  DEPLOYED_TO,
+  ["namespace", "cluster"],
+  ["files", "sources"],
+  ["cluster"],
+  ["files"],
+  ["sources"],
+  []
+];
+function keyOf3(app, traits) {
+  const values = traitsOf(app);
+  return `${app.label}
+${traits.map((trait) => values[trait]).join("\n")}`;
+}
+function matchApps(head, base) {
+  const onBase = /* @__PURE__ */ new Map();
+  const unpairedBase = new Set(base);
+  for (const traits of LIKENESSES) {
+    const unpairedHead = head.filter((app) => !onBase.has(app));
+    if (unpairedHead.length === 0) break;
+    const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf3(app, traits));
+    for (const app of unpairedHead) {
+      const match = candidates3.get(keyOf3(app, traits))?.pop();
+      if (!match) continue;
+      onBase.set(app, match);
+      unpairedBase.delete(match);
+    }
+  }
+  return memoize((app) => keyOf3(onBase.get(app) ?? app, ALL2));
+}
+function appsOnlyIn(side, other, appIdOf) {
+  const applied = ({ model }) => model.apps.filter((app) => !unappliedApps(model).has(app));
+  const onOtherSide = new Set(applied(other).map(appIdOf));
+  const blindSpots = new BlindSpots(side, other, appIdOf);
+  const certain2 = applied(side).filter(({ name: name2, assumption }) => isText(name2) && !assumption);
+  const only = certain2.filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
+  return unique(only.map(({ label }) => label)).sort();
+}
+
+// src/report/identity.ts
+function identityOf2(rule, { at: at2, fingerprint = "" }) {
+  return JSON.stringify([rule.id, keyTextOf(at2), valueTextOf(at2, fingerprint !== ""), fingerprint]);
+}
+var keyTextOf = (at2) => isNode(at2) && at2.keyStart >= 0 ? textOf(keyOf(at2)) : "";
+function valueTextOf(at2, hasFingerprint) {
+  if (isNode(at2)) return at2.kind === "scalar" ? at2.text : "";
+  if (hasFingerprint) return "";
+  return textOf(at2).split("\n", 1)[0] ?? "";
+}
+var inSameFile = ({ at: at2, identity }, { pathInHead }) => `${pathInHead(at2.file.path)}
+${identity}`;
+var inSameObject = (finding, context) => `${objectAround(finding)}
+${inSameFile(finding, context)}`;
+var toSamePath = ({ at: at2, rule }, { model }) => {
+  const missing2 = missingEntryAt(at2, model);
+  return missing2 && `${rule.id}
+${missing2.entry.field}
+${missing2.path}`;
+};
+var inAnyFile = (finding, { model, isLost }) => {
+  if (finding.rule.belongsTo === "file" && !sitsOnReference(finding)) return void 0;
+  const missing2 = missingEntryAt(finding.at, model);
+  const isBrokenByChange = missing2 && isLost(missing2.path);
+  return isBrokenByChange ? void 0 : finding.identity;
+};
+var inMovedObject = (finding, { mayHaveLeft }) => {
+  const { at: at2, identity } = finding;
+  if (!belongsToObject(finding)) return void 0;
+  const object = objectAround(finding);
+  if (object) return `${object}
+${identity}`;
+  return mayHaveLeft(at2.file.path) ? identity : void 0;
+};
+var belongsToObject = ({ rule }) => (rule.belongsTo ?? "object") === "object";
+var sitsOnReference = ({ at: at2, referencedFrom, sources, apps }) => at2 === referencedFrom || sources.some(({ path, repoURL }) => at2 === path || at2 === repoURL) || apps.some((app) => at2 === app.referencedFrom);
+function objectAround(finding) {
+  if (!belongsToObject(finding)) return "";
+  const { starts, names: names2 } = documentsOf(finding.at.file);
+  return names2[lineIndex(starts, finding.at.start)] ?? "";
+}
+var documentsOf = memoize((file) => {
+  const { documents } = parseYaml(file);
+  return {
+    starts: documents.map(({ at: at2 }) => at2.start),
+    names: documents.map(({ id: { kind, name: name2 } }) => kind && name2 ? `${kind} ${name2}` : "")
+  };
+});
+
+// src/report/compare.ts
+function compare2(headSide, baseSide, { renames, deleted, appIdOf }) {
+  const head = startMatches(headSide, appIdOf, {
+    model: headSide.model,
+    pathInHead: (path) => path,
+    mayHaveLeft: () => true,
+    isLost: (path) => baseSide.model.checkout.kind(path) !== void 0
+  });
+  const base = startMatches(baseSide, appIdOf, {
+    model: baseSide.model,
+    pathInHead: (path) => renames.get(path) ?? path,
+    mayHaveLeft: (path) => deleted.has(path),
+    isLost: () => false
+  });
+  pairByApp(head, base, inSameFile);
+  pairWhole(head, base, inSameObject);
+  pairByApp(head, base, toSamePath);
+  pairByApp(head, base, inAnyFile);
+  pairWhole(head, base, toSamePath);
+  pairWhole(head, base, inMovedObject);
+  const added = head.filter((match) => !isExisting(match));
+  return {
+    added: added.map(({ finding }) => finding),
+    existing: head.filter(isExisting).map(({ finding }) => finding),
+    fixed: fixedOf(base, added, new Set(headSide.model.apps.map(appIdOf)))
+  };
+}
+function startMatches({ findings }, appIdOf, context) {
+  return findings.map((finding) => {
+    const parent = { finding, context, unmatchedApps: /* @__PURE__ */ new Set(), matched: "none" };
+    for (const app of finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
+    return parent;
+  });
+}
+var breaksApps = ({ apps, severity, kustomization }) => apps.length > 0 && (severity === "error" || kustomization === void 0);
+var isExisting = ({ matched, finding }) => matched === "all" || matched === "part" && !breaksApps(finding);
+var Pool = class {
+  /** For each key, one stack for each rank of severity. */
+  stacks = /* @__PURE__ */ new Map();
+  add(key, rank, item) {
+    cached(this.stacks, key, () => [[], [], []])[rank]?.push(item);
+  }
+  take(key, rank) {
+    const atLeastAsSevere = this.stacks.get(key)?.slice(rank);
+    return atLeastAsSevere?.find(({ length }) => length > 0)?.pop();
+  }
+};
+function markMatched(app) {
+  const { parent } = app;
+  parent.unmatchedApps.delete(app);
+  parent.matched = parent.unmatchedApps.size === 0 ? "all" : "part";
+}
+function keyed(matches3, matchKey) {
+  return matches3.flatMap((match) => {
+    const key = matchKey(match.finding, match.context);
+    return key === void 0 ? [] : [[key, match]];
+  });
+}
+var notFullyMatched = (matches3) => matches3.filter(({ matched }) => matched !== "all");
+var unmatched2 = (matches3) => matches3.filter(({ matched }) => matched === "none");
+function pairByApp(head, base, matchKey) {
+  const pool = new Pool();
+  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(base), matchKey).reverse()) {
+    for (const app of unmatchedApps) pool.add(`${key}
+${app.appId}`, rankOf(finding), app);
+  }
+  for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(head), matchKey)) {
+    for (const app of unmatchedApps) {
+      const onBase = pool.take(`${key}
+${app.appId}`, rankOf(finding));
+      if (!onBase) continue;
+      markMatched(app);
+      markMatched(onBase);
+    }
+  }
+}
+function pairWhole(head, base, matchKey) {
+  const waiting = unmatched2(head).filter(({ finding }) => !breaksApps(finding));
+  if (waiting.length === 0) return;
+  const pool = new Pool();
+  for (const [key, match] of keyed(unmatched2(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
+  for (const [key, match] of keyed(waiting, matchKey)) {
+    const onBase = pool.take(key, rankOf(match.finding));
+    if (!onBase) continue;
+    match.matched = "all";
+    onBase.matched = "all";
+  }
+}
+function fixedOf(base, added, appsInHead) {
+  const successors = new Pool();
+  const stillBroken = /* @__PURE__ */ new Set();
+  for (const [key, match] of keyed(added, inSameFile)) {
+    successors.add(key, 0, match);
+    for (const { appId } of match.unmatchedApps) stillBroken.add(`${key}
+${appId}`);
+  }
+  const fixed2 = [];
+  for (const [key, { finding, unmatchedApps }] of keyed(unmatched2(base), inSameFile)) {
+    const fixesAnApp = [...unmatchedApps].some(
+      ({ appId }) => appsInHead.has(appId) && !stillBroken.has(`${key}
+${appId}`)
+    );
+    if (fixesAnApp || !successors.take(key, 0)) fixed2.push(finding);
+  }
+  return fixed2;
 }
 
 // src/report/notes.ts
@@ -36421,19 +39902,6 @@ function mirrorNote(sources, checkout) {
   const url = maskCredentials(getRaw(sources[0]?.repoURL).trim());
   return `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`;
 }
-
-// src/report/finding.ts
-function blameOf(diagnostic) {
-  const { at: at2, apps, kustomization, set: set3, declaration } = diagnostic;
-  return {
-    at: at2,
-    referencedFrom: (kustomization ?? set3 ?? declaration)?.referencedFrom ?? diagnostic.referencedFrom,
-    sources: diagnostic.sources ?? diagnostic.affectedSources ?? kustomization?.sources(),
-    apps,
-    set: set3
-  };
-}
-var appsOfBlame = ({ apps = [], sources = [] }) => unique([...apps, ...sources.map(({ app }) => app)]);
 
 // src/report/partial-base.ts
 var PASSING_REASONS = ["unreachable", "unreadable", "limit"];
@@ -36511,11 +39979,11 @@ var appDuplicate = defineRule({
   *check(model) {
     for (const siblings of siblingApps(model)) {
       const named = siblings.filter(
-        ({ name, assumption, isPartial }) => isText(name) && (!assumption || onlyAssumesRow(assumption)) && !isPartial
+        ({ name: name2, assumption, isPartial }) => isText(name2) && (!assumption || onlyAssumesRow(assumption)) && !isPartial
       );
       for (const [first, ...others] of groupBy(
         named,
-        ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`
+        ({ name: name2, namespace }) => `${getRaw(name2)} ${getRaw(namespace)}`
       ).values()) {
         const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
         if (!first?.name || !second?.name) continue;
@@ -36549,10 +40017,10 @@ var writtenSpecs = memoize((model) => {
   });
   return [...declared, ...patched];
 });
-function isFromPatch({ kind, name, path }, inTemplate) {
-  if (kind === "missing" && name !== "repoURL") return false;
+function isFromPatch({ kind, name: name2, path }, inTemplate) {
+  if (kind === "missing" && name2 !== "repoURL") return false;
   return !inTemplate.some(
-    (other) => other.kind === kind && other.name === name && other.path === `spec.template.${path}`
+    (other) => other.kind === kind && other.name === name2 && other.path === `spec.template.${path}`
   );
 }
 
@@ -36581,15 +40049,15 @@ function* inDestination(app, { clusters }) {
   const destination = get(app.spec, "destination");
   if (destination?.kind !== "map") return;
   const keys = [...destination.fields.keys()];
-  const [server, name] = [fieldOf(destination, "server"), fieldOf(destination, "name")];
+  const [server, name2] = [fieldOf(destination, "server"), fieldOf(destination, "name")];
   const isByReference = (app.set ?? app).isCrossplane && keys.some((key) => /(Ref|Selector)$/.test(key));
-  if (isText(server) && isText(name)) {
+  if (isText(server) && isText(name2)) {
     yield {
-      at: keys.indexOf("name") > keys.indexOf("server") ? name : server,
+      at: keys.indexOf("name") > keys.indexOf("server") ? name2 : server,
       message: "the destination has both a server and a name",
       help: `Keep one. ${consequence(app, "application destination can't have both name and server defined")}`
     };
-  } else if (!server && !name && !isByReference && !app.isPartial) {
+  } else if (!server && !name2 && !isByReference && !app.isPartial) {
     yield {
       at: destination,
       message: "the destination has neither a server nor a name",
@@ -36667,7 +40135,7 @@ function* sharedHydrationTargets(model) {
 
 // src/rules/app/invalid-spec/kind.ts
 var API_VERSION2 = "argoproj.io/v1alpha1";
-var KINDS2 = ["Application", "ApplicationSet", "AppProject"];
+var KINDS3 = ["Application", "ApplicationSet", "AppProject"];
 var REFUSAL = "Kubernetes would refuse it with: no matches for kind";
 function wrongApiVersion(at2) {
   if (!at2 || at2.value === API_VERSION2 || hasPlaceholder(at2.value)) return void 0;
@@ -36697,13 +40165,13 @@ function isSlipOfGroup(apiVersion) {
 function misspeltIn(document2) {
   const { id: id2 } = document2;
   const { apiVersion, kind } = id2;
-  if (KINDS2.includes(kind)) {
+  if (KINDS3.includes(kind)) {
     if (argoKindOf(id2) || !isSlipOfGroup(apiVersion)) return void 0;
     return wrongApiVersion(getText(document2.node(), "apiVersion"));
   }
   if (apiVersion !== API_VERSION2 || kind.endsWith("List")) return void 0;
   const plain = kind.normalize("NFKC").trim();
-  const meant2 = KINDS2.includes(plain) ? plain : nearest(plain, KINDS2);
+  const meant2 = KINDS3.includes(plain) ? plain : nearest(plain, KINDS3);
   const at2 = meant2 && get(document2.node(), "kind");
   return at2 ? { at: at2, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant2) + REFUSAL } : void 0;
 }
@@ -36810,49 +40278,49 @@ function inGeneratedMetadata({ set: set3, node }) {
 }
 
 // src/rules/app/invalid-spec/names.ts
-var MOST_CHARACTERS = { name: 253, label: 63, release: 53 };
+var MOST_CHARACTERS2 = { name: 253, label: 63, release: 53 };
 var isSubdomain = (text, most) => text.length <= most && text.split(".").every((label) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(label));
 function* inName({
   kind,
-  name,
+  name: name2,
   node,
   at: at2,
   isPartial,
   set: set3
 }) {
-  if (!name && !isPartial && !get(node, "metadata", "generateName")) {
+  if (!name2 && !isPartial && !get(node, "metadata", "generateName")) {
     yield { at: get(node, "metadata") ?? at2, message: `the ${kind} has no name`, help: "Set metadata.name." };
-  } else if (name?.kind === "scalar" && !isText(name)) {
-    const message2 = `the name must be a string, but is ${describeType(name)}`;
-    yield { at: name, message: message2, help: `Quote it: "${name.text}".` };
-  } else if (isText(name) && !isSubdomain(name.value, MOST_CHARACTERS.name)) {
-    const isComposed = set3 && textOf(name).includes("{{");
+  } else if (name2?.kind === "scalar" && !isText(name2)) {
+    const message2 = `the name must be a string, but is ${describeType(name2)}`;
+    yield { at: name2, message: message2, help: `Quote it: "${name2.text}".` };
+  } else if (isText(name2) && !isSubdomain(name2.value, MOST_CHARACTERS2.name)) {
+    const isComposed = set3 && textOf(name2).includes("{{");
     const advice = isComposed ? "Use a normalized parameter, such as path.basenameNormalized. " : "";
-    const quote2 = name.value.length > MOST_CHARACTERS.name ? `must be no more than ${MOST_CHARACTERS.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
+    const quote2 = name2.value.length > MOST_CHARACTERS2.name ? `must be no more than ${MOST_CHARACTERS2.name} characters` : "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.'";
     const help = `${advice}Kubernetes would refuse it with: ${quote2}`;
-    yield { at: name, message: `"${name.value}" is not a valid name`, help };
+    yield { at: name2, message: `"${name2.value}" is not a valid name`, help };
   }
 }
 var releaseNameOf = ({ tooling }) => fieldOf(tooling.settings, "helm", "releaseName");
-function* inNameUses({ name, sources }, model) {
+function* inNameUses({ name: name2, sources }, model) {
   const releases = sources.filter(
     (source) => (source.tooling.tool === "helm" || source.chart) && !isRenderedByPlugin(source, model)
   );
   const refusal = "Helm would report: invalid release name";
   for (const source of releases) {
     const at2 = releaseNameOf(source);
-    if (!isText(at2) || isSubdomain(at2.value, MOST_CHARACTERS.release)) continue;
-    const help = `Use up to ${MOST_CHARACTERS.release} lower-case letters, digits, "-" and ".". ${refusal}`;
+    if (!isText(at2) || isSubdomain(at2.value, MOST_CHARACTERS2.release)) continue;
+    const help = `Use up to ${MOST_CHARACTERS2.release} lower-case letters, digits, "-" and ".". ${refusal}`;
     yield { at: at2, sources: [source], message: `"${at2.value}" is not a valid release name`, help };
   }
-  if (!isText(name) || !isSubdomain(name.value, MOST_CHARACTERS.name)) return;
-  const { value } = name;
-  if (value.length > MOST_CHARACTERS.release && !releases.every(releaseNameOf)) {
-    const message2 = `"${value}" is also the Helm release's name, which may have ${MOST_CHARACTERS.release} characters`;
-    yield { at: name, message: message2, help: `Set helm.releaseName. ${refusal}` };
-  } else if (value.length > MOST_CHARACTERS.label && featureHolds(model.versions, "labelTracking") !== "never") {
+  if (!isText(name2) || !isSubdomain(name2.value, MOST_CHARACTERS2.name)) return;
+  const { value } = name2;
+  if (value.length > MOST_CHARACTERS2.release && !releases.every(releaseNameOf)) {
+    const message2 = `"${value}" is also the Helm release's name, which may have ${MOST_CHARACTERS2.release} characters`;
+    yield { at: name2, message: message2, help: `Set helm.releaseName. ${refusal}` };
+  } else if (value.length > MOST_CHARACTERS2.label && featureHolds(model.versions, "labelTracking") !== "never") {
     yield {
-      at: name,
+      at: name2,
       severity: "warning",
       message: `"${value}" is too long for the label that tracks its resources`,
       help: "Shorten it, or set application.resourceTrackingMethod to annotation. The sync would fail with: must be no more than 63 characters"
@@ -36875,10 +40343,10 @@ function adviceFor4(node, type2) {
   if (type2 === "boolean" && /^(true|false)$/.test(node.text)) return "Remove the quotes. ";
   return type2 === "string" ? `Quote it: "${node.text}". ` : "";
 }
-var mistyped = ({ node, name, type: type2, isCertain: isCertain2 }, outcome) => ({
+var mistyped = ({ node, name: name2, type: type2, isCertain: isCertain2 }, outcome) => ({
   at: node,
   severity: errorIf(isCertain2),
-  message: `${name} must be ${TYPE_NAMES3[type2] ?? "a mapping"}, but is ${describeType(node)}`,
+  message: `${name2} must be ${TYPE_NAMES3[type2] ?? "a mapping"}, but is ${describeType(node)}`,
   help: adviceFor4(node, type2) + outcome
 });
 function* againstCrd({ declaration, mismatches }) {
@@ -36887,7 +40355,7 @@ function* againstCrd({ declaration, mismatches }) {
   if (!spec && !isPartial && kind !== "AppProject")
     yield { at: at2, message: `the ${kind} has no spec`, help: `${refusal} spec: Required value` };
   for (const mismatch of mismatches) {
-    const { node, name, path } = mismatch;
+    const { node, name: name2, path } = mismatch;
     if (mismatch.kind === "type") {
       yield mistyped(mismatch, `${refusal} in body must be of type ${mismatch.type.replace(/^map.*/, "object")}`);
     } else if (mismatch.kind === "not-allowed") {
@@ -36896,23 +40364,23 @@ function* againstCrd({ declaration, mismatches }) {
       yield {
         at: node,
         severity: errorIf(isCertain2),
-        message: `${name} must be one of ${listOf(allowed)}, but is "${value}"`,
+        message: `${name2} must be one of ${listOf(allowed)}, but is "${value}"`,
         help: `${didYouMean(nearest(value, allowed))}${refusal} Unsupported value`
       };
     } else if (mismatch.kind === "too-long") {
       yield {
         at: node,
         severity: errorIf(mismatch.isCertain),
-        message: `${name} is longer than ${mismatch.most} characters`,
+        message: `${name2} is longer than ${mismatch.most} characters`,
         help: `${refusal} Too long`
       };
     } else if (mismatch.kind === "missing" && !isPartial) {
       yield {
         at: node,
         severity: errorIf(mismatch.isCertain),
-        fingerprint: name,
-        message: `${path} lacks the required field "${name}"`,
-        help: `${refusal} ${name}: Required value`
+        fingerprint: name2,
+        message: `${path} lacks the required field "${name2}"`,
+        help: `${refusal} ${name2}: Required value`
       };
     }
   }
@@ -37044,21 +40512,21 @@ var appInvalidSpec = defineRule({
 });
 
 // src/rules/app/sync-option.ts
-var SPELLINGS = [...SYNC_OPTIONS].flatMap(([name, { values }]) => values.map((value) => `${name}=${value}`));
+var SPELLINGS = [...SYNC_OPTIONS].flatMap(([name2, { values }]) => values.map((value) => `${name2}=${value}`));
 var HARMLESS = /^(|Prune=true|Delete=true)$/;
 var RESOURCE_OPTIONS = /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/;
 var AS_ANNOTATION = "It works in a resource's argocd.argoproj.io/sync-options annotation. ";
 function faultOf3(option, versions) {
   if (HARMLESS.test(option) || hasPlaceholder(option)) return void 0;
-  const [name = ""] = option.split("=");
-  const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name)?.since : void 0;
+  const [name2 = ""] = option.split("=");
+  const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name2)?.since : void 0;
   if (!since) {
     const guess = SPELLINGS.find((spelling) => spelling === `${option}=true`) ?? nearest(option, SPELLINGS);
-    const advice2 = name === "Force" ? AS_ANNOTATION : didYouMean(guess);
+    const advice2 = name2 === "Force" ? AS_ANNOTATION : didYouMean(guess);
     return { message: `"${option}" is not a sync option of an Application`, advice: advice2 };
   }
   if (versions.some((version) => isAtLeast(version, since))) return void 0;
-  const advice = RESOURCE_OPTIONS.test(name) ? AS_ANNOTATION : "";
+  const advice = RESOURCE_OPTIONS.test(name2) ? AS_ANNOTATION : "";
   return { message: `the sync option "${option}" needs Argo CD ${since}`, advice };
 }
 var appSyncOption = defineRule({
@@ -37082,55 +40550,55 @@ var appSyncOption = defineRule({
 // src/rules/app/unknown-field.ts
 var DROPPED = "Kubernetes drops the field, or refuses the object under strict validation.";
 var IN_METADATA = /^(finalizers|annotations|labels)$/;
-function placeFor(name, written, kind) {
+function placeFor(name2, written, kind) {
   const here = written.split(".");
   const stepsTo = (place2) => {
     const there = place2.split(".");
     const parting = there.findIndex((key, index2) => key !== here[index2]);
     return here.length + there.length - 2 * (parting < 0 ? there.length : parting);
   };
-  return placesByName(schemaOf(kind)).get(name)?.toSorted((a2, b4) => stepsTo(a2) - stepsTo(b4))[0];
+  return placesByName(schemaOf(kind)).get(name2)?.toSorted((a2, b4) => stepsTo(a2) - stepsTo(b4))[0];
 }
-function hintFor2(name, path, names2, kind) {
-  const lower = name.toLowerCase();
-  const guess = nearest(name, names2) ?? names2.find((other) => other.length > 3 && lower.startsWith(other.slice(0, -1).toLowerCase()));
+function hintFor2(name2, path, names2, kind) {
+  const lower = name2.toLowerCase();
+  const guess = nearest(name2, names2) ?? names2.find((other) => other.length > 3 && lower.startsWith(other.slice(0, -1).toLowerCase()));
   if (guess?.toLowerCase() === lower) return didYouMean(guess);
-  const place2 = IN_METADATA.test(name) && path === "spec" ? "metadata" : placeFor(name, path, kind);
+  const place2 = IN_METADATA.test(name2) && path === "spec" ? "metadata" : placeFor(name2, path, kind);
   return place2 ? `It belongs under ${place2}. ` : didYouMean(guess);
 }
 function describe3(mismatch, kind, versions) {
-  const { name, path } = mismatch;
+  const { name: name2, path } = mismatch;
   switch (mismatch.kind) {
     case "unknown":
       return [
-        `"${name}" is not a field of ${path}, and has no effect`,
-        hintFor2(name, path, [...mismatch.parent.fields.keys()], kind) + DROPPED
+        `"${name2}" is not a field of ${path}, and has no effect`,
+        hintFor2(name2, path, [...mismatch.parent.fields.keys()], kind) + DROPPED
       ];
     case "versioned": {
       const { since, until } = mismatch.field;
       const problem = until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`;
-      return [`"${name}" ${problem}, and has no effect on ${formatVersion(versions[0])}`, DROPPED];
+      return [`"${name2}" ${problem}, and has no effect on ${formatVersion(versions[0])}`, DROPPED];
     }
     case "not-in-crossplane":
-      return [`Crossplane's provider has no "${name}" under ${path}, so it has no effect`, DROPPED];
+      return [`Crossplane's provider has no "${name2}" under ${path}, so it has no effect`, DROPPED];
     default:
       return void 0;
   }
 }
 function* besideSpec({ node, kind, isCrossplane }) {
   const [outer, spec] = isCrossplane ? [get(node, "spec"), "spec.forProvider"] : [node, "spec"];
-  for (const [name, value] of getFields(outer)) {
-    const place2 = schemaOf(kind).fields.has(name) ? spec : IN_METADATA.test(name) && "metadata";
+  for (const [name2, value] of getFields(outer)) {
+    const place2 = schemaOf(kind).fields.has(name2) ? spec : IN_METADATA.test(name2) && "metadata";
     if (!place2) continue;
-    const message2 = `"${name}" stands outside ${place2}, and has no effect`;
+    const message2 = `"${name2}" stands outside ${place2}, and has no effect`;
     yield { at: keyOf(value), message: message2, help: `It belongs under ${place2}. ${DROPPED}` };
   }
 }
 function* inMetadataFields({ node }) {
-  for (const [name, value] of getFields(node, "metadata")) {
-    if (METADATA_FIELDS.includes(name)) continue;
-    const message2 = `"${name}" is not a field of metadata, and has no effect`;
-    const advice = name.includes("/") ? "It belongs under annotations or labels. " : didYouMean(nearest(name, METADATA_FIELDS));
+  for (const [name2, value] of getFields(node, "metadata")) {
+    if (METADATA_FIELDS.includes(name2)) continue;
+    const message2 = `"${name2}" is not a field of metadata, and has no effect`;
+    const advice = name2.includes("/") ? "It belongs under annotations or labels. " : didYouMean(nearest(name2, METADATA_FIELDS));
     yield { at: keyOf(value), groupKey: message2, message: message2, help: advice + DROPPED };
   }
 }
@@ -37329,12 +40797,12 @@ var versionsFor = (app, model) => unique(model.installsOf(app).flatMap(({ versio
 var projectsByName = memoize(
   (model) => groupBy(
     model.declarations.filter(({ kind }) => kind === "AppProject"),
-    ({ name }) => getRaw(name)
+    ({ name: name2 }) => getRaw(name2)
   )
 );
 function projectsOf(app, model) {
-  const name = projectNameOf(app);
-  const definitions = name === void 0 ? void 0 : projectsByName(model).get(name);
+  const name2 = projectNameOf(app);
+  const definitions = name2 === void 0 ? void 0 : projectsByName(model).get(name2);
   return (definitions ?? []).filter((project) => !isOutOfReach(project, app, model));
 }
 function projectNameOf({ spec, isPartial }) {
@@ -37352,11 +40820,11 @@ function fullyKnownProjects(app, model) {
   const projects = projectsOf(app, model);
   return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
 }
-var keepsDefaultList = ({ name, spec }, list2) => getRaw(name) === "default" && !getFields(spec).has(list2);
+var keepsDefaultList = ({ name: name2, spec }, list2) => getRaw(name2) === "default" && !getFields(spec).has(list2);
 var hasGlobalProjects = ({ installs }) => installs.some(({ settings }) => get(settings, "globalProjects"));
 var globalProjectNames = ({ installs }) => installs.flatMap(
   (install) => [...(settingOf(install, "globalProjects") ?? "").matchAll(/projectName: *["']?([\w.-]+)/g)].map(
-    ([, name = ""]) => name
+    ([, name2 = ""]) => name2
   )
 );
 
@@ -37397,18 +40865,18 @@ var crossplaneProviderConfigMissing = defineRule({
   details: "Without `providerConfigRef` the name is `default`. It is a warning because the ProviderConfig may be defined elsewhere.",
   *check(model) {
     const ids = model.producers.flatMap(({ argoObjects }) => argoObjects.map(({ id: id2 }) => id2));
-    const names2 = unique(ids.filter(isProviderConfig).map(({ name }) => name));
-    if (names2.length === 0 || names2.some((name) => !name || hasPlaceholder(name))) return;
+    const names2 = unique(ids.filter(isProviderConfig).map(({ name: name2 }) => name2));
+    if (names2.length === 0 || names2.some((name2) => !name2 || hasPlaceholder(name2))) return;
     for (const { declaration, blame } of writtenSpecs(model)) {
       const reference = fieldOf(declaration.node, "spec", "providerConfigRef", "name");
-      const name = getRaw(reference) || "default";
-      if (!declaration.isCrossplane || reference?.kind === "unknown" || names2.includes(name)) continue;
-      const advice = didYouMean(nearest(name, names2)) || `It defines ${listOf(names2)}. `;
+      const name2 = getRaw(reference) || "default";
+      if (!declaration.isCrossplane || reference?.kind === "unknown" || names2.includes(name2)) continue;
+      const advice = didYouMean(nearest(name2, names2)) || `It defines ${listOf(names2)}. `;
       yield {
         ...blame,
         at: reference ?? declaration.at,
-        groupKey: name,
-        message: `the repository defines no ProviderConfig named "${name}"`,
+        groupKey: name2,
+        message: `the repository defines no ProviderConfig named "${name2}"`,
         help: `${advice}The provider would report: cannot get referenced Provider`
       };
     }
@@ -37433,9 +40901,9 @@ var helmDependencyMissing = defineRule({
     for (const [{ dependencies, path }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
       const sources = all.filter((source) => !isRenderedByPlugin(source, model));
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
-      for (const { node, name, isVendored, local } of dependencies) {
+      for (const { node, name: name2, isVendored, local } of dependencies) {
         if (local?.fault) {
-          const message2 = `"${getString(node, "repository")}", where the dependency "${name}" should be, ${local.fault}`;
+          const message2 = `"${getString(node, "repository")}", where the dependency "${name2}" should be, ${local.fault}`;
           yield {
             at: get(node, "repository") ?? node,
             sources,
@@ -37447,8 +40915,8 @@ var helmDependencyMissing = defineRule({
           yield {
             at: get(node, "name") ?? node,
             sources,
-            wouldBeFixedBy: (file) => file.startsWith(joinPath(path, `charts/${name}`)),
-            message: `the dependency "${name}" has no repository, and is not under charts/`,
+            wouldBeFixedBy: (file) => file.startsWith(joinPath(path, `charts/${name2}`)),
+            message: `the dependency "${name2}" has no repository, and is not under charts/`,
             help: `Helm would report: ${NOT_VENDORED}`
           };
         }
@@ -37456,15 +40924,15 @@ var helmDependencyMissing = defineRule({
     }
     for (const use of model.kustomizations) {
       for (const chart of use.kustomization.charts) {
-        for (const { node, name, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
+        for (const { node, name: name2, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
           if (isVendored || use.state === "loaded" && !isBuiltByArgo(use, model)) continue;
           const at2 = (getString(node, "repository").startsWith("file://") ? get(node, "repository") : get(node, "name")) ?? node;
           const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
           yield {
             kustomization: use,
-            wouldBeFixedBy: (file) => file.startsWith(joinPath(chart.path, `charts/${name}`)),
+            wouldBeFixedBy: (file) => file.startsWith(joinPath(chart.path, `charts/${name2}`)),
             at: at2,
-            message: `the dependency "${name}" is not vendored, and kustomize does not fetch dependencies`,
+            message: `the dependency "${name2}" is not vendored, and kustomize does not fetch dependencies`,
             help
           };
         }
@@ -37473,27 +40941,179 @@ var helmDependencyMissing = defineRule({
   }
 });
 
+// src/helm/lock.ts
+import { createHash as createHash6 } from "node:crypto";
+var STALE = "the lock file (Chart.lock) is out of sync with the dependencies file";
+var FIELDS2 = ["name", "version", "repository", "condition", "tags", "enabled", "import-values", "alias"];
+function sorted(data) {
+  if (Array.isArray(data)) return data.map(sorted);
+  if (typeof data !== "object" || data === null) return data;
+  return Object.fromEntries(sortBytewise(Object.keys(data)).map((key) => [key, sorted(Reflect.get(data, key))]));
+}
+function asStruct(dependency) {
+  const entries = FIELDS2.flatMap((field) => {
+    const data = sorted(toData(get(dependency, field)));
+    const isEmpty = !data || Array.isArray(data) && data.length === 0;
+    if (!isEmpty) return [[field, data]];
+    return field === "name" || field === "repository" ? [[field, ""]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+function digestOf2(data) {
+  const json2 = JSON.stringify(data).replace(/[<>&]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+  return `sha256:${createHash6("sha256").update(json2).digest("hex")}`;
+}
+var isHashedAsWritten = (dependency) => !/^(@|alias:)/.test(getString(dependency, "repository")) && [...walk(dependency)].every(
+  (node) => node.kind !== "scalar" || typeof node.value !== "number" && !hasPlaceholder(node.text)
+);
+function lockFault({ lock, dependencies, metadata }) {
+  const locked = firstNode(lock);
+  if (!locked || dependencies.every(({ isVendored }) => isVendored)) return void 0;
+  const [wanted, pinned] = [dependencies.map(({ node }) => node), getItems(locked, "dependencies")];
+  if (![...wanted, ...pinned].every(isHashedAsWritten)) return void 0;
+  const fault = (at2, message2, quote2 = STALE) => ({
+    kind: "invalid",
+    at: at2,
+    message: message2,
+    help: `Run \`helm dependency update\`, and commit the lock file. Argo CD would report: ${quote2}`,
+    related: { at: get(locked, "digest") ?? locked, message: "the lock file" }
+  });
+  const pinsOf = (name2) => pinned.filter((pin) => getString(pin, "name") === name2).map((pin) => getRaw(pin, "version"));
+  const digests = [digestOf2([wanted.map(asStruct), pinned.map(asStruct)])];
+  if (getString(metadata, "apiVersion") !== "v2") digests.push(digestOf2({ dependencies: wanted.map(asStruct) }));
+  if (digests.includes(getString(locked, "digest"))) {
+    const moved = dependencies.find(
+      ({ name: name2, local }) => local?.version && !local.fault && !pinsOf(name2).some((pin) => satisfies(local.version ?? "", pin) !== false)
+    );
+    if (!moved) return void 0;
+    const message2 = `the lock file pins "${moved.name}" to ${pinsOf(moved.name).join(" and ")}, but its folder now holds ${moved.local?.version}`;
+    return fault(get(moved.node, "version") ?? moved.node, message2, "can't get a valid version for dependency");
+  }
+  for (const { node, name: name2 } of dependencies) {
+    const [pins, version] = [pinsOf(name2), getText(node, "version")];
+    if (pins.length === 0) return fault(get(node, "name") ?? node, `the lock file lacks the dependency "${name2}"`);
+    if (version && pins.every((pin) => satisfies(pin, version.value) === false))
+      return fault(version, `the lock file pins "${name2}" to ${pins.join(" and ")}, not ${version.value}`);
+  }
+  return fault(get(locked, "digest") ?? locked, "the lock file's digest does not fit the dependencies in Chart.yaml");
+}
+
+// src/rules/helm/lock-stale.ts
+var helmLockStale = defineRule({
+  id: "helm/lock-stale",
+  severity: "error",
+  summary: "A chart's lock file must fit its dependencies, unless all of them are vendored.",
+  details: "Argo CD runs `helm dependency build`, which compares a digest of every field of the dependencies. So even a new `condition` needs a new lock file.",
+  belongsTo: "file",
+  *check(model) {
+    for (const [chart, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+      const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+      const fault = sources.length > 0 ? lockFault(chart) : void 0;
+      if (fault) yield { at: fault.at, sources, message: fault.message, help: fault.help, related: [fault.related] };
+    }
+  }
+});
+
+// src/rules/shared/releases.ts
+function* releaseFaults(model, kinds, subject) {
+  const usesOf2 = lazy(() => groupBy(model.kustomizations, ({ kustomization }) => kustomization));
+  for (const release of model.releases) {
+    const { input, output, sources, inflatedBy } = release;
+    for (const fault of output.faults.filter(({ kind }) => kinds.includes(kind))) {
+      const isForeign2 = input.chart.tree.origin.kind === "foreign";
+      const said = isForeign2 ? "the reason is not quoted, since the chart is in another repository" : fault.message;
+      const message2 = subject(input.chart.path || ".") + said;
+      const why = whyUncertain(fault, release, model);
+      const common3 = {
+        message: message2,
+        help: fault.help,
+        severity: errorIf(!fault.isUncertain),
+        related: [fault.related],
+        fingerprint: fault.message,
+        unverified: why && (onlyAssumesRow(why) ? why : { reason: why.reason, message: `${message2}, but ${why.message}` })
+      };
+      if (inflatedBy) {
+        const at2 = fault.isOfSource ? get(inflatedBy.entry.node, "name") ?? inflatedBy.entry.node : fault.at;
+        for (const kustomization of usesOf2().get(inflatedBy.owner) ?? []) yield { ...common3, at: at2, kustomization };
+      } else if (sources.length === 0) {
+        yield { ...common3, at: fault.at, unloadedChart: input.chart };
+      }
+      for (const source of sources.filter((one) => !isTakenByPlugin(one, model)))
+        yield { ...common3, at: fault.isOfSource ? source.path ?? source.node : fault.at, sources: [source] };
+    }
+  }
+}
+function whyUncertain(fault, { input, sources, rendersOnBase }, model) {
+  const mayBeDiscovered = sources.flatMap(model.pluginUses).find((use) => use.kind === "unverified");
+  if (fault.kind === "syntax" || rendersOnBase && !fault.unverified) return void 0;
+  if (fault.unverified || mayBeDiscovered) return fault.unverified ?? mayBeDiscovered?.why;
+  return input.areValuesGuessed ? sources[0]?.app.assumption ?? GUESSED : void 0;
+}
+
+// src/rules/helm/render-failed/arguments.ts
+var NO_MAPPING = "Argo CD would report: cannot unmarshal into Go value of type map[string]interface {}";
+function notAMapping({ documents: [first] }) {
+  return first?.shape === "list" || first?.shape === "scalar" ? first.node() : void 0;
+}
+function* inArguments(source, model) {
+  const { tooling, contents, valueFiles, chart, app } = source;
+  if (rendersNothing(source) || !(chart || contents.chart) || isRenderedByPlugin(source, model)) return;
+  const helm = get(tooling.settings, "helm");
+  const inline2 = get(helm, "valuesObject") ? void 0 : fieldOf(helm, "values");
+  const inlineValue = isText(inline2) ? notAMapping(parseEmbedded(inline2)) : void 0;
+  if (inline2 && inlineValue) {
+    const advice = /\.ya?ml$/.test(getRaw(inlineValue)) ? "List a file under valueFiles. " : "";
+    const message2 = `the inline values must be a mapping, but are ${describeType(inlineValue)}`;
+    yield { at: inline2, affectedSources: [source], message: message2, help: advice + NO_MAPPING };
+  }
+  const named = new Set(
+    valueFiles.flatMap(({ outcome, parameter }) => outcome.kind === "found" && !parameter ? outcome.paths : [])
+  );
+  for (const file of contents.yamlFiles ?? []) {
+    const isValues = named.has(file.path) || contents.chart?.files.includes(file) && file.path.endsWith("values.yaml");
+    const at2 = isValues && !whyUnreadable(file) ? notAMapping(readYaml(file)) : void 0;
+    if (at2)
+      yield {
+        at: at2,
+        sources: [source],
+        message: `a file of values must hold a mapping, but this is ${describeType(at2)}`,
+        help: NO_MAPPING
+      };
+  }
+  const kubeVersion = fieldOf(helm, "kubeVersion");
+  const isRead = holds2(model.versions, (version) => isAtLeast(version, "2.13"));
+  if (isText(kubeVersion) && !/^\s*v?\d/.test(kubeVersion.value) && isRead !== "never") {
+    yield {
+      at: kubeVersion,
+      affectedSources: [source],
+      severity: errorIf(isRead),
+      message: `"${kubeVersion.value}" is not a version of Kubernetes`,
+      help: `Write one such as "1.34.0". ${consequence(app, "could not parse kubernetes version")}`
+    };
+  }
+}
+
 // src/rules/helm/render-failed.ts
 var helmRenderFailed = defineRule({
   id: "helm/render-failed",
-  severity: "warning",
-  summary: "A chart that declares Applications should render with its app's values.",
-  details: "It is a warning because the helm on PATH, and what it knows of the cluster, may differ from Argo CD's. The chart's apps are unverified.",
+  severity: "error",
+  summary: "A chart must render with its app's values.",
+  details: "The `helm` on PATH is run with Argo CD's arguments. It is a warning where another cluster, or a newer Helm, may render the chart. With guessed values it is unverified, unless a template does not parse or the chart rendered on the base.",
+  belongsTo: "file",
   *check(model) {
-    for (const source of producersIn(model.checkout, model).flatMap(sourcesOfProducer)) {
-      const { chart } = source.contents;
-      if (!chart) continue;
-      const mayQuote = chart.tree.origin.kind !== "foreign";
-      for (const { message: message2, help } of model.outputOf(source)?.faults ?? []) {
-        yield {
-          at: source.path ?? source.node,
-          sources: [source],
-          message: `the chart "${getRaw(source.path)}" does not render${mayQuote ? `: ${message2}` : ""}`,
-          help
-        };
-      }
-    }
+    for (const source of model.sources) yield* inArguments(source, model);
+    yield* releaseFaults(model, ["syntax", "template"], (chart) => `the chart "${chart}" does not render: `);
   }
+});
+
+// src/rules/helm/values-invalid.ts
+var helmValuesInvalid = defineRule({
+  id: "helm/values-invalid",
+  severity: "error",
+  summary: "The values must fit the chart's `values.schema.json`.",
+  details: "Helm validates them, with no network: what a schema takes from another file or a URL is unverified. The finding is on the last layer that sets the key. It is a warning where Helm 3 and Helm 4 differ, as over a null in the defaults.",
+  listsEachFinding: true,
+  check: (model) => releaseFaults(model, ["invalid"], () => "")
 });
 
 // src/rules/helm/values-missing.ts
@@ -37539,13 +41159,14 @@ function inTree(source, valueFile, outcome, model) {
   const where2 = revision.kind === "found" && kind !== "outside" ? ` at ${revision.label}` : "";
   const advice = misconceptionIn(valueFile, outcome);
   const isIgnored2 = tree === model.checkout && model.ignoredPaths.has(path);
+  const problem = kind === "directory" && looksLikeGlob(text) ? `matches the folder ${path}` : WORDS2[kind].problem;
   const mayBeTypo = kind === "absent" && !advice && !text.includes("$", 1);
   return {
     at: at2,
     sources: [source],
     unverified: ref && assumptionIn(basisOf(ref)),
     severity: errorIf(!isIgnored2),
-    message: `"${text}" ${isIgnored2 ? "is ignored by git, so it " : ""}${WORDS2[kind].problem}${where2}`,
+    message: `"${text}" ${isIgnored2 ? "is ignored by git, so it " : ""}${problem}${where2}`,
     help: advice + consequence(source.app, WORDS2[kind].quote),
     missingPath: mayBeTypo ? { tree, path, wants: "file", spell: speller(text, from) } : void 0
   };
@@ -37574,7 +41195,7 @@ var SETTING = "helm.valuesFileSchemes";
 function allows(install, scheme) {
   if (featureHolds(install.versions, "valuesFileSchemes") !== "always") return true;
   const setting = settingOf(install, SETTING);
-  if ((setting || "https, http").split(",").some((name) => name.trim().toLowerCase() === scheme)) return true;
+  if ((setting || "https, http").split(",").some((name2) => name2.trim().toLowerCase() === scheme)) return true;
   return setting === void 0 ? void 0 : false;
 }
 var helmValuesScheme = defineRule({
@@ -37843,7 +41464,7 @@ var WORDS3 = {
   ]
 };
 function adviceFor5({ path }, names2) {
-  const misnamed = names2.find((name) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name));
+  const misnamed = names2.find((name2) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name2));
   if (misnamed) return `Rename its ${misnamed} to kustomization.yaml. `;
   if (/\S - \S/.test(path)) return "The next entry is indented too far, and has become a part of this one. ";
   return /[*?]/.test(path) ? "Kustomize has no globs: list each file. " : "";
@@ -37968,7 +41589,7 @@ var kustomizeHelmNotEnabled = defineRule({
 });
 
 // src/rules/kustomize/invalid.ts
-var withSuffix = (names2, suffix) => names2.split(" ").map((name) => name + suffix);
+var withSuffix = (names2, suffix) => names2.split(" ").map((name2) => name2 + suffix);
 var GENERATORS = withSuffix("ConfigMap Secret HelmChartInflation IAMPolicy", "Generator");
 var TRANSFORMERS = withSuffix(
   "Annotations Hash ImageTag Label Namespace Patch PatchJson6902 PatchStrategicMerge Prefix Suffix PrefixSuffix Replacement ReplicaCount ValueAdd",
@@ -38184,14 +41805,14 @@ var kustomizeResourceInvalid = defineRule({
       const fault = invalid2 ?? (role === "resource" ? strictProblem : void 0);
       if (problem || !fault) continue;
       const holder = invalid2 ? void 0 : objects.findLast((object) => object.at.start <= fault.at.start);
-      const name = target.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
+      const name2 = target.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
       const isTemplate2 = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield {
         kustomization: use,
         at: at2,
         severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
-        unverified: isTemplate2 ? { reason: "placeholder", message: `${name} is a template` } : void 0,
-        message: invalid2 ? `${name} holds ${invalid2.message}` : `kustomize rejects ${name}: ${fault.message}`,
+        unverified: isTemplate2 ? { reason: "placeholder", message: `${name2} is a template` } : void 0,
+        message: invalid2 ? `${name2} holds ${invalid2.message}` : `kustomize rejects ${name2}: ${fault.message}`,
         help: invalid2?.help ?? "Kustomize is stricter here than kubectl.",
         related: [{ at: fault.at, message: "here" }]
       };
@@ -38214,8 +41835,8 @@ var kustomizeUnlistedFile = defineRule({
         continue;
       const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
       for (const file of files) {
-        const name = baseName(file.path);
-        if (texts.some((text) => text.includes(name)) || use.sources().some(({ app }) => app.at.file === textOfFile(file)))
+        const name2 = baseName(file.path);
+        if (texts.some((text) => text.includes(name2)) || use.sources().some(({ app }) => app.at.file === textOfFile(file)))
           continue;
         const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
         if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
@@ -38224,8 +41845,8 @@ var kustomizeUnlistedFile = defineRule({
           kustomization: use,
           at: at2,
           sources: [],
-          fingerprint: name,
-          message: `no kustomization lists ${name}`,
+          fingerprint: name2,
+          message: `no kustomization lists ${name2}`,
           help: "Add it to resources, or remove it."
         };
       }
@@ -38261,20 +41882,20 @@ var pluginBypassed = defineRule({
 // src/rules/plugin/env-prefix.ts
 var PREFIX = "ARGOCD_ENV_";
 function* runsOf(source, model) {
-  const name = getString(source.tooling.settings, "plugin", "name");
+  const name2 = getString(source.tooling.settings, "plugin", "name");
   for (const use of model.pluginUses(source)) {
     if (featureHolds(use.install.versions, "pluginEnvPrefix") === "never") continue;
     if (use.kind === "rendered" && use.plugin)
       yield { plugin: use.plugin, container: use.sidecar?.container ?? use.install.main };
-    if (use.kind === "unverified" && name && use.sidecar?.plugin?.name === name)
+    if (use.kind === "unverified" && name2 && use.sidecar?.plugin?.name === name2)
       yield { plugin: use.sidecar.plugin, container: use.sidecar.container };
   }
 }
-function bareRead(name, plugin, container) {
-  if (!/^\w+$/.test(name) || getItems(container, "env").some((own) => getString(own, "name") === name))
+function bareRead(name2, plugin, container) {
+  if (!/^\w+$/.test(name2) || getItems(container, "env").some((own) => getString(own, "name") === name2))
     return void 0;
-  if (new RegExp(`\\b${name}=|${PREFIX}(${name})?\\b`).test(scriptOf(plugin))) return void 0;
-  const read2 = new RegExp(`\\$\\{?${name}\\b`);
+  if (new RegExp(`\\b${name2}=|${PREFIX}(${name2})?\\b`).test(scriptOf(plugin))) return void 0;
+  const read2 = new RegExp(`\\$\\{?${name2}\\b`);
   const word = commandsOf(plugin).find(({ value }) => read2.test(value));
   const found = word && read2.exec(textOf(word));
   if (!word || !found) return word;
@@ -38292,16 +41913,16 @@ var pluginEnvPrefix = defineRule({
       for (const variable2 of getItems(source.tooling.settings, "plugin", "env").flatMap(
         (one) => getText(one, "name") ?? []
       )) {
-        const name = variable2.value;
+        const name2 = variable2.value;
         for (const { plugin, container } of runsOf(source, model)) {
-          const at2 = bareRead(name, plugin, container);
+          const at2 = bareRead(name2, plugin, container);
           if (!at2) continue;
-          const advice = name.startsWith(PREFIX) ? `Name it ${name.slice(PREFIX.length)} in the app, since Argo CD adds the prefix.` : `Read $${PREFIX}${name}.`;
+          const advice = name2.startsWith(PREFIX) ? `Name it ${name2.slice(PREFIX.length)} in the app, since Argo CD adds the prefix.` : `Read $${PREFIX}${name2}.`;
           yield {
             at: at2,
             affectedSources: [source],
-            fingerprint: name,
-            message: `the command reads $${name}, but Argo CD passes the app's ${name} as ${PREFIX}${name}`,
+            fingerprint: name2,
+            message: `the command reads $${name2}, but Argo CD passes the app's ${name2} as ${PREFIX}${name2}`,
             help: `${advice} As it is, the command never sees the app's value, and nothing reports that.`,
             related: [{ at: variable2, message: "an app that sets it" }]
           };
@@ -38341,11 +41962,11 @@ var failingSources = memoize(
   (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere(source, model))
 );
 var failingBy = (model, isCause) => failingSources(model).filter((source) => model.pluginUses(source).some(isCause));
-function notFoundQuote(name, versions) {
+function notFoundQuote(name2, versions) {
   const has = (feature) => featureHolds(versions, feature) !== "never";
-  if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name}`;
+  if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name2}`;
   const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
-  const shown2 = has("quotedPluginName") ? `"${name}"` : name;
+  const shown2 = has("quotedPluginName") ? `"${name2}"` : name2;
   return `${verb} find cmp-server plugin with name ${shown2} supporting the given repository`;
 }
 
@@ -38395,33 +42016,27 @@ var pluginInvalidConfig = defineRule({
 
 // src/rules/plugin/legacy-config.ts
 var { until: REMOVED } = FEATURES.legacyPlugins;
-function kustomizeFlagsOf(plugin) {
-  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
-  const words3 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
-  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words3?.[index2 - 1] ?? "");
-  return words3?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words3 : void 0;
-}
-function sidecarFor({ name, spec }) {
+function sidecarFor({ name: name2, spec }) {
   const steps = ["init", "generate"].filter((step) => get(spec, step)).map((step) => `    ${step}: ${JSON.stringify(toData(get(spec, step)))}`);
   return [
-    `Move it to the key plugin.yaml of a ConfigMap named cmp-${name}:`,
+    `Move it to the key plugin.yaml of a ConfigMap named cmp-${name2}:`,
     "  apiVersion: argoproj.io/v1alpha1",
     "  kind: ConfigManagementPlugin",
-    `  metadata: { name: ${name} }`,
+    `  metadata: { name: ${name2} }`,
     "  spec:",
     ...steps,
     "and add to argocd-repo-server's pod:",
     "  containers:",
-    `    - name: ${name}`,
+    `    - name: ${name2}`,
     "      image: IMAGE-WITH-ITS-TOOLS",
     "      command: [/var/run/argocd/argocd-cmp-server]",
     "      securityContext: { runAsNonRoot: true, runAsUser: 999 }",
     "      volumeMounts:",
     "        - { name: var-files, mountPath: /var/run/argocd }",
     "        - { name: plugins, mountPath: /home/argocd/cmp-server/plugins }",
-    `        - { name: cmp-${name}, mountPath: /home/argocd/cmp-server/config }`,
+    `        - { name: cmp-${name2}, mountPath: /home/argocd/cmp-server/config }`,
     "  volumes:",
-    `    - { name: cmp-${name}, configMap: { name: cmp-${name} } }`
+    `    - { name: cmp-${name2}, configMap: { name: cmp-${name2} } }`
   ].join("\n");
 }
 function replacementOf(plugin, { sidecars = [] }) {
@@ -38451,7 +42066,7 @@ var pluginLegacyConfig = defineRule({
       if (!list2 || !first) continue;
       const sources = needed.flatMap(needing);
       const isIgnored2 = featureHolds(versions, "legacyPlugins") === "never";
-      const subject = `${listOf(named.map(({ name }) => name))} ${named.length > 1 ? "are" : "is"}`;
+      const subject = `${listOf(named.map(({ name: name2 }) => name2))} ${named.length > 1 ? "are" : "is"}`;
       const quote2 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
       yield {
         at: keyOf(list2),
@@ -38479,7 +42094,7 @@ var pluginNoMatch = defineRule({
       const uses = plugin && source.folder?.kind === "found" ? model.pluginUses(source) : [];
       const use = uses.find(({ kind }) => kind === "no-match");
       if (!plugin || use?.kind !== "no-match" || uses.some(({ kind }) => kind === "rendered")) continue;
-      const name = getText(plugin, "name");
+      const name2 = getText(plugin, "name");
       const rule = discoveryRule(use.sidecar?.plugin);
       const where2 = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const tried = use.sidecar ? [use.sidecar] : use.install.sidecars ?? [];
@@ -38488,12 +42103,12 @@ var pluginNoMatch = defineRule({
         return at2 && { at: at2, message: `the discovery rule of "${one?.name}"` };
       });
       yield {
-        at: name ?? plugin,
+        at: name2 ?? plugin,
         sources: [source],
         wouldBeFixedBy: (file) => tried.some((sidecar) => wouldDiscover(discoveryRule(sidecar.plugin), source, file)),
         severity: errorIf(failsEverywhere(source, model)),
-        message: name ? `the plugin "${name.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where2}` : `the source names no plugin, and no plugin's discovery rule matches ${where2}`,
-        help: name ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name.value, use.install.versions))}` : `Set plugin.name, or give a plugin a rule that matches. ${consequence(source.app, "could not find plugin supporting the given repository")}`,
+        message: name2 ? `the plugin "${name2.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where2}` : `the source names no plugin, and no plugin's discovery rule matches ${where2}`,
+        help: name2 ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name2.value, use.install.versions))}` : `Set plugin.name, or give a plugin a rule that matches. ${consequence(source.app, "could not find plugin supporting the given repository")}`,
         related: [...rules, ...use.sidecar?.chain ?? []]
       };
     }
@@ -38502,27 +42117,27 @@ var pluginNoMatch = defineRule({
 
 // src/rules/plugin/not-found.ts
 function adviceFor6(value, installs) {
-  const definitions = installs.flatMap((install) => install.definitions).filter(({ name }) => name);
+  const definitions = installs.flatMap((install) => install.definitions).filter(({ name: name2 }) => name2);
   const isOld = installs.every(({ versions }) => featureHolds(versions, "namedSidecars") === "never");
-  if (isOld && definitions.some(({ name, bareName }) => value === name || value === bareName)) {
+  if (isOld && definitions.some(({ name: name2, bareName }) => value === name2 || value === bareName)) {
     const { since } = FEATURES.namedSidecars;
     return {
       text: `Before Argo CD ${since} a sidecar cannot be named: remove the name, and let its discovery rule match. `
     };
   }
   const names2 = unique(installs.flatMap(pluginNames));
-  const versioned = unique(definitions.filter(({ bareName }) => bareName === value).map(({ name }) => name));
-  const [full] = versioned.filter((name) => name !== value);
+  const versioned = unique(definitions.filter(({ bareName }) => bareName === value).map(({ name: name2 }) => name2));
+  const [full] = versioned.filter((name2) => name2 !== value);
   if (full) {
     const isSafe = versioned.length === 1 && names2.includes(full);
     return { text: `${didYouMean(full)}Its version is a part of its name. `, guess: full, isSafe };
   }
-  const running = definitions.filter(({ name }) => names2.includes(name));
+  const running = definitions.filter(({ name: name2 }) => names2.includes(name2));
   const bare = nearest(
     value,
     running.map(({ bareName }) => bareName)
   );
-  const guess = nearest(value, names2) ?? running.find(({ bareName }) => bareName === bare)?.name ?? names2.find((name) => value.startsWith(`${name}-v`));
+  const guess = nearest(value, names2) ?? running.find(({ bareName }) => bareName === bare)?.name ?? names2.find((name2) => value.startsWith(`${name2}-v`));
   if (guess) return { text: didYouMean(guess), guess, isSafe: guess.toLowerCase() === value.toLowerCase() };
   return {
     text: names2.length > 0 ? `The plugins are ${listOf(names2)}. ` : "The install has no plugin that an app can name. "
@@ -38542,19 +42157,19 @@ function* inRegistryValues({ kustomizations, sources, installs }) {
     ...sources.flatMap(({ revision, contents }) => revision.kind === "registry" && contents.yamlFiles || [])
   ];
   for (const file of unique(files).map(textOfFile)) {
-    for (const { 0: whole, 2: name = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
-      const { text, guess } = adviceFor6(name, installs);
-      if (names2.includes(name) || !guess) continue;
-      const at2 = newText({ file, start: index2 + whole.length - name.length, end: index2 + whole.length }, name);
+    for (const { 0: whole, 2: name2 = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
+      const { text, guess } = adviceFor6(name2, installs);
+      if (names2.includes(name2) || !guess) continue;
+      const at2 = newText({ file, start: index2 + whole.length - name2.length, end: index2 + whole.length }, name2);
       const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
-        name,
+        name2,
         installs.flatMap(({ versions }) => versions)
       )}`;
       yield {
         at: at2,
         severity: "warning",
-        groupKey: name,
-        message: `no plugin answers to the name "${name}" in these chart values`,
+        groupKey: name2,
+        message: `no plugin answers to the name "${name2}" in these chart values`,
         help
       };
     }
@@ -38575,11 +42190,11 @@ var pluginNotFound = defineRule({
       const uses = model.pluginUses(source);
       if (uses.some(({ kind }) => kind !== "not-found" && kind !== "unverified")) continue;
       const isCertain2 = failsEverywhere(source, model);
-      if (!isCertain2 && defined.some(({ name }) => name === value)) continue;
+      if (!isCertain2 && defined.some(({ name: name2 }) => name2 === value)) continue;
       const installs = model.installsOf(source.app);
       const { text, guess, isSafe } = adviceFor6(value, installs);
       if (!guess && !uses.some(({ kind }) => kind === "not-found")) continue;
-      const meant2 = defined.find(({ name }) => name === guess);
+      const meant2 = defined.find(({ name: name2 }) => name2 === guess);
       const versions = installs.flatMap((install) => install.versions);
       yield {
         at: at2,
@@ -38613,7 +42228,7 @@ var pluginNotMounted = defineRule({
     );
     for (const { definitions, sidecars, isPodPartial, at: at2, versions } of model.installs) {
       if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
-      for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
+      for (const plugin of definitions.filter(({ name: name2 }) => name2 && !running.has(name2))) {
         const sources = failingBy(model, (use) => use.kind === "not-mounted" && use.plugin === plugin);
         const asked = sources[0] && getText(sources[0].tooling.settings, "plugin", "name");
         yield {
@@ -38646,40 +42261,6 @@ var pluginSidecarInvalid = defineRule({
     }
   }
 });
-
-// src/argocd/install/plugin-output.ts
-var PRINTS_PROGRESS = /^(helm (dep\w* (build|up\w*)|repo (add|up\w*))|helm template(?=.* --dependency-update)|npm (ci|install)|pip3? install)\b/;
-var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|))|\(\) *\{|<</;
-var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
-var QUOTED = /"[^"]*"|'[^']*'/g;
-function shellScriptOf({ spec }) {
-  const words3 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
-  const flag = words3.findIndex(({ value }) => /^-\w*c$/.test(value));
-  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words3[0]?.value ?? "") ? words3[flag + 1] : void 0;
-}
-function statementsOf(script) {
-  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
-  if (REDIRECTS_FROM_AFAR.test(bare)) return [];
-  return bare.split(/&&|\|\||[;\n]/).map(
-    (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
-  );
-}
-var reachesStdout = (statement) => !/(?<!2)>|\|/.test(statement.replaceAll("2>&1", ""));
-function noiseOf(plugin) {
-  const script = shellScriptOf(plugin);
-  if (!script) return void 0;
-  const statements = statementsOf(script.value);
-  const mayExit = statements.some((statement) => /\bexit\b/.test(statement));
-  for (const statement of statements.filter(reachesStdout)) {
-    const isMessage = !mayExit && /^echo [A-Za-z][\w ,.!]*$/.test(statement);
-    const command = isMessage ? "echo" : PRINTS_PROGRESS.exec(statement)?.[0];
-    if (!command) continue;
-    const offset = textOf(script).indexOf(command);
-    const start = script.start + offset;
-    return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
-  }
-  return void 0;
-}
 
 // src/rules/plugin/stdout.ts
 var pluginStdout = defineRule({
@@ -38725,7 +42306,7 @@ var listsIn = memoize(
 );
 var knownClusters = memoize(({ clusters }) => ({
   server: groupBy([...clusters, IN_CLUSTER], ({ server }) => server),
-  name: groupBy([...clusters, IN_CLUSTER], ({ name }) => name)
+  name: groupBy([...clusters, IN_CLUSTER], ({ name: name2 }) => name2)
 }));
 function answersOf(list2, written, version, model) {
   const [given, other] = written.server ? ["server", "name"] : ["name", "server"];
@@ -38740,17 +42321,17 @@ function answersOf(list2, written, version, model) {
   if (!permissions) return { permissions: [], isOpen: true };
   return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }
-function quoteOf({ server, name, namespace }, project, versions) {
-  return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name} ${namespace}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
+function quoteOf({ server, name: name2, namespace }, project, versions) {
+  return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name2} ${namespace}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
 }
 function checkDestination(app, model) {
   const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!project) return void 0;
-  const [server, name, namespace] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
-  const cluster = server ?? name;
+  const [server, name2, namespace] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
+  const cluster = server ?? name2;
   const isNamespaceOpen = namespace ? !isText(namespace) : app.isPartial;
-  if (!isText(cluster) || server && name || isNamespaceOpen) return void 0;
+  if (!isText(cluster) || server && name2 || isNamespaceOpen) return void 0;
   const [label, written, versions] = [
     getRaw(project.name),
     read(get(app.spec, "destination")),
@@ -38817,13 +42398,13 @@ var projectNamespaceDenied = defineRule({
       const [project] = projects;
       if (!isText(at2) || !project) continue;
       if (projects.some((one) => admits2(one, at2.value, homes))) continue;
-      const name = getRaw(project.name);
-      const quote2 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name}'`;
+      const name2 = getRaw(project.name);
+      const quote2 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name2}'`;
       yield {
         at: at2,
         apps: [app],
-        groupKey: `${name} ${at2.value}`,
-        message: `the project "${name}" does not list "${at2.value}" under sourceNamespaces`,
+        groupKey: `${name2} ${at2.value}`,
+        message: `the project "${name2}" does not list "${at2.value}" under sourceNamespaces`,
         help: `Add it there, or move the app to Argo CD's own namespace. ${consequence(app, quote2)}`,
         related: [{ at: project.at, message: "the project" }]
       };
@@ -38851,7 +42432,7 @@ var projectNotFound = defineRule({
   *check(model) {
     const projects = projectsByName(model);
     const global = globalProjectNames(model);
-    if ([...projects.keys()].every((name) => global.includes(name))) return;
+    if ([...projects.keys()].every((name2) => global.includes(name2))) return;
     const missing2 = model.apps.flatMap((app) => {
       const at2 = fieldOf(app.spec, "project");
       return isText(at2) && at2.value !== "default" && projectsOf(app, model).length === 0 ? { app, at: at2 } : [];
@@ -38863,7 +42444,7 @@ var projectNotFound = defineRule({
       yield { at: at2, apps: [app], message: message2, help: "", unverified: { ...hidden, message: message2 } };
       return;
     }
-    const guessFor = byText((name) => didYouMean(nearest(name, [...projects.keys(), "default"])));
+    const guessFor = byText((name2) => didYouMean(nearest(name2, [...projects.keys(), "default"])));
     for (const { app, at: at2 } of missing2) {
       const [misplaced] = projects.get(at2.value) ?? [];
       yield {
@@ -38933,7 +42514,7 @@ var projectSourceDenied = defineRule({
     const all = model.sources.flatMap(
       (source) => urlsOf(source, model).flatMap((url) => refusalOf(source, url, model) ?? [])
     );
-    for (const [name, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
+    for (const [name2, refusals] of groupBy(all, ({ project }) => getRaw(project.name))) {
       const unlisted = unique(refusals.filter(({ denial }) => !denial).map(({ url }) => url.value)).sort();
       for (const refusal of refusals) {
         const { source, url, project, denial, tooShallow } = refusal;
@@ -38942,9 +42523,9 @@ var projectSourceDenied = defineRule({
           at: url,
           affectedSources: [source],
           severity: errorIf(denial !== void 0),
-          groupKey: name,
-          message: `the project "${name}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
-          help: adviceFor7(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name}'`),
+          groupKey: name2,
+          message: `the project "${name2}" ${denial ? `denies ${url.value} with "${denial.value}"` : `does not list ${url.value}`}`,
+          help: adviceFor7(refusal, unlisted) + consequence(source.app, `application repo ${url.value} is not permitted in project '${name2}'`),
           related: [{ at: list2, message: "the project's repositories" }]
         };
       }
@@ -39108,10 +42689,10 @@ function likelyCause(tree, folder, settings) {
   const pattern = getString(settings, "include") || getString(settings, "exclude");
   if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
   const names2 = tree.children(folder);
-  const marker = names2.find((name) => /^(chart|kustomization)\.ya?ml$/i.test(name));
+  const marker = names2.find((name2) => /^(chart|kustomization)\.ya?ml$/i.test(name2));
   if (marker && settings) return `With "directory" set, ${marker} is read as a plain file. `;
   if (marker) return `Argo CD looks for Chart.yaml or kustomization.yaml, not ${marker}. `;
-  const kinds = names2.map((name) => tree.kind(joinPath(folder, name)));
+  const kinds = names2.map((name2) => tree.kind(joinPath(folder, name2)));
   if (kinds.includes("directory") && !isTrue(settings, "recurse"))
     return "Its subfolders are read only with directory.recurse. ";
   return kinds.includes("symlink") ? "A link to a folder is not followed. " : "";
@@ -39302,15 +42883,15 @@ function* inNames(app, { versions }) {
 }
 var urlOf = ({ repoURL }) => normalizeGitUrl(getRaw(repoURL));
 var refsOf = ({ sources }) => sources.map(({ ref }) => getRaw(ref)).filter(Boolean);
-function unknownRef(name, app) {
+function unknownRef(name2, app) {
   const refs = refsOf(app);
-  const guess = nearest(name, refs);
-  let advice = refs.length > 0 ? `The refs are ${listOf(refs)}. ` : `Add a source with "ref: ${name}". `;
-  if (name.includes("ARGOCD_APP_")) advice = 'Under "sources" a leading $ means a ref: start the path with "./". ';
+  const guess = nearest(name2, refs);
+  let advice = refs.length > 0 ? `The refs are ${listOf(refs)}. ` : `Add a source with "ref: ${name2}". `;
+  if (name2.includes("ARGOCD_APP_")) advice = 'Under "sources" a leading $ means a ref: start the path with "./". ';
   else if (guess) advice = didYouMean(`$${guess}`);
   return {
-    message: `no source has the ref "${name}"`,
-    help: advice + consequence(app, `source referenced "$${name}"`)
+    message: `no source has the ref "${name2}"`,
+    help: advice + consequence(app, `source referenced "$${name2}"`)
   };
 }
 function faultInUse(source, { node, outcome, ref, parameter }, model) {
@@ -39335,7 +42916,7 @@ function faultInUse(source, { node, outcome, ref, parameter }, model) {
     const help = `Use a path from the root, starting with a slash. ${consequence(app, "no source has a 'ref' field defined")}`;
     return { message: "from 2.12 to 3.4, a list of one source has no refs", help, severity: errorIf(hasNoRefs) };
   }
-  if (outcome.kind === "url" && refsOf(app).some((name) => text.includes(`$${name}/`))) {
+  if (outcome.kind === "url" && refsOf(app).some((name2) => text.includes(`$${name2}/`))) {
     const help = "A ref counts only at the very start of an entry; elsewhere it becomes empty.";
     return { message: `in "${text}" the ref is not replaced`, help, severity: "warning" };
   }
@@ -39353,11 +42934,11 @@ function* inRevisions(source, model) {
   for (const ref of used) {
     const { revision, targetRevision } = ref;
     const blame = { at: targetRevision ?? ref.node, sources: [source] };
-    const name = getRaw(targetRevision);
+    const name2 = getRaw(targetRevision);
     const firstName = getRaw(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
-    if (firstName !== name) {
+    if (firstName !== name2) {
       const help = consequence(app, "cannot reference multiple revisions for the same repository");
-      yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name}"`, help };
+      yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name2}"`, help };
     } else if (own.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
       if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
       const message2 = `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`;
@@ -39441,13 +43022,13 @@ var sourceRepoUrl = defineRule({
 });
 
 // src/rules/source/revision-missing.ts
-function meant(name, refs) {
+function meant(name2, refs) {
   const tidied = [
-    name.replace(/^(origin|heads|tags)\//, ""),
-    `v${name}`,
-    name === "master" ? "main" : name === "main" ? "master" : ""
+    name2.replace(/^(origin|heads|tags)\//, ""),
+    `v${name2}`,
+    name2 === "master" ? "main" : name2 === "main" ? "master" : ""
   ];
-  return name.toUpperCase() === "HEAD" ? "HEAD" : tidied.find((ref) => refs.includes(ref)) ?? nearest(name, refs);
+  return name2.toUpperCase() === "HEAD" ? "HEAD" : tidied.find((ref) => refs.includes(ref)) ?? nearest(name2, refs);
 }
 var sourceRevisionMissing = defineRule({
   id: "source/revision-missing",
@@ -39459,16 +43040,16 @@ var sourceRevisionMissing = defineRule({
     for (const source of model.sources) {
       const { revision, targetRevision, repoURL, node, app } = source;
       if (revision.kind !== "missing") continue;
-      const name = getRaw(targetRevision) || "HEAD";
-      const isRange2 = /[*^~<>=|x]/.test(name) && isConstraint(name) && !isVersion(name);
+      const name2 = getRaw(targetRevision) || "HEAD";
+      const isRange2 = /[*^~<>=|x]/.test(name2) && isConstraint(name2) && !isVersion(name2);
       const isTooOld = isRange2 && featureHolds(model.versions, "versionRanges") === "never";
-      const advice = isTooOld ? "Version ranges need Argo CD 2.12. " : isRange2 ? "" : didYouMean(meant(name, revision.refs));
+      const advice = isTooOld ? "Version ranges need Argo CD 2.12. " : isRange2 ? "" : didYouMean(meant(name2, revision.refs));
       yield {
         at: targetRevision ?? node,
         affectedSources: [source],
         unverified: assumptionIn([repoURL]),
-        message: `"${name}" ${isRange2 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${getRaw(repoURL).trim()}`,
-        help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`)
+        message: `"${name2}" ${isRange2 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${getRaw(repoURL).trim()}`,
+        help: advice + consequence(app, `unable to resolve '${name2}' to a commit SHA`)
       };
     }
     yield* setFaults(model, "revision");
@@ -39564,9 +43145,9 @@ function readAsPlain(source, where2, model) {
   const isAppliedKustomization = (object) => groupOf(object.id) === "kustomize.config.k8s.io" && isApplied(object, model.installsOf(app));
   const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
   if (applied) {
-    const name = applied.origin.kind === "foreign" ? "a kustomization" : applied.path;
+    const name2 = applied.origin.kind === "foreign" ? "a kustomization" : applied.path;
     return {
-      message: `${where2} is read as plain files, so ${name} is applied as a resource`,
+      message: `${where2} is read as plain files, so ${name2} is applied as a resource`,
       lacking: key ? [] : KUSTOMIZATION_NAMES,
       advice: key ? "Remove the key, or exclude that file. " : "Name the file kustomization.yaml. ",
       quote: "The Kubernetes API could not find kustomize.config.k8s.io/Kustomization"
@@ -39666,6 +43247,14 @@ function* inSettings(model) {
     }
   }
 }
+function* inUnloadedCharts({ unloadedCharts: unloadedCharts2 }) {
+  for (const { chart, valueFiles } of unloadedCharts2) {
+    for (const file of [...chart.files, ...valueFiles].filter((one) => !whyUnreadable(one))) {
+      const problem = settingsProblem(file);
+      if (problem) yield { ...describe4(problem, AS_SETTINGS, true), unloadedChart: chart };
+    }
+  }
+}
 function* inInlineValues({ sources }) {
   for (const source of sources) {
     const helm = get(source.tooling.settings, "helm");
@@ -39686,7 +43275,12 @@ var yamlSyntax = defineRule({
   belongsTo: "file",
   hidesAppsIn: ({ at: at2 }) => at2.file.path,
   *check(model) {
-    const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
+    const loaded = [
+      ...inKustomizations(model),
+      ...inDirectories(model),
+      ...inSettings(model),
+      ...inUnloadedCharts(model)
+    ];
     yield* loaded;
     yield* inInlineValues(model);
     yield* setFaults(model, "syntax");
@@ -39719,7 +43313,9 @@ var RULES = [
   helmValuesMissing,
   helmValuesScheme,
   helmDependencyMissing,
+  helmLockStale,
   helmRenderFailed,
+  helmValuesInvalid,
   kustomizeFileMissing,
   kustomizeInvalid,
   kustomizeResourceInvalid,
@@ -39760,6 +43356,59 @@ var RULES = [
 ];
 var RULE_IDS = RULES.map(({ id: id2 }) => id2);
 
+// src/report/gaps.ts
+function gapItems(model, said) {
+  const keyOfSpan = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
+  const failures = said.findings.filter(({ rule }) => rule.severity === "error");
+  const saidAt = new Set([...failures, ...said.unverified].map(({ at: at2 }) => keyOfSpan(at2)));
+  const broken = new Set(failures.flatMap(sourcesOfBlame));
+  const reasonsBySource = groupBy(
+    said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
+    ({ source }) => source
+  );
+  const items = [];
+  for (const source of model.sources) {
+    const at2 = source.path ?? source.node;
+    const hasReason = (reason) => reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
+    if (isTakenByPlugin(source, model)) {
+      const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== "found";
+      if (!isListed) items.push({ at: at2, why: pluginNotRun(source, model), sources: [source], neverFails: true });
+    } else if (!source.contents.kustomization && source.revision.kind !== "registry") {
+      for (const { at: own, why } of gapsToList(model.outputOf(source))) {
+        if (own ? !saidAt.has(keyOfSpan(own)) : !broken.has(source) && !hasReason(why.reason))
+          items.push({ at: own ?? at2, why, sources: [source] });
+      }
+    }
+  }
+  for (const { input, output, sources, inflatedBy } of model.releases) {
+    for (const item of output.unchecked ?? []) items.push({ ...item, sources });
+    const at2 = sources.length === 0 && !inflatedBy ? input.chart.metadata : void 0;
+    for (const gap of at2 && !isUnverified(input.release) ? gapsToList(output) : [])
+      if (at2) items.push({ at: gap.at ?? at2, why: gap.why });
+  }
+  for (const use of model.kustomizations) {
+    const { kustomization, referencedFrom } = use;
+    const gaps = kustomization.file?.isComponent ? [] : model.builds.get(kustomization)?.accumulated.gaps ?? [];
+    for (const { at: at2, why } of gaps) {
+      if (at2 && why !== "fault" && why !== NOT_INFLATED && !saidAt.has(keyOfSpan(at2)))
+        items.push({ at: at2, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
+    }
+  }
+  return items;
+}
+function gapsToList(output) {
+  const gaps = output?.gaps ?? [];
+  const ofApps = new Set(gaps.filter(isAppGap).map(({ why }) => why));
+  return gaps.flatMap(({ at: at2, why }) => why === "fault" || ofApps.has(why) ? [] : { at: at2, why });
+}
+function pluginNotRun(source, model) {
+  const [name2] = model.pluginUses(source).flatMap((use) => use.kind === "rendered" && use.plugin?.name || []);
+  return {
+    reason: "plugin",
+    message: `the plugin ${name2 ? `"${name2}" ` : ""}is not run, so what it renders is not known`
+  };
+}
+
 // src/report/overlays.ts
 function unbuiltOverlayOver(path, model) {
   const ignored = model.patchedByIgnored.get(path);
@@ -39791,11 +43440,9 @@ function pathsListedBy({ tree, directory, file, entries }) {
 // src/report/unloaded.ts
 var unusedKustomizations = memoize((model) => {
   const { checkout, kustomizations } = model;
-  const unapplied = unappliedApps(model);
-  const sources = model.sources.filter(({ app }) => !unapplied.has(app));
-  const loadsFolderHere = ({ repoURL, path }) => path !== void 0 && model.isSelf(getRaw(repoURL));
-  if (!sources.some(loadsFolderHere) || hasHiddenApps(model)) return /* @__PURE__ */ new Set();
-  const mayLoad = pathsOfUnresolved(sources, model);
+  const mayLoad = foldersThatMayBeLoaded(model);
+  const sources = appliedSources(model);
+  if (!mayLoad) return /* @__PURE__ */ new Set();
   const entryPoints = entryPointsOf(model);
   const all = unique(kustomizations.map(({ kustomization }) => kustomization));
   const used = /* @__PURE__ */ new Set([
@@ -39806,6 +43453,19 @@ var unusedKustomizations = memoize((model) => {
   ]);
   for (const kustomization of used) for (const { base } of basesOf(kustomization)) used.add(base);
   return new Set(all.filter((one) => !used.has(one)));
+});
+function isUnusedChart(chart, model) {
+  const isInUse = model.unloadedCharts.some(
+    (one) => one.chart === chart && (one.mayYieldArgoObjects || one.inputs.some((input) => !input.areValuesGuessed))
+  );
+  const mayLoad = foldersThatMayBeLoaded(model);
+  return !isInUse && mayLoad !== false && !mayLoad(chart.path);
+}
+var appliedSources = (model) => model.sources.filter(({ app }) => !unappliedApps(model).has(app));
+var foldersThatMayBeLoaded = memoize((model) => {
+  const sources = appliedSources(model);
+  const loadsFolderHere = ({ repoURL, path }) => path !== void 0 && model.isSelf(getRaw(repoURL));
+  return sources.some(loadsFolderHere) && !hasHiddenApps(model) && pathsOfUnresolved(sources, model);
 });
 var hasHiddenApps = ({ unrenderedApps, sets, unsettled, hasIgnoredApps }) => unrenderedApps.length > 0 || unsettled !== void 0 || hasIgnoredApps || sets.some(({ isStopped }) => isStopped);
 function entryPointsOf(model) {
@@ -39859,6 +43519,8 @@ var LIKELIEST_FIRST = [
 function reachOf(diagnostic, blame, model) {
   if (mayBePruned(blame, model)) return { reachability: "pruned" };
   if (diagnostic.kustomization) return { reachability: reachOfUse(diagnostic.kustomization, model) };
+  if (diagnostic.unloadedChart)
+    return isUnusedChart(diagnostic.unloadedChart, model) ? { reachability: "unused-chart" } : LOADED;
   const declaration = diagnostic.set ?? diagnostic.declaration;
   const subjects = declaration ? [declaration] : appsOfBlame(blame);
   if (subjects.length === 0) return reachOfFile(diagnostic.at.file, model);
@@ -39925,6 +43587,7 @@ var reachOfRoots = memoize((model) => {
 var SEVERITY_CAPS = /* @__PURE__ */ new Map([
   ["other-revision", "apps load this folder only at another revision"],
   ["unused", "no app loads this kustomization"],
+  ["unused-chart", "no app loads this chart"],
   ["unlisted", "nothing applies this app, since its parent's kustomization does not list it"],
   ["excluded", "the app that loads this folder leaves this file out"],
   ["pruned", "not every Argo CD reads the tool settings of a drySource"]
@@ -39962,8 +43625,8 @@ function* inSource(source, model) {
   const { revision, folder, valueFiles, contents, repoURL, chart, node } = source;
   if (revision.kind === "unverified") yield revision;
   if (revision.kind === "registry") {
-    const name = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(" ");
-    yield { at: repoURL ?? node, why: notLookedUp(name || "the chart") };
+    const name2 = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(" ");
+    yield { at: repoURL ?? node, why: notLookedUp(name2 || "the chart") };
   }
   if (folder?.kind === "unverified") yield folder;
   if (revision.kind !== "unverified") yield* valueFiles.flatMap(inValueFile);
@@ -39984,16 +43647,12 @@ function inPlugin(source, model) {
   return unsure ? [{ at: get(plugin, "name") ?? plugin, why: unsure.why }] : [];
 }
 function* inKustomization(kustomization, model) {
-  const { entries, charts, unreadable: unreadable2, file, paths, tree } = kustomization;
+  const { entries, unreadable: unreadable2, file, paths, tree } = kustomization;
   const firstLine = file?.at ?? startOfPath(paths[0] ?? "", tree.origin);
   const limit2 = model.builds.get(kustomization)?.limit;
   if (unreadable2) yield { at: firstLine, why: unreadable2 };
   if (limit2) yield { at: firstLine, why: { reason: "limit", message: limit2 } };
   for (const { target, node } of entries) if (target.kind === "unverified") yield { at: node, why: target.why };
-  for (const { node, isLocal } of charts) {
-    const repo = get(node, "repo");
-    if (repo && !isLocal) yield { at: repo, why: notLookedUp(`${getRaw(repo)} ${getString(node, "name")}`) };
-  }
 }
 function placeUnverified(item, model) {
   let { message: message2 } = item.why;
@@ -40001,7 +43660,12 @@ function placeUnverified(item, model) {
   if (item.at.file.origin.kind === "foreign") message2 = "something that it loads could not be checked";
   if (!isHere(item.at, model)) message2 = `in ${describeElsewhere(item.at)}: ${message2}`;
   const why = { reason: item.why.reason, message: message2 };
-  return placementsOf(item, model).map((placed) => ({ ...placed, why, identity: item.identity }));
+  return placementsOf(item, model).map((placed) => ({
+    ...placed,
+    why,
+    identity: item.identity,
+    neverFails: item.neverFails
+  }));
 }
 
 // src/report/run-rules.ts
@@ -40015,9 +43679,10 @@ function runRules(model, config) {
       unverified4.push(...results.unverified);
     }
   }
+  for (const item of gapItems(model, { findings, unverified: unverified4 })) unverified4.push(item);
   const isReported = ({ at: at2 }) => !isIgnored(config, at2.file.path);
   return {
-    findings: withoutRepeats(findings.filter(isReported)),
+    findings: withoutRepeats2(findings.filter(isReported)),
     unverified: unverified4.flatMap((item) => placeUnverified(item, model)).filter(isReported)
   };
 }
@@ -40107,7 +43772,7 @@ function wordingFromAfar(rule, { at: at2, message: message2 }) {
     help: `${rule.summary} Correct it there, or use another revision.`
   };
 }
-function withoutRepeats(findings) {
+function withoutRepeats2(findings) {
   const keyOfRepeat = ({ at: { file, start }, identity }) => `${file.path} ${file.origin.commit} ${start} ${identity}`;
   return [...groupBy(findings, keyOfRepeat).values()].map((repeats) => {
     const worst = repeats.reduce((first, next) => rankOf(next) > rankOf(first) ? next : first);
@@ -40230,7 +43895,8 @@ function buildReport(inputs) {
   const findings = presentFindings(inScope(split3.added), model, compared && causesOf(compared, argocd.version));
   const existing = presentFindings(inScope(split3.existing), model);
   const unverified4 = presentUnverified(inScope([...stillUnverified(results), ...split3.undecided]), model);
-  const sources = presentSources(model, results.findings, isShown2);
+  const describe5 = describeSources(model, results);
+  const sources = presentSources(model, describe5, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
   const summary = {
@@ -40243,6 +43909,8 @@ function buildReport(inputs) {
     apps: unique(sources.map(({ app, file }) => `${file} ${app}`)).length,
     kustomizations,
     checked: sources.filter(({ status }) => status !== "unverified").length,
+    rendered: sources.filter(({ rendered }) => rendered === "full").length,
+    unchanged: sources.filter(({ rendered }) => rendered === "unchanged").length,
     sources: sources.length,
     argocd,
     change: split3.change,
@@ -40252,7 +43920,15 @@ function buildReport(inputs) {
       ...coverageNotes(model, urls, { sources: sources.length, kustomizations })
     ]
   };
-  return { version: 1, findings, existing, unverified: unverified4, sources, summary };
+  return {
+    version: 1,
+    findings,
+    existing,
+    unverified: unverified4,
+    sources,
+    summary,
+    listApps: () => listApps(model, describe5, isShown2)
+  };
 }
 function splitByBase(results, compared, { model, config }, isShown2) {
   const { branch, base, model: baseModel, renames, unread } = compared;
@@ -40379,12 +44055,12 @@ function maskPasswordPieces(report, model) {
 
 // src/tree/checkout/root.ts
 import { existsSync, realpathSync as realpathSync3, statSync as statSync5 } from "node:fs";
-import { dirname as dirname4, join as join9, resolve as resolve4, sep as sep4 } from "node:path";
+import { dirname as dirname4, join as join10, resolve as resolve4, sep as sep4 } from "node:path";
 
 // src/tree/git/git.ts
-import { mkdirSync as mkdirSync2, writeFileSync as writeFileSync3 } from "node:fs";
+import { mkdirSync as mkdirSync3, writeFileSync as writeFileSync4 } from "node:fs";
 import { devNull } from "node:os";
-import { join as join8 } from "node:path";
+import { join as join9 } from "node:path";
 
 // node_modules/@simple-git/args-pathspec/dist/index.mjs
 var t = /* @__PURE__ */ new WeakMap();
@@ -44487,7 +48163,7 @@ var Git = class {
   #folders = 0;
   #closed = false;
   constructor(env = process.env) {
-    const inherited = Object.entries(env).filter(([name]) => !NOT_INHERITED.test(name) && name !== "Path");
+    const inherited = Object.entries(env).filter(([name2]) => !NOT_INHERITED.test(name2) && name2 !== "Path");
     this.env = { ...Object.fromEntries(inherited), PATH: absolutePath(env) };
     this.#program = findProgram("git", env);
   }
@@ -44500,12 +48176,12 @@ var Git = class {
   folder(files) {
     if (this.#closed) return devNull;
     this.#scratch ??= makeScratch("git", { env: this.env, beforeRemove: () => this.#stop() });
-    const directory = join8(this.#scratch.directory, String(this.#folders++));
+    const directory = join9(this.#scratch.directory, String(this.#folders++));
     this.#scratch.write(() => {
-      mkdirSync2(directory);
-      for (const [name, content] of files) {
-        mkdirSync2(join8(directory, name, name.endsWith("/") ? "" : ".."), { recursive: true });
-        if (!name.endsWith("/")) writeFileSync3(join8(directory, name), content);
+      mkdirSync3(directory);
+      for (const [name2, content] of files) {
+        mkdirSync3(join9(directory, name2, name2.endsWith("/") ? "" : ".."), { recursive: true });
+        if (!name2.endsWith("/")) writeFileSync4(join9(directory, name2), content);
       }
     });
     return directory;
@@ -44579,7 +48255,7 @@ var Git = class {
 var LOCATE = [
   "rev-parse",
   "--absolute-git-dir",
-  ...["objects", "index", "shallow"].flatMap((name) => ["--git-path", name]),
+  ...["objects", "index", "shallow"].flatMap((name2) => ["--git-path", name2]),
   "--show-object-format",
   "--show-prefix"
 ];
@@ -44588,9 +48264,9 @@ function realFolder(path) {
   try {
     real = realpathSync3.native(path);
   } catch (error) {
-    const { code } = error;
-    const absent = code === "ENOENT" || code === "ENOTDIR";
-    throw new UsageError(`The folder "${path}" ${absent ? "does not exist" : `cannot be read (${code})`}.`);
+    const { code: code18 } = error;
+    const absent = code18 === "ENOENT" || code18 === "ENOTDIR";
+    throw new UsageError(`The folder "${path}" ${absent ? "does not exist" : `cannot be read (${code18})`}.`);
   }
   if (!statSync5(real).isDirectory()) throw new UsageError(`"${path}" is not a folder.`);
   return real;
@@ -44623,7 +48299,7 @@ async function findRoot(options) {
     const location2 = { ...locationOf2(result2, { cwd: folder }), call: { cwd: directory, config } };
     return { directory, scope: prefix.replace(/\/$/, ""), location: location2 };
   }
-  const isPlain = result2.notOnPath ? !ancestors(folder).some((path) => existsSync(join9(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
+  const isPlain = result2.notOnPath ? !ancestors(folder).some((path) => existsSync(join10(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
   if (isPlain) return { directory: folder, scope: "" };
   throw gitFailure(options.directory, result2);
 }
@@ -44637,7 +48313,7 @@ async function locateClone(git, path, options) {
 }
 
 // src/tree/change/base.ts
-import { createHash as createHash5 } from "node:crypto";
+import { createHash as createHash7 } from "node:crypto";
 
 // src/tree/listing/entry.ts
 function kindOfMode(mode) {
@@ -44660,7 +48336,7 @@ var INCOMPLETE = {
   message: "the commit's folders are not in the local clone"
 };
 var MAX_PATHS = 2e6;
-var TOO_MANY = { reason: "limit", message: `the commit is over the limit of ${MAX_PATHS} paths` };
+var TOO_MANY2 = { reason: "limit", message: `the commit is over the limit of ${MAX_PATHS} paths` };
 var TOO_DEEP = {
   reason: "limit",
   message: `folders nest beyond the limit of ${LIMITS.nesting} levels`
@@ -44671,11 +48347,11 @@ function parseTree(content, idBytes) {
     const space = content.indexOf(32, offset);
     const end = content.indexOf(0, offset);
     if (space < 0 || end < space) break;
-    const name = content.toString("utf8", space + 1, end);
+    const name2 = content.toString("utf8", space + 1, end);
     const kind = kindOfMode(content.toString("latin1", offset, space));
     offset = end + 1 + idBytes;
-    if (/^\.{0,2}$|\//.test(name)) continue;
-    entries.set(name, { kind, id: content.toString("hex", end + 1, offset), folder: void 0 });
+    if (/^\.{0,2}$|\//.test(name2)) continue;
+    entries.set(name2, { kind, id: content.toString("hex", end + 1, offset), folder: void 0 });
   }
   return entries;
 }
@@ -44703,15 +48379,15 @@ var Folders = class {
     if (why) return why;
     let size2 = entries.size;
     let links = 0;
-    for (const [name, entry] of entries) {
+    for (const [name2, entry] of entries) {
       if (entry.kind === "symlink") links++;
       if (entry.kind !== "directory") continue;
       entry.folder = this.#loaded.get(entry.id);
-      if (!entry.folder?.entries.size) entries.delete(name);
+      if (!entry.folder?.entries.size) entries.delete(name2);
       size2 += entry.folder?.size ?? 0;
       links += entry.folder?.links ?? 0;
     }
-    if (size2 > MAX_PATHS) return TOO_MANY;
+    if (size2 > MAX_PATHS) return TOO_MANY2;
     const folder = { entries, size: size2, links };
     this.#loaded.set(id2, folder);
     return folder;
@@ -44756,14 +48432,14 @@ function lookUp(tree, path) {
   const ahead = joinPath("", path).split("/").reverse();
   let reached = "";
   let hops = 0;
-  for (let name = ahead.pop(); name !== void 0; name = ahead.pop()) {
-    if (name === "" || name === ".") continue;
-    if (name === "..") {
+  for (let name2 = ahead.pop(); name2 !== void 0; name2 = ahead.pop()) {
+    if (name2 === "" || name2 === ".") continue;
+    if (name2 === "..") {
       if (reached === "") return { kind: "outside" };
       reached = dirName(reached);
       continue;
     }
-    const next = joinPath(reached, name);
+    const next = joinPath(reached, name2);
     const kind = tree.kind(next);
     if (kind === void 0) return notListed(tree, next);
     if (kind === "file") return ahead.length === 0 ? { kind, path: next } : { kind: "missing" };
@@ -44854,7 +48530,7 @@ var ListedTree = class {
 };
 
 // src/tree/remote/remote.ts
-import { join as join10 } from "node:path";
+import { join as join11 } from "node:path";
 
 // src/tree/git/clone.ts
 import { existsSync as existsSync2, readFileSync as readFileSync4 } from "node:fs";
@@ -44889,18 +48565,18 @@ var Clone = class {
     let head;
     let current;
     for (const line of lines(result2)) {
-      const [id2 = "", name = "", target = "", mark] = line.split(" ");
-      const branch = name.startsWith(tracking) ? name.slice(tracking.length) : void 0;
-      if (mark === "*") current = name.slice("refs/heads/".length);
+      const [id2 = "", name2 = "", target = "", mark] = line.split(" ");
+      const branch = name2.startsWith(tracking) ? name2.slice(tracking.length) : void 0;
+      if (mark === "*") current = name2.slice("refs/heads/".length);
       if (branch === "HEAD") head = target.slice(tracking.length) || void 0;
-      else commits.set(branch ? `refs/heads/${branch}` : name, id2);
+      else commits.set(branch ? `refs/heads/${branch}` : name2, id2);
       if (branch) tracked.add(branch);
     }
-    const setting = (name) => this.#config.values(`remote.${this.#remote}.${name}`);
+    const setting = (name2) => this.#config.values(`remote.${this.#remote}.${name2}`);
     const isBare2 = this.#config.values("core.bare").at(-1) === "true";
     const standsAlone = setting("url").length === 0;
     if (isBare2) head ??= current;
-    const guess = USUAL_DEFAULTS.find((name) => tracked.has(name)) ?? USUAL_DEFAULTS.find((name) => commits.has(`refs/heads/${name}`)) ?? (standsAlone ? current : void 0);
+    const guess = USUAL_DEFAULTS.find((name2) => tracked.has(name2)) ?? USUAL_DEFAULTS.find((name2) => commits.has(`refs/heads/${name2}`)) ?? (standsAlone ? current : void 0);
     const fetchesAll = setting("fetch").some((refspec) => /^\+?refs\/(?:heads\/)?\*:/.test(refspec));
     const hasAll = standsAlone || fetchesAll && (isBare2 || tracked.size > 0) || isBare2 && !setting("fetch").length;
     const complete = result2.ok && commits.size > 0 && hasAll && !this.isShallow && !setting("tagopt").includes("--no-tags");
@@ -44918,20 +48594,20 @@ function isRange(revision, rules) {
   return isVersion(revision) ? rules.ranges === "exact-too" : isConstraint(revision);
 }
 function namesUnder({ commits }, prefix) {
-  return [...commits.keys()].filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+  return [...commits.keys()].filter((name2) => name2.startsWith(prefix)).map((name2) => name2.slice(prefix.length));
 }
 function shortNames(refs) {
   return [.../* @__PURE__ */ new Set([...namesUnder(refs, "refs/heads/"), ...namesUnder(refs, "refs/tags/")])];
 }
 function candidates2(revision, rules) {
   if (rules.of === "git") {
-    const name2 = revision.replace(/^\+|:.*/gs, "") || "HEAD";
+    const name3 = revision.replace(/^\+|:.*/gs, "") || "HEAD";
     const prefixes = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
-    return [...prefixes.map((prefix) => prefix + name2), `refs/remotes/${name2}/HEAD`];
+    return [...prefixes.map((prefix) => prefix + name3), `refs/remotes/${name3}/HEAD`];
   }
-  const name = (rules.tagPrefix && isVersion(revision) ? rules.tagPrefix : "") + (revision || "HEAD");
-  const other = /^(?:heads|tags|remotes)\//.test(name) ? [] : [`refs/${name}`];
-  return [name, `refs/heads/${name}`, `refs/tags/${name}`, `refs/remotes/${name}`, ...other];
+  const name2 = (rules.tagPrefix && isVersion(revision) ? rules.tagPrefix : "") + (revision || "HEAD");
+  const other = /^(?:heads|tags|remotes)\//.test(name2) ? [] : [`refs/${name2}`];
+  return [name2, `refs/heads/${name2}`, `refs/tags/${name2}`, `refs/remotes/${name2}`, ...other];
 }
 function matchRef(refs, revision, rules) {
   if (rules.of === "argocd" && isRange(revision, rules)) {
@@ -44940,16 +48616,16 @@ function matchRef(refs, revision, rules) {
     const commit2 = version && refs.commits.get(`refs/tags/${prefix}${version}`);
     if (commit2) return { commit: commit2, tag: prefix + version };
   }
-  const commit = candidates2(revision, rules).map((name) => refs.commits.get(name)).find(Boolean);
+  const commit = candidates2(revision, rules).map((name2) => refs.commits.get(name2)).find(Boolean);
   return commit ? { commit } : void 0;
 }
 function parseAdvertisement(lines2) {
   const commits = /* @__PURE__ */ new Map();
   let head;
   for (const line of lines2) {
-    const [value = "", name = ""] = line.split("	");
-    if (/^[0-9a-f]{40,64}$/.test(value)) commits.set(name.endsWith("^{}") ? name.slice(0, -3) : name, value);
-    else if (name === "HEAD") head = /^ref: refs\/heads\/(.+)/.exec(value)?.[1];
+    const [value = "", name2 = ""] = line.split("	");
+    if (/^[0-9a-f]{40,64}$/.test(value)) commits.set(name2.endsWith("^{}") ? name2.slice(0, -3) : name2, value);
+    else if (name2 === "HEAD") head = /^ref: refs\/heads\/(.+)/.exec(value)?.[1];
   }
   return { commits, head };
 }
@@ -45007,21 +48683,21 @@ function isTransient(result2) {
   const cause = causeOf2(result2);
   return cause === void 0 || cause.isTransient === true;
 }
-function explain(name, result2) {
-  const unreachable = (text) => ({ reason: "unreachable", message: `${name} ${text}` });
+function explain(name2, result2) {
+  const unreachable = (text) => ({ reason: "unreachable", message: `${name2} ${text}` });
   if (result2.notOnPath) return unreachable("could not be asked, because git is not on PATH");
   if (isSilent(result2)) return unreachable(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
   const cause = causeOf2(result2);
   if (!cause) return unreachable("did not answer as a git server");
   const status = cause.pattern.exec(result2.stderr)?.[1] ?? "";
-  return { reason: cause.reason, message: `${name} ${cause.text.replace("$1", status)}` };
+  return { reason: cause.reason, message: `${name2} ${cause.text.replace("$1", status)}` };
 }
-function explainFetch(name, result2) {
-  const why = explain(name, result2);
+function explainFetch(name2, result2) {
+  const why = explain(name2, result2);
   if (why.reason !== "private-repository") return why;
   return {
     reason: "unreachable",
-    message: `${name} listed its refs but refused the download, and may be limiting requests`
+    message: `${name2} listed its refs but refused the download, and may be limiting requests`
   };
 }
 var isTransientFetch = (result2) => isTransient(result2) || isLoginRefused(result2);
@@ -45048,13 +48724,13 @@ function hadLoginRefused(network, { address, own, anonymous }, result2) {
   return result2.stderr.includes("Authentication failed") || network.credentials.sendsHeader(address, own);
 }
 async function listRemote(network, first) {
-  const name = first.address.url;
+  const name2 = first.address.url;
   let request = first;
   for (let redirects = 0; ; redirects++) {
     const result2 = await network.run(["ls-remote", "--symref"], request);
     if (result2.ok) {
       const refs = parseAdvertisement(lines(result2));
-      if (refs.commits.size === 0) return { reason: "unreachable", message: `${name} lists no branch or tag` };
+      if (refs.commits.size === 0) return { reason: "unreachable", message: `${name2} lists no branch or tag` };
       return { address: request.address, refs, anonymous: request.anonymous };
     }
     if (hadLoginRefused(network, request, result2)) {
@@ -45062,7 +48738,7 @@ async function listRemote(network, first) {
       return listRemote(network, { ...first, anonymous: true });
     }
     const address = isRedirect(result2) && redirects < MAX_REDIRECTS ? await redirectOf(network, request) : void 0;
-    if (!address) return explain(name, result2);
+    if (!address) return explain(name2, result2);
     request = { ...request, address };
   }
 }
@@ -45088,7 +48764,7 @@ var FETCH_CONFIG = [
 var Remote = class {
   /** Fetched commits whose parents were left behind. */
   shallow = /* @__PURE__ */ new Set();
-  store = lazy(() => join10(this.#network.git.repository().cwd, "objects"));
+  store = lazy(() => join11(this.#network.git.repository().cwd, "objects"));
   /** Every commit that a branch or a tag leads to, with its trees. */
   fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
   #fetchWhole = lazy(() => this.#fetchEverything([]));
@@ -45186,7 +48862,7 @@ var Remote = class {
       },
       skip: () => this.#hangs
     });
-    const shallow = readShallow(join10(cwd, "shallow"));
+    const shallow = readShallow(join11(cwd, "shallow"));
     for (const id2 of shallow) this.shallow.add(id2);
     if (result2.ok) return wanted === EVERY_REF && shallow.length > 0 ? "withheld" : "fetched";
     if (isSilent(result2) && wanted !== EVERY_REF) this.#hangs = true;
@@ -45201,10 +48877,10 @@ function isTestMerge(head, change2) {
   return head.parents.length === 2 && head.parents[1] === change2.headCommit;
 }
 async function tipOf({ remote, clone }, branch) {
-  const name = `refs/heads/${branch}`;
+  const name2 = `refs/heads/${branch}`;
   const refs = await remote?.refs();
-  const advertised = refs && !isUnverified(refs) ? refs.commits.get(name) : void 0;
-  const tip = advertised ?? (await clone?.refs())?.commits.get(name);
+  const advertised = refs && !isUnverified(refs) ? refs.commits.get(name2) : void 0;
+  const tip = advertised ?? (await clone?.refs())?.commits.get(name2);
   if (tip) return tip;
   if (!refs || !isUnverified(refs)) return badRevision(`there is no branch "${branch}"`);
   return { reason: refs.reason, message: `the local clone has no branch "${branch}", and ${refs.message}` };
@@ -45267,7 +48943,7 @@ async function holdsBlob({ checkout, location: location2 }, path, id2) {
   const target = checkout.links.get(path);
   const file = target === void 0 ? await checkout.read(path) : { bytes: Buffer.from(target) };
   if (isUnverified(file)) return false;
-  const isBlob = (bytes) => createHash5(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
+  const isBlob = (bytes) => createHash7(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
   if (isBlob(file.bytes)) return true;
   return file.bytes.includes("\r\n") && isBlob(Buffer.from(file.bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
@@ -45353,8 +49029,8 @@ function mapLine(hunks, line) {
   return Math.max(1, Math.min(hunk.headStart + line - hunk.start, hunk.headEnd - 1));
 }
 async function mapToHead({ self, checkout, commit }, change2, paths) {
-  const merge2 = await self.objects.commit(commit);
-  if (!merge2 || !change2.headCommit || !isTestMerge(merge2, change2)) return void 0;
+  const merge3 = await self.objects.commit(commit);
+  if (!merge3 || !change2.headCommit || !isTestMerge(merge3, change2)) return void 0;
   const entries = paths.length === 0 ? /* @__PURE__ */ new Map() : await listCommit(self, change2.headCommit);
   if (isUnverified(entries)) return void 0;
   const hunks = /* @__PURE__ */ new Map();
@@ -45372,18 +49048,18 @@ async function mapToHead({ self, checkout, commit }, change2, paths) {
 }
 
 // src/tree/checkout/checkout.ts
-var PLACE = { kind: "checkout" };
+var PLACE2 = { kind: "checkout" };
 async function openCheckout({ entries, unlisted }, disk, objects, config) {
   const likelyNext = lazy(
     () => [...entries].flatMap(([path, { sparse, id: id2 }]) => sparse && id2 && /\.ya?ml$|Kustomization$/.test(path) ? id2 : [])
   );
-  const contentOf = (path, { sparse, id: id2 }) => sparse && id2 && !disk.stat(path) ? objects.blob(id2, likelyNext) : disk.read(path);
+  const contentOf2 = (path, { sparse, id: id2 }) => sparse && id2 && !disk.stat(path) ? objects.blob(id2, likelyNext) : disk.read(path);
   const links = /* @__PURE__ */ new Map();
   const linksAreFiles = config.values("core.symlinks").at(-1) === "false";
   const readLink = async (path, entry) => {
     const stats = disk.stat(path);
     if (stats?.isSymbolicLink()) return void links.set(path, disk.target(path));
-    const target = stats && !linksAreFiles ? void 0 : await contentOf(path, entry);
+    const target = stats && !linksAreFiles ? void 0 : await contentOf2(path, entry);
     if (!target) entries.set(path, { ...entry, kind: "file" });
     else if (isUnverified(target)) {
       const why = { ...target, message: `the link "${path}" could not be read: ${target.message}` };
@@ -45393,9 +49069,9 @@ async function openCheckout({ entries, unlisted }, disk, objects, config) {
   const pending = [];
   for (const [path, entry] of entries) if (entry.kind === "symlink") pending.push(readLink(path, entry));
   await Promise.all(pending);
-  return new ListedTree(PLACE, { entries, links, unlisted }, (path, entry) => {
-    const asFile = (bytes) => isUnverified(bytes) ? bytes : { path, origin: PLACE, bytes };
-    const content = contentOf(path, entry);
+  return new ListedTree(PLACE2, { entries, links, unlisted }, (path, entry) => {
+    const asFile = (bytes) => isUnverified(bytes) ? bytes : { path, origin: PLACE2, bytes };
+    const content = contentOf2(path, entry);
     return content instanceof Promise ? content.then(asFile) : Promise.resolve(asFile(content));
   });
 }
@@ -45404,7 +49080,7 @@ async function openCheckout({ entries, unlisted }, disk, objects, config) {
 import {
   accessSync as accessSync3,
   closeSync as closeSync2,
-  constants as constants3,
+  constants as constants4,
   fstatSync,
   lstatSync as lstatSync2,
   openSync as openSync2,
@@ -45412,7 +49088,7 @@ import {
   readSync
 } from "node:fs";
 import { sep as sep5 } from "node:path";
-var FLAGS2 = constants3.O_RDONLY | constants3.O_NOFOLLOW | constants3.O_NONBLOCK;
+var FLAGS2 = constants4.O_RDONLY | constants4.O_NOFOLLOW | constants4.O_NONBLOCK;
 function readAll(descriptor2) {
   const stats = fstatSync(descriptor2);
   if (!stats.isFile()) return NOT_A_FILE;
@@ -45426,9 +49102,9 @@ function readAll(descriptor2) {
   return bytes;
 }
 var codeOf2 = (error) => error.code ?? "unknown cause";
-var unreadable = (what, code) => ({
+var unreadable = (what, code18) => ({
   reason: "unreadable",
-  message: `${what} could not be read (${code})`
+  message: `${what} could not be read (${code18})`
 });
 var ABSENT = ["ENOENT", "ENOTDIR", "ENAMETOOLONG", "ELOOP"];
 var Disk = class {
@@ -45459,7 +49135,7 @@ var Disk = class {
   /** Why the names in a folder cannot be listed, if they cannot. */
   whyUnlisted(folder) {
     try {
-      accessSync3(this.root + sep5 + folder, constants3.R_OK);
+      accessSync3(this.root + sep5 + folder, constants4.R_OK);
       return void 0;
     } catch (error) {
       return unreadable(`the folder "${folder || "."}"`, codeOf2(error));
@@ -45471,12 +49147,12 @@ var Disk = class {
   }
   read(path) {
     if (!this.#isRealFolder(dirName(path))) {
-      const code = this.obstacle(path);
-      return code ? unreadable("the file", code) : NOT_A_FILE;
+      const code18 = this.obstacle(path);
+      return code18 ? unreadable("the file", code18) : NOT_A_FILE;
     }
     let descriptor2;
     try {
-      if (constants3.O_NOFOLLOW === void 0 && this.stat(path)?.isSymbolicLink()) return NOT_A_FILE;
+      if (constants4.O_NOFOLLOW === void 0 && this.stat(path)?.isSymbolicLink()) return NOT_A_FILE;
       descriptor2 = openSync2(this.root + sep5 + path, FLAGS2);
       return readAll(descriptor2);
     } catch (error) {
@@ -45492,18 +49168,18 @@ var Disk = class {
 
 // src/tree/checkout/head.ts
 import { existsSync as existsSync3, readFileSync as readFileSync5 } from "node:fs";
-import { join as join11 } from "node:path";
+import { join as join12 } from "node:path";
 var REBASED_BRANCH_FILES = ["rebase-merge/head-name", "rebase-apply/head-name"];
-function stateIn({ gitDirectory }, name) {
-  const file = join11(gitDirectory, name);
+function stateIn({ gitDirectory }, name2) {
+  const file = join12(gitDirectory, name2);
   return existsSync3(file) ? readFileSync5(file, "utf8").split("\n") : [];
 }
 async function readHead(git, location2) {
   const { call } = location2;
   const result2 = await git.run(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"], call);
   const [commit, ref = ""] = result2.ok ? lines(result2) : [void 0, ...lines(await git.run(["symbolic-ref", "HEAD"], call))];
-  const refs = [ref, ...REBASED_BRANCH_FILES.flatMap((name) => stateIn(location2, name))];
-  const branch = refs.find((name) => name.startsWith("refs/heads/"))?.slice("refs/heads/".length);
+  const refs = [ref, ...REBASED_BRANCH_FILES.flatMap((name2) => stateIn(location2, name2))];
+  const branch = refs.find((name2) => name2.startsWith("refs/heads/"))?.slice("refs/heads/".length);
   const merging = stateIn(location2, "MERGE_HEAD").filter((line) => /^[0-9a-f]{40,64}$/.test(line));
   return { commit, branch, merging };
 }
@@ -45627,7 +49303,7 @@ async function listWorkTree(git, location2, disk) {
 }
 async function listFolder(disk) {
   const { globSync } = await Promise.resolve().then(() => (init_index_min(), index_min_exports));
-  const isGit = ({ name }) => name === ".git";
+  const isGit = ({ name: name2 }) => name2 === ".git";
   const ignore = { ignored: isGit, childrenIgnored: isGit };
   const entries = /* @__PURE__ */ new Map();
   const folders = [];
@@ -45653,7 +49329,7 @@ var GitConfig = class {
     this.local = all.filter((setting) => !user.includes(setting));
   }
   values(key) {
-    return this.all.filter(([name]) => name === key).map(([, value]) => value);
+    return this.all.filter(([name2]) => name2 === key).map(([, value]) => value);
   }
   /** Applies `url.*.insteadOf`, where the longest prefix wins. */
   rewrite(url) {
@@ -45686,7 +49362,7 @@ async function readConfig(git, call) {
 import { setTimeout as sleep } from "node:timers/promises";
 
 // src/tree/remote/credentials.ts
-import { join as join12 } from "node:path";
+import { join as join13 } from "node:path";
 var ROUTING = /^http\.(?:.+\.)?(?:proxy|proxyauthmethod|sslca\w+|sslverify|sslbackend|version)$/;
 var LOGIN = /^http\.(?:.+\.)?(?:extraheader|sslcert|sslkey)$|^credential\./;
 var REWRITE = /^url\..*\.insteadof$/;
@@ -45728,14 +49404,14 @@ var Credentials = class {
   }
   markRefused(address) {
     const token = this.token(address);
-    const name = token ? `The token in the input "${token.input}"` : "The login that git holds";
-    cached(this.#refused, name, () => /* @__PURE__ */ new Set()).add(address.url);
+    const name2 = token ? `The token in the input "${token.input}"` : "The login that git holds";
+    cached(this.#refused, name2, () => /* @__PURE__ */ new Set()).add(address.url);
   }
   /** One sentence for each kind of credentials that a server refused. */
   notes() {
-    const notes = [...this.#refused].map(([name, urls]) => {
+    const notes = [...this.#refused].map(([name2, urls]) => {
       const where2 = someOf([...urls].sort(), 3);
-      return `${name} was refused by ${where2}, so the request was repeated without it. It may have expired, or lack access.`;
+      return `${name2} was refused by ${where2}, so the request was repeated without it. It may have expired, or lack access.`;
     });
     return notes.sort();
   }
@@ -45760,7 +49436,7 @@ var Credentials = class {
       HOME: emptyHome,
       XDG_CONFIG_HOME: emptyHome,
       // A file that does not exist. Git cannot open the null device by Node's name for it on Windows.
-      GIT_CONFIG_GLOBAL: join12(emptyHome, ".gitconfig"),
+      GIT_CONFIG_GLOBAL: join13(emptyHome, ".gitconfig"),
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_CONFIG_COUNT: "0",
       GIT_SSL_CERT: void 0,
@@ -45885,7 +49561,7 @@ var REVIEW_REF = /^refs\/(?:pull|pull-requests|merge-requests)\//;
 var MIN_AGREEMENT = 0.9;
 function mostlyAgree(a2, b4, counts) {
   const names2 = [.../* @__PURE__ */ new Set([...a2.refs.commits.keys(), ...b4.refs.commits.keys()])].filter(counts);
-  const equal = names2.filter((name) => a2.refs.commits.get(name) === b4.refs.commits.get(name));
+  const equal = names2.filter((name2) => a2.refs.commits.get(name2) === b4.refs.commits.get(name2));
   return names2.length > 0 && equal.length >= names2.length * MIN_AGREEMENT;
 }
 function isSameRepository(a2, b4) {
@@ -45897,14 +49573,14 @@ function isSameRepository(a2, b4) {
 var KUSTOMIZATION2 = /^(?:kustomization\.ya?ml|Kustomization)$/;
 var YAML = /\.ya?ml$/;
 function walk2(folder, prefix, visit, enter = () => true) {
-  for (const [name, entry] of folder.entries) {
-    visit(prefix + name, entry);
-    if (entry.folder && enter(entry.folder)) walk2(entry.folder, `${prefix}${name}/`, visit, enter);
+  for (const [name2, entry] of folder.entries) {
+    visit(prefix + name2, entry);
+    if (entry.folder && enter(entry.folder)) walk2(entry.folder, `${prefix}${name2}/`, visit, enter);
   }
 }
 function filesNamed(folder, pattern) {
   return [...folder?.entries ?? []].flatMap(
-    ([name, { kind, id: id2 }]) => kind === "file" && pattern.test(name) ? id2 : []
+    ([name2, { kind, id: id2 }]) => kind === "file" && pattern.test(name2) ? id2 : []
   );
 }
 var offered = /* @__PURE__ */ new WeakSet();
@@ -45953,7 +49629,7 @@ var CommitTree = class _CommitTree {
   }
   entry(path) {
     let entry = this.#root;
-    if (path !== "") for (const name of path.split("/")) entry = entry?.folder?.entries.get(name);
+    if (path !== "") for (const name2 of path.split("/")) entry = entry?.folder?.entries.get(name2);
     return entry;
   }
   kind(path) {
@@ -45993,14 +49669,14 @@ var NOT_HERE = { reason: "unreadable", message: "the content is not in the local
 function parseBatch(names2, output) {
   const objects = /* @__PURE__ */ new Map();
   let offset = 0;
-  for (const name of names2) {
+  for (const name2 of names2) {
     const end = output.indexOf(10, offset);
     if (end < 0) break;
     const [id2 = "", , size2] = output.toString("latin1", offset, end).split(" ");
     offset = end + 1;
     if (size2 === void 0) continue;
     const content = output.subarray(offset, offset + Number(size2));
-    if (content.length === Number(size2)) objects.set(name, { id: id2, content });
+    if (content.length === Number(size2)) objects.set(name2, { id: id2, content });
     offset += Number(size2) + 1;
   }
   return objects;
@@ -46026,7 +49702,7 @@ var Objects = class {
     const { stdout } = await this.run(["cat-file", "--batch", "--buffer"], `${names2.join("\n")}
 `);
     const objects = parseBatch(names2, stdout);
-    return (name) => objects.get(name);
+    return (name2) => objects.get(name2);
   });
   /** The commit that is at hand for an id, full or abbreviated, of a commit or a tag. */
   async commit(id2) {
@@ -46236,9 +49912,9 @@ var Repository = class {
 var keysOf2 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
 var addressOf2 = ({ urls }) => urls.map((url) => parseAddress(url)).find(Boolean);
 function routesOf({ options, config }) {
-  const remotes = ["origin", "upstream"].flatMap((name) => {
-    const written = config.values(`remote.${name}.url`);
-    return written.length === 0 ? [] : { name, urls: [...written, ...written.map((url) => config.rewrite(parseAddress(url)?.url ?? url))] };
+  const remotes = ["origin", "upstream"].flatMap((name2) => {
+    const written = config.values(`remote.${name2}.url`);
+    return written.length === 0 ? [] : { name: name2, urls: [...written, ...written.map((url) => config.rewrite(parseAddress(url)?.url ?? url))] };
   });
   const workflow = options.server ? [{ name: "origin", urls: [options.server.repository] }] : [];
   const routes = [...remotes, ...workflow].filter(addressOf2);
@@ -46375,7 +50051,7 @@ var Repositories = class {
 };
 
 // src/tree/git/submodules.ts
-import { join as join13 } from "node:path";
+import { join as join14 } from "node:path";
 function absoluteUrl(url, parent) {
   const [, origin, path] = /^(\w+:\/\/[^/]+\/|[^/:]+:\/?)(.*)$/.exec(parent ?? "") ?? [];
   if (!/^\.\.?\//.test(url) || origin === void 0) return url;
@@ -46428,7 +50104,7 @@ var Submodules = class {
   async #initialised(url, path) {
     const { git, options, disk, repositories } = this.#context;
     if (!disk.stat(`${path}/.git`)) return void 0;
-    const location2 = await locateClone(git, join13(disk.root, path), options).catch(() => void 0);
+    const location2 = await locateClone(git, join14(disk.root, path), options).catch(() => void 0);
     return location2 && repositories.local(url, location2);
   }
   /** Each submodule's URL, by its path. */
@@ -46550,14 +50226,25 @@ var Run = class {
     if (found && "reason" in found)
       notes.push(`The base could not be read, so everything is reported: ${found.message}.`);
     else if (found?.note) notes.push(found.note);
-    const compared = change2 && found && "tree" in found ? await this.compareWith(found, change2.base, head.reusable, loading) : void 0;
+    const loadedBase = change2 && found && "tree" in found ? await this.compareWith(found, change2.base, head.reusable, loading) : void 0;
+    const { onlyApp, onRenderProgress: onProgress } = options;
+    const only = onlyApp === void 0 ? void 0 : ({ app }) => isCalled(app, onlyApp);
+    const sides = await withWorkloads(head.model, loadedBase?.model, { helm, only, onProgress });
+    const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified4 = [...head.model.unverified, ...workspace.unlistedFolders];
-    const model = Object.freeze({ ...head.model, unverified: unverified4, ownBranch: this.ownBranch(compared?.model) });
+    const model = Object.freeze({ ...sides.head, unverified: unverified4, ownBranch: this.ownBranch(compared?.model) });
     notes.push(...options.notes ?? [], ...workspace.notes());
-    const report = buildReport({ model, config, scope: root.scope, urls: workspace.urls, compared, notes });
+    const { listApps: listApps2, ...report } = buildReport({
+      model,
+      config,
+      scope: root.scope,
+      urls: workspace.urls,
+      compared,
+      notes
+    });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change2?.headCommit ? await workspace.headLines(paths) : void 0;
-    const run2 = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine };
+    const run2 = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine, listApps: listApps2 };
     return maskPasswordPieces({ ...report, run: run2 }, model);
   }
   async loadHead() {
@@ -46567,19 +50254,19 @@ var Run = class {
   async loadOptions() {
     const { options, workspace, config, helm } = this;
     const { change: change2, argocdVersion, offline = false } = options;
-    const name = await workspace.defaultBranch();
+    const name2 = await workspace.defaultBranch();
     const side = {
       workspace,
       tree: workspace.checkout,
       commit: change2 ? void 0 : workspace.commit,
       change: change2,
       branch: options.branch ?? workspace.branch,
-      defaultBranch: name
+      defaultBranch: name2
     };
-    const other = change2 && name && name !== change2.base ? await workspace.resolveBranch(name) : void 0;
+    const other = change2 && name2 && name2 !== change2.base ? await workspace.resolveBranch(name2) : void 0;
     if (other?.status === "unverified")
-      this.notes.push(`Apps on ${name} that track ${change2?.base} were not checked: ${other.why.message}.`);
-    const defaultBranch = name && other?.status === "found" ? { name, tree: other.tree } : void 0;
+      this.notes.push(`Apps on ${name2} that track ${change2?.base} were not checked: ${other.why.message}.`);
+    const defaultBranch = name2 && other?.status === "found" ? { name: name2, tree: other.tree } : void 0;
     return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
   }
   async compareWith(base, branch, fromHead, loading) {
@@ -46625,19 +50312,22 @@ var FLAGS3 = {
   "allow-host": { value: "HOST", help: "A host besides origin's and github.com (repeatable)" },
   config: { value: "FILE", help: "The config file (default: .gitops-lint.yaml)" },
   fix: { help: "Apply the safe fixes, then report what is left" },
+  "list-apps": { help: "List the apps and how far each was rendered, in place of the report" },
+  render: { value: "APP", help: "Print an app's objects as YAML, in place of the report" },
+  "render-dir": { value: "DIR", help: "Also write DIR/APP.yaml for each rendered app" },
   help: { short: "h", help: "Print this help" },
   version: { short: "V", help: "Print the version" }
 };
 var flagEntries = () => Object.entries(FLAGS3);
 function helpText() {
-  const rows = flagEntries().map(([name, { value, short, help }]) => ({
-    usage: `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`,
+  const rows = flagEntries().map(([name2, { value, short, help }]) => ({
+    usage: `${short ? `-${short}, ` : ""}--${name2}${value ? ` ${value}` : ""}`,
     help
   }));
   const width = Math.max(...rows.map(({ usage }) => usage.length));
   return `Usage: gitops-lint [OPTIONS] [DIR]
 
-Reports what Argo CD would fail to load from a repository, with no cluster.
+Reports what Argo CD would fail to load or render from a repository, with no cluster.
 DIR is the checkout, or a folder of it to report on (default: the current one).
 
 Options:
@@ -46648,6 +50338,7 @@ Exit codes: 0 passed, 1 failed, 2 could not run.
 Examples:
   gitops-lint                  Check the whole checkout
   gitops-lint --base main      Check what this branch would break
+  gitops-lint --render shop    Print what the app "shop" deploys
   gitops-lint --offline --fix  Apply the safe fixes, with no network
 `;
 }
@@ -46659,38 +50350,50 @@ function parseArguments(args) {
     if (tokens.some((token) => token.kind === "option" && token.name === wish)) return wish;
   }
   const given = flagValues(tokens);
-  const all = (flag, parse2) => parse2(given.get(flag) ?? [], `--${flag}`);
-  const last = (flag, parse2) => given.get(flag)?.map((value) => parse2(value, `--${flag}`)).at(-1);
+  const all = (flag, parse3) => parse3(given.get(flag) ?? [], `--${flag}`);
+  const last = (flag, parse3) => given.get(flag)?.map((value) => parse3(value, `--${flag}`)).at(-1);
   const [directory = ".", surplus] = tokens.flatMap((token) => token.kind === "positional" ? [token.value] : []);
   if (surplus !== void 0) {
     throw new UsageError(
       `${quoteValue(surplus)} is one argument too many. Give one folder, and a flag for each value.`
     );
   }
+  const format = last("format", (value, name2) => parseChoice(value, FORMATS, name2)) ?? "text";
+  refuseClashes(given, format);
   return {
-    format: last("format", (value, name) => parseChoice(value, FORMATS, name)) ?? "text",
+    format,
     gate: {
       failOn: last("fail-on", parseFailOn) ?? "error",
       failOnUnverified: all("fail-on-unverified", parseFailOnUnverified)
     },
     fix: given.has("fix"),
+    listsApps: given.has("list-apps"),
+    renderDirectory: last("render-dir", String),
     options: {
       directory: parseDirectory(directory, "DIR"),
       configFile: last("config", String),
-      change: last("base", (value, name) => ({ base: parseBranch(value, name), compare: true })),
+      change: last("base", (value, name2) => ({ base: parseBranch(value, name2), compare: true })),
       defaultBranch: last("default-branch", parseBranch),
       argocdVersion: last("argocd-version", parseArgocdVersion),
       repoUrls: all("repo-url", checkRepoUrls),
       mapRepos: all("map-repo", parseMapRepos),
+      onlyApp: last("render", String),
       offline: given.has("offline"),
       allowedHosts: all("allow-host", parseHosts)
     }
   };
 }
+function refuseClashes(given, format) {
+  const other = ["list-apps", "render-dir", "fix", "format"].find((flag) => given.has(flag));
+  if (given.has("render") && other)
+    throw new UsageError(`--render prints one app as YAML, and cannot be used with --${other}.`);
+  if (given.has("list-apps") && format !== "text" && format !== "json")
+    throw new UsageError(`--list-apps has no format "${format}". Use text or json.`);
+}
 function tokenize2(args) {
   const options = Object.fromEntries(
-    flagEntries().map(([name, { value, short }]) => [
-      name,
+    flagEntries().map(([name2, { value, short }]) => [
+      name2,
       { type: value ? "string" : "boolean", ...short && { short } }
     ])
   );
@@ -46702,21 +50405,21 @@ function flagValues(tokens) {
   const given = /* @__PURE__ */ new Map();
   for (const token of tokens) {
     if (token.kind !== "option") continue;
-    const [name, flag] = flagEntries().find(([known]) => known === token.name) ?? [];
-    if (!name || !flag) throw unknownFlag(token.rawName);
+    const [name2, flag] = flagEntries().find(([known]) => known === token.name) ?? [];
+    if (!name2 || !flag) throw unknownFlag(token.rawName);
     const { value = "", inlineValue } = token;
-    if (!flag.value && inlineValue) throw new UsageError(`--${name} takes no value.`);
+    if (!flag.value && inlineValue) throw new UsageError(`--${name2} takes no value.`);
     if (flag.value && (!value.trim() || !inlineValue && value.startsWith("-"))) {
-      throw new UsageError(`--${name} needs a value: --${name} ${flag.value}`);
+      throw new UsageError(`--${name2} needs a value: --${name2} ${flag.value}`);
     }
-    given.set(name, [...given.get(name) ?? [], value]);
+    given.set(name2, [...given.get(name2) ?? [], value]);
   }
   return given;
 }
 function unknownFlag(flag) {
-  const names2 = flagEntries().map(([name]) => name);
+  const names2 = flagEntries().map(([name2]) => name2);
   const bare = flag.replace(/^-+/, "");
-  const guess = names2.find((name) => name === bare) ?? likeliest(bare, names2);
+  const guess = names2.find((name2) => name2 === bare) ?? likeliest(bare, names2);
   return new UsageError(
     `${quoteValue(flag)} is not a flag. ${didYouMean(guess && `--${guess}`)}--help lists them all.`
   );
@@ -46744,6 +50447,11 @@ function sayFailure(error) {
   else say(`gitops-lint: internal error. Please report it.
 ${error instanceof Error ? error.stack : error}`);
 }
+function showProgress(done, total) {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
+  const line = done < total ? `Rendering: ${done} of ${total}` : "";
+  process.stderr.write(`\r\x1B[K${line}`);
+}
 
 // src/cli/run.ts
 async function run(args) {
@@ -46753,13 +50461,39 @@ async function run(args) {
 `);
     return true;
   }
-  const check = () => lint({ ...request.options, onProgress: say });
+  const check = () => lint({ ...request.options, onProgress: say, onRenderProgress: showProgress });
   const report = await (request.fix ? lintAndFix(check, say) : check());
   if (process.env.GITOPS_LINT_TIMING) say(`helm: ${Math.round(report.run.helmMilliseconds)} ms`);
-  await print(render4(report, request));
+  const { options, renderDirectory: renderDirectory2, listsApps, format } = request;
+  if (options.onlyApp !== void 0) return printApp(report.run.listApps(), options.onlyApp);
+  if (renderDirectory2 !== void 0) writeManifests(report.run.listApps(), renderDirectory2);
+  if (listsApps) {
+    await print((format === "json" ? formatAppJson : formatAppTable)(report.run.listApps()));
+    return true;
+  }
+  await print(formatReport(report, request));
   return verdict(report, request.gate).passed;
 }
-function render4(report, { format, gate }) {
+async function printApp(apps, name2) {
+  const app = apps.find(({ id: id2 }) => id2 === name2) ?? apps.find((one) => one.name === name2);
+  if (!app) {
+    const guess = didYouMean(
+      nearest(
+        name2,
+        apps.map(({ id: id2 }) => id2)
+      )
+    );
+    throw new UsageError(`--render: no app is named ${quoteValue(name2)}. ${guess}--list-apps lists them all.`);
+  }
+  const others = apps.filter((one) => one.name === app.name && one !== app).map(({ id: id2 }) => id2);
+  if (others.length > 0)
+    say(`This is the "${app.name}" of ${app.madeBy}. The other apps of that name are ${someOf(others, 8)}.`);
+  await print(formatManifests(app));
+  const missing2 = whyIncomplete(app);
+  for (const sentence of missing2) say(sentence);
+  return missing2.length === 0;
+}
+function formatReport(report, { format, gate }) {
   switch (format) {
     case "text":
       return formatText(report, { gate, color: useColor(process.stdout.isTTY === true, process.env) });

@@ -1,6 +1,6 @@
 // The one function that the CLI and the Action call: trees, then the model, then rules, then the report.
 
-import { tracksBranch } from './argocd/application.ts';
+import { type Source, tracksBranch } from './argocd/application.ts';
 import { unique } from './common/collections.ts';
 import type { LintOptions } from './common/options.ts';
 import type { Config } from './config/config.ts';
@@ -9,6 +9,8 @@ import { Helm } from './helm/run.ts';
 import { type LoadedSide, loadModel } from './load/load.ts';
 import type { Model } from './load/model.ts';
 import type { LoadOptions, Reusable } from './load/options.ts';
+import { withWorkloads } from './load/workloads.ts';
+import { isCalled } from './report/app-list.ts';
 import { buildReport, type Compared } from './report/build.ts';
 import { configOfBase, editNotes } from './report/change.ts';
 import { whyBaseIsUnread } from './report/partial-base.ts';
@@ -57,17 +59,28 @@ class Run {
     if (found && 'reason' in found)
       notes.push(`The base could not be read, so everything is reported: ${found.message}.`);
     else if (found?.note) notes.push(found.note);
-    const compared =
+    const loadedBase =
       change && found && 'tree' in found
         ? await this.compareWith(found, change.base, head.reusable, loading)
         : undefined;
+    const { onlyApp, onRenderProgress: onProgress } = options;
+    const only = onlyApp === undefined ? undefined : ({ app }: Source) => isCalled(app, onlyApp);
+    const sides = await withWorkloads(head.model, loadedBase?.model, { helm, only, onProgress });
+    const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified = [...head.model.unverified, ...workspace.unlistedFolders];
-    const model = Object.freeze({ ...head.model, unverified, ownBranch: this.ownBranch(compared?.model) });
+    const model = Object.freeze({ ...sides.head, unverified, ownBranch: this.ownBranch(compared?.model) });
     notes.push(...(options.notes ?? []), ...workspace.notes());
-    const report = buildReport({ model, config, scope: root.scope, urls: workspace.urls, compared, notes });
+    const { listApps, ...report } = buildReport({
+      model,
+      config,
+      scope: root.scope,
+      urls: workspace.urls,
+      compared,
+      notes,
+    });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change?.headCommit ? await workspace.headLines(paths) : undefined;
-    const run = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine };
+    const run = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine, listApps };
     return maskPasswordPieces({ ...report, run }, model);
   }
 

@@ -18,6 +18,7 @@ import {
 
 const withSpec = (folder, ...spec) => ({ 'apps/web.yaml': app(...spec), ...folder });
 const valueFiles = (...entries) => under('helm:', under('valueFiles:', ...entries));
+const COMMON = ['- name: common', 'version: 1.0.0', 'repository: file://../common'];
 const child = (...name) => argo('Application', name, 'project: default', DESTINATION, SOURCE);
 
 export const SOURCES = {
@@ -144,14 +145,36 @@ export const SOURCES = {
       'common/Chart.yaml': chart('common').replace('name: common', '$& #='),
     },
   },
+  'helm/lock-stale': {
+    files: {
+      ...WEB,
+      'web/Chart.yaml': chart('web', under('dependencies:', under(...COMMON, 'condition: common.enabled #='))),
+      'web/Chart.lock': lines(
+        under('dependencies:', under(...COMMON)),
+        'digest: sha256:07cebde439abe4ba19bb28e844b7419dab83c7f613886416aaf3ec08e8059144 #-',
+        'digest: sha256:f00e914abfc3048b439fdc99919048c87db905248eaf6566610f442b2538bb3a #+',
+      ),
+      'common/Chart.yaml': chart('common'),
+    },
+  },
   'helm/render-failed': {
     needs: 'helm',
+    warns: 'where another cluster, or a newer Helm, may render the chart',
     files: {
-      'root.yaml': argo('Application', 'name: root', 'project: default', DESTINATION, source('path: apps')),
-      'apps/Chart.yaml': chart('apps'),
-      'apps/templates/web.yaml': app(source('path: {{ required "set path" .Values.path }} #=')),
-      'apps/values.yaml': marked('+', 'path: web'),
-      ...PLAIN,
+      ...WEB,
+      ...CHART,
+      'web/templates/config.yaml': configMap('web', 'host: {{ required "set host" .Values.host }} #='),
+      'web/values.yaml': marked('+', 'host: example.com'),
+    },
+  },
+  'helm/values-invalid': {
+    needs: 'helm',
+    warns: 'where Helm 3 and Helm 4 differ',
+    files: {
+      ...WEB,
+      ...CHART,
+      'web/values.schema.json': '{ "properties": { "replicas": { "type": "integer" } } }',
+      'web/values.yaml': lines('replicas: three #-', 'replicas: 3 #+'),
     },
   },
   'config/unused-suppression': {

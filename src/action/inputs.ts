@@ -20,6 +20,7 @@ export interface ActionInputs {
   readonly report: 'new' | 'all';
   readonly gate: Gate;
   readonly sarifFile?: string;
+  readonly renderDirectory?: string;
   readonly token?: string;
   readonly gitToken?: string;
   readonly checkRun: boolean;
@@ -60,6 +61,7 @@ export function readInputs(workspace: string): ActionInputs {
       failOnUnverified: input('fail-on-unverified', parseFailOnUnverified) ?? [],
     },
     sarifFile: input('sarif-file', parsePath),
+    renderDirectory: input('render-dir', parsePath),
     token: input('token', parseToken),
     gitToken: input('git-token', parseToken),
     checkRun: input('check-run', parseSwitch) ?? false,

@@ -6,6 +6,7 @@ import { UsageError } from '../common/usage-error.ts';
 import { markdownText, workflowCommand } from '../format/escape.ts';
 import { formatGithub } from '../format/github.ts';
 import { formatJson } from '../format/json.ts';
+import { writeManifests } from '../format/manifests.ts';
 import { PRODUCT } from '../format/product.ts';
 import { formatSarif } from '../format/sarif.ts';
 import { formatText } from '../format/text.ts';
@@ -44,6 +45,7 @@ export async function publish(
     endGroup();
   }
   if (inputs.sarifFile) writeSarif(report, inputs.sarifFile, workflow.workspace);
+  if (inputs.renderDirectory) writeManifests(report.run.listApps(), inputs.renderDirectory);
 }
 
 /** Says why the run could not finish, wherever its report would have been looked for. */

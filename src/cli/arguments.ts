@@ -23,6 +23,8 @@ export interface CliRequest {
   readonly format: (typeof FORMATS)[number];
   readonly gate: Gate;
   readonly fix: boolean;
+  readonly listsApps: boolean;
+  readonly renderDirectory: string | undefined;
 }
 
 export function parseArguments(args: readonly string[]): CliRequest | 'help' | 'version' {
@@ -46,13 +48,17 @@ export function parseArguments(args: readonly string[]): CliRequest | 'help' | '
       `${quoteValue(surplus)} is one argument too many. Give one folder, and a flag for each value.`,
     );
   }
+  const format = last('format', (value, name) => parseChoice(value, FORMATS, name)) ?? 'text';
+  refuseClashes(given, format);
   return {
-    format: last('format', (value, name) => parseChoice(value, FORMATS, name)) ?? 'text',
+    format,
     gate: {
       failOn: last('fail-on', parseFailOn) ?? 'error',
       failOnUnverified: all('fail-on-unverified', parseFailOnUnverified),
     },
     fix: given.has('fix'),
+    listsApps: given.has('list-apps'),
+    renderDirectory: last('render-dir', String),
     options: {
       directory: parseDirectory(directory, 'DIR'),
       configFile: last('config', String),
@@ -61,10 +67,19 @@ export function parseArguments(args: readonly string[]): CliRequest | 'help' | '
       argocdVersion: last('argocd-version', parseArgocdVersion),
       repoUrls: all('repo-url', checkRepoUrls),
       mapRepos: all('map-repo', parseMapRepos),
+      onlyApp: last('render', String),
       offline: given.has('offline'),
       allowedHosts: all('allow-host', parseHosts),
     },
   };
+}
+
+function refuseClashes(given: ReadonlyMap<FlagName, string[]>, format: CliRequest['format']): void {
+  const other = (['list-apps', 'render-dir', 'fix', 'format'] as const).find((flag) => given.has(flag));
+  if (given.has('render') && other)
+    throw new UsageError(`--render prints one app as YAML, and cannot be used with --${other}.`);
+  if (given.has('list-apps') && format !== 'text' && format !== 'json')
+    throw new UsageError(`--list-apps has no format "${format}". Use text or json.`);
 }
 
 type Tokens = NonNullable<ReturnType<typeof parseArgs>['tokens']>;

@@ -20,6 +20,9 @@ export const FLAGS = {
   'allow-host': { value: 'HOST', help: "A host besides origin's and github.com (repeatable)" },
   config: { value: 'FILE', help: 'The config file (default: .gitops-lint.yaml)' },
   fix: { help: 'Apply the safe fixes, then report what is left' },
+  'list-apps': { help: 'List the apps and how far each was rendered, in place of the report' },
+  render: { value: 'APP', help: "Print an app's objects as YAML, in place of the report" },
+  'render-dir': { value: 'DIR', help: 'Also write DIR/APP.yaml for each rendered app' },
   help: { short: 'h', help: 'Print this help' },
   version: { short: 'V', help: 'Print the version' },
 } satisfies Record<string, Flag>;
@@ -36,7 +39,7 @@ export function helpText(): string {
   const width = Math.max(...rows.map(({ usage }) => usage.length));
   return `Usage: gitops-lint [OPTIONS] [DIR]
 
-Reports what Argo CD would fail to load from a repository, with no cluster.
+Reports what Argo CD would fail to load or render from a repository, with no cluster.
 DIR is the checkout, or a folder of it to report on (default: the current one).
 
 Options:
@@ -47,6 +50,7 @@ Exit codes: 0 passed, 1 failed, 2 could not run.
 Examples:
   gitops-lint                  Check the whole checkout
   gitops-lint --base main      Check what this branch would break
+  gitops-lint --render shop    Print what the app "shop" deploys
   gitops-lint --offline --fix  Apply the safe fixes, with no network
 `;
 }

@@ -27,3 +27,10 @@ export function sayFailure(error: unknown): void {
   if (error instanceof UsageError) say(`gitops-lint: ${error.message}`);
   else say(`gitops-lint: internal error. Please report it.\n${error instanceof Error ? error.stack : error}`);
 }
+
+/** One line that rewrites itself and then goes, so it is shown only on a terminal. */
+export function showProgress(done: number, total: number): void {
+  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
+  const line = done < total ? `Rendering: ${done} of ${total}` : '';
+  process.stderr.write(`\r\x1b[K${line}`);
+}

@@ -45,4 +45,7 @@ export interface LintOptions {
   /** The environment for git and helm. Defaults to the process's own. */
   readonly env?: NodeJS.ProcessEnv;
   readonly onProgress?: (message: string) => void;
+  readonly onRenderProgress?: (done: number, total: number) => void;
+  /** Renders only the charts of the apps of this name, whether or not the change touches them. */
+  readonly onlyApp?: string;
 }

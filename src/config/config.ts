@@ -8,7 +8,7 @@ import { cleanPath } from '../golang/strings.ts';
 import { dirName } from '../tree/paths.ts';
 import { get, isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/read.ts';
-import { CLUSTER_KEYS, CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
+import { CHART_KEYS, CLUSTER_KEYS, CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
 import { checkRepoUrl, likeliest, parseArgocdVersion, parseChoice, quoteValue } from './settings.ts';
 import { asList, asMap, asText, checked, refuse } from './shapes.ts';
 
@@ -26,6 +26,15 @@ export interface Config {
   readonly kustomizeBuildOptions?: Text;
   /** Each has `name` and `server`, and may have `labels` and `annotations`. Every scalar is a string. */
   readonly clusters?: readonly Mapping[];
+  readonly charts?: readonly StatedChart[];
+}
+
+/** One release of a chart that no app here loads. */
+export interface StatedChart {
+  /** From the repository's root. */
+  readonly path: Text;
+  /** From the chart's folder, weakest first. */
+  readonly values: readonly Text[];
 }
 
 export const DEFAULT_CONFIG: Config = { repoUrls: [], ignore: [], rules: new Map() };
@@ -53,6 +62,7 @@ export function parseConfig(fileText: FileText, ruleIds: readonly string[]): Con
     plugins: setting('plugins', each(checked(String))),
     kustomizeBuildOptions: setting('kustomize-build-options', asText),
     clusters: setting('clusters', readClusters),
+    charts: setting('charts', each(readStatedChart)),
   };
 }
 
@@ -119,6 +129,16 @@ function readRules(node: Node, name: string, ids: readonly string[]): Map<string
       return level ? [[id, level]] : [];
     }),
   );
+}
+
+function readStatedChart(node: Node): StatedChart {
+  const chart = asMap(node, 'a chart', CHART_KEYS);
+  const [path, values] = [get(chart, 'path'), get(chart, 'values')];
+  if (!path) refuse(node, 'a chart needs a "path".');
+  return {
+    path: asText(path, 'path'),
+    values: values ? asList(values, 'values').map((item) => asText(item, 'values')) : [],
+  };
 }
 
 function readClusters(node: Node, name: string): Mapping[] {

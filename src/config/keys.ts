@@ -9,9 +9,11 @@ export const CONFIG_KEYS = [
   'plugins',
   'kustomize-build-options',
   'clusters',
+  'charts',
 ] as const;
 
 export const CLUSTER_KEYS = ['name', 'server', 'labels', 'annotations'] as const;
+export const CHART_KEYS = ['path', 'values'] as const;
 export const LEVELS = ['error', 'warning', 'notice', 'off'] as const;
 export const UNLOADED = ['error', 'warning', 'off'] as const;
 

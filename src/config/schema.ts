@@ -1,4 +1,4 @@
-import { type CLUSTER_KEYS, type CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
+import { type CHART_KEYS, type CLUSTER_KEYS, type CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
 
 /** The JSON Schema of the config file, for editors. */
 export function configSchema(rules: readonly { id: string; summary: string }[]): object {
@@ -9,6 +9,10 @@ export function configSchema(rules: readonly { id: string; summary: string }[]):
     server: { description: 'The URL of its API server.', type: 'string', minLength: 1 },
     labels: { description: 'The labels of its Secret, which selectors match.', ...labels },
     annotations: { description: 'The annotations of its Secret.', ...labels },
+  };
+  const chart: Record<(typeof CHART_KEYS)[number], object> = {
+    path: { description: "The chart's folder, from the repository root.", type: 'string' },
+    values: { description: "Its value files, from the chart's folder. A later one wins.", ...strings },
   };
   const levels = ruleKeys(rules.map(({ id }) => id)).map((key) => {
     const description = rules.find(({ id }) => id === key)?.summary ?? 'Every rule of this family that is not named.';
@@ -41,6 +45,11 @@ export function configSchema(rules: readonly { id: string; summary: string }[]):
       description: 'The registered clusters, for ApplicationSet generators.',
       type: 'array',
       items: { type: 'object', properties: cluster, required: ['name', 'server'], additionalProperties: false },
+    },
+    charts: {
+      description: 'The values of charts that no app here loads. Each entry is one release.',
+      type: 'array',
+      items: { type: 'object', properties: chart, required: ['path'], additionalProperties: false },
     },
   };
   return {

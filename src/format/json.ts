@@ -40,7 +40,7 @@ export function formatJson(report: Report): string {
       line,
       branch,
     })),
-    sources: report.sources.map(({ app, file, line, repoURL, revision, path, status }) => ({
+    sources: report.sources.map(({ app, file, line, repoURL, revision, path, status, rendered, reason }) => ({
       app,
       file,
       line,
@@ -48,6 +48,8 @@ export function formatJson(report: Report): string {
       revision,
       path,
       status,
+      rendered,
+      reason,
     })),
     summary: report.summary,
   });

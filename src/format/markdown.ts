@@ -4,7 +4,7 @@ import { REASONS, type Reason } from '../common/unverified.ts';
 import { clip, plural, someOf } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
 import type { Report, ReportedFinding, ReportedUnverified } from '../report/report.ts';
-import { coverage, tally, verdict } from '../report/verdict.ts';
+import { coverage, failsGate, tally, verdict } from '../report/verdict.ts';
 import { markdownCode, markdownLink, markdownText } from './escape.ts';
 import { fit, type Section } from './fit.ts';
 import {
@@ -91,7 +91,7 @@ function unverifiedSection(
   link: Link | undefined,
 ): Section {
   const { title, help } = REASONS[reason];
-  const vital = gate.failOnUnverified.includes(reason);
+  const vital = items.some((item) => failsGate(item, gate));
   const { open, close } = folded(`${title} (${items.length}) · <code>${reason}</code>`, vital);
   return {
     noun: 'unverified item',

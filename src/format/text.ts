@@ -4,7 +4,7 @@ import { REASONS, type Reason } from '../common/unverified.ts';
 import { clip } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
 import type { Report, ReportedFinding, ReportedUnverified } from '../report/report.ts';
-import { verdict } from '../report/verdict.ts';
+import { failsGate, verdict } from '../report/verdict.ts';
 import { frame } from './frame.ts';
 import { byReason, detailsOf, factLines, HANDFUL, MESSAGE_LENGTH, onBranch, where } from './parts.ts';
 
@@ -68,7 +68,7 @@ function inFull(finding: ReportedFinding, others: readonly ReportedFinding[], pa
 
 function unverifiedGroup(reason: Reason, items: readonly ReportedUnverified[], gate: Gate, paint: Paint): string[] {
   const { title, help } = REASONS[reason];
-  const style = gate.failOnUnverified.includes(reason) ? 'error' : 'strong';
+  const style = items.some((item) => failsGate(item, gate)) ? 'error' : 'strong';
   return [
     `${paint(style, `unverified[${reason}]`)}: ${title} (${items.length})`,
     ...examples(items, paint).map((line) => `  ${line}`),

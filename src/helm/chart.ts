@@ -1,20 +1,21 @@
 // A chart in a tree: its metadata, its default values and its dependencies.
 
 import type { TreeFile } from '../common/file.ts';
+import { compileGlob } from '../golang/glob.ts';
 import { satisfies } from '../golang/semver.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, getString, type Node } from '../yaml/node.ts';
-import { firstNode } from '../yaml/read.ts';
+import { firstNode, textOfFile } from '../yaml/read.ts';
 
 export interface Dependency {
   readonly node: Node;
   readonly name: string;
   readonly isVendored: boolean;
   /** For a `file://` repository: where it leads, and what is wrong there. */
-  readonly local?: { readonly path: string; readonly fault?: string };
+  readonly local?: { readonly path: string; readonly fault?: string; readonly version?: string };
 }
 
 export interface Chart {
@@ -25,6 +26,8 @@ export interface Chart {
   readonly metadata: Node | undefined;
   readonly values: Node | undefined;
   readonly dependencies: readonly Dependency[];
+  /** Its lock file, unless Helm would not see one. */
+  readonly lock: TreeFile | undefined;
 }
 
 export const isChart = (tree: Tree, path: string): boolean => tree.lookup(joinPath(path, 'Chart.yaml')).kind === 'file';
@@ -54,7 +57,19 @@ export async function loadChart(tree: Tree, path: string): Promise<Chart> {
       return firstNode(valuesFile);
     },
     dependencies,
+    lock: listed.length > 0 ? await readLock(read, metadata) : undefined,
   };
+}
+
+async function readLock(
+  read: (name: string) => Promise<TreeFile | undefined>,
+  metadata: Node | undefined,
+): Promise<TreeFile | undefined> {
+  const name = getString(metadata, 'apiVersion') === 'v2' ? 'Chart.lock' : 'requirements.lock';
+  const [lock, ignoreFile] = await Promise.all([read(name), read('.helmignore')]);
+  const patterns = ignoreFile ? textOfFile(ignoreFile).text.split('\n') : [];
+  const isIgnored = patterns.some((pattern) => compileGlob(pattern.trim().replace(/^\//, ''), 'match')(name));
+  return isIgnored ? undefined : lock;
 }
 
 async function vendoredIn(tree: Tree, path: string): Promise<(name: string) => boolean> {
@@ -87,6 +102,7 @@ async function locateLocal(tree: Tree, chart: string, dependency: Node): Promise
   if (name && name !== getString(dependency, 'name')) return { path, fault: `holds the chart "${name}"` };
   return {
     path: found.path,
+    version,
     fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : undefined,
   };
 }

@@ -2,22 +2,19 @@
 import { memoize } from '../common/memo.ts';
 import { baseName } from '../tree/paths.ts';
 import { filesBelow } from '../tree/read.ts';
-import { type Chart, loadChart } from './chart.ts';
+import type { Chart } from './chart.ts';
 
-const MOST_LOCAL_CHARTS = 200;
-
-/** With `file://` dependencies under charts/, as if they were vendored. Helm itself reports one that is left out. */
-export const chartFiles = memoize(async (root: Chart): Promise<ReadonlyMap<string, string>> => {
-  const files = new Map<string, string>();
-  let chartsLeft = MOST_LOCAL_CHARTS;
-  const add = async (chart: Chart, prefix: string, chain: readonly string[]): Promise<void> => {
-    for (const [relative, path] of filesBelow(chart.tree, chart.path)) files.set(prefix + relative, path);
-    for (const { name, isVendored, local } of chart.dependencies) {
-      if (isVendored || !local || local.fault || chain.includes(local.path) || chartsLeft-- <= 0) continue;
-      await add(await loadChart(chart.tree, local.path), `${prefix}charts/${baseName(name)}/`, [...chain, local.path]);
-    }
-  };
-  await add(root, '', [root.path]);
+/**
+ * With `file://` dependencies under charts/, as `helm dependency build` packs them: as they are, without building theirs.
+ * Helm itself reports one that is left out.
+ */
+export const chartFiles = memoize(async ({ tree, path, dependencies }: Chart): Promise<ReadonlyMap<string, string>> => {
+  const files = filesBelow(tree, path);
+  for (const { name, isVendored, local } of dependencies) {
+    if (isVendored || !local || local.fault) continue;
+    for (const [relative, file] of filesBelow(tree, local.path))
+      files.set(`charts/${baseName(name)}/${relative}`, file);
+  }
   return files;
 });
 

@@ -19,7 +19,7 @@ export interface Confinement {
 
 const OUTPUT_MEGABYTES = 64;
 const MEMORY_MEGABYTES = 1024;
-const MOST_MESSAGE_LENGTH = 400;
+const MOST_MESSAGE_LENGTH = 20_000;
 const HOMES = ['HOME', 'HELM_CACHE_HOME', 'HELM_CONFIG_HOME', 'HELM_DATA_HOME', 'HELM_PLUGINS', 'KUBECONFIG'];
 
 // Go reserves far more address space than it uses, so the cap is on data. Linux enforces it, but lets the one
@@ -88,9 +88,8 @@ function outcomeOf(
   if (code === 2 || code === null) return limit(OUT_OF_MEMORY);
   const start = stderr.search(/^Error:/m);
   if (start < 0) return unusable('the helm on PATH does not run with an empty home folder');
-  if (stderr.startsWith('Error: unknown flag', start))
-    return unusable('a chart with archives needs Helm 3.16 or newer');
+  if (stderr.startsWith('Error: unknown flag', start)) return unusable('the chart needs Helm 3.16 or newer');
   // Masked before it is cut, which could leave a password without the "@" that shows it to be one.
   const message = maskCredentials(stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, ''));
-  return { failure: message.replaceAll(directory, '').replace(/\s+/g, ' ').trim().slice(0, MOST_MESSAGE_LENGTH) };
+  return { failure: message.replaceAll(directory, '').trim().slice(0, MOST_MESSAGE_LENGTH) };
 }

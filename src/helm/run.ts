@@ -1,4 +1,4 @@
-// Runs `helm template` on a copy of a chart that has no schema and no links.
+// Runs `helm template` on a copy of a chart that has no links, and no schema that refers to anything outside it.
 
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,9 +9,9 @@ import type { TreeFile } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { makeScratch, type Scratch, ScratchError } from '../common/scratch.ts';
-import { toData } from '../yaml/edit.ts';
 import { type HelmResult, runHelm, unusable } from './process.ts';
-import type { HelmParameter, Release } from './values.ts';
+import { isArchive, isSchemaFile, localSchemaOfFile, schemasOfArchive } from './schema.ts';
+import { contentOfLayer, type HelmParameter, isFile, type Release } from './values.ts';
 
 /** By their path from the chart's folder. */
 export type ChartFiles = ReadonlyMap<string, TreeFile>;
@@ -22,13 +22,22 @@ const digestOfAll = memoize((files: ChartFiles): string =>
   sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
 );
 
-function writeChart(root: string, files: ChartFiles): void {
-  for (const [relative, { bytes }] of files) {
+function writeChart(root: string, files: ChartFiles, skipsSchema: boolean): void {
+  const schemaOf = (file: TreeFile): string | undefined => (skipsSchema ? undefined : localSchemaOfFile(file).text);
+  for (const [relative, file] of files) {
     const path = join(root, relative);
-    if (!path.startsWith(root + sep) || /(^|\/)values\.schema\.json$/i.test(relative)) continue;
+    const content = isSchemaFile(relative) ? schemaOf(file) : file.bytes;
+    if (!path.startsWith(root + sep) || content === undefined) continue;
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, bytes);
+    writeFileSync(path, content);
   }
+}
+
+/** Equal exactly when Helm would be given the same, on either side of a change. */
+export function renderKey(files: ChartFiles, { layers, parameters, ...rest }: Release): string {
+  const values = layers.map((layer) => (isFile(layer) ? digestOf(layer) : contentOfLayer(layer)));
+  const settings = parameters.map(({ name, value, flag }) => [name, value.text, flag]);
+  return sha256(JSON.stringify([digestOfAll(files), values, settings, rest]));
 }
 
 const CLOSED: HelmResult = { why: { reason: 'limit', message: 'the run ended first' } };
@@ -54,16 +63,12 @@ export class Helm {
   ) {}
 
   render(files: ChartFiles, release: Release): Promise<HelmResult> {
-    const { name, namespace, capabilities = [] } = release;
-    const inline = release.inline && JSON.stringify(toData(release.inline));
-    const parameters = release.parameters.map(({ name, value, flag }) => [name, value.text, flag]);
     const chart = digestOfAll(files);
-    const key = JSON.stringify([chart, name, namespace, release.files.map(digestOf), inline, parameters, capabilities]);
-    return cached(this.renders, key, () =>
+    return cached(this.renders, renderKey(files, release), () =>
       this.inTurn(async () => {
         const known = this.isClosed ? CLOSED : this.runaways.get(chart);
         if (known) return known;
-        const result = await this.run(files, release, inline);
+        const result = await this.run(files, release);
         if ('why' in result && result.why.reason === 'limit') this.runaways.set(chart, result);
         return result;
       }),
@@ -75,20 +80,32 @@ export class Helm {
     this.scratch?.remove();
   }
 
-  private argumentsFor(files: ChartFiles, release: Release, inline: string | undefined): string[] {
-    const values = [...release.files.map(({ bytes }) => bytes), ...(inline ? [inline] : [])];
-    // A schema inside an archive cannot be left out of the copy, and may refer to any URL.
-    const hasArchives = [...files.keys()].some((path) => path.endsWith('.tgz'));
+  private argumentsFor(files: ChartFiles, release: Release): string[] {
+    const {
+      name,
+      namespace,
+      layers,
+      parameters,
+      kubeVersion,
+      apiVersions = [],
+      flags = [],
+      skipsSchema = false,
+    } = release;
+    // A schema inside an archive can be neither rewritten nor left out of the copy.
+    const packed = [...files].filter(([path]) => isArchive(path)).map(([, file]) => schemasOfArchive(file));
+    const mustSkipPacked = packed.includes('unsafe') || (skipsSchema && packed.includes('safe'));
     return [
       'template',
-      ...values.map((content) => `--values=${this.fileWith(content)}`),
-      ...release.parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
-      ...(release.capabilities ?? []),
-      `--namespace=${release.namespace || 'default'}`,
-      ...(hasArchives ? ['--skip-schema-validation'] : []),
+      ...layers.map((layer) => `--values=${this.fileWith(contentOfLayer(layer))}`),
+      ...parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
+      ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
+      ...apiVersions.map((apiVersion) => `--api-versions=${apiVersion}`),
+      `--namespace=${namespace || 'default'}`,
+      ...flags,
+      ...(mustSkipPacked ? ['--skip-schema-validation'] : []),
       '--',
-      release.name,
-      this.copyOf(files),
+      name,
+      this.copyOf(files, skipsSchema),
     ];
   }
 
@@ -115,11 +132,11 @@ export class Helm {
     return name;
   }
 
-  private copyOf(files: ChartFiles): string {
-    const root = join(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}`);
+  private copyOf(files: ChartFiles, skipsSchema: boolean): string {
+    const root = join(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}${skipsSchema ? '-bare' : ''}`);
     if (this.written.has(root)) return root;
     try {
-      writeChart(root, files);
+      writeChart(root, files, skipsSchema);
     } catch (error) {
       // Half a copy would take the room that smaller charts and fetches need.
       rmSync(root, { recursive: true, force: true });
@@ -129,14 +146,14 @@ export class Helm {
     return root;
   }
 
-  private async run(files: ChartFiles, release: Release, inline: string | undefined): Promise<HelmResult> {
+  private async run(files: ChartFiles, release: Release): Promise<HelmResult> {
     const watch = (kill: () => void): (() => void) => {
       this.kills.add(kill);
       return () => this.kills.delete(kill);
     };
     try {
       const { directory, write } = this.folder();
-      const args = write(() => this.argumentsFor(files, release, inline));
+      const args = write(() => this.argumentsFor(files, release));
       return await runHelm(args, { directory, env: this.env, seconds: this.seconds, watch });
     } catch (error) {
       if (error instanceof ScratchError) return unusable(`helm needs a copy of the chart. ${error.message}`);

@@ -1,6 +1,7 @@
+import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
-import { mergePatch, setIn, withText } from '../yaml/edit.ts';
-import type { Node, Scalar } from '../yaml/node.ts';
+import { mergePatch, setIn, toData, withText } from '../yaml/edit.ts';
+import { getFields, type Node, type Scalar } from '../yaml/node.ts';
 import { plainScalar } from '../yaml/plain.ts';
 import { firstNode } from '../yaml/read.ts';
 
@@ -13,27 +14,68 @@ export interface HelmParameter {
   readonly flag: (typeof FLAGS)[number];
 }
 
-/** What a chart is rendered with, weakest first. */
+/** A file of values, or values that are written inline. */
+export type ValueLayer = TreeFile | Node;
+
+/** What a chart is rendered with. */
 export interface Release {
   readonly name: string;
   readonly namespace: string;
-  readonly files: readonly TreeFile[];
-  readonly inline?: Node;
+  /** Weakest first. The parameters beat them all. */
+  readonly layers: readonly ValueLayer[];
   readonly parameters: readonly HelmParameter[];
-  /** Flags that say what the cluster offers. */
-  readonly capabilities?: readonly string[];
+  /** What the cluster offers, where that is stated. */
+  readonly kubeVersion?: string | undefined;
+  readonly apiVersions?: readonly string[] | undefined;
+  readonly flags?: readonly ('--include-crds' | '--skip-tests' | '--no-hooks')[];
+  readonly skipsSchema?: boolean;
 }
 
+export const isFile = (layer: ValueLayer): layer is TreeFile => 'bytes' in layer;
+
+export const filesOfRelease = ({ layers }: Release): TreeFile[] => layers.filter(isFile);
+
+export const nodeOfLayer = (layer: ValueLayer): Node | undefined => (isFile(layer) ? firstNode(layer) : layer);
+
+/** As Helm is handed it. */
+export const contentOfLayer = (layer: ValueLayer): Buffer | string =>
+  isFile(layer) ? layer.bytes : JSON.stringify(toData(layer));
+
+const keysOfParameter = ({ name }: HelmParameter): string[] =>
+  name
+    .replace(/\[(\d+)\]/g, '.$1')
+    .split(/(?<!\\)\./)
+    .map((key) => key.replaceAll('\\.', '.'));
+
+export const setsWithin = (parameter: HelmParameter, keys: readonly string[]): boolean =>
+  keys.every((key, index) => keysOfParameter(parameter)[index] === key);
+
+const inHelmsOrder = (parameters: readonly HelmParameter[]): HelmParameter[] =>
+  FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
+
 /** The values that the templates see, each still pointing at where it was written. */
-export function mergedValues(defaults: Node | undefined, { files, inline, parameters }: Release): Node | undefined {
-  const layered = [...files.map(firstNode), inline].reduce(mergePatch, defaults);
-  const ordered = FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
-  return ordered.reduce((values, { name, value, flag }) => {
-    const keys = name
-      .replace(/\[(\d+)\]/g, '.$1')
-      .split(/(?<!\\)\./)
-      .map((key) => key.replaceAll('\\.', '.'));
+export function mergedValues(defaults: Node | undefined, { layers, parameters }: Release): Node | undefined {
+  const layered = layers.map(nodeOfLayer).reduce(mergePatch, defaults);
+  return inHelmsOrder(parameters).reduce((values, parameter) => {
+    const { value, flag } = parameter;
     const isTyped = flag === 'set' && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
-    return setIn(values, keys, isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text));
+    const typed = isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text);
+    return setIn(values, keysOfParameter(parameter), typed);
   }, layered);
+}
+
+/** Where the release last sets a key, if it does. For a parameter at or below the key, that is its value. */
+export function lastSetting({ layers, parameters }: Release, keys: readonly string[]): Node | undefined {
+  const inLayers = layers.map((layer) => valueAt(nodeOfLayer(layer), keys));
+  return (
+    inHelmsOrder(parameters).findLast((parameter) => setsWithin(parameter, keys))?.value ?? inLayers.findLast(isPresent)
+  );
+}
+
+/** Unlike `get`, it steps into lists and finds a null. */
+export function valueAt(values: Node | undefined, keys: readonly string[]): Node | undefined {
+  return keys.reduce<Node | undefined>(
+    (node, key) => (node?.kind === 'list' ? node.items[Number(key)] : getFields(node).get(key)),
+    values,
+  );
 }

@@ -4,21 +4,24 @@ import type { Source } from '../argocd/application.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
 import { haveSameStart, isSameOrigin } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
-import type { FileInput, RenderInput } from '../render/input.ts';
+import type { StatedChart } from '../config/config.ts';
+import type { ChartInput, FileInput, RenderInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { type RenderTools, render } from '../render/render.ts';
 import type { Tree } from '../tree/tree.ts';
 import { textOfFile } from '../yaml/read.ts';
 import { concernsArgo } from './argo-objects.ts';
 import { type AppTools, findApps } from './find-apps.ts';
-import { inputOfSource, isFolderIn, standaloneInputs, unloadedChartInputs } from './inputs.ts';
+import { inputOfSource, isFolderIn, standaloneInputs } from './inputs.ts';
 import type { Inventory } from './inventory.ts';
 import { type Ancestry, type AppGraph, type Producer, type ProducerInput, sourcesOfProducer } from './producer.ts';
 import { RenderCache, releaseKey } from './render-cache.ts';
 import { withoutSuperseded } from './superseded.ts';
+import { type UnloadedChart, unloadedCharts } from './unloaded-charts.ts';
 
 export interface FollowTools extends AppTools, RenderTools {
   readonly checkout: Tree;
+  readonly statedCharts: readonly StatedChart[];
 }
 
 /** An output that is waiting to be searched for apps. */
@@ -28,23 +31,39 @@ interface Rendered {
   readonly ancestry: Ancestry;
 }
 
-export async function followApps(inventories: readonly Inventory[], tools: FollowTools): Promise<AppGraph> {
+export interface Followed {
+  readonly graph: AppGraph;
+  /** Those of the side's own tree, the first of the inventories. */
+  readonly unloadedCharts: readonly UnloadedChart[];
+}
+
+export async function followApps(inventories: readonly Inventory[], tools: FollowTools): Promise<Followed> {
   const search = new AppSearch(tools);
   const filesAndBuilds = await search.startFrom(
     inventories.map((inventory) => [inventory.tree, standaloneInputs(inventory)]),
   );
 
   // Only now is it known which charts no app loads.
-  const loadedCharts = new Set(
+  const searched = new Set(
     search.graph().producers.flatMap(({ input }) => (input.kind === 'chart' ? input.chart : [])),
   );
-  const unloaded: Start[] = [];
-  for (const inventory of inventories)
-    unloaded.push([inventory.tree, await unloadedChartInputs(inventory, loadedCharts, tools.sourceLoader)]);
-  const charts = await search.startFrom(unloaded);
+  const unloaded = await Promise.all(
+    inventories.map((inventory) =>
+      unloadedCharts({ inventory, stated: tools.statedCharts, sourceLoader: tools.sourceLoader }, searched),
+    ),
+  );
+  const declaring = (charts: readonly UnloadedChart[] = []): ChartInput[] =>
+    charts.filter((chart) => chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
+  const charts = await search.startFrom(inventories.map(({ tree }, index) => [tree, declaring(unloaded[index])]));
 
   const graph = search.graph();
-  return { ...graph, producers: withoutSuperseded(graph, new Set([...filesAndBuilds, ...charts])) };
+  const producers = withoutSuperseded(graph, new Set([...filesAndBuilds, ...charts]));
+  // The apps of those charts load charts in their turn.
+  const loaded = new Set(producers.flatMap(sourcesOfProducer).map(({ contents }) => contents.chart));
+  const tried = new Set(producers.map(({ input }) => input));
+  const isUnloaded = ({ chart, inputs }: UnloadedChart): boolean =>
+    !loaded.has(chart) || inputs.some((input) => tried.has(input));
+  return { graph: { ...graph, producers }, unloadedCharts: unloaded[0]?.filter(isUnloaded) ?? [] };
 }
 
 /** A tree, and the inputs in it that stand by themselves. */

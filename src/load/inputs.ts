@@ -1,22 +1,18 @@
-// Decides what is rendered: for the source of an app, and for the files, kustomizations and charts that no app loads.
+// Decides what is searched for apps: for the source of an app, and for the files and kustomizations that no app loads.
 import type { Source } from '../argocd/application.ts';
-import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
-import type { Chart } from '../helm/chart.ts';
-import type { Release } from '../helm/values.ts';
-import { mayYieldArgoObjects, templatedDeclarations } from '../render/declaring-templates.ts';
-import type { BuildInput, ChartInput, FileInput, RenderInput } from '../render/input.ts';
+import { isUnverified } from '../common/unverified.ts';
+import { mayYieldArgoObjects } from '../render/declaring-templates.ts';
+import type { BuildInput, FileInput, RenderInput } from '../render/input.ts';
 import { isKnownChart } from '../render/known-charts.ts';
-import { guessedReleases, releaseOfInflated, releaseOfSource } from '../render/releases.ts';
-import { isWithin } from '../tree/paths.ts';
+import { releaseOfSource } from '../render/releases.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
 import type { Inventory } from './inventory.ts';
 import type { ProducerInput } from './producer.ts';
-import type { SourceLoader } from './sources.ts';
 
 /**
- * Every directory and kustomization is rendered. A chart is rendered only if it may yield Argo CD's objects.
+ * What is rendered at once: all but the charts that cannot yield Argo CD's objects, which workloads.ts renders later.
  * `home` is the tree whose apps are being collected.
  */
 export async function inputOfSource(source: Source, home: Tree): Promise<RenderInput | undefined> {
@@ -35,11 +31,11 @@ export async function inputOfSource(source: Source, home: Tree): Promise<RenderI
   const release = await releaseOfSource(source);
   // A guess that leads to no values at all is worth less than the chart's own, with which it is then tried.
   if (source.app.isPartial && isUnverified(release) && chart.tree === home) return undefined;
-  return chartInput(chart, release, givesGuessedValues(source));
+  return { kind: 'chart', chart, release, areValuesGuessed: givesGuessedValues(source) };
 }
 
 /** An app that may not exist, or that was itself rendered from a guess, passes that on to its chart. */
-const givesGuessedValues = ({ app }: Source): boolean => app.assumption !== undefined || app.isPartial;
+export const givesGuessedValues = ({ app }: Source): boolean => app.assumption !== undefined || app.isPartial;
 
 export const isFolderIn = (tree: Tree, { folder }: Source): boolean => folder?.kind === 'found' && folder.tree === tree;
 
@@ -50,45 +46,8 @@ function isConfiguredIn(home: Tree, source: Source): boolean {
   return isFolderIn(home, source) || hasValueFileHere || hasInlineValues;
 }
 
-async function chartInput(
-  chart: Chart,
-  release: Release | UnverifiedReason,
-  areValuesGuessed: boolean,
-): Promise<ChartInput> {
-  const runsHelm = (await templatedDeclarations(chart, release)).length > 0;
-  return { kind: 'chart', chart, release, areValuesGuessed, runsHelm };
-}
-
 /** Any loose file or outermost kustomization may be applied by hand, or by an app in another repository. */
 export const standaloneInputs = ({ looseFiles, outermost }: Inventory): ProducerInput[] => [
   ...looseFiles.map((file): FileInput => ({ kind: 'file', file })),
   ...outermost.map((kustomization): BuildInput => ({ kind: 'build', kustomization, appOverlay: undefined })),
 ];
-
-/** The charts that may declare apps and that no app loads, with the values that they most likely get. */
-export async function unloadedChartInputs(
-  { tree, chartFolders, kustomizations }: Inventory,
-  loaded: ReadonlySet<Chart>,
-  sourceLoader: SourceLoader,
-): Promise<ChartInput[]> {
-  const charts = await Promise.all(chartFolders.map((path) => sourceLoader.chartAt(tree, path)));
-  const subchartFolders = charts.flatMap(subchartFoldersOf);
-  const inflated = kustomizations.flatMap((owner) => owner.charts.map((entry) => ({ entry, owner })));
-  const inputs: ChartInput[] = [];
-  for (const chart of charts) {
-    if (loaded.has(chart) || !(await mayYieldArgoObjects(chart))) continue;
-    if (subchartFolders.some((folder) => isWithin(chart.path, folder))) continue;
-    const stated = inflated
-      .filter(({ entry }) => entry.path === chart.path)
-      .map(({ entry, owner }) => releaseOfInflated(entry, owner));
-    const releases = stated.length > 0 ? stated : await guessedReleases(chart);
-    for (const release of releases) inputs.push(await chartInput(chart, release, true));
-  }
-  return inputs;
-}
-
-function subchartFoldersOf({ path, dependencies }: Chart): string[] {
-  const local = dependencies.flatMap((dependency) => dependency.local?.path ?? []);
-  // A charts/ folder at the repository's root usually holds charts in their own right.
-  return path === '' ? local : [`${path}/charts`, ...local];
-}

@@ -9,11 +9,13 @@
 //                        superseded.ts  drops what was tried by itself and turns out to be loaded by an app
 //   uses.ts            says which apps load each kustomization
 //   lookups.ts         reads the last things that rules need from disk or network
+//   workloads.ts       once both sides are loaded, renders the charts that declare no apps, where the sides differ
 
 import type { Source } from '../argocd/application.ts';
 import { pluginUse } from '../argocd/install/plugin-use.ts';
 import { clustersIn } from '../argocd/registered.ts';
 import { meantUrl } from '../argocd/source/repo-url.ts';
+import { groupBy } from '../common/collections.ts';
 import { byText, memoize } from '../common/memo.ts';
 import { isAppOverlay } from '../kustomize/kustomization.ts';
 import { findBypassedPlugins } from './bypassed.ts';
@@ -21,10 +23,11 @@ import { appsOfEnvironment } from './environment.ts';
 import { versionsIn } from './facts.ts';
 import { installsByApp } from './installs.ts';
 import { findIgnoredPaths, findPrivateBases, readInflatedCharts, readUnlistedFiles } from './lookups.ts';
-import type { Model } from './model.ts';
+import type { ChartRelease, Model } from './model.ts';
 import type { LoadOptions, Reusable } from './options.ts';
 import { runPasses } from './passes.ts';
-import { producersIn } from './producer.ts';
+import { type AppGraph, type Producer, producersIn } from './producer.ts';
+import { missingStatedPaths } from './unloaded-charts.ts';
 import { appsInRemoteBases, unrenderedAppsOf, unsettledIn, unverifiedInSets } from './unverified.ts';
 import { usesOf } from './uses.ts';
 
@@ -36,7 +39,7 @@ export interface LoadedSide {
 export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
   const { side, defaultBranch } = options;
   const checkout = side.tree;
-  const { inventory, graph, builder, sourceLoader, facts, unsettled } = await runPasses(options);
+  const { inventory, graph, builder, sourceLoader, unloadedCharts, facts, unsettled } = await runPasses(options);
   const { producers } = graph;
 
   const apps = defaultBranch ? appsOfEnvironment(graph, checkout) : producers.flatMap((producer) => producer.apps);
@@ -72,6 +75,9 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
     looseFiles: inventory.looseFiles,
     kustomizations,
     builds: builder.builds,
+    releases: releasesSearched(ownProducers, sources, graph),
+    unloadedCharts,
+    isUnchanged: () => false,
     inflatedCharts,
     unlistedFiles,
     hasIgnoredApps: inventory.ignored?.hasApps ?? false,
@@ -88,6 +94,7 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
     unverified: [
       ...ownProducers.flatMap(unverifiedInSets),
       ...inventory.unread,
+      ...missingStatedPaths(checkout, options.config.charts ?? []),
       ...unsettledIn(ownProducers, unsettled),
       ...appsInRemoteBases(apps, kustomizations),
     ],
@@ -97,4 +104,12 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
     commitOf: (tree) => (tree === checkout ? side.commit : tree.origin.commit),
   };
   return { model: Object.freeze(model), reusable: { facts, builds: builder.builds } };
+}
+
+/** The releases that were rendered in the search for apps. */
+function releasesSearched(producers: readonly Producer[], sources: readonly Source[], graph: AppGraph): ChartRelease[] {
+  const byOutput = groupBy(sources, graph.outputOf);
+  return producers.flatMap(({ input, output }) =>
+    input.kind === 'chart' ? { input, output, sources: byOutput.get(output) ?? [] } : [],
+  );
 }

@@ -11,10 +11,24 @@ import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Build } from '../kustomize/build.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
+import type { ChartInput } from '../render/input.ts';
+import type { RenderOutput } from '../render/output.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { LoadOptions } from './options.ts';
 import type { AppGraph } from './producer.ts';
+import type { UnloadedChart } from './unloaded-charts.ts';
 import type { KustomizationUse } from './uses.ts';
+
+/** One release of a chart, and what came of it. */
+export interface ChartRelease {
+  readonly input: ChartInput;
+  readonly output: RenderOutput;
+  /** Empty for a chart that no app loads, and for one that a kustomization inflates. */
+  readonly sources: readonly Source[];
+  readonly inflatedBy?: { readonly entry: InflatedChart; readonly owner: Kustomization };
+  /** The base has this release too, and it renders there. */
+  readonly rendersOnBase?: boolean;
+}
 
 /**
  * Everything that the rules look at, for one side of a change. Nothing in it does I/O.
@@ -42,6 +56,11 @@ export interface Model extends AppGraph {
   readonly kustomizations: readonly KustomizationUse[];
   /** The build of each one by itself, which holds the faults of that file's own entries. */
   readonly builds: ReadonlyMap<Kustomization, Build>;
+  /** Every release of a chart in git that was rendered or tried, whoever loads it. */
+  readonly releases: readonly ChartRelease[];
+  readonly unloadedCharts: readonly UnloadedChart[];
+  /** Whether it was not rendered because the other side of a change has it with the same inputs. */
+  isUnchanged(source: Source): boolean;
   /** The chart behind each `helmCharts` entry that needs no download. */
   readonly inflatedCharts: ReadonlyMap<InflatedChart, Chart>;
   /** Files beside a kustomization that no kustomization or directory app reads. */

@@ -20,6 +20,7 @@ import { Locator } from './locator.ts';
 import type { LoadOptions } from './options.ts';
 import { type AppGraph, sourcesOfProducer } from './producer.ts';
 import { SourceLoader } from './sources.ts';
+import type { UnloadedChart } from './unloaded-charts.ts';
 
 /** The first phase of a pass. It asks for fewer facts than the apps do, so most repeats can keep it. */
 interface KustomizePhase {
@@ -36,6 +37,7 @@ export interface Pass {
   readonly builder: KustomizeBuilder;
   readonly sourceLoader: SourceLoader;
   readonly graph: AppGraph;
+  readonly unloadedCharts: readonly UnloadedChart[];
   /** What the pass found, which may differ from what it assumed. */
   readonly facts: Facts;
   /** Set if it did differ, even in the last pass. */
@@ -92,8 +94,17 @@ async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFact
   const locator = new Locator(side, assumedFacts);
   const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
   const configuredClusters = config.clusters?.map(configuredCluster);
-  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumedFacts, configuredClusters };
-  const graph = await followApps(inventories, tools);
+  const tools = {
+    checkout: side.tree,
+    locator,
+    sourceLoader,
+    builder,
+    helm,
+    assumedFacts,
+    configuredClusters,
+    statedCharts: config.charts ?? [],
+  };
+  const { graph, unloadedCharts } = await followApps(inventories, tools);
 
   const { producers } = graph;
   const inFiles = producers.filter(({ input }) => input.kind === 'file').flatMap(({ argoObjects }) => argoObjects);
@@ -106,7 +117,7 @@ async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFact
       .flatMap(sourcesOfProducer)
       .some((source) => tracksBranch(source, side.branch, locator.isSelf)),
   };
-  return { inventory: inventories[0], builder, sourceLoader, graph, facts };
+  return { inventory: inventories[0], builder, sourceLoader, graph, unloadedCharts, facts };
 }
 
 /** The clusters that any set may see. A Secret that is rendered along with ApplicationSets is meant for those alone. */

@@ -44,8 +44,7 @@ export interface AppGraph {
   childrenOf(source: Source): readonly Producer[];
   /**
    * What Argo CD's own tool renders for a source, whether or not a plugin takes it instead.
-   * Undefined if the source was not found, is a chart that yields none of Argo CD's objects, or is another registry
-   * chart than argo-cd and argocd-apps. See RenderOutput for how exact the objects are.
+   * Undefined if the source was not found, is unchanged, or is another registry chart than argo-cd and argocd-apps.
    */
   outputOf(source: Source): RenderOutput | undefined;
 }

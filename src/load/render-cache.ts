@@ -6,7 +6,7 @@ import { LIMITS } from '../common/limits.ts';
 import { cached } from '../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
-import type { Release } from '../helm/values.ts';
+import { isFile, type Release } from '../helm/values.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { KnownChartInput, RenderInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
@@ -42,12 +42,12 @@ function variantOf(input: RenderInput): Kustomization | string | undefined {
   return input.kind === 'chart' ? `${input.areValuesGuessed} ${releaseKey(input.release)}` : undefined;
 }
 
-/** A limit: releases that differ only in their capabilities, or in a parameter's `forceString`, count as one. */
+/** Files count by where they are, not by their content, so that a fault lands in the right one. */
 export function releaseKey(release: Release | UnverifiedReason): string {
   if (isUnverified(release)) return release.message;
-  const files = release.files.map(({ path, origin }) => [path, origin.commit]);
-  const parameters = release.parameters.map(({ name, value }) => [name, value.text]);
-  return JSON.stringify([release.name, release.namespace, files, toData(release.inline), parameters]);
+  const layers = release.layers.map((layer) => (isFile(layer) ? [layer.path, layer.origin.commit] : toData(layer)));
+  const parameters = release.parameters.map(({ name, value, flag }) => [name, value.text, flag]);
+  return JSON.stringify({ ...release, layers, parameters });
 }
 
 export class RenderCache {

@@ -3,6 +3,7 @@
 
 import { unique } from '../common/collections.ts';
 import { isUnverified } from '../common/unverified.ts';
+import { filesOfRelease } from '../helm/values.ts';
 import { basesOf } from '../kustomize/kustomization.ts';
 import { type AppGraph, childrenOfAll, type Producer, type ProducerInput } from './producer.ts';
 import { type InputSubject, subjectOfInput } from './render-cache.ts';
@@ -51,7 +52,7 @@ const isGuessedChart = (producer: Producer | undefined): boolean =>
   producer?.input.kind === 'chart' && producer.input.areValuesGuessed;
 
 const hasValueFile = (input: ProducerInput): boolean =>
-  input.kind === 'chart' && !isUnverified(input.release) && input.release.files.length > 0;
+  input.kind === 'chart' && !isUnverified(input.release) && filesOfRelease(input.release).length > 0;
 
 /** What an input is made from, with the components that an app's own settings add to a build. */
 function subjectsIn(input: ProducerInput): InputSubject[] {

@@ -4,11 +4,14 @@ import { argoKindOf } from '../argocd/declaration.ts';
 import { upstreamInstall } from '../argocd/install/stubs.ts';
 import { unique } from '../common/collections.ts';
 import type { Fault } from '../common/fault.ts';
+import type { Gap } from '../common/gap.ts';
 import { lazy } from '../common/memo.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
 import { objectOf } from '../kube/object.ts';
-import { unmodelled, withBases } from '../kustomize/accumulator.ts';
+import { withBases } from '../kustomize/accumulator.ts';
 import type { Build, KustomizeBuilder, Stubs } from '../kustomize/build.ts';
-import { get, getString } from '../yaml/node.ts';
+import { getRaw } from '../yaml/edit.ts';
+import { get, getString, type Node } from '../yaml/node.ts';
 import type { BuildInput } from './input.ts';
 import { isKnownChart, knownChartObjects } from './known-charts.ts';
 import type { RenderOutput } from './output.ts';
@@ -38,13 +41,23 @@ function faultsOfBuild(build: Build): Fault[] {
   return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
 }
 
+/** Stands until load/workloads.ts builds it again with the chart's objects. */
+export const NOT_INFLATED: UnverifiedReason = { reason: 'transformer', message: 'its chart is not inflated' };
+
+function notPulled(chart: Node): Gap {
+  const repo = get(chart, 'repo') ?? get(chart, 'chartRepoUrl');
+  if (!repo) return { at: chart, why: 'fault' };
+  const message = `${getRaw(repo)} ${getString(chart, 'name') || getString(chart, 'chartName')} is not looked up`;
+  return { at: repo, why: { reason: 'chart-registry', message } };
+}
+
 /** What a build can know without loading it: Argo CD's own install manifests, and the known charts. */
 export const STUBS: Stubs = {
   forEntry: ({ node }) => upstreamInstall(node),
   forChart(chart, { kustomization }) {
     const { node } = chart;
     const name = getString(node, 'name');
-    const gaps = [{ at: node, why: unmodelled('its chart is not inflated') }];
+    const gaps = [chart.isLocal ? { at: node, why: NOT_INFLATED } : notPulled(node)];
     if (!isKnownChart(name)) return { objects: [], gaps };
     const objects = knownChartObjects({
       name,

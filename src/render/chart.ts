@@ -1,12 +1,14 @@
 // A chart in git, rendered by the real helm as far as that is possible.
 
-import type { Fault } from '../common/fault.ts';
-import { startOfPath } from '../common/file.ts';
-import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
+import { startOfPath, type TreeFile } from '../common/file.ts';
+import type { Gap } from '../common/gap.ts';
+import { isUnverified, type Unverified, type UnverifiedReason } from '../common/unverified.ts';
+import { attemptRender } from '../helm/attempt.ts';
+import { faultsOfAttempt } from '../helm/faults.ts';
 import type { Helm } from '../helm/run.ts';
-import { helmTemplate } from '../helm/template.ts';
+import { filesWithOutsideSchemas } from '../helm/schema.ts';
+import { readChart } from '../helm/template.ts';
 import { objectsIn } from '../kube/object.ts';
-import { joinPath } from '../tree/paths.ts';
 import type { Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { declaringTemplates, templatedDeclarations } from './declaring-templates.ts';
@@ -14,60 +16,76 @@ import { GUESSED, readPrinted } from './helm-output.ts';
 import type { ChartInput } from './input.ts';
 import { renderKnownDependencies } from './known-chart-output.ts';
 import { appGap, joinOutputs, type RenderOutput } from './output.ts';
-import { valuesOf } from './releases.ts';
+import { withSecondRun } from './random-values.ts';
+import { isUnusable, valuesOf } from './releases.ts';
 
-/** Any cluster that runs Argo CD has its CRDs. */
-const ARGO_API_VERSIONS = ['', '/Application', '/ApplicationSet', '/AppProject'].map(
-  (kind) => `--api-versions=argoproj.io/v1alpha1${kind}`,
-);
-
-const NOT_RUN: UnverifiedReason = { reason: 'helm-missing', message: 'helm was not run' };
 const FAILS: UnverifiedReason = { reason: 'helm-values', message: 'the chart does not render' };
+
+const DEPENDS_ON_CLUSTER: UnverifiedReason = {
+  reason: 'cluster',
+  message:
+    'what the chart prints depends on what the cluster offers, which helm.apiVersions and helm.kubeVersion can state',
+};
 
 export async function renderChart(input: ChartInput, helm: Helm): Promise<RenderOutput> {
   const { chart, release } = input;
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
-  return joinOutputs([...renderKnownDependencies(input, values), await renderTemplates(input, values, helm)]);
+  const known = joinOutputs(renderKnownDependencies(input, values));
+  const own = await renderTemplates(input, values, helm);
+  const objects = [...known.objects, ...own.objects];
+  // Once helm has run, it has printed the known charts too, and nothing of them is missing.
+  if (own.printed) return { ...own, objects };
+  return { ...own, objects, gaps: [...known.gaps, ...own.gaps] };
 }
 
 async function renderTemplates(input: ChartInput, values: Node | undefined, helm: Helm): Promise<RenderOutput> {
-  const { chart, release, areValuesGuessed, runsHelm } = input;
-  if (isUnverified(release)) return withoutHelm(input, release);
-  if (!runsHelm) return withoutHelm(input, NOT_RUN);
+  const { chart, release: stated } = input;
+  if (isUnverified(stated)) return withoutHelm(input, stated);
+  const files = await readChart(chart);
+  if (isUnverified(files)) return withoutHelm(input, files);
+  if (chart.files.some(isUnusable)) return withoutHelm(input, FAILS, 'fault');
 
-  const capabilities = [...ARGO_API_VERSIONS, ...(release.capabilities ?? [])];
-  const result = await helmTemplate(helm, chart, { ...release, capabilities });
-  if ('why' in result) return withoutHelm(input, result.why);
-  if ('failure' in result) return afterFailure(input, result.failure);
+  const run = { helm, chart, files, stated };
+  const attempt = await attemptRender(run);
+  if ('why' in attempt) return withoutHelm(input, attempt.why);
+  const faults = await faultsOfAttempt(run, attempt);
+  const unchecked = stated.skipsSchema ? [] : filesWithOutsideSchemas(files).map(outsideSchema);
+  if (!attempt.templates) return { ...(await withoutHelm(input, FAILS, 'fault')), faults, unchecked };
 
-  const { objects, gaps, printingFiles } = readPrinted(result, values, areValuesGuessed);
+  const templates = await withSecondRun(helm, files, attempt.release, attempt.templates);
+  const { objects, ofKnownCharts, gaps, printingFiles } = readPrinted(files, templates, values, input.areValuesGuessed);
   // With its defaults alone, a template that prints no app may be waiting for values.
-  const hasOnlyDefaults = areValuesGuessed && release.files.length === 0 && !release.inline;
+  const hasOnlyDefaults = input.areValuesGuessed && stated.layers.length === 0;
   const idle = hasOnlyDefaults ? (await declaringTemplates(chart)).filter(({ file }) => !printingFiles.has(file)) : [];
-  return { objects, gaps: [...gaps, ...idle.map(({ at }) => appGap(at, GUESSED))], faults: [] };
+  const ofCluster = attempt.dependsOnCluster ? [{ why: DEPENDS_ON_CLUSTER }] : [];
+  return {
+    objects,
+    printed: [...ofKnownCharts, ...objects],
+    gaps: [...gaps, ...ofCluster, ...idle.map(({ at }) => appGap(at, GUESSED))],
+    faults,
+    unchecked,
+  };
 }
 
-async function afterFailure(input: ChartInput, failure: string): Promise<RenderOutput> {
-  const { chart, areValuesGuessed } = input;
-  // Other values may well work, so this is no fault.
-  if (areValuesGuessed)
-    return withoutHelm(input, { ...GUESSED, message: `the chart does not render with its own values: ${failure}` });
-  const fault: Fault = {
-    kind: 'template',
-    at: chart.metadata ?? startOfPath(joinPath(chart.path, 'Chart.yaml'), chart.tree.origin),
-    message: failure,
-    help: "Run `helm template` with the app's values to see more. Argo CD would report: failed to execute helm template command",
-  };
-  return { ...(await withoutHelm(input, FAILS)), faults: [fault] };
-}
+const outsideSchema = (file: TreeFile): Unverified => ({
+  at: startOfPath(file.path, file.origin),
+  why: {
+    reason: 'remote-file',
+    message: 'the values were not checked in full, since a schema refers to another file or a URL',
+  },
+});
 
 /** The Argo CD objects that Helm would pass on as they are written. All else is missing. */
-async function withoutHelm({ chart, release }: ChartInput, why: UnverifiedReason): Promise<RenderOutput> {
+async function withoutHelm(
+  { chart, release }: ChartInput,
+  whyNoApps: UnverifiedReason,
+  why: Gap['why'] = whyNoApps,
+): Promise<RenderOutput> {
   const plain = (await declaringTemplates(chart)).filter(({ isPlain }) => isPlain);
   const templated = await templatedDeclarations(chart, release);
   return {
     objects: plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn)),
-    gaps: [{ why }, ...templated.map((at) => appGap(at, why))],
+    gaps: [{ why }, ...templated.map((at) => appGap(at, whyNoApps))],
     faults: [],
   };
 }

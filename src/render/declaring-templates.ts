@@ -6,7 +6,7 @@ import { memoize } from '../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import { chartFiles, isPartialTemplate, isTemplate } from '../helm/files.ts';
-import type { Release } from '../helm/values.ts';
+import { filesOfRelease, type Release } from '../helm/values.ts';
 import { readFileAt } from '../tree/read.ts';
 import { readYaml, textOfFile } from '../yaml/read.ts';
 import { isKnownChart } from './known-charts.ts';
@@ -79,6 +79,6 @@ const isReadableAsWritten = ({ file, isPlain }: Template): boolean =>
 /** Where the chart or its values declare Argo CD's objects that only helm can print. */
 export async function templatedDeclarations(chart: Chart, release: Release | UnverifiedReason): Promise<Span[]> {
   const templates = (await declaringTemplates(chart)).filter((template) => !isReadableAsWritten(template));
-  const inValues = objectsInValues(chart, isUnverified(release) ? [] : release.files);
+  const inValues = objectsInValues(chart, isUnverified(release) ? [] : filesOfRelease(release));
   return [...templates.map(({ at }) => at), ...inValues];
 }

@@ -7,7 +7,7 @@ import { lazy, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { isPartialTemplate } from '../helm/files.ts';
 import type { ChartFiles } from '../helm/run.ts';
-import type { PrintedChart } from '../helm/template.ts';
+import type { PrintedTemplate } from '../helm/template.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
 import type { Node } from '../yaml/node.ts';
 import { firstNode, parseYaml, textOfFile } from '../yaml/read.ts';
@@ -23,6 +23,8 @@ export const GUESSED: UnverifiedReason = {
 
 export interface PrintedObjects {
   readonly objects: readonly KubeObject[];
+  /** What a vendored argo-cd or argocd-apps chart printed. */
+  readonly ofKnownCharts: readonly KubeObject[];
   /** The templates with a document that helm accepted and that cannot be read here. */
   readonly gaps: readonly AppGap[];
   /** The templates that printed one of Argo CD's objects, or an unreadable document that may be one. */
@@ -34,18 +36,18 @@ const wholeOf = memoize(
 );
 
 export function readPrinted(
-  { files, templates }: PrintedChart,
+  files: ChartFiles,
+  templates: readonly PrintedTemplate[],
   values: Node | undefined,
   areValuesGuessed: boolean,
 ): PrintedObjects {
   const assumption = (isInValues: boolean): UnverifiedReason | undefined =>
     areValuesGuessed && !isInValues ? GUESSED : undefined;
   const objects: KubeObject[] = [];
+  const ofKnownCharts: KubeObject[] = [];
   const gaps = new Map<TreeFile, AppGap>();
   const printingFiles = new Set<TreeFile>();
   for (const { name, path, file, text, secondText } of templates) {
-    // A known chart's objects are read from its values, where the lines are exact.
-    if (isOfKnownChart(name)) continue;
     const { documents } = parseYaml({ ...textOfFile(file), text });
     const unread = documents.find(({ problem, shape }) => problem || shape === 'list' || shape === 'scalar');
     if (unread) {
@@ -64,13 +66,14 @@ export function readPrinted(
       const traced = lazy(() => {
         const node = body();
         const first = node && traceRendered(node, { template, data, assumption });
-        return first && secondText !== undefined ? withoutRandom(first, again[index]?.body()) : first;
+        return first && isArgos && secondText !== undefined ? withoutRandom(first, again[index]?.body()) : first;
       });
-      objects.push({ id, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
+      const object = { id, at: template, body: traced, isPartial: areValuesGuessed && isArgos };
+      (isOfKnownChart(name) ? ofKnownCharts : objects).push(object);
     }
   }
   for (const file of gaps.keys()) printingFiles.add(file);
-  return { objects, gaps: [...gaps.values()], printingFiles };
+  return { objects, ofKnownCharts, gaps: [...gaps.values()], printingFiles };
 }
 
 const objectsPrintedAs = (file: TreeFile, text: string): KubeObject[] =>

@@ -35,8 +35,6 @@ export interface ChartInput {
   readonly release: Release | UnverifiedReason;
   /** No app is sure to give it these values, so only what is written out literally can be blamed. */
   readonly areValuesGuessed: boolean;
-  /** Without helm, the output has only the Argo CD objects that need no templating. */
-  readonly runsHelm: boolean;
 }
 
 /** A chart from a registry that is understood from its values alone. See known-charts.ts. */

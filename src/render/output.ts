@@ -10,14 +10,12 @@ export interface AppGap extends Unverified {
 }
 
 export interface RenderOutput {
-  /**
-   * Every object that is known, of any kind. Each value points at the line where it was written.
-   *
-   * A build is exact only in the names of its objects, hash suffixes aside, and in Argo CD's own kinds. Elsewhere it
-   * may differ from kustomize's with no gap to say so: images, replicas, selectors and name references are rewritten
-   * in part or not at all, and so are an app's own `kustomize.images`, `replicas` and `commonAnnotations`.
-   */
+  /** Every object that is known, of any kind. Each value points at the line where it was written. */
   readonly objects: readonly KubeObject[];
+  /** Where `objects` holds a known chart's as read from its values, whose lines are exact: what the tool really prints. */
+  readonly printed?: readonly KubeObject[] | undefined;
+  /** Checks of the tool's that were not made, though no object is missing. */
+  readonly unchecked?: readonly Unverified[];
   /** What is missing from `objects`, and why. Empty if nothing is known to be. */
   readonly gaps: readonly (Gap | AppGap)[];
   /** What the tool rejects. A path that leads nowhere is only a gap, since the rules word it. */

@@ -1,7 +1,12 @@
 // A value that differs on each render is not known. Taken as printed, it would make its app a new one on every run.
 
-import { textOf } from '../common/file.ts';
+import { groupBy } from '../common/collections.ts';
+import { type TreeFile, textOf } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
+import type { ChartFiles, Helm } from '../helm/run.ts';
+import { helmTemplate, type PrintedTemplate } from '../helm/template.ts';
+import { contentOfLayer, type Release } from '../helm/values.ts';
 import { newMapping, newSequence, newUnknown } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 
@@ -28,4 +33,31 @@ export function withoutRandom(first: Node, second: Node | undefined): Node {
     );
   const isSame = first.kind === 'scalar' && second?.kind === 'scalar' && first.text === second.text;
   return isSame && !readsClock(first) ? first : newUnknown(first, RANDOM);
+}
+
+const DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
+
+const RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
+
+const callsRandom = memoize(({ bytes }: TreeFile): boolean => RANDOM_FUNCTION.test(bytes.toString()));
+
+/** Values count too, since `tpl` may render them. */
+const mayPrintRandom = (files: ChartFiles, { layers }: Release): boolean =>
+  [...files.values()].some(callsRandom) ||
+  layers.some((layer) => RANDOM_FUNCTION.test(contentOfLayer(layer).toString()));
+
+/** Adds what a second run prints, for a chart that prints Argo CD's objects and may print random values. */
+export async function withSecondRun(
+  helm: Helm,
+  files: ChartFiles,
+  release: Release,
+  first: readonly PrintedTemplate[],
+): Promise<readonly PrintedTemplate[]> {
+  if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
+  // Equal releases share one run. No chart asks for this API, so it changes nothing else.
+  const apiVersions = [...(release.apiVersions ?? []), 'gitops-lint.invalid/second-run'];
+  const printed = await helmTemplate(helm, files, { ...release, apiVersions });
+  if (!('templates' in printed)) return first;
+  const second = groupBy(printed.templates, ({ name }) => name);
+  return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
 }

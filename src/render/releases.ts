@@ -1,12 +1,12 @@
 // What a chart is rendered with, as an Application, a kustomization or the chart's own folder says it.
 
 import type { Source } from '../argocd/application.ts';
-import { readValueFile, substitute, type ValueFile } from '../argocd/source/value-files.ts';
+import { looksLikeGlob, readValueFile, substitute, type ValueFile } from '../argocd/source/value-files.ts';
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
-import { type HelmParameter, mergedValues, type Release } from '../helm/values.ts';
+import { type HelmParameter, mergedValues, type Release, type ValueLayer } from '../helm/values.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFilesAt, whyUnreadable } from '../tree/read.ts';
@@ -29,27 +29,50 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   const read = await readValueFiles(source);
   if (!read) return undetermined('a value file');
 
-  const files = read.filter(({ entry }) => entry.parameter === undefined).flatMap((one) => one.files);
+  const files = withoutRepeats(read.filter(({ entry }) => entry.parameter === undefined));
   const unreadable = files.map(whyUnreadable).find(isPresent);
   if (unreadable) return unreadable;
   const inlineText = get(helm, 'values');
   const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
   const inline = inlineDocuments.find(({ shape, problem }) => problem || shape !== 'empty');
-  if (inline?.problem || files.some(failsToParse)) return undetermined('a part of the values');
+  const inlineValues = get(helm, 'valuesObject') ?? inline?.node();
+  const isInlineUsable = get(helm, 'valuesObject') ? inlineValues?.kind === 'map' : !inline || inline.shape === 'map';
+  if (!isInlineUsable || files.some(isUnusable)) return undetermined('a part of the values');
+  const apiVersions = getTexts(helm, 'apiVersions').map(({ value }) => value);
 
   const parameters = getItems(helm, 'parameters').map((parameter) => parameterOf(parameter, source));
   return {
     name: releaseName(getString(helm, 'releaseName') || getRaw(source.app.name)),
     namespace: getString(helm, 'namespace') || getString(source.app.spec, 'destination', 'namespace'),
-    files,
-    inline: get(helm, 'valuesObject') ?? inline?.node(),
-    parameters: [...parameters, ...read.flatMap(fileParameterOf)],
-    capabilities: capabilitiesOf(helm),
+    layers: inlineValues ? [...files, inlineValues] : files,
+    parameters: [...lastOfEachName(parameters), ...read.flatMap(fileParameterOf)],
+    kubeVersion: kubeVersionOf(helm),
+    apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
+    flags: [
+      ...(isTrue(helm, 'skipCrds') ? [] : ['--include-crds' as const]),
+      ...(isTrue(helm, 'skipTests') ? ['--skip-tests' as const] : []),
+    ],
+    skipsSchema: isTrue(helm, 'skipSchemaValidation'),
   };
 }
 
-/** Helm reads only the first document of a file of values. */
-const failsToParse = (file: TreeFile): boolean => readYaml(file).documents[0]?.problem !== undefined;
+/** Helm would refuse it, which a rule reports. Only the first document of a file of values is sure to be read. */
+export function isUnusable(file: TreeFile): boolean {
+  const [first] = readYaml(file).documents;
+  return first?.problem !== undefined || first?.shape === 'list' || first?.shape === 'scalar';
+}
+
+/** A file that is named by itself keeps that place, even if a pattern matches it too. */
+function withoutRepeats(read: readonly ReadEntry[]): TreeFile[] {
+  const isPattern = ({ entry }: ReadEntry): boolean => looksLikeGlob(getRaw(entry.node));
+  const named = new Set(read.filter((one) => !isPattern(one)).flatMap(({ files }) => files));
+  return read.flatMap((one) => (isPattern(one) ? one.files.filter((file) => !named.has(file)) : one.files));
+}
+
+/** Argo CD keeps them in a map for each flag. */
+const lastOfEachName = (parameters: readonly HelmParameter[]): HelmParameter[] => [
+  ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values(),
+];
 
 /** An entry of `valueFiles` or `fileParameters`, with its files. A pattern may match several. */
 interface ReadEntry {
@@ -78,11 +101,9 @@ function fileParameterOf({ entry: { parameter: name, node }, files: [file] }: Re
   return [{ name, value: newText(node, textOfFile(file).text), flag: 'set-file' }];
 }
 
-function capabilitiesOf(helm: Node | undefined): string[] {
-  const kubeVersion = getRaw(helm, 'kubeVersion');
-  const apiVersions = getTexts(helm, 'apiVersions').map(({ value }) => `--api-versions=${value}`);
-  return /^v?\d+\.\d+/.test(kubeVersion) ? [`--kube-version=${kubeVersion}`, ...apiVersions] : apiVersions;
-}
+/** Argo CD cuts off what follows the numbers, such as a provider's suffix. */
+const kubeVersionOf = (settings: Node | undefined): string | undefined =>
+  /^\s*v?(\d+(?:\.\d+){1,2})/.exec(getRaw(settings, 'kubeVersion'))?.[1];
 
 function parameterOf(parameter: Node, source: Source): HelmParameter {
   const node = get(parameter, 'value');
@@ -95,34 +116,74 @@ function parameterOf(parameter: Node, source: Source): HelmParameter {
   };
 }
 
+interface Inherited {
+  /** For an entry that states none. */
+  readonly namespace?: string;
+  /** The chart's own values.yaml. */
+  readonly defaults?: Node | undefined;
+}
+
 /** For an entry of a kustomization's `helmCharts`. */
-export function releaseOfInflated({ node }: InflatedChart, { entries }: Kustomization): Release | UnverifiedReason {
-  const named = [get(node, 'valuesFile'), ...getItems(node, 'additionalValuesFiles')];
-  const targets = entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target);
-  const files = targets.flatMap((target) => (target.kind === 'file' ? [target.file] : []));
-  if (files.length < targets.length || files.some(failsToParse)) return undetermined('a value file');
-  const inline: Node | undefined = get(node, 'valuesInline');
+export function releaseOfInflated(
+  { node }: InflatedChart,
+  { entries }: Kustomization,
+  { namespace = '', defaults }: Inherited = {},
+): Release | UnverifiedReason {
+  const filesAt = (named: readonly (Node | undefined)[]): (TreeFile | undefined)[] =>
+    entries
+      .filter((entry) => named.includes(entry.node))
+      .map(({ target }) => (target.kind === 'file' ? target.file : undefined));
+  const [main, additional] = [filesAt([get(node, 'valuesFile')]), filesAt(getItems(node, 'additionalValuesFiles'))];
+  if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
+    return undetermined('a value file');
+  if (get(node, 'nameTemplate')) return undetermined('the release name');
+
+  const inline = [get(node, 'valuesInline')].filter(isPresent);
+  const mode = getString(node, 'valuesMerge');
+  let merged: ValueLayer[] = [...main, ...inline];
+  // Here the file wins, and that is the chart's own unless another is named.
+  if (mode === 'merge') merged = [...inline, ...(main.length > 0 || !defaults ? main : [defaults])];
+  if (mode === 'replace' && inline.length > 0) merged = inline;
+  const apiVersions = getTexts(node, 'apiVersions').map(({ value }) => value);
   return {
-    name: releaseName(getString(node, 'releaseName')),
-    namespace: getString(node, 'namespace'),
-    files,
-    inline,
+    name: releaseName(getString(node, 'releaseName') || 'release-name'),
+    namespace: getString(node, 'namespace') || namespace,
+    layers: [...merged, ...additional],
     parameters: [],
+    kubeVersion: kubeVersionOf(node),
+    apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
+    flags: INFLATION_FLAGS.filter(([field]) => isTrue(node, field)).map(([, flag]) => flag),
   };
 }
 
-/** For a chart that nothing here loads: once with each file of values that lies beside it, or else with its defaults. */
-export async function guessedReleases({ tree, path, metadata }: Chart): Promise<Release[]> {
+const INFLATION_FLAGS = [
+  ['includeCRDs', '--include-crds'],
+  ['skipTests', '--skip-tests'],
+  ['skipHooks', '--no-hooks'],
+] as const;
+
+/** For a chart that no app loads, with these files of values. */
+export function releaseWith({ metadata }: Chart, files: readonly TreeFile[]): Release | UnverifiedReason {
+  const unreadable = files.map(whyUnreadable).find(isPresent);
+  if (unreadable || files.some(isUnusable)) return unreadable ?? undetermined('a value file');
+  return {
+    name: releaseName(getString(metadata, 'name')),
+    namespace: '',
+    layers: files,
+    parameters: [],
+    flags: ['--include-crds'],
+  };
+}
+
+/** The files of values that lie beside a chart's own, each of which is most likely one environment's. */
+export function valueFilesBeside({ tree, path }: Chart): Promise<TreeFile[]> {
   const beside = tree.children(path).filter((name) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name));
   const below = tree.kind(joinPath(path, 'values')) === 'directory' ? tree.children(joinPath(path, 'values')) : [];
   const names = [...beside, ...below.filter((name) => /\.ya?ml$/.test(name)).map((name) => `values/${name}`)];
-  const files = await readFilesAt(
+  return readFilesAt(
     tree,
     names.map((name) => joinPath(path, name)),
   );
-  const readable = files.filter((file) => !failsToParse(file));
-  const release = { name: releaseName(getString(metadata, 'name')), namespace: '', parameters: [] };
-  return readable.length > 0 ? readable.map((file) => ({ ...release, files: [file] })) : [{ ...release, files: [] }];
 }
 
 /** The values that the templates see. If the release is not known they are unknown too, and are placed at `at`. */

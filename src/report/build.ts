@@ -14,11 +14,12 @@ import { isAppOverlay } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
 import { isWithin } from '../tree/paths.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
+import { listApps } from './app-list.ts';
 import { appsOnlyIn, matchApps } from './apps.ts';
 import { BlindSpots } from './blind-spots.ts';
 import type { Causes } from './cause.ts';
 import { type Comparison, compare } from './compare.ts';
-import { presentSources, presentUnverified } from './coverage.ts';
+import { describeSources, presentSources, presentUnverified } from './coverage.ts';
 import type { Finding, RuleResults, UnverifiedItem } from './finding.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
 import { whyMayBeOld } from './partial-base.ts';
@@ -48,7 +49,7 @@ export interface ReportInputs {
   readonly notes: readonly string[];
 }
 
-export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
+export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Report['run'], 'listApps'> {
   const { model, config, scope, urls, compared, notes } = inputs;
   const isShown = ({ file }: Span): boolean => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = <T extends { readonly at: Span }>(items: readonly T[]): T[] => items.filter(({ at }) => isShown(at));
@@ -61,7 +62,8 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
   const findings = presentFindings(inScope(split.added), model, compared && causesOf(compared, argocd.version));
   const existing = presentFindings(inScope(split.existing), model);
   const unverified = presentUnverified(inScope([...stillUnverified(results), ...split.undecided]), model);
-  const sources = presentSources(model, results.findings, isShown);
+  const describe = describeSources(model, results);
+  const sources = presentSources(model, describe, isShown);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
   const summary: Summary = {
@@ -74,6 +76,8 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
     apps: unique(sources.map(({ app, file }) => `${file} ${app}`)).length,
     kustomizations,
     checked: sources.filter(({ status }) => status !== 'unverified').length,
+    rendered: sources.filter(({ rendered }) => rendered === 'full').length,
+    unchanged: sources.filter(({ rendered }) => rendered === 'unchanged').length,
     sources: sources.length,
     argocd,
     change: split.change,
@@ -83,7 +87,15 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> {
       ...coverageNotes(model, urls, { sources: sources.length, kustomizations }),
     ],
   };
-  return { version: 1, findings, existing, unverified, sources, summary };
+  return {
+    version: 1,
+    findings,
+    existing,
+    unverified,
+    sources,
+    summary,
+    listApps: () => listApps(model, describe, isShown),
+  };
 }
 
 interface Split extends Pick<Comparison, 'added' | 'existing'> {

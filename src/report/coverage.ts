@@ -10,10 +10,12 @@ import { baseName } from '../tree/paths.ts';
 import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
-import type { Blame, Finding, UnverifiedItem } from './finding.ts';
+import { type Blame, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
 import { branchOf, placementsOf } from './placement.ts';
 import { byPosition } from './present.ts';
+import { renderStatuses } from './rendered.ts';
 import type { ReportedUnverified, SourceStatus } from './report.ts';
+import type { SuppressedResults } from './suppress.ts';
 import { isWithheld } from './withheld.ts';
 
 const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
@@ -22,53 +24,82 @@ const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
 
 export function presentUnverified(items: readonly UnverifiedItem[], model: Model): ReportedUnverified[] {
   const once = distinct(items, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
-  const reported = once.map(({ at, why }) => {
+  const reported = once.map(({ at, why, neverFails }) => {
     const { file, line } = positionOf(at);
-    return { reason: why.reason, message: maskCredentials(why.message), file, line, ...branchOf(at, model) };
+    return {
+      reason: why.reason,
+      message: maskCredentials(why.message),
+      file,
+      line,
+      ...branchOf(at, model),
+      ...(neverFails && { neverFails }),
+    };
   });
   return reported.sort((a, b) => byPosition(a, b) || (a.message < b.message ? -1 : 1));
+}
+
+export type SourceValues = Omit<SourceStatus, 'app' | 'file' | 'line'>;
+
+/** What a report says of each source, wherever it is written. */
+export function describeSources(model: Model, results: SuppressedResults): (source: Source) => SourceValues {
+  const broken = new Set(results.findings.filter(({ severity }) => severity === 'error').flatMap(sourcesOfBlame));
+  const renderStatusOf = renderStatuses(model, { ...results, findings: [...results.findings, ...results.hidden] });
+  return (source) => {
+    const { app, repoURL, targetRevision, path, chart } = source;
+    return {
+      repoURL: shownValue(repoURL, app, model),
+      revision: shownValue(targetRevision, app, model) || 'HEAD',
+      path: shownValue(path ?? chart, app, model),
+      status: statusOf(source, broken.has(source)),
+      ...renderStatusOf(source),
+    };
+  };
 }
 
 /** One row for each source, and one for each template whose apps could not be rendered. */
 export function presentSources(
   model: Model,
-  findings: readonly Finding[],
+  describe: (source: Source) => SourceValues,
   isShown: (at: Span) => boolean,
 ): SourceStatus[] {
-  const errors = findings.filter(({ severity }) => severity === 'error');
-  const broken = new Set(errors.flatMap(sourcesBrokenBy));
   const linesOf = (blame: Blame): Span[] =>
     placementsOf(blame, model)
       .map(({ at }) => at)
       .filter(isShown);
-
-  const ofSources = model.sources.flatMap((source) => {
-    const { app, repoURL, targetRevision, path, chart, node } = source;
+  const ofSources = model.sources.flatMap((source) =>
+    linesOf({ at: source.repoURL ?? source.node, sources: [source] }).map((at) =>
+      rowAt(at, source.app.label, describe(source)),
+    ),
+  );
+  const ofTemplates = model.unrenderedApps.flatMap((item) => {
     const values = {
-      repoURL: shownValue(repoURL, app, model),
-      revision: shownValue(targetRevision, app, model) || 'HEAD',
-      path: shownValue(path ?? chart, app, model),
-      status: statusOf(source, broken.has(source)),
-    };
-    return linesOf({ at: repoURL ?? node, sources: [source] }).map((at) => rowAt(at, app.label, values));
+      repoURL: '',
+      revision: '',
+      path: '',
+      status: 'unverified',
+      rendered: 'none',
+      reason: item.why.reason,
+    } as const;
+    return linesOf(item).map((at) => rowAt(at, baseName(at.file.path), values));
   });
-  const ofTemplates = model.unrenderedApps
-    .flatMap(linesOf)
-    .map((at) => rowAt(at, baseName(at.file.path), { repoURL: '', revision: '', path: '', status: 'unverified' }));
 
-  const rows = distinct([...ofSources, ...ofTemplates], (row) => Object.values(row).join('\n'));
+  // One line may yield an app for several environments. The row is the one that was rendered least.
+  const leastLast = [...ofSources, ...ofTemplates].sort(
+    (a, b) => RENDERED.indexOf(a.rendered) - RENDERED.indexOf(b.rendered),
+  );
+  const rows = distinct(leastLast, ({ app, file, line, repoURL, revision, path, status }) =>
+    [app, file, line, repoURL, revision, path, status].join('\n'),
+  );
   const nameOf = ({ app, path, revision }: SourceStatus): string => `${app} ${path} ${revision}`;
   return rows.sort((a, b) => byPosition(a, b) || (nameOf(a) < nameOf(b) ? -1 : 1));
 }
 
-function rowAt(at: Span, app: string, values: Omit<SourceStatus, 'app' | 'file' | 'line'>): SourceStatus {
+const RENDERED: readonly SourceStatus['rendered'][] = ['unchanged', 'full', 'partial', 'none'];
+
+function rowAt(at: Span, app: string, values: SourceValues): SourceStatus {
   const { file, line } = positionOf(at);
   return { app, file, line, ...values };
 }
-
-/** A finding about an app as a whole breaks all of its sources. */
-const sourcesBrokenBy = ({ sources, apps }: Finding): readonly Source[] =>
-  sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
 
 function statusOf(source: Source, hasError: boolean): SourceStatus['status'] {
   if (isResolved(source)) return hasError ? 'broken' : 'ok';
@@ -85,7 +116,7 @@ function isResolved(source: Source): boolean {
 }
 
 /** A value that is unknown, or made from another repository's files, is shown as it is written here. */
-function shownValue(node: Node | undefined, { set }: App, model: Model): string {
+export function shownValue(node: Node | undefined, { set }: App, model: Model): string {
   if (!node) return '';
   if (node.file.origin.kind === 'foreign') return '(in another repository)';
   if (node.kind !== 'unknown' && !isWithheld(node, set, model)) return maskCredentials(getRaw(node).trim());

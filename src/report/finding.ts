@@ -48,6 +48,8 @@ export interface Finding
 export interface UnverifiedItem extends Unverified, Blame {
   /** Of the finding that it would be, if it were certain. */
   readonly identity?: string;
+  /** No setting could decide it, so `--fail-on-unverified` passes over it. */
+  readonly neverFails?: boolean;
 }
 
 export interface RuleResults {
@@ -69,3 +71,7 @@ export function blameOf(diagnostic: Diagnostic): Blame {
 
 export const appsOfBlame = ({ apps = [], sources = [] }: Blame): App[] =>
   unique([...apps, ...sources.map(({ app }) => app)]);
+
+/** A finding about an app as a whole concerns all of its sources. */
+export const sourcesOfBlame = ({ sources = [], apps = [] }: Blame): readonly Source[] =>
+  sources.length > 0 ? sources : apps.flatMap((app) => app.sources);

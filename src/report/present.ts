@@ -17,7 +17,7 @@ import type { ReportedFinding } from './report.ts';
 /** Up to this many findings with one cause or group key are shown one by one. */
 const MOST_UNFOLDED = 3;
 
-const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 export const byPosition = (a: { file: string; line: number }, b: { file: string; line: number }): number =>
   compareText(a.file, b.file) || a.line - b.line;

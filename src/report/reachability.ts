@@ -15,13 +15,14 @@ import { textOfFile } from '../yaml/read.ts';
 import { appsOfBlame, type Blame } from './finding.ts';
 import { unbuiltOverlayOver } from './overlays.ts';
 import { rootProducers, type Unapplied, unappliedApps, whyUnapplied } from './unapplied.ts';
-import { unusedKustomizations } from './unloaded.ts';
+import { isUnusedChart, unusedKustomizations } from './unloaded.ts';
 
 export type Reachability =
   /** As for a kustomization. A file that stands by itself counts as `loaded`, since it may be applied by hand. */
   | KustomizationUse['state']
   /** A kustomization that no app loads, and that none elsewhere is likely to. See unloaded.ts. */
   | 'unused'
+  | 'unused-chart'
   | Unapplied
   /** It is a setting that some of the possible Argo CD releases drop. */
   | 'pruned';
@@ -47,6 +48,8 @@ const LIKELIEST_FIRST: readonly Reachability[] = [
 export function reachOf(diagnostic: Diagnostic, blame: Blame, model: Model): Reach {
   if (mayBePruned(blame, model)) return { reachability: 'pruned' };
   if (diagnostic.kustomization) return { reachability: reachOfUse(diagnostic.kustomization, model) };
+  if (diagnostic.unloadedChart)
+    return isUnusedChart(diagnostic.unloadedChart, model) ? { reachability: 'unused-chart' } : LOADED;
   const declaration = diagnostic.set ?? diagnostic.declaration;
   const subjects = declaration ? [declaration] : appsOfBlame(blame);
   if (subjects.length === 0) return reachOfFile(diagnostic.at.file, model);

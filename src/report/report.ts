@@ -1,6 +1,8 @@
 import type { Severity } from '../common/severity.ts';
 import type { Reason } from '../common/unverified.ts';
 import type { Position } from '../yaml/position.ts';
+import type { ListedApp } from './app-list.ts';
+import type { RenderStatus } from './rendered.ts';
 
 export interface ReportedRelated extends Position {
   readonly message: string;
@@ -36,9 +38,11 @@ export interface ReportedUnverified {
   readonly file: string;
   readonly line: number;
   readonly branch?: string;
+  /** No setting could decide it, as for a plugin's output, so it fails no run. Not in the JSON. */
+  readonly neverFails?: boolean;
 }
 
-export interface SourceStatus {
+export interface SourceStatus extends RenderStatus {
   readonly app: string;
   readonly file: string;
   readonly line: number;
@@ -68,8 +72,11 @@ export interface Summary {
   readonly unverified: number;
   readonly apps: number;
   readonly kustomizations: number;
-  /** "checked N of M sources". */
+  /** "checked N and rendered K of M sources". */
   readonly checked: number;
+  readonly rendered: number;
+  /** Sources that were not rendered, since the change leaves their inputs alone. */
+  readonly unchanged: number;
   readonly sources: number;
   /** `version` is null when none is known; `from` says where it came from, or what was assumed. */
   readonly argocd: { readonly version: string | null; readonly from: string };
@@ -93,6 +100,7 @@ export interface Report {
     readonly root: string;
     /** Wall time during which helm ran. */
     readonly helmMilliseconds: number;
+    listApps(): readonly ListedApp[];
     /** Maps a line of a test merge commit to the pull request's own text. */
     readonly headLine?: (file: string, line: number) => number;
   };

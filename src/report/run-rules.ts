@@ -14,6 +14,7 @@ import { RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
 import { isNode } from '../yaml/node.ts';
 import { appsOfBlame, type Blame, blameOf, type Finding, type RuleResults } from './finding.ts';
+import { gapItems } from './gaps.ts';
 import { identityOf } from './identity.ts';
 import { describeElsewhere, isHere, placementsOf } from './placement.ts';
 import { reachOf } from './reachability.ts';
@@ -31,6 +32,8 @@ export function runRules(model: Model, config: Config): RuleResults {
       unverified.push(...results.unverified);
     }
   }
+  for (const item of gapItems(model, { findings, unverified })) unverified.push(item);
+
   const isReported = ({ at }: { readonly at: Span }): boolean => !isIgnored(config, at.file.path);
   return {
     findings: withoutRepeats(findings.filter(isReported)),

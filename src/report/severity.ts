@@ -12,6 +12,7 @@ import type { Reachability } from './reachability.ts';
 const SEVERITY_CAPS: ReadonlyMap<Reachability, string> = new Map([
   ['other-revision', 'apps load this folder only at another revision'],
   ['unused', 'no app loads this kustomization'],
+  ['unused-chart', 'no app loads this chart'],
   ['unlisted', "nothing applies this app, since its parent's kustomization does not list it"],
   ['excluded', 'the app that loads this folder leaves this file out'],
   ['pruned', 'not every Argo CD reads the tool settings of a drySource'],

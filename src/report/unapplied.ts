@@ -9,7 +9,7 @@ import { memoize } from '../common/memo.ts';
 import { basesOf, isAppOverlay, type Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
 import { childrenOfAll, type Producer, sourcesOfProducer } from '../load/producer.ts';
-import { baseName, dirName, joinPath } from '../tree/paths.ts';
+import { baseName, dirName, foldersAbove, joinPath } from '../tree/paths.ts';
 import { get } from '../yaml/node.ts';
 import { textOfFile } from '../yaml/read.ts';
 import { nearestPath } from './nearest-path.ts';
@@ -160,10 +160,3 @@ const commentedEntries = memoize(({ file, directory }: Kustomization): ReadonlyS
   const lines = file?.at.file.text.matchAll(/^[ \t]*#[# \t]*- +["']?([\w./-]+)/gm) ?? [];
   return new Set([...lines].map(([, entry = '']) => joinPath(directory, entry)));
 });
-
-/** From the nearest to the root. */
-export function foldersAbove(path: string): string[] {
-  const folders: string[] = [];
-  for (let inner = path; inner !== ''; inner = dirName(inner)) folders.push(dirName(inner));
-  return folders;
-}

@@ -1,4 +1,4 @@
-// Tells the kustomizations that Argo CD certainly never builds from those that no app is seen to load.
+// Tells the kustomizations and charts that Argo CD certainly never builds from those that no app is seen to load.
 
 import { assumptionIn, type Source } from '../argocd/application.ts';
 import { isOperatorResource, isRepoServer } from '../argocd/install/discover.ts';
@@ -8,25 +8,22 @@ import { memoize } from '../common/memo.ts';
 import { unquote } from '../common/words.ts';
 import { compileGlob } from '../golang/glob.ts';
 import { PatternIndex } from '../golang/glob-index.ts';
+import type { Chart } from '../helm/chart.ts';
 import { basesOf, isAppOverlay, type Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
 import type { Producer } from '../load/producer.ts';
-import { joinPath } from '../tree/paths.ts';
+import { foldersAbove, joinPath } from '../tree/paths.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { isText, keyOf, type Node } from '../yaml/node.ts';
 import { pathsListedBy } from './overlays.ts';
-import { folderOfProducer, foldersAbove, isBroken, rootProducers, unappliedApps, whyUnapplied } from './unapplied.ts';
+import { folderOfProducer, isBroken, rootProducers, unappliedApps, whyUnapplied } from './unapplied.ts';
 
 /** One is in use if an app loads it or may, if it is an entry point, or if that holds for an overlay above it. */
 export const unusedKustomizations = memoize((model: Model): ReadonlySet<Kustomization> => {
   const { checkout, kustomizations } = model;
-  const unapplied = unappliedApps(model);
-  const sources = model.sources.filter(({ app }) => !unapplied.has(app));
-  // With no app for any of its folders, the repository's apps live elsewhere. Hidden apps may load any folder.
-  const loadsFolderHere = ({ repoURL, path }: Source): boolean => path !== undefined && model.isSelf(getRaw(repoURL));
-  if (!sources.some(loadsFolderHere) || hasHiddenApps(model)) return new Set();
-
-  const mayLoad = pathsOfUnresolved(sources, model);
+  const mayLoad = foldersThatMayBeLoaded(model);
+  const sources = appliedSources(model);
+  if (!mayLoad) return new Set();
   const entryPoints = entryPointsOf(model);
   const all = unique(kustomizations.map(({ kustomization }) => kustomization));
   const used = new Set([
@@ -37,6 +34,24 @@ export const unusedKustomizations = memoize((model: Model): ReadonlySet<Kustomiz
   ]);
   for (const kustomization of used) for (const { base } of basesOf(kustomization)) used.add(base);
   return new Set(all.filter((one) => !used.has(one)));
+});
+
+/** The same for a chart that no app loads. One that declares apps, or that the config file names, is in use. */
+export function isUnusedChart(chart: Chart, model: Model): boolean {
+  const isInUse = model.unloadedCharts.some(
+    (one) => one.chart === chart && (one.mayYieldArgoObjects || one.inputs.some((input) => !input.areValuesGuessed)),
+  );
+  const mayLoad = foldersThatMayBeLoaded(model);
+  return !isInUse && mayLoad !== false && !mayLoad(chart.path);
+}
+
+const appliedSources = (model: Model): Source[] => model.sources.filter(({ app }) => !unappliedApps(model).has(app));
+
+/** False where any may be: the repository's apps live elsewhere, or some of them are hidden. */
+const foldersThatMayBeLoaded = memoize((model: Model): ((folder: string) => boolean) | false => {
+  const sources = appliedSources(model);
+  const loadsFolderHere = ({ repoURL, path }: Source): boolean => path !== undefined && model.isSelf(getRaw(repoURL));
+  return sources.some(loadsFolderHere) && !hasHiddenApps(model) && pathsOfUnresolved(sources, model);
 });
 
 const hasHiddenApps = ({ unrenderedApps, sets, unsettled, hasIgnoredApps }: Model): boolean =>

@@ -7,7 +7,7 @@ import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
 import { getRaw } from '../yaml/edit.ts';
-import { get, getString } from '../yaml/node.ts';
+import { get } from '../yaml/node.ts';
 import type { UnverifiedItem } from './finding.ts';
 import { describeElsewhere, isHere, placementsOf } from './placement.ts';
 import { mayQuoteForeign, WITHHELD } from './withheld.ts';
@@ -63,16 +63,12 @@ function inPlugin(source: Source, model: Model): Unverified[] {
 }
 
 function* inKustomization(kustomization: Kustomization, model: Model): Generator<Unverified> {
-  const { entries, charts, unreadable, file, paths, tree } = kustomization;
+  const { entries, unreadable, file, paths, tree } = kustomization;
   const firstLine = file?.at ?? startOfPath(paths[0] ?? '', tree.origin);
   const limit = model.builds.get(kustomization)?.limit;
   if (unreadable) yield { at: firstLine, why: unreadable };
   if (limit) yield { at: firstLine, why: { reason: 'limit', message: limit } };
   for (const { target, node } of entries) if (target.kind === 'unverified') yield { at: node, why: target.why };
-  for (const { node, isLocal } of charts) {
-    const repo = get(node, 'repo');
-    if (repo && !isLocal) yield { at: repo, why: notLookedUp(`${getRaw(repo)} ${getString(node, 'name')}`) };
-  }
 }
 
 /** Puts an item on lines of this repository, with a message that quotes no other repository. */
@@ -82,5 +78,10 @@ export function placeUnverified(item: UnverifiedItem, model: Model): UnverifiedI
   if (item.at.file.origin.kind === 'foreign') message = 'something that it loads could not be checked';
   if (!isHere(item.at, model)) message = `in ${describeElsewhere(item.at)}: ${message}`;
   const why = { reason: item.why.reason, message };
-  return placementsOf(item, model).map((placed) => ({ ...placed, why, identity: item.identity }));
+  return placementsOf(item, model).map((placed) => ({
+    ...placed,
+    why,
+    identity: item.identity,
+    neverFails: item.neverFails,
+  }));
 }

@@ -1,17 +1,20 @@
 import { plural } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
-import type { Report, Summary } from './report.ts';
+import type { Report, ReportedUnverified, Summary } from './report.ts';
 
 export interface Verdict {
   readonly passed: boolean;
-  /** "Failed: 2 new errors, 1 new warning; checked 41 of 45 sources". It holds no text from the repository. */
+  /** "Failed: 2 new errors, 1 new warning; checked 41 and rendered 38 of 45 sources". It holds no text from the repository. */
   readonly headline: string;
 }
+
+export const failsGate = ({ reason, neverFails }: ReportedUnverified, gate: Gate): boolean =>
+  !neverFails && gate.failOnUnverified.includes(reason);
 
 export function verdict(report: Report, gate: Gate): Verdict {
   const { errors, warnings } = report.summary;
   const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
-  const passed = failing === 0 && !report.unverified.some(({ reason }) => gate.failOnUnverified.includes(reason));
+  const passed = failing === 0 && !report.unverified.some((item) => failsGate(item, gate));
   return { passed, headline: `${passed ? 'Passed' : 'Failed'}: ${tally(report, gate)}; ${coverage(report.summary)}` };
 }
 
@@ -24,11 +27,16 @@ export function tally({ summary, unverified }: Report, gate: Gate): string {
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf('warning'));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
   if (unverified.length > 0) {
-    const failing = gate.failOnUnverified.filter((reason) => unverified.some((item) => item.reason === reason));
+    const failing = gate.failOnUnverified.filter((reason) =>
+      unverified.some((item) => item.reason === reason && !item.neverFails),
+    );
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(', ')})` : '';
     parts.push(`${unverified.length} unverified${setting}`);
   }
   return parts.join(', ');
 }
 
-export const coverage = ({ checked, sources }: Summary): string => `checked ${checked} of ${sources} sources`;
+export function coverage({ checked, rendered, unchanged, sources }: Summary): string {
+  const skipped = unchanged > 0 ? ` (${unchanged} unchanged)` : '';
+  return `checked ${checked} and rendered ${rendered} of ${sources} sources${skipped}`;
+}

@@ -5,6 +5,7 @@ import type { Related } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
+import type { Chart } from '../helm/chart.ts';
 import type { KustomizationUse } from '../load/uses.ts';
 import type { Tree } from '../tree/tree.ts';
 
@@ -47,6 +48,8 @@ export interface Diagnostic {
   readonly affectedSources?: readonly Source[];
   /** For what makes kustomize fail or warn, whether or not an app builds it. `sources` then defaults to all that build it. */
   readonly kustomization?: KustomizationUse;
+  /** For a fault in a chart that no app loads. */
+  readonly unloadedChart?: Chart;
   /** For a fault in the generators or the template of an ApplicationSet, which may leave it with no apps. */
   readonly set?: Declaration;
   /** For a field as it is written in an app, set or project. */

@@ -10,7 +10,9 @@ import { configUnusedSuppression } from './config/unused-suppression.ts';
 import { crossplaneArgocdVersion } from './crossplane/argocd-version.ts';
 import { crossplaneProviderConfigMissing } from './crossplane/provider-config-missing.ts';
 import { helmDependencyMissing } from './helm/dependency-missing.ts';
+import { helmLockStale } from './helm/lock-stale.ts';
 import { helmRenderFailed } from './helm/render-failed.ts';
+import { helmValuesInvalid } from './helm/values-invalid.ts';
 import { helmValuesMissing } from './helm/values-missing.ts';
 import { helmValuesScheme } from './helm/values-scheme.ts';
 import { kustomizeBuildOptions } from './kustomize/build-options.ts';
@@ -74,7 +76,9 @@ export const RULES: readonly Rule[] = [
   helmValuesMissing,
   helmValuesScheme,
   helmDependencyMissing,
+  helmLockStale,
   helmRenderFailed,
+  helmValuesInvalid,
   kustomizeFileMissing,
   kustomizeInvalid,
   kustomizeResourceInvalid,

@@ -39,3 +39,10 @@ export function sortBytewise(names: string[]): string[] {
 
 /** A path of the tree as it would be written from a folder. */
 export const relativePath = (from: string, path: string): string => posix.relative(`/${from}`, `/${path}`) || '.';
+
+/** From the nearest to the root. */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let inner = path; inner !== ''; inner = dirName(inner)) folders.push(dirName(inner));
+  return folders;
+}

@@ -1,8 +1,8 @@
-// Finds what a plugin's generate command prints beside its manifests. Nothing is run, so only plain scripts are read.
+// What a plugin's generate command prints. Nothing is run, so only plain scripts are read.
 
 import { type Span, textOf } from '../../common/file.ts';
 import { getTexts, type Text } from '../../yaml/node.ts';
-import type { Plugin } from './plugin.ts';
+import { type Plugin, scriptOf } from './plugin.ts';
 
 /** Commands that report their progress on standard output. */
 const PRINTS_PROGRESS =
@@ -55,4 +55,13 @@ export function noiseOf(plugin: Plugin): { command: string; at: Span } | undefin
     return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
   }
   return undefined;
+}
+
+/** The flags of a plugin that does nothing but build the app's own folder. */
+export function kustomizeFlagsOf(plugin: Plugin): string[] | undefined {
+  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
+  const words = rest?.split(' ').filter((word) => word && !/^\.\/?$/.test(word));
+  const isValue = (index: number): boolean =>
+    /^--(load.restrictor|helm-command|reorder)$/.test(words?.[index - 1] ?? '');
+  return words?.every((word, index) => word.startsWith('--') || isValue(index)) ? words : undefined;
 }

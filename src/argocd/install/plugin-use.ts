@@ -131,3 +131,9 @@ function byDiscovery(source: Source, install: Install, isAsked: boolean): Plugin
     ? { kind: 'no-match' }
     : unverified('the repository does not show which plugin would take the source');
 }
+
+/** Whether Argo CD's own tool certainly does not render it. A sidecar that only may discover it does not count. */
+export const isTakenByPlugin = (
+  source: Source,
+  { pluginUses }: { pluginUses(source: Source): readonly PluginUse[] },
+): boolean => source.tooling.tool === 'plugin' || pluginUses(source).every(({ kind }) => kind === 'rendered');

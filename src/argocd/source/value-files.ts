@@ -1,10 +1,11 @@
 // Where each of a Helm source's value files and file parameters is looked up.
 
+import { unique } from '../../common/collections.ts';
 import type { TreeFile } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { urlScheme } from '../../golang/git-url.ts';
 import { compileGlob } from '../../golang/glob.ts';
-import { baseName, dirName, isWithin, joinPath } from '../../tree/paths.ts';
+import { baseName, dirName, foldersAbove, isWithin, joinPath } from '../../tree/paths.ts';
 import { filesBelow, readFileAt } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { getRaw, withText } from '../../yaml/edit.ts';
@@ -160,16 +161,23 @@ function locate(text: string, owner: LocatedSource, isRef: boolean, isGlob: bool
   if (found.kind === 'outside') return { kind: 'outside', tree, path, from };
   if (found.kind === 'file') return { kind: 'found', tree, paths: [found.path] };
   if (!isGlob) return { kind: found.kind === 'directory' ? 'directory' : 'absent', tree, path, from };
-  const paths = filesMatching(tree, path);
+  const { paths, folder: matchedFolder } = filesMatching(tree, path);
+  // Argo CD hands Helm whatever matches.
+  if (matchedFolder !== undefined) return { kind: 'directory', tree, path: matchedFolder, from };
   return paths.length > 0 ? { kind: 'found', tree, paths } : { kind: 'no-match', tree, path, from };
 }
 
-function filesMatching(tree: Tree, pattern: string): string[] {
+function filesMatching(tree: Tree, pattern: string): { paths: string[]; folder?: string | undefined } {
   const fixed = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
   const start = tree.lookup(fixed);
-  if (start.kind !== 'directory') return [];
+  if (start.kind !== 'directory') return { paths: [] };
   const matches = compileGlob(pattern, 'doublestar');
-  return [...filesBelow(tree, start.path)].flatMap(([below, path]) => (matches(joinPath(fixed, below)) ? [path] : []));
+  const files = [...filesBelow(tree, start.path)].map(([below, path]) => ({ name: joinPath(fixed, below), path }));
+  const folders = unique(files.flatMap(({ name }) => foldersAbove(name)));
+  return {
+    paths: files.filter(({ name }) => matches(name)).map(({ path }) => path),
+    folder: folders.find((one) => one !== '' && matches(one)),
+  };
 }
 
 export const readValueFile = ({ outcome }: ValueFile): Promise<TreeFile | undefined>[] =>

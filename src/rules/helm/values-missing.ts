@@ -58,13 +58,14 @@ function inTree(source: Source, valueFile: ValueFile, outcome: NotFound, model: 
   const where = revision.kind === 'found' && kind !== 'outside' ? ` at ${revision.label}` : '';
   const advice = misconceptionIn(valueFile, outcome);
   const isIgnored = tree === model.checkout && model.ignoredPaths.has(path);
+  const problem = kind === 'directory' && looksLikeGlob(text) ? `matches the folder ${path}` : WORDS[kind].problem;
   const mayBeTypo = kind === 'absent' && !advice && !text.includes('$', 1);
   return {
     at,
     sources: [source],
     unverified: ref && assumptionIn(basisOf(ref)),
     severity: errorIf(!isIgnored),
-    message: `"${text}" ${isIgnored ? 'is ignored by git, so it ' : ''}${WORDS[kind].problem}${where}`,
+    message: `"${text}" ${isIgnored ? 'is ignored by git, so it ' : ''}${problem}${where}`,
     help: advice + consequence(source.app, WORDS[kind].quote),
     missingPath: mayBeTypo ? { tree, path, wants: 'file', spell: speller(text, from) } : undefined,
   };

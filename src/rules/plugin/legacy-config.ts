@@ -1,6 +1,7 @@
 import type { Source } from '../../argocd/application.ts';
 import type { Install } from '../../argocd/install/install.ts';
-import { type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
+import type { Plugin } from '../../argocd/install/plugin.ts';
+import { kustomizeFlagsOf } from '../../argocd/install/plugin-output.ts';
 import { ANY_3X, FEATURES, featureHolds } from '../../argocd/version.ts';
 import { listOf } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
@@ -11,15 +12,6 @@ import { defineRule } from '../rule.ts';
 import { failingBy, notFoundQuote } from '../shared/plugins.ts';
 
 const { until: REMOVED } = FEATURES.legacyPlugins;
-
-/** The flags of a plugin that does nothing but build the app's own folder. */
-function kustomizeFlagsOf(plugin: Plugin): string[] | undefined {
-  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
-  const words = rest?.split(' ').filter((word) => word && !/^\.\/?$/.test(word));
-  const isValue = (index: number): boolean =>
-    /^--(load.restrictor|helm-command|reorder)$/.test(words?.[index - 1] ?? '');
-  return words?.every((word, index) => word.startsWith('--') || isValue(index)) ? words : undefined;
-}
 
 function sidecarFor({ name, spec }: Plugin): string {
   const steps = ['init', 'generate']

@@ -81,6 +81,15 @@ function* inSettings(model: Model): Generator<Diagnostic> {
   }
 }
 
+function* inUnloadedCharts({ unloadedCharts }: Model): Generator<Diagnostic> {
+  for (const { chart, valueFiles } of unloadedCharts) {
+    for (const file of [...chart.files, ...valueFiles].filter((one) => !whyUnreadable(one))) {
+      const problem = settingsProblem(file);
+      if (problem) yield { ...describe(problem, AS_SETTINGS, true), unloadedChart: chart };
+    }
+  }
+}
+
 function* inInlineValues({ sources }: Model): Generator<Diagnostic> {
   for (const source of sources) {
     const helm = get(source.tooling.settings, 'helm');
@@ -105,7 +114,12 @@ export const yamlSyntax = defineRule({
   belongsTo: 'file',
   hidesAppsIn: ({ at }) => at.file.path,
   *check(model) {
-    const loaded = [...inKustomizations(model), ...inDirectories(model), ...inSettings(model)];
+    const loaded = [
+      ...inKustomizations(model),
+      ...inDirectories(model),
+      ...inSettings(model),
+      ...inUnloadedCharts(model),
+    ];
     yield* loaded;
     yield* inInlineValues(model);
     yield* setFaults(model, 'syntax');

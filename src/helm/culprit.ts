@@ -1,0 +1,80 @@
+// Helm names the template that failed, never the value. This finds a value without which the chart renders.
+
+import { unique } from '../common/collections.ts';
+import { withField } from '../yaml/edit.ts';
+import { getFields, isNull, isText, type Node } from '../yaml/node.ts';
+import { lineText, positionOf } from '../yaml/position.ts';
+import type { HelmRun } from './attempt.ts';
+import type { TemplateFailure } from './failure.ts';
+import { helmTemplate } from './template.ts';
+import { lastSetting, mergedValues, nodeOfLayer, type Release, setsWithin, valueAt } from './values.ts';
+
+/** Each is a run of helm. */
+const MOST_TRIES = 4;
+
+interface Suspect {
+  readonly keys: readonly string[];
+  readonly node: Node;
+}
+
+export async function findCulprit(
+  { helm, files }: HelmRun,
+  release: Release,
+  failure: TemplateFailure,
+): Promise<Node | undefined> {
+  for (const { keys, node } of suspectsIn(release, failure).slice(0, MOST_TRIES)) {
+    const printed = await helmTemplate(helm, files, without(release, keys));
+    if ('templates' in printed) return lastSetting(release, keys) ?? node;
+  }
+  return undefined;
+}
+
+/** The release's own values that the failing action names, or that would not survive being printed without quotes. */
+function suspectsIn(release: Release, { kind, at, message }: TemplateFailure): Suspect[] {
+  const named = new Set(`${at ? lineText(at.file, positionOf(at).line) : ''} ${message}`.match(/[\w-]+/g));
+  const isNamed = ({ keys }: Suspect): boolean => named.has(keys.at(-1) ?? '');
+  const breaksYaml = ({ node, keys }: Suspect): boolean =>
+    kind === 'output' &&
+    isText(node) &&
+    /: |:$|^[*&!{[@%`'"|>,]|\n|"|\\/.test(node.value) &&
+    (at?.file.text.includes(keys.at(-1) ?? '') ?? true);
+  // `tpl` fails in a value's own text, which the message then quotes.
+  const failsInTpl = ({ node }: Suspect): boolean =>
+    isText(node) && node.value.includes('{{') && /\btpl\b/.test([...named].join(' '));
+  const all = [
+    ...settingsIn(mergedValues(undefined, release), []),
+    ...release.layers.flatMap((layer) => [...nullsIn(nodeOfLayer(layer))]),
+  ];
+  const deepestFirst = all.toSorted((a, b) => b.keys.length - a.keys.length);
+  return unique([
+    ...deepestFirst.filter(breaksYaml),
+    ...deepestFirst.filter(failsInTpl),
+    ...deepestFirst.filter(isNamed),
+  ]);
+}
+
+function* settingsIn(values: Node | undefined, above: readonly string[]): Generator<Suspect> {
+  for (const [key, node] of getFields(values)) {
+    yield { keys: [...above, key], node };
+    yield* settingsIn(node, [...above, key]);
+  }
+}
+
+/** A null removes one of the chart's defaults, and itself with it. */
+function* nullsIn(values: Node | undefined): Generator<Suspect> {
+  for (const suspect of settingsIn(values, [])) if (isNull(suspect.node)) yield suspect;
+}
+
+function without(release: Release, keys: readonly string[]): Release {
+  const layers = release.layers.map((layer) => {
+    const values = nodeOfLayer(layer);
+    return values && valueAt(values, keys) ? withoutKey(values, keys) : layer;
+  });
+  return { ...release, layers, parameters: release.parameters.filter((parameter) => !setsWithin(parameter, keys)) };
+}
+
+function withoutKey(values: Node, [key = '', ...rest]: readonly string[]): Node {
+  const inner = getFields(values).get(key);
+  if (values.kind !== 'map' || !inner) return values;
+  return withField(values, key, rest.length === 0 ? undefined : withoutKey(inner, rest));
+}

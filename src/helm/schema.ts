@@ -1,0 +1,108 @@
+// Helm loads whatever URL or file a values.schema.json refers to. So it only gets schemas that refer to nothing else.
+
+import { gunzipSync } from 'node:zlib';
+import { Parser } from 'tar/parse';
+import { isPresent } from '../common/collections.ts';
+import type { TreeFile } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
+
+const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
+/** Helm has these built in. */
+const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/;
+/** Below these, a part that accepts everything can make the whole refuse what it would have accepted. */
+const NOT_MONOTONIC = /"(oneOf|not|if|maxContains|unevaluated\w+)":/;
+
+type Json = Record<string, unknown>;
+
+export const isSchemaFile = (path: string): boolean => /(^|[/\\])values\.schema\.json$/i.test(path);
+
+export interface LocalSchema {
+  /** Undefined if it must be left out. */
+  readonly text: string | undefined;
+  /** Whether it accepts no more than the original. */
+  readonly isWhole: boolean;
+  /** Whether the original is safe as it is. */
+  readonly isUnchanged: boolean;
+}
+
+export function localSchemaOf(bytes: Buffer): LocalSchema {
+  let hasOutsideReference = false;
+  let hasUnknownDraft = false;
+  const localize = (key: string, value: unknown): unknown => {
+    if (key === '$schema' && typeof value === 'string' && !KNOWN_DRAFT.test(value)) {
+      hasUnknownDraft = true;
+      return undefined;
+    }
+    if (typeof value !== 'object' || value === null || !refersOutside(value as Json)) return value;
+    hasOutsideReference = true;
+    // Other parts may refer to its definitions.
+    const { definitions, $defs } = value as Json;
+    return { definitions, $defs };
+  };
+  try {
+    const text = JSON.stringify(JSON.parse(bytes.toString(), localize));
+    const isUsable = !hasOutsideReference || !NOT_MONOTONIC.test(text);
+    const isUnchanged = !hasOutsideReference && !hasUnknownDraft;
+    return { text: isUsable ? text : undefined, isWhole: !hasOutsideReference, isUnchanged };
+  } catch {
+    // Helm ignores an empty file. Any other gets a stand-in that fails as the original does, before anything is loaded.
+    return { text: bytes.length === 0 ? '' : '{', isWhole: true, isUnchanged: bytes.length === 0 };
+  }
+}
+
+const refersOutside = (schema: Json): boolean =>
+  REFERENCES.some((key) => typeof schema[key] === 'string' && !schema[key].startsWith('#'));
+
+/** What Helm itself accepts of a chart. */
+const MOST_UNPACKED_BYTES = 100 * 1024 * 1024;
+const MOST_NESTING = 10;
+
+/** The schemas in a packed chart and in those that it holds. Undefined if it cannot be read. */
+function schemasInArchive(archive: Buffer, depth: number): Buffer[] | undefined {
+  const entries =
+    depth < MOST_NESTING ? unpack(archive, (path) => isSchemaFile(path) || path.endsWith('.tgz')) : undefined;
+  const schemas = entries?.map(([path, bytes]) => (isSchemaFile(path) ? [bytes] : schemasInArchive(bytes, depth + 1)));
+  return schemas?.every(isPresent) ? schemas.flat() : undefined;
+}
+
+function unpack(archive: Buffer, isWanted: (path: string) => boolean): [string, Buffer][] | undefined {
+  const entries: [string, Buffer[]][] = [];
+  let isSound = true;
+  const parser = new Parser({
+    strict: true,
+    filter: isWanted,
+    onReadEntry(entry) {
+      const chunks: Buffer[] = [];
+      entries.push([entry.path, chunks]);
+      entry.on('data', (chunk) => chunks.push(chunk));
+    },
+  });
+  parser.on('error', () => {
+    isSound = false;
+  });
+  try {
+    parser.end(gunzipSync(archive, { maxOutputLength: MOST_UNPACKED_BYTES }));
+  } catch {
+    return undefined;
+  }
+  return isSound ? entries.map(([path, chunks]) => [path, Buffer.concat(chunks)]) : undefined;
+}
+
+/** A schema in an archive is handed over as it is, so it is `unsafe` unless it needs no change. */
+export const schemasOfArchive = memoize(({ bytes }: TreeFile): 'none' | 'safe' | 'unsafe' => {
+  const schemas = schemasInArchive(bytes, 0);
+  if (schemas?.length === 0) return 'none';
+  return schemas?.every((schema) => localSchemaOf(schema).isUnchanged) ? 'safe' : 'unsafe';
+});
+
+export const localSchemaOfFile = memoize(({ bytes }: TreeFile): LocalSchema => localSchemaOf(bytes));
+
+/** The files of a chart whose schemas cannot be applied in full. */
+export const filesWithOutsideSchemas = (files: ReadonlyMap<string, TreeFile>): TreeFile[] =>
+  [...files]
+    .filter(([path, file]) =>
+      isSchemaFile(path) ? !localSchemaOfFile(file).isWhole : isArchive(path) && schemasOfArchive(file) === 'unsafe',
+    )
+    .map(([, file]) => file);
+
+export const isArchive = (path: string): boolean => /(^|\/)charts\/[^/]+\.tgz$/.test(path);

@@ -1,0 +1,106 @@
+// What needs helm and declares no apps is rendered last, when both sides of a change are known: only where they differ.
+import type { Source } from '../argocd/application.ts';
+import { isUnverified } from '../common/unverified.ts';
+import type { Helm } from '../helm/run.ts';
+import { filesOfRelease } from '../helm/values.ts';
+import type { Build } from '../kustomize/build.ts';
+import type { Kustomization } from '../kustomize/kustomization.ts';
+import type { ChartInput } from '../render/input.ts';
+import type { RenderOutput } from '../render/output.ts';
+import { chartWorkloads } from './chart-workloads.ts';
+import { inflatingWorkloads } from './inflating-workloads.ts';
+import type { ChartRelease, Model } from './model.ts';
+
+/** Something to render, for some sources or for none. */
+export interface Workload {
+  /** Equal on both sides exactly when it is the same thing with the same inputs. Undefined if no program would run. */
+  readonly key: string | undefined;
+  readonly sources: readonly Source[];
+  render(helm: Helm): Promise<RenderedWorkload>;
+}
+
+export interface RenderedWorkload {
+  readonly output: RenderOutput;
+  readonly releases: readonly ChartRelease[];
+  /** These replace the builds that lacked their charts. */
+  readonly builds?: ReadonlyMap<Kustomization, Build>;
+}
+
+export interface WorkloadOptions {
+  readonly helm: Helm;
+  /** Limits the work to some sources, which are then rendered even if unchanged. */
+  readonly only?: ((source: Source) => boolean) | undefined;
+  readonly onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+/** The two sides, each with its workloads rendered. */
+export async function withWorkloads(
+  head: Model,
+  base: Model | undefined,
+  { helm, only, onProgress }: WorkloadOptions,
+): Promise<{ head: Model; base: Model | undefined }> {
+  const [ofHead, ofBase] = await Promise.all([workloadsOf(head), base && !only ? workloadsOf(base) : []]);
+  const differing = (own: readonly Workload[], other: readonly Workload[]): Workload[] => {
+    const keys = new Set(other.map(({ key }) => key));
+    return own.filter(({ key }) => key === undefined || !keys.has(key));
+  };
+  const dueInHead = only ? ofHead.filter(({ sources }) => sources.some(only)) : differing(ofHead, ofBase);
+  const dueInBase = differing(ofBase, ofHead);
+
+  const total = [...dueInHead, ...dueInBase].filter(({ key }) => key !== undefined).length;
+  let done = 0;
+  const renderAll = async (due: readonly Workload[]): Promise<Map<Workload, RenderedWorkload>> => {
+    const results = due.map(async (workload) => {
+      const rendered = await workload.render(helm);
+      if (workload.key !== undefined) onProgress?.(++done, total);
+      return [workload, rendered] as const;
+    });
+    return new Map(await Promise.all(results));
+  };
+  const [inHead, inBase] = await Promise.all([renderAll(dueInHead), renderAll(dueInBase)]);
+  const finishedBase = base && finished(base, ofBase, inBase, undefined);
+  return { head: finished(head, ofHead, inHead, finishedBase), base: finishedBase };
+}
+
+function finished(
+  model: Model,
+  all: readonly Workload[],
+  results: ReadonlyMap<Workload, RenderedWorkload>,
+  base: Model | undefined,
+): Model {
+  const bySource = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload] as const)));
+  const rendered = [...results.values()];
+  const workingOnBase = new Set(
+    base?.releases
+      .filter(({ output }) => output.printed && output.faults.length === 0)
+      .map(({ input }) => placeOfRelease(input)),
+  );
+  const releases = [...model.releases, ...rendered.flatMap((one) => one.releases)];
+  return Object.freeze({
+    ...model,
+    releases: releases.map((release) => ({
+      ...release,
+      rendersOnBase: workingOnBase.has(placeOfRelease(release.input)),
+    })),
+    builds: new Map([...model.builds, ...rendered.flatMap(({ builds }) => [...(builds ?? [])])]),
+    outputOf(source: Source) {
+      const workload = bySource.get(source);
+      return workload ? results.get(workload)?.output : model.outputOf(source);
+    },
+    isUnchanged(source: Source) {
+      const workload = bySource.get(source);
+      return workload !== undefined && !results.has(workload);
+    },
+  });
+}
+
+/** What stays the same when a change edits a chart or its values. */
+function placeOfRelease({ chart, release }: ChartInput): string {
+  const names = isUnverified(release) ? [] : [release.name, ...filesOfRelease(release).map(({ path }) => path)];
+  return JSON.stringify([chart.path, ...names]);
+}
+
+async function workloadsOf(model: Model): Promise<Workload[]> {
+  const [charts, builds] = await Promise.all([chartWorkloads(model), inflatingWorkloads(model)]);
+  return [...charts, ...builds];
+}

@@ -1,0 +1,72 @@
+// Lists what is missing from the rendered outputs, so that a source which was not rendered in full always says why.
+
+import type { Source } from '../argocd/application.ts';
+import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
+import { groupBy } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
+import { isUnverified, type Reason, type UnverifiedReason } from '../common/unverified.ts';
+import type { Model } from '../load/model.ts';
+import { standsWithoutApps } from '../load/uses.ts';
+import { NOT_INFLATED } from '../render/build.ts';
+import { isAppGap, type RenderOutput } from '../render/output.ts';
+import { type RuleResults, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
+
+/** The unverified items for what is missing from outputs, where no finding or other item says it already. */
+export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
+  const keyOfSpan = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
+  const failures = said.findings.filter(({ rule }) => rule.severity === 'error');
+  const saidAt = new Set([...failures, ...said.unverified].map(({ at }) => keyOfSpan(at)));
+  const broken = new Set(failures.flatMap(sourcesOfBlame));
+  const reasonsBySource = groupBy(
+    said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
+    ({ source }) => source,
+  );
+  const items: UnverifiedItem[] = [];
+
+  for (const source of model.sources) {
+    const at = source.path ?? source.node;
+    const hasReason = (reason: Reason): boolean =>
+      reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
+    if (isTakenByPlugin(source, model)) {
+      const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== 'found';
+      if (!isListed) items.push({ at, why: pluginNotRun(source, model), sources: [source], neverFails: true });
+    } else if (!source.contents.kustomization && source.revision.kind !== 'registry') {
+      for (const { at: own, why } of gapsToList(model.outputOf(source))) {
+        if (own ? !saidAt.has(keyOfSpan(own)) : !broken.has(source) && !hasReason(why.reason))
+          items.push({ at: own ?? at, why, sources: [source] });
+      }
+    }
+  }
+  for (const { input, output, sources, inflatedBy } of model.releases) {
+    for (const item of output.unchecked ?? []) items.push({ ...item, sources });
+    const at = sources.length === 0 && !inflatedBy ? input.chart.metadata : undefined;
+    // A value file that does not parse has a finding of its own.
+    for (const gap of at && !isUnverified(input.release) ? gapsToList(output) : [])
+      if (at) items.push({ at: gap.at ?? at, why: gap.why });
+  }
+  for (const use of model.kustomizations) {
+    const { kustomization, referencedFrom } = use;
+    // A component is built as a part of what lists it, and its gaps are that build's.
+    const gaps = kustomization.file?.isComponent ? [] : (model.builds.get(kustomization)?.accumulated.gaps ?? []);
+    for (const { at, why } of gaps) {
+      if (at && why !== 'fault' && why !== NOT_INFLATED && !saidAt.has(keyOfSpan(at)))
+        items.push({ at, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
+    }
+  }
+  return items;
+}
+
+/** A template that hides apps is listed as such, which then speaks for its chart too. */
+function gapsToList(output: RenderOutput | undefined): { at?: Span | undefined; why: UnverifiedReason }[] {
+  const gaps = output?.gaps ?? [];
+  const ofApps = new Set(gaps.filter(isAppGap).map(({ why }) => why));
+  return gaps.flatMap(({ at, why }) => (why === 'fault' || ofApps.has(why) ? [] : { at, why }));
+}
+
+function pluginNotRun(source: Source, model: Model): UnverifiedReason {
+  const [name] = model.pluginUses(source).flatMap((use) => (use.kind === 'rendered' && use.plugin?.name) || []);
+  return {
+    reason: 'plugin',
+    message: `the plugin ${name ? `"${name}" ` : ''}is not run, so what it renders is not known`,
+  };
+}

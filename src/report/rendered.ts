@@ -1,0 +1,87 @@
+// How far each source was rendered, and what says why not.
+import type { Source } from '../argocd/application.ts';
+import { kustomizeFlagsOf } from '../argocd/install/plugin-output.ts';
+import { isTakenByPlugin, type PluginUse } from '../argocd/install/plugin-use.ts';
+import { rendersNothing } from '../argocd/source/spec.ts';
+import type { Fault } from '../common/fault.ts';
+import { maskCredentials } from '../common/mask.ts';
+import { memoize } from '../common/memo.ts';
+import { rankOf } from '../common/severity.ts';
+import type { Model } from '../load/model.ts';
+import type { RenderOutput } from '../render/output.ts';
+import { type Finding, type RuleResults, sourcesOfBlame } from './finding.ts';
+
+export interface RenderStatus {
+  readonly rendered: 'full' | 'partial' | 'none' | 'unchanged';
+  /** For `partial` and `none`: an unverified reason, or a rule's id. */
+  readonly reason?: string;
+  /** That item's or finding's message. */
+  readonly why?: string;
+}
+
+/** The source's objects, as far as they are known. A plugin's are known only if it does no more than build a kustomization. */
+export function knownOutputOf(source: Source, model: Model): RenderOutput | undefined {
+  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
+  const wrapsKustomize = (use: PluginUse): boolean =>
+    use.kind === 'rendered' && use.plugin !== undefined && kustomizeFlagsOf(use.plugin) !== undefined;
+  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize)
+    ? model.outputOf(source)
+    : undefined;
+}
+
+/** `results` are the findings, hidden ones too, and the unverified items. */
+export function renderStatuses(model: Model, { findings, unverified }: RuleResults): (source: Source) => RenderStatus {
+  const causes = new Map<Source, Omit<RenderStatus, 'rendered'>>();
+  for (const item of unverified.toReversed()) {
+    for (const source of sourcesOfBlame(item))
+      causes.set(source, { reason: item.why.reason, why: maskCredentials(item.why.message) });
+  }
+  const failures = new Map<Source, Omit<RenderStatus, 'rendered'>>();
+  // The last one set wins: an error over a warning, and one in the source over one in its app.
+  const weightOf = (finding: Finding): number => 2 * rankOf(finding) + Number(finding.sources.length > 0);
+  for (const finding of findings
+    .filter(({ rule }) => rule.severity === 'error')
+    .toSorted((a, b) => weightOf(a) - weightOf(b))) {
+    for (const source of sourcesOfBlame(finding))
+      failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
+  }
+
+  return memoize((source: Source): RenderStatus => {
+    if (model.isUnchanged(source)) return { rendered: 'unchanged' };
+    if (rendersNothing(source) && source.revision.kind === 'found') return { rendered: 'full' };
+    const output = knownOutputOf(source, model);
+    const isOfPlugin = isTakenByPlugin(source, model);
+    const hasFault = output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === 'fault');
+    const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== 'fault') ?? [];
+    if (output && !hasFault && !gap && !isOfPlugin) return { rendered: 'full' };
+
+    const ofGap = gap && { reason: gap.reason, why: isForeign(source) ? NOT_QUOTED : maskCredentials(gap.message) };
+    const [failure, listed] = [failures.get(source), causes.get(source)];
+    const isBlamedOnFailure =
+      hasFault || (!output && !listed) || gap?.reason === 'helm-values' || gap?.reason === 'helm-dependency';
+    const cause =
+      (isBlamedOnFailure ? failure : undefined) ??
+      (hasFault ? listed : undefined) ??
+      ofGap ??
+      listed ??
+      failure ??
+      UNREPORTED;
+    return {
+      rendered: output && output.objects.length > 0 && source.revision.kind !== 'registry' ? 'partial' : 'none',
+      ...cause,
+    };
+  });
+}
+
+/** One that only some versions of the tool mind leaves the objects as they are. */
+const isCertainFault = ({ kind, since, until, isUncertain }: Fault): boolean =>
+  kind !== 'ignored' && !since && !until && !isUncertain;
+
+const NOT_QUOTED = 'something that it loads from another repository could not be rendered';
+
+const isForeign = ({ folder }: Source): boolean => folder?.kind === 'found' && folder.tree.origin.kind === 'foreign';
+
+const UNREPORTED = {
+  reason: 'unreadable',
+  why: 'it does not load, for a reason that the config file keeps from being reported',
+};

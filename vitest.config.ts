@@ -6,7 +6,7 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
 const SLOW = [
   'test/action/{channels,events,example,recipes,report}.test.ts',
   'test/cases/{changes,generated,install,kustomize,sources,trust}.test.ts',
-  'test/cli/{cli,environment,unreadable}.test.ts',
+  'test/cli/{cli,environment,render,unreadable}.test.ts',
   'test/format/{credentials,machine}.test.ts',
   'test/golang/properties.test.ts',
   'test/helm/process.test.ts',

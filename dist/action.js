@@ -58810,17 +58810,17 @@ function filesMatching(tree, pattern) {
 var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
 
 // src/render/releases.ts
-var undetermined = (what) => ({
+var VALUES_UNREAD = {
   reason: "helm-values",
-  message: `${what} of the chart cannot be read here`
-});
+  message: "some of the values of the chart cannot be read here"
+};
 var releaseName = (name2) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name2) ? name2 : "release";
 async function releaseOfSource(source) {
   const helm = get(source.tooling.settings, "helm");
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
   const read2 = await readValueFiles(source);
-  if (!read2) return undetermined("a value file");
+  if (!read2) return VALUES_UNREAD;
   const files = withoutRepeats(read2.filter(({ entry }) => entry.parameter === void 0));
   const unreadable2 = files.map(whyUnreadable).find(isPresent);
   if (unreadable2) return unreadable2;
@@ -58829,7 +58829,7 @@ async function releaseOfSource(source) {
   const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
   const inlineValues = get(helm, "valuesObject") ?? inline2?.node();
   const isInlineUsable = get(helm, "valuesObject") ? inlineValues?.kind === "map" : !inline2 || inline2.shape === "map";
-  if (!isInlineUsable || files.some(isUnusable)) return undetermined("a part of the values");
+  if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
   const apiVersions = getTexts(helm, "apiVersions").map(({ value }) => value);
   const parameters = getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source));
   return {
@@ -58889,8 +58889,8 @@ function releaseOfInflated({ node }, { entries }, { namespace = "", defaults: de
   const filesAt = (named) => entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target.kind === "file" ? target.file : void 0);
   const [main, additional] = [filesAt([get(node, "valuesFile")]), filesAt(getItems(node, "additionalValuesFiles"))];
   if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
-    return undetermined("a value file");
-  if (get(node, "nameTemplate")) return undetermined("the release name");
+    return VALUES_UNREAD;
+  if (get(node, "nameTemplate")) return { reason: "helm-values", message: "the release name is a template" };
   const inline2 = [get(node, "valuesInline")].filter(isPresent);
   const mode = getString(node, "valuesMerge");
   let merged = [...main, ...inline2];
@@ -58914,7 +58914,7 @@ var INFLATION_FLAGS = [
 ];
 function releaseWith({ metadata }, files) {
   const unreadable2 = files.map(whyUnreadable).find(isPresent);
-  if (unreadable2 || files.some(isUnusable)) return unreadable2 ?? undetermined("a value file");
+  if (unreadable2 || files.some(isUnusable)) return unreadable2 ?? VALUES_UNREAD;
   return {
     name: releaseName(getString(metadata, "name")),
     namespace: "",
@@ -59574,9 +59574,7 @@ async function renderChart(input2, helm) {
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
   const known = joinOutputs(renderKnownDependencies(input2, values));
   const own = await renderTemplates(input2, values, helm);
-  const objects = [...known.objects, ...own.objects];
-  if (own.printed) return { ...own, objects };
-  return { ...own, objects, gaps: [...known.gaps, ...own.gaps] };
+  return { ...own, objects: [...known.objects, ...own.objects] };
 }
 async function renderTemplates(input2, values, helm) {
   const { chart, release: stated2 } = input2;
@@ -67362,6 +67360,7 @@ function gapItems(model, said) {
   const keyOfSpan = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
   const failures = said.findings.filter(({ rule }) => rule.severity === "error");
   const saidAt = new Set([...failures, ...said.unverified].map(({ at: at2 }) => keyOfSpan(at2)));
+  const saidInFile = new Set(said.unverified.map(({ at: at2, why }) => `${at2.file.path} ${why.message}`));
   const broken = new Set(failures.flatMap(sourcesOfBlame));
   const reasonsBySource = groupBy(
     said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
@@ -67371,12 +67370,13 @@ function gapItems(model, said) {
   for (const source of model.sources) {
     const at2 = source.path ?? source.node;
     const hasReason = (reason) => reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
+    const isExplained = (why) => broken.has(source) || hasReason(why.reason) || why === FAILED || why === VALUES_UNREAD && reasonsBySource.has(source);
     if (isTakenByPlugin(source, model)) {
       const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== "found";
       if (!isListed) items.push({ at: at2, why: pluginNotRun(source, model), sources: [source], neverFails: true });
     } else if (!source.contents.kustomization && source.revision.kind !== "registry") {
       for (const { at: own, why } of gapsToList(model.outputOf(source))) {
-        if (own ? !saidAt.has(keyOfSpan(own)) : !broken.has(source) && !hasReason(why.reason))
+        if (own ? !saidAt.has(keyOfSpan(own)) : !isExplained(why))
           items.push({ at: own ?? at2, why, sources: [source] });
       }
     }
@@ -67389,9 +67389,13 @@ function gapItems(model, said) {
   }
   for (const use of model.kustomizations) {
     const { kustomization, referencedFrom } = use;
-    const gaps = kustomization.file?.isComponent ? [] : model.builds.get(kustomization)?.accumulated.gaps ?? [];
+    if (kustomization.file?.isComponent) continue;
+    const gaps = model.builds.get(kustomization)?.accumulated.gaps ?? [];
+    const lacksFile = kustomization.entries.some(({ target }) => target.kind === "missing");
     for (const { at: at2, why } of gaps) {
-      if (at2 && why !== "fault" && why !== NOT_INFLATED && !saidAt.has(keyOfSpan(at2)))
+      if (!at2 || why === "fault" || why === NOT_INFLATED || saidAt.has(keyOfSpan(at2))) continue;
+      const followsFromFile = lacksFile && (why.reason === "transformer" || why === VALUES_UNREAD);
+      if (!followsFromFile && !saidInFile.has(`${at2.file.path} ${why.message}`))
         items.push({ at: at2, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
     }
   }

@@ -31,13 +31,13 @@ interface Rendered {
   readonly ancestry: Ancestry;
 }
 
-export interface Followed {
+export interface FollowedApps {
   readonly graph: AppGraph;
   /** Those of the side's own tree, the first of the inventories. */
   readonly unloadedCharts: readonly UnloadedChart[];
 }
 
-export async function followApps(inventories: readonly Inventory[], tools: FollowTools): Promise<Followed> {
+export async function followApps(inventories: readonly Inventory[], tools: FollowTools): Promise<FollowedApps> {
   const search = new AppSearch(tools);
   const filesAndBuilds = await search.startFrom(
     inventories.map((inventory) => [inventory.tree, standaloneInputs(inventory)]),

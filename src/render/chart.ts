@@ -32,10 +32,8 @@ export async function renderChart(input: ChartInput, helm: Helm): Promise<Render
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
   const known = joinOutputs(renderKnownDependencies(input, values));
   const own = await renderTemplates(input, values, helm);
-  const objects = [...known.objects, ...own.objects];
-  // Once helm has run, it has printed the known charts too, and nothing of them is missing.
-  if (own.printed) return { ...own, objects };
-  return { ...own, objects, gaps: [...known.gaps, ...own.gaps] };
+  // Helm prints the known charts too, and where it did not run, that gap covers them.
+  return { ...own, objects: [...known.objects, ...own.objects] };
 }
 
 async function renderTemplates(input: ChartInput, values: Node | undefined, helm: Helm): Promise<RenderOutput> {

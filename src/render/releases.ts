@@ -14,10 +14,11 @@ import { getRaw, newText, newUnknown, unknownIn, withText } from '../yaml/edit.t
 import { get, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
 import { parseEmbedded, readYaml, textOfFile } from '../yaml/read.ts';
 
-const undetermined = (what: string): UnverifiedReason => ({
+/** The file's own finding or unverified item says more, where it has one. */
+export const VALUES_UNREAD: UnverifiedReason = {
   reason: 'helm-values',
-  message: `${what} of the chart cannot be read here`,
-});
+  message: 'some of the values of the chart cannot be read here',
+};
 
 /** Helm refuses other names, and the name seldom matters to what a chart declares. */
 const releaseName = (name: string): string => (/^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name) ? name : 'release');
@@ -27,7 +28,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
   const read = await readValueFiles(source);
-  if (!read) return undetermined('a value file');
+  if (!read) return VALUES_UNREAD;
 
   const files = withoutRepeats(read.filter(({ entry }) => entry.parameter === undefined));
   const unreadable = files.map(whyUnreadable).find(isPresent);
@@ -37,7 +38,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   const inline = inlineDocuments.find(({ shape, problem }) => problem || shape !== 'empty');
   const inlineValues = get(helm, 'valuesObject') ?? inline?.node();
   const isInlineUsable = get(helm, 'valuesObject') ? inlineValues?.kind === 'map' : !inline || inline.shape === 'map';
-  if (!isInlineUsable || files.some(isUnusable)) return undetermined('a part of the values');
+  if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
   const apiVersions = getTexts(helm, 'apiVersions').map(({ value }) => value);
 
   const parameters = getItems(helm, 'parameters').map((parameter) => parameterOf(parameter, source));
@@ -135,8 +136,8 @@ export function releaseOfInflated(
       .map(({ target }) => (target.kind === 'file' ? target.file : undefined));
   const [main, additional] = [filesAt([get(node, 'valuesFile')]), filesAt(getItems(node, 'additionalValuesFiles'))];
   if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
-    return undetermined('a value file');
-  if (get(node, 'nameTemplate')) return undetermined('the release name');
+    return VALUES_UNREAD;
+  if (get(node, 'nameTemplate')) return { reason: 'helm-values', message: 'the release name is a template' };
 
   const inline = [get(node, 'valuesInline')].filter(isPresent);
   const mode = getString(node, 'valuesMerge');
@@ -165,7 +166,7 @@ const INFLATION_FLAGS = [
 /** For a chart that no app loads, with these files of values. */
 export function releaseWith({ metadata }: Chart, files: readonly TreeFile[]): Release | UnverifiedReason {
   const unreadable = files.map(whyUnreadable).find(isPresent);
-  if (unreadable || files.some(isUnusable)) return unreadable ?? undetermined('a value file');
+  if (unreadable || files.some(isUnusable)) return unreadable ?? VALUES_UNREAD;
   return {
     name: releaseName(getString(metadata, 'name')),
     namespace: '',

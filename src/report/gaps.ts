@@ -1,6 +1,7 @@
 // Lists what is missing from the rendered outputs, so that a source which was not rendered in full always says why.
 
 import type { Source } from '../argocd/application.ts';
+import { FAILED as TEMPLATE_FAILED } from '../argocd/appset/render.ts';
 import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { groupBy } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
@@ -9,6 +10,7 @@ import type { Model } from '../load/model.ts';
 import { standsWithoutApps } from '../load/uses.ts';
 import { NOT_INFLATED } from '../render/build.ts';
 import { isAppGap, type RenderOutput } from '../render/output.ts';
+import { VALUES_UNREAD } from '../render/releases.ts';
 import { type RuleResults, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
 
 /** The unverified items for what is missing from outputs, where no finding or other item says it already. */
@@ -16,6 +18,7 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
   const keyOfSpan = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
   const failures = said.findings.filter(({ rule }) => rule.severity === 'error');
   const saidAt = new Set([...failures, ...said.unverified].map(({ at }) => keyOfSpan(at)));
+  const saidInFile = new Set(said.unverified.map(({ at, why }) => `${at.file.path} ${why.message}`));
   const broken = new Set(failures.flatMap(sourcesOfBlame));
   const reasonsBySource = groupBy(
     said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
@@ -27,12 +30,17 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
     const at = source.path ?? source.node;
     const hasReason = (reason: Reason): boolean =>
       reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
+    const isExplained = (why: UnverifiedReason): boolean =>
+      broken.has(source) ||
+      hasReason(why.reason) ||
+      why === TEMPLATE_FAILED ||
+      (why === VALUES_UNREAD && reasonsBySource.has(source));
     if (isTakenByPlugin(source, model)) {
       const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== 'found';
       if (!isListed) items.push({ at, why: pluginNotRun(source, model), sources: [source], neverFails: true });
     } else if (!source.contents.kustomization && source.revision.kind !== 'registry') {
       for (const { at: own, why } of gapsToList(model.outputOf(source))) {
-        if (own ? !saidAt.has(keyOfSpan(own)) : !broken.has(source) && !hasReason(why.reason))
+        if (own ? !saidAt.has(keyOfSpan(own)) : !isExplained(why))
           items.push({ at: own ?? at, why, sources: [source] });
       }
     }
@@ -47,9 +55,14 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
   for (const use of model.kustomizations) {
     const { kustomization, referencedFrom } = use;
     // A component is built as a part of what lists it, and its gaps are that build's.
-    const gaps = kustomization.file?.isComponent ? [] : (model.builds.get(kustomization)?.accumulated.gaps ?? []);
+    if (kustomization.file?.isComponent) continue;
+    const gaps = model.builds.get(kustomization)?.accumulated.gaps ?? [];
+    // What a missing file would have done is unknown, which its finding says already.
+    const lacksFile = kustomization.entries.some(({ target }) => target.kind === 'missing');
     for (const { at, why } of gaps) {
-      if (at && why !== 'fault' && why !== NOT_INFLATED && !saidAt.has(keyOfSpan(at)))
+      if (!at || why === 'fault' || why === NOT_INFLATED || saidAt.has(keyOfSpan(at))) continue;
+      const followsFromFile = lacksFile && (why.reason === 'transformer' || why === VALUES_UNREAD);
+      if (!followsFromFile && !saidInFile.has(`${at.file.path} ${why.message}`))
         items.push({ at, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
     }
   }

@@ -28,7 +28,7 @@ describe('the check run', () => {
     expect(annotatedFiles(api)).toEqual([Object.keys(brokenApps(120))]);
     const [{ output, ...checkRun }] = api.checkRuns;
     expect(checkRun).toMatchObject({ name: 'gitops-lint report', head_sha: pr.headCommit, conclusion: 'failure' });
-    expect(output.title).toBe('Failed: 120 new errors; checked 121 of 121 sources');
+    expect(output.title).toBe('Failed: 120 new errors; checked 121 and rendered 1 of 121 sources');
     expect(output.annotations[0]).toEqual({
       path: 'apps/app-0000.yaml',
       start_line: 14,

@@ -264,7 +264,7 @@ describe('checkouts', () => {
     const run = await runAction(world, { ...pullRequestJob(pr), inputs: { path: 'platform' } });
     expect([run.code, run.found, run.report.summary.change]).toEqual([1, ['error source/path-missing'], null]);
     expect(run.annotations[0].message).toMatch(/^apps\/own\.yaml:14 \(on branch trunk of acme\/platform\)/);
-    expect(run.summary).toContain('checked 2 of 2 sources');
+    expect(run.summary).toContain('checked 2 and rendered 1 of 2 sources');
     expect(run.summary).toContain(`(https://github.com/acme/platform/blob/${platform.sha('trunk')}/apps/own.yaml#L14)`);
   });
 });

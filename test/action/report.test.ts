@@ -46,7 +46,7 @@ describe('a pull request with no inputs', () => {
     ]);
     expect(run.log).toContain('--> apps/shop.yaml:14:11');
     expect(run.summary).toContain('failed: 1 new error');
-    expect(run.summary).toContain('checked 3 of 3 sources');
+    expect(run.summary).toContain('checked 3 and rendered 1 of 3 sources');
     expect(run.summary).toContain(`(${SELF_URL}/blob/${pr.commit}/apps/shop.yaml#L14)`);
     expect(run.outputs).toEqual({ errors: '1', warnings: '0', unverified: '0', 'report-file': expect.any(String) });
     expect(Object.keys(run.outputs)).toEqual(Object.keys(MANIFEST.outputs));
@@ -199,6 +199,14 @@ describe('inputs', () => {
       'allowed-hosts': 'allowed.example.com',
     };
     expect((await runAction(world, { ...job, inputs })).outputs).toMatchObject({ errors: '3', unverified: '0' });
+  });
+
+  test('render-dir gets a file for each app, in place of a link of that name', async () => {
+    const world = await worldWith({ ...HEALTHY, 'out/web.yaml': link('../apps/web.yaml') });
+    const job = pushJob(world.checkout());
+    await runAction(world, { ...job, inputs: { 'render-dir': 'out' } });
+    expect(readFileSync(join(job.workspace, 'out/web.yaml'), 'utf8')).toContain('kind: ConfigMap\n');
+    expect(readFileSync(join(job.workspace, 'apps/web.yaml'), 'utf8')).toBe(HEALTHY['apps/web.yaml']);
   });
 
   test('sarif-file is written, in place of a link of that name', async () => {

@@ -14,6 +14,7 @@ it('has defaults', () => {
     format: 'text',
     gate: { failOn: 'error', failOnUnverified: [] },
     fix: false,
+    listsApps: false,
     options: { directory: '.', repoUrls: [], mapRepos: [], offline: false, allowedHosts: [] },
   });
 });
@@ -23,11 +24,13 @@ it('reads every flag', () => {
     parse(`--format text --format=sarif --base origin/main --fail-on never --fail-on-unverified limit,offline
       --fail-on-unverified revision --argocd-version 3.1 --default-branch trunk --repo-url https://a.example/b
       --repo-url git@a.example:c --map-repo=https://a.example/d=test --offline --allow-host a.example
-      --allow-host b.example --config c.yaml --fix -- src`),
+      --allow-host b.example --config c.yaml --fix --render-dir out -- src`),
   ).toEqual({
     format: 'sarif',
     gate: { failOn: 'never', failOnUnverified: ['offline', 'revision', 'limit'] },
     fix: true,
+    listsApps: false,
+    renderDirectory: 'out',
     options: {
       directory: 'src',
       change: { base: 'main', compare: true },

@@ -70,7 +70,7 @@ it('shows a fault in a code frame, in colour only when asked', async () => {
    |           ^^^^^^^^^^^^
    = breaks: web
 `);
-  expect(stdout).toMatch(/\nFailed: 1 error; checked 1 of 1 sources\n$/);
+  expect(stdout).toMatch(/\nFailed: 1 error; checked 1 and rendered 0 of 1 sources\n$/);
   expect((await cli([], { env: { FORCE_COLOR: '1' } })).stdout).toContain('\x1b[1;31merror');
 });
 

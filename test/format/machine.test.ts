@@ -31,7 +31,7 @@ describe('github', () => {
       '::error title=source/path-missing,file=a%2Cb%3A100%25.yaml,line=14,endLine=14,col=11,endColumn=27::50%25%0Abreaks: shop%0Ahelp: h',
       'Found 3 apps and 1 kustomization',
       'Argo CD version: 3.1 (the config file)',
-      'Failed: 1 error; checked 3 of 4 sources',
+      'Failed: 1 error; checked 3 and rendered 2 of 4 sources',
       '',
     ]);
   });
@@ -105,7 +105,7 @@ describe('sarif', () => {
     });
     expect(log.results).toEqual([]);
     expect(notifications(log)).toEqual([
-      'checked 3 of 4 sources',
+      'checked 3 and rendered 2 of 4 sources',
       'Argo CD version: 3.1 (the config file)',
       'N.',
       expect.stringContaining('apps/shop.yaml:14 (on branch main): source/path-missing'),

@@ -9,7 +9,7 @@ it('stands alone when there is nothing to report', () => {
   expect(markdown({ summary: { notes: ['No app was found.'] } })).toBe(`\
 ## ✅ gitops-lint passed: no errors
 
-This run **checked 3 of 4 sources**. Found 3 apps and 1 kustomization.<br>Argo CD version: 3.1 (the config file).
+This run **checked 3 and rendered 2 of 4 sources**. Found 3 apps and 1 kustomization.<br>Argo CD version: 3.1 (the config file).
 
 > **Note:** No app was found.
 

@@ -53,6 +53,8 @@ export function report(parts: Partial<Omit<Report, 'summary'>> & { summary?: Par
       apps: 3,
       kustomizations: 1,
       checked: 3,
+      rendered: 2,
+      unchanged: 0,
       sources: 4,
       argocd: { version: '3.1', from: 'the config file' },
       change: null,
@@ -81,7 +83,9 @@ export function reportFullOf(text: string): Report {
     findings: [filled, { ...filled, branch: text }, ...many(7, () => ({ ...filled, severity: 'warning' as const }))],
     existing: [filled],
     unverified: [unverified({ file: text, message: text, branch: text })],
-    sources: [{ app: text, file: text, line: 1, repoURL: text, revision: text, path: text, status: 'ok' }],
+    sources: [
+      { app: text, file: text, line: 1, repoURL: text, revision: text, path: text, status: 'ok', rendered: 'full' },
+    ],
     summary: {
       notes: [text],
       argocd: { version: text, from: text },

@@ -41,7 +41,7 @@ Removes 2 apps: x, y
 1 existing finding, which the base has too and which cannot fail the run
 Found 3 apps and 1 kustomization; 1 finding suppressed
 Argo CD version: 3.1 (the config file)
-Failed: 1 new error; checked 3 of 4 sources
+Failed: 1 new error; checked 3 and rendered 2 of 4 sources
 `);
 });
 

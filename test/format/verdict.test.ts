@@ -23,6 +23,6 @@ it.each([
 ])('gives verdict %#', (given, settings, words) => {
   expect(verdict(given, { ...gate, ...settings })).toEqual({
     passed: words.startsWith('Passed'),
-    headline: `${words}; checked 3 of 4 sources`,
+    headline: `${words}; checked 3 and rendered 2 of 4 sources`,
   });
 });

@@ -11,7 +11,7 @@ spec:
 
 export const ROOT_APP = application('root', 'chart');
 
-export const RELEASE = { name: 'apps', namespace: '', files: [], parameters: [] };
+export const RELEASE = { name: 'apps', namespace: '', layers: [], parameters: [], flags: [] };
 
 /** A chart with one template, by default that of an app which loads the chart again. */
 export const chart = (template = undefined, appName = '{{ "web" }}') => ({

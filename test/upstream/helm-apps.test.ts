@@ -1,4 +1,4 @@
-// Charts that declare Applications, rendered by the real Helm 3 and Helm 4.
+// Charts, rendered by the real Helm 3 and Helm 4.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -37,7 +37,7 @@ describe.each(['helm3', 'helm'])('%s', (name) => {
     }
   }
 
-  test.each(['folder', 'archive'])('reads no schema, also of a subchart: %s', async (form) => {
+  test.each(['folder', 'archive'])('loads nothing that a schema refers to, also of a subchart: %s', async (form) => {
     const schema = JSON.stringify({ $ref: `${world.server.url}/schema.json`, required: ['absent'] });
     const inner = {
       'inner/Chart.yaml': 'apiVersion: v2\nname: inner\nversion: 1.0.0\n',

@@ -1,5 +1,6 @@
 // What an AppProject permits, with Argo CD's own glob and negation rules.
 
+import { unique } from '../common/collections.ts';
 import { normalizeGitUrl } from '../golang/git-url.ts';
 import { compileGlob } from '../golang/glob.ts';
 import { PatternIndex } from '../golang/glob-index.ts';
@@ -56,39 +57,53 @@ export interface Destination {
 
 const SIDES = ['server', 'name', 'namespace'] as const;
 
+type Side = (typeof SIDES)[number];
+
+const forEachSide = <T>(make: (side: Side) => T): Record<Side, T> => ({
+  server: make('server'),
+  name: make('name'),
+  namespace: make('namespace'),
+});
+
 const sizeOf = (groups: readonly (readonly unknown[])[]): number => groups.reduce((sum, { length }) => sum + length, 0);
 
 /** A project's `destinations` (isDestinationMatched), which are tried in the same way. */
 export class Destinations {
-  /** The positions of the entries with a `!`, which always count. */
-  private readonly negated: readonly number[];
-  private readonly plain: Readonly<Record<keyof Destination, PatternIndex<number>>>;
+  /** The positions of the entries, by what they may permit. A `!` pattern may permit anything. */
+  private readonly permitting: Readonly<Record<Side, PatternIndex<number>>>;
+  /** The positions of the entries that have a `!` on a side, and the same by what follows it. */
+  private readonly negated: Readonly<Record<Side, readonly number[]>>;
+  private readonly denying: Readonly<Record<Side, PatternIndex<number>>>;
+  /** The patterns on each side of the entries that have a `!` on any. */
+  private readonly besideNegation: Readonly<Record<Side, readonly string[]>>;
   /** The sides on which a pattern is too intricate to make a sample for. */
   private readonly intricate: ReadonlySet<string>;
 
   constructor(readonly entries: readonly Destination[]) {
-    const isNegated = (index: number): boolean => SIDES.some((side) => isDeny(this.at(index)[side]));
-    const plain = [...entries.keys()].filter((index) => !isNegated(index));
-    const by = (side: keyof Destination): PatternIndex<number> =>
-      new PatternIndex(plain, (index) => this.at(index)[side]);
-    this.negated = [...entries.keys()].filter(isNegated);
-    this.plain = { server: by('server'), name: by('name'), namespace: by('namespace') };
+    const positions = [...entries.keys()];
+    this.permitting = forEachSide(
+      (side) => new PatternIndex(positions, (index) => (isDeny(this.at(index)[side]) ? '*' : this.at(index)[side])),
+    );
+    this.negated = forEachSide((side) => positions.filter((index) => isDeny(this.at(index)[side])));
+    this.denying = forEachSide(
+      (side) => new PatternIndex(this.negated[side], (index) => this.at(index)[side].slice(1)),
+    );
+    const withNegation = entries.filter((entry) => SIDES.some((side) => isDeny(entry[side])));
+    this.besideNegation = forEachSide((side) => unique(withNegation.map((entry) => entry[side])));
     this.intricate = new Set(SIDES.filter((side) => entries.some((entry) => /[[{\\]/.test(entry[side]))));
   }
 
   permits(destination: Destination, version: Version): Permission {
-    let isListed = false;
-    for (const index of this.negated) {
-      const verdict = verdictOf(this.at(index), destination, version);
-      if (verdict === 'denied') return { verdict, index };
-      isListed ||= verdict === 'permitted';
-    }
+    const verdictAt = (index: number): Permission['verdict'] => verdictOf(this.at(index), destination, version);
+    const denial = this.mayDeny(destination).find((index) => verdictAt(index) === 'denied');
+    if (denial !== undefined) return { verdict: 'denied', index: denial };
+
     const sides = (['server', 'name'] as const).filter((side) => destination[side] !== '');
-    const byCluster = sides.flatMap((side) => this.plain[side].mayMatch(destination[side]));
-    const byNamespace = this.plain.namespace.mayMatch(destination.namespace);
+    const byCluster = sides.flatMap((side) => this.permitting[side].mayMatch(destination[side]));
+    const byNamespace = this.permitting.namespace.mayMatch(destination.namespace);
     const candidates = sizeOf(byCluster) < sizeOf(byNamespace) ? byCluster : byNamespace;
-    const isPermitting = (index: number): boolean => verdictOf(this.at(index), destination, version) === 'permitted';
-    return { verdict: isListed || candidates.some((group) => group.some(isPermitting)) ? 'permitted' : 'unlisted' };
+    const isListed = candidates.some((group) => group.some((index) => verdictAt(index) === 'permitted'));
+    return { verdict: isListed ? 'permitted' : 'unlisted' };
   }
 
   /**
@@ -102,17 +117,28 @@ export class Destinations {
     const first = answerFor('*');
     const answers = [first];
     // Once any cluster is permitted, only a `!` rule can say otherwise.
-    const listing = isPermitted(first) ? [] : this.plain.namespace.mayMatch(destination.namespace);
-    for (const group of [this.negated, ...listing]) {
-      for (const index of group) {
-        const pattern = this.at(index)[side];
-        if (pattern === '') continue;
-        const answer = answerFor(pattern);
-        answers.push(answer);
-        if (isPermitted(answer) !== isPermitted(first)) return answers;
-      }
+    const listing = isPermitted(first) ? [] : this.permitting.namespace.mayMatch(destination.namespace);
+    for (const pattern of this.patternsToSample(side, listing)) {
+      if (pattern === '') continue;
+      const answer = answerFor(pattern);
+      answers.push(answer);
+      if (isPermitted(answer) !== isPermitted(first)) break;
     }
     return answers;
+  }
+
+  private *patternsToSample(side: Side, listing: readonly (readonly number[])[]): Generator<string> {
+    yield* this.besideNegation[side];
+    for (const group of listing) for (const index of group) yield this.at(index)[side];
+  }
+
+  /** In their own order. A `!` denies what its pattern matches, and a cluster that has no value on that side. */
+  private mayDeny(destination: Destination): number[] {
+    const positions = SIDES.flatMap((side) => {
+      const isAbsent = side !== 'namespace' && destination[side] === '';
+      return isAbsent ? this.negated[side] : this.denying[side].mayMatch(destination[side]).flat();
+    });
+    return positions.sort((a, b) => a - b);
   }
 
   private at(index: number): Destination {

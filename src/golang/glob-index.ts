@@ -1,8 +1,10 @@
-// Matching many globs against many texts without trying every pair. A match must start and end with the pattern's
+// Matching many globs against many texts without trying every pair. A match must hold the pattern's
 // literal text, so these narrow the candidates by that. The caller still tests each one.
 
-import { groupBy, unique } from '../common/collections.ts';
+import { groupBy, isPresent, unique } from '../common/collections.ts';
 import { cached } from '../common/memo.ts';
+
+const WILDCARD = /[*?[\]{}\\]/;
 
 interface Ends {
   readonly prefix: string;
@@ -13,7 +15,7 @@ interface Ends {
 function literalEnds(pattern: string): Ends[] {
   const alternatives = /^\{([^{}[\]\\]*)\}$/.exec(pattern)?.[1]?.split(',') ?? [pattern];
   return alternatives.map((alternative) => {
-    const literals = alternative.split(/[*?[\]{}\\]/);
+    const literals = alternative.split(WILDCARD);
     if (literals.length === 1) return { prefix: alternative, suffix: alternative };
     // gobwas lets the end of the pattern close a brace, and what follows that is then no literal.
     const hasOpenBrace = alternative.split('{').length > alternative.split('}').length;
@@ -23,33 +25,53 @@ function literalEnds(pattern: string): Ends[] {
   });
 }
 
+/** The longest literal text of a pattern that has only `*` and `?`, and has them at both ends. */
+function literalMiddle(pattern: string): string {
+  if (!/^[*?][^[\]{}\\]*[*?]$/.test(pattern)) return '';
+  // `**/` and `/**` may match nothing, slash and all.
+  const literals = pattern.split(/\/?[*?]+\/?/);
+  return literals.reduce((longest, next) => (next.length > longest.length ? next : longest));
+}
+
 /** Items that each have a pattern, looked up by a text. */
 export class PatternIndex<T> {
-  /** By the lengths of the two ends, of which there are few, and then by the ends. */
+  /** Those whose pattern is a plain text. */
+  private readonly byWhole = new Map<string, T[]>();
+  /** Those such as `*-team-*`, by the length of the literal text and then by that text. */
+  private readonly byMiddle = new Map<number, Map<string, T[]>>();
+  /** The others, by the lengths of the two ends, of which there are few, and then by the ends. */
   private readonly shapes = new Map<string, { prefix: number; suffix: number; items: Map<string, T[]> }>();
 
   constructor(items: Iterable<T>, patternOf: (item: T) => string) {
-    for (const item of items) {
-      for (const { prefix, suffix } of literalEnds(patternOf(item))) {
-        const lengths = { prefix: prefix.length, suffix: suffix.length };
-        const shape = cached(this.shapes, `${prefix.length} ${suffix.length}`, () => ({
-          ...lengths,
-          items: new Map(),
-        }));
-        cached(shape.items, prefix + suffix, () => []).push(item);
-      }
-    }
+    for (const item of items) for (const group of this.groupsFor(patternOf(item))) group.push(item);
   }
 
   /** In groups, so that they can be counted without being copied. */
   mayMatch(text: string): (readonly T[])[] {
-    const groups: T[][] = [];
+    const groups = [this.byWhole.get(text)];
+    for (const [length, items] of this.byMiddle) {
+      for (let start = 0; start + length <= text.length; start++)
+        groups.push(items.get(text.slice(start, start + length)));
+    }
     for (const { prefix, suffix, items } of this.shapes.values()) {
       if (Math.max(prefix, suffix) > text.length) continue;
-      const group = items.get(text.slice(0, prefix) + text.slice(text.length - suffix));
-      if (group) groups.push(group);
+      groups.push(items.get(text.slice(0, prefix) + text.slice(text.length - suffix)));
     }
-    return groups;
+    return unique(groups.filter(isPresent));
+  }
+
+  private groupsFor(pattern: string): T[][] {
+    if (!WILDCARD.test(pattern)) return [cached(this.byWhole, pattern, () => [])];
+    const middle = literalMiddle(pattern);
+    if (middle !== '') {
+      const ofLength = cached(this.byMiddle, middle.length, () => new Map());
+      return [cached(ofLength, middle, () => [])];
+    }
+    return literalEnds(pattern).map(({ prefix, suffix }) => {
+      const lengths = { prefix: prefix.length, suffix: suffix.length };
+      const shape = cached(this.shapes, `${prefix.length} ${suffix.length}`, () => ({ ...lengths, items: new Map() }));
+      return cached(shape.items, prefix + suffix, () => []);
+    });
   }
 }
 

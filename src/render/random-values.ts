@@ -4,6 +4,7 @@ import { groupBy } from '../common/collections.ts';
 import { type TreeFile, textOf } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
+import { isTemplate } from '../helm/files.ts';
 import type { ChartFiles, Helm } from '../helm/run.ts';
 import { helmTemplate, type PrintedTemplate } from '../helm/template.ts';
 import { contentOfLayer, type Release } from '../helm/values.ts';
@@ -15,7 +16,7 @@ const RANDOM: UnverifiedReason = {
   message: 'the chart prints another value on each render',
 };
 
-/** Two renders may well fall into the same second, so the clock is told by the template's own text. */
+/** The second run's clock is moved only in templates, so a value that `tpl` renders is told by its own text. */
 const readsClock = (node: Node): boolean => /\{\{[^}]*(?<![.\w$"])now\b/.test(textOf(node));
 
 /** `second` is what another render printed in the same place. */
@@ -46,6 +47,22 @@ const mayPrintRandom = (files: ChartFiles, { layers }: Release): boolean =>
   [...files.values()].some(callsRandom) ||
   layers.some((layer) => RANDOM_FUNCTION.test(contentOfLayer(layer).toString()));
 
+/** Over 400 days, so that every part of a date or a time differs. */
+const LATER = '(now | dateModify "9601h1m1s")';
+const STRING_OR_NOW = /"(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![.\w$])now\b/g;
+
+/** Two renders may well fall into the same second, so the second one gets templates whose clock is ahead. */
+const withLaterClock = memoize((files: ChartFiles): ChartFiles => {
+  const moved = [...files].map(([path, file]): [string, TreeFile] => {
+    if (!isTemplate(path) || !callsRandom(file)) return [path, file];
+    const text = file.bytes
+      .toString()
+      .replace(/\{\{[^}]*\}\}/g, (action) => action.replace(STRING_OR_NOW, (word) => (word === 'now' ? LATER : word)));
+    return [path, { path: file.path, origin: file.origin, bytes: Buffer.from(text) }];
+  });
+  return new Map(moved);
+});
+
 /** Adds what a second run prints, for a chart that prints Argo CD's objects and may print random values. */
 export async function withSecondRun(
   helm: Helm,
@@ -56,7 +73,7 @@ export async function withSecondRun(
   if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
   // Equal releases share one run. No chart asks for this API, so it changes nothing else.
   const apiVersions = [...(release.apiVersions ?? []), 'gitops-lint.invalid/second-run'];
-  const printed = await helmTemplate(helm, files, { ...release, apiVersions });
+  const printed = await helmTemplate(helm, withLaterClock(files), { ...release, apiVersions });
   if (!('templates' in printed)) return first;
   const second = groupBy(printed.templates, ({ name }) => name);
   return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));

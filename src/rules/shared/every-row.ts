@@ -1,10 +1,17 @@
 import type { Source } from '../../argocd/application.ts';
 import { mayNotExist, withoutAssumption } from '../../argocd/appset/assumption.ts';
 import { groupBy } from '../../common/collections.ts';
+import { textOf } from '../../common/file.ts';
 import { memoize } from '../../common/memo.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
+import { unquote } from '../../common/words.ts';
 import type { Model } from '../../load/model.ts';
-import { isText } from '../../yaml/node.ts';
+import { joinPath } from '../../tree/paths.ts';
+import { isText, keyOf } from '../../yaml/node.ts';
 import type { Diagnostic } from '../diagnostic.ts';
+import { consequence } from './sources.ts';
+
+const isOfGenerator = ({ reason }: UnverifiedReason): boolean => reason === 'cluster' || reason === 'generator';
 
 /** The sources whose folder is absent in every app of their ApplicationSet. */
 const absentInEveryRow = memoize(({ apps }: Model): ReadonlySet<Source> => {
@@ -23,7 +30,25 @@ const absentInEveryRow = memoize(({ apps }: Model): ReadonlySet<Source> => {
 export function whereMissingForEveryRow(source: Source, model: Model): Partial<Diagnostic> | undefined {
   const { path } = source;
   const why = isText(path) ? path.assumption : undefined;
-  const isOfGenerator = why?.reason === 'cluster' || why?.reason === 'generator';
-  if (!path || !isOfGenerator || !absentInEveryRow(model).has(source)) return undefined;
+  if (!path || !why || !isOfGenerator(why) || !absentInEveryRow(model).has(source)) return undefined;
   return { at: withoutAssumption(path, why), affectedSources: [source], unverified: mayNotExist(why) };
+}
+
+/** A path whose end the rows fill in is missing for all of them if the folder that it starts with is. */
+export function missingLiteralFolder(source: Source): Diagnostic | undefined {
+  const { path: at, revision, app } = source;
+  if (!app.set || at?.kind !== 'unknown' || !isOfGenerator(at.why) || revision.kind !== 'found') return undefined;
+  // A value that was traced to a row or a patch shows no template of the whole path.
+  if (at.keyStart < 0 || textOf(keyOf(at)) !== 'path') return undefined;
+  const written = unquote(textOf(at));
+  const literal = /^([\w.-][\w./-]*)\/[\w.-]*\{\{/.exec(written)?.[1];
+  const folder = literal && joinPath('', literal);
+  if (!folder || folder.startsWith('..') || revision.tree.lookup(folder).kind !== 'missing') return undefined;
+  return {
+    at,
+    affectedSources: [source],
+    unverified: mayNotExist(at.why),
+    message: `"${written}" does not exist for any row, since there is no "${folder}" at ${revision.label}`,
+    help: `Add it, or correct the path. ${consequence(app, 'app path does not exist')}`,
+  };
 }

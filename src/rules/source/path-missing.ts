@@ -2,7 +2,7 @@ import { revisionLabel } from '../../argocd/application.ts';
 import { baseName, dirName } from '../../tree/paths.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { whereMissingForEveryRow } from '../shared/every-row.ts';
+import { missingLiteralFolder, whereMissingForEveryRow } from '../shared/every-row.ts';
 import { consequence } from '../shared/sources.ts';
 
 /** A likelier cause than a typo, where the value shows one. */
@@ -22,6 +22,8 @@ export const sourcePathMissing = defineRule({
   *check(model) {
     const { sources, ignoredPaths, checkout } = model;
     for (const source of sources) {
+      const ofTemplate = missingLiteralFolder(source);
+      if (ofTemplate) yield ofTemplate;
       const { folder, path: at, app } = source;
       if (!folder || folder.kind === 'found' || folder.kind === 'unverified' || !isText(at)) continue;
       const { tree, path, kind } = folder;

@@ -6,6 +6,7 @@ import { maskCredentials } from '../common/mask.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import { standsWithoutApps } from '../load/uses.ts';
+import { isWithin } from '../tree/paths.ts';
 import { walk } from '../yaml/edit.ts';
 import { get, isNode, isText, keyOf, type Node, type Text } from '../yaml/node.ts';
 import { isTimestamp, plainScalar } from '../yaml/plain.ts';
@@ -77,6 +78,12 @@ function isListedBeside(at: Span, path: string, model: Model): boolean {
   );
 }
 
+/** Kustomize refuses a file that is not at or below the folder of the kustomization that names it. */
+function breaksLoadRestriction(at: Span, path: string, model: Model): boolean {
+  const folder = missingEntryAt(at, model)?.kustomization.directory;
+  return folder !== undefined && !isWithin(path, folder) && model.checkout.lookup(path).kind === 'file';
+}
+
 /** Characters that need no escape in quotes, and that start no comment, key, tag, alias or collection outside them. */
 const SAFE_TEXT = /^[\w./$][\w./$@:?&=%+~-]*(?<!:)$/;
 /** What follows a value inside `[...]` or `{...}`, after any space and comments. */
@@ -116,7 +123,7 @@ export function fixOf(finding: Finding, path: string | undefined, model: Model):
   const { at } = finding;
   if (!isNode(at) || !isText(at) || at.file.origin.kind !== 'checkout') return null;
   // Correcting an entry to a path that its kustomization already lists would list it twice.
-  const isUsable = path !== undefined && !isListedBeside(at, path, model);
+  const isUsable = path !== undefined && !isListedBeside(at, path, model) && !breaksLoadRestriction(at, path, model);
   const respelt = isUsable ? finding.missingPath?.spell(path) : undefined;
   const replacement = finding.fix ?? respelt;
   return replacement === undefined || isShared(at, finding, model) ? null : rewrite(at, replacement);

@@ -98,3 +98,9 @@ describe('a new name that YAML would read as something else', () => {
     expect(await afterRenameTo('a?b', kustomization)).toEqual([['a?b', replacement]]);
   });
 });
+
+test("a file that moves out of its kustomization's folder gets no fix, since kustomize would refuse it", async () => {
+  const files = { 'web/kustomization.yaml': resources('cm.yaml'), 'web/cm.yaml': configMap('web') };
+  const { findings } = await lintChange(files, { 'web/cm.yaml': null, 'api/cm.yaml': configMap('web') });
+  expect(findings).toMatchObject([{ cause: 'this change renames web/cm.yaml to api/cm.yaml', fix: null }]);
+});

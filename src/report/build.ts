@@ -8,7 +8,7 @@
 import { unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
-import type { Reason, UnverifiedReason } from '../common/unverified.ts';
+import type { Reason } from '../common/unverified.ts';
 import { type Config, isIgnored } from '../config/config.ts';
 import { isAppOverlay } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
@@ -22,7 +22,7 @@ import { type Comparison, compare } from './compare.ts';
 import { describeSources, presentSources, presentUnverified } from './coverage.ts';
 import type { Finding, RuleResults, UnverifiedItem } from './finding.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
-import { whyMayBeOld } from './partial-base.ts';
+import { type UnreadBase, whyMayBeOld } from './partial-base.ts';
 import { presentFindings } from './present.ts';
 import type { ChangeSummary, Report, Summary } from './report.ts';
 import { runRules } from './run-rules.ts';
@@ -35,7 +35,7 @@ export interface Compared {
   readonly model: Model;
   readonly renames: Renames;
   /** Set when the base's copy of a changed file could not be read. */
-  readonly unread: UnverifiedReason | undefined;
+  readonly unread: UnreadBase | undefined;
 }
 
 export interface ReportInputs {

@@ -1,7 +1,7 @@
 // A base that could be read only in part lacks findings that it really has. The head's are then not known to be new.
 
 import type { App } from '../argocd/application.ts';
-import { groupBy, isPresent } from '../common/collections.ts';
+import { groupBy, isPresent, unique } from '../common/collections.ts';
 import { isUnverified, type Reason, type UnverifiedReason } from '../common/unverified.ts';
 import { formerPaths } from '../tree/change/renames.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -9,23 +9,38 @@ import type { Base } from '../tree/workspace-types.ts';
 import type { AppId, CheckedSide } from './apps.ts';
 import { parentsIn } from './blind-spots.ts';
 import type { Compared } from './build.ts';
+import { pathsInUse } from './entries.ts';
 import { appsOfBlame, type Finding, type UnverifiedItem } from './finding.ts';
 
 /** These may not happen on another run, or on the other side. */
 const PASSING_REASONS: readonly Reason[] = ['unreachable', 'unreadable', 'limit'];
 
-/** Why the base's copies of the changed files could not all be read. The other files are the checkout's own. */
-export async function whyBaseIsUnread(base: Base, checkout: Tree): Promise<UnverifiedReason | undefined> {
+/** Why the base's copies of some changed files could not be read. The other files are the checkout's own. */
+export interface UnreadBase extends UnverifiedReason {
+  readonly paths: ReadonlySet<string>;
+}
+
+export async function whyBaseIsUnread(base: Base, checkout: Tree): Promise<UnreadBase | undefined> {
   const mayBeLoaded = (path: string): boolean =>
     /\.(ya?ml|json|tpl)$|Kustomization$/.test(path) && base.tree.kind(path) === 'file';
-  const failures = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path) => {
+  const reads = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path) => {
     const before = await base.tree.read(path);
-    // A file that is too large for both sides hides the same on each.
-    if (!isUnverified(before) || (base.modified.has(path) && isUnverified(await checkout.read(path)))) return undefined;
-    return { reason: before.reason, message: `${path} could not be read on the base: ${before.message}` };
+    if (!isUnverified(before)) return undefined;
+    // The base's model says so itself where it needs a file that is too large. One that stays unread hides the same on each side.
+    const hidesNothing = base.deleted.has(path) ? isTooLarge(before) : isUnverified(await checkout.read(path));
+    return hidesNothing ? undefined : { path, why: before };
   });
-  return (await Promise.all(failures)).find(isPresent);
+  const failures = (await Promise.all(reads)).filter(isPresent);
+  const gravest = failures.find(({ why }) => !isTooLarge(why)) ?? failures[0];
+  if (!gravest) return undefined;
+  return {
+    reason: gravest.why.reason,
+    message: `${gravest.path} could not be read on the base: ${gravest.why.message}`,
+    paths: new Set(failures.map(({ path }) => path)),
+  };
 }
+
+const isTooLarge = ({ reason }: UnverifiedReason): boolean => reason === 'limit';
 
 interface Sides {
   readonly head: CheckedSide;
@@ -36,7 +51,8 @@ interface Sides {
 
 /** For a finding that the base was not seen to have: why it may have it all the same. */
 export function whyMayBeOld(sides: Sides): (finding: Finding) => UnverifiedReason | undefined {
-  const { head, compared, appIdOf } = sides;
+  const { head, base, compared, appIdOf } = sides;
+  const { unread } = compared;
   const { byFile, byApp } = unseenOnBase(sides);
 
   const inLineage = (app: App): UnverifiedReason | undefined => {
@@ -50,10 +66,14 @@ export function whyMayBeOld(sides: Sides): (finding: Finding) => UnverifiedReaso
   };
 
   return (finding) => {
-    if (!compared.unread && byFile.size + byApp.size === 0) return undefined;
+    if (!unread && byFile.size + byApp.size === 0) return undefined;
     if (isCausedByChange(finding, compared)) return undefined;
-    // An unread file may be the install, a project or a patch, and so may bear on any finding.
-    if (compared.unread) return compared.unread;
+    const { path } = finding.at.file;
+    // A file of a usual size may be the install, a project or a patch, and so may bear on any finding.
+    if (unread && (!isTooLarge(unread) || unread.paths.has(path))) return unread;
+    if (byFile.has(path)) return byFile.get(path);
+    // What else the app lacked on the base does not hide a fault of a file by itself.
+    if (finding.rule.belongsTo === 'file' && pathsInUse(base.model).has(path)) return undefined;
     const ofApps = finding.apps.map(inLineage);
     return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : undefined;
   };
@@ -67,14 +87,17 @@ function unseenOnBase({ head, base, appIdOf }: Sides): Record<'byFile' | 'byApp'
     (item) => PASSING_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item)),
   );
   const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
+  const directories = unique(base.model.sources.map(({ contents }) => contents.directory));
+  const manifests = new Set(directories.flatMap((directory) => directory?.files.map(({ file }) => file.path) ?? []));
   const [byFile, byApp] = [new Map<string, UnverifiedReason>(), new Map<string, UnverifiedReason>()];
   for (const item of items) {
     const { path } = item.at.file;
     const why = { reason: item.why.reason, message: `the base could not be checked there: ${item.why.message}` };
     const building = usesByFile.get(path)?.flatMap((use) => use.sources()) ?? [];
     const apps = [...appsOfBlame(item), ...building.map(({ app }) => app)];
-    for (const app of apps) byApp.set(appIdOf(app), why);
-    if (apps.length === 0) byFile.set(path, why);
+    // A directory app reads each of its files by itself.
+    if (!manifests.has(path)) for (const app of apps) byApp.set(appIdOf(app), why);
+    if (apps.length === 0 || manifests.has(path) || pathsInUse(base.model).has(path)) byFile.set(path, why);
   }
   return { byFile, byApp };
 }
@@ -82,7 +105,7 @@ function unseenOnBase({ head, base, appIdOf }: Sides): Record<'byFile' | 'byApp'
 /** The listings alone show that the change brings it about: it removes the missing path, or adds the file. */
 function isCausedByChange({ at, missingPath }: Finding, { base, unread, renames }: Compared): boolean {
   if (missingPath?.tree.origin.kind === 'checkout' && base.tree.kind(missingPath.path) !== undefined) return true;
-  // Without the contents of the deleted files, an added one may be any of them under a new name.
-  const mayBeRenamed = formerPaths(renames).has(at.file.path) || (unread !== undefined && base.deleted.size > 0);
-  return base.added.has(at.file.path) && !mayBeRenamed;
+  // An added file may be a deleted one that could not be read, under a new name.
+  const hasUnreadDeletion = [...(unread?.paths ?? [])].some((path) => base.deleted.has(path));
+  return base.added.has(at.file.path) && !formerPaths(renames).has(at.file.path) && !hasUnreadDeletion;
 }

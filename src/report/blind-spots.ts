@@ -1,7 +1,9 @@
 // What one side of a change cannot see, because something did not load there. That the other side has an app or a
 // finding in such a place, and this one has not, proves nothing.
 import type { App, Source } from '../argocd/application.ts';
+import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
+import { haveSameStart, type Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import { getRaw } from '../yaml/edit.ts';
@@ -41,13 +43,14 @@ export class BlindSpots {
   /** The blind spots are `blind`'s. The apps and findings that are asked about are `seeing`'s. */
   constructor(
     private readonly seeing: CheckedSide,
-    blind: CheckedSide,
+    private readonly blind: CheckedSide,
     private readonly appIdOf: AppId,
   ) {
     const { model, findings, unverified } = blind;
     const unread = unverified.filter(({ why }) => why.reason === 'unreadable' || why.reason === 'limit');
     this.files = new Set([
       ...[...model.unrenderedApps, ...unread].map(({ at }) => at.file.path),
+      ...unverified.map(({ hidesAppsIn }) => hidesAppsIn).filter(isPresent),
       ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent),
     ]);
     const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
@@ -65,7 +68,8 @@ export class BlindSpots {
     const lineage = new Set([app]);
     for (const one of lineage) {
       if (this.apps.has(this.appIdOf(one))) {
-        if (one !== app && this.loadsLess(one)) return true;
+        if (one !== app && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source))))
+          return true;
         continue;
       }
       if (this.isWrittenInBlindSpot(one)) return true;
@@ -75,12 +79,36 @@ export class BlindSpots {
   }
 
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
-  mayHideFinding({ identity, apps, sources, kustomization }: Finding, path: string): boolean {
+  mayHideFinding({ at, identity, apps, sources, kustomization }: Finding, path: string): boolean {
     if (this.files.has(path) || this.undecided.has(`${path}\n${identity}`)) return true;
+    const isUnseen = (source: Source): boolean => this.goesToPlugin(source) || this.isNotRendered(source, at);
+    if (!kustomization && sources.some(isUnseen)) return true;
     if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
     // A kustomization is checked whether or not an app gets to it, but a patch is judged only in a whole build.
     const wasComplete = this.seeing.model.builds.get(kustomization.kustomization)?.accumulated.isComplete;
     return wasComplete === true && this.incomplete.has(kustomization.kustomization.directory);
+  }
+
+  /** Whether only the blind side hands the source to a plugin, which reads its files in its own way. */
+  private goesToPlugin(source: Source): boolean {
+    const counterpart = this.counterpartOf(source);
+    const { model } = this.seeing;
+    if (!counterpart || source.folder?.kind !== 'found' || isTakenByPlugin(source, model)) return false;
+    // Files that need a plugin are fixed by getting it.
+    if (model.bypassedPlugins.has(source)) return false;
+    return isTakenByPlugin(counterpart, this.blind.model);
+  }
+
+  /** Whether helm reported a fault at this span, and could not be run for the source on the blind side. */
+  private isNotRendered(source: Source, at: Span): boolean {
+    const counterpart = source.contents.chart && this.counterpartOf(source);
+    const output = counterpart && this.blind.model.outputOf(counterpart);
+    if (!output?.gaps.some(({ why }) => why !== 'fault' && why.reason.startsWith('helm-'))) return false;
+    return this.seeing.model.outputOf(source)?.faults.some((fault) => haveSameStart(fault.at, at)) ?? false;
+  }
+
+  private counterpartOf(source: Source): Source | undefined {
+    return this.apps.get(this.appIdOf(source.app))?.sources[source.app.sources.indexOf(source)];
   }
 
   private loadsLess(app: App): boolean {

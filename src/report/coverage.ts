@@ -10,7 +10,7 @@ import { baseName } from '../tree/paths.ts';
 import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
-import { type Blame, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
+import { type Blame, sourcesOfAll, type UnverifiedItem } from './finding.ts';
 import { branchOf, placementsOf } from './placement.ts';
 import { byPosition } from './present.ts';
 import { renderStatuses } from './rendered.ts';
@@ -42,7 +42,7 @@ export type SourceValues = Omit<SourceStatus, 'app' | 'file' | 'line'>;
 
 /** What a report says of each source, wherever it is written. */
 export function describeSources(model: Model, results: SuppressedResults): (source: Source) => SourceValues {
-  const broken = new Set(results.findings.filter(({ severity }) => severity === 'error').flatMap(sourcesOfBlame));
+  const broken = sourcesOfAll(results.findings.filter(({ severity }) => severity === 'error'));
   const renderStatusOf = renderStatuses(model, { ...results, findings: [...results.findings, ...results.hidden] });
   return (source) => {
     const { app, repoURL, targetRevision, path, chart } = source;

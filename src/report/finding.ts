@@ -4,6 +4,7 @@ import type { App, Source } from '../argocd/application.ts';
 import type { Declaration } from '../argocd/declaration.ts';
 import { unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
 import type { Severity } from '../common/severity.ts';
 import type { Unverified } from '../common/unverified.ts';
 import type { Diagnostic } from '../rules/diagnostic.ts';
@@ -48,6 +49,8 @@ export interface Finding
 export interface UnverifiedItem extends Unverified, Blame {
   /** Of the finding that it would be, if it were certain. */
   readonly identity?: string;
+  /** The file whose apps would not be seen if it were certain, and so may not be seen now. */
+  readonly hidesAppsIn?: string;
   /** No setting could decide it, so `--fail-on-unverified` passes over it. */
   readonly neverFails?: boolean;
 }
@@ -69,9 +72,16 @@ export function blameOf(diagnostic: Diagnostic): Blame {
   };
 }
 
-export const appsOfBlame = ({ apps = [], sources = [] }: Blame): App[] =>
-  unique([...apps, ...sources.map(({ app }) => app)]);
+/** The faults in a folder share one list of sources, which may hold thousands. What is made from it is shared too. */
+const appsOfSources = memoize((sources: readonly Source[]): readonly App[] => unique(sources.map(({ app }) => app)));
+
+export function appsOfBlame({ apps = [], sources = [] }: Blame): readonly App[] {
+  return apps.length === 0 ? appsOfSources(sources) : unique([...apps, ...appsOfSources(sources)]);
+}
 
 /** A finding about an app as a whole concerns all of its sources. */
 export const sourcesOfBlame = ({ sources = [], apps = [] }: Blame): readonly Source[] =>
   sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
+
+export const sourcesOfAll = (blames: readonly Blame[]): Set<Source> =>
+  new Set(unique(blames.map(sourcesOfBlame)).flat());

@@ -9,14 +9,14 @@ import type { Model } from '../load/model.ts';
 import { standsWithoutApps } from '../load/uses.ts';
 import { NOT_INFLATED } from '../render/build.ts';
 import { isAppGap, type RenderOutput } from '../render/output.ts';
-import { type RuleResults, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
+import { type RuleResults, sourcesOfAll, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
 
 /** The unverified items for what is missing from outputs, where no finding or other item says it already. */
 export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
   const keyOfSpan = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
   const failures = said.findings.filter(({ rule }) => rule.severity === 'error');
   const saidAt = new Set([...failures, ...said.unverified].map(({ at }) => keyOfSpan(at)));
-  const broken = new Set(failures.flatMap(sourcesOfBlame));
+  const broken = sourcesOfAll(failures);
   const reasonsBySource = groupBy(
     said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
     ({ source }) => source,

@@ -1,7 +1,9 @@
 // From findings to the entries of a report: folded, in order, and each with its cause, suggestion and fix.
 
+import type { App } from '../argocd/application.ts';
 import { groupBy, isPresent, unique } from '../common/collections.ts';
 import { maskCredentials, maskInPlace } from '../common/mask.ts';
+import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import { didYouMean } from '../common/suggest.ts';
 import type { Model } from '../load/model.ts';
@@ -89,7 +91,7 @@ function present(group: readonly Finding[], model: Model, cause: Cause | undefin
     message: maskCredentials(first.message) + foldedCount(group.length - 1, elsewhere.length),
     help: maskCredentials(hint + first.help),
     ...position,
-    apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
+    apps: labelsOf(group.length === 1 ? first.apps : unique(group.map(({ apps }) => apps)).flat()),
     related,
     fix: group.length === 1 ? fixOf(first, provenPath, model) : null,
     ...(cause && { cause: cause.text }),
@@ -97,6 +99,8 @@ function present(group: readonly Finding[], model: Model, cause: Cause | undefin
     excerpt: maskInPlace(lineText(at.file, position.line)),
   };
 }
+
+const labelsOf = memoize((apps: readonly App[]): string[] => unique(apps.map(({ label }) => label)).sort());
 
 function foldedCount(others: number, onOtherSpans: number): string {
   if (onOtherSpans > 0) return ` (and in ${onOtherSpans} more places)`;

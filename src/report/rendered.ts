@@ -39,9 +39,13 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
   const failures = new Map<Source, Omit<RenderStatus, 'rendered'>>();
   // The last one set wins: an error over a warning, and one in the source over one in its app.
   const weightOf = (finding: Finding): number => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  for (const finding of findings
+  const byWeight = findings
     .filter(({ rule }) => rule.severity === 'error')
-    .toSorted((a, b) => weightOf(a) - weightOf(b))) {
+    .toSorted((a, b) => weightOf(a) - weightOf(b));
+  // Many findings may share one list of sources.
+  const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
+  const winners = new Set(lastOfEach.values());
+  for (const finding of byWeight.filter((one) => winners.has(one))) {
     for (const source of sourcesOfBlame(finding))
       failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }

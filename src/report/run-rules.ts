@@ -1,8 +1,8 @@
 // Runs the rules on a model. Each diagnostic becomes findings, an unverified item, or nothing.
 
-import { assumptionIn, basisOf } from '../argocd/application.ts';
+import { assumptionIn, basisOf, type Source } from '../argocd/application.ts';
 import { gravestOf, onlyAssumesRow } from '../argocd/appset/assumption.ts';
-import { groupBy, isPresent, unique } from '../common/collections.ts';
+import { groupBy, unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { rankOf } from '../common/severity.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
@@ -62,7 +62,7 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
     model,
   );
   if (why && (rule.severity === 'error' || !isElsewhere))
-    return { findings: [], unverified: [{ ...blame, why, identity }] };
+    return { findings: [], unverified: [{ ...blame, why, identity, hidesAppsIn: rule.hidesAppsIn?.(diagnostic) }] };
 
   // Of another tree, only what breaks an app here is reported.
   if (isElsewhere && (!claimsError || ofRow)) return NOTHING;
@@ -134,8 +134,10 @@ function assumptionInSources(
   { sources = [] }: Blame,
 ): UnverifiedReason | undefined {
   if (affectedSources || (kustomization && standsWithoutApps(kustomization))) return undefined;
-  const assumptions = sources.map((source) => assumptionIn(basisOf(source)));
-  return assumptions.every(isPresent) ? (assumptions.find(onlyAssumesRow) ?? assumptions[0]) : undefined;
+  const assumptionOf = (source: Source): UnverifiedReason | undefined => assumptionIn(basisOf(source));
+  if (!sources.every(assumptionOf)) return undefined;
+  const assumptions = sources.map(assumptionOf);
+  return assumptions.find(onlyAssumesRow) ?? assumptions[0];
 }
 
 /** For a fault in another tree, shown on the line that leads to it. Another repository's text is never quoted. */
@@ -158,6 +160,7 @@ function withoutRepeats(findings: readonly Finding[]): Finding[] {
   return [...groupBy(findings, keyOfRepeat).values()].map((repeats) => {
     const worst = repeats.reduce((first, next) => (rankOf(next) > rankOf(first) ? next : first));
     const alike = repeats.filter(({ severity }) => severity === worst.severity);
+    if (alike.length === 1) return worst;
     return {
       ...worst,
       apps: unique(alike.flatMap(({ apps }) => apps)),

@@ -44,6 +44,24 @@ describe('a finding that can no longer be seen is not fixed', () => {
       ['error yaml/syntax apps/old.yaml:15'],
     ],
     [
+      'its file becomes a template',
+      { 'apps/old.yaml': app('old', 'gone') },
+      { 'apps/old.yaml': `${app('old', 'gone')}{{- if .x }}\n` },
+      [],
+    ],
+    [
+      'its kind is misspelt',
+      { 'apps/old.yaml': app('old', 'gone') },
+      { 'apps/old.yaml': app('old', 'gone').replace('Application', 'Aplication') },
+      ['error app/invalid-spec apps/old.yaml:2'],
+    ],
+    [
+      'a plugin takes its folder',
+      { ...web, 'web/cm.yaml': 'a: [\n' },
+      { 'apps/web.yaml': app('web', 'web', { more: '    plugin: { name: render }\n' }) },
+      [],
+    ],
+    [
       'its app no longer finds the folder',
       { ...web, 'web/data.json': '[]' },
       { 'apps/web.yaml': app('web', 'wbe') },

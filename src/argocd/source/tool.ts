@@ -2,6 +2,7 @@
 
 import { isPresent } from '../../common/collections.ts';
 import type { TreeFile } from '../../common/file.ts';
+import { cached, memoize } from '../../common/memo.ts';
 import { KUSTOMIZATION_NAMES } from '../../kustomize/file.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
@@ -52,7 +53,13 @@ const isZero = (tool: Tool, node: Node): boolean =>
   node.kind !== 'unknown' &&
   ![...getFields(node)].some(([name, value]) => SETTINGS[tool].test(name) && isSet(name, value));
 
-export function detectTool(tree: Tree, folder: string): Tool {
+/** Thousands of apps may load one folder. */
+const detectedIn = memoize((_: Tree) => new Map<string, Tool>());
+
+export const detectTool = (tree: Tree, folder: string): Tool =>
+  cached(detectedIn(tree), folder, () => toolByMarker(tree, folder));
+
+function toolByMarker(tree: Tree, folder: string): Tool {
   const isMarker = (name: string): boolean => name.endsWith('Chart.yaml') || KUSTOMIZATION_NAMES.includes(name);
   const last = tree
     .children(folder)

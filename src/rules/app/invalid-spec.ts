@@ -7,7 +7,7 @@ import { defineRule } from '../rule.ts';
 import { writtenSpecs } from '../shared/declarations.ts';
 import { inDestination } from './invalid-spec/destination.ts';
 import { inHydrator, sharedHydrationTargets } from './invalid-spec/hydrator.ts';
-import { inApiVersion, misspeltKinds } from './invalid-spec/kind.ts';
+import { inApiVersion, misspeltKinds, namesKind } from './invalid-spec/kind.ts';
 import { inGeneratedMetadata, inMetadata } from './invalid-spec/metadata.ts';
 import { inName, inNameUses } from './invalid-spec/names.ts';
 import { againstCrd, inOverrides } from './invalid-spec/schema.ts';
@@ -41,6 +41,7 @@ export const appInvalidSpec = defineRule({
     "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
   dependsOnArgoVersion: true,
   listsEachFinding: true,
+  hidesAppsIn: ({ at }) => (namesKind(at) ? at.file.path : undefined),
   *check(model) {
     yield* misspeltKinds(model);
     yield* sharedHydrationTargets(model);

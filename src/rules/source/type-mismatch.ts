@@ -1,6 +1,9 @@
 import { revisionLabel, type Source } from '../../argocd/application.ts';
 import { isApplied } from '../../argocd/install/exclusions.ts';
+import type { DirectoryContents } from '../../argocd/source/directory.ts';
 import { rendersNothing } from '../../argocd/source/spec.ts';
+import type { TreeFile } from '../../common/file.ts';
+import { memoize } from '../../common/memo.ts';
 import { isChart } from '../../helm/chart.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
 import { KUSTOMIZATION_NAMES, kustomizationFilesIn } from '../../kustomize/file.ts';
@@ -39,14 +42,19 @@ function missingFile({ tooling }: Source, tree: Tree, folder: string, where: str
   return { message, advice: 'Rename that file. ', quote, lacking: ['Chart.yaml'] };
 }
 
+const kustomizationsIn = memoize(({ files }: DirectoryContents): { file: TreeFile; object: KubeObject }[] =>
+  files.flatMap(({ file, objects }) =>
+    objects.filter(({ id }) => groupOf(id) === 'kustomize.config.k8s.io').map((object) => ({ file, object })),
+  ),
+);
+
 function readAsPlain(source: Source, where: string, model: Model): Wording | undefined {
   const { tooling, contents, app } = source;
   const [key] = tooling.keys;
   // An empty key lasts only until the provider has created the app, so nothing is applied under it.
   const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
-  const isAppliedKustomization = (object: KubeObject): boolean =>
-    groupOf(object.id) === 'kustomize.config.k8s.io' && isApplied(object, model.installsOf(app));
-  const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
+  const candidates = lasts && contents.directory ? kustomizationsIn(contents.directory) : [];
+  const applied = candidates.find(({ object }) => isApplied(object, model.installsOf(app)))?.file;
   if (applied) {
     const name = applied.origin.kind === 'foreign' ? 'a kustomization' : applied.path;
     return {

@@ -2,11 +2,12 @@
 
 import { argoKindOf, type Declaration } from '../../../argocd/declaration.ts';
 import { isPresent } from '../../../common/collections.ts';
-import type { TreeFile } from '../../../common/file.ts';
+import { type Span, type TreeFile, textOf } from '../../../common/file.ts';
 import { didYouMean, nearest } from '../../../common/suggest.ts';
+import { unquote } from '../../../common/words.ts';
 import type { Model } from '../../../load/model.ts';
 import type { YamlDocument } from '../../../yaml/document.ts';
-import { get, getText, type Text } from '../../../yaml/node.ts';
+import { get, getText, isNode, keyOf, type Text } from '../../../yaml/node.ts';
 import { hasPlaceholder } from '../../../yaml/placeholder.ts';
 import { readYaml } from '../../../yaml/read.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
@@ -66,3 +67,7 @@ function misspeltIn(document: YamlDocument): Diagnostic | undefined {
 export function* misspeltKinds(model: Model): Generator<Diagnostic> {
   for (const file of manifestFiles(model)) yield* readYaml(file).documents.map(misspeltIn).filter(isPresent);
 }
+
+/** Whether a fault is in the kind or the apiVersion, without which an object is not seen as an app. */
+export const namesKind = (at: Span): boolean =>
+  isNode(at) && at.keyStart >= 0 && ['kind', 'apiVersion'].includes(unquote(textOf(keyOf(at))));

@@ -68,7 +68,8 @@ class Run {
     const sides = await withWorkloads(head.model, loadedBase?.model, { helm, only, onProgress });
     const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified = [...head.model.unverified, ...workspace.unlistedFolders];
-    const model = Object.freeze({ ...sides.head, unverified, ownBranch: this.ownBranch(compared?.model) });
+    const base = compared?.model;
+    const model = Object.freeze({ ...sides.head, unverified, ownBranch: this.ownBranch(base), base });
     notes.push(...(options.notes ?? []), ...workspace.notes());
     const { listApps, ...report } = buildReport({
       model,

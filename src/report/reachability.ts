@@ -14,7 +14,8 @@ import { getRaw } from '../yaml/edit.ts';
 import { textOfFile } from '../yaml/read.ts';
 import { appsOfBlame, type Blame } from './finding.ts';
 import { unbuiltOverlayOver } from './overlays.ts';
-import { rootProducers, type Unapplied, unappliedApps, whyUnapplied } from './unapplied.ts';
+import { rootProducers } from './roots.ts';
+import { type Unapplied, unappliedApps, unappliedProducers } from './unapplied.ts';
 import { isUnusedChart, unusedKustomizations } from './unloaded.ts';
 
 export type Reachability =
@@ -35,14 +36,9 @@ export interface Reach {
 
 const LOADED: Reach = { reachability: 'loaded' };
 
-const LIKELIEST_FIRST: readonly Reachability[] = [
-  'loaded',
-  'unloaded',
-  'other-revision',
-  'unused',
-  'unlisted',
-  'excluded',
-];
+const UNAPPLIED: readonly Reachability[] = ['unlisted', 'excluded', 'retired'] satisfies Unapplied[];
+
+const LIKELIEST_FIRST: readonly Reachability[] = ['loaded', 'unloaded', 'other-revision', 'unused', ...UNAPPLIED];
 
 /** That of the diagnostic's kustomization, or else that of the likeliest app that it breaks. */
 export function reachOf(diagnostic: Diagnostic, blame: Blame, model: Model): Reach {
@@ -53,14 +49,25 @@ export function reachOf(diagnostic: Diagnostic, blame: Blame, model: Model): Rea
   const declaration = diagnostic.set ?? diagnostic.declaration;
   const subjects = declaration ? [declaration] : appsOfBlame(blame);
   if (subjects.length === 0) return reachOfFile(diagnostic.at.file, model);
-  const reaches = subjects.map((subject) => reachOfDeclaration(subject, blame, model));
+  const { reachability, mayBePatched } = likeliestReach(subjects, blame, model);
+  if (reachability === 'loaded' && !mayBePatched) return LOADED;
+  if (!isInFilesOfSource(blame)) return { reachability, mayBePatched };
+  // A fault in a file that a source reads is that folder's own, however the app is patched or pinned.
+  return UNAPPLIED.includes(reachability) ? { reachability } : LOADED;
+}
+
+function likeliestReach(subjects: readonly Declaration[], blame: Blame, model: Model): Reach {
+  const reaches: Reach[] = [];
+  for (const subject of subjects) {
+    const reach = reachOfDeclaration(subject, blame, model);
+    // Thousands of apps may share a fault, and one that is deployed as it is written decides.
+    if (reach.reachability === 'loaded' && !reach.mayBePatched) return LOADED;
+    reaches.push(reach);
+  }
   const reachability = LIKELIEST_FIRST.find((wanted) => reaches.some((reach) => reach.reachability === wanted));
   // One app that no overlay may patch is enough to make the fault certain.
   const mayBePatched = reaches.every((reach) => reach.mayBePatched) ? reaches[0]?.mayBePatched : undefined;
-  if (!reachability || (reachability === 'loaded' && !mayBePatched)) return LOADED;
-  if (!isInFilesOfSource(blame)) return { reachability, mayBePatched };
-  // A fault in a file that a source reads is that folder's own, however the app is patched or pinned.
-  return reachability === 'unlisted' || reachability === 'excluded' ? { reachability } : LOADED;
+  return reachability ? { reachability, mayBePatched } : LOADED;
 }
 
 function reachOfUse({ kustomization, state }: KustomizationUse, model: Model): Reachability {
@@ -85,7 +92,7 @@ function isInFilesOfSource({ at, sources = [] }: Blame): boolean {
 /** For a fault that keeps a file's object from being read as an app at all. */
 function reachOfFile(file: FileText, model: Model): Reach {
   const root = rootsOf(model).get(file);
-  return { reachability: (root && whyUnapplied(model)(root)) || 'loaded' };
+  return { reachability: (root && unappliedProducers(model).get(root)) ?? 'loaded' };
 }
 
 function reachOfDeclaration(declaration: Declaration, { sources = [] }: Blame, model: Model): Reach {
@@ -99,10 +106,10 @@ function reachOfDeclaration(declaration: Declaration, { sources = [] }: Blame, m
   return loadsOwnFolder ? LOADED : reachOfRoots(model)(root);
 }
 
-/** For each app, set and loose file that belongs to a producer which no app loads: that producer. */
+/** For each app, set and loose file that belongs to a producer which no applied app loads: that producer. */
 const rootsOf = memoize((model: Model): ReadonlyMap<Declaration | FileText, Producer> => {
   const roots = new Map<Declaration | FileText, Producer>();
-  for (const producer of rootProducers(model)) {
+  for (const producer of [...rootProducers(model), ...unappliedProducers(model).keys()]) {
     if (producer.input.kind === 'file') roots.set(textOfFile(producer.input.file), producer);
     for (const declaration of [...producer.declarations, ...producer.apps]) roots.set(declaration, producer);
   }
@@ -114,7 +121,8 @@ const reachOfRoots = memoize((model: Model) => {
   const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
   return memoize((root: Producer): Reach => {
     const { input } = root;
-    const unapplied = whyUnapplied(model)(root);
+    const unapplied = unappliedProducers(model).get(root);
+    if (unapplied === 'retired') return { reachability: unapplied };
     if (input.kind === 'file' && input.file.origin.kind === 'checkout')
       return { reachability: unapplied || 'loaded', mayBePatched: unbuiltOverlayOver(input.file.path, model) };
     if (input.kind === 'build' && input.kustomization.tree === checkout) {

@@ -15,6 +15,7 @@ const SEVERITY_CAPS: ReadonlyMap<Reachability, string> = new Map([
   ['unused-chart', 'no app loads this chart'],
   ['unlisted', "nothing applies this app, since its parent's kustomization does not list it"],
   ['excluded', 'the app that loads this folder leaves this file out'],
+  ['retired', 'nothing applies this app, since this change takes it, or an app above it, out of its parent'],
   ['pruned', 'not every Argo CD reads the tool settings of a drySource'],
 ]);
 

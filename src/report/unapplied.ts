@@ -3,79 +3,107 @@
 
 import type { App, Source } from '../argocd/application.ts';
 import { isExcluded } from '../argocd/source/directory.ts';
-import { groupBy, unique } from '../common/collections.ts';
+import { groupBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
-import { basesOf, isAppOverlay, type Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
-import { childrenOfAll, type Producer, sourcesOfProducer } from '../load/producer.ts';
-import { baseName, dirName, foldersAbove, joinPath } from '../tree/paths.ts';
+import { type Producer, sourcesOfProducer } from '../load/producer.ts';
+import { foldersAbove } from '../tree/paths.ts';
 import { get } from '../yaml/node.ts';
 import { textOfFile } from '../yaml/read.ts';
-import { nearestPath } from './nearest-path.ts';
+import { hasListedNeighbours, hasListedSiblingFolders, isCommentedOut, isInKustomizedFolder } from './listings.ts';
+import { retiredRoots } from './retired.ts';
+import { folderOfProducer, isRootApp, rootProducers, withDescendants, yieldsApps } from './roots.ts';
+import { type UnseenLoads, unseenLoadsOf } from './unseen-loads.ts';
 
 export type Unapplied =
-  /** Kustomizations list its neighbours, and none lists it. */
+  /** Its parent's kustomization lists its neighbours, or has listed it, and does not list it. */
   | 'unlisted'
   /** It lies below a directory app whose settings leave it out. */
-  | 'excluded';
+  | 'excluded'
+  /** Only an app that the change retires loads it, or loaded it. */
+  | 'retired';
 
-/** Why nothing applies what a producer that no app loads declares, if that is so. */
-export const whyUnapplied = memoize((model: Model) =>
-  memoize((root: Producer): Unapplied | false => {
-    const { input } = root;
-    if (input.kind === 'file' && input.file.origin.kind === 'checkout') {
-      if (isExcludedByParent(input.file, model)) return 'excluded';
-      if (isRootApp(root, model)) return false;
-      if (isBelowDirectoryParent(input.file, model)) return 'excluded';
-      return isUnlistedFile(input.file.path, model) && 'unlisted';
-    }
-    const isOwnBuild = input.kind === 'build' && input.kustomization.tree === model.checkout;
-    return isOwnBuild && isUnlistedFolder(input.kustomization, model) && !isRootApp(root, model) && 'unlisted';
-  }),
-);
-
-/** The producers that no app loads. */
-export const rootProducers = memoize((model: Model): Producer[] => {
-  const loaded = childrenOfAll(model.producers, model);
-  return model.producers.filter((producer) => !loaded.has(producer));
+/** The producers that nothing applies, and why. */
+export const unappliedProducers = memoize((model: Model): ReadonlyMap<Producer, Unapplied> => {
+  const retired = retiredWithDescendants(model);
+  const leftOut = leftOutRoots(model);
+  return new Map([...[...retired].map((producer) => [producer, 'retired'] as const), ...leftOut]);
 });
 
 export const unappliedApps = memoize(
-  (model: Model): ReadonlySet<App> =>
-    new Set(
-      rootProducers(model)
-        .filter(whyUnapplied(model))
-        .flatMap(({ apps }) => apps),
-    ),
+  (model: Model): ReadonlySet<App> => new Set([...unappliedProducers(model).keys()].flatMap(({ apps }) => apps)),
 );
 
-const yieldsApps = memoize((producers: readonly Producer[]): boolean =>
-  producers.some(({ apps, sets }) => apps.length > 0 || sets.length > 0),
-);
+function retiredWithDescendants(model: Model): Producer[] {
+  const { base } = model;
+  const dropped = base ? retiredRoots(model, base) : [];
+  if (!base || dropped.length === 0) return [];
+  // The change may hand it to another parent, which cannot be followed.
+  const [before, after] = [unseenLoadsOf(base.sources, base), unseenLoadsOf(model.sources, model)];
+  if (after.mayLoadAny && !before.mayLoadAny) return [];
+  const roots = dropped.filter((root) => mayBeNamed(root, before, base) || !mayBeNamed(root, after, model));
 
-/** An app of apps is where a cluster starts, so someone applies it by hand. That holds too if its path is misspelt. */
-function isRootApp(root: Producer, model: Model): boolean {
-  return sourcesOfProducer(root).some((source) => {
-    const { folder } = source;
-    if (folder?.kind !== 'absent' || folder.tree !== model.checkout) return yieldsApps(model.childrenOf(source));
-    const meant = nearestPath({ tree: folder.tree, path: folder.path, wants: 'directory' });
-    return meant !== undefined && foldersOfRoots(model).has(meant);
-  });
+  const below = withDescendants(roots, model);
+  const others = model.producers.filter((producer) => !below.has(producer));
+  const applied = withDescendants(others, model);
+  return [...below].filter((producer) => !applied.has(producer));
 }
 
-const foldersOfRoots = memoize(
-  (model: Model): ReadonlySet<string | undefined> =>
-    new Set(
-      rootProducers(model)
-        .filter((root) => yieldsApps([root]))
-        .map(folderOfProducer),
-    ),
-);
+/** A sign that nothing applies a producer. It is stated by a setting or a comment, or only suggested by the layout. */
+interface Sign {
+  readonly why: Unapplied;
+  readonly isStated: boolean;
+}
 
-export function folderOfProducer({ input }: Producer): string | undefined {
-  if (input.kind === 'file') return dirName(input.file.path);
-  return input.kind === 'build' ? input.kustomization.directory : undefined;
+function leftOutRoots(model: Model): Map<Producer, Unapplied> {
+  const signs = new Map<Producer, Sign>();
+  for (const root of rootProducers(model)) {
+    const sign = signOf(root, model);
+    if (sign) signs.set(root, sign);
+  }
+  // One that may be applied after all may load others in its turn.
+  for (let count = 0; signs.size > 0 && signs.size !== count; ) {
+    count = signs.size;
+    const sources = model.producers.filter((producer) => !signs.has(producer)).flatMap(sourcesOfProducer);
+    const unseen = unseenLoadsOf(sources, model);
+    for (const [root, { isStated }] of signs) {
+      if (mayBeNamed(root, unseen, model) || (!isStated && mayBeLoadedUnnamed(root, unseen, model))) signs.delete(root);
+    }
+  }
+  return new Map([...signs].map(([root, { why }]) => [root, why]));
+}
+
+function signOf(root: Producer, model: Model): Sign | undefined {
+  const { input } = root;
+  if (input.kind === 'file' && input.file.origin.kind === 'checkout') {
+    const { file } = input;
+    if (isExcludedByParent(file, model)) return { why: 'excluded', isStated: true };
+    if (isRootApp(root, model)) return undefined;
+    if (isBelowDirectoryParent(file, model)) return { why: 'excluded', isStated: false };
+    if (isCommentedOut(file.path, model)) return { why: 'unlisted', isStated: true };
+    return hasListedNeighbours(file.path, model) ? { why: 'unlisted', isStated: false } : undefined;
+  }
+  if (input.kind !== 'build' || input.kustomization.tree !== model.checkout) return undefined;
+  const isStated = isCommentedOut(input.kustomization.directory, model);
+  const isUnlisted = isStated || hasListedSiblingFolders(input.kustomization, model);
+  return isUnlisted && !isRootApp(root, model) ? { why: 'unlisted', isStated } : undefined;
+}
+
+/** The folder by which an app could load it. Where a kustomization picks among a folder's files, no app reads them all. */
+function loadableFolderOf(root: Producer, model: Model): string | undefined {
+  const { input } = root;
+  return input.kind === 'file' && isInKustomizedFolder(input.file.path, model) ? undefined : folderOfProducer(root);
+}
+
+function mayBeLoadedUnnamed(root: Producer, unseen: UnseenLoads, model: Model): boolean {
+  const folder = loadableFolderOf(root, model);
+  return folder !== undefined && (unseen.mayLoadAny || (root.input.kind === 'build' && unseen.mayBuild(folder)));
+}
+
+function mayBeNamed(root: Producer, unseen: UnseenLoads, model: Model): boolean {
+  const folder = loadableFolderOf(root, model);
+  return folder !== undefined && unseen.mayName(folder);
 }
 
 /** The directory apps over each folder of the checkout. */
@@ -104,59 +132,3 @@ function isBelowDirectoryParent(file: TreeFile, model: Model): boolean {
   // Everything lies below the root, so there it says nothing.
   return foldersAbove(file.path).some((folder) => folder !== '' && directorySources(model).get(folder)?.some(isParent));
 }
-
-/** Where the kustomizations of the checkout list apps. One that is broken may be meant to list more, and does not count. */
-const listings = memoize(({ kustomizations, declarations, checkout }: Model) => {
-  const declaring = new Set(declarations.filter(({ kind }) => kind !== 'AppProject').map(({ node }) => node.file));
-  const own = unique(kustomizations.map(({ kustomization }) => kustomization)).filter(
-    (one) => one.tree === checkout && !isAppOverlay(one) && !isBroken(one),
-  );
-  const bases = new Set(own.flatMap(basesOf).map(({ base }) => base));
-  const patterns = new Set<string>();
-  for (const kustomization of own) {
-    for (const { role, target } of kustomization.entries) {
-      if (role !== 'resource' || target.kind !== 'file' || !declaring.has(textOfFile(target.file))) continue;
-      patterns.add(siblingFiles(target.file.path));
-      if (dirName(target.file.path) !== kustomization.directory) patterns.add(cousinFiles(target.file.path));
-      else if (bases.has(kustomization)) patterns.add(siblingFolders(kustomization.directory));
-    }
-  }
-  return { patterns, byFolder: new Map(own.map((kustomization) => [kustomization.directory, kustomization])) };
-});
-
-const siblingFiles = (path: string): string => `${dirName(path)}/*.yaml`;
-const cousinFiles = (path: string): string => `${dirName(dirName(path))}/*/${baseName(path)}`;
-const siblingFolders = (folder: string): string => `${dirName(folder)}/*/`;
-
-export const isBroken = ({ file, entries }: Kustomization): boolean =>
-  !file ||
-  file.problem !== undefined ||
-  file.faults.length > 0 ||
-  entries.some(({ target }) => target.kind === 'missing');
-
-function isUnlistedFile(path: string, model: Model): boolean {
-  const { patterns, byFolder } = listings(model);
-  if (patterns.has(siblingFiles(path)) || patterns.has(cousinFiles(path))) return true;
-  // The last app has no listed neighbour left.
-  const beside = byFolder.get(dirName(path));
-  return beside?.entries.length === 0 || isCommentedOut(path, model);
-}
-
-function isUnlistedFolder(kustomization: Kustomization, model: Model): boolean {
-  const { directory } = kustomization;
-  // One that has bases is an overlay, and its neighbours are other environments.
-  const isLeaf = directory !== '' && basesOf(kustomization).length === 0;
-  return (isLeaf && listings(model).patterns.has(siblingFolders(directory))) || isCommentedOut(directory, model);
-}
-
-function isCommentedOut(path: string, model: Model): boolean {
-  return foldersAbove(path).some((folder) => {
-    const parent = listings(model).byFolder.get(folder);
-    return parent !== undefined && commentedEntries(parent).has(path);
-  });
-}
-
-const commentedEntries = memoize(({ file, directory }: Kustomization): ReadonlySet<string> => {
-  const lines = file?.at.file.text.matchAll(/^[ \t]*#[# \t]*- +["']?([\w./-]+)/gm) ?? [];
-  return new Set([...lines].map(([, entry = '']) => joinPath(directory, entry)));
-});

@@ -11,7 +11,7 @@ const SLOW = [
   'test/golang/properties.test.ts',
   'test/helm/process.test.ts',
   'test/kustomize/{limits,remote-urls}.test.ts',
-  'test/report/{blind-spots,change,fix,identity,report}.test.ts',
+  'test/report/{blind-spots,change,fix,identity,partial-base,report,retired}.test.ts',
   'test/scripts/crd-fields.test.ts',
   'test/tree/{base,checkout,credentials,in-progress,remotes,renamed,revisions,scratch}.test.ts',
   'test/yaml/lanes.test.ts',

@@ -1,7 +1,8 @@
 // Which of the head's findings the base has too. One is new when the base lacks it, when its severity rises, or when
 // it breaks one more app.
 
-import { cached } from '../common/memo.ts';
+import type { App } from '../argocd/application.ts';
+import { cached, memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import type { AppId, CheckedSide } from './apps.ts';
 import type { Finding } from './finding.ts';
@@ -47,19 +48,21 @@ export function compare(
   baseSide: CheckedSide,
   { renames, deleted, appIdOf }: Moves,
 ): Comparison {
-  const head = startMatches(headSide, appIdOf, {
+  const head = startMatches(headSide, {
     model: headSide.model,
     pathInHead: (path) => path,
     mayHaveLeft: () => true,
     isLost: (path) => baseSide.model.checkout.kind(path) !== undefined,
   });
-  const base = startMatches(baseSide, appIdOf, {
+  const base = startMatches(baseSide, {
     model: baseSide.model,
     pathInHead: (path) => renames.get(path) ?? path,
     mayHaveLeft: (path) => deleted.has(path),
     isLost: () => false,
   });
   // What stayed in place is paired first, so that of a fault and its copy, the copy is the new one.
+  pairUnchanged(head, base, appIdOf);
+  for (const match of unmatched([...head, ...base])) splitByApp(match, appIdOf);
   pairByApp(head, base, inSameFile);
   pairWhole(head, base, inSameObject);
   pairByApp(head, base, toSamePath);
@@ -75,12 +78,12 @@ export function compare(
   };
 }
 
-function startMatches({ findings }: CheckedSide, appIdOf: AppId, context: SideContext): FindingMatch[] {
-  return findings.map((finding) => {
-    const parent: FindingMatch = { finding, context, unmatchedApps: new Set(), matched: 'none' };
-    for (const app of finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
-    return parent;
-  });
+function startMatches({ findings }: CheckedSide, context: SideContext): FindingMatch[] {
+  return findings.map((finding) => ({ finding, context, unmatchedApps: new Set(), matched: 'none' }));
+}
+
+function splitByApp(parent: FindingMatch, appIdOf: AppId): void {
+  for (const app of parent.finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
 }
 
 /** A warning about how a kustomization is written breaks no app, however many load it. */
@@ -124,6 +127,17 @@ const notFullyMatched = (matches: readonly FindingMatch[]): FindingMatch[] =>
 const unmatched = (matches: readonly FindingMatch[]): FindingMatch[] =>
   matches.filter(({ matched }) => matched === 'none');
 
+/** Pairs the findings that break the same apps in the same file. Each may have thousands, so that is done in one step. */
+function pairUnchanged(head: readonly FindingMatch[], base: readonly FindingMatch[], appIdOf: AppId): void {
+  const numbers = new Map<string, number>();
+  const numberOf = memoize((apps: readonly App[]): number =>
+    cached(numbers, JSON.stringify(apps.map(appIdOf)), () => numbers.size),
+  );
+  const withSameApps: MatchKey = (finding, context) =>
+    finding.apps.length > 0 ? `${inSameFile(finding, context)}\n${numberOf(finding.apps)}` : undefined;
+  pairByKey(head, base, withSameApps);
+}
+
 /** Pairs each app of a finding with the same app of a base finding that has the same key. */
 function pairByApp(head: readonly FindingMatch[], base: readonly FindingMatch[], matchKey: MatchKey): void {
   const pool = new Pool<AppMatch>();
@@ -143,7 +157,10 @@ function pairByApp(head: readonly FindingMatch[], base: readonly FindingMatch[],
 /** Pairs the findings that break no app by their key alone. */
 function pairWhole(head: readonly FindingMatch[], base: readonly FindingMatch[], matchKey: MatchKey): void {
   const waiting = unmatched(head).filter(({ finding }) => !breaksApps(finding));
-  if (waiting.length === 0) return;
+  if (waiting.length > 0) pairByKey(waiting, base, matchKey);
+}
+
+function pairByKey(waiting: readonly FindingMatch[], base: readonly FindingMatch[], matchKey: MatchKey): void {
   const pool = new Pool<FindingMatch>();
   for (const [key, match] of keyed(unmatched(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
   for (const [key, match] of keyed(waiting, matchKey)) {

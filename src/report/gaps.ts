@@ -11,7 +11,7 @@ import { standsWithoutApps } from '../load/uses.ts';
 import { NOT_INFLATED } from '../render/build.ts';
 import { isAppGap, type RenderOutput } from '../render/output.ts';
 import { VALUES_UNREAD } from '../render/releases.ts';
-import { type RuleResults, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
+import { type RuleResults, sourcesOfAll, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
 
 /** The unverified items for what is missing from outputs, where no finding or other item says it already. */
 export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
@@ -19,7 +19,7 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
   const failures = said.findings.filter(({ rule }) => rule.severity === 'error');
   const saidAt = new Set([...failures, ...said.unverified].map(({ at }) => keyOfSpan(at)));
   const saidInFile = new Set(said.unverified.map(({ at, why }) => `${at.file.path} ${why.message}`));
-  const broken = new Set(failures.flatMap(sourcesOfBlame));
+  const broken = sourcesOfAll(failures);
   const reasonsBySource = groupBy(
     said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
     ({ source }) => source,

@@ -2,16 +2,29 @@ import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
 import type { Gap } from '../common/gap.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
-import type { Node } from '../yaml/node.ts';
+import { newUnknown } from '../yaml/edit.ts';
+import type { Node, Unknown } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import type { BuildBudget } from './budget.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
-import { answersTo, edit, isTemplated, type Resource, withUnknownContent } from './resource.ts';
+import type { Schema } from './openapi.ts';
+import { answersTo, isTemplated, type Resource, withUnknownContent } from './resource.ts';
+import type { TransformerConfig } from './transform/field-specs.ts';
 
-/** A field that `configurations` hands to some transformer. */
-export interface FieldSpec {
-  readonly node: Node;
-  readonly section: string;
+/** A patch's target or an app's image override, and whether it found anything in one build. */
+export interface Selection {
+  readonly kind: 'target' | 'image';
+  readonly at: Node;
+  /** The kustomization that states it, which may be a component of the one that is built. */
+  readonly owner: Kustomization;
+  /** Also true where it may select something that is not known. */
+  readonly isMatched: boolean;
+}
+
+/** The objects that one entry of `resources` brought. */
+export interface Arrival {
+  readonly at: Span;
+  readonly resources: readonly Resource[];
 }
 
 /** The objects of one build so far. A component works on its parent's. */
@@ -19,17 +32,19 @@ export interface Accumulator {
   resources: Resource[];
   /** False once some entry could not be read, after which an absent object proves nothing. */
   isComplete: boolean;
-  /** Why it is not complete, apart from the gaps of its bases. */
+  /** What is missing or unknown, apart from the gaps of its bases. */
   readonly gaps: Gap[];
   /** What is wrong in the files that it read, each by itself. `faults` has what goes wrong in putting them together. */
   readonly fileFaults: Fault[];
-  /** The finished builds that it took objects from. */
-  readonly bases: Readonly<Accumulator>[];
-  /** `openapi` may say that the lists of a custom resource merge, and which kinds have a namespace. */
-  hasOwnSchema: boolean;
-  fieldSpecs: FieldSpec[];
-  /** Bodies are patched on first use, so a JSON patch that does not apply is added only then. */
   readonly faults: Fault[];
+  /** The builds that it took objects from. */
+  readonly bases: Readonly<Accumulator>[];
+  readonly arrivals: Arrival[];
+  readonly selections: Selection[];
+  schema: Schema;
+  config: TransformerConfig;
+  /** The entries of `vars`, by name. */
+  readonly vars: Map<string, Node>;
   readonly budget: BuildBudget;
 }
 
@@ -37,8 +52,17 @@ export interface Accumulator {
 export interface Step {
   readonly into: Accumulator;
   readonly kustomization: Kustomization;
+  /** Set when `buildMetadata` asks for origins. */
+  readonly origin: Origin | undefined;
   entryAt(node: Node | undefined): Entry | undefined;
   fail(fault: Fault): void;
+}
+
+export interface Origin {
+  /** The option that asks for it. */
+  readonly at: Node;
+  /** From the folder that is built to this kustomization's. Undefined inside a remote base. */
+  readonly path: string | undefined;
 }
 
 export function update(into: Accumulator, change: (resource: Resource) => Resource | undefined): void {
@@ -74,9 +98,32 @@ export function replace(into: Accumulator, old: Resource, edited: Resource | und
 export const knowsEveryName = ({ isComplete, resources }: Accumulator): boolean =>
   isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
 
+/** For something that may hide objects. */
 export function addGap(into: Accumulator, gap: Gap): void {
   into.isComplete = false;
   into.gaps.push(gap);
+}
+
+/** For a value that is not computed. In a build that already lacks something, that is most likely the cause. */
+export function addValueGap(into: Accumulator, at: Span, why: UnverifiedReason): void {
+  const isExplained = !into.isComplete || into.faults.some(({ since, until }) => !since && !until);
+  if (!isExplained && into.gaps.at(-1)?.at !== at) into.gaps.push({ at, why });
+}
+
+export function unknownValue(into: Accumulator, at: Span, why: UnverifiedReason): Unknown {
+  addValueGap(into, at, why);
+  return newUnknown(at, why);
+}
+
+/** For an edit of one object that cannot be followed. */
+export function markContentUnknown(into: Accumulator, resource: Resource, at: Span, why: UnverifiedReason): Resource {
+  addValueGap(into, at, why);
+  return withUnknownContent(resource, at, why);
+}
+
+/** The entry that brought an object into the build, on which a fault in the object is reported. */
+export function arrivalOf({ arrivals }: Accumulator, { at }: Resource): Span {
+  return arrivals.findLast(({ resources }) => resources.some((resource) => resource.at === at))?.at ?? at;
 }
 
 /** A build and those of its bases at every depth, each once. */
@@ -95,7 +142,7 @@ export function markUnknown(
 ): void {
   addGap(into, { at, why });
   update(into, (resource) =>
-    touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at, why)), isUnsure: true } : resource,
+    touches(resource) ? { ...withUnknownContent(resource, at, why), isUnsure: true } : resource,
   );
 }
 

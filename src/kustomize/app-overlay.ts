@@ -1,7 +1,8 @@
-// Argo CD writes an Application's `kustomize` settings into the folder's file before it builds it.
-import { newMapping, newSequence } from '../yaml/edit.ts';
-import { getItems } from '../yaml/node.ts';
+// Argo CD writes an Application's `kustomize` settings into the folder's file, mostly with `kustomize edit`.
+import { compose, getRaw, newMapping, newSequence, withField } from '../yaml/edit.ts';
+import { get, getFields, getItems, isTrue, type Node } from '../yaml/node.ts';
 import type { Kustomization } from './kustomization.ts';
+import { compareTexts } from './transform/sort-order.ts';
 
 export function withAppOverlay(kustomization: Kustomization, appOverlay: Kustomization): Kustomization {
   const { file } = kustomization;
@@ -9,10 +10,18 @@ export function withAppOverlay(kustomization: Kustomization, appOverlay: Kustomi
   const fields = new Map(file.node.fields);
   for (const [key, value] of appOverlay.file.node.fields) {
     const old = fields.get(key);
-    if (value.kind === 'list') fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
-    else if (value.kind === 'map' && old?.kind === 'map')
-      fields.set(key, newMapping(value, new Map([...old.fields, ...value.fields])));
-    else fields.set(key, value);
+    if (value.kind === 'unknown') fields.set(key, value);
+    else if (key === 'images') {
+      fields.set(key, setByName([...getItems(old), ...getItems(fields.get('imageTags'))], value, keepStarred));
+      fields.delete('imageTags');
+    } else if (key === 'replicas')
+      fields.set(
+        key,
+        setByName(getItems(old), value, (entry) => entry),
+      );
+    else if (key === 'labels') fields.set(key, addLabels(getItems(old), value));
+    else if (value.kind === 'list') fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
+    else fields.set(key, value.kind === 'map' ? joinMaps(old, value) : value);
   }
   const entries = [...kustomization.entries];
   const components = new Set(entries.filter(({ role }) => role === 'component').map(({ path }) => path));
@@ -21,5 +30,45 @@ export function withAppOverlay(kustomization: Kustomization, appOverlay: Kustomi
     if (entry.role !== 'component' || !components.has(entry.path)) entries.push(entry);
     if (entry.role === 'component') components.add(entry.path);
   }
-  return { ...kustomization, file: { ...file, node: newMapping(file.node, fields) }, entries };
+  const faults = [...file.faults, ...appOverlay.file.faults];
+  return {
+    ...kustomization,
+    file: { ...file, node: newMapping(file.node, fields), faults },
+    entries,
+    hasAppSettings: true,
+  };
+}
+
+const joinMaps = (old: Node | undefined, added: Node): Node =>
+  newMapping(added, new Map([...getFields(old), ...getFields(added)]));
+
+/** `kustomize edit set image` and `set replicas` keep one entry for each name, and sort them. */
+function setByName(old: readonly Node[], added: Node, combine: (entry: Node, old: Node | undefined) => Node): Node {
+  const nameOf = (entry: Node): string => getRaw(entry, 'name');
+  const byName = new Map(old.toReversed().map((entry) => [nameOf(entry), entry]));
+  const written = new Map(byName);
+  for (const entry of getItems(added)) byName.set(nameOf(entry), combine(entry, written.get(nameOf(entry))));
+  const entries = [...byName.values()].sort((a, b) => compareTexts(nameOf(a), nameOf(b)));
+  return newSequence(added, entries);
+}
+
+/** A `*` keeps that part of the file's entry. */
+function keepStarred(entry: Node, old: Node | undefined): Node {
+  if (entry.kind !== 'map') return entry;
+  const starred = ['newName', 'newTag', 'digest'].filter((key) => getRaw(entry, key) === '*');
+  return starred.reduce((image, key) => withField(image, key, get(old, key)), entry);
+}
+
+/** The entry of `labels` that `kustomize edit add label --without-selector` adds to. */
+export const labelsEntryFor = (entries: readonly Node[], includesTemplates: boolean): Node | undefined =>
+  entries.find(
+    (entry) => !isTrue(entry, 'includeSelectors') && isTrue(entry, 'includeTemplates') === includesTemplates,
+  );
+
+function addLabels(old: readonly Node[], added: Node): Node {
+  const [entry = compose(added, {})] = getItems(added);
+  const same = labelsEntryFor(old, isTrue(entry, 'includeTemplates'));
+  if (same?.kind !== 'map') return newSequence(added, [...old, entry]);
+  const joined = withField(same, 'pairs', joinMaps(get(same, 'pairs'), get(entry, 'pairs') ?? entry));
+  return newSequence(added, old.with(old.indexOf(same), joined));
 }

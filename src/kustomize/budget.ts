@@ -28,6 +28,11 @@ export class BuildBudget {
     if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
   }
 
+  /** For an edit that looks at the whole of an object, whose size in its file stands for its own. */
+  walk({ start, end }: Node, steps: number): void {
+    this.visit(steps + Math.max(0, end - start) / 200);
+  }
+
   edit({ id, previousIds }: Resource): void {
     if (id.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
     this.visit(STEPS_PER_EDIT + previousIds.length + id.name.length / 10);

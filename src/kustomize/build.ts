@@ -1,4 +1,4 @@
-// Builds a kustomization in process, far enough to know every object's identity and to patch those that we read.
+// Builds a kustomization in process, to the objects that `kustomize build` prints.
 
 import type { Fault } from '../common/fault.ts';
 import type { Span } from '../common/file.ts';
@@ -7,28 +7,33 @@ import { LIMITS } from '../common/limits.ts';
 import { cached, lazy, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { objectKey } from '../kube/key.ts';
-import { groupOf, type KubeObject, objectOf } from '../kube/object.ts';
+import { type KubeObject, objectOf } from '../kube/object.ts';
 import { syntaxFaults, whyUnparsed } from '../yaml/document.ts';
-import { getRaw } from '../yaml/edit.ts';
-import { get, getItems, type Mapping, type Node } from '../yaml/node.ts';
+import type { Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { type Accumulator, addGap, markUnknown, type Step, unmodelled } from './accumulator.ts';
+import { type Accumulator, addGap, markUnknown, type Origin, type Step, unmodelled, withBases } from './accumulator.ts';
 import { withAppOverlay } from './app-overlay.ts';
 import { BuildBudget, BuildLimit, SHARED_STEPS } from './budget.ts';
 import { BuildCache } from './build-cache.ts';
-import { type Entry, type InflatedChart, type Kustomization, pluginsIn } from './kustomization.ts';
+import { finish } from './finish.ts';
+import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { type ObjectFile, readObjects } from './objects.ts';
-import { builtinKind } from './references.ts';
+import { adoptSchema, applyOpenApi, BUILTIN_SCHEMA, type Schema } from './openapi.ts';
 import { describeObject, isCertain, type Resource, resourceOf } from './resource.ts';
-import { configuredFields } from './transform/field-specs.ts';
-import { generateObject } from './transform/generators.ts';
+import { originBelow, originOf, withFileOrigin } from './transform/build-metadata.ts';
+import { addConfig, applyConfigurations } from './transform/configurations.ts';
+import { DEFAULT_CONFIG } from './transform/default-config.ts';
+import { generate } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
+import { addVars, declareVars } from './transform/vars.ts';
 
 export interface Build {
-  /** What `kustomize build` prints. */
+  /** What `kustomize build` prints, in its order. */
   readonly resources: readonly Resource[];
-  /** What an overlay starts from. */
+  /** With the faults and gaps of the last steps, which only the kustomization that is built takes. */
   readonly accumulated: Readonly<Accumulator>;
+  /** What an overlay starts from. */
+  readonly asBase: Readonly<Accumulator>;
   /** Set when the build was given up at a limit. It then has no objects. */
   readonly limit?: string;
 }
@@ -47,9 +52,10 @@ export interface Inflation {
 }
 
 const resourcesIn = memoize((file: ObjectFile): readonly Resource[] =>
-  file.objects.map((object) => resourceOf(object)),
+  file.objects.map((object) => ({ ...resourceOf(object), isAsWritten: true })),
 );
-const identities = memoize((resource: Resource): string => objectKey(resource.id));
+const keyOfId = memoize(objectKey);
+const identities = ({ id }: Resource): string => keyOfId(id);
 
 const STEPS_PER_KUSTOMIZATION = 500;
 const STEPS_PER_INHERITED_OBJECT = 10;
@@ -86,36 +92,35 @@ export class KustomizeBuilder {
   }
 
   private start(kustomization: Kustomization): Build {
-    const into: Accumulator = {
-      resources: [],
-      isComplete: true,
-      gaps: [],
-      fileFaults: [],
-      bases: [],
-      hasOwnSchema: false,
-      fieldSpecs: [],
-      faults: [],
-      budget: new BuildBudget(this.sharedSteps),
-    };
+    const into = newAccumulator(new BuildBudget(this.sharedSteps), BUILTIN_SCHEMA);
+    const origin = originOf(kustomization);
     if (kustomization.file?.isComponent) addGap(into, { at: kustomization.file.at, why: LONE_COMPONENT });
-    try {
-      this.run(kustomization, into, undefined);
-    } catch (error) {
-      if (!(error instanceof BuildLimit)) throw error;
-      addGap(into, { at: kustomization.file?.at, why: { reason: 'limit', message: error.message } });
-      return { resources: [], accumulated: { ...into, resources: [] }, limit: error.message };
-    }
-    const printed = lazy(() => into.resources.filter((resource) => !isLocalConfig(resource)));
+    const limit = withinLimits(kustomization, into, () => this.run(kustomization, into, undefined, origin));
+    // Most kustomizations are only ever bases, so the last steps wait until something asks for their result.
+    const finished = lazy(() => {
+      const last: Accumulator = { ...into, gaps: [...into.gaps], faults: [...into.faults] };
+      withinLimits(kustomization, last, () => finish(stepOf(kustomization, last, undefined, origin)));
+      return last;
+    });
     return {
-      accumulated: into,
+      asBase: into,
+      limit,
+      get accumulated() {
+        return finished();
+      },
       get resources() {
-        return printed();
+        return finished().resources;
       },
     };
   }
 
-  private run(kustomization: Kustomization, into: Accumulator, referencedFrom: Span | undefined): void {
-    const { file, entries } = kustomization;
+  private run(
+    kustomization: Kustomization,
+    into: Accumulator,
+    referencedFrom: Span | undefined,
+    origin: Origin | undefined,
+  ): void {
+    const { file } = kustomization;
     if (!file) {
       addGap(into, { why: kustomization.unreadable ?? 'fault' });
       return;
@@ -125,21 +130,16 @@ export class KustomizeBuilder {
     if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
-    const byNode = new Map<Node | undefined, Entry>(entries.map((entry) => [entry.node, entry]));
-    const fail = (fault: Fault): void => void into.faults.push({ ...fault, referencedFrom });
-    const step: Step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
-    const schema = get(file.node, 'openapi', 'path');
-    if (schema) {
-      into.hasOwnSchema = true;
-      addGap(into, { at: schema, why: unmodelled('its OpenAPI schema is not read') });
-    }
+    const step = stepOf(kustomization, into, referencedFrom, origin);
     this.chain.add(kustomization);
     try {
-      this.accumulate(step);
-      into.fieldSpecs = [...new Set([...into.fieldSpecs, ...configuredFields(step, file.node)])];
-      this.generate(step, file.node);
+      applyOpenApi(step, file.node);
+      this.accumulate(step, referencedFrom);
+      applyConfigurations(step, file.node);
+      generate(step, file.node, (chart) => this.stubs.forChart(chart, step));
       this.applyComponents(step, referencedFrom);
       transform(step, file.node);
+      declareVars(step, file.node);
     } finally {
       this.chain.delete(kustomization);
     }
@@ -152,13 +152,15 @@ export class KustomizeBuilder {
     return paths.length === 1 && file?.isComponent === (role === 'component') ? target.kustomization : undefined;
   }
 
-  private accumulate({ into, kustomization, fail }: Step): void {
+  private accumulate(step: Step, referencedFrom: Span | undefined): void {
+    const { into, kustomization, fail } = step;
     const entries = kustomization.entries.filter(({ role }) => role === 'resource');
     if (entries.length === 0) return;
     into.budget.visit(into.resources.length);
     const seen = new Map(into.resources.filter(isCertain).map((resource) => [identities(resource), resource]));
     for (const entry of entries) {
-      const added = this.resourcesOf(entry, into);
+      const added = this.resourcesOf(step, entry);
+      into.arrivals.push({ at: lineHere(entry, referencedFrom) ?? entry.node, resources: added });
       into.budget.visit(added.length * STEPS_PER_INHERITED_OBJECT);
       let repeat: Fault | undefined;
       for (const resource of added) {
@@ -173,56 +175,95 @@ export class KustomizeBuilder {
     }
   }
 
-  private resourcesOf(entry: Entry, into: Accumulator): readonly Resource[] {
+  private resourcesOf(step: Step, entry: Entry): readonly Resource[] {
+    const { into } = step;
     const { target } = entry;
     if (target.kind === 'file') {
       const file = readObjects(readYaml(target.file));
       into.fileFaults.push(...syntaxFaults(file.problem, MALFORMED), ...(file.invalid ? [file.invalid] : []));
       if (file.problem || file.invalid) addGap(into, { at: entry.node, why: whyUnparsed(file.problem) });
       if (target.file.bytes.length === 0) addGap(into, { at: entry.node, why: EMPTY_FILE });
-      return resourcesIn(file);
+      return withFileOrigin(step, entry, resourcesIn(file));
     }
     const base = this.baseOf(entry);
     if (!base) {
       addGap(into, { at: entry.node, why: target.kind === 'unverified' ? target.why : 'fault' });
       return this.stubs.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
     }
-    const { accumulated } = this.build(base);
-    const { resources, isComplete, hasOwnSchema, fieldSpecs } = accumulated;
-    into.bases.push(accumulated);
-    into.isComplete &&= isComplete;
-    into.hasOwnSchema ||= hasOwnSchema;
-    into.fieldSpecs = into.fieldSpecs.concat(fieldSpecs);
-    return resources;
+    const built = this.buildBase(step, entry, base);
+    into.bases.push(built);
+    into.isComplete &&= built.isComplete;
+    adoptSchema(step, built.schema, entry.node);
+    addConfig(step, entry.node, built.config);
+    addVars(step, built.vars, entry.node);
+    return built.resources;
   }
 
-  private generate(step: Step, node: Mapping): void {
-    const { into, kustomization } = step;
-    const options = get(node, 'generatorOptions');
-    for (const generator of getItems(node, 'configMapGenerator'))
-      generateObject(step, 'ConfigMap', generator, generator, options);
-    for (const generator of getItems(node, 'secretGenerator'))
-      generateObject(step, 'Secret', generator, generator, options);
-    for (const chart of kustomization.charts) {
-      const { objects, gaps } = this.stubs.forChart(chart, step);
-      for (const gap of gaps) addGap(into, gap);
-      for (const object of objects) into.resources.push(resourceOf(object, object.isPartial));
-    }
-    for (const { entry, object } of pluginsIn(kustomization, 'generators')) {
-      const kind = object && builtinKind(object)?.replace(/Generator$/, '');
-      if (object && (kind === 'ConfigMap' || kind === 'Secret'))
-        generateObject(step, kind, object, get(object, 'metadata'));
-      else addGap(into, { at: entry.node, why: unmodelled(`the generators in "${entry.path}" are not run`) });
-    }
+  /** A custom schema and origin annotations reach into the bases, so such a build cannot share them. */
+  private buildBase({ into, origin }: Step, entry: Entry, base: Kustomization): Readonly<Accumulator> {
+    if (into.schema === BUILTIN_SCHEMA && !origin) return this.build(base).asBase;
+    const own = newAccumulator(into.budget, into.schema);
+    this.run(base, own, lineHere(entry, undefined), originBelow(origin, entry));
+    into.selections.push(...own.selections);
+    // The base's own build reports the faults that it has under any overlay.
+    const shared = withBases(this.build(base).asBase).flatMap(({ faults }) => faults);
+    const isShared = ({ at }: Fault): boolean =>
+      shared.some((one) => one.at.file === at.file && one.at.start === at.start);
+    into.faults.push(...own.faults.filter((fault) => !isShared(fault)));
+    return own;
   }
 
-  private applyComponents({ into, kustomization }: Step, referencedFrom: Span | undefined): void {
+  private applyComponents({ into, kustomization, origin }: Step, referencedFrom: Span | undefined): void {
     for (const entry of kustomization.entries.filter(({ role }) => role === 'component')) {
       const { node, path } = entry;
       const component = this.baseOf(entry);
-      if (component) this.run(component, into, node.file.origin.kind === 'checkout' ? node : referencedFrom);
+      if (component) this.run(component, into, lineHere(entry, referencedFrom), originBelow(origin, entry));
       else markUnknown(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
     }
+  }
+}
+
+const lineHere = ({ node }: Entry, referencedFrom: Span | undefined): Span | undefined =>
+  node.file.origin.kind === 'checkout' ? node : referencedFrom;
+
+const newAccumulator = (budget: BuildBudget, schema: Schema): Accumulator => ({
+  resources: [],
+  isComplete: true,
+  gaps: [],
+  fileFaults: [],
+  faults: [],
+  bases: [],
+  arrivals: [],
+  selections: [],
+  schema,
+  config: DEFAULT_CONFIG,
+  vars: new Map(),
+  budget,
+});
+
+function stepOf(
+  kustomization: Kustomization,
+  into: Accumulator,
+  referencedFrom: Span | undefined,
+  origin: Origin | undefined,
+): Step {
+  const byNode = lazy(
+    () => new Map<Node | undefined, Entry>(kustomization.entries.map((entry) => [entry.node, entry])),
+  );
+  const fail = (fault: Fault): void => void into.faults.push({ ...fault, referencedFrom });
+  return { into, kustomization, origin, entryAt: (node) => byNode().get(node), fail };
+}
+
+/** Returns the limit that ended the work, if one did. */
+function withinLimits({ file }: Kustomization, into: Accumulator, work: () => void): string | undefined {
+  try {
+    work();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof BuildLimit)) throw error;
+    addGap(into, { at: file?.at, why: { reason: 'limit', message: error.message } });
+    into.resources = [];
+    return error.message;
   }
 }
 
@@ -233,10 +274,3 @@ const duplicate = ({ node, path }: Entry, first: Resource): Fault => ({
   help: 'List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id',
   related: { at: first.at, message: 'the first of them' },
 });
-
-/** Kustomize does not print such an object. Only Argo CD's own are asked, since that takes the body. */
-function isLocalConfig({ id, body }: Resource): boolean {
-  if (groupOf(id) !== 'argoproj.io' || !id.kind.startsWith('App')) return false;
-  const mark = get(body(), 'metadata', 'annotations', 'config.kubernetes.io/local-config');
-  return mark?.kind === 'scalar' && getRaw(mark) !== 'false';
-}

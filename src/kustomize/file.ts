@@ -120,31 +120,28 @@ function* checkNullEntries(node: Mapping): Generator<Fault> {
 function* checkPatches(node: Mapping): Generator<Fault> {
   for (const field of ['patches', 'patchesJson6902']) {
     for (const entry of getItems(node, field).filter(({ kind }) => kind === 'map')) {
-      const [path, patch] = [getText(entry, 'path'), getText(entry, 'patch')];
       yield* checkPatchOptions(entry);
-      if (path && patch?.value.trim()) {
-        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
-        yield {
-          kind: 'invalid',
-          at: path.start > patch.start ? path : patch,
-          message: `an entry of ${field} has both path and patch`,
-          help,
-        };
-      } else if (!path && !patch?.value.trim()) {
-        const help = 'Kustomize would report: must specify one of patch and path';
-        yield { kind: 'invalid', at: entry, message: `an entry of ${field} has neither path nor patch`, help };
-      } else if (field === 'patchesJson6902' && !getText(entry, 'target', 'name')) {
-        const help =
-          'Add target.name, or move the entry to patches. Kustomize would report: must specify the target name';
-        yield {
-          kind: 'invalid',
-          at: get(entry, 'target') ?? entry,
-          message: 'an entry of patchesJson6902 names no target',
-          help,
-        };
-      }
+      const fault = checkPatchEntry(entry, `an entry of ${field}`, field === 'patchesJson6902');
+      if (fault) yield fault;
     }
   }
+}
+
+/** `what` names the entry, or the builtin transformer that has the same fields. */
+export function checkPatchEntry(entry: Node, what: string, needsName: boolean): Fault | undefined {
+  const [path, patch] = [getText(entry, 'path'), getText(entry, 'patch') ?? getText(entry, 'jsonOp')];
+  if (path && patch?.value.trim()) {
+    const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
+    const at = path.start > patch.start ? path : patch;
+    return { kind: 'invalid', at, message: `${what} has both path and patch`, help };
+  }
+  if (!path && !patch?.value.trim()) {
+    const help = 'Kustomize would report: must specify one of patch and path';
+    return { kind: 'invalid', at: entry, message: `${what} has neither path nor patch`, help };
+  }
+  if (!needsName || getText(entry, 'target', 'name')) return undefined;
+  const help = 'Add target.name, or move the entry to patches. Kustomize would report: must specify the target name';
+  return { kind: 'invalid', at: get(entry, 'target') ?? entry, message: `${what} names no target`, help };
 }
 
 function* checkPatchOptions(entry: Node): Generator<Fault> {

@@ -1,5 +1,6 @@
 // Loads each kustomization once, with all that its entries lead to.
 
+import type { Fault } from '../common/fault.ts';
 import { cached } from '../common/memo.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { whyUnreadable } from '../tree/read.ts';
@@ -51,9 +52,13 @@ export class KustomizeGraph {
     return folder.kustomization;
   }
 
-  /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
-  async loadAppOverlay({ tree, directory }: Kustomization, node: Mapping): Promise<Kustomization> {
-    const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
+  /** An Application's `kustomize` settings, which Argo CD writes into the folder's file. */
+  async loadAppOverlay(
+    { tree, directory }: Kustomization,
+    node: Mapping,
+    faults: readonly Fault[],
+  ): Promise<Kustomization> {
+    const file = { at: node, node, faults, isComponent: false, isEmpty: false };
     const entries = (await this.resolve(tree, directory, referencesOf(node))).map(unlessGlob);
     const appOverlay = await this.withPlugins({ tree, directory, paths: [], file, unreadable: undefined, entries });
     await this.loadWithBases(foldersListedBy(appOverlay));

@@ -74,6 +74,8 @@ export interface Kustomization {
   /** The entries under generators, transformers and validators whose configs could not all be read. */
   readonly unknownPlugins: readonly Entry[];
   readonly charts: readonly InflatedChart[];
+  /** An Application's settings are written into its file. */
+  readonly hasAppSettings?: boolean;
 }
 
 /** Whether it is an Application's own `kustomize` settings, which have no file, and not a folder's kustomization. */
@@ -94,7 +96,7 @@ export function basesOf({ entries }: Kustomization): { entry: Entry; base: Kusto
 /** The configs of one field in the order in which they run, inline ones first. One that is not known has no object. */
 export function pluginsIn(
   { entries, plugins, unknownPlugins }: Kustomization,
-  field: 'generators' | 'transformers',
+  field: 'generators' | 'transformers' | 'validators',
 ): { entry: Entry; object?: Node }[] {
   const listed = entries.filter((entry) => entry.field === field);
   if (listed.length === 0) return [];

@@ -29,6 +29,7 @@ const notAnObject = (at: Span, message: string, quote: string): Fault => ({
 
 export const readObjects = memoize((file: YamlFile): ObjectFile => {
   const objects: KubeObject[] = [];
+  const pending: KubeObject[] = [];
   let problem: Problem | undefined;
   let strictProblem: Problem | undefined;
   let invalid: Fault | undefined;
@@ -38,7 +39,7 @@ export const readObjects = memoize((file: YamlFile): ObjectFile => {
     const items = id.kind.endsWith('List') ? object.body() : undefined;
     if (items?.kind === 'map' && items.fields.has('items')) {
       const list = get(items, 'items');
-      for (const item of list?.kind === 'list' ? list.items : []) add(objectOf(item));
+      for (const item of list?.kind === 'list' ? list.items : []) pending.push(objectOf(item));
     } else if (id.kind && (id.name || items)) {
       objects.push(object);
     } else if (id.kind) {
@@ -52,7 +53,10 @@ export const readObjects = memoize((file: YamlFile): ObjectFile => {
   for (const document of file.documents) {
     problem ??= document.problem;
     strictProblem ??= document.strictProblem;
-    if (document.shape !== 'empty') add({ id: document.id, at: document.at, body: () => document.resourceNode() });
+    if (document.shape !== 'empty')
+      pending.push({ id: document.id, at: document.at, body: () => document.resourceNode() });
   }
+  // The items of a List come after the file's other documents.
+  for (const object of pending) add(object);
   return { objects, problem, invalid, strictProblem };
 });

@@ -5,6 +5,9 @@ import type { Reference, Role } from './kustomization.ts';
 
 const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'] as const;
 
+/** The `field` of a file that a ksops generator lists. */
+export const KSOPS_FILES = 'ksops';
+
 class References {
   readonly all: Reference[] = [];
 
@@ -26,6 +29,17 @@ class References {
     }
     this.list(generator, 'envs', 'data');
     this.one(generator, 'env', 'data');
+  }
+
+  /** The plugin opens these itself, so they are only looked for. */
+  ksops(config: Node): void {
+    const templates = getItems(config, 'secretFrom');
+    const keyed = templates.flatMap((one) => [...getTexts(one, 'files'), ...getTexts(one, 'binaryFiles')]);
+    const plain = [...getTexts(config, 'files'), ...templates.flatMap((one) => getTexts(one, 'envs'))];
+    for (const node of [...plain, ...keyed]) {
+      const path = keyed.includes(node) ? splitFileSource(node.value)?.path : node.value;
+      if (path && !path.startsWith('/')) this.all.push({ field: KSOPS_FILES, role: 'data', node, path });
+    }
   }
 
   chart(chart: Node): void {
@@ -76,5 +90,7 @@ export function referencesOfBuiltin(config: Node): Reference[] {
   if (kind === 'ValueAddTransformer') found.one(config, 'targetFilePath', 'data');
   if (kind === 'ConfigMapGenerator' || kind === 'SecretGenerator') found.generator(config);
   if (kind === 'HelmChartInflationGenerator') found.chart(config);
+  if (getString(config, 'kind') === 'ksops' && getString(config, 'apiVersion').startsWith('viaduct.ai/'))
+    found.ksops(config);
   return found.all;
 }

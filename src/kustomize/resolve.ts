@@ -10,6 +10,7 @@ import { parseEmbedded } from '../yaml/read.ts';
 import { kustomizationFilesIn } from './file.ts';
 import type { Absence, Entry, Reference, Target } from './kustomization.ts';
 import { readObjects } from './objects.ts';
+import { KSOPS_FILES } from './references.ts';
 import { misreadAsGit, misreadAsLocal } from './remote-misreading.ts';
 import { looksLikeFileUrl } from './remote-spelling.ts';
 import { type GitBase, isHttpUrl, type KustomizeMajor, parseGitBase } from './remote-url.ts';
@@ -91,9 +92,11 @@ async function resolvePath(
     const file = await tree.read(found.path);
     if ('reason' in file) return unverified(file);
     // A generator only copies a file's bytes, whatever they are.
-    const opaque = reference.field === 'files' ? undefined : whyUnreadable(file);
+    const isForPlugin = reference.field === KSOPS_FILES;
+    const opaque = reference.field === 'files' || isForPlugin ? undefined : whyUnreadable(file);
     if (opaque) return unverified(opaque);
-    return { kind: 'file', file, isOutsideRoot: !isWithin(tree === start ? found.path : joined, root.directory) };
+    const isOutsideRoot = !isForPlugin && !isWithin(tree === start ? found.path : joined, root.directory);
+    return { kind: 'file', file, isOutsideRoot };
   }
   if (found.kind === 'outside' && tree.origin.kind === 'foreign' && !isClone) {
     return unverified({

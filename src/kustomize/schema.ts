@@ -2,7 +2,7 @@
 
 import type { Fault } from '../common/fault.ts';
 import { didYouMean, nearest } from '../common/suggest.ts';
-import { describeType, newMapping, newSequence } from '../yaml/edit.ts';
+import { describeType, newMapping, newSequence, withText } from '../yaml/edit.ts';
 import { isNull, keyOf, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 
@@ -32,7 +32,10 @@ const PAIRS: Type = { map: 'string' };
 const ID = 'group version kind name namespace';
 const SELECTOR = struct(`${ID} labelSelector annotationSelector`);
 const PATCH = struct('path patch', { target: SELECTOR, options: { map: 'boolean' } });
-const IMAGES: Type = { list: struct('name newName newTag tagSuffix digest') };
+const IMAGE = struct('name newName newTag tagSuffix digest');
+const IMAGES: Type = { list: IMAGE };
+const REPLICA = struct('name', { count: 'number' });
+const FIELD_SPECS: Type = { list: struct('group version kind path', { create: 'boolean' }) };
 const FIELD_OPTIONS = struct('delimiter encoding', { index: 'number', create: 'boolean' });
 const GENERATOR_OPTIONS = struct('', {
   ...each('labels annotations', PAIRS),
@@ -58,11 +61,11 @@ export const KUSTOMIZATION = struct('apiVersion kind namePrefix nameSuffix names
     list: struct('', {
       pairs: PAIRS,
       ...each('includeSelectors includeTemplates', 'boolean'),
-      fields: { list: struct('group version kind path', { create: 'boolean' }) },
+      fields: FIELD_SPECS,
     }),
   },
   replacements: { list: REPLACEMENT },
-  replicas: { list: struct('name', { count: 'number' }) },
+  replicas: { list: REPLICA },
   vars: { list: struct('name', { objref: struct(`apiVersion ${ID}`), fieldref: struct('fieldPath') }) },
   sortOptions: struct('order', { legacySortOptions: struct('', each('orderFirst orderLast', STRINGS)) }),
   configMapGenerator: { list: struct('name namespace behavior env', GENERATOR) },
@@ -84,6 +87,38 @@ export const KUSTOMIZATION = struct('apiVersion kind namePrefix nameSuffix names
   },
   inventory: 'any',
 });
+
+/** A file of `configurations`. */
+export const CONFIGURATION = struct('', {
+  ...each('namePrefix nameSuffix namespace commonLabels labels templateLabels commonAnnotations', FIELD_SPECS),
+  ...each('varReference images replicas', FIELD_SPECS),
+  nameReference: { list: struct('group version kind', { fieldSpecs: FIELD_SPECS }) },
+});
+
+const METADATA = struct('name namespace');
+const withSpecs = (strings: string, others: Readonly<Record<string, Type>> = {}): Struct =>
+  struct(strings, { fieldSpecs: FIELD_SPECS, ...others });
+
+/** The config of each builtin plugin that is modelled. */
+export const BUILTIN_CONFIGS: ReadonlyMap<string, Struct> = new Map(
+  Object.entries({
+    AnnotationsTransformer: withSpecs('', { annotations: PAIRS }),
+    ConfigMapGenerator: struct('name namespace behavior', { ...GENERATOR, metadata: METADATA }),
+    HashTransformer: struct(''),
+    ImageTagTransformer: withSpecs('', { imageTag: IMAGE }),
+    LabelTransformer: withSpecs('', { labels: PAIRS }),
+    NamespaceTransformer: withSpecs('setRoleBindingSubjects', { metadata: METADATA, unsetOnly: 'boolean' }),
+    PatchJson6902Transformer: struct('path jsonOp', { target: SELECTOR }),
+    PatchStrategicMergeTransformer: struct('patches', { paths: STRINGS }),
+    PatchTransformer: PATCH,
+    PrefixSuffixTransformer: withSpecs('prefix suffix'),
+    PrefixTransformer: withSpecs('prefix'),
+    ReplacementTransformer: struct('', { replacements: { list: REPLACEMENT } }),
+    ReplicaCountTransformer: withSpecs('', { replica: REPLICA }),
+    SecretGenerator: struct('name namespace behavior type', { ...GENERATOR, metadata: METADATA }),
+    SuffixTransformer: withSpecs('suffix'),
+  }),
+);
 
 /** The first kustomize that knows each newer field. */
 const ADDED: ReadonlyMap<string, string> = new Map(
@@ -187,6 +222,44 @@ function decodeStruct(
     spellings.set(field.name, key);
   }
   return newMapping(at, fields);
+}
+
+/** As sigs.k8s.io/yaml fills a struct, which turns any scalar into a string where one is wanted. */
+export function decodeLoosely(
+  written: Node,
+  root: Type,
+  name: string,
+  reject: (fault: Fault) => void,
+  rejectsUnknownFields = false,
+): Node | undefined {
+  const decode = (node: Node, type: Type, path: string): Node | undefined => {
+    if (type === 'any' || isNull(node) || node.kind === 'unknown') return node;
+    if (node.kind === 'scalar' && typeof node.value === type) return node;
+    if (node.kind === 'scalar' && type === 'string') return withText(node, String(node.value));
+    if (node.kind === 'list' && typeof type === 'object' && 'list' in type)
+      return newSequence(
+        node,
+        node.items.flatMap((item) => decode(item, type.list, path) ?? []),
+      );
+    if (node.kind !== 'map' || typeof type === 'string' || 'list' in type) {
+      if (node.kind === 'scalar' && hasPlaceholder(node.text)) return undefined;
+      const wanted = typeof type === 'string' ? `a ${type}` : `a ${'list' in type ? 'list' : 'mapping'}`;
+      const message = `${path} must be ${wanted}, but is ${describeType(node)}`;
+      reject({ kind: 'invalid', at: node, message, help: 'Kustomize would report: json: cannot unmarshal' });
+      return undefined;
+    }
+    const fields = new Map<string, Node>();
+    for (const [key, value] of node.fields) {
+      const field = 'map' in type ? { name: key, type: type.map } : type.fields.get(key.toLowerCase());
+      const decoded = field && decode(value, field.type, field.name);
+      if (field && decoded) fields.set(field.name, decoded);
+      if (field || !rejectsUnknownFields || 'map' in type) continue;
+      const help = `${didYouMean(nearestField(key, type))}Kustomize would report: json: unknown field "${key}"`;
+      reject({ kind: 'invalid', at: keyOf(value), message: `"${key}" is not a field of ${path}`, help });
+    }
+    return newMapping(node, fields);
+  };
+  return decode(written, root, name);
 }
 
 function nearestField(key: string, type: Struct): string | undefined {

@@ -19,8 +19,9 @@ import type { Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFilesAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
-import { compose, getRaw, newSequence, toData } from '../yaml/edit.ts';
-import { get, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
+import { getRaw, toData } from '../yaml/edit.ts';
+import { get, getString, isText, type Node } from '../yaml/node.ts';
+import { buildEnvironmentOf, readAppSettings, usesEnvironment } from './app-overlay.ts';
 import type { AssumedFacts } from './facts.ts';
 import type { Locator } from './locator.ts';
 
@@ -127,10 +128,9 @@ export class SourceLoader {
     return { kind: found.kind === 'missing' || found.kind === 'submodule' ? 'absent' : found.kind, ...entered };
   }
 
-  private async contentsOf(
-    { folder, tooling: { tool, settings } }: LocatedSource,
-    valueFiles: readonly ValueFile[],
-  ): Promise<Contents> {
+  private async contentsOf(source: LocatedSource, valueFiles: readonly ValueFile[]): Promise<Contents> {
+    const { folder } = source;
+    const { tool, settings } = source.tooling;
     const values = await Promise.all(
       valueFiles.filter(({ parameter }) => parameter === undefined).flatMap(readValueFile),
     );
@@ -146,36 +146,28 @@ export class SourceLoader {
     if ((tool !== 'kustomize' && tool !== 'plugin') || kustomizationFilesIn(tree, path).length === 0) return {};
     const kustomization = await this.graph.load(tree, path);
     const written = tool === 'kustomize' ? get(settings, 'kustomize') : undefined;
-    return { kustomization, appOverlay: written && (await this.appOverlayAt(kustomization, written)) };
+    return { kustomization, appOverlay: written && (await this.appOverlayAt(kustomization, written, source)) };
   }
 
-  private appOverlayAt(kustomization: Kustomization, written: Node): Promise<Kustomization | undefined> {
+  private appOverlayAt(
+    kustomization: Kustomization,
+    written: Node,
+    { app, node }: LocatedSource,
+  ): Promise<Kustomization | undefined> {
+    const load = async (): Promise<Kustomization | undefined> => {
+      const settings = readAppSettings(kustomization, written, buildEnvironmentOf(app, node), this.assumedFacts);
+      const isEmpty = settings.node.fields.size + settings.faults.length === 0;
+      return isEmpty ? undefined : this.graph.loadAppOverlay(kustomization, settings.node, settings.faults);
+    };
+    // The apps of a set share their settings, unless those use each app's own environment.
+    if (usesEnvironment(written)) return load();
     const ofKustomization = cached(this.appOverlays, kustomization, () => new Map());
-    return cached(ofKustomization, written, () => this.appOverlayOf(kustomization, written));
+    return cached(ofKustomization, written, load);
   }
 
   private directoryAt(tree: Tree, path: string, settings: Node | undefined): Promise<DirectoryContents> {
     const inTree = cached(this.directories, tree, () => new Map());
     const key = JSON.stringify([path, toData(settings)]);
     return cached(inTree, key, () => readDirectory(tree, path, settings, this.assumedFacts.may));
-  }
-
-  /** Of the settings that Argo CD writes into the kustomization before it builds it, those that name, move or patch objects. */
-  private async appOverlayOf(kustomization: Kustomization, settings: Node): Promise<Kustomization | undefined> {
-    const { tree, directory } = kustomization;
-    const { may } = this.assumedFacts;
-    const parts = Object.fromEntries(
-      ['namePrefix', 'nameSuffix', 'namespace', 'commonLabels', 'patches'].map((key) => [key, get(settings, key)]),
-    );
-    const listed = getTexts(settings, 'components').filter(() => may('kustomizeComponents'));
-    const dropsMissing = isTrue(settings, 'ignoreMissingComponents') && may('ignoreMissingComponents');
-    const components = listed.filter(
-      ({ value }) => !dropsMissing || /^(file|directory)$/.test(tree.lookup(joinPath(directory, value)).kind),
-    );
-    const node = compose(settings, {
-      ...parts,
-      components: components.length > 0 ? newSequence(settings, components) : undefined,
-    });
-    return node.fields.size > 0 ? this.graph.loadAppOverlay(kustomization, node) : undefined;
   }
 }

@@ -21,6 +21,7 @@ import { kustomizeFileMissing } from './kustomize/file-missing.ts';
 import { kustomizeHelmNotEnabled } from './kustomize/helm-not-enabled.ts';
 import { kustomizeInvalid } from './kustomize/invalid.ts';
 import { kustomizeLoadRestriction } from './kustomize/load-restriction.ts';
+import { kustomizeNoMatch } from './kustomize/no-match.ts';
 import { kustomizePluginNotEnabled } from './kustomize/plugin-not-enabled.ts';
 import { kustomizeResourceInvalid } from './kustomize/resource-invalid.ts';
 import { kustomizeUnlistedFile } from './kustomize/unlisted-file.ts';
@@ -84,6 +85,7 @@ export const RULES: readonly Rule[] = [
   kustomizeHelmNotEnabled,
   kustomizePluginNotEnabled,
   kustomizeBuildOptions,
+  kustomizeNoMatch,
   kustomizeDeprecatedField,
   kustomizeUnlistedFile,
   remoteInvalidUrl,

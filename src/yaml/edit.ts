@@ -106,3 +106,27 @@ export function describeType(node: Node): string {
   if (node.value === null) return 'empty';
   return typeof node.value === 'string' ? 'a string' : `the ${typeof node.value} ${node.value}`;
 }
+
+/** Changes each item or field. The node itself is returned if none of them changes. */
+export function mapChildren(node: Node, change: (child: Node, key: string) => Node): Node {
+  if (node.kind === 'list') {
+    let items: Node[] | undefined;
+    for (let index = 0; index < node.items.length; index++) {
+      const item = node.items[index] as Node;
+      const changed = change(item, '');
+      if (changed === item) continue;
+      items ??= [...node.items];
+      items[index] = changed;
+    }
+    return items ? newSequence(node, items) : node;
+  }
+  if (node.kind !== 'map') return node;
+  let fields: Map<string, Node> | undefined;
+  for (const [key, value] of node.fields) {
+    const changed = change(value, key);
+    if (changed === value) continue;
+    fields ??= new Map(node.fields);
+    fields.set(key, changed);
+  }
+  return fields ? newMapping(node, fields) : node;
+}

@@ -3,26 +3,30 @@ import { execFile, execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { loadAll } from 'js-yaml';
+import { CORE_SCHEMA, loadAll } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { withBases } from '../../src/kustomize/accumulator.ts';
 import { KustomizeBuilder } from '../../src/kustomize/build.ts';
 import { KustomizeGraph } from '../../src/kustomize/graph.ts';
 import { lint } from '../../src/lint.ts';
 import { findRoot } from '../../src/tree/checkout/root.ts';
 import { openWorkspace } from '../../src/tree/workspace.ts';
-import { toData } from '../../src/yaml/edit.ts';
+import { toData, unknownIn } from '../../src/yaml/edit.ts';
 import { seeded } from '../golang/random.ts';
 import { FAULTS } from './kustomize-faults.ts';
 import { ARGO, randomTree, yaml } from './kustomize-trees.ts';
+import { workloadTree } from './kustomize-workloads.ts';
 
-const DEFAULT_SEED = 1;
-const SEED = Number(process.env.KUSTOMIZE_SEED ?? DEFAULT_SEED);
+const SEED = Number(process.env.KUSTOMIZE_SEED ?? 1);
 const REPOSITORY = 'https://git.example.com/acme/gitops';
 const random = seeded(SEED);
-const trees = [...FAULTS, ...FAULTS, ...FAULTS, ...Array(350).fill(undefined)].map((fault, index) => ({
+const times = (count, make) => Array.from({ length: count }, make);
+const argoTrees = times(150, () => randomTree(random));
+const workloadTrees = times(450, () => workloadTree(random));
+const brokenTrees = [...FAULTS, ...FAULTS, ...FAULTS].map((fault) => ({ fault, ...randomTree(random, fault.inject) }));
+const trees = [...argoTrees, ...workloadTrees, ...brokenTrees].map((tree, index) => ({
   name: `tree-${index}`,
-  fault,
-  ...randomTree(random, fault?.inject),
+  ...tree,
 }));
 const directory = mkdtempSync(join(tmpdir(), 'gitops-lint-kustomize-'));
 const real = new Map();
@@ -31,7 +35,7 @@ const ours = new Map();
 function write(path, content) {
   const file = join(directory, path);
   mkdirSync(dirname(file), { recursive: true });
-  if (typeof content === 'string') writeFileSync(file, content);
+  if (typeof content === 'string' || Buffer.isBuffer(content)) writeFileSync(file, content);
   else symlinkSync(content.link, file);
 }
 
@@ -49,7 +53,11 @@ const loader = (name) => ({
 const build = (name) =>
   new Promise((resolve) => {
     execFile('kustomize', ['build', join(directory, name, 'overlay')], (error, stdout, stderr) =>
-      resolve(error ? { failure: stderr.replace(/^# Warning.*\n/gm, '') } : { objects: loadAll(stdout) }),
+      resolve(
+        error
+          ? { failure: stderr.replace(/^# Warning.*\n/gm, '') }
+          : { objects: loadAll(stdout, null, { schema: CORE_SCHEMA }) },
+      ),
     );
   });
 
@@ -67,12 +75,14 @@ async function buildInProcess() {
   const errors = findings.filter(({ severity }) => severity === 'error');
   const workspace = await openWorkspace(await findRoot(options), options, []);
   const graph = new KustomizeGraph({ kustomizeMajor: () => 5 });
-  const builder = new KustomizeBuilder({ forEntry: () => [], forChart: () => ({ objects: [] }) });
+  const builder = new KustomizeBuilder({ forEntry: () => [], forChart: () => ({ objects: [], gaps: [] }) });
   for (const { name } of trees) {
-    const { resources } = builder.build(await graph.load(workspace.checkout, `${name}/overlay`));
+    const { resources, accumulated } = builder.build(await graph.load(workspace.checkout, `${name}/overlay`));
     ours.set(name, {
       errors: errors.filter(({ apps }) => apps.includes(name)),
       objects: resources.map(({ body }) => toData(body())),
+      unknowns: resources.flatMap(({ body }) => unknownIn(body())?.why ?? []),
+      gaps: withBases(accumulated).flatMap(({ gaps }) => gaps.map(({ why }) => why)),
     });
   }
   await workspace.close();
@@ -88,10 +98,10 @@ beforeAll(async () => {
   await Promise.all([buildWithKustomize(), buildInProcess()]);
 }, 600_000);
 
-afterAll(() => rmSync(directory, { recursive: true }));
-
-/** Not predicted, and listed as such in docs/kustomize.md. */
-const UNPREDICTED = /unable to find (or create )?field .* in replacement target/;
+afterAll(() => {
+  if (process.env.KUSTOMIZE_KEEP) console.log(`The trees are in ${directory}`);
+  else rmSync(directory, { recursive: true });
+});
 
 const built = () => trees.filter(({ name }) => real.get(name).objects);
 
@@ -101,31 +111,22 @@ test('the engine fails exactly the trees that kustomize fails', () => {
     const errors = ours.get(name).errors.map(({ message }) => message);
     return (failure !== undefined) === errors.length > 0 ? [] : [{ name, fault: fault?.name, used, failure, errors }];
   });
-  const unpredicted = disagreements.filter(({ failure = '' }) => UNPREDICTED.test(failure));
-  expect(disagreements.filter((one) => !unpredicted.includes(one))).toEqual([]);
-  // The count is known only for the seed that CI runs.
-  if (SEED === DEFAULT_SEED) expect(unpredicted).toEqual([]);
+  expect(disagreements).toEqual([]);
 });
 
-test('the patched Applications and ApplicationSets are the same, and so are the names of all objects', () => {
-  const HASH = /-[2-9bcdfghkmt]{10}$/;
-  const compared = (objects) =>
-    Object.fromEntries(
-      objects.map((object) => {
-        const { apiVersion, kind, metadata } = object;
-        return [`${kind} ${metadata.namespace} ${metadata.name.replace(HASH, '')}`, apiVersion === ARGO && object];
-      }),
-    );
+test('every object of a tree that builds is the same, in the same order, with nothing unknown', () => {
   for (const { name, used } of built()) {
-    expect.soft(compared(ours.get(name).objects), `${name}: ${used}`).toEqual(compared(real.get(name).objects));
+    const { objects, unknowns, gaps } = ours.get(name);
+    const expected = { objects: real.get(name).objects, unknowns: [], gaps: [] };
+    expect.soft({ objects, unknowns, gaps }, `${name}: ${used}`).toEqual(expected);
   }
 });
 
 test('many trees build and many fail, and every step is in a tree that builds', () => {
-  expect(trees.length).toBeGreaterThanOrEqual(500);
-  expect(built().length).toBeGreaterThan(200);
+  expect(built().length).toBeGreaterThan(350);
   expect(trees.length - built().length).toBeGreaterThan(200);
-  expect(new Set(built().flatMap(({ used }) => used))).toEqual(new Set(trees[0].steps));
+  const steps = [...argoTrees[0].steps, ...workloadTrees[0].steps];
+  expect(new Set(built().flatMap(({ used }) => used))).toEqual(new Set(steps));
 });
 
 test.each(FAULTS.map((fault) => [fault.name, fault.rule, fault]))(

@@ -1,38 +1,34 @@
 import type { Span } from '../../common/file.ts';
-import { groupOf, type KubeObject } from '../../kube/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
-import { compose, newMapping, setIn, withField } from '../../yaml/edit.ts';
-import { get, getFields, getString, getText, isTrue, type Node, type Text } from '../../yaml/node.ts';
-import { hasPlaceholder } from '../../yaml/placeholder.ts';
+import { get, getText, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import {
-  type Accumulator,
+  addGap,
   knowsEveryName,
+  markContentUnknown,
   markUnknown,
   matchesOf,
   replace,
   type Step,
+  select,
   unmodelled,
   update,
 } from '../accumulator.ts';
-import { COSTLY, OVERGROWN } from '../budget.ts';
+import { COSTLY } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
 import { readObjects } from '../objects.ts';
-import {
-  describeObject,
-  edit,
-  editNow,
-  isCertain,
-  isTemplated,
-  type Resource,
-  resourceOf,
-  storePreviousId,
-  withUnknownContent,
-} from '../resource.ts';
-import { applyJsonPatch, helpWithOperation, mayRename } from './json-patch.ts';
+import { describeObject, isCertain, isTemplated, type Resource, resourceOf } from '../resource.ts';
 import { type PatchFormat, readPatch } from './patch-file.ts';
-import { checkPatchTarget, type Selector, selectorOf } from './selector.ts';
-import { isDeletion, type Lists, strategicMerge } from './strategic-merge.ts';
+import { jsonPatchOf } from './patch-json6902.ts';
+import { mergePatchOf } from './patch-strategic-merge.ts';
+import { checkLabelSelectors, checkPatchTarget, isTemplatedSelector, selectorOf } from './selector.ts';
+
+export interface PatchEdit {
+  /** Undefined if it deletes the object. */
+  readonly apply: ((resource: Resource) => Resource | undefined) | undefined;
+  readonly mayRename: boolean;
+}
 
 /** An entry of `patches` or `patchesJson6902`, or the builtin transformer with the same fields. */
 export function applyPatchEntry(step: Step, entry: Node, format: PatchFormat): void {
@@ -83,86 +79,44 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
     markUnknown(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
   const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : undefined;
   if (invalid) step.fail(invalid);
-  if (operations && selector) applyOperations(step, at, selector, operations, format === 'either');
+  if (invalid) return;
+  if (operations?.length && target) patchSelected(step, at, target, jsonPatchOf(step, at, operations, format));
   for (const object of objects ?? []) {
-    const merger = mergerOf(object, get(entry, 'options'), into.hasOwnSchema);
-    if (selector) patchSelected(into, at, selector, merger);
-    else mergeNamed(step, at, object, merger);
+    const isResmapPatch = target !== undefined || format === 'merge';
+    const edit = mergePatchOf(step, at, object, get(entry, 'options'), isResmapPatch);
+    if (target) patchSelected(step, at, target, edit);
+    else mergeNamed(step, at, object, edit);
   }
 }
 
-interface PatchEdit {
-  /** Undefined deletes the object. */
-  readonly change: ((body: Node, resource: Resource) => Node) | undefined;
-  /** It may rename or delete the object, so it cannot wait. */
-  readonly isUrgent: boolean;
-  readonly storesPreviousId: boolean;
-}
+const LABELS_UNKNOWN = unmodelled('whether a patch selects it depends on labels that are not known');
 
-/** Applies a change where the selector agrees. Labels are looked at only once the body is needed anyway. */
-function patchSelected(
-  into: Accumulator,
-  at: Span,
-  selector: Selector,
-  { change, isUrgent, storesPreviousId }: PatchEdit,
-): void {
-  const why = unmodelled('whether a patch selects it depends on labels that are not known');
+function patchSelected(step: Step, at: Span, target: Node, { apply, mayRename }: PatchEdit): void {
+  const { into, kustomization } = step;
+  const selector = selectorOf(target);
+  const invalid = selector.hasLabels ? checkLabelSelectors(target) : undefined;
+  if (invalid && select(into, selector.selects).some(isCertain)) step.fail(invalid);
+  let isMatched = false;
   into.budget.visit(into.resources.length * selector.cost);
   update(into, (resource) => {
     if (!selector.selects(resource)) return resource;
-    const decide = (body: Node | undefined): boolean | undefined => {
-      const answer = !selector.hasLabels || selector.selectsLabels(body);
-      return resource.isPartial && !answer ? undefined : answer;
-    };
-    const patch = (body: Node): Node => {
-      const answer = decide(body);
-      return answer ? (change?.(body, resource) ?? body) : answer === false ? body : withUnknownContent(body, at, why);
-    };
-    const noted = storesPreviousId ? storePreviousId(resource) : resource;
-    if (!isUrgent) return edit(noted, patch);
-    const answer = decide(selector.hasLabels ? resource.body() : undefined);
-    if (answer === undefined) return { ...edit(noted, patch), isUnsure: true };
-    return !answer ? resource : change && editNow(noted, patch);
+    const answer = !selector.hasLabels || selector.selectsLabels(resource.content());
+    if (answer === false && !resource.isPartial) return resource;
+    isMatched = true;
+    if (answer) return apply?.(resource);
+    const unknown = markContentUnknown(into, resource, at, LABELS_UNKNOWN);
+    return mayRename ? { ...unknown, isUnsure: true } : unknown;
   });
+  isMatched ||= !knowsEveryName(into) || isTemplatedSelector(target);
+  into.selections.push({ kind: 'target', at: target, owner: kustomization, isMatched });
 }
 
-function mergerOf(patch: KubeObject, options: Node | undefined, hasOwnSchema: boolean): PatchEdit {
-  const allows = (option: string): boolean =>
-    [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
-  const [renames, rekinds] = [allows('allowNameChange'), allows('allowKindChange')];
-  // Looking for the word first spares most patches a parse.
-  if (patch.at.file.text.includes('$patch') && isDeletion(patch.body() ?? compose(patch.at, {})))
-    return { change: undefined, isUrgent: true, storesPreviousId: false };
-  const change = (body: Node, { id }: Resource): Node => {
-    const lists: Lists = !groupOf(id).includes('.') ? 'merged' : hasOwnSchema ? 'unknown' : 'replaced';
-    const merged = strategicMerge(body, patch.body() ?? body, lists);
-    const metadata = get(merged, 'metadata');
-    if (merged?.kind !== 'map' || metadata?.kind !== 'map') return body;
-    const named = renames ? metadata : withField(metadata, 'name', get(body, 'metadata', 'name'));
-    const fields = new Map(merged.fields).set(
-      'metadata',
-      withField(named, 'namespace', get(body, 'metadata', 'namespace')),
-    );
-    for (const key of rekinds ? ['apiVersion'] : ['apiVersion', 'kind']) {
-      const kept = get(body, key);
-      if (kept) fields.set(key, kept);
-    }
-    return newMapping(merged, fields);
-  };
-  return { change, isUrgent: renames || rekinds, storesPreviousId: renames || rekinds };
-}
-
-function mergeNamed(
-  { into, fail }: Step,
-  at: Span,
-  patch: KubeObject,
-  { change, isUrgent, storesPreviousId }: PatchEdit,
-): void {
+function mergeNamed({ into, fail }: Step, at: Span, patch: KubeObject, { apply }: PatchEdit): void {
   const [resource, other] = matchesOf(into, patch.id);
-  const failTo = (kind: 'invalid' | 'unmatched', problem: string, advice: string): void => {
+  const failTo = (kind: 'invalid' | 'unmatched', problem: string, advice: string, since?: string): void => {
     const help = `${advice}Kustomize would report: failed to find unique target for patch`;
     const message = `the patch is for ${describeObject(patch)}, which ${problem}`;
-    fail({ kind, at, message, help, related: { at: patch.at, message: 'the patch' } });
+    fail({ kind, at, message, help, since, related: { at: patch.at, message: 'the patch' } });
   };
   if (resource && other) {
     if (isCertain(resource) && isCertain(other))
@@ -173,44 +127,18 @@ function mergeNamed(
       );
     markUnknown(into, at, unmodelled('a patch fits several objects'), (one) => one === resource || one === other);
   } else if (resource) {
-    const noted = storesPreviousId ? storePreviousId(resource) : resource;
-    replace(into, resource, change && (isUrgent ? editNow : edit)(noted, (body) => change(body, resource)));
+    replace(into, resource, apply?.(resource));
   } else if (!knowsEveryName(into) || isTemplated(patch.id)) {
-    if (change) into.resources.push(resourceOf(patch, true));
+    if (into.isComplete) addGap(into, { at, why: unmodelled('the object that the patch is for is not known') });
+    if (apply) into.resources.push(resourceOf(patch, true));
   } else {
     const near = into.resources.find(({ id }) => id.kind === patch.id.kind && id.name === patch.id.name);
     const isOurs = near && near.at.file.origin.kind !== 'foreign';
     const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : '';
-    failTo('unmatched', 'is not in the build', near ? `${found}The apiVersion and the namespace must match too. ` : '');
+    const advice = near ? `${found}The apiVersion and the namespace must match too. ` : '';
+    // Before 5.8 a kustomization's namespace was also set on what Helm prints, and not passed to Helm.
+    const since = near?.notes.madeBy === 'chart' && near.id.apiVersion === patch.id.apiVersion ? '5.8.0' : undefined;
+    failTo('unmatched', 'is not in the build', advice, since);
+    if (near && since) replace(into, near, apply?.(near));
   }
-}
-
-function applyOperations(
-  step: Step,
-  at: Span,
-  selector: Selector,
-  operations: readonly Node[],
-  storesPreviousId: boolean,
-): void {
-  const change = (body: Node, resource: Resource): Node => {
-    // Kustomize keeps notes of its own in the annotations, so a patch can count on them being there.
-    const annotated = get(body, 'metadata', 'annotations')
-      ? body
-      : setIn(body, ['metadata', 'annotations'], compose(body, {}));
-    const result = applyJsonPatch(annotated, operations);
-    if (!('operation' in result)) return result;
-    const { kind, operation } = result;
-    if (kind === 'overgrown') return withUnknownContent(body, operation, OVERGROWN);
-    const path = get(operation, 'path') ?? operation;
-    // Only Argo CD's own objects are patched exactly enough to be sure.
-    const isOwn = groupOf(resource.id) === 'argoproj.io' && resource.id.kind.startsWith('App');
-    if (isOwn && isCertain(resource) && !hasPlaceholder(getString(path))) {
-      const verb = getString(operation, 'op');
-      const message = `"${verb}" of "${getString(operation, 'path')}" does not apply to ${describeObject(resource)}`;
-      step.fail({ kind: 'invalid', at: path, message, help: helpWithOperation(verb) });
-    }
-    return withUnknownContent(body, path, unmodelled('a JSON patch does not apply to what is known of it'));
-  };
-  step.into.budget.visit(operations.length);
-  patchSelected(step.into, at, selector, { change, isUrgent: operations.some(mayRename), storesPreviousId });
 }

@@ -1,45 +1,40 @@
 import type { Fault } from '../../common/fault.ts';
 import { LIMITS } from '../../common/limits.ts';
-import { lazy } from '../../common/memo.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
-import { getRaw, newUnknown, withText } from '../../yaml/edit.ts';
-import { get, getItems, getString, getText, getTexts, isText, isTrue, type Node } from '../../yaml/node.ts';
+import { getRaw, newUnknown } from '../../yaml/edit.ts';
+import { get, getItems, getString, getText, getTexts, isTrue, type Node, type Text } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
-import { plainScalar } from '../../yaml/plain.ts';
 import {
-  type Accumulator,
   knowsEveryName,
+  markContentUnknown,
   markUnknown,
   type Step,
   select,
+  unknownValue,
   unmodelled,
   update,
 } from '../accumulator.ts';
 import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
-import { allIdsOf, edit, editNow, isCertain, type Resource, withUnknownContent } from '../resource.ts';
-import { decodeStrictly, REPLACEMENT } from '../schema.ts';
-import { isCostlyPath, readField, splitFieldPath, type Write, writeField } from './field-path.ts';
-import { selectorOf } from './selector.ts';
+import { allIdsOf, isCertain, previousIdsOf, type Resource, withNotes } from '../resource.ts';
+import { Refusal, refuse, rewrite } from '../rewrite.ts';
+import { type BuiltScalar, untagged } from '../scalars.ts';
+import { decodeLoosely, REPLACEMENT } from '../schema.ts';
+import { withOwnAnnotations } from './build-metadata.ts';
+import { isCostlyPath, lookUp, splitSteps, type Write, writeField } from './field-path.ts';
+import { replacedValue, writeInText } from './replaced-value.ts';
+import { checkLabelSelectors, checkPatchTarget, selectorOf } from './selector.ts';
 
 export function applyReplacements(step: Step, owner: Node): void {
   for (const item of getItems(owner, 'replacements')) {
     const path = getText(item, 'path');
-    const yaml = path && yamlOf(step.entryAt(path));
-    const first = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
-    const node = path ? first?.node() : item;
-    if (path && yaml && !first)
-      step.fail({
-        kind: 'invalid',
-        at: path,
-        message: `"${path.value}" holds no replacement`,
-        help: 'Remove the entry.',
-      });
-    if (!node) markUnknown(step.into, item, unmodelled('a replacement that may apply to it cannot be read'));
-    for (const written of node?.kind === 'list' ? node.items : node ? [node] : []) {
-      const replacement = decodeStrictly(written, REPLACEMENT, '', () => {}) ?? written;
+    if (path && (get(item, 'source') || getItems(item, 'targets').length > 0)) {
+      const help = 'Keep one of them. Kustomize would report: cannot specify both path and inline replacement';
+      step.fail({ kind: 'invalid', at: path, message: 'a replacement has a path, and is also written out', help });
+    }
+    for (const replacement of path ? replacementsIn(step, path) : [item]) {
       const fault = checkReplacement(replacement);
       if (fault) step.fail(fault);
       else applyReplacement(step, replacement);
@@ -47,11 +42,35 @@ export function applyReplacements(step: Step, owner: Node): void {
   }
 }
 
+function replacementsIn(step: Step, path: Text): Node[] {
+  const yaml = yamlOf(step.entryAt(path));
+  const first = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const node = first?.node();
+  if (yaml && !first)
+    step.fail({
+      kind: 'invalid',
+      at: path,
+      message: `"${path.value}" holds no replacement`,
+      help: 'Remove the entry.',
+    });
+  if (!node) {
+    markUnknown(step.into, path, unmodelled('a replacement that may apply to it cannot be read'));
+    return [];
+  }
+  const written = node.kind === 'list' ? node.items : [node];
+  return written.flatMap((one) => decodeLoosely(one, REPLACEMENT, 'a replacement', step.fail) ?? []);
+}
+
 function checkReplacement(replacement: Node): Fault | undefined {
   if (replacement.kind !== 'map') return undefined;
   if (!(get(replacement, 'source') ?? get(replacement, 'sourceValue')) || !get(replacement, 'targets')) {
     const help = 'Kustomize would report: replacements must specify a source and at least one target';
     return { kind: 'invalid', at: replacement, message: 'a replacement lacks its source or its targets', help };
+  }
+  const literal = get(replacement, 'sourceValue');
+  if (literal && get(replacement, 'source')) {
+    const help = 'Keep one of them. Kustomize would report: value and resource selectors are mutually exclusive';
+    return { kind: 'invalid', at: literal, message: 'a replacement has both source and sourceValue', help };
   }
   const at = getItems(replacement, 'targets').find((target) => !get(target, 'select'));
   const help = 'Kustomize would report: target must specify resources to select';
@@ -61,9 +80,8 @@ function checkReplacement(replacement: Node): Fault | undefined {
 function applyReplacement(step: Step, replacement: Node): void {
   const literal = get(replacement, 'sourceValue');
   const source = get(replacement, 'source') ?? replacement;
-  const holder = literal ? undefined : findSource(step, source);
-  const value = literal ? () => literal : lazy(() => readSource(holder, source));
-  for (const target of getItems(replacement, 'targets')) replaceIn(step.into, target, value, holder?.pending ?? 0);
+  const value = literal?.kind === 'scalar' ? untagged(literal, literal.text) : (literal ?? readSource(step, source));
+  for (const target of getItems(replacement, 'targets')) replaceIn(step, target, value);
 }
 
 function findSource({ into, fail }: Step, source: Node): Resource | undefined {
@@ -86,69 +104,122 @@ function findSource({ into, fail }: Step, source: Node): Resource | undefined {
   return matches.length === 1 ? matches[0] : undefined;
 }
 
-function readSource(holder: Resource | undefined, source: Node): Node {
-  const found = readField(holder?.body(), splitFieldPath(getString(source, 'fieldPath') || 'metadata.name'));
-  const delimiter = getString(source, 'options', 'delimiter');
-  const part = found?.kind === 'scalar' && delimiter ? found.text.split(delimiter)[indexOf(source)] : undefined;
-  if (found?.kind === 'scalar' && part !== undefined) return withText(found, part);
-  return found && (!delimiter || found.kind === 'unknown')
-    ? found
-    : newUnknown(source, unmodelled("a replacement's source is not known"));
+const NO_SOURCE = unmodelled("a replacement's source is not known");
+
+const isEmptyCollection = (node: Node): boolean =>
+  (node.kind === 'map' && node.fields.size === 0) || (node.kind === 'list' && node.items.length === 0);
+
+function readSource(step: Step, source: Node): Node {
+  const holder = findSource(step, source);
+  if (!holder) return unknownValue(step.into, source, NO_SOURCE);
+  const path = getString(source, 'fieldPath') || 'metadata.name';
+  const fail = (at: Node | undefined, problem: string, quote: string): Node => {
+    const describe = (object: string): string => `the replacement's source "${path}" of ${object} ${problem}`;
+    const reason = { describe, help: `Kustomize would report: ${quote}`, isTemplated: hasPlaceholder(path) };
+    refuse(step, holder, { at: at ?? source }, reason);
+    return newUnknown(source, NO_SOURCE);
+  };
+  const found = lookUp(holder.body(), splitSteps(path));
+  if (!found || isEmptyCollection(found))
+    return fail(get(source, 'fieldPath'), 'is absent or empty', 'is missing for replacement source');
+  const delimiter = getText(source, 'options', 'delimiter');
+  if (!delimiter || found.kind === 'unknown') return found;
+  if (found.kind !== 'scalar')
+    return fail(delimiter, 'cannot be split', 'delimiter option can only be used with scalar nodes');
+  const index = Number(getRaw(source, 'options', 'index'));
+  const text = found.text.split(delimiter.value)[index];
+  if (text === undefined && hasPlaceholder(found.text)) return unknownValue(step.into, source, NO_SOURCE);
+  if (text === undefined) return fail(get(source, 'options', 'index'), `has no part ${index}`, 'is out of bounds');
+  return { ...found, text, value: text };
 }
 
-const indexOf = (owner: Node): number => Number(getRaw(owner, 'options', 'index'));
+/** Only an earlier id has its namespace filled in. */
+const selectableIdsOf = (resource: Resource): ObjectId[] => [
+  resource.id,
+  ...previousIdsOf(resource).map((id) => (id.namespace ? id : { ...id, namespace: effectiveNamespace(id) })),
+];
 
-function replaced(old: Node | undefined, value: Node, target: Node): Node {
-  if (value.kind !== 'scalar') return value;
-  const delimiter = getString(target, 'options', 'delimiter');
-  if (delimiter && old?.kind === 'unknown') return old;
-  let text = value.text;
-  if (delimiter) {
-    const parts = getRaw(old).split(delimiter);
-    const index = indexOf(target);
-    text = (index < 0 ? [text, ...parts] : parts.toSpliced(index, 1, text)).join(delimiter);
-  }
-  if (text.length > LIMITS.documentBytes)
-    return newUnknown(value, { reason: 'limit', message: 'a replaced value is larger than 2 MB' });
-  // The field keeps its own type, and one that is created is typed by its text.
-  return isText(old) ? withText(value, text) : { ...value, text, value: plainScalar(text) };
-}
+const LABELS_UNKNOWN = unmodelled('whether a replacement selects it depends on labels that are not known');
 
-/** `pending`: how many edits wait behind the value. */
-function replaceIn(into: Accumulator, target: Node, value: () => Node, pending: number): void {
+function replaceIn(step: Step, target: Node, value: Node): void {
+  const { into } = step;
+  const written = [get(target, 'select') ?? target, ...getItems(target, 'reject')];
   const selector = selectorOf(get(target, 'select') ?? target);
-  const rejects = getItems(target, 'reject').map(selectorOf);
-  const written = getTexts(target, 'fieldPaths').map((path) => path.value);
-  const paths = written.length > 0 ? written : ['metadata.name'];
-  const routes = paths.map(splitFieldPath);
+  const rejects = written.slice(1).map(selectorOf);
+  const listed = getTexts(target, 'fieldPaths').map((at) => ({ at, text: at.value }));
+  const paths = (listed.length > 0 ? listed : [{ at: target, text: 'metadata.name' }]).map((path) => ({
+    ...path,
+    steps: splitSteps(path.text),
+  }));
   const selectors = [selector, ...rejects];
-  if (selectors.some(({ isCostly }) => isCostly) || routes.some(isCostlyPath)) {
-    markUnknown(into, target, routes.some(({ length }) => length > LIMITS.nesting) ? OVERGROWN : COSTLY);
+  if (selectors.some(({ isCostly }) => isCostly) || paths.some(({ steps }) => isCostlyPath(steps))) {
+    markUnknown(into, target, paths.some(({ steps }) => steps.length > LIMITS.nesting) ? OVERGROWN : COSTLY);
     return;
   }
+  // Before 5.8 a selector's fields are plain text, and before 5.0 a path that leads nowhere is skipped.
+  const since = selector.hasPatterns ? '5.8.0' : '5.0.0';
+  for (const one of written) {
+    const pattern = checkPatchTarget(one);
+    const fault = pattern ? { ...pattern, since: '5.8.0' } : checkLabelSelectors(one);
+    if (fault && (pattern || into.resources.length > 0)) step.fail(fault);
+  }
   into.budget.visit(into.resources.length * selectors.reduce((sum, { cost }) => sum + cost + 1, paths.length));
-  const write: Write = {
-    creates: isTrue(target, 'options', 'create'),
-    at: target,
-    value: (old) => replaced(old, value(), target),
-    insideText: () => newUnknown(target, unmodelled('a replacement edits the text inside it')),
-  };
-  const change = (body: Node): Node => {
-    const rejected = rejects.filter(({ hasLabels }) => hasLabels).map((reject) => reject.selectsLabels(body));
-    const selected = selector.selectsLabels(body);
-    if (selected === false || rejected.includes(true)) return body;
-    const result = routes.reduce<Node | undefined>((node, steps) => node && writeField(node, steps, write), body);
-    if (result && value().kind !== 'scalar' && isOvergrown(result)) return withUnknownContent(body, target, OVERGROWN);
-    const isSure = selected && !rejected.includes(undefined);
-    return result && isSure
-      ? result
-      : withUnknownContent(body, target, unmodelled('a replacement does not apply to what is known of it'));
-  };
-  const mayRename = paths.some((path) => /^\.?(kind|apiVersion|metadata(\.name|\.namespace)?)$/.test(path));
   update(into, (resource) => {
-    const ids = allIdsOf(resource);
+    const ids = selectableIdsOf(resource);
     if (!ids.some(selector.selectsId) || rejects.some((reject) => reject.hasId && ids.some(reject.selectsId)))
       return resource;
-    return (mayRename ? editNow : edit)({ ...resource, pending: Math.max(resource.pending, pending) }, change);
+    const rejected = rejects.filter(({ hasLabels }) => hasLabels).map((one) => one.selectsLabels(resource.content()));
+    const selected = selector.selectsLabels(resource.content());
+    if (selected === false || rejected.includes(true)) return resource;
+    if (!selected || rejected.includes(undefined)) return markContentUnknown(into, resource, target, LABELS_UNKNOWN);
+    const result = paths.reduce((one, path) => writePath(step, one, { ...path, target, value, since }), resource);
+    const body = value.kind === 'map' || value.kind === 'list' ? result.body() : undefined;
+    return body && isOvergrown(body) ? markContentUnknown(into, resource, target, OVERGROWN) : result;
   });
+}
+
+interface PathWrite {
+  readonly at: Node;
+  readonly text: string;
+  readonly steps: readonly string[];
+  readonly target: Node;
+  readonly value: Node;
+  readonly since: string;
+}
+
+function writePath(step: Step, resource: Resource, { at, text, steps, target, value, since }: PathWrite): Resource {
+  const creates = isTrue(target, 'options', 'create');
+  let hasMistyped = false;
+  let culprit: Node | undefined;
+  const write: Write = {
+    creates,
+    at: target,
+    value(old) {
+      const next = replacedValue(step.into, old, value, target, at);
+      hasMistyped ||= (next as BuiltScalar).mistyped !== undefined;
+      return next;
+    },
+    insideText(old, rest, isDirect) {
+      culprit = old;
+      return writeInText(step.into, old, rest, { ...write, value: () => value }, isDirect);
+    },
+  };
+  const change = (body: Node): Node => {
+    const result = writeField(
+      steps[1] === 'annotations' ? withOwnAnnotations(step, resource, body) : body,
+      steps,
+      write,
+    );
+    if (result) return result;
+    const advice = creates ? '' : 'Add the field, or set options.create. ';
+    throw new Refusal({
+      culprit,
+      since: culprit && creates ? '5.8.0' : since,
+      isTemplated: hasPlaceholder(text),
+      describe: (object) => `the replacement's field "${text}" ${creates ? 'cannot be made' : 'is not'} in ${object}`,
+      help: `${advice}Kustomize would report: unable to find ${creates ? 'or create ' : ''}field`,
+    });
+  };
+  const result = rewrite(step, resource, { at, change, since, touchesId: true, touchesAll: true });
+  return hasMistyped ? withNotes(result, { hasMistyped }) : result;
 }

@@ -4,14 +4,14 @@ import { matchesWhole } from '../../golang/regexp.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { meets, parseSelector, type Requirement } from '../../kube/labels.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
-import { get, getString, getText, type Node } from '../../yaml/node.ts';
+import { get, getFields, getString, getText, type Node } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { isCostly, patternSize } from '../budget.ts';
 import type { Resource } from '../resource.ts';
 
 export interface Selector {
-  /** The part that needs no body. */
+  /** The part that needs no body. An empty namespace is not `default` here. */
   selectsId(id: ObjectId): boolean;
   /** As `selectsId`, where a patch may use an object's first name as well as its current one. */
   selects(resource: Resource): boolean;
@@ -20,6 +20,7 @@ export interface Selector {
   readonly isCostly: boolean;
   readonly hasId: boolean;
   readonly hasLabels: boolean;
+  readonly hasPatterns: boolean;
   /** Undefined where labels or annotations do not decide it. */
   selectsLabels(body: Node | undefined): boolean | undefined;
 }
@@ -47,7 +48,7 @@ const compile = byText((fields): Selector => {
     text ? [{ field, requirements: parseSelector(text) }] : [],
   );
   return {
-    selectsId: (id) => fitsName(id) && fitsType(id) && fitsNamespace(id),
+    selectsId: (id) => fitsName(id) && fitsType(id) && fits(namespace, id.namespace),
     selects: ({ id, previousIds: [first = id] }) =>
       (fitsName(id) || fitsName(first)) && fitsType(id) && (fitsNamespace(id) || fitsNamespace(first)),
     cost: patterns.reduce(
@@ -57,6 +58,7 @@ const compile = byText((fields): Selector => {
     isCostly: patterns.some(isCostly),
     hasId: patterns.some(Boolean),
     hasLabels: parts.length > 0,
+    hasPatterns: !patterns.every(isLiteral),
     selectsLabels(body) {
       const answers = parts.map(({ field, requirements }) => meetsAll(get(body, 'metadata', field), requirements));
       return answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
@@ -73,10 +75,22 @@ export function checkPatchTarget(target: Node): Fault | undefined {
   return at && { kind: 'invalid', at, message: `"${at.value}" is not a regular expression`, help };
 }
 
+/** Kustomize parses these only once it has an object to match. */
+export function checkLabelSelectors(target: Node): Fault | undefined {
+  const at = ['labelSelector', 'annotationSelector']
+    .map((key) => getText(target, key))
+    .find((text) => text && !/[<>]/.test(text.value) && !hasPlaceholder(text.value) && !parseSelector(text.value));
+  const help = 'Write "key=value", with commas between several. Kustomize would report: unable to parse requirement';
+  return at && { kind: 'invalid', at, message: `"${at.value}" is not a label selector`, help };
+}
+
+export const isTemplatedSelector = (target: Node): boolean =>
+  FIELDS.some((key) => get(target, key)?.kind === 'unknown' || hasPlaceholder(getString(target, key)));
+
 function meetsAll(labels: Node | undefined, requirements: readonly Requirement[] | undefined): boolean | undefined {
   if (!requirements || requirements.some(({ key }) => get(labels, key)?.kind === 'unknown')) return undefined;
   return requirements.every((requirement) => {
-    const value = get(labels, requirement.key);
+    const value = getFields(labels).get(requirement.key);
     return meets(requirement, value?.kind === 'scalar' ? value.text : undefined);
   });
 }

@@ -14,7 +14,7 @@ import { entriesOf, isBuiltByArgo } from '../shared/uses.ts';
 function isPrinted({ at }: KubeObject, use: KustomizationUse, { builds }: Model): boolean {
   const printsIt = ({ contents: { appOverlay, kustomization } }: Source): boolean => {
     const root = appOverlay ?? kustomization;
-    const built = root && builds.get(root)?.accumulated;
+    const built = root && builds.get(root)?.asBase;
     return !built?.isComplete || built.resources.some((resource) => resource.at === at);
   };
   return use.state !== 'loaded' || use.sources().some(printsIt);
@@ -47,7 +47,9 @@ export const kustomizeResourceInvalid = defineRule({
       const { objects, problem, invalid, strictProblem } = readObjects(yaml);
       const fault = invalid ?? (role === 'resource' ? strictProblem : undefined);
       if (problem || !fault) continue;
-      const holder = invalid ? undefined : objects.findLast((object) => object.at.start <= fault.at.start);
+      const holder = invalid
+        ? undefined
+        : objects.toSorted((a, b) => a.at.start - b.at.start).findLast((object) => object.at.start <= fault.at.start);
       const name = target.kind === 'inline' ? 'the inline entry' : `"${entry.path}"`;
       const isTemplate = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield {

@@ -4,6 +4,8 @@ import { type Plugin, scriptOf } from '../../argocd/install/plugin.ts';
 import { bundledKustomize, holds, isAtLeast, type Version } from '../../argocd/version.ts';
 import { isPresent } from '../../common/collections.ts';
 import type { Fault, FaultKind } from '../../common/fault.ts';
+import { memoize } from '../../common/memo.ts';
+import { basesOf, type Kustomization } from '../../kustomize/kustomization.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { baseName } from '../../tree/paths.ts';
@@ -52,11 +54,24 @@ function pluginsThatMayRender(use: KustomizationUse, model: Model): Plugin[] {
   return model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
 }
 
+const printedKustomizations = memoize(({ sources, kustomizations }: Model): ReadonlySet<Kustomization | undefined> => {
+  const all = kustomizations.map(({ kustomization }) => kustomization);
+  const bases = new Set(all.flatMap(basesOf).map(({ base }) => base));
+  const loaded = new Set(sources.map(({ contents }) => contents.kustomization));
+  const outermost = all.filter((one) => !bases.has(one) && !loaded.has(one) && !one.file?.isComponent);
+  return new Set([...outermost, ...sources.map(({ contents }) => contents.appOverlay ?? contents.kustomization)]);
+});
+
+/** Whether `kustomize build` runs on it. An overlay may settle what would fail in the last steps of a base's build. */
+const isPrinted = ({ kustomization }: KustomizationUse, model: Model): boolean =>
+  printedKustomizations(model).has(kustomization);
+
 /** The faults of these kinds that each kustomization's own build ran into. */
 export function* buildFaults(model: Model, kinds: readonly FaultKind[]): Generator<Diagnostic> {
   for (const use of model.kustomizations) {
     const { kustomization } = use;
-    const all = model.builds.get(kustomization)?.accumulated.faults ?? [];
+    const build = model.builds.get(kustomization);
+    const all = (isPrinted(use, model) ? build?.accumulated : build?.asBase)?.faults ?? [];
     const faults = all.filter(({ kind }) => kinds.includes(kind));
     if (faults.length === 0) continue;
     // The builds with those apps' settings are the ones that count, and each is a use of its own.

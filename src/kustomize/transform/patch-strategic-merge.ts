@@ -1,0 +1,71 @@
+// Applies a strategic-merge patch to one object.
+
+import type { Span } from '../../common/file.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { withField } from '../../yaml/edit.ts';
+import { get, getFields, isNull, isTrue, type Mapping, type Node } from '../../yaml/node.ts';
+import { type Step, unknownValue, unmodelled } from '../accumulator.ts';
+import { type Resource, storePreviousId, withNotes } from '../resource.ts';
+import { rewrite } from '../rewrite.ts';
+import { withStringPairs } from './build-metadata.ts';
+import type { PatchEdit } from './patches.ts';
+import { directiveOf, StrategicMerge } from './strategic-merge.ts';
+
+const LISTS_UNKNOWN = unmodelled('whether its lists merge depends on the openapi schema');
+
+/** `isResmapPatch`: it goes through resWrangler.ApplySmPatch, where a null label or annotation becomes a string. */
+export function mergePatchOf(
+  step: Step,
+  at: Span,
+  object: KubeObject,
+  options: Node | undefined,
+  isResmapPatch: boolean,
+): PatchEdit {
+  const { into } = step;
+  const allows = (option: string): boolean =>
+    [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
+  const [renames, rekinds] = [allows('allowNameChange'), allows('allowKindChange')];
+  let patch = object.body();
+  if (!patch || directiveOf(patch) === 'delete') return { apply: undefined, mayRename: true };
+  if (isResmapPatch || renames || rekinds) patch = withStringPairs(patch, 'annotations');
+  if (isResmapPatch) patch = withStringPairs(patch, 'labels');
+  const merger = new StrategicMerge(into.schema, (list) => unknownValue(into, list, LISTS_UNKNOWN));
+
+  const change = (body: Node): Node => {
+    // Kustomize throws away the result of a patch that replaces the whole object.
+    if (body.kind !== 'map' || patch.kind !== 'map' || directiveOf(patch) === 'replace') return body;
+    into.budget.walk(body, 0);
+    const merged = merger.merge(body, withField(patch, 'apiVersion', undefined));
+    if (merged?.kind !== 'map') return body;
+    const metadata = get(merged, 'metadata') ?? get(body, 'metadata');
+    const restore = (map: Mapping, from: Node | undefined, key: string): Mapping =>
+      map.fields.get(key) === get(from, key) ? map : withField(map, key, get(from, key));
+    const kinded = rekinds ? merged : restore(merged, body, 'kind');
+    if (metadata?.kind !== 'map') return kinded;
+    const old = get(body, 'metadata');
+    return withField(
+      kinded,
+      'metadata',
+      restore(renames ? metadata : restore(metadata, old, 'name'), old, 'namespace'),
+    );
+  };
+  const apply = (selected: Resource): Resource => {
+    const resource = renames || rekinds ? storePreviousId(selected) : selected;
+    const patched = rewrite(step, resource, { at, change, touchesId: renames || rekinds, touchesAll: true });
+    return dropsAnnotations(patch) ? forget(patched) : patched;
+  };
+  return { apply, mayRename: renames || rekinds };
+}
+
+function dropsAnnotations(patch: Node): boolean {
+  const metadata = get(patch, 'metadata');
+  const annotations = getFields(metadata).get('annotations');
+  return isNull(annotations) || [metadata, annotations].some((node) => /^(replace|delete)$/.test(directiveOf(node)));
+}
+
+/** Kustomize keeps an object's history in its annotations, and loses it with them. */
+const forget = (resource: Resource): Resource =>
+  withNotes(
+    { ...resource, previousIds: [] },
+    { madeBy: undefined, needsHash: false, prefixes: undefined, suffixes: undefined },
+  );

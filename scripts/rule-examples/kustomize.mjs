@@ -101,6 +101,17 @@ export const KUSTOMIZE = {
       ...buildOptions('--load_restrictor none #-', '--load-restrictor LoadRestrictionsNone #+'),
     },
   },
+  'kustomize/no-match': {
+    files: listing(
+      'patches:',
+      '- target: #-',
+      '    kind: Secret #-',
+      '- target: #+',
+      '    kind: ConfigMap #+',
+      '  patch: |',
+      '    - {op: add, path: /immutable, value: true}',
+    ),
+  },
   'kustomize/deprecated-field': {
     files: web(
       kustomization('- config.yaml'),

@@ -17,7 +17,7 @@ export interface ObjectFile {
   readonly strictProblem?: Problem;
 }
 
-const isEmptyCollection = (node: Node | undefined): boolean =>
+export const isEmptyCollection = (node: Node | undefined): boolean =>
   (node?.kind === 'map' && node.fields.size === 0) || (node?.kind === 'list' && node.items.length === 0);
 
 const notAnObject = (at: Span, message: string, quote: string): Fault => ({

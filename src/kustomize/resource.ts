@@ -37,6 +37,7 @@ export interface Notes {
   readonly varNames?: readonly string[];
   /** A step could not be followed on it, so nothing is blamed on its content. */
   readonly isOpaque?: boolean;
+  readonly isJsonPatched?: boolean;
   /** It may hold linked or mistyped values. See scalars.ts. */
   readonly hasLinks?: boolean;
   readonly hasMistyped?: boolean;

@@ -10,6 +10,8 @@ import { isTimestamp, plainScalar, resourceScalar } from '../yaml/plain.ts';
 export interface BuiltScalar extends Scalar {
   /** Whether it would be printed in quotes, where that is no longer as it was written. */
   readonly isQuoted?: boolean;
+  /** Its value by its tag, where quotes make it print as a string. */
+  readonly tagged?: Scalar['value'];
   /** It has no YAML tag, so its text alone decides its type. */
   readonly isUntagged?: boolean;
   /** A label that is added in several places is one node to kustomize: to overwrite one is to overwrite all. */
@@ -43,9 +45,20 @@ export function untagged(at: Scalar, text: string): BuiltScalar {
 }
 
 /** Drops what kustomize knew of it, and keeps where it was written. */
-export function plainCopy(scalar: BuiltScalar): Scalar {
-  const { isQuoted: _quoted, isUntagged: _untagged, link: _link, revision: _revision, mistyped: _, ...rest } = scalar;
-  return rest;
+export function plainCopy({
+  kind,
+  file,
+  start,
+  end,
+  keyStart,
+  keyEnd,
+  value,
+  text,
+  style,
+  assumption,
+}: Scalar): Scalar {
+  const copy = { kind, file, start, end, keyStart, keyEnd, value, text, style };
+  return assumption ? { ...copy, assumption } : copy;
 }
 
 let lastRevision = 0;
@@ -56,13 +69,22 @@ export function inPlaceOf(old: Node | undefined, next: BuiltScalar): BuiltScalar
   return link ? { ...next, link, revision: ++lastRevision } : next;
 }
 
+const quotedAsString = (scalar: Scalar): BuiltScalar => ({
+  ...scalar,
+  isQuoted: true,
+  value: scalar.text,
+  tagged: scalar.value,
+});
+
 /** kyaml's FieldSetter: the new value takes the quotes of the old, which make a string of anything. */
 export function overwrite(old: Node | undefined, next: BuiltScalar): BuiltScalar {
   if (old?.kind !== 'scalar') return next;
   const quoted = isQuoted(old);
   if (quoted === isQuoted(next)) return inPlaceOf(old, next);
   if (!quoted && next.isUntagged) return inPlaceOf(old, untagged(next, next.text));
-  return inPlaceOf(old, { ...next, isQuoted: quoted, value: quoted ? next.text : next.value });
+  if (!quoted || typeof next.value === 'string' || next.isUntagged)
+    return inPlaceOf(old, { ...next, isQuoted: quoted, value: quoted ? next.text : next.value });
+  return inPlaceOf(old, quotedAsString(next));
 }
 
 export function mapScalars(node: Node, change: (scalar: BuiltScalar) => Node): Node {
@@ -109,7 +131,12 @@ export function throughJson(node: Node): Node {
     const { value } = scalar;
     const text = typeof value === 'number' ? formatNumber(value) : String(value);
     const quoted = isText(scalar) && needsQuotes(text);
-    const isSame = text === scalar.text && quoted === isQuoted(scalar) && !scalar.link && !scalar.isUntagged;
+    const isSame =
+      text === scalar.text &&
+      quoted === isQuoted(scalar) &&
+      !scalar.link &&
+      !scalar.isUntagged &&
+      !('tagged' in scalar);
     if (isSame) return scalar;
     const normal: BuiltScalar = { ...plainCopy(scalar), text, isQuoted: quoted };
     return normal;

@@ -93,12 +93,13 @@ const BOMBS = {
   ],
 };
 
-async function lintBeside(files) {
+async function lintBeside(files, findings = []) {
   const world = await createWorld();
   const directory = world.folder({ ...files, 'other/kustomization.yaml': 'resources: [gone.yaml]\n' });
   const report = await lint({ directory, offline: true, repoUrls: [APP.spec.source.repoURL], env: world.env });
   expect(report.findings.map(({ rule, file }) => `${rule} ${file}`)).toEqual([
     'kustomize/file-missing other/kustomization.yaml',
+    ...findings,
   ]);
   return report.unverified;
 }
@@ -111,7 +112,8 @@ test.each(Object.keys(BOMBS))('%s', async (name) => {
 });
 
 test('a selector that would backtrack is simply evaluated', async () => {
-  expect(await lintBeside(onApp(operations([{ op: 'remove', path: '/spec' }], { name: '(a+)+b' })))).toEqual([]);
+  const files = onApp(operations([{ op: 'remove', path: '/spec' }], { name: '(a+)+b' }));
+  expect(await lintBeside(files, ['kustomize/no-match bomb/kustomization.yaml'])).toEqual([]);
 });
 
 test('a value that is handed along a long chain of replacements arrives', async () => {

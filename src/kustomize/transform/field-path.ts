@@ -59,9 +59,17 @@ export interface Write {
   readonly creates: boolean;
   /** Where anything that has to be made is placed. */
   readonly at: Node;
-  value(old: Node | undefined): Node;
+  /** Whether kustomize would print the collection in braces or brackets. */
+  isFlow(collection: Node): boolean;
+  value(old: Node | undefined, isInFlow: boolean): Node;
   /** For a path that leads into the text of a scalar. `isDirect` if no wildcard or pattern led there. */
   insideText(old: Scalar, steps: readonly string[], isDirect: boolean): Node | undefined;
+}
+
+/** How the path has come so far. */
+interface Route {
+  readonly isDirect: boolean;
+  readonly isInFlow: boolean;
 }
 
 /** Thrown where the path meets a value of another shape, which fails even if it fits elsewhere. */
@@ -70,25 +78,26 @@ class DeadEnd extends Error {}
 /** yaml.PathMatcher. Returns undefined if the path leads nowhere. */
 export function writeField(body: Node, steps: readonly string[], write: Write): Node | undefined {
   try {
-    return writeAt(body, steps, write, true);
+    return writeAt(body, steps, write, { isDirect: true, isInFlow: false });
   } catch (error) {
     if (error instanceof DeadEnd) return undefined;
     throw error;
   }
 }
 
-function writeAt(node: Node | undefined, steps: readonly string[], write: Write, isDirect: boolean): Node | undefined {
+function writeAt(node: Node | undefined, steps: readonly string[], write: Write, above: Route): Node | undefined {
   const [step, ...rest] = steps;
   if (!node && !write.creates) return undefined;
-  if (step === undefined) return write.value(node);
+  if (step === undefined) return write.value(node, above.isInFlow);
   if (node?.kind === 'unknown') return node;
+  const route = { ...above, isInFlow: above.isInFlow || (node !== undefined && write.isFlow(node)) };
   const start = node ?? (isListStep(step) ? newSequence(write.at, []) : compose(write.at, {}));
   if (isNull(start)) return write.creates && step !== '*' ? start : undefined;
-  if (isListStep(step) || step === '*') return writeInList(start, step, rest, write, isDirect);
+  if (isListStep(step) || step === '*') return writeInList(start, step, rest, write, route);
   if (start.kind !== 'map') throw new DeadEnd();
   const old = start.fields.get(step);
   const isInText = old?.kind === 'scalar' && rest.length > 0;
-  const inner = isInText ? write.insideText(old, rest, isDirect) : writeAt(old, rest, write, isDirect);
+  const inner = isInText ? write.insideText(old, rest, route.isDirect) : writeAt(old, rest, write, route);
   return inner && withField(start, step, inner);
 }
 
@@ -98,13 +107,8 @@ function printedText(node: Node | undefined): string | undefined {
   return isQuoted(node) ? `"${node.text}"` : node.text;
 }
 
-function writeInList(
-  list: Node,
-  step: string,
-  rest: readonly string[],
-  write: Write,
-  isDirect: boolean,
-): Node | undefined {
+function writeInList(list: Node, step: string, rest: readonly string[], write: Write, route: Route): Node | undefined {
+  const { isDirect } = route;
   if (list.kind !== 'list') throw new DeadEnd();
   const { items } = list;
   if (isIndex(step)) {
@@ -112,7 +116,7 @@ function writeInList(
     if (index > items.length || (index === items.length && !write.creates)) throw new DeadEnd();
     const old = items[index];
     const isInText = old?.kind === 'scalar' && rest.length > 0 && isDirect;
-    const item = isInText ? write.insideText(old, rest, true) : writeAt(old, rest, write, isDirect);
+    const item = isInText ? write.insideText(old, rest, true) : writeAt(old, rest, write, route);
     return item && newSequence(list, items.toSpliced(index, 1, item));
   }
   const [key, pattern = ''] = conditionOf(step) ?? [];
@@ -125,7 +129,7 @@ function writeInList(
     const unknown = [item, compared].find((node) => node?.kind === 'unknown');
     if (!unknown && (text === undefined || !regexp.test(text))) return item;
     const isExact = isDirect && step !== '*' && getRaw(compared) === pattern;
-    const written = unknown ?? writeAt(item, key === '' ? [] : rest, write, isExact);
+    const written = unknown ?? writeAt(item, key === '' ? [] : rest, write, { ...route, isDirect: isExact });
     isFound ||= written !== undefined;
     return written ?? item;
   };

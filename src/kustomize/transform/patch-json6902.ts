@@ -28,7 +28,7 @@ export function jsonPatchOf(step: Step, at: Span, written: readonly Node[], form
     const result = applyJsonPatch(before, operations);
     if (!('operation' in result)) {
       const patched = withBody(resource, withStringPairs(result, 'annotations'));
-      return patched.notes.hasLinks ? withNotes(patched, { hasLinks: false }) : patched;
+      return withNotes(patched, { isJsonPatched: true, hasLinks: false });
     }
     const { kind, operation } = result;
     if (kind === 'overgrown') return markContentUnknown(step.into, resource, operation, OVERGROWN);

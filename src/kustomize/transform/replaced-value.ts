@@ -3,7 +3,7 @@
 import { LIMITS } from '../../common/limits.ts';
 import { marshalJson } from '../../golang/marshal-json.ts';
 import { getRaw, newText, toData, unknownIn, withText } from '../../yaml/edit.ts';
-import { getString, isText, type Node, type Scalar } from '../../yaml/node.ts';
+import { getString, type Node, type Scalar } from '../../yaml/node.ts';
 import { isTimestamp, resourceScalar } from '../../yaml/plain.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import { type Accumulator, unknownValue, unmodelled } from '../accumulator.ts';
@@ -40,12 +40,13 @@ function retyped(old: BuiltScalar, written: Scalar, text: string, at: Node): Bui
   if (old.isUntagged && !isQuoted(old)) return untagged(written, text);
   if (isDate(old) && isTimestamp(text)) return untagged(written, text);
   const next: BuiltScalar = { ...plainCopy(written), text, value: text, isQuoted: isQuoted(old) };
-  if (isText(old) && !isDate(old)) return next;
+  const tagged = old.tagged ?? old.value;
+  if (typeof tagged === 'string' && !isDate(old)) return next;
   const value = resourceScalar(text);
-  const wantsInteger = typeof old.value === 'number' && (old.mistyped !== undefined || isInteger(old.text));
-  if (typeof value === typeof old.value && !isDate(old) && (!wantsInteger || isInteger(text)))
-    return { ...next, value };
-  const type = old.value === null ? 'empty' : `a ${isDate(old) ? 'date' : typeof old.value}`;
+  const wantsInteger = typeof tagged === 'number' && (old.mistyped !== undefined || isInteger(old.text));
+  if (typeof value === typeof tagged && !isDate(old) && (!wantsInteger || isInteger(text)))
+    return isQuoted(old) ? { ...next, tagged: value } : { ...next, value };
+  const type = old.value === null ? 'empty' : `a ${isDate(old) ? 'date' : typeof tagged}`;
   const mistyped = {
     kind: 'invalid',
     at,
@@ -55,7 +56,7 @@ function retyped(old: BuiltScalar, written: Scalar, text: string, at: Node): Bui
     related: { at: old, message: 'the field' },
   } as const;
   // The old value stands for the tag, which a later replacement may still satisfy.
-  return { ...next, value: old.value, mistyped };
+  return { ...next, value: tagged, mistyped };
 }
 
 /** From kustomize 5.8 a path may go on into the JSON or YAML that a string holds. */
@@ -71,7 +72,7 @@ export function writeInText(
   if (document?.problem) return document.problem.kind === 'syntax' ? undefined : unknown();
   const inner = document?.resourceNode();
   if (!inner) return old.text !== '' && write.creates ? old : undefined;
-  const value = (field: Node | undefined): Node => replacedValue(into, field, write.value(field), old, write.at);
+  const value = (field: Node | undefined): Node => replacedValue(into, field, write.value(field, false), old, write.at);
   const edited = writeField(inner, steps, { ...write, value, insideText: () => undefined });
   // Behind a wildcard kustomize edits a copy, which it throws away.
   if (!edited || !isDirect) return edited && old;

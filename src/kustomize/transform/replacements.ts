@@ -3,7 +3,7 @@ import { LIMITS } from '../../common/limits.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
 import { getRaw, newUnknown } from '../../yaml/edit.ts';
-import { get, getItems, getString, getText, getTexts, isTrue, type Node, type Text } from '../../yaml/node.ts';
+import { get, getItems, getString, getText, getTexts, isNull, isTrue, type Node, type Text } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import {
@@ -18,9 +18,10 @@ import {
 } from '../accumulator.ts';
 import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
+import { isEmptyCollection } from '../objects.ts';
 import { allIdsOf, isCertain, previousIdsOf, type Resource, withNotes } from '../resource.ts';
 import { Refusal, refuse, rewrite } from '../rewrite.ts';
-import { type BuiltScalar, untagged } from '../scalars.ts';
+import { type BuiltScalar, builtText, untagged } from '../scalars.ts';
 import { decodeLoosely, REPLACEMENT } from '../schema.ts';
 import { withOwnAnnotations } from './build-metadata.ts';
 import { isCostlyPath, lookUp, splitSteps, type Write, writeField } from './field-path.ts';
@@ -106,9 +107,6 @@ function findSource({ into, fail }: Step, source: Node): Resource | undefined {
 
 const NO_SOURCE = unmodelled("a replacement's source is not known");
 
-const isEmptyCollection = (node: Node): boolean =>
-  (node.kind === 'map' && node.fields.size === 0) || (node.kind === 'list' && node.items.length === 0);
-
 function readSource(step: Step, source: Node): Node {
   const holder = findSource(step, source);
   if (!holder) return unknownValue(step.into, source, NO_SOURCE);
@@ -187,15 +185,25 @@ interface PathWrite {
   readonly since: string;
 }
 
+/** A JSON patch rewrites the object in block style, in which only an empty collection has braces. */
+function isFlow(collection: Node, { notes }: Resource): boolean {
+  const { file, start } = collection;
+  const opening = notes.isJsonPatched ? /^(\{\s*\}|\[\s*\])/ : /^[[{]/;
+  return isEmptyCollection(collection) || opening.test(file.text.slice(start, start + 10));
+}
+
 function writePath(step: Step, resource: Resource, { at, text, steps, target, value, since }: PathWrite): Resource {
   const creates = isTrue(target, 'options', 'create');
   let hasMistyped = false;
   let culprit: Node | undefined;
   const write: Write = {
     creates,
-    at: target,
-    value(old) {
+    at,
+    isFlow: (collection) => isFlow(collection, resource),
+    value(old, isInFlow) {
       const next = replacedValue(step.into, old, value, target, at);
+      // An empty value with no tag is printed as nothing, but in quotes inside braces.
+      if (isInFlow && next.kind === 'scalar' && next.text === '' && isNull(next) && !old) return builtText(next, '');
       hasMistyped ||= (next as BuiltScalar).mistyped !== undefined;
       return next;
     },

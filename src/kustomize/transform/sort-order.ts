@@ -47,11 +47,14 @@ export function applySortOrder(step: Step, options: Node | undefined): void {
 function sorted(resources: readonly Resource[], ranks: ReadonlyMap<string, number>): Resource[] {
   const keyed = resources.map((resource) => {
     const { kind, namespace, name } = resource.id;
-    const gvk = gvkOf(resource.id);
-    // Kubernetes' own Namespace comes before a custom kind of that name.
-    const type = kind === 'Namespace' && !gvk.group ? '' : sortText(gvk);
-    return { resource, rank: ranks.get(kind) ?? 0, type, name: `${namespace || '~X'}|${name}` };
+    const isNamespace = kind === 'Namespace';
+    const type = sortText(gvkOf(resource.id));
+    return { resource, rank: ranks.get(kind) ?? 0, isNamespace, type, name: `${namespace || '~X'}|${name}` };
   });
-  keyed.sort((a, b) => a.rank - b.rank || compareTexts(a.type, b.type) || compareTexts(a.name, b.name));
+  keyed.sort((a, b) => {
+    // Kubernetes' own Namespace comes before a custom kind of that name.
+    const isReversed = a.isNamespace && b.isNamespace && (a.type.startsWith('~G') || b.type.startsWith('~G'));
+    return a.rank - b.rank || compareTexts(a.type, b.type) * (isReversed ? -1 : 1) || compareTexts(a.name, b.name);
+  });
   return keyed.map(({ resource }) => resource);
 }

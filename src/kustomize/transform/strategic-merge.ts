@@ -17,7 +17,8 @@ type Rule = MergeTable['types'][string][string];
 const own = <V>(record: Readonly<Record<string, V>> | undefined, key: string): V | undefined =>
   record && Object.hasOwn(record, key) ? record[key] : undefined;
 
-const present = (node: Node | undefined): Node | undefined => (isNull(node) ? undefined : node);
+const present = (node: Node | undefined): Node | undefined =>
+  isNull(node) && !(node as BuiltScalar).isUntagged ? undefined : node;
 
 function checked(directive: Node | undefined): string {
   const name = getRaw(directive);
@@ -51,7 +52,7 @@ export class StrategicMerge {
     if (added?.kind === 'scalar' && added !== old) return overwrite(base, added);
     // Written back with no tag, a value that looks like a number is quoted.
     const { isUntagged, text } = shape as BuiltScalar;
-    return isUntagged && !isText(shape) ? builtText(shape, text) : shape;
+    return isUntagged && text !== '' && !isText(shape) ? builtText(shape, text) : shape;
   }
 
   private mergeMaps(base: Mapping | undefined, written: Mapping | undefined, rule: Rule | undefined): Node | undefined {

@@ -101,8 +101,13 @@ function expand(scalar: Scalar, values: ReadonlyMap<string, Node>): Node {
   });
   if (unknown || text === scalar.text) return unknown ?? scalar;
   const whole = values.get(/^\$\(([^)]*)\)$/.exec(scalar.text)?.[1] ?? '');
-  const source = whole?.kind === 'scalar' ? whole : undefined;
-  const next: BuiltScalar = { ...plainCopy(source ?? scalar), text, value: source?.value ?? text, isQuoted: false };
+  const source: BuiltScalar | undefined = whole?.kind === 'scalar' ? whole : undefined;
+  const next: BuiltScalar = {
+    ...plainCopy(source ?? scalar),
+    text,
+    value: source?.tagged ?? source?.value ?? text,
+    isQuoted: false,
+  };
   return inPlaceOf(scalar, next);
 }
 

@@ -1,9 +1,10 @@
 import { buildOptionsOf } from '../../argocd/install/install.ts';
 import type { Absence, Entry, InflatedChart } from '../../kustomize/kustomization.ts';
-import { readsValuesFile } from '../../kustomize/references.ts';
+import { KSOPS_FILES, readsValuesFile } from '../../kustomize/references.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
-import { joinPath, relativePath } from '../../tree/paths.ts';
+import { dirName, joinPath, relativePath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { get, getText } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
@@ -31,6 +32,12 @@ function adviceFor({ path }: Entry, names: readonly string[]): string {
   if (misnamed) return `Rename its ${misnamed} to kustomization.yaml. `;
   if (/\S - \S/.test(path)) return 'The next entry is indented too far, and has become a part of this one. ';
   return /[*?]/.test(path) ? 'Kustomize has no globs: list each file. ' : '';
+}
+
+/** The encrypted files beside a missing one, of which one is likely the same under a new name. */
+function encryptedFilesBeside(tree: Tree, path: string): string {
+  const names = tree.children(dirName(path)).filter((name) => /\.(enc|sops)\b/.test(name));
+  return names.length > 0 && tree.origin.kind !== 'foreign' ? `The folder has ${names.slice(0, 5).join(', ')}. ` : '';
 }
 
 /** Why something other than the repository may put the file there. */
@@ -68,7 +75,7 @@ export const kustomizeFileMissing = defineRule({
   severity: 'error',
   summary: 'Every entry of a kustomization must name a file, or a folder that has a kustomization.',
   details:
-    "This covers every field that names one, the paths inside builtin plugin configs, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
+    "This covers every field that names one, the paths inside builtin plugin configs and ksops generators, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
   belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
@@ -91,12 +98,16 @@ export const kustomizeFileMissing = defineRule({
           (entry.path.endsWith('/') ? '/' : '')
         );
       };
+      const advice =
+        entry.field === KSOPS_FILES
+          ? encryptedFilesBeside(tree, path)
+          : adviceFor(entry, why === 'no-kustomization' ? tree.children(path) : []);
       yield {
         kustomization: use,
         at,
         severity: excuse ? 'warning' : 'error',
         message: `"${entry.path}" ${words[0]}${excuse ? `; ${excuse}` : ''}`,
-        help: `${adviceFor(entry, why === 'no-kustomization' ? tree.children(path) : [])}Kustomize would report: ${words[1]}`,
+        help: `${advice}Kustomize would report: ${words[1]}`,
         missingPath:
           why === 'absent' && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : undefined,
       };

@@ -85,7 +85,12 @@ export function select(into: Accumulator, isWanted: (resource: Resource) => bool
 export function matchesOf(into: Accumulator, wanted: ObjectId): Resource[] {
   const exact = select(into, (resource) => answersTo(resource, wanted));
   if (exact.length > 0) return exact;
-  return select(into, ({ isPartial, id }) => isPartial && id.kind === wanted.kind && id.name === wanted.name);
+  const { clusterScoped } = into.schema.table;
+  const hasNoNamespace = clusterScoped.includes(`${wanted.apiVersion} ${wanted.kind}`);
+  return select(
+    into,
+    ({ isPartial, id }) => (isPartial || hasNoNamespace) && id.kind === wanted.kind && id.name === wanted.name,
+  );
 }
 
 /** Swaps one object for its edited self, or removes it. */

@@ -18,7 +18,7 @@ import { BuildCache } from './build-cache.ts';
 import { finish } from './finish.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { type ObjectFile, readObjects } from './objects.ts';
-import { adoptSchema, applyOpenApi, BUILTIN_SCHEMA, type Schema } from './openapi.ts';
+import { applyOpenApi, BUILTIN_SCHEMA, type Schema, USED_BUILTIN_SCHEMA } from './openapi.ts';
 import { describeObject, isCertain, type Resource, resourceOf } from './resource.ts';
 import { originBelow, originOf, withFileOrigin } from './transform/build-metadata.ts';
 import { addConfig, applyConfigurations } from './transform/configurations.ts';
@@ -193,7 +193,7 @@ export class KustomizeBuilder {
     const built = this.buildBase(step, entry, base);
     into.bases.push(built);
     into.isComplete &&= built.isComplete;
-    adoptSchema(step, built.schema, entry.node);
+    if (built.schema.source !== 'builtin') into.schema = built.schema;
     addConfig(step, entry.node, built.config);
     addVars(step, built.vars, entry.node);
     return built.resources;
@@ -201,15 +201,20 @@ export class KustomizeBuilder {
 
   /** A custom schema and origin annotations reach into the bases, so such a build cannot share them. */
   private buildBase({ into, origin }: Step, entry: Entry, base: Kustomization): Readonly<Accumulator> {
-    if (into.schema === BUILTIN_SCHEMA && !origin) return this.build(base).asBase;
-    const own = newAccumulator(into.budget, into.schema);
+    const { asBase } = this.build(base);
+    const bringsSchemaLate =
+      into.schema.source === 'builtin' && asBase.schema.source === 'custom' && into.resources.length > 0;
+    const schema = bringsSchemaLate ? USED_BUILTIN_SCHEMA : into.schema;
+    if (schema === BUILTIN_SCHEMA && !origin) return asBase;
+    const own = newAccumulator(into.budget, schema);
     this.run(base, own, lineHere(entry, undefined), originBelow(origin, entry));
     into.selections.push(...own.selections);
-    // The base's own build reports the faults that it has under any overlay.
-    const shared = withBases(this.build(base).asBase).flatMap(({ faults }) => faults);
-    const isShared = ({ at }: Fault): boolean =>
-      shared.some((one) => one.at.file === at.file && one.at.start === at.start);
-    into.faults.push(...own.faults.filter((fault) => !isShared(fault)));
+    // The base's own build reports the faults and gaps that it has under any overlay.
+    const shared = withBases(asBase).flatMap(({ faults, gaps }) => [...faults, ...gaps]);
+    const isNew = ({ at }: Fault | Gap): boolean =>
+      !shared.some((one) => one.at?.file === at?.file && one.at?.start === at?.start);
+    into.faults.push(...own.faults.filter(isNew));
+    into.gaps.push(...own.gaps.filter(isNew));
     return own;
   }
 

@@ -1,35 +1,50 @@
 // Which lists a strategic-merge patch merges, and by which keys.
 
+import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
+import { isClusterScoped } from '../kube/key.ts';
 import { type MergeTable, mergeTableOf } from '../kube/merge-table.ts';
-import type { YamlDocument } from '../yaml/document.ts';
 import { toData } from '../yaml/edit.ts';
 import { get, getText, type Node } from '../yaml/node.ts';
+import type { ObjectId } from '../yaml/object-id.ts';
+import { firstNode } from '../yaml/read.ts';
 import { addValueGap, type Step, unmodelled } from './accumulator.ts';
-import { yamlOf } from './kustomization.ts';
 import builtin from './merge-keys.json' with { type: 'json' };
 
 export interface Schema {
+  readonly source: 'builtin' | 'custom' | 'unread';
   readonly table: MergeTable;
-  /** False where kustomize may know more kinds than the table does. */
-  readonly isWhole: boolean;
+  /** A custom schema replaces the builtin one, unless objects that came before it made kustomize load that too. */
+  readonly mayHaveBuiltin: boolean;
 }
 
 /** Kustomize carries the schema of this Kubernetes release, whatever the cluster runs. */
 const BUILTIN_VERSION = 'v1.21.2';
-export const BUILTIN_SCHEMA: Schema = { table: builtin, isWhole: true };
-const UNREAD_SCHEMA: Schema = { table: builtin, isWhole: false };
+export const BUILTIN_SCHEMA: Schema = { source: 'builtin', table: builtin, mayHaveBuiltin: false };
+/** For a base that is read after other objects. */
+export const USED_BUILTIN_SCHEMA: Schema = { ...BUILTIN_SCHEMA, mayHaveBuiltin: true };
 
-const readSchema = memoize(
-  (document: YamlDocument): Schema => ({ table: mergeTableOf(toData(document.node())), isWhole: true }),
-);
+/** A cluster's schema is far larger than a YAML document may be, so JSON is read apart. */
+const readTable = memoize((file: TreeFile): MergeTable | null => {
+  try {
+    return mergeTableOf(JSON.parse(file.bytes.toString()));
+  } catch (error) {
+    if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
+    const node = firstNode(file);
+    return node?.kind === 'map' ? mergeTableOf(toData(node)) : null;
+  }
+});
+
+export const isClusterScopedIn = ({ table }: Schema, id: ObjectId): boolean =>
+  isClusterScoped(id) ||
+  (table.clusterScoped.length > 0 && table.clusterScoped.includes(`${id.apiVersion} ${id.kind}`));
 
 /** openapi.SetSchema: the first schema that a build meets stays in force. */
 export function applyOpenApi(step: Step, kustomization: Node): void {
   const { into, fail } = step;
   const path = getText(kustomization, 'openapi', 'path');
   const version = get(kustomization, 'openapi', 'version');
-  if (into.schema !== BUILTIN_SCHEMA) return;
+  if (into.schema.source !== 'builtin') return;
   if (path && version) {
     const help = 'Keep one of them. Kustomize would report: builtin version and custom schema provided';
     fail({ kind: 'invalid', at: version, message: 'openapi has both path and version', help });
@@ -39,19 +54,9 @@ export function applyOpenApi(step: Step, kustomization: Node): void {
     fail({ kind: 'invalid', at: version, message, help, since: '5.0.0' });
   }
   if (!path) return;
-  const document = yamlOf(step.entryAt(path))?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  if (document?.shape === 'map') {
-    adoptSchema(step, readSchema(document), path);
-    return;
-  }
-  into.schema = UNREAD_SCHEMA;
-  addValueGap(into, path, unmodelled('its OpenAPI schema cannot be read'));
-}
-
-/** A custom schema replaces the builtin one, unless earlier objects have made kustomize load that. */
-export function adoptSchema({ into }: Step, schema: Schema, at: Node): void {
-  if (into.schema !== BUILTIN_SCHEMA || schema === BUILTIN_SCHEMA) return;
-  const isFirst = into.resources.length === 0;
-  into.schema = isFirst ? schema : { ...schema, isWhole: false };
-  if (!isFirst) addValueGap(into, at, unmodelled('its OpenAPI schema comes after other objects were read'));
+  const target = step.entryAt(path)?.target;
+  const table = target?.kind === 'file' ? readTable(target.file) : null;
+  const mayHaveBuiltin = into.schema.mayHaveBuiltin || into.resources.length > 0;
+  into.schema = table ? { source: 'custom', table, mayHaveBuiltin } : { ...BUILTIN_SCHEMA, source: 'unread' };
+  if (!table) addValueGap(into, path, unmodelled('its OpenAPI schema cannot be read'));
 }

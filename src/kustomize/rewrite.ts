@@ -32,13 +32,15 @@ export class Refusal extends Error {
 export const wrongShape = (culprit: Node, field: string, wanted: string, quote = 'wrong node kind'): Refusal =>
   new Refusal({
     culprit,
-    describe: (object) => `${field} of ${object} must be ${wanted} here, but is ${describeShape(culprit)}`,
+    describe: (object) => `${field} of ${object} has ${describeShape(culprit)} where kustomize needs ${wanted}`,
     help: `Kustomize would report: ${quote}`,
   });
 
 /** Names no value, since it may be another repository's. */
-const describeShape = (node: Node): string =>
-  node.kind === 'scalar' && node.value !== null ? `a ${typeof node.value}` : describeType(node);
+function describeShape(node: Node): string {
+  if (node.kind !== 'scalar') return describeType(node);
+  return node.value === null ? 'nothing' : `a ${typeof node.value}`;
+}
 
 export interface Edit {
   /** The line that asks for it. */

@@ -51,6 +51,110 @@ const twice = (overlay, fields) => {
   overlay.fields = { resources: ['one', 'two'] };
 };
 
+const object = (kind, fields, apiVersion = 'v1') => ({ apiVersion, kind, metadata: { name: 'odd' }, ...fields });
+/** Adds an object, and the fields that stumble on it. */
+const beside =
+  (odd, fields = {}) =>
+  ({ overlay }) => {
+    overlay.add('resources', overlay.file(yaml(odd)));
+    for (const [field, value] of Object.entries(fields)) {
+      if (Array.isArray(value)) overlay.add(field, ...value);
+      else overlay.fields[field] = value;
+    }
+  };
+const plugin = (kind, fields, field = 'transformers') => add(field, yaml(builtin(kind, 'broken', fields)));
+const ODD_MAP = object('ConfigMap', { data: { text: 'a', number: 1, json: '{"a": 1}' } });
+const patching = (patch) => beside(ODD_MAP, { patches: [{ target: { name: 'odd' }, patch: yaml(patch) }] });
+const replacing = (source, target) =>
+  beside(ODD_MAP, {
+    replacements: [{ source: { name: 'odd', ...source }, targets: [{ select: { name: 'odd' }, ...target }] }],
+  });
+const VAR = { name: 'A', objref: { apiVersion: 'v1', kind: 'ConfigMap', name: 'odd' } };
+const binding = (kind, subjects) => object(kind, { subjects }, 'rbac.authorization.k8s.io/v1');
+const account = (namespace) => object('ServiceAccount', { metadata: { name: 'odd', namespace } });
+
+/** What fails only once a transformer meets the objects. */
+const IN_TRANSFORMERS = {
+  'a JSON patch of an absent key': [/nonexistent key/, patching([{ op: 'remove', path: '/data/gone' }])],
+  'a patch that removes the name': [/missing metadata.name/, patching([{ op: 'remove', path: '/metadata/name' }])],
+  'a merge patch of another shape': [/wrong node kind/, patching(object('ConfigMap', { data: ['a'] }))],
+  'an unknown directive': [/unknown patch strategy/, patching(object('ConfigMap', { data: { $patch: 'drop' } }))],
+  'an invalid label selector': [
+    /unable to parse requirement/,
+    add('patches', { target: { labelSelector: 'a b' }, patch: addLabel }),
+  ],
+  'an absent source field': [/is missing for replacement source/, replacing({ fieldPath: 'data.gone' }, {})],
+  'a part out of bounds': [/out of bounds/, replacing({ options: { delimiter: '/', index: 3 } }, {})],
+  'an absent target field': [/unable to find field/, replacing({}, { fieldPaths: ['data.gone'] })],
+  'an absent field in a string': [/unable to find field/, replacing({}, { fieldPaths: ['data.json.b'] })],
+  'a delimiter on a mapping': [
+    /only be used with scalar/,
+    replacing({}, { fieldPaths: ['data'], options: { delimiter: '/' } }),
+  ],
+  'a word in the place of a number': [/cannot decode/, replacing({}, { fieldPaths: ['data.number'] })],
+  'a glob in a replacement': [/error parsing regexp/, replacing({}, { select: { name: '*' } })],
+  'replicas of nothing': [/does not match a config/, add('replicas', { name: 'gone', count: 1 })],
+  'a var of nothing': [/cannot be mapped/, add('vars', VAR)],
+  'a var of an absent field': [
+    /not found in corresponding/,
+    beside(ODD_MAP, { vars: [{ ...VAR, fieldref: { fieldPath: 'a' } }] }),
+  ],
+  'a var declared twice': [/already encountered/, beside(ODD_MAP, { vars: [VAR, VAR] })],
+  'labels on a selector that is a string': [
+    /wrong node kind/,
+    beside(object('Service', { spec: { selector: 'a' } }), { commonLabels: { a: 'b' } }),
+  ],
+  'images beside a list of volume names': [
+    /expected sequence or mapping/,
+    beside(object('Policy', { spec: { volumes: ['secret'] } }), { images: [{ name: 'a', newTag: 'b' }] }),
+  ],
+  'an image that is a mapping': [
+    /wrong node kind/,
+    beside(object('Thing', { containers: [{ image: { tag: 'a' } }] }), { images: [{ name: 'a', newTag: 'b' }] }),
+  ],
+  'a reference below a string': [
+    /expected sequence or mapping/,
+    beside(object('Pod', { spec: { imagePullSecrets: ['a'] } })),
+  ],
+  'a subject with no name': [/no 'name' field/, beside(binding('ClusterRoleBinding', [{ kind: 'Group' }]))],
+  'a blank namespace': [
+    /namespace is blank/,
+    beside(binding('RoleBinding', [{ kind: 'ServiceAccount', name: 'a', namespace: null }])),
+  ],
+  'an ambiguous subject': [
+    /multiple possible referrals/,
+    (layers) => {
+      for (const odd of [account('a'), account('b')]) beside(odd)(layers);
+      beside(binding('ClusterRoleBinding', [{ name: 'odd' }]), { namePrefix: 'p-' })(layers);
+    },
+  ],
+  'an unknown section of a configuration': [/unknown field/, listing('configurations', yaml({ names: [] }))],
+  'field specs that conflict': [
+    /conflicting fieldspecs/,
+    listing('configurations', yaml({ commonLabels: [{ path: 'metadata/labels' }] })),
+  ],
+  'a key twice in an env file': [
+    /illegally repeats/,
+    listing('configMapGenerator', 'a=1\na=2\n', (path) => ({ name: 'env', envs: [path] })),
+  ],
+  'an env file that is not UTF-8': [
+    /invalid utf8/,
+    listing('configMapGenerator', Buffer.from([0x61, 0x3d, 0xff]), (path) => ({ name: 'env', envs: [path] })),
+  ],
+  'an unknown order': [
+    /must be one of/,
+    ({ overlay }) => Object.assign(overlay.fields, { sortOptions: { order: 'name' } }),
+  ],
+  'an unknown schema version': [/not built in/, set({ openapi: { version: 'v1.31.0' } })],
+  'a prefix with no field specs': [/not expected to be nil/, plugin('PrefixTransformer', { prefix: 'a' })],
+  'a config of the wrong shape': [/cannot unmarshal/, plugin('LabelTransformer', { labels: ['a'] })],
+  'a patch transformer with no patch': [/must specify one of/, plugin('PatchTransformer', {})],
+  'a validator that edits': [
+    /shouldn't modify/,
+    plugin('LabelTransformer', { labels: { a: 'b' }, fieldSpecs: [{ path: 'metadata/labels' }] }, 'validators'),
+  ],
+};
+
 const BY_RULE = {
   'kustomize/file-missing': {
     ...Object.fromEntries(
@@ -77,6 +181,7 @@ const BY_RULE = {
     ],
   },
   'kustomize/invalid': {
+    ...IN_TRANSFORMERS,
     'an unknown field': [
       /unknown field/,
       ({ any, random }) => set(random.pick([{ resource: [] }, { images: [{ name: 'a', tag: 'b' }] }]))({ any }),
@@ -202,6 +307,13 @@ const BY_RULE = {
       ({ any }) => any.add('resources', any.file(yaml(configMap('a'))), any.file(yaml(configMap('a')))),
     ],
     'a base reached twice': [/already registered id/, ({ overlay }) => twice(overlay, () => ({}))],
+    'a patch that gives two objects one name': [
+      /already registered id/,
+      (layers) => {
+        beside(configMap('even'))(layers);
+        patching([{ op: 'replace', path: '/metadata/name', value: 'even' }])(layers);
+      },
+    ],
     'a generated duplicate': [/behavior must be merge or replace/, add('configMapGenerator', { name: 'settings' })],
     'a config listed twice': [
       /already registered id/,

@@ -304,8 +304,8 @@ function stepsOf(random, namespace) {
 }
 
 /** The files of one tree, whose root is `overlay`. `inject` may spoil its layers before they are written. */
-export function randomTree(random, inject) {
-  const { pick, below } = random;
+export function randomTree(random, inject, stepCount = 3 + random.below(6)) {
+  const { pick } = random;
   const files = {};
   const [base, component, overlay] = ['base', 'component', 'overlay'].map((folder) => new Layer(folder, files));
   const namespace = pick(['argocd', 'argocd', undefined]);
@@ -318,7 +318,7 @@ export function randomTree(random, inject) {
   overlay.add('components', '../component');
 
   const steps = stepsOf(random, namespace);
-  const used = Array.from({ length: inject ? below(3) : 3 + below(6) }, () => pick(Object.keys(steps)));
+  const used = Array.from({ length: stepCount }, () => pick(Object.keys(steps)));
   for (const name of used) steps[name](pick([base, component, overlay, overlay]));
   inject?.({ base, component, overlay, any: pick([base, component, overlay]), random });
   for (const layer of [base, component, overlay]) layer.write();

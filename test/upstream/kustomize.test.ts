@@ -23,7 +23,9 @@ const random = seeded(SEED);
 const times = (count, make) => Array.from({ length: count }, make);
 const argoTrees = times(150, () => randomTree(random));
 const workloadTrees = times(450, () => workloadTree(random));
-const brokenTrees = [...FAULTS, ...FAULTS, ...FAULTS].map((fault) => ({ fault, ...randomTree(random, fault.inject) }));
+const brokenTrees = FAULTS.flatMap((fault) =>
+  [0, 2].map((extraSteps) => ({ fault, ...randomTree(random, fault.inject, extraSteps) })),
+);
 const trees = [...argoTrees, ...workloadTrees, ...brokenTrees].map((tree, index) => ({
   name: `tree-${index}`,
   ...tree,

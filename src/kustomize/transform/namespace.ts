@@ -1,7 +1,8 @@
-import { isClusterScoped, objectKey } from '../../kube/key.ts';
+import { objectKey } from '../../kube/key.ts';
 import { getRaw, mapChildren, withField } from '../../yaml/edit.ts';
 import { get, isNull, type Node, type Text } from '../../yaml/node.ts';
 import { type Step, update } from '../accumulator.ts';
+import { isClusterScopedIn } from '../openapi.ts';
 import { describeObject, isCertain, type Resource, rename, storePreviousId } from '../resource.ts';
 import { rewrite, wrongShape } from '../rewrite.ts';
 import { builtText, overwrite } from '../scalars.ts';
@@ -40,7 +41,7 @@ export function setNamespace(step: Step, options: NamespaceOptions): void {
 
 function move(step: Step, resource: Resource, { namespace, specs, unsetOnly, subjects }: NamespaceOptions): Resource {
   const { id } = resource;
-  const hasNone = isClusterScoped(id) || step.into.schema.table.clusterScoped.includes(`${id.apiVersion} ${id.kind}`);
+  const hasNone = isClusterScopedIn(step.into.schema, id);
   const isKept = hasNone || id.namespace === namespace.value || (unsetOnly && id.namespace !== '');
   const moved = isKept ? resource : rename(resource, 'namespace', namespace);
 

@@ -1,10 +1,12 @@
 // Applies a strategic-merge patch to one object.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Span } from '../../common/file.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { withField } from '../../yaml/edit.ts';
+import { toData, withField } from '../../yaml/edit.ts';
 import { get, getFields, isNull, isTrue, type Mapping, type Node } from '../../yaml/node.ts';
-import { type Step, unknownValue, unmodelled } from '../accumulator.ts';
+import { markContentUnknown, type Step, unknownValue, unmodelled } from '../accumulator.ts';
+import { BUILTIN_SCHEMA, type Schema } from '../openapi.ts';
 import { type Resource, storePreviousId, withNotes } from '../resource.ts';
 import { rewrite } from '../rewrite.ts';
 import { withStringPairs } from './build-metadata.ts';
@@ -29,13 +31,25 @@ export function mergePatchOf(
   if (!patch || directiveOf(patch) === 'delete') return { apply: undefined, mayRename: true };
   if (isResmapPatch || renames || rekinds) patch = withStringPairs(patch, 'annotations');
   if (isResmapPatch) patch = withStringPairs(patch, 'labels');
-  const merger = new StrategicMerge(into.schema, (list) => unknownValue(into, list, LISTS_UNKNOWN));
+  const merge = (body: Node, changes: Mapping, schema: Schema): Node | undefined =>
+    new StrategicMerge(schema, (list) => unknownValue(into, list, LISTS_UNKNOWN)).merge(
+      body,
+      withField(changes, 'apiVersion', undefined),
+    );
+  /** Which of two schemas counts for a builtin kind depends on what kustomize did before. */
+  const isAmbiguous = ({ id, content }: Resource, patched: Resource): boolean => {
+    const { source, mayHaveBuiltin } = into.schema;
+    const isBuiltin = Object.hasOwn(BUILTIN_SCHEMA.table.kinds, `${id.apiVersion} ${id.kind}`);
+    if (source !== 'custom' || !mayHaveBuiltin || !isBuiltin || patched.notes.isOpaque) return false;
+    const other = rewrite(step, patched, { at, change: () => change(content() as Node, BUILTIN_SCHEMA) });
+    return !isDeepStrictEqual(toData(other.content()), toData(patched.content()));
+  };
 
-  const change = (body: Node): Node => {
+  const change = (body: Node, schema = into.schema): Node => {
     // Kustomize throws away the result of a patch that replaces the whole object.
     if (body.kind !== 'map' || patch.kind !== 'map' || directiveOf(patch) === 'replace') return body;
     into.budget.walk(body, 0);
-    const merged = merger.merge(body, withField(patch, 'apiVersion', undefined));
+    const merged = merge(body, patch, schema);
     if (merged?.kind !== 'map') return body;
     const metadata = get(merged, 'metadata') ?? get(body, 'metadata');
     const restore = (map: Mapping, from: Node | undefined, key: string): Mapping =>
@@ -52,6 +66,7 @@ export function mergePatchOf(
   const apply = (selected: Resource): Resource => {
     const resource = renames || rekinds ? storePreviousId(selected) : selected;
     const patched = rewrite(step, resource, { at, change, touchesId: renames || rekinds, touchesAll: true });
+    if (isAmbiguous(resource, patched)) return markContentUnknown(into, patched, at, LISTS_UNKNOWN);
     return dropsAnnotations(patch) ? forget(patched) : patched;
   };
   return { apply, mayRename: renames || rekinds };

@@ -82,7 +82,7 @@ export class StrategicMerge {
 
   private mergeLists(base: Sequence | undefined, written: Sequence | undefined, rule?: Rule): Node | undefined {
     if (!rule?.keys) {
-      const mayMerge = !this.schema.isWhole && written && base !== written && base?.items[0]?.kind === 'map';
+      const mayMerge = this.schema.source === 'unread' && written && base !== written && base?.items[0]?.kind === 'map';
       return mayMerge ? this.unknownList(written) : (written ?? base);
     }
     // A list that the base lacks keeps its directive, as an item with no key.

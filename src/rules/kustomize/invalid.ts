@@ -76,7 +76,7 @@ export const kustomizeInvalid = defineRule({
   severity: 'error',
   summary: 'Kustomize must accept a kustomization file, in the role that it is listed for.',
   details:
-    'Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a merge or a replacement whose object is not in the build, which is reported only when the whole build could be read.',
+    'Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a replacement or another transformer that does not fit an object, and a setting of an Application that `kustomize edit` refuses. That an object is not in the build is reported only when the whole build could be read.',
   dependsOnArgoVersion: true,
   belongsTo: 'file',
   *check(model) {

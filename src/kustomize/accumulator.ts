@@ -103,6 +103,10 @@ export function replace(into: Accumulator, old: Resource, edited: Resource | und
 export const knowsEveryName = ({ isComplete, resources }: Accumulator): boolean =>
   isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
 
+/** Whether a kustomize before 5.8 would have other namespaces here. */
+export const hasUnmovedObjects = ({ resources }: Accumulator): boolean =>
+  resources.some(({ notes }) => notes.isUnmoved);
+
 /** For something that may hide objects. */
 export function addGap(into: Accumulator, gap: Gap): void {
   into.isComplete = false;

@@ -13,6 +13,7 @@ const OWN_STEPS = 200_000;
 export const SHARED_STEPS = 20_000_000;
 /** An edit is kept in memory, which a look is not. */
 const STEPS_PER_EDIT = 50;
+export const NODES_PER_STEP = 10;
 const LONGEST_NAME = 2000;
 
 export class BuildBudget {
@@ -28,15 +29,22 @@ export class BuildBudget {
     if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
   }
 
-  /** For an edit that looks at the whole of an object, whose size in its file stands for its own. */
-  walk({ start, end }: Node, steps: number): void {
-    this.visit(steps + Math.max(0, end - start) / 200);
+  /** For an edit that looks at the whole of an object, which aliases can make far larger than its text. */
+  walk(body: Node): void {
+    this.visit(countNodes(body) / NODES_PER_STEP);
   }
 
   edit({ id, previousIds }: Resource): void {
     if (id.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
     this.visit(STEPS_PER_EDIT + previousIds.length + id.name.length / 10);
   }
+}
+
+function countNodes(node: Node): number {
+  let count = 1;
+  if (node.kind === 'map') for (const child of node.fields.values()) count += countNodes(child);
+  if (node.kind === 'list') for (const child of node.items) count += countNodes(child);
+  return count;
 }
 
 /** Copies share their nodes, so the sizes are remembered rather than counted again. */

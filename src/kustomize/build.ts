@@ -11,11 +11,21 @@ import { type KubeObject, objectOf } from '../kube/object.ts';
 import { syntaxFaults, whyUnparsed } from '../yaml/document.ts';
 import type { Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { type Accumulator, addGap, markUnknown, type Origin, type Step, unmodelled, withBases } from './accumulator.ts';
+import {
+  type Accumulator,
+  addGap,
+  hasUnmovedObjects,
+  markUnknown,
+  type Origin,
+  type Step,
+  unmodelled,
+  withBases,
+} from './accumulator.ts';
 import { withAppOverlay } from './app-overlay.ts';
 import { BuildBudget, BuildLimit, SHARED_STEPS } from './budget.ts';
 import { BuildCache } from './build-cache.ts';
 import { finish } from './finish.ts';
+import { checkRenamed } from './ids.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { type ObjectFile, readObjects } from './objects.ts';
 import { applyOpenApi, BUILTIN_SCHEMA, type Schema, USED_BUILTIN_SCHEMA } from './openapi.ts';
@@ -128,6 +138,7 @@ export class KustomizeBuilder {
     for (const fault of [...syntaxFaults(file.problem, MALFORMED), ...file.faults]) into.fileFaults.push(fault);
     const failsOnEveryVersion = file.problem || file.faults.some(({ since, until }) => !since && !until);
     if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
+    if (file.placeholder) addGap(into, { at: file.placeholder, why: file.placeholder.why });
     if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
     into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
     const step = stepOf(kustomization, into, referencedFrom, origin);
@@ -140,6 +151,7 @@ export class KustomizeBuilder {
       this.applyComponents(step, referencedFrom);
       transform(step, file.node);
       declareVars(step, file.node);
+      if (file.isComponent) checkRenamed(step);
     } finally {
       this.chain.delete(kustomization);
     }
@@ -255,7 +267,11 @@ function stepOf(
   const byNode = lazy(
     () => new Map<Node | undefined, Entry>(kustomization.entries.map((entry) => [entry.node, entry])),
   );
-  const fail = (fault: Fault): void => void into.faults.push({ ...fault, referencedFrom });
+  const fail = (fault: Fault): void => {
+    const isAboutIds = fault.kind === 'unmatched' || fault.kind === 'duplicate';
+    const since = isAboutIds && hasUnmovedObjects(into) ? '5.8.0' : fault.since;
+    into.faults.push({ ...fault, since, referencedFrom });
+  };
   return { into, kustomization, origin, entryAt: (node) => byNode().get(node), fail };
 }
 

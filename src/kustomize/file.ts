@@ -5,7 +5,7 @@ import type { Span, TreeFile } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Problem } from '../yaml/document.ts';
-import { newMapping } from '../yaml/edit.ts';
+import { newMapping, unknownIn } from '../yaml/edit.ts';
 import {
   get,
   getFields,
@@ -18,6 +18,7 @@ import {
   keyOf,
   type Mapping,
   type Node,
+  type Unknown,
 } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { decodeStrictly, KUSTOMIZATION } from './schema.ts';
@@ -41,6 +42,8 @@ export interface KustomizationFile {
   readonly faults: readonly Fault[];
   readonly isComponent: boolean;
   readonly isEmpty: boolean;
+  /** A placeholder that stands for a number, a list or the like. */
+  readonly placeholder?: Unknown;
 }
 
 export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile => {
@@ -67,6 +70,7 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
     faults,
     isComponent: getString(node, 'kind') === 'Component',
     isEmpty,
+    placeholder: unknownIn(decoded),
   };
 });
 

@@ -2,11 +2,11 @@
 
 import type { FileText } from '../common/file.ts';
 import { lazy, memoize } from '../common/memo.ts';
-import { objectKey } from '../kube/key.ts';
 import { getRaw, walk } from '../yaml/edit.ts';
 import { get, getFields, type Node } from '../yaml/node.ts';
-import { arrivalOf, type Step, update } from './accumulator.ts';
-import { describeObject, isCertain, type Resource } from './resource.ts';
+import { type Step, update } from './accumulator.ts';
+import { checkIds } from './ids.ts';
+import type { Resource } from './resource.ts';
 import { type BuiltScalar, mapScalars, printed } from './scalars.ts';
 import { applyBuildMetadata, unprintedAnnotationsOf, withStringPairs } from './transform/build-metadata.ts';
 import { addHashes } from './transform/hash.ts';
@@ -45,35 +45,4 @@ function isLocalConfig({ isAsWritten, at, content }: Resource): boolean {
   if (isAsWritten && !mentionsLocalConfig(at.file)) return false;
   const mark = getFields(content(), 'metadata', 'annotations').get(LOCAL_CONFIG);
   return mark?.kind === 'scalar' && getRaw(mark) !== 'false';
-}
-
-/** Patches and replacements may take an object's name away, or give it another's. */
-function checkIds({ into, fail }: Step): void {
-  const seen = new Map<string, Resource>();
-  for (const resource of into.resources.filter(isCertain)) {
-    const { id } = resource;
-    const key = objectKey(id);
-    const first = seen.get(key);
-    seen.set(key, resource);
-    if (!id.kind || (!id.name && !id.kind.endsWith('List'))) {
-      const field = id.kind ? 'metadata.name' : 'kind';
-      const help = `Kustomize would report: missing ${field} in object`;
-      const related = { at: resource.at, message: 'the object' };
-      fail({
-        kind: 'invalid',
-        at: arrivalOf(into, resource),
-        message: `an edit leaves an object with no ${field}`,
-        help,
-        related,
-      });
-    } else if (first) {
-      fail({
-        kind: 'duplicate',
-        at: arrivalOf(into, resource),
-        message: `two objects end up as ${describeObject(resource)}`,
-        help: 'Give each a name of its own. Kustomize would report: may not add resource with an already registered id',
-        related: { at: first.at, message: 'the first of them' },
-      });
-    }
-  }
 }

@@ -30,6 +30,8 @@ type Renames = Readonly<Partial<Record<'name' | 'namespace', Node | string>>>;
 /** What few steps change. Kustomize keeps most of this in annotations of its own. */
 export interface Notes {
   readonly madeBy?: 'generator' | 'chart';
+  /** It came from a chart, so `namespace` left it where it was. */
+  readonly isUnmoved?: boolean;
   readonly needsHash?: boolean;
   readonly prefixes?: readonly string[];
   readonly suffixes?: readonly string[];
@@ -38,6 +40,7 @@ export interface Notes {
   /** A step could not be followed on it, so nothing is blamed on its content. */
   readonly isOpaque?: boolean;
   readonly isJsonPatched?: boolean;
+  readonly isRenamedByEdit?: boolean;
   /** It may hold linked or mistyped values. See scalars.ts. */
   readonly hasLinks?: boolean;
   readonly hasMistyped?: boolean;
@@ -103,7 +106,8 @@ export function withBody(resource: Resource, node: Node): Resource {
   const written = isIdUnknown ? resource.id : objectIdOf(node);
   const id = isSameId(written, resource.id) ? resource.id : written;
   const isUnsure = resource.isUnsure || isIdUnknown;
-  return { ...resource, id, body, content: body, renames: undefined, isAsWritten: false, isUnsure };
+  const edited = { ...resource, id, body, content: body, renames: undefined, isAsWritten: false, isUnsure };
+  return id === resource.id ? edited : withNotes(edited, { isRenamedByEdit: true });
 }
 
 const isSameId = (a: ObjectId, b: ObjectId): boolean =>

@@ -59,6 +59,7 @@ export function rewrite(step: Step, resource: Resource, edit: Edit): Resource {
   try {
     const changed = edit.change(before);
     if (changed === before) return resource;
+    if (resource.notes.hasLinks) step.into.budget.walk(changed);
     const after = resource.notes.hasLinks ? settleLinks(changed) : changed;
     return edit.touchesId ? withBody(resource, after) : withContent(resource, after);
   } catch (error) {
@@ -73,7 +74,8 @@ export function refuse(step: Step, resource: Resource, edit: Omit<Edit, 'change'
   const { culprit, describe, help, since = edit.since } = reason;
   const at = reason.at ?? (typeof edit.at === 'function' ? edit.at() : edit.at);
   const mayBeFilledIn = culprit && ((isText(culprit) && hasPlaceholder(culprit.value)) || isTemplateAt(culprit));
-  if (!isCertain(resource) || resource.notes.isOpaque || reason.isTemplated || mayBeFilledIn) {
+  const isKnown = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
+  if (!isKnown || reason.isTemplated || mayBeFilledIn) {
     addValueGap(step.into, at, DOES_NOT_APPLY);
     return edit.touchesAll ? withUnknownContent(resource, at, DOES_NOT_APPLY) : resource;
   }

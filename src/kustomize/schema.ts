@@ -4,7 +4,7 @@ import type { Fault } from '../common/fault.ts';
 import { didYouMean, nearest } from '../common/suggest.ts';
 import { describeType, newMapping, newSequence, withText } from '../yaml/edit.ts';
 import { isNull, keyOf, type Node } from '../yaml/node.ts';
-import { hasPlaceholder } from '../yaml/placeholder.ts';
+import { hasPlaceholder, unlessPlaceholder } from '../yaml/placeholder.ts';
 
 type Type = 'string' | 'boolean' | 'number' | 'any' | { list: Type } | { map: Type } | Struct;
 
@@ -136,8 +136,8 @@ const ADDED: ReadonlyMap<string, string> = new Map(
 /** Returns the value with every field under its proper name and all that is ill-typed left out. */
 export function decodeStrictly(node: Node, type: Type, path: string, reject: (fault: Fault) => void): Node | undefined {
   if (type === 'any' || isNull(node) || node.kind === 'unknown') return node;
-  const wrongType = (wanted: string): undefined => {
-    if (node.kind === 'scalar' && type !== 'string' && hasPlaceholder(node.text)) return;
+  const wrongType = (wanted: string): Node | undefined => {
+    if (node.kind === 'scalar' && type !== 'string' && hasPlaceholder(node.text)) return unlessPlaceholder(node);
     const quote = node.kind === 'scalar' && type === 'string' ? `Quote it: "${node.text}". ` : '';
     const message = `${path || 'a kustomization'} must be ${wanted}, but is ${describeType(node)}`;
     reject({
@@ -146,6 +146,7 @@ export function decodeStrictly(node: Node, type: Type, path: string, reject: (fa
       message,
       help: `${quote}Kustomize would report: invalid Kustomization: json: cannot unmarshal`,
     });
+    return undefined;
   };
   if (typeof type === 'string')
     return node.kind === 'scalar' && typeof node.value === type ? node : wrongType(`a ${type}`);
@@ -242,7 +243,7 @@ export function decodeLoosely(
         node.items.flatMap((item) => decode(item, type.list, path) ?? []),
       );
     if (node.kind !== 'map' || typeof type === 'string' || 'list' in type) {
-      if (node.kind === 'scalar' && hasPlaceholder(node.text)) return undefined;
+      if (node.kind === 'scalar' && hasPlaceholder(node.text)) return unlessPlaceholder(node);
       const wanted = typeof type === 'string' ? `a ${type}` : `a ${'list' in type ? 'list' : 'mapping'}`;
       const message = `${path} must be ${wanted}, but is ${describeType(node)}`;
       reject({ kind: 'invalid', at: node, message, help: 'Kustomize would report: json: cannot unmarshal' });

@@ -79,6 +79,12 @@ const BOMBS = {
     /grows it beyond/,
     onApp({ replacements: times(100, (index) => replacing('spec', [`spec.c${index}`])) }),
   ],
+  'a patch of a very long list': [
+    /steps/,
+    onApp({ patches: [{ target: { kind: 'Pod' }, patch: json(configMap('any')) }] }, [
+      { ...configMap('long'), kind: 'Pod', spec: { volumes: times(30_000, (index) => ({ name: `v${index}` })) } },
+    ]),
+  ],
   'a field path without end': [
     /grows it beyond/,
     onApp({ replacements: [replacing('kind', [`spec${'.a'.repeat(50_000)}`])] }),

@@ -47,13 +47,24 @@ export function withFileOrigin(step: Step, entry: Entry, resources: readonly Res
   return resources.map((resource) => withOrigin(step, origin, resource, origin.path && `path: ${origin.path}\n`));
 }
 
-export function withGeneratorOrigin(step: Step, resource: Resource, kind: string, config: Node): Resource {
+export function withPluginOrigin(step: Step, resource: Resource, kind: string, config: Node): Resource {
   const { origin, kustomization } = step;
   if (!origin) return resource;
-  const isInKustomization = origin.path !== undefined && !get(config, 'metadata');
+  const isInKustomization = origin.path !== undefined && !get(config, 'metadata', 'name');
   const file = posix.join(origin.path ?? '', baseName(kustomization.paths[0] ?? ''));
   const text = `configuredIn: ${file}\nconfiguredBy:\n  apiVersion: builtin\n  kind: ${kind}\n`;
   return withOrigin(step, origin, resource, isInKustomization ? text : undefined);
+}
+
+/** AddTransformerAnnotation: an object that has lost its origin gets that of the transformer which has just run. */
+export function afterTransformer(step: Step, kind: string, config: Node): void {
+  if (!step.origin) return;
+  update(step.into, (resource) => {
+    const content = resource.content();
+    if (!get(content, 'metadata', 'annotations', ORIGIN)) return withPluginOrigin(step, resource, kind, config);
+    const written = content && withStringPairs(content, 'annotations');
+    return written && written !== content ? withContent(resource, written) : resource;
+  });
 }
 
 /** The two options whose values depend on the binary or on every step. */

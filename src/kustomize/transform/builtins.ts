@@ -1,6 +1,7 @@
 // The builtin transformers, as the configs under `transformers` call them.
 
 import type { Fault } from '../../common/fault.ts';
+import { unknownIn } from '../../yaml/edit.ts';
 import { get, getItems, getString, getText, getTexts, isTrue, type Node } from '../../yaml/node.ts';
 import type { Step } from '../accumulator.ts';
 import { checkPatchEntry } from '../file.ts';
@@ -71,7 +72,7 @@ const TRANSFORMERS: ReadonlyMap<string, Transformer> = new Map(
     PatchTransformer: patch('PatchTransformer', 'either'),
     PrefixSuffixTransformer: affixes,
     PrefixTransformer: affixes,
-    ReplacementTransformer: applyReplacements,
+    ReplacementTransformer: (step, config) => applyReplacements(step, getItems(config, 'replacements')),
     ReplicaCountTransformer: (step, config, specs) => setReplicas(step, get(config, 'replica') ?? config, specs),
     SuffixTransformer: affixes,
   }),
@@ -82,7 +83,7 @@ export function applyBuiltin(step: Step, written: Node): boolean {
   const kind = builtinKind(written) ?? '';
   const [transformer, type] = [TRANSFORMERS.get(kind), BUILTIN_CONFIGS.get(kind)];
   const config = transformer && type && decodeLoosely(written, type, kind, step.fail);
-  if (!transformer || !config) return false;
+  if (!transformer || !config || unknownIn(config)) return false;
   transformer(step, config, getItems(config, 'fieldSpecs').map(readFieldSpec));
   return true;
 }

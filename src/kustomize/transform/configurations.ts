@@ -3,7 +3,7 @@
 import type { Span } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { get, getFields, getItems, getString, getTexts, type Node, type Text } from '../../yaml/node.ts';
-import { addGap, type Step, unmodelled } from '../accumulator.ts';
+import { addValueGap, type Step, unmodelled } from '../accumulator.ts';
 import { yamlOf } from '../kustomization.ts';
 import { CONFIGURATION, decodeLoosely } from '../schema.ts';
 import { DEFAULT_CONFIG } from './default-config.ts';
@@ -60,7 +60,8 @@ export function addConfig(step: Step, at: Span, added: TransformerConfig): void 
     else if (same !== reference)
       references[index] = { ...same, referrers: mergeSpecs(step, at, same.referrers, reference.referrers) };
   }
-  into.config = configOf((section) => mergeSpecs(step, at, old[section], added[section]), references);
+  const merged = configOf((section) => mergeSpecs(step, at, old[section], added[section]), references);
+  into.config = { ...merged, isPartial: old.isPartial ?? added.isPartial };
 }
 
 export function applyConfigurations(step: Step, kustomization: Node): void {
@@ -84,9 +85,10 @@ export function applyConfigurations(step: Step, kustomization: Node): void {
 function firstNodeAt(step: Step, path: Text): Node | undefined {
   const yaml = yamlOf(step.entryAt(path));
   const first = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
-  if (!yaml || first?.problem)
-    addGap(step.into, { at: path, why: unmodelled(`the field specs in "${path.value}" cannot be read`) });
-  return first?.node();
+  if (yaml && !first?.problem) return first?.node();
+  addValueGap(step.into, path, unmodelled(`the field specs in "${path.value}" cannot be read`));
+  step.into.config = { ...step.into.config, isPartial: true };
+  return undefined;
 }
 
 const CRD_SECTIONS: ReadonlyMap<Section, string> = new Map([

@@ -48,6 +48,8 @@ export type Section = (typeof SECTIONS)[number];
 
 export interface TransformerConfig extends Readonly<Record<Section, readonly FieldSpec[]>> {
   readonly nameReference: readonly NameReference[];
+  /** Some specs could not be read, and may have made fields that are not known. */
+  readonly isPartial?: boolean;
 }
 
 /** utils.PathSplitter: a backslash keeps the delimiter after it, and a leading delimiter is dropped. */

@@ -22,7 +22,7 @@ import { builtinKind } from '../references.ts';
 import { describeObject, isCertain, isTemplated, type Resource, resourceOf, withNotes } from '../resource.ts';
 import { asStrings } from '../scalars.ts';
 import { BUILTIN_CONFIGS, decodeLoosely } from '../schema.ts';
-import { withGeneratorOrigin } from './build-metadata.ts';
+import { withPluginOrigin } from './build-metadata.ts';
 import { dataOf } from './generator-data.ts';
 
 type Kind = 'ConfigMap' | 'Secret';
@@ -65,7 +65,7 @@ function addChart(step: Step, { node }: InflatedChart, { objects, gaps }: Inflat
         help: 'Make the other one a patch. Kustomize would report: behavior must be merge or replace',
         related: { at: first.at, message: 'the first of them' },
       });
-    return first ? [] : [withGeneratorOrigin(step, made, 'HelmChartInflationGenerator', node)];
+    return first ? [] : [withPluginOrigin(step, made, 'HelmChartInflationGenerator', node)];
   });
   into.arrivals.push({ at: get(node, 'name') ?? node, resources: added.flat() });
   into.resources = into.resources.concat(added.flat());
@@ -97,7 +97,7 @@ function generateObject(step: Step, kind: Kind, generator: Node, shared: Node | 
   const notes = { madeBy: 'generator', needsHash: !isOn('disableNameSuffixHash') } as const;
   const [old, other] = matchesOf(into, id);
   const plain = resourceOf({ id, at: name, body }, behavior === 'merge', notes);
-  const made = old && behavior === 'merge' ? plain : withGeneratorOrigin(step, plain, `${kind}Generator`, generator);
+  const made = old && behavior === 'merge' ? plain : withPluginOrigin(step, plain, `${kind}Generator`, generator);
   // Before kustomize 5.1 the components run first, and may add or remove the original.
   const since = step.kustomization.entries.some(({ role }) => role === 'component') ? '5.1.0' : undefined;
   const fail = (kind: FaultKind, problem: string, help: string): void =>

@@ -99,6 +99,7 @@ export function setImages(step: Step, entries: readonly Node[], specs: readonly 
     const change = (body: Node): Node => {
       // One look at the whole object tells which entries need another.
       const images = new Set<string>();
+      into.budget.walk(body);
       let result = editImages(body, own, (image) => {
         images.add(image.text);
         return image;
@@ -107,6 +108,7 @@ export function setImages(step: Step, entries: readonly Node[], specs: readonly 
       for (const entry of entries) {
         if (![...images].some((image) => matches(entry, image))) continue;
         matched.add(entry);
+        into.budget.walk(body);
         result = editImages(result, own, (image) => {
           const next = matches(entry, image.text) ? updated(image, entry) : image;
           if (next.kind === 'unknown') addValueGap(into, next, next.why);

@@ -3,7 +3,7 @@ import { getRaw, mapChildren, withField } from '../../yaml/edit.ts';
 import { get, isNull, type Node, type Text } from '../../yaml/node.ts';
 import { type Step, update } from '../accumulator.ts';
 import { isClusterScopedIn } from '../openapi.ts';
-import { describeObject, isCertain, type Resource, rename, storePreviousId } from '../resource.ts';
+import { describeObject, isCertain, type Resource, rename, storePreviousId, withNotes } from '../resource.ts';
 import { rewrite, wrongShape } from '../rewrite.ts';
 import { builtText, overwrite } from '../scalars.ts';
 import { editEachField, type FieldSpec, fitsGvk, isForId } from './field-specs.ts';
@@ -20,8 +20,8 @@ export function setNamespace(step: Step, options: NamespaceOptions): void {
   const { namespace } = options;
   const seen = new Set<string>();
   update(step.into, (resource) => {
-    // From kustomize 5.8 the namespace is handed to Helm instead.
-    const moved = resource.notes.madeBy === 'chart' ? resource : move(step, storePreviousId(resource), options);
+    const isFromChart = resource.notes.madeBy === 'chart';
+    const moved = isFromChart ? leave(step, resource, namespace) : move(step, storePreviousId(resource), options);
     if (!isCertain(moved)) return moved;
     const identity = objectKey(moved.id);
     if (!seen.has(identity)) {
@@ -37,6 +37,12 @@ export function setNamespace(step: Step, options: NamespaceOptions): void {
     });
     return undefined;
   });
+}
+
+/** From kustomize 5.8 the namespace is handed to Helm, and what Helm prints is left alone. */
+function leave({ into }: Step, resource: Resource, namespace: Text): Resource {
+  const wouldMove = resource.id.namespace !== namespace.value && !isClusterScopedIn(into.schema, resource.id);
+  return wouldMove ? withNotes(resource, { isUnmoved: true }) : resource;
 }
 
 function move(step: Step, resource: Resource, { namespace, specs, unsetOnly, subjects }: NamespaceOptions): Resource {

@@ -23,7 +23,8 @@ export function jsonPatchOf(step: Step, at: Span, written: readonly Node[], form
     const resource = format === 'either' ? storePreviousId(selected) : selected;
     const body = resource.body();
     if (!body) return resource;
-    step.into.budget.walk(body, operations.length);
+    step.into.budget.walk(body);
+    step.into.budget.visit(operations.length);
     const before = withOwnAnnotations(step, resource, throughJson(body));
     const result = applyJsonPatch(before, operations);
     if (!('operation' in result)) {

@@ -32,7 +32,7 @@ export function mergePatchOf(
   if (isResmapPatch || renames || rekinds) patch = withStringPairs(patch, 'annotations');
   if (isResmapPatch) patch = withStringPairs(patch, 'labels');
   const merge = (body: Node, changes: Mapping, schema: Schema): Node | undefined =>
-    new StrategicMerge(schema, (list) => unknownValue(into, list, LISTS_UNKNOWN)).merge(
+    new StrategicMerge(schema, into.budget, (list) => unknownValue(into, list, LISTS_UNKNOWN)).merge(
       body,
       withField(changes, 'apiVersion', undefined),
     );
@@ -48,7 +48,7 @@ export function mergePatchOf(
   const change = (body: Node, schema = into.schema): Node => {
     // Kustomize throws away the result of a patch that replaces the whole object.
     if (body.kind !== 'map' || patch.kind !== 'map' || directiveOf(patch) === 'replace') return body;
-    into.budget.walk(body, 0);
+    into.budget.walk(body);
     const merged = merge(body, patch, schema);
     if (merged?.kind !== 'map') return body;
     const metadata = get(merged, 'metadata') ?? get(body, 'metadata');

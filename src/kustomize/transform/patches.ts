@@ -5,6 +5,7 @@ import { get, getText, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import {
   addGap,
+  hasUnmovedObjects,
   knowsEveryName,
   markContentUnknown,
   markUnknown,
@@ -16,6 +17,7 @@ import {
   update,
 } from '../accumulator.ts';
 import { COSTLY } from '../budget.ts';
+import { checkRenamed } from '../ids.ts';
 import { yamlOf } from '../kustomization.ts';
 import { readObjects } from '../objects.ts';
 import { describeObject, isCertain, isTemplated, type Resource, resourceOf } from '../resource.ts';
@@ -86,6 +88,7 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
     const edit = mergePatchOf(step, at, object, get(entry, 'options'), isResmapPatch);
     if (target) patchSelected(step, at, target, edit);
     else mergeNamed(step, at, object, edit);
+    if (isResmapPatch) checkRenamed(step);
   }
 }
 
@@ -108,15 +111,16 @@ function patchSelected(step: Step, at: Span, target: Node, { apply, mayRename }:
     return mayRename ? { ...unknown, isUnsure: true } : unknown;
   });
   isMatched ||= !knowsEveryName(into) || isTemplatedSelector(target);
+  isMatched ||= getText(target, 'namespace') !== undefined && hasUnmovedObjects(into);
   into.selections.push({ kind: 'target', at: target, owner: kustomization, isMatched });
 }
 
 function mergeNamed({ into, fail }: Step, at: Span, patch: KubeObject, { apply }: PatchEdit): void {
   const [resource, other] = matchesOf(into, patch.id);
-  const failTo = (kind: 'invalid' | 'unmatched', problem: string, advice: string, since?: string): void => {
+  const failTo = (kind: 'invalid' | 'unmatched', problem: string, advice: string): void => {
     const help = `${advice}Kustomize would report: failed to find unique target for patch`;
     const message = `the patch is for ${describeObject(patch)}, which ${problem}`;
-    fail({ kind, at, message, help, since, related: { at: patch.at, message: 'the patch' } });
+    fail({ kind, at, message, help, related: { at: patch.at, message: 'the patch' } });
   };
   if (resource && other) {
     if (isCertain(resource) && isCertain(other))
@@ -136,9 +140,8 @@ function mergeNamed({ into, fail }: Step, at: Span, patch: KubeObject, { apply }
     const isOurs = near && near.at.file.origin.kind !== 'foreign';
     const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : '';
     const advice = near ? `${found}The apiVersion and the namespace must match too. ` : '';
-    // Before 5.8 a kustomization's namespace was also set on what Helm prints, and not passed to Helm.
-    const since = near?.notes.madeBy === 'chart' && near.id.apiVersion === patch.id.apiVersion ? '5.8.0' : undefined;
-    failTo('unmatched', 'is not in the build', advice, since);
-    if (near && since) replace(into, near, apply?.(near));
+    failTo('unmatched', 'is not in the build', advice);
+    // An older kustomize has moved it, and goes on.
+    if (near?.notes.isUnmoved) replace(into, near, apply?.(near));
   }
 }

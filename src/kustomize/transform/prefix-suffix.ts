@@ -23,7 +23,7 @@ export function addAffix(
   const apply = (resource: Resource, spec: FieldSpec): Resource => {
     if (spec.path !== 'metadata/name') return addToField(step, resource, spec, affix, extend);
     const noted = withNotes(storePreviousId(resource), { [side]: [...(resource.notes[side] ?? []), affix.text] });
-    return fitsGvk(spec, resource.id) ? rename(noted, 'name', extend(resource.id.name)) : noted;
+    return resource.id.name && fitsGvk(spec, resource.id) ? rename(noted, 'name', extend(resource.id.name)) : noted;
   };
   update(step.into, (resource) => {
     const original = originalIdOf(resource);

@@ -81,7 +81,9 @@ export function writeInText(
     isMistyped ||= scalar.mistyped !== undefined;
     return scalar;
   });
-  if (isMistyped || unknownIn(edited) || !/^\s*[[{]/.test(old.text)) return unknown();
+  if (unknownIn(edited) || !/^\s*[[{]/.test(old.text)) return unknown();
+  // Kustomize cannot write that as JSON, and leaves the string alone.
+  if (isMistyped) return old;
   const isIndented = old.text.includes('\n') && old.text.includes('  ');
   return withText(old, marshalJson(toData(edited), isIndented ? '  ' : ''));
 }

@@ -2,7 +2,7 @@ import type { Fault } from '../../common/fault.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
-import { getRaw, newUnknown } from '../../yaml/edit.ts';
+import { compose, getRaw, newSequence, newUnknown, unknownIn } from '../../yaml/edit.ts';
 import { get, getItems, getString, getText, getTexts, isNull, isTrue, type Node, type Text } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
@@ -28,8 +28,8 @@ import { isCostlyPath, lookUp, splitSteps, type Write, writeField } from './fiel
 import { replacedValue, writeInText } from './replaced-value.ts';
 import { checkLabelSelectors, checkPatchTarget, selectorOf } from './selector.ts';
 
-export function applyReplacements(step: Step, owner: Node): void {
-  for (const item of getItems(owner, 'replacements')) {
+export function applyReplacements(step: Step, items: readonly Node[]): void {
+  for (const item of items) {
     const path = getText(item, 'path');
     if (path && (get(item, 'source') || getItems(item, 'targets').length > 0)) {
       const help = 'Keep one of them. Kustomize would report: cannot specify both path and inline replacement';
@@ -54,12 +54,11 @@ function replacementsIn(step: Step, path: Text): Node[] {
       message: `"${path.value}" holds no replacement`,
       help: 'Remove the entry.',
     });
-  if (!node) {
-    markUnknown(step.into, path, unmodelled('a replacement that may apply to it cannot be read'));
-    return [];
-  }
-  const written = node.kind === 'list' ? node.items : [node];
-  return written.flatMap((one) => decodeLoosely(one, REPLACEMENT, 'a replacement', step.fail) ?? []);
+  const written = node?.kind === 'list' ? node.items : [node];
+  const read = written.flatMap((one) => (one && decodeLoosely(one, REPLACEMENT, 'a replacement', step.fail)) ?? []);
+  if (node && !read.some(unknownIn)) return read;
+  markUnknown(step.into, path, unmodelled('a replacement that may apply to it cannot be read'));
+  return [];
 }
 
 function checkReplacement(replacement: Node): Fault | undefined {
@@ -78,11 +77,44 @@ function checkReplacement(replacement: Node): Fault | undefined {
   return at && { kind: 'invalid', at, message: "a replacement's target has no select", help };
 }
 
+/** A replacement's value, and where in the build it stands, if it is a field taken whole. */
+interface SourceValue {
+  readonly value: Node;
+  readonly field?: { readonly holder: Resource; readonly steps: readonly string[] };
+}
+
 function applyReplacement(step: Step, replacement: Node): void {
+  const { into } = step;
   const literal = get(replacement, 'sourceValue');
   const source = get(replacement, 'source') ?? replacement;
-  const value = literal?.kind === 'scalar' ? untagged(literal, literal.text) : (literal ?? readSource(step, source));
-  for (const target of getItems(replacement, 'targets')) replaceIn(step, target, value);
+  const holder = literal ? undefined : findSource(step, source);
+  let value =
+    literal?.kind === 'scalar' ? untagged(literal, literal.text) : (literal ?? readSource(step, holder, source));
+  const index = holder && !getText(source, 'options', 'delimiter') ? into.resources.indexOf(holder) : -1;
+  const steps = splitSteps(sourcePathOf(source));
+  for (const target of getItems(replacement, 'targets')) {
+    // Kustomize holds on to the field itself, so a later target sees what an earlier one wrote there.
+    const current = into.resources[index];
+    if (current && current !== holder && value.kind !== 'unknown') value = lookUp(current.body(), steps) ?? value;
+    replaceIn(step, target, { value, field: current && { holder: current, steps } });
+  }
+}
+
+const sourcePathOf = (source: Node): string => getString(source, 'fieldPath') || 'metadata.name';
+
+/** A field that is created inside the source is already there, and empty, when the source is copied. */
+function valueFor(resource: Resource, steps: readonly string[], at: Node, { value, field }: SourceValue): Node {
+  const isInside = field?.holder === resource && field.steps.every((step, index) => step === steps[index]);
+  if (!isInside || (value.kind !== 'map' && value.kind !== 'list')) return value;
+  const empty = value.kind === 'map' ? compose(at, {}) : newSequence(at, []);
+  const write: Write = {
+    creates: true,
+    at,
+    isFlow: () => false,
+    value: (old) => old ?? empty,
+    insideText: (old) => old,
+  };
+  return writeField(value, steps.slice(field.steps.length), write) ?? value;
 }
 
 function findSource({ into, fail }: Step, source: Node): Resource | undefined {
@@ -107,10 +139,9 @@ function findSource({ into, fail }: Step, source: Node): Resource | undefined {
 
 const NO_SOURCE = unmodelled("a replacement's source is not known");
 
-function readSource(step: Step, source: Node): Node {
-  const holder = findSource(step, source);
+function readSource(step: Step, holder: Resource | undefined, source: Node): Node {
   if (!holder) return unknownValue(step.into, source, NO_SOURCE);
-  const path = getString(source, 'fieldPath') || 'metadata.name';
+  const path = sourcePathOf(source);
   const fail = (at: Node | undefined, problem: string, quote: string): Node => {
     const describe = (object: string): string => `the replacement's source "${path}" of ${object} ${problem}`;
     const reason = { describe, help: `Kustomize would report: ${quote}`, isTemplated: hasPlaceholder(path) };
@@ -139,7 +170,7 @@ const selectableIdsOf = (resource: Resource): ObjectId[] => [
 
 const LABELS_UNKNOWN = unmodelled('whether a replacement selects it depends on labels that are not known');
 
-function replaceIn(step: Step, target: Node, value: Node): void {
+function replaceIn(step: Step, target: Node, source: SourceValue): void {
   const { into } = step;
   const written = [get(target, 'select') ?? target, ...getItems(target, 'reject')];
   const selector = selectorOf(get(target, 'select') ?? target);
@@ -170,8 +201,11 @@ function replaceIn(step: Step, target: Node, value: Node): void {
     const selected = selector.selectsLabels(resource.content());
     if (selected === false || rejected.includes(true)) return resource;
     if (!selected || rejected.includes(undefined)) return markContentUnknown(into, resource, target, LABELS_UNKNOWN);
-    const result = paths.reduce((one, path) => writePath(step, one, { ...path, target, value, since }), resource);
-    const body = value.kind === 'map' || value.kind === 'list' ? result.body() : undefined;
+    const result = paths.reduce((one, path) => {
+      const value = valueFor(resource, path.steps, path.at, source);
+      return writePath(step, one, { ...path, target, value, since });
+    }, resource);
+    const body = source.value.kind === 'map' || source.value.kind === 'list' ? result.body() : undefined;
     return body && isOvergrown(body) ? markContentUnknown(into, resource, target, OVERGROWN) : result;
   });
 }

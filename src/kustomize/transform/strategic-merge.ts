@@ -3,6 +3,7 @@
 import type { MergeTable } from '../../kube/merge-table.ts';
 import { getRaw, newMapping, newSequence, withField } from '../../yaml/edit.ts';
 import { getFields, getString, isNull, isText, type Mapping, type Node, type Sequence } from '../../yaml/node.ts';
+import { type BuildBudget, NODES_PER_STEP } from '../budget.ts';
 import type { Schema } from '../openapi.ts';
 import { Refusal, wrongShape } from '../rewrite.ts';
 import { type BuiltScalar, builtText, overwrite } from '../scalars.ts';
@@ -34,6 +35,7 @@ export class StrategicMerge {
   /** `unknownList` makes the value of a list whose schema is not known. */
   constructor(
     private readonly schema: Schema,
+    private readonly budget: BuildBudget,
     private readonly unknownList: (patch: Node) => Node,
   ) {}
 
@@ -92,6 +94,7 @@ export class StrategicMerge {
     const items = written?.items.filter((item) => !directive || directiveOf(item) !== directive);
     const patch = written && directive ? newSequence(written, items ?? []) : written;
     const start = (!base || base === written || directive === 'replace' ? patch : base) as Sequence;
+    this.budget.visit((start.items.length + (patch?.items.length ?? 0)) ** 2 / NODES_PER_STEP);
     const itemRule = { type: rule.type };
     return mergeItems(start, patch, rule.keys, (old, added) => this.merge(old, added, itemRule, 'an item'));
   }

@@ -1,11 +1,13 @@
 // Runs a kustomization's transformers in kustomize's order.
 import { isDeepStrictEqual } from 'node:util';
 import { getRaw, toData, unknownIn } from '../../yaml/edit.ts';
-import { get, getFields, getItems, getText, getTexts, type Node } from '../../yaml/node.ts';
+import { get, getFields, getItems, getTexts, isText, type Node } from '../../yaml/node.ts';
 import { addGap, addValueGap, markUnknown, type Step, unmodelled } from '../accumulator.ts';
 import { pluginsIn } from '../kustomization.ts';
 import type { Resource } from '../resource.ts';
+import { afterTransformer } from './build-metadata.ts';
 import { applyBuiltin } from './builtins.ts';
+import type { TransformerConfig } from './field-specs.ts';
 import { setImages } from './images.ts';
 import { addPairs, applyLabels } from './labels.ts';
 import { setNamespace } from './namespace.ts';
@@ -14,28 +16,45 @@ import { addAffix } from './prefix-suffix.ts';
 import { applyReplacements } from './replacements.ts';
 import { setReplicas } from './replicas.ts';
 
+type Run = (step: Step, value: Node, config: TransformerConfig) => void;
+
+/** Each field, the builtin transformer that it configures, and whether each of its items is one of its own. */
+const FIELDS: readonly (readonly [field: string, kind: string, run: Run, isForEach?: boolean])[] = [
+  ['patchesStrategicMerge', 'PatchStrategicMerge', (step, paths) => applyMergePatches(step, getTexts(paths))],
+  ['patches', 'Patch', (step, patch) => applyPatchEntry(step, patch, 'either'), true],
+  [
+    'namespace',
+    'Namespace',
+    (step, namespace, { namespace: specs }) => isText(namespace) && setNamespace(step, { namespace, specs }),
+  ],
+  ['namePrefix', 'Prefix', (step, prefix, config) => addAffix(step, 'prefixes', prefix, config.namePrefix)],
+  ['nameSuffix', 'Suffix', (step, suffix, config) => addAffix(step, 'suffixes', suffix, config.nameSuffix)],
+  ['labels', 'Label', applyLabels, true],
+  ['commonLabels', 'Label', (step, pairs, config) => addPairs(step, pairs, config.commonLabels)],
+  ['commonAnnotations', 'Annotations', (step, pairs, config) => addPairs(step, pairs, config.commonAnnotations)],
+  ['patchesJson6902', 'PatchJson6902', (step, patch) => applyPatchEntry(step, patch, 'json'), true],
+  ['replicas', 'ReplicaCount', (step, replica, config) => setReplicas(step, replica, config.replicas), true],
+  ['images', 'ImageTag', (step, images, config) => setImages(step, getItems(images), config.images)],
+  ['imageTags', 'ImageTag', (step, images, config) => setImages(step, getItems(images), config.images)],
+  ['replacements', 'Replacement', (step, list) => applyReplacements(step, getItems(list))],
+];
+
 export function transform(step: Step, node: Node): void {
   const { into, kustomization } = step;
-  const { config } = into;
   if (kustomization.hasAppSettings) markUnknownSettings(step, node);
-  applyMergePatches(step, getTexts(node, 'patchesStrategicMerge'));
-  for (const patch of getItems(node, 'patches')) applyPatchEntry(step, patch, 'either');
-  const namespace = getText(node, 'namespace');
-  if (namespace) setNamespace(step, { namespace, specs: config.namespace });
-  addAffix(step, 'prefixes', get(node, 'namePrefix'), config.namePrefix);
-  addAffix(step, 'suffixes', get(node, 'nameSuffix'), config.nameSuffix);
-  for (const entry of getItems(node, 'labels')) applyLabels(step, entry);
-  addPairs(step, get(node, 'commonLabels'), config.commonLabels);
-  addPairs(step, get(node, 'commonAnnotations'), config.commonAnnotations);
-  for (const patch of getItems(node, 'patchesJson6902')) applyPatchEntry(step, patch, 'json');
-  for (const replica of getItems(node, 'replicas')) setReplicas(step, replica, config.replicas);
-  setImages(step, [...getItems(node, 'images'), ...getItems(node, 'imageTags')], config.images);
-  applyReplacements(step, node);
-
+  for (const [field, kind, run, isForEach] of FIELDS) {
+    const value = get(node, field);
+    if (!value || (isText(value) && value.value === '')) continue;
+    for (const one of isForEach ? getItems(value) : [value]) {
+      run(step, one, into.config);
+      afterTransformer(step, `${kind}Transformer`, one);
+    }
+  }
   for (const { entry, object } of pluginsIn(kustomization, 'transformers')) {
     if (!object) markUnknown(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
     else if (!applyBuiltin(step, object))
       markUnknown(into, entry.node, unmodelled(`the transformer ${getRaw(object, 'kind')} may change it`));
+    if (object) afterTransformer(step, getRaw(object, 'kind'), object);
   }
   validate(step);
 }

@@ -102,14 +102,13 @@ export const KUSTOMIZE = {
     },
   },
   'kustomize/no-match': {
-    files: listing(
+    files: web(
+      kustomization('- config.yaml'),
       'patches:',
-      '- target: #-',
-      '    kind: Secret #-',
-      '- target: #+',
-      '    kind: ConfigMap #+',
+      '- target: { kind: Secret } #-',
+      '- target: { kind: ConfigMap } #+',
       '  patch: |',
-      '    - {op: add, path: /immutable, value: true}',
+      '    - { op: add, path: /immutable, value: true }',
     ),
   },
   'kustomize/deprecated-field': {

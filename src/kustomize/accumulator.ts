@@ -7,12 +7,12 @@ import type { Node, Unknown } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import type { BuildBudget } from './budget.ts';
 import type { Entry, Kustomization } from './kustomization.ts';
-import type { Schema } from './openapi.ts';
+import type { MergeSchema } from './openapi.ts';
 import { answersTo, isTemplated, type Resource, withUnknownContent } from './resource.ts';
 import type { TransformerConfig } from './transform/field-specs.ts';
 
 /** A patch's target or an app's image override, and whether it found anything in one build. */
-export interface Selection {
+export interface SelectorUse {
   readonly kind: 'target' | 'image';
   readonly at: Node;
   /** The kustomization that states it, which may be a component of the one that is built. */
@@ -40,8 +40,8 @@ export interface Accumulator {
   /** The builds that it took objects from. */
   readonly bases: Readonly<Accumulator>[];
   readonly arrivals: Arrival[];
-  readonly selections: Selection[];
-  schema: Schema;
+  readonly selections: SelectorUse[];
+  schema: MergeSchema;
   config: TransformerConfig;
   /** The entries of `vars`, by name. */
   readonly vars: Map<string, Node>;
@@ -53,12 +53,12 @@ export interface Step {
   readonly into: Accumulator;
   readonly kustomization: Kustomization;
   /** Set when `buildMetadata` asks for origins. */
-  readonly origin: Origin | undefined;
+  readonly origin: BuildOrigin | undefined;
   entryAt(node: Node | undefined): Entry | undefined;
   fail(fault: Fault): void;
 }
 
-export interface Origin {
+export interface BuildOrigin {
   /** The option that asks for it. */
   readonly at: Node;
   /** From the folder that is built to this kustomization's. Undefined inside a remote base. */

@@ -14,9 +14,9 @@ import { readYaml } from '../yaml/read.ts';
 import {
   type Accumulator,
   addGap,
+  type BuildOrigin,
   hasUnmovedObjects,
   markUnknown,
-  type Origin,
   type Step,
   unmodelled,
   withBases,
@@ -28,11 +28,11 @@ import { finish } from './finish.ts';
 import { checkRenamed } from './ids.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { type ObjectFile, readObjects } from './objects.ts';
-import { applyOpenApi, BUILTIN_SCHEMA, type Schema, USED_BUILTIN_SCHEMA } from './openapi.ts';
+import { applyOpenApi, BUILTIN_SCHEMA, type MergeSchema, USED_BUILTIN_SCHEMA } from './openapi.ts';
 import { describeObject, isCertain, type Resource, resourceOf } from './resource.ts';
 import { originBelow, originOf, withFileOrigin } from './transform/build-metadata.ts';
 import { addConfig, applyConfigurations } from './transform/configurations.ts';
-import { DEFAULT_CONFIG } from './transform/default-config.ts';
+import { BUILTIN_FIELD_SPECS } from './transform/default-config.ts';
 import { generate } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
 import { addVars, declareVars } from './transform/vars.ts';
@@ -128,7 +128,7 @@ export class KustomizeBuilder {
     kustomization: Kustomization,
     into: Accumulator,
     referencedFrom: Span | undefined,
-    origin: Origin | undefined,
+    origin: BuildOrigin | undefined,
   ): void {
     const { file } = kustomization;
     if (!file) {
@@ -243,7 +243,7 @@ export class KustomizeBuilder {
 const lineHere = ({ node }: Entry, referencedFrom: Span | undefined): Span | undefined =>
   node.file.origin.kind === 'checkout' ? node : referencedFrom;
 
-const newAccumulator = (budget: BuildBudget, schema: Schema): Accumulator => ({
+const newAccumulator = (budget: BuildBudget, schema: MergeSchema): Accumulator => ({
   resources: [],
   isComplete: true,
   gaps: [],
@@ -253,7 +253,7 @@ const newAccumulator = (budget: BuildBudget, schema: Schema): Accumulator => ({
   arrivals: [],
   selections: [],
   schema,
-  config: DEFAULT_CONFIG,
+  config: BUILTIN_FIELD_SPECS,
   vars: new Map(),
   budget,
 });
@@ -262,7 +262,7 @@ function stepOf(
   kustomization: Kustomization,
   into: Accumulator,
   referencedFrom: Span | undefined,
-  origin: Origin | undefined,
+  origin: BuildOrigin | undefined,
 ): Step {
   const byNode = lazy(
     () => new Map<Node | undefined, Entry>(kustomization.entries.map((entry) => [entry.node, entry])),

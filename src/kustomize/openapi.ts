@@ -11,7 +11,7 @@ import { firstNode } from '../yaml/read.ts';
 import { addValueGap, type Step, unmodelled } from './accumulator.ts';
 import builtin from './merge-keys.json' with { type: 'json' };
 
-export interface Schema {
+export interface MergeSchema {
   readonly source: 'builtin' | 'custom' | 'unread';
   readonly table: MergeTable;
   /** A custom schema replaces the builtin one, unless objects that came before it made kustomize load that too. */
@@ -20,9 +20,9 @@ export interface Schema {
 
 /** Kustomize carries the schema of this Kubernetes release, whatever the cluster runs. */
 const BUILTIN_VERSION = 'v1.21.2';
-export const BUILTIN_SCHEMA: Schema = { source: 'builtin', table: builtin, mayHaveBuiltin: false };
+export const BUILTIN_SCHEMA: MergeSchema = { source: 'builtin', table: builtin, mayHaveBuiltin: false };
 /** For a base that is read after other objects. */
-export const USED_BUILTIN_SCHEMA: Schema = { ...BUILTIN_SCHEMA, mayHaveBuiltin: true };
+export const USED_BUILTIN_SCHEMA: MergeSchema = { ...BUILTIN_SCHEMA, mayHaveBuiltin: true };
 
 /** A cluster's schema is far larger than a YAML document may be, so JSON is read apart. */
 const readTable = memoize((file: TreeFile): MergeTable | null => {
@@ -35,7 +35,7 @@ const readTable = memoize((file: TreeFile): MergeTable | null => {
   }
 });
 
-export const isClusterScopedIn = ({ table }: Schema, id: ObjectId): boolean =>
+export const isClusterScopedIn = ({ table }: MergeSchema, id: ObjectId): boolean =>
   isClusterScoped(id) ||
   (table.clusterScoped.length > 0 && table.clusterScoped.includes(`${id.apiVersion} ${id.kind}`));
 

@@ -64,13 +64,13 @@ export function rewrite(step: Step, resource: Resource, edit: Edit): Resource {
     return edit.touchesId ? withBody(resource, after) : withContent(resource, after);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return refuse(step, resource, edit, error.reason);
+    return reportRefusal(step, resource, edit, error.reason);
   }
 }
 
 const DOES_NOT_APPLY = unmodelled('an edit does not apply to what is known of it');
 
-export function refuse(step: Step, resource: Resource, edit: Omit<Edit, 'change'>, reason: Reason): Resource {
+export function reportRefusal(step: Step, resource: Resource, edit: Omit<Edit, 'change'>, reason: Reason): Resource {
   const { culprit, describe, help, since = edit.since } = reason;
   const at = reason.at ?? (typeof edit.at === 'function' ? edit.at() : edit.at);
   const mayBeFilledIn = culprit && ((isText(culprit) && hasPlaceholder(culprit.value)) || isTemplateAt(culprit));

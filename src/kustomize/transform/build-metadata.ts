@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { baseName } from '../../tree/paths.ts';
 import { compose, newMapping, setIn, withField } from '../../yaml/edit.ts';
 import { get, getFields, getTexts, type Node, type Text } from '../../yaml/node.ts';
-import { type Origin, type Step, unknownValue, unmodelled, update } from '../accumulator.ts';
+import { type BuildOrigin, type Step, unknownValue, unmodelled, update } from '../accumulator.ts';
 import type { Entry, Kustomization } from '../kustomization.ts';
 import { type Resource, withContent } from '../resource.ts';
 import { asStrings, builtText } from '../scalars.ts';
@@ -16,12 +16,12 @@ const optionOf = ({ file }: Kustomization, name: string): Text | undefined =>
   getTexts(file?.node, 'buildMetadata').find(({ value }) => value === name);
 
 /** Any option makes kustomize track origins, even if it does not print them. */
-export function originOf({ file }: Kustomization): Origin | undefined {
+export function originOf({ file }: Kustomization): BuildOrigin | undefined {
   const [at] = getTexts(file?.node, 'buildMetadata');
   return at && { at, path: '' };
 }
 
-export function originBelow(origin: Origin | undefined, { path, remote }: Entry): Origin | undefined {
+export function originBelow(origin: BuildOrigin | undefined, { path, remote }: Entry): BuildOrigin | undefined {
   return (
     origin && { at: origin.at, path: remote || origin.path === undefined ? undefined : posix.join(origin.path, path) }
   );
@@ -33,7 +33,7 @@ function withMetadata(resource: Resource, field: string, key: string, value: Nod
 }
 
 /** `text` is undefined where it is not computed. A path that YAML would quote or fold is not. */
-function withOrigin({ into }: Step, { at }: Origin, resource: Resource, text: string | undefined): Resource {
+function withOrigin({ into }: Step, { at }: BuildOrigin, resource: Resource, text: string | undefined): Resource {
   const isPlain = text !== undefined && /^(?: *\w+:(?: [\w./][\w./@+=-]*)?\n)+$/.test(text);
   const value = isPlain
     ? builtText(at, text)

@@ -6,7 +6,7 @@ import { get, getFields, getItems, getString, getTexts, type Node, type Text } f
 import { addValueGap, type Step, unmodelled } from '../accumulator.ts';
 import { yamlOf } from '../kustomization.ts';
 import { CONFIGURATION, decodeLoosely } from '../schema.ts';
-import { DEFAULT_CONFIG } from './default-config.ts';
+import { BUILTIN_FIELD_SPECS } from './default-config.ts';
 import {
   type FieldSpec,
   fieldSpec,
@@ -15,7 +15,7 @@ import {
   readFieldSpec,
   readGvk,
   SECTIONS,
-  type Section,
+  type SpecSection,
   selectsGvk,
   type TransformerConfig,
 } from './field-specs.ts';
@@ -40,7 +40,7 @@ export function mergeSpecs(step: Step, at: Span, old: readonly FieldSpec[], adde
 }
 
 function configOf(
-  specsIn: (section: Section) => readonly FieldSpec[],
+  specsIn: (section: SpecSection) => readonly FieldSpec[],
   nameReference: readonly NameReference[],
 ): TransformerConfig {
   const sections = SECTIONS.map((section) => [section, specsIn(section).toSorted(compareGvks)]);
@@ -51,7 +51,7 @@ function configOf(
 export function addConfig(step: Step, at: Span, added: TransformerConfig): void {
   const { into } = step;
   const old = into.config;
-  if (added === old || added === DEFAULT_CONFIG) return;
+  if (added === old || added === BUILTIN_FIELD_SPECS) return;
   const references = [...old.nameReference];
   for (const reference of added.nameReference) {
     const index = references.findIndex((other) => compareGvks(other, reference) === 0);
@@ -91,7 +91,7 @@ function firstNodeAt(step: Step, path: Text): Node | undefined {
   return undefined;
 }
 
-const CRD_SECTIONS: ReadonlyMap<Section, string> = new Map([
+const CRD_SECTIONS: ReadonlyMap<SpecSection, string> = new Map([
   ['commonAnnotations', 'x-kubernetes-annotation'],
   ['commonLabels', 'x-kubernetes-label-selector'],
   ['namePrefix', 'x-kubernetes-identity'],
@@ -123,7 +123,7 @@ function configOfCrds(step: Step, at: Text): TransformerConfig {
     if (!version || !kind) return [];
     return [{ group: '', version, kind, referrers: [fieldSpec(owner, `${path}/${nameKey || 'name'}`, false, at)] }];
   });
-  const specsIn = (section: Section): FieldSpec[] =>
+  const specsIn = (section: SpecSection): FieldSpec[] =>
     found
       .filter(({ property }) => get(property, CRD_SECTIONS.get(section) ?? '')?.kind === 'scalar')
       .map(({ owner, path }) => fieldSpec(owner, path, false, at));

@@ -158,7 +158,7 @@ const IMAGES = ['spec', 'spec/template/spec'].flatMap((pod) => [
   ...created('*', `${pod}/volumes[]/image/reference`).map((spec) => ({ ...spec, since: '5.7.0' })),
 ]);
 
-export const DEFAULT_CONFIG: TransformerConfig = {
+export const BUILTIN_FIELD_SPECS: TransformerConfig = {
   namePrefix: specs('*', 'metadata/name'),
   nameSuffix: specs('*', 'metadata/name'),
   namespace: [

@@ -48,7 +48,7 @@ const isIndex = (step: string): boolean => /^\+?\d+$/.test(step);
 const isListStep = (step: string): boolean => isIndex(step) || /^\[.*\]$/.test(step);
 
 /** yaml.Lookup, to which a number is never a key. */
-export function lookUp(body: Node | undefined, steps: readonly string[]): Node | undefined {
+export function lookUpField(body: Node | undefined, steps: readonly string[]): Node | undefined {
   return steps
     .map((step) => step.trim())
     .filter(Boolean)

@@ -44,9 +44,9 @@ export const SECTIONS = [
   'replicas',
 ] as const;
 
-export type Section = (typeof SECTIONS)[number];
+export type SpecSection = (typeof SECTIONS)[number];
 
-export interface TransformerConfig extends Readonly<Record<Section, readonly FieldSpec[]>> {
+export interface TransformerConfig extends Readonly<Record<SpecSection, readonly FieldSpec[]>> {
   readonly nameReference: readonly NameReference[];
   /** Some specs could not be read, and may have made fields that are not known. */
   readonly isPartial?: boolean;

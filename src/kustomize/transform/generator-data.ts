@@ -41,7 +41,11 @@ function literalPair(literal: Text): Pair {
 }
 
 /** Reports the faults at once, and returns what makes the object's `data` and `binaryData`. */
-export function dataOf(step: Step, generator: Node, isSecret: boolean): () => Record<string, Node | undefined> {
+export function generatorDataOf(
+  step: Step,
+  generator: Node,
+  isSecret: boolean,
+): () => Record<string, Node | undefined> {
   const unreadable = (at: Node): Node =>
     unknownValue(step.into, at, unmodelled('a file that it is generated from cannot be read'));
   const fileAt = (path: Text): TreeFile | undefined => {

@@ -23,7 +23,7 @@ import { describeObject, isCertain, isTemplated, type Resource, resourceOf, with
 import { asStrings } from '../scalars.ts';
 import { BUILTIN_CONFIGS, decodeLoosely } from '../schema.ts';
 import { withPluginOrigin } from './build-metadata.ts';
-import { dataOf } from './generator-data.ts';
+import { generatorDataOf } from './generator-data.ts';
 
 type Kind = 'ConfigMap' | 'Secret';
 
@@ -80,7 +80,7 @@ function generateObject(step: Step, kind: Kind, generator: Node, shared: Node | 
   const id: ObjectId = { apiVersion: 'v1', kind, name: name.value, namespace: getRaw(namespace) };
   const options = [shared, get(generator, 'options')];
   const isOn = (option: string): boolean => options.some((one) => isTrue(one, option));
-  const data = dataOf(step, generator, kind === 'Secret');
+  const data = generatorDataOf(step, generator, kind === 'Secret');
   const body = lazy(() => {
     const pairs = (key: string): Node | undefined => joinPairs(options.map((one) => get(one, key)));
     return compose(name, {

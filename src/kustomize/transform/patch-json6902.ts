@@ -7,7 +7,7 @@ import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { markContentUnknown, type Step } from '../accumulator.ts';
 import { OVERGROWN } from '../budget.ts';
 import { type Resource, storePreviousId, withBody, withNotes } from '../resource.ts';
-import { refuse } from '../rewrite.ts';
+import { reportRefusal } from '../rewrite.ts';
 import { throughJson } from '../scalars.ts';
 import { withAnnotations, withOwnAnnotations, withStringPairs } from './build-metadata.ts';
 import { applyJsonPatch, helpWithOperation, mayRename } from './json-patch.ts';
@@ -42,7 +42,7 @@ export function jsonPatchOf(step: Step, at: Span, written: readonly Node[], form
       // Kustomize 4 may give every object annotations.
       since: 'operation' in applyJsonPatch(withAnnotations(before), operations) ? undefined : '5.0.0',
     };
-    return refuse(step, resource, { at, touchesAll: true }, reason);
+    return reportRefusal(step, resource, { at, touchesAll: true }, reason);
   };
   return { apply, mayRename: operations.some(mayRename) };
 }

@@ -6,7 +6,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import { toData, withField } from '../../yaml/edit.ts';
 import { get, getFields, isNull, isTrue, type Mapping, type Node } from '../../yaml/node.ts';
 import { markContentUnknown, type Step, unknownValue, unmodelled } from '../accumulator.ts';
-import { BUILTIN_SCHEMA, type Schema } from '../openapi.ts';
+import { BUILTIN_SCHEMA, type MergeSchema } from '../openapi.ts';
 import { type Resource, storePreviousId, withNotes } from '../resource.ts';
 import { rewrite } from '../rewrite.ts';
 import { withStringPairs } from './build-metadata.ts';
@@ -31,7 +31,7 @@ export function mergePatchOf(
   if (!patch || directiveOf(patch) === 'delete') return { apply: undefined, mayRename: true };
   if (isResmapPatch || renames || rekinds) patch = withStringPairs(patch, 'annotations');
   if (isResmapPatch) patch = withStringPairs(patch, 'labels');
-  const merge = (body: Node, changes: Mapping, schema: Schema): Node | undefined =>
+  const merge = (body: Node, changes: Mapping, schema: MergeSchema): Node | undefined =>
     new StrategicMerge(schema, into.budget, (list) => unknownValue(into, list, LISTS_UNKNOWN)).merge(
       body,
       withField(changes, 'apiVersion', undefined),

@@ -20,11 +20,11 @@ import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
 import { yamlOf } from '../kustomization.ts';
 import { isEmptyCollection } from '../objects.ts';
 import { allIdsOf, isCertain, previousIdsOf, type Resource, withNotes } from '../resource.ts';
-import { Refusal, refuse, rewrite } from '../rewrite.ts';
+import { Refusal, reportRefusal, rewrite } from '../rewrite.ts';
 import { type BuiltScalar, builtText, untagged } from '../scalars.ts';
 import { decodeLoosely, REPLACEMENT } from '../schema.ts';
 import { withOwnAnnotations } from './build-metadata.ts';
-import { isCostlyPath, lookUp, splitSteps, type Write, writeField } from './field-path.ts';
+import { isCostlyPath, lookUpField, splitSteps, type Write, writeField } from './field-path.ts';
 import { replacedValue, writeInText } from './replaced-value.ts';
 import { checkLabelSelectors, checkPatchTarget, selectorOf } from './selector.ts';
 
@@ -95,7 +95,7 @@ function applyReplacement(step: Step, replacement: Node): void {
   for (const target of getItems(replacement, 'targets')) {
     // Kustomize holds on to the field itself, so a later target sees what an earlier one wrote there.
     const current = into.resources[index];
-    if (current && current !== holder && value.kind !== 'unknown') value = lookUp(current.body(), steps) ?? value;
+    if (current && current !== holder && value.kind !== 'unknown') value = lookUpField(current.body(), steps) ?? value;
     replaceIn(step, target, { value, field: current && { holder: current, steps } });
   }
 }
@@ -145,10 +145,10 @@ function readSource(step: Step, holder: Resource | undefined, source: Node): Nod
   const fail = (at: Node | undefined, problem: string, quote: string): Node => {
     const describe = (object: string): string => `the replacement's source "${path}" of ${object} ${problem}`;
     const reason = { describe, help: `Kustomize would report: ${quote}`, isTemplated: hasPlaceholder(path) };
-    refuse(step, holder, { at: at ?? source }, reason);
+    reportRefusal(step, holder, { at: at ?? source }, reason);
     return newUnknown(source, NO_SOURCE);
   };
-  const found = lookUp(holder.body(), splitSteps(path));
+  const found = lookUpField(holder.body(), splitSteps(path));
   if (!found || isEmptyCollection(found))
     return fail(get(source, 'fieldPath'), 'is absent or empty', 'is missing for replacement source');
   const delimiter = getText(source, 'options', 'delimiter');

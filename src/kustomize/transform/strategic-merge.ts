@@ -4,7 +4,7 @@ import type { MergeTable } from '../../kube/merge-table.ts';
 import { getRaw, newMapping, newSequence, withField } from '../../yaml/edit.ts';
 import { getFields, getString, isNull, isText, type Mapping, type Node, type Sequence } from '../../yaml/node.ts';
 import { type BuildBudget, NODES_PER_STEP } from '../budget.ts';
-import type { Schema } from '../openapi.ts';
+import type { MergeSchema } from '../openapi.ts';
 import { Refusal, wrongShape } from '../rewrite.ts';
 import { type BuiltScalar, builtText, overwrite } from '../scalars.ts';
 import { mergeItems } from './merge-lists.ts';
@@ -34,7 +34,7 @@ function checked(directive: Node | undefined): string {
 export class StrategicMerge {
   /** `unknownList` makes the value of a list whose schema is not known. */
   constructor(
-    private readonly schema: Schema,
+    private readonly schema: MergeSchema,
     private readonly budget: BuildBudget,
     private readonly unknownList: (patch: Node) => Node,
   ) {}

@@ -18,9 +18,9 @@ import {
 } from '../accumulator.ts';
 import { BuildLimit } from '../budget.ts';
 import { allIdsOf, isCertain, withNotes } from '../resource.ts';
-import { refuse, rewrite, wrongShape } from '../rewrite.ts';
+import { reportRefusal, rewrite, wrongShape } from '../rewrite.ts';
 import { type BuiltScalar, inPlaceOf, isDate, plainCopy } from '../scalars.ts';
-import { lookUp, splitSteps } from './field-path.ts';
+import { lookUpField, splitSteps } from './field-path.ts';
 import { editEachField, fitsGvk, isForId } from './field-specs.ts';
 
 /** `at` is the entry that brings them, unless they are the kustomization's own. */
@@ -75,13 +75,13 @@ function valueOfVar(step: Step, name: string, entry: Node): Node {
   }
   const path = getString(entry, 'fieldref', 'fieldPath') || 'metadata.name';
   const steps = splitSteps(path).flatMap((one) => /^(.*)\[(\d+)\]$/.exec(one)?.slice(1) ?? [one]);
-  const parent = lookUp(holder.body(), steps.slice(0, -1));
+  const parent = lookUpField(holder.body(), steps.slice(0, -1));
   const last = parent?.kind === 'map' ? parent.fields.get(steps.at(-1) ?? '') : undefined;
-  const found = last && isNull(last) ? last : lookUp(holder.body(), steps);
+  const found = last && isNull(last) ? last : lookUpField(holder.body(), steps);
   if (found) return found;
   const describe = (object: string): string => `the field "${path}" of the var "${name}" is not in ${object}`;
   const help = 'Kustomize would report: not found in corresponding resource';
-  refuse(step, holder, { at: get(entry, 'fieldref', 'fieldPath') ?? entry }, { describe, help });
+  reportRefusal(step, holder, { at: get(entry, 'fieldref', 'fieldPath') ?? entry }, { describe, help });
   return newUnknown(entry, NOT_KNOWN);
 }
 

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../common/collections.ts';
-import type { Selection } from '../../kustomize/accumulator.ts';
+import type { SelectorUse } from '../../kustomize/accumulator.ts';
 import { basesOf } from '../../kustomize/kustomization.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { getRaw } from '../../yaml/edit.ts';
@@ -17,7 +17,7 @@ const WORDS = {
   },
 };
 
-function diagnosticFor({ kind, at }: Selection, kustomization: KustomizationUse): Diagnostic {
+function diagnosticFor({ kind, at }: SelectorUse, kustomization: KustomizationUse): Diagnostic {
   const fingerprint = ['', 'kind', 'name'].map((key) => (key ? getRaw(at, key) : getRaw(at))).join(' ');
   return { kustomization, at, ...WORDS[kind], fingerprint };
 }

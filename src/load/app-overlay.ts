@@ -1,24 +1,13 @@
 // Reads an Application's `kustomize` settings as the fields that Argo CD writes into the kustomization (kustomize.Build).
 
-import type { Declaration } from '../argocd/declaration.ts';
+import { type LocatedSource, substitute } from '../argocd/source/value-files.ts';
 import type { Fault } from '../common/fault.ts';
 import { labelsEntryFor } from '../kustomize/app-overlay.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import { APP_OVERRIDE, splitImageName } from '../kustomize/transform/images.ts';
 import { joinPath } from '../tree/paths.ts';
 import { compose, getRaw, mapChildren, newScalar, newSequence, newUnknown, walk, withText } from '../yaml/edit.ts';
-import {
-  get,
-  getFields,
-  getItems,
-  getString,
-  getTexts,
-  isText,
-  isTrue,
-  keyOf,
-  type Mapping,
-  type Node,
-} from '../yaml/node.ts';
+import { get, getFields, getItems, getTexts, isText, isTrue, keyOf, type Mapping, type Node } from '../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../yaml/placeholder.ts';
 import type { AssumedFacts } from './facts.ts';
 
@@ -28,36 +17,23 @@ export interface AppSettings {
   readonly faults: readonly Fault[];
 }
 
-/** The build environment, as far as the repository determines it. */
-export type BuildEnvironment = ReadonlyMap<string, string>;
+/** Replaces the build variables in a text. Undefined if one that is used is not known. */
+export type BuildEnvironment = (text: string) => string | undefined;
 
-export function buildEnvironmentOf({ name, namespace, spec }: Declaration, source: Node): BuildEnvironment {
-  // An app outside Argo CD's own namespace is called NAMESPACE_NAME.
-  const isNamedPlainly = ['', 'argocd'].includes(getRaw(namespace));
-  const known = Object.entries({
-    ARGOCD_APP_NAME: isNamedPlainly ? getRaw(name) : '',
-    ARGOCD_APP_NAMESPACE: getString(spec, 'destination', 'namespace'),
-    ARGOCD_APP_SOURCE_PATH: getString(source, 'path'),
-    ARGOCD_APP_SOURCE_TARGET_REVISION: getString(source, 'targetRevision'),
-  });
-  return new Map(known.filter(([, value]) => value !== ''));
+export function buildEnvironmentOf(source: LocatedSource): BuildEnvironment {
+  // An app outside Argo CD's own namespace is called NAMESPACE_NAME, and which that is the repository seldom shows.
+  const isNameKnown = ['', 'argocd'].includes(getRaw(source.app.namespace));
+  return (text) => (isNameKnown || !/ARGOCD_APP_NAME\b/.test(text) ? substitute(text, source) : undefined);
 }
 
 export const usesEnvironment = (settings: Node): boolean =>
   [...walk(settings)].some((node) => isText(node) && node.value.includes('ARGOCD_APP_'));
 
-/** Env.Envsubst. `$$` is one `$`. */
-function substitute(node: Node, environment: BuildEnvironment): Node {
+function expanded(node: Node, environment: BuildEnvironment): Node {
   if (!isText(node) || !node.value.includes('$')) return node;
-  let isKnown = true;
-  const text = node.value.replace(/\$(?:\{([^}]*)\}|([*#$@!?\d-]|\w+))/g, (_, braced?: string, bare?: string) => {
-    const name = braced ?? bare ?? '';
-    // Another tool may fill in a variable that is not Argo CD's.
-    if (name !== '$' && !environment.has(name)) isKnown = false;
-    return name === '$' ? '$' : (environment.get(name) ?? '');
-  });
+  const text = environment(node.value);
   const why = { reason: 'placeholder', message: `"${node.value}" depends on the build environment` } as const;
-  return isKnown ? withText(node, text) : newUnknown(node, why);
+  return text === undefined ? newUnknown(node, why) : withText(node, text);
 }
 
 export function readAppSettings(
@@ -78,7 +54,7 @@ export function readAppSettings(
     if (getFields(pairs).size === 0) return pairs?.kind === 'unknown' ? pairs : undefined;
     if (!isTrue(settings, forceKey) && get(settings, forceKey)?.kind !== 'unknown')
       faults.push(...repeatedKeys(pairs, old, forceKey));
-    return pairs && mapChildren(pairs, (value) => unquoted(isSubstituted ? substitute(value, environment) : value));
+    return pairs && mapChildren(pairs, (value) => unquoted(isSubstituted ? expanded(value, environment) : value));
   };
 
   const isWithoutSelector = isTrue(settings, 'labelWithoutSelector');
@@ -138,7 +114,7 @@ function repeatedKeys(pairs: Node | undefined, old: Node | undefined, forceKey: 
 function imageEntry(written: Node, environment: BuildEnvironment, faults: Fault[]): Node | undefined {
   if (!isText(written))
     return written.kind === 'unknown' ? compose(written, { name: '.*', newTag: written }) : undefined;
-  const image = substitute(written, environment);
+  const image = expanded(written, environment);
   const text = isText(image) ? image.value : written.value;
   const equals = text.indexOf('=');
   const { name, tag, digest } = splitImageName(text.slice(equals + 1));

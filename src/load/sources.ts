@@ -152,10 +152,10 @@ export class SourceLoader {
   private appOverlayAt(
     kustomization: Kustomization,
     written: Node,
-    { app, node }: LocatedSource,
+    source: LocatedSource,
   ): Promise<Kustomization | undefined> {
     const load = async (): Promise<Kustomization | undefined> => {
-      const settings = readAppSettings(kustomization, written, buildEnvironmentOf(app, node), this.assumedFacts);
+      const settings = readAppSettings(kustomization, written, buildEnvironmentOf(source), this.assumedFacts);
       const isEmpty = settings.node.fields.size + settings.faults.length === 0;
       return isEmpty ? undefined : this.graph.loadAppOverlay(kustomization, settings.node, settings.faults);
     };

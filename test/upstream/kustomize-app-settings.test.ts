@@ -7,10 +7,10 @@ import { loadAll } from 'js-yaml';
 import { expect, onTestFinished, test } from 'vitest';
 import { KustomizeBuilder } from '../../src/kustomize/build.ts';
 import { KustomizeGraph } from '../../src/kustomize/graph.ts';
-import { readAppSettings } from '../../src/load/app-overlay.ts';
+import { buildEnvironmentOf, readAppSettings } from '../../src/load/app-overlay.ts';
 import { findRoot } from '../../src/tree/checkout/root.ts';
 import { openWorkspace } from '../../src/tree/workspace.ts';
-import { toData } from '../../src/yaml/edit.ts';
+import { newText, toData } from '../../src/yaml/edit.ts';
 import { parseYaml } from '../../src/yaml/read.ts';
 import { yaml } from './kustomize-trees.ts';
 
@@ -75,7 +75,7 @@ async function buildInProcess(directory, settings) {
   const { node, faults } = readAppSettings(
     kustomization,
     document.node(),
-    new Map([['ARGOCD_APP_NAME', 'web']]),
+    buildEnvironmentOf({ app: { name: newText(document.at, 'web') } }),
     facts,
   );
   const overlay = await graph.loadAppOverlay(kustomization, node, faults);

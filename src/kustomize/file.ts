@@ -5,7 +5,7 @@ import type { Span, TreeFile } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Problem } from '../yaml/document.ts';
-import { newMapping } from '../yaml/edit.ts';
+import { newMapping, unknownIn } from '../yaml/edit.ts';
 import {
   get,
   getFields,
@@ -18,6 +18,7 @@ import {
   keyOf,
   type Mapping,
   type Node,
+  type Unknown,
 } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { decodeStrictly, KUSTOMIZATION } from './schema.ts';
@@ -41,6 +42,8 @@ export interface KustomizationFile {
   readonly faults: readonly Fault[];
   readonly isComponent: boolean;
   readonly isEmpty: boolean;
+  /** A placeholder that stands for a number, a list or the like. */
+  readonly placeholder?: Unknown;
 }
 
 export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile => {
@@ -67,6 +70,7 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
     faults,
     isComponent: getString(node, 'kind') === 'Component',
     isEmpty,
+    placeholder: unknownIn(decoded),
   };
 });
 
@@ -120,31 +124,28 @@ function* checkNullEntries(node: Mapping): Generator<Fault> {
 function* checkPatches(node: Mapping): Generator<Fault> {
   for (const field of ['patches', 'patchesJson6902']) {
     for (const entry of getItems(node, field).filter(({ kind }) => kind === 'map')) {
-      const [path, patch] = [getText(entry, 'path'), getText(entry, 'patch')];
       yield* checkPatchOptions(entry);
-      if (path && patch?.value.trim()) {
-        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
-        yield {
-          kind: 'invalid',
-          at: path.start > patch.start ? path : patch,
-          message: `an entry of ${field} has both path and patch`,
-          help,
-        };
-      } else if (!path && !patch?.value.trim()) {
-        const help = 'Kustomize would report: must specify one of patch and path';
-        yield { kind: 'invalid', at: entry, message: `an entry of ${field} has neither path nor patch`, help };
-      } else if (field === 'patchesJson6902' && !getText(entry, 'target', 'name')) {
-        const help =
-          'Add target.name, or move the entry to patches. Kustomize would report: must specify the target name';
-        yield {
-          kind: 'invalid',
-          at: get(entry, 'target') ?? entry,
-          message: 'an entry of patchesJson6902 names no target',
-          help,
-        };
-      }
+      const fault = checkPatchEntry(entry, `an entry of ${field}`, field === 'patchesJson6902');
+      if (fault) yield fault;
     }
   }
+}
+
+/** `what` names the entry, or the builtin transformer that has the same fields. */
+export function checkPatchEntry(entry: Node, what: string, needsName: boolean): Fault | undefined {
+  const [path, patch] = [getText(entry, 'path'), getText(entry, 'patch') ?? getText(entry, 'jsonOp')];
+  if (path && patch?.value.trim()) {
+    const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
+    const at = path.start > patch.start ? path : patch;
+    return { kind: 'invalid', at, message: `${what} has both path and patch`, help };
+  }
+  if (!path && !patch?.value.trim()) {
+    const help = 'Kustomize would report: must specify one of patch and path';
+    return { kind: 'invalid', at: entry, message: `${what} has neither path nor patch`, help };
+  }
+  if (!needsName || getText(entry, 'target', 'name')) return undefined;
+  const help = 'Add target.name, or move the entry to patches. Kustomize would report: must specify the target name';
+  return { kind: 'invalid', at: get(entry, 'target') ?? entry, message: `${what} names no target`, help };
 }
 
 function* checkPatchOptions(entry: Node): Generator<Fault> {

@@ -1,121 +1,93 @@
 // Runs a kustomization's transformers in kustomize's order.
-import { getRaw } from '../../yaml/edit.ts';
-import { get, getItems, getString, getText, getTexts, isTrue, type Node } from '../../yaml/node.ts';
-import { markUnknown, type Step, unmodelled } from '../accumulator.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { getRaw, toData, unknownIn } from '../../yaml/edit.ts';
+import { get, getFields, getItems, getTexts, isText, type Node } from '../../yaml/node.ts';
+import { addGap, addValueGap, markUnknown, type Step, unmodelled } from '../accumulator.ts';
 import { pluginsIn } from '../kustomization.ts';
-import { builtinKind } from '../references.ts';
-import { fitsFieldSpec, hideFields } from './field-specs.ts';
+import type { Resource } from '../resource.ts';
+import { afterTransformer } from './build-metadata.ts';
+import { applyBuiltin } from './builtins.ts';
+import type { TransformerConfig } from './field-specs.ts';
 import { setImages } from './images.ts';
-import { addMetadata, affixNames, type ResourceFilter, setNamespace } from './metadata.ts';
+import { addPairs, applyLabels } from './labels.ts';
+import { setNamespace } from './namespace.ts';
 import { applyMergePatches, applyPatchEntry } from './patches.ts';
+import { addAffix } from './prefix-suffix.ts';
 import { applyReplacements } from './replacements.ts';
+import { setReplicas } from './replicas.ts';
+
+type Run = (step: Step, value: Node, config: TransformerConfig) => void;
+
+/** Each field, the builtin transformer that it configures, and whether each of its items is one of its own. */
+const FIELDS: readonly (readonly [field: string, kind: string, run: Run, isForEach?: boolean])[] = [
+  ['patchesStrategicMerge', 'PatchStrategicMerge', (step, paths) => applyMergePatches(step, getTexts(paths))],
+  ['patches', 'Patch', (step, patch) => applyPatchEntry(step, patch, 'either'), true],
+  [
+    'namespace',
+    'Namespace',
+    (step, namespace, { namespace: specs }) => isText(namespace) && setNamespace(step, { namespace, specs }),
+  ],
+  ['namePrefix', 'Prefix', (step, prefix, config) => addAffix(step, 'prefixes', prefix, config.namePrefix)],
+  ['nameSuffix', 'Suffix', (step, suffix, config) => addAffix(step, 'suffixes', suffix, config.nameSuffix)],
+  ['labels', 'Label', applyLabels, true],
+  ['commonLabels', 'Label', (step, pairs, config) => addPairs(step, pairs, config.commonLabels)],
+  ['commonAnnotations', 'Annotations', (step, pairs, config) => addPairs(step, pairs, config.commonAnnotations)],
+  ['patchesJson6902', 'PatchJson6902', (step, patch) => applyPatchEntry(step, patch, 'json'), true],
+  ['replicas', 'ReplicaCount', (step, replica, config) => setReplicas(step, replica, config.replicas), true],
+  ['images', 'ImageTag', (step, images, config) => setImages(step, getItems(images), config.images)],
+  ['imageTags', 'ImageTag', (step, images, config) => setImages(step, getItems(images), config.images)],
+  ['replacements', 'Replacement', (step, list) => applyReplacements(step, getItems(list))],
+];
 
 export function transform(step: Step, node: Node): void {
   const { into, kustomization } = step;
-  /** `modelled` is the path that the transformer itself takes care of. */
-  const hideConfigured = (section: string, modelled = ''): void => {
-    const specs = into.fieldSpecs.filter((spec) => spec.section === section).map((spec) => spec.node);
-    hideFields(
-      into,
-      specs.filter((spec) => !isFor(modelled, spec)),
-    );
-  };
-  applyMergePatches(step, getTexts(node, 'patchesStrategicMerge'));
-  for (const patch of getItems(node, 'patches')) applyPatchEntry(step, patch, 'either');
-  const namespace = getText(node, 'namespace');
-  if (namespace) setNamespace(step, namespace);
-  if (namespace) hideConfigured('namespace', 'metadata/namespace');
-  const [prefix, suffix] = [getString(node, 'namePrefix'), getString(node, 'nameSuffix')];
-  affixNames(into, prefix, suffix);
-  if (prefix) hideConfigured('namePrefix', 'metadata/name');
-  if (suffix) hideConfigured('nameSuffix', 'metadata/name');
-  if (prefix || suffix) hideConfigured('nameReference');
-  for (const labels of getItems(node, 'labels')) {
-    addMetadata(into, 'labels', get(labels, 'pairs'));
-    hideFields(
-      into,
-      getItems(labels, 'fields').filter((spec) => !isFor('metadata/labels', spec)),
-    );
-    for (const section of labelSections(labels)) hideConfigured(section, 'metadata/labels');
+  if (kustomization.hasAppSettings) markUnknownSettings(step, node);
+  for (const [field, kind, run, isForEach] of FIELDS) {
+    const value = get(node, field);
+    if (!value || (isText(value) && value.value === '')) continue;
+    for (const one of isForEach ? getItems(value) : [value]) {
+      run(step, one, into.config);
+      afterTransformer(step, `${kind}Transformer`, one);
+    }
   }
-  addMetadata(into, 'labels', get(node, 'commonLabels'));
-  if (get(node, 'commonLabels')) hideConfigured('commonLabels', 'metadata/labels');
-  addMetadata(into, 'annotations', get(node, 'commonAnnotations'));
-  if (get(node, 'commonAnnotations')) hideConfigured('commonAnnotations', 'metadata/annotations');
-  for (const patch of getItems(node, 'patchesJson6902')) applyPatchEntry(step, patch, 'json');
-  const images = [...getItems(node, 'images'), ...getItems(node, 'imageTags')];
-  setImages(into, images);
-  if (images.length > 0) hideConfigured('images');
-  applyReplacements(step, node);
-
   for (const { entry, object } of pluginsIn(kustomization, 'transformers')) {
     if (!object) markUnknown(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
     else if (!applyBuiltin(step, object))
       markUnknown(into, entry.node, unmodelled(`the transformer ${getRaw(object, 'kind')} may change it`));
+    if (object) afterTransformer(step, getRaw(object, 'kind'), object);
+  }
+  validate(step);
+}
+
+/** Only an Application's settings can be unknown, as when a generator's row fills them in. */
+function markUnknownSettings({ into }: Step, node: Node): void {
+  for (const [key, value] of getFields(node)) {
+    const unknown = value.kind === 'scalar' ? undefined : unknownIn(value);
+    if (!unknown) continue;
+    const keepsNames = /^(images|replicas|labels|common)/.test(key);
+    if (keepsNames && unknown !== value) addValueGap(into, unknown, unknown.why);
+    // A patch hides only what it may select.
+    else if (key === 'patches' && unknown !== value) addGap(into, { at: unknown, why: unknown.why });
+    else markUnknown(into, unknown, unknown.why);
   }
 }
 
-const isFor = (path: string, spec: Node): boolean => getString(spec, 'path').replace(/^\//, '') === path;
+const isUnchanged = (before: Resource, after: Resource | undefined): boolean =>
+  before === after ||
+  (before.previousIds === after?.previousIds && isDeepStrictEqual(toData(before.body()), toData(after.body())));
 
-/** The sections of `configurations` that an entry of `labels` follows. */
-function labelSections(labels: Node): string[] {
-  if (isTrue(labels, 'includeSelectors')) return ['labels', 'commonLabels'];
-  return isTrue(labels, 'includeTemplates') ? ['labels', 'templateLabels'] : ['labels'];
-}
-
-/** Returns whether the transformer is one that is modelled. */
-function applyBuiltin(step: Step, config: Node): boolean {
-  const { into } = step;
-  const specs = getItems(config, 'fieldSpecs');
-  /** Leaves one path to the caller, and hides the fields at all the others. */
-  const scopeOf = (path: string): ResourceFilter => {
-    hideFields(
-      into,
-      specs.filter((spec) => !isFor(path, spec)),
-    );
-    return (resource) => specs.some((spec) => isFor(path, spec) && fitsFieldSpec(spec, resource));
-  };
-  switch (builtinKind(config)) {
-    case 'PatchTransformer':
-      applyPatchEntry(step, config, 'either');
-      return true;
-    case 'PatchJson6902Transformer':
-      applyPatchEntry(step, config, 'json');
-      return true;
-    case 'PatchStrategicMergeTransformer':
-      applyMergePatches(step, getTexts(config, 'paths'), getText(config, 'patches'));
-      return true;
-    case 'ReplacementTransformer':
-      applyReplacements(step, config);
-      return true;
-    case 'NamespaceTransformer': {
-      const namespace = getText(config, 'metadata', 'namespace');
-      const renames = specs.some((spec) => isFor('metadata/name', spec) && getString(spec, 'kind') === 'Namespace');
-      hideFields(
-        into,
-        specs.filter((spec) => !isFor('metadata/namespace', spec) && getString(spec, 'kind') !== 'Namespace'),
-      );
-      const isSet: ResourceFilter = ({ id }) => id.kind === 'Namespace' || id.namespace !== '';
-      if (namespace) setNamespace(step, namespace, (one) => !(isTrue(config, 'unsetOnly') && isSet(one)), renames);
-      return true;
+/** A validator is a transformer that may fail, and must change nothing. */
+function validate(step: Step): void {
+  const { into, kustomization } = step;
+  for (const { entry, object } of pluginsIn(kustomization, 'validators')) {
+    const before = into.resources;
+    into.resources = [...before];
+    if (!object || !applyBuiltin(step, object)) {
+      addValueGap(into, entry.node, unmodelled(`the validators in "${entry.path}" are not run`));
+    } else if (into.isComplete && before.some((resource, index) => !isUnchanged(resource, into.resources[index]))) {
+      const help = "Move it to transformers. Kustomize would report: validator shouldn't modify the resource map";
+      step.fail({ kind: 'invalid', at: entry.node, message: 'a validator changes the objects', help });
     }
-    case 'PrefixTransformer':
-    case 'SuffixTransformer':
-    case 'PrefixSuffixTransformer':
-      affixNames(into, getRaw(config, 'prefix'), getRaw(config, 'suffix'), scopeOf('metadata/name'));
-      return true;
-    case 'LabelTransformer':
-      addMetadata(into, 'labels', get(config, 'labels'), scopeOf('metadata/labels'));
-      return true;
-    case 'AnnotationsTransformer':
-      addMetadata(into, 'annotations', get(config, 'annotations'), scopeOf('metadata/annotations'));
-      return true;
-    case 'ImageTagTransformer':
-    case 'ReplicaCountTransformer':
-    case 'HashTransformer':
-      hideFields(into, specs);
-      return true;
-    default:
-      return false;
+    into.resources = before;
   }
 }

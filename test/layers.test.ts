@@ -14,7 +14,7 @@ const ROWS = [
   ['yaml'],
   ['golang', 'kube'],
   ['tree'],
-  ['kustomize', 'helm'],
+  ['kustomize', 'helm', 'jsonnet'],
   ['argocd'],
   ['render', 'config'],
   ['load'],

@@ -6,10 +6,11 @@
 // `warns` says when an error is only a warning.
 import { GENERATED } from './generated.mjs';
 import { INSTALL } from './install.mjs';
+import { JSONNET } from './jsonnet.mjs';
 import { KUSTOMIZE } from './kustomize.mjs';
 import { SOURCES } from './sources.mjs';
 
-export const EXAMPLES = { ...SOURCES, ...KUSTOMIZE, ...INSTALL, ...GENERATED };
+export const EXAMPLES = { ...SOURCES, ...JSONNET, ...KUSTOMIZE, ...INSTALL, ...GENERATED };
 
 export const linesOf = (content) =>
   content

@@ -16,5 +16,11 @@ export const LIMITS = {
   /** Before the second attempt. Each later wait is three times the last. */
   gitRetrySeconds: 1,
   helmSeconds: 30,
+  jsonnetSeconds: 30,
+  /** For one source, with all that it imports. */
+  jsonnetFiles: 10_000,
+  jsonnetMegabytes: 64,
+  /** Distinct sets of files and variables. */
+  jsonnetPrograms: 2000,
   repositories: 200,
 } as const;

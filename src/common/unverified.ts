@@ -59,8 +59,8 @@ export const REASONS = {
     help: 'List the installed plugins under plugins in the config file.',
   },
   jsonnet: {
-    title: 'Written in Jsonnet',
-    help: 'Jsonnet is not evaluated. Commit its output to have it checked.',
+    title: 'In Jsonnet that could not be evaluated',
+    help: 'Put jsonnet on PATH, and give it a writable TMPDIR. Argo CD uses go-jsonnet, so that one decides the most.',
   },
   'helm-missing': {
     title: 'In a chart that needs helm to render',

@@ -1,12 +1,14 @@
-// Plain manifests, which render to what they say.
+// Plain manifests, which render to what they say, and the directory apps that select them.
 
 import type { ManifestFile } from '../argocd/source/manifest-file.ts';
 import { isPresent } from '../common/collections.ts';
 import { startOfFile } from '../common/file.ts';
+import type { Jsonnet } from '../jsonnet/run.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
 import { type Problem, syntaxFaults, whyUnparsed } from '../yaml/document.ts';
 import { readYaml, textOfFile } from '../yaml/read.ts';
 import type { DirectoryInput, FileInput } from './input.ts';
+import { renderJsonnet } from './jsonnet.ts';
 import { joinOutputs, type RenderOutput } from './output.ts';
 
 export function renderFile({ file }: FileInput): RenderOutput {
@@ -15,12 +17,14 @@ export function renderFile({ file }: FileInput): RenderOutput {
   return withProblems(objects, documents.map(({ problem }) => problem).filter(isPresent));
 }
 
-export function renderDirectory({ contents }: DirectoryInput): RenderOutput {
+export async function renderDirectory(input: DirectoryInput, jsonnet: Jsonnet): Promise<RenderOutput> {
+  const { contents } = input;
+  const evaluated = input.jsonnet ? [await renderJsonnet(input.jsonnet, jsonnet)] : [];
   const unread = { objects: [], gaps: contents.unread.map((why) => ({ why })), faults: [] };
   const loops = contents.loops.map(
     (loop): RenderOutput => ({ objects: [], gaps: [{ at: loop.at, why: 'fault' }], faults: [loop] }),
   );
-  return joinOutputs([unread, ...loops, ...contents.files.map(outputOfManifest)]);
+  return joinOutputs([unread, ...evaluated, ...loops, ...contents.files.map(outputOfManifest)]);
 }
 
 function outputOfManifest({ file, objects, problem, invalid, unreadable }: ManifestFile): RenderOutput {

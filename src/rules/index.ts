@@ -13,6 +13,8 @@ import { helmDependencyMissing } from './helm/dependency-missing.ts';
 import { helmRenderFailed } from './helm/render-failed.ts';
 import { helmValuesMissing } from './helm/values-missing.ts';
 import { helmValuesScheme } from './helm/values-scheme.ts';
+import { jsonnetFailed } from './jsonnet/failed.ts';
+import { jsonnetImportMissing } from './jsonnet/import-missing.ts';
 import { kustomizeBuildOptions } from './kustomize/build-options.ts';
 import { kustomizeCycle } from './kustomize/cycle.ts';
 import { kustomizeDeprecatedField } from './kustomize/deprecated-field.ts';
@@ -75,6 +77,8 @@ export const RULES: readonly Rule[] = [
   helmValuesScheme,
   helmDependencyMissing,
   helmRenderFailed,
+  jsonnetImportMissing,
+  jsonnetFailed,
   kustomizeFileMissing,
   kustomizeInvalid,
   kustomizeResourceInvalid,

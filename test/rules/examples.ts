@@ -5,7 +5,7 @@ import { parseCase } from '../support/case-file.ts';
 import { lintCase } from '../support/cases.ts';
 
 /** Runs both sides of each example in docs/rules.md that needs this program, or none. */
-export function describeExamples(needs?: 'helm'): void {
+export function describeExamples(needs?: 'helm' | 'jsonnet'): void {
   for (const { id, severity } of RULES.filter(({ id }) => EXAMPLES[id]?.needs === needs)) {
     const findingsOn = async (side: string) => (await lintCase(parseCase(caseOf(EXAMPLES[id], side)))).findings;
     describe(id, () => {

@@ -1,3 +1,4 @@
 import { describeExamples } from '../rules/examples.ts';
 
 describeExamples('helm');
+describeExamples('jsonnet');

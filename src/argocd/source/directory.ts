@@ -4,6 +4,7 @@ import type { Fault } from '../../common/fault.ts';
 import type { TreeFile } from '../../common/file.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { compileGlob } from '../../golang/glob.ts';
+import { whyUnreadable } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { unknownIn } from '../../yaml/edit.ts';
 import { get, getString, isTrue, type Node } from '../../yaml/node.ts';
@@ -12,8 +13,15 @@ import type { Feature } from '../version.ts';
 import { type ManifestFile, readManifestFile } from './manifest-file.ts';
 import { selectFiles } from './selection.ts';
 
+export interface SelectedJsonnet {
+  /** Its path from the app's folder, which for a link is not the file's own. */
+  readonly name: string;
+  readonly file: TreeFile;
+}
+
 export interface DirectoryContents {
   readonly files: readonly ManifestFile[];
+  readonly jsonnetFiles: readonly SelectedJsonnet[];
   /** Links that lead round in a circle. Each fails the app. */
   readonly loops: readonly Fault[];
   /** What is selected but was not read. */
@@ -28,23 +36,22 @@ export async function readDirectory(
   may: (feature: Feature) => boolean,
 ): Promise<DirectoryContents> {
   const unknown = ['recurse', 'include', 'exclude'].map((key) => unknownIn(get(settings, key))).find(Boolean);
-  if (unknown) return { files: [], loops: [], unread: [unknown.why] };
+  if (unknown) return { files: [], jsonnetFiles: [], loops: [], unread: [unknown.why] };
 
-  const { paths, submodules, loops } = selectFiles(tree, folder, settings);
+  const { files: selected, submodules, loops } = selectFiles(tree, folder, settings);
   const unread = submodules.map(
     (name): UnverifiedReason => ({ reason: 'submodule', message: `the files in the submodule ${name} are not read` }),
   );
-  const manifestPaths = paths.filter((path) => !path.endsWith('.jsonnet'));
-  if (manifestPaths.length < paths.length)
-    unread.push({ reason: 'jsonnet', message: `the Jsonnet in "${folder}" is not evaluated` });
-
   const files: ManifestFile[] = [];
-  for (const file of await Promise.all(manifestPaths.map((path) => tree.read(path)))) {
+  const jsonnetFiles: SelectedJsonnet[] = [];
+  const reads = selected.map(async ({ name, path }) => ({ name, file: await tree.read(path) }));
+  for (const { name, file } of await Promise.all(reads)) {
     if (isUnverified(file)) unread.push(file);
-    else if (!textOfFile(file).text.includes(SKIP_MARKER) || !may('skipFileRendering'))
-      files.push(readManifestFile(file));
+    else if (textOfFile(file).text.includes(SKIP_MARKER) && may('skipFileRendering')) continue;
+    else if (file.path.endsWith('.jsonnet') && !whyUnreadable(file)) jsonnetFiles.push({ name, file });
+    else files.push(readManifestFile(file));
   }
-  return { files, loops: loops.map((path) => loopAt(tree, path)), unread };
+  return { files, jsonnetFiles, loops: loops.map((path) => loopAt(tree, path)), unread };
 }
 
 function loopAt({ links, origin }: Tree, path: string): Fault {

@@ -1,6 +1,5 @@
 // Which files a directory app selects (getPotentiallyValidManifests).
 
-import { isPresent } from '../../common/collections.ts';
 import { cached, lazy, memoize } from '../../common/memo.ts';
 import { compileGlob } from '../../golang/glob.ts';
 import { TextIndex } from '../../golang/glob-index.ts';
@@ -8,8 +7,8 @@ import type { Tree } from '../../tree/tree.ts';
 import { getString, isTrue, type Node } from '../../yaml/node.ts';
 
 export interface Selection {
-  /** With links followed, in the order of the walk. */
-  readonly paths: readonly string[];
+  /** In the order of the walk. `name` is the path from the folder, and `path` is where that leads. */
+  readonly files: readonly { readonly name: string; readonly path: string }[];
   readonly submodules: readonly string[];
   /** Argo CD follows a link before it looks at `include` and `exclude`, so no pattern spares these. */
   readonly loops: readonly string[];
@@ -33,7 +32,7 @@ export function selectFiles(tree: Tree, folder: string, settings: Node | undefin
   const [include, exclude] = [getString(settings, 'include'), getString(settings, 'exclude')];
   const included = include ? index().mayMatch(include).filter(compileGlob(include, 'gobwas')) : [...files.keys()];
   const selected = included.filter((relative) => !exclude || !compileGlob(exclude, 'gobwas')(relative));
-  return { paths: selected.map((relative) => files.get(relative)).filter(isPresent), submodules, loops };
+  return { files: selected.map((name) => ({ name, path: files.get(name) ?? name })), submodules, loops };
 }
 
 function candidatesIn(tree: Tree, folder: string, recurses: boolean, takesAll: boolean): Candidates {

@@ -30,8 +30,8 @@ export const sourceEmpty = defineRule({
   details:
     'To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.',
   *check(model) {
-    for (const [{ files, loops, unread }, sources] of plainDirectories(model)) {
-      if (unread.length > 0 || loops.length > 0 || files.some(mayYield)) continue;
+    for (const [{ files, jsonnetFiles, loops, unread }, sources] of plainDirectories(model)) {
+      if (unread.length > 0 || loops.length > 0 || jsonnetFiles.length > 0 || files.some(mayYield)) continue;
       for (const source of sources) {
         const { folder, path, ref, tooling } = source;
         // The path of a source with a ref often only says where its value files are.

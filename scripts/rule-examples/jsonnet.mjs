@@ -5,8 +5,7 @@ const withJsonnet = (...settings) => app(source('path: web', under('directory:',
 
 export const JSONNET = {
   'jsonnet/import-missing': {
-    warns:
-      'It is a warning where the value may never be needed, where git ignores the path, for a path outside the repository, and for a plugin.',
+    warns: 'for a value that may never be needed, a path that git ignores or that leaves the repository, or a plugin',
     files: {
       'apps/web.yaml': withJsonnet(under('libs:', '- vendor #-', '- web/vendor #+')),
       'web/main.jsonnet': "(import 'kit.libsonnet').config('web') #=",

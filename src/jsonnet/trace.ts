@@ -36,10 +36,10 @@ const statementsInCode = memoize((file: FileText): Statements => {
     const isKey = token.kind !== 'symbol' && mark?.kind === 'symbol' && mark.value.startsWith(':');
     if (isKey && value) {
       const key = { file, keyStart: token.start, keyEnd: token.end };
-      // A computed value is shown on its key, which also keeps --fix away from it.
-      add(ofKey(token.value), { ...key, start: token.start, end: mark.end });
       const isWhole = isLiteral(value) && (isSymbol(after, ',') || isSymbol(after, '}'));
       if (isWhole) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
+      // A computed value is shown on its key, which also keeps --fix away from it.
+      else add(ofKey(token.value), { ...key, start: token.start, end: mark.end });
     } else if (isString(token) && !importPaths.has(token)) {
       add(ofString(token.value), { file, start: token.start, end: token.end });
     }
@@ -66,8 +66,10 @@ export class JsonnetTracer {
     private readonly variables: readonly BoundVariable[],
     private readonly assumption: UnverifiedReason | undefined,
   ) {
-    const modules = modulesFrom([entry]);
-    this.files = [...modules.map(({ file }) => statementsInCode(file)), ...dataFilesOf(modules).map(statementsInYaml)];
+    const reached = modulesFrom([entry, ...variables.flatMap(({ code }) => code ?? [])]);
+    // The code of a variable is no file, so its offsets lead nowhere.
+    const modules = reached.filter(({ writtenAt }) => !writtenAt);
+    this.files = [...modules.map(({ file }) => statementsInCode(file)), ...dataFilesOf(reached).map(statementsInYaml)];
   }
 
   /** Where the entry states an object: at the `kind` before its name, or else at the name. */

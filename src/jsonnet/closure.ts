@@ -7,7 +7,7 @@ import { dirName, joinPath } from '../tree/paths.ts';
 import { whyUnreadable } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { textOfFile } from '../yaml/read.ts';
-import { type ImportSite, scriptOf } from './script.ts';
+import { type ImportSite, scanJsonnet } from './script.ts';
 
 /** A file, or the code of a variable, with what each of its imports leads to. */
 export interface JsonnetModule {
@@ -82,7 +82,7 @@ export class ImportResolver {
       const generation = this.modules.slice(done);
       done = this.modules.length;
       const searches = generation.map(async (module) => {
-        const sites = scriptOf(module.file).imports;
+        const sites = scanJsonnet(module.file).imports;
         const results = await Promise.all(sites.map(async (site) => ({ site, result: await this.find(site, module) })));
         return { module, results };
       });

@@ -7,7 +7,7 @@ import type { TreeFile } from '../common/file.ts';
 import { dataFilesOf, type JsonnetImport, type JsonnetModule } from './closure.ts';
 import type { JsonnetToken } from './lexer.ts';
 import { contentHash, type JsonnetProgram, type JsonnetVariable } from './program.ts';
-import { scriptOf } from './script.ts';
+import { scanJsonnet } from './script.ts';
 import { adjustedStd, isAdjustedInStd, yamlAsJson } from './std.ts';
 
 export interface Copy {
@@ -46,10 +46,10 @@ export function copyOfProgram({ entries, modules, variables }: JsonnetProgram): 
   };
   for (const [index, module] of modules.entries()) {
     const replace = (one: JsonnetImport, position: number): Replacement => importOf(one, `${index}:${position}`);
-    add(moduleFileName(index), scriptOf(module.file).problem ? stub(`syntax:${index}`) : rewritten(module, replace));
+    add(moduleFileName(index), scanJsonnet(module.file).problem ? stub(`syntax:${index}`) : rewritten(module, replace));
   }
 
-  const parsesYaml = modules.some(({ file }) => scriptOf(file).stdNames.has('parseYaml'));
+  const parsesYaml = modules.some(({ file }) => scanJsonnet(file).stdNames.has('parseYaml'));
   const parsed = new Map<string, string>();
   for (const file of parsesYaml ? dataFilesOf(modules) : []) {
     const json = yamlAsJson(file);
@@ -91,7 +91,7 @@ function rewritten(module: JsonnetModule, replace: (one: JsonnetImport, position
 
   const pieces = [preambleOf(module)];
   let copied = 0;
-  for (const token of scriptOf(module.file).tokens) {
+  for (const token of scanJsonnet(module.file).tokens) {
     const before = text.slice(copied, token.start);
     const written = text.slice(token.start, token.end);
     const replacement = replaced.get(token) ?? plainForm(token);
@@ -110,7 +110,8 @@ function plainForm({ kind, value }: JsonnetToken): string | undefined {
 }
 
 function preambleOf({ file, path = '' }: JsonnetModule): string {
-  if (![...scriptOf(file).stdNames].some(isAdjustedInStd)) return '';
+  const { stdNames, passesStd } = scanJsonnet(file);
+  if (!passesStd && ![...stdNames].some(isAdjustedInStd)) return '';
   // To Argo CD, thisFile is an absolute path below a folder of random name.
   return `local std = (import 'adjusted-std') { thisFile:: ${JSON.stringify(`/tmp/repository/${path}`)} }; `;
 }

@@ -5,10 +5,11 @@ import { maskCredentials } from '../common/mask.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { type JsonnetImport, type JsonnetModule, modulesFrom } from './closure.ts';
 import { STUB_MESSAGE } from './copy.ts';
-import { outlineOf } from './parser.ts';
+import { isWord, lexJsonnet } from './lexer.ts';
+import { parseJsonnet } from './parser.ts';
 import type { JsonnetProgram } from './program.ts';
 import type { JsonnetRun } from './run.ts';
-import { lineAround, scriptOf } from './script.ts';
+import { lineAround, scanJsonnet } from './script.ts';
 
 export type JsonnetFailure =
   /** It needed an import that was missing or could not be read. */
@@ -57,7 +58,7 @@ function readStderr(stderr: string, entry: JsonnetModule, program: JsonnetProgra
   const frame = frameAt(location, program);
   if (frame) {
     // An older program may reject syntax that Argo CD's accepts, so our own parser must reject it too.
-    const isCertain = STATIC_FAULT.test(staticMessage) || outlineOf(frame.module.file) === 'syntax';
+    const isCertain = STATIC_FAULT.test(staticMessage) || parseJsonnet(frame.module.file) === 'syntax';
     return { kind: 'failed', at: frame.at, message: staticMessage, isCertain };
   }
 
@@ -110,7 +111,7 @@ function stubFailure(message: string, { modules, variables }: JsonnetProgram): J
   const module = modules[Number(index)];
   const needed = module?.imports[Number(position)];
   if (needed) return { kind: 'import', needed };
-  const problem = module && scriptOf(module.file).problem;
+  const problem = module && scanJsonnet(module.file).problem;
   if (!problem) return undefined;
   const at = module.writtenAt ?? lineAround(module.file, problem.start);
   return { kind: 'failed', at, message: problem.message, isCertain: true };
@@ -121,10 +122,11 @@ function failsEverywhere(message: string, line: string, entry: JsonnetModule): b
   const field = /^field does not exist: (.*)/i.exec(message)?.[1];
   if (field !== undefined) {
     // It may be a function that only Argo CD's `std` has.
-    const scripts = modulesFrom([entry]).map(({ file }) => scriptOf(file));
+    const scripts = modulesFrom([entry]).map(({ file }) => scanJsonnet(file));
     return !scripts.some(({ stdNames, passesStd }) => passesStd || stdNames.has(field));
   }
   if (RUNTIME_FAULT.test(message)) return true;
   if (USAGE_FAULT.test(message)) return !/\bstd\b/.test(line);
-  return /\b(error|assert)\b/.test(line) && !/^(max stack frames|builtin function)/i.test(message);
+  const raises = lexJsonnet(line).tokens.some((token) => isWord(token, 'error') || isWord(token, 'assert'));
+  return raises && !/^(max stack frames|builtin function)/i.test(message);
 }

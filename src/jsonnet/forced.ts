@@ -3,7 +3,7 @@
 
 import { cached } from '../common/memo.ts';
 import type { JsonnetImport, JsonnetModule } from './closure.ts';
-import { type Bindings, type Outline, outlineOf } from './parser.ts';
+import { type Bindings, type Outline, parseJsonnet } from './parser.ts';
 
 interface Scope {
   readonly module: JsonnetModule;
@@ -41,7 +41,7 @@ export function forcedImports(entry: JsonnetModule): Set<JsonnetImport> {
     demands.add(demand);
   };
   const needModule = (module: JsonnetModule, demand: Demand): void => {
-    const outline = outlineOf(module.file);
+    const outline = parseJsonnet(module.file);
     if (typeof outline !== 'string') need(outline, { module, bindings: new Map(), outer: undefined }, demand);
   };
 

@@ -4,7 +4,7 @@ import type { FileText } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { memoize } from '../common/memo.ts';
 import type { JsonnetToken } from './lexer.ts';
-import { isImportKeyword, scriptOf } from './script.ts';
+import { isImportKeyword, scanJsonnet } from './script.ts';
 
 /** A parameter is a name with no expression. */
 export type Bindings = ReadonlyMap<string, Outline | undefined>;
@@ -33,8 +33,8 @@ class Stop {
   constructor(readonly why: Unparsed) {}
 }
 
-export const outlineOf = memoize((file: FileText): Outline | Unparsed => {
-  const { tokens, problem } = scriptOf(file);
+export const parseJsonnet = memoize((file: FileText): Outline | Unparsed => {
+  const { tokens, problem } = scanJsonnet(file);
   try {
     return problem ? 'syntax' : new OutlineParser(tokens).whole();
   } catch (error) {

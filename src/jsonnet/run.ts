@@ -102,7 +102,9 @@ export class Jsonnet {
     if (!isUnverified(ended))
       return { ...ended, mayDiffer: ended.stderr.includes(OWN_YAML_MARK) && !(await this.isGo()) };
     // A timer may fire a moment early.
-    if (performance.now() - startedAt > this.seconds * 990) this.runaways.set(subject, ended);
+    const timedOut = performance.now() - startedAt > this.seconds * 990;
+    // Files that are too slow together may each be fast enough.
+    if (timedOut && file !== ALL_ENTRIES) this.runaways.set(subject, ended);
     return ended;
   }
 

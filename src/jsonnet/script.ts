@@ -22,7 +22,7 @@ export interface Script extends Lexed {
 export const isImportKeyword = ({ kind, value }: JsonnetToken): boolean =>
   kind === 'word' && /^import(str|bin)?$/.test(value);
 
-export const scriptOf = memoize(({ text }: FileText): Script => {
+export const scanJsonnet = memoize(({ text }: FileText): Script => {
   const lexed = lexJsonnet(text);
   const { tokens } = lexed;
   const imports: ImportSite[] = [];

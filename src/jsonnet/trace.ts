@@ -10,7 +10,7 @@ import { firstNode } from '../yaml/read.ts';
 import { dataFilesOf, type JsonnetModule, modulesFrom } from './closure.ts';
 import { isSymbol, type JsonnetToken } from './lexer.ts';
 import type { BoundVariable } from './program.ts';
-import { lineAround, scriptOf } from './script.ts';
+import { lineAround, scanJsonnet } from './script.ts';
 
 type Statement = Span & { readonly keyStart?: number; readonly keyEnd?: number };
 
@@ -28,7 +28,7 @@ const isLiteral = (token: JsonnetToken): boolean =>
 const statementsInCode = memoize((file: FileText): Statements => {
   const statements = new Map<string, Statement[]>();
   const add = (name: string, at: Statement): number => cached(statements, name, () => []).push(at);
-  const { tokens, imports } = scriptOf(file);
+  const { tokens, imports } = scanJsonnet(file);
   const importPaths = new Set(imports.map(({ path }) => path));
   for (const [index, token] of tokens.entries()) {
     const colon = index + (isSymbol(tokens[index + 1], '+') ? 2 : 1);

@@ -8,7 +8,7 @@ import type { UnverifiedReason } from '../common/unverified.ts';
 import type { JsonnetModule } from '../jsonnet/closure.ts';
 import type { JsonnetProgram } from '../jsonnet/program.ts';
 import type { JsonnetRun } from '../jsonnet/run.ts';
-import { lineAround, scriptOf } from '../jsonnet/script.ts';
+import { lineAround, scanJsonnet } from '../jsonnet/script.ts';
 import { JsonnetTracer } from '../jsonnet/trace.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isJson } from '../yaml/json.ts';
@@ -53,7 +53,7 @@ export function readEvaluated(run: JsonnetRun, entry: JsonnetModule, { variables
     if (run.mayDiffer) return lacking(MAY_DIFFER);
     const fault: Fault = {
       kind: 'template',
-      at: lineAround(file, scriptOf(file).tokens[0]?.start ?? 0),
+      at: lineAround(file, scanJsonnet(file).tokens[0]?.start ?? 0),
       message: `the Jsonnet gives ${manifests}`,
       help: 'Give one Kubernetes object or a flat array of them, or name the file *.libsonnet if it is a library.',
       quote: 'Failed to unmarshal generated json',

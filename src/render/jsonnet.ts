@@ -21,8 +21,9 @@ export async function renderJsonnet({ program, faults }: JsonnetInput, jsonnet: 
 
   const runs = await jsonnet.evaluate(program);
   const outputs = program.entries.map((entry, index) => {
-    const run = isUnverified(runs) ? runs : (runs[index] as JsonnetRun | UnverifiedReason);
-    if (isUnverified(run)) return unevaluated(entry, program, run);
+    if (isUnverified(runs)) return unevaluated(entry, program, runs);
+    const run = runs[index] as JsonnetRun | UnverifiedReason;
+    if (isUnverified(run)) return unevaluated(entry, program, run, startOfFile(entry.file));
     if (run.succeeded) return readEvaluated(run, entry, program);
     return afterFailure(failureOf(run, entry, program), entry, program);
   });

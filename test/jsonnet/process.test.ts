@@ -42,20 +42,22 @@ test('equal files of two trees are evaluated once, in one process', async () => 
   expect(logged()).toBe('run\n');
 });
 
-test('files that ran out of time are not run again, one by one or for another app', async () => {
+test('after one file runs out of time, its source is not run again, for the next file or another app', async () => {
   const { env, logged } = await withJsonnet('echo run >> "$log"; exec sleep 30');
   const jsonnet = startJsonnet(env, 1);
   for (const settings of ['{}', '{ extVars: [{ name: a, value: b }] }']) {
     const { gaps } = await renderJsonnet((await inputOf(TWO_FILES, settings)).jsonnet, jsonnet);
-    expect(gaps).toEqual([{ why: { reason: 'limit', message: 'jsonnet exceeds the limit of 1 s' } }]);
+    const reasons = new Set(gaps.map(({ why }) => `${why.reason}: ${why.message}`));
+    expect([...reasons]).toEqual(['limit: jsonnet exceeds the limit of 1 s']);
   }
-  expect(logged()).toBe('run\n');
+  // Once for both files, and once for the first.
+  expect(logged()).toBe('run\nrun\n');
 });
 
 test.each([
   ['cannot start', 'echo "no version is set" >&2; exit 1', 'source jsonnet'],
   ['prints no JSON', 'echo hello', 'web/main.jsonnet:1 jsonnet'],
-  ['prints without end', 'exec yes', 'source limit'],
+  ['prints without end', 'exec yes', 'web/main.jsonnet:1 limit'],
 ])('a jsonnet that %s is not taken for a file that fails', async (_, script, gap) => {
   const { env } = await withJsonnet(script);
   const { jsonnet: input } = await inputOf({ 'web/main.jsonnet': '[]' });

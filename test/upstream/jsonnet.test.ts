@@ -42,7 +42,7 @@ test.each([
   ['memory', "local f(s, n) = if n == 0 then s else f(s + s, n - 1); f('x', 40)", undefined, 'MB of memory'],
 ])('a file that needs too much %s is unverified', async (_, code, seconds, message) => {
   const { gaps, faults } = await outputOf({ 'web/main.jsonnet': code }, { seconds });
-  expect(gaps).toEqual([{ why: { reason: 'limit', message: expect.stringContaining(message) } }]);
+  expect(gaps).toMatchObject([{ why: { reason: 'limit', message: expect.stringContaining(message) } }]);
   expect(faults).toEqual([]);
 });
 

@@ -6,6 +6,7 @@ import type { LintOptions } from './common/options.ts';
 import type { Config } from './config/config.ts';
 import { loadConfig } from './config/load.ts';
 import { Helm } from './helm/run.ts';
+import { Jsonnet } from './jsonnet/run.ts';
 import { type LoadedSide, loadModel } from './load/load.ts';
 import type { Model } from './load/model.ts';
 import type { LoadOptions, Reusable } from './load/options.ts';
@@ -24,14 +25,16 @@ export async function lint(options: LintOptions): Promise<Report> {
   const config = loadConfig(root, options.configFile, RULE_IDS);
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
+  const jsonnet = new Jsonnet(options.env ?? process.env);
   try {
     for (;;) {
-      const report = await new Run(options, root, config, workspace, helm).report();
+      const report = await new Run(options, root, config, workspace, helm, jsonnet).report();
       // Only loading shows which URLs the apps use. Each pass that repeats has taken one more for this repository.
       if (!(await workspace.learnOtherNames())) return report;
     }
   } finally {
     helm.close();
+    jsonnet.close();
     await workspace.close();
   }
 }
@@ -45,6 +48,7 @@ class Run {
     private readonly config: Config,
     private readonly workspace: Workspace,
     private readonly helm: Helm,
+    private readonly jsonnet: Jsonnet,
   ) {}
 
   async report(): Promise<Report> {
@@ -77,7 +81,7 @@ class Run {
   }
 
   private async loadOptions(): Promise<LoadOptions> {
-    const { options, workspace, config, helm } = this;
+    const { options, workspace, config, helm, jsonnet } = this;
     const { change, argocdVersion, offline = false } = options;
     const name = await workspace.defaultBranch();
     const side = {
@@ -92,7 +96,7 @@ class Run {
     if (other?.status === 'unverified')
       this.notes.push(`Apps on ${name} that track ${change?.base} were not checked: ${other.why.message}.`);
     const defaultBranch = name && other?.status === 'found' ? { name, tree: other.tree } : undefined;
-    return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
+    return { side, config, helm, jsonnet, argocdVersion, isOffline: offline, defaultBranch };
   }
 
   private async compareWith(base: Base, branch: string, fromHead: Reusable, loading: LoadOptions): Promise<Compared> {

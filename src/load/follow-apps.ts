@@ -4,7 +4,7 @@ import type { Source } from '../argocd/application.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
 import { haveSameStart, isSameOrigin } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
-import type { FileInput, RenderInput } from '../render/input.ts';
+import type { RenderInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { type RenderTools, render } from '../render/render.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -140,7 +140,8 @@ class AppSearch {
     if (input.kind !== 'directory') return [{ input, output, ancestry }];
     const byFile = groupBy(output.objects, ({ at }) => at.file);
     const files = input.contents.files.filter(({ file }) => byFile.get(textOfFile(file))?.some(concernsArgo));
-    const inputs = files.map(({ file }): FileInput => ({ kind: 'file', file }));
+    const inputs = files.map(({ file }): ProducerInput => ({ kind: 'file', file }));
+    if (input.jsonnet) inputs.push(input.jsonnet);
     return Promise.all(
       inputs.map(async (one) => ({ input: one, output: await this.cache.outputOf(one, ancestry.depth), ancestry })),
     );

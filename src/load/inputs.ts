@@ -5,6 +5,7 @@ import type { Chart } from '../helm/chart.ts';
 import type { Release } from '../helm/values.ts';
 import { mayYieldArgoObjects, templatedDeclarations } from '../render/declaring-templates.ts';
 import type { BuildInput, ChartInput, FileInput, RenderInput } from '../render/input.ts';
+import { jsonnetInputOf } from '../render/jsonnet-input.ts';
 import { isKnownChart } from '../render/known-charts.ts';
 import { guessedReleases, releaseOfInflated, releaseOfSource } from '../render/releases.ts';
 import { isWithin } from '../tree/paths.ts';
@@ -21,7 +22,7 @@ import type { SourceLoader } from './sources.ts';
  */
 export async function inputOfSource(source: Source, home: Tree): Promise<RenderInput | undefined> {
   const { directory, kustomization, appOverlay, chart, yamlFiles } = source.contents;
-  if (directory) return { kind: 'directory', contents: directory };
+  if (directory) return { kind: 'directory', contents: directory, jsonnet: await jsonnetInputOf(source) };
   if (kustomization) return { kind: 'build', kustomization, appOverlay };
   if (source.revision.kind === 'registry' && source.chart && isKnownChart(getRaw(source.chart)))
     return {

@@ -20,6 +20,7 @@ import { findBypassedPlugins } from './bypassed.ts';
 import { appsOfEnvironment } from './environment.ts';
 import { versionsIn } from './facts.ts';
 import { installsByApp } from './installs.ts';
+import { lookUpJsonnet } from './jsonnet.ts';
 import { findIgnoredPaths, findPrivateBases, readInflatedCharts, readUnlistedFiles } from './lookups.ts';
 import type { Model } from './model.ts';
 import type { LoadOptions, Reusable } from './options.ts';
@@ -83,6 +84,7 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
     installsOf,
     pluginUses,
     bypassedPlugins,
+    jsonnet: await lookUpJsonnet(side, sources, { outputOf: graph.outputOf, pluginUses }),
     ignoredPaths,
     privateBases,
     unverified: [

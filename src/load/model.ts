@@ -12,6 +12,7 @@ import type { Chart } from '../helm/chart.ts';
 import type { Build } from '../kustomize/build.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
+import type { JsonnetLookups } from './jsonnet.ts';
 import type { LoadOptions } from './options.ts';
 import type { AppGraph } from './producer.ts';
 import type { KustomizationUse } from './uses.ts';
@@ -64,6 +65,8 @@ export interface Model extends AppGraph {
 
   /** The sources whose files need a plugin that their tool key turns off. */
   readonly bypassedPlugins: ReadonlyMap<Source, Bypassed>;
+
+  readonly jsonnet: JsonnetLookups;
 
   /** Paths that are named and absent, and that git ignores. */
   readonly ignoredPaths: ReadonlySet<string>;

@@ -1,5 +1,6 @@
 import type { Change } from '../common/options.ts';
 import type { Helm } from '../helm/run.ts';
+import type { Jsonnet } from '../jsonnet/run.ts';
 import type { Build } from '../kustomize/build.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -28,6 +29,7 @@ export interface Reusable {
 export interface LoadOptions extends InstallOverrides {
   readonly side: Side;
   readonly helm: Helm;
+  readonly jsonnet: Jsonnet;
   readonly isOffline: boolean;
   /** Set for a change into another branch, which the default branch's apps may track. */
   readonly defaultBranch: { readonly name: string; readonly tree: Tree } | undefined;

@@ -87,12 +87,21 @@ async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise
 }
 
 async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFacts: AssumedFacts): Promise<Pass> {
-  const { side, config, helm } = options;
+  const { side, config, helm, jsonnet } = options;
   const { kustomizeGraph, builder, inventories } = phase;
   const locator = new Locator(side, assumedFacts);
   const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
   const configuredClusters = config.clusters?.map(configuredCluster);
-  const tools = { checkout: side.tree, locator, sourceLoader, builder, helm, assumedFacts, configuredClusters };
+  const tools = {
+    checkout: side.tree,
+    locator,
+    sourceLoader,
+    builder,
+    helm,
+    jsonnet,
+    assumedFacts,
+    configuredClusters,
+  };
   const graph = await followApps(inventories, tools);
 
   const { producers } = graph;

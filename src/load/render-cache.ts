@@ -9,6 +9,7 @@ import type { Chart } from '../helm/chart.ts';
 import type { Release } from '../helm/values.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { KnownChartInput, RenderInput } from '../render/input.ts';
+import { jsonnetKey, withinAppDepth } from '../render/jsonnet-input.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { type RenderTools, render } from '../render/render.ts';
 import { toData } from '../yaml/edit.ts';
@@ -27,6 +28,8 @@ export function subjectOfInput(input: RenderInput): InputSubject {
       return input.file;
     case 'directory':
       return input.contents;
+    case 'jsonnet':
+      return input.files[0];
     case 'build':
       return input.kustomization;
     case 'chart':
@@ -39,6 +42,8 @@ export function subjectOfInput(input: RenderInput): InputSubject {
 /** What tells apart the inputs of one subject. */
 function variantOf(input: RenderInput): Kustomization | string | undefined {
   if (input.kind === 'build') return input.appOverlay;
+  if (input.kind === 'jsonnet') return jsonnetKey(input);
+  if (input.kind === 'directory') return input.jsonnet && jsonnetKey(input.jsonnet);
   return input.kind === 'chart' ? `${input.areValuesGuessed} ${releaseKey(input.release)}` : undefined;
 }
 
@@ -64,6 +69,8 @@ export class RenderCache {
 
   /** A chart can declare an app that loads it again with other values, without end. */
   private withinLimits(input: RenderInput, depth: number): RenderInput {
+    if (input.kind === 'jsonnet') return withinAppDepth(input, depth);
+    if (input.kind === 'directory' && input.jsonnet) return { ...input, jsonnet: withinAppDepth(input.jsonnet, depth) };
     if (input.kind !== 'chart') return input;
     if (depth <= LIMITS.appDepth && ++this.chartCount <= LIMITS.helmRenders) return input;
     return { ...input, release: BEYOND_LIMIT };

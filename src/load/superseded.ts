@@ -3,6 +3,7 @@
 
 import { unique } from '../common/collections.ts';
 import { isUnverified } from '../common/unverified.ts';
+import { dataFilesOf } from '../jsonnet/closure.ts';
 import { basesOf } from '../kustomize/kustomization.ts';
 import { type AppGraph, childrenOfAll, type Producer, type ProducerInput } from './producer.ts';
 import { type InputSubject, subjectOfInput } from './render-cache.ts';
@@ -55,6 +56,7 @@ const hasValueFile = (input: ProducerInput): boolean =>
 
 /** What an input is made from, with the components that an app's own settings add to a build. */
 function subjectsIn(input: ProducerInput): InputSubject[] {
+  if (input.kind === 'jsonnet' && !isUnverified(input.program)) return dataFilesOf(input.program.modules);
   const components =
     input.kind === 'build' && input.appOverlay ? basesOf(input.appOverlay).map(({ base }) => base) : [];
   return [subjectOfInput(input), ...components];

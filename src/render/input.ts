@@ -7,6 +7,7 @@ import type { Chart } from '../helm/chart.ts';
 import type { Release } from '../helm/values.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Node } from '../yaml/node.ts';
+import type { JsonnetInput } from './jsonnet-input.ts';
 
 /** A file by itself, as `kubectl apply -f` reads it. */
 export interface FileInput {
@@ -18,6 +19,8 @@ export interface FileInput {
 export interface DirectoryInput {
   readonly kind: 'directory';
   readonly contents: DirectoryContents;
+  /** Undefined if it selects none. */
+  readonly jsonnet: JsonnetInput | undefined;
 }
 
 export interface BuildInput {
@@ -49,4 +52,4 @@ export interface KnownChartInput {
   readonly areValuesGuessed: boolean;
 }
 
-export type RenderInput = FileInput | DirectoryInput | BuildInput | ChartInput | KnownChartInput;
+export type RenderInput = FileInput | DirectoryInput | BuildInput | ChartInput | KnownChartInput | JsonnetInput;

@@ -1,11 +1,13 @@
 // The one way from files, a kustomization or a chart to Kubernetes objects.
 
 import type { Helm } from '../helm/run.ts';
+import type { Jsonnet } from '../jsonnet/run.ts';
 import type { KustomizeBuilder } from '../kustomize/build.ts';
 import { renderBuild } from './build.ts';
 import { renderChart } from './chart.ts';
 import { renderDirectory, renderFile } from './files.ts';
 import type { RenderInput } from './input.ts';
+import { renderJsonnet } from './jsonnet.ts';
 import { renderKnownChart } from './known-chart-output.ts';
 import type { RenderOutput } from './output.ts';
 
@@ -13,14 +15,17 @@ import type { RenderOutput } from './output.ts';
 export interface RenderTools {
   readonly builder: KustomizeBuilder;
   readonly helm: Helm;
+  readonly jsonnet: Jsonnet;
 }
 
-export async function render(input: RenderInput, { builder, helm }: RenderTools): Promise<RenderOutput> {
+export async function render(input: RenderInput, { builder, helm, jsonnet }: RenderTools): Promise<RenderOutput> {
   switch (input.kind) {
     case 'file':
       return renderFile(input);
     case 'directory':
-      return renderDirectory(input);
+      return renderDirectory(input, jsonnet);
+    case 'jsonnet':
+      return renderJsonnet(input, jsonnet);
     case 'build':
       return renderBuild(input, builder);
     case 'chart':

@@ -43,6 +43,8 @@ function* inSource(source: Source, model: Model): Generator<Unverified> {
   // A source that was not found at all is one item, whatever its value files are.
   if (revision.kind !== 'unverified') yield* valueFiles.flatMap(inValueFile);
   for (const why of contents.directory?.unread ?? []) yield { at: source.path ?? node, why };
+  const jsonnetGaps = contents.directory?.jsonnetFiles.length ? (model.outputOf(source)?.gaps ?? []) : [];
+  for (const { at = source.path ?? node, why } of jsonnetGaps) if (why !== 'fault') yield { at, why };
   yield* inPlugin(source, model);
 }
 

@@ -3,6 +3,7 @@
 import { onTestFinished } from 'vitest';
 import { DEFAULT_CONFIG } from '../../src/config/config.ts';
 import { Helm } from '../../src/helm/run.ts';
+import { Jsonnet } from '../../src/jsonnet/run.ts';
 import { loadModel } from '../../src/load/load.ts';
 import { findRoot } from '../../src/tree/checkout/root.ts';
 import { openWorkspace } from '../../src/tree/workspace.ts';
@@ -17,12 +18,14 @@ export async function modelOf(files, { helm: hasHelm = false, tags = {} } = {}) 
   const options = { directory: world.checkout(), env };
   const workspace = await openWorkspace(await findRoot(options), options, []);
   const helm = new Helm(env);
+  const jsonnet = new Jsonnet(env);
   onTestFinished(async () => {
+    jsonnet.close();
     helm.close();
     await workspace.close();
   });
   const side = { workspace, tree: workspace.checkout, branch: 'main', defaultBranch: 'main' };
-  return (await loadModel({ side, config: DEFAULT_CONFIG, helm, isOffline: false })).model;
+  return (await loadModel({ side, config: DEFAULT_CONFIG, helm, jsonnet, isOffline: false })).model;
 }
 
 export const outputOfApp = (model, name) => model.outputOf(model.apps.find(({ label }) => label === name).sources[0]);

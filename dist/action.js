@@ -16959,7 +16959,7 @@ var require_util7 = __commonJS({
     var { kReadyState, kController, kResponse, kBinaryType, kWebSocketURL } = require_symbols5();
     var { states, opcodes } = require_constants5();
     var { ErrorEvent, CloseEvent, createFastMessageEvent } = require_events();
-    var { isUtf8: isUtf83 } = __require("node:buffer");
+    var { isUtf8: isUtf84 } = __require("node:buffer");
     var { collectASequenceOfCodePointsFast, removeHTTPWhitespace } = require_data_url();
     function isConnecting(ws2) {
       return ws2[kReadyState] === states.CONNECTING;
@@ -17109,7 +17109,7 @@ var require_util7 = __commonJS({
     var hasIntl = typeof process.versions.icu === "string";
     var fatalDecoder = hasIntl ? new TextDecoder("utf-8", { fatal: true }) : void 0;
     var utf8Decode = hasIntl ? fatalDecoder.decode.bind(fatalDecoder) : function(buffer) {
-      if (isUtf83(buffer)) {
+      if (isUtf84(buffer)) {
         return buffer.toString("utf-8");
       }
       throw new TypeError("Invalid utf-8 received.");
@@ -18787,7 +18787,7 @@ var require_eventsource = __commonJS({
     var defaultReconnectionTime = 3e3;
     var CONNECTING = 0;
     var OPEN3 = 1;
-    var CLOSED3 = 2;
+    var CLOSED4 = 2;
     var ANONYMOUS = "anonymous";
     var USE_CREDENTIALS = "use-credentials";
     var EventSource = class _EventSource extends EventTarget {
@@ -18885,7 +18885,7 @@ var require_eventsource = __commonJS({
         return this.#withCredentials;
       }
       #connect() {
-        if (this.#readyState === CLOSED3) return;
+        if (this.#readyState === CLOSED4) return;
         this.#readyState = CONNECTING;
         const fetchParams = {
           request: this.#request,
@@ -18949,7 +18949,7 @@ var require_eventsource = __commonJS({
        * @returns {Promise<void>}
        */
       async #reconnect() {
-        if (this.#readyState === CLOSED3) return;
+        if (this.#readyState === CLOSED4) return;
         this.#readyState = CONNECTING;
         this.dispatchEvent(new Event("error"));
         await delay(this.#state.reconnectionTime);
@@ -18965,8 +18965,8 @@ var require_eventsource = __commonJS({
        */
       close() {
         webidl.brandCheck(this, _EventSource);
-        if (this.#readyState === CLOSED3) return;
-        this.#readyState = CLOSED3;
+        if (this.#readyState === CLOSED4) return;
+        this.#readyState = CLOSED4;
         this.#controller.abort();
         this.#request = null;
       }
@@ -19032,7 +19032,7 @@ var require_eventsource = __commonJS({
         __proto__: null,
         configurable: false,
         enumerable: true,
-        value: CLOSED3,
+        value: CLOSED4,
         writable: false
       }
     };
@@ -21393,7 +21393,7 @@ var require_YAMLMap = __commonJS({
        * @param overwrite - If not set `true`, using a key that is already in the
        *   collection will throw. Otherwise, overwrites the previous value.
        */
-      add(pair, overwrite2) {
+      add(pair, overwrite3) {
         let _pair;
         if (identity.isPair(pair))
           _pair = pair;
@@ -21404,7 +21404,7 @@ var require_YAMLMap = __commonJS({
         const prev = findPair(this.items, _pair.key);
         const sortEntries = this.schema?.sortMapEntries;
         if (prev) {
-          if (!overwrite2)
+          if (!overwrite3)
             throw new Error(`Key ${_pair.key} already set`);
           if (identity.isScalar(prev.value) && Scalar.isScalarValue(_pair.value))
             prev.value.value = _pair.value;
@@ -25049,7 +25049,7 @@ var require_lexer = __commonJS({
   "node_modules/yaml/dist/parse/lexer.js"(exports) {
     "use strict";
     var cst = require_cst();
-    function isEmpty(ch) {
+    function isEmpty2(ch) {
       switch (ch) {
         case void 0:
         case " ":
@@ -25127,7 +25127,7 @@ var require_lexer = __commonJS({
         }
         if (ch === "-" || ch === ".") {
           const dt3 = this.buffer.substr(offset, 3);
-          if ((dt3 === "---" || dt3 === "...") && isEmpty(this.buffer[offset + 3]))
+          if ((dt3 === "---" || dt3 === "...") && isEmpty2(this.buffer[offset + 3]))
             return -1;
         }
         return offset;
@@ -25226,7 +25226,7 @@ var require_lexer = __commonJS({
           if (!this.atEnd && !this.hasChars(4))
             return this.setNext("line-start");
           const s2 = this.peek(3);
-          if ((s2 === "---" || s2 === "...") && isEmpty(this.charAt(3))) {
+          if ((s2 === "---" || s2 === "...") && isEmpty2(this.charAt(3))) {
             yield* this.pushCount(3);
             this.indentValue = 0;
             this.indentNext = 0;
@@ -25234,7 +25234,7 @@ var require_lexer = __commonJS({
           }
         }
         this.indentValue = yield* this.pushSpaces(false);
-        if (this.indentNext > this.indentValue && !isEmpty(this.charAt(1)))
+        if (this.indentNext > this.indentValue && !isEmpty2(this.charAt(1)))
           this.indentNext = this.indentValue;
         return yield* this.parseBlockStart();
       }
@@ -25242,7 +25242,7 @@ var require_lexer = __commonJS({
         const [ch0, ch1] = this.peek(2);
         if (!ch1 && !this.atEnd)
           return this.setNext("block-start");
-        if ((ch0 === "-" || ch0 === "?" || ch0 === ":") && isEmpty(ch1)) {
+        if ((ch0 === "-" || ch0 === "?" || ch0 === ":") && isEmpty2(ch1)) {
           const n2 = (yield* this.pushCount(1)) + (yield* this.pushSpaces(true));
           this.indentNext = this.indentValue + 1;
           this.indentValue += n2;
@@ -25306,7 +25306,7 @@ var require_lexer = __commonJS({
         const line = this.getLine();
         if (line === null)
           return this.setNext("flow");
-        if (indent2 !== -1 && indent2 < this.indentNext && line[0] !== "#" || indent2 === 0 && (line.startsWith("---") || line.startsWith("...")) && isEmpty(line[3])) {
+        if (indent2 !== -1 && indent2 < this.indentNext && line[0] !== "#" || indent2 === 0 && (line.startsWith("---") || line.startsWith("...")) && isEmpty2(line[3])) {
           const atFlowEndMarker = indent2 === this.indentNext - 1 && this.flowLevel === 1 && (line[0] === "]" || line[0] === "}");
           if (!atFlowEndMarker) {
             this.flowLevel = 0;
@@ -25348,7 +25348,7 @@ var require_lexer = __commonJS({
             return yield* this.parseQuotedScalar();
           case ":": {
             const next = this.charAt(1);
-            if (this.flowKey || isEmpty(next) || next === ",") {
+            if (this.flowKey || isEmpty2(next) || next === ",") {
               this.flowKey = false;
               yield* this.pushCount(1);
               yield* this.pushSpaces(true);
@@ -25411,7 +25411,7 @@ var require_lexer = __commonJS({
           else if (ch !== "-")
             break;
         }
-        return yield* this.pushUntil((ch) => isEmpty(ch) || ch === "#");
+        return yield* this.pushUntil((ch) => isEmpty2(ch) || ch === "#");
       }
       *parseBlockScalar() {
         let nl2 = this.pos - 1;
@@ -25493,10 +25493,10 @@ var require_lexer = __commonJS({
         while (ch = this.buffer[++i2]) {
           if (ch === ":") {
             const next = this.buffer[i2 + 1];
-            if (isEmpty(next) || inFlow && flowIndicatorChars.has(next))
+            if (isEmpty2(next) || inFlow && flowIndicatorChars.has(next))
               break;
             end = i2;
-          } else if (isEmpty(ch)) {
+          } else if (isEmpty2(ch)) {
             let next = this.buffer[i2 + 1];
             if (ch === "\r") {
               if (next === "\n") {
@@ -25563,7 +25563,7 @@ var require_lexer = __commonJS({
             case ":": {
               const inFlow = this.flowLevel > 0;
               const ch1 = this.charAt(1);
-              if (isEmpty(ch1) || inFlow && flowIndicatorChars.has(ch1)) {
+              if (isEmpty2(ch1) || inFlow && flowIndicatorChars.has(ch1)) {
                 if (!inFlow)
                   this.indentNext = this.indentValue + 1;
                 else if (this.flowKey)
@@ -25582,7 +25582,7 @@ var require_lexer = __commonJS({
         if (this.charAt(1) === "<") {
           let i2 = this.pos + 2;
           let ch = this.buffer[i2];
-          while (!isEmpty(ch) && ch !== ">")
+          while (!isEmpty2(ch) && ch !== ">")
             ch = this.buffer[++i2];
           return yield* this.pushToIndex(ch === ">" ? i2 + 1 : i2, false);
         } else {
@@ -26839,16 +26839,16 @@ var require_common = __commonJS({
       createDebug.names = [];
       createDebug.skips = [];
       createDebug.formatters = {};
-      function selectColor(namespace) {
+      function selectColor(namespace2) {
         let hash2 = 0;
-        for (let i2 = 0; i2 < namespace.length; i2++) {
-          hash2 = (hash2 << 5) - hash2 + namespace.charCodeAt(i2);
+        for (let i2 = 0; i2 < namespace2.length; i2++) {
+          hash2 = (hash2 << 5) - hash2 + namespace2.charCodeAt(i2);
           hash2 |= 0;
         }
         return createDebug.colors[Math.abs(hash2) % createDebug.colors.length];
       }
       createDebug.selectColor = selectColor;
-      function createDebug(namespace) {
+      function createDebug(namespace2) {
         let prevTime;
         let enableOverride = null;
         let namespacesCache;
@@ -26887,9 +26887,9 @@ var require_common = __commonJS({
           const logFn = self.log || createDebug.log;
           logFn.apply(self, args);
         }
-        debug2.namespace = namespace;
+        debug2.namespace = namespace2;
         debug2.useColors = createDebug.useColors();
-        debug2.color = createDebug.selectColor(namespace);
+        debug2.color = createDebug.selectColor(namespace2);
         debug2.extend = extend;
         debug2.destroy = createDebug.destroy;
         Object.defineProperty(debug2, "enabled", {
@@ -26901,7 +26901,7 @@ var require_common = __commonJS({
             }
             if (namespacesCache !== createDebug.namespaces) {
               namespacesCache = createDebug.namespaces;
-              enabledCache = createDebug.enabled(namespace);
+              enabledCache = createDebug.enabled(namespace2);
             }
             return enabledCache;
           },
@@ -26914,8 +26914,8 @@ var require_common = __commonJS({
         }
         return debug2;
       }
-      function extend(namespace, delimiter2) {
-        const newDebug = createDebug(this.namespace + (typeof delimiter2 === "undefined" ? ":" : delimiter2) + namespace);
+      function extend(namespace2, delimiter2) {
+        const newDebug = createDebug(this.namespace + (typeof delimiter2 === "undefined" ? ":" : delimiter2) + namespace2);
         newDebug.log = this.log;
         return newDebug;
       }
@@ -26964,7 +26964,7 @@ var require_common = __commonJS({
       function disable() {
         const namespaces = [
           ...createDebug.names,
-          ...createDebug.skips.map((namespace) => "-" + namespace)
+          ...createDebug.skips.map((namespace2) => "-" + namespace2)
         ].join(",");
         createDebug.enable("");
         return namespaces;
@@ -31710,11 +31710,11 @@ function removeNonChars(variableName) {
   return variableName.replace(/(?:^\W+)|(?:(?<!\W)\W+$)/g, "").split(/,/);
 }
 function extractUrlVariableNames(url) {
-  const matches3 = url.match(urlVariableRegex);
-  if (!matches3) {
+  const matches4 = url.match(urlVariableRegex);
+  if (!matches4) {
     return [];
   }
-  return matches3.map(removeNonChars).reduce((a2, b4) => a2.concat(b4), []);
+  return matches4.map(removeNonChars).reduce((a2, b4) => a2.concat(b4), []);
 }
 function omit2(object, keysToOmit) {
   const result2 = { __proto__: null };
@@ -31814,10 +31814,10 @@ function getValues(context3, operator, key, modifier) {
 }
 function parseUrl2(template) {
   return {
-    expand: expand3.bind(null, template)
+    expand: expand4.bind(null, template)
   };
 }
-function expand3(template, context3) {
+function expand4(template, context3) {
   var operators = ["+", "#", ".", "/", ";", "?", "&"];
   template = template.replace(
     /\{([^\{\}]+)\}|([^\{\}]+)/g,
@@ -32404,8 +32404,8 @@ var init_json_with_bigint = __esm({
       return text.replace(
         stringsOrLargeNumbers,
         (match, digits, fractional, exponential, offset) => {
-          const isString = match[0] === '"';
-          const isNoise = isString && noiseValueWithQuotes.test(match);
+          const isString2 = match[0] === '"';
+          const isNoise = isString2 && noiseValueWithQuotes.test(match);
           if (isNoise) {
             const afterMatch = offset + match.length;
             const isPropertyName = isFollowedByColon(text, afterMatch);
@@ -32414,7 +32414,7 @@ var init_json_with_bigint = __esm({
           }
           const hasFractionalOrExponential = fractional || exponential;
           const isLessThanMaxSafeInt = digits && (digits.length < MAX_DIGITS || digits.length === MAX_DIGITS && digits <= MAX_INT);
-          const isStandardValue = isString || hasFractionalOrExponential || isLessThanMaxSafeInt;
+          const isStandardValue = isString2 || hasFractionalOrExponential || isLessThanMaxSafeInt;
           if (isStandardValue) return match;
           return '"' + match + 'n"';
         }
@@ -32577,8 +32577,8 @@ async function fetchWrapper(requestOptions) {
     data: ""
   };
   if ("deprecation" in responseHeaders) {
-    const matches3 = responseHeaders.link && responseHeaders.link.match(/<([^<>]+)>; rel="deprecation"/);
-    const deprecationLink = matches3 && matches3.pop();
+    const matches4 = responseHeaders.link && responseHeaders.link.match(/<([^<>]+)>; rel="deprecation"/);
+    const deprecationLink = matches4 && matches4.pop();
     log.warn(
       `[@octokit/request] "${requestOptions.method} ${requestOptions.url}" is deprecated. It is scheduled to be removed on ${responseHeaders.sunset}${deprecationLink ? `. See ${deprecationLink}` : ""}`
     );
@@ -35943,9 +35943,9 @@ var Summary = class {
    */
   write(options) {
     return __awaiter(this, void 0, void 0, function* () {
-      const overwrite2 = !!(options === null || options === void 0 ? void 0 : options.overwrite);
+      const overwrite3 = !!(options === null || options === void 0 ? void 0 : options.overwrite);
       const filePath = yield this.filePath();
-      const writeFunc = overwrite2 ? writeFile : appendFile;
+      const writeFunc = overwrite3 ? writeFile : appendFile;
       yield writeFunc(filePath, this._buffer, { encoding: "utf8" });
       return this.emptyBuffer();
     });
@@ -36299,15 +36299,15 @@ function setIn(node, keys, value) {
   const map2 = node?.kind === "map" ? node : newMapping(value, /* @__PURE__ */ new Map());
   return withField(map2, key, setIn(get(map2, key), rest, value));
 }
-function mergePatch(base, patch) {
-  if (patch?.kind !== "map") return patch ?? base;
+function mergePatch(base, patch2) {
+  if (patch2?.kind !== "map") return patch2 ?? base;
   if (base?.kind === "unknown") return base;
   const fields = new Map(base?.kind === "map" ? base.fields : []);
-  for (const [key, value] of patch.fields) {
+  for (const [key, value] of patch2.fields) {
     if (isNull(value)) fields.delete(key);
     else fields.set(key, mergePatch(fields.get(key), value) ?? value);
   }
-  return newMapping(base?.kind === "map" ? base : patch, fields);
+  return newMapping(base?.kind === "map" ? base : patch2, fields);
 }
 function* walk(node) {
   const pending = node ? [node] : [];
@@ -36334,6 +36334,28 @@ function describeType(node) {
   if (node.kind !== "scalar") return node.kind === "list" ? "a list" : "a mapping";
   if (node.value === null) return "empty";
   return typeof node.value === "string" ? "a string" : `the ${typeof node.value} ${node.value}`;
+}
+function mapChildren(node, change2) {
+  if (node.kind === "list") {
+    let items;
+    for (let index2 = 0; index2 < node.items.length; index2++) {
+      const item = node.items[index2];
+      const changed = change2(item, "");
+      if (changed === item) continue;
+      items ??= [...node.items];
+      items[index2] = changed;
+    }
+    return items ? newSequence(node, items) : node;
+  }
+  if (node.kind !== "map") return node;
+  let fields;
+  for (const [key, value] of node.fields) {
+    const changed = change2(value, key);
+    if (changed === value) continue;
+    fields ??= new Map(node.fields);
+    fields.set(key, changed);
+  }
+  return fields ? newMapping(node, fields) : node;
 }
 
 // src/argocd/appset/assumption.ts
@@ -36427,6 +36449,12 @@ var LIMITS = {
   /** Before the second attempt. Each later wait is three times the last. */
   gitRetrySeconds: 1,
   helmSeconds: 30,
+  jsonnetSeconds: 30,
+  /** For one source, with all that it imports. */
+  jsonnetFiles: 1e4,
+  jsonnetMegabytes: 64,
+  /** Distinct sets of files and variables. */
+  jsonnetPrograms: 2e3,
   repositories: 200
 };
 
@@ -36453,10 +36481,10 @@ function firstInvalidUtf8(bytes, text) {
   const { encoding, bom } = decodeText(bytes);
   if (encoding !== "utf-8") return -1;
   const body = bytes.subarray(bom ? 3 : 0);
-  const replaced2 = Buffer.from(text);
+  const replaced = Buffer.from(text);
   let same = 0;
-  while (same < body.length && body[same] === replaced2[same]) same++;
-  return text.lastIndexOf("\uFFFD", replaced2.toString("utf8", 0, same).length);
+  while (same < body.length && body[same] === replaced[same]) same++;
+  return text.lastIndexOf("\uFFFD", replaced.toString("utf8", 0, same).length);
 }
 
 // src/common/suggest.ts
@@ -36465,8 +36493,8 @@ var MOST_EDITS = 5;
 var WORD_EDGE = /(?=[-_./ ])|(?<=[-_./ ])/;
 function differingParts(first, second) {
   const [a2, b4] = [first.split(WORD_EDGE), second.split(WORD_EDGE)];
-  while (a2.length > 0 && a2[0] === b4[0]) for (const words3 of [a2, b4]) words3.shift();
-  while (a2.length > 0 && a2.at(-1) === b4.at(-1)) for (const words3 of [a2, b4]) words3.pop();
+  while (a2.length > 0 && a2[0] === b4[0]) for (const words4 of [a2, b4]) words4.shift();
+  while (a2.length > 0 && a2.at(-1) === b4.at(-1)) for (const words4 of [a2, b4]) words4.pop();
   return [a2.join(""), b4.join("")];
 }
 var lettersOf = (text) => [...text].sort().join("");
@@ -36484,9 +36512,9 @@ function nearest(wanted, candidates3) {
   let fewest = MOST_EDITS + 1;
   for (const candidate of candidates3) {
     if (candidate === wanted || Math.abs(candidate.length - wanted.length) >= fewest) continue;
-    const other = candidate.toLowerCase();
-    const edits = (0, import_fastest_levenshtein.distance)(lower, other);
-    if (edits < fewest && isTypo(lower, other, edits)) [best, fewest] = [candidate, edits];
+    const other2 = candidate.toLowerCase();
+    const edits = (0, import_fastest_levenshtein.distance)(lower, other2);
+    if (edits < fewest && isTypo(lower, other2, edits)) [best, fewest] = [candidate, edits];
   }
   return best;
 }
@@ -36601,7 +36629,7 @@ var readGobwasClass = (chars, start) => {
   }
   return ranges.length > 0 ? classOf(ranges, negated, index2) : void 0;
 };
-function classReader({ negators, looseDash, posix: posix2 }) {
+function classReader({ negators, looseDash, posix: posix3 }) {
   return (chars, start) => {
     const negated = negators.includes(chars[start] ?? "]");
     const ranges = [];
@@ -36611,8 +36639,8 @@ function classReader({ negators, looseDash, posix: posix2 }) {
       if (char === "\\") return chars[index2++];
       return !looseDash && (char === "-" || char === "]") ? void 0 : char;
     };
-    while (chars[index2] !== "]" || posix2 && ranges.length === 0) {
-      const named = posix2 && chars[index2] === "[" && /^\[:(\w*):\]/.exec(chars.slice(index2, index2 + 10).join(""));
+    while (chars[index2] !== "]" || posix3 && ranges.length === 0) {
+      const named = posix3 && chars[index2] === "[" && /^\[:(\w*):\]/.exec(chars.slice(index2, index2 + 10).join(""));
       if (named) {
         const pairs2 = POSIX_CLASSES.get(named[1] ?? "");
         if (!pairs2) return void 0;
@@ -36741,12 +36769,12 @@ function compareBytes(a2, b4) {
 }
 var SHORT_ESCAPES2 = new Map([...'\x07\b\f\n\r	\v"\\'].map((char, index2) => [char, 'abfnrtv"\\'[index2]]));
 function quote(text) {
-  const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
+  const escaped2 = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
     const code18 = char.codePointAt(0) ?? 0;
     const [letter, digits] = code18 < 128 ? ["x", 2] : code18 <= 65535 ? ["u", 4] : ["U", 8];
     return `\\${SHORT_ESCAPES2.get(char) ?? letter + code18.toString(16).padStart(digits, "0")}`;
   });
-  return `"${escaped}"`;
+  return `"${escaped2}"`;
 }
 
 // src/golang/glob.ts
@@ -36813,21 +36841,21 @@ function compilePathspec(written) {
   if (cleaned === ".") return () => true;
   const folder = `${cleaned}/`;
   const pattern = /\/\.{0,2}$/.test(path) ? folder : cleaned;
-  const matches3 = compile(pattern, globMagic ? { ...PATHSPEC, separator: true, doubleStar: "segment" } : PATHSPEC);
-  return (text) => text === pattern || text.startsWith(folder) || matches3(text);
+  const matches4 = compile(pattern, globMagic ? { ...PATHSPEC, separator: true, doubleStar: "segment" } : PATHSPEC);
+  return (text) => text === pattern || text.startsWith(folder) || matches4(text);
 }
 function compileGobwas(pattern, syntax) {
   const tokens = parseGlob(pattern, syntax);
   if (!tokens) return nothing;
-  const matches3 = buildMatcher(tokens);
+  const matches4 = buildMatcher(tokens);
   const ends = wholeAlternatives(tokens).flatMap((alternative) => {
     const prefix = literalText(alternative.slice(0, Math.max(alternative.indexOf(ANY_TEXT), 0)));
     const suffix = literalText(alternative.slice(alternative.indexOf(ANY_TEXT) + 1));
     return prefix && suffix ? [{ prefix, suffix }] : [];
   });
   const factored = ends.length > 1 && (ends.every(({ prefix }) => prefix === ends[0]?.prefix) || ends.every(({ suffix }) => suffix === ends[0]?.suffix)) && ends.length === wholeAlternatives(tokens).length;
-  if (ends.length === 0 || factored) return matches3;
-  return (text) => matches3(text) || ends.some(({ prefix, suffix }) => text.startsWith(prefix) && text.endsWith(suffix));
+  if (ends.length === 0 || factored) return matches4;
+  return (text) => matches4(text) || ends.some(({ prefix, suffix }) => text.startsWith(prefix) && text.endsWith(suffix));
 }
 function wholeAlternatives(tokens) {
   const inner = tokens.slice(1, -1);
@@ -36844,40 +36872,57 @@ function literalText(tokens) {
 }
 
 // src/golang/glob-index.ts
+var WILDCARD = /[*?[\]{}\\]/;
 function literalEnds(pattern) {
   const alternatives = /^\{([^{}[\]\\]*)\}$/.exec(pattern)?.[1]?.split(",") ?? [pattern];
   return alternatives.map((alternative) => {
-    const literals = alternative.split(/[*?[\]{}\\]/);
+    const literals = alternative.split(WILDCARD);
     if (literals.length === 1) return { prefix: alternative, suffix: alternative };
     const hasOpenBrace = alternative.split("{").length > alternative.split("}").length;
     const [first = "", last = ""] = [literals[0], hasOpenBrace ? "" : literals.at(-1)];
     return { prefix: first.replace(/\/$/, ""), suffix: last.replace(/^\//, "") };
   });
 }
+function literalMiddle(pattern) {
+  if (!/^[*?][^[\]{}\\]*[*?]$/.test(pattern)) return "";
+  const literals = pattern.split(/\/?[*?]+\/?/);
+  return literals.reduce((longest, next) => next.length > longest.length ? next : longest);
+}
 var PatternIndex = class {
-  /** By the lengths of the two ends, of which there are few, and then by the ends. */
+  /** Those whose pattern is a plain text. */
+  byWhole = /* @__PURE__ */ new Map();
+  /** Those such as `*-team-*`, by the length of the literal text and then by that text. */
+  byMiddle = /* @__PURE__ */ new Map();
+  /** The others, by the lengths of the two ends, of which there are few, and then by the ends. */
   shapes = /* @__PURE__ */ new Map();
   constructor(items, patternOf) {
-    for (const item of items) {
-      for (const { prefix, suffix } of literalEnds(patternOf(item))) {
-        const lengths = { prefix: prefix.length, suffix: suffix.length };
-        const shape = cached(this.shapes, `${prefix.length} ${suffix.length}`, () => ({
-          ...lengths,
-          items: /* @__PURE__ */ new Map()
-        }));
-        cached(shape.items, prefix + suffix, () => []).push(item);
-      }
-    }
+    for (const item of items) for (const group of this.groupsFor(patternOf(item))) group.push(item);
   }
   /** In groups, so that they can be counted without being copied. */
   mayMatch(text) {
-    const groups = [];
+    const groups = [this.byWhole.get(text)];
+    for (const [length, items] of this.byMiddle) {
+      for (let start = 0; start + length <= text.length; start++)
+        groups.push(items.get(text.slice(start, start + length)));
+    }
     for (const { prefix, suffix, items } of this.shapes.values()) {
       if (Math.max(prefix, suffix) > text.length) continue;
-      const group = items.get(text.slice(0, prefix) + text.slice(text.length - suffix));
-      if (group) groups.push(group);
+      groups.push(items.get(text.slice(0, prefix) + text.slice(text.length - suffix)));
     }
-    return groups;
+    return unique(groups.filter(isPresent));
+  }
+  groupsFor(pattern) {
+    if (!WILDCARD.test(pattern)) return [cached(this.byWhole, pattern, () => [])];
+    const middle = literalMiddle(pattern);
+    if (middle !== "") {
+      const ofLength = cached(this.byMiddle, middle.length, () => /* @__PURE__ */ new Map());
+      return [cached(ofLength, middle, () => [])];
+    }
+    return literalEnds(pattern).map(({ prefix, suffix }) => {
+      const lengths = { prefix: prefix.length, suffix: suffix.length };
+      const shape = cached(this.shapes, `${prefix.length} ${suffix.length}`, () => ({ ...lengths, items: /* @__PURE__ */ new Map() }));
+      return cached(shape.items, prefix + suffix, () => []);
+    });
   }
 };
 var TextIndex = class {
@@ -37096,7 +37141,7 @@ function literalOffsets({ file, start, end, style, text }) {
 }
 
 // src/yaml/plain.ts
-var spelt = (value, words3) => words3.split(" ").map((word) => [word, value]);
+var spelt = (value, words4) => words4.split(" ").map((word) => [word, value]);
 var WORDS = new Map([
   ...spelt(null, " ~ null Null NULL"),
   ...spelt(true, "true True TRUE y Y yes Yes YES on On ON"),
@@ -38021,14 +38066,14 @@ function requireInt() {
   function constructYamlInteger(data) {
     return parseYamlInteger(data);
   }
-  function isInteger(object) {
+  function isInteger2(object) {
     return Object.prototype.toString.call(object) === "[object Number]" && (object % 1 === 0 && !common22.isNegativeZero(object));
   }
   int = new Type2("tag:yaml.org,2002:int", {
     kind: "scalar",
     resolve: resolveYamlInteger,
     construct: constructYamlInteger,
-    predicate: isInteger,
+    predicate: isInteger2,
     represent: {
       binary: function(obj) {
         return obj >= 0 ? "0b" + obj.toString(2) : "-0b" + obj.toString(2).slice(1);
@@ -38765,7 +38810,7 @@ function requireLoader() {
       throwError(state, "merge keys exceeded maxTotalMergeKeys (" + state.maxTotalMergeKeys + ")");
     }
   }
-  function mergeMappings(state, destination, source, overridableKeys) {
+  function mergeMappings2(state, destination, source, overridableKeys) {
     if (!common22.isObject(source)) {
       throwError(state, "cannot merge mappings; the provided source object is unacceptable");
     }
@@ -38824,10 +38869,10 @@ function requireLoader() {
           throwError(state, "abnormal merge sequence size");
         }
         for (let index2 = 0, quantity = valueNode.length; index2 < quantity; index2 += 1) {
-          mergeMappings(state, _result, valueNode[index2], overridableKeys);
+          mergeMappings2(state, _result, valueNode[index2], overridableKeys);
         }
       } else {
-        mergeMappings(state, _result, valueNode, overridableKeys);
+        mergeMappings2(state, _result, valueNode, overridableKeys);
       }
     } else {
       if (!state.json && !_hasOwnProperty.call(overridableKeys, keyNode) && _hasOwnProperty.call(_result, keyNode)) {
@@ -40810,8 +40855,8 @@ function tokenise(body, offset) {
   let cutQuote = -1;
   let previous = "";
   for (const lexeme of new import_yaml.Lexer().lex(body)) {
-    const isQuoted = previous !== import_yaml.CST.SCALAR && /^["']/.test(lexeme);
-    if (isQuoted && cutQuote < 0 && (lexeme.length === 1 || lexeme.at(-1) !== lexeme[0])) cutQuote = parser.offset;
+    const isQuoted2 = previous !== import_yaml.CST.SCALAR && /^["']/.test(lexeme);
+    if (isQuoted2 && cutQuote < 0 && (lexeme.length === 1 || lexeme.at(-1) !== lexeme[0])) cutQuote = parser.offset;
     previous = lexeme;
     tree.push(...parser.next(lexeme));
     if (parser.stack.length > LIMITS.nesting + 2) throw tooDeep(offset + parser.offset - 1);
@@ -41671,10 +41716,10 @@ function parseVersion(text) {
   return match ? toVersion(match.slice(1, 4), match[4]) : void 0;
 }
 function toVersion(parts, suffix) {
-  const [major, minor, patch] = [0, 1, 2].map((index2) => toUint64(parts[index2] ?? "0"));
+  const [major, minor, patch2] = [0, 1, 2].map((index2) => toUint64(parts[index2] ?? "0"));
   const prerelease = suffix?.split(".") ?? [];
-  if (major === void 0 || minor === void 0 || patch === void 0) return void 0;
-  return prerelease.some((part) => /^0\d+$/.test(part)) ? void 0 : { major, minor, patch, prerelease };
+  if (major === void 0 || minor === void 0 || patch2 === void 0) return void 0;
+  return prerelease.some((part) => /^0\d+$/.test(part)) ? void 0 : { major, minor, patch: patch2, prerelease };
 }
 function toUint64(text) {
   const digits = text.replace(/^0+(?=.)/, "");
@@ -41682,8 +41727,8 @@ function toUint64(text) {
 }
 var parseConstraint = byText((text) => {
   if (text.length > LONGEST_CONSTRAINT) return void 0;
-  const rewritten = text.replace(HYPHEN_RANGE, ">=$<low>, <=$<high> ");
-  const alternatives = rewritten.split("||").map(parseComparators);
+  const rewritten2 = text.replace(HYPHEN_RANGE, ">=$<low>, <=$<high> ");
+  const alternatives = rewritten2.split("||").map(parseComparators);
   return alternatives.every((comparators) => comparators !== void 0) ? alternatives : void 0;
 });
 function parseComparators(written) {
@@ -41847,18 +41892,18 @@ var SYNC_OPTIONS = new Map(
   ].map(([name2, since, values = "true false"]) => [name2, { since, values: values.split(" ") }])
 );
 function parseArgoVersion(text) {
-  const [, major, minor, patch] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
+  const [, major, minor, patch2] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
   if (major === void 0) return void 0;
-  return { major: Number(major), minor: Number(minor), ...patch !== void 0 && { patch: Number(patch) } };
+  return { major: Number(major), minor: Number(minor), ...patch2 !== void 0 && { patch: Number(patch2) } };
 }
-var formatVersion = ({ major, minor, patch }) => [major, minor, ...patch === void 0 ? [] : [patch]].join(".");
+var formatVersion = ({ major, minor, patch: patch2 }) => [major, minor, ...patch2 === void 0 ? [] : [patch2]].join(".");
 var numbersOf = byText((release) => {
-  const [major = 0, minor = 0, patch = 0] = release.split(".").map(Number);
-  return { major, minor, patch };
+  const [major = 0, minor = 0, patch2 = 0] = release.split(".").map(Number);
+  return { major, minor, patch: patch2 };
 });
 function isAtLeast(version, release) {
-  const { major, minor, patch } = numbersOf(release);
-  return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch) >= 0;
+  const { major, minor, patch: patch2 } = numbersOf(release);
+  return (version.major - major || version.minor - minor || (version.patch ?? Infinity) - patch2) >= 0;
 }
 var isSupported = (version) => isAtLeast(version, RELEASES[0][0]);
 var versionsOf = (texts) => texts.flatMap((text) => parseArgoVersion(text) ?? []);
@@ -41881,7 +41926,7 @@ function bundledKustomize(version) {
 function chartsIn(range2) {
   if (satisfies("999.0.0", range2) !== false) return [];
   const bounds = [...range2.matchAll(/(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?/g)].map(
-    ([, major, minor = 0, patch = 0, suffix = ""]) => `${major}.${minor}.${patch}${suffix}`
+    ([, major, minor = 0, patch2 = 0, suffix = ""]) => `${major}.${minor}.${patch2}${suffix}`
   );
   const firsts = [...RELEASES.flatMap(([, , first]) => first ?? []), FIRST_UNKNOWN_CHART];
   return [...firsts, ...bounds].filter((chart) => satisfies(chart, range2));
@@ -42015,8 +42060,8 @@ var REASONS = {
     help: "List the installed plugins under plugins in the config file."
   },
   jsonnet: {
-    title: "Written in Jsonnet",
-    help: "Jsonnet is not evaluated. Commit its output to have it checked."
+    title: "In Jsonnet that could not be evaluated",
+    help: "Put jsonnet on PATH, and give it a writable TMPDIR. Argo CD uses go-jsonnet, so that one decides the most."
   },
   "helm-missing": {
     title: "In a chart that needs helm to render",
@@ -42179,10 +42224,10 @@ function asMap(node, name2, keys) {
   }
   return node;
 }
-var checked = (validate) => (node, name2) => {
+var checked = (validate2) => (node, name2) => {
   const { value } = asText(node, name2);
   try {
-    return validate(value, name2);
+    return validate2(value, name2);
   } catch (error) {
     if (error instanceof UsageError) refuse(node, error.message);
     throw error;
@@ -42290,10 +42335,10 @@ function readClusters(node, name2) {
       const value = fields.get(key);
       return value?.kind === "scalar" && value.text ? asText(value, key) : refuse(item, `a cluster needs a "${key}".`);
     };
-    const own = required2("name");
+    const own2 = required2("name");
     required2("server");
-    if (names2.has(own.value)) refuse(own, `${name2}: ${quoteValue(own.value)} is listed twice.`);
-    names2.add(own.value);
+    if (names2.has(own2.value)) refuse(own2, `${name2}: ${quoteValue(own2.value)} is listed twice.`);
+    names2.add(own2.value);
     return { ...cluster, fields };
   });
 }
@@ -42439,7 +42484,7 @@ function makeScratch(label, { env, beforeRemove } = {}) {
   return { directory, write: (action) => writeIn(parent, action), remove };
 }
 
-// src/helm/process.ts
+// src/common/confined.ts
 import { execFile } from "node:child_process";
 import { readFileSync as readFileSync2 } from "node:fs";
 import { join as join4 } from "node:path";
@@ -42466,16 +42511,13 @@ function findProgram(name2, env) {
   return absoluteFolders(env).map((folder) => join3(folder, file)).find(isExecutable);
 }
 
-// src/helm/process.ts
+// src/common/confined.ts
 var OUTPUT_MEGABYTES = 64;
 var MEMORY_MEGABYTES = 1024;
-var MOST_MESSAGE_LENGTH = 2e4;
-var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
-var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; exec "$@"`;
-var limit = (message2) => ({ why: { reason: "limit", message: message2 } });
-var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
-var OUT_OF_MEMORY = `helm crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`;
 var POLL_MILLISECONDS = 50;
+var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; ulimit -c 0 2>/dev/null; exec "$@"`;
+var limit = (message2) => ({ reason: "limit", message: message2 });
+var outOfMemory = (name2) => limit(`${name2} crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`);
 function usesTooMuchMemory(pid) {
   try {
     return Number(/^VmRSS:\s*(\d+) kB/m.exec(readFileSync2(`/proc/${pid}/status`, "utf8"))?.[1]) > MEMORY_MEGABYTES * 1024;
@@ -42483,43 +42525,54 @@ function usesTooMuchMemory(pid) {
     return false;
   }
 }
-function runHelm(args, confinement) {
-  const { directory, env, seconds, watch } = confinement;
-  const helm = findProgram("helm", env);
-  if (!helm) return Promise.resolve(unusable("helm is not on PATH"));
-  const homes = Object.fromEntries(HOMES.map((name2) => [name2, join4(directory, "home", name2)]));
+function runConfined({ name: name2, path, homes }, args, { directory, env, seconds, watch }) {
+  const emptyHomes = Object.fromEntries(homes.map((variable2) => [variable2, join4(directory, "home", variable2)]));
   const options = {
     cwd: directory,
-    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...homes },
+    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes },
     timeout: seconds * 1e3,
     killSignal: "SIGKILL",
     maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024
   };
-  const [program, prefix] = process.platform === "win32" ? [helm, []] : ["/bin/sh", ["-c", CAPPED, "sh", helm]];
+  const [program, prefix] = process.platform === "win32" ? [path, []] : ["/bin/sh", ["-c", CAPPED, "sh", path]];
   return new Promise((done) => {
     try {
-      let isTooLarge = false;
+      let isTooLarge2 = false;
       const child = execFile(program, [...prefix, ...args], options, (error, stdout, stderr) => {
-        forget();
+        forget2();
         clearInterval(poll);
-        if (isTooLarge) done(limit(OUT_OF_MEMORY));
-        else done(error ? outcomeOf(error, stderr, confinement) : { text: stdout });
+        const exceeded = isTooLarge2 ? outOfMemory(name2) : error && limitBehind(error, name2, seconds);
+        done(exceeded ?? { succeeded: !error, stdout, stderr });
       });
-      const forget = watch(() => child.kill("SIGKILL"));
+      const forget2 = watch(() => child.kill("SIGKILL"));
       const poll = setInterval(() => {
-        isTooLarge ||= usesTooMuchMemory(child.pid);
-        if (isTooLarge) child.kill("SIGKILL");
+        isTooLarge2 ||= usesTooMuchMemory(child.pid);
+        if (isTooLarge2) child.kill("SIGKILL");
       }, POLL_MILLISECONDS);
     } catch {
-      done(limit("the parameters are too long to be passed to helm, or hold a NUL"));
+      done(limit(`the parameters are too long to be passed to ${name2}, or hold a NUL`));
     }
   });
 }
-function outcomeOf({ code: code18, killed }, stderr, { directory, seconds }) {
+function limitBehind({ code: code18, killed }, name2, seconds) {
   if (code18 === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-    return limit(`helm exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
-  if (killed) return limit(`helm exceeds the limit of ${seconds} s`);
-  if (code18 === 2 || code18 === null) return limit(OUT_OF_MEMORY);
+    return limit(`${name2} exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
+  if (killed) return limit(`${name2} exceeds the limit of ${seconds} s`);
+  return code18 === 2 || code18 === null ? outOfMemory(name2) : void 0;
+}
+
+// src/helm/process.ts
+var MOST_MESSAGE_LENGTH = 2e4;
+var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
+var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
+async function runHelm(args, confinement) {
+  const path = findProgram("helm", confinement.env);
+  if (!path) return unusable("helm is not on PATH");
+  const ended = await runConfined({ name: "helm", path, homes: HOMES }, args, confinement);
+  if (isUnverified(ended)) return { why: ended };
+  return ended.succeeded ? { text: ended.stdout } : outcomeOf(ended.stderr, confinement);
+}
+function outcomeOf(stderr, { directory }) {
   const start = stderr.search(/^Error:/m);
   if (start < 0) return unusable("the helm on PATH does not run with an empty home folder");
   if (stderr.startsWith("Error: unknown flag", start)) return unusable("the chart needs Helm 3.16 or newer");
@@ -44975,8 +45028,8 @@ function localSchemaOf(bytes) {
   try {
     const text = JSON.stringify(JSON.parse(bytes.toString(), localize));
     const isUsable = !hasOutsideReference || !NOT_MONOTONIC.test(text);
-    const isUnchanged = !hasOutsideReference && !hasUnknownDraft;
-    return { text: isUsable ? text : void 0, isWhole: !hasOutsideReference, isUnchanged };
+    const isUnchanged2 = !hasOutsideReference && !hasUnknownDraft;
+    return { text: isUsable ? text : void 0, isWhole: !hasOutsideReference, isUnchanged: isUnchanged2 };
   } catch {
     return { text: bytes.length === 0 ? "" : "{", isWhole: true, isUnchanged: bytes.length === 0 };
   }
@@ -45113,7 +45166,7 @@ var Helm = class {
   argumentsFor(files, release) {
     const {
       name: name2,
-      namespace,
+      namespace: namespace2,
       layers,
       parameters,
       kubeVersion,
@@ -45129,7 +45182,7 @@ var Helm = class {
       ...parameters.map((parameter) => `--${parameter.flag}=${parameter.name}=${this.valueOf(parameter)}`),
       ...kubeVersion ? [`--kube-version=${kubeVersion}`] : [],
       ...apiVersions.map((apiVersion) => `--api-versions=${apiVersion}`),
-      `--namespace=${namespace || "default"}`,
+      `--namespace=${namespace2 || "default"}`,
       ...flags,
       ...mustSkipPacked ? ["--skip-schema-validation"] : [],
       "--",
@@ -45191,6 +45244,494 @@ var Helm = class {
         if (--this.running === 0) this.milliseconds += performance.now() - this.busySince;
       }
     });
+  }
+};
+
+// src/jsonnet/run.ts
+import { mkdirSync as mkdirSync2, rmSync as rmSync3, writeFileSync as writeFileSync2 } from "node:fs";
+import { availableParallelism as availableParallelism2 } from "node:os";
+import { join as join6 } from "node:path";
+
+// src/tree/read.ts
+async function readFileAt(tree, path) {
+  const found = tree.lookup(path);
+  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
+  return file && "bytes" in file ? file : void 0;
+}
+async function readFilesAt(tree, paths) {
+  const files = await Promise.all(paths.map((path) => readFileAt(tree, path)));
+  return files.filter(isPresent);
+}
+var MOST_LEVELS = 20;
+function filesBelow(tree, folder) {
+  const files = /* @__PURE__ */ new Map();
+  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
+  const visit = (directory, prefix, chain) => {
+    for (const name2 of tree.children(directory)) {
+      const found = tree.lookup(joinPath(directory, name2));
+      if (found.kind === "file") files.set(prefix + name2, found.path);
+      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
+      if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
+        visit(found.path, `${prefix}${name2}/`, [...chain, found.path]);
+    }
+  };
+  visit(folder, "", [folder]);
+  return files;
+}
+function whyUnreadable({ bytes }) {
+  const start = bytes.toString("latin1", 0, 40);
+  if (start.startsWith("version https://git-lfs.github.com/spec/"))
+    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
+  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
+}
+
+// src/jsonnet/lexer.ts
+var SKIPPED = /[ \t\r\n]+|(?:#|\/\/)[^\n]*/y;
+var PLAIN = [
+  ["word", /[A-Za-z_]\w*/y],
+  ["number", /\d+(?:_\d+)*(?:\.\d+(?:_\d+)*)?(?:[eE][+-]?\d+(?:_\d+)*)?/y],
+  ["symbol", /:{1,3}|[=!<>]=|<<|>>|&&|\|\||[{}[\](),.;$!~+\-&|^=<>*/%]/y]
+];
+var BLOCK_OPENING = /\|\|\|(-?)[ \t\r]*\n((?:\r?\n)*)(?=([ \t]+))/y;
+var BLOCK_CLOSING = /[ \t]*\|\|\|/y;
+var ESCAPES2 = { b: "\b", f: "\f", n: "\n", r: "\r", t: "	" };
+function matchAt(pattern, text, start) {
+  pattern.lastIndex = start;
+  return pattern.exec(text);
+}
+function lexJsonnet(text) {
+  const tokens = [];
+  let start = 0;
+  while (start < text.length) {
+    const skipped = matchAt(SKIPPED, text, start);
+    if (skipped) {
+      start += skipped[0].length;
+    } else if (text.startsWith("/*", start)) {
+      const close = text.indexOf("*/", start + 2);
+      if (close < 0) return { tokens, problem: { message: "the comment is never closed", start } };
+      start = close + 2;
+    } else {
+      const token = tokenAt(text, start);
+      if (typeof token === "string") return { tokens, problem: { message: token, start } };
+      tokens.push(token);
+      start = token.end;
+    }
+  }
+  return { tokens };
+}
+function tokenAt(text, start) {
+  if (text.startsWith("|||", start)) return blockAt(text, start);
+  if (/^@?["']/.test(text.slice(start, start + 2))) return stringAt(text, start);
+  for (const [kind, pattern] of PLAIN) {
+    const value = matchAt(pattern, text, start)?.[0];
+    if (value) return { kind, value, start, end: start + value.length };
+  }
+  return `the character ${JSON.stringify(text.charAt(start))} has no meaning here`;
+}
+function stringAt(text, start) {
+  const isVerbatim = text[start] === "@";
+  const first = start + (isVerbatim ? 2 : 1);
+  const quote2 = text.charAt(first - 1);
+  for (let index2 = first; index2 < text.length; index2++) {
+    const startsEscape = isVerbatim ? text[index2] === quote2 && text[index2 + 1] === quote2 : text[index2] === "\\";
+    if (startsEscape) index2++;
+    else if (text[index2] === quote2) {
+      const written = text.slice(first, index2);
+      const value = isVerbatim ? written.replaceAll(quote2 + quote2, quote2) : withoutEscapes(written);
+      return { kind: "string", value, start, end: index2 + 1 };
+    }
+  }
+  return "the string is never closed";
+}
+var withoutEscapes = (written) => written.replace(
+  /\\(?:u([\da-fA-F]{4})|(.))/gs,
+  (_3, code18, letter) => code18 ? String.fromCharCode(Number.parseInt(code18, 16)) : ESCAPES2[letter] ?? letter
+);
+function blockAt(text, start) {
+  const opening = matchAt(BLOCK_OPENING, text, start);
+  if (!opening) return "a text block must start on the next line, indented";
+  const [whole, chomps, blankLines = "", indent2 = ""] = opening;
+  let value = blankLines;
+  let position2 = start + whole.length;
+  for (; ; ) {
+    const next = text.indexOf("\n", position2) + 1;
+    const line = next > 0 ? text.slice(position2, next) : "";
+    if (!line.startsWith(indent2) && line !== "\n" && line !== "\r\n") break;
+    value += line.startsWith(indent2) ? line.slice(indent2.length) : line;
+    position2 = next;
+  }
+  const closing = matchAt(BLOCK_CLOSING, text, position2);
+  if (!closing) return "the text block is not closed by a ||| that is indented less than its first line";
+  return { kind: "block", value: chomps ? value.slice(0, -1) : value, start, end: position2 + closing[0].length };
+}
+var isWord = (token, word) => token?.kind === "word" && token.value === word;
+var isSymbol = (token, symbol) => token?.kind === "symbol" && token.value === symbol;
+
+// src/jsonnet/script.ts
+var isImportKeyword = ({ kind, value }) => kind === "word" && /^import(str|bin)?$/.test(value);
+var scanJsonnet = memoize(({ text }) => {
+  const lexed = lexJsonnet(text);
+  const { tokens } = lexed;
+  const imports = [];
+  const stdNames = /* @__PURE__ */ new Set();
+  let { problem } = lexed;
+  let passesStd = false;
+  for (const [index2, token] of tokens.entries()) {
+    const next = tokens[index2 + 1];
+    if (isImportKeyword(token)) {
+      if (next?.kind === "string") imports.push({ keyword: token, path: next });
+      else problem ??= { message: `${token.value} must be followed by a quoted path`, start: token.start };
+    } else if (isWord(token, "std")) {
+      if (isSymbol(next, ".")) stdNames.add(tokens[index2 + 2]?.value ?? "");
+      else passesStd = true;
+    }
+  }
+  return { tokens, problem, imports: problem ? [] : imports, stdNames, passesStd };
+});
+function lineAround(file, offset) {
+  const { text } = file;
+  const lineStart = offset > 0 ? text.lastIndexOf("\n", offset - 1) + 1 : 0;
+  const lineEnd = text.indexOf("\n", offset);
+  const line = text.slice(lineStart, lineEnd < 0 ? text.length : lineEnd).trimEnd();
+  const end = lineStart + line.length;
+  return { file, start: end - line.trimStart().length, end };
+}
+
+// src/jsonnet/closure.ts
+var TOO_MANY = {
+  reason: "limit",
+  message: `the Jsonnet imports more than ${LIMITS.jsonnetFiles} files, or more than ${LIMITS.jsonnetMegabytes} MB`
+};
+var ImportResolver = class {
+  /** `libraries` are searched in this order, after the importing file's own folder. */
+  constructor(tree, libraries) {
+    this.tree = tree;
+    this.libraries = libraries;
+  }
+  tree;
+  libraries;
+  modules = [];
+  byPath = /* @__PURE__ */ new Map();
+  counted = /* @__PURE__ */ new Set();
+  bytes = 0;
+  addFile(path, file) {
+    const module = this.byPath.get(path) ?? this.add({ path, file: textOfFile(file), imports: [] });
+    this.byPath.set(path, module);
+    return module;
+  }
+  addCode(text, writtenAt) {
+    return this.add({ path: void 0, file: { ...writtenAt.file, text }, writtenAt, imports: [] });
+  }
+  /** Fills in the imports of all that was added. The modules come in an order that depends only on their contents. */
+  async resolve() {
+    for (let done = 0; done < this.modules.length; ) {
+      const generation = this.modules.slice(done);
+      done = this.modules.length;
+      const searches = generation.map(async (module) => {
+        const sites = scanJsonnet(module.file).imports;
+        const results = await Promise.all(sites.map(async (site) => ({ site, result: await this.find(site, module) })));
+        return { module, results };
+      });
+      for (const { module, results } of await Promise.all(searches)) {
+        module.imports = results.map(({ site, result: result2 }) => ({
+          ...site,
+          at: module.writtenAt ?? { file: module.file, start: site.path.start, end: site.path.end },
+          target: result2.kind === "found" ? this.targetOf(site, result2) : result2
+        }));
+      }
+    }
+    return this.modules;
+  }
+  add(module) {
+    this.modules.push(module);
+    return module;
+  }
+  async find({ path: { value } }, importer) {
+    if (value.startsWith("/")) return { kind: "missing", tried: [], leavesTree: true, isFolder: false };
+    const folders = importer.path === void 0 ? this.libraries : [dirName(importer.path), ...this.libraries];
+    const tried = [];
+    let leavesTree = false;
+    for (const path of new Set(folders.map((folder) => joinPath(folder, value)))) {
+      const found = this.tree.lookup(path);
+      if (found.kind === "outside") leavesTree = true;
+      else tried.push(path);
+      if (found.kind === "directory") return { kind: "missing", tried, leavesTree, isFolder: true };
+      if (found.kind === "submodule")
+        return { kind: "unknown", why: { reason: "submodule", message: `"${value}" may be in a submodule` } };
+      if (found.kind !== "file") continue;
+      const file = await this.tree.read(found.path);
+      if (isUnverified(file)) return { kind: "unknown", why: file };
+      const why = whyUnreadable(file);
+      return why ? { kind: "unknown", why } : { kind: "found", path, file };
+    }
+    return { kind: "missing", tried, leavesTree, isFolder: false };
+  }
+  /** Links can give a few files millions of paths, so paths are what is counted. */
+  targetOf({ keyword }, { path, file }) {
+    if (!this.counted.has(path)) {
+      const isFull = this.counted.size >= LIMITS.jsonnetFiles;
+      if (isFull || this.bytes + file.bytes.length > LIMITS.jsonnetMegabytes * 1024 * 1024)
+        return { kind: "unknown", why: TOO_MANY };
+      this.counted.add(path);
+      this.bytes += file.bytes.length;
+    }
+    return keyword.value === "import" ? { kind: "code", module: this.addFile(path, file) } : { kind: "data", file };
+  }
+};
+function modulesFrom(starts) {
+  const reached = new Set(starts);
+  for (const { imports } of reached)
+    for (const { target } of imports) if (target.kind === "code") reached.add(target.module);
+  return [...reached];
+}
+function dataFilesOf(modules) {
+  const targets = modules.flatMap(({ imports }) => imports.map(({ target }) => target));
+  return [...new Set(targets.flatMap((target) => target.kind === "data" ? target.file : []))];
+}
+
+// src/jsonnet/program.ts
+import { createHash as createHash3 } from "node:crypto";
+async function loadProgram(tree, files, libraries, given) {
+  const resolver = new ImportResolver(tree, libraries);
+  const entries = files.map(({ path, file }) => resolver.addFile(path, file));
+  const variables = given.map((variable2) => {
+    const { isCode: isCode2, value, at: at2 } = variable2;
+    return { ...variable2, code: isCode2 && typeof value === "string" ? resolver.addCode(value, at2) : void 0 };
+  });
+  return { tree, entries, variables, modules: await resolver.resolve() };
+}
+var hashOf2 = (content) => createHash3("sha256").update(content).digest("hex");
+var contentHash = memoize(
+  (file) => hashOf2("bytes" in file ? file.bytes : file.text)
+);
+var programKey = memoize(({ entries, variables, modules }) => {
+  const describe6 = (target) => {
+    if (target.kind === "code") return target.module.path;
+    return target.kind === "data" ? [contentHash(target.file)] : target;
+  };
+  const parts = [
+    entries.map(({ path }) => path),
+    variables.map(({ kind, name: name2, value, isCode: isCode2 }) => [kind, name2, value, isCode2]),
+    modules.map(({ path, file, imports }) => [path, contentHash(file), imports.map(({ target }) => describe6(target))])
+  ];
+  return hashOf2(JSON.stringify(parts));
+});
+
+// src/jsonnet/std.ts
+var FALLBACKS = {
+  all: "function(arr) std.foldl(function(result, index) result && arr[index], indexes(arr), true)",
+  any: "function(arr) std.foldl(function(result, index) result || arr[index], indexes(arr), false)",
+  contains: "function(arr, elem) std.count(arr, elem) > 0",
+  isEmpty: "function(str) std.length(str) == 0",
+  objectKeysValues: "function(o) [{ key: name, value: o[name] } for name in std.objectFields(o)]",
+  splitLimitR: `function(str, c, maxsplits)
+    local backwards(text) = std.join('', std.reverse(std.stringChars(text)));
+    if maxsplits == -1 then std.splitLimit(str, c, -1)
+    else std.reverse(std.map(backwards, std.splitLimit(backwards(str), backwards(c), maxsplits)))`,
+  sum: "function(arr) std.foldl(function(total, item) total + item, arr, 0)",
+  trim: String.raw`function(str) std.stripChars(str, ' \t\n\f\r\u0085\u00a0')`
+};
+var isAdjustedInStd = (name2) => name2 === "parseYaml" || name2 === "thisFile" || Object.hasOwn(FALLBACKS, name2);
+var OWN_YAML_MARK = "gitops-lint:own-yaml";
+function adjustedStd(parsed2) {
+  const fallbacks = Object.entries(FALLBACKS).map(([name2, code18]) => `${name2}:: ${code18},`);
+  const table = parsed2.map(([yaml2, value]) => `[importstr '${yaml2}']: import '${value}',`);
+  return `local indexes(arr) = std.range(0, std.length(arr) - 1);
+local parsed = { ${table.join("\n")} };
+{ ${fallbacks.join("\n")} } + std + {
+  parseYaml(str)::
+    if std.isString(str) && str in parsed then parsed[str] else std.parseYaml(std.trace('${OWN_YAML_MARK}', str)),
+}`;
+}
+function yamlAsJson(file) {
+  const { file: fileText, documents } = readYaml(file);
+  if (!documents.every(({ problem, shape }) => !problem && (shape === "map" || shape === "list"))) return void 0;
+  const values = documents.map((document2) => toData(document2.node()));
+  if (/^---[ \t\r]*$/m.test(fileText.text)) return JSON.stringify(values);
+  return fileText.text.includes("---") ? void 0 : JSON.stringify(values[0]);
+}
+
+// src/jsonnet/copy.ts
+var ALL_ENTRIES = "all-entries";
+var moduleFileName = (index2) => `module-${index2}.jsonnet`;
+var stub = (mark) => `error 'gitops-lint:${mark}'`;
+var STUB_MESSAGE = /^gitops-lint:(import|syntax|variable):(\d+)(?::(\d+))?$/;
+function copyOfProgram({ entries, modules, variables }) {
+  const files = /* @__PURE__ */ new Map();
+  const names2 = new Map(modules.map((module, index2) => [module, moduleFileName(index2)]));
+  const add = (name2, content) => {
+    files.set(name2, content);
+    return name2;
+  };
+  const addData = (file) => add(`data-${contentHash(file)}`, file.bytes);
+  const importOf = ({ keyword, target }, id2) => {
+    if (target.kind === "code") return ["import", names2.get(target.module) ?? ""];
+    if (target.kind !== "data") return ["import", add(`stub-${id2.replace(":", "-")}`, stub(`import:${id2}`))];
+    if (keyword.value === "importstr") return ["importstr", addData(target.file)];
+    return ["import", add(`bytes-${contentHash(target.file)}`, `[${target.file.bytes.join(",")}]`)];
+  };
+  for (const [index2, module] of modules.entries()) {
+    const replace2 = (one, position2) => importOf(one, `${index2}:${position2}`);
+    add(moduleFileName(index2), scanJsonnet(module.file).problem ? stub(`syntax:${index2}`) : rewritten(module, replace2));
+  }
+  const parsesYaml = modules.some(({ file }) => scanJsonnet(file).stdNames.has("parseYaml"));
+  const parsed2 = /* @__PURE__ */ new Map();
+  for (const file of parsesYaml ? dataFilesOf(modules) : []) {
+    const json2 = yamlAsJson(file);
+    if (json2) parsed2.set(addData(file), add(`yaml-${contentHash(file)}`, json2));
+  }
+  add("adjusted-std", adjustedStd([...parsed2]));
+  const entryFiles = entries.map((entry) => names2.get(entry) ?? "");
+  add(ALL_ENTRIES, allEntries(entryFiles, variables));
+  const flags = variables.flatMap(({ kind, name: name2, value, code: code18 }, index2) => {
+    const isString2 = typeof value === "string" && !code18;
+    const file = (code18 && names2.get(code18)) ?? add(`variable-${index2}`, isString2 ? value : stub(`variable:${index2}`));
+    return [`--${kind}-${isString2 ? "str" : "code"}-file`, `${name2}=${file}`];
+  });
+  return { files, flags, entryFiles };
+}
+function allEntries(entryFiles, variables) {
+  const names2 = variables.filter(({ kind }) => kind === "tla").map(({ name: name2 }) => name2);
+  if (!names2.every((name2) => /^(?!import|gitops_lint|std$)[A-Za-z_]\w*$/.test(name2))) return stub("names");
+  const passed = names2.map((name2) => `${name2}=${name2}`).join();
+  return `function(${names2.join()}) [
+  if std.isFunction(gitops_lint_entry) then gitops_lint_entry(${passed}) else gitops_lint_entry
+  for gitops_lint_entry in [${entryFiles.map((file) => `import '${file}'`).join()}]
+]`;
+}
+function rewritten(module, replace2) {
+  const { text } = module.file;
+  const replaced = /* @__PURE__ */ new Map();
+  for (const [position2, one] of module.imports.entries()) {
+    const [keyword, file] = replace2(one, position2);
+    replaced.set(one.keyword, keyword).set(one.path, `'${file}'`);
+  }
+  const pieces = [preambleOf2(module)];
+  let copied = 0;
+  for (const token of scanJsonnet(module.file).tokens) {
+    const before = text.slice(copied, token.start);
+    const written = text.slice(token.start, token.end);
+    const replacement = replaced.get(token) ?? plainForm(token);
+    pieces.push(before && ` ${lineBreaksIn(before)}`, replacement ? replacement + lineBreaksIn(written) : written);
+    copied = token.end;
+  }
+  return pieces.join("");
+}
+var lineBreaksIn = (text) => text.replace(/[^\n]+/g, "");
+function plainForm({ kind, value }) {
+  if (kind === "block") return ` ${JSON.stringify(value)} `;
+  return kind === "number" ? ` ${value.replaceAll("_", "")} ` : void 0;
+}
+function preambleOf2({ file, path = "" }) {
+  const { stdNames, passesStd } = scanJsonnet(file);
+  if (!passesStd && ![...stdNames].some(isAdjustedInStd)) return "";
+  return `local std = (import 'adjusted-std') { thisFile:: ${JSON.stringify(`/tmp/repository/${path}`)} }; `;
+}
+
+// src/jsonnet/run.ts
+var MOST_FRAMES = 2e3;
+var NOT_ON_PATH = {
+  reason: "jsonnet",
+  message: "the Jsonnet is not evaluated, because jsonnet is not on PATH"
+};
+var TOO_MANY2 = {
+  reason: "limit",
+  message: `more than ${LIMITS.jsonnetPrograms} different sources of Jsonnet are evaluated`
+};
+var CLOSED3 = { reason: "limit", message: "the run ended first" };
+function resultsIn(run2) {
+  if (isUnverified(run2) || !run2.succeeded || run2.mayDiffer || !isJson(run2.stdout)) return [];
+  const values = JSON.parse(run2.stdout);
+  return Array.isArray(values) ? values.map((value) => ({ ...run2, stdout: JSON.stringify(value) })) : [];
+}
+var Jsonnet = class {
+  constructor(env, seconds = LIMITS.jsonnetSeconds) {
+    this.env = env;
+    this.seconds = seconds;
+  }
+  env;
+  seconds;
+  runs = /* @__PURE__ */ new Map();
+  /** By the contents of the entries. Files that ran out of time are not given it again, for each file and each app. */
+  runaways = /* @__PURE__ */ new Map();
+  processes = /* @__PURE__ */ new Set();
+  inTurn = limiter(availableParallelism2());
+  path = lazy(() => findProgram("jsonnet", this.env));
+  version = lazy(() => this.start(["--version"], this.folder().directory));
+  scratch;
+  isClosed = false;
+  async evaluate(program) {
+    if (!this.path()) return NOT_ON_PATH;
+    const key = programKey(program);
+    if (!this.runs.has(key) && this.runs.size >= LIMITS.jsonnetPrograms) return TOO_MANY2;
+    return cached(this.runs, key, () => this.inTurn(() => this.runEntries(program, key)));
+  }
+  close() {
+    this.isClosed = true;
+    this.scratch?.remove();
+  }
+  /** Starting the program costs more than most files do, so they are run one by one only to tell their faults apart. */
+  async runEntries(program, key) {
+    const subject = program.entries.map(({ file }) => contentHash(file)).join();
+    const copy = this.whySkipped(subject) ?? this.write(program, key);
+    if (isUnverified(copy)) return copy;
+    const together = copy.entryFiles.length > 1 ? resultsIn(await this.runFile(ALL_ENTRIES, copy, subject)) : [];
+    const results = together.length === copy.entryFiles.length ? together : [];
+    for (const file of copy.entryFiles.slice(results.length)) results.push(await this.runFile(file, copy, subject));
+    rmSync3(copy.directory, { recursive: true, force: true });
+    return results;
+  }
+  whySkipped(subject) {
+    return this.isClosed ? CLOSED3 : this.runaways.get(subject);
+  }
+  async runFile(file, { flags, directory }, subject) {
+    const skipped = this.whySkipped(subject);
+    if (skipped) return skipped;
+    const startedAt = performance.now();
+    const ended = await this.start([...flags, "--max-stack", `${MOST_FRAMES}`, file], directory);
+    if (!isUnverified(ended))
+      return { ...ended, mayDiffer: ended.stderr.includes(OWN_YAML_MARK) && !await this.isGo() };
+    const timedOut = performance.now() - startedAt > this.seconds * 990;
+    if (timedOut && file !== ALL_ENTRIES) this.runaways.set(subject, ended);
+    return ended;
+  }
+  write(program, key) {
+    const copy = copyOfProgram(program);
+    try {
+      const scratch = this.folder();
+      const directory = join6(scratch.directory, key);
+      scratch.write(() => {
+        mkdirSync2(directory);
+        for (const [name2, content] of copy.files) writeFileSync2(join6(directory, name2), content);
+      });
+      return { ...copy, directory };
+    } catch (error) {
+      if (!(error instanceof ScratchError)) throw error;
+      return { reason: "jsonnet", message: `jsonnet needs a copy of the files. ${error.message}` };
+    }
+  }
+  folder() {
+    this.scratch ??= makeScratch("jsonnet", {
+      env: this.env,
+      beforeRemove: () => {
+        this.isClosed = true;
+        for (const kill of this.processes) kill();
+      }
+    });
+    return this.scratch;
+  }
+  start(args, directory) {
+    const { env, seconds, processes } = this;
+    const watch = (kill) => {
+      processes.add(kill);
+      return () => processes.delete(kill);
+    };
+    const program = { name: "jsonnet", path: this.path() ?? "", homes: ["HOME"] };
+    return runConfined(program, args, { directory, env, seconds, watch });
+  }
+  async isGo() {
+    const ended = await this.version();
+    return !isUnverified(ended) && ended.stdout.includes("Go implementation");
   }
 };
 
@@ -45260,39 +45801,6 @@ var sourceSpecOf = (node, isInList, refs) => ({
 });
 var rendersNothing = ({ isInList, path, chart }) => isInList && !path && !chart;
 
-// src/tree/read.ts
-async function readFileAt(tree, path) {
-  const found = tree.lookup(path);
-  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
-  return file && "bytes" in file ? file : void 0;
-}
-async function readFilesAt(tree, paths) {
-  const files = await Promise.all(paths.map((path) => readFileAt(tree, path)));
-  return files.filter(isPresent);
-}
-var MOST_LEVELS = 20;
-function filesBelow(tree, folder) {
-  const files = /* @__PURE__ */ new Map();
-  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
-  const visit = (directory, prefix, chain) => {
-    for (const name2 of tree.children(directory)) {
-      const found = tree.lookup(joinPath(directory, name2));
-      if (found.kind === "file") files.set(prefix + name2, found.path);
-      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
-      if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
-        visit(found.path, `${prefix}${name2}/`, [...chain, found.path]);
-    }
-  };
-  visit(folder, "", [folder]);
-  return files;
-}
-function whyUnreadable({ bytes }) {
-  const start = bytes.toString("latin1", 0, 40);
-  if (start.startsWith("version https://git-lfs.github.com/spec/"))
-    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
-  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
-}
-
 // src/argocd/install/discovery.ts
 function discoveryRule(plugin) {
   const discover = get(plugin?.spec, "discover");
@@ -45312,8 +45820,8 @@ function discovers(rule, { folder }, versions) {
   const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join("/"));
   if (base.kind === "submodule") return void 0;
   if (wild < 0) return base.kind === "file" || base.kind === "directory";
-  const matches3 = compileGlob(steps.slice(wild).join("/"), rule.field === "fileName" ? "match" : "zglob");
-  return base.kind === "directory" && pathsBelow(tree, base.path).some(matches3);
+  const matches4 = compileGlob(steps.slice(wild).join("/"), rule.field === "fileName" ? "match" : "zglob");
+  return base.kind === "directory" && pathsBelow(tree, base.path).some(matches4);
 }
 function pathsBelow(tree, folder) {
   const withParents = (path) => path.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
@@ -45559,18 +46067,18 @@ function byName(name2, source, install) {
 }
 function showsLegacyPlugins({ settings, legacyPlugins }) {
   const list2 = get(settings, "configManagementPlugins");
-  const isEmpty = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(getRaw(list2));
+  const isEmpty2 = !list2 || list2.kind === "scalar" && /^\s*(\[\])?\s*$/.test(getRaw(list2));
   const areNamed = legacyPlugins.length > 0 && !legacyPlugins.some(({ name: name2 }) => hasPlaceholder(name2));
-  return settings !== void 0 && (isEmpty || areNamed);
+  return settings !== void 0 && (isEmpty2 || areNamed);
 }
 function bySidecar(sidecar, source, install) {
   if (isBroken(sidecar, install)) return { kind: "broken", sidecar };
   const { plugin } = sidecar;
   const rule = discoveryRule(plugin);
-  const matches3 = rule ? discovers(rule, source, install.versions) : true;
-  if (matches3 === false) return { kind: "no-match", sidecar };
+  const matches4 = rule ? discovers(rule, source, install.versions) : true;
+  if (matches4 === false) return { kind: "no-match", sidecar };
   const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? "");
-  return rule && !matches3 && !isVouchedFor ? untried(rule, sidecar) : { kind: "rendered", plugin, sidecar };
+  return rule && !matches4 && !isVouchedFor ? untried(rule, sidecar) : { kind: "rendered", plugin, sidecar };
 }
 function untried({ field }, sidecar) {
   const cause = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
@@ -45596,10 +46104,10 @@ function byDiscovery(source, install, isAsked) {
     const rule = discoveryRule(sidecar.plugin);
     return rule ? [{ sidecar, rule, matches: discovers(rule, source, versions) }] : [];
   });
-  const taker = answers.find(({ matches: matches3 }) => matches3)?.sidecar;
+  const taker = answers.find(({ matches: matches4 }) => matches4)?.sidecar;
   if (taker && isAsked && isBroken(taker, install)) return { kind: "broken", sidecar: taker };
   if (taker) return { kind: "rendered", plugin: taker.plugin, sidecar: taker };
-  const open2 = answers.find(({ matches: matches3 }) => matches3 === void 0);
+  const open2 = answers.find(({ matches: matches4 }) => matches4 === void 0);
   if (open2) return untried(open2.rule, open2.sidecar);
   const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
   if (broken) return { kind: "broken", sidecar: broken };
@@ -45669,11 +46177,11 @@ function isValidHost(scheme, host) {
 function toBytes(text) {
   return Buffer.from(text).toString("latin1");
 }
-function reencode(text, escaped) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
+function reencode(text, escaped2) {
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped2);
 }
-function encode2(text, escaped) {
-  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+function encode2(text, escaped2) {
+  return text.replace(escaped2, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
 }
 function decode(text) {
   return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
@@ -45862,7 +46370,7 @@ function appsOfEnvironment(graph, checkout) {
     return producer.apps.filter((app) => !takenNames.has(qualifiedName(app)));
   });
 }
-var qualifiedName = ({ name: name2, namespace }) => `${getRaw(namespace)}/${getRaw(name2)}`;
+var qualifiedName = ({ name: name2, namespace: namespace2 }) => `${getRaw(namespace2)}/${getRaw(name2)}`;
 function leadsInto(tree, root) {
   const reached = /* @__PURE__ */ new Set([root]);
   for (const kustomization of reached) {
@@ -45882,14 +46390,14 @@ var SWITCHES = "enable-helm enable-alpha-plugins enable-exec enable-star enable-
 var WITH_VALUE = "load-restrictor helm-command helm-api-versions helm-kube-version reorder output mount env network-name".split(" ");
 var RESTRICTORS = ["LoadRestrictionsNone", "LoadRestrictionsRootOnly"];
 function parseBuildOptions(text) {
-  const words3 = text.split(/\s+/).filter(Boolean);
+  const words4 = text.split(/\s+/).filter(Boolean);
   const flags = /* @__PURE__ */ new Map();
   let refused;
-  for (let word = words3.shift(); word !== void 0; word = words3.shift()) {
+  for (let word = words4.shift(); word !== void 0; word = words4.shift()) {
     const [, name2 = "", value] = /^--([^=]+)(?:=(.*))?$/.exec(word) ?? [];
     if (SWITCHES.includes(name2)) flags.set(name2, value ?? "true");
-    else if (WITH_VALUE.includes(name2)) flags.set(name2, value ?? words3.shift() ?? "");
-    else if (/^-[eo]$/.test(word)) words3.shift();
+    else if (WITH_VALUE.includes(name2)) flags.set(name2, value ?? words4.shift() ?? "");
+    else if (/^-[eo]$/.test(word)) words4.shift();
     else if (!/^-[eo]/.test(word)) {
       const meant2 = nearest(
         word,
@@ -47858,7 +48366,7 @@ var Machine = class Machine2 {
       width1 = r3 & 7;
     }
     let flag = currentPos === 0 ? Utils.emptyOpContext(-1, rune) : input2.context(currentPos);
-    const matches3 = /* @__PURE__ */ new Set();
+    const matches4 = /* @__PURE__ */ new Set();
     if (this.prog.numLb > 0) this.spawnLookbehinds(runq, currentPos, flag);
     while (true) {
       if (runq.mainThreads === 0) {
@@ -47878,7 +48386,7 @@ var Machine = class Machine2 {
         switch (i2.op) {
           case Inst.MATCH:
             if (anchor2 === RE2Flags.ANCHOR_BOTH && currentPos !== input2.endPos()) break;
-            matches3.add(i2.arg);
+            matches4.add(i2.arg);
             break;
           case Inst.RUNE:
             add = i2.matchRune(rune);
@@ -47912,7 +48420,7 @@ var Machine = class Machine2 {
       nextq = tmpq;
     }
     nextq.clear();
-    return Array.from(matches3).sort((a2, b4) => a2 - b4);
+    return Array.from(matches4).sort((a2, b4) => a2 - b4);
   }
   step(runq, nextq, pos2, nextPos, c4, nextCond, anchor2, atEnd) {
     const longest = this.re2.longest;
@@ -48343,13 +48851,13 @@ var DFA = class DFA2 {
     if ((anchor2 === RE2Flags.ANCHOR_START || anchor2 === RE2Flags.ANCHOR_BOTH) && pos2 !== 0) return [];
     const startState = this.start(input2, pos2);
     if (startState === null) return null;
-    const matches3 = /* @__PURE__ */ new Set();
+    const matches4 = /* @__PURE__ */ new Set();
     const collect = (state, atEnd) => {
-      if (anchor2 !== RE2Flags.ANCHOR_BOTH || atEnd) for (let k3 = 0; k3 < state.matchIDs.length; k3++) matches3.add(state.matchIDs[k3]);
+      if (anchor2 !== RE2Flags.ANCHOR_BOTH || atEnd) for (let k3 = 0; k3 < state.matchIDs.length; k3++) matches4.add(state.matchIDs[k3]);
       return false;
     };
     if (this.run(input2, pos2, anchor2, startState, collect) === null) return null;
-    return Array.from(matches3).sort((a2, b4) => a2 - b4);
+    return Array.from(matches4).sort((a2, b4) => a2 - b4);
   }
 };
 var VISITED_BITS = 32;
@@ -48665,14 +49173,14 @@ var onePassCopy = (prog) => {
     if (instOther.op === Inst.ALT || instOther.op === Inst.ALT_MATCH) continue;
     let pBAlt = "out";
     let pBOther = "arg";
-    let patch = false;
-    if (instAlt.out === pc) patch = true;
+    let patch2 = false;
+    if (instAlt.out === pc) patch2 = true;
     else if (instAlt.arg === pc) {
-      patch = true;
+      patch2 = true;
       pBAlt = "arg";
       pBOther = "out";
     }
-    if (patch) instAlt[pBAlt] = inst[pAOther];
+    if (patch2) instAlt[pBAlt] = inst[pAOther];
     if (inst[pAOther] === instAlt[pBAlt]) inst[pAAlt] = instAlt[pBOther];
   }
   return p3;
@@ -49227,13 +49735,13 @@ var RegexpWalker = class {
   }
 };
 var AhoCorasick = class {
-  constructor(words3, alphabetSize) {
+  constructor(words4, alphabetSize) {
     const edges = /* @__PURE__ */ new Map();
     const parent = [0];
     const unit = [0];
     const depth = [0];
     const terminal = [0];
-    for (const word of words3) {
+    for (const word of words4) {
       let node = 0;
       for (let i2 = 0; i2 < word.length; i2++) {
         const key = node * alphabetSize + word[i2];
@@ -49343,12 +49851,12 @@ var Prefilter = class Prefilter2 {
   }
   automaton16() {
     if (this.ac16 === null) {
-      const words3 = this.subs.map((s2) => {
+      const words4 = this.subs.map((s2) => {
         const arr = new Array(s2.str.length);
         for (let i2 = 0; i2 < s2.str.length; i2++) arr[i2] = s2.str.charCodeAt(i2);
         return arr;
       });
-      this.ac16 = new AhoCorasick(words3, 65536);
+      this.ac16 = new AhoCorasick(words4, 65536);
     }
     return this.ac16;
   }
@@ -50203,10 +50711,10 @@ var CharClass = class CharClass2 {
     const order = new Array(n2);
     for (let i2 = 0; i2 < n2; i2++) order[i2] = i2;
     order.sort((a2, b4) => array[2 * a2] - array[2 * b4] || array[2 * b4 + 1] - array[2 * a2 + 1]);
-    const sorted2 = array.slice(0, len);
+    const sorted3 = array.slice(0, len);
     for (let i2 = 0; i2 < n2; i2++) {
-      array[2 * i2] = sorted2[2 * order[i2]];
-      array[2 * i2 + 1] = sorted2[2 * order[i2] + 1];
+      array[2 * i2] = sorted3[2 * order[i2]];
+      array[2 * i2 + 1] = sorted3[2 * order[i2] + 1];
     }
   }
   /**
@@ -51761,18 +52269,18 @@ var RE2 = class RE22 {
     let prevMatchEnd = -1;
     const lbState = this.createLookbehindState();
     while (i2 < n2 && pos2 <= end) {
-      const matches3 = this.executeEngine(input2, pos2, RE2Flags.UNANCHORED, this.prog.numCap, lbState);
-      if (matches3 === null || matches3.length === 0) break;
+      const matches4 = this.executeEngine(input2, pos2, RE2Flags.UNANCHORED, this.prog.numCap, lbState);
+      if (matches4 === null || matches4.length === 0) break;
       let accept = true;
-      if (matches3[1] === pos2) {
-        if (matches3[0] === prevMatchEnd) accept = false;
+      if (matches4[1] === pos2) {
+        if (matches4[0] === prevMatchEnd) accept = false;
         const r3 = input2.step(pos2);
         if (r3 < 0) pos2 = end + 1;
         else pos2 += r3 & 7;
-      } else pos2 = matches3[1];
-      prevMatchEnd = matches3[1];
+      } else pos2 = matches4[1];
+      prevMatchEnd = matches4[1];
       if (accept) {
-        result2.push(deliverFun(this.pad(matches3)));
+        result2.push(deliverFun(this.pad(matches4)));
         i2++;
       }
     }
@@ -52577,10 +53085,10 @@ var RE2JS = class RE2JS2 {
   * @param {*} other
   * @returns {boolean}
   */
-  equals(other) {
-    if (this === other) return true;
-    if (other === null || this.constructor !== other.constructor) return false;
-    return this.flagsInput === other.flagsInput && this.patternInput === other.patternInput;
+  equals(other2) {
+    if (this === other2) return true;
+    if (other2 === null || this.constructor !== other2.constructor) return false;
+    return this.flagsInput === other2.flagsInput && this.patternInput === other2.patternInput;
   }
 };
 
@@ -52645,36 +53153,47 @@ var SourceRepos = class {
   }
 };
 var SIDES = ["server", "name", "namespace"];
+var forEachSide = (make) => ({
+  server: make("server"),
+  name: make("name"),
+  namespace: make("namespace")
+});
 var sizeOf = (groups) => groups.reduce((sum, { length }) => sum + length, 0);
 var Destinations = class {
   constructor(entries) {
     this.entries = entries;
-    const isNegated = (index2) => SIDES.some((side) => isDeny(this.at(index2)[side]));
-    const plain = [...entries.keys()].filter((index2) => !isNegated(index2));
-    const by = (side) => new PatternIndex(plain, (index2) => this.at(index2)[side]);
-    this.negated = [...entries.keys()].filter(isNegated);
-    this.plain = { server: by("server"), name: by("name"), namespace: by("namespace") };
+    const positions = [...entries.keys()];
+    this.permitting = forEachSide(
+      (side) => new PatternIndex(positions, (index2) => isDeny(this.at(index2)[side]) ? "*" : this.at(index2)[side])
+    );
+    this.negated = forEachSide((side) => positions.filter((index2) => isDeny(this.at(index2)[side])));
+    this.denying = forEachSide(
+      (side) => new PatternIndex(this.negated[side], (index2) => this.at(index2)[side].slice(1))
+    );
+    const withNegation = entries.filter((entry) => SIDES.some((side) => isDeny(entry[side])));
+    this.besideNegation = forEachSide((side) => unique(withNegation.map((entry) => entry[side])));
     this.intricate = new Set(SIDES.filter((side) => entries.some((entry) => /[[{\\]/.test(entry[side]))));
   }
   entries;
-  /** The positions of the entries with a `!`, which always count. */
+  /** The positions of the entries, by what they may permit. A `!` pattern may permit anything. */
+  permitting;
+  /** The positions of the entries that have a `!` on a side, and the same by what follows it. */
   negated;
-  plain;
+  denying;
+  /** The patterns on each side of the entries that have a `!` on any. */
+  besideNegation;
   /** The sides on which a pattern is too intricate to make a sample for. */
   intricate;
   permits(destination, version) {
-    let isListed = false;
-    for (const index2 of this.negated) {
-      const verdict2 = verdictOf(this.at(index2), destination, version);
-      if (verdict2 === "denied") return { verdict: verdict2, index: index2 };
-      isListed ||= verdict2 === "permitted";
-    }
+    const verdictAt = (index2) => verdictOf(this.at(index2), destination, version);
+    const denial = this.mayDeny(destination).find((index2) => verdictAt(index2) === "denied");
+    if (denial !== void 0) return { verdict: "denied", index: denial };
     const sides = ["server", "name"].filter((side) => destination[side] !== "");
-    const byCluster = sides.flatMap((side) => this.plain[side].mayMatch(destination[side]));
-    const byNamespace = this.plain.namespace.mayMatch(destination.namespace);
+    const byCluster = sides.flatMap((side) => this.permitting[side].mayMatch(destination[side]));
+    const byNamespace = this.permitting.namespace.mayMatch(destination.namespace);
     const candidates3 = sizeOf(byCluster) < sizeOf(byNamespace) ? byCluster : byNamespace;
-    const isPermitting = (index2) => verdictOf(this.at(index2), destination, version) === "permitted";
-    return { verdict: isListed || candidates3.some((group) => group.some(isPermitting)) ? "permitted" : "unlisted" };
+    const isListed = candidates3.some((group) => group.some((index2) => verdictAt(index2) === "permitted"));
+    return { verdict: isListed ? "permitted" : "unlisted" };
   }
   /**
    * For a cluster whose name or server is not known: the answers for a value that only `*` matches, and for one that
@@ -52685,17 +53204,26 @@ var Destinations = class {
     const answerFor = (pattern) => this.permits({ ...destination, [side]: pattern.replace(/^!/, "").replace(/[*?]/g, "~") }, version);
     const first = answerFor("*");
     const answers = [first];
-    const listing = isPermitted(first) ? [] : this.plain.namespace.mayMatch(destination.namespace);
-    for (const group of [this.negated, ...listing]) {
-      for (const index2 of group) {
-        const pattern = this.at(index2)[side];
-        if (pattern === "") continue;
-        const answer = answerFor(pattern);
-        answers.push(answer);
-        if (isPermitted(answer) !== isPermitted(first)) return answers;
-      }
+    const listing = isPermitted(first) ? [] : this.permitting.namespace.mayMatch(destination.namespace);
+    for (const pattern of this.patternsToSample(side, listing)) {
+      if (pattern === "") continue;
+      const answer = answerFor(pattern);
+      answers.push(answer);
+      if (isPermitted(answer) !== isPermitted(first)) break;
     }
     return answers;
+  }
+  *patternsToSample(side, listing) {
+    yield* this.besideNegation[side];
+    for (const group of listing) for (const index2 of group) yield this.at(index2)[side];
+  }
+  /** In their own order. A `!` denies what its pattern matches, and a cluster that has no value on that side. */
+  mayDeny(destination) {
+    const positions = SIDES.flatMap((side) => {
+      const isAbsent = side !== "namespace" && destination[side] === "";
+      return isAbsent ? this.negated[side] : this.denying[side].mayMatch(destination[side]).flat();
+    });
+    return positions.sort((a2, b4) => a2 - b4);
   }
   at(index2) {
     return this.entries[index2];
@@ -52705,22 +53233,15 @@ function verdictOf(entry, destination, version) {
   const negates = hasFeature(version, "destinationDenyRules");
   const fits3 = (side) => destination[side] !== "" && matches(entry[side], destination[side], "gobwas", negates);
   const [server, name2] = [fits3("server"), fits3("name")];
-  const namespace = matches(entry.namespace, destination.namespace, "gobwas", negates);
-  if ((server || name2) && namespace) return "permitted";
+  const namespace2 = matches(entry.namespace, destination.namespace, "gobwas", negates);
+  if ((server || name2) && namespace2) return "permitted";
   const isScoped = hasFeature(version, "scopedDenyRules");
-  const isDenied = !name2 && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace || !isScoped) || !namespace && isDeny(entry.namespace) && (server || !isScoped);
+  const isDenied = !name2 && isDeny(entry.name) || !server && isDeny(entry.server) && (namespace2 || !isScoped) || !namespace2 && isDeny(entry.namespace) && (server || !isScoped);
   return negates && isDenied ? "denied" : "unlisted";
 }
-var listsNamespace = (patterns, namespace) => patterns.some(
-  (pattern) => /^\/.*\/$/.test(pattern) ? compileRegexp(pattern.slice(1, -1))?.test(namespace) ?? true : compileGlob(pattern, "gobwas")(namespace)
+var listsNamespace = (patterns, namespace2) => patterns.some(
+  (pattern) => /^\/.*\/$/.test(pattern) ? compileRegexp(pattern.slice(1, -1))?.test(namespace2) ?? true : compileGlob(pattern, "gobwas")(namespace2)
 );
-
-// src/kube/image.ts
-function splitImage(image) {
-  const [tagged = ""] = image.split("@");
-  const colon = tagged.lastIndexOf(":");
-  return colon > tagged.lastIndexOf("/") ? { name: tagged.slice(0, colon), tag: tagged.slice(colon + 1) } : { name: tagged, tag: "" };
-}
 
 // src/kube/key.ts
 var CLUSTER_SCOPED = new Map(
@@ -52747,52 +53268,92 @@ var effectiveNamespace = (id2) => isClusterScoped(id2) ? "_non_namespaceable_" :
 var objectKey = (id2) => `${id2.name} ${id2.kind} ${effectiveNamespace(id2)} ${id2.apiVersion}`;
 
 // src/kustomize/resource.ts
-var resourceOf = ({ id: id2, at: at2, body }, isPartial = false) => ({
+var NO_NOTES = {};
+var NO_IDS2 = [];
+var resourceOf = ({ id: id2, at: at2, body }, isPartial = false, notes = NO_NOTES) => ({
   id: id2,
   at: at2,
   body,
-  previousIds: [],
+  content: body,
+  renames: void 0,
+  previousIds: NO_IDS2,
   isPartial,
   isUnsure: false,
-  pending: 0
+  isAsWritten: false,
+  notes
 });
-var MOST_PENDING = 500;
-function edit(resource, change2, id2 = resource.id) {
-  const { at: at2, isPartial, isUnsure, previousIds } = resource;
-  const body = lazy(() => {
-    const before = resource.body();
-    return before && change2(before);
+var withNotes = (resource, notes) => ({
+  ...resource,
+  notes: { ...resource.notes, ...notes }
+});
+function renamedBody(content, renames) {
+  if (!renames) return content;
+  return lazy(() => {
+    const body = content();
+    const metadata = get(body, "metadata");
+    if (body?.kind !== "map" || metadata?.kind !== "map") return body;
+    const fields = new Map(metadata.fields);
+    for (const [key, value] of Object.entries(renames)) {
+      const old = fields.get(key) ?? metadata;
+      if (typeof value !== "string") fields.set(key, value);
+      else if (old.kind !== "unknown")
+        fields.set(key, old.kind === "scalar" ? withText(old, value) : newText(old, value));
+    }
+    return withField(body, "metadata", newMapping(metadata, fields));
   });
-  const pending = resource.pending < MOST_PENDING ? resource.pending + 1 : 0;
-  if (pending === 0) body();
-  return { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending };
 }
-function editNow(resource, change2) {
-  const before = resource.body();
-  const body = before && change2(before);
-  const parts = [get(body, "kind"), get(body, "metadata", "name"), get(body, "metadata", "namespace")];
-  const edited = { ...resource, body: () => body, pending: 0 };
-  return !body || parts.some((part) => part?.kind === "unknown") ? { ...edited, isUnsure: true } : { ...edited, id: objectIdOf(body) };
+function rename2(resource, key, value) {
+  const renames = { ...resource.renames, [key]: value };
+  const text = typeof value === "string" ? value : getRaw(value);
+  const id2 = text ? { ...resource.id, [key]: text } : resource.id;
+  return { ...resource, id: id2, renames, body: renamedBody(resource.content, renames) };
 }
+function withContent(resource, node) {
+  const content = () => node;
+  return { ...resource, content, body: renamedBody(content, resource.renames), isAsWritten: false };
+}
+function withBody(resource, node) {
+  const body = () => node;
+  const parts = [get(node, "kind"), get(node, "metadata", "name"), get(node, "metadata", "namespace")];
+  const isIdUnknown = parts.some((part) => part?.kind === "unknown");
+  const written = isIdUnknown ? resource.id : objectIdOf(node);
+  const id2 = isSameId(written, resource.id) ? resource.id : written;
+  const isUnsure = resource.isUnsure || isIdUnknown;
+  const edited = { ...resource, id: id2, body, content: body, renames: void 0, isAsWritten: false, isUnsure };
+  return id2 === resource.id ? edited : withNotes(edited, { isRenamedByEdit: true });
+}
+var isSameId = (a2, b4) => a2.name === b4.name && a2.namespace === b4.namespace && a2.kind === b4.kind && a2.apiVersion === b4.apiVersion;
 function storePreviousId(resource) {
-  const { id: id2, at: at2, body, previousIds, isPartial, isUnsure, pending } = resource;
-  if (previousIds.at(-1) === id2) return resource;
-  return { id: id2, at: at2, body, previousIds: [...previousIds, id2], isPartial, isUnsure, pending };
+  const { id: id2, previousIds } = resource;
+  return previousIds.at(-1) === id2 ? resource : { ...resource, previousIds: [...previousIds, id2] };
 }
 var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
-var isTemplated = ({ name: name2, namespace }) => hasPlaceholder(name2) || hasPlaceholder(namespace);
-function withUnknownContent(body, at2, why) {
-  const parts = ["spec", "data", "stringData"].filter((key) => key === "spec" || get(body, key));
-  return parts.reduce((node, key) => setIn(node, [key], newUnknown(at2, why)), body);
+var isTemplated = ({ name: name2, namespace: namespace2 }) => hasPlaceholder(name2) || hasPlaceholder(namespace2);
+var isContentField = (key) => !/^(apiVersion|kind|metadata)$|\//.test(key);
+function withUnknownContent(resource, at2, why) {
+  const content = lazy(() => {
+    const before = resource.content();
+    const fields = new Map(getFields(before));
+    for (const key of ["spec", ...fields.keys()].filter(isContentField)) fields.set(key, newUnknown(at2, why));
+    return before && newMapping(before, fields);
+  });
+  if (resource.notes.isOpaque) content();
+  const body = renamedBody(content, resource.renames);
+  return withNotes({ ...resource, content, body, isAsWritten: false }, { isOpaque: true });
 }
-function describeObject({ id: { kind, name: name2, namespace }, at: at2 }) {
+function describeObject({ id: { kind, name: name2, namespace: namespace2 }, at: at2 }) {
   if (at2.file.origin.kind === "foreign") return "an object of another repository";
-  return `${kind} "${name2}"${namespace && ` in ${namespace}`}`;
+  return `${kind} "${name2}"${namespace2 && ` in ${namespace2}`}`;
 }
-var allIdsOf = (resource) => [...resource.previousIds, resource.id];
+function previousIdsOf({ id: { apiVersion }, previousIds }) {
+  const isCurrent = previousIds.every((id2) => id2.apiVersion === apiVersion);
+  return isCurrent ? previousIds : previousIds.map((id2) => ({ ...id2, apiVersion }));
+}
+var originalIdOf = (resource) => previousIdsOf(resource)[0] ?? resource.id;
+var allIdsOf = (resource) => [...previousIdsOf(resource), resource.id];
 function answersTo(resource, wanted) {
-  const matches3 = (id2) => id2.name === wanted.name && id2.kind === wanted.kind && effectiveNamespace(id2) === effectiveNamespace(wanted);
-  return resource.id.apiVersion === wanted.apiVersion && (matches3(resource.id) || resource.previousIds.some(matches3));
+  const matches4 = (id2) => id2.name === wanted.name && id2.kind === wanted.kind && effectiveNamespace(id2) === effectiveNamespace(wanted);
+  return resource.id.apiVersion === wanted.apiVersion && (matches4(resource.id) || resource.previousIds.some(matches4));
 }
 
 // src/kustomize/accumulator.ts
@@ -52813,16 +53374,37 @@ function select(into, isWanted) {
 function matchesOf(into, wanted) {
   const exact = select(into, (resource) => answersTo(resource, wanted));
   if (exact.length > 0) return exact;
-  return select(into, ({ isPartial, id: id2 }) => isPartial && id2.kind === wanted.kind && id2.name === wanted.name);
+  const { clusterScoped } = into.schema.table;
+  const hasNoNamespace = clusterScoped.includes(`${wanted.apiVersion} ${wanted.kind}`);
+  return select(
+    into,
+    ({ isPartial, id: id2 }) => (isPartial || hasNoNamespace) && id2.kind === wanted.kind && id2.name === wanted.name
+  );
 }
 function replace(into, old, edited) {
   if (edited) into.budget.edit(edited);
   into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
 }
 var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
+var hasUnmovedObjects = ({ resources }) => resources.some(({ notes }) => notes.isUnmoved);
 function addGap(into, gap) {
   into.isComplete = false;
   into.gaps.push(gap);
+}
+function addValueGap(into, at2, why) {
+  const isExplained = !into.isComplete || into.faults.some(({ since, until }) => !since && !until);
+  if (!isExplained && into.gaps.at(-1)?.at !== at2) into.gaps.push({ at: at2, why });
+}
+function unknownValue(into, at2, why) {
+  addValueGap(into, at2, why);
+  return newUnknown(at2, why);
+}
+function markContentUnknown(into, resource, at2, why) {
+  addValueGap(into, at2, why);
+  return withUnknownContent(resource, at2, why);
+}
+function arrivalOf({ arrivals }, { at: at2 }) {
+  return arrivals.findLast(({ resources }) => resources.some((resource) => resource.at === at2))?.at ?? at2;
 }
 function withBases(top) {
   const all = /* @__PURE__ */ new Set([top]);
@@ -52833,40 +53415,401 @@ function markUnknown(into, at2, why, touches = () => true) {
   addGap(into, { at: at2, why });
   update(
     into,
-    (resource) => touches(resource) ? { ...edit(resource, (body) => withUnknownContent(body, at2, why)), isUnsure: true } : resource
+    (resource) => touches(resource) ? { ...withUnknownContent(resource, at2, why), isUnsure: true } : resource
   );
 }
 var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
 
+// src/kustomize/budget.ts
+var BuildLimit = class extends Error {
+};
+var OWN_STEPS = 2e5;
+var SHARED_STEPS = 2e7;
+var STEPS_PER_EDIT = 50;
+var NODES_PER_STEP = 10;
+var LONGEST_NAME = 2e3;
+var BuildBudget = class {
+  constructor(shared) {
+    this.shared = shared;
+  }
+  shared;
+  left = OWN_STEPS;
+  visit(steps) {
+    this.left -= steps;
+    if (this.left >= 0) return;
+    this.shared.left += this.left;
+    this.left = 0;
+    if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
+  }
+  /** For an edit that looks at the whole of an object, which aliases can make far larger than its text. */
+  walk(body) {
+    this.visit(countNodes(body) / NODES_PER_STEP);
+  }
+  edit({ id: id2, previousIds }) {
+    if (id2.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
+    this.visit(STEPS_PER_EDIT + previousIds.length + id2.name.length / 10);
+  }
+};
+function countNodes(node) {
+  let count = 1;
+  if (node.kind === "map") for (const child of node.fields.values()) count += countNodes(child);
+  if (node.kind === "list") for (const child of node.items) count += countNodes(child);
+  return count;
+}
+var measure = memoize((node) => {
+  const children = node.kind === "map" ? node.fields.values() : node.kind === "list" ? node.items : [];
+  const size2 = { count: 1, depth: 1 };
+  for (const child of children) {
+    const { count, depth } = measure(child);
+    size2.count += count;
+    size2.depth = Math.max(size2.depth, depth + 1);
+  }
+  return size2;
+});
+function isOvergrown(body) {
+  const { count, depth } = measure(body);
+  return count > LIMITS.copiedNodes || depth > LIMITS.nesting;
+}
+var OVERGROWN = {
+  reason: "limit",
+  message: `a patch or a replacement grows it beyond ${LIMITS.copiedNodes} values or ${LIMITS.nesting} levels`
+};
+var LARGEST_PATTERN = 1e4;
+function patternSize(pattern) {
+  const repeats = [...pattern.matchAll(/(\d{1,4}),?\}/g)].reduce((all, [, count]) => all * (Number(count) || 1), 1);
+  return pattern.length * Math.min(repeats, 1e3);
+}
+var isCostly = (pattern) => patternSize(pattern) > LARGEST_PATTERN;
+var COSTLY = {
+  reason: "limit",
+  message: `a selector's regular expression is longer than ${LARGEST_PATTERN} characters with its repeats written out`
+};
+
+// src/kustomize/scalars.ts
+var isQuoted = (scalar) => scalar.isQuoted ?? scalar.style !== "plain";
+var isDate = (scalar) => (scalar.isUntagged ? !scalar.isQuoted : scalar.style === "plain" && scalar.isQuoted === void 0) && isTimestamp(scalar.text);
+var looksTyped = (text) => typeof plainScalar(text) !== "string";
+var needsQuotes = (text) => looksTyped(text) || /\n|^[\s!"#%&'*,>@[\]`{|}]|^[-?:](\s|$)|[\s:]$|: | #/.test(text) || isTimestamp(text);
+function builtText(at2, text) {
+  return { ...newText(at2, text), isQuoted: text.includes("\n") || text !== "" && looksTyped(text) };
+}
+function untagged(at2, text) {
+  return { ...plainCopy(at2), text, value: resourceScalar(text), isQuoted: false, isUntagged: true };
+}
+function plainCopy({
+  kind,
+  file,
+  start,
+  end,
+  keyStart,
+  keyEnd,
+  value,
+  text,
+  style,
+  assumption
+}) {
+  const copy = { kind, file, start, end, keyStart, keyEnd, value, text, style };
+  return assumption ? { ...copy, assumption } : copy;
+}
+var lastRevision = 0;
+function inPlaceOf(old, next) {
+  const link2 = old?.kind === "scalar" ? old.link : void 0;
+  return link2 ? { ...next, link: link2, revision: ++lastRevision } : next;
+}
+var quotedAsString = (scalar) => ({
+  ...scalar,
+  isQuoted: true,
+  value: scalar.text,
+  tagged: scalar.value
+});
+function overwrite(old, next) {
+  if (old?.kind !== "scalar") return next;
+  const quoted = isQuoted(old);
+  if (quoted === isQuoted(next)) return inPlaceOf(old, next);
+  if (!quoted && next.isUntagged) return inPlaceOf(old, untagged(next, next.text));
+  if (!quoted || typeof next.value === "string" || next.isUntagged)
+    return inPlaceOf(old, { ...next, isQuoted: quoted, value: quoted ? next.text : next.value });
+  return inPlaceOf(old, quotedAsString(next));
+}
+function mapScalars(node, change2) {
+  const visit = (child) => child.kind === "scalar" ? change2(child) : mapChildren(child, visit);
+  return visit(node);
+}
+function settleLinks(body) {
+  const latest = /* @__PURE__ */ new Map();
+  mapScalars(body, (scalar) => {
+    const { link: link2, revision = 0 } = scalar;
+    if (link2 && revision > (latest.get(link2)?.revision ?? 0)) latest.set(link2, scalar);
+    return scalar;
+  });
+  return latest.size === 0 ? body : mapScalars(body, (scalar) => (scalar.link && latest.get(scalar.link)) ?? scalar);
+}
+function formatDate(text) {
+  const [, date = "", time = "0:0:0", fraction = "", zone = "Z"] = /^([\d-]+)(?:[Tt ]([\d:]+)(\.\d+)?(.+)?)?$/.exec(text) ?? [];
+  const padded = (digits) => digits.replace(/\d+/g, (number) => number.padStart(2, "0"));
+  const nanoseconds = fraction.slice(0, 10).replace(/\.?0*$/, "");
+  return `${padded(date)}T${padded(time)}${nanoseconds}${/^.00:00$/.test(zone) ? "Z" : zone}`;
+}
+var printed = (scalar) => isDate(scalar) ? builtText(scalar, formatDate(scalar.text)) : scalar;
+function formatNumber(value) {
+  const size2 = Math.abs(value);
+  if (size2 === 0 || size2 >= 1e-4 && size2 < 1e6) return String(value);
+  return value.toExponential().replace(/e([-+])(\d)$/, "e$10$2");
+}
+function throughJson(node) {
+  return mapScalars(node, (written) => {
+    if (written.mistyped) return written;
+    const scalar = printed(written);
+    const { value } = scalar;
+    const text = typeof value === "number" ? formatNumber(value) : String(value);
+    const quoted = isText(scalar) && needsQuotes(text);
+    const isSame = text === scalar.text && quoted === isQuoted(scalar) && !scalar.link && !scalar.isUntagged && !("tagged" in scalar);
+    if (isSame) return scalar;
+    const normal = { ...plainCopy(scalar), text, isQuoted: quoted };
+    return normal;
+  });
+}
+function asStrings(pairs2) {
+  return mapChildren(pairs2, (value) => {
+    if (value.kind === "unknown") return value;
+    if (value.kind !== "scalar") return builtText(value, "");
+    if (isText(value) && !isDate(value) && !value.link) return value;
+    const text = { ...plainCopy(value), value: value.text, isQuoted: looksTyped(value.text) };
+    return text;
+  });
+}
+
+// src/kustomize/rewrite.ts
+var Refusal = class extends Error {
+  constructor(reason) {
+    super(reason.help);
+    this.reason = reason;
+  }
+  reason;
+};
+var wrongShape = (culprit, field, wanted, quote2 = "wrong node kind") => new Refusal({
+  culprit,
+  describe: (object) => `${field} of ${object} has ${describeShape(culprit)} where kustomize needs ${wanted}`,
+  help: `Kustomize would report: ${quote2}`
+});
+function describeShape(node) {
+  if (node.kind !== "scalar") return describeType(node);
+  return node.value === null ? "nothing" : `a ${typeof node.value}`;
+}
+function rewrite(step, resource, edit) {
+  const before = edit.touchesId ? resource.body() : resource.content();
+  if (!before) return resource;
+  try {
+    const changed = edit.change(before);
+    if (changed === before) return resource;
+    if (resource.notes.hasLinks) step.into.budget.walk(changed);
+    const after = resource.notes.hasLinks ? settleLinks(changed) : changed;
+    return edit.touchesId ? withBody(resource, after) : withContent(resource, after);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return reportRefusal(step, resource, edit, error.reason);
+  }
+}
+var DOES_NOT_APPLY = unmodelled("an edit does not apply to what is known of it");
+function reportRefusal(step, resource, edit, reason) {
+  const { culprit, describe: describe6, help, since = edit.since } = reason;
+  const at2 = reason.at ?? (typeof edit.at === "function" ? edit.at() : edit.at);
+  const mayBeFilledIn = culprit && (isText(culprit) && hasPlaceholder(culprit.value) || isTemplateAt(culprit));
+  const isKnown = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
+  if (!isKnown || reason.isTemplated || mayBeFilledIn) {
+    addValueGap(step.into, at2, DOES_NOT_APPLY);
+    return edit.touchesAll ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
+  }
+  const related = culprit && { at: culprit, message: "the value" };
+  step.fail({ kind: "invalid", at: at2, message: describe6(describeObject(resource)), help, since, related });
+  return edit.touchesAll && !since ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
+}
+
+// src/kube/object.ts
+var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
+function objectsIn(document2) {
+  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
+  if (items?.kind === "list") return items.items.map(objectOf);
+  return document2.shape === "map" ? [{ id: document2.id, at: document2.at, body: () => document2.node() }] : [];
+}
+var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
+
+// src/kustomize/transform/field-specs.ts
+var SECTIONS = [
+  "namePrefix",
+  "nameSuffix",
+  "namespace",
+  "commonLabels",
+  "labels",
+  "templateLabels",
+  "commonAnnotations",
+  "varReference",
+  "images",
+  "replicas"
+];
+function splitPath(path, delimiter2) {
+  const steps = path.split(delimiter2 === "/" ? /(?<!\\)\// : /(?<!\\)\./);
+  if (steps.length > 1 && steps[0] === "") steps.shift();
+  return steps.map((step) => step.replaceAll(`\\${delimiter2}`, delimiter2));
+}
+function fieldSpec({ group, version, kind }, path, creates, at2) {
+  const steps = splitPath(path, "/");
+  if (steps.length > LIMITS.nesting) throw new BuildLimit(`a field spec has more than ${LIMITS.nesting} steps`);
+  return { group, version, kind, path, steps, creates, at: at2 };
+}
+var readGvk = (node) => ({
+  group: getString(node, "group"),
+  version: getString(node, "version"),
+  kind: getString(node, "kind")
+});
+var readFieldSpec = (node) => fieldSpec(readGvk(node), getString(node, "path"), isTrue(node, "create"), node);
+var gvkOf = (id2) => ({ group: groupOf(id2), version: versionOf(id2), kind: id2.kind });
+var fitsGvk = ({ group, version, kind }, id2) => (!kind || kind === id2.kind) && (!group || group === groupOf(id2)) && (!version || version === versionOf(id2));
+var selectsGvk = ({ group, version, kind }, other2) => (!kind || kind === other2.kind) && (!group || group === other2.group) && (!version || version === other2.version);
+var isForId = ({ steps: [first, second] }) => first === "kind" || first === "apiVersion" || first === "metadata" && /^name(space)?$/.test(second ?? "name");
+function editFields(body, spec, { set: set3, creation }) {
+  const { steps, path } = spec;
+  const visit = (node, depth) => {
+    const step = steps[depth];
+    if (node.kind === "unknown") return node;
+    if (step === void 0) return set3(node);
+    if (node.kind === "list") return mapChildren(node, (item) => visit(item, depth));
+    if (node.kind === "scalar") {
+      if (node.value === null) return node;
+      const field = steps.slice(0, depth).join(".").replaceAll("[]", "");
+      throw wrongShape(node, field, "a mapping", `considering field '${path}': expected sequence or mapping node`);
+    }
+    const isList = step.endsWith("[]");
+    const key = isList ? step.slice(0, -2) : step;
+    if (spec.at && /^(\d*|[*-]|\[.*\])$/.test(key)) throw noFieldName(spec);
+    const child = node.fields.get(key);
+    let start = child;
+    if (isList && child && isNull(child)) start = newSequence(child, []);
+    else if (!isList && spec.creates && creation && (!child || isNull(child))) {
+      const isScalar2 = depth === steps.length - 1 && creation.kind === "scalar";
+      start = isScalar2 ? { ...newScalar(creation.at, null), style: "plain" } : newMapping(creation.at, /* @__PURE__ */ new Map());
+    }
+    const edited = start && visit(start, depth + 1);
+    return edited === child ? node : withField(node, key, edited);
+  };
+  try {
+    return visit(body, 0);
+  } catch (error) {
+    throw error instanceof Refusal && spec.since ? new Refusal({ ...error.reason, since: spec.since }) : error;
+  }
+}
+var noFieldName = ({ path, at: at2 }) => new Refusal({
+  at: at2,
+  describe: (object) => `the path "${path}" cannot be followed in ${object}`,
+  help: "Write field names only; a list needs no index. Kustomize would report: considering field"
+});
+var editEachField = (body, specs2, edit) => specs2.reduce((node, spec) => editFields(node, spec, edit), body);
+
 // src/kustomize/transform/images.ts
 var CONTAINERS = ["spec", "template", "spec", "containers"];
-function setImages(into, images) {
-  if (images.length === 0) return;
-  const rewrite2 = (container, image) => {
-    const old = getText(container, "image");
-    const { name: name2, tag } = splitImage(old?.value ?? "");
-    if (!old || name2 !== getString(image, "name")) return container;
-    const newTag = getText(image, "newTag");
-    const kept = getText(image, "digest") ? "" : tag;
-    return setIn(
-      container,
-      ["image"],
-      withText(newTag ?? old, `${getString(image, "newName") || name2}:${newTag?.value ?? kept}`)
-    );
+var APP_OVERRIDE = "gitops-lint/override";
+function splitImageName(image) {
+  const [, name2 = "", tag = "", digest = ""] = /^((?:[^/]+\/)?[^:@]*)(?::([^@]*))?(?:@(.*))?$/s.exec(image) ?? [];
+  return { name: name2, tag, digest };
+}
+var TAG_AND_DIGEST = "(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$";
+var matcherOf = byText(
+  (name2) => /^[\w./:@-]*$/.test(name2) ? new RegExp(`^${name2}${TAG_AND_DIGEST}`) : compileRegexp(`^${name2}${TAG_AND_DIGEST}`)
+);
+function matches2(entry, image) {
+  const name2 = getRaw(entry, "name");
+  const matcher = matcherOf(name2);
+  if (matcher) return matcher.test(image);
+  throw new Refusal({
+    at: get(entry, "name"),
+    isTemplated: hasPlaceholder(name2),
+    describe: () => `the image name "${name2}" is not a regular expression`,
+    help: 'Write ".*" for any text. Kustomize would report: invalid memory address or nil pointer dereference'
+  });
+}
+function updated(old, entry) {
+  const unknown = unknownIn(entry);
+  if (unknown) return newUnknown(unknown, unknown.why);
+  const [newName, newTag, newDigest, tagSuffix] = ["newName", "newTag", "digest", "tagSuffix"].map(
+    (key) => getRaw(entry, key)
+  );
+  const parts = splitImageName(old.text);
+  let { tag, digest } = parts;
+  if (newTag || newDigest) [tag, digest] = [newTag ?? "", newDigest ?? ""];
+  else if (tagSuffix) [tag, digest] = [tag + tagSuffix, ""];
+  const text = `${newName || parts.name}${tag && `:${tag}`}${digest && `@${digest}`}`;
+  const setter = ["newTag", "digest", "tagSuffix", "newName"].map((key) => get(entry, key)).find((one) => getRaw(one));
+  return overwrite(old, untagged(setter?.kind === "scalar" ? setter : old, text));
+}
+function inContainers(node, set3) {
+  const inContainer = (container) => {
+    if (container.kind === "unknown" || isNull(container)) return container;
+    if (container.kind !== "map") throw wrongShape(container, "a container", "a mapping");
+    const image = container.fields.get("image");
+    const changed = image && set3(image);
+    return changed === image ? container : withField(container, "image", changed);
   };
-  const change2 = (body) => {
-    const containers = get(body, ...CONTAINERS);
-    if (containers?.kind !== "list") return body;
-    return setIn(
-      body,
-      CONTAINERS,
-      newSequence(
-        containers,
-        getItems(containers).map((container) => images.reduce(rewrite2, container))
-      )
-    );
+  const visit = (child, key) => {
+    if (child.kind === "scalar") return child;
+    const inner = mapChildren(child, visit);
+    const isContainers = inner.kind === "list" && (key === "containers" || key === "initContainers");
+    return isContainers ? mapChildren(inner, inContainer) : inner;
   };
-  update(into, (resource) => resource.id.kind === "Deployment" ? edit(resource, change2) : resource);
+  return visit(node, "");
+}
+function editImages(body, specs2, change2) {
+  const set3 = (image) => {
+    if (image.kind === "unknown") return image;
+    if (image.kind !== "scalar") throw wrongShape(image, "an image", "a string");
+    return change2(image);
+  };
+  return editEachField(inContainers(body, set3), specs2, { set: set3 });
+}
+function setImages(step, entries, specs2) {
+  const { into, kustomization } = step;
+  const [first] = entries;
+  if (!first) return;
+  const costly = entries.find((entry) => isCostly(getRaw(entry, "name")));
+  if (costly) {
+    markUnknown(into, costly, COSTLY);
+    return;
+  }
+  const matched = /* @__PURE__ */ new Set();
+  let mayMatchAny = !into.isComplete;
+  update(into, (resource) => {
+    if (resource.id.kind === "CustomResourceDefinition") return resource;
+    const own2 = specs2.filter((spec) => fitsGvk(spec, resource.id));
+    const change2 = (body) => {
+      const images = /* @__PURE__ */ new Set();
+      into.budget.walk(body);
+      let result2 = editImages(body, own2, (image) => {
+        images.add(image.text);
+        return image;
+      });
+      into.budget.visit(images.size * entries.length);
+      for (const entry of entries) {
+        if (![...images].some((image) => matches2(entry, image))) continue;
+        matched.add(entry);
+        into.budget.walk(body);
+        result2 = editImages(result2, own2, (image) => {
+          const next = matches2(entry, image.text) ? updated(image, entry) : image;
+          if (next.kind === "unknown") addValueGap(into, next, next.why);
+          else images.add(getRaw(next));
+          return next;
+        });
+      }
+      mayMatchAny ||= [...images].some(hasPlaceholder);
+      return result2;
+    };
+    return rewrite(step, resource, { at: first, change: change2 });
+  });
+  mayMatchAny ||= into.gaps.length + into.faults.length > 0;
+  for (const entry of entries) {
+    const at2 = get(entry, APP_OVERRIDE);
+    if (at2)
+      into.selections.push({ kind: "image", at: at2, owner: kustomization, isMatched: mayMatchAny || matched.has(entry) });
+  }
 }
 
 // src/argocd/install/stubs.ts
@@ -52883,14 +53826,14 @@ function joinLists(at2, ...lists) {
   const items = lists.flatMap((list2) => getItems(list2));
   return lists.find((list2) => list2?.kind === "unknown") ?? newSequence(at2, items);
 }
-var configMap = ({ form, at: at2, namespace }, name2, data) => compose(at2, {
+var configMap = ({ form, at: at2, namespace: namespace2 }, name2, data) => compose(at2, {
   apiVersion: "v1",
   kind: "ConfigMap",
-  metadata: compose(at2, { name: name2, namespace }),
+  metadata: compose(at2, { name: name2, namespace: namespace2 }),
   data,
   [STUB]: compose(at2, { form })
 });
-function repoServer({ form, at: at2, namespace }, server) {
+function repoServer({ form, at: at2, namespace: namespace2 }, server) {
   const { name: name2 = "argocd-repo-server", repository, tag, release, chartVersion } = server;
   const main = compose(at2, {
     name: form === "chart" ? "repo-server" : "argocd-repo-server",
@@ -52908,19 +53851,19 @@ function repoServer({ form, at: at2, namespace }, server) {
   return compose(at2, {
     apiVersion: "apps/v1",
     kind: "Deployment",
-    metadata: compose(at2, { name: name2, namespace }),
+    metadata: compose(at2, { name: name2, namespace: namespace2 }),
     spec: compose(at2, { template: compose(at2, { metadata: compose(at2, { annotations }), spec: pod }) }),
     [STUB]: compose(at2, { form, release, chartVersion })
   });
 }
-function setController({ form, at: at2, namespace }, args, env) {
+function setController({ form, at: at2, namespace: namespace2 }, args, env) {
   if (getItems(args).length + getItems(env).length === 0) return [];
   const name2 = "argocd-applicationset-controller";
   const pod = compose(at2, { containers: newSequence(at2, [compose(at2, { name: name2, args, env })]) });
   const deployment = compose(at2, {
     apiVersion: "apps/v1",
     kind: "Deployment",
-    metadata: compose(at2, { name: name2, namespace }),
+    metadata: compose(at2, { name: name2, namespace: namespace2 }),
     spec: compose(at2, { template: compose(at2, { spec: pod }) }),
     [STUB]: compose(at2, { form })
   });
@@ -52998,8 +53941,8 @@ var SWITCHES2 = /* @__PURE__ */ new Map([
 function switchIn(container, parameter) {
   const names2 = SWITCHES2.get(parameter);
   if (!container || !names2) return void 0;
-  const words3 = wordsOf(container).flatMap((word) => word.split(/\s+/));
-  const flag = words3.findLast((word) => word.split("=")[0] === names2.flag);
+  const words4 = wordsOf(container).flatMap((word) => word.split(/\s+/));
+  const flag = words4.findLast((word) => word.split("=")[0] === names2.flag);
   if (flag) return /^(1|t|true)$/i.test(flag.split("=")[1] ?? "true");
   const variable2 = getItems(container, "env").findLast((entry) => getString(entry, "name") === names2.variable);
   const value = get(variable2, "value");
@@ -53014,8 +53957,8 @@ function settingOf({ settings }, key) {
 var buildOptionsNode = (install) => install.buildOptions ?? get(install.settings, "kustomize.buildOptions");
 function buildOptionsOf(install, kustomizeVersion = "") {
   const common3 = install.buildOptions ? getRaw(install.buildOptions) : settingOf(install, "kustomize.buildOptions");
-  const own = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
-  return common3 === void 0 ? void 0 : parseBuildOptions(`${common3} ${own ?? ""}`);
+  const own2 = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
+  return common3 === void 0 ? void 0 : parseBuildOptions(`${common3} ${own2 ?? ""}`);
 }
 function mentions({ main }, word) {
   return ["command", "args", "env"].some(
@@ -53030,7 +53973,7 @@ function isSwitchedOn({ parameters, main, setControllers = [] }, key) {
 }
 var replacesKustomize = ({ main }) => getItems(main, "volumeMounts").some((mount) => getString(mount, "mountPath").endsWith("/kustomize"));
 var watchedNamespaces = ({ parameters }) => getRaw(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim());
-var watches = (install, namespace) => !namespace || !install.namespace || install.namespace === namespace || listsNamespace(watchedNamespaces(install), namespace);
+var watches = (install, namespace2) => !namespace2 || !install.namespace || install.namespace === namespace2 || listsNamespace(watchedNamespaces(install), namespace2);
 
 // src/argocd/crd-fields.json
 var crd_fields_default = {
@@ -53652,11 +54595,11 @@ var Checker = class {
     const isDemanded = holds2(this.versions, (version) => isAtLeast(version, limitSince));
     if (isDemanded === "never") return;
     const common3 = { node, name: name2, path, isCertain: isCertain2 && isDemanded === "always" };
-    const words3 = limit2.split(" ").slice(2);
+    const words4 = limit2.split(" ").slice(2);
     if (limit2.startsWith("one of")) {
-      if (!words3.includes(node.value)) this.found.push({ kind: "not-allowed", allowed: words3, ...common3 });
-    } else if ([...node.value].length > Number(words3[0])) {
-      this.found.push({ kind: "too-long", most: Number(words3[0]), ...common3 });
+      if (!words4.includes(node.value)) this.found.push({ kind: "not-allowed", allowed: words4, ...common3 });
+    } else if ([...node.value].length > Number(words4[0])) {
+      this.found.push({ kind: "too-long", most: Number(words4[0]), ...common3 });
     }
   }
   checkFields(map2, parent, context3) {
@@ -53730,7 +54673,10 @@ var PAIRS = { map: "string" };
 var ID = "group version kind name namespace";
 var SELECTOR = struct(`${ID} labelSelector annotationSelector`);
 var PATCH = struct("path patch", { target: SELECTOR, options: { map: "boolean" } });
-var IMAGES = { list: struct("name newName newTag tagSuffix digest") };
+var IMAGE = struct("name newName newTag tagSuffix digest");
+var IMAGES = { list: IMAGE };
+var REPLICA = struct("name", { count: "number" });
+var FIELD_SPECS = { list: struct("group version kind path", { create: "boolean" }) };
 var FIELD_OPTIONS = struct("delimiter encoding", { index: "number", create: "boolean" });
 var GENERATOR_OPTIONS = struct("", {
   ...each("labels annotations", PAIRS),
@@ -53754,11 +54700,11 @@ var KUSTOMIZATION = struct("apiVersion kind namePrefix nameSuffix namespace", {
     list: struct("", {
       pairs: PAIRS,
       ...each("includeSelectors includeTemplates", "boolean"),
-      fields: { list: struct("group version kind path", { create: "boolean" }) }
+      fields: FIELD_SPECS
     })
   },
   replacements: { list: REPLACEMENT },
-  replicas: { list: struct("name", { count: "number" }) },
+  replicas: { list: REPLICA },
   vars: { list: struct("name", { objref: struct(`apiVersion ${ID}`), fieldref: struct("fieldPath") }) },
   sortOptions: struct("order", { legacySortOptions: struct("", each("orderFirst orderLast", STRINGS)) }),
   configMapGenerator: { list: struct("name namespace behavior env", GENERATOR) },
@@ -53780,6 +54726,32 @@ var KUSTOMIZATION = struct("apiVersion kind namePrefix nameSuffix namespace", {
   },
   inventory: "any"
 });
+var CONFIGURATION = struct("", {
+  ...each("namePrefix nameSuffix namespace commonLabels labels templateLabels commonAnnotations", FIELD_SPECS),
+  ...each("varReference images replicas", FIELD_SPECS),
+  nameReference: { list: struct("group version kind", { fieldSpecs: FIELD_SPECS }) }
+});
+var METADATA = struct("name namespace");
+var withSpecs = (strings, others = {}) => struct(strings, { fieldSpecs: FIELD_SPECS, ...others });
+var BUILTIN_CONFIGS = new Map(
+  Object.entries({
+    AnnotationsTransformer: withSpecs("", { annotations: PAIRS }),
+    ConfigMapGenerator: struct("name namespace behavior", { ...GENERATOR, metadata: METADATA }),
+    HashTransformer: struct(""),
+    ImageTagTransformer: withSpecs("", { imageTag: IMAGE }),
+    LabelTransformer: withSpecs("", { labels: PAIRS }),
+    NamespaceTransformer: withSpecs("setRoleBindingSubjects", { metadata: METADATA, unsetOnly: "boolean" }),
+    PatchJson6902Transformer: struct("path jsonOp", { target: SELECTOR }),
+    PatchStrategicMergeTransformer: struct("patches", { paths: STRINGS }),
+    PatchTransformer: PATCH,
+    PrefixSuffixTransformer: withSpecs("prefix suffix"),
+    PrefixTransformer: withSpecs("prefix"),
+    ReplacementTransformer: struct("", { replacements: { list: REPLACEMENT } }),
+    ReplicaCountTransformer: withSpecs("", { replica: REPLICA }),
+    SecretGenerator: struct("name namespace behavior type", { ...GENERATOR, metadata: METADATA }),
+    SuffixTransformer: withSpecs("suffix")
+  })
+);
 var ADDED = new Map(
   Object.entries({
     "4.5.0": "buildMetadata",
@@ -53793,7 +54765,7 @@ var ADDED = new Map(
 function decodeStrictly(node, type2, path, reject) {
   if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
   const wrongType2 = (wanted) => {
-    if (node.kind === "scalar" && type2 !== "string" && hasPlaceholder(node.text)) return;
+    if (node.kind === "scalar" && type2 !== "string" && hasPlaceholder(node.text)) return unlessPlaceholder(node);
     const quote2 = node.kind === "scalar" && type2 === "string" ? `Quote it: "${node.text}". ` : "";
     const message2 = `${path || "a kustomization"} must be ${wanted}, but is ${describeType(node)}`;
     reject({
@@ -53802,6 +54774,7 @@ function decodeStrictly(node, type2, path, reject) {
       message: message2,
       help: `${quote2}Kustomize would report: invalid Kustomization: json: cannot unmarshal`
     });
+    return void 0;
   };
   if (typeof type2 === "string")
     return node.kind === "scalar" && typeof node.value === type2 ? node : wrongType2(`a ${type2}`);
@@ -53869,6 +54842,36 @@ function decodeStruct(written, at2, type2, path, reject) {
   }
   return newMapping(at2, fields);
 }
+function decodeLoosely(written, root, name2, reject, rejectsUnknownFields = false) {
+  const decode2 = (node, type2, path) => {
+    if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
+    if (node.kind === "scalar" && typeof node.value === type2) return node;
+    if (node.kind === "scalar" && type2 === "string") return withText(node, String(node.value));
+    if (node.kind === "list" && typeof type2 === "object" && "list" in type2)
+      return newSequence(
+        node,
+        node.items.flatMap((item) => decode2(item, type2.list, path) ?? [])
+      );
+    if (node.kind !== "map" || typeof type2 === "string" || "list" in type2) {
+      if (node.kind === "scalar" && hasPlaceholder(node.text)) return unlessPlaceholder(node);
+      const wanted = typeof type2 === "string" ? `a ${type2}` : `a ${"list" in type2 ? "list" : "mapping"}`;
+      const message2 = `${path} must be ${wanted}, but is ${describeType(node)}`;
+      reject({ kind: "invalid", at: node, message: message2, help: "Kustomize would report: json: cannot unmarshal" });
+      return void 0;
+    }
+    const fields = /* @__PURE__ */ new Map();
+    for (const [key, value] of node.fields) {
+      const field = "map" in type2 ? { name: key, type: type2.map } : type2.fields.get(key.toLowerCase());
+      const decoded = field && decode2(value, field.type, field.name);
+      if (field && decoded) fields.set(field.name, decoded);
+      if (field || !rejectsUnknownFields || "map" in type2) continue;
+      const help = `${didYouMean(nearestField(key, type2))}Kustomize would report: json: unknown field "${key}"`;
+      reject({ kind: "invalid", at: keyOf(value), message: `"${key}" is not a field of ${path}`, help });
+    }
+    return newMapping(node, fields);
+  };
+  return decode2(written, root, name2);
+}
 function nearestField(key, type2) {
   const names2 = [...type2.fields.values()].map(({ name: name2 }) => name2);
   return nearest(key, names2) ?? names2.find((name2) => name2.toLowerCase().endsWith(key.toLowerCase()));
@@ -53889,7 +54892,7 @@ var readKustomizationFile = memoize((file) => {
   const written = document2?.node();
   const decoded = written && decodeStrictly(written, KUSTOMIZATION, "", (fault) => inDecoding.push(fault));
   const node = decoded?.kind === "map" ? decoded : newMapping(at2, /* @__PURE__ */ new Map());
-  const isEmpty = !document2?.problem && inDecoding.length === 0 && ![...node.fields].some(isSetting);
+  const isEmpty2 = !document2?.problem && inDecoding.length === 0 && ![...node.fields].some(isSetting);
   const faults = [
     ...inDecoding,
     ...checkType(node),
@@ -53903,7 +54906,8 @@ var readKustomizationFile = memoize((file) => {
     problem: document2?.problem,
     faults,
     isComponent: getString(node, "kind") === "Component",
-    isEmpty
+    isEmpty: isEmpty2,
+    placeholder: unknownIn(decoded)
   };
 });
 function isSetting([name2, value]) {
@@ -53949,30 +54953,26 @@ function* checkNullEntries(node) {
 function* checkPatches(node) {
   for (const field of ["patches", "patchesJson6902"]) {
     for (const entry of getItems(node, field).filter(({ kind }) => kind === "map")) {
-      const [path, patch] = [getText(entry, "path"), getText(entry, "patch")];
       yield* checkPatchOptions(entry);
-      if (path && patch?.value.trim()) {
-        const help = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
-        yield {
-          kind: "invalid",
-          at: path.start > patch.start ? path : patch,
-          message: `an entry of ${field} has both path and patch`,
-          help
-        };
-      } else if (!path && !patch?.value.trim()) {
-        const help = "Kustomize would report: must specify one of patch and path";
-        yield { kind: "invalid", at: entry, message: `an entry of ${field} has neither path nor patch`, help };
-      } else if (field === "patchesJson6902" && !getText(entry, "target", "name")) {
-        const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
-        yield {
-          kind: "invalid",
-          at: get(entry, "target") ?? entry,
-          message: "an entry of patchesJson6902 names no target",
-          help
-        };
-      }
+      const fault = checkPatchEntry(entry, `an entry of ${field}`, field === "patchesJson6902");
+      if (fault) yield fault;
     }
   }
+}
+function checkPatchEntry(entry, what, needsName) {
+  const [path, patch2] = [getText(entry, "path"), getText(entry, "patch") ?? getText(entry, "jsonOp")];
+  if (path && patch2?.value.trim()) {
+    const help2 = "Keep one of them. Kustomize would report: patch and path can't be set at the same time";
+    const at2 = path.start > patch2.start ? path : patch2;
+    return { kind: "invalid", at: at2, message: `${what} has both path and patch`, help: help2 };
+  }
+  if (!path && !patch2?.value.trim()) {
+    const help2 = "Kustomize would report: must specify one of patch and path";
+    return { kind: "invalid", at: entry, message: `${what} has neither path nor patch`, help: help2 };
+  }
+  if (!needsName || getText(entry, "target", "name")) return void 0;
+  const help = "Add target.name, or move the entry to patches. Kustomize would report: must specify the target name";
+  return { kind: "invalid", at: get(entry, "target") ?? entry, message: `${what} names no target`, help };
 }
 function* checkPatchOptions(entry) {
   for (const [key, value] of getFields(entry, "options")) {
@@ -54045,30 +55045,32 @@ function isSet(name2, node) {
   return node?.kind === "scalar" ? Boolean(node.value) : node !== void 0;
 }
 var isZero = (tool, node) => tool !== "plugin" && node.kind !== "unknown" && ![...getFields(node)].some(([name2, value]) => SETTINGS[tool].test(name2) && isSet(name2, value));
-function detectTool(tree, folder) {
+var detectedIn = memoize((_3) => /* @__PURE__ */ new Map());
+var detectTool = (tree, folder) => cached(detectedIn(tree), folder, () => toolByMarker(tree, folder));
+function toolByMarker(tree, folder) {
   const isMarker = (name2) => name2.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name2);
   const last = tree.children(folder).findLast((name2) => isMarker(name2) && tree.kind(joinPath(folder, name2)) !== "directory");
   return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
 }
-function overridePaths(tree, folder, name2, namespace) {
+function overridePaths(tree, folder, name2, namespace2) {
   const find = (suffix) => {
     const path = joinPath(folder, `.argocd-source${suffix}.yaml`);
     const found = tree.kind(path) && tree.lookup(path);
     return found?.kind === "file" ? found.path : void 0;
   };
-  return [find(""), find(`-${namespace}_${name2}`) ?? find(`-${name2}`)].filter((path) => path !== void 0);
+  return [find(""), find(`-${namespace2}_${name2}`) ?? find(`-${name2}`)].filter((path) => path !== void 0);
 }
-function withoutNulls(patch) {
-  if (patch.kind !== "map") return patch;
+function withoutNulls(patch2) {
+  if (patch2.kind !== "map") return patch2;
   const fields = /* @__PURE__ */ new Map();
-  for (const [key, value] of patch.fields) {
+  for (const [key, value] of patch2.fields) {
     if (!isNull(value)) fields.set(key, key === "valuesObject" ? value : withoutNulls(value));
   }
-  return newMapping(patch, fields);
+  return newMapping(patch2, fields);
 }
 function toolingOf(source, overrideFiles, detected, keepsZeroKeys, isDisabled) {
   const overrides = overrideFiles.map((file) => readYaml(file).documents.find(({ shape }) => shape === "map")).map((document2) => document2?.node()).filter(isPresent);
-  const settings = overrides.reduce((node, patch) => mergePatch(node, withoutNulls(patch)) ?? node, source);
+  const settings = overrides.reduce((node, patch2) => mergePatch(node, withoutNulls(patch2)) ?? node, source);
   const keys = [...getFields(settings).keys()].flatMap((key) => {
     const tool2 = TOOLS.find((name2) => name2 === key);
     const node = tool2 && get(settings, tool2);
@@ -54147,36 +55149,26 @@ var haveSameStart = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
 var startOfFile = (file) => ({ file, start: 0, end: 0 });
 var startOfPath = (path, origin) => startOfFile({ path, origin, text: "" });
 
-// src/kube/object.ts
-var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
-function objectsIn(document2) {
-  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
-  if (items?.kind === "list") return items.items.map(objectOf);
-  return document2.shape === "map" ? [{ id: document2.id, at: document2.at, body: () => document2.node() }] : [];
-}
-var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
-var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
-
 // src/argocd/install/config-maps.ts
 var mayShare = (a2, b4) => !a2 || !b4 || a2 === b4;
 var isConfigMap = (object, name2) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name2);
 var isPatch = ({ isPartial, body }) => isPartial === true && !formOf(body());
 var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value) : getString(value, "kind") === "ConfigManagementPlugin";
 var pluginFilesIn = ({ body }) => [...getFields(body(), "data").values()].filter(isPluginFile);
-function configMapsOf(group, all, namespace) {
-  const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayShare(namespace, id2.namespace);
-  const [own, nearby] = [group.filter(isNear), all.filter(isNear)];
+function configMapsOf(group, all, namespace2) {
+  const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayShare(namespace2, id2.namespace);
+  const [own2, nearby] = [group.filter(isNear), all.filter(isNear)];
   const named = (maps, name2) => maps.filter((map2) => isConfigMap(map2, name2) && getFields(get(map2.body(), "data")).size > 0);
   const mayHoldPlugin = ({ at: at2 }) => at2.file.text.includes("ConfigManagementPlugin");
   return {
     find(name2) {
-      const [applied] = named(own, name2);
+      const [applied] = named(own2, name2);
       if (applied) return applied;
       const others = named(nearby, name2);
       return groupBy(others, ({ at: at2 }) => `${at2.file.path} ${at2.start}`).size === 1 ? others[0] : void 0;
     },
     has: (name2) => nearby.some((map2) => isConfigMap(map2, name2)),
-    withPlugins: unique([...own, ...nearby.filter(mayHoldPlugin)]).filter((map2) => pluginFilesIn(map2).length > 0)
+    withPlugins: unique([...own2, ...nearby.filter(mayHoldPlugin)]).filter((map2) => pluginFilesIn(map2).length > 0)
   };
 }
 
@@ -54215,6 +55207,13 @@ function operatorInstall(resource) {
     ...getString(repo, "remote") ? [] : [server],
     ...setController(origin, get(spec, "applicationSet", "extraCommandArgs"), get(spec, "applicationSet", "env"))
   ];
+}
+
+// src/kube/image.ts
+function splitImage(image) {
+  const [tagged = ""] = image.split("@");
+  const colon = tagged.lastIndexOf(":");
+  return colon > tagged.lastIndexOf("/") ? { name: tagged.slice(0, colon), tag: tagged.slice(colon + 1) } : { name: tagged, tag: "" };
 }
 
 // src/argocd/install/release.ts
@@ -54270,13 +55269,13 @@ function followMount(config, maps) {
   }
   if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
-  const present2 = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
+  const present3 = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
   const isFiltered = !share && shares.some(({ items }) => items.length > 0);
   const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume, "name")}"` : `the ConfigMap "${name2.value}"`;
   return fault(
     get(item, "key") ?? subPath ?? mountPath,
     `needs "${key}" from ${holder}, which has no such ${isFiltered ? "item" : "key"}`,
-    `${didYouMean(nearest(key, present2))}It has: ${present2.join(", ")}.`
+    `${didYouMean(nearest(key, present3))}It has: ${present3.join(", ")}.`
   );
 }
 function volumeSourceOf(source, maps) {
@@ -54431,7 +55430,7 @@ function configOf({ container, pod, name: name2, hasStockImage, isWrapped }, map
     const followed = followMount({ sidecar: name2, path, mount, volume: volumeOf(pod, mount) }, maps);
     return isWrapped && followed.fault ? { ...followed, fault: uncertain(followed.fault) } : followed;
   }
-  const near = getItems(container, "volumeMounts").map((other) => getText(other, "mountPath")).find((other) => other && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other.value));
+  const near = getItems(container, "volumeMounts").map((other2) => getText(other2, "mountPath")).find((other2) => other2 && /cmp-server\/config(\/|\/[^/]+\.ya?ml)?$/.test(other2.value));
   if (isWrapped || !(hasStockImage || near)) return { chain: [] };
   const fault = {
     kind: "invalid",
@@ -54452,8 +55451,8 @@ function discoverInstalls(groups) {
   const cores = groups.flatMap(coresOf);
   const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
   const installs = cores.flatMap((core2) => variantsOf(core2, strays).map((data) => installOf(core2, data, shared)));
-  const bare = strays.filter(({ namespace }) => !cores.some((core2) => mayShare(core2.namespace, namespace))).map(
-    ({ data, group, namespace }) => installOf({ server: void 0, group, namespace, isPatch: false }, data, shared)
+  const bare = strays.filter(({ namespace: namespace2 }) => !cores.some((core2) => mayShare(core2.namespace, namespace2))).map(
+    ({ data, group, namespace: namespace2 }) => installOf({ server: void 0, group, namespace: namespace2, isPatch: false }, data, shared)
   );
   return [...installs, ...bare];
 }
@@ -54481,14 +55480,14 @@ function settingsIn(group) {
 }
 function variantsOf(core2, strays) {
   if (core2.operatorSettings) return [core2.operatorSettings];
-  const all = [...settingsIn(core2.group), ...strays].filter(({ namespace }) => mayShare(core2.namespace, namespace)).map(({ data }) => data);
+  const all = [...settingsIn(core2.group), ...strays].filter(({ namespace: namespace2 }) => mayShare(core2.namespace, namespace2)).map(({ data }) => data);
   const filled = all.filter((data) => data.kind !== "map" || data.fields.size > 0);
   return filled.length > 0 ? filled : [all[0]];
 }
-function setControllersOf({ group, namespace }, all) {
-  const isController = (object) => isSetController(object.id) && mayShare(namespace, namespaceOf(object));
-  const own = group.filter(isController);
-  return (own.length > 0 ? own : all.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
+function setControllersOf({ group, namespace: namespace2 }, all) {
+  const isController = (object) => isSetController(object.id) && mayShare(namespace2, namespaceOf(object));
+  const own2 = group.filter(isController);
+  return (own2.length > 0 ? own2 : all.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
 }
 function installOf(core2, data, all) {
   const maps = configMapsOf(core2.group, all, core2.namespace);
@@ -54512,7 +55511,7 @@ function installOf(core2, data, all) {
     // A patch that adds no sidecar says nothing of them.
     sidecars: pod.isPartial && !sidecars?.length ? void 0 : sidecars,
     isPodPartial: server !== void 0 && pod.isPartial,
-    definitions: unique([...mounted, ...defined.filter((plugin) => !mounted.some((other) => isSame(plugin, other)))]),
+    definitions: unique([...mounted, ...defined.filter((plugin) => !mounted.some((other2) => isSame(plugin, other2)))]),
     legacyPlugins: legacyPluginsIn(get(settings, "configManagementPlugins"))
   };
 }
@@ -54529,11 +55528,11 @@ function overridden(install, { config, argocdVersion }) {
     listedPlugins: config.plugins
   };
 }
-var isServedBy = (installs, { namespace }) => installs.some((install) => watches(install, getRaw(namespace)));
+var isServedBy = (installs, { namespace: namespace2 }) => installs.some((install) => watches(install, getRaw(namespace2)));
 function findInstalls(producers, overrides) {
   const groups = groupBy(producers, ({ input: input2 }) => input2.kind === "file" ? dirName(input2.file.path) : input2);
   const shown2 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
-  const appsWithNamespace = producers.flatMap(({ apps }) => apps).filter(({ namespace }) => getRaw(namespace) !== "");
+  const appsWithNamespace = producers.flatMap(({ apps }) => apps).filter(({ namespace: namespace2 }) => getRaw(namespace2) !== "");
   const served = appsWithNamespace.filter((app) => isServedBy(shown2, app));
   const serveMostApps = shown2.length > 0 && served.length * 2 >= appsWithNamespace.length;
   const installs = serveMostApps ? shown2 : [...shown2, UNSEEN];
@@ -54544,1972 +55543,251 @@ function installsByApp(installs, overrides) {
   return (app) => isServedBy(installs, app) ? installs : withUnseen;
 }
 
-// src/argocd/install/credentials.ts
-var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
-var bringsCredentials = memoize(
-  (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
-);
-var DEFAULT_ASKPASS_SOCKET = "/tmp/reposerver-ask-pass.sock";
-function askpassSocketOf(container) {
-  const variable2 = getItems(container, "env").find((one) => getString(one, "name") === "ARGOCD_ASK_PASS_SOCK");
-  if (!variable2) return get(container, "envFrom") ? void 0 : DEFAULT_ASKPASS_SOCKET;
-  const path = getString(variable2, "value");
-  return path.startsWith("/") && !hasPlaceholder(path) ? path : void 0;
+// src/jsonnet/bundler.ts
+var MANIFEST = "jsonnetfile.json";
+var LOCK = "jsonnetfile.lock.json";
+function projectRootOf(tree, folder) {
+  const has = (directory, name2) => tree.lookup(joinPath(directory, name2)).kind === "file";
+  if (!has(folder, "main.jsonnet")) return has(folder, MANIFEST) ? folder : void 0;
+  let root = folder;
+  while (root !== "" && !has(root, MANIFEST)) root = dirName(root);
+  return has(root, MANIFEST) ? root : void 0;
 }
-function mayReachAskpass(sidecar, main) {
-  const [own, served] = [askpassSocketOf(sidecar), askpassSocketOf(main)];
-  if (own === void 0 || served === void 0) return true;
-  const servedIn = getString(mountOver(main, served), "name") || "tmp";
-  return getString(mountOver(sidecar, own), "name") === servedIn;
+function installedPaths(dependency) {
+  const remote = getString(dependency, "source", "git", "remote").replace(/^([\w+]+:\/\/)?([^@/]+@)?/, "").replace(/:(\d+\/)?/, "/").replace(/\.git\/?$/, "");
+  const full = remote && joinPath(remote, getString(dependency, "source", "git", "subdir"));
+  const local = joinPath("", getString(dependency, "source", "local", "directory"));
+  return [full, baseName(full), baseName(local), getString(dependency, "name")].filter(Boolean);
 }
-function lacksCredentials(cloneUrl, source, { pluginUses }) {
-  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(meantUrl(getRaw(source.repoURL)))];
-  if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
-  const isSsh = base.transport === "ssh";
-  const reasons = pluginUses(source).map((use) => {
-    const { install } = use;
-    if (use.kind !== "native" && use.kind !== "rendered") return void 0;
-    const container = use.kind === "rendered" && use.sidecar ? use.sidecar.container : install.main;
-    if (container && bringsCredentials(container)) return void 0;
-    if (use.kind === "rendered") {
-      if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
-      const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
-      const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
-      if (!isProvided && !isInherited)
-        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
-      if (isProvided && !isSsh && use.sidecar && !mayReachAskpass(use.sidecar.container, install.main))
-        return `the sidecar of the plugin "${use.plugin.name}" does not share the repo-server's askpass socket`;
-    }
-    if (isSsh !== (own.transport === "ssh")) {
-      return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
-    }
-    return base.host === own.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
-  });
-  return reasons.includes(void 0) ? void 0 : reasons[0];
-}
-
-// src/load/lookups.ts
-async function findIgnoredPaths({ workspace, tree: checkout }, uses, sources) {
-  const targets = uses.flatMap(({ kustomization }) => kustomization.entries.map(({ target }) => target));
-  const absentEntries = targets.flatMap(
-    (target) => target.kind === "missing" && target.why === "absent" ? target : []
-  );
-  const lookups = sources.flatMap(({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)]);
-  const absentInSources = lookups.flatMap((lookup) => lookup?.kind === "absent" ? lookup : []);
-  const absent = [...absentEntries, ...absentInSources].filter(({ tree }) => tree === checkout);
-  const paths = unique(absent.map(({ path }) => path));
-  if (paths.length === 0) return /* @__PURE__ */ new Set();
-  const spellings = paths.flatMap((path) => /\.[^/]*$/.test(path) ? [path] : [path, `${path}/`]);
-  const ignored = await workspace.ignored(spellings);
-  return new Set([...ignored].map((path) => path.replace(/\/$/, "")));
-}
-async function readUnlistedFiles({ tree, kustomizations, listed }, sources) {
-  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
-  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
-  const isUnlisted = (path) => tree.kind(path) === "file" && !listed.has(path) && !selected.has(path);
-  const unlisted = /* @__PURE__ */ new Map();
-  for (const kustomization of kustomizations) {
-    const { directory } = kustomization;
-    const names2 = tree.children(directory).filter((name2) => /\.ya?ml$/.test(name2) && !KUSTOMIZATION_NAMES.includes(name2));
-    const paths = names2.map((name2) => joinPath(directory, name2)).filter(isUnlisted);
-    if (paths.length > 0) unlisted.set(kustomization, await readFilesAt(tree, paths));
-  }
-  return unlisted;
-}
-async function readInflatedCharts(uses, sourceLoader) {
-  const reads = uses.flatMap(
-    ({ kustomization: { tree, charts } }) => charts.filter(({ isLocal }) => isLocal).map(async (entry) => [entry, await sourceLoader.chartAt(tree, entry.path)])
-  );
-  return new Map(await Promise.all(reads));
-}
-async function findPrivateBases({ side, isOffline }, uses, pluginUses) {
-  const withoutCredentials = /* @__PURE__ */ new Set();
-  for (const { kustomization, sources } of uses) {
-    for (const { remote } of kustomization.entries) {
-      const url = remote?.cloneUrl;
-      if (!url || withoutCredentials.has(url)) continue;
-      if (sources().some((source) => lacksCredentials(url, source, { pluginUses }))) withoutCredentials.add(url);
-    }
-  }
-  const countsAsPublic = async (url) => {
-    if (!/^https?:/.test(url)) return false;
-    return isOffline || await side.workspace.isPublic(url) === true;
+async function unsuppliedImports(tree, folder) {
+  const root = projectRootOf(tree, folder);
+  if (root === void 0) return [];
+  const lists = (await readFilesAt(tree, [joinPath(root, MANIFEST), joinPath(root, LOCK)])).map(firstNode);
+  if (!lists.every(isPresent)) return [];
+  const installed = lists.flatMap((list2) => getItems(list2, "dependencies")).flatMap(installedPaths);
+  const vendor = joinPath(root, "vendor");
+  const isEntry = (path) => dirName(path) === folder ? path.endsWith(".jsonnet") : baseName(path) === "main.jsonnet" && isWithin(path, folder);
+  const isSupplied = ({ path: { value }, target }) => {
+    if (target.kind !== "missing" || value === "tk" || value.startsWith("/")) return true;
+    return target.tried.some((path) => installed.some((one) => isWithin(path, joinPath(vendor, one))));
   };
-  const urls = [...withoutCredentials];
-  const answers = await Promise.all(urls.map(countsAsPublic));
-  return new Set(urls.filter((_3, index2) => !answers[index2]));
+  const unsupplied = [];
+  for (const path of tree.files.filter((one) => isEntry(one) && !isWithin(one, vendor))) {
+    const file = await readFileAt(tree, path);
+    if (!file) continue;
+    const own2 = dirName(path);
+    const resolver = new ImportResolver(tree, [own2, joinPath(root, "lib"), joinPath(own2, "vendor"), vendor, root]);
+    resolver.addFile(path, file);
+    for (const importer of await resolver.resolve()) {
+      if (isWithin(importer.file.path, vendor)) continue;
+      unsupplied.push(...importer.imports.filter((one) => !isSupplied(one)));
+    }
+  }
+  return unsupplied;
 }
 
-// src/kustomize/budget.ts
-var BuildLimit = class extends Error {
-};
-var OWN_STEPS = 2e5;
-var SHARED_STEPS = 2e7;
-var STEPS_PER_EDIT = 50;
-var LONGEST_NAME = 2e3;
-var BuildBudget = class {
-  constructor(shared) {
-    this.shared = shared;
-  }
-  shared;
-  left = OWN_STEPS;
-  visit(steps) {
-    this.left -= steps;
-    if (this.left >= 0) return;
-    this.shared.left += this.left;
-    this.left = 0;
-    if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
-  }
-  edit({ id: id2, previousIds }) {
-    if (id2.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
-    this.visit(STEPS_PER_EDIT + previousIds.length + id2.name.length / 10);
-  }
-};
-var measure = memoize((node) => {
-  const children = node.kind === "map" ? node.fields.values() : node.kind === "list" ? node.items : [];
-  const size2 = { count: 1, depth: 1 };
-  for (const child of children) {
-    const { count, depth } = measure(child);
-    size2.count += count;
-    size2.depth = Math.max(size2.depth, depth + 1);
-  }
-  return size2;
-});
-function isOvergrown(body) {
-  const { count, depth } = measure(body);
-  return count > LIMITS.copiedNodes || depth > LIMITS.nesting;
-}
-var OVERGROWN = {
-  reason: "limit",
-  message: `a patch or a replacement grows it beyond ${LIMITS.copiedNodes} values or ${LIMITS.nesting} levels`
-};
-var LARGEST_PATTERN = 1e4;
-function patternSize(pattern) {
-  const repeats = [...pattern.matchAll(/(\d{1,4}),?\}/g)].reduce((all, [, count]) => all * (Number(count) || 1), 1);
-  return pattern.length * Math.min(repeats, 1e3);
-}
-var isCostly = (pattern) => patternSize(pattern) > LARGEST_PATTERN;
-var COSTLY = {
-  reason: "limit",
-  message: `a selector's regular expression is longer than ${LARGEST_PATTERN} characters with its repeats written out`
-};
-
-// src/kustomize/transform/field-path.ts
-function splitFieldPath(path) {
-  const steps = path.match(/\[[^\]]*\]|(?:\\\.|[^.])+/g) ?? [];
-  return steps.map((step) => /^\[[^=]*\]$/.test(step) ? step.slice(1, -1) : step.replaceAll("\\.", "."));
-}
-var conditionOf = (step) => /^\[([^=]*)=(.*)\]$/.exec(step)?.slice(1);
-var isListStep = (step) => /^(\d+|\*|\[.*\])$/.test(step);
-function readField(node, steps) {
-  return steps.reduce((current, step) => {
-    if (current?.kind !== "list") return get(current, step);
-    const [key, value] = conditionOf(step) ?? [];
-    if (key === void 0) return step === "-" ? current.items.at(-1) : current.items[Number(step)];
-    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
-  }, node);
-}
-function writeField(node, steps, write) {
-  const [step, ...rest] = steps;
-  if (!node && !write.creates) return void 0;
-  if (step === void 0) return write.value(node);
-  if (node?.kind === "unknown") return node;
-  if (node?.kind === "scalar" && node.value !== null) return write.insideText(node);
-  if (node?.kind === "map" || node?.kind !== "list" && !isListStep(step)) {
-    const map2 = node?.kind === "map" ? node : compose(write.at, {});
-    const inner = writeField(map2.fields.get(step), rest, write);
-    return inner && withField(map2, step, inner);
-  }
-  const items = node?.kind === "list" ? node.items : [];
-  const [key, pattern = ""] = conditionOf(step) ?? [];
-  const isChosen = (item, index2) => key === void 0 ? step === "*" || step === String(index2) : compileRegexp(pattern)?.test(key ? getRaw(item, key) : getRaw(item)) === true;
-  const written = items.map((item, index2) => isChosen(item, index2) ? writeField(item, rest, write) : void 0);
-  if (written.some(Boolean))
-    return newSequence(
-      node ?? write.at,
-      items.map((item, index2) => written[index2] ?? item)
-    );
-  if (!write.creates || key === void 0 && step !== String(items.length)) return void 0;
-  const added = writeField(key ? compose(write.at, { [key]: pattern }) : void 0, rest, write);
-  return added && newSequence(node ?? write.at, [...items, added]);
-}
-var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
-
-// src/argocd/declaration.ts
-var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
-  ["applications Application", "Application"],
-  ["applicationsets ApplicationSet", "ApplicationSet"],
-  ["projects Project", "AppProject"]
-]);
-function argoKindOf(id2) {
-  const { kind } = id2;
-  if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return void 0;
-  if (groupOf(id2) === "argoproj.io") return kind === "Project" ? void 0 : kind;
-  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id2))?.[1]} ${kind}`);
-}
-var isProviderConfig = (id2) => /ProviderConfig$/.test(id2.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id2));
-function declarationOf({ id: id2, body, isPartial = false }, referencedFrom) {
-  const kind = argoKindOf(id2);
-  const node = kind && body();
-  if (!kind || !node) return void 0;
-  const localConfig = get(node, "metadata", "annotations", "config.kubernetes.io/local-config");
-  if (localConfig?.kind === "scalar" && localConfig.text !== "false") return void 0;
-  const isCrossplane = groupOf(id2) !== "argoproj.io";
-  const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
-  const externalName = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
-  const name2 = unlessPlaceholder(externalName ?? get(node, "metadata", "name"));
-  const namespace = isCrossplane ? get(spec, "appNamespace") ?? get(spec, "appsetNamespace") : get(node, "metadata", "namespace");
+// src/jsonnet/import-fault.ts
+var isImportFault = (fault) => "tried" in fault;
+var MOST_SHOWN = 4;
+function importFault({ at: at2, path, target }, tree, doubt) {
+  const { tried = [], leavesTree = false, isFolder = false } = target.kind === "missing" ? target : {};
+  let problem = "is not found";
+  if (leavesTree) problem = "is not in the repository";
+  if (isFolder) problem = "is a folder";
+  const caveat = leavesTree && !isFolder ? "the repo-server may have such a file" : doubt;
+  const shown2 = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
   return {
-    kind,
-    node,
-    at: get(node, "kind") ?? node,
-    name: name2,
-    namespace: unlessPlaceholder(namespace),
-    spec,
-    isCrossplane,
-    isPartial,
-    referencedFrom
+    kind: "unmatched",
+    at: at2,
+    tree,
+    written: path.value,
+    tried,
+    message: `the import "${path.value}" ${problem}${caveat ? ` (${caveat})` : ""}`,
+    help: shown2.length > 0 ? `It is looked for at ${shown2.join(", ")}.` : "Commit the file, and import it from there.",
+    isUncertain: caveat !== void 0
   };
 }
-var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
-function unwrap(object) {
-  if (!isCrossplaneWrapper(object.id)) return [object];
-  const spec = get(object.body(), "spec");
-  if (object.id.kind === "Object") {
-    const inner = get(spec, "forProvider", "manifest");
-    if (inner?.kind !== "map") return [];
-    const paths = getItems(spec, "references").filter((reference) => get(reference, "patchesFrom")).flatMap(
-      (reference) => getText(reference, "toFieldPath") ?? getText(reference, "patchesFrom", "fieldPath") ?? []
-    );
-    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: object.isPartial }];
-  }
-  const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
-  return owners.flatMap(
-    (owner) => getItems(owner, "resources").flatMap((resource) => {
-      const base = get(resource, "base");
-      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
-      return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
-    })
-  );
-}
-function patchesOf(resource, owner) {
-  return getItems(resource, "patches").flatMap((patch) => {
-    const set3 = getItems(owner, "patchSets").find(
-      (named) => getString(named, "name") === getString(patch, "patchSetName")
-    );
-    return set3 ? getItems(set3, "patches") : [patch];
-  });
-}
-function targetOf(patch) {
-  const path = getText(patch, "toFieldPath") ?? getText(patch, "fromFieldPath");
-  return path && !/^(Combine)?To/.test(getString(patch, "type")) ? [path] : [];
-}
-function hide(object, path) {
-  const steps = splitFieldPath(path.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
-  const open2 = steps.findIndex(
-    (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
-  );
-  const unknown = newUnknown(path, { reason: "transformer", message: `Crossplane sets ${path.value} later` });
-  return setIn(object, open2 < 0 ? steps : steps.slice(0, open2), unknown);
-}
 
-// src/yaml/document.ts
-var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
-var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
+// src/render/jsonnet-input.ts
+import { createHash as createHash5 } from "node:crypto";
 
-// src/kustomize/app-overlay.ts
-function withAppOverlay(kustomization, appOverlay) {
-  const { file } = kustomization;
-  if (!file || !appOverlay.file) return kustomization;
-  const fields = new Map(file.node.fields);
-  for (const [key, value] of appOverlay.file.node.fields) {
-    const old = fields.get(key);
-    if (value.kind === "list") fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
-    else if (value.kind === "map" && old?.kind === "map")
-      fields.set(key, newMapping(value, new Map([...old.fields, ...value.fields])));
-    else fields.set(key, value);
-  }
-  const entries = [...kustomization.entries];
-  const components = new Set(entries.filter(({ role }) => role === "component").map(({ path }) => path));
-  for (const entry of appOverlay.entries) {
-    if (entry.role !== "component" || !components.has(entry.path)) entries.push(entry);
-    if (entry.role === "component") components.add(entry.path);
-  }
-  return { ...kustomization, file: { ...file, node: newMapping(file.node, fields) }, entries };
-}
-
-// src/kustomize/build-cache.ts
-var BuildCache = class {
-  constructor(builds) {
-    this.builds = builds;
-    this.byFile = groupBy(builds.keys(), ({ file }) => file);
-  }
-  builds;
-  byFile;
-  answers = /* @__PURE__ */ new Map();
-  /** The earlier build of a kustomization that reads the same files as this one, at every depth. */
-  find(kustomization) {
-    if (!kustomization.file) return void 0;
-    const same = this.byFile.get(kustomization.file)?.find((other) => this.isSame(kustomization, other, 0));
-    return same && this.builds.get(same);
-  }
-  /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */
-  isSame(one, other, depth) {
-    const known = this.answers.get(one);
-    if (known) return known.isSame && known.other === other;
-    if (one.file !== other.file || one.directory !== other.directory || depth > LIMITS.nesting) return false;
-    this.answers.set(one, { other, isSame: false });
-    const isSame = one.paths.length === other.paths.length && one.charts.length + other.charts.length === 0 && one.entries.length === other.entries.length && one.entries.every((entry, index2) => this.leadsAlike(entry, other.entries[index2], depth));
-    this.answers.set(one, { other, isSame });
-    return isSame;
-  }
-  leadsAlike({ target, remote }, other, depth) {
-    if (remote?.cloneUrl !== other.remote?.cloneUrl) return false;
-    if (target.kind === "file") return other.target.kind === "file" && target.file === other.target.file;
-    if (target.kind !== "directory") return target.kind === other.target.kind;
-    return other.target.kind === "directory" && this.isSame(target.kustomization, other.target.kustomization, depth + 1);
-  }
-};
-
-// src/kustomize/objects.ts
-var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
-var notAnObject = (at2, message2, quote2) => ({
-  kind: "invalid",
-  at: at2,
-  message: message2,
-  help: `Kustomize would report: ${quote2}`
-});
-var readObjects = memoize((file) => {
-  const objects = [];
-  let problem;
-  let strictProblem;
-  let invalid2;
-  const add = (object) => {
-    const { id: id2, at: at2 } = object;
-    const items = id2.kind.endsWith("List") ? object.body() : void 0;
-    if (items?.kind === "map" && items.fields.has("items")) {
-      const list2 = get(items, "items");
-      for (const item of list2?.kind === "list" ? list2.items : []) add(objectOf(item));
-    } else if (id2.kind && (id2.name || items)) {
-      objects.push(object);
-    } else if (id2.kind) {
-      const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
-      invalid2 ??= notAnObject(at2, `a ${id2.kind} with no metadata.name${generated}`, "missing metadata.name in object");
-    } else if (!isEmptyCollection(object.body())) {
-      invalid2 ??= notAnObject(at2, "a document with no kind", "missing kind in object");
-    }
+// src/argocd/source/value-files.ts
+function substitute(text, source, appName = source.app.name) {
+  if (!text.includes("$")) return text;
+  const { app } = source;
+  const variables = {
+    NAME: appName,
+    NAMESPACE: get(app.spec, "destination", "namespace"),
+    PROJECT_NAME: get(app.spec, "project"),
+    SOURCE_PATH: source.path,
+    SOURCE_REPO_URL: source.repoURL,
+    SOURCE_TARGET_REVISION: source.targetRevision
   };
-  for (const document2 of file.documents) {
-    problem ??= document2.problem;
-    strictProblem ??= document2.strictProblem;
-    if (document2.shape !== "empty") add({ id: document2.id, at: document2.at, body: () => document2.resourceNode() });
-  }
-  return { objects, problem, invalid: invalid2, strictProblem };
-});
-
-// src/kustomize/references.ts
-var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
-var References = class {
-  all = [];
-  list(owner, field, role, mayBeInline = false) {
-    for (const node of getTexts(owner, field)) {
-      if (node.value !== "") this.all.push({ field, role, node, path: node.value, mayBeInline });
-    }
-  }
-  one(owner, key, role, field = key) {
-    const node = getText(owner, key);
-    if (node) this.all.push({ field, role, node, path: node.value });
-  }
-  generator(generator) {
-    for (const node of getTexts(generator, "files")) {
-      const path = splitFileSource(node.value)?.path;
-      if (path) this.all.push({ field: "files", role: "data", node, path });
-    }
-    this.list(generator, "envs", "data");
-    this.one(generator, "env", "data");
-  }
-  chart(chart) {
-    if (readsValuesFile(chart)) this.one(chart, "valuesFile", "data");
-    this.list(chart, "additionalValuesFiles", "data");
-  }
-  replacements(owner) {
-    for (const replacement of getItems(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
-  }
-};
-function readsValuesFile(chart) {
-  const inline2 = get(chart, "valuesInline");
-  return !(getString(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
-}
-function referencesOf(kustomization) {
-  const found = new References();
-  for (const field of ["resources", "bases"]) found.list(kustomization, field, "resource");
-  found.list(kustomization, "components", "component");
-  for (const field of PLUGIN_FIELDS) found.list(kustomization, field, "plugin", true);
-  found.list(kustomization, "patchesStrategicMerge", "patch", true);
-  for (const field of ["patches", "patchesJson6902"]) {
-    for (const patch of getItems(kustomization, field)) found.one(patch, "path", "patch", field);
-  }
-  found.replacements(kustomization);
-  for (const field of ["configMapGenerator", "secretGenerator"]) {
-    for (const generator of getItems(kustomization, field)) found.generator(generator);
-  }
-  for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
-  found.one(get(kustomization, "openapi"), "path", "data", "openapi");
-  for (const chart of getItems(kustomization, "helmCharts")) found.chart(chart);
-  for (const chart of getItems(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
-  return found.all;
-}
-var builtinKind = (config) => getString(config, "apiVersion") === "builtin" ? getString(config, "kind") : void 0;
-function referencesOfBuiltin(config) {
-  const found = new References();
-  const kind = builtinKind(config);
-  if (kind === "PatchTransformer" || kind === "PatchJson6902Transformer") found.one(config, "path", "patch");
-  if (kind === "PatchStrategicMergeTransformer") found.list(config, "paths", "patch", true);
-  if (kind === "ReplacementTransformer") found.replacements(config);
-  if (kind === "ValueAddTransformer") found.one(config, "targetFilePath", "data");
-  if (kind === "ConfigMapGenerator" || kind === "SecretGenerator") found.generator(config);
-  if (kind === "HelmChartInflationGenerator") found.chart(config);
-  return found.all;
-}
-
-// src/kustomize/transform/field-specs.ts
-function fitsFieldSpec(spec, { id: id2 }) {
-  const fits3 = (key, value) => ["", value].includes(getString(spec, key));
-  return fits3("kind", id2.kind) && fits3("group", groupOf(id2)) && fits3("version", versionOf(id2));
-}
-function hide2(node, steps, spec) {
-  const unknown = () => newUnknown(spec, unmodelled(`a transformer is configured to change ${getString(spec, "path")}`));
-  const [step, ...rest] = steps;
-  if (step === void 0) return unknown();
-  if (node.kind === "list")
-    return newSequence(
-      node,
-      node.items.map((item) => hide2(item, steps, spec))
-    );
-  if (node.kind !== "map") return node;
-  const child = node.fields.get(step);
-  if (child) return withField(node, step, hide2(child, rest, spec));
-  if (!isTrue(spec, "create") || getString(spec, "path").includes("[]") && rest.length > 0) return node;
-  return withField(node, step, hide2(compose(spec, {}), rest, spec));
-}
-function hideFields(into, specs) {
-  for (const spec of specs) {
-    const path = getString(spec, "path");
-    const steps = path.replaceAll("[]", "").split(/(?<!\\)\//).filter(Boolean).map((step) => step.replaceAll("\\/", "/"));
-    const renames = /^\/?metadata\/name(space)?$/.test(path);
-    if (steps.length === 0 || steps.length > LIMITS.nesting) continue;
-    update(into, (resource) => {
-      if (!fitsFieldSpec(spec, resource)) return resource;
-      return { ...edit(resource, (body) => hide2(body, steps, spec)), isUnsure: resource.isUnsure || renames };
-    });
-  }
-}
-function configuredFields(step, kustomization) {
-  return getTexts(kustomization, "configurations").flatMap((path) => {
-    const config = yamlOf(step.entryAt(path))?.documents.find(({ shape }) => shape === "map")?.node();
-    return [...getFields(config)].flatMap(([section, list2]) => {
-      const specs = section === "nameReference" ? getItems(list2).flatMap((target) => getItems(target, "fieldSpecs")) : getItems(list2);
-      return specs.map((node) => ({ node, section }));
-    });
+  let isKnown = true;
+  const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
+    const name2 = braced ?? bare ?? "";
+    const node = name2.startsWith("ARGOCD_APP_") ? variables[name2.slice("ARGOCD_APP_".length)] : void 0;
+    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown = false;
+    return whole === "$$" ? "$" : getRaw(node);
   });
+  return isKnown ? result2 : void 0;
 }
-
-// src/kustomize/transform/generators.ts
-var ENV_LINE = /^[ \t]*([^#=\s][^=\r\n]*)=?([^\r\n]*)/gm;
-function* envPairs(file) {
-  for (const { 0: line, 1: key = "", 2: value = "", index: index2 } of file.text.matchAll(ENV_LINE)) {
-    const end = index2 + line.length;
-    yield [key, newText({ file, start: end - value.length, end }, value)];
-  }
-}
-function dataOf(step, generator) {
-  const data = /* @__PURE__ */ new Map();
-  const unreadable2 = (at2) => newUnknown(at2, unmodelled("a file that it is generated from cannot be read"));
-  const read2 = (path) => {
-    const target = step.entryAt(path)?.target;
-    return target?.kind === "file" ? textOfFile(target.file) : void 0;
-  };
-  for (const path of [...getTexts(generator, "envs"), getText(generator, "env")]) {
-    const file = path && read2(path);
-    if (path && !file) return unreadable2(path);
-    if (file) for (const [key, value] of envPairs(file)) data.set(key, value);
-  }
-  for (const literal of getTexts(generator, "literals")) {
-    const [, key = "", value = ""] = /^([^=]*)=(.*)$/s.exec(literal.value) ?? [];
-    data.set(key, withText(literal, value.replace(/^(["'])(.*)\1$/s, "$2")));
-  }
-  for (const path of getTexts(generator, "files")) {
-    const file = read2(path);
-    data.set(
-      splitFileSource(path.value)?.key ?? "",
-      file ? newText({ file, start: 0, end: file.text.length }, file.text) : unreadable2(path)
-    );
-  }
-  return newMapping(generator, data);
-}
-function generateObject(step, kind, generator, names2, options) {
-  const { into } = step;
-  const name2 = getText(names2, "name");
-  if (!name2) return;
-  const id2 = { apiVersion: "v1", kind, name: name2.value, namespace: getRaw(names2, "namespace") };
-  const dataKey = kind === "Secret" ? "stringData" : "data";
-  const body = lazy(() => {
-    const merged = mergePatch(options, get(generator, "options"));
-    const parts = {
-      name: name2,
-      namespace: get(names2, "namespace"),
-      labels: get(merged, "labels"),
-      annotations: get(merged, "annotations")
-    };
-    return compose(name2, {
-      apiVersion: "v1",
-      kind,
-      metadata: compose(name2, parts),
-      [dataKey]: dataOf(step, generator)
-    });
+var looksLikeGlob = (text) => /[*?[]/.test(text);
+function valueFilesOf(source, siblings, may) {
+  const helm = get(source.tooling.settings, "helm");
+  if (!helm || rendersNothing(source)) return [];
+  const list2 = get(helm, "valueFiles");
+  const values = (list2?.kind === "unknown" ? [list2] : getItems(list2)).flatMap((node) => {
+    const entry = entryOf(node, source, siblings, () => may("valueFileGlobs"));
+    if (!entry) return [];
+    const { outcome } = entry;
+    const isMissing = outcome.kind === "absent" || outcome.kind === "no-match";
+    const isForgiven = isMissing && isTrue(helm, "ignoreMissingValueFiles") && may("ignoreMissingValueFiles");
+    return [isForgiven ? { ...entry, outcome: { kind: "found", tree: outcome.tree, paths: [] } } : entry];
   });
-  const behavior = getString(generator, "behavior");
-  const changesOld = behavior === "merge" || behavior === "replace";
-  const made = resourceOf({ id: id2, at: name2, body }, behavior === "merge");
-  const [old, other] = matchesOf(into, id2);
-  const since = step.kustomization.entries.some(({ role }) => role === "component") ? "5.1.0" : void 0;
-  const fail = (kind2, problem, help) => step.fail({
-    kind: kind2,
-    at: name2,
-    since,
-    message: `${describeObject(made)} ${problem}`,
-    help,
-    related: old && { at: old.at, message: "the first of them" }
+  const parameters = getItems(helm, "fileParameters").flatMap((item) => {
+    const entry = entryOf(get(item, "path"), source, siblings, () => false);
+    return entry ? [{ ...entry, parameter: getString(item, "name") }] : [];
   });
-  if (old && other && isCertain(old) && isCertain(other)) {
-    fail(
-      "duplicate",
-      "names several objects of the build",
-      "Use the name that the one has now. Kustomize would report: found multiple objects"
-    );
-  } else if (old && (changesOld || old.isPartial)) {
-    replace(
-      into,
-      old,
-      edit(old, (before) => absorb(before, body(), dataKey, behavior === "merge"))
-    );
-  } else if (old && !old.isUnsure) {
-    const help = 'Add "behavior: merge" or "behavior: replace". Kustomize would report: exists; behavior must be merge or replace';
-    fail("duplicate", "is already in the build", help);
-  } else {
-    const help = "Remove behavior, or match the name and namespace of the original. Kustomize would report: does not exist; cannot merge or replace";
-    if (changesOld && knowsEveryName(into) && !isTemplated(id2))
-      fail("unmatched", `is not in the build, so there is nothing to ${behavior}`, help);
-    into.resources.push({ ...made, isUnsure: changesOld && since !== void 0 });
+  return [...values, ...parameters];
+}
+function refNameIn(text) {
+  const name2 = /^\$([^/]*)/.exec(text)?.[1];
+  if (name2 === void 0 || /^\{ARGOCD_APP_\w+\}/.test(name2)) return name2;
+  return /^[{(]/.test(name2) || hasPlaceholder(name2) ? void 0 : name2;
+}
+function entryOf(node, source, siblings, takesGlobs) {
+  if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", why: node.why } };
+  if (!isText(node)) return void 0;
+  const name2 = source.isInList ? refNameIn(node.value) : void 0;
+  const ref = name2 ? siblings.find((sibling) => getRaw(sibling.ref) === name2) : void 0;
+  if (name2 !== void 0 && !ref) {
+    const why = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.why;
+    return { node, outcome: why ? { kind: "unverified", why } : { kind: "unknown-ref", name: name2 } };
   }
+  const written = ref ? node.value.slice(`$${name2}`.length) || "/" : node.value;
+  const text = substitute(written, source);
+  if (text === void 0 || hasPlaceholder(text))
+    return { node, ref, outcome: { kind: "unverified", why: unfilledPlaceholder(node.value) } };
+  const find = (path) => locate(path, ref ?? source, ref !== void 0, looksLikeGlob(path) && takesGlobs());
+  const outcome = find(text);
+  const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName2(source)) ?? text;
+  const second = qualified === text ? outcome : find(qualified);
+  return { node, ref, outcome: second.kind === "found" ? second : outcome };
 }
-function absorb(original, generated, dataKey, keepsData) {
-  const data = mergePatch(keepsData ? get(original, dataKey) : void 0, get(generated, dataKey));
-  const labelled = ["labels", "annotations"].reduce((node, key) => {
-    const pairs2 = mergePatch(get(node, "metadata", key), get(generated, "metadata", key));
-    return pairs2 ? setIn(node, ["metadata", key], pairs2) : node;
-  }, original);
-  return data ? setIn(labelled, [dataKey], data) : labelled;
+function qualifiedName2({ app: { name: name2, namespace: namespace2 } }) {
+  if (namespace2?.kind === "unknown" || !isText(name2)) return name2;
+  return /^(argocd)?$/.test(getRaw(namespace2)) ? name2 : withText(name2, `${getRaw(namespace2)}_${name2.value}`);
 }
-
-// src/kustomize/transform/metadata.ts
-var ALL = () => true;
-function setNamespace({ into, fail }, namespace, scope = ALL, renamesNamespaces = true) {
-  const seen = /* @__PURE__ */ new Set();
-  update(into, (resource) => {
-    const { id: id2 } = resource;
-    const isRenamed = renamesNamespaces && id2.kind === "Namespace" && id2.apiVersion === "v1";
-    const key = isRenamed ? "name" : "namespace";
-    const isKept = isClusterScoped(id2) && !isRenamed || id2[key] === namespace.value || !scope(resource);
-    const move = (body) => setIn(body, ["metadata", key], namespace);
-    const moved = isKept ? storePreviousId(resource) : edit(storePreviousId(resource), move, { ...id2, [key]: namespace.value });
-    if (!isCertain(moved)) return moved;
-    const identity = objectKey(moved.id);
-    if (!seen.has(identity)) {
-      seen.add(identity);
-      return moved;
-    }
-    fail({
-      kind: "duplicate",
-      at: namespace,
-      message: `this namespace makes two objects into ${describeObject(moved)}`,
-      help: "Rename one, or set namespaces object by object. Kustomize would report: namespace transformation produces ID conflict",
-      related: { at: resource.at, message: "the second of them" }
-    });
-    return void 0;
-  });
+function inRegistry(text, { repoURL, chart }) {
+  const root = baseName(getRaw(chart));
+  const leaves = root !== "" && !isOciUrl(getRaw(repoURL)) && !isWithin(joinPath(root, text), root);
+  return leaves ? { kind: "outside-chart" } : { kind: "in-registry", path: text };
 }
-var KEEP_THEIR_NAMES = /* @__PURE__ */ new Set(["CustomResourceDefinition", "APIService", "Namespace"]);
-function affixNames(into, prefix, suffix, scope = ALL) {
-  const rename2 = (body, name2) => {
-    const old = get(body, "metadata", "name");
-    if (old?.kind === "unknown") return body;
-    return setIn(body, ["metadata", "name"], old?.kind === "scalar" ? withText(old, name2) : newText(body, name2));
-  };
-  for (const [before, after] of [
-    [prefix, ""],
-    ["", suffix]
-  ]) {
-    if (!before && !after) continue;
-    update(into, (resource) => {
-      if (KEEP_THEIR_NAMES.has(resource.id.kind) || !scope(resource)) return resource;
-      const name2 = `${before}${resource.id.name}${after}`;
-      return edit(storePreviousId(resource), (body) => rename2(body, name2), { ...resource.id, name: name2 });
-    });
+function locate(text, owner, isRef, isGlob) {
+  const { revision, folder } = owner;
+  const scheme = urlScheme(text);
+  if (scheme) return { kind: "url", scheme };
+  if (revision.kind === "registry" && !isRef) return inRegistry(text, owner);
+  if (revision.kind !== "found") return { kind: "blocked" };
+  const start = isRef || text.startsWith("/") ? { tree: revision.tree, path: "" } : folder?.kind === "found" && folder;
+  if (!start) return { kind: "blocked" };
+  const { tree, path: from } = start;
+  const path = joinPath(from, text.replace(/^\/+/, ""));
+  const found = tree.lookup(path);
+  if (found.kind === "submodule" || found.kind === "outside" && tree !== revision.tree) {
+    const message2 = `"${text}" lies across the edge of a submodule`;
+    return { kind: "unverified", why: { reason: "submodule", message: message2 } };
   }
+  if (found.kind === "outside") return { kind: "outside", tree, path, from };
+  if (found.kind === "file") return { kind: "found", tree, paths: [found.path] };
+  if (!isGlob) return { kind: found.kind === "directory" ? "directory" : "absent", tree, path, from };
+  const { paths, folder: matchedFolder } = filesMatching(tree, path);
+  if (matchedFolder !== void 0) return { kind: "directory", tree, path: matchedFolder, from };
+  return paths.length > 0 ? { kind: "found", tree, paths } : { kind: "no-match", tree, path, from };
 }
-function addMetadata(into, field, pairs2, scope = ALL) {
-  if (pairs2?.kind !== "map" || pairs2.fields.size === 0) return;
-  const strings = new Map(
-    [...pairs2.fields].map(([key, value]) => [key, value.kind === "scalar" ? withText(value, getRaw(value)) : value])
-  );
-  const add = (body) => setIn(body, ["metadata", field], mergePatch(get(body, "metadata", field), newMapping(pairs2, strings)) ?? pairs2);
-  update(into, (resource) => scope(resource) ? edit(resource, add) : resource);
-}
-
-// src/kustomize/transform/json-patch.ts
-import { isDeepStrictEqual } from "node:util";
-var keysOf = (pointer) => pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-var mayRename = (operation) => /^(\/(kind|apiVersion|metadata(\/name|\/namespace)?))?$/.test(getString(operation, "path")) || getString(operation, "op") === "move";
-function indexIn(length, key) {
-  if (!/^[-+]?\d+$/.test(key)) return void 0;
-  const index2 = Number(key) < 0 ? Number(key) + length : Number(key);
-  return index2 >= 0 && index2 < length ? index2 : void 0;
-}
-function childOf(node, key) {
-  if (node?.kind === "list") return node.items[indexIn(node.items.length, key) ?? -1];
-  return node?.kind === "map" ? node.fields.get(key) : node?.kind === "unknown" ? node : void 0;
-}
-function change(node, keys, verb, value) {
-  const [key, ...rest] = keys;
-  if (key === void 0) return verb === "replace" ? value : void 0;
-  if (!node || node.kind === "scalar") return void 0;
-  if (node.kind === "unknown") return node;
-  const isLast = rest.length === 0;
-  const inner = isLast ? value : change(childOf(node, key), rest, verb, value);
-  if (!isLast && !inner) return void 0;
-  if (node.kind === "map")
-    return isLast && verb === "remove" && !node.fields.has(key) ? void 0 : withField(node, key, inner);
-  const inserts = isLast && verb === "add";
-  const index2 = inserts && key === "-" ? node.items.length : indexIn(node.items.length + Number(inserts), key);
-  if (index2 === void 0) return void 0;
-  return newSequence(node, node.items.toSpliced(index2, inserts ? 0 : 1, ...inner ? [inner] : []));
-}
-function apply(body, operation) {
-  const verb = getString(operation, "op");
-  const keys = keysOf(getString(operation, "path"));
-  const value = childOf(operation, "value") ?? newScalar(operation, null);
-  if (verb === "add" || verb === "replace") return change(body, keys, verb, value);
-  if (verb === "remove") return change(body, keys, verb, void 0);
-  if (verb === "test") {
-    const found2 = keys.reduce(childOf, body);
-    return unknownIn(found2) || (found2 ? isDeepStrictEqual(toData(found2), toData(value)) : isNull(value)) ? body : void 0;
-  }
-  if (verb !== "copy" && verb !== "move") return void 0;
-  const from = keysOf(getString(operation, "from"));
-  const parent = from.slice(0, -1).reduce(childOf, body);
-  const found = childOf(parent, from.at(-1) ?? "") ?? (parent?.kind === "map" ? newScalar(operation, null) : void 0);
-  if (!found) return void 0;
-  return change(verb === "move" ? change(body, from, "remove", void 0) : body, keys, "add", found);
-}
-function applyJsonPatch(body, operations) {
-  let current = body;
-  for (const operation of operations) {
-    const isTooDeep = keysOf(getString(operation, "path")).length > LIMITS.nesting;
-    const next = isTooDeep ? current : apply(current, operation);
-    if (!next) return { kind: "failed", operation };
-    if (isTooDeep || get(operation, "from") && isOvergrown(next)) return { kind: "overgrown", operation };
-    current = next;
-  }
-  return current;
-}
-function helpWithOperation(verb) {
-  if (verb === "test") return "The value there is another. Kustomize would report: test failed";
-  if (verb === "remove") return "The path must exist. Kustomize would report: nonexistent key, or doc is missing path";
-  if (["add", "replace", "copy", "move"].includes(verb))
-    return "Every step of the path but the last must exist. Kustomize would report: operation does not apply: doc is missing path";
-  return "The operations are add, remove, replace, move, copy and test. Kustomize would report: Unexpected kind";
-}
-
-// src/kustomize/transform/patch-file.ts
-var UNPARSABLE = "Kustomize would report: unable to parse SM or JSON patch";
-var rejected = (message2, help) => ({ fault: { message: message2, help } });
-function readPatch(yaml2, format, hasTarget, inline2) {
-  const first = yaml2.documents.find(({ shape, problem: problem2 }) => problem2 || shape !== "empty");
-  const text = inline2?.trim() ?? yaml2.file.text;
-  const mustBeJson = text.startsWith("[");
-  if (first?.shape === "list") {
-    const operations = getItems(first.node());
-    if (operations.length === 0) return format === "json" ? EMPTY_JSON_PATCH : { operations };
-    if (format === "merge")
-      return rejected("a JSON patch is listed as a strategic-merge patch", "Move it to patches, and give it a target.");
-    if (mustBeJson && !isJson(text))
-      return rejected('a patch that starts with "[" is not JSON', `Write JSON, or a list with dashes. ${UNPARSABLE}`);
-    const help = "Add a target. Kustomize would report: must specify a target for JSON patch";
-    return hasTarget ? { operations } : rejected("a JSON patch has no target", help);
-  }
-  const { objects, problem, invalid: invalid2 } = readObjects(yaml2);
-  if (problem) {
-    const isBroken3 = problem.kind === "syntax" && !(mustBeJson && isJson(text));
-    const isFault = inline2 && isBroken3 && !holdsTemplate({ file: yaml2.file, text: inline2 });
-    return isFault && first?.problem ? rejected(`the patch is not valid YAML: ${problem.message}`, UNPARSABLE) : {};
-  }
-  if (format === "json") {
-    const help = "Write a list of operations, or move the entry to patches.";
-    return first ? rejected("a strategic-merge patch is listed as a JSON patch", help) : EMPTY_JSON_PATCH;
-  }
-  if (invalid2) {
-    const help = `A strategic-merge patch needs kind and metadata.name, even with a target. ${UNPARSABLE}`;
-    return rejected(`the patch holds ${invalid2.message}`, help);
-  }
-  return format === "merge" ? { objects } : countedPatch(objects, hasTarget);
-}
-var EMPTY_JSON_PATCH = rejected("the JSON patch is empty", "Remove the entry, or add an operation.");
-function countedPatch(objects, hasTarget) {
-  if (objects.length === 0 && !hasTarget) {
-    const help2 = "Remove the entry. Kustomize would report: must specify a target for JSON patch";
-    return { objects, fault: { message: "the patch is empty, which needs kustomize 5.8.1", help: help2, until: "5.8.1" } };
-  }
-  if (objects.length < 2) return { objects };
-  const help = "Give each document an entry of its own.";
-  if (hasTarget) return rejected("a patch with a target holds several documents", `${help} Or remove the target.`);
-  const message2 = "the patch holds several documents, which needs kustomize 5.2.0";
-  return { objects, fault: { message: message2, help: `${help} ${UNPARSABLE}`, until: "5.2.0" } };
-}
-
-// src/kube/labels.ts
-var TOKEN = /!=|==|[!=(),<>]|[^!=(),<> \t\r\n]+/g;
-var NAME2 = /^[A-Za-z\d](?:[\w.-]{0,61}[A-Za-z\d])?$/;
-var DNS_LABEL = /^[a-z\d](?:[a-z\d-]*[a-z\d])?$/;
-function parseSelector(text) {
-  const groups = [];
-  let inList = false;
-  for (const token of text.match(TOKEN) ?? []) {
-    if (groups.length === 0) groups.push([]);
-    if (token === "(" || token === ")") inList = token === "(";
-    if (token === "," && !inList) groups.push([]);
-    else groups.at(-1)?.push(token);
-  }
-  const requirements = groups.map(readRequirement);
-  return requirements.every(isValid) ? requirements : void 0;
-}
-function meets({ operator, values }, value) {
-  switch (operator) {
-    case "In":
-      return value !== void 0 && values.includes(value);
-    case "NotIn":
-      return value === void 0 || !values.includes(value);
-    case "Exists":
-      return value !== void 0;
-    case "DoesNotExist":
-      return value === void 0;
-  }
-}
-function readRequirement([key = "", operator, ...rest]) {
-  if (operator === void 0) return { key, operator: "Exists", values: [] };
-  if (key === "!") return rest.length === 0 ? { key: operator, operator: "DoesNotExist", values: [] } : void 0;
-  if (operator === "=" || operator === "==") return { key, operator: "In", values: [rest.join(" ")] };
-  if (operator === "!=") return { key, operator: "NotIn", values: [rest.join(" ")] };
-  if (operator !== "in" && operator !== "notin" || rest[0] !== "(" || rest.at(-1) !== ")") return void 0;
-  const values = rest.slice(1, -1).join(" ").split(",");
-  return { key, operator: operator === "in" ? "In" : "NotIn", values: values.map((value) => value.trim()) };
-}
-function isValid(requirement) {
-  if (!requirement?.values.every(isLabelValue)) return false;
-  return isLabelKey(requirement.key);
-}
-var isLabelValue = (value) => value === "" || NAME2.test(value);
-function isLabelKey(key) {
-  const slash = key.indexOf("/");
-  if (slash < 0) return NAME2.test(key);
-  const [prefix, name2] = [key.slice(0, slash), key.slice(slash + 1)];
-  return NAME2.test(name2) && prefix.length <= 253 && prefix.split(".").every((label) => DNS_LABEL.test(label));
-}
-
-// src/kustomize/transform/selector.ts
-var ID_FIELDS = ["group", "version", "kind", "name", "namespace"];
-var isLiteral = (pattern) => /^[\w:/.-]*$/.test(pattern);
-var FIELDS = [...ID_FIELDS, "labelSelector", "annotationSelector"];
-var selectorOf = (node) => compile2(JSON.stringify(FIELDS.map((key) => getString(node, key))));
-var compile2 = byText((fields) => {
-  const values = JSON.parse(fields);
-  const patterns = values.slice(0, ID_FIELDS.length);
-  const [labels, annotations] = values.slice(ID_FIELDS.length);
-  const [group, version, kind, name2, namespace] = patterns;
-  const fits3 = (pattern, value) => !pattern || matchesWhole(pattern, value) === true;
-  const fitsType = (id2) => fits3(kind, id2.kind) && fits3(group, groupOf(id2)) && fits3(version, versionOf(id2));
-  const fitsName = (id2) => fits3(name2, id2.name);
-  const fitsNamespace = (id2) => !namespace || fits3(namespace, effectiveNamespace(id2));
-  const parts = Object.entries({ labels, annotations }).flatMap(
-    ([field, text]) => text ? [{ field, requirements: parseSelector(text) }] : []
-  );
+function filesMatching(tree, pattern) {
+  const fixed2 = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
+  const start = tree.lookup(fixed2);
+  if (start.kind !== "directory") return { paths: [] };
+  const matches4 = compileGlob(pattern, "doublestar");
+  const files = [...filesBelow(tree, start.path)].map(([below2, path]) => ({ name: joinPath(fixed2, below2), path }));
+  const folders = unique(files.flatMap(({ name: name2 }) => foldersAbove(name2)));
   return {
-    selectsId: (id2) => fitsName(id2) && fitsType(id2) && fitsNamespace(id2),
-    selects: ({ id: id2, previousIds: [first = id2] }) => (fitsName(id2) || fitsName(first)) && fitsType(id2) && (fitsNamespace(id2) || fitsNamespace(first)),
-    cost: patterns.reduce(
-      (sum, pattern) => sum + (isLiteral(pattern) ? 0 : patternSize(pattern) / 4),
-      parts.flatMap(({ requirements }) => requirements ?? []).length
-    ),
-    isCostly: patterns.some(isCostly),
-    hasId: patterns.some(Boolean),
-    hasLabels: parts.length > 0,
-    selectsLabels(body) {
-      const answers = parts.map(({ field, requirements }) => meetsAll(get(body, "metadata", field), requirements));
-      return answers.includes(false) ? false : answers.includes(void 0) ? void 0 : true;
-    }
+    paths: files.filter(({ name: name2 }) => matches4(name2)).map(({ path }) => path),
+    folder: folders.find((one) => one !== "" && matches4(one))
   };
-});
-function checkPatchTarget(target) {
-  const at2 = ID_FIELDS.map((key) => getText(target, key)).find(
-    (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, "") === void 0
-  );
-  const help = 'Write ".*" for any text. Kustomize would report: error parsing regexp';
-  return at2 && { kind: "invalid", at: at2, message: `"${at2.value}" is not a regular expression`, help };
 }
-function meetsAll(labels, requirements) {
-  if (!requirements || requirements.some(({ key }) => get(labels, key)?.kind === "unknown")) return void 0;
-  return requirements.every((requirement) => {
-    const value = get(labels, requirement.key);
-    return meets(requirement, value?.kind === "scalar" ? value.text : void 0);
-  });
-}
+var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
 
-// src/kustomize/transform/strategic-merge.ts
-var MERGE_KEYS = /* @__PURE__ */ new Map([
-  ["containers", "name"],
-  ["initContainers", "name"],
-  ["volumes", "name"],
-  ["env", "name"],
-  ["imagePullSecrets", "name"],
-  ["volumeMounts", "mountPath"]
-]);
-var isDeletion = (patch) => getString(patch, "$patch") === "delete";
-function strategicMerge(base, patch, lists, field = "") {
-  if (isNull(patch) || isDeletion(patch)) return void 0;
-  if (patch.kind === "list") {
-    if (lists === "unknown" && base?.kind === "list" && base.items[0]?.kind === "map")
-      return newUnknown(patch, unmodelled("whether its lists merge depends on the openapi schema"));
-    const key = lists === "merged" ? MERGE_KEYS.get(field) : void 0;
-    return key ? mergeItems(base, patch, key) : patch;
-  }
-  if (patch.kind !== "map") return patch;
-  const replaces = getString(patch, "$patch") === "replace";
-  if (base?.kind === "unknown" && !replaces) return base;
-  const start = base?.kind === "map" && !replaces ? base : void 0;
-  const fields = new Map(start?.fields);
-  for (const [key, value] of patch.fields) {
-    if (key === "$patch") continue;
-    const merged = strategicMerge(fields.get(key), value, lists, key);
-    if (merged) fields.set(key, merged);
-    else fields.delete(key);
-  }
-  return newMapping(start ?? patch, fields);
-}
-function mergeItems(base, patch, key) {
-  if (base?.kind === "unknown") return base;
-  const isDirective2 = (item) => getString(item, "$patch") === "replace" && !getRaw(item, key);
-  const old = base?.kind === "list" && !patch.items.some(isDirective2) ? base.items : [];
-  const unpatched = new Map(old.map((item) => [getRaw(item, key), item]));
-  const patched = patch.items.flatMap((item) => {
-    const before = unpatched.get(getRaw(item, key));
-    unpatched.delete(getRaw(item, key));
-    return isDirective2(item) ? [] : strategicMerge(before, item, "merged") ?? [];
-  });
-  return newSequence(patch, [...patched, ...unpatched.values()]);
-}
-
-// src/kustomize/transform/patches.ts
-function applyPatchEntry(step, entry, format) {
-  const inline2 = getText(entry, "patch") ?? getText(entry, "jsonOp");
-  const path = getText(entry, "path");
-  const yaml2 = path ? yamlOf(step.entryAt(path)) : inline2 && parseEmbedded(inline2);
-  applyPatch(step, { at: path ?? inline2 ?? entry, yaml: yaml2, format, entry, inline: path ? void 0 : inline2?.value });
-}
-function applyMergePatches(step, paths, inline2) {
-  const listed = paths.filter(({ value }) => value).map((at2) => ({ at: at2, yaml: yamlOf(step.entryAt(at2)) }));
-  const patches = inline2 ? [...listed, { at: inline2, yaml: parseEmbedded(inline2) }] : listed;
-  for (const patch of patches) applyPatch(step, { ...patch, format: "merge" });
-  const isEmpty = (yaml2) => {
-    const read2 = yaml2 && readObjects(yaml2);
-    return read2 !== void 0 && read2.objects.length === 0 && !read2.problem && !read2.invalid;
-  };
-  const [first] = patches;
-  if (!first || !patches.every(({ yaml: yaml2 }) => isEmpty(yaml2))) return;
-  const help = "Remove the list. Kustomize would report: patch appears to be empty";
-  step.fail({ kind: "invalid", at: first.at, message: "every strategic-merge patch of this list is empty", help });
-}
-function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2 }) {
-  const { into } = step;
-  const target = get(entry, "target");
-  const selector = target && selectorOf(target);
-  if (selector?.isCostly) {
-    markUnknown(into, at2, COSTLY);
-    return;
-  }
-  const hasTarget = target !== void 0 || format === "json";
-  const { operations, objects, fault } = yaml2 && target?.kind !== "unknown" ? readPatch(yaml2, format, hasTarget, inline2) : {};
-  if (fault) step.fail({ kind: "invalid", at: at2, ...fault });
-  if (!operations && !objects)
-    markUnknown(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
-  const invalid2 = target && (operations ?? objects)?.length ? checkPatchTarget(target) : void 0;
-  if (invalid2) step.fail(invalid2);
-  if (operations && selector) applyOperations(step, at2, selector, operations, format === "either");
-  for (const object of objects ?? []) {
-    const merger2 = mergerOf(object, get(entry, "options"), into.hasOwnSchema);
-    if (selector) patchSelected(into, at2, selector, merger2);
-    else mergeNamed(step, at2, object, merger2);
-  }
-}
-function patchSelected(into, at2, selector, { change: change2, isUrgent, storesPreviousId }) {
-  const why = unmodelled("whether a patch selects it depends on labels that are not known");
-  into.budget.visit(into.resources.length * selector.cost);
-  update(into, (resource) => {
-    if (!selector.selects(resource)) return resource;
-    const decide = (body) => {
-      const answer2 = !selector.hasLabels || selector.selectsLabels(body);
-      return resource.isPartial && !answer2 ? void 0 : answer2;
-    };
-    const patch = (body) => {
-      const answer2 = decide(body);
-      return answer2 ? change2?.(body, resource) ?? body : answer2 === false ? body : withUnknownContent(body, at2, why);
-    };
-    const noted = storesPreviousId ? storePreviousId(resource) : resource;
-    if (!isUrgent) return edit(noted, patch);
-    const answer = decide(selector.hasLabels ? resource.body() : void 0);
-    if (answer === void 0) return { ...edit(noted, patch), isUnsure: true };
-    return !answer ? resource : change2 && editNow(noted, patch);
-  });
-}
-function mergerOf(patch, options, hasOwnSchema) {
-  const allows2 = (option) => [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
-  const [renames, rekinds] = [allows2("allowNameChange"), allows2("allowKindChange")];
-  if (patch.at.file.text.includes("$patch") && isDeletion(patch.body() ?? compose(patch.at, {})))
-    return { change: void 0, isUrgent: true, storesPreviousId: false };
-  const change2 = (body, { id: id2 }) => {
-    const lists = !groupOf(id2).includes(".") ? "merged" : hasOwnSchema ? "unknown" : "replaced";
-    const merged = strategicMerge(body, patch.body() ?? body, lists);
-    const metadata = get(merged, "metadata");
-    if (merged?.kind !== "map" || metadata?.kind !== "map") return body;
-    const named = renames ? metadata : withField(metadata, "name", get(body, "metadata", "name"));
-    const fields = new Map(merged.fields).set(
-      "metadata",
-      withField(named, "namespace", get(body, "metadata", "namespace"))
-    );
-    for (const key of rekinds ? ["apiVersion"] : ["apiVersion", "kind"]) {
-      const kept = get(body, key);
-      if (kept) fields.set(key, kept);
-    }
-    return newMapping(merged, fields);
-  };
-  return { change: change2, isUrgent: renames || rekinds, storesPreviousId: renames || rekinds };
-}
-function mergeNamed({ into, fail }, at2, patch, { change: change2, isUrgent, storesPreviousId }) {
-  const [resource, other] = matchesOf(into, patch.id);
-  const failTo = (kind, problem, advice) => {
-    const help = `${advice}Kustomize would report: failed to find unique target for patch`;
-    const message2 = `the patch is for ${describeObject(patch)}, which ${problem}`;
-    fail({ kind, at: at2, message: message2, help, related: { at: patch.at, message: "the patch" } });
-  };
-  if (resource && other) {
-    if (isCertain(resource) && isCertain(other))
-      failTo(
-        "invalid",
-        "several objects of the build are or were called",
-        "Use the name that one has now, or a target. "
-      );
-    markUnknown(into, at2, unmodelled("a patch fits several objects"), (one) => one === resource || one === other);
-  } else if (resource) {
-    const noted = storesPreviousId ? storePreviousId(resource) : resource;
-    replace(into, resource, change2 && (isUrgent ? editNow : edit)(noted, (body) => change2(body, resource)));
-  } else if (!knowsEveryName(into) || isTemplated(patch.id)) {
-    if (change2) into.resources.push(resourceOf(patch, true));
-  } else {
-    const near = into.resources.find(({ id: id2 }) => id2.kind === patch.id.kind && id2.name === patch.id.name);
-    const isOurs = near && near.at.file.origin.kind !== "foreign";
-    const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : "";
-    failTo("unmatched", "is not in the build", near ? `${found}The apiVersion and the namespace must match too. ` : "");
-  }
-}
-function applyOperations(step, at2, selector, operations, storesPreviousId) {
-  const change2 = (body, resource) => {
-    const annotated = get(body, "metadata", "annotations") ? body : setIn(body, ["metadata", "annotations"], compose(body, {}));
-    const result2 = applyJsonPatch(annotated, operations);
-    if (!("operation" in result2)) return result2;
-    const { kind, operation } = result2;
-    if (kind === "overgrown") return withUnknownContent(body, operation, OVERGROWN);
-    const path = get(operation, "path") ?? operation;
-    const isOwn = groupOf(resource.id) === "argoproj.io" && resource.id.kind.startsWith("App");
-    if (isOwn && isCertain(resource) && !hasPlaceholder(getString(path))) {
-      const verb = getString(operation, "op");
-      const message2 = `"${verb}" of "${getString(operation, "path")}" does not apply to ${describeObject(resource)}`;
-      step.fail({ kind: "invalid", at: path, message: message2, help: helpWithOperation(verb) });
-    }
-    return withUnknownContent(body, path, unmodelled("a JSON patch does not apply to what is known of it"));
-  };
-  step.into.budget.visit(operations.length);
-  patchSelected(step.into, at2, selector, { change: change2, isUrgent: operations.some(mayRename), storesPreviousId });
-}
-
-// src/kustomize/transform/replacements.ts
-function applyReplacements(step, owner) {
-  for (const item of getItems(owner, "replacements")) {
-    const path = getText(item, "path");
-    const yaml2 = path && yamlOf(step.entryAt(path));
-    const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
-    const node = path ? first?.node() : item;
-    if (path && yaml2 && !first)
-      step.fail({
-        kind: "invalid",
-        at: path,
-        message: `"${path.value}" holds no replacement`,
-        help: "Remove the entry."
-      });
-    if (!node) markUnknown(step.into, item, unmodelled("a replacement that may apply to it cannot be read"));
-    for (const written of node?.kind === "list" ? node.items : node ? [node] : []) {
-      const replacement = decodeStrictly(written, REPLACEMENT, "", () => {
-      }) ?? written;
-      const fault = checkReplacement(replacement);
-      if (fault) step.fail(fault);
-      else applyReplacement(step, replacement);
-    }
-  }
-}
-function checkReplacement(replacement) {
-  if (replacement.kind !== "map") return void 0;
-  if (!(get(replacement, "source") ?? get(replacement, "sourceValue")) || !get(replacement, "targets")) {
-    const help2 = "Kustomize would report: replacements must specify a source and at least one target";
-    return { kind: "invalid", at: replacement, message: "a replacement lacks its source or its targets", help: help2 };
-  }
-  const at2 = getItems(replacement, "targets").find((target) => !get(target, "select"));
-  const help = "Kustomize would report: target must specify resources to select";
-  return at2 && { kind: "invalid", at: at2, message: "a replacement's target has no select", help };
-}
-function applyReplacement(step, replacement) {
-  const literal = get(replacement, "sourceValue");
-  const source = get(replacement, "source") ?? replacement;
-  const holder = literal ? void 0 : findSource(step, source);
-  const value = literal ? () => literal : lazy(() => readSource(holder, source));
-  for (const target of getItems(replacement, "targets")) replaceIn(step.into, target, value, holder?.pending ?? 0);
-}
-function findSource({ into, fail }, source) {
-  const fits3 = (key, ...values) => ["", ...values].includes(getString(source, key));
-  const isNamed = (id2) => fits3("name", id2.name) && fits3("kind", id2.kind) && fits3("group", groupOf(id2)) && fits3("version", versionOf(id2)) && fits3("namespace", effectiveNamespace(id2), id2.namespace || "default");
-  const matches3 = select(into, (resource) => allIdsOf(resource).some(isNamed));
-  const named = `${getString(source, "kind")} ${getString(source, "name")}`.trim();
-  if (matches3.length === 0 && knowsEveryName(into) && !hasPlaceholder(named + getString(source, "namespace"))) {
-    const help = "Name an object of this build. Kustomize would report: nothing selected by";
-    fail({ kind: "unmatched", at: source, message: `the replacement's source "${named}" is not in the build`, help });
-  } else if (matches3.filter(isCertain).length > 1) {
-    const help = "Name one object. Kustomize would report: multiple matches for selector";
-    fail({ kind: "invalid", at: source, message: `the replacement's source "${named}" fits several objects`, help });
-  }
-  return matches3.length === 1 ? matches3[0] : void 0;
-}
-function readSource(holder, source) {
-  const found = readField(holder?.body(), splitFieldPath(getString(source, "fieldPath") || "metadata.name"));
-  const delimiter2 = getString(source, "options", "delimiter");
-  const part = found?.kind === "scalar" && delimiter2 ? found.text.split(delimiter2)[indexOf(source)] : void 0;
-  if (found?.kind === "scalar" && part !== void 0) return withText(found, part);
-  return found && (!delimiter2 || found.kind === "unknown") ? found : newUnknown(source, unmodelled("a replacement's source is not known"));
-}
-var indexOf = (owner) => Number(getRaw(owner, "options", "index"));
-function replaced(old, value, target) {
-  if (value.kind !== "scalar") return value;
-  const delimiter2 = getString(target, "options", "delimiter");
-  if (delimiter2 && old?.kind === "unknown") return old;
-  let text = value.text;
-  if (delimiter2) {
-    const parts = getRaw(old).split(delimiter2);
-    const index2 = indexOf(target);
-    text = (index2 < 0 ? [text, ...parts] : parts.toSpliced(index2, 1, text)).join(delimiter2);
-  }
-  if (text.length > LIMITS.documentBytes)
-    return newUnknown(value, { reason: "limit", message: "a replaced value is larger than 2 MB" });
-  return isText(old) ? withText(value, text) : { ...value, text, value: plainScalar(text) };
-}
-function replaceIn(into, target, value, pending) {
-  const selector = selectorOf(get(target, "select") ?? target);
-  const rejects = getItems(target, "reject").map(selectorOf);
-  const written = getTexts(target, "fieldPaths").map((path) => path.value);
-  const paths = written.length > 0 ? written : ["metadata.name"];
-  const routes = paths.map(splitFieldPath);
-  const selectors = [selector, ...rejects];
-  if (selectors.some(({ isCostly: isCostly2 }) => isCostly2) || routes.some(isCostlyPath)) {
-    markUnknown(into, target, routes.some(({ length }) => length > LIMITS.nesting) ? OVERGROWN : COSTLY);
-    return;
-  }
-  into.budget.visit(into.resources.length * selectors.reduce((sum, { cost }) => sum + cost + 1, paths.length));
-  const write = {
-    creates: isTrue(target, "options", "create"),
-    at: target,
-    value: (old) => replaced(old, value(), target),
-    insideText: () => newUnknown(target, unmodelled("a replacement edits the text inside it"))
-  };
-  const change2 = (body) => {
-    const rejected2 = rejects.filter(({ hasLabels }) => hasLabels).map((reject) => reject.selectsLabels(body));
-    const selected = selector.selectsLabels(body);
-    if (selected === false || rejected2.includes(true)) return body;
-    const result2 = routes.reduce((node, steps) => node && writeField(node, steps, write), body);
-    if (result2 && value().kind !== "scalar" && isOvergrown(result2)) return withUnknownContent(body, target, OVERGROWN);
-    const isSure = selected && !rejected2.includes(void 0);
-    return result2 && isSure ? result2 : withUnknownContent(body, target, unmodelled("a replacement does not apply to what is known of it"));
-  };
-  const mayRename2 = paths.some((path) => /^\.?(kind|apiVersion|metadata(\.name|\.namespace)?)$/.test(path));
-  update(into, (resource) => {
-    const ids = allIdsOf(resource);
-    if (!ids.some(selector.selectsId) || rejects.some((reject) => reject.hasId && ids.some(reject.selectsId)))
-      return resource;
-    return (mayRename2 ? editNow : edit)({ ...resource, pending: Math.max(resource.pending, pending) }, change2);
-  });
-}
-
-// src/kustomize/transform/transformers.ts
-function transform(step, node) {
-  const { into, kustomization } = step;
-  const hideConfigured = (section, modelled = "") => {
-    const specs = into.fieldSpecs.filter((spec) => spec.section === section).map((spec) => spec.node);
-    hideFields(
-      into,
-      specs.filter((spec) => !isFor(modelled, spec))
-    );
-  };
-  applyMergePatches(step, getTexts(node, "patchesStrategicMerge"));
-  for (const patch of getItems(node, "patches")) applyPatchEntry(step, patch, "either");
-  const namespace = getText(node, "namespace");
-  if (namespace) setNamespace(step, namespace);
-  if (namespace) hideConfigured("namespace", "metadata/namespace");
-  const [prefix, suffix] = [getString(node, "namePrefix"), getString(node, "nameSuffix")];
-  affixNames(into, prefix, suffix);
-  if (prefix) hideConfigured("namePrefix", "metadata/name");
-  if (suffix) hideConfigured("nameSuffix", "metadata/name");
-  if (prefix || suffix) hideConfigured("nameReference");
-  for (const labels of getItems(node, "labels")) {
-    addMetadata(into, "labels", get(labels, "pairs"));
-    hideFields(
-      into,
-      getItems(labels, "fields").filter((spec) => !isFor("metadata/labels", spec))
-    );
-    for (const section of labelSections(labels)) hideConfigured(section, "metadata/labels");
-  }
-  addMetadata(into, "labels", get(node, "commonLabels"));
-  if (get(node, "commonLabels")) hideConfigured("commonLabels", "metadata/labels");
-  addMetadata(into, "annotations", get(node, "commonAnnotations"));
-  if (get(node, "commonAnnotations")) hideConfigured("commonAnnotations", "metadata/annotations");
-  for (const patch of getItems(node, "patchesJson6902")) applyPatchEntry(step, patch, "json");
-  const images = [...getItems(node, "images"), ...getItems(node, "imageTags")];
-  setImages(into, images);
-  if (images.length > 0) hideConfigured("images");
-  applyReplacements(step, node);
-  for (const { entry, object } of pluginsIn(kustomization, "transformers")) {
-    if (!object) markUnknown(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
-    else if (!applyBuiltin(step, object))
-      markUnknown(into, entry.node, unmodelled(`the transformer ${getRaw(object, "kind")} may change it`));
-  }
-}
-var isFor = (path, spec) => getString(spec, "path").replace(/^\//, "") === path;
-function labelSections(labels) {
-  if (isTrue(labels, "includeSelectors")) return ["labels", "commonLabels"];
-  return isTrue(labels, "includeTemplates") ? ["labels", "templateLabels"] : ["labels"];
-}
-function applyBuiltin(step, config) {
-  const { into } = step;
-  const specs = getItems(config, "fieldSpecs");
-  const scopeOf2 = (path) => {
-    hideFields(
-      into,
-      specs.filter((spec) => !isFor(path, spec))
-    );
-    return (resource) => specs.some((spec) => isFor(path, spec) && fitsFieldSpec(spec, resource));
-  };
-  switch (builtinKind(config)) {
-    case "PatchTransformer":
-      applyPatchEntry(step, config, "either");
-      return true;
-    case "PatchJson6902Transformer":
-      applyPatchEntry(step, config, "json");
-      return true;
-    case "PatchStrategicMergeTransformer":
-      applyMergePatches(step, getTexts(config, "paths"), getText(config, "patches"));
-      return true;
-    case "ReplacementTransformer":
-      applyReplacements(step, config);
-      return true;
-    case "NamespaceTransformer": {
-      const namespace = getText(config, "metadata", "namespace");
-      const renames = specs.some((spec) => isFor("metadata/name", spec) && getString(spec, "kind") === "Namespace");
-      hideFields(
-        into,
-        specs.filter((spec) => !isFor("metadata/namespace", spec) && getString(spec, "kind") !== "Namespace")
-      );
-      const isSet2 = ({ id: id2 }) => id2.kind === "Namespace" || id2.namespace !== "";
-      if (namespace) setNamespace(step, namespace, (one) => !(isTrue(config, "unsetOnly") && isSet2(one)), renames);
-      return true;
-    }
-    case "PrefixTransformer":
-    case "SuffixTransformer":
-    case "PrefixSuffixTransformer":
-      affixNames(into, getRaw(config, "prefix"), getRaw(config, "suffix"), scopeOf2("metadata/name"));
-      return true;
-    case "LabelTransformer":
-      addMetadata(into, "labels", get(config, "labels"), scopeOf2("metadata/labels"));
-      return true;
-    case "AnnotationsTransformer":
-      addMetadata(into, "annotations", get(config, "annotations"), scopeOf2("metadata/annotations"));
-      return true;
-    case "ImageTagTransformer":
-    case "ReplicaCountTransformer":
-    case "HashTransformer":
-      hideFields(into, specs);
-      return true;
-    default:
-      return false;
-  }
-}
-
-// src/kustomize/build.ts
-var resourcesIn = memoize(
-  (file) => file.objects.map((object) => resourceOf(object))
-);
-var identities = memoize((resource) => objectKey(resource.id));
-var STEPS_PER_KUSTOMIZATION = 500;
-var STEPS_PER_INHERITED_OBJECT = 10;
-var MALFORMED = "Kustomize would report: MalformedYAMLError";
-var LONE_COMPONENT = unmodelled("a component that is built by itself lacks the objects that it patches");
-var EMPTY_FILE = {
-  reason: "placeholder",
-  message: "the file is empty, so a script or a plugin may fill it in"
+// src/argocd/source/jsonnet.ts
+var LISTS = { ext: "extVars", tla: "tlas" };
+var LIBS_ACROSS_SUBMODULE = {
+  reason: "submodule",
+  message: "the Jsonnet is in a submodule, and its libs start outside that"
 };
-var KustomizeBuilder = class {
-  /** `earlier` are the other side's builds, most of which a change leaves as they are. */
-  constructor(stubs, earlier = /* @__PURE__ */ new Map()) {
-    this.stubs = stubs;
-    this.cache = new BuildCache(earlier);
-  }
-  stubs;
-  /** Every build that has run, bases included. */
-  builds = /* @__PURE__ */ new Map();
-  chain = /* @__PURE__ */ new Set();
-  sharedSteps = { left: SHARED_STEPS };
-  cache;
-  build(kustomization) {
-    return cached(this.builds, kustomization, () => this.cache.find(kustomization) ?? this.start(kustomization));
-  }
-  /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
-  buildWith(kustomization, appOverlay) {
-    return cached(this.builds, appOverlay, () => this.start(withAppOverlay(kustomization, appOverlay)));
-  }
-  start(kustomization) {
-    const into = {
-      resources: [],
-      isComplete: true,
-      gaps: [],
-      fileFaults: [],
-      bases: [],
-      hasOwnSchema: false,
-      fieldSpecs: [],
-      faults: [],
-      budget: new BuildBudget(this.sharedSteps)
-    };
-    if (kustomization.file?.isComponent) addGap(into, { at: kustomization.file.at, why: LONE_COMPONENT });
-    try {
-      this.run(kustomization, into, void 0);
-    } catch (error) {
-      if (!(error instanceof BuildLimit)) throw error;
-      addGap(into, { at: kustomization.file?.at, why: { reason: "limit", message: error.message } });
-      return { resources: [], accumulated: { ...into, resources: [] }, limit: error.message };
-    }
-    const printed = lazy(() => into.resources.filter((resource) => !isLocalConfig(resource)));
-    return {
-      accumulated: into,
-      get resources() {
-        return printed();
-      }
-    };
-  }
-  run(kustomization, into, referencedFrom) {
-    const { file, entries } = kustomization;
-    if (!file) {
-      addGap(into, { why: kustomization.unreadable ?? "fault" });
-      return;
-    }
-    for (const fault of [...syntaxFaults(file.problem, MALFORMED), ...file.faults]) into.fileFaults.push(fault);
-    const failsOnEveryVersion = file.problem || file.faults.some(({ since, until }) => !since && !until);
-    if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
-    if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
-    into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
-    const byNode = new Map(entries.map((entry) => [entry.node, entry]));
-    const fail = (fault) => void into.faults.push({ ...fault, referencedFrom });
-    const step = { into, kustomization, entryAt: (node) => byNode.get(node), fail };
-    const schema2 = get(file.node, "openapi", "path");
-    if (schema2) {
-      into.hasOwnSchema = true;
-      addGap(into, { at: schema2, why: unmodelled("its OpenAPI schema is not read") });
-    }
-    this.chain.add(kustomization);
-    try {
-      this.accumulate(step);
-      into.fieldSpecs = [.../* @__PURE__ */ new Set([...into.fieldSpecs, ...configuredFields(step, file.node)])];
-      this.generate(step, file.node);
-      this.applyComponents(step, referencedFrom);
-      transform(step, file.node);
-    } finally {
-      this.chain.delete(kustomization);
-    }
-  }
-  /** The kustomization that an entry leads to, unless that is a fault which another rule reports. */
-  baseOf({ target, role }) {
-    if (target.kind !== "directory" || this.chain.has(target.kustomization)) return void 0;
-    const { file, paths } = target.kustomization;
-    return paths.length === 1 && file?.isComponent === (role === "component") ? target.kustomization : void 0;
-  }
-  accumulate({ into, kustomization, fail }) {
-    const entries = kustomization.entries.filter(({ role }) => role === "resource");
-    if (entries.length === 0) return;
-    into.budget.visit(into.resources.length);
-    const seen = new Map(into.resources.filter(isCertain).map((resource) => [identities(resource), resource]));
-    for (const entry of entries) {
-      const added = this.resourcesOf(entry, into);
-      into.budget.visit(added.length * STEPS_PER_INHERITED_OBJECT);
-      let repeat2;
-      for (const resource of added) {
-        const first = isCertain(resource) ? seen.get(identities(resource)) : void 0;
-        if (first) repeat2 ??= duplicate(entry, first);
-        else into.resources.push(resource);
-        if (!first && isCertain(resource)) seen.set(identities(resource), resource);
-      }
-      if (repeat2) fail(repeat2);
-      if (into.resources.length > LIMITS.buildObjects)
-        throw new BuildLimit(`the build has more than ${LIMITS.buildObjects} objects`);
-    }
-  }
-  resourcesOf(entry, into) {
-    const { target } = entry;
-    if (target.kind === "file") {
-      const file = readObjects(readYaml(target.file));
-      into.fileFaults.push(...syntaxFaults(file.problem, MALFORMED), ...file.invalid ? [file.invalid] : []);
-      if (file.problem || file.invalid) addGap(into, { at: entry.node, why: whyUnparsed(file.problem) });
-      if (target.file.bytes.length === 0) addGap(into, { at: entry.node, why: EMPTY_FILE });
-      return resourcesIn(file);
-    }
-    const base = this.baseOf(entry);
-    if (!base) {
-      addGap(into, { at: entry.node, why: target.kind === "unverified" ? target.why : "fault" });
-      return this.stubs.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
-    }
-    const { accumulated } = this.build(base);
-    const { resources, isComplete, hasOwnSchema, fieldSpecs } = accumulated;
-    into.bases.push(accumulated);
-    into.isComplete &&= isComplete;
-    into.hasOwnSchema ||= hasOwnSchema;
-    into.fieldSpecs = into.fieldSpecs.concat(fieldSpecs);
-    return resources;
-  }
-  generate(step, node) {
-    const { into, kustomization } = step;
-    const options = get(node, "generatorOptions");
-    for (const generator of getItems(node, "configMapGenerator"))
-      generateObject(step, "ConfigMap", generator, generator, options);
-    for (const generator of getItems(node, "secretGenerator"))
-      generateObject(step, "Secret", generator, generator, options);
-    for (const chart of kustomization.charts) {
-      const { objects, gaps } = this.stubs.forChart(chart, step);
-      for (const gap of gaps) addGap(into, gap);
-      for (const object of objects) into.resources.push(resourceOf(object, object.isPartial));
-    }
-    for (const { entry, object } of pluginsIn(kustomization, "generators")) {
-      const kind = object && builtinKind(object)?.replace(/Generator$/, "");
-      if (object && (kind === "ConfigMap" || kind === "Secret"))
-        generateObject(step, kind, object, get(object, "metadata"));
-      else addGap(into, { at: entry.node, why: unmodelled(`the generators in "${entry.path}" are not run`) });
-    }
-  }
-  applyComponents({ into, kustomization }, referencedFrom) {
-    for (const entry of kustomization.entries.filter(({ role }) => role === "component")) {
-      const { node, path } = entry;
-      const component = this.baseOf(entry);
-      if (component) this.run(component, into, node.file.origin.kind === "checkout" ? node : referencedFrom);
-      else markUnknown(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
-    }
-  }
+var UNUSUAL_NAME = {
+  reason: "jsonnet",
+  message: "the name of a Jsonnet variable cannot be passed to jsonnet"
 };
-var duplicate = ({ node, path }, first) => ({
-  kind: "duplicate",
-  at: node,
-  message: `"${path}" adds ${describeObject(first)}, which is already in the build`,
-  help: "List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id",
-  related: { at: first.at, message: "the first of them" }
-});
-function isLocalConfig({ id: id2, body }) {
-  if (groupOf(id2) !== "argoproj.io" || !id2.kind.startsWith("App")) return false;
-  const mark = get(body(), "metadata", "annotations", "config.kubernetes.io/local-config");
-  return mark?.kind === "scalar" && getRaw(mark) !== "false";
-}
-
-// src/kustomize/charts.ts
-function chartsOf({
-  tree,
-  directory,
-  file,
-  plugins: plugins2
-}) {
-  const locate2 = (node, at2, globals) => {
-    const chartHome = getText(globals, "chartHome");
-    const name2 = getString(node, "name") || getString(node, "chartName");
-    const home = joinPath(directory, chartHome?.value ?? "charts");
-    const isPinned = getText(node, "repo") && getText(node, "version");
-    const path = joinPath(home, isPinned ? `${name2}-${getString(node, "version")}/${name2}` : name2);
-    return { node, at: at2, chartHome, home, path, isLocal: tree.lookup(path).kind === "directory" };
-  };
-  const listed = (field) => {
-    const list2 = get(file?.node, field);
-    const globals = (chart) => get(file?.node, "helmGlobals") ?? chart;
-    return list2 ? getItems(list2).map((chart) => locate2(chart, list2, globals(chart))) : [];
-  };
-  const builtin = plugins2.filter(({ object }) => builtinKind(object) === "HelmChartInflationGenerator");
-  return [
-    ...listed("helmCharts"),
-    ...listed("helmChartInflationGenerator"),
-    ...builtin.map(({ entry, object }) => locate2(object, entry.node, object))
+function jsonnetSettingsOf(source, tree) {
+  const settings = get(source.tooling.settings, "directory", "jsonnet");
+  const libs = getItems(settings, "libs");
+  const items = Object.values(LISTS).flatMap((key) => getItems(settings, key));
+  const frame2 = [
+    ...["libs", ...Object.values(LISTS)].map((key) => get(settings, key)),
+    ...libs,
+    ...items.flatMap((item) => [get(item, "name"), get(item, "code")])
   ];
-}
-function afterPulling(charts, entry) {
-  const { target, field, role, path } = entry;
-  const isReadLate = role === "patch" || field === "valuesFile" || field === "values";
-  if (!isReadLate || target.kind !== "missing" || target.why !== "absent") return entry;
-  const isPulled = charts.some(({ node, isLocal, home, path: folder }) => {
-    const folders = [folder, joinPath(home, getString(node, "name") || getString(node, "chartName"))];
-    const repo = get(node, "repo") ?? get(node, "chartRepoUrl");
-    return repo && !isLocal && folders.some((one) => isWithin(target.path, one));
-  });
-  const why = { reason: "chart-registry", message: `"${path}" lies in a chart that is not pulled` };
-  return isPulled ? { ...entry, target: { kind: "unverified", why } } : entry;
-}
-
-// src/kustomize/remote-misreading.ts
-import { unescape as percentDecode } from "node:querystring";
-
-// src/kustomize/remote-url.ts
-function parseGitBase(entry, major) {
-  if (entry.startsWith("/")) return void 0;
-  return major === 5 ? parseAs5(entry) : parseAs4(entry);
-}
-var isHttpUrl = (entry) => /^https?:\/\/(?:[\w.~!$&'()*+,;=:%-]*@)?[^/?#:@\s]*(?::\d*)?(?:[/?#]|$)/i.test(entry);
-var addressOf = (entry) => cut2(entry, "?")[0];
-var queryOf = (entry) => entry.slice(addressOf(entry).length);
-function cut2(text, separator) {
-  const index2 = text.indexOf(separator);
-  return index2 < 0 ? [text, ""] : [text.slice(0, index2), text.slice(index2 + separator.length)];
-}
-var isBadPair = (pair) => /;|%(?![0-9a-f]{2})/i.test(pair);
-function readQuery(pairs2) {
-  const values = new URLSearchParams(`&${pairs2.join("&")}`);
+  const why = frame2.map((node) => whyUnknown(unlessPlaceholder(node))).find(Boolean);
+  if (why) return why;
+  if (libs.length > 0 && source.revision.kind === "found" && source.revision.tree !== tree)
+    return LIBS_ACROSS_SUBMODULE;
+  if (!items.every((item) => /^\w[^=\0]*$/.test(getRaw(item, "name")))) return UNUSUAL_NAME;
+  const folders = libs.map((lib) => libraryFolder(tree, getRaw(lib)));
   return {
-    ref: values.get("ref") || values.get("version") || "",
-    submodules: !/^(0|f|F|false|False|FALSE)$/.test(values.get("submodules") ?? "")
+    libraries: folders.filter((folder) => folder !== void 0).reverse(),
+    variables: [...variablesOf("ext", settings, source), ...variablesOf("tla", settings, source)],
+    faults: libs.filter((_3, index2) => folders[index2] === void 0).map(libraryOutside)
   };
 }
-var cleanPath2 = (path) => joinPath("", path.replace(/^\/+/, ""));
-function parseAs5(entry) {
-  const [address, query] = cut2(entry, "?");
-  const [prefix = "", schemeText = "", user = ""] = /^(?:git::)?((?:ssh|https?|file):\/\/)?([a-z][a-z0-9-]*@)?/i.exec(address) ?? [];
-  const scheme = schemeText.toLowerCase();
-  let rest = address.slice(prefix.length);
-  const isGitHub = /^github\.com[/:]/i.test(rest);
-  if (!scheme && !user && !isGitHub) return void 0;
-  let host = scheme + user;
-  if (scheme !== "file://") {
-    const end = rest.search(scheme ? /\// : /\/|(?!^):/) + 1 || rest.length;
-    if (end === 0) return void 0;
-    if (!isGitHub) host += rest.slice(0, end);
-    else host = user || scheme === "ssh://" ? `${user}github.com:` : "https://github.com/";
-    rest = rest.slice(end);
-  }
-  const [repository, path = ""] = splitRepository(rest) ?? (scheme === "file://" ? [rest] : splitAfterTwo(rest));
-  if (!repository || /^\.\.(\/|$)/.test(cleanPath2(path))) return void 0;
-  const pairs2 = query.split("&");
-  return { cloneUrl: host + repository, path: cleanPath2(path), ...readQuery(pairs2.some(isBadPair) ? [] : pairs2) };
+function whyUnknown(node) {
+  if (node?.kind === "unknown") return node.why;
+  return node?.kind === "scalar" ? node.assumption : void 0;
 }
-function splitRepository(text) {
-  if (text.includes("_git/")) {
-    const [before2, after2] = cut2(text, "_git/");
-    const [name2, path] = cut2(after2, "/");
-    return [`${before2}_git/${name2}`, path];
-  }
-  if (text.includes("//")) return cut2(text, "//");
-  const [before, after] = cut2(text, ".git");
-  return text.includes(".git") ? [`${before}.git`, after] : void 0;
+function libraryFolder(tree, written) {
+  const path = joinPath("", written.replace(/^\/+/, ""));
+  const found = tree.lookup(path);
+  if (found.kind === "outside") return void 0;
+  return found.kind === "directory" && tree.kind(path) === "symlink" ? found.path : path;
 }
-function splitAfterTwo(text) {
-  const segments = text.split("/");
-  return segments.length < 2 ? [] : [segments.slice(0, 2).join("/"), segments.slice(2).join("/")];
-}
-function peel(text) {
-  const [address, query] = cut2(cut2(text, "#")[0], "?");
-  const pairs2 = query.split("&").filter((pair) => !isBadPair(pair));
-  if (/^[a-z][a-z\d+.-]*:(?!\/)/i.test(address)) return { path: "", ...readQuery(pairs2) };
-  try {
-    return { path: decodeURIComponent(address.replace(/^\/\/[^/]*/, "")), ...readQuery(pairs2) };
-  } catch {
-    return { path: text, ...readQuery([]) };
-  }
-}
-function normalizeHost4(host) {
-  const lower = host.toLowerCase();
-  if (lower.startsWith("git::")) return lower.slice("git::".length);
-  if (!lower.includes("github.com")) return host;
-  return /git@|ssh:/.test(lower) ? "git@github.com:" : "https://github.com/";
-}
-function splitHost4(entry) {
-  const prefixes = /^(git::)?(gh:)?(ssh:\/\/)?(https:\/\/)?(http:\/\/)?(git@)?(github\.com:)?(github\.com\/)?/i;
-  const prefix = (prefixes.exec(entry)?.[0] ?? "").toLowerCase();
-  const rest = entry.slice(prefix.length);
-  const slash = rest.indexOf("/") + 1;
-  if (prefix === "git@") {
-    const end2 = slash || rest.indexOf(":") + 1;
-    return [prefix + rest.slice(0, end2), rest.slice(end2)];
-  }
-  const end = prefix.endsWith("://") ? slash : 0;
-  return [normalizeHost4(prefix + rest.slice(0, end)), rest.slice(end)];
-}
-function parseAs4(entry) {
-  const finish = (host2, repository, suffix, tail) => {
-    if (!host2 || !repository) return void 0;
-    const takesNoSuffix = /dev\.azure\.com|visualstudio\.com|amazonaws\.com/.test(host2);
-    return { ...tail, cloneUrl: host2 + repository + (takesNoSuffix ? "" : suffix), path: cleanPath2(tail.path) };
-  };
-  if (entry.includes("_git/")) {
-    const [before, after] = cut2(entry, "_git/");
-    const [name2 = ""] = after.split(/[/?]/);
-    return finish(normalizeHost4(`${before}_git/`), name2, "", peel(after.slice(name2.length)));
-  }
-  const [host, rest] = splitHost4(entry);
-  if (rest.includes(".git")) {
-    const [repository, tail] = cut2(rest, ".git");
-    return finish(host, repository, ".git", peel(tail.replace(/^\//, "")));
-  }
-  const segments = rest.split("/");
-  if (segments.length < 2 || segments[0] === "") return void 0;
-  if (segments.length > 2)
-    return finish(host, segments.slice(0, 2).join("/"), ".git", peel(segments.slice(2).join("/")));
-  const whole = peel(rest);
-  return finish(host, whole.path, ".git", { ...whole, path: "" });
-}
-
-// src/kustomize/remote-spelling.ts
-var DOWNLOAD_ROUTES = [
-  /^https?:\/\/(raw|gist|api)\./i,
-  /^https?:\/\/[^/]*\.(github\.io|gitlab\.io|githubusercontent\.com)\/(?!.*\.git(\/|\?|$))/i,
-  /^https?:\/\/[^/]+\/[^/]+\/[^/]+\/(raw|files\/\d+|releases\/(latest\/)?download)\//i,
-  /^https?:\/\/[^/]+\/(user-attachments|api\/v\d)\//i,
-  /\/(-\/raw|_apis)\//,
-  /[?&]raw(=|&|$)/i
-];
-var ON_GITHUB = /^https?:\/\/([^/@]*@)?(www\.)?github\.com[/:]/i;
-var GITLAB_PAGE = /\/-\/(tree|blob)\//;
-var MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
-var GIT_MARKER = /[^:]\/\/|\.git(\/|$)|\/_git\//i;
-var FORGE_NAME = /git|bitbucket|codeberg/i;
-var LEAVES_REPOSITORY = /\/\.\.(\/|\?|$)/;
-function looksLikeFileUrl(entry, base) {
-  if (!isHttpUrl(entry)) return false;
-  const address = addressOf(entry);
-  if (!base) return !(GIT_MARKER.test(address) && LEAVES_REPOSITORY.test(address));
-  if (DOWNLOAD_ROUTES.some((route) => route.test(entry))) return true;
-  if (ON_GITHUB.test(entry) || GITLAB_PAGE.test(entry)) return false;
-  if (MANIFEST_EXTENSION.test(address)) return !address.includes(".git/");
-  const [, , host = ""] = address.split("/");
-  return !GIT_MARKER.test(address) && base.ref === "" && !FORGE_NAME.test(host);
-}
-var LEGACY = /^(git::|github\.com[/:]|[\w-]+@github\.com\/)/i;
-var SCHEMELESS_GITHUB = /^(?<user>[\w-]+@)?github\.com[/:](?<repository>[^/]+\/[^/]+)\/*(?<path>.*)$/is;
-function modernSpelling(entry) {
-  if (!LEGACY.test(entry)) return void 0;
-  const bare = entry.replace(/^git::/i, "");
-  const { user, repository, path } = SCHEMELESS_GITHUB.exec(addressOf(bare))?.groups ?? {};
-  const host = user ? `${user}github.com:` : "https://github.com/";
-  const spelling = repository ? `${host}${repository}${path && `//${path}`}${queryOf(entry)}` : bare;
-  const readsSame = (major, original) => JSON.stringify(parseGitBase(original, major)) === JSON.stringify(parseGitBase(spelling, major));
-  return { spelling, isSafe: readsSame(5, entry) && readsSame(4, bare) };
-}
-
-// src/kustomize/remote-slips.ts
-function clones({ cloneUrl, ref, path }) {
-  const revision = ref ? `"${ref}"` : "its default branch";
-  return `clones ${cloneUrl} at ${revision} and looks for ${path ? `the folder "${path}"` : "a kustomization at its root"}`;
-}
-var certain = (effect, spelling) => ({ effect, spelling, certainty: "certain" });
-var hasPathMarker = (address) => /[^:]\/\//.test(address);
-var AUTHORITY = /^(?<start>(?:git::)?(?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):(?<port>[^/@]*)(?<rest>\/.*)$/is;
-var colonAfterHost = (entry, base) => {
-  const { start, port = "", rest } = AUTHORITY.exec(entry)?.groups ?? {};
-  if (/^\d*$/.test(port)) return void 0;
-  const spelling = `${start}/${port}${rest}`;
-  const meant2 = parseGitBase(spelling, 5);
-  if (meant2 && repoKey(meant2.cloneUrl) === repoKey(base.cloneUrl)) return void 0;
-  return certain(`reads what follows the colon as a port, and clones ${base.cloneUrl}`, spelling);
-};
-var noColonAfterHost = (entry, { cloneUrl }) => {
-  const [host = ""] = cloneUrl.split("/");
-  if (host.includes(":")) return void 0;
-  const effect = `hands ${cloneUrl} to git, which takes it for a local path`;
-  if (!host.includes(".")) return certain(effect, entry.includes("_git/") ? void 0 : `./${entry}`);
-  return certain(effect, host.includes("@") ? entry.replace("/", ":") : `https://${entry.replace(/^git::/i, "")}`);
-};
-var userOnGitHub = (entry, { cloneUrl }) => {
-  const user = /^(?:git::)?https?:\/\/([^/@]+@)/i.exec(entry)?.[1];
-  if (!user || !cloneUrl.startsWith(`${user}github.com:`) || /^(git|org-\d+)@/.test(user)) return void 0;
-  return certain(`clones ${cloneUrl} over SSH, because of the user name`, entry.replace(user, ""));
-};
-var PAGE = /^(?<repository>.*?)\/(?<view>-\/tree|-\/blob|tree|blob|src)\/(?<ref>[^/]+)\/?(?<path>.*)$/s;
-var browserUrl = (entry, base) => {
-  const { repository = "", view = "", ref, path = "" } = PAGE.exec(addressOf(entry))?.groups ?? {};
-  const isMarkedAsPath = hasPathMarker(repository) || repository.endsWith("/") || repository.endsWith(".git");
-  const isPage = view.startsWith("-") || view !== "" && base.path.startsWith(`${view}/`) && !isMarkedAsPath;
-  if (!isPage || view === "src" && !repository.includes("bitbucket.org")) return void 0;
-  const folder = path.replace(/(^|\/)(kustomization\.ya?ml)?$/, "");
-  const isFile2 = view.endsWith("blob") && folder === path;
-  const spelling = isFile2 ? `${repository}/${view.replace("blob", "raw")}/${ref}/${path}` : `${repository}${folder && `//${folder}`}?ref=${base.ref || ref}`;
-  return { effect: clones(base), spelling, certainty: view === "src" ? "possible" : "likely" };
-};
-var azureBrowserUrl = (entry, base) => {
-  const query = new URLSearchParams(queryOf(entry));
-  const ref = /^G[BTC](.+)/.exec(query.get("version") ?? "")?.[1];
-  if (!entry.includes("/_git/") || !ref || query.has("ref")) return void 0;
-  return {
-    effect: clones(base),
-    spelling: `${addressOf(entry)}${query.get("path") ?? ""}?ref=${ref}`,
-    certainty: "likely"
-  };
-};
-var REF_IN_PATH = /^(?<before>.*[^/:])(?<marker>&ref=|#|@)(?<ref>[^/@:]+)(?<after>\/.*)?$/s;
-var refInPath = (entry, base) => {
-  const { before = "", marker = "", ref, after = "" } = REF_IN_PATH.exec(addressOf(entry))?.groups ?? {};
-  const isInName = base.cloneUrl.replace(/\.git$/, "").endsWith(marker + ref);
-  const isPastHost = before.replace(/^\w+:\/\//, "").includes("/");
-  if (!isPastHost || !(isInName || base.path.includes(marker + ref))) return void 0;
-  const spelling = `${before}${after && !hasPathMarker(before) ? "/" : ""}${after}?ref=${ref}`;
-  return { effect: clones(base), spelling, certainty: isInName ? "certain" : base.ref ? "possible" : "likely" };
-};
-var GITHUB = /^(?<host>(?:git::)?(?:\w+:\/\/)?(?:[^/]*@)?(?:www\.)?github\.com(?::\d+\/|[/:]))\/*(?<repository>[^/]+\/[^/#]+)\/*(?<path>.*)$/is;
-var badGitHubSplit = (entry, base) => {
-  const { host, repository, path = "" } = GITHUB.exec(addressOf(entry))?.groups ?? {};
-  const cloned = /github\.com(?::\d+\/|[/:])\/*(.*)$/is.exec(base.cloneUrl)?.[1] ?? "";
-  const bare = (name2) => name2.replace(/\.git$/, "");
-  if (!repository || bare(cloned) === bare(repository)) return void 0;
-  const spelling = `${host}${repository}${path && `//${path.replaceAll("//", "/")}`}${queryOf(entry)}`;
-  if (spelling !== entry) return certain(clones(base), spelling);
-  return { ...certain(clones(base)), advice: 'Kustomize splits at the first "_git/" in the URL, wherever it stands.' };
-};
-var DEEP_REPOSITORY = /^(?:git::)?(?<repository>[^/]*ssh\.dev\.azure\.com:v3(?:\/[^/]+){3}|\w+:\/\/[^/]*amazonaws\.com\/v1\/repos\/[^/]+)\/*(?<path>.*)$/s;
-var badDeepSplit = (entry, base) => {
-  const { repository, path } = DEEP_REPOSITORY.exec(addressOf(entry))?.groups ?? {};
-  if (!repository || [repository, repository.replace(/\.git$/, "")].includes(base.cloneUrl)) return void 0;
-  return certain(clones(base), `${repository}//${path}${queryOf(entry)}`);
-};
-var badRef = (entry, { ref, path }) => {
-  const effect = `asks git for the ref "${ref}"`;
-  const [address, query] = [addressOf(entry), queryOf(entry)];
-  const respelt = (fixed2) => certain(effect, address + fixed2);
-  if (ref.includes(" ") && query.includes("+")) return respelt(query.replaceAll("+", "%2B"));
-  if (ref.includes("?")) return respelt(`?${query.slice(1).replaceAll("?", "&")}`);
-  if (ref.includes("//")) return respelt(query.replace(/^(?<ref>.*?)(?<path>\/\/[^&]*)/, "$<path>$<ref>"));
-  if (ref.endsWith("/")) return respelt(query.replace(/\/(&|$)/, "$1"));
-  if (ref.includes("#")) return { ...respelt(query.replace(/#[^&]*/, "")), certainty: "possible" };
-  if (ref.includes("/") && path === "" && address.endsWith(".git")) {
-    const moved = query.replace(/^(?<ref>[^/]*)(?<path>\/[^&]*)/, "/$<path>$<ref>");
-    return { ...respelt(moved), certainty: "possible" };
-  }
-  return /[ ~^:*[\\]/.test(ref) ? certain(`${effect}, which is not a valid name`) : void 0;
-};
-var fileAsBase = (entry, base) => {
-  if (!MANIFEST_EXTENSION.test(base.path)) return void 0;
-  const slip = { effect: `${clones(base)}, but a git base must be a folder`, certainty: "likely" };
-  if (/(^|\/)kustomization\.ya?ml$/.test(base.path))
-    return { ...slip, spelling: entry.replace(/\/{1,2}kustomization\.ya?ml/, "") };
-  const repository = /github\.com[/:](.+?)(\.git)?$/.exec(base.cloneUrl)?.[1];
-  if (!repository) return { ...slip, advice: "Name the folder that holds a kustomization, or use the file's raw URL." };
-  const spelling = base.path.startsWith("releases/") ? `https://github.com/${repository}/${base.path}` : `https://raw.githubusercontent.com/${repository}/${base.ref || "HEAD"}/${base.path}`;
-  return { ...slip, spelling };
-};
-var SLIPS = [
-  colonAfterHost,
-  noColonAfterHost,
-  userOnGitHub,
-  browserUrl,
-  azureBrowserUrl,
-  refInPath,
-  badGitHubSplit,
-  badDeepSplit,
-  badRef,
-  fileAsBase
-];
-
-// src/kustomize/remote-misreading.ts
-var LONGEST_URL = 1e3;
-var RESPELLINGS = [
-  [/^gh:/, "https://github.com/"],
-  [/^git\+(?<scheme>ssh|https?):\/\//, "$<scheme>://"],
-  [/^git:\/\//, "https://"],
-  [/^(?<scheme>https?):\/(?!\/)/, "$<scheme>://"],
-  [/^(?<login>[\w.-]+@[\w.-]+):/, "ssh://$<login>/"]
-];
-var OTHER_SCHEME = /^[\w:+-]+:\/\//;
-var HOST_AND_PATH = /^([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?\/[^/]+\/./i;
-var SIGNS_OF_URL = [/\/\/|\?/, /\.git(\/|$)/, /^(www|raw|git\w*|bitbucket|dev)\./i];
-function misreadAsLocal(entry, major) {
-  if (entry.length > LONGEST_URL) return void 0;
-  const effect = "does not recognise it as a git URL, and looks for a local path of that name";
-  const slip = { effect, certainty: "certain" };
-  if (LEAVES_REPOSITORY.test(entry) && parseGitBase(entry.replaceAll("/..", "/up"), major))
-    return { ...slip, effect: "rejects it, because its path leaves the repository" };
-  const respelling = RESPELLINGS.find(([start]) => start.test(entry));
-  if (respelling) return { ...slip, spelling: working(entry.replace(...respelling), major) };
-  if (OTHER_SCHEME.test(entry))
-    return { ...slip, advice: "A base is a folder, or a git repository over https or ssh." };
-  if (/^github\.com\//i.test(entry)) return { ...slip, advice: "Write https://github.com/OWNER/REPO//PATH?ref=REF." };
-  if (!HOST_AND_PATH.test(entry) || !SIGNS_OF_URL.some((sign) => sign.test(entry))) return void 0;
-  return { ...slip, spelling: working(`https://${entry.replace(/^www\./, "")}`, major) };
-}
-function misreadAsGit(entry, base, major) {
-  if (entry.length > LONGEST_URL) return void 0;
-  const misreading = (major === 4 ? misreadBy4(entry, base) : void 0) ?? slipIn2(entry, base);
-  return misreading && { ...misreading, spelling: misreading.spelling && working(misreading.spelling, major) };
-}
-function slipIn2(entry, base) {
-  for (const slip of SLIPS) {
-    const misreading = slip(entry, base);
-    if (misreading) return misreading;
-  }
-  return void 0;
-}
-function readAlike(one, other) {
-  const key = (url) => repoKey(url) ?? url;
-  return key(one.cloneUrl) === key(other.cloneUrl) && percentDecode(one.path) === percentDecode(other.path);
-}
-function misreadBy4(entry, base) {
-  const meant2 = parseGitBase(entry, 5);
-  if (!meant2 || readAlike(meant2, base) || slipIn2(entry, meant2)) return void 0;
-  const isAmbiguous = !hasPathMarker(addressOf(entry)) && repoKey(base.cloneUrl) !== void 0 && !slipIn2(entry, base);
-  return {
-    effect: `4 ${clones(base)}`,
-    spelling: entry,
-    advice: "Kustomize 5, which Argo CD bundles from 2.7, reads it as you meant.",
-    certainty: isAmbiguous ? "possible" : "certain"
-  };
-}
-function working(spelling, major) {
-  const meant2 = parseGitBase(spelling, 5);
-  if (spelling.startsWith("./") || looksLikeFileUrl(spelling, meant2)) return spelling;
-  if (!meant2) return void 0;
-  const { cloneUrl, path } = meant2;
-  const marked = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
-  const candidates3 = major === 5 ? [spelling] : [spelling, `${marked}/${path}${queryOf(spelling)}`];
-  return candidates3.find((candidate) => {
-    const read2 = parseGitBase(candidate, major);
-    return read2 && readAlike(read2, meant2) && slipIn2(candidate, read2)?.certainty !== "certain";
-  });
-}
-
-// src/kustomize/resolve.ts
-var unverified2 = (why) => ({ kind: "unverified", why });
-var takesFolder = ({ role }) => role !== "patch" && role !== "data";
-var entryOf = ({ field, role, node, path }, target, remote) => ({
-  field,
-  role,
-  node,
-  path,
-  target,
-  remote
+var libraryOutside = (lib) => ({
+  kind: "template",
+  at: lib,
+  message: `the Jsonnet library path "${getRaw(lib)}" leaves the repository`,
+  help: "Write it from the repository's root, not from the app's folder.",
+  quote: "resolved to outside repository root"
 });
-async function resolveEntry(root, reference) {
-  const { path } = reference;
-  const { tree, directory } = root;
-  if (reference.mayBeInline && /\n|^\s*\{/.test(path)) {
-    const yaml2 = parseEmbedded(reference.node);
-    const { objects, problem, invalid: invalid2 } = readObjects(yaml2);
-    if (objects.length > 0 || problem || invalid2 || !/\{/.test(path))
-      return entryOf(reference, { kind: "inline", yaml: yaml2 });
-  }
-  const joined = joinPath(directory, path);
-  const found = path.startsWith("/") ? void 0 : tree.lookup(joined).kind;
-  if (found !== "file" && /[:@]|github\.com|_git\//i.test(path)) {
-    const remote = await resolveRemote(root, reference);
-    if (remote) return remote;
-  }
-  if (found === void 0 || found === "missing") {
-    if (hasPlaceholder(path)) return entryOf(reference, unverified2(unfilledPlaceholder(path)));
-    const misreading = takesFolder(reference) && /:|\.\w+\//.test(path) ? misreadAsLocal(path, root.remotes.kustomizeMajor()) : void 0;
-    if (misreading) return entryOf(reference, { kind: "misread", misreading });
-  }
-  if (found === void 0) return entryOf(reference, { kind: "missing", why: "absolute", tree, path });
-  return entryOf(reference, await resolvePath(root, reference, tree, joined));
+function variablesOf(kind, settings, source) {
+  const byName2 = new Map(getItems(settings, LISTS[kind]).map((item) => [getRaw(item, "name"), item]));
+  return [...byName2].map(([name2, item]) => {
+    const node = get(item, "value");
+    const value = whyUnknown(node) ?? substituted(getRaw(node), source);
+    return { kind, name: name2, value, isCode: isTrue(item, "code"), at: node ?? item };
+  });
 }
-async function resolvePath(root, reference, start, joined, isClone = false) {
-  const here = start.lookup(joined);
-  const entered = here.kind === "submodule" ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
-  if ("reason" in entered) return unverified2(entered);
-  const { tree, path } = entered;
-  const found = here.kind === "submodule" ? tree.lookup(path) : here;
-  const missing2 = (why) => ({ kind: "missing", why, tree, path });
-  if (found.kind === "file") {
-    if (isClone || reference.role === "component") return missing2("is-file");
-    const file = await tree.read(found.path);
-    if ("reason" in file) return unverified2(file);
-    const opaque = reference.field === "files" ? void 0 : whyUnreadable(file);
-    if (opaque) return unverified2(opaque);
-    return { kind: "file", file, isOutsideRoot: !isWithin(tree === start ? found.path : joined, root.directory) };
-  }
-  if (found.kind === "outside" && tree.origin.kind === "foreign" && !isClone) {
-    return unverified2({
-      reason: "submodule",
-      message: "the path leaves a repository that may be a submodule of another"
-    });
-  }
-  if (found.kind !== "directory")
-    return missing2(found.kind === "outside" || found.kind === "loop" ? found.kind : "absent");
-  if (!takesFolder(reference)) return missing2("is-directory");
-  if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing2("contains-root");
-  if (kustomizationFilesIn(tree, found.path).length === 0) return missing2("no-kustomization");
-  return root.folderAt(tree, found.path);
-}
-async function resolveRemote(root, reference) {
-  const { path } = reference;
-  const major = root.remotes.kustomizeMajor();
-  const remote = takesFolder(reference) ? parseGitBase(path, major) : void 0;
-  if (!remote && !isHttpUrl(path)) return void 0;
-  if (hasPlaceholder(path)) return entryOf(reference, unverified2(unfilledPlaceholder(path)));
-  if (reference.role !== "component" && looksLikeFileUrl(path, remote)) {
-    return entryOf(reference, unverified2({ reason: "remote-file", message: `${path} is not downloaded` }));
-  }
-  if (!remote) return void 0;
-  const misreading = misreadAsGit(path, remote, major);
-  const misread = misreading && entryOf(reference, { kind: "misread", misreading });
-  if (misreading?.certainty === "certain") return misread;
-  const target = await resolveClone(root, reference, remote);
-  const isProven = target.kind === "ref-missing" || target.kind === "missing";
-  const stands = isProven || misreading?.certainty === "likely" && target.kind !== "directory";
-  return misread && stands ? misread : entryOf(reference, target, remote);
-}
-async function resolveClone(root, reference, remote) {
-  const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
-  if (resolution.status === "unverified") return unverified2(resolution.why);
-  if (resolution.status === "missing") return { kind: "ref-missing", refs: resolution.refs };
-  return resolvePath(root, reference, resolution.tree, remote.path, true);
-}
-
-// src/kustomize/graph.ts
-var FolderTarget = class {
-  constructor(listing, loaded) {
-    this.listing = listing;
-    this.loaded = loaded;
-  }
-  listing;
-  loaded;
-  kind = "directory";
-  get kustomization() {
-    const kustomization = this.loaded.get(this);
-    if (!kustomization) throw new Error("A base was read before the graph had loaded it");
-    return kustomization;
-  }
-};
-var KustomizeGraph = class {
-  constructor(remotes) {
-    this.remotes = remotes;
-  }
-  remotes;
-  folders = /* @__PURE__ */ new Map();
-  loading = /* @__PURE__ */ new Map();
-  loaded = /* @__PURE__ */ new Map();
-  /** Those whose bases are loaded too, at every depth. */
-  complete = /* @__PURE__ */ new Set();
-  /** The kustomization in a folder that has one. */
-  async load(tree, directory) {
-    const folder = this.folderAt(tree, directory);
-    await this.loadWithBases([folder]);
-    return folder.kustomization;
-  }
-  /** An Application's `kustomize` settings, whose components and patches Argo CD adds to the folder's file. */
-  async loadAppOverlay({ tree, directory }, node) {
-    const file = { at: node, node, faults: [], isComponent: false, isEmpty: false };
-    const entries = (await this.resolve(tree, directory, referencesOf(node))).map(unlessGlob);
-    const appOverlay = await this.withPlugins({ tree, directory, paths: [], file, unreadable: void 0, entries });
-    await this.loadWithBases(foldersListedBy(appOverlay));
-    return appOverlay;
-  }
-  async loadWithBases(starts) {
-    const isPending = (folder) => !this.complete.has(folder);
-    const reached = new Set(starts.filter(isPending));
-    for (const folder of reached) {
-      const kustomization = await cached(this.loading, folder, async () => this.withPlugins(await folder.listing));
-      this.loaded.set(folder, kustomization);
-      for (const base of foldersListedBy(kustomization).filter(isPending)) reached.add(base);
-    }
-    for (const folder of reached) this.complete.add(folder);
-  }
-  /** Starts to read the folder's file, so that all the bases of an overlay are read together. */
-  folderAt(tree, directory) {
-    const inTree2 = cached(this.folders, tree, () => /* @__PURE__ */ new Map());
-    return cached(inTree2, directory, () => new FolderTarget(this.readListing(tree, directory), this.loaded));
-  }
-  async readListing(tree, directory) {
-    const paths = kustomizationFilesIn(tree, directory);
-    const found = tree.lookup(paths[0] ?? "");
-    const content = await tree.read(found.kind === "file" ? found.path : "");
-    const unreadable2 = isUnverified(content) ? content : whyUnreadable(content);
-    const file = isUnverified(content) || unreadable2 ? void 0 : readKustomizationFile(content);
-    const entries = file ? await this.resolve(tree, directory, referencesOf(file.node)) : [];
-    return { tree, directory, paths, file, unreadable: unreadable2, entries };
-  }
-  resolve(tree, directory, references) {
-    const root = {
-      tree,
-      directory,
-      remotes: this.remotes,
-      folderAt: (other, path) => this.folderAt(other, path)
-    };
-    return Promise.all(references.map((reference) => resolveEntry(root, reference)));
-  }
-  /** Reads the configs under generators, transformers and validators, which may name more files and charts. */
-  async withPlugins(listing) {
-    const { tree, directory, paths, file, unreadable: unreadable2 } = listing;
-    const plugins2 = [];
-    const unknownPlugins = [];
-    for (const entry of listing.entries.filter(({ role }) => role === "plugin")) {
-      const objects = await configsBehind(entry, /* @__PURE__ */ new Set());
-      if (objects.includes(void 0)) unknownPlugins.push(entry);
-      for (const object of objects) if (object) plugins2.push({ entry, object });
-    }
-    const inConfigs = plugins2.flatMap(({ object }) => referencesOfBuiltin(object));
-    const resolved = [...listing.entries, ...await this.resolve(tree, directory, inConfigs)];
-    const charts = chartsOf({ tree, directory, file, plugins: plugins2 });
-    const entries = charts.length > 0 ? resolved.map((entry) => afterPulling(charts, entry)) : resolved;
-    return { tree, directory, paths, file, unreadable: unreadable2, entries, plugins: plugins2, unknownPlugins, charts };
-  }
-};
-var foldersListedBy = ({ entries }) => entries.map(({ target }) => target).filter((target) => target instanceof FolderTarget);
-async function configsBehind({ target }, seen) {
-  if (target.kind === "file" || target.kind === "inline") {
-    const { objects, problem, invalid: invalid2 } = readObjects(target.kind === "file" ? readYaml(target.file) : target.yaml);
-    return [...objects.map(({ body }) => body()), ...problem || invalid2 ? [void 0] : []];
-  }
-  if (!(target instanceof FolderTarget) || seen.has(target)) return [void 0];
-  seen.add(target);
-  const listing = await target.listing;
-  if (!onlyLists(listing)) return [void 0];
-  return (await Promise.all(listing.entries.map((entry) => configsBehind(entry, seen)))).flat();
-}
-var EDITING_FIELDS = "patches patchesJson6902 replacements namespace namePrefix nameSuffix configMapGenerator secretGenerator".split(" ");
-var onlyLists = ({ file, entries }) => file !== void 0 && !file.problem && entries.every(({ role }) => role === "resource") && !EDITING_FIELDS.some((field) => getText(file.node, field) ?? getItems(file.node, field)[0]);
-function unlessGlob(entry) {
-  if (entry.role !== "component" || entry.remote || entry.target.kind !== "missing" || !/[*?[]/.test(entry.path))
-    return entry;
-  const why = { reason: "transformer", message: `the components that match "${entry.path}" are not loaded` };
-  return { ...entry, target: { kind: "unverified", why } };
+function substituted(text, source) {
+  const unknown = unfilledPlaceholder(text);
+  const { name: name2, namespace: namespace2 } = source.app;
+  const mayBeQualified = namespace2?.kind === "unknown" || !/^(argocd)?$/.test(getRaw(namespace2));
+  const value = substitute(text, source, name2 && mayBeQualified ? newUnknown(name2, unknown) : name2);
+  const hasSpecialVariable = /\$[\d*#@!?-]/.test(text.replaceAll("$$", ""));
+  return value === void 0 || hasSpecialVariable || hasPlaceholder(value) ? unknown : value;
 }
 
 // src/argocd/install/chart.ts
-function chartInstall({ at: at2, version, values, namespace }) {
-  const origin = { form: "chart", at: at2, namespace: getText(values, "namespaceOverride") ?? namespace };
+function chartInstall({ at: at2, version, values, namespace: namespace2 }) {
+  const origin = { form: "chart", at: at2, namespace: getText(values, "namespaceOverride") ?? namespace2 };
   const read2 = (key) => chartReads(getRaw(version), key) ? get(values, ...key.split(".")) : void 0;
   const settings = mergePatch(read2("configs.cm"), read2("server.config"));
   const isOff = [get(settings, "create"), read2("server.configEnabled")].some((flag) => getRaw(flag) === "false");
@@ -56952,7 +56230,7 @@ function indexOnce(container, key) {
 }
 function equalsAny(value, others) {
   if (others.length === 0) throw new Failure("missing argument for comparison");
-  return others.some((other) => equals(value, other));
+  return others.some((other2) => equals(value, other2));
 }
 function equals(a2, b4) {
   const isNil = (value) => value === null || value === NIL_LIST;
@@ -56965,10 +56243,10 @@ function equals(a2, b4) {
   return (integerOf(a2) ?? a2) === (integerOf(b4) ?? b4);
 }
 function isLess(a2, b4) {
-  const invalid2 = new Failure("invalid type for comparison");
-  if (a2 === null || b4 === null || isCollection(a2) || isCollection(b4)) throw invalid2;
+  const invalid3 = new Failure("invalid type for comparison");
+  if (a2 === null || b4 === null || isCollection(a2) || isCollection(b4)) throw invalid3;
   checkSameKind(a2, b4);
-  if (typeof a2 === "boolean") throw invalid2;
+  if (typeof a2 === "boolean") throw invalid3;
   if (typeof a2 === "string") return compareBytes(a2, String(b4)) < 0;
   return (integerOf(a2) ?? Number(a2)) < (integerOf(b4) ?? Number(b4));
 }
@@ -57051,7 +56329,7 @@ var TEXT = {
 ${indent(width, text)}`),
   replace: define(
     ["string", "string", "string"],
-    (old, added, text) => join6(added, old === "" ? ["", ...text, ""] : text.split(old))
+    (old, added, text) => join7(added, old === "" ? ["", ...text, ""] : text.split(old))
   ),
   plural: define(["string", "string", "int"], (one, many, count) => count === 1 ? one : many),
   quote: variadic([], "any", (values) => toStrings(values).map(quote).join(" ")),
@@ -57063,7 +56341,7 @@ ${indent(width, text)}`),
   cat: variadic([], "any", (values) => toStrings(values).join(" ")),
   toString: define(["any"], formatValue),
   toStrings: define(["any"], toStrings),
-  join: define(["string", "any"], (separator, list2) => join6(separator, toStrings(list2))),
+  join: define(["string", "any"], (separator, list2) => join7(separator, toStrings(list2))),
   splitList: define(["string", "string"], split),
   split: define(["string", "string"], (separator, text) => numbered(split(separator, text))),
   splitn: define(["string", "int", "string"], (separator, count, text) => {
@@ -57126,10 +56404,10 @@ function repeat(count, text) {
 }
 function indent(width, text) {
   const margin = repeat(width, " ");
-  return margin + join6(`
+  return margin + join7(`
 ${margin}`, text.split("\n"));
 }
-function join6(separator, parts) {
+function join7(separator, parts) {
   checkSize(separator.length * (parts.length - 1));
   return parts.join(separator);
 }
@@ -57235,20 +56513,20 @@ function deepCopy(value, budget) {
 function isDict(value) {
   return value instanceof Map && !(value instanceof StringMap);
 }
-function merger(overwrite2) {
+function merger(overwrite3) {
   function mergeInto(target, source, budget, depth) {
     checkDepth(depth);
     for (const [key, value] of entriesOf(source, budget)) {
-      const present2 = hasKey(target, key) ? target.get(key) ?? null : null;
-      if (present2 instanceof Opaque) checkKnown(present2);
-      if (value instanceof Opaque && (present2 !== null || !overwrite2)) checkKnown(value);
-      if (isDict(present2) && isDict(value)) {
-        mergeInto(present2, value, budget, depth + 1);
-        if (isTruthy(present2)) continue;
-      } else if (value !== null && present2 !== null && !isReplaceable(present2, value)) {
+      const present3 = hasKey(target, key) ? target.get(key) ?? null : null;
+      if (present3 instanceof Opaque) checkKnown(present3);
+      if (value instanceof Opaque && (present3 !== null || !overwrite3)) checkKnown(value);
+      if (isDict(present3) && isDict(value)) {
+        mergeInto(present3, value, budget, depth + 1);
+        if (isTruthy(present3)) continue;
+      } else if (value !== null && present3 !== null && !isReplaceable(present3, value)) {
         throw notEvaluated("a merge of values of different types");
       }
-      if (overwrite2 || value !== null && !isTruthy(present2)) target.set(key, value);
+      if (overwrite3 || value !== null && !isTruthy(present3)) target.set(key, value);
     }
   }
   const merge4 = (target, sources, budget) => {
@@ -57264,7 +56542,7 @@ function isReplaceable(a2, b4) {
 }
 
 // src/golang/template/functions/encoding.ts
-import { createHash as createHash3 } from "node:crypto";
+import { createHash as createHash4 } from "node:crypto";
 
 // src/golang/template/functions/from-yaml.ts
 function fromYaml(text, empty, budget) {
@@ -57420,7 +56698,7 @@ var ENCODING2 = {
   })
 };
 function hash(algorithm) {
-  return define(["string"], (text) => createHash3(algorithm).update(text).digest("hex"));
+  return define(["string"], (text) => createHash4(algorithm).update(text).digest("hex"));
 }
 function escapeUnit(char) {
   return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -57536,7 +56814,7 @@ function sequence(bounds) {
 // src/golang/template/functions/lists.ts
 var list = variadic([], "any", (items) => items, SHALLOW);
 var append = define(["any", "any"], (items, item) => [...asList2(items, "push"), item], SHALLOW);
-var LISTS = {
+var LISTS2 = {
   list,
   tuple: list,
   append,
@@ -57644,32 +56922,32 @@ function typeOf(value) {
 var REGEX = {
   regexMatch: define(
     ["string", "string"],
-    (source, text, budget) => compile3(source, text, budget)?.test(text) ?? false
+    (source, text, budget) => compile2(source, text, budget)?.test(text) ?? false
   ),
   mustRegexMatch: define(["string", "string"], (source, text, budget) => mustCompile(source, text, budget).test(text)),
   regexFind: define(["string", "string"], (source, text, budget) => {
-    const [match] = matches2(source, text, budget);
+    const [match] = matches3(source, text, budget);
     return match ? text.slice(match.start, match.end) : "";
   }),
   regexFindAll: define(["string", "string", "int"], (source, text, count, budget) => {
-    const found = [...matches2(source, text, budget)].slice(0, count < 0 ? void 0 : count);
+    const found = [...matches3(source, text, budget)].slice(0, count < 0 ? void 0 : count);
     return found.length > 0 ? found.map(({ start, end }) => text.slice(start, end)) : NIL_LIST;
   }),
   regexReplaceAll: define(
     ["string", "string", "string"],
-    (source, text, replacement, budget) => replaceAll(text, matches2(source, text, budget), (match) => {
+    (source, text, replacement, budget) => replaceAll(text, matches3(source, text, budget), (match) => {
       budget.spend(replacement.length);
       return expand(replacement, match);
     })
   ),
   regexReplaceAllLiteral: define(
     ["string", "string", "string"],
-    (source, text, replacement, budget) => replaceAll(text, matches2(source, text, budget), () => replacement)
+    (source, text, replacement, budget) => replaceAll(text, matches3(source, text, budget), () => replacement)
   ),
   regexSplit: define(["string", "string", "int"], split2),
   regexQuoteMeta: define(["string"], (text) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&"))
 };
-function compile3(source, text, budget) {
+function compile2(source, text, budget) {
   budget.spend(source.length * 20);
   const regexp = compileRe2(source);
   if (!regexp && /\\[pP]|\{\d{3}/.test(source)) throw notEvaluated(`the regular expression ${quote(source)}`);
@@ -57677,11 +56955,11 @@ function compile3(source, text, budget) {
   return regexp;
 }
 function mustCompile(source, text, budget) {
-  const regexp = compile3(source, text, budget);
+  const regexp = compile2(source, text, budget);
   if (!regexp) throw new Failure(`error parsing regexp: ${quote(source)}`);
   return regexp;
 }
-function* matches2(source, text, budget) {
+function* matches3(source, text, budget) {
   const regexp = mustCompile(source, text, budget);
   const matcher = regexp.matcher(text);
   const names2 = Object.entries(regexp.namedGroups());
@@ -57720,7 +56998,7 @@ function expand(replacement, { groups }) {
   );
 }
 function split2(source, text, count, budget) {
-  const found = [...matches2(source, text, budget)].slice(0, count < 0 ? void 0 : count);
+  const found = [...matches3(source, text, budget)].slice(0, count < 0 ? void 0 : count);
   if (count === 0) return NIL_LIST;
   if (source !== "" && text === "") return [""];
   const parts = [];
@@ -57751,7 +57029,7 @@ function findFunction(name2) {
 }
 function listFunctions() {
   const all = new Map(
-    [BUILTINS, TEXT, NUMBERS, LISTS, DICTS, LOGIC, REGEX, ENCODING2].flatMap((group) => Object.entries(group))
+    [BUILTINS, TEXT, NUMBERS, LISTS2, DICTS, LOGIC, REGEX, ENCODING2].flatMap((group) => Object.entries(group))
   );
   for (const name2 of WITH_MUST_TWIN.split(/\s+/)) {
     all.set(`must${name2.charAt(0).toUpperCase()}${name2.slice(1)}`, all.get(name2));
@@ -58019,7 +57297,7 @@ var Execution = class {
 // src/golang/template/lexer.ts
 var SPACE2 = " 	\r\n";
 var CLOSE2 = /(?:[ \t\r\n]-)?\}\}/y;
-var NAME3 = /[.$]?[\p{L}\p{Nd}_]*/uy;
+var NAME2 = /[.$]?[\p{L}\p{Nd}_]*/uy;
 var AFTER_NAME = /[ \t\r\n.,|:()]|\}\}|$/y;
 var NUMBER = /[+-]?(?:0[xX][\da-fA-F_]*(?:\.[\da-fA-F_]*)?(?:[pP][+-]?[\d_]*)?|0[oO][0-7_]*(?:\.[0-7_]*)?|0[bB][01_]*(?:\.[01_]*)?|[\d_]*(?:\.[\d_]*)?(?:[eE][+-]?[\d_]*)?)i?/y;
 var ALPHANUMERIC = /[\p{L}\p{Nd}_]/uy;
@@ -58101,7 +57379,7 @@ var Lexer2 = class {
     } else if (/[\d+-]/.test(char) || char === "." && /\d/.test(next)) {
       this.readNumber();
     } else if (char === "." || char === "$" || this.match(ALPHANUMERIC, this.position)) {
-      const { length } = this.match(NAME3, this.position) ?? "";
+      const { length } = this.match(NAME2, this.position) ?? "";
       const end = this.position + length;
       if (this.match(AFTER_NAME, end) === void 0) this.fail(`bad character ${this.describe(end)}`, end);
       else this.take(char === "." ? "field" : char === "$" ? "variable" : "word", length);
@@ -58489,7 +57767,7 @@ var linesOf = memoize(({ file, start, end }) => {
   });
   return groupBy(lines2, ({ key }) => key);
 });
-var indexOf2 = memoize((data) => {
+var indexOf = memoize((data) => {
   const index2 = /* @__PURE__ */ new Map();
   const add = (name2, datum) => cached(index2, name2, () => []).push(datum);
   for (const parent of walk(data)) {
@@ -58510,12 +57788,12 @@ var indexOf2 = memoize((data) => {
 var keyText = ({ file, keyStart, keyEnd }) => keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
 var MOST_CANDIDATES = 500;
 function findDatum(data, name2, key, hint, owner) {
-  const score = ({ key: own, parent }) => {
-    const isNamed = own !== "" && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
+  const score = ({ key: own2, parent }) => {
+    const isNamed = own2 !== "" && (own2 === key || hint.includes(`.${own2}`) || hint.includes(`"${own2}"`));
     const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, "name") === owner);
-    return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0);
+    return (isNamed ? 2 : own2 ? 0.5 : 0) + (isOwners ? 1 : 0);
   };
-  const candidates3 = data.flatMap((node) => indexOf2(node).get(name2)?.slice(0, MOST_CANDIDATES) ?? []);
+  const candidates3 = data.flatMap((node) => indexOf(node).get(name2)?.slice(0, MOST_CANDIDATES) ?? []);
   return candidates3.reduce(
     (best, next) => !best || score(next) > score(best) ? next : best,
     void 0
@@ -58530,7 +57808,7 @@ function names(action, key) {
 function traceAction(template, value, data) {
   if (!template.startsWith("{{") || template.indexOf("}}") !== template.length - 2) return void 0;
   for (const origin of data) {
-    const found = indexOf2(origin).get(`=${value}`)?.find(({ key }) => names(template, key.slice(key.lastIndexOf(".") + 1)));
+    const found = indexOf(origin).get(`=${value}`)?.find(({ key }) => names(template, key.slice(key.lastIndexOf(".") + 1)));
     if (found) return found.node;
   }
   return void 0;
@@ -58562,9 +57840,9 @@ function traceRendered(root, { template, data, assumption }) {
     const line = isTop ? pool.findLast(({ start }) => start <= cursor) ?? pool[0] : next(pool, true);
     const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
-    const isPrinted2 = isWhole2 && node.text !== "";
-    const datum = isPrinted2 ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
-    const isDefault = isPrinted2 && hint.includes(`default "${node.text}"`);
+    const isPrinted3 = isWhole2 && node.text !== "";
+    const datum = isPrinted3 ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
+    const isDefault = isPrinted3 && hint.includes(`default "${node.text}"`);
     const inherited = datum?.kind === "scalar" ? datum.assumption : void 0;
     const at2 = datum ?? line ?? next(candidates3, false) ?? parent;
     return {
@@ -58635,8 +57913,8 @@ var unknownApp = (at2, why) => compose(at2, {
   spec: newUnknown(at2, why)
 });
 function knownChartObjects(chart) {
-  const { name: name2, values, namespace } = chart;
-  const declared = (kind, ...path) => declaredIn(get(values, ...path), kind, namespace);
+  const { name: name2, values, namespace: namespace2 } = chart;
+  const declared = (kind, ...path) => declaredIn(get(values, ...path), kind, namespace2);
   const tpl = new Tpl();
   if (name2 === "argocd-apps") {
     if (values?.kind === "unknown") return [unknownApp(values, values.why)];
@@ -58672,14 +57950,14 @@ function extraObjects(object, tpl) {
 }
 var METADATA_KEYS = ["name", "namespace", "additionalLabels", "additionalAnnotations", "finalizers"];
 var UNQUOTED_KEYS = ["goTemplate", "revisionHistoryLimit", "permitOnlyProjectScopedClusters"];
-function declaredIn(entries, kind, namespace) {
+function declaredIn(entries, kind, namespace2) {
   const named = [
     ...getItems(entries).map((entry) => ({ entry, name: get(entry, "name") })),
     ...[...getFields(entries)].map(([key, entry]) => ({ entry, name: newText(keyOf(entry), key) }))
   ];
   return named.flatMap(({ entry, name: name2 }) => {
     if (entry.kind !== "map" || entry.fields.size === 0) return [];
-    const metadata = compose(entry, { name: name2, namespace: get(entry, "namespace") ?? namespace });
+    const metadata = compose(entry, { name: name2, namespace: get(entry, "namespace") ?? namespace2 });
     return [compose(name2 ?? entry, { apiVersion: API_VERSION, kind, metadata, spec: specOf(entry) })];
   });
 }
@@ -58700,114 +57978,3736 @@ function specOf(entry) {
   );
 }
 
-// src/argocd/source/value-files.ts
-function substitute(text, source, appName = source.app.name) {
-  if (!text.includes("$")) return text;
-  const { app } = source;
-  const variables = {
-    NAME: appName,
-    NAMESPACE: get(app.spec, "destination", "namespace"),
-    PROJECT_NAME: get(app.spec, "project"),
-    SOURCE_PATH: source.path,
-    SOURCE_REPO_URL: source.repoURL,
-    SOURCE_TARGET_REVISION: source.targetRevision
+// src/render/declaring-templates.ts
+var DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
+var COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
+var mayDeclare = (text) => /argoproj\.io|argocd\.crossplane\.io/.test(text);
+var declarationIn = memoize((file) => {
+  const fileText = textOfFile(file);
+  const match = mayDeclare(fileText.text) && (DECLARES.exec(fileText.text) ?? COMPUTES_KIND.exec(fileText.text));
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].trimEnd().length } : null;
+});
+var HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
+function objectInValues(file) {
+  const fileText = textOfFile(file);
+  const match = HOLDS_OBJECT.exec(fileText.text);
+  return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : void 0;
+}
+var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
+var declaringTemplates = memoize(async (chart) => {
+  const files = await chartFiles(chart);
+  const paths = [...files].filter(([name2]) => isTemplate(name2) && !name2.endsWith("NOTES.txt") && !isOfKnownChart(name2));
+  const templates = paths.map(async ([name2, path]) => {
+    const file = await readFileAt(chart.tree, path);
+    const at2 = file && declarationIn(file);
+    if (!at2) return void 0;
+    return {
+      file,
+      at: at2,
+      isPlain: name2.startsWith("templates/") && !isPartialTemplate(name2) && !at2.file.text.includes("{{")
+    };
+  });
+  return (await Promise.all(templates)).filter(isPresent);
+});
+var wrapsKnownChart = ({ dependencies }) => dependencies.some(({ name: name2 }) => isKnownChart(name2));
+function objectsInValues(chart, valueFiles) {
+  if (wrapsKnownChart(chart)) return [];
+  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
+}
+var mayYieldArgoObjects = async (chart, valueFiles = []) => wrapsKnownChart(chart) || objectsInValues(chart, valueFiles).length > 0 || (await declaringTemplates(chart)).length > 0;
+var isReadableAsWritten = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
+async function templatedDeclarations(chart, release) {
+  const templates = (await declaringTemplates(chart)).filter((template) => !isReadableAsWritten(template));
+  const inValues = objectsInValues(chart, isUnverified(release) ? [] : filesOfRelease(release));
+  return [...templates.map(({ at: at2 }) => at2), ...inValues];
+}
+
+// src/render/jsonnet-input.ts
+var programs = memoize((_3) => /* @__PURE__ */ new Map());
+async function jsonnetInputOf(source) {
+  const { folder, revision } = source;
+  const { directory } = source.contents;
+  const [first, ...others] = directory?.jsonnetFiles.map(({ file }) => file) ?? [];
+  if (!directory || !first || folder?.kind !== "found") return void 0;
+  const files = [first, ...others];
+  const settings = jsonnetSettingsOf(source, folder.tree);
+  if (isUnverified(settings)) return { kind: "jsonnet", files, program: settings, faults: [] };
+  const isInSubmodule = revision.kind === "found" && revision.tree !== folder.tree;
+  const start = isInSubmodule ? folder.path : joinPath("", getRaw(source.path));
+  const entries = directory.jsonnetFiles.map(({ name: name2, file }) => ({ path: joinPath(start, name2), file }));
+  const { libraries, variables, faults } = settings;
+  const key = JSON.stringify([start, libraries, variables.map(({ at: _3, ...stated2 }) => stated2)]);
+  const program = await cached(
+    programs(directory),
+    key,
+    () => loadProgram(folder.tree, entries, [...libraries, start], variables)
+  );
+  return { kind: "jsonnet", files, program, faults };
+}
+function jsonnetKey({ files, program, faults }) {
+  const ofProgram = isUnverified(program) ? [program, files.map(pathAndHash)] : programKey(program);
+  return JSON.stringify([ofProgram, faults.map(({ message: message2 }) => message2)]);
+}
+var pathAndHash = (file) => [file.path, contentHash(file)];
+function directoryKey({ files, loops, unread }, jsonnet) {
+  const plain = [files.map(({ file }) => pathAndHash(file)), loops.map(({ at: at2 }) => at2.file.path), unread];
+  return createHash5("sha256").update(JSON.stringify([plain, jsonnet && jsonnetKey(jsonnet)])).digest("hex");
+}
+var mentionsArgo = (text) => mayDeclare(text) || /argocd-(cm|cmd-params-cm|repo-server|applicationset-controller|cmp-server)/.test(text);
+function textsOf(modules) {
+  return [...modules.map(({ file }) => file), ...dataFilesOf(modules).map(textOfFile)];
+}
+var namesArgoObjects = (modules, { variables }) => textsOf(modules).some(({ text }) => mentionsArgo(text)) || variables.some(({ value }) => typeof value === "string" && mentionsArgo(value));
+var programNamesArgo = memoize((program) => namesArgoObjects(program.modules, program));
+var jsonnetMayDeclare = ({ files, program }) => isUnverified(program) ? files.some((file) => mentionsArgo(textOfFile(file).text)) : programNamesArgo(program);
+var TOO_DEEP = {
+  reason: "limit",
+  message: `apps that Jsonnet declares are nested more than ${LIMITS.appDepth} deep`
+};
+var withinAppDepth = (input2, depth) => depth > LIMITS.appDepth ? { ...input2, program: TOO_DEEP } : input2;
+
+// src/load/jsonnet.ts
+async function lookUpJsonnet({ workspace, tree: checkout }, sources, pluginUses) {
+  const pluginImports = /* @__PURE__ */ new Map();
+  const byFolder = /* @__PURE__ */ new Map();
+  for (const source of sources) {
+    const { folder, tooling } = source;
+    const isPlugins = tooling.tool === "plugin" || pluginUses(source).some(({ kind }) => kind === "rendered");
+    if (folder?.kind !== "found" || !isPlugins) continue;
+    const inTree2 = cached(byFolder, folder.tree, () => /* @__PURE__ */ new Map());
+    pluginImports.set(source, await cached(inTree2, folder.path, () => faultsOfProject(folder.tree, folder.path)));
+  }
+  const inputs = await Promise.all(sources.map(jsonnetInputOf));
+  const programs2 = unique(inputs.flatMap((input2) => input2 && !isUnverified(input2.program) ? input2.program : []));
+  const imports = programs2.filter(({ tree }) => tree === checkout).flatMap(({ modules }) => modules.flatMap((module) => module.imports));
+  const missing2 = imports.filter(({ target }) => target.kind === "missing");
+  const paths = unique(missing2.flatMap((one) => importFault(one, checkout).tried)).filter(Boolean);
+  return { pluginImports, ignoredPaths: paths.length > 0 ? await workspace.ignored(paths) : /* @__PURE__ */ new Set() };
+}
+async function faultsOfProject(tree, folder) {
+  const doubt = "no dependency in jsonnetfile.json supplies it, but the plugin may";
+  return (await unsuppliedImports(tree, folder)).map((missing2) => importFault(missing2, tree, doubt));
+}
+
+// src/argocd/install/credentials.ts
+var OWN_CREDENTIALS = /\.ssh|gitconfig|netrc|git-credentials|GIT_(ASKPASS|SSH|CONFIG|TOKEN|USERNAME)|insteadOf/i;
+var bringsCredentials = memoize(
+  (container) => [...walk(container)].some((node) => isText(node) && OWN_CREDENTIALS.test(node.value))
+);
+var DEFAULT_ASKPASS_SOCKET = "/tmp/reposerver-ask-pass.sock";
+function askpassSocketOf(container) {
+  const variable2 = getItems(container, "env").find((one) => getString(one, "name") === "ARGOCD_ASK_PASS_SOCK");
+  if (!variable2) return get(container, "envFrom") ? void 0 : DEFAULT_ASKPASS_SOCKET;
+  const path = getString(variable2, "value");
+  return path.startsWith("/") && !hasPlaceholder(path) ? path : void 0;
+}
+function mayReachAskpass(sidecar, main) {
+  const [own2, served] = [askpassSocketOf(sidecar), askpassSocketOf(main)];
+  if (own2 === void 0 || served === void 0) return true;
+  const servedIn = getString(mountOver(main, served), "name") || "tmp";
+  return getString(mountOver(sidecar, own2), "name") === servedIn;
+}
+function lacksCredentials(cloneUrl, source, { pluginUses }) {
+  const [base, own2] = [parseRepoUrl(cloneUrl), parseRepoUrl(meantUrl(getRaw(source.repoURL)))];
+  if (!base || !own2 || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
+  const isSsh = base.transport === "ssh";
+  const reasons = pluginUses(source).map((use) => {
+    const { install } = use;
+    if (use.kind !== "native" && use.kind !== "rendered") return void 0;
+    const container = use.kind === "rendered" && use.sidecar ? use.sidecar.container : install.main;
+    if (container && bringsCredentials(container)) return void 0;
+    if (use.kind === "rendered") {
+      if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
+      const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
+      const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
+      if (!isProvided && !isInherited)
+        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
+      if (isProvided && !isSsh && use.sidecar && !mayReachAskpass(use.sidecar.container, install.main))
+        return `the sidecar of the plugin "${use.plugin.name}" does not share the repo-server's askpass socket`;
+    }
+    if (isSsh !== (own2.transport === "ssh")) {
+      return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
+    }
+    return base.host === own2.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own2.host}`;
+  });
+  return reasons.includes(void 0) ? void 0 : reasons[0];
+}
+
+// src/load/lookups.ts
+async function findIgnoredPaths({ workspace, tree: checkout }, uses, sources) {
+  const targets = uses.flatMap(({ kustomization }) => kustomization.entries.map(({ target }) => target));
+  const absentEntries = targets.flatMap(
+    (target) => target.kind === "missing" && target.why === "absent" ? target : []
+  );
+  const lookups = sources.flatMap(({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)]);
+  const absentInSources = lookups.flatMap((lookup) => lookup?.kind === "absent" ? lookup : []);
+  const absent = [...absentEntries, ...absentInSources].filter(({ tree }) => tree === checkout);
+  const paths = unique(absent.map(({ path }) => path));
+  if (paths.length === 0) return /* @__PURE__ */ new Set();
+  const spellings = paths.flatMap((path) => /\.[^/]*$/.test(path) ? [path] : [path, `${path}/`]);
+  const ignored = await workspace.ignored(spellings);
+  return new Set([...ignored].map((path) => path.replace(/\/$/, "")));
+}
+async function readUnlistedFiles({ tree, kustomizations, listed }, sources) {
+  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
+  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
+  const isUnlisted = (path) => tree.kind(path) === "file" && !listed.has(path) && !selected.has(path);
+  const unlisted = /* @__PURE__ */ new Map();
+  for (const kustomization of kustomizations) {
+    const { directory } = kustomization;
+    const names2 = tree.children(directory).filter((name2) => /\.ya?ml$/.test(name2) && !KUSTOMIZATION_NAMES.includes(name2));
+    const paths = names2.map((name2) => joinPath(directory, name2)).filter(isUnlisted);
+    if (paths.length > 0) unlisted.set(kustomization, await readFilesAt(tree, paths));
+  }
+  return unlisted;
+}
+async function readInflatedCharts(uses, sourceLoader) {
+  const reads = uses.flatMap(
+    ({ kustomization: { tree, charts } }) => charts.filter(({ isLocal }) => isLocal).map(async (entry) => [entry, await sourceLoader.chartAt(tree, entry.path)])
+  );
+  return new Map(await Promise.all(reads));
+}
+async function findPrivateBases({ side, isOffline }, uses, pluginUses) {
+  const withoutCredentials = /* @__PURE__ */ new Set();
+  for (const { kustomization, sources } of uses) {
+    for (const { remote } of kustomization.entries) {
+      const url = remote?.cloneUrl;
+      if (!url || withoutCredentials.has(url)) continue;
+      if (sources().some((source) => lacksCredentials(url, source, { pluginUses }))) withoutCredentials.add(url);
+    }
+  }
+  const countsAsPublic = async (url) => {
+    if (!/^https?:/.test(url)) return false;
+    return isOffline || await side.workspace.isPublic(url) === true;
   };
-  let isKnown = true;
-  const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
-    const name2 = braced ?? bare ?? "";
-    const node = name2.startsWith("ARGOCD_APP_") ? variables[name2.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown = false;
-    return whole === "$$" ? "$" : getRaw(node);
-  });
-  return isKnown ? result2 : void 0;
+  const urls = [...withoutCredentials];
+  const answers = await Promise.all(urls.map(countsAsPublic));
+  return new Set(urls.filter((_3, index2) => !answers[index2]));
 }
-var looksLikeGlob = (text) => /[*?[]/.test(text);
-function valueFilesOf(source, siblings, may) {
-  const helm = get(source.tooling.settings, "helm");
-  if (!helm || rendersNothing(source)) return [];
-  const list2 = get(helm, "valueFiles");
-  const values = (list2?.kind === "unknown" ? [list2] : getItems(list2)).flatMap((node) => {
-    const entry = entryOf2(node, source, siblings, () => may("valueFileGlobs"));
-    if (!entry) return [];
-    const { outcome } = entry;
-    const isMissing = outcome.kind === "absent" || outcome.kind === "no-match";
-    const isForgiven = isMissing && isTrue(helm, "ignoreMissingValueFiles") && may("ignoreMissingValueFiles");
-    return [isForgiven ? { ...entry, outcome: { kind: "found", tree: outcome.tree, paths: [] } } : entry];
-  });
-  const parameters = getItems(helm, "fileParameters").flatMap((item) => {
-    const entry = entryOf2(get(item, "path"), source, siblings, () => false);
-    return entry ? [{ ...entry, parameter: getString(item, "name") }] : [];
-  });
-  return [...values, ...parameters];
+
+// src/kustomize/transform/field-path.ts
+function splitFieldPath(path) {
+  const steps = path.match(/\[[^\]]*\]|(?:\\\.|[^.])+/g) ?? [];
+  return steps.map((step) => /^\[[^=]*\]$/.test(step) ? step.slice(1, -1) : step.replaceAll("\\.", "."));
 }
-function refNameIn(text) {
-  const name2 = /^\$([^/]*)/.exec(text)?.[1];
-  if (name2 === void 0 || /^\{ARGOCD_APP_\w+\}/.test(name2)) return name2;
-  return /^[{(]/.test(name2) || hasPlaceholder(name2) ? void 0 : name2;
-}
-function entryOf2(node, source, siblings, takesGlobs) {
-  if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", why: node.why } };
-  if (!isText(node)) return void 0;
-  const name2 = source.isInList ? refNameIn(node.value) : void 0;
-  const ref = name2 ? siblings.find((sibling) => getRaw(sibling.ref) === name2) : void 0;
-  if (name2 !== void 0 && !ref) {
-    const why = siblings.map((sibling) => sibling.ref).find((named) => named?.kind === "unknown")?.why;
-    return { node, outcome: why ? { kind: "unverified", why } : { kind: "unknown-ref", name: name2 } };
+var conditionOf = (step) => /^\[([^=]*)=(.*)\]$/.exec(step)?.slice(1);
+function splitSteps(path) {
+  const steps = [];
+  let open2;
+  for (const part of splitPath(path, ".")) {
+    if (!open2 && (!part.startsWith("[") || part.endsWith("]"))) {
+      steps.push(part);
+      continue;
+    }
+    open2 ??= [];
+    open2.push(part);
+    if (!part.endsWith("]")) continue;
+    const joined = open2.join(".");
+    steps.push(joined.includes("=") ? joined : joined.slice(1, -1));
+    open2 = void 0;
   }
-  const written = ref ? node.value.slice(`$${name2}`.length) || "/" : node.value;
-  const text = substitute(written, source);
-  if (text === void 0 || hasPlaceholder(text))
-    return { node, ref, outcome: { kind: "unverified", why: unfilledPlaceholder(node.value) } };
-  const find = (path) => locate(path, ref ?? source, ref !== void 0, looksLikeGlob(path) && takesGlobs());
-  const outcome = find(text);
-  const qualified = outcome.kind === "found" ? text : substitute(written, source, qualifiedName2(source)) ?? text;
-  const second = qualified === text ? outcome : find(qualified);
-  return { node, ref, outcome: second.kind === "found" ? second : outcome };
+  return open2 ? [...steps, open2.join(".").slice(1)] : steps;
 }
-function qualifiedName2({ app: { name: name2, namespace } }) {
-  if (namespace?.kind === "unknown" || !isText(name2)) return name2;
-  return /^(argocd)?$/.test(getRaw(namespace)) ? name2 : withText(name2, `${getRaw(namespace)}_${name2.value}`);
+function readField(node, steps) {
+  return steps.reduce((current, step) => {
+    if (current?.kind !== "list") return get(current, step);
+    const [key, value] = conditionOf(step) ?? [];
+    if (key === void 0) return step === "-" ? current.items.at(-1) : current.items[Number(step)];
+    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
+  }, node);
 }
-function inRegistry(text, { repoURL, chart }) {
-  const root = baseName(getRaw(chart));
-  const leaves = root !== "" && !isOciUrl(getRaw(repoURL)) && !isWithin(joinPath(root, text), root);
-  return leaves ? { kind: "outside-chart" } : { kind: "in-registry", path: text };
+var isIndex = (step) => /^\+?\d+$/.test(step);
+var isListStep = (step) => isIndex(step) || /^\[.*\]$/.test(step);
+function lookUpField(body, steps) {
+  return steps.map((step) => step.trim()).filter(Boolean).reduce((node, step) => node?.kind === "map" && isIndex(step) ? void 0 : readField(node, [step]), body);
 }
-function locate(text, owner, isRef, isGlob) {
-  const { revision, folder } = owner;
-  const scheme = urlScheme(text);
-  if (scheme) return { kind: "url", scheme };
-  if (revision.kind === "registry" && !isRef) return inRegistry(text, owner);
-  if (revision.kind !== "found") return { kind: "blocked" };
-  const start = isRef || text.startsWith("/") ? { tree: revision.tree, path: "" } : folder?.kind === "found" && folder;
-  if (!start) return { kind: "blocked" };
-  const { tree, path: from } = start;
-  const path = joinPath(from, text.replace(/^\/+/, ""));
-  const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree !== revision.tree) {
-    const message2 = `"${text}" lies across the edge of a submodule`;
-    return { kind: "unverified", why: { reason: "submodule", message: message2 } };
+var DeadEnd = class extends Error {
+};
+function writeField(body, steps, write) {
+  try {
+    return writeAt(body, steps, write, { isDirect: true, isInFlow: false });
+  } catch (error) {
+    if (error instanceof DeadEnd) return void 0;
+    throw error;
   }
-  if (found.kind === "outside") return { kind: "outside", tree, path, from };
-  if (found.kind === "file") return { kind: "found", tree, paths: [found.path] };
-  if (!isGlob) return { kind: found.kind === "directory" ? "directory" : "absent", tree, path, from };
-  const { paths, folder: matchedFolder } = filesMatching(tree, path);
-  if (matchedFolder !== void 0) return { kind: "directory", tree, path: matchedFolder, from };
-  return paths.length > 0 ? { kind: "found", tree, paths } : { kind: "no-match", tree, path, from };
 }
-function filesMatching(tree, pattern) {
-  const fixed2 = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
-  const start = tree.lookup(fixed2);
-  if (start.kind !== "directory") return { paths: [] };
-  const matches3 = compileGlob(pattern, "doublestar");
-  const files = [...filesBelow(tree, start.path)].map(([below2, path]) => ({ name: joinPath(fixed2, below2), path }));
-  const folders = unique(files.flatMap(({ name: name2 }) => foldersAbove(name2)));
+function writeAt(node, steps, write, above) {
+  const [step, ...rest] = steps;
+  if (!node && !write.creates) return void 0;
+  if (step === void 0) return write.value(node, above.isInFlow);
+  if (node?.kind === "unknown") return node;
+  const route = { ...above, isInFlow: above.isInFlow || node !== void 0 && write.isFlow(node) };
+  const start = node ?? (isListStep(step) ? newSequence(write.at, []) : compose(write.at, {}));
+  if (isNull(start)) return write.creates && step !== "*" ? start : void 0;
+  if (isListStep(step) || step === "*") return writeInList(start, step, rest, write, route);
+  if (start.kind !== "map") throw new DeadEnd();
+  const old = start.fields.get(step);
+  const isInText = old?.kind === "scalar" && rest.length > 0;
+  const inner = isInText ? write.insideText(old, rest, route.isDirect) : writeAt(old, rest, write, route);
+  return inner && withField(start, step, inner);
+}
+function printedText(node) {
+  if (node?.kind !== "scalar") return node && "";
+  return isQuoted(node) ? `"${node.text}"` : node.text;
+}
+function writeInList(list2, step, rest, write, route) {
+  const { isDirect } = route;
+  if (list2.kind !== "list") throw new DeadEnd();
+  const { items } = list2;
+  if (isIndex(step)) {
+    const index2 = Number(step);
+    if (index2 > items.length || index2 === items.length && !write.creates) throw new DeadEnd();
+    const old = items[index2];
+    const isInText = old?.kind === "scalar" && rest.length > 0 && isDirect;
+    const item = isInText ? write.insideText(old, rest, true) : writeAt(old, rest, write, route);
+    return item && newSequence(list2, items.toSpliced(index2, 1, item));
+  }
+  const [key, pattern = ""] = conditionOf(step) ?? [];
+  const regexp = compileRegexp(pattern);
+  if (!regexp || step !== "*" && key === void 0) throw new DeadEnd();
+  let isFound = false;
+  const visit = (item) => {
+    const compared = key ? item.kind === "map" ? item.fields.get(key) : void 0 : item;
+    const text = printedText(compared);
+    const unknown = [item, compared].find((node) => node?.kind === "unknown");
+    if (!unknown && (text === void 0 || !regexp.test(text))) return item;
+    const isExact = isDirect && step !== "*" && getRaw(compared) === pattern;
+    const written = unknown ?? writeAt(item, key === "" ? [] : rest, write, { ...route, isDirect: isExact });
+    isFound ||= written !== void 0;
+    return written ?? item;
+  };
+  const edited = mapChildren(list2, visit);
+  if (isFound) return edited;
+  if (!write.creates || key === void 0) return void 0;
+  const name2 = untagged(newText(write.at, pattern), pattern);
+  const added = visit(key ? compose(write.at, { [key]: name2 }) : name2);
+  return isFound ? newSequence(list2, [...items, added]) : void 0;
+}
+var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
+
+// src/argocd/declaration.ts
+var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
+  ["applications Application", "Application"],
+  ["applicationsets ApplicationSet", "ApplicationSet"],
+  ["projects Project", "AppProject"]
+]);
+function argoKindOf(id2) {
+  const { kind } = id2;
+  if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return void 0;
+  if (groupOf(id2) === "argoproj.io") return kind === "Project" ? void 0 : kind;
+  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id2))?.[1]} ${kind}`);
+}
+var isProviderConfig = (id2) => /ProviderConfig$/.test(id2.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id2));
+function declarationOf({ id: id2, body, isPartial = false }, referencedFrom) {
+  const kind = argoKindOf(id2);
+  const node = kind && body();
+  if (!kind || !node) return void 0;
+  const localConfig = get(node, "metadata", "annotations", "config.kubernetes.io/local-config");
+  if (localConfig?.kind === "scalar" && localConfig.text !== "false") return void 0;
+  const isCrossplane = groupOf(id2) !== "argoproj.io";
+  const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
+  const externalName = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
+  const name2 = unlessPlaceholder(externalName ?? get(node, "metadata", "name"));
+  const namespace2 = isCrossplane ? get(spec, "appNamespace") ?? get(spec, "appsetNamespace") : get(node, "metadata", "namespace");
   return {
-    paths: files.filter(({ name: name2 }) => matches3(name2)).map(({ path }) => path),
-    folder: folders.find((one) => one !== "" && matches3(one))
+    kind,
+    node,
+    at: get(node, "kind") ?? node,
+    name: name2,
+    namespace: unlessPlaceholder(namespace2),
+    spec,
+    isCrossplane,
+    isPartial,
+    referencedFrom
   };
 }
-var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
+var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
+function unwrap(object) {
+  if (!isCrossplaneWrapper(object.id)) return [object];
+  const spec = get(object.body(), "spec");
+  if (object.id.kind === "Object") {
+    const inner = get(spec, "forProvider", "manifest");
+    if (inner?.kind !== "map") return [];
+    const paths = getItems(spec, "references").filter((reference2) => get(reference2, "patchesFrom")).flatMap(
+      (reference2) => getText(reference2, "toFieldPath") ?? getText(reference2, "patchesFrom", "fieldPath") ?? []
+    );
+    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: object.isPartial }];
+  }
+  const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
+  return owners.flatMap(
+    (owner) => getItems(owner, "resources").flatMap((resource) => {
+      const base = get(resource, "base");
+      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
+      return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
+    })
+  );
+}
+function patchesOf(resource, owner) {
+  return getItems(resource, "patches").flatMap((patch2) => {
+    const set3 = getItems(owner, "patchSets").find(
+      (named) => getString(named, "name") === getString(patch2, "patchSetName")
+    );
+    return set3 ? getItems(set3, "patches") : [patch2];
+  });
+}
+function targetOf(patch2) {
+  const path = getText(patch2, "toFieldPath") ?? getText(patch2, "fromFieldPath");
+  return path && !/^(Combine)?To/.test(getString(patch2, "type")) ? [path] : [];
+}
+function hide(object, path) {
+  const steps = splitFieldPath(path.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
+  const open2 = steps.findIndex(
+    (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
+  );
+  const unknown = newUnknown(path, { reason: "transformer", message: `Crossplane sets ${path.value} later` });
+  return setIn(object, open2 < 0 ? steps : steps.slice(0, open2), unknown);
+}
+
+// src/yaml/document.ts
+var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
+var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
+
+// src/kustomize/transform/sort-order.ts
+var FIRST = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service LimitRange PriorityClass PersistentVolume PersistentVolumeClaim Deployment StatefulSet CronJob PodDisruptionBudget";
+var LAST = "MutatingWebhookConfiguration ValidatingWebhookConfiguration";
+var ranksOf = (first, last) => new Map([
+  ...first.map((kind, index2) => [kind, index2 - first.length]),
+  ...last.map((kind, index2) => [kind, index2 + 1])
+]);
+var DEFAULT_RANKS = ranksOf(FIRST.split(" "), LAST.split(" "));
+var compareTexts = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
+var sortText = ({ group, version, kind }) => `${group || "~G"}_${version || "~V"}_${kind || "~K"}`;
+var compareGvks = (a2, b4) => (DEFAULT_RANKS.get(a2.kind) ?? 0) - (DEFAULT_RANKS.get(b4.kind) ?? 0) || compareTexts(sortText(a2), sortText(b4));
+function applySortOrder(step, options) {
+  const { into, fail } = step;
+  const order = options ? getString(options, "order") : "legacy";
+  const legacy = get(options, "legacySortOptions");
+  if (options && order !== "legacy" && order !== "fifo") {
+    const help = "Kustomize would report: the field 'sortOptions.order' must be one of [fifo, legacy]";
+    fail({ kind: "invalid", at: get(options, "order") ?? options, message: "the order must be fifo or legacy", help });
+  } else if (order === "fifo" && legacy) {
+    const help = "Remove it. Kustomize would report: is set but the selected sort order is 'fifo', not 'legacy'";
+    fail({ kind: "invalid", at: legacy, message: 'legacySortOptions needs "order: legacy"', help });
+  }
+  if (order !== "legacy") return;
+  const kindsIn2 = (key) => getTexts(legacy, key).map(({ value }) => value);
+  into.resources = sorted(
+    into.resources,
+    legacy ? ranksOf(kindsIn2("orderFirst"), kindsIn2("orderLast")) : DEFAULT_RANKS
+  );
+}
+function sorted(resources, ranks) {
+  const keyed2 = resources.map((resource) => {
+    const { kind, namespace: namespace2, name: name2 } = resource.id;
+    const isNamespace = kind === "Namespace";
+    const type2 = sortText(gvkOf(resource.id));
+    return { resource, rank: ranks.get(kind) ?? 0, isNamespace, type: type2, name: `${namespace2 || "~X"}|${name2}` };
+  });
+  keyed2.sort((a2, b4) => {
+    const isReversed = a2.isNamespace && b4.isNamespace && (a2.type.startsWith("~G") || b4.type.startsWith("~G"));
+    return a2.rank - b4.rank || compareTexts(a2.type, b4.type) * (isReversed ? -1 : 1) || compareTexts(a2.name, b4.name);
+  });
+  return keyed2.map(({ resource }) => resource);
+}
+
+// src/kustomize/app-overlay.ts
+function withAppOverlay(kustomization, appOverlay) {
+  const { file } = kustomization;
+  if (!file || !appOverlay.file) return kustomization;
+  const fields = new Map(file.node.fields);
+  for (const [key, value] of appOverlay.file.node.fields) {
+    const old = fields.get(key);
+    if (value.kind === "unknown") fields.set(key, value);
+    else if (key === "images") {
+      fields.set(key, setByName([...getItems(old), ...getItems(fields.get("imageTags"))], value, keepStarred));
+      fields.delete("imageTags");
+    } else if (key === "replicas")
+      fields.set(
+        key,
+        setByName(getItems(old), value, (entry) => entry)
+      );
+    else if (key === "labels") fields.set(key, addLabels(getItems(old), value));
+    else if (value.kind === "list") fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
+    else fields.set(key, value.kind === "map" ? joinMaps(old, value) : value);
+  }
+  const entries = [...kustomization.entries];
+  const components = new Set(entries.filter(({ role }) => role === "component").map(({ path }) => path));
+  for (const entry of appOverlay.entries) {
+    if (entry.role !== "component" || !components.has(entry.path)) entries.push(entry);
+    if (entry.role === "component") components.add(entry.path);
+  }
+  const faults = [...file.faults, ...appOverlay.file.faults];
+  return {
+    ...kustomization,
+    file: { ...file, node: newMapping(file.node, fields), faults },
+    entries,
+    hasAppSettings: true
+  };
+}
+var joinMaps = (old, added) => newMapping(added, new Map([...getFields(old), ...getFields(added)]));
+function setByName(old, added, combine2) {
+  const nameOf = (entry) => getRaw(entry, "name");
+  const byName2 = new Map(old.toReversed().map((entry) => [nameOf(entry), entry]));
+  const written = new Map(byName2);
+  for (const entry of getItems(added)) byName2.set(nameOf(entry), combine2(entry, written.get(nameOf(entry))));
+  const entries = [...byName2.values()].sort((a2, b4) => compareTexts(nameOf(a2), nameOf(b4)));
+  return newSequence(added, entries);
+}
+function keepStarred(entry, old) {
+  if (entry.kind !== "map") return entry;
+  const starred = ["newName", "newTag", "digest"].filter((key) => getRaw(entry, key) === "*");
+  return starred.reduce((image, key) => withField(image, key, get(old, key)), entry);
+}
+var labelsEntryFor = (entries, includesTemplates) => entries.find(
+  (entry) => !isTrue(entry, "includeSelectors") && isTrue(entry, "includeTemplates") === includesTemplates
+);
+function addLabels(old, added) {
+  const [entry = compose(added, {})] = getItems(added);
+  const same = labelsEntryFor(old, isTrue(entry, "includeTemplates"));
+  if (same?.kind !== "map") return newSequence(added, [...old, entry]);
+  const joined = withField(same, "pairs", joinMaps(get(same, "pairs"), get(entry, "pairs") ?? entry));
+  return newSequence(added, old.with(old.indexOf(same), joined));
+}
+
+// src/kustomize/build-cache.ts
+var BuildCache = class {
+  constructor(builds) {
+    this.builds = builds;
+    this.byFile = groupBy(builds.keys(), ({ file }) => file);
+  }
+  builds;
+  byFile;
+  answers = /* @__PURE__ */ new Map();
+  /** The earlier build of a kustomization that reads the same files as this one, at every depth. */
+  find(kustomization) {
+    if (!kustomization.file) return void 0;
+    const same = this.byFile.get(kustomization.file)?.find((other2) => this.isSame(kustomization, other2, 0));
+    return same && this.builds.get(same);
+  }
+  /** A file that a change leaves alone is one object on both sides. A local chart's files are not entries. */
+  isSame(one, other2, depth) {
+    const known = this.answers.get(one);
+    if (known) return known.isSame && known.other === other2;
+    if (one.file !== other2.file || one.directory !== other2.directory || depth > LIMITS.nesting) return false;
+    this.answers.set(one, { other: other2, isSame: false });
+    const isSame = one.paths.length === other2.paths.length && one.charts.length + other2.charts.length === 0 && one.entries.length === other2.entries.length && one.entries.every((entry, index2) => this.leadsAlike(entry, other2.entries[index2], depth));
+    this.answers.set(one, { other: other2, isSame });
+    return isSame;
+  }
+  leadsAlike({ target, remote }, other2, depth) {
+    if (remote?.cloneUrl !== other2.remote?.cloneUrl) return false;
+    if (target.kind === "file") return other2.target.kind === "file" && target.file === other2.target.file;
+    if (target.kind !== "directory") return target.kind === other2.target.kind;
+    return other2.target.kind === "directory" && this.isSame(target.kustomization, other2.target.kustomization, depth + 1);
+  }
+};
+
+// src/kustomize/ids.ts
+function dropDuplicates({ into, fail }) {
+  const seen = /* @__PURE__ */ new Map();
+  update(into, (resource) => {
+    if (!isCertain(resource)) return resource;
+    const key = objectKey(resource.id);
+    const first = seen.get(key);
+    seen.set(key, first ?? resource);
+    if (!first) return resource;
+    fail({
+      kind: "duplicate",
+      at: arrivalOf(into, resource),
+      message: `two objects end up as ${describeObject(resource)}`,
+      help: "Give each a name of its own. Kustomize would report: may not add resource with an already registered id",
+      related: { at: first.at, message: "the first of them" }
+    });
+    return void 0;
+  });
+}
+function checkRenamed(step) {
+  if (step.into.resources.some(({ notes }) => notes.isRenamedByEdit)) dropDuplicates(step);
+}
+function checkIds(step) {
+  dropDuplicates(step);
+  for (const resource of step.into.resources.filter(isCertain)) {
+    const { kind, name: name2 } = resource.id;
+    if (kind && (name2 || kind.endsWith("List"))) continue;
+    const field = kind ? "metadata.name" : "kind";
+    step.fail({
+      kind: "invalid",
+      at: arrivalOf(step.into, resource),
+      message: `an edit leaves an object with no ${field}`,
+      help: `Kustomize would report: missing ${field} in object`,
+      related: { at: resource.at, message: "the object" }
+    });
+  }
+}
+
+// src/kustomize/transform/build-metadata.ts
+import { posix as posix2 } from "node:path";
+var ORIGIN = "config.kubernetes.io/origin";
+var TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations";
+var optionOf = ({ file }, name2) => getTexts(file?.node, "buildMetadata").find(({ value }) => value === name2);
+function originOf({ file }) {
+  const [at2] = getTexts(file?.node, "buildMetadata");
+  return at2 && { at: at2, path: "" };
+}
+function originBelow(origin, { path, remote }) {
+  return origin && { at: origin.at, path: remote || origin.path === void 0 ? void 0 : posix2.join(origin.path, path) };
+}
+function withMetadata(resource, field, key, value) {
+  const content = resource.content();
+  return content ? withContent(resource, setIn(content, ["metadata", field, key], value)) : resource;
+}
+function withOrigin({ into }, { at: at2 }, resource, text) {
+  const isPlain = text !== void 0 && /^(?: *\w+:(?: [\w./][\w./@+=-]*)?\n)+$/.test(text);
+  const value = isPlain ? builtText(at2, text) : unknownValue(into, at2, unmodelled("this origin annotation is not computed"));
+  return withMetadata(resource, "annotations", ORIGIN, value);
+}
+function withFileOrigin(step, entry, resources) {
+  const origin = originBelow(step.origin, entry);
+  if (!origin) return resources;
+  return resources.map((resource) => withOrigin(step, origin, resource, origin.path && `path: ${origin.path}
+`));
+}
+function withPluginOrigin(step, resource, kind, config) {
+  const { origin, kustomization } = step;
+  if (!origin) return resource;
+  const isInKustomization = origin.path !== void 0 && !get(config, "metadata", "name");
+  const file = posix2.join(origin.path ?? "", baseName(kustomization.paths[0] ?? ""));
+  const text = `configuredIn: ${file}
+configuredBy:
+  apiVersion: builtin
+  kind: ${kind}
+`;
+  return withOrigin(step, origin, resource, isInKustomization ? text : void 0);
+}
+function afterTransformer(step, kind, config) {
+  if (!step.origin) return;
+  update(step.into, (resource) => {
+    const content = resource.content();
+    if (!get(content, "metadata", "annotations", ORIGIN)) return withPluginOrigin(step, resource, kind, config);
+    const written = content && withStringPairs(content, "annotations");
+    return written && written !== content ? withContent(resource, written) : resource;
+  });
+}
+function applyBuildMetadata({ into, kustomization }) {
+  const unknowns = [
+    ["managedByLabel", "labels", "app.kubernetes.io/managed-by"],
+    ["transformerAnnotations", "annotations", TRANSFORMATIONS]
+  ];
+  for (const [option, field, key] of unknowns) {
+    const at2 = optionOf(kustomization, option);
+    const value = at2 && unknownValue(into, at2, unmodelled(`the value of ${key} is not computed`));
+    if (value) update(into, (resource) => withMetadata(resource, field, key, value));
+  }
+}
+function withAnnotations(body) {
+  return get(body, "metadata", "annotations") ? body : setIn(body, ["metadata", "annotations"], compose(body, {}));
+}
+function withOwnAnnotations({ origin }, { previousIds, notes }, body) {
+  return origin || previousIds.length > 0 || notes.madeBy ? withAnnotations(body) : body;
+}
+function withStringPairs(body, field, dropped) {
+  const metadata = get(body, "metadata");
+  const pairs2 = getFields(metadata).get(field);
+  if (body.kind !== "map" || metadata?.kind !== "map" || !pairs2 || pairs2.kind === "unknown") return body;
+  const kept = [...getFields(pairs2)].filter(([key]) => !dropped?.(key));
+  const isWhole2 = kept.length === getFields(pairs2).size;
+  const strings = kept.length > 0 ? asStrings(isWhole2 ? pairs2 : newMapping(pairs2, new Map(kept))) : void 0;
+  return strings === pairs2 ? body : withField(body, "metadata", withField(metadata, field, strings));
+}
+var INTERNAL = /^(internal\.)?config\.kubernetes\.io\/(path|index)$|^config\.k8s\.io\/id$|^internal\.config\.kubernetes\.io\/(id|seqindent|annotations-migration-resource-id|previous(Kinds|Names|Namespaces)|prefixes|suffixes|allow(Name|Kind)Change|refBy|generatorBehavior|needsHashSuffix|helm-generated)$/;
+function unprintedAnnotationsOf(kustomization) {
+  const keepsOrigin = optionOf(kustomization, "originAnnotations") !== void 0;
+  const keepsTransformations = optionOf(kustomization, "transformerAnnotations") !== void 0;
+  return (key) => INTERNAL.test(key) || key === ORIGIN && !keepsOrigin || key === TRANSFORMATIONS && !keepsTransformations;
+}
+
+// src/kustomize/transform/hash.ts
+import { createHash as createHash6 } from "node:crypto";
+
+// src/golang/marshal-json.ts
+var HTML_UNSAFE = /[<>&\u2028\u2029]/g;
+var escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+function marshalJson(data, indent2 = "", margin = "") {
+  if (typeof data !== "object" || data === null) return JSON.stringify(data).replace(HTML_UNSAFE, escaped);
+  const inner = margin + indent2;
+  const parts = Array.isArray(data) ? data.map((item) => marshalJson(item, indent2, inner)) : Object.entries(data).sort(([a2], [b4]) => Buffer.compare(Buffer.from(a2), Buffer.from(b4))).map(([key, value]) => `${marshalJson(key)}:${indent2 && " "}${marshalJson(value, indent2, inner)}`);
+  const text = indent2 && parts.length > 0 ? `
+${inner}${parts.join(`,
+${inner}`)}
+${margin}` : parts.join(",");
+  return Array.isArray(data) ? `[${text}]` : `{${text}}`;
+}
+
+// src/kustomize/transform/hash.ts
+var SWAPS = { 0: "g", 1: "h", 3: "k", a: "m", e: "t" };
+var hashOf3 = memoize((content) => {
+  const kind = getString(content, "kind");
+  const fields = getFields(content);
+  const optional = kind === "Secret" ? "stringData" : "binaryData";
+  const keys = kind === "Secret" ? ["type", "data"] : ["data"];
+  if (fields.get(optional)?.kind === "map") keys.push(optional);
+  const hashed = { kind, name: "" };
+  for (const key of keys) {
+    const value = fields.get(key);
+    const unknown = unknownIn(value);
+    if (unknown) return newUnknown(unknown, unknown.why);
+    hashed[key] = value?.kind === "scalar" ? value.text : toData(value && mapScalars(value, printed));
+    if (!value) hashed[key] = "";
+  }
+  const hex = createHash6("sha256").update(marshalJson(hashed)).digest("hex");
+  return hex.slice(0, 10).replace(/[013ae]/g, (digit) => SWAPS[digit] ?? digit);
+});
+function addHashes({ into }) {
+  update(into, (resource) => {
+    const content = resource.notes.needsHash ? resource.content() : void 0;
+    if (!content) return resource;
+    const { kind, name: name2 } = resource.id;
+    const isModelled = kind === "ConfigMap" || kind === "Secret";
+    const hash2 = isModelled ? hashOf3(content) : unknownValue(into, content, unmodelled(`the hash of a ${kind}`));
+    return rename2(storePreviousId(resource), "name", typeof hash2 === "string" ? `${name2}-${hash2}` : hash2);
+  });
+}
+
+// src/kustomize/transform/name-references.ts
+var linksByType = memoize((_3) => /* @__PURE__ */ new Map());
+var linksFrom = (config, id2) => cached(
+  linksByType(config),
+  `${id2.apiVersion} ${id2.kind}`,
+  () => config.nameReference.toSorted(compareGvks).flatMap((target) => target.referrers.filter((spec) => fitsGvk(spec, id2)).map((spec) => ({ target, spec })))
+);
+function fixNameReferences(step) {
+  const { into } = step;
+  const all = into.resources;
+  const byOldName = /* @__PURE__ */ new Map();
+  for (const resource of all) {
+    for (const { name: name2 } of resource.previousIds) {
+      const named = cached(byOldName, name2, () => []);
+      if (named.at(-1) !== resource) named.push(resource);
+    }
+  }
+  const byOldNamespace = groupBy(all, (resource) => effectiveNamespace(resource.previousIds[0] ?? resource.id));
+  const isSure = knowsEveryName(into);
+  update(into, (resource) => {
+    const links = linksFrom(into.config, originalIdOf(resource));
+    if (links.length === 0) return resource;
+    const change2 = (body) => {
+      const referrer = new Referrer(resource, body, { byOldName, byOldNamespace, isSure });
+      return links.reduce(
+        (node, link2) => editFields(node, link2.spec, { set: (field) => referrer.follow(field, link2) }),
+        body
+      );
+    };
+    const at2 = () => arrivalOf(into, resource);
+    return rewrite(step, resource, { at: at2, change: change2, touchesId: links.some(({ spec }) => isForId(spec)) });
+  });
+}
+var Referrer = class {
+  constructor(resource, body, index2) {
+    this.resource = resource;
+    this.body = body;
+    this.index = index2;
+    this.namespace = effectiveNamespace(resource.id);
+    for (const subject of resource.id.kind === "RoleBinding" ? getItems(body, "subjects") : []) {
+      const namespace2 = getFields(subject).get("namespace");
+      if (!namespace2 || namespace2.kind === "unknown" || getRaw(subject, "kind") !== "ServiceAccount") continue;
+      if (!isText(namespace2)) throw wrongShape(namespace2, "a subject's namespace", "a string", "namespace is blank");
+      this.subjectNamespaces.add(namespace2.value);
+    }
+  }
+  resource;
+  body;
+  index;
+  namespace;
+  /** A RoleBinding may also name the accounts of these. */
+  subjectNamespaces = /* @__PURE__ */ new Set();
+  follow(field, link2, isItem = false) {
+    if (field.kind === "unknown" || isNull(field)) return field;
+    if (field.kind === "map") return this.followMapping(field, link2);
+    if (field.kind === "scalar") return withName(field, this.choose(field, link2, void 0, false));
+    if (isItem)
+      throw wrongShape(field, `an item of ${link2.spec.path}`, "a string", "is expected to be either a string");
+    return mapChildren(field, (item) => this.follow(item, link2, true));
+  }
+  followMapping(field, link2) {
+    const name2 = field.fields.get("name");
+    const namespace2 = field.fields.get("namespace");
+    if (!name2)
+      throw new Refusal({
+        culprit: field,
+        describe: (object) => `${link2.spec.path.replaceAll("/", ".")} of ${object} holds a mapping with no name`,
+        help: "Kustomize would report: path config error; no 'name' field in node"
+      });
+    if (name2.kind !== "scalar" || namespace2?.kind === "unknown") return field;
+    const chosen = this.choose(name2, link2, namespace2?.kind === "scalar" ? namespace2.text : void 0, true);
+    if (!chosen) return field;
+    const newName = withName(name2, chosen);
+    const named = newName === name2 ? field : withField(field, "name", newName);
+    if (!chosen.id.namespace || chosen.id.namespace === getRaw(namespace2)) return named;
+    const written = get(chosen.body(), "metadata", "namespace") ?? name2;
+    return withField(named, "namespace", overwrite(namespace2, builtText(written, chosen.id.namespace)));
+  }
+  /** SubsetThatCouldBeReferencedByResource */
+  canSee = ({ id: id2 }) => this.isNear(id2) || this.subjectNamespaces.has(id2.namespace);
+  isNear(id2) {
+    return isClusterScoped(this.resource.id) || isClusterScoped(id2) || effectiveNamespace(id2) === this.namespace;
+  }
+  /** selectReferral */
+  choose(name2, link2, namespace2, hasNamespace) {
+    const named = this.index.byOldName.get(name2.text);
+    if (!named) return void 0;
+    const wanted = [link2.target, ...this.roleOf(link2)];
+    let found = named.filter(
+      (one) => this.canSee(one) && (one.id.kind === "ServiceAccount" || this.isNear(one.id)) && wanted.every((gvk2) => previousIdsOf(one).some((id2) => fitsGvk(gvk2, id2)))
+    );
+    if (namespace2 !== void 0) {
+      const isOriginal = this.index.byOldNamespace.get(namespace2)?.some(this.canSee);
+      found = found.filter((one) => effectiveNamespace(isOriginal ? originalIdOf(one) : one.id) === namespace2);
+    }
+    if (found.length > 1) found = found.filter((one) => hasSameAffixes(one, this.resource, true));
+    if (found.length > 1) found = found.filter((one) => hasSameAffixes(one, this.resource, false));
+    const [first] = found;
+    const isLikeFirst = ({ id: id2 }) => id2.name === first?.id.name && (!hasNamespace || id2.namespace === first.id.namespace);
+    if (found.every(isLikeFirst)) return first;
+    throw new Refusal({
+      culprit: name2,
+      isTemplated: !this.index.isSure,
+      describe: (object) => `${object} refers to a ${link2.target.kind} by a name that several of them had`,
+      help: "Give them names of their own, or state the namespace. Kustomize would report: found multiple possible referrals"
+    });
+  }
+  roleOf({ spec }) {
+    const [group, kind] = [get(this.body, "roleRef", "apiGroup"), get(this.body, "roleRef", "kind")];
+    if (!spec.path.endsWith("roleRef/name") || !group || !kind) return [];
+    return [{ group: getRaw(group), version: "", kind: getRaw(kind) }];
+  }
+};
+function withName(name2, chosen) {
+  const current = chosen?.renames?.name;
+  if (typeof current === "object" && current.kind === "unknown") return current;
+  return !chosen || chosen.id.name === name2.text ? name2 : overwrite(name2, untagged(name2, chosen.id.name));
+}
+function hasSameAffixes(one, other2, allowsNone) {
+  return ["prefixes", "suffixes"].every((side) => {
+    const [a2 = [], b4 = []] = [one.notes[side], other2.notes[side]];
+    const length = Math.min(a2.length, b4.length);
+    if (length === 0) return allowsNone || a2.length === b4.length;
+    return a2.slice(-length).join() === b4.slice(-length).join();
+  });
+}
+
+// src/kustomize/transform/vars.ts
+function addVars({ into, fail }, vars, at2) {
+  for (const [name2, entry] of vars) {
+    const first = into.vars.get(name2);
+    into.vars.set(name2, first ?? entry);
+    if (!first) continue;
+    fail({
+      kind: "invalid",
+      at: at2 ?? get(entry, "name") ?? entry,
+      message: `the var "${name2}" is declared twice in this build`,
+      help: "Declare it once, or use replacements. Kustomize would report: already encountered",
+      related: { at: first, message: "the first of them" }
+    });
+  }
+}
+function declareVars(step, kustomization) {
+  const { into } = step;
+  for (const entry of getItems(kustomization, "vars")) {
+    const name2 = getString(entry, "name");
+    const part = (key) => getString(entry, "objref", key);
+    const apiVersion = part("apiVersion") || [part("group"), part("version")].filter(Boolean).join("/");
+    const isNamed = (id2) => id2.name === part("name") && id2.kind === part("kind") && id2.apiVersion === (part("group") && !apiVersion.includes("/") ? `${part("group")}/${apiVersion}` : apiVersion) && (!part("namespace") || effectiveNamespace(id2) === part("namespace"));
+    const [holder, other2] = select(into, (resource) => allIdsOf(resource).some(isNamed));
+    if (holder && other2 && isCertain(holder) && isCertain(other2)) {
+      const help = "State its namespace. Kustomize would report: unable to disambiguate";
+      const message2 = `the var "${name2}" names several objects`;
+      step.fail({ kind: "invalid", at: get(entry, "objref") ?? entry, message: message2, help });
+    }
+    if (holder) replace(into, holder, withNotes(holder, { varNames: [...holder.notes.varNames ?? [], name2] }));
+    addVars(step, [[name2, entry]]);
+  }
+}
+var NOT_KNOWN = unmodelled("the value of a var is not known");
+function valueOfVar(step, name2, entry) {
+  const { into } = step;
+  const [holder] = select(into, ({ notes }) => notes.varNames?.includes(name2) === true);
+  if (!holder) {
+    const at2 = get(entry, "objref") ?? entry;
+    const help2 = "Match its apiVersion, kind and name. Kustomize would report: cannot be mapped to a field";
+    if (knowsEveryName(into) && !hasPlaceholder(getString(at2, "name")))
+      step.fail({ kind: "unmatched", at: at2, message: `the object of the var "${name2}" is not in the build`, help: help2 });
+    return unknownValue(into, entry, NOT_KNOWN);
+  }
+  const path = getString(entry, "fieldref", "fieldPath") || "metadata.name";
+  const steps = splitSteps(path).flatMap((one) => /^(.*)\[(\d+)\]$/.exec(one)?.slice(1) ?? [one]);
+  const parent = lookUpField(holder.body(), steps.slice(0, -1));
+  const last = parent?.kind === "map" ? parent.fields.get(steps.at(-1) ?? "") : void 0;
+  const found = last && isNull(last) ? last : lookUpField(holder.body(), steps);
+  if (found) return found;
+  const describe6 = (object) => `the field "${path}" of the var "${name2}" is not in ${object}`;
+  const help = "Kustomize would report: not found in corresponding resource";
+  reportRefusal(step, holder, { at: get(entry, "fieldref", "fieldPath") ?? entry }, { describe: describe6, help });
+  return newUnknown(entry, NOT_KNOWN);
+}
+function expand2(scalar, values) {
+  if (!scalar.text.includes("$")) return scalar;
+  const textOf3 = ({ value, text: text2 }) => value === null ? text2 : String(value);
+  let unknown;
+  let length = 0;
+  const text = scalar.text.replace(/\$(?:\$|\(([^)]*)\))/g, (written, name2) => {
+    const value = name2 === void 0 ? void 0 : values.get(name2);
+    if (value?.kind === "unknown") unknown = value;
+    if (value?.kind !== "scalar") return name2 === void 0 ? "$" : written;
+    length += value.text.length;
+    if (length > LIMITS.documentBytes) throw new BuildLimit("vars make a value larger than 2 MB");
+    return textOf3(value);
+  });
+  if (unknown || text === scalar.text) return unknown ?? scalar;
+  const whole = values.get(/^\$\(([^)]*)\)$/.exec(scalar.text)?.[1] ?? "");
+  const source = whole?.kind === "scalar" ? whole : void 0;
+  const next = {
+    ...plainCopy(source ?? scalar),
+    text,
+    value: source?.tagged ?? source?.value ?? text,
+    isQuoted: false
+  };
+  return inPlaceOf(scalar, next);
+}
+function resolveVars(step) {
+  const { into } = step;
+  if (into.vars.size === 0) return;
+  const values = new Map([...into.vars].map(([name2, entry]) => [name2, valueOfVar(step, name2, entry)]));
+  const inString = (node) => isText(node) && !isDate(node) ? expand2(node, values) : node;
+  const set3 = (field) => {
+    const odd = getItems(field).find((item) => !isText(item) && item.kind !== "unknown");
+    if (odd)
+      throw wrongShape(odd, "an item in which vars are replaced", "a string", "invalid value type expect a string");
+    return field.kind === "scalar" ? inString(field) : mapChildren(field, inString);
+  };
+  update(into, (resource) => {
+    const specs2 = into.config.varReference.filter((spec) => fitsGvk(spec, resource.id));
+    const change2 = (body) => editEachField(body, specs2, { set: set3 });
+    return rewrite(step, resource, { at: () => arrivalOf(into, resource), change: change2, touchesId: specs2.some(isForId) });
+  });
+}
+
+// src/kustomize/finish.ts
+function finish(step) {
+  const { into, kustomization } = step;
+  addHashes(step);
+  fixNameReferences(step);
+  resolveVars(step);
+  update(into, (resource) => isLocalConfig(resource) ? void 0 : resource);
+  checkIds(step);
+  applySortOrder(step, get(kustomization.file?.node, "sortOptions"));
+  applyBuildMetadata(step);
+  const isUnprinted = unprintedAnnotationsOf(kustomization);
+  const print = (body) => body && mapScalars(withStringPairs(body, "annotations", isUnprinted), printed);
+  into.resources = into.resources.map((resource) => ({ ...resource, body: lazy(() => print(resource.body())) }));
+  for (const { notes, body } of into.resources) {
+    for (const node of notes.hasMistyped && !notes.isOpaque ? walk(body()) : []) {
+      const { mistyped: mistyped2 } = node;
+      if (mistyped2) step.fail(mistyped2);
+    }
+  }
+}
+var LOCAL_CONFIG = "config.kubernetes.io/local-config";
+var mentionsLocalConfig = memoize(({ text }) => text.includes("local-config"));
+function isLocalConfig({ isAsWritten, at: at2, content }) {
+  if (isAsWritten && !mentionsLocalConfig(at2.file)) return false;
+  const mark = getFields(content(), "metadata", "annotations").get(LOCAL_CONFIG);
+  return mark?.kind === "scalar" && getRaw(mark) !== "false";
+}
+
+// src/kustomize/objects.ts
+var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
+var notAnObject = (at2, message2, quote2) => ({
+  kind: "invalid",
+  at: at2,
+  message: message2,
+  help: `Kustomize would report: ${quote2}`
+});
+var readObjects = memoize((file) => {
+  const objects = [];
+  const pending = [];
+  let problem;
+  let strictProblem;
+  let invalid3;
+  const add = (object) => {
+    const { id: id2, at: at2 } = object;
+    const items = id2.kind.endsWith("List") ? object.body() : void 0;
+    if (items?.kind === "map" && items.fields.has("items")) {
+      const list2 = get(items, "items");
+      for (const item of list2?.kind === "list" ? list2.items : []) pending.push(objectOf(item));
+    } else if (id2.kind && (id2.name || items)) {
+      objects.push(object);
+    } else if (id2.kind) {
+      const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
+      invalid3 ??= notAnObject(at2, `a ${id2.kind} with no metadata.name${generated}`, "missing metadata.name in object");
+    } else if (!isEmptyCollection(object.body())) {
+      invalid3 ??= notAnObject(at2, "a document with no kind", "missing kind in object");
+    }
+  };
+  for (const document2 of file.documents) {
+    problem ??= document2.problem;
+    strictProblem ??= document2.strictProblem;
+    if (document2.shape !== "empty")
+      pending.push({ id: document2.id, at: document2.at, body: () => document2.resourceNode() });
+  }
+  for (const object of pending) add(object);
+  return { objects, problem, invalid: invalid3, strictProblem };
+});
+
+// src/kube/merge-table.ts
+var GVK = "x-kubernetes-group-version-kind";
+var objectIn = (value) => typeof value === "object" && value !== null ? value : {};
+var listIn = (value) => Array.isArray(value) ? value : [];
+function typeKeyOf(gvk2) {
+  const { group, version, kind } = objectIn(gvk2);
+  return `${group ? `${group}/` : ""}${version} ${kind}`;
+}
+function mergeKeysOf(schema2) {
+  if (!String(schema2["x-kubernetes-patch-strategy"]).split(",").includes("merge")) return void 0;
+  const key = schema2["x-kubernetes-patch-merge-key"];
+  return listIn(schema2["x-kubernetes-list-map-keys"] ?? (key ? [key] : [])).map(String);
+}
+function mergeTableOf(document2) {
+  const definitions = objectIn(objectIn(document2).definitions);
+  const types2 = /* @__PURE__ */ new Map();
+  const referenceIn = (schema2) => typeof schema2.$ref === "string" ? schema2.$ref.replace("#/definitions/", "") : void 0;
+  const addType = (name2, schema2) => {
+    const fields = /* @__PURE__ */ new Map();
+    types2.set(name2, fields);
+    const properties = { "*": schema2.additionalProperties, ...objectIn(schema2.properties) };
+    for (const [field, written] of Object.entries(properties)) {
+      if (typeof written !== "object") continue;
+      const reference2 = referenceIn(objectIn(written));
+      const property = objectIn(reference2 ? definitions[reference2] : written);
+      const keys = mergeKeysOf(property);
+      if (property.type === "array" && !keys) continue;
+      const inner = objectIn(keys ? property.items : written);
+      fields.set(field, { type: referenceIn(inner) ?? addType(`${name2}.${field}`, inner), keys });
+    }
+    return name2;
+  };
+  for (const [name2, schema2] of Object.entries(definitions)) addType(name2, objectIn(schema2));
+  const needed = typesWithMergedLists(types2);
+  const kinds = Object.entries(definitions).filter(([name2]) => needed.has(name2)).flatMap(([name2, schema2]) => listIn(objectIn(schema2)[GVK]).map((gvk2) => [typeKeyOf(gvk2), name2]));
+  const neededFields = (fields) => [...fields].map(([field, { type: type2 = "", keys }]) => [
+    field,
+    { type: needed.has(type2) ? type2 : void 0, keys }
+  ]).filter(([, { type: type2, keys }]) => type2 ?? keys);
+  const kept = [...types2].filter(([name2]) => needed.has(name2));
+  return {
+    kinds: Object.fromEntries(kinds),
+    types: Object.fromEntries(kept.map(([name2, fields]) => [name2, Object.fromEntries(neededFields(fields))])),
+    clusterScoped: clusterScopedIn(objectIn(objectIn(document2).paths))
+  };
+}
+function typesWithMergedLists(types2) {
+  const needed = /* @__PURE__ */ new Set();
+  const users = /* @__PURE__ */ new Map();
+  for (const [name2, fields] of types2) {
+    for (const { type: type2, keys } of fields.values()) {
+      if (keys) needed.add(name2);
+      if (!users.get(type2)?.push(name2)) users.set(type2, [name2]);
+    }
+  }
+  for (const name2 of needed) for (const user of users.get(name2) ?? []) needed.add(user);
+  return needed;
+}
+function clusterScopedIn(paths) {
+  const isNamespaced = /* @__PURE__ */ new Map();
+  for (const [path, operations] of Object.entries(paths)) {
+    const gvk2 = objectIn(objectIn(operations).get)[GVK];
+    if (!gvk2) continue;
+    const key = typeKeyOf(gvk2);
+    isNamespaced.set(key, isNamespaced.get(key) === true || path.includes("namespaces/{namespace}"));
+  }
+  return [...isNamespaced.keys()].filter((key) => !isNamespaced.get(key));
+}
+
+// src/kustomize/merge-keys.json
+var merge_keys_default = {
+  kinds: {
+    "admissionregistration.k8s.io/v1 MutatingWebhookConfiguration": "admissionregistration.v1.MutatingWebhookConfiguration",
+    "admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration": "admissionregistration.v1.ValidatingWebhookConfiguration",
+    "admissionregistration.k8s.io/v1beta1 MutatingWebhookConfiguration": "admissionregistration.v1beta1.MutatingWebhookConfiguration",
+    "admissionregistration.k8s.io/v1beta1 ValidatingWebhookConfiguration": "admissionregistration.v1beta1.ValidatingWebhookConfiguration",
+    "apiextensions.k8s.io/v1 CustomResourceDefinition": "apiextensions.v1.CustomResourceDefinition",
+    "apiextensions.k8s.io/v1beta1 CustomResourceDefinition": "apiextensions.v1beta1.CustomResourceDefinition",
+    "apiregistration.k8s.io/v1 APIService": "apiregistration.v1.APIService",
+    "apiregistration.k8s.io/v1beta1 APIService": "apiregistration.v1beta1.APIService",
+    "apps/v1 ControllerRevision": "apps.v1.ControllerRevision",
+    "apps/v1 DaemonSet": "apps.v1.DaemonSet",
+    "apps/v1 Deployment": "apps.v1.Deployment",
+    "apps/v1 ReplicaSet": "apps.v1.ReplicaSet",
+    "apps/v1 StatefulSet": "apps.v1.StatefulSet",
+    "authentication.k8s.io/v1 TokenRequest": "authentication.v1.TokenRequest",
+    "authentication.k8s.io/v1 TokenReview": "authentication.v1.TokenReview",
+    "authentication.k8s.io/v1beta1 TokenReview": "authentication.v1beta1.TokenReview",
+    "authorization.k8s.io/v1 LocalSubjectAccessReview": "authorization.v1.LocalSubjectAccessReview",
+    "authorization.k8s.io/v1 SelfSubjectAccessReview": "authorization.v1.SelfSubjectAccessReview",
+    "authorization.k8s.io/v1 SelfSubjectRulesReview": "authorization.v1.SelfSubjectRulesReview",
+    "authorization.k8s.io/v1 SubjectAccessReview": "authorization.v1.SubjectAccessReview",
+    "authorization.k8s.io/v1beta1 LocalSubjectAccessReview": "authorization.v1beta1.LocalSubjectAccessReview",
+    "authorization.k8s.io/v1beta1 SelfSubjectAccessReview": "authorization.v1beta1.SelfSubjectAccessReview",
+    "authorization.k8s.io/v1beta1 SelfSubjectRulesReview": "authorization.v1beta1.SelfSubjectRulesReview",
+    "authorization.k8s.io/v1beta1 SubjectAccessReview": "authorization.v1beta1.SubjectAccessReview",
+    "autoscaling/v1 HorizontalPodAutoscaler": "autoscaling.v1.HorizontalPodAutoscaler",
+    "autoscaling/v1 Scale": "autoscaling.v1.Scale",
+    "autoscaling/v2beta1 HorizontalPodAutoscaler": "autoscaling.v2beta1.HorizontalPodAutoscaler",
+    "autoscaling/v2beta2 HorizontalPodAutoscaler": "autoscaling.v2beta2.HorizontalPodAutoscaler",
+    "batch/v1 CronJob": "batch.v1.CronJob",
+    "batch/v1 Job": "batch.v1.Job",
+    "batch/v1beta1 CronJob": "batch.v1beta1.CronJob",
+    "certificates.k8s.io/v1 CertificateSigningRequest": "certificates.v1.CertificateSigningRequest",
+    "certificates.k8s.io/v1beta1 CertificateSigningRequest": "certificates.v1beta1.CertificateSigningRequest",
+    "coordination.k8s.io/v1 Lease": "coordination.v1.Lease",
+    "coordination.k8s.io/v1beta1 Lease": "coordination.v1beta1.Lease",
+    "discovery.k8s.io/v1 EndpointSlice": "discovery.v1.EndpointSlice",
+    "discovery.k8s.io/v1beta1 EndpointSlice": "discovery.v1beta1.EndpointSlice",
+    "events.k8s.io/v1 Event": "events.v1.Event",
+    "events.k8s.io/v1beta1 Event": "events.v1beta1.Event",
+    "extensions/v1beta1 Ingress": "extensions.v1beta1.Ingress",
+    "flowcontrol.apiserver.k8s.io/v1beta1 FlowSchema": "flowcontrol.v1beta1.FlowSchema",
+    "flowcontrol.apiserver.k8s.io/v1beta1 PriorityLevelConfiguration": "flowcontrol.v1beta1.PriorityLevelConfiguration",
+    "networking.k8s.io/v1 Ingress": "networking.v1.Ingress",
+    "networking.k8s.io/v1 IngressClass": "networking.v1.IngressClass",
+    "networking.k8s.io/v1 NetworkPolicy": "networking.v1.NetworkPolicy",
+    "networking.k8s.io/v1beta1 Ingress": "networking.v1beta1.Ingress",
+    "networking.k8s.io/v1beta1 IngressClass": "networking.v1beta1.IngressClass",
+    "node.k8s.io/v1 RuntimeClass": "node.v1.RuntimeClass",
+    "node.k8s.io/v1beta1 RuntimeClass": "node.v1beta1.RuntimeClass",
+    "policy/v1 PodDisruptionBudget": "policy.v1.PodDisruptionBudget",
+    "policy/v1beta1 Eviction": "policy.v1beta1.Eviction",
+    "policy/v1beta1 PodDisruptionBudget": "policy.v1beta1.PodDisruptionBudget",
+    "policy/v1beta1 PodSecurityPolicy": "policy.v1beta1.PodSecurityPolicy",
+    "rbac.authorization.k8s.io/v1 ClusterRole": "rbac.v1.ClusterRole",
+    "rbac.authorization.k8s.io/v1 ClusterRoleBinding": "rbac.v1.ClusterRoleBinding",
+    "rbac.authorization.k8s.io/v1 Role": "rbac.v1.Role",
+    "rbac.authorization.k8s.io/v1 RoleBinding": "rbac.v1.RoleBinding",
+    "rbac.authorization.k8s.io/v1beta1 ClusterRole": "rbac.v1beta1.ClusterRole",
+    "rbac.authorization.k8s.io/v1beta1 ClusterRoleBinding": "rbac.v1beta1.ClusterRoleBinding",
+    "rbac.authorization.k8s.io/v1beta1 Role": "rbac.v1beta1.Role",
+    "rbac.authorization.k8s.io/v1beta1 RoleBinding": "rbac.v1beta1.RoleBinding",
+    "scheduling.k8s.io/v1 PriorityClass": "scheduling.v1.PriorityClass",
+    "scheduling.k8s.io/v1beta1 PriorityClass": "scheduling.v1beta1.PriorityClass",
+    "storage.k8s.io/v1 CSIDriver": "storage.v1.CSIDriver",
+    "storage.k8s.io/v1 CSINode": "storage.v1.CSINode",
+    "storage.k8s.io/v1 StorageClass": "storage.v1.StorageClass",
+    "storage.k8s.io/v1 VolumeAttachment": "storage.v1.VolumeAttachment",
+    "storage.k8s.io/v1beta1 CSIDriver": "storage.v1beta1.CSIDriver",
+    "storage.k8s.io/v1beta1 CSINode": "storage.v1beta1.CSINode",
+    "storage.k8s.io/v1beta1 CSIStorageCapacity": "storage.v1beta1.CSIStorageCapacity",
+    "storage.k8s.io/v1beta1 StorageClass": "storage.v1beta1.StorageClass",
+    "storage.k8s.io/v1beta1 VolumeAttachment": "storage.v1beta1.VolumeAttachment",
+    "v1 Binding": "core.v1.Binding",
+    "v1 ComponentStatus": "core.v1.ComponentStatus",
+    "v1 ConfigMap": "core.v1.ConfigMap",
+    "v1 Endpoints": "core.v1.Endpoints",
+    "v1 Event": "core.v1.Event",
+    "v1 LimitRange": "core.v1.LimitRange",
+    "v1 Namespace": "core.v1.Namespace",
+    "v1 Node": "core.v1.Node",
+    "v1 PersistentVolume": "core.v1.PersistentVolume",
+    "v1 PersistentVolumeClaim": "core.v1.PersistentVolumeClaim",
+    "v1 Pod": "core.v1.Pod",
+    "v1 PodTemplate": "core.v1.PodTemplate",
+    "v1 ReplicationController": "core.v1.ReplicationController",
+    "v1 ResourceQuota": "core.v1.ResourceQuota",
+    "v1 Secret": "core.v1.Secret",
+    "v1 Service": "core.v1.Service",
+    "v1 ServiceAccount": "core.v1.ServiceAccount"
+  },
+  types: {
+    "admissionregistration.v1.MutatingWebhookConfiguration": { metadata: { type: "meta.v1.ObjectMeta" }, webhooks: { keys: ["name"] } },
+    "admissionregistration.v1.ValidatingWebhookConfiguration": { metadata: { type: "meta.v1.ObjectMeta" }, webhooks: { keys: ["name"] } },
+    "admissionregistration.v1beta1.MutatingWebhookConfiguration": { metadata: { type: "meta.v1.ObjectMeta" }, webhooks: { keys: ["name"] } },
+    "admissionregistration.v1beta1.ValidatingWebhookConfiguration": { metadata: { type: "meta.v1.ObjectMeta" }, webhooks: { keys: ["name"] } },
+    "apps.v1.ControllerRevision": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "apps.v1.DaemonSet": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "apps.v1.DaemonSetSpec" }, status: { type: "apps.v1.DaemonSetStatus" } },
+    "apps.v1.DaemonSetSpec": { template: { type: "core.v1.PodTemplateSpec" } },
+    "apps.v1.DaemonSetStatus": { conditions: { keys: ["type"] } },
+    "apps.v1.Deployment": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "apps.v1.DeploymentSpec" }, status: { type: "apps.v1.DeploymentStatus" } },
+    "apps.v1.DeploymentSpec": { template: { type: "core.v1.PodTemplateSpec" } },
+    "apps.v1.DeploymentStatus": { conditions: { keys: ["type"] } },
+    "apps.v1.ReplicaSet": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "apps.v1.ReplicaSetSpec" }, status: { type: "apps.v1.ReplicaSetStatus" } },
+    "apps.v1.ReplicaSetSpec": { template: { type: "core.v1.PodTemplateSpec" } },
+    "apps.v1.ReplicaSetStatus": { conditions: { keys: ["type"] } },
+    "apps.v1.StatefulSet": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "apps.v1.StatefulSetSpec" }, status: { type: "apps.v1.StatefulSetStatus" } },
+    "apps.v1.StatefulSetSpec": { template: { type: "core.v1.PodTemplateSpec" } },
+    "apps.v1.StatefulSetStatus": { conditions: { keys: ["type"] } },
+    "authentication.v1.TokenRequest": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authentication.v1.TokenReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authentication.v1beta1.TokenReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1.LocalSubjectAccessReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1.SelfSubjectAccessReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1.SelfSubjectRulesReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1.SubjectAccessReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1beta1.LocalSubjectAccessReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1beta1.SelfSubjectAccessReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1beta1.SelfSubjectRulesReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "authorization.v1beta1.SubjectAccessReview": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "autoscaling.v1.HorizontalPodAutoscaler": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "autoscaling.v1.Scale": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "autoscaling.v2beta1.HorizontalPodAutoscaler": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "autoscaling.v2beta2.HorizontalPodAutoscaler": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "batch.v1.CronJob": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "batch.v1.CronJobSpec" } },
+    "batch.v1.CronJobSpec": { jobTemplate: { type: "batch.v1.JobTemplateSpec" } },
+    "batch.v1.Job": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "batch.v1.JobSpec" }, status: { type: "batch.v1.JobStatus" } },
+    "batch.v1.JobSpec": { template: { type: "core.v1.PodTemplateSpec" } },
+    "batch.v1.JobStatus": { conditions: { keys: ["type"] } },
+    "batch.v1.JobTemplateSpec": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "batch.v1.JobSpec" } },
+    "batch.v1beta1.CronJob": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "batch.v1beta1.CronJobSpec" } },
+    "batch.v1beta1.CronJobSpec": { jobTemplate: { type: "batch.v1beta1.JobTemplateSpec" } },
+    "batch.v1beta1.JobTemplateSpec": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "batch.v1.JobSpec" } },
+    "certificates.v1.CertificateSigningRequest": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "certificates.v1beta1.CertificateSigningRequest": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "coordination.v1.Lease": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "coordination.v1beta1.Lease": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.Binding": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.ComponentStatus": { conditions: { keys: ["type"] }, metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.ConfigMap": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.Container": { env: { keys: ["name"] }, ports: { keys: ["containerPort", "protocol"] }, volumeDevices: { keys: ["devicePath"] }, volumeMounts: { keys: ["mountPath"] } },
+    "core.v1.Endpoints": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.EphemeralContainer": { env: { keys: ["name"] }, volumeDevices: { keys: ["devicePath"] }, volumeMounts: { keys: ["mountPath"] } },
+    "core.v1.EphemeralVolumeSource": { volumeClaimTemplate: { type: "core.v1.PersistentVolumeClaimTemplate" } },
+    "core.v1.Event": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.LimitRange": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.Namespace": { metadata: { type: "meta.v1.ObjectMeta" }, status: { type: "core.v1.NamespaceStatus" } },
+    "core.v1.NamespaceStatus": { conditions: { keys: ["type"] } },
+    "core.v1.Node": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "core.v1.NodeSpec" }, status: { type: "core.v1.NodeStatus" } },
+    "core.v1.NodeSpec": { podCIDRs: { keys: [] } },
+    "core.v1.NodeStatus": { addresses: { keys: ["type"] }, conditions: { keys: ["type"] } },
+    "core.v1.PersistentVolume": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.PersistentVolumeClaim": { metadata: { type: "meta.v1.ObjectMeta" }, status: { type: "core.v1.PersistentVolumeClaimStatus" } },
+    "core.v1.PersistentVolumeClaimStatus": { conditions: { keys: ["type"] } },
+    "core.v1.PersistentVolumeClaimTemplate": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.Pod": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "core.v1.PodSpec" }, status: { type: "core.v1.PodStatus" } },
+    "core.v1.PodSpec": { containers: { type: "core.v1.Container", keys: ["name"] }, ephemeralContainers: { type: "core.v1.EphemeralContainer", keys: ["name"] }, hostAliases: { keys: ["ip"] }, imagePullSecrets: { keys: ["name"] }, initContainers: { type: "core.v1.Container", keys: ["name"] }, topologySpreadConstraints: { keys: ["topologyKey", "whenUnsatisfiable"] }, volumes: { type: "core.v1.Volume", keys: ["name"] } },
+    "core.v1.PodStatus": { conditions: { keys: ["type"] }, podIPs: { keys: ["ip"] } },
+    "core.v1.PodTemplate": { metadata: { type: "meta.v1.ObjectMeta" }, template: { type: "core.v1.PodTemplateSpec" } },
+    "core.v1.PodTemplateSpec": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "core.v1.PodSpec" } },
+    "core.v1.ReplicationController": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "core.v1.ReplicationControllerSpec" }, status: { type: "core.v1.ReplicationControllerStatus" } },
+    "core.v1.ReplicationControllerSpec": { template: { type: "core.v1.PodTemplateSpec" } },
+    "core.v1.ReplicationControllerStatus": { conditions: { keys: ["type"] } },
+    "core.v1.ResourceQuota": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.Secret": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "core.v1.Service": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "core.v1.ServiceSpec" }, status: { type: "core.v1.ServiceStatus" } },
+    "core.v1.ServiceAccount": { metadata: { type: "meta.v1.ObjectMeta" }, secrets: { keys: ["name"] } },
+    "core.v1.ServiceSpec": { ports: { keys: ["port", "protocol"] } },
+    "core.v1.ServiceStatus": { conditions: { keys: ["type"] } },
+    "core.v1.Volume": { ephemeral: { type: "core.v1.EphemeralVolumeSource" } },
+    "discovery.v1.EndpointSlice": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "discovery.v1beta1.EndpointSlice": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "events.v1.Event": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "events.v1beta1.Event": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "extensions.v1beta1.Ingress": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "flowcontrol.v1beta1.FlowSchema": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "flowcontrol.v1beta1.PriorityLevelConfiguration": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "networking.v1.Ingress": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "networking.v1.IngressClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "networking.v1.NetworkPolicy": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "networking.v1beta1.Ingress": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "networking.v1beta1.IngressClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "node.v1.RuntimeClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "node.v1beta1.RuntimeClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "policy.v1.PodDisruptionBudget": { metadata: { type: "meta.v1.ObjectMeta" }, status: { type: "policy.v1.PodDisruptionBudgetStatus" } },
+    "policy.v1.PodDisruptionBudgetStatus": { conditions: { keys: ["type"] } },
+    "policy.v1beta1.Eviction": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "policy.v1beta1.PodDisruptionBudget": { metadata: { type: "meta.v1.ObjectMeta" }, status: { type: "policy.v1beta1.PodDisruptionBudgetStatus" } },
+    "policy.v1beta1.PodDisruptionBudgetStatus": { conditions: { keys: ["type"] } },
+    "policy.v1beta1.PodSecurityPolicy": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1.ClusterRole": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1.ClusterRoleBinding": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1.Role": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1.RoleBinding": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1beta1.ClusterRole": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1beta1.ClusterRoleBinding": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1beta1.Role": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "rbac.v1beta1.RoleBinding": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "scheduling.v1.PriorityClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "scheduling.v1beta1.PriorityClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "storage.v1.CSIDriver": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "storage.v1.CSINode": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "storage.v1.CSINodeSpec" } },
+    "storage.v1.CSINodeSpec": { drivers: { keys: ["name"] } },
+    "storage.v1.StorageClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "storage.v1.VolumeAttachment": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "storage.v1beta1.CSIDriver": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "storage.v1beta1.CSINode": { metadata: { type: "meta.v1.ObjectMeta" }, spec: { type: "storage.v1beta1.CSINodeSpec" } },
+    "storage.v1beta1.CSINodeSpec": { drivers: { keys: ["name"] } },
+    "storage.v1beta1.CSIStorageCapacity": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "storage.v1beta1.StorageClass": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "storage.v1beta1.VolumeAttachment": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "apiextensions.v1.CustomResourceDefinition": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "apiextensions.v1beta1.CustomResourceDefinition": { metadata: { type: "meta.v1.ObjectMeta" } },
+    "meta.v1.LabelSelectorRequirement": { key: { keys: ["key"] } },
+    "meta.v1.ObjectMeta": { finalizers: { keys: [] }, ownerReferences: { keys: ["uid"] } },
+    "apiregistration.v1.APIService": { metadata: { type: "meta.v1.ObjectMeta" }, status: { type: "apiregistration.v1.APIServiceStatus" } },
+    "apiregistration.v1.APIServiceStatus": { conditions: { keys: ["type"] } },
+    "apiregistration.v1beta1.APIService": { metadata: { type: "meta.v1.ObjectMeta" }, status: { type: "apiregistration.v1beta1.APIServiceStatus" } },
+    "apiregistration.v1beta1.APIServiceStatus": { conditions: { keys: ["type"] } }
+  },
+  clusterScoped: []
+};
+
+// src/kustomize/openapi.ts
+var BUILTIN_VERSION = "v1.21.2";
+var BUILTIN_SCHEMA = { source: "builtin", table: merge_keys_default, mayHaveBuiltin: false };
+var USED_BUILTIN_SCHEMA = { ...BUILTIN_SCHEMA, mayHaveBuiltin: true };
+var readTable = memoize((file) => {
+  try {
+    return mergeTableOf(JSON.parse(file.bytes.toString()));
+  } catch (error) {
+    if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
+    const node = firstNode(file);
+    return node?.kind === "map" ? mergeTableOf(toData(node)) : null;
+  }
+});
+var isClusterScopedIn = ({ table }, id2) => isClusterScoped(id2) || table.clusterScoped.length > 0 && table.clusterScoped.includes(`${id2.apiVersion} ${id2.kind}`);
+function applyOpenApi(step, kustomization) {
+  const { into, fail } = step;
+  const path = getText(kustomization, "openapi", "path");
+  const version = get(kustomization, "openapi", "version");
+  if (into.schema.source !== "builtin") return;
+  if (path && version) {
+    const help = "Keep one of them. Kustomize would report: builtin version and custom schema provided";
+    fail({ kind: "invalid", at: version, message: "openapi has both path and version", help });
+  } else if (version?.kind === "scalar" && version.text !== "" && version.text !== BUILTIN_VERSION) {
+    const help = `Write ${BUILTIN_VERSION}, or give a path. Kustomize would report: the specified OpenAPI version is not built in`;
+    const message2 = `kustomize has no schema for "${version.text}"`;
+    fail({ kind: "invalid", at: version, message: message2, help, since: "5.0.0" });
+  }
+  if (!path) return;
+  const target = step.entryAt(path)?.target;
+  const table = target?.kind === "file" ? readTable(target.file) : null;
+  const mayHaveBuiltin = into.schema.mayHaveBuiltin || into.resources.length > 0;
+  into.schema = table ? { source: "custom", table, mayHaveBuiltin } : { ...BUILTIN_SCHEMA, source: "unread" };
+  if (!table) addValueGap(into, path, unmodelled("its OpenAPI schema cannot be read"));
+}
+
+// src/kustomize/transform/default-config.ts
+function gvk(text) {
+  const parts = text.replace("*", "").split(":");
+  const kind = parts.pop() ?? "";
+  return { group: parts[0] ?? "", version: parts[1] ?? "", kind };
+}
+var words3 = (text) => text.trim().split(/\s+/);
+var specs = (kinds, paths, creates = false) => words3(kinds).flatMap((kind) => words3(paths).map((path) => fieldSpec(gvk(kind), path, creates)));
+var created = (kinds, paths) => specs(kinds, paths, true);
+var POD_SPECS = {
+  Pod: "spec",
+  PodTemplate: "template/spec",
+  CronJob: "spec/jobTemplate/spec/template/spec"
+};
+var inPods = (kinds, paths) => words3(kinds).flatMap((kind) => {
+  const start = POD_SPECS[gvk(kind).kind] ?? "spec/template/spec";
+  return words3(paths).flatMap((path) => specs(kind, `${start}/${path}`));
+});
+var inContainers2 = (paths) => words3(paths).map((path) => `containers/${path} initContainers/${path}`).join(" ");
+var templateMetadata = (field, statefulSet) => [
+  ...created("*", `metadata/${field}`),
+  ...created(
+    `:v1:ReplicationController Deployment ReplicaSet DaemonSet ${statefulSet} batch:Job`,
+    `spec/template/metadata/${field}`
+  ),
+  ...created("batch:CronJob", `spec/jobTemplate/metadata/${field} spec/jobTemplate/spec/template/metadata/${field}`)
+];
+var TEMPLATE_LABELS = [
+  ...templateMetadata("labels", "apps:StatefulSet"),
+  ...created("apps:StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels")
+];
+var POD_SELECTORS = ["podAffinity", "podAntiAffinity"].flatMap((affinity) => [
+  `affinity/${affinity}/preferredDuringSchedulingIgnoredDuringExecution/podAffinityTerm`,
+  `affinity/${affinity}/requiredDuringSchedulingIgnoredDuringExecution`
+]).concat("topologySpreadConstraints").map((path) => `${path}/labelSelector/matchLabels`).join(" ");
+var SELECTORS = [
+  ...created(":v1:Service :v1:ReplicationController", "spec/selector"),
+  ...created("Deployment ReplicaSet DaemonSet apps:StatefulSet", "spec/selector/matchLabels"),
+  ...inPods("apps:Deployment apps:StatefulSet", POD_SELECTORS),
+  ...specs("batch:Job policy:PodDisruptionBudget", "spec/selector/matchLabels"),
+  ...specs("batch:CronJob", "spec/jobTemplate/spec/selector/matchLabels"),
+  ...specs(
+    "networking.k8s.io:NetworkPolicy",
+    "spec/podSelector/matchLabels spec/ingress/from/podSelector/matchLabels spec/egress/to/podSelector/matchLabels"
+  )
+];
+var RBAC = "rbac.authorization.k8s.io";
+var ADMISSION = "admissionregistration.k8s.io";
+var BINDINGS = `${RBAC}:RoleBinding ${RBAC}:ClusterRoleBinding`;
+var CONFIG_USERS = ":v1:Pod PodTemplate Deployment ReplicaSet DaemonSet StatefulSet Job CronJob";
+var ACCOUNT_USERS = "Pod StatefulSet Deployment ReplicationController CronJob Job DaemonSet";
+var NGINX = "metadata/annotations/nginx.ingress.kubernetes.io\\/";
+var reference = (target, ...referrers) => ({
+  ...gvk(target),
+  referrers: referrers.flat()
+});
+var NAME_REFERENCES = [
+  ...words3("Deployment ReplicationController ReplicaSet StatefulSet").map(
+    (kind) => reference(kind, specs("HorizontalPodAutoscaler", "spec/scaleTargetRef/name"))
+  ),
+  reference(
+    ":v1:ConfigMap",
+    inPods(CONFIG_USERS, "volumes/configMap/name volumes/projected/sources/configMap/name"),
+    inPods(CONFIG_USERS, inContainers2("env/valueFrom/configMapKeyRef/name envFrom/configMapRef/name")),
+    specs("Node", "spec/configSource/configMap"),
+    specs("Role ClusterRole", "rules/resourceNames"),
+    specs("Ingress", `${NGINX}fastcgi-params-configmap`)
+  ),
+  reference(
+    ":v1:Secret",
+    inPods(CONFIG_USERS, "volumes/secret/secretName volumes/projected/sources/secret/name imagePullSecrets/name"),
+    inPods(CONFIG_USERS, inContainers2("env/valueFrom/secretKeyRef/name envFrom/secretRef/name")),
+    specs("Ingress", `spec/tls/secretName ${NGINX}auth-secret ${NGINX}auth-tls-secret`),
+    specs("Ingress", "metadata/annotations/ingress.kubernetes.io\\/auth-secret"),
+    specs("ServiceAccount", "imagePullSecrets/name"),
+    specs("StorageClass", "parameters/secretName parameters/adminSecretName parameters/userSecretName"),
+    specs("StorageClass", "parameters/secretRef"),
+    specs("Role ClusterRole", "rules/resourceNames"),
+    inPods("serving.knative.dev:v1:Service", "containers/env/valueFrom/secretKeyRef/name"),
+    specs("PersistentVolume", "spec/azureFile/secretName")
+  ),
+  reference(
+    ":v1:Service",
+    specs("apps:StatefulSet", "spec/serviceName"),
+    specs("Ingress", "spec/rules/http/paths/backend/serviceName spec/backend/serviceName"),
+    specs("Ingress", "spec/rules/http/paths/backend/service/name spec/defaultBackend/service/name"),
+    specs("apiregistration.k8s.io:APIService", "spec/service/name"),
+    specs(`${ADMISSION}:ValidatingWebhookConfiguration`, "webhooks/clientConfig/service"),
+    specs(`${ADMISSION}:MutatingWebhookConfiguration`, "webhooks/clientConfig/service")
+  ),
+  reference(`${RBAC}:Role`, specs(`${RBAC}:RoleBinding`, "roleRef/name")),
+  reference(`${RBAC}:ClusterRole`, specs(BINDINGS, "roleRef/name")),
+  reference(":v1:ServiceAccount", specs(BINDINGS, "subjects"), inPods(ACCOUNT_USERS, "serviceAccountName")),
+  reference(":v1:PersistentVolumeClaim", inPods(ACCOUNT_USERS, "volumes/persistentVolumeClaim/claimName")),
+  reference(
+    ":v1:PersistentVolume",
+    specs("PersistentVolumeClaim", "spec/volumeName"),
+    specs("ClusterRole", "rules/resourceNames")
+  ),
+  reference(
+    "storage.k8s.io:v1:StorageClass",
+    specs("PersistentVolume PersistentVolumeClaim", "spec/storageClassName"),
+    specs("StatefulSet", "spec/volumeClaimTemplates/spec/storageClassName")
+  ),
+  reference("scheduling.k8s.io:v1:PriorityClass", inPods(ACCOUNT_USERS, "priorityClassName")),
+  // No object has this group, so an IngressClass is never followed.
+  reference("networking.k8s.io/v1:v1:IngressClass", specs("Ingress", "spec/ingressClassName")),
+  reference(
+    `${ADMISSION}:ValidatingAdmissionPolicy`,
+    specs(`${ADMISSION}:ValidatingAdmissionPolicyBinding`, "spec/policyName")
+  )
+];
+var VAR_REFERENCES = [
+  ...inPods(
+    "Pod Deployment ReplicaSet DaemonSet StatefulSet Job CronJob",
+    inContainers2("args command env/value volumeMounts/mountPath")
+  ),
+  ...inPods("Pod Deployment ReplicaSet DaemonSet Job", "volumes/nfs/server"),
+  ...specs("CronJob", "spec/jobTemplate/spec/template/volumes/nfs/server"),
+  ...specs("Deployment", "spec/template/metadata/annotations"),
+  ...specs("StatefulSet", "spec/volumeClaimTemplates/spec/nfs/server"),
+  ...specs("PersistentVolume", "spec/nfs/server"),
+  ...specs("Service", "spec/ports/port spec/ports/targetPort"),
+  ...specs("Ingress", "spec/rules/host spec/tls/hosts spec/tls/secretName"),
+  ...specs("*", "metadata/labels metadata/annotations")
+];
+var IMAGES2 = ["spec", "spec/template/spec"].flatMap((pod) => [
+  ...created("*", `${pod}/containers[]/image ${pod}/initContainers[]/image`),
+  ...created("*", `${pod}/volumes[]/image/reference`).map((spec) => ({ ...spec, since: "5.7.0" }))
+]);
+var BUILTIN_FIELD_SPECS = {
+  namePrefix: specs("*", "metadata/name"),
+  nameSuffix: specs("*", "metadata/name"),
+  namespace: [
+    ...created("Namespace", "metadata/name"),
+    ...created("apiregistration.k8s.io:APIService", "spec/service/namespace"),
+    ...specs("apiextensions.k8s.io:CustomResourceDefinition", "spec/conversion/webhook/clientConfig/service/namespace")
+  ],
+  commonLabels: [...SELECTORS, ...TEMPLATE_LABELS],
+  labels: [],
+  templateLabels: TEMPLATE_LABELS,
+  commonAnnotations: templateMetadata("annotations", "StatefulSet"),
+  nameReference: NAME_REFERENCES,
+  varReference: VAR_REFERENCES,
+  images: IMAGES2,
+  replicas: created("Deployment ReplicationController ReplicaSet StatefulSet", "spec/replicas")
+};
+
+// src/kustomize/transform/configurations.ts
+function mergeSpecs(step, at2, old, added) {
+  step.into.budget.visit((old.length + added.length) * added.length / 20);
+  const merged = [...old];
+  for (const spec of added) {
+    const same = merged.find((other2) => other2.path === spec.path && selectsGvk(spec, other2));
+    if (!same) merged.push(spec);
+    if (!same || same.creates === spec.creates) continue;
+    step.fail({
+      kind: "invalid",
+      at: spec.at ?? same.at ?? at2,
+      message: `two field specs for "${spec.path}" disagree on create`,
+      help: `Write "create: ${spec.at ? same.creates : spec.creates}". Kustomize would report: conflicting fieldspecs`
+    });
+  }
+  return merged;
+}
+function configOf2(specsIn, nameReference) {
+  const sections = SECTIONS.map((section) => [section, specsIn(section).toSorted(compareGvks)]);
+  return { ...Object.fromEntries(sections), nameReference };
+}
+function addConfig(step, at2, added) {
+  const { into } = step;
+  const old = into.config;
+  if (added === old || added === BUILTIN_FIELD_SPECS) return;
+  const references = [...old.nameReference];
+  for (const reference2 of added.nameReference) {
+    const index2 = references.findIndex((other2) => compareGvks(other2, reference2) === 0);
+    const same = references[index2];
+    if (!same) references.push(reference2);
+    else if (same !== reference2)
+      references[index2] = { ...same, referrers: mergeSpecs(step, at2, same.referrers, reference2.referrers) };
+  }
+  const merged = configOf2((section) => mergeSpecs(step, at2, old[section], added[section]), references);
+  into.config = { ...merged, isPartial: old.isPartial ?? added.isPartial };
+}
+function applyConfigurations(step, kustomization) {
+  for (const path of getTexts(kustomization, "configurations")) {
+    const written = firstNodeAt(step, path);
+    const node = written && decodeLoosely(written, CONFIGURATION, "a configuration", step.fail, true);
+    const specsIn = (owner, key) => getItems(owner, key).map(readFieldSpec);
+    const references = getItems(node, "nameReference").map((target) => ({
+      ...readGvk(target),
+      referrers: specsIn(target, "fieldSpecs")
+    }));
+    addConfig(
+      step,
+      path,
+      configOf2((section) => specsIn(node, section), references)
+    );
+  }
+  for (const path of getTexts(kustomization, "crds")) addConfig(step, path, configOfCrds(step, path));
+}
+function firstNodeAt(step, path) {
+  const yaml2 = yamlOf(step.entryAt(path));
+  const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  if (yaml2 && !first?.problem) return first?.node();
+  addValueGap(step.into, path, unmodelled(`the field specs in "${path.value}" cannot be read`));
+  step.into.config = { ...step.into.config, isPartial: true };
+  return void 0;
+}
+var CRD_SECTIONS = /* @__PURE__ */ new Map([
+  ["commonAnnotations", "x-kubernetes-annotation"],
+  ["commonLabels", "x-kubernetes-label-selector"],
+  ["namePrefix", "x-kubernetes-identity"]
+]);
+function configOfCrds(step, at2) {
+  const definitions = getFields(firstNodeAt(step, at2));
+  const propertiesOf = (name2) => {
+    const definition = definitions.get(name2);
+    return getFields(get(definition, "Schema") ?? get(definition, "schema"), "properties");
+  };
+  const found = [];
+  const visit = (owner, name2, steps) => {
+    for (const [key, property] of steps.length < LIMITS.nesting ? propertiesOf(name2) : []) {
+      step.into.budget.visit(steps.length + 10);
+      found.push({ owner, path: [...steps, key].join("/"), property });
+      visit(owner, getString(property, "$ref"), [...steps, key]);
+    }
+  };
+  for (const name2 of definitions.keys()) {
+    const isKind = ["kind", "apiVersion", "metadata"].every((key) => propertiesOf(name2).has(key));
+    if (isKind) visit({ group: "", version: "", kind: name2.slice(name2.lastIndexOf(".") + 1) }, name2, []);
+  }
+  const references = found.flatMap(({ owner, path, property }) => {
+    const [version, kind, nameKey] = ["api-version", "kind", "name-key"].map(
+      (key) => getString(property, `x-kubernetes-object-ref-${key}`)
+    );
+    if (!version || !kind) return [];
+    return [{ group: "", version, kind, referrers: [fieldSpec(owner, `${path}/${nameKey || "name"}`, false, at2)] }];
+  });
+  const specsIn = (section) => found.filter(({ property }) => get(property, CRD_SECTIONS.get(section) ?? "")?.kind === "scalar").map(({ owner, path }) => fieldSpec(owner, path, false, at2));
+  return configOf2(specsIn, references);
+}
+
+// src/kustomize/references.ts
+var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
+var KSOPS_FILES = "ksops";
+var References = class {
+  all = [];
+  list(owner, field, role, mayBeInline = false) {
+    for (const node of getTexts(owner, field)) {
+      if (node.value !== "") this.all.push({ field, role, node, path: node.value, mayBeInline });
+    }
+  }
+  one(owner, key, role, field = key) {
+    const node = getText(owner, key);
+    if (node) this.all.push({ field, role, node, path: node.value });
+  }
+  generator(generator) {
+    for (const node of getTexts(generator, "files")) {
+      const path = splitFileSource(node.value)?.path;
+      if (path) this.all.push({ field: "files", role: "data", node, path });
+    }
+    this.list(generator, "envs", "data");
+    this.one(generator, "env", "data");
+  }
+  /** The plugin opens these itself, so they are only looked for. */
+  ksops(config) {
+    const templates = getItems(config, "secretFrom");
+    const keyed2 = templates.flatMap((one) => [...getTexts(one, "files"), ...getTexts(one, "binaryFiles")]);
+    const plain = [...getTexts(config, "files"), ...templates.flatMap((one) => getTexts(one, "envs"))];
+    for (const node of [...plain, ...keyed2]) {
+      const path = keyed2.includes(node) ? splitFileSource(node.value)?.path : node.value;
+      if (path && !path.startsWith("/")) this.all.push({ field: KSOPS_FILES, role: "data", node, path });
+    }
+  }
+  chart(chart) {
+    if (readsValuesFile(chart)) this.one(chart, "valuesFile", "data");
+    this.list(chart, "additionalValuesFiles", "data");
+  }
+  replacements(owner) {
+    for (const replacement of getItems(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
+  }
+};
+function readsValuesFile(chart) {
+  const inline2 = get(chart, "valuesInline");
+  return !(getString(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
+}
+function referencesOf(kustomization) {
+  const found = new References();
+  for (const field of ["resources", "bases"]) found.list(kustomization, field, "resource");
+  found.list(kustomization, "components", "component");
+  for (const field of PLUGIN_FIELDS) found.list(kustomization, field, "plugin", true);
+  found.list(kustomization, "patchesStrategicMerge", "patch", true);
+  for (const field of ["patches", "patchesJson6902"]) {
+    for (const patch2 of getItems(kustomization, field)) found.one(patch2, "path", "patch", field);
+  }
+  found.replacements(kustomization);
+  for (const field of ["configMapGenerator", "secretGenerator"]) {
+    for (const generator of getItems(kustomization, field)) found.generator(generator);
+  }
+  for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
+  found.one(get(kustomization, "openapi"), "path", "data", "openapi");
+  for (const chart of getItems(kustomization, "helmCharts")) found.chart(chart);
+  for (const chart of getItems(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
+  return found.all;
+}
+var builtinKind = (config) => getString(config, "apiVersion") === "builtin" ? getString(config, "kind") : void 0;
+function referencesOfBuiltin(config) {
+  const found = new References();
+  const kind = builtinKind(config);
+  if (kind === "PatchTransformer" || kind === "PatchJson6902Transformer") found.one(config, "path", "patch");
+  if (kind === "PatchStrategicMergeTransformer") found.list(config, "paths", "patch", true);
+  if (kind === "ReplacementTransformer") found.replacements(config);
+  if (kind === "ValueAddTransformer") found.one(config, "targetFilePath", "data");
+  if (kind === "ConfigMapGenerator" || kind === "SecretGenerator") found.generator(config);
+  if (kind === "HelmChartInflationGenerator") found.chart(config);
+  if (getString(config, "kind") === "ksops" && getString(config, "apiVersion").startsWith("viaduct.ai/"))
+    found.ksops(config);
+  return found.all;
+}
+
+// src/kustomize/transform/generator-data.ts
+import { isUtf8 as isUtf83 } from "node:buffer";
+var ENV_LINE = /(?<=^|\n)[^\S\n]*([^#=\s][^=\n]*?)(?:=([^\n]*?))?(?=\r?(?:\n|$))/g;
+var LONGEST_LINE = 64 * 1024;
+var envPairs = memoize((source) => {
+  const file = textOfFile(source);
+  const lines2 = file.text.split("\n");
+  const tooLong = lines2.findIndex((line) => Buffer.byteLength(line) >= LONGEST_LINE);
+  const text = tooLong < 0 ? file.text : lines2.slice(0, tooLong).join("\n");
+  return [...text.matchAll(ENV_LINE)].map(({ 0: line, 1: key = "", 2: value = "", index: index2 }) => {
+    const end = index2 + line.length;
+    return { key, at: { file, start: index2, end }, value: builtText({ file, start: end - value.length, end }, value) };
+  });
+});
+function literalPair(literal) {
+  const [, key = "", written = ""] = /^([^=]*)=(.*)$/s.exec(literal.value) ?? [];
+  const text = written.replace(/^(["'])(.*)\1$/s, "$2");
+  const value = { ...withText(literal, text), isQuoted: builtText(literal, text).isQuoted };
+  return { key, at: literal, value };
+}
+function generatorDataOf(step, generator, isSecret) {
+  const unreadable2 = (at2) => unknownValue(step.into, at2, unmodelled("a file that it is generated from cannot be read"));
+  const fileAt = (path) => {
+    const target = step.entryAt(path)?.target;
+    return target?.kind === "file" ? target.file : void 0;
+  };
+  const pairs2 = /* @__PURE__ */ new Map();
+  const envFiles = [...getTexts(generator, "envs"), getText(generator, "env")].flatMap((path) => path ?? []);
+  const fromEnv = /* @__PURE__ */ new Set();
+  let unknown;
+  const add = (pair) => {
+    const first = pairs2.get(pair.key);
+    pairs2.set(pair.key, pair);
+    if (!first || !(fromEnv.has(first) || getText(generator, "metadata", "name"))) return;
+    step.fail({
+      kind: "invalid",
+      at: pair.at,
+      message: `the key "${pair.key}" is generated twice`,
+      help: "Kustomize would report: illegally repeats the key",
+      related: { at: first.at, message: "the first of them" }
+    });
+  };
+  for (const path of envFiles) {
+    const file = fileAt(path);
+    if (!file) unknown ??= unreadable2(path);
+    else if (!isUtf83(file.bytes)) step.fail(notUtf82(path));
+    else {
+      for (const pair of envPairs(file)) {
+        add(pair);
+        fromEnv.add(pair);
+      }
+    }
+  }
+  for (const literal of getTexts(generator, "literals")) add(literalPair(literal));
+  for (const path of getTexts(generator, "files"))
+    add({ key: splitFileSource(path.value)?.key ?? "", at: path, value: fileAt(path) ?? unreadable2(path) });
+  return () => unknown ? { data: unknown } : fieldsOf([...pairs2.values()], generator, isSecret);
+}
+var notUtf82 = (at2) => ({
+  kind: "invalid",
+  at: at2,
+  message: `"${at2.value}" is not UTF-8`,
+  help: "Save it as UTF-8. Kustomize would report: has invalid utf8 bytes"
+});
+function base64(at2, bytes) {
+  const text = bytes.toString("base64");
+  return builtText(at2, text.length < 70 ? text : text.replace(/.{1,70}/g, "$&\n"));
+}
+function fieldsOf(pairs2, at2, isSecret) {
+  const data = /* @__PURE__ */ new Map();
+  const binaryData = /* @__PURE__ */ new Map();
+  for (const { key, value } of pairs2) {
+    if (!("bytes" in value)) {
+      data.set(key, isSecret && value.kind === "scalar" ? base64(value, Buffer.from(value.text)) : value);
+      continue;
+    }
+    const { bytes } = value;
+    const file = textOfFile(value);
+    const whole = { file, start: 0, end: file.text.length };
+    if (isSecret) data.set(key, base64(whole, bytes));
+    else if (!isUtf83(bytes)) binaryData.set(key, base64(whole, bytes));
+    else data.set(key, builtText(whole, bytes[0] === 239 ? bytes.toString() : file.text));
+  }
+  return {
+    data: isSecret || data.size > 0 ? newMapping(at2, data) : void 0,
+    binaryData: binaryData.size > 0 ? newMapping(at2, binaryData) : void 0
+  };
+}
+
+// src/kustomize/transform/generators.ts
+function generate(step, node, inflate) {
+  const { into, kustomization } = step;
+  const options = get(node, "generatorOptions");
+  for (const entry of getItems(node, "configMapGenerator")) generateObject(step, "ConfigMap", entry, options);
+  for (const entry of getItems(node, "secretGenerator")) generateObject(step, "Secret", entry, options);
+  for (const chart of kustomization.charts) addChart(step, chart, inflate(chart));
+  for (const { entry, object } of pluginsIn(kustomization, "generators")) {
+    const plugin = (object && builtinKind(object)) ?? "";
+    const kind = plugin.replace(/Generator$/, "");
+    const type2 = BUILTIN_CONFIGS.get(plugin);
+    if (object && type2 && (kind === "ConfigMap" || kind === "Secret")) {
+      const config = decodeLoosely(object, type2, plugin, step.fail);
+      if (config) generateObject(step, kind, config, void 0);
+    } else if (kind !== "HelmChartInflation") {
+      addGap(into, { at: entry.node, why: unmodelled(`the generators in "${entry.path}" are not run`) });
+      update(into, (resource) => resource.id.kind === "Secret" ? withNotes(resource, { isOpaque: true }) : resource);
+    }
+  }
+}
+function addChart(step, { node }, { objects, gaps }) {
+  const { into } = step;
+  for (const gap of gaps) addGap(into, gap);
+  const seen = new Map(into.resources.filter(isCertain).map((resource) => [objectKey(resource.id), resource]));
+  const added = objects.map((object) => {
+    const made = resourceOf(object, object.isPartial, gaps.length === 0 ? { madeBy: "chart" } : void 0);
+    const first = gaps.length === 0 ? seen.get(objectKey(made.id)) : void 0;
+    seen.set(objectKey(made.id), made);
+    if (first)
+      step.fail({
+        kind: "duplicate",
+        at: get(node, "name") ?? node,
+        message: `the chart adds ${describeObject(made)}, which is already in the build`,
+        help: "Make the other one a patch. Kustomize would report: behavior must be merge or replace",
+        related: { at: first.at, message: "the first of them" }
+      });
+    return first ? [] : [withPluginOrigin(step, made, "HelmChartInflationGenerator", node)];
+  });
+  into.arrivals.push({ at: get(node, "name") ?? node, resources: added.flat() });
+  into.resources = into.resources.concat(added.flat());
+}
+function generateObject(step, kind, generator, shared) {
+  const { into } = step;
+  const name2 = getText(generator, "name") ?? getText(generator, "metadata", "name");
+  const namespace2 = getText(generator, "namespace") ?? getText(generator, "metadata", "namespace");
+  if (!name2) return;
+  const id2 = { apiVersion: "v1", kind, name: name2.value, namespace: getRaw(namespace2) };
+  const options = [shared, get(generator, "options")];
+  const isOn = (option) => options.some((one) => isTrue(one, option));
+  const data = generatorDataOf(step, generator, kind === "Secret");
+  const body = lazy(() => {
+    const pairs2 = (key) => joinPairs(options.map((one) => get(one, key)));
+    return compose(name2, {
+      apiVersion: "v1",
+      kind,
+      metadata: compose(name2, { name: name2, namespace: namespace2, labels: pairs2("labels"), annotations: pairs2("annotations") }),
+      type: kind === "Secret" ? getText(generator, "type") ?? newText(name2, "Opaque") : void 0,
+      immutable: isOn("immutable") ? newScalar(name2, true) : void 0,
+      ...data()
+    });
+  });
+  const behavior = getString(generator, "behavior");
+  const changesOld = behavior === "merge" || behavior === "replace";
+  const notes = { madeBy: "generator", needsHash: !isOn("disableNameSuffixHash") };
+  const [old, other2] = matchesOf(into, id2);
+  const plain = resourceOf({ id: id2, at: name2, body }, behavior === "merge", notes);
+  const made = old && behavior === "merge" ? plain : withPluginOrigin(step, plain, `${kind}Generator`, generator);
+  const since = step.kustomization.entries.some(({ role }) => role === "component") ? "5.1.0" : void 0;
+  const fail = (kind2, problem, help) => step.fail({
+    kind: kind2,
+    at: name2,
+    since,
+    message: `${describeObject(made)} ${problem}`,
+    help,
+    related: old && { at: old.at, message: "the first of them" }
+  });
+  if (old && other2 && isCertain(old) && isCertain(other2)) {
+    const help = "Use the name that the one has now. Kustomize would report: found multiple objects";
+    fail("duplicate", "names several objects of the build", help);
+  } else if (old && (changesOld || old.isPartial)) {
+    replace(into, old, absorb(old, made, behavior === "merge"));
+  } else if (old && !old.isUnsure) {
+    const help = 'Add "behavior: merge" or "behavior: replace". Kustomize would report: exists; behavior must be merge or replace';
+    fail("duplicate", "is already in the build", help);
+  } else {
+    const help = "Remove behavior, or match the name and namespace of the original. Kustomize would report: does not exist; cannot merge or replace";
+    if (changesOld && knowsEveryName(into) && !isTemplated(id2))
+      fail("unmatched", `is not in the build, so there is nothing to ${behavior}`, help);
+    else if (changesOld) addValueGap(into, name2, unmodelled(`the object that it is to ${behavior} is not known`));
+    const added = changesOld ? withNotes(made, { needsHash: false }) : made;
+    into.resources.push({ ...added, isUnsure: changesOld && since !== void 0 });
+  }
+}
+function joinPairs(maps) {
+  const unknown = maps.find((map2) => map2?.kind === "unknown");
+  const fields = new Map(maps.flatMap((map2) => [...getFields(map2)]));
+  const first = maps.find((map2) => map2?.kind === "map");
+  return unknown ?? (first && fields.size > 0 ? asStrings(newMapping(first, fields)) : void 0);
+}
+function absorb(old, made, keepsData) {
+  const original = old.body();
+  const body = lazy(() => {
+    const generated = made.body();
+    const joined = (...keys) => joinPairs([get(original, ...keys), get(generated, ...keys)]);
+    const metadata = compose(get(original, "metadata") ?? generated, {
+      name: get(original, "metadata", "name"),
+      namespace: get(original, "metadata", "namespace"),
+      labels: joined("metadata", "labels"),
+      annotations: joined("metadata", "annotations")
+    });
+    const marks = [...getFields(original)].filter(([key]) => key.includes("/"));
+    const start = newMapping(original ?? generated, new Map([...generated.fields, ...marks]));
+    const dataKeys = keepsData ? ["data", "binaryData"] : [];
+    return setIn(
+      dataKeys.reduce((node, key) => withField(node, key, joined(key)), start),
+      ["metadata"],
+      metadata
+    );
+  });
+  const absorbed = { ...old, body, content: body, renames: void 0, isAsWritten: false };
+  return withNotes(absorbed, { needsHash: old.notes.needsHash && made.notes.needsHash });
+}
+
+// src/kustomize/transform/transformers.ts
+import { isDeepStrictEqual as isDeepStrictEqual3 } from "node:util";
+
+// src/kustomize/transform/labels.ts
+var OWN_LABELS = fieldSpec({ group: "", version: "", kind: "" }, "metadata/labels", true);
+function applyLabels(step, entry) {
+  const { labels, commonLabels, templateLabels } = step.into.config;
+  const templates = isTrue(entry, "includeTemplates") ? templateLabels : [];
+  const builtin = isTrue(entry, "includeSelectors") ? commonLabels : [...templates, OWN_LABELS];
+  const own2 = getItems(entry, "fields").map(readFieldSpec);
+  addPairs(step, get(entry, "pairs"), mergeSpecs(step, entry, own2, [...labels, ...builtin]));
+}
+function asString(value) {
+  if (value.kind !== "scalar") return value;
+  const text = isNull(value) ? "" : value.text;
+  const string = { ...plainCopy(value), value: text, text, isQuoted: builtText(value, text).isQuoted };
+  return string;
+}
+function addPairs(step, pairs2, specs2) {
+  const strings = [...getFields(pairs2)].map(([key, value]) => [key, asString(value)]);
+  if (!pairs2 || strings.length === 0) return;
+  update(step.into, (resource) => {
+    const own2 = specs2.filter((spec) => fitsGvk(spec, resource.id));
+    if (own2.length === 0) return resource;
+    const isLinked = own2.length > 1;
+    const values = strings.map(([key, value]) => [key, value, isLinked ? { ...value, link: {} } : value]);
+    const setIn2 = (field, { path }) => {
+      if (isNull(field)) return field;
+      if (field.kind !== "map") throw wrongShape(field, path.replaceAll("/", "."), "a mapping");
+      const fields = new Map(field.fields);
+      for (const [key, value, linked] of values) {
+        const old = fields.get(key);
+        fields.set(key, old && value.kind === "scalar" ? overwrite(old, value) : linked);
+      }
+      return newMapping(field, fields);
+    };
+    const creation = { kind: "map", at: pairs2 };
+    const change2 = (body) => own2.reduce((node, spec) => editFields(node, spec, { set: (field) => setIn2(field, spec), creation }), body);
+    const edited = rewrite(step, resource, { at: pairs2, change: change2 });
+    return isLinked && !edited.notes.hasLinks ? withNotes(edited, { hasLinks: true }) : edited;
+  });
+}
+
+// src/kustomize/transform/namespace.ts
+function setNamespace(step, options) {
+  const { namespace: namespace2 } = options;
+  const seen = /* @__PURE__ */ new Set();
+  update(step.into, (resource) => {
+    const isFromChart = resource.notes.madeBy === "chart";
+    const moved = isFromChart ? leave(step, resource, namespace2) : move(step, storePreviousId(resource), options);
+    if (!isCertain(moved)) return moved;
+    const identity = objectKey(moved.id);
+    if (!seen.has(identity)) {
+      seen.add(identity);
+      return moved;
+    }
+    step.fail({
+      kind: "duplicate",
+      at: namespace2,
+      message: `this namespace makes two objects into ${describeObject(moved)}`,
+      help: "Rename one, or set namespaces object by object. Kustomize would report: namespace transformation produces ID conflict",
+      related: { at: resource.at, message: "the second of them" }
+    });
+    return void 0;
+  });
+}
+function leave({ into }, resource, namespace2) {
+  const wouldMove = resource.id.namespace !== namespace2.value && !isClusterScopedIn(into.schema, resource.id);
+  return wouldMove ? withNotes(resource, { isUnmoved: true }) : resource;
+}
+function move(step, resource, { namespace: namespace2, specs: specs2, unsetOnly, subjects }) {
+  const { id: id2 } = resource;
+  const hasNone = isClusterScopedIn(step.into.schema, id2);
+  const isKept = hasNone || id2.namespace === namespace2.value || unsetOnly && id2.namespace !== "";
+  const moved = isKept ? resource : rename2(resource, "namespace", namespace2);
+  const isBinding = id2.kind === "RoleBinding" || id2.kind === "ClusterRoleBinding";
+  const isHandledApart = ({ path, kind }) => path === "metadata/namespace" || path === "metadata/name" && id2.apiVersion !== "v1" || path === "subjects/namespace" && isBinding && kind !== "";
+  const own2 = specs2.filter((spec) => fitsGvk(spec, id2) && !isHandledApart(spec));
+  if (own2.length === 0 && !isBinding) return moved;
+  const set3 = (field) => {
+    if (field?.kind === "unknown" || unsetOnly && getRaw(field) !== "") return field ?? namespace2;
+    if (field && field.kind !== "scalar")
+      throw wrongShape(field, "a namespace", "a string", "namespace field specs must target scalar nodes");
+    return overwrite(field, builtText(namespace2, namespace2.value));
+  };
+  const change2 = (body) => {
+    const bound = isBinding && subjects !== "none" ? setSubjects(body, subjects === "allServiceAccounts", set3) : body;
+    return editEachField(bound, own2, { set: set3, creation: { kind: "scalar", at: namespace2 } });
+  };
+  return rewrite(step, moved, { at: namespace2, change: change2, touchesId: own2.some(isForId) });
+}
+function setSubjects(body, movesAll, set3) {
+  const subjects = get(body, "subjects");
+  if (body.kind !== "map" || !subjects || subjects.kind === "unknown") return body;
+  if (subjects.kind !== "list") throw wrongShape(subjects, "subjects", "a list");
+  const moved = mapChildren(subjects, (subject) => {
+    if (subject.kind === "unknown" || isNull(subject)) return subject;
+    if (subject.kind !== "map") throw wrongShape(subject, "a subject", "a mapping");
+    const isMoved = movesAll ? getRaw(subject, "kind") === "ServiceAccount" : getRaw(subject, "name") === "default";
+    return isMoved ? withField(subject, "namespace", set3(subject.fields.get("namespace"))) : subject;
+  });
+  return moved === subjects ? body : withField(body, "subjects", moved);
+}
+
+// src/kustomize/transform/patch-file.ts
+var UNPARSABLE = "Kustomize would report: unable to parse SM or JSON patch";
+var rejected = (message2, help) => ({ fault: { message: message2, help } });
+function readPatch(yaml2, format, hasTarget, inline2) {
+  const first = yaml2.documents.find(({ shape, problem: problem2 }) => problem2 || shape !== "empty");
+  const text = inline2?.trim() ?? yaml2.file.text;
+  const mustBeJson = text.startsWith("[");
+  if (first?.shape === "list") {
+    const operations = getItems(first.node());
+    if (operations.length === 0) return format === "json" ? EMPTY_JSON_PATCH : { operations };
+    if (format === "merge")
+      return rejected("a JSON patch is listed as a strategic-merge patch", "Move it to patches, and give it a target.");
+    if (mustBeJson && !isJson(text))
+      return rejected('a patch that starts with "[" is not JSON', `Write JSON, or a list with dashes. ${UNPARSABLE}`);
+    const help = "Add a target. Kustomize would report: must specify a target for JSON patch";
+    return hasTarget ? { operations } : rejected("a JSON patch has no target", help);
+  }
+  const { objects, problem, invalid: invalid3 } = readObjects(yaml2);
+  if (problem) {
+    const isBroken3 = problem.kind === "syntax" && !(mustBeJson && isJson(text));
+    const isFault = inline2 && isBroken3 && !holdsTemplate({ file: yaml2.file, text: inline2 });
+    return isFault && first?.problem ? rejected(`the patch is not valid YAML: ${problem.message}`, UNPARSABLE) : {};
+  }
+  if (format === "json") {
+    const help = "Write a list of operations, or move the entry to patches.";
+    return first ? rejected("a strategic-merge patch is listed as a JSON patch", help) : EMPTY_JSON_PATCH;
+  }
+  if (invalid3) {
+    const help = `A strategic-merge patch needs kind and metadata.name, even with a target. ${UNPARSABLE}`;
+    return rejected(`the patch holds ${invalid3.message}`, help);
+  }
+  return format === "merge" ? { objects } : countedPatch(objects, hasTarget);
+}
+var EMPTY_JSON_PATCH = rejected("the JSON patch is empty", "Remove the entry, or add an operation.");
+function countedPatch(objects, hasTarget) {
+  if (objects.length === 0 && !hasTarget) {
+    const help2 = "Remove the entry. Kustomize would report: must specify a target for JSON patch";
+    return { objects, fault: { message: "the patch is empty, which needs kustomize 5.8.1", help: help2, until: "5.8.1" } };
+  }
+  if (objects.length < 2) return { objects };
+  const help = "Give each document an entry of its own.";
+  if (hasTarget) return rejected("a patch with a target holds several documents", `${help} Or remove the target.`);
+  const message2 = "the patch holds several documents, which needs kustomize 5.2.0";
+  return { objects, fault: { message: message2, help: `${help} ${UNPARSABLE}`, until: "5.2.0" } };
+}
+
+// src/kustomize/transform/json-patch.ts
+import { isDeepStrictEqual } from "node:util";
+var keysOf = (pointer) => pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+var mayRename = (operation) => /^(\/(kind|apiVersion|metadata(\/name|\/namespace)?))?$/.test(getString(operation, "path")) || getString(operation, "op") === "move";
+function indexIn(length, key) {
+  if (!/^[-+]?\d+$/.test(key)) return void 0;
+  const index2 = Number(key) < 0 ? Number(key) + length : Number(key);
+  return index2 >= 0 && index2 < length ? index2 : void 0;
+}
+function childOf(node, key) {
+  if (node?.kind === "list") return node.items[indexIn(node.items.length, key) ?? -1];
+  return node?.kind === "map" ? node.fields.get(key) : node?.kind === "unknown" ? node : void 0;
+}
+function change(node, keys, verb, value) {
+  const [key, ...rest] = keys;
+  if (key === void 0) return verb === "replace" ? value : void 0;
+  if (!node || node.kind === "scalar") return void 0;
+  if (node.kind === "unknown") return node;
+  const isLast = rest.length === 0;
+  const inner = isLast ? value : change(childOf(node, key), rest, verb, value);
+  if (!isLast && !inner) return void 0;
+  if (node.kind === "map")
+    return isLast && verb === "remove" && !node.fields.has(key) ? void 0 : withField(node, key, inner);
+  const inserts = isLast && verb === "add";
+  const index2 = inserts && key === "-" ? node.items.length : indexIn(node.items.length + Number(inserts), key);
+  if (index2 === void 0) return void 0;
+  return newSequence(node, node.items.toSpliced(index2, inserts ? 0 : 1, ...inner ? [inner] : []));
+}
+function apply(body, operation) {
+  const verb = getString(operation, "op");
+  const keys = keysOf(getString(operation, "path"));
+  const value = childOf(operation, "value") ?? newScalar(operation, null);
+  if (verb === "add" || verb === "replace") return change(body, keys, verb, value);
+  if (verb === "remove") return change(body, keys, verb, void 0);
+  if (verb === "test") {
+    const found2 = keys.reduce(childOf, body);
+    return unknownIn(found2) || (found2 ? isDeepStrictEqual(toData(found2), toData(value)) : isNull(value)) ? body : void 0;
+  }
+  if (verb !== "copy" && verb !== "move") return void 0;
+  const from = keysOf(getString(operation, "from"));
+  const parent = from.slice(0, -1).reduce(childOf, body);
+  const found = childOf(parent, from.at(-1) ?? "") ?? (parent?.kind === "map" ? newScalar(operation, null) : void 0);
+  if (!found) return void 0;
+  return change(verb === "move" ? change(body, from, "remove", void 0) : body, keys, "add", found);
+}
+function applyJsonPatch(body, operations) {
+  let current = body;
+  for (const operation of operations) {
+    const isTooDeep = keysOf(getString(operation, "path")).length > LIMITS.nesting;
+    const next = isTooDeep ? current : apply(current, operation);
+    if (!next) return { kind: "failed", operation };
+    if (isTooDeep || get(operation, "from") && isOvergrown(next)) return { kind: "overgrown", operation };
+    current = next;
+  }
+  return current;
+}
+function helpWithOperation(verb) {
+  if (verb === "test") return "The value there is another. Kustomize would report: test failed";
+  if (verb === "remove") return "The path must exist. Kustomize would report: nonexistent key, or doc is missing path";
+  if (["add", "replace", "copy", "move"].includes(verb))
+    return "Every step of the path but the last must exist. Kustomize would report: operation does not apply: doc is missing path";
+  return "The operations are add, remove, replace, move, copy and test. Kustomize would report: Unexpected kind";
+}
+
+// src/kustomize/transform/patch-json6902.ts
+var asJson = memoize(throughJson);
+function jsonPatchOf(step, at2, written, format) {
+  const operations = written.map(asJson);
+  const apply2 = (selected) => {
+    const resource = format === "either" ? storePreviousId(selected) : selected;
+    const body = resource.body();
+    if (!body) return resource;
+    step.into.budget.walk(body);
+    step.into.budget.visit(operations.length);
+    const before = withOwnAnnotations(step, resource, throughJson(body));
+    const result2 = applyJsonPatch(before, operations);
+    if (!("operation" in result2)) {
+      const patched = withBody(resource, withStringPairs(result2, "annotations"));
+      return withNotes(patched, { isJsonPatched: true, hasLinks: false });
+    }
+    const { kind, operation } = result2;
+    if (kind === "overgrown") return markContentUnknown(step.into, resource, operation, OVERGROWN);
+    const [verb, path] = [getString(operation, "op"), getString(operation, "path")];
+    const reason = {
+      at: get(operation, "path") ?? operation,
+      describe: (object) => `"${verb}" of "${path}" does not apply to ${object}`,
+      help: helpWithOperation(verb),
+      isTemplated: hasPlaceholder(path) || verb === "test" && hasPlaceholder(getString(operation, "value")),
+      // Kustomize 4 may give every object annotations.
+      since: "operation" in applyJsonPatch(withAnnotations(before), operations) ? void 0 : "5.0.0"
+    };
+    return reportRefusal(step, resource, { at: at2, touchesAll: true }, reason);
+  };
+  return { apply: apply2, mayRename: operations.some(mayRename) };
+}
+
+// src/kustomize/transform/patch-strategic-merge.ts
+import { isDeepStrictEqual as isDeepStrictEqual2 } from "node:util";
+
+// src/kustomize/transform/merge-lists.ts
+var textOf2 = (node) => node?.kind === "scalar" ? node.text : "";
+var isEmpty = (node) => !node || isNull(node) || node.kind === "map" && node.fields.size === 0;
+function mergeItems(base, patch2, keys, merge4) {
+  const all = [...patch2?.items ?? [], ...base.items];
+  const unknown = all.find((item) => item.kind === "unknown" || keys.some((key) => get(item, key)?.kind === "unknown"));
+  if (unknown) return keys.map((key) => get(unknown, key)).find((value) => value?.kind === "unknown") ?? unknown;
+  const items = keys.length === 0 ? mergeScalars(all) : mergeMappings(base, patch2, keys, merge4);
+  const isSame = items.length === base.items.length && items.every((item, index2) => item === base.items[index2]);
+  return isSame ? base : newSequence(patch2 ?? base, items);
+}
+function mergeScalars(all) {
+  const odd = all.find((item) => item.kind !== "scalar" && !isEmpty(item));
+  if (odd) throw wrongShape(odd, "an item", "a single value");
+  return [...new Map(all.filter((item) => !isEmpty(item)).map((item) => [textOf2(item), item])).values()];
+}
+function mergeMappings(base, patch2, allKeys, merge4) {
+  const rows = keyValuesOf([...patch2?.items ?? [], ...base.items], allKeys);
+  const isUsed = (_3, index2) => rows.some((values) => values[index2] !== "");
+  const usesAny = allKeys.some(isUsed);
+  const keys = usesAny ? allKeys.filter(isUsed) : allKeys;
+  let old = [...base.items];
+  let merged = [];
+  for (const row of rows) {
+    const values = usesAny ? row.filter(isUsed) : row;
+    const before = findItem(old, keys, values);
+    const added = patch2 === base ? before : findItem(patch2?.items ?? [], keys, values);
+    const after = merge4(before, added);
+    const isInPlace = before && after && (before === added || getString(added, "$patch") !== "replace");
+    if (isInPlace) old[old.indexOf(before)] = after;
+    if (isEmpty(after)) old = setItem(old, keys, values, void 0);
+    else merged = setItem(merged, keys, values, after);
+  }
+  return rows.length === 0 ? old : old.reduce((items, item) => appendItem(items, keys, item), merged);
+}
+function keyValuesOf(items, keys) {
+  const written = items.map((item) => keys.map((key) => textOf2(get(item, key))));
+  const rows = [...new Map(written.map((values) => [values.join("\n"), values])).values()];
+  if (keys.length === 1) return rows;
+  for (let index2 = 0; index2 < rows.length; index2++) {
+    const one = rows[index2] ?? [];
+    for (const [otherIndex, other2] of rows.entries()) {
+      const sharesOne = one.some((value, at2) => value === other2[at2]);
+      if (!sharesOne || one.some((value, at2) => value && other2[at2] && value !== other2[at2])) continue;
+      rows[index2] = one.map((value, at2) => value || (other2[at2] ?? ""));
+      rows[otherIndex] = rows[index2] ?? [];
+    }
+  }
+  return rows;
+}
+function findItem(items, keys, values) {
+  const hasAny = values.some(Boolean);
+  const fits3 = (item, key, index2) => hasAny && !values[index2] || getFields(item).has(key) && textOf2(getFields(item).get(key)) === values[index2];
+  return items.find((item) => keys.every((key, index2) => fits3(item, key, index2)));
+}
+function setItem(items, keys, values, item) {
+  const result2 = [];
+  let isFound = false;
+  for (const other2 of values.length > 0 ? items : []) {
+    if (isEmpty(other2)) continue;
+    if (other2.kind !== "map" && !values[0]) throw wrongShape(other2, "an item", "a mapping");
+    const fields = getFields(other2);
+    const fits3 = values.every((value, index2) => {
+      const field = fields.get(keys[index2] ?? "");
+      return field && (!value || textOf2(field) === value);
+    });
+    isFound ||= fits3;
+    const kept = fits3 ? item : other2;
+    if (kept) result2.push(kept);
+  }
+  if (item && !isFound && !isNull(item)) result2.push(item);
+  return result2;
+}
+function appendItem(items, keys, item) {
+  if (item.kind !== "map" && !isNull(item)) throw wrongShape(item, "an item", "a mapping");
+  const fields = getFields(item);
+  const values = keys.filter((key) => fields.has(key)).map((key) => textOf2(fields.get(key)));
+  const withCopies = [...items, ...keys.slice(values.length).map(() => item)];
+  return setItem(keys.length > 1 ? setItem(withCopies, keys, values, void 0) : withCopies, keys, values, item);
+}
+
+// src/kustomize/transform/strategic-merge.ts
+var DIRECTIVE2 = "$patch";
+var directiveOf = (patch2) => getRaw(patch2, DIRECTIVE2);
+var own = (record, key) => record && Object.hasOwn(record, key) ? record[key] : void 0;
+var present = (node) => isNull(node) && !node.isUntagged ? void 0 : node;
+function checked2(directive) {
+  const name2 = getRaw(directive);
+  if (!directive || ["delete", "replace", "merge"].includes(name2)) return name2;
+  throw new Refusal({
+    culprit: directive,
+    describe: () => `"${name2}" is not a value of $patch`,
+    help: "The values are delete, replace and merge. Kustomize would report: unknown patch strategy"
+  });
+}
+var StrategicMerge = class {
+  /** `unknownList` makes the value of a list whose schema is not known. */
+  constructor(schema2, budget, unknownList) {
+    this.schema = schema2;
+    this.budget = budget;
+    this.unknownList = unknownList;
+  }
+  schema;
+  budget;
+  unknownList;
+  /** Returns undefined where the value is deleted. A value that the patch adds is merged with itself. */
+  merge(base, patch2, rule, field = "") {
+    const [old, added] = [present(base), present(patch2)];
+    const shape = old ?? added;
+    if (!shape) return !patch2 && base?.kind === "scalar" && base.text !== "" ? base : void 0;
+    if (patch2 && !added) return void 0;
+    if (added?.kind === "unknown") return added;
+    if (old?.kind === "unknown") return added?.kind === "scalar" || directiveOf(added) === "replace" ? added : old;
+    if (old && added && old.kind !== added.kind) throw mismatch(old, added, field);
+    if (shape.kind === "map") return this.mergeMaps(old, added, rule);
+    if (shape.kind === "list") return this.mergeLists(old, added, rule);
+    if (added?.kind === "scalar" && added !== old) return overwrite(base, added);
+    const { isUntagged, text } = shape;
+    return isUntagged && text !== "" && !isText(shape) ? builtText(shape, text) : shape;
+  }
+  mergeMaps(base, written, rule) {
+    const directive = checked2(written?.fields.get(DIRECTIVE2));
+    if (directive === "delete") return void 0;
+    const patch2 = written && directive ? withField(written, DIRECTIVE2, void 0) : written;
+    const start = !base || base === written || directive === "replace" ? patch2 : base;
+    const rules = own(this.schema.table.types, rule?.type ?? this.typeOf(start) ?? this.typeOf(patch2) ?? "");
+    let fields;
+    const mergeField = (key, old) => {
+      const merged = this.merge(old, patch2?.fields.get(key), own(rules, key) ?? own(rules, "*"), key);
+      if (merged === old) return;
+      fields ??= new Map(start.fields);
+      if (merged) fields.set(key, merged);
+      else fields.delete(key);
+    };
+    for (const [key, old] of start.fields) mergeField(key, old);
+    for (const key of patch2?.fields.keys() ?? []) if (!start.fields.has(key)) mergeField(key, void 0);
+    return fields ? newMapping(start, fields) : start;
+  }
+  /** An object inside another is merged by its own schema. */
+  typeOf(node) {
+    if (!node?.fields.has("apiVersion")) return void 0;
+    return own(this.schema.table.kinds, `${getString(node, "apiVersion")} ${getString(node, "kind")}`);
+  }
+  mergeLists(base, written, rule) {
+    if (!rule?.keys) {
+      const mayMerge = this.schema.source === "unread" && written && base !== written && base?.items[0]?.kind === "map";
+      return mayMerge ? this.unknownList(written) : written ?? base;
+    }
+    const marker = base && written?.items.find((item) => getFields(item).has(DIRECTIVE2));
+    const directive = getFields(marker).size === 1 ? checked2(getFields(marker).get(DIRECTIVE2)) : "";
+    if (directive === "delete") return void 0;
+    const items = written?.items.filter((item) => !directive || directiveOf(item) !== directive);
+    const patch2 = written && directive ? newSequence(written, items ?? []) : written;
+    const start = !base || base === written || directive === "replace" ? patch2 : base;
+    this.budget.visit((start.items.length + (patch2?.items.length ?? 0)) ** 2 / NODES_PER_STEP);
+    const itemRule = { type: rule.type };
+    return mergeItems(start, patch2, rule.keys, (old, added) => this.merge(old, added, itemRule, "an item"));
+  }
+};
+function mismatch(old, added, field) {
+  const shapes = { map: "a mapping", list: "a list" };
+  const { reason } = wrongShape(added, field, "");
+  const [had, given] = [old, added].map(({ kind }) => shapes[kind] ?? "a single value");
+  return new Refusal({
+    ...reason,
+    describe: (object) => `the patch makes ${field} ${given}, but in ${object} it is ${had}`
+  });
+}
+
+// src/kustomize/transform/patch-strategic-merge.ts
+var LISTS_UNKNOWN = unmodelled("whether its lists merge depends on the openapi schema");
+function mergePatchOf(step, at2, object, options, isResmapPatch) {
+  const { into } = step;
+  const allows2 = (option) => [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
+  const [renames, rekinds] = [allows2("allowNameChange"), allows2("allowKindChange")];
+  let patch2 = object.body();
+  if (!patch2 || directiveOf(patch2) === "delete") return { apply: void 0, mayRename: true };
+  if (isResmapPatch || renames || rekinds) patch2 = withStringPairs(patch2, "annotations");
+  if (isResmapPatch) patch2 = withStringPairs(patch2, "labels");
+  const merge4 = (body, changes, schema2) => new StrategicMerge(schema2, into.budget, (list2) => unknownValue(into, list2, LISTS_UNKNOWN)).merge(
+    body,
+    withField(changes, "apiVersion", void 0)
+  );
+  const isAmbiguous = ({ id: id2, content }, patched) => {
+    const { source, mayHaveBuiltin } = into.schema;
+    const isBuiltin = Object.hasOwn(BUILTIN_SCHEMA.table.kinds, `${id2.apiVersion} ${id2.kind}`);
+    if (source !== "custom" || !mayHaveBuiltin || !isBuiltin || patched.notes.isOpaque) return false;
+    const other2 = rewrite(step, patched, { at: at2, change: () => change2(content(), BUILTIN_SCHEMA) });
+    return !isDeepStrictEqual2(toData(other2.content()), toData(patched.content()));
+  };
+  const change2 = (body, schema2 = into.schema) => {
+    if (body.kind !== "map" || patch2.kind !== "map" || directiveOf(patch2) === "replace") return body;
+    into.budget.walk(body);
+    const merged = merge4(body, patch2, schema2);
+    if (merged?.kind !== "map") return body;
+    const metadata = get(merged, "metadata") ?? get(body, "metadata");
+    const restore = (map2, from, key) => map2.fields.get(key) === get(from, key) ? map2 : withField(map2, key, get(from, key));
+    const kinded = rekinds ? merged : restore(merged, body, "kind");
+    if (metadata?.kind !== "map") return kinded;
+    const old = get(body, "metadata");
+    return withField(
+      kinded,
+      "metadata",
+      restore(renames ? metadata : restore(metadata, old, "name"), old, "namespace")
+    );
+  };
+  const apply2 = (selected) => {
+    const resource = renames || rekinds ? storePreviousId(selected) : selected;
+    const patched = rewrite(step, resource, { at: at2, change: change2, touchesId: renames || rekinds, touchesAll: true });
+    if (isAmbiguous(resource, patched)) return markContentUnknown(into, patched, at2, LISTS_UNKNOWN);
+    return dropsAnnotations(patch2) ? forget(patched) : patched;
+  };
+  return { apply: apply2, mayRename: renames || rekinds };
+}
+function dropsAnnotations(patch2) {
+  const metadata = get(patch2, "metadata");
+  const annotations = getFields(metadata).get("annotations");
+  return isNull(annotations) || [metadata, annotations].some((node) => /^(replace|delete)$/.test(directiveOf(node)));
+}
+var forget = (resource) => withNotes(
+  { ...resource, previousIds: [] },
+  { madeBy: void 0, needsHash: false, prefixes: void 0, suffixes: void 0 }
+);
+
+// src/kube/labels.ts
+var TOKEN = /!=|==|[!=(),<>]|[^!=(),<> \t\r\n]+/g;
+var NAME3 = /^[A-Za-z\d](?:[\w.-]{0,61}[A-Za-z\d])?$/;
+var DNS_LABEL = /^[a-z\d](?:[a-z\d-]*[a-z\d])?$/;
+function parseSelector(text) {
+  const groups = [];
+  let inList = false;
+  for (const token of text.match(TOKEN) ?? []) {
+    if (groups.length === 0) groups.push([]);
+    if (token === "(" || token === ")") inList = token === "(";
+    if (token === "," && !inList) groups.push([]);
+    else groups.at(-1)?.push(token);
+  }
+  const requirements = groups.map(readRequirement);
+  return requirements.every(isValid) ? requirements : void 0;
+}
+function meets({ operator, values }, value) {
+  switch (operator) {
+    case "In":
+      return value !== void 0 && values.includes(value);
+    case "NotIn":
+      return value === void 0 || !values.includes(value);
+    case "Exists":
+      return value !== void 0;
+    case "DoesNotExist":
+      return value === void 0;
+  }
+}
+function readRequirement([key = "", operator, ...rest]) {
+  if (operator === void 0) return { key, operator: "Exists", values: [] };
+  if (key === "!") return rest.length === 0 ? { key: operator, operator: "DoesNotExist", values: [] } : void 0;
+  if (operator === "=" || operator === "==") return { key, operator: "In", values: [rest.join(" ")] };
+  if (operator === "!=") return { key, operator: "NotIn", values: [rest.join(" ")] };
+  if (operator !== "in" && operator !== "notin" || rest[0] !== "(" || rest.at(-1) !== ")") return void 0;
+  const values = rest.slice(1, -1).join(" ").split(",");
+  return { key, operator: operator === "in" ? "In" : "NotIn", values: values.map((value) => value.trim()) };
+}
+function isValid(requirement) {
+  if (!requirement?.values.every(isLabelValue)) return false;
+  return isLabelKey(requirement.key);
+}
+var isLabelValue = (value) => value === "" || NAME3.test(value);
+function isLabelKey(key) {
+  const slash = key.indexOf("/");
+  if (slash < 0) return NAME3.test(key);
+  const [prefix, name2] = [key.slice(0, slash), key.slice(slash + 1)];
+  return NAME3.test(name2) && prefix.length <= 253 && prefix.split(".").every((label) => DNS_LABEL.test(label));
+}
+
+// src/kustomize/transform/selector.ts
+var ID_FIELDS = ["group", "version", "kind", "name", "namespace"];
+var isLiteral = (pattern) => /^[\w:/.-]*$/.test(pattern);
+var FIELDS = [...ID_FIELDS, "labelSelector", "annotationSelector"];
+var selectorOf = (node) => compile3(JSON.stringify(FIELDS.map((key) => getString(node, key))));
+var compile3 = byText((fields) => {
+  const values = JSON.parse(fields);
+  const patterns = values.slice(0, ID_FIELDS.length);
+  const [labels, annotations] = values.slice(ID_FIELDS.length);
+  const [group, version, kind, name2, namespace2] = patterns;
+  const fits3 = (pattern, value) => !pattern || matchesWhole(pattern, value) === true;
+  const fitsType = (id2) => fits3(kind, id2.kind) && fits3(group, groupOf(id2)) && fits3(version, versionOf(id2));
+  const fitsName = (id2) => fits3(name2, id2.name);
+  const fitsNamespace = (id2) => !namespace2 || fits3(namespace2, effectiveNamespace(id2));
+  const parts = Object.entries({ labels, annotations }).flatMap(
+    ([field, text]) => text ? [{ field, requirements: parseSelector(text) }] : []
+  );
+  return {
+    selectsId: (id2) => fitsName(id2) && fitsType(id2) && fits3(namespace2, id2.namespace),
+    selects: ({ id: id2, previousIds: [first = id2] }) => (fitsName(id2) || fitsName(first)) && fitsType(id2) && (fitsNamespace(id2) || fitsNamespace(first)),
+    cost: patterns.reduce(
+      (sum, pattern) => sum + (isLiteral(pattern) ? 0 : patternSize(pattern) / 4),
+      parts.flatMap(({ requirements }) => requirements ?? []).length
+    ),
+    isCostly: patterns.some(isCostly),
+    hasId: patterns.some(Boolean),
+    hasLabels: parts.length > 0,
+    hasPatterns: !patterns.every(isLiteral),
+    selectsLabels(body) {
+      const answers = parts.map(({ field, requirements }) => meetsAll(get(body, "metadata", field), requirements));
+      return answers.includes(false) ? false : answers.includes(void 0) ? void 0 : true;
+    }
+  };
+});
+function checkPatchTarget(target) {
+  const at2 = ID_FIELDS.map((key) => getText(target, key)).find(
+    (pattern) => pattern && !hasPlaceholder(pattern.value) && matchesWhole(pattern.value, "") === void 0
+  );
+  const help = 'Write ".*" for any text. Kustomize would report: error parsing regexp';
+  return at2 && { kind: "invalid", at: at2, message: `"${at2.value}" is not a regular expression`, help };
+}
+function checkLabelSelectors(target) {
+  const at2 = ["labelSelector", "annotationSelector"].map((key) => getText(target, key)).find((text) => text && !/[<>]/.test(text.value) && !hasPlaceholder(text.value) && !parseSelector(text.value));
+  const help = 'Write "key=value", with commas between several. Kustomize would report: unable to parse requirement';
+  return at2 && { kind: "invalid", at: at2, message: `"${at2.value}" is not a label selector`, help };
+}
+var isTemplatedSelector = (target) => FIELDS.some((key) => get(target, key)?.kind === "unknown" || hasPlaceholder(getString(target, key)));
+function meetsAll(labels, requirements) {
+  if (!requirements || requirements.some(({ key }) => get(labels, key)?.kind === "unknown")) return void 0;
+  return requirements.every((requirement) => {
+    const value = getFields(labels).get(requirement.key);
+    return meets(requirement, value?.kind === "scalar" ? value.text : void 0);
+  });
+}
+
+// src/kustomize/transform/patches.ts
+function applyPatchEntry(step, entry, format) {
+  const inline2 = getText(entry, "patch") ?? getText(entry, "jsonOp");
+  const path = getText(entry, "path");
+  const yaml2 = path ? yamlOf(step.entryAt(path)) : inline2 && parseEmbedded(inline2);
+  applyPatch(step, { at: path ?? inline2 ?? entry, yaml: yaml2, format, entry, inline: path ? void 0 : inline2?.value });
+}
+function applyMergePatches(step, paths, inline2) {
+  const listed = paths.filter(({ value }) => value).map((at2) => ({ at: at2, yaml: yamlOf(step.entryAt(at2)) }));
+  const patches = inline2 ? [...listed, { at: inline2, yaml: parseEmbedded(inline2) }] : listed;
+  for (const patch2 of patches) applyPatch(step, { ...patch2, format: "merge" });
+  const isEmpty2 = (yaml2) => {
+    const read2 = yaml2 && readObjects(yaml2);
+    return read2 !== void 0 && read2.objects.length === 0 && !read2.problem && !read2.invalid;
+  };
+  const [first] = patches;
+  if (!first || !patches.every(({ yaml: yaml2 }) => isEmpty2(yaml2))) return;
+  const help = "Remove the list. Kustomize would report: patch appears to be empty";
+  step.fail({ kind: "invalid", at: first.at, message: "every strategic-merge patch of this list is empty", help });
+}
+function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2 }) {
+  const { into } = step;
+  const target = get(entry, "target");
+  const selector = target && selectorOf(target);
+  if (selector?.isCostly) {
+    markUnknown(into, at2, COSTLY);
+    return;
+  }
+  const hasTarget = target !== void 0 || format === "json";
+  const { operations, objects, fault } = yaml2 && target?.kind !== "unknown" ? readPatch(yaml2, format, hasTarget, inline2) : {};
+  if (fault) step.fail({ kind: "invalid", at: at2, ...fault });
+  if (!operations && !objects)
+    markUnknown(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
+  const invalid3 = target && (operations ?? objects)?.length ? checkPatchTarget(target) : void 0;
+  if (invalid3) step.fail(invalid3);
+  if (invalid3) return;
+  if (operations?.length && target) patchSelected(step, at2, target, jsonPatchOf(step, at2, operations, format));
+  for (const object of objects ?? []) {
+    const isResmapPatch = target !== void 0 || format === "merge";
+    const edit = mergePatchOf(step, at2, object, get(entry, "options"), isResmapPatch);
+    if (target) patchSelected(step, at2, target, edit);
+    else mergeNamed(step, at2, object, edit);
+    if (isResmapPatch) checkRenamed(step);
+  }
+}
+var LABELS_UNKNOWN = unmodelled("whether a patch selects it depends on labels that are not known");
+function patchSelected(step, at2, target, { apply: apply2, mayRename: mayRename2 }) {
+  const { into, kustomization } = step;
+  const selector = selectorOf(target);
+  const invalid3 = selector.hasLabels ? checkLabelSelectors(target) : void 0;
+  if (invalid3 && select(into, selector.selects).some(isCertain)) step.fail(invalid3);
+  let isMatched = false;
+  into.budget.visit(into.resources.length * selector.cost);
+  update(into, (resource) => {
+    if (!selector.selects(resource)) return resource;
+    const answer = !selector.hasLabels || selector.selectsLabels(resource.content());
+    if (answer === false && !resource.isPartial) return resource;
+    isMatched = true;
+    if (answer) return apply2?.(resource);
+    const unknown = markContentUnknown(into, resource, at2, LABELS_UNKNOWN);
+    return mayRename2 ? { ...unknown, isUnsure: true } : unknown;
+  });
+  isMatched ||= !knowsEveryName(into) || isTemplatedSelector(target);
+  isMatched ||= getText(target, "namespace") !== void 0 && hasUnmovedObjects(into);
+  into.selections.push({ kind: "target", at: target, owner: kustomization, isMatched });
+}
+function mergeNamed({ into, fail }, at2, patch2, { apply: apply2 }) {
+  const [resource, other2] = matchesOf(into, patch2.id);
+  const failTo = (kind, problem, advice) => {
+    const help = `${advice}Kustomize would report: failed to find unique target for patch`;
+    const message2 = `the patch is for ${describeObject(patch2)}, which ${problem}`;
+    fail({ kind, at: at2, message: message2, help, related: { at: patch2.at, message: "the patch" } });
+  };
+  if (resource && other2) {
+    if (isCertain(resource) && isCertain(other2))
+      failTo(
+        "invalid",
+        "several objects of the build are or were called",
+        "Use the name that one has now, or a target. "
+      );
+    markUnknown(into, at2, unmodelled("a patch fits several objects"), (one) => one === resource || one === other2);
+  } else if (resource) {
+    replace(into, resource, apply2?.(resource));
+  } else if (!knowsEveryName(into) || isTemplated(patch2.id)) {
+    if (into.isComplete) addGap(into, { at: at2, why: unmodelled("the object that the patch is for is not known") });
+    if (apply2) into.resources.push(resourceOf(patch2, true));
+  } else {
+    const near = into.resources.find(({ id: id2 }) => id2.kind === patch2.id.kind && id2.name === patch2.id.name);
+    const isOurs = near && near.at.file.origin.kind !== "foreign";
+    const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : "";
+    const advice = near ? `${found}The apiVersion and the namespace must match too. ` : "";
+    failTo("unmatched", "is not in the build", advice);
+    if (near?.notes.isUnmoved) replace(into, near, apply2?.(near));
+  }
+}
+
+// src/kustomize/transform/prefix-suffix.ts
+var keepsItsName = (id2) => id2.kind === "CustomResourceDefinition" || id2.kind === "Namespace" || id2.kind === "APIService" && groupOf(id2) === "apiregistration.k8s.io";
+function addAffix(step, side, affix, specs2) {
+  if (affix?.kind !== "scalar" || affix.text === "") return;
+  const extend = (text) => side === "prefixes" ? affix.text + text : text + affix.text;
+  const apply2 = (resource, spec) => {
+    if (spec.path !== "metadata/name") return addToField(step, resource, spec, affix, extend);
+    const noted = withNotes(storePreviousId(resource), { [side]: [...resource.notes[side] ?? [], affix.text] });
+    return resource.id.name && fitsGvk(spec, resource.id) ? rename2(noted, "name", extend(resource.id.name)) : noted;
+  };
+  update(step.into, (resource) => {
+    const original = originalIdOf(resource);
+    return keepsItsName(original) ? resource : specs2.filter((spec) => fitsGvk(spec, original)).reduce(apply2, resource);
+  });
+}
+function addToField(step, resource, spec, affix, extend) {
+  if (!fitsGvk(spec, resource.id)) return resource;
+  const set3 = (field) => {
+    if (field.kind !== "scalar") throw wrongShape(field, spec.path, "a string");
+    return overwrite(field, untagged(field, extend(field.text)));
+  };
+  const change2 = (body) => editFields(body, spec, { set: set3, creation: { kind: "scalar", at: affix } });
+  return rewrite(step, resource, { at: affix, change: change2, touchesId: isForId(spec) });
+}
+
+// src/kustomize/transform/replaced-value.ts
+function replacedValue(into, old, value, target, at2) {
+  const delimiter2 = getString(target, "options", "delimiter");
+  if (value.kind === "unknown") return value;
+  if (delimiter2 && old?.kind === "unknown") return old;
+  const shape = old ?? value;
+  if (delimiter2 && shape.kind !== "scalar")
+    throw wrongShape(shape, getRaw(at2), "a string", "delimiter option can only be used with scalar nodes");
+  if (shape.kind !== "scalar") return mapScalars(value, (one) => one.link ? { ...one, link: void 0 } : one);
+  let text = getRaw(value);
+  if (delimiter2) {
+    const parts = getRaw(old).split(delimiter2);
+    const index2 = Number(getRaw(target, "options", "index"));
+    text = (index2 < 0 ? [text, ...parts] : parts.toSpliced(index2, 1, text)).join(delimiter2);
+  }
+  if (text.length > LIMITS.documentBytes)
+    return unknownValue(into, value, { reason: "limit", message: "a replaced value is larger than 2 MB" });
+  const written = value.kind === "scalar" ? value : newText(value, "");
+  return old?.kind === "scalar" ? inPlaceOf(old, retyped(old, written, text, at2)) : untagged(written, text);
+}
+var isInteger = (text) => /^[-+]?(0x[\da-f_]+|0[ob][\d_]+|[\d_]+)$/i.test(text);
+function retyped(old, written, text, at2) {
+  if (old.isUntagged && !isQuoted(old)) return untagged(written, text);
+  if (isDate(old) && isTimestamp(text)) return untagged(written, text);
+  const next = { ...plainCopy(written), text, value: text, isQuoted: isQuoted(old) };
+  const tagged = old.tagged ?? old.value;
+  if (typeof tagged === "string" && !isDate(old)) return next;
+  const value = resourceScalar(text);
+  const wantsInteger = typeof tagged === "number" && (old.mistyped !== void 0 || isInteger(old.text));
+  if (typeof value === typeof tagged && !isDate(old) && (!wantsInteger || isInteger(text)))
+    return isQuoted(old) ? { ...next, tagged: value } : { ...next, value };
+  const type2 = old.value === null ? "empty" : `a ${isDate(old) ? "date" : typeof tagged}`;
+  const mistyped2 = {
+    kind: "invalid",
+    at: at2,
+    since: "5.0.0",
+    message: `the field "${getRaw(at2)}" is ${type2}, and the replacement's value is of another type`,
+    help: 'A field keeps its type: give it a value of the right one first, such as "". Kustomize would report: cannot decode',
+    related: { at: old, message: "the field" }
+  };
+  return { ...next, value: tagged, mistyped: mistyped2 };
+}
+function writeInText(into, old, steps, write, isDirect) {
+  const [document2] = parseEmbedded(old).documents;
+  const unknown = () => unknownValue(into, write.at, unmodelled("a replacement edits the YAML inside a string"));
+  if (document2?.problem) return document2.problem.kind === "syntax" ? void 0 : unknown();
+  const inner = document2?.resourceNode();
+  if (!inner) return old.text !== "" && write.creates ? old : void 0;
+  const value = (field) => replacedValue(into, field, write.value(field, false), old, write.at);
+  const edited = writeField(inner, steps, { ...write, value, insideText: () => void 0 });
+  if (!edited || !isDirect) return edited && old;
+  let isMistyped = false;
+  mapScalars(edited, (scalar) => {
+    isMistyped ||= scalar.mistyped !== void 0;
+    return scalar;
+  });
+  if (unknownIn(edited) || !/^\s*[[{]/.test(old.text)) return unknown();
+  if (isMistyped) return old;
+  const isIndented = old.text.includes("\n") && old.text.includes("  ");
+  return withText(old, marshalJson(toData(edited), isIndented ? "  " : ""));
+}
+
+// src/kustomize/transform/replacements.ts
+function applyReplacements(step, items) {
+  for (const item of items) {
+    const path = getText(item, "path");
+    if (path && (get(item, "source") || getItems(item, "targets").length > 0)) {
+      const help = "Keep one of them. Kustomize would report: cannot specify both path and inline replacement";
+      step.fail({ kind: "invalid", at: path, message: "a replacement has a path, and is also written out", help });
+    }
+    for (const replacement of path ? replacementsIn(step, path) : [item]) {
+      const fault = checkReplacement(replacement);
+      if (fault) step.fail(fault);
+      else applyReplacement(step, replacement);
+    }
+  }
+}
+function replacementsIn(step, path) {
+  const yaml2 = yamlOf(step.entryAt(path));
+  const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const node = first?.node();
+  if (yaml2 && !first)
+    step.fail({
+      kind: "invalid",
+      at: path,
+      message: `"${path.value}" holds no replacement`,
+      help: "Remove the entry."
+    });
+  const written = node?.kind === "list" ? node.items : [node];
+  const read2 = written.flatMap((one) => (one && decodeLoosely(one, REPLACEMENT, "a replacement", step.fail)) ?? []);
+  if (node && !read2.some(unknownIn)) return read2;
+  markUnknown(step.into, path, unmodelled("a replacement that may apply to it cannot be read"));
+  return [];
+}
+function checkReplacement(replacement) {
+  if (replacement.kind !== "map") return void 0;
+  if (!(get(replacement, "source") ?? get(replacement, "sourceValue")) || !get(replacement, "targets")) {
+    const help2 = "Kustomize would report: replacements must specify a source and at least one target";
+    return { kind: "invalid", at: replacement, message: "a replacement lacks its source or its targets", help: help2 };
+  }
+  const literal = get(replacement, "sourceValue");
+  if (literal && get(replacement, "source")) {
+    const help2 = "Keep one of them. Kustomize would report: value and resource selectors are mutually exclusive";
+    return { kind: "invalid", at: literal, message: "a replacement has both source and sourceValue", help: help2 };
+  }
+  const at2 = getItems(replacement, "targets").find((target) => !get(target, "select"));
+  const help = "Kustomize would report: target must specify resources to select";
+  return at2 && { kind: "invalid", at: at2, message: "a replacement's target has no select", help };
+}
+function applyReplacement(step, replacement) {
+  const { into } = step;
+  const literal = get(replacement, "sourceValue");
+  const source = get(replacement, "source") ?? replacement;
+  const holder = literal ? void 0 : findSource(step, source);
+  let value = literal?.kind === "scalar" ? untagged(literal, literal.text) : literal ?? readSource(step, holder, source);
+  const index2 = holder && !getText(source, "options", "delimiter") ? into.resources.indexOf(holder) : -1;
+  const steps = splitSteps(sourcePathOf(source));
+  for (const target of getItems(replacement, "targets")) {
+    const current = into.resources[index2];
+    if (current && current !== holder && value.kind !== "unknown") value = lookUpField(current.body(), steps) ?? value;
+    replaceIn(step, target, { value, field: current && { holder: current, steps } });
+  }
+}
+var sourcePathOf = (source) => getString(source, "fieldPath") || "metadata.name";
+function valueFor(resource, steps, at2, { value, field }) {
+  const isInside = field?.holder === resource && field.steps.every((step, index2) => step === steps[index2]);
+  if (!isInside || value.kind !== "map" && value.kind !== "list") return value;
+  const empty = value.kind === "map" ? compose(at2, {}) : newSequence(at2, []);
+  const write = {
+    creates: true,
+    at: at2,
+    isFlow: () => false,
+    value: (old) => old ?? empty,
+    insideText: (old) => old
+  };
+  return writeField(value, steps.slice(field.steps.length), write) ?? value;
+}
+function findSource({ into, fail }, source) {
+  const fits3 = (key, ...values) => ["", ...values].includes(getString(source, key));
+  const isNamed = (id2) => fits3("name", id2.name) && fits3("kind", id2.kind) && fits3("group", groupOf(id2)) && fits3("version", versionOf(id2)) && fits3("namespace", effectiveNamespace(id2), id2.namespace || "default");
+  const matches4 = select(into, (resource) => allIdsOf(resource).some(isNamed));
+  const named = `${getString(source, "kind")} ${getString(source, "name")}`.trim();
+  if (matches4.length === 0 && knowsEveryName(into) && !hasPlaceholder(named + getString(source, "namespace"))) {
+    const help = "Name an object of this build. Kustomize would report: nothing selected by";
+    fail({ kind: "unmatched", at: source, message: `the replacement's source "${named}" is not in the build`, help });
+  } else if (matches4.filter(isCertain).length > 1) {
+    const help = "Name one object. Kustomize would report: multiple matches for selector";
+    fail({ kind: "invalid", at: source, message: `the replacement's source "${named}" fits several objects`, help });
+  }
+  return matches4.length === 1 ? matches4[0] : void 0;
+}
+var NO_SOURCE = unmodelled("a replacement's source is not known");
+function readSource(step, holder, source) {
+  if (!holder) return unknownValue(step.into, source, NO_SOURCE);
+  const path = sourcePathOf(source);
+  const fail = (at2, problem, quote2) => {
+    const describe6 = (object) => `the replacement's source "${path}" of ${object} ${problem}`;
+    const reason = { describe: describe6, help: `Kustomize would report: ${quote2}`, isTemplated: hasPlaceholder(path) };
+    reportRefusal(step, holder, { at: at2 ?? source }, reason);
+    return newUnknown(source, NO_SOURCE);
+  };
+  const found = lookUpField(holder.body(), splitSteps(path));
+  if (!found || isEmptyCollection(found))
+    return fail(get(source, "fieldPath"), "is absent or empty", "is missing for replacement source");
+  const delimiter2 = getText(source, "options", "delimiter");
+  if (!delimiter2 || found.kind === "unknown") return found;
+  if (found.kind !== "scalar")
+    return fail(delimiter2, "cannot be split", "delimiter option can only be used with scalar nodes");
+  const index2 = Number(getRaw(source, "options", "index"));
+  const text = found.text.split(delimiter2.value)[index2];
+  if (text === void 0 && hasPlaceholder(found.text)) return unknownValue(step.into, source, NO_SOURCE);
+  if (text === void 0) return fail(get(source, "options", "index"), `has no part ${index2}`, "is out of bounds");
+  return { ...found, text, value: text };
+}
+var selectableIdsOf = (resource) => [
+  resource.id,
+  ...previousIdsOf(resource).map((id2) => id2.namespace ? id2 : { ...id2, namespace: effectiveNamespace(id2) })
+];
+var LABELS_UNKNOWN2 = unmodelled("whether a replacement selects it depends on labels that are not known");
+function replaceIn(step, target, source) {
+  const { into } = step;
+  const written = [get(target, "select") ?? target, ...getItems(target, "reject")];
+  const selector = selectorOf(get(target, "select") ?? target);
+  const rejects = written.slice(1).map(selectorOf);
+  const listed = getTexts(target, "fieldPaths").map((at2) => ({ at: at2, text: at2.value }));
+  const paths = (listed.length > 0 ? listed : [{ at: target, text: "metadata.name" }]).map((path) => ({
+    ...path,
+    steps: splitSteps(path.text)
+  }));
+  const selectors = [selector, ...rejects];
+  if (selectors.some(({ isCostly: isCostly2 }) => isCostly2) || paths.some(({ steps }) => isCostlyPath(steps))) {
+    markUnknown(into, target, paths.some(({ steps }) => steps.length > LIMITS.nesting) ? OVERGROWN : COSTLY);
+    return;
+  }
+  const since = selector.hasPatterns ? "5.8.0" : "5.0.0";
+  for (const one of written) {
+    const pattern = checkPatchTarget(one);
+    const fault = pattern ? { ...pattern, since: "5.8.0" } : checkLabelSelectors(one);
+    if (fault && (pattern || into.resources.length > 0)) step.fail(fault);
+  }
+  into.budget.visit(into.resources.length * selectors.reduce((sum, { cost }) => sum + cost + 1, paths.length));
+  update(into, (resource) => {
+    const ids = selectableIdsOf(resource);
+    if (!ids.some(selector.selectsId) || rejects.some((reject) => reject.hasId && ids.some(reject.selectsId)))
+      return resource;
+    const rejected2 = rejects.filter(({ hasLabels }) => hasLabels).map((one) => one.selectsLabels(resource.content()));
+    const selected = selector.selectsLabels(resource.content());
+    if (selected === false || rejected2.includes(true)) return resource;
+    if (!selected || rejected2.includes(void 0)) return markContentUnknown(into, resource, target, LABELS_UNKNOWN2);
+    const result2 = paths.reduce((one, path) => {
+      const value = valueFor(resource, path.steps, path.at, source);
+      return writePath(step, one, { ...path, target, value, since });
+    }, resource);
+    const body = source.value.kind === "map" || source.value.kind === "list" ? result2.body() : void 0;
+    return body && isOvergrown(body) ? markContentUnknown(into, resource, target, OVERGROWN) : result2;
+  });
+}
+function isFlow(collection, { notes }) {
+  const { file, start } = collection;
+  const opening = notes.isJsonPatched ? /^(\{\s*\}|\[\s*\])/ : /^[[{]/;
+  return isEmptyCollection(collection) || opening.test(file.text.slice(start, start + 10));
+}
+function writePath(step, resource, { at: at2, text, steps, target, value, since }) {
+  const creates = isTrue(target, "options", "create");
+  let hasMistyped = false;
+  let culprit;
+  const write = {
+    creates,
+    at: at2,
+    isFlow: (collection) => isFlow(collection, resource),
+    value(old, isInFlow2) {
+      const next = replacedValue(step.into, old, value, target, at2);
+      if (isInFlow2 && next.kind === "scalar" && next.text === "" && isNull(next) && !old) return builtText(next, "");
+      hasMistyped ||= next.mistyped !== void 0;
+      return next;
+    },
+    insideText(old, rest, isDirect) {
+      culprit = old;
+      return writeInText(step.into, old, rest, { ...write, value: () => value }, isDirect);
+    }
+  };
+  const change2 = (body) => {
+    const result3 = writeField(
+      steps[1] === "annotations" ? withOwnAnnotations(step, resource, body) : body,
+      steps,
+      write
+    );
+    if (result3) return result3;
+    const advice = creates ? "" : "Add the field, or set options.create. ";
+    throw new Refusal({
+      culprit,
+      since: culprit && creates ? "5.8.0" : since,
+      isTemplated: hasPlaceholder(text),
+      describe: (object) => `the replacement's field "${text}" ${creates ? "cannot be made" : "is not"} in ${object}`,
+      help: `${advice}Kustomize would report: unable to find ${creates ? "or create " : ""}field`
+    });
+  };
+  const result2 = rewrite(step, resource, { at: at2, change: change2, since, touchesId: true, touchesAll: true });
+  return hasMistyped ? withNotes(result2, { hasMistyped }) : result2;
+}
+
+// src/kustomize/transform/replicas.ts
+function setReplicas(step, replica, specs2) {
+  const { into } = step;
+  const name2 = getRaw(replica, "name");
+  const count = get(replica, "count") ?? newScalar(replica, 0);
+  const set3 = (field) => {
+    if (field.kind !== "scalar") throw wrongShape(field, "replicas", "a number");
+    if (count.kind !== "scalar") return count;
+    const number = { ...count, text: String(count.value), isQuoted: false };
+    return overwrite(field, number);
+  };
+  let isFound = false;
+  update(into, (resource) => {
+    const ids = allIdsOf(resource).filter((id2) => id2.name === name2);
+    const named = specs2.filter((spec) => ids.some((id2) => fitsGvk(spec, id2)));
+    if (named.length === 0) return resource;
+    isFound = true;
+    const own2 = named.filter((spec) => fitsGvk(spec, resource.id));
+    const change2 = (body) => editEachField(body, own2, { set: set3, creation: { kind: "scalar", at: count } });
+    return rewrite(step, resource, { at: count, change: change2 });
+  });
+  if (isFound) return;
+  const at2 = get(replica, "name") ?? replica;
+  if (!knowsEveryName(into) || hasPlaceholder(name2) || at2.kind === "unknown") {
+    addValueGap(into, at2, at2.kind === "unknown" ? at2.why : unfilledPlaceholder(name2));
+    return;
+  }
+  const workloads = into.resources.filter(
+    (resource) => resource.at.file.origin.kind !== "foreign" && specs2.some((spec) => fitsGvk(spec, resource.id))
+  );
+  const names2 = workloads.map(({ id: id2 }) => id2.name);
+  step.fail({
+    kind: "unmatched",
+    at: at2,
+    message: `replicas names "${name2}", which is no workload of the build`,
+    help: `${didYouMean(nearest(name2, names2))}Kustomize would report: does not match a config with the following GVK`
+  });
+}
+
+// src/kustomize/transform/builtins.ts
+var invalid = (at2, message2, quote2) => ({
+  kind: "invalid",
+  at: at2,
+  message: message2,
+  help: `Kustomize would report: ${quote2}`
+});
+var affixes = (step, config, specs2) => {
+  if (!get(config, "fieldSpecs"))
+    step.fail(invalid(config, "the transformer has no fieldSpecs", "fieldSpecs is not expected to be nil"));
+  addAffix(step, "prefixes", get(config, "prefix"), specs2);
+  addAffix(step, "suffixes", get(config, "suffix"), specs2);
+};
+var namespace = (step, config, specs2) => {
+  const subjects = getText(config, "setRoleBindingSubjects");
+  if (subjects && !["defaultOnly", "allServiceAccounts", "none"].includes(subjects.value)) {
+    const message2 = "setRoleBindingSubjects must be defaultOnly, allServiceAccounts or none";
+    step.fail({ ...invalid(subjects, message2, "invalid value"), since: "5.0.0" });
+  }
+  const namespace2 = getText(config, "metadata", "namespace");
+  const unsetOnly = isTrue(config, "unsetOnly");
+  if (namespace2) setNamespace(step, { namespace: namespace2, specs: specs2, unsetOnly, subjects: subjects?.value });
+};
+var mergePatches = (step, config) => {
+  if (getItems(config, "paths").length === 0 && !getString(config, "patches"))
+    step.fail(
+      invalid(config, "the transformer has neither paths nor patches", "empty file path and empty patch content")
+    );
+  applyMergePatches(step, getTexts(config, "paths"), getText(config, "patches"));
+};
+var patch = (kind, format) => (step, config) => {
+  const fault = checkPatchEntry(config, `a ${kind}`, format === "json");
+  if (fault) step.fail(fault);
+  else applyPatchEntry(step, config, format);
+};
+var TRANSFORMERS = new Map(
+  Object.entries({
+    AnnotationsTransformer: (step, config, specs2) => addPairs(step, get(config, "annotations"), specs2),
+    HashTransformer: addHashes,
+    ImageTagTransformer: (step, config, specs2) => setImages(step, [get(config, "imageTag") ?? config], specs2),
+    LabelTransformer: (step, config, specs2) => addPairs(step, get(config, "labels"), specs2),
+    NamespaceTransformer: namespace,
+    PatchJson6902Transformer: patch("PatchJson6902Transformer", "json"),
+    PatchStrategicMergeTransformer: mergePatches,
+    PatchTransformer: patch("PatchTransformer", "either"),
+    PrefixSuffixTransformer: affixes,
+    PrefixTransformer: affixes,
+    ReplacementTransformer: (step, config) => applyReplacements(step, getItems(config, "replacements")),
+    ReplicaCountTransformer: (step, config, specs2) => setReplicas(step, get(config, "replica") ?? config, specs2),
+    SuffixTransformer: affixes
+  })
+);
+function applyBuiltin(step, written) {
+  const kind = builtinKind(written) ?? "";
+  const [transformer, type2] = [TRANSFORMERS.get(kind), BUILTIN_CONFIGS.get(kind)];
+  const config = transformer && type2 && decodeLoosely(written, type2, kind, step.fail);
+  if (!transformer || !config || unknownIn(config)) return false;
+  transformer(step, config, getItems(config, "fieldSpecs").map(readFieldSpec));
+  return true;
+}
+
+// src/kustomize/transform/transformers.ts
+var FIELDS2 = [
+  ["patchesStrategicMerge", "PatchStrategicMerge", (step, paths) => applyMergePatches(step, getTexts(paths))],
+  ["patches", "Patch", (step, patch2) => applyPatchEntry(step, patch2, "either"), true],
+  [
+    "namespace",
+    "Namespace",
+    (step, namespace2, { namespace: specs2 }) => isText(namespace2) && setNamespace(step, { namespace: namespace2, specs: specs2 })
+  ],
+  ["namePrefix", "Prefix", (step, prefix, config) => addAffix(step, "prefixes", prefix, config.namePrefix)],
+  ["nameSuffix", "Suffix", (step, suffix, config) => addAffix(step, "suffixes", suffix, config.nameSuffix)],
+  ["labels", "Label", applyLabels, true],
+  ["commonLabels", "Label", (step, pairs2, config) => addPairs(step, pairs2, config.commonLabels)],
+  ["commonAnnotations", "Annotations", (step, pairs2, config) => addPairs(step, pairs2, config.commonAnnotations)],
+  ["patchesJson6902", "PatchJson6902", (step, patch2) => applyPatchEntry(step, patch2, "json"), true],
+  ["replicas", "ReplicaCount", (step, replica, config) => setReplicas(step, replica, config.replicas), true],
+  ["images", "ImageTag", (step, images, config) => setImages(step, getItems(images), config.images)],
+  ["imageTags", "ImageTag", (step, images, config) => setImages(step, getItems(images), config.images)],
+  ["replacements", "Replacement", (step, list2) => applyReplacements(step, getItems(list2))]
+];
+function transform(step, node) {
+  const { into, kustomization } = step;
+  if (kustomization.hasAppSettings) markUnknownSettings(step, node);
+  for (const [field, kind, run2, isForEach] of FIELDS2) {
+    const value = get(node, field);
+    if (!value || isText(value) && value.value === "") continue;
+    for (const one of isForEach ? getItems(value) : [value]) {
+      run2(step, one, into.config);
+      afterTransformer(step, `${kind}Transformer`, one);
+    }
+  }
+  for (const { entry, object } of pluginsIn(kustomization, "transformers")) {
+    if (!object) markUnknown(into, entry.node, unmodelled(`the transformers in "${entry.path}" are not known`));
+    else if (!applyBuiltin(step, object))
+      markUnknown(into, entry.node, unmodelled(`the transformer ${getRaw(object, "kind")} may change it`));
+    if (object) afterTransformer(step, getRaw(object, "kind"), object);
+  }
+  validate(step);
+}
+function markUnknownSettings({ into }, node) {
+  for (const [key, value] of getFields(node)) {
+    const unknown = value.kind === "scalar" ? void 0 : unknownIn(value);
+    if (!unknown) continue;
+    const keepsNames = /^(images|replicas|labels|common)/.test(key);
+    if (keepsNames && unknown !== value) addValueGap(into, unknown, unknown.why);
+    else if (key === "patches" && unknown !== value) addGap(into, { at: unknown, why: unknown.why });
+    else markUnknown(into, unknown, unknown.why);
+  }
+}
+var isUnchanged = (before, after) => before === after || before.previousIds === after?.previousIds && isDeepStrictEqual3(toData(before.body()), toData(after.body()));
+function validate(step) {
+  const { into, kustomization } = step;
+  for (const { entry, object } of pluginsIn(kustomization, "validators")) {
+    const before = into.resources;
+    into.resources = [...before];
+    if (!object || !applyBuiltin(step, object)) {
+      addValueGap(into, entry.node, unmodelled(`the validators in "${entry.path}" are not run`));
+    } else if (into.isComplete && before.some((resource, index2) => !isUnchanged(resource, into.resources[index2]))) {
+      const help = "Move it to transformers. Kustomize would report: validator shouldn't modify the resource map";
+      step.fail({ kind: "invalid", at: entry.node, message: "a validator changes the objects", help });
+    }
+    into.resources = before;
+  }
+}
+
+// src/kustomize/build.ts
+var resourcesIn = memoize(
+  (file) => file.objects.map((object) => ({ ...resourceOf(object), isAsWritten: true }))
+);
+var keyOfId = memoize(objectKey);
+var identities = ({ id: id2 }) => keyOfId(id2);
+var STEPS_PER_KUSTOMIZATION = 500;
+var STEPS_PER_INHERITED_OBJECT = 10;
+var MALFORMED = "Kustomize would report: MalformedYAMLError";
+var LONE_COMPONENT = unmodelled("a component that is built by itself lacks the objects that it patches");
+var EMPTY_FILE = {
+  reason: "placeholder",
+  message: "the file is empty, so a script or a plugin may fill it in"
+};
+var KustomizeBuilder = class {
+  /** `earlier` are the other side's builds, most of which a change leaves as they are. */
+  constructor(stubs, earlier = /* @__PURE__ */ new Map()) {
+    this.stubs = stubs;
+    this.cache = new BuildCache(earlier);
+  }
+  stubs;
+  /** Every build that has run, bases included. */
+  builds = /* @__PURE__ */ new Map();
+  chain = /* @__PURE__ */ new Set();
+  sharedSteps = { left: SHARED_STEPS };
+  cache;
+  build(kustomization) {
+    return cached(this.builds, kustomization, () => this.cache.find(kustomization) ?? this.start(kustomization));
+  }
+  /** Builds the folder's file as Argo CD rewrites it with an Application's settings. */
+  buildWith(kustomization, appOverlay) {
+    return cached(this.builds, appOverlay, () => this.start(withAppOverlay(kustomization, appOverlay)));
+  }
+  start(kustomization) {
+    const into = newAccumulator(new BuildBudget(this.sharedSteps), BUILTIN_SCHEMA);
+    const origin = originOf(kustomization);
+    if (kustomization.file?.isComponent) addGap(into, { at: kustomization.file.at, why: LONE_COMPONENT });
+    const limit2 = withinLimits(kustomization, into, () => this.run(kustomization, into, void 0, origin));
+    const finished2 = lazy(() => {
+      const last = { ...into, gaps: [...into.gaps], faults: [...into.faults] };
+      withinLimits(kustomization, last, () => finish(stepOf(kustomization, last, void 0, origin)));
+      return last;
+    });
+    return {
+      asBase: into,
+      limit: limit2,
+      get accumulated() {
+        return finished2();
+      },
+      get resources() {
+        return finished2().resources;
+      }
+    };
+  }
+  run(kustomization, into, referencedFrom, origin) {
+    const { file } = kustomization;
+    if (!file) {
+      addGap(into, { why: kustomization.unreadable ?? "fault" });
+      return;
+    }
+    for (const fault of [...syntaxFaults(file.problem, MALFORMED), ...file.faults]) into.fileFaults.push(fault);
+    const failsOnEveryVersion = file.problem || file.faults.some(({ since, until }) => !since && !until);
+    if (failsOnEveryVersion) addGap(into, { at: file.at, why: whyUnparsed(file.problem) });
+    if (file.placeholder) addGap(into, { at: file.placeholder, why: file.placeholder.why });
+    if (this.chain.size >= LIMITS.nesting) throw new BuildLimit(`bases are nested more than ${LIMITS.nesting} deep`);
+    into.budget.visit(STEPS_PER_KUSTOMIZATION + (file.node.end - file.node.start) / 2);
+    const step = stepOf(kustomization, into, referencedFrom, origin);
+    this.chain.add(kustomization);
+    try {
+      applyOpenApi(step, file.node);
+      this.accumulate(step, referencedFrom);
+      applyConfigurations(step, file.node);
+      generate(step, file.node, (chart) => this.stubs.forChart(chart, step));
+      this.applyComponents(step, referencedFrom);
+      transform(step, file.node);
+      declareVars(step, file.node);
+      if (file.isComponent) checkRenamed(step);
+    } finally {
+      this.chain.delete(kustomization);
+    }
+  }
+  /** The kustomization that an entry leads to, unless that is a fault which another rule reports. */
+  baseOf({ target, role }) {
+    if (target.kind !== "directory" || this.chain.has(target.kustomization)) return void 0;
+    const { file, paths } = target.kustomization;
+    return paths.length === 1 && file?.isComponent === (role === "component") ? target.kustomization : void 0;
+  }
+  accumulate(step, referencedFrom) {
+    const { into, kustomization, fail } = step;
+    const entries = kustomization.entries.filter(({ role }) => role === "resource");
+    if (entries.length === 0) return;
+    into.budget.visit(into.resources.length);
+    const seen = new Map(into.resources.filter(isCertain).map((resource) => [identities(resource), resource]));
+    for (const entry of entries) {
+      const added = this.resourcesOf(step, entry);
+      into.arrivals.push({ at: lineHere(entry, referencedFrom) ?? entry.node, resources: added });
+      into.budget.visit(added.length * STEPS_PER_INHERITED_OBJECT);
+      let repeat2;
+      for (const resource of added) {
+        const first = isCertain(resource) ? seen.get(identities(resource)) : void 0;
+        if (first) repeat2 ??= duplicate(entry, first);
+        else into.resources.push(resource);
+        if (!first && isCertain(resource)) seen.set(identities(resource), resource);
+      }
+      if (repeat2) fail(repeat2);
+      if (into.resources.length > LIMITS.buildObjects)
+        throw new BuildLimit(`the build has more than ${LIMITS.buildObjects} objects`);
+    }
+  }
+  resourcesOf(step, entry) {
+    const { into } = step;
+    const { target } = entry;
+    if (target.kind === "file") {
+      const file = readObjects(readYaml(target.file));
+      into.fileFaults.push(...syntaxFaults(file.problem, MALFORMED), ...file.invalid ? [file.invalid] : []);
+      if (file.problem || file.invalid) addGap(into, { at: entry.node, why: whyUnparsed(file.problem) });
+      if (target.file.bytes.length === 0) addGap(into, { at: entry.node, why: EMPTY_FILE });
+      return withFileOrigin(step, entry, resourcesIn(file));
+    }
+    const base = this.baseOf(entry);
+    if (!base) {
+      addGap(into, { at: entry.node, why: target.kind === "unverified" ? target.why : "fault" });
+      return this.stubs.forEntry(entry).map((node) => resourceOf(objectOf(node), true));
+    }
+    const built = this.buildBase(step, entry, base);
+    into.bases.push(built);
+    into.isComplete &&= built.isComplete;
+    if (built.schema.source !== "builtin") into.schema = built.schema;
+    addConfig(step, entry.node, built.config);
+    addVars(step, built.vars, entry.node);
+    return built.resources;
+  }
+  /** A custom schema and origin annotations reach into the bases, so such a build cannot share them. */
+  buildBase({ into, origin }, entry, base) {
+    const { asBase } = this.build(base);
+    const bringsSchemaLate = into.schema.source === "builtin" && asBase.schema.source === "custom" && into.resources.length > 0;
+    const schema2 = bringsSchemaLate ? USED_BUILTIN_SCHEMA : into.schema;
+    if (schema2 === BUILTIN_SCHEMA && !origin) return asBase;
+    const own2 = newAccumulator(into.budget, schema2);
+    this.run(base, own2, lineHere(entry, void 0), originBelow(origin, entry));
+    into.selections.push(...own2.selections);
+    const shared = withBases(asBase).flatMap(({ faults, gaps }) => [...faults, ...gaps]);
+    const isNew = ({ at: at2 }) => !shared.some((one) => one.at?.file === at2?.file && one.at?.start === at2?.start);
+    into.faults.push(...own2.faults.filter(isNew));
+    into.gaps.push(...own2.gaps.filter(isNew));
+    return own2;
+  }
+  applyComponents({ into, kustomization, origin }, referencedFrom) {
+    for (const entry of kustomization.entries.filter(({ role }) => role === "component")) {
+      const { node, path } = entry;
+      const component = this.baseOf(entry);
+      if (component) this.run(component, into, lineHere(entry, referencedFrom), originBelow(origin, entry));
+      else markUnknown(into, node, unmodelled(`the component "${path}", which may patch it, was not loaded`));
+    }
+  }
+};
+var lineHere = ({ node }, referencedFrom) => node.file.origin.kind === "checkout" ? node : referencedFrom;
+var newAccumulator = (budget, schema2) => ({
+  resources: [],
+  isComplete: true,
+  gaps: [],
+  fileFaults: [],
+  faults: [],
+  bases: [],
+  arrivals: [],
+  selections: [],
+  schema: schema2,
+  config: BUILTIN_FIELD_SPECS,
+  vars: /* @__PURE__ */ new Map(),
+  budget
+});
+function stepOf(kustomization, into, referencedFrom, origin) {
+  const byNode = lazy(
+    () => new Map(kustomization.entries.map((entry) => [entry.node, entry]))
+  );
+  const fail = (fault) => {
+    const isAboutIds = fault.kind === "unmatched" || fault.kind === "duplicate";
+    const since = isAboutIds && hasUnmovedObjects(into) ? "5.8.0" : fault.since;
+    into.faults.push({ ...fault, since, referencedFrom });
+  };
+  return { into, kustomization, origin, entryAt: (node) => byNode().get(node), fail };
+}
+function withinLimits({ file }, into, work) {
+  try {
+    work();
+    return void 0;
+  } catch (error) {
+    if (!(error instanceof BuildLimit)) throw error;
+    addGap(into, { at: file?.at, why: { reason: "limit", message: error.message } });
+    into.resources = [];
+    return error.message;
+  }
+}
+var duplicate = ({ node, path }, first) => ({
+  kind: "duplicate",
+  at: node,
+  message: `"${path}" adds ${describeObject(first)}, which is already in the build`,
+  help: "List it once, or make the second a patch. Kustomize would report: may not add resource with an already registered id",
+  related: { at: first.at, message: "the first of them" }
+});
+
+// src/kustomize/charts.ts
+function chartsOf({
+  tree,
+  directory,
+  file,
+  plugins: plugins2
+}) {
+  const locate2 = (node, at2, globals) => {
+    const chartHome = getText(globals, "chartHome");
+    const name2 = getString(node, "name") || getString(node, "chartName");
+    const home = joinPath(directory, chartHome?.value ?? "charts");
+    const isPinned = getText(node, "repo") && getText(node, "version");
+    const path = joinPath(home, isPinned ? `${name2}-${getString(node, "version")}/${name2}` : name2);
+    return { node, at: at2, chartHome, home, path, isLocal: tree.lookup(path).kind === "directory" };
+  };
+  const listed = (field) => {
+    const list2 = get(file?.node, field);
+    const globals = (chart) => get(file?.node, "helmGlobals") ?? chart;
+    return list2 ? getItems(list2).map((chart) => locate2(chart, list2, globals(chart))) : [];
+  };
+  const builtin = plugins2.filter(({ object }) => builtinKind(object) === "HelmChartInflationGenerator");
+  return [
+    ...listed("helmCharts"),
+    ...listed("helmChartInflationGenerator"),
+    ...builtin.map(({ entry, object }) => locate2(object, entry.node, object))
+  ];
+}
+function afterPulling(charts, entry) {
+  const { target, field, role, path } = entry;
+  const isReadLate = role === "patch" || field === "valuesFile" || field === "values";
+  if (!isReadLate || target.kind !== "missing" || target.why !== "absent") return entry;
+  const isPulled = charts.some(({ node, isLocal, home, path: folder }) => {
+    const folders = [folder, joinPath(home, getString(node, "name") || getString(node, "chartName"))];
+    const repo = get(node, "repo") ?? get(node, "chartRepoUrl");
+    return repo && !isLocal && folders.some((one) => isWithin(target.path, one));
+  });
+  const why = { reason: "chart-registry", message: `"${path}" lies in a chart that is not pulled` };
+  return isPulled ? { ...entry, target: { kind: "unverified", why } } : entry;
+}
+
+// src/kustomize/remote-misreading.ts
+import { unescape as percentDecode } from "node:querystring";
+
+// src/kustomize/remote-url.ts
+function parseGitBase(entry, major) {
+  if (entry.startsWith("/")) return void 0;
+  return major === 5 ? parseAs5(entry) : parseAs4(entry);
+}
+var isHttpUrl = (entry) => /^https?:\/\/(?:[\w.~!$&'()*+,;=:%-]*@)?[^/?#:@\s]*(?::\d*)?(?:[/?#]|$)/i.test(entry);
+var addressOf = (entry) => cut2(entry, "?")[0];
+var queryOf = (entry) => entry.slice(addressOf(entry).length);
+function cut2(text, separator) {
+  const index2 = text.indexOf(separator);
+  return index2 < 0 ? [text, ""] : [text.slice(0, index2), text.slice(index2 + separator.length)];
+}
+var isBadPair = (pair) => /;|%(?![0-9a-f]{2})/i.test(pair);
+function readQuery(pairs2) {
+  const values = new URLSearchParams(`&${pairs2.join("&")}`);
+  return {
+    ref: values.get("ref") || values.get("version") || "",
+    submodules: !/^(0|f|F|false|False|FALSE)$/.test(values.get("submodules") ?? "")
+  };
+}
+var cleanPath2 = (path) => joinPath("", path.replace(/^\/+/, ""));
+function parseAs5(entry) {
+  const [address, query] = cut2(entry, "?");
+  const [prefix = "", schemeText = "", user = ""] = /^(?:git::)?((?:ssh|https?|file):\/\/)?([a-z][a-z0-9-]*@)?/i.exec(address) ?? [];
+  const scheme = schemeText.toLowerCase();
+  let rest = address.slice(prefix.length);
+  const isGitHub = /^github\.com[/:]/i.test(rest);
+  if (!scheme && !user && !isGitHub) return void 0;
+  let host = scheme + user;
+  if (scheme !== "file://") {
+    const end = rest.search(scheme ? /\// : /\/|(?!^):/) + 1 || rest.length;
+    if (end === 0) return void 0;
+    if (!isGitHub) host += rest.slice(0, end);
+    else host = user || scheme === "ssh://" ? `${user}github.com:` : "https://github.com/";
+    rest = rest.slice(end);
+  }
+  const [repository, path = ""] = splitRepository(rest) ?? (scheme === "file://" ? [rest] : splitAfterTwo(rest));
+  if (!repository || /^\.\.(\/|$)/.test(cleanPath2(path))) return void 0;
+  const pairs2 = query.split("&");
+  return { cloneUrl: host + repository, path: cleanPath2(path), ...readQuery(pairs2.some(isBadPair) ? [] : pairs2) };
+}
+function splitRepository(text) {
+  if (text.includes("_git/")) {
+    const [before2, after2] = cut2(text, "_git/");
+    const [name2, path] = cut2(after2, "/");
+    return [`${before2}_git/${name2}`, path];
+  }
+  if (text.includes("//")) return cut2(text, "//");
+  const [before, after] = cut2(text, ".git");
+  return text.includes(".git") ? [`${before}.git`, after] : void 0;
+}
+function splitAfterTwo(text) {
+  const segments = text.split("/");
+  return segments.length < 2 ? [] : [segments.slice(0, 2).join("/"), segments.slice(2).join("/")];
+}
+function peel(text) {
+  const [address, query] = cut2(cut2(text, "#")[0], "?");
+  const pairs2 = query.split("&").filter((pair) => !isBadPair(pair));
+  if (/^[a-z][a-z\d+.-]*:(?!\/)/i.test(address)) return { path: "", ...readQuery(pairs2) };
+  try {
+    return { path: decodeURIComponent(address.replace(/^\/\/[^/]*/, "")), ...readQuery(pairs2) };
+  } catch {
+    return { path: text, ...readQuery([]) };
+  }
+}
+function normalizeHost4(host) {
+  const lower = host.toLowerCase();
+  if (lower.startsWith("git::")) return lower.slice("git::".length);
+  if (!lower.includes("github.com")) return host;
+  return /git@|ssh:/.test(lower) ? "git@github.com:" : "https://github.com/";
+}
+function splitHost4(entry) {
+  const prefixes = /^(git::)?(gh:)?(ssh:\/\/)?(https:\/\/)?(http:\/\/)?(git@)?(github\.com:)?(github\.com\/)?/i;
+  const prefix = (prefixes.exec(entry)?.[0] ?? "").toLowerCase();
+  const rest = entry.slice(prefix.length);
+  const slash = rest.indexOf("/") + 1;
+  if (prefix === "git@") {
+    const end2 = slash || rest.indexOf(":") + 1;
+    return [prefix + rest.slice(0, end2), rest.slice(end2)];
+  }
+  const end = prefix.endsWith("://") ? slash : 0;
+  return [normalizeHost4(prefix + rest.slice(0, end)), rest.slice(end)];
+}
+function parseAs4(entry) {
+  const finish2 = (host2, repository, suffix, tail) => {
+    if (!host2 || !repository) return void 0;
+    const takesNoSuffix = /dev\.azure\.com|visualstudio\.com|amazonaws\.com/.test(host2);
+    return { ...tail, cloneUrl: host2 + repository + (takesNoSuffix ? "" : suffix), path: cleanPath2(tail.path) };
+  };
+  if (entry.includes("_git/")) {
+    const [before, after] = cut2(entry, "_git/");
+    const [name2 = ""] = after.split(/[/?]/);
+    return finish2(normalizeHost4(`${before}_git/`), name2, "", peel(after.slice(name2.length)));
+  }
+  const [host, rest] = splitHost4(entry);
+  if (rest.includes(".git")) {
+    const [repository, tail] = cut2(rest, ".git");
+    return finish2(host, repository, ".git", peel(tail.replace(/^\//, "")));
+  }
+  const segments = rest.split("/");
+  if (segments.length < 2 || segments[0] === "") return void 0;
+  if (segments.length > 2)
+    return finish2(host, segments.slice(0, 2).join("/"), ".git", peel(segments.slice(2).join("/")));
+  const whole = peel(rest);
+  return finish2(host, whole.path, ".git", { ...whole, path: "" });
+}
+
+// src/kustomize/remote-spelling.ts
+var DOWNLOAD_ROUTES = [
+  /^https?:\/\/(raw|gist|api)\./i,
+  /^https?:\/\/[^/]*\.(github\.io|gitlab\.io|githubusercontent\.com)\/(?!.*\.git(\/|\?|$))/i,
+  /^https?:\/\/[^/]+\/[^/]+\/[^/]+\/(raw|files\/\d+|releases\/(latest\/)?download)\//i,
+  /^https?:\/\/[^/]+\/(user-attachments|api\/v\d)\//i,
+  /\/(-\/raw|_apis)\//,
+  /[?&]raw(=|&|$)/i
+];
+var ON_GITHUB = /^https?:\/\/([^/@]*@)?(www\.)?github\.com[/:]/i;
+var GITLAB_PAGE = /\/-\/(tree|blob)\//;
+var MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
+var GIT_MARKER = /[^:]\/\/|\.git(\/|$)|\/_git\//i;
+var FORGE_NAME = /git|bitbucket|codeberg/i;
+var LEAVES_REPOSITORY = /\/\.\.(\/|\?|$)/;
+function looksLikeFileUrl(entry, base) {
+  if (!isHttpUrl(entry)) return false;
+  const address = addressOf(entry);
+  if (!base) return !(GIT_MARKER.test(address) && LEAVES_REPOSITORY.test(address));
+  if (DOWNLOAD_ROUTES.some((route) => route.test(entry))) return true;
+  if (ON_GITHUB.test(entry) || GITLAB_PAGE.test(entry)) return false;
+  if (MANIFEST_EXTENSION.test(address)) return !address.includes(".git/");
+  const [, , host = ""] = address.split("/");
+  return !GIT_MARKER.test(address) && base.ref === "" && !FORGE_NAME.test(host);
+}
+var LEGACY = /^(git::|github\.com[/:]|[\w-]+@github\.com\/)/i;
+var SCHEMELESS_GITHUB = /^(?<user>[\w-]+@)?github\.com[/:](?<repository>[^/]+\/[^/]+)\/*(?<path>.*)$/is;
+function modernSpelling(entry) {
+  if (!LEGACY.test(entry)) return void 0;
+  const bare = entry.replace(/^git::/i, "");
+  const { user, repository, path } = SCHEMELESS_GITHUB.exec(addressOf(bare))?.groups ?? {};
+  const host = user ? `${user}github.com:` : "https://github.com/";
+  const spelling = repository ? `${host}${repository}${path && `//${path}`}${queryOf(entry)}` : bare;
+  const readsSame = (major, original) => JSON.stringify(parseGitBase(original, major)) === JSON.stringify(parseGitBase(spelling, major));
+  return { spelling, isSafe: readsSame(5, entry) && readsSame(4, bare) };
+}
+
+// src/kustomize/remote-slips.ts
+function clones({ cloneUrl, ref, path }) {
+  const revision = ref ? `"${ref}"` : "its default branch";
+  return `clones ${cloneUrl} at ${revision} and looks for ${path ? `the folder "${path}"` : "a kustomization at its root"}`;
+}
+var certain = (effect, spelling) => ({ effect, spelling, certainty: "certain" });
+var hasPathMarker = (address) => /[^:]\/\//.test(address);
+var AUTHORITY = /^(?<start>(?:git::)?(?:ssh|https?):\/\/(?:[^/@]+@)?[^/:@[]+):(?<port>[^/@]*)(?<rest>\/.*)$/is;
+var colonAfterHost = (entry, base) => {
+  const { start, port = "", rest } = AUTHORITY.exec(entry)?.groups ?? {};
+  if (/^\d*$/.test(port)) return void 0;
+  const spelling = `${start}/${port}${rest}`;
+  const meant2 = parseGitBase(spelling, 5);
+  if (meant2 && repoKey(meant2.cloneUrl) === repoKey(base.cloneUrl)) return void 0;
+  return certain(`reads what follows the colon as a port, and clones ${base.cloneUrl}`, spelling);
+};
+var noColonAfterHost = (entry, { cloneUrl }) => {
+  const [host = ""] = cloneUrl.split("/");
+  if (host.includes(":")) return void 0;
+  const effect = `hands ${cloneUrl} to git, which takes it for a local path`;
+  if (!host.includes(".")) return certain(effect, entry.includes("_git/") ? void 0 : `./${entry}`);
+  return certain(effect, host.includes("@") ? entry.replace("/", ":") : `https://${entry.replace(/^git::/i, "")}`);
+};
+var userOnGitHub = (entry, { cloneUrl }) => {
+  const user = /^(?:git::)?https?:\/\/([^/@]+@)/i.exec(entry)?.[1];
+  if (!user || !cloneUrl.startsWith(`${user}github.com:`) || /^(git|org-\d+)@/.test(user)) return void 0;
+  return certain(`clones ${cloneUrl} over SSH, because of the user name`, entry.replace(user, ""));
+};
+var PAGE = /^(?<repository>.*?)\/(?<view>-\/tree|-\/blob|tree|blob|src)\/(?<ref>[^/]+)\/?(?<path>.*)$/s;
+var browserUrl = (entry, base) => {
+  const { repository = "", view = "", ref, path = "" } = PAGE.exec(addressOf(entry))?.groups ?? {};
+  const isMarkedAsPath = hasPathMarker(repository) || repository.endsWith("/") || repository.endsWith(".git");
+  const isPage = view.startsWith("-") || view !== "" && base.path.startsWith(`${view}/`) && !isMarkedAsPath;
+  if (!isPage || view === "src" && !repository.includes("bitbucket.org")) return void 0;
+  const folder = path.replace(/(^|\/)(kustomization\.ya?ml)?$/, "");
+  const isFile2 = view.endsWith("blob") && folder === path;
+  const spelling = isFile2 ? `${repository}/${view.replace("blob", "raw")}/${ref}/${path}` : `${repository}${folder && `//${folder}`}?ref=${base.ref || ref}`;
+  return { effect: clones(base), spelling, certainty: view === "src" ? "possible" : "likely" };
+};
+var azureBrowserUrl = (entry, base) => {
+  const query = new URLSearchParams(queryOf(entry));
+  const ref = /^G[BTC](.+)/.exec(query.get("version") ?? "")?.[1];
+  if (!entry.includes("/_git/") || !ref || query.has("ref")) return void 0;
+  return {
+    effect: clones(base),
+    spelling: `${addressOf(entry)}${query.get("path") ?? ""}?ref=${ref}`,
+    certainty: "likely"
+  };
+};
+var REF_IN_PATH = /^(?<before>.*[^/:])(?<marker>&ref=|#|@)(?<ref>[^/@:]+)(?<after>\/.*)?$/s;
+var refInPath = (entry, base) => {
+  const { before = "", marker = "", ref, after = "" } = REF_IN_PATH.exec(addressOf(entry))?.groups ?? {};
+  const isInName = base.cloneUrl.replace(/\.git$/, "").endsWith(marker + ref);
+  const isPastHost = before.replace(/^\w+:\/\//, "").includes("/");
+  if (!isPastHost || !(isInName || base.path.includes(marker + ref))) return void 0;
+  const spelling = `${before}${after && !hasPathMarker(before) ? "/" : ""}${after}?ref=${ref}`;
+  return { effect: clones(base), spelling, certainty: isInName ? "certain" : base.ref ? "possible" : "likely" };
+};
+var GITHUB = /^(?<host>(?:git::)?(?:\w+:\/\/)?(?:[^/]*@)?(?:www\.)?github\.com(?::\d+\/|[/:]))\/*(?<repository>[^/]+\/[^/#]+)\/*(?<path>.*)$/is;
+var badGitHubSplit = (entry, base) => {
+  const { host, repository, path = "" } = GITHUB.exec(addressOf(entry))?.groups ?? {};
+  const cloned = /github\.com(?::\d+\/|[/:])\/*(.*)$/is.exec(base.cloneUrl)?.[1] ?? "";
+  const bare = (name2) => name2.replace(/\.git$/, "");
+  if (!repository || bare(cloned) === bare(repository)) return void 0;
+  const spelling = `${host}${repository}${path && `//${path.replaceAll("//", "/")}`}${queryOf(entry)}`;
+  if (spelling !== entry) return certain(clones(base), spelling);
+  return { ...certain(clones(base)), advice: 'Kustomize splits at the first "_git/" in the URL, wherever it stands.' };
+};
+var DEEP_REPOSITORY = /^(?:git::)?(?<repository>[^/]*ssh\.dev\.azure\.com:v3(?:\/[^/]+){3}|\w+:\/\/[^/]*amazonaws\.com\/v1\/repos\/[^/]+)\/*(?<path>.*)$/s;
+var badDeepSplit = (entry, base) => {
+  const { repository, path } = DEEP_REPOSITORY.exec(addressOf(entry))?.groups ?? {};
+  if (!repository || [repository, repository.replace(/\.git$/, "")].includes(base.cloneUrl)) return void 0;
+  return certain(clones(base), `${repository}//${path}${queryOf(entry)}`);
+};
+var badRef = (entry, { ref, path }) => {
+  const effect = `asks git for the ref "${ref}"`;
+  const [address, query] = [addressOf(entry), queryOf(entry)];
+  const respelt = (fixed2) => certain(effect, address + fixed2);
+  if (ref.includes(" ") && query.includes("+")) return respelt(query.replaceAll("+", "%2B"));
+  if (ref.includes("?")) return respelt(`?${query.slice(1).replaceAll("?", "&")}`);
+  if (ref.includes("//")) return respelt(query.replace(/^(?<ref>.*?)(?<path>\/\/[^&]*)/, "$<path>$<ref>"));
+  if (ref.endsWith("/")) return respelt(query.replace(/\/(&|$)/, "$1"));
+  if (ref.includes("#")) return { ...respelt(query.replace(/#[^&]*/, "")), certainty: "possible" };
+  if (ref.includes("/") && path === "" && address.endsWith(".git")) {
+    const moved = query.replace(/^(?<ref>[^/]*)(?<path>\/[^&]*)/, "/$<path>$<ref>");
+    return { ...respelt(moved), certainty: "possible" };
+  }
+  return /[ ~^:*[\\]/.test(ref) ? certain(`${effect}, which is not a valid name`) : void 0;
+};
+var fileAsBase = (entry, base) => {
+  if (!MANIFEST_EXTENSION.test(base.path)) return void 0;
+  const slip = { effect: `${clones(base)}, but a git base must be a folder`, certainty: "likely" };
+  if (/(^|\/)kustomization\.ya?ml$/.test(base.path))
+    return { ...slip, spelling: entry.replace(/\/{1,2}kustomization\.ya?ml/, "") };
+  const repository = /github\.com[/:](.+?)(\.git)?$/.exec(base.cloneUrl)?.[1];
+  if (!repository) return { ...slip, advice: "Name the folder that holds a kustomization, or use the file's raw URL." };
+  const spelling = base.path.startsWith("releases/") ? `https://github.com/${repository}/${base.path}` : `https://raw.githubusercontent.com/${repository}/${base.ref || "HEAD"}/${base.path}`;
+  return { ...slip, spelling };
+};
+var SLIPS = [
+  colonAfterHost,
+  noColonAfterHost,
+  userOnGitHub,
+  browserUrl,
+  azureBrowserUrl,
+  refInPath,
+  badGitHubSplit,
+  badDeepSplit,
+  badRef,
+  fileAsBase
+];
+
+// src/kustomize/remote-misreading.ts
+var LONGEST_URL = 1e3;
+var RESPELLINGS = [
+  [/^gh:/, "https://github.com/"],
+  [/^git\+(?<scheme>ssh|https?):\/\//, "$<scheme>://"],
+  [/^git:\/\//, "https://"],
+  [/^(?<scheme>https?):\/(?!\/)/, "$<scheme>://"],
+  [/^(?<login>[\w.-]+@[\w.-]+):/, "ssh://$<login>/"]
+];
+var OTHER_SCHEME = /^[\w:+-]+:\/\//;
+var HOST_AND_PATH = /^([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?\/[^/]+\/./i;
+var SIGNS_OF_URL = [/\/\/|\?/, /\.git(\/|$)/, /^(www|raw|git\w*|bitbucket|dev)\./i];
+function misreadAsLocal(entry, major) {
+  if (entry.length > LONGEST_URL) return void 0;
+  const effect = "does not recognise it as a git URL, and looks for a local path of that name";
+  const slip = { effect, certainty: "certain" };
+  if (LEAVES_REPOSITORY.test(entry) && parseGitBase(entry.replaceAll("/..", "/up"), major))
+    return { ...slip, effect: "rejects it, because its path leaves the repository" };
+  const respelling = RESPELLINGS.find(([start]) => start.test(entry));
+  if (respelling) return { ...slip, spelling: working(entry.replace(...respelling), major) };
+  if (OTHER_SCHEME.test(entry))
+    return { ...slip, advice: "A base is a folder, or a git repository over https or ssh." };
+  if (/^github\.com\//i.test(entry)) return { ...slip, advice: "Write https://github.com/OWNER/REPO//PATH?ref=REF." };
+  if (!HOST_AND_PATH.test(entry) || !SIGNS_OF_URL.some((sign) => sign.test(entry))) return void 0;
+  return { ...slip, spelling: working(`https://${entry.replace(/^www\./, "")}`, major) };
+}
+function misreadAsGit(entry, base, major) {
+  if (entry.length > LONGEST_URL) return void 0;
+  const misreading = (major === 4 ? misreadBy4(entry, base) : void 0) ?? slipIn2(entry, base);
+  return misreading && { ...misreading, spelling: misreading.spelling && working(misreading.spelling, major) };
+}
+function slipIn2(entry, base) {
+  for (const slip of SLIPS) {
+    const misreading = slip(entry, base);
+    if (misreading) return misreading;
+  }
+  return void 0;
+}
+function readAlike(one, other2) {
+  const key = (url) => repoKey(url) ?? url;
+  return key(one.cloneUrl) === key(other2.cloneUrl) && percentDecode(one.path) === percentDecode(other2.path);
+}
+function misreadBy4(entry, base) {
+  const meant2 = parseGitBase(entry, 5);
+  if (!meant2 || readAlike(meant2, base) || slipIn2(entry, meant2)) return void 0;
+  const isAmbiguous = !hasPathMarker(addressOf(entry)) && repoKey(base.cloneUrl) !== void 0 && !slipIn2(entry, base);
+  return {
+    effect: `4 ${clones(base)}`,
+    spelling: entry,
+    advice: "Kustomize 5, which Argo CD bundles from 2.7, reads it as you meant.",
+    certainty: isAmbiguous ? "possible" : "certain"
+  };
+}
+function working(spelling, major) {
+  const meant2 = parseGitBase(spelling, 5);
+  if (spelling.startsWith("./") || looksLikeFileUrl(spelling, meant2)) return spelling;
+  if (!meant2) return void 0;
+  const { cloneUrl, path } = meant2;
+  const marked = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
+  const candidates3 = major === 5 ? [spelling] : [spelling, `${marked}/${path}${queryOf(spelling)}`];
+  return candidates3.find((candidate) => {
+    const read2 = parseGitBase(candidate, major);
+    return read2 && readAlike(read2, meant2) && slipIn2(candidate, read2)?.certainty !== "certain";
+  });
+}
+
+// src/kustomize/resolve.ts
+var unverified2 = (why) => ({ kind: "unverified", why });
+var takesFolder = ({ role }) => role !== "patch" && role !== "data";
+var entryOf2 = ({ field, role, node, path }, target, remote) => ({
+  field,
+  role,
+  node,
+  path,
+  target,
+  remote
+});
+async function resolveEntry(root, reference2) {
+  const { path } = reference2;
+  const { tree, directory } = root;
+  if (reference2.mayBeInline && /\n|^\s*\{/.test(path)) {
+    const yaml2 = parseEmbedded(reference2.node);
+    const { objects, problem, invalid: invalid3 } = readObjects(yaml2);
+    if (objects.length > 0 || problem || invalid3 || !/\{/.test(path))
+      return entryOf2(reference2, { kind: "inline", yaml: yaml2 });
+  }
+  const joined = joinPath(directory, path);
+  const found = path.startsWith("/") ? void 0 : tree.lookup(joined).kind;
+  if (found !== "file" && /[:@]|github\.com|_git\//i.test(path)) {
+    const remote = await resolveRemote(root, reference2);
+    if (remote) return remote;
+  }
+  if (found === void 0 || found === "missing") {
+    if (hasPlaceholder(path)) return entryOf2(reference2, unverified2(unfilledPlaceholder(path)));
+    const misreading = takesFolder(reference2) && /:|\.\w+\//.test(path) ? misreadAsLocal(path, root.remotes.kustomizeMajor()) : void 0;
+    if (misreading) return entryOf2(reference2, { kind: "misread", misreading });
+  }
+  if (found === void 0) return entryOf2(reference2, { kind: "missing", why: "absolute", tree, path });
+  return entryOf2(reference2, await resolvePath(root, reference2, tree, joined));
+}
+async function resolvePath(root, reference2, start, joined, isClone = false) {
+  const here = start.lookup(joined);
+  const entered = here.kind === "submodule" ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
+  if ("reason" in entered) return unverified2(entered);
+  const { tree, path } = entered;
+  const found = here.kind === "submodule" ? tree.lookup(path) : here;
+  const missing2 = (why) => ({ kind: "missing", why, tree, path });
+  if (found.kind === "file") {
+    if (isClone || reference2.role === "component") return missing2("is-file");
+    const file = await tree.read(found.path);
+    if ("reason" in file) return unverified2(file);
+    const isForPlugin = reference2.field === KSOPS_FILES;
+    const opaque = reference2.field === "files" || isForPlugin ? void 0 : whyUnreadable(file);
+    if (opaque) return unverified2(opaque);
+    const isOutsideRoot = !isForPlugin && !isWithin(tree === start ? found.path : joined, root.directory);
+    return { kind: "file", file, isOutsideRoot };
+  }
+  if (found.kind === "outside" && tree.origin.kind === "foreign" && !isClone) {
+    return unverified2({
+      reason: "submodule",
+      message: "the path leaves a repository that may be a submodule of another"
+    });
+  }
+  if (found.kind !== "directory")
+    return missing2(found.kind === "outside" || found.kind === "loop" ? found.kind : "absent");
+  if (!takesFolder(reference2)) return missing2("is-directory");
+  if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing2("contains-root");
+  if (kustomizationFilesIn(tree, found.path).length === 0) return missing2("no-kustomization");
+  return root.folderAt(tree, found.path);
+}
+async function resolveRemote(root, reference2) {
+  const { path } = reference2;
+  const major = root.remotes.kustomizeMajor();
+  const remote = takesFolder(reference2) ? parseGitBase(path, major) : void 0;
+  if (!remote && !isHttpUrl(path)) return void 0;
+  if (hasPlaceholder(path)) return entryOf2(reference2, unverified2(unfilledPlaceholder(path)));
+  if (reference2.role !== "component" && looksLikeFileUrl(path, remote)) {
+    return entryOf2(reference2, unverified2({ reason: "remote-file", message: `${path} is not downloaded` }));
+  }
+  if (!remote) return void 0;
+  const misreading = misreadAsGit(path, remote, major);
+  const misread = misreading && entryOf2(reference2, { kind: "misread", misreading });
+  if (misreading?.certainty === "certain") return misread;
+  const target = await resolveClone(root, reference2, remote);
+  const isProven = target.kind === "ref-missing" || target.kind === "missing";
+  const stands = isProven || misreading?.certainty === "likely" && target.kind !== "directory";
+  return misread && stands ? misread : entryOf2(reference2, target, remote);
+}
+async function resolveClone(root, reference2, remote) {
+  const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
+  if (resolution.status === "unverified") return unverified2(resolution.why);
+  if (resolution.status === "missing") return { kind: "ref-missing", refs: resolution.refs };
+  return resolvePath(root, reference2, resolution.tree, remote.path, true);
+}
+
+// src/kustomize/graph.ts
+var FolderTarget = class {
+  constructor(listing, loaded) {
+    this.listing = listing;
+    this.loaded = loaded;
+  }
+  listing;
+  loaded;
+  kind = "directory";
+  get kustomization() {
+    const kustomization = this.loaded.get(this);
+    if (!kustomization) throw new Error("A base was read before the graph had loaded it");
+    return kustomization;
+  }
+};
+var KustomizeGraph = class {
+  constructor(remotes) {
+    this.remotes = remotes;
+  }
+  remotes;
+  folders = /* @__PURE__ */ new Map();
+  loading = /* @__PURE__ */ new Map();
+  loaded = /* @__PURE__ */ new Map();
+  /** Those whose bases are loaded too, at every depth. */
+  complete = /* @__PURE__ */ new Set();
+  /** The kustomization in a folder that has one. */
+  async load(tree, directory) {
+    const folder = this.folderAt(tree, directory);
+    await this.loadWithBases([folder]);
+    return folder.kustomization;
+  }
+  /** An Application's `kustomize` settings, which Argo CD writes into the folder's file. */
+  async loadAppOverlay({ tree, directory }, node, faults) {
+    const file = { at: node, node, faults, isComponent: false, isEmpty: false };
+    const entries = (await this.resolve(tree, directory, referencesOf(node))).map(unlessGlob);
+    const appOverlay = await this.withPlugins({ tree, directory, paths: [], file, unreadable: void 0, entries });
+    await this.loadWithBases(foldersListedBy(appOverlay));
+    return appOverlay;
+  }
+  async loadWithBases(starts) {
+    const isPending = (folder) => !this.complete.has(folder);
+    const reached = new Set(starts.filter(isPending));
+    for (const folder of reached) {
+      const kustomization = await cached(this.loading, folder, async () => this.withPlugins(await folder.listing));
+      this.loaded.set(folder, kustomization);
+      for (const base of foldersListedBy(kustomization).filter(isPending)) reached.add(base);
+    }
+    for (const folder of reached) this.complete.add(folder);
+  }
+  /** Starts to read the folder's file, so that all the bases of an overlay are read together. */
+  folderAt(tree, directory) {
+    const inTree2 = cached(this.folders, tree, () => /* @__PURE__ */ new Map());
+    return cached(inTree2, directory, () => new FolderTarget(this.readListing(tree, directory), this.loaded));
+  }
+  async readListing(tree, directory) {
+    const paths = kustomizationFilesIn(tree, directory);
+    const found = tree.lookup(paths[0] ?? "");
+    const content = await tree.read(found.kind === "file" ? found.path : "");
+    const unreadable2 = isUnverified(content) ? content : whyUnreadable(content);
+    const file = isUnverified(content) || unreadable2 ? void 0 : readKustomizationFile(content);
+    const entries = file ? await this.resolve(tree, directory, referencesOf(file.node)) : [];
+    return { tree, directory, paths, file, unreadable: unreadable2, entries };
+  }
+  resolve(tree, directory, references) {
+    const root = {
+      tree,
+      directory,
+      remotes: this.remotes,
+      folderAt: (other2, path) => this.folderAt(other2, path)
+    };
+    return Promise.all(references.map((reference2) => resolveEntry(root, reference2)));
+  }
+  /** Reads the configs under generators, transformers and validators, which may name more files and charts. */
+  async withPlugins(listing) {
+    const { tree, directory, paths, file, unreadable: unreadable2 } = listing;
+    const plugins2 = [];
+    const unknownPlugins = [];
+    for (const entry of listing.entries.filter(({ role }) => role === "plugin")) {
+      const objects = await configsBehind(entry, /* @__PURE__ */ new Set());
+      if (objects.includes(void 0)) unknownPlugins.push(entry);
+      for (const object of objects) if (object) plugins2.push({ entry, object });
+    }
+    const inConfigs = plugins2.flatMap(({ object }) => referencesOfBuiltin(object));
+    const resolved = [...listing.entries, ...await this.resolve(tree, directory, inConfigs)];
+    const charts = chartsOf({ tree, directory, file, plugins: plugins2 });
+    const entries = charts.length > 0 ? resolved.map((entry) => afterPulling(charts, entry)) : resolved;
+    return { tree, directory, paths, file, unreadable: unreadable2, entries, plugins: plugins2, unknownPlugins, charts };
+  }
+};
+var foldersListedBy = ({ entries }) => entries.map(({ target }) => target).filter((target) => target instanceof FolderTarget);
+async function configsBehind({ target }, seen) {
+  if (target.kind === "file" || target.kind === "inline") {
+    const { objects, problem, invalid: invalid3 } = readObjects(target.kind === "file" ? readYaml(target.file) : target.yaml);
+    return [...objects.map(({ body }) => body()), ...problem || invalid3 ? [void 0] : []];
+  }
+  if (!(target instanceof FolderTarget) || seen.has(target)) return [void 0];
+  seen.add(target);
+  const listing = await target.listing;
+  if (!onlyLists(listing)) return [void 0];
+  return (await Promise.all(listing.entries.map((entry) => configsBehind(entry, seen)))).flat();
+}
+var EDITING_FIELDS = "patches patchesJson6902 replacements namespace namePrefix nameSuffix configMapGenerator secretGenerator".split(" ");
+var onlyLists = ({ file, entries }) => file !== void 0 && !file.problem && entries.every(({ role }) => role === "resource") && !EDITING_FIELDS.some((field) => getText(file.node, field) ?? getItems(file.node, field)[0]);
+function unlessGlob(entry) {
+  if (entry.role !== "component" || entry.remote || entry.target.kind !== "missing" || !/[*?[]/.test(entry.path))
+    return entry;
+  const why = { reason: "transformer", message: `the components that match "${entry.path}" are not loaded` };
+  return { ...entry, target: { kind: "unverified", why } };
+}
 
 // src/render/releases.ts
 var VALUES_UNREAD = {
@@ -58885,7 +61785,7 @@ function parameterOf(parameter, source) {
     flag: isTrue(parameter, "forceString") ? "set-string" : "set"
   };
 }
-function releaseOfInflated({ node }, { entries }, { namespace = "", defaults: defaults2 } = {}) {
+function releaseOfInflated({ node }, { entries }, { namespace: namespace2 = "", defaults: defaults2 } = {}) {
   const filesAt = (named) => entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target.kind === "file" ? target.file : void 0);
   const [main, additional] = [filesAt([get(node, "valuesFile")]), filesAt(getItems(node, "additionalValuesFiles"))];
   if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
@@ -58899,7 +61799,7 @@ function releaseOfInflated({ node }, { entries }, { namespace = "", defaults: de
   const apiVersions = getTexts(node, "apiVersions").map(({ value }) => value);
   return {
     name: releaseName(getString(node, "releaseName") || "release-name"),
-    namespace: getString(node, "namespace") || namespace,
+    namespace: getString(node, "namespace") || namespace2,
     layers: [...merged, ...additional],
     parameters: [],
     kubeVersion: kubeVersionOf(node),
@@ -59122,8 +62022,8 @@ function lineOfOutput(file, outputLine) {
   if (problem?.kind === "syntax" && !isTemplateAt(problem.at))
     return spanAt(file, positionOf(problem.at).line, void 0);
   const printsValue = (line) => /\{\{(?!-?\s*(if|else|end|range|with|\/\*|\$\w+ *:?=))/.test(line);
-  let printed = 0;
-  const reached = lines2.findIndex((line) => (printsValue(line) || !isAction(line)) && ++printed >= outputLine);
+  let printed2 = 0;
+  const reached = lines2.findIndex((line) => (printsValue(line) || !isAction(line)) && ++printed2 >= outputLine);
   const index2 = lines2.slice(0, reached < 0 ? void 0 : reached + 1).findLastIndex(printsValue);
   return spanAt(file, index2 < 0 ? outputLine : index2 + 1, void 0);
 }
@@ -59204,26 +62104,26 @@ function splitOutput(stdout, files) {
 async function attemptRender(run2) {
   const { helm, chart, files, stated: stated2 } = run2;
   let release = onPlainCluster(chart, stated2);
-  let printed = await helmTemplate(helm, files, release);
-  const schemaFailure = "failure" in printed && isSchemaFailure(printed.failure) ? printed.failure : void 0;
+  let printed2 = await helmTemplate(helm, files, release);
+  const schemaFailure = "failure" in printed2 && isSchemaFailure(printed2.failure) ? printed2.failure : void 0;
   if (schemaFailure) {
     release = { ...release, skipsSchema: true };
-    printed = await helmTemplate(helm, files, release);
+    printed2 = await helmTemplate(helm, files, release);
   }
-  if ("why" in printed) return printed;
-  if ("templates" in printed)
+  if ("why" in printed2) return printed2;
+  if ("templates" in printed2)
     return {
       release,
       schemaFailure,
-      ...printed,
-      dependsOnCluster: await printsOtherwise(run2, release, printed.templates)
+      ...printed2,
+      dependsOnCluster: await printsOtherwise(run2, release, printed2.templates)
     };
-  const { failure: failure2 } = printed;
+  const { failure: failure2 } = printed2;
   const failsAnywhere = ["parse", "chart"].includes(readFailure(failure2, chart, files).kind);
   const others = failsAnywhere ? [] : [...otherClusters(chart, files, stated2, release), ...withApisNamedIn(failure2, files, stated2, release)];
-  for (const other of others) {
-    const retried = await helmTemplate(helm, files, other);
-    if ("templates" in retried) return { release: other, schemaFailure, failure: failure2, ...retried, dependsOnCluster: true };
+  for (const other2 of others) {
+    const retried = await helmTemplate(helm, files, other2);
+    if ("templates" in retried) return { release: other2, schemaFailure, failure: failure2, ...retried, dependsOnCluster: true };
   }
   return { release, schemaFailure, failure: failure2, dependsOnCluster: false };
 }
@@ -59242,8 +62142,8 @@ init_words();
 var MOST_TRIES = 4;
 async function findCulprit({ helm, files }, release, failure2) {
   for (const { keys, node } of suspectsIn(release, failure2).slice(0, MOST_TRIES)) {
-    const printed = await helmTemplate(helm, files, without(release, keys));
-    if ("templates" in printed) return lastSetting(release, keys) ?? node;
+    const printed2 = await helmTemplate(helm, files, without(release, keys));
+    if ("templates" in printed2) return lastSetting(release, keys) ?? node;
   }
   return void 0;
 }
@@ -59380,53 +62280,9 @@ function differsBetweenHelms({ message: message2, isAboutMissingKey }, chart, ke
 }
 function prefixOf(name2, chart, values) {
   if (name2 === getString(chart.metadata, "name")) return [];
-  const direct = chart.dependencies.map(({ node, name: own }) => getString(node, "alias") || own);
+  const direct = chart.dependencies.map(({ node, name: own2 }) => getString(node, "alias") || own2);
   const parent = direct.includes(name2) ? void 0 : direct.find((one) => get(values, one, name2));
   return parent ? [parent, name2] : [name2];
-}
-
-// src/render/declaring-templates.ts
-var DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
-var COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
-var mayDeclare = (text) => /argoproj\.io|argocd\.crossplane\.io/.test(text);
-var declarationIn = memoize((file) => {
-  const fileText = textOfFile(file);
-  const match = mayDeclare(fileText.text) && (DECLARES.exec(fileText.text) ?? COMPUTES_KIND.exec(fileText.text));
-  return match ? { file: fileText, start: match.index, end: match.index + match[0].trimEnd().length } : null;
-});
-var HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
-function objectInValues(file) {
-  const fileText = textOfFile(file);
-  const match = HOLDS_OBJECT.exec(fileText.text);
-  return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : void 0;
-}
-var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
-var declaringTemplates = memoize(async (chart) => {
-  const files = await chartFiles(chart);
-  const paths = [...files].filter(([name2]) => isTemplate(name2) && !name2.endsWith("NOTES.txt") && !isOfKnownChart(name2));
-  const templates = paths.map(async ([name2, path]) => {
-    const file = await readFileAt(chart.tree, path);
-    const at2 = file && declarationIn(file);
-    if (!at2) return void 0;
-    return {
-      file,
-      at: at2,
-      isPlain: name2.startsWith("templates/") && !isPartialTemplate(name2) && !at2.file.text.includes("{{")
-    };
-  });
-  return (await Promise.all(templates)).filter(isPresent);
-});
-var wrapsKnownChart = ({ dependencies }) => dependencies.some(({ name: name2 }) => isKnownChart(name2));
-function objectsInValues(chart, valueFiles) {
-  if (wrapsKnownChart(chart)) return [];
-  return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
-}
-var mayYieldArgoObjects = async (chart, valueFiles = []) => wrapsKnownChart(chart) || objectsInValues(chart, valueFiles).length > 0 || (await declaringTemplates(chart)).length > 0;
-var isReadableAsWritten = ({ file, isPlain }) => isPlain && !readYaml(file).documents.some(({ problem }) => problem);
-async function templatedDeclarations(chart, release) {
-  const templates = (await declaringTemplates(chart)).filter((template) => !isReadableAsWritten(template));
-  const inValues = objectsInValues(chart, isUnverified(release) ? [] : filesOfRelease(release));
-  return [...templates.map(({ at: at2 }) => at2), ...inValues];
 }
 
 // src/render/output.ts
@@ -59463,12 +62319,22 @@ var DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
 var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
 var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
 var mayPrintRandom = (files, { layers }) => [...files.values()].some(callsRandom) || layers.some((layer) => RANDOM_FUNCTION.test(contentOfLayer(layer).toString()));
+var LATER = '(now | dateModify "9601h1m1s")';
+var STRING_OR_NOW = /"(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![.\w$])now\b/g;
+var withLaterClock = memoize((files) => {
+  const moved = [...files].map(([path, file]) => {
+    if (!isTemplate(path) || !callsRandom(file)) return [path, file];
+    const text = file.bytes.toString().replace(/\{\{[^}]*\}\}/g, (action) => action.replace(STRING_OR_NOW, (word) => word === "now" ? LATER : word));
+    return [path, { path: file.path, origin: file.origin, bytes: Buffer.from(text) }];
+  });
+  return new Map(moved);
+});
 async function withSecondRun(helm, files, release, first) {
   if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
   const apiVersions = [...release.apiVersions ?? [], "gitops-lint.invalid/second-run"];
-  const printed = await helmTemplate(helm, files, { ...release, apiVersions });
-  if (!("templates" in printed)) return first;
-  const second = groupBy(printed.templates, ({ name: name2 }) => name2);
+  const printed2 = await helmTemplate(helm, withLaterClock(files), { ...release, apiVersions });
+  if (!("templates" in printed2)) return first;
+  const second = groupBy(printed2.templates, ({ name: name2 }) => name2);
   return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
 }
 
@@ -59546,12 +62412,12 @@ function renderKnownDependencies({ chart, release }, values) {
     const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
     if (!isKnownChart(name2) || getRaw(values, ...condition) === "false") return [];
     const global2 = compose(node, { global: get(values, "global") });
-    const own = mergePatch(get(values, getString(node, "alias") || name2), global2);
+    const own2 = mergePatch(get(values, getString(node, "alias") || name2), global2);
     return outputOf({
       name: name2,
       at: node,
       version: get(node, "version"),
-      values: own,
+      values: own2,
       namespace: namespaceOf2(release, node)
     });
   });
@@ -59573,8 +62439,8 @@ async function renderChart(input2, helm) {
   const { chart, release } = input2;
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
   const known = joinOutputs(renderKnownDependencies(input2, values));
-  const own = await renderTemplates(input2, values, helm);
-  return { ...own, objects: [...known.objects, ...own.objects] };
+  const own2 = await renderTemplates(input2, values, helm);
+  return { ...own2, objects: [...known.objects, ...own2.objects] };
 }
 async function renderTemplates(input2, values, helm) {
   const { chart, release: stated2 } = input2;
@@ -59618,23 +62484,610 @@ async function withoutHelm({ chart, release }, whyNoApps, why = whyNoApps) {
   };
 }
 
+// src/jsonnet/parser.ts
+var other = (...operands) => ({ kind: "other", operands });
+var KEYWORDS2 = /^(assert|else|error|false|for|function|if|import|importbin|importstr|in|local|null|self|super|tailstrict|then|true)$/;
+var OPERATORS = /^([-+*/%&|^<>]|[=!<>]=|<<|>>|&&|\|\||in)$/;
+var Stop = class {
+  constructor(why) {
+    this.why = why;
+  }
+  why;
+};
+var parseJsonnet = memoize((file) => {
+  const { tokens, problem } = scanJsonnet(file);
+  try {
+    return problem ? "syntax" : new OutlineParser(tokens).whole();
+  } catch (error) {
+    if (error instanceof Stop) return error.why;
+    throw error;
+  }
+});
+var OutlineParser = class {
+  constructor(tokens) {
+    this.tokens = tokens;
+  }
+  tokens;
+  position = 0;
+  depth = 0;
+  whole() {
+    const outline = this.expression();
+    if (this.position < this.tokens.length) throw new Stop("syntax");
+    return outline;
+  }
+  /** The keyword, name or symbol ahead. Empty for a string, whose content must not be taken for one. */
+  peek(offset = 0) {
+    const token = this.tokens[this.position + offset];
+    return token?.kind === "word" || token?.kind === "symbol" ? token.value : "";
+  }
+  next() {
+    const token = this.tokens[this.position++];
+    if (!token) throw new Stop("syntax");
+    return token;
+  }
+  accept(text) {
+    const matches4 = this.peek() === text;
+    if (matches4) this.position++;
+    return matches4;
+  }
+  expect(text) {
+    if (!this.accept(text)) throw new Stop("syntax");
+  }
+  name() {
+    const { kind, value } = this.next();
+    if (kind !== "word" || KEYWORDS2.test(value)) throw new Stop("syntax");
+    return value;
+  }
+  /** Precedence does not matter here, except that `&&` and `||` bind last and may skip all that follows them. */
+  expression() {
+    if (++this.depth > LIMITS.nesting) throw new Stop("limit");
+    const first = this.operand();
+    const operands = [first];
+    let isSingle = true;
+    let maySkip = false;
+    while (OPERATORS.test(this.peek())) {
+      isSingle = false;
+      maySkip = /^(&&|\|\|)$/.test(this.next().value) || maySkip;
+      const operand = this.operand();
+      if (!maySkip) operands.push(operand);
+    }
+    this.depth--;
+    return isSingle ? first : { kind: "other", operands };
+  }
+  operand() {
+    let isNegated = false;
+    while (["-", "+", "!", "~"].some((sign) => this.accept(sign))) isNegated = true;
+    const operand = this.statement() ?? this.withSuffixes(this.terminal());
+    return isNegated ? other(operand) : operand;
+  }
+  /** The forms that start with a keyword, and reach as far to the right as they can. */
+  statement() {
+    if (this.accept("local")) {
+      const bindings = /* @__PURE__ */ new Map();
+      do
+        bindings.set(...this.binding());
+      while (this.accept(","));
+      this.expect(";");
+      return { kind: "local", bindings, body: this.expression() };
+    }
+    if (this.accept("function")) {
+      this.expect("(");
+      return { kind: "function", bindings: this.parameters(), body: this.expression() };
+    }
+    if (this.accept("assert")) {
+      const condition = this.assertion();
+      this.expect(";");
+      return other(condition, this.expression());
+    }
+    if (this.accept("if")) {
+      const condition = this.expression();
+      this.expect("then");
+      this.expression();
+      if (this.accept("else")) this.expression();
+      return other(condition);
+    }
+    return this.accept("error") ? other(this.expression()) : void 0;
+  }
+  assertion() {
+    const condition = this.expression();
+    if (this.accept(":")) this.expression();
+    return condition;
+  }
+  binding() {
+    const name2 = this.name();
+    const bindings = this.accept("(") ? this.parameters() : void 0;
+    this.expect("=");
+    const body = this.expression();
+    return [name2, bindings ? { kind: "function", bindings, body } : body];
+  }
+  /** Reads items up to the closing bracket, with an optional comma after the last and an optional comprehension. */
+  list(close, item) {
+    while (this.peek() !== close && this.peek() !== "for") {
+      item();
+      if (!this.accept(",")) break;
+    }
+    const isComprehension = close !== ")" && this.peek() === "for";
+    while (isComprehension && this.peek() !== close) {
+      if (!this.accept("if")) {
+        this.expect("for");
+        this.name();
+        this.expect("in");
+      }
+      this.expression();
+    }
+    this.expect(close);
+    return { isComprehension };
+  }
+  parameters() {
+    const bindings = /* @__PURE__ */ new Map();
+    this.list(")", () => {
+      bindings.set(this.name(), void 0);
+      if (this.accept("=")) this.expression();
+    });
+    return bindings;
+  }
+  terminal() {
+    if (this.accept("{")) return this.object();
+    if (this.accept("[")) {
+      const parts = [];
+      const { isComprehension } = this.list("]", () => parts.push(this.expression()));
+      return isComprehension ? other() : { kind: "collection", bindings: /* @__PURE__ */ new Map(), parts };
+    }
+    if (this.accept("(")) {
+      const inner = this.expression();
+      this.expect(")");
+      return inner;
+    }
+    const token = this.tokens[this.position];
+    if (token && isImportKeyword(token)) {
+      this.position += 2;
+      return { kind: "import", keyword: token };
+    }
+    if (this.peek() !== "" && !/^(null|true|false|self|super|\$)$/.test(this.peek()))
+      return { kind: "name", name: this.name() };
+    this.next();
+    return other();
+  }
+  withSuffixes(start) {
+    for (let target = start; ; ) {
+      if (this.accept(".")) target = { kind: "field", target, name: this.name() };
+      else if (this.accept("(")) target = this.call(target);
+      else if (this.accept("{")) target = other(target, this.object());
+      else if (this.accept("[")) {
+        while (!this.accept("]")) {
+          if (!this.accept(":") && !this.accept("::")) this.indexPart();
+        }
+        target = other(target);
+      } else return target;
+    }
+  }
+  indexPart() {
+    this.expression();
+    if (!/^(::?|\])$/.test(this.peek())) throw new Stop("syntax");
+  }
+  call(target) {
+    const positional = [];
+    this.list(")", () => {
+      const isNamed = this.peek(1) === "=";
+      if (isNamed) this.position += 2;
+      const argument = this.expression();
+      if (!isNamed) positional.push(argument);
+    });
+    this.accept("tailstrict");
+    return { kind: "call", target, firstArgument: positional[0] };
+  }
+  object() {
+    const bindings = /* @__PURE__ */ new Map();
+    const parts = [];
+    const { isComprehension } = this.list("}", () => {
+      if (this.accept("local")) bindings.set(...this.binding());
+      else if (this.accept("assert")) this.assertion();
+      else parts.push(...this.printedField());
+    });
+    return isComprehension ? other() : { kind: "collection", bindings, parts };
+  }
+  /** A field's value, unless it is hidden, is a method, or has a computed name, which may be null. */
+  printedField() {
+    const isComputed = this.accept("[");
+    if (isComputed) {
+      this.expression();
+      this.expect("]");
+    } else if (/^(string|block)$/.test(this.tokens[this.position]?.kind ?? "")) this.next();
+    else this.name();
+    const isMethod = this.accept("(");
+    if (isMethod) this.parameters();
+    this.accept("+");
+    const isHidden = this.accept("::");
+    if (!isHidden && !this.accept(":::")) this.expect(":");
+    const value = this.expression();
+    return isComputed || isMethod || isHidden ? [] : [value];
+  }
+};
+
+// src/jsonnet/failure.ts
+var MOST_MESSAGE_LENGTH2 = 400;
+var LOCATION = /module-(\d+)\.jsonnet:\(?(\d+):/;
+var STATIC_ERROR = /^(?:(?:STATIC|RUNTIME) ERROR: )?(\S*module-\d+\.jsonnet:[\d(]\S*) (.*)/m;
+var STATIC_FAULT = /^(unknown variable|duplicate (field|local|function parameter)|can't use (self|super)|no top-level)/i;
+var RUNTIME_FAULT = /^(undefined external variable|duplicate field name|couldn't manifest function|only functions can be called|array bounds error|index -?\d+ out of bounds|division by zero)/i;
+var USAGE_FAULT = /^(function parameter \w+ not bound|function has no parameter|missing argument|too many args|function expected|binary operator|unexpected type|condition must be boolean|can only index)/i;
+var DOES_NOT_RUN = {
+  reason: "jsonnet",
+  message: "the jsonnet on PATH does not run with an empty home folder, or its error was not understood"
+};
+function failureOf(run2, entry, program) {
+  const failure2 = readStderr(run2.stderr, entry, program);
+  if (failure2.kind !== "failed") return failure2;
+  const message2 = maskCredentials(failure2.message).replace(/\s+/g, " ").slice(0, MOST_MESSAGE_LENGTH2);
+  return { ...failure2, message: message2.replace(/\.$/, ""), isCertain: failure2.isCertain && !run2.mayDiffer };
+}
+function readStderr(stderr, entry, program) {
+  const [, location2 = "", staticMessage = ""] = STATIC_ERROR.exec(stderr) ?? [];
+  const frame2 = frameAt(location2, program);
+  if (frame2) {
+    const isCertain2 = STATIC_FAULT.test(staticMessage) || parseJsonnet(frame2.module.file) === "syntax";
+    return { kind: "failed", at: frame2.at, message: staticMessage, isCertain: isCertain2 };
+  }
+  const start = stderr.search(/^RUNTIME ERROR: /m);
+  if (start < 0) return { kind: "unknown", why: DOES_NOT_RUN };
+  const [text = "", ...trace] = stderr.slice(start + "RUNTIME ERROR: ".length).split("\n	");
+  const message2 = text.trim();
+  const frames = trace.map((line) => frameAt(line, program));
+  const own2 = frames.filter((one) => one !== void 0);
+  const inEntry = own2.find(({ module }) => module === entry);
+  const isInStd = /^\S*(<std>|std\.jsonnet|<builtin>|adjusted-std)/.test(trace[0] ?? "");
+  return stubFailure(message2, program) ?? {
+    kind: "failed",
+    at: own2[0]?.at ?? topLevelLine(entry),
+    message: message2,
+    isCertain: !isInStd && failsEverywhere(message2, own2[0]?.line ?? "", entry),
+    calledAt: inEntry === own2[0] ? void 0 : inEntry?.at
+  };
+}
+var topLevelLine = ({ file }) => lineAround(file, Math.max(0, file.text.search(/^function\b/m)));
+function frameAt(location2, { modules }) {
+  const [, index2, lineNumber] = LOCATION.exec(location2) ?? [];
+  const module = modules[Number(index2)];
+  if (!module) return void 0;
+  const linesAbove = module.file.text.split("\n", Number(lineNumber) - 1);
+  const line = lineAround(
+    module.file,
+    linesAbove.reduce((offset, { length }) => offset + length + 1, 0)
+  );
+  return { module, at: module.writtenAt ?? line, line: textOf(line) };
+}
+function stubFailure(message2, { modules, variables }) {
+  const [, kind, index2, position2] = STUB_MESSAGE.exec(message2) ?? [];
+  if (kind === "variable") {
+    const why = variables[Number(index2)]?.value;
+    return typeof why === "object" ? { kind: "unknown", why } : void 0;
+  }
+  const module = modules[Number(index2)];
+  const needed = module?.imports[Number(position2)];
+  if (needed) return { kind: "import", needed };
+  const problem = module && scanJsonnet(module.file).problem;
+  if (!problem) return void 0;
+  const at2 = module.writtenAt ?? lineAround(module.file, problem.start);
+  return { kind: "failed", at: at2, message: problem.message, isCertain: true };
+}
+function failsEverywhere(message2, line, entry) {
+  const field = /^field does not exist: (.*)/i.exec(message2)?.[1];
+  if (field !== void 0) {
+    const scripts = modulesFrom([entry]).map(({ file }) => scanJsonnet(file));
+    return !scripts.some(({ stdNames, passesStd }) => passesStd || stdNames.has(field));
+  }
+  if (RUNTIME_FAULT.test(message2)) return true;
+  if (USAGE_FAULT.test(message2)) return !/\bstd\b/.test(line);
+  const raises = lexJsonnet(line).tokens.some((token) => isWord(token, "error") || isWord(token, "assert"));
+  return raises && !/^(max stack frames|builtin function)/i.test(message2);
+}
+
+// src/jsonnet/forced.ts
+var STRICT_FUNCTIONS = /^(parseYaml|parseJson|md5|base64|toString|length|objectFields|objectValues|flattenArrays)$/;
+function scopeOfName(name2, start) {
+  let scope = start;
+  while (scope && !scope.bindings.has(name2)) scope = scope.outer;
+  return scope;
+}
+function isStrictFunction(callee, scope) {
+  if (callee.kind !== "field" || callee.target.kind !== "name") return false;
+  return callee.target.name === "std" && !scopeOfName("std", scope) && STRICT_FUNCTIONS.test(callee.name);
+}
+function forcedImports(entry) {
+  const forced = /* @__PURE__ */ new Set();
+  const seen = /* @__PURE__ */ new Map();
+  const pending = [];
+  const need = (outline, scope, demand) => {
+    if (!outline) return;
+    const inModule = cached(seen, scope.module, () => /* @__PURE__ */ new Map());
+    const demands = cached(inModule, outline, () => /* @__PURE__ */ new Set());
+    if (!demands.has(demand)) pending.push([outline, scope, demand]);
+    demands.add(demand);
+  };
+  const needModule = (module, demand) => {
+    const outline = parseJsonnet(module.file);
+    if (typeof outline !== "string") need(outline, { module, bindings: /* @__PURE__ */ new Map(), outer: void 0 }, demand);
+  };
+  needModule(entry, "entry");
+  for (const [outline, scope, demand] of pending) {
+    const inner = "bindings" in outline ? { ...scope, bindings: outline.bindings, outer: scope } : scope;
+    switch (outline.kind) {
+      case "name": {
+        const owner = scopeOfName(outline.name, scope);
+        if (owner) need(owner.bindings.get(outline.name), owner, demand);
+        break;
+      }
+      case "import": {
+        const found = scope.module.imports.find(({ keyword }) => keyword === outline.keyword);
+        if (found) forced.add(found);
+        if (found?.target.kind === "code") needModule(found.target.module, demand);
+        break;
+      }
+      case "local":
+        need(outline.body, inner, demand);
+        break;
+      case "function":
+        if (demand === "entry") need(outline.body, inner, "printed");
+        break;
+      case "collection":
+        if (demand !== "value") for (const part of outline.parts) need(part, inner, "printed");
+        break;
+      case "field":
+        need(outline.target, scope, "value");
+        break;
+      case "call":
+        need(outline.target, scope, "value");
+        if (isStrictFunction(outline.target, scope)) need(outline.firstArgument, scope, "value");
+        break;
+      case "other":
+        for (const operand of outline.operands) need(operand, scope, "value");
+    }
+  }
+  return forced;
+}
+
+// src/jsonnet/trace.ts
+var ofField = (key, value) => `field ${JSON.stringify([key, String(value)])}`;
+var ofKey = (key) => `key ${key}`;
+var ofString = (value) => `string ${value}`;
+var isString = ({ kind }) => kind === "string" || kind === "block";
+var isLiteral2 = (token) => isString(token) || token.kind === "number" || /^(true|false|null)$/.test(token.value);
+var statementsInCode = memoize((file) => {
+  const statements = /* @__PURE__ */ new Map();
+  const add = (name2, at2) => cached(statements, name2, () => []).push(at2);
+  const { tokens, imports } = scanJsonnet(file);
+  const importPaths = new Set(imports.map(({ path }) => path));
+  for (const [index2, token] of tokens.entries()) {
+    const colon = index2 + (isSymbol(tokens[index2 + 1], "+") ? 2 : 1);
+    const [mark, value, after] = [tokens[colon], tokens[colon + 1], tokens[colon + 2]];
+    const isKey = token.kind !== "symbol" && mark?.kind === "symbol" && mark.value.startsWith(":");
+    if (isKey && value) {
+      const key = { file, keyStart: token.start, keyEnd: token.end };
+      const isWhole2 = isLiteral2(value) && (isSymbol(after, ",") || isSymbol(after, "}"));
+      if (isWhole2) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
+      else add(ofKey(token.value), { ...key, start: token.start, end: mark.end });
+    } else if (isString(token) && !importPaths.has(token)) {
+      add(ofString(token.value), { file, start: token.start, end: token.end });
+    }
+  }
+  return statements;
+});
+var statementsInYaml = memoize((file) => {
+  const statements = /* @__PURE__ */ new Map();
+  for (const node of walk(/\.(ya?ml|json)$/.test(file.path) ? firstNode(file) : void 0)) {
+    if (node.kind !== "map") continue;
+    for (const [key, value] of node.fields)
+      if (value.kind === "scalar") cached(statements, ofField(key, value.value), () => []).push(value);
+  }
+  return statements;
+});
+var JsonnetTracer = class {
+  constructor(entry, variables, assumption) {
+    this.entry = entry;
+    this.variables = variables;
+    this.assumption = assumption;
+    const reached = modulesFrom([entry, ...variables.flatMap(({ code: code18 }) => code18 ?? [])]);
+    const modules = reached.filter(({ writtenAt }) => !writtenAt);
+    this.files = [...modules.map(({ file }) => statementsInCode(file)), ...dataFilesOf(reached).map(statementsInYaml)];
+  }
+  entry;
+  variables;
+  assumption;
+  /** The entry's own come first, then those of the nearest imports. */
+  files;
+  /** Where the entry states an object: at the `kind` before its name, or else at the name. */
+  placeOf(kind, name2) {
+    const start = startOfFile(this.entry.file);
+    const [own2] = this.files;
+    const named = own2?.get(ofField("name", name2))?.[0] ?? own2?.get(ofString(name2))?.[0];
+    const kinds = own2?.get(ofField("kind", kind)) ?? [];
+    const stated2 = kinds.findLast((one) => named && one.start < named.start) ?? kinds[0];
+    return stated2 ?? (named ? lineAround(named.file, named.start) : start);
+  }
+  nodeOf(value, key, parent) {
+    if (typeof value !== "object" || value === null) return this.scalarOf(value, key, parent);
+    const at2 = (key ? this.find(ofKey(key), parent) : void 0) ?? parent;
+    if (Array.isArray(value))
+      return newSequence(
+        at2,
+        value.map((item) => this.nodeOf(item, "", at2))
+      );
+    return newMapping(at2, new Map(Object.entries(value).map(([name2, one]) => [name2, this.nodeOf(one, name2, at2)])));
+  }
+  scalarOf(value, key, parent) {
+    const isTelling = typeof value === "string" && value !== "";
+    const at2 = this.find(ofField(key, value), parent) ?? (isTelling ? this.elsewhere(value, parent) : void 0) ?? this.find(ofKey(key), parent) ?? parent;
+    return { ...newScalar(at2, value), assumption: this.assumption };
+  }
+  /** A string that reaches its field through a variable or an argument. It may feed others too, so it is not fixed. */
+  elsewhere(value, parent) {
+    const variable2 = this.variables.find((one) => !one.isCode && one.value === value);
+    const literal = variable2 ? void 0 : this.find(ofString(value), parent);
+    return variable2?.at ?? (literal && lineAround(literal.file, literal.start));
+  }
+  /** In the nearest file that has any, the first one after the parent. */
+  find(name2, parent) {
+    const statements = this.files.find((file) => file.has(name2))?.get(name2) ?? [];
+    return statements.find(({ file, start }) => file !== parent.file || start >= parent.start) ?? statements.at(-1);
+  }
+};
+
+// src/render/jsonnet-output.ts
+var MAY_DIFFER = {
+  reason: "jsonnet",
+  message: "the jsonnet on PATH is not go-jsonnet, and its std.parseYaml may give other values"
+};
+var NOT_JSON = { reason: "jsonnet", message: "the jsonnet on PATH printed no JSON" };
+var TOO_DEEP2 = {
+  reason: "limit",
+  message: `the Jsonnet's output is nested more than ${LIMITS.nesting} deep`
+};
+var isFields = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+var stringIn = (value, key) => isFields(value) && typeof value[key] === "string" ? value[key] : "";
+var isDeeperThan = (value, levels) => typeof value === "object" && value !== null && (levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1)));
+function readEvaluated(run2, entry, { variables }) {
+  const { file } = entry;
+  const lacking = (why) => ({
+    objects: [],
+    gaps: [{ at: startOfFile(file), why }],
+    faults: []
+  });
+  if (!isJson(run2.stdout)) return lacking(NOT_JSON);
+  const printed2 = JSON.parse(run2.stdout);
+  if (isDeeperThan(printed2, LIMITS.nesting)) return lacking(TOO_DEEP2);
+  const manifests = manifestsIn(printed2);
+  if (typeof manifests === "string") {
+    if (run2.mayDiffer) return lacking(MAY_DIFFER);
+    const fault = {
+      kind: "template",
+      at: lineAround(file, scanJsonnet(file).tokens[0]?.start ?? 0),
+      message: `the Jsonnet gives ${manifests}`,
+      help: "Give one Kubernetes object or a flat array of them, or name the file *.libsonnet if it is a library.",
+      quote: "Failed to unmarshal generated json"
+    };
+    return { objects: [], gaps: [{ at: fault.at, why: "fault" }], faults: [fault] };
+  }
+  const tracer = new JsonnetTracer(entry, variables, run2.mayDiffer ? MAY_DIFFER : void 0);
+  const objects = manifests.map((manifest) => {
+    const [apiVersion, kind] = [stringIn(manifest, "apiVersion"), stringIn(manifest, "kind")];
+    const [name2, namespace2] = [stringIn(manifest.metadata, "name"), stringIn(manifest.metadata, "namespace")];
+    const at2 = tracer.placeOf(kind, name2);
+    const body = lazy(() => tracer.nodeOf(manifest, "", at2));
+    return { id: { apiVersion, kind, name: name2, namespace: namespace2 }, at: at2, body, isPartial: run2.mayDiffer };
+  });
+  return { objects, gaps: run2.mayDiffer ? lacking(MAY_DIFFER).gaps : [], faults: [] };
+}
+function manifestsIn(printed2) {
+  const values = (Array.isArray(printed2) ? printed2 : [printed2]).filter((value) => value !== null);
+  const refused = values.find((value) => stringIn(value, "kind") === "");
+  if (refused !== void 0) return `${Array.isArray(printed2) ? "an array that holds " : ""}${describe2(refused)}`;
+  const items = values.flatMap((value) => {
+    const isEmptyList = value.items === null && !("spec" in value) && !("status" in value);
+    if (isEmptyList) return [];
+    return Array.isArray(value.items) ? value.items : [value];
+  });
+  const refusedItem = items.find((item) => stringIn(item, "kind") === "");
+  return refusedItem === void 0 ? items : `a List that holds ${describe2(refusedItem)}`;
+}
+function describe2(value) {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "another array";
+  return isFields(value) ? "an object with no kind" : `a ${typeof value}`;
+}
+
+// src/render/jsonnet.ts
+var NOT_EVALUATED2 = "it fails only if its value is needed, and the file was not evaluated to the end";
+async function renderJsonnet({ program, faults }, jsonnet) {
+  if (faults.length > 0) return brokenBy(faults);
+  if (isUnverified(program)) return { objects: [], gaps: [{ why: program }], faults: [] };
+  const runs = await jsonnet.evaluate(program);
+  const outputs = program.entries.map((entry, index2) => {
+    if (isUnverified(runs)) return unevaluated(entry, program, runs);
+    const run2 = runs[index2];
+    if (isUnverified(run2)) return unevaluated(entry, program, run2, startOfFile(entry.file));
+    if (run2.succeeded) return readEvaluated(run2, entry, program);
+    return afterFailure(failureOf(run2, entry, program), entry, program);
+  });
+  return withoutRepeats2(joinOutputs(outputs));
+}
+var brokenBy = (faults) => ({
+  objects: [],
+  gaps: faults.map(({ at: at2 }) => ({ at: at2, why: "fault" })),
+  faults
+});
+function afterFailure(failure2, entry, program) {
+  if (failure2.kind === "unknown") return unevaluated(entry, program, failure2.why);
+  if (failure2.kind === "import") return withoutImport(failure2.needed, entry, program);
+  const { at: at2, message: message2, isCertain: isCertain2, calledAt } = failure2;
+  const quoted = program.tree.origin.kind === "foreign" ? "" : `: ${message2}`;
+  if (!isCertain2) {
+    const why = `the jsonnet on PATH fails here, and Argo CD's may not${quoted}`;
+    return unevaluated(entry, program, { reason: "jsonnet", message: why }, at2);
+  }
+  const fault = {
+    kind: "template",
+    at: at2,
+    message: `the Jsonnet does not evaluate${quoted}`,
+    help: "Run jsonnet on the file with the app's variables to see more.",
+    quote: "Failed to evaluate jsonnet",
+    related: calledAt && { at: calledAt, message: "its value is needed here" }
+  };
+  return brokenBy([fault]);
+}
+function withoutImport(needed, entry, program) {
+  const { target, at: at2 } = needed;
+  if (target.kind === "unknown") return unevaluated(entry, program, target.why, at2);
+  const fault = importFault(needed, program.tree);
+  if (!fault.isUncertain)
+    return brokenBy(missingImports(entry, program, needed).filter(({ isUncertain }) => !isUncertain));
+  const why = { reason: "jsonnet", message: "an import from outside the repository is not read" };
+  return unevaluated(entry, program, why, at2, needed);
+}
+function unevaluated(entry, program, why, at2, needed) {
+  const faults = missingImports(entry, program, needed);
+  const mayHideApps = namesArgoObjects(modulesFrom([entry]), program);
+  const gap = mayHideApps ? appGap(at2 ?? startOfFile(entry.file), why) : { at: at2, why };
+  return { objects: [], gaps: [gap], faults };
+}
+function missingImports(entry, program, needed) {
+  const starts = [entry, ...program.variables.flatMap(({ code: code18 }) => code18 ?? [])];
+  const missing2 = modulesFrom(starts).flatMap(
+    ({ imports }) => imports.filter(({ target }) => target.kind === "missing")
+  );
+  if (missing2.length === 0) return [];
+  const forced = forcedImports(entry);
+  return missing2.map(
+    (one) => importFault(one, program.tree, one === needed || forced.has(one) ? void 0 : NOT_EVALUATED2)
+  );
+}
+function withoutRepeats2({ objects, gaps, faults }) {
+  const placeOf2 = ({ at: at2 }) => `${at2?.file.path} ${at2?.start}`;
+  const gapsByKey = new Map(gaps.map((gap) => [`${placeOf2(gap)} ${JSON.stringify(gap.why)}`, gap]));
+  const certain2 = new Set(faults.filter(({ isUncertain }) => !isUncertain).map(placeOf2));
+  const kept = faults.filter((fault) => !fault.isUncertain || !certain2.has(placeOf2(fault)));
+  const faultsByKey = new Map(kept.map((fault) => [`${placeOf2(fault)} ${fault.message}`, fault]));
+  return { objects, gaps: [...gapsByKey.values()], faults: [...faultsByKey.values()] };
+}
+
 // src/render/files.ts
 function renderFile({ file }) {
   const { documents } = readYaml(file);
   const objects = documents.flatMap(objectsIn).filter(hasKind);
   return withProblems(objects, documents.map(({ problem }) => problem).filter(isPresent));
 }
-function renderDirectory({ contents }) {
+async function renderDirectory(input2, jsonnet) {
+  const { contents } = input2;
+  const evaluated = input2.jsonnet ? [await renderJsonnet(input2.jsonnet, jsonnet)] : [];
   const unread = { objects: [], gaps: contents.unread.map((why) => ({ why })), faults: [] };
   const loops = contents.loops.map(
     (loop) => ({ objects: [], gaps: [{ at: loop.at, why: "fault" }], faults: [loop] })
   );
-  return joinOutputs([unread, ...loops, ...contents.files.map(outputOfManifest)]);
+  return joinOutputs([unread, ...evaluated, ...loops, ...contents.files.map(outputOfManifest)]);
 }
-function outputOfManifest({ file, objects, problem, invalid: invalid2, unreadable: unreadable2 }) {
+function outputOfManifest({ file, objects, problem, invalid: invalid3, unreadable: unreadable2 }) {
   if (unreadable2) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable2 }], faults: [] };
   const known = objects.filter(hasKind);
-  if (invalid2) return { objects: known, gaps: [{ at: invalid2.at, why: "fault" }], faults: [invalid2] };
+  if (invalid3) return { objects: known, gaps: [{ at: invalid3.at, why: "fault" }], faults: [invalid3] };
   return withProblems(known, problem ? [problem] : []);
 }
 var hasKind = ({ id: id2 }) => id2.kind !== "";
@@ -59649,12 +63102,14 @@ var withProblems = (objects, problems) => ({
 });
 
 // src/render/render.ts
-async function render(input2, { builder, helm }) {
+async function render(input2, { builder, helm, jsonnet }) {
   switch (input2.kind) {
     case "file":
       return renderFile(input2);
     case "directory":
-      return renderDirectory(input2);
+      return renderDirectory(input2, jsonnet);
+    case "jsonnet":
+      return renderJsonnet(input2, jsonnet);
     case "build":
       return renderBuild(input2, builder);
     case "chart":
@@ -59674,9 +63129,9 @@ function isFragment({ id: id2, body }, tree, path) {
   const spec = get(body(), "spec");
   if (get(spec, "forProvider")) return false;
   const required2 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
-  const present2 = required2.filter((key) => get(spec, key));
-  if (present2.length === 0) return true;
-  const isWhole2 = present2.length === required2.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
+  const present3 = required2.filter((key) => get(spec, key));
+  if (present3.length === 0) return true;
+  const isWhole2 = present3.length === required2.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
   return !isWhole2 && isBelowKustomization(tree, path);
 }
 function hasWholeSources(spec) {
@@ -59742,7 +63197,7 @@ function getParameter({ params, open: open2 }, key) {
   const mayHave = open2 && key.startsWith(open2.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
   return params.has(key) ? params.get(key) : mayHave ? new Opaque(open2.why) : void 0;
 }
-function dataOf2({ params, open: open2 }) {
+function dataOf({ params, open: open2 }) {
   if (open2?.prefix !== "") return params;
   const data = new OpenMap(open2.why);
   for (const [key, value] of params) data.set(key, value);
@@ -59841,7 +63296,7 @@ function leftoversIn(app) {
   return found;
 }
 function leftoverFault({ at: at2, excuse }, row, context3) {
-  const { message: message2, help } = describe2(at2, row, context3);
+  const { message: message2, help } = describe3(at2, row, context3);
   return {
     kind: "template",
     at: at2,
@@ -59852,7 +63307,7 @@ function leftoverFault({ at: at2, excuse }, row, context3) {
     isUncertain: excuse !== void 0
   };
 }
-function describe2(at2, row, context3) {
+function describe3(at2, row, context3) {
   const placeholder = /\{\{.*?\}\}/.exec(at2.value)?.[0];
   if (!placeholder) {
     const known = flatten(row.params);
@@ -59973,12 +63428,12 @@ var mutatingTexts = memoize(
     (part) => isText(part) && part.value.includes("{{") && MUTATION.test(part.value) ? [part.value] : []
   )
 );
-function withEffectsOf(template, row, context3, own) {
+function withEffectsOf(template, row, context3, own2) {
   let current = row;
   for (const text of context3.usesGoTemplate ? mutatingTexts(template) : []) {
-    if (text === own) continue;
+    if (text === own2) continue;
     const before = current;
-    const { status } = renderTemplate(text, dataOf2(before), {
+    const { status } = renderTemplate(text, dataOf(before), {
       missingKey: context3.missingKey,
       onSpent: (steps) => spend(context3, steps),
       onChanged: (after) => {
@@ -60028,7 +63483,7 @@ var Renderer = class {
   errors = [];
   /** The strings that depend on something unknown, by the node that they became. */
   unknownTexts = /* @__PURE__ */ new Map();
-  data = lazy(() => dataOf2(withEffectsOf(this.whole, this.row, this.context)));
+  data = lazy(() => dataOf(withEffectsOf(this.whole, this.row, this.context)));
   node(node) {
     if (isEmptyRow(this.row) || this.context.prunedFields.has(node)) return node;
     if (node.kind === "scalar") return node.text.includes("{{") ? this.scalar(node) : node;
@@ -60098,7 +63553,7 @@ var Renderer = class {
   }
   dataFor(template) {
     const { whole, row, context: context3 } = this;
-    return mutatingTexts(whole).includes(template) ? dataOf2(withEffectsOf(whole, row, context3, template)) : this.data();
+    return mutatingTexts(whole).includes(template) ? dataOf(withEffectsOf(whole, row, context3, template)) : this.data();
   }
   absentFunctions(template) {
     if (!/slugify|Yaml/.test(template)) return void 0;
@@ -60225,9 +63680,9 @@ var applicationSchema = lazy(
   })
 );
 var isInEveryRelease = ({ since, until }) => !until && (!since || isAtLeast(FIRST_RELEASE, since));
-function decodePatch(patch) {
+function decodePatch(patch2) {
   const decoder = new Decoder(isInEveryRelease);
-  const node = decoder.decode(patch, applicationSchema(), "the patch");
+  const node = decoder.decode(patch2, applicationSchema(), "the patch");
   const errors = decoder.wrongTypes.map(
     ({ at: at2, message: message2, advice }) => ({
       at: at2,
@@ -60242,14 +63697,14 @@ function decodePatch(patch) {
 // src/argocd/appset/strategic-merge.ts
 var FINALIZERS = ".metadata.finalizers";
 var VALUES_OBJECT = ".spec.source.helm.valuesObject";
-function patchApplication(base, patch, merge4, path = "") {
+function patchApplication(base, patch2, merge4, path = "") {
   const { errors, outranked } = merge4;
   const isSet2 = base && (base.kind !== "scalar" || Boolean(base.value));
-  if (isSet2 && patch.kind !== "map" && outranked.has(patch)) return base;
-  if (patch.kind === "list") return path === FINALIZERS ? union(base, patch) : withoutDirectives(patch);
-  if (patch.kind !== "map") return patch;
-  const directive = get(patch, "$patch");
-  if (getRaw(directive) === "delete") return newMapping(patch, /* @__PURE__ */ new Map());
+  if (isSet2 && patch2.kind !== "map" && outranked.has(patch2)) return base;
+  if (patch2.kind === "list") return path === FINALIZERS ? union(base, patch2) : withoutDirectives(patch2);
+  if (patch2.kind !== "map") return patch2;
+  const directive = get(patch2, "$patch");
+  if (getRaw(directive) === "delete") return newMapping(patch2, /* @__PURE__ */ new Map());
   if (base?.kind === "unknown" && !directive) return base;
   if (directive && getRaw(directive) !== "replace" && base?.kind === "map") {
     const message2 = `templatePatch cannot use "$patch: ${getRaw(directive)}"`;
@@ -60257,8 +63712,8 @@ function patchApplication(base, patch, merge4, path = "") {
     errors.push({ at: directive, message: message2, phase: "patch", help });
   }
   const original = base?.kind === "map" && !directive ? base : void 0;
-  const fields = retainedFields(original, patch);
-  for (const [key, value] of patch.fields) {
+  const fields = retainedFields(original, patch2);
+  for (const [key, value] of patch2.fields) {
     if (isDirective(key)) continue;
     const old = fields.get(key);
     const needsSchema = old?.kind === value.kind && (value.kind === "map" || value.kind === "list");
@@ -60266,13 +63721,13 @@ function patchApplication(base, patch, merge4, path = "") {
     if (isNull(value)) fields.delete(key);
     else fields.set(key, patchApplication(old, value, merge4, `${path}.${key}`));
   }
-  const merged = newMapping(original ?? patch, fields);
-  return path === ".metadata" ? withoutDeletedFinalizers(merged, patch) : merged;
+  const merged = newMapping(original ?? patch2, fields);
+  return path === ".metadata" ? withoutDeletedFinalizers(merged, patch2) : merged;
 }
-function retainedFields(original, patch) {
+function retainedFields(original, patch2) {
   const fields = [...original?.fields ?? []];
-  if (!get(patch, "$retainKeys")) return new Map(fields);
-  const retained = new Set(getTexts(patch, "$retainKeys").map(({ value }) => value));
+  if (!get(patch2, "$retainKeys")) return new Map(fields);
+  const retained = new Set(getTexts(patch2, "$retainKeys").map(({ value }) => value));
   return new Map(fields.filter(([key]) => retained.has(key)));
 }
 function unmergeable(key, value) {
@@ -60283,12 +63738,12 @@ function unmergeable(key, value) {
     help: "Set it in only one of them. Argo CD would report: unable to find api field in struct RawExtension"
   };
 }
-function union(base, patch) {
-  const added = new Set(getItems(patch).map((item) => getRaw(item)));
-  return newSequence(patch, [...getItems(patch), ...getItems(base).filter((item) => !added.has(getRaw(item)))]);
+function union(base, patch2) {
+  const added = new Set(getItems(patch2).map((item) => getRaw(item)));
+  return newSequence(patch2, [...getItems(patch2), ...getItems(base).filter((item) => !added.has(getRaw(item)))]);
 }
-function withoutDeletedFinalizers(metadata, patch) {
-  const deleted = new Set(getTexts(patch, "$deleteFromPrimitiveList/finalizers").map(({ value }) => value));
+function withoutDeletedFinalizers(metadata, patch2) {
+  const deleted = new Set(getTexts(patch2, "$deleteFromPrimitiveList/finalizers").map(({ value }) => value));
   const finalizers = get(metadata, "finalizers");
   if (deleted.size === 0 || finalizers?.kind !== "list") return metadata;
   const kept = finalizers.items.filter((item) => !deleted.has(getRaw(item)));
@@ -60310,60 +63765,60 @@ var PATCHABLE = [
     (key) => `spec.source.${key}`
   )
 ].map((path) => path.split("."));
-function hideMentioned(app, patch, why) {
-  const mentions2 = (key) => new RegExp(`\\b${key}"?:`, "i").test(patch.value);
-  const isPrintedWhole = (key) => new RegExp(`\\b${key}:\\s*\\{\\{[^}]*to(Yaml|Json)`).test(patch.value);
-  const hasDirective = /\$(patch|retainKeys)\b/.test(patch.value);
+function hideMentioned(app, patch2, why) {
+  const mentions2 = (key) => new RegExp(`\\b${key}"?:`, "i").test(patch2.value);
+  const isPrintedWhole = (key) => new RegExp(`\\b${key}:\\s*\\{\\{[^}]*to(Yaml|Json)`).test(patch2.value);
+  const hasDirective = /\$(patch|retainKeys)\b/.test(patch2.value);
   const whole = [["spec"], ["spec", "source"]].filter((path) => isPrintedWhole(path.at(-1) ?? ""));
   if (hasDirective && mentions2("source")) whole.push(["spec", "source"]);
   const paths = mentions2("spec") || mentions2("metadata") ? [...PATCHABLE.filter((path) => path.every(mentions2)), ...whole] : [["spec"]];
-  return paths.reduce((node, path) => setIn(node, path, newUnknown(patch, why)), app);
+  return paths.reduce((node, path) => setIn(node, path, newUnknown(patch2, why)), app);
 }
 
 // src/argocd/appset/template-patch.ts
 var STOPS_SET = "Argo CD then generates no app from this ApplicationSet.";
-function applyTemplatePatch(app, patch, renderer, row, context3) {
-  const unapplied = (why) => ({ node: hideMentioned(app, patch, why), isPartial: true });
+function applyTemplatePatch(app, patch2, renderer, row, context3) {
+  const unapplied = (why) => ({ node: hideMentioned(app, patch2, why), isPartial: true });
   const failed = (errors2) => {
     renderer.errors.push(...errors2);
     return unapplied(FAILED);
   };
-  const result2 = renderer.text(patch.value, patch);
+  const result2 = renderer.text(patch2.value, patch2);
   if ("why" in result2) {
     const isUnfinished = result2.why === FAILED || result2.why.reason === "limit";
-    const broken = isUnfinished ? void 0 : brokenYamlIn(patch, renderer);
-    return broken?.isCertain ? failed([noMapping(patch, broken.message, context3)]) : unapplied(result2.why);
+    const broken = isUnfinished ? void 0 : brokenYamlIn(patch2, renderer);
+    return broken?.isCertain ? failed([noMapping(patch2, broken.message, context3)]) : unapplied(result2.why);
   }
-  const isLiteral3 = result2.text === patch.value;
-  const { documents } = isLiteral3 ? parseEmbedded(patch) : parseYaml({ ...patch.file, text: result2.text });
+  const isLiteral4 = result2.text === patch2.value;
+  const { documents } = isLiteral4 ? parseEmbedded(patch2) : parseYaml({ ...patch2.file, text: result2.text });
   const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
   if (document2?.problem?.kind === "limit") return unapplied({ reason: "limit", message: document2.problem.message });
-  if (document2 && document2.shape !== "map") return failed([noMapping(patch, document2.problem?.message, context3)]);
-  if (result2.text.trimStart().startsWith("{") && !isJson2(result2.text)) return failed([noJson(patch)]);
+  if (document2 && document2.shape !== "map") return failed([noMapping(patch2, document2.problem?.message, context3)]);
+  if (result2.text.trimStart().startsWith("{") && !isJson2(result2.text)) return failed([noJson(patch2)]);
   const parsed2 = document2?.node();
   if (!parsed2) return { node: app, isPartial: false };
-  const rendering = { template: patch, data: row.writtenIn, assumption: () => row.assumption };
-  const { node, errors, outranked } = decodePatch(isLiteral3 ? parsed2 : traceRendered(parsed2, rendering));
+  const rendering = { template: patch2, data: row.writtenIn, assumption: () => row.assumption };
+  const { node, errors, outranked } = decodePatch(isLiteral4 ? parsed2 : traceRendered(parsed2, rendering));
   const merged = patchApplication(app, node, { errors, outranked });
   if (errors.length > 0) return failed(errors);
   const loss = lossOf(app, merged);
-  if (loss && row.assumption && !isLiteral3) return failed([deletion(patch, loss)]);
-  return { node: withRequiredFields(merged, app, patch), isPartial: false };
+  if (loss && row.assumption && !isLiteral4) return failed([deletion(patch2, loss)]);
+  return { node: withRequiredFields(merged, app, patch2), isPartial: false };
 }
-function noMapping(patch, problem, { usesGoTemplate }) {
-  const isGoSyntax = !usesGoTemplate && /\{\{-?\s*([.$]|(if|range|with|end)\b)/.test(patch.value);
+function noMapping(patch2, problem, { usesGoTemplate }) {
+  const isGoSyntax = !usesGoTemplate && /\{\{-?\s*([.$]|(if|range|with|end)\b)/.test(patch2.value);
   const advice = isGoSyntax ? 'This is Go template syntax, which needs "goTemplate: true".' : "Check its indentation.";
   const message2 = `templatePatch does not render to a YAML mapping${problem ? `: ${problem}` : ""}`;
-  return { at: patch, message: message2, phase: "patch", help: `${advice} ${STOPS_SET}` };
+  return { at: patch2, message: message2, phase: "patch", help: `${advice} ${STOPS_SET}` };
 }
-function noJson(patch) {
+function noJson(patch2) {
   const message2 = 'templatePatch starts with "{", so it is read as JSON, which it is not';
   const help = "Write it as JSON, or as YAML without the outer braces. Argo CD would report: invalid templatePatch";
-  return { at: patch, message: message2, phase: "patch", help };
+  return { at: patch2, message: message2, phase: "patch", help };
 }
-function deletion(patch, field) {
+function deletion(patch2, field) {
   const help = "A key with no value deletes that field. Put the key inside the condition that gives it a value.";
-  return { at: patch, message: `templatePatch deletes the Application's ${field}`, phase: "patch", help };
+  return { at: patch2, message: `templatePatch deletes the Application's ${field}`, phase: "patch", help };
 }
 function lossOf(app, merged) {
   const [before, after] = [get(app, "spec"), get(merged, "spec")];
@@ -60378,15 +63833,15 @@ function isJson2(text) {
     return false;
   }
 }
-function withRequiredFields(merged, app, patch) {
+function withRequiredFields(merged, app, patch2) {
   const [before, after] = [get(app, "spec"), get(merged, "spec")];
   if (before?.kind !== "map" || after?.kind === "unknown") return merged;
   const fields = new Map(getFields(after));
   const project = get(before, "project");
   if (project) fields.set("project", project);
   const loss = lossOf(app, merged);
-  if (loss === "destination") fields.set("destination", compose(patch, {}));
-  return setIn(merged, ["spec"], newMapping(after && loss !== "source" ? after : patch, fields));
+  if (loss === "destination") fields.set("destination", compose(patch2, {}));
+  return setIn(merged, ["spec"], newMapping(after && loss !== "source" ? after : patch2, fields));
 }
 
 // src/argocd/appset/apps.ts
@@ -60395,10 +63850,10 @@ var UNSEEN_MODE = {
   message: "this is only a part of the ApplicationSet, and the rest may set goTemplate"
 };
 function renderApps(set3, template, rows, context3) {
-  const patch = context3.may("templatePatch") ? getText(set3.spec, "templatePatch") : void 0;
+  const patch2 = context3.may("templatePatch") ? getText(set3.spec, "templatePatch") : void 0;
   const troubles = /* @__PURE__ */ new Map();
-  const note = (at2, row, stopsSet, describe5) => {
-    const told = () => ({ fault: describe5(), stopsSet, row });
+  const note = (at2, row, stopsSet, describe6) => {
+    const told = () => ({ fault: describe6(), stopsSet, row });
     const trouble = cached(troubles, `${at2.file.path} ${at2.start}`, () => ({ ...told(), rows: /* @__PURE__ */ new Set() }));
     if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
     trouble.rows.add(row);
@@ -60407,7 +63862,7 @@ function renderApps(set3, template, rows, context3) {
     const renderer = new Renderer(row, context3, template);
     const rendered = renderer.node(template);
     const unpatched = { node: rendered, isPartial: false };
-    const patched = patch ? applyTemplatePatch(rendered, patch, renderer, row, context3) : unpatched;
+    const patched = patch2 ? applyTemplatePatch(rendered, patch2, renderer, row, context3) : unpatched;
     for (const error of renderer.errors) note(error.at, row, true, () => renderFault(error, row));
     const brokenValues = [...brokenValuesIn(patched.node, renderer, row, context3)];
     for (const { fault } of brokenValues) note(fault.at, row, false, () => fault);
@@ -60415,7 +63870,7 @@ function renderApps(set3, template, rows, context3) {
     for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context3));
     const hidden = new Map(brokenValues.map(({ values }) => [values, FAILED]));
     if (row.assumption) for (const { at: at2 } of leftovers) hidden.set(at2, asGuess(row.assumption));
-    const node = hidden.size > 0 ? hide3(patched.node, hidden) : patched.node;
+    const node = hidden.size > 0 ? hide2(patched.node, hidden) : patched.node;
     const [metadata, spec] = [get(node, "metadata"), get(node, "spec")];
     return {
       kind: "Application",
@@ -60451,16 +63906,16 @@ function holdsForAnyRow({ fault, row, rows: failing }, rows) {
   const isFromGenerator = ({ assumption }) => !assumption || onlyAssumesRow(assumption) || assumption.reason === "cluster" || assumption.reason === "generator";
   return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
 }
-function hide3(node, hidden) {
+function hide2(node, hidden) {
   const why = hidden.get(node);
   if (why) return newUnknown(node, why);
-  const inner = (child) => hide3(child, hidden);
+  const inner = (child) => hide2(child, hidden);
   if (node.kind === "list") return newSequence(node, node.items.map(inner));
   if (node.kind !== "map") return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
 }
-function otherToolsPlaceholder({ at: at2 }, { name: name2, namespace }) {
-  const isTemplateFile = [name2, namespace].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
+function otherToolsPlaceholder({ at: at2 }, { name: name2, namespace: namespace2 }) {
+  const isTemplateFile = [name2, namespace2].some((node) => node?.kind === "unknown" && textOf(node).includes("{{"));
   const isHelms = /\{\{-?\s*\$?\.(Values|Release|Chart)\b/.test(textOf(at2));
   return isTemplateFile || isHelms ? unfilledPlaceholder(unquote(textOf(at2))) : void 0;
 }
@@ -60543,8 +63998,8 @@ function apiRow(kind, { usesGoTemplate }) {
 }
 
 // src/argocd/appset/selector.ts
-var OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"];
-var operatorOf = (expression) => OPERATORS.find((name2) => name2 === getString(expression, "operator"));
+var OPERATORS2 = ["In", "NotIn", "Exists", "DoesNotExist"];
+var operatorOf = (expression) => OPERATORS2.find((name2) => name2 === getString(expression, "operator"));
 function requirementsOf(selector) {
   const requirements = [...getFields(selector, "matchLabels")].map(
     ([key, value]) => ({ key, operator: "In", values: [getRaw(value)] })
@@ -60556,7 +64011,7 @@ function requirementsOf(selector) {
   }
   return requirements;
 }
-function whyUnknown(selector) {
+function whyUnknown2(selector) {
   for (const part of walk(selector)) {
     if (part.kind === "unknown") return part.why;
     const texts = part.kind === "map" ? [...part.fields.keys()] : isText(part) ? [part.value] : [];
@@ -60566,7 +64021,7 @@ function whyUnknown(selector) {
   return void 0;
 }
 function checkLabelSelector(selector, noun, context3) {
-  if (!selector || whyUnknown(selector)) return;
+  if (!selector || whyUnknown2(selector)) return;
   const refuse3 = (at2, message2, help) => stop(context3, { kind: "invalid", at: at2, message: message2, help });
   const checkKey = (key, at2) => {
     const help = "It must be written like the name of a label. Argo CD would report: key: Invalid value";
@@ -60577,7 +64032,7 @@ function checkLabelSelector(selector, noun, context3) {
     const [key, operator] = [getText(expression, "key"), getText(expression, "operator")];
     if (!key || !operator) continue;
     if (!operatorOf(expression)) {
-      const help = `Use one of ${OPERATORS.join(", ")}. Argo CD would report: is not a valid ${noun} selector operator`;
+      const help = `Use one of ${OPERATORS2.join(", ")}. Argo CD would report: is not a valid ${noun} selector operator`;
       refuse3(operator, `"${operator.value}" is not a selector operator`, help);
     }
     checkKey(key.value, key);
@@ -60589,7 +64044,7 @@ function checkLabelSelector(selector, noun, context3) {
   }
 }
 function filterRows(rows, selector, context3) {
-  const unclear = whyUnknown(selector);
+  const unclear = whyUnknown2(selector);
   if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? mayNotExist(unclear) }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
@@ -60631,8 +64086,8 @@ function clusterRows(generator, context3) {
   const chosen = known.filter(
     ({ labels }) => requirements.every((requirement) => meets(requirement, labels[requirement.key]))
   );
-  if (whyUnknown(selector) || chosen.length === 0 && !isComplete)
-    return [{ ...unknownCluster(context3), standsForMany: requirements.length === 0 && !whyUnknown(selector) }];
+  if (whyUnknown2(selector) || chosen.length === 0 && !isComplete)
+    return [{ ...unknownCluster(context3), standsForMany: requirements.length === 0 && !whyUnknown2(selector) }];
   const rows = chosen.map((cluster) => rowOf(cluster, isComplete, context3));
   const listsItself = requirements.length === 0 && !known.some(({ server }) => server === IN_CLUSTER.server);
   return listsItself ? [...rows, { ...rowOf(IN_CLUSTER, false, context3), assumption: UNKNOWN2 }] : rows;
@@ -60693,10 +64148,10 @@ async function fileRows(tree, path, pattern, prefix, context3) {
     return [];
   }
   const directory = dirName(path) || ".";
-  const own = pathParams(directory, { basename: baseName(directory), filename: baseName(path) }, prefix, context3);
+  const own2 = pathParams(directory, { basename: baseName(directory), filename: baseName(path) }, prefix, context3);
   return objects.map((object) => {
     const written = object?.kind === "map" ? toValue(object) : /* @__PURE__ */ new Map();
-    const params = new Map([...context3.usesGoTemplate ? written : flatten(written), ...own]);
+    const params = new Map([...context3.usesGoTemplate ? written : flatten(written), ...own2]);
     return { params, writtenIn: object ? [object] : [] };
   });
 }
@@ -60747,7 +64202,7 @@ var OLD_GLOBBING = mayNotExist({
 function selects(patterns, syntax) {
   const includes2 = patterns.filter(({ excludes: excludes2 }) => !excludes2).map(syntax);
   const excludes = patterns.filter((pattern) => pattern.excludes).map(syntax);
-  return (path) => includes2.some((matches3) => matches3(path)) && !excludes.some((matches3) => matches3(path));
+  return (path) => includes2.some((matches4) => matches4(path)) && !excludes.some((matches4) => matches4(path));
 }
 function searchDirectories(tree, patterns, context3) {
   const isListed = (path) => !/(^|\/)\./.test(path) || context3.isSwitchedOn(HIDDEN_DIRECTORIES);
@@ -60785,18 +64240,18 @@ function noteMatches(search2, label, why, context3) {
   const includes2 = patterns.filter(({ excludes }) => !excludes);
   const first = includes2[0] ?? patterns[0];
   for (const pattern of patterns) {
-    const matchesByItself = isLiteral2(pattern) ? search2.matches(pattern) : true;
+    const matchesByItself = isLiteral3(pattern) ? search2.matches(pattern) : true;
     const speaksForAll = pattern === first && paths.length === 0;
     note(pattern, matchesByItself && !speaksForAll);
   }
 }
-var isLiteral2 = ({ path }) => !/[*?[{\\]/.test(path.value);
+var isLiteral3 = ({ path }) => !/[*?[{\\]/.test(path.value);
 function unmatched(pattern, { tree, byDirectory }, label) {
   const { path: at2, excludes } = pattern;
   const tidy = at2.value.replace(/^\.?\/+|\/+$/g, "");
   const advice = tidy === at2.value ? adviceFor3(tidy, tree, byDirectory) : didYouMean(tidy);
   const outcome = excludes ? "and excludes nothing" : "and deletes the apps that the generator made before";
-  const isAbsent = isLiteral2(pattern) && !advice && tree.lookup(tidy).kind === "missing";
+  const isAbsent = isLiteral3(pattern) && !advice && tree.lookup(tidy).kind === "missing";
   return {
     kind: "unmatched",
     at: at2,
@@ -60997,7 +64452,7 @@ async function matrixRows(matrix, lefts, second, rowsOf2, context3) {
         rows.push(combine(right, left));
         continue;
       }
-      const [a2, b4] = [asStrings(left), asStrings(right)];
+      const [a2, b4] = [asStrings2(left), asStrings2(right)];
       const clash = clashOf(a2, b4, second);
       if (clash && !(clash.unverified && clashes.has(clash.message))) {
         clashes.add(clash.message);
@@ -61026,7 +64481,7 @@ function renderChild(child, renderer, isNested) {
     return isNested ? selector : generator;
   });
 }
-function asStrings(row) {
+function asStrings2(row) {
   const isFinal = (value) => typeof value === "string" || value instanceof Opaque;
   if ([...row.params.values()].every(isFinal)) return row;
   const params = new Map([...row.params].map(([key, value]) => [key, isFinal(value) ? value : formatValue(value)]));
@@ -61035,9 +64490,9 @@ function asStrings(row) {
 function clashOf(left, right, at2) {
   let possible;
   for (const [key, value] of right.params) {
-    const other = left.params.get(key);
-    if (other === void 0 || other === value) continue;
-    const unknown = [value, other].filter((one) => one instanceof Opaque);
+    const other2 = left.params.get(key);
+    if (other2 === void 0 || other2 === value) continue;
+    const unknown = [value, other2].filter((one) => one instanceof Opaque);
     if (unknown.length === 2) continue;
     const advice = key.startsWith("path") ? "Set pathParamPrefix on one git generator" : "Rename one of them";
     const fault = {
@@ -61068,7 +64523,7 @@ function mergeRows(merge4, children, context3) {
   for (const row of base?.all ?? []) {
     let outcomes = [row];
     for (const overrides of later) {
-      outcomes = overwrite(outcomes, overrides, keys);
+      outcomes = overwrite2(outcomes, overrides, keys);
       checkRowCount(context3, merge4, merged.length + outcomes.length);
       spend(context3, outcomes.length * (1 + row.params.size));
     }
@@ -61112,7 +64567,7 @@ function repeatedKey(row, keys, mergeKeys, { usesGoTemplate }) {
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`
   };
 }
-function overwrite(outcomes, overrides, keys) {
+function overwrite2(outcomes, overrides, keys) {
   const kept = [];
   const branches = [];
   for (const [index2, row] of outcomes.entries()) {
@@ -61127,15 +64582,15 @@ function overwrite(outcomes, overrides, keys) {
       kept.push(row);
       continue;
     }
-    const assumption = row.assumption ?? possible.find((other) => other.assumption)?.assumption;
+    const assumption = row.assumption ?? possible.find((other2) => other2.assumption)?.assumption;
     const blank2 = possible.find(({ params }) => params.size === 0);
     const guess = assumption && asGuess(assumption);
     kept.push({ ...blank2 ? combine(row, blank2) : row, assumption: guess, isAlternative: true });
     if (index2 > 0 && index2 < outcomes.length - 1) continue;
-    for (const other of possible) {
-      const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
-      if (other === blank2) continue;
-      branches.push({ ...combine(row, { ...other, params }), assumption: guess, isAlternative: true });
+    for (const other2 of possible) {
+      const params = new Map([...other2.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
+      if (other2 === blank2) continue;
+      branches.push({ ...combine(row, { ...other2, params }), assumption: guess, isAlternative: true });
     }
   }
   return [...kept, ...branches];
@@ -61191,12 +64646,12 @@ function firstPassesFor(node, { outers }, { may }) {
   const possible = outers.length > 0 && getRaw(node).includes("{{") ? FIRST_PASSES.filter(may) : [];
   return possible.length > 0 ? possible : ["matrixSkipsValues"];
 }
-function render2(node, pass, own, scope, context3) {
+function render2(node, pass, own2, scope, context3) {
   if (node.kind === "unknown") return { value: new Opaque(node.why) };
   const outers = pass === "matrixSkipsValues" ? [] : scope.outers.filter((row) => !isEmptyRow(row));
   let text = getRaw(node);
-  for (const row of scope.seesOwnRow ? [...outers, own] : outers) {
-    const isTentative = pass === "matrixResolvesValues" && row !== own;
+  for (const row of scope.seesOwnRow ? [...outers, own2] : outers) {
+    const isTentative = pass === "matrixResolvesValues" && row !== own2;
     const renderer = new Renderer(row, context3, scope.values ?? node, isTentative ? "error" : context3.missingKey);
     const result2 = renderer.text(text, node);
     const [error] = renderer.errors;
@@ -61320,7 +64775,7 @@ var MISSING_KEY2 = /* @__PURE__ */ new Map([
   ["missingkey=zero", "zero"],
   ["missingkey=error", "error"]
 ]);
-async function expand2(set3, generatorContext) {
+async function expand3(set3, generatorContext) {
   const { spec } = set3;
   const usesGoTemplate = isTrue(spec, "goTemplate");
   const readsOptions = usesGoTemplate && get(spec, "goTemplateOptions") && generatorContext.may("goTemplateOptions");
@@ -61354,7 +64809,7 @@ async function expand2(set3, generatorContext) {
       const help = `Did you mean "${guess}"? The controller would panic with: unrecognized option`;
       stop(context3, { kind: "invalid", at: wrong, message: `"${wrong.value}" is not an option of Go templates`, help });
     }
-    const generated = await generate(set3, context3);
+    const generated = await generate2(set3, context3);
     const apps = generated.map(({ app }) => app);
     const unmatched3 = [...context3.matched.values()].flatMap(({ fault, isMatched }) => !isMatched && fault || []);
     return expansionOf(apps, [...context3.faults, ...unmatched3, ...duplicateNames(generated, context3)], false);
@@ -61367,7 +64822,7 @@ function readsForeignFiles({ spec }, trees) {
   const readsForeignTree = [...trees].some(({ origin }) => origin.kind === "foreign");
   return readsForeignTree && [...walk(get(spec, "generators"))].some((node) => get(node, "git", "files"));
 }
-async function generate(set3, context3) {
+async function generate2(set3, context3) {
   for (const key of ["goTemplate", "templatePatch"]) {
     const written = get(set3.spec, key);
     const setting = key === "goTemplate" ? unlessPlaceholder(written) : written;
@@ -61378,9 +64833,9 @@ async function generate(set3, context3) {
   const generators = get(set3.spec, "generators");
   const generated = [];
   for (const entry of generators?.kind === "unknown" ? [generators] : getItems(generators)) {
-    for (const { rows, template: own } of await runGenerator(entry, context3)) {
+    for (const { rows, template: own2 } of await runGenerator(entry, context3)) {
       checkRowCount(context3, entry, generated.length + rows.length);
-      const template = fillIn(own, get(set3.spec, "template"));
+      const template = fillIn(own2, get(set3.spec, "template"));
       if (!template) continue;
       for (const [index2, app] of renderApps(set3, template, rows, context3).entries())
         generated.push({ app, name: app.name, row: rows[index2], template });
@@ -61388,12 +64843,12 @@ async function generate(set3, context3) {
   }
   return generated;
 }
-function fillIn(own, common3) {
-  const isEmpty = !own || own.kind === "scalar" && !own.value || own.kind === "list" && own.items.length === 0;
-  if (isEmpty || !common3) return common3 ?? own;
-  if (own.kind !== "map" || common3.kind !== "map") return own;
+function fillIn(own2, common3) {
+  const isEmpty2 = !own2 || own2.kind === "scalar" && !own2.value || own2.kind === "list" && own2.items.length === 0;
+  if (isEmpty2 || !common3) return common3 ?? own2;
+  if (own2.kind !== "map" || common3.kind !== "map") return own2;
   const fields = new Map(common3.fields);
-  for (const [key, value] of own.fields) fields.set(key, fillIn(value, fields.get(key)) ?? value);
+  for (const [key, value] of own2.fields) fields.set(key, fillIn(value, fields.get(key)) ?? value);
   return newMapping(common3, fields);
 }
 
@@ -61405,7 +64860,7 @@ async function findApps(input2, output, ancestry, tools) {
   const appliedTogether = input2.kind === "file" ? [] : argoObjects;
   const expansions = await Promise.all(
     declarations.map(
-      (declaration) => isExpandable(declaration) ? expand2(declaration, generatorContextFor(declaration, appliedTogether, tools)) : void 0
+      (declaration) => isExpandable(declaration) ? expand3(declaration, generatorContextFor(declaration, appliedTogether, tools)) : void 0
     )
   );
   const loading = declarations.flatMap((declaration, index2) => {
@@ -61455,16 +64910,23 @@ function generatorContextFor(set3, appliedTogether, tools) {
   };
 }
 function clustersSeenBy(set3, appliedTogether, assumedFacts) {
-  const own = clustersIn(appliedTogether);
-  const candidates3 = own.length > 0 ? own : assumedFacts.clusters();
+  const own2 = clustersIn(appliedTogether);
+  const candidates3 = own2.length > 0 ? own2 : assumedFacts.clusters();
   const setNamespace2 = getRaw(set3.namespace);
-  return candidates3.filter(({ namespace }) => !namespace || !setNamespace2 || namespace === setNamespace2);
+  return candidates3.filter(({ namespace: namespace2 }) => !namespace2 || !setNamespace2 || namespace2 === setNamespace2);
 }
 
 // src/load/inputs.ts
 async function inputOfSource(source, home) {
   const { directory, kustomization, appOverlay, chart, yamlFiles } = source.contents;
-  if (directory) return { kind: "directory", contents: directory };
+  if (directory) {
+    const jsonnet = await jsonnetInputOf(source);
+    return {
+      kind: "directory",
+      contents: directory,
+      jsonnet: jsonnet && jsonnetMayDeclare(jsonnet) ? jsonnet : void 0
+    };
+  }
   if (kustomization) return { kind: "build", kustomization, appOverlay };
   if (source.revision.kind === "registry" && source.chart && isKnownChart(getRaw(source.chart)))
     return {
@@ -61502,6 +64964,8 @@ function subjectOfInput(input2) {
       return input2.file;
     case "directory":
       return input2.contents;
+    case "jsonnet":
+      return input2.files[0];
     case "build":
       return input2.kustomization;
     case "chart":
@@ -61512,6 +64976,8 @@ function subjectOfInput(input2) {
 }
 function variantOf(input2) {
   if (input2.kind === "build") return input2.appOverlay;
+  if (input2.kind === "jsonnet") return jsonnetKey(input2);
+  if (input2.kind === "directory") return input2.jsonnet && jsonnetKey(input2.jsonnet);
   return input2.kind === "chart" ? `${input2.areValuesGuessed} ${releaseKey(input2.release)}` : void 0;
 }
 function releaseKey(release) {
@@ -61534,6 +65000,8 @@ var RenderCache = class {
   }
   /** A chart can declare an app that loads it again with other values, without end. */
   withinLimits(input2, depth) {
+    if (input2.kind === "jsonnet") return withinAppDepth(input2, depth);
+    if (input2.kind === "directory" && input2.jsonnet) return { ...input2, jsonnet: withinAppDepth(input2.jsonnet, depth) };
     if (input2.kind !== "chart") return input2;
     if (depth <= LIMITS.appDepth && ++this.chartCount <= LIMITS.helmRenders) return input2;
     return { ...input2, release: BEYOND_LIMIT };
@@ -61574,6 +65042,7 @@ function withoutSuperseded(graph, standalone) {
 var isGuessedChart = (producer) => producer?.input.kind === "chart" && producer.input.areValuesGuessed;
 var hasValueFile = (input2) => input2.kind === "chart" && !isUnverified(input2.release) && filesOfRelease(input2.release).length > 0;
 function subjectsIn(input2) {
+  if (input2.kind === "jsonnet" && !isUnverified(input2.program)) return dataFilesOf(input2.program.modules);
   const components = input2.kind === "build" && input2.appOverlay ? basesOf(input2.appOverlay).map(({ base }) => base) : [];
   return [subjectOfInput(input2), ...components];
 }
@@ -61659,7 +65128,7 @@ async function unloadedCharts({ inventory, stated: stated2, sourceLoader }, load
     ({ entry }) => entry.path
   );
   const statedByPath = groupBy(stated2, ({ path }) => joinPath("", path.value));
-  const describe5 = async (chart) => {
+  const describe6 = async (chart) => {
     const declares = await mayYieldArgoObjects(chart);
     const withReleases = (valueFiles, releases, areValuesGuessed) => ({
       chart,
@@ -61698,7 +65167,7 @@ async function unloadedCharts({ inventory, stated: stated2, sourceLoader }, load
       true
     );
   };
-  return (await Promise.all(charts.filter((chart) => !loaded.has(chart)).map(describe5))).filter(isPresent);
+  return (await Promise.all(charts.filter((chart) => !loaded.has(chart)).map(describe6))).filter(isPresent);
 }
 var pathOfValues = (chart, { value }) => joinPath(value.startsWith("/") ? "" : chart, value.replace(/^\/+/, ""));
 var isInstallable = ({ metadata, path }) => metadata !== void 0 && getString(metadata, "type") !== "library" && !hasPlaceholder(path + getRaw(metadata, "name") + getRaw(metadata, "version")) && get(metadata, "name")?.kind !== "map";
@@ -61820,6 +65289,7 @@ var AppSearch = class {
     const byFile = groupBy(output.objects, ({ at: at2 }) => at2.file);
     const files = input2.contents.files.filter(({ file }) => byFile.get(textOfFile(file))?.some(concernsArgo));
     const inputs = files.map(({ file }) => ({ kind: "file", file }));
+    if (input2.jsonnet) inputs.push(input2.jsonnet);
     return Promise.all(
       inputs.map(async (one) => ({ input: one, output: await this.cache.outputOf(one, ancestry.depth), ancestry }))
     );
@@ -61854,14 +65324,14 @@ function unlessRepeated(input2, { parent }) {
 var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
 var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
 function overlayOf(file) {
-  const own = readKustomizationFile(file);
+  const own2 = readKustomizationFile(file);
   const resources = [];
   const parts = [];
-  for (const { role, path } of referencesOf(own.node)) {
+  for (const { role, path } of referencesOf(own2.node)) {
     const list2 = role === "resource" || role === "component" ? resources : parts;
     list2.push(joinPath(dirName(file.path), path));
   }
-  return { path: file.path, isPatching: mayPatch(own), resources, parts };
+  return { path: file.path, isPatching: mayPatch(own2), resources, parts };
 }
 function pinnedBy(file, isPinned) {
   if (!textOfFile(file).text.includes("targetRevision")) return [];
@@ -62026,8 +65496,8 @@ var readManifestFile = memoize((file) => {
   const read2 = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
   const item = read2.problem || read2.invalid ? void 0 : read2.objects.find(({ id: id2 }) => id2.kind === "");
   if (!item) return read2;
-  const invalid2 = item.body()?.kind === "map" ? notAManifest(item.at, "a list with an item that has no kind", NO_KIND) : notAManifest(item.at, "a list with an item that is not an object", "items member is not an object");
-  return { ...read2, invalid: invalid2 };
+  const invalid3 = item.body()?.kind === "map" ? notAManifest(item.at, "a list with an item that has no kind", NO_KIND) : notAManifest(item.at, "a list with an item that is not an object", "items member is not an object");
+  return { ...read2, invalid: invalid3 };
 });
 var UNMARSHAL = "Failed to unmarshal";
 var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
@@ -62052,26 +65522,26 @@ function readDocuments(file) {
     const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => fileText.text.includes(word));
     if (!isMeant) return { file, objects };
     const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
-    const invalid2 = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
-    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid: invalid2 } };
+    const invalid3 = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
+    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid: invalid3 } };
   }
   return { file, objects };
 }
 function readJson(file) {
   const fileText = textOfFile(file);
-  const invalid2 = (content, quote2, start = 0) => ({
+  const invalid3 = (content, quote2, start = 0) => ({
     file,
     objects: [],
     invalid: notAManifest({ file: fileText, start, end: fileText.text.length }, content, quote2)
   });
   try {
     const kind = JSON.parse(fileText.text)?.kind;
-    if (typeof kind !== "string" || kind === "") return invalid2("JSON that is not an object with a kind", NO_KIND);
+    if (typeof kind !== "string" || kind === "") return invalid3("JSON that is not an object with a kind", NO_KIND);
   } catch (error) {
     const position2 = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
     const isStrayBracket = /after JSON/.test(String(error)) && /[\]}]/.test(fileText.text.charAt(position2));
     if (!isStrayBracket)
-      return invalid2("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
+      return invalid3("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
   }
   const [document2] = readYaml(file).documents;
   const problem = document2?.problem;
@@ -62092,7 +65562,7 @@ function selectFiles(tree, folder, settings) {
   const [include, exclude] = [getString(settings, "include"), getString(settings, "exclude")];
   const included = include ? index2().mayMatch(include).filter(compileGlob(include, "gobwas")) : [...files.keys()];
   const selected = included.filter((relative3) => !exclude || !compileGlob(exclude, "gobwas")(relative3));
-  return { paths: selected.map((relative3) => files.get(relative3)).filter(isPresent), submodules, loops };
+  return { files: selected.map((name2) => ({ name: name2, path: files.get(name2) ?? name2 })), submodules, loops };
 }
 function candidatesIn(tree, folder, recurses, takesAll) {
   const files = /* @__PURE__ */ new Map();
@@ -62117,21 +65587,21 @@ function candidatesIn(tree, folder, recurses, takesAll) {
 // src/argocd/source/directory.ts
 async function readDirectory(tree, folder, settings, may) {
   const unknown = ["recurse", "include", "exclude"].map((key) => unknownIn(get(settings, key))).find(Boolean);
-  if (unknown) return { files: [], loops: [], unread: [unknown.why] };
-  const { paths, submodules, loops } = selectFiles(tree, folder, settings);
+  if (unknown) return { files: [], jsonnetFiles: [], loops: [], unread: [unknown.why] };
+  const { files: selected, submodules, loops } = selectFiles(tree, folder, settings);
   const unread = submodules.map(
     (name2) => ({ reason: "submodule", message: `the files in the submodule ${name2} are not read` })
   );
-  const manifestPaths = paths.filter((path) => !path.endsWith(".jsonnet"));
-  if (manifestPaths.length < paths.length)
-    unread.push({ reason: "jsonnet", message: `the Jsonnet in "${folder}" is not evaluated` });
   const files = [];
-  for (const file of await Promise.all(manifestPaths.map((path) => tree.read(path)))) {
+  const jsonnetFiles = [];
+  const reads = selected.map(async ({ name: name2, path }) => ({ name: name2, file: await tree.read(path) }));
+  for (const { name: name2, file } of await Promise.all(reads)) {
     if (isUnverified(file)) unread.push(file);
-    else if (!textOfFile(file).text.includes(SKIP_MARKER) || !may("skipFileRendering"))
-      files.push(readManifestFile(file));
+    else if (textOfFile(file).text.includes(SKIP_MARKER) && may("skipFileRendering")) continue;
+    else if (file.path.endsWith(".jsonnet") && !whyUnreadable(file)) jsonnetFiles.push({ name: name2, file });
+    else files.push(readManifestFile(file));
   }
-  return { files, loops: loops.map((path) => loopAt(tree, path)), unread };
+  return { files, jsonnetFiles, loops: loops.map((path) => loopAt(tree, path)), unread };
 }
 function loopAt({ links, origin }, path) {
   const target = links.get(path) ?? "";
@@ -62150,6 +65620,116 @@ function isExcluded(file, folder, settings) {
   return textOfFile(file).text.includes(SKIP_MARKER) || exclude !== "" && compileGlob(exclude, "gobwas")(relative3);
 }
 
+// src/load/app-overlay.ts
+function buildEnvironmentOf(source) {
+  const isNameKnown = ["", "argocd"].includes(getRaw(source.app.namespace));
+  return (text) => isNameKnown || !/ARGOCD_APP_NAME\b/.test(text) ? substitute(text, source) : void 0;
+}
+var usesEnvironment = (settings) => [...walk(settings)].some((node) => isText(node) && node.value.includes("ARGOCD_APP_"));
+function expanded(node, environment) {
+  if (!isText(node) || !node.value.includes("$")) return node;
+  const text = environment(node.value);
+  const why = { reason: "placeholder", message: `"${node.value}" depends on the build environment` };
+  return text === void 0 ? newUnknown(node, why) : withText(node, text);
+}
+function readAppSettings(kustomization, settings, environment, facts) {
+  const faults = [];
+  const listOf2 = (key, read2) => {
+    const list2 = get(settings, key);
+    const items = getItems(list2).flatMap((item) => read2(item) ?? []);
+    return list2 && items.length > 0 ? newSequence(list2, items) : [list2].find((node2) => node2?.kind === "unknown");
+  };
+  const own2 = kustomization.file?.node;
+  const pairsOf2 = (key, forceKey, isSubstituted2, old) => {
+    const pairs2 = get(settings, key);
+    if (getFields(pairs2).size === 0) return pairs2?.kind === "unknown" ? pairs2 : void 0;
+    if (!isTrue(settings, forceKey) && get(settings, forceKey)?.kind !== "unknown")
+      faults.push(...repeatedKeys(pairs2, old, forceKey));
+    return pairs2 && mapChildren(pairs2, (value) => unquoted(isSubstituted2 ? expanded(value, environment) : value));
+  };
+  const isWithoutSelector = isTrue(settings, "labelWithoutSelector");
+  const includesTemplates = isTrue(settings, "labelIncludeTemplates");
+  const oldLabels = isWithoutSelector ? get(labelsEntryFor(getItems(own2, "labels"), includesTemplates), "pairs") : get(own2, "commonLabels");
+  const labels = pairsOf2("commonLabels", "forceCommonLabels", true, oldLabels);
+  const includeTemplates = get(settings, "labelIncludeTemplates");
+  const hasSelector = !isWithoutSelector && get(settings, "labelWithoutSelector")?.kind !== "unknown";
+  if (labels && includeTemplates && includesTemplates && hasSelector) {
+    const help = "Argo CD would report: --without-selector flag must be specified for --include-templates to work";
+    const message2 = "labelIncludeTemplates needs labelWithoutSelector";
+    faults.push({ kind: "invalid", at: includeTemplates, message: message2, help, since: "5.6.0" });
+  }
+  const labelsEntry = labels && compose(labels, { pairs: labels, includeTemplates });
+  const isSubstituted = isTrue(settings, "commonAnnotationsEnvsubst");
+  const written = (key) => [get(settings, key)].find((node2) => !isText(node2) || node2.value);
+  const node = compose(settings, {
+    namePrefix: written("namePrefix"),
+    nameSuffix: written("nameSuffix"),
+    namespace: written("namespace"),
+    patches: get(settings, "patches"),
+    images: listOf2("images", (image) => imageEntry(image, environment, faults)),
+    // Argo CD has had this setting for as long as it has bundled kustomize 5.
+    replicas: get(settings, "replicas") && facts.kustomizeMajor() > 4 ? listOf2("replicas", (replica) => replicaEntry(replica, faults)) : void 0,
+    commonLabels: isWithoutSelector ? void 0 : labels,
+    labels: isWithoutSelector && labelsEntry ? newSequence(labelsEntry, [labelsEntry]) : void 0,
+    commonAnnotations: pairsOf2(
+      "commonAnnotations",
+      "forceCommonAnnotations",
+      isSubstituted,
+      get(own2, "commonAnnotations")
+    ),
+    components: componentsOf(kustomization, settings, facts)
+  });
+  return { node, faults };
+}
+var unquoted = (node) => isText(node) && /^".*"$/s.test(node.value) ? withText(node, node.value.slice(1, -1)) : node;
+function repeatedKeys(pairs2, old, forceKey) {
+  return [...getFields(pairs2)].flatMap(([key, value]) => {
+    const first = getFields(old).get(key);
+    const help = `Set "${forceKey}: true", or remove one. Argo CD would report: already in kustomization file`;
+    const message2 = `"${key}" is already set by the kustomization`;
+    return first ? [{ kind: "invalid", at: keyOf(value), message: message2, help, related: { at: first, message: "here" } }] : [];
+  });
+}
+function imageEntry(written, environment, faults) {
+  if (!isText(written))
+    return written.kind === "unknown" ? compose(written, { name: ".*", newTag: written }) : void 0;
+  const image = expanded(written, environment);
+  const text = isText(image) ? image.value : written.value;
+  const equals2 = text.indexOf("=");
+  const { name: name2, tag, digest } = splitImageName(text.slice(equals2 + 1));
+  const oldName = equals2 > 0 ? text.slice(0, equals2) : name2;
+  if (!isText(image)) return compose(written, { name: oldName.includes("$") ? ".*" : oldName, newTag: image });
+  if (name2 === text && !hasPlaceholder(text)) {
+    const help = "Write NAME:TAG, NAME@DIGEST or NAME=NEW. Argo CD would report: invalid format of image";
+    faults.push({ kind: "invalid", at: written, message: `"${text}" changes nothing of the image`, help });
+    return void 0;
+  }
+  const newName = equals2 > 0 ? name2 : void 0;
+  const override = hasPlaceholder(text) ? void 0 : written;
+  return compose(written, { name: oldName, newName, newTag: tag, digest, [APP_OVERRIDE]: override });
+}
+function replicaEntry(replica, faults) {
+  const [name2, count] = [get(replica, "name"), get(replica, "count")];
+  if (!name2 || !isText(count)) return name2 && compose(replica, { name: name2, count });
+  if (/^[-+]?\d+$/.test(count.value)) return compose(replica, { name: name2, count: newScalar(count, Number(count.value)) });
+  if (hasPlaceholder(count.value))
+    return compose(replica, { name: name2, count: newUnknown(count, unfilledPlaceholder(count.value)) });
+  const help = "Argo CD would report: expected integer value for count";
+  faults.push({ kind: "invalid", at: count, message: `"${count.value}" is not a number of replicas`, help });
+  return void 0;
+}
+function componentsOf({ tree, directory }, settings, { may }) {
+  const list2 = get(settings, "components");
+  if (!list2 || !may("kustomizeComponents")) return void 0;
+  if (list2.kind === "unknown") return list2;
+  const dropsMissing = isTrue(settings, "ignoreMissingComponents") && may("ignoreMissingComponents");
+  const components = getTexts(list2).filter(
+    ({ value }) => !dropsMissing || /^(file|directory)$/.test(tree.lookup(joinPath(directory, value)).kind)
+  );
+  const unknown = getItems(list2).filter(({ kind }) => kind === "unknown");
+  return components.length + unknown.length > 0 ? newSequence(settings, [...components, ...unknown]) : void 0;
+}
+
 // src/load/sources.ts
 var PARTIAL2 = {
   reason: "transformer",
@@ -62161,8 +65741,8 @@ function newApp(declaration, label, loaded) {
   for (const { source, valueFiles, contents } of loaded) sources.push({ valueFiles, contents, ...source, app });
   return app;
 }
-function readOverrideFiles(tree, folder, { name: name2, namespace }) {
-  const paths = overridePaths(tree, folder, getRaw(name2), getRaw(namespace));
+function readOverrideFiles(tree, folder, { name: name2, namespace: namespace2 }) {
+  const paths = overridePaths(tree, folder, getRaw(name2), getRaw(namespace2));
   return readFilesAt(tree, paths);
 }
 var SourceLoader = class {
@@ -62178,8 +65758,8 @@ var SourceLoader = class {
   charts = /* @__PURE__ */ new Map();
   appOverlays = /* @__PURE__ */ new Map();
   async loadApp(declaration, label) {
-    const specs = sourceSpecsOf(declaration.spec, this.sourceKeyOf(declaration));
-    const located = await Promise.all(specs.map((spec) => this.locate(spec, declaration)));
+    const specs2 = sourceSpecsOf(declaration.spec, this.sourceKeyOf(declaration));
+    const located = await Promise.all(specs2.map((spec) => this.locate(spec, declaration)));
     const siblings = located.map(({ source }) => source);
     const loaded = await Promise.all(
       located.map(async ({ source, overrideFiles }) => {
@@ -62232,7 +65812,9 @@ var SourceLoader = class {
     if (found.kind === "directory") return { kind: "found", tree: entered.tree, path: found.path };
     return { kind: found.kind === "missing" || found.kind === "submodule" ? "absent" : found.kind, ...entered };
   }
-  async contentsOf({ folder, tooling: { tool, settings } }, valueFiles) {
+  async contentsOf(source, valueFiles) {
+    const { folder } = source;
+    const { tool, settings } = source.tooling;
     const values = await Promise.all(
       valueFiles.filter(({ parameter }) => parameter === void 0).flatMap(readValueFile)
     );
@@ -62247,34 +65829,22 @@ var SourceLoader = class {
     if (tool !== "kustomize" && tool !== "plugin" || kustomizationFilesIn(tree, path).length === 0) return {};
     const kustomization = await this.graph.load(tree, path);
     const written = tool === "kustomize" ? get(settings, "kustomize") : void 0;
-    return { kustomization, appOverlay: written && await this.appOverlayAt(kustomization, written) };
+    return { kustomization, appOverlay: written && await this.appOverlayAt(kustomization, written, source) };
   }
-  appOverlayAt(kustomization, written) {
+  appOverlayAt(kustomization, written, source) {
+    const load2 = async () => {
+      const settings = readAppSettings(kustomization, written, buildEnvironmentOf(source), this.assumedFacts);
+      const isEmpty2 = settings.node.fields.size + settings.faults.length === 0;
+      return isEmpty2 ? void 0 : this.graph.loadAppOverlay(kustomization, settings.node, settings.faults);
+    };
+    if (usesEnvironment(written)) return load2();
     const ofKustomization = cached(this.appOverlays, kustomization, () => /* @__PURE__ */ new Map());
-    return cached(ofKustomization, written, () => this.appOverlayOf(kustomization, written));
+    return cached(ofKustomization, written, load2);
   }
   directoryAt(tree, path, settings) {
     const inTree2 = cached(this.directories, tree, () => /* @__PURE__ */ new Map());
     const key = JSON.stringify([path, toData(settings)]);
     return cached(inTree2, key, () => readDirectory(tree, path, settings, this.assumedFacts.may));
-  }
-  /** Of the settings that Argo CD writes into the kustomization before it builds it, those that name, move or patch objects. */
-  async appOverlayOf(kustomization, settings) {
-    const { tree, directory } = kustomization;
-    const { may } = this.assumedFacts;
-    const parts = Object.fromEntries(
-      ["namePrefix", "nameSuffix", "namespace", "commonLabels", "patches"].map((key) => [key, get(settings, key)])
-    );
-    const listed = getTexts(settings, "components").filter(() => may("kustomizeComponents"));
-    const dropsMissing = isTrue(settings, "ignoreMissingComponents") && may("ignoreMissingComponents");
-    const components = listed.filter(
-      ({ value }) => !dropsMissing || /^(file|directory)$/.test(tree.lookup(joinPath(directory, value)).kind)
-    );
-    const node = compose(settings, {
-      ...parts,
-      components: components.length > 0 ? newSequence(settings, components) : void 0
-    });
-    return node.fields.size > 0 ? this.graph.loadAppOverlay(kustomization, node) : void 0;
   }
 };
 
@@ -62311,15 +65881,15 @@ async function loadKustomizations(options, assumed) {
     const ignored = paths.length > 0 ? await readIgnored(tree, paths, locator.isPinned) : void 0;
     return takeInventory(tree, kustomizeGraph, ignores, ignored);
   };
-  const [own, ofDefaultBranch] = await Promise.all([
+  const [own2, ofDefaultBranch] = await Promise.all([
     inventoryOf(side.tree),
     defaultBranch && inventoryOf(defaultBranch.tree)
   ]);
   const builder = new KustomizeBuilder(STUBS, fromOtherSide?.builds);
-  return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
+  return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own2, ofDefaultBranch] : [own2] };
 }
 async function loadApps(options, phase, assumedFacts) {
-  const { side, config, helm } = options;
+  const { side, config, helm, jsonnet } = options;
   const { kustomizeGraph, builder, inventories } = phase;
   const locator = new Locator(side, assumedFacts);
   const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
@@ -62330,6 +65900,7 @@ async function loadApps(options, phase, assumedFacts) {
     sourceLoader,
     builder,
     helm,
+    jsonnet,
     assumedFacts,
     configuredClusters,
     statedCharts: config.charts ?? []
@@ -62532,6 +66103,7 @@ async function loadModel(options) {
     installsOf,
     pluginUses,
     bypassedPlugins,
+    jsonnet: await lookUpJsonnet(side, sources, pluginUses),
     ignoredPaths: ignoredPaths2,
     privateBases,
     unverified: [
@@ -62555,8 +66127,14 @@ function releasesSearched(producers, sources, graph) {
   );
 }
 
+// src/load/workload.ts
+function ownersIn({ producers }) {
+  const standalone = new Set(producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
+  return ({ app }) => `${app.label} ${standalone.has(app)}`;
+}
+
 // src/load/chart-workloads.ts
-var TOO_MANY = {
+var TOO_MANY3 = {
   reason: "limit",
   message: `more than ${LIMITS.helmRenders} charts would be rendered`
 };
@@ -62564,7 +66142,7 @@ async function chartWorkloads(model) {
   const waiting = model.sources.filter(
     (source) => source.contents.chart && !model.outputOf(source) && !isTakenByPlugin(source, model)
   );
-  const standalone = new Set(model.producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
+  const ownerOf2 = ownersIn(model);
   const ofSources = waiting.map(async (source) => {
     const chart = source.contents.chart;
     const input2 = {
@@ -62573,7 +66151,7 @@ async function chartWorkloads(model) {
       release: await releaseOfSource(source),
       areValuesGuessed: givesGuessedValues(source)
     };
-    return { input: input2, sources: [source], owner: `${source.app.label} ${standalone.has(source.app)}` };
+    return { input: input2, sources: [source], owner: ownerOf2(source) };
   });
   const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
   const all = [...await Promise.all(ofSources), ...unloaded.map((input2) => ({ input: input2, sources: [], owner: "" }))];
@@ -62584,9 +66162,9 @@ async function chartWorkloads(model) {
       return {
         key: key && `${owner} ${key}`,
         sources,
-        async render(helm) {
+        async render({ helm }) {
           const isBeyondLimit = key !== void 0 && ++renders > LIMITS.helmRenders;
-          const output = await renderChart(isBeyondLimit ? { ...input2, release: TOO_MANY } : input2, helm);
+          const output = await renderChart(isBeyondLimit ? { ...input2, release: TOO_MANY3 } : input2, helm);
           return { output, releases: [{ input: input2, output, sources }] };
         }
       };
@@ -62599,7 +66177,7 @@ async function keyOfChartInput({ chart, release, areValuesGuessed }) {
 }
 
 // src/load/inflating-workloads.ts
-import { createHash as createHash4 } from "node:crypto";
+import { createHash as createHash7 } from "node:crypto";
 async function inflatingWorkloads(model) {
   if (model.inflatedCharts.size === 0) return [];
   const ofSources = groupBy(model.sources, ({ contents }) => contents.appOverlay ?? contents.kustomization);
@@ -62610,18 +66188,21 @@ async function inflatingWorkloads(model) {
   const unloaded = model.producers.flatMap(
     ({ input: input2, depth }) => input2.kind === "build" && depth === 0 && !ofSources.has(input2.kustomization) ? [{ input: input2, sources: [] }] : []
   );
-  const workloads = [...roots, ...unloaded].map(({ input: input2, sources }) => workloadOf(input2, sources, model));
+  const ownerOf2 = ownersIn(model);
+  const workloads = [...roots, ...unloaded].map(
+    ({ input: input2, sources }) => workloadOf(input2, sources, sources.map(ownerOf2), model)
+  );
   return (await Promise.all(workloads)).filter(isPresent);
 }
-async function workloadOf(input2, sources, model) {
+async function workloadOf(input2, sources, owners, model) {
   const leavesNamespaceToHelm = model.versions.some((version) => isAtLeast(bundledKustomize(version), "5.8.0"));
   const namespaces = namespacesIn(input2);
   const inflated = [...namespaces].flatMap(
-    ([owner, namespace]) => owner.charts.flatMap((entry) => {
+    ([owner, namespace2]) => owner.charts.flatMap((entry) => {
       const chart = model.inflatedCharts.get(entry);
       if (!chart || isKnownChart(getString(entry.node, "name"))) return [];
       const release = releaseOfInflated(entry, owner, {
-        namespace: leavesNamespaceToHelm ? namespace : "",
+        namespace: leavesNamespaceToHelm ? namespace2 : "",
         defaults: chart.values
       });
       return [{ entry, owner, input: { kind: "chart", chart, release, areValuesGuessed: false } }];
@@ -62629,11 +66210,11 @@ async function workloadOf(input2, sources, model) {
   );
   if (inflated.length === 0) return void 0;
   const chartKeys = await Promise.all(inflated.map((one) => keyOfChartInput(one.input)));
-  const key = JSON.stringify([sources.map(({ app }) => app.label), chartKeys, [...namespaces.keys()].map(contentOf)]);
+  const key = JSON.stringify([owners, chartKeys, [...namespaces.keys()].map(contentOf)]);
   return {
-    key: createHash4("sha256").update(key).digest("hex"),
+    key: createHash7("sha256").update(key).digest("hex"),
     sources,
-    async render(helm) {
+    async render({ helm }) {
       const releases = await Promise.all(
         inflated.map(async ({ entry, owner, input: chart }) => ({
           input: chart,
@@ -62660,8 +66241,8 @@ function namespacesIn({ kustomization, appOverlay }) {
   const stated2 = ({ file }) => getString(file?.node, "namespace");
   const top = appOverlay && stated2(appOverlay) || stated2(kustomization);
   const namespaces = new Map([kustomization, appOverlay].filter(isPresent).map((one) => [one, top]));
-  for (const [one, namespace] of namespaces) {
-    for (const { base } of basesOf(one)) if (!namespaces.has(base)) namespaces.set(base, stated2(base) || namespace);
+  for (const [one, namespace2] of namespaces) {
+    for (const { base } of basesOf(one)) if (!namespaces.has(base)) namespaces.set(base, stated2(base) || namespace2);
   }
   return namespaces;
 }
@@ -62671,12 +66252,43 @@ var contentOf = ({ directory, file, entries }) => [
   entries.map(({ target }) => target.kind === "file" ? target.file.bytes.toString("latin1") : target.kind)
 ];
 
+// src/load/jsonnet-workloads.ts
+async function jsonnetWorkloads(model) {
+  const candidates3 = model.sources.map(async (source) => {
+    const contents = source.contents.directory;
+    const jsonnet = await jsonnetInputOf(source);
+    const isWaiting = contents && jsonnet && !jsonnetMayDeclare(jsonnet) && !isTakenByPlugin(source, model);
+    return isWaiting ? [{ source, contents, jsonnet }] : [];
+  });
+  const waiting = (await Promise.all(candidates3)).flat();
+  const ownerOf2 = ownersIn(model);
+  const groups = [...groupBy(waiting, ({ contents }) => contents).values()].flatMap((ofFolder) => [
+    ...groupBy(ofFolder, ({ jsonnet }) => jsonnetKey(jsonnet)).values()
+  ]);
+  return groups.flatMap((group) => {
+    const [first] = group;
+    if (!first) return [];
+    const { contents, jsonnet } = first;
+    const sources = group.map(({ source }) => source);
+    return [
+      {
+        key: JSON.stringify([sources.map(ownerOf2), directoryKey(contents, jsonnet)]),
+        sources,
+        render: async (programs2) => ({
+          output: await renderDirectory({ kind: "directory", contents, jsonnet }, programs2.jsonnet),
+          releases: []
+        })
+      }
+    ];
+  });
+}
+
 // src/load/workloads.ts
-async function withWorkloads(head, base, { helm, only, onProgress }) {
+async function withWorkloads(head, base, { programs: programs2, only, onProgress }) {
   const [ofHead, ofBase] = await Promise.all([workloadsOf(head), base && !only ? workloadsOf(base) : []]);
-  const differing = (own, other) => {
-    const keys = new Set(other.map(({ key }) => key));
-    return own.filter(({ key }) => key === void 0 || !keys.has(key));
+  const differing = (own2, other2) => {
+    const keys = new Set(other2.map(({ key }) => key));
+    return own2.filter(({ key }) => key === void 0 || !keys.has(key));
   };
   const dueInHead = only ? ofHead.filter(({ sources }) => sources.some(only)) : differing(ofHead, ofBase);
   const dueInBase = differing(ofBase, ofHead);
@@ -62684,7 +66296,7 @@ async function withWorkloads(head, base, { helm, only, onProgress }) {
   let done = 0;
   const renderAll = async (due) => {
     const results = due.map(async (workload) => {
-      const rendered = await workload.render(helm);
+      const rendered = await workload.render(programs2);
       if (workload.key !== void 0) onProgress?.(++done, total);
       return [workload, rendered];
     });
@@ -62723,8 +66335,7 @@ function placeOfRelease({ chart, release }) {
   return JSON.stringify([chart.path, ...names2]);
 }
 async function workloadsOf(model) {
-  const [charts, builds] = await Promise.all([chartWorkloads(model), inflatingWorkloads(model)]);
-  return [...charts, ...builds];
+  return (await Promise.all([chartWorkloads(model), inflatingWorkloads(model), jsonnetWorkloads(model)])).flat();
 }
 
 // src/report/coverage.ts
@@ -62741,8 +66352,12 @@ function blameOf(diagnostic) {
     set: set3
   };
 }
-var appsOfBlame = ({ apps = [], sources = [] }) => unique([...apps, ...sources.map(({ app }) => app)]);
+var appsOfSources = memoize((sources) => unique(sources.map(({ app }) => app)));
+function appsOfBlame({ apps = [], sources = [] }) {
+  return apps.length === 0 ? appsOfSources(sources) : unique([...apps, ...appsOfSources(sources)]);
+}
 var sourcesOfBlame = ({ sources = [], apps = [] }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
+var sourcesOfAll = (blames) => new Set(unique(blames.map(sourcesOfBlame)).flat());
 
 // src/report/placement.ts
 function isHere({ file: { origin } }, { defaultBranch }) {
@@ -62776,7 +66391,7 @@ var RANK = { error: 2, warning: 1, notice: 0 };
 var rankOf = ({ severity }) => RANK[severity];
 
 // src/tree/change/renames.ts
-import { createHash as createHash5 } from "node:crypto";
+import { createHash as createHash8 } from "node:crypto";
 var formerPaths = memoize((renames) => new Map([...renames].map(([from, to3]) => [to3, from])));
 var MIN_SIMILARITY = 0.5;
 var MAX_PAIRS = 4e4;
@@ -62793,7 +66408,7 @@ async function candidates({ tree, paths }) {
       origin,
       bytes,
       segments: path.split("/"),
-      digest: createHash5("sha256").update(bytes).digest("base64")
+      digest: createHash8("sha256").update(bytes).digest("base64")
     });
   }
   return found;
@@ -62820,9 +66435,9 @@ function similarPairs(gone, come) {
       const larger = Math.max(from.bytes.length, to3.bytes.length);
       if (larger > MAX_SIMILAR_BYTES || Math.min(from.bytes.length, to3.bytes.length) <= larger * MIN_SIMILARITY)
         continue;
-      const other = weightsOf(to3);
+      const other2 = weightsOf(to3);
       let shared = 0;
-      for (const [line, weight] of weightsOf(from)) shared += Math.min(weight, other.get(line) ?? 0);
+      for (const [line, weight] of weightsOf(from)) shared += Math.min(weight, other2.get(line) ?? 0);
       const score = shared / larger + sharedTail(from, to3) / 10;
       if (shared >= larger * MIN_SIMILARITY) scored.push({ pair: [from, to3], score });
     }
@@ -63013,6 +66628,10 @@ function isListedBeside(at2, path, model) {
     ({ target }) => target.kind === "file" && target.file.path === path || target.kind === "directory" && target.kustomization.directory === path
   );
 }
+function breaksLoadRestriction(at2, path, model) {
+  const folder = missingEntryAt(at2, model)?.kustomization.directory;
+  return folder !== void 0 && !isWithin(path, folder) && model.checkout.lookup(path).kind === "file";
+}
 var SAFE_TEXT = /^[\w./$][\w./$@:?&=%+~-]*(?<!:)$/;
 var FLOW_CONTINUES = /(?:\s|#.*$)*[,\]}]/my;
 function isInFlow({ file, end }) {
@@ -63022,10 +66641,10 @@ function isInFlow({ file, end }) {
 function readsAsWritten(replacement, at2) {
   if (!SAFE_TEXT.test(replacement) || plainScalar(replacement) !== replacement || isTimestamp(replacement))
     return false;
-  const isQuoted = /^["']/.test(textOf(at2));
-  return isQuoted || !replacement.includes("?") || !isInFlow(at2);
+  const isQuoted2 = /^["']/.test(textOf(at2));
+  return isQuoted2 || !replacement.includes("?") || !isInFlow(at2);
 }
-function rewrite(at2, replacement) {
+function rewrite2(at2, replacement) {
   const written = textOf(at2);
   const offset = written.indexOf(at2.value);
   const standsAsItIs = offset >= 0 && /^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset));
@@ -63037,10 +66656,10 @@ function rewrite(at2, replacement) {
 function fixOf(finding, path, model) {
   const { at: at2 } = finding;
   if (!isNode(at2) || !isText(at2) || at2.file.origin.kind !== "checkout") return null;
-  const isUsable = path !== void 0 && !isListedBeside(at2, path, model);
+  const isUsable = path !== void 0 && !isListedBeside(at2, path, model) && !breaksLoadRestriction(at2, path, model);
   const respelt = isUsable ? finding.missingPath?.spell(path) : void 0;
   const replacement = finding.fix ?? respelt;
-  return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite(at2, replacement);
+  return replacement === void 0 || isShared(at2, finding, model) ? null : rewrite2(at2, replacement);
 }
 
 // src/report/nearest-path.ts
@@ -63094,15 +66713,15 @@ function neighbours(tree, folder, wanted) {
   );
   return SORT_KEYS.flatMap((keyOf4, index2) => namesAround(orders[index2] ?? [], keyOf4(wanted)));
 }
-function namesAround(sorted2, key) {
+function namesAround(sorted3, key) {
   let low = 0;
-  let high = sorted2.length;
+  let high = sorted3.length;
   while (low < high) {
     const middle = low + high >> 1;
-    if ((sorted2[middle]?.key ?? "") < key) low = middle + 1;
+    if ((sorted3[middle]?.key ?? "") < key) low = middle + 1;
     else high = middle;
   }
-  return sorted2.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name: name2 }) => name2);
+  return sorted3.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name: name2 }) => name2);
 }
 var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
 var MOST_NAMESAKES = 200;
@@ -63120,11 +66739,11 @@ function whereItMoved({ tree, path, wants }) {
   return only !== void 0 && candidates3.length === 1 && !isCounterpart(tree, path, only) ? only : void 0;
 }
 function isCounterpart(tree, wanted, candidate) {
-  let [own, other] = [wanted, candidate];
+  let [own2, other2] = [wanted, candidate];
   const shared = [];
-  for (; own !== "" && baseName(own) === baseName(other); [own, other] = [dirName(own), dirName(other)])
-    shared.push(baseName(own));
-  if (isWithin(own, other) || isWithin(other, own)) return false;
+  for (; own2 !== "" && baseName(own2) === baseName(other2); [own2, other2] = [dirName(own2), dirName(other2)])
+    shared.push(baseName(own2));
+  if (isWithin(own2, other2) || isWithin(other2, own2)) return false;
   const hasOwnParent = shared.length > 1 && tree.kind(dirName(wanted)) === "directory";
   return hasOwnParent || shared.every((name2) => COMMON_NAME.test(name2) || /\.\w+$/.test(name2));
 }
@@ -63134,12 +66753,12 @@ var MOST_UNFOLDED = 3;
 var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
 var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
 function presentFindings(findings, model, causes) {
-  const sorted2 = findings.toSorted(
+  const sorted3 = findings.toSorted(
     (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
   );
-  const causeByFinding = new Map(sorted2.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
-  const reported = fold3(sorted2, causeByFinding).map(
-    (group) => present(group, model, causeByFinding.get(group[0]))
+  const causeByFinding = new Map(sorted3.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
+  const reported = fold3(sorted3, causeByFinding).map(
+    (group) => present2(group, model, causeByFinding.get(group[0]))
   );
   return reported.sort(
     (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
@@ -63163,15 +66782,15 @@ function fold3(findings, causes) {
   });
   return [...groups.values()];
 }
-function present(group, model, cause) {
+function present2(group, model, cause) {
   const first = group[0];
   const { at: at2, rule, severity } = first;
   const position2 = positionOf(at2);
   const { hint, provenPath } = suggestionFor(first, cause, model);
-  const elsewhere = group.filter((other) => other.at.file !== at2.file || other.at.start !== at2.start);
+  const elsewhere = group.filter((other2) => other2.at.file !== at2.file || other2.at.start !== at2.start);
   const links = [
     ...(first.related ?? []).filter(isPresent),
-    ...elsewhere.map((other) => ({ at: other.at, message: "also here" }))
+    ...elsewhere.map((other2) => ({ at: other2.at, message: "also here" }))
   ];
   const related = links.filter((link2) => isHere(link2.at, model)).map((link2) => ({ ...positionOf(link2.at), message: maskCredentials(link2.message) })).filter(({ file, line }) => file !== position2.file || line !== position2.line);
   return {
@@ -63180,7 +66799,7 @@ function present(group, model, cause) {
     message: maskCredentials(first.message) + foldedCount(group.length - 1, elsewhere.length),
     help: maskCredentials(hint + first.help),
     ...position2,
-    apps: unique(group.flatMap(({ apps }) => apps.map(({ label }) => label))).sort(),
+    apps: labelsOf(group.length === 1 ? first.apps : unique(group.map(({ apps }) => apps)).flat()),
     related,
     fix: group.length === 1 ? fixOf(first, provenPath, model) : null,
     ...cause && { cause: cause.text },
@@ -63188,6 +66807,7 @@ function present(group, model, cause) {
     excerpt: maskInPlace(lineText(at2.file, position2.line))
   };
 }
+var labelsOf = memoize((apps) => unique(apps.map(({ label }) => label)).sort());
 function foldedCount(others, onOtherSpans) {
   if (onOtherSpans > 0) return ` (and in ${onOtherSpans} more places)`;
   return others > 0 ? ` (and ${others} more like it)` : "";
@@ -63209,9 +66829,9 @@ var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|
 var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
 var QUOTED = /"[^"]*"|'[^']*'/g;
 function shellScriptOf({ spec }) {
-  const words3 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
-  const flag = words3.findIndex(({ value }) => /^-\w*c$/.test(value));
-  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words3[0]?.value ?? "") ? words3[flag + 1] : void 0;
+  const words4 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
+  const flag = words4.findIndex(({ value }) => /^-\w*c$/.test(value));
+  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words4[0]?.value ?? "") ? words4[flag + 1] : void 0;
 }
 function statementsOf(script) {
   const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
@@ -63238,9 +66858,9 @@ function noiseOf(plugin) {
 }
 function kustomizeFlagsOf(plugin) {
   const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
-  const words3 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
-  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words3?.[index2 - 1] ?? "");
-  return words3?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words3 : void 0;
+  const words4 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
+  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words4?.[index2 - 1] ?? "");
+  return words4?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words4 : void 0;
 }
 
 // src/report/rendered.ts
@@ -63257,7 +66877,10 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
   }
   const failures = /* @__PURE__ */ new Map();
   const weightOf = (finding) => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  for (const finding of findings.filter(({ rule }) => rule.severity === "error").toSorted((a2, b4) => weightOf(a2) - weightOf(b4))) {
+  const byWeight = findings.filter(({ rule }) => rule.severity === "error").toSorted((a2, b4) => weightOf(a2) - weightOf(b4));
+  const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
+  const winners = new Set(lastOfEach.values());
+  for (const finding of byWeight.filter((one) => winners.has(one))) {
     for (const source of sourcesOfBlame(finding))
       failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }
@@ -63332,7 +66955,7 @@ function presentUnverified(items, model) {
   return reported.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
 }
 function describeSources(model, results) {
-  const broken = new Set(results.findings.filter(({ severity }) => severity === "error").flatMap(sourcesOfBlame));
+  const broken = sourcesOfAll(results.findings.filter(({ severity }) => severity === "error"));
   const renderStatusOf = renderStatuses(model, { ...results, findings: [...results.findings, ...results.hidden] });
   return (source) => {
     const { app, repoURL, targetRevision, path, chart } = source;
@@ -63345,11 +66968,11 @@ function describeSources(model, results) {
     };
   };
 }
-function presentSources(model, describe5, isShown2) {
+function presentSources(model, describe6, isShown2) {
   const linesOf2 = (blame) => placementsOf(blame, model).map(({ at: at2 }) => at2).filter(isShown2);
   const ofSources = model.sources.flatMap(
     (source) => linesOf2({ at: source.repoURL ?? source.node, sources: [source] }).map(
-      (at2) => rowAt(at2, source.app.label, describe5(source))
+      (at2) => rowAt(at2, source.app.label, describe6(source))
     )
   );
   const ofTemplates = model.unrenderedApps.flatMap((item) => {
@@ -63400,7 +67023,7 @@ function shownValue(node, { set: set3 }, model) {
 // src/report/app-list.ts
 var fileNameOf = (label) => label.replace(/[^\w.-]|^\./g, "-").slice(0, 240);
 var isCalled = ({ label }, name2) => [label, fileNameOf(label)].includes(name2.replace(/_\d+$/, ""));
-function listApps(model, describe5, isShown2) {
+function listApps(model, describe6, isShown2) {
   const concerned = new Set(model.apps);
   const listed = model.producers.flatMap(
     (producer) => producer.apps.filter((app) => concerned.has(app)).flatMap((app) => {
@@ -63414,16 +67037,16 @@ function listApps(model, describe5, isShown2) {
         line,
         madeBy: describeMaker(app, producer),
         destination: { server: part("server"), name: part("name"), namespace: part("namespace") },
-        sources: app.sources.map(describe5),
+        sources: app.sources.map(describe6),
         objects: () => app.sources.flatMap((source) => objectsOf(source, model))
       };
     })
   );
-  const sorted2 = listed.toSorted(
+  const sorted3 = listed.toSorted(
     (a2, b4) => compareText(a2.name, b4.name) || byPosition(a2, b4) || compareText(a2.madeBy, b4.madeBy)
   );
   const counts = /* @__PURE__ */ new Map();
-  return sorted2.map((app) => {
+  return sorted3.map((app) => {
     const base = fileNameOf(app.name);
     const count = (counts.get(base.toLowerCase()) ?? 0) + 1;
     counts.set(base.toLowerCase(), count);
@@ -63440,6 +67063,8 @@ function describeInput(input2) {
       return `file ${input2.file.path}`;
     case "build":
       return `kustomization ${input2.kustomization.directory || "."}`;
+    case "jsonnet":
+      return `Jsonnet ${input2.files.map(({ path }) => path).join(", ")}`;
     case "known-chart":
       return `chart ${getRaw(input2.name)}`;
     case "chart": {
@@ -63479,11 +67104,13 @@ var BlindSpots = class {
   /** The blind spots are `blind`'s. The apps and findings that are asked about are `seeing`'s. */
   constructor(seeing, blind, appIdOf) {
     this.seeing = seeing;
+    this.blind = blind;
     this.appIdOf = appIdOf;
     const { model, findings, unverified: unverified4 } = blind;
     const unread = unverified4.filter(({ why }) => why.reason === "unreadable" || why.reason === "limit");
     this.files = /* @__PURE__ */ new Set([
       ...[...model.unrenderedApps, ...unread].map(({ at: at2 }) => at2.file.path),
+      ...unverified4.map(({ hidesAppsIn }) => hidesAppsIn).filter(isPresent),
       ...findings.map((finding) => finding.rule.hidesAppsIn?.(finding)).filter(isPresent)
     ]);
     const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
@@ -63497,6 +67124,7 @@ ${identity}` : [])
     this.incomplete = new Set(incomplete.map(([{ directory }]) => directory));
   }
   seeing;
+  blind;
   appIdOf;
   /** Files that could not be rendered, read, parsed or found. */
   files;
@@ -63512,7 +67140,8 @@ ${identity}` : [])
     const lineage = /* @__PURE__ */ new Set([app]);
     for (const one of lineage) {
       if (this.apps.has(this.appIdOf(one))) {
-        if (one !== app && this.loadsLess(one)) return true;
+        if (one !== app && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source))))
+          return true;
         continue;
       }
       if (this.isWrittenInBlindSpot(one)) return true;
@@ -63521,12 +67150,32 @@ ${identity}` : [])
     return false;
   }
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
-  mayHideFinding({ identity, apps, sources, kustomization }, path) {
+  mayHideFinding({ at: at2, identity, apps, sources, kustomization }, path) {
     if (this.files.has(path) || this.undecided.has(`${path}
 ${identity}`)) return true;
+    const isUnseen = (source) => this.goesToPlugin(source) || this.isNotRendered(source, at2);
+    if (!kustomization && sources.some(isUnseen)) return true;
     if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
     const wasComplete = this.seeing.model.builds.get(kustomization.kustomization)?.accumulated.isComplete;
     return wasComplete === true && this.incomplete.has(kustomization.kustomization.directory);
+  }
+  /** Whether only the blind side hands the source to a plugin, which reads its files in its own way. */
+  goesToPlugin(source) {
+    const counterpart = this.counterpartOf(source);
+    const { model } = this.seeing;
+    if (!counterpart || source.folder?.kind !== "found" || isTakenByPlugin(source, model)) return false;
+    if (model.bypassedPlugins.has(source)) return false;
+    return isTakenByPlugin(counterpart, this.blind.model);
+  }
+  /** Whether helm reported a fault at this span, and could not be run for the source on the blind side. */
+  isNotRendered(source, at2) {
+    const counterpart = source.contents.chart && this.counterpartOf(source);
+    const output = counterpart && this.blind.model.outputOf(counterpart);
+    if (!output?.gaps.some(({ why }) => why !== "fault" && why.reason.startsWith("helm-"))) return false;
+    return this.seeing.model.outputOf(source)?.faults.some((fault) => haveSameStart(fault.at, at2)) ?? false;
+  }
+  counterpartOf(source) {
+    return this.apps.get(this.appIdOf(source.app))?.sources[source.app.sources.indexOf(source)];
   }
   loadsLess(app) {
     const counterpart = this.apps.get(this.appIdOf(app));
@@ -63539,29 +67188,77 @@ ${identity}`)) return true;
   }
 };
 
-// src/report/unapplied.ts
-var whyUnapplied = memoize(
-  (model) => memoize((root) => {
-    const { input: input2 } = root;
-    if (input2.kind === "file" && input2.file.origin.kind === "checkout") {
-      if (isExcludedByParent(input2.file, model)) return "excluded";
-      if (isRootApp(root, model)) return false;
-      if (isBelowDirectoryParent(input2.file, model)) return "excluded";
-      return isUnlistedFile(input2.file.path, model) && "unlisted";
+// src/report/listings.ts
+var isBroken2 = ({ file, entries }) => !file || file.problem !== void 0 || file.faults.length > 0 || entries.some(({ target }) => target.kind === "missing");
+var ownKustomizations = memoize(({ kustomizations, checkout }) => {
+  const own2 = kustomizations.map(({ kustomization }) => kustomization).filter((one) => one.tree === checkout && !isAppOverlay(one));
+  return new Map(own2.map((kustomization) => [kustomization.directory, kustomization]));
+});
+var parentKustomizations = memoize((model) => {
+  const loaded = model.kustomizations.filter(({ state }) => state !== "unloaded");
+  const all = unique(loaded.map(({ kustomization }) => kustomization));
+  return new Set(all.filter((one) => one.tree === model.checkout && !isAppOverlay(one) && !isBroken2(one)));
+});
+var listedPatterns = memoize((model) => {
+  const declaring = new Set(
+    model.declarations.filter(({ kind }) => kind !== "AppProject").map(({ node }) => node.file)
+  );
+  const parents = [...parentKustomizations(model)];
+  const bases = new Set(parents.flatMap(basesOf).map(({ base }) => base));
+  const patterns = /* @__PURE__ */ new Set();
+  for (const kustomization of parents) {
+    for (const { role, target } of kustomization.entries) {
+      if (role !== "resource" || target.kind !== "file" || !declaring.has(textOfFile(target.file))) continue;
+      patterns.add(siblingFiles(target.file.path));
+      if (dirName(target.file.path) !== kustomization.directory) patterns.add(cousinFiles(target.file.path));
+      else if (bases.has(kustomization)) patterns.add(siblingFolders(kustomization.directory));
     }
-    const isOwnBuild = input2.kind === "build" && input2.kustomization.tree === model.checkout;
-    return isOwnBuild && isUnlistedFolder(input2.kustomization, model) && !isRootApp(root, model) && "unlisted";
-  })
-);
+  }
+  return patterns;
+});
+var siblingFiles = (path) => `${dirName(path)}/*.yaml`;
+var cousinFiles = (path) => `${dirName(dirName(path))}/*/${baseName(path)}`;
+var siblingFolders = (folder) => `${dirName(folder)}/*/`;
+var isInKustomizedFolder = (path, model) => ownKustomizations(model).has(dirName(path)) || listedPatterns(model).has(siblingFiles(path));
+function hasListedNeighbours(path, model) {
+  const patterns = listedPatterns(model);
+  if (patterns.has(siblingFiles(path)) || patterns.has(cousinFiles(path))) return true;
+  const beside = ownKustomizations(model).get(dirName(path));
+  return beside?.entries.length === 0 && parentKustomizations(model).has(beside);
+}
+function hasListedSiblingFolders(kustomization, model) {
+  const { directory } = kustomization;
+  const isLeaf = directory !== "" && basesOf(kustomization).length === 0;
+  return isLeaf && listedPatterns(model).has(siblingFolders(directory));
+}
+function isCommentedOut(path, model) {
+  return foldersAbove(path).some((folder) => {
+    const above = ownKustomizations(model).get(folder);
+    return above !== void 0 && !isBroken2(above) && commentedEntries(above).has(path);
+  });
+}
+var commentedEntries = memoize(({ file, directory }) => {
+  const lines2 = file?.at.file.text.matchAll(/^[ \t]*#[# \t]*- +["']?([\w./-]+)/gm) ?? [];
+  return new Set([...lines2].map(([, entry = ""]) => joinPath(directory, entry)));
+});
+
+// src/report/roots.ts
 var rootProducers = memoize((model) => {
   const loaded = childrenOfAll(model.producers, model);
   return model.producers.filter((producer) => !loaded.has(producer));
 });
-var unappliedApps = memoize(
-  (model) => new Set(
-    rootProducers(model).filter(whyUnapplied(model)).flatMap(({ apps }) => apps)
-  )
-);
+function withDescendants(producers, model) {
+  const reached = new Set(producers);
+  const seen = /* @__PURE__ */ new Set();
+  for (const producer of reached) {
+    for (const children of sourcesOfProducer(producer).map(model.childrenOf)) {
+      if (seen.has(children)) continue;
+      seen.add(children);
+      for (const child of children) reached.add(child);
+    }
+  }
+  return reached;
+}
 var yieldsApps = memoize(
   (producers) => producers.some(({ apps, sets }) => apps.length > 0 || sets.length > 0)
 );
@@ -63582,6 +67279,222 @@ function folderOfProducer({ input: input2 }) {
   if (input2.kind === "file") return dirName(input2.file.path);
   return input2.kind === "build" ? input2.kustomization.directory : void 0;
 }
+function pathOfProducer({ input: input2 }, { checkout }) {
+  if (input2.kind === "file") return input2.file.origin.kind === "checkout" ? input2.file.path : void 0;
+  if (input2.kind === "chart") return input2.chart.tree === checkout ? input2.chart.path : void 0;
+  return input2.kind === "build" && input2.kustomization.tree === checkout ? input2.kustomization.directory : void 0;
+}
+
+// src/report/retired.ts
+function retiredRoots(head, base) {
+  const dropped = droppedPaths(head, base);
+  if (dropped.size === 0) return [];
+  return rootProducers(head).filter((root) => {
+    const path = pathOfProducer(root, head);
+    const parent = path === void 0 ? void 0 : dropped.get(path);
+    if (!parent) return false;
+    return !isRootApp(root, head) || parent.isLoadedByApp && !loadsPath(root, parent.path, head);
+  });
+}
+function droppedPaths(head, base) {
+  const dropped = new Map([...delisted(head, base), ...deletedFromDirectories(head, base)]);
+  if (dropped.size === 0) return dropped;
+  const loadedThrough = pathsLoadedThrough(base);
+  for (const [path, parent] of dropped) {
+    for (const below2 of loadedThrough(path)) if (!dropped.has(below2)) dropped.set(below2, parent);
+  }
+  return dropped;
+}
+function* delisted(head, base) {
+  const loaded = new Set(head.kustomizations.flatMap((use) => use.state === "unloaded" ? [] : use.kustomization));
+  for (const [folder, before] of ownKustomizations(base)) {
+    const after = ownKustomizations(head).get(folder);
+    if (!after || isBroken2(after)) continue;
+    const kept = new Set(pathsListedIn(after));
+    const parent = { path: folder, isLoadedByApp: loaded.has(after) };
+    for (const path of pathsListedIn(before)) if (!kept.has(path)) yield [path, parent];
+  }
+}
+function* deletedFromDirectories(head, base) {
+  const stillLoaded = new Set(head.sources.map(({ folder }) => folder?.kind === "found" && folder.path));
+  for (const [children, [source]] of groupBy(base.sources, base.childrenOf)) {
+    const folder = source?.contents.directory && source.folder;
+    if (folder?.kind !== "found" || !stillLoaded.has(folder.path)) continue;
+    for (const path of children.map((child) => pathOfProducer(child, base)).filter(isPresent))
+      if (head.checkout.kind(path) === void 0) yield [path, { path: folder.path, isLoadedByApp: true }];
+  }
+}
+function pathsListedIn({ entries, tree }) {
+  return entries.flatMap(({ role, target }) => {
+    if (role !== "resource" && role !== "component") return [];
+    if (target.kind === "file") return target.file.path;
+    return target.kind === "directory" && target.kustomization.tree === tree ? target.kustomization.directory : [];
+  });
+}
+function pathsLoadedThrough(model) {
+  const appsByFile = groupBy(model.apps, ({ at: at2, set: set3 }) => (set3?.at ?? at2).file.path);
+  return (path) => {
+    const kustomization = ownKustomizations(model).get(path);
+    if (kustomization) return pathsListedIn(kustomization);
+    const sources = appsByFile.get(path)?.flatMap((app) => app.sources) ?? [];
+    return sources.flatMap(model.childrenOf).map((child) => pathOfProducer(child, model)).filter(isPresent);
+  };
+}
+function loadsPath(root, path, model) {
+  const sources = [...withDescendants([root], model)].flatMap(sourcesOfProducer);
+  if (sources.some(({ folder }) => folder?.kind === "found" && folder.path === path)) return true;
+  const own2 = new Set(sources);
+  const uses = model.kustomizations.filter(({ kustomization }) => kustomization.directory === path);
+  return uses.some((use) => use.sources().some((source) => own2.has(source)));
+}
+
+// src/report/unseen-loads.ts
+init_words();
+
+// src/report/hidden-apps.ts
+var hasUnloadedApps = ({ unrenderedApps, sets, unsettled, hasIgnoredApps }) => unrenderedApps.length > 0 || unsettled !== void 0 || hasIgnoredApps || sets.some(({ isStopped }) => isStopped);
+function mayDeclareHiddenApps(source, model) {
+  const { revision, repoURL, app } = source;
+  const isElsewhere = revision.kind === "registry" || !model.isSelf(getRaw(repoURL));
+  const output = model.outputOf(source);
+  if (isElsewhere && !output && valuesNameThisRepository(source, model)) return true;
+  if (isElsewhere && output && model.childrenOf(source).length === 0 && declaresAppsHere(model)(output)) return true;
+  const isUnfetched = isElsewhere && revision.kind === "unverified" && source.path !== void 0;
+  const isUnread = isUnfetched && ownersOfSelf(model).has(ownerOf(source)) || output && lacksJsonnet(output);
+  return isUnread === true && mayBeAppOfApps(app, model);
+}
+var lacksJsonnet = memoize(
+  ({ gaps }) => gaps.some(({ why }) => why !== "fault" && why.reason === "jsonnet")
+);
+function mayBeAppOfApps(app, model) {
+  const destination = getRaw(app.spec, "destination", "namespace");
+  return destination !== "" && destination === getRaw(app.namespace) || appsOfRoots(model).has(app);
+}
+var appsOfRoots = memoize(
+  (model) => new Set(rootProducers(model).flatMap(({ apps }) => apps))
+);
+var ownerOf = ({ repoURL }) => dirName(repoKey(getRaw(repoURL)) ?? "");
+var ownersOfSelf = memoize(({ sources, isSelf }) => {
+  const owners = sources.filter(({ repoURL }) => isSelf(getRaw(repoURL))).map(ownerOf);
+  return new Set(owners.filter((owner) => owner !== ""));
+});
+var urlsIn = (text) => text.split(/[\s"',[\]{}=]+/).filter((word) => /:\/\/|@/.test(word));
+var urlsInNode = (node) => [...walk(node)].filter(isText).flatMap(({ value }) => urlsIn(value));
+var urlsInFile = memoize((file) => urlsIn(textOfFile(file).text));
+function valuesNameThisRepository({ tooling, contents }, { isSelf }) {
+  const inFiles = (contents.yamlFiles ?? []).flatMap(urlsInFile);
+  return [...urlsInNode(get(tooling.settings, "helm")), ...inFiles].some((url) => isSelf(url));
+}
+var declaresAppsHere = memoize(
+  ({ isSelf }) => memoize(({ objects }) => {
+    const apps = objects.filter(({ id: id2 }) => argoKindOf(id2)?.startsWith("Application"));
+    return apps.some(({ body }) => urlsInNode(body()).some((url) => isSelf(url)));
+  })
+);
+
+// src/report/unseen-loads.ts
+var ANY = "*";
+function unseenLoadsOf(sources, model) {
+  const patterns = unique(sources.flatMap((source) => patternsOf(source, model)));
+  const belowPlugins = sources.flatMap(
+    ({ tooling, contents: { kustomization } }) => tooling.tool === "plugin" && kustomization?.tree === model.checkout ? joinPath(kustomization.directory, "*") : []
+  );
+  return {
+    mayLoadAny: patterns.includes(ANY) || hasUnloadedApps(model) || sources.some((source) => mayDeclareHiddenApps(source, model)),
+    mayName: matcherOf2(patterns.filter((pattern) => pattern !== ANY)),
+    mayBuild: matcherOf2(unique(belowPlugins))
+  };
+}
+function matcherOf2(patterns) {
+  const index2 = new PatternIndex(patterns, (pattern) => pattern);
+  return (folder) => index2.mayMatch(folder).flat().some((pattern) => compileGlob(pattern, "gobwas")(folder));
+}
+function patternsOf(source, model) {
+  const { node, repoURL, revision, folder, chart, path, app, tooling, contents } = source;
+  if (node.kind === "unknown" || app.isPartial && !path && !chart) return [ANY];
+  if (!path || revision.kind === "registry") return [];
+  const isKnownElsewhere = isText(repoURL) && revision.kind === "found" && !model.isSelf(repoURL.value);
+  if (isKnownElsewhere) return [];
+  const isGuess = path.kind === "unknown" || app.assumption !== void 0 || assumptionIn([path]) !== void 0;
+  const own2 = isGuess ? patternOfTemplate(path) : joinPath("", getRaw(path));
+  const isHere2 = folder?.kind === "found" && folder.tree === model.checkout;
+  const isFreePlugin = tooling.tool === "plugin" && folder?.kind === "found" && !contents.kustomization;
+  if (isHere2 && !isGuess && !isFreePlugin) return [];
+  const goesDeeper = isFreePlugin || getRaw(tooling.settings, "directory", "recurse") === "true";
+  return goesDeeper && (isHere2 || own2 !== "") ? [own2, joinPath(own2, "*")] : [own2];
+}
+function patternOfTemplate(path) {
+  const written = unquote(textOf(path));
+  const isOwnField = path.keyStart >= 0 && textOf(keyOf(path)) === "path";
+  if (!isOwnField || written.includes("\n")) return ANY;
+  const firstOdd = written.search(/[^\w./-]/);
+  return firstOdd < 0 ? joinPath("", written) : `${written.slice(0, firstOdd).replace(/^\.\//, "")}*`;
+}
+
+// src/report/unapplied.ts
+var unappliedProducers = memoize((model) => {
+  const retired = retiredWithDescendants(model);
+  const leftOut = leftOutRoots(model);
+  return new Map([...[...retired].map((producer) => [producer, "retired"]), ...leftOut]);
+});
+var unappliedApps = memoize(
+  (model) => new Set([...unappliedProducers(model).keys()].flatMap(({ apps }) => apps))
+);
+function retiredWithDescendants(model) {
+  const { base } = model;
+  const dropped = base ? retiredRoots(model, base) : [];
+  if (!base || dropped.length === 0) return [];
+  const [before, after] = [unseenLoadsOf(base.sources, base), unseenLoadsOf(model.sources, model)];
+  if (after.mayLoadAny && !before.mayLoadAny) return [];
+  const roots = dropped.filter((root) => mayBeNamed(root, before, base) || !mayBeNamed(root, after, model));
+  const below2 = withDescendants(roots, model);
+  const others = model.producers.filter((producer) => !below2.has(producer));
+  const applied = withDescendants(others, model);
+  return [...below2].filter((producer) => !applied.has(producer));
+}
+function leftOutRoots(model) {
+  const signs = /* @__PURE__ */ new Map();
+  for (const root of rootProducers(model)) {
+    const sign = signOf(root, model);
+    if (sign) signs.set(root, sign);
+  }
+  for (let count = 0; signs.size > 0 && signs.size !== count; ) {
+    count = signs.size;
+    const sources = model.producers.filter((producer) => !signs.has(producer)).flatMap(sourcesOfProducer);
+    const unseen = unseenLoadsOf(sources, model);
+    for (const [root, { isStated }] of signs) {
+      if (mayBeNamed(root, unseen, model) || !isStated && mayBeLoadedUnnamed(root, unseen, model)) signs.delete(root);
+    }
+  }
+  return new Map([...signs].map(([root, { why }]) => [root, why]));
+}
+function signOf(root, model) {
+  const { input: input2 } = root;
+  if (input2.kind === "file" && input2.file.origin.kind === "checkout") {
+    const { file } = input2;
+    if (isExcludedByParent(file, model)) return { why: "excluded", isStated: true };
+    if (isRootApp(root, model)) return void 0;
+    if (isBelowDirectoryParent(file, model)) return { why: "excluded", isStated: false };
+    if (isCommentedOut(file.path, model)) return { why: "unlisted", isStated: true };
+    return hasListedNeighbours(file.path, model) ? { why: "unlisted", isStated: false } : void 0;
+  }
+  if (input2.kind !== "build" || input2.kustomization.tree !== model.checkout) return void 0;
+  const isStated = isCommentedOut(input2.kustomization.directory, model);
+  const isUnlisted = isStated || hasListedSiblingFolders(input2.kustomization, model);
+  return isUnlisted && !isRootApp(root, model) ? { why: "unlisted", isStated } : void 0;
+}
+function loadableFolderOf(root, model) {
+  const { input: input2 } = root;
+  return input2.kind === "file" && isInKustomizedFolder(input2.file.path, model) ? void 0 : folderOfProducer(root);
+}
+function mayBeLoadedUnnamed(root, unseen, model) {
+  const folder = loadableFolderOf(root, model);
+  return folder !== void 0 && (unseen.mayLoadAny || root.input.kind === "build" && unseen.mayBuild(folder));
+}
+function mayBeNamed(root, unseen, model) {
+  const folder = loadableFolderOf(root, model);
+  return folder !== void 0 && unseen.mayName(folder);
+}
 var directorySources = memoize(
   ({ sources, checkout }) => groupBy(
     sources.filter(
@@ -63601,61 +67514,19 @@ function isBelowDirectoryParent(file, model) {
   const isParent = (source) => source.app.at.file !== textOfFile(file) && yieldsApps(model.childrenOf(source));
   return foldersAbove(file.path).some((folder) => folder !== "" && directorySources(model).get(folder)?.some(isParent));
 }
-var listings = memoize(({ kustomizations, declarations, checkout }) => {
-  const declaring = new Set(declarations.filter(({ kind }) => kind !== "AppProject").map(({ node }) => node.file));
-  const own = unique(kustomizations.map(({ kustomization }) => kustomization)).filter(
-    (one) => one.tree === checkout && !isAppOverlay(one) && !isBroken2(one)
-  );
-  const bases = new Set(own.flatMap(basesOf).map(({ base }) => base));
-  const patterns = /* @__PURE__ */ new Set();
-  for (const kustomization of own) {
-    for (const { role, target } of kustomization.entries) {
-      if (role !== "resource" || target.kind !== "file" || !declaring.has(textOfFile(target.file))) continue;
-      patterns.add(siblingFiles(target.file.path));
-      if (dirName(target.file.path) !== kustomization.directory) patterns.add(cousinFiles(target.file.path));
-      else if (bases.has(kustomization)) patterns.add(siblingFolders(kustomization.directory));
-    }
-  }
-  return { patterns, byFolder: new Map(own.map((kustomization) => [kustomization.directory, kustomization])) };
-});
-var siblingFiles = (path) => `${dirName(path)}/*.yaml`;
-var cousinFiles = (path) => `${dirName(dirName(path))}/*/${baseName(path)}`;
-var siblingFolders = (folder) => `${dirName(folder)}/*/`;
-var isBroken2 = ({ file, entries }) => !file || file.problem !== void 0 || file.faults.length > 0 || entries.some(({ target }) => target.kind === "missing");
-function isUnlistedFile(path, model) {
-  const { patterns, byFolder } = listings(model);
-  if (patterns.has(siblingFiles(path)) || patterns.has(cousinFiles(path))) return true;
-  const beside = byFolder.get(dirName(path));
-  return beside?.entries.length === 0 || isCommentedOut(path, model);
-}
-function isUnlistedFolder(kustomization, model) {
-  const { directory } = kustomization;
-  const isLeaf = directory !== "" && basesOf(kustomization).length === 0;
-  return isLeaf && listings(model).patterns.has(siblingFolders(directory)) || isCommentedOut(directory, model);
-}
-function isCommentedOut(path, model) {
-  return foldersAbove(path).some((folder) => {
-    const parent = listings(model).byFolder.get(folder);
-    return parent !== void 0 && commentedEntries(parent).has(path);
-  });
-}
-var commentedEntries = memoize(({ file, directory }) => {
-  const lines2 = file?.at.file.text.matchAll(/^[ \t]*#[# \t]*- +["']?([\w./-]+)/gm) ?? [];
-  return new Set([...lines2].map(([, entry = ""]) => joinPath(directory, entry)));
-});
 
 // src/report/apps.ts
-var traitsOf = memoize(({ namespace, spec, at: at2, sources }) => ({
-  namespace: getRaw(namespace),
+var traitsOf = memoize(({ namespace: namespace2, spec, at: at2, sources }) => ({
+  namespace: getRaw(namespace2),
   cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
   targetNamespace: getRaw(get(spec, "destination", "namespace")),
   files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
   sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(" ")
 }));
 var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
-var ALL2 = [...DEPLOYED_TO, "files", "sources"];
+var ALL = [...DEPLOYED_TO, "files", "sources"];
 var LIKENESSES = [
-  ALL2,
+  ALL,
   [...DEPLOYED_TO, "files"],
   [...DEPLOYED_TO, "sources"],
   DEPLOYED_TO,
@@ -63685,12 +67556,12 @@ function matchApps(head, base) {
       unpairedBase.delete(match);
     }
   }
-  return memoize((app) => keyOf3(onBase.get(app) ?? app, ALL2));
+  return memoize((app) => keyOf3(onBase.get(app) ?? app, ALL));
 }
-function appsOnlyIn(side, other, appIdOf) {
+function appsOnlyIn(side, other2, appIdOf) {
   const applied = ({ model }) => model.apps.filter((app) => !unappliedApps(model).has(app));
-  const onOtherSide = new Set(applied(other).map(appIdOf));
-  const blindSpots = new BlindSpots(side, other, appIdOf);
+  const onOtherSide = new Set(applied(other2).map(appIdOf));
+  const blindSpots = new BlindSpots(side, other2, appIdOf);
   const certain2 = applied(side).filter(({ name: name2, assumption }) => isText(name2) && !assumption);
   const only = certain2.filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
   return unique(only.map(({ label }) => label)).sort();
@@ -63747,18 +67618,20 @@ var documentsOf = memoize((file) => {
 
 // src/report/compare.ts
 function compare2(headSide, baseSide, { renames, deleted, appIdOf }) {
-  const head = startMatches(headSide, appIdOf, {
+  const head = startMatches(headSide, {
     model: headSide.model,
     pathInHead: (path) => path,
     mayHaveLeft: () => true,
     isLost: (path) => baseSide.model.checkout.kind(path) !== void 0
   });
-  const base = startMatches(baseSide, appIdOf, {
+  const base = startMatches(baseSide, {
     model: baseSide.model,
     pathInHead: (path) => renames.get(path) ?? path,
     mayHaveLeft: (path) => deleted.has(path),
     isLost: () => false
   });
+  pairUnchanged(head, base, appIdOf);
+  for (const match of unmatched2([...head, ...base])) splitByApp(match, appIdOf);
   pairByApp(head, base, inSameFile);
   pairWhole(head, base, inSameObject);
   pairByApp(head, base, toSamePath);
@@ -63772,12 +67645,11 @@ function compare2(headSide, baseSide, { renames, deleted, appIdOf }) {
     fixed: fixedOf(base, added, new Set(headSide.model.apps.map(appIdOf)))
   };
 }
-function startMatches({ findings }, appIdOf, context3) {
-  return findings.map((finding) => {
-    const parent = { finding, context: context3, unmatchedApps: /* @__PURE__ */ new Set(), matched: "none" };
-    for (const app of finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
-    return parent;
-  });
+function startMatches({ findings }, context3) {
+  return findings.map((finding) => ({ finding, context: context3, unmatchedApps: /* @__PURE__ */ new Set(), matched: "none" }));
+}
+function splitByApp(parent, appIdOf) {
+  for (const app of parent.finding.apps) parent.unmatchedApps.add({ parent, appId: appIdOf(app) });
 }
 var breaksApps = ({ apps, severity, kustomization }) => apps.length > 0 && (severity === "error" || kustomization === void 0);
 var isExisting = ({ matched, finding }) => matched === "all" || matched === "part" && !breaksApps(finding);
@@ -63797,14 +67669,23 @@ function markMatched(app) {
   parent.unmatchedApps.delete(app);
   parent.matched = parent.unmatchedApps.size === 0 ? "all" : "part";
 }
-function keyed(matches3, matchKey) {
-  return matches3.flatMap((match) => {
+function keyed(matches4, matchKey) {
+  return matches4.flatMap((match) => {
     const key = matchKey(match.finding, match.context);
     return key === void 0 ? [] : [[key, match]];
   });
 }
-var notFullyMatched = (matches3) => matches3.filter(({ matched }) => matched !== "all");
-var unmatched2 = (matches3) => matches3.filter(({ matched }) => matched === "none");
+var notFullyMatched = (matches4) => matches4.filter(({ matched }) => matched !== "all");
+var unmatched2 = (matches4) => matches4.filter(({ matched }) => matched === "none");
+function pairUnchanged(head, base, appIdOf) {
+  const numbers = /* @__PURE__ */ new Map();
+  const numberOf2 = memoize(
+    (apps) => cached(numbers, JSON.stringify(apps.map(appIdOf)), () => numbers.size)
+  );
+  const withSameApps = (finding, context3) => finding.apps.length > 0 ? `${inSameFile(finding, context3)}
+${numberOf2(finding.apps)}` : void 0;
+  pairByKey(head, base, withSameApps);
+}
 function pairByApp(head, base, matchKey) {
   const pool = new Pool();
   for (const [key, { unmatchedApps, finding }] of keyed(notFullyMatched(base), matchKey).reverse()) {
@@ -63823,7 +67704,9 @@ ${app.appId}`, rankOf(finding));
 }
 function pairWhole(head, base, matchKey) {
   const waiting = unmatched2(head).filter(({ finding }) => !breaksApps(finding));
-  if (waiting.length === 0) return;
+  if (waiting.length > 0) pairByKey(waiting, base, matchKey);
+}
+function pairByKey(waiting, base, matchKey) {
   const pool = new Pool();
   for (const [key, match] of keyed(unmatched2(base), matchKey).reverse()) pool.add(key, rankOf(match.finding), match);
   for (const [key, match] of keyed(waiting, matchKey)) {
@@ -63896,15 +67779,25 @@ function mirrorNote(sources, checkout) {
 var PASSING_REASONS = ["unreachable", "unreadable", "limit"];
 async function whyBaseIsUnread(base, checkout) {
   const mayBeLoaded = (path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path) && base.tree.kind(path) === "file";
-  const failures = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path) => {
+  const reads = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path) => {
     const before = await base.tree.read(path);
-    if (!isUnverified(before) || base.modified.has(path) && isUnverified(await checkout.read(path))) return void 0;
-    return { reason: before.reason, message: `${path} could not be read on the base: ${before.message}` };
+    if (!isUnverified(before)) return void 0;
+    const hidesNothing = base.deleted.has(path) ? isTooLarge(before) : isUnverified(await checkout.read(path));
+    return hidesNothing ? void 0 : { path, why: before };
   });
-  return (await Promise.all(failures)).find(isPresent);
+  const failures = (await Promise.all(reads)).filter(isPresent);
+  const gravest = failures.find(({ why }) => !isTooLarge(why)) ?? failures[0];
+  if (!gravest) return void 0;
+  return {
+    reason: gravest.why.reason,
+    message: `${gravest.path} could not be read on the base: ${gravest.why.message}`,
+    paths: new Set(failures.map(({ path }) => path))
+  };
 }
+var isTooLarge = ({ reason }) => reason === "limit";
 function whyMayBeOld(sides) {
-  const { head, compared, appIdOf } = sides;
+  const { head, base, compared, appIdOf } = sides;
+  const { unread } = compared;
   const { byFile, byApp } = unseenOnBase(sides);
   const inLineage = (app) => {
     const lineage = /* @__PURE__ */ new Set([app]);
@@ -63916,9 +67809,12 @@ function whyMayBeOld(sides) {
     return void 0;
   };
   return (finding) => {
-    if (!compared.unread && byFile.size + byApp.size === 0) return void 0;
+    if (!unread && byFile.size + byApp.size === 0) return void 0;
     if (isCausedByChange(finding, compared)) return void 0;
-    if (compared.unread) return compared.unread;
+    const { path } = finding.at.file;
+    if (unread && (!isTooLarge(unread) || unread.paths.has(path))) return unread;
+    if (byFile.has(path)) return byFile.get(path);
+    if (finding.rule.belongsTo === "file" && pathsInUse(base.model).has(path)) return void 0;
     const ofApps = finding.apps.map(inLineage);
     return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : void 0;
   };
@@ -63930,21 +67826,23 @@ function unseenOnBase({ head, base, appIdOf }) {
     (item) => PASSING_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item))
   );
   const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
+  const directories = unique(base.model.sources.map(({ contents }) => contents.directory));
+  const manifests = new Set(directories.flatMap((directory) => directory?.files.map(({ file }) => file.path) ?? []));
   const [byFile, byApp] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
   for (const item of items) {
     const { path } = item.at.file;
     const why = { reason: item.why.reason, message: `the base could not be checked there: ${item.why.message}` };
     const building = usesByFile.get(path)?.flatMap((use) => use.sources()) ?? [];
     const apps = [...appsOfBlame(item), ...building.map(({ app }) => app)];
-    for (const app of apps) byApp.set(appIdOf(app), why);
-    if (apps.length === 0) byFile.set(path, why);
+    if (!manifests.has(path)) for (const app of apps) byApp.set(appIdOf(app), why);
+    if (apps.length === 0 || manifests.has(path) || pathsInUse(base.model).has(path)) byFile.set(path, why);
   }
   return { byFile, byApp };
 }
 function isCausedByChange({ at: at2, missingPath }, { base, unread, renames }) {
   if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0) return true;
-  const mayBeRenamed = formerPaths(renames).has(at2.file.path) || unread !== void 0 && base.deleted.size > 0;
-  return base.added.has(at2.file.path) && !mayBeRenamed;
+  const hasUnreadDeletion = [...unread?.paths ?? []].some((path) => base.deleted.has(path));
+  return base.added.has(at2.file.path) && !formerPaths(renames).has(at2.file.path) && !hasUnreadDeletion;
 }
 
 // src/rules/rule.ts
@@ -63972,7 +67870,7 @@ var appDuplicate = defineRule({
       );
       for (const [first, ...others] of groupBy(
         named,
-        ({ name: name2, namespace }) => `${getRaw(name2)} ${getRaw(namespace)}`
+        ({ name: name2, namespace: namespace2 }) => `${getRaw(name2)} ${getRaw(namespace2)}`
       ).values()) {
         const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
         if (!first?.name || !second?.name) continue;
@@ -64001,7 +67899,7 @@ var writtenSpecs = memoize((model) => {
   const patched = model.apps.flatMap((app) => {
     if (!app.set || !get(app.set.spec, "templatePatch")) return [];
     const inTemplate = mismatchesByNode.get(app.set.node) ?? [];
-    const mismatches = mismatchesOf(app, model.versions).filter((mismatch) => isFromPatch(mismatch, inTemplate));
+    const mismatches = mismatchesOf(app, model.versions).filter((mismatch2) => isFromPatch(mismatch2, inTemplate));
     return { declaration: app, mismatches, blame: { apps: [app] } };
   });
   return [...declared, ...patched];
@@ -64009,7 +67907,7 @@ var writtenSpecs = memoize((model) => {
 function isFromPatch({ kind, name: name2, path }, inTemplate) {
   if (kind === "missing" && name2 !== "repoURL") return false;
   return !inTemplate.some(
-    (other) => other.kind === kind && other.name === name2 && other.path === `spec.template.${path}`
+    (other2) => other2.kind === kind && other2.name === name2 && other2.path === `spec.template.${path}`
   );
 }
 
@@ -64024,7 +67922,7 @@ function consequence({ isCrossplane }, quote2) {
   if (!isCrossplane) return `Argo CD would report: ${quote2}`;
   return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote2}`;
 }
-var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid: invalid2 }) => problem?.kind === "syntax" || invalid2) ?? false);
+var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid: invalid3 }) => problem?.kind === "syntax" || invalid3) ?? false);
 function* plainDirectories(model) {
   for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
     const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
@@ -64123,6 +68021,7 @@ function* sharedHydrationTargets(model) {
 }
 
 // src/rules/app/invalid-spec/kind.ts
+init_words();
 var API_VERSION2 = "argoproj.io/v1alpha1";
 var KINDS3 = ["Application", "ApplicationSet", "AppProject"];
 var REFUSAL = "Kubernetes would refuse it with: no matches for kind";
@@ -64167,6 +68066,7 @@ function misspeltIn(document2) {
 function* misspeltKinds(model) {
   for (const file of manifestFiles(model)) yield* readYaml(file).documents.map(misspeltIn).filter(isPresent);
 }
+var namesKind = (at2) => isNode(at2) && at2.keyStart >= 0 && ["kind", "apiVersion"].includes(unquote(textOf(keyOf(at2))));
 
 // src/kube/metadata.ts
 var METADATA_FIELDS = [
@@ -64189,7 +68089,7 @@ var METADATA_FIELDS = [
 ];
 var REFUSAL2 = "Kubernetes would refuse it with:";
 var NAME_RULE = "name part must consist of alphanumeric characters, '-', '_' or '.'";
-var invalid = (at2, message2, help) => ({ kind: "invalid", at: at2, message: message2, help });
+var invalid2 = (at2, message2, help) => ({ kind: "invalid", at: at2, message: message2, help });
 function nonStringsIn(metadata, field) {
   const map2 = get(metadata, field);
   const isWrong = (node) => node.kind !== "unknown" && !isText(node);
@@ -64209,20 +68109,22 @@ function* mistypedPairs(metadata, field) {
   for (const [what, node] of nonStringsIn(metadata, field)) {
     if (isNull(node) || isText(node) && hasPlaceholder(node.value)) continue;
     const { message: message2, advice } = describeNonString(what, node);
-    yield invalid(node, message2, `${advice}${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.${field}`);
+    yield invalid2(node, message2, `${advice}${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.${field}`);
   }
 }
 function* mistypedFinalizers(metadata) {
   const list2 = unlessPlaceholder(get(metadata, "finalizers"));
   if (!list2 || list2.kind === "unknown" || list2.kind === "list") return;
   const help = `Put a dash before each. ${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.finalizers`;
-  yield invalid(list2, `finalizers must be a list, but is ${describeType(list2)}`, help);
+  yield invalid2(list2, `finalizers must be a list, but is ${describeType(list2)}`, help);
 }
+var BARE_PLACEHOLDER = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^NAMESPACE$/;
 function* misspeltNamespace(metadata) {
   const at2 = unlessPlaceholder(getText(metadata, "namespace"));
   if (!isText(at2) || /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(at2.value)) return;
   const help = `Use up to 63 lower-case letters, digits and "-". ${REFUSAL2} a lowercase RFC 1123 label must consist of`;
-  yield invalid(at2, `"${at2.value}" is not a valid namespace`, help);
+  const unverified4 = BARE_PLACEHOLDER.test(at2.value) ? unfilledPlaceholder(at2.value) : void 0;
+  yield { ...invalid2(at2, `"${at2.value}" is not a valid namespace`, help), unverified: unverified4 };
 }
 function* misspeltPairs(metadata) {
   for (const field of ["labels", "annotations"]) {
@@ -64230,18 +68132,18 @@ function* misspeltPairs(metadata) {
       if (hasPlaceholder(key) || isLabelKey(field === "labels" ? key : key.toLowerCase())) continue;
       const help = `Write NAME or DOMAIN/NAME, with a name of up to 63 characters. ${REFUSAL2} ${NAME_RULE}`;
       const unverified4 = value.kind === "scalar" ? value.assumption : void 0;
-      yield { ...invalid(keyOf(value), `"${key}" is not a valid key of ${field}`, help), unverified: unverified4 };
+      yield { ...invalid2(keyOf(value), `"${key}" is not a valid key of ${field}`, help), unverified: unverified4 };
     }
   }
   for (const [key, at2] of getFields(metadata, "labels")) {
     if (!isText(at2) || hasPlaceholder(at2.value) || isLabelValue(at2.value)) continue;
     const advice = 'Use up to 63 letters, digits, "-", "_" and ".", or make it an annotation.';
     const help = `${advice} ${REFUSAL2} a valid label must be an empty string or consist of alphanumeric characters`;
-    yield invalid(at2, `"${at2.value}" is not a valid value of the label "${key}"`, help);
+    yield invalid2(at2, `"${at2.value}" is not a valid value of the label "${key}"`, help);
   }
   for (const at2 of getTexts(metadata, "finalizers")) {
     if (hasPlaceholder(at2.value) || isLabelKey(at2.value)) continue;
-    yield invalid(at2, `"${at2.value}" is not a valid finalizer`, `${REFUSAL2} ${NAME_RULE}`);
+    yield invalid2(at2, `"${at2.value}" is not a valid finalizer`, `${REFUSAL2} ${NAME_RULE}`);
   }
 }
 
@@ -64344,12 +68246,12 @@ function* againstCrd({ declaration, mismatches }) {
   const refusal = `Kubernetes would refuse the ${kind} with:`;
   if (!spec && !isPartial && kind !== "AppProject")
     yield { at: at2, message: `the ${kind} has no spec`, help: `${refusal} spec: Required value` };
-  for (const mismatch of mismatches) {
-    const { node, name: name2, path } = mismatch;
-    if (mismatch.kind === "type") {
-      yield mistyped(mismatch, `${refusal} in body must be of type ${mismatch.type.replace(/^map.*/, "object")}`);
-    } else if (mismatch.kind === "not-allowed") {
-      const { allowed, isCertain: isCertain2 } = mismatch;
+  for (const mismatch2 of mismatches) {
+    const { node, name: name2, path } = mismatch2;
+    if (mismatch2.kind === "type") {
+      yield mistyped(mismatch2, `${refusal} in body must be of type ${mismatch2.type.replace(/^map.*/, "object")}`);
+    } else if (mismatch2.kind === "not-allowed") {
+      const { allowed, isCertain: isCertain2 } = mismatch2;
       const value = getRaw(node);
       yield {
         at: node,
@@ -64357,17 +68259,17 @@ function* againstCrd({ declaration, mismatches }) {
         message: `${name2} must be one of ${listOf(allowed)}, but is "${value}"`,
         help: `${didYouMean(nearest(value, allowed))}${refusal} Unsupported value`
       };
-    } else if (mismatch.kind === "too-long") {
+    } else if (mismatch2.kind === "too-long") {
       yield {
         at: node,
-        severity: errorIf(mismatch.isCertain),
-        message: `${name2} is longer than ${mismatch.most} characters`,
+        severity: errorIf(mismatch2.isCertain),
+        message: `${name2} is longer than ${mismatch2.most} characters`,
         help: `${refusal} Too long`
       };
-    } else if (mismatch.kind === "missing" && !isPartial) {
+    } else if (mismatch2.kind === "missing" && !isPartial) {
       yield {
         at: node,
-        severity: errorIf(mismatch.isCertain),
+        severity: errorIf(mismatch2.isCertain),
         fingerprint: name2,
         message: `${path} lacks the required field "${name2}"`,
         help: `${refusal} ${name2}: Required value`
@@ -64377,9 +68279,9 @@ function* againstCrd({ declaration, mismatches }) {
 }
 function* inOverrides(app, { versions }) {
   for (const source of app.sources) {
-    for (const mismatch of source.tooling.overrides.flatMap((override) => mistypedInOverride(override, versions))) {
-      if (mismatch.kind !== "type") continue;
-      yield { ...mistyped(mismatch, consequence(app, "error while parsing source parameters")), sources: [source] };
+    for (const mismatch2 of source.tooling.overrides.flatMap((override) => mistypedInOverride(override, versions))) {
+      if (mismatch2.kind !== "type") continue;
+      yield { ...mistyped(mismatch2, consequence(app, "error while parsing source parameters")), sources: [source] };
     }
   }
 }
@@ -64461,9 +68363,9 @@ function unlessTemplate(diagnostic) {
   };
 }
 function withPatchAdvice(diagnostic, { set: set3 }) {
-  const patch = get(set3?.spec, "templatePatch");
+  const patch2 = get(set3?.spec, "templatePatch");
   const { at: at2, help } = diagnostic;
-  if (!patch || !isNode(at2) || at2.kind !== "map" || !haveSameStart(at2, patch)) return diagnostic;
+  if (!patch2 || !isNode(at2) || at2.kind !== "map" || !haveSameStart(at2, patch2)) return diagnostic;
   return { ...diagnostic, help: `In templatePatch, a key with no value deletes that field. ${help}` };
 }
 var appInvalidSpec = defineRule({
@@ -64473,6 +68375,7 @@ var appInvalidSpec = defineRule({
   details: "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
   dependsOnArgoVersion: true,
   listsEachFinding: true,
+  hidesAppsIn: ({ at: at2 }) => namesKind(at2) ? at2.file.path : void 0,
   *check(model) {
     yield* misspeltKinds(model);
     yield* sharedHydrationTargets(model);
@@ -64551,21 +68454,21 @@ function placeFor(name2, written, kind) {
 }
 function hintFor2(name2, path, names2, kind) {
   const lower = name2.toLowerCase();
-  const guess = nearest(name2, names2) ?? names2.find((other) => other.length > 3 && lower.startsWith(other.slice(0, -1).toLowerCase()));
+  const guess = nearest(name2, names2) ?? names2.find((other2) => other2.length > 3 && lower.startsWith(other2.slice(0, -1).toLowerCase()));
   if (guess?.toLowerCase() === lower) return didYouMean(guess);
   const place2 = IN_METADATA.test(name2) && path === "spec" ? "metadata" : placeFor(name2, path, kind);
   return place2 ? `It belongs under ${place2}. ` : didYouMean(guess);
 }
-function describe3(mismatch, kind, versions) {
-  const { name: name2, path } = mismatch;
-  switch (mismatch.kind) {
+function describe4(mismatch2, kind, versions) {
+  const { name: name2, path } = mismatch2;
+  switch (mismatch2.kind) {
     case "unknown":
       return [
         `"${name2}" is not a field of ${path}, and has no effect`,
-        hintFor2(name2, path, [...mismatch.parent.fields.keys()], kind) + DROPPED
+        hintFor2(name2, path, [...mismatch2.parent.fields.keys()], kind) + DROPPED
       ];
     case "versioned": {
-      const { since, until } = mismatch.field;
+      const { since, until } = mismatch2.field;
       const problem = until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`;
       return [`"${name2}" ${problem}, and has no effect on ${formatVersion(versions[0])}`, DROPPED];
     }
@@ -64623,9 +68526,9 @@ var appUnknownField = defineRule({
   dependsOnArgoVersion: true,
   *check(model) {
     for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
-      for (const mismatch of mismatches) {
-        const [message2, help = ""] = describe3(mismatch, declaration.kind, model.versions) ?? [];
-        if (message2) yield { ...blame, at: keyOf(mismatch.node), groupKey: message2, message: message2, help };
+      for (const mismatch2 of mismatches) {
+        const [message2, help = ""] = describe4(mismatch2, declaration.kind, model.versions) ?? [];
+        if (message2) yield { ...blame, at: keyOf(mismatch2.node), groupKey: message2, message: message2, help };
       }
       const ofMetadata = blame.declaration ? inMetadataFields(declaration) : [];
       const spec = declaration.kind === "ApplicationSet" ? get(declaration.spec, "template", "spec") : declaration.spec;
@@ -64724,8 +68627,8 @@ function appsByLeftover(apps) {
   return index2;
 }
 var namespacePlaceOf = ({ spec }) => {
-  const namespace = get(spec, "destination", "namespace");
-  return namespace && placeOf(namespace);
+  const namespace2 = get(spec, "destination", "namespace");
+  return namespace2 && placeOf(namespace2);
 };
 var isNeededNamespace = (at2, apps, model) => apps.some((app) => namespacePlaceOf(app) === placeOf(at2) && needsNamespace(app, model));
 function asWritten(at2) {
@@ -64779,10 +68682,10 @@ function isOutOfReach(project, app, model) {
   const projectNamespace = getRaw(project.namespace);
   const appNamespace = getRaw(app.namespace);
   const installs = model.installsOf(app);
-  if (projectNamespace === "" || installs.some(({ namespace }) => !namespace)) return false;
+  if (projectNamespace === "" || installs.some(({ namespace: namespace2 }) => !namespace2)) return false;
   if (installs.some((install) => install.namespace === projectNamespace && watches(install, appNamespace)))
     return false;
-  const isAppOfKnownInstall = installs.some(({ namespace }) => namespace === appNamespace);
+  const isAppOfKnownInstall = installs.some(({ namespace: namespace2 }) => namespace2 === appNamespace);
   const isOnlyWatched = listsNamespace(installs.flatMap(watchedNamespaces), projectNamespace);
   return isAppOfKnownInstall || isOnlyWatched;
 }
@@ -64862,13 +68765,13 @@ var crossplaneProviderConfigMissing = defineRule({
     const names2 = unique(ids.filter(isProviderConfig).map(({ name: name2 }) => name2));
     if (names2.length === 0 || names2.some((name2) => !name2 || hasPlaceholder(name2))) return;
     for (const { declaration, blame } of writtenSpecs(model)) {
-      const reference = fieldOf(declaration.node, "spec", "providerConfigRef", "name");
-      const name2 = getRaw(reference) || "default";
-      if (!declaration.isCrossplane || reference?.kind === "unknown" || names2.includes(name2)) continue;
+      const reference2 = fieldOf(declaration.node, "spec", "providerConfigRef", "name");
+      const name2 = getRaw(reference2) || "default";
+      if (!declaration.isCrossplane || reference2?.kind === "unknown" || names2.includes(name2)) continue;
       const advice = didYouMean(nearest(name2, names2)) || `It defines ${listOf(names2)}. `;
       yield {
         ...blame,
-        at: reference ?? declaration.at,
+        at: reference2 ?? declaration.at,
         groupKey: name2,
         message: `the repository defines no ProviderConfig named "${name2}"`,
         help: `${advice}The provider would report: cannot get referenced Provider`
@@ -64936,26 +68839,26 @@ var helmDependencyMissing = defineRule({
 });
 
 // src/helm/lock.ts
-import { createHash as createHash6 } from "node:crypto";
+import { createHash as createHash9 } from "node:crypto";
 var STALE = "the lock file (Chart.lock) is out of sync with the dependencies file";
-var FIELDS2 = ["name", "version", "repository", "condition", "tags", "enabled", "import-values", "alias"];
-function sorted(data) {
-  if (Array.isArray(data)) return data.map(sorted);
+var FIELDS3 = ["name", "version", "repository", "condition", "tags", "enabled", "import-values", "alias"];
+function sorted2(data) {
+  if (Array.isArray(data)) return data.map(sorted2);
   if (typeof data !== "object" || data === null) return data;
-  return Object.fromEntries(sortBytewise(Object.keys(data)).map((key) => [key, sorted(Reflect.get(data, key))]));
+  return Object.fromEntries(sortBytewise(Object.keys(data)).map((key) => [key, sorted2(Reflect.get(data, key))]));
 }
 function asStruct(dependency) {
-  const entries = FIELDS2.flatMap((field) => {
-    const data = sorted(toData(get(dependency, field)));
-    const isEmpty = !data || Array.isArray(data) && data.length === 0;
-    if (!isEmpty) return [[field, data]];
+  const entries = FIELDS3.flatMap((field) => {
+    const data = sorted2(toData(get(dependency, field)));
+    const isEmpty2 = !data || Array.isArray(data) && data.length === 0;
+    if (!isEmpty2) return [[field, data]];
     return field === "name" || field === "repository" ? [[field, ""]] : [];
   });
   return Object.fromEntries(entries);
 }
 function digestOf2(data) {
   const json2 = JSON.stringify(data).replace(/[<>&]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
-  return `sha256:${createHash6("sha256").update(json2).digest("hex")}`;
+  return `sha256:${createHash9("sha256").update(json2).digest("hex")}`;
 }
 var isHashedAsWritten = (dependency) => !/^(@|alias:)/.test(getString(dependency, "repository")) && [...walk(dependency)].every(
   (node) => node.kind !== "scalar" || typeof node.value !== "number" && !hasPlaceholder(node.text)
@@ -65222,6 +69125,84 @@ var helmValuesScheme = defineRule({
   }
 });
 
+// src/rules/jsonnet/shared.ts
+var PARTIAL3 = {
+  reason: "transformer",
+  message: "only a part of the Application is known, and the rest may hold Jsonnet settings"
+};
+var mayBeSkipped = ({ app }, model) => model.installsOf(app).some((install) => settingOf(install, "jsonnet.enable") === "false");
+function* jsonnetFaults(model) {
+  for (const [{ jsonnetFiles }, all] of plainDirectories(model)) {
+    if (jsonnetFiles.length === 0) continue;
+    const evaluated = all.filter((source) => !mayBeSkipped(source, model));
+    for (const [output, sources] of groupBy(evaluated, model.outputOf)) {
+      const unverified4 = sources.every(({ app }) => app.isPartial) ? PARTIAL3 : void 0;
+      for (const fault of output?.faults ?? []) yield [fault, { sources, unverified: unverified4 }];
+    }
+  }
+}
+
+// src/rules/jsonnet/failed.ts
+var jsonnetFailed = defineRule({
+  id: "jsonnet/failed",
+  severity: "error",
+  summary: "Each Jsonnet file of a directory app must evaluate, with the app's variables, to Kubernetes objects.",
+  details: "The result must be one object with a `kind`, or a flat array of them, and `libs` must stay in the repository. Evaluation needs `jsonnet` on PATH. A failure that Argo CD's go-jsonnet may not share, such as a function that `std` lacks, is unverified. See [Jsonnet](jsonnet.md).",
+  belongsTo: "file",
+  hidesAppsIn: ({ at: at2 }) => at2.file.path,
+  *check(model) {
+    for (const [{ kind, at: at2, message: message2, help, quote: quote2, related }, blame] of jsonnetFaults(model)) {
+      if (kind !== "template") continue;
+      const fullHelp = `${help} Argo CD would report: ${quote2}`;
+      yield { ...blame, at: at2, message: message2, help: fullHelp, related: [related], fingerprint: message2 };
+    }
+  }
+});
+
+// src/rules/jsonnet/import-missing.ts
+function diagnosticOf({ at: at2, tree, written, tried, message: message2, help }) {
+  const [path] = tried;
+  const spell = (other2) => relativePath(dirName(at2.file.path), other2);
+  return {
+    at: at2,
+    message: message2,
+    help,
+    fingerprint: written,
+    missingPath: path === void 0 ? void 0 : { tree, path, wants: "file", spell },
+    wouldBeFixedBy: (file) => tried.includes(file)
+  };
+}
+function adviceOnLibs({ tree, written }, source) {
+  if (source?.folder?.kind !== "found") return "";
+  const { path } = source.folder;
+  const meant2 = getTexts(source.tooling.settings, "directory", "jsonnet", "libs").map(({ value }) => joinPath(path, value)).find((folder) => tree.lookup(joinPath(folder, written)).kind === "file");
+  return meant2 ? `The paths in libs start at the repository's root: write "${meant2}". ` : "";
+}
+var jsonnetImportMissing = defineRule({
+  id: "jsonnet/import-missing",
+  severity: "error",
+  summary: "A Jsonnet import must lead to a file.",
+  details: "It is looked for beside the importing file, then in `libs` from last to first, then in the app's folder. The paths in `libs` start at the repository's root. Jsonnet is lazy, so it is an error only where the value is known to be needed. See [Jsonnet](jsonnet.md).",
+  belongsTo: "file",
+  hidesAppsIn: ({ at: at2 }) => at2.file.path,
+  *check(model) {
+    const { pluginImports, ignoredPaths: ignoredPaths2 } = model.jsonnet;
+    for (const [fault, blame] of jsonnetFaults(model)) {
+      if (!isImportFault(fault)) continue;
+      const isIgnored2 = fault.tree === model.checkout && fault.tried.some((path) => ignoredPaths2.has(path));
+      yield {
+        ...diagnosticOf(fault),
+        ...blame,
+        severity: errorIf(!fault.isUncertain && !isIgnored2),
+        message: isIgnored2 ? `the import "${fault.written}" is not found, and git ignores its path` : fault.message,
+        help: `${adviceOnLibs(fault, blame.sources?.[0])}${fault.help} Argo CD would report: couldn't open import`
+      };
+    }
+    for (const [source, faults] of pluginImports)
+      for (const fault of faults) yield { ...diagnosticOf(fault), sources: [source], severity: "warning" };
+  }
+});
+
 // src/rules/kustomize/build-options.ts
 var kustomizeBuildOptions = defineRule({
   id: "kustomize/build-options",
@@ -65394,10 +69375,19 @@ function pluginsThatMayRender(use, model) {
     return rendered.map(({ plugin }) => plugin).filter(isPresent);
   return model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
 }
+var printedKustomizations = memoize(({ sources, kustomizations }) => {
+  const all = kustomizations.map(({ kustomization }) => kustomization);
+  const bases = new Set(all.flatMap(basesOf).map(({ base }) => base));
+  const loaded = new Set(sources.map(({ contents }) => contents.kustomization));
+  const outermost = all.filter((one) => !bases.has(one) && !loaded.has(one) && !one.file?.isComponent);
+  return /* @__PURE__ */ new Set([...outermost, ...sources.map(({ contents }) => contents.appOverlay ?? contents.kustomization)]);
+});
+var isPrinted = ({ kustomization }, model) => printedKustomizations(model).has(kustomization);
 function* buildFaults(model, kinds) {
   for (const use of model.kustomizations) {
     const { kustomization } = use;
-    const all = model.builds.get(kustomization)?.accumulated.faults ?? [];
+    const build = model.builds.get(kustomization);
+    const all = (isPrinted(use, model) ? build?.accumulated : build?.asBase)?.faults ?? [];
     const faults = all.filter(({ kind }) => kinds.includes(kind));
     if (faults.length === 0) continue;
     if (isRewrittenByApps(use) && use.sources().every(({ contents }) => contents.appOverlay)) continue;
@@ -65463,6 +69453,10 @@ function adviceFor5({ path }, names2) {
   if (/\S - \S/.test(path)) return "The next entry is indented too far, and has become a part of this one. ";
   return /[*?]/.test(path) ? "Kustomize has no globs: list each file. " : "";
 }
+function encryptedFilesBeside(tree, path) {
+  const names2 = tree.children(dirName(path)).filter((name2) => /\.(enc|sops)\b/.test(name2));
+  return names2.length > 0 && tree.origin.kind !== "foreign" ? `The folder has ${names2.slice(0, 5).join(", ")}. ` : "";
+}
 function excuseFor(path, use, model) {
   if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path))
     return "git ignores it, so something else may write it";
@@ -65491,29 +69485,30 @@ var kustomizeFileMissing = defineRule({
   id: "kustomize/file-missing",
   severity: "error",
   summary: "Every entry of a kustomization must name a file, or a folder that has a kustomization.",
-  details: "This covers every field that names one, the paths inside builtin plugin configs, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
+  details: "This covers every field that names one, the paths inside builtin plugin configs and ksops generators, and an Application's own components and patches. It is a warning if git ignores the file, or a plugin's commands mention it.",
   belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf2(model)) {
       const { target, node: at2, role } = entry;
-      const words3 = target.kind === "missing" && !entry.remote ? WORDS3[target.why] : void 0;
-      if (target.kind !== "missing" || !words3) continue;
+      const words4 = target.kind === "missing" && !entry.remote ? WORDS3[target.why] : void 0;
+      if (target.kind !== "missing" || !words4) continue;
       if (entry.field === "patches" && at2.keyStart < 0 && entry.path.includes("\n")) continue;
       const { tree, path, why } = target;
       const mayBeOnServer = why === "absolute" && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
       const mayBeWritten = why === "absent" || why === "no-kustomization";
       const excuse = mayBeWritten ? excuseFor(path, use, model) : mayBeOnServer && "the repo-server may have it";
       const wants = role === "component" ? "directory" : role === "patch" || role === "data" ? "file" : "either";
-      const spell = (other) => {
-        const relative3 = (entry.path.startsWith("./") ? "./" : "") + relativePath(use.kustomization.directory, other);
+      const spell = (other2) => {
+        const relative3 = (entry.path.startsWith("./") ? "./" : "") + relativePath(use.kustomization.directory, other2);
         return at2.value.slice(0, -entry.path.length) + relative3.replace(/^\.\/\.\./, "..") + (entry.path.endsWith("/") ? "/" : "");
       };
+      const advice = entry.field === KSOPS_FILES ? encryptedFilesBeside(tree, path) : adviceFor5(entry, why === "no-kustomization" ? tree.children(path) : []);
       yield {
         kustomization: use,
         at: at2,
         severity: excuse ? "warning" : "error",
-        message: `"${entry.path}" ${words3[0]}${excuse ? `; ${excuse}` : ""}`,
-        help: `${adviceFor5(entry, why === "no-kustomization" ? tree.children(path) : [])}Kustomize would report: ${words3[1]}`,
+        message: `"${entry.path}" ${words4[0]}${excuse ? `; ${excuse}` : ""}`,
+        help: `${advice}Kustomize would report: ${words4[1]}`,
         missingPath: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : void 0
       };
     }
@@ -65585,7 +69580,7 @@ var kustomizeHelmNotEnabled = defineRule({
 // src/rules/kustomize/invalid.ts
 var withSuffix = (names2, suffix) => names2.split(" ").map((name2) => name2 + suffix);
 var GENERATORS = withSuffix("ConfigMap Secret HelmChartInflation IAMPolicy", "Generator");
-var TRANSFORMERS = withSuffix(
+var TRANSFORMERS2 = withSuffix(
   "Annotations Hash ImageTag Label Namespace Patch PatchJson6902 PatchStrategicMerge Prefix Suffix PrefixSuffix Replacement ReplicaCount ValueAdd",
   "Transformer"
 );
@@ -65616,7 +69611,7 @@ function* inRoles({ kustomization }) {
 function* inPlugins({ kustomization }) {
   for (const { entry, object } of kustomization.plugins) {
     const kind = builtinKind(object);
-    const known = entry.field === "generators" ? GENERATORS : TRANSFORMERS;
+    const known = entry.field === "generators" ? GENERATORS : TRANSFORMERS2;
     if (kind === void 0 || known.includes(kind)) continue;
     yield {
       at: entry.node,
@@ -65642,7 +69637,7 @@ var kustomizeInvalid = defineRule({
   id: "kustomize/invalid",
   severity: "error",
   summary: "Kustomize must accept a kustomization file, in the role that it is listed for.",
-  details: "Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a merge or a replacement whose object is not in the build, which is reported only when the whole build could be read.",
+  details: "Unknown fields, wrong types, an empty file, two files in one folder and a Component in the place of a base all fail. So does a patch, a replacement or another transformer that does not fit an object, and a setting of an Application that `kustomize edit` refuses. That an object is not in the build is reported only when the whole build could be read.",
   dependsOnArgoVersion: true,
   belongsTo: "file",
   *check(model) {
@@ -65723,6 +69718,47 @@ var kustomizeLoadRestriction = defineRule({
   }
 });
 
+// src/rules/kustomize/no-match.ts
+var WORDS4 = {
+  target: {
+    message: "the patch's target selects nothing",
+    help: "Patches run before the namespace, prefix and suffix of their own kustomization, so select by the names before those."
+  },
+  image: {
+    message: "the override matches no image of the build",
+    help: "Use the name that the manifests or the kustomization's own images entry match by, as in OLD=NEW:TAG."
+  }
+};
+function diagnosticFor({ kind, at: at2 }, kustomization) {
+  const fingerprint = ["", "kind", "name"].map((key) => key ? getRaw(at2, key) : getRaw(at2)).join(" ");
+  return { kustomization, at: at2, ...WORDS4[kind], fingerprint };
+}
+var kustomizeNoMatch = defineRule({
+  id: "kustomize/no-match",
+  severity: "warning",
+  summary: "A patch's target, or an app's image override, should select something.",
+  details: "Kustomize skips it without a word. It is reported only if it selects nothing in any build that holds it, and all of those could be read. A component that several kustomizations list is left alone, as is another repository.",
+  belongsTo: "kustomization",
+  *check({ kustomizations, builds }) {
+    const listers = groupBy(
+      unique(kustomizations.map(({ kustomization }) => kustomization)).flatMap(basesOf),
+      ({ base }) => base
+    );
+    const held = kustomizations.flatMap((use) => {
+      if (use.kustomization.file?.isComponent) return [];
+      return (builds.get(use.kustomization)?.asBase.selections ?? []).map((selection) => ({ use, selection }));
+    });
+    const here = held.filter(({ selection }) => selection.at.file.origin.kind === "checkout");
+    for (const group of groupBy(here, ({ selection: { at: at2 } }) => `${at2.file.path} ${at2.start}`).values()) {
+      const [first] = group;
+      if (!first || group.some(({ selection }) => selection.isMatched)) continue;
+      const { owner } = first.selection;
+      if (owner.file?.isComponent && (listers.get(owner)?.length ?? 0) > 1) continue;
+      yield diagnosticFor(first.selection, first.use);
+    }
+  }
+});
+
 // src/rules/kustomize/plugin-not-enabled.ts
 var kustomizePluginNotEnabled = defineRule({
   id: "kustomize/plugin-not-enabled",
@@ -65767,10 +69803,10 @@ var kustomizePluginNotEnabled = defineRule({
 });
 
 // src/rules/kustomize/resource-invalid.ts
-function isPrinted({ at: at2 }, use, { builds }) {
+function isPrinted2({ at: at2 }, use, { builds }) {
   const printsIt = ({ contents: { appOverlay, kustomization } }) => {
     const root = appOverlay ?? kustomization;
-    const built = root && builds.get(root)?.accumulated;
+    const built = root && builds.get(root)?.asBase;
     return !built?.isComplete || built.resources.some((resource) => resource.at === at2);
   };
   return use.state !== "loaded" || use.sources().some(printsIt);
@@ -65795,19 +69831,19 @@ var kustomizeResourceInvalid = defineRule({
       const { target, role, node: at2 } = entry;
       const yaml2 = role === "resource" || role === "plugin" ? yamlOf(entry) : void 0;
       if (!yaml2) continue;
-      const { objects, problem, invalid: invalid2, strictProblem } = readObjects(yaml2);
-      const fault = invalid2 ?? (role === "resource" ? strictProblem : void 0);
+      const { objects, problem, invalid: invalid3, strictProblem } = readObjects(yaml2);
+      const fault = invalid3 ?? (role === "resource" ? strictProblem : void 0);
       if (problem || !fault) continue;
-      const holder = invalid2 ? void 0 : objects.findLast((object) => object.at.start <= fault.at.start);
+      const holder = invalid3 ? void 0 : objects.toSorted((a2, b4) => a2.at.start - b4.at.start).findLast((object) => object.at.start <= fault.at.start);
       const name2 = target.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
       const isTemplate2 = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield {
         kustomization: use,
         at: at2,
-        severity: errorIf(!holder || isPrinted(holder, use, model) && !isRegenerated(holder, model)),
+        severity: errorIf(!holder || isPrinted2(holder, use, model) && !isRegenerated(holder, model)),
         unverified: isTemplate2 ? { reason: "placeholder", message: `${name2} is a template` } : void 0,
-        message: invalid2 ? `${name2} holds ${invalid2.message}` : `kustomize rejects ${name2}: ${fault.message}`,
-        help: invalid2?.help ?? "Kustomize is stricter here than kubectl.",
+        message: invalid3 ? `${name2} holds ${invalid3.message}` : `kustomize rejects ${name2}: ${fault.message}`,
+        help: invalid3?.help ?? "Kustomize is stricter here than kubectl.",
         related: [{ at: fault.at, message: "here" }]
       };
     }
@@ -65823,18 +69859,18 @@ var kustomizeUnlistedFile = defineRule({
   belongsTo: "kustomization",
   *check({ kustomizations, unlistedFiles }) {
     for (const use of kustomizations) {
-      const { file: own, plugins: plugins2, entries } = use.kustomization;
+      const { file: own2, plugins: plugins2, entries } = use.kustomization;
       const files = unlistedFiles.get(use.kustomization);
-      if (!files || !own || own.problem || own.faults.length > 0 || entries.some(({ target }) => target.kind === "missing"))
+      if (!files || !own2 || own2.problem || own2.faults.length > 0 || entries.some(({ target }) => target.kind === "missing"))
         continue;
-      const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
+      const texts = [own2.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
       for (const file of files) {
         const name2 = baseName(file.path);
         if (texts.some((text) => text.includes(name2)) || use.sources().some(({ app }) => app.at.file === textOfFile(file)))
           continue;
         const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
         if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
-        const at2 = { ...own.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
+        const at2 = { ...own2.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
         yield {
           kustomization: use,
           at: at2,
@@ -65886,7 +69922,7 @@ function* runsOf(source, model) {
   }
 }
 function bareRead(name2, plugin, container) {
-  if (!/^\w+$/.test(name2) || getItems(container, "env").some((own) => getString(own, "name") === name2))
+  if (!/^\w+$/.test(name2) || getItems(container, "env").some((own2) => getString(own2, "name") === name2))
     return void 0;
   if (new RegExp(`\\b${name2}=|${PREFIX}(${name2})?\\b`).test(scriptOf(plugin))) return void 0;
   const read2 = new RegExp(`\\$\\{?${name2}\\b`);
@@ -65933,7 +69969,7 @@ function filtersOf({ settings }, key) {
   const [document2] = isText(setting) ? parseEmbedded(setting).documents : [];
   return document2 && !document2.problem ? getItems(document2.node()) : void 0;
 }
-function namesKind(filter, id2) {
+function namesKind2(filter, id2) {
   const [groups, kinds] = [getTexts(filter, "apiGroups"), getTexts(filter, "kinds")];
   const hasGroup = groups.length === 0 || groups.some(({ value }) => compileGlob(value, "gobwas")(groupOf(id2)));
   return hasGroup && (kinds.length === 0 || kinds.some(({ value }) => value === "*" || value === id2.kind));
@@ -65944,16 +69980,16 @@ function mayExclude(install, id2) {
     filtersOf(install, "resource.inclusions")
   ];
   if (!exclusions || !inclusions) return true;
-  const isIncluded = inclusions.length === 0 || inclusions.some((filter) => namesKind(filter, id2));
-  return !isIncluded || exclusions.some((filter) => namesKind(filter, id2));
+  const isIncluded = inclusions.length === 0 || inclusions.some((filter) => namesKind2(filter, id2));
+  return !isIncluded || exclusions.some((filter) => namesKind2(filter, id2));
 }
 var isApplied = ({ id: id2, body }, installs) => getString(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip" && !installs.some((install) => mayExclude(install, id2));
 
 // src/rules/shared/plugins.ts
 var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
-var failsEverywhere = (source, model) => !model.pluginUses(source).some(mayWork);
+var failsEverywhere2 = (source, model) => !model.pluginUses(source).some(mayWork);
 var failingSources = memoize(
-  (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere(source, model))
+  (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere2(source, model))
 );
 var failingBy = (model, isCause) => failingSources(model).filter((source) => model.pluginUses(source).some(isCause));
 function notFoundQuote(name2, versions) {
@@ -66101,7 +70137,7 @@ var pluginNoMatch = defineRule({
         at: name2 ?? plugin,
         sources: [source],
         wouldBeFixedBy: (file) => tried.some((sidecar) => wouldDiscover(discoveryRule(sidecar.plugin), source, file)),
-        severity: errorIf(failsEverywhere(source, model)),
+        severity: errorIf(failsEverywhere2(source, model)),
         message: name2 ? `the plugin "${name2.value}" looks for ${rule?.field} "${rule?.pattern}", which matches nothing in ${where2}` : `the source names no plugin, and no plugin's discovery rule matches ${where2}`,
         help: name2 ? `A discovery rule must match even when the plugin is named. ${consequence(source.app, notFoundQuote(name2.value, use.install.versions))}` : `Set plugin.name, or give a plugin a rule that matches. ${consequence(source.app, "could not find plugin supporting the given repository")}`,
         related: [...rules, ...use.sidecar?.chain ?? []]
@@ -66185,7 +70221,7 @@ var pluginNotFound = defineRule({
       const { value } = at2;
       const uses = model.pluginUses(source);
       if (uses.some(({ kind }) => kind !== "not-found" && kind !== "unverified")) continue;
-      const isCertain2 = failsEverywhere(source, model);
+      const isCertain2 = failsEverywhere2(source, model);
       if (!isCertain2 && defined.some(({ name: name2 }) => name2 === value)) continue;
       const installs = model.installsOf(source.app);
       const { text, guess, isSafe } = adviceFor6(value, installs);
@@ -66203,8 +70239,8 @@ var pluginNotFound = defineRule({
         fix: isCertain2 && isSafe ? guess : void 0
       };
     }
-    const checked2 = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
-    for (const diagnostic of inRegistryValues(model)) if (!checked2.has(diagnostic.at.file)) yield diagnostic;
+    const checked3 = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
+    for (const diagnostic of inRegistryValues(model)) if (!checked3.has(diagnostic.at.file)) yield diagnostic;
   }
 });
 
@@ -66305,28 +70341,28 @@ var knownClusters = memoize(({ clusters }) => ({
   name: groupBy([...clusters, IN_CLUSTER], ({ name: name2 }) => name2)
 }));
 function answersOf(list2, written, version, model) {
-  const [given, other] = written.server ? ["server", "name"] : ["name", "server"];
-  if (other === "name" && !hasFeature(version, "serverResolvesToName"))
+  const [given, other2] = written.server ? ["server", "name"] : ["name", "server"];
+  if (other2 === "name" && !hasFeature(version, "serverResolvesToName"))
     return { permissions: [list2.permits(written, version)], isOpen: false };
   const known = knownClusters(model)[given].get(written[given]);
   if (known) {
-    const permissions2 = known.map((cluster) => list2.permits({ ...written, [other]: cluster[other] }, version));
+    const permissions2 = known.map((cluster) => list2.permits({ ...written, [other2]: cluster[other2] }, version));
     return { permissions: permissions2, isOpen: false };
   }
-  const permissions = list2.permitsEach(other, written, version);
+  const permissions = list2.permitsEach(other2, written, version);
   if (!permissions) return { permissions: [], isOpen: true };
   return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }
-function quoteOf({ server, name: name2, namespace }, project, versions) {
-  return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name2} ${namespace}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
+function quoteOf({ server, name: name2, namespace: namespace2 }, project, versions) {
+  return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name2} ${namespace2}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
 }
 function checkDestination(app, model) {
   const projects = fullyKnownProjects(app, model);
   const [project] = projects;
   if (!project) return void 0;
-  const [server, name2, namespace] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
+  const [server, name2, namespace2] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
   const cluster = server ?? name2;
-  const isNamespaceOpen = namespace ? !isText(namespace) : app.isPartial;
+  const isNamespaceOpen = namespace2 ? !isText(namespace2) : app.isPartial;
   if (!isText(cluster) || server && name2 || isNamespaceOpen) return void 0;
   const [label, written, versions] = [
     getRaw(project.name),
@@ -66344,12 +70380,12 @@ function checkDestination(app, model) {
   if (permissions.some(isPermitted) || !isDenied && hasGlobalProjects(model)) return void 0;
   const anyNamespace = listsIn(model)(project).anyNamespace();
   const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
-  const where2 = namespace ? `the namespace "${written.namespace}"` : "a destination with no namespace";
+  const where2 = namespace2 ? `the namespace "${written.namespace}"` : "a destination with no namespace";
   const what = isClusterPermitted ? `${where2} on ${cluster.value}` : `the cluster ${cluster.value}`;
   const [first] = permissions;
   const rule = first?.verdict === "denied" ? getItems(project.spec, "destinations")[first.index] : void 0;
   return {
-    at: isClusterPermitted && namespace || cluster,
+    at: isClusterPermitted && namespace2 || cluster,
     apps: [app],
     severity: errorIf(isDenied),
     groupKey: label,
@@ -66376,10 +70412,10 @@ var projectDestinationDenied = defineRule({
 });
 
 // src/rules/project/namespace-denied.ts
-function admits2({ namespace, spec }, wanted, homes) {
-  const own = namespace ? [getRaw(namespace), ...homes.filter(Boolean)] : homes;
+function admits2({ namespace: namespace2, spec }, wanted, homes) {
+  const own2 = namespace2 ? [getRaw(namespace2), ...homes.filter(Boolean)] : homes;
   const patterns = getTexts(spec, "sourceNamespaces").map(({ value }) => value);
-  return own.includes("") || own.includes(wanted) || listsNamespace(patterns, wanted);
+  return own2.includes("") || own2.includes(wanted) || listsNamespace(patterns, wanted);
 }
 var projectNamespaceDenied = defineRule({
   id: "project/namespace-denied",
@@ -66387,7 +70423,7 @@ var projectNamespaceDenied = defineRule({
   summary: "An app outside Argo CD's namespace must be in its project's `sourceNamespaces`.",
   details: "Argo CD's namespace is taken from the project, or else from the install.",
   *check(model) {
-    const homes = model.installs.map(({ namespace }) => namespace ?? "");
+    const homes = model.installs.map(({ namespace: namespace2 }) => namespace2 ?? "");
     for (const app of model.apps) {
       const { namespace: at2 } = app;
       const projects = fullyKnownProjects(app, model);
@@ -66497,7 +70533,7 @@ var MOST_NAMED = 8;
 function adviceFor7({ url, denial, tooShallow }, unlisted) {
   if (denial) return 'A "!" rule wins over every other entry. ';
   if (tooShallow) return `The * in "${tooShallow.value}" does not cross a slash; ** does. `;
-  const named = unlisted.slice(0, MOST_NAMED + 1).filter((other) => other !== url.value).slice(0, MOST_NAMED);
+  const named = unlisted.slice(0, MOST_NAMED + 1).filter((other2) => other2 !== url.value).slice(0, MOST_NAMED);
   const more = unlisted.length - 1 - named.length;
   const others = listOf(named) + (more > 0 ? ` and ${more} more` : "");
   return `Add it to sourceRepos, in this spelling. ${named.length > 0 ? `Its apps also need ${others}. ` : ""}`;
@@ -66620,7 +70656,7 @@ var remotePathMissing = defineRule({
       const { tree, path, why } = target;
       const problem = why === "no-kustomization" ? "has no kustomization" : why === "is-file" ? "is a file, not a folder," : "does not exist";
       const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path) ?? -1;
-      const spell = (other) => at2.value.slice(0, index2) + other + at2.value.slice(index2 + path.length);
+      const spell = (other2) => at2.value.slice(0, index2) + other2 + at2.value.slice(index2 + path.length);
       yield {
         kustomization: use,
         at: at2,
@@ -66682,7 +70718,7 @@ var remoteUnpinned = defineRule({
 });
 
 // src/rules/source/empty.ts
-var mayYield = ({ objects, problem, invalid: invalid2, unreadable: unreadable2 }) => objects.length > 0 || Boolean(problem ?? invalid2 ?? unreadable2);
+var mayYield = ({ objects, problem, invalid: invalid3, unreadable: unreadable2 }) => objects.length > 0 || Boolean(problem ?? invalid3 ?? unreadable2);
 function likelyCause(tree, folder, settings) {
   const pattern = getString(settings, "include") || getString(settings, "exclude");
   if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
@@ -66701,8 +70737,8 @@ var sourceEmpty = defineRule({
   summary: "A directory app should yield at least one manifest.",
   details: "To Argo CD an empty app is a success. It does not look into subfolders without `recurse`, and never into a link to a folder.",
   *check(model) {
-    for (const [{ files, loops, unread }, sources] of plainDirectories(model)) {
-      if (unread.length > 0 || loops.length > 0 || files.some(mayYield)) continue;
+    for (const [{ files, jsonnetFiles, loops, unread }, sources] of plainDirectories(model)) {
+      if (unread.length > 0 || loops.length > 0 || jsonnetFiles.length > 0 || files.some(mayYield)) continue;
       for (const source of sources) {
         const { folder, path, ref, tooling } = source;
         if (!path || ref || folder?.kind !== "found") continue;
@@ -66784,6 +70820,8 @@ var sourceManifestInvalid = defineRule({
 });
 
 // src/rules/shared/every-row.ts
+init_words();
+var isOfGenerator = ({ reason }) => reason === "cluster" || reason === "generator";
 var absentInEveryRow = memoize(({ apps }) => {
   const bySet = groupBy(apps, ({ set: set3 }) => set3);
   bySet.delete(void 0);
@@ -66798,9 +70836,24 @@ var absentInEveryRow = memoize(({ apps }) => {
 function whereMissingForEveryRow(source, model) {
   const { path } = source;
   const why = isText(path) ? path.assumption : void 0;
-  const isOfGenerator = why?.reason === "cluster" || why?.reason === "generator";
-  if (!path || !isOfGenerator || !absentInEveryRow(model).has(source)) return void 0;
+  if (!path || !why || !isOfGenerator(why) || !absentInEveryRow(model).has(source)) return void 0;
   return { at: withoutAssumption(path, why), affectedSources: [source], unverified: mayNotExist(why) };
+}
+function missingLiteralFolder(source) {
+  const { path: at2, revision, app } = source;
+  if (!app.set || at2?.kind !== "unknown" || !isOfGenerator(at2.why) || revision.kind !== "found") return void 0;
+  if (at2.keyStart < 0 || textOf(keyOf(at2)) !== "path") return void 0;
+  const written = unquote(textOf(at2));
+  const literal = /^([\w.-][\w./-]*)\/[\w.-]*\{\{/.exec(written)?.[1];
+  const folder = literal && joinPath("", literal);
+  if (!folder || folder.startsWith("..") || revision.tree.lookup(folder).kind !== "missing") return void 0;
+  return {
+    at: at2,
+    affectedSources: [source],
+    unverified: mayNotExist(at2.why),
+    message: `"${written}" does not exist for any row, since there is no "${folder}" at ${revision.label}`,
+    help: `Add it, or correct the path. ${consequence(app, "app path does not exist")}`
+  };
 }
 
 // src/rules/source/path-missing.ts
@@ -66818,6 +70871,8 @@ var sourcePathMissing = defineRule({
   *check(model) {
     const { sources, ignoredPaths: ignoredPaths2, checkout } = model;
     for (const source of sources) {
+      const ofTemplate = missingLiteralFolder(source);
+      if (ofTemplate) yield ofTemplate;
       const { folder, path: at2, app } = source;
       if (!folder || folder.kind === "found" || folder.kind === "unverified" || !isText(at2)) continue;
       const { tree, path, kind } = folder;
@@ -66842,7 +70897,7 @@ var sourcePathMissing = defineRule({
         const isOnlyHere = tree.origin.kind === "revision" && checkout.lookup(path).kind === "directory";
         const advice = isOnlyHere ? "The checkout has it, but the app tracks another revision. " : misconceptionIn2(at2.value);
         const isInSubmodule = source.revision.kind === "found" && source.revision.tree !== tree;
-        const spell = (other) => (at2.value.startsWith("./") ? "./" : "") + other + (at2.value.endsWith("/") ? "/" : "");
+        const spell = (other2) => (at2.value.startsWith("./") ? "./" : "") + other2 + (at2.value.endsWith("/") ? "/" : "");
         const missingPath = isOnlyHere || isInSubmodule ? void 0 : { tree, path, wants: "directory", spell };
         yield {
           ...say(`does not exist at ${where2}`, "app path does not exist", advice),
@@ -66926,7 +70981,7 @@ function faultInUse(source, { node, outcome, ref, parameter }, model) {
   return void 0;
 }
 function* inRevisions(source, model) {
-  const { app, revision: own } = source;
+  const { app, revision: own2 } = source;
   const used = unique(source.valueFiles.flatMap(({ ref }) => ref ?? [])).filter(
     ({ repoURL, targetRevision, chart }) => isText(repoURL) && targetRevision?.kind !== "unknown" && !chart
   );
@@ -66934,13 +70989,13 @@ function* inRevisions(source, model) {
     const { revision, targetRevision } = ref;
     const blame = { at: targetRevision ?? ref.node, sources: [source] };
     const name2 = getRaw(targetRevision);
-    const firstName = getRaw(used.find((other) => urlOf(other) === urlOf(ref))?.targetRevision);
+    const firstName = getRaw(used.find((other2) => urlOf(other2) === urlOf(ref))?.targetRevision);
     if (firstName !== name2) {
       const help = consequence(app, "cannot reference multiple revisions for the same repository");
       yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name2}"`, help };
-    } else if (own.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
-      if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
-      const message2 = `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`;
+    } else if (own2.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
+      if (model.commitOf(own2.tree) === model.commitOf(revision.tree)) continue;
+      const message2 = `the values are at ${revision.label}, but their chart is at ${own2.label} of the same repository`;
       const quote2 = "cannot reference a different revision of the same repository";
       yield { ...blame, message: message2, help: `Give both the same targetRevision. ${consequence(app, quote2)}` };
     }
@@ -67137,12 +71192,17 @@ function missingFile({ tooling }, tree, folder, where2) {
   const message2 = `a file whose name ends in Chart.yaml makes ${where2} a chart, but it has no Chart.yaml`;
   return { message: message2, advice: "Rename that file. ", quote: quote2, lacking: ["Chart.yaml"] };
 }
+var kustomizationsIn = memoize(
+  ({ files }) => files.flatMap(
+    ({ file, objects }) => objects.filter(({ id: id2 }) => groupOf(id2) === "kustomize.config.k8s.io").map((object) => ({ file, object }))
+  )
+);
 function readAsPlain(source, where2, model) {
   const { tooling, contents, app } = source;
   const [key] = tooling.keys;
   const lasts = !(key?.isZero && app.isCrossplane && !source.isInList);
-  const isAppliedKustomization = (object) => groupOf(object.id) === "kustomize.config.k8s.io" && isApplied(object, model.installsOf(app));
-  const applied = lasts && contents.directory?.files.find(({ objects }) => objects.some(isAppliedKustomization))?.file;
+  const candidates3 = lasts && contents.directory ? kustomizationsIn(contents.directory) : [];
+  const applied = candidates3.find(({ object }) => isApplied(object, model.installsOf(app)))?.file;
   if (applied) {
     const name2 = applied.origin.kind === "foreign" ? "a kustomization" : applied.path;
     return {
@@ -67199,7 +71259,7 @@ var VALUES_TEMPLATE2 = {
   reason: "placeholder",
   message: "the inline values are a template, not YAML"
 };
-function describe4({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
+function describe5({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
   const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, fingerprint: message2.replace(/\d+/g, "") };
   if (kind === "limit") return { ...diagnostic, unverified: { reason: "limit", message: message2 } };
   const isTemplate2 = mayBeTemplate && isTemplateAt(at2);
@@ -67224,7 +71284,7 @@ function* inKustomizations(model) {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf2)]) {
-      if (problem) yield { kustomization: use, ...describe4(problem, MALFORMED, !isBuiltByArgo(use, model)) };
+      if (problem) yield { kustomization: use, ...describe5(problem, MALFORMED, !isBuiltByArgo(use, model)) };
     }
   }
 }
@@ -67232,7 +71292,7 @@ function* inDirectories(model) {
   for (const [{ files }, sources] of plainDirectories(model)) {
     for (const { file, problem, unreadable: why } of files) {
       if (why) yield { ...notRead(file, why), sources };
-      if (problem) yield { ...describe4(problem, AS_MANIFEST, false), sources };
+      if (problem) yield { ...describe5(problem, AS_MANIFEST, false), sources };
     }
   }
 }
@@ -67242,7 +71302,7 @@ function* inSettings(model) {
       const why = whyUnreadable(file);
       const problem = why ? void 0 : settingsProblem(file);
       if (why) yield { ...notRead(file, why), sources: [source] };
-      if (problem) yield { ...describe4(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+      if (problem) yield { ...describe5(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
     }
   }
 }
@@ -67250,7 +71310,7 @@ function* inUnloadedCharts({ unloadedCharts: unloadedCharts2 }) {
   for (const { chart, valueFiles } of unloadedCharts2) {
     for (const file of [...chart.files, ...valueFiles].filter((one) => !whyUnreadable(one))) {
       const problem = settingsProblem(file);
-      if (problem) yield { ...describe4(problem, AS_SETTINGS, true), unloadedChart: chart };
+      if (problem) yield { ...describe5(problem, AS_SETTINGS, true), unloadedChart: chart };
     }
   }
 }
@@ -67262,7 +71322,7 @@ function* inInlineValues({ sources }) {
     const problem = parseEmbedded(values).documents[0]?.problem;
     if (!problem) continue;
     const why = holdsTemplate(values) ? VALUES_TEMPLATE2 : values.assumption;
-    yield { unverified: why, ...describe4(problem, AS_SETTINGS, false), affectedSources: [source] };
+    yield { unverified: why, ...describe5(problem, AS_SETTINGS, false), affectedSources: [source] };
   }
 }
 var declaresApp = (text) => /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
@@ -67288,7 +71348,7 @@ var yamlSyntax = defineRule({
       const source = textOfFile(file);
       if (told.has(source) || !declaresApp(source.text)) continue;
       const problem = readYaml(file).documents.find((document2) => document2.problem)?.problem;
-      if (problem) yield describe4(problem, AS_MANIFEST, true);
+      if (problem) yield describe5(problem, AS_MANIFEST, true);
     }
   }
 });
@@ -67315,6 +71375,8 @@ var RULES = [
   helmLockStale,
   helmRenderFailed,
   helmValuesInvalid,
+  jsonnetImportMissing,
+  jsonnetFailed,
   kustomizeFileMissing,
   kustomizeInvalid,
   kustomizeResourceInvalid,
@@ -67324,6 +71386,7 @@ var RULES = [
   kustomizeHelmNotEnabled,
   kustomizePluginNotEnabled,
   kustomizeBuildOptions,
+  kustomizeNoMatch,
   kustomizeDeprecatedField,
   kustomizeUnlistedFile,
   remoteInvalidUrl,
@@ -67361,7 +71424,7 @@ function gapItems(model, said) {
   const failures = said.findings.filter(({ rule }) => rule.severity === "error");
   const saidAt = new Set([...failures, ...said.unverified].map(({ at: at2 }) => keyOfSpan(at2)));
   const saidInFile = new Set(said.unverified.map(({ at: at2, why }) => `${at2.file.path} ${why.message}`));
-  const broken = new Set(failures.flatMap(sourcesOfBlame));
+  const broken = sourcesOfAll(failures);
   const reasonsBySource = groupBy(
     said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
     ({ source }) => source
@@ -67375,9 +71438,9 @@ function gapItems(model, said) {
       const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== "found";
       if (!isListed) items.push({ at: at2, why: pluginNotRun(source, model), sources: [source], neverFails: true });
     } else if (!source.contents.kustomization && source.revision.kind !== "registry") {
-      for (const { at: own, why } of gapsToList(model.outputOf(source))) {
-        if (own ? !saidAt.has(keyOfSpan(own)) : !isExplained(why))
-          items.push({ at: own ?? at2, why, sources: [source] });
+      for (const { at: own2, why } of gapsToList(model.outputOf(source))) {
+        if (own2 ? !saidAt.has(keyOfSpan(own2)) : !isExplained(why))
+          items.push({ at: own2 ?? at2, why, sources: [source] });
       }
     }
   }
@@ -67422,8 +71485,8 @@ function unbuiltOverlayOver(path, model) {
   return broken ? { reason: "transformer", message: `${broken}, which does not load, may patch it` } : void 0;
 }
 var brokenOverlays = memoize(({ kustomizations, checkout }) => {
-  const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
-  return new Map(own.flatMap((overlay) => pathsMeantBy(overlay).map((path) => [path, overlay.paths[0]])));
+  const own2 = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
+  return new Map(own2.flatMap((overlay) => pathsMeantBy(overlay).map((path) => [path, overlay.paths[0]])));
 });
 function pathsMeantBy(overlay) {
   const { file } = overlay;
@@ -67443,7 +71506,6 @@ function pathsListedBy({ tree, directory, file, entries }) {
 }
 
 // src/report/unloaded.ts
-init_words();
 var unusedKustomizations = memoize((model) => {
   const { checkout, kustomizations } = model;
   const mayLoad = foldersThatMayBeLoaded(model);
@@ -67471,12 +71533,13 @@ var appliedSources = (model) => model.sources.filter(({ app }) => !unappliedApps
 var foldersThatMayBeLoaded = memoize((model) => {
   const sources = appliedSources(model);
   const loadsFolderHere = ({ repoURL, path }) => path !== void 0 && model.isSelf(getRaw(repoURL));
-  return sources.some(loadsFolderHere) && !hasHiddenApps(model) && pathsOfUnresolved(sources, model);
+  const { mayLoadAny, mayName, mayBuild } = unseenLoadsOf(sources, model);
+  if (!sources.some(loadsFolderHere) || mayLoadAny) return false;
+  return (folder) => mayName(folder) || mayBuild(folder);
 });
-var hasHiddenApps = ({ unrenderedApps, sets, unsettled, hasIgnoredApps }) => unrenderedApps.length > 0 || unsettled !== void 0 || hasIgnoredApps || sets.some(({ isStopped }) => isStopped);
 function entryPointsOf(model) {
   const roots = rootProducers(model).filter(startsArgo);
-  const applied = roots.filter((root) => !whyUnapplied(model)(root));
+  const applied = roots.filter((root) => !unappliedProducers(model).has(root));
   const building = applied.flatMap(({ input: input2 }) => input2.kind === "build" ? input2.kustomization : []);
   const holdingRoots = new Set(
     roots.map(folderOfProducer).filter(isPresent).flatMap((folder) => [folder, ...foldersAbove(folder)])
@@ -67487,41 +71550,11 @@ function entryPointsOf(model) {
   return /* @__PURE__ */ new Set([...building, ...broken.filter(wouldBuild)]);
 }
 var startsArgo = ({ declarations, argoObjects }) => declarations.length > 0 || argoObjects.some(({ id: id2 }) => isRepoServer(id2) || isOperatorResource(id2) || id2.name === "argocd-cm");
-function pathsOfUnresolved(sources, model) {
-  const patterns = unique(sources.flatMap((source) => patternsOf(source, model)));
-  const index2 = new PatternIndex(patterns, (pattern) => pattern);
-  return (folder) => index2.mayMatch(folder).flat().some((pattern) => compileGlob(pattern, "gobwas")(folder));
-}
-function patternsOf(source, model) {
-  const { node, repoURL, revision, folder, chart, path, app } = source;
-  if (node.kind === "unknown" || app.isPartial && !path && !chart) return ["*"];
-  if (!path || revision.kind === "registry") return [];
-  const isGuess = path.kind === "unknown" || app.assumption !== void 0 || assumptionIn([path]) !== void 0;
-  const isKnownElsewhere = isText(repoURL) && revision.kind === "found" && !model.isSelf(repoURL.value);
-  if (isKnownElsewhere) return [];
-  if (isGuess) return [patternOfTemplate(path)];
-  const written = joinPath("", getRaw(path));
-  if (folder?.kind !== "found") return [written];
-  return source.tooling.tool === "plugin" ? [joinPath(written, "*")] : [];
-}
-function patternOfTemplate(path) {
-  const written = unquote(textOf(path));
-  const isOwnField = path.keyStart >= 0 && textOf(keyOf(path)) === "path";
-  if (!isOwnField || written.includes("\n")) return "*";
-  const firstOdd = written.search(/[^\w./-]/);
-  return firstOdd < 0 ? joinPath("", written) : `${written.slice(0, firstOdd).replace(/^\.\//, "")}*`;
-}
 
 // src/report/reachability.ts
 var LOADED = { reachability: "loaded" };
-var LIKELIEST_FIRST = [
-  "loaded",
-  "unloaded",
-  "other-revision",
-  "unused",
-  "unlisted",
-  "excluded"
-];
+var UNAPPLIED = ["unlisted", "excluded", "retired"];
+var LIKELIEST_FIRST = ["loaded", "unloaded", "other-revision", "unused", ...UNAPPLIED];
 function reachOf(diagnostic, blame, model) {
   if (mayBePruned(blame, model)) return { reachability: "pruned" };
   if (diagnostic.kustomization) return { reachability: reachOfUse(diagnostic.kustomization, model) };
@@ -67530,12 +71563,21 @@ function reachOf(diagnostic, blame, model) {
   const declaration = diagnostic.set ?? diagnostic.declaration;
   const subjects = declaration ? [declaration] : appsOfBlame(blame);
   if (subjects.length === 0) return reachOfFile(diagnostic.at.file, model);
-  const reaches = subjects.map((subject) => reachOfDeclaration(subject, blame, model));
+  const { reachability, mayBePatched } = likeliestReach(subjects, blame, model);
+  if (reachability === "loaded" && !mayBePatched) return LOADED;
+  if (!isInFilesOfSource(blame)) return { reachability, mayBePatched };
+  return UNAPPLIED.includes(reachability) ? { reachability } : LOADED;
+}
+function likeliestReach(subjects, blame, model) {
+  const reaches = [];
+  for (const subject of subjects) {
+    const reach = reachOfDeclaration(subject, blame, model);
+    if (reach.reachability === "loaded" && !reach.mayBePatched) return LOADED;
+    reaches.push(reach);
+  }
   const reachability = LIKELIEST_FIRST.find((wanted) => reaches.some((reach) => reach.reachability === wanted));
   const mayBePatched = reaches.every((reach) => reach.mayBePatched) ? reaches[0]?.mayBePatched : void 0;
-  if (!reachability || reachability === "loaded" && !mayBePatched) return LOADED;
-  if (!isInFilesOfSource(blame)) return { reachability, mayBePatched };
-  return reachability === "unlisted" || reachability === "excluded" ? { reachability } : LOADED;
+  return reachability ? { reachability, mayBePatched } : LOADED;
 }
 function reachOfUse({ kustomization, state }, model) {
   if (state === "other-revision") return state;
@@ -67554,7 +71596,7 @@ function isInFilesOfSource({ at: at2, sources = [] }) {
 }
 function reachOfFile(file, model) {
   const root = rootsOf(model).get(file);
-  return { reachability: root && whyUnapplied(model)(root) || "loaded" };
+  return { reachability: (root && unappliedProducers(model).get(root)) ?? "loaded" };
 }
 function reachOfDeclaration(declaration, { sources = [] }, model) {
   const root = rootsOf(model).get(declaration);
@@ -67565,7 +71607,7 @@ function reachOfDeclaration(declaration, { sources = [] }, model) {
 }
 var rootsOf = memoize((model) => {
   const roots = /* @__PURE__ */ new Map();
-  for (const producer of rootProducers(model)) {
+  for (const producer of [...rootProducers(model), ...unappliedProducers(model).keys()]) {
     if (producer.input.kind === "file") roots.set(textOfFile(producer.input.file), producer);
     for (const declaration of [...producer.declarations, ...producer.apps]) roots.set(declaration, producer);
   }
@@ -67576,7 +71618,8 @@ var reachOfRoots = memoize((model) => {
   const states = new Map(model.kustomizations.map(({ kustomization, state }) => [kustomization, state]));
   return memoize((root) => {
     const { input: input2 } = root;
-    const unapplied = whyUnapplied(model)(root);
+    const unapplied = unappliedProducers(model).get(root);
+    if (unapplied === "retired") return { reachability: unapplied };
     if (input2.kind === "file" && input2.file.origin.kind === "checkout")
       return { reachability: unapplied || "loaded", mayBePatched: unbuiltOverlayOver(input2.file.path, model) };
     if (input2.kind === "build" && input2.kustomization.tree === checkout) {
@@ -67596,6 +71639,7 @@ var SEVERITY_CAPS = /* @__PURE__ */ new Map([
   ["unused-chart", "no app loads this chart"],
   ["unlisted", "nothing applies this app, since its parent's kustomization does not list it"],
   ["excluded", "the app that loads this folder leaves this file out"],
+  ["retired", "nothing applies this app, since this change takes it, or an app above it, out of its parent"],
   ["pruned", "not every Argo CD reads the tool settings of a drySource"]
 ]);
 var claimedSeverity = (rule, diagnostic) => diagnostic.severity ?? rule.severity;
@@ -67688,7 +71732,7 @@ function runRules(model, config) {
   for (const item of gapItems(model, { findings, unverified: unverified4 })) unverified4.push(item);
   const isReported = ({ at: at2 }) => !isIgnored(config, at2.file.path);
   return {
-    findings: withoutRepeats2(findings.filter(isReported)),
+    findings: withoutRepeats3(findings.filter(isReported)),
     unverified: unverified4.flatMap((item) => placeUnverified(item, model)).filter(isReported)
   };
 }
@@ -67711,7 +71755,7 @@ function resultsOf(rule, diagnostic, model, config) {
     model
   );
   if (why && (rule.severity === "error" || !isElsewhere))
-    return { findings: [], unverified: [{ ...blame, why, identity }] };
+    return { findings: [], unverified: [{ ...blame, why, identity, hidesAppsIn: rule.hidesAppsIn?.(diagnostic) }] };
   if (isElsewhere && (!claimsError || ofRow)) return NOTHING;
   let wording = diagnostic;
   if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
@@ -67765,8 +71809,10 @@ function assumptionBehind(diagnostic, blame) {
 }
 function assumptionInSources({ affectedSources, kustomization }, { sources = [] }) {
   if (affectedSources || kustomization && standsWithoutApps(kustomization)) return void 0;
-  const assumptions = sources.map((source) => assumptionIn(basisOf(source)));
-  return assumptions.every(isPresent) ? assumptions.find(onlyAssumesRow) ?? assumptions[0] : void 0;
+  const assumptionOf2 = (source) => assumptionIn(basisOf(source));
+  if (!sources.every(assumptionOf2)) return void 0;
+  const assumptions = sources.map(assumptionOf2);
+  return assumptions.find(onlyAssumesRow) ?? assumptions[0];
 }
 function wordingFromAfar(rule, { at: at2, message: message2 }) {
   const where2 = describeElsewhere(at2);
@@ -67778,11 +71824,12 @@ function wordingFromAfar(rule, { at: at2, message: message2 }) {
     help: `${rule.summary} Correct it there, or use another revision.`
   };
 }
-function withoutRepeats2(findings) {
+function withoutRepeats3(findings) {
   const keyOfRepeat = ({ at: { file, start }, identity }) => `${file.path} ${file.origin.commit} ${start} ${identity}`;
   return [...groupBy(findings, keyOfRepeat).values()].map((repeats) => {
     const worst = repeats.reduce((first, next) => rankOf(next) > rankOf(first) ? next : first);
     const alike = repeats.filter(({ severity }) => severity === worst.severity);
+    if (alike.length === 1) return worst;
     return {
       ...worst,
       apps: unique(alike.flatMap(({ apps }) => apps)),
@@ -67793,7 +71840,7 @@ function withoutRepeats2(findings) {
 
 // src/config/suppressions.ts
 var KEYWORD = "gitops-lint-disable-";
-var DIRECTIVE2 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
+var DIRECTIVE3 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
 var COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
 var LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
 function findSuppressions(fileText) {
@@ -67806,7 +71853,7 @@ function findSuppressions(fileText) {
       for (const suppression2 of waiting) found.push({ ...suppression2, line: lineAt(offset) });
       waiting = [];
     }
-    const match = text.includes(KEYWORD) ? DIRECTIVE2.exec(text) : null;
+    const match = text.includes(KEYWORD) ? DIRECTIVE3.exec(text) : null;
     if (!match || endsInQuotes(text.slice(0, match.index))) continue;
     const [opening, marker, keyword = "", form] = match;
     const after = match.index + opening.length;
@@ -67901,8 +71948,8 @@ function buildReport(inputs) {
   const findings = presentFindings(inScope(split3.added), model, compared && causesOf(compared, argocd.version));
   const existing = presentFindings(inScope(split3.existing), model);
   const unverified4 = presentUnverified(inScope([...stillUnverified(results), ...split3.undecided]), model);
-  const describe5 = describeSources(model, results);
-  const sources = presentSources(model, describe5, isShown2);
+  const describe6 = describeSources(model, results);
+  const sources = presentSources(model, describe6, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
   const summary2 = {
@@ -67933,7 +71980,7 @@ function buildReport(inputs) {
     unverified: unverified4,
     sources,
     summary: summary2,
-    listApps: () => listApps(model, describe5, isShown2)
+    listApps: () => listApps(model, describe6, isShown2)
   };
 }
 function splitByBase(results, compared, { model, config }, isShown2) {
@@ -67967,10 +72014,10 @@ function splitByBase(results, compared, { model, config }, isShown2) {
 }
 function stillUnverified({ findings, unverified: unverified4 }) {
   const keyAt = (at2, reason) => `${at2.file.path} ${at2.start} ${reason}`;
-  const replaced2 = new Set(
+  const replaced = new Set(
     findings.flatMap(({ at: at2, rule }) => rule.replacesUnverified ? keyAt(at2, rule.replacesUnverified) : [])
   );
-  return unverified4.filter(({ at: at2, why }) => !replaced2.has(keyAt(at2, why.reason)));
+  return unverified4.filter(({ at: at2, why }) => !replaced.has(keyAt(at2, why.reason)));
 }
 var partialBaseNote = (compared) => compared?.unread ? [`The base was read only in part, so a finding that may be old is unverified. ${compared.unread.message}.`] : [];
 function causesOf({ base, renames, model }, to3) {
@@ -67984,7 +72031,7 @@ function countKustomizations({ kustomizations, checkout }, scope) {
 }
 
 // src/report/change.ts
-import { isDeepStrictEqual as isDeepStrictEqual2 } from "node:util";
+import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
 async function configOfBase(base, head) {
   const path = head.file?.path ?? ".gitops-lint.yaml";
   if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
@@ -68016,7 +72063,7 @@ async function filesGainingSuppressions(base, checkout) {
 }
 function configNote(head, before) {
   if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
-  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual2(head[key], before[key]));
+  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
   if (edited.length === 0) return void 0;
   return `This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`;
 }
@@ -68061,12 +72108,12 @@ function maskPasswordPieces(report, model) {
 
 // src/tree/checkout/root.ts
 import { existsSync as existsSync2, realpathSync as realpathSync2, statSync as statSync4 } from "node:fs";
-import { dirname as dirname3, join as join8, resolve as resolve4, sep as sep3 } from "node:path";
+import { dirname as dirname3, join as join9, resolve as resolve4, sep as sep3 } from "node:path";
 
 // src/tree/git/git.ts
-import { mkdirSync as mkdirSync2, writeFileSync as writeFileSync2 } from "node:fs";
+import { mkdirSync as mkdirSync3, writeFileSync as writeFileSync3 } from "node:fs";
 import { devNull } from "node:os";
-import { join as join7 } from "node:path";
+import { join as join8 } from "node:path";
 
 // node_modules/@simple-git/args-pathspec/dist/index.mjs
 var t = /* @__PURE__ */ new WeakMap();
@@ -72147,7 +76194,7 @@ var failure = (stderr, timedOut = false) => ({
   stderr,
   timedOut
 });
-var NOT_ON_PATH = { ...failure(""), notOnPath: true };
+var NOT_ON_PATH2 = { ...failure(""), notOnPath: true };
 var BARE_CONFIG = "[core]\nbare = true\n";
 var SHA256_CONFIG = `${BARE_CONFIG}repositoryformatversion = 1
 [extensions]
@@ -72182,12 +76229,12 @@ var Git = class {
   folder(files) {
     if (this.#closed) return devNull;
     this.#scratch ??= makeScratch("git", { env: this.env, beforeRemove: () => this.#stop() });
-    const directory = join7(this.#scratch.directory, String(this.#folders++));
+    const directory = join8(this.#scratch.directory, String(this.#folders++));
     this.#scratch.write(() => {
-      mkdirSync2(directory);
+      mkdirSync3(directory);
       for (const [name2, content] of files) {
-        mkdirSync2(join7(directory, name2, name2.endsWith("/") ? "" : ".."), { recursive: true });
-        if (!name2.endsWith("/")) writeFileSync2(join7(directory, name2), content);
+        mkdirSync3(join8(directory, name2, name2.endsWith("/") ? "" : ".."), { recursive: true });
+        if (!name2.endsWith("/")) writeFileSync3(join8(directory, name2), content);
       }
     });
     return directory;
@@ -72217,7 +76264,7 @@ var Git = class {
     return { ...env, GIT_CONFIG_COUNT: String(count) };
   }
   async #spawn(args, call) {
-    if (!this.#program) return NOT_ON_PATH;
+    if (!this.#program) return NOT_ON_PATH2;
     const env = this.#environment(call);
     const command = new AbortController();
     const timer = setTimeout(() => command.abort(), LIMITS.gitSeconds * 1e3);
@@ -72305,7 +76352,7 @@ async function findRoot(options) {
     const location2 = { ...locationOf2(result2, { cwd: folder }), call: { cwd: directory, config } };
     return { directory, scope: prefix.replace(/\/$/, ""), location: location2 };
   }
-  const isPlain = result2.notOnPath ? !ancestors(folder).some((path) => existsSync2(join8(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
+  const isPlain = result2.notOnPath ? !ancestors(folder).some((path) => existsSync2(join9(path, ".git"))) : result2.stderr.includes("not a git repository (or any");
   if (isPlain) return { directory: folder, scope: "" };
   throw gitFailure(options.directory, result2);
 }
@@ -72319,7 +76366,7 @@ async function locateClone(git, path, options) {
 }
 
 // src/tree/change/base.ts
-import { createHash as createHash7 } from "node:crypto";
+import { createHash as createHash10 } from "node:crypto";
 
 // src/tree/listing/entry.ts
 function kindOfMode(mode) {
@@ -72342,8 +76389,8 @@ var INCOMPLETE = {
   message: "the commit's folders are not in the local clone"
 };
 var MAX_PATHS = 2e6;
-var TOO_MANY2 = { reason: "limit", message: `the commit is over the limit of ${MAX_PATHS} paths` };
-var TOO_DEEP = {
+var TOO_MANY4 = { reason: "limit", message: `the commit is over the limit of ${MAX_PATHS} paths` };
+var TOO_DEEP3 = {
   reason: "limit",
   message: `folders nest beyond the limit of ${LIMITS.nesting} levels`
 };
@@ -72369,7 +76416,7 @@ var Folders = class {
     this.#objects = objects;
   }
   async load(id2, depth = 0) {
-    if (depth > LIMITS.nesting) return TOO_DEEP;
+    if (depth > LIMITS.nesting) return TOO_DEEP3;
     const loading = this.#loading.get(id2) ?? this.#read(id2, depth);
     this.#loading.set(id2, loading);
     const folder = await loading;
@@ -72393,7 +76440,7 @@ var Folders = class {
       size2 += entry.folder?.size ?? 0;
       links += entry.folder?.links ?? 0;
     }
-    if (size2 > MAX_PATHS) return TOO_MANY2;
+    if (size2 > MAX_PATHS) return TOO_MANY4;
     const folder = { entries, size: size2, links };
     this.#loaded.set(id2, folder);
     return folder;
@@ -72536,7 +76583,7 @@ var ListedTree = class {
 };
 
 // src/tree/remote/remote.ts
-import { join as join9 } from "node:path";
+import { join as join10 } from "node:path";
 
 // src/tree/git/clone.ts
 import { existsSync as existsSync3, readFileSync as readFileSync3 } from "node:fs";
@@ -72612,8 +76659,8 @@ function candidates2(revision, rules) {
     return [...prefixes.map((prefix) => prefix + name3), `refs/remotes/${name3}/HEAD`];
   }
   const name2 = (rules.tagPrefix && isVersion(revision) ? rules.tagPrefix : "") + (revision || "HEAD");
-  const other = /^(?:heads|tags|remotes)\//.test(name2) ? [] : [`refs/${name2}`];
-  return [name2, `refs/heads/${name2}`, `refs/tags/${name2}`, `refs/remotes/${name2}`, ...other];
+  const other2 = /^(?:heads|tags|remotes)\//.test(name2) ? [] : [`refs/${name2}`];
+  return [name2, `refs/heads/${name2}`, `refs/tags/${name2}`, `refs/remotes/${name2}`, ...other2];
 }
 function matchRef(refs, revision, rules) {
   if (rules.of === "argocd" && isRange(revision, rules)) {
@@ -72725,9 +76772,9 @@ async function redirectOf(network, request2) {
   return staysHere && (to3.transport === from.transport || to3.transport === "https") ? to3 : void 0;
 }
 var isRedirect = ({ stderr }) => /returned error: 30\d/.test(stderr);
-function hadLoginRefused(network, { address, own, anonymous }, result2) {
+function hadLoginRefused(network, { address, own: own2, anonymous }, result2) {
   if (anonymous || address.transport === "ssh" || !isLoginRefused(result2)) return false;
-  return result2.stderr.includes("Authentication failed") || network.credentials.sendsHeader(address, own);
+  return result2.stderr.includes("Authentication failed") || network.credentials.sendsHeader(address, own2);
 }
 async function listRemote(network, first) {
   const name2 = first.address.url;
@@ -72770,7 +76817,7 @@ var FETCH_CONFIG = [
 var Remote = class {
   /** Fetched commits whose parents were left behind. */
   shallow = /* @__PURE__ */ new Set();
-  store = lazy(() => join9(this.#network.git.repository().cwd, "objects"));
+  store = lazy(() => join10(this.#network.git.repository().cwd, "objects"));
   /** Every commit that a branch or a tag leads to, with its trees. */
   fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
   #fetchWhole = lazy(() => this.#fetchEverything([]));
@@ -72785,10 +76832,10 @@ var Remote = class {
   #own;
   #hangs = false;
   #answer;
-  constructor(network, address, own) {
+  constructor(network, address, own2) {
     this.#network = network;
     this.#address = address;
-    this.#own = own;
+    this.#own = own2;
   }
   /** Why it may not be contacted, if there is a reason. */
   get refusal() {
@@ -72868,7 +76915,7 @@ var Remote = class {
       },
       skip: () => this.#hangs
     });
-    const shallow = readShallow(join9(cwd, "shallow"));
+    const shallow = readShallow(join10(cwd, "shallow"));
     for (const id2 of shallow) this.shallow.add(id2);
     if (result2.ok) return wanted === EVERY_REF && shallow.length > 0 ? "withheld" : "fetched";
     if (isSilent(result2) && wanted !== EVERY_REF) this.#hangs = true;
@@ -72949,7 +76996,7 @@ async function holdsBlob({ checkout, location: location2 }, path, id2) {
   const target = checkout.links.get(path);
   const file = target === void 0 ? await checkout.read(path) : { bytes: Buffer.from(target) };
   if (isUnverified(file)) return false;
-  const isBlob = (bytes) => createHash7(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
+  const isBlob = (bytes) => createHash10(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
   if (isBlob(file.bytes)) return true;
   return file.bytes.includes("\r\n") && isBlob(Buffer.from(file.bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
@@ -73042,11 +77089,11 @@ async function mapToHead({ self, checkout, commit }, change2, paths) {
   const hunks = /* @__PURE__ */ new Map();
   const comparing = [...new Set(paths)].map(async (path) => {
     const merged = checkout.entry(path);
-    const own = entries.get(path);
-    if (merged?.kind !== "file" || own?.kind !== "file" || !merged.id || merged.id === own.id) return;
-    const blobs = await Promise.all([self.objects.blob(merged.id), self.objects.blob(own.id)]);
+    const own2 = entries.get(path);
+    if (merged?.kind !== "file" || own2?.kind !== "file" || !merged.id || merged.id === own2.id) return;
+    const blobs = await Promise.all([self.objects.blob(merged.id), self.objects.blob(own2.id)]);
     if (blobs.some(isUnverified)) return;
-    const { stdout } = await self.objects.run([...DIFF, merged.id, own.id]);
+    const { stdout } = await self.objects.run([...DIFF, merged.id, own2.id]);
     hunks.set(path, parseHunks(stdout.toString("latin1")));
   });
   await Promise.all(comparing);
@@ -73174,10 +77221,10 @@ var Disk = class {
 
 // src/tree/checkout/head.ts
 import { existsSync as existsSync4, readFileSync as readFileSync4 } from "node:fs";
-import { join as join10 } from "node:path";
+import { join as join11 } from "node:path";
 var REBASED_BRANCH_FILES = ["rebase-merge/head-name", "rebase-apply/head-name"];
 function stateIn({ gitDirectory }, name2) {
-  const file = join10(gitDirectory, name2);
+  const file = join11(gitDirectory, name2);
   return existsSync4(file) ? readFileSync4(file, "utf8").split("\n") : [];
 }
 async function readHead(git, location2) {
@@ -73233,8 +77280,8 @@ async function ignoredPaths(context3, paths) {
   const call = await placeToAsk(context3, cleanPaths);
   if (!call) return /* @__PURE__ */ new Set();
   const input2 = `${candidates3.flatMap(spellingsOf).join("\0")}\0`;
-  const matches3 = new Set(records(await git.run(["check-ignore", "--no-index", "--stdin", "-z"], { ...call, input: input2 })));
-  return new Set(candidates3.filter((path) => spellingsOf(path).some((spelling) => matches3.has(spelling))));
+  const matches4 = new Set(records(await git.run(["check-ignore", "--no-index", "--stdin", "-z"], { ...call, input: input2 })));
+  return new Set(candidates3.filter((path) => spellingsOf(path).some((spelling) => matches4.has(spelling))));
 }
 
 // src/tree/checkout/list-files.ts
@@ -73368,7 +77415,7 @@ async function readConfig(git, call) {
 import { setTimeout as sleep } from "node:timers/promises";
 
 // src/tree/remote/credentials.ts
-import { join as join11 } from "node:path";
+import { join as join12 } from "node:path";
 init_words();
 var ROUTING = /^http\.(?:.+\.)?(?:proxy|proxyauthmethod|sslca\w+|sslverify|sslbackend|version)$/;
 var LOGIN = /^http\.(?:.+\.)?(?:extraheader|sslcert|sslkey)$|^credential\./;
@@ -73396,15 +77443,15 @@ var Credentials = class {
     const urls = [address.url, this.#config.rewrite(address.url)];
     const isWorkflows = urls.some((url) => repoKey(url) === repoKey(server.repository));
     if (!isWorkflows && !address.url.startsWith(server.prefix)) return void 0;
-    const own = { value: server.token ?? "", input: "token" };
+    const own2 = { value: server.token ?? "", input: "token" };
     const sibling = { value: server.siblingToken ?? "", input: "git-token" };
-    return (isWorkflows ? [own, sibling] : [sibling, own]).find(({ value }) => value !== "");
+    return (isWorkflows ? [own2, sibling] : [sibling, own2]).find(({ value }) => value !== "");
   }
   /** Whether `of` has git send a header, of which git says nothing when the server refuses it. */
-  sendsHeader(address, own) {
+  sendsHeader(address, own2) {
     if (this.token(address)) return true;
     const destination = this.#config.rewrite(address.url);
-    const headers = matching(own ? this.#config.all : this.#config.user, HEADER);
+    const headers = matching(own2 ? this.#config.all : this.#config.user, HEADER);
     return headers.some(
       ([key, value]) => /^authorization:/i.test(value) && destination.startsWith(HEADER.exec(key)?.[1] ?? "")
     );
@@ -73423,35 +77470,35 @@ var Credentials = class {
     return notes.sort();
   }
   /** The user's own configuration, with the workflow's token or else what the checkout holds. */
-  of(address, own) {
+  of(address, own2) {
     const token = this.token(address);
     const config = matching(this.#config.local, REWRITE);
-    if (own && !token) config.push(...this.#checkoutLogin(address, own));
-    if (own) config.push(...matching(this.#config.local, ROUTING));
+    if (own2 && !token) config.push(...this.#checkoutLogin(address, own2));
+    if (own2) config.push(...matching(this.#config.local, ROUTING));
     for (const [key] of this.#config.user) if (key.endsWith(".followredirects")) config.push([key, "false"]);
     if (token) {
       const key = `http.${this.server?.prefix}.extraheader`;
       const basic = Buffer.from(`x-access-token:${token.value}`).toString("base64");
       config.push([key, ""], [key, `AUTHORIZATION: basic ${basic}`]);
     }
-    return { url: address.url, env: this.#sshEnvironment(own), config };
+    return { url: address.url, env: this.#sshEnvironment(own2), config };
   }
   /** Without the user's configuration or home there is no helper, header, cookie, certificate or .netrc. */
-  none(address, emptyHome, own) {
-    const rewritten = parseAddress(this.#config.rewrite(address.url));
+  none(address, emptyHome, own2) {
+    const rewritten2 = parseAddress(this.#config.rewrite(address.url));
     const env = {
       HOME: emptyHome,
       XDG_CONFIG_HOME: emptyHome,
       // A file that does not exist. Git cannot open the null device by Node's name for it on Windows.
-      GIT_CONFIG_GLOBAL: join11(emptyHome, ".gitconfig"),
+      GIT_CONFIG_GLOBAL: join12(emptyHome, ".gitconfig"),
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_CONFIG_COUNT: "0",
       GIT_SSL_CERT: void 0,
       GIT_SSL_KEY: void 0,
       NETRC: void 0
     };
-    const { url } = rewritten && rewritten.transport !== "ssh" ? rewritten : address;
-    return { url, env, config: matching(own ? this.#config.all : this.#config.user, ROUTING) };
+    const { url } = rewritten2 && rewritten2.transport !== "ssh" ? rewritten2 : address;
+    return { url, env, config: matching(own2 ? this.#config.all : this.#config.user, ROUTING) };
   }
   /** What `git fetch` would use in the checkout: actions/checkout leaves a header, GitLab a URL or a helper. */
   #checkoutLogin(address, { written }) {
@@ -73465,9 +77512,9 @@ var Credentials = class {
     return config;
   }
   /** OpenSSH is told not to ask. Any other program is left as the user set it. */
-  #sshEnvironment(own) {
+  #sshEnvironment(own2) {
     const { GIT_SSH_COMMAND, GIT_SSH } = this.#env;
-    const settings = own ? this.#config.all : this.#config.user;
+    const settings = own2 ? this.#config.all : this.#config.user;
     const configured = settings.findLast(([key]) => key === "core.sshcommand")?.[1];
     const command = GIT_SSH_COMMAND || configured || (GIT_SSH ? "" : "ssh");
     if (command === "") return {};
@@ -73542,12 +77589,12 @@ var Network = class {
       await sleep(LIMITS.gitRetrySeconds * RETRY_GROWTH ** (attempt - 1) * 1e3);
     }
   }
-  async #attempt(args, { address, call, own, anonymous, skip }) {
+  async #attempt(args, { address, call, own: own2, anonymous, skip }) {
     const { credentials } = this;
-    const { url, env, config } = anonymous ? credentials.none(address, call.cwd, own) : credentials.of(address, own);
+    const { url, env, config } = anonymous ? credentials.none(address, call.cwd, own2) : credentials.of(address, own2);
     const patience = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };
     const stalled = cached(this.#stalled, address.host, () => /* @__PURE__ */ new Set());
-    const isGivenUp = () => !own && stalled.size >= MAX_STALLED;
+    const isGivenUp = () => !own2 && stalled.size >= MAX_STALLED;
     const result2 = await this.git.run(
       [...args, "--", url],
       {
@@ -74009,10 +78056,10 @@ var Repositories = class {
   async learnOtherNames() {
     const known = this.#otherNames.length;
     for (const { url = "", remote } of this.#foreign.values()) {
-      const own = remote?.answer && !this.isSelf(url) ? await this.#ownBehind(url, remote.answer) : void 0;
-      if (!own) continue;
+      const own2 = remote?.answer && !this.isSelf(url) ? await this.#ownBehind(url, remote.answer) : void 0;
+      if (!own2) continue;
       this.#ownKeys.add(this.#key(url));
-      this.#own.set(this.#key(url), own);
+      this.#own.set(this.#key(url), own2);
       this.#otherNames.push(url);
     }
     return this.#otherNames.length > known;
@@ -74025,10 +78072,10 @@ var Repositories = class {
     return [...this.#network.credentials.notes(), ...renames];
   }
   async #ownBehind(url, answer) {
-    for (const own of new Set(this.#own.values())) {
-      if (!own.remote || parseAddress(own.url ?? "")?.host !== parseAddress(url)?.host) continue;
-      await own.remote.refs();
-      if (own.remote.answer && isSameRepository(own.remote.answer, answer)) return own;
+    for (const own2 of new Set(this.#own.values())) {
+      if (!own2.remote || parseAddress(own2.url ?? "")?.host !== parseAddress(url)?.host) continue;
+      await own2.remote.refs();
+      if (own2.remote.answer && isSameRepository(own2.remote.answer, answer)) return own2;
     }
     return void 0;
   }
@@ -74058,7 +78105,7 @@ var Repositories = class {
 };
 
 // src/tree/git/submodules.ts
-import { join as join12 } from "node:path";
+import { join as join13 } from "node:path";
 function absoluteUrl(url, parent) {
   const [, origin, path] = /^(\w+:\/\/[^/]+\/|[^/:]+:\/?)(.*)$/.exec(parent ?? "") ?? [];
   if (!/^\.\.?\//.test(url) || origin === void 0) return url;
@@ -74111,7 +78158,7 @@ var Submodules = class {
   async #initialised(url, path) {
     const { git, options, disk, repositories } = this.#context;
     if (!disk.stat(`${path}/.git`)) return void 0;
-    const location2 = await locateClone(git, join12(disk.root, path), options).catch(() => void 0);
+    const location2 = await locateClone(git, join13(disk.root, path), options).catch(() => void 0);
     return location2 && repositories.local(url, location2);
   }
   /** Each submodule's URL, by its path. */
@@ -74199,32 +78246,36 @@ async function lint(options) {
   const config = loadConfig(root, options.configFile, RULE_IDS);
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
+  const jsonnet = new Jsonnet(options.env ?? process.env);
   try {
     for (; ; ) {
-      const report = await new Run(options, root, config, workspace, helm).report();
+      const report = await new Run(options, root, config, workspace, helm, jsonnet).report();
       if (!await workspace.learnOtherNames()) return report;
     }
   } finally {
     helm.close();
+    jsonnet.close();
     await workspace.close();
   }
 }
 var Run = class {
-  constructor(options, root, config, workspace, helm) {
+  constructor(options, root, config, workspace, helm, jsonnet) {
     this.options = options;
     this.root = root;
     this.config = config;
     this.workspace = workspace;
     this.helm = helm;
+    this.jsonnet = jsonnet;
   }
   options;
   root;
   config;
   workspace;
   helm;
+  jsonnet;
   notes = [];
   async report() {
-    const { options, root, config, workspace, helm, notes } = this;
+    const { options, root, config, workspace, helm, jsonnet, notes } = this;
     const { change: change2 } = options;
     const [{ loading, head }, found] = await Promise.all([
       this.loadHead(),
@@ -74236,10 +78287,11 @@ var Run = class {
     const loadedBase = change2 && found && "tree" in found ? await this.compareWith(found, change2.base, head.reusable, loading) : void 0;
     const { onlyApp, onRenderProgress: onProgress } = options;
     const only = onlyApp === void 0 ? void 0 : ({ app }) => isCalled(app, onlyApp);
-    const sides = await withWorkloads(head.model, loadedBase?.model, { helm, only, onProgress });
+    const sides = await withWorkloads(head.model, loadedBase?.model, { programs: { helm, jsonnet }, only, onProgress });
     const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified4 = [...head.model.unverified, ...workspace.unlistedFolders];
-    const model = Object.freeze({ ...sides.head, unverified: unverified4, ownBranch: this.ownBranch(compared?.model) });
+    const base = compared?.model;
+    const model = Object.freeze({ ...sides.head, unverified: unverified4, ownBranch: this.ownBranch(base), base });
     notes.push(...options.notes ?? [], ...workspace.notes());
     const { listApps: listApps2, ...report } = buildReport({
       model,
@@ -74259,7 +78311,7 @@ var Run = class {
     return { loading, head: await loadModel(loading) };
   }
   async loadOptions() {
-    const { options, workspace, config, helm } = this;
+    const { options, workspace, config, helm, jsonnet } = this;
     const { change: change2, argocdVersion, offline = false } = options;
     const name2 = await workspace.defaultBranch();
     const side = {
@@ -74270,22 +78322,22 @@ var Run = class {
       branch: options.branch ?? workspace.branch,
       defaultBranch: name2
     };
-    const other = change2 && name2 && name2 !== change2.base ? await workspace.resolveBranch(name2) : void 0;
-    if (other?.status === "unverified")
-      this.notes.push(`Apps on ${name2} that track ${change2?.base} were not checked: ${other.why.message}.`);
-    const defaultBranch = name2 && other?.status === "found" ? { name: name2, tree: other.tree } : void 0;
-    return { side, config, helm, argocdVersion, isOffline: offline, defaultBranch };
+    const other2 = change2 && name2 && name2 !== change2.base ? await workspace.resolveBranch(name2) : void 0;
+    if (other2?.status === "unverified")
+      this.notes.push(`Apps on ${name2} that track ${change2?.base} were not checked: ${other2.why.message}.`);
+    const defaultBranch = name2 && other2?.status === "found" ? { name: name2, tree: other2.tree } : void 0;
+    return { side, config, helm, jsonnet, argocdVersion, isOffline: offline, defaultBranch };
   }
   async compareWith(base, branch, fromHead, loading) {
     const { config, workspace } = this;
-    const own = await configOfBase(base, config);
+    const own2 = await configOfBase(base, config);
     const { rules, ignore, unloaded } = config;
-    const baseConfig = own ? { ...own, rules, ignore, unloaded } : config;
+    const baseConfig = own2 ? { ...own2, rules, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
     const [{ model }, renames, notes, unread] = await Promise.all([
       loadModel({ ...loading, side, config: baseConfig, fromOtherSide: fromHead }),
       base.renames(),
-      editNotes(base, workspace.checkout, config, own),
+      editNotes(base, workspace.checkout, config, own2),
       whyBaseIsUnread(base, workspace.checkout)
     ]);
     this.notes.push(...notes);
@@ -74326,9 +78378,9 @@ function tally({ summary: summary2, unverified: unverified4 }, gate) {
   }
   return parts.join(", ");
 }
-function coverage({ checked: checked2, rendered, unchanged, sources }) {
+function coverage({ checked: checked3, rendered, unchanged, sources }) {
   const skipped = unchanged > 0 ? ` (${unchanged} unchanged)` : "";
-  return `checked ${checked2} and rendered ${rendered} of ${sources} sources${skipped}`;
+  return `checked ${checked3} and rendered ${rendered} of ${sources} sources${skipped}`;
 }
 
 // src/action/checkout.ts
@@ -74395,8 +78447,8 @@ function readInputs(workspace) {
 var secrets = () => [getInput("token"), getInput("git-token")].filter(Boolean).flatMap((token) => [token, Buffer.from(`x-access-token:${token}`).toString("base64")]);
 
 // src/action/publish.ts
-import { appendFileSync as appendFileSync2, mkdirSync as mkdirSync4, mkdtempSync as mkdtempSync2, rmSync as rmSync4, writeFileSync as writeFileSync4 } from "node:fs";
-import { dirname as dirname4, join as join14, sep as sep8 } from "node:path";
+import { appendFileSync as appendFileSync2, mkdirSync as mkdirSync5, mkdtempSync as mkdtempSync2, rmSync as rmSync5, writeFileSync as writeFileSync5 } from "node:fs";
+import { dirname as dirname4, join as join15, sep as sep8 } from "node:path";
 
 // src/format/escape.ts
 function workflowCommand(name2, properties, message2) {
@@ -74567,8 +78619,8 @@ function formatJson(report) {
 
 // src/format/manifests.ts
 var import_yaml2 = __toESM(require_dist(), 1);
-import { mkdirSync as mkdirSync3, rmSync as rmSync3, writeFileSync as writeFileSync3 } from "node:fs";
-import { join as join13 } from "node:path";
+import { mkdirSync as mkdirSync4, rmSync as rmSync4, writeFileSync as writeFileSync4 } from "node:fs";
+import { join as join14 } from "node:path";
 var STYLE = { version: "1.1", compat: "core", lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
 var whyIncomplete = ({ sources }) => sources.flatMap(
   ({ rendered, reason, why, path }) => rendered === "full" ? [] : `"${path}" is not rendered in full [${reason ?? rendered}]: ${why ?? ""}`
@@ -74581,11 +78633,11 @@ function formatManifests(app) {
 function writeManifests(apps, directory) {
   const isRendered = ({ sources }) => sources.every(({ rendered }) => rendered !== "unchanged") && sources.some(({ rendered, path }) => rendered !== "none" && path !== "");
   try {
-    mkdirSync3(directory, { recursive: true });
+    mkdirSync4(directory, { recursive: true });
     for (const app of apps.filter(isRendered)) {
-      const path = join13(directory, `${app.id}.yaml`);
-      rmSync3(path, { force: true });
-      writeFileSync3(path, formatManifests(app), { flag: "wx" });
+      const path = join14(directory, `${app.id}.yaml`);
+      rmSync4(path, { force: true });
+      writeFileSync4(path, formatManifests(app), { flag: "wx" });
     }
   } catch (error) {
     const { code: code18, syscall } = error;
@@ -74623,6 +78675,7 @@ var package_default = {
     bundle: "node scripts/bundle.mjs",
     generate: "node scripts/generate.mjs",
     "generate:crd-fields": "node scripts/crd-fields.mjs",
+    "generate:merge-keys": "node scripts/merge-keys.mjs",
     test: "vitest run --project quick",
     "test:slow": "vitest run --project slow",
     "test:upstream": "vitest run --project upstream",
@@ -74819,7 +78872,7 @@ function examples(items, paint) {
 }
 
 // src/action/channels.ts
-import { createHash as createHash8 } from "node:crypto";
+import { createHash as createHash11 } from "node:crypto";
 import { relative as relative2, sep as sep7 } from "node:path";
 
 // src/action/check-run.ts
@@ -74980,13 +79033,13 @@ This run **${coverage(summary2)}**. ${foundLine(summary2)}.<br>${prose(argocdLin
   return fit(head, sections, maxBytes);
 }
 function findingSections({ findings }, severity, link2) {
-  const own = findings.filter((finding) => finding.severity === severity);
+  const own2 = findings.filter((finding) => finding.severity === severity);
   const common3 = { noun: severity, heading: `### ${HEADINGS[severity]}
 
 ` };
   const inFull2 = (group) => group.map((finding) => fullItem(finding, link2));
-  if (severity === "error") return [{ ...common3, vital: true, items: inFull2(own) }];
-  const groups = [...groupBy(own, ({ rule }) => rule)];
+  if (severity === "error") return [{ ...common3, vital: true, items: inFull2(own2) }];
+  const groups = [...groupBy(own2, ({ rule }) => rule)];
   return [
     { ...common3, items: inFull2(groups.flatMap(([, group]) => group.length > HANDFUL ? [] : group)) },
     ...groups.filter(([, group]) => group.length > HANDFUL).map(([rule, group]) => ({
@@ -75011,8 +79064,8 @@ function unverifiedSection(reason, items, gate, link2) {
     items: items.map((item) => shortItem(item, link2))
   };
 }
-var folded = (summary2, expanded = false) => ({
-  open: `<details${expanded ? " open" : ""}><summary>${summary2}</summary>
+var folded = (summary2, expanded2 = false) => ({
+  open: `<details${expanded2 ? " open" : ""}><summary>${summary2}</summary>
 
 `,
   close: "\n</details>\n\n"
@@ -75092,7 +79145,7 @@ async function deliver(report, workflow, subject, inputs) {
     annotated = await attempt("check run", "checks: write", postCheckRun(api, run2));
   }
   if (inputs.comment && pullRequest?.number && pullRequest.state === "open") {
-    const key = createHash8("sha256").update(name2).digest("hex").slice(0, 16);
+    const key = createHash11("sha256").update(name2).digest("hex").slice(0, 16);
     const create = !passed || report.findings.length > 0;
     const comment = { pullRequest: pullRequest.number, key, markdown, create };
     await attempt("comment", "pull-requests: write", postComment(api, comment));
@@ -75158,13 +79211,13 @@ function setOutputs(report, temp) {
   );
 }
 function writeReportFile(json2, temp) {
-  const folder = mkdtempSync2(join14(temp, `${PRODUCT.name}-`));
-  const file = join14(folder, "report.json");
+  const folder = mkdtempSync2(join15(temp, `${PRODUCT.name}-`));
+  const file = join15(folder, "report.json");
   try {
-    writeFileSync4(file, json2);
+    writeFileSync5(file, json2);
     return file;
   } catch (error) {
-    rmSync4(folder, { recursive: true, force: true });
+    rmSync5(folder, { recursive: true, force: true });
     throw error;
   }
 }
@@ -75175,9 +79228,9 @@ function writeSummary(markdown) {
 function writeSarif(report, file, workspace) {
   const sarif = formatSarif(report, { rules: RULES });
   try {
-    mkdirSync4(dirname4(file), { recursive: true });
-    if (file.startsWith(workspace + sep8)) rmSync4(file, { force: true });
-    writeFileSync4(file, sarif);
+    mkdirSync5(dirname4(file), { recursive: true });
+    if (file.startsWith(workspace + sep8)) rmSync5(file, { force: true });
+    writeFileSync5(file, sarif);
   } catch (error) {
     throw new UsageError(`Input "sarif-file": the file could not be written: ${error.message}`);
   }

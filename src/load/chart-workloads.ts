@@ -11,7 +11,7 @@ import type { ChartInput } from '../render/input.ts';
 import { releaseOfSource } from '../render/releases.ts';
 import { givesGuessedValues } from './inputs.ts';
 import type { Model } from './model.ts';
-import type { Workload } from './workloads.ts';
+import { ownersIn, type Workload } from './workload.ts';
 
 const TOO_MANY: UnverifiedReason = {
   reason: 'limit',
@@ -22,7 +22,7 @@ export async function chartWorkloads(model: Model): Promise<Workload[]> {
   const waiting = model.sources.filter(
     (source) => source.contents.chart && !model.outputOf(source) && !isTakenByPlugin(source, model),
   );
-  const standalone = new Set(model.producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
+  const ownerOf = ownersIn(model);
   const ofSources = waiting.map(async (source) => {
     const chart = source.contents.chart as Chart;
     const input: ChartInput = {
@@ -31,8 +31,7 @@ export async function chartWorkloads(model: Model): Promise<Workload[]> {
       release: await releaseOfSource(source),
       areValuesGuessed: givesGuessedValues(source),
     };
-    // A fault is graded by its app, so another app, or one that a parent has begun to list, is a change.
-    return { input, sources: [source], owner: `${source.app.label} ${standalone.has(source.app)}` };
+    return { input, sources: [source], owner: ownerOf(source) };
   });
   const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
   const all = [...(await Promise.all(ofSources)), ...unloaded.map((input) => ({ input, sources: [], owner: '' }))];
@@ -44,7 +43,7 @@ export async function chartWorkloads(model: Model): Promise<Workload[]> {
       return {
         key: key && `${owner} ${key}`,
         sources,
-        async render(helm) {
+        async render({ helm }) {
           const isBeyondLimit = key !== undefined && ++renders > LIMITS.helmRenders;
           const output = await renderChart(isBeyondLimit ? { ...input, release: TOO_MANY } : input, helm);
           return { output, releases: [{ input, output, sources }] };

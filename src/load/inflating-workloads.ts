@@ -15,7 +15,7 @@ import { toData } from '../yaml/edit.ts';
 import { getString } from '../yaml/node.ts';
 import { keyOfChartInput } from './chart-workloads.ts';
 import type { Model } from './model.ts';
-import type { Workload } from './workloads.ts';
+import { ownersIn, type Workload } from './workload.ts';
 
 interface Inflated {
   readonly entry: InflatedChart;
@@ -33,11 +33,19 @@ export async function inflatingWorkloads(model: Model): Promise<Workload[]> {
   const unloaded = model.producers.flatMap(({ input, depth }) =>
     input.kind === 'build' && depth === 0 && !ofSources.has(input.kustomization) ? [{ input, sources: [] }] : [],
   );
-  const workloads = [...roots, ...unloaded].map(({ input, sources }) => workloadOf(input, sources, model));
+  const ownerOf = ownersIn(model);
+  const workloads = [...roots, ...unloaded].map(({ input, sources }) =>
+    workloadOf(input, sources, sources.map(ownerOf), model),
+  );
   return (await Promise.all(workloads)).filter(isPresent);
 }
 
-async function workloadOf(input: BuildInput, sources: readonly Source[], model: Model): Promise<Workload | undefined> {
+async function workloadOf(
+  input: BuildInput,
+  sources: readonly Source[],
+  owners: readonly string[],
+  model: Model,
+): Promise<Workload | undefined> {
   // From 5.8, kustomize hands its namespace to Helm, and no longer sets it on what Helm prints.
   const leavesNamespaceToHelm = model.versions.some((version) => isAtLeast(bundledKustomize(version), '5.8.0'));
   const namespaces = namespacesIn(input);
@@ -55,11 +63,11 @@ async function workloadOf(input: BuildInput, sources: readonly Source[], model: 
   if (inflated.length === 0) return undefined;
 
   const chartKeys = await Promise.all(inflated.map((one) => keyOfChartInput(one.input)));
-  const key = JSON.stringify([sources.map(({ app }) => app.label), chartKeys, [...namespaces.keys()].map(contentOf)]);
+  const key = JSON.stringify([owners, chartKeys, [...namespaces.keys()].map(contentOf)]);
   return {
     key: createHash('sha256').update(key).digest('hex'),
     sources,
-    async render(helm) {
+    async render({ helm }) {
       const releases = await Promise.all(
         inflated.map(async ({ entry, owner, input: chart }) => ({
           input: chart,

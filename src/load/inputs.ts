@@ -3,6 +3,7 @@ import type { Source } from '../argocd/application.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { mayYieldArgoObjects } from '../render/declaring-templates.ts';
 import type { BuildInput, FileInput, RenderInput } from '../render/input.ts';
+import { jsonnetInputOf, jsonnetMayDeclare } from '../render/jsonnet-input.ts';
 import { isKnownChart } from '../render/known-charts.ts';
 import { releaseOfSource } from '../render/releases.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -12,12 +13,19 @@ import type { Inventory } from './inventory.ts';
 import type { ProducerInput } from './producer.ts';
 
 /**
- * What is rendered at once: all but the charts that cannot yield Argo CD's objects, which workloads.ts renders later.
+ * What is rendered at once: all but the charts and Jsonnet that cannot yield Argo CD's objects, which workloads.ts renders later.
  * `home` is the tree whose apps are being collected.
  */
 export async function inputOfSource(source: Source, home: Tree): Promise<RenderInput | undefined> {
   const { directory, kustomization, appOverlay, chart, yamlFiles } = source.contents;
-  if (directory) return { kind: 'directory', contents: directory };
+  if (directory) {
+    const jsonnet = await jsonnetInputOf(source);
+    return {
+      kind: 'directory',
+      contents: directory,
+      jsonnet: jsonnet && jsonnetMayDeclare(jsonnet) ? jsonnet : undefined,
+    };
+  }
   if (kustomization) return { kind: 'build', kustomization, appOverlay };
   if (source.revision.kind === 'registry' && source.chart && isKnownChart(getRaw(source.chart)))
     return {

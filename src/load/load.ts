@@ -9,7 +9,7 @@
 //                        superseded.ts  drops what was tried by itself and turns out to be loaded by an app
 //   uses.ts            says which apps load each kustomization
 //   lookups.ts         reads the last things that rules need from disk or network
-//   workloads.ts       once both sides are loaded, renders the charts that declare no apps, where the sides differ
+//   workloads.ts       once both sides are loaded, renders the charts and Jsonnet that declare no apps, where the sides differ
 
 import type { Source } from '../argocd/application.ts';
 import { pluginUse } from '../argocd/install/plugin-use.ts';
@@ -22,6 +22,7 @@ import { findBypassedPlugins } from './bypassed.ts';
 import { appsOfEnvironment } from './environment.ts';
 import { versionsIn } from './facts.ts';
 import { installsByApp } from './installs.ts';
+import { lookUpJsonnet } from './jsonnet.ts';
 import { findIgnoredPaths, findPrivateBases, readInflatedCharts, readUnlistedFiles } from './lookups.ts';
 import type { ChartRelease, Model } from './model.ts';
 import type { LoadOptions, Reusable } from './options.ts';
@@ -89,6 +90,7 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
     installsOf,
     pluginUses,
     bypassedPlugins,
+    jsonnet: await lookUpJsonnet(side, sources, pluginUses),
     ignoredPaths,
     privateBases,
     unverified: [

@@ -14,6 +14,7 @@ import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts
 import type { ChartInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
 import type { Tree } from '../tree/tree.ts';
+import type { JsonnetLookups } from './jsonnet.ts';
 import type { LoadOptions } from './options.ts';
 import type { AppGraph } from './producer.ts';
 import type { UnloadedChart } from './unloaded-charts.ts';
@@ -85,6 +86,8 @@ export interface Model extends AppGraph {
 
   /** The sources whose files need a plugin that their tool key turns off. */
   readonly bypassedPlugins: ReadonlyMap<Source, Bypassed>;
+
+  readonly jsonnet: JsonnetLookups;
 
   /** Paths that are named and absent, and that git ignores. */
   readonly ignoredPaths: ReadonlySet<string>;

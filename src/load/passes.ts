@@ -89,7 +89,7 @@ async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise
 }
 
 async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFacts: AssumedFacts): Promise<Pass> {
-  const { side, config, helm } = options;
+  const { side, config, helm, jsonnet } = options;
   const { kustomizeGraph, builder, inventories } = phase;
   const locator = new Locator(side, assumedFacts);
   const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
@@ -100,6 +100,7 @@ async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFact
     sourceLoader,
     builder,
     helm,
+    jsonnet,
     assumedFacts,
     configuredClusters,
     statedCharts: config.charts ?? [],

@@ -1,33 +1,17 @@
-// What needs helm and declares no apps is rendered last, when both sides of a change are known: only where they differ.
+// What needs helm or jsonnet and declares no apps is rendered last, when both sides of a change are known: only where they differ.
 import type { Source } from '../argocd/application.ts';
 import { isUnverified } from '../common/unverified.ts';
-import type { Helm } from '../helm/run.ts';
 import { filesOfRelease } from '../helm/values.ts';
-import type { Build } from '../kustomize/build.ts';
-import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { ChartInput } from '../render/input.ts';
-import type { RenderOutput } from '../render/output.ts';
+import type { Programs } from '../render/render.ts';
 import { chartWorkloads } from './chart-workloads.ts';
 import { inflatingWorkloads } from './inflating-workloads.ts';
-import type { ChartRelease, Model } from './model.ts';
-
-/** Something to render, for some sources or for none. */
-export interface Workload {
-  /** Equal on both sides exactly when it is the same thing with the same inputs. Undefined if no program would run. */
-  readonly key: string | undefined;
-  readonly sources: readonly Source[];
-  render(helm: Helm): Promise<RenderedWorkload>;
-}
-
-export interface RenderedWorkload {
-  readonly output: RenderOutput;
-  readonly releases: readonly ChartRelease[];
-  /** These replace the builds that lacked their charts. */
-  readonly builds?: ReadonlyMap<Kustomization, Build>;
-}
+import { jsonnetWorkloads } from './jsonnet-workloads.ts';
+import type { Model } from './model.ts';
+import type { RenderedWorkload, Workload } from './workload.ts';
 
 export interface WorkloadOptions {
-  readonly helm: Helm;
+  readonly programs: Programs;
   /** Limits the work to some sources, which are then rendered even if unchanged. */
   readonly only?: ((source: Source) => boolean) | undefined;
   readonly onProgress?: ((done: number, total: number) => void) | undefined;
@@ -37,7 +21,7 @@ export interface WorkloadOptions {
 export async function withWorkloads(
   head: Model,
   base: Model | undefined,
-  { helm, only, onProgress }: WorkloadOptions,
+  { programs, only, onProgress }: WorkloadOptions,
 ): Promise<{ head: Model; base: Model | undefined }> {
   const [ofHead, ofBase] = await Promise.all([workloadsOf(head), base && !only ? workloadsOf(base) : []]);
   const differing = (own: readonly Workload[], other: readonly Workload[]): Workload[] => {
@@ -51,7 +35,7 @@ export async function withWorkloads(
   let done = 0;
   const renderAll = async (due: readonly Workload[]): Promise<Map<Workload, RenderedWorkload>> => {
     const results = due.map(async (workload) => {
-      const rendered = await workload.render(helm);
+      const rendered = await workload.render(programs);
       if (workload.key !== undefined) onProgress?.(++done, total);
       return [workload, rendered] as const;
     });
@@ -101,6 +85,5 @@ function placeOfRelease({ chart, release }: ChartInput): string {
 }
 
 async function workloadsOf(model: Model): Promise<Workload[]> {
-  const [charts, builds] = await Promise.all([chartWorkloads(model), inflatingWorkloads(model)]);
-  return [...charts, ...builds];
+  return (await Promise.all([chartWorkloads(model), inflatingWorkloads(model), jsonnetWorkloads(model)])).flat();
 }

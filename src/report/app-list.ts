@@ -84,6 +84,8 @@ function describeInput(input: ProducerInput): string {
       return `file ${input.file.path}`;
     case 'build':
       return `kustomization ${input.kustomization.directory || '.'}`;
+    case 'jsonnet':
+      return `Jsonnet ${input.files.map(({ path }) => path).join(', ')}`;
     case 'known-chart':
       return `chart ${getRaw(input.name)}`;
     case 'chart': {

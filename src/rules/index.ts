@@ -15,6 +15,8 @@ import { helmRenderFailed } from './helm/render-failed.ts';
 import { helmValuesInvalid } from './helm/values-invalid.ts';
 import { helmValuesMissing } from './helm/values-missing.ts';
 import { helmValuesScheme } from './helm/values-scheme.ts';
+import { jsonnetFailed } from './jsonnet/failed.ts';
+import { jsonnetImportMissing } from './jsonnet/import-missing.ts';
 import { kustomizeBuildOptions } from './kustomize/build-options.ts';
 import { kustomizeCycle } from './kustomize/cycle.ts';
 import { kustomizeDeprecatedField } from './kustomize/deprecated-field.ts';
@@ -80,6 +82,8 @@ export const RULES: readonly Rule[] = [
   helmLockStale,
   helmRenderFailed,
   helmValuesInvalid,
+  jsonnetImportMissing,
+  jsonnetFailed,
   kustomizeFileMissing,
   kustomizeInvalid,
   kustomizeResourceInvalid,

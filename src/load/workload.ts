@@ -1,0 +1,27 @@
+import type { Source } from '../argocd/application.ts';
+import type { Build } from '../kustomize/build.ts';
+import type { Kustomization } from '../kustomize/kustomization.ts';
+import type { RenderOutput } from '../render/output.ts';
+import type { Programs } from '../render/render.ts';
+import type { ChartRelease, Model } from './model.ts';
+
+/** Something to render, for some sources or for none. */
+export interface Workload {
+  /** Equal on both sides exactly when it is the same thing with the same inputs. Undefined if no program would run. */
+  readonly key: string | undefined;
+  readonly sources: readonly Source[];
+  render(programs: Programs): Promise<RenderedWorkload>;
+}
+
+export interface RenderedWorkload {
+  readonly output: RenderOutput;
+  readonly releases: readonly ChartRelease[];
+  /** These replace the builds that lacked their charts. */
+  readonly builds?: ReadonlyMap<Kustomization, Build>;
+}
+
+/** Part of a workload's key. A fault is graded by its app, so another app, or one that a parent has begun to list, is a change. */
+export function ownersIn({ producers }: Model): (source: Source) => string {
+  const standalone = new Set(producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
+  return ({ app }) => `${app.label} ${standalone.has(app)}`;
+}

@@ -67080,7 +67080,8 @@ function objectsOf(source, model) {
   return objects.map(({ body }) => body()).filter((body) => body && !unknownIn(body)).map(toExactData);
 }
 function toExactData(node) {
-  if (node?.kind === "map") return new Map([...node.fields].map(([key, value]) => [key, toExactData(value)]));
+  if (node?.kind === "map")
+    return Object.fromEntries([...node.fields].map(([key, value]) => [key, toExactData(value)]));
   if (node?.kind === "list") return node.items.map(toExactData);
   const isLong = node?.kind === "scalar" && typeof node.value === "number" && /^-?[1-9]\d{15,18}$/.test(node.text);
   return isLong ? BigInt(node.text) : toData(node);
@@ -71458,7 +71459,9 @@ function gapItems(model, said) {
     for (const { at: at2, why } of gaps) {
       if (!at2 || why === "fault" || why === NOT_INFLATED || saidAt.has(keyOfSpan(at2))) continue;
       const followsFromFile = lacksFile && (why.reason === "transformer" || why === VALUES_UNREAD);
-      if (!followsFromFile && !saidInFile.has(`${at2.file.path} ${why.message}`))
+      const target = kustomization.entries.find(({ node }) => node === at2)?.target;
+      const { path } = target?.kind === "file" ? target.file : at2.file;
+      if (!followsFromFile && !saidInFile.has(`${path} ${why.message}`))
         items.push({ at: at2, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
     }
   }
@@ -71470,7 +71473,8 @@ function gapsToList(output) {
   return gaps.flatMap(({ at: at2, why }) => why === "fault" || ofApps.has(why) ? [] : { at: at2, why });
 }
 function pluginNotRun(source, model) {
-  const [name2] = model.pluginUses(source).flatMap((use) => use.kind === "rendered" && use.plugin?.name || []);
+  const [discovered] = model.pluginUses(source).flatMap((use) => use.kind === "rendered" && use.plugin?.name || []);
+  const name2 = getString(source.tooling.settings, "plugin", "name") || discovered;
   return {
     reason: "plugin",
     message: `the plugin ${name2 ? `"${name2}" ` : ""}is not run, so what it renders is not known`

@@ -108,7 +108,8 @@ function objectsOf(source: Source, model: Model): unknown[] {
 
 /** As `toData`, but a 64-bit integer keeps all its digits. */
 function toExactData(node: Node | undefined): unknown {
-  if (node?.kind === 'map') return new Map([...node.fields].map(([key, value]) => [key, toExactData(value)]));
+  if (node?.kind === 'map')
+    return Object.fromEntries([...node.fields].map(([key, value]) => [key, toExactData(value)]));
   if (node?.kind === 'list') return node.items.map(toExactData);
   const isLong = node?.kind === 'scalar' && typeof node.value === 'number' && /^-?[1-9]\d{15,18}$/.test(node.text);
   return isLong ? BigInt(node.text) : toData(node);

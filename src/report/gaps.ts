@@ -11,6 +11,7 @@ import { standsWithoutApps } from '../load/uses.ts';
 import { NOT_INFLATED } from '../render/build.ts';
 import { isAppGap, type RenderOutput } from '../render/output.ts';
 import { VALUES_UNREAD } from '../render/releases.ts';
+import { getString } from '../yaml/node.ts';
 import { type RuleResults, sourcesOfAll, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
 
 /** The unverified items for what is missing from outputs, where no finding or other item says it already. */
@@ -62,7 +63,9 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
     for (const { at, why } of gaps) {
       if (!at || why === 'fault' || why === NOT_INFLATED || saidAt.has(keyOfSpan(at))) continue;
       const followsFromFile = lacksFile && (why.reason === 'transformer' || why === VALUES_UNREAD);
-      if (!followsFromFile && !saidInFile.has(`${at.file.path} ${why.message}`))
+      const target = kustomization.entries.find(({ node }) => node === at)?.target;
+      const { path } = target?.kind === 'file' ? target.file : at.file;
+      if (!followsFromFile && !saidInFile.has(`${path} ${why.message}`))
         items.push({ at, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
     }
   }
@@ -77,7 +80,8 @@ function gapsToList(output: RenderOutput | undefined): { at?: Span | undefined; 
 }
 
 function pluginNotRun(source: Source, model: Model): UnverifiedReason {
-  const [name] = model.pluginUses(source).flatMap((use) => (use.kind === 'rendered' && use.plugin?.name) || []);
+  const [discovered] = model.pluginUses(source).flatMap((use) => (use.kind === 'rendered' && use.plugin?.name) || []);
+  const name = getString(source.tooling.settings, 'plugin', 'name') || discovered;
   return {
     reason: 'plugin',
     message: `the plugin ${name ? `"${name}" ` : ''}is not run, so what it renders is not known`,

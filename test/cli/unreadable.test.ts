@@ -4,6 +4,7 @@ import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { app, configMap, resources } from '../report/samples.ts';
+import { withoutHelm } from '../support/cases.ts';
 import { cliPath } from '../support/dist.ts';
 import { createWorld, SELF_URL, writeFiles } from '../support/world.ts';
 import { runJson } from './run.ts';
@@ -44,7 +45,7 @@ async function lintLocked(state, path, mode, { args = [], files = {} } = {}) {
   const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, dirname(cwd)]);
   chmodSync(join(cwd, path), mode);
-  const result = await runJson(cli, ['--repo-url', SELF_URL, ...args], { cwd, env: world.env, ...user });
+  const result = await runJson(cli, ['--repo-url', SELF_URL, ...args], { cwd, env: withoutHelm(world), ...user });
   chmodSync(join(cwd, path), 0o755);
   return result;
 }
@@ -52,7 +53,7 @@ async function lintLocked(state, path, mode, { args = [], files = {} } = {}) {
 describe.each(Object.keys(STATES))('what is %s', (state) => {
   test('passes while it can be read', async () => {
     const { code, found, unverified } = await lintLocked(state, 'services', 0o755);
-    expect([code, found, unverified]).toEqual([0, [], []]);
+    expect([code, found, unverified]).toEqual([0, [], ['helm-missing apps/chart.yaml']]);
   });
 
   test.each([

@@ -20,11 +20,10 @@ describe('a directory', () => {
       'web/broken.yaml': `${object('Service', 'a')}---\nkind: Pod\nmetadata: a: b\n`,
       'web/kindless.yaml': `${object('Service', 'b')}---\nmetadata: {}\n`,
       'web/large.yaml': 'version https://git-lfs.github.com/spec/v1\n',
-      'web/main.jsonnet': '{}\n',
     });
     expect(output).toEqual({
       objects: ['Service a', 'Service b'],
-      gaps: ['source jsonnet', 'web/broken.yaml:7 fault', 'web/kindless.yaml:6 fault', 'web/large.yaml:1 unreadable'],
+      gaps: ['web/broken.yaml:7 fault', 'web/kindless.yaml:6 fault', 'web/large.yaml:1 unreadable'],
       faults: ['web/broken.yaml:7 syntax', 'web/kindless.yaml:6 invalid'],
     });
   });

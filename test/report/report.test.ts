@@ -21,6 +21,9 @@ describe('coverage', () => {
         revision: 'HEAD',
         path: 'gone',
         status: 'broken',
+        rendered: 'none',
+        reason: 'source/path-missing',
+        why: expect.stringContaining('"gone" does not exist'),
       },
       {
         app: 'far',
@@ -30,8 +33,20 @@ describe('coverage', () => {
         revision: 'HEAD',
         path: 'web2',
         status: 'unverified',
+        rendered: 'none',
+        reason: 'host-not-allowed',
+        why: expect.stringContaining('git.example.com'),
       },
-      { app: 'web', file: 'apps/web.yaml', line: 12, repoURL: SELF_URL, revision: 'HEAD', path: 'web', status: 'ok' },
+      {
+        app: 'web',
+        file: 'apps/web.yaml',
+        line: 12,
+        repoURL: SELF_URL,
+        revision: 'HEAD',
+        path: 'web',
+        status: 'ok',
+        rendered: 'full',
+      },
     ]);
     expect(unverified).toMatchObject([{ reason: 'host-not-allowed', file: 'apps/far.yaml', line: 12 }]);
     expect(summary).toMatchObject({ checked: 2, sources: 3, apps: 3, errors: 1, notes: [] });

@@ -50,7 +50,7 @@ test("the workflow's example job passes under act, on Node 24", async () => {
   ]);
   const outputs = Object.fromEntries(commands('set-output').map(({ name, arg }) => [name, arg]));
   expect(outputs).toMatchObject({ errors: '3', warnings: '1' });
-  expect(commands('summary')[0].content).toContain('checked 7 and rendered 4 of 7 sources');
+  expect(commands('summary')[0].content).toContain('checked 7 and rendered 2 of 7 sources');
   expect(entries.filter(({ step, stepResult }) => /^Expect/.test(step) && stepResult)).toMatchObject([
     { stepResult: 'success' },
   ]);

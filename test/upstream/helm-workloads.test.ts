@@ -106,7 +106,7 @@ test.each(['', 'namespace: own,'])('helmCharts is inflated as kustomize does it:
     'overlay/kustomization.yaml': `namespace: prod
 namePrefix: prod-
 resources: [../web]
-patches: [{ target: { name: stated }, patch: '[{ op: add, path: /data/patched, value: "yes" }]' }]
+patches: [{ target: { name: stated }, patch: '- { op: add, path: /data/patched, value: "yes" }' }]
 `,
     'web/kustomization.yaml': `helmCharts:
 - { name: chart, releaseName: shop, ${namespace} valuesFile: prod.yaml, valuesInline: { b: inline } }

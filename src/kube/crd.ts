@@ -1,0 +1,62 @@
+// What a CustomResourceDefinition says of its objects.
+
+import { lazy, memoize } from '../common/memo.ts';
+import { get, getFields, getItems, getString, getTexts, isTrue, type Node } from '../yaml/node.ts';
+import type { ObjectId } from '../yaml/object-id.ts';
+import { schemaOfType } from './schema/built-in.ts';
+import { ANY, type FieldSchema, type Schema } from './schema/schema.ts';
+
+export const isCrd = ({ apiVersion, kind }: ObjectId): boolean =>
+  kind === 'CustomResourceDefinition' && apiVersion === 'apiextensions.k8s.io/v1';
+
+/** A CRD is named PLURAL.GROUP, so its group is known without reading it. */
+export const groupDefinedBy = ({ name }: ObjectId): string => name.slice(name.indexOf('.') + 1);
+
+export const kindDefinedBy = (crd: Node | undefined): string => getString(crd, 'spec', 'names', 'kind');
+
+/** The OpenAPI schema of each version that is served. */
+export function servedVersionsOf(crd: Node | undefined): Map<string, Node | undefined> {
+  const served = getItems(crd, 'spec', 'versions').filter((version) => isTrue(version, 'served'));
+  return new Map(served.map((version) => [getString(version, 'name'), get(version, 'schema', 'openAPIV3Schema')]));
+}
+
+/** The schema of a whole custom resource. */
+export const schemaOfResource = memoize((openApi: Node): Schema => objectSchema(openApi, true));
+
+function schemaOf(openApi: Node | undefined): Schema {
+  if (openApi?.kind !== 'map') return ANY;
+  if (isTrue(openApi, 'x-kubernetes-int-or-string')) return { type: 'int-or-string' };
+  const type = getString(openApi, 'type');
+  if (type === 'object') return objectSchema(openApi, isTrue(openApi, 'x-kubernetes-embedded-resource'));
+  if (type === 'array') return listSchema(openApi);
+  return type === 'string' || type === 'integer' || type === 'number' || type === 'boolean' ? { type } : ANY;
+}
+
+function listSchema(openApi: Node): Schema {
+  const items = schemaOf(get(openApi, 'items'));
+  const listType = getString(openApi, 'x-kubernetes-list-type');
+  if (listType !== 'map' && listType !== 'set') return { type: 'list', items, isMerged: false };
+  const keys = getTexts(openApi, 'x-kubernetes-list-map-keys').map(({ value }) => value);
+  return { type: 'list', items, isMerged: true, keys };
+}
+
+function objectSchema(openApi: Node, isResource: boolean): Schema {
+  const fields = lazy(() => {
+    const declared = [...getFields(openApi, 'properties')].map(
+      ([name, property]) => [name, schemaOf(property)] as const,
+    );
+    const implied = isResource ? RESOURCE_FIELDS.map(([name, type]) => [name, schemaOfType(type)] as const) : [];
+    return new Map<string, FieldSchema>([...declared, ...implied].map(([name, schema]) => [name, { schema }]));
+  });
+  const additional = get(openApi, 'additionalProperties');
+  const keepsOthers =
+    isTrue(openApi, 'x-kubernetes-preserve-unknown-fields') || get(openApi, 'properties')?.kind === 'unknown';
+  const isClosed = !keepsOthers && (!additional || (additional.kind === 'scalar' && !additional.value));
+  return { type: 'object', fields, others: isClosed ? undefined : schemaOf(additional) };
+}
+
+const RESOURCE_FIELDS: readonly (readonly [name: string, type: string])[] = [
+  ['apiVersion', 'string'],
+  ['kind', 'string'],
+  ['metadata', 'ObjectMeta'],
+];

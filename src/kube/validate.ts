@@ -1,0 +1,106 @@
+// All that the API server would refuse or drop in one object. Start here to read schema/ and validation/.
+
+import { isPresent } from '../common/collections.ts';
+import { walk } from '../yaml/edit.ts';
+import { isText, type Node } from '../yaml/node.ts';
+import type { ObjectId } from '../yaml/object-id.ts';
+import { hasPlaceholder } from '../yaml/placeholder.ts';
+import { schemaOfResource } from './crd.ts';
+import { builtInSchema } from './schema/built-in.ts';
+import { withCauses } from './schema/causes.ts';
+import { decodeViolations } from './schema/decode.ts';
+import { childSchema, type Schema } from './schema/schema.ts';
+import type { SchemaContext } from './schema/unknown-field.ts';
+import type { Path, Violation } from './schema/violation.ts';
+import { BATCH } from './validation/batch.ts';
+import { CLUSTER } from './validation/cluster.ts';
+import { CONFIGURATION } from './validation/configuration.ts';
+import { checkCustomResource } from './validation/custom.ts';
+import { EXTENSIONS } from './validation/extensions.ts';
+import { type Complaint, Field } from './validation/field.ts';
+import { dnsSubdomain, pathSegment } from './validation/formats.ts';
+import type { Family, KindRules } from './validation/kind.ts';
+import { objectMeta } from './validation/meta.ts';
+import { NETWORKING } from './validation/networking.ts';
+import { RBAC } from './validation/rbac.ts';
+import { SCALING } from './validation/scaling.ts';
+import { SERVICES } from './validation/services.ts';
+import { STORAGE } from './validation/storage.ts';
+import { WORKLOADS } from './validation/workloads.ts';
+
+const KINDS: Family = {
+  ...WORKLOADS,
+  ...BATCH,
+  ...SERVICES,
+  ...NETWORKING,
+  ...RBAC,
+  ...CONFIGURATION,
+  ...STORAGE,
+  ...SCALING,
+  ...CLUSTER,
+  ...EXTENSIONS,
+};
+
+/** Every name must fit in a URL. Some kinds ask no more. */
+const OTHER_KIND: KindRules = { name: pathSegment };
+
+/** `release` is the cluster's minor release of Kubernetes 1, if it is known. Undefined if the kind is not built in. */
+export function validateBuiltIn(id: ObjectId, body: Node, release: number | undefined): Violation[] | undefined {
+  const schema = builtInSchema(id);
+  const rules = KINDS[`${id.apiVersion} ${id.kind}`] ?? OTHER_KIND;
+  return schema && validate(body, { schema, release, isCustom: false }, rules, id.kind === 'Secret');
+}
+
+/** `openApi` is the schema that the CRD has for the object's version. */
+export function validateCustom(body: Node, openApi: Node): Violation[] {
+  const context = { schema: schemaOfResource(openApi), release: undefined, isCustom: true };
+  return validate(body, context, { check: (object) => checkCustomResource(object, openApi) }, false);
+}
+
+function validate(body: Node, context: SchemaContext, rules: KindRules, isSecret: boolean): Violation[] {
+  const decoded = decodeViolations(body, context, isSecret);
+  const mistyped = new Set(decoded.filter(({ kind }) => kind === 'type').map(({ node }) => node));
+  const found = decoded.map((violation) => withAssumption(violation, [violation.node]));
+
+  function report(field: Field, { basis = [], kind = 'value', ...complaint }: Complaint): void {
+    const { path } = field;
+    const node = nearestNode(field) ?? body;
+    // Whether a mapping lacks a field does not depend on what its other fields hold.
+    const isAboutValue = field.node !== undefined && !complaint.wanted;
+    const parts = [isAboutValue ? node : undefined, ...basis].flatMap((part) => [...walk(part)]);
+    if ([node, ...parts].some((part) => part.kind === 'unknown' || mistyped.has(part))) return;
+    const mayBeLive = kind === 'missing' && !rules.isWhole?.(object) && !isInReplacedList(path, context.schema);
+    const settledKind = kind === 'missing' && !mayBeLive ? 'value' : kind;
+    const violation = { ...complaint, kind: settledKind, path, node, isAbsence: kind === 'missing' };
+    found.push(withAssumption(violation, parts));
+  }
+
+  const object = new Field(body, '', undefined, { release: context.release, report });
+  objectMeta(rules.name ?? dnsSubdomain)(object.at('metadata'));
+  rules.check?.(object);
+  return withCauses(found);
+}
+
+const nearestNode = (field: Field | undefined): Node | undefined => field && (field.node ?? nearestNode(field.parent));
+
+/** An apply replaces such a list whole, so the live object cannot supply what an item lacks. */
+function isInReplacedList(path: Path, root: Schema): boolean {
+  let schema: Schema | undefined = root;
+  for (const key of path) {
+    if (schema?.type === 'list' && !schema.isMerged) return true;
+    schema = childSchema(schema, key);
+  }
+  return false;
+}
+
+/** The message does not quote a placeholder, which may stand in a Secret. */
+const PLACEHOLDER = { reason: 'placeholder', message: 'it holds a placeholder that another tool may fill in' } as const;
+
+function withAssumption(violation: Violation, parts: readonly Node[]): Violation {
+  const key = violation.isInKey ? String(violation.path.at(-1)) : '';
+  const values = violation.isInKey ? parts.filter((part) => part !== violation.node) : parts;
+  const isFilledIn = hasPlaceholder(key) || values.some((part) => isText(part) && hasPlaceholder(part.value));
+  const guess = parts.map((part) => (part.kind === 'scalar' ? part.assumption : undefined)).find(isPresent);
+  const unverified = isFilledIn ? PLACEHOLDER : guess;
+  return unverified ? { ...violation, unverified } : violation;
+}

@@ -1,0 +1,66 @@
+// What extends the API: admission webhooks and CRDs. A CRD's own schema is not looked into.
+
+import { between, distinct, each, exactlyOne, fields, matches, oneOf, quote, required } from './checks.ts';
+import type { Check } from './field.ts';
+import { dnsLabel, isSubdomain, portNumber } from './formats.ts';
+import type { Family, KindRules } from './kind.ts';
+import { labelSelector } from './meta.ts';
+
+const domainOf = (labels: number): Check =>
+  matches({
+    noun: 'a domain name',
+    advice: `Write a lower-case name of at least ${labels} parts, separated by dots.`,
+    test: (text) => isSubdomain(text) && text.split('.').length >= labels,
+  });
+
+const rule = fields({
+  operations: [required, each(oneOf('*', 'CREATE', 'UPDATE', 'DELETE', 'CONNECT'))],
+  apiGroups: required,
+  apiVersions: required,
+  resources: required,
+  scope: oneOf('*', 'Cluster', 'Namespaced'),
+});
+
+const clientConfig = fields(
+  { service: fields({ name: required, namespace: required, port: portNumber }) },
+  exactlyOne('service', 'url'),
+);
+
+const webhook = fields({
+  name: [required, domainOf(3)],
+  clientConfig: [required, clientConfig],
+  admissionReviewVersions: required,
+  sideEffects: [required, oneOf('None', 'NoneOnDryRun')],
+  failurePolicy: oneOf('Fail', 'Ignore'),
+  matchPolicy: oneOf('Exact', 'Equivalent'),
+  timeoutSeconds: between(1, 30),
+  namespaceSelector: labelSelector,
+  objectSelector: labelSelector,
+  rules: each(rule),
+});
+
+const webhooks: KindRules = { check: fields({ webhooks: [each(webhook), distinct('name')] }) };
+
+const definitionSpec = fields({
+  group: [required, domainOf(2)],
+  scope: [required, oneOf('Namespaced', 'Cluster')],
+  names: [required, fields({ kind: required, plural: [required, dnsLabel], singular: dnsLabel })],
+  versions: [required, distinct('name'), each(fields({ name: [required, dnsLabel], schema: required }))],
+});
+
+const namedAfterResource: Check = (definition) => {
+  const name = definition.at('metadata', 'name');
+  const parts = [definition.at('spec', 'names', 'plural'), definition.at('spec', 'group')];
+  const expected = parts.map(({ text }) => text).join('.');
+  if ([name, ...parts].some(({ text }) => text === '') || name.text === expected) return;
+  const message = `the CRD must be named ${quote(expected)}, after its plural and its group`;
+  name.report({ message, basis: parts.map(({ node }) => node) });
+};
+
+export const EXTENSIONS: Family = {
+  'admissionregistration.k8s.io/v1 MutatingWebhookConfiguration': webhooks,
+  'admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration': webhooks,
+  'apiextensions.k8s.io/v1 CustomResourceDefinition': {
+    check: fields({ spec: [required, definitionSpec] }, namedAfterResource),
+  },
+};

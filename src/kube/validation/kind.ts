@@ -1,0 +1,13 @@
+import type { Check, Field } from './field.ts';
+
+/** What the API server demands of one kind, beyond its schema. */
+export interface KindRules {
+  /** The form of its name. A DNS subdomain by default. */
+  readonly name?: Check;
+  readonly check?: Check;
+  /** Whether it is certainly meant to stand alone, and not to patch an object that exists. By default it is not. */
+  isWhole?(object: Field): boolean;
+}
+
+/** By `APIVERSION KIND`. */
+export type Family = Readonly<Record<string, KindRules>>;

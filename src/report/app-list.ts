@@ -6,6 +6,7 @@ import { isUnverified } from '../common/unverified.ts';
 import { filesOfRelease } from '../helm/values.ts';
 import type { Model } from '../load/model.ts';
 import type { Producer, ProducerInput } from '../load/producer.ts';
+import { knownOutputOf } from '../rules/shared/outputs.ts';
 import { baseName } from '../tree/paths.ts';
 import { getRaw, toData, unknownIn } from '../yaml/edit.ts';
 import { get, type Node } from '../yaml/node.ts';
@@ -13,7 +14,6 @@ import { positionOf } from '../yaml/position.ts';
 import { type SourceValues, shownValue } from './coverage.ts';
 import { placementsOf } from './placement.ts';
 import { byPosition, compareText } from './present.ts';
-import { knownOutputOf } from './rendered.ts';
 
 export interface ListedApp {
   readonly name: string;

@@ -1,14 +1,13 @@
 // How far each source was rendered, and what says why not.
 import type { Source } from '../argocd/application.ts';
-import { kustomizeFlagsOf } from '../argocd/install/plugin-output.ts';
-import { isTakenByPlugin, type PluginUse } from '../argocd/install/plugin-use.ts';
+import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { rendersNothing } from '../argocd/source/spec.ts';
 import type { Fault } from '../common/fault.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import type { Model } from '../load/model.ts';
-import type { RenderOutput } from '../render/output.ts';
+import { knownOutputOf } from '../rules/shared/outputs.ts';
 import { type Finding, type RuleResults, sourcesOfBlame } from './finding.ts';
 
 export interface RenderStatus {
@@ -17,16 +16,6 @@ export interface RenderStatus {
   readonly reason?: string;
   /** That item's or finding's message. */
   readonly why?: string;
-}
-
-/** The source's objects, as far as they are known. A plugin's are known only if it does no more than build a kustomization. */
-export function knownOutputOf(source: Source, model: Model): RenderOutput | undefined {
-  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
-  const wrapsKustomize = (use: PluginUse): boolean =>
-    use.kind === 'rendered' && use.plugin !== undefined && kustomizeFlagsOf(use.plugin) !== undefined;
-  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize)
-    ? model.outputOf(source)
-    : undefined;
 }
 
 /** `results` are the findings, hidden ones too, and the unverified items. */

@@ -1,0 +1,51 @@
+// Which cluster and namespace an object of an app ends up in.
+
+import type { App } from '../../argocd/application.ts';
+import {
+  clusterKeyOf,
+  destinationNamespaceOf,
+  namespaceOnCluster,
+  serversByName,
+} from '../../argocd/sync/destination.ts';
+import { doubtAbout } from '../../argocd/sync/options.ts';
+import { unique } from '../../common/collections.ts';
+import { memoize } from '../../common/memo.ts';
+import { groupOf, type KubeObject } from '../../kube/object.ts';
+import { builtInScopeOf, groupKindOf, isCrd, type Scope, scopesDefinedBy } from '../../kube/scope.ts';
+import type { Model } from '../../load/model.ts';
+import { get } from '../../yaml/node.ts';
+import type { ObjectId } from '../../yaml/object-id.ts';
+import { knownOutputOf, printedObjects } from './outputs.ts';
+
+const serversOf = memoize(({ clusters }: Model) => serversByName(clusters));
+
+/** See `clusterKeyOf`. */
+export const clusterOf = (app: App, model: Model): string | undefined => clusterKeyOf(app, serversOf(model));
+
+const customScopes = memoize((model: Model) => {
+  const outputs = unique(model.sources.flatMap((source) => knownOutputOf(source, model) ?? []));
+  return scopesDefinedBy(outputs.flatMap((output) => printedObjects(output).filter(({ id }) => isCrd(id))));
+});
+
+const isOfArgoCd = (id: ObjectId): boolean =>
+  groupOf(id) === 'argoproj.io' && /^(Application|ApplicationSet|AppProject)$/.test(id.kind);
+
+/** Undefined for a custom kind whose CRD no app renders. */
+export function scopeOf(id: ObjectId, model: Model): Scope | undefined {
+  return builtInScopeOf(id) ?? (isOfArgoCd(id) ? 'namespaced' : customScopes(model).get(groupKindOf(id)));
+}
+
+/** Empty if it has none, and undefined if that is not known. A kind of unknown scope counts as namespaced. */
+export const namespaceIn = (app: App, { id, body }: KubeObject, model: Model): string | undefined =>
+  namespaceOnCluster(body(), scopeOf(id, model), destinationNamespaceOf(app));
+
+/**
+ * What makes two objects the same one on a cluster, whatever their versions (GetResourceKey). `destination` is the
+ * app's namespace. Undefined if a part is not known, or the name is generated.
+ */
+export function resourceKeyOf(object: KubeObject, destination: string | undefined, model: Model): string | undefined {
+  const { id, body } = object;
+  const namespace = namespaceOnCluster(body(), scopeOf(id, model), destination);
+  if (namespace === undefined || id.name === '' || doubtAbout(get(body(), 'metadata', 'name'))) return undefined;
+  return `${groupKindOf(id)}/${namespace}/${id.name}`;
+}

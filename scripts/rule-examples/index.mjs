@@ -9,8 +9,9 @@ import { INSTALL } from './install.mjs';
 import { JSONNET } from './jsonnet.mjs';
 import { KUSTOMIZE } from './kustomize.mjs';
 import { SOURCES } from './sources.mjs';
+import { SYNC } from './sync.mjs';
 
-export const EXAMPLES = { ...SOURCES, ...JSONNET, ...KUSTOMIZE, ...INSTALL, ...GENERATED };
+export const EXAMPLES = { ...SOURCES, ...JSONNET, ...KUSTOMIZE, ...INSTALL, ...GENERATED, ...SYNC };
 
 export const linesOf = (content) =>
   content

@@ -129,6 +129,20 @@ export const SYNC_OPTIONS: ReadonlyMap<string, { values: readonly string[]; sinc
   ).map(([name, since, values = 'true false']) => [name, { since, values: values.split(' ') }]),
 );
 
+/** Each value of an object's sync-options annotation that has an effect, and the first release that reads it. */
+export const OPTIONS_OF_OBJECTS: ReadonlyMap<string, string> = new Map([
+  ['Validate=false', '2.2'],
+  ['SkipDryRunOnMissingResource=true', '2.2'],
+  ['Prune=false', '2.2'],
+  ['PruneLast=true', '2.2'],
+  ['Replace=true', '2.2'],
+  ['ServerSideApply=true', '2.5'],
+  ['Delete=false', '2.7'],
+  ['Force=true', '2.12'],
+  ['Prune=confirm', '2.14'],
+  ['Delete=confirm', '2.14'],
+]);
+
 export function parseArgoVersion(text: string): Version | undefined {
   const [, major, minor, patch] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
   if (major === undefined) return undefined;

@@ -12,6 +12,8 @@ export interface KubeObject {
   readonly body: () => Node | undefined;
   /** It may lack fields that are supplied elsewhere: a patch of something that was not loaded, or a stub for it. */
   readonly isPartial?: boolean;
+  /** A step that is not modelled may have renamed or removed it. */
+  readonly isUnsure?: boolean;
   /** What it was called before a tool renamed it, oldest first. */
   readonly previousIds?: readonly ObjectId[];
 }

@@ -20,14 +20,21 @@ export const isCrd = (id: ObjectId): boolean =>
 /** Cluster-scoped kinds that are newer than kustomize's list. */
 const NEWER_CLUSTER_KINDS = /^(ValidatingAdmissionPolicy(Binding)?|FlowSchema|PriorityLevelConfiguration)$/;
 
+const BUILT_IN_IDS: readonly ObjectId[] = BUILT_IN_APIS.flatMap((api) => {
+  const [, apiVersion, kind] = /^(.+)\/([A-Z]\w+)$/.exec(api) ?? [];
+  return apiVersion && kind ? [{ apiVersion, kind, name: '', namespace: '' }] : [];
+});
+
+export const BUILT_IN_KINDS: readonly { readonly group: string; readonly kind: string }[] = BUILT_IN_IDS.map((id) => ({
+  group: groupOf(id),
+  kind: id.kind,
+}));
+
 const BUILT_IN_SCOPES: ReadonlyMap<string, Scope> = new Map(
-  BUILT_IN_APIS.flatMap((api) => {
-    const [, apiVersion, kind] = /^(.+)\/([A-Z]\w+)$/.exec(api) ?? [];
-    if (!apiVersion || !kind) return [];
-    const id = { apiVersion, kind, name: '', namespace: '' };
-    const scope = isClusterScoped(id) || NEWER_CLUSTER_KINDS.test(kind) ? 'cluster' : 'namespaced';
-    return [[groupKindOf(id), scope] as const];
-  }),
+  BUILT_IN_IDS.map((id) => [
+    groupKindOf(id),
+    isClusterScoped(id) || NEWER_CLUSTER_KINDS.test(id.kind) ? 'cluster' : 'namespaced',
+  ]),
 );
 
 export const builtInScopeOf = (id: ObjectId): Scope | undefined => BUILT_IN_SCOPES.get(groupKindOf(id));

@@ -11,6 +11,7 @@ import type { ChartInput } from '../render/input.ts';
 import { releaseOfSource } from '../render/releases.ts';
 import { givesGuessedValues } from './inputs.ts';
 import type { Model } from './model.ts';
+import { namespacesAskedOf } from './sync-inputs.ts';
 import { ownersIn, type Workload } from './workload.ts';
 
 const TOO_MANY: UnverifiedReason = {
@@ -31,7 +32,7 @@ export async function chartWorkloads(model: Model): Promise<Workload[]> {
       release: await releaseOfSource(source),
       areValuesGuessed: givesGuessedValues(source),
     };
-    return { input, sources: [source], owner: ownerOf(source) };
+    return { input, sources: [source], owner: `${ownerOf(source)} ${await namespacesAskedOf(chart, model)}` };
   });
   const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
   const all = [...(await Promise.all(ofSources)), ...unloaded.map((input) => ({ input, sources: [], owner: '' }))];

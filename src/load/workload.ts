@@ -4,6 +4,7 @@ import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { RenderOutput } from '../render/output.ts';
 import type { Programs } from '../render/render.ts';
 import type { ChartRelease, Model } from './model.ts';
+import { syncInputsIn } from './sync-inputs.ts';
 
 /** Something to render, for some sources or for none. */
 export interface Workload {
@@ -21,7 +22,9 @@ export interface RenderedWorkload {
 }
 
 /** Part of a workload's key. A fault is graded by its app, so another app, or one that a parent has begun to list, is a change. */
-export function ownersIn({ producers }: Model): (source: Source) => string {
+export function ownersIn(model: Model): (source: Source) => string {
+  const { producers } = model;
+  const syncInputsOf = syncInputsIn(model);
   const standalone = new Set(producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
-  return ({ app }) => `${app.label} ${standalone.has(app)}`;
+  return ({ app }) => `${app.label} ${standalone.has(app)} ${syncInputsOf(app)}`;
 }

@@ -1,4 +1,5 @@
 import { appDuplicate } from './app/duplicate.ts';
+import { appIgnoreDifferences } from './app/ignore-differences.ts';
 import { appInvalidSpec } from './app/invalid-spec.ts';
 import { appSyncOption } from './app/sync-option.ts';
 import { appUnknownField } from './app/unknown-field.ts';
@@ -41,6 +42,7 @@ import { pluginStdout } from './plugin/stdout.ts';
 import { projectDestinationDenied } from './project/destination-denied.ts';
 import { projectNamespaceDenied } from './project/namespace-denied.ts';
 import { projectNotFound } from './project/not-found.ts';
+import { projectResourceDenied } from './project/resource-denied.ts';
 import { projectSourceDenied } from './project/source-denied.ts';
 import { remoteInvalidUrl } from './remote/invalid-url.ts';
 import { remoteLegacyUrl } from './remote/legacy-url.ts';
@@ -48,6 +50,12 @@ import { remoteNoCredentials } from './remote/no-credentials.ts';
 import { remotePathMissing } from './remote/path-missing.ts';
 import { remoteRefMissing } from './remote/ref-missing.ts';
 import { remoteUnpinned } from './remote/unpinned.ts';
+import { resourceAnnotation } from './resource/annotation.ts';
+import { resourceInvalid } from './resource/invalid.ts';
+import { resourceNamespaceMissing } from './resource/namespace-missing.ts';
+import { resourceReferenceMissing } from './resource/reference-missing.ts';
+import { resourceRepeated } from './resource/repeated.ts';
+import { resourceShared } from './resource/shared.ts';
 import type { Rule } from './rule.ts';
 import { sourceEmpty } from './source/empty.ts';
 import { sourceManifestInvalid } from './source/manifest-invalid.ts';
@@ -66,6 +74,7 @@ export const RULES: readonly Rule[] = [
   appInvalidSpec,
   appUnknownField,
   appSyncOption,
+  appIgnoreDifferences,
   appDuplicate,
   sourcePathMissing,
   sourceRevisionMissing,
@@ -115,6 +124,13 @@ export const RULES: readonly Rule[] = [
   projectSourceDenied,
   projectDestinationDenied,
   projectNamespaceDenied,
+  projectResourceDenied,
+  resourceInvalid,
+  resourceShared,
+  resourceRepeated,
+  resourceAnnotation,
+  resourceNamespaceMissing,
+  resourceReferenceMissing,
   appsetInvalidSpec,
   appsetTemplate,
   appsetDuplicateName,

@@ -99,13 +99,13 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
 
   const objects = printedObjects(output).flatMap((object): AppliedObject[] => {
     if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
-    const { id, at, body, isPartial, previousIds } = object;
+    const { id, at, body, isPartial, isUnsure, previousIds } = object;
     const role = roleOf(body());
     if (role !== 'resource' && role !== 'hook') return [];
     const syncOptions = syncOptionsOfObject(body());
     const modes = applyModes(ofApp, syncOptions, versions);
-    const ownDoubt = doubt ?? doubtAbout(annotationOf(body(), HOOK));
-    return [{ id, at, body, isPartial, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
+    const ownDoubt = doubt ?? (isUnsure ? MAY_BE_REMOVED : doubtAbout(annotationOf(body(), HOOK)));
+    return [{ id, at, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
   });
   const isComplete = isFullyRendered(source, model);
   return { output, sources, installs, versions, syncOptions: ofApp, objects, isComplete, doubt };
@@ -153,6 +153,11 @@ const guessedOutputs = memoize(
 );
 
 const MAY_BE_TAKEN: UnverifiedReason = { reason: 'plugin', message: 'a plugin may render the source in another way' };
+
+const MAY_BE_REMOVED: UnverifiedReason = {
+  reason: 'transformer',
+  message: 'a step that is not modelled may rename or remove the object',
+};
 
 const MAY_BE_EXCLUDED: UnverifiedReason = {
   reason: 'unreadable',

@@ -44,7 +44,8 @@ export const namespaceIn = (app: App, { id, body }: KubeObject, model: Model): s
  * app's namespace. Undefined if a part is not known, or the name is generated.
  */
 export function resourceKeyOf(object: KubeObject, destination: string | undefined, model: Model): string | undefined {
-  const { id, body } = object;
+  const { id, body, isUnsure } = object;
+  if (isUnsure) return undefined;
   const namespace = namespaceOnCluster(body(), scopeOf(id, model), destination);
   if (namespace === undefined || id.name === '' || doubtAbout(get(body(), 'metadata', 'name'))) return undefined;
   return `${groupKindOf(id)}/${namespace}/${id.name}`;

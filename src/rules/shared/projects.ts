@@ -70,8 +70,10 @@ export function fullyKnownProjects(app: App, model: Model): Declaration[] {
 }
 
 /** Argo CD creates `default` with lists that permit all. Applying a manifest over it leaves those that it does not state. */
-export const keepsDefaultList = ({ name, spec }: Declaration, list: 'sourceRepos' | 'destinations'): boolean =>
-  getRaw(name) === 'default' && !getFields(spec).has(list);
+export const keepsDefaultList = (
+  { name, spec }: Declaration,
+  list: 'sourceRepos' | 'destinations' | 'clusterResourceWhitelist',
+): boolean => getRaw(name) === 'default' && !getFields(spec).has(list);
 
 /** Global projects add their lists to others, by label. */
 export const hasGlobalProjects = ({ installs }: Model): boolean =>

@@ -1,0 +1,40 @@
+// Namespaced objects that get a namespace neither from themselves nor from their app.
+
+import { destinationNamespaceOf, namespaceOnCluster } from '../../../argocd/sync/destination.ts';
+import type { Model } from '../../../load/model.ts';
+import { get } from '../../../yaml/node.ts';
+import type { Diagnostic } from '../../diagnostic.ts';
+import { type AppliedObject, appliedOutputs } from '../../shared/applied.ts';
+import { scopeOf } from '../../shared/destinations.ts';
+import { kindLineOf, nameOfObject } from '../../shared/places.ts';
+
+export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {
+  // CompareAppState does not look at hooks.
+  const lacksNamespace = ({ id, body, role, isPartial }: AppliedObject): boolean =>
+    role === 'resource' &&
+    !isPartial &&
+    scopeOf(id, model) === 'namespaced' &&
+    namespaceOnCluster(body(), 'namespaced', '') === '';
+
+  for (const { objects, sources } of appliedOutputs(model)) {
+    const affected = sources.filter(({ app }) => destinationNamespaceOf(app) === '');
+    const lacking = affected.length > 0 ? objects.filter(lacksNamespace) : [];
+    const object = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
+    if (!object) continue;
+    const others = lacking.length > 1 ? ` (or ${lacking.length - 1} more)` : '';
+    for (const source of affected) {
+      const at = get(source.app.spec, 'destination');
+      // An app with no destination at all is an invalid one.
+      if (at?.kind !== 'map') continue;
+      yield {
+        at,
+        sources: [source],
+        unverified: object.doubt,
+        fingerprint: 'no namespace',
+        message: `the destination has no namespace, and neither has ${nameOfObject(object)}${others}`,
+        help: 'Set the namespace in the destination, or in each object. Argo CD would not sync, and would report: InvalidSpecError: Namespace for NAME is missing',
+        related: [{ at: kindLineOf(object), message: 'the object' }],
+      };
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import { defineRule } from '../rule.ts';
+import { absentKeys } from './reference-missing/absent-keys.ts';
+import { removedObjects } from './reference-missing/removed.ts';
+
+export const resourceReferenceMissing = defineRule({
+  id: 'resource/reference-missing',
+  severity: 'warning',
+  summary: 'What a pod needs should still be deployed.',
+  details:
+    'Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.',
+  needsChange: true,
+  *check(model) {
+    yield* absentKeys(model);
+    if (model.base) yield* removedObjects(model, model.base);
+  },
+});

@@ -18,6 +18,8 @@ inputs:
     description: Reasons, such as "unreachable", for which an item that could not be checked fails the step. None by default.
   argocd-version:
     description: The Argo CD version to judge by, as X.Y or X.Y.Z. Overrides the version found in the repository.
+  kube-version:
+    description: The Kubernetes version of the destination clusters, as X.Y or X.Y.Z. Overrides the config file.
   repo-urls:
     description: Other URLs of this repository, such as mirrors and former names, one a line.
   map-repos:

@@ -96,7 +96,7 @@ class Run {
 
   private async loadOptions(): Promise<LoadOptions> {
     const { options, workspace, config, helm, jsonnet } = this;
-    const { change, argocdVersion, offline = false } = options;
+    const { change, argocdVersion, kubeVersion, offline = false } = options;
     const name = await workspace.defaultBranch();
     const side = {
       workspace,
@@ -110,7 +110,7 @@ class Run {
     if (other?.status === 'unverified')
       this.notes.push(`Apps on ${name} that track ${change?.base} were not checked: ${other.why.message}.`);
     const defaultBranch = name && other?.status === 'found' ? { name, tree: other.tree } : undefined;
-    return { side, config, helm, jsonnet, argocdVersion, isOffline: offline, defaultBranch };
+    return { side, config, helm, jsonnet, argocdVersion, kubeVersion, isOffline: offline, defaultBranch };
   }
 
   private async compareWith(base: Base, branch: string, fromHead: Reusable, loading: LoadOptions): Promise<Compared> {

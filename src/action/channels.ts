@@ -67,6 +67,8 @@ export async function deliver(
 function stepName({ workspace }: Workflow, { lint }: ActionInputs): string {
   const inWorkspace = (path = workspace): string => relative(workspace, path).replaceAll(sep, '/');
   const version = lint.argocdVersion && `Argo CD ${lint.argocdVersion}`;
-  const scope = [inWorkspace(lint.directory), inWorkspace(lint.configFile), version].filter(Boolean).join(', ');
+  const ofCluster = lint.kubeVersion && `Kubernetes ${lint.kubeVersion}`;
+  const parts = [inWorkspace(lint.directory), inWorkspace(lint.configFile), version, ofCluster];
+  const scope = parts.filter(Boolean).join(', ');
   return `${PRODUCT.name} report${scope && ` (${scope})`}`;
 }

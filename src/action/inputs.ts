@@ -11,6 +11,7 @@ import {
   parseFailOn,
   parseFailOnUnverified,
   parseHosts,
+  parseKubeVersion,
   parseMapRepos,
 } from '../config/settings.ts';
 
@@ -50,6 +51,7 @@ export function readInputs(workspace: string): ActionInputs {
       safeDirectory: workspace,
       configFile: input('config', parsePath),
       argocdVersion: input('argocd-version', parseArgocdVersion),
+      kubeVersion: input('kube-version', parseKubeVersion),
       repoUrls: input('repo-urls', checkRepoUrls),
       mapRepos: input('map-repos', (value, label) => parseMapRepos(value, label, workspace)),
       offline: input('offline', parseSwitch),

@@ -20,6 +20,8 @@ export interface App extends Declaration {
   readonly set?: Declaration;
   /** Set when it exists only under an assumption. */
   readonly assumption?: UnverifiedReason;
+  /** Of its destination cluster, as X.Y.Z, if the user states it. */
+  readonly kubeVersion: string | undefined;
   readonly sources: readonly Source[];
 }
 

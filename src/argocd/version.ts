@@ -55,6 +55,7 @@ export const FEATURES = {
   pluginGitCredentials: { since: '2.2', until: '2.3' },
   legacyPlugins: { since: '2.2', until: '2.8' },
   helmV2: { since: '2.2', until: '2.4' },
+  kubectlValidation: { since: '2.2', until: '2.5' },
   labelTracking: { since: '2.2', until: '3.0' },
   valuesFileSchemes: { since: '2.2.6' },
   ignoreMissingValueFiles: { since: '2.3' },

@@ -13,6 +13,7 @@ import {
   parseFailOn,
   parseFailOnUnverified,
   parseHosts,
+  parseKubeVersion,
   parseMapRepos,
   quoteValue,
 } from '../config/settings.ts';
@@ -65,6 +66,7 @@ export function parseArguments(args: readonly string[]): CliRequest | 'help' | '
       change: last('base', (value, name) => ({ base: parseBranch(value, name), compare: true })),
       defaultBranch: last('default-branch', parseBranch),
       argocdVersion: last('argocd-version', parseArgocdVersion),
+      kubeVersion: last('kube-version', parseKubeVersion),
       repoUrls: all('repo-url', checkRepoUrls),
       mapRepos: all('map-repo', parseMapRepos),
       onlyApp: last('render', String),

@@ -13,6 +13,7 @@ export const FLAGS = {
   'fail-on': { value: 'LEVEL', help: 'error (default), warning or never' },
   'fail-on-unverified': { value: 'REASON,...', help: 'Fail on items unverified for these reasons, or "all"' },
   'argocd-version': { value: 'X.Y[.Z]', help: 'Override the version found in the repository' },
+  'kube-version': { value: 'X.Y[.Z]', help: 'The Kubernetes version of the destination clusters' },
   'default-branch': { value: 'BRANCH', help: 'Override the branch that HEAD means' },
   'repo-url': { value: 'URL', help: 'Another URL of this repository (repeatable)' },
   'map-repo': { value: 'URL=DIR', help: 'Use a local clone for a repository (repeatable)' },

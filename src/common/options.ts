@@ -33,6 +33,8 @@ export interface LintOptions {
   readonly branch?: string;
   readonly defaultBranch?: string;
   readonly argocdVersion?: string;
+  /** Of every destination cluster, as X.Y.Z. */
+  readonly kubeVersion?: string;
   readonly repoUrls?: readonly string[];
   readonly mapRepos?: readonly { readonly url: string; readonly directory: string }[];
   readonly offline?: boolean;

@@ -6,16 +6,19 @@ import { compileGlob } from '../golang/glob.ts';
 import { PatternIndex } from '../golang/glob-index.ts';
 import { cleanPath } from '../golang/strings.ts';
 import { dirName } from '../tree/paths.ts';
+import { newText } from '../yaml/edit.ts';
 import { get, isNull, keyOf, type Mapping, type Node, type Text } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/read.ts';
 import { CHART_KEYS, CLUSTER_KEYS, CONFIG_KEYS, LEVELS, ruleKeys, UNLOADED } from './keys.ts';
-import { checkRepoUrl, likeliest, parseArgocdVersion, parseChoice, quoteValue } from './settings.ts';
+import { checkRepoUrl, likeliest, parseArgocdVersion, parseChoice, parseKubeVersion, quoteValue } from './settings.ts';
 import { asList, asMap, asText, checked, refuse } from './shapes.ts';
 
 export interface Config {
   /** Absent when there is no config file. */
   readonly file?: FileText;
   readonly argocdVersion?: string;
+  /** As X.Y.Z. */
+  readonly kubeVersion?: string;
   readonly repoUrls: readonly string[];
   readonly ignore: readonly string[];
   /** By full rule id. Families are expanded, and an exact id beats its family. */
@@ -24,7 +27,7 @@ export interface Config {
   readonly unloaded?: (typeof UNLOADED)[number];
   readonly plugins?: readonly string[];
   readonly kustomizeBuildOptions?: Text;
-  /** Each has `name` and `server`, and may have `labels` and `annotations`. Every scalar is a string. */
+  /** Each has `name` and `server`, and may have `labels`, `annotations` and `kube-version`. Every scalar is a string. */
   readonly clusters?: readonly Mapping[];
   readonly charts?: readonly StatedChart[];
 }
@@ -55,6 +58,7 @@ export function parseConfig(fileText: FileText, ruleIds: readonly string[]): Con
   return {
     file: fileText,
     argocdVersion: setting('argocd-version', checked(parseArgocdVersion)),
+    kubeVersion: setting('kube-version', checked(parseKubeVersion)),
     repoUrls: setting('repo-urls', each(checked(checkRepoUrl))) ?? [],
     ignore: setting('ignore', each(readPattern)) ?? [],
     rules: setting('rules', (node, name) => readRules(node, name, ruleIds)) ?? new Map(),
@@ -148,7 +152,8 @@ function readClusters(node: Node, name: string): Mapping[] {
     const fields = new Map<string, Node>();
     for (const [key, value] of cluster.fields) {
       if (isNull(value)) continue;
-      fields.set(key, key === 'name' || key === 'server' ? asText(value, key) : readStrings(value, key));
+      if (key === 'kube-version') fields.set(key, newText(value, checked(parseKubeVersion)(value, key)));
+      else fields.set(key, key === 'name' || key === 'server' ? asText(value, key) : readStrings(value, key));
     }
     const required = (key: string): Text => {
       const value = fields.get(key);

@@ -2,6 +2,7 @@
 
 export const CONFIG_KEYS = [
   'argocd-version',
+  'kube-version',
   'repo-urls',
   'ignore',
   'rules',
@@ -12,7 +13,7 @@ export const CONFIG_KEYS = [
   'charts',
 ] as const;
 
-export const CLUSTER_KEYS = ['name', 'server', 'labels', 'annotations'] as const;
+export const CLUSTER_KEYS = ['name', 'server', 'labels', 'annotations', 'kube-version'] as const;
 export const CHART_KEYS = ['path', 'values'] as const;
 export const LEVELS = ['error', 'warning', 'notice', 'off'] as const;
 export const UNLOADED = ['error', 'warning', 'off'] as const;

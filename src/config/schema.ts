@@ -4,10 +4,12 @@ import { type CHART_KEYS, type CLUSTER_KEYS, type CONFIG_KEYS, LEVELS, ruleKeys,
 export function configSchema(rules: readonly { id: string; summary: string }[]): object {
   const strings = { type: 'array', items: { type: 'string' } };
   const labels = { type: 'object', additionalProperties: { type: ['string', 'number', 'boolean'] } };
+  const version = { type: ['string', 'number'], pattern: '^v?\\d+\\.\\d+' };
   const cluster: Record<(typeof CLUSTER_KEYS)[number], object> = {
     name: { description: 'The name that the cluster is registered under.', type: 'string', minLength: 1 },
     server: { description: 'The URL of its API server.', type: 'string', minLength: 1 },
     labels: { description: 'The labels of its Secret, which selectors match.', ...labels },
+    'kube-version': { description: 'Its Kubernetes version, in place of the one at the top.', ...version },
     annotations: { description: 'The annotations of its Secret.', ...labels },
   };
   const chart: Record<(typeof CHART_KEYS)[number], object> = {
@@ -21,9 +23,9 @@ export function configSchema(rules: readonly { id: string; summary: string }[]):
   const properties: Record<(typeof CONFIG_KEYS)[number], object> = {
     'argocd-version': {
       description: 'The Argo CD version, X.Y or X.Y.Z, in place of the one found in the repository.',
-      type: ['string', 'number'],
-      pattern: '^v?\\d+\\.\\d+',
+      ...version,
     },
+    'kube-version': { description: 'The Kubernetes version of the destination clusters, X.Y or X.Y.Z.', ...version },
     'repo-urls': { description: 'Mirrors and former names of this repository.', ...strings },
     ignore: { description: 'Files and folders not to report on, as globs from the repository root.', ...strings },
     rules: {

@@ -53,6 +53,17 @@ export function parseArgocdVersion(value: string, name: string): string {
   return value;
 }
 
+/** As X.Y.Z, without a provider's suffix, which is how Argo CD hands it to Helm. */
+export function parseKubeVersion(value: string, name: string): string {
+  const [, minor, patch = '0'] = /^v?1\.([1-9]\d?)(?:\.(\d+))?(?:[-+][\w.+-]*)?$/.exec(value.trim()) ?? [];
+  if (minor === undefined)
+    throw new UsageError(`${name}: ${quoteValue(value)} is not a version of Kubernetes. Write X.Y, such as 1.34.`);
+  // YAML reads an unquoted 1.30 as 1.3.
+  if (minor.length === 1)
+    throw new UsageError(`${name}: ${quoteValue(value)} is too old. If you mean 1.${minor}0, put it in quotes.`);
+  return `1.${minor}.${patch}`;
+}
+
 const HOST = /^(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
 
 export const parseHosts = (list: List, name: string): string[] =>

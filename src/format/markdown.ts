@@ -19,6 +19,7 @@ import {
   HANDFUL,
   HELP_LENGTH,
   MESSAGE_LENGTH,
+  objectsLine,
   RELATED_SHOWN,
 } from './parts.ts';
 import { PRODUCT } from './product.ts';
@@ -41,7 +42,7 @@ export function formatMarkdown(report: Report, { gate, link, maxBytes = 1024 * 1
   const outcome = verdict(report, gate).passed ? `✅ ${PRODUCT.name} passed` : `❌ ${PRODUCT.name} failed`;
   const head =
     `## ${outcome}: ${tally(report, gate)}\n\n` +
-    `This run **${coverage(summary)}**. ${foundLine(summary)}.<br>${prose(argocdLine(summary))}.\n\n`;
+    `This run **${coverage(summary)}**. ${[foundLine(summary), objectsLine(summary)].filter(Boolean).join('. ')}.<br>${prose(argocdLine(summary))}.\n\n`;
   const change = summary.change ? changeLines(summary.change, markdownCode) : [];
   const unverified = byReason(report.unverified).map(([reason, items]) => unverifiedSection(reason, items, gate, link));
   const sections: Section[] = [

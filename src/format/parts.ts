@@ -56,6 +56,18 @@ export const foundLine = ({ apps, kustomizations, suppressed }: Summary): string
   `Found ${plural(apps, 'app')} and ${plural(kustomizations, 'kustomization')}` +
   (suppressed ? `; ${plural(suppressed, 'finding')} suppressed` : '');
 
+/** Empty if no object was rendered. */
+export function objectsLine({ objects: { validated, withoutSchema, withCelRules } }: Summary): string {
+  if (validated + withoutSchema === 0) return '';
+  return [
+    `Validated ${validated} of ${plural(validated + withoutSchema, 'object')}`,
+    withoutSchema ? `no CRD or schema is in sight for ${withoutSchema}` : '',
+    withCelRules ? `the CEL rules for ${withCelRules} were not evaluated` : '',
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
 export const existingLine = ({ existing }: Summary): string =>
   `${plural(existing, 'existing finding')}, which the base has too and which cannot fail the run`;
 
@@ -77,5 +89,6 @@ export const factLines = (summary: Summary): string[] => [
   ...(summary.change ? changeLines(summary.change, String) : []),
   ...(summary.existing ? [existingLine(summary)] : []),
   foundLine(summary),
+  ...[objectsLine(summary)].filter(Boolean),
   argocdLine(summary),
 ];

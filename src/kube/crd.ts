@@ -1,13 +1,11 @@
 // What a CustomResourceDefinition says of its objects.
 
 import { lazy, memoize } from '../common/memo.ts';
+import { walk } from '../yaml/edit.ts';
 import { get, getFields, getItems, getString, getTexts, isTrue, type Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import { schemaOfType } from './schema/built-in.ts';
 import { ANY, type FieldSchema, type Schema } from './schema/schema.ts';
-
-export const isCrd = ({ apiVersion, kind }: ObjectId): boolean =>
-  kind === 'CustomResourceDefinition' && apiVersion === 'apiextensions.k8s.io/v1';
 
 /** A CRD is named PLURAL.GROUP, so its group is known without reading it. */
 export const groupDefinedBy = ({ name }: ObjectId): string => name.slice(name.indexOf('.') + 1);
@@ -15,7 +13,7 @@ export const groupDefinedBy = ({ name }: ObjectId): string => name.slice(name.in
 export const kindDefinedBy = (crd: Node | undefined): string => getString(crd, 'spec', 'names', 'kind');
 
 /** The OpenAPI schema of each version that is served. */
-export function servedVersionsOf(crd: Node | undefined): Map<string, Node | undefined> {
+export function servedVersionsOf(crd: Node | undefined): ReadonlyMap<string, Node | undefined> {
   const served = getItems(crd, 'spec', 'versions').filter((version) => isTrue(version, 'served'));
   return new Map(served.map((version) => [getString(version, 'name'), get(version, 'schema', 'openAPIV3Schema')]));
 }
@@ -42,11 +40,9 @@ function listSchema(openApi: Node): Schema {
 
 function objectSchema(openApi: Node, isResource: boolean): Schema {
   const fields = lazy(() => {
-    const declared = [...getFields(openApi, 'properties')].map(
-      ([name, property]) => [name, schemaOf(property)] as const,
-    );
-    const implied = isResource ? RESOURCE_FIELDS.map(([name, type]) => [name, schemaOfType(type)] as const) : [];
-    return new Map<string, FieldSchema>([...declared, ...implied].map(([name, schema]) => [name, { schema }]));
+    const properties = [...getFields(openApi, 'properties')];
+    const declared = properties.map(([name, property]) => [name, { schema: schemaOf(property) }] as const);
+    return new Map<string, FieldSchema>([...declared, ...(isResource ? resourceFields() : [])]);
   });
   const additional = get(openApi, 'additionalProperties');
   const keepsOthers =
@@ -55,8 +51,19 @@ function objectSchema(openApi: Node, isResource: boolean): Schema {
   return { type: 'object', fields, others: isClosed ? undefined : schemaOf(additional) };
 }
 
-const RESOURCE_FIELDS: readonly (readonly [name: string, type: string])[] = [
-  ['apiVersion', 'string'],
-  ['kind', 'string'],
-  ['metadata', 'ObjectMeta'],
-];
+const resourceFields = lazy(
+  () =>
+    new Map<string, FieldSchema>([
+      ['apiVersion', { schema: schemaOfType('string') }],
+      ['kind', { schema: schemaOfType('string') }],
+      ['metadata', { schema: schemaOfType('ObjectMeta') }],
+    ]),
+);
+
+export const ANY_RESOURCE: Schema = { type: 'object', fields: resourceFields, others: ANY };
+
+/** Whether some part of a schema has rules in CEL, which are not evaluated. */
+export const hasCelRules = memoize((openApi: Node): boolean => {
+  for (const node of walk(openApi)) if (node.kind === 'map' && node.fields.has('x-kubernetes-validations')) return true;
+  return false;
+});

@@ -5,22 +5,23 @@ import { walk } from '../yaml/edit.ts';
 import { isText, type Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
-import { schemaOfResource } from './crd.ts';
+import { ANY_RESOURCE, schemaOfResource } from './crd.ts';
 import { builtInSchema } from './schema/built-in.ts';
 import { withCauses } from './schema/causes.ts';
 import { decodeViolations } from './schema/decode.ts';
 import { childSchema, type Schema } from './schema/schema.ts';
 import type { SchemaContext } from './schema/unknown-field.ts';
 import type { Path, Violation } from './schema/violation.ts';
+import { builtInScopeOf } from './scope.ts';
 import { BATCH } from './validation/batch.ts';
 import { CLUSTER } from './validation/cluster.ts';
 import { CONFIGURATION } from './validation/configuration.ts';
 import { checkCustomResource } from './validation/custom.ts';
 import { EXTENSIONS } from './validation/extensions.ts';
 import { type Complaint, Field } from './validation/field.ts';
-import { dnsSubdomain, pathSegment } from './validation/formats.ts';
+import { dnsLabel, dnsSubdomain, pathSegment } from './validation/formats.ts';
 import type { Family, KindRules } from './validation/kind.ts';
-import { objectMeta } from './validation/meta.ts';
+import { hasName, objectMeta } from './validation/meta.ts';
 import { NETWORKING } from './validation/networking.ts';
 import { RBAC } from './validation/rbac.ts';
 import { SCALING } from './validation/scaling.ts';
@@ -48,17 +49,21 @@ const OTHER_KIND: KindRules = { name: pathSegment };
 export function validateBuiltIn(id: ObjectId, body: Node, release: number | undefined): Violation[] | undefined {
   const schema = builtInSchema(id);
   const rules = KINDS[`${id.apiVersion} ${id.kind}`] ?? OTHER_KIND;
-  return schema && validate(body, { schema, release, isCustom: false }, rules, id.kind === 'Secret');
+  return schema && validate(id, body, { schema, release, isCustom: false }, rules);
 }
 
 /** `openApi` is the schema that the CRD has for the object's version. */
-export function validateCustom(body: Node, openApi: Node): Violation[] {
+export function validateCustom(id: ObjectId, body: Node, openApi: Node): Violation[] {
   const context = { schema: schemaOfResource(openApi), release: undefined, isCustom: true };
-  return validate(body, context, { check: (object) => checkCustomResource(object, openApi) }, false);
+  return validate(id, body, context, { check: (object) => checkCustomResource(object, openApi) });
 }
 
-function validate(body: Node, context: SchemaContext, rules: KindRules, isSecret: boolean): Violation[] {
-  const decoded = decodeViolations(body, context, isSecret);
+/** What holds for an object of any kind, for one whose schema is not known. */
+export const validateMetadata = (id: ObjectId, body: Node): Violation[] =>
+  validate(id, body, { schema: ANY_RESOURCE, release: undefined, isCustom: true }, OTHER_KIND);
+
+function validate(id: ObjectId, body: Node, context: SchemaContext, rules: KindRules): Violation[] {
+  const decoded = decodeViolations(body, context, id.kind === 'Secret');
   const mistyped = new Set(decoded.filter(({ kind }) => kind === 'type').map(({ node }) => node));
   const found = decoded.map((violation) => withAssumption(violation, [violation.node]));
 
@@ -69,29 +74,38 @@ function validate(body: Node, context: SchemaContext, rules: KindRules, isSecret
     const isAboutValue = field.node !== undefined && !complaint.wanted;
     const parts = [isAboutValue ? node : undefined, ...basis].flatMap((part) => [...walk(part)]);
     if ([node, ...parts].some((part) => part.kind === 'unknown' || mistyped.has(part))) return;
-    const mayBeLive = kind === 'missing' && !rules.isWhole?.(object) && !isInReplacedList(path, context.schema);
+    const mayBeLive = kind === 'missing' && !rules.isWhole?.(object) && canBeInherited(path, context.schema);
     const settledKind = kind === 'missing' && !mayBeLive ? 'value' : kind;
     const violation = { ...complaint, kind: settledKind, path, node, isAbsence: kind === 'missing' };
     found.push(withAssumption(violation, parts));
   }
 
   const object = new Field(body, '', undefined, { release: context.release, report });
-  objectMeta(rules.name ?? dnsSubdomain)(object.at('metadata'));
+  const metadata = object.at('metadata');
+  objectMeta(metadata);
+  if (!rules.isNameOptional) hasName(metadata);
+  (rules.name ?? dnsSubdomain)(metadata.at('name'));
+  if (builtInScopeOf(id) === 'namespaced') dnsLabel(metadata.at('namespace'));
   rules.check?.(object);
   return withCauses(found);
 }
 
 const nearestNode = (field: Field | undefined): Node | undefined => field && (field.node ?? nearestNode(field.parent));
 
-/** An apply replaces such a list whole, so the live object cannot supply what an item lacks. */
-function isInReplacedList(path: Path, root: Schema): boolean {
+/** The live object cannot supply a field within a list that an apply replaces, nor the key by which items are merged. */
+function canBeInherited(path: Path, root: Schema): boolean {
   let schema: Schema | undefined = root;
-  for (const key of path) {
-    if (schema?.type === 'list' && !schema.isMerged) return true;
+  for (const [index, key] of path.entries()) {
+    if (schema?.type === 'list') {
+      const isMergeKey = index === path.length - 2 && schema.keys?.[0] === path.at(-1);
+      if (!schema.isMerged || isMergeKey) return false;
+    }
     schema = childSchema(schema, key);
   }
-  return false;
+  return true;
 }
+
+const isFilledInLater = (text: string): boolean => hasPlaceholder(text) || text.startsWith('ENC[');
 
 /** The message does not quote a placeholder, which may stand in a Secret. */
 const PLACEHOLDER = { reason: 'placeholder', message: 'it holds a placeholder that another tool may fill in' } as const;
@@ -99,7 +113,7 @@ const PLACEHOLDER = { reason: 'placeholder', message: 'it holds a placeholder th
 function withAssumption(violation: Violation, parts: readonly Node[]): Violation {
   const key = violation.isInKey ? String(violation.path.at(-1)) : '';
   const values = violation.isInKey ? parts.filter((part) => part !== violation.node) : parts;
-  const isFilledIn = hasPlaceholder(key) || values.some((part) => isText(part) && hasPlaceholder(part.value));
+  const isFilledIn = isFilledInLater(key) || values.some((part) => isText(part) && isFilledInLater(part.value));
   const guess = parts.map((part) => (part.kind === 'scalar' ? part.assumption : undefined)).find(isPresent);
   const unverified = isFilledIn ? PLACEHOLDER : guess;
   return unverified ? { ...violation, unverified } : violation;

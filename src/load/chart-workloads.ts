@@ -44,6 +44,7 @@ export async function chartWorkloads(model: Model): Promise<Workload[]> {
       return {
         key: key && `${owner} ${key}`,
         sources,
+        charts: [input.chart],
         async render({ helm }) {
           const isBeyondLimit = key !== undefined && ++renders > LIMITS.helmRenders;
           const output = await renderChart(isBeyondLimit ? { ...input, release: TOO_MANY } : input, helm);

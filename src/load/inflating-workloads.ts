@@ -28,7 +28,9 @@ export async function inflatingWorkloads(model: Model): Promise<Workload[]> {
   const ofSources = groupBy(model.sources, ({ contents }) => contents.appOverlay ?? contents.kustomization);
   const roots = [...ofSources.values()].flatMap((sources) => {
     const { kustomization, appOverlay } = sources[0]?.contents ?? {};
-    return kustomization ? [{ input: { kind: 'build', kustomization, appOverlay } as const, sources }] : [];
+    if (!kustomization) return [];
+    const input = { kind: 'build', kustomization, appOverlay } as const;
+    return [...groupBy(sources, ({ app }) => app.kubeVersion).values()].map((alike) => ({ input, sources: alike }));
   });
   const unloaded = model.producers.flatMap(({ input, depth }) =>
     input.kind === 'build' && depth === 0 && !ofSources.has(input.kustomization) ? [{ input, sources: [] }] : [],
@@ -55,6 +57,7 @@ async function workloadOf(
       if (!chart || isKnownChart(getString(entry.node, 'name'))) return [];
       const release = releaseOfInflated(entry, owner, {
         namespace: leavesNamespaceToHelm ? namespace : '',
+        kubeVersion: sources[0]?.app.kubeVersion,
         defaults: chart.values,
       });
       return [{ entry, owner, input: { kind: 'chart', chart, release, areValuesGuessed: false } }];
@@ -67,6 +70,7 @@ async function workloadOf(
   return {
     key: createHash('sha256').update(key).digest('hex'),
     sources,
+    charts: inflated.map((one) => one.input.chart),
     async render({ helm }) {
       const releases = await Promise.all(
         inflated.map(async ({ entry, owner, input: chart }) => ({

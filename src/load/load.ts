@@ -85,6 +85,7 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
     patchedByIgnored: inventory.ignored?.patched ?? new Map(),
     installs: facts.installs,
     versions: versionsIn(facts),
+    kubeVersion: options.kubeVersion ?? options.config.kubeVersion,
     clusters: [...facts.clusters, ...clustersIn(argoObjects)],
     repositories: facts.repositories,
     installsOf,

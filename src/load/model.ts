@@ -77,6 +77,8 @@ export interface Model extends AppGraph {
   readonly installs: readonly Install[];
   /** Every release that one of them may be. */
   readonly versions: readonly Version[];
+  /** The Kubernetes version of a cluster for which the user states none of its own. Each app has that of its destination. */
+  readonly kubeVersion: string | undefined;
   readonly clusters: readonly Cluster[];
   readonly repositories: readonly RegisteredRepository[];
   /** The installs that a finding about an app must hold under. */

@@ -30,6 +30,7 @@ export interface LoadOptions extends InstallOverrides {
   readonly side: Side;
   readonly helm: Helm;
   readonly jsonnet: Jsonnet;
+  readonly kubeVersion?: string | undefined;
   readonly isOffline: boolean;
   /** Set for a change into another branch, which the default branch's apps may track. */
   readonly defaultBranch: { readonly name: string; readonly tree: Tree } | undefined;

@@ -16,6 +16,7 @@ import { followApps } from './follow-apps.ts';
 import { readIgnored } from './ignored.ts';
 import { findInstalls } from './installs.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
+import { kubeVersionsIn } from './kube-versions.ts';
 import { Locator } from './locator.ts';
 import type { LoadOptions } from './options.ts';
 import { type AppGraph, sourcesOfProducer } from './producer.ts';
@@ -92,7 +93,7 @@ async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFact
   const { side, config, helm, jsonnet } = options;
   const { kustomizeGraph, builder, inventories } = phase;
   const locator = new Locator(side, assumedFacts);
-  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts);
+  const sourceLoader = new SourceLoader(locator, kustomizeGraph, assumedFacts, kubeVersionsIn(options));
   const configuredClusters = config.clusters?.map(configuredCluster);
   const tools = {
     checkout: side.tree,

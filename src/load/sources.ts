@@ -35,10 +35,15 @@ interface LoadedSource extends Pick<Source, 'valueFiles' | 'contents'> {
 }
 
 /** An app and its sources point at each other, so they are made together. */
-function newApp(declaration: Declaration | GeneratedApp, label: string, loaded: readonly LoadedSource[]): App {
+function newApp(
+  declaration: Declaration | GeneratedApp,
+  label: string,
+  kubeVersion: string | undefined,
+  loaded: readonly LoadedSource[],
+): App {
   const sources: Source[] = [];
   // New keys come before each spread, so that V8 gives all apps, and all sources, one shape. That makes every rule faster.
-  const app: App = { label, sources, ...declaration };
+  const app: App = { label, kubeVersion, sources, ...declaration };
   for (const { source, valueFiles, contents } of loaded) sources.push({ valueFiles, contents, ...source, app });
   return app;
 }
@@ -58,6 +63,7 @@ export class SourceLoader {
     private readonly locator: Locator,
     private readonly graph: KustomizeGraph,
     private readonly assumedFacts: AssumedFacts,
+    private readonly kubeVersionOf: (app: Declaration) => string | undefined,
   ) {}
 
   async loadApp(declaration: Declaration | GeneratedApp, label: string): Promise<App> {
@@ -75,7 +81,7 @@ export class SourceLoader {
         return { source, valueFiles, contents: { directory, kustomization, appOverlay, chart, yamlFiles } };
       }),
     );
-    return newApp(declaration, label, loaded);
+    return newApp(declaration, label, this.kubeVersionOf(declaration), loaded);
   }
 
   /** Of `sourceHydrator`, `sources` and `source`, the first that is set and that this Argo CD may know. */

@@ -13,7 +13,7 @@ import { get } from '../yaml/node.ts';
 import { textOfFile } from '../yaml/read.ts';
 import type { Model } from './model.ts';
 
-/** An app's destination, its sync options, and the kinds that its project permits. */
+/** An app's destination and its version, its sync options, and the kinds that its project permits. */
 export function syncInputsIn({ declarations }: Model): (app: App) => string {
   const projects = groupBy(
     declarations.filter(({ kind }) => kind === 'AppProject'),
@@ -22,10 +22,10 @@ export function syncInputsIn({ declarations }: Model): (app: App) => string {
   const listsOf = byText((name) =>
     JSON.stringify(projects.get(name)?.map(({ spec }) => KIND_LIST_KEYS.map((key) => toData(get(spec, key))))),
   );
-  return ({ spec }) => {
+  return ({ spec, kubeVersion }) => {
     const project = getRaw(spec, 'project');
     const own = [get(spec, 'destination'), get(spec, 'syncPolicy', 'syncOptions')].map(toData);
-    return `${JSON.stringify([project, own])} ${listsOf(project)}`;
+    return `${JSON.stringify([project, own, kubeVersion])} ${listsOf(project)}`;
   };
 }
 

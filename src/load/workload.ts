@@ -1,4 +1,5 @@
 import type { Source } from '../argocd/application.ts';
+import type { Chart } from '../helm/chart.ts';
 import type { Build } from '../kustomize/build.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { RenderOutput } from '../render/output.ts';
@@ -11,6 +12,8 @@ export interface Workload {
   /** Equal on both sides exactly when it is the same thing with the same inputs. Undefined if no program would run. */
   readonly key: string | undefined;
   readonly sources: readonly Source[];
+  /** The charts that it renders. */
+  readonly charts?: readonly Chart[];
   render(programs: Programs): Promise<RenderedWorkload>;
 }
 

@@ -1,4 +1,5 @@
 // What needs helm or jsonnet and declares no apps is rendered last, when both sides of a change are known: only where they differ.
+
 import type { Source } from '../argocd/application.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { filesOfRelease } from '../helm/values.ts';
@@ -8,6 +9,7 @@ import { chartWorkloads } from './chart-workloads.ts';
 import { inflatingWorkloads } from './inflating-workloads.ts';
 import { jsonnetWorkloads } from './jsonnet-workloads.ts';
 import type { Model } from './model.ts';
+import { holdingNeededCrds, type RenderedSide } from './needed-crds.ts';
 import type { RenderedWorkload, Workload } from './workload.ts';
 
 export interface WorkloadOptions {
@@ -31,9 +33,10 @@ export async function withWorkloads(
   const dueInHead = only ? ofHead.filter(({ sources }) => sources.some(only)) : differing(ofHead, ofBase);
   const dueInBase = differing(ofBase, ofHead);
 
-  const total = [...dueInHead, ...dueInBase].filter(({ key }) => key !== undefined).length;
+  let total = 0;
   let done = 0;
   const renderAll = async (due: readonly Workload[]): Promise<Map<Workload, RenderedWorkload>> => {
+    total += due.filter(({ key }) => key !== undefined).length;
     const results = due.map(async (workload) => {
       const rendered = await workload.render(programs);
       if (workload.key !== undefined) onProgress?.(++done, total);
@@ -42,8 +45,25 @@ export async function withWorkloads(
     return new Map(await Promise.all(results));
   };
   const [inHead, inBase] = await Promise.all([renderAll(dueInHead), renderAll(dueInBase)]);
+  if (base && !only) {
+    const unchanged = ofHead.filter((workload) => !inHead.has(workload));
+    const holders = await holdingNeededCrds(unchanged, soFar(head, inHead), soFar(base, inBase));
+    // The base gets them too, or their old faults would seem new.
+    const keys = new Set(holders.map(({ key }) => key));
+    const twins = ofBase.filter(({ key }) => keys.has(key));
+    const [moreInHead, moreInBase] = await Promise.all([renderAll(holders), renderAll(twins)]);
+    for (const [workload, rendered] of moreInHead) inHead.set(workload, rendered);
+    for (const [workload, rendered] of moreInBase) inBase.set(workload, rendered);
+  }
   const finishedBase = base && finished(base, ofBase, inBase, undefined);
   return { head: finished(head, ofHead, inHead, finishedBase), base: finishedBase };
+}
+
+function soFar(model: Model, results: ReadonlyMap<Workload, RenderedWorkload>): RenderedSide {
+  const outputs = new Map(
+    [...results].flatMap(([{ sources }, { output }]) => sources.map((source) => [source, output])),
+  );
+  return { model, outputOf: (source) => outputs.get(source) ?? model.outputOf(source) };
 }
 
 function finished(

@@ -47,7 +47,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
     namespace: getString(helm, 'namespace') || getString(source.app.spec, 'destination', 'namespace'),
     layers: inlineValues ? [...files, inlineValues] : files,
     parameters: [...lastOfEachName(parameters), ...read.flatMap(fileParameterOf)],
-    kubeVersion: kubeVersionOf(helm),
+    kubeVersion: kubeVersionOf(helm) ?? source.app.kubeVersion,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
     flags: [
       ...(isTrue(helm, 'skipCrds') ? [] : ['--include-crds' as const]),
@@ -120,6 +120,7 @@ function parameterOf(parameter: Node, source: Source): HelmParameter {
 interface Inherited {
   /** For an entry that states none. */
   readonly namespace?: string;
+  readonly kubeVersion?: string | undefined;
   /** The chart's own values.yaml. */
   readonly defaults?: Node | undefined;
 }
@@ -128,7 +129,7 @@ interface Inherited {
 export function releaseOfInflated(
   { node }: InflatedChart,
   { entries }: Kustomization,
-  { namespace = '', defaults }: Inherited = {},
+  { namespace = '', kubeVersion, defaults }: Inherited = {},
 ): Release | UnverifiedReason {
   const filesAt = (named: readonly (Node | undefined)[]): (TreeFile | undefined)[] =>
     entries
@@ -151,7 +152,7 @@ export function releaseOfInflated(
     namespace: getString(node, 'namespace') || namespace,
     layers: [...merged, ...additional],
     parameters: [],
-    kubeVersion: kubeVersionOf(node),
+    kubeVersion: kubeVersionOf(node) ?? kubeVersion,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
     flags: INFLATION_FLAGS.filter(([field]) => isTrue(node, field)).map(([, flag]) => flag),
   };

@@ -22,6 +22,7 @@ import { type Comparison, compare } from './compare.ts';
 import { describeSources, presentSources, presentUnverified } from './coverage.ts';
 import type { Finding, RuleResults, UnverifiedItem } from './finding.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
+import { countObjects } from './objects.ts';
 import { type UnreadBase, whyMayBeOld } from './partial-base.ts';
 import { presentFindings } from './present.ts';
 import type { ChangeSummary, Report, Summary } from './report.ts';
@@ -79,6 +80,7 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
     rendered: sources.filter(({ rendered }) => rendered === 'full').length,
     unchanged: sources.filter(({ rendered }) => rendered === 'unchanged').length,
     sources: sources.length,
+    objects: countObjects(model, isShown),
     argocd,
     change: split.change,
     notes: [

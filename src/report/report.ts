@@ -78,6 +78,14 @@ export interface Summary {
   /** Sources that were not rendered, since the change leaves their inputs alone. */
   readonly unchanged: number;
   readonly sources: number;
+  /** The objects that the rendered sources deploy. */
+  readonly objects: {
+    readonly validated: number;
+    /** Of these only the metadata was checked. Most are custom resources with no CRD in sight. */
+    readonly withoutSchema: number;
+    /** Those of `validated` whose CRD also has rules in CEL, which were not evaluated. */
+    readonly withCelRules: number;
+  };
   /** `version` is null when none is known; `from` says where it came from, or what was assumed. */
   readonly argocd: { readonly version: string | null; readonly from: string };
   /** Null unless a base was compared. */

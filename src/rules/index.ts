@@ -51,11 +51,13 @@ import { remotePathMissing } from './remote/path-missing.ts';
 import { remoteRefMissing } from './remote/ref-missing.ts';
 import { remoteUnpinned } from './remote/unpinned.ts';
 import { resourceAnnotation } from './resource/annotation.ts';
+import { resourceApiRemoved } from './resource/api-removed.ts';
 import { resourceInvalid } from './resource/invalid.ts';
 import { resourceNamespaceMissing } from './resource/namespace-missing.ts';
 import { resourceReferenceMissing } from './resource/reference-missing.ts';
 import { resourceRepeated } from './resource/repeated.ts';
 import { resourceShared } from './resource/shared.ts';
+import { resourceUnknownField } from './resource/unknown-field.ts';
 import type { Rule } from './rule.ts';
 import { sourceEmpty } from './source/empty.ts';
 import { sourceManifestInvalid } from './source/manifest-invalid.ts';
@@ -126,6 +128,8 @@ export const RULES: readonly Rule[] = [
   projectNamespaceDenied,
   projectResourceDenied,
   resourceInvalid,
+  resourceUnknownField,
+  resourceApiRemoved,
   resourceShared,
   resourceRepeated,
   resourceAnnotation,

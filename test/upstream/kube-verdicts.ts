@@ -22,7 +22,8 @@ export async function install(server, crd) {
 export function verdictOn(object, mode, release, crd) {
   const body = nodeOf(object);
   const violations =
-    validateBuiltIn(objectIdOf(body), body, release) ?? validateCustom(body, servedVersionsOf(nodeOf(crd)).get('v1'));
+    validateBuiltIn(objectIdOf(body), body, release) ??
+    validateCustom(objectIdOf(body), body, servedVersionsOf(nodeOf(crd)).get('v1'));
   if (violations.some((violation) => isRefused(violation, mode === 'server-side'))) return 'error';
   const isWarned = ({ kind }) => kind === 'value' || (kind === 'missing' && mode === 'client-side');
   return violations.some(isWarned) ? 'warning' : 'none';

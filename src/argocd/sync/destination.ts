@@ -15,7 +15,7 @@ export const serversByName = (clusters: readonly Cluster[]): ReadonlyMap<string,
  * The cluster's server URL, or `name:NAME` where only its name is known, or undefined where neither is.
  * Every Argo CD calls its own cluster by the same URL, so equal keys mean one cluster only for the apps of one Argo CD.
  */
-export function clusterKeyOf({ spec }: App, servers: ReadonlyMap<string, string>): string | undefined {
+export function clusterKeyOf({ spec }: Pick<App, 'spec'>, servers: ReadonlyMap<string, string>): string | undefined {
   const server = fieldOf(spec, 'destination', 'server');
   const written = server ?? fieldOf(spec, 'destination', 'name');
   if (!isText(written) || doubtAbout(written)) return undefined;

@@ -29,7 +29,10 @@ export function decodeViolations(root: Node, context: SchemaContext, isSecret: b
 
   function mismatch(node: Node, { type }: Schema): void {
     const [problem, advice] = describeMismatch(node, type, isSecret && SECRET_FIELDS.has(path[0]));
-    violations.push({ kind: 'type', path: [...path], node, message: `${shortPath(path)} ${problem}`, advice });
+    const overflows = type === 'int32' && node.kind === 'scalar' && Number.isInteger(node.value);
+    const uncertainty = overflows ? 'Server-side apply keeps only its lowest 32 bits instead.' : undefined;
+    const message = `${shortPath(path)} ${problem}`;
+    violations.push({ kind: 'type', path: [...path], node, message, advice, uncertainty });
   }
 
   function visitFields(node: Mapping, { fields, others }: ObjectSchema): void {

@@ -1,7 +1,7 @@
 // The parts from which each kind's validation is put together.
 
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { clip, listOf } from '../../common/words.ts';
+import { clip, listOf, someOf } from '../../common/words.ts';
 import { isNull } from '../../yaml/node.ts';
 import { type Check, type Complaint, Field, type Validation } from './field.ts';
 
@@ -142,7 +142,7 @@ export const atLeastOne =
   (...names: readonly string[]): Check =>
   (field) => {
     if (names.some((name) => !field.at(name).isEmpty)) return;
-    missing(field, { message: `${field.name} needs one of ${names.join(', ')}`, wanted: names });
+    missing(field, { message: `${field.name} needs one of ${someOf(names, 6)}`, wanted: names });
   };
 
 export const exactlyOne = (...names: readonly string[]): Check => all([atLeastOne(...names), atMostOne(...names)]);

@@ -1,8 +1,9 @@
 // Namespaces, their limits, and priority classes.
 
-import { between, each, eachEntry, fields, oneOf, required } from './checks.ts';
+import { quantityOf } from '../quantity.ts';
+import { between, distinct, each, eachEntry, fields, oneOf, required } from './checks.ts';
 import type { Check } from './field.ts';
-import { dnsLabel, notNegativeQuantity, qualifiedName } from './formats.ts';
+import { dnsLabel, notNegativeQuantity } from './formats.ts';
 import type { Family } from './kind.ts';
 
 /** Only the classes that Kubernetes makes itself may be higher. */
@@ -10,11 +11,32 @@ const userPriority: Check = (object) => {
   if (!object.at('metadata', 'name').text.startsWith('system-')) between(-(2 ** 31), 1e9)(object.at('value'));
 };
 
+/** In the order in which the amounts of one resource must rise. */
+const BOUNDS = ['min', 'defaultRequest', 'default', 'max'];
+
+const boundsRise: Check = (limit) => {
+  for (const [index, bound] of BOUNDS.entries()) {
+    for (const lower of limit.at(bound).entries) {
+      const uppers = BOUNDS.slice(index + 1).map((name) => limit.at(name, String(lower.key)));
+      const upper = uppers.find(({ node }) => (quantityOf(node) ?? Infinity) < (quantityOf(lower.node) ?? -Infinity));
+      if (upper) lower.report({ message: `${lower.name} is above ${upper.name}`, basis: [upper.node] });
+    }
+  }
+};
+
+const limitType: Check = (field) => {
+  // A vendor's type has a domain.
+  if (!field.text.includes('/')) oneOf('Pod', 'Container', 'PersistentVolumeClaim')(field);
+};
+
+const limit = fields({ type: [required, limitType] }, boundsRise);
+
 export const CLUSTER: Family = {
   'v1 Namespace': { name: dnsLabel },
   'v1 ResourceQuota': { check: fields({ spec: fields({ hard: eachEntry(notNegativeQuantity) }) }) },
   'v1 LimitRange': {
-    check: fields({ spec: fields({ limits: each(fields({ type: [required, qualifiedName] })) }) }),
+    isNameOptional: true,
+    check: fields({ spec: fields({ limits: [each(limit), distinct('type')] }) }),
   },
   'scheduling.k8s.io/v1 PriorityClass': {
     check: fields({ preemptionPolicy: oneOf('PreemptLowerPriority', 'Never') }, userPriority),

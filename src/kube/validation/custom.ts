@@ -2,8 +2,10 @@
 
 import { compileRegexp } from '../../golang/regexp.ts';
 import { get, getItems, getString, getTexts, isNull, isText, isTrue, type Node } from '../../yaml/node.ts';
-import { missing, notOneOf, quote } from './checks.ts';
+import { fields, missing, notOneOf, quote, required } from './checks.ts';
 import type { Field } from './field.ts';
+
+const statesType = fields({ apiVersion: required, kind: required });
 
 export function checkCustomResource(object: Field, openApi: Node): void {
   // The server has its own schema for the metadata, and as a rule discards the status.
@@ -27,6 +29,7 @@ function checkValue(field: Field, openApi: Node | undefined): void {
 
 function checkMapping(field: Field, openApi: Node, skipped: readonly string[]): void {
   const properties = get(openApi, 'properties');
+  if (field.parent && isTrue(openApi, 'x-kubernetes-embedded-resource')) statesType(field);
   for (const { value: name } of getTexts(openApi, 'required')) {
     const property = get(properties, name);
     const isNullable = isTrue(property, 'nullable') && field.entries.some(({ key }) => key === name);

@@ -1,4 +1,4 @@
-// What extends the API: admission webhooks and CRDs. A CRD's own schema is not looked into.
+// What extends the API: admission webhooks and CRDs. A CRD's own schema is not checked below its root.
 
 import { between, distinct, each, exactlyOne, fields, matches, oneOf, quote, required } from './checks.ts';
 import type { Check } from './field.ts';
@@ -26,10 +26,15 @@ const clientConfig = fields(
   exactlyOne('service', 'url'),
 );
 
+const knowsReview: Check = (field) => {
+  if (field.items.length > 0 && !field.items.some(({ text }) => text === 'v1' || text === 'v1beta1'))
+    field.report({ message: `${field.name} must include v1 or v1beta1` });
+};
+
 const webhook = fields({
   name: [required, domainOf(3)],
   clientConfig: [required, clientConfig],
-  admissionReviewVersions: required,
+  admissionReviewVersions: [required, each(dnsLabel), knowsReview],
   sideEffects: [required, oneOf('None', 'NoneOnDryRun')],
   failurePolicy: oneOf('Fail', 'Ignore'),
   matchPolicy: oneOf('Exact', 'Equivalent'),
@@ -41,11 +46,19 @@ const webhook = fields({
 
 const webhooks: KindRules = { check: fields({ webhooks: [each(webhook), distinct('name')] }) };
 
+const kindName = matches({
+  noun: 'a valid kind',
+  advice: 'Use up to 63 letters, digits and "-", with a letter first.',
+  test: (text) => /^[a-z]([a-z\d-]{0,61}[a-z\d])?$/i.test(text),
+});
+
+const schema = [required, fields({ openAPIV3Schema: [required, fields({ type: oneOf('object') })] })];
+
 const definitionSpec = fields({
   group: [required, domainOf(2)],
   scope: [required, oneOf('Namespaced', 'Cluster')],
-  names: [required, fields({ kind: required, plural: [required, dnsLabel], singular: dnsLabel })],
-  versions: [required, distinct('name'), each(fields({ name: [required, dnsLabel], schema: required }))],
+  names: [required, fields({ kind: [required, kindName], plural: [required, dnsLabel], singular: dnsLabel })],
+  versions: [required, distinct('name'), each(fields({ name: [required, dnsLabel], schema }))],
 });
 
 const namedAfterResource: Check = (definition) => {

@@ -4,6 +4,8 @@ import type { Check, Field } from './field.ts';
 export interface KindRules {
   /** The form of its name. A DNS subdomain by default. */
   readonly name?: Check;
+  /** The server makes up a name for one that has none. */
+  readonly isNameOptional?: boolean;
   readonly check?: Check;
   /** Whether it is certainly meant to stand alone, and not to patch an object that exists. By default it is not. */
   isWhole?(object: Field): boolean;

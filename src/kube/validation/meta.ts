@@ -14,18 +14,19 @@ export const annotations: Check = eachEntry(
 
 const ownerReference = fields({ apiVersion: required, kind: required, name: required, uid: required });
 
-const hasName: Check = (metadata) => {
+export const hasName: Check = (metadata) => {
   const name = metadata.at('name');
   // No live object can be meant without a name, so this is never a patch.
   if (name.isEmpty && metadata.at('generateName').isEmpty) missing(name, { kind: 'value' });
 };
 
-/** Whether the namespace counts depends on the kind's scope, so it is not checked here. */
-export const objectMeta = (name: Check): Check =>
-  fields(
-    { name, labels, annotations, finalizers: each(qualifiedName), ownerReferences: each(ownerReference) },
-    hasName,
-  );
+/** The name's form depends on the kind, and whether the namespace counts on its scope. */
+export const objectMeta: Check = fields({
+  labels,
+  annotations,
+  finalizers: each(qualifiedName),
+  ownerReferences: each(ownerReference),
+});
 
 const withValues = fields({ values: required });
 const withoutValues = fields({ values: forbidden('with this operator') });

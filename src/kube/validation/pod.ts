@@ -1,7 +1,18 @@
 // A pod's spec, wherever it stands (ValidatePodSpec).
 
 import { didYouMean, nearest } from '../../common/suggest.ts';
-import { between, checkDistinct, depending, distinct, each, fields, oneOf, quote, required } from './checks.ts';
+import {
+  between,
+  checkDistinct,
+  depending,
+  distinct,
+  each,
+  fields,
+  matches,
+  oneOf,
+  quote,
+  required,
+} from './checks.ts';
 import { container, initContainer, securityProfile, userId } from './containers.ts';
 import type { Check, Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, ipAddress } from './formats.ts';
@@ -33,6 +44,12 @@ export function checkMounts(spec: Field, claims?: Field): void {
   }
 }
 
+const sysctlName = matches({
+  noun: 'the name of a sysctl',
+  advice: 'Write one such as net.core.somaxconn.',
+  test: (text) => text.split(/[./]/).every((part) => /^[a-z\d]([\w-]*[a-z\d])?$/.test(part)),
+});
+
 const securityContext = fields({
   runAsUser: userId,
   runAsGroup: userId,
@@ -41,7 +58,7 @@ const securityContext = fields({
   fsGroupChangePolicy: oneOf('Always', 'OnRootMismatch'),
   seccompProfile: securityProfile,
   appArmorProfile: securityProfile,
-  sysctls: [each(fields({ name: required })), distinct('name')],
+  sysctls: [each(fields({ name: [required, sysctlName] })), distinct('name')],
 });
 
 const hostPortsAreContainerPorts: Check = (spec) => {

@@ -21,6 +21,7 @@ import {
   DNS_SUBDOMAIN,
   dnsLabel,
   ipAddress,
+  isAddress,
   isSubdomain,
   portNumber,
   portNumberOrName,
@@ -33,7 +34,6 @@ const port = fields({
   name: dnsLabel,
   port: [required, portNumber],
   targetPort: unlessZero(portNumberOrName),
-  nodePort: unlessZero(portNumber),
   protocol,
 });
 
@@ -77,11 +77,18 @@ const externalName = matches({
   test: (text) => isSubdomain(text.replace(/\.$/, '')),
 });
 
+const addressOrNone = matches({
+  noun: 'an IP address',
+  advice: 'A headless Service has "None".',
+  test: (text) => text === 'None' || isAddress(text),
+});
+
 const serviceSpec = fields(
   {
     type: oneOf('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'),
     ports: [each(port), distinct('name'), portsAreToldApart],
     selector: labels,
+    clusterIP: addressOrNone,
     sessionAffinity: oneOf('None', 'ClientIP'),
     externalTrafficPolicy: oneOf('Cluster', 'Local'),
     internalTrafficPolicy: oneOf('Cluster', 'Local'),

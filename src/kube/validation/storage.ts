@@ -1,9 +1,10 @@
 // Claims, persistent volumes and storage classes.
 
 import { quantityOf } from '../quantity.ts';
-import { all, each, fields, matches, missing, oneOf, required } from './checks.ts';
+import { schemaOfType } from '../schema/built-in.ts';
+import { all, each, exactlyOne, fields, matches, missing, oneOf, required } from './checks.ts';
 import type { Check } from './field.ts';
-import { dnsSubdomain, noBackstep } from './formats.ts';
+import { DNS_SUBDOMAIN, dnsSubdomain, isSubdomain, noBackstep } from './formats.ts';
 import type { Family } from './kind.ts';
 import { labelSelector } from './meta.ts';
 import { nodeSelector } from './placement.ts';
@@ -41,6 +42,23 @@ const exportPath = matches({
 
 export const nfs: Check = fields({ server: required, path: [required, exportPath] });
 
+export const csiDriver: Check = all([
+  required,
+  matches({ ...DNS_SUBDOMAIN, noun: 'the name of a driver', test: (text) => isSubdomain(text.toLowerCase()) }),
+]);
+
+/** The fields of a type that each say where a volume comes from: those that are mappings, apart from `others`. */
+export function sourcesOf(type: string, others: readonly string[]): string[] {
+  const schema = schemaOfType(type);
+  const entries = schema.type === 'object' ? [...schema.fields()] : [];
+  return entries
+    .filter(([name, field]) => field.schema.type === 'object' && !others.includes(name))
+    .map(([name]) => name);
+}
+
+const oneSource: Check = (spec) =>
+  exactlyOne(...sourcesOf('PersistentVolumeSpec', ['capacity', 'claimRef', 'nodeAffinity']))(spec);
+
 const localHasNode: Check = (spec) => {
   if (spec.at('local').node?.kind === 'map' && spec.at('nodeAffinity').isEmpty)
     missing(spec.at('nodeAffinity'), { advice: 'A local volume must say which node has it.' });
@@ -54,11 +72,12 @@ const volumeSpec = fields(
     persistentVolumeReclaimPolicy: oneOf('Retain', 'Delete', 'Recycle'),
     storageClassName: dnsSubdomain,
     nodeAffinity: fields({ required: [required, nodeSelector] }),
-    csi: fields({ driver: required, volumeHandle: required }),
+    csi: fields({ driver: csiDriver, volumeHandle: required }),
     local: fields({ path: [required, noBackstep] }),
     hostPath,
     nfs,
   },
+  oneSource,
   localHasNode,
 );
 

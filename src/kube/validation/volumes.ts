@@ -1,11 +1,11 @@
 // A pod's volumes (validateVolumeSource).
 
-import { schemaOfType } from '../schema/built-in.ts';
+import { lazy } from '../../common/memo.ts';
 import { atMostOne, between, each, exactlyOne, fields, matches, required } from './checks.ts';
 import { containerResource, fieldRef } from './containers.ts';
 import type { Check } from './field.ts';
 import { dnsLabel, notNegativeQuantity, relativePath } from './formats.ts';
-import { claimSpec, hostPath, nfs } from './storage.ts';
+import { claimSpec, csiDriver, hostPath, nfs, sourcesOf } from './storage.ts';
 
 const fileMode: Check = (field) => {
   const { number = 0 } = field;
@@ -43,17 +43,14 @@ const projection = fields(
     secret: fields({ name: required, items: keyItems }),
     configMap: fields({ name: required, items: keyItems }),
     downwardAPI: fields({ items: downwardItems }),
-    serviceAccountToken: fields({ path: required, expirationSeconds: between(600, 2 ** 32) }),
+    serviceAccountToken: fields({ path: filePath, expirationSeconds: between(600, 2 ** 32) }),
   },
   atMostOne('secret', 'configMap', 'downwardAPI', 'serviceAccountToken'),
 );
 
-/** Every field of a volume but its name is a source. The server drops an image volume where that feature is off. */
-const oneSource: Check = (volume) => {
-  const schema = schemaOfType('Volume');
-  if (schema.type !== 'object' || volume.node?.kind !== 'map' || volume.node.fields.size <= 2) return;
-  atMostOne(...[...schema.fields().keys()].filter((name) => name !== 'name' && name !== 'image'))(volume);
-};
+/** The server drops an image volume where that feature is off. */
+const sources = lazy(() => sourcesOf('Volume', ['image']));
+const oneSource: Check = (volume) => atMostOne(...sources())(volume);
 
 export const volume: Check = fields(
   {
@@ -64,7 +61,7 @@ export const volume: Check = fields(
     projected: fields({ defaultMode: fileMode, sources: each(projection) }),
     emptyDir: fields({ sizeLimit: notNegativeQuantity }),
     persistentVolumeClaim: fields({ claimName: required }),
-    csi: fields({ driver: required }),
+    csi: fields({ driver: csiDriver }),
     ephemeral: fields({ volumeClaimTemplate: [required, fields({ spec: [required, claimSpec] })] }),
     hostPath,
     nfs,

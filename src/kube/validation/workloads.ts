@@ -4,6 +4,7 @@ import { meets, type Requirement } from '../labels.ts';
 import {
   all,
   depending,
+  each,
   fields,
   forbidden,
   missing,
@@ -14,10 +15,11 @@ import {
   uncertain,
 } from './checks.ts';
 import type { Check, Field } from './field.ts';
-import { countOrPercent, shareOfPods } from './formats.ts';
+import { countOrPercent, dnsLabel, shareOfPods } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { annotations, labelSelector, labels } from './meta.ts';
 import { checkMounts, hasImage, podSpec } from './pod.ts';
+import { claimSpec } from './storage.ts';
 
 export const podTemplate = (...ofSpec: readonly Check[]): Check =>
   fields({ metadata: fields({ labels, annotations }), spec: [required, podSpec, ...ofSpec] });
@@ -112,8 +114,11 @@ const daemonSetSpec = fields({
   ),
 });
 
-const statefulPods: Check = (spec) =>
-  podTemplate((pod) => checkMounts(pod, spec.at('volumeClaimTemplates')))(spec.at('template'));
+/** The server checks none of this in older releases. */
+const statefulPods = fields(
+  { serviceName: dnsLabel, volumeClaimTemplates: each(fields({ spec: [required, claimSpec] })) },
+  (spec) => podTemplate((pod) => checkMounts(pod, spec.at('volumeClaimTemplates')))(spec.at('template')),
+);
 
 const uncheckedStatefulPods = uncertain(
   'Before 1.34 Kubernetes may accept the StatefulSet, and then fail to make its pods.',

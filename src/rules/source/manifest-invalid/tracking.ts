@@ -20,12 +20,19 @@ function trackingFieldsOf(install: Install, version: Version): ('labels' | 'anno
   return method === 'annotation+label' ? ['annotations', 'labels'] : ['annotations'];
 }
 
+const installsOf = (sources: readonly Source[], model: Model): Install[] =>
+  unique(sources.map(({ app }) => model.installsOf(app))).flat();
+
+/** Whether every Argo CD that may load the sources fails on a value of this field that is no string. */
+export const failsTracking = (field: 'labels' | 'annotations', sources: readonly Source[], model: Model): boolean =>
+  installsOf(sources, model).every((install) =>
+    install.versions.every((version) => trackingFieldsOf(install, version).includes(field)),
+  );
+
 export function* untrackable(files: readonly ManifestFile[], sources: Source[], model: Model): Generator<Diagnostic> {
-  const installs = unique(sources.map(({ app }) => model.installsOf(app))).flat();
-  const tracking = installs.flatMap((install) => install.versions.map((version) => trackingFieldsOf(install, version)));
-  const isMethodKnown = installs.every(({ settings }) => settings !== undefined);
+  const isMethodKnown = installsOf(sources, model).every(({ settings }) => settings !== undefined);
   for (const field of ['annotations', 'labels'] as const) {
-    if (!tracking.every((fields) => fields.includes(field))) continue;
+    if (!failsTracking(field, sources, model)) continue;
     // Looking for the word first spares most files a parse.
     const objects = files.filter(({ file }) => textOfFile(file).text.includes(field)).flatMap((one) => one.objects);
     for (const { id, body } of objects.filter((object) => object.id.kind !== 'CustomResourceDefinition')) {

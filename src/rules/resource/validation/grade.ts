@@ -1,0 +1,74 @@
+// What becomes of a violation, given how its object is applied.
+
+import { featureHolds, type Holds, holds } from '../../../argocd/version.ts';
+import type { Severity } from '../../../common/severity.ts';
+import { groupOf } from '../../../kube/object.ts';
+import { isRefused, type Violation } from '../../../kube/schema/violation.ts';
+import type { Model } from '../../../load/model.ts';
+import { isNull } from '../../../yaml/node.ts';
+import { mutatedGroups } from '../../shared/definitions.ts';
+import type { ValidatedInApp, ValidatedObject } from '../../shared/validated.ts';
+
+export interface Grade {
+  readonly severity: Severity;
+  /** A sentence on what the sync does. */
+  readonly outcome: string;
+}
+
+const error = (outcome: string): Grade => ({ severity: 'error', outcome });
+const warning = (outcome: string): Grade => ({ severity: 'warning', outcome });
+
+const REFUSED = 'Kubernetes would refuse the object.';
+const REFUSED_SERVER_SIDE = 'Server-side apply would refuse the object.';
+const DROPPED = 'Kubernetes drops the field without a word, and server-side apply would refuse the object.';
+
+/** Undefined if it is not worth a finding. */
+export function gradeOf(violation: Violation, validated: ValidatedObject, model: Model): Grade | undefined {
+  if (!validated.applied) return gradeWithoutApp(violation, validated);
+  if (violation.kind === 'unknown-field') return gradeUnknownField(violation, validated);
+
+  const { kind, isAbsence, uncertainty } = violation;
+  const { object, crd } = validated;
+  const isServerSide = serverSideIn(validated);
+  if (isAbsence && object.isPartial) return undefined;
+  if (kind === 'server-side') {
+    if (isServerSide === 'never') return undefined;
+    return isServerSide === 'always' ? error(REFUSED_SERVER_SIDE) : warning(REFUSED_SERVER_SIDE);
+  }
+  // Server-side apply is how a part of an object is applied on purpose.
+  if (kind === 'missing' && isServerSide === 'always') return undefined;
+  if (crd && kind !== 'type' && isMutated(groupOf(object.id), model))
+    return warning('Kubernetes would refuse the object, unless the mutating webhook for its kind puts that right.');
+  if (kind === 'missing' && !crd) return warning('Kubernetes accepts this only as a patch of an object that exists.');
+  return uncertainty ? warning(uncertainty) : error(REFUSED);
+}
+
+const serverSideIn = ({ object }: ValidatedInApp): Holds => holds(object.modes, (mode) => mode === 'server-side');
+
+const isMutated = (group: string, model: Model): boolean =>
+  mutatedGroups(model).has(group) || mutatedGroups(model).has('*');
+
+function gradeUnknownField(violation: Violation, validated: ValidatedInApp): Grade {
+  if (violation.uncertainty) return warning(`${violation.uncertainty} If not: ${DROPPED}`);
+  if (serverSideIn(validated) === 'always') return error(REFUSED_SERVER_SIDE);
+  // kubectl passes over a null, and gets only a part of a CRD's schema.
+  const isSeenByKubectl = validated.schema === 'built-in' && !isNull(violation.node);
+  return isSeenByKubectl && kubectlValidates(validated)
+    ? error('Argo CD up to 2.4, and any on Kubernetes up to 1.24, would refuse the object in its dry run.')
+    : warning(DROPPED);
+}
+
+function kubectlValidates({ object, applied, release = Infinity }: ValidatedInApp): boolean {
+  const options = [applied.syncOptions, object.syncOptions];
+  if (options.some(({ values, unknown }) => unknown || values.includes('Validate=false'))) return false;
+  if (object.modes.includes('replace')) return false;
+  return release <= 24 || featureHolds(applied.versions, 'kubectlValidation') === 'always';
+}
+
+/** With no app the sync options are not known, nor whether some other tool completes the object. */
+function gradeWithoutApp(violation: Violation, { object, crd }: ValidatedObject): Grade | undefined {
+  const { kind, isAbsence, uncertainty, unverified } = violation;
+  if (uncertainty || unverified || (isAbsence && (object.isPartial || crd))) return undefined;
+  if (kind === 'unknown-field') return warning(DROPPED);
+  return isRefused(violation, false) ? warning(`No app loads this kustomization. ${REFUSED}`) : undefined;
+}

@@ -1,0 +1,48 @@
+// The line that a person must edit for a fault in a rendered object.
+
+import { type Span, textOf } from '../../../common/file.ts';
+import type { UnverifiedReason } from '../../../common/unverified.ts';
+import { unquote } from '../../../common/words.ts';
+import type { KubeObject } from '../../../kube/object.ts';
+import type { Violation } from '../../../kube/schema/violation.ts';
+import { keyOf, type Node } from '../../../yaml/node.ts';
+import type { Diagnostic } from '../../diagnostic.ts';
+import { isEditable, kindLineOf, sourceLinesOf } from '../../shared/places.ts';
+import type { ValidatedObject } from '../../shared/validated.ts';
+
+/** A scalar is shown itself. A mapping, a list or what one of them lacks is shown on its key. */
+export function spanOf({ node, path, isInKey, cause }: Violation, object: KubeObject): Span {
+  if (node === object.body()) return kindLineOf(object);
+  if (isInKey) return keySpanOf(node, String((cause?.path ?? path).at(-1)), object);
+  return node.kind === 'scalar' && node.style !== 'literal' && node.style !== 'folded' ? node : keyOf(node);
+}
+
+/** A value that a template takes from the values stands there under another key than in the object. */
+function keySpanOf(node: Node, key: string, { at: { file, start, end } }: KubeObject): Span {
+  const own = keyOf(node);
+  if (unquote(textOf(own)) === key || node.file === file) return own;
+  const offset = file.text.slice(start, end).indexOf(` ${key}:`);
+  return offset < 0 ? own : { file, start: start + offset + 1, end: start + offset + 1 + key.length };
+}
+
+const ASKS_CLUSTER: UnverifiedReason = {
+  reason: 'cluster',
+  message: 'the template asks what the cluster offers, which helm.apiVersions can state',
+};
+
+/** Why the object may not be applied as it stands here. */
+function doubtAbout({ object, applied }: ValidatedObject): UnverifiedReason | undefined {
+  if (!applied) return undefined;
+  const variesByCluster = applied.output.gaps.some(({ why }) => why !== 'fault' && why.reason === 'cluster');
+  return object.doubt ?? (variesByCluster && object.at.file.text.includes('.Capabilities') ? ASKS_CLUSTER : undefined);
+}
+
+/** Adds the apps to a diagnostic, and moves it to their sources if its own line is in a packed subchart. */
+export function placed(diagnostic: Diagnostic, validated: ValidatedObject): Diagnostic[] {
+  const { sources, kustomization } = validated;
+  const { at, severity } = diagnostic;
+  const whole = { ...diagnostic, sources, kustomization, unverified: diagnostic.unverified ?? doubtAbout(validated) };
+  // The report moves what is in another tree.
+  if (isEditable(at) || at.file.origin.kind !== 'checkout') return [whole];
+  return sources && severity === 'error' ? sourceLinesOf(sources).map((place) => ({ ...whole, ...place })) : [];
+}

@@ -1,0 +1,107 @@
+// Every object that an app applies, or that a kustomization with no app builds, with what the API server would make of it.
+
+import type { Source } from '../../argocd/application.ts';
+import { argoKindOf } from '../../argocd/declaration.ts';
+import { roleOf } from '../../argocd/sync/hooks.ts';
+import { groupBy } from '../../common/collections.ts';
+import { cached, memoize } from '../../common/memo.ts';
+import { servedVersionsOf } from '../../kube/crd.ts';
+import { groupOf, type KubeObject, versionOf } from '../../kube/object.ts';
+import { releaseOf } from '../../kube/removed.ts';
+import { builtInSchema } from '../../kube/schema/built-in.ts';
+import type { Violation } from '../../kube/schema/violation.ts';
+import { validateBuiltIn, validateCustom, validateMetadata } from '../../kube/validate.ts';
+import type { Model } from '../../load/model.ts';
+import type { KustomizationUse } from '../../load/uses.ts';
+import type { Node } from '../../yaml/node.ts';
+import { type AppliedObject, type AppliedOutput, appliedOutputs } from './applied.ts';
+import { definitionFor, definitionIn, definitionsIn } from './definitions.ts';
+
+interface Outcome {
+  readonly violations: readonly Violation[];
+  /** What it was checked against: the table, a CRD's schema, or nothing but what holds for any metadata. */
+  readonly schema: 'built-in' | Node | undefined;
+}
+
+interface Validated extends Outcome {
+  /** The cluster's minor release of Kubernetes 1, if it is known. */
+  readonly release: number | undefined;
+  readonly crd: KubeObject | undefined;
+}
+
+export interface ValidatedInApp extends Validated {
+  readonly object: AppliedObject;
+  readonly applied: AppliedOutput;
+  /** Those of `applied` whose clusters agree on the release and the CRD. */
+  readonly sources: readonly Source[];
+  readonly kustomization?: undefined;
+}
+
+export interface ValidatedInBuild extends Validated {
+  readonly object: KubeObject;
+  readonly applied?: undefined;
+  readonly sources?: undefined;
+  readonly kustomization: KustomizationUse;
+}
+
+export type ValidatedObject = ValidatedInApp | ValidatedInBuild;
+
+export const validatedObjects = memoize((model: Model): readonly ValidatedObject[] => [
+  ...appliedOutputs(model).flatMap((applied) => [...validateApplied(applied, model)]),
+  ...validateUnloaded(model),
+]);
+
+/** Argo CD's own kinds have rules of their own. */
+const isJudged = ({ id }: KubeObject): boolean => id.kind !== '' && id.apiVersion !== '' && !argoKindOf(id);
+
+function* validateApplied(applied: AppliedOutput, model: Model): Generator<ValidatedInApp> {
+  const byRelease = groupBy(applied.sources, ({ app }) => releaseOf(app.kubeVersion));
+  for (const [release, ofRelease] of byRelease) {
+    const byKind = new Map<string, ReadonlyMap<KubeObject | undefined, readonly Source[]>>();
+    for (const object of applied.objects.filter(isJudged)) {
+      const { id } = object;
+      const byCrd = cached(byKind, `${id.apiVersion} ${id.kind}`, () => {
+        const mayBeCustom = groupOf(id).includes('.') && !builtInSchema(id);
+        return groupBy(ofRelease, ({ app }) => (mayBeCustom ? definitionFor(id, app, model) : undefined));
+      });
+      for (const [crd, sources] of byCrd) {
+        const { violations, schema } = outcomeOf(object, release, crd);
+        yield { object, applied, sources, release, crd, violations, schema };
+      }
+    }
+  }
+}
+
+function* validateUnloaded(model: Model): Generator<ValidatedInBuild> {
+  const release = releaseOf(model.kubeVersion);
+  const unloaded = model.kustomizations.filter(({ state }) => state !== 'loaded');
+  const uses = new Map(unloaded.map((use) => [use.kustomization, use]));
+  for (const { input, output, depth, home } of model.producers) {
+    const isOutermost = input.kind === 'build' && depth === 0 && home === model.checkout;
+    const kustomization = isOutermost ? uses.get(input.kustomization) : undefined;
+    if (!kustomization || kustomization.kustomization.file?.isComponent) continue;
+    const definitions = definitionsIn(output.objects);
+    for (const object of output.objects.filter(isJudged)) {
+      if (object.isUnsure || roleOf(object.body()) === 'skipped') continue;
+      const crd = definitionIn(definitions, object.id);
+      const { violations, schema } = outcomeOf(object, release, crd);
+      yield { object, kustomization, release, crd, violations, schema };
+    }
+  }
+}
+
+/** Overlays, apps and the two sides of a change share the objects that they do not edit. */
+const outcomesOf = memoize((_body: Node) => new Map<Node | number | undefined, Outcome>());
+
+function outcomeOf({ id, body }: KubeObject, release: number | undefined, crd: KubeObject | undefined): Outcome {
+  const node = body();
+  if (node?.kind !== 'map') return { violations: [], schema: undefined };
+  const openApi = crd && servedVersionsOf(crd.body()).get(versionOf(id));
+  return cached(outcomesOf(node), openApi ?? release, () => {
+    if (openApi) return { violations: validateCustom(id, node, openApi), schema: openApi };
+    const violations = validateBuiltIn(id, node, release);
+    return violations
+      ? { violations, schema: 'built-in' }
+      : { violations: validateMetadata(id, node), schema: undefined };
+  });
+}

@@ -10,7 +10,7 @@ const SLOW = [
   'test/format/{credentials,machine}.test.ts',
   'test/golang/properties.test.ts',
   'test/helm/process.test.ts',
-  'test/cases/jsonnet.test.ts',
+  'test/cases/{jsonnet,objects}.test.ts',
   'test/jsonnet/{input,process}.test.ts',
   'test/kustomize/{limits,remote-urls}.test.ts',
   'test/report/{blind-spots,change,fix,identity,partial-base,report,retired}.test.ts',

@@ -59,7 +59,31 @@ export const SYNC = {
     },
   },
   'resource/invalid': {
-    files: { ...PLAIN, 'apps/web.yaml': named('web', destination('namespace: web #+'), SOURCE) },
+    warns: 'for what an existing object, a webhook or another release of Kubernetes may make work',
+    files: {
+      ...WEB,
+      'web/pod.yaml': pod(under('resources:', under('limits:', 'memory: 512MB #-', 'memory: 512Mi #+'))),
+    },
+  },
+  'resource/unknown-field': {
+    warns: 'where the field is dropped, or a newer release of Kubernetes may have it',
+    files: {
+      'apps/web.yaml': app(SOURCE, syncOptions('=', 'ServerSideApply=true')),
+      'web/pod.yaml': pod('imagePullPolcy: Always #-', 'imagePullPolicy: Always #+'),
+    },
+  },
+  'resource/api-removed': {
+    warns: "unless the cluster's version is known",
+    files: {
+      ...WEB,
+      '.gitops-lint.yaml': 'kube-version: "1.34" #=',
+      'web/budget.yaml': lines(
+        'apiVersion: policy/v1beta1 #-',
+        'apiVersion: policy/v1 #+',
+        'kind: PodDisruptionBudget #=',
+        under('metadata:', 'name: web'),
+      ),
+    },
   },
   'resource/shared': {
     warns: 'unless one of the apps sets `FailOnSharedResource=true`',

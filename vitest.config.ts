@@ -11,6 +11,7 @@ const SLOW = [
   'test/golang/properties.test.ts',
   'test/helm/process.test.ts',
   'test/cases/jsonnet.test.ts',
+  'test/cases/sync-argo.test.ts',
   'test/jsonnet/{input,process}.test.ts',
   'test/kustomize/{limits,remote-urls}.test.ts',
   'test/report/{blind-spots,change,fix,identity,partial-base,report,retired}.test.ts',

@@ -100,10 +100,10 @@ function* slipsIn(body: Node | undefined, versions: readonly Version[]): Generat
   }
 }
 
+/** A slip is in the name or in the prefix. One in both would also take in the annotations of Argo's other tools. */
 function meantKey(key: string): string | undefined {
-  // Other tools of the Argo project have prefixes that are only a few letters away.
-  const isUnderPrefix = key.startsWith(PREFIX);
-  return nearest(key, isUnderPrefix ? KEYS : KEYS.filter((known) => key.endsWith(known.slice(PREFIX.length - 1))));
+  if (key.startsWith(PREFIX)) return nearest(key, KEYS);
+  return KEYS.find((known) => known === PREFIX + key.slice(key.indexOf('/') + 1));
 }
 
 export const resourceAnnotation = defineRule({

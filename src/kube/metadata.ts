@@ -70,7 +70,7 @@ export function* mistypedFinalizers(metadata: Node | undefined): Generator<Fault
 }
 
 /** A word in capitals, such as ARGOCD_NAMESPACE, is no slip of a name, but a mark for a script to replace. */
-const BARE_PLACEHOLDER = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^NAMESPACE$/;
+export const BARE_PLACEHOLDER = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^NAMESPACE$/;
 
 export function* misspeltNamespace(metadata: Node | undefined): Generator<Fault> {
   const at = unlessPlaceholder(getText(metadata, 'namespace'));

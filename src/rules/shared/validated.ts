@@ -2,6 +2,7 @@
 
 import type { Source } from '../../argocd/application.ts';
 import { argoKindOf } from '../../argocd/declaration.ts';
+import { formOf } from '../../argocd/install/stubs.ts';
 import { roleOf } from '../../argocd/sync/hooks.ts';
 import { groupBy } from '../../common/collections.ts';
 import { cached, memoize } from '../../common/memo.ts';
@@ -51,8 +52,13 @@ export const validatedObjects = memoize((model: Model): readonly ValidatedObject
   ...validateUnloaded(model),
 ]);
 
-/** Argo CD's own kinds have rules of their own. */
-const isJudged = ({ id }: KubeObject): boolean => id.kind !== '' && id.apiVersion !== '' && !argoKindOf(id);
+function isJudged({ id, body, isPartial }: KubeObject): boolean {
+  // These have rules of their own.
+  if (argoKindOf(id) || groupOf(id) === 'kustomize.config.k8s.io' || id.kind === '' || id.apiVersion === '')
+    return false;
+  // A stub, or a patch of what was not loaded, is not what gets applied. Its source is said to be rendered in part.
+  return !isPartial && !formOf(body());
+}
 
 function* validateApplied(applied: AppliedOutput, model: Model): Generator<ValidatedInApp> {
   const byRelease = groupBy(applied.sources, ({ app }) => releaseOf(app.kubeVersion));

@@ -2,10 +2,11 @@
 
 import { featureHolds, type Holds, holds } from '../../../argocd/version.ts';
 import type { Severity } from '../../../common/severity.ts';
+import { BARE_PLACEHOLDER } from '../../../kube/metadata.ts';
 import { groupOf } from '../../../kube/object.ts';
 import { isRefused, type Violation } from '../../../kube/schema/violation.ts';
 import type { Model } from '../../../load/model.ts';
-import { isNull } from '../../../yaml/node.ts';
+import { isNull, isText } from '../../../yaml/node.ts';
 import { mutatedGroups } from '../../shared/definitions.ts';
 import type { ValidatedInApp, ValidatedObject } from '../../shared/validated.ts';
 
@@ -27,10 +28,9 @@ export function gradeOf(violation: Violation, validated: ValidatedObject, model:
   if (!validated.applied) return gradeWithoutApp(violation, validated);
   if (violation.kind === 'unknown-field') return gradeUnknownField(violation, validated);
 
-  const { kind, isAbsence, uncertainty } = violation;
+  const { kind, uncertainty } = violation;
   const { object, crd } = validated;
   const isServerSide = serverSideIn(validated);
-  if (isAbsence && object.isPartial) return undefined;
   if (kind === 'server-side') {
     if (isServerSide === 'never') return undefined;
     return isServerSide === 'always' ? error(REFUSED_SERVER_SIDE) : warning(REFUSED_SERVER_SIDE);
@@ -66,9 +66,10 @@ function kubectlValidates({ object, applied, release = Infinity }: ValidatedInAp
 }
 
 /** With no app the sync options are not known, nor whether some other tool completes the object. */
-function gradeWithoutApp(violation: Violation, { object, crd }: ValidatedObject): Grade | undefined {
-  const { kind, isAbsence, uncertainty, unverified } = violation;
-  if (uncertainty || unverified || (isAbsence && (object.isPartial || crd))) return undefined;
+function gradeWithoutApp(violation: Violation, { crd }: ValidatedObject): Grade | undefined {
+  const { kind, node, isAbsence, uncertainty, unverified } = violation;
+  if (uncertainty || unverified || (isAbsence && crd)) return undefined;
+  if (kind !== 'unknown-field' && isText(node) && BARE_PLACEHOLDER.test(node.value)) return undefined;
   if (kind === 'unknown-field') return warning(DROPPED);
   return isRefused(violation, false) ? warning(`No app loads this kustomization. ${REFUSED}`) : undefined;
 }

@@ -3,7 +3,7 @@
 import { featureHolds, type Holds, holds } from '../../../argocd/version.ts';
 import type { Severity } from '../../../common/severity.ts';
 import { BARE_PLACEHOLDER } from '../../../kube/metadata.ts';
-import { groupOf } from '../../../kube/object.ts';
+import { groupOf, type KubeObject } from '../../../kube/object.ts';
 import { isRefused, type Violation } from '../../../kube/schema/violation.ts';
 import type { Model } from '../../../load/model.ts';
 import { isNull, isText } from '../../../yaml/node.ts';
@@ -66,10 +66,15 @@ function kubectlValidates({ object, applied, release = Infinity }: ValidatedInAp
 }
 
 /** With no app the sync options are not known, nor whether some other tool completes the object. */
-function gradeWithoutApp(violation: Violation, { crd }: ValidatedObject): Grade | undefined {
-  const { kind, node, isAbsence, uncertainty, unverified } = violation;
+function gradeWithoutApp(violation: Violation, { object, crd }: ValidatedObject): Grade | undefined {
+  const { kind, isAbsence, uncertainty, unverified } = violation;
   if (uncertainty || unverified || (isAbsence && crd)) return undefined;
-  if (kind !== 'unknown-field' && isText(node) && BARE_PLACEHOLDER.test(node.value)) return undefined;
   if (kind === 'unknown-field') return warning(DROPPED);
+  if (isLeftToFillIn(violation, object)) return undefined;
   return isRefused(violation, false) ? warning(`No app loads this kustomization. ${REFUSED}`) : undefined;
+}
+
+/** Examples mark what a reader must fill in with any word, above all in a Secret. */
+function isLeftToFillIn({ node, path: [field] }: Violation, { id }: KubeObject): boolean {
+  return isText(node) && (BARE_PLACEHOLDER.test(node.value) || (id.kind === 'Secret' && field === 'data'));
 }

@@ -5,7 +5,7 @@ import { walk } from '../yaml/edit.ts';
 import { get, getFields, getItems, getString, getTexts, isTrue, type Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import { schemaOfType } from './schema/built-in.ts';
-import { ANY, type FieldSchema, type Schema } from './schema/schema.ts';
+import { ANY, type FieldSchema, type ObjectSchema, type Schema } from './schema/schema.ts';
 
 /** A CRD is named PLURAL.GROUP, so its group is known without reading it. */
 export const groupDefinedBy = ({ name }: ObjectId): string => name.slice(name.indexOf('.') + 1);
@@ -18,37 +18,43 @@ export function servedVersionsOf(crd: Node | undefined): ReadonlyMap<string, Nod
   return new Map(served.map((version) => [getString(version, 'name'), get(version, 'schema', 'openAPIV3Schema')]));
 }
 
-/** The schema of a whole custom resource. */
-export const schemaOfResource = memoize((openApi: Node): Schema => objectSchema(openApi, true));
+/** The schema of a whole custom resource. As a rule the server discards the status that one is sent with. */
+export const schemaOfResource = memoize((openApi: Node): Schema => {
+  const schema = objectSchema(openApi, keepsUnknown(openApi), true);
+  return { ...schema, fields: lazy(() => new Map([...schema.fields(), ['status', { schema: ANY }]])) };
+});
 
-function schemaOf(openApi: Node | undefined): Schema {
+const keepsUnknown = (openApi: Node): boolean => isTrue(openApi, 'x-kubernetes-preserve-unknown-fields');
+
+/** Server-side apply accepts unknown fields at any depth below a value that keeps them, which `isBelowOpen` says. */
+function schemaOf(openApi: Node | undefined, isBelowOpen: boolean): Schema {
   if (openApi?.kind !== 'map') return ANY;
   if (isTrue(openApi, 'x-kubernetes-int-or-string')) return { type: 'int-or-string' };
   const type = getString(openApi, 'type');
-  if (type === 'object') return objectSchema(openApi, isTrue(openApi, 'x-kubernetes-embedded-resource'));
-  if (type === 'array') return listSchema(openApi);
+  const isOpen = isBelowOpen || keepsUnknown(openApi);
+  if (type === 'object') return objectSchema(openApi, isOpen, isTrue(openApi, 'x-kubernetes-embedded-resource'));
+  if (type === 'array') return listSchema(openApi, isOpen);
   return type === 'string' || type === 'integer' || type === 'number' || type === 'boolean' ? { type } : ANY;
 }
 
-function listSchema(openApi: Node): Schema {
-  const items = schemaOf(get(openApi, 'items'));
+function listSchema(openApi: Node, isOpen: boolean): Schema {
+  const items = schemaOf(get(openApi, 'items'), isOpen);
   const listType = getString(openApi, 'x-kubernetes-list-type');
   if (listType !== 'map' && listType !== 'set') return { type: 'list', items, isMerged: false };
   const keys = getTexts(openApi, 'x-kubernetes-list-map-keys').map(({ value }) => value);
   return { type: 'list', items, isMerged: true, keys };
 }
 
-function objectSchema(openApi: Node, isResource: boolean): Schema {
+function objectSchema(openApi: Node, isOpen: boolean, isResource: boolean): ObjectSchema {
+  const properties = getFields(openApi, 'properties');
   const fields = lazy(() => {
-    const properties = [...getFields(openApi, 'properties')];
-    const declared = properties.map(([name, property]) => [name, { schema: schemaOf(property) }] as const);
+    const declared = [...properties].map(([name, one]) => [name, { schema: schemaOf(one, isOpen) }] as const);
     return new Map<string, FieldSchema>([...declared, ...(isResource ? resourceFields() : [])]);
   });
   const additional = get(openApi, 'additionalProperties');
-  const keepsOthers =
-    isTrue(openApi, 'x-kubernetes-preserve-unknown-fields') || get(openApi, 'properties')?.kind === 'unknown';
-  const isClosed = !keepsOthers && (!additional || (additional.kind === 'scalar' && !additional.value));
-  return { type: 'object', fields, others: isClosed ? undefined : schemaOf(additional) };
+  // Even server-side apply accepts any field in an object that declares none.
+  const isClosed = properties.size > 0 && !additional && !isOpen;
+  return { type: 'object', fields, others: isClosed ? undefined : schemaOf(additional, isOpen) };
 }
 
 const resourceFields = lazy(

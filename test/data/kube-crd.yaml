@@ -10,11 +10,13 @@ spec:
     - name: v1
       served: true
       storage: true
+      subresources: {status: {}}
       schema:
         openAPIV3Schema:
           type: object
           required: [spec]
           properties:
+            status: {type: object, required: [phase], properties: {phase: {type: string, enum: [Hot]}}}
             spec:
               type: object
               required: [fuel, heat, note]
@@ -36,5 +38,16 @@ spec:
                 steps:
                   type: array
                   items: {type: object, required: [minutes], properties: {minutes: {type: integer}}}
+                bare: {type: object}
+                open: {type: object, additionalProperties: true}
+                anything: {x-kubernetes-preserve-unknown-fields: true}
+                mixed:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {door: {type: object, properties: {width: {type: integer}}}}
+                logs:
+                  type: array
+                  x-kubernetes-preserve-unknown-fields: true
+                  items: {type: object, properties: {day: {type: integer}}}
                 tuning: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 template: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}

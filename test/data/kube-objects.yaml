@@ -428,5 +428,107 @@ spec:
   labels: {room: back}
   shelves: [{name: top, depth: 3}, {name: low}]
   steps: [{minutes: 5}]
+  bare: {}
+  open: {a: b, c: {d: 1}}
+  anything: {a: [b]}
+  mixed: {extra: 1, door: {width: 2}}
+  logs: [{day: 1}]
   tuning: {ramp: [100, 600]}
   template: {apiVersion: v1, kind: ConfigMap, metadata: {name: log}, data: {a: b}}
+status: {phase: Hot}
+---
+apiVersion: example.com/v1
+kind: Oven
+metadata: {name: small}
+spec: {heat: 1, note: null, bare: {dropped: 1}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: worker, namespace: default}
+spec:
+  strategy: {type: Recreate}
+  selector: {matchExpressions: [{key: app, operator: Exists}, {key: tier, operator: NotIn, values: [front]}]}
+  template:
+    metadata: {labels: {app: worker}}
+    spec:
+      initContainers:
+        - {name: proxy, image: "example.com/proxy:1", restartPolicy: Always, readinessProbe: {grpc: {port: 9000}}}
+      containers:
+        - name: main
+          image: example.com/worker:1
+          securityContext: {appArmorProfile: {type: RuntimeDefault}}
+          lifecycle: {postStart: {httpGet: {port: 80}}}
+          volumeMounts: [{name: cache, mountPath: /cache, subPathExpr: logs}]
+          volumeDevices: [{name: disk, devicePath: /dev/disk}]
+      volumes: [{name: cache}, {name: disk, persistentVolumeClaim: {claimName: disk}}]
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: queue}
+spec:
+  updateStrategy: {type: OnDelete}
+  persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Retain}
+  selector: {matchLabels: {app: queue}}
+  template:
+    metadata: {labels: {app: queue}}
+    spec: {containers: [{name: main, image: "example.com/queue:1"}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: node}
+spec:
+  type: NodePort
+  internalTrafficPolicy: Cluster
+  ipFamilyPolicy: SingleStack
+  ipFamilies: [IPv4]
+  externalIPs: [192.0.2.7]
+  ports: [{port: 80}]
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: static}
+spec: {defaultBackend: {resource: {apiGroup: example.com, kind: Bucket, name: static}}}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: login}
+type: kubernetes.io/basic-auth
+stringData: {username: web}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: token, annotations: {kubernetes.io/service-account.name: web}}
+type: kubernetes.io/service-account-token
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: remote}
+spec:
+  accessModes: [ReadWriteMany]
+  capacity: {storage: 1Ti}
+  storageClassName: fast
+  csi: {driver: disks.example.com, volumeHandle: one}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: worker}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: worker}
+  maxReplicas: 3
+  metrics:
+    - {type: Pods, pods: {metric: {name: jobs}, target: {type: AverageValue, averageValue: 1k}}}
+    - type: ContainerResource
+      containerResource: {name: cpu, container: main, target: {type: Utilization, averageUtilization: 60}}
+    - type: Object
+      object: {describedObject: {kind: Service, name: web}, metric: {name: hits}, target: {type: Value, value: 10}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: {name: defaults}
+webhooks:
+  - name: fill.policy.example.com
+    admissionReviewVersions: [v1beta1]
+    sideEffects: NoneOnDryRun
+    matchPolicy: Exact
+    objectSelector: {matchLabels: {fill: "true"}}
+    clientConfig: {url: "https://policy.example.com/fill"}

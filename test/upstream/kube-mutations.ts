@@ -19,6 +19,7 @@ function* placesIn(value, path = []) {
 }
 
 function otherValues(value) {
+  if (value === null) return ['', 0, {}];
   if (typeof value === 'boolean') return [!value, String(value), 1];
   if (typeof value === 'number') return [0, -1, value + 1, 644, 70000, 2 ** 31, 1.5, String(value), `${value}%`, true];
   if (Array.isArray(value)) return [[], {}, value[0], [...value, value[0]]];

@@ -1,7 +1,18 @@
 // Jobs and CronJobs (pkg/apis/batch/validation).
 
 import { scheduleProblem, TIME_ZONE_PREFIX } from '../schedule.ts';
-import { all, fields, inReleases, matches, missing, notNegative, oneOf, quote, required } from './checks.ts';
+import {
+  all,
+  fields,
+  fromRelease,
+  inReleases,
+  matches,
+  missing,
+  notNegative,
+  oneOf,
+  quote,
+  required,
+} from './checks.ts';
 import type { Check } from './field.ts';
 import { atMostLong, dnsSubdomain } from './formats.ts';
 import type { Family } from './kind.ts';
@@ -20,7 +31,7 @@ const jobSpec = fields({
   backoffLimit: notNegative,
   activeDeadlineSeconds: notNegative,
   ttlSecondsAfterFinished: notNegative,
-  completionMode: oneOf('NonIndexed', 'Indexed'),
+  completionMode: fromRelease(22, oneOf('NonIndexed', 'Indexed')),
 });
 
 const schedule: Check = (field) => {

@@ -200,3 +200,10 @@ export const upToRelease =
   (field) => {
     if ((field.validation.release ?? Infinity) <= last) check(field);
   };
+
+/** For what only long outdated releases let pass. It is certain unless the cluster is known to run one. */
+export const fromRelease =
+  (first: number, check: Check): Check =>
+  (field) => {
+    if ((field.validation.release ?? first) >= first) check(field);
+  };

@@ -1,7 +1,7 @@
 // Namespaces, their limits, and priority classes.
 
 import { quantityOf } from '../quantity.ts';
-import { between, distinct, each, eachEntry, fields, oneOf, required } from './checks.ts';
+import { between, distinct, each, eachEntry, fields, keyMatches, oneOf, required } from './checks.ts';
 import type { Check } from './field.ts';
 import { dnsLabel, notNegativeQuantity } from './formats.ts';
 import type { Family } from './kind.ts';
@@ -31,9 +31,19 @@ const limitType: Check = (field) => {
 
 const limit = fields({ type: [required, limitType] }, boundsRise);
 
+const COUNTED =
+  /^(pods|services(\.(nodeports|loadbalancers))?|configmaps|secrets|persistentvolumeclaims|replicationcontrollers|resourcequotas)$/;
+const MEASURED = /^((requests|limits)\.)?(cpu|memory|storage|ephemeral-storage|hugepages-.*)$/;
+
+const quotaName = keyMatches({
+  noun: 'something that a quota can limit',
+  advice: 'To count the objects of a kind, write count/RESOURCE.GROUP.',
+  test: (name) => name.includes('/') || COUNTED.test(name) || MEASURED.test(name),
+});
+
 export const CLUSTER: Family = {
   'v1 Namespace': { name: dnsLabel },
-  'v1 ResourceQuota': { check: fields({ spec: fields({ hard: eachEntry(notNegativeQuantity) }) }) },
+  'v1 ResourceQuota': { check: fields({ spec: fields({ hard: eachEntry(quotaName, notNegativeQuantity) }) }) },
   'v1 LimitRange': {
     isNameOptional: true,
     check: fields({ spec: fields({ limits: [each(limit), distinct('type')] }) }),

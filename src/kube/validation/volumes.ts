@@ -1,7 +1,7 @@
 // A pod's volumes (validateVolumeSource).
 
 import { lazy } from '../../common/memo.ts';
-import { atMostOne, between, each, exactlyOne, fields, matches, required } from './checks.ts';
+import { atMostOne, between, each, exactlyOne, fields, inReleases, matches, required } from './checks.ts';
 import { containerResource, fieldRef } from './containers.ts';
 import type { Check } from './field.ts';
 import { dnsLabel, notNegativeQuantity, relativePath } from './formats.ts';
@@ -43,7 +43,10 @@ const projection = fields(
     secret: fields({ name: required, items: keyItems }),
     configMap: fields({ name: required, items: keyItems }),
     downwardAPI: fields({ items: downwardItems }),
-    serviceAccountToken: fields({ path: filePath, expirationSeconds: between(600, 2 ** 32) }),
+    serviceAccountToken: fields({
+      path: [required, inReleases(31, Infinity, relativePath)],
+      expirationSeconds: between(600, 2 ** 32),
+    }),
   },
   atMostOne('secret', 'configMap', 'downwardAPI', 'serviceAccountToken'),
 );

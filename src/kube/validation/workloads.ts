@@ -48,7 +48,8 @@ const selectsOwnPods: Check = (spec) => {
   if (selector.node && isEmpty) missing(selector, { message: 'the selector is empty', wanted: ['matchLabels'] });
 
   for (const [written, requirement] of requirementsOf(selector)) {
-    const label = podLabels.at(requirement.key);
+    // A label that is null is there, and empty.
+    const label = podLabels.entries.find(({ key }) => key === requirement.key) ?? podLabels.at(requirement.key);
     // An operator that is not one gives undefined, and is reported by itself.
     if (!written.node || meets(requirement, label.node && label.text) !== false) continue;
     const complaint = {

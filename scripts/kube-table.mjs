@@ -81,7 +81,11 @@ export function kubeTableOf(documents) {
       const history = versions.map(({ minor, properties }) => ({ minor, property: properties[name] }));
       const { property } = history.findLast((entry) => entry.property);
       // The server discards the status that an object is sent with.
-      if (name === 'status' && property.$ref) return 'status:any';
+      if (name === 'status' && property.$ref)
+        return describeField(
+          name,
+          history.map((entry) => ({ ...entry, property: entry.property && { type: 'object' } })),
+        );
       const nested = definitionOf(property);
       if (nested && !SPECIAL_TYPES[nested.split('.').at(-1)]) pending.add(nested);
       return describeField(name, history);

@@ -23,6 +23,7 @@ import {
   dataKey,
   dnsLabel,
   dnsSubdomain,
+  noBackstep,
   portName,
   portNumber,
   portNumberOrName,
@@ -211,7 +212,7 @@ export const container: Check = fields(
     envFrom: each(envFrom),
     resources: resourceRequirements,
     volumeMounts: [each(mount), distinct('mountPath')],
-    volumeDevices: each(fields({ name: required, devicePath: required })),
+    volumeDevices: each(fields({ name: required, devicePath: [required, noBackstep] })),
     livenessProbe: restartingProbe,
     startupProbe: restartingProbe,
     readinessProbe: probe,
@@ -225,6 +226,8 @@ const onlyInSidecar = forbidden('in an init container without restartPolicy: Alw
 
 export const initContainer: Check = all([
   container,
+  // The last two are behind a feature gate from 1.34.
+  fields({ restartPolicy: oneOf('Always', 'OnFailure', 'Never') }),
   depending('restartPolicy', {
     '': fields({
       livenessProbe: onlyInSidecar,

@@ -4,8 +4,9 @@ import { compileRegexp } from '../../golang/regexp.ts';
 import { get, getItems, getString, getTexts, isNull, isText, isTrue, type Node } from '../../yaml/node.ts';
 import { fields, missing, notOneOf, quote, required } from './checks.ts';
 import type { Field } from './field.ts';
+import { kindName } from './formats.ts';
 
-const statesType = fields({ apiVersion: required, kind: required });
+const statesType = fields({ apiVersion: required, kind: [required, kindName] });
 
 export function checkCustomResource(object: Field, openApi: Node): void {
   // The server has its own schema for the metadata, and as a rule discards the status.

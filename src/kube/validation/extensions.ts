@@ -2,7 +2,7 @@
 
 import { between, distinct, each, exactlyOne, fields, matches, oneOf, quote, required } from './checks.ts';
 import type { Check } from './field.ts';
-import { dnsLabel, isSubdomain, portNumber } from './formats.ts';
+import { dnsLabel, isSubdomain, kindName, portNumber } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { labelSelector } from './meta.ts';
 
@@ -46,19 +46,20 @@ const webhook = fields({
 
 const webhooks: KindRules = { check: fields({ webhooks: [each(webhook), distinct('name')] }) };
 
-const kindName = matches({
-  noun: 'a valid kind',
-  advice: 'Use up to 63 letters, digits and "-", with a letter first.',
-  test: (text) => /^[a-z]([a-z\d-]{0,61}[a-z\d])?$/i.test(text),
-});
-
 const schema = [required, fields({ openAPIV3Schema: [required, fields({ type: oneOf('object') })] })];
+
+const storesOneVersion: Check = (versions) => {
+  const flags = versions.items.map((version) => version.at('storage'));
+  const count = flags.filter(({ isTrue }) => isTrue).length;
+  if (flags.length > 0 && count !== 1)
+    versions.report({ message: `exactly one version must have storage: true, but ${count} have` });
+};
 
 const definitionSpec = fields({
   group: [required, domainOf(2)],
   scope: [required, oneOf('Namespaced', 'Cluster')],
   names: [required, fields({ kind: [required, kindName], plural: [required, dnsLabel], singular: dnsLabel })],
-  versions: [required, distinct('name'), each(fields({ name: [required, dnsLabel], schema }))],
+  versions: [required, distinct('name'), storesOneVersion, each(fields({ name: [required, dnsLabel], schema }))],
 });
 
 const namedAfterResource: Check = (definition) => {

@@ -121,3 +121,9 @@ export const notNegativeQuantity: Check = (field) => {
   if (node?.kind === 'scalar' && (quantityOf(node) ?? 0) < 0)
     field.report({ message: `${field.name} must be at least 0, but is ${quote(node.text)}` });
 };
+
+export const kindName: Check = matches({
+  noun: 'a valid kind',
+  advice: 'Use up to 63 letters, digits and "-", with a letter first.',
+  test: (text) => /^[a-z]([a-z\d-]{0,61}[a-z\d])?$/i.test(text),
+});

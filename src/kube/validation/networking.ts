@@ -20,6 +20,7 @@ import {
   dnsSubdomain,
   isAddress,
   isSubdomain,
+  pathSegment,
   portName,
   portNumber,
   portNumberOrName,
@@ -50,7 +51,7 @@ const backend = fields(
       name: [required, dnsLabel],
       port: [required, fields({ name: portName, number: unlessZero(portNumber) }, nameOrNumber)],
     }),
-    resource: fields({ kind: required, name: required }),
+    resource: fields({ apiGroup: dnsSubdomain, kind: [required, pathSegment], name: [required, pathSegment] }),
   },
   exactlyOne('service', 'resource'),
 );

@@ -22,6 +22,8 @@ import { volume } from './volumes.ts';
 
 const containersOf = (spec: Field): Field[] => [...spec.at('containers').items, ...spec.at('initContainers').items];
 
+const usesOfVolumes = (item: Field): Field[] => [...item.at('volumeMounts').items, ...item.at('volumeDevices').items];
+
 /** `claims` is a StatefulSet's list of claim templates, each of which is a volume too. */
 export function checkMounts(spec: Field, claims?: Field): void {
   const volumes = spec.at('volumes');
@@ -30,7 +32,7 @@ export function checkMounts(spec: Field, claims?: Field): void {
     ...(claims?.items ?? []).map((claim) => claim.at('metadata', 'name')),
   ];
   const known = names.map(({ text }) => text);
-  for (const mount of containersOf(spec).flatMap((item) => item.at('volumeMounts').items)) {
+  for (const mount of containersOf(spec).flatMap(usesOfVolumes)) {
     const name = mount.at('name');
     if (name.text === '' || known.includes(name.text)) continue;
     // A list that is not one hides its names, as an unknown one does.

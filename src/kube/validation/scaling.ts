@@ -13,7 +13,7 @@ import {
   required,
 } from './checks.ts';
 import type { Check } from './field.ts';
-import { pathSegment, shareOfPods } from './formats.ts';
+import { dnsLabel, pathSegment, shareOfPods } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { labelSelector } from './meta.ts';
 
@@ -31,7 +31,9 @@ const metric = all([required, fields({ name: [required, pathSegment] })]);
 
 const METRIC_SOURCES = {
   Resource: fields({ resource: [required, fields({ name: required, target })] }),
-  ContainerResource: fields({ containerResource: [required, fields({ name: required, container: required, target })] }),
+  ContainerResource: fields({
+    containerResource: [required, fields({ name: required, container: [required, dnsLabel], target })],
+  }),
   Pods: fields({ pods: [required, fields({ metric, target })] }),
   Object: fields({ object: [required, fields({ describedObject: reference, metric, target })] }),
   External: fields({ external: [required, fields({ metric, target })] }),

@@ -7,6 +7,8 @@ import {
   each,
   fields,
   forbidden,
+  inReleases,
+  matches,
   missing,
   notNegative,
   oneOf,
@@ -15,7 +17,7 @@ import {
   uncertain,
 } from './checks.ts';
 import type { Check, Field } from './field.ts';
-import { countOrPercent, dnsLabel, shareOfPods } from './formats.ts';
+import { countOrPercent, dnsLabel, dnsSubdomain, shareOfPods } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { annotations, labelSelector, labels } from './meta.ts';
 import { checkMounts, hasImage, podSpec } from './pod.ts';
@@ -104,7 +106,14 @@ const deploymentSpec = fields(
   deadlineIsAfterReady,
 );
 
-const rolling = fields({ rollingUpdate });
+/** A DaemonSet's maxSurge is 0 by default. */
+const surgesIfAllStay: Check = (update) => {
+  const [unavailable, surge] = [update.at('maxUnavailable'), update.at('maxSurge')];
+  if (isZero(unavailable) && !surge.node)
+    missing(surge, { advice: 'It must be above 0 when maxUnavailable is 0.', basis: [unavailable.node] });
+};
+
+const rolling = fields({ rollingUpdate: [rollingUpdate, fields({}, surgesIfAllStay)] });
 
 const daemonSetSpec = fields({
   ...COMMON,
@@ -125,6 +134,13 @@ const uncheckedStatefulPods = uncertain(
   'Before 1.34 Kubernetes may accept the StatefulSet, and then fail to make its pods.',
   statefulPods,
 );
+
+/** Its pods' host names are made from it. */
+const namesPods = matches({
+  noun: 'a valid name of a StatefulSet',
+  advice: 'Use up to 63 characters, and no dot.',
+  test: (text) => text.length <= 63 && !text.includes('.'),
+});
 
 const retention = oneOf('Retain', 'Delete');
 
@@ -153,7 +169,10 @@ const anyRestartPolicy = fields({ restartPolicy: oneOf('Always', 'OnFailure', 'N
 export const WORKLOADS: Family = {
   'apps/v1 Deployment': workload(deploymentSpec),
   'apps/v1 DaemonSet': workload(daemonSetSpec),
-  'apps/v1 StatefulSet': workload(statefulSetSpec),
+  'apps/v1 StatefulSet': {
+    ...workload(statefulSetSpec),
+    name: all([dnsSubdomain, inReleases(29, Infinity, namesPods)]),
+  },
   'apps/v1 ReplicaSet': workload(fields({ ...COMMON, replicas: notNegative })),
   // A mutating webhook may supply what a bare pod lacks, so it is never taken as whole.
   'v1 Pod': { check: fields({ spec: all([required, podSpec, anyRestartPolicy, checkMounts]) }) },

@@ -6,8 +6,8 @@ import type { Fault } from '../common/fault.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
+import { knownOutputOf } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
-import { knownOutputOf } from '../rules/shared/outputs.ts';
 import { type Finding, type RuleResults, sourcesOfBlame } from './finding.ts';
 
 export interface RenderStatus {

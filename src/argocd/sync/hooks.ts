@@ -4,7 +4,7 @@ import { getRaw } from '../../yaml/edit.ts';
 import type { Node } from '../../yaml/node.ts';
 import { annotationOf, annotationValues, HELM_HOOK, HOOK } from './annotations.ts';
 
-export type Role =
+export type SyncRole =
   /** An ordinary object, which is compared, applied and pruned. */
   | 'resource'
   /** Applied in some phase of a sync, and never compared or pruned. */
@@ -19,7 +19,7 @@ const HELM_SYNC_HOOKS: readonly string[] = ['pre-install', 'pre-upgrade', 'post-
 const DELETE_HOOKS: readonly string[] = ['PreDelete', 'PostDelete'];
 const HELM_DELETE_HOOKS: readonly string[] = ['pre-delete', 'post-delete'];
 
-export function roleOf(body: Node | undefined): Role {
+export function roleOf(body: Node | undefined): SyncRole {
   const isMarked = (key: string): boolean => annotationOf(body, key)?.kind === 'scalar';
   // Helm 2 marked CRDs with the same annotation, but they are no hooks.
   const isHelmHook = isMarked(HELM_HOOK) && getRaw(annotationOf(body, HELM_HOOK)) !== 'crd-install';

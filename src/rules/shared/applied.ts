@@ -6,7 +6,7 @@ import type { Install } from '../../argocd/install/install.ts';
 import { isTakenByPlugin } from '../../argocd/install/plugin-use.ts';
 import { annotationOf, HOOK } from '../../argocd/sync/annotations.ts';
 import { destinationNamespaceOf } from '../../argocd/sync/destination.ts';
-import { type Role, roleOf } from '../../argocd/sync/hooks.ts';
+import { roleOf, type SyncRole } from '../../argocd/sync/hooks.ts';
 import {
   type ApplyMode,
   applyModes,
@@ -21,16 +21,17 @@ import { cached, memoize } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { groupKindOf } from '../../kube/scope.ts';
+import { knownOutputOf } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { GUESSED } from '../../render/helm-output.ts';
 import type { RenderOutput } from '../../render/output.ts';
 import { clusterOf, resourceKeyOf } from './destinations.ts';
-import { isFullyRendered, knownOutputOf, printedObjects } from './outputs.ts';
+import { isFullyRendered, printedObjects } from './outputs.ts';
 import { versionsFor } from './projects.ts';
 import { isRawOverTool } from './sources.ts';
 
 export interface AppliedObject extends KubeObject {
-  readonly role: Extract<Role, 'resource' | 'hook'>;
+  readonly role: Extract<SyncRole, 'resource' | 'hook'>;
   /** Those of its own annotation. */
   readonly syncOptions: SyncOptions;
   /** Every way in which it may be applied. There are several where the release or the options are not known. */

@@ -12,10 +12,11 @@ import { unique } from '../../common/collections.ts';
 import { memoize } from '../../common/memo.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
 import { builtInScopeOf, groupKindOf, isCrd, type Scope, scopesDefinedBy } from '../../kube/scope.ts';
+import { knownOutputOf } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { get } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
-import { knownOutputOf, printedObjects } from './outputs.ts';
+import { printedObjects } from './outputs.ts';
 
 const serversOf = memoize(({ clusters }: Model) => serversByName(clusters));
 

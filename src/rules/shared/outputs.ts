@@ -1,22 +1,11 @@
 // What each source is known to render.
 
 import type { Source } from '../../argocd/application.ts';
-import { kustomizeFlagsOf } from '../../argocd/install/plugin-output.ts';
-import { isTakenByPlugin, type PluginUse } from '../../argocd/install/plugin-use.ts';
+import type { PluginUse } from '../../argocd/install/plugin-use.ts';
 import { rendersNothing } from '../../argocd/source/spec.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { Model } from '../../load/model.ts';
 import type { RenderOutput } from '../../render/output.ts';
-
-/** The source's objects, as far as they are known. A plugin's are known only if it does no more than build a kustomization. */
-export function knownOutputOf(source: Source, model: Model): RenderOutput | undefined {
-  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
-  const wrapsKustomize = (use: PluginUse): boolean =>
-    use.kind === 'rendered' && use.plugin !== undefined && kustomizeFlagsOf(use.plugin) !== undefined;
-  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize)
-    ? model.outputOf(source)
-    : undefined;
-}
 
 /** What the tool prints, in its order. */
 export const printedObjects = ({ printed, objects }: RenderOutput): readonly KubeObject[] => printed ?? objects;

@@ -23,7 +23,7 @@ import {
   versionsFor,
 } from '../../shared/projects.ts';
 
-export interface Refusal {
+export interface KindRefusal {
   /** The key of the list that decides, and the entry or list to show. */
   readonly list: string;
   readonly at: Span;
@@ -43,13 +43,18 @@ const globalProjects = memoize((model: Model): Declaration[] =>
 );
 
 /** A test for the objects of an app. A refusal holds under every definition of its project and on every release. */
-export function kindRefusalsFor(app: App, model: Model): (id: ObjectId) => Refusal | undefined {
+export function kindRefusalsFor(app: App, model: Model): (id: ObjectId) => KindRefusal | undefined {
   const projects = projectsOf(app, model);
   if (projects.length === 0 || !projects.every(hasKnownLists)) return () => undefined;
   const nameReadings = unique(versionsFor(app, model).map((version) => hasFeature(version, 'clusterResourceNames')));
   const isFinal = !hasGlobalProjects(model) && model.installsOf(app).every(({ settings }) => settings !== undefined);
 
-  const refusalBy = (project: Declaration, id: ObjectId, scope: Scope, readsNames: boolean): Refusal | undefined => {
+  const refusalBy = (
+    project: Declaration,
+    id: ObjectId,
+    scope: Scope,
+    readsNames: boolean,
+  ): KindRefusal | undefined => {
     const { allow, deny } = KIND_LISTS[scope];
     const entryIn = ({ spec }: Declaration, key: string): Span | undefined =>
       entryFor(get(spec, key), id, readsNames && scope === 'cluster');

@@ -1,0 +1,15 @@
+import type { Source } from '../argocd/application.ts';
+import { kustomizeFlagsOf } from '../argocd/install/plugin-output.ts';
+import { isTakenByPlugin, type PluginUse } from '../argocd/install/plugin-use.ts';
+import type { RenderOutput } from '../render/output.ts';
+import type { Model } from './model.ts';
+
+/** The source's objects, as far as they are known. A plugin's are known only if it does no more than build a kustomization. */
+export function knownOutputOf(source: Source, model: Model): RenderOutput | undefined {
+  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
+  const wrapsKustomize = (use: PluginUse): boolean =>
+    use.kind === 'rendered' && use.plugin !== undefined && kustomizeFlagsOf(use.plugin) !== undefined;
+  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize)
+    ? model.outputOf(source)
+    : undefined;
+}

@@ -42450,19 +42450,12 @@ function kustomizeFlagsOf(plugin) {
   return words4?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words4 : void 0;
 }
 
-// src/rules/shared/outputs.ts
+// src/load/known-output.ts
 function knownOutputOf(source, model) {
   if (!isTakenByPlugin(source, model)) return model.outputOf(source);
   const wrapsKustomize = (use) => use.kind === "rendered" && use.plugin !== void 0 && kustomizeFlagsOf(use.plugin) !== void 0;
   return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize) ? model.outputOf(source) : void 0;
 }
-var printedObjects = ({ printed: printed2, objects }) => printed2 ?? objects;
-function isFullyRendered(source, model) {
-  if (rendersNothing(source)) return true;
-  const output = model.outputOf(source);
-  return output !== void 0 && output.gaps.length === 0 && model.pluginUses(source).every(isNative);
-}
-var isNative = ({ kind }) => kind === "native";
 
 // src/report/finding.ts
 function blameOf(diagnostic) {
@@ -46783,6 +46776,15 @@ function namespaceOnCluster(body, scope, destination) {
   return own2?.kind === "scalar" && own2.text !== "" ? own2.text : destination;
 }
 
+// src/rules/shared/outputs.ts
+var printedObjects = ({ printed: printed2, objects }) => printed2 ?? objects;
+function isFullyRendered(source, model) {
+  if (rendersNothing(source)) return true;
+  const output = model.outputOf(source);
+  return output !== void 0 && output.gaps.length === 0 && model.pluginUses(source).every(isNative);
+}
+var isNative = ({ kind }) => kind === "native";
+
 // src/rules/shared/destinations.ts
 var serversOf = memoize(({ clusters }) => serversByName(clusters));
 var clusterOf = (app, model) => clusterKeyOf(app, serversOf(model));
@@ -47732,6 +47734,7 @@ function byLine(first, second) {
   const [a2, b4] = [kindLineOf(first), kindLineOf(second)];
   return Number(a2.file.path > b4.file.path) - Number(a2.file.path < b4.file.path) || a2.start - b4.start;
 }
+var areDuplicateApps = (copies) => copies.every(({ id: id2 }) => argoKindOf(id2) === "Application" && id2.namespace === copies[0]?.id.namespace);
 var resourceRepeated = defineRule({
   id: "resource/repeated",
   severity: "warning",
@@ -47745,7 +47748,7 @@ var resourceRepeated = defineRule({
         ({ id: id2, body, isPartial }) => !isPartial && roleOf(body()) !== "skipped" && !installs.some((install) => excludesKind(install, id2))
       );
       for (const [key, copies] of groupBy(objects, (object) => resourceKeyOf(object, namespace2, model))) {
-        if (key === void 0 || copies.length < 2) continue;
+        if (key === void 0 || copies.length < 2 || areDuplicateApps(copies)) continue;
         const [earlier, last] = copies.toSorted(byLine).slice(-2);
         const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
         const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources) : placesOf(lastLine, sources);

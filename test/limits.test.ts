@@ -50,7 +50,7 @@ spec:
     metadata: { name: web }
     spec:
       project: default
-      destination: { name: in-cluster }
+      destination: { name: in-cluster, namespace: web }
       source: { repoURL: "${SELF_URL}", path: ${JSON.stringify(name)} }
 `;
 

@@ -1,12 +1,18 @@
 import { argo, configMap, DESTINATION, PLAIN, REPO, source, under } from './parts.mjs';
 
-const set = ({ generator, name = "name: '{{name}}'", path = 'path: web', options = [] }) => ({
+const set = ({
+  generator,
+  name = "name: '{{name}}'",
+  path = 'path: web',
+  options = [],
+  destination = DESTINATION,
+}) => ({
   'apps/set.yaml': argo(
     'ApplicationSet',
     'name: shop',
     options,
     under('generators:', generator),
-    under('template:', under('metadata:', name), under('spec:', 'project: default', DESTINATION, source(path))),
+    under('template:', under('metadata:', name), under('spec:', 'project: default', destination, source(path))),
   ),
   ...PLAIN,
 });
@@ -34,6 +40,7 @@ export const GENERATED = {
   'appset/duplicate-name': {
     files: set({
       generator: list('- { name: web, env: dev } #=', '- { name: web, env: prod } #='),
+      destination: under('destination:', 'server: https://kubernetes.default.svc', "namespace: '{{env}}'"),
       name: ["name: '{{name}}' #-", "name: '{{name}}-{{env}}' #+"],
     }),
   },

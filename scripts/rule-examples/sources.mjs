@@ -8,6 +8,7 @@ import {
   KUSTOMIZED,
   lines,
   marked,
+  object,
   PLAIN,
   REPO,
   SOURCE,
@@ -19,7 +20,8 @@ import {
 const withSpec = (folder, ...spec) => ({ 'apps/web.yaml': app(...spec), ...folder });
 const valueFiles = (...entries) => under('helm:', under('valueFiles:', ...entries));
 const COMMON = ['- name: common', 'version: 1.0.0', 'repository: file://../common'];
-const child = (...name) => argo('Application', name, 'project: default', DESTINATION, SOURCE);
+const child = (folder, ...name) =>
+  argo('Application', name, 'project: default', DESTINATION, source(`path: ${folder}`));
 
 export const SOURCES = {
   'yaml/syntax': {
@@ -46,8 +48,9 @@ export const SOURCES = {
     given: 'where one app loads the folder `apps`',
     files: {
       'root.yaml': argo('Application', 'name: root', 'project: default', DESTINATION, source('path: apps')),
-      'apps/web.yaml': child('name: web #='),
-      'apps/worker.yaml': child('name: web #-', 'name: worker #+'),
+      'apps/web.yaml': child('web', 'name: web #='),
+      'apps/worker.yaml': child('worker', 'name: web #-', 'name: worker #+'),
+      'worker/config.yaml': configMap('worker'),
       ...PLAIN,
     },
   },
@@ -62,6 +65,7 @@ export const SOURCES = {
     given: 'in a pull request from the branch `change`',
     files: {
       ...PLAIN,
+      'web/namespace.yaml': object('v1', 'Namespace', 'name: web'),
       '[pr] apps/web.yaml': app(source('path: web', 'targetRevision: change #-', 'targetRevision: main #+')),
     },
   },

@@ -8,7 +8,7 @@ const REPO = 'https://github.com/acme/gitops.git';
 const CONFIG_MAP = '{ apiVersion: v1, kind: ConfigMap, metadata: { name: cm } }';
 
 function set(name, generators, { metadata = { name: '{{.a}}' }, path = 'services/web' } = {}) {
-  const destination = { server: 'https://kubernetes.default.svc' };
+  const destination = { server: 'https://kubernetes.default.svc', namespace: name };
   const template = { metadata, spec: { project: 'default', destination, source: { repoURL: REPO, path } } };
   const spec = { goTemplate: true, generators, template };
   return JSON.stringify({ apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', metadata: { name }, spec });

@@ -12,7 +12,7 @@ const application = (name: string, source: object, syncPolicy = {}) => ({
   metadata: { name, annotations: { owner: 'Équipe 決済 🚀' } },
   spec: {
     project: 'default',
-    destination: { name: 'in-cluster' },
+    destination: { name: 'in-cluster', namespace: 'web' },
     source: { repoURL: SELF_URL, ...source },
     syncPolicy,
   },

@@ -9,7 +9,8 @@ kind: Application
 metadata: { name: web }
 spec:
   project: default
-  destination: { name: in-cluster }
+  destination: { name: in-cluster, namespace: web }
+  syncPolicy: { syncOptions: [ServerSideApply=true] }
   source: { repoURL: ${SELF_URL}, path: web }
 `;
 

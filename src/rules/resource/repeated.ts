@@ -1,4 +1,5 @@
 import type { Source } from '../../argocd/application.ts';
+import { argoKindOf } from '../../argocd/declaration.ts';
 import { excludesKind } from '../../argocd/install/exclusions.ts';
 import { destinationNamespaceOf } from '../../argocd/sync/destination.ts';
 import { roleOf } from '../../argocd/sync/hooks.ts';
@@ -16,6 +17,10 @@ function byLine(first: KubeObject, second: KubeObject): number {
   return Number(a.file.path > b.file.path) - Number(a.file.path < b.file.path) || a.start - b.start;
 }
 
+/** Those are app/duplicate's to report. */
+const areDuplicateApps = (copies: readonly KubeObject[]): boolean =>
+  copies.every(({ id }) => argoKindOf(id) === 'Application' && id.namespace === copies[0]?.id.namespace);
+
 export const resourceRepeated = defineRule({
   id: 'resource/repeated',
   severity: 'warning',
@@ -32,7 +37,7 @@ export const resourceRepeated = defineRule({
           !isPartial && roleOf(body()) !== 'skipped' && !installs.some((install) => excludesKind(install, id)),
       );
       for (const [key, copies] of groupBy(objects, (object) => resourceKeyOf(object, namespace, model))) {
-        if (key === undefined || copies.length < 2) continue;
+        if (key === undefined || copies.length < 2 || areDuplicateApps(copies)) continue;
         // Kustomize sorts what it prints, so the one that is applied need not be the one that is written last.
         const [earlier, last] = copies.toSorted(byLine).slice(-2) as [KubeObject, KubeObject];
         const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];

@@ -10,7 +10,7 @@ import { getRaw } from '../../yaml/edit.ts';
 import { get } from '../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { type AppliedOutput, appliedOutputs } from '../shared/applied.ts';
+import { type AppliedOutput, appliedOutputs, inDoubt } from '../shared/applied.ts';
 import { clusterOf } from '../shared/destinations.ts';
 import { ownNamespacesOf, renderedNamespaces } from '../shared/namespaces.ts';
 import { kindLineOf, mayQuote, nameOfObject, placesOf } from '../shared/places.ts';
@@ -33,17 +33,16 @@ function* refusedKinds({ objects }: AppliedOutput, sources: readonly Source[], m
       ? `Take it out of the app, or out of the project's ${refusal.list}.`
       : `Add { group: "${groupOf(id)}", kind: ${id.kind} } to the project's ${refusal.list}.`;
     for (const place of placesOf(kindLineOf(object), sources)) {
-      yield {
+      yield inDoubt(doubt, {
         ...place,
         severity: errorIf(refusal.isCertain),
-        unverified: doubt,
         fingerprint: `${project} ${id.kind}`,
         groupKey: `${project} ${id.kind}`,
         hasSharedCause: true,
         message: `the project "${project}" ${refusal.isDenied ? 'denies' : 'does not allow'} the kind ${id.kind}`,
         help: `${advice} The whole sync would fail with: resource ${groupOf(id)}:${id.kind} is not permitted in project ${project}`,
         related: [{ at: refusal.at, message: "the project's list" }],
-      };
+      });
     }
   }
 }
@@ -71,16 +70,15 @@ function* refusedNamespaces(applied: AppliedOutput, sources: readonly Source[], 
     const project = projectNameOf(app);
     const named = mayQuote(at) ? `the namespace "${namespace}"` : 'the namespace';
     for (const place of placesOf(at, affected)) {
-      yield {
+      yield inDoubt(object.doubt, {
         ...place,
         severity: 'warning',
-        unverified: object.doubt,
         fingerprint: `${project} ${namespace}`,
         groupKey: `${project} ${namespace}`,
         message: `the project "${project}" does not permit ${named} of ${nameOfObject(object)}`,
         help: `Add it to the project's destinations. The whole sync would fail with: namespace NAME is not permitted in project '${project}'`,
         related: [{ at: get(projects[0]?.spec, 'destinations') ?? at, message: "the project's destinations" }],
-      };
+      });
     }
   }
 }

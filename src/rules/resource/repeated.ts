@@ -7,7 +7,7 @@ import { groupBy } from '../../common/collections.ts';
 import { haveSameStart } from '../../common/file.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { defineRule } from '../rule.ts';
-import { appliedOutputs, hasLookalikes } from '../shared/applied.ts';
+import { appliedOutputs, hasLookalikes, inDoubt } from '../shared/applied.ts';
 import { resourceKeyOf } from '../shared/destinations.ts';
 import { printedObjects } from '../shared/outputs.ts';
 import { kindLineOf, nameOfObject, placesOf, sourceLinesOf } from '../shared/places.ts';
@@ -43,9 +43,8 @@ export const resourceRepeated = defineRule({
         const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
         const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources) : placesOf(lastLine, sources);
         for (const place of places) {
-          yield {
+          yield inDoubt(doubt, {
             ...place,
-            unverified: doubt,
             fingerprint: `${last.id.kind} ${last.id.name}`,
             groupKey: `${earlierLine.file.path} ${lastLine.file.path}`,
             message: `${nameOfObject(last)} is rendered ${copies.length} times, and only one is applied`,
@@ -53,7 +52,7 @@ export const resourceRepeated = defineRule({
             related: [
               { at: earlierLine, message: earlier === copies.at(-1) ? 'the one that is applied' : 'a dropped one' },
             ],
-          };
+          });
         }
       }
     }

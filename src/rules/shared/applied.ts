@@ -25,6 +25,7 @@ import { knownOutputOf } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { GUESSED } from '../../render/helm-output.ts';
 import type { RenderOutput } from '../../render/output.ts';
+import type { Diagnostic } from '../diagnostic.ts';
 import { clusterOf, resourceKeyOf } from './destinations.ts';
 import { isFullyRendered, printedObjects } from './outputs.ts';
 import { versionsFor } from './projects.ts';
@@ -36,7 +37,7 @@ export interface AppliedObject extends KubeObject {
   readonly syncOptions: SyncOptions;
   /** Every way in which it may be applied. There are several where the release or the options are not known. */
   readonly modes: readonly ApplyMode[];
-  /** Set if it may not be applied as it stands here. Give it to a diagnostic as `unverified`. */
+  /** Set if it may not be applied as it stands here. Pass it to `inDoubt` with any diagnostic. */
   readonly doubt: UnverifiedReason | undefined;
 }
 
@@ -85,6 +86,12 @@ const bySource = memoize(
 );
 
 export const appliedBy = (source: Source, model: Model): AppliedOutput | undefined => bySource(model).get(source);
+
+/** The diagnostic, or an unverified one that says both the fault and the doubt. */
+export function inDoubt(doubt: UnverifiedReason | undefined, diagnostic: Diagnostic): Diagnostic {
+  if (!doubt) return diagnostic;
+  return { ...diagnostic, unverified: { ...doubt, message: `${diagnostic.message}, but ${doubt.message}` } };
+}
 
 function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutput {
   const source = sources[0] as Source;

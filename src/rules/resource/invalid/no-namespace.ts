@@ -4,7 +4,7 @@ import { destinationNamespaceOf, namespaceOnCluster } from '../../../argocd/sync
 import type { Model } from '../../../load/model.ts';
 import { get } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { type AppliedObject, appliedOutputs } from '../../shared/applied.ts';
+import { type AppliedObject, appliedOutputs, inDoubt } from '../../shared/applied.ts';
 import { scopeOf } from '../../shared/destinations.ts';
 import { kindLineOf, nameOfObject } from '../../shared/places.ts';
 
@@ -26,15 +26,14 @@ export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {
       const at = get(source.app.spec, 'destination');
       // An app with no destination at all is an invalid one.
       if (at?.kind !== 'map') continue;
-      yield {
+      yield inDoubt(object.doubt, {
         at,
         sources: [source],
-        unverified: object.doubt,
         fingerprint: 'no namespace',
         message: `the destination has no namespace, and neither has ${nameOfObject(object)}${others}`,
         help: 'Set the namespace in the destination, or in each object. Argo CD would not sync, and would report: InvalidSpecError: Namespace for NAME is missing',
         related: [{ at: kindLineOf(object), message: 'the object' }],
-      };
+      });
     }
   }
 }

@@ -4,7 +4,7 @@ import { featureHolds, holds } from '../../../argocd/version.ts';
 import { annotationBytesWhenApplied, MOST_ANNOTATION_BYTES } from '../../../kube/last-applied.ts';
 import type { Model } from '../../../load/model.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
-import { appliedOutputs } from '../../shared/applied.ts';
+import { appliedOutputs, inDoubt } from '../../shared/applied.ts';
 import { kindLineOf, nameOfObject, placesOf } from '../../shared/places.ts';
 
 export function* tooLargeObjects(model: Model): Generator<Diagnostic> {
@@ -18,14 +18,13 @@ export function* tooLargeObjects(model: Model): Generator<Diagnostic> {
       const option = featureHolds(versions, 'serverSideApply') === 'never' ? 'Replace=true' : 'ServerSideApply=true';
       const unknownOptions = syncOptions.unknown ?? object.syncOptions.unknown;
       for (const place of placesOf(kindLineOf(object), sources)) {
-        yield {
+        yield inDoubt(object.doubt ?? unknownOptions, {
           ...place,
           severity: errorIf(isClientSide === 'always' || unknownOptions !== undefined),
-          unverified: object.doubt ?? unknownOptions,
           fingerprint: `too large: ${object.id.name}`,
           message: `${nameOfObject(object)} is ${Math.ceil(bytes / 1024)} KiB, and client-side apply has room for 256 KiB`,
           help: `Add ${option} to the app's syncOptions, or to the object's argocd.argoproj.io/sync-options annotation. The sync would fail with: metadata.annotations: Too long`,
-        };
+        });
       }
     }
   }

@@ -6,7 +6,7 @@ import type { Install } from '../../argocd/install/install.ts';
 import { isTakenByPlugin } from '../../argocd/install/plugin-use.ts';
 import { annotationOf, HOOK } from '../../argocd/sync/annotations.ts';
 import { destinationNamespaceOf } from '../../argocd/sync/destination.ts';
-import { type Role, roleOf } from '../../argocd/sync/hooks.ts';
+import { roleOf, type SyncRole } from '../../argocd/sync/hooks.ts';
 import {
   type ApplyMode,
   applyModes,
@@ -21,21 +21,23 @@ import { cached, memoize } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { groupKindOf } from '../../kube/scope.ts';
+import { knownOutputOf } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { GUESSED } from '../../render/helm-output.ts';
 import type { RenderOutput } from '../../render/output.ts';
+import type { Diagnostic } from '../diagnostic.ts';
 import { clusterOf, resourceKeyOf } from './destinations.ts';
-import { isFullyRendered, knownOutputOf, printedObjects } from './outputs.ts';
+import { isFullyRendered, printedObjects } from './outputs.ts';
 import { versionsFor } from './projects.ts';
 import { isRawOverTool } from './sources.ts';
 
 export interface AppliedObject extends KubeObject {
-  readonly role: Extract<Role, 'resource' | 'hook'>;
+  readonly role: Extract<SyncRole, 'resource' | 'hook'>;
   /** Those of its own annotation. */
   readonly syncOptions: SyncOptions;
   /** Every way in which it may be applied. There are several where the release or the options are not known. */
   readonly modes: readonly ApplyMode[];
-  /** Set if it may not be applied as it stands here. Give it to a diagnostic as `unverified`. */
+  /** Set if it may not be applied as it stands here. Pass it to `inDoubt` with any diagnostic. */
   readonly doubt: UnverifiedReason | undefined;
 }
 
@@ -84,6 +86,12 @@ const bySource = memoize(
 );
 
 export const appliedBy = (source: Source, model: Model): AppliedOutput | undefined => bySource(model).get(source);
+
+/** The diagnostic, or an unverified one that says both the fault and the doubt. */
+export function inDoubt(doubt: UnverifiedReason | undefined, diagnostic: Diagnostic): Diagnostic {
+  if (!doubt) return diagnostic;
+  return { ...diagnostic, unverified: { ...doubt, message: `${diagnostic.message}, but ${doubt.message}` } };
+}
 
 function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutput {
   const source = sources[0] as Source;

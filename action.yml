@@ -25,7 +25,11 @@ inputs:
   offline:
     description: '"true" fetches nothing. Whatever needs a fetch is reported as unverified.'
   allowed-hosts:
-    description: Git hosts that may be contacted besides this server and github.com, one a line.
+    description: Hosts for git and plain files besides this server and github.com, and private hosts for charts, one a line.
+  chart-hosts:
+    description: The only hosts that charts may come from, one a line, or "none". By default, any public https host.
+  cache-dir:
+    description: A folder that keeps downloaded charts between runs, for actions/cache. None by default.
   sarif-file:
     description: Where to write a SARIF report for code scanning. None is written by default.
   render-dir:

@@ -5,10 +5,11 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
 /** What runs dist/, makes many repositories, waits on servers and limits, or tries thousands of generated inputs. */
 const SLOW = [
   'test/action/{channels,events,example,recipes,report}.test.ts',
-  'test/cases/{changes,generated,install,kustomize,sources,trust}.test.ts',
+  'test/cases/{changes,charts,generated,install,kustomize,sources,trust}.test.ts',
   'test/cli/{cli,environment,render,unreadable}.test.ts',
   'test/format/{credentials,machine}.test.ts',
   'test/golang/properties.test.ts',
+  'test/registry/{downloads,guards,logins}.test.ts',
   'test/helm/process.test.ts',
   'test/cases/jsonnet.test.ts',
   'test/jsonnet/{input,process}.test.ts',
@@ -27,6 +28,7 @@ export default defineConfig({
   test: {
     // The default leaves one core idle, which on a CI runner is half of them.
     maxWorkers: '100%',
+    globalSetup: 'test/support/certificate.ts',
     projects: [
       // All the rest, so that a new test cannot be left out of every project.
       // Its files share their modules, to load them once, so a test that mocks a module belongs in SLOW.

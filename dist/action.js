@@ -11688,7 +11688,7 @@ var require_dump = __commonJS({
 var require_dns = __commonJS({
   "node_modules/undici/lib/interceptor/dns.js"(exports, module) {
     "use strict";
-    var { isIP } = __require("node:net");
+    var { isIP: isIP2 } = __require("node:net");
     var { lookup } = __require("node:dns");
     var DecoratorHandler = require_decorator_handler();
     var { InvalidArgumentError, InformationalError } = require_errors();
@@ -11943,7 +11943,7 @@ var require_dns = __commonJS({
       return (dispatch) => {
         return function dnsInterceptor(origDispatchOpts, handler2) {
           const origin = origDispatchOpts.origin.constructor === URL ? origDispatchOpts.origin : new URL(origDispatchOpts.origin);
-          if (isIP(origin.hostname) !== 0) {
+          if (isIP2(origin.hostname) !== 0) {
             return dispatch(origDispatchOpts, handler2);
           }
           instance.runLookup(origin, origDispatchOpts, (err, newOrigin) => {
@@ -26587,7 +26587,7 @@ var require_public_api = __commonJS({
       }
       return doc;
     }
-    function parse5(src, reviver, options) {
+    function parse6(src, reviver, options) {
       let _reviver = void 0;
       if (typeof reviver === "function") {
         _reviver = reviver;
@@ -26628,7 +26628,7 @@ var require_public_api = __commonJS({
         return value.toString(options);
       return new Document.Document(value, _replacer, options).toString(options);
     }
-    exports.parse = parse5;
+    exports.parse = parse6;
     exports.parseAllDocuments = parseAllDocuments;
     exports.parseDocument = parseDocument;
     exports.stringify = stringify2;
@@ -26718,7 +26718,7 @@ var require_ms = __commonJS({
       options = options || {};
       var type2 = typeof val;
       if (type2 === "string" && val.length > 0) {
-        return parse5(val);
+        return parse6(val);
       } else if (type2 === "number" && isFinite(val)) {
         return options.long ? fmtLong(val) : fmtShort(val);
       }
@@ -26726,7 +26726,7 @@ var require_ms = __commonJS({
         "val is not a non-empty string or a valid number. val=" + JSON.stringify(val)
       );
     };
-    function parse5(str2) {
+    function parse6(str2) {
       str2 = String(str2);
       if (str2.length > 100) {
         return;
@@ -30591,7 +30591,7 @@ var init_index_min = __esm({
 });
 
 // node_modules/@actions/github/lib/context.js
-import { readFileSync as readFileSync5, existsSync as existsSync5 } from "fs";
+import { readFileSync as readFileSync6, existsSync as existsSync5 } from "fs";
 import { EOL as EOL5 } from "os";
 var Context;
 var init_context = __esm({
@@ -30605,7 +30605,7 @@ var init_context = __esm({
         this.payload = {};
         if (process.env.GITHUB_EVENT_PATH) {
           if (existsSync5(process.env.GITHUB_EVENT_PATH)) {
-            this.payload = JSON.parse(readFileSync5(process.env.GITHUB_EVENT_PATH, { encoding: "utf8" }));
+            this.payload = JSON.parse(readFileSync6(process.env.GITHUB_EVENT_PATH, { encoding: "utf8" }));
           } else {
             const path = process.env.GITHUB_EVENT_PATH;
             process.stdout.write(`GITHUB_EVENT_PATH ${path} does not exist${EOL5}`);
@@ -31857,7 +31857,7 @@ function expand4(template, context3) {
     return template.replace(/\/$/, "");
   }
 }
-function parse3(options) {
+function parse4(options) {
   let method = options.method.toUpperCase();
   let url = (options.url || "/").replace(/:([a-z]\w+)/g, "{$1}");
   let headers = Object.assign({}, options.headers);
@@ -31921,7 +31921,7 @@ function parse3(options) {
   );
 }
 function endpointWithDefaults(defaults2, route, options) {
-  return parse3(merge3(defaults2, route, options));
+  return parse4(merge3(defaults2, route, options));
 }
 function withDefaults(oldDefaults, newDefaults) {
   const DEFAULTS2 = merge3(oldDefaults, newDefaults);
@@ -31930,7 +31930,7 @@ function withDefaults(oldDefaults, newDefaults) {
     DEFAULTS: DEFAULTS2,
     defaults: withDefaults.bind(null, DEFAULTS2),
     merge: merge3.bind(null, DEFAULTS2),
-    parse: parse3
+    parse: parse4
   });
 }
 var VERSION2, userAgent, DEFAULTS, urlVariableRegex, endpoint;
@@ -31961,7 +31961,7 @@ var require_dist4 = __commonJS({
     "use strict";
     Object.defineProperty(exports, "__esModule", { value: true });
     exports.format = format;
-    exports.parse = parse5;
+    exports.parse = parse6;
     var TEXT_REGEXP = /^[\u0009\u0020-\u007e\u0080-\u00ff]*$/;
     var TOKEN_REGEXP = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
     var QUOTE_REGEXP = /[\\"]/g;
@@ -31988,7 +31988,7 @@ var require_dist4 = __commonJS({
       }
       return result2;
     }
-    function parse5(header, options) {
+    function parse6(header, options) {
       const stopChar = options?.comma === true ? COMMA2 : 65536;
       const len = header.length;
       let index2 = skipOWS(header, options?.start ?? 0, len);
@@ -35651,7 +35651,7 @@ __export(api_exports, {
   explainFailure: () => explainFailure,
   retryDelay: () => retryDelay
 });
-import { setTimeout as sleep2 } from "node:timers/promises";
+import { setTimeout as sleep3 } from "node:timers/promises";
 function connect(token, repository, onWait) {
   const [owner = "", repo = ""] = repository.split("/");
   const octokit = getOctokit(token);
@@ -35668,7 +35668,7 @@ function connect(token, repository, onWait) {
         if (seconds === void 0 || attempt === ATTEMPTS || waited + seconds > WAIT_SECONDS) throw error;
         waited += seconds;
         onWait(`GitHub's API failed with status ${error.status}. Trying again in ${seconds} s.`);
-        await sleep2(seconds * 1e3);
+        await sleep3(seconds * 1e3);
       }
     }
   }
@@ -36373,11 +36373,13 @@ function withoutAssumption(at2, why) {
 }
 
 // src/argocd/application.ts
-var basisOf = ({ repoURL, targetRevision, path }) => [
+var basisOf = ({ repoURL, targetRevision, path, chart }) => [
   repoURL,
   targetRevision,
-  path
+  path,
+  chart
 ];
+var lineOfSource = ({ chart, path, node }) => chart ?? path ?? node;
 var assumptionIn = (nodes) => gravestOf(...nodes.map((node) => node?.kind === "scalar" ? node.assumption : void 0));
 var revisionLabel = ({ revision }) => revision.kind === "found" ? revision.label : "";
 var branchNameOf = (revision) => revision.replace(/^refs\/heads\//, "");
@@ -36455,8 +36457,20 @@ var LIMITS = {
   jsonnetMegabytes: 64,
   /** Distinct sets of files and variables. */
   jsonnetPrograms: 2e3,
-  repositories: 200
+  repositories: 200,
+  /** Charts and files. */
+  downloads: 2e3,
+  /** For one request. */
+  downloadSeconds: 60,
+  /** For a whole run, packed and unpacked. */
+  downloadMegabytes: 2048,
+  indexMegabytes: 100,
+  /** Helm's own, packed or unpacked. */
+  chartMegabytes: 100,
+  archiveEntries: 2e4,
+  fileMegabytes: 32
 };
+var MEGABYTE = 1024 * 1024;
 
 // src/common/usage-error.ts
 var UsageError = class extends Error {
@@ -36611,8 +36625,8 @@ function codeOf(char) {
   return char.codePointAt(0) ?? 0;
 }
 function classOf(ranges, negated, end) {
-  const within = (code18) => ranges.some(([low, high]) => codeOf(low) <= code18 && code18 <= codeOf(high));
-  return { accepts: (char) => within(codeOf(char)) !== negated, end };
+  const within2 = (code18) => ranges.some(([low, high]) => codeOf(low) <= code18 && code18 <= codeOf(high));
+  return { accepts: (char) => within2(codeOf(char)) !== negated, end };
 }
 var readGobwasClass = (chars, start) => {
   const negated = chars[start] === "!";
@@ -37035,6 +37049,11 @@ function lineStarts(fileText) {
   return starts;
 }
 var characters = (text) => text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, " ").length;
+function describeDownloaded(at2) {
+  const { file, line } = positionOf(at2);
+  const { name: name2, version } = at2.file.origin.download ?? {};
+  return version ? `${file}:${line} of ${name2} ${version}` : `${name2}:${line}`;
+}
 
 // src/yaml/embedded.ts
 function relocate(inner, scalar) {
@@ -39131,7 +39150,7 @@ function requireLoader() {
     let terminator;
     let isPair2;
     let isExplicitPair;
-    let isMapping;
+    let isMapping2;
     const overridableKeys = /* @__PURE__ */ Object.create(null);
     let keyNode;
     let keyTag;
@@ -39139,11 +39158,11 @@ function requireLoader() {
     let ch = state.input.charCodeAt(state.position);
     if (ch === 91) {
       terminator = 93;
-      isMapping = false;
+      isMapping2 = false;
       _result = [];
     } else if (ch === 123) {
       terminator = 125;
-      isMapping = true;
+      isMapping2 = true;
       _result = {};
     } else {
       return false;
@@ -39159,7 +39178,7 @@ function requireLoader() {
         state.position++;
         state.tag = _tag;
         state.anchor = _anchor;
-        state.kind = isMapping ? "mapping" : "sequence";
+        state.kind = isMapping2 ? "mapping" : "sequence";
         state.result = _result;
         return true;
       } else if (!readNext) {
@@ -39192,7 +39211,7 @@ function requireLoader() {
         composeNode(state, nodeIndent, CONTEXT_FLOW_IN, false, true);
         valueNode = state.result;
       }
-      if (isMapping) {
+      if (isMapping2) {
         storeMappingPair(state, _result, overridableKeys, keyTag, keyNode, valueNode, _line, _lineStart, _pos);
       } else if (isPair2) {
         _result.push(storeMappingPair(state, null, overridableKeys, keyTag, keyNode, valueNode, _line, _lineStart, _pos));
@@ -41492,9 +41511,9 @@ var ParsedDocument = class {
   }
   span(start, end) {
     const { file, part } = this;
-    const within = (offset) => Math.min(offset, file.text.length);
+    const within2 = (offset) => Math.min(offset, file.text.length);
     const last = end >= 0 ? end : start + part.text.slice(start, part.text.indexOf("\n", start)).trimEnd().length;
-    return { file, start: within(start), end: within(last) };
+    return { file, start: within2(start), end: within2(last) };
   }
 };
 function isReadAsJson(text, { start, end }) {
@@ -42013,11 +42032,11 @@ var REASONS = {
   },
   "private-repository": {
     title: "In a repository that is private or does not exist",
-    help: "Give git credentials that can read it (input git-token), or a local clone with --map-repo URL=DIR."
+    help: "For git, give credentials (input git-token) or a clone (--map-repo URL=DIR). For a chart, run helm registry login or helm repo add first."
   },
   unreachable: {
     title: "In a repository that did not answer",
-    help: "Run again, or give a local clone with --map-repo URL=DIR."
+    help: "Run again. For git, a local clone can be given with --map-repo URL=DIR."
   },
   revision: {
     title: "At a revision that could be neither found nor ruled out",
@@ -42028,20 +42047,20 @@ var REASONS = {
     help: "Make its repository readable, or give a local clone with --map-repo URL=DIR."
   },
   "chart-registry": {
-    title: "In a chart or OCI registry",
-    help: "Registries are not contacted. Only a chart that is kept in git is checked."
+    title: "In a chart that was not downloaded",
+    help: "Run without --offline, and with its host among any --chart-hosts (input chart-hosts)."
   },
   "remote-file": {
-    title: "A file that is downloaded by URL",
-    help: "Plain URLs are not fetched. Commit the file, or use a git base, to have it checked."
+    title: "In a file that was not downloaded",
+    help: "Run without --offline, allow its host with --allow-host (input allowed-hosts), or commit the file."
   },
   placeholder: {
     title: "Holds a placeholder that another tool fills in",
     help: "Lint the rendered files, or list the templates under ignore."
   },
   cluster: {
-    title: "Depends on which clusters are registered",
-    help: "List them under clusters in the config file, or commit their cluster Secrets."
+    title: "Depends on the clusters",
+    help: "List them under clusters in the config file, or commit their Secrets. For a chart, set helm.apiVersions."
   },
   generator: {
     title: "Comes from a generator that calls an API",
@@ -42061,15 +42080,15 @@ var REASONS = {
   },
   jsonnet: {
     title: "In Jsonnet that could not be evaluated",
-    help: "Put jsonnet on PATH, and give it a writable TMPDIR. Argo CD uses go-jsonnet, so that one decides the most."
+    help: "It needs jsonnet on PATH and a writable TMPDIR. Argo CD uses go-jsonnet, so that one decides the most."
   },
   "helm-missing": {
     title: "In a chart that needs helm to render",
     help: "Put a working helm on PATH, and give it a writable TMPDIR."
   },
   "helm-dependency": {
-    title: "In a chart whose dependencies are not vendored",
-    help: "Commit the dependencies under charts/, or use a file:// repository."
+    title: "In a chart whose dependencies were not downloaded",
+    help: "Run without --offline, and with their hosts among any --chart-hosts, or commit them under charts/."
   },
   "helm-values": {
     title: "In a chart whose values the repository does not determine",
@@ -42164,6 +42183,14 @@ var parseHosts = (list2, name2) => words(list2).map((host) => {
     `${name2}: ${quoteValue(host)} is not a host name. ${didYouMean(inUrl)}Write HOST or HOST:PORT.`
   );
 });
+function parseChartHosts(list2, name2) {
+  const hosts = words(list2);
+  if (hosts.length === 0) throw new UsageError(`${name2}: name at least one host, or write "none".`);
+  if (hosts.length === 1 && hosts[0] === "none") return [];
+  return hosts.flatMap(
+    (host) => host.startsWith("*.") ? parseHosts(host.slice(2), name2).map((rest) => `*.${rest}`) : parseHosts(host, name2)
+  );
+}
 function checkRepoUrl(url, name2) {
   const sound = slipIn(url)?.worksIfRegistered ? meantUrl(url) : url;
   if (/\/./.test(repoKey(sound) ?? "")) return sound;
@@ -42580,7 +42607,7 @@ function outcomeOf(stderr, { directory }) {
   return { failure: message2.replaceAll(directory, "").trim().slice(0, MOST_MESSAGE_LENGTH) };
 }
 
-// src/helm/schema.ts
+// src/tree/registry/archive.ts
 import { gunzipSync } from "node:zlib";
 
 // node_modules/tar/dist/esm/parse.js
@@ -44830,17 +44857,17 @@ var Parser2 = class extends EE {
           this[UNZIP] = false;
         }
       }
-      let isZstd = false;
+      let isZstd2 = false;
       if (this[UNZIP] === false && this.zstd !== false) {
-        isZstd = true;
+        isZstd2 = true;
         for (let i2 = 0; i2 < zstdHeader.length; i2++) {
           if (chunk[i2] !== zstdHeader[i2]) {
-            isZstd = false;
+            isZstd2 = false;
             break;
           }
         }
       }
-      const maybeBrotli = this.brotli === void 0 && !isZstd;
+      const maybeBrotli = this.brotli === void 0 && !isZstd2;
       if (this[UNZIP] === false && maybeBrotli) {
         if (chunk.length < 512) {
           if (this[ENDED]) {
@@ -44859,10 +44886,10 @@ var Parser2 = class extends EE {
           }
         }
       }
-      if (this[UNZIP] === void 0 || this[UNZIP] === false && (this.brotli || isZstd)) {
+      if (this[UNZIP] === void 0 || this[UNZIP] === false && (this.brotli || isZstd2)) {
         const ended = this[ENDED];
         this[ENDED] = false;
-        this[UNZIP] = this[UNZIP] === void 0 ? new Unzip({}) : isZstd ? new ZstdDecompress({}) : new BrotliDecompress({});
+        this[UNZIP] = this[UNZIP] === void 0 ? new Unzip({}) : isZstd2 ? new ZstdDecompress({}) : new BrotliDecompress({});
         this[UNZIP].on("data", (chunk2) => {
           if (this[CHECKDECOMPRESSIONRATIO](chunk2)) {
             this[CONSUMECHUNK](chunk2);
@@ -45007,6 +45034,195 @@ var Parser2 = class extends EE {
   }
 };
 
+// src/tree/listing/entry.ts
+function kindOfMode(mode) {
+  if (mode.startsWith("10")) return "file";
+  if (mode === "120000") return "symlink";
+  return mode === "160000" ? "submodule" : "directory";
+}
+var MAX_FILE_MB = 32;
+var MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
+var TOO_LARGE = {
+  reason: "limit",
+  message: `the file is over the limit of ${MAX_FILE_MB} MB`
+};
+var NOT_A_FILE = { reason: "unreadable", message: "it is not a regular file" };
+var MAX_LINK_BYTES = 4096;
+
+// src/tree/listing/lookup.ts
+function notListed(tree, path) {
+  let folder = path;
+  do {
+    folder = dirName(folder);
+    if (tree.entry(folder)?.why) return { kind: "submodule", path: folder, rest: relativePath(folder, path) };
+  } while (folder !== "");
+  return { kind: "missing" };
+}
+function lookUp(tree, path) {
+  if (path.startsWith("/")) return { kind: "outside" };
+  const direct = tree.kind(path);
+  if (direct === "file" || direct === "directory") return { kind: direct, path };
+  const ahead = joinPath("", path).split("/").reverse();
+  let reached = "";
+  let hops = 0;
+  for (let name2 = ahead.pop(); name2 !== void 0; name2 = ahead.pop()) {
+    if (name2 === "" || name2 === ".") continue;
+    if (name2 === "..") {
+      if (reached === "") return { kind: "outside" };
+      reached = dirName(reached);
+      continue;
+    }
+    const next = joinPath(reached, name2);
+    const kind = tree.kind(next);
+    if (kind === void 0) return notListed(tree, next);
+    if (kind === "file") return ahead.length === 0 ? { kind, path: next } : { kind: "missing" };
+    if (kind === "symlink") {
+      const target = tree.links.get(next) ?? "";
+      if (target.startsWith("/")) return { kind: "outside" };
+      if (++hops > LIMITS.symlinkHops) return { kind: "loop" };
+      ahead.push(...target.split("/").reverse());
+      continue;
+    }
+    if (kind === "submodule") {
+      const rest = joinPath("", ahead.toReversed().join("/"));
+      if (isWithin(rest, "")) return { kind, path: next, rest };
+      ahead.splice(0, ahead.length, ...rest.split("/").reverse());
+    }
+    reached = next;
+  }
+  return { kind: "directory", path: reached };
+}
+
+// src/tree/listing/listed-tree.ts
+var ListedTree = class {
+  origin;
+  entries;
+  links;
+  #unlisted;
+  #reader;
+  #reads = /* @__PURE__ */ new Map();
+  #names = /* @__PURE__ */ new Map([["", []]]);
+  #children = /* @__PURE__ */ new Map();
+  #directories = lazy(() => sortBytewise([...this.#names.keys()]).slice(1));
+  #files = lazy(
+    () => sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== "submodule"))
+  );
+  constructor(origin, { entries, links, unlisted }, reader) {
+    this.origin = origin;
+    this.entries = entries;
+    this.links = links;
+    this.#unlisted = unlisted;
+    this.#reader = reader;
+    let folder = "";
+    let siblings = this.#namesIn("");
+    for (const path of entries.keys()) {
+      const slash = path.lastIndexOf("/");
+      if (slash !== folder.length || !path.startsWith(folder)) {
+        folder = dirName(path);
+        siblings = this.#namesIn(folder);
+      }
+      siblings.push(path.slice(slash + 1));
+    }
+  }
+  get files() {
+    return this.#files();
+  }
+  get directories() {
+    return this.#directories();
+  }
+  entry(path) {
+    const why = this.#unlisted?.get(path);
+    return this.entries.get(path) ?? (why && { kind: "directory", why });
+  }
+  kind(path) {
+    return this.entries.get(path)?.kind ?? (this.#names.has(path) ? "directory" : void 0);
+  }
+  children(directory) {
+    const names2 = this.#names.get(directory);
+    return names2 ? cached(this.#children, directory, () => sortBytewise(names2)) : [];
+  }
+  lookup(path) {
+    return lookUp(this, path);
+  }
+  read(path) {
+    return cached(this.#reads, path, () => {
+      const entry = this.entries.get(path);
+      return entry?.kind === "file" ? this.#reader(path, entry) : Promise.resolve(NOT_A_FILE);
+    });
+  }
+  /** The names in a directory, which is entered in its own parents on first use. */
+  #namesIn(directory) {
+    let names2 = this.#names.get(directory);
+    if (!names2) {
+      names2 = [];
+      this.#names.set(directory, names2);
+      this.#namesIn(dirName(directory)).push(baseName(directory));
+    }
+    return names2;
+  }
+};
+
+// src/tree/registry/archive.ts
+var BROKEN = { reason: "unreadable", message: "the download is not a sound tar archive" };
+var ESCAPES2 = { reason: "unreadable", message: "the archive holds a path outside its own root" };
+var TOO_LARGE2 = {
+  reason: "limit",
+  message: `the archive unpacks to more than ${LIMITS.chartMegabytes} MB or ${LIMITS.archiveEntries} files`
+};
+var isGzip = (bytes) => bytes.toString("hex", 0, 2) === "1f8b";
+var isZstd = (bytes) => bytes.toString("hex", 0, 4) === "28b52ffd";
+function unpack(archive) {
+  const entries = [];
+  let isSound = true;
+  const parser = new Parser2({
+    strict: true,
+    onReadEntry(entry) {
+      const chunks = [];
+      entries.push({ path: entry.path, type: entry.type, target: entry.linkpath ?? "", chunks });
+      entry.on("data", (chunk) => chunks.push(chunk));
+    }
+  });
+  parser.on("error", () => {
+    isSound = false;
+  });
+  try {
+    const tar = isGzip(archive) ? gunzipSync(archive, { maxOutputLength: LIMITS.chartMegabytes * MEGABYTE }) : archive;
+    if (isGzip(tar) || isZstd(tar)) return BROKEN;
+    parser.end(tar);
+  } catch (error) {
+    return error.code === "ERR_BUFFER_TOO_LARGE" ? TOO_LARGE2 : BROKEN;
+  }
+  if (!isSound) return BROKEN;
+  if (entries.length > LIMITS.archiveEntries) return TOO_LARGE2;
+  return entries.map(({ chunks, ...entry }) => ({ ...entry, bytes: Buffer.concat(chunks) }));
+}
+function treeOf(entries, origin, isChart2) {
+  const pathOf = (written) => {
+    const parts = written.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+    const leaves = /^([/\\]|[a-z]:)/i.test(written) || parts.includes("..") || parts.length > LIMITS.nesting;
+    return leaves ? void 0 : joinPath("", parts.slice(isChart2 ? 1 : 0).join("/"));
+  };
+  const files = /* @__PURE__ */ new Map();
+  const links = /* @__PURE__ */ new Map();
+  for (const { path: written, type: type2, target, bytes } of entries) {
+    const path = pathOf(written);
+    if (path === void 0) return ESCAPES2;
+    const content = type2 === "Link" ? files.get(pathOf(target) ?? "") : /File$/.test(type2) ? bytes : void 0;
+    if (path !== "" && content) files.set(path, content);
+    else if (path !== "" && type2 === "SymbolicLink") links.set(path, target);
+  }
+  const listed = new Map([
+    ...[...files.keys()].map((path) => [path, { kind: "file" }]),
+    ...[...links.keys()].map((path) => [path, { kind: "symlink" }])
+  ]);
+  if ([...listed.keys()].some((path) => foldersAbove(path).some((folder) => listed.has(folder)))) return BROKEN;
+  return new ListedTree(origin, { entries: listed, links }, async (path) => ({
+    path,
+    origin,
+    bytes: files.get(path)
+  }));
+}
+
 // src/helm/schema.ts
 var REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
 var KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/;
@@ -45035,34 +45251,15 @@ function localSchemaOf(bytes) {
   }
 }
 var refersOutside = (schema2) => REFERENCES.some((key) => typeof schema2[key] === "string" && !schema2[key].startsWith("#"));
-var MOST_UNPACKED_BYTES = 100 * 1024 * 1024;
 var MOST_NESTING = 10;
 function schemasInArchive(archive, depth) {
-  const entries = depth < MOST_NESTING ? unpack(archive, (path) => isSchemaFile(path) || path.endsWith(".tgz")) : void 0;
-  const schemas2 = entries?.map(([path, bytes]) => isSchemaFile(path) ? [bytes] : schemasInArchive(bytes, depth + 1));
-  return schemas2?.every(isPresent) ? schemas2.flat() : void 0;
-}
-function unpack(archive, isWanted) {
-  const entries = [];
-  let isSound = true;
-  const parser = new Parser2({
-    strict: true,
-    filter: isWanted,
-    onReadEntry(entry) {
-      const chunks = [];
-      entries.push([entry.path, chunks]);
-      entry.on("data", (chunk) => chunks.push(chunk));
-    }
+  const entries = depth < MOST_NESTING ? unpack(archive) : void 0;
+  if (!entries || isUnverified(entries)) return void 0;
+  const schemas2 = entries.map(({ path, bytes }) => {
+    if (isSchemaFile(path)) return [bytes];
+    return path.endsWith(".tgz") ? schemasInArchive(bytes, depth + 1) : [];
   });
-  parser.on("error", () => {
-    isSound = false;
-  });
-  try {
-    parser.end(gunzipSync(archive, { maxOutputLength: MOST_UNPACKED_BYTES }));
-  } catch {
-    return void 0;
-  }
-  return isSound ? entries.map(([path, chunks]) => [path, Buffer.concat(chunks)]) : void 0;
+  return schemas2.every(isPresent) ? schemas2.flat() : void 0;
 }
 var schemasOfArchive = memoize(({ bytes }) => {
   const schemas2 = schemasInArchive(bytes, 0);
@@ -45103,13 +45300,30 @@ function valueAt(values, keys) {
     values
   );
 }
+function without(release, keys) {
+  const layers = release.layers.map((layer) => {
+    const values = nodeOfLayer(layer);
+    return values && valueAt(values, keys) ? withoutKey(values, keys) : layer;
+  });
+  return { ...release, layers, parameters: release.parameters.filter((parameter) => !setsWithin(parameter, keys)) };
+}
+function withoutKey(values, [key = "", ...rest]) {
+  const inner = getFields(values).get(key);
+  if (values.kind !== "map" || !inner) return values;
+  return withField(values, key, rest.length === 0 ? void 0 : withoutKey(inner, rest));
+}
+var forSecondRun = (release) => ({
+  ...release,
+  apiVersions: [...release.apiVersions ?? [], "gitops-lint.invalid/second-run"]
+});
 
 // src/helm/run.ts
 var sha256 = (content) => createHash2("sha256").update(content).digest("hex");
 var digestOf = memoize((file) => sha256(file.bytes));
-var digestOfAll = memoize(
+var digestOfFiles = memoize(
   (files) => sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)])))
 );
+var nameOfValues = (content) => `values-${sha256(content).slice(0, 24)}.yaml`;
 function writeChart(root, files, skipsSchema) {
   const schemaOf2 = (file) => skipsSchema ? void 0 : localSchemaOfFile(file).text;
   for (const [relative3, file] of files) {
@@ -45123,7 +45337,7 @@ function writeChart(root, files, skipsSchema) {
 function renderKey(files, { layers, parameters, ...rest }) {
   const values = layers.map((layer) => isFile(layer) ? digestOf(layer) : contentOfLayer(layer));
   const settings = parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
-  return sha256(JSON.stringify([digestOfAll(files), values, settings, rest]));
+  return sha256(JSON.stringify([digestOfFiles(files), values, settings, rest]));
 }
 var CLOSED2 = { why: { reason: "limit", message: "the run ended first" } };
 var Helm = class {
@@ -45146,7 +45360,7 @@ var Helm = class {
   running = 0;
   busySince = 0;
   render(files, release) {
-    const chart = digestOfAll(files);
+    const chart = digestOfFiles(files);
     return cached(
       this.renders,
       renderKey(files, release),
@@ -45204,13 +45418,16 @@ var Helm = class {
   }
   /** Its name is relative to the scratch folder, whose own path may hold a comma. */
   fileWith(content) {
-    const name2 = `values-${sha256(content).slice(0, 24)}.yaml`;
+    const name2 = nameOfValues(content);
     if (!this.written.has(name2)) writeFileSync(join5(this.folder().directory, name2), content);
     this.written.add(name2);
     return name2;
   }
   copyOf(files, skipsSchema) {
-    const root = join5(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}${skipsSchema ? "-bare" : ""}`);
+    const root = join5(
+      this.folder().directory,
+      `chart-${digestOfFiles(files).slice(0, 24)}${skipsSchema ? "-bare" : ""}`
+    );
     if (this.written.has(root)) return root;
     try {
       writeChart(root, files, skipsSchema);
@@ -45294,7 +45511,7 @@ var PLAIN = [
 ];
 var BLOCK_OPENING = /\|\|\|(-?)[ \t\r]*\n((?:\r?\n)*)(?=([ \t]+))/y;
 var BLOCK_CLOSING = /[ \t]*\|\|\|/y;
-var ESCAPES2 = { b: "\b", f: "\f", n: "\n", r: "\r", t: "	" };
+var ESCAPES3 = { b: "\b", f: "\f", n: "\n", r: "\r", t: "	" };
 function matchAt(pattern, text, start) {
   pattern.lastIndex = start;
   return pattern.exec(text);
@@ -45345,7 +45562,7 @@ function stringAt(text, start) {
 }
 var withoutEscapes = (written) => written.replace(
   /\\(?:u([\da-fA-F]{4})|(.))/gs,
-  (_3, code18, letter) => code18 ? String.fromCharCode(Number.parseInt(code18, 16)) : ESCAPES2[letter] ?? letter
+  (_3, code18, letter) => code18 ? String.fromCharCode(Number.parseInt(code18, 16)) : ESCAPES3[letter] ?? letter
 );
 function blockAt(text, start) {
   const opening = matchAt(BLOCK_OPENING, text, start);
@@ -45732,6 +45949,47 @@ var Jsonnet = class {
   async isGo() {
     const ended = await this.version();
     return !isUnverified(ended) && ended.stdout.includes("Go implementation");
+  }
+};
+
+// src/tree/registry/pull.ts
+var notVerified = (why) => ({
+  status: "unverified",
+  why
+});
+var describeRequest = ({ repository, name: name2 }) => `${repository} ${name2}`.trim();
+var notLookedUp = (what, cause) => notVerified({ reason: "chart-registry", message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
+
+// src/load/downloads.ts
+var Downloads = class {
+  /** If `isSparing`, each download is skipped until it is wanted. */
+  constructor(registries, isSparing) {
+    this.registries = registries;
+    this.isSparing = isSparing;
+  }
+  registries;
+  isSparing;
+  /** Whether any was ever skipped. */
+  hasSkipped = false;
+  wanted = /* @__PURE__ */ new Set();
+  /** True if any is new, so that what was loaded is out of date. */
+  want(skipped) {
+    const before = this.wanted.size;
+    for (const key of skipped) this.wanted.add(key);
+    return this.wanted.size > before;
+  }
+  async chart(request2) {
+    const key = JSON.stringify(request2);
+    if (!this.isSparing || this.wanted.has(key)) return this.registries.pull(request2);
+    return this.registries.chartRefusal(request2) ?? this.skip("chart-registry", key);
+  }
+  async file(url) {
+    if (!this.isSparing || this.wanted.has(url)) return this.registries.download(url);
+    return this.registries.fileRefusal(url) ?? this.skip("remote-file", url);
+  }
+  skip(reason, skipped) {
+    this.hasSkipped = true;
+    return notVerified({ reason, message: "it needs a download that the change does not reach", skipped });
   }
 };
 
@@ -46243,16 +46501,26 @@ function repositoriesIn(objects) {
   const managed = objects.filter((object) => object.id.kind === "Repository").map(({ body }) => get(body(), "spec", "forProvider"));
   return [
     ...secretsOfType(objects, "repository").map((secret) => ({
+      name: secretValue(secret, "name"),
       url: secretValue(secret, "url"),
       type: secretValue(secret, "type"),
       project: secretValue(secret, "project")
     })),
     ...managed.map((spec) => ({
+      name: getString(spec, "name"),
       url: getString(spec, "repo"),
       type: getString(spec, "type"),
       project: getString(spec, "project") || getString(spec, "projectRef", "name")
     }))
   ];
+}
+var holdsCredentials = (secret) => ["data", "stringData"].some(
+  (part) => ["username", "password", "tlsClientCertData", "useAzureWorkloadIdentity"].some((key) => get(secret, part, key))
+);
+var withoutScheme = (url) => url.toLowerCase().replace(/^\w+:\/\/|\/+$/g, "");
+function urlsWithCredentials(objects) {
+  const secrets2 = ["repository", "repo-creds"].flatMap((type2) => secretsOfType(objects, type2));
+  return secrets2.filter(holdsCredentials).map((secret) => withoutScheme(secretValue(secret, "url"))).filter(Boolean);
 }
 
 // src/kustomize/kustomization.ts
@@ -46308,16 +46576,129 @@ function markIn(files, plugin) {
   return void 0;
 }
 
+// src/helm/remote-dependency.ts
+async function pullDependency(node, lock, source) {
+  const [name2, written, range2] = [getString(node, "name"), getString(node, "repository"), getRaw(node, "version")];
+  if (written === "" || written.startsWith("file://")) return void 0;
+  const alias = /^(?:@|alias:)(.*)/.exec(written)?.[1];
+  const repository = alias === void 0 ? written : source.urlNamed(alias);
+  const skip = (cause) => ({
+    repository: repository ?? written,
+    pulled: notLookedUp(`${written} ${name2}`, cause)
+  });
+  if (repository === void 0) return skip("no repository Secret here has that name");
+  if (hasPlaceholder(`${name2} ${repository} ${range2}`)) return skip("it holds a placeholder");
+  const pins = getItems(lock, "dependencies").filter((pin) => getString(pin, "name") === name2);
+  const pinned = pins.map((pin) => getRaw(pin, "version")).find((pin) => satisfies(pin, range2) !== false);
+  const inRegistry = /^oci:\/\/(.*)/.exec(repository)?.[1];
+  const request2 = {
+    kind: inRegistry === void 0 ? "index" : "oci",
+    repository: inRegistry ?? repository,
+    name: name2,
+    version: pinned ?? range2,
+    resolvedBy: "helm"
+  };
+  return { repository, request: request2, pulled: await source.pull(request2) };
+}
+
+// src/helm/chart.ts
+var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
+var nameOfChart = ({ tree, path }) => path || (tree.origin.download?.name ?? ".");
+async function loadChart(tree, path, source) {
+  const read2 = (name2) => readFileAt(tree, joinPath(path, name2));
+  const [chartFile, valuesFile, requirements] = await Promise.all([
+    read2("Chart.yaml"),
+    read2("values.yaml"),
+    read2("requirements.yaml")
+  ]);
+  const metadata = firstNode(chartFile);
+  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
+  const lock = listed.length > 0 ? await readLock(read2, metadata) : void 0;
+  const isBuilt = !listed.every((node) => isVendored(getString(node, "name")));
+  const dependencies = await Promise.all(
+    listed.map(async (node) => {
+      const name2 = getString(node, "name");
+      const [local, remote] = await Promise.all([
+        locateLocal(tree, path, node),
+        isBuilt ? pullDependency(node, firstNode(lock), source) : void 0
+      ]);
+      return { node, name: name2, isVendored: isVendored(name2), local, remote };
+    })
+  );
+  return {
+    tree,
+    path,
+    files: [chartFile, valuesFile].filter((file) => file !== void 0),
+    metadata,
+    get values() {
+      return firstNode(valuesFile);
+    },
+    dependencies,
+    lock
+  };
+}
+async function readLock(read2, metadata) {
+  const name2 = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
+  const [lock, ignoreFile] = await Promise.all([read2(name2), read2(".helmignore")]);
+  const patterns = ignoreFile ? textOfFile(ignoreFile).text.split("\n") : [];
+  const isIgnored2 = patterns.some((pattern) => compileGlob(pattern.trim().replace(/^\//, ""), "match")(name2));
+  return isIgnored2 ? void 0 : lock;
+}
+async function vendoredIn(tree, path) {
+  const folder = tree.lookup(path);
+  if (folder.kind !== "directory") return () => folder.kind === "submodule";
+  const names2 = await Promise.all(
+    tree.children(folder.path).map(async (child) => {
+      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
+      return getString(metadata, "name") || child;
+    })
+  );
+  return (wanted) => names2.some((name2) => name2 === wanted || name2.endsWith(".tgz") && name2.startsWith(wanted));
+}
+async function locateLocal(tree, chart, dependency) {
+  const relative3 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
+  if (relative3 === void 0) return void 0;
+  const path = joinPath(chart, relative3);
+  const found = tree.lookup(path);
+  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
+  if (found.kind !== "directory")
+    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
+  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
+  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
+  const [name2, version, wanted] = [
+    getString(metadata, "name"),
+    getRaw(metadata, "version"),
+    getRaw(dependency, "version")
+  ];
+  if (name2 && name2 !== getString(dependency, "name")) return { path, fault: `holds the chart "${name2}"` };
+  return {
+    path: found.path,
+    version,
+    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
+  };
+}
+
 // src/helm/files.ts
-var chartFiles = memoize(async ({ tree, path, dependencies }) => {
-  const files = filesBelow(tree, path);
-  for (const { name: name2, isVendored, local } of dependencies) {
-    if (isVendored || !local || local.fault) continue;
-    for (const [relative3, file] of filesBelow(tree, local.path))
-      files.set(`charts/${baseName(name2)}/${relative3}`, file);
+var chartFiles = memoize(({ tree, path, dependencies }) => {
+  const files = /* @__PURE__ */ new Map();
+  const add = (prefix, from, folder) => {
+    for (const [name2, found] of filesBelow(from, folder)) files.set(prefix + name2, { tree: from, path: found });
+  };
+  add("", tree, path);
+  const added = /* @__PURE__ */ new Set();
+  for (const { name: name2, isVendored, local, remote } of dependencies) {
+    const folder = `charts/${baseName(name2)}`;
+    if (local && !local.fault && !isVendored) add(`${folder}/`, tree, local.path);
+    const pulled = remote?.pulled;
+    if (pulled?.status !== "found" || added.has(pulled.tree) || isChart(tree, joinPath(path, folder))) continue;
+    for (const file of files.keys()) if (isArchiveOf(file, folder)) files.delete(file);
+    add(files.has(`${folder}/Chart.yaml`) ? `${folder}-${added.size}/` : `${folder}/`, pulled.tree, "");
+    added.add(pulled.tree);
   }
   return files;
 });
+var isArchiveOf = (file, folder) => file.startsWith(folder) && /^-v?\d[^/]*\.tgz$/.test(file.slice(folder.length));
 var isTemplate = (path) => /^(charts\/[^/]+\/)*templates\//.test(path);
 var isPartialTemplate = (path) => isTemplate(path) && baseName(path).startsWith("_");
 
@@ -46337,8 +46718,14 @@ async function manifestsOf({ contents }) {
   if (directory) return directory.files.map(({ file }) => file);
   if (kustomization) return manifestsOfBuild(kustomization);
   if (!chart) return [];
-  const templates = [...await chartFiles(chart)].filter(([name2]) => isTemplate(name2)).map(([, path]) => path);
-  return [...await readFilesAt(chart.tree, templates), ...yamlFiles];
+  const templates = [...chartFiles(chart)].filter(([name2, { tree }]) => isTemplate(name2) && !tree.origin.download);
+  return [
+    ...await readFilesAt(
+      chart.tree,
+      templates.map(([, { path }]) => path)
+    ),
+    ...yamlFiles
+  ];
 }
 function manifestsOfBuild(root) {
   const reached = /* @__PURE__ */ new Set([root]);
@@ -55118,8 +55505,8 @@ var AssumedFacts = class {
       ({ question, answer }) => JSON.stringify(question(facts)) === JSON.stringify(answer)
     );
   }
-  is(feature, holds4) {
-    return this.ask(`${feature} ${holds4}`, (facts) => featureHolds(versionsIn(facts), feature) === holds4);
+  is(feature, holds5) {
+    return this.ask(`${feature} ${holds5}`, (facts) => featureHolds(versionsIn(facts), feature) === holds5);
   }
   /** Whether some Argo CD that may run the apps has the feature. */
   may = (feature) => !this.is(feature, "never");
@@ -55139,10 +55526,20 @@ var AssumedFacts = class {
   );
   clusters = () => this.ask("clusters", (facts) => facts.clusters);
   soundUrlRegisteredFor = (url) => this.ask(`repository ${url}`, ({ repositories }) => soundUrlRegisteredFor(url, repositories));
+  /** As a chart's dependency names it. */
+  repositoryNamed = (name2) => this.ask(`@${name2}`, ({ repositories }) => {
+    const url = repositories.find((repository) => repository.name === name2)?.url;
+    return url && !url.includes("://") ? `oci://${url}` : url || void 0;
+  });
+  hasCredentialsFor = (url) => this.ask(
+    `credentials ${url}`,
+    ({ urlsWithCredentials: urlsWithCredentials2 }) => urlsWithCredentials2.some((start) => withoutScheme(url).startsWith(start))
+  );
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
 
 // src/common/file.ts
+var mayQuote = ({ kind, download }) => kind !== "foreign" || download?.isPrivate === false;
 var isSameOrigin = (a2, b4) => a2 === b4 || a2.kind === "checkout" && b4.kind === "checkout";
 var textOf = ({ file, start, end }) => file.text.slice(start, end);
 var haveSameStart = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
@@ -55224,7 +55621,9 @@ function versionsOfTag(tag) {
 }
 function readFrom(at2, versions) {
   if (!at2 || versions.length === 0) return void 0;
-  return { versions, versionFrom: at2.file.origin.kind === "foreign" ? "a file in another repository" : at2 };
+  const { kind, download } = at2.file.origin;
+  const elsewhere = download ? `${download.name} ${download.version}`.trim() : "a file in another repository";
+  return { versions, versionFrom: kind === "foreign" ? elsewhere : at2 };
 }
 function argoVersionOf(server, main) {
   const image = get(main, "image");
@@ -55612,6 +56011,22 @@ function importFault({ at: at2, path, target }, tree, doubt) {
 import { createHash as createHash5 } from "node:crypto";
 
 // src/argocd/source/value-files.ts
+init_words();
+
+// src/argocd/source/registry.ts
+var isInRegistry = ({ repoURL, chart }) => repoURL !== void 0 && (chart !== void 0 || isOciUrl(getRaw(repoURL)));
+var isPulledByHelm = (spec) => isInRegistry(spec) && !isOciUrl(getRaw(spec.repoURL));
+function chartRequestOf({ repoURL, chart, targetRevision }) {
+  if (!isText(repoURL) || !isText(targetRevision)) return void 0;
+  const url = repoURL.value.trim();
+  const common3 = { version: targetRevision.value, resolvedBy: "argocd" };
+  if (isOciUrl(url)) return { kind: "artifact", repository: url.slice("oci://".length), name: "", ...common3 };
+  return isText(chart) ? { kind: url.includes("://") ? "index" : "oci", repository: url, name: chart.value, ...common3 } : void 0;
+}
+var ONLY_REGISTRIES = /^https?:\/\/((ghcr|quay|(registry-1\.|index\.)?docker|registry\.k8s)\.io|public\.ecr\.aws)(\/|$)/i;
+var isRegistryWithScheme = (url) => ONLY_REGISTRIES.test(url);
+
+// src/argocd/source/value-files.ts
 function substitute(text, source, appName = source.app.name) {
   if (!text.includes("$")) return text;
   const { app } = source;
@@ -55657,7 +56072,12 @@ function refNameIn(text) {
   return /^[{(]/.test(name2) || hasPlaceholder(name2) ? void 0 : name2;
 }
 function entryOf(node, source, siblings, takesGlobs) {
-  if (node?.kind === "unknown") return { node, outcome: { kind: "unverified", why: node.why } };
+  if (node?.kind === "unknown") {
+    const pattern = unquote(textOf(node)).replace(/\{\{[^}]*\}\}/g, "*");
+    const isInOneFolder = /^[^*\s]*\/[^/\s]*\*[^/\s]*\.ya?ml$|^[\w.-]+\*[^/\s]*\.ya?ml$/.test(pattern);
+    const candidates3 = isInOneFolder ? entryOf(newText(node, pattern), source, siblings, () => true) : void 0;
+    return { node, outcome: { kind: "unverified", why: node.why }, candidates: candidates3 };
+  }
   if (!isText(node)) return void 0;
   const name2 = source.isInList ? refNameIn(node.value) : void 0;
   const ref = name2 ? siblings.find((sibling) => getRaw(sibling.ref) === name2) : void 0;
@@ -55679,16 +56099,19 @@ function qualifiedName2({ app: { name: name2, namespace: namespace2 } }) {
   if (namespace2?.kind === "unknown" || !isText(name2)) return name2;
   return /^(argocd)?$/.test(getRaw(namespace2)) ? name2 : withText(name2, `${getRaw(namespace2)}_${name2.value}`);
 }
-function inRegistry(text, { repoURL, chart }) {
+function pathInChart(text, { chart }) {
   const root = baseName(getRaw(chart));
-  const leaves = root !== "" && !isOciUrl(getRaw(repoURL)) && !isWithin(joinPath(root, text), root);
-  return leaves ? { kind: "outside-chart" } : { kind: "in-registry", path: text };
+  const path = joinPath(root, text);
+  return isWithin(path, root) ? relativePath(root, path) : void 0;
 }
-function locate(text, owner, isRef, isGlob) {
+function locate(written, owner, isRef, isGlob) {
   const { revision, folder } = owner;
-  const scheme = urlScheme(text);
-  if (scheme) return { kind: "url", scheme };
-  if (revision.kind === "registry" && !isRef) return inRegistry(text, owner);
+  const scheme = urlScheme(written);
+  if (scheme) return { kind: "url", scheme, url: written };
+  if (isRef && isInRegistry(owner)) return { kind: "blocked" };
+  const text = isPulledByHelm(owner) ? pathInChart(written, owner) : written;
+  if (text === void 0) return { kind: "outside-chart" };
+  if (revision.kind === "registry") return { kind: "in-registry", path: written };
   if (revision.kind !== "found") return { kind: "blocked" };
   const start = isRef || text.startsWith("/") ? { tree: revision.tree, path: "" } : folder?.kind === "found" && folder;
   if (!start) return { kind: "blocked" };
@@ -55718,7 +56141,16 @@ function filesMatching(tree, pattern) {
     folder: folders.find((one) => one !== "" && matches4(one))
   };
 }
-var readValueFile = ({ outcome }) => outcome.kind === "found" ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
+async function readValueFile({ outcome }) {
+  if (outcome.kind === "url") return outcome.downloaded?.status === "found" ? [outcome.downloaded.file] : void 0;
+  return outcome.kind === "found" ? Promise.all(outcome.paths.map((path) => readFileAt(outcome.tree, path))) : void 0;
+}
+function whyNotDownloaded({ outcome }) {
+  if (outcome.kind !== "url") return void 0;
+  const { downloaded, url } = outcome;
+  if (!downloaded) return { reason: "remote-file", message: `${url} is not read` };
+  return downloaded.status === "unverified" ? downloaded.why : void 0;
+}
 
 // src/argocd/source/jsonnet.ts
 var LISTS = { ext: "extVars", tla: "tlas" };
@@ -57854,7 +58286,10 @@ function traceRendered(root, { template, data, assumption }) {
   };
   const trace = (node, key, parent, depth) => {
     if (node.kind === "scalar") return traceScalar(node, key, parent, depth === 1);
-    const at2 = (key ? next(lines2.get(key) ?? [], false) ?? findDatum(data, `:${key}`, key, "", owner) : void 0) ?? parent;
+    const inTemplate = () => next(lines2.get(key) ?? [], false);
+    const inData = () => findDatum(data, `:${key}`, key, "", owner);
+    const [first, second] = template.file.origin.download ? [inData, inTemplate] : [inTemplate, inData];
+    const at2 = (key ? first() ?? second() : void 0) ?? parent;
     if (node.kind === "list")
       return newSequence(
         at2,
@@ -57904,7 +58339,9 @@ function endOf(template) {
 }
 
 // src/render/known-charts.ts
-var isKnownChart = (name2) => name2 === "argo-cd" || name2 === "argocd-apps";
+var ARGO_HELM = /^(https?:\/\/argoproj\.github\.io|(oci:\/\/)?ghcr\.io\/argoproj)\/argo-helm\/(argo-cd|argocd-apps)$/i;
+var isKnownChart = (repository, name2) => ARGO_HELM.test(`${repository.trim().replace(/\/+$/, "")}/${name2}`);
+var isKnownDependency = ({ node, name: name2, remote }) => isKnownChart(remote?.repository ?? getString(node, "repository"), name2);
 var API_VERSION = "argoproj.io/v1alpha1";
 var unknownApp = (at2, why) => compose(at2, {
   apiVersion: API_VERSION,
@@ -57993,12 +58430,12 @@ function objectInValues(file) {
   const match = HOLDS_OBJECT.exec(fileText.text);
   return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : void 0;
 }
-var isOfKnownChart = (path) => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? "");
 var declaringTemplates = memoize(async (chart) => {
-  const files = await chartFiles(chart);
-  const paths = [...files].filter(([name2]) => isTemplate(name2) && !name2.endsWith("NOTES.txt") && !isOfKnownChart(name2));
-  const templates = paths.map(async ([name2, path]) => {
-    const file = await readFileAt(chart.tree, path);
+  const known = chart.dependencies.filter(isKnownDependency).map(({ name: name2 }) => `charts/${name2}/`);
+  const mayCount = (name2) => isTemplate(name2) && !name2.endsWith("NOTES.txt") && !known.some((folder) => name2.startsWith(folder));
+  const paths = [...chartFiles(chart)].filter(([name2]) => mayCount(name2));
+  const templates = paths.map(async ([name2, { tree, path }]) => {
+    const file = await readFileAt(tree, path);
     const at2 = file && declarationIn(file);
     if (!at2) return void 0;
     return {
@@ -58009,7 +58446,7 @@ var declaringTemplates = memoize(async (chart) => {
   });
   return (await Promise.all(templates)).filter(isPresent);
 });
-var wrapsKnownChart = ({ dependencies }) => dependencies.some(({ name: name2 }) => isKnownChart(name2));
+var wrapsKnownChart = ({ dependencies }) => dependencies.some(isKnownDependency);
 function objectsInValues(chart, valueFiles) {
   if (wrapsKnownChart(chart)) return [];
   return unique([...chart.files, ...valueFiles]).flatMap((file) => objectInValues(file) ?? []);
@@ -58131,58 +58568,6 @@ function lacksCredentials(cloneUrl, source, { pluginUses }) {
     return base.host === own2.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own2.host}`;
   });
   return reasons.includes(void 0) ? void 0 : reasons[0];
-}
-
-// src/load/lookups.ts
-async function findIgnoredPaths({ workspace, tree: checkout }, uses, sources) {
-  const targets = uses.flatMap(({ kustomization }) => kustomization.entries.map(({ target }) => target));
-  const absentEntries = targets.flatMap(
-    (target) => target.kind === "missing" && target.why === "absent" ? target : []
-  );
-  const lookups = sources.flatMap(({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)]);
-  const absentInSources = lookups.flatMap((lookup) => lookup?.kind === "absent" ? lookup : []);
-  const absent = [...absentEntries, ...absentInSources].filter(({ tree }) => tree === checkout);
-  const paths = unique(absent.map(({ path }) => path));
-  if (paths.length === 0) return /* @__PURE__ */ new Set();
-  const spellings = paths.flatMap((path) => /\.[^/]*$/.test(path) ? [path] : [path, `${path}/`]);
-  const ignored = await workspace.ignored(spellings);
-  return new Set([...ignored].map((path) => path.replace(/\/$/, "")));
-}
-async function readUnlistedFiles({ tree, kustomizations, listed }, sources) {
-  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
-  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
-  const isUnlisted = (path) => tree.kind(path) === "file" && !listed.has(path) && !selected.has(path);
-  const unlisted = /* @__PURE__ */ new Map();
-  for (const kustomization of kustomizations) {
-    const { directory } = kustomization;
-    const names2 = tree.children(directory).filter((name2) => /\.ya?ml$/.test(name2) && !KUSTOMIZATION_NAMES.includes(name2));
-    const paths = names2.map((name2) => joinPath(directory, name2)).filter(isUnlisted);
-    if (paths.length > 0) unlisted.set(kustomization, await readFilesAt(tree, paths));
-  }
-  return unlisted;
-}
-async function readInflatedCharts(uses, sourceLoader) {
-  const reads = uses.flatMap(
-    ({ kustomization: { tree, charts } }) => charts.filter(({ isLocal }) => isLocal).map(async (entry) => [entry, await sourceLoader.chartAt(tree, entry.path)])
-  );
-  return new Map(await Promise.all(reads));
-}
-async function findPrivateBases({ side, isOffline }, uses, pluginUses) {
-  const withoutCredentials = /* @__PURE__ */ new Set();
-  for (const { kustomization, sources } of uses) {
-    for (const { remote } of kustomization.entries) {
-      const url = remote?.cloneUrl;
-      if (!url || withoutCredentials.has(url)) continue;
-      if (sources().some((source) => lacksCredentials(url, source, { pluginUses }))) withoutCredentials.add(url);
-    }
-  }
-  const countsAsPublic = async (url) => {
-    if (!/^https?:/.test(url)) return false;
-    return isOffline || await side.workspace.isPublic(url) === true;
-  };
-  const urls = [...withoutCredentials];
-  const answers = await Promise.all(urls.map(countsAsPublic));
-  return new Set(urls.filter((_3, index2) => !answers[index2]));
 }
 
 // src/kustomize/transform/field-path.ts
@@ -58363,6 +58748,1158 @@ function hide(object, path) {
   return setIn(object, open2 < 0 ? steps : steps.slice(0, open2), unknown);
 }
 
+// src/kustomize/references.ts
+var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
+var KSOPS_FILES = "ksops";
+var References = class {
+  all = [];
+  list(owner, field, role, mayBeInline = false) {
+    for (const node of getTexts(owner, field)) {
+      if (node.value !== "") this.all.push({ field, role, node, path: node.value, mayBeInline });
+    }
+  }
+  one(owner, key, role, field = key) {
+    const node = getText(owner, key);
+    if (node) this.all.push({ field, role, node, path: node.value });
+  }
+  generator(generator) {
+    for (const node of getTexts(generator, "files")) {
+      const path = splitFileSource(node.value)?.path;
+      if (path) this.all.push({ field: "files", role: "data", node, path });
+    }
+    this.list(generator, "envs", "data");
+    this.one(generator, "env", "data");
+  }
+  /** The plugin opens these itself, so they are only looked for. */
+  ksops(config) {
+    const templates = getItems(config, "secretFrom");
+    const keyed2 = templates.flatMap((one) => [...getTexts(one, "files"), ...getTexts(one, "binaryFiles")]);
+    const plain = [...getTexts(config, "files"), ...templates.flatMap((one) => getTexts(one, "envs"))];
+    for (const node of [...plain, ...keyed2]) {
+      const path = keyed2.includes(node) ? splitFileSource(node.value)?.path : node.value;
+      if (path && !path.startsWith("/")) this.all.push({ field: KSOPS_FILES, role: "data", node, path });
+    }
+  }
+  chart(chart) {
+    if (readsValuesFile(chart)) this.one(chart, "valuesFile", "data");
+    this.list(chart, "additionalValuesFiles", "data");
+  }
+  replacements(owner) {
+    for (const replacement of getItems(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
+  }
+};
+function readsValuesFile(chart) {
+  const inline2 = get(chart, "valuesInline");
+  return !(getString(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
+}
+function referencesOf(kustomization) {
+  const found = new References();
+  for (const field of ["resources", "bases"]) found.list(kustomization, field, "resource");
+  found.list(kustomization, "components", "component");
+  for (const field of PLUGIN_FIELDS) found.list(kustomization, field, "plugin", true);
+  found.list(kustomization, "patchesStrategicMerge", "patch", true);
+  for (const field of ["patches", "patchesJson6902"]) {
+    for (const patch2 of getItems(kustomization, field)) found.one(patch2, "path", "patch", field);
+  }
+  found.replacements(kustomization);
+  for (const field of ["configMapGenerator", "secretGenerator"]) {
+    for (const generator of getItems(kustomization, field)) found.generator(generator);
+  }
+  for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
+  found.one(get(kustomization, "openapi"), "path", "data", "openapi");
+  for (const chart of getItems(kustomization, "helmCharts")) found.chart(chart);
+  for (const chart of getItems(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
+  return found.all;
+}
+var builtinKind = (config) => getString(config, "apiVersion") === "builtin" ? getString(config, "kind") : void 0;
+function referencesOfBuiltin(config) {
+  const found = new References();
+  const kind = builtinKind(config);
+  if (kind === "PatchTransformer" || kind === "PatchJson6902Transformer") found.one(config, "path", "patch");
+  if (kind === "PatchStrategicMergeTransformer") found.list(config, "paths", "patch", true);
+  if (kind === "ReplacementTransformer") found.replacements(config);
+  if (kind === "ValueAddTransformer") found.one(config, "targetFilePath", "data");
+  if (kind === "ConfigMapGenerator" || kind === "SecretGenerator") found.generator(config);
+  if (kind === "HelmChartInflationGenerator") found.chart(config);
+  if (getString(config, "kind") === "ksops" && getString(config, "apiVersion").startsWith("viaduct.ai/"))
+    found.ksops(config);
+  return found.all;
+}
+
+// src/kustomize/charts.ts
+function chartsOf({
+  tree,
+  directory,
+  file,
+  plugins: plugins2
+}) {
+  const locate2 = (node, at2, globals) => {
+    const chartHome = getText(globals, "chartHome");
+    const name2 = nameOfEntry(node);
+    const home = joinPath(directory, chartHome?.value ?? "charts");
+    const isPinned = getText(node, "repo") && getText(node, "version");
+    const path = joinPath(home, isPinned ? `${name2}-${getString(node, "version")}/${name2}` : name2);
+    return { node, at: at2, chartHome, home, path, isLocal: tree.lookup(path).kind === "directory" };
+  };
+  const listed = (field) => {
+    const list2 = get(file?.node, field);
+    const globals = (chart) => get(file?.node, "helmGlobals") ?? chart;
+    return list2 ? getItems(list2).map((chart) => locate2(chart, list2, globals(chart))) : [];
+  };
+  const builtin = plugins2.filter(({ object }) => builtinKind(object) === "HelmChartInflationGenerator");
+  return [
+    ...listed("helmCharts"),
+    ...listed("helmChartInflationGenerator"),
+    ...builtin.map(({ entry, object }) => locate2(object, entry.node, object))
+  ];
+}
+var nameOfEntry = (chart) => getString(chart, "name") || getString(chart, "chartName");
+var repoOfEntry = (chart) => get(chart, "repo") ?? get(chart, "chartRepoUrl");
+var versionOfEntry = (chart) => get(chart, "version") ?? get(chart, "chartVersion");
+async function withPull(chart, source) {
+  const { node, isLocal } = chart;
+  const [repo, name2, version] = [getRaw(repoOfEntry(node)), nameOfEntry(node), getRaw(versionOfEntry(node))];
+  if (isLocal || repo === "") return chart;
+  if (name2 === "" || hasPlaceholder(`${repo} ${name2} ${version}`))
+    return { ...chart, remote: { pulled: notLookedUp(`${repo} ${name2}`, "it is not named in full") } };
+  const inRegistry = /^oci:\/\/(.*)/.exec(repo)?.[1];
+  const request2 = {
+    kind: inRegistry === void 0 ? "index" : "oci",
+    repository: inRegistry ?? repo,
+    name: name2,
+    version: version || "*",
+    resolvedBy: "helm"
+  };
+  return { ...chart, remote: { request: request2, pulled: await source.pull(request2) } };
+}
+async function afterPulling(charts, entry) {
+  const { target, field, role, path } = entry;
+  const isReadLate = role === "patch" || field === "valuesFile" || field === "values";
+  if (!isReadLate || target.kind !== "missing" || target.why !== "absent") return entry;
+  for (const { node, remote, home, path: versioned } of charts) {
+    const folder = [versioned, joinPath(home, nameOfEntry(node))].find((one) => isWithin(target.path, one));
+    if (!remote || folder === void 0) continue;
+    const { pulled } = remote;
+    if (pulled.status === "found") {
+      const file = await readFileAt(pulled.tree, relativePath(folder, target.path));
+      return file ? { ...entry, target: { kind: "file", file, isOutsideRoot: false } } : entry;
+    }
+    const skipped = pulled.status === "unverified" ? pulled.why.skipped : void 0;
+    const why = { reason: "chart-registry", message: `"${path}" lies in a chart that is not pulled`, skipped };
+    return { ...entry, target: { kind: "unverified", why } };
+  }
+  return entry;
+}
+
+// src/kustomize/chart-values.ts
+function mergeOrder(entry, ofFile) {
+  const inline2 = get(entry, "valuesInline");
+  const mode = getString(entry, "valuesMerge");
+  if (getFields(inline2).size === 0 || mode === "replace") return void 0;
+  return mode === "merge" ? [inline2, ofFile] : [ofFile, inline2];
+}
+var withNewBooleans = (values) => mapScalars(
+  values,
+  (scalar) => typeof scalar.value === "boolean" && !/^(true|false)$/i.test(scalar.text) ? withText(scalar, scalar.text) : scalar
+);
+function mergeChartValues(entry, ofFile) {
+  const order = mergeOrder(entry, ofFile && withNewBooleans(ofFile));
+  return order && mergePatch(...order);
+}
+function withoutDefaults(values, defaults2) {
+  if (values.kind !== "map" || defaults2?.kind !== "map") return values;
+  const fields = [...values.fields].flatMap(([key, value]) => {
+    const standard = defaults2.fields.get(key);
+    const own2 = withoutDefaults(value, standard);
+    const isDefault = value === standard || own2.kind === "map" && own2.fields.size === 0 && standard?.kind === "map";
+    return isDefault ? [] : [[key, own2]];
+  });
+  return newMapping(values, new Map(fields));
+}
+function* chartValueFaults(entry, ofFile, repeated) {
+  const inline2 = get(entry, "valuesInline");
+  if (!inline2 || !mergeOrder(entry, ofFile)) return;
+  const fault = { kind: "invalid", since: "5.4.0" };
+  if (!ofFile || isNull(ofFile)) {
+    yield {
+      ...fault,
+      at: inline2,
+      message: "valuesInline cannot be merged into a file of values that is empty",
+      help: 'Set "valuesMerge: replace". Kustomize would report: could not parse values file into rnode: EOF'
+    };
+  }
+  if (repeated) {
+    const help = "Keep one. Kustomize would report: could not parse merged values into map";
+    yield {
+      ...fault,
+      at: repeated.at,
+      message: `valuesInline cannot be merged with this file: ${repeated.message}`,
+      help
+    };
+  }
+  for (const [at2, other2] of clashes(inline2, ofFile)) {
+    yield {
+      ...fault,
+      at: at2,
+      message: `this is ${describeType(at2)}, but the file of values that it is merged with has ${describeType(other2)}`,
+      help: "Move it into a valuesFile. Kustomize would report: could not merge values: wrong node kind"
+    };
+  }
+}
+function* clashes(inline2, ofFile) {
+  if (!ofFile || [inline2, ofFile].some((node) => isNull(node) || node.kind === "unknown")) return;
+  if (inline2.kind !== ofFile.kind) yield [inline2, ofFile];
+  else for (const [key, value] of getFields(inline2)) yield* clashes(value, getFields(ofFile).get(key));
+}
+
+// src/render/releases.ts
+var VALUES_UNREAD = {
+  reason: "helm-values",
+  message: "some of the values of the chart cannot be read here"
+};
+var releaseName = (name2) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name2) ? name2 : "release";
+async function releaseOfSource(source) {
+  const helm = get(source.tooling.settings, "helm");
+  const unknown = unknownIn(helm);
+  if (unknown) return unknown.why;
+  const read2 = await readValueFiles(source);
+  if (!read2) return source.valueFiles.map(whyNotDownloaded).find((why) => why?.skipped) ?? VALUES_UNREAD;
+  const files = withoutRepeats(read2.filter(({ entry }) => entry.parameter === void 0));
+  const unreadable2 = files.map(whyUnreadable).find(isPresent);
+  if (unreadable2) return unreadable2;
+  const inlineText = get(helm, "values");
+  const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
+  const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
+  const inlineValues = get(helm, "valuesObject") ?? inline2?.node();
+  const isInlineUsable = get(helm, "valuesObject") ? inlineValues?.kind === "map" : !inline2 || inline2.shape === "map";
+  if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
+  const apiVersions = getTexts(helm, "apiVersions").map(({ value }) => value);
+  const parameters = getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source));
+  return {
+    name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
+    namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
+    layers: inlineValues ? [...files, inlineValues] : files,
+    parameters: [...lastOfEachName(parameters), ...read2.flatMap(fileParameterOf)],
+    kubeVersion: kubeVersionOf(helm),
+    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
+    flags: [
+      ...isTrue(helm, "skipCrds") ? [] : ["--include-crds"],
+      ...isTrue(helm, "skipTests") ? ["--skip-tests"] : []
+    ],
+    skipsSchema: isTrue(helm, "skipSchemaValidation")
+  };
+}
+function isUnusable(file) {
+  const [first] = readYaml(file).documents;
+  return first?.problem !== void 0 || first?.shape === "list" || first?.shape === "scalar";
+}
+function withoutRepeats(read2) {
+  const isPattern = ({ entry }) => looksLikeGlob(getRaw(entry.node));
+  const named = new Set(read2.filter((one) => !isPattern(one)).flatMap(({ files }) => files));
+  return read2.flatMap((one) => isPattern(one) ? one.files.filter((file) => !named.has(file)) : one.files);
+}
+var lastOfEachName = (parameters) => [
+  ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values()
+];
+async function readValueFiles({ valueFiles }) {
+  const entries = valueFiles.filter(
+    ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
+  );
+  const read2 = await Promise.all(
+    entries.map(async (entry) => {
+      const files = await readValueFile(entry);
+      return files?.every(isPresent) ? { entry, files } : void 0;
+    })
+  );
+  return read2.every(isPresent) ? read2 : void 0;
+}
+function fileParameterOf({ entry: { parameter: name2, node }, files: [file] }) {
+  if (!name2 || !file || /[,=]/.test(name2)) return [];
+  return [{ name: name2, value: newText(node, textOfFile(file).text), flag: "set-file" }];
+}
+var kubeVersionOf = (settings) => /^\s*v?(\d+(?:\.\d+){1,2})/.exec(getRaw(settings, "kubeVersion"))?.[1];
+function parameterOf(parameter, source) {
+  const node = get(parameter, "value");
+  const value = node?.kind === "scalar" ? node : newText(parameter, "");
+  return {
+    name: getString(parameter, "name"),
+    // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
+    value: withText(value, substitute(value.text, source) ?? value.text),
+    flag: isTrue(parameter, "forceString") ? "set-string" : "set"
+  };
+}
+function releaseOfInflated({ node }, { entries }, { namespace: namespace2 = "", defaults: defaults2 } = {}) {
+  const filesAt = (named) => entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target.kind === "file" ? target.file : void 0);
+  const [main, additional] = [filesAt([get(node, "valuesFile")]), filesAt(getItems(node, "additionalValuesFiles"))];
+  const skipped = entries.flatMap(
+    ({ target }) => target.kind === "unverified" && target.why.skipped ? target.why : []
+  );
+  if ([...main, ...additional].includes(void 0) && skipped[0]) return skipped[0];
+  if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
+    return VALUES_UNREAD;
+  if (get(node, "nameTemplate")) return { reason: "helm-values", message: "the release name is a template" };
+  const inline2 = get(node, "valuesInline");
+  const values = mergeChartValues(node, main[0] ? firstNode(main[0]) : defaults2);
+  const isReplaced = getString(node, "valuesMerge") === "replace" && getFields(inline2).size > 0;
+  const unmerged = inline2 && isReplaced ? [inline2] : main;
+  const merged = values ? [main[0] ? values : withoutDefaults(values, defaults2)] : unmerged;
+  const apiVersions = getTexts(node, "apiVersions").map(({ value }) => value);
+  return {
+    name: releaseName(getString(node, "releaseName") || "release-name"),
+    namespace: getString(node, "namespace") || namespace2,
+    layers: [...merged, ...additional],
+    isForKustomize: true,
+    parameters: [],
+    kubeVersion: kubeVersionOf(node),
+    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
+    flags: INFLATION_FLAGS.filter(([field]) => isTrue(node, field)).map(([, flag]) => flag)
+  };
+}
+var INFLATION_FLAGS = [
+  ["includeCRDs", "--include-crds"],
+  ["skipTests", "--skip-tests"],
+  ["skipHooks", "--no-hooks"]
+];
+function releaseWith({ metadata }, files) {
+  const unreadable2 = files.map(whyUnreadable).find(isPresent);
+  if (unreadable2 || files.some(isUnusable)) return unreadable2 ?? VALUES_UNREAD;
+  return {
+    name: releaseName(getString(metadata, "name")),
+    namespace: "",
+    layers: files,
+    parameters: [],
+    flags: ["--include-crds"]
+  };
+}
+function valueFilesBeside({ tree, path }) {
+  const beside = tree.children(path).filter((name2) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name2));
+  const below2 = tree.kind(joinPath(path, "values")) === "directory" ? tree.children(joinPath(path, "values")) : [];
+  const names2 = [...beside, ...below2.filter((name2) => /\.ya?ml$/.test(name2)).map((name2) => `values/${name2}`)];
+  return readFilesAt(
+    tree,
+    names2.map((name2) => joinPath(path, name2))
+  );
+}
+var valuesOf = (defaults2, release, at2) => isUnverified(release) ? newUnknown(at2, release) : mergedValues(defaults2, release);
+
+// src/render/build.ts
+function renderBuild({ kustomization, appOverlay }, builder) {
+  const build = appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization);
+  const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
+  const faults = lazy(() => faultsOfBuild(build));
+  return {
+    get objects() {
+      return build.resources;
+    },
+    get gaps() {
+      return gaps();
+    },
+    get faults() {
+      return faults();
+    }
+  };
+}
+function faultsOfBuild(build) {
+  for (const { id: id2, body } of build.resources) if (argoKindOf(id2)) body();
+  return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
+}
+var NOT_INFLATED = { reason: "transformer", message: "its chart is not inflated" };
+function gapOfChart({ node, isLocal, remote }) {
+  const pulled = remote?.pulled;
+  if (isLocal || pulled?.status === "found") return { at: node, why: NOT_INFLATED };
+  return pulled?.status === "unverified" ? { at: repoOfEntry(node), why: pulled.why } : { at: node, why: "fault" };
+}
+var isKnownEntry = ({ node }) => isKnownChart(getRaw(repoOfEntry(node)), nameOfEntry(node));
+var STUBS = {
+  forEntry: ({ node }) => upstreamInstall(node),
+  forChart(chart, { kustomization }) {
+    const { node } = chart;
+    const name2 = nameOfEntry(node);
+    const gaps = [gapOfChart(chart)];
+    if (!isKnownEntry(chart)) return { objects: [], gaps };
+    const objects = knownChartObjects({
+      name: name2,
+      at: node,
+      version: get(node, "version"),
+      values: valuesOf(void 0, releaseOfInflated(chart, kustomization), node),
+      namespace: get(node, "namespace")
+    });
+    return { objects: objects.map((object) => ({ ...objectOf(object), isPartial: name2 === "argo-cd" })), gaps };
+  }
+};
+
+// src/kube/api-versions.ts
+var KINDS = {
+  v1: "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
+  "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration",
+  "apiextensions.k8s.io/v1": "CustomResourceDefinition",
+  "apiregistration.k8s.io/v1": "APIService",
+  "apps/v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
+  "autoscaling/v1": "HorizontalPodAutoscaler",
+  "autoscaling/v2": "HorizontalPodAutoscaler",
+  "batch/v1": "CronJob Job",
+  "certificates.k8s.io/v1": "CertificateSigningRequest",
+  "coordination.k8s.io/v1": "Lease",
+  "discovery.k8s.io/v1": "EndpointSlice",
+  "events.k8s.io/v1": "Event",
+  "flowcontrol.apiserver.k8s.io/v1": "FlowSchema PriorityLevelConfiguration",
+  "networking.k8s.io/v1": "Ingress IngressClass NetworkPolicy",
+  "node.k8s.io/v1": "RuntimeClass",
+  "policy/v1": "PodDisruptionBudget",
+  "rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
+  "scheduling.k8s.io/v1": "PriorityClass",
+  "storage.k8s.io/v1": "CSIDriver CSINode CSIStorageCapacity StorageClass VolumeAttachment"
+};
+var BUILT_IN_APIS = Object.entries(KINDS).flatMap(([apiVersion, kinds]) => [
+  apiVersion,
+  ...kinds.split(" ").map((kind) => `${apiVersion}/${kind}`)
+]);
+
+// src/helm/capabilities.ts
+var MINORS = [34, 35, 36, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19];
+var OTHER_MINORS = [36, 28, 24, 20];
+var versionOf2 = (minor) => `1.${minor}.0`;
+function onPlainCluster(chart, release) {
+  const [likeliest2 = versionOf2(34)] = acceptedVersions(chart, MINORS);
+  const ofArgo = ["", "/Application", "/ApplicationSet", "/AppProject"].map((kind) => `argoproj.io/v1alpha1${kind}`);
+  return {
+    ...release,
+    kubeVersion: release.kubeVersion ?? likeliest2,
+    apiVersions: release.apiVersions ?? [...BUILT_IN_APIS, ...ofArgo]
+  };
+}
+function acceptedVersions({ metadata }, minors) {
+  const range2 = getRaw(metadata, "kubeVersion");
+  return minors.map(versionOf2).filter((version) => !range2 || satisfies(version, range2) !== false);
+}
+var API_NAME = /["`]([a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?)["`]/g;
+var BUILT_IN_GROUPS = new Set(BUILT_IN_APIS.map((api) => api.split("/")[0]));
+var questionsOf = memoize((files) => {
+  const texts = [...files].filter(([path]) => isTemplate(path)).map(([, { bytes }]) => bytes.toString());
+  const asking = texts.filter((text) => text.includes("APIVersions"));
+  const named = asking.flatMap((text) => [...text.matchAll(API_NAME)].map(([, api = ""]) => api));
+  const isPacked = [...files.keys()].some(isArchive);
+  return {
+    customApis: unique(named).filter((api) => !BUILT_IN_GROUPS.has(api.split("/")[0])),
+    asksVersion: isPacked || texts.some((text) => text.includes("KubeVersion")),
+    mayAskOthers: isPacked || asking.some((text) => /APIVersions\.Has +[^"`\s]/.test(text))
+  };
+});
+function withCustomApis(files, stated2, plain) {
+  const known = plain.apiVersions ?? [];
+  const added = stated2.apiVersions ? [] : questionsOf(files).customApis.filter((api) => !known.includes(api));
+  return added.length > 0 ? { ...plain, apiVersions: [...known, ...added] } : void 0;
+}
+function otherClusters(chart, files, stated2, plain) {
+  const richer = withCustomApis(files, stated2, plain);
+  const triesVersions = !stated2.kubeVersion && questionsOf(files).asksVersion;
+  const versions = triesVersions ? acceptedVersions(chart, OTHER_MINORS) : [];
+  return [...richer ? [richer] : [], ...versions.map((kubeVersion) => ({ ...richer ?? plain, kubeVersion }))];
+}
+function withApisNamedIn(failure2, files, stated2, plain) {
+  if (stated2.apiVersions || !questionsOf(files).mayAskOthers) return [];
+  const named = failure2.match(/[a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?/g) ?? [];
+  return named.length > 0 ? [{ ...plain, apiVersions: [...plain.apiVersions ?? [], ...named] }] : [];
+}
+
+// src/helm/failure.ts
+init_words();
+var NEWER_FUNCTION = /function "(toYamlPretty|fromToml|mustTo(Yaml|Toml)|sha512sum|(must)?[dD]uration\w+|mustToDuration)" not defined/;
+var PLACE = /[^\s("/]+\/((?:charts\/[^\s:]+\/)?templates\/[^:\n"]+):(\d+)(?::(\d+))?/g;
+var MOST_CHARACTERS = 400;
+function readFailure(text, chart, files) {
+  const flat = text.replace(/\s+/g, " ");
+  const common3 = { lacksNewerFunction: NEWER_FUNCTION.test(flat) };
+  const field = fieldOfChartIn(flat);
+  if (field) {
+    const at2 = getFields(chart.metadata).get(field) ?? chart.metadata;
+    return {
+      ...common3,
+      kind: field === "kubeVersion" ? "execution" : "chart",
+      message: clip(flat, MOST_CHARACTERS),
+      at: at2
+    };
+  }
+  const [, name2, problem] = /^YAML parse error on [^/\s]+\/(.+?): (?:error converting YAML to JSON: )?(?:yaml: )?(.*)/.exec(flat) ?? [];
+  if (name2 && problem) {
+    const file = fileOfTemplate(name2, files);
+    const line = Number(/^line (\d+)/.exec(problem)?.[1] ?? 1);
+    const message2 = clip(`what it prints is not valid YAML: ${problem.replace(/^line \d+: /, "")}`, MOST_CHARACTERS);
+    return { ...common3, kind: "output", message: message2, at: file && lineOfOutput(textOfFile(file), line) };
+  }
+  const places = [...text.matchAll(PLACE)].flatMap(([, path = "", line, column]) => {
+    const file = fileOfTemplate(path, files);
+    return file ? [spanAt(textOfFile(file), Number(line), column === void 0 ? void 0 : Number(column))] : [];
+  });
+  const cause = /^(?:parse|execution) error at \(.*?\): (.*)/.exec(flat)?.[1] ?? innermostCause(flat);
+  const kind = flat.startsWith("parse error at") ? "parse" : "execution";
+  return { ...common3, kind, message: clip(cause, MOST_CHARACTERS), at: places.at(-1) };
+}
+function fieldOfChartIn(message2) {
+  if (message2.startsWith("library charts are not installable")) return "type";
+  if (message2.startsWith("chart requires kubeVersion")) return "kubeVersion";
+  if (message2.startsWith("cannot load Chart.yaml")) return "metadata";
+  return /^validation: (?:chart\.metadata\.(\w+))?/.exec(message2)?.map((part) => part ?? "dependencies")[1];
+}
+function innermostCause(message2) {
+  const [, expression, cause] = /.*executing "[^"]*" at <(.*?)>: (.*)/.exec(message2) ?? [];
+  return cause ? `${cause.replace(/^error calling \w+: (template: )?/, "")}, at ${expression}` : message2;
+}
+function pathOfTemplate(name2, files) {
+  if (files.has(name2)) return name2;
+  const anonymous = (path) => path.replace(/charts\/[^/]+\//g, "charts/*/");
+  const alike = [...files.keys()].filter((path) => anonymous(path) === anonymous(name2));
+  return alike[0];
+}
+var fileOfTemplate = (name2, files) => files.get(pathOfTemplate(name2, files) ?? "");
+function spanAt(file, line, column) {
+  const lines2 = file.text.split("\n");
+  const index2 = Math.max(0, Math.min(line, lines2.length) - 1);
+  const text = lines2[index2] ?? "";
+  const lineStart = lines2.slice(0, index2).reduce((sum, { length }) => sum + length + 1, 0);
+  const opening = column === void 0 ? -1 : text.lastIndexOf("{{", column);
+  const closing = opening < 0 ? -1 : text.indexOf("}}", opening);
+  const start = opening < 0 ? Math.max(0, text.search(/\S/)) : opening;
+  return { file, start: lineStart + start, end: lineStart + (closing < 0 ? text.trimEnd().length : closing + 2) };
+}
+function lineOfOutput(file, outputLine) {
+  const lines2 = file.text.split("\n");
+  const isAction = (line) => /^\s*\{\{.*\}\}\s*$/.test(line);
+  const literal = lines2.map((line) => isAction(line) ? "" : line.replace(/\{\{.*?\}\}/g, "x")).join("\n");
+  const problem = parseYaml({ ...file, text: literal }).documents.find((document2) => document2.problem)?.problem;
+  if (problem?.kind === "syntax" && !isTemplateAt(problem.at))
+    return spanAt(file, positionOf(problem.at).line, void 0);
+  const printsValue = (line) => /\{\{(?!-?\s*(if|else|end|range|with|\/\*|\$\w+ *:?=))/.test(line);
+  let printed2 = 0;
+  const reached = lines2.findIndex((line) => (printsValue(line) || !isAction(line)) && ++printed2 >= outputLine);
+  const index2 = lines2.slice(0, reached < 0 ? void 0 : reached + 1).findLastIndex(printsValue);
+  return spanAt(file, index2 < 0 ? outputLine : index2 + 1, void 0);
+}
+
+// src/helm/schema-errors.ts
+var isSchemaFailure = (text) => text.startsWith("values don't meet the specifications");
+var ONLY_GROUPS = /^(validation failed|'?allOf'? failed)$/;
+function readSchemaErrors(text) {
+  const errors = [];
+  let chart = "";
+  let skipsBelow = Infinity;
+  for (const line of text.split("\n").slice(1)) {
+    const indent2 = line.search(/\S/);
+    if (indent2 > skipsBelow) continue;
+    skipsBelow = Infinity;
+    chart = /^([\w.-]+):$/.exec(line)?.[1] ?? chart;
+    const [, pointer, dotted, message2] = /^\s*- (?:at '(.*?)'|(\S+)): (.*)/.exec(line) ?? [];
+    if (message2 === void 0 || ONLY_GROUPS.test(message2)) continue;
+    skipsBelow = indent2;
+    const keys = pointer === void 0 ? keysOfDotted(dotted ?? "") : keysOfPointer(pointer);
+    const isAboutMissingKey = /^missing propert|is required$/.test(message2);
+    const surplus = surplusKeysIn(message2);
+    for (const key of surplus)
+      errors.push({ chart, keys: [...keys, key], isAboutMissingKey, message: "it has no such key" });
+    if (surplus.length === 0) errors.push({ chart, keys, isAboutMissingKey, message: message2 });
+  }
+  return errors;
+}
+var keysOfDotted = (path) => path === "(root)" ? [] : path.split(".");
+var keysOfPointer = (pointer) => pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+function surplusKeysIn(message2) {
+  if (/^additional properties .* not allowed$/.test(message2))
+    return [...message2.matchAll(/'(.*?)'/g)].map(([, key = ""]) => key);
+  return /^Additional property (.*) is not allowed$/.exec(message2)?.slice(1) ?? [];
+}
+
+// src/helm/template.ts
+function whyAbsent2({ name: name2, isVendored, local, remote }) {
+  if (isVendored || local && !local.fault || remote?.pulled.status === "found") return void 0;
+  const why = remote?.pulled.status === "unverified" ? remote.pulled.why : void 0;
+  if (!why) return { reason: "helm-dependency", message: `the chart's dependency "${name2}" is not under charts/` };
+  const reason = why.reason === "chart-registry" ? "helm-dependency" : why.reason;
+  return { ...why, reason, message: `the chart lacks its dependency "${name2}": ${why.message}` };
+}
+var readChart = memoize(async (chart) => {
+  const absent = chart.dependencies.map(whyAbsent2).find(isPresent);
+  if (absent) return absent;
+  const reads = [...chartFiles(chart)].map(async ([name2, { tree, path }]) => ({ name: name2, file: await tree.read(path) }));
+  const contents = await Promise.all(reads);
+  const files = /* @__PURE__ */ new Map();
+  for (const { name: name2, file } of contents) {
+    if (isUnverified(file)) return file;
+    const unreadable2 = isTemplate(name2) || isArchive(name2) || name2 === "values.yaml" ? whyUnreadable(file) : void 0;
+    if (unreadable2) return unreadable2;
+    files.set(name2, file);
+  }
+  return files;
+});
+async function helmTemplate(helm, files, release) {
+  const result2 = await helm.render(files, release);
+  if ("text" in result2)
+    return holdsManifests(result2.text) ? { templates: splitOutput(result2.text, files) } : NOT_MANIFESTS;
+  const lacksDependency = "failure" in result2 && result2.failure.includes("missing in charts/ directory");
+  return lacksDependency ? { why: { reason: "helm-dependency", message: result2.failure } } : result2;
+}
+var NOT_MANIFESTS = {
+  why: { reason: "helm-missing", message: "the helm on PATH printed something other than manifests" }
+};
+var holdsManifests = (stdout) => stdout.trim() === "" || SOURCE_COMMENT.test(stdout);
+var SOURCE_COMMENT = /^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m;
+function splitOutput(stdout, files) {
+  const [, ...parts] = stdout.split(SOURCE_COMMENT);
+  const templates = [];
+  for (let index2 = 0; index2 < parts.length; index2 += 2) {
+    const [name2 = "", text = ""] = parts.slice(index2, index2 + 2);
+    const path = pathOfTemplate(name2, files) ?? "Chart.yaml";
+    const file = files.get(path);
+    if (file) templates.push({ name: name2, path, file, text });
+  }
+  return templates;
+}
+
+// src/helm/attempt.ts
+async function attemptRender(run2) {
+  const { helm, chart, files, stated: stated2 } = run2;
+  let release = onPlainCluster(chart, stated2);
+  let printed2 = await helmTemplate(helm, files, release);
+  const schemaFailure = "failure" in printed2 && isSchemaFailure(printed2.failure) ? printed2.failure : void 0;
+  if (schemaFailure) {
+    release = { ...release, skipsSchema: true };
+    printed2 = await helmTemplate(helm, files, release);
+  }
+  if ("why" in printed2) return printed2;
+  if ("templates" in printed2)
+    return {
+      release,
+      schemaFailure,
+      ...printed2,
+      ...await onRicherCluster(run2, release, printed2.templates)
+    };
+  const { failure: failure2 } = printed2;
+  const failsAnywhere = ["parse", "chart"].includes(readFailure(failure2, chart, files).kind);
+  const others = failsAnywhere ? [] : [...otherClusters(chart, files, stated2, release), ...withApisNamedIn(failure2, files, stated2, release)];
+  for (const other2 of others) {
+    const retried = await helmTemplate(helm, files, other2);
+    if ("templates" in retried) return { release: other2, schemaFailure, failure: failure2, ...retried, dependsOnCluster: true };
+  }
+  return { release, schemaFailure, failure: failure2, dependsOnCluster: false };
+}
+async function onRicherCluster({ helm, chart, files, stated: stated2 }, plain, first) {
+  const richer = withCustomApis(files, stated2, plain);
+  if (!richer) return { dependsOnCluster: false };
+  const second = await helmTemplate(helm, files, richer);
+  const outline = (templates) => templates.map(({ text }) => text.replace(/(?<!^apiVersion|^kind): .*/gm, ":")).join();
+  return {
+    dependsOnCluster: !("templates" in second) || outline(second.templates) !== outline(first),
+    failureElsewhere: "failure" in second ? readFailure(second.failure, chart, files).message : void 0
+  };
+}
+
+// src/helm/faults.ts
+init_words();
+
+// src/helm/culprit.ts
+var MOST_TRIES = 4;
+async function findCulprit({ helm, files }, release, failure2) {
+  for (const { keys, node } of suspectsIn(release, failure2).slice(0, MOST_TRIES)) {
+    const printed2 = await helmTemplate(helm, files, without(release, keys));
+    if ("templates" in printed2) return lastSetting(release, keys) ?? node;
+  }
+  return void 0;
+}
+function suspectsIn(release, { kind, at: at2, message: message2 }) {
+  const named = new Set(`${at2 ? lineText(at2.file, positionOf(at2).line) : ""} ${message2}`.match(/[\w-]+/g));
+  const isNamed = ({ keys }) => named.has(keys.at(-1) ?? "");
+  const isQuoted2 = ({ node }) => isText(node) && named.has(node.value);
+  const line = at2 ? positionOf(at2).line : 0;
+  const above = [1, 2, 3].map((distance2) => at2 && line > distance2 ? lineText(at2.file, line - distance2) : "");
+  const isInGuard = ({ keys }) => above.some((text) => text.includes(`.Values.${keys.join(".")}`));
+  const breaksYaml = ({ node, keys }) => kind === "output" && isText(node) && /: |:$|^[*&!{[@%`'"|>,]|\n|"|\\/.test(node.value) && (at2?.file.text.includes(keys.at(-1) ?? "") ?? true);
+  const failsInTpl = ({ node }) => isText(node) && node.value.includes("{{") && /\btpl\b/.test([...named].join(" "));
+  const all = [
+    ...settingsIn2(mergedValues(void 0, release), []),
+    ...release.layers.flatMap((layer) => [...nullsIn(nodeOfLayer(layer))])
+  ];
+  const deepestFirst = all.toSorted((a2, b4) => b4.keys.length - a2.keys.length);
+  return unique([
+    ...deepestFirst.filter(breaksYaml),
+    ...deepestFirst.filter(failsInTpl),
+    ...deepestFirst.filter(isNamed),
+    ...deepestFirst.filter(isQuoted2),
+    ...deepestFirst.filter(isInGuard)
+  ]);
+}
+function* settingsIn2(values, above) {
+  for (const [key, node] of getFields(values)) {
+    yield { keys: [...above, key], node };
+    yield* settingsIn2(node, [...above, key]);
+  }
+}
+function* nullsIn(values) {
+  for (const suspect of settingsIn2(values, [])) if (isNull(suspect.node)) yield suspect;
+}
+
+// src/helm/faults.ts
+var TEMPLATE_HELP = "Argo CD would report: failed to execute helm template command";
+var SCHEMA_HELP = "Argo CD would report: values don't meet the specifications of the schema(s)";
+async function faultsOfAttempt(run2, attempt) {
+  const { schemaFailure, failure: failure2 } = attempt;
+  const ofSchema = schemaFailure ? schemaFaults(run2, schemaFailure) : [];
+  if (failure2 === void 0) return ofSchema;
+  const isExplained = ofSchema.some(({ isUncertain, unverified: unverified4 }) => !isUncertain && !unverified4);
+  if (isExplained && readFailure(failure2, run2.chart, run2.files).kind !== "parse") return ofSchema;
+  return [...ofSchema, await templateFault(run2, attempt, failure2)];
+}
+var startOfChart = ({ path, tree, metadata }) => metadata ?? startOfPath(joinPath(path, "Chart.yaml"), tree.origin);
+var faultOf = ({ at: at2, message: message2 }, chart) => ({
+  at: at2 ?? startOfChart(chart),
+  isOfSource: !at2,
+  message: message2,
+  help: TEMPLATE_HELP
+});
+function faultWithAnyValues(text, chart, files) {
+  const failure2 = readFailure(text, chart, files);
+  const fault = { ...faultOf(failure2, chart), kind: "syntax" };
+  if (failure2.lacksNewerFunction)
+    return { ...fault, isUncertain: true, message: `${fault.message}, though a newer Helm has it` };
+  return failure2.kind === "parse" || failure2.kind === "chart" ? fault : void 0;
+}
+function faultInValueFile(text, release) {
+  const file = filesOfRelease(release).find(({ bytes }) => text.includes(nameOfValues(bytes)));
+  const problem = file && readYaml(file).documents.find((document2) => document2.problem)?.problem;
+  const message2 = `a later document in a file of values is not valid YAML: ${problem?.message}`;
+  return problem && { kind: "syntax", at: problem.at, message: message2, help: TEMPLATE_HELP, isUncertain: true };
+}
+async function templateFault(run2, { release, templates }, text) {
+  const { chart, files, stated: stated2 } = run2;
+  const whateverTheValues = faultWithAnyValues(text, chart, files) ?? faultInValueFile(text, release);
+  if (whateverTheValues) return whateverTheValues;
+  const failure2 = readFailure(text, chart, files);
+  const { message: message2 } = failure2;
+  const fault = faultOf(failure2, chart);
+  if (templates || message2.startsWith("chart requires kubeVersion") && !stated2.kubeVersion) {
+    const help = `State helm.kubeVersion and helm.apiVersions to have it decided. ${TEMPLATE_HELP}`;
+    return {
+      ...fault,
+      kind: "template",
+      isUncertain: true,
+      message: `${message2}, though another cluster may render it`,
+      help
+    };
+  }
+  const culprit = await findCulprit(run2, release, failure2);
+  const unverified4 = whyValuesMayDiffer(stated2, culprit);
+  if (!culprit)
+    return { ...fault, kind: "template", unverified: unverified4, mayBeSettledByBase: !readsUnknownValue(stated2, failure2) };
+  const related = failure2.at && { at: failure2.at, message: "where it fails" };
+  return {
+    kind: "template",
+    at: culprit,
+    message: message2,
+    help: `It renders without this value. ${TEMPLATE_HELP}`,
+    related,
+    unverified: unverified4
+  };
+}
+function whyValuesMayDiffer({ parameters, layers }, culprit) {
+  const texts = culprit ? [getRaw(culprit)] : parameters.map(({ value }) => value.text);
+  const unfilled = texts.find((text) => hasPlaceholder(text.replaceAll("{{", "")));
+  if (unfilled) return unfilledPlaceholder(unfilled);
+  const isEncrypted = layers.some((layer) => get(nodeOfLayer(layer), "sops"));
+  return isEncrypted ? { reason: "helm-values", message: "a value file is encrypted with sops" } : void 0;
+}
+function readsUnknownValue(release, { at: at2 }) {
+  const isUnknown = (node) => isText(node) && (node.value.startsWith("ENC[") || hasPlaceholder(node.value.replaceAll("{{", "")));
+  const fields = [...walk(mergedValues(void 0, release))].flatMap((node) => [...getFields(node)]);
+  const words4 = new Set(at2?.file.text.match(/[\w-]+/g));
+  return !at2 || fields.some(([key, value]) => words4.has(key) && [...walk(value)].some(isUnknown));
+}
+function schemaFaults(run2, text) {
+  const errors = readSchemaErrors(text);
+  if (errors.length > 0) return errors.map((error) => schemaFault(run2, error));
+  const schemas2 = [...run2.files].filter(([path]) => isSchemaFile(path)).map(([, file]) => file);
+  const broken = schemas2.find((file) => localSchemaOfFile(file).text === "{");
+  if (broken)
+    return [
+      {
+        kind: "invalid",
+        at: startOfFile(textOfFile(broken)),
+        message: "the schema is not valid JSON",
+        help: SCHEMA_HELP
+      }
+    ];
+  const message2 = `this Helm cannot use the schema: ${clip(text.split("\n").slice(2).join(" "), 300)}`;
+  const at2 = schemas2[0] ? startOfFile(textOfFile(schemas2[0])) : startOfChart(run2.chart);
+  return [{ kind: "invalid", at: at2, message: message2, help: SCHEMA_HELP, isUncertain: true }];
+}
+function schemaFault({ chart, stated: stated2 }, error) {
+  const values = mergedValues(chart.values, stated2);
+  const keys = [...prefixOf(error.chart, chart, values), ...error.keys];
+  const ofRelease = keys.length > 0 ? lastSetting(stated2, keys) : void 0;
+  const value = ofRelease ?? (error.isAboutMissingKey ? void 0 : valueAt(chart.values, keys));
+  const subject = keys.length > 0 ? `"${keys.join(".")}" does` : "the values do";
+  const isUnquoted = value?.kind === "scalar" && /want string|Expected: string/.test(error.message) && !isNull(value);
+  const isParameter = stated2.parameters.some((parameter) => parameter.value === value);
+  const advice = isParameter ? "Set forceString: true. " : "Quote it. ";
+  return {
+    kind: "invalid",
+    at: value ?? startOfChart(chart),
+    isOfSource: !value,
+    message: `${subject} not fit the chart's schema: ${error.message}`,
+    help: (isUnquoted ? advice : "") + SCHEMA_HELP,
+    isUncertain: differsBetweenHelms(error, chart, keys, ofRelease),
+    unverified: whyValuesMayDiffer({ ...stated2, parameters: [] }, value)
+  };
+}
+function differsBetweenHelms({ message: message2, isAboutMissingKey }, chart, keys, ofRelease) {
+  if (/is not valid [\w'-]+|Does not match format/.test(message2)) return true;
+  if (!isAboutMissingKey) return !ofRelease && /null/.test(message2);
+  const nullKeys = [...getFields(valueAt(chart.values, keys))].filter(([, node]) => isNull(node));
+  return nullKeys.some(([key]) => message2.includes(`'${key}'`));
+}
+function prefixOf(name2, chart, values) {
+  if (name2 === getString(chart.metadata, "name")) return [];
+  const direct = chart.dependencies.map(({ node, name: own2 }) => getString(node, "alias") || own2);
+  const parent = direct.includes(name2) ? void 0 : direct.find((one) => get(values, one, name2));
+  return parent ? [parent, name2] : [name2];
+}
+
+// src/render/output.ts
+var appGap = (at2, why) => ({ at: at2, why, hidesApps: true });
+var isAppGap = (gap) => "hidesApps" in gap;
+var joinOutputs = (outputs) => ({
+  objects: outputs.flatMap(({ objects }) => objects),
+  gaps: outputs.flatMap(({ gaps }) => gaps),
+  faults: outputs.flatMap(({ faults }) => faults)
+});
+
+// src/render/printed-faults.ts
+function lineIn(template, pattern) {
+  const match = pattern.exec(textOf(template));
+  const start = match?.index ?? 0;
+  return { file: template.file, start, end: start + (match?.[0].length ?? 0) };
+}
+function faultOfPrinted(document2, template, isForKustomize) {
+  if (document2.problem || document2.shape !== "map") return void 0;
+  const reader = isForKustomize ? "Kustomize" : "Argo CD";
+  const isSkipped = isForKustomize && document2.id.kind === "" && getFields(document2.node()).size === 0;
+  if (document2.id.kind === "" && !isSkipped) {
+    return {
+      kind: "template",
+      at: lineIn(template, /^kind:.*/m),
+      message: "it prints a document with no kind",
+      help: `A "-}}" joins the next line to the one above, which may be a comment. ${reader} would report: Object 'Kind' is missing`
+    };
+  }
+  const repeated = isForKustomize ? document2.strictProblem : void 0;
+  if (!repeated) return void 0;
+  const start = template.file.text.lastIndexOf(`${textOf(repeated.at)}:`);
+  return {
+    kind: "template",
+    at: { file: template.file, start: Math.max(start, 0), end: start < 0 ? 0 : start + textOf(repeated.at).length },
+    message: `in what it prints, ${repeated.message}`,
+    help: "Kustomize would report: mapping key already defined"
+  };
+}
+
+// src/render/random-values.ts
+var RANDOM = {
+  reason: "template-function",
+  message: "the chart prints another value on each render"
+};
+var readsClock = (node) => /\{\{[^}]*(?<![.\w$"])now\b/.test(textOf(node));
+function withoutRandom(first, second) {
+  if (first.kind === "map" && second?.kind === "map") {
+    const fields = [...first.fields].map(
+      ([key, value]) => [key, withoutRandom(value, second.fields.get(key))]
+    );
+    return newMapping(first, new Map(fields));
+  }
+  if (first.kind === "list" && second?.kind === "list")
+    return newSequence(
+      first,
+      first.items.map((item, index2) => withoutRandom(item, second.items[index2]))
+    );
+  const isSame = first.kind === "scalar" && second?.kind === "scalar" && first.text === second.text;
+  return isSame && !readsClock(first) ? first : newUnknown(first, RANDOM);
+}
+var DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
+var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
+var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
+var mayPrintRandom = (files, { layers }) => [...files.values()].some(callsRandom) || layers.some((layer) => RANDOM_FUNCTION.test(contentOfLayer(layer).toString()));
+var LATER = '(now | dateModify "9601h1m1s")';
+var STRING_OR_NOW = /"(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![.\w$])now\b/g;
+var withLaterClock = memoize((files) => {
+  const moved = [...files].map(([path, file]) => {
+    if (!isTemplate(path) || !callsRandom(file)) return [path, file];
+    const text = file.bytes.toString().replace(/\{\{[^}]*\}\}/g, (action) => action.replace(STRING_OR_NOW, (word) => word === "now" ? LATER : word));
+    return [path, { path: file.path, origin: file.origin, bytes: Buffer.from(text) }];
+  });
+  return new Map(moved);
+});
+async function withSecondRun(helm, files, release, first) {
+  if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
+  const printed2 = await helmTemplate(helm, withLaterClock(files), forSecondRun(release));
+  if (!("templates" in printed2)) return first;
+  const second = groupBy(printed2.templates, ({ name: name2 }) => name2);
+  return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
+}
+
+// src/render/helm-output.ts
+var GUESSED = {
+  reason: "helm-values",
+  message: "no Application here loads the chart with known values, so they may be set elsewhere"
+};
+var wholeOf = memoize(
+  (file) => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length })
+);
+function readPrinted(files, templates, values, { areValuesGuessed, release }) {
+  const isForKustomize = !isUnverified(release) && release.isForKustomize === true;
+  const faults = [];
+  const assumption = (isInValues) => areValuesGuessed && !isInValues ? GUESSED : void 0;
+  const objects = [];
+  const gaps = /* @__PURE__ */ new Map();
+  const printingFiles = /* @__PURE__ */ new Set();
+  for (const { path, file, text, secondText } of templates) {
+    const { documents } = parseYaml({ ...textOfFile(file), text });
+    const unread = documents.find(({ problem, shape }) => problem || shape === "list" || shape === "scalar");
+    if (unread) {
+      const at2 = declarationIn(file) ?? startOfFile(textOfFile(file));
+      const message2 = `what it renders cannot be read: ${unread.problem?.message ?? "it is no mapping"}`;
+      gaps.set(file, appGap(at2, { reason: "limit", message: message2 }));
+    }
+    faults.push(...documents.flatMap((document2) => faultOfPrinted(document2, wholeOf(file), isForKustomize) ?? []));
+    const data = [values, subchartDefaults(path, files)].filter(isPresent);
+    const again = secondText === void 0 ? [] : objectsPrintedAs(file, secondText);
+    for (const [index2, { id: id2, body }] of documents.flatMap(objectsIn).entries()) {
+      if (id2.kind === "") continue;
+      const isArgos = argoKindOf(id2) !== void 0;
+      const writtenIn = isArgos ? declaringFile(file, id2.kind, files) : file;
+      if (isArgos) printingFiles.add(file).add(writtenIn);
+      const template = wholeOf(writtenIn);
+      const traced = lazy(() => {
+        const node = body();
+        const first = node && traceRendered(node, { template, data, assumption });
+        return first && isArgos && secondText !== void 0 ? withoutRandom(first, again[index2]?.body()) : first;
+      });
+      objects.push({ id: id2, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
+    }
+  }
+  for (const file of gaps.keys()) printingFiles.add(file);
+  return { objects, faults, gaps: [...gaps.values()], printingFiles };
+}
+var objectsPrintedAs = (file, text) => parseYaml({ ...textOfFile(file), text }).documents.flatMap(objectsIn);
+function subchartDefaults(path, files) {
+  const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];
+  return folder ? firstNode(files.get(`${folder}values.yaml`)) : void 0;
+}
+var declaringPartials = memoize(
+  (files) => [...files].filter(([path, file]) => isPartialTemplate(path) && declarationIn(file)).map(([, file]) => file)
+);
+function declaringFile(file, kind, files) {
+  if (declarationIn(file)) return file;
+  const included = [...textOfFile(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
+    ([, name2 = ""]) => name2
+  );
+  const partials = declaringPartials(files).filter(
+    (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(textOfFile(partial).text)
+  );
+  const isIncluded = (partial) => included.some((name2) => textOfFile(partial).text.includes(name2));
+  return partials.find(isIncluded) ?? file;
+}
+
+// src/render/known-chart-output.ts
+function renderKnownChart({ name: at2, version, release, areValuesGuessed }) {
+  const name2 = baseName(getRaw(at2));
+  const values = valuesOf(void 0, release, at2);
+  const output = outputOf({ name: name2, at: at2, version, values, namespace: namespaceOf2(release, at2) }, areValuesGuessed);
+  const hidesApps = isUnverified(release) && name2 !== "argocd-apps";
+  return hidesApps ? { ...output, gaps: [appGap(at2, release)] } : output;
+}
+function renderKnownDependencies({ chart, release }, values) {
+  return chart.dependencies.flatMap((dependency) => {
+    const { node, name: name2 } = dependency;
+    const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
+    if (!isKnownDependency(dependency) || getRaw(values, ...condition) === "false") return [];
+    const global2 = compose(node, { global: get(values, "global") });
+    const own2 = mergePatch(get(values, getString(node, "alias") || name2), global2);
+    return outputOf({
+      name: name2,
+      at: node,
+      version: get(node, "version"),
+      values: own2,
+      namespace: namespaceOf2(release, node)
+    });
+  });
+}
+function outputOf(chart, areValuesGuessed = false) {
+  const why = { reason: "chart-registry", message: `${chart.name} is read only from its values` };
+  const objects = knownChartObjects(chart).map(objectOf).map((object) => areValuesGuessed && argoKindOf(object.id) ? { ...object, isPartial: true } : object);
+  return { objects, gaps: [{ at: chart.at, why }], faults: [] };
+}
+var namespaceOf2 = (release, at2) => isUnverified(release) || !release.namespace ? void 0 : newText(at2, release.namespace);
+
+// src/render/chart.ts
+var FAILS = { reason: "helm-values", message: "the chart does not render" };
+function whyClusterMatters({ failureElsewhere }, files) {
+  const isQuotable = [...files.values()].every(({ origin }) => mayQuote(origin));
+  const outcome = failureElsewhere ? `the chart fails on a cluster with the APIs that it asks about${isQuotable ? ` (${failureElsewhere})` : ""}` : "what the chart prints depends on what the cluster offers";
+  return { reason: "cluster", message: `${outcome}, which helm.apiVersions and helm.kubeVersion can state` };
+}
+async function renderChart(input2, helm) {
+  const { chart, release } = input2;
+  const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
+  const own2 = await renderTemplates(input2, values, helm);
+  if (own2.isPrinted) return own2;
+  if (input2.fallback) {
+    const { objects, gaps } = renderKnownChart(input2.fallback);
+    return { ...own2, objects, gaps: [...own2.gaps.filter((gap) => !isAppGap(gap)), ...gaps.filter(isAppGap)] };
+  }
+  const known = joinOutputs(renderKnownDependencies(input2, values));
+  return { ...own2, objects: [...known.objects, ...own2.objects] };
+}
+async function renderTemplates(input2, values, helm) {
+  const { chart, release: stated2 } = input2;
+  const files = await readChart(chart);
+  if (isUnverified(stated2)) return { ...await withoutHelm(input2, stated2), faults: await parseFaults(input2, helm) };
+  if (isUnverified(files)) return withoutHelm(input2, files);
+  if (chart.files.some(isUnusable)) return withoutHelm(input2, FAILS, "fault");
+  const run2 = { helm, chart, files, stated: stated2 };
+  const attempt = await attemptRender(run2);
+  if ("why" in attempt) return withoutHelm(input2, attempt.why);
+  const faults = await faultsOfAttempt(run2, attempt);
+  const unchecked = stated2.skipsSchema ? [] : filesWithOutsideSchemas(files).map(outsideSchema);
+  if (!attempt.templates) return { ...await withoutHelm(input2, FAILS, "fault"), faults, unchecked };
+  const templates = await withSecondRun(helm, files, attempt.release, attempt.templates);
+  const printed2 = readPrinted(files, templates, values, input2);
+  const { objects, gaps, printingFiles } = printed2;
+  const hasOnlyDefaults = input2.areValuesGuessed && stated2.layers.length === 0;
+  const idle = hasOnlyDefaults ? (await declaringTemplates(chart)).filter(({ file }) => !printingFiles.has(file)) : [];
+  const ofCluster = attempt.dependsOnCluster ? [{ why: whyClusterMatters(attempt, files) }] : [];
+  return {
+    objects,
+    isPrinted: true,
+    gaps: [...gaps, ...ofCluster, ...idle.map(({ at: at2 }) => appGap(at2, GUESSED))],
+    faults: [...faults, ...printed2.faults],
+    unchecked
+  };
+}
+async function parseFaults({ chart, release }, helm) {
+  const [files, stated2] = [await readChart(chart), releaseWith(chart, [])];
+  const isPutOff = isUnverified(release) && (release.reason === "limit" || release.skipped);
+  if (isPutOff || isUnverified(files) || isUnverified(stated2) || chart.files.some(isUnusable)) return [];
+  const printed2 = await helmTemplate(helm, files, { ...onPlainCluster(chart, stated2), skipsSchema: true });
+  const fault = "failure" in printed2 ? faultWithAnyValues(printed2.failure, chart, files) : void 0;
+  return fault ? [fault] : [];
+}
+var outsideSchema = (file) => ({
+  at: startOfPath(file.path, file.origin),
+  why: {
+    reason: "remote-file",
+    message: "the values were not checked in full, since a schema refers to another file or a URL"
+  }
+});
+async function withoutHelm({ chart, release }, whyNoApps, why = whyNoApps) {
+  const plain = (await declaringTemplates(chart)).filter(({ isPlain }) => isPlain);
+  const templated = await templatedDeclarations(chart, release);
+  return {
+    objects: plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn)),
+    gaps: [{ why }, ...templated.map((at2) => appGap(at2, whyNoApps))],
+    faults: []
+  };
+}
+
+// src/load/early-inflation.ts
+function chartOfEntry({ isLocal, path, remote }, { tree }, charts) {
+  if (isLocal) return charts.chartAt(tree, path);
+  return remote?.pulled.status === "found" ? charts.chartAt(remote.pulled.tree, "") : void 0;
+}
+var EarlyInflation = class {
+  constructor(charts, helm) {
+    this.charts = charts;
+    this.helm = helm;
+  }
+  charts;
+  helm;
+  printed = /* @__PURE__ */ new Map();
+  /** The build stays incomplete, since only inflating-workloads.ts knows which namespace an overlay gives the chart. */
+  stubs = {
+    ...STUBS,
+    forChart: (entry, step) => {
+      const { objects, gaps } = STUBS.forChart(entry, step);
+      return { objects: this.printed.get(entry) ?? objects, gaps };
+    }
+  };
+  prepare = async (owner) => {
+    const entries = owner.charts.filter((entry) => !entry.isLocal || isKnownEntry(entry));
+    await Promise.all(entries.map((entry) => this.inflate(entry, owner)));
+  };
+  async inflate(entry, owner) {
+    const chart = await chartOfEntry(entry, owner, this.charts);
+    if (!chart) return;
+    const namespace2 = getString(owner.file?.node, "namespace");
+    const release = releaseOfInflated(entry, owner, { namespace: namespace2, defaults: chart.values });
+    if (isUnverified(release)) return;
+    const files = owner.entries.flatMap(
+      ({ field, target }) => /aluesFile/.test(field) && target.kind === "file" ? target.file : []
+    );
+    if (!isKnownEntry(entry) && !await mayYieldArgoObjects(chart, files)) return;
+    const output = await renderChart({ kind: "chart", chart, release, areValuesGuessed: false }, this.helm);
+    if (output.isPrinted) this.printed.set(entry, output.objects);
+  }
+};
+
+// src/load/lookups.ts
+async function findIgnoredPaths({ workspace, tree: checkout }, uses, sources) {
+  const targets = uses.flatMap(({ kustomization }) => kustomization.entries.map(({ target }) => target));
+  const absentEntries = targets.flatMap(
+    (target) => target.kind === "missing" && target.why === "absent" ? target : []
+  );
+  const lookups = sources.flatMap(({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)]);
+  const absentInSources = lookups.flatMap((lookup) => lookup?.kind === "absent" ? lookup : []);
+  const absent = [...absentEntries, ...absentInSources].filter(({ tree }) => tree === checkout);
+  const paths = unique(absent.map(({ path }) => path));
+  if (paths.length === 0) return /* @__PURE__ */ new Set();
+  const spellings = paths.flatMap((path) => /\.[^/]*$/.test(path) ? [path] : [path, `${path}/`]);
+  const ignored = await workspace.ignored(spellings);
+  return new Set([...ignored].map((path) => path.replace(/\/$/, "")));
+}
+async function readUnlistedFiles({ tree, kustomizations, listed }, sources) {
+  const directories = unique(sources.map(({ contents }) => contents.directory).filter(isPresent));
+  const selected = new Set(directories.flatMap(({ files }) => files.map(({ file }) => file.path)));
+  const isUnlisted = (path) => tree.kind(path) === "file" && !listed.has(path) && !selected.has(path);
+  const unlisted = /* @__PURE__ */ new Map();
+  for (const kustomization of kustomizations) {
+    const { directory } = kustomization;
+    const names2 = tree.children(directory).filter((name2) => /\.ya?ml$/.test(name2) && !KUSTOMIZATION_NAMES.includes(name2));
+    const paths = names2.map((name2) => joinPath(directory, name2)).filter(isUnlisted);
+    if (paths.length > 0) unlisted.set(kustomization, await readFilesAt(tree, paths));
+  }
+  return unlisted;
+}
+async function readInflatedCharts(uses, charts) {
+  const reads = uses.flatMap(
+    ({ kustomization }) => kustomization.charts.flatMap(
+      (entry) => chartOfEntry(entry, kustomization, charts)?.then((chart) => [entry, chart]) ?? []
+    )
+  );
+  return new Map(await Promise.all(reads));
+}
+async function findPrivateBases({ side, isOffline }, uses, pluginUses) {
+  const withoutCredentials = /* @__PURE__ */ new Set();
+  for (const { kustomization, sources } of uses) {
+    for (const { remote } of kustomization.entries) {
+      const url = remote?.cloneUrl;
+      if (!url || withoutCredentials.has(url)) continue;
+      if (sources().some((source) => lacksCredentials(url, source, { pluginUses }))) withoutCredentials.add(url);
+    }
+  }
+  const countsAsPublic = async (url) => {
+    if (!/^https?:/.test(url)) return false;
+    return isOffline || await side.workspace.isPublic(url) === true;
+  };
+  const urls = [...withoutCredentials];
+  const answers = await Promise.all(urls.map(countsAsPublic));
+  return new Set(urls.filter((_3, index2) => !answers[index2]));
+}
+
 // src/yaml/document.ts
 var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
 var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
@@ -58446,11 +59983,11 @@ function withAppOverlay(kustomization, appOverlay) {
 }
 var joinMaps = (old, added) => newMapping(added, new Map([...getFields(old), ...getFields(added)]));
 function setByName(old, added, combine2) {
-  const nameOf = (entry) => getRaw(entry, "name");
-  const byName2 = new Map(old.toReversed().map((entry) => [nameOf(entry), entry]));
+  const nameOf2 = (entry) => getRaw(entry, "name");
+  const byName2 = new Map(old.toReversed().map((entry) => [nameOf2(entry), entry]));
   const written = new Map(byName2);
-  for (const entry of getItems(added)) byName2.set(nameOf(entry), combine2(entry, written.get(nameOf(entry))));
-  const entries = [...byName2.values()].sort((a2, b4) => compareTexts(nameOf(a2), nameOf(b4)));
+  for (const entry of getItems(added)) byName2.set(nameOf2(entry), combine2(entry, written.get(nameOf2(entry))));
+  const entries = [...byName2.values()].sort((a2, b4) => compareTexts(nameOf2(a2), nameOf2(b4)));
   return newSequence(added, entries);
 }
 function keepStarred(entry, old) {
@@ -59528,84 +61065,6 @@ function configOfCrds(step, at2) {
   });
   const specsIn = (section) => found.filter(({ property }) => get(property, CRD_SECTIONS.get(section) ?? "")?.kind === "scalar").map(({ owner, path }) => fieldSpec(owner, path, false, at2));
   return configOf2(specsIn, references);
-}
-
-// src/kustomize/references.ts
-var PLUGIN_FIELDS = ["generators", "transformers", "validators"];
-var KSOPS_FILES = "ksops";
-var References = class {
-  all = [];
-  list(owner, field, role, mayBeInline = false) {
-    for (const node of getTexts(owner, field)) {
-      if (node.value !== "") this.all.push({ field, role, node, path: node.value, mayBeInline });
-    }
-  }
-  one(owner, key, role, field = key) {
-    const node = getText(owner, key);
-    if (node) this.all.push({ field, role, node, path: node.value });
-  }
-  generator(generator) {
-    for (const node of getTexts(generator, "files")) {
-      const path = splitFileSource(node.value)?.path;
-      if (path) this.all.push({ field: "files", role: "data", node, path });
-    }
-    this.list(generator, "envs", "data");
-    this.one(generator, "env", "data");
-  }
-  /** The plugin opens these itself, so they are only looked for. */
-  ksops(config) {
-    const templates = getItems(config, "secretFrom");
-    const keyed2 = templates.flatMap((one) => [...getTexts(one, "files"), ...getTexts(one, "binaryFiles")]);
-    const plain = [...getTexts(config, "files"), ...templates.flatMap((one) => getTexts(one, "envs"))];
-    for (const node of [...plain, ...keyed2]) {
-      const path = keyed2.includes(node) ? splitFileSource(node.value)?.path : node.value;
-      if (path && !path.startsWith("/")) this.all.push({ field: KSOPS_FILES, role: "data", node, path });
-    }
-  }
-  chart(chart) {
-    if (readsValuesFile(chart)) this.one(chart, "valuesFile", "data");
-    this.list(chart, "additionalValuesFiles", "data");
-  }
-  replacements(owner) {
-    for (const replacement of getItems(owner, "replacements")) this.one(replacement, "path", "data", "replacements");
-  }
-};
-function readsValuesFile(chart) {
-  const inline2 = get(chart, "valuesInline");
-  return !(getString(chart, "valuesMerge") === "replace" && inline2?.kind === "map" && inline2.fields.size > 0);
-}
-function referencesOf(kustomization) {
-  const found = new References();
-  for (const field of ["resources", "bases"]) found.list(kustomization, field, "resource");
-  found.list(kustomization, "components", "component");
-  for (const field of PLUGIN_FIELDS) found.list(kustomization, field, "plugin", true);
-  found.list(kustomization, "patchesStrategicMerge", "patch", true);
-  for (const field of ["patches", "patchesJson6902"]) {
-    for (const patch2 of getItems(kustomization, field)) found.one(patch2, "path", "patch", field);
-  }
-  found.replacements(kustomization);
-  for (const field of ["configMapGenerator", "secretGenerator"]) {
-    for (const generator of getItems(kustomization, field)) found.generator(generator);
-  }
-  for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
-  found.one(get(kustomization, "openapi"), "path", "data", "openapi");
-  for (const chart of getItems(kustomization, "helmCharts")) found.chart(chart);
-  for (const chart of getItems(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
-  return found.all;
-}
-var builtinKind = (config) => getString(config, "apiVersion") === "builtin" ? getString(config, "kind") : void 0;
-function referencesOfBuiltin(config) {
-  const found = new References();
-  const kind = builtinKind(config);
-  if (kind === "PatchTransformer" || kind === "PatchJson6902Transformer") found.one(config, "path", "patch");
-  if (kind === "PatchStrategicMergeTransformer") found.list(config, "paths", "patch", true);
-  if (kind === "ReplacementTransformer") found.replacements(config);
-  if (kind === "ValueAddTransformer") found.one(config, "targetFilePath", "data");
-  if (kind === "ConfigMapGenerator" || kind === "SecretGenerator") found.generator(config);
-  if (kind === "HelmChartInflationGenerator") found.chart(config);
-  if (getString(config, "kind") === "ksops" && getString(config, "apiVersion").startsWith("viaduct.ai/"))
-    found.ksops(config);
-  return found.all;
 }
 
 // src/kustomize/transform/generator-data.ts
@@ -61145,46 +62604,6 @@ var duplicate = ({ node, path }, first) => ({
   related: { at: first.at, message: "the first of them" }
 });
 
-// src/kustomize/charts.ts
-function chartsOf({
-  tree,
-  directory,
-  file,
-  plugins: plugins2
-}) {
-  const locate2 = (node, at2, globals) => {
-    const chartHome = getText(globals, "chartHome");
-    const name2 = getString(node, "name") || getString(node, "chartName");
-    const home = joinPath(directory, chartHome?.value ?? "charts");
-    const isPinned = getText(node, "repo") && getText(node, "version");
-    const path = joinPath(home, isPinned ? `${name2}-${getString(node, "version")}/${name2}` : name2);
-    return { node, at: at2, chartHome, home, path, isLocal: tree.lookup(path).kind === "directory" };
-  };
-  const listed = (field) => {
-    const list2 = get(file?.node, field);
-    const globals = (chart) => get(file?.node, "helmGlobals") ?? chart;
-    return list2 ? getItems(list2).map((chart) => locate2(chart, list2, globals(chart))) : [];
-  };
-  const builtin = plugins2.filter(({ object }) => builtinKind(object) === "HelmChartInflationGenerator");
-  return [
-    ...listed("helmCharts"),
-    ...listed("helmChartInflationGenerator"),
-    ...builtin.map(({ entry, object }) => locate2(object, entry.node, object))
-  ];
-}
-function afterPulling(charts, entry) {
-  const { target, field, role, path } = entry;
-  const isReadLate = role === "patch" || field === "valuesFile" || field === "values";
-  if (!isReadLate || target.kind !== "missing" || target.why !== "absent") return entry;
-  const isPulled = charts.some(({ node, isLocal, home, path: folder }) => {
-    const folders = [folder, joinPath(home, getString(node, "name") || getString(node, "chartName"))];
-    const repo = get(node, "repo") ?? get(node, "chartRepoUrl");
-    return repo && !isLocal && folders.some((one) => isWithin(target.path, one));
-  });
-  const why = { reason: "chart-registry", message: `"${path}" lies in a chart that is not pulled` };
-  return isPulled ? { ...entry, target: { kind: "unverified", why } } : entry;
-}
-
 // src/kustomize/remote-misreading.ts
 import { unescape as percentDecode } from "node:querystring";
 
@@ -61310,6 +62729,7 @@ var MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
 var GIT_MARKER = /[^:]\/\/|\.git(\/|$)|\/_git\//i;
 var FORGE_NAME = /git|bitbucket|codeberg/i;
 var LEAVES_REPOSITORY = /\/\.\.(\/|\?|$)/;
+var isCertainlyFileUrl = (entry) => DOWNLOAD_ROUTES.some((route) => route.test(entry)) || MANIFEST_EXTENSION.test(addressOf(entry));
 function looksLikeFileUrl(entry, base) {
   if (!isHttpUrl(entry)) return false;
   const address = addressOf(entry);
@@ -61580,9 +63000,8 @@ async function resolveRemote(root, reference2) {
   const remote = takesFolder(reference2) ? parseGitBase(path, major) : void 0;
   if (!remote && !isHttpUrl(path)) return void 0;
   if (hasPlaceholder(path)) return entryOf2(reference2, unverified2(unfilledPlaceholder(path)));
-  if (reference2.role !== "component" && looksLikeFileUrl(path, remote)) {
-    return entryOf2(reference2, unverified2({ reason: "remote-file", message: `${path} is not downloaded` }));
-  }
+  if (reference2.role !== "component" && looksLikeFileUrl(path, remote))
+    return entryOf2(reference2, await resolveUrl(root, path, remote));
   if (!remote) return void 0;
   const misreading = misreadAsGit(path, remote, major);
   const misread = misreading && entryOf2(reference2, { kind: "misread", misreading });
@@ -61591,6 +63010,13 @@ async function resolveRemote(root, reference2) {
   const isProven = target.kind === "ref-missing" || target.kind === "missing";
   const stands = isProven || misreading?.certainty === "likely" && target.kind !== "directory";
   return misread && stands ? misread : entryOf2(reference2, target, remote);
+}
+async function resolveUrl(root, url, asBase) {
+  if (asBase && !isCertainlyFileUrl(url))
+    return unverified2({ reason: "remote-file", message: `${url} is not downloaded, since it may be a repository` });
+  const downloaded = await root.remotes.download(url);
+  if (downloaded.status === "unverified") return unverified2(downloaded.why);
+  return downloaded.status === "found" ? { kind: "file", file: downloaded.file, isOutsideRoot: false } : { kind: "url-missing" };
 }
 async function resolveClone(root, reference2, remote) {
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
@@ -61615,10 +63041,13 @@ var FolderTarget = class {
   }
 };
 var KustomizeGraph = class {
-  constructor(remotes) {
+  /** `prepare` gets each kustomization that has charts, before anything can build it. */
+  constructor(remotes, prepare) {
     this.remotes = remotes;
+    this.prepare = prepare;
   }
   remotes;
+  prepare;
   folders = /* @__PURE__ */ new Map();
   loading = /* @__PURE__ */ new Map();
   loaded = /* @__PURE__ */ new Map();
@@ -61683,9 +63112,24 @@ var KustomizeGraph = class {
     }
     const inConfigs = plugins2.flatMap(({ object }) => referencesOfBuiltin(object));
     const resolved = [...listing.entries, ...await this.resolve(tree, directory, inConfigs)];
-    const charts = chartsOf({ tree, directory, file, plugins: plugins2 });
-    const entries = charts.length > 0 ? resolved.map((entry) => afterPulling(charts, entry)) : resolved;
-    return { tree, directory, paths, file, unreadable: unreadable2, entries, plugins: plugins2, unknownPlugins, charts };
+    const listed = chartsOf({ tree, directory, file, plugins: plugins2 });
+    const loaded = {
+      tree,
+      directory,
+      paths,
+      file,
+      unreadable: unreadable2,
+      entries: resolved,
+      plugins: plugins2,
+      unknownPlugins,
+      charts: listed
+    };
+    if (listed.length === 0) return loaded;
+    const charts = await Promise.all(listed.map((chart) => withPull(chart, this.remotes)));
+    const entries = await Promise.all(resolved.map((entry) => afterPulling(charts, entry)));
+    const kustomization = { ...loaded, entries, charts };
+    await this.prepare?.(kustomization);
+    return kustomization;
   }
 };
 var foldersListedBy = ({ entries }) => entries.map(({ target }) => target).filter((target) => target instanceof FolderTarget);
@@ -61707,781 +63151,6 @@ function unlessGlob(entry) {
     return entry;
   const why = { reason: "transformer", message: `the components that match "${entry.path}" are not loaded` };
   return { ...entry, target: { kind: "unverified", why } };
-}
-
-// src/render/releases.ts
-var VALUES_UNREAD = {
-  reason: "helm-values",
-  message: "some of the values of the chart cannot be read here"
-};
-var releaseName = (name2) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name2) ? name2 : "release";
-async function releaseOfSource(source) {
-  const helm = get(source.tooling.settings, "helm");
-  const unknown = unknownIn(helm);
-  if (unknown) return unknown.why;
-  const read2 = await readValueFiles(source);
-  if (!read2) return VALUES_UNREAD;
-  const files = withoutRepeats(read2.filter(({ entry }) => entry.parameter === void 0));
-  const unreadable2 = files.map(whyUnreadable).find(isPresent);
-  if (unreadable2) return unreadable2;
-  const inlineText = get(helm, "values");
-  const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
-  const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
-  const inlineValues = get(helm, "valuesObject") ?? inline2?.node();
-  const isInlineUsable = get(helm, "valuesObject") ? inlineValues?.kind === "map" : !inline2 || inline2.shape === "map";
-  if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
-  const apiVersions = getTexts(helm, "apiVersions").map(({ value }) => value);
-  const parameters = getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source));
-  return {
-    name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
-    namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
-    layers: inlineValues ? [...files, inlineValues] : files,
-    parameters: [...lastOfEachName(parameters), ...read2.flatMap(fileParameterOf)],
-    kubeVersion: kubeVersionOf(helm),
-    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
-    flags: [
-      ...isTrue(helm, "skipCrds") ? [] : ["--include-crds"],
-      ...isTrue(helm, "skipTests") ? ["--skip-tests"] : []
-    ],
-    skipsSchema: isTrue(helm, "skipSchemaValidation")
-  };
-}
-function isUnusable(file) {
-  const [first] = readYaml(file).documents;
-  return first?.problem !== void 0 || first?.shape === "list" || first?.shape === "scalar";
-}
-function withoutRepeats(read2) {
-  const isPattern = ({ entry }) => looksLikeGlob(getRaw(entry.node));
-  const named = new Set(read2.filter((one) => !isPattern(one)).flatMap(({ files }) => files));
-  return read2.flatMap((one) => isPattern(one) ? one.files.filter((file) => !named.has(file)) : one.files);
-}
-var lastOfEachName = (parameters) => [
-  ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values()
-];
-async function readValueFiles({ valueFiles }) {
-  const entries = valueFiles.filter(
-    ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
-  );
-  const read2 = await Promise.all(
-    entries.map(async (entry) => {
-      const files = await Promise.all(readValueFile(entry));
-      return entry.outcome.kind === "found" && files.every(isPresent) ? { entry, files } : void 0;
-    })
-  );
-  return read2.every(isPresent) ? read2 : void 0;
-}
-function fileParameterOf({ entry: { parameter: name2, node }, files: [file] }) {
-  if (!name2 || !file || /[,=]/.test(name2)) return [];
-  return [{ name: name2, value: newText(node, textOfFile(file).text), flag: "set-file" }];
-}
-var kubeVersionOf = (settings) => /^\s*v?(\d+(?:\.\d+){1,2})/.exec(getRaw(settings, "kubeVersion"))?.[1];
-function parameterOf(parameter, source) {
-  const node = get(parameter, "value");
-  const value = node?.kind === "scalar" ? node : newText(parameter, "");
-  return {
-    name: getString(parameter, "name"),
-    // What cannot be filled in stays a placeholder, and so leaves unverified only what is made from it.
-    value: withText(value, substitute(value.text, source) ?? value.text),
-    flag: isTrue(parameter, "forceString") ? "set-string" : "set"
-  };
-}
-function releaseOfInflated({ node }, { entries }, { namespace: namespace2 = "", defaults: defaults2 } = {}) {
-  const filesAt = (named) => entries.filter((entry) => named.includes(entry.node)).map(({ target }) => target.kind === "file" ? target.file : void 0);
-  const [main, additional] = [filesAt([get(node, "valuesFile")]), filesAt(getItems(node, "additionalValuesFiles"))];
-  if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
-    return VALUES_UNREAD;
-  if (get(node, "nameTemplate")) return { reason: "helm-values", message: "the release name is a template" };
-  const inline2 = [get(node, "valuesInline")].filter(isPresent);
-  const mode = getString(node, "valuesMerge");
-  let merged = [...main, ...inline2];
-  if (mode === "merge") merged = [...inline2, ...main.length > 0 || !defaults2 ? main : [defaults2]];
-  if (mode === "replace" && inline2.length > 0) merged = inline2;
-  const apiVersions = getTexts(node, "apiVersions").map(({ value }) => value);
-  return {
-    name: releaseName(getString(node, "releaseName") || "release-name"),
-    namespace: getString(node, "namespace") || namespace2,
-    layers: [...merged, ...additional],
-    parameters: [],
-    kubeVersion: kubeVersionOf(node),
-    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
-    flags: INFLATION_FLAGS.filter(([field]) => isTrue(node, field)).map(([, flag]) => flag)
-  };
-}
-var INFLATION_FLAGS = [
-  ["includeCRDs", "--include-crds"],
-  ["skipTests", "--skip-tests"],
-  ["skipHooks", "--no-hooks"]
-];
-function releaseWith({ metadata }, files) {
-  const unreadable2 = files.map(whyUnreadable).find(isPresent);
-  if (unreadable2 || files.some(isUnusable)) return unreadable2 ?? VALUES_UNREAD;
-  return {
-    name: releaseName(getString(metadata, "name")),
-    namespace: "",
-    layers: files,
-    parameters: [],
-    flags: ["--include-crds"]
-  };
-}
-function valueFilesBeside({ tree, path }) {
-  const beside = tree.children(path).filter((name2) => /^(values[-._].+|.+[-._]values)\.ya?ml$/.test(name2));
-  const below2 = tree.kind(joinPath(path, "values")) === "directory" ? tree.children(joinPath(path, "values")) : [];
-  const names2 = [...beside, ...below2.filter((name2) => /\.ya?ml$/.test(name2)).map((name2) => `values/${name2}`)];
-  return readFilesAt(
-    tree,
-    names2.map((name2) => joinPath(path, name2))
-  );
-}
-var valuesOf = (defaults2, release, at2) => isUnverified(release) ? newUnknown(at2, release) : mergedValues(defaults2, release);
-
-// src/render/build.ts
-function renderBuild({ kustomization, appOverlay }, builder) {
-  const build = appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization);
-  const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
-  const faults = lazy(() => faultsOfBuild(build));
-  return {
-    get objects() {
-      return build.resources;
-    },
-    get gaps() {
-      return gaps();
-    },
-    get faults() {
-      return faults();
-    }
-  };
-}
-function faultsOfBuild(build) {
-  for (const { id: id2, body } of build.resources) if (argoKindOf(id2)) body();
-  return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
-}
-var NOT_INFLATED = { reason: "transformer", message: "its chart is not inflated" };
-function notPulled(chart) {
-  const repo = get(chart, "repo") ?? get(chart, "chartRepoUrl");
-  if (!repo) return { at: chart, why: "fault" };
-  const message2 = `${getRaw(repo)} ${getString(chart, "name") || getString(chart, "chartName")} is not looked up`;
-  return { at: repo, why: { reason: "chart-registry", message: message2 } };
-}
-var STUBS = {
-  forEntry: ({ node }) => upstreamInstall(node),
-  forChart(chart, { kustomization }) {
-    const { node } = chart;
-    const name2 = getString(node, "name");
-    const gaps = [chart.isLocal ? { at: node, why: NOT_INFLATED } : notPulled(node)];
-    if (!isKnownChart(name2)) return { objects: [], gaps };
-    const objects = knownChartObjects({
-      name: name2,
-      at: node,
-      version: get(node, "version"),
-      values: valuesOf(void 0, releaseOfInflated(chart, kustomization), node),
-      namespace: get(node, "namespace")
-    });
-    return { objects: objects.map((object) => ({ ...objectOf(object), isPartial: name2 === "argo-cd" })), gaps };
-  }
-};
-
-// src/kube/api-versions.ts
-var KINDS = {
-  v1: "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
-  "admissionregistration.k8s.io/v1": "MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration",
-  "apiextensions.k8s.io/v1": "CustomResourceDefinition",
-  "apiregistration.k8s.io/v1": "APIService",
-  "apps/v1": "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
-  "autoscaling/v1": "HorizontalPodAutoscaler",
-  "autoscaling/v2": "HorizontalPodAutoscaler",
-  "batch/v1": "CronJob Job",
-  "certificates.k8s.io/v1": "CertificateSigningRequest",
-  "coordination.k8s.io/v1": "Lease",
-  "discovery.k8s.io/v1": "EndpointSlice",
-  "events.k8s.io/v1": "Event",
-  "flowcontrol.apiserver.k8s.io/v1": "FlowSchema PriorityLevelConfiguration",
-  "networking.k8s.io/v1": "Ingress IngressClass NetworkPolicy",
-  "node.k8s.io/v1": "RuntimeClass",
-  "policy/v1": "PodDisruptionBudget",
-  "rbac.authorization.k8s.io/v1": "ClusterRole ClusterRoleBinding Role RoleBinding",
-  "scheduling.k8s.io/v1": "PriorityClass",
-  "storage.k8s.io/v1": "CSIDriver CSINode CSIStorageCapacity StorageClass VolumeAttachment"
-};
-var BUILT_IN_APIS = Object.entries(KINDS).flatMap(([apiVersion, kinds]) => [
-  apiVersion,
-  ...kinds.split(" ").map((kind) => `${apiVersion}/${kind}`)
-]);
-
-// src/helm/capabilities.ts
-var MINORS = [34, 35, 36, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19];
-var OTHER_MINORS = [36, 28, 24, 20];
-var versionOf2 = (minor) => `1.${minor}.0`;
-function onPlainCluster(chart, release) {
-  const [likeliest2 = versionOf2(34)] = acceptedVersions(chart, MINORS);
-  const ofArgo = ["", "/Application", "/ApplicationSet", "/AppProject"].map((kind) => `argoproj.io/v1alpha1${kind}`);
-  return {
-    ...release,
-    kubeVersion: release.kubeVersion ?? likeliest2,
-    apiVersions: release.apiVersions ?? [...BUILT_IN_APIS, ...ofArgo]
-  };
-}
-function acceptedVersions({ metadata }, minors) {
-  const range2 = getRaw(metadata, "kubeVersion");
-  return minors.map(versionOf2).filter((version) => !range2 || satisfies(version, range2) !== false);
-}
-var API_NAME = /["`]([a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?)["`]/g;
-var BUILT_IN_GROUPS = new Set(BUILT_IN_APIS.map((api) => api.split("/")[0]));
-var questionsOf = memoize((files) => {
-  const texts = [...files].filter(([path]) => isTemplate(path)).map(([, { bytes }]) => bytes.toString());
-  const asking = texts.filter((text) => text.includes("APIVersions"));
-  const named = asking.flatMap((text) => [...text.matchAll(API_NAME)].map(([, api = ""]) => api));
-  const isPacked = [...files.keys()].some(isArchive);
-  return {
-    customApis: unique(named).filter((api) => !BUILT_IN_GROUPS.has(api.split("/")[0])),
-    asksVersion: isPacked || texts.some((text) => text.includes("KubeVersion")),
-    mayAskOthers: isPacked || asking.some((text) => /APIVersions\.Has +[^"`\s]/.test(text))
-  };
-});
-function withCustomApis(files, stated2, plain) {
-  const known = plain.apiVersions ?? [];
-  const added = stated2.apiVersions ? [] : questionsOf(files).customApis.filter((api) => !known.includes(api));
-  return added.length > 0 ? { ...plain, apiVersions: [...known, ...added] } : void 0;
-}
-function otherClusters(chart, files, stated2, plain) {
-  const richer = withCustomApis(files, stated2, plain);
-  const triesVersions = !stated2.kubeVersion && questionsOf(files).asksVersion;
-  const versions = triesVersions ? acceptedVersions(chart, OTHER_MINORS) : [];
-  return [...richer ? [richer] : [], ...versions.map((kubeVersion) => ({ ...richer ?? plain, kubeVersion }))];
-}
-function withApisNamedIn(failure2, files, stated2, plain) {
-  if (stated2.apiVersions || !questionsOf(files).mayAskOthers) return [];
-  const named = failure2.match(/[a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?/g) ?? [];
-  return named.length > 0 ? [{ ...plain, apiVersions: [...plain.apiVersions ?? [], ...named] }] : [];
-}
-
-// src/helm/failure.ts
-init_words();
-var NEWER_FUNCTION = /function "(toYamlPretty|fromToml|mustTo(Yaml|Toml)|sha512sum|(must)?[dD]uration\w+|mustToDuration)" not defined/;
-var PLACE = /[^\s("/]+\/((?:charts\/[^\s:]+\/)?templates\/[^:\n"]+):(\d+)(?::(\d+))?/g;
-var MOST_CHARACTERS = 400;
-function readFailure(text, chart, files) {
-  const flat = text.replace(/\s+/g, " ");
-  const common3 = { lacksNewerFunction: NEWER_FUNCTION.test(flat) };
-  const field = fieldOfChartIn(flat);
-  if (field) {
-    const at2 = getFields(chart.metadata).get(field) ?? chart.metadata;
-    return {
-      ...common3,
-      kind: field === "kubeVersion" ? "execution" : "chart",
-      message: clip(flat, MOST_CHARACTERS),
-      at: at2
-    };
-  }
-  const [, name2, problem] = /^YAML parse error on [^/\s]+\/(.+?): (?:error converting YAML to JSON: )?(?:yaml: )?(.*)/.exec(flat) ?? [];
-  if (name2 && problem) {
-    const file = fileOfTemplate(name2, files);
-    const line = Number(/^line (\d+)/.exec(problem)?.[1] ?? 1);
-    const message2 = clip(`what it prints is not valid YAML: ${problem.replace(/^line \d+: /, "")}`, MOST_CHARACTERS);
-    return { ...common3, kind: "output", message: message2, at: file && lineOfOutput(textOfFile(file), line) };
-  }
-  const places = [...text.matchAll(PLACE)].flatMap(([, path = "", line, column]) => {
-    const file = fileOfTemplate(path, files);
-    return file ? [spanAt(textOfFile(file), Number(line), column === void 0 ? void 0 : Number(column))] : [];
-  });
-  const cause = /^(?:parse|execution) error at \(.*?\): (.*)/.exec(flat)?.[1] ?? innermostCause(flat);
-  const kind = flat.startsWith("parse error at") ? "parse" : "execution";
-  return { ...common3, kind, message: clip(cause, MOST_CHARACTERS), at: places.at(-1) };
-}
-function fieldOfChartIn(message2) {
-  if (message2.startsWith("library charts are not installable")) return "type";
-  if (message2.startsWith("chart requires kubeVersion")) return "kubeVersion";
-  if (message2.startsWith("cannot load Chart.yaml")) return "metadata";
-  return /^validation: (?:chart\.metadata\.(\w+))?/.exec(message2)?.map((part) => part ?? "dependencies")[1];
-}
-function innermostCause(message2) {
-  const [, expression, cause] = /.*executing "[^"]*" at <(.*?)>: (.*)/.exec(message2) ?? [];
-  return cause ? `${cause.replace(/^error calling \w+: (template: )?/, "")}, at ${expression}` : message2;
-}
-function pathOfTemplate(name2, files) {
-  if (files.has(name2)) return name2;
-  const anonymous = (path) => path.replace(/charts\/[^/]+\//g, "charts/*/");
-  const alike = [...files.keys()].filter((path) => anonymous(path) === anonymous(name2));
-  return alike[0];
-}
-var fileOfTemplate = (name2, files) => files.get(pathOfTemplate(name2, files) ?? "");
-function spanAt(file, line, column) {
-  const lines2 = file.text.split("\n");
-  const index2 = Math.max(0, Math.min(line, lines2.length) - 1);
-  const text = lines2[index2] ?? "";
-  const lineStart = lines2.slice(0, index2).reduce((sum, { length }) => sum + length + 1, 0);
-  const opening = column === void 0 ? -1 : text.lastIndexOf("{{", column);
-  const closing = opening < 0 ? -1 : text.indexOf("}}", opening);
-  const start = opening < 0 ? Math.max(0, text.search(/\S/)) : opening;
-  return { file, start: lineStart + start, end: lineStart + (closing < 0 ? text.trimEnd().length : closing + 2) };
-}
-function lineOfOutput(file, outputLine) {
-  const lines2 = file.text.split("\n");
-  const isAction = (line) => /^\s*\{\{.*\}\}\s*$/.test(line);
-  const literal = lines2.map((line) => isAction(line) ? "" : line.replace(/\{\{.*?\}\}/g, "x")).join("\n");
-  const problem = parseYaml({ ...file, text: literal }).documents.find((document2) => document2.problem)?.problem;
-  if (problem?.kind === "syntax" && !isTemplateAt(problem.at))
-    return spanAt(file, positionOf(problem.at).line, void 0);
-  const printsValue = (line) => /\{\{(?!-?\s*(if|else|end|range|with|\/\*|\$\w+ *:?=))/.test(line);
-  let printed2 = 0;
-  const reached = lines2.findIndex((line) => (printsValue(line) || !isAction(line)) && ++printed2 >= outputLine);
-  const index2 = lines2.slice(0, reached < 0 ? void 0 : reached + 1).findLastIndex(printsValue);
-  return spanAt(file, index2 < 0 ? outputLine : index2 + 1, void 0);
-}
-
-// src/helm/schema-errors.ts
-var isSchemaFailure = (text) => text.startsWith("values don't meet the specifications");
-var ONLY_GROUPS = /^(validation failed|'?allOf'? failed)$/;
-function readSchemaErrors(text) {
-  const errors = [];
-  let chart = "";
-  let skipsBelow = Infinity;
-  for (const line of text.split("\n").slice(1)) {
-    const indent2 = line.search(/\S/);
-    if (indent2 > skipsBelow) continue;
-    skipsBelow = Infinity;
-    chart = /^([\w.-]+):$/.exec(line)?.[1] ?? chart;
-    const [, pointer, dotted, message2] = /^\s*- (?:at '(.*?)'|(\S+)): (.*)/.exec(line) ?? [];
-    if (message2 === void 0 || ONLY_GROUPS.test(message2)) continue;
-    skipsBelow = indent2;
-    const keys = pointer === void 0 ? keysOfDotted(dotted ?? "") : keysOfPointer(pointer);
-    const isAboutMissingKey = /^missing propert|is required$/.test(message2);
-    const surplus = surplusKeysIn(message2);
-    for (const key of surplus)
-      errors.push({ chart, keys: [...keys, key], isAboutMissingKey, message: "it has no such key" });
-    if (surplus.length === 0) errors.push({ chart, keys, isAboutMissingKey, message: message2 });
-  }
-  return errors;
-}
-var keysOfDotted = (path) => path === "(root)" ? [] : path.split(".");
-var keysOfPointer = (pointer) => pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-function surplusKeysIn(message2) {
-  if (/^additional properties .* not allowed$/.test(message2))
-    return [...message2.matchAll(/'(.*?)'/g)].map(([, key = ""]) => key);
-  return /^Additional property (.*) is not allowed$/.exec(message2)?.slice(1) ?? [];
-}
-
-// src/helm/template.ts
-var readChart = memoize(async (chart) => {
-  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
-  if (absent)
-    return { reason: "helm-dependency", message: `the chart's dependency "${absent.name}" is not under charts/` };
-  const paths = [...await chartFiles(chart)];
-  const contents = await Promise.all(paths.map(async ([name2, path]) => ({ name: name2, file: await chart.tree.read(path) })));
-  const files = /* @__PURE__ */ new Map();
-  for (const { name: name2, file } of contents) {
-    if (isUnverified(file)) return file;
-    const unreadable2 = isTemplate(name2) || isArchive(name2) || name2 === "values.yaml" ? whyUnreadable(file) : void 0;
-    if (unreadable2) return unreadable2;
-    files.set(name2, file);
-  }
-  return files;
-});
-async function helmTemplate(helm, files, release) {
-  const result2 = await helm.render(files, release);
-  if ("text" in result2)
-    return holdsManifests(result2.text) ? { templates: splitOutput(result2.text, files) } : NOT_MANIFESTS;
-  const lacksDependency = "failure" in result2 && result2.failure.includes("missing in charts/ directory");
-  return lacksDependency ? { why: { reason: "helm-dependency", message: result2.failure } } : result2;
-}
-var NOT_MANIFESTS = {
-  why: { reason: "helm-missing", message: "the helm on PATH printed something other than manifests" }
-};
-var holdsManifests = (stdout) => stdout.trim() === "" || SOURCE_COMMENT.test(stdout);
-var SOURCE_COMMENT = /^---\r?\n# Source: [^/\n]+\/(.*)\r?\n/m;
-function splitOutput(stdout, files) {
-  const [, ...parts] = stdout.split(SOURCE_COMMENT);
-  const templates = [];
-  for (let index2 = 0; index2 < parts.length; index2 += 2) {
-    const [name2 = "", text = ""] = parts.slice(index2, index2 + 2);
-    const path = pathOfTemplate(name2, files) ?? "Chart.yaml";
-    const file = files.get(path);
-    if (file) templates.push({ name: name2, path, file, text });
-  }
-  return templates;
-}
-
-// src/helm/attempt.ts
-async function attemptRender(run2) {
-  const { helm, chart, files, stated: stated2 } = run2;
-  let release = onPlainCluster(chart, stated2);
-  let printed2 = await helmTemplate(helm, files, release);
-  const schemaFailure = "failure" in printed2 && isSchemaFailure(printed2.failure) ? printed2.failure : void 0;
-  if (schemaFailure) {
-    release = { ...release, skipsSchema: true };
-    printed2 = await helmTemplate(helm, files, release);
-  }
-  if ("why" in printed2) return printed2;
-  if ("templates" in printed2)
-    return {
-      release,
-      schemaFailure,
-      ...printed2,
-      dependsOnCluster: await printsOtherwise(run2, release, printed2.templates)
-    };
-  const { failure: failure2 } = printed2;
-  const failsAnywhere = ["parse", "chart"].includes(readFailure(failure2, chart, files).kind);
-  const others = failsAnywhere ? [] : [...otherClusters(chart, files, stated2, release), ...withApisNamedIn(failure2, files, stated2, release)];
-  for (const other2 of others) {
-    const retried = await helmTemplate(helm, files, other2);
-    if ("templates" in retried) return { release: other2, schemaFailure, failure: failure2, ...retried, dependsOnCluster: true };
-  }
-  return { release, schemaFailure, failure: failure2, dependsOnCluster: false };
-}
-async function printsOtherwise({ helm, files, stated: stated2 }, plain, first) {
-  const richer = withCustomApis(files, stated2, plain);
-  if (!richer) return false;
-  const second = await helmTemplate(helm, files, richer);
-  const outline = (templates) => templates.map(({ text }) => text.replace(/(?<!^apiVersion|^kind): .*/gm, ":")).join();
-  return !("templates" in second) || outline(second.templates) !== outline(first);
-}
-
-// src/helm/faults.ts
-init_words();
-
-// src/helm/culprit.ts
-var MOST_TRIES = 4;
-async function findCulprit({ helm, files }, release, failure2) {
-  for (const { keys, node } of suspectsIn(release, failure2).slice(0, MOST_TRIES)) {
-    const printed2 = await helmTemplate(helm, files, without(release, keys));
-    if ("templates" in printed2) return lastSetting(release, keys) ?? node;
-  }
-  return void 0;
-}
-function suspectsIn(release, { kind, at: at2, message: message2 }) {
-  const named = new Set(`${at2 ? lineText(at2.file, positionOf(at2).line) : ""} ${message2}`.match(/[\w-]+/g));
-  const isNamed = ({ keys }) => named.has(keys.at(-1) ?? "");
-  const breaksYaml = ({ node, keys }) => kind === "output" && isText(node) && /: |:$|^[*&!{[@%`'"|>,]|\n|"|\\/.test(node.value) && (at2?.file.text.includes(keys.at(-1) ?? "") ?? true);
-  const failsInTpl = ({ node }) => isText(node) && node.value.includes("{{") && /\btpl\b/.test([...named].join(" "));
-  const all = [
-    ...settingsIn2(mergedValues(void 0, release), []),
-    ...release.layers.flatMap((layer) => [...nullsIn(nodeOfLayer(layer))])
-  ];
-  const deepestFirst = all.toSorted((a2, b4) => b4.keys.length - a2.keys.length);
-  return unique([
-    ...deepestFirst.filter(breaksYaml),
-    ...deepestFirst.filter(failsInTpl),
-    ...deepestFirst.filter(isNamed)
-  ]);
-}
-function* settingsIn2(values, above) {
-  for (const [key, node] of getFields(values)) {
-    yield { keys: [...above, key], node };
-    yield* settingsIn2(node, [...above, key]);
-  }
-}
-function* nullsIn(values) {
-  for (const suspect of settingsIn2(values, [])) if (isNull(suspect.node)) yield suspect;
-}
-function without(release, keys) {
-  const layers = release.layers.map((layer) => {
-    const values = nodeOfLayer(layer);
-    return values && valueAt(values, keys) ? withoutKey(values, keys) : layer;
-  });
-  return { ...release, layers, parameters: release.parameters.filter((parameter) => !setsWithin(parameter, keys)) };
-}
-function withoutKey(values, [key = "", ...rest]) {
-  const inner = getFields(values).get(key);
-  if (values.kind !== "map" || !inner) return values;
-  return withField(values, key, rest.length === 0 ? void 0 : withoutKey(inner, rest));
-}
-
-// src/helm/faults.ts
-var TEMPLATE_HELP = "Argo CD would report: failed to execute helm template command";
-var SCHEMA_HELP = "Argo CD would report: values don't meet the specifications of the schema(s)";
-async function faultsOfAttempt(run2, attempt) {
-  const { schemaFailure, failure: failure2 } = attempt;
-  const ofSchema = schemaFailure ? schemaFaults(run2, schemaFailure) : [];
-  if (failure2 === void 0) return ofSchema;
-  const isExplained = ofSchema.some(({ isUncertain, unverified: unverified4 }) => !isUncertain && !unverified4);
-  if (isExplained && readFailure(failure2, run2.chart, run2.files).kind !== "parse") return ofSchema;
-  return [...ofSchema, await templateFault(run2, attempt, failure2)];
-}
-var startOfChart = ({ path, tree, metadata }) => metadata ?? startOfPath(joinPath(path, "Chart.yaml"), tree.origin);
-async function templateFault(run2, { release, templates }, text) {
-  const { chart, files, stated: stated2 } = run2;
-  const failure2 = readFailure(text, chart, files);
-  const { kind, message: message2, lacksNewerFunction } = failure2;
-  const fault = { at: failure2.at ?? startOfChart(chart), isOfSource: !failure2.at, message: message2, help: TEMPLATE_HELP };
-  if (lacksNewerFunction)
-    return { ...fault, kind: "syntax", isUncertain: true, message: `${message2}, though a newer Helm has it` };
-  if (kind === "parse" || kind === "chart") return { ...fault, kind: "syntax" };
-  if (templates || message2.startsWith("chart requires kubeVersion") && !stated2.kubeVersion) {
-    const help = `State helm.kubeVersion and helm.apiVersions to have it decided. ${TEMPLATE_HELP}`;
-    return {
-      ...fault,
-      kind: "template",
-      isUncertain: true,
-      message: `${message2}, though another cluster may render it`,
-      help
-    };
-  }
-  const culprit = await findCulprit(run2, release, failure2);
-  const unverified4 = whyValuesMayDiffer(stated2, culprit);
-  if (!culprit) return { ...fault, kind: "template", unverified: unverified4 };
-  const related = failure2.at && { at: failure2.at, message: "where it fails" };
-  return {
-    kind: "template",
-    at: culprit,
-    message: message2,
-    help: `It renders without this value. ${TEMPLATE_HELP}`,
-    related,
-    unverified: unverified4
-  };
-}
-function whyValuesMayDiffer({ parameters, layers }, culprit) {
-  const texts = culprit ? [getRaw(culprit)] : parameters.map(({ value }) => value.text);
-  const unfilled = texts.find((text) => hasPlaceholder(text.replaceAll("{{", "")));
-  if (unfilled) return unfilledPlaceholder(unfilled);
-  const isEncrypted = layers.some((layer) => get(nodeOfLayer(layer), "sops"));
-  return isEncrypted ? { reason: "helm-values", message: "a value file is encrypted with sops" } : void 0;
-}
-function schemaFaults(run2, text) {
-  const errors = readSchemaErrors(text);
-  if (errors.length > 0) return errors.map((error) => schemaFault(run2, error));
-  const schemas2 = [...run2.files].filter(([path]) => isSchemaFile(path)).map(([, file]) => file);
-  const broken = schemas2.find((file) => localSchemaOfFile(file).text === "{");
-  if (broken)
-    return [
-      {
-        kind: "invalid",
-        at: startOfFile(textOfFile(broken)),
-        message: "the schema is not valid JSON",
-        help: SCHEMA_HELP
-      }
-    ];
-  const message2 = `this Helm cannot use the schema: ${clip(text.split("\n").slice(2).join(" "), 300)}`;
-  const at2 = schemas2[0] ? startOfFile(textOfFile(schemas2[0])) : startOfChart(run2.chart);
-  return [{ kind: "invalid", at: at2, message: message2, help: SCHEMA_HELP, isUncertain: true }];
-}
-function schemaFault({ chart, stated: stated2 }, error) {
-  const values = mergedValues(chart.values, stated2);
-  const keys = [...prefixOf(error.chart, chart, values), ...error.keys];
-  const ofRelease = keys.length > 0 ? lastSetting(stated2, keys) : void 0;
-  const value = ofRelease ?? (error.isAboutMissingKey ? void 0 : valueAt(chart.values, keys));
-  const subject = keys.length > 0 ? `"${keys.join(".")}" does` : "the values do";
-  const isUnquoted = value?.kind === "scalar" && /want string|Expected: string/.test(error.message) && !isNull(value);
-  const isParameter = stated2.parameters.some((parameter) => parameter.value === value);
-  const advice = isParameter ? "Set forceString: true. " : "Quote it. ";
-  return {
-    kind: "invalid",
-    at: value ?? startOfChart(chart),
-    isOfSource: !value,
-    message: `${subject} not fit the chart's schema: ${error.message}`,
-    help: (isUnquoted ? advice : "") + SCHEMA_HELP,
-    isUncertain: differsBetweenHelms(error, chart, keys, ofRelease),
-    unverified: whyValuesMayDiffer({ ...stated2, parameters: [] }, value)
-  };
-}
-function differsBetweenHelms({ message: message2, isAboutMissingKey }, chart, keys, ofRelease) {
-  if (/is not valid [\w'-]+|Does not match format/.test(message2)) return true;
-  if (!isAboutMissingKey) return !ofRelease && /null/.test(message2);
-  const nullKeys = [...getFields(valueAt(chart.values, keys))].filter(([, node]) => isNull(node));
-  return nullKeys.some(([key]) => message2.includes(`'${key}'`));
-}
-function prefixOf(name2, chart, values) {
-  if (name2 === getString(chart.metadata, "name")) return [];
-  const direct = chart.dependencies.map(({ node, name: own2 }) => getString(node, "alias") || own2);
-  const parent = direct.includes(name2) ? void 0 : direct.find((one) => get(values, one, name2));
-  return parent ? [parent, name2] : [name2];
-}
-
-// src/render/output.ts
-var appGap = (at2, why) => ({ at: at2, why, hidesApps: true });
-var isAppGap = (gap) => "hidesApps" in gap;
-var joinOutputs = (outputs) => ({
-  objects: outputs.flatMap(({ objects }) => objects),
-  gaps: outputs.flatMap(({ gaps }) => gaps),
-  faults: outputs.flatMap(({ faults }) => faults)
-});
-
-// src/render/random-values.ts
-var RANDOM = {
-  reason: "template-function",
-  message: "the chart prints another value on each render"
-};
-var readsClock = (node) => /\{\{[^}]*(?<![.\w$"])now\b/.test(textOf(node));
-function withoutRandom(first, second) {
-  if (first.kind === "map" && second?.kind === "map") {
-    const fields = [...first.fields].map(
-      ([key, value]) => [key, withoutRandom(value, second.fields.get(key))]
-    );
-    return newMapping(first, new Map(fields));
-  }
-  if (first.kind === "list" && second?.kind === "list")
-    return newSequence(
-      first,
-      first.items.map((item, index2) => withoutRandom(item, second.items[index2]))
-    );
-  const isSame = first.kind === "scalar" && second?.kind === "scalar" && first.text === second.text;
-  return isSame && !readsClock(first) ? first : newUnknown(first, RANDOM);
-}
-var DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
-var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
-var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
-var mayPrintRandom = (files, { layers }) => [...files.values()].some(callsRandom) || layers.some((layer) => RANDOM_FUNCTION.test(contentOfLayer(layer).toString()));
-var LATER = '(now | dateModify "9601h1m1s")';
-var STRING_OR_NOW = /"(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![.\w$])now\b/g;
-var withLaterClock = memoize((files) => {
-  const moved = [...files].map(([path, file]) => {
-    if (!isTemplate(path) || !callsRandom(file)) return [path, file];
-    const text = file.bytes.toString().replace(/\{\{[^}]*\}\}/g, (action) => action.replace(STRING_OR_NOW, (word) => word === "now" ? LATER : word));
-    return [path, { path: file.path, origin: file.origin, bytes: Buffer.from(text) }];
-  });
-  return new Map(moved);
-});
-async function withSecondRun(helm, files, release, first) {
-  if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
-  const apiVersions = [...release.apiVersions ?? [], "gitops-lint.invalid/second-run"];
-  const printed2 = await helmTemplate(helm, withLaterClock(files), { ...release, apiVersions });
-  if (!("templates" in printed2)) return first;
-  const second = groupBy(printed2.templates, ({ name: name2 }) => name2);
-  return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));
-}
-
-// src/render/helm-output.ts
-var GUESSED = {
-  reason: "helm-values",
-  message: "no Application here loads the chart with known values, so they may be set elsewhere"
-};
-var wholeOf = memoize(
-  (file) => ({ file: textOfFile(file), start: 0, end: textOfFile(file).text.length })
-);
-function readPrinted(files, templates, values, areValuesGuessed) {
-  const assumption = (isInValues) => areValuesGuessed && !isInValues ? GUESSED : void 0;
-  const objects = [];
-  const ofKnownCharts = [];
-  const gaps = /* @__PURE__ */ new Map();
-  const printingFiles = /* @__PURE__ */ new Set();
-  for (const { name: name2, path, file, text, secondText } of templates) {
-    const { documents } = parseYaml({ ...textOfFile(file), text });
-    const unread = documents.find(({ problem, shape }) => problem || shape === "list" || shape === "scalar");
-    if (unread) {
-      const at2 = declarationIn(file) ?? startOfFile(textOfFile(file));
-      const message2 = `what it renders cannot be read: ${unread.problem?.message ?? "it is no mapping"}`;
-      gaps.set(file, appGap(at2, { reason: "limit", message: message2 }));
-    }
-    const data = [values, subchartDefaults(path, files)].filter(isPresent);
-    const again = secondText === void 0 ? [] : objectsPrintedAs(file, secondText);
-    for (const [index2, { id: id2, body }] of documents.flatMap(objectsIn).entries()) {
-      const isArgos = argoKindOf(id2) !== void 0;
-      const writtenIn = isArgos ? declaringFile(file, id2.kind, files) : file;
-      if (isArgos) printingFiles.add(file).add(writtenIn);
-      const template = wholeOf(writtenIn);
-      const traced = lazy(() => {
-        const node = body();
-        const first = node && traceRendered(node, { template, data, assumption });
-        return first && isArgos && secondText !== void 0 ? withoutRandom(first, again[index2]?.body()) : first;
-      });
-      const object = { id: id2, at: template, body: traced, isPartial: areValuesGuessed && isArgos };
-      (isOfKnownChart(name2) ? ofKnownCharts : objects).push(object);
-    }
-  }
-  for (const file of gaps.keys()) printingFiles.add(file);
-  return { objects, ofKnownCharts, gaps: [...gaps.values()], printingFiles };
-}
-var objectsPrintedAs = (file, text) => parseYaml({ ...textOfFile(file), text }).documents.flatMap(objectsIn);
-function subchartDefaults(path, files) {
-  const folder = /^(charts\/[^/]+\/)+/.exec(path)?.[0];
-  return folder ? firstNode(files.get(`${folder}values.yaml`)) : void 0;
-}
-var declaringPartials = memoize(
-  (files) => [...files].filter(([path, file]) => isPartialTemplate(path) && declarationIn(file)).map(([, file]) => file)
-);
-function declaringFile(file, kind, files) {
-  if (declarationIn(file)) return file;
-  const included = [...textOfFile(file).text.matchAll(/\b(?:include|template)\s+("[^"]+")/g)].map(
-    ([, name2 = ""]) => name2
-  );
-  const partials = declaringPartials(files).filter(
-    (partial) => new RegExp(`kind:\\s*["']?${kind}\\b`).test(textOfFile(partial).text)
-  );
-  const isIncluded = (partial) => included.some((name2) => textOfFile(partial).text.includes(name2));
-  return partials.find(isIncluded) ?? file;
-}
-
-// src/render/known-chart-output.ts
-function renderKnownChart({ name: at2, version, release, areValuesGuessed }) {
-  const name2 = getRaw(at2);
-  const values = valuesOf(void 0, release, at2);
-  const output = outputOf({ name: name2, at: at2, version, values, namespace: namespaceOf2(release, at2) }, areValuesGuessed);
-  const hidesApps = isUnverified(release) && name2 !== "argocd-apps";
-  return hidesApps ? { ...output, gaps: [appGap(at2, release)] } : output;
-}
-function renderKnownDependencies({ chart, release }, values) {
-  return chart.dependencies.flatMap(({ node, name: name2 }) => {
-    const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
-    if (!isKnownChart(name2) || getRaw(values, ...condition) === "false") return [];
-    const global2 = compose(node, { global: get(values, "global") });
-    const own2 = mergePatch(get(values, getString(node, "alias") || name2), global2);
-    return outputOf({
-      name: name2,
-      at: node,
-      version: get(node, "version"),
-      values: own2,
-      namespace: namespaceOf2(release, node)
-    });
-  });
-}
-function outputOf(chart, areValuesGuessed = false) {
-  const why = { reason: "chart-registry", message: `${chart.name} is read only from its values` };
-  const objects = knownChartObjects(chart).map(objectOf).map((object) => areValuesGuessed && argoKindOf(object.id) ? { ...object, isPartial: true } : object);
-  return { objects, gaps: [{ at: chart.at, why }], faults: [] };
-}
-var namespaceOf2 = (release, at2) => isUnverified(release) || !release.namespace ? void 0 : newText(at2, release.namespace);
-
-// src/render/chart.ts
-var FAILS = { reason: "helm-values", message: "the chart does not render" };
-var DEPENDS_ON_CLUSTER = {
-  reason: "cluster",
-  message: "what the chart prints depends on what the cluster offers, which helm.apiVersions and helm.kubeVersion can state"
-};
-async function renderChart(input2, helm) {
-  const { chart, release } = input2;
-  const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
-  const known = joinOutputs(renderKnownDependencies(input2, values));
-  const own2 = await renderTemplates(input2, values, helm);
-  return { ...own2, objects: [...known.objects, ...own2.objects] };
-}
-async function renderTemplates(input2, values, helm) {
-  const { chart, release: stated2 } = input2;
-  if (isUnverified(stated2)) return withoutHelm(input2, stated2);
-  const files = await readChart(chart);
-  if (isUnverified(files)) return withoutHelm(input2, files);
-  if (chart.files.some(isUnusable)) return withoutHelm(input2, FAILS, "fault");
-  const run2 = { helm, chart, files, stated: stated2 };
-  const attempt = await attemptRender(run2);
-  if ("why" in attempt) return withoutHelm(input2, attempt.why);
-  const faults = await faultsOfAttempt(run2, attempt);
-  const unchecked = stated2.skipsSchema ? [] : filesWithOutsideSchemas(files).map(outsideSchema);
-  if (!attempt.templates) return { ...await withoutHelm(input2, FAILS, "fault"), faults, unchecked };
-  const templates = await withSecondRun(helm, files, attempt.release, attempt.templates);
-  const { objects, ofKnownCharts, gaps, printingFiles } = readPrinted(files, templates, values, input2.areValuesGuessed);
-  const hasOnlyDefaults = input2.areValuesGuessed && stated2.layers.length === 0;
-  const idle = hasOnlyDefaults ? (await declaringTemplates(chart)).filter(({ file }) => !printingFiles.has(file)) : [];
-  const ofCluster = attempt.dependsOnCluster ? [{ why: DEPENDS_ON_CLUSTER }] : [];
-  return {
-    objects,
-    printed: [...ofKnownCharts, ...objects],
-    gaps: [...gaps, ...ofCluster, ...idle.map(({ at: at2 }) => appGap(at2, GUESSED))],
-    faults,
-    unchecked
-  };
-}
-var outsideSchema = (file) => ({
-  at: startOfPath(file.path, file.origin),
-  why: {
-    reason: "remote-file",
-    message: "the values were not checked in full, since a schema refers to another file or a URL"
-  }
-});
-async function withoutHelm({ chart, release }, whyNoApps, why = whyNoApps) {
-  const plain = (await declaringTemplates(chart)).filter(({ isPlain }) => isPlain);
-  const templated = await templatedDeclarations(chart, release);
-  return {
-    objects: plain.flatMap(({ file }) => readYaml(file).documents.flatMap(objectsIn)),
-    gaps: [{ why }, ...templated.map((at2) => appGap(at2, whyNoApps))],
-    faults: []
-  };
 }
 
 // src/jsonnet/parser.ts
@@ -63390,13 +64059,13 @@ function* brokenValuesIn(app, renderer, row, context3) {
     if (isText(values) && hasLeftover(values.value)) {
       const broken2 = brokenYamlOf(values);
       const doubt2 = gravestOf(values.assumption, row.assumption);
-      if (broken2?.leftover) yield { values, fault: faultOf(broken2, doubt2, row, context3) };
+      if (broken2?.leftover) yield { values, fault: faultOf2(broken2, doubt2, row, context3) };
     }
     const template = renderer.unknownTexts.get(values);
     const broken = template && brokenYamlIn(template, renderer);
     if (!broken || values.kind !== "unknown") continue;
     const doubt = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
-    yield { values, fault: faultOf(broken, doubt, row, context3) };
+    yield { values, fault: faultOf2(broken, doubt, row, context3) };
   }
 }
 function inlineValuesOf(spec) {
@@ -63406,7 +64075,7 @@ function inlineValuesOf(spec) {
     return isRead && get(helm, "values") || [];
   });
 }
-function faultOf(broken, doubt, row, context3) {
+function faultOf2(broken, doubt, row, context3) {
   const { at: at2, leftover } = broken;
   if (!leftover) {
     const unverified4 = broken.hasPlaceholder ? VALUES_TEMPLATE : doubt;
@@ -63929,9 +64598,9 @@ function duplicateNames(all, context3) {
   const identities2 = /* @__PURE__ */ new Map();
   const byName2 = groupBy(known, (named) => keyOf2(named, identities2, context3));
   byName2.delete(void 0);
-  return [...byName2.values()].map(faultOf2).filter(isPresent);
+  return [...byName2.values()].map(faultOf3).filter(isPresent);
 }
-function faultOf2(alike) {
+function faultOf3(alike) {
   const sure = alike.filter(({ row }) => !row.assumption);
   const [first, second] = sure.length > 1 ? sure : alike;
   if (!first?.name) return void 0;
@@ -64437,7 +65106,7 @@ function rowOf2(written, context3, isFlat) {
 // src/argocd/appset/matrix.ts
 async function matrixRows(matrix, lefts, second, rowsOf2, context3) {
   const rows = [];
-  const clashes = /* @__PURE__ */ new Set();
+  const clashes2 = /* @__PURE__ */ new Set();
   let rights;
   for (const left of lefts) {
     if (!rights || hasTemplate(second)) {
@@ -64454,8 +65123,8 @@ async function matrixRows(matrix, lefts, second, rowsOf2, context3) {
       }
       const [a2, b4] = [asStrings2(left), asStrings2(right)];
       const clash = clashOf(a2, b4, second);
-      if (clash && !(clash.unverified && clashes.has(clash.message))) {
-        clashes.add(clash.message);
+      if (clash && !(clash.unverified && clashes2.has(clash.message))) {
+        clashes2.add(clash.message);
         stopIfCertain(context3, clash);
       }
       rows.push(combine(b4, a2));
@@ -64928,25 +65597,33 @@ async function inputOfSource(source, home) {
     };
   }
   if (kustomization) return { kind: "build", kustomization, appOverlay };
-  if (source.revision.kind === "registry" && source.chart && isKnownChart(getRaw(source.chart)))
-    return {
-      kind: "known-chart",
-      name: source.chart,
-      version: source.targetRevision,
-      release: await releaseOfSource(source),
-      areValuesGuessed: source.app.isPartial
-    };
-  if (!chart || !isConfiguredIn(home, source) || !await mayYieldArgoObjects(chart, yamlFiles)) return void 0;
+  const known = await knownChartOf(source);
+  if (!chart) return source.revision.kind === "registry" ? known : void 0;
+  const mayDeclare2 = known || isConfiguredIn(home, source) && await mayYieldArgoObjects(chart, yamlFiles);
+  if (!mayDeclare2) return void 0;
   const release = await releaseOfSource(source);
   if (source.app.isPartial && isUnverified(release) && chart.tree === home) return void 0;
-  return { kind: "chart", chart, release, areValuesGuessed: givesGuessedValues(source) };
+  return { kind: "chart", chart, release, areValuesGuessed: givesGuessedValues(source), fallback: known };
+}
+var namesKnownChart = ({ repoURL, chart }) => isKnownChart(getRaw(repoURL), getRaw(chart));
+async function knownChartOf(source) {
+  const { chart: name2, targetRevision: version, app } = source;
+  if (!name2 || !namesKnownChart(source)) return void 0;
+  return {
+    kind: "known-chart",
+    name: name2,
+    version,
+    release: await releaseOfSource(source),
+    areValuesGuessed: app.isPartial
+  };
 }
 var givesGuessedValues = ({ app }) => app.assumption !== void 0 || app.isPartial;
 var isFolderIn = (tree, { folder }) => folder?.kind === "found" && folder.tree === tree;
 function isConfiguredIn(home, source) {
   const hasValueFileHere = source.valueFiles.some(({ outcome }) => outcome.kind === "found" && outcome.tree === home);
   const hasInlineValues = ["values", "valuesObject"].some((key) => get(source.tooling.settings, "helm", key));
-  return isFolderIn(home, source) || hasValueFileHere || hasInlineValues;
+  const isDownloaded = source.contents.chart?.tree.origin.download !== void 0;
+  return isFolderIn(home, source) || isDownloaded || hasValueFileHere || hasInlineValues;
 }
 var standaloneInputs = ({ looseFiles, outermost }) => [
   ...looseFiles.map((file) => ({ kind: "file", file })),
@@ -65047,81 +65724,10 @@ function subjectsIn(input2) {
   return [subjectOfInput(input2), ...components];
 }
 
-// src/helm/chart.ts
-var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
-async function loadChart(tree, path) {
-  const read2 = (name2) => readFileAt(tree, joinPath(path, name2));
-  const [chartFile, valuesFile, requirements] = await Promise.all([
-    read2("Chart.yaml"),
-    read2("values.yaml"),
-    read2("requirements.yaml")
-  ]);
-  const metadata = firstNode(chartFile);
-  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
-  const dependencies = await Promise.all(
-    listed.map(async (node) => {
-      const name2 = getString(node, "name");
-      return { node, name: name2, isVendored: isVendored(name2), local: await locateLocal(tree, path, node) };
-    })
-  );
-  return {
-    tree,
-    path,
-    files: [chartFile, valuesFile].filter((file) => file !== void 0),
-    metadata,
-    get values() {
-      return firstNode(valuesFile);
-    },
-    dependencies,
-    lock: listed.length > 0 ? await readLock(read2, metadata) : void 0
-  };
-}
-async function readLock(read2, metadata) {
-  const name2 = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
-  const [lock, ignoreFile] = await Promise.all([read2(name2), read2(".helmignore")]);
-  const patterns = ignoreFile ? textOfFile(ignoreFile).text.split("\n") : [];
-  const isIgnored2 = patterns.some((pattern) => compileGlob(pattern.trim().replace(/^\//, ""), "match")(name2));
-  return isIgnored2 ? void 0 : lock;
-}
-async function vendoredIn(tree, path) {
-  const folder = tree.lookup(path);
-  if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const names2 = await Promise.all(
-    tree.children(folder.path).map(async (child) => {
-      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return getString(metadata, "name") || child;
-    })
-  );
-  return (wanted) => names2.some((name2) => name2 === wanted || name2.endsWith(".tgz") && name2.startsWith(wanted));
-}
-async function locateLocal(tree, chart, dependency) {
-  const relative3 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
-  if (relative3 === void 0) return void 0;
-  const path = joinPath(chart, relative3);
-  const found = tree.lookup(path);
-  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
-  if (found.kind !== "directory")
-    return { path, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
-  if (!isChart(tree, found.path)) return { path, fault: "holds no Chart.yaml" };
-  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
-  const [name2, version, wanted] = [
-    getString(metadata, "name"),
-    getRaw(metadata, "version"),
-    getRaw(dependency, "version")
-  ];
-  if (name2 && name2 !== getString(dependency, "name")) return { path, fault: `holds the chart "${name2}"` };
-  return {
-    path: found.path,
-    version,
-    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
-  };
-}
-
 // src/load/unloaded-charts.ts
-async function unloadedCharts({ inventory, stated: stated2, sourceLoader }, loaded) {
+async function unloadedCharts({ inventory, stated: stated2, locator }, loaded) {
   const { tree, chartFolders, kustomizations } = inventory;
-  const charts = await Promise.all(chartFolders.map((path) => sourceLoader.chartAt(tree, path)));
+  const charts = await Promise.all(chartFolders.map((path) => locator.chartAt(tree, path)));
   const subchartFolders = new Set(charts.flatMap(subchartFoldersOf));
   const inflated = groupBy(
     kustomizations.flatMap((owner) => owner.charts.map((entry) => ({ entry, owner }))),
@@ -65198,7 +65804,7 @@ async function followApps(inventories, tools) {
   );
   const unloaded = await Promise.all(
     inventories.map(
-      (inventory) => unloadedCharts({ inventory, stated: tools.statedCharts, sourceLoader: tools.sourceLoader }, searched)
+      (inventory) => unloadedCharts({ inventory, stated: tools.statedCharts, locator: tools.locator.charts }, searched)
     )
   );
   const declaring = (charts2 = []) => charts2.filter((chart) => chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
@@ -65401,15 +66007,94 @@ async function readLooseFiles(tree, paths) {
   return { looseFiles, unread };
 }
 
-// src/load/locator.ts
-var Locator = class {
+// src/load/chart-locator.ts
+var metadataIn = memoize(async (tree) => {
+  const paths = tree.files.filter((path) => baseName(path) === "Chart.yaml");
+  return (await readFilesAt(tree, paths)).map(firstNode);
+});
+var RAW_FILE = /^https:\/\/(?:raw\.githubusercontent\.com\/([^/]+\/[^/]+)|github\.com\/([^/]+\/[^/]+)\/raw)\/([^?#]*)/;
+var ChartLocator = class {
   constructor(side, assumedFacts) {
     this.side = side;
     this.assumedFacts = assumedFacts;
   }
   side;
   assumedFacts;
+  charts = /* @__PURE__ */ new Map();
+  chartAt(tree, path) {
+    const inTree2 = cached(this.charts, tree, () => /* @__PURE__ */ new Map());
+    return cached(inTree2, path, () => loadChart(tree, path, this));
+  }
+  urlNamed(name2) {
+    return this.assumedFacts.repositoryNamed(name2);
+  }
+  /** For a source in a Helm repository or a registry. */
+  async locate(spec) {
+    const { repoURL, chart } = spec;
+    const request2 = chartRequestOf(spec);
+    const skip = (cause) => {
+      const what = `${getRaw(repoURL).trim()} ${getRaw(chart)}`.trim();
+      return { kind: "registry", pulled: notLookedUp(what || "the chart", cause) };
+    };
+    if (isRegistryWithScheme(getRaw(repoURL).trim())) return { kind: "invalid" };
+    if (!request2) return skip("its URL or its version is not known");
+    if (rendersNothing(spec) && spec.ref) return skip("it is only a ref");
+    if (request2.kind === "artifact" && !this.assumedFacts.may("ociSources")) return skip("Argo CD is older than 3.1");
+    const pulled = await this.pull(request2);
+    if (pulled.status === "found") {
+      const name2 = baseName(request2.name || request2.repository);
+      return { kind: "found", tree: pulled.tree, label: `version ${pulled.version} of ${name2}` };
+    }
+    const isRefused = pulled.status === "no-chart" || pulled.status === "unverified" && pulled.why.reason === "private-repository";
+    if (request2.kind !== "artifact" || !isRefused || !isText(chart)) return { kind: "registry", request: request2, pulled };
+    const below2 = await this.side.workspace.registries.pull({ ...request2, name: chart.value });
+    const meant2 = { status: "no-chart", names: [chart.value], isPrivate: false };
+    return { kind: "registry", request: request2, pulled: below2.status === "found" ? meant2 : pulled };
+  }
+  async pull(request2) {
+    const pulled = await this.side.downloads.chart(request2);
+    const { status } = pulled;
+    if (status === "found" || status === "unverified" || status === "bad-version") return pulled;
+    const absent = `${describeRequest(request2)} ${request2.version} is not found`;
+    if (status !== "no-repository" && !pulled.isPrivate && this.assumedFacts.hasCredentialsFor(request2.repository))
+      return notVerified({ reason: "private-repository", message: `${absent}, but Argo CD has a login there` });
+    if (!await this.holdsChart(request2)) return pulled;
+    return notVerified({ reason: "revision", message: `${absent}, but this repository may be about to publish it` });
+  }
+  async download(url) {
+    const downloaded = await this.side.downloads.file(url);
+    if (downloaded.status !== "missing" || !this.holdsFile(url)) return downloaded;
+    return notVerified({ reason: "remote-file", message: `${url} answers 404, but may be served after the merge` });
+  }
+  /** A workflow often releases a chart on the merge that also starts to use it. */
+  async holdsChart({ repository, name: name2, version }) {
+    return (await metadataIn(this.side.tree)).some(
+      (metadata) => getRaw(metadata, "name") === baseName(name2 || repository) && satisfies(getRaw(metadata, "version"), version)
+    );
+  }
+  /** Whether it is the raw URL of one of the checkout's own files. The branch before its path may hold slashes. */
+  holdsFile(url) {
+    const [, inRaw, inGitHub, rest = ""] = RAW_FILE.exec(url) ?? [];
+    const { workspace, tree } = this.side;
+    if (!workspace.isSelf(`https://github.com/${inRaw ?? inGitHub}`)) return false;
+    const parts = rest.split("/");
+    return parts.some((_3, index2) => index2 > 0 && tree.kind(parts.slice(index2).join("/")) === "file");
+  }
+};
+
+// src/load/locator.ts
+var Locator = class {
+  constructor(side, assumedFacts) {
+    this.side = side;
+    this.assumedFacts = assumedFacts;
+    this.charts = new ChartLocator(side, assumedFacts);
+  }
+  side;
+  assumedFacts;
   answers = /* @__PURE__ */ new Map();
+  charts;
+  pull = (request2) => this.charts.pull(request2);
+  download = (url) => this.charts.download(url);
   /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
   checkoutBranch(revision) {
     const { change: change2, branch, defaultBranch } = this.side;
@@ -65431,7 +66116,7 @@ var Locator = class {
     if (revision && revision.kind !== "unknown" && !isText(revision)) return { kind: "invalid" };
     const url = this.urlToOpen(repoURL.value.trim());
     if (url === void 0) return { kind: "invalid" };
-    if (isOciUrl(url)) return { kind: "registry" };
+    if (isOciUrl(url)) return { kind: "registry", pulled: notLookedUp(url, "a generator reads only git") };
     if (isForAnotherTool(url)) return { kind: "unverified", at: repoURL, why: unfilledPlaceholder(url) };
     if (revision?.kind === "unknown") return { kind: "unverified", at: revision, why: revision.why };
     const name2 = getRaw(revision);
@@ -65755,7 +66440,6 @@ var SourceLoader = class {
   graph;
   assumedFacts;
   directories = /* @__PURE__ */ new Map();
-  charts = /* @__PURE__ */ new Map();
   appOverlays = /* @__PURE__ */ new Map();
   async loadApp(declaration, label) {
     const specs2 = sourceSpecsOf(declaration.spec, this.sourceKeyOf(declaration));
@@ -65763,7 +66447,8 @@ var SourceLoader = class {
     const siblings = located.map(({ source }) => source);
     const loaded = await Promise.all(
       located.map(async ({ source, overrideFiles }) => {
-        const valueFiles = valueFilesOf(source, siblings, this.assumedFacts.may);
+        const named = valueFilesOf(source, siblings, this.assumedFacts.may);
+        const valueFiles = await Promise.all(named.map((valueFile) => this.withDownload(valueFile)));
         const read2 = await this.contentsOf(source, valueFiles);
         const { directory, kustomization, appOverlay, chart } = read2;
         const yamlFiles = [...overrideFiles, ...read2.yamlFiles ?? []];
@@ -65780,13 +66465,14 @@ var SourceLoader = class {
       (key) => key === "source" || this.assumedFacts.may(key === "sources" ? "multipleSources" : "sourceHydrator")
     );
   }
-  chartAt(tree, path) {
-    const inTree2 = cached(this.charts, tree, () => /* @__PURE__ */ new Map());
-    return cached(inTree2, path, () => loadChart(tree, path));
+  async withDownload(valueFile) {
+    const { outcome } = valueFile;
+    if (outcome.kind !== "url" || !/^https?$/.test(outcome.scheme)) return valueFile;
+    return { ...valueFile, outcome: { ...outcome, downloaded: await this.locator.download(outcome.url) } };
   }
   async locate(spec, app) {
     const revision = await this.revisionOf(spec, app);
-    const folder = revision.kind === "found" ? await this.folderOf(revision.tree, spec.path) : void 0;
+    const folder = revision.kind === "found" ? await this.folderOf(revision.tree, spec) : void 0;
     const found = folder?.kind === "found" ? folder : void 0;
     const overrideFiles = found ? await readOverrideFiles(found.tree, found.path, app) : [];
     const detected = found && detectTool(found.tree, found.path);
@@ -65795,13 +66481,16 @@ var SourceLoader = class {
     const tooling = toolingOf(node, overrideFiles, detected, keepsZeroKeys, this.assumedFacts.isToolDisabled);
     return { source: { app, revision, folder, tooling, ...spec }, overrideFiles };
   }
-  async revisionOf({ node, repoURL, targetRevision, chart }, app) {
+  async revisionOf(spec, app) {
+    const { node, repoURL, targetRevision, chart } = spec;
     if (!repoURL && app.isPartial) return { kind: "unverified", at: node, why: PARTIAL2 };
     if (chart?.kind === "unknown") return { kind: "unverified", at: chart, why: chart.why };
-    if (chart && repoURL) return { kind: "registry" };
+    if (isInRegistry(spec)) return this.locator.charts.locate(spec);
     return this.locator.locate(repoURL, targetRevision, getString(node, "tagPrefix"));
   }
-  async folderOf(start, path) {
+  async folderOf(start, spec) {
+    const { path } = spec;
+    if (isPulledByHelm(spec) || isInRegistry(spec) && !path) return { kind: "found", tree: start, path: "" };
     if (path?.kind === "unknown") return { kind: "unverified", at: path, why: path.why };
     if (!isText(path)) return void 0;
     const clean = joinPath("", path.value.replace(/^\/+/, ""));
@@ -65816,14 +66505,14 @@ var SourceLoader = class {
     const { folder } = source;
     const { tool, settings } = source.tooling;
     const values = await Promise.all(
-      valueFiles.filter(({ parameter }) => parameter === void 0).flatMap(readValueFile)
+      valueFiles.filter(({ parameter }) => parameter === void 0).map((valueFile) => readValueFile(valueFile.candidates ?? valueFile))
     );
-    const yamlFiles = values.filter(isPresent);
+    const yamlFiles = values.flat().filter(isPresent);
     if (folder?.kind !== "found") return { yamlFiles };
     const { tree, path } = folder;
     if (tool === "directory") return { directory: await this.directoryAt(tree, path, get(settings, "directory")) };
     if (tool === "helm" && isChart(tree, path)) {
-      const chart = await this.chartAt(tree, path);
+      const chart = await this.locator.charts.chartAt(tree, path);
       return { chart, yamlFiles: [...chart.files, ...yamlFiles] };
     }
     if (tool !== "kustomize" && tool !== "plugin" || kustomizationFilesIn(tree, path).length === 0) return {};
@@ -65856,7 +66545,13 @@ var UNSETTLED = {
 };
 async function runPasses(options) {
   const known = options.fromOtherSide?.facts;
-  const blank2 = { installs: findInstalls([], options), clusters: [], repositories: [], isBranchTracked: false };
+  const blank2 = {
+    installs: findInstalls([], options),
+    clusters: [],
+    repositories: [],
+    urlsWithCredentials: [],
+    isBranchTracked: false
+  };
   let phase = await loadKustomizations(options, known ?? blank2);
   let assumed = known ?? { ...blank2, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
@@ -65871,10 +66566,11 @@ async function runPasses(options) {
   }
 }
 async function loadKustomizations(options, assumed) {
-  const { side, config, defaultBranch, fromOtherSide } = options;
+  const { side, config, helm, defaultBranch, fromOtherSide } = options;
   const assumedFacts = new AssumedFacts(assumed);
   const locator = new Locator(side, assumedFacts);
-  const kustomizeGraph = new KustomizeGraph(locator);
+  const inflation = new EarlyInflation(locator.charts, helm);
+  const kustomizeGraph = new KustomizeGraph(locator, inflation.prepare);
   const ignores = (path) => isIgnored(config, path);
   const inventoryOf = async (tree) => {
     const paths = config.ignore.length > 0 ? tree.files.filter((path) => /\.ya?ml$/.test(path) && ignores(path)) : [];
@@ -65885,7 +66581,7 @@ async function loadKustomizations(options, assumed) {
     inventoryOf(side.tree),
     defaultBranch && inventoryOf(defaultBranch.tree)
   ]);
-  const builder = new KustomizeBuilder(STUBS, fromOtherSide?.builds);
+  const builder = new KustomizeBuilder(inflation.stubs, fromOtherSide?.builds);
   return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own2, ofDefaultBranch] : [own2] };
 }
 async function loadApps(options, phase, assumedFacts) {
@@ -65913,9 +66609,10 @@ async function loadApps(options, phase, assumedFacts) {
     installs: findInstalls(producers, options),
     clusters: configuredClusters ?? sharedClusters(inFiles, inOthers),
     repositories: repositoriesIn(producers.flatMap(({ argoObjects }) => argoObjects)),
+    urlsWithCredentials: urlsWithCredentials(producers.flatMap(({ argoObjects }) => argoObjects)),
     isBranchTracked: producers.flatMap(sourcesOfProducer).some((source) => tracksBranch(source, side.branch, locator.isSelf))
   };
-  return { inventory: inventories[0], builder, sourceLoader, graph, unloadedCharts: unloadedCharts2, facts };
+  return { inventory: inventories[0], builder, charts: locator.charts, graph, unloadedCharts: unloadedCharts2, facts };
 }
 function sharedClusters(inFiles, outputs) {
   const withoutSets = outputs.filter((objects) => !objects.some(({ id: id2 }) => argoKindOf(id2) === "ApplicationSet"));
@@ -66058,7 +66755,7 @@ var Routes = class {
 async function loadModel(options) {
   const { side, defaultBranch } = options;
   const checkout = side.tree;
-  const { inventory, graph, builder, sourceLoader, unloadedCharts: unloadedCharts2, facts, unsettled } = await runPasses(options);
+  const { inventory, graph, builder, charts, unloadedCharts: unloadedCharts2, facts, unsettled } = await runPasses(options);
   const { producers } = graph;
   const apps = defaultBranch ? appsOfEnvironment(graph, checkout) : producers.flatMap((producer) => producer.apps);
   const sources = apps.flatMap((app) => app.sources);
@@ -66074,7 +66771,7 @@ async function loadModel(options) {
   const [ignoredPaths2, privateBases, inflatedCharts, unlistedFiles, bypassedPlugins] = await Promise.all([
     findIgnoredPaths(side, kustomizations, sources),
     findPrivateBases(options, kustomizations, pluginUses),
-    readInflatedCharts(kustomizations, sourceLoader),
+    readInflatedCharts(kustomizations, charts),
     readUnlistedFiles(inventory, sources),
     findBypassedPlugins(sources, installsOf)
   ]);
@@ -66127,6 +66824,38 @@ function releasesSearched(producers, sources, graph) {
   );
 }
 
+// src/load/skipped-downloads.ts
+import { createHash as createHash8 } from "node:crypto";
+
+// src/load/app-signs.ts
+var urlsIn = (text) => text.split(/[\s"',[\]{}=]+/).filter((word) => /:\/\/|@/.test(word));
+var urlsInNode = (node) => [...walk(node)].filter(isText).flatMap(({ value }) => urlsIn(value));
+var urlsInFile = memoize((file) => urlsIn(textOfFile(file).text));
+function valuesNameThisRepository({ tooling, contents }, { isSelf }) {
+  const inFiles = (contents.yamlFiles ?? []).flatMap(urlsInFile);
+  return [...urlsInNode(get(tooling.settings, "helm")), ...inFiles].some((url) => isSelf(url));
+}
+function pathsIn(values) {
+  const fields = [...walk(values)].flatMap((node) => [...getFields(node)]);
+  const named = fields.filter(([key]) => /(path|dir|directory|folder)s?$/i.test(key));
+  const texts = named.flatMap(([, node]) => node.kind === "list" ? node.items : [node]).filter(isText);
+  return texts.filter(({ value }) => !value.startsWith("/")).map(({ value }) => joinPath("", value));
+}
+function valuesNameFolderOf({ tooling, contents }, tree) {
+  const helm = get(tooling.settings, "helm");
+  const text = get(helm, "values");
+  const inline2 = get(helm, "valuesObject") ?? (isText(text) ? parseEmbedded(text).documents[0]?.node() : void 0);
+  const paths = [inline2, ...(contents.yamlFiles ?? []).map(firstNode)].flatMap(pathsIn);
+  return paths.some((path) => path !== "" && tree.kind(path) === "directory");
+}
+var valuesHoldApp = ({ tooling, contents }) => (contents.yamlFiles ?? []).some(objectInValues) || [...walk(get(tooling.settings, "helm"))].some(
+  (node) => /^Application(Set)?$/.test(getString(node, "kind")) || isText(node) && /kind: *Application/.test(node.value)
+);
+var valuesSuggestApps = (source, model) => valuesNameThisRepository(source, model) || valuesHoldApp(source) || valuesNameFolderOf(source, model.checkout);
+
+// src/load/inflating-workloads.ts
+import { createHash as createHash7 } from "node:crypto";
+
 // src/load/workload.ts
 function ownersIn({ producers }) {
   const standalone = new Set(producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
@@ -66142,7 +66871,7 @@ async function chartWorkloads(model) {
   const waiting = model.sources.filter(
     (source) => source.contents.chart && !model.outputOf(source) && !isTakenByPlugin(source, model)
   );
-  const ownerOf2 = ownersIn(model);
+  const ownerOf3 = ownersIn(model);
   const ofSources = waiting.map(async (source) => {
     const chart = source.contents.chart;
     const input2 = {
@@ -66151,7 +66880,7 @@ async function chartWorkloads(model) {
       release: await releaseOfSource(source),
       areValuesGuessed: givesGuessedValues(source)
     };
-    return { input: input2, sources: [source], owner: ownerOf2(source) };
+    return { input: input2, sources: [source], owner: ownerOf3(source) };
   });
   const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
   const all = [...await Promise.all(ofSources), ...unloaded.map((input2) => ({ input: input2, sources: [], owner: "" }))];
@@ -66173,11 +66902,12 @@ async function chartWorkloads(model) {
 }
 async function keyOfChartInput({ chart, release, areValuesGuessed }) {
   const files = await readChart(chart);
-  return isUnverified(files) || isUnverified(release) ? void 0 : `${chart.path} ${areValuesGuessed} ${renderKey(files, release)}`;
+  if (isUnverified(files)) return void 0;
+  const given = isUnverified(release) ? `${digestOfFiles(files)} ${release.message}` : renderKey(files, release);
+  return `${nameOfChart(chart)} ${areValuesGuessed} ${given}`;
 }
 
 // src/load/inflating-workloads.ts
-import { createHash as createHash7 } from "node:crypto";
 async function inflatingWorkloads(model) {
   if (model.inflatedCharts.size === 0) return [];
   const ofSources = groupBy(model.sources, ({ contents }) => contents.appOverlay ?? contents.kustomization);
@@ -66188,9 +66918,9 @@ async function inflatingWorkloads(model) {
   const unloaded = model.producers.flatMap(
     ({ input: input2, depth }) => input2.kind === "build" && depth === 0 && !ofSources.has(input2.kustomization) ? [{ input: input2, sources: [] }] : []
   );
-  const ownerOf2 = ownersIn(model);
+  const ownerOf3 = ownersIn(model);
   const workloads = [...roots, ...unloaded].map(
-    ({ input: input2, sources }) => workloadOf(input2, sources, sources.map(ownerOf2), model)
+    ({ input: input2, sources }) => workloadOf(input2, sources, sources.map(ownerOf3), model)
   );
   return (await Promise.all(workloads)).filter(isPresent);
 }
@@ -66200,7 +66930,7 @@ async function workloadOf(input2, sources, owners, model) {
   const inflated = [...namespaces].flatMap(
     ([owner, namespace2]) => owner.charts.flatMap((entry) => {
       const chart = model.inflatedCharts.get(entry);
-      if (!chart || isKnownChart(getString(entry.node, "name"))) return [];
+      if (!chart) return [];
       const release = releaseOfInflated(entry, owner, {
         namespace: leavesNamespaceToHelm ? namespace2 : "",
         defaults: chart.values
@@ -66230,7 +66960,7 @@ async function workloadOf(input2, sources, owners, model) {
           const output = outputs.get(entry);
           if (!output) return STUBS.forChart(entry, step);
           const gaps = output.gaps.map(({ at: at2 = entry.node, why }) => ({ at: at2, why }));
-          return { objects: output.printed ?? [], gaps };
+          return { objects: output.isPrinted ? output.objects : STUBS.forChart(entry, step).objects, gaps };
         }
       });
       return { output: renderBuild(input2, builder), releases, builds: builder.builds };
@@ -66252,6 +66982,242 @@ var contentOf = ({ directory, file, entries }) => [
   entries.map(({ target }) => target.kind === "file" ? target.file.bytes.toString("latin1") : target.kind)
 ];
 
+// src/load/skipped-downloads.ts
+async function skippedDownloads(head, base, only) {
+  const [inHead, inBase] = await Promise.all([waitingIn(head), base ? waitingIn(base) : []]);
+  const due = (own2, other2) => {
+    const keys = new Set(other2.map(({ key }) => key));
+    const isReached = ({ key, source }) => only ? source !== void 0 && only(source) : !keys.has(key);
+    return own2.filter((waiting) => waiting.mayDeclareApps || isReached(waiting));
+  };
+  return {
+    needed: [...due(inHead, inBase), ...due(inBase, inHead)].flatMap(({ skipped }) => skipped),
+    sources: new Set([...inHead, ...inBase].map(({ source }) => source).filter(isPresent))
+  };
+}
+var hashOf4 = (data) => createHash8("sha256").update(JSON.stringify(data)).digest("hex");
+var hashOfFile = (file) => hashOf4(file?.bytes.toString("latin1") ?? null);
+var hashOfChart = memoize(async (chart) => {
+  const files = [...chartFiles(chart)].map(async ([name2, { tree, path }]) => [
+    name2,
+    hashOfFile(await readFileAt(tree, path))
+  ]);
+  return hashOf4(await Promise.all(files));
+});
+var skippedPull = (pulled) => pulled?.status === "unverified" && pulled.why.skipped ? [pulled.why.skipped] : [];
+var skippedInChart = (chart) => chart?.dependencies.flatMap(({ remote }) => skippedPull(remote?.pulled)) ?? [];
+var withAllBases = memoize((root) => {
+  const reached = /* @__PURE__ */ new Set([root]);
+  for (const one of reached) for (const { base } of basesOf(one)) reached.add(base);
+  return [...reached];
+});
+async function waitingIn(model) {
+  const chartsIn2 = ({ charts }) => charts.flatMap((entry) => model.inflatedCharts.get(entry) ?? []);
+  const skippedInOwn = memoize((one) => [
+    ...one.entries.flatMap(({ target }) => target.kind === "unverified" && target.why.skipped || []),
+    ...one.charts.flatMap(({ remote }) => skippedPull(remote?.pulled)),
+    ...chartsIn2(one).flatMap(skippedInChart)
+  ]);
+  const hashOfOwn = memoize(
+    async (one) => hashOf4([contentOf(one), await Promise.all(chartsIn2(one).map(hashOfChart))])
+  );
+  const ownerOf3 = ownersIn(model);
+  const ofSources = model.sources.map(async (source) => {
+    const { revision, valueFiles, contents, tooling, node, app } = source;
+    const built = [contents.kustomization, contents.appOverlay].filter(isPresent).flatMap(withAllBases);
+    const ofHelm = [
+      ...skippedPull(revision.kind === "registry" ? revision.pulled : void 0),
+      ...skippedInChart(contents.chart),
+      ...valueFiles.flatMap((valueFile) => whyNotDownloaded(valueFile)?.skipped ?? [])
+    ];
+    const skipped = [...ofHelm, ...built.flatMap(skippedInOwn)];
+    if (skipped.length === 0) return [];
+    const values = (await Promise.all(valueFiles.map(readValueFile))).flat().map(hashOfFile);
+    const files = await Promise.all([contents.chart && hashOfChart(contents.chart), ...built.map(hashOfOwn)]);
+    const settings = [node, tooling.settings, get(app.spec, "destination")].map(toData);
+    const key = hashOf4([ownerOf3(source), skipped, settings, values, files]);
+    return [{ skipped, key, source, mayDeclareApps: ofHelm.length > 0 && mayDeclareApps(source, model) }];
+  });
+  const ofCharts = model.unloadedCharts.map(async ({ chart, valueFiles }) => {
+    const skipped = skippedInChart(chart);
+    if (skipped.length === 0) return [];
+    return [{ skipped, key: hashOf4([chart.path, skipped, await hashOfChart(chart), valueFiles.map(hashOfFile)]) }];
+  });
+  const ofBuilds = model.kustomizations.map(async ({ kustomization }) => {
+    const built = withAllBases(kustomization);
+    const skipped = built.flatMap(skippedInOwn);
+    return skipped.length === 0 ? [] : [{ skipped, key: hashOf4([skipped, await Promise.all(built.map(hashOfOwn))]) }];
+  });
+  const ofTemplates = model.releases.filter(({ output }) => output.gaps.some((gap) => isAppGap(gap) && gap.why.skipped)).map(({ input: input2 }) => ({ skipped: skippedInChart(input2.chart), key: "", mayDeclareApps: true }));
+  return [...(await Promise.all([...ofSources, ...ofCharts, ...ofBuilds])).flat(), ...ofTemplates];
+}
+function mayDeclareApps(source, model) {
+  const isKnown = namesKnownChart(source) || source.contents.chart?.dependencies.some(isKnownDependency);
+  const lacksValues = source.valueFiles.some((valueFile) => whyNotDownloaded(valueFile)?.skipped);
+  if (lacksValues && model.outputOf(source)) return true;
+  return !isKnown && valuesSuggestApps(source, model);
+}
+
+// src/load/base-releases.ts
+function withBaseOutcomes(head, base, edited) {
+  const working2 = base.filter(({ output }) => output.isPrinted && output.faults.length === 0);
+  const places = new Set(working2.map(({ input: input2 }) => placeOfRelease(input2)));
+  return head.map((release) => ({
+    ...release,
+    rendersOnBase: places.has(placeOfRelease(release.input)) && !mayBeSuppliedBy(edited, release)
+  }));
+}
+var ownFilesOf = ({ release }) => isUnverified(release) ? [] : filesOfRelease(release);
+function placeOfRelease(input2) {
+  const { chart, release } = input2;
+  const name2 = isUnverified(release) ? void 0 : release.name;
+  return JSON.stringify([nameOfChart(chart), name2, ownFilesOf(input2).map(({ path }) => path)]);
+}
+function mayBeSuppliedBy(edited, { input: input2, output }) {
+  if (!input2.areValuesGuessed || output.faults.length === 0) return false;
+  const said = output.faults.map(({ at: at2, message: message2 }) => `${lineText(at2.file, positionOf(at2).line)} ${message2}`).join();
+  const named = [...said.matchAll(/\.Values\.([\w.]+)|missing propert\w+ '(\w+)|(\w+) is required/g)];
+  const keys = named.flatMap((match) => match.slice(1).flatMap((path) => path?.split(".") ?? []));
+  const own2 = [...input2.chart.files, ...ownFilesOf(input2)];
+  const others = edited.filter((file) => !own2.includes(file)).map(firstNode);
+  return others.some(
+    (values) => !get(values, "kind") && [...walk(values)].some((node) => keys.some((key) => getFields(node).has(key)))
+  );
+}
+
+// src/helm/unread-keys.ts
+var MOST_SUSPECTS = 20;
+async function unreadKeys(helm, [before, after], set3, prefix) {
+  const [old, next] = [readerOf(before), readerOf(after)];
+  const checks = [...suspectsIn2(set3, [], old, next)].slice(0, MOST_SUSPECTS).map(async (own2) => {
+    const keys = [...prefix, ...own2];
+    if (await matters(helm, after, keys) || !await matters(helm, before, keys)) return void 0;
+    const gained = [...keysIn(next.defaults, [])].filter((one) => !valueAt(old.defaults, one));
+    const [movedTo] = gained.filter((one) => one.at(-1) === own2.at(-1)).sort((a2, b4) => a2.length - b4.length);
+    return { keys, movedTo: movedTo && [...prefix, ...movedTo] };
+  });
+  return (await Promise.all(checks)).filter(isPresent);
+}
+function readerOf({ files, folder }) {
+  const templates = [...files].filter(
+    ([name2]) => name2.startsWith(folder) && isTemplate(name2) && !name2.endsWith("NOTES.txt")
+  );
+  const paths = templates.flatMap(([, file]) => textOfFile(file).text.match(/(?<=\.Values)(\.\w+)+/g) ?? []);
+  return {
+    defaults: firstNode(files.get(`${folder}values.yaml`)),
+    names: (keys) => paths.some((path) => `${path}.`.startsWith(`.${keys.join(".")}.`))
+  };
+}
+function* suspectsIn2(set3, above, old, next) {
+  for (const [key, value] of getFields(set3)) {
+    const keys = [...above, key];
+    const isKnownTo = ({ defaults: defaults2, names: names2 }) => valueAt(defaults2, keys) !== void 0 || names2(keys);
+    if (isKnownTo(next)) yield* suspectsIn2(value, keys, old, next);
+    else if (isKnownTo(old) && !isNull(value)) yield keys;
+  }
+}
+function* keysIn(values, above) {
+  for (const [key, value] of getFields(values)) {
+    yield [...above, key];
+    yield* keysIn(value, [...above, key]);
+  }
+}
+async function matters(helm, { files, folder, release }, keys) {
+  const linesOf2 = async (given, values) => {
+    const printed2 = await helmTemplate(helm, given, values);
+    return "templates" in printed2 ? printed2.templates.flatMap(({ text }) => text.split("\n")) : void 0;
+  };
+  const filesWithout = folder === "" ? files : withoutDefault(files, keys);
+  const [first, lacking] = await Promise.all([linesOf2(files, release), linesOf2(filesWithout, without(release, keys))]);
+  if (!first || first.length !== lacking?.length) return true;
+  if (first.every((line, index2) => line === lacking[index2])) return false;
+  const second = await linesOf2(files, forSecondRun(release));
+  return first.some((line, index2) => line !== lacking[index2] && line === second?.[index2]);
+}
+function withoutDefault(files, keys) {
+  const file = files.get("values.yaml");
+  const defaults2 = firstNode(file);
+  if (!file || !defaults2 || !valueAt(defaults2, keys)) return files;
+  const edited = { ...file, bytes: Buffer.from(JSON.stringify(toData(withoutKey(defaults2, keys)))) };
+  return new Map([...files, ["values.yaml", edited]]);
+}
+
+// src/load/bumps.ts
+function withBumps(head, base, helm) {
+  const onBase = new Map(base.map((release) => [ownerOf(release), release]));
+  return Promise.all(
+    head.map(async (release) => {
+      const before = onBase.get(ownerOf(release));
+      const bump = before && await bumpOf(before.input.chart, release, helm);
+      return bump ? { ...release, bump } : release;
+    })
+  );
+}
+function ownerOf({ input: { chart, release }, sources: [source], inflatedBy }) {
+  if (inflatedBy) {
+    const { node } = inflatedBy.entry;
+    return JSON.stringify([inflatedBy.owner.directory, nameOfEntry(node), getString(node, "releaseName")]);
+  }
+  const values = isUnverified(release) ? [] : filesOfRelease(release).map(({ path }) => path);
+  return JSON.stringify([nameOfChart(chart), source ? [source.app.label, source.app.at.file.path] : values]);
+}
+var keyOfDependency = ({ node, name: name2 }) => getString(node, "alias") || name2;
+var versionOfDependency = ({ node, remote }) => remote?.pulled.status === "found" ? remote.pulled.version : getRaw(node, "version");
+function movesBetween(before, after) {
+  const versionOf3 = ({ tree, metadata }) => tree.origin.download?.version ?? getRaw(metadata, "version");
+  const isTaken = after.tree.origin.kind === "foreign" || after.path !== before.path;
+  const own2 = { name: getString(after.metadata, "name"), from: versionOf3(before), to: versionOf3(after) };
+  if (isTaken) return own2.from === own2.to ? [] : [own2];
+  return after.dependencies.flatMap((dependency) => {
+    const key = keyOfDependency(dependency);
+    const old = before.dependencies.find((one) => keyOfDependency(one) === key);
+    if (!old || dependency.local) return [];
+    const [from, to3] = [versionOfDependency(old), versionOfDependency(dependency)];
+    return from === to3 ? [] : [{ name: dependency.name, from, to: to3, key }];
+  });
+}
+function withOldDependencies(files, old) {
+  const isOfDependencies = (name2) => /^(charts\/|(Chart|requirements)\.(yaml|lock)$)/.test(name2);
+  return new Map([
+    ...[...files].filter(([name2]) => !isOfDependencies(name2)),
+    ...[...old].filter(([name2]) => isOfDependencies(name2))
+  ]);
+}
+async function bumpOf(before, { input: input2, output }, helm) {
+  const { chart, release: stated2 } = input2;
+  const moves = movesBetween(before, chart);
+  if (moves.length === 0 || isUnverified(stated2)) return void 0;
+  const [files, filesBefore] = await Promise.all([readChart(chart), readChart(before)]);
+  if (isUnverified(files) || isUnverified(filesBefore)) return void 0;
+  const isOfWrapper = moves.some(({ key }) => key !== void 0);
+  const oldFiles = isOfWrapper ? withOldDependencies(files, filesBefore) : filesBefore;
+  const [old, next] = await Promise.all([
+    attemptRender({ helm, chart: before, files: oldFiles, stated: stated2 }),
+    attemptRender({ helm, chart, files, stated: stated2 })
+  ]);
+  if ("why" in old || "why" in next || !old.templates || old.schemaFailure) return void 0;
+  if (!next.templates) return { moves, breaksIt: true, unreadKeys: [] };
+  const set3 = mergedValues(isOfWrapper ? chart.values : void 0, stated2);
+  const unread = moves.map(async ({ key, ...move2 }) => {
+    const prefix = key === void 0 ? [] : [key];
+    const folder = key === void 0 ? "" : `charts/${move2.name}/`;
+    const versions = [
+      { files: oldFiles, folder, release: old.release },
+      { files, folder, release: next.release }
+    ];
+    const found = await unreadKeys(helm, versions, valueAt(set3, prefix), prefix);
+    return found.map((one) => {
+      const value = lastSetting(stated2, one.keys) ?? valueAt(chart.values, one.keys);
+      return value && { ...one, chart: move2, at: value.keyStart >= 0 ? keyOf(value) : value };
+    });
+  });
+  return {
+    moves,
+    breaksIt: output.faults.length > 0,
+    unreadKeys: (await Promise.all(unread)).flat().filter(isPresent)
+  };
+}
+
 // src/load/jsonnet-workloads.ts
 async function jsonnetWorkloads(model) {
   const candidates3 = model.sources.map(async (source) => {
@@ -66261,7 +67227,7 @@ async function jsonnetWorkloads(model) {
     return isWaiting ? [{ source, contents, jsonnet }] : [];
   });
   const waiting = (await Promise.all(candidates3)).flat();
-  const ownerOf2 = ownersIn(model);
+  const ownerOf3 = ownersIn(model);
   const groups = [...groupBy(waiting, ({ contents }) => contents).values()].flatMap((ofFolder) => [
     ...groupBy(ofFolder, ({ jsonnet }) => jsonnetKey(jsonnet)).values()
   ]);
@@ -66272,7 +67238,7 @@ async function jsonnetWorkloads(model) {
     const sources = group.map(({ source }) => source);
     return [
       {
-        key: JSON.stringify([sources.map(ownerOf2), directoryKey(contents, jsonnet)]),
+        key: JSON.stringify([sources.map(ownerOf3), directoryKey(contents, jsonnet)]),
         sources,
         render: async (programs2) => ({
           output: await renderDirectory({ kind: "directory", contents, jsonnet }, programs2.jsonnet),
@@ -66284,7 +67250,7 @@ async function jsonnetWorkloads(model) {
 }
 
 // src/load/workloads.ts
-async function withWorkloads(head, base, { programs: programs2, only, onProgress }) {
+async function withWorkloads(head, base, { programs: programs2, only, lackingDownloads = /* @__PURE__ */ new Set(), editedPaths = [], onProgress }) {
   const [ofHead, ofBase] = await Promise.all([workloadsOf(head), base && !only ? workloadsOf(base) : []]);
   const differing = (own2, other2) => {
     const keys = new Set(other2.map(({ key }) => key));
@@ -66303,22 +67269,24 @@ async function withWorkloads(head, base, { programs: programs2, only, onProgress
     return new Map(await Promise.all(results));
   };
   const [inHead, inBase] = await Promise.all([renderAll(dueInHead), renderAll(dueInBase)]);
-  const finishedBase = base && finished(base, ofBase, inBase, void 0);
-  return { head: finished(head, ofHead, inHead, finishedBase), base: finishedBase };
+  const finishedBase = base && finished(base, ofBase, inBase, lackingDownloads);
+  const finishedHead = finished(head, ofHead, inHead, lackingDownloads);
+  const onBase = finishedBase?.releases ?? [];
+  const edited = await readFilesAt(
+    head.checkout,
+    editedPaths.filter((path) => /\.ya?ml$/.test(path))
+  );
+  const compared = withBaseOutcomes(finishedHead.releases, onBase, edited);
+  const releases = await withBumps(compared, onBase, programs2.helm);
+  return { head: Object.freeze({ ...finishedHead, releases }), base: finishedBase };
 }
-function finished(model, all, results, base) {
+function finished(model, all, results, lackingDownloads) {
   const bySource = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload])));
   const rendered = [...results.values()];
-  const workingOnBase = new Set(
-    base?.releases.filter(({ output }) => output.printed && output.faults.length === 0).map(({ input: input2 }) => placeOfRelease(input2))
-  );
   const releases = [...model.releases, ...rendered.flatMap((one) => one.releases)];
   return Object.freeze({
     ...model,
-    releases: releases.map((release) => ({
-      ...release,
-      rendersOnBase: workingOnBase.has(placeOfRelease(release.input))
-    })),
+    releases,
     builds: new Map([...model.builds, ...rendered.flatMap(({ builds }) => [...builds ?? []])]),
     outputOf(source) {
       const workload = bySource.get(source);
@@ -66326,13 +67294,9 @@ function finished(model, all, results, base) {
     },
     isUnchanged(source) {
       const workload = bySource.get(source);
-      return workload !== void 0 && !results.has(workload);
+      return lackingDownloads.has(source) || workload !== void 0 && !results.has(workload);
     }
   });
-}
-function placeOfRelease({ chart, release }) {
-  const names2 = isUnverified(release) ? [] : [release.name, ...filesOfRelease(release).map(({ path }) => path)];
-  return JSON.stringify([chart.path, ...names2]);
 }
 async function workloadsOf(model) {
   return (await Promise.all([chartWorkloads(model), inflatingWorkloads(model), jsonnetWorkloads(model)])).flat();
@@ -66371,7 +67335,7 @@ function placementsOf(blame, model) {
   const firstHere = (...spans) => spans.find((span) => span && isHere(span, model));
   const placements = [];
   for (const source of sources) {
-    const line = firstHere(source.path, source.repoURL, source.app.referencedFrom, source.app.at);
+    const line = firstHere(source.chart, source.path, source.repoURL, source.app.referencedFrom, source.app.at);
     if (line) placements.push({ ...blame, at: line, sources: [source], apps: [] });
   }
   for (const app of apps) {
@@ -66382,7 +67346,8 @@ function placementsOf(blame, model) {
 }
 function describeElsewhere(at2) {
   const { file, line } = positionOf(at2);
-  const { kind, commit = "" } = at2.file.origin;
+  const { kind, commit = "", download } = at2.file.origin;
+  if (download) return describeDownloaded(at2);
   return `${file}:${line} at ${commit.slice(0, 7)}${kind === "foreign" ? " of the other repository" : ""}`;
 }
 
@@ -66391,7 +67356,7 @@ var RANK = { error: 2, warning: 1, notice: 0 };
 var rankOf = ({ severity }) => RANK[severity];
 
 // src/tree/change/renames.ts
-import { createHash as createHash8 } from "node:crypto";
+import { createHash as createHash9 } from "node:crypto";
 var formerPaths = memoize((renames) => new Map([...renames].map(([from, to3]) => [to3, from])));
 var MIN_SIMILARITY = 0.5;
 var MAX_PAIRS = 4e4;
@@ -66408,7 +67373,7 @@ async function candidates({ tree, paths }) {
       origin,
       bytes,
       segments: path.split("/"),
-      digest: createHash8("sha256").update(bytes).digest("base64")
+      digest: createHash9("sha256").update(bytes).digest("base64")
     });
   }
   return found;
@@ -66556,6 +67521,7 @@ function entryCause({ at: at2 }, model, { base, renames }) {
 function causeOf(finding, model, causes) {
   const { at: at2, rule, missingPath } = finding;
   const { base, upgrade } = causes;
+  if (finding.cause) return { text: finding.cause };
   if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0)
     return { ...renameOf(missingPath.path, model, causes), isLoss: true };
   const ofEntry = entryCause(finding, model, causes);
@@ -66648,8 +67614,8 @@ function rewrite2(at2, replacement) {
   const written = textOf(at2);
   const offset = written.indexOf(at2.value);
   const standsAsItIs = offset >= 0 && /^(["']?|[>|][-+]?\s+)$/.test(written.slice(0, offset));
-  const holdsCredentials = [at2.value, replacement].some((text) => maskCredentials(text) !== text);
-  if (!standsAsItIs || holdsCredentials || !readsAsWritten(replacement, at2)) return null;
+  const holdsCredentials2 = [at2.value, replacement].some((text) => maskCredentials(text) !== text);
+  if (!standsAsItIs || holdsCredentials2 || !readsAsWritten(replacement, at2)) return null;
   const start = at2.start + offset;
   return { ...positionOf({ file: at2.file, start, end: start + at2.value.length }), original: at2.value, replacement };
 }
@@ -66884,12 +67850,15 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
     for (const source of sourcesOfBlame(finding))
       failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }
+  const failingBuilds = sourcesOfAll(
+    findings.filter(({ severity, kustomization }) => kustomization && severity === "error")
+  );
   return memoize((source) => {
     if (model.isUnchanged(source)) return { rendered: "unchanged" };
     if (rendersNothing(source) && source.revision.kind === "found") return { rendered: "full" };
     const output = knownOutputOf(source, model);
     const isOfPlugin = isTakenByPlugin(source, model);
-    const hasFault = output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === "fault");
+    const hasFault = failingBuilds.has(source) || output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === "fault");
     const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== "fault") ?? [];
     if (output && !hasFault && !gap && !isOfPlugin) return { rendered: "full" };
     const ofGap = gap && { reason: gap.reason, why: isForeign(source) ? NOT_QUOTED : maskCredentials(gap.message) };
@@ -66904,7 +67873,7 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
 }
 var isCertainFault = ({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain;
 var NOT_QUOTED = "something that it loads from another repository could not be rendered";
-var isForeign = ({ folder }) => folder?.kind === "found" && folder.tree.origin.kind === "foreign";
+var isForeign = ({ folder }) => folder?.kind === "found" && !mayQuote(folder.tree.origin);
 var UNREPORTED = {
   reason: "unreadable",
   why: "it does not load, for a reason that the config file keeps from being reported"
@@ -66993,8 +67962,8 @@ function presentSources(model, describe6, isShown2) {
     leastLast,
     ({ app, file, line, repoURL, revision, path, status }) => [app, file, line, repoURL, revision, path, status].join("\n")
   );
-  const nameOf = ({ app, path, revision }) => `${app} ${path} ${revision}`;
-  return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf(a2) < nameOf(b4) ? -1 : 1));
+  const nameOf2 = ({ app, path, revision }) => `${app} ${path} ${revision}`;
+  return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf2(a2) < nameOf2(b4) ? -1 : 1));
 }
 var RENDERED = ["unchanged", "full", "partial", "none"];
 function rowAt(at2, app, values) {
@@ -67008,13 +67977,13 @@ function statusOf(source, hasError) {
 function isResolved(source) {
   const { revision, folder } = source;
   if (revision.kind === "found" && (!folder || folder.kind === "found")) return true;
-  const isAbsent = revision.kind === "missing" || revision.kind === "found" && folder?.kind !== "unverified";
+  const isAbsent = revision.kind === "missing" || revision.kind === "registry" && revision.pulled.status !== "unverified" || revision.kind === "found" && folder?.kind !== "unverified";
   const assumption = assumptionIn(basisOf(source));
   return isAbsent && (!assumption || onlyAssumesRow(assumption));
 }
 function shownValue(node, { set: set3 }, model) {
   if (!node) return "";
-  if (node.file.origin.kind === "foreign") return "(in another repository)";
+  if (!mayQuote(node.file.origin)) return "(in another repository)";
   if (node.kind !== "unknown" && !isWithheld(node, set3, model)) return maskCredentials(getRaw(node).trim());
   const [firstLine = ""] = textOf(node).split("\n", 1);
   return maskCredentials(unquote(firstLine));
@@ -67070,13 +68039,13 @@ function describeInput(input2) {
     case "chart": {
       const files = isUnverified(input2.release) ? [] : filesOfRelease(input2.release).map(({ path }) => baseName(path));
       const values = files.length > 0 ? ` with ${files.join(", ")}` : "";
-      return `chart ${input2.chart.path || "."}${values}${input2.areValuesGuessed ? " (guessed)" : ""}`;
+      return `chart ${nameOfChart(input2.chart)}${values}${input2.areValuesGuessed ? " (guessed)" : ""}`;
     }
   }
 }
 function objectsOf(source, model) {
   const output = source.revision.kind === "registry" ? void 0 : knownOutputOf(source, model);
-  const objects = output?.printed ?? output?.objects.filter(({ isPartial }) => !isPartial) ?? [];
+  const objects = output?.objects.filter(({ isPartial }) => output.isPrinted || !isPartial) ?? [];
   return objects.map(({ body }) => body()).filter((body) => body && !unknownIn(body)).map(toExactData);
 }
 function toExactData(node) {
@@ -67089,7 +68058,7 @@ function toExactData(node) {
 
 // src/report/blind-spots.ts
 function depthOf({ revision, folder }) {
-  if (revision.kind === "registry") return 2;
+  if (revision.kind === "registry") return 1;
   if (revision.kind !== "found") return 0;
   return !folder || folder.kind === "found" ? 2 : 1;
 }
@@ -67361,7 +68330,7 @@ function mayDeclareHiddenApps(source, model) {
   if (isElsewhere && !output && valuesNameThisRepository(source, model)) return true;
   if (isElsewhere && output && model.childrenOf(source).length === 0 && declaresAppsHere(model)(output)) return true;
   const isUnfetched = isElsewhere && revision.kind === "unverified" && source.path !== void 0;
-  const isUnread = isUnfetched && ownersOfSelf(model).has(ownerOf(source)) || output && lacksJsonnet(output);
+  const isUnread = isUnfetched && ownersOfSelf(model).has(ownerOf2(source)) || output && lacksJsonnet(output);
   return isUnread === true && mayBeAppOfApps(app, model);
 }
 var lacksJsonnet = memoize(
@@ -67374,18 +68343,11 @@ function mayBeAppOfApps(app, model) {
 var appsOfRoots = memoize(
   (model) => new Set(rootProducers(model).flatMap(({ apps }) => apps))
 );
-var ownerOf = ({ repoURL }) => dirName(repoKey(getRaw(repoURL)) ?? "");
+var ownerOf2 = ({ repoURL }) => dirName(repoKey(getRaw(repoURL)) ?? "");
 var ownersOfSelf = memoize(({ sources, isSelf }) => {
-  const owners = sources.filter(({ repoURL }) => isSelf(getRaw(repoURL))).map(ownerOf);
+  const owners = sources.filter(({ repoURL }) => isSelf(getRaw(repoURL))).map(ownerOf2);
   return new Set(owners.filter((owner) => owner !== ""));
 });
-var urlsIn = (text) => text.split(/[\s"',[\]{}=]+/).filter((word) => /:\/\/|@/.test(word));
-var urlsInNode = (node) => [...walk(node)].filter(isText).flatMap(({ value }) => urlsIn(value));
-var urlsInFile = memoize((file) => urlsIn(textOfFile(file).text));
-function valuesNameThisRepository({ tooling, contents }, { isSelf }) {
-  const inFiles = (contents.yamlFiles ?? []).flatMap(urlsInFile);
-  return [...urlsInNode(get(tooling.settings, "helm")), ...inFiles].some((url) => isSelf(url));
-}
 var declaresAppsHere = memoize(
   ({ isSelf }) => memoize(({ objects }) => {
     const apps = objects.filter(({ id: id2 }) => argoKindOf(id2)?.startsWith("Application"));
@@ -67413,7 +68375,7 @@ function matcherOf2(patterns) {
 function patternsOf(source, model) {
   const { node, repoURL, revision, folder, chart, path, app, tooling, contents } = source;
   if (node.kind === "unknown" || app.isPartial && !path && !chart) return [ANY];
-  if (!path || revision.kind === "registry") return [];
+  if (!path || isInRegistry(source)) return [];
   const isKnownElsewhere = isText(repoURL) && revision.kind === "found" && !model.isSelf(repoURL.value);
   if (isKnownElsewhere) return [];
   const isGuess = path.kind === "unknown" || app.assumption !== void 0 || assumptionIn([path]) !== void 0;
@@ -68410,7 +69372,7 @@ var SPELLINGS = [...SYNC_OPTIONS].flatMap(([name2, { values }]) => values.map((v
 var HARMLESS = /^(|Prune=true|Delete=true)$/;
 var RESOURCE_OPTIONS = /^(Force|Prune|Delete|SkipDryRunOnMissingResource)$/;
 var AS_ANNOTATION = "It works in a resource's argocd.argoproj.io/sync-options annotation. ";
-function faultOf3(option, versions) {
+function faultOf4(option, versions) {
   if (HARMLESS.test(option) || hasPlaceholder(option)) return void 0;
   const [name2 = ""] = option.split("=");
   const since = SPELLINGS.includes(option) ? SYNC_OPTIONS.get(name2)?.since : void 0;
@@ -68432,7 +69394,7 @@ var appSyncOption = defineRule({
   *check({ apps, versions }) {
     for (const app of apps) {
       for (const at2 of getTexts(app.spec, "syncPolicy", "syncOptions")) {
-        const fault = faultOf3(at2.value, versions);
+        const fault = faultOf4(at2.value, versions);
         if (!fault) continue;
         const help = `${fault.advice}Argo CD ignores it without a word.`;
         yield { at: at2, apps: [app], groupKey: at2.value, message: fault.message, help };
@@ -68657,6 +69619,119 @@ var appsetTemplate = defineRule({
   }
 });
 
+// src/rules/shared/pulls.ts
+var failedPulls = memoize((model) => {
+  const failed = [];
+  const add = (namedBy, { request: request2, pulled } = {}, [repositoryAt, name2, version], blame) => {
+    if (!request2 || !pulled || !repositoryAt || pulled.status === "found" || pulled.status === "unverified") return;
+    const nameAt = name2 ?? repositoryAt;
+    const unverified4 = assumptionIn([repositoryAt, name2, version]);
+    failed.push({
+      namedBy,
+      request: request2,
+      pulled,
+      repositoryAt,
+      nameAt,
+      versionAt: version ?? nameAt,
+      blame: { ...blame, unverified: unverified4 }
+    });
+  };
+  const addDependencies = ({ dependencies }, blame) => {
+    for (const { node, remote } of dependencies)
+      add("dependency", remote, [get(node, "repository"), get(node, "name"), get(node, "version")], blame);
+  };
+  for (const source of model.sources) {
+    const { revision, repoURL, chart, targetRevision } = source;
+    if (revision.kind === "registry") add("source", revision, [repoURL, chart, targetRevision], { sources: [source] });
+  }
+  for (const [chart, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+    const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+    if (sources.length > 0) addDependencies(chart, { sources });
+  }
+  for (const { chart } of model.unloadedCharts) addDependencies(chart, { unloadedChart: chart });
+  for (const use of model.kustomizations) {
+    for (const { node, remote } of use.kustomization.charts)
+      add("helmCharts", remote, [repoOfEntry(node), get(node, "name"), versionOfEntry(node)], { kustomization: use });
+  }
+  return failed;
+});
+var adviceOnName = (name2, names2) => didYouMean(names2.includes(baseName(name2)) ? baseName(name2) : nearest(name2, names2));
+var NO_INDEX = "has no index.yaml: the site answers 404";
+var MOVED = "A GitHub Pages site does not redirect when its repository moves. ";
+
+// src/rules/chart/not-found.ts
+var chartNotFound = defineRule({
+  id: "chart/not-found",
+  severity: "error",
+  summary: "A chart must be in its Helm repository or registry.",
+  details: "It is an error only where that is certain: an index that can be read lacks the name, or a registry with nothing private does. Most registries refuse an unknown name as they do a private one, which is unverified. See [Charts from registries](registries.md).",
+  *check(model) {
+    for (const { namedBy, request: request2, pulled, repositoryAt, nameAt, blame } of failedPulls(model)) {
+      const { kind, repository, name: name2 } = request2;
+      if (pulled.status === "no-repository" && namedBy === "helmCharts") {
+        const help = `${MOVED}Helm would report: not a valid chart repository or cannot be reached`;
+        yield { ...blame, at: repositoryAt, message: `"${repository}" ${NO_INDEX}`, help };
+      }
+      if (pulled.status !== "no-chart" || namedBy === "dependency") continue;
+      if (kind !== "artifact") {
+        const help = `${adviceOnName(name2, pulled.names)}Helm would report: chart "${name2}" not found`;
+        yield { ...blame, at: nameAt, message: `${repository} has no chart "${name2}"`, help };
+      } else if (pulled.names.length === 0) {
+        const help = "The URL is the whole name. Argo CD would report: cannot get digest for revision";
+        yield { ...blame, at: repositoryAt, message: `the registry has nothing named "${repository}"`, help };
+      }
+    }
+  }
+});
+
+// src/rules/chart/version-missing.ts
+function adviceOn(wanted, versions) {
+  const respelt = wanted.startsWith("v") ? wanted.slice(1) : `v${wanted}`;
+  if (versions.includes(respelt)) return didYouMean(respelt);
+  const prereleases = versions.filter((version) => /-/.test(version) && satisfies(version.replace(/-.*/, ""), wanted));
+  const prerelease = maxSatisfying(prereleases, ">=0.0.0-0");
+  if (prerelease) return `The nearest is "${prerelease}", a pre-release, which must be asked for as one. `;
+  const numbers = /^[\s^~<>=v]*(\d+(\.\d+){0,2})/.exec(wanted)?.[1];
+  if (numbers === void 0) return didYouMean(nearest(wanted, versions));
+  const newest = maxSatisfying(versions, "*") ?? maxSatisfying(versions, ">=0.0.0-0");
+  const below2 = maxSatisfying(versions, `<=${numbers}`);
+  const above = versions.filter((version) => satisfies(version, `>${numbers}`));
+  const closest = below2 ?? above.find((one) => !above.some((other2) => satisfies(other2, `<${one}`))) ?? newest;
+  if (closest === void 0) return "";
+  return closest === newest ? `The newest is "${newest}". ` : `The nearest is "${closest}", and the newest "${newest}". `;
+}
+var chartVersionMissing = defineRule({
+  id: "chart/version-missing",
+  severity: "error",
+  summary: "A chart's version or range must match one that is published.",
+  details: "An index forgives a `v` and a missing patch number, and a registry wants the very tag. A range takes no pre-release unless it names one. `latest`, `HEAD` and a digest work only for an `oci://` source. A version that a chart in this repository has may be about to be published, and is unverified. See [Charts from registries](registries.md).",
+  *check(model) {
+    for (const { request: request2, pulled, versionAt: at2, blame } of failedPulls(model)) {
+      const { kind, repository, version } = request2;
+      const name2 = baseName(request2.name || repository);
+      if (pulled.status === "bad-version") {
+        const message2 = version === "" ? `no version of the chart "${name2}" is given` : `"${version}" is neither a version nor a range`;
+        yield {
+          ...blame,
+          at: at2,
+          message: message2,
+          help: 'Write one such as "1.2.3" or "1.x". Helm would report: improper constraint'
+        };
+      } else if (pulled.status === "no-version") {
+        const isRange2 = !isVersion(version) && satisfies("0.0.0", version) !== void 0;
+        const noun = version.startsWith("sha256:") ? "digest" : kind === "index" ? "version" : "tag";
+        const lacks = isRange2 ? "no version in the range" : `no ${noun}`;
+        yield {
+          ...blame,
+          at: at2,
+          message: `"${name2}" has ${lacks} "${version}" in ${repository}`,
+          help: `${adviceOn(version, pulled.versions)}Argo CD would report: ${isRange2 ? "version matching constraint not found" : "not found"}`
+        };
+      }
+    }
+  }
+});
+
 // src/rules/config/unused-suppression.ts
 var configUnusedSuppression = defineRule({
   id: "config/unused-suppression",
@@ -68789,13 +69864,24 @@ var isBuiltByArgo = (use, model) => use.sources().some((source) => !isRenderedBy
 var kustomizeVersionOf = ({ tooling }) => getString(tooling.settings, "kustomize", "version");
 
 // src/rules/helm/dependency-missing.ts
+var BUILD_FAILED = "Argo CD would report: `helm dependency build` failed";
 var NOT_VENDORED = "found in Chart.yaml, but missing in charts/ directory";
 var helmDependencyMissing = defineRule({
   id: "helm/dependency-missing",
   severity: "error",
-  summary: "A local chart dependency must be there.",
-  details: "Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.",
+  summary: "A chart's dependency must be there.",
+  details: "If one is not under `charts/`, Argo CD fetches all of them, even those that a condition turns off. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.",
   *check(model) {
+    for (const { namedBy, request: request2, pulled, repositoryAt, nameAt, blame } of failedPulls(model)) {
+      if (namedBy !== "dependency") continue;
+      const { repository, name: name2 } = request2;
+      if (pulled.status === "no-repository")
+        yield { ...blame, at: repositoryAt, message: `"${repository}" ${NO_INDEX}`, help: MOVED + BUILD_FAILED };
+      if (pulled.status === "no-chart") {
+        const help = adviceOnName(name2, pulled.names) + BUILD_FAILED;
+        yield { ...blame, at: nameAt, message: `${repository} has no chart "${name2}"`, help };
+      }
+    }
     for (const [{ dependencies, path }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
       const sources = all.filter((source) => !isRenderedByPlugin(source, model));
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
@@ -68807,7 +69893,7 @@ var helmDependencyMissing = defineRule({
             sources,
             wouldBeFixedBy: (file) => file === joinPath(local.path, "Chart.yaml"),
             message: message2,
-            help: "The path starts at the chart. Argo CD would report: `helm dependency build` failed"
+            help: `The path starts at the chart. ${BUILD_FAILED}`
           };
         } else if (!isVendored && !getString(node, "repository")) {
           yield {
@@ -68840,7 +69926,7 @@ var helmDependencyMissing = defineRule({
 });
 
 // src/helm/lock.ts
-import { createHash as createHash9 } from "node:crypto";
+import { createHash as createHash10 } from "node:crypto";
 var STALE = "the lock file (Chart.lock) is out of sync with the dependencies file";
 var FIELDS3 = ["name", "version", "repository", "condition", "tags", "enabled", "import-values", "alias"];
 function sorted2(data) {
@@ -68859,7 +69945,7 @@ function asStruct(dependency) {
 }
 function digestOf2(data) {
   const json2 = JSON.stringify(data).replace(/[<>&]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
-  return `sha256:${createHash9("sha256").update(json2).digest("hex")}`;
+  return `sha256:${createHash10("sha256").update(json2).digest("hex")}`;
 }
 var isHashedAsWritten = (dependency) => !/^(@|alias:)/.test(getString(dependency, "repository")) && [...walk(dependency)].every(
   (node) => node.kind !== "scalar" || typeof node.value !== "number" && !hasPlaceholder(node.text)
@@ -68912,38 +69998,60 @@ var helmLockStale = defineRule({
   }
 });
 
+// src/load/release-lines.ts
+function lineThatLoads({ file }, { input: input2, inflatedBy }, source) {
+  const { tree, dependencies } = input2.chart;
+  const dependency = dependencies.find(
+    ({ remote }) => remote?.pulled.status === "found" && remote.pulled.tree.origin === file.origin
+  );
+  const named = (tree.origin.download ? void 0 : dependency?.node) ?? inflatedBy?.entry.node;
+  return named ? get(named, "name") ?? named : source && lineOfSource(source);
+}
+
 // src/rules/shared/releases.ts
+var GUESS_RENDERED = "The values are a guess, with which it rendered before. If its real ones differ, state them under charts in the config file. ";
+var usesIn = memoize(({ kustomizations }) => groupBy(kustomizations, ({ kustomization }) => kustomization));
+function blameOfRelease({ input: input2, sources, inflatedBy }, model) {
+  if (inflatedBy) return (usesIn(model).get(inflatedBy.owner) ?? []).map((kustomization) => ({ kustomization }));
+  if (sources.length === 0) return [{ unloadedChart: input2.chart }];
+  return sources.filter((source) => !isTakenByPlugin(source, model)).map((source) => ({ sources: [source] }));
+}
+var causeOfBump = (moves) => `this change moves ${moves.map(({ name: name2, from, to: to3 }) => `the chart ${name2} from ${from} to ${to3}`).join(", and ")}`;
 function* releaseFaults(model, kinds, subject) {
-  const usesOf2 = lazy(() => groupBy(model.kustomizations, ({ kustomization }) => kustomization));
   for (const release of model.releases) {
-    const { input: input2, output, sources, inflatedBy } = release;
+    const { input: input2, output, bump } = release;
     for (const fault of output.faults.filter(({ kind }) => kinds.includes(kind))) {
-      const isForeign2 = input2.chart.tree.origin.kind === "foreign";
-      const said = isForeign2 ? "the reason is not quoted, since the chart is in another repository" : fault.message;
-      const message2 = subject(input2.chart.path || ".") + said;
+      const message2 = subject(nameOfChart(input2.chart)) + wordingOf(fault, input2.chart);
       const why = whyUncertain(fault, release, model);
       const common3 = {
         message: message2,
-        help: fault.help,
+        help: (input2.areValuesGuessed && release.rendersOnBase ? GUESS_RENDERED : "") + fault.help,
         severity: errorIf(!fault.isUncertain),
-        related: [fault.related],
+        related: fault.related?.at.file.origin.download ? [] : [fault.related],
         fingerprint: fault.message,
+        cause: bump?.breaksIt ? causeOfBump(bump.moves) : void 0,
         unverified: why && (onlyAssumesRow(why) ? why : { reason: why.reason, message: `${message2}, but ${why.message}` })
       };
-      if (inflatedBy) {
-        const at2 = fault.isOfSource ? get(inflatedBy.entry.node, "name") ?? inflatedBy.entry.node : fault.at;
-        for (const kustomization of usesOf2().get(inflatedBy.owner) ?? []) yield { ...common3, at: at2, kustomization };
-      } else if (sources.length === 0) {
-        yield { ...common3, at: fault.at, unloadedChart: input2.chart };
+      for (const blame of blameOfRelease(release, model)) {
+        const isElsewhere = fault.isOfSource || fault.at.file.origin.download;
+        const at2 = isElsewhere && lineThatLoads(fault.at, release, blame.sources?.[0]) || fault.at;
+        yield { ...common3, ...blame, at: at2 };
       }
-      for (const source of sources.filter((one) => !isTakenByPlugin(one, model)))
-        yield { ...common3, at: fault.isOfSource ? source.path ?? source.node : fault.at, sources: [source] };
     }
   }
 }
+function wordingOf({ message: message2, at: at2, related, isOfSource }, { tree, dependencies }) {
+  const pulled = dependencies.flatMap(({ remote }) => remote?.pulled.status === "found" ? remote.pulled.tree : []);
+  const withheld = [tree, ...pulled].find(({ origin }) => !mayQuote(origin));
+  const template = isOfSource ? void 0 : [at2, related?.at].find((span) => span?.file.origin.download);
+  const where2 = template ? ` (${describeDownloaded(template)})` : "";
+  if (!withheld) return message2 + where2;
+  const { download } = withheld.origin;
+  return `the reason is not quoted, since ${download ? `${download.name} needs a login` : "the chart is in another repository"}${where2}`;
+}
 function whyUncertain(fault, { input: input2, sources, rendersOnBase }, model) {
   const mayBeDiscovered = sources.flatMap(model.pluginUses).find((use) => use.kind === "unverified");
-  if (fault.kind === "syntax" || rendersOnBase && !fault.unverified) return void 0;
+  if (fault.kind === "syntax" || rendersOnBase && (!fault.unverified || fault.mayBeSettledByBase)) return void 0;
   if (fault.unverified || mayBeDiscovered) return fault.unverified ?? mayBeDiscovered?.why;
   return input2.areValuesGuessed ? sources[0]?.app.assumption ?? GUESSED : void 0;
 }
@@ -69022,6 +70130,7 @@ var WORDS2 = {
   "no-match": { problem: "matches no file", quote: "matched no files" }
 };
 var USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
+var isFileHere = (path, { file }, { checkout }) => [joinPath("", path), joinPath(file.path, `../${path}`)].some((meant2) => checkout.kind(meant2) === "file");
 function inDownloadedChart(source, { node: at2, outcome, parameter }, model) {
   const text = getRaw(at2);
   if (outcome.kind === "outside-chart") {
@@ -69030,8 +70139,7 @@ function inDownloadedChart(source, { node: at2, outcome, parameter }, model) {
   }
   if (outcome.kind !== "in-registry" || joinPath("", outcome.path) === "values.yaml" || text.startsWith("$")) return [];
   if (parameter === void 0 && isTrue(source.tooling.settings, "helm", "ignoreMissingValueFiles")) return [];
-  const meant2 = [joinPath("", outcome.path), joinPath(at2.file.path, `../${outcome.path}`)];
-  if (!meant2.some((path) => model.checkout.kind(path) === "file")) return [];
+  if (model.isUnchanged(source) || !isFileHere(outcome.path, at2, model)) return [];
   const message2 = `"${text}" is a file of this repository, but is looked up inside the downloaded chart`;
   const help = USE_A_REF + consequence(source.app, WORDS2.absent.quote);
   return [{ at: at2, sources: [source], severity: "warning", message: message2, help }];
@@ -69055,7 +70163,8 @@ function inTree(source, valueFile, outcome, model) {
   const { revision } = ref ?? source;
   const text = getRaw(at2);
   const where2 = revision.kind === "found" && kind !== "outside" ? ` at ${revision.label}` : "";
-  const advice = misconceptionIn(valueFile, outcome);
+  const isMeantHere = tree.origin.download !== void 0 && isFileHere(text, at2, model);
+  const advice = isMeantHere ? USE_A_REF : misconceptionIn(valueFile, outcome);
   const isIgnored2 = tree === model.checkout && model.ignoredPaths.has(path);
   const problem = kind === "directory" && looksLikeGlob(text) ? `matches the folder ${path}` : WORDS2[kind].problem;
   const mayBeTypo = kind === "absent" && !advice && !text.includes("$", 1);
@@ -69073,7 +70182,7 @@ var helmValuesMissing = defineRule({
   id: "helm/values-missing",
   severity: "error",
   summary: "Every value file and file parameter must resolve to a file.",
-  details: "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning. So is a missing file that git ignores.",
+  details: "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a fault: a warning if the chart was not downloaded. So is a missing file that git ignores.",
   dependsOnArgoVersion: true,
   hidesAppsIn: ({ missingPath }) => missingPath?.path,
   *check(model) {
@@ -69121,6 +70230,26 @@ var helmValuesScheme = defineRule({
           help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
           related: [list2 && { at: list2, message: "the schemes that it allows" }]
         };
+      }
+    }
+  }
+});
+
+// src/rules/helm/values-unknown.ts
+var helmValuesUnknown = defineRule({
+  id: "helm/values-unknown",
+  severity: "warning",
+  summary: "A chart's new version should still read the values that are set.",
+  details: "It needs a change that moves a chart, or a dependency, to another version. Helm is run with and without the key: it makes a difference to the old version and none to the new one, so the setting is silently lost.",
+  needsChange: true,
+  *check(model) {
+    for (const release of model.releases) {
+      const { bump } = release;
+      for (const { at: at2, keys, movedTo, chart } of bump?.unreadKeys ?? []) {
+        const message2 = `${chart.name} ${chart.to} no longer reads "${keys.join(".")}", as ${chart.from} did`;
+        const help = `${didYouMean(movedTo?.join("."))}See the chart's upgrade notes, and move or remove it.`;
+        for (const blame of blameOfRelease(release, model))
+          yield { ...blame, at: at2, message: message2, help, cause: causeOfBump([chart]) };
       }
     }
   }
@@ -69464,7 +70593,7 @@ function excuseFor(path, use, model) {
   const writer = pluginWriting([path], use, model);
   return writer && `the plugin "${writer}" may write it`;
 }
-function inChart({ node, path, isLocal }, { kustomization: { tree } }) {
+function inChart({ node, path, isLocal, remote }, { kustomization: { tree } }) {
   const at2 = getText(node, "name");
   if (!at2 || hasPlaceholder(path) || tree.lookup(path).kind === "submodule") return void 0;
   if (!isLocal && !get(node, "repo")) {
@@ -69474,12 +70603,14 @@ function inChart({ node, path, isLocal }, { kustomization: { tree } }) {
       help: "Kustomize would report: no repo specified for pull, no chart found"
     };
   }
-  const needsDefaults = isLocal && !getText(node, "valuesFile") && readsValuesFile(node);
-  if (!needsDefaults || tree.lookup(joinPath(path, "values.yaml")).kind === "file") return void 0;
+  const pulled = remote?.pulled.status === "found" ? remote.pulled.tree : void 0;
+  const needsDefaults = (isLocal || pulled) && !getText(node, "valuesFile") && readsValuesFile(node);
+  const defaults2 = pulled ? pulled.lookup("values.yaml") : tree.lookup(joinPath(path, "values.yaml"));
+  if (!needsDefaults || defaults2.kind === "file") return void 0;
   return {
     at: at2,
     message: `the chart "${at2.value}" has no values.yaml, which kustomize reads unless valuesFile is set`,
-    help: `Add an empty one. Kustomize would report: ${NO_SUCH_FILE}`
+    help: `${pulled ? "Set valuesFile" : "Add an empty one"}. Kustomize would report: ${NO_SUCH_FILE}`
   };
 }
 var kustomizeFileMissing = defineRule({
@@ -69578,6 +70709,19 @@ var kustomizeHelmNotEnabled = defineRule({
   }
 });
 
+// src/rules/kustomize/invalid/chart-values.ts
+function* inChartValues({ kustomization }, model) {
+  for (const chart of kustomization.charts) {
+    const named = get(chart.node, "valuesFile");
+    const target = kustomization.entries.find(({ node }) => node === named)?.target;
+    const defaults2 = model.inflatedCharts.get(chart)?.files.find(({ path }) => path.endsWith("values.yaml"));
+    const file = named ? target?.kind === "file" ? target.file : void 0 : defaults2;
+    const [document2] = file ? readYaml(file).documents : [];
+    if (!file || document2?.problem) continue;
+    yield* chartValueFaults(chart.node, firstNode(file), document2?.strictProblem);
+  }
+}
+
 // src/rules/kustomize/invalid.ts
 var withSuffix = (names2, suffix) => names2.split(" ").map((name2) => name2 + suffix);
 var GENERATORS = withSuffix("ConfigMap Secret HelmChartInflation IAMPolicy", "Generator");
@@ -69658,7 +70802,7 @@ var kustomizeInvalid = defineRule({
       };
       const faults = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.faults] : file.faults;
       const diagnostics = [
-        ...faults.flatMap((fault) => gradeByVersion(fault, use, model) ?? []),
+        ...[...faults, ...inChartValues(use, model)].flatMap((fault) => gradeByVersion(fault, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use)
@@ -70568,6 +71712,30 @@ var projectSourceDenied = defineRule({
   }
 });
 
+// src/rules/remote/file-missing.ts
+var ADVICE = "No credentials are sent for a file, so it must be public.";
+var remoteFileMissing = defineRule({
+  id: "remote/file-missing",
+  severity: "error",
+  summary: "A file that is named by URL must be there.",
+  details: "This holds for the entries of a kustomization and for `valueFiles`, whatever `ignoreMissingValueFiles` says. Only a 404 is an error, and only GitHub and the allowed hosts are asked.",
+  belongsTo: "kustomization",
+  *check(model) {
+    for (const { use, entry } of entriesOf2(model)) {
+      if (entry.target.kind !== "url-missing") continue;
+      const help = `${ADVICE} Kustomize then tries to clone it, and would report: URL is a git repository`;
+      yield { kustomization: use, at: entry.node, message: `${entry.path} answers 404`, help };
+    }
+    for (const source of model.sources) {
+      for (const { node: at2, outcome } of source.valueFiles) {
+        if (outcome.kind !== "url" || outcome.downloaded?.status !== "missing") continue;
+        const help = `${ADVICE} Argo CD would report: failed to fetch URL : 404 Not Found`;
+        yield { affectedSources: [source], at: at2, message: `${getRaw(at2)} answers 404`, help };
+      }
+    }
+  }
+});
+
 // src/rules/remote/invalid-url.ts
 var remoteInvalidUrl = defineRule({
   id: "remote/invalid-url",
@@ -71022,13 +72190,34 @@ var sourceRefInvalid = defineRule({
 
 // src/rules/source/repo-url.ts
 var CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
+function* inAnswers(model) {
+  for (const { namedBy, request: request2, pulled, repositoryAt: at2, blame } of failedPulls(model)) {
+    if (namedBy !== "source") continue;
+    const { kind, repository } = request2;
+    if (pulled.status === "no-repository") {
+      const help = `${MOVED}Argo CD would report: failed to get index: 404 Not Found`;
+      yield { ...blame, at: at2, message: `"${repository}" ${NO_INDEX}`, help };
+    }
+    const [chart] = kind === "artifact" && pulled.status === "no-chart" ? pulled.names : [];
+    if (chart === void 0) continue;
+    const whole = `${repository.replace(/\/+$/, "")}/${chart}`;
+    yield {
+      ...blame,
+      at: at2,
+      message: `with oci://, "chart" is ignored, so Argo CD asks for "${repository}" and not for "${whole}"`,
+      help: `Remove "oci://", or write "oci://${whole}". Argo CD would report: cannot get digest for revision`
+    };
+  }
+}
 var sourceRepoUrl = defineRule({
   id: "source/repo-url",
   severity: "error",
   summary: "A repoURL must be well formed, and of the right kind for its source.",
-  details: "`path` needs a git repository and `chart` a Helm repository. Where only the shape of the URL suggests a mix-up, it is a warning. So is `git@HOST/PATH`, which Argo CD matches to a repository Secret for `git@HOST:PATH`; with that Secret in the repository it is no fault. A scheme that is no slip of a real one is left to another tool, and is unverified.",
+  details: "`path` needs a git repository and `chart` a Helm repository, or a registry with no scheme. Where only the shape of the URL suggests a mix-up, it is a warning. So is `git@HOST/PATH`, which Argo CD matches to a repository Secret for `git@HOST:PATH`; with that Secret in the repository it is no fault. A scheme that is no slip of a real one is left to another tool, and is unverified.",
   dependsOnArgoVersion: true,
-  *check({ sources, repositories, versions }) {
+  *check(model) {
+    const { sources, repositories, versions } = model;
+    yield* inAnswers(model);
     const helmUrls = repositories.filter(({ type: type2 }) => type2 === "helm").map(({ url }) => url);
     const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
     for (const source of sources) {
@@ -71051,6 +72240,13 @@ var sourceRepoUrl = defineRule({
           severity: errorIf(!worksIfRegistered),
           groupKey: url
         };
+      } else if (chart && isRegistryWithScheme(url)) {
+        const advice = `Write "${url.replace(/^\w+:\/\//, "")}". `;
+        yield say(
+          "is an OCI registry, but with a scheme Argo CD looks for an index.yaml",
+          advice,
+          "not a valid chart repository"
+        );
       } else if (isOciUrl(url)) {
         if (featureHolds(versions, "ociSources") !== "never") continue;
         const advice = chart ? `For a chart in a registry, write "${url.slice("oci://".length)}". ` : "";
@@ -71376,6 +72572,9 @@ var RULES = [
   helmLockStale,
   helmRenderFailed,
   helmValuesInvalid,
+  helmValuesUnknown,
+  chartNotFound,
+  chartVersionMissing,
   jsonnetImportMissing,
   jsonnetFailed,
   kustomizeFileMissing,
@@ -71394,6 +72593,7 @@ var RULES = [
   remoteLegacyUrl,
   remoteUnpinned,
   remoteRefMissing,
+  remoteFileMissing,
   remotePathMissing,
   remoteNoCredentials,
   pluginNotFound,
@@ -71432,7 +72632,7 @@ function gapItems(model, said) {
   );
   const items = [];
   for (const source of model.sources) {
-    const at2 = source.path ?? source.node;
+    const at2 = lineOfSource(source);
     const hasReason = (reason) => reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
     const isExplained = (why) => broken.has(source) || hasReason(why.reason) || why === FAILED || why === VALUES_UNREAD && reasonsBySource.has(source);
     if (isTakenByPlugin(source, model)) {
@@ -71445,11 +72645,13 @@ function gapItems(model, said) {
       }
     }
   }
-  for (const { input: input2, output, sources, inflatedBy } of model.releases) {
-    for (const item of output.unchecked ?? []) items.push({ ...item, sources });
+  for (const release of model.releases) {
+    const { input: input2, output, sources, inflatedBy } = release;
+    for (const item of output.unchecked ?? [])
+      items.push({ ...item, sources, referencedFrom: lineThatLoads(item.at, release) });
     const at2 = sources.length === 0 && !inflatedBy ? input2.chart.metadata : void 0;
     for (const gap of at2 && !isUnverified(input2.release) ? gapsToList(output) : [])
-      if (at2) items.push({ at: gap.at ?? at2, why: gap.why });
+      if (at2) items.push({ at: gap.at ?? at2, why: gap.why, referencedFrom: at2 });
   }
   for (const use of model.kustomizations) {
     const { kustomization, referencedFrom } = use;
@@ -71671,25 +72873,20 @@ function* unverifiedIn(model) {
       yield { at: at2, why, referencedFrom, sources: hasLineHere ? [] : use.sources() };
   }
 }
-var notLookedUp = (chart) => ({
-  reason: "chart-registry",
-  message: `${chart} is not looked up`
-});
 function* inSource(source, model) {
-  const { revision, folder, valueFiles, contents, repoURL, chart, node } = source;
+  const { revision, folder, valueFiles, contents, repoURL, node } = source;
   if (revision.kind === "unverified") yield revision;
-  if (revision.kind === "registry") {
-    const name2 = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(" ");
-    yield { at: repoURL ?? node, why: notLookedUp(name2 || "the chart") };
-  }
+  if (revision.kind === "registry" && revision.pulled.status === "unverified")
+    yield { at: repoURL ?? node, why: revision.pulled.why };
   if (folder?.kind === "unverified") yield folder;
   if (revision.kind !== "unverified") yield* valueFiles.flatMap(inValueFile);
   for (const why of contents.directory?.unread ?? []) yield { at: source.path ?? node, why };
   yield* inPlugin(source, model);
 }
-function inValueFile({ node: at2, outcome }) {
-  if (outcome.kind === "unverified") return [{ at: at2, why: outcome.why }];
-  return outcome.kind === "url" ? [{ at: at2, why: { reason: "remote-file", message: `${getRaw(at2)} is not read` } }] : [];
+function inValueFile(valueFile) {
+  const { node: at2, outcome } = valueFile;
+  const why = outcome.kind === "unverified" ? outcome.why : whyNotDownloaded(valueFile);
+  return why ? [{ at: at2, why }] : [];
 }
 function inPlugin(source, model) {
   const { tooling, node } = source;
@@ -71711,7 +72908,7 @@ function* inKustomization(kustomization, model) {
 function placeUnverified(item, model) {
   let { message: message2 } = item.why;
   if (mayQuoteForeign(item, model)) message2 = `${WITHHELD} could not be checked`;
-  if (item.at.file.origin.kind === "foreign") message2 = "something that it loads could not be checked";
+  if (!mayQuote(item.at.file.origin)) message2 = "something that it loads could not be checked";
   if (!isHere(item.at, model)) message2 = `in ${describeElsewhere(item.at)}: ${message2}`;
   const why = { reason: item.why.reason, message: message2 };
   return placementsOf(item, model).map((placed) => ({
@@ -71737,7 +72934,7 @@ function runRules(model, config) {
   const isReported = ({ at: at2 }) => !isIgnored(config, at2.file.path);
   return {
     findings: withoutRepeats3(findings.filter(isReported)),
-    unverified: unverified4.flatMap((item) => placeUnverified(item, model)).filter(isReported)
+    unverified: unverified4.filter(({ why }) => !why.skipped).flatMap((item) => placeUnverified(item, model)).filter(isReported)
   };
 }
 var NOTHING = { findings: [], unverified: [] };
@@ -71770,6 +72967,7 @@ function resultsOf(rule, diagnostic, model, config) {
     help,
     kustomization,
     related,
+    cause,
     fix,
     missingPath,
     wouldBeFixedBy,
@@ -71790,6 +72988,7 @@ function resultsOf(rule, diagnostic, model, config) {
       help,
       kustomization,
       related,
+      cause,
       fix,
       missingPath,
       wouldBeFixedBy,
@@ -71821,7 +73020,7 @@ function assumptionInSources({ affectedSources, kustomization }, { sources = [] 
 function wordingFromAfar(rule, { at: at2, message: message2 }) {
   const where2 = describeElsewhere(at2);
   const cleared = { fix: void 0, missingPath: void 0, related: [] };
-  if (at2.file.origin.kind !== "foreign") return { ...cleared, message: `in ${where2}: ${message2}` };
+  if (mayQuote(at2.file.origin)) return { ...cleared, message: `in ${where2}: ${message2}` };
   return {
     ...cleared,
     message: `what this loads is broken, in ${where2}`,
@@ -76370,22 +77569,7 @@ async function locateClone(git, path, options) {
 }
 
 // src/tree/change/base.ts
-import { createHash as createHash10 } from "node:crypto";
-
-// src/tree/listing/entry.ts
-function kindOfMode(mode) {
-  if (mode.startsWith("10")) return "file";
-  if (mode === "120000") return "symlink";
-  return mode === "160000" ? "submodule" : "directory";
-}
-var MAX_FILE_MB = 32;
-var MAX_FILE_BYTES = MAX_FILE_MB * 1024 * 1024;
-var TOO_LARGE = {
-  reason: "limit",
-  message: `the file is over the limit of ${MAX_FILE_MB} MB`
-};
-var NOT_A_FILE = { reason: "unreadable", message: "it is not a regular file" };
-var MAX_LINK_BYTES = 4096;
+import { createHash as createHash11 } from "node:crypto";
 
 // src/tree/git/folders.ts
 var INCOMPLETE = {
@@ -76472,119 +77656,6 @@ async function listCommit(repository, id2) {
   }
   return entries;
 }
-
-// src/tree/listing/lookup.ts
-function notListed(tree, path) {
-  let folder = path;
-  do {
-    folder = dirName(folder);
-    if (tree.entry(folder)?.why) return { kind: "submodule", path: folder, rest: relativePath(folder, path) };
-  } while (folder !== "");
-  return { kind: "missing" };
-}
-function lookUp(tree, path) {
-  if (path.startsWith("/")) return { kind: "outside" };
-  const direct = tree.kind(path);
-  if (direct === "file" || direct === "directory") return { kind: direct, path };
-  const ahead = joinPath("", path).split("/").reverse();
-  let reached = "";
-  let hops = 0;
-  for (let name2 = ahead.pop(); name2 !== void 0; name2 = ahead.pop()) {
-    if (name2 === "" || name2 === ".") continue;
-    if (name2 === "..") {
-      if (reached === "") return { kind: "outside" };
-      reached = dirName(reached);
-      continue;
-    }
-    const next = joinPath(reached, name2);
-    const kind = tree.kind(next);
-    if (kind === void 0) return notListed(tree, next);
-    if (kind === "file") return ahead.length === 0 ? { kind, path: next } : { kind: "missing" };
-    if (kind === "symlink") {
-      const target = tree.links.get(next) ?? "";
-      if (target.startsWith("/")) return { kind: "outside" };
-      if (++hops > LIMITS.symlinkHops) return { kind: "loop" };
-      ahead.push(...target.split("/").reverse());
-      continue;
-    }
-    if (kind === "submodule") {
-      const rest = joinPath("", ahead.toReversed().join("/"));
-      if (isWithin(rest, "")) return { kind, path: next, rest };
-      ahead.splice(0, ahead.length, ...rest.split("/").reverse());
-    }
-    reached = next;
-  }
-  return { kind: "directory", path: reached };
-}
-
-// src/tree/listing/listed-tree.ts
-var ListedTree = class {
-  origin;
-  entries;
-  links;
-  #unlisted;
-  #reader;
-  #reads = /* @__PURE__ */ new Map();
-  #names = /* @__PURE__ */ new Map([["", []]]);
-  #children = /* @__PURE__ */ new Map();
-  #directories = lazy(() => sortBytewise([...this.#names.keys()]).slice(1));
-  #files = lazy(
-    () => sortBytewise([...this.entries.keys()].filter((path) => this.kind(path) !== "submodule"))
-  );
-  constructor(origin, { entries, links, unlisted }, reader) {
-    this.origin = origin;
-    this.entries = entries;
-    this.links = links;
-    this.#unlisted = unlisted;
-    this.#reader = reader;
-    let folder = "";
-    let siblings = this.#namesIn("");
-    for (const path of entries.keys()) {
-      const slash = path.lastIndexOf("/");
-      if (slash !== folder.length || !path.startsWith(folder)) {
-        folder = dirName(path);
-        siblings = this.#namesIn(folder);
-      }
-      siblings.push(path.slice(slash + 1));
-    }
-  }
-  get files() {
-    return this.#files();
-  }
-  get directories() {
-    return this.#directories();
-  }
-  entry(path) {
-    const why = this.#unlisted?.get(path);
-    return this.entries.get(path) ?? (why && { kind: "directory", why });
-  }
-  kind(path) {
-    return this.entries.get(path)?.kind ?? (this.#names.has(path) ? "directory" : void 0);
-  }
-  children(directory) {
-    const names2 = this.#names.get(directory);
-    return names2 ? cached(this.#children, directory, () => sortBytewise(names2)) : [];
-  }
-  lookup(path) {
-    return lookUp(this, path);
-  }
-  read(path) {
-    return cached(this.#reads, path, () => {
-      const entry = this.entries.get(path);
-      return entry?.kind === "file" ? this.#reader(path, entry) : Promise.resolve(NOT_A_FILE);
-    });
-  }
-  /** The names in a directory, which is entered in its own parents on first use. */
-  #namesIn(directory) {
-    let names2 = this.#names.get(directory);
-    if (!names2) {
-      names2 = [];
-      this.#names.set(directory, names2);
-      this.#namesIn(dirName(directory)).push(baseName(directory));
-    }
-    return names2;
-  }
-};
 
 // src/tree/remote/remote.ts
 import { join as join10 } from "node:path";
@@ -76741,11 +77812,11 @@ function isTransient(result2) {
   return cause === void 0 || cause.isTransient === true;
 }
 function explain(name2, result2) {
-  const unreachable = (text) => ({ reason: "unreachable", message: `${name2} ${text}` });
-  if (result2.notOnPath) return unreachable("could not be asked, because git is not on PATH");
-  if (isSilent(result2)) return unreachable(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
+  const unreachable2 = (text) => ({ reason: "unreachable", message: `${name2} ${text}` });
+  if (result2.notOnPath) return unreachable2("could not be asked, because git is not on PATH");
+  if (isSilent(result2)) return unreachable2(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
   const cause = causeOf2(result2);
-  if (!cause) return unreachable("did not answer as a git server");
+  if (!cause) return unreachable2("did not answer as a git server");
   const status = cause.pattern.exec(result2.stderr)?.[1] ?? "";
   return { reason: cause.reason, message: `${name2} ${cause.text.replace("$1", status)}` };
 }
@@ -77000,7 +78071,7 @@ async function holdsBlob({ checkout, location: location2 }, path, id2) {
   const target = checkout.links.get(path);
   const file = target === void 0 ? await checkout.read(path) : { bytes: Buffer.from(target) };
   if (isUnverified(file)) return false;
-  const isBlob = (bytes) => createHash10(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
+  const isBlob = (bytes) => createHash11(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
   if (isBlob(file.bytes)) return true;
   return file.bytes.includes("\r\n") && isBlob(Buffer.from(file.bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
@@ -77415,6 +78486,80 @@ async function readConfig(git, call) {
   return new GitConfig(all, user);
 }
 
+// src/tree/hosts.ts
+import { BlockList, isIP } from "node:net";
+var GITHUB2 = "github.com";
+var GITHUB_FILES = "raw.githubusercontent.com";
+var NOT_PUBLIC = [
+  "0.0.0.0/8",
+  "10.0.0.0/8",
+  "100.64.0.0/10",
+  "127.0.0.0/8",
+  "169.254.0.0/16",
+  "172.16.0.0/12",
+  "192.0.0.0/24",
+  "192.168.0.0/16",
+  "198.18.0.0/15",
+  "224.0.0.0/3",
+  // Azure's host agent has a public address that only its own machines reach.
+  "168.63.129.16/32",
+  "::/96",
+  "64:ff9b::/32",
+  "2001::/32",
+  "2002::/16",
+  "fc00::/6"
+];
+var familyOf = (address) => isIP(address) === 6 ? "ipv6" : "ipv4";
+var notPublic = new BlockList();
+for (const range2 of NOT_PUBLIC) {
+  const [start = "", bits] = range2.split("/");
+  notPublic.addSubnet(start, Number(bits), familyOf(start));
+}
+var isPublicAddress = (address) => !notPublic.check(address, familyOf(address));
+var isPrivateName = (name2) => isIP(name2) !== 0 || !name2.includes(".") || /\.(localhost|local|internal|svc|lan|home\.arpa)$/.test(name2);
+var nameOf = ({ hostname }) => hostname.replace(/\.+$/, "");
+var portOf = ({ port, protocol }) => port || (protocol === "http:" ? "80" : "443");
+var holds3 = (hosts, host, port) => hosts.includes(host) || hosts.includes(`${host}:${port}`);
+var notAllowed = (message2) => ({ reason: "host-not-allowed", message: message2 });
+var HostPolicy = class {
+  #named;
+  #ofGit;
+  #ofCharts;
+  constructor({ allowedHosts = [], chartHosts }, ownHosts) {
+    const lower = (hosts) => hosts.map((host) => host.toLowerCase());
+    this.#named = lower(allowedHosts);
+    this.#ofGit = lower([GITHUB2, ...ownHosts, ...allowedHosts]);
+    this.#ofCharts = chartHosts && lower(chartHosts);
+  }
+  /** Git follows a redirect only on the same host and port, so this holds for all that it does. */
+  allowsGit(host, port) {
+    return holds3(this.#ofGit, host, port);
+  }
+  /** A template can print a file of values, so files come only from where git's may. */
+  allowsFile(url) {
+    return nameOf(url) === GITHUB_FILES || this.allowsGit(nameOf(url), portOf(url));
+  }
+  /** For a repository or a registry. Where it keeps its archives cannot be listed, so those need only pass `refusalOf`. */
+  allowsCharts(url) {
+    const hosts = this.#ofCharts;
+    const matchesPattern = (host) => host.startsWith("*.") && nameOf(url).endsWith(host.slice(1));
+    return !hosts || holds3(hosts, nameOf(url), portOf(url)) || hosts.some(matchesPattern);
+  }
+  /** Whether the user named it with --allow-host, so that it may be private, on any port, and plain http. */
+  isNamed(url) {
+    return holds3(this.#named, nameOf(url), portOf(url));
+  }
+  /** The test for every hop of a download. The address that a name leads to is tested when connecting. */
+  refusalOf(url) {
+    if (url.username || url.password)
+      return notAllowed(`a URL on ${url.host} holds a user name or a password, which is never sent`);
+    if (url.protocol !== "https:" && url.protocol !== "http:") return notAllowed("a URL is not https");
+    if (this.isNamed(url)) return void 0;
+    if (isPrivateName(nameOf(url))) return notAllowed(`${url.host} is not a public host name`);
+    return url.protocol === "https:" && url.port === "" ? void 0 : notAllowed(`${url.origin} is not https on port 443`);
+  }
+};
+
 // src/tree/remote/network.ts
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -77482,8 +78627,8 @@ var Credentials = class {
     for (const [key] of this.#config.user) if (key.endsWith(".followredirects")) config.push([key, "false"]);
     if (token) {
       const key = `http.${this.server?.prefix}.extraheader`;
-      const basic = Buffer.from(`x-access-token:${token.value}`).toString("base64");
-      config.push([key, ""], [key, `AUTHORIZATION: basic ${basic}`]);
+      const basic2 = Buffer.from(`x-access-token:${token.value}`).toString("base64");
+      config.push([key, ""], [key, `AUTHORIZATION: basic ${basic2}`]);
     }
     return { url: address.url, env: this.#sshEnvironment(own2), config };
   }
@@ -77529,7 +78674,6 @@ var Credentials = class {
 };
 
 // src/tree/remote/network.ts
-var GITHUB2 = "github.com";
 var MAX_STALLED = 3;
 var RETRY_GROWTH = 3;
 var NO_PROMPTS = { GIT_ASKPASS: "", GCM_INTERACTIVE: "never", SSH_ASKPASS: "false", SSH_ASKPASS_REQUIRE: "force" };
@@ -77542,20 +78686,18 @@ var Network = class {
   #admitted = /* @__PURE__ */ new Set();
   /** The paths of the repositories that stalled, by host. */
   #stalled = /* @__PURE__ */ new Map();
-  constructor(git, options, config, ownHosts) {
+  constructor(git, options, config, hosts) {
     this.git = git;
     this.credentials = new Credentials(options.server, config, git.env);
     this.#options = options;
     this.#config = config;
-    this.#hosts = new Set([GITHUB2, ...ownHosts, ...options.allowedHosts ?? []].map((host) => host.toLowerCase()));
+    this.#hosts = hosts;
   }
   /** Why a repository may not be contacted, if there is a reason. Another repository counts towards the limit. */
   refusal({ host, port, url }, isSelf) {
     if (this.#options.offline) return { reason: "offline", message: `${url} was not contacted` };
     if (isSelf) return void 0;
-    if (!this.#hosts.has(host) && !this.#hosts.has(`${host}:${port}`)) {
-      return { reason: "host-not-allowed", message: `${host} is not an allowed host` };
-    }
+    if (!this.#hosts.allowsGit(host, port)) return notAllowed(`${host} is not an allowed host`);
     const key = repoKey(url) ?? url;
     if (this.#admitted.size >= LIMITS.repositories && !this.#admitted.has(key)) {
       return { reason: "limit", message: `${url} is beyond the limit of ${LIMITS.repositories} remote repositories` };
@@ -77995,6 +79137,7 @@ var Repositories = class {
   /** This repository, by its first route. */
   self;
   urls;
+  hosts;
   #context;
   #network;
   #ownKeys;
@@ -78011,7 +79154,8 @@ var Repositories = class {
     const hosts = routes.flatMap((route) => addressOf2(route)?.host ?? []);
     this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
     this.#context = context3;
-    this.#network = new Network(git, options, config, hosts);
+    this.hosts = new HostPolicy(options, hosts);
+    this.#network = new Network(git, options, config, this.hosts);
     this.#ownKeys = new Set(keysOf2(urls));
     const opened = routes.map((route) => {
       const repository = this.#openOwn(route);
@@ -78182,6 +79326,709 @@ var Submodules = class {
   }
 };
 
+// src/tree/registry/cache.ts
+import { createHash as createHash12, randomUUID as randomUUID2 } from "node:crypto";
+import { mkdir as mkdir2, readFile, rename as rename3, rm as rm2, writeFile as writeFile2 } from "node:fs/promises";
+import { join as join14 } from "node:path";
+var digestOf3 = (bytes) => `sha256:${createHash12("sha256").update(bytes).digest("hex")}`;
+var isDigest = (text) => /^sha256:[0-9a-f]{64}$/.test(text);
+var ArchiveCache = class {
+  constructor(directory) {
+    this.directory = directory;
+  }
+  directory;
+  /** For the report. */
+  note;
+  async read(digest) {
+    if (!this.directory || !isDigest(digest)) return void 0;
+    const bytes = await readFile(join14(this.directory, digest.replace(":", "-"))).catch(() => void 0);
+    return bytes && digestOf3(bytes) === digest ? bytes : void 0;
+  }
+  /** It is renamed into place, so that runs can share the folder, and a link that lies there is not written through. */
+  async write(bytes) {
+    if (!this.directory) return;
+    const draft = join14(this.directory, `.${randomUUID2()}`);
+    try {
+      await mkdir2(this.directory, { recursive: true });
+      await writeFile2(draft, bytes, { flag: "wx" });
+      await rename3(draft, join14(this.directory, digestOf3(bytes).replace(":", "-")));
+    } catch (error) {
+      this.note = `The cache folder ${this.directory} could not be written (${error.code}).`;
+      await rm2(draft, { force: true }).catch(() => {
+      });
+    }
+  }
+};
+
+// src/tree/registry/http.ts
+import { lookup as systemLookup } from "node:dns";
+import { setTimeout as sleep2 } from "node:timers/promises";
+import { gunzipSync as gunzipSync2 } from "node:zlib";
+
+// src/tree/registry/connections.ts
+var PrivateAddressError = class extends Error {
+};
+function onlyPublic(lookup) {
+  return (name2, options, done) => lookup(name2, options, (error, found, family) => {
+    if (error) return done(error, []);
+    const addresses = typeof found === "string" ? [found] : found.map(({ address }) => address);
+    if (addresses.every(isPublicAddress)) done(null, found, family);
+    else done(new PrivateAddressError(`${name2} has a private address`), []);
+  });
+}
+async function openConnections(env, lookup) {
+  const { EnvHttpProxyAgent } = await Promise.resolve().then(() => __toESM(require_undici(), 1));
+  const proxyIn = (name2) => {
+    const value = env[name2.toLowerCase()] ?? env[name2] ?? "";
+    return value === "" || value.includes("://") ? value : `http://${value}`;
+  };
+  const { emitWarning } = process;
+  process.emitWarning = () => {
+  };
+  try {
+    return new EnvHttpProxyAgent({
+      httpProxy: proxyIn("HTTP_PROXY"),
+      httpsProxy: proxyIn("HTTPS_PROXY"),
+      noProxy: env.no_proxy ?? env.NO_PROXY ?? "",
+      connect: { lookup }
+    });
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+// src/tree/registry/http.ts
+var REDIRECTS = [301, 302, 303, 307, 308];
+var MOST_REDIRECTS = 5;
+var REQUESTS_PER_HOST = 4;
+var PASSING_STATUSES = [500, 502, 503, 504];
+var PASSING_ERRORS = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"];
+var unreachable = (message2) => ({ reason: "unreachable", message: message2 });
+var TooLargeError = class extends Error {
+};
+var webUrlOf = (text, base) => URL.canParse(text, base?.href) ? new URL(text, base) : void 0;
+var isRefusal = ({ status }) => status === 401 || status === 403;
+function whyNotServed(response, what) {
+  const message2 = `${response.url.host} answered ${response.status} for ${what}`;
+  return { reason: isRefusal(response) || response.status === 404 ? "private-repository" : "unreachable", message: message2 };
+}
+var Http = class {
+  #settings;
+  /** By whether they may lead to a private address. */
+  #connections = /* @__PURE__ */ new Map();
+  #turns = /* @__PURE__ */ new Map();
+  /** The hosts that have stalled or asked for a pause. */
+  #givenUp = /* @__PURE__ */ new Map();
+  #bytesLeft = LIMITS.downloadMegabytes * MEGABYTE;
+  constructor(settings) {
+    this.#settings = settings;
+  }
+  async get(request2) {
+    let { url, authorization } = request2;
+    for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      const refusal = this.#settings.hosts.refusalOf(url);
+      if (refusal)
+        return redirects === 0 ? refusal : notAllowed(`${request2.url.host} redirects, and ${refusal.message}`);
+      const response = await this.#hop({ ...request2, url, authorization });
+      if (isUnverified(response) || !REDIRECTS.includes(response.status)) return response;
+      const next = webUrlOf(response.header("location"), url);
+      if (!next) return response;
+      if (next.origin !== url.origin) authorization = void 0;
+      url = next;
+    }
+    return unreachable(`${request2.url.host} redirects more than ${MOST_REDIRECTS} times`);
+  }
+  /** Counts bytes against what one run may hold in memory. False once that is spent. */
+  reserve(bytes) {
+    this.#bytesLeft -= bytes;
+    return this.#bytesLeft >= 0;
+  }
+  async close() {
+    for (const opened of await Promise.allSettled(this.#connections.values()))
+      if (opened.status === "fulfilled") await opened.value.destroy();
+  }
+  /** A failure that may pass is tried once more. */
+  #hop(request2) {
+    const { host } = request2.url;
+    const inTurn = cached(this.#turns, host, () => limiter(REQUESTS_PER_HOST));
+    return inTurn(async () => {
+      for (let isLast = false; ; isLast = true) {
+        const givenUp = this.#givenUp.get(host);
+        if (givenUp) return givenUp;
+        try {
+          const response = await this.#send(request2);
+          if (response.status === 429)
+            return cached(this.#givenUp, host, () => unreachable(`${host} answered 429, a rate limit`));
+          if (isLast || !PASSING_STATUSES.includes(response.status)) return response;
+        } catch (error) {
+          const { code: code18 = "" } = error;
+          if (isLast || !PASSING_ERRORS.includes(code18)) return this.#whyFailed(error, request2);
+        }
+        await sleep2(LIMITS.gitRetrySeconds * 1e3);
+      }
+    });
+  }
+  async #send({ url, megabytes, accept = "*/*", isText: isText2, authorization }) {
+    const { hosts, env, lookup = systemLookup, seconds = LIMITS.downloadSeconds } = this.#settings;
+    const isNamed = hosts.isNamed(url);
+    const connections = await cached(
+      this.#connections,
+      isNamed,
+      () => openConnections(env, isNamed ? lookup : onlyPublic(lookup))
+    );
+    const { statusCode, headers, body } = await connections.request({
+      method: "GET",
+      origin: url.origin,
+      path: url.pathname + url.search,
+      headers: {
+        accept,
+        "user-agent": "gitops-lint",
+        ...isText2 && { "accept-encoding": "gzip" },
+        ...authorization && { authorization }
+      },
+      signal: AbortSignal.timeout(seconds * 1e3)
+    });
+    const header = (name2) => [headers[name2] ?? []].flat().join(", ");
+    if (statusCode !== 200) {
+      await body.dump();
+      return { url, status: statusCode, header, body: Buffer.alloc(0) };
+    }
+    const maxOutputLength = megabytes * MEGABYTE;
+    const chunks = [];
+    let size2 = 0;
+    for await (const chunk of body) {
+      size2 += chunk.length;
+      if (size2 > maxOutputLength || !this.reserve(chunk.length)) throw new TooLargeError();
+      chunks.push(chunk);
+    }
+    const sent = Buffer.concat(chunks);
+    const bytes = isText2 && header("content-encoding") === "gzip" ? gunzipSync2(sent, { maxOutputLength }) : sent;
+    if (!this.reserve(bytes.length - sent.length)) throw new TooLargeError();
+    return { url, status: statusCode, header, body: bytes };
+  }
+  #whyFailed(error, { url: { host }, megabytes }) {
+    const { code: code18 = error.name } = error;
+    if (error instanceof PrivateAddressError) return notAllowed(error.message);
+    if (this.#bytesLeft < 0) return TOO_MUCH;
+    if (error instanceof TooLargeError || code18 === "ERR_BUFFER_TOO_LARGE")
+      return { reason: "limit", message: `what ${host} sends is over the limit of ${megabytes} MB` };
+    if (code18 === "ERR_INVALID_URL") return unreachable("HTTPS_PROXY or HTTP_PROXY is not a URL");
+    const isStalled = error.name === "TimeoutError" || code18 === "UND_ERR_CONNECT_TIMEOUT";
+    if (!isStalled) return unreachable(`${host} could not be reached (${code18})`);
+    return cached(this.#givenUp, host, () => unreachable(`${host} did not answer in time`));
+  }
+};
+var TOO_MUCH = {
+  reason: "limit",
+  message: `the downloads of this run are over the limit of ${LIMITS.downloadMegabytes} MB`
+};
+
+// src/tree/registry/index-file.ts
+init_words();
+var isMapping = (data) => typeof data === "object" && data !== null && !Array.isArray(data);
+function parse3(text) {
+  try {
+    return /^\{\s*"/.test(text) ? JSON.parse(text) : load(text, { schema: FAILSAFE_SCHEMA, json: true });
+  } catch {
+    return void 0;
+  }
+}
+function entriesIn(list2) {
+  if (!Array.isArray(list2)) return void 0;
+  return list2.filter(isMapping).map(({ version, urls, digest }) => ({
+    version: String(version),
+    url: Array.isArray(urls) && typeof urls[0] === "string" ? urls[0] : void 0,
+    digest: `sha256:${String(digest).replace(/^sha256:/, "")}`
+  }));
+}
+function partsOf(text) {
+  const heading = /^entries:\r?\n(?= {2}[^ ])/m.exec(text);
+  if (!heading) return void 0;
+  const parts = /* @__PURE__ */ new Map();
+  const outerLine = /\n(?: {2})?[^ \r\n#-].*/g;
+  outerLine.lastIndex = heading.index;
+  for (let line = outerLine.exec(text); line?.[0].startsWith("\n  "); ) {
+    const name2 = /^\n {2}(["']?[\w.@+/-]+["']?):$/.exec(line[0])?.[1];
+    if (!name2) return void 0;
+    const start = line.index + line[0].length;
+    line = outerLine.exec(text);
+    parts.set(unquote(name2), [start, line?.index ?? text.length]);
+  }
+  return parts;
+}
+function readIndex(bytes) {
+  const whole = lazy(() => {
+    const data = parse3(bytes.toString());
+    return isMapping(data) && isMapping(data.entries) ? data.entries : void 0;
+  });
+  const parts = partsOf(bytes.toString("latin1"));
+  const names2 = parts ? [...parts.keys()] : whole() && Object.keys(whole() ?? {});
+  const read2 = /* @__PURE__ */ new Map();
+  const entriesOf3 = (name2) => {
+    const part = parts?.get(name2);
+    return (part && entriesIn(parse3(bytes.toString("utf8", ...part)))) ?? entriesIn(whole()?.[name2]);
+  };
+  return names2 && { names: names2, entriesOf: (name2) => cached(read2, name2, () => entriesOf3(name2)) };
+}
+
+// src/tree/registry/helm-repository.ts
+var HelmRepository = class {
+  constructor(url, http, logins) {
+    this.http = http;
+    this.logins = logins;
+    this.#url = new URL(url);
+    this.#url.pathname = url.pathname.replace(/\/*$/, "/");
+  }
+  http;
+  logins;
+  /** With a slash at its end, since an entry's relative URL starts there. */
+  #url;
+  #index = lazy(() => this.#readIndex());
+  async locate(name2, wanted) {
+    const index2 = await this.#index();
+    if ("status" in index2) return index2;
+    const { file, isPrivate } = index2;
+    if (!file.names.includes(name2)) return { status: "no-chart", names: file.names, isPrivate };
+    const entries = file.entriesOf(name2);
+    if (!entries) return notVerified(this.#unreadable("cannot be read"));
+    const versions = entries.map((entry2) => entry2.version);
+    const version = versions.includes(wanted) ? wanted : maxSatisfying(versions, wanted);
+    const entry = entries.find((one) => one.version === version);
+    if (!entry) return { status: "no-version", versions, isPrivate };
+    if (entry.url?.startsWith("oci://")) return { status: "in-registry", url: entry.url, version: entry.version };
+    const url = entry.url === void 0 ? void 0 : webUrlOf(entry.url, this.#url);
+    if (!url) return notVerified(this.#unreadable(`has no URL for ${name2}`));
+    const download = async () => {
+      const answer = await this.#get({ url, megabytes: LIMITS.chartMegabytes }, isPrivate);
+      if (isUnverified(answer)) return answer;
+      const { response } = answer;
+      if (response.status !== 200) return whyNotServed(response, `the archive of ${name2}`);
+      return { bytes: response.body, isPrivate: answer.isPrivate };
+    };
+    return { status: "located", version: entry.version, digest: entry.digest, isChart: true, isPrivate, download };
+  }
+  async #readIndex() {
+    const url = new URL(`index.yaml${this.#url.search}`, this.#url);
+    const answer = await this.#get({ url, megabytes: LIMITS.indexMegabytes, isText: true }, false);
+    if (isUnverified(answer)) return notVerified(answer);
+    const { response, isPrivate } = answer;
+    const isAlwaysPublic = /^[^.]+\.github\.io$/.test(url.host) && response.url.host === url.host;
+    if (response.status === 404 && isAlwaysPublic) return { status: "no-repository" };
+    if (response.status !== 200) return notVerified(whyNotServed(response, `${url.pathname}`));
+    const file = readIndex(response.body);
+    return file ? { file, isPrivate } : notVerified(this.#unreadable("is not an index of charts"));
+  }
+  /** The login is used only once a stranger has been turned away, and only on the repository's own origin. */
+  async #get(request2, needsLogin) {
+    const login = () => request2.url.origin === this.#url.origin ? this.logins.ofRepository(this.#url) : void 0;
+    const response = await this.http.get({ ...request2, authorization: needsLogin ? login() : void 0 });
+    if (isUnverified(response)) return response;
+    const isTurnedAway = isRefusal(response) || response.status === 404;
+    return !needsLogin && isTurnedAway && login() ? this.#get(request2, true) : { response, isPrivate: needsLogin };
+  }
+  #unreadable(problem) {
+    return { reason: "unreachable", message: `what ${this.#url.host} sends as index.yaml ${problem}` };
+  }
+};
+
+// src/tree/registry/logins.ts
+import { execFile as execFile2 } from "node:child_process";
+import { readFileSync as readFileSync5 } from "node:fs";
+import { join as join15 } from "node:path";
+var DOCKER_HUB = "registry-1.docker.io";
+var registryHostOf = (host) => /^(index\.)?docker\.io$/.test(host) ? DOCKER_HUB : host;
+var basic = ({ username, password }) => username && password ? `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}` : void 0;
+function helmConfigFolder(env) {
+  if (env.HELM_CONFIG_HOME) return env.HELM_CONFIG_HOME;
+  const inHome = env.HOME && join15(env.HOME, process.platform === "darwin" ? "Library/Preferences" : ".config");
+  const folder = env.XDG_CONFIG_HOME || (process.platform === "win32" ? env.APPDATA : inHome);
+  return folder ? join15(folder, "helm") : void 0;
+}
+var within = (folder, name2) => folder && join15(folder, name2);
+var Logins = class {
+  /** For the report. */
+  notes = [];
+  #env;
+  #ofRegistries = /* @__PURE__ */ new Map();
+  #registryConfigs = lazy(() => {
+    const { HELM_REGISTRY_CONFIG, DOCKER_CONFIG, HOME, USERPROFILE } = this.#env;
+    const ofHelm = HELM_REGISTRY_CONFIG || within(helmConfigFolder(this.#env), "registry/config.json");
+    const ofDocker = within(DOCKER_CONFIG || within(HOME ?? USERPROFILE, ".docker"), "config.json");
+    return [ofHelm, ofDocker].map((path) => this.#read(path)).filter(isPresent);
+  });
+  #repositories = lazy(() => {
+    const path = this.#env.HELM_REPOSITORY_CONFIG || within(helmConfigFolder(this.#env), "repositories.yaml");
+    const repositories = this.#read(path)?.repositories;
+    return Array.isArray(repositories) ? repositories : [];
+  });
+  constructor(env) {
+    this.#env = env;
+  }
+  /** For exactly the URL that was added. */
+  ofRepository(url) {
+    const plain = (one) => one?.href.replace(/\/+$/, "");
+    const added = this.#repositories().filter((one) => plain(webUrlOf(one?.url ?? "")) === plain(url));
+    return added.map(basic).find(isPresent);
+  }
+  ofRegistry(host) {
+    return cached(this.#ofRegistries, host, async () => {
+      for (const config of this.#registryConfigs()) {
+        const login = await this.#loginIn(config, host);
+        if (login) return login;
+      }
+      return void 0;
+    });
+  }
+  async #loginIn({ auths, credsStore, credHelpers }, host) {
+    const isForHost = (key2) => registryHostOf(key2.replace(/^https?:\/\/|\/.*$/g, "")) === host;
+    const [key, entry] = Object.entries(auths ?? {}).find(([one]) => isForHost(one)) ?? [];
+    const [helperKey, helper] = Object.entries(credHelpers ?? {}).find(([one]) => isForHost(one)) ?? [];
+    if (helperKey && helper) return this.#askHelper(helper, helperKey);
+    if (entry?.auth) return `Basic ${entry.auth}`;
+    return basic(entry ?? {}) ?? (key && credsStore ? this.#askHelper(credsStore, key) : void 0);
+  }
+  async #askHelper(name2, server) {
+    const program = `docker-credential-${name2}`;
+    const path = findProgram(program, this.#env);
+    const options = { env: { ...this.#env, PATH: absolutePath(this.#env) }, timeout: LIMITS.downloadSeconds * 1e3 };
+    const printed2 = await new Promise((done) => {
+      if (!path) return done("");
+      const { stdin } = execFile2(path, ["get"], options, (error, stdout) => done(error ? "" : stdout));
+      stdin?.on("error", () => {
+      }).end(server);
+    });
+    try {
+      const { Username: username, Secret: password } = JSON.parse(printed2);
+      return basic({ username, password });
+    } catch {
+      this.notes.push(`${program} gave no login for ${server}, so it was asked without one.`);
+      return void 0;
+    }
+  }
+  /** JSON is YAML too. */
+  #read(path) {
+    if (!path) return void 0;
+    try {
+      return load(readFileSync5(path, "utf8"), { schema: FAILSAFE_SCHEMA, json: true }) ?? void 0;
+    } catch (error) {
+      const { code: code18 = "it does not parse" } = error;
+      if (code18 !== "ENOENT") this.notes.push(`The logins in ${path} could not be read (${code18}).`);
+      return void 0;
+    }
+  }
+};
+
+// src/tree/registry/oci-session.ts
+var TOKEN_MEGABYTES = 1;
+function parseJson(bytes) {
+  try {
+    return { ...JSON.parse(bytes.toString()) };
+  } catch {
+    return {};
+  }
+}
+function isOwnRealm(realm, registry) {
+  if (realm.protocol !== registry.protocol) return false;
+  if (registry.host === DOCKER_HUB) return realm.host === "auth.docker.io";
+  return [realm.hostname, `registry.${realm.hostname}`].includes(registry.hostname);
+}
+var OciSession = class {
+  constructor(registry, name2, http, logins) {
+    this.registry = registry;
+    this.name = name2;
+    this.http = http;
+    this.logins = logins;
+  }
+  registry;
+  name;
+  http;
+  logins;
+  /** The registry's last WWW-Authenticate header. */
+  #challenge = "";
+  /** The Authorization header for each login, or the answer that refused it. '' is no login. */
+  #grants = /* @__PURE__ */ new Map();
+  /** Asks as a stranger first, so that it is known what anyone may read. */
+  async get(request2) {
+    const response = await this.#getAs("", request2);
+    if (isUnverified(response)) return response;
+    const login = isRefusal(response) ? await this.logins.ofRegistry(this.registry.host) : void 0;
+    if (!login) return { response, isPrivate: false };
+    const again = await this.#getAs(login, request2);
+    return isUnverified(again) ? again : { response: again, isPrivate: true };
+  }
+  async #getAs(login, request2) {
+    const challenge = this.#challenge;
+    const grant = await cached(this.#grants, `${login}
+${challenge}`, () => this.#grant(login, challenge));
+    if (typeof grant !== "string") return grant;
+    const authorization = request2.url.origin === this.registry.origin ? grant : void 0;
+    const response = await this.http.get({ ...request2, authorization });
+    if (isUnverified(response) || response.status !== 401 || challenge !== "") return response;
+    if (response.url.origin !== this.registry.origin) return response;
+    this.#challenge = response.header("www-authenticate");
+    return this.#challenge === "" ? response : this.#getAs(login, request2);
+  }
+  async #grant(login, challenge) {
+    const parameter = (key) => new RegExp(`\\b${key}="([^"]*)"`, "i").exec(challenge)?.[1] ?? "";
+    const realm = /^bearer /i.test(challenge) ? webUrlOf(parameter("realm")) : void 0;
+    if (!realm) return login;
+    if (login && !isOwnRealm(realm, this.registry)) {
+      const message2 = `${this.registry.host} asks for its login to be sent to ${realm.host}, which is another host`;
+      return { reason: "private-repository", message: message2 };
+    }
+    if (parameter("service")) realm.searchParams.set("service", parameter("service"));
+    realm.searchParams.set("scope", `repository:${this.name}:pull`);
+    const response = await this.http.get({ url: realm, megabytes: TOKEN_MEGABYTES, authorization: login });
+    if (isUnverified(response)) return response;
+    if (response.status === 404) return { ...response, status: 403 };
+    if (response.status !== 200) return response;
+    const { token, access_token: accessToken } = parseJson(response.body);
+    return `Bearer ${token ?? accessToken}`;
+  }
+};
+
+// src/tree/registry/oci-repository.ts
+var MANIFEST_TYPES = [
+  "application/vnd.oci.image.manifest.v1+json",
+  // Asked for only so that a registry does not answer 404 for a tag that it has.
+  "application/vnd.oci.image.index.v1+json",
+  "application/vnd.docker.distribution.manifest.v2+json",
+  "application/vnd.docker.distribution.manifest.list.v2+json"
+].join(", ");
+var CHART_LAYERS = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
+var MANIFEST_MEGABYTES = 4;
+var MOST_PAGES = 100;
+var ALL_PUBLIC = "public.ecr.aws";
+var isTag = (text) => /^\w[\w.-]{0,127}$/.test(text);
+var OciRepository = class {
+  /** `url` ends in `/v2/NAME/`. */
+  constructor(url, session) {
+    this.url = url;
+    this.session = session;
+  }
+  url;
+  session;
+  #tags = lazy(() => this.#listTags());
+  async locate(request2) {
+    const { kind, version: wanted, resolvedBy } = request2;
+    const isArtifact = kind === "artifact";
+    const reference2 = isArtifact ? wanted : wanted.replaceAll("+", "_");
+    const isExact = resolvedBy === "argocd" ? isVersion(wanted) : isVersion(wanted) && /^\d+\.\d+\.\d+/.test(wanted);
+    const isAskedFor = isArtifact ? isTag(wanted) || isDigest(wanted) : isExact || wanted.startsWith("v");
+    const direct = isAskedFor && (isTag(reference2) || isDigest(reference2)) ? await this.#at(reference2, request2) : void 0;
+    if (direct) return direct;
+    const listed = await this.#tags();
+    if ("status" in listed) return listed;
+    const versions = listed.tags.map((tag) => isArtifact ? tag : tag.replaceAll("_", "+"));
+    const candidates3 = resolvedBy === "helm" ? versions.filter((version) => !version.startsWith("v")) : versions;
+    const highest = !isExact && isConstraint(wanted) ? maxSatisfying(candidates3, wanted) : void 0;
+    if (highest === void 0 && !listed.tags.includes(reference2))
+      return { status: "no-version", versions, isPrivate: listed.isPrivate };
+    const found = highest && await this.#at(highest.replaceAll("+", "_"), request2);
+    return found || notVerified(this.#unexpected("lists a tag that it does not serve"));
+  }
+  /** Undefined if the registry has no such manifest. */
+  async #at(reference2, { kind }) {
+    const url = new URL(`manifests/${reference2}`, this.url);
+    const answer = await this.session.get({ url, megabytes: MANIFEST_MEGABYTES, accept: MANIFEST_TYPES });
+    if (isUnverified(answer)) return notVerified(answer);
+    const { response, isPrivate } = answer;
+    if (response.status === 404) return void 0;
+    if (response.status !== 200) return notVerified(this.#whyNotServed(response));
+    if (isDigest(reference2) && digestOf3(response.body) !== reference2)
+      return notVerified(this.#unexpected("sends a manifest that does not fit its digest"));
+    const { layers } = parseJson(response.body);
+    const all = Array.isArray(layers) ? layers.filter(Boolean) : [];
+    const ofChart = all.filter(({ mediaType = "" }) => CHART_LAYERS.includes(mediaType));
+    const ofFiles = kind === "artifact" ? all.filter(({ mediaType = "" }) => /tar(\+gzip)?$/.test(mediaType)) : [];
+    const [layer, ...others] = ofChart.length > 0 ? ofChart : ofFiles;
+    const digest = String(layer?.digest);
+    if (!isDigest(digest) || others.length > 0)
+      return notVerified(
+        this.#unexpected(`holds no single ${kind === "artifact" ? "archive" : "chart"} at ${reference2}`)
+      );
+    const version = kind === "artifact" ? reference2 : reference2.replaceAll("_", "+");
+    const isChart2 = ofChart.length > 0;
+    return { status: "located", version, digest, isChart: isChart2, isPrivate, download: () => this.#blob(digest) };
+  }
+  async #blob(digest) {
+    const url = new URL(`blobs/${digest}`, this.url);
+    const answer = await this.session.get({ url, megabytes: LIMITS.chartMegabytes });
+    if (isUnverified(answer)) return answer;
+    const { response, isPrivate } = answer;
+    if (response.status !== 200) return this.#whyNotServed(response);
+    const isSound = digestOf3(response.body) === digest;
+    return isSound ? { bytes: response.body, isPrivate } : this.#unexpected("sends an archive that does not fit its digest");
+  }
+  /** All of them or none, since a part of the list proves nothing missing. */
+  async #listTags() {
+    const pages = [];
+    let url = new URL("tags/list", this.url);
+    while (pages.length < MOST_PAGES) {
+      const answer = await this.session.get({ url, megabytes: MANIFEST_MEGABYTES });
+      if (isUnverified(answer)) return notVerified(answer);
+      const { response, isPrivate } = answer;
+      if (response.status === 404 && pages.length === 0 && url.host === ALL_PUBLIC)
+        return { status: "no-chart", names: [], isPrivate };
+      if (response.status !== 200) return notVerified(this.#whyNotServed(response));
+      const { tags } = parseJson(response.body);
+      if (tags !== null && !Array.isArray(tags)) return notVerified(this.#unexpected("sends no list of tags"));
+      pages.push((tags ?? []).map(String));
+      const link2 = /<([^>]+)>\s*;\s*rel="?next/.exec(response.header("link"))?.[1];
+      if (link2 === void 0) return { tags: pages.flat().filter(isTag), isPrivate };
+      const next = webUrlOf(link2, response.url);
+      if (!next) return notVerified(this.#unexpected("sends a broken link to more tags"));
+      url = next;
+    }
+    return notVerified({ reason: "limit", message: `${this.url.host} lists more than ${MOST_PAGES} pages of tags` });
+  }
+  #whyNotServed(response) {
+    return whyNotServed(response, this.url.pathname.slice("/v2/".length, -1));
+  }
+  #unexpected(problem) {
+    return { reason: "unreadable", message: `${this.url.host} ${problem}` };
+  }
+};
+
+// src/tree/registry/registries.ts
+var TOO_MANY5 = {
+  reason: "limit",
+  message: `more than ${LIMITS.downloads} charts and files would be downloaded`
+};
+var OCI_NAME = /^[a-z0-9]+([._-]+[a-z0-9]+)*(\/[a-z0-9]+([._-]+[a-z0-9]+)*)*$/;
+function splitReference({ repository, name: name2 }) {
+  const [host = "", ...parts] = `${repository}/${name2}`.split("/").filter(Boolean);
+  const registry = /[?#\\]/.test(host) ? void 0 : webUrlOf(`https://${registryHostOf(host.toLowerCase())}`);
+  return { registry, path: parts.join("/") };
+}
+var Registries = class {
+  constructor(options, hosts) {
+    this.options = options;
+    this.hosts = hosts;
+    const env = options.env ?? process.env;
+    this.#http = new Http({ hosts, env });
+    this.#logins = new Logins(env);
+    this.#cache = new ArchiveCache(options.cacheDirectory);
+  }
+  options;
+  hosts;
+  #http;
+  #logins;
+  #cache;
+  #helmRepositories = /* @__PURE__ */ new Map();
+  #ociRepositories = /* @__PURE__ */ new Map();
+  #pulls = /* @__PURE__ */ new Map();
+  #trees = /* @__PURE__ */ new Map();
+  #files = /* @__PURE__ */ new Map();
+  /** What is known without asking: that the request cannot work, or may not be made. */
+  chartRefusal(request2) {
+    if (request2.kind !== "artifact" && !isConstraint(request2.version)) return { status: "bad-version" };
+    const url = request2.kind === "index" ? webUrlOf(request2.repository) : splitReference(request2).registry;
+    const written = request2.kind === "index" ? url : webUrlOf(`https://${request2.repository}`);
+    const isListed = [url, written].some((one) => one && this.hosts.allowsCharts(one));
+    const unlisted = isListed ? void 0 : "its host is not among the chart hosts";
+    return this.#refusal("chart-registry", describeRequest(request2), url, unlisted);
+  }
+  fileRefusal(text) {
+    const url = webUrlOf(text);
+    const unlisted = url && this.hosts.allowsFile(url) ? void 0 : `${url?.host} is not an allowed host`;
+    return this.#refusal("remote-file", text, url, unlisted);
+  }
+  pull(request2) {
+    return cached(this.#pulls, JSON.stringify(request2), async () => {
+      const located = this.chartRefusal(request2) ?? this.#overLimit() ?? await this.#locate(request2);
+      if (located.status !== "located") return located;
+      const { version } = located;
+      const name2 = baseName(request2.name || request2.repository);
+      const key = `${request2.kind} ${describeRequest(request2)} ${version}`;
+      const tree = await cached(this.#trees, key, () => this.#open(located, name2));
+      return isUnverified(tree) ? notVerified(tree) : { status: "found", tree, version };
+    });
+  }
+  /** With no credentials, since neither Argo CD nor kustomize sends any for a file. */
+  download(text) {
+    return cached(this.#files, text, async () => {
+      const refusal = this.fileRefusal(text) ?? this.#overLimit();
+      if (refusal) return refusal;
+      const url = new URL(text);
+      this.options.onProgress?.(`Downloading ${url.origin}${url.pathname}`);
+      const response = await this.#http.get({ url, megabytes: LIMITS.fileMegabytes, isText: true });
+      if (isUnverified(response)) return notVerified(response);
+      if (response.status === 404) return { status: "missing" };
+      if (response.status !== 200) {
+        const why = whyNotServed(response, url.pathname);
+        return notVerified(isRefusal(response) ? { ...why, reason: "remote-file" } : why);
+      }
+      const { body: bytes } = response;
+      const origin = originOf2(bytes, { name: url.origin + url.pathname, version: "", isPrivate: false });
+      return { status: "found", file: { path: baseName(url.pathname), origin, bytes } };
+    });
+  }
+  notes() {
+    return [...this.#logins.notes, ...this.#cache.note ? [this.#cache.note] : []];
+  }
+  close() {
+    return this.#http.close();
+  }
+  #refusal(reason, what, url, whyUnlisted) {
+    const isWebUrl = /^https?:$/.test(url?.protocol ?? "");
+    const cause = this.options.offline ? "the run is offline" : isWebUrl ? whyUnlisted : "it is no https URL";
+    if (cause) return notVerified({ reason, message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
+    const refusal = url && this.hosts.refusalOf(url);
+    return refusal && notVerified(refusal);
+  }
+  #overLimit() {
+    return this.#pulls.size + this.#files.size >= LIMITS.downloads ? notVerified(TOO_MANY5) : void 0;
+  }
+  async #locate(request2) {
+    if (request2.kind !== "index") return this.#locateInRegistry(request2);
+    const url = new URL(request2.repository);
+    const repository = cached(this.#helmRepositories, url.href.replace(/\/+$/, ""), () => {
+      this.options.onProgress?.(`Reading the index of ${url.origin}${url.pathname}`);
+      return new HelmRepository(url, this.#http, this.#logins);
+    });
+    const found = await repository.locate(request2.name, request2.version);
+    if (found.status !== "in-registry") return found;
+    const [, reference2 = "", version = found.version] = /^oci:\/\/(.*?)(?::([^:/]+))?$/.exec(found.url) ?? [];
+    const located = await this.#locateInRegistry({ ...request2, kind: "oci", repository: reference2, name: "", version });
+    if (located.status === "located" || located.status === "unverified") return located;
+    return notVerified({
+      reason: "unreachable",
+      message: `the index of ${url.host} lists a chart that its registry lacks`
+    });
+  }
+  async #locateInRegistry(request2) {
+    const { registry, path } = splitReference(request2);
+    if (!registry || !OCI_NAME.test(path))
+      return notVerified({ reason: "chart-registry", message: "it is not a plain name in a registry" });
+    if (/^(localhost|127\.0\.0\.1|\[::1\])$/.test(registry.hostname)) registry.protocol = "http:";
+    const url = new URL(`/v2/${path}/`, registry);
+    const repository = cached(this.#ociRepositories, url.href, () => {
+      return new OciRepository(url, new OciSession(registry, path, this.#http, this.#logins));
+    });
+    return repository.locate(request2);
+  }
+  async #open(located, name2) {
+    const { version, digest, isChart: isChart2 } = located;
+    const kept = await this.#cache.read(digest);
+    if (!kept) this.options.onProgress?.(`Downloading ${name2} ${version}`);
+    const archive = kept ? { bytes: kept, isPrivate: false } : await located.download();
+    if (isUnverified(archive)) return archive;
+    const { bytes } = archive;
+    const entries = unpack(bytes);
+    if (isUnverified(entries)) return entries;
+    if (!this.#http.reserve(entries.reduce((sum, entry) => sum + entry.bytes.length, 0))) return TOO_MUCH;
+    const isPrivate = located.isPrivate || archive.isPrivate;
+    if (!kept && !isPrivate && digestOf3(bytes) === digest) await this.#cache.write(bytes);
+    return treeOf(entries, originOf2(bytes, { name: name2, version, isPrivate }), isChart2);
+  }
+};
+var originOf2 = (bytes, download) => ({
+  kind: "foreign",
+  commit: digestOf3(bytes),
+  download
+});
+
 // src/tree/workspace.ts
 var NO_CHANGE = { reason: "revision", message: "no base was named" };
 var NO_COMMIT = { reason: "revision", message: "the folder has no git commit to compare from" };
@@ -78205,6 +80052,7 @@ async function assemble(git, root, options, extraUrls) {
   const { self } = repositories;
   const checkout = await openCheckout(listing, disk, self.objects, config);
   const submodules = new Submodules({ git, options, disk, repositories });
+  const registries = new Registries(options, repositories.hosts);
   const { commit, merging = [] } = checkedOut ?? {};
   const head = location2 && commit ? { git, config, location: location2, self, checkout, commit, merging } : void 0;
   return {
@@ -78215,7 +80063,8 @@ async function assemble(git, root, options, extraUrls) {
     defaultBranch: lazy(async () => options.defaultBranch ?? defaultBranchOf(self)),
     isSelf: (url) => repositories.isSelf(url),
     learnOtherNames: () => repositories.learnOtherNames(),
-    notes: () => repositories.notes(),
+    notes: () => [...repositories.notes(), ...registries.notes()],
+    registries,
     unlistedFolders: [...listing.unlisted].map(([path, why]) => ({
       at: startOfPath(path || ".", checkout.origin),
       why
@@ -78231,7 +80080,10 @@ async function assemble(git, root, options, extraUrls) {
     ignored: (paths) => ignoredPaths({ git, checkout, disk, location: location2 }, paths),
     base: lazy(async () => !change2 ? NO_CHANGE : head ? openBase(head, change2) : NO_COMMIT),
     headLines: async (paths) => head && change2 && mapToHead(head, change2, paths),
-    close: async () => git.close()
+    async close() {
+      git.close();
+      await registries.close();
+    }
   };
 }
 async function openWorkspace(root, options, extraUrls) {
@@ -78251,10 +80103,14 @@ async function lint(options) {
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
   const jsonnet = new Jsonnet(options.env ?? process.env);
+  const downloads = new Downloads(
+    workspace.registries,
+    options.change?.compare === true || options.onlyApp !== void 0
+  );
   try {
     for (; ; ) {
-      const report = await new Run(options, root, config, workspace, helm, jsonnet).report();
-      if (!await workspace.learnOtherNames()) return report;
+      const report = await new Run(options, root, config, workspace, downloads, { helm, jsonnet }).report();
+      if (report && !await workspace.learnOtherNames()) return report;
     }
   } finally {
     helm.close();
@@ -78263,23 +80119,24 @@ async function lint(options) {
   }
 }
 var Run = class {
-  constructor(options, root, config, workspace, helm, jsonnet) {
+  constructor(options, root, config, workspace, downloads, programs2) {
     this.options = options;
     this.root = root;
     this.config = config;
     this.workspace = workspace;
-    this.helm = helm;
-    this.jsonnet = jsonnet;
+    this.downloads = downloads;
+    this.programs = programs2;
   }
   options;
   root;
   config;
   workspace;
-  helm;
-  jsonnet;
+  downloads;
+  programs;
   notes = [];
+  /** Undefined if it needs downloads that were skipped, which the next run makes. */
   async report() {
-    const { options, root, config, workspace, helm, jsonnet, notes } = this;
+    const { options, root, config, workspace, downloads, programs: programs2, notes } = this;
     const { change: change2 } = options;
     const [{ loading, head }, found] = await Promise.all([
       this.loadHead(),
@@ -78291,7 +80148,15 @@ var Run = class {
     const loadedBase = change2 && found && "tree" in found ? await this.compareWith(found, change2.base, head.reusable, loading) : void 0;
     const { onlyApp, onRenderProgress: onProgress } = options;
     const only = onlyApp === void 0 ? void 0 : ({ app }) => isCalled(app, onlyApp);
-    const sides = await withWorkloads(head.model, loadedBase?.model, { programs: { helm, jsonnet }, only, onProgress });
+    const skipped = downloads.hasSkipped ? await skippedDownloads(head.model, loadedBase?.model, only) : void 0;
+    if (skipped && downloads.want(skipped.needed)) return void 0;
+    const sides = await withWorkloads(head.model, loadedBase?.model, {
+      programs: programs2,
+      only,
+      onProgress,
+      lackingDownloads: skipped?.sources,
+      editedPaths: loadedBase && [...loadedBase.base.added, ...loadedBase.base.modified]
+    });
     const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified4 = [...head.model.unverified, ...workspace.unlistedFolders];
     const base = compared?.model;
@@ -78307,7 +80172,7 @@ var Run = class {
     });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change2?.headCommit ? await workspace.headLines(paths) : void 0;
-    const run2 = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine, listApps: listApps2 };
+    const run2 = { root: root.directory, helmMilliseconds: programs2.helm.milliseconds, headLine, listApps: listApps2 };
     return maskPasswordPieces({ ...report, run: run2 }, model);
   }
   async loadHead() {
@@ -78315,11 +80180,12 @@ var Run = class {
     return { loading, head: await loadModel(loading) };
   }
   async loadOptions() {
-    const { options, workspace, config, helm, jsonnet } = this;
+    const { options, workspace, config, downloads, programs: programs2 } = this;
     const { change: change2, argocdVersion, offline = false } = options;
     const name2 = await workspace.defaultBranch();
     const side = {
       workspace,
+      downloads,
       tree: workspace.checkout,
       commit: change2 ? void 0 : workspace.commit,
       change: change2,
@@ -78330,7 +80196,7 @@ var Run = class {
     if (other2?.status === "unverified")
       this.notes.push(`Apps on ${name2} that track ${change2?.base} were not checked: ${other2.why.message}.`);
     const defaultBranch = name2 && other2?.status === "found" ? { name: name2, tree: other2.tree } : void 0;
-    return { side, config, helm, jsonnet, argocdVersion, isOffline: offline, defaultBranch };
+    return { side, config, ...programs2, argocdVersion, isOffline: offline, defaultBranch };
   }
   async compareWith(base, branch, fromHead, loading) {
     const { config, workspace } = this;
@@ -78406,9 +80272,9 @@ async function inspectCheckout(options) {
 
 // src/action/inputs.ts
 import { resolve as resolve5 } from "node:path";
-function input(name2, parse5) {
+function input(name2, parse6) {
   const value = getInput(name2);
-  return value ? parse5(value, `Input "${name2}"`) : void 0;
+  return value ? parse6(value, `Input "${name2}"`) : void 0;
 }
 var parseSwitch = (value, label) => parseChoice(value.toLowerCase(), ["true", "false"], label) === "true";
 function parseToken(value, label) {
@@ -78427,7 +80293,9 @@ function readInputs(workspace) {
       repoUrls: input("repo-urls", checkRepoUrls),
       mapRepos: input("map-repos", (value, label) => parseMapRepos(value, label, workspace)),
       offline: input("offline", parseSwitch),
-      allowedHosts: input("allowed-hosts", parseHosts)
+      allowedHosts: input("allowed-hosts", parseHosts),
+      chartHosts: input("chart-hosts", parseChartHosts),
+      cacheDirectory: input("cache-dir", parsePath)
     },
     report: input("report", (value, label) => parseChoice(value, ["new", "all"], label)) ?? "new",
     gate: {
@@ -78452,7 +80320,7 @@ var secrets = () => [getInput("token"), getInput("git-token")].filter(Boolean).f
 
 // src/action/publish.ts
 import { appendFileSync as appendFileSync2, mkdirSync as mkdirSync5, mkdtempSync as mkdtempSync2, rmSync as rmSync5, writeFileSync as writeFileSync5 } from "node:fs";
-import { dirname as dirname4, join as join15, sep as sep8 } from "node:path";
+import { dirname as dirname4, join as join17, sep as sep8 } from "node:path";
 
 // src/format/escape.ts
 function workflowCommand(name2, properties, message2) {
@@ -78624,7 +80492,7 @@ function formatJson(report) {
 // src/format/manifests.ts
 var import_yaml2 = __toESM(require_dist(), 1);
 import { mkdirSync as mkdirSync4, rmSync as rmSync4, writeFileSync as writeFileSync4 } from "node:fs";
-import { join as join14 } from "node:path";
+import { join as join16 } from "node:path";
 var STYLE = { version: "1.1", compat: "core", lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
 var whyIncomplete = ({ sources }) => sources.flatMap(
   ({ rendered, reason, why, path }) => rendered === "full" ? [] : `"${path}" is not rendered in full [${reason ?? rendered}]: ${why ?? ""}`
@@ -78639,7 +80507,7 @@ function writeManifests(apps, directory) {
   try {
     mkdirSync4(directory, { recursive: true });
     for (const app of apps.filter(isRendered)) {
-      const path = join14(directory, `${app.id}.yaml`);
+      const path = join16(directory, `${app.id}.yaml`);
       rmSync4(path, { force: true });
       writeFileSync4(path, formatManifests(app), { flag: "wx" });
     }
@@ -78704,6 +80572,7 @@ var package_default = {
     "simple-git": "4.3.0",
     tar: "7.5.24",
     typescript: "6.0.3",
+    undici: "6.29.2",
     vitest: "4.1.12",
     yaml: "2.9.1"
   }
@@ -78876,11 +80745,11 @@ function examples(items, paint) {
 }
 
 // src/action/channels.ts
-import { createHash as createHash11 } from "node:crypto";
+import { createHash as createHash13 } from "node:crypto";
 import { relative as relative2, sep as sep7 } from "node:path";
 
 // src/action/check-run.ts
-import { randomUUID as randomUUID2 } from "node:crypto";
+import { randomUUID as randomUUID3 } from "node:crypto";
 var BATCH = 50;
 var MAX_ANNOTATIONS = 50 * BATCH;
 var LEVELS3 = { error: "failure", warning: "warning", notice: "notice" };
@@ -78892,7 +80761,7 @@ async function postCheckRun({ octokit, repo, retry }, run2) {
     summary: run2.summary,
     annotations: findings.slice(start, start + BATCH).map((finding) => annotationOf(finding, run2.report))
   });
-  const externalId = randomUUID2();
+  const externalId = randomUUID3();
   const id2 = await retry(async (again) => {
     if (again) {
       const query = { ...repo, ref: run2.commit, check_name: run2.name, filter: "all", per_page: 100 };
@@ -79149,7 +81018,7 @@ async function deliver(report, workflow, subject, inputs) {
     annotated = await attempt("check run", "checks: write", postCheckRun(api, run2));
   }
   if (inputs.comment && pullRequest?.number && pullRequest.state === "open") {
-    const key = createHash11("sha256").update(name2).digest("hex").slice(0, 16);
+    const key = createHash13("sha256").update(name2).digest("hex").slice(0, 16);
     const create = !passed || report.findings.length > 0;
     const comment = { pullRequest: pullRequest.number, key, markdown, create };
     await attempt("comment", "pull-requests: write", postComment(api, comment));
@@ -79215,8 +81084,8 @@ function setOutputs(report, temp) {
   );
 }
 function writeReportFile(json2, temp) {
-  const folder = mkdtempSync2(join15(temp, `${PRODUCT.name}-`));
-  const file = join15(folder, "report.json");
+  const folder = mkdtempSync2(join17(temp, `${PRODUCT.name}-`));
+  const file = join17(folder, "report.json");
   try {
     writeFileSync5(file, json2);
     return file;
@@ -79269,11 +81138,11 @@ function foreignOrigin(workflow, checkout) {
   const { pullRequest, serverUrl } = workflow;
   const { origin } = checkout;
   if (!origin || checkout.commit === workflow.commit) return void 0;
-  if (pullRequest && holds3(checkout, pullRequest)) return void 0;
+  if (pullRequest && holds4(checkout, pullRequest)) return void 0;
   const isOrigin = (name2) => name2 && repoKey(`${serverUrl}/${name2}`) === repoKey(origin);
   return isOrigin(workflow.repository) || isOrigin(pullRequest?.headRepository) ? void 0 : origin;
 }
-var holds3 = ({ commit, parents }, { headCommit }) => headCommit !== void 0 && (commit === headCommit || parents.includes(headCommit));
+var holds4 = ({ commit, parents }, { headCommit }) => headCommit !== void 0 && (commit === headCommit || parents.includes(headCommit));
 function changeOf(workflow, checkout, compare4) {
   const { mergeGroup, pullRequest } = workflow;
   if (mergeGroup) return { ...mergeGroup, compare: compare4 };
@@ -79281,12 +81150,12 @@ function changeOf(workflow, checkout, compare4) {
   const { base, headBranch, fromFork } = pullRequest;
   const onTarget = workflow.event === "pull_request_target";
   const isTestMerge2 = !onTarget && checkout.commit === workflow.commit && checkout.parents.length === 2;
-  if (!isTestMerge2 && !holds3(checkout, pullRequest)) {
+  if (!isTestMerge2 && !holds4(checkout, pullRequest)) {
     if (pullRequest.state === "closed") return void 0;
     const isBase = checkout.commit && (checkout.commit === pullRequest.baseCommit || checkout.branch === base);
     if (onTarget || isBase) throw wrongTree(workflow.event);
   }
-  const headCommit = isTestMerge2 && !holds3(checkout, pullRequest) ? checkout.parents[1] : pullRequest.headCommit;
+  const headCommit = isTestMerge2 && !holds4(checkout, pullRequest) ? checkout.parents[1] : pullRequest.headCommit;
   return { base, compare: compare4, headCommit, headBranch, fromFork };
 }
 function staleMergeNotes({ headCommit: merged }, { pullRequest }) {
@@ -79303,7 +81172,7 @@ function wrongTree(event) {
 }
 
 // src/action/workflow.ts
-import { readFileSync as readFileSync6 } from "node:fs";
+import { readFileSync as readFileSync7 } from "node:fs";
 import { tmpdir as tmpdir2 } from "node:os";
 function readWorkflow(env) {
   const event = required(env, "GITHUB_EVENT_NAME");
@@ -79331,7 +81200,7 @@ function required(env, name2) {
 function readPayload(path) {
   if (!path) return {};
   try {
-    return JSON.parse(readFileSync6(path, "utf8")) ?? {};
+    return JSON.parse(readFileSync7(path, "utf8")) ?? {};
   } catch (error) {
     throw new UsageError(`The event file ${path} could not be read: ${error.message}`);
   }

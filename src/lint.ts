@@ -7,10 +7,13 @@ import type { Config } from './config/config.ts';
 import { loadConfig } from './config/load.ts';
 import { Helm } from './helm/run.ts';
 import { Jsonnet } from './jsonnet/run.ts';
+import { Downloads } from './load/downloads.ts';
 import { type LoadedSide, loadModel } from './load/load.ts';
 import type { Model } from './load/model.ts';
 import type { LoadOptions, Reusable } from './load/options.ts';
+import { skippedDownloads } from './load/skipped-downloads.ts';
 import { withWorkloads } from './load/workloads.ts';
+import type { Programs } from './render/render.ts';
 import { isCalled } from './report/app-list.ts';
 import { buildReport, type Compared } from './report/build.ts';
 import { configOfBase, editNotes } from './report/change.ts';
@@ -28,11 +31,15 @@ export async function lint(options: LintOptions): Promise<Report> {
   const workspace = await openWorkspace(root, options, config.repoUrls);
   const helm = new Helm(options.env ?? process.env);
   const jsonnet = new Jsonnet(options.env ?? process.env);
+  const downloads = new Downloads(
+    workspace.registries,
+    options.change?.compare === true || options.onlyApp !== undefined,
+  );
   try {
+    // Only loading shows which URLs the apps use, and which downloads a change needs. Each repeat knows of more.
     for (;;) {
-      const report = await new Run(options, root, config, workspace, helm, jsonnet).report();
-      // Only loading shows which URLs the apps use. Each pass that repeats has taken one more for this repository.
-      if (!(await workspace.learnOtherNames())) return report;
+      const report = await new Run(options, root, config, workspace, downloads, { helm, jsonnet }).report();
+      if (report && !(await workspace.learnOtherNames())) return report;
     }
   } finally {
     helm.close();
@@ -49,12 +56,13 @@ class Run {
     private readonly root: CheckoutRoot,
     private readonly config: Config,
     private readonly workspace: Workspace,
-    private readonly helm: Helm,
-    private readonly jsonnet: Jsonnet,
+    private readonly downloads: Downloads,
+    private readonly programs: Programs,
   ) {}
 
-  async report(): Promise<Report> {
-    const { options, root, config, workspace, helm, jsonnet, notes } = this;
+  /** Undefined if it needs downloads that were skipped, which the next run makes. */
+  async report(): Promise<Report | undefined> {
+    const { options, root, config, workspace, downloads, programs, notes } = this;
     const { change } = options;
     const [{ loading, head }, found] = await Promise.all([
       this.loadHead(),
@@ -69,7 +77,15 @@ class Run {
         : undefined;
     const { onlyApp, onRenderProgress: onProgress } = options;
     const only = onlyApp === undefined ? undefined : ({ app }: Source) => isCalled(app, onlyApp);
-    const sides = await withWorkloads(head.model, loadedBase?.model, { programs: { helm, jsonnet }, only, onProgress });
+    const skipped = downloads.hasSkipped ? await skippedDownloads(head.model, loadedBase?.model, only) : undefined;
+    if (skipped && downloads.want(skipped.needed)) return undefined;
+    const sides = await withWorkloads(head.model, loadedBase?.model, {
+      programs,
+      only,
+      onProgress,
+      lackingDownloads: skipped?.sources,
+      editedPaths: loadedBase && [...loadedBase.base.added, ...loadedBase.base.modified],
+    });
     const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified = [...head.model.unverified, ...workspace.unlistedFolders];
     const base = compared?.model;
@@ -85,7 +101,7 @@ class Run {
     });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
     const headLine = change?.headCommit ? await workspace.headLines(paths) : undefined;
-    const run = { root: root.directory, helmMilliseconds: helm.milliseconds, headLine, listApps };
+    const run = { root: root.directory, helmMilliseconds: programs.helm.milliseconds, headLine, listApps };
     return maskPasswordPieces({ ...report, run }, model);
   }
 
@@ -95,11 +111,12 @@ class Run {
   }
 
   private async loadOptions(): Promise<LoadOptions> {
-    const { options, workspace, config, helm, jsonnet } = this;
+    const { options, workspace, config, downloads, programs } = this;
     const { change, argocdVersion, offline = false } = options;
     const name = await workspace.defaultBranch();
     const side = {
       workspace,
+      downloads,
       tree: workspace.checkout,
       commit: change ? undefined : workspace.commit,
       change,
@@ -110,7 +127,7 @@ class Run {
     if (other?.status === 'unverified')
       this.notes.push(`Apps on ${name} that track ${change?.base} were not checked: ${other.why.message}.`);
     const defaultBranch = name && other?.status === 'found' ? { name, tree: other.tree } : undefined;
-    return { side, config, helm, jsonnet, argocdVersion, isOffline: offline, defaultBranch };
+    return { side, config, ...programs, argocdVersion, isOffline: offline, defaultBranch };
   }
 
   private async compareWith(base: Base, branch: string, fromHead: Reusable, loading: LoadOptions): Promise<Compared> {

@@ -4,13 +4,14 @@
 // in the failing repository, one in `#+` only in the passing one, and one in `#=` is in both and is shown. A file with
 // no line left does not exist. `args` and `needs` are a case's header lines, `given` introduces the example, and
 // `warns` says when an error is only a warning.
+import { REGISTRIES } from './charts.mjs';
 import { GENERATED } from './generated.mjs';
 import { INSTALL } from './install.mjs';
 import { JSONNET } from './jsonnet.mjs';
 import { KUSTOMIZE } from './kustomize.mjs';
 import { SOURCES } from './sources.mjs';
 
-export const EXAMPLES = { ...SOURCES, ...JSONNET, ...KUSTOMIZE, ...INSTALL, ...GENERATED };
+export const EXAMPLES = { ...SOURCES, ...REGISTRIES, ...JSONNET, ...KUSTOMIZE, ...INSTALL, ...GENERATED };
 
 export const linesOf = (content) =>
   content

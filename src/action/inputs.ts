@@ -6,6 +6,7 @@ import {
   checkRepoUrls,
   type Gate,
   parseArgocdVersion,
+  parseChartHosts,
   parseChoice,
   parseDirectory,
   parseFailOn,
@@ -54,6 +55,8 @@ export function readInputs(workspace: string): ActionInputs {
       mapRepos: input('map-repos', (value, label) => parseMapRepos(value, label, workspace)),
       offline: input('offline', parseSwitch),
       allowedHosts: input('allowed-hosts', parseHosts),
+      chartHosts: input('chart-hosts', parseChartHosts),
+      cacheDirectory: input('cache-dir', parsePath),
     },
     report: input('report', (value, label) => parseChoice(value, ['new', 'all'] as const, label)) ?? 'new',
     gate: {

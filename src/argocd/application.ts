@@ -4,6 +4,7 @@ import type { TreeFile } from '../common/file.ts';
 import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
+import type { ChartRequest, NotPulled } from '../tree/registry/pull.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
@@ -38,7 +39,9 @@ export interface SourceSpec {
 export type Revision =
   | { readonly kind: 'found'; readonly tree: Tree; readonly label: string }
   | { readonly kind: 'missing'; readonly refs: readonly string[] }
-  | { readonly kind: 'registry' | 'invalid' }
+  /** A chart or an artifact that was not downloaded. One that was is `found`. */
+  | { readonly kind: 'registry'; readonly request?: ChartRequest; readonly pulled: NotPulled }
+  | { readonly kind: 'invalid' }
   | ({ readonly kind: 'unverified' } & Unverified);
 
 export type SourceFolder =
@@ -69,11 +72,15 @@ export interface Contents {
 }
 
 /** The values that decide which files a source has. A finding in those files is no surer than they are. */
-export const basisOf = ({ repoURL, targetRevision, path }: SourceSpec): (Node | undefined)[] => [
+export const basisOf = ({ repoURL, targetRevision, path, chart }: SourceSpec): (Node | undefined)[] => [
   repoURL,
   targetRevision,
   path,
+  chart,
 ];
+
+/** The line that stands for all that a source loads. */
+export const lineOfSource = ({ chart, path, node }: SourceSpec): Node => chart ?? path ?? node;
 
 export const assumptionIn = (nodes: readonly (Node | undefined)[]): UnverifiedReason | undefined =>
   gravestOf(...nodes.map((node) => (node?.kind === 'scalar' ? node.assumption : undefined)));

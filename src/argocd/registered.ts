@@ -28,6 +28,7 @@ export const IN_CLUSTER: Cluster = {
 };
 
 export interface RegisteredRepository {
+  readonly name: string;
   readonly url: string;
   readonly type: string;
   readonly project: string;
@@ -87,14 +88,33 @@ export function repositoriesIn(objects: readonly KubeObject[]): RegisteredReposi
     .map(({ body }) => get(body(), 'spec', 'forProvider'));
   return [
     ...secretsOfType(objects, 'repository').map((secret) => ({
+      name: secretValue(secret, 'name'),
       url: secretValue(secret, 'url'),
       type: secretValue(secret, 'type'),
       project: secretValue(secret, 'project'),
     })),
     ...managed.map((spec) => ({
+      name: getString(spec, 'name'),
       url: getString(spec, 'repo'),
       type: getString(spec, 'type'),
       project: getString(spec, 'project') || getString(spec, 'projectRef', 'name'),
     })),
   ];
+}
+
+/** Only the keys are looked at. A repository's files never supply a credential. */
+const holdsCredentials = (secret: Node | undefined): boolean =>
+  ['data', 'stringData'].some((part) =>
+    ['username', 'password', 'tlsClientCertData', 'useAzureWorkloadIdentity'].some((key) => get(secret, part, key)),
+  );
+
+export const withoutScheme = (url: string): string => url.toLowerCase().replace(/^\w+:\/\/|\/+$/g, '');
+
+/** The URLs, and the starts of URLs, for which Argo CD has a login and may see more than a stranger. */
+export function urlsWithCredentials(objects: readonly KubeObject[]): string[] {
+  const secrets = ['repository', 'repo-creds'].flatMap((type) => secretsOfType(objects, type));
+  return secrets
+    .filter(holdsCredentials)
+    .map((secret) => withoutScheme(secretValue(secret, 'url')))
+    .filter(Boolean);
 }

@@ -8,6 +8,7 @@ import {
   likeliest,
   parseArgocdVersion,
   parseBranch,
+  parseChartHosts,
   parseChoice,
   parseDirectory,
   parseFailOn,
@@ -70,6 +71,8 @@ export function parseArguments(args: readonly string[]): CliRequest | 'help' | '
       onlyApp: last('render', String),
       offline: given.has('offline'),
       allowedHosts: all('allow-host', parseHosts),
+      chartHosts: given.has('chart-hosts') ? all('chart-hosts', parseChartHosts) : undefined,
+      cacheDirectory: last('cache-dir', String),
     },
   };
 }

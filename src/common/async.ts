@@ -1,4 +1,4 @@
-type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
+export type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
 
 /** Runs at most `width` tasks at a time, in the order asked. */
 export function limiter(width: number): Limiter {

@@ -38,6 +38,8 @@ export interface Fault {
   readonly isUncertain?: boolean;
   /** Set when it shows only under an assumption, as in a generator's row that may not exist. */
   readonly unverified?: UnverifiedReason;
+  /** What is `unverified` is not read where it fails, so it is certain if the base rendered with the same values. */
+  readonly mayBeSettledByBase?: boolean;
   /** No one line of a chart is at fault, so it belongs on the source that loads the chart. */
   readonly isOfSource?: boolean;
   /** The first version of the tool that rejects it. */

@@ -2,11 +2,23 @@
 
 /** Where a tree comes from. */
 export interface Origin {
-  /** `checkout`: the files under review, or their base. `revision`: a commit of this repository. `foreign`: another repository. */
+  /** `checkout`: the files under review, or their base. `revision`: a commit of this repository. `foreign`: another repository, or a download. */
   readonly kind: 'checkout' | 'revision' | 'foreign';
-  /** Absent for the checkout, which may hold uncommitted work. */
+  /** Absent for the checkout, which may hold uncommitted work. For a download, its digest. */
   readonly commit?: string;
+  /** Set for a chart, an artifact or a file that was downloaded. */
+  readonly download?: {
+    /** A chart's name, or a file's URL. */
+    readonly name: string;
+    /** Empty for a file. */
+    readonly version: string;
+    /** Whether it took a login. */
+    readonly isPrivate: boolean;
+  };
 }
+
+/** A report may be public, so it quotes only this repository and what anyone can download. */
+export const mayQuote = ({ kind, download }: Origin): boolean => kind !== 'foreign' || download?.isPrivate === false;
 
 /** A base shares its unchanged files with the checkout, so theirs count as one. */
 export const isSameOrigin = (a: Origin, b: Origin): boolean =>

@@ -23,4 +23,17 @@ export const LIMITS = {
   /** Distinct sets of files and variables. */
   jsonnetPrograms: 2000,
   repositories: 200,
+  /** Charts and files. */
+  downloads: 2000,
+  /** For one request. */
+  downloadSeconds: 60,
+  /** For a whole run, packed and unpacked. */
+  downloadMegabytes: 2048,
+  indexMegabytes: 100,
+  /** Helm's own, packed or unpacked. */
+  chartMegabytes: 100,
+  archiveEntries: 20_000,
+  fileMegabytes: 32,
 } as const;
+
+export const MEGABYTE = 1024 * 1024;

@@ -37,6 +37,9 @@ export interface LintOptions {
   readonly mapRepos?: readonly { readonly url: string; readonly directory: string }[];
   readonly offline?: boolean;
   readonly allowedHosts?: readonly string[];
+  /** The only hosts that charts may come from. Undefined for any public one. */
+  readonly chartHosts?: readonly string[];
+  readonly cacheDirectory?: string;
   readonly server?: Server;
   /** A folder that git may use although another user owns it, as in a container job. */
   readonly safeDirectory?: string;

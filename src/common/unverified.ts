@@ -12,11 +12,11 @@ export const REASONS = {
   },
   'private-repository': {
     title: 'In a repository that is private or does not exist',
-    help: 'Give git credentials that can read it (input git-token), or a local clone with --map-repo URL=DIR.',
+    help: 'For git, give credentials (input git-token) or a clone (--map-repo URL=DIR). For a chart, run helm registry login or helm repo add first.',
   },
   unreachable: {
     title: 'In a repository that did not answer',
-    help: 'Run again, or give a local clone with --map-repo URL=DIR.',
+    help: 'Run again. For git, a local clone can be given with --map-repo URL=DIR.',
   },
   revision: {
     title: 'At a revision that could be neither found nor ruled out',
@@ -27,20 +27,20 @@ export const REASONS = {
     help: 'Make its repository readable, or give a local clone with --map-repo URL=DIR.',
   },
   'chart-registry': {
-    title: 'In a chart or OCI registry',
-    help: 'Registries are not contacted. Only a chart that is kept in git is checked.',
+    title: 'In a chart that was not downloaded',
+    help: 'Run without --offline, and with its host among any --chart-hosts (input chart-hosts).',
   },
   'remote-file': {
-    title: 'A file that is downloaded by URL',
-    help: 'Plain URLs are not fetched. Commit the file, or use a git base, to have it checked.',
+    title: 'In a file that was not downloaded',
+    help: 'Run without --offline, allow its host with --allow-host (input allowed-hosts), or commit the file.',
   },
   placeholder: {
     title: 'Holds a placeholder that another tool fills in',
     help: 'Lint the rendered files, or list the templates under ignore.',
   },
   cluster: {
-    title: 'Depends on which clusters are registered',
-    help: 'List them under clusters in the config file, or commit their cluster Secrets.',
+    title: 'Depends on the clusters',
+    help: 'List them under clusters in the config file, or commit their Secrets. For a chart, set helm.apiVersions.',
   },
   generator: {
     title: 'Comes from a generator that calls an API',
@@ -60,15 +60,15 @@ export const REASONS = {
   },
   jsonnet: {
     title: 'In Jsonnet that could not be evaluated',
-    help: 'Put jsonnet on PATH, and give it a writable TMPDIR. Argo CD uses go-jsonnet, so that one decides the most.',
+    help: 'It needs jsonnet on PATH and a writable TMPDIR. Argo CD uses go-jsonnet, so that one decides the most.',
   },
   'helm-missing': {
     title: 'In a chart that needs helm to render',
     help: 'Put a working helm on PATH, and give it a writable TMPDIR.',
   },
   'helm-dependency': {
-    title: 'In a chart whose dependencies are not vendored',
-    help: 'Commit the dependencies under charts/, or use a file:// repository.',
+    title: 'In a chart whose dependencies were not downloaded',
+    help: 'Run without --offline, and with their hosts among any --chart-hosts, or commit them under charts/.',
   },
   'helm-values': {
     title: 'In a chart whose values the repository does not determine',
@@ -90,6 +90,8 @@ export type Reason = keyof typeof REASONS;
 export interface UnverifiedReason {
   readonly reason: Reason;
   readonly message: string;
+  /** Set for a download that was put off, since the change does not reach it: which one. That is never reported. */
+  readonly skipped?: string;
 }
 
 export function isUnverified(value: object): value is UnverifiedReason {

@@ -64,6 +64,16 @@ export const parseHosts = (list: List, name: string): string[] =>
     );
   });
 
+/** `*.example.com` stands for every host below that name. */
+export function parseChartHosts(list: List, name: string): string[] {
+  const hosts = words(list);
+  if (hosts.length === 0) throw new UsageError(`${name}: name at least one host, or write "none".`);
+  if (hosts.length === 1 && hosts[0] === 'none') return [];
+  return hosts.flatMap((host) =>
+    host.startsWith('*.') ? parseHosts(host.slice(2), name).map((rest) => `*.${rest}`) : parseHosts(host, name),
+  );
+}
+
 export function checkRepoUrl(url: string, name: string): string {
   // Apps may work with this spelling, so it is the one that a user copies.
   const sound = slipIn(url)?.worksIfRegistered ? meantUrl(url) : url;

@@ -26,6 +26,8 @@ export interface Attempt {
   /** What Helm said on a plain cluster. If there are `templates` too, they come from another cluster. */
   readonly failure?: string;
   readonly dependsOnCluster: boolean;
+  /** Why it fails on a cluster with the custom resources that it asks about, if it renders on a plain one. */
+  readonly failureElsewhere?: string | undefined;
 }
 
 export async function attemptRender(run: HelmRun): Promise<Attempt | { readonly why: UnverifiedReason }> {
@@ -43,7 +45,7 @@ export async function attemptRender(run: HelmRun): Promise<Attempt | { readonly 
       release,
       schemaFailure,
       ...printed,
-      dependsOnCluster: await printsOtherwise(run, release, printed.templates),
+      ...(await onRicherCluster(run, release, printed.templates)),
     };
 
   const { failure } = printed;
@@ -59,15 +61,18 @@ export async function attemptRender(run: HelmRun): Promise<Attempt | { readonly 
 }
 
 /** Whether a cluster with the custom resources that the chart asks about gets other objects. Values may be random. */
-async function printsOtherwise(
-  { helm, files, stated }: HelmRun,
+async function onRicherCluster(
+  { helm, chart, files, stated }: HelmRun,
   plain: Release,
   first: readonly PrintedTemplate[],
-): Promise<boolean> {
+): Promise<Pick<Attempt, 'dependsOnCluster' | 'failureElsewhere'>> {
   const richer = withCustomApis(files, stated, plain);
-  if (!richer) return false;
+  if (!richer) return { dependsOnCluster: false };
   const second = await helmTemplate(helm, files, richer);
   const outline = (templates: readonly PrintedTemplate[]): string =>
     templates.map(({ text }) => text.replace(/(?<!^apiVersion|^kind): .*/gm, ':')).join();
-  return !('templates' in second) || outline(second.templates) !== outline(first);
+  return {
+    dependsOnCluster: !('templates' in second) || outline(second.templates) !== outline(first),
+    failureElsewhere: 'failure' in second ? readFailure(second.failure, chart, files).message : undefined,
+  };
 }

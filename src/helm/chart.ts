@@ -9,6 +9,7 @@ import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, getString, type Node } from '../yaml/node.ts';
 import { firstNode, textOfFile } from '../yaml/read.ts';
+import { type DependencySource, pullDependency, type RemoteDependency } from './remote-dependency.ts';
 
 export interface Dependency {
   readonly node: Node;
@@ -16,6 +17,8 @@ export interface Dependency {
   readonly isVendored: boolean;
   /** For a `file://` repository: where it leads, and what is wrong there. */
   readonly local?: { readonly path: string; readonly fault?: string; readonly version?: string };
+  /** For one in a Helm repository or a registry, when `helm dependency build` would run. */
+  readonly remote?: RemoteDependency;
 }
 
 export interface Chart {
@@ -32,7 +35,10 @@ export interface Chart {
 
 export const isChart = (tree: Tree, path: string): boolean => tree.lookup(joinPath(path, 'Chart.yaml')).kind === 'file';
 
-export async function loadChart(tree: Tree, path: string): Promise<Chart> {
+/** What a message calls it. */
+export const nameOfChart = ({ tree, path }: Chart): string => path || (tree.origin.download?.name ?? '.');
+
+export async function loadChart(tree: Tree, path: string, source: DependencySource): Promise<Chart> {
   const read = (name: string): Promise<TreeFile | undefined> => readFileAt(tree, joinPath(path, name));
   const [chartFile, valuesFile, requirements] = await Promise.all([
     read('Chart.yaml'),
@@ -42,10 +48,17 @@ export async function loadChart(tree: Tree, path: string): Promise<Chart> {
   const metadata = firstNode(chartFile);
   const listed = getItems(get(metadata, 'dependencies') ?? get(firstNode(requirements), 'dependencies'));
   const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, 'charts')) : () => false;
+  const lock = listed.length > 0 ? await readLock(read, metadata) : undefined;
+  // If one is absent, all are fetched, whatever their conditions say.
+  const isBuilt = !listed.every((node) => isVendored(getString(node, 'name')));
   const dependencies = await Promise.all(
-    listed.map(async (node) => {
+    listed.map(async (node): Promise<Dependency> => {
       const name = getString(node, 'name');
-      return { node, name, isVendored: isVendored(name), local: await locateLocal(tree, path, node) };
+      const [local, remote] = await Promise.all([
+        locateLocal(tree, path, node),
+        isBuilt ? pullDependency(node, firstNode(lock), source) : undefined,
+      ]);
+      return { node, name, isVendored: isVendored(name), local, remote };
     }),
   );
   return {
@@ -57,7 +70,7 @@ export async function loadChart(tree: Tree, path: string): Promise<Chart> {
       return firstNode(valuesFile);
     },
     dependencies,
-    lock: listed.length > 0 ? await readLock(read, metadata) : undefined,
+    lock,
   };
 }
 

@@ -1,13 +1,12 @@
 // Helm names the template that failed, never the value. This finds a value without which the chart renders.
 
 import { unique } from '../common/collections.ts';
-import { withField } from '../yaml/edit.ts';
 import { getFields, isNull, isText, type Node } from '../yaml/node.ts';
 import { lineText, positionOf } from '../yaml/position.ts';
 import type { HelmRun } from './attempt.ts';
 import type { TemplateFailure } from './failure.ts';
 import { helmTemplate } from './template.ts';
-import { lastSetting, mergedValues, nodeOfLayer, type Release, setsWithin, valueAt } from './values.ts';
+import { lastSetting, mergedValues, nodeOfLayer, type Release, without } from './values.ts';
 
 /** Each is a run of helm. */
 const MOST_TRIES = 4;
@@ -33,6 +32,11 @@ export async function findCulprit(
 function suspectsIn(release: Release, { kind, at, message }: TemplateFailure): Suspect[] {
   const named = new Set(`${at ? lineText(at.file, positionOf(at).line) : ''} ${message}`.match(/[\w-]+/g));
   const isNamed = ({ keys }: Suspect): boolean => named.has(keys.at(-1) ?? '');
+  const isQuoted = ({ node }: Suspect): boolean => isText(node) && named.has(node.value);
+  // A `fail` often stands just below the `if` that reads the value.
+  const line = at ? positionOf(at).line : 0;
+  const above = [1, 2, 3].map((distance) => (at && line > distance ? lineText(at.file, line - distance) : ''));
+  const isInGuard = ({ keys }: Suspect): boolean => above.some((text) => text.includes(`.Values.${keys.join('.')}`));
   const breaksYaml = ({ node, keys }: Suspect): boolean =>
     kind === 'output' &&
     isText(node) &&
@@ -50,6 +54,8 @@ function suspectsIn(release: Release, { kind, at, message }: TemplateFailure): S
     ...deepestFirst.filter(breaksYaml),
     ...deepestFirst.filter(failsInTpl),
     ...deepestFirst.filter(isNamed),
+    ...deepestFirst.filter(isQuoted),
+    ...deepestFirst.filter(isInGuard),
   ]);
 }
 
@@ -63,18 +69,4 @@ function* settingsIn(values: Node | undefined, above: readonly string[]): Genera
 /** A null removes one of the chart's defaults, and itself with it. */
 function* nullsIn(values: Node | undefined): Generator<Suspect> {
   for (const suspect of settingsIn(values, [])) if (isNull(suspect.node)) yield suspect;
-}
-
-function without(release: Release, keys: readonly string[]): Release {
-  const layers = release.layers.map((layer) => {
-    const values = nodeOfLayer(layer);
-    return values && valueAt(values, keys) ? withoutKey(values, keys) : layer;
-  });
-  return { ...release, layers, parameters: release.parameters.filter((parameter) => !setsWithin(parameter, keys)) };
-}
-
-function withoutKey(values: Node, [key = '', ...rest]: readonly string[]): Node {
-  const inner = getFields(values).get(key);
-  if (values.kind !== 'map' || !inner) return values;
-  return withField(values, key, rest.length === 0 ? undefined : withoutKey(inner, rest));
 }

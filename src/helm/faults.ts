@@ -5,17 +5,18 @@ import { type Span, startOfFile, startOfPath } from '../common/file.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { clip } from '../common/words.ts';
 import { joinPath } from '../tree/paths.ts';
-import { getRaw } from '../yaml/edit.ts';
-import { get, getFields, getString, isNull, type Node } from '../yaml/node.ts';
+import { getRaw, walk } from '../yaml/edit.ts';
+import { get, getFields, getString, isNull, isText, type Node } from '../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../yaml/placeholder.ts';
-import { textOfFile } from '../yaml/read.ts';
+import { readYaml, textOfFile } from '../yaml/read.ts';
 import type { Attempt, HelmRun } from './attempt.ts';
 import type { Chart } from './chart.ts';
 import { findCulprit } from './culprit.ts';
-import { readFailure } from './failure.ts';
+import { readFailure, type TemplateFailure } from './failure.ts';
+import { type ChartFiles, nameOfValues } from './run.ts';
 import { isSchemaFile, localSchemaOfFile } from './schema.ts';
 import { readSchemaErrors, type SchemaError } from './schema-errors.ts';
-import { lastSetting, mergedValues, nodeOfLayer, type Release, valueAt } from './values.ts';
+import { filesOfRelease, lastSetting, mergedValues, nodeOfLayer, type Release, valueAt } from './values.ts';
 
 const TEMPLATE_HELP = 'Argo CD would report: failed to execute helm template command';
 const SCHEMA_HELP = "Argo CD would report: values don't meet the specifications of the schema(s)";
@@ -34,14 +35,37 @@ export async function faultsOfAttempt(run: HelmRun, attempt: Attempt): Promise<F
 const startOfChart = ({ path, tree, metadata }: Chart): Span =>
   metadata ?? startOfPath(joinPath(path, 'Chart.yaml'), tree.origin);
 
+const faultOf = ({ at, message }: TemplateFailure, chart: Chart): Omit<Fault, 'kind'> => ({
+  at: at ?? startOfChart(chart),
+  isOfSource: !at,
+  message,
+  help: TEMPLATE_HELP,
+});
+
+/** Undefined if what Helm said may hang on the values. */
+export function faultWithAnyValues(text: string, chart: Chart, files: ChartFiles): Fault | undefined {
+  const failure = readFailure(text, chart, files);
+  const fault = { ...faultOf(failure, chart), kind: 'syntax' } as const;
+  if (failure.lacksNewerFunction)
+    return { ...fault, isUncertain: true, message: `${fault.message}, though a newer Helm has it` };
+  return failure.kind === 'parse' || failure.kind === 'chart' ? fault : undefined;
+}
+
+/** Helm names its private copy. The first document was read beforehand, and older releases read no other. */
+function faultInValueFile(text: string, release: Release): Fault | undefined {
+  const file = filesOfRelease(release).find(({ bytes }) => text.includes(nameOfValues(bytes)));
+  const problem = file && readYaml(file).documents.find((document) => document.problem)?.problem;
+  const message = `a later document in a file of values is not valid YAML: ${problem?.message}`;
+  return problem && { kind: 'syntax', at: problem.at, message, help: TEMPLATE_HELP, isUncertain: true };
+}
+
 async function templateFault(run: HelmRun, { release, templates }: Attempt, text: string): Promise<Fault> {
   const { chart, files, stated } = run;
+  const whateverTheValues = faultWithAnyValues(text, chart, files) ?? faultInValueFile(text, release);
+  if (whateverTheValues) return whateverTheValues;
   const failure = readFailure(text, chart, files);
-  const { kind, message, lacksNewerFunction } = failure;
-  const fault = { at: failure.at ?? startOfChart(chart), isOfSource: !failure.at, message, help: TEMPLATE_HELP };
-  if (lacksNewerFunction)
-    return { ...fault, kind: 'syntax', isUncertain: true, message: `${message}, though a newer Helm has it` };
-  if (kind === 'parse' || kind === 'chart') return { ...fault, kind: 'syntax' };
+  const { message } = failure;
+  const fault = faultOf(failure, chart);
   if (templates || (message.startsWith('chart requires kubeVersion') && !stated.kubeVersion)) {
     const help = `State helm.kubeVersion and helm.apiVersions to have it decided. ${TEMPLATE_HELP}`;
     return {
@@ -54,7 +78,8 @@ async function templateFault(run: HelmRun, { release, templates }: Attempt, text
   }
   const culprit = await findCulprit(run, release, failure);
   const unverified = whyValuesMayDiffer(stated, culprit);
-  if (!culprit) return { ...fault, kind: 'template', unverified };
+  if (!culprit)
+    return { ...fault, kind: 'template', unverified, mayBeSettledByBase: !readsUnknownValue(stated, failure) };
   const related = failure.at && { at: failure.at, message: 'where it fails' };
   return {
     kind: 'template',
@@ -73,6 +98,15 @@ function whyValuesMayDiffer({ parameters, layers }: Release, culprit: Node | und
   if (unfilled) return unfilledPlaceholder(unfilled);
   const isEncrypted = layers.some((layer) => get(nodeOfLayer(layer), 'sops'));
   return isEncrypted ? { reason: 'helm-values', message: 'a value file is encrypted with sops' } : undefined;
+}
+
+/** Whether the failing template names a key whose value Argo CD would give otherwise. */
+function readsUnknownValue(release: Release, { at }: TemplateFailure): boolean {
+  const isUnknown = (node: Node): boolean =>
+    isText(node) && (node.value.startsWith('ENC[') || hasPlaceholder(node.value.replaceAll('{{', '')));
+  const fields = [...walk(mergedValues(undefined, release))].flatMap((node) => [...getFields(node)]);
+  const words = new Set(at?.file.text.match(/[\w-]+/g));
+  return !at || fields.some(([key, value]) => words.has(key) && [...walk(value)].some(isUnknown));
 }
 
 function schemaFaults(run: HelmRun, text: string): Fault[] {

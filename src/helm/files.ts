@@ -1,22 +1,43 @@
 // What `helm template` would read of a chart.
 import { memoize } from '../common/memo.ts';
-import { baseName } from '../tree/paths.ts';
+import { baseName, joinPath } from '../tree/paths.ts';
 import { filesBelow } from '../tree/read.ts';
-import type { Chart } from './chart.ts';
+import type { Tree } from '../tree/tree.ts';
+import { type Chart, isChart } from './chart.ts';
+
+/** Where a file of a chart lies. */
+export interface ChartFile {
+  readonly tree: Tree;
+  readonly path: string;
+}
 
 /**
- * With `file://` dependencies under charts/, as `helm dependency build` packs them: as they are, without building theirs.
- * Helm itself reports one that is left out.
+ * By their path from the chart's folder, with dependencies under charts/ as `helm dependency build` leaves them: as they
+ * are, without building theirs. They are unpacked, so that their templates and schemas can be read like any other.
  */
-export const chartFiles = memoize(async ({ tree, path, dependencies }: Chart): Promise<ReadonlyMap<string, string>> => {
-  const files = filesBelow(tree, path);
-  for (const { name, isVendored, local } of dependencies) {
-    if (isVendored || !local || local.fault) continue;
-    for (const [relative, file] of filesBelow(tree, local.path))
-      files.set(`charts/${baseName(name)}/${relative}`, file);
+export const chartFiles = memoize(({ tree, path, dependencies }: Chart): ReadonlyMap<string, ChartFile> => {
+  const files = new Map<string, ChartFile>();
+  const add = (prefix: string, from: Tree, folder: string): void => {
+    for (const [name, found] of filesBelow(from, folder)) files.set(prefix + name, { tree: from, path: found });
+  };
+  add('', tree, path);
+  const added = new Set<Tree>();
+  for (const { name, isVendored, local, remote } of dependencies) {
+    const folder = `charts/${baseName(name)}`;
+    if (local && !local.fault && !isVendored) add(`${folder}/`, tree, local.path);
+    const pulled = remote?.pulled;
+    // The build replaces archives, and leaves folders alone.
+    if (pulled?.status !== 'found' || added.has(pulled.tree) || isChart(tree, joinPath(path, folder))) continue;
+    for (const file of files.keys()) if (isArchiveOf(file, folder)) files.delete(file);
+    // Two aliases may use two versions of one chart.
+    add(files.has(`${folder}/Chart.yaml`) ? `${folder}-${added.size}/` : `${folder}/`, pulled.tree, '');
+    added.add(pulled.tree);
   }
   return files;
 });
+
+const isArchiveOf = (file: string, folder: string): boolean =>
+  file.startsWith(folder) && /^-v?\d[^/]*\.tgz$/.test(file.slice(folder.length));
 
 /** By its path from the chart's folder. A subchart's templates count too. */
 export const isTemplate = (path: string): boolean => /^(charts\/[^/]+\/)*templates\//.test(path);

@@ -18,9 +18,12 @@ export type ChartFiles = ReadonlyMap<string, TreeFile>;
 
 const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 const digestOf = memoize((file: TreeFile): string => sha256(file.bytes));
-const digestOfAll = memoize((files: ChartFiles): string =>
+export const digestOfFiles = memoize((files: ChartFiles): string =>
   sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
 );
+
+/** Of the copy that Helm is given. */
+export const nameOfValues = (content: string | Uint8Array): string => `values-${sha256(content).slice(0, 24)}.yaml`;
 
 function writeChart(root: string, files: ChartFiles, skipsSchema: boolean): void {
   const schemaOf = (file: TreeFile): string | undefined => (skipsSchema ? undefined : localSchemaOfFile(file).text);
@@ -37,7 +40,7 @@ function writeChart(root: string, files: ChartFiles, skipsSchema: boolean): void
 export function renderKey(files: ChartFiles, { layers, parameters, ...rest }: Release): string {
   const values = layers.map((layer) => (isFile(layer) ? digestOf(layer) : contentOfLayer(layer)));
   const settings = parameters.map(({ name, value, flag }) => [name, value.text, flag]);
-  return sha256(JSON.stringify([digestOfAll(files), values, settings, rest]));
+  return sha256(JSON.stringify([digestOfFiles(files), values, settings, rest]));
 }
 
 const CLOSED: HelmResult = { why: { reason: 'limit', message: 'the run ended first' } };
@@ -63,7 +66,7 @@ export class Helm {
   ) {}
 
   render(files: ChartFiles, release: Release): Promise<HelmResult> {
-    const chart = digestOfAll(files);
+    const chart = digestOfFiles(files);
     return cached(this.renders, renderKey(files, release), () =>
       this.inTurn(async () => {
         const known = this.isClosed ? CLOSED : this.runaways.get(chart);
@@ -126,14 +129,17 @@ export class Helm {
 
   /** Its name is relative to the scratch folder, whose own path may hold a comma. */
   private fileWith(content: string | Uint8Array): string {
-    const name = `values-${sha256(content).slice(0, 24)}.yaml`;
+    const name = nameOfValues(content);
     if (!this.written.has(name)) writeFileSync(join(this.folder().directory, name), content);
     this.written.add(name);
     return name;
   }
 
   private copyOf(files: ChartFiles, skipsSchema: boolean): string {
-    const root = join(this.folder().directory, `chart-${digestOfAll(files).slice(0, 24)}${skipsSchema ? '-bare' : ''}`);
+    const root = join(
+      this.folder().directory,
+      `chart-${digestOfFiles(files).slice(0, 24)}${skipsSchema ? '-bare' : ''}`,
+    );
     if (this.written.has(root)) return root;
     try {
       writeChart(root, files, skipsSchema);

@@ -1,10 +1,10 @@
 // Helm loads whatever URL or file a values.schema.json refers to. So it only gets schemas that refer to nothing else.
 
-import { gunzipSync } from 'node:zlib';
-import { Parser } from 'tar/parse';
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
+import { isUnverified } from '../common/unverified.ts';
+import { unpack } from '../tree/registry/archive.ts';
 
 const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
 /** Helm has these built in. */
@@ -53,39 +53,17 @@ export function localSchemaOf(bytes: Buffer): LocalSchema {
 const refersOutside = (schema: Json): boolean =>
   REFERENCES.some((key) => typeof schema[key] === 'string' && !schema[key].startsWith('#'));
 
-/** What Helm itself accepts of a chart. */
-const MOST_UNPACKED_BYTES = 100 * 1024 * 1024;
 const MOST_NESTING = 10;
 
 /** The schemas in a packed chart and in those that it holds. Undefined if it cannot be read. */
 function schemasInArchive(archive: Buffer, depth: number): Buffer[] | undefined {
-  const entries =
-    depth < MOST_NESTING ? unpack(archive, (path) => isSchemaFile(path) || path.endsWith('.tgz')) : undefined;
-  const schemas = entries?.map(([path, bytes]) => (isSchemaFile(path) ? [bytes] : schemasInArchive(bytes, depth + 1)));
-  return schemas?.every(isPresent) ? schemas.flat() : undefined;
-}
-
-function unpack(archive: Buffer, isWanted: (path: string) => boolean): [string, Buffer][] | undefined {
-  const entries: [string, Buffer[]][] = [];
-  let isSound = true;
-  const parser = new Parser({
-    strict: true,
-    filter: isWanted,
-    onReadEntry(entry) {
-      const chunks: Buffer[] = [];
-      entries.push([entry.path, chunks]);
-      entry.on('data', (chunk) => chunks.push(chunk));
-    },
+  const entries = depth < MOST_NESTING ? unpack(archive) : undefined;
+  if (!entries || isUnverified(entries)) return undefined;
+  const schemas = entries.map(({ path, bytes }) => {
+    if (isSchemaFile(path)) return [bytes];
+    return path.endsWith('.tgz') ? schemasInArchive(bytes, depth + 1) : [];
   });
-  parser.on('error', () => {
-    isSound = false;
-  });
-  try {
-    parser.end(gunzipSync(archive, { maxOutputLength: MOST_UNPACKED_BYTES }));
-  } catch {
-    return undefined;
-  }
-  return isSound ? entries.map(([path, chunks]) => [path, Buffer.concat(chunks)]) : undefined;
+  return schemas.every(isPresent) ? schemas.flat() : undefined;
 }
 
 /** A schema in an archive is handed over as it is, so it is `unsafe` unless it needs no change. */

@@ -1,9 +1,10 @@
 // `helm template` on a chart of a tree, with the output cut into what each template printed.
+import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { whyUnreadable } from '../tree/read.ts';
-import type { Chart } from './chart.ts';
+import type { Chart, Dependency } from './chart.ts';
 import { pathOfTemplate } from './failure.ts';
 import { chartFiles, isTemplate } from './files.ts';
 import type { HelmResult } from './process.ts';
@@ -24,13 +25,20 @@ export interface PrintedTemplate {
 
 export type Printed = { readonly templates: readonly PrintedTemplate[] } | Exclude<HelmResult, { text: string }>;
 
+function whyAbsent({ name, isVendored, local, remote }: Dependency): UnverifiedReason | undefined {
+  if (isVendored || (local && !local.fault) || remote?.pulled.status === 'found') return undefined;
+  const why = remote?.pulled.status === 'unverified' ? remote.pulled.why : undefined;
+  if (!why) return { reason: 'helm-dependency', message: `the chart's dependency "${name}" is not under charts/` };
+  const reason = why.reason === 'chart-registry' ? 'helm-dependency' : why.reason;
+  return { ...why, reason, message: `the chart lacks its dependency "${name}": ${why.message}` };
+}
+
 /** All that Helm would read of a chart, or why it cannot be rendered here. */
 export const readChart = memoize(async (chart: Chart): Promise<ChartFiles | UnverifiedReason> => {
-  const absent = chart.dependencies.find(({ isVendored, local }) => !isVendored && (!local || local.fault));
-  if (absent)
-    return { reason: 'helm-dependency', message: `the chart's dependency "${absent.name}" is not under charts/` };
-  const paths = [...(await chartFiles(chart))];
-  const contents = await Promise.all(paths.map(async ([name, path]) => ({ name, file: await chart.tree.read(path) })));
+  const absent = chart.dependencies.map(whyAbsent).find(isPresent);
+  if (absent) return absent;
+  const reads = [...chartFiles(chart)].map(async ([name, { tree, path }]) => ({ name, file: await tree.read(path) }));
+  const contents = await Promise.all(reads);
   const files = new Map<string, TreeFile>();
   for (const { name, file } of contents) {
     if (isUnverified(file)) return file;

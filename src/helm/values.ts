@@ -1,6 +1,6 @@
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
-import { mergePatch, setIn, toData, withText } from '../yaml/edit.ts';
+import { mergePatch, setIn, toData, withField, withText } from '../yaml/edit.ts';
 import { getFields, type Node, type Scalar } from '../yaml/node.ts';
 import { plainScalar } from '../yaml/plain.ts';
 import { firstNode } from '../yaml/read.ts';
@@ -29,6 +29,8 @@ export interface Release {
   readonly apiVersions?: readonly string[] | undefined;
   readonly flags?: readonly ('--include-crds' | '--skip-tests' | '--no-hooks')[];
   readonly skipsSchema?: boolean;
+  /** Kustomize reads what is printed, and is stricter than Argo CD. */
+  readonly isForKustomize?: boolean;
 }
 
 export const isFile = (layer: ValueLayer): layer is TreeFile => 'bytes' in layer;
@@ -79,3 +81,23 @@ export function valueAt(values: Node | undefined, keys: readonly string[]): Node
     values,
   );
 }
+
+export function without(release: Release, keys: readonly string[]): Release {
+  const layers = release.layers.map((layer) => {
+    const values = nodeOfLayer(layer);
+    return values && valueAt(values, keys) ? withoutKey(values, keys) : layer;
+  });
+  return { ...release, layers, parameters: release.parameters.filter((parameter) => !setsWithin(parameter, keys)) };
+}
+
+export function withoutKey(values: Node, [key = '', ...rest]: readonly string[]): Node {
+  const inner = getFields(values).get(key);
+  if (values.kind !== 'map' || !inner) return values;
+  return withField(values, key, rest.length === 0 ? undefined : withoutKey(inner, rest));
+}
+
+/** Equal releases share one run. No chart asks for this API, so it changes nothing else. */
+export const forSecondRun = (release: Release): Release => ({
+  ...release,
+  apiVersions: [...(release.apiVersions ?? []), 'gitops-lint.invalid/second-run'],
+});

@@ -1,6 +1,10 @@
 // Where kustomize looks for the charts that it inflates.
-import { isWithin, joinPath } from '../tree/paths.ts';
+import { isWithin, joinPath, relativePath } from '../tree/paths.ts';
+import { readFileAt } from '../tree/read.ts';
+import { type ChartRequest, type ChartSource, notLookedUp } from '../tree/registry/pull.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, getString, getText, type Node } from '../yaml/node.ts';
+import { hasPlaceholder } from '../yaml/placeholder.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { builtinKind } from './references.ts';
 
@@ -12,7 +16,7 @@ export function chartsOf({
 }: Pick<Kustomization, 'tree' | 'directory' | 'file' | 'plugins'>): InflatedChart[] {
   const locate = (node: Node, at: Node, globals: Node | undefined): InflatedChart => {
     const chartHome = getText(globals, 'chartHome');
-    const name = getString(node, 'name') || getString(node, 'chartName');
+    const name = nameOfEntry(node);
     const home = joinPath(directory, chartHome?.value ?? 'charts');
     const isPinned = getText(node, 'repo') && getText(node, 'version');
     const path = joinPath(home, isPinned ? `${name}-${getString(node, 'version')}/${name}` : name);
@@ -31,17 +35,45 @@ export function chartsOf({
   ];
 }
 
+export const nameOfEntry = (chart: Node): string => getString(chart, 'name') || getString(chart, 'chartName');
+export const repoOfEntry = (chart: Node): Node | undefined => get(chart, 'repo') ?? get(chart, 'chartRepoUrl');
+export const versionOfEntry = (chart: Node): Node | undefined => get(chart, 'version') ?? get(chart, 'chartVersion');
+
+/** With what `helm pull` would bring, if kustomize runs it. */
+export async function withPull(chart: InflatedChart, source: ChartSource): Promise<InflatedChart> {
+  const { node, isLocal } = chart;
+  const [repo, name, version] = [getRaw(repoOfEntry(node)), nameOfEntry(node), getRaw(versionOfEntry(node))];
+  if (isLocal || repo === '') return chart;
+  if (name === '' || hasPlaceholder(`${repo} ${name} ${version}`))
+    return { ...chart, remote: { pulled: notLookedUp(`${repo} ${name}`, 'it is not named in full') } };
+  const inRegistry = /^oci:\/\/(.*)/.exec(repo)?.[1];
+  const request: ChartRequest = {
+    kind: inRegistry === undefined ? 'index' : 'oci',
+    repository: inRegistry ?? repo,
+    name,
+    version: version || '*',
+    resolvedBy: 'helm',
+  };
+  return { ...chart, remote: { request, pulled: await source.pull(request) } };
+}
+
 /** A chart's values file and the patches are read once the chart is pulled, so they may lie inside it. */
-export function afterPulling(charts: readonly InflatedChart[], entry: Entry): Entry {
+export async function afterPulling(charts: readonly InflatedChart[], entry: Entry): Promise<Entry> {
   const { target, field, role, path } = entry;
   const isReadLate = role === 'patch' || field === 'valuesFile' || field === 'values';
   if (!isReadLate || target.kind !== 'missing' || target.why !== 'absent') return entry;
-  const isPulled = charts.some(({ node, isLocal, home, path: folder }) => {
+  for (const { node, remote, home, path: versioned } of charts) {
     // Before kustomize 5.3 the folder has no version in its name.
-    const folders = [folder, joinPath(home, getString(node, 'name') || getString(node, 'chartName'))];
-    const repo = get(node, 'repo') ?? get(node, 'chartRepoUrl');
-    return repo && !isLocal && folders.some((one) => isWithin(target.path, one));
-  });
-  const why = { reason: 'chart-registry', message: `"${path}" lies in a chart that is not pulled` } as const;
-  return isPulled ? { ...entry, target: { kind: 'unverified', why } } : entry;
+    const folder = [versioned, joinPath(home, nameOfEntry(node))].find((one) => isWithin(target.path, one));
+    if (!remote || folder === undefined) continue;
+    const { pulled } = remote;
+    if (pulled.status === 'found') {
+      const file = await readFileAt(pulled.tree, relativePath(folder, target.path));
+      return file ? { ...entry, target: { kind: 'file', file, isOutsideRoot: false } } : entry;
+    }
+    const skipped = pulled.status === 'unverified' ? pulled.why.skipped : undefined;
+    const why = { reason: 'chart-registry', message: `"${path}" lies in a chart that is not pulled`, skipped } as const;
+    return { ...entry, target: { kind: 'unverified', why } };
+  }
+  return entry;
 }

@@ -7,7 +7,7 @@ import { whyUnreadable } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getItems, getText, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { afterPulling, chartsOf } from './charts.ts';
+import { afterPulling, chartsOf, withPull } from './charts.ts';
 import { kustomizationFilesIn, readKustomizationFile } from './file.ts';
 import type { Entry, Kustomization, PluginConfig, Reference } from './kustomization.ts';
 import { readObjects } from './objects.ts';
@@ -43,7 +43,11 @@ export class KustomizeGraph {
   /** Those whose bases are loaded too, at every depth. */
   private readonly complete = new Set<FolderTarget>();
 
-  constructor(private readonly remotes: Remotes) {}
+  /** `prepare` gets each kustomization that has charts, before anything can build it. */
+  constructor(
+    private readonly remotes: Remotes,
+    private readonly prepare?: (kustomization: Kustomization) => Promise<void>,
+  ) {}
 
   /** The kustomization in a folder that has one. */
   async load(tree: Tree, directory: string): Promise<Kustomization> {
@@ -114,9 +118,24 @@ export class KustomizeGraph {
     }
     const inConfigs = plugins.flatMap(({ object }) => referencesOfBuiltin(object));
     const resolved = [...listing.entries, ...(await this.resolve(tree, directory, inConfigs))];
-    const charts = chartsOf({ tree, directory, file, plugins });
-    const entries = charts.length > 0 ? resolved.map((entry) => afterPulling(charts, entry)) : resolved;
-    return { tree, directory, paths, file, unreadable, entries, plugins, unknownPlugins, charts };
+    const listed = chartsOf({ tree, directory, file, plugins });
+    const loaded = {
+      tree,
+      directory,
+      paths,
+      file,
+      unreadable,
+      entries: resolved,
+      plugins,
+      unknownPlugins,
+      charts: listed,
+    };
+    if (listed.length === 0) return loaded;
+    const charts = await Promise.all(listed.map((chart) => withPull(chart, this.remotes)));
+    const entries = await Promise.all(resolved.map((entry) => afterPulling(charts, entry)));
+    const kustomization = { ...loaded, entries, charts };
+    await this.prepare?.(kustomization);
+    return kustomization;
   }
 }
 

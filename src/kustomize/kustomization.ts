@@ -3,6 +3,7 @@
 import { groupBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
+import type { ChartRequest, Pulled } from '../tree/registry/pull.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { YamlFile } from '../yaml/document.ts';
 import type { Node, Text } from '../yaml/node.ts';
@@ -33,6 +34,8 @@ export type Target =
   | { readonly kind: 'directory'; readonly kustomization: Kustomization }
   | { readonly kind: 'missing'; readonly why: Absence; readonly tree: Tree; readonly path: string }
   | { readonly kind: 'misread'; readonly misreading: Misreading }
+  /** A file's URL answers 404. */
+  | { readonly kind: 'url-missing' }
   | { readonly kind: 'ref-missing'; readonly refs: readonly string[] }
   | { readonly kind: 'unverified'; readonly why: UnverifiedReason };
 
@@ -59,6 +62,8 @@ export interface InflatedChart {
   /** Where kustomize looks for it before it pulls it. */
   readonly path: string;
   readonly isLocal: boolean;
+  /** Set when kustomize pulls it. */
+  readonly remote?: { readonly request?: ChartRequest; readonly pulled: Pulled };
 }
 
 export interface Kustomization {

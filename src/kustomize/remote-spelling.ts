@@ -18,6 +18,9 @@ const GIT_MARKER = /[^:]\/\/|\.git(\/|$)|\/_git\//i;
 const FORGE_NAME = /git|bitbucket|codeberg/i;
 export const LEAVES_REPOSITORY = /\/\.\.(\/|\?|$)/;
 
+export const isCertainlyFileUrl = (entry: string): boolean =>
+  DOWNLOAD_ROUTES.some((route) => route.test(entry)) || MANIFEST_EXTENSION.test(addressOf(entry));
+
 /** Whether the URL is a served file by its shape. Its text alone cannot prove that. */
 export function looksLikeFileUrl(entry: string, base: GitBase | undefined): boolean {
   if (!isHttpUrl(entry)) return false;

@@ -3,6 +3,7 @@
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { isWithin, joinPath } from '../tree/paths.ts';
 import { whyUnreadable } from '../tree/read.ts';
+import type { ChartSource, Downloaded } from '../tree/registry/pull.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Resolution } from '../tree/workspace-types.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../yaml/placeholder.ts';
@@ -12,11 +13,12 @@ import type { Absence, Entry, Reference, Target } from './kustomization.ts';
 import { readObjects } from './objects.ts';
 import { KSOPS_FILES } from './references.ts';
 import { misreadAsGit, misreadAsLocal } from './remote-misreading.ts';
-import { looksLikeFileUrl } from './remote-spelling.ts';
+import { isCertainlyFileUrl, looksLikeFileUrl } from './remote-spelling.ts';
 import { type GitBase, isHttpUrl, type KustomizeMajor, parseGitBase } from './remote-url.ts';
 
 /** The world outside one tree. */
-export interface Remotes {
+export interface Remotes extends ChartSource {
+  download(url: string): Promise<Downloaded>;
   kustomizeMajor(): KustomizeMajor;
   clone(url: string, ref: string): Promise<Resolution>;
   /** Follows a path into any submodules on its way. */
@@ -118,9 +120,8 @@ async function resolveRemote(root: LoaderRoot, reference: Reference): Promise<En
   const remote = takesFolder(reference) ? parseGitBase(path, major) : undefined;
   if (!remote && !isHttpUrl(path)) return undefined;
   if (hasPlaceholder(path)) return entryOf(reference, unverified(unfilledPlaceholder(path)));
-  if (reference.role !== 'component' && looksLikeFileUrl(path, remote)) {
-    return entryOf(reference, unverified({ reason: 'remote-file', message: `${path} is not downloaded` }));
-  }
+  if (reference.role !== 'component' && looksLikeFileUrl(path, remote))
+    return entryOf(reference, await resolveUrl(root, path, remote));
   if (!remote) return undefined;
   const misreading = misreadAsGit(path, remote, major);
   const misread = misreading && entryOf(reference, { kind: 'misread', misreading });
@@ -129,6 +130,17 @@ async function resolveRemote(root: LoaderRoot, reference: Reference): Promise<En
   const isProven = target.kind === 'ref-missing' || target.kind === 'missing';
   const stands = isProven || (misreading?.certainty === 'likely' && target.kind !== 'directory');
   return misread && stands ? misread : entryOf(reference, target, remote);
+}
+
+async function resolveUrl(root: LoaderRoot, url: string, asBase: GitBase | undefined): Promise<Target> {
+  // Kustomize clones what it cannot download, so an answer proves nothing about a URL that may be a repository's.
+  if (asBase && !isCertainlyFileUrl(url))
+    return unverified({ reason: 'remote-file', message: `${url} is not downloaded, since it may be a repository` });
+  const downloaded = await root.remotes.download(url);
+  if (downloaded.status === 'unverified') return unverified(downloaded.why);
+  return downloaded.status === 'found'
+    ? { kind: 'file', file: downloaded.file, isOutsideRoot: false }
+    : { kind: 'url-missing' };
 }
 
 async function resolveClone(root: LoaderRoot, reference: Reference, remote: GitBase): Promise<Target> {

@@ -27,8 +27,14 @@ async function manifestsOf({ contents }: Source): Promise<TreeFile[]> {
   if (directory) return directory.files.map(({ file }) => file);
   if (kustomization) return manifestsOfBuild(kustomization);
   if (!chart) return [];
-  const templates = [...(await chartFiles(chart))].filter(([name]) => isTemplate(name)).map(([, path]) => path);
-  return [...(await readFilesAt(chart.tree, templates)), ...yamlFiles];
+  const templates = [...chartFiles(chart)].filter(([name, { tree }]) => isTemplate(name) && !tree.origin.download);
+  return [
+    ...(await readFilesAt(
+      chart.tree,
+      templates.map(([, { path }]) => path),
+    )),
+    ...yamlFiles,
+  ];
 }
 
 function manifestsOfBuild(root: Kustomization): TreeFile[] {

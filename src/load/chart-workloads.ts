@@ -3,8 +3,8 @@
 import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { LIMITS } from '../common/limits.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
-import type { Chart } from '../helm/chart.ts';
-import { renderKey } from '../helm/run.ts';
+import { type Chart, nameOfChart } from '../helm/chart.ts';
+import { digestOfFiles, renderKey } from '../helm/run.ts';
 import { readChart } from '../helm/template.ts';
 import { renderChart } from '../render/chart.ts';
 import type { ChartInput } from '../render/input.ts';
@@ -56,7 +56,8 @@ export async function chartWorkloads(model: Model): Promise<Workload[]> {
 /** Undefined if helm would not run. */
 export async function keyOfChartInput({ chart, release, areValuesGuessed }: ChartInput): Promise<string | undefined> {
   const files = await readChart(chart);
-  return isUnverified(files) || isUnverified(release)
-    ? undefined
-    : `${chart.path} ${areValuesGuessed} ${renderKey(files, release)}`;
+  if (isUnverified(files)) return undefined;
+  // Where the values are not known, the templates are still parsed.
+  const given = isUnverified(release) ? `${digestOfFiles(files)} ${release.message}` : renderKey(files, release);
+  return `${nameOfChart(chart)} ${areValuesGuessed} ${given}`;
 }

@@ -1,7 +1,7 @@
 // Loading needs a few facts that only loading reveals, such as Argo CD's version. It starts on a guess, notes each
 // question that it asks, and is repeated only if the real facts answer one of them differently.
 import { type Install, isSwitchedOn, settingOf } from '../argocd/install/install.ts';
-import { type Cluster, type RegisteredRepository, soundUrlRegisteredFor } from '../argocd/registered.ts';
+import { type Cluster, type RegisteredRepository, soundUrlRegisteredFor, withoutScheme } from '../argocd/registered.ts';
 import { readsDryTools } from '../argocd/source/dry-source.ts';
 import { bundledKustomize, type Feature, featureHolds, type Holds, type Version } from '../argocd/version.ts';
 import { cached } from '../common/memo.ts';
@@ -13,6 +13,8 @@ export interface Facts {
   /** The clusters that any ApplicationSet may see. */
   readonly clusters: readonly Cluster[];
   readonly repositories: readonly RegisteredRepository[];
+  /** Without their schemes. Each also stands for the URLs below it. */
+  readonly urlsWithCredentials: readonly string[];
   /** Whether an app tracks the branch that is checked out. */
   readonly isBranchTracked: boolean;
 }
@@ -70,6 +72,18 @@ export class AssumedFacts {
 
   readonly soundUrlRegisteredFor = (url: string): string | undefined =>
     this.ask(`repository ${url}`, ({ repositories }) => soundUrlRegisteredFor(url, repositories));
+
+  /** As a chart's dependency names it. */
+  readonly repositoryNamed = (name: string): string | undefined =>
+    this.ask(`@${name}`, ({ repositories }) => {
+      const url = repositories.find((repository) => repository.name === name)?.url;
+      return url && !url.includes('://') ? `oci://${url}` : url || undefined;
+    });
+
+  readonly hasCredentialsFor = (url: string): boolean =>
+    this.ask(`credentials ${url}`, ({ urlsWithCredentials }) =>
+      urlsWithCredentials.some((start) => withoutScheme(url).startsWith(start)),
+    );
 
   readonly isBranchTracked = (): boolean => this.ask('branch', (facts) => facts.isBranchTracked);
 }

@@ -49,7 +49,7 @@ export async function followApps(inventories: readonly Inventory[], tools: Follo
   );
   const unloaded = await Promise.all(
     inventories.map((inventory) =>
-      unloadedCharts({ inventory, stated: tools.statedCharts, sourceLoader: tools.sourceLoader }, searched),
+      unloadedCharts({ inventory, stated: tools.statedCharts, locator: tools.locator.charts }, searched),
     ),
   );
   const declaring = (charts: readonly UnloadedChart[] = []): ChartInput[] =>

@@ -1,4 +1,4 @@
-// The builds with a local chart under `helmCharts`. They were built without it at first, and are built again with it.
+// The builds with a chart under `helmCharts`. They were built without it at first, and are built again with it.
 
 import { createHash } from 'node:crypto';
 import type { Source } from '../argocd/application.ts';
@@ -9,7 +9,6 @@ import { basesOf, type InflatedChart, type Kustomization } from '../kustomize/ku
 import { renderBuild, STUBS } from '../render/build.ts';
 import { renderChart } from '../render/chart.ts';
 import type { BuildInput, ChartInput } from '../render/input.ts';
-import { isKnownChart } from '../render/known-charts.ts';
 import { releaseOfInflated } from '../render/releases.ts';
 import { toData } from '../yaml/edit.ts';
 import { getString } from '../yaml/node.ts';
@@ -52,7 +51,7 @@ async function workloadOf(
   const inflated = [...namespaces].flatMap(([owner, namespace]) =>
     owner.charts.flatMap((entry): Inflated[] => {
       const chart = model.inflatedCharts.get(entry);
-      if (!chart || isKnownChart(getString(entry.node, 'name'))) return [];
+      if (!chart) return [];
       const release = releaseOfInflated(entry, owner, {
         namespace: leavesNamespaceToHelm ? namespace : '',
         defaults: chart.values,
@@ -83,7 +82,7 @@ async function workloadOf(
           const output = outputs.get(entry);
           if (!output) return STUBS.forChart(entry, step);
           const gaps = output.gaps.map(({ at = entry.node, why }) => ({ at, why }));
-          return { objects: output.printed ?? [], gaps };
+          return { objects: output.isPrinted ? output.objects : STUBS.forChart(entry, step).objects, gaps };
         },
       });
       return { output: renderBuild(input, builder), releases, builds: builder.builds };
@@ -103,7 +102,7 @@ function namespacesIn({ kustomization, appOverlay }: BuildInput): Map<Kustomizat
 }
 
 /** A kustomization's own settings and files, as far as they decide its build. */
-const contentOf = ({ directory, file, entries }: Kustomization): unknown => [
+export const contentOf = ({ directory, file, entries }: Kustomization): unknown => [
   directory,
   toData(file?.node),
   entries.map(({ target }) => (target.kind === 'file' ? target.file.bytes.toString('latin1') : target.kind)),

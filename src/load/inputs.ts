@@ -2,7 +2,7 @@
 import type { Source } from '../argocd/application.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { mayYieldArgoObjects } from '../render/declaring-templates.ts';
-import type { BuildInput, FileInput, RenderInput } from '../render/input.ts';
+import type { BuildInput, FileInput, KnownChartInput, RenderInput } from '../render/input.ts';
 import { jsonnetInputOf, jsonnetMayDeclare } from '../render/jsonnet-input.ts';
 import { isKnownChart } from '../render/known-charts.ts';
 import { releaseOfSource } from '../render/releases.ts';
@@ -27,19 +27,28 @@ export async function inputOfSource(source: Source, home: Tree): Promise<RenderI
     };
   }
   if (kustomization) return { kind: 'build', kustomization, appOverlay };
-  if (source.revision.kind === 'registry' && source.chart && isKnownChart(getRaw(source.chart)))
-    return {
-      kind: 'known-chart',
-      name: source.chart,
-      version: source.targetRevision,
-      release: await releaseOfSource(source),
-      areValuesGuessed: source.app.isPartial,
-    };
-  if (!chart || !isConfiguredIn(home, source) || !(await mayYieldArgoObjects(chart, yamlFiles))) return undefined;
+  const known = await knownChartOf(source);
+  if (!chart) return source.revision.kind === 'registry' ? known : undefined;
+  const mayDeclare = known || (isConfiguredIn(home, source) && (await mayYieldArgoObjects(chart, yamlFiles)));
+  if (!mayDeclare) return undefined;
   const release = await releaseOfSource(source);
   // A guess that leads to no values at all is worth less than the chart's own, with which it is then tried.
   if (source.app.isPartial && isUnverified(release) && chart.tree === home) return undefined;
-  return { kind: 'chart', chart, release, areValuesGuessed: givesGuessedValues(source) };
+  return { kind: 'chart', chart, release, areValuesGuessed: givesGuessedValues(source), fallback: known };
+}
+
+export const namesKnownChart = ({ repoURL, chart }: Source): boolean => isKnownChart(getRaw(repoURL), getRaw(chart));
+
+async function knownChartOf(source: Source): Promise<KnownChartInput | undefined> {
+  const { chart: name, targetRevision: version, app } = source;
+  if (!name || !namesKnownChart(source)) return undefined;
+  return {
+    kind: 'known-chart',
+    name,
+    version,
+    release: await releaseOfSource(source),
+    areValuesGuessed: app.isPartial,
+  };
 }
 
 /** An app that may not exist, or that was itself rendered from a guess, passes that on to its chart. */
@@ -47,11 +56,12 @@ export const givesGuessedValues = ({ app }: Source): boolean => app.assumption !
 
 export const isFolderIn = (tree: Tree, { folder }: Source): boolean => folder?.kind === 'found' && folder.tree === tree;
 
-/** A chart of another repository or revision still declares this one's apps when its values are written here. */
+/** A chart of another repository or revision still declares this one's apps when its values are written here. A downloaded one always does. */
 function isConfiguredIn(home: Tree, source: Source): boolean {
   const hasValueFileHere = source.valueFiles.some(({ outcome }) => outcome.kind === 'found' && outcome.tree === home);
   const hasInlineValues = ['values', 'valuesObject'].some((key) => get(source.tooling.settings, 'helm', key));
-  return isFolderIn(home, source) || hasValueFileHere || hasInlineValues;
+  const isDownloaded = source.contents.chart?.tree.origin.download !== undefined;
+  return isFolderIn(home, source) || isDownloaded || hasValueFileHere || hasInlineValues;
 }
 
 /** Any loose file or outermost kustomization may be applied by hand, or by an app in another repository. */

@@ -9,6 +9,7 @@
 //                        superseded.ts  drops what was tried by itself and turns out to be loaded by an app
 //   uses.ts            says which apps load each kustomization
 //   lookups.ts         reads the last things that rules need from disk or network
+//   skipped-downloads.ts  once both sides are loaded, says which downloads the change needs; they are then loaded again
 //   workloads.ts       once both sides are loaded, renders the charts and Jsonnet that declare no apps, where the sides differ
 
 import type { Source } from '../argocd/application.ts';
@@ -40,7 +41,7 @@ export interface LoadedSide {
 export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
   const { side, defaultBranch } = options;
   const checkout = side.tree;
-  const { inventory, graph, builder, sourceLoader, unloadedCharts, facts, unsettled } = await runPasses(options);
+  const { inventory, graph, builder, charts, unloadedCharts, facts, unsettled } = await runPasses(options);
   const { producers } = graph;
 
   const apps = defaultBranch ? appsOfEnvironment(graph, checkout) : producers.flatMap((producer) => producer.apps);
@@ -60,7 +61,7 @@ export async function loadModel(options: LoadOptions): Promise<LoadedSide> {
   const [ignoredPaths, privateBases, inflatedCharts, unlistedFiles, bypassedPlugins] = await Promise.all([
     findIgnoredPaths(side, kustomizations, sources),
     findPrivateBases(options, kustomizations, pluginUses),
-    readInflatedCharts(kustomizations, sourceLoader),
+    readInflatedCharts(kustomizations, charts),
     readUnlistedFiles(inventory, sources),
     findBypassedPlugins(sources, installsOf),
   ]);

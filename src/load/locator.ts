@@ -8,22 +8,31 @@ import type { UnverifiedReason } from '../common/unverified.ts';
 import { isConstraint } from '../golang/semver.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
 import type { Remotes } from '../kustomize/resolve.ts';
+import { notLookedUp } from '../tree/registry/pull.ts';
 import { repoKey } from '../tree/repo-url.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Resolution, RevisionRules } from '../tree/workspace-types.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { isText, type Node } from '../yaml/node.ts';
 import { unfilledPlaceholder } from '../yaml/placeholder.ts';
+import { ChartLocator } from './chart-locator.ts';
 import type { AssumedFacts } from './facts.ts';
 import type { Side } from './options.ts';
 
 export class Locator implements Remotes {
   private readonly answers = new Map<string, Promise<Revision | UnverifiedReason>>();
 
+  readonly charts: ChartLocator;
+
   constructor(
     private readonly side: Side,
     private readonly assumedFacts: AssumedFacts,
-  ) {}
+  ) {
+    this.charts = new ChartLocator(side, assumedFacts);
+  }
+
+  readonly pull: Remotes['pull'] = (request) => this.charts.pull(request);
+  readonly download: Remotes['download'] = (url) => this.charts.download(url);
 
   /** The name of the branch that a revision of this repository means, if the checkout stands for it. */
   private checkoutBranch(revision: string): string | undefined {
@@ -52,7 +61,7 @@ export class Locator implements Remotes {
     if (revision && revision.kind !== 'unknown' && !isText(revision)) return { kind: 'invalid' };
     const url = this.urlToOpen(repoURL.value.trim());
     if (url === undefined) return { kind: 'invalid' };
-    if (isOciUrl(url)) return { kind: 'registry' };
+    if (isOciUrl(url)) return { kind: 'registry', pulled: notLookedUp(url, 'a generator reads only git') };
     if (isForAnotherTool(url)) return { kind: 'unverified', at: repoURL, why: unfilledPlaceholder(url) };
     if (revision?.kind === 'unknown') return { kind: 'unverified', at: revision, why: revision.why };
     const name = getRaw(revision);

@@ -9,10 +9,11 @@ import { KUSTOMIZATION_NAMES } from '../kustomize/file.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFilesAt } from '../tree/read.ts';
+import type { ChartLocator } from './chart-locator.ts';
+import { chartOfEntry } from './early-inflation.ts';
 import type { Inventory } from './inventory.ts';
 import type { Model } from './model.ts';
 import type { LoadOptions, Side } from './options.ts';
-import type { SourceLoader } from './sources.ts';
 import type { KustomizationUse } from './uses.ts';
 
 /** Of the paths in the checkout that are named and absent, those that git ignores. */
@@ -57,15 +58,15 @@ export async function readUnlistedFiles(
   return unlisted;
 }
 
-/** The chart behind each `helmCharts` entry that needs no download. */
+/** The chart behind each `helmCharts` entry, if it is in the tree or was pulled. */
 export async function readInflatedCharts(
   uses: readonly KustomizationUse[],
-  sourceLoader: SourceLoader,
+  charts: ChartLocator,
 ): Promise<Map<InflatedChart, Chart>> {
-  const reads = uses.flatMap(({ kustomization: { tree, charts } }) =>
-    charts
-      .filter(({ isLocal }) => isLocal)
-      .map(async (entry) => [entry, await sourceLoader.chartAt(tree, entry.path)] as const),
+  const reads = uses.flatMap(({ kustomization }) =>
+    kustomization.charts.flatMap(
+      (entry) => chartOfEntry(entry, kustomization, charts)?.then((chart) => [entry, chart] as const) ?? [],
+    ),
   );
   return new Map(await Promise.all(reads));
 }

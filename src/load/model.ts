@@ -14,6 +14,7 @@ import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts
 import type { ChartInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
 import type { Tree } from '../tree/tree.ts';
+import type { ChartBump } from './bumps.ts';
 import type { JsonnetLookups } from './jsonnet.ts';
 import type { LoadOptions } from './options.ts';
 import type { AppGraph } from './producer.ts';
@@ -29,6 +30,8 @@ export interface ChartRelease {
   readonly inflatedBy?: { readonly entry: InflatedChart; readonly owner: Kustomization };
   /** The base has this release too, and it renders there. */
   readonly rendersOnBase?: boolean;
+  /** Set if the change moves its chart, or a dependency, to another version. */
+  readonly bump?: ChartBump;
 }
 
 /**
@@ -59,12 +62,12 @@ export interface Model extends AppGraph {
   readonly kustomizations: readonly KustomizationUse[];
   /** The build of each one by itself, which holds the faults of that file's own entries. */
   readonly builds: ReadonlyMap<Kustomization, Build>;
-  /** Every release of a chart in git that was rendered or tried, whoever loads it. */
+  /** Every release of a chart that was rendered or tried, whoever loads it. */
   readonly releases: readonly ChartRelease[];
   readonly unloadedCharts: readonly UnloadedChart[];
   /** Whether it was not rendered because the other side of a change has it with the same inputs. */
   isUnchanged(source: Source): boolean;
-  /** The chart behind each `helmCharts` entry that needs no download. */
+  /** The chart behind each `helmCharts` entry, if it is in the tree or was pulled. */
   readonly inflatedCharts: ReadonlyMap<InflatedChart, Chart>;
   /** Files beside a kustomization that no kustomization or directory app reads. */
   readonly unlistedFiles: ReadonlyMap<Kustomization, readonly TreeFile[]>;

@@ -5,11 +5,14 @@ import type { Build } from '../kustomize/build.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Workspace } from '../tree/workspace-types.ts';
+import type { Downloads } from './downloads.ts';
 import type { Facts } from './facts.ts';
 import type { InstallOverrides } from './installs.ts';
 
 /** One side of a change: the checkout, or its base. */
 export interface Side {
+  /** Both sides share them. */
+  readonly downloads: Downloads;
   readonly workspace: Workspace;
   readonly tree: Tree;
   /** Undefined for the result of a merge, which has no commit yet. */

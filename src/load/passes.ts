@@ -2,15 +2,22 @@
 
 import { tracksBranch } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
-import { type Cluster, clustersIn, configuredCluster, repositoriesIn } from '../argocd/registered.ts';
+import {
+  type Cluster,
+  clustersIn,
+  configuredCluster,
+  repositoriesIn,
+  urlsWithCredentials,
+} from '../argocd/registered.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { isIgnored } from '../config/config.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
 import { KustomizeBuilder } from '../kustomize/build.ts';
 import { KustomizeGraph } from '../kustomize/graph.ts';
-import { STUBS } from '../render/build.ts';
 import type { Tree } from '../tree/tree.ts';
 import { readYaml } from '../yaml/read.ts';
+import type { ChartLocator } from './chart-locator.ts';
+import { EarlyInflation } from './early-inflation.ts';
 import { AssumedFacts, type Facts } from './facts.ts';
 import { followApps } from './follow-apps.ts';
 import { readIgnored } from './ignored.ts';
@@ -35,7 +42,7 @@ export interface Pass {
   /** The side's own. */
   readonly inventory: Inventory;
   readonly builder: KustomizeBuilder;
-  readonly sourceLoader: SourceLoader;
+  readonly charts: ChartLocator;
   readonly graph: AppGraph;
   readonly unloadedCharts: readonly UnloadedChart[];
   /** What the pass found, which may differ from what it assumed. */
@@ -54,7 +61,13 @@ const UNSETTLED: UnverifiedReason = {
 
 export async function runPasses(options: LoadOptions): Promise<Pass> {
   const known = options.fromOtherSide?.facts;
-  const blank: Facts = { installs: findInstalls([], options), clusters: [], repositories: [], isBranchTracked: false };
+  const blank: Facts = {
+    installs: findInstalls([], options),
+    clusters: [],
+    repositories: [],
+    urlsWithCredentials: [],
+    isBranchTracked: false,
+  };
   let phase = await loadKustomizations(options, known ?? blank);
   let assumed = known ?? { ...blank, clusters: guessClusters(phase) };
   for (let count = 1; ; count++) {
@@ -70,10 +83,11 @@ export async function runPasses(options: LoadOptions): Promise<Pass> {
 }
 
 async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise<KustomizePhase> {
-  const { side, config, defaultBranch, fromOtherSide } = options;
+  const { side, config, helm, defaultBranch, fromOtherSide } = options;
   const assumedFacts = new AssumedFacts(assumed);
   const locator = new Locator(side, assumedFacts);
-  const kustomizeGraph = new KustomizeGraph(locator);
+  const inflation = new EarlyInflation(locator.charts, helm);
+  const kustomizeGraph = new KustomizeGraph(locator, inflation.prepare);
   const ignores = (path: string): boolean => isIgnored(config, path);
   const inventoryOf = async (tree: Tree): Promise<Inventory> => {
     const paths = config.ignore.length > 0 ? tree.files.filter((path) => /\.ya?ml$/.test(path) && ignores(path)) : [];
@@ -84,7 +98,7 @@ async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise
     inventoryOf(side.tree),
     defaultBranch && inventoryOf(defaultBranch.tree),
   ]);
-  const builder = new KustomizeBuilder(STUBS, fromOtherSide?.builds);
+  const builder = new KustomizeBuilder(inflation.stubs, fromOtherSide?.builds);
   return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
 }
 
@@ -114,11 +128,12 @@ async function loadApps(options: LoadOptions, phase: KustomizePhase, assumedFact
     installs: findInstalls(producers, options),
     clusters: configuredClusters ?? sharedClusters(inFiles, inOthers),
     repositories: repositoriesIn(producers.flatMap(({ argoObjects }) => argoObjects)),
+    urlsWithCredentials: urlsWithCredentials(producers.flatMap(({ argoObjects }) => argoObjects)),
     isBranchTracked: producers
       .flatMap(sourcesOfProducer)
       .some((source) => tracksBranch(source, side.branch, locator.isSelf)),
   };
-  return { inventory: inventories[0], builder, sourceLoader, graph, unloadedCharts, facts };
+  return { inventory: inventories[0], builder, charts: locator.charts, graph, unloadedCharts, facts };
 }
 
 /** The clusters that any set may see. A Secret that is rendered along with ApplicationSets is meant for those alone. */

@@ -5,6 +5,7 @@ import type { GeneratedApp } from '../argocd/appset/apps.ts';
 import type { Declaration } from '../argocd/declaration.ts';
 import { type DirectoryContents, readDirectory } from '../argocd/source/directory.ts';
 import { isDrySource, withoutTools } from '../argocd/source/dry-source.ts';
+import { isInRegistry, isPulledByHelm } from '../argocd/source/registry.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import { detectTool, overridePaths, toolingOf } from '../argocd/source/tool.ts';
 import { type LocatedSource, readValueFile, type ValueFile, valueFilesOf } from '../argocd/source/value-files.ts';
@@ -12,7 +13,7 @@ import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { cached } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
-import { type Chart, isChart, loadChart } from '../helm/chart.ts';
+import { isChart } from '../helm/chart.ts';
 import { kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
@@ -51,7 +52,6 @@ function readOverrideFiles(tree: Tree, folder: string, { name, namespace }: Decl
 
 export class SourceLoader {
   private readonly directories = new Map<Tree, Map<string, Promise<DirectoryContents>>>();
-  private readonly charts = new Map<Tree, Map<string, Promise<Chart>>>();
   private readonly appOverlays = new Map<Kustomization, Map<Node, Promise<Kustomization | undefined>>>();
 
   constructor(
@@ -67,7 +67,8 @@ export class SourceLoader {
     const siblings = located.map(({ source }) => source);
     const loaded = await Promise.all(
       located.map(async ({ source, overrideFiles }): Promise<LoadedSource> => {
-        const valueFiles = valueFilesOf(source, siblings, this.assumedFacts.may);
+        const named = valueFilesOf(source, siblings, this.assumedFacts.may);
+        const valueFiles = await Promise.all(named.map((valueFile) => this.withDownload(valueFile)));
         const read = await this.contentsOf(source, valueFiles);
         // Every key is spelt out, so that all contents have one shape.
         const { directory, kustomization, appOverlay, chart } = read;
@@ -87,9 +88,10 @@ export class SourceLoader {
     );
   }
 
-  chartAt(tree: Tree, path: string): Promise<Chart> {
-    const inTree = cached(this.charts, tree, () => new Map());
-    return cached(inTree, path, () => loadChart(tree, path));
+  private async withDownload(valueFile: ValueFile): Promise<ValueFile> {
+    const { outcome } = valueFile;
+    if (outcome.kind !== 'url' || !/^https?$/.test(outcome.scheme)) return valueFile;
+    return { ...valueFile, outcome: { ...outcome, downloaded: await this.locator.download(outcome.url) } };
   }
 
   private async locate(
@@ -97,7 +99,7 @@ export class SourceLoader {
     app: Declaration,
   ): Promise<{ source: LocatedSource; overrideFiles: TreeFile[] }> {
     const revision = await this.revisionOf(spec, app);
-    const folder = revision.kind === 'found' ? await this.folderOf(revision.tree, spec.path) : undefined;
+    const folder = revision.kind === 'found' ? await this.folderOf(revision.tree, spec) : undefined;
     const found = folder?.kind === 'found' ? folder : undefined;
     const overrideFiles = found ? await readOverrideFiles(found.tree, found.path, app) : [];
     const detected = found && detectTool(found.tree, found.path);
@@ -109,14 +111,17 @@ export class SourceLoader {
     return { source: { app, revision, folder, tooling, ...spec }, overrideFiles };
   }
 
-  private async revisionOf({ node, repoURL, targetRevision, chart }: SourceSpec, app: Declaration): Promise<Revision> {
+  private async revisionOf(spec: SourceSpec, app: Declaration): Promise<Revision> {
+    const { node, repoURL, targetRevision, chart } = spec;
     if (!repoURL && app.isPartial) return { kind: 'unverified', at: node, why: PARTIAL };
     if (chart?.kind === 'unknown') return { kind: 'unverified', at: chart, why: chart.why };
-    if (chart && repoURL) return { kind: 'registry' };
+    if (isInRegistry(spec)) return this.locator.charts.locate(spec);
     return this.locator.locate(repoURL, targetRevision, getString(node, 'tagPrefix'));
   }
 
-  private async folderOf(start: Tree, path: Node | undefined): Promise<SourceFolder | undefined> {
+  private async folderOf(start: Tree, spec: SourceSpec): Promise<SourceFolder | undefined> {
+    const { path } = spec;
+    if (isPulledByHelm(spec) || (isInRegistry(spec) && !path)) return { kind: 'found', tree: start, path: '' };
     if (path?.kind === 'unknown') return { kind: 'unverified', at: path, why: path.why };
     if (!isText(path)) return undefined;
     const clean = joinPath('', path.value.replace(/^\/+/, ''));
@@ -132,14 +137,16 @@ export class SourceLoader {
     const { folder } = source;
     const { tool, settings } = source.tooling;
     const values = await Promise.all(
-      valueFiles.filter(({ parameter }) => parameter === undefined).flatMap(readValueFile),
+      valueFiles
+        .filter(({ parameter }) => parameter === undefined)
+        .map((valueFile) => readValueFile(valueFile.candidates ?? valueFile)),
     );
-    const yamlFiles = values.filter(isPresent);
+    const yamlFiles = values.flat().filter(isPresent);
     if (folder?.kind !== 'found') return { yamlFiles };
     const { tree, path } = folder;
     if (tool === 'directory') return { directory: await this.directoryAt(tree, path, get(settings, 'directory')) };
     if (tool === 'helm' && isChart(tree, path)) {
-      const chart = await this.chartAt(tree, path);
+      const chart = await this.locator.charts.chartAt(tree, path);
       return { chart, yamlFiles: [...chart.files, ...yamlFiles] };
     }
     // A plugin whose folder has a kustomization most likely builds it.

@@ -14,8 +14,8 @@ import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getString, type Text } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
+import type { ChartLocator } from './chart-locator.ts';
 import type { Inventory } from './inventory.ts';
-import type { SourceLoader } from './sources.ts';
 
 export interface UnloadedChart {
   readonly chart: Chart;
@@ -28,15 +28,15 @@ export interface UnloadedChart {
 export interface ChartSearch {
   readonly inventory: Inventory;
   readonly stated: readonly StatedChart[];
-  readonly sourceLoader: SourceLoader;
+  readonly locator: ChartLocator;
 }
 
 export async function unloadedCharts(
-  { inventory, stated, sourceLoader }: ChartSearch,
+  { inventory, stated, locator }: ChartSearch,
   loaded: ReadonlySet<Chart>,
 ): Promise<UnloadedChart[]> {
   const { tree, chartFolders, kustomizations } = inventory;
-  const charts = await Promise.all(chartFolders.map((path) => sourceLoader.chartAt(tree, path)));
+  const charts = await Promise.all(chartFolders.map((path) => locator.chartAt(tree, path)));
   const subchartFolders = new Set(charts.flatMap(subchartFoldersOf));
   const inflated = groupBy(
     kustomizations.flatMap((owner) => owner.charts.map((entry) => ({ entry, owner }))),

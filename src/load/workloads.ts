@@ -1,9 +1,9 @@
 // What needs helm or jsonnet and declares no apps is rendered last, when both sides of a change are known: only where they differ.
 import type { Source } from '../argocd/application.ts';
-import { isUnverified } from '../common/unverified.ts';
-import { filesOfRelease } from '../helm/values.ts';
-import type { ChartInput } from '../render/input.ts';
 import type { Programs } from '../render/render.ts';
+import { readFilesAt } from '../tree/read.ts';
+import { withBaseOutcomes } from './base-releases.ts';
+import { withBumps } from './bumps.ts';
 import { chartWorkloads } from './chart-workloads.ts';
 import { inflatingWorkloads } from './inflating-workloads.ts';
 import { jsonnetWorkloads } from './jsonnet-workloads.ts';
@@ -14,6 +14,10 @@ export interface WorkloadOptions {
   readonly programs: Programs;
   /** Limits the work to some sources, which are then rendered even if unchanged. */
   readonly only?: ((source: Source) => boolean) | undefined;
+  /** These count as unchanged. See skipped-downloads.ts. */
+  readonly lackingDownloads?: ReadonlySet<Source> | undefined;
+  /** What the change adds or edits. */
+  readonly editedPaths?: readonly string[] | undefined;
   readonly onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
@@ -21,7 +25,7 @@ export interface WorkloadOptions {
 export async function withWorkloads(
   head: Model,
   base: Model | undefined,
-  { programs, only, onProgress }: WorkloadOptions,
+  { programs, only, lackingDownloads = new Set(), editedPaths = [], onProgress }: WorkloadOptions,
 ): Promise<{ head: Model; base: Model | undefined }> {
   const [ofHead, ofBase] = await Promise.all([workloadsOf(head), base && !only ? workloadsOf(base) : []]);
   const differing = (own: readonly Workload[], other: readonly Workload[]): Workload[] => {
@@ -42,30 +46,30 @@ export async function withWorkloads(
     return new Map(await Promise.all(results));
   };
   const [inHead, inBase] = await Promise.all([renderAll(dueInHead), renderAll(dueInBase)]);
-  const finishedBase = base && finished(base, ofBase, inBase, undefined);
-  return { head: finished(head, ofHead, inHead, finishedBase), base: finishedBase };
+  const finishedBase = base && finished(base, ofBase, inBase, lackingDownloads);
+  const finishedHead = finished(head, ofHead, inHead, lackingDownloads);
+  const onBase = finishedBase?.releases ?? [];
+  const edited = await readFilesAt(
+    head.checkout,
+    editedPaths.filter((path) => /\.ya?ml$/.test(path)),
+  );
+  const compared = withBaseOutcomes(finishedHead.releases, onBase, edited);
+  const releases = await withBumps(compared, onBase, programs.helm);
+  return { head: Object.freeze({ ...finishedHead, releases }), base: finishedBase };
 }
 
 function finished(
   model: Model,
   all: readonly Workload[],
   results: ReadonlyMap<Workload, RenderedWorkload>,
-  base: Model | undefined,
+  lackingDownloads: ReadonlySet<Source>,
 ): Model {
   const bySource = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload] as const)));
   const rendered = [...results.values()];
-  const workingOnBase = new Set(
-    base?.releases
-      .filter(({ output }) => output.printed && output.faults.length === 0)
-      .map(({ input }) => placeOfRelease(input)),
-  );
   const releases = [...model.releases, ...rendered.flatMap((one) => one.releases)];
   return Object.freeze({
     ...model,
-    releases: releases.map((release) => ({
-      ...release,
-      rendersOnBase: workingOnBase.has(placeOfRelease(release.input)),
-    })),
+    releases,
     builds: new Map([...model.builds, ...rendered.flatMap(({ builds }) => [...(builds ?? [])])]),
     outputOf(source: Source) {
       const workload = bySource.get(source);
@@ -73,15 +77,9 @@ function finished(
     },
     isUnchanged(source: Source) {
       const workload = bySource.get(source);
-      return workload !== undefined && !results.has(workload);
+      return lackingDownloads.has(source) || (workload !== undefined && !results.has(workload));
     },
   });
-}
-
-/** What stays the same when a change edits a chart or its values. */
-function placeOfRelease({ chart, release }: ChartInput): string {
-  const names = isUnverified(release) ? [] : [release.name, ...filesOfRelease(release).map(({ path }) => path)];
-  return JSON.stringify([chart.path, ...names]);
 }
 
 async function workloadsOf(model: Model): Promise<Workload[]> {

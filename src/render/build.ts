@@ -10,8 +10,10 @@ import type { UnverifiedReason } from '../common/unverified.ts';
 import { objectOf } from '../kube/object.ts';
 import { withBases } from '../kustomize/accumulator.ts';
 import type { Build, KustomizeBuilder, Stubs } from '../kustomize/build.ts';
+import { nameOfEntry, repoOfEntry } from '../kustomize/charts.ts';
+import type { InflatedChart } from '../kustomize/kustomization.ts';
 import { getRaw } from '../yaml/edit.ts';
-import { get, getString, type Node } from '../yaml/node.ts';
+import { get } from '../yaml/node.ts';
 import type { BuildInput } from './input.ts';
 import { isKnownChart, knownChartObjects } from './known-charts.ts';
 import type { RenderOutput } from './output.ts';
@@ -44,21 +46,23 @@ function faultsOfBuild(build: Build): Fault[] {
 /** Stands until load/workloads.ts builds it again with the chart's objects. */
 export const NOT_INFLATED: UnverifiedReason = { reason: 'transformer', message: 'its chart is not inflated' };
 
-function notPulled(chart: Node): Gap {
-  const repo = get(chart, 'repo') ?? get(chart, 'chartRepoUrl');
-  if (!repo) return { at: chart, why: 'fault' };
-  const message = `${getRaw(repo)} ${getString(chart, 'name') || getString(chart, 'chartName')} is not looked up`;
-  return { at: repo, why: { reason: 'chart-registry', message } };
+function gapOfChart({ node, isLocal, remote }: InflatedChart): Gap {
+  const pulled = remote?.pulled;
+  if (isLocal || pulled?.status === 'found') return { at: node, why: NOT_INFLATED };
+  return pulled?.status === 'unverified' ? { at: repoOfEntry(node), why: pulled.why } : { at: node, why: 'fault' };
 }
+
+export const isKnownEntry = ({ node }: InflatedChart): boolean =>
+  isKnownChart(getRaw(repoOfEntry(node)), nameOfEntry(node));
 
 /** What a build can know without loading it: Argo CD's own install manifests, and the known charts. */
 export const STUBS: Stubs = {
   forEntry: ({ node }) => upstreamInstall(node),
   forChart(chart, { kustomization }) {
     const { node } = chart;
-    const name = getString(node, 'name');
-    const gaps = [chart.isLocal ? { at: node, why: NOT_INFLATED } : notPulled(node)];
-    if (!isKnownChart(name)) return { objects: [], gaps };
+    const name = nameOfEntry(node);
+    const gaps = [gapOfChart(chart)];
+    if (!isKnownEntry(chart)) return { objects: [], gaps };
     const objects = knownChartObjects({
       name,
       at: node,

@@ -9,7 +9,7 @@ import { chartFiles, isPartialTemplate, isTemplate } from '../helm/files.ts';
 import { filesOfRelease, type Release } from '../helm/values.ts';
 import { readFileAt } from '../tree/read.ts';
 import { readYaml, textOfFile } from '../yaml/read.ts';
-import { isKnownChart } from './known-charts.ts';
+import { isKnownDependency } from './known-charts.ts';
 
 const DECLARES = /^[ \t-]*kind:[ \t]*["']?(Application|ApplicationSet|AppProject)["']?[ \t]*(#.*)?\r?$/m;
 const COMPUTES_KIND = /^[ \t]*apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?\{\{.*/m;
@@ -26,13 +26,11 @@ export const declarationIn = memoize((file: TreeFile): Span | null => {
 const HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
 
 /** Where a file of values holds a whole Application or ApplicationSet, for a template to print. */
-function objectInValues(file: TreeFile): Span | undefined {
+export function objectInValues(file: TreeFile): Span | undefined {
   const fileText = textOfFile(file);
   const match = HOLDS_OBJECT.exec(fileText.text);
   return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : undefined;
 }
-
-export const isOfKnownChart = (path: string): boolean => isKnownChart(/^charts\/([^/]+)\//.exec(path)?.[1] ?? '');
 
 export interface Template {
   readonly file: TreeFile;
@@ -43,10 +41,13 @@ export interface Template {
 }
 
 export const declaringTemplates = memoize(async (chart: Chart): Promise<Template[]> => {
-  const files = await chartFiles(chart);
-  const paths = [...files].filter(([name]) => isTemplate(name) && !name.endsWith('NOTES.txt') && !isOfKnownChart(name));
-  const templates = paths.map(async ([name, path]) => {
-    const file = await readFileAt(chart.tree, path);
+  // What a known chart declares can be read without helm.
+  const known = chart.dependencies.filter(isKnownDependency).map(({ name }) => `charts/${name}/`);
+  const mayCount = (name: string): boolean =>
+    isTemplate(name) && !name.endsWith('NOTES.txt') && !known.some((folder) => name.startsWith(folder));
+  const paths = [...chartFiles(chart)].filter(([name]) => mayCount(name));
+  const templates = paths.map(async ([name, { tree, path }]) => {
+    const file = await readFileAt(tree, path);
     const at = file && declarationIn(file);
     if (!at) return undefined;
     // A subchart may be switched off.
@@ -59,7 +60,7 @@ export const declaringTemplates = memoize(async (chart: Chart): Promise<Template
   return (await Promise.all(templates)).filter(isPresent);
 });
 
-const wrapsKnownChart = ({ dependencies }: Chart): boolean => dependencies.some(({ name }) => isKnownChart(name));
+const wrapsKnownChart = ({ dependencies }: Chart): boolean => dependencies.some(isKnownDependency);
 
 /** What a known chart's values declare is read without helm, so it is left out here. */
 function objectsInValues(chart: Chart, valueFiles: readonly TreeFile[]): Span[] {

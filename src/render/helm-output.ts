@@ -2,9 +2,10 @@
 
 import { argoKindOf } from '../argocd/declaration.ts';
 import { isPresent } from '../common/collections.ts';
+import type { Fault } from '../common/fault.ts';
 import { type Span, startOfFile, type TreeFile } from '../common/file.ts';
 import { lazy, memoize } from '../common/memo.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { isPartialTemplate } from '../helm/files.ts';
 import type { ChartFiles } from '../helm/run.ts';
 import type { PrintedTemplate } from '../helm/template.ts';
@@ -12,8 +13,10 @@ import { type KubeObject, objectsIn } from '../kube/object.ts';
 import type { Node } from '../yaml/node.ts';
 import { firstNode, parseYaml, textOfFile } from '../yaml/read.ts';
 import { traceRendered } from '../yaml/trace.ts';
-import { declarationIn, isOfKnownChart } from './declaring-templates.ts';
+import { declarationIn } from './declaring-templates.ts';
+import type { ChartInput } from './input.ts';
 import { type AppGap, appGap } from './output.ts';
+import { faultOfPrinted } from './printed-faults.ts';
 import { withoutRandom } from './random-values.ts';
 
 export const GUESSED: UnverifiedReason = {
@@ -23,10 +26,9 @@ export const GUESSED: UnverifiedReason = {
 
 export interface PrintedObjects {
   readonly objects: readonly KubeObject[];
-  /** What a vendored argo-cd or argocd-apps chart printed. */
-  readonly ofKnownCharts: readonly KubeObject[];
   /** The templates with a document that helm accepted and that cannot be read here. */
   readonly gaps: readonly AppGap[];
+  readonly faults: readonly Fault[];
   /** The templates that printed one of Argo CD's objects, or an unreadable document that may be one. */
   readonly printingFiles: ReadonlySet<TreeFile>;
 }
@@ -39,15 +41,16 @@ export function readPrinted(
   files: ChartFiles,
   templates: readonly PrintedTemplate[],
   values: Node | undefined,
-  areValuesGuessed: boolean,
+  { areValuesGuessed, release }: ChartInput,
 ): PrintedObjects {
+  const isForKustomize = !isUnverified(release) && release.isForKustomize === true;
+  const faults: Fault[] = [];
   const assumption = (isInValues: boolean): UnverifiedReason | undefined =>
     areValuesGuessed && !isInValues ? GUESSED : undefined;
   const objects: KubeObject[] = [];
-  const ofKnownCharts: KubeObject[] = [];
   const gaps = new Map<TreeFile, AppGap>();
   const printingFiles = new Set<TreeFile>();
-  for (const { name, path, file, text, secondText } of templates) {
+  for (const { path, file, text, secondText } of templates) {
     const { documents } = parseYaml({ ...textOfFile(file), text });
     const unread = documents.find(({ problem, shape }) => problem || shape === 'list' || shape === 'scalar');
     if (unread) {
@@ -56,9 +59,12 @@ export function readPrinted(
       gaps.set(file, appGap(at, { reason: 'limit', message }));
     }
 
+    faults.push(...documents.flatMap((document) => faultOfPrinted(document, wholeOf(file), isForKustomize) ?? []));
+
     const data = [values, subchartDefaults(path, files)].filter(isPresent);
     const again = secondText === undefined ? [] : objectsPrintedAs(file, secondText);
     for (const [index, { id, body }] of documents.flatMap(objectsIn).entries()) {
+      if (id.kind === '') continue;
       const isArgos = argoKindOf(id) !== undefined;
       const writtenIn = isArgos ? declaringFile(file, id.kind, files) : file;
       if (isArgos) printingFiles.add(file).add(writtenIn);
@@ -68,12 +74,11 @@ export function readPrinted(
         const first = node && traceRendered(node, { template, data, assumption });
         return first && isArgos && secondText !== undefined ? withoutRandom(first, again[index]?.body()) : first;
       });
-      const object = { id, at: template, body: traced, isPartial: areValuesGuessed && isArgos };
-      (isOfKnownChart(name) ? ofKnownCharts : objects).push(object);
+      objects.push({ id, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
     }
   }
   for (const file of gaps.keys()) printingFiles.add(file);
-  return { objects, ofKnownCharts, gaps: [...gaps.values()], printingFiles };
+  return { objects, faults, gaps: [...gaps.values()], printingFiles };
 }
 
 const objectsPrintedAs = (file: TreeFile, text: string): KubeObject[] =>

@@ -30,7 +30,7 @@ export interface BuildInput {
   readonly appOverlay: Kustomization | undefined;
 }
 
-/** A chart that is kept in git. */
+/** A chart that is kept in git, or was downloaded. */
 export interface ChartInput {
   readonly kind: 'chart';
   readonly chart: Chart;
@@ -38,6 +38,8 @@ export interface ChartInput {
   readonly release: Release | UnverifiedReason;
   /** No app is sure to give it these values, so only what is written out literally can be blamed. */
   readonly areValuesGuessed: boolean;
+  /** For a known chart: what stands in if helm cannot render it. */
+  readonly fallback?: KnownChartInput | undefined;
 }
 
 /** A chart from a registry that is understood from its values alone. See known-charts.ts. */

@@ -4,15 +4,16 @@ import { argoKindOf } from '../argocd/declaration.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Release } from '../helm/values.ts';
 import { objectOf } from '../kube/object.ts';
+import { baseName } from '../tree/paths.ts';
 import { compose, getRaw, mergePatch, newText } from '../yaml/edit.ts';
 import { get, getString, type Node } from '../yaml/node.ts';
 import type { ChartInput, KnownChartInput } from './input.ts';
-import { isKnownChart, type KnownChart, knownChartObjects } from './known-charts.ts';
+import { isKnownDependency, type KnownChart, knownChartObjects } from './known-charts.ts';
 import { appGap, type RenderOutput } from './output.ts';
 import { valuesOf } from './releases.ts';
 
 export function renderKnownChart({ name: at, version, release, areValuesGuessed }: KnownChartInput): RenderOutput {
-  const name = getRaw(at);
+  const name = baseName(getRaw(at));
   const values = valuesOf(undefined, release, at);
   const output = outputOf({ name, at, version, values, namespace: namespaceOf(release, at) }, areValuesGuessed);
   // With unknown values argocd-apps yields an unknown app, which stands for the hidden ones.
@@ -22,9 +23,10 @@ export function renderKnownChart({ name: at, version, release, areValuesGuessed 
 
 /** `values` are those of the whole release. */
 export function renderKnownDependencies({ chart, release }: ChartInput, values: Node | undefined): RenderOutput[] {
-  return chart.dependencies.flatMap(({ node, name }) => {
+  return chart.dependencies.flatMap((dependency) => {
+    const { node, name } = dependency;
     const condition = getString(node, 'condition').split(',')[0]?.split('.') ?? [];
-    if (!isKnownChart(name) || getRaw(values, ...condition) === 'false') return [];
+    if (!isKnownDependency(dependency) || getRaw(values, ...condition) === 'false') return [];
     // Helm hands a chart's `global` values down to its dependencies.
     const global = compose(node, { global: get(values, 'global') });
     const own = mergePatch(get(values, getString(node, 'alias') || name), global);

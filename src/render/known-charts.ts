@@ -1,12 +1,21 @@
-// Two public charts are understood from their values alone, since registries are never contacted.
+// Two public charts are understood from their values alone, for when they are not downloaded or helm cannot run.
 import { chartInstall } from '../argocd/install/chart.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
+import type { Dependency } from '../helm/chart.ts';
 import { Tpl } from '../helm/tpl.ts';
 import { compose, newMapping, newText, newUnknown, setIn, walk, withText } from '../yaml/edit.ts';
 import { get, getFields, getItems, getString, isText, keyOf, type Mapping, type Node } from '../yaml/node.ts';
 import { plainScalar } from '../yaml/plain.ts';
 
-export const isKnownChart = (name: string): boolean => name === 'argo-cd' || name === 'argocd-apps';
+const ARGO_HELM =
+  /^(https?:\/\/argoproj\.github\.io|(oci:\/\/)?ghcr\.io\/argoproj)\/argo-helm\/(argo-cd|argocd-apps)$/i;
+
+/** Another repository's chart of the same name, such as Bitnami's, takes other values. */
+export const isKnownChart = (repository: string, name: string): boolean =>
+  ARGO_HELM.test(`${repository.trim().replace(/\/+$/, '')}/${name}`);
+
+export const isKnownDependency = ({ node, name, remote }: Dependency): boolean =>
+  isKnownChart(remote?.repository ?? getString(node, 'repository'), name);
 
 export interface KnownChart {
   readonly name: string;

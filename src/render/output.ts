@@ -12,8 +12,8 @@ export interface AppGap extends Unverified {
 export interface RenderOutput {
   /** Every object that is known, of any kind. Each value points at the line where it was written. */
   readonly objects: readonly KubeObject[];
-  /** Where `objects` holds a known chart's as read from its values, whose lines are exact: what the tool really prints. */
-  readonly printed?: readonly KubeObject[] | undefined;
+  /** Whether `objects` are what helm printed, and not what could be read without it. */
+  readonly isPrinted?: boolean;
   /** Checks of the tool's that were not made, though no object is missing. */
   readonly unchecked?: readonly Unverified[];
   /** What is missing from `objects`, and why. Empty if nothing is known to be. */

@@ -7,7 +7,7 @@ import type { UnverifiedReason } from '../common/unverified.ts';
 import { isTemplate } from '../helm/files.ts';
 import type { ChartFiles, Helm } from '../helm/run.ts';
 import { helmTemplate, type PrintedTemplate } from '../helm/template.ts';
-import { contentOfLayer, type Release } from '../helm/values.ts';
+import { contentOfLayer, forSecondRun, type Release } from '../helm/values.ts';
 import { newMapping, newSequence, newUnknown } from '../yaml/edit.ts';
 import type { Node } from '../yaml/node.ts';
 
@@ -71,9 +71,7 @@ export async function withSecondRun(
   first: readonly PrintedTemplate[],
 ): Promise<readonly PrintedTemplate[]> {
   if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
-  // Equal releases share one run. No chart asks for this API, so it changes nothing else.
-  const apiVersions = [...(release.apiVersions ?? []), 'gitops-lint.invalid/second-run'];
-  const printed = await helmTemplate(helm, withLaterClock(files), { ...release, apiVersions });
+  const printed = await helmTemplate(helm, withLaterClock(files), forSecondRun(release));
   if (!('templates' in printed)) return first;
   const second = groupBy(printed.templates, ({ name }) => name);
   return first.map((template) => ({ ...template, secondText: second.get(template.name)?.shift()?.text }));

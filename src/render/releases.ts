@@ -1,18 +1,25 @@
 // What a chart is rendered with, as an Application, a kustomization or the chart's own folder says it.
 
 import type { Source } from '../argocd/application.ts';
-import { looksLikeGlob, readValueFile, substitute, type ValueFile } from '../argocd/source/value-files.ts';
+import {
+  looksLikeGlob,
+  readValueFile,
+  substitute,
+  type ValueFile,
+  whyNotDownloaded,
+} from '../argocd/source/value-files.ts';
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
-import { type HelmParameter, mergedValues, type Release, type ValueLayer } from '../helm/values.ts';
+import { type HelmParameter, mergedValues, type Release } from '../helm/values.ts';
+import { mergeChartValues, withoutDefaults } from '../kustomize/chart-values.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFilesAt, whyUnreadable } from '../tree/read.ts';
 import { getRaw, newText, newUnknown, unknownIn, withText } from '../yaml/edit.ts';
-import { get, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
-import { parseEmbedded, readYaml, textOfFile } from '../yaml/read.ts';
+import { get, getFields, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
+import { firstNode, parseEmbedded, readYaml, textOfFile } from '../yaml/read.ts';
 
 /** The file's own finding or unverified item says more, where it has one. */
 export const VALUES_UNREAD: UnverifiedReason = {
@@ -28,7 +35,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
   const read = await readValueFiles(source);
-  if (!read) return VALUES_UNREAD;
+  if (!read) return source.valueFiles.map(whyNotDownloaded).find((why) => why?.skipped) ?? VALUES_UNREAD;
 
   const files = withoutRepeats(read.filter(({ entry }) => entry.parameter === undefined));
   const unreadable = files.map(whyUnreadable).find(isPresent);
@@ -89,8 +96,8 @@ async function readValueFiles({ valueFiles }: Source): Promise<ReadEntry[] | und
   );
   const read = await Promise.all(
     entries.map(async (entry) => {
-      const files = await Promise.all(readValueFile(entry));
-      return entry.outcome.kind === 'found' && files.every(isPresent) ? { entry, files } : undefined;
+      const files = await readValueFile(entry);
+      return files?.every(isPresent) ? { entry, files } : undefined;
     }),
   );
   return read.every(isPresent) ? read : undefined;
@@ -135,21 +142,25 @@ export function releaseOfInflated(
       .filter((entry) => named.includes(entry.node))
       .map(({ target }) => (target.kind === 'file' ? target.file : undefined));
   const [main, additional] = [filesAt([get(node, 'valuesFile')]), filesAt(getItems(node, 'additionalValuesFiles'))];
+  const skipped = entries.flatMap(({ target }) =>
+    target.kind === 'unverified' && target.why.skipped ? target.why : [],
+  );
+  if ([...main, ...additional].includes(undefined) && skipped[0]) return skipped[0];
   if (!main.every(isPresent) || !additional.every(isPresent) || [...main, ...additional].some(isUnusable))
     return VALUES_UNREAD;
   if (get(node, 'nameTemplate')) return { reason: 'helm-values', message: 'the release name is a template' };
 
-  const inline = [get(node, 'valuesInline')].filter(isPresent);
-  const mode = getString(node, 'valuesMerge');
-  let merged: ValueLayer[] = [...main, ...inline];
-  // Here the file wins, and that is the chart's own unless another is named.
-  if (mode === 'merge') merged = [...inline, ...(main.length > 0 || !defaults ? main : [defaults])];
-  if (mode === 'replace' && inline.length > 0) merged = inline;
+  const inline = get(node, 'valuesInline');
+  const values = mergeChartValues(node, main[0] ? firstNode(main[0]) : defaults);
+  const isReplaced = getString(node, 'valuesMerge') === 'replace' && getFields(inline).size > 0;
+  const unmerged = inline && isReplaced ? [inline] : main;
+  const merged = values ? [main[0] ? values : withoutDefaults(values, defaults)] : unmerged;
   const apiVersions = getTexts(node, 'apiVersions').map(({ value }) => value);
   return {
     name: releaseName(getString(node, 'releaseName') || 'release-name'),
     namespace: getString(node, 'namespace') || namespace,
     layers: [...merged, ...additional],
+    isForKustomize: true,
     parameters: [],
     kubeVersion: kubeVersionOf(node),
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,

@@ -3,6 +3,7 @@
 import type { App, Source } from '../argocd/application.ts';
 import type { Span } from '../common/file.ts';
 import { isUnverified } from '../common/unverified.ts';
+import { nameOfChart } from '../helm/chart.ts';
 import { filesOfRelease } from '../helm/values.ts';
 import type { Model } from '../load/model.ts';
 import type { Producer, ProducerInput } from '../load/producer.ts';
@@ -91,7 +92,7 @@ function describeInput(input: ProducerInput): string {
     case 'chart': {
       const files = isUnverified(input.release) ? [] : filesOfRelease(input.release).map(({ path }) => baseName(path));
       const values = files.length > 0 ? ` with ${files.join(', ')}` : '';
-      return `chart ${input.chart.path || '.'}${values}${input.areValuesGuessed ? ' (guessed)' : ''}`;
+      return `chart ${nameOfChart(input.chart)}${values}${input.areValuesGuessed ? ' (guessed)' : ''}`;
     }
   }
 }
@@ -99,7 +100,7 @@ function describeInput(input: ProducerInput): string {
 function objectsOf(source: Source, model: Model): unknown[] {
   const output = source.revision.kind === 'registry' ? undefined : knownOutputOf(source, model);
   // A chart's apps are partial when its values are guessed, but are whole as helm printed them.
-  const objects = output?.printed ?? output?.objects.filter(({ isPartial }) => !isPartial) ?? [];
+  const objects = output?.objects.filter(({ isPartial }) => output.isPrinted || !isPartial) ?? [];
   return objects
     .map(({ body }) => body())
     .filter((body) => body && !unknownIn(body))

@@ -12,7 +12,7 @@ import type { Finding } from './finding.ts';
 
 /** How far a source was followed: to its folder, to its revision, or not at all. */
 function depthOf({ revision, folder }: Source): number {
-  if (revision.kind === 'registry') return 2;
+  if (revision.kind === 'registry') return 1;
   if (revision.kind !== 'found') return 0;
   return !folder || folder.kind === 'found' ? 2 : 1;
 }

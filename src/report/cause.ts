@@ -93,6 +93,7 @@ function entryCause({ at }: Finding, model: Model, { base, renames }: Causes): C
 export function causeOf(finding: Finding, model: Model, causes: Causes): Cause | undefined {
   const { at, rule, missingPath } = finding;
   const { base, upgrade } = causes;
+  if (finding.cause) return { text: finding.cause };
   if (missingPath?.tree.origin.kind === 'checkout' && base.tree.kind(missingPath.path) !== undefined)
     return { ...renameOf(missingPath.path, model, causes), isLoss: true };
   const ofEntry = entryCause(finding, model, causes);

@@ -2,7 +2,7 @@
 
 import { type App, assumptionIn, basisOf, type Source } from '../argocd/application.ts';
 import { onlyAssumesRow } from '../argocd/appset/assumption.ts';
-import { type Span, textOf } from '../common/file.ts';
+import { mayQuote, type Span, textOf } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { unquote } from '../common/words.ts';
 import type { Model } from '../load/model.ts';
@@ -110,7 +110,10 @@ function statusOf(source: Source, hasError: boolean): SourceStatus['status'] {
 function isResolved(source: Source): boolean {
   const { revision, folder } = source;
   if (revision.kind === 'found' && (!folder || folder.kind === 'found')) return true;
-  const isAbsent = revision.kind === 'missing' || (revision.kind === 'found' && folder?.kind !== 'unverified');
+  const isAbsent =
+    revision.kind === 'missing' ||
+    (revision.kind === 'registry' && revision.pulled.status !== 'unverified') ||
+    (revision.kind === 'found' && folder?.kind !== 'unverified');
   const assumption = assumptionIn(basisOf(source));
   return isAbsent && (!assumption || onlyAssumesRow(assumption));
 }
@@ -118,7 +121,7 @@ function isResolved(source: Source): boolean {
 /** A value that is unknown, or made from another repository's files, is shown as it is written here. */
 export function shownValue(node: Node | undefined, { set }: App, model: Model): string {
   if (!node) return '';
-  if (node.file.origin.kind === 'foreign') return '(in another repository)';
+  if (!mayQuote(node.file.origin)) return '(in another repository)';
   if (node.kind !== 'unknown' && !isWithheld(node, set, model)) return maskCredentials(getRaw(node).trim());
   const [firstLine = ''] = textOf(node).split('\n', 1);
   return maskCredentials(unquote(firstLine));

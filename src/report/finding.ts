@@ -28,6 +28,7 @@ export interface Finding
     | 'help'
     | 'kustomization'
     | 'related'
+    | 'cause'
     | 'fix'
     | 'missingPath'
     | 'wouldBeFixedBy'

@@ -1,12 +1,13 @@
 // Lists what is missing from the rendered outputs, so that a source which was not rendered in full always says why.
 
-import type { Source } from '../argocd/application.ts';
+import { lineOfSource, type Source } from '../argocd/application.ts';
 import { FAILED as TEMPLATE_FAILED } from '../argocd/appset/render.ts';
 import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { groupBy } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { isUnverified, type Reason, type UnverifiedReason } from '../common/unverified.ts';
 import type { Model } from '../load/model.ts';
+import { lineThatLoads } from '../load/release-lines.ts';
 import { standsWithoutApps } from '../load/uses.ts';
 import { NOT_INFLATED } from '../render/build.ts';
 import { isAppGap, type RenderOutput } from '../render/output.ts';
@@ -28,7 +29,7 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
   const items: UnverifiedItem[] = [];
 
   for (const source of model.sources) {
-    const at = source.path ?? source.node;
+    const at = lineOfSource(source);
     const hasReason = (reason: Reason): boolean =>
       reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
     const isExplained = (why: UnverifiedReason): boolean =>
@@ -46,12 +47,14 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
       }
     }
   }
-  for (const { input, output, sources, inflatedBy } of model.releases) {
-    for (const item of output.unchecked ?? []) items.push({ ...item, sources });
+  for (const release of model.releases) {
+    const { input, output, sources, inflatedBy } = release;
+    for (const item of output.unchecked ?? [])
+      items.push({ ...item, sources, referencedFrom: lineThatLoads(item.at, release) });
     const at = sources.length === 0 && !inflatedBy ? input.chart.metadata : undefined;
     // A value file that does not parse has a finding of its own.
     for (const gap of at && !isUnverified(input.release) ? gapsToList(output) : [])
-      if (at) items.push({ at: gap.at ?? at, why: gap.why });
+      if (at) items.push({ at: gap.at ?? at, why: gap.why, referencedFrom: at });
   }
   for (const use of model.kustomizations) {
     const { kustomization, referencedFrom } = use;

@@ -2,15 +2,13 @@
 
 import type { App, Source } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
-import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
+import { urlsInNode, valuesNameThisRepository } from '../load/app-signs.ts';
 import type { Model } from '../load/model.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { dirName } from '../tree/paths.ts';
 import { repoKey } from '../tree/repo-url.ts';
-import { getRaw, walk } from '../yaml/edit.ts';
-import { get, isText, type Node } from '../yaml/node.ts';
-import { textOfFile } from '../yaml/read.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { rootProducers } from './roots.ts';
 
 /** What the loader itself knows that it has left out. */
@@ -52,17 +50,6 @@ const ownersOfSelf = memoize(({ sources, isSelf }: Model): ReadonlySet<string> =
   const owners = sources.filter(({ repoURL }) => isSelf(getRaw(repoURL))).map(ownerOf);
   return new Set(owners.filter((owner) => owner !== ''));
 });
-
-const urlsIn = (text: string): string[] => text.split(/[\s"',[\]{}=]+/).filter((word) => /:\/\/|@/.test(word));
-const urlsInNode = (node: Node | undefined): string[] =>
-  [...walk(node)].filter(isText).flatMap(({ value }) => urlsIn(value));
-const urlsInFile = memoize((file: TreeFile): string[] => urlsIn(textOfFile(file).text));
-
-/** A chart can point an app at this repository only if it is given the URL. */
-function valuesNameThisRepository({ tooling, contents }: Source, { isSelf }: Model): boolean {
-  const inFiles = (contents.yamlFiles ?? []).flatMap(urlsInFile);
-  return [...urlsInNode(get(tooling.settings, 'helm')), ...inFiles].some((url) => isSelf(url));
-}
 
 const declaresAppsHere = memoize(({ isSelf }: Model) =>
   memoize(({ objects }: RenderOutput): boolean => {

@@ -1,7 +1,7 @@
 // Every finding must sit on a line of this repository, even if the fault is in another tree.
 import type { Span } from '../common/file.ts';
 import type { Model } from '../load/model.ts';
-import { positionOf } from '../yaml/position.ts';
+import { describeDownloaded, positionOf } from '../yaml/position.ts';
 import type { Blame } from './finding.ts';
 
 export function isHere({ file: { origin } }: Span, { defaultBranch }: Model): boolean {
@@ -21,7 +21,7 @@ export function placementsOf(blame: Blame, model: Model): Blame[] {
     spans.find((span) => span && isHere(span, model));
   const placements: Blame[] = [];
   for (const source of sources) {
-    const line = firstHere(source.path, source.repoURL, source.app.referencedFrom, source.app.at);
+    const line = firstHere(source.chart, source.path, source.repoURL, source.app.referencedFrom, source.app.at);
     if (line) placements.push({ ...blame, at: line, sources: [source], apps: [] });
   }
   for (const app of apps) {
@@ -34,6 +34,7 @@ export function placementsOf(blame: Blame, model: Model): Blame[] {
 /** Names a span in another tree, without quoting it. */
 export function describeElsewhere(at: Span): string {
   const { file, line } = positionOf(at);
-  const { kind, commit = '' } = at.file.origin;
+  const { kind, commit = '', download } = at.file.origin;
+  if (download) return describeDownloaded(at);
   return `${file}:${line} at ${commit.slice(0, 7)}${kind === 'foreign' ? ' of the other repository' : ''}`;
 }

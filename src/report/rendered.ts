@@ -4,12 +4,13 @@ import { kustomizeFlagsOf } from '../argocd/install/plugin-output.ts';
 import { isTakenByPlugin, type PluginUse } from '../argocd/install/plugin-use.ts';
 import { rendersNothing } from '../argocd/source/spec.ts';
 import type { Fault } from '../common/fault.ts';
+import { mayQuote } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import type { Model } from '../load/model.ts';
 import type { RenderOutput } from '../render/output.ts';
-import { type Finding, type RuleResults, sourcesOfBlame } from './finding.ts';
+import { type Finding, type RuleResults, sourcesOfAll, sourcesOfBlame } from './finding.ts';
 
 export interface RenderStatus {
   readonly rendered: 'full' | 'partial' | 'none' | 'unchanged';
@@ -50,12 +51,19 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
       failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }
 
+  const failingBuilds = sourcesOfAll(
+    findings.filter(({ severity, kustomization }) => kustomization && severity === 'error'),
+  );
+
   return memoize((source: Source): RenderStatus => {
     if (model.isUnchanged(source)) return { rendered: 'unchanged' };
     if (rendersNothing(source) && source.revision.kind === 'found') return { rendered: 'full' };
     const output = knownOutputOf(source, model);
     const isOfPlugin = isTakenByPlugin(source, model);
-    const hasFault = output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === 'fault');
+    const hasFault =
+      failingBuilds.has(source) ||
+      output?.faults.some(isCertainFault) ||
+      output?.gaps.some(({ why }) => why === 'fault');
     const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== 'fault') ?? [];
     if (output && !hasFault && !gap && !isOfPlugin) return { rendered: 'full' };
 
@@ -83,7 +91,7 @@ const isCertainFault = ({ kind, since, until, isUncertain }: Fault): boolean =>
 
 const NOT_QUOTED = 'something that it loads from another repository could not be rendered';
 
-const isForeign = ({ folder }: Source): boolean => folder?.kind === 'found' && folder.tree.origin.kind === 'foreign';
+const isForeign = ({ folder }: Source): boolean => folder?.kind === 'found' && !mayQuote(folder.tree.origin);
 
 const UNREPORTED = {
   reason: 'unreadable',

@@ -3,7 +3,7 @@
 import { assumptionIn, basisOf, type Source } from '../argocd/application.ts';
 import { gravestOf, onlyAssumesRow } from '../argocd/appset/assumption.ts';
 import { groupBy, unique } from '../common/collections.ts';
-import type { Span } from '../common/file.ts';
+import { mayQuote, type Span } from '../common/file.ts';
 import { rankOf } from '../common/severity.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { type Config, isIgnored } from '../config/config.ts';
@@ -37,7 +37,10 @@ export function runRules(model: Model, config: Config): RuleResults {
   const isReported = ({ at }: { readonly at: Span }): boolean => !isIgnored(config, at.file.path);
   return {
     findings: withoutRepeats(findings.filter(isReported)),
-    unverified: unverified.flatMap((item) => placeUnverified(item, model)).filter(isReported),
+    unverified: unverified
+      .filter(({ why }) => !why.skipped)
+      .flatMap((item) => placeUnverified(item, model))
+      .filter(isReported),
   };
 }
 
@@ -77,6 +80,7 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
     help,
     kustomization,
     related,
+    cause,
     fix,
     missingPath,
     wouldBeFixedBy,
@@ -97,6 +101,7 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
       help,
       kustomization,
       related,
+      cause,
       fix,
       missingPath,
       wouldBeFixedBy,
@@ -140,12 +145,12 @@ function assumptionInSources(
   return assumptions.find(onlyAssumesRow) ?? assumptions[0];
 }
 
-/** For a fault in another tree, shown on the line that leads to it. Another repository's text is never quoted. */
+/** For a fault in another tree, shown on the line that leads to it. What may be private is never quoted. */
 function wordingFromAfar(rule: Rule, { at, message }: Diagnostic): Partial<Diagnostic> {
   const where = describeElsewhere(at);
   // These are about the line at fault, not the one that is shown.
   const cleared = { fix: undefined, missingPath: undefined, related: [] };
-  if (at.file.origin.kind !== 'foreign') return { ...cleared, message: `in ${where}: ${message}` };
+  if (mayQuote(at.file.origin)) return { ...cleared, message: `in ${where}: ${message}` };
   return {
     ...cleared,
     message: `what this loads is broken, in ${where}`,

@@ -1,6 +1,7 @@
 // Which folders of the checkout may be loaded, though no app is seen to load them.
 
 import { assumptionIn, type Source } from '../argocd/application.ts';
+import { isInRegistry } from '../argocd/source/registry.ts';
 import { unique } from '../common/collections.ts';
 import { textOf } from '../common/file.ts';
 import { unquote } from '../common/words.ts';
@@ -48,7 +49,7 @@ function matcherOf(patterns: readonly string[]): (folder: string) => boolean {
 function patternsOf(source: Source, model: Model): string[] {
   const { node, repoURL, revision, folder, chart, path, app, tooling, contents } = source;
   if (node.kind === 'unknown' || (app.isPartial && !path && !chart)) return [ANY];
-  if (!path || revision.kind === 'registry') return [];
+  if (!path || isInRegistry(source)) return [];
   const isKnownElsewhere = isText(repoURL) && revision.kind === 'found' && !model.isSelf(repoURL.value);
   if (isKnownElsewhere) return [];
 

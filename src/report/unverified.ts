@@ -1,12 +1,11 @@
 // Everything in the model that could not be checked, and where to show it.
 
 import type { Source } from '../argocd/application.ts';
-import type { ValueFile } from '../argocd/source/value-files.ts';
-import { startOfPath } from '../common/file.ts';
-import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
+import { type ValueFile, whyNotDownloaded } from '../argocd/source/value-files.ts';
+import { mayQuote, startOfPath } from '../common/file.ts';
+import type { Unverified } from '../common/unverified.ts';
 import type { Kustomization } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
-import { getRaw } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
 import type { UnverifiedItem } from './finding.ts';
 import { describeElsewhere, isHere, placementsOf } from './placement.ts';
@@ -27,18 +26,11 @@ export function* unverifiedIn(model: Model): Generator<UnverifiedItem> {
   }
 }
 
-const notLookedUp = (chart: string): UnverifiedReason => ({
-  reason: 'chart-registry',
-  message: `${chart} is not looked up`,
-});
-
 function* inSource(source: Source, model: Model): Generator<Unverified> {
-  const { revision, folder, valueFiles, contents, repoURL, chart, node } = source;
+  const { revision, folder, valueFiles, contents, repoURL, node } = source;
   if (revision.kind === 'unverified') yield revision;
-  if (revision.kind === 'registry') {
-    const name = [getRaw(repoURL).trim(), getRaw(chart)].filter(Boolean).join(' ');
-    yield { at: repoURL ?? node, why: notLookedUp(name || 'the chart') };
-  }
+  if (revision.kind === 'registry' && revision.pulled.status === 'unverified')
+    yield { at: repoURL ?? node, why: revision.pulled.why };
   if (folder?.kind === 'unverified') yield folder;
   // A source that was not found at all is one item, whatever its value files are.
   if (revision.kind !== 'unverified') yield* valueFiles.flatMap(inValueFile);
@@ -46,9 +38,10 @@ function* inSource(source: Source, model: Model): Generator<Unverified> {
   yield* inPlugin(source, model);
 }
 
-function inValueFile({ node: at, outcome }: ValueFile): Unverified[] {
-  if (outcome.kind === 'unverified') return [{ at, why: outcome.why }];
-  return outcome.kind === 'url' ? [{ at, why: { reason: 'remote-file', message: `${getRaw(at)} is not read` } }] : [];
+function inValueFile(valueFile: ValueFile): Unverified[] {
+  const { node: at, outcome } = valueFile;
+  const why = outcome.kind === 'unverified' ? outcome.why : whyNotDownloaded(valueFile);
+  return why ? [{ at, why }] : [];
 }
 
 /** One install that is known to run the source's plugin is enough. */
@@ -75,7 +68,7 @@ function* inKustomization(kustomization: Kustomization, model: Model): Generator
 export function placeUnverified(item: UnverifiedItem, model: Model): UnverifiedItem[] {
   let { message } = item.why;
   if (mayQuoteForeign(item, model)) message = `${WITHHELD} could not be checked`;
-  if (item.at.file.origin.kind === 'foreign') message = 'something that it loads could not be checked';
+  if (!mayQuote(item.at.file.origin)) message = 'something that it loads could not be checked';
   if (!isHere(item.at, model)) message = `in ${describeElsewhere(item.at)}: ${message}`;
   const why = { reason: item.why.reason, message };
   return placementsOf(item, model).map((placed) => ({

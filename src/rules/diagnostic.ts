@@ -61,6 +61,8 @@ export interface Diagnostic {
 
   /** Undefined entries are skipped. */
   readonly related?: readonly (Related | undefined)[];
+  /** What the change did to bring it about, where the report could not work that out. It starts with "this change". */
+  readonly cause?: string | undefined;
   /** The value that `--fix` can safely write at `at`. It is not offered where the file's text there is not the whole value. */
   readonly fix?: string;
   readonly missingPath?: MissingPath;

@@ -6,6 +6,8 @@ import { appsetDuplicateName } from './appset/duplicate-name.ts';
 import { appsetInvalidSpec } from './appset/invalid-spec.ts';
 import { appsetNoMatch } from './appset/no-match.ts';
 import { appsetTemplate } from './appset/template.ts';
+import { chartNotFound } from './chart/not-found.ts';
+import { chartVersionMissing } from './chart/version-missing.ts';
 import { configUnusedSuppression } from './config/unused-suppression.ts';
 import { crossplaneArgocdVersion } from './crossplane/argocd-version.ts';
 import { crossplaneProviderConfigMissing } from './crossplane/provider-config-missing.ts';
@@ -15,6 +17,7 @@ import { helmRenderFailed } from './helm/render-failed.ts';
 import { helmValuesInvalid } from './helm/values-invalid.ts';
 import { helmValuesMissing } from './helm/values-missing.ts';
 import { helmValuesScheme } from './helm/values-scheme.ts';
+import { helmValuesUnknown } from './helm/values-unknown.ts';
 import { jsonnetFailed } from './jsonnet/failed.ts';
 import { jsonnetImportMissing } from './jsonnet/import-missing.ts';
 import { kustomizeBuildOptions } from './kustomize/build-options.ts';
@@ -42,6 +45,7 @@ import { projectDestinationDenied } from './project/destination-denied.ts';
 import { projectNamespaceDenied } from './project/namespace-denied.ts';
 import { projectNotFound } from './project/not-found.ts';
 import { projectSourceDenied } from './project/source-denied.ts';
+import { remoteFileMissing } from './remote/file-missing.ts';
 import { remoteInvalidUrl } from './remote/invalid-url.ts';
 import { remoteLegacyUrl } from './remote/legacy-url.ts';
 import { remoteNoCredentials } from './remote/no-credentials.ts';
@@ -82,6 +86,9 @@ export const RULES: readonly Rule[] = [
   helmLockStale,
   helmRenderFailed,
   helmValuesInvalid,
+  helmValuesUnknown,
+  chartNotFound,
+  chartVersionMissing,
   jsonnetImportMissing,
   jsonnetFailed,
   kustomizeFileMissing,
@@ -100,6 +107,7 @@ export const RULES: readonly Rule[] = [
   remoteLegacyUrl,
   remoteUnpinned,
   remoteRefMissing,
+  remoteFileMissing,
   remotePathMissing,
   remoteNoCredentials,
   pluginNotFound,

@@ -1,4 +1,5 @@
 import type { Unverified, UnverifiedReason } from '../common/unverified.ts';
+import type { Registries } from './registry/registries.ts';
 import type { Tree } from './tree.ts';
 
 /** Whose rules turn a revision's text into a commit. */
@@ -55,6 +56,7 @@ export interface Workspace {
   learnOtherNames(): Promise<boolean>;
   /** What a reader must know about the remotes that were asked so far. */
   notes(): string[];
+  readonly registries: Registries;
   /** The folders of the checkout whose contents could not be listed. */
   readonly unlistedFolders: readonly Unverified[];
   /** A commit, never the checkout: the caller decides which revisions the checkout stands for. */
@@ -71,7 +73,7 @@ export interface Workspace {
   base(): Promise<Base | UnverifiedReason>;
   /** For a test merge commit: maps lines of these files to the pull request's own text. Otherwise undefined. */
   headLines(paths: readonly string[]): Promise<((path: string, line: number) => number) | undefined>;
-  /** Removes the scratch repositories. */
+  /** Removes the scratch repositories, and ends the connections. */
   close(): Promise<void>;
 }
 

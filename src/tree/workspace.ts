@@ -15,6 +15,7 @@ import { Git } from './git/git.ts';
 import { openMapped, Repositories } from './git/repositories.ts';
 import type { Repository } from './git/repository.ts';
 import { Submodules } from './git/submodules.ts';
+import { Registries } from './registry/registries.ts';
 import type { Workspace } from './workspace-types.ts';
 
 const NO_CHANGE: UnverifiedReason = { reason: 'revision', message: 'no base was named' };
@@ -46,6 +47,7 @@ async function assemble(
   const { self } = repositories;
   const checkout = await openCheckout(listing, disk, self.objects, config);
   const submodules = new Submodules({ git, options, disk, repositories });
+  const registries = new Registries(options, repositories.hosts);
   const { commit, merging = [] } = checkedOut ?? {};
   const head: Head | undefined =
     location && commit ? { git, config, location, self, checkout, commit, merging } : undefined;
@@ -58,7 +60,8 @@ async function assemble(
     defaultBranch: lazy(async () => options.defaultBranch ?? defaultBranchOf(self)),
     isSelf: (url) => repositories.isSelf(url),
     learnOtherNames: () => repositories.learnOtherNames(),
-    notes: () => repositories.notes(),
+    notes: () => [...repositories.notes(), ...registries.notes()],
+    registries,
     unlistedFolders: [...listing.unlisted].map(([path, why]) => ({
       at: startOfPath(path || '.', checkout.origin),
       why,
@@ -75,7 +78,10 @@ async function assemble(
     ignored: (paths) => ignoredPaths({ git, checkout, disk, location }, paths),
     base: lazy(async () => (!change ? NO_CHANGE : head ? openBase(head, change) : NO_COMMIT)),
     headLines: async (paths) => head && change && mapToHead(head, change, paths),
-    close: async () => git.close(),
+    async close() {
+      git.close();
+      await registries.close();
+    },
   };
 }
 

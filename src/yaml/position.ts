@@ -65,3 +65,10 @@ export interface Position {
   readonly endLine: number;
   readonly endColumn: number;
 }
+
+/** Names a span of a downloaded chart or file. */
+export function describeDownloaded(at: Span): string {
+  const { file, line } = positionOf(at);
+  const { name, version } = at.file.origin.download ?? {};
+  return version ? `${file}:${line} of ${name} ${version}` : `${name}:${line}`;
+}

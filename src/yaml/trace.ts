@@ -151,8 +151,11 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
 
   const trace = (node: Node, key: string, parent: Span, depth: number): Node => {
     if (node.kind === 'scalar') return traceScalar(node, key, parent, depth === 1);
-    const at =
-      (key ? (next(lines.get(key) ?? [], false) ?? findDatum(data, `:${key}`, key, '', owner)) : undefined) ?? parent;
+    const inTemplate = (): Span | undefined => next(lines.get(key) ?? [], false);
+    const inData = (): Span | undefined => findDatum(data, `:${key}`, key, '', owner);
+    // A line of a downloaded template is none that a person here can edit.
+    const [first, second] = template.file.origin.download ? [inData, inTemplate] : [inTemplate, inData];
+    const at = (key ? (first() ?? second()) : undefined) ?? parent;
     if (node.kind === 'list')
       return newSequence(
         at,

@@ -4,6 +4,7 @@ import { onTestFinished } from 'vitest';
 import { DEFAULT_CONFIG } from '../../src/config/config.ts';
 import { Helm } from '../../src/helm/run.ts';
 import { Jsonnet } from '../../src/jsonnet/run.ts';
+import { Downloads } from '../../src/load/downloads.ts';
 import { loadModel } from '../../src/load/load.ts';
 import { findRoot } from '../../src/tree/checkout/root.ts';
 import { openWorkspace } from '../../src/tree/workspace.ts';
@@ -24,7 +25,8 @@ export async function modelOf(files, { helm: hasHelm = false, tags = {} } = {}) 
     helm.close();
     await workspace.close();
   });
-  const side = { workspace, tree: workspace.checkout, branch: 'main', defaultBranch: 'main' };
+  const downloads = new Downloads(workspace.registries, false);
+  const side = { workspace, downloads, tree: workspace.checkout, branch: 'main', defaultBranch: 'main' };
   return (await loadModel({ side, config: DEFAULT_CONFIG, helm, jsonnet, isOffline: false })).model;
 }
 

@@ -84,7 +84,7 @@ describe('a finding that can no longer be seen is not fixed', () => {
       { 'root.yaml': app('root', 'c'), 'c/Chart.yaml': 'name: c\n', 'c/templates/old.yaml': app('old', 'gone') },
       {
         'c/templates/old.yaml': `${app('old', 'gone')}{{ fail "no" }}\n`,
-        'c/Chart.yaml': 'name: c\ndependencies: [{ name: d, repository: https://example.com }]\n',
+        'c/Chart.yaml': 'name: c\ndependencies: [{ name: d, version: 1.0.0, repository: https://example.com }]\n',
       },
       [],
     ],

@@ -5,8 +5,8 @@ export const SELF = 'acme/gitops';
 
 export interface Section {
   readonly repository: string;
-  readonly kind: 'branch' | 'tag' | 'pr' | 'pr delete';
-  /** The branch or the tag. */
+  readonly kind: 'branch' | 'tag' | 'pr' | 'pr delete' | 'chart' | 'url';
+  /** The branch or the tag. For a chart "REPOSITORY NAME VERSION", and for a URL its status, if that is forced. */
   readonly name: string;
   readonly path: string;
   readonly link?: string;
@@ -38,6 +38,8 @@ const MARKER = /^(?<severity>error|warning|notice|unverified)(?: (?<id>[^\s"]+))
 function openSection({ scope = 'branch main', path, link, module, at }: Record<string, string>): Section {
   const file = { path, link, submodule: module ? { repository: module, revision: at } : undefined, lines: [] };
   if (scope === 'pr' || scope === 'pr delete') return { ...file, repository: SELF, kind: scope, name: '' };
+  const [first, ...rest] = scope.split(' ');
+  if (first === 'chart' || first === 'url') return { ...file, repository: SELF, kind: first, name: rest.join(' ') };
   const { repository = SELF, kind, name } = SCOPE.exec(scope)?.groups ?? {};
   if (kind !== 'branch' && kind !== 'tag') throw new Error(`[${scope}] is no scope of a section`);
   return { ...file, repository, kind, name };

@@ -15,17 +15,22 @@
 //   -- [acme/charts tag v2] PATH --      a file in another repository; one with no section answers as a private one
 //   -- [pr] PATH --                      added or replaced on the branch "change", which is linted with --base
 //   -- [pr delete] PATH --
+//   -- [chart https://charts.example.com/stable NAME 1.2.3] PATH --    a file of a published chart; or oci://HOST/PATH
+//   -- [url] URL --                      a file that is served there; "URL -> TARGET" is a redirect
+//   -- [url 429] PREFIX --               every URL that starts so answers with that status
 //   -- PATH -> TARGET --                 a symlink; a marker on a section's own line means line 1
 //   -- PATH => acme/charts v2 --         a submodule at that revision; .gitmodules is a section like any other
 //
 // `#! SEVERITY RULE "text"` demands one finding on its line, with the optional text in its message, help or cause.
 // `#! unverified REASON "text"` demands one unverified entry; both parts are optional. A line may have several markers.
+// A case with no chart or URL section runs with `--chart-hosts none`.
 // Markers are stripped before the run. Every finding, of every severity, needs a marker of its own.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { parseArguments } from '../../src/cli/arguments.ts';
+import { groupBy } from '../../src/common/collections.ts';
 import { lint } from '../../src/lint.ts';
 import type { Report } from '../../src/report/report.ts';
 import { type Case, type Marker, parseCase, SELF, type Section } from './case-file.ts';
@@ -53,6 +58,22 @@ function addRepository(world: World, repository: string, sections: readonly Sect
   world.add(repository, { branches: { main: {}, ...refs('branch') }, tags: refs('tag') });
 }
 
+function addToWeb({ web }: World, sections: readonly Section[]): void {
+  const textOf = ({ lines }: Section) => lines.map((line) => `${line}\n`).join('');
+  for (const [chart, files] of groupBy(
+    sections.filter(({ kind }) => kind === 'chart'),
+    ({ name }) => name,
+  )) {
+    const [repository, name, version] = chart.split(' ');
+    web.chart(repository, name, version, Object.fromEntries(files.map((file) => [file.path, textOf(file)])));
+  }
+  for (const section of sections.filter(({ kind }) => kind === 'url')) {
+    const { path, name: status, link: location } = section;
+    if (status) web.serve(`${path}*`, { status: Number(status) });
+    else web.serve(path, location ? { status: 302, headers: { location } } : { body: textOf(section) });
+  }
+}
+
 /** The world's environment with only git on PATH, so that a helm on this machine changes no result. */
 export function withoutHelm(world: World): NodeJS.ProcessEnv {
   const program = (process.env.PATH ?? '')
@@ -70,6 +91,9 @@ export async function lintCase({ header, sections }: Case): Promise<Report> {
   const others = new Set(sections.map(({ repository }) => repository).filter((name) => name !== SELF));
   for (const repository of [...others, SELF]) addRepository(world, repository, sections);
 
+  addToWeb(world, sections);
+  const usesWeb = sections.some(({ kind }) => kind === 'chart' || kind === 'url');
+
   const { base = 'main' } = header;
   const changes = sections.filter(({ kind }) => kind === 'pr' || kind === 'pr delete');
   const isChange = changes.length > 0;
@@ -77,6 +101,7 @@ export async function lintCase({ header, sections }: Case): Promise<Report> {
   const request = parseArguments([
     directory,
     ...(isChange ? ['--base', base] : []),
+    ...(usesWeb ? [] : ['--chart-hosts', 'none']),
     ...(header.args?.split(' ') ?? []),
   ]);
   if (typeof request === 'string') throw new Error(`A case cannot ask for --${request}`);

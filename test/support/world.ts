@@ -18,6 +18,7 @@ import { onTestFinished } from 'vitest';
 import type { Change } from '../../src/common/options.ts';
 import { type GitServer, serveGit } from './git-server.ts';
 import { type Files, git, Repository, type RepositorySpec } from './repository.ts';
+import { Web } from './web.ts';
 
 export { type Files, git, link, submodule } from './repository.ts';
 
@@ -88,16 +89,19 @@ export class World {
   readonly server: GitServer;
   /** Serves the same repositories on another port, as the target of a redirect. */
   readonly elsewhere: GitServer;
+  /** Stands for every host of charts and files. */
+  readonly web: Web;
   readonly #root = realpathSync(mkdtempSync(join(tmpdir(), 'gitops-lint-test-')));
   readonly #repositories: Map<string, Repository>;
   #folders = 0;
 
-  constructor(repositories: Map<string, Repository>, server: GitServer, elsewhere: GitServer) {
+  constructor(repositories: Map<string, Repository>, server: GitServer, elsewhere: GitServer, web: Web) {
+    this.web = web;
     this.#repositories = repositories;
     this.server = server;
     this.elsewhere = elsewhere;
     const home = this.folder({ '.gitconfig': rewrites(server.url, elsewhere.url) });
-    this.env = { PATH: process.env.PATH, HOME: home, TMPDIR: this.folder(), GIT_CONFIG_NOSYSTEM: '1' };
+    this.env = { PATH: process.env.PATH, HOME: home, TMPDIR: this.folder(), GIT_CONFIG_NOSYSTEM: '1', ...web.env };
   }
 
   /** A new folder that is no repository. */
@@ -160,6 +164,7 @@ export class World {
   }
 
   async close(): Promise<void> {
+    this.web.close();
     await Promise.all([this.server.close(), this.elsewhere.close()]);
     rmSync(this.#root, { recursive: true, force: true, maxRetries: 3 });
   }
@@ -194,7 +199,7 @@ export class World {
 export async function openWorld(specs: Record<string, RepositorySpec> = {}): Promise<World> {
   const repositories = new Map<string, Repository>();
   const serve = () => serveGit((name) => repositories.get(name)?.directory);
-  const world = new World(repositories, await serve(), await serve());
+  const world = new World(repositories, await serve(), await serve(), await new Web().listen());
   for (const [name, spec] of Object.entries(specs)) world.add(name, spec);
   return world;
 }

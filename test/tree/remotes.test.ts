@@ -5,6 +5,7 @@ import { createWorld, SELF_URL, type World } from '../support/world.ts';
 import { ARGOCD, CHARTS, configure, count, GIT, open, outcome, text, treeOf } from './helpers.ts';
 
 vi.mock('../../src/common/limits.ts', async (original) => ({
+  ...(await original()),
   LIMITS: { ...(await original()).LIMITS, gitSeconds: 4, gitRetrySeconds: 0.01, repositories: 30 },
 }));
 

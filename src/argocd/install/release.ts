@@ -19,7 +19,9 @@ function versionsOfTag(tag: string): Version[] {
 
 function readFrom(at: Node | undefined, versions: readonly Version[]): Known | undefined {
   if (!at || versions.length === 0) return undefined;
-  return { versions, versionFrom: at.file.origin.kind === 'foreign' ? 'a file in another repository' : at };
+  const { kind, download } = at.file.origin;
+  const elsewhere = download ? `${download.name} ${download.version}`.trim() : 'a file in another repository';
+  return { versions, versionFrom: kind === 'foreign' ? elsewhere : at };
 }
 
 export function argoVersionOf(server: Node | undefined, main: Node | undefined): Known {

@@ -1,20 +1,22 @@
 // Where each of a Helm source's value files and file parameters is looked up.
 
 import { unique } from '../../common/collections.ts';
-import type { TreeFile } from '../../common/file.ts';
+import { type TreeFile, textOf } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { unquote } from '../../common/words.ts';
 import { urlScheme } from '../../golang/git-url.ts';
 import { compileGlob } from '../../golang/glob.ts';
-import { baseName, dirName, foldersAbove, isWithin, joinPath } from '../../tree/paths.ts';
+import { baseName, dirName, foldersAbove, isWithin, joinPath, relativePath } from '../../tree/paths.ts';
 import { filesBelow, readFileAt } from '../../tree/read.ts';
+import type { Downloaded } from '../../tree/registry/pull.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { getRaw, withText } from '../../yaml/edit.ts';
+import { getRaw, newText, withText } from '../../yaml/edit.ts';
 import { get, getItems, getString, isText, isTrue, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
 import type { Source } from '../application.ts';
 import type { Declaration } from '../declaration.ts';
 import type { Feature } from '../version.ts';
-import { isOciUrl } from './repo-url.ts';
+import { isInRegistry, isPulledByHelm } from './registry.ts';
 import { rendersNothing } from './spec.ts';
 
 /** A source whose tree, folder and tool are known, before any of its files is read. */
@@ -30,7 +32,8 @@ export type ValueFileOutcome =
       readonly path: string;
       readonly from: string;
     }
-  | { readonly kind: 'url'; readonly scheme: string }
+  /** The loader adds `downloaded`, for the schemes that Helm itself gets. */
+  | { readonly kind: 'url'; readonly scheme: string; readonly url: string; readonly downloaded?: Downloaded }
   | { readonly kind: 'unknown-ref'; readonly name: string }
   /** Inside a chart that is not downloaded. */
   | { readonly kind: 'in-registry'; readonly path: string }
@@ -47,6 +50,8 @@ export interface ValueFile {
   /** The source that `$name/` refers to. */
   readonly ref?: LocatedSource;
   readonly outcome: ValueFileOutcome;
+  /** Where a set's parameter gives its name: the files that it may be, each of which must parse. */
+  readonly candidates?: ValueFile | undefined;
 }
 
 /** Replaces Argo CD's build variables. Undefined if one that is used is not known. */
@@ -110,7 +115,13 @@ function entryOf(
   siblings: readonly LocatedSource[],
   takesGlobs: () => boolean,
 ): ValueFile | undefined {
-  if (node?.kind === 'unknown') return { node, outcome: { kind: 'unverified', why: node.why } };
+  if (node?.kind === 'unknown') {
+    // With a parameter for a folder, it could be any file at all.
+    const pattern = unquote(textOf(node)).replace(/\{\{[^}]*\}\}/g, '*');
+    const isInOneFolder = /^[^*\s]*\/[^/\s]*\*[^/\s]*\.ya?ml$|^[\w.-]+\*[^/\s]*\.ya?ml$/.test(pattern);
+    const candidates = isInOneFolder ? entryOf(newText(node, pattern), source, siblings, () => true) : undefined;
+    return { node, outcome: { kind: 'unverified', why: node.why }, candidates };
+  }
   if (!isText(node)) return undefined;
   const name = source.isInList ? refNameIn(node.value) : undefined;
   const ref = name ? siblings.find((sibling) => getRaw(sibling.ref) === name) : undefined;
@@ -136,18 +147,21 @@ function qualifiedName({ app: { name, namespace } }: LocatedSource): Node | unde
   return /^(argocd)?$/.test(getRaw(namespace)) ? name : withText(name, `${getRaw(namespace)}_${name.value}`);
 }
 
-/** A chart from a Helm repository is unpacked into a folder of its name, which is then the root. */
-function inRegistry(text: string, { repoURL, chart }: LocatedSource): ValueFileOutcome {
+/** A chart is unpacked into a folder of its name, which is then the root. Undefined for a path that leaves it. */
+function pathInChart(text: string, { chart }: LocatedSource): string | undefined {
   const root = baseName(getRaw(chart));
-  const leaves = root !== '' && !isOciUrl(getRaw(repoURL)) && !isWithin(joinPath(root, text), root);
-  return leaves ? { kind: 'outside-chart' } : { kind: 'in-registry', path: text };
+  const path = joinPath(root, text);
+  return isWithin(path, root) ? relativePath(root, path) : undefined;
 }
 
-function locate(text: string, owner: LocatedSource, isRef: boolean, isGlob: boolean): ValueFileOutcome {
+function locate(written: string, owner: LocatedSource, isRef: boolean, isGlob: boolean): ValueFileOutcome {
   const { revision, folder } = owner;
-  const scheme = urlScheme(text);
-  if (scheme) return { kind: 'url', scheme };
-  if (revision.kind === 'registry' && !isRef) return inRegistry(text, owner);
+  const scheme = urlScheme(written);
+  if (scheme) return { kind: 'url', scheme, url: written };
+  if (isRef && isInRegistry(owner)) return { kind: 'blocked' };
+  const text = isPulledByHelm(owner) ? pathInChart(written, owner) : written;
+  if (text === undefined) return { kind: 'outside-chart' };
+  if (revision.kind === 'registry') return { kind: 'in-registry', path: written };
   if (revision.kind !== 'found') return { kind: 'blocked' };
   const start = isRef || text.startsWith('/') ? { tree: revision.tree, path: '' } : folder?.kind === 'found' && folder;
   if (!start) return { kind: 'blocked' };
@@ -180,5 +194,18 @@ function filesMatching(tree: Tree, pattern: string): { paths: string[]; folder?:
   };
 }
 
-export const readValueFile = ({ outcome }: ValueFile): Promise<TreeFile | undefined>[] =>
-  outcome.kind === 'found' ? outcome.paths.map((path) => readFileAt(outcome.tree, path)) : [];
+/** Undefined unless it leads to files, or to none and is forgiven for that. */
+export async function readValueFile({ outcome }: ValueFile): Promise<(TreeFile | undefined)[] | undefined> {
+  if (outcome.kind === 'url') return outcome.downloaded?.status === 'found' ? [outcome.downloaded.file] : undefined;
+  return outcome.kind === 'found'
+    ? Promise.all(outcome.paths.map((path) => readFileAt(outcome.tree, path)))
+    : undefined;
+}
+
+/** Why its URL was not downloaded, if it has one. */
+export function whyNotDownloaded({ outcome }: ValueFile): UnverifiedReason | undefined {
+  if (outcome.kind !== 'url') return undefined;
+  const { downloaded, url } = outcome;
+  if (!downloaded) return { reason: 'remote-file', message: `${url} is not read` };
+  return downloaded.status === 'unverified' ? downloaded.why : undefined;
+}

@@ -1,18 +1,30 @@
 import { joinPath } from '../../tree/paths.ts';
 import { get, getString } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
+import { adviceOnName, failedPulls, MOVED, NO_INDEX } from '../shared/pulls.ts';
 import { isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
 import { isBuiltByArgo } from '../shared/uses.ts';
 
+const BUILD_FAILED = 'Argo CD would report: `helm dependency build` failed';
 const NOT_VENDORED = 'found in Chart.yaml, but missing in charts/ directory';
 
 export const helmDependencyMissing = defineRule({
   id: 'helm/dependency-missing',
   severity: 'error',
-  summary: 'A local chart dependency must be there.',
+  summary: "A chart's dependency must be there.",
   details:
-    'Argo CD fetches dependencies that have a remote repository, and those are not judged. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.',
+    'If one is not under `charts/`, Argo CD fetches all of them, even those that a condition turns off. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.',
   *check(model) {
+    for (const { namedBy, request, pulled, repositoryAt, nameAt, blame } of failedPulls(model)) {
+      if (namedBy !== 'dependency') continue;
+      const { repository, name } = request;
+      if (pulled.status === 'no-repository')
+        yield { ...blame, at: repositoryAt, message: `"${repository}" ${NO_INDEX}`, help: MOVED + BUILD_FAILED };
+      if (pulled.status === 'no-chart') {
+        const help = adviceOnName(name, pulled.names) + BUILD_FAILED;
+        yield { ...blame, at: nameAt, message: `${repository} has no chart "${name}"`, help };
+      }
+    }
     for (const [{ dependencies, path }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
       const sources = all.filter((source) => !isRenderedByPlugin(source, model));
       // With all of them vendored, `helm dependency build` never runs.
@@ -25,7 +37,7 @@ export const helmDependencyMissing = defineRule({
             sources,
             wouldBeFixedBy: (file) => file === joinPath(local.path, 'Chart.yaml'),
             message,
-            help: 'The path starts at the chart. Argo CD would report: `helm dependency build` failed',
+            help: `The path starts at the chart. ${BUILD_FAILED}`,
           };
         } else if (!isVendored && !getString(node, 'repository')) {
           yield {

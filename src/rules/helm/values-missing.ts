@@ -1,5 +1,6 @@
 import { assumptionIn, basisOf, type Source } from '../../argocd/application.ts';
 import { looksLikeGlob, type ValueFile, type ValueFileOutcome } from '../../argocd/source/value-files.ts';
+import type { Span } from '../../common/file.ts';
 import type { Model } from '../../load/model.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
 import { getRaw } from '../../yaml/edit.ts';
@@ -19,6 +20,9 @@ const WORDS: Readonly<Record<NotFound['kind'], { problem: string; quote: string 
 
 const USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
 
+const isFileHere = (path: string, { file }: Span, { checkout }: Model): boolean =>
+  [joinPath('', path), joinPath(file.path, `../${path}`)].some((meant) => checkout.kind(meant) === 'file');
+
 function inDownloadedChart(source: Source, { node: at, outcome, parameter }: ValueFile, model: Model): Diagnostic[] {
   const text = getRaw(at);
   if (outcome.kind === 'outside-chart') {
@@ -27,8 +31,7 @@ function inDownloadedChart(source: Source, { node: at, outcome, parameter }: Val
   }
   if (outcome.kind !== 'in-registry' || joinPath('', outcome.path) === 'values.yaml' || text.startsWith('$')) return [];
   if (parameter === undefined && isTrue(source.tooling.settings, 'helm', 'ignoreMissingValueFiles')) return [];
-  const meant = [joinPath('', outcome.path), joinPath(at.file.path, `../${outcome.path}`)];
-  if (!meant.some((path) => model.checkout.kind(path) === 'file')) return [];
+  if (model.isUnchanged(source) || !isFileHere(outcome.path, at, model)) return [];
   const message = `"${text}" is a file of this repository, but is looked up inside the downloaded chart`;
   const help = USE_A_REF + consequence(source.app, WORDS.absent.quote);
   return [{ at, sources: [source], severity: 'warning', message, help }];
@@ -56,7 +59,8 @@ function inTree(source: Source, valueFile: ValueFile, outcome: NotFound, model: 
   const { revision } = ref ?? source;
   const text = getRaw(at);
   const where = revision.kind === 'found' && kind !== 'outside' ? ` at ${revision.label}` : '';
-  const advice = misconceptionIn(valueFile, outcome);
+  const isMeantHere = tree.origin.download !== undefined && isFileHere(text, at, model);
+  const advice = isMeantHere ? USE_A_REF : misconceptionIn(valueFile, outcome);
   const isIgnored = tree === model.checkout && model.ignoredPaths.has(path);
   const problem = kind === 'directory' && looksLikeGlob(text) ? `matches the folder ${path}` : WORDS[kind].problem;
   const mayBeTypo = kind === 'absent' && !advice && !text.includes('$', 1);
@@ -76,7 +80,7 @@ export const helmValuesMissing = defineRule({
   severity: 'error',
   summary: 'Every value file and file parameter must resolve to a file.',
   details:
-    "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a warning. So is a missing file that git ignores.",
+    "A path starts at the app's folder, or with a slash at the root; `$ref/` starts at the root of that source, whatever its `path`. For a chart from a registry the file is looked up inside the chart, so naming a file of this repository is a fault: a warning if the chart was not downloaded. So is a missing file that git ignores.",
   dependsOnArgoVersion: true,
   hidesAppsIn: ({ missingPath }) => missingPath?.path,
   *check(model) {

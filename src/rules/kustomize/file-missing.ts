@@ -49,7 +49,7 @@ function excuseFor(path: string, use: KustomizationUse, model: Model): string | 
 }
 
 function inChart(
-  { node, path, isLocal }: InflatedChart,
+  { node, path, isLocal, remote }: InflatedChart,
   { kustomization: { tree } }: KustomizationUse,
 ): Diagnostic | undefined {
   const at = getText(node, 'name');
@@ -61,12 +61,14 @@ function inChart(
       help: 'Kustomize would report: no repo specified for pull, no chart found',
     };
   }
-  const needsDefaults = isLocal && !getText(node, 'valuesFile') && readsValuesFile(node);
-  if (!needsDefaults || tree.lookup(joinPath(path, 'values.yaml')).kind === 'file') return undefined;
+  const pulled = remote?.pulled.status === 'found' ? remote.pulled.tree : undefined;
+  const needsDefaults = (isLocal || pulled) && !getText(node, 'valuesFile') && readsValuesFile(node);
+  const defaults = pulled ? pulled.lookup('values.yaml') : tree.lookup(joinPath(path, 'values.yaml'));
+  if (!needsDefaults || defaults.kind === 'file') return undefined;
   return {
     at,
     message: `the chart "${at.value}" has no values.yaml, which kustomize reads unless valuesFile is set`,
-    help: `Add an empty one. Kustomize would report: ${NO_SUCH_FILE}`,
+    help: `${pulled ? 'Set valuesFile' : 'Add an empty one'}. Kustomize would report: ${NO_SUCH_FILE}`,
   };
 }
 

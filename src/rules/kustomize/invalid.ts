@@ -16,6 +16,8 @@ const TRANSFORMERS = withSuffix(
   'Transformer',
 );
 
+import { inChartValues } from './invalid/chart-values.ts';
+
 function* inRoles({ kustomization }: KustomizationUse): Generator<Diagnostic> {
   for (const { entry, base } of basesOf(kustomization)) {
     const { node: at, path, role, field } = entry;
@@ -96,7 +98,7 @@ export const kustomizeInvalid = defineRule({
       };
       const faults = file.isEmpty && !isRewrittenByApps(use) ? [empty, ...file.faults] : file.faults;
       const diagnostics = [
-        ...faults.flatMap((fault) => gradeByVersion(fault, use, model) ?? []),
+        ...[...faults, ...inChartValues(use, model)].flatMap((fault) => gradeByVersion(fault, use, model) ?? []),
         ...inRoles(use),
         ...inPlugins(use),
         ...inCrds(use),

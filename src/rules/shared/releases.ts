@@ -2,12 +2,33 @@ import { onlyAssumesRow } from '../../argocd/appset/assumption.ts';
 import { isTakenByPlugin } from '../../argocd/install/plugin-use.ts';
 import { groupBy } from '../../common/collections.ts';
 import type { Fault, FaultKind } from '../../common/fault.ts';
-import { lazy } from '../../common/memo.ts';
+import { mayQuote } from '../../common/file.ts';
+import { memoize } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { type Chart, nameOfChart } from '../../helm/chart.ts';
+import type { VersionMove } from '../../load/bumps.ts';
 import type { ChartRelease, Model } from '../../load/model.ts';
+import { lineThatLoads } from '../../load/release-lines.ts';
 import { GUESSED } from '../../render/helm-output.ts';
-import { get } from '../../yaml/node.ts';
+import { describeDownloaded } from '../../yaml/position.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
+
+const GUESS_RENDERED =
+  'The values are a guess, with which it rendered before. If its real ones differ, state them under charts in the config file. ';
+
+type ReleaseBlame = Pick<Diagnostic, 'sources' | 'kustomization' | 'unloadedChart'>;
+
+const usesIn = memoize(({ kustomizations }: Model) => groupBy(kustomizations, ({ kustomization }) => kustomization));
+
+/** One for each that loads the release. */
+export function blameOfRelease({ input, sources, inflatedBy }: ChartRelease, model: Model): ReleaseBlame[] {
+  if (inflatedBy) return (usesIn(model).get(inflatedBy.owner) ?? []).map((kustomization) => ({ kustomization }));
+  if (sources.length === 0) return [{ unloadedChart: input.chart }];
+  return sources.filter((source) => !isTakenByPlugin(source, model)).map((source) => ({ sources: [source] }));
+}
+
+export const causeOfBump = (moves: readonly VersionMove[]): string =>
+  `this change moves ${moves.map(({ name, from, to }) => `the chart ${name} from ${from} to ${to}`).join(', and ')}`;
 
 /** The faults of these kinds that helm ran into, for every release. */
 export function* releaseFaults(
@@ -15,34 +36,39 @@ export function* releaseFaults(
   kinds: readonly FaultKind[],
   subject: (chart: string) => string,
 ): Generator<Diagnostic> {
-  const usesOf = lazy(() => groupBy(model.kustomizations, ({ kustomization }) => kustomization));
   for (const release of model.releases) {
-    const { input, output, sources, inflatedBy } = release;
+    const { input, output, bump } = release;
     for (const fault of output.faults.filter(({ kind }) => kinds.includes(kind))) {
-      // Helm's error may quote the chart, and another repository's text is never quoted.
-      const isForeign = input.chart.tree.origin.kind === 'foreign';
-      const said = isForeign ? 'the reason is not quoted, since the chart is in another repository' : fault.message;
-      const message = subject(input.chart.path || '.') + said;
+      const message = subject(nameOfChart(input.chart)) + wordingOf(fault, input.chart);
       const why = whyUncertain(fault, release, model);
       const common = {
         message,
-        help: fault.help,
+        help: (input.areValuesGuessed && release.rendersOnBase ? GUESS_RENDERED : '') + fault.help,
         severity: errorIf(!fault.isUncertain),
-        related: [fault.related],
+        related: fault.related?.at.file.origin.download ? [] : [fault.related],
         fingerprint: fault.message,
+        cause: bump?.breaksIt ? causeOfBump(bump.moves) : undefined,
         unverified:
           why && (onlyAssumesRow(why) ? why : { reason: why.reason, message: `${message}, but ${why.message}` }),
       };
-      if (inflatedBy) {
-        const at = fault.isOfSource ? (get(inflatedBy.entry.node, 'name') ?? inflatedBy.entry.node) : fault.at;
-        for (const kustomization of usesOf().get(inflatedBy.owner) ?? []) yield { ...common, at, kustomization };
-      } else if (sources.length === 0) {
-        yield { ...common, at: fault.at, unloadedChart: input.chart };
+      for (const blame of blameOfRelease(release, model)) {
+        const isElsewhere = fault.isOfSource || fault.at.file.origin.download;
+        const at = (isElsewhere && lineThatLoads(fault.at, release, blame.sources?.[0])) || fault.at;
+        yield { ...common, ...blame, at };
       }
-      for (const source of sources.filter((one) => !isTakenByPlugin(one, model)))
-        yield { ...common, at: fault.isOfSource ? (source.path ?? source.node) : fault.at, sources: [source] };
     }
   }
+}
+
+/** Helm's error may quote any part of the chart. */
+function wordingOf({ message, at, related, isOfSource }: Fault, { tree, dependencies }: Chart): string {
+  const pulled = dependencies.flatMap(({ remote }) => (remote?.pulled.status === 'found' ? remote.pulled.tree : []));
+  const withheld = [tree, ...pulled].find(({ origin }) => !mayQuote(origin));
+  const template = isOfSource ? undefined : [at, related?.at].find((span) => span?.file.origin.download);
+  const where = template ? ` (${describeDownloaded(template)})` : '';
+  if (!withheld) return message + where;
+  const { download } = withheld.origin;
+  return `the reason is not quoted, since ${download ? `${download.name} needs a login` : 'the chart is in another repository'}${where}`;
 }
 
 function whyUncertain(
@@ -52,7 +78,7 @@ function whyUncertain(
 ): UnverifiedReason | undefined {
   const mayBeDiscovered = sources.flatMap(model.pluginUses).find((use) => use.kind === 'unverified');
   // These hold for any values: the chart does not parse, or it did render with these before the change.
-  if (fault.kind === 'syntax' || (rendersOnBase && !fault.unverified)) return undefined;
+  if (fault.kind === 'syntax' || (rendersOnBase && (!fault.unverified || fault.mayBeSettledByBase))) return undefined;
   if (fault.unverified || mayBeDiscovered) return fault.unverified ?? mayBeDiscovered?.why;
   return input.areValuesGuessed ? (sources[0]?.app.assumption ?? GUESSED) : undefined;
 }

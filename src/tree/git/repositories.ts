@@ -4,6 +4,7 @@ import type { LintOptions } from '../../common/options.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { UsageError } from '../../common/usage-error.ts';
 import { type Location, locateClone } from '../checkout/root.ts';
+import { HostPolicy } from '../hosts.ts';
 import { type Advertisement, answersAnyone } from '../remote/advertisement.ts';
 import { Network } from '../remote/network.ts';
 import { Remote } from '../remote/remote.ts';
@@ -68,6 +69,7 @@ export class Repositories {
   /** This repository, by its first route. */
   readonly self: Repository;
   readonly urls: readonly string[];
+  readonly hosts: HostPolicy;
   readonly #context: RepositoriesContext;
   readonly #network: Network;
   readonly #ownKeys: Set<string>;
@@ -85,7 +87,8 @@ export class Repositories {
     const hosts = routes.flatMap((route) => addressOf(route)?.host ?? []);
     this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
     this.#context = context;
-    this.#network = new Network(git, options, config, hosts);
+    this.hosts = new HostPolicy(options, hosts);
+    this.#network = new Network(git, options, config, this.hosts);
     this.#ownKeys = new Set(keysOf(urls));
 
     // A fork may lack its upstream's branches and tags, so each of the two is asked for itself.

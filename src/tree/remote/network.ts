@@ -5,11 +5,11 @@ import type { LintOptions } from '../../common/options.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { GitConfig } from '../git/config.ts';
 import type { Git, GitCall, GitResult } from '../git/git.ts';
+import { GITHUB, type HostPolicy, notAllowed } from '../hosts.ts';
 import { type Address, parseAddress, repoKey } from '../repo-url.ts';
 import { Credentials, type OwnRemote } from './credentials.ts';
 import { isSilent, isTransient } from './errors.ts';
 
-const GITHUB = 'github.com';
 /** A host is given up once this many of its repositories have stalled, or each of the others would take the limit. */
 const MAX_STALLED = 3;
 const RETRY_GROWTH = 3;
@@ -34,26 +34,24 @@ export class Network {
   readonly credentials: Credentials;
   readonly #options: LintOptions;
   readonly #config: GitConfig;
-  readonly #hosts: ReadonlySet<string>;
+  readonly #hosts: HostPolicy;
   readonly #admitted = new Set<string>();
   /** The paths of the repositories that stalled, by host. */
   readonly #stalled = new Map<string, Set<string>>();
 
-  constructor(git: Git, options: LintOptions, config: GitConfig, ownHosts: readonly string[]) {
+  constructor(git: Git, options: LintOptions, config: GitConfig, hosts: HostPolicy) {
     this.git = git;
     this.credentials = new Credentials(options.server, config, git.env);
     this.#options = options;
     this.#config = config;
-    this.#hosts = new Set([GITHUB, ...ownHosts, ...(options.allowedHosts ?? [])].map((host) => host.toLowerCase()));
+    this.#hosts = hosts;
   }
 
   /** Why a repository may not be contacted, if there is a reason. Another repository counts towards the limit. */
   refusal({ host, port, url }: Address, isSelf: boolean): UnverifiedReason | undefined {
     if (this.#options.offline) return { reason: 'offline', message: `${url} was not contacted` };
     if (isSelf) return undefined;
-    if (!this.#hosts.has(host) && !this.#hosts.has(`${host}:${port}`)) {
-      return { reason: 'host-not-allowed', message: `${host} is not an allowed host` };
-    }
+    if (!this.#hosts.allowsGit(host, port)) return notAllowed(`${host} is not an allowed host`);
     const key = repoKey(url) ?? url;
     if (this.#admitted.size >= LIMITS.repositories && !this.#admitted.has(key)) {
       return { reason: 'limit', message: `${url} is beyond the limit of ${LIMITS.repositories} remote repositories` };

@@ -1,0 +1,48 @@
+// Whether a release rendered on the base, which makes its failure certain even where its values are a guess.
+
+import type { TreeFile } from '../common/file.ts';
+import { isUnverified } from '../common/unverified.ts';
+import { nameOfChart } from '../helm/chart.ts';
+import { filesOfRelease } from '../helm/values.ts';
+import type { ChartInput } from '../render/input.ts';
+import { walk } from '../yaml/edit.ts';
+import { get, getFields } from '../yaml/node.ts';
+import { lineText, positionOf } from '../yaml/position.ts';
+import { firstNode } from '../yaml/read.ts';
+import type { ChartRelease } from './model.ts';
+
+/** Gives each release its `rendersOnBase`. `edited` are the YAML files that the change adds or edits. */
+export function withBaseOutcomes(
+  head: readonly ChartRelease[],
+  base: readonly ChartRelease[],
+  edited: readonly TreeFile[],
+): ChartRelease[] {
+  const working = base.filter(({ output }) => output.isPrinted && output.faults.length === 0);
+  const places = new Set(working.map(({ input }) => placeOfRelease(input)));
+  return head.map((release) => ({
+    ...release,
+    rendersOnBase: places.has(placeOfRelease(release.input)) && !mayBeSuppliedBy(edited, release),
+  }));
+}
+
+const ownFilesOf = ({ release }: ChartInput): TreeFile[] => (isUnverified(release) ? [] : filesOfRelease(release));
+
+/** What stays the same when a change edits a chart or its values. */
+function placeOfRelease(input: ChartInput): string {
+  const { chart, release } = input;
+  const name = isUnverified(release) ? undefined : release.name;
+  return JSON.stringify([nameOfChart(chart), name, ownFilesOf(input).map(({ path }) => path)]);
+}
+
+/** A change that starts to require a value also sets it, perhaps in a file that the guess leaves out. */
+function mayBeSuppliedBy(edited: readonly TreeFile[], { input, output }: ChartRelease): boolean {
+  if (!input.areValuesGuessed || output.faults.length === 0) return false;
+  const said = output.faults.map(({ at, message }) => `${lineText(at.file, positionOf(at).line)} ${message}`).join();
+  const named = [...said.matchAll(/\.Values\.([\w.]+)|missing propert\w+ '(\w+)|(\w+) is required/g)];
+  const keys = named.flatMap((match) => match.slice(1).flatMap((path) => path?.split('.') ?? []));
+  const own = [...input.chart.files, ...ownFilesOf(input)];
+  const others = edited.filter((file) => !own.includes(file)).map(firstNode);
+  return others.some(
+    (values) => !get(values, 'kind') && [...walk(values)].some((node) => keys.some((key) => getFields(node).has(key))),
+  );
+}

@@ -1,0 +1,121 @@
+// What it does to a release when a change moves its chart, or a dependency of that, to another version.
+
+import { isPresent } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
+import { isUnverified } from '../common/unverified.ts';
+import { attemptRender } from '../helm/attempt.ts';
+import { type Chart, type Dependency, nameOfChart } from '../helm/chart.ts';
+import type { ChartFiles, Helm } from '../helm/run.ts';
+import { readChart } from '../helm/template.ts';
+import { type ChartVersion, type UnreadKey, unreadKeys } from '../helm/unread-keys.ts';
+import { filesOfRelease, lastSetting, mergedValues, valueAt } from '../helm/values.ts';
+import { nameOfEntry } from '../kustomize/charts.ts';
+import { getRaw } from '../yaml/edit.ts';
+import { getString, keyOf } from '../yaml/node.ts';
+import type { ChartRelease } from './model.ts';
+
+export interface VersionMove {
+  readonly name: string;
+  readonly from: string;
+  readonly to: string;
+}
+
+export interface ChartBump {
+  readonly moves: readonly VersionMove[];
+  /** The release fails, and with the same values the old versions do not. */
+  readonly breaksIt: boolean;
+  readonly unreadKeys: readonly (UnreadKey & { readonly at: Span; readonly chart: VersionMove })[];
+}
+
+/** Gives the head's releases their `bump`, where they have one. */
+export function withBumps(
+  head: readonly ChartRelease[],
+  base: readonly ChartRelease[],
+  helm: Helm,
+): Promise<ChartRelease[]> {
+  const onBase = new Map(base.map((release) => [ownerOf(release), release]));
+  return Promise.all(
+    head.map(async (release) => {
+      const before = onBase.get(ownerOf(release));
+      const bump = before && (await bumpOf(before.input.chart, release, helm));
+      return bump ? { ...release, bump } : release;
+    }),
+  );
+}
+
+/** What loads a release, in words that stay the same when its version moves. */
+function ownerOf({ input: { chart, release }, sources: [source], inflatedBy }: ChartRelease): string {
+  if (inflatedBy) {
+    const { node } = inflatedBy.entry;
+    return JSON.stringify([inflatedBy.owner.directory, nameOfEntry(node), getString(node, 'releaseName')]);
+  }
+  const values = isUnverified(release) ? [] : filesOfRelease(release).map(({ path }) => path);
+  return JSON.stringify([nameOfChart(chart), source ? [source.app.label, source.app.at.file.path] : values]);
+}
+
+const keyOfDependency = ({ node, name }: Dependency): string => getString(node, 'alias') || name;
+
+const versionOfDependency = ({ node, remote }: Dependency): string =>
+  remote?.pulled.status === 'found' ? remote.pulled.version : getRaw(node, 'version');
+
+/** A chart that is developed here has no versions to move between, but one that is taken from elsewhere has. */
+function movesBetween(before: Chart, after: Chart): (VersionMove & { readonly key?: string })[] {
+  const versionOf = ({ tree, metadata }: Chart): string => tree.origin.download?.version ?? getRaw(metadata, 'version');
+  const isTaken = after.tree.origin.kind === 'foreign' || after.path !== before.path;
+  const own = { name: getString(after.metadata, 'name'), from: versionOf(before), to: versionOf(after) };
+  if (isTaken) return own.from === own.to ? [] : [own];
+  return after.dependencies.flatMap((dependency) => {
+    const key = keyOfDependency(dependency);
+    const old = before.dependencies.find((one) => keyOfDependency(one) === key);
+    if (!old || dependency.local) return [];
+    const [from, to] = [versionOfDependency(old), versionOfDependency(dependency)];
+    return from === to ? [] : [{ name: dependency.name, from, to, key }];
+  });
+}
+
+/** The wrapper as it is now, with the dependencies that it had. */
+function withOldDependencies(files: ChartFiles, old: ChartFiles): ChartFiles {
+  const isOfDependencies = (name: string): boolean => /^(charts\/|(Chart|requirements)\.(yaml|lock)$)/.test(name);
+  return new Map([
+    ...[...files].filter(([name]) => !isOfDependencies(name)),
+    ...[...old].filter(([name]) => isOfDependencies(name)),
+  ]);
+}
+
+async function bumpOf(before: Chart, { input, output }: ChartRelease, helm: Helm): Promise<ChartBump | undefined> {
+  const { chart, release: stated } = input;
+  const moves = movesBetween(before, chart);
+  if (moves.length === 0 || isUnverified(stated)) return undefined;
+  const [files, filesBefore] = await Promise.all([readChart(chart), readChart(before)]);
+  if (isUnverified(files) || isUnverified(filesBefore)) return undefined;
+  const isOfWrapper = moves.some(({ key }) => key !== undefined);
+  const oldFiles = isOfWrapper ? withOldDependencies(files, filesBefore) : filesBefore;
+
+  // Unless the change edits the values too, helm has already been run on both.
+  const [old, next] = await Promise.all([
+    attemptRender({ helm, chart: before, files: oldFiles, stated }),
+    attemptRender({ helm, chart, files, stated }),
+  ]);
+  if ('why' in old || 'why' in next || !old.templates || old.schemaFailure) return undefined;
+  if (!next.templates) return { moves, breaksIt: true, unreadKeys: [] };
+
+  const set = mergedValues(isOfWrapper ? chart.values : undefined, stated);
+  const unread = moves.map(async ({ key, ...move }) => {
+    const prefix = key === undefined ? [] : [key];
+    const folder = key === undefined ? '' : `charts/${move.name}/`;
+    const versions: [ChartVersion, ChartVersion] = [
+      { files: oldFiles, folder, release: old.release },
+      { files, folder, release: next.release },
+    ];
+    const found = await unreadKeys(helm, versions, valueAt(set, prefix), prefix);
+    return found.map((one) => {
+      const value = lastSetting(stated, one.keys) ?? valueAt(chart.values, one.keys);
+      return value && { ...one, chart: move, at: value.keyStart >= 0 ? keyOf(value) : value };
+    });
+  });
+  return {
+    moves,
+    breaksIt: output.faults.length > 0,
+    unreadKeys: (await Promise.all(unread)).flat().filter(isPresent),
+  };
+}

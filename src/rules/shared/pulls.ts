@@ -1,0 +1,73 @@
+// The charts that could not be pulled, whoever names them: a source, a chart's dependency or a kustomization.
+
+import { assumptionIn } from '../../argocd/application.ts';
+import { memoize } from '../../common/memo.ts';
+import { didYouMean, nearest } from '../../common/suggest.ts';
+import type { Chart } from '../../helm/chart.ts';
+import { repoOfEntry, versionOfEntry } from '../../kustomize/charts.ts';
+import type { Model } from '../../load/model.ts';
+import { baseName } from '../../tree/paths.ts';
+import type { ChartRequest, NotPulled, Pulled } from '../../tree/registry/pull.ts';
+import { get, type Node } from '../../yaml/node.ts';
+import type { Diagnostic } from '../diagnostic.ts';
+import { isRenderedByPlugin, sourcesBy } from './sources.ts';
+
+export interface FailedPull {
+  readonly namedBy: 'source' | 'dependency' | 'helmCharts';
+  readonly request: ChartRequest;
+  readonly pulled: Exclude<NotPulled, { status: 'unverified' }>;
+  /** Where each part of the request is written, or else the part nearest to it. */
+  readonly repositoryAt: Node;
+  readonly nameAt: Node;
+  readonly versionAt: Node;
+  readonly blame: Pick<Diagnostic, 'sources' | 'kustomization' | 'unloadedChart' | 'unverified'>;
+}
+
+export const failedPulls = memoize((model: Model): FailedPull[] => {
+  const failed: FailedPull[] = [];
+  const add = (
+    namedBy: FailedPull['namedBy'],
+    { request, pulled }: { request?: ChartRequest; pulled?: Pulled } = {},
+    [repositoryAt, name, version]: (Node | undefined)[],
+    blame: FailedPull['blame'],
+  ): void => {
+    if (!request || !pulled || !repositoryAt || pulled.status === 'found' || pulled.status === 'unverified') return;
+    const nameAt = name ?? repositoryAt;
+    const unverified = assumptionIn([repositoryAt, name, version]);
+    failed.push({
+      namedBy,
+      request,
+      pulled,
+      repositoryAt,
+      nameAt,
+      versionAt: version ?? nameAt,
+      blame: { ...blame, unverified },
+    });
+  };
+  const addDependencies = ({ dependencies }: Chart, blame: FailedPull['blame']): void => {
+    for (const { node, remote } of dependencies)
+      add('dependency', remote, [get(node, 'repository'), get(node, 'name'), get(node, 'version')], blame);
+  };
+
+  for (const source of model.sources) {
+    const { revision, repoURL, chart, targetRevision } = source;
+    if (revision.kind === 'registry') add('source', revision, [repoURL, chart, targetRevision], { sources: [source] });
+  }
+  for (const [chart, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+    const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+    if (sources.length > 0) addDependencies(chart, { sources });
+  }
+  for (const { chart } of model.unloadedCharts) addDependencies(chart, { unloadedChart: chart });
+  for (const use of model.kustomizations) {
+    for (const { node, remote } of use.kustomization.charts)
+      add('helmCharts', remote, [repoOfEntry(node), get(node, 'name'), versionOfEntry(node)], { kustomization: use });
+  }
+  return failed;
+});
+
+/** People also write a chart as on the command line, behind the local name of its repository. */
+export const adviceOnName = (name: string, names: readonly string[]): string =>
+  didYouMean(names.includes(baseName(name)) ? baseName(name) : nearest(name, names));
+
+export const NO_INDEX = 'has no index.yaml: the site answers 404';
+export const MOVED = 'A GitHub Pages site does not redirect when its repository moves. ';

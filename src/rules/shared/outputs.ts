@@ -8,7 +8,7 @@ import type { Model } from '../../load/model.ts';
 import type { RenderOutput } from '../../render/output.ts';
 
 /** What the tool prints, in its order. */
-export const printedObjects = ({ printed, objects }: RenderOutput): readonly KubeObject[] => printed ?? objects;
+export const printedObjects = ({ objects }: RenderOutput): readonly KubeObject[] => objects;
 
 /** Whether every object of the source is known. Only then does the lack of an object mean anything. */
 export function isFullyRendered(source: Source, model: Model): boolean {

@@ -1,9 +1,10 @@
-// Which of the skipped downloads a change needs: those of what differs between the sides, and of what may declare apps.
+// Which of the skipped downloads a change needs: those of what differs between the sides, of what may declare apps,
+// and of what may hold the CRD of a changed object.
 
 import { createHash } from 'node:crypto';
 import type { Source } from '../argocd/application.ts';
 import { readValueFile, whyNotDownloaded } from '../argocd/source/value-files.ts';
-import { isPresent } from '../common/collections.ts';
+import { isPresent, unique } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { Chart } from '../helm/chart.ts';
@@ -19,6 +20,7 @@ import { valuesSuggestApps } from './app-signs.ts';
 import { contentOf } from './inflating-workloads.ts';
 import { namesKnownChart } from './inputs.ts';
 import type { Model } from './model.ts';
+import { downloadsOfNeededCrds } from './needed-crds.ts';
 import { ownersIn } from './workload.ts';
 
 /** A source, or a chart or a kustomization that no app loads, that lacks downloads. */
@@ -50,8 +52,10 @@ export async function skippedDownloads(
       only ? source !== undefined && only(source) : !keys.has(key);
     return own.filter((waiting) => waiting.mayDeclareApps || isReached(waiting));
   };
+  const ofChange = [...due(inHead, inBase), ...due(inBase, inHead)].flatMap(({ skipped }) => skipped);
+  const ofApps = unique(inHead.flatMap(({ source, skipped }) => (source ? skipped : [])));
   return {
-    needed: [...due(inHead, inBase), ...due(inBase, inHead)].flatMap(({ skipped }) => skipped),
+    needed: [...ofChange, ...(base && !only && ofApps.length > 0 ? downloadsOfNeededCrds(ofApps, head, base) : [])],
     sources: new Set([...inHead, ...inBase].map(({ source }) => source).filter(isPresent)),
   };
 }

@@ -3905,8 +3905,8 @@ var require_webidl = __commonJS({
           });
         }
         for (const options of converters) {
-          const { key, defaultValue, required: required3, converter } = options;
-          if (required3 === true) {
+          const { key, defaultValue, required: required2, converter } = options;
+          if (required2 === true) {
             if (!Object.hasOwn(dictionary, key)) {
               throw webidl.errors.exception({
                 header: prefix,
@@ -3919,7 +3919,7 @@ var require_webidl = __commonJS({
           if (hasDefault && value !== null) {
             value ??= defaultValue();
           }
-          if (required3 || hasDefault || value !== void 0) {
+          if (required2 || hasDefault || value !== void 0) {
             value = converter(value, prefix, `${argument}.${key}`);
             if (options.allowedValues && !options.allowedValues.includes(value)) {
               throw webidl.errors.exception({
@@ -37214,9 +37214,9 @@ var ReadError = class {
 var unusual = (at2) => new ReadError("unusual", "", at2);
 var tooDeep = (at2) => new ReadError("limit", `the document is nested deeper than the limit of ${LIMITS.nesting} levels`, at2, at2 + 1);
 var disputed = (detail) => `YAML parsers disagree about this document, so what Argo CD reads is not known (${detail})`;
-function readErrorOf(read) {
+function readErrorOf(read2) {
   try {
-    read();
+    read2();
     return void 0;
   } catch (thrown) {
     if (thrown instanceof ReadError) return thrown;
@@ -41836,7 +41836,6 @@ var FEATURES = {
   pluginEnvPrefix: { since: "2.4" },
   symlinkScan: { since: "2.5" },
   destinationDenyRules: { since: "2.5" },
-  serverSideApply: { since: "2.5" },
   matrixRendersValues: { since: "2.5", until: "3.4" },
   sourceDenyRules: { since: "2.6" },
   multipleSources: { since: "2.6" },
@@ -41853,7 +41852,6 @@ var FEATURES = {
   templatePatch: { since: "2.10" },
   emptyGeneratorFileIsRow: { since: "2.10" },
   kustomizeComponents: { since: "2.10" },
-  postDeleteHooks: { since: "2.10" },
   versionRanges: { since: "2.12" },
   versionsAreRanges: { since: "2.12.0", until: "2.12.5" },
   loneSourceHasNoRef: { since: "2.12", until: "3.5" },
@@ -41861,17 +41859,13 @@ var FEATURES = {
   scopedDenyRules: { since: "2.14" },
   provideGitCreds: { since: "2.14" },
   sourceHydrator: { since: "2.14" },
-  serverSideOptOut: { since: "2.14" },
   clusterProjectParameter: { since: "2.14" },
   ignoreMissingComponents: { since: "3.0" },
   serverResolvesToName: { since: "3.0" },
-  stockExclusions: { since: "3.0" },
   ociSources: { since: "3.1" },
   skipFileRendering: { since: "3.1" },
   generatorFileExcludes: { since: "3.1" },
   uncontractedPluginError: { since: "3.2" },
-  preDeleteHooks: { since: "3.3" },
-  clusterResourceNames: { since: "3.3" },
   valueFileGlobs: { since: "3.4" },
   selectorsSeeValues: { since: "3.4" },
   matrixSkipsValues: { since: "3.4.0", until: "3.4.4" },
@@ -41897,18 +41891,6 @@ var SYNC_OPTIONS = new Map(
     ["Delete", "3.4", "true false confirm"]
   ].map(([name2, since, values = "true false"]) => [name2, { since, values: values.split(" ") }])
 );
-var OPTIONS_OF_OBJECTS = /* @__PURE__ */ new Map([
-  ["Validate=false", "2.2"],
-  ["SkipDryRunOnMissingResource=true", "2.2"],
-  ["Prune=false", "2.2"],
-  ["PruneLast=true", "2.2"],
-  ["Replace=true", "2.2"],
-  ["ServerSideApply=true", "2.5"],
-  ["Delete=false", "2.7"],
-  ["Force=true", "2.12"],
-  ["Prune=confirm", "2.14"],
-  ["Delete=confirm", "2.14"]
-]);
 function parseArgoVersion(text) {
   const [, major, minor, patch2] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
   if (major === void 0) return void 0;
@@ -42258,11 +42240,11 @@ function parseConfig(fileText, ruleIds) {
   const root = onlyDocument(fileText);
   if (!root) return { ...DEFAULT_CONFIG, file: fileText };
   const settings = asMap(root, "the config", CONFIG_KEYS);
-  const setting = (key, read) => {
+  const setting = (key, read2) => {
     const node = get(settings, key);
-    return node && read(node, key);
+    return node && read2(node, key);
   };
-  const each2 = (read) => (node, name2) => asList(node, name2).map((item) => read(item, name2));
+  const each2 = (read2) => (node, name2) => asList(node, name2).map((item) => read2(item, name2));
   return {
     file: fileText,
     argocdVersion: setting("argocd-version", checked(parseArgocdVersion)),
@@ -42349,12 +42331,12 @@ function readClusters(node, name2) {
       if (isNull(value)) continue;
       fields.set(key, key === "name" || key === "server" ? asText(value, key) : readStrings(value, key));
     }
-    const required3 = (key) => {
+    const required2 = (key) => {
       const value = fields.get(key);
       return value?.kind === "scalar" && value.text ? asText(value, key) : refuse(item, `a cluster needs a "${key}".`);
     };
-    const own2 = required3("name");
-    required3("server");
+    const own2 = required2("name");
+    required2("server");
     if (names2.has(own2.value)) refuse(own2, `${name2}: ${quoteValue(own2.value)} is listed twice.`);
     names2.add(own2.value);
     return { ...cluster, fields };
@@ -45979,8 +45961,8 @@ function readPlugin(value) {
   const faults = [];
   const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
   const [name2, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
-  const missing3 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
-  if (missing3) faults.push(missing3);
+  const missing2 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
+  if (missing2) faults.push(missing2);
   const version = unlessPlaceholder(get(spec, "version"));
   const bareName = version?.kind === "unknown" ? "" : getRaw(name2);
   return {
@@ -53633,8 +53615,8 @@ function reportRefusal(step, resource, edit, reason) {
   const { culprit, describe: describe6, help, since = edit.since } = reason;
   const at2 = reason.at ?? (typeof edit.at === "function" ? edit.at() : edit.at);
   const mayBeFilledIn = culprit && (isText(culprit) && hasPlaceholder(culprit.value) || isTemplateAt(culprit));
-  const isKnown2 = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
-  if (!isKnown2 || reason.isTemplated || mayBeFilledIn) {
+  const isKnown = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
+  if (!isKnown || reason.isTemplated || mayBeFilledIn) {
     addValueGap(step.into, at2, DOES_NOT_APPLY);
     return edit.touchesAll ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
   }
@@ -53761,7 +53743,7 @@ function updated(old, entry) {
   return overwrite(old, untagged(setter?.kind === "scalar" ? setter : old, text));
 }
 function inContainers(node, set3) {
-  const inContainer2 = (container) => {
+  const inContainer = (container) => {
     if (container.kind === "unknown" || isNull(container)) return container;
     if (container.kind !== "map") throw wrongShape(container, "a container", "a mapping");
     const image = container.fields.get("image");
@@ -53772,7 +53754,7 @@ function inContainers(node, set3) {
     if (child.kind === "scalar") return child;
     const inner = mapChildren(child, visit);
     const isContainers = inner.kind === "list" && (key === "containers" || key === "initContainers");
-    return isContainers ? mapChildren(inner, inContainer2) : inner;
+    return isContainers ? mapChildren(inner, inContainer) : inner;
   };
   return visit(node, "");
 }
@@ -53927,11 +53909,11 @@ function podOf(server, isPatch2) {
   const [initContainers, volumes] = [get(spec, "initContainers"), get(spec, "volumes")];
   const native = getItems(initContainers).filter((container) => getString(container, "restartPolicy") === "Always");
   const main = getItems(containers).find(isMain);
-  const isKnown2 = containers?.kind === "list" && initContainers?.kind !== "unknown" && volumes?.kind !== "unknown";
+  const isKnown = containers?.kind === "list" && initContainers?.kind !== "unknown" && volumes?.kind !== "unknown";
   const form = formOf(server);
   return {
     main,
-    others: isKnown2 ? [...containers.items, ...native].filter((container) => !isMain(container)) : void 0,
+    others: isKnown ? [...containers.items, ...native].filter((container) => !isMain(container)) : void 0,
     volumes: getItems(volumes),
     builtInVolumes: [...COMMON_VOLUMES, ...form ? OWN_VOLUMES[form] : Object.values(OWN_VOLUMES).flat()],
     // A Deployment with no image is a patch, even if nothing lists it as one.
@@ -55264,13 +55246,13 @@ function followMount(config, maps) {
   const sources = get(volume, "projected") ? getItems(volume, "projected", "sources") : [volume];
   const names2 = sources.flatMap((source) => getText(source, "configMap", "name") ?? []);
   const shares = sources.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
-  const inVolume2 = [getRaw(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
-  if (names2.length === 0 || hasPlaceholder(inVolume2) || get(mount, "subPathExpr")) return { chain };
-  const share = shares.findLast((one) => pathsOf(one).includes(inVolume2));
+  const inVolume = [getRaw(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
+  if (names2.length === 0 || hasPlaceholder(inVolume) || get(mount, "subPathExpr")) return { chain };
+  const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
   const name2 = share?.name ?? names2[0];
   chain.push({ at: name2, message: "the volume behind that mount" });
-  const item = share?.items.find((entry) => getString(entry, "path") === inVolume2);
-  const key = item ? getString(item, "key") : inVolume2;
+  const item = share?.items.find((entry) => getString(entry, "path") === inVolume);
+  const key = item ? getString(item, "key") : inVolume;
   const file = share?.data.get(key);
   if (file) return file.kind === "unknown" ? { chain } : { chain, file };
   const isWhole2 = shares.length === sources.length && shares.every((one) => isShown(one, maps));
@@ -55641,14 +55623,14 @@ function substitute(text, source, appName = source.app.name) {
     SOURCE_REPO_URL: source.repoURL,
     SOURCE_TARGET_REVISION: source.targetRevision
   };
-  let isKnown2 = true;
+  let isKnown = true;
   const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
     const name2 = braced ?? bare ?? "";
     const node = name2.startsWith("ARGOCD_APP_") ? variables[name2.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown2 = false;
+    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown = false;
     return whole === "$$" ? "$" : getRaw(node);
   });
-  return isKnown2 ? result2 : void 0;
+  return isKnown ? result2 : void 0;
 }
 var looksLikeGlob = (text) => /[*?[]/.test(text);
 function valueFilesOf(source, siblings, may) {
@@ -55806,10 +55788,10 @@ function substituted(text, source) {
 // src/argocd/install/chart.ts
 function chartInstall({ at: at2, version, values, namespace: namespace2 }) {
   const origin = { form: "chart", at: at2, namespace: getText(values, "namespaceOverride") ?? namespace2 };
-  const read = (key) => chartReads(getRaw(version), key) ? get(values, ...key.split(".")) : void 0;
-  const settings = mergePatch(read("configs.cm"), read("server.config"));
-  const isOff = [get(settings, "create"), read("server.configEnabled")].some((flag) => getRaw(flag) === "false");
-  const cmp = read("configs.cmp");
+  const read2 = (key) => chartReads(getRaw(version), key) ? get(values, ...key.split(".")) : void 0;
+  const settings = mergePatch(read2("configs.cm"), read2("server.config"));
+  const isOff = [get(settings, "create"), read2("server.configEnabled")].some((flag) => getRaw(flag) === "false");
+  const cmp = read2("configs.cmp");
   const plugins2 = pluginFiles(at2, get(cmp, "plugins"));
   const [server, global2] = [get(values, "repoServer"), get(values, "global")];
   const image = (key) => firstWritten(get(server, "image", key), get(global2, "image", key));
@@ -56172,8 +56154,8 @@ function padNumber(digits, directive) {
   return signed.replace(/^[+-]?/, (sign) => sign + "0".repeat(Math.max(width - signed.length, 0)));
 }
 function pad(text, { flags, width }) {
-  const missing3 = width === 0 ? 0 : Math.max(width - [...text].length, 0);
-  return flags.includes("-") ? text + " ".repeat(missing3) : (flags.includes("0") ? "0" : " ").repeat(missing3) + text;
+  const missing2 = width === 0 ? 0 : Math.max(width - [...text].length, 0);
+  return flags.includes("-") ? text + " ".repeat(missing2) : (flags.includes("0") ? "0" : " ").repeat(missing2) + text;
 }
 
 // src/golang/template/functions/builtins.ts
@@ -58098,13 +58080,13 @@ async function lookUpJsonnet({ workspace, tree: checkout }, sources, pluginUses)
   const inputs = await Promise.all(sources.map(jsonnetInputOf));
   const programs2 = unique(inputs.flatMap((input2) => input2 && !isUnverified(input2.program) ? input2.program : []));
   const imports = programs2.filter(({ tree }) => tree === checkout).flatMap(({ modules }) => modules.flatMap((module) => module.imports));
-  const missing3 = imports.filter(({ target }) => target.kind === "missing");
-  const paths = unique(missing3.flatMap((one) => importFault(one, checkout).tried)).filter(Boolean);
+  const missing2 = imports.filter(({ target }) => target.kind === "missing");
+  const paths = unique(missing2.flatMap((one) => importFault(one, checkout).tried)).filter(Boolean);
   return { pluginImports, ignoredPaths: paths.length > 0 ? await workspace.ignored(paths) : /* @__PURE__ */ new Set() };
 }
 async function faultsOfProject(tree, folder) {
   const doubt = "no dependency in jsonnetfile.json supplies it, but the plugin may";
-  return (await unsuppliedImports(tree, folder)).map((missing3) => importFault(missing3, tree, doubt));
+  return (await unsuppliedImports(tree, folder)).map((missing2) => importFault(missing2, tree, doubt));
 }
 
 // src/argocd/install/credentials.ts
@@ -60427,8 +60409,8 @@ function applyMergePatches(step, paths, inline2) {
   const patches = inline2 ? [...listed, { at: inline2, yaml: parseEmbedded(inline2) }] : listed;
   for (const patch2 of patches) applyPatch(step, { ...patch2, format: "merge" });
   const isEmpty2 = (yaml2) => {
-    const read = yaml2 && readObjects(yaml2);
-    return read !== void 0 && read.objects.length === 0 && !read.problem && !read.invalid;
+    const read2 = yaml2 && readObjects(yaml2);
+    return read2 !== void 0 && read2.objects.length === 0 && !read2.problem && !read2.invalid;
   };
   const [first] = patches;
   if (!first || !patches.every(({ yaml: yaml2 }) => isEmpty2(yaml2))) return;
@@ -60625,8 +60607,8 @@ function replacementsIn(step, path) {
       help: "Remove the entry."
     });
   const written = node?.kind === "list" ? node.items : [node];
-  const read = written.flatMap((one) => (one && decodeLoosely(one, REPLACEMENT, "a replacement", step.fail)) ?? []);
-  if (node && !read.some(unknownIn)) return read;
+  const read2 = written.flatMap((one) => (one && decodeLoosely(one, REPLACEMENT, "a replacement", step.fail)) ?? []);
+  if (node && !read2.some(unknownIn)) return read2;
   markUnknown(step.into, path, unmodelled("a replacement that may apply to it cannot be read"));
   return [];
 }
@@ -61523,8 +61505,8 @@ function working(spelling, major) {
   const marked = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
   const candidates3 = major === 5 ? [spelling] : [spelling, `${marked}/${path}${queryOf(spelling)}`];
   return candidates3.find((candidate) => {
-    const read = parseGitBase(candidate, major);
-    return read && readAlike(read, meant2) && slipIn2(candidate, read)?.certainty !== "certain";
+    const read2 = parseGitBase(candidate, major);
+    return read2 && readAlike(read2, meant2) && slipIn2(candidate, read2)?.certainty !== "certain";
   });
 }
 
@@ -61568,9 +61550,9 @@ async function resolvePath(root, reference2, start, joined, isClone = false) {
   if ("reason" in entered) return unverified2(entered);
   const { tree, path } = entered;
   const found = here.kind === "submodule" ? tree.lookup(path) : here;
-  const missing3 = (why) => ({ kind: "missing", why, tree, path });
+  const missing2 = (why) => ({ kind: "missing", why, tree, path });
   if (found.kind === "file") {
-    if (isClone || reference2.role === "component") return missing3("is-file");
+    if (isClone || reference2.role === "component") return missing2("is-file");
     const file = await tree.read(found.path);
     if ("reason" in file) return unverified2(file);
     const isForPlugin = reference2.field === KSOPS_FILES;
@@ -61586,10 +61568,10 @@ async function resolvePath(root, reference2, start, joined, isClone = false) {
     });
   }
   if (found.kind !== "directory")
-    return missing3(found.kind === "outside" || found.kind === "loop" ? found.kind : "absent");
-  if (!takesFolder(reference2)) return missing3("is-directory");
-  if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing3("contains-root");
-  if (kustomizationFilesIn(tree, found.path).length === 0) return missing3("no-kustomization");
+    return missing2(found.kind === "outside" || found.kind === "loop" ? found.kind : "absent");
+  if (!takesFolder(reference2)) return missing2("is-directory");
+  if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing2("contains-root");
+  if (kustomizationFilesIn(tree, found.path).length === 0) return missing2("no-kustomization");
   return root.folderAt(tree, found.path);
 }
 async function resolveRemote(root, reference2) {
@@ -61737,9 +61719,9 @@ async function releaseOfSource(source) {
   const helm = get(source.tooling.settings, "helm");
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
-  const read = await readValueFiles(source);
-  if (!read) return VALUES_UNREAD;
-  const files = withoutRepeats(read.filter(({ entry }) => entry.parameter === void 0));
+  const read2 = await readValueFiles(source);
+  if (!read2) return VALUES_UNREAD;
+  const files = withoutRepeats(read2.filter(({ entry }) => entry.parameter === void 0));
   const unreadable2 = files.map(whyUnreadable).find(isPresent);
   if (unreadable2) return unreadable2;
   const inlineText = get(helm, "values");
@@ -61754,7 +61736,7 @@ async function releaseOfSource(source) {
     name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
     namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
     layers: inlineValues ? [...files, inlineValues] : files,
-    parameters: [...lastOfEachName(parameters), ...read.flatMap(fileParameterOf)],
+    parameters: [...lastOfEachName(parameters), ...read2.flatMap(fileParameterOf)],
     kubeVersion: kubeVersionOf(helm),
     apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
     flags: [
@@ -61768,10 +61750,10 @@ function isUnusable(file) {
   const [first] = readYaml(file).documents;
   return first?.problem !== void 0 || first?.shape === "list" || first?.shape === "scalar";
 }
-function withoutRepeats(read) {
-  const isPattern2 = ({ entry }) => looksLikeGlob(getRaw(entry.node));
-  const named = new Set(read.filter((one) => !isPattern2(one)).flatMap(({ files }) => files));
-  return read.flatMap((one) => isPattern2(one) ? one.files.filter((file) => !named.has(file)) : one.files);
+function withoutRepeats(read2) {
+  const isPattern = ({ entry }) => looksLikeGlob(getRaw(entry.node));
+  const named = new Set(read2.filter((one) => !isPattern(one)).flatMap(({ files }) => files));
+  return read2.flatMap((one) => isPattern(one) ? one.files.filter((file) => !named.has(file)) : one.files);
 }
 var lastOfEachName = (parameters) => [
   ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values()
@@ -61780,13 +61762,13 @@ async function readValueFiles({ valueFiles }) {
   const entries = valueFiles.filter(
     ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
   );
-  const read = await Promise.all(
+  const read2 = await Promise.all(
     entries.map(async (entry) => {
       const files = await Promise.all(readValueFile(entry));
       return entry.outcome.kind === "found" && files.every(isPresent) ? { entry, files } : void 0;
     })
   );
-  return read.every(isPresent) ? read : void 0;
+  return read2.every(isPresent) ? read2 : void 0;
 }
 function fileParameterOf({ entry: { parameter: name2, node }, files: [file] }) {
   if (!name2 || !file || /[,=]/.test(name2)) return [];
@@ -63069,12 +63051,12 @@ function unevaluated(entry, program, why, at2, needed) {
 }
 function missingImports(entry, program, needed) {
   const starts = [entry, ...program.variables.flatMap(({ code: code18 }) => code18 ?? [])];
-  const missing3 = modulesFrom(starts).flatMap(
+  const missing2 = modulesFrom(starts).flatMap(
     ({ imports }) => imports.filter(({ target }) => target.kind === "missing")
   );
-  if (missing3.length === 0) return [];
+  if (missing2.length === 0) return [];
   const forced = forcedImports(entry);
-  return missing3.map(
+  return missing2.map(
     (one) => importFault(one, program.tree, one === needed || forced.has(one) ? void 0 : NOT_EVALUATED2)
   );
 }
@@ -63146,10 +63128,10 @@ function isFragment({ id: id2, body }, tree, path) {
   if (id2.kind !== "Application" && id2.kind !== "ApplicationSet") return false;
   const spec = get(body(), "spec");
   if (get(spec, "forProvider")) return false;
-  const required3 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
-  const present3 = required3.filter((key) => get(spec, key));
+  const required2 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
+  const present3 = required2.filter((key) => get(spec, key));
   if (present3.length === 0) return true;
-  const isWhole2 = present3.length === required3.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
+  const isWhole2 = present3.length === required2.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
   return !isWhole2 && isBelowKustomization(tree, path);
 }
 function hasWholeSources(spec) {
@@ -63262,8 +63244,8 @@ function parametersHelp(row, wanted, sigil) {
 }
 var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
 function adviceFor2(message2, row) {
-  const missing3 = /no entry for key "(.*)"/.exec(message2)?.[1];
-  if (missing3 !== void 0) return `${parametersHelp(row, missing3, ".")} `.trimStart();
+  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
+  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
   if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
   const name2 = /function "(\w+)" not defined/.exec(message2)?.[1];
   if (!name2) return "";
@@ -65068,11 +65050,11 @@ function subjectsIn(input2) {
 // src/helm/chart.ts
 var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
 async function loadChart(tree, path) {
-  const read = (name2) => readFileAt(tree, joinPath(path, name2));
+  const read2 = (name2) => readFileAt(tree, joinPath(path, name2));
   const [chartFile, valuesFile, requirements] = await Promise.all([
-    read("Chart.yaml"),
-    read("values.yaml"),
-    read("requirements.yaml")
+    read2("Chart.yaml"),
+    read2("values.yaml"),
+    read2("requirements.yaml")
   ]);
   const metadata = firstNode(chartFile);
   const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
@@ -65092,12 +65074,12 @@ async function loadChart(tree, path) {
       return firstNode(valuesFile);
     },
     dependencies,
-    lock: listed.length > 0 ? await readLock(read, metadata) : void 0
+    lock: listed.length > 0 ? await readLock(read2, metadata) : void 0
   };
 }
-async function readLock(read, metadata) {
+async function readLock(read2, metadata) {
   const name2 = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
-  const [lock, ignoreFile] = await Promise.all([read(name2), read(".helmignore")]);
+  const [lock, ignoreFile] = await Promise.all([read2(name2), read2(".helmignore")]);
   const patterns = ignoreFile ? textOfFile(ignoreFile).text.split("\n") : [];
   const isIgnored2 = patterns.some((pattern) => compileGlob(pattern.trim().replace(/^\//, ""), "match")(name2));
   return isIgnored2 ? void 0 : lock;
@@ -65156,12 +65138,12 @@ async function unloadedCharts({ inventory, stated: stated2, sourceLoader }, load
     });
     const entries = statedByPath.get(chart.path);
     if (entries) {
-      const read = await Promise.all(
+      const read2 = await Promise.all(
         entries.map(
           ({ values }) => Promise.all(values.map((name2) => readFileAt(tree, pathOfValues(chart.path, name2))))
         )
       );
-      const whole = read.filter((files) => files.every(isPresent));
+      const whole = read2.filter((files) => files.every(isPresent));
       return withReleases(
         unique(whole.flat()),
         whole.map((files) => releaseWith(chart, files)),
@@ -65511,11 +65493,11 @@ ${tagPrefix}`, () => this.answer(url, name2, tagPrefix));
 var readManifestFile = memoize((file) => {
   const unreadable2 = whyUnreadable(file);
   if (unreadable2) return { file, objects: [], unreadable: unreadable2 };
-  const read = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
-  const item = read.problem || read.invalid ? void 0 : read.objects.find(({ id: id2 }) => id2.kind === "");
-  if (!item) return read;
+  const read2 = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
+  const item = read2.problem || read2.invalid ? void 0 : read2.objects.find(({ id: id2 }) => id2.kind === "");
+  if (!item) return read2;
   const invalid3 = item.body()?.kind === "map" ? notAManifest(item.at, "a list with an item that has no kind", NO_KIND) : notAManifest(item.at, "a list with an item that is not an object", "items member is not an object");
-  return { ...read, invalid: invalid3 };
+  return { ...read2, invalid: invalid3 };
 });
 var UNMARSHAL = "Failed to unmarshal";
 var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
@@ -65652,9 +65634,9 @@ function expanded(node, environment) {
 }
 function readAppSettings(kustomization, settings, environment, facts) {
   const faults = [];
-  const listOf2 = (key, read) => {
+  const listOf2 = (key, read2) => {
     const list2 = get(settings, key);
-    const items = getItems(list2).flatMap((item) => read(item) ?? []);
+    const items = getItems(list2).flatMap((item) => read2(item) ?? []);
     return list2 && items.length > 0 ? newSequence(list2, items) : [list2].find((node2) => node2?.kind === "unknown");
   };
   const own2 = kustomization.file?.node;
@@ -65782,9 +65764,9 @@ var SourceLoader = class {
     const loaded = await Promise.all(
       located.map(async ({ source, overrideFiles }) => {
         const valueFiles = valueFilesOf(source, siblings, this.assumedFacts.may);
-        const read = await this.contentsOf(source, valueFiles);
-        const { directory, kustomization, appOverlay, chart } = read;
-        const yamlFiles = [...overrideFiles, ...read.yamlFiles ?? []];
+        const read2 = await this.contentsOf(source, valueFiles);
+        const { directory, kustomization, appOverlay, chart } = read2;
+        const yamlFiles = [...overrideFiles, ...read2.yamlFiles ?? []];
         return { source, valueFiles, contents: { directory, kustomization, appOverlay, chart, yamlFiles } };
       })
     );
@@ -66145,51 +66127,10 @@ function releasesSearched(producers, sources, graph) {
   );
 }
 
-// src/argocd/project-kinds.ts
-var KIND_LISTS = {
-  cluster: { allow: "clusterResourceWhitelist", deny: "clusterResourceBlacklist" },
-  namespaced: { allow: "namespaceResourceWhitelist", deny: "namespaceResourceBlacklist" }
-};
-var KIND_LIST_KEYS = Object.values(KIND_LISTS).flatMap(({ allow, deny }) => [allow, deny]);
-function entryFor(list2, id2, readsNames) {
-  return getItems(list2).find((entry) => {
-    const fits3 = (key, value) => compileGlob(getString(entry, key), "match")(value);
-    const isNarrowed = readsNames && getString(entry, "name") !== "";
-    return fits3("kind", id2.kind) && fits3("group", groupOf(id2)) && (!isNarrowed || fits3("name", id2.name));
-  });
-}
-
-// src/load/sync-inputs.ts
-function syncInputsIn({ declarations }) {
-  const projects = groupBy(
-    declarations.filter(({ kind }) => kind === "AppProject"),
-    ({ name: name2 }) => getRaw(name2)
-  );
-  const listsOf = byText(
-    (name2) => JSON.stringify(projects.get(name2)?.map(({ spec }) => KIND_LIST_KEYS.map((key) => toData(get(spec, key)))))
-  );
-  return ({ spec }) => {
-    const project = getRaw(spec, "project");
-    const own2 = [get(spec, "destination"), get(spec, "syncPolicy", "syncOptions")].map(toData);
-    return `${JSON.stringify([project, own2])} ${listsOf(project)}`;
-  };
-}
-var hasNamespaceTemplate = memoize(async (chart) => {
-  const files = await readChart(chart);
-  if (isUnverified(files)) return false;
-  return [...files].some(([path, file]) => isTemplate(path) && /kind: *["']?Namespace\b/.test(textOfFile(file).text));
-});
-var destinationNamespaces = memoize(
-  ({ apps }) => unique(apps.map(({ spec }) => getRaw(spec, "destination", "namespace"))).sort().join()
-);
-var namespacesAskedOf = async (chart, model) => await hasNamespaceTemplate(chart) ? destinationNamespaces(model) : "";
-
 // src/load/workload.ts
-function ownersIn(model) {
-  const { producers } = model;
-  const syncInputsOf = syncInputsIn(model);
+function ownersIn({ producers }) {
   const standalone = new Set(producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
-  return ({ app }) => `${app.label} ${standalone.has(app)} ${syncInputsOf(app)}`;
+  return ({ app }) => `${app.label} ${standalone.has(app)}`;
 }
 
 // src/load/chart-workloads.ts
@@ -66210,7 +66151,7 @@ async function chartWorkloads(model) {
       release: await releaseOfSource(source),
       areValuesGuessed: givesGuessedValues(source)
     };
-    return { input: input2, sources: [source], owner: `${ownerOf2(source)} ${await namespacesAskedOf(chart, model)}` };
+    return { input: input2, sources: [source], owner: ownerOf2(source) };
   });
   const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
   const all = [...await Promise.all(ofSources), ...unloaded.map((input2) => ({ input: input2, sources: [], owner: "" }))];
@@ -66366,7 +66307,7 @@ async function withWorkloads(head, base, { programs: programs2, only, onProgress
   return { head: finished(head, ofHead, inHead, finishedBase), base: finishedBase };
 }
 function finished(model, all, results, base) {
-  const bySource2 = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload])));
+  const bySource = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload])));
   const rendered = [...results.values()];
   const workingOnBase = new Set(
     base?.releases.filter(({ output }) => output.printed && output.faults.length === 0).map(({ input: input2 }) => placeOfRelease(input2))
@@ -66380,11 +66321,11 @@ function finished(model, all, results, base) {
     })),
     builds: new Map([...model.builds, ...rendered.flatMap(({ builds }) => [...builds ?? []])]),
     outputOf(source) {
-      const workload = bySource2.get(source);
+      const workload = bySource.get(source);
       return workload ? results.get(workload)?.output : model.outputOf(source);
     },
     isUnchanged(source) {
-      const workload = bySource2.get(source);
+      const workload = bySource.get(source);
       return workload !== void 0 && !results.has(workload);
     }
   });
@@ -66395,53 +66336,6 @@ function placeOfRelease({ chart, release }) {
 }
 async function workloadsOf(model) {
   return (await Promise.all([chartWorkloads(model), inflatingWorkloads(model), jsonnetWorkloads(model)])).flat();
-}
-
-// src/argocd/install/plugin-output.ts
-var PRINTS_PROGRESS = /^(helm (dep\w* (build|up\w*)|repo (add|up\w*))|helm template(?=.* --dependency-update)|npm (ci|install)|pip3? install)\b/;
-var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|))|\(\) *\{|<</;
-var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
-var QUOTED = /"[^"]*"|'[^']*'/g;
-function shellScriptOf({ spec }) {
-  const words4 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
-  const flag = words4.findIndex(({ value }) => /^-\w*c$/.test(value));
-  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words4[0]?.value ?? "") ? words4[flag + 1] : void 0;
-}
-function statementsOf(script) {
-  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
-  if (REDIRECTS_FROM_AFAR.test(bare)) return [];
-  return bare.split(/&&|\|\||[;\n]/).map(
-    (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
-  );
-}
-var reachesStdout = (statement) => !/(?<!2)>|\|/.test(statement.replaceAll("2>&1", ""));
-function noiseOf(plugin) {
-  const script = shellScriptOf(plugin);
-  if (!script) return void 0;
-  const statements = statementsOf(script.value);
-  const mayExit = statements.some((statement) => /\bexit\b/.test(statement));
-  for (const statement of statements.filter(reachesStdout)) {
-    const isMessage = !mayExit && /^echo [A-Za-z][\w ,.!]*$/.test(statement);
-    const command = isMessage ? "echo" : PRINTS_PROGRESS.exec(statement)?.[0];
-    if (!command) continue;
-    const offset = textOf(script).indexOf(command);
-    const start = script.start + offset;
-    return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
-  }
-  return void 0;
-}
-function kustomizeFlagsOf(plugin) {
-  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
-  const words4 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
-  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words4?.[index2 - 1] ?? "");
-  return words4?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words4 : void 0;
-}
-
-// src/load/known-output.ts
-function knownOutputOf(source, model) {
-  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
-  const wrapsKustomize = (use) => use.kind === "rendered" && use.plugin !== void 0 && kustomizeFlagsOf(use.plugin) !== void 0;
-  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize) ? model.outputOf(source) : void 0;
 }
 
 // src/report/coverage.ts
@@ -66918,18 +66812,63 @@ function foldedCount(others, onOtherSpans) {
   if (onOtherSpans > 0) return ` (and in ${onOtherSpans} more places)`;
   return others > 0 ? ` (and ${others} more like it)` : "";
 }
-function suggestionFor({ missingPath: missing3, at: at2 }, cause, model) {
-  if (!missing3) return { hint: "" };
-  const nearby = cause?.isLoss ? void 0 : nearestPath(missing3);
+function suggestionFor({ missingPath: missing2, at: at2 }, cause, model) {
+  if (!missing2) return { hint: "" };
+  const nearby = cause?.isLoss ? void 0 : nearestPath(missing2);
   const isOthersPatch = nearby !== void 0 && missingEntryAt(at2, model)?.entry.role === "patch" && pathsInUse(model).has(nearby);
   const meant2 = cause?.meant ?? (isOthersPatch ? void 0 : nearby);
-  const hint = didYouMean(meant2 === void 0 ? void 0 : missing3.spell(meant2)) || "Add it, or correct the path. ";
-  const differsOnlyInCase = meant2?.toLowerCase() === missing3.path.toLowerCase();
+  const hint = didYouMean(meant2 === void 0 ? void 0 : missing2.spell(meant2)) || "Add it, or correct the path. ";
+  const differsOnlyInCase = meant2?.toLowerCase() === missing2.path.toLowerCase();
   const isProven = cause?.meant ? cause.isProven : differsOnlyInCase;
   return { hint, provenPath: isProven ? meant2 : void 0 };
 }
 
+// src/argocd/install/plugin-output.ts
+var PRINTS_PROGRESS = /^(helm (dep\w* (build|up\w*)|repo (add|up\w*))|helm template(?=.* --dependency-update)|npm (ci|install)|pip3? install)\b/;
+var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|))|\(\) *\{|<</;
+var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
+var QUOTED = /"[^"]*"|'[^']*'/g;
+function shellScriptOf({ spec }) {
+  const words4 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
+  const flag = words4.findIndex(({ value }) => /^-\w*c$/.test(value));
+  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words4[0]?.value ?? "") ? words4[flag + 1] : void 0;
+}
+function statementsOf(script) {
+  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
+  if (REDIRECTS_FROM_AFAR.test(bare)) return [];
+  return bare.split(/&&|\|\||[;\n]/).map(
+    (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
+  );
+}
+var reachesStdout = (statement) => !/(?<!2)>|\|/.test(statement.replaceAll("2>&1", ""));
+function noiseOf(plugin) {
+  const script = shellScriptOf(plugin);
+  if (!script) return void 0;
+  const statements = statementsOf(script.value);
+  const mayExit = statements.some((statement) => /\bexit\b/.test(statement));
+  for (const statement of statements.filter(reachesStdout)) {
+    const isMessage = !mayExit && /^echo [A-Za-z][\w ,.!]*$/.test(statement);
+    const command = isMessage ? "echo" : PRINTS_PROGRESS.exec(statement)?.[0];
+    if (!command) continue;
+    const offset = textOf(script).indexOf(command);
+    const start = script.start + offset;
+    return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
+  }
+  return void 0;
+}
+function kustomizeFlagsOf(plugin) {
+  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
+  const words4 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
+  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words4?.[index2 - 1] ?? "");
+  return words4?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words4 : void 0;
+}
+
 // src/report/rendered.ts
+function knownOutputOf(source, model) {
+  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
+  const wrapsKustomize = (use) => use.kind === "rendered" && use.plugin !== void 0 && kustomizeFlagsOf(use.plugin) !== void 0;
+  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize) ? model.outputOf(source) : void 0;
+}
 function renderStatuses(model, { findings, unverified: unverified4 }) {
   const causes = /* @__PURE__ */ new Map();
   for (const item of unverified4.toReversed()) {
@@ -67644,15 +67583,15 @@ ${identity}`;
 var inSameObject = (finding, context3) => `${objectAround(finding)}
 ${inSameFile(finding, context3)}`;
 var toSamePath = ({ at: at2, rule }, { model }) => {
-  const missing3 = missingEntryAt(at2, model);
-  return missing3 && `${rule.id}
-${missing3.entry.field}
-${missing3.path}`;
+  const missing2 = missingEntryAt(at2, model);
+  return missing2 && `${rule.id}
+${missing2.entry.field}
+${missing2.path}`;
 };
 var inAnyFile = (finding, { model, isLost }) => {
   if (finding.rule.belongsTo === "file" && !sitsOnReference(finding)) return void 0;
-  const missing3 = missingEntryAt(finding.at, model);
-  const isBrokenByChange = missing3 && isLost(missing3.path);
+  const missing2 = missingEntryAt(finding.at, model);
+  const isBrokenByChange = missing2 && isLost(missing2.path);
   return isBrokenByChange ? void 0 : finding.identity;
 };
 var inMovedObject = (finding, { mayHaveLeft }) => {
@@ -67943,118 +67882,6 @@ var appDuplicate = defineRule({
           help: "Rename one. Argo CD would keep only one of them, and report: appeared 2 times among application resources",
           related: [{ at: first.name, message: "the first of them" }]
         };
-      }
-    }
-  }
-});
-
-// src/rules/app/ignore-differences/paths.ts
-var POINTER_SLIPS = [
-  [/^[^/]/, 'does not start with "/"', 'Write each step after a "/", or list a jq path under jqPathExpressions.'],
-  [/\[(\d*|\*)\](\/|$)/, "indexes a list with brackets", "Write an index as a step of its own, as in /containers/0."],
-  [/\/[*-](\/|$)/, "has a wildcard, which pointers lack", "Use jqPathExpressions, where [] means every item."],
-  [/.\/$/, 'ends with "/"', 'Remove the last "/".'],
-  [/\/metadata\/(annotations|labels)\/[^/]+\/./, 'has a "/" inside a key', 'Write that "/" as ~1.']
-];
-function* slipsInPaths(entry) {
-  for (const at2 of getTexts(entry, "jsonPointers")) {
-    const slip = hasPlaceholder(at2.value) ? void 0 : POINTER_SLIPS.find(([form]) => form.test(at2.value));
-    if (!slip) continue;
-    const [, why, advice] = slip;
-    const help = `${advice} The pointer finds nothing, and Argo CD does not say so.`;
-    yield { at: at2, message: `the JSON pointer "${at2.value}" ${why}`, help };
-  }
-  for (const at2 of getTexts(entry, "jqPathExpressions")) {
-    if (!at2.value.startsWith("/")) continue;
-    const help = "List it under jsonPointers. It does not parse as jq, so Argo CD could not compare the app.";
-    yield { at: at2, message: `"${at2.value}" is a JSON pointer, not a jq path`, help };
-  }
-}
-
-// src/kube/scope.ts
-function groupKindOf(id2) {
-  const group = groupOf(id2);
-  return group === "" ? id2.kind : `${id2.kind}.${group}`;
-}
-var isCrd = (id2) => id2.kind === "CustomResourceDefinition" && groupOf(id2) === "apiextensions.k8s.io";
-var NEWER_CLUSTER_KINDS = /^(ValidatingAdmissionPolicy(Binding)?|FlowSchema|PriorityLevelConfiguration)$/;
-var BUILT_IN_IDS = BUILT_IN_APIS.flatMap((api) => {
-  const [, apiVersion, kind] = /^(.+)\/([A-Z]\w+)$/.exec(api) ?? [];
-  return apiVersion && kind ? [{ apiVersion, kind, name: "", namespace: "" }] : [];
-});
-var BUILT_IN_KINDS = BUILT_IN_IDS.map((id2) => ({
-  group: groupOf(id2),
-  kind: id2.kind
-}));
-var BUILT_IN_SCOPES = new Map(
-  BUILT_IN_IDS.map((id2) => [
-    groupKindOf(id2),
-    isClusterScoped(id2) || NEWER_CLUSTER_KINDS.test(id2.kind) ? "cluster" : "namespaced"
-  ])
-);
-var builtInScopeOf = (id2) => BUILT_IN_SCOPES.get(groupKindOf(id2));
-function scopesDefinedBy(crds) {
-  const scopes = /* @__PURE__ */ new Map();
-  for (const { body } of crds) {
-    const kind = `${getString(body(), "spec", "names", "kind")}.${getString(body(), "spec", "group")}`;
-    const written = getString(body(), "spec", "scope");
-    if (written !== "Cluster" && written !== "Namespaced") continue;
-    const scope = written === "Cluster" ? "cluster" : "namespaced";
-    scopes.set(kind, scopes.has(kind) && scopes.get(kind) !== scope ? void 0 : scope);
-  }
-  return scopes;
-}
-
-// src/rules/app/ignore-differences/selector.ts
-var NEVER = "The entry matches nothing, and Argo CD does not say so.";
-var CLOSED_GROUPS = ["", "apps", "autoscaling", "batch"];
-var OTHER_CORE_KINDS = ["Binding", "ComponentStatus"];
-var isPattern = (text) => /[*?[{]/.test(text);
-function slipInGroup(group) {
-  if (!isText(group) || isPattern(group.value)) return void 0;
-  const [, beforeVersion] = /^(?:(.*)\/)?v\d+(?:(?:alpha|beta)\d+)?$/.exec(group.value) ?? [void 0, group.value];
-  const meant2 = beforeVersion === void 0 || beforeVersion === "core" ? "" : beforeVersion;
-  if (meant2 === group.value) return void 0;
-  const advice = meant2 === "" ? 'The core group is written "".' : `Write "${meant2}", with no version.`;
-  return { at: group, message: `"${group.value}" is not an API group`, help: `${advice} ${NEVER}` };
-}
-function slipInKind(group, kind) {
-  if (group && !isText(group) || !isText(kind) || isPattern(kind.value)) return void 0;
-  const written = group?.value ?? "";
-  const inGroup = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
-  if (inGroup.length === 0 || inGroup.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value)) return void 0;
-  const where2 = written === "" ? "the core group" : `the group "${written}"`;
-  const message2 = `${where2} has no kind "${kind.value}"`;
-  const home = BUILT_IN_KINDS.find((one) => one.kind === kind.value);
-  if (home) return { at: group ?? kind, message: message2, help: `Set group to "${home.group}". ${NEVER}` };
-  const guess = nearest(kind.value, inGroup);
-  if (guess) return { at: kind, message: message2, help: `Did you mean "${guess}"? ${NEVER}` };
-  if (!CLOSED_GROUPS.includes(written)) return void 0;
-  return { at: group ?? kind, message: message2, help: `Set group to the kind's own, or to "*". ${NEVER}` };
-}
-function* slipsInSelector(entry) {
-  const [group, kind] = [fieldOf(entry, "group"), fieldOf(entry, "kind")];
-  const slip = slipInGroup(group) ?? slipInKind(group, kind);
-  if (slip) yield slip;
-  for (const key of ["name", "namespace"]) {
-    const at2 = fieldOf(entry, key);
-    if (!isText(at2) || !at2.value.includes("*")) continue;
-    const message2 = `the ${key} "${at2.value}" is compared exactly, not as a pattern`;
-    yield { at: at2, message: message2, help: `Leave it out to match every ${key}. ${NEVER}` };
-  }
-}
-
-// src/rules/app/ignore-differences.ts
-var appIgnoreDifferences = defineRule({
-  id: "app/ignore-differences",
-  severity: "warning",
-  summary: "An entry of `ignoreDifferences` should be able to match.",
-  details: "Argo CD says nothing of one that does not, and the app stays out of sync. Only what can match no object at all is reported, since an entry often names a field that only the live object has.",
-  *check({ apps }) {
-    for (const app of apps) {
-      for (const entry of getItems(app.spec, "ignoreDifferences")) {
-        for (const slip of [...slipsInSelector(entry), ...slipsInPaths(entry)])
-          yield { ...slip, apps: [app], groupKey: slip.message };
       }
     }
   }
@@ -68473,14 +68300,14 @@ function* inLocation({
   targetRevision,
   isInList
 }) {
-  const required3 = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
+  const required2 = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
   const emptyUrl = repoURL ? void 0 : get(node, "repoURL");
-  if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required3 };
+  if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required2 };
   const isDry = isDrySource({ node }, app);
   if (!path && !chart && !(ref && isInList) && !isDry) {
     const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
     const message2 = "the source has neither a path nor a chart";
-    yield { at: get(node, "path") ?? node, fingerprint: "path", message: message2, help: advice + required3 };
+    yield { at: get(node, "path") ?? node, fingerprint: "path", message: message2, help: advice + required2 };
   }
   if (isText(chart) && !targetRevision) {
     yield {
@@ -68495,13 +68322,13 @@ function* inHelmVersion(source, versions) {
   const at2 = fieldOf(source.tooling.settings, "helm", "version");
   if (!isText(at2) || at2.value === "v3" || rendersNothing(source)) return;
   const feature = at2.value === "v2" ? "helmV2" : at2.value === "v4" ? "helmV4" : void 0;
-  const isKnown2 = feature ? featureHolds(versions, feature) : "never";
-  if (isKnown2 === "always") return;
+  const isKnown = feature ? featureHolds(versions, feature) : "never";
+  if (isKnown === "always") return;
   yield {
     at: at2,
     sources: [source],
-    severity: errorIf(isKnown2 === "never"),
-    message: `"${at2.value}" is not a Helm version that ${isKnown2 === "never" ? "this" : "every"} Argo CD has`,
+    severity: errorIf(isKnown === "never"),
+    message: `"${at2.value}" is not a Helm version that ${isKnown === "never" ? "this" : "every"} Argo CD has`,
     help: `Remove it. ${consequence(source.app, `version '${at2.value}' is not supported`)}`
   };
 }
@@ -69283,14 +69110,14 @@ var helmValuesScheme = defineRule({
         const installs = installsOf(source.app);
         const allowed = installs.map((install) => allows(install, scheme));
         if (allowed.includes(true)) continue;
-        const isKnown2 = !allowed.includes(void 0);
+        const isKnown = !allowed.includes(void 0);
         const list2 = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
         yield {
           at: node,
           affectedSources: [source],
-          severity: errorIf(isKnown2),
+          severity: errorIf(isKnown),
           groupKey: scheme,
-          message: `the scheme "${scheme}" ${isKnown2 ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
+          message: `the scheme "${scheme}" ${isKnown ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
           help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
           related: [list2 && { at: list2, message: "the schemes that it allows" }]
         };
@@ -70099,9 +69926,9 @@ function bareRead(name2, plugin, container) {
   if (!/^\w+$/.test(name2) || getItems(container, "env").some((own2) => getString(own2, "name") === name2))
     return void 0;
   if (new RegExp(`\\b${name2}=|${PREFIX}(${name2})?\\b`).test(scriptOf(plugin))) return void 0;
-  const read = new RegExp(`\\$\\{?${name2}\\b`);
-  const word = commandsOf(plugin).find(({ value }) => read.test(value));
-  const found = word && read.exec(textOf(word));
+  const read2 = new RegExp(`\\$\\{?${name2}\\b`);
+  const word = commandsOf(plugin).find(({ value }) => read2.test(value));
+  const found = word && read2.exec(textOf(word));
   if (!word || !found) return word;
   const start = word.start + found.index;
   return { file: word.file, start, end: start + found[0].length };
@@ -70136,81 +69963,28 @@ var pluginEnvPrefix = defineRule({
   }
 });
 
-// src/argocd/sync/annotations.ts
-var HOOK = "argocd.argoproj.io/hook";
-var HOOK_DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy";
-var SYNC_WAVE = "argocd.argoproj.io/sync-wave";
-var OBJECT_SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
-var HELM_HOOK = "helm.sh/hook";
-var annotationOf = (body, key) => get(body, "metadata", "annotations", key);
-function annotationValues(body, key) {
-  const text = getString(body, "metadata", "annotations", key);
-  if (text === "") return [];
-  return text.split(",").map((value) => value.trim()).filter((value) => value !== "");
-}
-
-// src/argocd/sync/hooks.ts
-var SYNC_HOOKS = ["PreSync", "Sync", "PostSync", "SyncFail"];
-var HELM_SYNC_HOOKS = ["pre-install", "pre-upgrade", "post-install", "post-upgrade"];
-var DELETE_HOOKS = ["PreDelete", "PostDelete"];
-var HELM_DELETE_HOOKS = ["pre-delete", "post-delete"];
-function roleOf(body) {
-  const isMarked = (key) => annotationOf(body, key)?.kind === "scalar";
-  const isHelmHook = isMarked(HELM_HOOK) && getRaw(annotationOf(body, HELM_HOOK)) !== "crd-install";
-  if (!isMarked(HOOK) && !isHelmHook) return "resource";
-  const has = (key, types2) => annotationValues(body, key).some((type2) => types2.includes(type2));
-  if (has(HOOK, SYNC_HOOKS)) return "hook";
-  if (has(HOOK, ["Skip"])) return "skipped";
-  if (has(HELM_HOOK, HELM_SYNC_HOOKS)) return "hook";
-  return has(HOOK, DELETE_HOOKS) || has(HELM_HOOK, HELM_DELETE_HOOKS) ? "delete-hook" : "skipped";
-}
-
 // src/argocd/install/exclusions.ts
-var everywhere = (apiGroups, kinds = []) => ({ apiGroups, kinds, clusters: [] });
-var ALWAYS_EXCLUDED = [
-  everywhere(["events.k8s.io", "metrics.k8s.io"]),
-  everywhere([""], ["Event"]),
-  everywhere(["coordination.k8s.io"], ["Lease"])
-];
-var STOCK_EXCLUSIONS = [
-  everywhere(["", "discovery.k8s.io"], ["Endpoints", "EndpointSlice"]),
-  everywhere(["certificates.k8s.io"], ["CertificateSigningRequest"]),
-  everywhere(["cert-manager.io"], ["CertificateRequest"]),
-  everywhere(["cilium.io"], ["CiliumIdentity", "CiliumEndpoint", "CiliumEndpointSlice"])
-];
-function readFilters(setting) {
+function filtersOf({ settings }, key) {
+  const setting = get(settings, key);
+  if (!setting || setting.kind === "list") return getItems(setting);
   const [document2] = isText(setting) ? parseEmbedded(setting).documents : [];
-  if (document2?.problem || setting?.kind === "unknown") return void 0;
-  return getItems(document2 ? document2.node() : setting).map((entry) => {
-    const listAt = (key) => getTexts(entry, key).map(({ value }) => value);
-    return { apiGroups: listAt("apiGroups"), kinds: listAt("kinds"), clusters: listAt("clusters") };
-  });
+  return document2 && !document2.problem ? getItems(document2.node()) : void 0;
 }
-var filtersOf = memoize(({ settings, versions }) => {
-  const stated2 = get(settings, "resource.exclusions");
-  const exclusions = readFilters(stated2);
-  const inclusions = readFilters(get(settings, "resource.inclusions"));
-  const mayBeStock = !stated2 && featureHolds(versions, "stockExclusions") !== "never";
-  return {
-    exclusions: [...ALWAYS_EXCLUDED, ...mayBeStock ? STOCK_EXCLUSIONS : [], ...exclusions ?? []],
-    inclusions: inclusions ?? [],
-    isUnreadable: !exclusions || !inclusions
-  };
-});
-var fitsAny = (patterns, value) => patterns.length === 0 || patterns.some((pattern) => compileGlob(pattern, "gobwas")(value));
-var namesKind2 = ({ apiGroups, kinds }, id2) => (kinds.length === 0 || kinds.includes("*") || kinds.includes(id2.kind)) && fitsAny(apiGroups, groupOf(id2));
-function filtersByCluster(install) {
-  const { exclusions, inclusions } = filtersOf(install);
-  return [...exclusions, ...inclusions].some(({ clusters }) => clusters.length > 0);
+function namesKind2(filter, id2) {
+  const [groups, kinds] = [getTexts(filter, "apiGroups"), getTexts(filter, "kinds")];
+  const hasGroup = groups.length === 0 || groups.some(({ value }) => compileGlob(value, "gobwas")(groupOf(id2)));
+  return hasGroup && (kinds.length === 0 || kinds.some(({ value }) => value === "*" || value === id2.kind));
 }
-function excludesKind(install, id2, server) {
-  const { exclusions, inclusions } = filtersOf(install);
-  const mayApply = ({ clusters }) => server === void 0 || fitsAny(clusters, server);
-  if (exclusions.some((filter) => namesKind2(filter, id2) && mayApply(filter))) return true;
-  const included = inclusions.filter(mayApply);
-  return included.length > 0 && !included.some((filter) => namesKind2(filter, id2));
+function mayExclude(install, id2) {
+  const [exclusions, inclusions] = [
+    filtersOf(install, "resource.exclusions"),
+    filtersOf(install, "resource.inclusions")
+  ];
+  if (!exclusions || !inclusions) return true;
+  const isIncluded = inclusions.length === 0 || inclusions.some((filter) => namesKind2(filter, id2));
+  return !isIncluded || exclusions.some((filter) => namesKind2(filter, id2));
 }
-var isApplied = ({ id: id2, body }, installs) => roleOf(body()) !== "skipped" && !installs.some((install) => filtersOf(install).isUnreadable || excludesKind(install, id2));
+var isApplied = ({ id: id2, body }, installs) => getString(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip" && !installs.some((install) => mayExclude(install, id2));
 
 // src/rules/shared/plugins.ts
 var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
@@ -70543,18 +70317,18 @@ var pluginStdout = defineRule({
   }
 });
 
-// src/rules/shared/project-destinations.ts
-var readDestination = (node) => ({
+// src/rules/project/destination-denied.ts
+var read = (node) => ({
   server: getString(node, "server"),
   name: getString(node, "name"),
   namespace: getString(node, "namespace")
 });
-var destinationListsIn = memoize(
+var listsIn = memoize(
   (model) => memoize((project) => {
     const scoped = model.clusters.filter((cluster) => cluster.project === getRaw(project.name));
     const entries = [
       ...keepsDefaultList(project, "destinations") ? [{ server: "*", name: "", namespace: "*" }] : [],
-      ...getItems(project.spec, "destinations").map(readDestination),
+      ...getItems(project.spec, "destinations").map(read),
       ...scoped.map(({ server }) => ({ server, name: "", namespace: "*" }))
     ];
     return {
@@ -70580,8 +70354,6 @@ function answersOf(list2, written, version, model) {
   if (!permissions) return { permissions: [], isOpen: true };
   return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }
-
-// src/rules/project/destination-denied.ts
 function quoteOf({ server, name: name2, namespace: namespace2 }, project, versions) {
   return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name2} ${namespace2}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
 }
@@ -70595,11 +70367,11 @@ function checkDestination(app, model) {
   if (!isText(cluster) || server && name2 || isNamespaceOpen) return void 0;
   const [label, written, versions] = [
     getRaw(project.name),
-    readDestination(get(app.spec, "destination")),
+    read(get(app.spec, "destination")),
     versionsFor(app, model)
   ];
   const ask = (list2) => versions.map((version) => answersOf(list2, written, version, model));
-  const answers = projects.flatMap((one) => ask(destinationListsIn(model)(one).whole));
+  const answers = projects.flatMap((one) => ask(listsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ isOpen }) => isOpen)) {
     const message2 = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
@@ -70607,7 +70379,7 @@ function checkDestination(app, model) {
   }
   const isDenied = permissions.every(({ verdict: verdict2 }) => verdict2 === "denied");
   if (permissions.some(isPermitted) || !isDenied && hasGlobalProjects(model)) return void 0;
-  const anyNamespace = destinationListsIn(model)(project).anyNamespace();
+  const anyNamespace = listsIn(model)(project).anyNamespace();
   const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
   const where2 = namespace2 ? `the namespace "${written.namespace}"` : "a destination with no namespace";
   const what = isClusterPermitted ? `${where2} on ${cluster.value}` : `the cluster ${cluster.value}`;
@@ -70695,19 +70467,19 @@ var projectNotFound = defineRule({
     const projects = projectsByName(model);
     const global2 = globalProjectNames(model);
     if ([...projects.keys()].every((name2) => global2.includes(name2))) return;
-    const missing3 = model.apps.flatMap((app) => {
+    const missing2 = model.apps.flatMap((app) => {
       const at2 = fieldOf(app.spec, "project");
       return isText(at2) && at2.value !== "default" && projectsOf(app, model).length === 0 ? { app, at: at2 } : [];
     });
     const hidden = whyProjectsMayBeHidden(model);
-    if (hidden && missing3[0]) {
-      const { app, at: at2 } = missing3[0];
-      const message2 = `no project was found for ${listOf(unique(missing3.map((one) => one.at.value)))}, but ${hidden.message}`;
+    if (hidden && missing2[0]) {
+      const { app, at: at2 } = missing2[0];
+      const message2 = `no project was found for ${listOf(unique(missing2.map((one) => one.at.value)))}, but ${hidden.message}`;
       yield { at: at2, apps: [app], message: message2, help: "", unverified: { ...hidden, message: message2 } };
       return;
     }
     const guessFor = byText((name2) => didYouMean(nearest(name2, [...projects.keys(), "default"])));
-    for (const { app, at: at2 } of missing3) {
+    for (const { app, at: at2 } of missing2) {
       const [misplaced] = projects.get(at2.value) ?? [];
       yield {
         at: at2,
@@ -70721,357 +70493,10 @@ var projectNotFound = defineRule({
   }
 });
 
-// src/argocd/sync/options.ts
-var EVERY_MODE = ["client-side", "server-side", "replace"];
-var PARTIAL_APP = {
-  reason: "transformer",
-  message: "only a part of the Application is known, so its sync options may be set elsewhere"
-};
-function doubtAbout(node) {
-  const value = unlessPlaceholder(node);
-  if (value?.kind === "unknown") return value.why;
-  return value?.kind === "scalar" && !onlyAssumesRow(value.assumption) ? value.assumption : void 0;
-}
-function syncOptionsOfApp({ spec, isPartial }) {
-  const list2 = get(spec, "syncPolicy", "syncOptions");
-  const doubt = [list2, ...getItems(list2)].map(doubtAbout).find(Boolean);
-  return {
-    values: getTexts(list2).map(({ value }) => value),
-    unknown: doubt ?? (isPartial ? PARTIAL_APP : void 0)
-  };
-}
-var syncOptionsOfObject = (body) => ({
-  values: annotationValues(body, OBJECT_SYNC_OPTIONS),
-  unknown: doubtAbout(annotationOf(body, OBJECT_SYNC_OPTIONS))
-});
-var findSyncOption = ({ spec }, option) => getTexts(spec, "syncPolicy", "syncOptions").find(({ value }) => value === option);
-function applyMode(ofApp, ofObject, version) {
-  const isSet2 = (option) => ofApp.values.includes(option) || ofObject.values.includes(option);
-  if (isSet2("Replace=true")) return "replace";
-  const optsOut = hasFeature(version, "serverSideOptOut") && ofObject.values.includes("ServerSideApply=false");
-  const isServerSide = hasFeature(version, "serverSideApply") && isSet2("ServerSideApply=true") && !optsOut;
-  return isServerSide ? "server-side" : "client-side";
-}
-function applyModes(ofApp, ofObject, versions) {
-  if (ofApp.unknown || ofObject.unknown) return EVERY_MODE;
-  return unique(versions.map((version) => applyMode(ofApp, ofObject, version)));
-}
-
-// src/argocd/sync/destination.ts
-var serversByName = (clusters) => new Map([IN_CLUSTER, ...clusters].filter(({ server }) => server !== "").map(({ name: name2, server }) => [name2, server]));
-function clusterKeyOf({ spec }, servers) {
-  const server = fieldOf(spec, "destination", "server");
-  const written = server ?? fieldOf(spec, "destination", "name");
-  if (!isText(written) || doubtAbout(written)) return void 0;
-  const url = server ? written.value : servers.get(written.value);
-  return url === void 0 ? `name:${written.value}` : url.replace(/\/+$/, "");
-}
-function destinationNamespaceOf({ spec, isPartial }) {
-  const namespace2 = fieldOf(spec, "destination", "namespace");
-  if (!namespace2) return isPartial ? void 0 : "";
-  return isText(namespace2) && !doubtAbout(namespace2) ? namespace2.value : void 0;
-}
-function namespaceOnCluster(body, scope, destination) {
-  if (scope === "cluster") return "";
-  const own2 = get(body, "metadata", "namespace");
-  if (doubtAbout(own2)) return void 0;
-  return own2?.kind === "scalar" && own2.text !== "" ? own2.text : destination;
-}
-
-// src/rules/shared/outputs.ts
-var printedObjects = ({ printed: printed2, objects }) => printed2 ?? objects;
-function isFullyRendered(source, model) {
-  if (rendersNothing(source)) return true;
-  const output = model.outputOf(source);
-  return output !== void 0 && output.gaps.length === 0 && model.pluginUses(source).every(isNative);
-}
-var isNative = ({ kind }) => kind === "native";
-
-// src/rules/shared/destinations.ts
-var serversOf = memoize(({ clusters }) => serversByName(clusters));
-var clusterOf = (app, model) => clusterKeyOf(app, serversOf(model));
-var customScopes = memoize((model) => {
-  const outputs = unique(model.sources.flatMap((source) => knownOutputOf(source, model) ?? []));
-  return scopesDefinedBy(outputs.flatMap((output) => printedObjects(output).filter(({ id: id2 }) => isCrd(id2))));
-});
-var isOfArgoCd = (id2) => groupOf(id2) === "argoproj.io" && /^(Application|ApplicationSet|AppProject)$/.test(id2.kind);
-function scopeOf(id2, model) {
-  return builtInScopeOf(id2) ?? (isOfArgoCd(id2) ? "namespaced" : customScopes(model).get(groupKindOf(id2)));
-}
-function resourceKeyOf(object, destination, model) {
-  const { id: id2, body, isUnsure } = object;
-  if (isUnsure) return void 0;
-  const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination);
-  if (namespace2 === void 0 || id2.name === "" || doubtAbout(get(body(), "metadata", "name"))) return void 0;
-  return `${groupKindOf(id2)}/${namespace2}/${id2.name}`;
-}
-
-// src/rules/shared/applied.ts
-var appliedOutputs = memoize((model) => {
-  const numbers = /* @__PURE__ */ new Map();
-  const numberOf2 = (shared) => cached(numbers, shared, () => numbers.size);
-  const keyOf4 = (source) => {
-    const { app } = source;
-    const outputs = outputsFrom(source, model);
-    const { values, unknown } = syncOptionsOfApp(app);
-    const mayRepeat = outputs.length > 1 || outputs[0] !== void 0 && hasLookalikes(outputs[0]);
-    return JSON.stringify([
-      [...outputs, model.installsOf(app)].map(numberOf2),
-      values.toSorted(),
-      unknown?.message,
-      doubtAboutSource(source, model)?.message,
-      isFullyRendered(source, model),
-      mayRepeat && destinationNamespaceOf(app),
-      serverToFilterBy(app, model)
-    ]);
-  };
-  const rendered = model.sources.filter((source) => knownOutputOf(source, model) && !isRawOverTool(source));
-  return [...groupBy(rendered, keyOf4).values()].map((sources) => appliedOutputOf(sources, model));
-});
-var bySource = memoize(
-  (model) => new Map(appliedOutputs(model).flatMap((applied) => applied.sources.map((source) => [source, applied])))
-);
-var appliedBy = (source, model) => bySource(model).get(source);
-function appliedOutputOf(sources, model) {
-  const source = sources[0];
-  const { app } = source;
-  const outputs = outputsFrom(source, model);
-  const output = outputs[0];
-  const installs = model.installsOf(app);
-  const versions = versionsFor(app, model);
-  const ofApp = syncOptionsOfApp(app);
-  const doubt = doubtAboutSource(source, model);
-  const server = serverToFilterBy(app, model);
-  const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
-  const objects = printedObjects(output).flatMap((object) => {
-    if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
-    const { id: id2, at: at2, body, isPartial, isUnsure, previousIds } = object;
-    const role = roleOf(body());
-    if (role !== "resource" && role !== "hook") return [];
-    const syncOptions = syncOptionsOfObject(body());
-    const modes = applyModes(ofApp, syncOptions, versions);
-    const ownDoubt = doubt ?? (isUnsure ? MAY_BE_REMOVED : doubtAbout(annotationOf(body(), HOOK)));
-    return [{ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
-  });
-  const isComplete = isFullyRendered(source, model);
-  return { output, sources, installs, versions, syncOptions: ofApp, objects, isComplete, doubt };
-}
-function outputsFrom(source, model) {
-  const { sources } = source.app;
-  return sources.slice(sources.indexOf(source)).map((one) => knownOutputOf(one, model)).filter(isPresent);
-}
-var hasLookalikes = memoize((output) => {
-  const objects = printedObjects(output);
-  return new Set(objects.map(({ id: id2 }) => `${groupKindOf(id2)}/${id2.name}`)).size < objects.length;
-});
-function replacedObjects(outputs, namespace2, model) {
-  const [own2, ...later] = outputs;
-  if (!own2 || later.length === 0 && !hasLookalikes(own2)) return /* @__PURE__ */ new Set();
-  const keyOf4 = (object) => resourceKeyOf(object, namespace2 ?? "", model);
-  const seen = new Set(later.flatMap(printedObjects).map(keyOf4));
-  const replaced = /* @__PURE__ */ new Set();
-  for (const object of printedObjects(own2).toReversed()) {
-    const key = keyOf4(object);
-    if (key !== void 0 && seen.has(key)) replaced.add(object);
-    seen.add(key);
-  }
-  return replaced;
-}
-function serverToFilterBy(app, model) {
-  const cluster = model.installsOf(app).some(filtersByCluster) ? clusterOf(app, model) : void 0;
-  return cluster?.includes("://") ? cluster : void 0;
-}
-var guessedOutputs = memoize(
-  ({ releases }) => new Set(releases.filter(({ input: input2 }) => input2.areValuesGuessed).map(({ output }) => output))
-);
-var MAY_BE_TAKEN = { reason: "plugin", message: "a plugin may render the source in another way" };
-var MAY_BE_REMOVED = {
-  reason: "transformer",
-  message: "a step that is not modelled may rename or remove the object"
-};
-var MAY_BE_EXCLUDED = {
-  reason: "unreadable",
-  message: "resource.exclusions or resource.inclusions in argocd-cm cannot be read, and may leave the object out"
-};
-function doubtAboutSource(source, model) {
-  const output = model.outputOf(source);
-  if (output && guessedOutputs(model).has(output)) return GUESSED;
-  const mayBeTaken = model.pluginUses(source).some(({ kind }) => kind !== "native");
-  if (mayBeTaken && !isTakenByPlugin(source, model)) return MAY_BE_TAKEN;
-  return model.installsOf(source.app).some((install) => filtersOf(install).isUnreadable) ? MAY_BE_EXCLUDED : void 0;
-}
-
-// src/rules/shared/namespaces.ts
-var usesByOutput = /* @__PURE__ */ new WeakMap();
-var ownNamespacesOf = (applied, model) => cached(usesByOutput, applied, () => {
-  const uses = /* @__PURE__ */ new Map();
-  for (const object of applied.objects) {
-    const at2 = getText(object.body(), "metadata", "namespace");
-    if (!at2 || uses.has(at2.value) || object.isPartial || doubtAbout(at2)) continue;
-    if (scopeOf(object.id, model) === "namespaced") uses.set(at2.value, { at: at2, object });
-  }
-  return uses;
-});
-var makesNamespace = ({ id: id2 }) => /namespace/i.test(id2.kind) || groupOf(id2) === "project.openshift.io";
-var renderedNamespaces = memoize((model) => {
-  const outputs = unique(model.sources.flatMap((source) => model.outputOf(source) ?? []));
-  const lists = [...outputs.map(printedObjects), ...[...model.builds.values()].map(({ resources }) => resources)];
-  return new Set(lists.flatMap((objects) => objects.filter(makesNamespace).map(({ id: id2 }) => id2.name)));
-});
-
-// src/rules/shared/places.ts
-var kindLineOf = ({ body, at: at2 }) => get(body(), "kind") ?? at2;
-var isEditable = ({ file }) => file.origin.kind === "checkout" && baseName(file.path) !== "Chart.yaml";
-var sourceLinesOf = memoize((sources) => {
-  const lineOf2 = ({ chart, path, node }) => chart ?? path ?? node;
-  const byLine2 = groupBy(sources, (source) => `${lineOf2(source).file.path} ${lineOf2(source).start}`);
-  return [...byLine2.values()].map((alike) => ({ at: lineOf2(alike[0]), sources: alike }));
-});
-var placesOf = (at2, sources) => isEditable(at2) ? [{ at: at2, sources }] : sourceLinesOf(sources);
-var mayQuote = ({ file }) => file.origin.kind !== "foreign";
-function nameOfObject({ id: id2, at: at2 }) {
-  if (!mayQuote(at2)) return `another repository's ${id2.kind}`;
-  return id2.name === "" ? `the ${id2.kind}` : `the ${id2.kind} "${id2.name}"`;
-}
-
-// src/rules/project/resource-denied/kinds.ts
-var hasKnownLists = memoize(
-  ({ spec, isPartial }) => spec !== void 0 && !isPartial && !KIND_LIST_KEYS.some((key) => [...walk(get(spec, key))].some(doubtAbout))
-);
-var globalProjects = memoize(
-  (model) => globalProjectNames(model).flatMap((name2) => projectsByName(model).get(name2) ?? [])
-);
-function kindRefusalsFor(app, model) {
-  const projects = projectsOf(app, model);
-  if (projects.length === 0 || !projects.every(hasKnownLists)) return () => void 0;
-  const nameReadings = unique(versionsFor(app, model).map((version) => hasFeature(version, "clusterResourceNames")));
-  const isFinal = !hasGlobalProjects(model) && model.installsOf(app).every(({ settings }) => settings !== void 0);
-  const refusalBy = (project, id2, scope, readsNames) => {
-    const { allow, deny } = KIND_LISTS[scope];
-    const entryIn = ({ spec }, key) => entryFor(get(spec, key), id2, readsNames && scope === "cluster");
-    const denial = entryIn(project, deny);
-    if (denial) return { list: deny, at: denial, isDenied: true, isCertain: true };
-    const allowed = get(project.spec, allow);
-    const allowsAll = scope === "namespaced" ? !allowed : keepsDefaultList(project, "clusterResourceWhitelist");
-    if (allowsAll || [project, ...globalProjects(model)].some((one) => entryIn(one, allow))) return void 0;
-    const mayBeDropped = scope === "namespaced" && getItems(allowed).length === 0;
-    return { list: allow, at: allowed ?? project.at, isDenied: false, isCertain: isFinal && !mayBeDropped };
-  };
-  return (id2) => {
-    const scope = scopeOf(id2, model);
-    const scopes = scope ? [scope] : ["namespaced", "cluster"];
-    const answers = projects.flatMap(
-      (project) => scopes.flatMap((one) => nameReadings.map((readsNames) => refusalBy(project, id2, one, readsNames)))
-    );
-    const refusals = answers.filter(isPresent);
-    if (refusals.length < answers.length) return void 0;
-    return refusals.find(({ isCertain: isCertain2 }) => !isCertain2) ?? refusals[0];
-  };
-}
-var projectKeyOf = (app) => JSON.stringify([getRaw(app.spec, "project"), get(app.spec, "project")?.kind, getRaw(app.namespace), app.isPartial]);
-
-// src/rules/project/resource-denied.ts
-var projectNameOf2 = (app) => getRaw(app.spec, "project") || "default";
-function* refusedKinds({ objects }, sources, model) {
-  const { app } = sources[0];
-  const project = projectNameOf2(app);
-  const refusalOf3 = kindRefusalsFor(app, model);
-  for (const object of objects) {
-    const { id: id2, doubt } = object;
-    const refusal = refusalOf3(id2);
-    if (!refusal) continue;
-    const advice = refusal.isDenied ? `Take it out of the app, or out of the project's ${refusal.list}.` : `Add { group: "${groupOf(id2)}", kind: ${id2.kind} } to the project's ${refusal.list}.`;
-    for (const place2 of placesOf(kindLineOf(object), sources)) {
-      yield {
-        ...place2,
-        severity: errorIf(refusal.isCertain),
-        unverified: doubt,
-        fingerprint: `${project} ${id2.kind}`,
-        groupKey: `${project} ${id2.kind}`,
-        hasSharedCause: true,
-        message: `the project "${project}" ${refusal.isDenied ? "denies" : "does not allow"} the kind ${id2.kind}`,
-        help: `${advice} The whole sync would fail with: resource ${groupOf(id2)}:${id2.kind} is not permitted in project ${project}`,
-        related: [{ at: refusal.at, message: "the project's list" }]
-      };
-    }
-  }
-}
-function* refusedNamespaces(applied, sources, model) {
-  const { app } = sources[0];
-  const projects = fullyKnownProjects(app, model);
-  const verdictsFor = (namespace2, list2) => projects.flatMap((project) => {
-    const lists = destinationListsIn(model)(project);
-    const written = { ...readDestination(get(app.spec, "destination")), namespace: namespace2 };
-    const destinations = list2 === "whole" ? lists.whole : lists.anyNamespace();
-    return versionsFor(app, model).flatMap((version) => answersOf(destinations, written, version, model).permissions);
-  });
-  for (const [namespace2, { at: at2, object }] of ownNamespacesOf(applied, model)) {
-    const verdicts = verdictsFor(namespace2, "whole");
-    if (verdicts.length === 0 || verdicts.some(isPermitted)) continue;
-    if (hasGlobalProjects(model) && verdicts.some(({ verdict: verdict2 }) => verdict2 !== "denied")) continue;
-    if (!verdictsFor(namespace2, "anyNamespace").some(isPermitted)) continue;
-    const affected = sources.filter((source) => destinationNamespaceOf(source.app) !== namespace2);
-    if (affected.length === 0) continue;
-    const project = projectNameOf2(app);
-    const named = mayQuote(at2) ? `the namespace "${namespace2}"` : "the namespace";
-    for (const place2 of placesOf(at2, affected)) {
-      yield {
-        ...place2,
-        severity: "warning",
-        unverified: object.doubt,
-        fingerprint: `${project} ${namespace2}`,
-        groupKey: `${project} ${namespace2}`,
-        message: `the project "${project}" does not permit ${named} of ${nameOfObject(object)}`,
-        help: `Add it to the project's destinations. The whole sync would fail with: namespace NAME is not permitted in project '${project}'`,
-        related: [{ at: get(projects[0]?.spec, "destinations") ?? at2, message: "the project's destinations" }]
-      };
-    }
-  }
-}
-function* refusedCreations(model) {
-  const rendered = lazy(() => renderedNamespaces(model));
-  for (const app of model.apps) {
-    const at2 = findSyncOption(app, "CreateNamespace=true");
-    const name2 = destinationNamespaceOf(app);
-    const refusal = at2 && name2 && kindRefusalsFor(app, model)({ apiVersion: "v1", kind: "Namespace", name: name2, namespace: "" });
-    if (!refusal) continue;
-    const isManaged = get(app.spec, "syncPolicy", "managedNamespaceMetadata") !== void 0;
-    if (!isManaged && rendered().has(name2)) continue;
-    const project = projectNameOf2(app);
-    yield {
-      at: at2,
-      apps: [app],
-      severity: "warning",
-      groupKey: `${project} CreateNamespace`,
-      message: `the project "${project}" does not let the app ${isManaged ? "manage" : "create"} its namespace`,
-      help: `Allow the kind Namespace in the project's ${refusal.list}. ${isManaged ? "The" : "Unless the namespace exists already, the"} sync would fail with: resource :Namespace is not permitted in project ${project}`,
-      related: [{ at: refusal.at, message: "the project's list" }]
-    };
-  }
-}
-var projectResourceDenied = defineRule({
-  id: "project/resource-denied",
-  severity: "error",
-  summary: "An app's project must permit the kind and the namespace of each object that it deploys.",
-  details: "A cluster-scoped kind must be in `clusterResourceWhitelist`, and a namespaced one in `namespaceResourceWhitelist` if there is one. A deny-list always wins. A custom kind whose CRD no app renders is reported only if it is refused in both scopes.",
-  dependsOnArgoVersion: true,
-  *check(model) {
-    for (const applied of appliedOutputs(model)) {
-      for (const sources of groupBy(applied.sources, ({ app }) => projectKeyOf(app)).values()) {
-        yield* refusedKinds(applied, sources, model);
-        for (const [cluster, alike] of groupBy(sources, ({ app }) => clusterOf(app, model))) {
-          if (cluster !== void 0) yield* refusedNamespaces(applied, alike, model);
-        }
-      }
-    }
-    yield* refusedCreations(model);
-  }
-});
-
 // src/rules/project/source-denied.ts
 init_words();
 var MOST_DEEPENED = 50;
-var listsIn = memoize(
+var listsIn2 = memoize(
   (model) => memoize((project) => {
     const patterns = getTexts(project.spec, "sourceRepos");
     const scoped = model.repositories.filter((one) => one.project === getRaw(project.name)).map(({ url }) => url || "*");
@@ -71096,9 +70521,9 @@ function refusalOf(source, url, model) {
   if (!isText(url) || !project) return void 0;
   const versions = versionsFor(app, model);
   const ask = (list2) => versions.map((version) => list2.permits(url.value, version));
-  const answers = projects.flatMap((one) => ask(listsIn(model)(one).whole));
+  const answers = projects.flatMap((one) => ask(listsIn2(model)(one).whole));
   if (answers.some(isPermitted)) return void 0;
-  const { patterns, deepened } = listsIn(model)(project);
+  const { patterns, deepened } = listsIn2(model)(project);
   const [first] = answers;
   if (first?.verdict === "denied" && answers.every(({ verdict: verdict2 }) => verdict2 === "denied"))
     return { source, url, project, denial: patterns[first.index] };
@@ -71289,609 +70714,6 @@ var remoteUnpinned = defineRule({
       const message2 = ref ? `kustomize ignores "${query}", and builds the default branch of ${remote.cloneUrl}` : `"${path}" has no ref, so it follows the default branch`;
       const help = ref ? `Write "${addressOf(path)}?ref=${ref}".` : "Add ?ref= with a tag or a full commit.";
       yield { kustomization: use, at: at2, message: message2, help, groupKey: ref ? void 0 : remote.cloneUrl };
-    }
-  }
-});
-
-// src/rules/resource/annotation.ts
-init_words();
-var always = (values) => values.map((value) => [value, void 0]);
-var VOCABULARIES = /* @__PURE__ */ new Map([
-  [
-    HOOK,
-    {
-      noun: "hook type",
-      values: new Map([
-        ...always([...SYNC_HOOKS, "Skip"]),
-        ["PreDelete", FEATURES.preDeleteHooks.since],
-        ["PostDelete", FEATURES.postDeleteHooks.since]
-      ])
-    }
-  ],
-  [
-    HOOK_DELETE_POLICY,
-    { noun: "hook delete policy", values: new Map(always(["HookSucceeded", "HookFailed", "BeforeHookCreation"])) }
-  ],
-  [OBJECT_SYNC_OPTIONS, { noun: "sync option of an object", values: OPTIONS_OF_OBJECTS }]
-]);
-var PREFIX2 = "argocd.argoproj.io/";
-var KEYS = [...VOCABULARIES.keys(), SYNC_WAVE];
-var IGNORED = "Argo CD ignores it without a word.";
-function statesDefault(option) {
-  const [, name2, value] = /^(\w+)=(true|false)$/.exec(option) ?? [];
-  return OPTIONS_OF_OBJECTS.has(`${name2}=${value === "true" ? "false" : "true"}`);
-}
-function adviceFor9(key, value, known) {
-  const [name2 = ""] = value.split("=");
-  const isOfApp = key === OBJECT_SYNC_OPTIONS && SYNC_OPTIONS.has(name2) && !known.some((one) => one.startsWith(name2));
-  if (isOfApp) return "It works only in an Application's spec.syncPolicy.syncOptions. ";
-  const guess = known.find((one) => one === `${value}=true`) ?? nearest(value, known);
-  return didYouMean(guess) || `Use ${listOf(known, known.length)}, separated by commas. `;
-}
-function* slipsInValues(body, key, at2, versions) {
-  const vocabulary = VOCABULARIES.get(key);
-  if (!vocabulary) return;
-  const { noun, values } = vocabulary;
-  const written = annotationValues(body, key);
-  const isLost = key === HOOK && !written.includes("Skip") && roleOf(body) === "skipped";
-  const outcome = isLost ? "A hook with no known type is never applied." : IGNORED;
-  for (const value of written.length === 0 && isLost ? [""] : written) {
-    const since = values.get(value);
-    if (since && !versions.some((version) => isAtLeast(version, since))) {
-      yield { at: at2, message: `"${value}" needs Argo CD ${since}`, help: "Older releases ignore it without a word." };
-    } else if (!values.has(value) && !(key === OBJECT_SYNC_OPTIONS && statesDefault(value))) {
-      yield { at: at2, message: `"${value}" is not a ${noun}`, help: adviceFor9(key, value, [...values.keys()]) + outcome };
-    }
-  }
-}
-function* slipsIn(body, versions) {
-  for (const [key, at2] of getFields(body, "metadata", "annotations")) {
-    if (!key.startsWith("argo") || !isText(at2) || hasPlaceholder(at2.value)) continue;
-    const meant2 = KEYS.includes(key) ? void 0 : meantKey(key);
-    if (meant2) {
-      yield { at: keyOf(at2), message: `"${key}" is not an annotation of Argo CD's`, help: didYouMean(meant2) + IGNORED };
-    }
-    if (key === SYNC_WAVE && !/^([-+]?\d+)?$/.test(at2.value)) {
-      const help = "Write a whole number, with no spaces. Argo CD would use Helm's hook weight, or else wave 0.";
-      yield { at: at2, message: `the sync wave "${at2.value}" is not an integer`, help };
-    }
-    yield* slipsInValues(body, key, at2, versions);
-  }
-}
-function meantKey(key) {
-  if (key.startsWith(PREFIX2)) return nearest(key, KEYS);
-  return KEYS.find((known) => known === PREFIX2 + key.slice(key.indexOf("/") + 1));
-}
-var resourceAnnotation = defineRule({
-  id: "resource/annotation",
-  severity: "warning",
-  summary: "A hook, wave or sync-option annotation should be one that Argo CD reads.",
-  details: "Values are split at commas and compared exactly, and nothing validates them. An object whose hook annotation has no known type is never applied.",
-  dependsOnArgoVersion: true,
-  *check(model) {
-    for (const { output, sources, versions } of appliedOutputs(model)) {
-      for (const { body } of printedObjects(output)) {
-        for (const slip of slipsIn(body(), versions)) {
-          if (isEditable(slip.at)) yield { ...slip, sources, fingerprint: slip.message, groupKey: slip.message };
-        }
-      }
-    }
-  }
-});
-
-// src/rules/resource/invalid/no-namespace.ts
-function* objectsWithoutNamespace(model) {
-  const lacksNamespace = ({ id: id2, body, role, isPartial }) => role === "resource" && !isPartial && scopeOf(id2, model) === "namespaced" && namespaceOnCluster(body(), "namespaced", "") === "";
-  for (const { objects, sources } of appliedOutputs(model)) {
-    const affected = sources.filter(({ app }) => destinationNamespaceOf(app) === "");
-    const lacking = affected.length > 0 ? objects.filter(lacksNamespace) : [];
-    const object = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
-    if (!object) continue;
-    const others = lacking.length > 1 ? ` (or ${lacking.length - 1} more)` : "";
-    for (const source of affected) {
-      const at2 = get(source.app.spec, "destination");
-      if (at2?.kind !== "map") continue;
-      yield {
-        at: at2,
-        sources: [source],
-        unverified: object.doubt,
-        fingerprint: "no namespace",
-        message: `the destination has no namespace, and neither has ${nameOfObject(object)}${others}`,
-        help: "Set the namespace in the destination, or in each object. Argo CD would not sync, and would report: InvalidSpecError: Namespace for NAME is missing",
-        related: [{ at: kindLineOf(object), message: "the object" }]
-      };
-    }
-  }
-}
-
-// src/kube/last-applied.ts
-var MOST_ANNOTATION_BYTES = 256 * 1024;
-var LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-var ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
-var bytesOfText = (text) => Buffer.byteLength(JSON.stringify(text).replace(ESCAPED_BY_GO, "\\u0000"));
-function bytesAsJson(node) {
-  if (node.kind === "unknown") return 0;
-  if (node.kind === "scalar") return isText(node) ? bytesOfText(node.value) : String(node.value).length;
-  const parts = node.kind === "list" ? node.items.map(bytesAsJson) : [...node.fields].filter(([key, value]) => key !== LAST_APPLIED && !isNull(value)).map(([key, value]) => bytesOfText(key) + ":".length + bytesAsJson(value));
-  const commas = Math.max(0, parts.length - 1);
-  return parts.reduce((sum, bytes) => sum + bytes, "{}".length + commas);
-}
-var annotationBytesWhenApplied = memoize((body) => {
-  let bytes = LAST_APPLIED.length + bytesAsJson(body) + "\n".length;
-  for (const [key, value] of getFields(body, "metadata", "annotations")) {
-    if (key !== LAST_APPLIED && isText(value)) bytes += Buffer.byteLength(key) + Buffer.byteLength(value.value);
-  }
-  return bytes;
-});
-
-// src/rules/resource/invalid/too-large.ts
-function* tooLargeObjects(model) {
-  for (const { objects, sources, versions, syncOptions } of appliedOutputs(model)) {
-    for (const object of objects) {
-      const isClientSide = holds2(object.modes, (mode) => mode === "client-side");
-      const body = isClientSide === "never" ? void 0 : object.body();
-      const bytes = body ? annotationBytesWhenApplied(body) : 0;
-      if (bytes <= MOST_ANNOTATION_BYTES) continue;
-      const option = featureHolds(versions, "serverSideApply") === "never" ? "Replace=true" : "ServerSideApply=true";
-      const unknownOptions = syncOptions.unknown ?? object.syncOptions.unknown;
-      for (const place2 of placesOf(kindLineOf(object), sources)) {
-        yield {
-          ...place2,
-          severity: errorIf(isClientSide === "always" || unknownOptions !== void 0),
-          unverified: object.doubt ?? unknownOptions,
-          fingerprint: `too large: ${object.id.name}`,
-          message: `${nameOfObject(object)} is ${Math.ceil(bytes / 1024)} KiB, and client-side apply has room for 256 KiB`,
-          help: `Add ${option} to the app's syncOptions, or to the object's argocd.argoproj.io/sync-options annotation. The sync would fail with: metadata.annotations: Too long`
-        };
-      }
-    }
-  }
-}
-
-// src/rules/resource/invalid.ts
-var resourceInvalid = defineRule({
-  id: "resource/invalid",
-  severity: "error",
-  summary: "Every object that an app deploys must be one that can be applied.",
-  details: "A namespaced object needs a namespace, its own or that of the destination. Client-side apply has room for 256 KiB.",
-  *check(model) {
-    yield* objectsWithoutNamespace(model);
-    yield* tooLargeObjects(model);
-  }
-});
-
-// src/rules/resource/namespace-missing.ts
-var BUILT_IN = /^(default|openshift|(kube|openshift)-.+)$/;
-function existingNamespaces(model, base) {
-  const mayCreate = (app) => findSyncOption(app, "CreateNamespace=true") !== void 0 || syncOptionsOfApp(app).unknown !== void 0;
-  return /* @__PURE__ */ new Set([
-    ...base.apps.map(destinationNamespaceOf),
-    ...appliedOutputs(base).flatMap(({ objects }) => objects.map(({ id: id2 }) => id2.namespace)),
-    ...renderedNamespaces(base),
-    ...renderedNamespaces(model),
-    ...model.apps.filter(mayCreate).map(destinationNamespaceOf),
-    ...model.installs.map(({ namespace: namespace2 }) => namespace2),
-    ...base.declarations.map(({ namespace: namespace2 }) => getRaw(namespace2))
-  ]);
-}
-function mayMake(source, namespace2, isDestination, model) {
-  const { chart, kustomization, yamlFiles = [] } = source.contents;
-  const isUnchanged2 = model.isUnchanged(source);
-  const isChart2 = source.chart !== void 0 || chart !== void 0 || isUnchanged2 && kustomization !== void 0;
-  if (!isChart2 || chart && !(isUnchanged2 && isDestination)) return true;
-  const texts = [textOf(source.node), ...yamlFiles.map((file) => textOfFile(file).text)];
-  return destinationNamespaceOf(source.app) === namespace2 || texts.some((text) => text.includes(namespace2));
-}
-var missing = (namespace2, advice) => ({
-  message: `no app deployed to ${namespace2 ? `the namespace "${namespace2}"` : "a namespace that this uses"} before, and nothing here creates it`,
-  help: `${advice} Unless it was made by hand, the sync would fail with: namespaces "${namespace2 ?? "NAME"}" not found`
-});
-function* checkOutput(applied, isMissing, model) {
-  const own2 = ownNamespacesOf(applied, model);
-  const usesDestination = applied.objects.some(({ id: id2 }) => !id2.namespace && scopeOf(id2, model) === "namespaced");
-  for (const source of applied.sources) {
-    const at2 = getText(source.app.spec, "destination", "namespace");
-    const namespace2 = destinationNamespaceOf(source.app);
-    if (!at2 || !namespace2 || !(usesDestination || own2.has(namespace2)) || !isMissing(namespace2)) continue;
-    const advice = "Add CreateNamespace=true to the app's syncOptions, or add a Namespace object.";
-    yield { at: at2, sources: [source], ...missing(namespace2, advice) };
-  }
-  for (const [namespace2, { at: at2 }] of own2) {
-    if (!isMissing(namespace2)) continue;
-    const sources = applied.sources.filter(({ app }) => destinationNamespaceOf(app) !== namespace2);
-    const advice = "Add a Namespace object. CreateNamespace=true makes only the destination's namespace.";
-    for (const place2 of sources.length > 0 ? placesOf(at2, sources) : [])
-      yield { ...place2, fingerprint: namespace2, ...missing(mayQuote(at2) ? namespace2 : void 0, advice) };
-  }
-}
-var resourceNamespaceMissing = defineRule({
-  id: "resource/namespace-missing",
-  severity: "warning",
-  summary: "A namespace that a change starts to use should be created by something.",
-  details: "Namespaces are often made by hand, so one that any app on the base uses is taken to exist. The rule is silent where a source that was not rendered may create it.",
-  needsChange: true,
-  *check(model) {
-    const { base } = model;
-    if (!base) return;
-    const existing = existingNamespaces(model, base);
-    const destinations = new Set(model.apps.map(destinationNamespaceOf));
-    const unrendered = [model, base].map((side) => ({
-      side,
-      sources: side.sources.filter((source) => !isFullyRendered(source, side))
-    }));
-    const isMissing = byText((namespace2) => {
-      if (BUILT_IN.test(namespace2) || existing.has(namespace2)) return false;
-      return !unrendered.some(
-        ({ side, sources }) => sources.some((source) => mayMake(source, namespace2, destinations.has(namespace2), side))
-      );
-    });
-    for (const applied of appliedOutputs(model)) if (!applied.doubt) yield* checkOutput(applied, isMissing, model);
-  }
-});
-
-// src/rules/resource/reference-missing/absent-keys.ts
-init_words();
-
-// src/kube/pod-references.ts
-var IN_TEMPLATE = ["spec", "template", "spec"];
-var POD_SPEC_PATHS = /* @__PURE__ */ new Map([
-  ["Pod", ["spec"]],
-  ["Deployment.apps", IN_TEMPLATE],
-  ["StatefulSet.apps", IN_TEMPLATE],
-  ["DaemonSet.apps", IN_TEMPLATE],
-  ["ReplicaSet.apps", IN_TEMPLATE],
-  ["Job.batch", IN_TEMPLATE],
-  ["CronJob.batch", ["spec", "jobTemplate", ...IN_TEMPLATE]]
-]);
-function required(kind, holder, nameKey = "name") {
-  const name2 = getText(holder, nameKey);
-  const optional = get(holder, "optional");
-  const isRequired = !optional || optional.kind === "scalar" && optional.value === false;
-  if (!name2 || !isRequired) return [];
-  const keys = [holder, ...getItems(holder, "items")].flatMap((node) => getText(node, "key") ?? []);
-  return [{ kind, name: name2, keys }];
-}
-var inContainer = (container) => [
-  ...getItems(container, "env").flatMap((variable2) => [
-    ...required("ConfigMap", get(variable2, "valueFrom", "configMapKeyRef")),
-    ...required("Secret", get(variable2, "valueFrom", "secretKeyRef"))
-  ]),
-  ...getItems(container, "envFrom").flatMap((from) => [
-    ...required("ConfigMap", get(from, "configMapRef")),
-    ...required("Secret", get(from, "secretRef"))
-  ])
-];
-var inVolume = (volume) => [
-  ...required("ConfigMap", get(volume, "configMap")),
-  ...required("Secret", get(volume, "secret"), "secretName"),
-  ...required("PersistentVolumeClaim", get(volume, "persistentVolumeClaim"), "claimName"),
-  ...getItems(volume, "projected", "sources").flatMap((source) => [
-    ...required("ConfigMap", get(source, "configMap")),
-    ...required("Secret", get(source, "secret"))
-  ])
-];
-var inPodSpec = memoize((pod) => {
-  const containers = [...getItems(pod, "initContainers"), ...getItems(pod, "containers")];
-  const mounts = containers.flatMap((one) => [...getItems(one, "volumeMounts"), ...getItems(one, "volumeDevices")]);
-  const used = new Set(mounts.map((mount) => getText(mount, "name")?.value));
-  const volumes = getItems(pod, "volumes").filter((volume) => used.has(getText(volume, "name")?.value));
-  return [
-    ...required("ServiceAccount", pod, "serviceAccountName"),
-    ...containers.flatMap(inContainer),
-    ...volumes.flatMap(inVolume)
-  ];
-});
-function podReferencesOf({ id: id2, body }) {
-  const path = POD_SPEC_PATHS.get(groupKindOf(id2));
-  const pod = path && get(body(), ...path);
-  return pod ? inPodSpec(pod) : [];
-}
-
-// src/rules/resource/reference-missing/producers.ts
-var namesInCustomResources = memoize(({ objects }) => {
-  const custom = objects.filter(({ id: id2 }) => builtInScopeOf(id2) === void 0);
-  return new Set(custom.flatMap(({ body }) => [...walk(body())].filter(isText).map(({ value }) => value)));
-});
-
-// src/rules/resource/reference-missing/absent-keys.ts
-var ASKS_FOR_KEYS = /generat|inject|replicat|reflect|kubernetes\.io\/service-account/i;
-function keysOf2({ body, isPartial, doubt }) {
-  const maps = ["data", "stringData", "binaryData"].map((field) => get(body(), field)).filter(isPresent);
-  const keys = maps.flatMap((map2) => [...getFields(map2).keys()]);
-  const marks = ["labels", "annotations"].flatMap((field) => [...getFields(body(), "metadata", field).keys()]);
-  const isKnown2 = !isPartial && !doubt && maps.every(({ kind }) => kind === "map") && !keys.some(hasPlaceholder);
-  return isKnown2 && keys.length > 0 && !marks.some((mark) => ASKS_FOR_KEYS.test(mark)) ? keys : void 0;
-}
-function* candidatesIn2(outputs) {
-  const rendered = outputs.filter(isPresent);
-  const holders = rendered.flatMap(({ objects }) => objects.filter(({ id: id2 }) => id2.apiVersion === "v1"));
-  const byName2 = groupBy(holders, ({ id: id2 }) => `${id2.kind}/${id2.name}`);
-  for (const [index2, output] of outputs.entries()) {
-    for (const pod of output?.objects ?? []) {
-      for (const { kind, name: name2, keys: wanted } of podReferencesOf(pod)) {
-        if (wanted.length === 0 || pod.doubt) continue;
-        for (const target of byName2.get(`${kind}/${name2.value}`) ?? []) {
-          const keys = keysOf2(target);
-          const absent = wanted.filter((key) => keys && !keys.includes(key.value) && !doubtAbout(key));
-          if (!keys || absent.length === 0) continue;
-          if (rendered.some((one) => namesInCustomResources(one).has(name2.value))) continue;
-          for (const key of absent) yield { index: index2, pod, key, target, keys };
-        }
-      }
-    }
-  }
-}
-function isMissingIn(app, { pod, target }) {
-  const namespaceOf3 = ({ id: id2 }) => id2.namespace || destinationNamespaceOf(app);
-  const isWrittenElsewhere = getItems(app.spec, "ignoreDifferences").some(
-    (entry) => getString(entry, "kind") === target.id.kind && ["", target.id.name].includes(getString(entry, "name"))
-  );
-  return namespaceOf3(pod) === namespaceOf3(target) && !isWrittenElsewhere;
-}
-function* absentKeys(model) {
-  const numbers = /* @__PURE__ */ new Map();
-  const outputsOf = ({ sources }) => sources.map((one) => appliedBy(one, model));
-  const alike = groupBy(
-    model.apps,
-    (app) => outputsOf(app).map((output) => cached(numbers, output, () => numbers.size)).join()
-  );
-  for (const apps of alike.values()) {
-    for (const candidate of candidatesIn2(outputsOf(apps[0]))) {
-      const { index: index2, key, target, keys } = candidate;
-      const sources = apps.filter((app) => isMissingIn(app, candidate)).map((app) => app.sources[index2]);
-      const named = mayQuote(key) ? `the key "${key.value}"` : "a key";
-      const known = mayQuote(target.at) ? didYouMean(nearest(key.value, keys)) || `It has ${listOf(keys)}. ` : "";
-      for (const place2 of sources.length > 0 ? placesOf(key, sources) : []) {
-        yield {
-          ...place2,
-          fingerprint: `key ${key.value}`,
-          message: `a pod needs ${named}, which ${nameOfObject(target)} does not have`,
-          help: `${known}Add the key, or mark the reference optional. The sync would pass, and the pod would not start.`,
-          related: [{ at: kindLineOf(target), message: `the ${target.id.kind}` }]
-        };
-      }
-    }
-  }
-}
-
-// src/rules/resource/reference-missing/removed.ts
-var REFERABLE = /^(ConfigMap|Secret|PersistentVolumeClaim|ServiceAccount)$/;
-function ownersOn(model) {
-  const byName2 = /* @__PURE__ */ new Map();
-  for (const applied of appliedOutputs(model)) {
-    for (const { id: id2 } of printedObjects(applied.output)) {
-      if (id2.apiVersion !== "v1" || !REFERABLE.test(id2.kind)) continue;
-      cached(byName2, `${id2.kind}/${id2.name}`, () => []).push({ namespace: id2.namespace, applied });
-    }
-  }
-  const byNamespace = /* @__PURE__ */ new Map();
-  const index2 = (name2) => {
-    const owners = /* @__PURE__ */ new Map();
-    for (const { namespace: namespace2, applied } of byName2.get(name2) ?? []) {
-      for (const { app } of applied.sources) cached(owners, namespace2 || namespaceKeyOf(app), () => []).push(app);
-    }
-    return owners;
-  };
-  return (name2, namespace2) => cached(byNamespace, name2, () => index2(name2)).get(namespace2) ?? [];
-}
-var namespaceKeyOf = (app) => destinationNamespaceOf(app) ?? `that of ${app.label}`;
-function mayBeSame(a2, b4) {
-  return a2 === void 0 || b4 === void 0 || a2 === b4 || a2.startsWith("name:") !== b4.startsWith("name:");
-}
-function* removedObjects(model, base) {
-  const [ownersBefore, ownersAfter] = [ownersOn(base), ownersOn(model)];
-  const byNamespace = groupBy(model.sources, ({ app }) => namespaceKeyOf(app));
-  const byLabel = groupBy(model.sources, ({ app }) => app.label);
-  const maySupply = (source, name2) => {
-    const applied = appliedBy(source, model);
-    if (applied && (applied.doubt || namesInCustomResources(applied).has(name2))) return true;
-    return !isFullyRendered(source, model) && !model.isUnchanged(source);
-  };
-  const formerOwner = (app, pod, { kind, name: name2 }) => {
-    const [key, namespace2] = [`${kind}/${name2.value}`, pod.id.namespace || namespaceKeyOf(app)];
-    const cluster = clusterOf(app, model);
-    if (ownersAfter(key, namespace2).some((owner2) => mayBeSame(clusterOf(owner2, model), cluster))) return void 0;
-    const owner = ownersBefore(key, namespace2).find(
-      (one) => clusterOf(one, base) === cluster && (cluster !== void 0 || one.label === app.label)
-    );
-    if (!owner) return void 0;
-    const neighbours2 = [...app.sources, ...byLabel.get(owner.label) ?? [], ...byNamespace.get(namespace2) ?? []];
-    const isOnCluster = (source) => mayBeSame(clusterOf(source.app, model), cluster);
-    return neighbours2.some((source) => isOnCluster(source) && maySupply(source, name2.value)) ? void 0 : owner;
-  };
-  for (const { objects, sources } of appliedOutputs(model)) {
-    for (const pod of objects) {
-      for (const reference2 of podReferencesOf(pod)) {
-        const { kind, name: name2 } = reference2;
-        if (kind === "ServiceAccount" && name2.value === "default") continue;
-        const byOwner = groupBy(sources, ({ app }) => formerOwner(app, pod, reference2)?.label);
-        for (const [owner, affected] of byOwner) {
-          if (owner === void 0) continue;
-          const named = mayQuote(name2) ? `the ${kind} "${name2.value}"` : `a ${kind}`;
-          for (const place2 of placesOf(name2, affected)) {
-            yield {
-              ...place2,
-              fingerprint: `${kind} ${name2.value}`,
-              groupKey: `${kind} ${name2.value}`,
-              message: `a pod needs ${named}, which this change removes from the app "${owner}"`,
-              help: "Keep the object, or change the reference. Once it is pruned, new pods would not start."
-            };
-          }
-        }
-      }
-    }
-  }
-}
-
-// src/rules/resource/reference-missing.ts
-var resourceReferenceMissing = defineRule({
-  id: "resource/reference-missing",
-  severity: "warning",
-  summary: "What a pod needs should still be deployed.",
-  details: "Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.",
-  needsChange: true,
-  *check(model) {
-    yield* absentKeys(model);
-    if (model.base) yield* removedObjects(model, model.base);
-  }
-});
-
-// src/rules/resource/repeated.ts
-function byLine(first, second) {
-  const [a2, b4] = [kindLineOf(first), kindLineOf(second)];
-  return Number(a2.file.path > b4.file.path) - Number(a2.file.path < b4.file.path) || a2.start - b4.start;
-}
-var areDuplicateApps = (copies) => copies.every(({ id: id2 }) => argoKindOf(id2) === "Application" && id2.namespace === copies[0]?.id.namespace);
-var resourceRepeated = defineRule({
-  id: "resource/repeated",
-  severity: "warning",
-  summary: "A source should render each object once.",
-  details: "Objects are the same if their group, kind, namespace and name are, once the destination's namespace is filled in. Argo CD applies only the last. An object that a later entry of `sources` overrides is not reported.",
-  *check(model) {
-    for (const { output, sources, installs, doubt } of appliedOutputs(model)) {
-      if (!hasLookalikes(output)) continue;
-      const namespace2 = destinationNamespaceOf(sources[0].app) ?? "";
-      const objects = printedObjects(output).filter(
-        ({ id: id2, body, isPartial }) => !isPartial && roleOf(body()) !== "skipped" && !installs.some((install) => excludesKind(install, id2))
-      );
-      for (const [key, copies] of groupBy(objects, (object) => resourceKeyOf(object, namespace2, model))) {
-        if (key === void 0 || copies.length < 2 || areDuplicateApps(copies)) continue;
-        const [earlier, last] = copies.toSorted(byLine).slice(-2);
-        const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
-        const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources) : placesOf(lastLine, sources);
-        for (const place2 of places) {
-          yield {
-            ...place2,
-            unverified: doubt,
-            fingerprint: `${last.id.kind} ${last.id.name}`,
-            groupKey: `${earlierLine.file.path} ${lastLine.file.path}`,
-            message: `${nameOfObject(last)} is rendered ${copies.length} times, and only one is applied`,
-            help: `Remove or rename one. Argo CD would report: RepeatedResourceWarning: appeared ${copies.length} times among application resources`,
-            related: [
-              { at: earlierLine, message: earlier === copies.at(-1) ? "the one that is applied" : "a dropped one" }
-            ]
-          };
-        }
-      }
-    }
-  }
-});
-
-// src/rules/shared/fleets.ts
-function fleetsOf(model) {
-  const concerned = new Set(model.apps);
-  const isParent = (root) => sourcesOfProducer(root).some((source) => hasApps(model.childrenOf(source)));
-  const roots = model.producers.filter(({ parent, apps }) => !parent && apps.length > 0);
-  const entryPoints = groupBy(
-    roots,
-    (root) => root.input.kind === "file" && !isParent(root) ? dirName(root.input.file.path) : root
-  );
-  return [...entryPoints.values()].flatMap(
-    (producers) => appsByCluster(producers, model).map((apps) => ({
-      apps: [...apps].filter((app) => concerned.has(app)),
-      isOnlyFolder: producers.length > 1
-    }))
-  );
-}
-var hasApps = (producers) => producers.some(({ apps }) => apps.length > 0);
-function appsByCluster(roots, model) {
-  const clusters = /* @__PURE__ */ new Map();
-  const pending = [{ producers: roots, host: IN_CLUSTER.server }];
-  const hostsSeen = /* @__PURE__ */ new Map();
-  for (const { producers, host } of pending) {
-    for (const app of producers.flatMap(({ apps }) => apps)) {
-      const written = clusterOf(app, model);
-      if (written === void 0) continue;
-      const cluster = written === IN_CLUSTER.server ? host : written;
-      cached(clusters, cluster, () => /* @__PURE__ */ new Set()).add(app);
-      for (const children of app.sources.map(model.childrenOf)) {
-        const hosts = cached(hostsSeen, children, () => /* @__PURE__ */ new Set());
-        if (!hosts.has(cluster)) pending.push({ producers: children, host: cluster });
-        hosts.add(cluster);
-      }
-    }
-  }
-  return [...clusters.values()];
-}
-
-// src/rules/resource/shared/claims.ts
-var isTracked = ({ id: id2, role, isPartial, doubt }) => role === "resource" && !isCrd(id2) && !isPartial && !doubt;
-var nameKeyOf = ({ id: id2 }) => `${groupKindOf(id2)}/${id2.name}`;
-var candidatesIn3 = memoize((model) => {
-  const byName2 = groupBy(
-    appliedOutputs(model).flatMap(({ objects }) => objects),
-    nameKeyOf
-  );
-  const candidatesOf = (all = []) => ({
-    all,
-    contested: all.filter((object) => (byName2.get(nameKeyOf(object))?.length ?? 0) > 1)
-  });
-  return memoize(({ objects }) => {
-    const byIsFixed = groupBy(objects.filter(isTracked), (one) => resourceKeyOf(one, void 0, model) !== void 0);
-    return { fixed: candidatesOf(byIsFixed.get(true)), movable: candidatesOf(byIsFixed.get(false)) };
-  });
-});
-function rivalClaims(apps, model) {
-  const claims = /* @__PURE__ */ new Map();
-  const claim = ({ all, contested }, sources, namespace2) => {
-    for (const object of sources.length > 1 ? all : contested) {
-      const key = resourceKeyOf(object, namespace2, model);
-      if (key !== void 0) cached(claims, key, () => []).push({ object, sources });
-    }
-  };
-  const allSources = apps.flatMap((app) => app.sources);
-  for (const [applied, sources] of groupBy(allSources, (source) => appliedBy(source, model))) {
-    if (!applied) continue;
-    const { fixed: fixed2, movable } = candidatesIn3(model)(applied);
-    claim(fixed2, sources);
-    for (const [namespace2, alike] of groupBy(sources, ({ app }) => destinationNamespaceOf(app))) {
-      if (namespace2) claim(movable, alike, namespace2);
-    }
-  }
-  return [...claims.values()].filter((rivals) => rivals.length > 1 || rivals.some(({ sources }) => sources.length > 1));
-}
-
-// src/rules/resource/shared.ts
-var isKnown = ({ name: name2, assumption, isPartial }) => isText(name2) && !isPartial && (!assumption || onlyAssumesRow(assumption));
-var refusesToShare = (app) => findSyncOption(app, "FailOnSharedResource=true") !== void 0;
-function ownersOf(claims) {
-  const owners = claims.flatMap(({ object, sources }) => sources.map((source) => ({ object, source })));
-  const byName2 = new Map(owners.map((owner) => [getRaw(owner.source.app.name), owner]));
-  return [...byName2].sort(([a2], [b4]) => a2 < b4 ? -1 : 1).map(([, owner]) => owner);
-}
-function* checkClaims(claims) {
-  const [first, ...later] = ownersOf(claims);
-  if (!first) return;
-  const { app } = first.source;
-  const firstLine = kindLineOf(first.object);
-  for (const [object, owners] of groupBy(later, (owner) => owner.object)) {
-    const line = kindLineOf(object);
-    const sources = owners.map(({ source }) => source);
-    for (const place2 of haveSameStart(line, firstLine) ? sourceLinesOf(sources) : placesOf(line, sources)) {
-      const apps = [app, ...place2.sources.map((source) => source.app)];
-      const fails = apps.some(refusesToShare);
-      const outcome = fails ? "With FailOnSharedResource=true the sync would fail with: Shared resource found" : "The apps would overwrite each other, and Argo CD would report: SharedResourceWarning";
-      yield {
-        ...place2,
-        severity: errorIf(fails && apps.every(({ assumption }) => !assumption)),
-        fingerprint: `${object.id.kind} ${object.id.name}`,
-        groupKey: app.label,
-        message: `${nameOfObject(object)} is also deployed to this cluster by the app "${app.label}"`,
-        help: `Keep it in one app, or give each its own name or namespace. ${outcome}`,
-        related: [{ at: firstLine, message: `in the app "${app.label}"` }]
-      };
-    }
-  }
-}
-var resourceShared = defineRule({
-  id: "resource/shared",
-  severity: "error",
-  summary: "Two apps must not deploy one object to one cluster.",
-  details: "Only apps that are applied together are compared: those below one root, or the loose files of one folder. CRDs and hooks are never shared, since Argo CD does not compare their owner.",
-  *check(model) {
-    for (const { apps } of fleetsOf(model)) {
-      if (apps.length < 2) continue;
-      for (const claims of rivalClaims(apps.filter(isKnown), model)) yield* checkClaims(claims);
     }
   }
 });
@@ -72538,7 +71360,6 @@ var RULES = [
   appInvalidSpec,
   appUnknownField,
   appSyncOption,
-  appIgnoreDifferences,
   appDuplicate,
   sourcePathMissing,
   sourceRevisionMissing,
@@ -72588,13 +71409,6 @@ var RULES = [
   projectSourceDenied,
   projectDestinationDenied,
   projectNamespaceDenied,
-  projectResourceDenied,
-  resourceInvalid,
-  resourceShared,
-  resourceRepeated,
-  resourceAnnotation,
-  resourceNamespaceMissing,
-  resourceReferenceMissing,
   appsetInvalidSpec,
   appsetTemplate,
   appsetDuplicateName,
@@ -73102,10 +71916,10 @@ function suppress({ findings, unverified: unverified4 }, model, config) {
 }
 var suppressionsByLine = memoize((file) => groupBy(suppressionsIn(file), ({ line }) => line));
 function suppressionsCovering({ at: at2, rule }) {
-  const byLine2 = suppressionsByLine(at2.file);
-  if (byLine2.size === 0) return [];
+  const byLine = suppressionsByLine(at2.file);
+  if (byLine.size === 0) return [];
   const { line } = positionOf(at2);
-  const nearby = [...byLine2.get(line) ?? [], ...byLine2.get("file") ?? []];
+  const nearby = [...byLine.get(line) ?? [], ...byLine.get("file") ?? []];
   return nearby.filter((suppression) => covers(suppression, rule.id, line));
 }
 var NEARBY_LINES = [-3, -2, -1, 0, 1, 2, 3];
@@ -73233,10 +72047,10 @@ async function configOfBase(base, head) {
     throw error;
   }
 }
-var scopeOf2 = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
+var scopeOf = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
 async function suppressionsAt(tree, path) {
   const file = path === void 0 ? void 0 : await readFileAt(tree, path);
-  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf2);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf);
 }
 async function filesGainingSuppressions(base, checkout) {
   const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));
@@ -79032,7 +77846,7 @@ var Objects = class {
 
 // src/tree/git/repository.ts
 var unverified3 = (why) => ({ status: "unverified", why });
-var missing2 = (refs) => ({ status: "missing", refs: shortNames(refs) });
+var missing = (refs) => ({ status: "missing", refs: shortNames(refs) });
 var badRevision2 = (message2) => ({ reason: "revision", message: message2 });
 var NO_REMOTE = badRevision2("the local clone lacks the revision, and has no https or ssh remote to ask");
 var Repository = class {
@@ -79085,11 +77899,11 @@ var Repository = class {
   }
   async #resolveCommit(id2) {
     const authority = await this.#authority();
-    if (authority && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing2(authority);
+    if (authority && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing(authority);
     const commit = await this.commit(id2);
     if (commit !== "absent") return this.#open(commit);
     const refs = await this.remote?.refs();
-    return !refs || isUnverified(refs) ? unverified3(refs ?? NO_REMOTE) : missing2(refs);
+    return !refs || isUnverified(refs) ? unverified3(refs ?? NO_REMOTE) : missing(refs);
   }
   async #resolveName(revision, rules) {
     const { remote } = this;
@@ -79101,7 +77915,7 @@ var Repository = class {
     if (isUnverified(refs)) return unverified3(refs);
     const match = matchRef(refs, revision, rules);
     if (match) return this.#openRef(match);
-    return isShortCommit(revision, rules) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing2(refs);
+    return isShortCommit(revision, rules) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing(refs);
   }
   async #resolveLocally(revision, rules) {
     const refs = await this.clone?.refs();
@@ -79119,7 +77933,7 @@ var Repository = class {
       if (!await this.objects.lacks(revision)) return void 0;
     }
     const isElsewhere = /^(?:refs\/(?!heads\/|tags\/)|(?:pull|merge-requests|changes)\/)/.test(revision);
-    return !isElsewhere && await this.#authority() ? missing2(refs) : void 0;
+    return !isElsewhere && await this.#authority() ? missing(refs) : void 0;
   }
   /** Argo CD fetches every branch and tag, and then checks the abbreviation out. */
   async #resolveShort(prefix, remote, refs) {
@@ -79130,7 +77944,7 @@ var Repository = class {
     const history = await remote.fetchHistory();
     const commit = await this.objects.commit(prefix);
     if (commit) return this.#open(commit);
-    if (history === "fetched" && await this.objects.lacks(prefix)) return missing2(refs);
+    if (history === "fetched" && await this.objects.lacks(prefix)) return missing(refs);
     return unverified3(typeof history === "string" ? badRevision2(`"${prefix}" names no single known commit`) : history);
   }
   async #openRef({ commit: id2, tag }) {
@@ -79153,7 +77967,7 @@ var Repository = class {
 };
 
 // src/tree/git/repositories.ts
-var keysOf3 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
+var keysOf2 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
 var addressOf2 = ({ urls }) => urls.map((url) => parseAddress(url)).find(Boolean);
 function routesOf({ options, config }) {
   const remotes = ["origin", "upstream"].flatMap((name2) => {
@@ -79172,7 +77986,7 @@ async function openMapped(git, options) {
     if (!location2)
       throw new UsageError(`Cannot map ${maskCredentials(url)}: "${directory}" is not the root of a git clone.`);
     const config = await readConfig(git, location2.call);
-    const isUpstream = keysOf3(config.values("remote.upstream.url")).includes(key);
+    const isUpstream = keysOf2(config.values("remote.upstream.url")).includes(key);
     return [key, new Clone(git, location2, config, isUpstream ? "upstream" : "origin")];
   });
   return new Map(await Promise.all(opening));
@@ -79198,10 +78012,10 @@ var Repositories = class {
     this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
     this.#context = context3;
     this.#network = new Network(git, options, config, hosts);
-    this.#ownKeys = new Set(keysOf3(urls));
+    this.#ownKeys = new Set(keysOf2(urls));
     const opened = routes.map((route) => {
       const repository = this.#openOwn(route);
-      for (const key of keysOf3(route.urls)) cached(this.#own, key, () => repository);
+      for (const key of keysOf2(route.urls)) cached(this.#own, key, () => repository);
       return repository;
     });
     this.self = opened[0];
@@ -80076,7 +78890,7 @@ async function postCheckRun({ octokit, repo, retry }, run2) {
   const outputFrom = (start) => ({
     title: run2.title,
     summary: run2.summary,
-    annotations: findings.slice(start, start + BATCH).map((finding) => annotationOf2(finding, run2.report))
+    annotations: findings.slice(start, start + BATCH).map((finding) => annotationOf(finding, run2.report))
   });
   const externalId = randomUUID2();
   const id2 = await retry(async (again) => {
@@ -80103,7 +78917,7 @@ async function postCheckRun({ octokit, repo, retry }, run2) {
     });
   }
 }
-function annotationOf2(finding, { run: run2 }) {
+function annotationOf(finding, { run: run2 }) {
   const inHead = (line2) => run2.headLine?.(finding.file, line2) ?? line2;
   const line = inHead(finding.line);
   return {
@@ -80492,24 +79306,24 @@ function wrongTree(event) {
 import { readFileSync as readFileSync6 } from "node:fs";
 import { tmpdir as tmpdir2 } from "node:os";
 function readWorkflow(env) {
-  const event = required2(env, "GITHUB_EVENT_NAME");
-  const serverUrl = required2(env, "GITHUB_SERVER_URL").replace(/\/+$/, "");
-  const repository = required2(env, "GITHUB_REPOSITORY");
+  const event = required(env, "GITHUB_EVENT_NAME");
+  const serverUrl = required(env, "GITHUB_SERVER_URL").replace(/\/+$/, "");
+  const repository = required(env, "GITHUB_REPOSITORY");
   const payload = readPayload(env.GITHUB_EVENT_PATH);
   return {
     event,
     serverUrl,
     repository,
-    commit: required2(env, "GITHUB_SHA"),
+    commit: required(env, "GITHUB_SHA"),
     branch: branchOf2(env.GITHUB_REF),
     defaultBranch: payload.repository?.default_branch || void 0,
     pullRequest: event.startsWith("pull_request") ? pullRequestOf(payload, repository, env) : void 0,
     mergeGroup: event === "merge_group" ? mergeGroupOf(payload, env) : void 0,
-    workspace: required2(env, "GITHUB_WORKSPACE"),
+    workspace: required(env, "GITHUB_WORKSPACE"),
     temp: env.RUNNER_TEMP || tmpdir2()
   };
 }
-function required2(env, name2) {
+function required(env, name2) {
   const value = env[name2];
   if (!value) throw new UsageError(`${name2} is not set. Outside GitHub Actions, run the gitops-lint command instead.`);
   return value;

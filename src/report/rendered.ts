@@ -3,12 +3,13 @@ import type { Source } from '../argocd/application.ts';
 import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { rendersNothing } from '../argocd/source/spec.ts';
 import type { Fault } from '../common/fault.ts';
+import { mayQuote } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import { knownOutputOf } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
-import { type Finding, type RuleResults, sourcesOfBlame } from './finding.ts';
+import { type Finding, mayStopRendering, type RuleResults, sourcesOfAll, sourcesOfBlame } from './finding.ts';
 
 export interface RenderStatus {
   readonly rendered: 'full' | 'partial' | 'none' | 'unchanged';
@@ -28,9 +29,7 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
   const failures = new Map<Source, Omit<RenderStatus, 'rendered'>>();
   // The last one set wins: an error over a warning, and one in the source over one in its app.
   const weightOf = (finding: Finding): number => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  const byWeight = findings
-    .filter(({ rule }) => rule.severity === 'error')
-    .toSorted((a, b) => weightOf(a) - weightOf(b));
+  const byWeight = findings.filter(mayStopRendering).toSorted((a, b) => weightOf(a) - weightOf(b));
   // Many findings may share one list of sources.
   const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
   const winners = new Set(lastOfEach.values());
@@ -39,12 +38,21 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
       failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }
 
+  const failingBuilds = sourcesOfAll(
+    findings.filter(
+      ({ severity, kustomization, rule }) => kustomization && severity === 'error' && !rule.judgesObjects,
+    ),
+  );
+
   return memoize((source: Source): RenderStatus => {
     if (model.isUnchanged(source)) return { rendered: 'unchanged' };
     if (rendersNothing(source) && source.revision.kind === 'found') return { rendered: 'full' };
     const output = knownOutputOf(source, model);
     const isOfPlugin = isTakenByPlugin(source, model);
-    const hasFault = output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === 'fault');
+    const hasFault =
+      failingBuilds.has(source) ||
+      output?.faults.some(isCertainFault) ||
+      output?.gaps.some(({ why }) => why === 'fault');
     const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== 'fault') ?? [];
     if (output && !hasFault && !gap && !isOfPlugin) return { rendered: 'full' };
 
@@ -72,7 +80,7 @@ const isCertainFault = ({ kind, since, until, isUncertain }: Fault): boolean =>
 
 const NOT_QUOTED = 'something that it loads from another repository could not be rendered';
 
-const isForeign = ({ folder }: Source): boolean => folder?.kind === 'found' && folder.tree.origin.kind === 'foreign';
+const isForeign = ({ folder }: Source): boolean => folder?.kind === 'found' && !mayQuote(folder.tree.origin);
 
 const UNREPORTED = {
   reason: 'unreadable',

@@ -27,6 +27,8 @@ export interface Rule {
    * - `file`: the file itself. The same fault in another file is a new one, even for the same apps.
    */
   readonly belongsTo?: 'object' | 'kustomization' | 'file';
+  /** What it reports is in the rendered objects, so a finding never explains why a source was not rendered in full. */
+  readonly judgesObjects?: boolean;
   /** It reports only on a change, so a suppression of it is never called unused. */
   readonly needsChange?: boolean;
   /** Its findings on one span are shown one by one if their fingerprints differ. By default they are shown as one. */

@@ -8,6 +8,7 @@ export const resourceInvalid = defineRule({
   summary: 'Every object that an app deploys must be one that can be applied.',
   details:
     'A namespaced object needs a namespace, its own or that of the destination. Client-side apply has room for 256 KiB.',
+  judgesObjects: true,
   *check(model) {
     yield* objectsWithoutNamespace(model);
     yield* tooLargeObjects(model);

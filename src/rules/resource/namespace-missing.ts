@@ -1,7 +1,7 @@
 import type { App, Source } from '../../argocd/application.ts';
 import { destinationNamespaceOf } from '../../argocd/sync/destination.ts';
 import { findSyncOption, syncOptionsOfApp } from '../../argocd/sync/options.ts';
-import { textOf } from '../../common/file.ts';
+import { mayQuote, textOf } from '../../common/file.ts';
 import { byText } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
@@ -13,7 +13,7 @@ import { type AppliedOutput, appliedOutputs } from '../shared/applied.ts';
 import { scopeOf } from '../shared/destinations.ts';
 import { ownNamespacesOf, renderedNamespaces } from '../shared/namespaces.ts';
 import { isFullyRendered } from '../shared/outputs.ts';
-import { mayQuote, placesOf } from '../shared/places.ts';
+import { placesOf } from '../shared/places.ts';
 
 /** The cluster comes with these. */
 const BUILT_IN = /^(default|openshift|(kube|openshift)-.+)$/;
@@ -70,7 +70,7 @@ function* checkOutput(
     const sources = applied.sources.filter(({ app }) => destinationNamespaceOf(app) !== namespace);
     const advice = "Add a Namespace object. CreateNamespace=true makes only the destination's namespace.";
     for (const place of sources.length > 0 ? placesOf(at, sources) : [])
-      yield { ...place, fingerprint: namespace, ...missing(mayQuote(at) ? namespace : undefined, advice) };
+      yield { ...place, fingerprint: namespace, ...missing(mayQuote(at.file.origin) ? namespace : undefined, advice) };
   }
 }
 

@@ -3,6 +3,7 @@
 import type { App, Source } from '../../../argocd/application.ts';
 import { destinationNamespaceOf } from '../../../argocd/sync/destination.ts';
 import { groupBy } from '../../../common/collections.ts';
+import { mayQuote } from '../../../common/file.ts';
 import { cached } from '../../../common/memo.ts';
 import { type PodReference, podReferencesOf } from '../../../kube/pod-references.ts';
 import type { Model } from '../../../load/model.ts';
@@ -10,7 +11,7 @@ import type { Diagnostic } from '../../diagnostic.ts';
 import { type AppliedObject, type AppliedOutput, appliedBy, appliedOutputs } from '../../shared/applied.ts';
 import { clusterOf } from '../../shared/destinations.ts';
 import { isFullyRendered, printedObjects } from '../../shared/outputs.ts';
-import { mayQuote, placesOf } from '../../shared/places.ts';
+import { placesOf } from '../../shared/places.ts';
 import { namesInCustomResources } from './producers.ts';
 
 const REFERABLE = /^(ConfigMap|Secret|PersistentVolumeClaim|ServiceAccount)$/;
@@ -78,7 +79,7 @@ export function* removedObjects(model: Model, base: Model): Generator<Diagnostic
         const byOwner = groupBy(sources, ({ app }) => formerOwner(app, pod, reference)?.label);
         for (const [owner, affected] of byOwner) {
           if (owner === undefined) continue;
-          const named = mayQuote(name) ? `the ${kind} "${name.value}"` : `a ${kind}`;
+          const named = mayQuote(name.file.origin) ? `the ${kind} "${name.value}"` : `a ${kind}`;
           for (const place of placesOf(name, affected)) {
             yield {
               ...place,

@@ -63,7 +63,11 @@ describe.each(['helm3', 'helm'])('%s', (name) => {
     world.add('acme/gitops', { branches: { main: { ...main, 'root.yaml': ROOT_APP, 'name.txt': 'inside' } } });
     const report = await lint({ directory: world.checkout(), env: { ...world.env, PATH: process.env.PATH } });
     expect(report.sources.map(({ app }) => app)).toEqual(['inside', 'root']);
-    expect(report.findings.map(({ rule, file }) => [rule, file])).toEqual([['source/symlink-escape', 'chart/out.txt']]);
+    // Both apps load the chart, and so both deploy the Application in it.
+    expect(report.findings.map(({ rule, file }) => [rule, file])).toEqual([
+      ['source/symlink-escape', 'chart/out.txt'],
+      ['resource/shared', 'root.yaml'],
+    ]);
   });
 
   test('a template that never ends is stopped in time', async () => {

@@ -14,7 +14,6 @@ import { getFields, isText, keyOf, type Node, type Text } from '../../yaml/node.
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { defineRule } from '../rule.ts';
 import { appliedOutputs } from '../shared/applied.ts';
-import { printedObjects } from '../shared/outputs.ts';
 import { isEditable } from '../shared/places.ts';
 
 interface Slip {
@@ -115,7 +114,7 @@ export const resourceAnnotation = defineRule({
   dependsOnArgoVersion: true,
   *check(model) {
     for (const { output, sources, versions } of appliedOutputs(model)) {
-      for (const { body } of printedObjects(output)) {
+      for (const { body } of output.objects) {
         for (const slip of slipsIn(body(), versions)) {
           // In a third party's chart or base, nobody here can correct it.
           if (isEditable(slip.at)) yield { ...slip, sources, fingerprint: slip.message, groupKey: slip.message };

@@ -9,7 +9,6 @@ import type { KubeObject } from '../../kube/object.ts';
 import { defineRule } from '../rule.ts';
 import { appliedOutputs, hasLookalikes, inDoubt } from '../shared/applied.ts';
 import { resourceKeyOf } from '../shared/destinations.ts';
-import { printedObjects } from '../shared/outputs.ts';
 import { kindLineOf, nameOfObject, placesOf, sourceLinesOf } from '../shared/places.ts';
 
 function byLine(first: KubeObject, second: KubeObject): number {
@@ -32,7 +31,7 @@ export const resourceRepeated = defineRule({
       if (!hasLookalikes(output)) continue;
       // Sources with lookalikes are grouped by their namespace, so any of them speaks for all.
       const namespace = destinationNamespaceOf((sources[0] as Source).app) ?? '';
-      const objects = printedObjects(output).filter(
+      const objects = output.objects.filter(
         ({ id, body, isPartial }) =>
           !isPartial && roleOf(body()) !== 'skipped' && !installs.some((install) => excludesKind(install, id)),
       );

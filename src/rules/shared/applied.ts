@@ -27,7 +27,7 @@ import { GUESSED } from '../../render/helm-output.ts';
 import type { RenderOutput } from '../../render/output.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { clusterOf, resourceKeyOf } from './destinations.ts';
-import { isFullyRendered, printedObjects } from './outputs.ts';
+import { isFullyRendered } from './outputs.ts';
 import { versionsFor } from './projects.ts';
 import { isRawOverTool } from './sources.ts';
 
@@ -105,7 +105,7 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
   const server = serverToFilterBy(app, model);
   const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
 
-  const objects = printedObjects(output).flatMap((object): AppliedObject[] => {
+  const objects = output.objects.flatMap((object): AppliedObject[] => {
     if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
     const { id, at, body, isPartial, isUnsure, previousIds } = object;
     const role = roleOf(body());
@@ -130,7 +130,7 @@ function outputsFrom(source: Source, model: Model): RenderOutput[] {
 
 /** Whether two of its objects have one kind and name, so that the destination's namespace may make them one. */
 export const hasLookalikes = memoize((output: RenderOutput): boolean => {
-  const objects = printedObjects(output);
+  const objects = output.objects;
   return new Set(objects.map(({ id }) => `${groupKindOf(id)}/${id.name}`)).size < objects.length;
 });
 
@@ -140,9 +140,9 @@ function replacedObjects(outputs: RenderOutput[], namespace: string | undefined,
   if (!own || (later.length === 0 && !hasLookalikes(own))) return new Set();
   // Objects with no namespace get the same one, even where it is not known.
   const keyOf = (object: KubeObject): string | undefined => resourceKeyOf(object, namespace ?? '', model);
-  const seen = new Set(later.flatMap(printedObjects).map(keyOf));
+  const seen = new Set(later.flatMap(({ objects }) => objects).map(keyOf));
   const replaced = new Set<KubeObject>();
-  for (const object of printedObjects(own).toReversed()) {
+  for (const object of own.objects.toReversed()) {
     const key = keyOf(object);
     if (key !== undefined && seen.has(key)) replaced.add(object);
     seen.add(key);

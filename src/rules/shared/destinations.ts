@@ -16,7 +16,6 @@ import { knownOutputOf } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { get } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
-import { printedObjects } from './outputs.ts';
 
 const serversOf = memoize(({ clusters }: Model) => serversByName(clusters));
 
@@ -25,7 +24,7 @@ export const clusterOf = (app: App, model: Model): string | undefined => cluster
 
 const customScopes = memoize((model: Model) => {
   const outputs = unique(model.sources.flatMap((source) => knownOutputOf(source, model) ?? []));
-  return scopesDefinedBy(outputs.flatMap((output) => printedObjects(output).filter(({ id }) => isCrd(id))));
+  return scopesDefinedBy(outputs.flatMap((output) => output.objects.filter(({ id }) => isCrd(id))));
 });
 
 const isOfArgoCd = (id: ObjectId): boolean =>

@@ -8,7 +8,6 @@ import type { Model } from '../../load/model.ts';
 import { getText, type Text } from '../../yaml/node.ts';
 import type { AppliedObject, AppliedOutput } from './applied.ts';
 import { scopeOf } from './destinations.ts';
-import { printedObjects } from './outputs.ts';
 
 export interface NamespaceUse {
   readonly at: Text;
@@ -36,6 +35,9 @@ const makesNamespace = ({ id }: KubeObject): boolean =>
 /** The namespaces that some app renders, or that some kustomization builds, on whichever cluster. */
 export const renderedNamespaces = memoize((model: Model): ReadonlySet<string> => {
   const outputs = unique(model.sources.flatMap((source) => model.outputOf(source) ?? []));
-  const lists = [...outputs.map(printedObjects), ...[...model.builds.values()].map(({ resources }) => resources)];
+  const lists = [
+    ...outputs.map(({ objects }) => objects),
+    ...[...model.builds.values()].map(({ resources }) => resources),
+  ];
   return new Set(lists.flatMap((objects) => objects.filter(makesNamespace).map(({ id }) => id.name)));
 });

@@ -1,14 +1,7 @@
-// What each source is known to render.
-
 import type { Source } from '../../argocd/application.ts';
 import type { PluginUse } from '../../argocd/install/plugin-use.ts';
 import { rendersNothing } from '../../argocd/source/spec.ts';
-import type { KubeObject } from '../../kube/object.ts';
 import type { Model } from '../../load/model.ts';
-import type { RenderOutput } from '../../render/output.ts';
-
-/** What the tool prints, in its order. */
-export const printedObjects = ({ printed, objects }: RenderOutput): readonly KubeObject[] => printed ?? objects;
 
 /** Whether every object of the source is known. Only then does the lack of an object mean anything. */
 export function isFullyRendered(source: Source, model: Model): boolean {

@@ -10,7 +10,7 @@ import type { Model } from '../../../load/model.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { type AppliedObject, type AppliedOutput, appliedBy, appliedOutputs } from '../../shared/applied.ts';
 import { clusterOf } from '../../shared/destinations.ts';
-import { isFullyRendered, printedObjects } from '../../shared/outputs.ts';
+import { isFullyRendered } from '../../shared/outputs.ts';
 import { placesOf } from '../../shared/places.ts';
 import { namesInCustomResources } from './producers.ts';
 
@@ -21,7 +21,7 @@ function ownersOn(model: Model): (name: string, namespace: string) => readonly A
   const byName = new Map<string, { namespace: string; applied: AppliedOutput }[]>();
   for (const applied of appliedOutputs(model)) {
     // One that is no longer applied but still rendered, as with `hook: Skip`, is not pruned.
-    for (const { id } of printedObjects(applied.output)) {
+    for (const { id } of applied.output.objects) {
       if (id.apiVersion !== 'v1' || !REFERABLE.test(id.kind)) continue;
       cached(byName, `${id.kind}/${id.name}`, () => []).push({ namespace: id.namespace, applied });
     }

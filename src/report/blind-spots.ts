@@ -79,8 +79,9 @@ export class BlindSpots {
   }
 
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
-  mayHideFinding({ at, identity, apps, sources, kustomization }: Finding, path: string): boolean {
+  mayHideFinding({ at, rule, identity, apps, sources, kustomization }: Finding, path: string): boolean {
     if (this.files.has(path) || this.undecided.has(`${path}\n${identity}`)) return true;
+    if (rule.judgesObjects && sources.some((source) => this.rendersLess(source))) return true;
     const isUnseen = (source: Source): boolean => this.goesToPlugin(source) || this.isNotRendered(source, at);
     if (!kustomization && sources.some(isUnseen)) return true;
     if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
@@ -105,6 +106,14 @@ export class BlindSpots {
     const output = counterpart && this.blind.model.outputOf(counterpart);
     if (!output?.gaps.some(({ why }) => why !== 'fault' && why.reason.startsWith('helm-'))) return false;
     return this.seeing.model.outputOf(source)?.faults.some((fault) => haveSameStart(fault.at, at)) ?? false;
+  }
+
+  /** Whether the blind side's output lacks more than the seeing side's does. */
+  private rendersLess(source: Source): boolean {
+    const counterpart = this.counterpartOf(source);
+    if (!counterpart) return false;
+    const output = this.blind.model.outputOf(counterpart);
+    return !output || output.gaps.length > (this.seeing.model.outputOf(source)?.gaps.length ?? 0);
   }
 
   private counterpartOf(source: Source): Source | undefined {

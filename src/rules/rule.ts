@@ -27,7 +27,10 @@ export interface Rule {
    * - `file`: the file itself. The same fault in another file is a new one, even for the same apps.
    */
   readonly belongsTo?: 'object' | 'kustomization' | 'file';
-  /** What it reports is in the rendered objects, so a finding never explains why a source was not rendered in full. */
+  /**
+   * What it reports is in the rendered objects. A finding then never explains why a source was not rendered in full,
+   * and is not called fixed by a change that leaves less of the source rendered.
+   */
   readonly judgesObjects?: boolean;
   /** It reports only on a change, so a suppression of it is never called unused. */
   readonly needsChange?: boolean;

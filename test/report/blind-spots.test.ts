@@ -80,6 +80,12 @@ describe('a finding that can no longer be seen is not fixed', () => {
       ['error kustomize/file-missing web/kustomization.yaml:2'],
     ],
     [
+      'the file with the object no longer parses',
+      { ...web, 'web/cm.yaml': `${configMap('web')}  annotations: { argocd.argoproj.io/sync-wave: first }\n` },
+      { 'web/cm.yaml': null, 'web/renamed.yaml': 'a: b: c\n' },
+      ['error yaml/syntax web/renamed.yaml:1'],
+    ],
+    [
       'its chart now needs helm',
       { 'root.yaml': app('root', 'c'), 'c/Chart.yaml': 'name: c\n', 'c/templates/old.yaml': app('old', 'gone') },
       {

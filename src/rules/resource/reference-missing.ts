@@ -9,6 +9,7 @@ export const resourceReferenceMissing = defineRule({
   details:
     'Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.',
   needsChange: true,
+  judgesObjects: true,
   *check(model) {
     yield* absentKeys(model);
     if (model.base) yield* removedObjects(model, model.base);

@@ -26,6 +26,7 @@ export const resourceRepeated = defineRule({
   summary: 'A source should render each object once.',
   details:
     "Objects are the same if their group, kind, namespace and name are, once the destination's namespace is filled in. Argo CD applies only the last. An object that a later entry of `sources` overrides is not reported.",
+  judgesObjects: true,
   *check(model) {
     for (const { output, sources, installs, doubt } of appliedOutputs(model)) {
       if (!hasLookalikes(output)) continue;

@@ -105,6 +105,8 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
   const server = serverToFilterBy(app, model);
   const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
 
+  const variesByCluster = output.gaps.some(({ why }) => why !== 'fault' && why.reason === 'cluster');
+
   const objects = output.objects.flatMap((object): AppliedObject[] => {
     if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
     const { id, at, body, isPartial, isUnsure, previousIds } = object;
@@ -112,7 +114,7 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
     if (role !== 'resource' && role !== 'hook') return [];
     const syncOptions = syncOptionsOfObject(body());
     const modes = applyModes(ofApp, syncOptions, versions);
-    const ownDoubt = doubt ?? (isUnsure ? MAY_BE_REMOVED : doubtAbout(annotationOf(body(), HOOK)));
+    const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
     return [{ id, at, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
   });
   const isComplete = isFullyRendered(source, model);
@@ -171,6 +173,17 @@ const MAY_BE_EXCLUDED: UnverifiedReason = {
   reason: 'unreadable',
   message: 'resource.exclusions or resource.inclusions in argocd-cm cannot be read, and may leave the object out',
 };
+
+const ASKS_CLUSTER: UnverifiedReason = {
+  reason: 'cluster',
+  message: 'the template asks what the cluster offers, which helm.apiVersions can state',
+};
+
+function doubtAboutObject({ at, body, isUnsure }: KubeObject, variesByCluster: boolean): UnverifiedReason | undefined {
+  if (isUnsure) return MAY_BE_REMOVED;
+  if (variesByCluster && at.file.text.includes('.Capabilities')) return ASKS_CLUSTER;
+  return doubtAbout(annotationOf(body(), HOOK));
+}
 
 function doubtAboutSource(source: Source, model: Model): UnverifiedReason | undefined {
   const output = model.outputOf(source);

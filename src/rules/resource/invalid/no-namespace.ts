@@ -1,5 +1,6 @@
 // Namespaced objects that get a namespace neither from themselves nor from their app.
 
+import type { Source } from '../../../argocd/application.ts';
 import { destinationNamespaceOf, namespaceOnCluster } from '../../../argocd/sync/destination.ts';
 import type { Model } from '../../../load/model.ts';
 import { get } from '../../../yaml/node.ts';
@@ -16,8 +17,10 @@ export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {
     scopeOf(id, model) === 'namespaced' &&
     namespaceOnCluster(body(), 'namespaced', '') === '';
 
-  for (const { objects, sources } of appliedOutputs(model)) {
-    const affected = sources.filter(({ app }) => destinationNamespaceOf(app) === '');
+  for (const { output, objects, sources } of appliedOutputs(model)) {
+    // What was read from a chart's values without helm lacks the namespace that its templates would fill in.
+    const isExact = ({ chart, contents }: Source): boolean => output.isPrinted === true || !(chart ?? contents.chart);
+    const affected = sources.filter((source) => isExact(source) && destinationNamespaceOf(source.app) === '');
     const lacking = affected.length > 0 ? objects.filter(lacksNamespace) : [];
     const object = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
     if (!object) continue;

@@ -46466,7 +46466,7 @@ var IN_CLUSTER = {
   labels: {},
   annotations: {}
 };
-var mayRegister = ({ id: id2, at: at2 }) => id2.kind === "Secret" ? at2.file.text.includes(SECRET_TYPE) : id2.kind === "Repository" && id2.apiVersion.includes("argocd.crossplane.io");
+var mayRegister = ({ id: id2, at: at2 }) => id2.kind === "Secret" ? at2.file.origin.download !== void 0 || at2.file.text.includes(SECRET_TYPE) : id2.kind === "Repository" && id2.apiVersion.includes("argocd.crossplane.io");
 var pairsOf = (node) => Object.fromEntries([...getFields(node)].map(([key, value]) => [key, getRaw(value)]));
 function secretValue(secret, key) {
   const value = getRaw(secret, "stringData", key) || Buffer.from(getString(secret, "data", key), "base64").toString();
@@ -54331,7 +54331,8 @@ function switchIn(container, parameter) {
   const words4 = wordsOf(container).flatMap((word) => word.split(/\s+/));
   const flag = words4.findLast((word) => word.split("=")[0] === names2.flag);
   if (flag) return /^(1|t|true)$/i.test(flag.split("=")[1] ?? "true");
-  const variable2 = getItems(container, "env").findLast((entry) => getString(entry, "name") === names2.variable);
+  const entries = getItems(container, "env").filter((entry) => !get(entry, "valueFrom", "configMapKeyRef", "optional"));
+  const variable2 = entries.findLast((entry) => getString(entry, "name") === names2.variable);
   const value = get(variable2, "value");
   return value && getRaw(value).toLowerCase() === "true";
 }
@@ -55856,7 +55857,11 @@ function discoverInstalls(groups) {
   return [...installs, ...bare];
 }
 var namespaceOf = ({ id: id2 }) => hasPlaceholder(id2.namespace) ? "" : id2.namespace;
-var isServer = ({ id: id2, body }) => isRepoServer(id2) && (/argo-?cd.*repo-server/.test(id2.name) || formOf(body()) !== void 0);
+function isServer({ id: id2, body }) {
+  if (!isRepoServer(id2)) return false;
+  const isLabelled = () => getString(body(), "metadata", "labels", "app.kubernetes.io/part-of") === "argocd";
+  return /argo-?cd.*repo-server/.test(id2.name) || formOf(body()) !== void 0 || isLabelled();
+}
 function coresOf(group) {
   return group.flatMap((object) => {
     const resource = isOperatorResource(object.id) ? object.body() : void 0;
@@ -58207,6 +58212,13 @@ var indexOf = memoize((data) => {
       for (const node of parent.items)
         if (node.kind === "scalar") add(`=${node.text}`, { node, key: "", parent: void 0 });
     }
+    if (parent.kind === "scalar" && parent.text.includes("\n") && !parent.file.origin.download) {
+      for (const line of [...linesOf(parent).values()].flat()) {
+        const [text = "", ...more] = line.parts;
+        if (line.key && text && more.length === 0)
+          add(`=${text}`, { node: newText(line, text), key: line.key, parent: void 0 });
+      }
+    }
     if (parent.kind !== "map") continue;
     for (const [key, node] of parent.fields) {
       add(node.kind === "scalar" ? `=${node.text}` : `:${key}`, { node, key, parent });
@@ -58220,10 +58232,10 @@ var indexOf = memoize((data) => {
 var keyText = ({ file, keyStart, keyEnd }) => keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
 var MOST_CANDIDATES = 500;
 function findDatum(data, name2, key, hint, owner) {
-  const score = ({ key: own2, parent }) => {
+  const score = ({ node, key: own2, parent }) => {
     const isNamed = own2 !== "" && (own2 === key || hint.includes(`.${own2}`) || hint.includes(`"${own2}"`));
     const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, "name") === owner);
-    return (isNamed ? 2 : own2 ? 0.5 : 0) + (isOwners ? 1 : 0);
+    return (isNamed ? 2 : own2 ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
   const candidates3 = data.flatMap((node) => indexOf(node).get(name2)?.slice(0, MOST_CANDIDATES) ?? []);
   return candidates3.reduce(
@@ -58276,7 +58288,9 @@ function traceRendered(root, { template, data, assumption }) {
     const datum = isPrinted3 ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
     const isDefault = isPrinted3 && hint.includes(`default "${node.text}"`);
     const inherited = datum?.kind === "scalar" ? datum.assumption : void 0;
-    const at2 = datum ?? line ?? next(candidates3, false) ?? parent;
+    const isMadeFile = template.file.origin.download && /\.\w+$/.test(key) && node.text.includes("\n");
+    const madeFrom = isMadeFile ? findDatum(data, `:${key.replace(/\.\w+$/, "")}`, key, "", owner) : void 0;
+    const at2 = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(candidates3, false) ?? parent;
     return {
       ...newScalar(at2, node.value),
       text: node.text,
@@ -59066,6 +59080,7 @@ function releaseWith({ metadata }, files) {
   return {
     name: releaseName(getString(metadata, "name")),
     namespace: "",
+    isNamespaceUnknown: true,
     layers: files,
     parameters: [],
     flags: ["--include-crds"]
@@ -59704,6 +59719,15 @@ function declaringFile(file, kind, files) {
   const isIncluded = (partial) => included.some((name2) => textOfFile(partial).text.includes(name2));
   return partials.find(isIncluded) ?? file;
 }
+function withoutDefaultNamespace(object) {
+  if (object.id.namespace !== "default") return object;
+  const body = lazy(() => {
+    const whole = object.body();
+    const metadata = get(whole, "metadata");
+    return whole?.kind === "map" && metadata?.kind === "map" ? withField(whole, "metadata", withField(metadata, "namespace", void 0)) : whole;
+  });
+  return { ...object, id: { ...object.id, namespace: "" }, body };
+}
 
 // src/render/known-chart-output.ts
 function renderKnownChart({ name: at2, version, release, areValuesGuessed }) {
@@ -59769,7 +59793,9 @@ async function renderTemplates(input2, values, helm) {
   if (!attempt.templates) return { ...await withoutHelm(input2, FAILS, "fault"), faults, unchecked };
   const templates = await withSecondRun(helm, files, attempt.release, attempt.templates);
   const printed2 = readPrinted(files, templates, values, input2);
-  const { objects, gaps, printingFiles } = printed2;
+  const { gaps, printingFiles } = printed2;
+  const isNamespaceGuessed = stated2.isNamespaceUnknown || input2.areValuesGuessed && stated2.namespace === "";
+  const objects = isNamespaceGuessed ? printed2.objects.map(withoutDefaultNamespace) : printed2.objects;
   const hasOnlyDefaults = input2.areValuesGuessed && stated2.layers.length === 0;
   const idle = hasOnlyDefaults ? (await declaringTemplates(chart)).filter(({ file }) => !printingFiles.has(file)) : [];
   const ofCluster = attempt.dependsOnCluster ? [{ why: whyClusterMatters(attempt, files) }] : [];
@@ -59842,7 +59868,8 @@ var EarlyInflation = class {
     );
     if (!isKnownEntry(entry) && !await mayYieldArgoObjects(chart, files)) return;
     const output = await renderChart({ kind: "chart", chart, release, areValuesGuessed: false }, this.helm);
-    if (output.isPrinted) this.printed.set(entry, output.objects);
+    if (output.isPrinted)
+      this.printed.set(entry, release.namespace ? output.objects : output.objects.map(withoutDefaultNamespace));
   }
 };
 
@@ -71324,7 +71351,9 @@ var NAMED_PLUGIN = /^([ \t]*)plugin:[ \t]*\r?\n\1[ \t]+name:[ \t]*["']?([\w.-]+)
 function* inRegistryValues({ kustomizations, sources, installs }) {
   const names2 = installs.flatMap(pluginNames);
   if (names2.length === 0) return;
-  const inflating = kustomizations.filter(({ kustomization }) => kustomization.charts.some(({ isLocal }) => !isLocal));
+  const inflating = kustomizations.filter(
+    ({ kustomization }) => kustomization.charts.some(({ remote }) => remote && remote.pulled.status !== "found")
+  );
   const files = [
     ...inflating.flatMap(
       ({ kustomization }) => kustomization.entries.flatMap(

@@ -36,7 +36,7 @@ export interface RegisteredRepository {
 
 export const mayRegister = ({ id, at }: KubeObject): boolean =>
   id.kind === 'Secret'
-    ? at.file.text.includes(SECRET_TYPE)
+    ? at.file.origin.download !== undefined || at.file.text.includes(SECRET_TYPE)
     : id.kind === 'Repository' && id.apiVersion.includes('argocd.crossplane.io');
 
 const pairsOf = (node: Node | undefined): Record<string, string> =>

@@ -21,6 +21,8 @@ export type ValueLayer = TreeFile | Node;
 export interface Release {
   readonly name: string;
   readonly namespace: string;
+  /** Nothing here says where it is installed. */
+  readonly isNamespaceUnknown?: boolean;
   /** Weakest first. The parameters beat them all. */
   readonly layers: readonly ValueLayer[];
   readonly parameters: readonly HelmParameter[];

@@ -9,6 +9,7 @@ import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts
 import { isKnownEntry, STUBS } from '../render/build.ts';
 import { renderChart } from '../render/chart.ts';
 import { mayYieldArgoObjects } from '../render/declaring-templates.ts';
+import { withoutDefaultNamespace } from '../render/helm-output.ts';
 import { releaseOfInflated } from '../render/releases.ts';
 import { getString } from '../yaml/node.ts';
 import type { ChartLocator } from './chart-locator.ts';
@@ -57,6 +58,7 @@ export class EarlyInflation {
     );
     if (!isKnownEntry(entry) && !(await mayYieldArgoObjects(chart, files))) return;
     const output = await renderChart({ kind: 'chart', chart, release, areValuesGuessed: false }, this.helm);
-    if (output.isPrinted) this.printed.set(entry, output.objects);
+    if (output.isPrinted)
+      this.printed.set(entry, release.namespace ? output.objects : output.objects.map(withoutDefaultNamespace));
   }
 }

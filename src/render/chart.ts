@@ -14,7 +14,7 @@ import { objectsIn } from '../kube/object.ts';
 import type { Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
 import { declaringTemplates, templatedDeclarations } from './declaring-templates.ts';
-import { GUESSED, readPrinted } from './helm-output.ts';
+import { GUESSED, readPrinted, withoutDefaultNamespace } from './helm-output.ts';
 import type { ChartInput } from './input.ts';
 import { renderKnownChart, renderKnownDependencies } from './known-chart-output.ts';
 import { appGap, isAppGap, joinOutputs, type RenderOutput } from './output.ts';
@@ -61,7 +61,9 @@ async function renderTemplates(input: ChartInput, values: Node | undefined, helm
 
   const templates = await withSecondRun(helm, files, attempt.release, attempt.templates);
   const printed = readPrinted(files, templates, values, input);
-  const { objects, gaps, printingFiles } = printed;
+  const { gaps, printingFiles } = printed;
+  const isNamespaceGuessed = stated.isNamespaceUnknown || (input.areValuesGuessed && stated.namespace === '');
+  const objects = isNamespaceGuessed ? printed.objects.map(withoutDefaultNamespace) : printed.objects;
   // With its defaults alone, a template that prints no app may be waiting for values.
   const hasOnlyDefaults = input.areValuesGuessed && stated.layers.length === 0;
   const idle = hasOnlyDefaults ? (await declaringTemplates(chart)).filter(({ file }) => !printingFiles.has(file)) : [];

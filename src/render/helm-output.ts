@@ -10,7 +10,8 @@ import { isPartialTemplate } from '../helm/files.ts';
 import type { ChartFiles } from '../helm/run.ts';
 import type { PrintedTemplate } from '../helm/template.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
-import type { Node } from '../yaml/node.ts';
+import { withField } from '../yaml/edit.ts';
+import { get, type Node } from '../yaml/node.ts';
 import { firstNode, parseYaml, textOfFile } from '../yaml/read.ts';
 import { traceRendered } from '../yaml/trace.ts';
 import { declarationIn } from './declaring-templates.ts';
@@ -104,4 +105,17 @@ function declaringFile(file: TreeFile, kind: string, files: ChartFiles): TreeFil
   );
   const isIncluded = (partial: TreeFile): boolean => included.some((name) => textOfFile(partial).text.includes(name));
   return partials.find(isIncluded) ?? file;
+}
+
+/** For a release whose namespace is not known. Helm then prints its own default, which would pass for a fact. */
+export function withoutDefaultNamespace(object: KubeObject): KubeObject {
+  if (object.id.namespace !== 'default') return object;
+  const body = lazy(() => {
+    const whole = object.body();
+    const metadata = get(whole, 'metadata');
+    return whole?.kind === 'map' && metadata?.kind === 'map'
+      ? withField(whole, 'metadata', withField(metadata, 'namespace', undefined))
+      : whole;
+  });
+  return { ...object, id: { ...object.id, namespace: '' }, body };
 }

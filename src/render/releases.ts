@@ -181,6 +181,7 @@ export function releaseWith({ metadata }: Chart, files: readonly TreeFile[]): Re
   return {
     name: releaseName(getString(metadata, 'name')),
     namespace: '',
+    isNamespaceUnknown: true,
     layers: files,
     parameters: [],
     flags: ['--include-crds'],

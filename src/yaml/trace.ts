@@ -47,6 +47,14 @@ const indexOf = memoize((data: Node): ReadonlyMap<string, Datum[]> => {
       for (const node of parent.items)
         if (node.kind === 'scalar') add(`=${node.text}`, { node, key: '', parent: undefined });
     }
+    // A block of text may be a manifest for `tpl` to print.
+    if (parent.kind === 'scalar' && parent.text.includes('\n') && !parent.file.origin.download) {
+      for (const line of [...linesOf(parent).values()].flat()) {
+        const [text = '', ...more] = line.parts;
+        if (line.key && text && more.length === 0)
+          add(`=${text}`, { node: newText(line, text), key: line.key, parent: undefined });
+      }
+    }
     if (parent.kind !== 'map') continue;
     for (const [key, node] of parent.fields) {
       add(node.kind === 'scalar' ? `=${node.text}` : `:${key}`, { node, key, parent });
@@ -66,10 +74,10 @@ const MOST_CANDIDATES = 500;
 
 /** The likeliest place where `data` states a value. `hint` is the action that printed it, `owner` the object's name. */
 function findDatum(data: readonly Node[], name: string, key: string, hint: string, owner: string): Node | undefined {
-  const score = ({ key: own, parent }: Datum): number => {
+  const score = ({ node, key: own, parent }: Datum): number => {
     const isNamed = own !== '' && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
     const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, 'name') === owner);
-    return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0);
+    return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
   const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);
   return candidates.reduce<Datum | undefined>(
@@ -140,7 +148,10 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
     // As in `.path | default "charts/web"`, which states the value as plainly as the data would.
     const isDefault = isPrinted && hint.includes(`default "${node.text}"`);
     const inherited = datum?.kind === 'scalar' ? datum.assumption : undefined;
-    const at = datum ?? line ?? next(candidates, false) ?? parent;
+    // A chart often makes a whole file out of the values under a key of that name.
+    const isMadeFile = template.file.origin.download && /\.\w+$/.test(key) && node.text.includes('\n');
+    const madeFrom = isMadeFile ? findDatum(data, `:${key.replace(/\.\w+$/, '')}`, key, '', owner) : undefined;
+    const at = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(candidates, false) ?? parent;
     return {
       ...newScalar(at, node.value),
       text: node.text,

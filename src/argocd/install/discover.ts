@@ -5,7 +5,7 @@ import { haveSameStart } from '../../common/file.ts';
 import { groupOf, type KubeObject, objectOf } from '../../kube/object.ts';
 import { CONTAINERS } from '../../kustomize/transform/images.ts';
 import { compose } from '../../yaml/edit.ts';
-import { get, getFields, getItems, getText, type Node } from '../../yaml/node.ts';
+import { get, getFields, getItems, getString, getText, type Node } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { configMapsOf, isConfigMap, isPatch, mayShare, pluginFilesIn } from './config-maps.ts';
@@ -58,9 +58,12 @@ export function discoverInstalls(groups: readonly Group[]): Install[] {
 
 const namespaceOf = ({ id }: KubeObject): string => (hasPlaceholder(id.namespace) ? '' : id.namespace);
 
-/** The chart may be given any name, but then it is a stub. */
-const isServer = ({ id, body }: KubeObject): boolean =>
-  isRepoServer(id) && (/argo-?cd.*repo-server/.test(id.name) || formOf(body()) !== undefined);
+/** The chart may be given any name, but then it is labelled, or is a stub. */
+function isServer({ id, body }: KubeObject): boolean {
+  if (!isRepoServer(id)) return false;
+  const isLabelled = (): boolean => getString(body(), 'metadata', 'labels', 'app.kubernetes.io/part-of') === 'argocd';
+  return /argo-?cd.*repo-server/.test(id.name) || formOf(body()) !== undefined || isLabelled();
+}
 
 function coresOf(group: Group): Core[] {
   return group.flatMap((object): Core[] => {

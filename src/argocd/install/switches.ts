@@ -28,7 +28,9 @@ export function switchIn(container: Node | undefined, parameter: string): boolea
   const words = wordsOf(container).flatMap((word) => word.split(/\s+/));
   const flag = words.findLast((word) => word.split('=')[0] === names.flag);
   if (flag) return /^(1|t|true)$/i.test(flag.split('=')[1] ?? 'true');
-  const variable = getItems(container, 'env').findLast((entry) => getString(entry, 'name') === names.variable);
+  // The chart repeats each variable as an optional key of argocd-cmd-params-cm, which hides nothing while it is unset.
+  const entries = getItems(container, 'env').filter((entry) => !get(entry, 'valueFrom', 'configMapKeyRef', 'optional'));
+  const variable = entries.findLast((entry) => getString(entry, 'name') === names.variable);
   const value = get(variable, 'value');
   return value && getRaw(value).toLowerCase() === 'true';
 }

@@ -54,11 +54,13 @@ function adviceFor(value: string, installs: readonly Install[]): Advice {
 
 const NAMED_PLUGIN = /^([ \t]*)plugin:[ \t]*\r?\n\1[ \t]+name:[ \t]*["']?([\w.-]+)/gm;
 
-/** A chart from a registry is not rendered, but where its values name a plugin, a near miss still shows. */
+/** Where the values of a chart that was not downloaded name a plugin, a near miss still shows. */
 function* inRegistryValues({ kustomizations, sources, installs }: Model): Generator<Diagnostic> {
   const names = installs.flatMap(pluginNames);
   if (names.length === 0) return;
-  const inflating = kustomizations.filter(({ kustomization }) => kustomization.charts.some(({ isLocal }) => !isLocal));
+  const inflating = kustomizations.filter(({ kustomization }) =>
+    kustomization.charts.some(({ remote }) => remote && remote.pulled.status !== 'found'),
+  );
   const files = [
     ...inflating.flatMap(({ kustomization }) =>
       kustomization.entries.flatMap(({ field, target }) =>

@@ -12,6 +12,7 @@ const SLOW = [
   'test/registry/{downloads,guards,logins}.test.ts',
   'test/helm/process.test.ts',
   'test/cases/jsonnet.test.ts',
+  'test/cases/sync-argo.test.ts',
   'test/jsonnet/{input,process}.test.ts',
   'test/kustomize/{limits,remote-urls}.test.ts',
   'test/report/{blind-spots,change,fix,identity,partial-base,report,retired}.test.ts',

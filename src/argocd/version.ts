@@ -61,6 +61,7 @@ export const FEATURES = {
   pluginEnvPrefix: { since: '2.4' },
   symlinkScan: { since: '2.5' },
   destinationDenyRules: { since: '2.5' },
+  serverSideApply: { since: '2.5' },
   matrixRendersValues: { since: '2.5', until: '3.4' },
   sourceDenyRules: { since: '2.6' },
   multipleSources: { since: '2.6' },
@@ -77,6 +78,7 @@ export const FEATURES = {
   templatePatch: { since: '2.10' },
   emptyGeneratorFileIsRow: { since: '2.10' },
   kustomizeComponents: { since: '2.10' },
+  postDeleteHooks: { since: '2.10' },
   versionRanges: { since: '2.12' },
   versionsAreRanges: { since: '2.12.0', until: '2.12.5' },
   loneSourceHasNoRef: { since: '2.12', until: '3.5' },
@@ -84,13 +86,17 @@ export const FEATURES = {
   scopedDenyRules: { since: '2.14' },
   provideGitCreds: { since: '2.14' },
   sourceHydrator: { since: '2.14' },
+  serverSideOptOut: { since: '2.14' },
   clusterProjectParameter: { since: '2.14' },
   ignoreMissingComponents: { since: '3.0' },
   serverResolvesToName: { since: '3.0' },
+  stockExclusions: { since: '3.0' },
   ociSources: { since: '3.1' },
   skipFileRendering: { since: '3.1' },
   generatorFileExcludes: { since: '3.1' },
   uncontractedPluginError: { since: '3.2' },
+  preDeleteHooks: { since: '3.3' },
+  clusterResourceNames: { since: '3.3' },
   valueFileGlobs: { since: '3.4' },
   selectorsSeeValues: { since: '3.4' },
   matrixSkipsValues: { since: '3.4.0', until: '3.4.4' },
@@ -122,6 +128,20 @@ export const SYNC_OPTIONS: ReadonlyMap<string, { values: readonly string[]; sinc
     ] satisfies [string, string, string?][]
   ).map(([name, since, values = 'true false']) => [name, { since, values: values.split(' ') }]),
 );
+
+/** Each value of an object's sync-options annotation that has an effect, and the first release that reads it. */
+export const OPTIONS_OF_OBJECTS: ReadonlyMap<string, string> = new Map([
+  ['Validate=false', '2.2'],
+  ['SkipDryRunOnMissingResource=true', '2.2'],
+  ['Prune=false', '2.2'],
+  ['PruneLast=true', '2.2'],
+  ['Replace=true', '2.2'],
+  ['ServerSideApply=true', '2.5'],
+  ['Delete=false', '2.7'],
+  ['Force=true', '2.12'],
+  ['Prune=confirm', '2.14'],
+  ['Delete=confirm', '2.14'],
+]);
 
 export function parseArgoVersion(text: string): Version | undefined {
   const [, major, minor, patch] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];

@@ -5,6 +5,7 @@ import type { Span } from '../common/file.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { nameOfChart } from '../helm/chart.ts';
 import { filesOfRelease } from '../helm/values.ts';
+import { knownOutputOf } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
 import type { Producer, ProducerInput } from '../load/producer.ts';
 import { baseName } from '../tree/paths.ts';
@@ -14,7 +15,6 @@ import { positionOf } from '../yaml/position.ts';
 import { type SourceValues, shownValue } from './coverage.ts';
 import { placementsOf } from './placement.ts';
 import { byPosition, compareText } from './present.ts';
-import { knownOutputOf } from './rendered.ts';
 
 export interface ListedApp {
   readonly name: string;

@@ -84,5 +84,8 @@ export function appsOfBlame({ apps = [], sources = [] }: Blame): readonly App[] 
 export const sourcesOfBlame = ({ sources = [], apps = [] }: Blame): readonly Source[] =>
   sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
 
+/** Whether it may be why a source does not load or render. */
+export const mayStopRendering = ({ rule }: Finding): boolean => rule.severity === 'error' && !rule.judgesObjects;
+
 export const sourcesOfAll = (blames: readonly Blame[]): Set<Source> =>
   new Set(unique(blames.map(sourcesOfBlame)).flat());

@@ -1,16 +1,15 @@
 // How far each source was rendered, and what says why not.
 import type { Source } from '../argocd/application.ts';
-import { kustomizeFlagsOf } from '../argocd/install/plugin-output.ts';
-import { isTakenByPlugin, type PluginUse } from '../argocd/install/plugin-use.ts';
+import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { rendersNothing } from '../argocd/source/spec.ts';
 import type { Fault } from '../common/fault.ts';
 import { mayQuote } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
+import { knownOutputOf } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
-import type { RenderOutput } from '../render/output.ts';
-import { type Finding, type RuleResults, sourcesOfAll, sourcesOfBlame } from './finding.ts';
+import { type Finding, mayStopRendering, type RuleResults, sourcesOfAll, sourcesOfBlame } from './finding.ts';
 
 export interface RenderStatus {
   readonly rendered: 'full' | 'partial' | 'none' | 'unchanged';
@@ -18,16 +17,6 @@ export interface RenderStatus {
   readonly reason?: string;
   /** That item's or finding's message. */
   readonly why?: string;
-}
-
-/** The source's objects, as far as they are known. A plugin's are known only if it does no more than build a kustomization. */
-export function knownOutputOf(source: Source, model: Model): RenderOutput | undefined {
-  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
-  const wrapsKustomize = (use: PluginUse): boolean =>
-    use.kind === 'rendered' && use.plugin !== undefined && kustomizeFlagsOf(use.plugin) !== undefined;
-  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize)
-    ? model.outputOf(source)
-    : undefined;
 }
 
 /** `results` are the findings, hidden ones too, and the unverified items. */
@@ -40,9 +29,7 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
   const failures = new Map<Source, Omit<RenderStatus, 'rendered'>>();
   // The last one set wins: an error over a warning, and one in the source over one in its app.
   const weightOf = (finding: Finding): number => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  const byWeight = findings
-    .filter(({ rule }) => rule.severity === 'error')
-    .toSorted((a, b) => weightOf(a) - weightOf(b));
+  const byWeight = findings.filter(mayStopRendering).toSorted((a, b) => weightOf(a) - weightOf(b));
   // Many findings may share one list of sources.
   const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
   const winners = new Set(lastOfEach.values());
@@ -52,7 +39,9 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
   }
 
   const failingBuilds = sourcesOfAll(
-    findings.filter(({ severity, kustomization }) => kustomization && severity === 'error'),
+    findings.filter(
+      ({ severity, kustomization, rule }) => kustomization && severity === 'error' && !rule.judgesObjects,
+    ),
   );
 
   return memoize((source: Source): RenderStatus => {

@@ -59,7 +59,10 @@ describe('a pull request with no inputs', () => {
 
   test('passes when an app and its folder arrive together', async () => {
     const world = await worldWith(WITH_OLD_FAULT);
-    const changes = { 'apps/shop.yaml': app('shop', 'services/shop'), 'services/shop/settings.yaml': CONFIG_MAP };
+    const changes = {
+      'apps/shop.yaml': app('shop', 'services/shop'),
+      'services/shop/settings.yaml': CONFIG_MAP.replace('settings', 'shop'),
+    };
     const run = await runAction(world, pullRequestJob(world.pullRequest(changes, { merge: true })));
     expect([run.code, run.found, run.outputs.errors]).toEqual([0, [], '0']);
     expect(run.summary).toContain('passed: no new errors');

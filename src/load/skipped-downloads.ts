@@ -21,6 +21,7 @@ import { contentOf } from './inflating-workloads.ts';
 import { namesKnownChart } from './inputs.ts';
 import type { Model } from './model.ts';
 import { downloadsOfNeededCrds } from './needed-crds.ts';
+import { namespacesAskedOf } from './sync-inputs.ts';
 import { ownersIn } from './workload.ts';
 
 /** A source, or a chart or a kustomization that no app loads, that lacks downloads. */
@@ -109,7 +110,8 @@ async function waitingIn(model: Model): Promise<Waiting[]> {
     const values = (await Promise.all(valueFiles.map(readValueFile))).flat().map(hashOfFile);
     const files = await Promise.all([contents.chart && hashOfChart(contents.chart), ...built.map(hashOfOwn)]);
     const settings = [node, tooling.settings, get(app.spec, 'destination')].map(toData);
-    const key = hashOf([ownerOf(source), skipped, settings, values, files]);
+    const namespaces = contents.chart && (await namespacesAskedOf(contents.chart, model));
+    const key = hashOf([ownerOf(source), namespaces, skipped, settings, values, files]);
     return [{ skipped, key, source, mayDeclareApps: ofHelm.length > 0 && mayDeclareApps(source, model) }];
   });
   const ofCharts = model.unloadedCharts.map(async ({ chart, valueFiles }): Promise<Waiting[]> => {

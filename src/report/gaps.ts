@@ -13,12 +13,12 @@ import { NOT_INFLATED } from '../render/build.ts';
 import { isAppGap, type RenderOutput } from '../render/output.ts';
 import { VALUES_UNREAD } from '../render/releases.ts';
 import { getString } from '../yaml/node.ts';
-import { type RuleResults, sourcesOfAll, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
+import { mayStopRendering, type RuleResults, sourcesOfAll, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
 
 /** The unverified items for what is missing from outputs, where no finding or other item says it already. */
 export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
   const keyOfSpan = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
-  const failures = said.findings.filter(({ rule }) => rule.severity === 'error');
+  const failures = said.findings.filter(mayStopRendering);
   const saidAt = new Set([...failures, ...said.unverified].map(({ at }) => keyOfSpan(at)));
   const saidInFile = new Set(said.unverified.map(({ at, why }) => `${at.file.path} ${why.message}`));
   const broken = sourcesOfAll(failures);

@@ -9,7 +9,7 @@ import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import { knownOutputOf } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
-import { type Finding, type RuleResults, sourcesOfAll, sourcesOfBlame } from './finding.ts';
+import { type Finding, mayStopRendering, type RuleResults, sourcesOfAll, sourcesOfBlame } from './finding.ts';
 
 export interface RenderStatus {
   readonly rendered: 'full' | 'partial' | 'none' | 'unchanged';
@@ -29,9 +29,7 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
   const failures = new Map<Source, Omit<RenderStatus, 'rendered'>>();
   // The last one set wins: an error over a warning, and one in the source over one in its app.
   const weightOf = (finding: Finding): number => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  const byWeight = findings
-    .filter(({ rule }) => rule.severity === 'error')
-    .toSorted((a, b) => weightOf(a) - weightOf(b));
+  const byWeight = findings.filter(mayStopRendering).toSorted((a, b) => weightOf(a) - weightOf(b));
   // Many findings may share one list of sources.
   const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
   const winners = new Set(lastOfEach.values());
@@ -41,7 +39,9 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
   }
 
   const failingBuilds = sourcesOfAll(
-    findings.filter(({ severity, kustomization }) => kustomization && severity === 'error'),
+    findings.filter(
+      ({ severity, kustomization, rule }) => kustomization && severity === 'error' && !rule.judgesObjects,
+    ),
   );
 
   return memoize((source: Source): RenderStatus => {

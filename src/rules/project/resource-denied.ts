@@ -3,6 +3,7 @@ import { isPermitted } from '../../argocd/project.ts';
 import { destinationNamespaceOf } from '../../argocd/sync/destination.ts';
 import { findSyncOption } from '../../argocd/sync/options.ts';
 import { groupBy } from '../../common/collections.ts';
+import { mayQuote } from '../../common/file.ts';
 import { lazy } from '../../common/memo.ts';
 import { groupOf } from '../../kube/object.ts';
 import type { Model } from '../../load/model.ts';
@@ -13,7 +14,7 @@ import { defineRule } from '../rule.ts';
 import { type AppliedOutput, appliedOutputs, inDoubt } from '../shared/applied.ts';
 import { clusterOf } from '../shared/destinations.ts';
 import { ownNamespacesOf, renderedNamespaces } from '../shared/namespaces.ts';
-import { kindLineOf, mayQuote, nameOfObject, placesOf } from '../shared/places.ts';
+import { kindLineOf, nameOfObject, placesOf } from '../shared/places.ts';
 import { answersOf, destinationListsIn, readDestination } from '../shared/project-destinations.ts';
 import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
 import { kindRefusalsFor, projectKeyOf } from './resource-denied/kinds.ts';
@@ -68,7 +69,7 @@ function* refusedNamespaces(applied: AppliedOutput, sources: readonly Source[], 
     const affected = sources.filter((source) => destinationNamespaceOf(source.app) !== namespace);
     if (affected.length === 0) continue;
     const project = projectNameOf(app);
-    const named = mayQuote(at) ? `the namespace "${namespace}"` : 'the namespace';
+    const named = mayQuote(at.file.origin) ? `the namespace "${namespace}"` : 'the namespace';
     for (const place of placesOf(at, affected)) {
       yield inDoubt(object.doubt, {
         ...place,
@@ -114,6 +115,7 @@ export const projectResourceDenied = defineRule({
   details:
     'A cluster-scoped kind must be in `clusterResourceWhitelist`, and a namespaced one in `namespaceResourceWhitelist` if there is one. A deny-list always wins. A custom kind whose CRD no app renders is reported only if it is refused in both scopes.',
   dependsOnArgoVersion: true,
+  judgesObjects: true,
   *check(model) {
     for (const applied of appliedOutputs(model)) {
       for (const sources of groupBy(applied.sources, ({ app }) => projectKeyOf(app)).values()) {

@@ -9,7 +9,6 @@ import type { KubeObject } from '../../kube/object.ts';
 import { defineRule } from '../rule.ts';
 import { appliedOutputs, hasLookalikes, inDoubt } from '../shared/applied.ts';
 import { resourceKeyOf } from '../shared/destinations.ts';
-import { printedObjects } from '../shared/outputs.ts';
 import { kindLineOf, nameOfObject, placesOf, sourceLinesOf } from '../shared/places.ts';
 
 function byLine(first: KubeObject, second: KubeObject): number {
@@ -27,12 +26,13 @@ export const resourceRepeated = defineRule({
   summary: 'A source should render each object once.',
   details:
     "Objects are the same if their group, kind, namespace and name are, once the destination's namespace is filled in. Argo CD applies only the last. An object that a later entry of `sources` overrides is not reported.",
+  judgesObjects: true,
   *check(model) {
     for (const { output, sources, installs, doubt } of appliedOutputs(model)) {
       if (!hasLookalikes(output)) continue;
       // Sources with lookalikes are grouped by their namespace, so any of them speaks for all.
       const namespace = destinationNamespaceOf((sources[0] as Source).app) ?? '';
-      const objects = printedObjects(output).filter(
+      const objects = output.objects.filter(
         ({ id, body, isPartial }) =>
           !isPartial && roleOf(body()) !== 'skipped' && !installs.some((install) => excludesKind(install, id)),
       );

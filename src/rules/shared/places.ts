@@ -2,7 +2,7 @@
 
 import type { Source } from '../../argocd/application.ts';
 import { groupBy } from '../../common/collections.ts';
-import { mayQuote as mayQuoteOrigin, type Span } from '../../common/file.ts';
+import { mayQuote, type Span } from '../../common/file.ts';
 import { memoize } from '../../common/memo.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { baseName } from '../../tree/paths.ts';
@@ -31,11 +31,8 @@ export const sourceLinesOf = memoize((sources: readonly Source[]): Place[] => {
 export const placesOf = (at: Span, sources: readonly Source[]): Place[] =>
   isEditable(at) ? [{ at, sources }] : sourceLinesOf(sources);
 
-/** What may be private is never quoted. */
-export const mayQuote = ({ file }: Span): boolean => mayQuoteOrigin(file.origin);
-
 /** `the ConfigMap "settings"`. */
 export function nameOfObject({ id, at }: KubeObject): string {
-  if (!mayQuote(at)) return `another repository's ${id.kind}`;
+  if (!mayQuote(at.file.origin)) return `another repository's ${id.kind}`;
   return id.name === '' ? `the ${id.kind}` : `the ${id.kind} "${id.name}"`;
 }

@@ -1,5 +1,6 @@
 // Objects that never reach validation: their type is not served, or they have no name to be applied by.
 
+import { mayQuote } from '../../../common/file.ts';
 import { didYouMean } from '../../../common/suggest.ts';
 import { listOf } from '../../../common/words.ts';
 import { servedVersionsOf } from '../../../kube/crd.ts';
@@ -9,7 +10,6 @@ import type { Model } from '../../../load/model.ts';
 import { get, getText } from '../../../yaml/node.ts';
 import { hasPlaceholder } from '../../../yaml/placeholder.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
-import { mayQuote } from '../../shared/places.ts';
 import { type ValidatedObject, validatedObjects } from '../../shared/validated.ts';
 import { placed } from '../validation/place.ts';
 
@@ -37,7 +37,7 @@ function unserved({ object: { id, body }, crd, applied }: ValidatedObject): Diag
     at,
     severity,
     message: `the CRD of ${id.kind} does not serve the version "${versionOf(id)}"`,
-    help: `${mayQuote(crd.at) ? `It serves ${listOf(served)}. ` : ''}${NOT_SERVED}`,
+    help: `${mayQuote(crd.at.file.origin) ? `It serves ${listOf(served)}. ` : ''}${NOT_SERVED}`,
   };
 }
 

@@ -4,6 +4,7 @@ import type { App, Source } from '../../../argocd/application.ts';
 import { destinationNamespaceOf } from '../../../argocd/sync/destination.ts';
 import { doubtAbout } from '../../../argocd/sync/options.ts';
 import { groupBy, isPresent } from '../../../common/collections.ts';
+import { mayQuote } from '../../../common/file.ts';
 import { cached } from '../../../common/memo.ts';
 import { didYouMean, nearest } from '../../../common/suggest.ts';
 import { listOf } from '../../../common/words.ts';
@@ -13,7 +14,7 @@ import { get, getFields, getItems, getString, type Text } from '../../../yaml/no
 import { hasPlaceholder } from '../../../yaml/placeholder.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { type AppliedObject, type AppliedOutput, appliedBy } from '../../shared/applied.ts';
-import { kindLineOf, mayQuote, nameOfObject, placesOf } from '../../shared/places.ts';
+import { kindLineOf, nameOfObject, placesOf } from '../../shared/places.ts';
 import { namesInCustomResources } from './producers.ts';
 
 /** Controllers add keys to an object that asks for it with such a label or annotation. */
@@ -79,8 +80,10 @@ export function* absentKeys(model: Model): Generator<Diagnostic> {
     for (const candidate of candidatesIn(outputsOf(apps[0] as App))) {
       const { index, key, target, keys } = candidate;
       const sources = apps.filter((app) => isMissingIn(app, candidate)).map((app) => app.sources[index] as Source);
-      const named = mayQuote(key) ? `the key "${key.value}"` : 'a key';
-      const known = mayQuote(target.at) ? didYouMean(nearest(key.value, keys)) || `It has ${listOf(keys)}. ` : '';
+      const named = mayQuote(key.file.origin) ? `the key "${key.value}"` : 'a key';
+      const known = mayQuote(target.at.file.origin)
+        ? didYouMean(nearest(key.value, keys)) || `It has ${listOf(keys)}. `
+        : '';
       for (const place of sources.length > 0 ? placesOf(key, sources) : []) {
         yield {
           ...place,

@@ -3,14 +3,15 @@
 import type { App, Source } from '../../../argocd/application.ts';
 import { destinationNamespaceOf } from '../../../argocd/sync/destination.ts';
 import { groupBy } from '../../../common/collections.ts';
+import { mayQuote } from '../../../common/file.ts';
 import { cached } from '../../../common/memo.ts';
 import { type PodReference, podReferencesOf } from '../../../kube/pod-references.ts';
 import type { Model } from '../../../load/model.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { type AppliedObject, type AppliedOutput, appliedBy, appliedOutputs } from '../../shared/applied.ts';
 import { clusterOf } from '../../shared/destinations.ts';
-import { isFullyRendered, printedObjects } from '../../shared/outputs.ts';
-import { mayQuote, placesOf } from '../../shared/places.ts';
+import { isFullyRendered } from '../../shared/outputs.ts';
+import { placesOf } from '../../shared/places.ts';
 import { namesInCustomResources } from './producers.ts';
 
 const REFERABLE = /^(ConfigMap|Secret|PersistentVolumeClaim|ServiceAccount)$/;
@@ -20,7 +21,7 @@ function ownersOn(model: Model): (name: string, namespace: string) => readonly A
   const byName = new Map<string, { namespace: string; applied: AppliedOutput }[]>();
   for (const applied of appliedOutputs(model)) {
     // One that is no longer applied but still rendered, as with `hook: Skip`, is not pruned.
-    for (const { id } of printedObjects(applied.output)) {
+    for (const { id } of applied.output.objects) {
       if (id.apiVersion !== 'v1' || !REFERABLE.test(id.kind)) continue;
       cached(byName, `${id.kind}/${id.name}`, () => []).push({ namespace: id.namespace, applied });
     }
@@ -78,7 +79,7 @@ export function* removedObjects(model: Model, base: Model): Generator<Diagnostic
         const byOwner = groupBy(sources, ({ app }) => formerOwner(app, pod, reference)?.label);
         for (const [owner, affected] of byOwner) {
           if (owner === undefined) continue;
-          const named = mayQuote(name) ? `the ${kind} "${name.value}"` : `a ${kind}`;
+          const named = mayQuote(name.file.origin) ? `the ${kind} "${name.value}"` : `a ${kind}`;
           for (const place of placesOf(name, affected)) {
             yield {
               ...place,

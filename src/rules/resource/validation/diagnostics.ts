@@ -1,5 +1,6 @@
 // Turns the violations of each object into the diagnostics of resource/invalid and resource/unknown-field.
 
+import { mayQuote } from '../../../common/file.ts';
 import { memoize } from '../../../common/memo.ts';
 import { rankOf } from '../../../common/severity.ts';
 import type { UnverifiedReason } from '../../../common/unverified.ts';
@@ -7,7 +8,7 @@ import { formatPath, shortPath, type Violation } from '../../../kube/schema/viol
 import type { Model } from '../../../load/model.ts';
 import { get, keyOf } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { mayQuote, nameOfObject } from '../../shared/places.ts';
+import { nameOfObject } from '../../shared/places.ts';
 import { type ValidatedObject, validatedObjects } from '../../shared/validated.ts';
 import { failsTracking } from '../../source/manifest-invalid/tracking.ts';
 import { type Grade, gradeOf } from './grade.ts';
@@ -70,8 +71,8 @@ function failsToLoad(
 function diagnosticOf(violation: Violation, { severity, outcome }: Grade, validated: ValidatedObject): Diagnostic {
   const { kind, path, node, related, unverified } = violation;
   const { object, crd, sources } = validated;
-  const isRelatedHidden = related !== undefined && !mayQuote(related.at);
-  const mayAdvise = mayQuote(object.at) && (!crd || mayQuote(crd.at));
+  const isRelatedHidden = related !== undefined && !mayQuote(related.at.file.origin);
+  const mayAdvise = mayQuote(object.at.file.origin) && (!crd || mayQuote(crd.at.file.origin));
   // Quotes in a file of values are gone by the time that the template prints the value.
   const needsPipe =
     sources?.[0]?.contents.chart && node.file !== object.at.file && violation.advice?.startsWith('Quote');

@@ -1,7 +1,6 @@
 // The line that a person must edit for a fault in a rendered object.
 
 import { type Span, textOf } from '../../../common/file.ts';
-import type { UnverifiedReason } from '../../../common/unverified.ts';
 import { unquote } from '../../../common/words.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import type { Violation } from '../../../kube/schema/violation.ts';
@@ -25,23 +24,12 @@ function keySpanOf(node: Node, key: string, { at: { file, start, end } }: KubeOb
   return offset < 0 ? own : { file, start: start + offset + 1, end: start + offset + 1 + key.length };
 }
 
-const ASKS_CLUSTER: UnverifiedReason = {
-  reason: 'cluster',
-  message: 'the template asks what the cluster offers, which helm.apiVersions can state',
-};
-
-/** Why the object may not be applied as it stands here. */
-function doubtAbout({ object, applied }: ValidatedObject): UnverifiedReason | undefined {
-  if (!applied) return undefined;
-  const variesByCluster = applied.output.gaps.some(({ why }) => why !== 'fault' && why.reason === 'cluster');
-  return object.doubt ?? (variesByCluster && object.at.file.text.includes('.Capabilities') ? ASKS_CLUSTER : undefined);
-}
-
 /** Adds the apps to a diagnostic, and moves it to their sources if its own line is in a packed subchart. */
 export function placed(diagnostic: Diagnostic, validated: ValidatedObject): Diagnostic[] {
   const { sources, kustomization } = validated;
   const { at, severity } = diagnostic;
-  const whole = { ...diagnostic, sources, kustomization, unverified: diagnostic.unverified ?? doubtAbout(validated) };
+  const doubt = validated.applied && validated.object.doubt;
+  const whole = { ...diagnostic, sources, kustomization, unverified: diagnostic.unverified ?? doubt };
   // The report moves what is in another tree.
   if (isEditable(at) || at.file.origin.kind !== 'checkout') return [whole];
   return sources && severity === 'error' ? sourceLinesOf(sources).map((place) => ({ ...whole, ...place })) : [];

@@ -5,7 +5,7 @@ import { walk } from '../yaml/edit.ts';
 import { get, getFields, getItems, getString, getTexts, isTrue, type Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import { schemaOfType } from './schema/built-in.ts';
-import { ANY, type FieldSchema, type ObjectSchema, type Schema } from './schema/schema.ts';
+import { ANY, type FieldSchema, type ObjectSchema, type ValueSchema } from './schema/schema.ts';
 
 /** A CRD is named PLURAL.GROUP, so its group is known without reading it. */
 export const groupDefinedBy = ({ name }: ObjectId): string => name.slice(name.indexOf('.') + 1);
@@ -19,7 +19,7 @@ export function servedVersionsOf(crd: Node | undefined): ReadonlyMap<string, Nod
 }
 
 /** The schema of a whole custom resource. As a rule the server discards the status that one is sent with. */
-export const schemaOfResource = memoize((openApi: Node): Schema => {
+export const schemaOfResource = memoize((openApi: Node): ValueSchema => {
   const schema = objectSchema(openApi, keepsUnknown(openApi), true);
   return { ...schema, fields: lazy(() => new Map([...schema.fields(), ['status', { schema: ANY }]])) };
 });
@@ -27,7 +27,7 @@ export const schemaOfResource = memoize((openApi: Node): Schema => {
 const keepsUnknown = (openApi: Node): boolean => isTrue(openApi, 'x-kubernetes-preserve-unknown-fields');
 
 /** Server-side apply accepts unknown fields at any depth below a value that keeps them, which `isBelowOpen` says. */
-function schemaOf(openApi: Node | undefined, isBelowOpen: boolean): Schema {
+function schemaOf(openApi: Node | undefined, isBelowOpen: boolean): ValueSchema {
   if (openApi?.kind !== 'map') return ANY;
   if (isTrue(openApi, 'x-kubernetes-int-or-string')) return { type: 'int-or-string' };
   const type = getString(openApi, 'type');
@@ -37,7 +37,7 @@ function schemaOf(openApi: Node | undefined, isBelowOpen: boolean): Schema {
   return type === 'string' || type === 'integer' || type === 'number' || type === 'boolean' ? { type } : ANY;
 }
 
-function listSchema(openApi: Node, isOpen: boolean): Schema {
+function listSchema(openApi: Node, isOpen: boolean): ValueSchema {
   const items = schemaOf(get(openApi, 'items'), isOpen);
   const listType = getString(openApi, 'x-kubernetes-list-type');
   if (listType !== 'map' && listType !== 'set') return { type: 'list', items, isMerged: false };
@@ -66,7 +66,7 @@ const resourceFields = lazy(
     ]),
 );
 
-export const ANY_RESOURCE: Schema = { type: 'object', fields: resourceFields, others: ANY };
+export const ANY_RESOURCE: ValueSchema = { type: 'object', fields: resourceFields, others: ANY };
 
 /** Whether some part of a schema has rules in CEL, which are not evaluated. */
 export const hasCelRules = memoize((openApi: Node): boolean => {

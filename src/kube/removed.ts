@@ -70,5 +70,5 @@ export function misspellingIn(id: ObjectId): Misspelling | undefined {
 }
 
 /** The minor release of a version such as 1.34.0. */
-export const releaseOf = (version: string | undefined): number | undefined =>
+export const minorOf = (version: string | undefined): number | undefined =>
   version === undefined ? undefined : Number(version.split('.')[1]);

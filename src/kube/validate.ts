@@ -9,16 +9,16 @@ import { ANY_RESOURCE, schemaOfResource } from './crd.ts';
 import { builtInSchema } from './schema/built-in.ts';
 import { withCauses } from './schema/causes.ts';
 import { decodeViolations } from './schema/decode.ts';
-import { childSchema, type Schema } from './schema/schema.ts';
+import { childSchema, type ValueSchema } from './schema/schema.ts';
 import type { SchemaContext } from './schema/unknown-field.ts';
 import type { Path, Violation } from './schema/violation.ts';
 import { builtInScopeOf } from './scope.ts';
 import { BATCH } from './validation/batch.ts';
 import { CLUSTER } from './validation/cluster.ts';
-import { CONFIGURATION } from './validation/configuration.ts';
+import { CONFIG_KINDS } from './validation/configuration.ts';
 import { checkCustomResource } from './validation/custom.ts';
 import { EXTENSIONS } from './validation/extensions.ts';
-import { type Complaint, Field } from './validation/field.ts';
+import { type Complaint, ObjectField, type RegexpCompiler } from './validation/field.ts';
 import { dnsLabel, dnsSubdomain, pathSegment } from './validation/formats.ts';
 import type { Family, KindRules } from './validation/kind.ts';
 import { hasName, objectMeta } from './validation/meta.ts';
@@ -35,7 +35,7 @@ const KINDS: Family = {
   ...SERVICES,
   ...NETWORKING,
   ...RBAC,
-  ...CONFIGURATION,
+  ...CONFIG_KINDS,
   ...STORAGE,
   ...SCALING,
   ...CLUSTER,
@@ -53,21 +53,27 @@ export function validateBuiltIn(id: ObjectId, body: Node, release: number | unde
 }
 
 /** `openApi` is the schema that the CRD has for the object's version. */
-export function validateCustom(id: ObjectId, body: Node, openApi: Node): Violation[] {
+export function validateCustom(id: ObjectId, body: Node, openApi: Node, compileRegexp: RegexpCompiler): Violation[] {
   const context = { schema: schemaOfResource(openApi), release: undefined, isCustom: true };
-  return validate(id, body, context, { check: (object) => checkCustomResource(object, openApi) });
+  return validate(id, body, context, { check: (object) => checkCustomResource(object, openApi) }, compileRegexp);
 }
 
 /** What holds for an object of any kind, for one whose schema is not known. */
 export const validateMetadata = (id: ObjectId, body: Node): Violation[] =>
   validate(id, body, { schema: ANY_RESOURCE, release: undefined, isCustom: true }, OTHER_KIND);
 
-function validate(id: ObjectId, body: Node, context: SchemaContext, rules: KindRules): Violation[] {
+function validate(
+  id: ObjectId,
+  body: Node,
+  context: SchemaContext,
+  rules: KindRules,
+  compileRegexp?: RegexpCompiler,
+): Violation[] {
   const decoded = decodeViolations(body, context, id.kind === 'Secret');
   const mistyped = new Set(decoded.filter(({ kind }) => kind === 'type').map(({ node }) => node));
   const found = decoded.map((violation) => withAssumption(violation, [violation.node]));
 
-  function report(field: Field, { basis = [], kind = 'value', ...complaint }: Complaint): void {
+  function report(field: ObjectField, { basis = [], kind = 'value', ...complaint }: Complaint): void {
     const { path } = field;
     const node = nearestNode(field) ?? body;
     // Whether a mapping lacks a field does not depend on what its other fields hold.
@@ -80,7 +86,7 @@ function validate(id: ObjectId, body: Node, context: SchemaContext, rules: KindR
     found.push(withAssumption(violation, parts));
   }
 
-  const object = new Field(body, '', undefined, { release: context.release, report });
+  const object = new ObjectField(body, '', undefined, { release: context.release, compileRegexp, report });
   const metadata = object.at('metadata');
   objectMeta(metadata);
   if (!rules.isNameOptional) hasName(metadata);
@@ -90,11 +96,12 @@ function validate(id: ObjectId, body: Node, context: SchemaContext, rules: KindR
   return withCauses(found);
 }
 
-const nearestNode = (field: Field | undefined): Node | undefined => field && (field.node ?? nearestNode(field.parent));
+const nearestNode = (field: ObjectField | undefined): Node | undefined =>
+  field && (field.node ?? nearestNode(field.parent));
 
 /** The live object cannot supply a field within a list that an apply replaces, nor the key by which items are merged. */
-function canBeInherited(path: Path, root: Schema): boolean {
-  let schema: Schema | undefined = root;
+function canBeInherited(path: Path, root: ValueSchema): boolean {
+  let schema: ValueSchema | undefined = root;
   for (const [index, key] of path.entries()) {
     if (schema?.type === 'list') {
       const isMergeKey = index === path.length - 2 && schema.keys?.[0] === path.at(-1);

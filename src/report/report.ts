@@ -1,5 +1,6 @@
 import type { Severity } from '../common/severity.ts';
 import type { Reason } from '../common/unverified.ts';
+import type { ObjectCounts } from '../rules/object-counts.ts';
 import type { Position } from '../yaml/position.ts';
 import type { ListedApp } from './app-list.ts';
 import type { RenderStatus } from './rendered.ts';
@@ -79,13 +80,7 @@ export interface Summary {
   readonly unchanged: number;
   readonly sources: number;
   /** The objects that the rendered sources deploy. */
-  readonly objects: {
-    readonly validated: number;
-    /** Of these only the metadata was checked. Most are custom resources with no CRD in sight. */
-    readonly withoutSchema: number;
-    /** Those of `validated` whose CRD also has rules in CEL, which were not evaluated. */
-    readonly withCelRules: number;
-  };
+  readonly objects: ObjectCounts;
   /** `version` is null when none is known; `from` says where it came from, or what was assumed. */
   readonly argocd: { readonly version: string | null; readonly from: string };
   /** Null unless a base was compared. */

@@ -1,5 +1,7 @@
 // Our verdict on an object beside the API server's.
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import { compileRegexp } from '../../src/golang/regexp.ts';
 import { servedVersionsOf } from '../../src/kube/crd.ts';
 import { isRefused } from '../../src/kube/schema/violation.ts';
 import { validateBuiltIn, validateCustom } from '../../src/kube/validate.ts';
@@ -23,7 +25,7 @@ export function verdictOn(object, mode, release, crd) {
   const body = nodeOf(object);
   const violations =
     validateBuiltIn(objectIdOf(body), body, release) ??
-    validateCustom(objectIdOf(body), body, servedVersionsOf(nodeOf(crd)).get('v1'));
+    validateCustom(objectIdOf(body), body, servedVersionsOf(nodeOf(crd)).get('v1'), compileRegexp);
   if (violations.some((violation) => isRefused(violation, mode === 'server-side'))) return 'error';
   const isWarned = ({ kind }) => kind === 'value' || (kind === 'missing' && mode === 'client-side');
   return violations.some(isWarned) ? 'warning' : 'none';

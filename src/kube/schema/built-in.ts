@@ -7,7 +7,7 @@
 import { byText, lazy } from '../../common/memo.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import table from './built-in.json' with { type: 'json' };
-import type { FieldSchema, ScalarType, Schema } from './schema.ts';
+import type { FieldSchema, ScalarType, ValueSchema } from './schema.ts';
 
 const KINDS: Readonly<Record<string, string>> = table.kinds;
 const TYPES: Readonly<Record<string, string>> = table.types;
@@ -17,7 +17,7 @@ const NO_FIELDS: ReadonlyMap<string, FieldSchema> = new Map();
 /** The newest minor release of Kubernetes 1 whose fields the table has. */
 export const NEWEST_RELEASE: number = Math.max(...table.releases);
 
-export const schemaOfType: (type: string) => Schema = byText((type): Schema => {
+export const schemaOfType: (type: string) => ValueSchema = byText((type): ValueSchema => {
   if (type.startsWith('[]')) return { type: 'list', items: schemaOfType(type.slice(2)), isMerged: false };
   if (type.startsWith('{}')) return { type: 'object', fields: () => NO_FIELDS, others: schemaOfType(type.slice(2)) };
   const line = TYPES[type];
@@ -35,7 +35,7 @@ function readField(text: string): [string, FieldSchema] {
   return [name, { schema, absentUpTo: upTo ? Number(upTo) : undefined, absentFrom: from ? Number(from) : undefined }];
 }
 
-export function builtInSchema({ apiVersion, kind }: ObjectId): Schema | undefined {
+export function builtInSchema({ apiVersion, kind }: ObjectId): ValueSchema | undefined {
   const type = KINDS[`${apiVersion} ${kind}`];
   return type === undefined ? undefined : schemaOfType(type);
 }

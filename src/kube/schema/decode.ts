@@ -2,7 +2,7 @@
 
 import { get, isNull, type Mapping, type Node, type Sequence } from '../../yaml/node.ts';
 import { DECODES, describeMismatch } from './scalars.ts';
-import type { FieldSchema, ListSchema, ObjectSchema, Schema } from './schema.ts';
+import type { FieldSchema, ListSchema, ObjectSchema, ValueSchema } from './schema.ts';
 import { type SchemaContext, unknownField } from './unknown-field.ts';
 import { shortPath, type Violation } from './violation.ts';
 
@@ -13,7 +13,7 @@ export function decodeViolations(root: Node, context: SchemaContext, isSecret: b
   // This visits every value of every object, so the path is one stack, which is copied only for a violation.
   const path: (string | number)[] = [];
 
-  function visit(node: Node, schema: Schema): void {
+  function visit(node: Node, schema: ValueSchema): void {
     if (node.kind === 'unknown' || schema.type === 'any' || isNull(node)) return;
     if (schema.type === 'object') {
       if (node.kind === 'map') visitFields(node, schema);
@@ -27,7 +27,7 @@ export function decodeViolations(root: Node, context: SchemaContext, isSecret: b
     }
   }
 
-  function mismatch(node: Node, { type }: Schema): void {
+  function mismatch(node: Node, { type }: ValueSchema): void {
     const [problem, advice] = describeMismatch(node, type, isSecret && SECRET_FIELDS.has(path[0]));
     const overflows = type === 'int32' && node.kind === 'scalar' && Number.isInteger(node.value);
     const uncertainty = overflows ? 'Server-side apply keeps only its lowest 32 bits instead.' : undefined;

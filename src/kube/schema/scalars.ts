@@ -4,7 +4,7 @@ import { clip } from '../../common/words.ts';
 import { describeType } from '../../yaml/edit.ts';
 import { isText, type Node, type Scalar } from '../../yaml/node.ts';
 import { quantityOf } from '../quantity.ts';
-import type { ScalarType, Schema } from './schema.ts';
+import type { ScalarType, ValueSchema } from './schema.ts';
 
 const isInt32 = ({ value }: Scalar): boolean => typeof value === 'number' && value === (value | 0);
 
@@ -25,7 +25,7 @@ export const DECODES: Readonly<Record<ScalarType, (node: Scalar) => boolean>> = 
   time: (node) => isText(node) && /^\d{4}-\d\d-\d\dT\d\d?:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:\d\d)$/.test(node.value),
 };
 
-const NOUNS: Readonly<Record<Schema['type'], string>> = {
+const NOUNS: Readonly<Record<ValueSchema['type'], string>> = {
   string: 'a string',
   boolean: 'true or false',
   number: 'a number',
@@ -41,7 +41,11 @@ const NOUNS: Readonly<Record<Schema['type'], string>> = {
 };
 
 /** The end of a message, and the advice, for a value of the wrong type. A secret value is not quoted. */
-export function describeMismatch(node: Node, type: Schema['type'], isSecret: boolean): [string, string | undefined] {
+export function describeMismatch(
+  node: Node,
+  type: ValueSchema['type'],
+  isSecret: boolean,
+): [string, string | undefined] {
   const wanted = type === 'int32' && !(node.kind === 'scalar' && Number.isInteger(node.value)) ? 'integer' : type;
   const expectation = `must be ${NOUNS[wanted]}`;
   if (node.kind !== 'scalar') {
@@ -54,7 +58,7 @@ export function describeMismatch(node: Node, type: Schema['type'], isSecret: boo
   return [`${expectation}, but is ${actual}`, adviceFor(node, wanted)];
 }
 
-function adviceFor(node: Scalar, type: Schema['type']): string | undefined {
+function adviceFor(node: Scalar, type: ValueSchema['type']): string | undefined {
   if (type === 'string') return `Quote it: "${node.text}".`;
   if (type === 'quantity') return 'Write a number with one of the suffixes m, k, M, G, T, Ki, Mi, Gi and Ti, or none.';
   const isQuotedNumber = (type === 'integer' || type === 'number') && /^-?\d+$/.test(node.text);

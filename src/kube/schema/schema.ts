@@ -5,7 +5,7 @@ export type ScalarType =
 
 export interface ListSchema {
   readonly type: 'list';
-  readonly items: Schema;
+  readonly items: ValueSchema;
   /** An apply merges it with the live object's list. Otherwise it replaces that. */
   readonly isMerged: boolean;
   /** The fields that server-side apply tells its items apart by. Empty if it compares whole items. */
@@ -17,23 +17,23 @@ export interface ObjectSchema {
   /** Computed on first use, since most types are never met. */
   readonly fields: () => ReadonlyMap<string, FieldSchema>;
   /** The schema of any other field. Absent where those are unknown fields. */
-  readonly others?: Schema | undefined;
+  readonly others?: ValueSchema | undefined;
 }
 
 export interface FieldSchema {
-  readonly schema: Schema;
+  readonly schema: ValueSchema;
   /** A minor release of Kubernetes 1 that, like all before it, lacks the field. */
   readonly absentUpTo?: number | undefined;
   /** The same for a release and all after it. */
   readonly absentFrom?: number | undefined;
 }
 
-export type Schema = ListSchema | ObjectSchema | { readonly type: ScalarType | 'any' };
+export type ValueSchema = ListSchema | ObjectSchema | { readonly type: ScalarType | 'any' };
 
-export const ANY: Schema = { type: 'any' };
+export const ANY: ValueSchema = { type: 'any' };
 
 /** The schema of a list's item or of a mapping's field. */
-export function childSchema(schema: Schema | undefined, key: string | number): Schema | undefined {
+export function childSchema(schema: ValueSchema | undefined, key: string | number): ValueSchema | undefined {
   if (schema?.type === 'list') return schema.items;
   return schema?.type === 'object' ? (schema.fields().get(String(key))?.schema ?? schema.others) : undefined;
 }

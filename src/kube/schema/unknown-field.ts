@@ -3,14 +3,14 @@
 import { nearest } from '../../common/suggest.ts';
 import type { Node } from '../../yaml/node.ts';
 import { NEWEST_RELEASE } from './built-in.ts';
-import { childSchema, type FieldSchema, type Schema } from './schema.ts';
+import { childSchema, type FieldSchema, type ValueSchema } from './schema.ts';
 import { formatPath, type Path, shortPath, type Violation } from './violation.ts';
 
 /** How many levels a field may be off by. */
 const REACH = 3;
 
 export interface SchemaContext {
-  readonly schema: Schema;
+  readonly schema: ValueSchema;
   /** The cluster's minor release of Kubernetes 1, if it is known. */
   readonly release: number | undefined;
   /** The schema is a CRD's, so it is complete, and a null is no longer the same as no value. */
@@ -50,7 +50,7 @@ export function unknownField(
 }
 
 /** The nearest mapping above, below or beside `parent` that has a field of this name. */
-function findHome(name: string, parent: Path, root: Schema): Path | undefined {
+function findHome(name: string, parent: Path, root: ValueSchema): Path | undefined {
   const seen = new Set([formatPath(parent)]);
   let level = [parent];
   for (let distance = 0; distance < REACH; distance++) {
@@ -65,7 +65,7 @@ function findHome(name: string, parent: Path, root: Schema): Path | undefined {
   return undefined;
 }
 
-function neighboursOf(path: Path, root: Schema): Path[] {
+function neighboursOf(path: Path, root: ValueSchema): Path[] {
   const schema = path.reduce(childSchema, root);
   const fields = schema?.type === 'object' ? [...schema.fields()] : [];
   const below = fields.flatMap(([name, { schema: child }]): Path[] => {

@@ -5,12 +5,12 @@ import {
   all,
   fields,
   fromRelease,
+  inQuotes,
   inReleases,
   matches,
   missing,
   notNegative,
   oneOf,
-  quote,
   required,
 } from './checks.ts';
 import type { Check } from './field.ts';
@@ -36,7 +36,7 @@ const jobSpec = fields({
 
 const schedule: Check = (field) => {
   const advice = field.text === '' ? undefined : scheduleProblem(field.text);
-  if (advice) field.report({ message: `${quote(field.text)} is not a valid schedule`, advice });
+  if (advice) field.report({ message: `${inQuotes(field.text)} is not a valid schedule`, advice });
 };
 
 const withoutTimeZone = matches({

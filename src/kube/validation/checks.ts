@@ -3,7 +3,7 @@
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import { clip, listOf, someOf } from '../../common/words.ts';
 import { isNull } from '../../yaml/node.ts';
-import { type Check, type Complaint, Field, type Validation } from './field.ts';
+import { type Check, type Complaint, ObjectField, type Validation } from './field.ts';
 
 type Checks = Check | readonly Check[];
 
@@ -41,19 +41,19 @@ export function eachEntry(...checks: readonly Check[]): Check {
   };
 }
 
-export const missing = (field: Field, complaint?: Partial<Complaint>): void =>
+export const missing = (field: ObjectField, complaint?: Partial<Complaint>): void =>
   field.report({ kind: 'missing', message: `${field.name} is ${field.node ? 'empty' : 'missing'}`, ...complaint });
 
 export const required: Check = (field) => {
   if (field.isEmpty) missing(field);
 };
 
-export const quote = (text: string): string => `"${clip(text, 80)}"`;
+export const inQuotes = (text: string): string => `"${clip(text, 80)}"`;
 
-export function notOneOf(field: Field, actual: string, allowed: readonly string[]): void {
+export function notOneOf(field: ObjectField, actual: string, allowed: readonly string[]): void {
   const sameLetters = allowed.find((value) => value.toLowerCase() === actual.toLowerCase());
   const advice = `${didYouMean(sameLetters ?? nearest(actual, allowed))}Use one of ${listOf(allowed, 12)}.`;
-  field.report({ message: `${field.name} cannot be ${quote(actual)}`, advice });
+  field.report({ message: `${field.name} cannot be ${inQuotes(actual)}`, advice });
 }
 
 export const oneOf =
@@ -91,7 +91,7 @@ export const matches =
   ({ noun, advice, test }: Format): Check =>
   (field) => {
     const { text } = field;
-    if (text !== '' && !test(text)) field.report({ message: `${field.name} ${quote(text)} is not ${noun}`, advice });
+    if (text !== '' && !test(text)) field.report({ message: `${field.name} ${inQuotes(text)} is not ${noun}`, advice });
   };
 
 /** For an entry of a map. */
@@ -100,13 +100,21 @@ export const keyMatches =
   (field) => {
     const key = String(field.key);
     if (test(key)) return;
-    field.report({ message: `the key ${quote(key)} of ${field.parent?.name} is not ${noun}`, advice, isInKey: true });
+    field.report({
+      message: `the key ${inQuotes(key)} of ${field.parent?.name} is not ${noun}`,
+      advice,
+      isInKey: true,
+    });
   };
 
 /** No two of the items may agree in a field. Those that lack it are left to `required`. */
-export function checkDistinct(items: readonly Field[], key: string, qualifier?: (item: Field) => Field): void {
+export function checkDistinct(
+  items: readonly ObjectField[],
+  key: string,
+  qualifier?: (item: ObjectField) => ObjectField,
+): void {
   if (items.length < 2) return;
-  const seen = new Map<string, Field>();
+  const seen = new Map<string, ObjectField>();
   for (const item of items) {
     const field = item.at(key);
     if (field.node?.kind !== 'scalar' || !field.node.value) continue;
@@ -116,7 +124,7 @@ export function checkDistinct(items: readonly Field[], key: string, qualifier?: 
     const first = seen.get(identity)?.node;
     if (!first) seen.set(identity, field);
     else {
-      const message = `${item.parent?.name} has the ${key} ${quote(field.node.text)} twice`;
+      const message = `${item.parent?.name} has the ${key} ${inQuotes(field.node.text)} twice`;
       field.report({ message, related: { at: first, message: 'the first one' }, basis: [first, other?.node] });
     }
   }
@@ -131,7 +139,7 @@ export const distinct =
 export const atMostOne =
   (...names: readonly string[]): Check =>
   (field) => {
-    const isSet = (entry: Field): boolean => names.includes(String(entry.key)) && !entry.isEmpty;
+    const isSet = (entry: ObjectField): boolean => names.includes(String(entry.key)) && !entry.isEmpty;
     const [first, second] = field.entries.filter(isSet);
     if (!first || !second) return;
     const message = `${field.name} has both ${first.key} and ${second.key}`;
@@ -154,10 +162,10 @@ export const forbidden =
   };
 
 /** Runs a check, and amends whatever it reports. */
-function amending(field: Field, check: Check, amend: (complaint: Complaint) => Complaint): void {
+function amending(field: ObjectField, check: Check, amend: (complaint: Complaint) => Complaint): void {
   const { release, report } = field.validation;
   const validation: Validation = { release, report: (place, complaint) => report(place, amend(complaint)) };
-  check(new Field(field.node, field.key, field.parent, validation));
+  check(new ObjectField(field.node, field.key, field.parent, validation));
 }
 
 export const uncertain =

@@ -1,8 +1,8 @@
 // ConfigMaps and Secrets. No message here quotes a value.
 
 import { isJson } from '../../yaml/json.ts';
-import { depending, eachEntry, fields, keyMatches, missing, quote } from './checks.ts';
-import type { Check, Field } from './field.ts';
+import { depending, eachEntry, fields, inQuotes, keyMatches, missing } from './checks.ts';
+import type { Check, ObjectField } from './field.ts';
 import { DATA_KEY } from './formats.ts';
 import type { Family } from './kind.ts';
 
@@ -27,11 +27,14 @@ const fitsInStore =
 const keysAreDistinct: Check = (configMap) => {
   for (const entry of configMap.at('binaryData').entries) {
     if (entry.isEmpty || !configMap.at('data', String(entry.key)).node) continue;
-    entry.report({ message: `the key ${quote(String(entry.key))} is in both data and binaryData`, isInKey: true });
+    entry.report({ message: `the key ${inQuotes(String(entry.key))} is in both data and binaryData`, isInKey: true });
   }
 };
 
-const entriesOf = (secret: Field): Field[] => [...secret.at('stringData').entries, ...secret.at('data').entries];
+const entriesOf = (secret: ObjectField): ObjectField[] => [
+  ...secret.at('stringData').entries,
+  ...secret.at('data').entries,
+];
 
 /** The Secret needs one of these keys. */
 const hasKey =
@@ -40,7 +43,7 @@ const hasKey =
     if (entriesOf(secret).some(({ key }) => names.includes(String(key)))) return;
     const type = secret.at('type');
     const hidden = [secret.at('data').node, secret.at('stringData').node].filter((node) => node?.kind !== 'map');
-    const message = `a Secret of type ${type.text} needs the key ${names.map(quote).join(' or ')}`;
+    const message = `a Secret of type ${type.text} needs the key ${names.map(inQuotes).join(' or ')}`;
     missing(type, { message, basis: hidden });
   };
 
@@ -69,7 +72,7 @@ const fitsType = depending('type', {
   'kubernetes.io/service-account-token': namesAccount,
 });
 
-export const CONFIGURATION: Family = {
+export const CONFIG_KINDS: Family = {
   'v1 ConfigMap': {
     check: fields({ data: keys, binaryData: keys }, keysAreDistinct, fitsInStore('data', 'binaryData')),
   },

@@ -21,6 +21,7 @@ import {
 import type { Check } from './field.ts';
 import {
   dataKey,
+  descendingPath,
   dnsLabel,
   dnsSubdomain,
   noBackstep,
@@ -28,7 +29,6 @@ import {
   portNumber,
   portNumberOrName,
   protocol,
-  relativePath,
 } from './formats.ts';
 import { resourceRequirements } from './resources.ts';
 
@@ -180,8 +180,8 @@ const mount = fields(
   {
     name: required,
     mountPath: required,
-    subPath: relativePath,
-    subPathExpr: relativePath,
+    subPath: descendingPath,
+    subPathExpr: descendingPath,
     mountPropagation: oneOf('None', 'HostToContainer', 'Bidirectional'),
   },
   atMostOne('subPath', 'subPathExpr'),

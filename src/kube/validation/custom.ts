@@ -1,19 +1,18 @@
 // What a CRD's schema demands beyond types and field names. CEL rules, formats, and anyOf and its like are not evaluated.
 
-import { compileRegexp } from '../../golang/regexp.ts';
 import { get, getItems, getString, getTexts, isNull, isText, isTrue, type Node } from '../../yaml/node.ts';
-import { fields, missing, notOneOf, quote, required } from './checks.ts';
-import type { Field } from './field.ts';
-import { kindName } from './formats.ts';
+import { fields, inQuotes, missing, notOneOf, required } from './checks.ts';
+import type { ObjectField } from './field.ts';
+import { validKind } from './formats.ts';
 
-const statesType = fields({ apiVersion: required, kind: [required, kindName] });
+const statesType = fields({ apiVersion: required, kind: [required, validKind] });
 
-export function checkCustomResource(object: Field, openApi: Node): void {
+export function checkCustomResource(object: ObjectField, openApi: Node): void {
   // The server has its own schema for the metadata, and as a rule discards the status.
   checkMapping(object, openApi, ['metadata', 'status']);
 }
 
-function checkValue(field: Field, openApi: Node | undefined): void {
+function checkValue(field: ObjectField, openApi: Node | undefined): void {
   const { node } = field;
   if (!node || openApi?.kind !== 'map') return;
   if (isNull(node)) checkNull(field, openApi);
@@ -28,7 +27,7 @@ function checkValue(field: Field, openApi: Node | undefined): void {
   }
 }
 
-function checkMapping(field: Field, openApi: Node, skipped: readonly string[]): void {
+function checkMapping(field: ObjectField, openApi: Node, skipped: readonly string[]): void {
   const properties = get(openApi, 'properties');
   if (field.parent && isTrue(openApi, 'x-kubernetes-embedded-resource')) statesType(field);
   for (const { value: name } of getTexts(openApi, 'required')) {
@@ -43,14 +42,14 @@ function checkMapping(field: Field, openApi: Node, skipped: readonly string[]): 
   }
 }
 
-function checkNull(field: Field, openApi: Node): void {
+function checkNull(field: ObjectField, openApi: Node): void {
   if (isTrue(openApi, 'nullable') || get(openApi, 'default') || !get(openApi, 'type')) return;
   // Outside server-side apply a null field is dropped. A null item never is.
   const kind = typeof field.key === 'number' ? 'value' : 'server-side';
   field.report({ kind, message: `${field.name} cannot be null`, advice: 'Give it a value, or remove it.' });
 }
 
-function checkEnum(field: Field, openApi: Node): void {
+function checkEnum(field: ObjectField, openApi: Node): void {
   const allowed = getItems(openApi, 'enum');
   const { node } = field;
   if (allowed.length === 0 || node?.kind !== 'scalar') return;
@@ -59,13 +58,16 @@ function checkEnum(field: Field, openApi: Node): void {
   notOneOf(field, node.text, texts);
 }
 
-function checkText(field: Field, openApi: Node): void {
+function checkText(field: ObjectField, openApi: Node): void {
   const { text } = field;
   if (get(openApi, 'minLength') || get(openApi, 'maxLength'))
     checkBounds(field, openApi, 'Length', [...text].length, 'characters');
   const pattern = getString(openApi, 'pattern');
-  if (pattern && compileRegexp(pattern)?.test(text) === false)
-    field.report({ message: `${field.name} cannot be ${quote(text)}`, advice: `It must match ${quote(pattern)}.` });
+  if (pattern && field.validation.compileRegexp?.(pattern)?.test(text) === false)
+    field.report({
+      message: `${field.name} cannot be ${inQuotes(text)}`,
+      advice: `It must match ${inQuotes(pattern)}.`,
+    });
 }
 
 function numberIn(openApi: Node, key: string): number | undefined {
@@ -73,7 +75,7 @@ function numberIn(openApi: Node, key: string): number | undefined {
   return node?.kind === 'scalar' && typeof node.value === 'number' ? node.value : undefined;
 }
 
-function checkBounds(field: Field, openApi: Node, suffix: 'Items' | 'Length', count: number, unit: string): void {
+function checkBounds(field: ObjectField, openApi: Node, suffix: 'Items' | 'Length', count: number, unit: string): void {
   const least = numberIn(openApi, `min${suffix}`) ?? 0;
   const most = numberIn(openApi, `max${suffix}`) ?? Infinity;
   if (count >= least && count <= most) return;
@@ -81,7 +83,7 @@ function checkBounds(field: Field, openApi: Node, suffix: 'Items' | 'Length', co
   field.report({ message: `${field.name} has ${count} ${unit}, and must have ${bound}` });
 }
 
-function checkNumber(field: Field, value: number, openApi: Node): void {
+function checkNumber(field: ObjectField, value: number, openApi: Node): void {
   const least = numberIn(openApi, 'minimum') ?? -Infinity;
   const most = numberIn(openApi, 'maximum') ?? Infinity;
   const [excludesLeast, excludesMost] = [isTrue(openApi, 'exclusiveMinimum'), isTrue(openApi, 'exclusiveMaximum')];

@@ -1,8 +1,8 @@
 // What extends the API: admission webhooks and CRDs. A CRD's own schema is not checked below its root.
 
-import { between, distinct, each, exactlyOne, fields, matches, oneOf, quote, required } from './checks.ts';
+import { between, distinct, each, exactlyOne, fields, inQuotes, matches, oneOf, required } from './checks.ts';
 import type { Check } from './field.ts';
-import { dnsLabel, isSubdomain, kindName, portNumber } from './formats.ts';
+import { dnsLabel, isSubdomain, portNumber, validKind } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { labelSelector } from './meta.ts';
 
@@ -58,7 +58,7 @@ const storesOneVersion: Check = (versions) => {
 const definitionSpec = fields({
   group: [required, domainOf(2)],
   scope: [required, oneOf('Namespaced', 'Cluster')],
-  names: [required, fields({ kind: [required, kindName], plural: [required, dnsLabel], singular: dnsLabel })],
+  names: [required, fields({ kind: [required, validKind], plural: [required, dnsLabel], singular: dnsLabel })],
   versions: [required, distinct('name'), storesOneVersion, each(fields({ name: [required, dnsLabel], schema }))],
 });
 
@@ -67,7 +67,7 @@ const namedAfterResource: Check = (definition) => {
   const parts = [definition.at('spec', 'names', 'plural'), definition.at('spec', 'group')];
   const expected = parts.map(({ text }) => text).join('.');
   if ([name, ...parts].some(({ text }) => text === '') || name.text === expected) return;
-  const message = `the CRD must be named ${quote(expected)}, after its plural and its group`;
+  const message = `the CRD must be named ${inQuotes(expected)}, after its plural and its group`;
   name.report({ message, basis: parts.map(({ node }) => node) });
 };
 

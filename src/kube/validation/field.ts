@@ -12,20 +12,25 @@ export interface Complaint extends Pick<Violation, 'advice' | 'related' | 'uncer
   readonly basis?: readonly (Node | undefined)[];
 }
 
+/** For Go's syntax. Undefined if the source is invalid. */
+export type RegexpCompiler = (source: string) => { test(text: string): boolean } | undefined;
+
 export interface Validation {
   /** The cluster's minor release of Kubernetes 1, if it is known. */
   readonly release: number | undefined;
-  report(field: Field, complaint: Complaint): void;
+  /** Compiles a CRD's patterns. */
+  readonly compileRegexp?: RegexpCompiler | undefined;
+  report(field: ObjectField, complaint: Complaint): void;
 }
 
-export class Field {
+export class ObjectField {
   /** Undefined if it is absent, or null in a mapping. */
   readonly node: Node | undefined;
   readonly key: string | number;
-  readonly parent: Field | undefined;
+  readonly parent: ObjectField | undefined;
   readonly validation: Validation;
 
-  constructor(node: Node | undefined, key: string | number, parent: Field | undefined, validation: Validation) {
+  constructor(node: Node | undefined, key: string | number, parent: ObjectField | undefined, validation: Validation) {
     this.node = node;
     this.key = key;
     this.parent = parent;
@@ -61,19 +66,22 @@ export class Field {
     return !node || isNull(node) || (isText(node) && node.value === '');
   }
 
-  get items(): Field[] {
+  get items(): ObjectField[] {
     const items = this.node?.kind === 'list' ? this.node.items : [];
-    return items.map((item, index) => new Field(item, index, this, this.validation));
+    return items.map((item, index) => new ObjectField(item, index, this, this.validation));
   }
 
   /** The fields of a mapping, those that are null included. */
-  get entries(): Field[] {
+  get entries(): ObjectField[] {
     const fields = this.node?.kind === 'map' ? [...this.node.fields] : [];
-    return fields.map(([key, value]) => new Field(value, key, this, this.validation));
+    return fields.map(([key, value]) => new ObjectField(value, key, this, this.validation));
   }
 
-  at(...keys: readonly string[]): Field {
-    return keys.reduce<Field>((field, key) => new Field(get(field.node, key), key, field, field.validation), this);
+  at(...keys: readonly string[]): ObjectField {
+    return keys.reduce<ObjectField>(
+      (field, key) => new ObjectField(get(field.node, key), key, field, field.validation),
+      this,
+    );
   }
 
   report(complaint: Complaint): void {
@@ -81,4 +89,4 @@ export class Field {
   }
 }
 
-export type Check = (field: Field) => void;
+export type Check = (field: ObjectField) => void;

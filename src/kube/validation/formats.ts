@@ -3,7 +3,7 @@
 import { isIP } from 'node:net';
 import { isLabelKey, isLabelValue } from '../labels.ts';
 import { quantityOf } from '../quantity.ts';
-import { all, between, type Format, matches, notNegative, oneOf, quote } from './checks.ts';
+import { all, between, type Format, inQuotes, matches, notNegative, oneOf } from './checks.ts';
 import type { Check } from './field.ts';
 
 const isLabelLike = (text: string): boolean => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(text);
@@ -74,7 +74,7 @@ export const noBackstep: Check = matches({
   test: (text) => !hasBackstep(text),
 });
 
-export const relativePath: Check = matches({
+export const descendingPath: Check = matches({
   noun: 'a relative path',
   advice: 'It may not start with "/" or hold "..".',
   test: (text) => !text.startsWith('/') && !hasBackstep(text),
@@ -119,10 +119,10 @@ export const shareOfPods: Check = all([
 export const notNegativeQuantity: Check = (field) => {
   const { node } = field;
   if (node?.kind === 'scalar' && (quantityOf(node) ?? 0) < 0)
-    field.report({ message: `${field.name} must be at least 0, but is ${quote(node.text)}` });
+    field.report({ message: `${field.name} must be at least 0, but is ${inQuotes(node.text)}` });
 };
 
-export const kindName: Check = matches({
+export const validKind: Check = matches({
   noun: 'a valid kind',
   advice: 'Use up to 63 letters, digits and "-", with a letter first.',
   test: (text) => /^[a-z]([a-z\d-]{0,61}[a-z\d])?$/i.test(text),

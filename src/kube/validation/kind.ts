@@ -1,4 +1,4 @@
-import type { Check, Field } from './field.ts';
+import type { Check, ObjectField } from './field.ts';
 
 /** What the API server demands of one kind, beyond its schema. */
 export interface KindRules {
@@ -8,7 +8,7 @@ export interface KindRules {
   readonly isNameOptional?: boolean;
   readonly check?: Check;
   /** Whether it is certainly meant to stand alone, and not to patch an object that exists. By default it is not. */
-  isWhole?(object: Field): boolean;
+  isWhole?(object: ObjectField): boolean;
 }
 
 /** By `APIVERSION KIND`. */

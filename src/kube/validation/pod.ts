@@ -8,24 +8,30 @@ import {
   distinct,
   each,
   fields,
+  inQuotes,
   matches,
   oneOf,
-  quote,
   required,
 } from './checks.ts';
 import { container, initContainer, securityProfile, userId } from './containers.ts';
-import type { Check, Field } from './field.ts';
+import type { Check, ObjectField } from './field.ts';
 import { dnsLabel, dnsSubdomain, ipAddress } from './formats.ts';
 import { labels } from './meta.ts';
 import { affinity, spreadConstraint, toleration } from './placement.ts';
 import { volume } from './volumes.ts';
 
-const containersOf = (spec: Field): Field[] => [...spec.at('containers').items, ...spec.at('initContainers').items];
+const containersOf = (spec: ObjectField): ObjectField[] => [
+  ...spec.at('containers').items,
+  ...spec.at('initContainers').items,
+];
 
-const usesOfVolumes = (item: Field): Field[] => [...item.at('volumeMounts').items, ...item.at('volumeDevices').items];
+const usesOfVolumes = (item: ObjectField): ObjectField[] => [
+  ...item.at('volumeMounts').items,
+  ...item.at('volumeDevices').items,
+];
 
 /** `claims` is a StatefulSet's list of claim templates, each of which is a volume too. */
-export function checkMounts(spec: Field, claims?: Field): void {
+export function checkMounts(spec: ObjectField, claims?: ObjectField): void {
   const volumes = spec.at('volumes');
   const names = [
     ...volumes.items.map((item) => item.at('name')),
@@ -39,7 +45,7 @@ export function checkMounts(spec: Field, claims?: Field): void {
     const hidden = [volumes, claims].filter((list) => list?.node?.kind !== 'list');
     name.report({
       kind: 'missing',
-      message: `the pod has no volume ${quote(name.text)} to mount`,
+      message: `the pod has no volume ${inQuotes(name.text)} to mount`,
       advice: `${didYouMean(nearest(name.text, known))}Add it to volumes, or remove the mount.`,
       basis: [...hidden, ...names].map((field) => field?.node),
     });
@@ -101,4 +107,5 @@ export const podSpec: Check = fields(
   hostPortsAreContainerPorts,
 );
 
-export const hasImage = (spec: Field): boolean => spec.at('containers').items.some((item) => !item.at('image').isEmpty);
+export const hasImage = (spec: ObjectField): boolean =>
+  spec.at('containers').items.some((item) => !item.at('image').isEmpty);

@@ -2,7 +2,7 @@
 
 import { isLabelKey } from '../labels.ts';
 import { quantityOf } from '../quantity.ts';
-import { eachEntry, fields, keyMatches, missing, quote } from './checks.ts';
+import { eachEntry, fields, inQuotes, keyMatches, missing } from './checks.ts';
 import type { Check } from './field.ts';
 import { notNegativeQuantity } from './formats.ts';
 
@@ -37,7 +37,7 @@ const requestsFitLimits: Check = (resources) => {
     if (excess === 0 || (excess < 0 && !needsEqualLimit(name))) continue;
     const relation = excess > 0 ? 'is above' : 'must equal';
     request.report({
-      message: `the ${name} request ${quote(request.node.text)} ${relation} its limit ${quote(limit.node.text)}`,
+      message: `the ${name} request ${inQuotes(request.node.text)} ${relation} its limit ${inQuotes(limit.node.text)}`,
       advice: excess > 0 ? 'Lower the request, or raise the limit.' : undefined,
       related: { at: limit.node, message: 'the limit' },
       basis: [limit.node],

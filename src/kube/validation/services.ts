@@ -15,7 +15,7 @@ import {
   required,
   unlessZero,
 } from './checks.ts';
-import type { Check, Field } from './field.ts';
+import type { Check, ObjectField } from './field.ts';
 import {
   cidr,
   DNS_SUBDOMAIN,
@@ -45,7 +45,7 @@ const portsAreToldApart: Check = ({ items }) => {
     if (name.isEmpty) missing(name, { advice: 'Each port needs a name when there are several.' });
 };
 
-const clusterIpOf = (spec: Field): Field => spec.at('clusterIPs').items[0] ?? spec.at('clusterIP');
+const clusterIpOf = (spec: ObjectField): ObjectField => spec.at('clusterIPs').items[0] ?? spec.at('clusterIP');
 
 const hasPorts: Check = (spec) => {
   const clusterIp = clusterIpOf(spec);

@@ -4,7 +4,7 @@ import { lazy } from '../../common/memo.ts';
 import { atMostOne, between, each, exactlyOne, fields, inReleases, matches, required } from './checks.ts';
 import { containerResource, fieldRef } from './containers.ts';
 import type { Check } from './field.ts';
-import { dnsLabel, notNegativeQuantity, relativePath } from './formats.ts';
+import { descendingPath, dnsLabel, notNegativeQuantity } from './formats.ts';
 import { claimSpec, csiDriver, hostPath, nfs, sourcesOf } from './storage.ts';
 
 const fileMode: Check = (field) => {
@@ -21,7 +21,7 @@ const notReserved = matches({
   test: (text) => !/^\.\.[^/]/.test(text),
 });
 
-const filePath = [required, relativePath, notReserved];
+const filePath = [required, descendingPath, notReserved];
 const keyItems = each(fields({ key: required, path: filePath, mode: fileMode }));
 
 const POD_FIELDS = ['metadata.name', 'metadata.namespace', 'metadata.uid', 'metadata.labels', 'metadata.annotations'];
@@ -44,7 +44,7 @@ const projection = fields(
     configMap: fields({ name: required, items: keyItems }),
     downwardAPI: fields({ items: downwardItems }),
     serviceAccountToken: fields({
-      path: [required, inReleases(31, Infinity, relativePath)],
+      path: [required, inReleases(31, Infinity, descendingPath)],
       expirationSeconds: between(600, 2 ** 32),
     }),
   },

@@ -7,16 +7,16 @@ import {
   each,
   fields,
   forbidden,
+  inQuotes,
   inReleases,
   matches,
   missing,
   notNegative,
   oneOf,
-  quote,
   required,
   uncertain,
 } from './checks.ts';
-import type { Check, Field } from './field.ts';
+import type { Check, ObjectField } from './field.ts';
 import { countOrPercent, dnsLabel, dnsSubdomain, shareOfPods } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { annotations, labelSelector, labels } from './meta.ts';
@@ -31,12 +31,15 @@ const keepsRunning = fields({
   activeDeadlineSeconds: forbidden('in a pod that is kept running'),
 });
 
-function requirementsOf(selector: Field): [Field, Requirement][] {
+function requirementsOf(selector: ObjectField): [ObjectField, Requirement][] {
   const ofLabels = selector
     .at('matchLabels')
     .entries.filter((entry) => !entry.isEmpty)
-    .map((entry): [Field, Requirement] => [entry, { key: String(entry.key), operator: 'In', values: [entry.text] }]);
-  const ofExpressions = selector.at('matchExpressions').items.map((item): [Field, Requirement] => {
+    .map((entry): [ObjectField, Requirement] => [
+      entry,
+      { key: String(entry.key), operator: 'In', values: [entry.text] },
+    ]);
+  const ofExpressions = selector.at('matchExpressions').items.map((item): [ObjectField, Requirement] => {
     const operator = item.at('operator').text as Requirement['operator'];
     return [item, { key: item.at('key').text, operator, values: item.at('values').items.map(({ text }) => text) }];
   });
@@ -59,13 +62,13 @@ const selectsOwnPods: Check = (spec) => {
       related: { at: written.node, message: 'the selector' },
       basis: [written.node],
     };
-    const name = quote(requirement.key);
+    const name = inQuotes(requirement.key);
     if (!label.node)
       missing(label, { ...complaint, message: `the pods lack the label ${name}, which the selector wants` });
     else
       label.report({
         ...complaint,
-        message: `the pods' label ${name} is ${quote(label.text)}, which the selector does not match`,
+        message: `the pods' label ${name} is ${inQuotes(label.text)}, which the selector does not match`,
       });
   }
 };
@@ -76,7 +79,7 @@ const COMMON = {
   minReadySeconds: notNegative,
 };
 
-const isZero = ({ number, text }: Field): boolean => number === 0 || text === '0%';
+const isZero = ({ number, text }: ObjectField): boolean => number === 0 || text === '0%';
 
 const makesProgress: Check = (update) => {
   const [unavailable, surge] = [update.at('maxUnavailable'), update.at('maxSurge')];

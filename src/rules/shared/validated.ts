@@ -6,14 +6,16 @@ import { formOf } from '../../argocd/install/stubs.ts';
 import { roleOf } from '../../argocd/sync/hooks.ts';
 import { groupBy } from '../../common/collections.ts';
 import { cached, memoize } from '../../common/memo.ts';
+import { compileRegexp } from '../../golang/regexp.ts';
 import { servedVersionsOf } from '../../kube/crd.ts';
 import { groupOf, type KubeObject, versionOf } from '../../kube/object.ts';
-import { releaseOf } from '../../kube/removed.ts';
+import { minorOf } from '../../kube/removed.ts';
 import { builtInSchema } from '../../kube/schema/built-in.ts';
 import type { Violation } from '../../kube/schema/violation.ts';
 import { validateBuiltIn, validateCustom, validateMetadata } from '../../kube/validate.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
+import type { RenderOutput } from '../../render/output.ts';
 import type { Node } from '../../yaml/node.ts';
 import { type AppliedObject, type AppliedOutput, appliedOutputs } from './applied.ts';
 import { definitionFor, definitionIn, definitionsIn } from './definitions.ts';
@@ -60,8 +62,15 @@ function isJudged({ id, body, isPartial }: KubeObject): boolean {
   return !isPartial && !formOf(body());
 }
 
+/** A tool that fails has left out a step, such as a patch, so its objects are not what a repaired build would give. */
+const hasFailed = ({ gaps, faults }: RenderOutput): boolean =>
+  gaps.some(({ why }) => why === 'fault') ||
+  faults.some(({ kind, since, until, isUncertain }) => kind !== 'ignored' && !since && !until && !isUncertain);
+
 function* validateApplied(applied: AppliedOutput, model: Model): Generator<ValidatedInApp> {
-  const byRelease = groupBy(applied.sources, ({ app }) => releaseOf(app.kubeVersion));
+  // The files of a directory stand alone.
+  if (!applied.sources[0]?.contents.directory && hasFailed(applied.output)) return;
+  const byRelease = groupBy(applied.sources, ({ app }) => minorOf(app.kubeVersion));
   for (const [release, ofRelease] of byRelease) {
     const byKind = new Map<string, ReadonlyMap<KubeObject | undefined, readonly Source[]>>();
     for (const object of applied.objects.filter(isJudged)) {
@@ -79,13 +88,13 @@ function* validateApplied(applied: AppliedOutput, model: Model): Generator<Valid
 }
 
 function* validateUnloaded(model: Model): Generator<ValidatedInBuild> {
-  const release = releaseOf(model.kubeVersion);
+  const release = minorOf(model.kubeVersion);
   const unloaded = model.kustomizations.filter(({ state }) => state !== 'loaded');
   const uses = new Map(unloaded.map((use) => [use.kustomization, use]));
   for (const { input, output, depth, home } of model.producers) {
     const isOutermost = input.kind === 'build' && depth === 0 && home === model.checkout;
     const kustomization = isOutermost ? uses.get(input.kustomization) : undefined;
-    if (!kustomization || kustomization.kustomization.file?.isComponent) continue;
+    if (!kustomization || kustomization.kustomization.file?.isComponent || hasFailed(output)) continue;
     const definitions = definitionsIn(output.objects);
     for (const object of output.objects.filter(isJudged)) {
       if (object.isUnsure || roleOf(object.body()) === 'skipped') continue;
@@ -104,7 +113,7 @@ function outcomeOf({ id, body }: KubeObject, release: number | undefined, crd: K
   if (node?.kind !== 'map') return { violations: [], schema: undefined };
   const openApi = crd && servedVersionsOf(crd.body()).get(versionOf(id));
   return cached(outcomesOf(node), openApi ?? release, () => {
-    if (openApi) return { violations: validateCustom(id, node, openApi), schema: openApi };
+    if (openApi) return { violations: validateCustom(id, node, openApi, compileRegexp), schema: openApi };
     const violations = validateBuiltIn(id, node, release);
     return violations
       ? { violations, schema: 'built-in' }

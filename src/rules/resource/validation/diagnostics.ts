@@ -11,7 +11,7 @@ import type { Diagnostic } from '../../diagnostic.ts';
 import { nameOfObject } from '../../shared/places.ts';
 import { type ValidatedObject, validatedObjects } from '../../shared/validated.ts';
 import { failsTracking } from '../../source/manifest-invalid/tracking.ts';
-import { type Grade, gradeOf } from './grade.ts';
+import { gradeViolation, type SyncOutcome } from './grade.ts';
 import { placed, spanOf } from './place.ts';
 
 export interface ViolationDiagnostics {
@@ -44,10 +44,10 @@ const ENCRYPTED: UnverifiedReason = {
 };
 
 /** Of an unknown field and the absence that it causes, only the graver is kept, and the absence if they are equal. */
-function gradesOf(validated: ValidatedObject, model: Model): Map<Violation, Grade> {
-  const grades = new Map<Violation, Grade>();
+function gradesOf(validated: ValidatedObject, model: Model): Map<Violation, SyncOutcome> {
+  const grades = new Map<Violation, SyncOutcome>();
   for (const violation of validated.violations) {
-    const grade = failsToLoad(violation, validated, model) ? undefined : gradeOf(violation, validated, model);
+    const grade = failsToLoad(violation, validated, model) ? undefined : gradeViolation(violation, validated, model);
     if (grade) grades.set(violation, grade);
   }
   for (const [violation, grade] of grades) {
@@ -68,7 +68,11 @@ function failsToLoad(
   return isPlain && object.id.kind !== 'CustomResourceDefinition' && failsTracking(field, sources ?? [], model);
 }
 
-function diagnosticOf(violation: Violation, { severity, outcome }: Grade, validated: ValidatedObject): Diagnostic {
+function diagnosticOf(
+  violation: Violation,
+  { severity, outcome }: SyncOutcome,
+  validated: ValidatedObject,
+): Diagnostic {
   const { kind, path, node, related, unverified } = violation;
   const { object, crd, sources } = validated;
   const isRelatedHidden = related !== undefined && !mayQuote(related.at.file.origin);
@@ -77,7 +81,7 @@ function diagnosticOf(violation: Violation, { severity, outcome }: Grade, valida
   const needsPipe =
     sources?.[0]?.contents.chart && node.file !== object.at.file && violation.advice?.startsWith('Quote');
   const advice = needsPipe
-    ? 'Have the template print it with "| quote", or quote it if that uses toYaml.'
+    ? 'Have the template print it with "| inQuotes", or inQuotes it if that uses toYaml.'
     : violation.advice;
   const where = `It is ${formatPath(path)} of ${nameOfObject(object)}.`;
   return {

@@ -10,21 +10,25 @@ import { isNull, isText } from '../../../yaml/node.ts';
 import { mutatedGroups } from '../../shared/definitions.ts';
 import type { ValidatedInApp, ValidatedObject } from '../../shared/validated.ts';
 
-export interface Grade {
+export interface SyncOutcome {
   readonly severity: Severity;
   /** A sentence on what the sync does. */
   readonly outcome: string;
 }
 
-const error = (outcome: string): Grade => ({ severity: 'error', outcome });
-const warning = (outcome: string): Grade => ({ severity: 'warning', outcome });
+const error = (outcome: string): SyncOutcome => ({ severity: 'error', outcome });
+const warning = (outcome: string): SyncOutcome => ({ severity: 'warning', outcome });
 
 const REFUSED = 'Kubernetes would refuse the object.';
 const REFUSED_SERVER_SIDE = 'Server-side apply would refuse the object.';
 const DROPPED = 'Kubernetes drops the field without a word, and server-side apply would refuse the object.';
 
 /** Undefined if it is not worth a finding. */
-export function gradeOf(violation: Violation, validated: ValidatedObject, model: Model): Grade | undefined {
+export function gradeViolation(
+  violation: Violation,
+  validated: ValidatedObject,
+  model: Model,
+): SyncOutcome | undefined {
   if (!validated.applied) return gradeWithoutApp(violation, validated);
   if (violation.kind === 'unknown-field') return gradeUnknownField(violation, validated);
 
@@ -48,7 +52,7 @@ const serverSideIn = ({ object }: ValidatedInApp): Holds => holds(object.modes, 
 const isMutated = (group: string, model: Model): boolean =>
   mutatedGroups(model).has(group) || mutatedGroups(model).has('*');
 
-function gradeUnknownField(violation: Violation, validated: ValidatedInApp): Grade {
+function gradeUnknownField(violation: Violation, validated: ValidatedInApp): SyncOutcome {
   if (violation.uncertainty) return warning(`${violation.uncertainty} If not: ${DROPPED}`);
   if (serverSideIn(validated) === 'always') return error(REFUSED_SERVER_SIDE);
   // kubectl passes over a null, and gets only a part of a CRD's schema.
@@ -66,7 +70,7 @@ function kubectlValidates({ object, applied, release = Infinity }: ValidatedInAp
 }
 
 /** With no app the sync options are not known, nor whether some other tool completes the object. */
-function gradeWithoutApp(violation: Violation, { object, crd }: ValidatedObject): Grade | undefined {
+function gradeWithoutApp(violation: Violation, { object, crd }: ValidatedObject): SyncOutcome | undefined {
   const { kind, isAbsence, uncertainty, unverified } = violation;
   if (uncertainty || unverified || (isAbsence && crd)) return undefined;
   if (kind === 'unknown-field') return warning(DROPPED);

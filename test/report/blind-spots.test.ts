@@ -82,8 +82,8 @@ describe('a finding that can no longer be seen is not fixed', () => {
     [
       'the file with the object no longer parses',
       { ...web, 'web/cm.yaml': `${configMap('web')}  annotations: { argocd.argoproj.io/sync-wave: first }\n` },
-      { 'web/cm.yaml': null, 'web/renamed.yaml': 'a: b: c\n' },
-      ['error yaml/syntax web/renamed.yaml:1'],
+      { 'web/cm.yaml': null, 'web/renamed.yaml': `${configMap('other')}a: b: c\n` },
+      ['error yaml/syntax web/renamed.yaml:5'],
     ],
     [
       'its chart now needs helm',

@@ -49,7 +49,7 @@ metadata:
   name: ${name}
 spec:
   project: default
-  destination: { server: https://kubernetes.default.svc }
+  destination: { server: https://kubernetes.default.svc, namespace: web }
   source: { repoURL: ${repoURL}, ${source} }
 `;
 

@@ -33,9 +33,13 @@ describe('what is new', () => {
   });
 
   test('an app that moves into a file which stays keeps its old fault', async () => {
-    const files = { ...healthy, 'apps/all.yaml': `${app('old', 'gone')}---\n${app('other', 'web')}` };
+    const files = {
+      ...healthy,
+      'other/cm.yaml': configMap('other'),
+      'apps/all.yaml': `${app('old', 'gone')}---\n${app('other', 'other')}`,
+    };
     const report = await lintChange(files, {
-      'apps/all.yaml': app('other', 'web'),
+      'apps/all.yaml': app('other', 'other'),
       'apps/old.yaml': app('old', 'gone'),
     });
     expect(report.findings).toEqual([]);
@@ -166,10 +170,10 @@ describe('an environment branch', () => {
   });
 
   test('a promotion from a branch that apps track is no warning', async () => {
-    const files = { ...healthy, 'apps/next.yaml': app('next', 'web', { revision: 'next' }) };
+    const files = { ...healthy, 'apps/next.yaml': app('next', 'web', { revision: 'next', namespace: 'next' }) };
     const report = await lintChange(
       files,
-      { 'apps/more.yaml': app('more', 'web', { revision: 'next' }) },
+      { 'apps/more.yaml': app('more', 'web', { revision: 'next', namespace: 'default' }) },
       { branch: 'next' },
     );
     expect(report.findings).toEqual([]);

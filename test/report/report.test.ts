@@ -154,7 +154,7 @@ describe('grading', () => {
   test('many warnings of one cause are one finding, with the others as related places', async () => {
     const more = '  syncPolicy:\n    syncOptions: [Retry=true]\n';
     const apps = Object.fromEntries(
-      ['a', 'b', 'c', 'd'].map((name) => [`apps/${name}.yaml`, app(name, 'web', { more })]),
+      ['a', 'b', 'c', 'd'].map((name) => [`apps/${name}.yaml`, app(name, 'web', { more, namespace: name })]),
     );
     const { findings } = await lintMain({ ...healthy, ...apps });
     expect(findings).toMatchObject([
@@ -205,7 +205,11 @@ describe('other trees', () => {
       Array.from({ length: 20 }, (_, index) => [`v${index}`, { 'web/cm.yaml': configMap(`web-${index}`) }]),
     );
     const apps = Array.from({ length: 1000 }, (_, index) =>
-      app(`app-${index}`, 'web', { url: 'https://github.com/acme/other', revision: `v${index % 20}` }),
+      app(`app-${index}`, 'web', {
+        url: 'https://github.com/acme/other',
+        revision: `v${index % 20}`,
+        namespace: `team-${index}`,
+      }),
     );
     const world = await createWorld({
       'acme/gitops': { branches: { main: { 'apps.yaml': apps.join('---\n') } } },

@@ -5,7 +5,7 @@ import { createWorld, SELF_URL } from '../support/world.ts';
 export const app = (
   name,
   path,
-  { revision = 'HEAD', url = SELF_URL, more = '' } = {},
+  { revision = 'HEAD', url = SELF_URL, more = '', namespace = 'web' } = {},
 ) => `apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -15,7 +15,7 @@ spec:
   project: default
   destination:
     server: https://kubernetes.default.svc
-    namespace: web
+    namespace: ${namespace}
   source:
     repoURL: ${url}
     targetRevision: ${revision}

@@ -91,7 +91,7 @@ test('--list-apps says where each app comes from, and why it is not rendered', a
   const table = await run('--list-apps');
   expect(table.code).toBe(0);
   expect(table.stdout).toMatch(
-    /^built +file apps\/built.yaml +in-cluster\/web +github.com\/acme\/gitops built @HEAD +rendered$/m,
+    /^built +file apps\/built.yaml +in-cluster web +github.com\/acme\/gitops built @HEAD +rendered$/m,
   );
   expect(table.stdout).toMatch(/^gone .* broken, not rendered \[source\/path-missing\]: "gone" does not exist/m);
 

@@ -15,7 +15,7 @@ inputs:
   fail-on:
     description: The lowest severity that fails the step, "error" (the default), "warning" or "never".
   fail-on-unverified:
-    description: Reasons, such as "unreachable", for which an item that could not be checked fails the step. None by default.
+    description: Reasons, such as "unreachable", for which an item that could not be checked fails the step; or "new" for any that the change adds. None by default.
   argocd-version:
     description: The Argo CD version to judge by, as X.Y or X.Y.Z. Overrides the version found in the repository.
   repo-urls:
@@ -30,6 +30,9 @@ inputs:
     description: The only hosts that charts may come from, one a line, or "none". By default, any public https host.
   cache-dir:
     description: A folder that keeps downloaded charts between runs, for actions/cache. None by default.
+  diff:
+    description: '"false" leaves the rendered diffs out of the summary and the comment.'
+    default: "true"
   sarif-file:
     description: Where to write a SARIF report for code scanning. None is written by default.
   render-dir:
@@ -51,6 +54,8 @@ outputs:
     description: The number of warnings reported.
   unverified:
     description: The number of items that could not be checked.
+  changed-apps:
+    description: The names of the apps that the change adds, alters or removes, as a JSON list. Empty with no base.
   report-file:
     description: The path of the whole report as JSON, outside the checkout.
 

@@ -5,12 +5,13 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
 /** What runs dist/, makes many repositories, waits on servers and limits, or tries thousands of generated inputs. */
 const SLOW = [
   'test/action/{channels,events,example,recipes,report}.test.ts',
-  'test/cases/{changes,charts,generated,install,kustomize,sources,trust}.test.ts',
+  'test/cases/{changes,charts,generated,impact,install,kustomize,sources,trust}.test.ts',
   'test/cli/{cli,environment,render,unreadable}.test.ts',
   'test/format/{credentials,machine}.test.ts',
   'test/golang/properties.test.ts',
   'test/registry/{downloads,guards,logins}.test.ts',
   'test/helm/process.test.ts',
+  'test/impact/{deletions,impact}.test.ts',
   'test/cases/jsonnet.test.ts',
   'test/cases/sync-argo.test.ts',
   'test/jsonnet/{input,process}.test.ts',

@@ -982,7 +982,7 @@ var require_util = __commonJS({
     var net = __require("node:net");
     var { Blob: Blob2 } = __require("node:buffer");
     var nodeUtil = __require("node:util");
-    var { stringify: stringify2 } = __require("node:querystring");
+    var { stringify: stringify3 } = __require("node:querystring");
     var { EventEmitter: EE2 } = __require("node:events");
     var { InvalidArgumentError } = require_errors();
     var { headerNameLowerCasedRecord } = require_constants();
@@ -1042,7 +1042,7 @@ var require_util = __commonJS({
       if (url.includes("?") || url.includes("#")) {
         throw new Error('Query params cannot be passed when url already contains "?" or "#".');
       }
-      const stringified = stringify2(queryParams);
+      const stringified = stringify3(queryParams);
       if (stringified) {
         url += "?" + stringified;
       }
@@ -3905,8 +3905,8 @@ var require_webidl = __commonJS({
           });
         }
         for (const options of converters) {
-          const { key, defaultValue, required: required2, converter } = options;
-          if (required2 === true) {
+          const { key, defaultValue, required: required3, converter } = options;
+          if (required3 === true) {
             if (!Object.hasOwn(dictionary, key)) {
               throw webidl.errors.exception({
                 header: prefix,
@@ -3919,7 +3919,7 @@ var require_webidl = __commonJS({
           if (hasDefault && value !== null) {
             value ??= defaultValue();
           }
-          if (required2 || hasDefault || value !== void 0) {
+          if (required3 || hasDefault || value !== void 0) {
             value = converter(value, prefix, `${argument}.${key}`);
             if (options.allowedValues && !options.allowedValues.includes(value)) {
               throw webidl.errors.exception({
@@ -16284,7 +16284,7 @@ var require_util6 = __commonJS({
         throw new Error("Invalid cookie max-age");
       }
     }
-    function stringify2(cookie) {
+    function stringify3(cookie) {
       if (cookie.name.length === 0) {
         return null;
       }
@@ -16342,7 +16342,7 @@ var require_util6 = __commonJS({
       validateCookiePath,
       validateCookieValue,
       toIMFDate,
-      stringify: stringify2
+      stringify: stringify3
     };
   }
 });
@@ -16488,7 +16488,7 @@ var require_cookies = __commonJS({
   "node_modules/undici/lib/web/cookies/index.js"(exports, module) {
     "use strict";
     var { parseSetCookie } = require_parse();
-    var { stringify: stringify2 } = require_util6();
+    var { stringify: stringify3 } = require_util6();
     var { webidl } = require_webidl();
     var { Headers: Headers2 } = require_headers();
     function getCookies(headers) {
@@ -16531,7 +16531,7 @@ var require_cookies = __commonJS({
       webidl.argumentLengthCheck(arguments, 2, "setCookie");
       webidl.brandCheck(headers, Headers2, { strict: false });
       cookie = webidl.converters.Cookie(cookie);
-      const str2 = stringify2(cookie);
+      const str2 = stringify3(cookie);
       if (str2) {
         headers.append("Set-Cookie", str2);
       }
@@ -20827,7 +20827,7 @@ var require_stringify = __commonJS({
         props.push(doc.directives.tagString(tag));
       return props.join(" ");
     }
-    function stringify2(item, ctx, onComment, onChompKeep) {
+    function stringify3(item, ctx, onComment, onChompKeep) {
       if (identity.isPair(item))
         return item.toString(ctx, onComment, onChompKeep);
       if (identity.isAlias(item)) {
@@ -20856,7 +20856,7 @@ var require_stringify = __commonJS({
 ${ctx.indent}${str2}`;
     }
     exports.createStringifyContext = createStringifyContext;
-    exports.stringify = stringify2;
+    exports.stringify = stringify3;
   }
 });
 
@@ -20866,7 +20866,7 @@ var require_stringifyPair = __commonJS({
     "use strict";
     var identity = require_identity();
     var Scalar = require_Scalar();
-    var stringify2 = require_stringify();
+    var stringify3 = require_stringify();
     var stringifyComment = require_stringifyComment();
     function stringifyPair({ key, value }, ctx, onComment, onChompKeep) {
       const { allNullValues, doc, indent: indent2, indentStep, options: { commentString, indentSeq, simpleKeys } } = ctx;
@@ -20888,7 +20888,7 @@ var require_stringifyPair = __commonJS({
       });
       let keyCommentDone = false;
       let chompKeep = false;
-      let str2 = stringify2.stringify(key, ctx, () => keyCommentDone = true, () => chompKeep = true);
+      let str2 = stringify3.stringify(key, ctx, () => keyCommentDone = true, () => chompKeep = true);
       if (!explicitKey && !ctx.inFlow && str2.length > 1024) {
         if (simpleKeys)
           throw new Error("With simple keys, single line scalar must not span more than 1024 characters");
@@ -20940,7 +20940,7 @@ ${indent2}:`;
         ctx.indent = ctx.indent.substring(2);
       }
       let valueCommentDone = false;
-      const valueStr = stringify2.stringify(value, ctx, () => valueCommentDone = true, () => chompKeep = true);
+      const valueStr = stringify3.stringify(value, ctx, () => valueCommentDone = true, () => chompKeep = true);
       let ws2 = " ";
       if (keyComment || vsb || vcb) {
         ws2 = vsb ? "\n" : "";
@@ -21081,7 +21081,7 @@ var require_addPairToJSMap = __commonJS({
     "use strict";
     var log = require_log();
     var merge4 = require_merge();
-    var stringify2 = require_stringify();
+    var stringify3 = require_stringify();
     var identity = require_identity();
     var toJS = require_toJS();
     function addPairToJSMap(ctx, map2, { key, value }) {
@@ -21117,7 +21117,7 @@ var require_addPairToJSMap = __commonJS({
       if (typeof jsKey !== "object")
         return String(jsKey);
       if (identity.isNode(key) && ctx?.doc) {
-        const strCtx = stringify2.createStringifyContext(ctx.doc, {});
+        const strCtx = stringify3.createStringifyContext(ctx.doc, {});
         strCtx.anchors = /* @__PURE__ */ new Set();
         for (const node of ctx.anchors.keys())
           strCtx.anchors.add(node.anchor);
@@ -21184,12 +21184,12 @@ var require_stringifyCollection = __commonJS({
   "node_modules/yaml/dist/stringify/stringifyCollection.js"(exports) {
     "use strict";
     var identity = require_identity();
-    var stringify2 = require_stringify();
+    var stringify3 = require_stringify();
     var stringifyComment = require_stringifyComment();
     function stringifyCollection(collection, ctx, options) {
       const flow = ctx.inFlow ?? collection.flow;
-      const stringify3 = flow ? stringifyFlowCollection : stringifyBlockCollection;
-      return stringify3(collection, ctx, options);
+      const stringify4 = flow ? stringifyFlowCollection : stringifyBlockCollection;
+      return stringify4(collection, ctx, options);
     }
     function stringifyBlockCollection({ comment, items }, ctx, { blockItemPrefix, flowChars, itemIndent, onChompKeep, onComment }) {
       const { indent: indent2, options: { commentString } } = ctx;
@@ -21214,7 +21214,7 @@ var require_stringifyCollection = __commonJS({
           }
         }
         chompKeep = false;
-        let str3 = stringify2.stringify(item, itemCtx, () => comment2 = null, () => chompKeep = true);
+        let str3 = stringify3.stringify(item, itemCtx, () => comment2 = null, () => chompKeep = true);
         if (comment2)
           str3 += stringifyComment.lineComment(str3, itemIndent, commentString(comment2));
         if (chompKeep && comment2)
@@ -21281,7 +21281,7 @@ ${indent2}${line}` : "\n";
         }
         if (comment)
           reqNewline = true;
-        let str2 = stringify2.stringify(item, itemCtx, () => comment = null);
+        let str2 = stringify3.stringify(item, itemCtx, () => comment = null);
         reqNewline || (reqNewline = lines2.length > linesAtValue || str2.includes("\n"));
         if (i2 < items.length - 1) {
           str2 += ",";
@@ -22642,7 +22642,7 @@ var require_stringifyDocument = __commonJS({
   "node_modules/yaml/dist/stringify/stringifyDocument.js"(exports) {
     "use strict";
     var identity = require_identity();
-    var stringify2 = require_stringify();
+    var stringify3 = require_stringify();
     var stringifyComment = require_stringifyComment();
     function stringifyDocument(doc, options) {
       const lines2 = [];
@@ -22657,7 +22657,7 @@ var require_stringifyDocument = __commonJS({
       }
       if (hasDirectives)
         lines2.push("---");
-      const ctx = stringify2.createStringifyContext(doc, options);
+      const ctx = stringify3.createStringifyContext(doc, options);
       const { commentString } = ctx.options;
       if (doc.commentBefore) {
         if (lines2.length !== 1)
@@ -22679,7 +22679,7 @@ var require_stringifyDocument = __commonJS({
           contentComment = doc.contents.comment;
         }
         const onChompKeep = contentComment ? void 0 : () => chompKeep = true;
-        let body = stringify2.stringify(doc.contents, ctx, () => contentComment = null, onChompKeep);
+        let body = stringify3.stringify(doc.contents, ctx, () => contentComment = null, onChompKeep);
         if (contentComment)
           body += stringifyComment.lineComment(body, "", commentString(contentComment));
         if ((body[0] === "|" || body[0] === ">") && lines2[lines2.length - 1] === "---") {
@@ -22687,7 +22687,7 @@ var require_stringifyDocument = __commonJS({
         } else
           lines2.push(body);
       } else {
-        lines2.push(stringify2.stringify(doc.contents, ctx));
+        lines2.push(stringify3.stringify(doc.contents, ctx));
       }
       if (doc.directives?.docEnd) {
         if (doc.comment) {
@@ -23294,8 +23294,8 @@ var require_util_map_includes = __commonJS({
       const { uniqueKeys } = ctx.options;
       if (uniqueKeys === false)
         return false;
-      const isEqual = typeof uniqueKeys === "function" ? uniqueKeys : (a2, b4) => a2 === b4 || identity.isScalar(a2) && identity.isScalar(b4) && a2.value === b4.value;
-      return items.some((pair) => isEqual(pair.key, search2));
+      const isEqual2 = typeof uniqueKeys === "function" ? uniqueKeys : (a2, b4) => a2 === b4 || identity.isScalar(a2) && identity.isScalar(b4) && a2.value === b4.value;
+      return items.some((pair) => isEqual2(pair.key, search2));
     }
     exports.mapIncludes = mapIncludes;
   }
@@ -23773,7 +23773,7 @@ var require_resolve_block_scalar = __commonJS({
       if (!header)
         return { value: "", type: null, comment: "", range: [start, start, start] };
       const type2 = header.mode === ">" ? Scalar.Scalar.BLOCK_FOLDED : Scalar.Scalar.BLOCK_LITERAL;
-      const lines2 = scalar.source ? splitLines(scalar.source) : [];
+      const lines2 = scalar.source ? splitLines2(scalar.source) : [];
       let chompStart = lines2.length;
       for (let i2 = lines2.length - 1; i2 >= 0; --i2) {
         const content = lines2[i2][1];
@@ -23931,7 +23931,7 @@ var require_resolve_block_scalar = __commonJS({
       }
       return { mode, indent: indent2, chomp, comment, length };
     }
-    function splitLines(source) {
+    function splitLines2(source) {
       const split3 = source.split(/\n( *)/);
       const first = split3[0];
       const m4 = first.match(/^( *)/);
@@ -24823,7 +24823,7 @@ var require_cst_scalar = __commonJS({
 var require_cst_stringify = __commonJS({
   "node_modules/yaml/dist/parse/cst-stringify.js"(exports) {
     "use strict";
-    var stringify2 = (cst) => "type" in cst ? stringifyToken(cst) : stringifyItem(cst);
+    var stringify3 = (cst) => "type" in cst ? stringifyToken(cst) : stringifyItem(cst);
     function stringifyToken(token) {
       switch (token.type) {
         case "block-scalar": {
@@ -24876,7 +24876,7 @@ var require_cst_stringify = __commonJS({
         res += stringifyToken(value);
       return res;
     }
-    exports.stringify = stringify2;
+    exports.stringify = stringify3;
   }
 });
 
@@ -26606,7 +26606,7 @@ var require_public_api = __commonJS({
       }
       return doc.toJS(Object.assign({ reviver: _reviver }, options));
     }
-    function stringify2(value, replacer, options) {
+    function stringify3(value, replacer, options) {
       let _replacer = null;
       if (typeof replacer === "function" || Array.isArray(replacer)) {
         _replacer = replacer;
@@ -26631,7 +26631,7 @@ var require_public_api = __commonJS({
     exports.parse = parse6;
     exports.parseAllDocuments = parseAllDocuments;
     exports.parseDocument = parseDocument;
-    exports.stringify = stringify2;
+    exports.stringify = stringify3;
   }
 });
 
@@ -26689,8 +26689,8 @@ var require_dist = __commonJS({
 
 // src/common/words.ts
 function someOf(names2, most, show = String) {
-  const shown2 = names2.slice(0, most).map((name2) => show(clip(name2, 120)));
-  return shown2.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+  const shown3 = names2.slice(0, most).map((name2) => show(clip(name2, 120)));
+  return shown3.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
 }
 function clip(text, length) {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
@@ -31924,22 +31924,22 @@ function endpointWithDefaults(defaults2, route, options) {
   return parse4(merge3(defaults2, route, options));
 }
 function withDefaults(oldDefaults, newDefaults) {
-  const DEFAULTS2 = merge3(oldDefaults, newDefaults);
-  const endpoint2 = endpointWithDefaults.bind(null, DEFAULTS2);
+  const DEFAULTS22 = merge3(oldDefaults, newDefaults);
+  const endpoint2 = endpointWithDefaults.bind(null, DEFAULTS22);
   return Object.assign(endpoint2, {
-    DEFAULTS: DEFAULTS2,
-    defaults: withDefaults.bind(null, DEFAULTS2),
-    merge: merge3.bind(null, DEFAULTS2),
+    DEFAULTS: DEFAULTS22,
+    defaults: withDefaults.bind(null, DEFAULTS22),
+    merge: merge3.bind(null, DEFAULTS22),
     parse: parse4
   });
 }
-var VERSION2, userAgent, DEFAULTS, urlVariableRegex, endpoint;
+var VERSION2, userAgent, DEFAULTS2, urlVariableRegex, endpoint;
 var init_dist_bundle = __esm({
   "node_modules/@octokit/endpoint/dist-bundle/index.js"() {
     init_universal_user_agent();
     VERSION2 = "0.0.0-development";
     userAgent = `octokit-endpoint.js/${VERSION2} ${getUserAgent()}`;
-    DEFAULTS = {
+    DEFAULTS2 = {
       method: "GET",
       baseUrl: "https://api.github.com",
       headers: {
@@ -31951,7 +31951,7 @@ var init_dist_bundle = __esm({
       }
     };
     urlVariableRegex = /\{[^{}}]+\}/g;
-    endpoint = withDefaults(null, DEFAULTS);
+    endpoint = withDefaults(null, DEFAULTS2);
   }
 });
 
@@ -32405,8 +32405,8 @@ var init_json_with_bigint = __esm({
         stringsOrLargeNumbers,
         (match, digits, fractional, exponential, offset) => {
           const isString2 = match[0] === '"';
-          const isNoise = isString2 && noiseValueWithQuotes.test(match);
-          if (isNoise) {
+          const isNoise2 = isString2 && noiseValueWithQuotes.test(match);
+          if (isNoise2) {
             const afterMatch = offset + match.length;
             const isPropertyName = isFollowedByColon(text, afterMatch);
             if (isPropertyName) return match;
@@ -36429,10 +36429,6 @@ function groupBy(values, keyOf4) {
 var unique = (values) => [...new Set(values)];
 var isPresent = (value) => value !== void 0;
 
-// src/config/load.ts
-import { lstatSync, readFileSync, realpathSync, statSync as statSync2 } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve as resolve2, sep } from "node:path";
-
 // src/common/limits.ts
 var LIMITS = {
   documentBytes: 2 * 1024 * 1024,
@@ -36471,6 +36467,10 @@ var LIMITS = {
   fileMegabytes: 32
 };
 var MEGABYTE = 1024 * 1024;
+
+// src/config/load.ts
+import { lstatSync, readFileSync, realpathSync, statSync as statSync2 } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve as resolve2, sep } from "node:path";
 
 // src/common/usage-error.ts
 var UsageError = class extends Error {
@@ -37233,9 +37233,9 @@ var ReadError = class {
 var unusual = (at2) => new ReadError("unusual", "", at2);
 var tooDeep = (at2) => new ReadError("limit", `the document is nested deeper than the limit of ${LIMITS.nesting} levels`, at2, at2 + 1);
 var disputed = (detail) => `YAML parsers disagree about this document, so what Argo CD reads is not known (${detail})`;
-function readErrorOf(read2) {
+function readErrorOf(read) {
   try {
-    read2();
+    read();
     return void 0;
   } catch (thrown) {
     if (thrown instanceof ReadError) return thrown;
@@ -41855,6 +41855,7 @@ var FEATURES = {
   pluginEnvPrefix: { since: "2.4" },
   symlinkScan: { since: "2.5" },
   destinationDenyRules: { since: "2.5" },
+  serverSideApply: { since: "2.5" },
   matrixRendersValues: { since: "2.5", until: "3.4" },
   sourceDenyRules: { since: "2.6" },
   multipleSources: { since: "2.6" },
@@ -41871,6 +41872,7 @@ var FEATURES = {
   templatePatch: { since: "2.10" },
   emptyGeneratorFileIsRow: { since: "2.10" },
   kustomizeComponents: { since: "2.10" },
+  postDeleteHooks: { since: "2.10" },
   versionRanges: { since: "2.12" },
   versionsAreRanges: { since: "2.12.0", until: "2.12.5" },
   loneSourceHasNoRef: { since: "2.12", until: "3.5" },
@@ -41878,13 +41880,17 @@ var FEATURES = {
   scopedDenyRules: { since: "2.14" },
   provideGitCreds: { since: "2.14" },
   sourceHydrator: { since: "2.14" },
+  serverSideOptOut: { since: "2.14" },
   clusterProjectParameter: { since: "2.14" },
   ignoreMissingComponents: { since: "3.0" },
   serverResolvesToName: { since: "3.0" },
+  stockExclusions: { since: "3.0" },
   ociSources: { since: "3.1" },
   skipFileRendering: { since: "3.1" },
   generatorFileExcludes: { since: "3.1" },
   uncontractedPluginError: { since: "3.2" },
+  preDeleteHooks: { since: "3.3" },
+  clusterResourceNames: { since: "3.3" },
   valueFileGlobs: { since: "3.4" },
   selectorsSeeValues: { since: "3.4" },
   matrixSkipsValues: { since: "3.4.0", until: "3.4.4" },
@@ -41910,6 +41916,18 @@ var SYNC_OPTIONS = new Map(
     ["Delete", "3.4", "true false confirm"]
   ].map(([name2, since, values = "true false"]) => [name2, { since, values: values.split(" ") }])
 );
+var OPTIONS_OF_OBJECTS = /* @__PURE__ */ new Map([
+  ["Validate=false", "2.2"],
+  ["SkipDryRunOnMissingResource=true", "2.2"],
+  ["Prune=false", "2.2"],
+  ["PruneLast=true", "2.2"],
+  ["Replace=true", "2.2"],
+  ["ServerSideApply=true", "2.5"],
+  ["Delete=false", "2.7"],
+  ["Force=true", "2.12"],
+  ["Prune=confirm", "2.14"],
+  ["Delete=confirm", "2.14"]
+]);
 function parseArgoVersion(text) {
   const [, major, minor, patch2] = /^v?(\d+)\.(\d+)(?:\.(\d+)(?:[-+][\w.+-]+)?)?$/.exec(text.trim()) ?? [];
   if (major === void 0) return void 0;
@@ -42164,8 +42182,9 @@ var parseFailOn = (value, name2) => parseChoice(value, ["error", "warning", "nev
 var words = (list2) => [list2].flat().flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
 function parseFailOnUnverified(list2, name2) {
   const reasons = Object.keys(REASONS);
-  const chosen = words(list2).map((word) => parseChoice(word, ["all", ...reasons], name2));
-  return reasons.filter((reason) => chosen.includes(reason) || chosen.includes("all"));
+  const chosen = words(list2).map((word) => parseChoice(word, ["all", "new", ...reasons], name2));
+  const named = reasons.filter((reason) => chosen.includes(reason) || chosen.includes("all"));
+  return chosen.includes("new") ? ["new", ...named] : named;
 }
 function parseArgocdVersion(value, name2) {
   const version = parseArgoVersion(value);
@@ -42267,11 +42286,11 @@ function parseConfig(fileText, ruleIds) {
   const root = onlyDocument(fileText);
   if (!root) return { ...DEFAULT_CONFIG, file: fileText };
   const settings = asMap(root, "the config", CONFIG_KEYS);
-  const setting = (key, read2) => {
+  const setting = (key, read) => {
     const node = get(settings, key);
-    return node && read2(node, key);
+    return node && read(node, key);
   };
-  const each2 = (read2) => (node, name2) => asList(node, name2).map((item) => read2(item, name2));
+  const each2 = (read) => (node, name2) => asList(node, name2).map((item) => read(item, name2));
   return {
     file: fileText,
     argocdVersion: setting("argocd-version", checked(parseArgocdVersion)),
@@ -42358,12 +42377,12 @@ function readClusters(node, name2) {
       if (isNull(value)) continue;
       fields.set(key, key === "name" || key === "server" ? asText(value, key) : readStrings(value, key));
     }
-    const required2 = (key) => {
+    const required3 = (key) => {
       const value = fields.get(key);
       return value?.kind === "scalar" && value.text ? asText(value, key) : refuse(item, `a cluster needs a "${key}".`);
     };
-    const own2 = required2("name");
-    required2("server");
+    const own2 = required3("name");
+    required3("server");
     if (names2.has(own2.value)) refuse(own2, `${name2}: ${quoteValue(own2.value)} is listed twice.`);
     names2.add(own2.value);
     return { ...cluster, fields };
@@ -45341,12 +45360,14 @@ function renderKey(files, { layers, parameters, ...rest }) {
 }
 var CLOSED2 = { why: { reason: "limit", message: "the run ended first" } };
 var Helm = class {
-  constructor(env, seconds = LIMITS.helmSeconds) {
+  constructor(env, seconds = LIMITS.helmSeconds, isForChange = false) {
     this.env = env;
     this.seconds = seconds;
+    this.isForChange = isForChange;
   }
   env;
   seconds;
+  isForChange;
   /** Wall time during which at least one helm ran. */
   milliseconds = 0;
   renders = /* @__PURE__ */ new Map();
@@ -46219,8 +46240,8 @@ function readPlugin(value) {
   const faults = [];
   const node = normalize(document2?.node() ?? value, PLUGIN_FILE, "plugin.yaml", faults);
   const [name2, spec] = [unlessPlaceholder(get(node, "metadata", "name")), get(node, "spec")];
-  const missing2 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
-  if (missing2) faults.push(missing2);
+  const missing3 = faults.some(stopsSidecar) ? void 0 : missingPart(node);
+  if (missing3) faults.push(missing3);
   const version = unlessPlaceholder(get(spec, "version"));
   const bareName = version?.kind === "unknown" ? "" : getRaw(name2);
   return {
@@ -46482,8 +46503,8 @@ function clustersIn(objects) {
     labels: pairsOf(get(secret, "metadata", "labels")),
     annotations: pairsOf(get(secret, "metadata", "annotations"))
   }));
-  const isWhole2 = ({ name: name2, server, labels, annotations }) => name2 !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
-  return [...new Map(clusters.filter(isWhole2).map((cluster) => [cluster.name, cluster])).values()];
+  const isWhole3 = ({ name: name2, server, labels, annotations }) => name2 !== "" && server.includes("://") && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
+  return [...new Map(clusters.filter(isWhole3).map((cluster) => [cluster.name, cluster])).values()];
 }
 var configuredCluster = (node) => ({
   name: getRaw(node, "name"),
@@ -46535,6 +46556,11 @@ function basesOf({ entries }) {
     if (entry.target.kind === "directory") bases.push({ entry, base: entry.target.kustomization });
   return bases;
 }
+var withAllBases = memoize((root) => {
+  const reached = /* @__PURE__ */ new Set([root]);
+  for (const one of reached) for (const { base } of basesOf(one)) reached.add(base);
+  return [...reached];
+});
 function pluginsIn({ entries, plugins: plugins2, unknownPlugins }, field) {
   const listed = entries.filter((entry) => entry.field === field);
   if (listed.length === 0) return [];
@@ -46605,16 +46631,18 @@ async function pullDependency(node, lock, source) {
 var isChart = (tree, path) => tree.lookup(joinPath(path, "Chart.yaml")).kind === "file";
 var nameOfChart = ({ tree, path }) => path || (tree.origin.download?.name ?? ".");
 async function loadChart(tree, path, source) {
-  const read2 = (name2) => readFileAt(tree, joinPath(path, name2));
+  const read = (name2) => readFileAt(tree, joinPath(path, name2));
   const [chartFile, valuesFile, requirements] = await Promise.all([
-    read2("Chart.yaml"),
-    read2("values.yaml"),
-    read2("requirements.yaml")
+    read("Chart.yaml"),
+    read("values.yaml"),
+    read("requirements.yaml")
   ]);
   const metadata = firstNode(chartFile);
   const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
   const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, "charts")) : () => false;
-  const lock = listed.length > 0 ? await readLock(read2, metadata) : void 0;
+  const lockName = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
+  const [lockFile, ignoreFile] = listed.length > 0 ? await Promise.all([read(lockName), read(".helmignore")]) : [];
+  const lock = ignoredBy(ignoreFile, lockName) ? void 0 : lockFile;
   const isBuilt = !listed.every((node) => isVendored(getString(node, "name")));
   const dependencies = await Promise.all(
     listed.map(async (node) => {
@@ -46623,7 +46651,8 @@ async function loadChart(tree, path, source) {
         locateLocal(tree, path, node),
         isBuilt ? pullDependency(node, firstNode(lock), source) : void 0
       ]);
-      return { node, name: name2, isVendored: isVendored(name2), local, remote };
+      const hiddenBy = ignoredBy(ignoreFile, `charts/${name2}-0.0.0.tgz`);
+      return { node, name: name2, isVendored: isVendored(name2), local, remote, hiddenBy };
     })
   );
   return {
@@ -46638,12 +46667,16 @@ async function loadChart(tree, path, source) {
     lock
   };
 }
-async function readLock(read2, metadata) {
-  const name2 = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
-  const [lock, ignoreFile] = await Promise.all([read2(name2), read2(".helmignore")]);
-  const patterns = ignoreFile ? textOfFile(ignoreFile).text.split("\n") : [];
-  const isIgnored2 = patterns.some((pattern) => compileGlob(pattern.trim().replace(/^\//, ""), "match")(name2));
-  return isIgnored2 ? void 0 : lock;
+function ignoredBy(ignoreFile, path) {
+  const file = ignoreFile && textOfFile(ignoreFile);
+  if (!file || /^\s*!/m.test(file.text)) return void 0;
+  const line = [...file.text.matchAll(/^[ \t]*([^#\s].*?)\s*$/gm)].find(([, written = ""]) => {
+    const pattern = written.replace(/\/$/, "");
+    const candidates3 = [...pattern === written ? [path] : [], ...foldersAbove(path)];
+    const matches4 = compileGlob(pattern.replace(/^\//, ""), "match");
+    return candidates3.some((one) => one !== "" && matches4(pattern.includes("/") ? one : baseName(one)));
+  });
+  return line && { file, start: line.index, end: line.index + line[0].trimEnd().length };
 }
 async function vendoredIn(tree, path) {
   const folder = tree.lookup(path);
@@ -54002,8 +54035,8 @@ function reportRefusal(step, resource, edit, reason) {
   const { culprit, describe: describe6, help, since = edit.since } = reason;
   const at2 = reason.at ?? (typeof edit.at === "function" ? edit.at() : edit.at);
   const mayBeFilledIn = culprit && (isText(culprit) && hasPlaceholder(culprit.value) || isTemplateAt(culprit));
-  const isKnown = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
-  if (!isKnown || reason.isTemplated || mayBeFilledIn) {
+  const isKnown2 = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
+  if (!isKnown2 || reason.isTemplated || mayBeFilledIn) {
     addValueGap(step.into, at2, DOES_NOT_APPLY);
     return edit.touchesAll ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
   }
@@ -54130,7 +54163,7 @@ function updated(old, entry) {
   return overwrite(old, untagged(setter?.kind === "scalar" ? setter : old, text));
 }
 function inContainers(node, set3) {
-  const inContainer = (container) => {
+  const inContainer2 = (container) => {
     if (container.kind === "unknown" || isNull(container)) return container;
     if (container.kind !== "map") throw wrongShape(container, "a container", "a mapping");
     const image = container.fields.get("image");
@@ -54141,7 +54174,7 @@ function inContainers(node, set3) {
     if (child.kind === "scalar") return child;
     const inner = mapChildren(child, visit);
     const isContainers = inner.kind === "list" && (key === "containers" || key === "initContainers");
-    return isContainers ? mapChildren(inner, inContainer) : inner;
+    return isContainers ? mapChildren(inner, inContainer2) : inner;
   };
   return visit(node, "");
 }
@@ -54296,11 +54329,11 @@ function podOf(server, isPatch2) {
   const [initContainers, volumes] = [get(spec, "initContainers"), get(spec, "volumes")];
   const native = getItems(initContainers).filter((container) => getString(container, "restartPolicy") === "Always");
   const main = getItems(containers).find(isMain);
-  const isKnown = containers?.kind === "list" && initContainers?.kind !== "unknown" && volumes?.kind !== "unknown";
+  const isKnown2 = containers?.kind === "list" && initContainers?.kind !== "unknown" && volumes?.kind !== "unknown";
   const form = formOf(server);
   return {
     main,
-    others: isKnown ? [...containers.items, ...native].filter((container) => !isMain(container)) : void 0,
+    others: isKnown2 ? [...containers.items, ...native].filter((container) => !isMain(container)) : void 0,
     volumes: getItems(volumes),
     builtInVolumes: [...COMMON_VOLUMES, ...form ? OWN_VOLUMES[form] : Object.values(OWN_VOLUMES).flat()],
     // A Deployment with no image is a patch, even if nothing lists it as one.
@@ -55646,17 +55679,17 @@ function followMount(config, maps) {
   const sources = get(volume, "projected") ? getItems(volume, "projected", "sources") : [volume];
   const names2 = sources.flatMap((source) => getText(source, "configMap", "name") ?? []);
   const shares = sources.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
-  const inVolume = [getRaw(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
-  if (names2.length === 0 || hasPlaceholder(inVolume) || get(mount, "subPathExpr")) return { chain };
-  const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
+  const inVolume2 = [getRaw(mount, "subPath"), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join("/");
+  if (names2.length === 0 || hasPlaceholder(inVolume2) || get(mount, "subPathExpr")) return { chain };
+  const share = shares.findLast((one) => pathsOf(one).includes(inVolume2));
   const name2 = share?.name ?? names2[0];
   chain.push({ at: name2, message: "the volume behind that mount" });
-  const item = share?.items.find((entry) => getString(entry, "path") === inVolume);
-  const key = item ? getString(item, "key") : inVolume;
+  const item = share?.items.find((entry) => getString(entry, "path") === inVolume2);
+  const key = item ? getString(item, "key") : inVolume2;
   const file = share?.data.get(key);
   if (file) return file.kind === "unknown" ? { chain } : { chain, file };
-  const isWhole2 = shares.length === sources.length && shares.every((one) => isShown(one, maps));
-  if (!isWhole2) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
+  const isWhole3 = shares.length === sources.length && shares.every((one) => isShown(one, maps));
+  if (!isWhole3) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
   const fault = (at2, message2, advice) => ({
     chain,
     fault: { kind: "invalid", at: at2, message: `the sidecar "${sidecar}" ${message2}`, help: `${advice} ${NO_CONFIG}` }
@@ -55935,11 +55968,11 @@ function overridden(install, { config, argocdVersion }) {
 var isServedBy = (installs, { namespace: namespace2 }) => installs.some((install) => watches(install, getRaw(namespace2)));
 function findInstalls(producers, overrides) {
   const groups = groupBy(producers, ({ input: input2 }) => input2.kind === "file" ? dirName(input2.file.path) : input2);
-  const shown2 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
+  const shown3 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
   const appsWithNamespace = producers.flatMap(({ apps }) => apps).filter(({ namespace: namespace2 }) => getRaw(namespace2) !== "");
-  const served = appsWithNamespace.filter((app) => isServedBy(shown2, app));
-  const serveMostApps = shown2.length > 0 && served.length * 2 >= appsWithNamespace.length;
-  const installs = serveMostApps ? shown2 : [...shown2, UNSEEN];
+  const served = appsWithNamespace.filter((app) => isServedBy(shown3, app));
+  const serveMostApps = shown3.length > 0 && served.length * 2 >= appsWithNamespace.length;
+  const installs = serveMostApps ? shown3 : [...shown3, UNSEEN];
   return installs.map((install) => overridden(install, overrides));
 }
 function installsByApp(installs, overrides) {
@@ -55999,7 +56032,7 @@ function importFault({ at: at2, path, target }, tree, doubt) {
   if (leavesTree) problem = "is not in the repository";
   if (isFolder) problem = "is a folder";
   const caveat = leavesTree && !isFolder ? "the repo-server may have such a file" : doubt;
-  const shown2 = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
+  const shown3 = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
   return {
     kind: "unmatched",
     at: at2,
@@ -56007,7 +56040,7 @@ function importFault({ at: at2, path, target }, tree, doubt) {
     written: path.value,
     tried,
     message: `the import "${path.value}" ${problem}${caveat ? ` (${caveat})` : ""}`,
-    help: shown2.length > 0 ? `It is looked for at ${shown2.join(", ")}.` : "Commit the file, and import it from there.",
+    help: shown3.length > 0 ? `It is looked for at ${shown3.join(", ")}.` : "Commit the file, and import it from there.",
     isUncertain: caveat !== void 0
   };
 }
@@ -56043,14 +56076,14 @@ function substitute(text, source, appName = source.app.name) {
     SOURCE_REPO_URL: source.repoURL,
     SOURCE_TARGET_REVISION: source.targetRevision
   };
-  let isKnown = true;
+  let isKnown2 = true;
   const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
     const name2 = braced ?? bare ?? "";
     const node = name2.startsWith("ARGOCD_APP_") ? variables[name2.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown = false;
+    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown2 = false;
     return whole === "$$" ? "$" : getRaw(node);
   });
-  return isKnown ? result2 : void 0;
+  return isKnown2 ? result2 : void 0;
 }
 var looksLikeGlob = (text) => /[*?[]/.test(text);
 function valueFilesOf(source, siblings, may) {
@@ -56225,10 +56258,10 @@ function substituted(text, source) {
 // src/argocd/install/chart.ts
 function chartInstall({ at: at2, version, values, namespace: namespace2 }) {
   const origin = { form: "chart", at: at2, namespace: getText(values, "namespaceOverride") ?? namespace2 };
-  const read2 = (key) => chartReads(getRaw(version), key) ? get(values, ...key.split(".")) : void 0;
-  const settings = mergePatch(read2("configs.cm"), read2("server.config"));
-  const isOff = [get(settings, "create"), read2("server.configEnabled")].some((flag) => getRaw(flag) === "false");
-  const cmp = read2("configs.cmp");
+  const read = (key) => chartReads(getRaw(version), key) ? get(values, ...key.split(".")) : void 0;
+  const settings = mergePatch(read("configs.cm"), read("server.config"));
+  const isOff = [get(settings, "create"), read("server.configEnabled")].some((flag) => getRaw(flag) === "false");
+  const cmp = read("configs.cmp");
   const plugins2 = pluginFiles(at2, get(cmp, "plugins"));
   const [server, global2] = [get(values, "repoServer"), get(values, "global")];
   const image = (key) => firstWritten(get(server, "image", key), get(global2, "image", key));
@@ -56591,8 +56624,8 @@ function padNumber(digits, directive) {
   return signed.replace(/^[+-]?/, (sign) => sign + "0".repeat(Math.max(width - signed.length, 0)));
 }
 function pad(text, { flags, width }) {
-  const missing2 = width === 0 ? 0 : Math.max(width - [...text].length, 0);
-  return flags.includes("-") ? text + " ".repeat(missing2) : (flags.includes("0") ? "0" : " ").repeat(missing2) + text;
+  const missing3 = width === 0 ? 0 : Math.max(width - [...text].length, 0);
+  return flags.includes("-") ? text + " ".repeat(missing3) : (flags.includes("0") ? "0" : " ").repeat(missing3) + text;
 }
 
 // src/golang/template/functions/builtins.ts
@@ -57934,8 +57967,8 @@ var CONSTANTS = /* @__PURE__ */ new Map([
   ["nil", null]
 ]);
 function unexpected({ kind, text, offset }, context3) {
-  const shown2 = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
-  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown2} in ${context3}`, offset);
+  const shown3 = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
+  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown3} in ${context3}`, offset);
 }
 var PipelineParser = class {
   constructor(tokens) {
@@ -58282,9 +58315,9 @@ function traceRendered(root, { template, data, assumption }) {
     const literals = matching2.filter(({ parts }) => parts.length === 1);
     const pool = literals.length > 0 ? literals : matching2;
     const line = isTop ? pool.findLast(({ start }) => start <= cursor) ?? pool[0] : next(pool, true);
-    const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
+    const isWhole3 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
-    const isPrinted3 = isWhole2 && node.text !== "";
+    const isPrinted3 = isWhole3 && node.text !== "";
     const datum = isPrinted3 ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
     const isDefault = isPrinted3 && hint.includes(`default "${node.text}"`);
     const inherited = datum?.kind === "scalar" ? datum.assumption : void 0;
@@ -58531,13 +58564,13 @@ async function lookUpJsonnet({ workspace, tree: checkout }, sources, pluginUses)
   const inputs = await Promise.all(sources.map(jsonnetInputOf));
   const programs2 = unique(inputs.flatMap((input2) => input2 && !isUnverified(input2.program) ? input2.program : []));
   const imports = programs2.filter(({ tree }) => tree === checkout).flatMap(({ modules }) => modules.flatMap((module) => module.imports));
-  const missing2 = imports.filter(({ target }) => target.kind === "missing");
-  const paths = unique(missing2.flatMap((one) => importFault(one, checkout).tried)).filter(Boolean);
+  const missing3 = imports.filter(({ target }) => target.kind === "missing");
+  const paths = unique(missing3.flatMap((one) => importFault(one, checkout).tried)).filter(Boolean);
   return { pluginImports, ignoredPaths: paths.length > 0 ? await workspace.ignored(paths) : /* @__PURE__ */ new Set() };
 }
 async function faultsOfProject(tree, folder) {
   const doubt = "no dependency in jsonnetfile.json supplies it, but the plugin may";
-  return (await unsuppliedImports(tree, folder)).map((missing2) => importFault(missing2, tree, doubt));
+  return (await unsuppliedImports(tree, folder)).map((missing3) => importFault(missing3, tree, doubt));
 }
 
 // src/argocd/install/credentials.ts
@@ -58976,9 +59009,9 @@ async function releaseOfSource(source) {
   const helm = get(source.tooling.settings, "helm");
   const unknown = unknownIn(helm);
   if (unknown) return unknown.why;
-  const read2 = await readValueFiles(source);
-  if (!read2) return source.valueFiles.map(whyNotDownloaded).find((why) => why?.skipped) ?? VALUES_UNREAD;
-  const files = withoutRepeats(read2.filter(({ entry }) => entry.parameter === void 0));
+  const read = await readValueFiles(source);
+  if (!read) return source.valueFiles.map(whyNotDownloaded).find((why) => why?.skipped) ?? VALUES_UNREAD;
+  const files = withoutRepeats(read.filter(({ entry }) => entry.parameter === void 0));
   const unreadable2 = files.map(whyUnreadable).find(isPresent);
   if (unreadable2) return unreadable2;
   const inlineText = get(helm, "values");
@@ -58993,7 +59026,7 @@ async function releaseOfSource(source) {
     name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
     namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
     layers: inlineValues ? [...files, inlineValues] : files,
-    parameters: [...lastOfEachName(parameters), ...read2.flatMap(fileParameterOf)],
+    parameters: [...lastOfEachName(parameters), ...read.flatMap(fileParameterOf)],
     kubeVersion: kubeVersionOf(helm),
     apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
     flags: [
@@ -59007,10 +59040,10 @@ function isUnusable(file) {
   const [first] = readYaml(file).documents;
   return first?.problem !== void 0 || first?.shape === "list" || first?.shape === "scalar";
 }
-function withoutRepeats(read2) {
-  const isPattern = ({ entry }) => looksLikeGlob(getRaw(entry.node));
-  const named = new Set(read2.filter((one) => !isPattern(one)).flatMap(({ files }) => files));
-  return read2.flatMap((one) => isPattern(one) ? one.files.filter((file) => !named.has(file)) : one.files);
+function withoutRepeats(read) {
+  const isPattern2 = ({ entry }) => looksLikeGlob(getRaw(entry.node));
+  const named = new Set(read.filter((one) => !isPattern2(one)).flatMap(({ files }) => files));
+  return read.flatMap((one) => isPattern2(one) ? one.files.filter((file) => !named.has(file)) : one.files);
 }
 var lastOfEachName = (parameters) => [
   ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values()
@@ -59019,13 +59052,13 @@ async function readValueFiles({ valueFiles }) {
   const entries = valueFiles.filter(
     ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
   );
-  const read2 = await Promise.all(
+  const read = await Promise.all(
     entries.map(async (entry) => {
       const files = await readValueFile(entry);
       return files?.every(isPresent) ? { entry, files } : void 0;
     })
   );
-  return read2.every(isPresent) ? read2 : void 0;
+  return read.every(isPresent) ? read : void 0;
 }
 function fileParameterOf({ entry: { parameter: name2, node }, files: [file] }) {
   if (!name2 || !file || /[,=]/.test(name2)) return [];
@@ -59620,21 +59653,23 @@ var RANDOM = {
   message: "the chart prints another value on each render"
 };
 var readsClock = (node) => /\{\{[^}]*(?<![.\w$"])now\b/.test(textOf(node));
-function withoutRandom(first, second) {
+function withMarks(first, second, mark) {
   if (first.kind === "map" && second?.kind === "map") {
     const fields = [...first.fields].map(
-      ([key, value]) => [key, withoutRandom(value, second.fields.get(key))]
+      ([key, value]) => [key, withMarks(value, second.fields.get(key), mark)]
     );
     return newMapping(first, new Map(fields));
   }
   if (first.kind === "list" && second?.kind === "list")
     return newSequence(
       first,
-      first.items.map((item, index2) => withoutRandom(item, second.items[index2]))
+      first.items.map((item, index2) => withMarks(item, second.items[index2], mark))
     );
   const isSame = first.kind === "scalar" && second?.kind === "scalar" && first.text === second.text;
-  return isSame && !readsClock(first) ? first : newUnknown(first, RANDOM);
+  return isSame && !readsClock(first) ? first : mark(first);
 }
+var withoutRandom = (first, second) => withMarks(first, second, (node) => newUnknown(node, RANDOM));
+var withRandomMarked = (first, second) => withMarks(first, second, (node) => node.kind === "scalar" ? { ...node, isRandom: true } : node);
 var DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
 var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
 var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
@@ -59650,7 +59685,8 @@ var withLaterClock = memoize((files) => {
   return new Map(moved);
 });
 async function withSecondRun(helm, files, release, first) {
-  if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
+  const matters2 = helm.isForChange || first.some(({ text }) => DECLARES_APP.test(text));
+  if (!matters2 || !mayPrintRandom(files, release)) return first;
   const printed2 = await helmTemplate(helm, withLaterClock(files), forSecondRun(release));
   if (!("templates" in printed2)) return first;
   const second = groupBy(printed2.templates, ({ name: name2 }) => name2);
@@ -59692,7 +59728,8 @@ function readPrinted(files, templates, values, { areValuesGuessed, release }) {
       const traced = lazy(() => {
         const node = body();
         const first = node && traceRendered(node, { template, data, assumption });
-        return first && isArgos && secondText !== void 0 ? withoutRandom(first, again[index2]?.body()) : first;
+        if (!first || secondText === void 0) return first;
+        return (isArgos ? withoutRandom : withRandomMarked)(first, again[index2]?.body());
       });
       objects.push({ id: id2, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
     }
@@ -59832,6 +59869,46 @@ async function withoutHelm({ chart, release }, whyNoApps, why = whyNoApps) {
   };
 }
 
+// src/load/app-signs.ts
+function valuesOfSource({ tooling, contents }) {
+  const helm = get(tooling.settings, "helm");
+  const text = get(helm, "values");
+  const parsed2 = isText(text) ? parseEmbedded(text).documents[0]?.node() : void 0;
+  return { inline: [helm, parsed2], files: contents.yamlFiles ?? [] };
+}
+function valuesOfEntry({ node }, { entries }) {
+  const named = [get(node, "valuesFile"), ...getItems(node, "additionalValuesFiles")];
+  const files = entries.flatMap(
+    ({ node: at2, target }) => named.includes(at2) && target.kind === "file" ? target.file : []
+  );
+  return { inline: [get(node, "valuesInline")], files };
+}
+var urlsIn = (text) => text.split(/[\s"',[\]{}=]+/).filter((word) => /:\/\/|@/.test(word));
+var urlsInNode = (node) => [...walk(node)].filter(isText).flatMap(({ value }) => urlsIn(value));
+var urlsInFile = memoize((file) => urlsIn(textOfFile(file).text));
+var valuesNameThisRepository = ({ inline: inline2, files }, { isSelf }) => [...inline2.flatMap(urlsInNode), ...files.flatMap(urlsInFile)].some((url) => isSelf(url));
+var undefinedProjects = memoize(({ apps, declarations }) => {
+  const defined = declarations.filter(({ kind }) => kind === "AppProject").map(({ name: name2 }) => getRaw(name2));
+  const known = /* @__PURE__ */ new Set([...defined, "default", ""]);
+  return new Set(apps.map(({ spec }) => getRaw(spec, "project")).filter((name2) => !known.has(name2)));
+});
+function namesFolder(key, value, { checkout }) {
+  const texts = /(path|dir|directory|folder)s?$/i.test(key) ? [value, ...getItems(value)].filter(isText) : [];
+  const paths = texts.filter((text) => !text.value.startsWith("/")).map((text) => joinPath("", text.value));
+  return paths.some((path) => path !== "" && checkout.kind(path) === "directory");
+}
+function namesProject(key, value, model) {
+  const items = [value, ...getItems(value)];
+  const names2 = /project|team|tenant/i.test(key) ? items.flatMap((item) => [getRaw(item), getRaw(item, "name"), ...getFields(item).keys()]) : [];
+  return names2.some((name2) => undefinedProjects(model).has(name2));
+}
+var holdsApp = (node) => /^App(lication(Set)?|Project)$/.test(getString(node, "kind")) || isText(node) && /kind: *App(lication|Project)/.test(node.value);
+function valuesSuggestApps(values, model) {
+  const nodes = [...values.inline, ...values.files.map(firstNode)].flatMap((root) => [...walk(root)]);
+  const isSign = ([key, value]) => namesFolder(key, value, model) || namesProject(key, value, model);
+  return valuesNameThisRepository(values, model) || nodes.some((node) => holdsApp(node) || [...getFields(node)].some(isSign));
+}
+
 // src/load/early-inflation.ts
 function chartOfEntry({ isLocal, path, remote }, { tree }, charts) {
   if (isLocal) return charts.chartAt(tree, path);
@@ -59863,9 +59940,7 @@ var EarlyInflation = class {
     const namespace2 = getString(owner.file?.node, "namespace");
     const release = releaseOfInflated(entry, owner, { namespace: namespace2, defaults: chart.values });
     if (isUnverified(release)) return;
-    const files = owner.entries.flatMap(
-      ({ field, target }) => /aluesFile/.test(field) && target.kind === "file" ? target.file : []
-    );
+    const { files } = valuesOfEntry(entry, owner);
     if (!isKnownEntry(entry) && !await mayYieldArgoObjects(chart, files)) return;
     const output = await renderChart({ kind: "chart", chart, release, areValuesGuessed: false }, this.helm);
     if (output.isPrinted)
@@ -60174,8 +60249,8 @@ function withStringPairs(body, field, dropped) {
   const pairs2 = getFields(metadata).get(field);
   if (body.kind !== "map" || metadata?.kind !== "map" || !pairs2 || pairs2.kind === "unknown") return body;
   const kept = [...getFields(pairs2)].filter(([key]) => !dropped?.(key));
-  const isWhole2 = kept.length === getFields(pairs2).size;
-  const strings = kept.length > 0 ? asStrings(isWhole2 ? pairs2 : newMapping(pairs2, new Map(kept))) : void 0;
+  const isWhole3 = kept.length === getFields(pairs2).size;
+  const strings = kept.length > 0 ? asStrings(isWhole3 ? pairs2 : newMapping(pairs2, new Map(kept))) : void 0;
   return strings === pairs2 ? body : withField(body, "metadata", withField(metadata, field, strings));
 }
 var INTERNAL = /^(internal\.)?config\.kubernetes\.io\/(path|index)$|^config\.k8s\.io\/id$|^internal\.config\.kubernetes\.io\/(id|seqindent|annotations-migration-resource-id|previous(Kinds|Names|Namespaces)|prefixes|suffixes|allow(Name|Kind)Change|refBy|generatorBehavior|needsHashSuffix|helm-generated)$/;
@@ -61895,8 +61970,8 @@ function applyMergePatches(step, paths, inline2) {
   const patches = inline2 ? [...listed, { at: inline2, yaml: parseEmbedded(inline2) }] : listed;
   for (const patch2 of patches) applyPatch(step, { ...patch2, format: "merge" });
   const isEmpty2 = (yaml2) => {
-    const read2 = yaml2 && readObjects(yaml2);
-    return read2 !== void 0 && read2.objects.length === 0 && !read2.problem && !read2.invalid;
+    const read = yaml2 && readObjects(yaml2);
+    return read !== void 0 && read.objects.length === 0 && !read.problem && !read.invalid;
   };
   const [first] = patches;
   if (!first || !patches.every(({ yaml: yaml2 }) => isEmpty2(yaml2))) return;
@@ -62093,8 +62168,8 @@ function replacementsIn(step, path) {
       help: "Remove the entry."
     });
   const written = node?.kind === "list" ? node.items : [node];
-  const read2 = written.flatMap((one) => (one && decodeLoosely(one, REPLACEMENT, "a replacement", step.fail)) ?? []);
-  if (node && !read2.some(unknownIn)) return read2;
+  const read = written.flatMap((one) => (one && decodeLoosely(one, REPLACEMENT, "a replacement", step.fail)) ?? []);
+  if (node && !read.some(unknownIn)) return read;
   markUnknown(step.into, path, unmodelled("a replacement that may apply to it cannot be read"));
   return [];
 }
@@ -62952,8 +63027,8 @@ function working(spelling, major) {
   const marked = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
   const candidates3 = major === 5 ? [spelling] : [spelling, `${marked}/${path}${queryOf(spelling)}`];
   return candidates3.find((candidate) => {
-    const read2 = parseGitBase(candidate, major);
-    return read2 && readAlike(read2, meant2) && slipIn2(candidate, read2)?.certainty !== "certain";
+    const read = parseGitBase(candidate, major);
+    return read && readAlike(read, meant2) && slipIn2(candidate, read)?.certainty !== "certain";
   });
 }
 
@@ -62997,9 +63072,9 @@ async function resolvePath(root, reference2, start, joined, isClone = false) {
   if ("reason" in entered) return unverified2(entered);
   const { tree, path } = entered;
   const found = here.kind === "submodule" ? tree.lookup(path) : here;
-  const missing2 = (why) => ({ kind: "missing", why, tree, path });
+  const missing3 = (why) => ({ kind: "missing", why, tree, path });
   if (found.kind === "file") {
-    if (isClone || reference2.role === "component") return missing2("is-file");
+    if (isClone || reference2.role === "component") return missing3("is-file");
     const file = await tree.read(found.path);
     if ("reason" in file) return unverified2(file);
     const isForPlugin = reference2.field === KSOPS_FILES;
@@ -63015,10 +63090,10 @@ async function resolvePath(root, reference2, start, joined, isClone = false) {
     });
   }
   if (found.kind !== "directory")
-    return missing2(found.kind === "outside" || found.kind === "loop" ? found.kind : "absent");
-  if (!takesFolder(reference2)) return missing2("is-directory");
-  if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing2("contains-root");
-  if (kustomizationFilesIn(tree, found.path).length === 0) return missing2("no-kustomization");
+    return missing3(found.kind === "outside" || found.kind === "loop" ? found.kind : "absent");
+  if (!takesFolder(reference2)) return missing3("is-directory");
+  if (!isClone && tree === start && isWithin(root.directory, found.path)) return missing3("contains-root");
+  if (kustomizationFilesIn(tree, found.path).length === 0) return missing3("no-kustomization");
   return root.folderAt(tree, found.path);
 }
 async function resolveRemote(root, reference2) {
@@ -63559,8 +63634,8 @@ var statementsInCode = memoize((file) => {
     const isKey = token.kind !== "symbol" && mark?.kind === "symbol" && mark.value.startsWith(":");
     if (isKey && value) {
       const key = { file, keyStart: token.start, keyEnd: token.end };
-      const isWhole2 = isLiteral2(value) && (isSymbol(after, ",") || isSymbol(after, "}"));
-      if (isWhole2) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
+      const isWhole3 = isLiteral2(value) && (isSymbol(after, ",") || isSymbol(after, "}"));
+      if (isWhole3) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
       else add(ofKey(token.value), { ...key, start: token.start, end: mark.end });
     } else if (isString(token) && !importPaths.has(token)) {
       add(ofString(token.value), { file, start: token.start, end: token.end });
@@ -63747,12 +63822,12 @@ function unevaluated(entry, program, why, at2, needed) {
 }
 function missingImports(entry, program, needed) {
   const starts = [entry, ...program.variables.flatMap(({ code: code18 }) => code18 ?? [])];
-  const missing2 = modulesFrom(starts).flatMap(
+  const missing3 = modulesFrom(starts).flatMap(
     ({ imports }) => imports.filter(({ target }) => target.kind === "missing")
   );
-  if (missing2.length === 0) return [];
+  if (missing3.length === 0) return [];
   const forced = forcedImports(entry);
-  return missing2.map(
+  return missing3.map(
     (one) => importFault(one, program.tree, one === needed || forced.has(one) ? void 0 : NOT_EVALUATED2)
   );
 }
@@ -63824,11 +63899,11 @@ function isFragment({ id: id2, body }, tree, path) {
   if (id2.kind !== "Application" && id2.kind !== "ApplicationSet") return false;
   const spec = get(body(), "spec");
   if (get(spec, "forProvider")) return false;
-  const required2 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
-  const present3 = required2.filter((key) => get(spec, key));
+  const required3 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
+  const present3 = required3.filter((key) => get(spec, key));
   if (present3.length === 0) return true;
-  const isWhole2 = present3.length === required2.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
-  return !isWhole2 && isBelowKustomization(tree, path);
+  const isWhole3 = present3.length === required3.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
+  return !isWhole3 && isBelowKustomization(tree, path);
 }
 function hasWholeSources(spec) {
   const sources = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
@@ -63935,13 +64010,13 @@ function parametersHelp(row, wanted, sigil) {
   const keys = [...flatten(row.params).keys()];
   if (keys.length === 0) return "The row has no parameters.";
   const guess = nearest(wanted, keys);
-  const shown2 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
-  return `${didYouMean(guess && sigil + guess)}The row has: ${shown2}.`;
+  const shown3 = keys.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys.length > MOST_KEYS_SHOWN ? ", ..." : "");
+  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
 }
 var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
 function adviceFor2(message2, row) {
-  const missing2 = /no entry for key "(.*)"/.exec(message2)?.[1];
-  if (missing2 !== void 0) return `${parametersHelp(row, missing2, ".")} `.trimStart();
+  const missing3 = /no entry for key "(.*)"/.exec(message2)?.[1];
+  if (missing3 !== void 0) return `${parametersHelp(row, missing3, ".")} `.trimStart();
   if (message2.includes("bad character U+002D '-'")) return 'Read a key with a dash as {{index . "my-key"}}. ';
   const name2 = /function "(\w+)" not defined/.exec(message2)?.[1];
   if (!name2) return "";
@@ -64631,10 +64706,10 @@ function faultOf3(alike) {
   const sure = alike.filter(({ row }) => !row.assumption);
   const [first, second] = sure.length > 1 ? sure : alike;
   if (!first?.name) return void 0;
-  const shown2 = isText(first.name) ? first.name.value : unquote(textOf(first.name));
+  const shown3 = isText(first.name) ? first.name.value : unquote(textOf(first.name));
   if (!second?.name) {
     if (!first.row.standsForMany || !isText(first.name)) return void 0;
-    const message2 = `a second row would generate an Application named "${shown2}" too`;
+    const message2 = `a second row would generate an Application named "${shown3}" too`;
     const help = `${TELL_APART}. ${QUOTE2}`;
     return { kind: "duplicate", at: first.name, message: message2, help, unverified: first.row.assumption };
   }
@@ -64642,7 +64717,7 @@ function faultOf3(alike) {
   return {
     kind: "duplicate",
     at: second.name,
-    message: `two rows generate an Application named "${shown2}"`,
+    message: `two rows generate an Application named "${shown3}"`,
     help: `${isOneLine ? TELL_APART : "Rename one"}. ${QUOTE2}`,
     related: isOneLine ? void 0 : { at: first.name, message: "the first of them" },
     unverified: second.row.assumption ?? first.row.assumption
@@ -65250,7 +65325,7 @@ function indexRows(all, keys, at2, context3) {
 }
 function repeatedKey(row, keys, mergeKeys, { usesGoTemplate }) {
   const values = valuesOf2(row, keys);
-  const shown2 = keys.map((key, index2) => {
+  const shown3 = keys.map((key, index2) => {
     const value = values[index2] ?? null;
     return value === null ? `no ${key}` : `${key} "${formatValue(value)}"`;
   });
@@ -65259,7 +65334,7 @@ function repeatedKey(row, keys, mergeKeys, { usesGoTemplate }) {
   return {
     kind: "invalid",
     at: row.writtenIn.flatMap((origin) => keys.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
-    message: `two rows of one child of the merge both have ${shown2.join(" and ")}`,
+    message: `two rows of one child of the merge both have ${shown3.join(" and ")}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`
   };
 }
@@ -65548,11 +65623,30 @@ function fillIn(own2, common3) {
   return newMapping(common3, fields);
 }
 
+// src/load/release-lines.ts
+function lineThatLoads({ file }, { input: input2, inflatedBy }, source) {
+  const { tree, dependencies } = input2.chart;
+  const dependency = dependencies.find(
+    ({ remote }) => remote?.pulled.status === "found" && remote.pulled.tree.origin === file.origin
+  );
+  const named = (tree.origin.download ? void 0 : dependency?.node) ?? inflatedBy?.entry.node;
+  return named ? get(named, "name") ?? named : source && lineOfSource(source);
+}
+function lineThatDownloads(origin, input2) {
+  const isIt = (pulled) => pulled?.status === "found" && pulled.tree.origin === origin;
+  const dependencies = input2.kind === "chart" ? input2.chart.dependencies : [];
+  const built = input2.kind === "build" ? withAllBases(input2.kustomization) : [];
+  const charts = [...dependencies, ...built.flatMap((one) => one.charts)].filter(({ remote }) => isIt(remote?.pulled));
+  const files = built.flatMap((one) => one.entries).filter(({ target }) => target.kind === "file" && target.file.origin === origin);
+  return [...charts, ...files].map(({ node }) => get(node, "name") ?? node).find(({ file }) => file.origin.kind === "checkout");
+}
+
 // src/load/find-apps.ts
 async function findApps(input2, output, ancestry, tools) {
   const { home, parent, depth, referencedFrom } = ancestry;
   const argoObjects = argoObjectsOf(input2, output, ancestry);
-  const declarations = argoObjects.map((object) => declarationOf(object, referencedFrom)).filter(isPresent);
+  const lineHere2 = ({ at: { file } }) => (file.origin.download && lineThatDownloads(file.origin, input2)) ?? referencedFrom;
+  const declarations = argoObjects.filter(({ id: id2 }) => argoKindOf(id2)).map((object) => declarationOf(object, lineHere2(object))).filter(isPresent);
   const appliedTogether = input2.kind === "file" ? [] : argoObjects;
   const expansions = await Promise.all(
     declarations.map(
@@ -65771,12 +65865,12 @@ async function unloadedCharts({ inventory, stated: stated2, locator }, loaded) {
     });
     const entries = statedByPath.get(chart.path);
     if (entries) {
-      const read2 = await Promise.all(
+      const read = await Promise.all(
         entries.map(
           ({ values }) => Promise.all(values.map((name2) => readFileAt(tree, pathOfValues(chart.path, name2))))
         )
       );
-      const whole = read2.filter((files) => files.every(isPresent));
+      const whole = read.filter((files) => files.every(isPresent));
       return withReleases(
         unique(whole.flat()),
         whole.map((files) => releaseWith(chart, files)),
@@ -66035,18 +66129,24 @@ async function readLooseFiles(tree, paths) {
 }
 
 // src/load/chart-locator.ts
-var metadataIn = memoize(async (tree) => {
-  const paths = tree.files.filter((path) => baseName(path) === "Chart.yaml");
-  return (await readFilesAt(tree, paths)).map(firstNode);
+var ownChartsIn = memoize(async (tree) => {
+  const isVendored = (path) => foldersAbove(path).some(
+    (folder) => baseName(folder) === "charts" && tree.children(dirName(folder)).some((name2) => /^(Chart|kustomization)\.ya?ml$/.test(name2))
+  );
+  const paths = tree.files.filter((path) => baseName(path) === "Chart.yaml" && !isVendored(path));
+  const wrapsNamesake = (metadata) => getItems(metadata, "dependencies").some((one) => getRaw(one, "name") === getRaw(metadata, "name"));
+  return (await readFilesAt(tree, paths)).map(firstNode).filter((metadata) => !wrapsNamesake(metadata));
 });
 var RAW_FILE = /^https:\/\/(?:raw\.githubusercontent\.com\/([^/]+\/[^/]+)|github\.com\/([^/]+\/[^/]+)\/raw)\/([^?#]*)/;
 var ChartLocator = class {
-  constructor(side, assumedFacts) {
+  constructor(side, assumedFacts, isCheckedOut) {
     this.side = side;
     this.assumedFacts = assumedFacts;
+    this.isCheckedOut = isCheckedOut;
   }
   side;
   assumedFacts;
+  isCheckedOut;
   charts = /* @__PURE__ */ new Map();
   chartAt(tree, path) {
     const inTree2 = cached(this.charts, tree, () => /* @__PURE__ */ new Map());
@@ -66089,23 +66189,26 @@ var ChartLocator = class {
     return notVerified({ reason: "revision", message: `${absent}, but this repository may be about to publish it` });
   }
   async download(url) {
-    const downloaded = await this.side.downloads.file(url);
-    if (downloaded.status !== "missing" || !this.holdsFile(url)) return downloaded;
-    return notVerified({ reason: "remote-file", message: `${url} answers 404, but may be served after the merge` });
+    const own2 = this.pathInCheckout(url);
+    if (own2 === void 0 || await this.side.workspace.isPublic(own2.repository) === false)
+      return this.side.downloads.file(url);
+    const file = await readFileAt(this.side.tree, own2.path);
+    return file ? { status: "found", file } : { status: "missing" };
   }
   /** A workflow often releases a chart on the merge that also starts to use it. */
   async holdsChart({ repository, name: name2, version }) {
-    return (await metadataIn(this.side.tree)).some(
+    return (await ownChartsIn(this.side.tree)).some(
       (metadata) => getRaw(metadata, "name") === baseName(name2 || repository) && satisfies(getRaw(metadata, "version"), version)
     );
   }
-  /** Whether it is the raw URL of one of the checkout's own files. The branch before its path may hold slashes. */
-  holdsFile(url) {
-    const [, inRaw, inGitHub, rest = ""] = RAW_FILE.exec(url) ?? [];
-    const { workspace, tree } = this.side;
-    if (!workspace.isSelf(`https://github.com/${inRaw ?? inGitHub}`)) return false;
+  /** For a raw URL of this repository, at a branch that the checkout stands for. A branch's name may hold slashes. */
+  pathInCheckout(url) {
+    const [, inRaw, inGitHub, rest] = RAW_FILE.exec(url) ?? [];
+    const repository = `https://github.com/${inRaw ?? inGitHub}`;
+    if (rest === void 0 || rest.includes("%") || !this.side.workspace.isSelf(repository)) return void 0;
     const parts = rest.split("/");
-    return parts.some((_3, index2) => index2 > 0 && tree.kind(parts.slice(index2).join("/")) === "file");
+    const length = parts.findIndex((_3, index2) => index2 > 0 && this.isCheckedOut(parts.slice(0, index2).join("/")));
+    return length < 0 ? void 0 : { repository, path: parts.slice(length).join("/") };
   }
 };
 
@@ -66114,7 +66217,7 @@ var Locator = class {
   constructor(side, assumedFacts) {
     this.side = side;
     this.assumedFacts = assumedFacts;
-    this.charts = new ChartLocator(side, assumedFacts);
+    this.charts = new ChartLocator(side, assumedFacts, (revision) => this.checkoutBranch(revision) !== void 0);
   }
   side;
   assumedFacts;
@@ -66205,11 +66308,11 @@ ${tagPrefix}`, () => this.answer(url, name2, tagPrefix));
 var readManifestFile = memoize((file) => {
   const unreadable2 = whyUnreadable(file);
   if (unreadable2) return { file, objects: [], unreadable: unreadable2 };
-  const read2 = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
-  const item = read2.problem || read2.invalid ? void 0 : read2.objects.find(({ id: id2 }) => id2.kind === "");
-  if (!item) return read2;
+  const read = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
+  const item = read.problem || read.invalid ? void 0 : read.objects.find(({ id: id2 }) => id2.kind === "");
+  if (!item) return read;
   const invalid3 = item.body()?.kind === "map" ? notAManifest(item.at, "a list with an item that has no kind", NO_KIND) : notAManifest(item.at, "a list with an item that is not an object", "items member is not an object");
-  return { ...read2, invalid: invalid3 };
+  return { ...read, invalid: invalid3 };
 });
 var UNMARSHAL = "Failed to unmarshal";
 var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
@@ -66346,9 +66449,9 @@ function expanded(node, environment) {
 }
 function readAppSettings(kustomization, settings, environment, facts) {
   const faults = [];
-  const listOf2 = (key, read2) => {
+  const listOf2 = (key, read) => {
     const list2 = get(settings, key);
-    const items = getItems(list2).flatMap((item) => read2(item) ?? []);
+    const items = getItems(list2).flatMap((item) => read(item) ?? []);
     return list2 && items.length > 0 ? newSequence(list2, items) : [list2].find((node2) => node2?.kind === "unknown");
   };
   const own2 = kustomization.file?.node;
@@ -66476,9 +66579,9 @@ var SourceLoader = class {
       located.map(async ({ source, overrideFiles }) => {
         const named = valueFilesOf(source, siblings, this.assumedFacts.may);
         const valueFiles = await Promise.all(named.map((valueFile) => this.withDownload(valueFile)));
-        const read2 = await this.contentsOf(source, valueFiles);
-        const { directory, kustomization, appOverlay, chart } = read2;
-        const yamlFiles = [...overrideFiles, ...read2.yamlFiles ?? []];
+        const read = await this.contentsOf(source, valueFiles);
+        const { directory, kustomization, appOverlay, chart } = read;
+        const yamlFiles = [...overrideFiles, ...read.yamlFiles ?? []];
         return { source, valueFiles, contents: { directory, kustomization, appOverlay, chart, yamlFiles } };
       })
     );
@@ -66854,39 +66957,54 @@ function releasesSearched(producers, sources, graph) {
 // src/load/skipped-downloads.ts
 import { createHash as createHash8 } from "node:crypto";
 
-// src/load/app-signs.ts
-var urlsIn = (text) => text.split(/[\s"',[\]{}=]+/).filter((word) => /:\/\/|@/.test(word));
-var urlsInNode = (node) => [...walk(node)].filter(isText).flatMap(({ value }) => urlsIn(value));
-var urlsInFile = memoize((file) => urlsIn(textOfFile(file).text));
-function valuesNameThisRepository({ tooling, contents }, { isSelf }) {
-  const inFiles = (contents.yamlFiles ?? []).flatMap(urlsInFile);
-  return [...urlsInNode(get(tooling.settings, "helm")), ...inFiles].some((url) => isSelf(url));
-}
-function pathsIn(values) {
-  const fields = [...walk(values)].flatMap((node) => [...getFields(node)]);
-  const named = fields.filter(([key]) => /(path|dir|directory|folder)s?$/i.test(key));
-  const texts = named.flatMap(([, node]) => node.kind === "list" ? node.items : [node]).filter(isText);
-  return texts.filter(({ value }) => !value.startsWith("/")).map(({ value }) => joinPath("", value));
-}
-function valuesNameFolderOf({ tooling, contents }, tree) {
-  const helm = get(tooling.settings, "helm");
-  const text = get(helm, "values");
-  const inline2 = get(helm, "valuesObject") ?? (isText(text) ? parseEmbedded(text).documents[0]?.node() : void 0);
-  const paths = [inline2, ...(contents.yamlFiles ?? []).map(firstNode)].flatMap(pathsIn);
-  return paths.some((path) => path !== "" && tree.kind(path) === "directory");
-}
-var valuesHoldApp = ({ tooling, contents }) => (contents.yamlFiles ?? []).some(objectInValues) || [...walk(get(tooling.settings, "helm"))].some(
-  (node) => /^Application(Set)?$/.test(getString(node, "kind")) || isText(node) && /kind: *Application/.test(node.value)
-);
-var valuesSuggestApps = (source, model) => valuesNameThisRepository(source, model) || valuesHoldApp(source) || valuesNameFolderOf(source, model.checkout);
-
 // src/load/inflating-workloads.ts
 import { createHash as createHash7 } from "node:crypto";
 
+// src/argocd/project-kinds.ts
+var KIND_LISTS = {
+  cluster: { allow: "clusterResourceWhitelist", deny: "clusterResourceBlacklist" },
+  namespaced: { allow: "namespaceResourceWhitelist", deny: "namespaceResourceBlacklist" }
+};
+var KIND_LIST_KEYS = Object.values(KIND_LISTS).flatMap(({ allow, deny }) => [allow, deny]);
+function entryFor(list2, id2, readsNames) {
+  return getItems(list2).find((entry) => {
+    const fits3 = (key, value) => compileGlob(getString(entry, key), "match")(value);
+    const isNarrowed = readsNames && getString(entry, "name") !== "";
+    return fits3("kind", id2.kind) && fits3("group", groupOf(id2)) && (!isNarrowed || fits3("name", id2.name));
+  });
+}
+
+// src/load/sync-inputs.ts
+function syncInputsIn({ declarations }) {
+  const projects = groupBy(
+    declarations.filter(({ kind }) => kind === "AppProject"),
+    ({ name: name2 }) => getRaw(name2)
+  );
+  const listsOf = byText(
+    (name2) => JSON.stringify(projects.get(name2)?.map(({ spec }) => KIND_LIST_KEYS.map((key) => toData(get(spec, key)))))
+  );
+  return ({ spec }) => {
+    const project = getRaw(spec, "project");
+    const own2 = [get(spec, "destination"), get(spec, "syncPolicy", "syncOptions")].map(toData);
+    return `${JSON.stringify([project, own2])} ${listsOf(project)}`;
+  };
+}
+var hasNamespaceTemplate = memoize(async (chart) => {
+  const files = await readChart(chart);
+  if (isUnverified(files)) return false;
+  return [...files].some(([path, file]) => isTemplate(path) && /kind: *["']?Namespace\b/.test(textOfFile(file).text));
+});
+var destinationNamespaces = memoize(
+  ({ apps }) => unique(apps.map(({ spec }) => getRaw(spec, "destination", "namespace"))).sort().join()
+);
+var namespacesAskedOf = async (chart, model) => await hasNamespaceTemplate(chart) ? destinationNamespaces(model) : "";
+
 // src/load/workload.ts
-function ownersIn({ producers }) {
+function ownersIn(model) {
+  const { producers } = model;
+  const syncInputsOf = syncInputsIn(model);
   const standalone = new Set(producers.filter(({ depth }) => depth === 0).flatMap(({ apps }) => apps));
-  return ({ app }) => `${app.label} ${standalone.has(app)}`;
+  return ({ app }) => `${app.label} ${standalone.has(app)} ${syncInputsOf(app)}`;
 }
 
 // src/load/chart-workloads.ts
@@ -66907,7 +67025,7 @@ async function chartWorkloads(model) {
       release: await releaseOfSource(source),
       areValuesGuessed: givesGuessedValues(source)
     };
-    return { input: input2, sources: [source], owner: ownerOf3(source) };
+    return { input: input2, sources: [source], owner: `${ownerOf3(source)} ${await namespacesAskedOf(chart, model)}` };
   });
   const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
   const all = [...await Promise.all(ofSources), ...unloaded.map((input2) => ({ input: input2, sources: [], owner: "" }))];
@@ -67033,11 +67151,6 @@ var hashOfChart = memoize(async (chart) => {
 });
 var skippedPull = (pulled) => pulled?.status === "unverified" && pulled.why.skipped ? [pulled.why.skipped] : [];
 var skippedInChart = (chart) => chart?.dependencies.flatMap(({ remote }) => skippedPull(remote?.pulled)) ?? [];
-var withAllBases = memoize((root) => {
-  const reached = /* @__PURE__ */ new Set([root]);
-  for (const one of reached) for (const { base } of basesOf(one)) reached.add(base);
-  return [...reached];
-});
 async function waitingIn(model) {
   const chartsIn2 = ({ charts }) => charts.flatMap((entry) => model.inflatedCharts.get(entry) ?? []);
   const skippedInOwn = memoize((one) => [
@@ -67062,7 +67175,8 @@ async function waitingIn(model) {
     const values = (await Promise.all(valueFiles.map(readValueFile))).flat().map(hashOfFile);
     const files = await Promise.all([contents.chart && hashOfChart(contents.chart), ...built.map(hashOfOwn)]);
     const settings = [node, tooling.settings, get(app.spec, "destination")].map(toData);
-    const key = hashOf4([ownerOf3(source), skipped, settings, values, files]);
+    const namespaces = contents.chart && await namespacesAskedOf(contents.chart, model);
+    const key = hashOf4([ownerOf3(source), namespaces, skipped, settings, values, files]);
     return [{ skipped, key, source, mayDeclareApps: ofHelm.length > 0 && mayDeclareApps(source, model) }];
   });
   const ofCharts = model.unloadedCharts.map(async ({ chart, valueFiles }) => {
@@ -67076,13 +67190,16 @@ async function waitingIn(model) {
     return skipped.length === 0 ? [] : [{ skipped, key: hashOf4([skipped, await Promise.all(built.map(hashOfOwn))]) }];
   });
   const ofTemplates = model.releases.filter(({ output }) => output.gaps.some((gap) => isAppGap(gap) && gap.why.skipped)).map(({ input: input2 }) => ({ skipped: skippedInChart(input2.chart), key: "", mayDeclareApps: true }));
-  return [...(await Promise.all([...ofSources, ...ofCharts, ...ofBuilds])).flat(), ...ofTemplates];
+  const ofEntries = model.kustomizations.flatMap(
+    ({ kustomization }) => kustomization.charts.filter((entry) => !isKnownEntry(entry) && valuesSuggestApps(valuesOfEntry(entry, kustomization), model)).map((entry) => ({ skipped: skippedPull(entry.remote?.pulled), key: "", mayDeclareApps: true }))
+  );
+  return [...(await Promise.all([...ofSources, ...ofCharts, ...ofBuilds])).flat(), ...ofTemplates, ...ofEntries];
 }
 function mayDeclareApps(source, model) {
-  const isKnown = namesKnownChart(source) || source.contents.chart?.dependencies.some(isKnownDependency);
+  const isKnown2 = namesKnownChart(source) || source.contents.chart?.dependencies.some(isKnownDependency);
   const lacksValues = source.valueFiles.some((valueFile) => whyNotDownloaded(valueFile)?.skipped);
   if (lacksValues && model.outputOf(source)) return true;
-  return !isKnown && valuesSuggestApps(source, model);
+  return !isKnown2 && valuesSuggestApps(valuesOfSource(source), model);
 }
 
 // src/load/base-releases.ts
@@ -67119,7 +67236,8 @@ async function unreadKeys(helm, [before, after], set3, prefix) {
   const checks = [...suspectsIn2(set3, [], old, next)].slice(0, MOST_SUSPECTS).map(async (own2) => {
     const keys = [...prefix, ...own2];
     if (await matters(helm, after, keys) || !await matters(helm, before, keys)) return void 0;
-    const gained = [...keysIn(next.defaults, [])].filter((one) => !valueAt(old.defaults, one));
+    const quotable = next.defaults && mayQuote(next.defaults.file.origin) ? next.defaults : void 0;
+    const gained = [...keysIn(quotable, [])].filter((one) => !valueAt(old.defaults, one));
     const [movedTo] = gained.filter((one) => one.at(-1) === own2.at(-1)).sort((a2, b4) => a2.length - b4.length);
     return { keys, movedTo: movedTo && [...prefix, ...movedTo] };
   });
@@ -67308,7 +67426,7 @@ async function withWorkloads(head, base, { programs: programs2, only, lackingDow
   return { head: Object.freeze({ ...finishedHead, releases }), base: finishedBase };
 }
 function finished(model, all, results, lackingDownloads) {
-  const bySource = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload])));
+  const bySource2 = new Map(all.flatMap((workload) => workload.sources.map((source) => [source, workload])));
   const rendered = [...results.values()];
   const releases = [...model.releases, ...rendered.flatMap((one) => one.releases)];
   return Object.freeze({
@@ -67316,17 +67434,64 @@ function finished(model, all, results, lackingDownloads) {
     releases,
     builds: new Map([...model.builds, ...rendered.flatMap(({ builds }) => [...builds ?? []])]),
     outputOf(source) {
-      const workload = bySource.get(source);
+      const workload = bySource2.get(source);
       return workload ? results.get(workload)?.output : model.outputOf(source);
     },
     isUnchanged(source) {
-      const workload = bySource.get(source);
+      const workload = bySource2.get(source);
       return lackingDownloads.has(source) || workload !== void 0 && !results.has(workload);
     }
   });
 }
 async function workloadsOf(model) {
   return (await Promise.all([chartWorkloads(model), inflatingWorkloads(model), jsonnetWorkloads(model)])).flat();
+}
+
+// src/argocd/install/plugin-output.ts
+var PRINTS_PROGRESS = /^(helm (dep\w* (build|up\w*)|repo (add|up\w*))|helm template(?=.* --dependency-update)|npm (ci|install)|pip3? install)\b/;
+var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|))|\(\) *\{|<</;
+var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
+var QUOTED = /"[^"]*"|'[^']*'/g;
+function shellScriptOf({ spec }) {
+  const words4 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
+  const flag = words4.findIndex(({ value }) => /^-\w*c$/.test(value));
+  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words4[0]?.value ?? "") ? words4[flag + 1] : void 0;
+}
+function statementsOf(script) {
+  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
+  if (REDIRECTS_FROM_AFAR.test(bare)) return [];
+  return bare.split(/&&|\|\||[;\n]/).map(
+    (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
+  );
+}
+var reachesStdout = (statement) => !/(?<!2)>|\|/.test(statement.replaceAll("2>&1", ""));
+function noiseOf(plugin) {
+  const script = shellScriptOf(plugin);
+  if (!script) return void 0;
+  const statements = statementsOf(script.value);
+  const mayExit = statements.some((statement) => /\bexit\b/.test(statement));
+  for (const statement of statements.filter(reachesStdout)) {
+    const isMessage = !mayExit && /^echo [A-Za-z][\w ,.!]*$/.test(statement);
+    const command = isMessage ? "echo" : PRINTS_PROGRESS.exec(statement)?.[0];
+    if (!command) continue;
+    const offset = textOf(script).indexOf(command);
+    const start = script.start + offset;
+    return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
+  }
+  return void 0;
+}
+function kustomizeFlagsOf(plugin) {
+  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
+  const words4 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
+  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words4?.[index2 - 1] ?? "");
+  return words4?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words4 : void 0;
+}
+
+// src/load/known-output.ts
+function knownOutputOf(source, model) {
+  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
+  const wrapsKustomize = (use) => use.kind === "rendered" && use.plugin !== void 0 && kustomizeFlagsOf(use.plugin) !== void 0;
+  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize) ? model.outputOf(source) : void 0;
 }
 
 // src/report/coverage.ts
@@ -67348,6 +67513,7 @@ function appsOfBlame({ apps = [], sources = [] }) {
   return apps.length === 0 ? appsOfSources(sources) : unique([...apps, ...appsOfSources(sources)]);
 }
 var sourcesOfBlame = ({ sources = [], apps = [] }) => sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
+var mayStopRendering = ({ rule }) => rule.severity === "error" && !rule.judgesObjects;
 var sourcesOfAll = (blames) => new Set(unique(blames.map(sourcesOfBlame)).flat());
 
 // src/report/placement.ts
@@ -67805,63 +67971,18 @@ function foldedCount(others, onOtherSpans) {
   if (onOtherSpans > 0) return ` (and in ${onOtherSpans} more places)`;
   return others > 0 ? ` (and ${others} more like it)` : "";
 }
-function suggestionFor({ missingPath: missing2, at: at2 }, cause, model) {
-  if (!missing2) return { hint: "" };
-  const nearby = cause?.isLoss ? void 0 : nearestPath(missing2);
+function suggestionFor({ missingPath: missing3, at: at2 }, cause, model) {
+  if (!missing3) return { hint: "" };
+  const nearby = cause?.isLoss ? void 0 : nearestPath(missing3);
   const isOthersPatch = nearby !== void 0 && missingEntryAt(at2, model)?.entry.role === "patch" && pathsInUse(model).has(nearby);
   const meant2 = cause?.meant ?? (isOthersPatch ? void 0 : nearby);
-  const hint = didYouMean(meant2 === void 0 ? void 0 : missing2.spell(meant2)) || "Add it, or correct the path. ";
-  const differsOnlyInCase = meant2?.toLowerCase() === missing2.path.toLowerCase();
+  const hint = didYouMean(meant2 === void 0 ? void 0 : missing3.spell(meant2)) || "Add it, or correct the path. ";
+  const differsOnlyInCase = meant2?.toLowerCase() === missing3.path.toLowerCase();
   const isProven = cause?.meant ? cause.isProven : differsOnlyInCase;
   return { hint, provenPath: isProven ? meant2 : void 0 };
 }
 
-// src/argocd/install/plugin-output.ts
-var PRINTS_PROGRESS = /^(helm (dep\w* (build|up\w*)|repo (add|up\w*))|helm template(?=.* --dependency-update)|npm (ci|install)|pip3? install)\b/;
-var REDIRECTS_FROM_AFAR = /\bexec +\d*>|([})]|\bdone|\bfi|\besac) *(\d*>|\|(?!\|))|\(\) *\{|<</;
-var SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g;
-var QUOTED = /"[^"]*"|'[^']*'/g;
-function shellScriptOf({ spec }) {
-  const words4 = ["command", "args"].flatMap((key) => getTexts(spec, "generate", key));
-  const flag = words4.findIndex(({ value }) => /^-\w*c$/.test(value));
-  return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words4[0]?.value ?? "") ? words4[flag + 1] : void 0;
-}
-function statementsOf(script) {
-  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
-  if (REDIRECTS_FROM_AFAR.test(bare)) return [];
-  return bare.split(/&&|\|\||[;\n]/).map(
-    (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
-  );
-}
-var reachesStdout = (statement) => !/(?<!2)>|\|/.test(statement.replaceAll("2>&1", ""));
-function noiseOf(plugin) {
-  const script = shellScriptOf(plugin);
-  if (!script) return void 0;
-  const statements = statementsOf(script.value);
-  const mayExit = statements.some((statement) => /\bexit\b/.test(statement));
-  for (const statement of statements.filter(reachesStdout)) {
-    const isMessage = !mayExit && /^echo [A-Za-z][\w ,.!]*$/.test(statement);
-    const command = isMessage ? "echo" : PRINTS_PROGRESS.exec(statement)?.[0];
-    if (!command) continue;
-    const offset = textOf(script).indexOf(command);
-    const start = script.start + offset;
-    return { command, at: offset < 0 ? script : { file: script.file, start, end: start + command.length } };
-  }
-  return void 0;
-}
-function kustomizeFlagsOf(plugin) {
-  const rest = /^(?:(?:\/bin\/)?(?:ba)?sh -c )?kustomize build((?: [\w./= -]+)?)\s*$/.exec(scriptOf(plugin))?.[1];
-  const words4 = rest?.split(" ").filter((word) => word && !/^\.\/?$/.test(word));
-  const isValue = (index2) => /^--(load.restrictor|helm-command|reorder)$/.test(words4?.[index2 - 1] ?? "");
-  return words4?.every((word, index2) => word.startsWith("--") || isValue(index2)) ? words4 : void 0;
-}
-
 // src/report/rendered.ts
-function knownOutputOf(source, model) {
-  if (!isTakenByPlugin(source, model)) return model.outputOf(source);
-  const wrapsKustomize = (use) => use.kind === "rendered" && use.plugin !== void 0 && kustomizeFlagsOf(use.plugin) !== void 0;
-  return source.contents.kustomization && model.pluginUses(source).every(wrapsKustomize) ? model.outputOf(source) : void 0;
-}
 function renderStatuses(model, { findings, unverified: unverified4 }) {
   const causes = /* @__PURE__ */ new Map();
   for (const item of unverified4.toReversed()) {
@@ -67870,7 +67991,7 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
   }
   const failures = /* @__PURE__ */ new Map();
   const weightOf = (finding) => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  const byWeight = findings.filter(({ rule }) => rule.severity === "error").toSorted((a2, b4) => weightOf(a2) - weightOf(b4));
+  const byWeight = findings.filter(mayStopRendering).toSorted((a2, b4) => weightOf(a2) - weightOf(b4));
   const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
   const winners = new Set(lastOfEach.values());
   for (const finding of byWeight.filter((one) => winners.has(one))) {
@@ -67878,20 +67999,22 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
       failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }
   const failingBuilds = sourcesOfAll(
-    findings.filter(({ severity, kustomization }) => kustomization && severity === "error")
+    findings.filter(
+      ({ severity, kustomization, rule }) => kustomization && severity === "error" && !rule.judgesObjects
+    )
   );
   return memoize((source) => {
     if (model.isUnchanged(source)) return { rendered: "unchanged" };
     if (rendersNothing(source) && source.revision.kind === "found") return { rendered: "full" };
     const output = knownOutputOf(source, model);
     const isOfPlugin = isTakenByPlugin(source, model);
-    const hasFault = failingBuilds.has(source) || output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === "fault");
+    const hasFault2 = failingBuilds.has(source) || output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === "fault");
     const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== "fault") ?? [];
-    if (output && !hasFault && !gap && !isOfPlugin) return { rendered: "full" };
+    if (output && !hasFault2 && !gap && !isOfPlugin) return { rendered: "full" };
     const ofGap = gap && { reason: gap.reason, why: isForeign(source) ? NOT_QUOTED : maskCredentials(gap.message) };
     const [failure2, listed] = [failures.get(source), causes.get(source)];
-    const isBlamedOnFailure = hasFault || !output && !listed || gap?.reason === "helm-values" || gap?.reason === "helm-dependency";
-    const cause = (isBlamedOnFailure ? failure2 : void 0) ?? (hasFault ? listed : void 0) ?? ofGap ?? listed ?? failure2 ?? UNREPORTED;
+    const isBlamedOnFailure = hasFault2 || !output && !listed || gap?.reason === "helm-values" || gap?.reason === "helm-dependency";
+    const cause = (isBlamedOnFailure ? failure2 : void 0) ?? (hasFault2 ? listed : void 0) ?? ofGap ?? listed ?? failure2 ?? UNREPORTED;
     return {
       rendered: output && output.objects.length > 0 && source.revision.kind !== "registry" ? "partial" : "none",
       ...cause
@@ -67935,9 +68058,11 @@ var withheldWording = ({ summary: summary2 }) => ({
 var distinct = (items, keyOf4) => [
   ...new Map(items.map((item) => [keyOf4(item), item])).values()
 ];
-function presentUnverified(items, model) {
-  const once = distinct(items, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
-  const reported = once.map(({ at: at2, why, neverFails }) => {
+function presentUnverified(items, model, ageOf) {
+  const touchedLast = items.toSorted((a2, b4) => Number(ageOf?.(b4) === "old") - Number(ageOf?.(a2) === "old"));
+  const once = distinct(touchedLast, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
+  const reported = once.map((item) => {
+    const { at: at2, why, neverFails } = item;
     const { file, line } = positionOf(at2);
     return {
       reason: why.reason,
@@ -67945,7 +68070,8 @@ function presentUnverified(items, model) {
       file,
       line,
       ...branchOf(at2, model),
-      ...neverFails && { neverFails }
+      ...neverFails && { neverFails },
+      ...ageOf && { age: ageOf(item) }
     };
   });
   return reported.sort((a2, b4) => byPosition(a2, b4) || (a2.message < b4.message ? -1 : 1));
@@ -68082,6 +68208,52 @@ function toExactData(node) {
   const isLong = node?.kind === "scalar" && typeof node.value === "number" && /^-?[1-9]\d{15,18}$/.test(node.text);
   return isLong ? BigInt(node.text) : toData(node);
 }
+
+// src/impact/app-pairs.ts
+var traitsOf = memoize(({ namespace: namespace2, spec, at: at2, sources }) => ({
+  namespace: getRaw(namespace2),
+  cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
+  targetNamespace: getRaw(get(spec, "destination", "namespace")),
+  files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
+  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(" ")
+}));
+var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
+var ALL = [...DEPLOYED_TO, "files", "sources"];
+var LIKENESSES = [
+  ALL,
+  [...DEPLOYED_TO, "files"],
+  [...DEPLOYED_TO, "sources"],
+  DEPLOYED_TO,
+  ["namespace", "cluster"],
+  ["files", "sources"],
+  ["cluster"],
+  ["files"],
+  ["sources"],
+  []
+];
+function keyOf3(app, traits) {
+  const values = traitsOf(app);
+  return `${app.label}
+${traits.map((trait) => values[trait]).join("\n")}`;
+}
+var appsOnBase = memoize((model) => {
+  const [head, base] = [model.apps, model.base?.apps ?? []];
+  const onBase = /* @__PURE__ */ new Map();
+  const unpairedBase = new Set(base);
+  for (const traits of LIKENESSES) {
+    const unpairedHead = head.filter((app) => !onBase.has(app));
+    if (unpairedHead.length === 0) break;
+    const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf3(app, traits));
+    for (const app of unpairedHead) {
+      const match = candidates3.get(keyOf3(app, traits))?.pop();
+      if (!match) continue;
+      onBase.set(app, match);
+      unpairedBase.delete(match);
+    }
+  }
+  return onBase;
+});
+var appIdsIn = (head) => memoize((app) => keyOf3(appsOnBase(head).get(app) ?? app, ALL));
 
 // src/report/blind-spots.ts
 function depthOf({ revision, folder }) {
@@ -68354,7 +68526,7 @@ function mayDeclareHiddenApps(source, model) {
   const { revision, repoURL, app } = source;
   const isElsewhere = revision.kind === "registry" || !model.isSelf(getRaw(repoURL));
   const output = model.outputOf(source);
-  if (isElsewhere && !output && valuesNameThisRepository(source, model)) return true;
+  if (isElsewhere && !output && valuesNameThisRepository(valuesOfSource(source), model)) return true;
   if (isElsewhere && output && model.childrenOf(source).length === 0 && declaresAppsHere(model)(output)) return true;
   const isUnfetched = isElsewhere && revision.kind === "unverified" && source.path !== void 0;
   const isUnread = isUnfetched && ownersOfSelf(model).has(ownerOf2(source)) || output && lacksJsonnet(output);
@@ -68506,56 +68678,13 @@ function isBelowDirectoryParent(file, model) {
 }
 
 // src/report/apps.ts
-var traitsOf = memoize(({ namespace: namespace2, spec, at: at2, sources }) => ({
-  namespace: getRaw(namespace2),
-  cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
-  targetNamespace: getRaw(get(spec, "destination", "namespace")),
-  files: [at2, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(" "),
-  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(" ")
-}));
-var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
-var ALL = [...DEPLOYED_TO, "files", "sources"];
-var LIKENESSES = [
-  ALL,
-  [...DEPLOYED_TO, "files"],
-  [...DEPLOYED_TO, "sources"],
-  DEPLOYED_TO,
-  ["namespace", "cluster"],
-  ["files", "sources"],
-  ["cluster"],
-  ["files"],
-  ["sources"],
-  []
-];
-function keyOf3(app, traits) {
-  const values = traitsOf(app);
-  return `${app.label}
-${traits.map((trait) => values[trait]).join("\n")}`;
-}
-function matchApps(head, base) {
-  const onBase = /* @__PURE__ */ new Map();
-  const unpairedBase = new Set(base);
-  for (const traits of LIKENESSES) {
-    const unpairedHead = head.filter((app) => !onBase.has(app));
-    if (unpairedHead.length === 0) break;
-    const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf3(app, traits));
-    for (const app of unpairedHead) {
-      const match = candidates3.get(keyOf3(app, traits))?.pop();
-      if (!match) continue;
-      onBase.set(app, match);
-      unpairedBase.delete(match);
-    }
-  }
-  return memoize((app) => keyOf3(onBase.get(app) ?? app, ALL));
-}
+var appliedApps = (model) => model.apps.filter((app) => !unappliedApps(model).has(app));
 function appsOnlyIn(side, other2, appIdOf) {
-  const applied = ({ model }) => model.apps.filter((app) => !unappliedApps(model).has(app));
-  const onOtherSide = new Set(applied(other2).map(appIdOf));
+  const onOtherSide = new Set(appliedApps(other2.model).map(appIdOf));
   const blindSpots = new BlindSpots(side, other2, appIdOf);
-  const certain2 = applied(side).filter(({ name: name2, assumption }) => isText(name2) && !assumption);
-  const only = certain2.filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
-  return unique(only.map(({ label }) => label)).sort();
+  return appliedApps(side.model).filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
 }
+var namesOfCertain = (apps) => unique(apps.filter(({ name: name2, assumption }) => isText(name2) && !assumption).map(({ label }) => label)).sort();
 
 // src/report/identity.ts
 function identityOf2(rule, { at: at2, fingerprint = "" }) {
@@ -68572,15 +68701,15 @@ ${identity}`;
 var inSameObject = (finding, context3) => `${objectAround(finding)}
 ${inSameFile(finding, context3)}`;
 var toSamePath = ({ at: at2, rule }, { model }) => {
-  const missing2 = missingEntryAt(at2, model);
-  return missing2 && `${rule.id}
-${missing2.entry.field}
-${missing2.path}`;
+  const missing3 = missingEntryAt(at2, model);
+  return missing3 && `${rule.id}
+${missing3.entry.field}
+${missing3.path}`;
 };
 var inAnyFile = (finding, { model, isLost }) => {
   if (finding.rule.belongsTo === "file" && !sitsOnReference(finding)) return void 0;
-  const missing2 = missingEntryAt(finding.at, model);
-  const isBrokenByChange = missing2 && isLost(missing2.path);
+  const missing3 = missingEntryAt(finding.at, model);
+  const isBrokenByChange = missing3 && isLost(missing3.path);
   return isBrokenByChange ? void 0 : finding.identity;
 };
 var inMovedObject = (finding, { mayHaveLeft }) => {
@@ -68723,6 +68852,1248 @@ ${appId}`)
     if (fixesAnApp || !successors.take(key, 0)) fixed2.push(finding);
   }
   return fixed2;
+}
+
+// src/argocd/sync/annotations.ts
+var HOOK = "argocd.argoproj.io/hook";
+var HOOK_DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy";
+var SYNC_WAVE = "argocd.argoproj.io/sync-wave";
+var OBJECT_SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
+var HELM_HOOK = "helm.sh/hook";
+var annotationOf = (body, key) => get(body, "metadata", "annotations", key);
+function annotationValues(body, key) {
+  const text = getString(body, "metadata", "annotations", key);
+  if (text === "") return [];
+  return text.split(",").map((value) => value.trim()).filter((value) => value !== "");
+}
+
+// src/argocd/sync/options.ts
+var EVERY_MODE = ["client-side", "server-side", "replace"];
+var PARTIAL_APP = {
+  reason: "transformer",
+  message: "only a part of the Application is known, so its sync options may be set elsewhere"
+};
+function doubtAbout(node) {
+  const value = unlessPlaceholder(node);
+  if (value?.kind === "unknown") return value.why;
+  return value?.kind === "scalar" && !onlyAssumesRow(value.assumption) ? value.assumption : void 0;
+}
+function syncOptionsOfApp({ spec, isPartial }) {
+  const list2 = get(spec, "syncPolicy", "syncOptions");
+  const doubt = [list2, ...getItems(list2)].map(doubtAbout).find(Boolean);
+  return {
+    values: getTexts(list2).map(({ value }) => value),
+    unknown: doubt ?? (isPartial ? PARTIAL_APP : void 0)
+  };
+}
+var syncOptionsOfObject = (body) => ({
+  values: annotationValues(body, OBJECT_SYNC_OPTIONS),
+  unknown: doubtAbout(annotationOf(body, OBJECT_SYNC_OPTIONS))
+});
+var findSyncOption = ({ spec }, option) => getTexts(spec, "syncPolicy", "syncOptions").find(({ value }) => value === option);
+function applyMode(ofApp, ofObject, version) {
+  const isSet2 = (option) => ofApp.values.includes(option) || ofObject.values.includes(option);
+  if (isSet2("Replace=true")) return "replace";
+  const optsOut = hasFeature(version, "serverSideOptOut") && ofObject.values.includes("ServerSideApply=false");
+  const isServerSide = hasFeature(version, "serverSideApply") && isSet2("ServerSideApply=true") && !optsOut;
+  return isServerSide ? "server-side" : "client-side";
+}
+function applyModes(ofApp, ofObject, versions) {
+  if (ofApp.unknown || ofObject.unknown) return EVERY_MODE;
+  return unique(versions.map((version) => applyMode(ofApp, ofObject, version)));
+}
+
+// src/argocd/sync/destination.ts
+var serversByName = (clusters) => new Map([IN_CLUSTER, ...clusters].filter(({ server }) => server !== "").map(({ name: name2, server }) => [name2, server]));
+function clusterKeyOf({ spec }, servers) {
+  const server = fieldOf(spec, "destination", "server");
+  const written = server ?? fieldOf(spec, "destination", "name");
+  if (!isText(written) || doubtAbout(written)) return void 0;
+  const url = server ? written.value : servers.get(written.value);
+  return url === void 0 ? `name:${written.value}` : url.replace(/\/+$/, "");
+}
+function destinationNamespaceOf({ spec, isPartial }) {
+  const namespace2 = fieldOf(spec, "destination", "namespace");
+  if (!namespace2) return isPartial ? void 0 : "";
+  return isText(namespace2) && !doubtAbout(namespace2) ? namespace2.value : void 0;
+}
+function namespaceOnCluster(body, scope, destination) {
+  if (scope === "cluster") return "";
+  const own2 = get(body, "metadata", "namespace");
+  if (doubtAbout(own2)) return void 0;
+  return own2?.kind === "scalar" && own2.text !== "" ? own2.text : destination;
+}
+
+// src/impact/comparable.ts
+var VERSION_LABELS = ["helm.sh/chart", "chart", "app.kubernetes.io/version"];
+var isChecksum = (key, value) => /checksum|hash|sha\d/i.test(key) && value.kind === "scalar" && /^[0-9a-f]{32,}$/.test(value.text);
+function isNoise(parent, key, value) {
+  if (parent === "labels") return VERSION_LABELS.includes(key);
+  return parent === "annotations" ? isChecksum(key, value) : isNull(value);
+}
+function comparableOf(node, stems, parent = "") {
+  if (node.kind === "list") return { kind: "list", items: node.items.map((item) => comparableOf(item, stems)) };
+  if (node.kind === "map") {
+    const fields = sortBytewise([...node.fields.keys()]).flatMap((key) => {
+      const value2 = getFields(node).get(key);
+      if (isNoise(parent, key, value2)) return [];
+      const inner = comparableOf(value2, stems, key);
+      const isEmptied = (key === "labels" || key === "annotations") && inner.kind === "map" && inner.fields.size === 0;
+      return isEmptied ? [] : [[key, inner]];
+    });
+    return { kind: "map", fields: new Map(fields) };
+  }
+  if (node.kind === "unknown")
+    return { kind: "leaf", at: node, value: textOf(node).includes("\n") ? "(not known)" : textOf(node) };
+  if (node.isRandom) return { kind: "leaf", at: node, value: "(differs on each render)" };
+  const value = typeof node.value === "string" ? stems.get(node.value) ?? node.value : node.value;
+  return { kind: "leaf", at: node, value };
+}
+function isEqual(a2, b4) {
+  if (a2?.kind === "leaf" && b4?.kind === "leaf") return Object.is(a2.value, b4.value);
+  if (a2?.kind === "list" && b4?.kind === "list")
+    return a2.items.length === b4.items.length && a2.items.every((item, index2) => isEqual(item, b4.items[index2]));
+  if (a2?.kind === "map" && b4?.kind === "map")
+    return a2.fields.size === b4.fields.size && [...a2.fields].every(([key, value]) => isEqual(value, b4.fields.get(key)));
+  return a2 === b4;
+}
+var fieldIn = (data, key) => data?.kind === "map" ? data.fields.get(key) : void 0;
+function textIn(data, key) {
+  const field = fieldIn(data, key);
+  return field?.kind === "leaf" && typeof field.value === "string" ? field.value : void 0;
+}
+function counterpartIn(other2, item, index2) {
+  const items = other2?.kind === "list" ? other2.items : [];
+  const name2 = textIn(item, "name");
+  return name2 === void 0 ? items[index2] : items.find((one) => textIn(one, "name") === name2);
+}
+
+// src/argocd/sync/hooks.ts
+var SYNC_HOOKS = ["PreSync", "Sync", "PostSync", "SyncFail"];
+var HELM_SYNC_HOOKS = ["pre-install", "pre-upgrade", "post-install", "post-upgrade"];
+var DELETE_HOOKS = ["PreDelete", "PostDelete"];
+var HELM_DELETE_HOOKS = ["pre-delete", "post-delete"];
+function roleOf(body) {
+  const isMarked = (key) => annotationOf(body, key)?.kind === "scalar";
+  const isHelmHook = isMarked(HELM_HOOK) && getRaw(annotationOf(body, HELM_HOOK)) !== "crd-install";
+  if (!isMarked(HOOK) && !isHelmHook) return "resource";
+  const has = (key, types2) => annotationValues(body, key).some((type2) => types2.includes(type2));
+  if (has(HOOK, SYNC_HOOKS)) return "hook";
+  if (has(HOOK, ["Skip"])) return "skipped";
+  if (has(HELM_HOOK, HELM_SYNC_HOOKS)) return "hook";
+  return has(HOOK, DELETE_HOOKS) || has(HELM_HOOK, HELM_DELETE_HOOKS) ? "delete-hook" : "skipped";
+}
+
+// src/kube/scope.ts
+function groupKindOf(id2) {
+  const group = groupOf(id2);
+  return group === "" ? id2.kind : `${id2.kind}.${group}`;
+}
+var isCrd = (id2) => id2.kind === "CustomResourceDefinition" && groupOf(id2) === "apiextensions.k8s.io";
+var NEWER_CLUSTER_KINDS = /^(ValidatingAdmissionPolicy(Binding)?|FlowSchema|PriorityLevelConfiguration)$/;
+var BUILT_IN_IDS = BUILT_IN_APIS.flatMap((api) => {
+  const [, apiVersion, kind] = /^(.+)\/([A-Z]\w+)$/.exec(api) ?? [];
+  return apiVersion && kind ? [{ apiVersion, kind, name: "", namespace: "" }] : [];
+});
+var BUILT_IN_KINDS = BUILT_IN_IDS.map((id2) => ({
+  group: groupOf(id2),
+  kind: id2.kind
+}));
+var BUILT_IN_SCOPES = new Map(
+  BUILT_IN_IDS.map((id2) => [
+    groupKindOf(id2),
+    isClusterScoped(id2) || NEWER_CLUSTER_KINDS.test(id2.kind) ? "cluster" : "namespaced"
+  ])
+);
+var builtInScopeOf = (id2) => BUILT_IN_SCOPES.get(groupKindOf(id2));
+function scopesDefinedBy(crds) {
+  const scopes = /* @__PURE__ */ new Map();
+  for (const { body } of crds) {
+    const kind = `${getString(body(), "spec", "names", "kind")}.${getString(body(), "spec", "group")}`;
+    const written = getString(body(), "spec", "scope");
+    if (written !== "Cluster" && written !== "Namespaced") continue;
+    const scope = written === "Cluster" ? "cluster" : "namespaced";
+    scopes.set(kind, scopes.has(kind) && scopes.get(kind) !== scope ? void 0 : scope);
+  }
+  return scopes;
+}
+
+// src/rules/shared/destinations.ts
+var serversOf = memoize(({ clusters }) => serversByName(clusters));
+var clusterOf = (app, model) => clusterKeyOf(app, serversOf(model));
+var customScopes = memoize((model) => {
+  const outputs = unique(model.sources.flatMap((source) => knownOutputOf(source, model) ?? []));
+  return scopesDefinedBy(outputs.flatMap((output) => output.objects.filter(({ id: id2 }) => isCrd(id2))));
+});
+var isOfArgoCd = (id2) => groupOf(id2) === "argoproj.io" && /^(Application|ApplicationSet|AppProject)$/.test(id2.kind);
+function scopeOf(id2, model) {
+  return builtInScopeOf(id2) ?? (isOfArgoCd(id2) ? "namespaced" : customScopes(model).get(groupKindOf(id2)));
+}
+function resourceKeyOf(object, destination, model) {
+  const { id: id2, body, isUnsure } = object;
+  if (isUnsure) return void 0;
+  const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination);
+  if (namespace2 === void 0 || id2.name === "" || doubtAbout(get(body(), "metadata", "name"))) return void 0;
+  return `${groupKindOf(id2)}/${namespace2}/${id2.name}`;
+}
+
+// src/rules/shared/outputs.ts
+function isFullyRendered(source, model) {
+  if (rendersNothing(source)) return true;
+  const output = model.outputOf(source);
+  return output !== void 0 && output.gaps.length === 0 && model.pluginUses(source).every(isNative);
+}
+var isNative = ({ kind }) => kind === "native";
+
+// src/impact/deployed.ts
+var outputsOf = (app, model) => app.sources.map((source) => source.revision.kind === "registry" ? void 0 : knownOutputOf(source, model));
+var isWhole = (app, model) => app.sources.length > 0 && app.sources.every(
+  (source) => model.isUnchanged(source) || isFullyRendered(source, model) && !hasFault(source, model)
+);
+var hasFault = (source, model) => model.outputOf(source)?.faults.some(({ kind, isUncertain, since, until }) => kind !== "ignored" && !isUncertain && !since && !until) ?? false;
+function blindnessOf(app, model) {
+  const outputs = outputsOf(app, model);
+  const reasons = app.sources.flatMap((source, index2) => {
+    if (rendersNothing(source) || model.isUnchanged(source)) return [];
+    const output = outputs[index2];
+    if (!output)
+      return source.revision.kind === "found" && source.folder?.kind !== "found" ? ["fault"] : [`source ${index2}`];
+    return hasFault(source, model) ? ["fault"] : output.gaps.map(({ why }) => why === "fault" ? why : why.message);
+  });
+  return reasons.includes("fault") || app.sources.length === 0 ? void 0 : unique(reasons);
+}
+function stemOf2({ id: id2, previousIds, body }) {
+  const unhashed = previousIds?.at(-1)?.name;
+  if (unhashed && id2.name.startsWith(unhashed) && /^-[2456789bcdfghkmt]{10}$/.test(id2.name.slice(unhashed.length)))
+    return unhashed;
+  const name2 = get(body(), "metadata", "name") ?? get(body(), "metadata", "generateName");
+  const isRandom = name2?.kind === "scalar" && name2.isRandom;
+  if (isRandom) return id2.name.replace(/[^-.]*$/, "*");
+  return id2.name || (name2?.kind === "scalar" ? name2.text : "");
+}
+function deployedBy(app, model) {
+  const objects = /* @__PURE__ */ new Map();
+  const stems = /* @__PURE__ */ new Map();
+  if (!app) return { objects, stems };
+  const destination = destinationNamespaceOf(app);
+  for (const [index2, output] of outputsOf(app, model).entries()) {
+    const source = app.sources[index2];
+    for (const object of output?.objects ?? []) {
+      const { id: id2, body } = object;
+      if (roleOf(body()) === "skipped" || formOf(body())) continue;
+      const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination) ?? "";
+      const stem = stemOf2(object);
+      if (stem !== id2.name) stems.set(id2.name, stem);
+      objects.set(`${groupKindOf(id2)}/${namespace2}/${stem}`, { object, source, namespace: namespace2, stem });
+    }
+  }
+  return { objects, stems };
+}
+
+// src/impact/unseen.ts
+var touchedIn = memoize(
+  ({ changedPaths = [] }) => new Set(changedPaths.flatMap((path) => [path, ...foldersAbove(path)]))
+);
+function mayDifferUnseen(before, after, head) {
+  const base = head.base;
+  if (JSON.stringify(blindnessOf(before, base)) !== JSON.stringify(blindnessOf(after, head))) return true;
+  const isUnseen = (source) => !head.isUnchanged(source) && !isFullyRendered(source, head);
+  return after.sources.some((source) => isUnseen(source) && readsChangedFile(source, head));
+}
+function readsChangedFile({ folder, contents, tooling }, head) {
+  const touched = touchedIn(head);
+  const { kustomization, yamlFiles = [] } = contents;
+  if (yamlFiles.some(({ path, origin }) => origin.kind === "checkout" && touched.has(path))) return true;
+  if (kustomization && withAllBases(kustomization).some((one) => listsChangedFile(one, touched))) return true;
+  const readsFolder = folder?.kind === "found" && folder.tree === head.checkout && tooling.tool !== "kustomize";
+  return readsFolder && touched.has(folder.path);
+}
+function listsChangedFile({ tree, paths, entries, charts }, touched) {
+  const files = entries.flatMap(({ target }) => target.kind === "file" ? target.file.path : []);
+  const listed = [...paths, ...files, ...charts.map(({ path }) => path)];
+  return tree.origin.kind === "checkout" && listed.some((path) => touched.has(path));
+}
+
+// src/impact/app-change.ts
+var kindOfChange = ({ before, after }) => before && after ? "changed" : after ? "added" : "removed";
+var changedAppsOf = memoize(
+  (head) => [...appsOnBase(head)].flatMap(([after, before]) => changeOf({ before, after }, head) ?? [])
+);
+var unpairedAppsOf = memoize(
+  (head) => head.apps.flatMap(
+    (after) => appsOnBase(head).has(after) ? [] : changeOf({ before: void 0, after }, head) ?? []
+  )
+);
+function changeOf(apps, head) {
+  const { before, after } = apps;
+  const base = head.base;
+  const specs2 = { before: before && specOf2(before), after: after && specOf2(after) };
+  const spec = isEqual(specs2.before, specs2.after) ? void 0 : specs2;
+  const objects = objectChanges(apps, head, base);
+  const isComplete = (!before || isWhole(before, base)) && (!after || isWhole(after, head));
+  const differs = spec || objects.length > 0 || !isComplete && before && after && mayDifferUnseen(before, after, head);
+  return differs ? { before, after, spec, objects, isComplete } : void 0;
+}
+function specOf2({ node, spec }) {
+  const [labels, annotations, finalizers] = ["labels", "annotations", "finalizers"].map(
+    (key) => get(node, "metadata", key)
+  );
+  return comparableOf(compose(node, { metadata: compose(node, { labels, annotations, finalizers }), spec }), /* @__PURE__ */ new Map());
+}
+function haveSameObjects(a2, b4) {
+  const [own2, other2] = [a2?.objects ?? [], b4?.objects ?? []];
+  return own2 === other2 || own2.length === other2.length && own2.every((object, index2) => object === other2[index2]);
+}
+var sameOutputs = memoize((_3) => /* @__PURE__ */ new Map());
+function objectChanges({ before, after }, head, base) {
+  if (before && after && destinationNamespaceOf(before) === destinationNamespaceOf(after)) {
+    const [old2, next2] = [outputsOf(before, base), outputsOf(after, head)];
+    const isSame = (output, index2) => output ? cached(sameOutputs(output), old2[index2], () => haveSameObjects(output, old2[index2])) : !old2[index2];
+    if (old2.length === next2.length && next2.every(isSame)) return [];
+  }
+  const [old, next] = [deployedBy(before, base), deployedBy(after, head)];
+  const [hiddenBefore, hiddenAfter] = [before ? blindnessOf(before, base) : [], after ? blindnessOf(after, head) : []];
+  const seesAsMuch = (own2, other2) => own2?.every((reason) => other2?.includes(reason)) ?? false;
+  const [mayAdd, mayRemove] = [seesAsMuch(hiddenBefore, hiddenAfter), seesAsMuch(hiddenAfter, hiddenBefore)];
+  return unique([...next.objects.keys(), ...old.objects.keys()]).flatMap((key) => {
+    const [was, is3] = [old.objects.get(key), next.objects.get(key)];
+    if (!was && !mayAdd || !is3 && !mayRemove) return [];
+    if (was && is3 && was.object.body() === is3.object.body()) return [];
+    const data = { before: dataOf2(was, old), after: dataOf2(is3, next) };
+    return isEqual(data.before, data.after) ? [] : [{ key, before: was, after: is3, data }];
+  });
+}
+function dataOf2(deployed, { stems }) {
+  const body = deployed?.object.body();
+  return body && comparableOf(body, stems);
+}
+
+// src/argocd/install/exclusions.ts
+var everywhere = (apiGroups, kinds = []) => ({ apiGroups, kinds, clusters: [] });
+var ALWAYS_EXCLUDED = [
+  everywhere(["events.k8s.io", "metrics.k8s.io"]),
+  everywhere([""], ["Event"]),
+  everywhere(["coordination.k8s.io"], ["Lease"])
+];
+var STOCK_EXCLUSIONS = [
+  everywhere(["", "discovery.k8s.io"], ["Endpoints", "EndpointSlice"]),
+  everywhere(["certificates.k8s.io"], ["CertificateSigningRequest"]),
+  everywhere(["cert-manager.io"], ["CertificateRequest"]),
+  everywhere(["cilium.io"], ["CiliumIdentity", "CiliumEndpoint", "CiliumEndpointSlice"])
+];
+function readFilters(setting) {
+  const [document2] = isText(setting) ? parseEmbedded(setting).documents : [];
+  if (document2?.problem || setting?.kind === "unknown") return void 0;
+  return getItems(document2 ? document2.node() : setting).map((entry) => {
+    const listAt = (key) => getTexts(entry, key).map(({ value }) => value);
+    return { apiGroups: listAt("apiGroups"), kinds: listAt("kinds"), clusters: listAt("clusters") };
+  });
+}
+var filtersOf = memoize(({ settings, versions }) => {
+  const stated2 = get(settings, "resource.exclusions");
+  const exclusions = readFilters(stated2);
+  const inclusions = readFilters(get(settings, "resource.inclusions"));
+  const mayBeStock = !stated2 && featureHolds(versions, "stockExclusions") !== "never";
+  return {
+    exclusions: [...ALWAYS_EXCLUDED, ...mayBeStock ? STOCK_EXCLUSIONS : [], ...exclusions ?? []],
+    inclusions: inclusions ?? [],
+    isUnreadable: !exclusions || !inclusions
+  };
+});
+var fitsAny = (patterns, value) => patterns.length === 0 || patterns.some((pattern) => compileGlob(pattern, "gobwas")(value));
+var namesKind = ({ apiGroups, kinds }, id2) => (kinds.length === 0 || kinds.includes("*") || kinds.includes(id2.kind)) && fitsAny(apiGroups, groupOf(id2));
+function filtersByCluster(install) {
+  const { exclusions, inclusions } = filtersOf(install);
+  return [...exclusions, ...inclusions].some(({ clusters }) => clusters.length > 0);
+}
+function excludesKind(install, id2, server) {
+  const { exclusions, inclusions } = filtersOf(install);
+  const mayApply = ({ clusters }) => server === void 0 || fitsAny(clusters, server);
+  if (exclusions.some((filter) => namesKind(filter, id2) && mayApply(filter))) return true;
+  const included = inclusions.filter(mayApply);
+  return included.length > 0 && !included.some((filter) => namesKind(filter, id2));
+}
+var isApplied = ({ id: id2, body }, installs) => roleOf(body()) !== "skipped" && !installs.some((install) => filtersOf(install).isUnreadable || excludesKind(install, id2));
+
+// src/argocd/sync/deletion.ts
+var FINALIZER = /^resources-finalizer\.argocd\.argoproj\.io(\/(fore|back)ground)?$/;
+function prunesByItself({ spec }, isLeftEmpty) {
+  const automated = get(spec, "syncPolicy", "automated");
+  const isOn = isTrue(automated, "prune") && getRaw(automated, "enabled") !== "false";
+  return isOn && (!isLeftEmpty || isTrue(automated, "allowEmpty"));
+}
+function isHeldBy(option, { body }, app) {
+  const [ofObject, ofApp] = [syncOptionsOfObject(body()), syncOptionsOfApp(app)];
+  const stated2 = [...ofObject.values, ...ofApp.values].find((value) => value.startsWith(`${option}=`));
+  return ofObject.unknown !== void 0 || /=(false|confirm)$/.test(stated2 ?? "");
+}
+function isTracked({ id: id2, body }, app) {
+  const label = getString(body(), "metadata", "labels", "app.kubernetes.io/instance");
+  return !isCrd(id2) || label === app.label;
+}
+var isPruned = (object, app) => roleOf(object.body()) === "resource" && isTracked(object, app) && !isHeldBy("Prune", object, app);
+var goesWithApp = (object, app) => roleOf(object.body()) !== "delete-hook" && !isCrd(object.id) && !isHeldBy("Delete", object, app) && !annotationValues(object.body(), "helm.sh/resource-policy").includes("keep");
+function takesItsObjects({ node, set: set3 }) {
+  const finalizers = getTexts(node, "metadata", "finalizers");
+  if (finalizers.length > 0 || !set3) return finalizers.some(({ value }) => FINALIZER.test(value));
+  return !isTrue(set3.spec, "syncPolicy", "preserveResourcesOnDeletion");
+}
+function controllerSetting({ parameters, setControllers = [] }, flag) {
+  const words4 = setControllers.flatMap(wordsOf).join(" ");
+  const [isGiven, value = "true"] = new RegExp(`--${flag}(?:[= ]([\\w][\\w-]*))?(?= |$)`).exec(words4) ?? [];
+  if (isGiven) return value;
+  const variable2 = `ARGOCD_APPLICATIONSET_CONTROLLER_${flag.toUpperCase().replaceAll("-", "_")}`;
+  const entries = setControllers.flatMap((container) => getItems(container, "env"));
+  const stated2 = entries.findLast((entry) => getString(entry, "name") === variable2 && get(entry, "value"));
+  return getRaw(stated2, "value") || getRaw(parameters, `applicationsetcontroller.${flag.replaceAll("-", ".")}`);
+}
+function deletesUngenerated({ spec }, install) {
+  const ofController = controllerSetting(install, "policy");
+  const override = controllerSetting(install, "enable-policy-override");
+  const mayOverride = override === "" ? ofController === "" : override === "true";
+  const policy = mayOverride && getString(spec, "syncPolicy", "applicationsSync") || ofController;
+  return policy !== "create-only" && policy !== "create-update";
+}
+
+// src/impact/dropped-rows.ts
+function makerOf({ input: input2 }, { set: set3 }) {
+  if (input2.kind === "build") return input2.kustomization.directory;
+  if (input2.kind !== "chart" || isUnverified(input2.release)) return set3.at.file.path;
+  return JSON.stringify([input2.chart.path, filesOfRelease(input2.release).map(({ path }) => path)]);
+}
+function setsByName({ producers }) {
+  const sets = producers.flatMap(
+    (producer) => producer.sets.map((expansion) => ({ expansion, maker: makerOf(producer, expansion) }))
+  );
+  return groupBy(sets, ({ expansion: { set: set3 } }) => getRaw(set3.name));
+}
+var namesAllApps = ({ set: set3, isStopped, unverified: unverified4, apps }) => !isStopped && !set3.isPartial && unverified4.length === 0 && apps.every(({ name: name2, assumption }) => isText(name2) && !assumption);
+function droppedRows(head, base) {
+  const onBase = setsByName(base);
+  return [...setsByName(head)].flatMap(([name2, sets]) => {
+    const old = onBase.get(name2) ?? [];
+    return sets.flatMap(({ expansion, maker }) => {
+      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
+      const before = alike.length === 1 ? alike[0]?.expansion : void 0;
+      if (!before || before.set.isPartial || !namesAllApps(expansion)) return [];
+      if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
+      const kept = new Set(expansion.apps.map((app) => getRaw(app.name)));
+      const isDropped = ({ name: own2, assumption }) => isText(own2) && !assumption && !kept.has(own2.value);
+      const apps = (appsBySet(base).get(before.set) ?? []).filter(isDropped);
+      return apps.length > 0 ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }] : [];
+    });
+  });
+}
+var appsBySet = memoize(({ apps }) => groupBy(apps, ({ set: set3 }) => set3));
+function causeIn(spec, old) {
+  const differs = (a2, b4) => JSON.stringify(toData(a2)) !== JSON.stringify(toData(b4));
+  const [name2, oldName] = [spec, old].map((one) => get(one, "template", "metadata", "name"));
+  if (name2 && differs(name2, oldName)) return name2;
+  const [generators, oldGenerators] = [getItems(spec, "generators"), getItems(old, "generators")];
+  const readsGit = (generator2) => JSON.stringify(toData(generator2)).includes('"git":');
+  const generator = generators.find((one, index2) => differs(one, oldGenerators[index2])) ?? generators.find(readsGit) ?? generators[0];
+  const [, settings] = [...getFields(generator)].find(([key]) => key !== "selector") ?? [];
+  return settings && keyOf(settings);
+}
+
+// src/impact/deletions.ts
+var deletionsOf = memoize((head) => {
+  const base = head.base;
+  const heirs = heirsIn(head);
+  const heirOf = (app, key) => heirs.get(`${clusterOf(app, base)} ${key}`);
+  const deleted = /* @__PURE__ */ new Map();
+  const isDeleted = (app, key, { object }) => !heirOf(app, key) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
+  const record = (app, key, object) => cached(deleted, app, () => /* @__PURE__ */ new Map()).set(key, object);
+  const cascade = (first) => {
+    const apps = new Set(first.filter(takesItsObjects));
+    for (const app of apps) {
+      for (const [key, object] of isWhole(app, base) ? deployedBy(app, base).objects : []) {
+        if (!goesWithApp(object.object, app) || !isDeleted(app, key, object)) continue;
+        record(app, key, object);
+        for (const child of appsDeclaredBy(object, base).filter(takesItsObjects)) apps.add(child);
+      }
+    }
+    return [...apps];
+  };
+  const pruned = changedAppsOf(head).flatMap(
+    (change2) => prunedBy(change2, head).flatMap(([key, object]) => {
+      const app = change2.before;
+      if (!isDeleted(app, key, object)) return [];
+      record(app, key, object);
+      return [object];
+    })
+  );
+  const byParents = [...groupBy(pruned, ({ from }) => from)].map(([source, objects]) => ({
+    at: lineOfSource(source),
+    by: { source },
+    apps: cascade(objects.flatMap((object) => appsDeclaredBy(object, base)))
+  }));
+  const bySets = droppedRows(head, base).map(({ at: at2, expansion: { set: set3 }, apps }) => ({
+    at: at2,
+    by: { set: set3 },
+    apps: cascade(apps)
+  }));
+  const ofApps = [...bySets, ...byParents].filter(({ apps }) => apps.length > 0);
+  return { pruned, ofApps, objectsOf: (app) => deleted.get(app) ?? /* @__PURE__ */ new Map(), heirOf };
+});
+function heirsIn(head) {
+  const gains = [...changedAppsOf(head), ...unpairedAppsOf(head)].flatMap(
+    ({ after, objects }) => objects.flatMap(
+      ({ key, before }) => after && !before ? [[`${clusterOf(after, head)} ${key}`, after]] : []
+    )
+  );
+  return new Map(gains);
+}
+function prunedBy({ before, after, objects, isComplete }, head) {
+  const removed = objects.filter((one) => !one.after);
+  if (!before || !after || removed.length === 0 || !isComplete || before.assumption || after.isPartial) return [];
+  if (clusterOf(before, head.base) !== clusterOf(after, head)) return [];
+  const isLeftEmpty = deployedBy(after, head).objects.size === 0 && !after.sources.some(head.isUnchanged);
+  if (!prunesByItself(after, isLeftEmpty)) return [];
+  return removed.flatMap(({ key, before: was }) => {
+    const from = was && (after.sources[before.sources.indexOf(was.source)] ?? after.sources[0]);
+    return was && from && isPruned(was.object, after) ? [[key, { ...was, from }]] : [];
+  });
+}
+function appsDeclaredBy({ object: { id: id2 }, source }, base) {
+  const kind = argoKindOf(id2);
+  if (kind !== "Application" && kind !== "ApplicationSet") return [];
+  const children = base.childrenOf(source).flatMap(({ apps }) => apps);
+  return children.filter((app) => {
+    const declaration = app.set ?? app;
+    return declaration.kind === kind && getRaw(declaration.name) === id2.name && !declaration.isCrossplane;
+  });
+}
+
+// node_modules/diff/libesm/util/yield.js
+var enqueueTaskCalls = 0;
+var lastSetTimeoutTime = 0;
+function enqueueTask(callback) {
+  if (++enqueueTaskCalls % 10 == 0 && Date.now() - lastSetTimeoutTime >= 50) {
+    lastSetTimeoutTime = Date.now();
+    setTimeout(callback, 0);
+    return;
+  }
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => {
+    port1.close();
+    callback();
+  };
+  port2.postMessage(void 0);
+}
+
+// node_modules/diff/libesm/diff/base.js
+var Diff = class _Diff {
+  diff(oldStr, newStr, options = {}) {
+    let callback;
+    if (typeof options === "function") {
+      callback = options;
+      options = {};
+    } else if ("callback" in options) {
+      callback = options.callback;
+    }
+    const oldString = this.castInput(oldStr, options);
+    const newString = this.castInput(newStr, options);
+    const oldTokens = this.removeEmpty(this.tokenize(oldString, options));
+    const newTokens = this.removeEmpty(this.tokenize(newString, options));
+    return this.diffWithOptionsObj(oldTokens, newTokens, options, callback);
+  }
+  diffWithOptionsObj(oldTokens, newTokens, options, callback) {
+    var _a;
+    const done = (lastComponent) => {
+      let components = [];
+      for (let component = lastComponent; component; ) {
+        const previous = component.previousComponent;
+        delete component.previousComponent;
+        components.push(component);
+        component = previous;
+      }
+      components.reverse();
+      if (plan) {
+        components = this.expandDiscarded(components, plan, options);
+      }
+      let value = this.buildValues(components, newTokens, oldTokens);
+      value = this.postProcess(value, options);
+      if (callback) {
+        enqueueTask(function() {
+          callback(value);
+        });
+        return void 0;
+      } else {
+        return value;
+      }
+    };
+    let editLength = 1;
+    let maxEditLength = oldTokens.length + newTokens.length;
+    if (options.maxEditLength != null) {
+      maxEditLength = Math.min(maxEditLength, options.maxEditLength);
+    }
+    const maxExecutionTime = (_a = options.timeout) !== null && _a !== void 0 ? _a : Infinity;
+    const abortAfterTimestamp = Date.now() + maxExecutionTime;
+    const oldNormalizedAll = oldTokens.map((token) => this.normalizeToken(token, options)), newNormalizedAll = newTokens.map((token) => this.normalizeToken(token, options));
+    const plan = this.buildDiscardPlan(oldTokens, newTokens, oldNormalizedAll, newNormalizedAll, options);
+    const oldNormalized = plan ? plan.discard.oldSkNorm : oldNormalizedAll;
+    const newNormalized = plan ? plan.discard.newSkNorm : newNormalizedAll;
+    const newLen = newNormalized.length, oldLen = oldNormalized.length;
+    if (plan) {
+      maxEditLength -= plan.discard.discardedOld + plan.discard.discardedNew;
+    }
+    if (maxEditLength < 0) {
+      if (callback) {
+        enqueueTask(function() {
+          callback(void 0);
+        });
+      }
+      return void 0;
+    }
+    const initialPath = { oldPos: -1, lastComponent: void 0 };
+    let newPos = this.extractCommon(initialPath, newNormalized, oldNormalized, 0, options);
+    if (initialPath.oldPos + 1 >= oldLen && newPos + 1 >= newLen) {
+      return done(initialPath.lastComponent);
+    }
+    const offset = newLen + 1;
+    const bestPath = new Array(oldLen + newLen + 3);
+    bestPath[offset] = initialPath;
+    let minDiagonalToConsider = -Infinity, maxDiagonalToConsider = Infinity;
+    if (initialPath.oldPos + 1 >= oldLen) {
+      maxDiagonalToConsider = -1;
+    }
+    if (newPos + 1 >= newLen) {
+      minDiagonalToConsider = 1;
+    }
+    const execEditLength = () => {
+      for (let k3 = Math.max(minDiagonalToConsider, -editLength); k3 <= Math.min(maxDiagonalToConsider, editLength); k3 += 2) {
+        let basePath;
+        const removePath = bestPath[offset + k3 - 1], addPath = bestPath[offset + k3 + 1];
+        if (removePath) {
+          bestPath[offset + k3 - 1] = void 0;
+        }
+        const canAdd = addPath && addPath.oldPos - k3 < newLen;
+        const canRemove = removePath && removePath.oldPos + 1 < oldLen;
+        if (!canAdd && !canRemove) {
+          bestPath[offset + k3] = void 0;
+          continue;
+        }
+        if (!canRemove || canAdd && removePath.oldPos < addPath.oldPos) {
+          basePath = this.addToPath(addPath, true, false, 0, options);
+        } else {
+          basePath = this.addToPath(removePath, false, true, 1, options);
+        }
+        newPos = this.extractCommon(basePath, newNormalized, oldNormalized, k3, options);
+        if (basePath.oldPos + 1 >= oldLen && newPos + 1 >= newLen) {
+          return done(basePath.lastComponent) || true;
+        } else {
+          bestPath[offset + k3] = basePath;
+          if (basePath.oldPos + 1 >= oldLen) {
+            maxDiagonalToConsider = Math.min(maxDiagonalToConsider, k3 - 1);
+          }
+          if (newPos + 1 >= newLen) {
+            minDiagonalToConsider = Math.max(minDiagonalToConsider, k3 + 1);
+          }
+        }
+      }
+      editLength++;
+    };
+    if (callback) {
+      (function exec() {
+        enqueueTask(function() {
+          if (editLength > maxEditLength || Date.now() > abortAfterTimestamp) {
+            return callback(void 0);
+          }
+          if (!execEditLength()) {
+            exec();
+          }
+        });
+      })();
+    } else {
+      while (editLength <= maxEditLength && Date.now() <= abortAfterTimestamp) {
+        const ret = execEditLength();
+        if (ret) {
+          return ret;
+        }
+      }
+    }
+  }
+  addToPath(path, added, removed, oldPosInc, options) {
+    const last = path.lastComponent;
+    if (last && !options.oneChangePerToken && last.added === added && last.removed === removed) {
+      return {
+        oldPos: path.oldPos + oldPosInc,
+        lastComponent: { count: last.count + 1, added, removed, previousComponent: last.previousComponent }
+      };
+    } else {
+      return {
+        oldPos: path.oldPos + oldPosInc,
+        lastComponent: { count: 1, added, removed, previousComponent: last }
+      };
+    }
+  }
+  extractCommon(basePath, newTokens, oldTokens, k3, options) {
+    const newLen = newTokens.length, oldLen = oldTokens.length;
+    let oldPos = basePath.oldPos, newPos = oldPos - k3, commonCount = 0;
+    while (newPos + 1 < newLen && oldPos + 1 < oldLen && this.equals(oldTokens[oldPos + 1], newTokens[newPos + 1], options)) {
+      newPos++;
+      oldPos++;
+      commonCount++;
+      if (options.oneChangePerToken) {
+        basePath.lastComponent = { count: 1, previousComponent: basePath.lastComponent, added: false, removed: false };
+      }
+    }
+    if (commonCount && !options.oneChangePerToken) {
+      basePath.lastComponent = { count: commonCount, previousComponent: basePath.lastComponent, added: false, removed: false };
+    }
+    basePath.oldPos = oldPos;
+    return newPos;
+  }
+  // Receives tokens that have already been through normalizeToken().
+  equals(left, right, options) {
+    if (options.comparator) {
+      return options.comparator(left, right);
+    } else {
+      return left === right;
+    }
+  }
+  // Maps a token to the form it should be compared in (e.g. lowercased). Called once per token up
+  // front, rather than on every call to equals(), which the diff loop makes many times per token.
+  // Subclasses that override this should build on super.normalizeToken() so that ignoreCase keeps
+  // working.
+  normalizeToken(token, options) {
+    if (options.ignoreCase && typeof token === "string") {
+      return token.toLowerCase();
+    }
+    return token;
+  }
+  /**
+   * Builds a DiscardPlan by first cutting the maximal common prefix, then collecting the distinct
+   * (normalized) token values on both sides of the rump and dropping every token whose value
+   * does not occur on the other side, unless a custom comparator was passed or equals was
+   * overridden. NaN is a special case that is dropped.
+   *
+   * (Note that our default equals() method just uses `===`, which is ALMOST an equivalence
+   * relation except when one operand is NaN, in which case it always returns false, and is also
+   * identical to the notion of equality used by `Set`s for all values except NaN. Thus under our
+   * default notion of token equality, NaN tokens are never equal to anything, including other NaN
+   * tokens, so ALWAYS represent insertions or deletions. Really this is a fairly silly special
+   * case that is unlikely to come up, but we handle it just in case somebody calls diffArrays with
+   * an array with NaN in it.)
+   *
+   * Returns undefined - and leaves the caller running the plain, unoptimised algorithm - if a
+   * custom `comparator` was passed or `equals` is overridden by a subclass, since then we can't
+   * collect each side's items in a Set to determine which items are unique to one side (as the
+   * set's notion of equality may differ from the comparator's).
+   */
+  buildDiscardPlan(oldTokens, newTokens, oldNormalized, newNormalized, options) {
+    if (options.comparator) {
+      return void 0;
+    }
+    if (this.equals !== _Diff.prototype.equals) {
+      return void 0;
+    }
+    const minLen = Math.min(oldNormalized.length, newNormalized.length);
+    let prefixLen = 0;
+    while (prefixLen < minLen && oldNormalized[prefixLen] === newNormalized[prefixLen]) {
+      prefixLen++;
+    }
+    const oldValues = /* @__PURE__ */ new Set();
+    for (let i2 = prefixLen; i2 < oldNormalized.length; i2++) {
+      oldValues.add(oldNormalized[i2]);
+    }
+    const newValues = /* @__PURE__ */ new Set();
+    for (let i2 = prefixLen; i2 < newNormalized.length; i2++) {
+      newValues.add(newNormalized[i2]);
+    }
+    function buildSkeleton(norm, otherValues) {
+      const skNorm = [];
+      const skToOrig = [];
+      for (let i2 = prefixLen; i2 < norm.length; i2++) {
+        if (!Number.isNaN(norm[i2]) && otherValues.has(norm[i2])) {
+          skNorm.push(norm[i2]);
+          skToOrig.push(i2);
+        }
+      }
+      return { skNorm, skToOrig };
+    }
+    const oldS = buildSkeleton(oldNormalized, newValues);
+    const newS = buildSkeleton(newNormalized, oldValues);
+    return {
+      prefixLen,
+      discard: {
+        oldSkNorm: oldS.skNorm,
+        newSkNorm: newS.skNorm,
+        oldSkToOrig: oldS.skToOrig,
+        newSkToOrig: newS.skToOrig,
+        discardedOld: oldNormalized.length - prefixLen - oldS.skNorm.length,
+        discardedNew: newNormalized.length - prefixLen - newS.skNorm.length
+      }
+    };
+  }
+  /**
+   * Reinstates both the common prefix and unique-to-one-side tokens dropped by buildDiscardPlan
+   * into the main loop's output. Both `components` and the return value are in output order.
+   */
+  expandDiscarded(components, plan, options) {
+    const { prefixLen, discard } = plan;
+    const endOld = prefixLen + discard.discardedOld + discard.oldSkNorm.length;
+    const endNew = prefixLen + discard.discardedNew + discard.newSkNorm.length;
+    const out = [];
+    function emit2(count, added, removed) {
+      if (options.oneChangePerToken) {
+        for (let i2 = 0; i2 < count; i2++) {
+          out.push({ added, removed, count: 1 });
+        }
+      } else if (count) {
+        out.push({ added, removed, count });
+      }
+    }
+    emit2(prefixLen, false, false);
+    let skOld = 0, skNew = 0;
+    let oldGapStart = prefixLen, newGapStart = prefixLen;
+    for (const component of components) {
+      if (component.added) {
+        skNew += component.count;
+      } else if (component.removed) {
+        skOld += component.count;
+      } else {
+        let equalCount = 0;
+        for (let i2 = 0; i2 < component.count; i2++) {
+          const oldGapEnd = discard.oldSkToOrig[skOld++];
+          const newGapEnd = discard.newSkToOrig[skNew++];
+          if (oldGapEnd !== oldGapStart || newGapEnd !== newGapStart) {
+            emit2(equalCount, false, false);
+            equalCount = 0;
+            emit2(oldGapEnd - oldGapStart, false, true);
+            emit2(newGapEnd - newGapStart, true, false);
+          }
+          equalCount++;
+          oldGapStart = oldGapEnd + 1;
+          newGapStart = newGapEnd + 1;
+        }
+        emit2(equalCount, false, false);
+      }
+    }
+    emit2(endOld - oldGapStart, false, true);
+    emit2(endNew - newGapStart, true, false);
+    return out;
+  }
+  removeEmpty(array) {
+    const ret = [];
+    for (let i2 = 0; i2 < array.length; i2++) {
+      if (array[i2]) {
+        ret.push(array[i2]);
+      }
+    }
+    return ret;
+  }
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars
+  castInput(value, options) {
+    return value;
+  }
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars
+  tokenize(value, options) {
+    return Array.from(value);
+  }
+  join(chars) {
+    return chars.join("");
+  }
+  postProcess(changeObjects, options) {
+    return changeObjects;
+  }
+  get useLongestToken() {
+    return false;
+  }
+  buildValues(components, newTokens, oldTokens) {
+    const componentLen = components.length;
+    let componentPos = 0, newPos = 0, oldPos = 0;
+    for (; componentPos < componentLen; componentPos++) {
+      const component = components[componentPos];
+      if (!component.removed) {
+        if (!component.added && this.useLongestToken) {
+          let value = newTokens.slice(newPos, newPos + component.count);
+          value = value.map(function(value2, i2) {
+            const oldValue = oldTokens[oldPos + i2];
+            return oldValue.length > value2.length ? oldValue : value2;
+          });
+          component.value = this.join(value);
+        } else {
+          component.value = this.join(newTokens.slice(newPos, newPos + component.count));
+        }
+        newPos += component.count;
+        if (!component.added) {
+          oldPos += component.count;
+        }
+      } else {
+        component.value = this.join(oldTokens.slice(oldPos, oldPos + component.count));
+        oldPos += component.count;
+      }
+    }
+    return components;
+  }
+};
+
+// node_modules/diff/libesm/diff/line.js
+var LineDiff = class extends Diff {
+  constructor() {
+    super(...arguments);
+    this.tokenize = tokenize2;
+  }
+  normalizeToken(token, options) {
+    token = super.normalizeToken(token, options);
+    if (options.ignoreWhitespace) {
+      if (!options.newlineIsToken || !token.includes("\n")) {
+        token = token.trim();
+      }
+    } else if (options.ignoreNewlineAtEof && !options.newlineIsToken) {
+      if (token.endsWith("\n")) {
+        token = token.slice(0, -1);
+      }
+    }
+    return token;
+  }
+};
+var lineDiff = new LineDiff();
+function diffLines(oldStr, newStr, options) {
+  return lineDiff.diff(oldStr, newStr, options);
+}
+function tokenize2(value, options) {
+  if (options.stripTrailingCr) {
+    value = value.replace(/\r\n/g, "\n");
+  }
+  if (options.newlineIsToken) {
+    const tokens = value.split(/(\n|\r\n)/);
+    if (!tokens[tokens.length - 1]) {
+      tokens.pop();
+    }
+    return tokens;
+  }
+  return value.match(/.*?\n|.+$/gs) || [];
+}
+
+// node_modules/diff/libesm/patch/create.js
+function structuredPatch(oldFileName, newFileName, oldStr, newStr, oldHeader, newHeader, options) {
+  let optionsObj;
+  if (!options) {
+    optionsObj = {};
+  } else if (typeof options === "function") {
+    optionsObj = { callback: options };
+  } else {
+    optionsObj = options;
+  }
+  const { context: context3 = 4 } = optionsObj;
+  if (optionsObj.newlineIsToken) {
+    throw new Error("newlineIsToken may not be used with patch-generation functions, only with diffing functions");
+  }
+  if (!optionsObj.callback) {
+    return diffLinesResultToPatch(diffLines(oldStr, newStr, optionsObj));
+  } else {
+    const { callback } = optionsObj;
+    diffLines(oldStr, newStr, {
+      ...optionsObj,
+      callback: (diff) => {
+        const patch2 = diffLinesResultToPatch(diff);
+        callback(patch2);
+      }
+    });
+  }
+  function diffLinesResultToPatch(diff) {
+    if (!diff) {
+      return;
+    }
+    diff.push({ value: "", lines: [] });
+    function contextLines(lines2) {
+      return lines2.map(function(entry) {
+        return " " + entry;
+      });
+    }
+    const hunks = [];
+    let oldRangeStart = 0, newRangeStart = 0, curRange = [], oldLine = 1, newLine = 1;
+    for (let i2 = 0; i2 < diff.length; i2++) {
+      const current = diff[i2], lines2 = current.lines || splitLines(current.value);
+      current.lines = lines2;
+      if (current.added || current.removed) {
+        if (!oldRangeStart) {
+          const prev = diff[i2 - 1];
+          oldRangeStart = oldLine;
+          newRangeStart = newLine;
+          if (prev) {
+            curRange = context3 > 0 ? contextLines(prev.lines.slice(-context3)) : [];
+            oldRangeStart -= curRange.length;
+            newRangeStart -= curRange.length;
+          }
+        }
+        for (const line of lines2) {
+          curRange.push((current.added ? "+" : "-") + line);
+        }
+        if (current.added) {
+          newLine += lines2.length;
+        } else {
+          oldLine += lines2.length;
+        }
+      } else {
+        if (oldRangeStart) {
+          if (lines2.length <= context3 * 2 && i2 < diff.length - 2) {
+            for (const line of contextLines(lines2)) {
+              curRange.push(line);
+            }
+          } else {
+            const contextSize = Math.min(lines2.length, context3);
+            for (const line of contextLines(lines2.slice(0, contextSize))) {
+              curRange.push(line);
+            }
+            const hunk = {
+              oldStart: oldRangeStart,
+              oldLines: oldLine - oldRangeStart + contextSize,
+              newStart: newRangeStart,
+              newLines: newLine - newRangeStart + contextSize,
+              lines: curRange
+            };
+            hunks.push(hunk);
+            oldRangeStart = 0;
+            newRangeStart = 0;
+            curRange = [];
+          }
+        }
+        oldLine += lines2.length;
+        newLine += lines2.length;
+      }
+    }
+    for (const hunk of hunks) {
+      for (let i2 = 0; i2 < hunk.lines.length; i2++) {
+        if (hunk.lines[i2].endsWith("\n")) {
+          hunk.lines[i2] = hunk.lines[i2].slice(0, -1);
+        } else {
+          hunk.lines.splice(i2 + 1, 0, "\\ No newline at end of file");
+          i2++;
+        }
+      }
+    }
+    return {
+      oldFileName,
+      newFileName,
+      oldHeader,
+      newHeader,
+      hunks
+    };
+  }
+}
+function splitLines(text) {
+  const hasTrailingNl = text.endsWith("\n");
+  const result2 = text.split("\n").map((line) => line + "\n");
+  if (hasTrailingNl) {
+    result2.pop();
+  } else {
+    result2.push(result2.pop().slice(0, -1));
+  }
+  return result2;
+}
+
+// src/impact/diff.ts
+var import_yaml2 = __toESM(require_dist(), 1);
+var CONTEXT_LINES = 3;
+var MOST_EDITED_LINES = 2e3;
+var STYLE = { lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
+function diffLines2({ before, after }) {
+  const [old, next] = [textOfSide(before), textOfSide(after, before)];
+  const marked = (sign, text) => text === "" ? [] : text.trimEnd().split("\n").map((line) => sign + line);
+  if (!before || !after) return [...marked("-", old), ...marked("+", next)];
+  const patch2 = structuredPatch("", "", old, next, "", "", {
+    context: CONTEXT_LINES,
+    maxEditLength: MOST_EDITED_LINES
+  });
+  if (!patch2) return [`@@ more than ${MOST_EDITED_LINES} lines differ @@`];
+  const oldLines = old.split("\n");
+  return patch2.hunks.flatMap(({ oldStart, lines: lines2 }) => {
+    const path = pathAt(oldLines, oldStart - 1);
+    return [path ? `@@ ${path} @@` : "@@", ...lines2];
+  });
+}
+function pathAt(lines2, index2) {
+  const depthOf2 = (line) => line.search(/[^ -]/);
+  const keys = [];
+  let depth = depthOf2(lines2[index2] ?? "");
+  for (const line of lines2.slice(0, index2).reverse()) {
+    if (line.trim() === "" || depthOf2(line) >= depth) continue;
+    depth = depthOf2(line);
+    const key = /^[ -]*([^:]+):( [|>].*)?$/.exec(line)?.[1];
+    if (key) keys.unshift(key);
+  }
+  return keys.join(".");
+}
+var LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+var SECRET_IN_TEXT = /^[ -]*kind: *["']?Secret["']?\s*$/m;
+var textOfSide = (data, old) => data ? maskCredentials((0, import_yaml2.stringify)(shown(data, old, false), STYLE)) : "";
+function shown(data, old, isSecret) {
+  const withheld = (word) => old && !isEqual(data, old) ? `(${word}, changed)` : `(${word})`;
+  if (isSecret && data.kind !== "map") return withheld("hidden");
+  if (isPrivate(data)) return withheld("not quoted");
+  if (data.kind === "leaf") return SECRET_IN_TEXT.test(String(data.value)) ? withheld("holds a Secret") : data.value;
+  if (data.kind === "list") return data.items.map((item, index2) => shown(item, counterpartIn(old, item, index2), false));
+  const holdsValues = (key) => key === LAST_APPLIED || textIn(data, "kind") === "Secret" && (key === "data" || key === "stringData");
+  return Object.fromEntries(
+    [...data.fields].map(([key, value]) => [key, shown(value, fieldIn(old, key), isSecret || holdsValues(key))])
+  );
+}
+function isPrivate(data) {
+  let hasValues = false;
+  for (const { file } of leavesOf(data)) {
+    if (mayQuote(file.origin)) return false;
+    hasValues = true;
+  }
+  return hasValues;
+}
+function* leavesOf(data) {
+  if (data.kind === "leaf") yield data.at;
+  else for (const part of data.kind === "list" ? data.items : data.fields.values()) yield* leavesOf(part);
+}
+
+// src/impact/moves.ts
+function imageMovesOf({ objects }) {
+  const notSecret = objects.filter(({ after }) => after?.object.id.kind !== "Secret");
+  const moves = notSecret.flatMap(({ data }) => data.after ? [...imagesIn(data.after, data.before, "")] : []);
+  return [...new Map(moves.map((move2) => [`${move2.from} ${move2.to}`, move2])).values()];
+}
+function* imagesIn(after, before, key) {
+  if (!before) return;
+  if (after.kind === "map")
+    for (const [name2, value] of after.fields) yield* imagesIn(value, fieldIn(before, name2), name2);
+  if (after.kind === "list")
+    for (const [index2, item] of after.items.entries()) yield* imagesIn(item, counterpartIn(before, item, index2), "");
+  if (after.kind !== "leaf" || before.kind !== "leaf" || !/^image(Name)?$/.test(key)) return;
+  const isShown2 = [before, after].every(({ at: at2, value }) => typeof value === "string" && mayQuote(at2.file.origin));
+  if (isShown2 && before.value !== after.value) yield { from: String(before.value), to: String(after.value) };
+}
+function chartMovesOf({ before, after }) {
+  if (!before || !after) return [];
+  const [old, next] = [chartVersionsOf(before), chartVersionsOf(after)];
+  return [...next].flatMap(([name2, to3]) => {
+    const from = old.get(name2);
+    return from === void 0 || from === to3 ? [] : [{ name: name2, from, to: to3 }];
+  });
+}
+function chartVersionsOf({ sources }) {
+  const byName2 = groupBy(sources.flatMap(chartsOfSource), ([name2]) => name2);
+  return new Map(
+    [...byName2].map(([name2, all]) => [
+      name2,
+      unique(all.map(([, version]) => version)).sort().join(", ")
+    ])
+  );
+}
+var versionOr = (written, pulled) => pulled?.status === "found" ? pulled.version : written;
+function chartsOfSource({ chart, targetRevision, revision, contents }) {
+  const resolved = revision.kind === "found" ? revision.tree.origin.download : void 0;
+  if (resolved) return [[resolved.name, resolved.version]];
+  if (chart) return [[baseName(getRaw(chart)), getRaw(targetRevision)]];
+  const dependencies = contents.chart?.dependencies.filter(({ local }) => !local) ?? [];
+  const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
+  return [
+    ...dependencies.map(({ name: name2, node, remote }) => [
+      name2,
+      versionOr(getRaw(node, "version"), remote?.pulled)
+    ]),
+    ...entries.map(({ node, remote }) => [
+      nameOfEntry(node),
+      versionOr(getRaw(versionOfEntry(node)), remote?.pulled)
+    ])
+  ];
+}
+
+// src/kube/stateful.ts
+var LOSSES = new Map([
+  ["PersistentVolumeClaim", "Its volume goes with it, unless the volume's reclaim policy is Retain."],
+  ["Namespace", "Everything in it goes with it."],
+  ["CustomResourceDefinition.apiextensions.k8s.io", "Every object of that kind goes with it."],
+  ["VolumeSnapshot.snapshot.storage.k8s.io", "The snapshot goes with it, unless its class's policy is Retain."],
+  ["ObjectBucketClaim.objectbucket.io", "The bucket goes with it, unless its class's policy is Retain."],
+  ...[
+    "Cluster.postgresql.cnpg.io",
+    "postgresql.acid.zalan.do",
+    "PostgresCluster.postgres-operator.crunchydata.com",
+    "Elasticsearch.elasticsearch.k8s.elastic.co"
+  ].map((kind) => [kind, "Its operator deletes its volumes by default."])
+]);
+function lossWith({ id: id2, body }) {
+  const kind = groupKindOf(id2);
+  if (kind === "StatefulSet.apps") {
+    const policy2 = getString(body(), "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted");
+    return policy2 === "Delete" ? "Its claims go with it, since whenDeleted is Delete." : void 0;
+  }
+  if (kind !== "PersistentVolume") return LOSSES.get(kind);
+  const policy = getString(body(), "spec", "persistentVolumeReclaimPolicy");
+  return policy === "Delete" ? "Its storage goes with it, since its reclaim policy is Delete." : void 0;
+}
+
+// src/report/impact.ts
+function impactOf(head, added, removed, isShown2) {
+  const base = head.base;
+  const { ofApps, objectsOf: objectsOf2, heirOf } = deletionsOf(head);
+  const deletedApps = new Set(ofApps.flatMap(({ apps: apps2 }) => apps2));
+  const gone = /* @__PURE__ */ new Set([...removed, ...deletedApps]);
+  const isNew = new Set(added);
+  const staying = changedAppsOf(head).filter(
+    ({ before, after }) => before && after && !gone.has(before) && !isNew.has(after) && !unappliedApps(head).has(after)
+  );
+  const changes = [
+    ...staying,
+    ...added.flatMap((after) => changeOf({ before: void 0, after }, head) ?? []),
+    ...[...gone].flatMap((before) => changeOf({ before, after: void 0 }, head) ?? [])
+  ].filter(({ before, after }) => {
+    const app = after ?? before;
+    return placementsOf({ at: app.at, apps: [app] }, after ? head : base).some(({ at: at2 }) => isShown2(at2));
+  });
+  const losers = /* @__PURE__ */ new Map();
+  const keyOfGain = (heir, key) => `${heir.label} ${key}`;
+  for (const { before, objects } of changes) {
+    for (const { key, after } of objects) {
+      const heir = before && !after ? heirOf(before, key) : void 0;
+      if (before && heir) losers.set(keyOfGain(heir, key), before);
+    }
+  }
+  const describeObject2 = (change2, { before: oldApp, after: app }) => {
+    const { key, before, after, data } = change2;
+    const { object, namespace: namespace2, stem } = after ?? before;
+    const { id: id2 } = object;
+    const movedTo = oldApp && !after ? heirOf(oldApp, key)?.label : void 0;
+    const movedFrom = app && !before ? losers.get(keyOfGain(app, key))?.label : void 0;
+    const hasDiff = argoKindOf(id2) !== "Application" && !movedFrom && after !== void 0;
+    return {
+      change: kindOfChange(change2),
+      group: groupOf(id2),
+      kind: id2.kind,
+      namespace: namespace2,
+      name: id2.name || stem,
+      deleted: oldApp !== void 0 && objectsOf2(oldApp).has(key),
+      movedTo,
+      movedFrom,
+      holdsData: lossWith(object) !== void 0,
+      stem,
+      diff: lazy(() => hasDiff ? diffLines2(data) : [])
+    };
+  };
+  const apps = changes.map((change2) => {
+    const { before, after, spec, objects, isComplete } = change2;
+    const [app, model] = after ? [after, head] : [before, base];
+    const destination = (key) => shownValue(get(app.spec, "destination", key), app, model);
+    const masked = ({ from, to: to3 }) => ({ from: maskCredentials(from), to: maskCredentials(to3) });
+    return {
+      app: app.label,
+      change: kindOfChange(change2),
+      complete: isComplete,
+      deleted: !after && deletedApps.has(app),
+      cluster: destination("name") || destination("server"),
+      namespace: destination("namespace"),
+      objects: objects.map((object) => describeObject2(object, change2)),
+      images: imageMovesOf(change2).map(masked),
+      charts: chartMovesOf(change2),
+      isLessCovered: before !== void 0 && after !== void 0 && !isComplete && isWhole(before, base),
+      diff: lazy(() => spec && after ? diffLines2(spec) : [])
+    };
+  });
+  return {
+    apps: apps.sort(
+      (a2, b4) => compareText(a2.app, b4.app) || compareText(a2.cluster, b4.cluster) || compareText(a2.namespace, b4.namespace)
+    ),
+    touched: new Set(changes.flatMap(({ after }) => after ?? []))
+  };
 }
 
 // src/report/notes.ts
@@ -68871,6 +70242,84 @@ var appDuplicate = defineRule({
           help: "Rename one. Argo CD would keep only one of them, and report: appeared 2 times among application resources",
           related: [{ at: first.name, message: "the first of them" }]
         };
+      }
+    }
+  }
+});
+
+// src/rules/app/ignore-differences/paths.ts
+var POINTER_SLIPS = [
+  [/^[^/]/, 'does not start with "/"', 'Write each step after a "/", or list a jq path under jqPathExpressions.'],
+  [/\[(\d*|\*)\](\/|$)/, "indexes a list with brackets", "Write an index as a step of its own, as in /containers/0."],
+  [/\/[*-](\/|$)/, "has a wildcard, which pointers lack", "Use jqPathExpressions, where [] means every item."],
+  [/.\/$/, 'ends with "/"', 'Remove the last "/".'],
+  [/\/metadata\/(annotations|labels)\/[^/]+\/./, 'has a "/" inside a key', 'Write that "/" as ~1.']
+];
+function* slipsInPaths(entry) {
+  for (const at2 of getTexts(entry, "jsonPointers")) {
+    const slip = hasPlaceholder(at2.value) ? void 0 : POINTER_SLIPS.find(([form]) => form.test(at2.value));
+    if (!slip) continue;
+    const [, why, advice] = slip;
+    const help = `${advice} The pointer finds nothing, and Argo CD does not say so.`;
+    yield { at: at2, message: `the JSON pointer "${at2.value}" ${why}`, help };
+  }
+  for (const at2 of getTexts(entry, "jqPathExpressions")) {
+    if (!at2.value.startsWith("/")) continue;
+    const help = "List it under jsonPointers. It does not parse as jq, so Argo CD could not compare the app.";
+    yield { at: at2, message: `"${at2.value}" is a JSON pointer, not a jq path`, help };
+  }
+}
+
+// src/rules/app/ignore-differences/selector.ts
+var NEVER = "The entry matches nothing, and Argo CD does not say so.";
+var CLOSED_GROUPS = ["", "apps", "autoscaling", "batch"];
+var OTHER_CORE_KINDS = ["Binding", "ComponentStatus"];
+var isPattern = (text) => /[*?[{]/.test(text);
+function slipInGroup(group) {
+  if (!isText(group) || isPattern(group.value)) return void 0;
+  const [, beforeVersion] = /^(?:(.*)\/)?v\d+(?:(?:alpha|beta)\d+)?$/.exec(group.value) ?? [void 0, group.value];
+  const meant2 = beforeVersion === void 0 || beforeVersion === "core" ? "" : beforeVersion;
+  if (meant2 === group.value) return void 0;
+  const advice = meant2 === "" ? 'The core group is written "".' : `Write "${meant2}", with no version.`;
+  return { at: group, message: `"${group.value}" is not an API group`, help: `${advice} ${NEVER}` };
+}
+function slipInKind(group, kind) {
+  if (group && !isText(group) || !isText(kind) || isPattern(kind.value)) return void 0;
+  const written = group?.value ?? "";
+  const inGroup = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
+  if (inGroup.length === 0 || inGroup.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value)) return void 0;
+  const where2 = written === "" ? "the core group" : `the group "${written}"`;
+  const message2 = `${where2} has no kind "${kind.value}"`;
+  const home = BUILT_IN_KINDS.find((one) => one.kind === kind.value);
+  if (home) return { at: group ?? kind, message: message2, help: `Set group to "${home.group}". ${NEVER}` };
+  const guess = nearest(kind.value, inGroup);
+  if (guess) return { at: kind, message: message2, help: `Did you mean "${guess}"? ${NEVER}` };
+  if (!CLOSED_GROUPS.includes(written)) return void 0;
+  return { at: group ?? kind, message: message2, help: `Set group to the kind's own, or to "*". ${NEVER}` };
+}
+function* slipsInSelector(entry) {
+  const [group, kind] = [fieldOf(entry, "group"), fieldOf(entry, "kind")];
+  const slip = slipInGroup(group) ?? slipInKind(group, kind);
+  if (slip) yield slip;
+  for (const key of ["name", "namespace"]) {
+    const at2 = fieldOf(entry, key);
+    if (!isText(at2) || !at2.value.includes("*")) continue;
+    const message2 = `the ${key} "${at2.value}" is compared exactly, not as a pattern`;
+    yield { at: at2, message: message2, help: `Leave it out to match every ${key}. ${NEVER}` };
+  }
+}
+
+// src/rules/app/ignore-differences.ts
+var appIgnoreDifferences = defineRule({
+  id: "app/ignore-differences",
+  severity: "warning",
+  summary: "An entry of `ignoreDifferences` should be able to match.",
+  details: "Argo CD says nothing of one that does not, and the app stays out of sync. Only what can match no object at all is reported, since an entry often names a field that only the live object has.",
+  *check({ apps }) {
+    for (const app of apps) {
+      for (const entry of getItems(app.spec, "ignoreDifferences")) {
+        for (const slip of [...slipsInSelector(entry), ...slipsInPaths(entry)])
+          yield { ...slip, apps: [app], groupKey: slip.message };
       }
     }
   }
@@ -69056,7 +70505,7 @@ function misspeltIn(document2) {
 function* misspeltKinds(model) {
   for (const file of manifestFiles(model)) yield* readYaml(file).documents.map(misspeltIn).filter(isPresent);
 }
-var namesKind = (at2) => isNode(at2) && at2.keyStart >= 0 && ["kind", "apiVersion"].includes(unquote(textOf(keyOf(at2))));
+var namesKind2 = (at2) => isNode(at2) && at2.keyStart >= 0 && ["kind", "apiVersion"].includes(unquote(textOf(keyOf(at2))));
 
 // src/kube/metadata.ts
 var METADATA_FIELDS = [
@@ -69289,14 +70738,14 @@ function* inLocation({
   targetRevision,
   isInList
 }) {
-  const required2 = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
+  const required3 = consequence(app, isInList ? REQUIRED_IN_LIST : REQUIRED);
   const emptyUrl = repoURL ? void 0 : get(node, "repoURL");
-  if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required2 };
+  if (emptyUrl) yield { at: emptyUrl, message: "repoURL is empty", help: required3 };
   const isDry = isDrySource({ node }, app);
   if (!path && !chart && !(ref && isInList) && !isDry) {
     const advice = ref ? 'A ref works only under "sources". ' : `For the repository's root, write "path: .". `;
     const message2 = "the source has neither a path nor a chart";
-    yield { at: get(node, "path") ?? node, fingerprint: "path", message: message2, help: advice + required2 };
+    yield { at: get(node, "path") ?? node, fingerprint: "path", message: message2, help: advice + required3 };
   }
   if (isText(chart) && !targetRevision) {
     yield {
@@ -69311,13 +70760,13 @@ function* inHelmVersion(source, versions) {
   const at2 = fieldOf(source.tooling.settings, "helm", "version");
   if (!isText(at2) || at2.value === "v3" || rendersNothing(source)) return;
   const feature = at2.value === "v2" ? "helmV2" : at2.value === "v4" ? "helmV4" : void 0;
-  const isKnown = feature ? featureHolds(versions, feature) : "never";
-  if (isKnown === "always") return;
+  const isKnown2 = feature ? featureHolds(versions, feature) : "never";
+  if (isKnown2 === "always") return;
   yield {
     at: at2,
     sources: [source],
-    severity: errorIf(isKnown === "never"),
-    message: `"${at2.value}" is not a Helm version that ${isKnown === "never" ? "this" : "every"} Argo CD has`,
+    severity: errorIf(isKnown2 === "never"),
+    message: `"${at2.value}" is not a Helm version that ${isKnown2 === "never" ? "this" : "every"} Argo CD has`,
     help: `Remove it. ${consequence(source.app, `version '${at2.value}' is not supported`)}`
   };
 }
@@ -69365,7 +70814,7 @@ var appInvalidSpec = defineRule({
   details: "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
   dependsOnArgoVersion: true,
   listsEachFinding: true,
-  hidesAppsIn: ({ at: at2 }) => namesKind(at2) ? at2.file.path : void 0,
+  hidesAppsIn: ({ at: at2 }) => namesKind2(at2) ? at2.file.path : void 0,
   *check(model) {
     yield* misspeltKinds(model);
     yield* sharedHydrationTargets(model);
@@ -69646,6 +71095,59 @@ var appsetTemplate = defineRule({
   }
 });
 
+// src/rules/change/deletes-app.ts
+init_words();
+var KEEP_GENERATED = "To keep them, first set syncPolicy.preserveResourcesOnDeletion in a change of its own.";
+var KEEP_CHILD = "To keep them, first remove the resources-finalizer in a change of its own.";
+var changeDeletesApp = defineRule({
+  id: "change/deletes-app",
+  severity: "warning",
+  summary: "A change should not delete an app with its resources by accident.",
+  details: "An ApplicationSet deletes an app as soon as it no longer generates its name, and a parent that prunes deletes a child that it no longer renders. The app's resources go with it if it has the resources-finalizer, which a set adds by default. See [What a merge changes](impact.md#deletions).",
+  needsChange: true,
+  *check(model) {
+    if (!model.base) return;
+    const { ofApps, objectsOf: objectsOf2 } = deletionsOf(model);
+    for (const { at: at2, by, apps } of ofApps) {
+      const names2 = unique(apps.map(({ label }) => label)).sort();
+      const data = apps.flatMap((app) => [...objectsOf2(app).values()]).filter(({ object }) => lossWith(object));
+      const what = names2.length === 1 ? `the app ${listOf(names2)} with its` : `${names2.length} apps with their`;
+      const among = data.length > 0 ? `, among them ${plural(data.length, "object")} with data` : "";
+      yield {
+        at: at2,
+        ..."set" in by ? { set: by.set } : { affectedSources: [by.source] },
+        message: `this change deletes ${what} resources${among}${names2.length > 1 ? `: ${listOf(names2)}` : ""}`,
+        help: `Check that this is meant: a new name counts as another app. ${"set" in by ? KEEP_GENERATED : KEEP_CHILD}`,
+        fingerprint: names2.join()
+      };
+    }
+  }
+});
+
+// src/rules/change/deletes-data.ts
+var changeDeletesData = defineRule({
+  id: "change/deletes-data",
+  severity: "warning",
+  summary: "A change should not make an app prune an object that holds data by accident.",
+  details: "It needs automated pruning, and an app that is fully rendered on both sides. A new name or namespace counts as another object. See [What a merge changes](impact.md#deletions).",
+  needsChange: true,
+  listsEachFinding: true,
+  *check(model) {
+    for (const { object, from } of model.base ? deletionsOf(model).pruned : []) {
+      const loss = lossWith(object);
+      if (!loss) continue;
+      const { kind, name: name2 } = object.id;
+      yield {
+        at: lineOfSource(from),
+        affectedSources: [from],
+        message: `this change makes Argo CD prune the ${kind} "${name2}"`,
+        help: `${loss} To keep it, first give it the annotation "argocd.argoproj.io/sync-options: Prune=false" in a change of its own.`,
+        fingerprint: `${kind} ${name2}`
+      };
+    }
+  }
+});
+
 // src/rules/shared/pulls.ts
 var failedPulls = memoize((model) => {
   const failed = [];
@@ -69809,7 +71311,7 @@ function projectNameOf({ spec, isPartial }) {
   if (project) return isText(project) ? project.value : void 0;
   return isPartial ? void 0 : "default";
 }
-var isWhole = memoize((spec) => {
+var isWhole2 = memoize((spec) => {
   if ([spec, ...walk(get(spec, "destinations"))].some(hasCrossplaneReference)) return false;
   const values = ["sourceRepos", "destinations", "sourceNamespaces"].flatMap((key) => [...walk(get(spec, key))]);
   return !values.some((node) => node.kind === "unknown" || isText(node) && hasPlaceholder(node.value));
@@ -69817,7 +71319,7 @@ var isWhole = memoize((spec) => {
 var hasCrossplaneReference = (node) => [...getFields(node).keys()].some((key) => /(Refs?|Selector)$/.test(key));
 function fullyKnownProjects(app, model) {
   const projects = projectsOf(app, model);
-  return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole(spec)) ? projects : [];
+  return projects.every(({ spec, isPartial }) => spec && !isPartial && isWhole2(spec)) ? projects : [];
 }
 var keepsDefaultList = ({ name: name2, spec }, list2) => getRaw(name2) === "default" && !getFields(spec).has(list2);
 var hasGlobalProjects = ({ installs }) => installs.some(({ settings }) => get(settings, "globalProjects"));
@@ -69912,7 +71414,7 @@ var helmDependencyMissing = defineRule({
     for (const [{ dependencies, path }, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
       const sources = all.filter((source) => !isRenderedByPlugin(source, model));
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
-      for (const { node, name: name2, isVendored, local } of dependencies) {
+      for (const { node, name: name2, isVendored, local, hiddenBy } of dependencies) {
         if (local?.fault) {
           const message2 = `"${getString(node, "repository")}", where the dependency "${name2}" should be, ${local.fault}`;
           yield {
@@ -69929,6 +71431,13 @@ var helmDependencyMissing = defineRule({
             wouldBeFixedBy: (file) => file.startsWith(joinPath(path, `charts/${name2}`)),
             message: `the dependency "${name2}" has no repository, and is not under charts/`,
             help: `Helm would report: ${NOT_VENDORED}`
+          };
+        } else if (!isVendored && hiddenBy) {
+          yield {
+            at: hiddenBy,
+            sources,
+            message: "this pattern hides the dependencies that Argo CD puts under charts/",
+            help: `Write "/*.tgz" to ignore only the chart's own archive. Helm would report: ${NOT_VENDORED}`
           };
         }
       }
@@ -70024,16 +71533,6 @@ var helmLockStale = defineRule({
     }
   }
 });
-
-// src/load/release-lines.ts
-function lineThatLoads({ file }, { input: input2, inflatedBy }, source) {
-  const { tree, dependencies } = input2.chart;
-  const dependency = dependencies.find(
-    ({ remote }) => remote?.pulled.status === "found" && remote.pulled.tree.origin === file.origin
-  );
-  const named = (tree.origin.download ? void 0 : dependency?.node) ?? inflatedBy?.entry.node;
-  return named ? get(named, "name") ?? named : source && lineOfSource(source);
-}
 
 // src/rules/shared/releases.ts
 var GUESS_RENDERED = "The values are a guess, with which it rendered before. If its real ones differ, state them under charts in the config file. ";
@@ -70246,14 +71745,14 @@ var helmValuesScheme = defineRule({
         const installs = installsOf(source.app);
         const allowed = installs.map((install) => allows(install, scheme));
         if (allowed.includes(true)) continue;
-        const isKnown = !allowed.includes(void 0);
+        const isKnown2 = !allowed.includes(void 0);
         const list2 = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
         yield {
           at: node,
           affectedSources: [source],
-          severity: errorIf(isKnown),
+          severity: errorIf(isKnown2),
           groupKey: scheme,
-          message: `the scheme "${scheme}" ${isKnown ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
+          message: `the scheme "${scheme}" ${isKnown2 ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
           help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
           related: [list2 && { at: list2, message: "the schemes that it allows" }]
         };
@@ -70263,6 +71762,16 @@ var helmValuesScheme = defineRule({
 });
 
 // src/rules/helm/values-unknown.ts
+function whyChartsAreAbsent({ revision, contents }) {
+  const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
+  const pulls = [...contents.chart?.dependencies ?? [], ...entries].flatMap(({ remote }) => remote?.pulled ?? []);
+  return [...revision.kind === "registry" ? [revision.pulled] : [], ...pulls].flatMap(
+    (pulled) => {
+      if (pulled.status === "found") return [];
+      return [pulled.status === "unverified" ? pulled.why : { reason: "revision", message: "it is not published" }];
+    }
+  );
+}
 var helmValuesUnknown = defineRule({
   id: "helm/values-unknown",
   severity: "warning",
@@ -70270,6 +71779,20 @@ var helmValuesUnknown = defineRule({
   details: "It needs a change that moves a chart, or a dependency, to another version. Helm is run with and without the key: it makes a difference to the old version and none to the new one, so the setting is silently lost.",
   needsChange: true,
   *check(model) {
+    for (const change2 of model.base ? changedAppsOf(model) : []) {
+      const [move2] = chartMovesOf(change2);
+      const source = change2.after?.sources.find((one) => model.outputOf(one)?.isPrinted || one.contents.kustomization);
+      const why = move2 && change2.before?.sources.flatMap(whyChartsAreAbsent).at(0);
+      if (!move2 || !source || !why || change2.after?.sources.flatMap(whyChartsAreAbsent).length) continue;
+      const message2 = `the values were not compared with ${move2.name} ${move2.from}: ${why.message}`;
+      yield {
+        at: lineOfSource(source),
+        sources: [source],
+        message: message2,
+        help: "",
+        unverified: { reason: why.reason, message: message2 }
+      };
+    }
     for (const release of model.releases) {
       const { bump } = release;
       for (const { at: at2, keys, movedTo, chart } of bump?.unreadKeys ?? []) {
@@ -71097,9 +72620,9 @@ function bareRead(name2, plugin, container) {
   if (!/^\w+$/.test(name2) || getItems(container, "env").some((own2) => getString(own2, "name") === name2))
     return void 0;
   if (new RegExp(`\\b${name2}=|${PREFIX}(${name2})?\\b`).test(scriptOf(plugin))) return void 0;
-  const read2 = new RegExp(`\\$\\{?${name2}\\b`);
-  const word = commandsOf(plugin).find(({ value }) => read2.test(value));
-  const found = word && read2.exec(textOf(word));
+  const read = new RegExp(`\\$\\{?${name2}\\b`);
+  const word = commandsOf(plugin).find(({ value }) => read.test(value));
+  const found = word && read.exec(textOf(word));
   if (!word || !found) return word;
   const start = word.start + found.index;
   return { file: word.file, start, end: start + found[0].length };
@@ -71134,29 +72657,6 @@ var pluginEnvPrefix = defineRule({
   }
 });
 
-// src/argocd/install/exclusions.ts
-function filtersOf({ settings }, key) {
-  const setting = get(settings, key);
-  if (!setting || setting.kind === "list") return getItems(setting);
-  const [document2] = isText(setting) ? parseEmbedded(setting).documents : [];
-  return document2 && !document2.problem ? getItems(document2.node()) : void 0;
-}
-function namesKind2(filter, id2) {
-  const [groups, kinds] = [getTexts(filter, "apiGroups"), getTexts(filter, "kinds")];
-  const hasGroup = groups.length === 0 || groups.some(({ value }) => compileGlob(value, "gobwas")(groupOf(id2)));
-  return hasGroup && (kinds.length === 0 || kinds.some(({ value }) => value === "*" || value === id2.kind));
-}
-function mayExclude(install, id2) {
-  const [exclusions, inclusions] = [
-    filtersOf(install, "resource.exclusions"),
-    filtersOf(install, "resource.inclusions")
-  ];
-  if (!exclusions || !inclusions) return true;
-  const isIncluded = inclusions.length === 0 || inclusions.some((filter) => namesKind2(filter, id2));
-  return !isIncluded || exclusions.some((filter) => namesKind2(filter, id2));
-}
-var isApplied = ({ id: id2, body }, installs) => getString(body(), "metadata", "annotations", "argocd.argoproj.io/hook") !== "Skip" && !installs.some((install) => mayExclude(install, id2));
-
 // src/rules/shared/plugins.ts
 var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
 var failsEverywhere2 = (source, model) => !model.pluginUses(source).some(mayWork);
@@ -71168,8 +72668,8 @@ function notFoundQuote(name2, versions) {
   const has = (feature) => featureHolds(versions, feature) !== "never";
   if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name2}`;
   const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
-  const shown2 = has("quotedPluginName") ? `"${name2}"` : name2;
-  return `${verb} find cmp-server plugin with name ${shown2} supporting the given repository`;
+  const shown3 = has("quotedPluginName") ? `"${name2}"` : name2;
+  return `${verb} find cmp-server plugin with name ${shown3} supporting the given repository`;
 }
 
 // src/rules/plugin/invalid-config.ts
@@ -71490,18 +72990,18 @@ var pluginStdout = defineRule({
   }
 });
 
-// src/rules/project/destination-denied.ts
-var read = (node) => ({
+// src/rules/shared/project-destinations.ts
+var readDestination = (node) => ({
   server: getString(node, "server"),
   name: getString(node, "name"),
   namespace: getString(node, "namespace")
 });
-var listsIn = memoize(
+var destinationListsIn = memoize(
   (model) => memoize((project) => {
     const scoped = model.clusters.filter((cluster) => cluster.project === getRaw(project.name));
     const entries = [
       ...keepsDefaultList(project, "destinations") ? [{ server: "*", name: "", namespace: "*" }] : [],
-      ...getItems(project.spec, "destinations").map(read),
+      ...getItems(project.spec, "destinations").map(readDestination),
       ...scoped.map(({ server }) => ({ server, name: "", namespace: "*" }))
     ];
     return {
@@ -71527,6 +73027,8 @@ function answersOf(list2, written, version, model) {
   if (!permissions) return { permissions: [], isOpen: true };
   return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }
+
+// src/rules/project/destination-denied.ts
 function quoteOf({ server, name: name2, namespace: namespace2 }, project, versions) {
   return featureHolds(versions, "rewordedDestinationError") === "never" ? `application destination {${server || name2} ${namespace2}} is not permitted in project '${project}'` : `do not match any of the allowed destinations in project '${project}'`;
 }
@@ -71540,11 +73042,11 @@ function checkDestination(app, model) {
   if (!isText(cluster) || server && name2 || isNamespaceOpen) return void 0;
   const [label, written, versions] = [
     getRaw(project.name),
-    read(get(app.spec, "destination")),
+    readDestination(get(app.spec, "destination")),
     versionsFor(app, model)
   ];
   const ask = (list2) => versions.map((version) => answersOf(list2, written, version, model));
-  const answers = projects.flatMap((one) => ask(listsIn(model)(one).whole));
+  const answers = projects.flatMap((one) => ask(destinationListsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ isOpen }) => isOpen)) {
     const message2 = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
@@ -71552,7 +73054,7 @@ function checkDestination(app, model) {
   }
   const isDenied = permissions.every(({ verdict: verdict2 }) => verdict2 === "denied");
   if (permissions.some(isPermitted) || !isDenied && hasGlobalProjects(model)) return void 0;
-  const anyNamespace = listsIn(model)(project).anyNamespace();
+  const anyNamespace = destinationListsIn(model)(project).anyNamespace();
   const isClusterPermitted = ask(anyNamespace).some((answer) => answer.permissions.some(isPermitted));
   const where2 = namespace2 ? `the namespace "${written.namespace}"` : "a destination with no namespace";
   const what = isClusterPermitted ? `${where2} on ${cluster.value}` : `the cluster ${cluster.value}`;
@@ -71640,19 +73142,19 @@ var projectNotFound = defineRule({
     const projects = projectsByName(model);
     const global2 = globalProjectNames(model);
     if ([...projects.keys()].every((name2) => global2.includes(name2))) return;
-    const missing2 = model.apps.flatMap((app) => {
+    const missing3 = model.apps.flatMap((app) => {
       const at2 = fieldOf(app.spec, "project");
       return isText(at2) && at2.value !== "default" && projectsOf(app, model).length === 0 ? { app, at: at2 } : [];
     });
     const hidden = whyProjectsMayBeHidden(model);
-    if (hidden && missing2[0]) {
-      const { app, at: at2 } = missing2[0];
-      const message2 = `no project was found for ${listOf(unique(missing2.map((one) => one.at.value)))}, but ${hidden.message}`;
+    if (hidden && missing3[0]) {
+      const { app, at: at2 } = missing3[0];
+      const message2 = `no project was found for ${listOf(unique(missing3.map((one) => one.at.value)))}, but ${hidden.message}`;
       yield { at: at2, apps: [app], message: message2, help: "", unverified: { ...hidden, message: message2 } };
       return;
     }
     const guessFor = byText((name2) => didYouMean(nearest(name2, [...projects.keys(), "default"])));
-    for (const { app, at: at2 } of missing2) {
+    for (const { app, at: at2 } of missing3) {
       const [misplaced] = projects.get(at2.value) ?? [];
       yield {
         at: at2,
@@ -71666,10 +73168,277 @@ var projectNotFound = defineRule({
   }
 });
 
+// src/rules/shared/applied.ts
+var appliedOutputs = memoize((model) => {
+  const numbers = /* @__PURE__ */ new Map();
+  const numberOf2 = (shared) => cached(numbers, shared, () => numbers.size);
+  const keyOf4 = (source) => {
+    const { app } = source;
+    const outputs = outputsFrom(source, model);
+    const { values, unknown } = syncOptionsOfApp(app);
+    const mayRepeat = outputs.length > 1 || outputs[0] !== void 0 && hasLookalikes(outputs[0]);
+    return JSON.stringify([
+      [...outputs, model.installsOf(app)].map(numberOf2),
+      values.toSorted(),
+      unknown?.message,
+      doubtAboutSource(source, model)?.message,
+      isFullyRendered(source, model),
+      mayRepeat && destinationNamespaceOf(app),
+      serverToFilterBy(app, model)
+    ]);
+  };
+  const rendered = model.sources.filter((source) => knownOutputOf(source, model) && !isRawOverTool(source));
+  return [...groupBy(rendered, keyOf4).values()].map((sources) => appliedOutputOf(sources, model));
+});
+var bySource = memoize(
+  (model) => new Map(appliedOutputs(model).flatMap((applied) => applied.sources.map((source) => [source, applied])))
+);
+var appliedBy = (source, model) => bySource(model).get(source);
+function inDoubt(doubt, diagnostic) {
+  if (!doubt) return diagnostic;
+  return { ...diagnostic, unverified: { ...doubt, message: `${diagnostic.message}, but ${doubt.message}` } };
+}
+function appliedOutputOf(sources, model) {
+  const source = sources[0];
+  const { app } = source;
+  const outputs = outputsFrom(source, model);
+  const output = outputs[0];
+  const installs = model.installsOf(app);
+  const versions = versionsFor(app, model);
+  const ofApp = syncOptionsOfApp(app);
+  const doubt = doubtAboutSource(source, model);
+  const server = serverToFilterBy(app, model);
+  const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
+  const objects = output.objects.flatMap((object) => {
+    if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
+    const { id: id2, at: at2, body, isPartial, isUnsure, previousIds } = object;
+    const role = roleOf(body());
+    if (role !== "resource" && role !== "hook") return [];
+    const syncOptions = syncOptionsOfObject(body());
+    const modes = applyModes(ofApp, syncOptions, versions);
+    const ownDoubt = doubt ?? (isUnsure ? MAY_BE_REMOVED : doubtAbout(annotationOf(body(), HOOK)));
+    return [{ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
+  });
+  const isComplete = isFullyRendered(source, model);
+  return { output, sources, installs, versions, syncOptions: ofApp, objects, isComplete, doubt };
+}
+function outputsFrom(source, model) {
+  const { sources } = source.app;
+  return sources.slice(sources.indexOf(source)).map((one) => knownOutputOf(one, model)).filter(isPresent);
+}
+var hasLookalikes = memoize((output) => {
+  const objects = output.objects;
+  return new Set(objects.map(({ id: id2 }) => `${groupKindOf(id2)}/${id2.name}`)).size < objects.length;
+});
+function replacedObjects(outputs, namespace2, model) {
+  const [own2, ...later] = outputs;
+  if (!own2 || later.length === 0 && !hasLookalikes(own2)) return /* @__PURE__ */ new Set();
+  const keyOf4 = (object) => resourceKeyOf(object, namespace2 ?? "", model);
+  const seen = new Set(later.flatMap(({ objects }) => objects).map(keyOf4));
+  const replaced = /* @__PURE__ */ new Set();
+  for (const object of own2.objects.toReversed()) {
+    const key = keyOf4(object);
+    if (key !== void 0 && seen.has(key)) replaced.add(object);
+    seen.add(key);
+  }
+  return replaced;
+}
+function serverToFilterBy(app, model) {
+  const cluster = model.installsOf(app).some(filtersByCluster) ? clusterOf(app, model) : void 0;
+  return cluster?.includes("://") ? cluster : void 0;
+}
+var guessedOutputs = memoize(
+  ({ releases }) => new Set(releases.filter(({ input: input2 }) => input2.areValuesGuessed).map(({ output }) => output))
+);
+var MAY_BE_TAKEN = { reason: "plugin", message: "a plugin may render the source in another way" };
+var MAY_BE_REMOVED = {
+  reason: "transformer",
+  message: "a step that is not modelled may rename or remove the object"
+};
+var MAY_BE_EXCLUDED = {
+  reason: "unreadable",
+  message: "resource.exclusions or resource.inclusions in argocd-cm cannot be read, and may leave the object out"
+};
+function doubtAboutSource(source, model) {
+  const output = model.outputOf(source);
+  if (output && guessedOutputs(model).has(output)) return GUESSED;
+  const mayBeTaken = model.pluginUses(source).some(({ kind }) => kind !== "native");
+  if (mayBeTaken && !isTakenByPlugin(source, model)) return MAY_BE_TAKEN;
+  return model.installsOf(source.app).some((install) => filtersOf(install).isUnreadable) ? MAY_BE_EXCLUDED : void 0;
+}
+
+// src/rules/shared/namespaces.ts
+var usesByOutput = /* @__PURE__ */ new WeakMap();
+var ownNamespacesOf = (applied, model) => cached(usesByOutput, applied, () => {
+  const uses = /* @__PURE__ */ new Map();
+  for (const object of applied.objects) {
+    const at2 = getText(object.body(), "metadata", "namespace");
+    if (!at2 || uses.has(at2.value) || object.isPartial || doubtAbout(at2)) continue;
+    if (scopeOf(object.id, model) === "namespaced") uses.set(at2.value, { at: at2, object });
+  }
+  return uses;
+});
+var makesNamespace = ({ id: id2 }) => /namespace/i.test(id2.kind) || groupOf(id2) === "project.openshift.io";
+var renderedNamespaces = memoize((model) => {
+  const outputs = unique(model.sources.flatMap((source) => model.outputOf(source) ?? []));
+  const lists = [
+    ...outputs.map(({ objects }) => objects),
+    ...[...model.builds.values()].map(({ resources }) => resources)
+  ];
+  return new Set(lists.flatMap((objects) => objects.filter(makesNamespace).map(({ id: id2 }) => id2.name)));
+});
+
+// src/rules/shared/places.ts
+var kindLineOf = ({ body, at: at2 }) => get(body(), "kind") ?? at2;
+var isEditable = ({ file }) => file.origin.kind === "checkout" && baseName(file.path) !== "Chart.yaml";
+var sourceLinesOf = memoize((sources) => {
+  const lineOf2 = ({ chart, path, node }) => chart ?? path ?? node;
+  const byLine2 = groupBy(sources, (source) => `${lineOf2(source).file.path} ${lineOf2(source).start}`);
+  return [...byLine2.values()].map((alike) => ({ at: lineOf2(alike[0]), sources: alike }));
+});
+var placesOf = (at2, sources) => isEditable(at2) ? [{ at: at2, sources }] : sourceLinesOf(sources);
+function nameOfObject({ id: id2, at: at2 }) {
+  if (!mayQuote(at2.file.origin)) return `another repository's ${id2.kind}`;
+  return id2.name === "" ? `the ${id2.kind}` : `the ${id2.kind} "${id2.name}"`;
+}
+
+// src/rules/project/resource-denied/kinds.ts
+var hasKnownLists = memoize(
+  ({ spec, isPartial }) => spec !== void 0 && !isPartial && !KIND_LIST_KEYS.some((key) => [...walk(get(spec, key))].some(doubtAbout))
+);
+var globalProjects = memoize(
+  (model) => globalProjectNames(model).flatMap((name2) => projectsByName(model).get(name2) ?? [])
+);
+function kindRefusalsFor(app, model) {
+  const projects = projectsOf(app, model);
+  if (projects.length === 0 || !projects.every(hasKnownLists)) return () => void 0;
+  const nameReadings = unique(versionsFor(app, model).map((version) => hasFeature(version, "clusterResourceNames")));
+  const isFinal = !hasGlobalProjects(model) && model.installsOf(app).every(({ settings }) => settings !== void 0);
+  const refusalBy = (project, id2, scope, readsNames) => {
+    const { allow, deny } = KIND_LISTS[scope];
+    const entryIn = ({ spec }, key) => entryFor(get(spec, key), id2, readsNames && scope === "cluster");
+    const denial = entryIn(project, deny);
+    if (denial) return { list: deny, at: denial, isDenied: true, isCertain: true };
+    const allowed = get(project.spec, allow);
+    const allowsAll = scope === "namespaced" ? !allowed : keepsDefaultList(project, "clusterResourceWhitelist");
+    if (allowsAll || [project, ...globalProjects(model)].some((one) => entryIn(one, allow))) return void 0;
+    const mayBeDropped = scope === "namespaced" && getItems(allowed).length === 0;
+    return { list: allow, at: allowed ?? project.at, isDenied: false, isCertain: isFinal && !mayBeDropped };
+  };
+  return (id2) => {
+    const scope = scopeOf(id2, model);
+    const scopes = scope ? [scope] : ["namespaced", "cluster"];
+    const answers = projects.flatMap(
+      (project) => scopes.flatMap((one) => nameReadings.map((readsNames) => refusalBy(project, id2, one, readsNames)))
+    );
+    const refusals = answers.filter(isPresent);
+    if (refusals.length < answers.length) return void 0;
+    return refusals.find(({ isCertain: isCertain2 }) => !isCertain2) ?? refusals[0];
+  };
+}
+var projectKeyOf = (app) => JSON.stringify([getRaw(app.spec, "project"), get(app.spec, "project")?.kind, getRaw(app.namespace), app.isPartial]);
+
+// src/rules/project/resource-denied.ts
+var projectNameOf2 = (app) => getRaw(app.spec, "project") || "default";
+function* refusedKinds({ objects }, sources, model) {
+  const { app } = sources[0];
+  const project = projectNameOf2(app);
+  const refusalOf3 = kindRefusalsFor(app, model);
+  for (const object of objects) {
+    const { id: id2, doubt } = object;
+    const refusal = refusalOf3(id2);
+    if (!refusal) continue;
+    const advice = refusal.isDenied ? `Take it out of the app, or out of the project's ${refusal.list}.` : `Add { group: "${groupOf(id2)}", kind: ${id2.kind} } to the project's ${refusal.list}.`;
+    for (const place2 of placesOf(kindLineOf(object), sources)) {
+      yield inDoubt(doubt, {
+        ...place2,
+        severity: errorIf(refusal.isCertain),
+        fingerprint: `${project} ${id2.kind}`,
+        groupKey: `${project} ${id2.kind}`,
+        hasSharedCause: true,
+        message: `the project "${project}" ${refusal.isDenied ? "denies" : "does not allow"} the kind ${id2.kind}`,
+        help: `${advice} The whole sync would fail with: resource ${groupOf(id2)}:${id2.kind} is not permitted in project ${project}`,
+        related: [{ at: refusal.at, message: "the project's list" }]
+      });
+    }
+  }
+}
+function* refusedNamespaces(applied, sources, model) {
+  const { app } = sources[0];
+  const projects = fullyKnownProjects(app, model);
+  const verdictsFor = (namespace2, list2) => projects.flatMap((project) => {
+    const lists = destinationListsIn(model)(project);
+    const written = { ...readDestination(get(app.spec, "destination")), namespace: namespace2 };
+    const destinations = list2 === "whole" ? lists.whole : lists.anyNamespace();
+    return versionsFor(app, model).flatMap((version) => answersOf(destinations, written, version, model).permissions);
+  });
+  for (const [namespace2, { at: at2, object }] of ownNamespacesOf(applied, model)) {
+    const verdicts = verdictsFor(namespace2, "whole");
+    if (verdicts.length === 0 || verdicts.some(isPermitted)) continue;
+    if (hasGlobalProjects(model) && verdicts.some(({ verdict: verdict2 }) => verdict2 !== "denied")) continue;
+    if (!verdictsFor(namespace2, "anyNamespace").some(isPermitted)) continue;
+    const affected = sources.filter((source) => destinationNamespaceOf(source.app) !== namespace2);
+    if (affected.length === 0) continue;
+    const project = projectNameOf2(app);
+    const named = mayQuote(at2.file.origin) ? `the namespace "${namespace2}"` : "the namespace";
+    for (const place2 of placesOf(at2, affected)) {
+      yield inDoubt(object.doubt, {
+        ...place2,
+        severity: "warning",
+        fingerprint: `${project} ${namespace2}`,
+        groupKey: `${project} ${namespace2}`,
+        message: `the project "${project}" does not permit ${named} of ${nameOfObject(object)}`,
+        help: `Add it to the project's destinations. The whole sync would fail with: namespace NAME is not permitted in project '${project}'`,
+        related: [{ at: get(projects[0]?.spec, "destinations") ?? at2, message: "the project's destinations" }]
+      });
+    }
+  }
+}
+function* refusedCreations(model) {
+  const rendered = lazy(() => renderedNamespaces(model));
+  for (const app of model.apps) {
+    const at2 = findSyncOption(app, "CreateNamespace=true");
+    const name2 = destinationNamespaceOf(app);
+    const refusal = at2 && name2 && kindRefusalsFor(app, model)({ apiVersion: "v1", kind: "Namespace", name: name2, namespace: "" });
+    if (!refusal) continue;
+    const isManaged = get(app.spec, "syncPolicy", "managedNamespaceMetadata") !== void 0;
+    if (!isManaged && rendered().has(name2)) continue;
+    const project = projectNameOf2(app);
+    yield {
+      at: at2,
+      apps: [app],
+      severity: "warning",
+      groupKey: `${project} CreateNamespace`,
+      message: `the project "${project}" does not let the app ${isManaged ? "manage" : "create"} its namespace`,
+      help: `Allow the kind Namespace in the project's ${refusal.list}. ${isManaged ? "The" : "Unless the namespace exists already, the"} sync would fail with: resource :Namespace is not permitted in project ${project}`,
+      related: [{ at: refusal.at, message: "the project's list" }]
+    };
+  }
+}
+var projectResourceDenied = defineRule({
+  id: "project/resource-denied",
+  severity: "error",
+  summary: "An app's project must permit the kind and the namespace of each object that it deploys.",
+  details: "A cluster-scoped kind must be in `clusterResourceWhitelist`, and a namespaced one in `namespaceResourceWhitelist` if there is one. A deny-list always wins. A custom kind whose CRD no app renders is reported only if it is refused in both scopes.",
+  dependsOnArgoVersion: true,
+  judgesObjects: true,
+  *check(model) {
+    for (const applied of appliedOutputs(model)) {
+      for (const sources of groupBy(applied.sources, ({ app }) => projectKeyOf(app)).values()) {
+        yield* refusedKinds(applied, sources, model);
+        for (const [cluster, alike] of groupBy(sources, ({ app }) => clusterOf(app, model))) {
+          if (cluster !== void 0) yield* refusedNamespaces(applied, alike, model);
+        }
+      }
+    }
+    yield* refusedCreations(model);
+  }
+});
+
 // src/rules/project/source-denied.ts
 init_words();
 var MOST_DEEPENED = 50;
-var listsIn2 = memoize(
+var listsIn = memoize(
   (model) => memoize((project) => {
     const patterns = getTexts(project.spec, "sourceRepos");
     const scoped = model.repositories.filter((one) => one.project === getRaw(project.name)).map(({ url }) => url || "*");
@@ -71694,9 +73463,9 @@ function refusalOf(source, url, model) {
   if (!isText(url) || !project) return void 0;
   const versions = versionsFor(app, model);
   const ask = (list2) => versions.map((version) => list2.permits(url.value, version));
-  const answers = projects.flatMap((one) => ask(listsIn2(model)(one).whole));
+  const answers = projects.flatMap((one) => ask(listsIn(model)(one).whole));
   if (answers.some(isPermitted)) return void 0;
-  const { patterns, deepened } = listsIn2(model)(project);
+  const { patterns, deepened } = listsIn(model)(project);
   const [first] = answers;
   if (first?.verdict === "denied" && answers.every(({ verdict: verdict2 }) => verdict2 === "denied"))
     return { source, url, project, denial: patterns[first.index] };
@@ -71911,6 +73680,768 @@ var remoteUnpinned = defineRule({
       const message2 = ref ? `kustomize ignores "${query}", and builds the default branch of ${remote.cloneUrl}` : `"${path}" has no ref, so it follows the default branch`;
       const help = ref ? `Write "${addressOf(path)}?ref=${ref}".` : "Add ?ref= with a tag or a full commit.";
       yield { kustomization: use, at: at2, message: message2, help, groupKey: ref ? void 0 : remote.cloneUrl };
+    }
+  }
+});
+
+// src/rules/resource/annotation.ts
+init_words();
+var always = (values) => values.map((value) => [value, void 0]);
+var VOCABULARIES = /* @__PURE__ */ new Map([
+  [
+    HOOK,
+    {
+      noun: "hook type",
+      values: new Map([
+        ...always([...SYNC_HOOKS, "Skip"]),
+        ["PreDelete", FEATURES.preDeleteHooks.since],
+        ["PostDelete", FEATURES.postDeleteHooks.since]
+      ])
+    }
+  ],
+  [
+    HOOK_DELETE_POLICY,
+    { noun: "hook delete policy", values: new Map(always(["HookSucceeded", "HookFailed", "BeforeHookCreation"])) }
+  ],
+  [OBJECT_SYNC_OPTIONS, { noun: "sync option of an object", values: OPTIONS_OF_OBJECTS }]
+]);
+var PREFIX2 = "argocd.argoproj.io/";
+var KEYS = [...VOCABULARIES.keys(), SYNC_WAVE];
+var IGNORED = "Argo CD ignores it without a word.";
+function statesDefault(option) {
+  const [, name2, value] = /^(\w+)=(true|false)$/.exec(option) ?? [];
+  return OPTIONS_OF_OBJECTS.has(`${name2}=${value === "true" ? "false" : "true"}`);
+}
+function adviceFor9(key, value, known) {
+  const [name2 = ""] = value.split("=");
+  const isOfApp = key === OBJECT_SYNC_OPTIONS && SYNC_OPTIONS.has(name2) && !known.some((one) => one.startsWith(name2));
+  if (isOfApp) return "It works only in an Application's spec.syncPolicy.syncOptions. ";
+  const guess = known.find((one) => one === `${value}=true`) ?? nearest(value, known);
+  return didYouMean(guess) || `Use ${listOf(known, known.length)}, separated by commas. `;
+}
+function* slipsInValues(body, key, at2, versions) {
+  const vocabulary = VOCABULARIES.get(key);
+  if (!vocabulary) return;
+  const { noun, values } = vocabulary;
+  const written = annotationValues(body, key);
+  const isLost = key === HOOK && !written.includes("Skip") && roleOf(body) === "skipped";
+  const outcome = isLost ? "A hook with no known type is never applied." : IGNORED;
+  for (const value of written.length === 0 && isLost ? [""] : written) {
+    const since = values.get(value);
+    if (since && !versions.some((version) => isAtLeast(version, since))) {
+      yield { at: at2, message: `"${value}" needs Argo CD ${since}`, help: "Older releases ignore it without a word." };
+    } else if (!values.has(value) && !(key === OBJECT_SYNC_OPTIONS && statesDefault(value))) {
+      yield { at: at2, message: `"${value}" is not a ${noun}`, help: adviceFor9(key, value, [...values.keys()]) + outcome };
+    }
+  }
+}
+function* slipsIn(body, versions) {
+  for (const [key, at2] of getFields(body, "metadata", "annotations")) {
+    if (!key.startsWith("argo") || !isText(at2) || hasPlaceholder(at2.value)) continue;
+    const meant2 = KEYS.includes(key) ? void 0 : meantKey(key);
+    if (meant2) {
+      yield { at: keyOf(at2), message: `"${key}" is not an annotation of Argo CD's`, help: didYouMean(meant2) + IGNORED };
+    }
+    if (key === SYNC_WAVE && !/^([-+]?\d+)?$/.test(at2.value)) {
+      const help = "Write a whole number, with no spaces. Argo CD would use Helm's hook weight, or else wave 0.";
+      yield { at: at2, message: `the sync wave "${at2.value}" is not an integer`, help };
+    }
+    yield* slipsInValues(body, key, at2, versions);
+  }
+}
+function meantKey(key) {
+  if (key.startsWith(PREFIX2)) return nearest(key, KEYS);
+  return KEYS.find((known) => known === PREFIX2 + key.slice(key.indexOf("/") + 1));
+}
+var resourceAnnotation = defineRule({
+  id: "resource/annotation",
+  severity: "warning",
+  summary: "A hook, wave or sync-option annotation should be one that Argo CD reads.",
+  details: "Values are split at commas and compared exactly, and nothing validates them. An object whose hook annotation has no known type is never applied.",
+  dependsOnArgoVersion: true,
+  *check(model) {
+    for (const { output, sources, versions } of appliedOutputs(model)) {
+      for (const { body } of output.objects) {
+        for (const slip of slipsIn(body(), versions)) {
+          if (isEditable(slip.at)) yield { ...slip, sources, fingerprint: slip.message, groupKey: slip.message };
+        }
+      }
+    }
+  }
+});
+
+// src/kube/quantity.ts
+var QUANTITY = /^([+-]?\d*\.?\d*)(?:([numkMGTPE])|([KMGTPE])i|[eE]([+-]?\d+))?$/;
+var DECIMAL_EXPONENTS = {
+  n: -9,
+  u: -6,
+  m: -3,
+  k: 3,
+  M: 6,
+  G: 9,
+  T: 12,
+  P: 15,
+  E: 18
+};
+function parseQuantity(text) {
+  const trimmed = text.trim();
+  const match = trimmed === "" ? null : QUANTITY.exec(trimmed);
+  if (!match) return void 0;
+  const [, written = "", decimal = "", binary2, exponent] = match;
+  const digits = /\d/.test(written) ? written : "0";
+  if (binary2) return Number(digits) * 1024 ** ("KMGTPE".indexOf(binary2) + 1);
+  return Number(`${digits}e${exponent ?? DECIMAL_EXPONENTS[decimal] ?? 0}`);
+}
+function quantityOf(node) {
+  if (node?.kind !== "scalar") return void 0;
+  if (typeof node.value === "number") return node.value;
+  return typeof node.value === "string" ? parseQuantity(node.value) : void 0;
+}
+
+// src/kube/immutable.ts
+var CLAIM = [
+  "accessModes",
+  "storageClassName",
+  "volumeMode",
+  "volumeName",
+  "selector",
+  "dataSource",
+  "dataSourceRef"
+];
+var VOLUME_SOURCES = "csi nfs hostPath local iscsi fc cephfs rbd awsElasticBlockStore gcePersistentDisk azureDisk azureFile";
+var inSpec = (keys) => keys.map((key) => `spec.${key}`);
+var IMMUTABLE = /* @__PURE__ */ new Map([
+  ["Deployment.apps", ["spec.selector"]],
+  ["DaemonSet.apps", ["spec.selector"]],
+  ["ReplicaSet.apps", ["spec.selector"]],
+  ["StatefulSet.apps", inSpec(["selector", "serviceName", "podManagementPolicy", "volumeClaimTemplates"])],
+  ["Job.batch", inSpec(["template", "completionMode"])],
+  ["Secret", ["type"]],
+  ["Service", ["spec.clusterIP"]],
+  ["PersistentVolumeClaim", inSpec(CLAIM)],
+  ["PersistentVolume", inSpec([...VOLUME_SOURCES.split(" "), "volumeMode"])],
+  ["StorageClass.storage.k8s.io", ["parameters", "reclaimPolicy", "provisioner", "volumeBindingMode"]],
+  ["PriorityClass.scheduling.k8s.io", ["value", "preemptionPolicy"]],
+  ["IngressClass.networking.k8s.io", ["spec.controller"]],
+  ["CustomResourceDefinition.apiextensions.k8s.io", ["spec.scope"]]
+]);
+var DEFAULTS = new Map(
+  Object.entries({
+    apiVersion: "v1",
+    kind: "PersistentVolumeClaim",
+    type: "Opaque",
+    podManagementPolicy: "OrderedReady",
+    volumeMode: "Filesystem",
+    reclaimPolicy: "Delete",
+    volumeBindingMode: "Immediate",
+    preemptionPolicy: "PreemptLowerPriority",
+    completionMode: "NonIndexed",
+    dnsPolicy: "ClusterFirst",
+    schedulerName: "default-scheduler",
+    terminationGracePeriodSeconds: "30",
+    terminationMessagePath: "/dev/termination-log",
+    terminationMessagePolicy: "File",
+    protocol: "TCP"
+  })
+);
+var FILLED_IN = ["clusterIP", "volumeName", "imagePullPolicy"];
+function immutableEdits(id2, before, after) {
+  const kind = groupKindOf(id2);
+  const isSealed = (kind === "ConfigMap" || kind === "Secret") && isTrue(before, "immutable");
+  const fields = [
+    ...IMMUTABLE.get(kind) ?? [],
+    ...isSealed ? ["immutable", "data", "stringData", "binaryData"] : []
+  ];
+  const edits = fields.flatMap((field) => {
+    const keys = field.split(".");
+    const [old, next] = [get(before, ...keys), get(after, ...keys)];
+    if (unknownIn(old) || unknownIn(next) || isAllowed(field, before, after)) return [];
+    const at2 = firstDifference(old, next, keys.at(-1) ?? "", get(after, ...keys.slice(0, -1)) ?? after);
+    return at2 ? [{ field, at: at2 }] : [];
+  });
+  const [oldSize, size2] = [before, after].map((claim) => get(claim, "spec", "resources", "requests", "storage"));
+  const shrinks = kind === "PersistentVolumeClaim" && (quantityOf(size2) ?? Infinity) < (quantityOf(oldSize) ?? 0);
+  return shrinks && size2 ? [...edits, { field: "spec.resources.requests.storage", at: size2 }] : edits;
+}
+function isAllowed(field, before, after) {
+  if (field === "spec.storageClassName") return !get(before, "spec", "storageClassName");
+  return field === "spec.clusterIP" && [before, after].some((one) => getString(one, "spec", "type") === "ExternalName");
+}
+function firstDifference(old, next, key, parent) {
+  if (key === "status" || key === "creationTimestamp") return void 0;
+  const here = next ?? parent;
+  if (old?.kind === "map" || next?.kind === "map") {
+    const keys = /* @__PURE__ */ new Set([...getFields(next).keys(), ...getFields(old).keys()]);
+    return firstOf([...keys], (one) => firstDifference(get(old, one), get(next, one), one, here));
+  }
+  if (old?.kind === "list" || next?.kind === "list") {
+    const [olds, nexts] = [getItems(old), getItems(next)];
+    const longer = olds.length > nexts.length ? olds : nexts;
+    return firstOf([...longer.keys()], (index2) => firstDifference(olds[index2], nexts[index2], "", here));
+  }
+  const [from, to3] = [old, next].map((node) => DEFAULTS.get(key) === getRaw(node) ? "" : getRaw(node));
+  const isHeadless = to3 === "None";
+  if (FILLED_IN.includes(key) && (!from || !to3) && !isHeadless) return void 0;
+  const isQuantity = /^(storage|cpu|memory)$/.test(key) && quantityOf(old) !== void 0;
+  const isRandom = [old, next].some((node) => node?.kind === "scalar" && node.isRandom);
+  return from === to3 || isRandom || isQuantity && quantityOf(old) === quantityOf(next) ? void 0 : here;
+}
+function firstOf(items, find) {
+  for (const item of items) {
+    const found = find(item);
+    if (found) return found;
+  }
+  return void 0;
+}
+
+// src/rules/resource/immutable.ts
+function isMadeAnew(before, after, app) {
+  const options = [syncOptionsOfObject(after), syncOptionsOfApp(app)];
+  const isForced = options.some(({ values, unknown }) => unknown || values.includes("Force=true"));
+  return isForced || roleOf(after) !== "resource" || get(before, "spec", "ttlSecondsAfterFinished") !== void 0;
+}
+var resourceImmutable = defineRule({
+  id: "resource/immutable",
+  severity: "warning",
+  summary: "A change should not edit a field that Kubernetes refuses to update.",
+  details: "Such fields are a workload's selector, a StatefulSet's claim templates, a Job's template, a claim's class and access modes, and more; nor can a claim shrink. It is a warning because the base may never have been synced. It is silent for a hook, a Job with a TTL, and `Force=true`.",
+  needsChange: true,
+  *check(model) {
+    const { base } = model;
+    for (const { before: oldApp, after: app, objects } of base ? changedAppsOf(model) : []) {
+      if (!base || !oldApp || !app || clusterOf(oldApp, base) !== clusterOf(app, model)) continue;
+      for (const { before, after } of objects) {
+        const [old, next] = [before?.object.body(), after?.object.body()];
+        if (!after || !old || !next || before?.object.id.name !== after.object.id.name) continue;
+        if (after.object.isPartial || isMadeAnew(old, next, app)) continue;
+        for (const { field, at: at2 } of immutableEdits(after.object.id, old, next)) {
+          const problem = field.endsWith(".storage") ? "cannot be made smaller" : "cannot be updated";
+          for (const place2 of placesOf(at2, [after.source])) {
+            yield {
+              ...place2,
+              message: `${field} of ${nameOfObject(after.object)} ${problem}, and this change edits it`,
+              help: "Give the object a new name, or delete it before the sync. With the sync options Force=true and Replace=true, Argo CD deletes it itself. Kubernetes would report: field is immutable",
+              fingerprint: `${after.object.id.kind} ${after.stem} ${field}`
+            };
+          }
+        }
+      }
+    }
+  }
+});
+
+// src/rules/resource/invalid/no-namespace.ts
+function* objectsWithoutNamespace(model) {
+  const lacksNamespace = ({ id: id2, body, role, isPartial }) => role === "resource" && !isPartial && scopeOf(id2, model) === "namespaced" && namespaceOnCluster(body(), "namespaced", "") === "";
+  for (const { objects, sources } of appliedOutputs(model)) {
+    const affected = sources.filter(({ app }) => destinationNamespaceOf(app) === "");
+    const lacking = affected.length > 0 ? objects.filter(lacksNamespace) : [];
+    const object = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
+    if (!object) continue;
+    const others = lacking.length > 1 ? ` (or ${lacking.length - 1} more)` : "";
+    for (const source of affected) {
+      const at2 = get(source.app.spec, "destination");
+      if (at2?.kind !== "map") continue;
+      yield inDoubt(object.doubt, {
+        at: at2,
+        sources: [source],
+        fingerprint: "no namespace",
+        message: `the destination has no namespace, and neither has ${nameOfObject(object)}${others}`,
+        help: "Set the namespace in the destination, or in each object. Argo CD would not sync, and would report: InvalidSpecError: Namespace for NAME is missing",
+        related: [{ at: kindLineOf(object), message: "the object" }]
+      });
+    }
+  }
+}
+
+// src/kube/last-applied.ts
+var MOST_ANNOTATION_BYTES = 256 * 1024;
+var LAST_APPLIED2 = "kubectl.kubernetes.io/last-applied-configuration";
+var ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+var bytesOfText = (text) => Buffer.byteLength(JSON.stringify(text).replace(ESCAPED_BY_GO, "\\u0000"));
+function bytesAsJson(node) {
+  if (node.kind === "unknown") return 0;
+  if (node.kind === "scalar") return isText(node) ? bytesOfText(node.value) : String(node.value).length;
+  const parts = node.kind === "list" ? node.items.map(bytesAsJson) : [...node.fields].filter(([key, value]) => key !== LAST_APPLIED2 && !isNull(value)).map(([key, value]) => bytesOfText(key) + ":".length + bytesAsJson(value));
+  const commas = Math.max(0, parts.length - 1);
+  return parts.reduce((sum, bytes) => sum + bytes, "{}".length + commas);
+}
+var annotationBytesWhenApplied = memoize((body) => {
+  let bytes = LAST_APPLIED2.length + bytesAsJson(body) + "\n".length;
+  for (const [key, value] of getFields(body, "metadata", "annotations")) {
+    if (key !== LAST_APPLIED2 && isText(value)) bytes += Buffer.byteLength(key) + Buffer.byteLength(value.value);
+  }
+  return bytes;
+});
+
+// src/rules/resource/invalid/too-large.ts
+function* tooLargeObjects(model) {
+  for (const { objects, sources, versions, syncOptions } of appliedOutputs(model)) {
+    for (const object of objects) {
+      const isClientSide = holds2(object.modes, (mode) => mode === "client-side");
+      const body = isClientSide === "never" ? void 0 : object.body();
+      const bytes = body ? annotationBytesWhenApplied(body) : 0;
+      if (bytes <= MOST_ANNOTATION_BYTES) continue;
+      const option = featureHolds(versions, "serverSideApply") === "never" ? "Replace=true" : "ServerSideApply=true";
+      const unknownOptions = syncOptions.unknown ?? object.syncOptions.unknown;
+      for (const place2 of placesOf(kindLineOf(object), sources)) {
+        yield inDoubt(object.doubt ?? unknownOptions, {
+          ...place2,
+          severity: errorIf(isClientSide === "always" || unknownOptions !== void 0),
+          fingerprint: `too large: ${object.id.name}`,
+          message: `${nameOfObject(object)} is ${Math.ceil(bytes / 1024)} KiB, and client-side apply has room for 256 KiB`,
+          help: `Add ${option} to the app's syncOptions, or to the object's argocd.argoproj.io/sync-options annotation. The sync would fail with: metadata.annotations: Too long`
+        });
+      }
+    }
+  }
+}
+
+// src/rules/resource/invalid.ts
+var resourceInvalid = defineRule({
+  id: "resource/invalid",
+  severity: "error",
+  summary: "Every object that an app deploys must be one that can be applied.",
+  details: "A namespaced object needs a namespace, its own or that of the destination. Client-side apply has room for 256 KiB.",
+  judgesObjects: true,
+  *check(model) {
+    yield* objectsWithoutNamespace(model);
+    yield* tooLargeObjects(model);
+  }
+});
+
+// src/rules/resource/namespace-missing.ts
+var BUILT_IN = /^(default|openshift|(kube|openshift)-.+)$/;
+function existingNamespaces(model, base) {
+  const mayCreate = (app) => findSyncOption(app, "CreateNamespace=true") !== void 0 || syncOptionsOfApp(app).unknown !== void 0;
+  return /* @__PURE__ */ new Set([
+    ...base.apps.map(destinationNamespaceOf),
+    ...appliedOutputs(base).flatMap(({ objects }) => objects.map(({ id: id2 }) => id2.namespace)),
+    ...renderedNamespaces(base),
+    ...renderedNamespaces(model),
+    ...model.apps.filter(mayCreate).map(destinationNamespaceOf),
+    ...model.installs.map(({ namespace: namespace2 }) => namespace2),
+    ...base.declarations.map(({ namespace: namespace2 }) => getRaw(namespace2))
+  ]);
+}
+function mayMake(source, namespace2, isDestination, model) {
+  const { chart, kustomization, yamlFiles = [] } = source.contents;
+  const isUnchanged2 = model.isUnchanged(source);
+  const isChart2 = source.chart !== void 0 || chart !== void 0 || isUnchanged2 && kustomization !== void 0;
+  if (!isChart2 || chart && !(isUnchanged2 && isDestination)) return true;
+  const texts = [textOf(source.node), ...yamlFiles.map((file) => textOfFile(file).text)];
+  return destinationNamespaceOf(source.app) === namespace2 || texts.some((text) => text.includes(namespace2));
+}
+var missing = (namespace2, advice) => ({
+  message: `no app deployed to ${namespace2 ? `the namespace "${namespace2}"` : "a namespace that this uses"} before, and nothing here creates it`,
+  help: `${advice} Unless it was made by hand, the sync would fail with: namespaces "${namespace2 ?? "NAME"}" not found`
+});
+function* checkOutput(applied, isMissing, model) {
+  const own2 = ownNamespacesOf(applied, model);
+  const usesDestination = applied.objects.some(({ id: id2 }) => !id2.namespace && scopeOf(id2, model) === "namespaced");
+  for (const source of applied.sources) {
+    const at2 = getText(source.app.spec, "destination", "namespace");
+    const namespace2 = destinationNamespaceOf(source.app);
+    if (!at2 || !namespace2 || !(usesDestination || own2.has(namespace2)) || !isMissing(namespace2)) continue;
+    const advice = "Add CreateNamespace=true to the app's syncOptions, or add a Namespace object.";
+    yield { at: at2, sources: [source], ...missing(namespace2, advice) };
+  }
+  for (const [namespace2, { at: at2 }] of own2) {
+    if (!isMissing(namespace2)) continue;
+    const sources = applied.sources.filter(({ app }) => destinationNamespaceOf(app) !== namespace2);
+    const advice = "Add a Namespace object. CreateNamespace=true makes only the destination's namespace.";
+    for (const place2 of sources.length > 0 ? placesOf(at2, sources) : [])
+      yield { ...place2, fingerprint: namespace2, ...missing(mayQuote(at2.file.origin) ? namespace2 : void 0, advice) };
+  }
+}
+var resourceNamespaceMissing = defineRule({
+  id: "resource/namespace-missing",
+  severity: "warning",
+  summary: "A namespace that a change starts to use should be created by something.",
+  details: "Namespaces are often made by hand, so one that any app on the base uses is taken to exist. The rule is silent where a source that was not rendered may create it.",
+  needsChange: true,
+  *check(model) {
+    const { base } = model;
+    if (!base) return;
+    const existing = existingNamespaces(model, base);
+    const destinations = new Set(model.apps.map(destinationNamespaceOf));
+    const unrendered = [model, base].map((side) => ({
+      side,
+      sources: side.sources.filter((source) => !isFullyRendered(source, side))
+    }));
+    const isMissing = byText((namespace2) => {
+      if (BUILT_IN.test(namespace2) || existing.has(namespace2)) return false;
+      return !unrendered.some(
+        ({ side, sources }) => sources.some((source) => mayMake(source, namespace2, destinations.has(namespace2), side))
+      );
+    });
+    for (const applied of appliedOutputs(model)) if (!applied.doubt) yield* checkOutput(applied, isMissing, model);
+  }
+});
+
+// src/rules/resource/reference-missing/absent-keys.ts
+init_words();
+
+// src/kube/pod-references.ts
+var IN_TEMPLATE = ["spec", "template", "spec"];
+var POD_SPEC_PATHS = /* @__PURE__ */ new Map([
+  ["Pod", ["spec"]],
+  ["Deployment.apps", IN_TEMPLATE],
+  ["StatefulSet.apps", IN_TEMPLATE],
+  ["DaemonSet.apps", IN_TEMPLATE],
+  ["ReplicaSet.apps", IN_TEMPLATE],
+  ["Job.batch", IN_TEMPLATE],
+  ["CronJob.batch", ["spec", "jobTemplate", ...IN_TEMPLATE]]
+]);
+function required(kind, holder, nameKey = "name") {
+  const name2 = getText(holder, nameKey);
+  const optional = get(holder, "optional");
+  const isRequired = !optional || optional.kind === "scalar" && optional.value === false;
+  if (!name2 || !isRequired) return [];
+  const keys = [holder, ...getItems(holder, "items")].flatMap((node) => getText(node, "key") ?? []);
+  return [{ kind, name: name2, keys }];
+}
+var inContainer = (container) => [
+  ...getItems(container, "env").flatMap((variable2) => [
+    ...required("ConfigMap", get(variable2, "valueFrom", "configMapKeyRef")),
+    ...required("Secret", get(variable2, "valueFrom", "secretKeyRef"))
+  ]),
+  ...getItems(container, "envFrom").flatMap((from) => [
+    ...required("ConfigMap", get(from, "configMapRef")),
+    ...required("Secret", get(from, "secretRef"))
+  ])
+];
+var inVolume = (volume) => [
+  ...required("ConfigMap", get(volume, "configMap")),
+  ...required("Secret", get(volume, "secret"), "secretName"),
+  ...required("PersistentVolumeClaim", get(volume, "persistentVolumeClaim"), "claimName"),
+  ...getItems(volume, "projected", "sources").flatMap((source) => [
+    ...required("ConfigMap", get(source, "configMap")),
+    ...required("Secret", get(source, "secret"))
+  ])
+];
+var inPodSpec = memoize((pod) => {
+  const containers = [...getItems(pod, "initContainers"), ...getItems(pod, "containers")];
+  const mounts = containers.flatMap((one) => [...getItems(one, "volumeMounts"), ...getItems(one, "volumeDevices")]);
+  const used = new Set(mounts.map((mount) => getText(mount, "name")?.value));
+  const volumes = getItems(pod, "volumes").filter((volume) => used.has(getText(volume, "name")?.value));
+  return [
+    ...required("ServiceAccount", pod, "serviceAccountName"),
+    ...containers.flatMap(inContainer),
+    ...volumes.flatMap(inVolume)
+  ];
+});
+function podReferencesOf({ id: id2, body }) {
+  const path = POD_SPEC_PATHS.get(groupKindOf(id2));
+  const pod = path && get(body(), ...path);
+  return pod ? inPodSpec(pod) : [];
+}
+
+// src/rules/resource/reference-missing/producers.ts
+var namesInCustomResources = memoize(({ objects }) => {
+  const custom = objects.filter(({ id: id2 }) => builtInScopeOf(id2) === void 0);
+  return new Set(custom.flatMap(({ body }) => [...walk(body())].filter(isText).map(({ value }) => value)));
+});
+
+// src/rules/resource/reference-missing/absent-keys.ts
+var ASKS_FOR_KEYS = /generat|inject|replicat|reflect|kubernetes\.io\/service-account/i;
+function keysOf2({ body, isPartial, doubt }) {
+  const maps = ["data", "stringData", "binaryData"].map((field) => get(body(), field)).filter(isPresent);
+  const keys = maps.flatMap((map2) => [...getFields(map2).keys()]);
+  const marks = ["labels", "annotations"].flatMap((field) => [...getFields(body(), "metadata", field).keys()]);
+  const isKnown2 = !isPartial && !doubt && maps.every(({ kind }) => kind === "map") && !keys.some(hasPlaceholder);
+  return isKnown2 && keys.length > 0 && !marks.some((mark) => ASKS_FOR_KEYS.test(mark)) ? keys : void 0;
+}
+function* candidatesIn2(outputs) {
+  const rendered = outputs.filter(isPresent);
+  const holders = rendered.flatMap(({ objects }) => objects.filter(({ id: id2 }) => id2.apiVersion === "v1"));
+  const byName2 = groupBy(holders, ({ id: id2 }) => `${id2.kind}/${id2.name}`);
+  for (const [index2, output] of outputs.entries()) {
+    for (const pod of output?.objects ?? []) {
+      for (const { kind, name: name2, keys: wanted } of podReferencesOf(pod)) {
+        if (wanted.length === 0 || pod.doubt) continue;
+        for (const target of byName2.get(`${kind}/${name2.value}`) ?? []) {
+          const keys = keysOf2(target);
+          const absent = wanted.filter((key) => keys && !keys.includes(key.value) && !doubtAbout(key));
+          if (!keys || absent.length === 0) continue;
+          if (rendered.some((one) => namesInCustomResources(one).has(name2.value))) continue;
+          for (const key of absent) yield { index: index2, pod, key, target, keys };
+        }
+      }
+    }
+  }
+}
+function isMissingIn(app, { pod, target }) {
+  const namespaceOf3 = ({ id: id2 }) => id2.namespace || destinationNamespaceOf(app);
+  const isWrittenElsewhere = getItems(app.spec, "ignoreDifferences").some(
+    (entry) => getString(entry, "kind") === target.id.kind && ["", target.id.name].includes(getString(entry, "name"))
+  );
+  return namespaceOf3(pod) === namespaceOf3(target) && !isWrittenElsewhere;
+}
+function* absentKeys(model) {
+  const numbers = /* @__PURE__ */ new Map();
+  const outputsOf2 = ({ sources }) => sources.map((one) => appliedBy(one, model));
+  const alike = groupBy(
+    model.apps,
+    (app) => outputsOf2(app).map((output) => cached(numbers, output, () => numbers.size)).join()
+  );
+  for (const apps of alike.values()) {
+    for (const candidate of candidatesIn2(outputsOf2(apps[0]))) {
+      const { index: index2, key, target, keys } = candidate;
+      const sources = apps.filter((app) => isMissingIn(app, candidate)).map((app) => app.sources[index2]);
+      const named = mayQuote(key.file.origin) ? `the key "${key.value}"` : "a key";
+      const known = mayQuote(target.at.file.origin) ? didYouMean(nearest(key.value, keys)) || `It has ${listOf(keys)}. ` : "";
+      for (const place2 of sources.length > 0 ? placesOf(key, sources) : []) {
+        yield {
+          ...place2,
+          fingerprint: `key ${key.value}`,
+          message: `a pod needs ${named}, which ${nameOfObject(target)} does not have`,
+          help: `${known}Add the key, or mark the reference optional. The sync would pass, and the pod would not start.`,
+          related: [{ at: kindLineOf(target), message: `the ${target.id.kind}` }]
+        };
+      }
+    }
+  }
+}
+
+// src/rules/resource/reference-missing/removed.ts
+var REFERABLE = /^(ConfigMap|Secret|PersistentVolumeClaim|ServiceAccount)$/;
+function ownersOn(model) {
+  const byName2 = /* @__PURE__ */ new Map();
+  for (const applied of appliedOutputs(model)) {
+    for (const { id: id2 } of applied.output.objects) {
+      if (id2.apiVersion !== "v1" || !REFERABLE.test(id2.kind)) continue;
+      cached(byName2, `${id2.kind}/${id2.name}`, () => []).push({ namespace: id2.namespace, applied });
+    }
+  }
+  const byNamespace = /* @__PURE__ */ new Map();
+  const index2 = (name2) => {
+    const owners = /* @__PURE__ */ new Map();
+    for (const { namespace: namespace2, applied } of byName2.get(name2) ?? []) {
+      for (const { app } of applied.sources) cached(owners, namespace2 || namespaceKeyOf(app), () => []).push(app);
+    }
+    return owners;
+  };
+  return (name2, namespace2) => cached(byNamespace, name2, () => index2(name2)).get(namespace2) ?? [];
+}
+var namespaceKeyOf = (app) => destinationNamespaceOf(app) ?? `that of ${app.label}`;
+function mayBeSame(a2, b4) {
+  return a2 === void 0 || b4 === void 0 || a2 === b4 || a2.startsWith("name:") !== b4.startsWith("name:");
+}
+function* removedObjects(model, base) {
+  const [ownersBefore, ownersAfter] = [ownersOn(base), ownersOn(model)];
+  const byNamespace = groupBy(model.sources, ({ app }) => namespaceKeyOf(app));
+  const byLabel = groupBy(model.sources, ({ app }) => app.label);
+  const maySupply = (source, name2) => {
+    const applied = appliedBy(source, model);
+    if (applied && (applied.doubt || namesInCustomResources(applied).has(name2))) return true;
+    return !isFullyRendered(source, model) && !model.isUnchanged(source);
+  };
+  const formerOwner = (app, pod, { kind, name: name2 }) => {
+    const [key, namespace2] = [`${kind}/${name2.value}`, pod.id.namespace || namespaceKeyOf(app)];
+    const cluster = clusterOf(app, model);
+    if (ownersAfter(key, namespace2).some((owner2) => mayBeSame(clusterOf(owner2, model), cluster))) return void 0;
+    const owner = ownersBefore(key, namespace2).find(
+      (one) => clusterOf(one, base) === cluster && (cluster !== void 0 || one.label === app.label)
+    );
+    if (!owner) return void 0;
+    const neighbours2 = [...app.sources, ...byLabel.get(owner.label) ?? [], ...byNamespace.get(namespace2) ?? []];
+    const isOnCluster = (source) => mayBeSame(clusterOf(source.app, model), cluster);
+    return neighbours2.some((source) => isOnCluster(source) && maySupply(source, name2.value)) ? void 0 : owner;
+  };
+  for (const { objects, sources } of appliedOutputs(model)) {
+    for (const pod of objects) {
+      for (const reference2 of podReferencesOf(pod)) {
+        const { kind, name: name2 } = reference2;
+        if (kind === "ServiceAccount" && name2.value === "default") continue;
+        const byOwner = groupBy(sources, ({ app }) => formerOwner(app, pod, reference2)?.label);
+        for (const [owner, affected] of byOwner) {
+          if (owner === void 0) continue;
+          const named = mayQuote(name2.file.origin) ? `the ${kind} "${name2.value}"` : `a ${kind}`;
+          for (const place2 of placesOf(name2, affected)) {
+            yield {
+              ...place2,
+              fingerprint: `${kind} ${name2.value}`,
+              groupKey: `${kind} ${name2.value}`,
+              message: `a pod needs ${named}, which this change removes from the app "${owner}"`,
+              help: "Keep the object, or change the reference. Once it is pruned, new pods would not start."
+            };
+          }
+        }
+      }
+    }
+  }
+}
+
+// src/rules/resource/reference-missing.ts
+var resourceReferenceMissing = defineRule({
+  id: "resource/reference-missing",
+  severity: "warning",
+  summary: "What a pod needs should still be deployed.",
+  details: "Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.",
+  needsChange: true,
+  *check(model) {
+    yield* absentKeys(model);
+    if (model.base) yield* removedObjects(model, model.base);
+  }
+});
+
+// src/rules/resource/repeated.ts
+function byLine(first, second) {
+  const [a2, b4] = [kindLineOf(first), kindLineOf(second)];
+  return Number(a2.file.path > b4.file.path) - Number(a2.file.path < b4.file.path) || a2.start - b4.start;
+}
+var areDuplicateApps = (copies) => copies.every(({ id: id2 }) => argoKindOf(id2) === "Application" && id2.namespace === copies[0]?.id.namespace);
+var resourceRepeated = defineRule({
+  id: "resource/repeated",
+  severity: "warning",
+  summary: "A source should render each object once.",
+  details: "Objects are the same if their group, kind, namespace and name are, once the destination's namespace is filled in. Argo CD applies only the last. An object that a later entry of `sources` overrides is not reported.",
+  *check(model) {
+    for (const { output, sources, installs, doubt } of appliedOutputs(model)) {
+      if (!hasLookalikes(output)) continue;
+      const namespace2 = destinationNamespaceOf(sources[0].app) ?? "";
+      const objects = output.objects.filter(
+        ({ id: id2, body, isPartial }) => !isPartial && roleOf(body()) !== "skipped" && !installs.some((install) => excludesKind(install, id2))
+      );
+      for (const [key, copies] of groupBy(objects, (object) => resourceKeyOf(object, namespace2, model))) {
+        if (key === void 0 || copies.length < 2 || areDuplicateApps(copies)) continue;
+        const [earlier, last] = copies.toSorted(byLine).slice(-2);
+        const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
+        const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources) : placesOf(lastLine, sources);
+        for (const place2 of places) {
+          yield inDoubt(doubt, {
+            ...place2,
+            fingerprint: `${last.id.kind} ${last.id.name}`,
+            groupKey: `${earlierLine.file.path} ${lastLine.file.path}`,
+            message: `${nameOfObject(last)} is rendered ${copies.length} times, and only one is applied`,
+            help: `Remove or rename one. Argo CD would report: RepeatedResourceWarning: appeared ${copies.length} times among application resources`,
+            related: [
+              { at: earlierLine, message: earlier === copies.at(-1) ? "the one that is applied" : "a dropped one" }
+            ]
+          });
+        }
+      }
+    }
+  }
+});
+
+// src/rules/shared/fleets.ts
+function fleetsOf(model) {
+  const concerned = new Set(model.apps);
+  const isParent = (root) => sourcesOfProducer(root).some((source) => hasApps(model.childrenOf(source)));
+  const roots = model.producers.filter(({ parent, apps }) => !parent && apps.length > 0);
+  const entryPoints = groupBy(
+    roots,
+    (root) => root.input.kind === "file" && !isParent(root) ? dirName(root.input.file.path) : root
+  );
+  return [...entryPoints.values()].flatMap(
+    (producers) => appsByCluster(producers, model).map((apps) => ({
+      apps: [...apps].filter((app) => concerned.has(app)),
+      isOnlyFolder: producers.length > 1
+    }))
+  );
+}
+var hasApps = (producers) => producers.some(({ apps }) => apps.length > 0);
+function appsByCluster(roots, model) {
+  const clusters = /* @__PURE__ */ new Map();
+  const pending = [{ producers: roots, host: IN_CLUSTER.server }];
+  const hostsSeen = /* @__PURE__ */ new Map();
+  for (const { producers, host } of pending) {
+    for (const app of producers.flatMap(({ apps }) => apps)) {
+      const written = clusterOf(app, model);
+      if (written === void 0) continue;
+      const cluster = written === IN_CLUSTER.server ? host : written;
+      cached(clusters, cluster, () => /* @__PURE__ */ new Set()).add(app);
+      for (const children of app.sources.map(model.childrenOf)) {
+        const hosts = cached(hostsSeen, children, () => /* @__PURE__ */ new Set());
+        if (!hosts.has(cluster)) pending.push({ producers: children, host: cluster });
+        hosts.add(cluster);
+      }
+    }
+  }
+  return [...clusters.values()];
+}
+
+// src/rules/resource/shared/claims.ts
+var isTracked2 = ({ id: id2, role, isPartial, doubt }) => role === "resource" && !isCrd(id2) && !isPartial && !doubt;
+var nameKeyOf = ({ id: id2 }) => `${groupKindOf(id2)}/${id2.name}`;
+var candidatesIn3 = memoize((model) => {
+  const byName2 = groupBy(
+    appliedOutputs(model).flatMap(({ objects }) => objects),
+    nameKeyOf
+  );
+  const candidatesOf = (all = []) => ({
+    all,
+    contested: all.filter((object) => (byName2.get(nameKeyOf(object))?.length ?? 0) > 1)
+  });
+  return memoize(({ objects }) => {
+    const byIsFixed = groupBy(objects.filter(isTracked2), (one) => resourceKeyOf(one, void 0, model) !== void 0);
+    return { fixed: candidatesOf(byIsFixed.get(true)), movable: candidatesOf(byIsFixed.get(false)) };
+  });
+});
+function rivalClaims(apps, model) {
+  const claims = /* @__PURE__ */ new Map();
+  const claim = ({ all, contested }, sources, namespace2) => {
+    for (const object of sources.length > 1 ? all : contested) {
+      const key = resourceKeyOf(object, namespace2, model);
+      if (key !== void 0) cached(claims, key, () => []).push({ object, sources });
+    }
+  };
+  const allSources = apps.flatMap((app) => app.sources);
+  for (const [applied, sources] of groupBy(allSources, (source) => appliedBy(source, model))) {
+    if (!applied) continue;
+    const { fixed: fixed2, movable } = candidatesIn3(model)(applied);
+    claim(fixed2, sources);
+    for (const [namespace2, alike] of groupBy(sources, ({ app }) => destinationNamespaceOf(app))) {
+      if (namespace2) claim(movable, alike, namespace2);
+    }
+  }
+  return [...claims.values()].filter((rivals) => rivals.length > 1 || rivals.some(({ sources }) => sources.length > 1));
+}
+
+// src/rules/resource/shared.ts
+var isKnown = ({ name: name2, assumption, isPartial }) => isText(name2) && !isPartial && (!assumption || onlyAssumesRow(assumption));
+var refusesToShare = (app) => findSyncOption(app, "FailOnSharedResource=true") !== void 0;
+function ownersOf(claims) {
+  const owners = claims.flatMap(({ object, sources }) => sources.map((source) => ({ object, source })));
+  const byName2 = new Map(owners.map((owner) => [getRaw(owner.source.app.name), owner]));
+  return [...byName2].sort(([a2], [b4]) => a2 < b4 ? -1 : 1).map(([, owner]) => owner);
+}
+function* checkClaims(claims) {
+  const [first, ...later] = ownersOf(claims);
+  if (!first) return;
+  const { app } = first.source;
+  const firstLine = kindLineOf(first.object);
+  for (const [object, owners] of groupBy(later, (owner) => owner.object)) {
+    const line = kindLineOf(object);
+    const sources = owners.map(({ source }) => source);
+    for (const place2 of haveSameStart(line, firstLine) ? sourceLinesOf(sources) : placesOf(line, sources)) {
+      const apps = [app, ...place2.sources.map((source) => source.app)];
+      const fails = apps.some(refusesToShare);
+      const outcome = fails ? "With FailOnSharedResource=true the sync would fail with: Shared resource found" : "The apps would overwrite each other, and Argo CD would report: SharedResourceWarning";
+      yield {
+        ...place2,
+        severity: errorIf(fails && apps.every(({ assumption }) => !assumption)),
+        fingerprint: `${object.id.kind} ${object.id.name}`,
+        groupKey: app.label,
+        message: `${nameOfObject(object)} is also deployed to this cluster by the app "${app.label}"`,
+        help: `Keep it in one app, or give each its own name or namespace. ${outcome}`,
+        related: [{ at: firstLine, message: `in the app "${app.label}"` }]
+      };
+    }
+  }
+}
+var resourceShared = defineRule({
+  id: "resource/shared",
+  severity: "error",
+  summary: "Two apps must not deploy one object to one cluster.",
+  details: "Only apps that are applied together are compared: those below one root, or the loose files of one folder. CRDs and hooks are never shared, since Argo CD does not compare their owner.",
+  judgesObjects: true,
+  *check(model) {
+    for (const { apps } of fleetsOf(model)) {
+      if (apps.length < 2) continue;
+      for (const claims of rivalClaims(apps.filter(isKnown), model)) yield* checkClaims(claims);
     }
   }
 });
@@ -72585,6 +75116,7 @@ var RULES = [
   appInvalidSpec,
   appUnknownField,
   appSyncOption,
+  appIgnoreDifferences,
   appDuplicate,
   sourcePathMissing,
   sourceRevisionMissing,
@@ -72638,12 +75170,22 @@ var RULES = [
   projectSourceDenied,
   projectDestinationDenied,
   projectNamespaceDenied,
+  projectResourceDenied,
+  resourceInvalid,
+  resourceShared,
+  resourceRepeated,
+  resourceAnnotation,
+  resourceNamespaceMissing,
+  resourceReferenceMissing,
   appsetInvalidSpec,
   appsetTemplate,
   appsetDuplicateName,
   appsetNoMatch,
   crossplaneArgocdVersion,
   crossplaneProviderConfigMissing,
+  resourceImmutable,
+  changeDeletesApp,
+  changeDeletesData,
   configUnusedSuppression
 ];
 var RULE_IDS = RULES.map(({ id: id2 }) => id2);
@@ -72651,7 +75193,7 @@ var RULE_IDS = RULES.map(({ id: id2 }) => id2);
 // src/report/gaps.ts
 function gapItems(model, said) {
   const keyOfSpan = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
-  const failures = said.findings.filter(({ rule }) => rule.severity === "error");
+  const failures = said.findings.filter(mayStopRendering);
   const saidAt = new Set([...failures, ...said.unverified].map(({ at: at2 }) => keyOfSpan(at2)));
   const saidInFile = new Set(said.unverified.map(({ at: at2, why }) => `${at2.file.path} ${why.message}`));
   const broken = sourcesOfAll(failures);
@@ -73144,10 +75686,10 @@ function suppress({ findings, unverified: unverified4 }, model, config) {
 }
 var suppressionsByLine = memoize((file) => groupBy(suppressionsIn(file), ({ line }) => line));
 function suppressionsCovering({ at: at2, rule }) {
-  const byLine = suppressionsByLine(at2.file);
-  if (byLine.size === 0) return [];
+  const byLine2 = suppressionsByLine(at2.file);
+  if (byLine2.size === 0) return [];
   const { line } = positionOf(at2);
-  const nearby = [...byLine.get(line) ?? [], ...byLine.get("file") ?? []];
+  const nearby = [...byLine2.get(line) ?? [], ...byLine2.get("file") ?? []];
   return nearby.filter((suppression) => covers(suppression, rule.id, line));
 }
 var NEARBY_LINES = [-3, -2, -1, 0, 1, 2, 3];
@@ -73169,6 +75711,27 @@ function filesRead({ kustomizations, looseFiles, declarations, sources }, config
   return [...files].filter(({ origin }) => origin.kind === "checkout");
 }
 
+// src/report/unverified-age.ts
+function agesOf(items, onBase, { base, renames }, touchedApps) {
+  const keyOf4 = (path, { why }) => `${path} ${why.reason} ${why.message}`;
+  const startsOf = (alike = []) => [...new Set(alike.map(({ at: at2 }) => at2.start))].sort((a2, b4) => a2 - b4);
+  const before = groupBy(onBase, (item) => keyOf4(item.at.file.path, item));
+  const now = groupBy(items, (item) => keyOf4(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item));
+  const added = new Set(
+    [...now].flatMap(([key, alike]) => {
+      const surplus = new Set(startsOf(alike).slice(startsOf(before.get(key)).length));
+      return alike.filter(({ at: at2 }) => surplus.has(at2.start));
+    })
+  );
+  return (item) => {
+    if (added.has(item)) return "new";
+    const apps = appsOfBlame(item);
+    const { path } = item.at.file;
+    const isTouched = apps.length > 0 ? apps.some((app) => touchedApps.has(app)) : base.modified.has(path);
+    return isTouched ? "touched" : "old";
+  };
+}
+
 // src/report/build.ts
 function buildReport(inputs) {
   const { model, config, scope, urls, compared, notes } = inputs;
@@ -73177,9 +75740,14 @@ function buildReport(inputs) {
   const results = suppress(runRules(model, config), model, config);
   const split3 = compared ? splitByBase(results, compared, inputs, isShown2) : { added: results.findings, existing: [], undecided: [], change: null };
   const argocd = argocdOf(model);
-  const findings = presentFindings(inScope(split3.added), model, compared && causesOf(compared, argocd.version));
+  const causes = compared && causesOf(compared, argocd.version);
+  const findings = presentFindings(inScope(split3.added), model, causes);
   const existing = presentFindings(inScope(split3.existing), model);
-  const unverified4 = presentUnverified(inScope([...stillUnverified(results), ...split3.undecided]), model);
+  const open2 = inScope([...stillUnverified(results), ...split3.undecided]);
+  const { impact, unverifiedOnBase = [] } = split3;
+  const allNew = inputs.lacksBase ? () => "new" : void 0;
+  const ageOf = compared && impact ? agesOf(open2, unverifiedOnBase, compared, impact.touched) : allNew;
+  const unverified4 = presentUnverified(open2, model, ageOf);
   const describe6 = describeSources(model, results);
   const sources = presentSources(model, describe6, isShown2);
   const kustomizations = countKustomizations(model, scope);
@@ -73198,7 +75766,7 @@ function buildReport(inputs) {
     unchanged: sources.filter(({ rendered }) => rendered === "unchanged").length,
     sources: sources.length,
     argocd,
-    change: split3.change,
+    change: split3.change && { ...split3.change, upgrade: causes?.upgrade },
     notes: [
       ...notes,
       ...partialBaseNote(compared),
@@ -73211,6 +75779,7 @@ function buildReport(inputs) {
     existing,
     unverified: unverified4,
     sources,
+    impact: impact?.apps,
     summary: summary2,
     listApps: () => listApps(model, describe6, isShown2)
   };
@@ -73219,7 +75788,7 @@ function splitByBase(results, compared, { model, config }, isShown2) {
   const { branch, base, model: baseModel, renames, unread } = compared;
   const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
   const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
-  const appIdOf = matchApps(model.apps, baseModel.apps);
+  const appIdOf = appIdsIn(model);
   const { added, existing, fixed: fixed2 } = compare2(headSide, baseSide, { renames, deleted: base.deleted, appIdOf });
   const hidden = new Set(results.hidden);
   const isVisible = (finding) => !hidden.has(finding);
@@ -73234,15 +75803,24 @@ function splitByBase(results, compared, { model, config }, isShown2) {
   }
   const unseenInHead = new BlindSpots(baseSide, headSide, appIdOf);
   const isGone = (finding) => !unseenInHead.mayHideFinding(finding, renames.get(finding.at.file.path) ?? finding.at.file.path);
+  const addedApps = unread ? [] : appsOnlyIn(headSide, baseSide, appIdOf);
+  const removedApps = appsOnlyIn(baseSide, headSide, appIdOf);
   const change2 = {
     base: branch,
     commit: base.commit,
     behind: base.behind,
     fixed: fixed2.filter((finding) => isShown2(finding.at) && isGone(finding)).length,
-    addedApps: unread ? [] : appsOnlyIn(headSide, baseSide, appIdOf),
-    removedApps: appsOnlyIn(baseSide, headSide, appIdOf)
+    addedApps: namesOfCertain(addedApps),
+    removedApps: namesOfCertain(removedApps)
   };
-  return { added: certain2, existing: existing.filter(isVisible), undecided, change: change2 };
+  return {
+    added: certain2,
+    existing: existing.filter(isVisible),
+    undecided,
+    change: change2,
+    impact: impactOf(model, addedApps, removedApps, isShown2),
+    unverifiedOnBase: baseSide.unverified
+  };
 }
 function stillUnverified({ findings, unverified: unverified4 }) {
   const keyAt = (at2, reason) => `${at2.file.path} ${at2.start} ${reason}`;
@@ -73275,10 +75853,10 @@ async function configOfBase(base, head) {
     throw error;
   }
 }
-var scopeOf = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
+var scopeOf2 = ({ line, rules }) => [line === "file", ...rules.toSorted()].join(" ");
 async function suppressionsAt(tree, path) {
   const file = path === void 0 ? void 0 : await readFileAt(tree, path);
-  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf2);
 }
 async function filesGainingSuppressions(base, checkout) {
   const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));
@@ -79017,7 +81595,7 @@ var Objects = class {
 
 // src/tree/git/repository.ts
 var unverified3 = (why) => ({ status: "unverified", why });
-var missing = (refs) => ({ status: "missing", refs: shortNames(refs) });
+var missing2 = (refs) => ({ status: "missing", refs: shortNames(refs) });
 var badRevision2 = (message2) => ({ reason: "revision", message: message2 });
 var NO_REMOTE = badRevision2("the local clone lacks the revision, and has no https or ssh remote to ask");
 var Repository = class {
@@ -79070,11 +81648,11 @@ var Repository = class {
   }
   async #resolveCommit(id2) {
     const authority = await this.#authority();
-    if (authority && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing(authority);
+    if (authority && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing2(authority);
     const commit = await this.commit(id2);
     if (commit !== "absent") return this.#open(commit);
     const refs = await this.remote?.refs();
-    return !refs || isUnverified(refs) ? unverified3(refs ?? NO_REMOTE) : missing(refs);
+    return !refs || isUnverified(refs) ? unverified3(refs ?? NO_REMOTE) : missing2(refs);
   }
   async #resolveName(revision, rules) {
     const { remote } = this;
@@ -79086,7 +81664,7 @@ var Repository = class {
     if (isUnverified(refs)) return unverified3(refs);
     const match = matchRef(refs, revision, rules);
     if (match) return this.#openRef(match);
-    return isShortCommit(revision, rules) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing(refs);
+    return isShortCommit(revision, rules) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing2(refs);
   }
   async #resolveLocally(revision, rules) {
     const refs = await this.clone?.refs();
@@ -79104,7 +81682,7 @@ var Repository = class {
       if (!await this.objects.lacks(revision)) return void 0;
     }
     const isElsewhere = /^(?:refs\/(?!heads\/|tags\/)|(?:pull|merge-requests|changes)\/)/.test(revision);
-    return !isElsewhere && await this.#authority() ? missing(refs) : void 0;
+    return !isElsewhere && await this.#authority() ? missing2(refs) : void 0;
   }
   /** Argo CD fetches every branch and tag, and then checks the abbreviation out. */
   async #resolveShort(prefix, remote, refs) {
@@ -79115,7 +81693,7 @@ var Repository = class {
     const history = await remote.fetchHistory();
     const commit = await this.objects.commit(prefix);
     if (commit) return this.#open(commit);
-    if (history === "fetched" && await this.objects.lacks(prefix)) return missing(refs);
+    if (history === "fetched" && await this.objects.lacks(prefix)) return missing2(refs);
     return unverified3(typeof history === "string" ? badRevision2(`"${prefix}" names no single known commit`) : history);
   }
   async #openRef({ commit: id2, tag }) {
@@ -79138,7 +81716,7 @@ var Repository = class {
 };
 
 // src/tree/git/repositories.ts
-var keysOf2 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
+var keysOf3 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
 var addressOf2 = ({ urls }) => urls.map((url) => parseAddress(url)).find(Boolean);
 function routesOf({ options, config }) {
   const remotes = ["origin", "upstream"].flatMap((name2) => {
@@ -79157,7 +81735,7 @@ async function openMapped(git, options) {
     if (!location2)
       throw new UsageError(`Cannot map ${maskCredentials(url)}: "${directory}" is not the root of a git clone.`);
     const config = await readConfig(git, location2.call);
-    const isUpstream = keysOf2(config.values("remote.upstream.url")).includes(key);
+    const isUpstream = keysOf3(config.values("remote.upstream.url")).includes(key);
     return [key, new Clone(git, location2, config, isUpstream ? "upstream" : "origin")];
   });
   return new Map(await Promise.all(opening));
@@ -79185,10 +81763,10 @@ var Repositories = class {
     this.#context = context3;
     this.hosts = new HostPolicy(options, hosts);
     this.#network = new Network(git, options, config, this.hosts);
-    this.#ownKeys = new Set(keysOf2(urls));
+    this.#ownKeys = new Set(keysOf3(urls));
     const opened = routes.map((route) => {
       const repository = this.#openOwn(route);
-      for (const key of keysOf2(route.urls)) cached(this.#own, key, () => repository);
+      for (const key of keysOf3(route.urls)) cached(this.#own, key, () => repository);
       return repository;
     });
     this.self = opened[0];
@@ -79592,12 +82170,12 @@ function readIndex(bytes) {
   });
   const parts = partsOf(bytes.toString("latin1"));
   const names2 = parts ? [...parts.keys()] : whole() && Object.keys(whole() ?? {});
-  const read2 = /* @__PURE__ */ new Map();
+  const read = /* @__PURE__ */ new Map();
   const entriesOf3 = (name2) => {
     const part = parts?.get(name2);
     return (part && entriesIn(parse3(bytes.toString("utf8", ...part)))) ?? entriesIn(whole()?.[name2]);
   };
-  return names2 && { names: names2, entriesOf: (name2) => cached(read2, name2, () => entriesOf3(name2)) };
+  return names2 && { names: names2, entriesOf: (name2) => cached(read, name2, () => entriesOf3(name2)) };
 }
 
 // src/tree/registry/helm-repository.ts
@@ -79616,36 +82194,36 @@ var HelmRepository = class {
   async locate(name2, wanted) {
     const index2 = await this.#index();
     if ("status" in index2) return index2;
-    const { file, isPrivate } = index2;
-    if (!file.names.includes(name2)) return { status: "no-chart", names: file.names, isPrivate };
+    const { file, isPrivate: isPrivate2 } = index2;
+    if (!file.names.includes(name2)) return { status: "no-chart", names: file.names, isPrivate: isPrivate2 };
     const entries = file.entriesOf(name2);
     if (!entries) return notVerified(this.#unreadable("cannot be read"));
     const versions = entries.map((entry2) => entry2.version);
     const version = versions.includes(wanted) ? wanted : maxSatisfying(versions, wanted);
     const entry = entries.find((one) => one.version === version);
-    if (!entry) return { status: "no-version", versions, isPrivate };
+    if (!entry) return { status: "no-version", versions, isPrivate: isPrivate2 };
     if (entry.url?.startsWith("oci://")) return { status: "in-registry", url: entry.url, version: entry.version };
     const url = entry.url === void 0 ? void 0 : webUrlOf(entry.url, this.#url);
     if (!url) return notVerified(this.#unreadable(`has no URL for ${name2}`));
     const download = async () => {
-      const answer = await this.#get({ url, megabytes: LIMITS.chartMegabytes }, isPrivate);
+      const answer = await this.#get({ url, megabytes: LIMITS.chartMegabytes }, isPrivate2);
       if (isUnverified(answer)) return answer;
       const { response } = answer;
       if (response.status !== 200) return whyNotServed(response, `the archive of ${name2}`);
       return { bytes: response.body, isPrivate: answer.isPrivate };
     };
-    return { status: "located", version: entry.version, digest: entry.digest, isChart: true, isPrivate, download };
+    return { status: "located", version: entry.version, digest: entry.digest, isChart: true, isPrivate: isPrivate2, download };
   }
   async #readIndex() {
     const url = new URL(`index.yaml${this.#url.search}`, this.#url);
     const answer = await this.#get({ url, megabytes: LIMITS.indexMegabytes, isText: true }, false);
     if (isUnverified(answer)) return notVerified(answer);
-    const { response, isPrivate } = answer;
+    const { response, isPrivate: isPrivate2 } = answer;
     const isAlwaysPublic = /^[^.]+\.github\.io$/.test(url.host) && response.url.host === url.host;
     if (response.status === 404 && isAlwaysPublic) return { status: "no-repository" };
     if (response.status !== 200) return notVerified(whyNotServed(response, `${url.pathname}`));
     const file = readIndex(response.body);
-    return file ? { file, isPrivate } : notVerified(this.#unreadable("is not an index of charts"));
+    return file ? { file, isPrivate: isPrivate2 } : notVerified(this.#unreadable("is not an index of charts"));
   }
   /** The login is used only once a stranger has been turned away, and only on the repository's own origin. */
   async #get(request2, needsLogin) {
@@ -79842,8 +82420,8 @@ var OciRepository = class {
     const { kind, version: wanted, resolvedBy } = request2;
     const isArtifact = kind === "artifact";
     const reference2 = isArtifact ? wanted : wanted.replaceAll("+", "_");
-    const isExact = resolvedBy === "argocd" ? isVersion(wanted) : isVersion(wanted) && /^\d+\.\d+\.\d+/.test(wanted);
-    const isAskedFor = isArtifact ? isTag(wanted) || isDigest(wanted) : isExact || wanted.startsWith("v");
+    const isExact = isVersion(wanted);
+    const isAskedFor = isArtifact || isExact;
     const direct = isAskedFor && (isTag(reference2) || isDigest(reference2)) ? await this.#at(reference2, request2) : void 0;
     if (direct) return direct;
     const listed = await this.#tags();
@@ -79861,7 +82439,7 @@ var OciRepository = class {
     const url = new URL(`manifests/${reference2}`, this.url);
     const answer = await this.session.get({ url, megabytes: MANIFEST_MEGABYTES, accept: MANIFEST_TYPES });
     if (isUnverified(answer)) return notVerified(answer);
-    const { response, isPrivate } = answer;
+    const { response, isPrivate: isPrivate2 } = answer;
     if (response.status === 404) return void 0;
     if (response.status !== 200) return notVerified(this.#whyNotServed(response));
     if (isDigest(reference2) && digestOf3(response.body) !== reference2)
@@ -79878,16 +82456,16 @@ var OciRepository = class {
       );
     const version = kind === "artifact" ? reference2 : reference2.replaceAll("_", "+");
     const isChart2 = ofChart.length > 0;
-    return { status: "located", version, digest, isChart: isChart2, isPrivate, download: () => this.#blob(digest) };
+    return { status: "located", version, digest, isChart: isChart2, isPrivate: isPrivate2, download: () => this.#blob(digest) };
   }
   async #blob(digest) {
     const url = new URL(`blobs/${digest}`, this.url);
     const answer = await this.session.get({ url, megabytes: LIMITS.chartMegabytes });
     if (isUnverified(answer)) return answer;
-    const { response, isPrivate } = answer;
+    const { response, isPrivate: isPrivate2 } = answer;
     if (response.status !== 200) return this.#whyNotServed(response);
     const isSound = digestOf3(response.body) === digest;
-    return isSound ? { bytes: response.body, isPrivate } : this.#unexpected("sends an archive that does not fit its digest");
+    return isSound ? { bytes: response.body, isPrivate: isPrivate2 } : this.#unexpected("sends an archive that does not fit its digest");
   }
   /** All of them or none, since a part of the list proves nothing missing. */
   async #listTags() {
@@ -79896,15 +82474,15 @@ var OciRepository = class {
     while (pages.length < MOST_PAGES) {
       const answer = await this.session.get({ url, megabytes: MANIFEST_MEGABYTES });
       if (isUnverified(answer)) return notVerified(answer);
-      const { response, isPrivate } = answer;
+      const { response, isPrivate: isPrivate2 } = answer;
       if (response.status === 404 && pages.length === 0 && url.host === ALL_PUBLIC)
-        return { status: "no-chart", names: [], isPrivate };
+        return { status: "no-chart", names: [], isPrivate: isPrivate2 };
       if (response.status !== 200) return notVerified(this.#whyNotServed(response));
       const { tags } = parseJson(response.body);
       if (tags !== null && !Array.isArray(tags)) return notVerified(this.#unexpected("sends no list of tags"));
       pages.push((tags ?? []).map(String));
       const link2 = /<([^>]+)>\s*;\s*rel="?next/.exec(response.header("link"))?.[1];
-      if (link2 === void 0) return { tags: pages.flat().filter(isTag), isPrivate };
+      if (link2 === void 0) return { tags: pages.flat().filter(isTag), isPrivate: isPrivate2 };
       const next = webUrlOf(link2, response.url);
       if (!next) return notVerified(this.#unexpected("sends a broken link to more tags"));
       url = next;
@@ -80029,7 +82607,10 @@ var Registries = class {
   async #locateInRegistry(request2) {
     const { registry, path } = splitReference(request2);
     if (!registry || !OCI_NAME.test(path))
-      return notVerified({ reason: "chart-registry", message: "it is not a plain name in a registry" });
+      return notVerified({
+        reason: "chart-registry",
+        message: `${maskCredentials(describeRequest(request2))} is not a plain name in a registry`
+      });
     if (/^(localhost|127\.0\.0\.1|\[::1\])$/.test(registry.hostname)) registry.protocol = "http:";
     const url = new URL(`/v2/${path}/`, registry);
     const repository = cached(this.#ociRepositories, url.href, () => {
@@ -80047,9 +82628,9 @@ var Registries = class {
     const entries = unpack(bytes);
     if (isUnverified(entries)) return entries;
     if (!this.#http.reserve(entries.reduce((sum, entry) => sum + entry.bytes.length, 0))) return TOO_MUCH;
-    const isPrivate = located.isPrivate || archive.isPrivate;
-    if (!kept && !isPrivate && digestOf3(bytes) === digest) await this.#cache.write(bytes);
-    return treeOf(entries, originOf2(bytes, { name: name2, version, isPrivate }), isChart2);
+    const isPrivate2 = located.isPrivate || archive.isPrivate;
+    if (!kept && !isPrivate2 && digestOf3(bytes) === digest) await this.#cache.write(bytes);
+    return treeOf(entries, originOf2(bytes, { name: name2, version, isPrivate: isPrivate2 }), isChart2);
   }
 };
 var originOf2 = (bytes, download) => ({
@@ -80130,7 +82711,7 @@ async function lint(options) {
   const root = await findRoot(options);
   const config = loadConfig(root, options.configFile, RULE_IDS);
   const workspace = await openWorkspace(root, options, config.repoUrls);
-  const helm = new Helm(options.env ?? process.env);
+  const helm = new Helm(options.env ?? process.env, LIMITS.helmSeconds, options.change?.compare);
   const jsonnet = new Jsonnet(options.env ?? process.env);
   const downloads = new Downloads(
     workspace.registries,
@@ -80189,7 +82770,8 @@ var Run = class {
     const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified4 = [...head.model.unverified, ...workspace.unlistedFolders];
     const base = compared?.model;
-    const model = Object.freeze({ ...sides.head, unverified: unverified4, ownBranch: this.ownBranch(base), base });
+    const changedPaths = compared && [compared.base.added, compared.base.modified, compared.base.deleted].flatMap((paths2) => [...paths2]);
+    const model = Object.freeze({ ...sides.head, unverified: unverified4, ownBranch: this.ownBranch(base), base, changedPaths });
     notes.push(...options.notes ?? [], ...workspace.notes());
     const { listApps: listApps2, ...report } = buildReport({
       model,
@@ -80197,6 +82779,7 @@ var Run = class {
       scope: root.scope,
       urls: workspace.urls,
       compared,
+      lacksBase: change2?.compare === true && !compared,
       notes
     });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));
@@ -80254,14 +82837,15 @@ var Run = class {
 
 // src/report/verdict.ts
 init_words();
-var failsGate = ({ reason, neverFails }, gate) => !neverFails && gate.failOnUnverified.includes(reason);
+var failsAs = (word, { reason, neverFails, age }) => word === "new" ? age === "new" : word === reason && !neverFails;
+var failsGate = (item, gate) => gate.failOnUnverified.some((word) => failsAs(word, item));
 function verdict(report, gate) {
   const { errors, warnings } = report.summary;
   const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
   const passed = failing === 0 && !report.unverified.some((item) => failsGate(item, gate));
   return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally(report, gate)}; ${coverage(report.summary)}` };
 }
-function tally({ summary: summary2, unverified: unverified4 }, gate) {
+function tally({ summary: summary2, unverified: unverified4, impact = [] }, gate) {
   const { errors, warnings, notices } = summary2;
   const prefix = summary2.change ? "new " : "";
   const settingIf = (failOn) => gate.failOn === failOn ? ` (fail-on: ${failOn})` : "";
@@ -80269,13 +82853,22 @@ function tally({ summary: summary2, unverified: unverified4 }, gate) {
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf("warning"));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
   if (unverified4.length > 0) {
-    const failing = gate.failOnUnverified.filter(
-      (reason) => unverified4.some((item) => item.reason === reason && !item.neverFails)
-    );
+    const failing = gate.failOnUnverified.filter((word) => unverified4.some((item) => failsAs(word, item)));
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(", ")})` : "";
-    parts.push(`${unverified4.length} unverified${setting}`);
+    const added = unverified4.filter(({ age: age2 }) => age2 === "new").length;
+    const age = summary2.change ? ` (${added > 0 ? added : "none"} new)` : "";
+    parts.push(`${unverified4.length} unverified${age}${setting}`);
   }
-  return parts.join(", ");
+  return [parts.join(", "), ...deletionTally(impact)].join("; ");
+}
+function deletionTally(impact) {
+  const apps = impact.filter(({ deleted }) => deleted).length;
+  const data = impact.flatMap(({ objects }) => objects).filter(({ deleted, holdsData }) => deleted && holdsData).length;
+  const parts = [
+    ...apps > 0 ? [plural(apps, "app")] : [],
+    ...data > 0 ? [`${plural(data, "object")} with data`] : []
+  ];
+  return parts.length > 0 ? [`deletes ${parts.join(" and ")}`] : [];
 }
 function coverage({ checked: checked3, rendered, unchanged, sources }) {
   const skipped = unchanged > 0 ? ` (${unchanged} unchanged)` : "";
@@ -80332,6 +82925,7 @@ function readInputs(workspace) {
       failOnUnverified: input("fail-on-unverified", parseFailOnUnverified) ?? []
     },
     sarifFile: input("sarif-file", parsePath),
+    showsDiff: input("diff", parseSwitch) ?? true,
     renderDirectory: input("render-dir", parsePath),
     token: input("token", parseToken),
     gitToken: input("git-token", parseToken),
@@ -80382,6 +82976,132 @@ init_words();
 
 // src/format/parts.ts
 init_words();
+
+// src/format/impact.ts
+init_words();
+var APPS_NAMED = 12;
+var OBJECTS_SHOWN = 8;
+var MOVES_SHOWN = 10;
+var editsIn = (lines2) => lines2.filter((line) => /^[+-]/.test(line));
+function signatureOf({ change: change2, complete, deleted, objects, images, charts, diff }) {
+  const ofObjects = objects.map((one) => [
+    one.change,
+    one.kind,
+    one.stem,
+    one.deleted,
+    one.movedTo,
+    one.movedFrom,
+    editsIn(one.diff())
+  ]);
+  return JSON.stringify([
+    change2,
+    complete,
+    deleted,
+    images,
+    charts,
+    change2 === "changed" && editsIn(diff()),
+    ofObjects
+  ]);
+}
+var ORDER = ["changed", "added", "removed"];
+function impactGroups({ impact = [] }) {
+  const groups = [
+    ...groupBy(
+      impact.filter(({ deleted }) => !deleted),
+      signatureOf
+    ).values()
+  ];
+  return groups.sort(([a2], [b4]) => ORDER.indexOf(a2.change) - ORDER.indexOf(b4.change));
+}
+function impactLine({ impact = [] }) {
+  const verbs = { changed: "alters", added: "adds", removed: "removes" };
+  const parts = Object.entries(verbs).flatMap(([kind, verb]) => {
+    const count = impact.filter(({ change: change2 }) => change2 === kind).length;
+    return count > 0 ? [`${verb} ${plural(count, "app")}`] : [];
+  });
+  const last = parts.pop();
+  return `This change ${parts.length > 0 ? `${parts.join(", ")} and ` : ""}${last ?? "alters no app"}`;
+}
+function destinationsOf(apps, name2) {
+  const some = (texts) => someOf(unique(texts).filter(Boolean), 3, name2);
+  const clusters = some(apps.map(({ cluster }) => cluster === IN_CLUSTER.server ? IN_CLUSTER.name : cluster));
+  const namespaces = some(apps.map(({ namespace: namespace2 }) => namespace2));
+  return [clusters && `on ${clusters}`, namespaces && `in ${namespaces}`].filter(Boolean).join(", ");
+}
+function titleOfGroup(group, name2) {
+  const names2 = unique(group.map(({ app }) => app));
+  const copies = group.length > names2.length ? ` (${group.length} apps)` : "";
+  return { apps: someOf(names2, APPS_NAMED, name2) + copies, where: destinationsOf(group, name2) };
+}
+function objectList(objects, name2) {
+  const dataFirst = objects.toSorted((a2, b4) => Number(b4.holdsData) - Number(a2.holdsData));
+  const shown3 = dataFirst.slice(0, objects.length === OBJECTS_SHOWN + 1 ? void 0 : OBJECTS_SHOWN);
+  const rest = objects.length - shown3.length;
+  const labels = shown3.map(({ kind, stem }) => name2(clip(`${kind}/${stem}`, 160)));
+  return labels.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+function imageLine(from, to3, name2) {
+  const image = splitImage(to3).name;
+  const short = (text) => name2(clip(text.replace(/(sha256:\w{12})\w+/, "$1\u2026"), 200));
+  if (splitImage(from).name !== image || from === image || to3 === image) return `image ${short(from)} \u2192 ${short(to3)}`;
+  return `image ${short(image)}: ${short(from.slice(image.length + 1))} \u2192 ${short(to3.slice(image.length + 1))}`;
+}
+function linesOfImpact(app, name2) {
+  const { change: change2, complete, objects, images, charts } = app;
+  const verbOf = (object) => {
+    if (object.movedTo) return `moves to the app ${name2(object.movedTo)}:`;
+    if (object.movedFrom) return `takes over from the app ${name2(object.movedFrom)}:`;
+    if (object.change !== "removed") return object.change === "added" ? "adds" : "changes";
+    if (object.deleted) return "deletes";
+    return change2 === "removed" || !complete ? "no longer renders" : "no longer renders, but does not delete by itself,";
+  };
+  const hasEdits = change2 === "changed" && app.diff().length > 0;
+  const moreImages = images.length - MOVES_SHOWN;
+  const isQuiet = complete && change2 === "changed" && objects.length === 0;
+  return [
+    ...charts.map(({ name: chart, from, to: to3 }) => `chart ${name2(chart)}: ${name2(from)} \u2192 ${name2(to3)}`),
+    ...images.slice(0, MOVES_SHOWN).map(({ from, to: to3 }) => imageLine(from, to3, name2)),
+    moreImages > 0 ? `and ${plural(moreImages, "more image")}` : "",
+    hasEdits ? `changes the Application itself${isQuiet ? ", and none of its objects" : ""}` : "",
+    ...[...groupBy(objects, verbOf)].map(([verb, alike]) => `${verb} ${objectList(alike, name2)}`),
+    change2 === "removed" ? "Argo CD is not seen to delete its resources" : "",
+    complete ? "" : `not fully rendered, so ${objects.length > 0 ? "more may change" : "its objects were not compared"}`
+  ].filter(Boolean);
+}
+function deletionLines({ impact = [] }, name2) {
+  const losses = impact.flatMap((app) => {
+    const objects = app.objects.filter(({ deleted }) => deleted);
+    return app.deleted || objects.length > 0 ? [{ app, objects, hasData: objects.some(({ holdsData }) => holdsData) }] : [];
+  });
+  return losses.sort((a2, b4) => Number(b4.hasData) - Number(a2.hasData) || Number(b4.app.deleted) - Number(a2.app.deleted)).map(({ app, objects }) => {
+    const place2 = `${name2(app.app)} (${destinationsOf([app], name2)})`;
+    if (!app.deleted) return `${place2} prunes ${objectList(objects, name2)}`;
+    const moved = unique(app.objects.flatMap(({ movedTo }) => movedTo ?? []));
+    const parts = [
+      objects.length > 0 ? `with ${objectList(objects, name2)}` : "",
+      app.complete ? "" : "with its resources, which were not rendered",
+      moved.length > 0 ? `and what moves to ${someOf(moved, 3, name2)} may be deleted and made anew` : ""
+    ];
+    return [`the app ${place2}`, ...parts.filter(Boolean)].join(", ");
+  });
+}
+function diffOfApp(app) {
+  const part = (title, lines2) => lines2.length > 0 ? [`# ${title}`, ...lines2] : [];
+  const changedFirst = app.objects.toSorted((a2, b4) => ORDER.indexOf(a2.change) - ORDER.indexOf(b4.change));
+  return [
+    ...part(`Application ${app.app}`, app.diff()),
+    ...changedFirst.flatMap(
+      ({ kind, namespace: namespace2, stem, diff }) => part(`${kind} ${namespace2 ? `${namespace2}/` : ""}${stem}`, diff())
+    )
+  ];
+}
+function coverageFall({ impact = [] }, name2) {
+  const apps = unique(impact.filter(({ isLessCovered }) => isLessCovered).map(({ app }) => app));
+  const verb = apps.length === 1 ? "was" : "were";
+  return apps.length > 0 ? [`Coverage falls: ${someOf(apps, APPS_NAMED, name2)} ${verb} fully rendered before this change`] : [];
+}
+
+// src/format/parts.ts
 var HANDFUL = 5;
 var APPS_SHOWN = 8;
 var RELATED_SHOWN = 5;
@@ -80410,22 +83130,28 @@ var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a
 var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
 var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
 var existingLine = ({ existing }) => `${plural(existing, "existing finding")}, which the base has too and which cannot fail the run`;
-function changeLines(change2, name2) {
-  const { base, commit, behind, fixed: fixed2, addedApps, removedApps } = change2;
-  const apps = (verb, names2) => names2.length ? `${verb} ${plural(names2.length, "app")}: ${someOf(names2, APPS_SHOWN, name2)}` : "";
+function changeLines({ base, commit, behind, fixed: fixed2, upgrade }, name2) {
   return [
-    `Compared with ${name2(base)} at ${name2(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`,
-    fixed2 ? `Fixes ${plural(fixed2, "finding")}` : "",
-    apps("Adds", addedApps),
-    apps("Removes", removedApps)
+    upgrade ? `It moves Argo CD itself from ${name2(upgrade.from)} to ${name2(upgrade.to)}` : "",
+    fixed2 ? `It fixes ${plural(fixed2, "finding")}` : "",
+    `Compared with ${name2(base)} at ${name2(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`
   ].filter(Boolean);
 }
-var factLines = (summary2) => [
-  ...summary2.change ? changeLines(summary2.change, String) : [],
-  ...summary2.existing ? [existingLine(summary2)] : [],
-  foundLine(summary2),
-  argocdLine(summary2)
-];
+function splitUnverified({ unverified: unverified4 }, gate) {
+  const isOld = (item) => item.age === "old" && !failsGate(item, gate);
+  const newFirst = unverified4.toSorted((a2, b4) => Number(b4.age === "new") - Number(a2.age === "new"));
+  return { current: newFirst.filter((item) => !isOld(item)), old: unverified4.filter(isOld) };
+}
+var oldUnverifiedLine = (count) => `${plural(count, "older unverified item")}, which this change does not touch`;
+var factLines = (report) => {
+  const { summary: summary2 } = report;
+  return [
+    ...summary2.change ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary2.change, String)] : [],
+    ...summary2.existing ? [existingLine(summary2)] : [],
+    foundLine(summary2),
+    argocdLine(summary2)
+  ];
+};
 
 // src/format/github.ts
 var PER_SEVERITY = 10;
@@ -80446,14 +83172,15 @@ function formatGithub(report, { gate }) {
   for (const [reason, items] of byReason(report.unverified)) {
     const { title, help } = REASONS[reason];
     const label = `unverified[${reason}]`;
-    if (!gate.failOnUnverified.includes(reason)) lines2.push(`${label}: ${title} (${items.length}). ${help}`);
-    else for (const item of items) emit2("error", label, item, `${clip(item.message, MESSAGE_LENGTH)}
+    const failing = items.filter((item) => failsGate(item, gate));
+    if (failing.length < items.length) lines2.push(`${label}: ${title} (${items.length - failing.length}). ${help}`);
+    for (const item of failing) emit2("error", label, item, `${clip(item.message, MESSAGE_LENGTH)}
 help: ${help}`);
   }
   const over = Object.values(seen).reduce((sum, count) => sum + Math.max(count - PER_SEVERITY, 0), 0);
   if (over) lines2.push(`${plural(over, "item")} not annotated: GitHub keeps ${PER_SEVERITY} of each severity.`);
   lines2.push(...report.summary.notes.map((note) => logLine(`note: ${note}`)));
-  lines2.push(...factLines(report.summary).map(logLine), verdict(report, gate).headline);
+  lines2.push(...factLines(report).map(logLine), verdict(report, gate).headline);
   return `${lines2.join("\n")}
 `;
 }
@@ -80491,17 +83218,34 @@ function publicFinding(finding) {
     branch
   };
 }
+function publicImpact({
+  app,
+  change: change2,
+  complete,
+  deleted,
+  cluster,
+  namespace: namespace2,
+  objects,
+  images,
+  charts
+}) {
+  return { app, change: change2, complete, deleted, cluster, namespace: namespace2, objects: objects.map(publicObject), images, charts };
+}
+function publicObject({ change: change2, group, kind, namespace: namespace2, name: name2, deleted, movedTo, movedFrom }) {
+  return { change: change2, group, kind, namespace: namespace2, name: name2, deleted, movedTo, movedFrom };
+}
 function formatJson(report) {
   return jsonText({
     version: report.version,
     findings: report.findings.map(publicFinding),
     existing: report.existing.map(publicFinding),
-    unverified: report.unverified.map(({ reason, message: message2, file, line, branch }) => ({
+    unverified: report.unverified.map(({ reason, message: message2, file, line, branch, age }) => ({
       reason,
       message: message2,
       file,
       line,
-      branch
+      branch,
+      new: age && age === "new"
     })),
     sources: report.sources.map(({ app, file, line, repoURL, revision, path, status, rendered, reason }) => ({
       app,
@@ -80514,22 +83258,23 @@ function formatJson(report) {
       rendered,
       reason
     })),
+    impact: report.impact?.map(publicImpact),
     summary: report.summary
   });
 }
 
 // src/format/manifests.ts
-var import_yaml2 = __toESM(require_dist(), 1);
+var import_yaml3 = __toESM(require_dist(), 1);
 import { mkdirSync as mkdirSync4, rmSync as rmSync4, writeFileSync as writeFileSync4 } from "node:fs";
 import { join as join16 } from "node:path";
-var STYLE = { version: "1.1", compat: "core", lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
+var STYLE2 = { version: "1.1", compat: "core", lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
 var whyIncomplete = ({ sources }) => sources.flatMap(
   ({ rendered, reason, why, path }) => rendered === "full" ? [] : `"${path}" is not rendered in full [${reason ?? rendered}]: ${why ?? ""}`
 );
 function formatManifests(app) {
   const header = whyIncomplete(app).map((sentence) => `# ${inline(sentence)}
 `);
-  return header.join("") + app.objects().map((object) => (0, import_yaml2.stringify)(object, STYLE)).join("---\n");
+  return header.join("") + app.objects().map((object) => (0, import_yaml3.stringify)(object, STYLE2)).join("---\n");
 }
 function writeManifests(apps, directory) {
   const isRendered = ({ sources }) => sources.every(({ rendered }) => rendered !== "unchanged") && sources.some(({ rendered, path }) => rendered !== "none" && path !== "");
@@ -80593,6 +83338,7 @@ var package_default = {
     "@biomejs/biome": "2.6.11",
     "@types/js-yaml": "4.0.9",
     "@types/node": "20.19.43",
+    diff: "10.0.1",
     esbuild: "0.28.2",
     "fastest-levenshtein": "1.0.16",
     glob: "15.0.10",
@@ -80696,7 +83442,7 @@ var WHOLE_LINE = 140;
 var WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;
 var COMBINING = new RegExp("\\p{Mn}", "gu");
 var cells = (text) => [...text.replace(COMBINING, "").replace(WIDE, "  ")].length;
-var shown = (text) => inline(text.replaceAll("	", "    "));
+var shown2 = (text) => inline(text.replaceAll("	", "    "));
 function frame(excerpt, at2) {
   const line = [...excerpt.trimEnd()];
   const start = Math.min(Math.max(at2.column - 1, 0), line.length);
@@ -80707,22 +83453,36 @@ function frame(excerpt, at2) {
     end = Math.min(end, start + CONTEXT.marked);
     to3 = Math.min(end + CONTEXT.after, line.length);
   }
-  const upTo = (index2) => (from ? "\u2026" : "") + shown(line.slice(from, index2).join(""));
+  const upTo = (index2) => (from ? "\u2026" : "") + shown2(line.slice(from, index2).join(""));
   const indent2 = cells(upTo(start));
   return { code: upTo(to3) + (to3 < line.length ? "\u2026" : ""), indent: indent2, carets: Math.max(cells(upTo(end)) - indent2, 1) };
 }
 
 // src/format/text.ts
-var STYLES = { error: "1;31", warning: "1;33", notice: "1;36", passed: "1;32", gutter: "34", strong: "1", dim: "2" };
+var STYLES = {
+  error: "1;31",
+  warning: "1;33",
+  notice: "1;36",
+  passed: "1;32",
+  gutter: "34",
+  strong: "1",
+  dim: "2",
+  added: "32",
+  removed: "31"
+};
 var EXAMPLES = 3;
-function formatText(report, { gate, color }) {
+function formatText(report, { gate, color, showsDiff = false }) {
   const paint = (style, text) => color ? `\x1B[${STYLES[style]}m${text}\x1B[0m` : text;
   const { passed, headline } = verdict(report, gate);
+  const { current, old } = splitUnverified(report, gate);
   const paragraphs = [
     ...findingParagraphs(report.findings, paint),
-    ...byReason(report.unverified).map(([reason, items]) => unverifiedGroup(reason, items, gate, paint)),
+    deletionLines(report, String).map((line) => `${paint("warning", "deleted")}: ${inline(line)}`),
+    ...impactGroups(report).map((group) => impactParagraph(group, showsDiff, paint)),
+    ...byReason(current).map(([reason, items]) => unverifiedGroup(reason, items, gate, paint)),
+    old.length > 0 ? [paint("dim", `${oldUnverifiedLine(old.length)}. --format json lists them.`)] : [],
     report.summary.notes.map((note) => `${paint("strong", "note")}: ${inline(note)}`),
-    [...factLines(report.summary).map(inline), paint(passed ? "passed" : "error", headline)]
+    [...factLines(report).map(inline), paint(passed ? "passed" : "error", headline)]
   ];
   return paragraphs.filter((lines2) => lines2.length).map((lines2) => `${lines2.join("\n")}
 `).join("\n");
@@ -80757,6 +83517,20 @@ function inFull(finding, others, paint) {
   if (others.length) detail("also", [`${others.length} more of this rule`, ...examples(others, paint)]);
   return lines2;
 }
+function impactParagraph(group, showsDiff, paint) {
+  const [app] = group;
+  const { apps, where: destination } = titleOfGroup(group, String);
+  const styles = { "+": "added", "-": "removed", "#": "strong", "@": "gutter" };
+  const painted = (line) => {
+    const style = styles[line.charAt(0)];
+    return `  | ${style ? paint(style, logLine(line)) : logLine(line)}`;
+  };
+  return [
+    `${paint("strong", app.change)}: ${inline(destination ? `${apps} (${destination})` : apps)}`,
+    ...linesOfImpact(app, String).map((line) => `  ${logLine(line)}`),
+    ...showsDiff ? diffOfApp(app).map(painted) : []
+  ];
+}
 function unverifiedGroup(reason, items, gate, paint) {
   const { title, help } = REASONS[reason];
   const style = items.some((item) => failsGate(item, gate)) ? "error" : "strong";
@@ -80767,9 +83541,11 @@ function unverifiedGroup(reason, items, gate, paint) {
   ];
 }
 function examples(items, paint) {
-  const shown2 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
-  const lines2 = shown2.map((item) => logLine(`${where(item)}: ${clip(item.message, 300)}`));
-  const rest = items.length - shown2.length;
+  const shown3 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
+  const lines2 = shown3.map(
+    (item) => logLine(`${where(item)}: ${"age" in item && item.age === "new" ? "(new) " : ""}${clip(item.message, 300)}`)
+  );
+  const rest = items.length - shown3.length;
   return rest ? [...lines2, paint("dim", `and ${rest} more, which --format json lists`)] : lines2;
 }
 
@@ -80788,7 +83564,7 @@ async function postCheckRun({ octokit, repo, retry }, run2) {
   const outputFrom = (start) => ({
     title: run2.title,
     summary: run2.summary,
-    annotations: findings.slice(start, start + BATCH).map((finding) => annotationOf(finding, run2.report))
+    annotations: findings.slice(start, start + BATCH).map((finding) => annotationOf2(finding, run2.report))
   });
   const externalId = randomUUID3();
   const id2 = await retry(async (again) => {
@@ -80815,7 +83591,7 @@ async function postCheckRun({ octokit, repo, retry }, run2) {
     });
   }
 }
-function annotationOf(finding, { run: run2 }) {
+function annotationOf2(finding, { run: run2 }) {
   const inHead = (line2) => run2.headLine?.(finding.file, line2) ?? line2;
   const line = inHead(finding.line);
   return {
@@ -80862,10 +83638,10 @@ init_words();
 var FIRST_SHARE = 5;
 var size = (text = "") => Buffer.byteLength(text);
 function fit(head, sections, maxBytes) {
-  const parts = sections.map((section) => ({ ...section, kept: section.items.length }));
+  const parts = sections.map((section) => ({ ...section, kept: section.items.length, keptDiffs: section.diffs ?? [] }));
   const whole = head + render3(parts);
   if (size(whole) <= maxBytes) return whole;
-  for (const part of parts) part.kept = 0;
+  for (const part of parts) Object.assign(part, { kept: 0, keptDiffs: [] });
   let room = maxBytes - size(head) - size(cutNotice(parts));
   const grow = (part, most) => {
     for (const item of part.items.slice(part.kept, most)) {
@@ -80878,68 +83654,138 @@ function fit(head, sections, maxBytes) {
   };
   if (parts.every((part) => !part.vital || grow(part, Infinity))) {
     for (const most of [FIRST_SHARE, Infinity]) for (const part of parts) grow(part, most);
+    for (const part of parts) {
+      part.keptDiffs = (part.diffs ?? []).slice(0, part.kept).map((diff) => {
+        if (size(diff) > room) return "";
+        room -= size(diff);
+        return diff;
+      });
+    }
   }
   const text = head + render3(parts) + cutNotice(parts);
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
 }
 function render3(parts) {
-  return parts.filter(({ kept }) => kept).map(({ heading = "", open: open2 = "", close = "", items, kept }, index2, shown2) => {
-    const repeated = heading === shown2[index2 - 1]?.heading;
-    return (repeated ? "" : heading) + open2 + items.slice(0, kept).join("") + close;
+  return parts.filter(({ kept }) => kept).map(({ heading = "", open: open2 = "", close = "", items, kept, keptDiffs }, index2, shown3) => {
+    const repeated = heading === shown3[index2 - 1]?.heading;
+    return (repeated ? "" : heading) + open2 + items.slice(0, kept).map((item, at2) => item + (keptDiffs[at2] ?? "")).join("") + close;
   }).join("");
 }
 function cutNotice(parts) {
   const cut3 = /* @__PURE__ */ new Map();
-  for (const { noun, items, kept } of parts) {
-    if (kept < items.length) cut3.set(noun, (cut3.get(noun) ?? 0) + items.length - kept);
+  const add = (noun, count) => count > 0 && cut3.set(noun, (cut3.get(noun) ?? 0) + count);
+  for (const { noun, items, kept, diffs = [], keptDiffs } of parts) {
+    add(noun, items.length - kept);
+    add("diff", diffs.filter(Boolean).length - keptDiffs.filter(Boolean).length);
   }
   const counts = [...cut3].map(([noun, count]) => plural(count, noun)).join(", ");
-  return `**Cut to fit the size limit:** ${counts} not shown. The JSON report has everything.
+  const rest = cut3.has("diff") ? "The JSON report has all but the diffs, which `--diff` prints" : "The JSON report has everything";
+  return `**Cut to fit the size limit:** ${counts} not shown. ${rest}.
+`;
+}
+
+// src/format/markdown-impact.ts
+init_words();
+var MOST_DIFF_LINES = 300;
+var MOST_LINE_LENGTH = 300;
+var LABELS = { changed: "", added: "New: ", removed: "Removed: " };
+function impactSections(report, showsDiff) {
+  const groups = impactGroups(report);
+  return [
+    {
+      noun: "deletion",
+      heading: "### Deleted by Argo CD after the merge\n\n",
+      items: deletionLines(report, markdownCode).map((line) => `- ${line}
+`),
+      close: "\n"
+    },
+    {
+      noun: "changed app",
+      heading: "### What changes\n\n",
+      items: groups.map(groupItem),
+      diffs: showsDiff ? groups.map(foldedDiff) : void 0
+    }
+  ];
+}
+function groupItem(group) {
+  const [app] = group;
+  const { apps, where: where2 } = titleOfGroup(group, markdownCode);
+  const facts = linesOfImpact(app, markdownCode).map((line) => `- ${line}
+`);
+  return `**${LABELS[app.change]}${apps}** ${where2}
+
+${facts.join("")}
+`;
+}
+function foldedDiff([app, ...others]) {
+  const lines2 = diffOfApp(app);
+  if (lines2.length === 0) return "";
+  const count = (sign) => lines2.filter((line) => line.startsWith(sign)).length;
+  const shown3 = lines2.slice(0, MOST_DIFF_LINES).map((line) => inline(clip(line, MOST_LINE_LENGTH)));
+  const longest = (shown3.join().match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 2);
+  const fence = "`".repeat(longest + 1);
+  const rest = lines2.length - shown3.length;
+  const cut3 = rest > 0 ? `
+${plural(rest, "more line")} not shown. \`--diff\` prints them all.
+` : "";
+  const title = `Diff${others.length > 0 ? " of the first" : ""} (+${count("+")} \u2212${count("-")})`;
+  return `<details><summary>${title}</summary>
+
+${fence}diff
+${shown3.join("\n")}
+${fence}
+${cut3}
+</details>
+
 `;
 }
 
 // src/format/markdown.ts
 var HEADINGS = { error: "Errors", warning: "Warnings", notice: "Notices" };
-function formatMarkdown(report, { gate, link: link2, maxBytes = 1024 * 1024 }) {
+function formatMarkdown(report, options) {
+  const { gate, link: link2, showsDiff = false, maxBytes = 1024 * 1024 } = options;
   const { summary: summary2 } = report;
   const outcome = verdict(report, gate).passed ? `\u2705 ${PRODUCT.name} passed` : `\u274C ${PRODUCT.name} failed`;
+  const ofChange = summary2.change ? [`**${impactLine(report)}**`, ...coverageFall(report, markdownCode), ...changeLines(summary2.change, markdownCode)] : [];
+  const facts = `This run ${coverage(summary2)}. ${foundLine(summary2)}. ${prose(argocdLine(summary2))}.`;
+  const lead = summary2.change ? `${ofChange.join(". ")}.<br><sub>${facts}</sub>` : facts;
   const head = `## ${outcome}: ${tally(report, gate)}
 
-This run **${coverage(summary2)}**. ${foundLine(summary2)}.<br>${prose(argocdLine(summary2))}.
+${lead}
 
 `;
-  const change2 = summary2.change ? changeLines(summary2.change, markdownCode) : [];
-  const unverified4 = byReason(report.unverified).map(([reason, items]) => unverifiedSection(reason, items, gate, link2));
+  const { current, old } = splitUnverified(report, gate);
+  const unverified4 = byReason(current).map(([reason, items]) => unverifiedSection(reason, items, gate, link2));
   const sections = [
     { noun: "note", vital: true, items: summary2.notes.map((note) => `> **Note:** ${prose(note)}
 
 `) },
-    ...findingSections(report, "error", link2),
+    ...findingSections(report, "error", options),
     ...unverified4.filter(({ vital }) => vital),
-    ...findingSections(report, "warning", link2),
-    ...findingSections(report, "notice", link2),
+    ...findingSections(report, "warning", options),
+    ...findingSections(report, "notice", options),
+    ...impactSections(report, showsDiff),
+    ...unverified4.filter(({ vital }) => !vital),
     {
-      noun: "change detail",
-      heading: "### This change\n\n",
-      items: change2.map((line) => `- ${line}
-`),
-      close: "\n"
+      noun: "unverified item",
+      ...folded(oldUnverifiedLine(old.length)),
+      items: old.map((item) => shortItem(item, link2, ` (${markdownCode(item.reason)})`))
     },
     {
       noun: "existing finding",
       ...folded(existingLine(summary2)),
-      items: report.existing.map((it2) => shortItem(it2, link2, ` (${it2.severity}, ${markdownCode(it2.rule)})`))
-    },
-    ...unverified4.filter(({ vital }) => !vital)
+      items: report.existing.map((it2) => shortItem(it2, link2, ` (${it2.severity}, ${ruleLink(it2.rule, options)})`))
+    }
   ];
   return fit(head, sections, maxBytes);
 }
-function findingSections({ findings }, severity, link2) {
+var ruleLink = (rule, { rulesPage }) => markdownLink(markdownCode(rule), rulesPage && `${rulesPage}#${rule.replace("/", "")}`);
+function findingSections({ findings }, severity, options) {
   const own2 = findings.filter((finding) => finding.severity === severity);
   const common3 = { noun: severity, heading: `### ${HEADINGS[severity]}
 
 ` };
-  const inFull2 = (group) => group.map((finding) => fullItem(finding, link2));
+  const inFull2 = (group) => group.map((finding) => fullItem(finding, options));
   if (severity === "error") return [{ ...common3, vital: true, items: inFull2(own2) }];
   const groups = [...groupBy(own2, ({ rule }) => rule)];
   return [
@@ -80954,7 +83800,8 @@ function findingSections({ findings }, severity, link2) {
 function unverifiedSection(reason, items, gate, link2) {
   const { title, help } = REASONS[reason];
   const vital = items.some((item) => failsGate(item, gate));
-  const { open: open2, close } = folded(`${title} (${items.length}) \xB7 <code>${reason}</code>`, vital);
+  const isNew = ({ age }) => age === "new";
+  const { open: open2, close } = folded(`${title} (${items.length}) \xB7 <code>${reason}</code>`, vital || items.some(isNew));
   return {
     noun: "unverified item",
     vital,
@@ -80963,7 +83810,7 @@ function unverifiedSection(reason, items, gate, link2) {
 
 `,
     close,
-    items: items.map((item) => shortItem(item, link2))
+    items: items.map((item) => shortItem(item, link2, isNew(item) ? " (new)" : ""))
   };
 }
 var folded = (summary2, expanded2 = false) => ({
@@ -80972,7 +83819,8 @@ var folded = (summary2, expanded2 = false) => ({
 `,
   close: "\n</details>\n\n"
 });
-function fullItem(finding, link2) {
+function fullItem(finding, options) {
+  const { link: link2 } = options;
   const { apps, cause, help, related, fix } = finding;
   const helpLines = clip(help, HELP_LENGTH).trim().split(/\r?\n/);
   const details = [
@@ -80987,7 +83835,7 @@ function fullItem(finding, link2) {
     ([label = "", text]) => text ? [`   - **${label.replace(/^./, (first) => first.toUpperCase())}:** ${text}
 `] : []
   );
-  return `1. **${prose(finding.message.trim())}**<br>${place(finding, link2)} \xB7 ${finding.rule}
+  return `1. **${prose(finding.message.trim())}**<br>${place(finding, link2)} \xB7 ${ruleLink(finding.rule, options)}
 ${list2.join("")}
 `;
 }
@@ -81004,10 +83852,19 @@ function place({ file, line, branch }, link2) {
 var prose = (text) => clip(text, MESSAGE_LENGTH).split(/((?<!\S)--[a-z][a-z-]*(?![a-z"-])|(?<!")"[^"]+")/).map((part, index2) => index2 % 2 ? markdownCode(part.replace(/^"|"$/g, "")) : markdownText(part)).join("");
 
 // src/action/views.ts
-function linkedMarkdown(report, gate, { page }, maxBytes) {
+function rulesPageOf({
+  GITHUB_SERVER_URL: server,
+  GITHUB_ACTION_REPOSITORY: repository,
+  GITHUB_ACTION_REF: ref
+}) {
+  return server && repository && ref ? `${server}/${repository}/blob/${urlPath(ref)}/docs/rules.md` : void 0;
+}
+function linkedMarkdown(report, { gate, showsDiff }, { page }, maxBytes) {
   return formatMarkdown(report, {
     gate,
     maxBytes,
+    showsDiff,
+    rulesPage: rulesPageOf(process.env),
     link: (file, line, branch) => page && `${page.repository}/blob/${urlPath(branch ?? page.commit)}/${urlPath(file)}#L${line}`
   });
 }
@@ -81028,7 +83885,7 @@ async function deliver(report, workflow, subject, inputs) {
   const api = connect2(inputs.token, workflow.repository, info);
   const { pullRequest } = workflow;
   const { passed, headline } = verdict(report, inputs.gate);
-  const markdown = linkedMarkdown(report, inputs.gate, subject, BODY_BYTES);
+  const markdown = linkedMarkdown(report, inputs, subject, BODY_BYTES);
   const name2 = stepName(workflow, inputs);
   const problems = [];
   async function attempt(channel, permission, post) {
@@ -81070,7 +83927,7 @@ async function publish(report, workflow, subject, inputs) {
   const { annotated, problems: apiProblems } = await deliver(report, workflow, subject, inputs);
   const problems = [...fileProblems, ...apiProblems];
   const noted = { ...report, summary: { ...report.summary, notes: [...report.summary.notes, ...problems] } };
-  const summaryProblems = writeSummary(linkedMarkdown(noted, gate, subject, SUMMARY_BYTES));
+  const summaryProblems = writeSummary(linkedMarkdown(noted, inputs, subject, SUMMARY_BYTES));
   for (const problem of [...problems, ...summaryProblems])
     info(workflowCommand("warning", { title: PRODUCT.name }, problem));
   if (!annotated) {
@@ -81103,6 +83960,7 @@ function setOutputs(report, temp) {
     setOutput("errors", report.summary.errors);
     setOutput("warnings", report.summary.warnings);
     setOutput("unverified", report.summary.unverified);
+    setOutput("changed-apps", JSON.stringify(unique(report.impact?.map(({ app }) => app) ?? [])));
   } catch (error) {
     throw new UsageError(`The step's outputs could not be written: ${error.message}`);
   }
@@ -81155,7 +84013,7 @@ function subjectOf2(workflow, checkout, inputs) {
       page: onServer ? { repository: `${serverUrl}/${url.path}`, commit } : void 0
     };
   }
-  const change2 = changeOf(workflow, checkout, inputs.report === "new");
+  const change2 = changeOf2(workflow, checkout, inputs.report === "new");
   const branch = !change2 && commit === workflow.commit ? workflow.branch : void 0;
   const notes = change2 ? staleMergeNotes(change2, workflow) : [];
   return {
@@ -81172,7 +84030,7 @@ function foreignOrigin(workflow, checkout) {
   return isOrigin(workflow.repository) || isOrigin(pullRequest?.headRepository) ? void 0 : origin;
 }
 var holds4 = ({ commit, parents }, { headCommit }) => headCommit !== void 0 && (commit === headCommit || parents.includes(headCommit));
-function changeOf(workflow, checkout, compare4) {
+function changeOf2(workflow, checkout, compare4) {
   const { mergeGroup, pullRequest } = workflow;
   if (mergeGroup) return { ...mergeGroup, compare: compare4 };
   if (!pullRequest || pullRequest.state === "merged") return void 0;
@@ -81204,24 +84062,24 @@ function wrongTree(event) {
 import { readFileSync as readFileSync7 } from "node:fs";
 import { tmpdir as tmpdir2 } from "node:os";
 function readWorkflow(env) {
-  const event = required(env, "GITHUB_EVENT_NAME");
-  const serverUrl = required(env, "GITHUB_SERVER_URL").replace(/\/+$/, "");
-  const repository = required(env, "GITHUB_REPOSITORY");
+  const event = required2(env, "GITHUB_EVENT_NAME");
+  const serverUrl = required2(env, "GITHUB_SERVER_URL").replace(/\/+$/, "");
+  const repository = required2(env, "GITHUB_REPOSITORY");
   const payload = readPayload(env.GITHUB_EVENT_PATH);
   return {
     event,
     serverUrl,
     repository,
-    commit: required(env, "GITHUB_SHA"),
+    commit: required2(env, "GITHUB_SHA"),
     branch: branchOf2(env.GITHUB_REF),
     defaultBranch: payload.repository?.default_branch || void 0,
     pullRequest: event.startsWith("pull_request") ? pullRequestOf(payload, repository, env) : void 0,
     mergeGroup: event === "merge_group" ? mergeGroupOf(payload, env) : void 0,
-    workspace: required(env, "GITHUB_WORKSPACE"),
+    workspace: required2(env, "GITHUB_WORKSPACE"),
     temp: env.RUNNER_TEMP || tmpdir2()
   };
 }
-function required(env, name2) {
+function required2(env, name2) {
   const value = env[name2];
   if (!value) throw new UsageError(`${name2} is not set. Outside GitHub Actions, run the gitops-lint command instead.`);
   return value;

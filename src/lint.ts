@@ -2,6 +2,7 @@
 
 import { type Source, tracksBranch } from './argocd/application.ts';
 import { unique } from './common/collections.ts';
+import { LIMITS } from './common/limits.ts';
 import type { LintOptions } from './common/options.ts';
 import type { Config } from './config/config.ts';
 import { loadConfig } from './config/load.ts';
@@ -29,7 +30,7 @@ export async function lint(options: LintOptions): Promise<Report> {
   const root = await findRoot(options);
   const config = loadConfig(root, options.configFile, RULE_IDS);
   const workspace = await openWorkspace(root, options, config.repoUrls);
-  const helm = new Helm(options.env ?? process.env);
+  const helm = new Helm(options.env ?? process.env, LIMITS.helmSeconds, options.change?.compare);
   const jsonnet = new Jsonnet(options.env ?? process.env);
   const downloads = new Downloads(
     workspace.registries,
@@ -89,7 +90,9 @@ class Run {
     const compared = loadedBase && sides.base && { ...loadedBase, model: sides.base };
     const unverified = [...head.model.unverified, ...workspace.unlistedFolders];
     const base = compared?.model;
-    const model = Object.freeze({ ...sides.head, unverified, ownBranch: this.ownBranch(base), base });
+    const changedPaths =
+      compared && [compared.base.added, compared.base.modified, compared.base.deleted].flatMap((paths) => [...paths]);
+    const model = Object.freeze({ ...sides.head, unverified, ownBranch: this.ownBranch(base), base, changedPaths });
     notes.push(...(options.notes ?? []), ...workspace.notes());
     const { listApps, ...report } = buildReport({
       model,
@@ -97,6 +100,7 @@ class Run {
       scope: root.scope,
       urls: workspace.urls,
       compared,
+      lacksBase: change?.compare === true && !compared,
       notes,
     });
     const paths = unique([...report.findings, ...report.existing, ...report.unverified].map(({ file }) => file));

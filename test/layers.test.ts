@@ -18,6 +18,7 @@ const ROWS = [
   ['argocd'],
   ['render', 'config'],
   ['load'],
+  ['impact'],
   ['rules'],
   ['report'],
   ['format', 'lint.ts', 'fix'],

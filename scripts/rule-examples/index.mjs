@@ -4,6 +4,7 @@
 // in the failing repository, one in `#+` only in the passing one, and one in `#=` is in both and is shown. A file with
 // no line left does not exist. `args` and `needs` are a case's header lines, `given` introduces the example, and
 // `warns` says when an error is only a warning.
+import { CHANGES } from './changes.mjs';
 import { REGISTRIES } from './charts.mjs';
 import { GENERATED } from './generated.mjs';
 import { INSTALL } from './install.mjs';
@@ -12,7 +13,16 @@ import { KUSTOMIZE } from './kustomize.mjs';
 import { SOURCES } from './sources.mjs';
 import { SYNC } from './sync.mjs';
 
-export const EXAMPLES = { ...SOURCES, ...REGISTRIES, ...JSONNET, ...KUSTOMIZE, ...INSTALL, ...GENERATED, ...SYNC };
+export const EXAMPLES = {
+  ...SOURCES,
+  ...REGISTRIES,
+  ...CHANGES,
+  ...JSONNET,
+  ...KUSTOMIZE,
+  ...INSTALL,
+  ...GENERATED,
+  ...SYNC,
+};
 
 export const linesOf = (content) =>
   content

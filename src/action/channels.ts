@@ -33,7 +33,7 @@ export async function deliver(
   const api = connect(inputs.token, workflow.repository, info);
   const { pullRequest } = workflow;
   const { passed, headline } = verdict(report, inputs.gate);
-  const markdown = linkedMarkdown(report, inputs.gate, subject, BODY_BYTES);
+  const markdown = linkedMarkdown(report, inputs, subject, BODY_BYTES);
   const name = stepName(workflow, inputs);
   const problems: string[] = [];
 

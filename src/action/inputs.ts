@@ -21,6 +21,7 @@ export interface ActionInputs {
   readonly report: 'new' | 'all';
   readonly gate: Gate;
   readonly sarifFile?: string;
+  readonly showsDiff: boolean;
   readonly renderDirectory?: string;
   readonly token?: string;
   readonly gitToken?: string;
@@ -64,6 +65,7 @@ export function readInputs(workspace: string): ActionInputs {
       failOnUnverified: input('fail-on-unverified', parseFailOnUnverified) ?? [],
     },
     sarifFile: input('sarif-file', parsePath),
+    showsDiff: input('diff', parseSwitch) ?? true,
     renderDirectory: input('render-dir', parsePath),
     token: input('token', parseToken),
     gitToken: input('git-token', parseToken),

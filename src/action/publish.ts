@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { endGroup, info, setOutput, startGroup } from '@actions/core';
+import { unique } from '../common/collections.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { markdownText, workflowCommand } from '../format/escape.ts';
@@ -34,7 +35,7 @@ export async function publish(
   const { annotated, problems: apiProblems } = await deliver(report, workflow, subject, inputs);
   const problems = [...fileProblems, ...apiProblems];
   const noted = { ...report, summary: { ...report.summary, notes: [...report.summary.notes, ...problems] } };
-  const summaryProblems = writeSummary(linkedMarkdown(noted, gate, subject, SUMMARY_BYTES));
+  const summaryProblems = writeSummary(linkedMarkdown(noted, inputs, subject, SUMMARY_BYTES));
 
   // These come first, as the runner keeps only a step's first ten warnings.
   for (const problem of [...problems, ...summaryProblems])
@@ -71,6 +72,7 @@ function setOutputs(report: Report, temp: string): string[] {
     setOutput('errors', report.summary.errors);
     setOutput('warnings', report.summary.warnings);
     setOutput('unverified', report.summary.unverified);
+    setOutput('changed-apps', JSON.stringify(unique(report.impact?.map(({ app }) => app) ?? [])));
   } catch (error) {
     // A later step that decides by these would take an empty value for no errors.
     throw new UsageError(`The step's outputs could not be written: ${(error as Error).message}`);

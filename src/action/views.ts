@@ -1,16 +1,32 @@
 // The report as GitHub's pages show it.
 
-import type { Gate } from '../config/settings.ts';
 import { urlPath } from '../format/escape.ts';
 import { formatMarkdown } from '../format/markdown.ts';
 import type { Report } from '../report/report.ts';
+import type { ActionInputs } from './inputs.ts';
 import type { Subject } from './subject.ts';
 
+/** The docs of the very release that runs. An action that is used from a local path has no page. */
+function rulesPageOf({
+  GITHUB_SERVER_URL: server,
+  GITHUB_ACTION_REPOSITORY: repository,
+  GITHUB_ACTION_REF: ref,
+}: NodeJS.ProcessEnv): string | undefined {
+  return server && repository && ref ? `${server}/${repository}/blob/${urlPath(ref)}/docs/rules.md` : undefined;
+}
+
 /** Links lead to the commit that was linted, which for a test merge is the only one where every line is right. */
-export function linkedMarkdown(report: Report, gate: Gate, { page }: Subject, maxBytes: number): string {
+export function linkedMarkdown(
+  report: Report,
+  { gate, showsDiff }: ActionInputs,
+  { page }: Subject,
+  maxBytes: number,
+): string {
   return formatMarkdown(report, {
     gate,
     maxBytes,
+    showsDiff,
+    rulesPage: rulesPageOf(process.env),
     link: (file, line, branch) =>
       page && `${page.repository}/blob/${urlPath(branch ?? page.commit)}/${urlPath(file)}#L${line}`,
   });

@@ -25,6 +25,7 @@ export interface CliRequest {
   readonly gate: Gate;
   readonly fix: boolean;
   readonly listsApps: boolean;
+  readonly showsDiff: boolean;
   readonly renderDirectory: string | undefined;
 }
 
@@ -58,6 +59,7 @@ export function parseArguments(args: readonly string[]): CliRequest | 'help' | '
       failOnUnverified: all('fail-on-unverified', parseFailOnUnverified),
     },
     fix: given.has('fix'),
+    showsDiff: given.has('diff'),
     listsApps: given.has('list-apps'),
     renderDirectory: last('render-dir', String),
     options: {
@@ -81,6 +83,10 @@ function refuseClashes(given: ReadonlyMap<FlagName, string[]>, format: CliReques
   const other = (['list-apps', 'render-dir', 'fix', 'format'] as const).find((flag) => given.has(flag));
   if (given.has('render') && other)
     throw new UsageError(`--render prints one app as YAML, and cannot be used with --${other}.`);
+  if (given.has('diff') && !given.has('base'))
+    throw new UsageError('--diff needs a branch to compare with: add --base BRANCH.');
+  if (given.has('diff') && format !== 'text' && format !== 'markdown')
+    throw new UsageError(`--diff has no format "${format}". Use text or markdown.`);
   if (given.has('list-apps') && format !== 'text' && format !== 'json')
     throw new UsageError(`--list-apps has no format "${format}". Use text or json.`);
 }

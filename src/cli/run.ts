@@ -62,10 +62,10 @@ async function printApp(apps: readonly ListedApp[], name: string): Promise<boole
   return missing.length === 0;
 }
 
-function formatReport(report: Report, { format, gate }: CliRequest): string {
+function formatReport(report: Report, { format, gate, showsDiff }: CliRequest): string {
   switch (format) {
     case 'text':
-      return formatText(report, { gate, color: useColor(process.stdout.isTTY === true, process.env) });
+      return formatText(report, { gate, showsDiff, color: useColor(process.stdout.isTTY === true, process.env) });
     case 'json':
       return formatJson(report);
     case 'sarif':
@@ -73,6 +73,6 @@ function formatReport(report: Report, { format, gate }: CliRequest): string {
     case 'github':
       return formatGithub(report, { gate });
     case 'markdown':
-      return formatMarkdown(report, { gate });
+      return formatMarkdown(report, { gate, showsDiff });
   }
 }

@@ -38,10 +38,11 @@ const words = (list: List): string[] =>
     .flatMap((value) => value.split(/[\s,]+/))
     .filter(Boolean);
 
-export function parseFailOnUnverified(list: List, name: string): Reason[] {
+export function parseFailOnUnverified(list: List, name: string): Gate['failOnUnverified'][number][] {
   const reasons = Object.keys(REASONS) as Reason[];
-  const chosen = words(list).map((word) => parseChoice(word, ['all' as const, ...reasons], name));
-  return reasons.filter((reason) => chosen.includes(reason) || chosen.includes('all'));
+  const chosen = words(list).map((word) => parseChoice(word, ['all' as const, 'new' as const, ...reasons], name));
+  const named = reasons.filter((reason) => chosen.includes(reason) || chosen.includes('all'));
+  return chosen.includes('new') ? ['new', ...named] : named;
 }
 
 export function parseArgocdVersion(value: string, name: string): string {
@@ -127,5 +128,6 @@ export function parseBranch(value: string, name: string): string {
 /** What fails a run. The two settings are independent: `never` speaks only of findings. */
 export interface Gate {
   readonly failOn: 'error' | 'warning' | 'never';
-  readonly failOnUnverified: readonly Reason[];
+  /** `new` is any item that a change adds. */
+  readonly failOnUnverified: readonly (Reason | 'new')[];
 }

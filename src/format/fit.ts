@@ -5,6 +5,8 @@ export interface Section {
   /** What an item is called when it is cut. */
   readonly noun: string;
   readonly items: readonly string[];
+  /** For each item, what follows it if there is room once every section has its items. */
+  readonly diffs?: readonly string[];
   /** Shown once for neighbours that share it. */
   readonly heading?: string;
   readonly open?: string;
@@ -20,11 +22,11 @@ const size = (text = ''): number => Buffer.byteLength(text);
 
 /** The head and the sections within `maxBytes`, ending with a sentence on what was cut. */
 export function fit(head: string, sections: readonly Section[], maxBytes: number): string {
-  const parts = sections.map((section) => ({ ...section, kept: section.items.length }));
+  const parts = sections.map((section) => ({ ...section, kept: section.items.length, keptDiffs: section.diffs ?? [] }));
   const whole = head + render(parts);
   if (size(whole) <= maxBytes) return whole;
 
-  for (const part of parts) part.kept = 0;
+  for (const part of parts) Object.assign(part, { kept: 0, keptDiffs: [] });
   let room = maxBytes - size(head) - size(cutNotice(parts));
   const grow = (part: Part, most: number): boolean => {
     for (const item of part.items.slice(part.kept, most)) {
@@ -37,29 +39,49 @@ export function fit(head: string, sections: readonly Section[], maxBytes: number
   };
   if (parts.every((part) => !part.vital || grow(part, Infinity))) {
     for (const most of [FIRST_SHARE, Infinity]) for (const part of parts) grow(part, most);
+    for (const part of parts) {
+      part.keptDiffs = (part.diffs ?? []).slice(0, part.kept).map((diff) => {
+        if (size(diff) > room) return '';
+        room -= size(diff);
+        return diff;
+      });
+    }
   }
   const text = head + render(parts) + cutNotice(parts);
   // Only a limit that is smaller than the head and the notice cuts in the middle of a sentence.
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
 }
 
-type Part = Section & { kept: number };
+type Part = Section & { kept: number; keptDiffs: readonly string[] };
 
 function render(parts: readonly Part[]): string {
   return parts
     .filter(({ kept }) => kept)
-    .map(({ heading = '', open = '', close = '', items, kept }, index, shown) => {
+    .map(({ heading = '', open = '', close = '', items, kept, keptDiffs }, index, shown) => {
       const repeated = heading === shown[index - 1]?.heading;
-      return (repeated ? '' : heading) + open + items.slice(0, kept).join('') + close;
+      return (
+        (repeated ? '' : heading) +
+        open +
+        items
+          .slice(0, kept)
+          .map((item, at) => item + (keptDiffs[at] ?? ''))
+          .join('') +
+        close
+      );
     })
     .join('');
 }
 
 function cutNotice(parts: readonly Part[]): string {
   const cut = new Map<string, number>();
-  for (const { noun, items, kept } of parts) {
-    if (kept < items.length) cut.set(noun, (cut.get(noun) ?? 0) + items.length - kept);
+  const add = (noun: string, count: number): unknown => count > 0 && cut.set(noun, (cut.get(noun) ?? 0) + count);
+  for (const { noun, items, kept, diffs = [], keptDiffs } of parts) {
+    add(noun, items.length - kept);
+    add('diff', diffs.filter(Boolean).length - keptDiffs.filter(Boolean).length);
   }
   const counts = [...cut].map(([noun, count]) => plural(count, noun)).join(', ');
-  return `**Cut to fit the size limit:** ${counts} not shown. The JSON report has everything.\n`;
+  const rest = cut.has('diff')
+    ? 'The JSON report has all but the diffs, which `--diff` prints'
+    : 'The JSON report has everything';
+  return `**Cut to fit the size limit:** ${counts} not shown. ${rest}.\n`;
 }

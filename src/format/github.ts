@@ -4,7 +4,7 @@ import { REASONS } from '../common/unverified.ts';
 import { clip, plural } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
 import type { Report, ReportedFinding, ReportedUnverified } from '../report/report.ts';
-import { verdict } from '../report/verdict.ts';
+import { failsGate, verdict } from '../report/verdict.ts';
 import { workflowCommand } from './escape.ts';
 import { byReason, describeFinding, factLines, MESSAGE_LENGTH, where } from './parts.ts';
 
@@ -31,13 +31,14 @@ export function formatGithub(report: Report, { gate }: { readonly gate: Gate }):
   for (const [reason, items] of byReason(report.unverified)) {
     const { title, help } = REASONS[reason];
     const label = `unverified[${reason}]`;
-    if (!gate.failOnUnverified.includes(reason)) lines.push(`${label}: ${title} (${items.length}). ${help}`);
-    else for (const item of items) emit('error', label, item, `${clip(item.message, MESSAGE_LENGTH)}\nhelp: ${help}`);
+    const failing = items.filter((item) => failsGate(item, gate));
+    if (failing.length < items.length) lines.push(`${label}: ${title} (${items.length - failing.length}). ${help}`);
+    for (const item of failing) emit('error', label, item, `${clip(item.message, MESSAGE_LENGTH)}\nhelp: ${help}`);
   }
   const over = Object.values(seen).reduce((sum, count) => sum + Math.max(count - PER_SEVERITY, 0), 0);
   if (over) lines.push(`${plural(over, 'item')} not annotated: GitHub keeps ${PER_SEVERITY} of each severity.`);
   lines.push(...report.summary.notes.map((note) => logLine(`note: ${note}`)));
-  lines.push(...factLines(report.summary).map(logLine), verdict(report, gate).headline);
+  lines.push(...factLines(report).map(logLine), verdict(report, gate).headline);
   return `${lines.join('\n')}\n`;
 }
 

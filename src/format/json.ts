@@ -1,4 +1,5 @@
 import { jsonText } from '../common/printable.ts';
+import type { AppImpact, ObjectImpact } from '../report/impact.ts';
 import type { Report, ReportedFinding } from '../report/report.ts';
 import type { Position } from '../yaml/position.ts';
 
@@ -28,17 +29,36 @@ function publicFinding(finding: ReportedFinding): ReportedFinding {
   };
 }
 
+function publicImpact({
+  app,
+  change,
+  complete,
+  deleted,
+  cluster,
+  namespace,
+  objects,
+  images,
+  charts,
+}: AppImpact): object {
+  return { app, change, complete, deleted, cluster, namespace, objects: objects.map(publicObject), images, charts };
+}
+
+function publicObject({ change, group, kind, namespace, name, deleted, movedTo, movedFrom }: ObjectImpact): object {
+  return { change, group, kind, namespace, name, deleted, movedTo, movedFrom };
+}
+
 export function formatJson(report: Report): string {
   return jsonText({
     version: report.version,
     findings: report.findings.map(publicFinding),
     existing: report.existing.map(publicFinding),
-    unverified: report.unverified.map(({ reason, message, file, line, branch }) => ({
+    unverified: report.unverified.map(({ reason, message, file, line, branch, age }) => ({
       reason,
       message,
       file,
       line,
       branch,
+      new: age && age === 'new',
     })),
     sources: report.sources.map(({ app, file, line, repoURL, revision, path, status, rendered, reason }) => ({
       app,
@@ -51,6 +71,7 @@ export function formatJson(report: Report): string {
       rendered,
       reason,
     })),
+    impact: report.impact?.map(publicImpact),
     summary: report.summary,
   });
 }

@@ -7,6 +7,8 @@ import type { Report, ReportedFinding, ReportedUnverified } from '../report/repo
 import { coverage, failsGate, tally, verdict } from '../report/verdict.ts';
 import { markdownCode, markdownLink, markdownText } from './escape.ts';
 import { fit, type Section } from './fit.ts';
+import { coverageFall, impactLine } from './impact.ts';
+import { impactSections } from './markdown-impact.ts';
 import {
   APPS_SHOWN,
   appsLabel,
@@ -19,7 +21,9 @@ import {
   HANDFUL,
   HELP_LENGTH,
   MESSAGE_LENGTH,
+  oldUnverifiedLine,
   RELATED_SHOWN,
+  splitUnverified,
 } from './parts.ts';
 import { PRODUCT } from './product.ts';
 
@@ -29,6 +33,10 @@ export interface MarkdownOptions {
   readonly gate: Gate;
   /** The URL of a line. `branch` is set when the file is on another branch than the checkout. */
   readonly link?: Link;
+  /** The URL of docs/rules.md. */
+  readonly rulesPage?: string | undefined;
+  /** Whether to fold each app's rendered diff under it. */
+  readonly showsDiff?: boolean;
   /** The most UTF-8 bytes to write. The default is what a job summary holds. */
   readonly maxBytes?: number;
 }
@@ -36,40 +44,48 @@ export interface MarkdownOptions {
 const HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 'Warnings', notice: 'Notices' };
 
 /** The job summary and the pull request comment. It stands alone, as annotations are capped and easy to miss. */
-export function formatMarkdown(report: Report, { gate, link, maxBytes = 1024 * 1024 }: MarkdownOptions): string {
+export function formatMarkdown(report: Report, options: MarkdownOptions): string {
+  const { gate, link, showsDiff = false, maxBytes = 1024 * 1024 } = options;
   const { summary } = report;
   const outcome = verdict(report, gate).passed ? `✅ ${PRODUCT.name} passed` : `❌ ${PRODUCT.name} failed`;
-  const head =
-    `## ${outcome}: ${tally(report, gate)}\n\n` +
-    `This run **${coverage(summary)}**. ${foundLine(summary)}.<br>${prose(argocdLine(summary))}.\n\n`;
-  const change = summary.change ? changeLines(summary.change, markdownCode) : [];
-  const unverified = byReason(report.unverified).map(([reason, items]) => unverifiedSection(reason, items, gate, link));
+  const ofChange = summary.change
+    ? [`**${impactLine(report)}**`, ...coverageFall(report, markdownCode), ...changeLines(summary.change, markdownCode)]
+    : [];
+  const facts = `This run ${coverage(summary)}. ${foundLine(summary)}. ${prose(argocdLine(summary))}.`;
+  const lead = summary.change ? `${ofChange.join('. ')}.<br><sub>${facts}</sub>` : facts;
+  const head = `## ${outcome}: ${tally(report, gate)}\n\n${lead}\n\n`;
+
+  const { current, old } = splitUnverified(report, gate);
+  const unverified = byReason(current).map(([reason, items]) => unverifiedSection(reason, items, gate, link));
   const sections: Section[] = [
     { noun: 'note', vital: true, items: summary.notes.map((note) => `> **Note:** ${prose(note)}\n\n`) },
-    ...findingSections(report, 'error', link),
+    ...findingSections(report, 'error', options),
     ...unverified.filter(({ vital }) => vital),
-    ...findingSections(report, 'warning', link),
-    ...findingSections(report, 'notice', link),
+    ...findingSections(report, 'warning', options),
+    ...findingSections(report, 'notice', options),
+    ...impactSections(report, showsDiff),
+    ...unverified.filter(({ vital }) => !vital),
     {
-      noun: 'change detail',
-      heading: '### This change\n\n',
-      items: change.map((line) => `- ${line}\n`),
-      close: '\n',
+      noun: 'unverified item',
+      ...folded(oldUnverifiedLine(old.length)),
+      items: old.map((item) => shortItem(item, link, ` (${markdownCode(item.reason)})`)),
     },
     {
       noun: 'existing finding',
       ...folded(existingLine(summary)),
-      items: report.existing.map((it) => shortItem(it, link, ` (${it.severity}, ${markdownCode(it.rule)})`)),
+      items: report.existing.map((it) => shortItem(it, link, ` (${it.severity}, ${ruleLink(it.rule, options)})`)),
     },
-    ...unverified.filter(({ vital }) => !vital),
   ];
   return fit(head, sections, maxBytes);
 }
 
-function findingSections({ findings }: Report, severity: Severity, link: Link | undefined): Section[] {
+const ruleLink = (rule: string, { rulesPage }: MarkdownOptions): string =>
+  markdownLink(markdownCode(rule), rulesPage && `${rulesPage}#${rule.replace('/', '')}`);
+
+function findingSections({ findings }: Report, severity: Severity, options: MarkdownOptions): Section[] {
   const own = findings.filter((finding) => finding.severity === severity);
   const common = { noun: severity, heading: `### ${HEADINGS[severity]}\n\n` };
-  const inFull = (group: readonly ReportedFinding[]): string[] => group.map((finding) => fullItem(finding, link));
+  const inFull = (group: readonly ReportedFinding[]): string[] => group.map((finding) => fullItem(finding, options));
   if (severity === 'error') return [{ ...common, vital: true, items: inFull(own) }];
   const groups = [...groupBy(own, ({ rule }) => rule)];
   return [
@@ -92,7 +108,8 @@ function unverifiedSection(
 ): Section {
   const { title, help } = REASONS[reason];
   const vital = items.some((item) => failsGate(item, gate));
-  const { open, close } = folded(`${title} (${items.length}) · <code>${reason}</code>`, vital);
+  const isNew = ({ age }: ReportedUnverified): boolean => age === 'new';
+  const { open, close } = folded(`${title} (${items.length}) · <code>${reason}</code>`, vital || items.some(isNew));
   return {
     noun: 'unverified item',
     vital,
@@ -101,7 +118,7 @@ function unverifiedSection(
       : '### Unverified\n\nThese could not be checked, and do not fail the run.\n\n',
     open: `${open}${prose(help)}\n\n`,
     close,
-    items: items.map((item) => shortItem(item, link)),
+    items: items.map((item) => shortItem(item, link, isNew(item) ? ' (new)' : '')),
   };
 }
 
@@ -111,7 +128,8 @@ const folded = (summary: string, expanded = false): { open: string; close: strin
   close: '\n</details>\n\n',
 });
 
-function fullItem(finding: ReportedFinding, link: Link | undefined): string {
+function fullItem(finding: ReportedFinding, options: MarkdownOptions): string {
+  const { link } = options;
   const { apps, cause, help, related, fix } = finding;
   const helpLines = clip(help, HELP_LENGTH).trim().split(/\r?\n/);
   const details = [
@@ -126,7 +144,7 @@ function fullItem(finding: ReportedFinding, link: Link | undefined): string {
     text ? [`   - **${label.replace(/^./, (first) => first.toUpperCase())}:** ${text}\n`] : [],
   );
   // Markdown numbers the items itself.
-  return `1. **${prose(finding.message.trim())}**<br>${place(finding, link)} · ${finding.rule}\n${list.join('')}\n`;
+  return `1. **${prose(finding.message.trim())}**<br>${place(finding, link)} · ${ruleLink(finding.rule, options)}\n${list.join('')}\n`;
 }
 
 /** An indented line of help is a snippet. */

@@ -3,7 +3,10 @@
 import { groupBy } from '../common/collections.ts';
 import type { Reason } from '../common/unverified.ts';
 import { clip, plural, someOf } from '../common/words.ts';
-import type { ChangeSummary, ReportedFinding, ReportedUnverified, Summary } from '../report/report.ts';
+import type { Gate } from '../config/settings.ts';
+import type { ChangeSummary, Report, ReportedFinding, ReportedUnverified, Summary } from '../report/report.ts';
+import { failsGate } from '../report/verdict.ts';
+import { coverageFall, impactLine } from './impact.ts';
 
 /** More warnings or notices of one rule than this are folded. */
 export const HANDFUL = 5;
@@ -59,23 +62,37 @@ export const foundLine = ({ apps, kustomizations, suppressed }: Summary): string
 export const existingLine = ({ existing }: Summary): string =>
   `${plural(existing, 'existing finding')}, which the base has too and which cannot fail the run`;
 
-/** What a change does besides its new findings. `name` shows a branch, a commit or an app. */
-export function changeLines(change: ChangeSummary, name: (text: string) => string): string[] {
-  const { base, commit, behind, fixed, addedApps, removedApps } = change;
-  const apps = (verb: string, names: readonly string[]): string =>
-    names.length ? `${verb} ${plural(names.length, 'app')}: ${someOf(names, APPS_SHOWN, name)}` : '';
+/** What a change does besides its new findings and its impact. `name` shows a branch, a commit or a version. */
+export function changeLines(
+  { base, commit, behind, fixed, upgrade }: ChangeSummary,
+  name: (text: string) => string,
+): string[] {
   return [
+    upgrade ? `It moves Argo CD itself from ${name(upgrade.from)} to ${name(upgrade.to)}` : '',
+    fixed ? `It fixes ${plural(fixed, 'finding')}` : '',
     `Compared with ${name(base)} at ${name(commit.slice(0, 7))}${behind ? ', which has since moved on' : ''}`,
-    fixed ? `Fixes ${plural(fixed, 'finding')}` : '',
-    apps('Adds', addedApps),
-    apps('Removes', removedApps),
   ].filter(Boolean);
 }
 
+/** What a reader of a change must see, and what the base had as well. An item that fails the run is never old news. */
+export function splitUnverified({ unverified }: Report, gate: Gate): Record<'current' | 'old', ReportedUnverified[]> {
+  const isOld = (item: ReportedUnverified): boolean => item.age === 'old' && !failsGate(item, gate);
+  const newFirst = unverified.toSorted((a, b) => Number(b.age === 'new') - Number(a.age === 'new'));
+  return { current: newFirst.filter((item) => !isOld(item)), old: unverified.filter(isOld) };
+}
+
+export const oldUnverifiedLine = (count: number): string =>
+  `${plural(count, 'older unverified item')}, which this change does not touch`;
+
 /** The facts of a run as plain lines. */
-export const factLines = (summary: Summary): string[] => [
-  ...(summary.change ? changeLines(summary.change, String) : []),
-  ...(summary.existing ? [existingLine(summary)] : []),
-  foundLine(summary),
-  argocdLine(summary),
-];
+export const factLines = (report: Report): string[] => {
+  const { summary } = report;
+  return [
+    ...(summary.change
+      ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary.change, String)]
+      : []),
+    ...(summary.existing ? [existingLine(summary)] : []),
+    foundLine(summary),
+    argocdLine(summary),
+  ];
+};

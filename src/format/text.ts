@@ -6,26 +6,53 @@ import type { Gate } from '../config/settings.ts';
 import type { Report, ReportedFinding, ReportedUnverified } from '../report/report.ts';
 import { failsGate, verdict } from '../report/verdict.ts';
 import { frame } from './frame.ts';
-import { byReason, detailsOf, factLines, HANDFUL, MESSAGE_LENGTH, onBranch, where } from './parts.ts';
+import { deletionLines, diffOfApp, type ImpactGroup, impactGroups, linesOfImpact, titleOfGroup } from './impact.ts';
+import {
+  byReason,
+  detailsOf,
+  factLines,
+  HANDFUL,
+  MESSAGE_LENGTH,
+  oldUnverifiedLine,
+  onBranch,
+  splitUnverified,
+  where,
+} from './parts.ts';
 
 export interface TextOptions {
   readonly gate: Gate;
   readonly color: boolean;
+  /** Whether to print each app's rendered diff. */
+  readonly showsDiff?: boolean;
 }
 
-const STYLES = { error: '1;31', warning: '1;33', notice: '1;36', passed: '1;32', gutter: '34', strong: '1', dim: '2' };
+const STYLES = {
+  error: '1;31',
+  warning: '1;33',
+  notice: '1;36',
+  passed: '1;32',
+  gutter: '34',
+  strong: '1',
+  dim: '2',
+  added: '32',
+  removed: '31',
+};
 type Paint = (style: keyof typeof STYLES, text: string) => string;
 
 const EXAMPLES = 3;
 
-export function formatText(report: Report, { gate, color }: TextOptions): string {
+export function formatText(report: Report, { gate, color, showsDiff = false }: TextOptions): string {
   const paint: Paint = (style, text) => (color ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
   const { passed, headline } = verdict(report, gate);
+  const { current, old } = splitUnverified(report, gate);
   const paragraphs = [
     ...findingParagraphs(report.findings, paint),
-    ...byReason(report.unverified).map(([reason, items]) => unverifiedGroup(reason, items, gate, paint)),
+    deletionLines(report, String).map((line) => `${paint('warning', 'deleted')}: ${inline(line)}`),
+    ...impactGroups(report).map((group) => impactParagraph(group, showsDiff, paint)),
+    ...byReason(current).map(([reason, items]) => unverifiedGroup(reason, items, gate, paint)),
+    old.length > 0 ? [paint('dim', `${oldUnverifiedLine(old.length)}. --format json lists them.`)] : [],
     report.summary.notes.map((note) => `${paint('strong', 'note')}: ${inline(note)}`),
-    [...factLines(report.summary).map(inline), paint(passed ? 'passed' : 'error', headline)],
+    [...factLines(report).map(inline), paint(passed ? 'passed' : 'error', headline)],
   ];
   return paragraphs
     .filter((lines) => lines.length)
@@ -66,6 +93,22 @@ function inFull(finding: ReportedFinding, others: readonly ReportedFinding[], pa
   return lines;
 }
 
+function impactParagraph(group: ImpactGroup, showsDiff: boolean, paint: Paint): string[] {
+  const [app] = group;
+  const { apps, where: destination } = titleOfGroup(group, String);
+  const styles: Record<string, keyof typeof STYLES> = { '+': 'added', '-': 'removed', '#': 'strong', '@': 'gutter' };
+  const painted = (line: string): string => {
+    const style = styles[line.charAt(0)];
+    // The margin keeps a runner from taking a line for a command.
+    return `  | ${style ? paint(style, logLine(line)) : logLine(line)}`;
+  };
+  return [
+    `${paint('strong', app.change)}: ${inline(destination ? `${apps} (${destination})` : apps)}`,
+    ...linesOfImpact(app, String).map((line) => `  ${logLine(line)}`),
+    ...(showsDiff ? diffOfApp(app).map(painted) : []),
+  ];
+}
+
 function unverifiedGroup(reason: Reason, items: readonly ReportedUnverified[], gate: Gate, paint: Paint): string[] {
   const { title, help } = REASONS[reason];
   const style = items.some((item) => failsGate(item, gate)) ? 'error' : 'strong';
@@ -79,7 +122,9 @@ function unverifiedGroup(reason: Reason, items: readonly ReportedUnverified[], g
 function examples(items: readonly (ReportedFinding | ReportedUnverified)[], paint: Paint): string[] {
   // A line that says "1 more" would take the room of that one.
   const shown = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
-  const lines = shown.map((item) => logLine(`${where(item)}: ${clip(item.message, 300)}`));
+  const lines = shown.map((item) =>
+    logLine(`${where(item)}: ${'age' in item && item.age === 'new' ? '(new) ' : ''}${clip(item.message, 300)}`),
+  );
   const rest = items.length - shown.length;
   return rest ? [...lines, paint('dim', `and ${rest} more, which --format json lists`)] : lines;
 }

@@ -1,9 +1,9 @@
 // A chart in a tree: its metadata, its default values and its dependencies.
 
-import type { TreeFile } from '../common/file.ts';
+import type { Span, TreeFile } from '../common/file.ts';
 import { compileGlob } from '../golang/glob.ts';
 import { satisfies } from '../golang/semver.ts';
-import { joinPath } from '../tree/paths.ts';
+import { baseName, foldersAbove, joinPath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
@@ -19,6 +19,8 @@ export interface Dependency {
   readonly local?: { readonly path: string; readonly fault?: string; readonly version?: string };
   /** For one in a Helm repository or a registry, when `helm dependency build` would run. */
   readonly remote?: RemoteDependency;
+  /** The line of .helmignore that hides from Helm the archive which it has just fetched or packed. */
+  readonly hiddenBy?: Span | undefined;
 }
 
 export interface Chart {
@@ -48,7 +50,9 @@ export async function loadChart(tree: Tree, path: string, source: DependencySour
   const metadata = firstNode(chartFile);
   const listed = getItems(get(metadata, 'dependencies') ?? get(firstNode(requirements), 'dependencies'));
   const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, 'charts')) : () => false;
-  const lock = listed.length > 0 ? await readLock(read, metadata) : undefined;
+  const lockName = getString(metadata, 'apiVersion') === 'v2' ? 'Chart.lock' : 'requirements.lock';
+  const [lockFile, ignoreFile] = listed.length > 0 ? await Promise.all([read(lockName), read('.helmignore')]) : [];
+  const lock = ignoredBy(ignoreFile, lockName) ? undefined : lockFile;
   // If one is absent, all are fetched, whatever their conditions say.
   const isBuilt = !listed.every((node) => isVendored(getString(node, 'name')));
   const dependencies = await Promise.all(
@@ -58,7 +62,8 @@ export async function loadChart(tree: Tree, path: string, source: DependencySour
         locateLocal(tree, path, node),
         isBuilt ? pullDependency(node, firstNode(lock), source) : undefined,
       ]);
-      return { node, name, isVendored: isVendored(name), local, remote };
+      const hiddenBy = ignoredBy(ignoreFile, `charts/${name}-0.0.0.tgz`);
+      return { node, name, isVendored: isVendored(name), local, remote, hiddenBy };
     }),
   );
   return {
@@ -74,15 +79,17 @@ export async function loadChart(tree: Tree, path: string, source: DependencySour
   };
 }
 
-async function readLock(
-  read: (name: string) => Promise<TreeFile | undefined>,
-  metadata: Node | undefined,
-): Promise<TreeFile | undefined> {
-  const name = getString(metadata, 'apiVersion') === 'v2' ? 'Chart.lock' : 'requirements.lock';
-  const [lock, ignoreFile] = await Promise.all([read(name), read('.helmignore')]);
-  const patterns = ignoreFile ? textOfFile(ignoreFile).text.split('\n') : [];
-  const isIgnored = patterns.some((pattern) => compileGlob(pattern.trim().replace(/^\//, ''), 'match')(name));
-  return isIgnored ? undefined : lock;
+/** The first pattern of .helmignore that hides a file. What a `!` undoes is not worked out, so then there is none. */
+function ignoredBy(ignoreFile: TreeFile | undefined, path: string): Span | undefined {
+  const file = ignoreFile && textOfFile(ignoreFile);
+  if (!file || /^\s*!/m.test(file.text)) return undefined;
+  const line = [...file.text.matchAll(/^[ \t]*([^#\s].*?)\s*$/gm)].find(([, written = '']) => {
+    const pattern = written.replace(/\/$/, '');
+    const candidates = [...(pattern === written ? [path] : []), ...foldersAbove(path)];
+    const matches = compileGlob(pattern.replace(/^\//, ''), 'match');
+    return candidates.some((one) => one !== '' && matches(pattern.includes('/') ? one : baseName(one)));
+  });
+  return line && { file, start: line.index, end: line.index + line[0].trimEnd().length };
 }
 
 async function vendoredIn(tree: Tree, path: string): Promise<(name: string) => boolean> {

@@ -63,6 +63,8 @@ export class Helm {
   constructor(
     private readonly env: NodeJS.ProcessEnv,
     private readonly seconds: number = LIMITS.helmSeconds,
+    /** Whether what it prints will be compared between two sides. */
+    readonly isForChange = false,
   ) {}
 
   render(files: ChartFiles, release: Release): Promise<HelmResult> {

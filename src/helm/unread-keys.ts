@@ -1,7 +1,7 @@
 // The values that one version of a chart read and the next does not. Its text names the suspects, and helm decides.
 
 import { isPresent } from '../common/collections.ts';
-import type { TreeFile } from '../common/file.ts';
+import { mayQuote, type TreeFile } from '../common/file.ts';
 import { toData } from '../yaml/edit.ts';
 import { getFields, isNull, type Node } from '../yaml/node.ts';
 import { firstNode, textOfFile } from '../yaml/read.ts';
@@ -43,7 +43,8 @@ export async function unreadKeys(
   const checks = [...suspectsIn(set, [], old, next)].slice(0, MOST_SUSPECTS).map(async (own) => {
     const keys = [...prefix, ...own];
     if ((await matters(helm, after, keys)) || !(await matters(helm, before, keys))) return undefined;
-    const gained = [...keysIn(next.defaults, [])].filter((one) => !valueAt(old.defaults, one));
+    const quotable = next.defaults && mayQuote(next.defaults.file.origin) ? next.defaults : undefined;
+    const gained = [...keysIn(quotable, [])].filter((one) => !valueAt(old.defaults, one));
     const [movedTo] = gained.filter((one) => one.at(-1) === own.at(-1)).sort((a, b) => a.length - b.length);
     return { keys, movedTo: movedTo && [...prefix, ...movedTo] };
   });

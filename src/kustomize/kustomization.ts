@@ -2,6 +2,7 @@
 
 import { groupBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import type { ChartRequest, Pulled } from '../tree/registry/pull.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -97,6 +98,13 @@ export function basesOf({ entries }: Kustomization): { entry: Entry; base: Kusto
     if (entry.target.kind === 'directory') bases.push({ entry, base: entry.target.kustomization });
   return bases;
 }
+
+/** Itself, and all that it loads at any depth. */
+export const withAllBases = memoize((root: Kustomization): Kustomization[] => {
+  const reached = new Set([root]);
+  for (const one of reached) for (const { base } of basesOf(one)) reached.add(base);
+  return [...reached];
+});
 
 /** The configs of one field in the order in which they run, inline ones first. One that is not known has no object. */
 export function pluginsIn(

@@ -7,8 +7,8 @@ import { cached, memoize } from '../common/memo.ts';
 import { satisfies } from '../golang/semver.ts';
 import { type Chart, loadChart } from '../helm/chart.ts';
 import type { DependencySource } from '../helm/remote-dependency.ts';
-import { baseName } from '../tree/paths.ts';
-import { readFilesAt } from '../tree/read.ts';
+import { baseName, dirName, foldersAbove } from '../tree/paths.ts';
+import { readFileAt, readFilesAt } from '../tree/read.ts';
 import {
   type ChartRequest,
   type Downloaded,
@@ -19,15 +19,23 @@ import {
 } from '../tree/registry/pull.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
-import { isText, type Node } from '../yaml/node.ts';
+import { getItems, isText, type Node } from '../yaml/node.ts';
 import { firstNode } from '../yaml/read.ts';
 import type { AssumedFacts } from './facts.ts';
 import type { Side } from './options.ts';
 
-/** The Chart.yaml of every chart in a tree. */
-const metadataIn = memoize(async (tree: Tree): Promise<(Node | undefined)[]> => {
-  const paths = tree.files.filter((path) => baseName(path) === 'Chart.yaml');
-  return (await readFilesAt(tree, paths)).map(firstNode);
+/** The Chart.yaml of each chart that is developed in a tree: neither a vendored copy, nor a wrapper of its namesake. */
+const ownChartsIn = memoize(async (tree: Tree): Promise<(Node | undefined)[]> => {
+  const isVendored = (path: string): boolean =>
+    foldersAbove(path).some(
+      (folder) =>
+        baseName(folder) === 'charts' &&
+        tree.children(dirName(folder)).some((name) => /^(Chart|kustomization)\.ya?ml$/.test(name)),
+    );
+  const paths = tree.files.filter((path) => baseName(path) === 'Chart.yaml' && !isVendored(path));
+  const wrapsNamesake = (metadata: Node | undefined): boolean =>
+    getItems(metadata, 'dependencies').some((one) => getRaw(one, 'name') === getRaw(metadata, 'name'));
+  return (await readFilesAt(tree, paths)).map(firstNode).filter((metadata) => !wrapsNamesake(metadata));
 });
 
 const RAW_FILE =
@@ -39,6 +47,8 @@ export class ChartLocator implements DependencySource {
   constructor(
     private readonly side: Side,
     private readonly assumedFacts: AssumedFacts,
+    /** Whether the checkout stands for a revision of this repository. */
+    private readonly isCheckedOut: (revision: string) => boolean,
   ) {}
 
   chartAt(tree: Tree, path: string): Promise<Chart> {
@@ -89,25 +99,29 @@ export class ChartLocator implements DependencySource {
   }
 
   async download(url: string): Promise<Downloaded> {
-    const downloaded = await this.side.downloads.file(url);
-    if (downloaded.status !== 'missing' || !this.holdsFile(url)) return downloaded;
-    return notVerified({ reason: 'remote-file', message: `${url} answers 404, but may be served after the merge` });
+    const own = this.pathInCheckout(url);
+    // After the merge it serves the file as the change leaves it, unless the repository is private and serves nothing.
+    if (own === undefined || (await this.side.workspace.isPublic(own.repository)) === false)
+      return this.side.downloads.file(url);
+    const file = await readFileAt(this.side.tree, own.path);
+    return file ? { status: 'found', file } : { status: 'missing' };
   }
 
   /** A workflow often releases a chart on the merge that also starts to use it. */
   private async holdsChart({ repository, name, version }: ChartRequest): Promise<boolean> {
-    return (await metadataIn(this.side.tree)).some(
+    return (await ownChartsIn(this.side.tree)).some(
       (metadata) =>
         getRaw(metadata, 'name') === baseName(name || repository) && satisfies(getRaw(metadata, 'version'), version),
     );
   }
 
-  /** Whether it is the raw URL of one of the checkout's own files. The branch before its path may hold slashes. */
-  private holdsFile(url: string): boolean {
-    const [, inRaw, inGitHub, rest = ''] = RAW_FILE.exec(url) ?? [];
-    const { workspace, tree } = this.side;
-    if (!workspace.isSelf(`https://github.com/${inRaw ?? inGitHub}`)) return false;
+  /** For a raw URL of this repository, at a branch that the checkout stands for. A branch's name may hold slashes. */
+  private pathInCheckout(url: string): { repository: string; path: string } | undefined {
+    const [, inRaw, inGitHub, rest] = RAW_FILE.exec(url) ?? [];
+    const repository = `https://github.com/${inRaw ?? inGitHub}`;
+    if (rest === undefined || rest.includes('%') || !this.side.workspace.isSelf(repository)) return undefined;
     const parts = rest.split('/');
-    return parts.some((_, index) => index > 0 && tree.kind(parts.slice(index).join('/')) === 'file');
+    const length = parts.findIndex((_, index) => index > 0 && this.isCheckedOut(parts.slice(0, index).join('/')));
+    return length < 0 ? undefined : { repository, path: parts.slice(length).join('/') };
   }
 }

@@ -12,6 +12,7 @@ import { mayYieldArgoObjects } from '../render/declaring-templates.ts';
 import { withoutDefaultNamespace } from '../render/helm-output.ts';
 import { releaseOfInflated } from '../render/releases.ts';
 import { getString } from '../yaml/node.ts';
+import { valuesOfEntry } from './app-signs.ts';
 import type { ChartLocator } from './chart-locator.ts';
 
 /** The chart behind an entry, if it is in the tree or was pulled. */
@@ -53,9 +54,7 @@ export class EarlyInflation {
     const namespace = getString(owner.file?.node, 'namespace');
     const release = releaseOfInflated(entry, owner, { namespace, defaults: chart.values });
     if (isUnverified(release)) return;
-    const files = owner.entries.flatMap(({ field, target }) =>
-      /aluesFile/.test(field) && target.kind === 'file' ? target.file : [],
-    );
+    const { files } = valuesOfEntry(entry, owner);
     if (!isKnownEntry(entry) && !(await mayYieldArgoObjects(chart, files))) return;
     const output = await renderChart({ kind: 'chart', chart, release, areValuesGuessed: false }, this.helm);
     if (output.isPrinted)

@@ -3,9 +3,10 @@
 import type { GeneratedApp } from '../argocd/appset/apps.ts';
 import type { GeneratorContext } from '../argocd/appset/context.ts';
 import { type Expansion, expand } from '../argocd/appset/expand.ts';
-import { type Declaration, declarationOf, unwrap } from '../argocd/declaration.ts';
+import { argoKindOf, type Declaration, declarationOf, unwrap } from '../argocd/declaration.ts';
 import { type Cluster, clustersIn } from '../argocd/registered.ts';
 import { isPresent } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { getRaw } from '../yaml/edit.ts';
@@ -13,6 +14,7 @@ import { concernsArgo, isFragment } from './argo-objects.ts';
 import type { AssumedFacts } from './facts.ts';
 import type { Locator } from './locator.ts';
 import type { Ancestry, Producer, ProducerInput } from './producer.ts';
+import { lineThatDownloads } from './release-lines.ts';
 import type { SourceLoader } from './sources.ts';
 
 export interface AppTools {
@@ -31,7 +33,12 @@ export async function findApps(
 ): Promise<Producer> {
   const { home, parent, depth, referencedFrom } = ancestry;
   const argoObjects = argoObjectsOf(input, output, ancestry);
-  const declarations = argoObjects.map((object) => declarationOf(object, referencedFrom)).filter(isPresent);
+  const lineHere = ({ at: { file } }: KubeObject): Span | undefined =>
+    (file.origin.download && lineThatDownloads(file.origin, input)) ?? referencedFrom;
+  const declarations = argoObjects
+    .filter(({ id }) => argoKindOf(id))
+    .map((object) => declarationOf(object, lineHere(object)))
+    .filter(isPresent);
   // A file by itself is applied with nothing else.
   const appliedTogether = input.kind === 'file' ? [] : argoObjects;
 

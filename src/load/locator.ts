@@ -28,7 +28,7 @@ export class Locator implements Remotes {
     private readonly side: Side,
     private readonly assumedFacts: AssumedFacts,
   ) {
-    this.charts = new ChartLocator(side, assumedFacts);
+    this.charts = new ChartLocator(side, assumedFacts, (revision) => this.checkoutBranch(revision) !== undefined);
   }
 
   readonly pull: Remotes['pull'] = (request) => this.charts.pull(request);

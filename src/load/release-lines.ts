@@ -1,7 +1,10 @@
 import { lineOfSource, type Source } from '../argocd/application.ts';
-import type { Span } from '../common/file.ts';
+import type { Origin, Span } from '../common/file.ts';
+import { withAllBases } from '../kustomize/kustomization.ts';
+import type { Pulled } from '../tree/registry/pull.ts';
 import { get } from '../yaml/node.ts';
 import type { ChartRelease } from './model.ts';
+import type { ProducerInput } from './producer.ts';
 
 /** For a span in a release's chart: the dependency that it was downloaded for, or else what names the chart. */
 export function lineThatLoads({ file }: Span, { input, inflatedBy }: ChartRelease, source?: Source): Span | undefined {
@@ -11,4 +14,18 @@ export function lineThatLoads({ file }: Span, { input, inflatedBy }: ChartReleas
   );
   const named = (tree.origin.download ? undefined : dependency?.node) ?? inflatedBy?.entry.node;
   return named ? (get(named, 'name') ?? named) : source && lineOfSource(source);
+}
+
+/** The line of this repository that has a chart or a build download something. */
+export function lineThatDownloads(origin: Origin, input: ProducerInput): Span | undefined {
+  const isIt = (pulled: Pulled | undefined): boolean => pulled?.status === 'found' && pulled.tree.origin === origin;
+  const dependencies = input.kind === 'chart' ? input.chart.dependencies : [];
+  const built = input.kind === 'build' ? withAllBases(input.kustomization) : [];
+  const charts = [...dependencies, ...built.flatMap((one) => one.charts)].filter(({ remote }) => isIt(remote?.pulled));
+  const files = built
+    .flatMap((one) => one.entries)
+    .filter(({ target }) => target.kind === 'file' && target.file.origin === origin);
+  return [...charts, ...files]
+    .map(({ node }) => get(node, 'name') ?? node)
+    .find(({ file }) => file.origin.kind === 'checkout');
 }

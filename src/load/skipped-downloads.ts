@@ -8,14 +8,15 @@ import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { Chart } from '../helm/chart.ts';
 import { chartFiles } from '../helm/files.ts';
-import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
+import { type Kustomization, withAllBases } from '../kustomize/kustomization.ts';
+import { isKnownEntry } from '../render/build.ts';
 import { isKnownDependency } from '../render/known-charts.ts';
 import { isAppGap } from '../render/output.ts';
 import { readFileAt } from '../tree/read.ts';
 import type { Pulled } from '../tree/registry/pull.ts';
 import { toData } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
-import { valuesSuggestApps } from './app-signs.ts';
+import { valuesOfEntry, valuesOfSource, valuesSuggestApps } from './app-signs.ts';
 import { contentOf } from './inflating-workloads.ts';
 import { namesKnownChart } from './inputs.ts';
 import type { Model } from './model.ts';
@@ -74,12 +75,6 @@ const skippedPull = (pulled: Pulled | undefined): string[] =>
 const skippedInChart = (chart: Chart | undefined): string[] =>
   chart?.dependencies.flatMap(({ remote }) => skippedPull(remote?.pulled)) ?? [];
 
-const withAllBases = memoize((root: Kustomization): Kustomization[] => {
-  const reached = new Set([root]);
-  for (const one of reached) for (const { base } of basesOf(one)) reached.add(base);
-  return [...reached];
-});
-
 async function waitingIn(model: Model): Promise<Waiting[]> {
   const chartsIn = ({ charts }: Kustomization): Chart[] =>
     charts.flatMap((entry) => model.inflatedCharts.get(entry) ?? []);
@@ -124,7 +119,12 @@ async function waitingIn(model: Model): Promise<Waiting[]> {
   const ofTemplates = model.releases
     .filter(({ output }) => output.gaps.some((gap) => isAppGap(gap) && gap.why.skipped))
     .map(({ input }): Waiting => ({ skipped: skippedInChart(input.chart), key: '', mayDeclareApps: true }));
-  return [...(await Promise.all([...ofSources, ...ofCharts, ...ofBuilds])).flat(), ...ofTemplates];
+  const ofEntries = model.kustomizations.flatMap(({ kustomization }) =>
+    kustomization.charts
+      .filter((entry) => !isKnownEntry(entry) && valuesSuggestApps(valuesOfEntry(entry, kustomization), model))
+      .map((entry): Waiting => ({ skipped: skippedPull(entry.remote?.pulled), key: '', mayDeclareApps: true })),
+  );
+  return [...(await Promise.all([...ofSources, ...ofCharts, ...ofBuilds])).flat(), ...ofTemplates, ...ofEntries];
 }
 
 /** A known chart's apps are read from its values, so it needs no download unless those do. */
@@ -132,5 +132,5 @@ function mayDeclareApps(source: Source, model: Model): boolean {
   const isKnown = namesKnownChart(source) || source.contents.chart?.dependencies.some(isKnownDependency);
   const lacksValues = source.valueFiles.some((valueFile) => whyNotDownloaded(valueFile)?.skipped);
   if (lacksValues && model.outputOf(source)) return true;
-  return !isKnown && valuesSuggestApps(source, model);
+  return !isKnown && valuesSuggestApps(valuesOfSource(source), model);
 }

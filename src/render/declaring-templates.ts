@@ -26,7 +26,7 @@ export const declarationIn = memoize((file: TreeFile): Span | null => {
 const HOLDS_OBJECT = /apiVersion:[ \t]*["']?argoproj\.io\/v1alpha1["']?\s*\n[ \t]*kind:[ \t]*["']?Application(Set)?\b/;
 
 /** Where a file of values holds a whole Application or ApplicationSet, for a template to print. */
-export function objectInValues(file: TreeFile): Span | undefined {
+function objectInValues(file: TreeFile): Span | undefined {
   const fileText = textOfFile(file);
   const match = HOLDS_OBJECT.exec(fileText.text);
   return match ? { file: fileText, start: match.index, end: match.index + match[0].length } : undefined;

@@ -18,7 +18,7 @@ import { declarationIn } from './declaring-templates.ts';
 import type { ChartInput } from './input.ts';
 import { type AppGap, appGap } from './output.ts';
 import { faultOfPrinted } from './printed-faults.ts';
-import { withoutRandom } from './random-values.ts';
+import { withoutRandom, withRandomMarked } from './random-values.ts';
 
 export const GUESSED: UnverifiedReason = {
   reason: 'helm-values',
@@ -73,7 +73,8 @@ export function readPrinted(
       const traced = lazy(() => {
         const node = body();
         const first = node && traceRendered(node, { template, data, assumption });
-        return first && isArgos && secondText !== undefined ? withoutRandom(first, again[index]?.body()) : first;
+        if (!first || secondText === undefined) return first;
+        return (isArgos ? withoutRandom : withRandomMarked)(first, again[index]?.body());
       });
       objects.push({ id, at: template, body: traced, isPartial: areValuesGuessed && isArgos });
     }

@@ -19,22 +19,30 @@ const RANDOM: UnverifiedReason = {
 /** The second run's clock is moved only in templates, so a value that `tpl` renders is told by its own text. */
 const readsClock = (node: Node): boolean => /\{\{[^}]*(?<![.\w$"])now\b/.test(textOf(node));
 
-/** `second` is what another render printed in the same place. */
-export function withoutRandom(first: Node, second: Node | undefined): Node {
+/** `second` is what another render printed in the same place. `mark` gives what stands for a part that differs. */
+function withMarks(first: Node, second: Node | undefined, mark: (node: Node) => Node): Node {
   if (first.kind === 'map' && second?.kind === 'map') {
     const fields = [...first.fields].map(
-      ([key, value]) => [key, withoutRandom(value, second.fields.get(key))] as const,
+      ([key, value]) => [key, withMarks(value, second.fields.get(key), mark)] as const,
     );
     return newMapping(first, new Map(fields));
   }
   if (first.kind === 'list' && second?.kind === 'list')
     return newSequence(
       first,
-      first.items.map((item, index) => withoutRandom(item, second.items[index])),
+      first.items.map((item, index) => withMarks(item, second.items[index], mark)),
     );
   const isSame = first.kind === 'scalar' && second?.kind === 'scalar' && first.text === second.text;
-  return isSame && !readsClock(first) ? first : newUnknown(first, RANDOM);
+  return isSame && !readsClock(first) ? first : mark(first);
 }
+
+/** For Argo CD's own objects, whose values are followed. */
+export const withoutRandom = (first: Node, second: Node | undefined): Node =>
+  withMarks(first, second, (node) => newUnknown(node, RANDOM));
+
+/** For all others, which are still checked and printed as they are. */
+export const withRandomMarked = (first: Node, second: Node | undefined): Node =>
+  withMarks(first, second, (node) => (node.kind === 'scalar' ? { ...node, isRandom: true } : node));
 
 const DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
 
@@ -63,14 +71,15 @@ const withLaterClock = memoize((files: ChartFiles): ChartFiles => {
   return new Map(moved);
 });
 
-/** Adds what a second run prints, for a chart that prints Argo CD's objects and may print random values. */
+/** Adds what a second run prints, for a chart that may print random values: if it prints apps, or is compared with a base. */
 export async function withSecondRun(
   helm: Helm,
   files: ChartFiles,
   release: Release,
   first: readonly PrintedTemplate[],
 ): Promise<readonly PrintedTemplate[]> {
-  if (!first.some(({ text }) => DECLARES_APP.test(text)) || !mayPrintRandom(files, release)) return first;
+  const matters = helm.isForChange || first.some(({ text }) => DECLARES_APP.test(text));
+  if (!matters || !mayPrintRandom(files, release)) return first;
   const printed = await helmTemplate(helm, withLaterClock(files), forSecondRun(release));
   if (!('templates' in printed)) return first;
   const second = groupBy(printed.templates, ({ name }) => name);

@@ -1,11 +1,10 @@
-// Which app of the base each app of the head is. Names repeat across clusters, and any other field may be edited.
+// The apps that a change adds or removes.
 
 import type { App } from '../argocd/application.ts';
-import { groupBy, unique } from '../common/collections.ts';
-import { memoize } from '../common/memo.ts';
+import { unique } from '../common/collections.ts';
+import type { AppId } from '../impact/app-pairs.ts';
 import type { Model } from '../load/model.ts';
-import { getRaw } from '../yaml/edit.ts';
-import { get, isText } from '../yaml/node.ts';
+import { isText } from '../yaml/node.ts';
 import { BlindSpots } from './blind-spots.ts';
 import type { RuleResults } from './finding.ts';
 import { unappliedApps } from './unapplied.ts';
@@ -15,66 +14,14 @@ export interface CheckedSide extends RuleResults {
   readonly model: Model;
 }
 
-/** The same for an app on both sides. Apps that nothing tells apart share one, and can only be counted. */
-export type AppId = (app: App) => string;
+export const appliedApps = (model: Model): App[] => model.apps.filter((app) => !unappliedApps(model).has(app));
 
-const traitsOf = memoize(({ namespace, spec, at, sources }: App) => ({
-  namespace: getRaw(namespace),
-  cluster: ['server', 'name'].map((key) => getRaw(get(spec, 'destination', key))).join(' '),
-  targetNamespace: getRaw(get(spec, 'destination', 'namespace')),
-  files: [at, ...sources.map(({ path, node }) => path ?? node)].map(({ file }) => file.path).join(' '),
-  sources: sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(' '),
-}));
-
-type Trait = keyof ReturnType<typeof traitsOf>;
-
-const DEPLOYED_TO: readonly Trait[] = ['namespace', 'cluster', 'targetNamespace'];
-const ALL: readonly Trait[] = [...DEPLOYED_TO, 'files', 'sources'];
-
-/** What two apps of one name must share to be paired, the surest first. */
-const LIKENESSES: readonly (readonly Trait[])[] = [
-  ALL,
-  [...DEPLOYED_TO, 'files'],
-  [...DEPLOYED_TO, 'sources'],
-  DEPLOYED_TO,
-  ['namespace', 'cluster'],
-  ['files', 'sources'],
-  ['cluster'],
-  ['files'],
-  ['sources'],
-  [],
-];
-
-function keyOf(app: App, traits: readonly Trait[]): string {
-  const values = traitsOf(app);
-  return `${app.label}\n${traits.map((trait) => values[trait]).join('\n')}`;
-}
-
-/** Pairs the apps of one name on the most traits first, then what is left on ever fewer. */
-export function matchApps(head: readonly App[], base: readonly App[]): AppId {
-  const onBase = new Map<App, App>();
-  const unpairedBase = new Set(base);
-  for (const traits of LIKENESSES) {
-    const unpairedHead = head.filter((app) => !onBase.has(app));
-    if (unpairedHead.length === 0) break;
-    // Reversed, so that `pop` takes them in their order.
-    const candidates = groupBy([...unpairedBase].reverse(), (app) => keyOf(app, traits));
-    for (const app of unpairedHead) {
-      const match = candidates.get(keyOf(app, traits))?.pop();
-      if (!match) continue;
-      onBase.set(app, match);
-      unpairedBase.delete(match);
-    }
-  }
-  return memoize((app: App) => keyOf(onBase.get(app) ?? app, ALL));
-}
-
-/** The names of the apps that one side is sure to deploy, and the other is sure not to. */
-export function appsOnlyIn(side: CheckedSide, other: CheckedSide, appIdOf: AppId): string[] {
-  const applied = ({ model }: CheckedSide): App[] => model.apps.filter((app) => !unappliedApps(model).has(app));
-  const onOtherSide = new Set(applied(other).map(appIdOf));
+/** The apps that one side deploys, if their rows exist, and that the other is sure not to. */
+export function appsOnlyIn(side: CheckedSide, other: CheckedSide, appIdOf: AppId): App[] {
+  const onOtherSide = new Set(appliedApps(other.model).map(appIdOf));
   const blindSpots = new BlindSpots(side, other, appIdOf);
-  const certain = applied(side).filter(({ name, assumption }) => isText(name) && !assumption);
-  const only = certain.filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
-  return unique(only.map(({ label }) => label)).sort();
+  return appliedApps(side.model).filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
 }
+
+export const namesOfCertain = (apps: readonly App[]): string[] =>
+  unique(apps.filter(({ name, assumption }) => isText(name) && !assumption).map(({ label }) => label)).sort();

@@ -5,9 +5,10 @@ import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
 import { haveSameStart, type Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
+import type { AppId } from '../impact/app-pairs.ts';
 import type { Model } from '../load/model.ts';
 import { getRaw } from '../yaml/edit.ts';
-import type { AppId, CheckedSide } from './apps.ts';
+import type { CheckedSide } from './apps.ts';
 import type { Finding } from './finding.ts';
 
 /** How far a source was followed: to its folder, to its revision, or not at all. */

@@ -3,6 +3,7 @@
 //   run-rules.ts   grades each diagnostic (reachability.ts, severity.ts) and puts it on a line (placement.ts)
 //   suppress.ts    leaves out the findings that a comment hides
 //   compare.ts     splits the rest into new and existing ones, by their identity and their apps
+//   impact.ts      says what the change does to each app
 //   present.ts     folds them, and adds each one's cause, suggestion and fix
 
 import { unique } from '../common/collections.ts';
@@ -10,23 +11,26 @@ import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
 import type { Reason } from '../common/unverified.ts';
 import { type Config, isIgnored } from '../config/config.ts';
+import { appIdsIn } from '../impact/app-pairs.ts';
 import { isAppOverlay } from '../kustomize/kustomization.ts';
 import type { Model } from '../load/model.ts';
 import { isWithin } from '../tree/paths.ts';
 import type { Base, Renames } from '../tree/workspace-types.ts';
 import { listApps } from './app-list.ts';
-import { appsOnlyIn, matchApps } from './apps.ts';
+import { appsOnlyIn, namesOfCertain } from './apps.ts';
 import { BlindSpots } from './blind-spots.ts';
 import type { Causes } from './cause.ts';
 import { type Comparison, compare } from './compare.ts';
 import { describeSources, presentSources, presentUnverified } from './coverage.ts';
 import type { Finding, RuleResults, UnverifiedItem } from './finding.ts';
+import { type Impact, impactOf } from './impact.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
 import { type UnreadBase, whyMayBeOld } from './partial-base.ts';
 import { presentFindings } from './present.ts';
 import type { ChangeSummary, Report, Summary } from './report.ts';
 import { runRules } from './run-rules.ts';
 import { type SuppressedResults, suppress } from './suppress.ts';
+import { type Age, agesOf } from './unverified-age.ts';
 
 /** The base of a change, loaded like the head. */
 export interface Compared {
@@ -46,6 +50,8 @@ export interface ReportInputs {
   /** The URLs that this repository is known by. */
   readonly urls: readonly string[];
   readonly compared: Compared | undefined;
+  /** A base was asked for, and could not be read. */
+  readonly lacksBase: boolean;
   readonly notes: readonly string[];
 }
 
@@ -59,9 +65,14 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
     : { added: results.findings, existing: [], undecided: [], change: null };
   const argocd = argocdOf(model);
 
-  const findings = presentFindings(inScope(split.added), model, compared && causesOf(compared, argocd.version));
+  const causes = compared && causesOf(compared, argocd.version);
+  const findings = presentFindings(inScope(split.added), model, causes);
   const existing = presentFindings(inScope(split.existing), model);
-  const unverified = presentUnverified(inScope([...stillUnverified(results), ...split.undecided]), model);
+  const open = inScope([...stillUnverified(results), ...split.undecided]);
+  const { impact, unverifiedOnBase = [] } = split;
+  const allNew = inputs.lacksBase ? (): Age => 'new' : undefined;
+  const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched) : allNew;
+  const unverified = presentUnverified(open, model, ageOf);
   const describe = describeSources(model, results);
   const sources = presentSources(model, describe, isShown);
   const kustomizations = countKustomizations(model, scope);
@@ -80,7 +91,7 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
     unchanged: sources.filter(({ rendered }) => rendered === 'unchanged').length,
     sources: sources.length,
     argocd,
-    change: split.change,
+    change: split.change && { ...split.change, upgrade: causes?.upgrade },
     notes: [
       ...notes,
       ...partialBaseNote(compared),
@@ -93,6 +104,7 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
     existing,
     unverified,
     sources,
+    impact: impact?.apps,
     summary,
     listApps: () => listApps(model, describe, isShown),
   };
@@ -102,6 +114,8 @@ interface Split extends Pick<Comparison, 'added' | 'existing'> {
   /** The findings that may be either, since the base could be read only in part. */
   readonly undecided: readonly UnverifiedItem[];
   readonly change: ChangeSummary | null;
+  readonly impact?: Impact;
+  readonly unverifiedOnBase?: readonly UnverifiedItem[];
 }
 
 function splitByBase(
@@ -114,7 +128,7 @@ function splitByBase(
   // The head's hidden findings take part, so that one which a new suppression hides does not count as fixed.
   const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
   const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
-  const appIdOf = matchApps(model.apps, baseModel.apps);
+  const appIdOf = appIdsIn(model);
   const { added, existing, fixed } = compare(headSide, baseSide, { renames, deleted: base.deleted, appIdOf });
 
   const hidden = new Set(results.hidden);
@@ -132,15 +146,24 @@ function splitByBase(
   const unseenInHead = new BlindSpots(baseSide, headSide, appIdOf);
   const isGone = (finding: Finding): boolean =>
     !unseenInHead.mayHideFinding(finding, renames.get(finding.at.file.path) ?? finding.at.file.path);
+  const addedApps = unread ? [] : appsOnlyIn(headSide, baseSide, appIdOf);
+  const removedApps = appsOnlyIn(baseSide, headSide, appIdOf);
   const change = {
     base: branch,
     commit: base.commit,
     behind: base.behind,
     fixed: fixed.filter((finding) => isShown(finding.at) && isGone(finding)).length,
-    addedApps: unread ? [] : appsOnlyIn(headSide, baseSide, appIdOf),
-    removedApps: appsOnlyIn(baseSide, headSide, appIdOf),
+    addedApps: namesOfCertain(addedApps),
+    removedApps: namesOfCertain(removedApps),
   };
-  return { added: certain, existing: existing.filter(isVisible), undecided, change };
+  return {
+    added: certain,
+    existing: existing.filter(isVisible),
+    undecided,
+    change,
+    impact: impactOf(model, addedApps, removedApps, isShown),
+    unverifiedOnBase: baseSide.unverified,
+  };
 }
 
 /** Leaves out the items that a finding on the same span replaces. */

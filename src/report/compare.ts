@@ -4,7 +4,8 @@
 import type { App } from '../argocd/application.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
-import type { AppId, CheckedSide } from './apps.ts';
+import type { AppId } from '../impact/app-pairs.ts';
+import type { CheckedSide } from './apps.ts';
 import type { Finding } from './finding.ts';
 import {
   inAnyFile,

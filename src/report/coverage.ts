@@ -16,15 +16,23 @@ import { byPosition } from './present.ts';
 import { renderStatuses } from './rendered.ts';
 import type { ReportedUnverified, SourceStatus } from './report.ts';
 import type { SuppressedResults } from './suppress.ts';
+import type { Age } from './unverified-age.ts';
 import { isWithheld } from './withheld.ts';
 
 const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
 ];
 
-export function presentUnverified(items: readonly UnverifiedItem[], model: Model): ReportedUnverified[] {
-  const once = distinct(items, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
-  const reported = once.map(({ at, why, neverFails }) => {
+export function presentUnverified(
+  items: readonly UnverifiedItem[],
+  model: Model,
+  ageOf?: (item: UnverifiedItem) => Age,
+): ReportedUnverified[] {
+  // Of the apps that share a line, one that the change touches speaks for it.
+  const touchedLast = items.toSorted((a, b) => Number(ageOf?.(b) === 'old') - Number(ageOf?.(a) === 'old'));
+  const once = distinct(touchedLast, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
+  const reported = once.map((item) => {
+    const { at, why, neverFails } = item;
     const { file, line } = positionOf(at);
     return {
       reason: why.reason,
@@ -33,6 +41,7 @@ export function presentUnverified(items: readonly UnverifiedItem[], model: Model
       line,
       ...branchOf(at, model),
       ...(neverFails && { neverFails }),
+      ...(ageOf && { age: ageOf(item) }),
     };
   });
   return reported.sort((a, b) => byPosition(a, b) || (a.message < b.message ? -1 : 1));

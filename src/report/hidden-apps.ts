@@ -3,7 +3,7 @@
 import type { App, Source } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
 import { memoize } from '../common/memo.ts';
-import { urlsInNode, valuesNameThisRepository } from '../load/app-signs.ts';
+import { urlsInNode, valuesNameThisRepository, valuesOfSource } from '../load/app-signs.ts';
 import type { Model } from '../load/model.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { dirName } from '../tree/paths.ts';
@@ -20,7 +20,7 @@ export function mayDeclareHiddenApps(source: Source, model: Model): boolean {
   const { revision, repoURL, app } = source;
   const isElsewhere = revision.kind === 'registry' || !model.isSelf(getRaw(repoURL));
   const output = model.outputOf(source);
-  if (isElsewhere && !output && valuesNameThisRepository(source, model)) return true;
+  if (isElsewhere && !output && valuesNameThisRepository(valuesOfSource(source), model)) return true;
   // The apps in another repository are not followed.
   if (isElsewhere && output && model.childrenOf(source).length === 0 && declaresAppsHere(model)(output)) return true;
 

@@ -3,10 +3,11 @@
 import type { App } from '../argocd/application.ts';
 import { groupBy, isPresent, unique } from '../common/collections.ts';
 import { isUnverified, type Reason, type UnverifiedReason } from '../common/unverified.ts';
+import type { AppId } from '../impact/app-pairs.ts';
 import { formerPaths } from '../tree/change/renames.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base } from '../tree/workspace-types.ts';
-import type { AppId, CheckedSide } from './apps.ts';
+import type { CheckedSide } from './apps.ts';
 import { parentsIn } from './blind-spots.ts';
 import type { Compared } from './build.ts';
 import { pathsInUse } from './entries.ts';

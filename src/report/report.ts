@@ -2,7 +2,9 @@ import type { Severity } from '../common/severity.ts';
 import type { Reason } from '../common/unverified.ts';
 import type { Position } from '../yaml/position.ts';
 import type { ListedApp } from './app-list.ts';
+import type { AppImpact } from './impact.ts';
 import type { RenderStatus } from './rendered.ts';
+import type { Age } from './unverified-age.ts';
 
 export interface ReportedRelated extends Position {
   readonly message: string;
@@ -40,6 +42,8 @@ export interface ReportedUnverified {
   readonly branch?: string;
   /** No setting could decide it, as for a plugin's output, so it fails no run. Not in the JSON. */
   readonly neverFails?: boolean;
+  /** Set for a change. The JSON has only whether it is `new`. */
+  readonly age?: Age;
 }
 
 export interface SourceStatus extends RenderStatus {
@@ -60,6 +64,8 @@ export interface ChangeSummary {
   readonly fixed: number;
   readonly addedApps: readonly string[];
   readonly removedApps: readonly string[];
+  /** Set if the change moves Argo CD itself to another version. */
+  readonly upgrade?: { readonly from: string; readonly to: string } | undefined;
 }
 
 export interface Summary {
@@ -93,6 +99,8 @@ export interface Report {
   readonly existing: readonly ReportedFinding[];
   readonly unverified: readonly ReportedUnverified[];
   readonly sources: readonly SourceStatus[];
+  /** With a base: each app whose spec or objects differ. */
+  readonly impact?: readonly AppImpact[] | undefined;
   readonly summary: Summary;
   /** Facts about the run that are not part of the JSON. */
   readonly run: {

@@ -1,5 +1,6 @@
 import { plural } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
+import type { AppImpact } from './impact.ts';
 import type { Report, ReportedUnverified, Summary } from './report.ts';
 
 export interface Verdict {
@@ -8,8 +9,11 @@ export interface Verdict {
   readonly headline: string;
 }
 
-export const failsGate = ({ reason, neverFails }: ReportedUnverified, gate: Gate): boolean =>
-  !neverFails && gate.failOnUnverified.includes(reason);
+const failsAs = (word: Gate['failOnUnverified'][number], { reason, neverFails, age }: ReportedUnverified): boolean =>
+  word === 'new' ? age === 'new' : word === reason && !neverFails;
+
+export const failsGate = (item: ReportedUnverified, gate: Gate): boolean =>
+  gate.failOnUnverified.some((word) => failsAs(word, item));
 
 export function verdict(report: Report, gate: Gate): Verdict {
   const { errors, warnings } = report.summary;
@@ -19,7 +23,7 @@ export function verdict(report: Report, gate: Gate): Verdict {
 }
 
 /** The counts, with the setting that decided the verdict where it is not the default. */
-export function tally({ summary, unverified }: Report, gate: Gate): string {
+export function tally({ summary, unverified, impact = [] }: Report, gate: Gate): string {
   const { errors, warnings, notices } = summary;
   const prefix = summary.change ? 'new ' : '';
   const settingIf = (failOn: Gate['failOn']): string => (gate.failOn === failOn ? ` (fail-on: ${failOn})` : '');
@@ -27,13 +31,23 @@ export function tally({ summary, unverified }: Report, gate: Gate): string {
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf('warning'));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
   if (unverified.length > 0) {
-    const failing = gate.failOnUnverified.filter((reason) =>
-      unverified.some((item) => item.reason === reason && !item.neverFails),
-    );
+    const failing = gate.failOnUnverified.filter((word) => unverified.some((item) => failsAs(word, item)));
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(', ')})` : '';
-    parts.push(`${unverified.length} unverified${setting}`);
+    const added = unverified.filter(({ age }) => age === 'new').length;
+    const age = summary.change ? ` (${added > 0 ? added : 'none'} new)` : '';
+    parts.push(`${unverified.length} unverified${age}${setting}`);
   }
-  return parts.join(', ');
+  return [parts.join(', '), ...deletionTally(impact)].join('; ');
+}
+
+function deletionTally(impact: readonly AppImpact[]): string[] {
+  const apps = impact.filter(({ deleted }) => deleted).length;
+  const data = impact.flatMap(({ objects }) => objects).filter(({ deleted, holdsData }) => deleted && holdsData).length;
+  const parts = [
+    ...(apps > 0 ? [plural(apps, 'app')] : []),
+    ...(data > 0 ? [`${plural(data, 'object')} with data`] : []),
+  ];
+  return parts.length > 0 ? [`deletes ${parts.join(' and ')}`] : [];
 }
 
 export function coverage({ checked, rendered, unchanged, sources }: Summary): string {

@@ -7,6 +7,8 @@ import { appsetDuplicateName } from './appset/duplicate-name.ts';
 import { appsetInvalidSpec } from './appset/invalid-spec.ts';
 import { appsetNoMatch } from './appset/no-match.ts';
 import { appsetTemplate } from './appset/template.ts';
+import { changeDeletesApp } from './change/deletes-app.ts';
+import { changeDeletesData } from './change/deletes-data.ts';
 import { chartNotFound } from './chart/not-found.ts';
 import { chartVersionMissing } from './chart/version-missing.ts';
 import { configUnusedSuppression } from './config/unused-suppression.ts';
@@ -55,6 +57,7 @@ import { remotePathMissing } from './remote/path-missing.ts';
 import { remoteRefMissing } from './remote/ref-missing.ts';
 import { remoteUnpinned } from './remote/unpinned.ts';
 import { resourceAnnotation } from './resource/annotation.ts';
+import { resourceImmutable } from './resource/immutable.ts';
 import { resourceInvalid } from './resource/invalid.ts';
 import { resourceNamespaceMissing } from './resource/namespace-missing.ts';
 import { resourceReferenceMissing } from './resource/reference-missing.ts';
@@ -145,6 +148,9 @@ export const RULES: readonly Rule[] = [
   appsetNoMatch,
   crossplaneArgocdVersion,
   crossplaneProviderConfigMissing,
+  resourceImmutable,
+  changeDeletesApp,
+  changeDeletesData,
   configUnusedSuppression,
 ];
 

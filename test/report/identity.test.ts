@@ -68,7 +68,11 @@ describe('which app is which', () => {
       helm: { valueFiles: [$own/values.yaml] }
 `,
     );
-    const web = { project: 'default', destination: { name: 'in-cluster', namespace: 'web' }, source: { repoURL: SELF_URL, path: 'web' } };
+    const web = {
+      project: 'default',
+      destination: { name: 'in-cluster', namespace: 'web' },
+      source: { repoURL: SELF_URL, path: 'web' },
+    };
     const files = {
       'root.yaml': root,
       'values.yaml': JSON.stringify({ applications: { web } }),

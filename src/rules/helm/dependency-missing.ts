@@ -29,7 +29,7 @@ export const helmDependencyMissing = defineRule({
       const sources = all.filter((source) => !isRenderedByPlugin(source, model));
       // With all of them vendored, `helm dependency build` never runs.
       if (sources.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
-      for (const { node, name, isVendored, local } of dependencies) {
+      for (const { node, name, isVendored, local, hiddenBy } of dependencies) {
         if (local?.fault) {
           const message = `"${getString(node, 'repository')}", where the dependency "${name}" should be, ${local.fault}`;
           yield {
@@ -46,6 +46,13 @@ export const helmDependencyMissing = defineRule({
             wouldBeFixedBy: (file) => file.startsWith(joinPath(path, `charts/${name}`)),
             message: `the dependency "${name}" has no repository, and is not under charts/`,
             help: `Helm would report: ${NOT_VENDORED}`,
+          };
+        } else if (!isVendored && hiddenBy) {
+          yield {
+            at: hiddenBy,
+            sources,
+            message: 'this pattern hides the dependencies that Argo CD puts under charts/',
+            help: `Write "/*.tgz" to ignore only the chart's own archive. Helm would report: ${NOT_VENDORED}`,
           };
         }
       }

@@ -1,6 +1,22 @@
+import { lineOfSource, type Source } from '../../argocd/application.ts';
 import { didYouMean } from '../../common/suggest.ts';
+import type { UnverifiedReason } from '../../common/unverified.ts';
+import { changedAppsOf } from '../../impact/app-change.ts';
+import { chartMovesOf } from '../../impact/moves.ts';
+import { withAllBases } from '../../kustomize/kustomization.ts';
 import { defineRule } from '../rule.ts';
 import { blameOfRelease, causeOfBump } from '../shared/releases.ts';
+
+function whyChartsAreAbsent({ revision, contents }: Source): UnverifiedReason[] {
+  const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
+  const pulls = [...(contents.chart?.dependencies ?? []), ...entries].flatMap(({ remote }) => remote?.pulled ?? []);
+  return [...(revision.kind === 'registry' ? [revision.pulled] : []), ...pulls].flatMap(
+    (pulled): UnverifiedReason[] => {
+      if (pulled.status === 'found') return [];
+      return [pulled.status === 'unverified' ? pulled.why : { reason: 'revision', message: 'it is not published' }];
+    },
+  );
+}
 
 export const helmValuesUnknown = defineRule({
   id: 'helm/values-unknown',
@@ -10,6 +26,20 @@ export const helmValuesUnknown = defineRule({
     'It needs a change that moves a chart, or a dependency, to another version. Helm is run with and without the key: it makes a difference to the old version and none to the new one, so the setting is silently lost.',
   needsChange: true,
   *check(model) {
+    for (const change of model.base ? changedAppsOf(model) : []) {
+      const [move] = chartMovesOf(change);
+      const source = change.after?.sources.find((one) => model.outputOf(one)?.isPrinted || one.contents.kustomization);
+      const why = move && change.before?.sources.flatMap(whyChartsAreAbsent).at(0);
+      if (!move || !source || !why || change.after?.sources.flatMap(whyChartsAreAbsent).length) continue;
+      const message = `the values were not compared with ${move.name} ${move.from}: ${why.message}`;
+      yield {
+        at: lineOfSource(source),
+        sources: [source],
+        message,
+        help: '',
+        unverified: { reason: why.reason, message },
+      };
+    }
     for (const release of model.releases) {
       const { bump } = release;
       for (const { at, keys, movedTo, chart } of bump?.unreadKeys ?? []) {

@@ -49,8 +49,8 @@ export class OciRepository {
     const isArtifact = kind === 'artifact';
     // A tag cannot hold a `+`, so Helm stores it as `_`.
     const reference = isArtifact ? wanted : wanted.replaceAll('+', '_');
-    const isExact = resolvedBy === 'argocd' ? isVersion(wanted) : isVersion(wanted) && /^\d+\.\d+\.\d+/.test(wanted);
-    const isAskedFor = isArtifact ? isTag(wanted) || isDigest(wanted) : isExact || wanted.startsWith('v');
+    const isExact = isVersion(wanted);
+    const isAskedFor = isArtifact || isExact;
     const direct =
       isAskedFor && (isTag(reference) || isDigest(reference)) ? await this.#at(reference, request) : undefined;
     if (direct) return direct;

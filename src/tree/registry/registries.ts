@@ -156,7 +156,10 @@ export class Registries {
   async #locateInRegistry(request: ChartRequest): Promise<Located | NotPulled> {
     const { registry, path } = splitReference(request);
     if (!registry || !OCI_NAME.test(path))
-      return notVerified({ reason: 'chart-registry', message: 'it is not a plain name in a registry' });
+      return notVerified({
+        reason: 'chart-registry',
+        message: `${maskCredentials(describeRequest(request))} is not a plain name in a registry`,
+      });
     // As for Docker and Helm, a registry on this machine is spoken to without TLS.
     if (/^(localhost|127\.0\.0\.1|\[::1\])$/.test(registry.hostname)) registry.protocol = 'http:';
     const url = new URL(`/v2/${path}/`, registry);

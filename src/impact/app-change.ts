@@ -1,0 +1,116 @@
+// How one app differs between the base and the head. Start here to read this folder:
+//
+//   app-pairs.ts    which app of the base each app of the head is
+//   deployed.ts     an app's objects on one side, by key
+//   comparable.ts   an object without what is no change
+//   unseen.ts       whether an app that is not fully rendered may differ too
+//   moves.ts        the images and chart versions that move
+//   diff.ts         the text of a difference, with what may not be shown left out
+//   deletions.ts    what Argo CD then deletes, with nobody asking
+
+import type { App } from '../argocd/application.ts';
+import { destinationNamespaceOf } from '../argocd/sync/destination.ts';
+import { unique } from '../common/collections.ts';
+import { cached, memoize } from '../common/memo.ts';
+import type { Model } from '../load/model.ts';
+import type { RenderOutput } from '../render/output.ts';
+import { compose } from '../yaml/edit.ts';
+import { get } from '../yaml/node.ts';
+import { appsOnBase } from './app-pairs.ts';
+import { type Comparable, comparableOf, isEqual } from './comparable.ts';
+import { blindnessOf, type Deployed, type DeployedObject, deployedBy, isWhole, outputsOf } from './deployed.ts';
+import { mayDifferUnseen } from './unseen.ts';
+
+/** One side may be absent. */
+export interface Versions<T> {
+  readonly before: T | undefined;
+  readonly after: T | undefined;
+}
+
+export interface ObjectChange extends Versions<DeployedObject> {
+  /** The same for the object in any app on that cluster. */
+  readonly key: string;
+  readonly data: Versions<Comparable>;
+}
+
+export interface AppChange extends Versions<App> {
+  /** Undefined if the Application itself is the same. */
+  readonly spec: Versions<Comparable> | undefined;
+  readonly objects: readonly ObjectChange[];
+  /** Whether all that the change reaches was rendered, on each side that has the app. */
+  readonly isComplete: boolean;
+}
+
+export type ChangeKind = 'added' | 'changed' | 'removed';
+
+export const kindOfChange = ({ before, after }: Versions<unknown>): ChangeKind =>
+  before && after ? 'changed' : after ? 'added' : 'removed';
+
+/** The apps that both sides have, and that differ. */
+export const changedAppsOf = memoize((head: Model): AppChange[] =>
+  [...appsOnBase(head)].flatMap(([after, before]) => changeOf({ before, after }, head) ?? []),
+);
+
+/** The apps that only the head has. The base may only have failed to show some of them. */
+export const unpairedAppsOf = memoize((head: Model): AppChange[] =>
+  head.apps.flatMap((after) =>
+    appsOnBase(head).has(after) ? [] : (changeOf({ before: undefined, after }, head) ?? []),
+  ),
+);
+
+/** Undefined if nothing is seen to differ. */
+export function changeOf(apps: Versions<App>, head: Model): AppChange | undefined {
+  const { before, after } = apps;
+  const base = head.base as Model;
+  const specs = { before: before && specOf(before), after: after && specOf(after) };
+  const spec = isEqual(specs.before, specs.after) ? undefined : specs;
+  const objects = objectChanges(apps, head, base);
+  const isComplete = (!before || isWhole(before, base)) && (!after || isWhole(after, head));
+  const differs =
+    spec || objects.length > 0 || (!isComplete && before && after && mayDifferUnseen(before, after, head));
+  return differs ? { before, after, spec, objects, isComplete } : undefined;
+}
+
+function specOf({ node, spec }: App): Comparable {
+  const [labels, annotations, finalizers] = ['labels', 'annotations', 'finalizers'].map((key) =>
+    get(node, 'metadata', key),
+  );
+  return comparableOf(compose(node, { metadata: compose(node, { labels, annotations, finalizers }), spec }), new Map());
+}
+
+/** A file that the change leaves alone is one object on both sides, and so is what is read or built from such files. */
+function haveSameObjects(a: RenderOutput | undefined, b: RenderOutput | undefined): boolean {
+  const [own, other] = [a?.objects ?? [], b?.objects ?? []];
+  return own === other || (own.length === other.length && own.every((object, index) => object === other[index]));
+}
+
+/** Thousands of apps may load one folder. */
+const sameOutputs = memoize((_: RenderOutput) => new Map<RenderOutput | undefined, boolean>());
+
+function objectChanges({ before, after }: Versions<App>, head: Model, base: Model): ObjectChange[] {
+  if (before && after && destinationNamespaceOf(before) === destinationNamespaceOf(after)) {
+    const [old, next] = [outputsOf(before, base), outputsOf(after, head)];
+    const isSame = (output: RenderOutput | undefined, index: number): boolean =>
+      output ? cached(sameOutputs(output), old[index], () => haveSameObjects(output, old[index])) : !old[index];
+    if (old.length === next.length && next.every(isSame)) return [];
+  }
+  const [old, next] = [deployedBy(before, base), deployedBy(after, head)];
+  const [hiddenBefore, hiddenAfter] = [before ? blindnessOf(before, base) : [], after ? blindnessOf(after, head) : []];
+  // That one side lacks an object means something only if that side sees all that the other does.
+  const seesAsMuch = (own: string[] | undefined, other: string[] | undefined): boolean =>
+    own?.every((reason) => other?.includes(reason)) ?? false;
+  const [mayAdd, mayRemove] = [seesAsMuch(hiddenBefore, hiddenAfter), seesAsMuch(hiddenAfter, hiddenBefore)];
+
+  return unique([...next.objects.keys(), ...old.objects.keys()]).flatMap((key): ObjectChange[] => {
+    const [was, is] = [old.objects.get(key), next.objects.get(key)];
+    if ((!was && !mayAdd) || (!is && !mayRemove)) return [];
+    if (was && is && was.object.body() === is.object.body()) return [];
+    const data = { before: dataOf(was, old), after: dataOf(is, next) };
+    return isEqual(data.before, data.after) ? [] : [{ key, before: was, after: is, data }];
+  });
+}
+
+function dataOf(deployed: DeployedObject | undefined, { stems }: Deployed): Comparable | undefined {
+  const body = deployed?.object.body();
+  return body && comparableOf(body, stems);
+}

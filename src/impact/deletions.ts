@@ -1,0 +1,118 @@
+// What Argo CD deletes after the merge, with nobody asking. Only what is fully rendered on both sides can tell.
+
+import { type App, lineOfSource, type Source } from '../argocd/application.ts';
+import { argoKindOf, type Declaration } from '../argocd/declaration.ts';
+import { excludesKind } from '../argocd/install/exclusions.ts';
+import { goesWithApp, isPruned, prunesByItself, takesItsObjects } from '../argocd/sync/deletion.ts';
+import { groupBy } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
+import { cached, memoize } from '../common/memo.ts';
+import type { Model } from '../load/model.ts';
+import { clusterOf } from '../rules/shared/destinations.ts';
+import { getRaw } from '../yaml/edit.ts';
+import { type AppChange, changedAppsOf, unpairedAppsOf } from './app-change.ts';
+import { type DeployedObject, deployedBy, isWhole } from './deployed.ts';
+import { droppedRows } from './dropped-rows.ts';
+
+/** One edit, and the apps that go because of it. */
+export interface AppDeletion {
+  readonly at: Span;
+  /** The head's set that no longer generates them, or its source that no longer holds them. */
+  readonly by: { readonly set: Declaration } | { readonly source: Source };
+  /** The base's, with those below them. Each takes its objects with it. */
+  readonly apps: readonly App[];
+}
+
+export interface PrunedObject extends DeployedObject {
+  /** The head's source that held it. */
+  readonly from: Source;
+}
+
+export interface Deletions {
+  /** What apps that stay prune. */
+  readonly pruned: readonly PrunedObject[];
+  readonly ofApps: readonly AppDeletion[];
+  /** For an app of the base: its objects that are deleted, by their keys. One that moves is not among them. */
+  objectsOf(app: App): ReadonlyMap<string, DeployedObject>;
+  /** The head's app that takes over an object which an app of the base loses. */
+  heirOf(app: App, key: string): App | undefined;
+}
+
+export const deletionsOf = memoize((head: Model): Deletions => {
+  const base = head.base as Model;
+  const heirs = heirsIn(head);
+  const heirOf = (app: App, key: string): App | undefined => heirs.get(`${clusterOf(app, base)} ${key}`);
+  const deleted = new Map<App, Map<string, DeployedObject>>();
+  const isDeleted = (app: App, key: string, { object }: DeployedObject): boolean =>
+    !heirOf(app, key) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
+  const record = (app: App, key: string, object: DeployedObject): unknown =>
+    cached(deleted, app, () => new Map()).set(key, object);
+
+  /** Deleting an app deletes its objects, which may be apps. The result has those that take their objects. */
+  const cascade = (first: readonly App[]): App[] => {
+    const apps = new Set(first.filter(takesItsObjects));
+    for (const app of apps) {
+      for (const [key, object] of isWhole(app, base) ? deployedBy(app, base).objects : []) {
+        if (!goesWithApp(object.object, app) || !isDeleted(app, key, object)) continue;
+        record(app, key, object);
+        for (const child of appsDeclaredBy(object, base).filter(takesItsObjects)) apps.add(child);
+      }
+    }
+    return [...apps];
+  };
+
+  const pruned = changedAppsOf(head).flatMap((change) =>
+    prunedBy(change, head).flatMap(([key, object]) => {
+      const app = change.before as App;
+      if (!isDeleted(app, key, object)) return [];
+      record(app, key, object);
+      return [object];
+    }),
+  );
+  const byParents = [...groupBy(pruned, ({ from }) => from)].map(([source, objects]) => ({
+    at: lineOfSource(source),
+    by: { source },
+    apps: cascade(objects.flatMap((object) => appsDeclaredBy(object, base))),
+  }));
+  const bySets = droppedRows(head, base).map(({ at, expansion: { set }, apps }) => ({
+    at,
+    by: { set },
+    apps: cascade(apps),
+  }));
+  const ofApps = [...bySets, ...byParents].filter(({ apps }) => apps.length > 0);
+  return { pruned, ofApps, objectsOf: (app) => deleted.get(app) ?? new Map(), heirOf };
+});
+
+/** By cluster and key: the app that gains an object. */
+function heirsIn(head: Model): Map<string, App> {
+  const gains = [...changedAppsOf(head), ...unpairedAppsOf(head)].flatMap(({ after, objects }) =>
+    objects.flatMap(({ key, before }) =>
+      after && !before ? [[`${clusterOf(after, head)} ${key}`, after] as const] : [],
+    ),
+  );
+  return new Map(gains);
+}
+
+function prunedBy({ before, after, objects, isComplete }: AppChange, head: Model): [string, PrunedObject][] {
+  const removed = objects.filter((one) => !one.after);
+  if (!before || !after || removed.length === 0 || !isComplete || before.assumption || after.isPartial) return [];
+  // What an app leaves behind on a cluster that it moves away from stays there.
+  if (clusterOf(before, head.base as Model) !== clusterOf(after, head)) return [];
+  const isLeftEmpty = deployedBy(after, head).objects.size === 0 && !after.sources.some(head.isUnchanged);
+  if (!prunesByItself(after, isLeftEmpty)) return [];
+  return removed.flatMap(({ key, before: was }): [string, PrunedObject][] => {
+    const from = was && (after.sources[before.sources.indexOf(was.source)] ?? after.sources[0]);
+    return was && from && isPruned(was.object, after) ? [[key, { ...was, from }]] : [];
+  });
+}
+
+/** An Application is one app, and an ApplicationSet takes all of its own along. */
+function appsDeclaredBy({ object: { id }, source }: DeployedObject, base: Model): App[] {
+  const kind = argoKindOf(id);
+  if (kind !== 'Application' && kind !== 'ApplicationSet') return [];
+  const children = base.childrenOf(source).flatMap(({ apps }) => apps);
+  return children.filter((app) => {
+    const declaration = app.set ?? app;
+    return declaration.kind === kind && getRaw(declaration.name) === id.name && !declaration.isCrossplane;
+  });
+}

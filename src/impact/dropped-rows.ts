@@ -1,0 +1,84 @@
+// The apps that an ApplicationSet generates on the base and no longer does.
+
+import type { App } from '../argocd/application.ts';
+import type { Expansion } from '../argocd/appset/expand.ts';
+import { deletesUngenerated } from '../argocd/sync/deletion.ts';
+import { groupBy } from '../common/collections.ts';
+import type { Span } from '../common/file.ts';
+import { memoize } from '../common/memo.ts';
+import { isUnverified } from '../common/unverified.ts';
+import { filesOfRelease } from '../helm/values.ts';
+import type { Model } from '../load/model.ts';
+import type { Producer } from '../load/producer.ts';
+import { getRaw, toData } from '../yaml/edit.ts';
+import { get, getFields, getItems, isText, keyOf, type Node } from '../yaml/node.ts';
+
+export interface DroppedRows {
+  /** The head's. */
+  readonly expansion: Expansion;
+  /** The line that is most likely the cause. */
+  readonly at: Span;
+  /** The base's, which the set then deletes. */
+  readonly apps: readonly App[];
+}
+
+interface SetOnSide {
+  readonly expansion: Expansion;
+  /** Tells apart sets of one name, as several overlays or clusters have. */
+  readonly maker: string;
+}
+
+function makerOf({ input }: Producer, { set }: Expansion): string {
+  if (input.kind === 'build') return input.kustomization.directory;
+  if (input.kind !== 'chart' || isUnverified(input.release)) return set.at.file.path;
+  return JSON.stringify([input.chart.path, filesOfRelease(input.release).map(({ path }) => path)]);
+}
+
+function setsByName({ producers }: Model): Map<string, SetOnSide[]> {
+  const sets = producers.flatMap((producer) =>
+    producer.sets.map((expansion) => ({ expansion, maker: makerOf(producer, expansion) })),
+  );
+  return groupBy(sets, ({ expansion: { set } }) => getRaw(set.name));
+}
+
+/** Argo CD leaves the apps of a set that fails alone, and a row that is not known may have any name. */
+const namesAllApps = ({ set, isStopped, unverified, apps }: Expansion): boolean =>
+  !isStopped &&
+  !set.isPartial &&
+  unverified.length === 0 &&
+  apps.every(({ name, assumption }) => isText(name) && !assumption);
+
+export function droppedRows(head: Model, base: Model): DroppedRows[] {
+  const onBase = setsByName(base);
+  return [...setsByName(head)].flatMap(([name, sets]) => {
+    const old = onBase.get(name) ?? [];
+    return sets.flatMap(({ expansion, maker }) => {
+      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
+      const before = alike.length === 1 ? alike[0]?.expansion : undefined;
+      if (!before || before.set.isPartial || !namesAllApps(expansion)) return [];
+      if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
+      const kept = new Set(expansion.apps.map((app) => getRaw(app.name)));
+      const isDropped = ({ name: own, assumption }: App): boolean => isText(own) && !assumption && !kept.has(own.value);
+      const apps = (appsBySet(base).get(before.set) ?? []).filter(isDropped);
+      return apps.length > 0
+        ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }]
+        : [];
+    });
+  });
+}
+
+const appsBySet = memoize(({ apps }: Model) => groupBy(apps, ({ set }) => set));
+
+/** The template's name if that was edited, else the first generator that was, else the first. */
+function causeIn(spec: Node | undefined, old: Node | undefined): Span | undefined {
+  const differs = (a: Node | undefined, b: Node | undefined): boolean =>
+    JSON.stringify(toData(a)) !== JSON.stringify(toData(b));
+  const [name, oldName] = [spec, old].map((one) => get(one, 'template', 'metadata', 'name'));
+  if (name && differs(name, oldName)) return name;
+  const [generators, oldGenerators] = [getItems(spec, 'generators'), getItems(old, 'generators')];
+  const readsGit = (generator: Node): boolean => JSON.stringify(toData(generator)).includes('"git":');
+  const generator =
+    generators.find((one, index) => differs(one, oldGenerators[index])) ?? generators.find(readsGit) ?? generators[0];
+  const [, settings] = [...getFields(generator)].find(([key]) => key !== 'selector') ?? [];
+  return settings && keyOf(settings);
+}

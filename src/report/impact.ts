@@ -1,0 +1,154 @@
+// What a change does to each app, as a report says it.
+
+import type { App } from '../argocd/application.ts';
+import { argoKindOf } from '../argocd/declaration.ts';
+import type { Span } from '../common/file.ts';
+import { maskCredentials } from '../common/mask.ts';
+import { lazy } from '../common/memo.ts';
+import {
+  type AppChange,
+  type ChangeKind,
+  changedAppsOf,
+  changeOf,
+  kindOfChange,
+  type ObjectChange,
+} from '../impact/app-change.ts';
+import { deletionsOf } from '../impact/deletions.ts';
+import { type DeployedObject, isWhole } from '../impact/deployed.ts';
+import { diffLines } from '../impact/diff.ts';
+import { type ChartMove, chartMovesOf, imageMovesOf, type Move } from '../impact/moves.ts';
+import { groupOf } from '../kube/object.ts';
+import { lossWith } from '../kube/stateful.ts';
+import type { Model } from '../load/model.ts';
+import { get } from '../yaml/node.ts';
+import { shownValue } from './coverage.ts';
+import { placementsOf } from './placement.ts';
+import { compareText } from './present.ts';
+import { unappliedApps } from './unapplied.ts';
+
+export interface ObjectImpact {
+  readonly change: ChangeKind;
+  readonly group: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** By Argo CD, with nobody asking. */
+  readonly deleted: boolean;
+  /** For one that is removed: the app that gains it. */
+  readonly movedTo?: string | undefined;
+  /** For one that is added: the app that loses it. */
+  readonly movedFrom?: string | undefined;
+  // The rest is not in the JSON.
+  readonly holdsData: boolean;
+  /** Its name without a hash, which is the same in every app that gets the same change. */
+  readonly stem: string;
+  diff(): readonly string[];
+}
+
+export interface AppImpact {
+  readonly app: string;
+  readonly change: ChangeKind;
+  /** False if some of its objects are not known, on either side. */
+  readonly complete: boolean;
+  /** Argo CD deletes the app with its resources. */
+  readonly deleted: boolean;
+  readonly cluster: string;
+  readonly namespace: string;
+  readonly objects: readonly ObjectImpact[];
+  readonly images: readonly Move[];
+  readonly charts: readonly ChartMove[];
+  // The rest is not in the JSON.
+  /** It was fully rendered on the base, and is not now. */
+  readonly isLessCovered: boolean;
+  /** Of the Application itself. Empty if that is the same. */
+  diff(): readonly string[];
+}
+
+export interface Impact {
+  readonly apps: readonly AppImpact[];
+  /** The head's apps among them. */
+  readonly touched: ReadonlySet<App>;
+}
+
+/** `added` and `removed` are the apps that the other side is sure to lack. */
+export function impactOf(
+  head: Model,
+  added: readonly App[],
+  removed: readonly App[],
+  isShown: (at: Span) => boolean,
+): Impact {
+  const base = head.base as Model;
+  const { ofApps, objectsOf, heirOf } = deletionsOf(head);
+  const deletedApps = new Set(ofApps.flatMap(({ apps }) => apps));
+  const gone = new Set([...removed, ...deletedApps]);
+  const isNew = new Set(added);
+  const staying = changedAppsOf(head).filter(
+    ({ before, after }) => before && after && !gone.has(before) && !isNew.has(after) && !unappliedApps(head).has(after),
+  );
+  const changes = [
+    ...staying,
+    ...added.flatMap((after) => changeOf({ before: undefined, after }, head) ?? []),
+    ...[...gone].flatMap((before) => changeOf({ before, after: undefined }, head) ?? []),
+  ].filter(({ before, after }) => {
+    const app = (after ?? before) as App;
+    return placementsOf({ at: app.at, apps: [app] }, after ? head : base).some(({ at }) => isShown(at));
+  });
+
+  const losers = new Map<string, App>();
+  const keyOfGain = (heir: App, key: string): string => `${heir.label} ${key}`;
+  for (const { before, objects } of changes) {
+    for (const { key, after } of objects) {
+      const heir = before && !after ? heirOf(before, key) : undefined;
+      if (before && heir) losers.set(keyOfGain(heir, key), before);
+    }
+  }
+
+  const describeObject = (change: ObjectChange, { before: oldApp, after: app }: AppChange): ObjectImpact => {
+    const { key, before, after, data } = change;
+    const { object, namespace, stem } = (after ?? before) as DeployedObject;
+    const { id } = object;
+    const movedTo = oldApp && !after ? heirOf(oldApp, key)?.label : undefined;
+    const movedFrom = app && !before ? losers.get(keyOfGain(app, key))?.label : undefined;
+    // An app has an entry of its own, and what only moves has nothing new to read.
+    const hasDiff = argoKindOf(id) !== 'Application' && !movedFrom && after !== undefined;
+    return {
+      change: kindOfChange(change),
+      group: groupOf(id),
+      kind: id.kind,
+      namespace,
+      name: id.name || stem,
+      deleted: oldApp !== undefined && objectsOf(oldApp).has(key),
+      movedTo,
+      movedFrom,
+      holdsData: lossWith(object) !== undefined,
+      stem,
+      diff: lazy(() => (hasDiff ? diffLines(data) : [])),
+    };
+  };
+
+  const apps = changes.map((change): AppImpact => {
+    const { before, after, spec, objects, isComplete } = change;
+    const [app, model] = after ? [after, head] : [before as App, base];
+    const destination = (key: string): string => shownValue(get(app.spec, 'destination', key), app, model);
+    const masked = ({ from, to }: Move): Move => ({ from: maskCredentials(from), to: maskCredentials(to) });
+    return {
+      app: app.label,
+      change: kindOfChange(change),
+      complete: isComplete,
+      deleted: !after && deletedApps.has(app),
+      cluster: destination('name') || destination('server'),
+      namespace: destination('namespace'),
+      objects: objects.map((object) => describeObject(object, change)),
+      images: imageMovesOf(change).map(masked),
+      charts: chartMovesOf(change),
+      isLessCovered: before !== undefined && after !== undefined && !isComplete && isWhole(before, base),
+      diff: lazy(() => (spec && after ? diffLines(spec) : [])),
+    };
+  });
+  return {
+    apps: apps.sort(
+      (a, b) => compareText(a.app, b.app) || compareText(a.cluster, b.cluster) || compareText(a.namespace, b.namespace),
+    ),
+    touched: new Set(changes.flatMap(({ after }) => after ?? [])),
+  };
+}

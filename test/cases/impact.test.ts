@@ -1,0 +1,3 @@
+import { describeCases } from '../support/cases.ts';
+
+describeCases(new URL('impact', import.meta.url));

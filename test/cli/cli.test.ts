@@ -26,7 +26,7 @@ spec:
     targetRevision: main
     path: ${path}
 `;
-const service = 'apiVersion: v1\nkind: Service\nmetadata: { name: web }\n';
+const service = 'apiVersion: v1\nkind: Service\nmetadata: { name: web }\nspec: { ports: [{ port: 80 }] }\n';
 const healthy = { 'apps/web.yaml': app('web', 'services/web'), 'services/web/service.yaml': service };
 const broken = { ...healthy, 'apps/web.yaml': app('web', 'services/wbe') };
 

@@ -22,7 +22,7 @@ const FILES = {
   'built/kustomization.yaml': 'namePrefix: prod-\nresources: [config.yaml]\n',
   'built/config.yaml': `${object('ConfigMap', 'web')}data: { debug: "on", port: "080" }\n`,
   'chart/Chart.yaml': CHART,
-  'plain/service.yaml': `${object('Service', 'web')}spec: { big: 9007199254740993 }\n`,
+  'plain/service.yaml': `${object('Service', 'web')}spec: { clusterIP: None }\nstatus: { big: 9007199254740993 }\n`,
   'remote/kustomization.yaml': 'resources: [config.yaml, "https://example.com/install.yaml"]\n',
   'remote/config.yaml': object('ConfigMap', 'local'),
 };

@@ -42,7 +42,8 @@ export function decodeViolations(root: Node, context: SchemaContext, isSecret: b
       const schema = field && isInRelease(field, context.release) ? field.schema : others;
       path.push(name);
       if (schema) visit(value, schema);
-      else violations.push(unknownField(value, [...path], field, context));
+      // A value that is not known may not be there at all.
+      else if (value.kind !== 'unknown') violations.push(unknownField(value, [...path], field, context));
       path.pop();
     }
   }

@@ -26,7 +26,12 @@ export const violationDiagnostics = memoize((model: Model): ViolationDiagnostics
     if (validated.violations.length === 0) continue;
     const sops = get(validated.object.body(), 'sops');
     if (sops) {
-      const encrypted = { at: keyOf(sops), message: ENCRYPTED.message, help: '', unverified: ENCRYPTED };
+      const encrypted = {
+        at: keyOf(sops),
+        message: 'the object is not valid as it stands',
+        help: '',
+        unverified: ENCRYPTED,
+      };
       if (validated.applied) invalid.push(...placed(encrypted, validated));
       continue;
     }
@@ -40,7 +45,7 @@ export const violationDiagnostics = memoize((model: Model): ViolationDiagnostics
 
 const ENCRYPTED: UnverifiedReason = {
   reason: 'plugin',
-  message: 'the object is encrypted with sops, and cannot be validated until a plugin decrypts it',
+  message: 'it is encrypted with sops, and a plugin may decrypt it',
 };
 
 /** Of an unknown field and the absence that it causes, only the graver is kept, and the absence if they are equal. */

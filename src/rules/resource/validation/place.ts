@@ -6,6 +6,7 @@ import type { KubeObject } from '../../../kube/object.ts';
 import type { Violation } from '../../../kube/schema/violation.ts';
 import { keyOf, type Node } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
+import { inDoubt } from '../../shared/applied.ts';
 import { isEditable, kindLineOf, sourceLinesOf } from '../../shared/places.ts';
 import type { ValidatedObject } from '../../shared/validated.ts';
 
@@ -29,7 +30,7 @@ export function placed(diagnostic: Diagnostic, validated: ValidatedObject): Diag
   const { sources, kustomization } = validated;
   const { at, severity } = diagnostic;
   const doubt = validated.applied && validated.object.doubt;
-  const whole = { ...diagnostic, sources, kustomization, unverified: diagnostic.unverified ?? doubt };
+  const whole = inDoubt(diagnostic.unverified ?? doubt, { ...diagnostic, sources, kustomization });
   // The report moves what is in another tree.
   if (isEditable(at) || at.file.origin.kind !== 'checkout') return [whole];
   return sources && severity === 'error' ? sourceLinesOf(sources).map((place) => ({ ...whole, ...place })) : [];

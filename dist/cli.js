@@ -31335,12 +31335,12 @@ function tally2({ summary, unverified: unverified4, impact = [] }, gate) {
   const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf("never") : `no ${prefix}errors`];
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf("warning"));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
-  if (unverified4.length > 0) {
-    const failing = gate.failOnUnverified.filter((word) => unverified4.some((item) => failsAs(word, item)));
+  const isNews = (item) => item.age === void 0 || item.age === "new" || failsGate(item, gate);
+  const news = unverified4.filter(isNews);
+  if (news.length > 0) {
+    const failing = gate.failOnUnverified.filter((word) => news.some((item) => failsAs(word, item)));
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(", ")})` : "";
-    const added = unverified4.filter(({ age: age2 }) => age2 === "new").length;
-    const age = summary.change ? ` (${added > 0 ? added : "none"} new)` : "";
-    parts.push(`${unverified4.length} unverified${age}${setting}`);
+    parts.push(`${news.length} ${news.every(({ age }) => age === "new") ? prefix : ""}unverified${setting}`);
   }
   return [parts.join(", "), ...deletionTally(impact)].join("; ");
 }
@@ -31773,6 +31773,15 @@ function signatureOf({ change: change2, complete, deleted, objects, images, char
     ofObjects
   ]);
 }
+var UNPLACED = [
+  "cluster",
+  "generator",
+  "placeholder",
+  "helm-values",
+  "helm-missing",
+  "template-function",
+  "transformer"
+];
 var ORDER = ["changed", "added", "removed"];
 function impactGroups({ impact = [] }) {
   const groups = [
@@ -31783,18 +31792,22 @@ function impactGroups({ impact = [] }) {
   ];
   return groups.sort(([a2], [b4]) => ORDER.indexOf(a2.change) - ORDER.indexOf(b4.change));
 }
-function impactLine({ impact = [] }) {
+function impactLine({ impact = [], sources }) {
   const verbs = { changed: "alters", added: "adds", removed: "removes" };
   const parts = Object.entries(verbs).flatMap(([kind, verb]) => {
     const count = impact.filter(({ change: change2 }) => change2 === kind).length;
     return count > 0 ? [`${verb} ${plural(count, "app")}`] : [];
   });
+  const hasUnplaced = sources.some(({ status, reason = "" }) => status === "unverified" && UNPLACED.includes(reason));
+  const none = `alters no app${hasUnplaced ? " whose folder is known" : ""}`;
   const last = parts.pop();
-  return `This change ${parts.length > 0 ? `${parts.join(", ")} and ` : ""}${last ?? "alters no app"}`;
+  return `This change ${parts.length > 0 ? `${parts.join(", ")} and ` : ""}${last ?? none}`;
 }
 function destinationsOf(apps, name2) {
   const some = (texts) => someOf(unique(texts).filter(Boolean), 3, name2);
-  const clusters = some(apps.map(({ cluster }) => cluster === IN_CLUSTER.server ? IN_CLUSTER.name : cluster));
+  const known = apps.map(({ cluster }) => cluster).filter((cluster) => !cluster.includes("{{"));
+  const named = some(known.map((cluster) => cluster === IN_CLUSTER.server ? IN_CLUSTER.name : cluster));
+  const clusters = [named, known.length < apps.length ? "clusters that its set chooses" : ""].filter(Boolean).join(" and ");
   const namespaces = some(apps.map(({ namespace: namespace2 }) => namespace2));
   return [clusters && `on ${clusters}`, namespaces && `in ${namespaces}`].filter(Boolean).join(", ");
 }
@@ -31834,9 +31847,18 @@ function linesOfImpact(app, name2) {
     moreImages > 0 ? `and ${plural(moreImages, "more image")}` : "",
     hasEdits ? `changes the Application itself${isQuiet ? ", and none of its objects" : ""}` : "",
     ...[...groupBy(objects, verbOf)].map(([verb, alike]) => `${verb} ${objectList(alike, name2)}`),
-    change2 === "removed" ? "Argo CD is not seen to delete its resources" : "",
-    complete ? "" : `not fully rendered, so ${objects.length > 0 ? "more may change" : "its objects were not compared"}`
+    change2 === "removed" ? app.hasFinalizer ? GO_LATER : STAY : "",
+    complete || change2 === "removed" ? "" : whyIncompleteLine(app, hasEdits, name2)
   ].filter(Boolean);
+}
+var GO_LATER = "its resources go when the Application is deleted, which no fully rendered app is seen to do by itself";
+var STAY = "its resources stay in the cluster, since it has no finalizer that deletes them";
+function whyIncompleteLine({ change: change2, objects, reasons }, hasEdits, name2) {
+  const state = `not fully rendered${reasons.length > 0 ? ` (${someOf(reasons, 3, name2)})` : ""}`;
+  if (change2 === "added")
+    return `${state}, so it may have ${objects.length > 0 ? "more " : ""}objects that are not listed`;
+  if (objects.length > 0) return `${state}, so more may change`;
+  return `${hasEdits ? "" : "what it reads changes, but it is "}${state}, so its objects were not compared`;
 }
 function deletionLines({ impact = [] }, name2) {
   const losses = impact.flatMap((app) => {
@@ -32081,7 +32103,8 @@ function fit(head, sections, maxBytes) {
     return true;
   };
   if (parts.every((part) => !part.vital || grow(part, Infinity))) {
-    for (const most of [FIRST_SHARE, Infinity]) for (const part of parts) grow(part, most);
+    for (const part of parts) grow(part, FIRST_SHARE);
+    for (const part of parts) if (!part.isBackground) grow(part, Infinity);
     for (const part of parts) {
       part.keptDiffs = (part.diffs ?? []).slice(0, part.kept).map((diff) => {
         if (size(diff) > room) return "";
@@ -32089,6 +32112,7 @@ function fit(head, sections, maxBytes) {
         return diff;
       });
     }
+    for (const part of parts) if (part.isBackground) grow(part, Infinity);
   }
   const text = head + render(parts) + cutNotice(parts);
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
@@ -32238,8 +32262,8 @@ function formatMarkdown(report, options) {
   const { summary } = report;
   const outcome = verdict(report, gate).passed ? `\u2705 ${PRODUCT.name} passed` : `\u274C ${PRODUCT.name} failed`;
   const ofChange = summary.change ? [`**${impactLine(report)}**`, ...coverageFall(report, markdownCode), ...changeLines(summary.change, markdownCode)] : [];
-  const facts = `This run ${coverage(summary)}. ${foundLine(summary)}. ${prose(argocdLine(summary))}.`;
-  const lead = summary.change ? `${ofChange.join(". ")}.<br><sub>${facts}</sub>` : facts;
+  const facts = `This run **${coverage(summary)}**. ${foundLine(summary)}.<br>${prose(argocdLine(summary))}.`;
+  const lead = summary.change ? `${ofChange.join(". ")}.` : facts;
   const head = `## ${outcome}: ${tally2(report, gate)}
 
 ${lead}
@@ -32259,14 +32283,19 @@ ${lead}
     ...unverified4.filter(({ vital }) => !vital),
     {
       noun: "unverified item",
+      isBackground: true,
       ...folded(oldUnverifiedLine(old.length)),
       items: old.map((item) => shortItem(item, link2, ` (${markdownCode(item.reason)})`))
     },
     {
       noun: "existing finding",
+      isBackground: true,
       ...folded(existingLine(summary)),
       items: report.existing.map((it2) => shortItem(it2, link2, ` (${it2.severity}, ${ruleLink(it2.rule, options)})`))
-    }
+    },
+    { noun: "note", vital: true, items: summary.change ? [`${facts}
+
+`] : [] }
   ];
   return fit(head, sections, maxBytes);
 }
@@ -53442,35 +53471,32 @@ var linesOf = memoize(({ file, start, end }) => {
 });
 var indexOf = memoize((data) => {
   const index2 = /* @__PURE__ */ new Map();
-  const add = (name2, datum) => cached(index2, name2, () => []).push(datum);
-  for (const parent of walk(data)) {
-    if (parent.kind === "list") {
-      for (const node of parent.items)
-        if (node.kind === "scalar") add(`=${node.text}`, { node, key: "", parent: void 0 });
+  const visit = (node, key, owners) => {
+    const add = (name2, at2, under) => cached(index2, name2, () => []).push({ node: at2, key: under, owners });
+    if (key && node.keyStart >= 0) add(`=${key}`, newText(keyOf(node), key), "");
+    if (node.kind !== "scalar") {
+      if (key) add(`:${key}`, node, key);
+      const inner = [...owners, key, getString(node, "name")].filter(Boolean);
+      for (const item of getItems(node)) visit(item, "", inner);
+      for (const [name2, value] of getFields(node)) visit(value, name2, inner);
+      return;
     }
-    if (parent.kind === "scalar" && parent.text.includes("\n") && !parent.file.origin.download) {
-      for (const line of [...linesOf(parent).values()].flat()) {
-        const [text = "", ...more] = line.parts;
-        if (line.key && text && more.length === 0)
-          add(`=${text}`, { node: newText(line, text), key: line.key, parent: void 0 });
-      }
+    add(`=${node.text}`, node, key);
+    if (typeof node.value === "number" && String(node.value) !== node.text) add(`=${node.value}`, node, key);
+    const lines2 = node.text.includes("\n") && !node.file.origin.download ? [...linesOf(node).values()].flat() : [];
+    for (const line of lines2) {
+      const [text = "", ...more] = line.parts;
+      if (line.key && text && more.length === 0) add(`=${text}`, newText(line, text), line.key);
     }
-    if (parent.kind !== "map") continue;
-    for (const [key, node] of parent.fields) {
-      add(node.kind === "scalar" ? `=${node.text}` : `:${key}`, { node, key, parent });
-      if (node.kind === "scalar" && typeof node.value === "number" && String(node.value) !== node.text)
-        add(`=${node.value}`, { node, key, parent });
-      if (node.keyStart >= 0) add(`=${key}`, { node: newText(keyOf(node), key), key: "", parent: void 0 });
-    }
-  }
+  };
+  visit(data, "", []);
   return index2;
 });
-var keyText = ({ file, keyStart, keyEnd }) => keyStart < 0 ? "" : file.text.slice(keyStart, keyEnd);
 var MOST_CANDIDATES = 500;
 function findDatum(data, name2, key, hint, owner) {
-  const score = ({ node, key: own2, parent }) => {
+  const score = ({ node, key: own2, owners }) => {
     const isNamed = own2 !== "" && (own2 === key || hint.includes(`.${own2}`) || hint.includes(`"${own2}"`));
-    const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, "name") === owner);
+    const isOwners = owners.includes(owner);
     return (isNamed ? 2 : own2 ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
   const candidates3 = data.flatMap((node) => indexOf(node).get(name2)?.slice(0, MOST_CANDIDATES) ?? []);
@@ -62407,10 +62433,11 @@ function withBaseOutcomes(head, base, edited) {
   }));
 }
 var ownFilesOf = ({ release }) => isUnverified(release) ? [] : filesOfRelease(release);
-function placeOfRelease(input) {
-  const { chart, release } = input;
-  const name2 = isUnverified(release) ? void 0 : release.name;
-  return JSON.stringify([nameOfChart(chart), name2, ownFilesOf(input).map(({ path }) => path)]);
+function placeOfRelease({ chart, release }) {
+  if (isUnverified(release)) return "";
+  const layers = release.layers.map((layer) => isFile(layer) ? layer.path : toData(layer));
+  const parameters = release.parameters.map(({ name: name2, value }) => [name2, value.text]);
+  return JSON.stringify([nameOfChart(chart), release.name, layers, parameters]);
 }
 function mayBeSuppliedBy(edited, { input, output }) {
   if (!input.areValuesGuessed || output.faults.length === 0) return false;
@@ -63511,9 +63538,10 @@ ${identity}` : [])
     return false;
   }
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
-  mayHideFinding({ at: at2, identity, apps, sources, kustomization }, path) {
+  mayHideFinding({ at: at2, rule, identity, apps, sources, kustomization }, path) {
     if (this.files.has(path) || this.undecided.has(`${path}
 ${identity}`)) return true;
+    if (rule.judgesObjects && sources.some((source) => this.rendersLess(source))) return true;
     const isUnseen = (source) => this.goesToPlugin(source) || this.isNotRendered(source, at2);
     if (!kustomization && sources.some(isUnseen)) return true;
     if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
@@ -63534,6 +63562,13 @@ ${identity}`)) return true;
     const output = counterpart && this.blind.model.outputOf(counterpart);
     if (!output?.gaps.some(({ why }) => why !== "fault" && why.reason.startsWith("helm-"))) return false;
     return this.seeing.model.outputOf(source)?.faults.some((fault) => haveSameStart(fault.at, at2)) ?? false;
+  }
+  /** Whether the blind side's output lacks more than the seeing side's does. */
+  rendersLess(source) {
+    const counterpart = this.counterpartOf(source);
+    if (!counterpart) return false;
+    const output = this.blind.model.outputOf(counterpart);
+    return !output || output.gaps.length > (this.seeing.model.outputOf(source)?.gaps.length ?? 0);
   }
   counterpartOf(source) {
     return this.apps.get(this.appIdOf(source.app))?.sources[source.app.sources.indexOf(source)];
@@ -64043,6 +64078,40 @@ ${appId}`)
   return fixed2;
 }
 
+// src/kube/scope.ts
+function groupKindOf(id2) {
+  const group = groupOf(id2);
+  return group === "" ? id2.kind : `${id2.kind}.${group}`;
+}
+var isCrd = (id2) => id2.kind === "CustomResourceDefinition" && groupOf(id2) === "apiextensions.k8s.io";
+var NEWER_CLUSTER_KINDS = /^(ValidatingAdmissionPolicy(Binding)?|FlowSchema|PriorityLevelConfiguration)$/;
+var BUILT_IN_IDS = BUILT_IN_APIS.flatMap((api) => {
+  const [, apiVersion, kind] = /^(.+)\/([A-Z]\w+)$/.exec(api) ?? [];
+  return apiVersion && kind ? [{ apiVersion, kind, name: "", namespace: "" }] : [];
+});
+var BUILT_IN_KINDS = BUILT_IN_IDS.map((id2) => ({
+  group: groupOf(id2),
+  kind: id2.kind
+}));
+var BUILT_IN_SCOPES = new Map(
+  BUILT_IN_IDS.map((id2) => [
+    groupKindOf(id2),
+    isClusterScoped(id2) || NEWER_CLUSTER_KINDS.test(id2.kind) ? "cluster" : "namespaced"
+  ])
+);
+var builtInScopeOf = (id2) => BUILT_IN_SCOPES.get(groupKindOf(id2));
+function scopesDefinedBy(crds) {
+  const scopes = /* @__PURE__ */ new Map();
+  for (const { body } of crds) {
+    const kind = `${getString(body(), "spec", "names", "kind")}.${getString(body(), "spec", "group")}`;
+    const written = getString(body(), "spec", "scope");
+    if (written !== "Cluster" && written !== "Namespaced") continue;
+    const scope = written === "Cluster" ? "cluster" : "namespaced";
+    scopes.set(kind, scopes.has(kind) && scopes.get(kind) !== scope ? void 0 : scope);
+  }
+  return scopes;
+}
+
 // src/argocd/sync/annotations.ts
 var HOOK = "argocd.argoproj.io/hook";
 var HOOK_DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy";
@@ -64054,6 +64123,22 @@ function annotationValues(body, key) {
   const text = getString(body, "metadata", "annotations", key);
   if (text === "") return [];
   return text.split(",").map((value) => value.trim()).filter((value) => value !== "");
+}
+
+// src/argocd/sync/hooks.ts
+var SYNC_HOOKS = ["PreSync", "Sync", "PostSync", "SyncFail"];
+var HELM_SYNC_HOOKS = ["pre-install", "pre-upgrade", "post-install", "post-upgrade"];
+var DELETE_HOOKS = ["PreDelete", "PostDelete"];
+var HELM_DELETE_HOOKS = ["pre-delete", "post-delete"];
+function roleOf(body) {
+  const isMarked = (key) => annotationOf(body, key)?.kind === "scalar";
+  const isHelmHook = isMarked(HELM_HOOK) && getRaw(annotationOf(body, HELM_HOOK)) !== "crd-install";
+  if (!isMarked(HOOK) && !isHelmHook) return "resource";
+  const has = (key, types2) => annotationValues(body, key).some((type2) => types2.includes(type2));
+  if (has(HOOK, SYNC_HOOKS)) return "hook";
+  if (has(HOOK, ["Skip"])) return "skipped";
+  if (has(HELM_HOOK, HELM_SYNC_HOOKS)) return "hook";
+  return has(HOOK, DELETE_HOOKS) || has(HELM_HOOK, HELM_DELETE_HOOKS) ? "delete-hook" : "skipped";
 }
 
 // src/argocd/sync/options.ts
@@ -64090,6 +64175,46 @@ function applyMode(ofApp, ofObject, version) {
 function applyModes(ofApp, ofObject, versions) {
   if (ofApp.unknown || ofObject.unknown) return EVERY_MODE;
   return unique(versions.map((version) => applyMode(ofApp, ofObject, version)));
+}
+
+// src/argocd/sync/deletion.ts
+var FINALIZER = /^resources-finalizer\.argocd\.argoproj\.io(\/(fore|back)ground)?$/;
+function prunesByItself({ spec }, isLeftEmpty) {
+  const automated = get(spec, "syncPolicy", "automated");
+  const isOn = isTrue(automated, "prune") && getRaw(automated, "enabled") !== "false";
+  return isOn && (!isLeftEmpty || isTrue(automated, "allowEmpty"));
+}
+function isHeldBy(option, { body }, app) {
+  const [ofObject, ofApp] = [syncOptionsOfObject(body()), syncOptionsOfApp(app)];
+  const stated2 = [...ofObject.values, ...ofApp.values].find((value) => value.startsWith(`${option}=`));
+  return ofObject.unknown !== void 0 || /=(false|confirm)$/.test(stated2 ?? "");
+}
+function isTracked({ id: id2, body }, app) {
+  const label = getString(body(), "metadata", "labels", "app.kubernetes.io/instance");
+  return !isCrd(id2) || label === app.label;
+}
+var isPruned = (object, app) => roleOf(object.body()) === "resource" && isTracked(object, app) && !isHeldBy("Prune", object, app);
+var goesWithApp = (object, app) => roleOf(object.body()) !== "delete-hook" && !isCrd(object.id) && !isHeldBy("Delete", object, app) && !annotationValues(object.body(), "helm.sh/resource-policy").includes("keep");
+function takesItsObjects({ node, set: set3 }) {
+  const finalizers = getTexts(node, "metadata", "finalizers");
+  if (finalizers.length > 0 || !set3) return finalizers.some(({ value }) => FINALIZER.test(value));
+  return !isTrue(set3.spec, "syncPolicy", "preserveResourcesOnDeletion");
+}
+function controllerSetting({ parameters, setControllers = [] }, flag) {
+  const words4 = setControllers.flatMap(wordsOf).join(" ");
+  const [isGiven, value = "true"] = new RegExp(`--${flag}(?:[= ]([\\w][\\w-]*))?(?= |$)`).exec(words4) ?? [];
+  if (isGiven) return value;
+  const variable2 = `ARGOCD_APPLICATIONSET_CONTROLLER_${flag.toUpperCase().replaceAll("-", "_")}`;
+  const entries = setControllers.flatMap((container) => getItems(container, "env"));
+  const stated2 = entries.findLast((entry) => getString(entry, "name") === variable2 && get(entry, "value"));
+  return getRaw(stated2, "value") || getRaw(parameters, `applicationsetcontroller.${flag.replaceAll("-", ".")}`);
+}
+function deletesUngenerated({ spec }, install) {
+  const ofController = controllerSetting(install, "policy");
+  const override = controllerSetting(install, "enable-policy-override");
+  const mayOverride = override === "" ? ofController === "" : override === "true";
+  const policy = mayOverride && getString(spec, "syncPolicy", "applicationsSync") || ofController;
+  return policy !== "create-only" && policy !== "create-update";
 }
 
 // src/argocd/sync/destination.ts
@@ -64155,56 +64280,6 @@ function counterpartIn(other2, item, index2) {
   const items = other2?.kind === "list" ? other2.items : [];
   const name2 = textIn(item, "name");
   return name2 === void 0 ? items[index2] : items.find((one) => textIn(one, "name") === name2);
-}
-
-// src/argocd/sync/hooks.ts
-var SYNC_HOOKS = ["PreSync", "Sync", "PostSync", "SyncFail"];
-var HELM_SYNC_HOOKS = ["pre-install", "pre-upgrade", "post-install", "post-upgrade"];
-var DELETE_HOOKS = ["PreDelete", "PostDelete"];
-var HELM_DELETE_HOOKS = ["pre-delete", "post-delete"];
-function roleOf(body) {
-  const isMarked = (key) => annotationOf(body, key)?.kind === "scalar";
-  const isHelmHook = isMarked(HELM_HOOK) && getRaw(annotationOf(body, HELM_HOOK)) !== "crd-install";
-  if (!isMarked(HOOK) && !isHelmHook) return "resource";
-  const has = (key, types2) => annotationValues(body, key).some((type2) => types2.includes(type2));
-  if (has(HOOK, SYNC_HOOKS)) return "hook";
-  if (has(HOOK, ["Skip"])) return "skipped";
-  if (has(HELM_HOOK, HELM_SYNC_HOOKS)) return "hook";
-  return has(HOOK, DELETE_HOOKS) || has(HELM_HOOK, HELM_DELETE_HOOKS) ? "delete-hook" : "skipped";
-}
-
-// src/kube/scope.ts
-function groupKindOf(id2) {
-  const group = groupOf(id2);
-  return group === "" ? id2.kind : `${id2.kind}.${group}`;
-}
-var isCrd = (id2) => id2.kind === "CustomResourceDefinition" && groupOf(id2) === "apiextensions.k8s.io";
-var NEWER_CLUSTER_KINDS = /^(ValidatingAdmissionPolicy(Binding)?|FlowSchema|PriorityLevelConfiguration)$/;
-var BUILT_IN_IDS = BUILT_IN_APIS.flatMap((api) => {
-  const [, apiVersion, kind] = /^(.+)\/([A-Z]\w+)$/.exec(api) ?? [];
-  return apiVersion && kind ? [{ apiVersion, kind, name: "", namespace: "" }] : [];
-});
-var BUILT_IN_KINDS = BUILT_IN_IDS.map((id2) => ({
-  group: groupOf(id2),
-  kind: id2.kind
-}));
-var BUILT_IN_SCOPES = new Map(
-  BUILT_IN_IDS.map((id2) => [
-    groupKindOf(id2),
-    isClusterScoped(id2) || NEWER_CLUSTER_KINDS.test(id2.kind) ? "cluster" : "namespaced"
-  ])
-);
-var builtInScopeOf = (id2) => BUILT_IN_SCOPES.get(groupKindOf(id2));
-function scopesDefinedBy(crds) {
-  const scopes = /* @__PURE__ */ new Map();
-  for (const { body } of crds) {
-    const kind = `${getString(body(), "spec", "names", "kind")}.${getString(body(), "spec", "group")}`;
-    const written = getString(body(), "spec", "scope");
-    if (written !== "Cluster" && written !== "Namespaced") continue;
-    const scope = written === "Cluster" ? "cluster" : "namespaced";
-    scopes.set(kind, scopes.has(kind) && scopes.get(kind) !== scope ? void 0 : scope);
-  }
-  return scopes;
 }
 
 // src/rules/shared/destinations.ts
@@ -64403,46 +64478,6 @@ function excludesKind(install, id2, server) {
   return included.length > 0 && !included.some((filter) => namesKind(filter, id2));
 }
 var isApplied = ({ id: id2, body }, installs) => roleOf(body()) !== "skipped" && !installs.some((install) => filtersOf(install).isUnreadable || excludesKind(install, id2));
-
-// src/argocd/sync/deletion.ts
-var FINALIZER = /^resources-finalizer\.argocd\.argoproj\.io(\/(fore|back)ground)?$/;
-function prunesByItself({ spec }, isLeftEmpty) {
-  const automated = get(spec, "syncPolicy", "automated");
-  const isOn = isTrue(automated, "prune") && getRaw(automated, "enabled") !== "false";
-  return isOn && (!isLeftEmpty || isTrue(automated, "allowEmpty"));
-}
-function isHeldBy(option, { body }, app) {
-  const [ofObject, ofApp] = [syncOptionsOfObject(body()), syncOptionsOfApp(app)];
-  const stated2 = [...ofObject.values, ...ofApp.values].find((value) => value.startsWith(`${option}=`));
-  return ofObject.unknown !== void 0 || /=(false|confirm)$/.test(stated2 ?? "");
-}
-function isTracked({ id: id2, body }, app) {
-  const label = getString(body(), "metadata", "labels", "app.kubernetes.io/instance");
-  return !isCrd(id2) || label === app.label;
-}
-var isPruned = (object, app) => roleOf(object.body()) === "resource" && isTracked(object, app) && !isHeldBy("Prune", object, app);
-var goesWithApp = (object, app) => roleOf(object.body()) !== "delete-hook" && !isCrd(object.id) && !isHeldBy("Delete", object, app) && !annotationValues(object.body(), "helm.sh/resource-policy").includes("keep");
-function takesItsObjects({ node, set: set3 }) {
-  const finalizers = getTexts(node, "metadata", "finalizers");
-  if (finalizers.length > 0 || !set3) return finalizers.some(({ value }) => FINALIZER.test(value));
-  return !isTrue(set3.spec, "syncPolicy", "preserveResourcesOnDeletion");
-}
-function controllerSetting({ parameters, setControllers = [] }, flag) {
-  const words4 = setControllers.flatMap(wordsOf).join(" ");
-  const [isGiven, value = "true"] = new RegExp(`--${flag}(?:[= ]([\\w][\\w-]*))?(?= |$)`).exec(words4) ?? [];
-  if (isGiven) return value;
-  const variable2 = `ARGOCD_APPLICATIONSET_CONTROLLER_${flag.toUpperCase().replaceAll("-", "_")}`;
-  const entries = setControllers.flatMap((container) => getItems(container, "env"));
-  const stated2 = entries.findLast((entry) => getString(entry, "name") === variable2 && get(entry, "value"));
-  return getRaw(stated2, "value") || getRaw(parameters, `applicationsetcontroller.${flag.replaceAll("-", ".")}`);
-}
-function deletesUngenerated({ spec }, install) {
-  const ofController = controllerSetting(install, "policy");
-  const override = controllerSetting(install, "enable-policy-override");
-  const mayOverride = override === "" ? ofController === "" : override === "true";
-  const policy = mayOverride && getString(spec, "syncPolicy", "applicationsSync") || ofController;
-  return policy !== "create-only" && policy !== "create-update";
-}
 
 // src/impact/dropped-rows.ts
 function makerOf({ input }, { set: set3 }) {
@@ -65089,9 +65124,10 @@ function diffLines2({ before, after }) {
     maxEditLength: MOST_EDITED_LINES
   });
   if (!patch2) return [`@@ more than ${MOST_EDITED_LINES} lines differ @@`];
-  const oldLines = old.split("\n");
-  return patch2.hunks.flatMap(({ oldStart, lines: lines2 }) => {
-    const path = pathAt(oldLines, oldStart - 1);
+  const [oldLines, newLines] = [old.split("\n"), next.split("\n")];
+  return patch2.hunks.flatMap(({ oldStart, newStart, lines: lines2 }) => {
+    const first = lines2.findIndex((line) => !line.startsWith(" "));
+    const path = lines2[first]?.startsWith("-") ? pathAt(oldLines, oldStart - 1 + first) : pathAt(newLines, newStart - 1 + first);
     return [path ? `@@ ${path} @@` : "@@", ...lines2];
   });
 }
@@ -65116,7 +65152,7 @@ function shown2(data, old, isSecret) {
   if (isPrivate(data)) return withheld("not quoted");
   if (data.kind === "leaf") return SECRET_IN_TEXT.test(String(data.value)) ? withheld("holds a Secret") : data.value;
   if (data.kind === "list") return data.items.map((item, index2) => shown2(item, counterpartIn(old, item, index2), false));
-  const holdsValues = (key) => key === LAST_APPLIED || textIn(data, "kind") === "Secret" && (key === "data" || key === "stringData");
+  const holdsValues = (key) => key === LAST_APPLIED || key === "encryptedData" || textIn(data, "kind") === "Secret" && (key === "data" || key === "stringData");
   return Object.fromEntries(
     [...data.fields].map(([key, value]) => [key, shown2(value, fieldIn(old, key), isSecret || holdsValues(key))])
   );
@@ -65212,7 +65248,7 @@ function lossWith({ id: id2, body }) {
 }
 
 // src/report/impact.ts
-function impactOf(head, added, removed, isShown2) {
+function impactOf(head, added, removed, isShown2, reasonOf) {
   const base = head.base;
   const { ofApps, objectsOf: objectsOf2, heirOf } = deletionsOf(head);
   const deletedApps = new Set(ofApps.flatMap(({ apps: apps2 }) => apps2));
@@ -65273,6 +65309,8 @@ function impactOf(head, added, removed, isShown2) {
       objects: objects.map((object) => describeObject2(object, change2)),
       images: imageMovesOf(change2).map(masked),
       charts: chartMovesOf(change2),
+      reasons: after ? unique(after.sources.flatMap((source) => reasonOf(source) ?? [])) : [],
+      hasFinalizer: takesItsObjects(app),
       isLessCovered: before !== void 0 && after !== void 0 && !isComplete && isWhole(before, base),
       diff: lazy(() => spec && after ? diffLines2(spec) : [])
     };
@@ -68388,6 +68426,7 @@ function appliedOutputOf(sources, model) {
   const doubt = doubtAboutSource(source, model);
   const server = serverToFilterBy(app, model);
   const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
+  const variesByCluster = output.gaps.some(({ why }) => why !== "fault" && why.reason === "cluster");
   const objects = output.objects.flatMap((object) => {
     if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
     const { id: id2, at: at2, body, isPartial, isUnsure, previousIds } = object;
@@ -68395,7 +68434,7 @@ function appliedOutputOf(sources, model) {
     if (role !== "resource" && role !== "hook") return [];
     const syncOptions = syncOptionsOfObject(body());
     const modes = applyModes(ofApp, syncOptions, versions);
-    const ownDoubt = doubt ?? (isUnsure ? MAY_BE_REMOVED : doubtAbout(annotationOf(body(), HOOK)));
+    const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
     return [{ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
   });
   const isComplete = isFullyRendered(source, model);
@@ -68438,6 +68477,15 @@ var MAY_BE_EXCLUDED = {
   reason: "unreadable",
   message: "resource.exclusions or resource.inclusions in argocd-cm cannot be read, and may leave the object out"
 };
+var ASKS_CLUSTER = {
+  reason: "cluster",
+  message: "the template asks what the cluster offers, which helm.apiVersions can state"
+};
+function doubtAboutObject({ at: at2, body, isUnsure }, variesByCluster) {
+  if (isUnsure) return MAY_BE_REMOVED;
+  if (variesByCluster && at2.file.text.includes(".Capabilities")) return ASKS_CLUSTER;
+  return doubtAbout(annotationOf(body(), HOOK));
+}
 function doubtAboutSource(source, model) {
   const output = model.outputOf(source);
   if (output && guessedOutputs(model).has(output)) return GUESSED;
@@ -68936,6 +68984,7 @@ var resourceAnnotation = defineRule({
   summary: "A hook, wave or sync-option annotation should be one that Argo CD reads.",
   details: "Values are split at commas and compared exactly, and nothing validates them. An object whose hook annotation has no known type is never applied.",
   dependsOnArgoVersion: true,
+  judgesObjects: true,
   *check(model) {
     for (const { output, sources, versions } of appliedOutputs(model)) {
       for (const { body } of output.objects) {
@@ -69110,8 +69159,9 @@ var resourceImmutable = defineRule({
 // src/rules/resource/invalid/no-namespace.ts
 function* objectsWithoutNamespace(model) {
   const lacksNamespace = ({ id: id2, body, role, isPartial }) => role === "resource" && !isPartial && scopeOf(id2, model) === "namespaced" && namespaceOnCluster(body(), "namespaced", "") === "";
-  for (const { objects, sources } of appliedOutputs(model)) {
-    const affected = sources.filter(({ app }) => destinationNamespaceOf(app) === "");
+  for (const { output, objects, sources } of appliedOutputs(model)) {
+    const isExact = ({ chart, contents }) => output.isPrinted === true || !(chart ?? contents.chart);
+    const affected = sources.filter((source) => isExact(source) && destinationNamespaceOf(source.app) === "");
     const lacking = affected.length > 0 ? objects.filter(lacksNamespace) : [];
     const object = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
     if (!object) continue;
@@ -69454,6 +69504,7 @@ var resourceReferenceMissing = defineRule({
   summary: "What a pod needs should still be deployed.",
   details: "Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.",
   needsChange: true,
+  judgesObjects: true,
   *check(model) {
     yield* absentKeys(model);
     if (model.base) yield* removedObjects(model, model.base);
@@ -69471,6 +69522,7 @@ var resourceRepeated = defineRule({
   severity: "warning",
   summary: "A source should render each object once.",
   details: "Objects are the same if their group, kind, namespace and name are, once the destination's namespace is filled in. Argo CD applies only the last. An object that a later entry of `sources` overrides is not reported.",
+  judgesObjects: true,
   *check(model) {
     for (const { output, sources, installs, doubt } of appliedOutputs(model)) {
       if (!hasLookalikes(output)) continue;
@@ -70910,7 +70962,8 @@ function buildReport(inputs) {
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
   const results = suppress(runRules(model, config), model, config);
-  const split3 = compared ? splitByBase(results, compared, inputs, isShown2) : { added: results.findings, existing: [], undecided: [], change: null };
+  const describe6 = describeSources(model, results);
+  const split3 = compared ? splitByBase(results, compared, inputs, isShown2, describe6) : { added: results.findings, existing: [], undecided: [], change: null };
   const argocd = argocdOf(model);
   const causes = compared && causesOf(compared, argocd.version);
   const findings = presentFindings(inScope(split3.added), model, causes);
@@ -70920,7 +70973,6 @@ function buildReport(inputs) {
   const allNew = inputs.lacksBase ? () => "new" : void 0;
   const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched) : allNew;
   const unverified4 = presentUnverified(open, model, ageOf);
-  const describe6 = describeSources(model, results);
   const sources = presentSources(model, describe6, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
@@ -70956,7 +71008,7 @@ function buildReport(inputs) {
     listApps: () => listApps(model, describe6, isShown2)
   };
 }
-function splitByBase(results, compared, { model, config }, isShown2) {
+function splitByBase(results, compared, { model, config }, isShown2, describe6) {
   const { branch, base, model: baseModel, renames, unread } = compared;
   const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
   const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
@@ -70990,7 +71042,7 @@ function splitByBase(results, compared, { model, config }, isShown2) {
     existing: existing.filter(isVisible),
     undecided,
     change: change2,
-    impact: impactOf(model, addedApps, removedApps, isShown2),
+    impact: impactOf(model, addedApps, removedApps, isShown2, (source) => describe6(source).reason),
     unverifiedOnBase: baseSide.unverified
   };
 }

@@ -13,6 +13,8 @@ export interface Section {
   readonly close?: string;
   /** Gets all its items before any other section gets one. */
   readonly vital?: boolean;
+  /** Beyond its first few items, it gets only the room that the diffs leave. */
+  readonly isBackground?: boolean;
 }
 
 /** Every section gets this many items before a long one takes the room that is left. */
@@ -38,7 +40,8 @@ export function fit(head: string, sections: readonly Section[], maxBytes: number
     return true;
   };
   if (parts.every((part) => !part.vital || grow(part, Infinity))) {
-    for (const most of [FIRST_SHARE, Infinity]) for (const part of parts) grow(part, most);
+    for (const part of parts) grow(part, FIRST_SHARE);
+    for (const part of parts) if (!part.isBackground) grow(part, Infinity);
     for (const part of parts) {
       part.keptDiffs = (part.diffs ?? []).slice(0, part.kept).map((diff) => {
         if (size(diff) > room) return '';
@@ -46,6 +49,7 @@ export function fit(head: string, sections: readonly Section[], maxBytes: number
         return diff;
       });
     }
+    for (const part of parts) if (part.isBackground) grow(part, Infinity);
   }
   const text = head + render(parts) + cutNotice(parts);
   // Only a limit that is smaller than the head and the notice cuts in the middle of a sentence.

@@ -40,6 +40,16 @@ function signatureOf({ change, complete, deleted, objects, images, charts, diff 
   ]);
 }
 
+const UNPLACED = [
+  'cluster',
+  'generator',
+  'placeholder',
+  'helm-values',
+  'helm-missing',
+  'template-function',
+  'transformer',
+];
+
 const ORDER = ['changed', 'added', 'removed'];
 
 /** Without the apps that are deleted, which `deletionLines` lists. */
@@ -54,19 +64,26 @@ export function impactGroups({ impact = [] }: Report): ImpactGroup[] {
 }
 
 /** "This change alters 2 apps and adds 1." */
-export function impactLine({ impact = [] }: Report): string {
+export function impactLine({ impact = [], sources }: Report): string {
   const verbs = { changed: 'alters', added: 'adds', removed: 'removes' } as const;
   const parts = Object.entries(verbs).flatMap(([kind, verb]) => {
     const count = impact.filter(({ change }) => change === kind).length;
     return count > 0 ? [`${verb} ${plural(count, 'app')}`] : [];
   });
+  // Such an app may load any folder, so the change may reach it unseen.
+  const hasUnplaced = sources.some(({ status, reason = '' }) => status === 'unverified' && UNPLACED.includes(reason));
+  const none = `alters no app${hasUnplaced ? ' whose folder is known' : ''}`;
   const last = parts.pop();
-  return `This change ${parts.length > 0 ? `${parts.join(', ')} and ` : ''}${last ?? 'alters no app'}`;
+  return `This change ${parts.length > 0 ? `${parts.join(', ')} and ` : ''}${last ?? none}`;
 }
 
 function destinationsOf(apps: readonly AppImpact[], name: Name): string {
   const some = (texts: readonly string[]): string => someOf(unique(texts).filter(Boolean), 3, name);
-  const clusters = some(apps.map(({ cluster }) => (cluster === IN_CLUSTER.server ? IN_CLUSTER.name : cluster)));
+  const known = apps.map(({ cluster }) => cluster).filter((cluster) => !cluster.includes('{{'));
+  const named = some(known.map((cluster) => (cluster === IN_CLUSTER.server ? IN_CLUSTER.name : cluster)));
+  const clusters = [named, known.length < apps.length ? 'clusters that its set chooses' : '']
+    .filter(Boolean)
+    .join(' and ');
   const namespaces = some(apps.map(({ namespace }) => namespace));
   return [clusters && `on ${clusters}`, namespaces && `in ${namespaces}`].filter(Boolean).join(', ');
 }
@@ -115,11 +132,21 @@ export function linesOfImpact(app: AppImpact, name: Name): string[] {
     moreImages > 0 ? `and ${plural(moreImages, 'more image')}` : '',
     hasEdits ? `changes the Application itself${isQuiet ? ', and none of its objects' : ''}` : '',
     ...[...groupBy(objects, verbOf)].map(([verb, alike]) => `${verb} ${objectList(alike, name)}`),
-    change === 'removed' ? 'Argo CD is not seen to delete its resources' : '',
-    complete
-      ? ''
-      : `not fully rendered, so ${objects.length > 0 ? 'more may change' : 'its objects were not compared'}`,
+    change === 'removed' ? (app.hasFinalizer ? GO_LATER : STAY) : '',
+    complete || change === 'removed' ? '' : whyIncompleteLine(app, hasEdits, name),
   ].filter(Boolean);
+}
+
+const GO_LATER =
+  'its resources go when the Application is deleted, which no fully rendered app is seen to do by itself';
+const STAY = 'its resources stay in the cluster, since it has no finalizer that deletes them';
+
+function whyIncompleteLine({ change, objects, reasons }: AppImpact, hasEdits: boolean, name: Name): string {
+  const state = `not fully rendered${reasons.length > 0 ? ` (${someOf(reasons, 3, name)})` : ''}`;
+  if (change === 'added')
+    return `${state}, so it may have ${objects.length > 0 ? 'more ' : ''}objects that are not listed`;
+  if (objects.length > 0) return `${state}, so more may change`;
+  return `${hasEdits ? '' : 'what it reads changes, but it is '}${state}, so its objects were not compared`;
 }
 
 /** The apps and the objects that Argo CD deletes, one app to a line. Those that lose data come first. */

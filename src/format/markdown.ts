@@ -51,8 +51,8 @@ export function formatMarkdown(report: Report, options: MarkdownOptions): string
   const ofChange = summary.change
     ? [`**${impactLine(report)}**`, ...coverageFall(report, markdownCode), ...changeLines(summary.change, markdownCode)]
     : [];
-  const facts = `This run ${coverage(summary)}. ${foundLine(summary)}. ${prose(argocdLine(summary))}.`;
-  const lead = summary.change ? `${ofChange.join('. ')}.<br><sub>${facts}</sub>` : facts;
+  const facts = `This run **${coverage(summary)}**. ${foundLine(summary)}.<br>${prose(argocdLine(summary))}.`;
+  const lead = summary.change ? `${ofChange.join('. ')}.` : facts;
   const head = `## ${outcome}: ${tally(report, gate)}\n\n${lead}\n\n`;
 
   const { current, old } = splitUnverified(report, gate);
@@ -67,14 +67,17 @@ export function formatMarkdown(report: Report, options: MarkdownOptions): string
     ...unverified.filter(({ vital }) => !vital),
     {
       noun: 'unverified item',
+      isBackground: true,
       ...folded(oldUnverifiedLine(old.length)),
       items: old.map((item) => shortItem(item, link, ` (${markdownCode(item.reason)})`)),
     },
     {
       noun: 'existing finding',
+      isBackground: true,
       ...folded(existingLine(summary)),
       items: report.existing.map((it) => shortItem(it, link, ` (${it.severity}, ${ruleLink(it.rule, options)})`)),
     },
+    { noun: 'note', vital: true, items: summary.change ? [`${facts}\n\n`] : [] },
   ];
   return fit(head, sections, maxBytes);
 }

@@ -28,9 +28,12 @@ export function diffLines({ before, after }: Versions<Comparable>): string[] {
     maxEditLength: MOST_EDITED_LINES,
   });
   if (!patch) return [`@@ more than ${MOST_EDITED_LINES} lines differ @@`];
-  const oldLines = old.split('\n');
-  return patch.hunks.flatMap(({ oldStart, lines }) => {
-    const path = pathAt(oldLines, oldStart - 1);
+  const [oldLines, newLines] = [old.split('\n'), next.split('\n')];
+  return patch.hunks.flatMap(({ oldStart, newStart, lines }) => {
+    const first = lines.findIndex((line) => !line.startsWith(' '));
+    const path = lines[first]?.startsWith('-')
+      ? pathAt(oldLines, oldStart - 1 + first)
+      : pathAt(newLines, newStart - 1 + first);
     return [path ? `@@ ${path} @@` : '@@', ...lines];
   });
 }
@@ -64,9 +67,11 @@ function shown(data: Comparable, old: Comparable | undefined, isSecret: boolean)
   if (isPrivate(data)) return withheld('not quoted');
   if (data.kind === 'leaf') return SECRET_IN_TEXT.test(String(data.value)) ? withheld('holds a Secret') : data.value;
   if (data.kind === 'list') return data.items.map((item, index) => shown(item, counterpartIn(old, item, index), false));
-  // A Secret may also lie inside another object, for a controller to apply.
+  // A Secret may also lie inside another object, for a controller to apply. A sealed one's text tells a reader nothing.
   const holdsValues = (key: string): boolean =>
-    key === LAST_APPLIED || (textIn(data, 'kind') === 'Secret' && (key === 'data' || key === 'stringData'));
+    key === LAST_APPLIED ||
+    key === 'encryptedData' ||
+    (textIn(data, 'kind') === 'Secret' && (key === 'data' || key === 'stringData'));
   return Object.fromEntries(
     [...data.fields].map(([key, value]) => [key, shown(value, fieldIn(old, key), isSecret || holdsValues(key))]),
   );

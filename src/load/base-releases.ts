@@ -3,9 +3,9 @@
 import type { TreeFile } from '../common/file.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { nameOfChart } from '../helm/chart.ts';
-import { filesOfRelease } from '../helm/values.ts';
+import { filesOfRelease, isFile } from '../helm/values.ts';
 import type { ChartInput } from '../render/input.ts';
-import { walk } from '../yaml/edit.ts';
+import { toData, walk } from '../yaml/edit.ts';
 import { get, getFields } from '../yaml/node.ts';
 import { lineText, positionOf } from '../yaml/position.ts';
 import { firstNode } from '../yaml/read.ts';
@@ -27,11 +27,12 @@ export function withBaseOutcomes(
 
 const ownFilesOf = ({ release }: ChartInput): TreeFile[] => (isUnverified(release) ? [] : filesOfRelease(release));
 
-/** What stays the same when a change edits a chart or its values. */
-function placeOfRelease(input: ChartInput): string {
-  const { chart, release } = input;
-  const name = isUnverified(release) ? undefined : release.name;
-  return JSON.stringify([nameOfChart(chart), name, ownFilesOf(input).map(({ path }) => path)]);
+/** What stays the same when a change edits a chart or its files of values. Other inline values are another guess. */
+function placeOfRelease({ chart, release }: ChartInput): string {
+  if (isUnverified(release)) return '';
+  const layers = release.layers.map((layer) => (isFile(layer) ? layer.path : toData(layer)));
+  const parameters = release.parameters.map(({ name, value }) => [name, value.text]);
+  return JSON.stringify([nameOfChart(chart), release.name, layers, parameters]);
 }
 
 /** A change that starts to require a value also sets it, perhaps in a file that the guess leaves out. */

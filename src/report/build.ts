@@ -6,6 +6,7 @@
 //   impact.ts      says what the change does to each app
 //   present.ts     folds them, and adds each one's cause, suggestion and fix
 
+import type { Source } from '../argocd/application.ts';
 import { unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import type { Severity } from '../common/severity.ts';
@@ -21,7 +22,7 @@ import { appsOnlyIn, namesOfCertain } from './apps.ts';
 import { BlindSpots } from './blind-spots.ts';
 import type { Causes } from './cause.ts';
 import { type Comparison, compare } from './compare.ts';
-import { describeSources, presentSources, presentUnverified } from './coverage.ts';
+import { describeSources, presentSources, presentUnverified, type SourceValues } from './coverage.ts';
 import type { Finding, RuleResults, UnverifiedItem } from './finding.ts';
 import { type Impact, impactOf } from './impact.ts';
 import { argocdOf, coverageNotes } from './notes.ts';
@@ -60,8 +61,9 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
   const isShown = ({ file }: Span): boolean => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = <T extends { readonly at: Span }>(items: readonly T[]): T[] => items.filter(({ at }) => isShown(at));
   const results = suppress(runRules(model, config), model, config);
+  const describe = describeSources(model, results);
   const split: Split = compared
-    ? splitByBase(results, compared, inputs, isShown)
+    ? splitByBase(results, compared, inputs, isShown, describe)
     : { added: results.findings, existing: [], undecided: [], change: null };
   const argocd = argocdOf(model);
 
@@ -73,7 +75,6 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
   const allNew = inputs.lacksBase ? (): Age => 'new' : undefined;
   const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched) : allNew;
   const unverified = presentUnverified(open, model, ageOf);
-  const describe = describeSources(model, results);
   const sources = presentSources(model, describe, isShown);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
@@ -123,6 +124,7 @@ function splitByBase(
   compared: Compared,
   { model, config }: ReportInputs,
   isShown: (at: Span) => boolean,
+  describe: (source: Source) => SourceValues,
 ): Split {
   const { branch, base, model: baseModel, renames, unread } = compared;
   // The head's hidden findings take part, so that one which a new suppression hides does not count as fixed.
@@ -161,7 +163,7 @@ function splitByBase(
     existing: existing.filter(isVisible),
     undecided,
     change,
-    impact: impactOf(model, addedApps, removedApps, isShown),
+    impact: impactOf(model, addedApps, removedApps, isShown, (source) => describe(source).reason),
     unverifiedOnBase: baseSide.unverified,
   };
 }

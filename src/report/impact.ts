@@ -1,7 +1,9 @@
 // What a change does to each app, as a report says it.
 
-import type { App } from '../argocd/application.ts';
+import type { App, Source } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
+import { takesItsObjects } from '../argocd/sync/deletion.ts';
+import { unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { lazy } from '../common/memo.ts';
@@ -58,6 +60,10 @@ export interface AppImpact {
   readonly images: readonly Move[];
   readonly charts: readonly ChartMove[];
   // The rest is not in the JSON.
+  /** Why it is not complete: unverified reasons, or rule ids. */
+  readonly reasons: readonly string[];
+  /** Its resources go whenever it is deleted. */
+  readonly hasFinalizer: boolean;
   /** It was fully rendered on the base, and is not now. */
   readonly isLessCovered: boolean;
   /** Of the Application itself. Empty if that is the same. */
@@ -76,6 +82,7 @@ export function impactOf(
   added: readonly App[],
   removed: readonly App[],
   isShown: (at: Span) => boolean,
+  reasonOf: (source: Source) => string | undefined,
 ): Impact {
   const base = head.base as Model;
   const { ofApps, objectsOf, heirOf } = deletionsOf(head);
@@ -141,6 +148,8 @@ export function impactOf(
       objects: objects.map((object) => describeObject(object, change)),
       images: imageMovesOf(change).map(masked),
       charts: chartMovesOf(change),
+      reasons: after ? unique(after.sources.flatMap((source) => reasonOf(source) ?? [])) : [],
+      hasFinalizer: takesItsObjects(app),
       isLessCovered: before !== undefined && after !== undefined && !isComplete && isWhole(before, base),
       diff: lazy(() => (spec && after ? diffLines(spec) : [])),
     };

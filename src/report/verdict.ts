@@ -30,12 +30,14 @@ export function tally({ summary, unverified, impact = [] }: Report, gate: Gate):
   const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf('never') : `no ${prefix}errors`];
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf('warning'));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
-  if (unverified.length > 0) {
-    const failing = gate.failOnUnverified.filter((word) => unverified.some((item) => failsAs(word, item)));
+  // Of a change, the older items are news only if they fail the run.
+  const isNews = (item: ReportedUnverified): boolean =>
+    item.age === undefined || item.age === 'new' || failsGate(item, gate);
+  const news = unverified.filter(isNews);
+  if (news.length > 0) {
+    const failing = gate.failOnUnverified.filter((word) => news.some((item) => failsAs(word, item)));
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(', ')})` : '';
-    const added = unverified.filter(({ age }) => age === 'new').length;
-    const age = summary.change ? ` (${added > 0 ? added : 'none'} new)` : '';
-    parts.push(`${unverified.length} unverified${age}${setting}`);
+    parts.push(`${news.length} ${news.every(({ age }) => age === 'new') ? prefix : ''}unverified${setting}`);
   }
   return [parts.join(', '), ...deletionTally(impact)].join('; ');
 }

@@ -5,8 +5,8 @@ import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { unquote } from '../common/words.ts';
-import { newMapping, newScalar, newSequence, newText, walk } from './edit.ts';
-import { getString, keyOf, type Mapping, type Node, type Scalar } from './node.ts';
+import { newMapping, newScalar, newSequence, newText } from './edit.ts';
+import { getFields, getItems, getString, keyOf, type Node, type Scalar } from './node.ts';
 
 interface Line extends Span {
   readonly key: string;
@@ -35,48 +35,46 @@ const linesOf = memoize(({ file, start, end }: Span): ReadonlyMap<string, Line[]
 interface Datum {
   readonly node: Node;
   readonly key: string;
-  readonly parent: Mapping | undefined;
+  /** The keys above it and the `name` of each mapping there, one of which may be the name of the object that it is for. */
+  readonly owners: readonly string[];
 }
 
 /** The data's strings by their text, keys among them, and its collections by their key. */
 const indexOf = memoize((data: Node): ReadonlyMap<string, Datum[]> => {
   const index = new Map<string, Datum[]>();
-  const add = (name: string, datum: Datum): number => cached(index, name, () => []).push(datum);
-  for (const parent of walk(data)) {
-    if (parent.kind === 'list') {
-      for (const node of parent.items)
-        if (node.kind === 'scalar') add(`=${node.text}`, { node, key: '', parent: undefined });
+  const visit = (node: Node, key: string, owners: readonly string[]): void => {
+    const add = (name: string, at: Node, under: string): number =>
+      cached(index, name, () => []).push({ node: at, key: under, owners });
+    if (key && node.keyStart >= 0) add(`=${key}`, newText(keyOf(node), key), '');
+    if (node.kind !== 'scalar') {
+      if (key) add(`:${key}`, node, key);
+      const inner = [...owners, key, getString(node, 'name')].filter(Boolean);
+      for (const item of getItems(node)) visit(item, '', inner);
+      for (const [name, value] of getFields(node)) visit(value, name, inner);
+      return;
     }
+    add(`=${node.text}`, node, key);
+    // An unquoted 1.10 is printed as 1.1.
+    if (typeof node.value === 'number' && String(node.value) !== node.text) add(`=${node.value}`, node, key);
     // A block of text may be a manifest for `tpl` to print.
-    if (parent.kind === 'scalar' && parent.text.includes('\n') && !parent.file.origin.download) {
-      for (const line of [...linesOf(parent).values()].flat()) {
-        const [text = '', ...more] = line.parts;
-        if (line.key && text && more.length === 0)
-          add(`=${text}`, { node: newText(line, text), key: line.key, parent: undefined });
-      }
+    const lines = node.text.includes('\n') && !node.file.origin.download ? [...linesOf(node).values()].flat() : [];
+    for (const line of lines) {
+      const [text = '', ...more] = line.parts;
+      if (line.key && text && more.length === 0) add(`=${text}`, newText(line, text), line.key);
     }
-    if (parent.kind !== 'map') continue;
-    for (const [key, node] of parent.fields) {
-      add(node.kind === 'scalar' ? `=${node.text}` : `:${key}`, { node, key, parent });
-      // An unquoted 1.10 is printed as 1.1.
-      if (node.kind === 'scalar' && typeof node.value === 'number' && String(node.value) !== node.text)
-        add(`=${node.value}`, { node, key, parent });
-      if (node.keyStart >= 0) add(`=${key}`, { node: newText(keyOf(node), key), key: '', parent: undefined });
-    }
-  }
+  };
+  visit(data, '', []);
   return index;
 });
-
-const keyText = ({ file, keyStart, keyEnd }: Node): string => (keyStart < 0 ? '' : file.text.slice(keyStart, keyEnd));
 
 /** A common value may stand thousands of times. */
 const MOST_CANDIDATES = 500;
 
 /** The likeliest place where `data` states a value. `hint` is the action that printed it, `owner` the object's name. */
 function findDatum(data: readonly Node[], name: string, key: string, hint: string, owner: string): Node | undefined {
-  const score = ({ node, key: own, parent }: Datum): number => {
+  const score = ({ node, key: own, owners }: Datum): number => {
     const isNamed = own !== '' && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
-    const isOwners = parent && owner && (keyText(parent) === owner || getString(parent, 'name') === owner);
+    const isOwners = owners.includes(owner);
     return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
   const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);

@@ -15,6 +15,7 @@ it('has defaults', () => {
     gate: { failOn: 'error', failOnUnverified: [] },
     fix: false,
     listsApps: false,
+    showsDiff: false,
     options: { directory: '.', repoUrls: [], mapRepos: [], offline: false, allowedHosts: [] },
   });
 });
@@ -30,6 +31,7 @@ it('reads every flag', () => {
     gate: { failOn: 'never', failOnUnverified: ['offline', 'revision', 'limit'] },
     fix: true,
     listsApps: false,
+    showsDiff: false,
     renderDirectory: 'out',
     options: {
       directory: 'src',

@@ -21,7 +21,7 @@ it('shows a finding with its link, apps, cause and help', () => {
   expect(markdown({ findings }, { link })).toContain(`\
 ### Errors
 
-1. **\`services/chekout\` does not exist at main**<br>[\`apps/shop.yaml:14\`](https://example.com/sha/apps/shop.yaml#L14) · source/path-missing
+1. **\`services/chekout\` does not exist at main**<br>[\`apps/shop.yaml:14\`](https://example.com/sha/apps/shop.yaml#L14) · `source/path-missing`
    - **Breaks:** \`shop\`
    - **Cause:** This change deletes it.
    - **Help:** Pass \`--enable-helm\`:<br>&nbsp;&nbsp;\`a: b\`
@@ -39,16 +39,21 @@ it('says what the change does, and folds what cannot fail the run', () => {
     findings: many(6, (line) => finding({ severity: 'warning', line })),
     existing: [finding()],
     unverified: [unverified({ reason: 'limit' }), unverified(), unverified()],
-    summary: { change: { ...change, fixed: 1, addedApps: ['a'], removedApps: ['b'] } },
+    summary: { change: { ...change, fixed: 1 } },
   });
-  expect(output).toContain('- Fixes 1 finding\n- Adds 1 app: `a`\n- Removes 1 app: `b`\n');
+  expect(output).toContain('. It fixes 1 finding. Compared with `main` at `c0ffee1`.\n');
   expect(output.match(/(?<=<details><summary>).*(?=<\/summary>)/g)).toEqual([
     '6 warnings of <code>source/path-missing</code>',
-    '1 existing finding, which the base has too and which cannot fail the run',
     'Not fetched, because the run is offline (2) · <code>offline</code>',
     'Beyond a limit (1) · <code>limit</code>',
+    '1 existing finding, which the base has too and which cannot fail the run',
   ]);
-  expect(output.match(/^###.*/gm)).toEqual(['### Warnings', '### This change', '### Unverified']);
+  expect(output.match(/^###.*/gm)).toEqual(['### Warnings', '### Unverified']);
+});
+
+it("links a rule's id to its section of the docs", () => {
+  const output = markdown({ findings: [finding()] }, { rulesPage: 'https://example.com/rules.md' });
+  expect(output).toContain('[`source/path-missing`](https://example.com/rules.md#sourcepath-missing)');
 });
 
 it('unfolds the unverified items that fail the run', () => {

@@ -17,7 +17,7 @@ it('shows a finding with its code frame and details, and the verdict last', () =
   const summary = {
     notes: ['The config changed.'],
     suppressed: 1,
-    change: { ...change, behind: true, fixed: 2, addedApps: ['new'], removedApps: ['x', 'y'] },
+    change: { ...change, behind: true, fixed: 2 },
   };
   expect(text({ findings: [full], existing: [finding({ message: 'old' })], summary })).toBe(`\
 error[source/path-missing]: "services/chekout" does not exist at main
@@ -34,10 +34,9 @@ error[source/path-missing]: "services/chekout" does not exist at main
 
 note: The config changed.
 
+This change alters no app
+It fixes 2 findings
 Compared with main at c0ffee1, which has since moved on
-Fixes 2 findings
-Adds 1 app: new
-Removes 2 apps: x, y
 1 existing finding, which the base has too and which cannot fail the run
 Found 3 apps and 1 kustomization; 1 finding suppressed
 Argo CD version: 3.1 (the config file)

@@ -64,7 +64,7 @@ test('an image bump in a shared base is shown once, for the apps that it reaches
 
 \`\`\`diff
 # Deployment dev/web
-@@ spec.template.metadata.labels @@
+@@ spec.template.spec.containers @@
          app: web
      spec:
        containers:
@@ -199,10 +199,8 @@ test.each([
   ["an object's file", { 'web/config.yaml': null, 'web/other.yaml': WEB['web/config.yaml'] }],
 ])('a change to %s alters no app, and says so in one line', async (_, changes) => {
   const { json, markdown } = await lintChange(WEB, changes);
-  expect([json.impact, markdown.trim().split('\n')]).toEqual([
-    [],
-    [expect.any(String), '', expect.stringMatching(/^\*\*This change alters no app\*\*/)],
-  ]);
+  expect([json.impact, markdown.includes('###')]).toEqual([[], false]);
+  expect(markdown).toMatch(/^\*\*This change alters no app\*\*\. Compared with `main` at `\w+`\.$/m);
 });
 
 test('a broken app loses no objects, and coverage is said to fall', async () => {
@@ -221,7 +219,9 @@ test("a change to a plugin's folder alters its app, whose objects are not known"
   const files = { 'apps/web.yaml': app('web', { source: 'path: web, plugin: { name: cue }' }), 'web/main.cue': 'a' };
   const { json, sections } = await lintChange(files, { 'web/main.cue': 'b' });
   expect(json.impact).toEqual([entry('web', 'changed', [], { complete: false })]);
-  expect(sections).toContain('- not fully rendered, so its objects were not compared\n');
+  expect(sections).toContain(
+    '- what it reads changes, but it is not fully rendered (`plugin`), so its objects were not compared\n',
+  );
 });
 
 test("another repository's content is said to change, and not quoted", async () => {
@@ -295,7 +295,7 @@ describe('unverified items', () => {
     );
     expect(verdict(report, NEW)).toMatchObject({
       passed: false,
-      headline: expect.stringContaining('3 unverified (1 new) (fail-on-unverified: new)'),
+      headline: expect.stringContaining('1 new unverified (fail-on-unverified: new)'),
     });
   });
 
@@ -308,7 +308,7 @@ describe('unverified items', () => {
     const { report } = await lintChange(FILES, changes);
     expect(verdict(report, NEW)).toMatchObject({
       passed: true,
-      headline: expect.stringContaining('2 unverified (none new)'),
+      headline: expect.stringMatching(/^Passed: no new errors; /),
     });
   });
 });

@@ -53,8 +53,8 @@ export function formatMarkdown(report: Report, options: MarkdownOptions): string
     ? [`**${impactLine(report)}**`, ...coverageFall(report, markdownCode), ...changeLines(summary.change, markdownCode)]
     : [];
   const counts = [foundLine(summary), objectsLine(summary)].filter(Boolean).join('. ');
-  const facts = `This run ${coverage(summary)}. ${counts}. ${prose(argocdLine(summary))}.`;
-  const lead = summary.change ? `${ofChange.join('. ')}.<br><sub>${facts}</sub>` : facts;
+  const facts = `This run **${coverage(summary)}**. ${counts}.<br>${prose(argocdLine(summary))}.`;
+  const lead = summary.change ? `${ofChange.join('. ')}.` : facts;
   const head = `## ${outcome}: ${tally(report, gate)}\n\n${lead}\n\n`;
 
   const { current, old } = splitUnverified(report, gate);
@@ -69,14 +69,17 @@ export function formatMarkdown(report: Report, options: MarkdownOptions): string
     ...unverified.filter(({ vital }) => !vital),
     {
       noun: 'unverified item',
+      isBackground: true,
       ...folded(oldUnverifiedLine(old.length)),
       items: old.map((item) => shortItem(item, link, ` (${markdownCode(item.reason)})`)),
     },
     {
       noun: 'existing finding',
+      isBackground: true,
       ...folded(existingLine(summary)),
       items: report.existing.map((it) => shortItem(it, link, ` (${it.severity}, ${ruleLink(it.rule, options)})`)),
     },
+    { noun: 'note', vital: true, items: summary.change ? [`${facts}\n\n`] : [] },
   ];
   return fit(head, sections, maxBytes);
 }

@@ -86,7 +86,7 @@ function diagnosticOf(
   const needsPipe =
     sources?.[0]?.contents.chart && node.file !== object.at.file && violation.advice?.startsWith('Quote');
   const advice = needsPipe
-    ? 'Have the template print it with "| inQuotes", or inQuotes it if that uses toYaml.'
+    ? 'Have the template print it with "| quote", or quote it if that uses toYaml.'
     : violation.advice;
   const where = `It is ${formatPath(path)} of ${nameOfObject(object)}.`;
   return {

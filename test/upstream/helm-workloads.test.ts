@@ -84,18 +84,18 @@ test("a chart gets Argo CD's arguments, with the layers of values in its order",
     'web/one.yaml': '{ a: one, b: one }',
     'web/two.yaml': '{ b: two, c: two }',
     'web/f.txt': 'file',
-    'web/crds/crd.yaml': object('CustomResourceDefinition', 'things'),
+    'web/crds/crd.yaml': object('ConfigMap', 'things'),
     'web/templates/config.yaml': configMap('{{ .Release.Name }}.{{ .Release.Namespace }}', [
-      'values: {{ toJson .Values }}',
+      'values: {{ toJson .Values | quote }}',
       'kube: {{ .Capabilities.KubeVersion.Version }}',
-      'has: {{ .Capabilities.APIVersions.Has "example.com/v1" }}',
+      'has: {{ .Capabilities.APIVersions.Has "example.com/v1" | quote }}',
     ]),
   });
   expect(objects.map(({ metadata }) => metadata.name)).toEqual(['things', 'shop.shops']);
   expect(objects[1].data).toEqual({
-    values: { a: 'one', b: 'two', c: 'inline', d: 'a,b', e: '1', f: 'file' },
+    values: JSON.stringify({ a: 'one', b: 'two', c: 'inline', d: 'a,b', e: '1', f: 'file' }),
     kube: 'v1.29.3',
-    has: true,
+    has: 'true',
   });
 });
 

@@ -48,7 +48,13 @@ describe('a pull request with no inputs', () => {
     expect(run.summary).toContain('failed: 1 new error');
     expect(run.summary).toContain('checked 3 and rendered 1 of 3 sources');
     expect(run.summary).toContain(`(${SELF_URL}/blob/${pr.commit}/apps/shop.yaml#L14)`);
-    expect(run.outputs).toEqual({ errors: '1', warnings: '0', unverified: '0', 'report-file': expect.any(String) });
+    expect(run.outputs).toEqual({
+      errors: '1',
+      warnings: '0',
+      unverified: '0',
+      'changed-apps': '["shop"]',
+      'report-file': expect.any(String),
+    });
     expect(Object.keys(run.outputs)).toEqual(Object.keys(MANIFEST.outputs));
     expect(run.outputs['report-file'].startsWith(run.temp)).toBe(true);
     expect(run.report.existing.map(({ file }) => file)).toEqual(['apps/old.yaml']);

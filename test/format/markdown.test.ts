@@ -21,7 +21,7 @@ it('shows a finding with its link, apps, cause and help', () => {
   expect(markdown({ findings }, { link })).toContain(`\
 ### Errors
 
-1. **\`services/chekout\` does not exist at main**<br>[\`apps/shop.yaml:14\`](https://example.com/sha/apps/shop.yaml#L14) · `source/path-missing`
+1. **\`services/chekout\` does not exist at main**<br>[\`apps/shop.yaml:14\`](https://example.com/sha/apps/shop.yaml#L14) · \`source/path-missing\`
    - **Breaks:** \`shop\`
    - **Cause:** This change deletes it.
    - **Help:** Pass \`--enable-helm\`:<br>&nbsp;&nbsp;\`a: b\`

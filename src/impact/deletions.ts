@@ -7,8 +7,8 @@ import { goesWithApp, isPruned, prunesByItself, takesItsObjects } from '../argoc
 import { groupBy } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
+import { clusterOf } from '../load/destinations.ts';
 import type { Model } from '../load/model.ts';
-import { clusterOf } from '../rules/shared/destinations.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { type AppChange, changedAppsOf, unpairedAppsOf } from './app-change.ts';
 import { type DeployedObject, deployedBy, isWhole } from './deployed.ts';

@@ -8,11 +8,10 @@ import { roleOf } from '../argocd/sync/hooks.ts';
 import { unique } from '../common/collections.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupKindOf } from '../kube/scope.ts';
-import { knownOutputOf } from '../load/known-output.ts';
+import { scopeOf } from '../load/destinations.ts';
+import { isFullyRendered, knownOutputOf } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
 import type { RenderOutput } from '../render/output.ts';
-import { scopeOf } from '../rules/shared/destinations.ts';
-import { isFullyRendered } from '../rules/shared/outputs.ts';
 import { get } from '../yaml/node.ts';
 
 export interface DeployedObject {

@@ -3,8 +3,8 @@
 import type { App, Source } from '../argocd/application.ts';
 import { memoize } from '../common/memo.ts';
 import { type Kustomization, withAllBases } from '../kustomize/kustomization.ts';
+import { isFullyRendered } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
-import { isFullyRendered } from '../rules/shared/outputs.ts';
 import { foldersAbove } from '../tree/paths.ts';
 import { blindnessOf } from './deployed.ts';
 

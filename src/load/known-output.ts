@@ -1,6 +1,7 @@
 import type { Source } from '../argocd/application.ts';
 import { kustomizeFlagsOf } from '../argocd/install/plugin-output.ts';
 import { isTakenByPlugin, type PluginUse } from '../argocd/install/plugin-use.ts';
+import { rendersNothing } from '../argocd/source/spec.ts';
 import type { RenderOutput } from '../render/output.ts';
 import type { Model } from './model.ts';
 
@@ -13,3 +14,12 @@ export function knownOutputOf(source: Source, model: Model): RenderOutput | unde
     ? model.outputOf(source)
     : undefined;
 }
+
+/** Whether every object of the source is known. Only then does the lack of an object mean anything. */
+export function isFullyRendered(source: Source, model: Model): boolean {
+  if (rendersNothing(source)) return true;
+  const output = model.outputOf(source);
+  return output !== undefined && output.gaps.length === 0 && model.pluginUses(source).every(isNative);
+}
+
+const isNative = ({ kind }: PluginUse): boolean => kind === 'native';

@@ -82,7 +82,9 @@ const HOSTS = {
   },
 };
 
-const named = (name, text) => text.replace('name: web', `name: ${name}`);
+/** Each app gets a namespace of its own, since all deploy one chart. */
+const named = (name, text) =>
+  text.replace('name: web', `name: ${name}`).replace(/namespace: \w+ }/, `namespace: ${name} }`);
 const SIZED = ', helm: { valuesObject: { size: small } }';
 
 describe.each(Object.keys(HOSTS))('a real %s', (kind) => {

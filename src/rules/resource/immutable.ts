@@ -3,9 +3,9 @@ import { roleOf } from '../../argocd/sync/hooks.ts';
 import { syncOptionsOfApp, syncOptionsOfObject } from '../../argocd/sync/options.ts';
 import { changedAppsOf } from '../../impact/app-change.ts';
 import { immutableEdits } from '../../kube/immutable.ts';
+import { clusterOf } from '../../load/destinations.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { clusterOf } from '../shared/destinations.ts';
 import { nameOfObject, placesOf } from '../shared/places.ts';
 
 /** Whether the old object is gone by the time that the new one is applied. */

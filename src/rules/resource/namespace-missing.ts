@@ -3,6 +3,8 @@ import { destinationNamespaceOf } from '../../argocd/sync/destination.ts';
 import { findSyncOption, syncOptionsOfApp } from '../../argocd/sync/options.ts';
 import { mayQuote, textOf } from '../../common/file.ts';
 import { byText } from '../../common/memo.ts';
+import { scopeOf } from '../../load/destinations.ts';
+import { isFullyRendered } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { getText } from '../../yaml/node.ts';
@@ -10,9 +12,7 @@ import { textOfFile } from '../../yaml/read.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { type AppliedOutput, appliedOutputs } from '../shared/applied.ts';
-import { scopeOf } from '../shared/destinations.ts';
 import { ownNamespacesOf, renderedNamespaces } from '../shared/namespaces.ts';
-import { isFullyRendered } from '../shared/outputs.ts';
 import { placesOf } from '../shared/places.ts';
 
 /** The cluster comes with these. */

@@ -6,9 +6,9 @@ import { roleOf } from '../../argocd/sync/hooks.ts';
 import { groupBy } from '../../common/collections.ts';
 import { haveSameStart } from '../../common/file.ts';
 import type { KubeObject } from '../../kube/object.ts';
+import { resourceKeyOf } from '../../load/destinations.ts';
 import { defineRule } from '../rule.ts';
 import { appliedOutputs, hasLookalikes, inDoubt } from '../shared/applied.ts';
-import { resourceKeyOf } from '../shared/destinations.ts';
 import { kindLineOf, nameOfObject, placesOf, sourceLinesOf } from '../shared/places.ts';
 
 function byLine(first: KubeObject, second: KubeObject): number {

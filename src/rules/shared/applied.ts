@@ -21,13 +21,12 @@ import { cached, memoize } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { groupKindOf } from '../../kube/scope.ts';
-import { knownOutputOf } from '../../load/known-output.ts';
+import { clusterOf, resourceKeyOf } from '../../load/destinations.ts';
+import { isFullyRendered, knownOutputOf } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { GUESSED } from '../../render/helm-output.ts';
 import type { RenderOutput } from '../../render/output.ts';
 import type { Diagnostic } from '../diagnostic.ts';
-import { clusterOf, resourceKeyOf } from './destinations.ts';
-import { isFullyRendered } from './outputs.ts';
 import { versionsFor } from './projects.ts';
 import { isRawOverTool } from './sources.ts';
 

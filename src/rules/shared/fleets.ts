@@ -7,10 +7,10 @@ import type { App } from '../../argocd/application.ts';
 import { IN_CLUSTER } from '../../argocd/registered.ts';
 import { groupBy } from '../../common/collections.ts';
 import { cached } from '../../common/memo.ts';
+import { clusterOf } from '../../load/destinations.ts';
 import type { Model } from '../../load/model.ts';
 import { type Producer, sourcesOfProducer } from '../../load/producer.ts';
 import { dirName } from '../../tree/paths.ts';
-import { clusterOf } from './destinations.ts';
 
 export interface Fleet {
   readonly apps: readonly App[];

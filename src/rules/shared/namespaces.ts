@@ -4,10 +4,10 @@ import { doubtAbout } from '../../argocd/sync/options.ts';
 import { unique } from '../../common/collections.ts';
 import { cached, memoize } from '../../common/memo.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
+import { scopeOf } from '../../load/destinations.ts';
 import type { Model } from '../../load/model.ts';
 import { getText, type Text } from '../../yaml/node.ts';
 import type { AppliedObject, AppliedOutput } from './applied.ts';
-import { scopeOf } from './destinations.ts';
 
 export interface NamespaceUse {
   readonly at: Text;

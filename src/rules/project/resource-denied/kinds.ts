@@ -9,11 +9,11 @@ import { isPresent, unique } from '../../../common/collections.ts';
 import type { Span } from '../../../common/file.ts';
 import { memoize } from '../../../common/memo.ts';
 import type { Scope } from '../../../kube/scope.ts';
+import { scopeOf } from '../../../load/destinations.ts';
 import type { Model } from '../../../load/model.ts';
 import { getRaw, walk } from '../../../yaml/edit.ts';
 import { get, getItems } from '../../../yaml/node.ts';
 import type { ObjectId } from '../../../yaml/object-id.ts';
-import { scopeOf } from '../../shared/destinations.ts';
 import {
   globalProjectNames,
   hasGlobalProjects,

@@ -2,11 +2,11 @@
 
 import type { Source } from '../../../argocd/application.ts';
 import { destinationNamespaceOf, namespaceOnCluster } from '../../../argocd/sync/destination.ts';
+import { scopeOf } from '../../../load/destinations.ts';
 import type { Model } from '../../../load/model.ts';
 import { get } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { type AppliedObject, appliedOutputs, inDoubt } from '../../shared/applied.ts';
-import { scopeOf } from '../../shared/destinations.ts';
 import { kindLineOf, nameOfObject } from '../../shared/places.ts';
 
 export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {

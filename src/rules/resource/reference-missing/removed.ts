@@ -6,11 +6,11 @@ import { groupBy } from '../../../common/collections.ts';
 import { mayQuote } from '../../../common/file.ts';
 import { cached } from '../../../common/memo.ts';
 import { type PodReference, podReferencesOf } from '../../../kube/pod-references.ts';
+import { clusterOf } from '../../../load/destinations.ts';
+import { isFullyRendered } from '../../../load/known-output.ts';
 import type { Model } from '../../../load/model.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { type AppliedObject, type AppliedOutput, appliedBy, appliedOutputs } from '../../shared/applied.ts';
-import { clusterOf } from '../../shared/destinations.ts';
-import { isFullyRendered } from '../../shared/outputs.ts';
 import { placesOf } from '../../shared/places.ts';
 import { namesInCustomResources } from './producers.ts';
 

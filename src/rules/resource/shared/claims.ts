@@ -5,9 +5,9 @@ import { destinationNamespaceOf } from '../../../argocd/sync/destination.ts';
 import { groupBy } from '../../../common/collections.ts';
 import { cached, memoize } from '../../../common/memo.ts';
 import { groupKindOf, isCrd } from '../../../kube/scope.ts';
+import { resourceKeyOf } from '../../../load/destinations.ts';
 import type { Model } from '../../../load/model.ts';
 import { type AppliedObject, type AppliedOutput, appliedBy, appliedOutputs } from '../../shared/applied.ts';
-import { resourceKeyOf } from '../../shared/destinations.ts';
 
 export interface Claim {
   readonly object: AppliedObject;

@@ -1,21 +1,16 @@
 // Which cluster and namespace an object of an app ends up in.
 
-import type { App } from '../../argocd/application.ts';
-import {
-  clusterKeyOf,
-  destinationNamespaceOf,
-  namespaceOnCluster,
-  serversByName,
-} from '../../argocd/sync/destination.ts';
-import { doubtAbout } from '../../argocd/sync/options.ts';
-import { unique } from '../../common/collections.ts';
-import { memoize } from '../../common/memo.ts';
-import { groupOf, type KubeObject } from '../../kube/object.ts';
-import { builtInScopeOf, groupKindOf, isCrd, type Scope, scopesDefinedBy } from '../../kube/scope.ts';
-import { knownOutputOf } from '../../load/known-output.ts';
-import type { Model } from '../../load/model.ts';
-import { get } from '../../yaml/node.ts';
-import type { ObjectId } from '../../yaml/object-id.ts';
+import type { App } from '../argocd/application.ts';
+import { clusterKeyOf, destinationNamespaceOf, namespaceOnCluster, serversByName } from '../argocd/sync/destination.ts';
+import { doubtAbout } from '../argocd/sync/options.ts';
+import { unique } from '../common/collections.ts';
+import { memoize } from '../common/memo.ts';
+import { groupOf, type KubeObject } from '../kube/object.ts';
+import { builtInScopeOf, groupKindOf, isCrd, type Scope, scopesDefinedBy } from '../kube/scope.ts';
+import { get } from '../yaml/node.ts';
+import type { ObjectId } from '../yaml/object-id.ts';
+import { knownOutputOf } from './known-output.ts';
+import type { Model } from './model.ts';
 
 const serversOf = memoize(({ clusters }: Model) => serversByName(clusters));
 

@@ -1,5 +1,5 @@
 name: gitops-lint
-description: Tells a pull request what Argo CD would fail to load or render after the merge.
+description: Tells a pull request what Argo CD would fail to load, render or sync after the merge.
 branding:
   icon: git-merge
   color: orange

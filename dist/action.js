@@ -59674,11 +59674,11 @@ function withMarks(first, second, mark) {
       first,
       first.items.map((item, index2) => withMarks(item, second.items[index2], mark))
     );
-  const isSame = first.kind === "scalar" && second?.kind === "scalar" && first.text === second.text;
-  return isSame && !readsClock(first) ? first : mark(first);
+  if (first.kind !== "scalar" || second?.kind !== "scalar" || readsClock(first)) return mark(first, "");
+  return first.text === second.text ? first : mark(first, second.text);
 }
 var withoutRandom = (first, second) => withMarks(first, second, (node) => newUnknown(node, RANDOM));
-var withRandomMarked = (first, second) => withMarks(first, second, (node) => node.kind === "scalar" ? { ...node, isRandom: true } : node);
+var withRandomMarked = (first, second) => withMarks(first, second, (node, secondText) => node.kind === "scalar" ? { ...node, secondText } : node);
 var DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
 var RANDOM_FUNCTION = /\{\{[^}]*(?<![.\w$"])(rand[A-Z]\w+|uuidv4|shuffle|now|gen[A-Z]\w+|htpasswd|bcrypt)\b/;
 var callsRandom = memoize(({ bytes }) => RANDOM_FUNCTION.test(bytes.toString()));
@@ -60094,11 +60094,11 @@ function withAppOverlay(kustomization, appOverlay) {
 }
 var joinMaps = (old, added) => newMapping(added, new Map([...getFields(old), ...getFields(added)]));
 function setByName(old, added, combine2) {
-  const nameOf2 = (entry) => getRaw(entry, "name");
-  const byName2 = new Map(old.toReversed().map((entry) => [nameOf2(entry), entry]));
+  const nameOf3 = (entry) => getRaw(entry, "name");
+  const byName2 = new Map(old.toReversed().map((entry) => [nameOf3(entry), entry]));
   const written = new Map(byName2);
-  for (const entry of getItems(added)) byName2.set(nameOf2(entry), combine2(entry, written.get(nameOf2(entry))));
-  const entries = [...byName2.values()].sort((a2, b4) => compareTexts(nameOf2(a2), nameOf2(b4)));
+  for (const entry of getItems(added)) byName2.set(nameOf3(entry), combine2(entry, written.get(nameOf3(entry))));
+  const entries = [...byName2.values()].sort((a2, b4) => compareTexts(nameOf3(a2), nameOf3(b4)));
   return newSequence(added, entries);
 }
 function keepStarred(entry, old) {
@@ -67947,6 +67947,24 @@ function editCause({ related = [], sources: sources2 }, { base, baseModel }) {
   return { text: `this change ${base.added.has(path2) ? "adds" : "edits"} ${path2}` };
 }
 
+// src/report/excerpt.ts
+function secretValuesOf(node) {
+  const ofSecret = getString(node, "kind") === "Secret" ? [get(node, "data"), get(node, "stringData")] : [];
+  const ofGenerators = getItems(node, "secretGenerator").map((generator) => get(generator, "literals"));
+  return [...ofSecret, ...ofGenerators].flatMap((values) => [...walk(values)].filter(({ kind }) => kind === "scalar"));
+}
+var withoutSecrets = memoize((file) => {
+  if (!/secret/i.test(file.text)) return file;
+  const nodes = parseYaml(file).documents.flatMap((document2) => [...walk(document2.node())]);
+  const values = nodes.flatMap(secretValuesOf);
+  if (values.length === 0) return file;
+  const characters2 = file.text.split("");
+  for (const { start, end } of values)
+    for (let index2 = start; index2 < end; index2++) characters2[index2] = (characters2[index2] ?? "").replace(/\S/, "*");
+  return { ...file, text: characters2.join("") };
+});
+var excerptAt = (file, line) => maskInPlace(lineText(withoutSecrets(file), line));
+
 // src/report/fix.ts
 function* valuesIn(node) {
   for (const inner of walk(node)) if (inner.kind === "scalar" || inner.kind === "unknown") yield inner;
@@ -68171,7 +68189,7 @@ function present2(group, model, cause) {
     fix: group.length === 1 ? fixOf(first, provenPath, model) : null,
     ...cause && { cause: cause.text },
     ...branchOf(at2, model),
-    excerpt: maskInPlace(lineText(at2.file, position2.line))
+    excerpt: excerptAt(at2.file, position2.line)
   };
 }
 var labelsOf = memoize((apps) => unique(apps.map(({ label }) => label)).sort());
@@ -68266,9 +68284,10 @@ var withheldWording = ({ summary: summary2 }) => ({
 var distinct = (items, keyOf4) => [
   ...new Map(items.map((item) => [keyOf4(item), item])).values()
 ];
+var OLDEST_FIRST = ["old", "touched", "new"];
 function presentUnverified(items, model, ageOf) {
-  const touchedLast = items.toSorted((a2, b4) => Number(ageOf?.(b4) === "old") - Number(ageOf?.(a2) === "old"));
-  const once = distinct(touchedLast, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
+  const newestLast = OLDEST_FIRST.flatMap((age) => items.filter((item) => (ageOf?.(item) ?? "old") === age));
+  const once = distinct(newestLast, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
   const reported = once.map((item) => {
     const { at: at2, why, neverFails } = item;
     const { file, line } = positionOf(at2);
@@ -68323,8 +68342,8 @@ function presentSources(model, describe6, isShown2) {
     leastLast,
     ({ app, file, line, repoURL, revision, path: path2, status }) => [app, file, line, repoURL, revision, path2, status].join("\n")
   );
-  const nameOf2 = ({ app, path: path2, revision }) => `${app} ${path2} ${revision}`;
-  return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf2(a2) < nameOf2(b4) ? -1 : 1));
+  const nameOf3 = ({ app, path: path2, revision }) => `${app} ${path2} ${revision}`;
+  return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf3(a2) < nameOf3(b4) ? -1 : 1));
 }
 var RENDERED = ["unchanged", "full", "partial", "none"];
 function rowAt(at2, app, values) {
@@ -71596,11 +71615,11 @@ function patternsOf(source, model) {
   if (!path2 || isInRegistry(source)) return [];
   const isKnownElsewhere = isText(repoURL) && revision.kind === "found" && !model.isSelf(repoURL.value);
   if (isKnownElsewhere) return [];
-  const isGuess = path2.kind === "unknown" || app.assumption !== void 0 || assumptionIn([path2]) !== void 0;
-  const own2 = isGuess ? patternOfTemplate(path2) : joinPath("", getRaw(path2));
+  const isGuess2 = path2.kind === "unknown" || app.assumption !== void 0 || assumptionIn([path2]) !== void 0;
+  const own2 = isGuess2 ? patternOfTemplate(path2) : joinPath("", getRaw(path2));
   const isHere2 = folder?.kind === "found" && folder.tree === model.checkout;
   const isFreePlugin = tooling.tool === "plugin" && folder?.kind === "found" && !contents.kustomization;
-  if (isHere2 && !isGuess && !isFreePlugin) return [];
+  if (isHere2 && !isGuess2 && !isFreePlugin) return [];
   const goesDeeper = isFreePlugin || getRaw(tooling.settings, "directory", "recurse") === "true";
   return goesDeeper && (isHere2 || own2 !== "") ? [own2, joinPath(own2, "*")] : [own2];
 }
@@ -71911,283 +71930,6 @@ function deletesUngenerated({ spec }, install) {
   const mayOverride = override === "" ? ofController === "" : override === "true";
   const policy = mayOverride && getString(spec, "syncPolicy", "applicationsSync") || ofController;
   return policy !== "create-only" && policy !== "create-update";
-}
-
-// src/impact/comparable.ts
-var VERSION_LABELS = ["helm.sh/chart", "chart", "app.kubernetes.io/version"];
-var isChecksum = (key, value) => /checksum|hash|sha\d/i.test(key) && value.kind === "scalar" && /^[0-9a-f]{32,}$/.test(value.text);
-function isNoise(parent, key, value) {
-  if (parent === "labels") return VERSION_LABELS.includes(key);
-  return parent === "annotations" ? isChecksum(key, value) : isNull(value);
-}
-function comparableOf(node, stems, parent = "") {
-  if (node.kind === "list") return { kind: "list", items: node.items.map((item) => comparableOf(item, stems)) };
-  if (node.kind === "map") {
-    const fields2 = sortBytewise([...node.fields.keys()]).flatMap((key) => {
-      const value2 = getFields(node).get(key);
-      if (isNoise(parent, key, value2)) return [];
-      const inner = comparableOf(value2, stems, key);
-      const isEmptied = (key === "labels" || key === "annotations") && inner.kind === "map" && inner.fields.size === 0;
-      return isEmptied ? [] : [[key, inner]];
-    });
-    return { kind: "map", fields: new Map(fields2) };
-  }
-  if (node.kind === "unknown")
-    return { kind: "leaf", at: node, value: textOf(node).includes("\n") ? "(not known)" : textOf(node) };
-  if (node.isRandom) return { kind: "leaf", at: node, value: "(differs on each render)" };
-  const value = typeof node.value === "string" ? stems.get(node.value) ?? node.value : node.value;
-  return { kind: "leaf", at: node, value };
-}
-function isEqual(a2, b4) {
-  if (a2?.kind === "leaf" && b4?.kind === "leaf") return Object.is(a2.value, b4.value);
-  if (a2?.kind === "list" && b4?.kind === "list")
-    return a2.items.length === b4.items.length && a2.items.every((item, index2) => isEqual(item, b4.items[index2]));
-  if (a2?.kind === "map" && b4?.kind === "map")
-    return a2.fields.size === b4.fields.size && [...a2.fields].every(([key, value]) => isEqual(value, b4.fields.get(key)));
-  return a2 === b4;
-}
-var fieldIn = (data, key) => data?.kind === "map" ? data.fields.get(key) : void 0;
-function textIn(data, key) {
-  const field = fieldIn(data, key);
-  return field?.kind === "leaf" && typeof field.value === "string" ? field.value : void 0;
-}
-function counterpartIn(other2, item, index2) {
-  const items = other2?.kind === "list" ? other2.items : [];
-  const name2 = textIn(item, "name");
-  return name2 === void 0 ? items[index2] : items.find((one) => textIn(one, "name") === name2);
-}
-
-// src/impact/deployed.ts
-var outputsOf = (app, model) => app.sources.map((source) => source.revision.kind === "registry" ? void 0 : knownOutputOf(source, model));
-var isWhole2 = (app, model) => app.sources.length > 0 && app.sources.every(
-  (source) => model.isUnchanged(source) || isFullyRendered(source, model) && !hasFault(source, model)
-);
-var hasFault = (source, model) => model.outputOf(source)?.faults.some(({ kind, isUncertain, since, until }) => kind !== "ignored" && !isUncertain && !since && !until) ?? false;
-function blindnessOf(app, model) {
-  const outputs = outputsOf(app, model);
-  const reasons = app.sources.flatMap((source, index2) => {
-    if (rendersNothing(source) || model.isUnchanged(source)) return [];
-    const output = outputs[index2];
-    if (!output)
-      return source.revision.kind === "found" && source.folder?.kind !== "found" ? ["fault"] : [`source ${index2}`];
-    return hasFault(source, model) ? ["fault"] : output.gaps.map(({ why }) => why === "fault" ? why : why.message);
-  });
-  return reasons.includes("fault") || app.sources.length === 0 ? void 0 : unique(reasons);
-}
-function stemOf2({ id: id2, previousIds, body }) {
-  const unhashed = previousIds?.at(-1)?.name;
-  if (unhashed && id2.name.startsWith(unhashed) && /^-[2456789bcdfghkmt]{10}$/.test(id2.name.slice(unhashed.length)))
-    return unhashed;
-  const name2 = get(body(), "metadata", "name") ?? get(body(), "metadata", "generateName");
-  const isRandom = name2?.kind === "scalar" && name2.isRandom;
-  if (isRandom) return id2.name.replace(/[^-.]*$/, "*");
-  return id2.name || (name2?.kind === "scalar" ? name2.text : "");
-}
-function deployedBy(app, model) {
-  const objects = /* @__PURE__ */ new Map();
-  const stems = /* @__PURE__ */ new Map();
-  if (!app) return { objects, stems };
-  const destination = destinationNamespaceOf(app);
-  for (const [index2, output] of outputsOf(app, model).entries()) {
-    const source = app.sources[index2];
-    for (const object of output?.objects ?? []) {
-      const { id: id2, body } = object;
-      if (roleOf(body()) === "skipped" || formOf(body())) continue;
-      const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination) ?? "";
-      const stem = stemOf2(object);
-      if (stem !== id2.name) stems.set(id2.name, stem);
-      objects.set(`${groupKindOf(id2)}/${namespace2}/${stem}`, { object, source, namespace: namespace2, stem });
-    }
-  }
-  return { objects, stems };
-}
-
-// src/impact/unseen.ts
-var touchedIn = memoize(
-  ({ changedPaths = [] }) => new Set(changedPaths.flatMap((path2) => [path2, ...foldersAbove(path2)]))
-);
-function mayDifferUnseen(before, after, head) {
-  const base = head.base;
-  if (JSON.stringify(blindnessOf(before, base)) !== JSON.stringify(blindnessOf(after, head))) return true;
-  const isUnseen = (source) => !head.isUnchanged(source) && !isFullyRendered(source, head);
-  return after.sources.some((source) => isUnseen(source) && readsChangedFile(source, head));
-}
-function readsChangedFile({ folder, contents, tooling }, head) {
-  const touched = touchedIn(head);
-  const { kustomization, yamlFiles = [] } = contents;
-  if (yamlFiles.some(({ path: path2, origin }) => origin.kind === "checkout" && touched.has(path2))) return true;
-  if (kustomization && withAllBases(kustomization).some((one) => listsChangedFile(one, touched))) return true;
-  const readsFolder = folder?.kind === "found" && folder.tree === head.checkout && tooling.tool !== "kustomize";
-  return readsFolder && touched.has(folder.path);
-}
-function listsChangedFile({ tree, paths, entries, charts }, touched) {
-  const files = entries.flatMap(({ target: target2 }) => target2.kind === "file" ? target2.file.path : []);
-  const listed = [...paths, ...files, ...charts.map(({ path: path2 }) => path2)];
-  return tree.origin.kind === "checkout" && listed.some((path2) => touched.has(path2));
-}
-
-// src/impact/app-change.ts
-var kindOfChange = ({ before, after }) => before && after ? "changed" : after ? "added" : "removed";
-var changedAppsOf = memoize(
-  (head) => [...appsOnBase(head)].flatMap(([after, before]) => changeOf({ before, after }, head) ?? [])
-);
-var unpairedAppsOf = memoize(
-  (head) => head.apps.flatMap(
-    (after) => appsOnBase(head).has(after) ? [] : changeOf({ before: void 0, after }, head) ?? []
-  )
-);
-function changeOf(apps, head) {
-  const { before, after } = apps;
-  const base = head.base;
-  const specs2 = { before: before && specOf2(before), after: after && specOf2(after) };
-  const spec = isEqual(specs2.before, specs2.after) ? void 0 : specs2;
-  const objects = objectChanges(apps, head, base);
-  const isComplete = (!before || isWhole2(before, base)) && (!after || isWhole2(after, head));
-  const differs = spec || objects.length > 0 || !isComplete && before && after && mayDifferUnseen(before, after, head);
-  return differs ? { before, after, spec, objects, isComplete } : void 0;
-}
-function specOf2({ node, spec }) {
-  const [labels2, annotations2, finalizers] = ["labels", "annotations", "finalizers"].map(
-    (key) => get(node, "metadata", key)
-  );
-  return comparableOf(compose(node, { metadata: compose(node, { labels: labels2, annotations: annotations2, finalizers }), spec }), /* @__PURE__ */ new Map());
-}
-function haveSameObjects(a2, b4) {
-  const [own2, other2] = [a2?.objects ?? [], b4?.objects ?? []];
-  return own2 === other2 || own2.length === other2.length && own2.every((object, index2) => object === other2[index2]);
-}
-var sameOutputs = memoize((_3) => /* @__PURE__ */ new Map());
-function objectChanges({ before, after }, head, base) {
-  if (before && after && destinationNamespaceOf(before) === destinationNamespaceOf(after)) {
-    const [old2, next2] = [outputsOf(before, base), outputsOf(after, head)];
-    const isSame = (output, index2) => output ? cached(sameOutputs(output), old2[index2], () => haveSameObjects(output, old2[index2])) : !old2[index2];
-    if (old2.length === next2.length && next2.every(isSame)) return [];
-  }
-  const [old, next] = [deployedBy(before, base), deployedBy(after, head)];
-  const [hiddenBefore, hiddenAfter] = [before ? blindnessOf(before, base) : [], after ? blindnessOf(after, head) : []];
-  const seesAsMuch = (own2, other2) => own2?.every((reason) => other2?.includes(reason)) ?? false;
-  const [mayAdd, mayRemove] = [seesAsMuch(hiddenBefore, hiddenAfter), seesAsMuch(hiddenAfter, hiddenBefore)];
-  return unique([...next.objects.keys(), ...old.objects.keys()]).flatMap((key) => {
-    const [was, is3] = [old.objects.get(key), next.objects.get(key)];
-    if (!was && !mayAdd || !is3 && !mayRemove) return [];
-    if (was && is3 && was.object.body() === is3.object.body()) return [];
-    const data = { before: dataOf2(was, old), after: dataOf2(is3, next) };
-    return isEqual(data.before, data.after) ? [] : [{ key, before: was, after: is3, data }];
-  });
-}
-function dataOf2(deployed, { stems }) {
-  const body = deployed?.object.body();
-  return body && comparableOf(body, stems);
-}
-
-// src/impact/dropped-rows.ts
-function makerOf({ input: input2 }, { set: set3 }) {
-  if (input2.kind === "build") return input2.kustomization.directory;
-  if (input2.kind !== "chart" || isUnverified(input2.release)) return set3.at.file.path;
-  return JSON.stringify([input2.chart.path, filesOfRelease(input2.release).map(({ path: path2 }) => path2)]);
-}
-function setsByName({ producers }) {
-  const sets = producers.flatMap(
-    (producer) => producer.sets.map((expansion) => ({ expansion, maker: makerOf(producer, expansion) }))
-  );
-  return groupBy(sets, ({ expansion: { set: set3 } }) => getRaw(set3.name));
-}
-var namesAllApps = ({ set: set3, isStopped, unverified: unverified4, apps }) => !isStopped && !set3.isPartial && unverified4.length === 0 && apps.every(({ name: name2, assumption }) => isText(name2) && !assumption);
-function droppedRows(head, base) {
-  const onBase = setsByName(base);
-  return [...setsByName(head)].flatMap(([name2, sets]) => {
-    const old = onBase.get(name2) ?? [];
-    return sets.flatMap(({ expansion, maker }) => {
-      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
-      const before = alike.length === 1 ? alike[0]?.expansion : void 0;
-      if (!before || before.set.isPartial || !namesAllApps(expansion)) return [];
-      if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
-      const kept = new Set(expansion.apps.map((app) => getRaw(app.name)));
-      const isDropped = ({ name: own2, assumption }) => isText(own2) && !assumption && !kept.has(own2.value);
-      const apps = (appsBySet(base).get(before.set) ?? []).filter(isDropped);
-      return apps.length > 0 ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }] : [];
-    });
-  });
-}
-var appsBySet = memoize(({ apps }) => groupBy(apps, ({ set: set3 }) => set3));
-function causeIn(spec, old) {
-  const differs = (a2, b4) => JSON.stringify(toData(a2)) !== JSON.stringify(toData(b4));
-  const [name2, oldName] = [spec, old].map((one) => get(one, "template", "metadata", "name"));
-  if (name2 && differs(name2, oldName)) return name2;
-  const [generators, oldGenerators] = [getItems(spec, "generators"), getItems(old, "generators")];
-  const readsGit = (generator2) => JSON.stringify(toData(generator2)).includes('"git":');
-  const generator = generators.find((one, index2) => differs(one, oldGenerators[index2])) ?? generators.find(readsGit) ?? generators[0];
-  const [, settings] = [...getFields(generator)].find(([key]) => key !== "selector") ?? [];
-  return settings && keyOf(settings);
-}
-
-// src/impact/deletions.ts
-var deletionsOf = memoize((head) => {
-  const base = head.base;
-  const heirs = heirsIn(head);
-  const heirOf = (app, key) => heirs.get(`${clusterOf(app, base)} ${key}`);
-  const deleted = /* @__PURE__ */ new Map();
-  const isDeleted = (app, key, { object }) => !heirOf(app, key) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
-  const record = (app, key, object) => cached(deleted, app, () => /* @__PURE__ */ new Map()).set(key, object);
-  const cascade = (first) => {
-    const apps = new Set(first.filter(takesItsObjects));
-    for (const app of apps) {
-      for (const [key, object] of isWhole2(app, base) ? deployedBy(app, base).objects : []) {
-        if (!goesWithApp(object.object, app) || !isDeleted(app, key, object)) continue;
-        record(app, key, object);
-        for (const child of appsDeclaredBy(object, base).filter(takesItsObjects)) apps.add(child);
-      }
-    }
-    return [...apps];
-  };
-  const pruned = changedAppsOf(head).flatMap(
-    (change2) => prunedBy(change2, head).flatMap(([key, object]) => {
-      const app = change2.before;
-      if (!isDeleted(app, key, object)) return [];
-      record(app, key, object);
-      return [object];
-    })
-  );
-  const byParents = [...groupBy(pruned, ({ from }) => from)].map(([source, objects]) => ({
-    at: lineOfSource(source),
-    by: { source },
-    apps: cascade(objects.flatMap((object) => appsDeclaredBy(object, base)))
-  }));
-  const bySets = droppedRows(head, base).map(({ at: at2, expansion: { set: set3 }, apps }) => ({
-    at: at2,
-    by: { set: set3 },
-    apps: cascade(apps)
-  }));
-  const ofApps = [...bySets, ...byParents].filter(({ apps }) => apps.length > 0);
-  return { pruned, ofApps, objectsOf: (app) => deleted.get(app) ?? /* @__PURE__ */ new Map(), heirOf };
-});
-function heirsIn(head) {
-  const gains = [...changedAppsOf(head), ...unpairedAppsOf(head)].flatMap(
-    ({ after, objects }) => objects.flatMap(
-      ({ key, before }) => after && !before ? [[`${clusterOf(after, head)} ${key}`, after]] : []
-    )
-  );
-  return new Map(gains);
-}
-function prunedBy({ before, after, objects, isComplete }, head) {
-  const removed = objects.filter((one) => !one.after);
-  if (!before || !after || removed.length === 0 || !isComplete || before.assumption || after.isPartial) return [];
-  if (clusterOf(before, head.base) !== clusterOf(after, head)) return [];
-  const isLeftEmpty = deployedBy(after, head).objects.size === 0 && !after.sources.some(head.isUnchanged);
-  if (!prunesByItself(after, isLeftEmpty)) return [];
-  return removed.flatMap(({ key, before: was }) => {
-    const from = was && (after.sources[before.sources.indexOf(was.source)] ?? after.sources[0]);
-    return was && from && isPruned(was.object, after) ? [[key, { ...was, from }]] : [];
-  });
-}
-function appsDeclaredBy({ object: { id: id2 }, source }, base) {
-  const kind = argoKindOf(id2);
-  if (kind !== "Application" && kind !== "ApplicationSet") return [];
-  const children = base.childrenOf(source).flatMap(({ apps }) => apps);
-  return children.filter((app) => {
-    const declaration = app.set ?? app;
-    return declaration.kind === kind && getRaw(declaration.name) === id2.name && !declaration.isCrossplane;
-  });
 }
 
 // node_modules/diff/libesm/util/yield.js
@@ -72593,6 +72335,23 @@ function tokenize2(value, options) {
   return value.match(/.*?\n|.+$/gs) || [];
 }
 
+// node_modules/diff/libesm/diff/array.js
+var ArrayDiff = class extends Diff {
+  tokenize(value) {
+    return value.slice();
+  }
+  join(value) {
+    return value;
+  }
+  removeEmpty(value) {
+    return value;
+  }
+};
+var arrayDiff = new ArrayDiff();
+function diffArrays(oldArr, newArr, options) {
+  return arrayDiff.diff(oldArr, newArr, options);
+}
+
 // node_modules/diff/libesm/patch/create.js
 function structuredPatch(oldFileName, newFileName, oldStr, newStr, oldHeader, newHeader, options) {
   let optionsObj;
@@ -72711,6 +72470,457 @@ function splitLines(text) {
   return result2;
 }
 
+// src/impact/comparable.ts
+var NO_NOISE = { stems: /* @__PURE__ */ new Map(), isNoise: () => false };
+var isVersionLabel = (key, value) => key === "helm.sh/chart" || key === "app.kubernetes.io/version" || key === "chart" && /-v?\d+\.\d/.test(getRaw(value));
+var isChecksum = (key, value) => /checksum|hash|sha\d/i.test(key) && !/commit|git|revision/i.test(key) && /^[0-9a-f]{32,}$/.test(getRaw(value));
+function isNoise(parent, key, value) {
+  if (parent === "labels") return isVersionLabel(key, value);
+  return parent === "annotations" ? isChecksum(key, value) : isNull(value);
+}
+var noiseWith = (stems) => ({ stems, isNoise });
+var RANDOM2 = "(differs on each render)";
+var MOST_RANDOM_WORDS = 1e3;
+function steadyPart(first, second) {
+  const wordsOf2 = (text) => text.match(/\S+\s*/g) ?? [];
+  const parts = diffArrays(wordsOf2(first), wordsOf2(second), { maxEditLength: MOST_RANDOM_WORDS }) ?? [];
+  const textOfPart = ({ removed, value }) => removed ? value.join("").replace(/\S(.*\S)?/s, RANDOM2) : value.join("");
+  return parts.filter(({ added }) => !added).map(textOfPart).join("") || RANDOM2;
+}
+function comparableOf(node, noise, parent = "") {
+  if (node.kind === "list") return { kind: "list", items: node.items.map((item) => comparableOf(item, noise)) };
+  if (node.kind === "map") {
+    const fields2 = sortBytewise([...node.fields.keys()]).flatMap((key) => {
+      const value2 = getFields(node).get(key);
+      if (noise.isNoise(parent, key, value2)) return [];
+      const inner = comparableOf(value2, noise, key);
+      const isEmptied = (key === "labels" || key === "annotations") && inner.kind === "map" && inner.fields.size === 0;
+      return isEmptied ? [] : [[key, inner]];
+    });
+    return { kind: "map", fields: new Map(fields2) };
+  }
+  if (node.kind === "unknown")
+    return { kind: "leaf", at: node, value: textOf(node).includes("\n") ? "(not known)" : textOf(node) };
+  if (node.secondText !== void 0) return { kind: "leaf", at: node, value: steadyPart(node.text, node.secondText) };
+  const value = typeof node.value === "string" ? noise.stems.get(node.value) ?? node.value : node.value;
+  return { kind: "leaf", at: node, value };
+}
+function isEqual(a2, b4) {
+  if (a2?.kind === "leaf" && b4?.kind === "leaf") return Object.is(a2.value, b4.value);
+  if (a2?.kind === "list" && b4?.kind === "list")
+    return a2.items.length === b4.items.length && a2.items.every((item, index2) => isEqual(item, b4.items[index2]));
+  if (a2?.kind === "map" && b4?.kind === "map")
+    return a2.fields.size === b4.fields.size && [...a2.fields].every(([key, value]) => isEqual(value, b4.fields.get(key)));
+  return a2 === b4;
+}
+var fieldIn = (data, key) => data?.kind === "map" ? data.fields.get(key) : void 0;
+function textIn(data, key) {
+  const field = fieldIn(data, key);
+  return field?.kind === "leaf" && typeof field.value === "string" ? field.value : void 0;
+}
+function counterpartIn(other2, item, index2) {
+  const items = other2?.kind === "list" ? other2.items : [];
+  const name2 = textIn(item, "name");
+  return name2 === void 0 ? items[index2] : items.find((one) => textIn(one, "name") === name2);
+}
+
+// src/impact/deployed.ts
+var outputsOf = (app, model) => app.sources.map((source) => source.revision.kind === "registry" ? void 0 : knownOutputOf(source, model));
+var isWhole2 = (app, model) => app.sources.length > 0 && app.sources.every(
+  (source) => model.isUnchanged(source) || isFullyRendered(source, model) && !hasFault(source, model)
+);
+var hasFault = (source, model) => model.outputOf(source)?.faults.some(({ kind, isUncertain, since, until }) => kind !== "ignored" && !isUncertain && !since && !until) ?? false;
+function blindnessOf(app, model) {
+  const outputs = outputsOf(app, model);
+  const reasons = app.sources.flatMap((source, index2) => {
+    if (rendersNothing(source) || model.isUnchanged(source)) return [];
+    const output = outputs[index2];
+    if (!output)
+      return source.revision.kind === "found" && source.folder?.kind !== "found" ? ["fault"] : [`source ${index2}`];
+    return hasFault(source, model) ? ["fault"] : output.gaps.map(({ why }) => why === "fault" ? why : why.message);
+  });
+  return reasons.includes("fault") || app.sources.length === 0 ? void 0 : unique(reasons);
+}
+function stemOf2({ id: id2, previousIds, body }) {
+  const unhashed = previousIds?.at(-1)?.name;
+  if (unhashed && id2.name.startsWith(unhashed) && /^-[2456789bcdfghkmt]{10}$/.test(id2.name.slice(unhashed.length)))
+    return unhashed;
+  const name2 = get(body(), "metadata", "name") ?? get(body(), "metadata", "generateName");
+  const isRandom = name2?.kind === "scalar" && name2.secondText !== void 0;
+  if (isRandom) return id2.name.replace(/[^-.]*$/, "*");
+  return id2.name || (name2?.kind === "scalar" ? name2.text : "");
+}
+function deployedBy(app, model) {
+  const objects = /* @__PURE__ */ new Map();
+  const stems = /* @__PURE__ */ new Map();
+  if (!app) return { objects, stems };
+  const destination = destinationNamespaceOf(app);
+  for (const [index2, output] of outputsOf(app, model).entries()) {
+    const source = app.sources[index2];
+    for (const object of output?.objects ?? []) {
+      const { id: id2, body } = object;
+      if (roleOf(body()) === "skipped" || formOf(body())) continue;
+      const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination) ?? "";
+      const stem = stemOf2(object);
+      if (stem !== id2.name) stems.set(id2.name, stem);
+      objects.set(`${groupKindOf(id2)}/${namespace2}/${stem}`, { object, source, namespace: namespace2, stem });
+    }
+  }
+  return { objects, stems };
+}
+
+// src/kube/immutable.ts
+var CLAIM = [
+  "accessModes",
+  "storageClassName",
+  "volumeMode",
+  "volumeName",
+  "selector",
+  "dataSource",
+  "dataSourceRef"
+];
+var VOLUME_SOURCES = "csi nfs hostPath local iscsi fc cephfs rbd awsElasticBlockStore gcePersistentDisk azureDisk azureFile";
+var inSpec = (keys2) => keys2.map((key) => `spec.${key}`);
+var IMMUTABLE = /* @__PURE__ */ new Map([
+  ["Deployment.apps", ["spec.selector"]],
+  ["DaemonSet.apps", ["spec.selector"]],
+  ["ReplicaSet.apps", ["spec.selector"]],
+  ["StatefulSet.apps", inSpec(["selector", "serviceName", "podManagementPolicy", "volumeClaimTemplates"])],
+  ["Job.batch", inSpec(["template", "completionMode"])],
+  ["Secret", ["type"]],
+  ["Service", ["spec.clusterIP"]],
+  ["PersistentVolumeClaim", inSpec(CLAIM)],
+  ["PersistentVolume", inSpec([...VOLUME_SOURCES.split(" "), "volumeMode"])],
+  ["StorageClass.storage.k8s.io", ["parameters", "reclaimPolicy", "provisioner", "volumeBindingMode"]],
+  ["PriorityClass.scheduling.k8s.io", ["value", "preemptionPolicy"]],
+  ["IngressClass.networking.k8s.io", ["spec.controller"]],
+  ["CustomResourceDefinition.apiextensions.k8s.io", ["spec.scope"]]
+]);
+var DEFAULTS = new Map(
+  Object.entries({
+    apiVersion: "v1",
+    kind: "PersistentVolumeClaim",
+    type: "Opaque",
+    podManagementPolicy: "OrderedReady",
+    volumeMode: "Filesystem",
+    reclaimPolicy: "Delete",
+    volumeBindingMode: "Immediate",
+    preemptionPolicy: "PreemptLowerPriority",
+    completionMode: "NonIndexed",
+    dnsPolicy: "ClusterFirst",
+    schedulerName: "default-scheduler",
+    terminationGracePeriodSeconds: "30",
+    terminationMessagePath: "/dev/termination-log",
+    terminationMessagePolicy: "File",
+    protocol: "TCP",
+    readOnly: "false",
+    hostNetwork: "false",
+    hostPID: "false",
+    hostIPC: "false",
+    stdin: "false",
+    tty: "false"
+  })
+);
+var FILLED_IN = ["clusterIP", "volumeName", "imagePullPolicy"];
+function immutableEdits(id2, before, after) {
+  const kind = groupKindOf(id2);
+  const isSealed = (kind === "ConfigMap" || kind === "Secret") && isTrue(before, "immutable");
+  const fields2 = [...IMMUTABLE.get(kind) ?? [], ...isSealed ? ["immutable", "data", "binaryData"] : []];
+  const edits = fields2.flatMap((field) => {
+    const keys2 = field.split(".");
+    const [old, next] = [before, after].map(
+      (one) => kind === "Secret" && field === "data" ? dataOfSecret(one) : get(one, ...keys2)
+    );
+    if (unknownIn(old) || unknownIn(next) || isAllowed(field, before, after)) return [];
+    const at2 = firstDifference(old, next, keys2.at(-1) ?? "", get(after, ...keys2.slice(0, -1)) ?? after);
+    return at2 ? [{ field, at: at2 }] : [];
+  });
+  const [oldSize, size3] = [before, after].map((claim) => get(claim, "spec", "resources", "requests", "storage"));
+  const shrinks = kind === "PersistentVolumeClaim" && (quantityOf(size3) ?? Infinity) < (quantityOf(oldSize) ?? 0);
+  return shrinks && size3 ? [...edits, { field: "spec.resources.requests.storage", at: size3 }] : edits;
+}
+function dataOfSecret(secret) {
+  const encoded = [...getFields(secret, "stringData")].map(([key, value]) => [
+    key,
+    value.kind === "scalar" ? withText(value, Buffer.from(value.text).toString("base64")) : value
+  ]);
+  const written = [get(secret, "stringData"), get(secret, "data")];
+  const at2 = written.find(isPresent) ?? secret;
+  return written.find((node) => node?.kind === "unknown") ?? newMapping(at2, new Map([...getFields(secret, "data"), ...encoded]));
+}
+function isAllowed(field, before, after) {
+  if (field === "spec.storageClassName") return !get(before, "spec", "storageClassName");
+  return field === "spec.clusterIP" && [before, after].some((one) => getString(one, "spec", "type") === "ExternalName");
+}
+function firstDifference(old, next, key, parent) {
+  if (key === "status" || key === "creationTimestamp") return void 0;
+  const here = next ?? parent;
+  if (old?.kind === "map" || next?.kind === "map") {
+    const keys2 = /* @__PURE__ */ new Set([...getFields(next).keys(), ...getFields(old).keys()]);
+    return firstOf([...keys2], (one) => firstDifference(get(old, one), get(next, one), one, here));
+  }
+  if (old?.kind === "list" || next?.kind === "list") {
+    const [olds, nexts] = [getItems(old), getItems(next)];
+    const longer = olds.length > nexts.length ? olds : nexts;
+    return firstOf([...longer.keys()], (index2) => firstDifference(olds[index2], nexts[index2], "", here));
+  }
+  const [from, to3] = [old, next].map((node) => DEFAULTS.get(key) === getRaw(node) ? "" : getRaw(node));
+  const isHeadless = to3 === "None";
+  if (FILLED_IN.includes(key) && (!from || !to3) && !isHeadless) return void 0;
+  const isQuantity = /^(storage|cpu|memory)$/.test(key) && quantityOf(old) !== void 0;
+  const isRandom = [old, next].some((node) => node?.kind === "scalar" && node.secondText !== void 0);
+  return from === to3 || isRandom || isQuantity && quantityOf(old) === quantityOf(next) ? void 0 : here;
+}
+function firstOf(items, find) {
+  for (const item of items) {
+    const found = find(item);
+    if (found) return found;
+  }
+  return void 0;
+}
+
+// src/impact/refused-edits.ts
+function refusedEdits(before, after) {
+  const [old, next] = [before.object.body(), after.object.body()];
+  if (!old || !next || before.object.id.name !== after.object.id.name || after.object.isPartial) return [];
+  const options = [syncOptionsOfObject(next), syncOptionsOfApp(after.source.app)];
+  const isForced = options.some(({ values, unknown }) => unknown || values.includes("Force=true"));
+  const isGoneByThen = isForced || roleOf(next) !== "resource" || get(old, "spec", "ttlSecondsAfterFinished");
+  return isGoneByThen ? [] : immutableEdits(after.object.id, old, next);
+}
+
+// src/impact/unseen.ts
+var touchedIn = memoize(
+  ({ changedPaths = [] }) => new Set(changedPaths.flatMap((path2) => [path2, ...foldersAbove(path2)]))
+);
+function mayDifferUnseen(before, after, head) {
+  const base = head.base;
+  if (JSON.stringify(blindnessOf(before, base)) !== JSON.stringify(blindnessOf(after, head))) return true;
+  const isUnseen = (source) => !head.isUnchanged(source) && !isFullyRendered(source, head);
+  return after.sources.some((source) => isUnseen(source) && readsChangedFile(source, head));
+}
+function readsChangedFile({ folder, contents, tooling }, head) {
+  const touched = touchedIn(head);
+  const { kustomization, yamlFiles = [] } = contents;
+  if (yamlFiles.some(({ path: path2, origin }) => origin.kind === "checkout" && touched.has(path2))) return true;
+  if (kustomization && withAllBases(kustomization).some((one) => listsChangedFile(one, touched))) return true;
+  const readsFolder = folder?.kind === "found" && folder.tree === head.checkout && tooling.tool !== "kustomize";
+  return readsFolder && touched.has(folder.path);
+}
+function listsChangedFile({ tree, paths, entries, charts }, touched) {
+  const files = entries.flatMap(({ target: target2 }) => target2.kind === "file" ? target2.file.path : []);
+  const listed = [...paths, ...files, ...charts.map(({ path: path2 }) => path2)];
+  return tree.origin.kind === "checkout" && listed.some((path2) => touched.has(path2));
+}
+
+// src/impact/app-change.ts
+var kindOfChange = ({ before, after }) => before && after ? "changed" : after ? "added" : "removed";
+var changedAppsOf = memoize(
+  (head) => [...appsOnBase(head)].flatMap(([after, before]) => changeOf({ before, after }, head) ?? [])
+);
+var unpairedAppsOf = memoize(
+  (head) => head.apps.flatMap(
+    (after) => appsOnBase(head).has(after) ? [] : changeOf({ before: void 0, after }, head) ?? []
+  )
+);
+function changeOf(apps, head) {
+  const { before, after } = apps;
+  const base = head.base;
+  const specs2 = { before: before && specOf2(before), after: after && specOf2(after) };
+  const spec = isEqual(specs2.before, specs2.after) ? void 0 : specs2;
+  const objects = objectChanges(apps, head, base);
+  const isComplete = (!before || isWhole2(before, base)) && (!after || isWhole2(after, head));
+  const differs = spec || objects.length > 0 || !isComplete && before && after && mayDifferUnseen(before, after, head);
+  return differs ? { before, after, spec, objects, isComplete } : void 0;
+}
+function specOf2({ node, spec }) {
+  const [labels2, annotations2, finalizers] = ["labels", "annotations", "finalizers"].map(
+    (key) => get(node, "metadata", key)
+  );
+  return comparableOf(
+    compose(node, { metadata: compose(node, { labels: labels2, annotations: annotations2, finalizers }), spec }),
+    noiseWith(/* @__PURE__ */ new Map())
+  );
+}
+function haveSameObjects(a2, b4) {
+  const [own2, other2] = [a2?.objects ?? [], b4?.objects ?? []];
+  return own2 === other2 || own2.length === other2.length && own2.every((object, index2) => object === other2[index2]);
+}
+var sameOutputs = memoize((_3) => /* @__PURE__ */ new Map());
+function objectChanges({ before, after }, head, base) {
+  if (before && after && destinationNamespaceOf(before) === destinationNamespaceOf(after)) {
+    const [old2, next2] = [outputsOf(before, base), outputsOf(after, head)];
+    const isSame = (output, index2) => output ? cached(sameOutputs(output), old2[index2], () => haveSameObjects(output, old2[index2])) : !old2[index2];
+    if (old2.length === next2.length && next2.every(isSame)) return [];
+  }
+  const [old, next] = [deployedBy(before, base), deployedBy(after, head)];
+  const [hiddenBefore, hiddenAfter] = [before ? blindnessOf(before, base) : [], after ? blindnessOf(after, head) : []];
+  const seesAsMuch = (own2, other2) => own2?.every((reason) => other2?.includes(reason)) ?? false;
+  const [mayAdd, mayRemove] = [seesAsMuch(hiddenBefore, hiddenAfter), seesAsMuch(hiddenAfter, hiddenBefore)];
+  return unique([...next.objects.keys(), ...old.objects.keys()]).flatMap((key) => {
+    const [was, is3] = [old.objects.get(key), next.objects.get(key)];
+    if (!was && !mayAdd || !is3 && !mayRemove) return [];
+    if (was && is3 && was.object.body() === is3.object.body()) return [];
+    const data = { before: dataOf2(was, noiseWith(old.stems)), after: dataOf2(is3, noiseWith(next.stems)) };
+    if (!isEqual(data.before, data.after)) return [{ key, before: was, after: is3, data }];
+    if (!was || !is3 || refusedEdits(was, is3).length === 0) return [];
+    return [{ key, before: was, after: is3, data: { before: dataOf2(was, NO_NOISE), after: dataOf2(is3, NO_NOISE) } }];
+  });
+}
+function dataOf2(deployed, noise) {
+  const body = deployed?.object.body();
+  return body && comparableOf(body, noise);
+}
+
+// src/impact/dropped-rows.ts
+function makerOf({ input: input2 }, { set: set3 }) {
+  if (input2.kind === "build") return input2.kustomization.directory;
+  if (input2.kind !== "chart" || isUnverified(input2.release)) return set3.at.file.path;
+  return JSON.stringify([input2.chart.path, filesOfRelease(input2.release).map(({ path: path2 }) => path2)]);
+}
+function setsByName({ producers }) {
+  const sets = producers.flatMap(
+    (producer) => producer.sets.map((expansion) => ({ expansion, maker: makerOf(producer, expansion) }))
+  );
+  return groupBy(sets, ({ expansion: { set: set3 } }) => getRaw(set3.name));
+}
+var isGuess = ({ assumption }) => assumption !== void 0 && assumption.reason !== "cluster" && !onlyAssumesRow(assumption);
+var showsAllRows = ({ set: set3, isStopped, unverified: unverified4 }, apps) => !isStopped && !set3.isPartial && unverified4.length === 0 && !apps.some(isGuess);
+var foldersOf = ({ sources: sources2 }) => sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ");
+function droppedAmong(old, apps, head) {
+  const namesAll = apps.every(({ name: name2 }) => isText(name2));
+  const [names2, folders] = [new Set(apps.map(({ name: name2 }) => getRaw(name2))), new Set(apps.map(foldersOf))];
+  const paired = new Set(apps.map((app) => appsOnBase(head).get(app)));
+  const showsFolders = apps.every(({ sources: sources2 }) => sources2.every(({ path: path2, chart }) => isText(path2 ?? chart)));
+  return old.filter((app) => {
+    if (isGuess(app)) return false;
+    if (isText(app.name) && namesAll) return !names2.has(app.name.value);
+    return showsFolders && apps.length < old.length && !paired.has(app) && !folders.has(foldersOf(app));
+  });
+}
+function droppedRows(head, base) {
+  const onBase = setsByName(base);
+  return [...setsByName(head)].flatMap(([name2, sets]) => {
+    const old = onBase.get(name2) ?? [];
+    return sets.flatMap(({ expansion, maker }) => {
+      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
+      const before = alike.length === 1 ? alike[0]?.expansion : void 0;
+      const current = appsBySet(head).get(expansion.set) ?? [];
+      if (!before || before.set.isPartial || current.length < expansion.apps.length) return [];
+      if (!showsAllRows(expansion, current)) return [];
+      if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
+      const apps = droppedAmong(appsBySet(base).get(before.set) ?? [], current, head);
+      return apps.length > 0 ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }] : [];
+    });
+  });
+}
+var appsBySet = memoize(({ apps }) => groupBy(apps, ({ set: set3 }) => set3));
+function causeIn(spec, old) {
+  const differs = (a2, b4) => JSON.stringify(toData(a2)) !== JSON.stringify(toData(b4));
+  const [name2, oldName] = [spec, old].map((one) => get(one, "template", "metadata", "name"));
+  if (name2 && differs(name2, oldName)) return name2;
+  const [generators, oldGenerators] = [getItems(spec, "generators"), getItems(old, "generators")];
+  const readsGit = (generator2) => JSON.stringify(toData(generator2)).includes('"git":');
+  const generator = generators.find((one, index2) => differs(one, oldGenerators[index2])) ?? generators.find(readsGit) ?? generators[0];
+  const [, settings] = [...getFields(generator)].find(([key]) => key !== "selector") ?? [];
+  return settings && keyOf(settings);
+}
+
+// src/impact/handovers.ts
+var mayBeSame = (a2, b4) => !a2 || !b4 || a2 === b4;
+var gainsIn = memoize((head) => {
+  const objects = [...changedAppsOf(head), ...unpairedAppsOf(head)].flatMap(({ objects: objects2 }) => objects2);
+  const gains = objects.filter(({ before }) => !before);
+  return groupBy(gains, ({ key }) => key);
+});
+function gainFor(loser, key, head) {
+  const cluster = clusterOf(loser, head.base);
+  return gainsIn(head).get(key)?.find(({ after }) => after && mayBeSame(cluster, clusterOf(after.source.app, head)));
+}
+var heirOf = (loser, key, head) => gainFor(loser, key, head)?.after?.source.app;
+var handoversOf = memoize((head) => {
+  if (gainsIn(head).size === 0) return [];
+  const paired = new Set(appsOnBase(head).values());
+  const unpaired = head.base.apps.filter((app) => !paired.has(app));
+  const losers = [
+    ...changedAppsOf(head),
+    ...unpaired.flatMap((before) => changeOf({ before, after: void 0 }, head) ?? [])
+  ];
+  return losers.flatMap(({ objects }) => objects).flatMap(({ key, before, after, data }) => {
+    const gain = before && !after ? gainFor(before.source.app, key, head) : void 0;
+    if (!before || !gain?.after) return [];
+    return [{ key, before, after: gain.after, data: { before: data.before, after: gain.data.after } }];
+  });
+});
+
+// src/impact/deletions.ts
+var deletionsOf = memoize((head) => {
+  const base = head.base;
+  const races = /* @__PURE__ */ new Map();
+  const deleted = /* @__PURE__ */ new Map();
+  const isDeleted = (app, key, { object }) => !heirOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
+  const record = (app, key, object) => cached(deleted, app, () => /* @__PURE__ */ new Map()).set(key, object);
+  const cascade = (first) => {
+    const apps = new Set(first.filter(takesItsObjects));
+    for (const app of apps) {
+      for (const [key, object] of isWhole2(app, base) ? deployedBy(app, base).objects : []) {
+        if (!goesWithApp(object.object, app) || !isDeleted(app, key, object)) continue;
+        record(app, key, object);
+        for (const child of appsDeclaredBy(object, base).filter(takesItsObjects)) apps.add(child);
+      }
+    }
+    return [...apps];
+  };
+  const pruned = changedAppsOf(head).flatMap(
+    (change2) => prunedBy(change2, head).flatMap(([key, object]) => {
+      const app = change2.before;
+      if (heirOf(app, key, head)) cached(races, app, () => /* @__PURE__ */ new Set()).add(key);
+      if (!isDeleted(app, key, object)) return [];
+      record(app, key, object);
+      return [object];
+    })
+  );
+  const byParents = [...groupBy(pruned, ({ from }) => from)].map(([source, objects]) => ({
+    at: lineOfSource(source),
+    by: { source },
+    apps: cascade(objects.flatMap((object) => appsDeclaredBy(object, base)))
+  }));
+  const bySets = droppedRows(head, base).map(({ at: at2, expansion: { set: set3 }, apps }) => ({
+    at: at2,
+    by: { set: set3 },
+    apps: cascade(apps)
+  }));
+  const ofApps = [...bySets, ...byParents].filter(({ apps }) => apps.length > 0);
+  return {
+    pruned,
+    ofApps,
+    objectsOf: (app) => deleted.get(app) ?? /* @__PURE__ */ new Map(),
+    racesOf: (app) => races.get(app) ?? /* @__PURE__ */ new Set()
+  };
+});
+function prunedBy({ before, after, objects, isComplete }, head) {
+  const removed = objects.filter((one) => !one.after);
+  if (!before || !after || removed.length === 0 || !isComplete || isGuess(before) || after.isPartial) return [];
+  if (clusterOf(before, head.base) !== clusterOf(after, head)) return [];
+  const isLeftEmpty = deployedBy(after, head).objects.size === 0 && !after.sources.some(head.isUnchanged);
+  if (!prunesByItself(after, isLeftEmpty)) return [];
+  return removed.flatMap(({ key, before: was }) => {
+    const from = was && (after.sources[before.sources.indexOf(was.source)] ?? after.sources[0]);
+    return was && from && isPruned(was.object, after) ? [[key, { ...was, from }]] : [];
+  });
+}
+var releasesItsApps = (set3, { installs }) => getItems(set3.node, "metadata", "finalizers").length > 0 && !installs.every((install) => deletesUngenerated(set3, install));
+function appsDeclaredBy({ object: { id: id2 }, source }, base) {
+  const kind = argoKindOf(id2);
+  if (kind !== "Application" && kind !== "ApplicationSet") return [];
+  const children = base.childrenOf(source).flatMap(({ apps }) => apps);
+  return children.filter((app) => {
+    if (app.set && releasesItsApps(app.set, base)) return false;
+    const declaration = app.set ?? app;
+    return declaration.kind === kind && getRaw(declaration.name) === id2.name && !declaration.isCrossplane;
+  });
+}
+
 // src/impact/diff.ts
 var import_yaml2 = __toESM(require_dist(), 1);
 var CONTEXT_LINES = 3;
@@ -72745,7 +72955,7 @@ function pathAt(lines2, index2) {
   return keys2.join(".");
 }
 var LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-var SECRET_IN_TEXT = /^[ -]*kind: *["']?Secret["']?\s*$/m;
+var SECRET_IN_TEXT = /\bkind["']?\s*:\s*["']?Secret(?![\w-])/;
 var textOfSide = (data, old) => data ? maskCredentials((0, import_yaml2.stringify)(shown(data, old, false), STYLE)) : "";
 function shown(data, old, isSecret) {
   const withheld = (word) => old && !isEqual(data, old) ? `(${word}, changed)` : `(${word})`;
@@ -72772,7 +72982,7 @@ function* leavesOf(data) {
 }
 
 // src/impact/moves.ts
-function imageMovesOf({ objects }) {
+function imageMovesOf(objects) {
   const notSecret = objects.filter(({ after }) => after?.object.id.kind !== "Secret");
   const moves = notSecret.flatMap(({ data }) => data.after ? [...imagesIn(data.after, data.before, "")] : []);
   return [...new Map(moves.map((move2) => [`${move2.from} ${move2.to}`, move2])).values()];
@@ -72851,38 +73061,36 @@ function lossWith({ id: id2, body }) {
 // src/report/impact.ts
 function impactOf(head, added, removed, isShown2, reasonOf) {
   const base = head.base;
-  const { ofApps, objectsOf: objectsOf3, heirOf } = deletionsOf(head);
+  const { ofApps, objectsOf: objectsOf3, racesOf } = deletionsOf(head);
   const deletedApps = new Set(ofApps.flatMap(({ apps: apps2 }) => apps2));
   const gone = /* @__PURE__ */ new Set([...removed, ...deletedApps]);
-  const isNew = new Set(added);
+  const remade = [...appsOnBase(head)].flatMap(([after, before]) => deletedApps.has(before) ? [after] : []);
+  const isNew = /* @__PURE__ */ new Set([...added, ...remade.filter((app) => !unappliedApps(head).has(app))]);
   const staying = changedAppsOf(head).filter(
     ({ before, after }) => before && after && !gone.has(before) && !isNew.has(after) && !unappliedApps(head).has(after)
   );
   const changes = [
     ...staying,
-    ...added.flatMap((after) => changeOf({ before: void 0, after }, head) ?? []),
+    ...[...isNew].flatMap((after) => changeOf({ before: void 0, after }, head) ?? []),
     ...[...gone].flatMap((before) => changeOf({ before, after: void 0 }, head) ?? [])
   ].filter(({ before, after }) => {
     const app = after ?? before;
     return placementsOf({ at: app.at, apps: [app] }, after ? head : base).some(({ at: at2 }) => isShown2(at2));
   });
-  const losers = /* @__PURE__ */ new Map();
-  const keyOfGain = (heir, key) => `${heir.label} ${key}`;
-  for (const { before, objects } of changes) {
-    for (const { key, after } of objects) {
-      const heir = before && !after ? heirOf(before, key) : void 0;
-      if (before && heir) losers.set(keyOfGain(heir, key), before);
-    }
-  }
-  const describeObject2 = (change2, { before: oldApp, after: app }) => {
+  const handoversTo = groupBy(handoversOf(head), ({ after }) => after.source.app);
+  const withHandovers = (change2) => {
+    const taken = new Map((change2.after && handoversTo.get(change2.after))?.map((one) => [one.key, one]));
+    return change2.objects.map((object) => taken.get(object.key) ?? object);
+  };
+  const describeObject2 = (change2, { before: oldApp }) => {
     const { key, before, after, data } = change2;
     const { object, namespace: namespace2, stem } = after ?? before;
     const { id: id2 } = object;
-    const movedTo = oldApp && !after ? heirOf(oldApp, key)?.label : void 0;
-    const movedFrom = app && !before ? losers.get(keyOfGain(app, key))?.label : void 0;
-    const hasDiff = argoKindOf(id2) !== "Application" && !movedFrom && after !== void 0;
+    const movedTo = oldApp && !after ? heirOf(oldApp, key, head)?.label : void 0;
+    const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : void 0;
+    const hasDiff = argoKindOf(id2) !== "Application" && after !== void 0;
     return {
-      change: kindOfChange(change2),
+      change: movedFrom ? "added" : kindOfChange(change2),
       group: groupOf(id2),
       kind: id2.kind,
       namespace: namespace2,
@@ -72891,12 +73099,15 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
       movedTo,
       movedFrom,
       holdsData: lossWith(object) !== void 0,
+      isRace: oldApp !== void 0 && racesOf(oldApp).has(key),
       stem,
+      writtenName: object.previousIds?.[0]?.name ?? stem,
       diff: lazy(() => hasDiff ? diffLines2(data) : [])
     };
   };
   const apps = changes.map((change2) => {
-    const { before, after, spec, objects, isComplete } = change2;
+    const { before, after, spec, isComplete } = change2;
+    const objects = withHandovers(change2);
     const [app, model] = after ? [after, head] : [before, base];
     const destination = (key) => shownValue(get(app.spec, "destination", key), app, model);
     const masked = ({ from, to: to3 }) => ({ from: maskCredentials(from), to: maskCredentials(to3) });
@@ -72908,7 +73119,7 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
       cluster: destination("name") || destination("server"),
       namespace: destination("namespace"),
       objects: objects.map((object) => describeObject2(object, change2)),
-      images: imageMovesOf(change2).map(masked),
+      images: imageMovesOf(objects).map(masked),
       charts: chartMovesOf(change2),
       reasons: after ? unique(after.sources.flatMap((source) => reasonOf(source) ?? [])) : [],
       hasFinalizer: takesItsObjects(app),
@@ -73908,6 +74119,7 @@ var appsetTemplate = defineRule({
 init_words();
 var KEEP_GENERATED = "To keep them, first set syncPolicy.preserveResourcesOnDeletion in a change of its own.";
 var KEEP_CHILD = "To keep them, first remove the resources-finalizer in a change of its own.";
+var nameOf = ({ name: name2, label, sources: [first] }) => isText(name2) || !isText(first?.path) ? label : `${label} (${first.path.value})`;
 var changeDeletesApp = defineRule({
   id: "change/deletes-app",
   severity: "warning",
@@ -73918,15 +74130,16 @@ var changeDeletesApp = defineRule({
     if (!model.base) return;
     const { ofApps, objectsOf: objectsOf3 } = deletionsOf(model);
     for (const { at: at2, by, apps } of ofApps) {
-      const names2 = unique(apps.map(({ label }) => label)).sort();
+      const names2 = unique(apps.map(nameOf)).sort();
+      const where2 = apps.some(({ assumption }) => assumption) ? ", on each cluster that the set chooses" : "";
       const data = apps.flatMap((app) => [...objectsOf3(app).values()]).filter(({ object }) => lossWith(object));
       const what = names2.length === 1 ? `the app ${listOf(names2)} with its` : `${names2.length} apps with their`;
       const among = data.length > 0 ? `, among them ${plural(data.length, "object")} with data` : "";
       yield {
         at: at2,
         ..."set" in by ? { set: by.set } : { affectedSources: [by.source] },
-        message: `this change deletes ${what} resources${among}${names2.length > 1 ? `: ${listOf(names2)}` : ""}`,
-        help: `Check that this is meant: a new name counts as another app. ${"set" in by ? KEEP_GENERATED : KEEP_CHILD}`,
+        message: `this change deletes ${what} resources${where2}${among}${names2.length > 1 ? `: ${listOf(names2)}` : ""}`,
+        help: `Check that this is meant: a new name counts as another app. ${apps[0]?.set ? KEEP_GENERATED : KEEP_CHILD}`,
         fingerprint: names2.join()
       };
     }
@@ -76485,108 +76698,7 @@ var resourceApiRemoved = defineRule({
   }
 });
 
-// src/kube/immutable.ts
-var CLAIM = [
-  "accessModes",
-  "storageClassName",
-  "volumeMode",
-  "volumeName",
-  "selector",
-  "dataSource",
-  "dataSourceRef"
-];
-var VOLUME_SOURCES = "csi nfs hostPath local iscsi fc cephfs rbd awsElasticBlockStore gcePersistentDisk azureDisk azureFile";
-var inSpec = (keys2) => keys2.map((key) => `spec.${key}`);
-var IMMUTABLE = /* @__PURE__ */ new Map([
-  ["Deployment.apps", ["spec.selector"]],
-  ["DaemonSet.apps", ["spec.selector"]],
-  ["ReplicaSet.apps", ["spec.selector"]],
-  ["StatefulSet.apps", inSpec(["selector", "serviceName", "podManagementPolicy", "volumeClaimTemplates"])],
-  ["Job.batch", inSpec(["template", "completionMode"])],
-  ["Secret", ["type"]],
-  ["Service", ["spec.clusterIP"]],
-  ["PersistentVolumeClaim", inSpec(CLAIM)],
-  ["PersistentVolume", inSpec([...VOLUME_SOURCES.split(" "), "volumeMode"])],
-  ["StorageClass.storage.k8s.io", ["parameters", "reclaimPolicy", "provisioner", "volumeBindingMode"]],
-  ["PriorityClass.scheduling.k8s.io", ["value", "preemptionPolicy"]],
-  ["IngressClass.networking.k8s.io", ["spec.controller"]],
-  ["CustomResourceDefinition.apiextensions.k8s.io", ["spec.scope"]]
-]);
-var DEFAULTS = new Map(
-  Object.entries({
-    apiVersion: "v1",
-    kind: "PersistentVolumeClaim",
-    type: "Opaque",
-    podManagementPolicy: "OrderedReady",
-    volumeMode: "Filesystem",
-    reclaimPolicy: "Delete",
-    volumeBindingMode: "Immediate",
-    preemptionPolicy: "PreemptLowerPriority",
-    completionMode: "NonIndexed",
-    dnsPolicy: "ClusterFirst",
-    schedulerName: "default-scheduler",
-    terminationGracePeriodSeconds: "30",
-    terminationMessagePath: "/dev/termination-log",
-    terminationMessagePolicy: "File",
-    protocol: "TCP"
-  })
-);
-var FILLED_IN = ["clusterIP", "volumeName", "imagePullPolicy"];
-function immutableEdits(id2, before, after) {
-  const kind = groupKindOf(id2);
-  const isSealed = (kind === "ConfigMap" || kind === "Secret") && isTrue(before, "immutable");
-  const fields2 = [
-    ...IMMUTABLE.get(kind) ?? [],
-    ...isSealed ? ["immutable", "data", "stringData", "binaryData"] : []
-  ];
-  const edits = fields2.flatMap((field) => {
-    const keys2 = field.split(".");
-    const [old, next] = [get(before, ...keys2), get(after, ...keys2)];
-    if (unknownIn(old) || unknownIn(next) || isAllowed(field, before, after)) return [];
-    const at2 = firstDifference(old, next, keys2.at(-1) ?? "", get(after, ...keys2.slice(0, -1)) ?? after);
-    return at2 ? [{ field, at: at2 }] : [];
-  });
-  const [oldSize, size3] = [before, after].map((claim) => get(claim, "spec", "resources", "requests", "storage"));
-  const shrinks = kind === "PersistentVolumeClaim" && (quantityOf(size3) ?? Infinity) < (quantityOf(oldSize) ?? 0);
-  return shrinks && size3 ? [...edits, { field: "spec.resources.requests.storage", at: size3 }] : edits;
-}
-function isAllowed(field, before, after) {
-  if (field === "spec.storageClassName") return !get(before, "spec", "storageClassName");
-  return field === "spec.clusterIP" && [before, after].some((one) => getString(one, "spec", "type") === "ExternalName");
-}
-function firstDifference(old, next, key, parent) {
-  if (key === "status" || key === "creationTimestamp") return void 0;
-  const here = next ?? parent;
-  if (old?.kind === "map" || next?.kind === "map") {
-    const keys2 = /* @__PURE__ */ new Set([...getFields(next).keys(), ...getFields(old).keys()]);
-    return firstOf([...keys2], (one) => firstDifference(get(old, one), get(next, one), one, here));
-  }
-  if (old?.kind === "list" || next?.kind === "list") {
-    const [olds, nexts] = [getItems(old), getItems(next)];
-    const longer = olds.length > nexts.length ? olds : nexts;
-    return firstOf([...longer.keys()], (index2) => firstDifference(olds[index2], nexts[index2], "", here));
-  }
-  const [from, to3] = [old, next].map((node) => DEFAULTS.get(key) === getRaw(node) ? "" : getRaw(node));
-  const isHeadless = to3 === "None";
-  if (FILLED_IN.includes(key) && (!from || !to3) && !isHeadless) return void 0;
-  const isQuantity = /^(storage|cpu|memory)$/.test(key) && quantityOf(old) !== void 0;
-  const isRandom = [old, next].some((node) => node?.kind === "scalar" && node.isRandom);
-  return from === to3 || isRandom || isQuantity && quantityOf(old) === quantityOf(next) ? void 0 : here;
-}
-function firstOf(items, find) {
-  for (const item of items) {
-    const found = find(item);
-    if (found) return found;
-  }
-  return void 0;
-}
-
 // src/rules/resource/immutable.ts
-function isMadeAnew(before, after, app) {
-  const options = [syncOptionsOfObject(after), syncOptionsOfApp(app)];
-  const isForced = options.some(({ values, unknown }) => unknown || values.includes("Force=true"));
-  return isForced || roleOf(after) !== "resource" || get(before, "spec", "ttlSecondsAfterFinished") !== void 0;
-}
 var resourceImmutable = defineRule({
   id: "resource/immutable",
   severity: "warning",
@@ -76595,22 +76707,21 @@ var resourceImmutable = defineRule({
   needsChange: true,
   *check(model) {
     const { base } = model;
-    for (const { before: oldApp, after: app, objects } of base ? changedAppsOf(model) : []) {
-      if (!base || !oldApp || !app || clusterOf(oldApp, base) !== clusterOf(app, model)) continue;
-      for (const { before, after } of objects) {
-        const [old, next] = [before?.object.body(), after?.object.body()];
-        if (!after || !old || !next || before?.object.id.name !== after.object.id.name) continue;
-        if (after.object.isPartial || isMadeAnew(old, next, app)) continue;
-        for (const { field, at: at2 } of immutableEdits(after.object.id, old, next)) {
-          const problem = field.endsWith(".storage") ? "cannot be made smaller" : "cannot be updated";
-          for (const place2 of placesOf(at2, [after.source])) {
-            yield {
-              ...place2,
-              message: `${field} of ${nameOfObject(after.object)} ${problem}, and this change edits it`,
-              help: "Give the object a new name, or delete it before the sync. With the sync options Force=true and Replace=true, Argo CD deletes it itself. Kubernetes would report: field is immutable",
-              fingerprint: `${after.object.id.kind} ${after.stem} ${field}`
-            };
-          }
+    if (!base) return;
+    const onSameCluster = changedAppsOf(model).filter(
+      ({ before, after }) => before && after && clusterOf(before, base) === clusterOf(after, model)
+    );
+    for (const { before, after } of [...onSameCluster.flatMap(({ objects }) => objects), ...handoversOf(model)]) {
+      if (!before || !after) continue;
+      for (const { field, at: at2 } of refusedEdits(before, after)) {
+        const problem = field.endsWith(".storage") ? "cannot be made smaller" : "cannot be updated";
+        for (const place2 of placesOf(at2, [after.source])) {
+          yield {
+            ...place2,
+            message: `${field} of ${nameOfObject(after.object)} ${problem}, and this change edits it`,
+            help: "Give the object a new name, or delete it before the sync. With the sync options Force=true and Replace=true, Argo CD deletes it itself. Kubernetes would report: field is immutable",
+            fingerprint: `${after.object.id.kind} ${after.stem} ${field}`
+          };
         }
       }
     }
@@ -77093,7 +77204,7 @@ function ownersOn(model) {
   return (name2, namespace2) => cached(byNamespace, name2, () => index2(name2)).get(namespace2) ?? [];
 }
 var namespaceKeyOf = (app) => destinationNamespaceOf(app) ?? `that of ${app.label}`;
-function mayBeSame(a2, b4) {
+function mayBeSame2(a2, b4) {
   return a2 === void 0 || b4 === void 0 || a2 === b4 || a2.startsWith("name:") !== b4.startsWith("name:");
 }
 function* removedObjects(model, base) {
@@ -77108,13 +77219,13 @@ function* removedObjects(model, base) {
   const formerOwner = (app, pod, { kind, name: name2 }) => {
     const [key, namespace2] = [`${kind}/${name2.value}`, pod.id.namespace || namespaceKeyOf(app)];
     const cluster = clusterOf(app, model);
-    if (ownersAfter(key, namespace2).some((owner2) => mayBeSame(clusterOf(owner2, model), cluster))) return void 0;
+    if (ownersAfter(key, namespace2).some((owner2) => mayBeSame2(clusterOf(owner2, model), cluster))) return void 0;
     const owner = ownersBefore(key, namespace2).find(
       (one) => clusterOf(one, base) === cluster && (cluster !== void 0 || one.label === app.label)
     );
     if (!owner) return void 0;
     const neighbours2 = [...app.sources, ...byLabel.get(owner.label) ?? [], ...byNamespace.get(namespace2) ?? []];
-    const isOnCluster = (source) => mayBeSame(clusterOf(source.app, model), cluster);
+    const isOnCluster = (source) => mayBeSame2(clusterOf(source.app, model), cluster);
     return neighbours2.some((source) => isOnCluster(source) && maySupply(source, name2.value)) ? void 0 : owner;
   };
   for (const { objects, sources: sources2 } of appliedOutputs(model)) {
@@ -78533,24 +78644,29 @@ function filesRead({ kustomizations, looseFiles, declarations, sources: sources2
 }
 
 // src/report/unverified-age.ts
-function agesOf(items, onBase, { base, renames }, touchedApps) {
-  const keyOf4 = (path2, { why }) => `${path2} ${why.reason} ${why.message}`;
-  const startsOf = (alike = []) => [...new Set(alike.map(({ at: at2 }) => at2.start))].sort((a2, b4) => a2 - b4);
-  const before = groupBy(onBase, (item) => keyOf4(item.at.file.path, item));
-  const now = groupBy(items, (item) => keyOf4(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item));
-  const added = new Set(
-    [...now].flatMap(([key, alike]) => {
-      const surplus = new Set(startsOf(alike).slice(startsOf(before.get(key)).length));
-      return alike.filter(({ at: at2 }) => surplus.has(at2.start));
-    })
-  );
-  return (item) => {
-    if (added.has(item)) return "new";
+function tally(items, keysOf4) {
+  const offsets = /* @__PURE__ */ new Map();
+  for (const item of items.toSorted((a2, b4) => a2.at.start - b4.at.start))
+    for (const key of keysOf4(item)) cached(offsets, key, () => /* @__PURE__ */ new Set()).add(item.at.start);
+  return offsets;
+}
+function agesOf(items, onBase, { base, renames }, touchedApps, appIdOf) {
+  const keysIn2 = (path2, item) => {
     const apps = appsOfBlame(item);
-    const { path: path2 } = item.at.file;
-    const isTouched = apps.length > 0 ? apps.some((app) => touchedApps.has(app)) : base.modified.has(path2);
-    return isTouched ? "touched" : "old";
+    const owners = apps.length > 0 ? apps.map(appIdOf) : [path2];
+    return owners.map((owner) => `${owner} ${item.why.reason} ${item.why.message}`);
   };
+  const keysNow = (item) => keysIn2(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item);
+  const before = tally(onBase, (item) => keysIn2(item.at.file.path, item));
+  const surplus = new Map(
+    [...tally(items, keysNow)].map(([key, offsets]) => [key, new Set([...offsets].slice(before.get(key)?.size ?? 0))])
+  );
+  return memoize((item) => {
+    if (keysNow(item).some((key) => surplus.get(key)?.has(item.at.start))) return "new";
+    const apps = appsOfBlame(item);
+    const isTouched = apps.length > 0 ? apps.some((app) => touchedApps.has(app)) : base.modified.has(item.at.file.path);
+    return isTouched ? "touched" : "old";
+  });
 }
 
 // src/report/build.ts
@@ -78568,7 +78684,7 @@ function buildReport(inputs) {
   const open2 = inScope([...stillUnverified(results), ...split3.undecided]);
   const { impact, unverifiedOnBase = [] } = split3;
   const allNew = inputs.lacksBase ? () => "new" : void 0;
-  const ageOf = compared && impact ? agesOf(open2, unverifiedOnBase, compared, impact.touched) : allNew;
+  const ageOf = compared && impact ? agesOf(open2, unverifiedOnBase, compared, impact.touched, appIdsIn(model)) : allNew;
   const unverified4 = presentUnverified(open2, model, ageOf);
   const sources2 = presentSources(model, describe6, isShown2);
   const kustomizations = countKustomizations(model, scope);
@@ -83946,7 +84062,7 @@ for (const range2 of NOT_PUBLIC) {
 }
 var isPublicAddress = (address) => !notPublic.check(address, familyOf(address));
 var isPrivateName = (name2) => isIP2(name2) !== 0 || !name2.includes(".") || /\.(localhost|local|internal|svc|lan|home\.arpa)$/.test(name2);
-var nameOf = ({ hostname }) => hostname.replace(/\.+$/, "");
+var nameOf2 = ({ hostname }) => hostname.replace(/\.+$/, "");
 var portOf = ({ port: port3, protocol: protocol2 }) => port3 || (protocol2 === "http:" ? "80" : "443");
 var holds3 = (hosts, host2, port3) => hosts.includes(host2) || hosts.includes(`${host2}:${port3}`);
 var notAllowed = (message2) => ({ reason: "host-not-allowed", message: message2 });
@@ -83966,17 +84082,17 @@ var HostPolicy = class {
   }
   /** A template can print a file of values, so files come only from where git's may. */
   allowsFile(url) {
-    return nameOf(url) === GITHUB_FILES || this.allowsGit(nameOf(url), portOf(url));
+    return nameOf2(url) === GITHUB_FILES || this.allowsGit(nameOf2(url), portOf(url));
   }
   /** For a repository or a registry. Where it keeps its archives cannot be listed, so those need only pass `refusalOf`. */
   allowsCharts(url) {
     const hosts = this.#ofCharts;
-    const matchesPattern = (host2) => host2.startsWith("*.") && nameOf(url).endsWith(host2.slice(1));
-    return !hosts || holds3(hosts, nameOf(url), portOf(url)) || hosts.some(matchesPattern);
+    const matchesPattern = (host2) => host2.startsWith("*.") && nameOf2(url).endsWith(host2.slice(1));
+    return !hosts || holds3(hosts, nameOf2(url), portOf(url)) || hosts.some(matchesPattern);
   }
   /** Whether the user named it with --allow-host, so that it may be private, on any port, and plain http. */
   isNamed(url) {
-    return holds3(this.#named, nameOf(url), portOf(url));
+    return holds3(this.#named, nameOf2(url), portOf(url));
   }
   /** The test for every hop of a download. The address that a name leads to is tested when connecting. */
   refusalOf(url) {
@@ -83984,7 +84100,7 @@ var HostPolicy = class {
       return notAllowed(`a URL on ${url.host} holds a user name or a password, which is never sent`);
     if (url.protocol !== "https:" && url.protocol !== "http:") return notAllowed("a URL is not https");
     if (this.isNamed(url)) return void 0;
-    if (isPrivateName(nameOf(url))) return notAllowed(`${url.host} is not a public host name`);
+    if (isPrivateName(nameOf2(url))) return notAllowed(`${url.host} is not a public host name`);
     return url.protocol === "https:" && url.port === "" ? void 0 : notAllowed(`${url.origin} is not https on port 443`);
   }
 };
@@ -85665,9 +85781,9 @@ function verdict(report, gate) {
   const { errors, warnings } = report.summary;
   const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
   const passed = failing === 0 && !report.unverified.some((item) => failsGate(item, gate));
-  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally(report, gate)}; ${coverage(report.summary)}` };
+  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally2(report, gate)}; ${coverage(report.summary)}` };
 }
-function tally({ summary: summary2, unverified: unverified4, impact = [] }, gate) {
+function tally2({ summary: summary2, unverified: unverified4, impact = [] }, gate) {
   const { errors, warnings, notices } = summary2;
   const prefix = summary2.change ? "new " : "";
   const settingIf = (failOn) => gate.failOn === failOn ? ` (fail-on: ${failOn})` : "";
@@ -85805,12 +85921,13 @@ init_words();
 var APPS_NAMED = 12;
 var OBJECTS_SHOWN = 8;
 var MOVES_SHOWN = 10;
-var editsIn = (lines2) => lines2.filter((line) => /^[+-]/.test(line));
+var editsIn = (lines2) => lines2.filter((line) => /^[+@-]/.test(line));
 function signatureOf({ change: change2, complete, deleted, objects, images, charts, diff }) {
   const ofObjects = objects.map((one) => [
     one.change,
     one.kind,
-    one.stem,
+    one.writtenName,
+    one.isRace,
     one.deleted,
     one.movedTo,
     one.movedFrom,
@@ -85882,7 +85999,7 @@ function imageLine(from, to3, name2) {
   if (splitImage(from).name !== image || from === image || to3 === image) return `image ${short(from)} \u2192 ${short(to3)}`;
   return `image ${short(image)}: ${short(from.slice(image.length + 1))} \u2192 ${short(to3.slice(image.length + 1))}`;
 }
-function linesOfImpact(app, name2) {
+function linesOfImpact([app, ...others], name2) {
   const { change: change2, complete, objects, images, charts } = app;
   const verbOf = (object) => {
     if (object.movedTo) return `moves to the app ${name2(object.movedTo)}:`;
@@ -85894,12 +86011,17 @@ function linesOfImpact(app, name2) {
   const hasEdits = change2 === "changed" && app.diff().length > 0;
   const moreImages = images.length - MOVES_SHOWN;
   const isQuiet = complete && change2 === "changed" && objects.length === 0;
+  const stemsOf = (one) => one.objects.map(({ stem }) => stem).join();
+  const hasOtherNames = others.some((other2) => stemsOf(other2) !== stemsOf(app));
+  const racers = unique(objects.flatMap(({ isRace, movedTo }) => isRace && movedTo || []));
   return [
     ...charts.map(({ name: chart, from, to: to3 }) => `chart ${name2(chart)}: ${name2(from)} \u2192 ${name2(to3)}`),
     ...images.slice(0, MOVES_SHOWN).map(({ from, to: to3 }) => imageLine(from, to3, name2)),
     moreImages > 0 ? `and ${plural(moreImages, "more image")}` : "",
     hasEdits ? `changes the Application itself${isQuiet ? ", and none of its objects" : ""}` : "",
     ...[...groupBy(objects, verbOf)].map(([verb, alike]) => `${verb} ${objectList(alike, name2)}`),
+    racers.length > 0 ? `prunes what moves, unless ${someOf(racers, 3, name2)} syncs first` : "",
+    hasOtherNames ? `these are the names in ${name2(app.app)}; the other apps add their own prefix or suffix` : "",
     change2 === "removed" ? app.hasFinalizer ? GO_LATER : STAY : "",
     complete || change2 === "removed" ? "" : whyIncompleteLine(app, hasEdits, name2)
   ].filter(Boolean);
@@ -85919,7 +86041,9 @@ function deletionLines({ impact = [] }, name2) {
     return app.deleted || objects.length > 0 ? [{ app, objects, hasData: objects.some(({ holdsData }) => holdsData) }] : [];
   });
   return losses.sort((a2, b4) => Number(b4.hasData) - Number(a2.hasData) || Number(b4.app.deleted) - Number(a2.app.deleted)).map(({ app, objects }) => {
-    const place2 = `${name2(app.app)} (${destinationsOf([app], name2)})`;
+    const namespaces = unique(objects.map(({ namespace: namespace2 }) => namespace2)).filter(Boolean);
+    const places = namespaces.length > 0 ? namespaces.map((namespace2) => ({ ...app, namespace: namespace2 })) : [app];
+    const place2 = `${name2(app.app)} (${destinationsOf(places, name2)})`;
     if (!app.deleted) return `${place2} prunes ${objectList(objects, name2)}`;
     const moved = unique(app.objects.flatMap(({ movedTo }) => movedTo ?? []));
     const parts = [
@@ -86150,7 +86274,7 @@ function writeManifests(apps, directory) {
 var package_default = {
   name: "gitops-lint",
   version: "1.0.0",
-  description: "Tells a pull request what Argo CD would fail to load after the merge.",
+  description: "Tells a pull request what Argo CD would fail to load, render or sync after the merge.",
   keywords: [
     "argocd",
     "gitops",
@@ -86382,7 +86506,7 @@ function impactParagraph(group, showsDiff, paint) {
   };
   return [
     `${paint("strong", app.change)}: ${inline(destination ? `${apps} (${destination})` : apps)}`,
-    ...linesOfImpact(app, String).map((line) => `  ${logLine(line)}`),
+    ...linesOfImpact(group, String).map((line) => `  ${logLine(line)}`),
     ...showsDiff ? diffOfApp(app).map(painted) : []
   ];
 }
@@ -86567,7 +86691,7 @@ function impactSections(report, showsDiff) {
 function groupItem(group) {
   const [app] = group;
   const { apps, where: where2 } = titleOfGroup(group, markdownCode);
-  const facts = linesOfImpact(app, markdownCode).map((line) => `- ${line}
+  const facts = linesOfImpact(group, markdownCode).map((line) => `- ${line}
 `);
   return `**${LABELS[app.change]}${apps}** ${where2}
 
@@ -86607,7 +86731,7 @@ function formatMarkdown(report, options) {
   const counts = [foundLine(summary2), objectsLine(summary2)].filter(Boolean).join(". ");
   const facts = `This run **${coverage(summary2)}**. ${counts}.<br>${prose(argocdLine(summary2))}.`;
   const lead = summary2.change ? `${ofChange.join(". ")}.` : facts;
-  const head = `## ${outcome}: ${tally(report, gate)}
+  const head = `## ${outcome}: ${tally2(report, gate)}
 
 ${lead}
 

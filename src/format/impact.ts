@@ -16,14 +16,15 @@ const APPS_NAMED = 12;
 const OBJECTS_SHOWN = 8;
 const MOVES_SHOWN = 10;
 
-const editsIn = (lines: readonly string[]): string[] => lines.filter((line) => /^[+-]/.test(line));
+const editsIn = (lines: readonly string[]): string[] => lines.filter((line) => /^[+@-]/.test(line));
 
 /** Neither the namespace nor the lines around an edit count, since environments differ in those. */
 function signatureOf({ change, complete, deleted, objects, images, charts, diff }: AppImpact): string {
   const ofObjects = objects.map((one) => [
     one.change,
     one.kind,
-    one.stem,
+    one.writtenName,
+    one.isRace,
     one.deleted,
     one.movedTo,
     one.movedFrom,
@@ -112,7 +113,7 @@ function imageLine(from: string, to: string, name: Name): string {
 }
 
 /** One fact to a line. */
-export function linesOfImpact(app: AppImpact, name: Name): string[] {
+export function linesOfImpact([app, ...others]: ImpactGroup, name: Name): string[] {
   const { change, complete, objects, images, charts } = app;
   const verbOf = (object: ObjectImpact): string => {
     if (object.movedTo) return `moves to the app ${name(object.movedTo)}:`;
@@ -126,12 +127,17 @@ export function linesOfImpact(app: AppImpact, name: Name): string[] {
   const hasEdits = change === 'changed' && app.diff().length > 0;
   const moreImages = images.length - MOVES_SHOWN;
   const isQuiet = complete && change === 'changed' && objects.length === 0;
+  const stemsOf = (one: AppImpact): string => one.objects.map(({ stem }) => stem).join();
+  const hasOtherNames = others.some((other) => stemsOf(other) !== stemsOf(app));
+  const racers = unique(objects.flatMap(({ isRace, movedTo }) => (isRace && movedTo) || []));
   return [
     ...charts.map(({ name: chart, from, to }) => `chart ${name(chart)}: ${name(from)} → ${name(to)}`),
     ...images.slice(0, MOVES_SHOWN).map(({ from, to }) => imageLine(from, to, name)),
     moreImages > 0 ? `and ${plural(moreImages, 'more image')}` : '',
     hasEdits ? `changes the Application itself${isQuiet ? ', and none of its objects' : ''}` : '',
     ...[...groupBy(objects, verbOf)].map(([verb, alike]) => `${verb} ${objectList(alike, name)}`),
+    racers.length > 0 ? `prunes what moves, unless ${someOf(racers, 3, name)} syncs first` : '',
+    hasOtherNames ? `these are the names in ${name(app.app)}; the other apps add their own prefix or suffix` : '',
     change === 'removed' ? (app.hasFinalizer ? GO_LATER : STAY) : '',
     complete || change === 'removed' ? '' : whyIncompleteLine(app, hasEdits, name),
   ].filter(Boolean);
@@ -160,7 +166,10 @@ export function deletionLines({ impact = [] }: Report, name: Name): string[] {
   return losses
     .sort((a, b) => Number(b.hasData) - Number(a.hasData) || Number(b.app.deleted) - Number(a.app.deleted))
     .map(({ app, objects }) => {
-      const place = `${name(app.app)} (${destinationsOf([app], name)})`;
+      // An app that moves to another namespace prunes from the old one.
+      const namespaces = unique(objects.map(({ namespace }) => namespace)).filter(Boolean);
+      const places = namespaces.length > 0 ? namespaces.map((namespace) => ({ ...app, namespace })) : [app];
+      const place = `${name(app.app)} (${destinationsOf(places, name)})`;
       if (!app.deleted) return `${place} prunes ${objectList(objects, name)}`;
       const moved = unique(app.objects.flatMap(({ movedTo }) => movedTo ?? []));
       const parts = [

@@ -34,7 +34,7 @@ export function impactSections(report: Report, showsDiff: boolean): Section[] {
 function groupItem(group: ImpactGroup): string {
   const [app] = group;
   const { apps, where } = titleOfGroup(group, markdownCode);
-  const facts = linesOfImpact(app, markdownCode).map((line) => `- ${line}\n`);
+  const facts = linesOfImpact(group, markdownCode).map((line) => `- ${line}\n`);
   return `**${LABELS[app.change]}${apps}** ${where}\n\n${facts.join('')}\n`;
 }
 

@@ -104,7 +104,7 @@ function impactParagraph(group: ImpactGroup, showsDiff: boolean, paint: Paint): 
   };
   return [
     `${paint('strong', app.change)}: ${inline(destination ? `${apps} (${destination})` : apps)}`,
-    ...linesOfImpact(app, String).map((line) => `  ${logLine(line)}`),
+    ...linesOfImpact(group, String).map((line) => `  ${logLine(line)}`),
     ...(showsDiff ? diffOfApp(app).map(painted) : []),
   ];
 }

@@ -4,6 +4,8 @@
 //   deployed.ts     an app's objects on one side, by key
 //   comparable.ts   an object without what is no change
 //   unseen.ts       whether an app that is not fully rendered may differ too
+//   handovers.ts    the objects that go from one app to another
+//   refused-edits.ts  the edits that Kubernetes refuses
 //   moves.ts        the images and chart versions that move
 //   diff.ts         the text of a difference, with what may not be shown left out
 //   deletions.ts    what Argo CD then deletes, with nobody asking
@@ -17,8 +19,9 @@ import type { RenderOutput } from '../render/output.ts';
 import { compose } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
 import { appsOnBase } from './app-pairs.ts';
-import { type Comparable, comparableOf, isEqual } from './comparable.ts';
-import { blindnessOf, type Deployed, type DeployedObject, deployedBy, isWhole, outputsOf } from './deployed.ts';
+import { type Comparable, comparableOf, isEqual, NO_NOISE, type Noise, noiseWith } from './comparable.ts';
+import { blindnessOf, type DeployedObject, deployedBy, isWhole, outputsOf } from './deployed.ts';
+import { refusedEdits } from './refused-edits.ts';
 import { mayDifferUnseen } from './unseen.ts';
 
 /** One side may be absent. */
@@ -75,7 +78,10 @@ function specOf({ node, spec }: App): Comparable {
   const [labels, annotations, finalizers] = ['labels', 'annotations', 'finalizers'].map((key) =>
     get(node, 'metadata', key),
   );
-  return comparableOf(compose(node, { metadata: compose(node, { labels, annotations, finalizers }), spec }), new Map());
+  return comparableOf(
+    compose(node, { metadata: compose(node, { labels, annotations, finalizers }), spec }),
+    noiseWith(new Map()),
+  );
 }
 
 /** A file that the change leaves alone is one object on both sides, and so is what is read or built from such files. */
@@ -105,12 +111,15 @@ function objectChanges({ before, after }: Versions<App>, head: Model, base: Mode
     const [was, is] = [old.objects.get(key), next.objects.get(key)];
     if ((!was && !mayAdd) || (!is && !mayRemove)) return [];
     if (was && is && was.object.body() === is.object.body()) return [];
-    const data = { before: dataOf(was, old), after: dataOf(is, next) };
-    return isEqual(data.before, data.after) ? [] : [{ key, before: was, after: is, data }];
+    const data = { before: dataOf(was, noiseWith(old.stems)), after: dataOf(is, noiseWith(next.stems)) };
+    if (!isEqual(data.before, data.after)) return [{ key, before: was, after: is, data }];
+    // A version label or a hash is a change after all where it cannot be updated, as in a Job's template.
+    if (!was || !is || refusedEdits(was, is).length === 0) return [];
+    return [{ key, before: was, after: is, data: { before: dataOf(was, NO_NOISE), after: dataOf(is, NO_NOISE) } }];
   });
 }
 
-function dataOf(deployed: DeployedObject | undefined, { stems }: Deployed): Comparable | undefined {
+function dataOf(deployed: DeployedObject | undefined, noise: Noise): Comparable | undefined {
   const body = deployed?.object.body();
-  return body && comparableOf(body, stems);
+  return body && comparableOf(body, noise);
 }

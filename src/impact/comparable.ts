@@ -1,7 +1,9 @@
 // An object as plain data, without what differs between two renders though nothing of substance does.
 
+import { diffArrays } from 'diff';
 import { type Span, textOf } from '../common/file.ts';
 import { sortBytewise } from '../tree/paths.ts';
+import { getRaw } from '../yaml/edit.ts';
 import { getFields, isNull, type Node } from '../yaml/node.ts';
 
 /** A leaf keeps its node, since where it was written decides whether it may be shown. */
@@ -10,25 +12,57 @@ export type Comparable =
   | { readonly kind: 'list'; readonly items: readonly Comparable[] }
   | { readonly kind: 'map'; readonly fields: ReadonlyMap<string, Comparable> };
 
-/** Each release of a chart writes its version into these labels of every object. */
-const VERSION_LABELS = ['helm.sh/chart', 'chart', 'app.kubernetes.io/version'];
+/** What is left out of a comparison. */
+export interface Noise {
+  /** Replaces each name whose suffix follows an object's content, so that only that object counts as changed. */
+  readonly stems: ReadonlyMap<string, string>;
+  readonly isNoise: (parent: string, key: string, value: Node) => boolean;
+}
 
+export const NO_NOISE: Noise = { stems: new Map(), isNoise: () => false };
+
+/** Each release of a chart writes its version into such labels of every object. */
+const isVersionLabel = (key: string, value: Node): boolean =>
+  key === 'helm.sh/chart' ||
+  key === 'app.kubernetes.io/version' ||
+  (key === 'chart' && /-v?\d+\.\d/.test(getRaw(value)));
+
+/** Of something else that the chart renders, and that is compared itself. A commit's hash is no such thing. */
 const isChecksum = (key: string, value: Node): boolean =>
-  /checksum|hash|sha\d/i.test(key) && value.kind === 'scalar' && /^[0-9a-f]{32,}$/.test(value.text);
+  /checksum|hash|sha\d/i.test(key) && !/commit|git|revision/i.test(key) && /^[0-9a-f]{32,}$/.test(getRaw(value));
 
 function isNoise(parent: string, key: string, value: Node): boolean {
-  if (parent === 'labels') return VERSION_LABELS.includes(key);
+  if (parent === 'labels') return isVersionLabel(key, value);
   return parent === 'annotations' ? isChecksum(key, value) : isNull(value);
 }
 
-/** `stems` replaces each name whose suffix follows an object's content, so that only that object counts as changed. */
-export function comparableOf(node: Node, stems: ReadonlyMap<string, string>, parent = ''): Comparable {
-  if (node.kind === 'list') return { kind: 'list', items: node.items.map((item) => comparableOf(item, stems)) };
+export const noiseWith = (stems: Noise['stems']): Noise => ({ stems, isNoise });
+
+const RANDOM = '(differs on each render)';
+/** Past this, two renders of a text have too little in common to be worth comparing. */
+const MOST_RANDOM_WORDS = 1000;
+
+/** The words that two renders share, since a config file with one random password in it can still be edited. */
+function steadyPart(first: string, second: string): string {
+  const wordsOf = (text: string): string[] => text.match(/\S+\s*/g) ?? [];
+  const parts = diffArrays(wordsOf(first), wordsOf(second), { maxEditLength: MOST_RANDOM_WORDS }) ?? [];
+  const textOfPart = ({ removed, value }: (typeof parts)[number]): string =>
+    removed ? value.join('').replace(/\S(.*\S)?/s, RANDOM) : value.join('');
+  return (
+    parts
+      .filter(({ added }) => !added)
+      .map(textOfPart)
+      .join('') || RANDOM
+  );
+}
+
+export function comparableOf(node: Node, noise: Noise, parent = ''): Comparable {
+  if (node.kind === 'list') return { kind: 'list', items: node.items.map((item) => comparableOf(item, noise)) };
   if (node.kind === 'map') {
     const fields = sortBytewise([...node.fields.keys()]).flatMap((key): [string, Comparable][] => {
       const value = getFields(node).get(key) as Node;
-      if (isNoise(parent, key, value)) return [];
-      const inner = comparableOf(value, stems, key);
+      if (noise.isNoise(parent, key, value)) return [];
+      const inner = comparableOf(value, noise, key);
       const isEmptied = (key === 'labels' || key === 'annotations') && inner.kind === 'map' && inner.fields.size === 0;
       return isEmptied ? [] : [[key, inner]];
     });
@@ -36,8 +70,8 @@ export function comparableOf(node: Node, stems: ReadonlyMap<string, string>, par
   }
   if (node.kind === 'unknown')
     return { kind: 'leaf', at: node, value: textOf(node).includes('\n') ? '(not known)' : textOf(node) };
-  if (node.isRandom) return { kind: 'leaf', at: node, value: '(differs on each render)' };
-  const value = typeof node.value === 'string' ? (stems.get(node.value) ?? node.value) : node.value;
+  if (node.secondText !== undefined) return { kind: 'leaf', at: node, value: steadyPart(node.text, node.secondText) };
+  const value = typeof node.value === 'string' ? (noise.stems.get(node.value) ?? node.value) : node.value;
   return { kind: 'leaf', at: node, value };
 }
 

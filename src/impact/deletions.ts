@@ -3,16 +3,18 @@
 import { type App, lineOfSource, type Source } from '../argocd/application.ts';
 import { argoKindOf, type Declaration } from '../argocd/declaration.ts';
 import { excludesKind } from '../argocd/install/exclusions.ts';
-import { goesWithApp, isPruned, prunesByItself, takesItsObjects } from '../argocd/sync/deletion.ts';
+import { deletesUngenerated, goesWithApp, isPruned, prunesByItself, takesItsObjects } from '../argocd/sync/deletion.ts';
 import { groupBy } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { clusterOf } from '../load/destinations.ts';
 import type { Model } from '../load/model.ts';
 import { getRaw } from '../yaml/edit.ts';
-import { type AppChange, changedAppsOf, unpairedAppsOf } from './app-change.ts';
+import { getItems } from '../yaml/node.ts';
+import { type AppChange, changedAppsOf } from './app-change.ts';
 import { type DeployedObject, deployedBy, isWhole } from './deployed.ts';
-import { droppedRows } from './dropped-rows.ts';
+import { droppedRows, isGuess } from './dropped-rows.ts';
+import { heirOf } from './handovers.ts';
 
 /** One edit, and the apps that go because of it. */
 export interface AppDeletion {
@@ -34,17 +36,16 @@ export interface Deletions {
   readonly ofApps: readonly AppDeletion[];
   /** For an app of the base: its objects that are deleted, by their keys. One that moves is not among them. */
   objectsOf(app: App): ReadonlyMap<string, DeployedObject>;
-  /** The head's app that takes over an object which an app of the base loses. */
-  heirOf(app: App, key: string): App | undefined;
+  /** For an app of the base that stays: the keys of the objects that it would prune if they did not move. */
+  racesOf(app: App): ReadonlySet<string>;
 }
 
 export const deletionsOf = memoize((head: Model): Deletions => {
   const base = head.base as Model;
-  const heirs = heirsIn(head);
-  const heirOf = (app: App, key: string): App | undefined => heirs.get(`${clusterOf(app, base)} ${key}`);
+  const races = new Map<App, Set<string>>();
   const deleted = new Map<App, Map<string, DeployedObject>>();
   const isDeleted = (app: App, key: string, { object }: DeployedObject): boolean =>
-    !heirOf(app, key) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
+    !heirOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
   const record = (app: App, key: string, object: DeployedObject): unknown =>
     cached(deleted, app, () => new Map()).set(key, object);
 
@@ -64,6 +65,7 @@ export const deletionsOf = memoize((head: Model): Deletions => {
   const pruned = changedAppsOf(head).flatMap((change) =>
     prunedBy(change, head).flatMap(([key, object]) => {
       const app = change.before as App;
+      if (heirOf(app, key, head)) cached(races, app, () => new Set()).add(key);
       if (!isDeleted(app, key, object)) return [];
       record(app, key, object);
       return [object];
@@ -80,22 +82,17 @@ export const deletionsOf = memoize((head: Model): Deletions => {
     apps: cascade(apps),
   }));
   const ofApps = [...bySets, ...byParents].filter(({ apps }) => apps.length > 0);
-  return { pruned, ofApps, objectsOf: (app) => deleted.get(app) ?? new Map(), heirOf };
+  return {
+    pruned,
+    ofApps,
+    objectsOf: (app) => deleted.get(app) ?? new Map(),
+    racesOf: (app) => races.get(app) ?? new Set(),
+  };
 });
-
-/** By cluster and key: the app that gains an object. */
-function heirsIn(head: Model): Map<string, App> {
-  const gains = [...changedAppsOf(head), ...unpairedAppsOf(head)].flatMap(({ after, objects }) =>
-    objects.flatMap(({ key, before }) =>
-      after && !before ? [[`${clusterOf(after, head)} ${key}`, after] as const] : [],
-    ),
-  );
-  return new Map(gains);
-}
 
 function prunedBy({ before, after, objects, isComplete }: AppChange, head: Model): [string, PrunedObject][] {
   const removed = objects.filter((one) => !one.after);
-  if (!before || !after || removed.length === 0 || !isComplete || before.assumption || after.isPartial) return [];
+  if (!before || !after || removed.length === 0 || !isComplete || isGuess(before) || after.isPartial) return [];
   // What an app leaves behind on a cluster that it moves away from stays there.
   if (clusterOf(before, head.base as Model) !== clusterOf(after, head)) return [];
   const isLeftEmpty = deployedBy(after, head).objects.size === 0 && !after.sources.some(head.isUnchanged);
@@ -106,12 +103,18 @@ function prunedBy({ before, after, objects, isComplete }: AppChange, head: Model
   });
 }
 
+/** A finalizer gives the controller time to disown the apps of a deleted set, which it does if it may not delete them. */
+const releasesItsApps = (set: Declaration, { installs }: Model): boolean =>
+  getItems(set.node, 'metadata', 'finalizers').length > 0 &&
+  !installs.every((install) => deletesUngenerated(set, install));
+
 /** An Application is one app, and an ApplicationSet takes all of its own along. */
 function appsDeclaredBy({ object: { id }, source }: DeployedObject, base: Model): App[] {
   const kind = argoKindOf(id);
   if (kind !== 'Application' && kind !== 'ApplicationSet') return [];
   const children = base.childrenOf(source).flatMap(({ apps }) => apps);
   return children.filter((app) => {
+    if (app.set && releasesItsApps(app.set, base)) return false;
     const declaration = app.set ?? app;
     return declaration.kind === kind && getRaw(declaration.name) === id.name && !declaration.isCrossplane;
   });

@@ -65,7 +65,7 @@ function stemOf({ id, previousIds, body }: KubeObject): string {
   if (unhashed && id.name.startsWith(unhashed) && /^-[2456789bcdfghkmt]{10}$/.test(id.name.slice(unhashed.length)))
     return unhashed;
   const name = get(body(), 'metadata', 'name') ?? get(body(), 'metadata', 'generateName');
-  const isRandom = name?.kind === 'scalar' && name.isRandom;
+  const isRandom = name?.kind === 'scalar' && name.secondText !== undefined;
   if (isRandom) return id.name.replace(/[^-.]*$/, '*');
   return id.name || (name?.kind === 'scalar' ? name.text : '');
 }

@@ -54,7 +54,7 @@ function pathAt(lines: readonly string[], index: number): string {
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** A manifest inside a string, as in an app's inline values. */
-const SECRET_IN_TEXT = /^[ -]*kind: *["']?Secret["']?\s*$/m;
+const SECRET_IN_TEXT = /\bkind["']?\s*:\s*["']?Secret(?![\w-])/;
 
 /** `old` is given for the later side, so that what is not shown can still be said to change. */
 const textOfSide = (data: Comparable | undefined, old?: Comparable): string =>

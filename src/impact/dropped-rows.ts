@@ -1,6 +1,7 @@
 // The apps that an ApplicationSet generates on the base and no longer does.
 
 import type { App } from '../argocd/application.ts';
+import { onlyAssumesRow } from '../argocd/appset/assumption.ts';
 import type { Expansion } from '../argocd/appset/expand.ts';
 import { deletesUngenerated } from '../argocd/sync/deletion.ts';
 import { groupBy } from '../common/collections.ts';
@@ -12,6 +13,7 @@ import type { Model } from '../load/model.ts';
 import type { Producer } from '../load/producer.ts';
 import { getRaw, toData } from '../yaml/edit.ts';
 import { get, getFields, getItems, isText, keyOf, type Node } from '../yaml/node.ts';
+import { appsOnBase } from './app-pairs.ts';
 
 export interface DroppedRows {
   /** The head's. */
@@ -41,12 +43,29 @@ function setsByName({ producers }: Model): Map<string, SetOnSide[]> {
   return groupBy(sets, ({ expansion: { set } }) => getRaw(set.name));
 }
 
-/** Argo CD leaves the apps of a set that fails alone, and a row that is not known may have any name. */
-const namesAllApps = ({ set, isStopped, unverified, apps }: Expansion): boolean =>
-  !isStopped &&
-  !set.isPartial &&
-  unverified.length === 0 &&
-  apps.every(({ name, assumption }) => isText(name) && !assumption);
+/** Its values are a guess. If only its cluster or its row is in doubt, what is said of it holds wherever it exists. */
+export const isGuess = ({ assumption }: App): boolean =>
+  assumption !== undefined && assumption.reason !== 'cluster' && !onlyAssumesRow(assumption);
+
+/** Argo CD leaves the apps of a set that fails alone. */
+const showsAllRows = ({ set, isStopped, unverified }: Expansion, apps: readonly App[]): boolean =>
+  !isStopped && !set.isPartial && unverified.length === 0 && !apps.some(isGuess);
+
+const foldersOf = ({ sources }: App): string =>
+  sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(' ');
+
+/** Apps are told apart by name. Where that depends on the cluster, they are counted and told apart by what they load. */
+function droppedAmong(old: readonly App[], apps: readonly App[], head: Model): App[] {
+  const namesAll = apps.every(({ name }) => isText(name));
+  const [names, folders] = [new Set(apps.map(({ name }) => getRaw(name))), new Set(apps.map(foldersOf))];
+  const paired = new Set(apps.map((app) => appsOnBase(head).get(app)));
+  const showsFolders = apps.every(({ sources }) => sources.every(({ path, chart }) => isText(path ?? chart)));
+  return old.filter((app) => {
+    if (isGuess(app)) return false;
+    if (isText(app.name) && namesAll) return !names.has(app.name.value);
+    return showsFolders && apps.length < old.length && !paired.has(app) && !folders.has(foldersOf(app));
+  });
+}
 
 export function droppedRows(head: Model, base: Model): DroppedRows[] {
   const onBase = setsByName(base);
@@ -55,11 +74,12 @@ export function droppedRows(head: Model, base: Model): DroppedRows[] {
     return sets.flatMap(({ expansion, maker }) => {
       const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
       const before = alike.length === 1 ? alike[0]?.expansion : undefined;
-      if (!before || before.set.isPartial || !namesAllApps(expansion)) return [];
+      const current = appsBySet(head).get(expansion.set) ?? [];
+      // A set that generates rows has apps, unless another declaration of them won.
+      if (!before || before.set.isPartial || current.length < expansion.apps.length) return [];
+      if (!showsAllRows(expansion, current)) return [];
       if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
-      const kept = new Set(expansion.apps.map((app) => getRaw(app.name)));
-      const isDropped = ({ name: own, assumption }: App): boolean => isText(own) && !assumption && !kept.has(own.value);
-      const apps = (appsBySet(base).get(before.set) ?? []).filter(isDropped);
+      const apps = droppedAmong(appsBySet(base).get(before.set) ?? [], current, head);
       return apps.length > 0
         ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }]
         : [];

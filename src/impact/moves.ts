@@ -8,7 +8,7 @@ import { withAllBases } from '../kustomize/kustomization.ts';
 import { baseName } from '../tree/paths.ts';
 import type { Pulled } from '../tree/registry/pull.ts';
 import { getRaw } from '../yaml/edit.ts';
-import type { AppChange } from './app-change.ts';
+import type { AppChange, ObjectChange } from './app-change.ts';
 import { type Comparable, counterpartIn, fieldIn } from './comparable.ts';
 
 export interface Move {
@@ -20,7 +20,7 @@ export interface ChartMove extends Move {
   readonly name: string;
 }
 
-export function imageMovesOf({ objects }: AppChange): Move[] {
+export function imageMovesOf(objects: readonly ObjectChange[]): Move[] {
   const notSecret = objects.filter(({ after }) => after?.object.id.kind !== 'Secret');
   const moves = notSecret.flatMap(({ data }) => (data.after ? [...imagesIn(data.after, data.before, '')] : []));
   return [...new Map(moves.map((move) => [`${move.from} ${move.to}`, move])).values()];

@@ -1,6 +1,7 @@
 // The fields that the API server refuses to update, compared as it does: with defaults filled in and quantities parsed.
 
-import { getRaw, unknownIn } from '../yaml/edit.ts';
+import { isPresent } from '../common/collections.ts';
+import { getRaw, newMapping, unknownIn, withText } from '../yaml/edit.ts';
 import { get, getFields, getItems, getString, isTrue, type Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import { quantityOf } from './quantity.ts';
@@ -54,6 +55,12 @@ const DEFAULTS: ReadonlyMap<string, string> = new Map(
     terminationMessagePath: '/dev/termination-log',
     terminationMessagePolicy: 'File',
     protocol: 'TCP',
+    readOnly: 'false',
+    hostNetwork: 'false',
+    hostPID: 'false',
+    hostIPC: 'false',
+    stdin: 'false',
+    tty: 'false',
   }),
 );
 
@@ -70,13 +77,12 @@ export interface ImmutableEdit {
 export function immutableEdits(id: ObjectId, before: Node, after: Node): ImmutableEdit[] {
   const kind = groupKindOf(id);
   const isSealed = (kind === 'ConfigMap' || kind === 'Secret') && isTrue(before, 'immutable');
-  const fields = [
-    ...(IMMUTABLE.get(kind) ?? []),
-    ...(isSealed ? ['immutable', 'data', 'stringData', 'binaryData'] : []),
-  ];
+  const fields = [...(IMMUTABLE.get(kind) ?? []), ...(isSealed ? ['immutable', 'data', 'binaryData'] : [])];
   const edits = fields.flatMap((field) => {
     const keys = field.split('.');
-    const [old, next] = [get(before, ...keys), get(after, ...keys)];
+    const [old, next] = [before, after].map((one) =>
+      kind === 'Secret' && field === 'data' ? dataOfSecret(one) : get(one, ...keys),
+    );
     if (unknownIn(old) || unknownIn(next) || isAllowed(field, before, after)) return [];
     const at = firstDifference(old, next, keys.at(-1) ?? '', get(after, ...keys.slice(0, -1)) ?? after);
     return at ? [{ field, at }] : [];
@@ -84,6 +90,20 @@ export function immutableEdits(id: ObjectId, before: Node, after: Node): Immutab
   const [oldSize, size] = [before, after].map((claim) => get(claim, 'spec', 'resources', 'requests', 'storage'));
   const shrinks = kind === 'PersistentVolumeClaim' && (quantityOf(size) ?? Infinity) < (quantityOf(oldSize) ?? 0);
   return shrinks && size ? [...edits, { field: 'spec.resources.requests.storage', at: size }] : edits;
+}
+
+/** As it is stored: `stringData` is only another way to write `data`. */
+function dataOfSecret(secret: Node): Node {
+  const encoded = [...getFields(secret, 'stringData')].map(([key, value]): [string, Node] => [
+    key,
+    value.kind === 'scalar' ? withText(value, Buffer.from(value.text).toString('base64')) : value,
+  ]);
+  const written = [get(secret, 'stringData'), get(secret, 'data')];
+  const at = written.find(isPresent) ?? secret;
+  return (
+    written.find((node) => node?.kind === 'unknown') ??
+    newMapping(at, new Map([...getFields(secret, 'data'), ...encoded]))
+  );
 }
 
 function isAllowed(field: string, before: Node, after: Node): boolean {
@@ -110,7 +130,7 @@ function firstDifference(old: Node | undefined, next: Node | undefined, key: str
   const isHeadless = to === 'None';
   if (FILLED_IN.includes(key) && (!from || !to) && !isHeadless) return undefined;
   const isQuantity = /^(storage|cpu|memory)$/.test(key) && quantityOf(old) !== undefined;
-  const isRandom = [old, next].some((node) => node?.kind === 'scalar' && node.isRandom);
+  const isRandom = [old, next].some((node) => node?.kind === 'scalar' && node.secondText !== undefined);
   return from === to || isRandom || (isQuantity && quantityOf(old) === quantityOf(next)) ? undefined : here;
 }
 

@@ -20,7 +20,7 @@ const RANDOM: UnverifiedReason = {
 const readsClock = (node: Node): boolean => /\{\{[^}]*(?<![.\w$"])now\b/.test(textOf(node));
 
 /** `second` is what another render printed in the same place. `mark` gives what stands for a part that differs. */
-function withMarks(first: Node, second: Node | undefined, mark: (node: Node) => Node): Node {
+function withMarks(first: Node, second: Node | undefined, mark: (node: Node, secondText: string) => Node): Node {
   if (first.kind === 'map' && second?.kind === 'map') {
     const fields = [...first.fields].map(
       ([key, value]) => [key, withMarks(value, second.fields.get(key), mark)] as const,
@@ -32,8 +32,8 @@ function withMarks(first: Node, second: Node | undefined, mark: (node: Node) => 
       first,
       first.items.map((item, index) => withMarks(item, second.items[index], mark)),
     );
-  const isSame = first.kind === 'scalar' && second?.kind === 'scalar' && first.text === second.text;
-  return isSame && !readsClock(first) ? first : mark(first);
+  if (first.kind !== 'scalar' || second?.kind !== 'scalar' || readsClock(first)) return mark(first, '');
+  return first.text === second.text ? first : mark(first, second.text);
 }
 
 /** For Argo CD's own objects, whose values are followed. */
@@ -42,7 +42,7 @@ export const withoutRandom = (first: Node, second: Node | undefined): Node =>
 
 /** For all others, which are still checked and printed as they are. */
 export const withRandomMarked = (first: Node, second: Node | undefined): Node =>
-  withMarks(first, second, (node) => (node.kind === 'scalar' ? { ...node, isRandom: true } : node));
+  withMarks(first, second, (node, secondText) => (node.kind === 'scalar' ? { ...node, secondText } : node));
 
 const DECLARES_APP = /^kind: *["']?App(lication|Project)/m;
 

@@ -74,7 +74,7 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
   const open = inScope([...stillUnverified(results), ...split.undecided]);
   const { impact, unverifiedOnBase = [] } = split;
   const allNew = inputs.lacksBase ? (): Age => 'new' : undefined;
-  const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched) : allNew;
+  const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched, appIdsIn(model)) : allNew;
   const unverified = presentUnverified(open, model, ageOf);
   const sources = presentSources(model, describe, isShown);
   const kustomizations = countKustomizations(model, scope);

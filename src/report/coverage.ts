@@ -23,14 +23,16 @@ const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
 ];
 
+const OLDEST_FIRST: readonly Age[] = ['old', 'touched', 'new'];
+
 export function presentUnverified(
   items: readonly UnverifiedItem[],
   model: Model,
   ageOf?: (item: UnverifiedItem) => Age,
 ): ReportedUnverified[] {
-  // Of the apps that share a line, one that the change touches speaks for it.
-  const touchedLast = items.toSorted((a, b) => Number(ageOf?.(b) === 'old') - Number(ageOf?.(a) === 'old'));
-  const once = distinct(touchedLast, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
+  // Of the apps that share a line, the newest speaks for it.
+  const newestLast = OLDEST_FIRST.flatMap((age) => items.filter((item) => (ageOf?.(item) ?? 'old') === age));
+  const once = distinct(newestLast, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
   const reported = once.map((item) => {
     const { at, why, neverFails } = item;
     const { file, line } = positionOf(at);

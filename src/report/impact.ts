@@ -3,7 +3,7 @@
 import type { App, Source } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
 import { takesItsObjects } from '../argocd/sync/deletion.ts';
-import { unique } from '../common/collections.ts';
+import { groupBy, unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { lazy } from '../common/memo.ts';
@@ -15,9 +15,11 @@ import {
   kindOfChange,
   type ObjectChange,
 } from '../impact/app-change.ts';
+import { appsOnBase } from '../impact/app-pairs.ts';
 import { deletionsOf } from '../impact/deletions.ts';
 import { type DeployedObject, isWhole } from '../impact/deployed.ts';
 import { diffLines } from '../impact/diff.ts';
+import { handoversOf, heirOf } from '../impact/handovers.ts';
 import { type ChartMove, chartMovesOf, imageMovesOf, type Move } from '../impact/moves.ts';
 import { groupOf } from '../kube/object.ts';
 import { lossWith } from '../kube/stateful.ts';
@@ -42,8 +44,12 @@ export interface ObjectImpact {
   readonly movedFrom?: string | undefined;
   // The rest is not in the JSON.
   readonly holdsData: boolean;
-  /** Its name without a hash, which is the same in every app that gets the same change. */
+  /** It moves, and its old app prunes it unless the new one syncs first. */
+  readonly isRace: boolean;
+  /** Its name without a hash. */
   readonly stem: string;
+  /** Before any prefix or suffix, so the same in every app that gets the same change. */
+  readonly writtenName: string;
   diff(): readonly string[];
 }
 
@@ -85,41 +91,41 @@ export function impactOf(
   reasonOf: (source: Source) => string | undefined,
 ): Impact {
   const base = head.base as Model;
-  const { ofApps, objectsOf, heirOf } = deletionsOf(head);
+  const { ofApps, objectsOf, racesOf } = deletionsOf(head);
   const deletedApps = new Set(ofApps.flatMap(({ apps }) => apps));
   const gone = new Set([...removed, ...deletedApps]);
-  const isNew = new Set(added);
+  // An app that is deleted and declared again elsewhere is made anew.
+  const remade = [...appsOnBase(head)].flatMap(([after, before]) => (deletedApps.has(before) ? [after] : []));
+  const isNew = new Set([...added, ...remade.filter((app) => !unappliedApps(head).has(app))]);
   const staying = changedAppsOf(head).filter(
     ({ before, after }) => before && after && !gone.has(before) && !isNew.has(after) && !unappliedApps(head).has(after),
   );
   const changes = [
     ...staying,
-    ...added.flatMap((after) => changeOf({ before: undefined, after }, head) ?? []),
+    ...[...isNew].flatMap((after) => changeOf({ before: undefined, after }, head) ?? []),
     ...[...gone].flatMap((before) => changeOf({ before, after: undefined }, head) ?? []),
   ].filter(({ before, after }) => {
     const app = (after ?? before) as App;
     return placementsOf({ at: app.at, apps: [app] }, after ? head : base).some(({ at }) => isShown(at));
   });
 
-  const losers = new Map<string, App>();
-  const keyOfGain = (heir: App, key: string): string => `${heir.label} ${key}`;
-  for (const { before, objects } of changes) {
-    for (const { key, after } of objects) {
-      const heir = before && !after ? heirOf(before, key) : undefined;
-      if (before && heir) losers.set(keyOfGain(heir, key), before);
-    }
-  }
+  const handoversTo = groupBy(handoversOf(head), ({ after }) => after.source.app);
+  /** An object that an app takes over is compared with what the other app had. */
+  const withHandovers = (change: AppChange): readonly ObjectChange[] => {
+    const taken = new Map((change.after && handoversTo.get(change.after))?.map((one) => [one.key, one]));
+    return change.objects.map((object) => taken.get(object.key) ?? object);
+  };
 
-  const describeObject = (change: ObjectChange, { before: oldApp, after: app }: AppChange): ObjectImpact => {
+  const describeObject = (change: ObjectChange, { before: oldApp }: AppChange): ObjectImpact => {
     const { key, before, after, data } = change;
     const { object, namespace, stem } = (after ?? before) as DeployedObject;
     const { id } = object;
-    const movedTo = oldApp && !after ? heirOf(oldApp, key)?.label : undefined;
-    const movedFrom = app && !before ? losers.get(keyOfGain(app, key))?.label : undefined;
-    // An app has an entry of its own, and what only moves has nothing new to read.
-    const hasDiff = argoKindOf(id) !== 'Application' && !movedFrom && after !== undefined;
+    const movedTo = oldApp && !after ? heirOf(oldApp, key, head)?.label : undefined;
+    const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : undefined;
+    // An app has an entry of its own.
+    const hasDiff = argoKindOf(id) !== 'Application' && after !== undefined;
     return {
-      change: kindOfChange(change),
+      change: movedFrom ? 'added' : kindOfChange(change),
       group: groupOf(id),
       kind: id.kind,
       namespace,
@@ -128,13 +134,16 @@ export function impactOf(
       movedTo,
       movedFrom,
       holdsData: lossWith(object) !== undefined,
+      isRace: oldApp !== undefined && racesOf(oldApp).has(key),
       stem,
+      writtenName: object.previousIds?.[0]?.name ?? stem,
       diff: lazy(() => (hasDiff ? diffLines(data) : [])),
     };
   };
 
   const apps = changes.map((change): AppImpact => {
-    const { before, after, spec, objects, isComplete } = change;
+    const { before, after, spec, isComplete } = change;
+    const objects = withHandovers(change);
     const [app, model] = after ? [after, head] : [before as App, base];
     const destination = (key: string): string => shownValue(get(app.spec, 'destination', key), app, model);
     const masked = ({ from, to }: Move): Move => ({ from: maskCredentials(from), to: maskCredentials(to) });
@@ -146,7 +155,7 @@ export function impactOf(
       cluster: destination('name') || destination('server'),
       namespace: destination('namespace'),
       objects: objects.map((object) => describeObject(object, change)),
-      images: imageMovesOf(change).map(masked),
+      images: imageMovesOf(objects).map(masked),
       charts: chartMovesOf(change),
       reasons: after ? unique(after.sources.flatMap((source) => reasonOf(source) ?? [])) : [],
       hasFinalizer: takesItsObjects(app),

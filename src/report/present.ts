@@ -2,14 +2,15 @@
 
 import type { App } from '../argocd/application.ts';
 import { groupBy, isPresent, unique } from '../common/collections.ts';
-import { maskCredentials, maskInPlace } from '../common/mask.ts';
+import { maskCredentials } from '../common/mask.ts';
 import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
 import { didYouMean } from '../common/suggest.ts';
 import type { Model } from '../load/model.ts';
-import { lineText, positionOf } from '../yaml/position.ts';
+import { positionOf } from '../yaml/position.ts';
 import { type Cause, type Causes, causeOf } from './cause.ts';
 import { missingEntryAt, pathsInUse } from './entries.ts';
+import { excerptAt } from './excerpt.ts';
 import type { Finding } from './finding.ts';
 import { fixOf } from './fix.ts';
 import { nearestPath } from './nearest-path.ts';
@@ -96,7 +97,7 @@ function present(group: readonly Finding[], model: Model, cause: Cause | undefin
     fix: group.length === 1 ? fixOf(first, provenPath, model) : null,
     ...(cause && { cause: cause.text }),
     ...branchOf(at, model),
-    excerpt: maskInPlace(lineText(at.file, position.line)),
+    excerpt: excerptAt(at.file, position.line),
   };
 }
 

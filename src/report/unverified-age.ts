@@ -1,7 +1,8 @@
 // Which unverified items a change adds, and which it only touches.
 
 import type { App } from '../argocd/application.ts';
-import { groupBy } from '../common/collections.ts';
+import { cached, memoize } from '../common/memo.ts';
+import type { AppId } from '../impact/app-pairs.ts';
 import { formerPaths } from '../tree/change/renames.ts';
 import type { Compared } from './build.ts';
 import { appsOfBlame, type UnverifiedItem } from './finding.ts';
@@ -9,29 +10,39 @@ import { appsOfBlame, type UnverifiedItem } from './finding.ts';
 /** `touched`: the base has it too, but in a file or an app that the change alters. */
 export type Age = 'new' | 'touched' | 'old';
 
+/**
+ * Lines move, so the items of one wording are only counted: for each app, or in their file where they concern no app.
+ * The result has the offsets of each such group.
+ */
+function tally(items: readonly UnverifiedItem[], keysOf: (item: UnverifiedItem) => string[]): Map<string, Set<number>> {
+  const offsets = new Map<string, Set<number>>();
+  for (const item of items.toSorted((a, b) => a.at.start - b.at.start))
+    for (const key of keysOf(item)) cached(offsets, key, () => new Set()).add(item.at.start);
+  return offsets;
+}
+
 export function agesOf(
   items: readonly UnverifiedItem[],
   onBase: readonly UnverifiedItem[],
   { base, renames }: Compared,
   touchedApps: ReadonlySet<App>,
+  appIdOf: AppId,
 ): (item: UnverifiedItem) => Age {
-  // Lines move, so the items of one file and one wording are only counted.
-  const keyOf = (path: string, { why }: UnverifiedItem): string => `${path} ${why.reason} ${why.message}`;
-  const startsOf = (alike: readonly UnverifiedItem[] = []): number[] =>
-    [...new Set(alike.map(({ at }) => at.start))].sort((a, b) => a - b);
-  const before = groupBy(onBase, (item) => keyOf(item.at.file.path, item));
-  const now = groupBy(items, (item) => keyOf(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item));
-  const added = new Set(
-    [...now].flatMap(([key, alike]) => {
-      const surplus = new Set(startsOf(alike).slice(startsOf(before.get(key)).length));
-      return alike.filter(({ at }) => surplus.has(at.start));
-    }),
-  );
-  return (item) => {
-    if (added.has(item)) return 'new';
+  const keysIn = (path: string, item: UnverifiedItem): string[] => {
     const apps = appsOfBlame(item);
-    const { path } = item.at.file;
-    const isTouched = apps.length > 0 ? apps.some((app) => touchedApps.has(app)) : base.modified.has(path);
-    return isTouched ? 'touched' : 'old';
+    const owners = apps.length > 0 ? apps.map(appIdOf) : [path];
+    return owners.map((owner) => `${owner} ${item.why.reason} ${item.why.message}`);
   };
+  const keysNow = (item: UnverifiedItem): string[] =>
+    keysIn(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item);
+  const before = tally(onBase, (item) => keysIn(item.at.file.path, item));
+  const surplus = new Map(
+    [...tally(items, keysNow)].map(([key, offsets]) => [key, new Set([...offsets].slice(before.get(key)?.size ?? 0))]),
+  );
+  return memoize((item: UnverifiedItem): Age => {
+    if (keysNow(item).some((key) => surplus.get(key)?.has(item.at.start))) return 'new';
+    const apps = appsOfBlame(item);
+    const isTouched = apps.length > 0 ? apps.some((app) => touchedApps.has(app)) : base.modified.has(item.at.file.path);
+    return isTouched ? 'touched' : 'old';
+  });
 }

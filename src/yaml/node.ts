@@ -17,8 +17,8 @@ export interface Scalar extends Written {
   readonly style: 'plain' | 'quoted' | 'literal' | 'folded';
   /** Set when the value holds only under an assumption. A fault in it is unverified, not a finding. */
   readonly assumption?: UnverifiedReason;
-  /** A chart prints another one on each render, so a difference in it is no change. */
-  readonly isRandom?: boolean;
+  /** Set when a chart prints another one on each render: what a second render printed. */
+  readonly secondText?: string;
 }
 
 export interface Mapping extends Written {

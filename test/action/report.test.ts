@@ -186,7 +186,10 @@ describe('inputs', () => {
     expect(plain.report.summary.argocd.version).toMatch(/^2\.14/);
     const overridden = await runAction(world, { ...job, inputs: { config: 'ci/lint.yaml', 'argocd-version': '3.1' } });
     expect(overridden.report.summary.argocd.version).toMatch(/^3\.1/);
-    expect(Object.keys(MANIFEST.inputs).filter((name) => 'default' in MANIFEST.inputs[name])).toEqual(['token']);
+    expect(Object.keys(MANIFEST.inputs).filter((name) => 'default' in MANIFEST.inputs[name])).toEqual([
+      'diff',
+      'token',
+    ]);
   });
 
   test('repo-urls, map-repos and allowed-hosts each bring a source into the check', async () => {

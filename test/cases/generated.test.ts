@@ -67,7 +67,7 @@ describe('the summary of a change', () => {
     const change = { '[pr delete] services/old/cm.yaml': '', '[pr] services/new/cm.yaml': CONFIG_MAP };
     const report = await lintFiles({ ...before, ...change });
     expect(report.summary.change).toMatchObject({ addedApps: ['new'], removedApps: ['old'] });
-    expect(report.findings).toEqual([]);
+    expect(report.findings).toMatchObject([{ rule: 'change/deletes-app', severity: 'warning' }]);
   });
 
   test('removes nothing when the set fails, as Argo CD then leaves its apps alone', async () => {

@@ -150,6 +150,25 @@ describe('an app that a set no longer generates', () => {
     expect(markdown).toMatch(/^## .*; deletes 2 apps and 1 object with data\n/);
   });
 
+  test('is deleted on each cluster, though the clusters are not known', async () => {
+    const perCluster = set()
+      .replace(/- (git: .*)/, '- matrix: { generators: [{ clusters: {} }, { $1 }] }')
+      .replace('name: "{{path.basename}}"', 'name: "{{name}}-{{path.basename}}"')
+      .replace('name: in-cluster', 'server: "{{server}}"')
+      .replace('project: default', `project: default\n      ${PRUNES}`);
+    const files = { 'set.yaml': perCluster, ...SERVICES, 'services/web/claim.yaml': claim('cache') };
+    const removed = await lintChange(files, { 'services/db': null });
+    expect(removed.findings).toEqual(['warning change/deletes-app set.yaml:6']);
+    expect(removed.report.findings[0].message).toContain(
+      '"services (services/db)" with its resources, on each cluster',
+    );
+    const pruned = await lintChange(files, { 'services/web/claim.yaml': null });
+    expect([pruned.findings, pruned.deleted]).toEqual([
+      ['warning change/deletes-data set.yaml:13'],
+      ['PersistentVolumeClaim cache'],
+    ]);
+  });
+
   test('a set that fails deletes nothing', async () => {
     const broken = set({ spec: 'goTemplate: true' });
     const { deleted, report } = await lintChange(
@@ -183,6 +202,29 @@ describe('an app that its parent no longer renders', () => {
       'app web',
       'ConfigMap config',
     ]);
+  });
+
+  test('because its set is renamed is deleted and made anew', async () => {
+    const { json, report } = await lintChange(
+      { ...ROOT, 'apps/set.yaml': set(), 'services/db/claim.yaml': claim('data') },
+      { 'apps/set.yaml': set().replace('name: services', 'name: renamed') },
+    );
+    expect(report.findings).toMatchObject([{ help: expect.stringContaining('preserveResourcesOnDeletion') }]);
+    expect(json.impact.map(({ app, change }) => `${change} ${app}`)).toEqual([
+      'added db',
+      'removed db',
+      'changed root',
+    ]);
+  });
+
+  test('stays if its set has a finalizer and may not delete apps', async () => {
+    const keeping = set({ spec: 'syncPolicy: { applicationsSync: create-update }' }).replace(
+      'namespace: argocd',
+      `namespace: argocd, ${FINALIZER}`,
+    );
+    const files = { ...ROOT, 'apps/set.yaml': keeping, ...SERVICES };
+    const { deleted, findings } = await lintChange(files, { 'apps/set.yaml': null });
+    expect([deleted, findings]).toEqual([['ApplicationSet services'], []]);
   });
 
   test('stays if no app applies it', async () => {

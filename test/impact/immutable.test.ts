@@ -41,6 +41,9 @@ test.each([
   [SERVICE, 'spec: { clusterIP: 10.0.0.1 }', 'spec: {}', []],
   ['v1 Secret', 'data: {}', 'type: Opaque', []],
   ['v1 Secret', 'data: {}', 'type: kubernetes.io/tls', ['type']],
+  ['v1 Secret', 'immutable: true, stringData: { a: b }', 'immutable: true, data: { a: Yg== }', []],
+  ['v1 Secret', 'immutable: true, stringData: { a: b }', 'immutable: true, stringData: { a: c }', ['data']],
+  ['v1 PersistentVolume', 'spec: { nfs: { path: /a } }', 'spec: { nfs: { path: /a, readOnly: false } }', []],
   ['v1 ConfigMap', 'immutable: true, data: { a: b }', 'immutable: true, data: { a: c }', ['data']],
   ['v1 ConfigMap', 'data: { a: b }', 'immutable: true, data: { a: c }', []],
   [

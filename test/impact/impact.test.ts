@@ -53,7 +53,7 @@ test('an image bump in a shared base is shown once, for the apps that it reaches
       entry(name, 'changed', [of('changed', 'Deployment', name, 'web', { group: 'apps' })], { images }),
     ),
   );
-  expect(sections).toBe(`### What changes
+  expect(sections.split('This run')[0]).toBe(`### What changes
 
 **\`dev\`, \`prod\`** on \`in-cluster\`, in \`dev\`, \`prod\`
 
@@ -144,7 +144,83 @@ test('an object that goes to another app is a move, and not a deletion', async (
   ]);
   expect(sections).toContain('- moves to the app `db`: `PersistentVolumeClaim/data`\n');
   expect(sections).toContain('- takes over from the app `web`: `PersistentVolumeClaim/data`\n');
+  expect(sections).toContain('- prunes what moves, unless `db` syncs first\n');
   expect(sections).not.toContain('Deleted');
+});
+
+test('an object that moves is compared with what the other app had', async () => {
+  const files = { ...WEB, 'web/web.yaml': deployment('acme/web:1') };
+  const changes = {
+    'web/web.yaml': null,
+    'apps/next.yaml': app('next', { namespace: 'web' }),
+    'next/web.yaml': deployment('acme/web:2').replaceAll('app: web', 'app: next'),
+  };
+  const { json, sections, findings } = await lintChange(files, changes);
+  expect(findings).toEqual(['warning resource/immutable next/web.yaml:5']);
+  expect(json.impact[0]).toMatchObject({ app: 'next', images: [{ from: 'acme/web:1', to: 'acme/web:2' }] });
+  expect(sections).toContain('-      - image: acme/web:1\n+      - image: acme/web:2\n');
+  expect(sections).not.toContain('prunes');
+});
+
+test('the same lines in different fields are different changes, and a name prefix makes none', async () => {
+  const sized = (limit, request) =>
+    deployment('acme/web:1', `resources: { limits: { cpu: ${limit} }, requests: { cpu: ${request} } }`);
+  const apart = await lintChange(
+    { 'apps/a.yaml': app('a'), 'a/web.yaml': sized(2, 1), 'apps/b.yaml': app('b'), 'b/web.yaml': sized(4, 2) },
+    { 'a/web.yaml': sized(3, 1), 'b/web.yaml': sized(4, 3) },
+  );
+  expect([apart.findings, apart.sections.match(/^\*\*.*\*\*/gm)]).toEqual([[], ['**`a`**', '**`b`**']]);
+
+  const prefixed = { ...SHARED_BASE, 'dev/kustomization.yaml': 'resources: [../base]\nnamePrefix: dev-' };
+  const alike = await lintChange(prefixed, { 'base/web.yaml': deployment('acme/web:1.1') });
+  expect([alike.findings, alike.sections.match(/^\*\*.*\*\*/gm)]).toEqual([[], ['**`dev`, `prod`**']]);
+  expect(alike.sections).toContain('- these are the names in `dev`;');
+});
+
+test.each([
+  ['labels: { app: web, chart: blue }', 'labels: { app: web, chart: green }', 1],
+  ['labels: { app: web, chart: web-1.0.0 }', 'labels: { app: web, chart: web-1.1.0 }', 0],
+  ...[
+    ['commit-hash', 1],
+    ['checksum/config', 0],
+  ].map(([key, count]) => [
+    ...['a', 'b'].map((digit) => `labels: { app: web }, annotations: { ${key}: ${digit.repeat(40)} }`),
+    count,
+  ]),
+])("a pod's {%s} to {%s} alters %i apps", async (before, after, count) => {
+  const side = (text) => ({ 'web/web.yaml': deployment('acme/web:1').replace('labels: { app: web }', text) });
+  const { json, findings } = await lintChange({ ...WEB, ...side(before) }, side(after));
+  expect([findings, json.impact.length]).toEqual([[], count]);
+});
+
+test("a hash that moves in a Job's template is a change, which Kubernetes refuses", async () => {
+  const job = `apiVersion: batch/v1
+kind: Job
+metadata: { name: migrate }
+spec:
+  template:
+    spec:
+      restartPolicy: Never
+      containers: [{ name: a, image: a, envFrom: [{ configMapRef: { name: settings } }] }]
+`;
+  const side = (size) => ({
+    'web/kustomization.yaml': `resources: [job.yaml]\nconfigMapGenerator: [{ name: settings, literals: [size=${size}] }]`,
+  });
+  const { findings, sections } = await lintChange({ ...WEB, 'web/job.yaml': job, ...side(1) }, side(2));
+  expect(findings).toEqual(['warning resource/immutable web/job.yaml:8']);
+  expect(sections).toContain('- changes `ConfigMap/settings`, `Job/migrate`\n');
+});
+
+test("a Secret's value is shown neither in a finding's line nor as text inside another object", async () => {
+  const side = (value) => ({
+    'web/secret.yaml': object('Secret', 'login', `immutable: true\nstringData: { password: ${value} }`),
+    'web/config.yaml': object('ConfigMap', 'web', `data: { a: '{"kind":"Secret","stringData":{"a":"${value}"}}' }`),
+  });
+  const { report, findings } = await lintChange({ ...WEB, ...side('hunter1') }, side('hunter2'));
+  const text = formatText(report, { gate: GATE, color: false, showsDiff: true });
+  expect(findings).toEqual(['warning resource/immutable web/secret.yaml:5']);
+  expect(text).toContain('stringData: { password: ******* }');
+  expect(text).not.toContain('hunter');
 });
 
 test('a changed Secret shows which keys changed, and no value', async () => {
@@ -297,6 +373,17 @@ describe('unverified items', () => {
       passed: false,
       headline: expect.stringContaining('1 new unverified (fail-on-unverified: new)'),
     });
+  });
+
+  test('are new for the app that the change adds, wherever in a file it stands', async () => {
+    const { json } = await lintChange(FILES, { 'apps/old.yaml': `${far('first')}---\n${far('old')}` });
+    expect(json.unverified.filter((item) => item.new)).toMatchObject([{ file: 'apps/old.yaml', line: 7 }]);
+  });
+
+  test('are not new because their app goes to another file', async () => {
+    const both = { ...WEB, 'apps/old.yaml': `${far('old')}---\n${far('other')}` };
+    const { json } = await lintChange(both, { 'apps/old.yaml': far('old'), 'apps/other.yaml': far('other') });
+    expect(json.unverified.map((item) => item.new)).toEqual([false, false]);
   });
 
   test('are not new because their line or their file moves', async () => {

@@ -89,7 +89,8 @@ describe('which app is which', () => {
       ),
     });
     const report = await lintChange(set('a', 'b'), set('b'));
-    expect(counts(report)).toEqual(OLD);
+    expect(report.findings).toMatchObject([{ rule: 'change/deletes-app', severity: 'warning' }]);
+    expect([report.existing.length, report.summary.change.fixed]).toEqual([1, 0]);
     expect(report.existing[0].apps).toEqual(['b']);
     expect(report.unverified).toEqual([]);
   });

@@ -54,3 +54,17 @@ test('a chart bump shows the versions and the image, and neither labels, checksu
     '+      - image: acme/web:1.1.0',
   ]);
 });
+
+test('an edit beside a random word of the same text is a change', async () => {
+  const template =
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: web }\ndata: { conf: "size={{ .Values.size }} key={{ randAlpha 9 }}" }';
+  const files = {
+    'web.yaml': app('web'),
+    'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0',
+    'web/values.yaml': 'size: 1',
+    'web/templates/config.yaml': template,
+  };
+  const { sections, findings } = await lintChange(files, { 'web/values.yaml': 'size: 5' });
+  expect(findings).toEqual([]);
+  expect(sections).toContain('-  conf: size=1 (differs on each render)\n+  conf: size=5 (differs on each render)\n');
+});

@@ -68365,6 +68365,7 @@ function shownValue(node, { set: set3 }, model) {
   if (!node) return "";
   if (!mayQuote(node.file.origin)) return "(in another repository)";
   if (node.kind !== "unknown" && !isWithheld(node, set3, model)) return maskCredentials(getRaw(node).trim());
+  if (node.kind === "unknown" && node.why.reason === "transformer") return "";
   const [firstLine = ""] = textOf(node).split("\n", 1);
   return maskCredentials(unquote(firstLine));
 }
@@ -76398,13 +76399,13 @@ var remoteFileMissing = defineRule({
     for (const { use, entry } of entriesOf3(model)) {
       if (entry.target.kind !== "url-missing") continue;
       const help = `${ADVICE} Kustomize then tries to clone it, and would report: URL is a git repository`;
-      yield { kustomization: use, at: entry.node, message: `${entry.path} answers 404`, help };
+      yield { kustomization: use, at: entry.node, message: `${entry.path} does not exist`, help };
     }
     for (const source of model.sources) {
       for (const { node: at2, outcome } of source.valueFiles) {
         if (outcome.kind !== "url" || outcome.downloaded?.status !== "missing") continue;
         const help = `${ADVICE} Argo CD would report: failed to fetch URL : 404 Not Found`;
-        yield { affectedSources: [source], at: at2, message: `${getRaw(at2)} answers 404`, help };
+        yield { affectedSources: [source], at: at2, message: `${getRaw(at2)} does not exist`, help };
       }
     }
   }
@@ -77939,19 +77940,63 @@ var sourceTypeMismatch = defineRule({
   }
 });
 
-// src/rules/yaml/syntax.ts
-var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
+// src/rules/yaml/syntax/describe.ts
 var AS_SETTINGS = "Argo CD would report: error converting YAML to JSON";
+var OF_ANOTHER_TOOL = /\{%|\.Values\b|\{\{-?\s*(["'`]|(if|range|with|include)\b)/;
+function isSetsOwnParameter(at2) {
+  const { text } = at2.file;
+  const name2 = /\{\{\s*\.?([\w-]+)\s*\}\}/.exec(lineText(at2.file, positionOf(at2).line))?.[1];
+  const generators = /^( +)generators:.*\n((?:(?:\1[ -].*| *#.*|)\r?\n)*)/m.exec(text)?.[2];
+  if (!name2 || !generators || !/^kind:\s*["']?ApplicationSet\b/m.test(text) || OF_ANOTHER_TOOL.test(text)) return false;
+  return new RegExp(`^[ -]*${name2}: +[^{\\s]`, "m").test(generators);
+}
+function describe5({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
+  const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, fingerprint: message2.replace(/\d+/g, "") };
+  if (kind === "limit") return { ...diagnostic, unverified: { reason: "limit", message: message2 } };
+  if (!mayBeTemplate || !isTemplateAt(at2)) return diagnostic;
+  if (isSetsOwnParameter(at2))
+    return { ...diagnostic, severity: "warning", message: `${diagnostic.message} (unless another tool fills it in)` };
+  return { ...diagnostic, unverified: { reason: "placeholder", message: "the file is a template, not YAML" } };
+}
+
+// src/rules/yaml/syntax/inline-values.ts
 var VALUES_TEMPLATE2 = {
   reason: "placeholder",
   message: "the inline values are a template, not YAML"
 };
-function describe5({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
-  const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, fingerprint: message2.replace(/\d+/g, "") };
-  if (kind === "limit") return { ...diagnostic, unverified: { reason: "limit", message: message2 } };
-  const isTemplate2 = mayBeTemplate && isTemplateAt(at2);
-  return isTemplate2 ? { ...diagnostic, unverified: { reason: "placeholder", message: "the file is a template, not YAML" } } : diagnostic;
+function faultIn(settings) {
+  const values = getText(settings, "helm", "values");
+  if (!values || get(settings, "helm", "valuesObject")) return void 0;
+  const problem = parseEmbedded(values).documents[0]?.problem;
+  if (!problem) return void 0;
+  const why = holdsTemplate(values) ? VALUES_TEMPLATE2 : values.assumption;
+  return { unverified: why, ...describe5(problem, AS_SETTINGS, false) };
 }
+function sourcesAsWritten({ at: at2 }) {
+  const manifests = parseYaml(at2.file).documents.map((document2) => document2.node());
+  const spec = get(
+    manifests.findLast((manifest) => manifest && manifest.start <= at2.start),
+    "spec"
+  );
+  const [list2, single] = [getItems(spec, "sources"), get(spec, "source")];
+  return list2.length > 0 || !single ? [...list2] : [single];
+}
+function* inInlineValues({ apps, sources: sources2 }) {
+  for (const source of sources2) {
+    const fault = rendersNothing(source) ? void 0 : faultIn(source.tooling.settings);
+    if (fault) yield { ...fault, affectedSources: [source] };
+  }
+  for (const app of apps) {
+    if (app.spec?.kind !== "unknown" || app.spec.why.reason !== "transformer") continue;
+    for (const fault of sourcesAsWritten(app).map(faultIn)) {
+      const message2 = `${fault?.message} (unless a step that is not modelled replaces the values)`;
+      if (fault && !fault.unverified) yield { ...fault, message: message2, severity: "warning", apps: [app] };
+    }
+  }
+}
+
+// src/rules/yaml/syntax.ts
+var AS_MANIFEST = "Argo CD would report: Failed to unmarshal";
 var notRead = (file, why) => ({
   at: { file: textOfFile(file), start: 0, end: 0 },
   message: why.message,
@@ -77999,17 +78044,6 @@ function* inUnloadedCharts({ unloadedCharts: unloadedCharts2 }) {
       const problem = settingsProblem(file);
       if (problem) yield { ...describe5(problem, AS_SETTINGS, true), unloadedChart: chart };
     }
-  }
-}
-function* inInlineValues({ sources: sources2 }) {
-  for (const source of sources2) {
-    const helm = get(source.tooling.settings, "helm");
-    const values = getText(helm, "values");
-    if (!values || get(helm, "valuesObject") || rendersNothing(source)) continue;
-    const problem = parseEmbedded(values).documents[0]?.problem;
-    if (!problem) continue;
-    const why = holdsTemplate(values) ? VALUES_TEMPLATE2 : values.assumption;
-    yield { unverified: why, ...describe5(problem, AS_SETTINGS, false), affectedSources: [source] };
   }
 }
 var declaresApp = (text) => /^kind:\s*["']?Application(Set)?\b/m.test(text) && /^apiVersion:.*(argoproj|argocd\.crossplane)\.io/m.test(text);
@@ -86306,7 +86340,8 @@ var package_default = {
     "test:upstream": "vitest run --project upstream",
     lint: "biome check .",
     typecheck: "tsc",
-    bench: "node bench/run.mjs"
+    bench: "node bench/run.mjs",
+    "bench:corpus": "node bench/corpus/run.mjs"
   },
   overrides: {
     "@octokit/request": "10.0.14"

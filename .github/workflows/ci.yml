@@ -46,6 +46,6 @@ jobs:
         run: |
           set -x
           test "$OUTCOME" = failure
-          test "$ERRORS" = 3
+          test "$ERRORS" = 5
           test "$WARNINGS" = 1
           grep -q source/path-missing "$REPORT"

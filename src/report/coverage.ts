@@ -134,6 +134,8 @@ export function shownValue(node: Node | undefined, { set }: App, model: Model): 
   if (!node) return '';
   if (!mayQuote(node.file.origin)) return '(in another repository)';
   if (node.kind !== 'unknown' && !isWithheld(node, set, model)) return maskCredentials(getRaw(node).trim());
+  // What stands there is the step that may change it, which is no value.
+  if (node.kind === 'unknown' && node.why.reason === 'transformer') return '';
   const [firstLine = ''] = textOf(node).split('\n', 1);
   return maskCredentials(unquote(firstLine));
 }

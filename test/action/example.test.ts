@@ -11,6 +11,8 @@ import { pushJob, runAction } from './runner.ts';
 const FINDINGS = [
   'error source/path-missing examples/shop/apps/checkout.yaml:14',
   'error plugin/not-found examples/shop/apps/search.yaml:16',
+  'error resource/invalid examples/shop/services/orders/deployment.yaml:20',
+  'error kustomize/invalid examples/shop/services/payments/kustomization.yaml:10',
   'error kustomize/file-missing examples/shop/services/storefront/production/kustomization.yaml:7',
   'warning remote/legacy-url examples/shop/platform/ingress/kustomization.yaml:4',
 ];
@@ -22,7 +24,7 @@ test.each([
   ['on another branch', [ORIGIN, ['checkout', '--quiet', '-b', 'topic']]],
   ['on an oddly named only branch', [['branch', '--move', 'work/next']]],
   ['on a detached head', [ORIGIN, ['checkout', '--quiet', '--detach'], ['branch', '--delete', 'main']]],
-])('the example shows its four findings %s', async (_, commands) => {
+])('the example shows its findings %s', async (_, commands) => {
   const world = await createWorld();
   const cwd = commitProject(world);
   for (const command of commands) git(cwd, command);
@@ -35,7 +37,7 @@ test.each([
   expect(findings[0].help).toContain('"examples/shop/services/checkout"');
   expect(findings[1].help).toContain('"envsubst"');
   expect(unverified.map(({ reason }) => reason)).toEqual(['remote-file', 'offline']);
-  expect(summary).toMatchObject({ checked: 7, sources: 7, notes: [] });
+  expect(summary).toMatchObject({ checked: 9, sources: 9, notes: [] });
   expect(world.server.requests).toEqual([]);
 });
 

@@ -46,11 +46,13 @@ test("the workflow's example job passes under act, on Node 24", async () => {
   expect(commands('error').map(({ kvPairs }) => `${kvPairs.title} ${kvPairs.file}:${kvPairs.line}`)).toEqual([
     'source/path-missing examples/shop/apps/checkout.yaml:14',
     'plugin/not-found examples/shop/apps/search.yaml:16',
+    'resource/invalid examples/shop/services/orders/deployment.yaml:20',
+    'kustomize/invalid examples/shop/services/payments/kustomization.yaml:10',
     'kustomize/file-missing examples/shop/services/storefront/production/kustomization.yaml:7',
   ]);
   const outputs = Object.fromEntries(commands('set-output').map(({ name, arg }) => [name, arg]));
-  expect(outputs).toMatchObject({ errors: '3', warnings: '1' });
-  expect(commands('summary')[0].content).toContain('checked 7 and rendered 2 of 7 sources');
+  expect(outputs).toMatchObject({ errors: '5', warnings: '1' });
+  expect(commands('summary')[0].content).toContain('checked 9 and rendered 3 of 9 sources');
   expect(entries.filter(({ step, stepResult }) => /^Expect/.test(step) && stepResult)).toMatchObject([
     { stepResult: 'success' },
   ]);

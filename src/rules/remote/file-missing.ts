@@ -15,13 +15,13 @@ export const remoteFileMissing = defineRule({
     for (const { use, entry } of entriesOf(model)) {
       if (entry.target.kind !== 'url-missing') continue;
       const help = `${ADVICE} Kustomize then tries to clone it, and would report: URL is a git repository`;
-      yield { kustomization: use, at: entry.node, message: `${entry.path} answers 404`, help };
+      yield { kustomization: use, at: entry.node, message: `${entry.path} does not exist`, help };
     }
     for (const source of model.sources) {
       for (const { node: at, outcome } of source.valueFiles) {
         if (outcome.kind !== 'url' || outcome.downloaded?.status !== 'missing') continue;
         const help = `${ADVICE} Argo CD would report: failed to fetch URL : 404 Not Found`;
-        yield { affectedSources: [source], at, message: `${getRaw(at)} answers 404`, help };
+        yield { affectedSources: [source], at, message: `${getRaw(at)} does not exist`, help };
       }
     }
   },

@@ -1,4 +1,3 @@
-import { rendersNothing } from '../../argocd/source/spec.ts';
 import type { TreeFile } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { MALFORMED } from '../../kustomize/build.ts';
@@ -7,31 +6,16 @@ import { readObjects } from '../../kustomize/objects.ts';
 import type { Model } from '../../load/model.ts';
 import { whyUnreadable } from '../../tree/read.ts';
 import type { Problem } from '../../yaml/document.ts';
-import { get, getText } from '../../yaml/node.ts';
-import { parseEmbedded, readYaml, textOfFile } from '../../yaml/read.ts';
-import { holdsTemplate, isTemplateAt } from '../../yaml/template.ts';
+import { readYaml, textOfFile } from '../../yaml/read.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 import { isRenderedByPlugin, plainDirectories } from '../shared/sources.ts';
 import { isBuiltByArgo } from '../shared/uses.ts';
+import { AS_SETTINGS, describe } from './syntax/describe.ts';
+import { inInlineValues } from './syntax/inline-values.ts';
 
 const AS_MANIFEST = 'Argo CD would report: Failed to unmarshal';
-const AS_SETTINGS = 'Argo CD would report: error converting YAML to JSON';
-const VALUES_TEMPLATE: UnverifiedReason = {
-  reason: 'placeholder',
-  message: 'the inline values are a template, not YAML',
-};
-
-/** `mayBeTemplate`: nothing here reads the file as it is, so another tool may render it first. */
-function describe({ kind, at, message }: Problem, help: string, mayBeTemplate: boolean): Diagnostic {
-  const diagnostic = { at, message: `not valid YAML: ${message}`, help, fingerprint: message.replace(/\d+/g, '') };
-  if (kind === 'limit') return { ...diagnostic, unverified: { reason: 'limit', message } };
-  const isTemplate = mayBeTemplate && isTemplateAt(at);
-  return isTemplate
-    ? { ...diagnostic, unverified: { reason: 'placeholder', message: 'the file is a template, not YAML' } }
-    : diagnostic;
-}
 
 const notRead = (file: TreeFile, why: UnverifiedReason): Diagnostic => ({
   at: { file: textOfFile(file), start: 0, end: 0 },
@@ -87,18 +71,6 @@ function* inUnloadedCharts({ unloadedCharts }: Model): Generator<Diagnostic> {
       const problem = settingsProblem(file);
       if (problem) yield { ...describe(problem, AS_SETTINGS, true), unloadedChart: chart };
     }
-  }
-}
-
-function* inInlineValues({ sources }: Model): Generator<Diagnostic> {
-  for (const source of sources) {
-    const helm = get(source.tooling.settings, 'helm');
-    const values = getText(helm, 'values');
-    if (!values || get(helm, 'valuesObject') || rendersNothing(source)) continue;
-    const problem = parseEmbedded(values).documents[0]?.problem;
-    if (!problem) continue;
-    const why = holdsTemplate(values) ? VALUES_TEMPLATE : values.assumption;
-    yield { unverified: why, ...describe(problem, AS_SETTINGS, false), affectedSources: [source] };
   }
 }
 

@@ -8,4 +8,12 @@ export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<
 
 export const unique = <V>(values: Iterable<V>): V[] => [...new Set(values)];
 
+/** One value for each key. The last one wins, in the place of the first. */
+export const uniqueBy = <V>(values: readonly V[], keyOf: (value: V) => string): V[] => [
+  ...new Map(values.map((value) => [keyOf(value), value])).values(),
+];
+
+/** For sorting by UTF-16 units, which is the same in every locale. */
+export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
 export const isPresent = <V>(value: V | undefined): value is V => value !== undefined;

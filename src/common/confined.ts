@@ -2,6 +2,7 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { MEGABYTE } from './limits.ts';
 import { absolutePath } from './program.ts';
 import type { UnverifiedReason } from './unverified.ts';
 
@@ -39,14 +40,14 @@ const CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; ulimit -c 0 2>
 
 const limit = (message: string): UnverifiedReason => ({ reason: 'limit', message });
 
-export const outOfMemory = (name: string): UnverifiedReason =>
+const outOfMemory = (name: string): UnverifiedReason =>
   limit(`${name} crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`);
 
 function usesTooMuchMemory(pid: number | undefined): boolean {
   try {
-    return (
-      Number(/^VmRSS:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) > MEMORY_MEGABYTES * 1024
-    );
+    const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+    const residentKilobytes = Number(/^VmRSS:\s*(\d+) kB/m.exec(status)?.[1]);
+    return residentKilobytes > MEMORY_MEGABYTES * 1024;
   } catch {
     // It has ended, or this is not Linux.
     return false;
@@ -64,7 +65,7 @@ export function runConfined(
     env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes },
     timeout: seconds * 1000,
     killSignal: 'SIGKILL',
-    maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024,
+    maxBuffer: OUTPUT_MEGABYTES * MEGABYTE,
   } as const;
   const [program, prefix] = process.platform === 'win32' ? [path, []] : ['/bin/sh', ['-c', CAPPED, 'sh', path]];
   return new Promise((done) => {

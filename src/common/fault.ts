@@ -49,3 +49,7 @@ export interface Fault {
   /** For a fault in a component: the entry of this repository that leads to it. */
   readonly referencedFrom?: Span;
 }
+
+/** Whether every version of the tool fails on it, whatever lies outside the repository. */
+export const isCertainFailure = ({ kind, since, until, isUncertain }: Fault): boolean =>
+  kind !== 'ignored' && !since && !until && !isUncertain;

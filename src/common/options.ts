@@ -47,7 +47,7 @@ export interface LintOptions {
   readonly safeDirectory?: string;
   /** Sentences to add to the report's notes. */
   readonly notes?: readonly string[];
-  /** The environment for git and helm. Defaults to the process's own. */
+  /** The environment for git, helm and jsonnet. Defaults to the process's own. */
   readonly env?: NodeJS.ProcessEnv;
   readonly onProgress?: (message: string) => void;
   readonly onRenderProgress?: (done: number, total: number) => void;

@@ -1,5 +1,5 @@
-// Finds git and helm. Given a bare name, Windows looks in the current folder first, and so does any system whose PATH
-// has an empty or relative entry. That folder may be the checkout, where a pull request can commit a program.
+// Finds git, helm and jsonnet. Given a bare name, Windows looks in the current folder first, and so does any system
+// whose PATH has an empty or relative entry. That folder may be the checkout, where a pull request can commit a program.
 
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';

@@ -90,7 +90,7 @@ export type Reason = keyof typeof REASONS;
 export interface UnverifiedReason {
   readonly reason: Reason;
   readonly message: string;
-  /** Set for a download that was put off, since the change does not reach it: which one. That is never reported. */
+  /** Names a download that was skipped because the change does not reach it. Such an item is never reported. */
   readonly skipped?: string;
 }
 

@@ -12,6 +12,7 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/** As `someOf`, with each name in quotes and in full. */
 export const listOf = (names: readonly string[], most = 8): string =>
   names
     .slice(0, most)

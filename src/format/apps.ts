@@ -1,51 +1,51 @@
 // The table of --list-apps, and the same as data.
 
+import { IN_CLUSTER } from '../argocd/registered.ts';
 import { inline, jsonText, logLine } from '../common/printable.ts';
 import { clip } from '../common/words.ts';
 import type { ListedApp } from '../report/app-list.ts';
 import type { SourceValues } from '../report/coverage.ts';
 
-const destinationOf = ({ destination: { server, name, namespace } }: ListedApp): string =>
-  [name || server.replace('https://kubernetes.default.svc', 'in-cluster'), namespace].filter(Boolean).join(' ');
+const HEADER = ['APP', 'MADE BY', 'DESTINATION', 'SOURCE', 'STATE'];
+/** One long cell must not push every other line out of sight. */
+const MOST_COLUMN_WIDTH = 60;
 
-const sourceOf = ({ repoURL, revision, path }: SourceValues): string =>
+const STATUS_WORDS = { ok: '', broken: 'broken, ', unverified: 'not checked, ' };
+const RENDERED_WORDS = { full: 'rendered', partial: 'rendered in part', none: 'not rendered', unchanged: 'unchanged' };
+
+const destinationCell = ({ destination: { server, name, namespace } }: ListedApp): string =>
+  [name || server.replace(IN_CLUSTER.server, IN_CLUSTER.name), namespace].filter(Boolean).join(' ');
+
+const sourceCell = ({ repoURL, revision, path }: SourceValues): string =>
   `${repoURL.replace(/^\w+:\/\/|\.git$/g, '')} ${path || '(values only)'} @${revision}`;
 
-function stateOf({ status, rendered, reason, why }: SourceValues): string {
-  const checked = { ok: '', broken: 'broken, ', unverified: 'not checked, ' }[status];
-  const shown = { full: 'rendered', partial: 'rendered in part', none: 'not rendered', unchanged: 'unchanged' }[
-    rendered
-  ];
-  return checked + shown + (reason ? ` [${reason}]: ${clip(why ?? '', 200)}` : '');
+function stateCell({ status, rendered, reason, why }: SourceValues): string {
+  const state = STATUS_WORDS[status] + RENDERED_WORDS[rendered];
+  return reason ? `${state} [${reason}]: ${clip(why ?? '', 200)}` : state;
 }
 
-/** One line for each source. */
+/** One row for each source. Only the first names the app. */
+function rowsOf(app: ListedApp): string[][] {
+  const appCells = [app.id, app.madeBy, destinationCell(app)];
+  if (app.sources.length === 0) return [[...appCells, '', 'no source']];
+  return app.sources.map((source, index) => [
+    ...(index === 0 ? appCells : ['', '', '']),
+    sourceCell(source),
+    stateCell(source),
+  ]);
+}
+
 export function formatAppTable(apps: readonly ListedApp[]): string {
   if (apps.length === 0) return 'No Application was found.\n';
-  const body = apps.flatMap((app) => {
-    const lines =
-      app.sources.length > 0 ? app.sources.map((source) => [sourceOf(source), stateOf(source)]) : [['', 'no source']];
-    return lines.map((cells, index) => [
-      ...(index === 0 ? [app.id, app.madeBy, destinationOf(app)] : ['', '', '']),
-      ...cells,
-    ]);
+  const rows = [HEADER, ...apps.flatMap(rowsOf)].map((row) => row.map(inline));
+  const widths = HEADER.map((_, column) => {
+    const longest = rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+    return Math.min(longest, MOST_COLUMN_WIDTH);
   });
-  const rows = [['APP', 'MADE BY', 'DESTINATION', 'SOURCE', 'STATE'], ...body].map((row) => row.map(inline));
-  // One long cell must not push every other line out of sight.
-  const widths = [0, 1, 2, 3].map((column) =>
-    Math.min(
-      60,
-      rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
-    ),
-  );
-  const lines = rows.map((row) =>
-    logLine(
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    ),
-  );
+  const lines = rows.map((row) => {
+    const padded = row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+    return logLine(padded.join('  ').trimEnd());
+  });
   return `${lines.join('\n')}\n`;
 }
 

@@ -14,11 +14,16 @@ export function workflowCommand(
   return `::${name}${pairs.length ? ` ${pairs.join(',')}` : ''}::${encode(logLines(message).join('\n'), /[%\n]/g)}`;
 }
 
+/** A run of backticks that is longer than any in the text, so that the text cannot close it. */
+export function fenceFor(text: string, shortest: number): string {
+  const runs = text.match(/`+/g) ?? [];
+  return '`'.repeat(runs.reduce((length, run) => Math.max(length, run.length + 1), shortest));
+}
+
 /** A Markdown code span. GitHub finds no mention, link or emoji in one. Not for table cells. */
 export function markdownCode(text: string): string {
   const safe = inline(text) || ' ';
-  const longest = (safe.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const fence = '`'.repeat(longest + 1);
+  const fence = fenceFor(safe, 1);
   const pad = /^[` ]|[` ]$/.test(safe) && safe.trim() ? ' ' : '';
   return `${fence}${pad}${safe}${pad}${fence}`;
 }

@@ -17,6 +17,12 @@ export interface Section {
   readonly isBackground?: boolean;
 }
 
+/** A section, with how much of it is shown. */
+interface Part extends Section {
+  kept: number;
+  keptDiffs: readonly string[];
+}
+
 /** Every section gets this many items before a long one takes the room that is left. */
 const FIRST_SHARE = 5;
 
@@ -30,6 +36,7 @@ export function fit(head: string, sections: readonly Section[], maxBytes: number
 
   for (const part of parts) Object.assign(part, { kept: 0, keptDiffs: [] });
   let room = maxBytes - size(head) - size(cutNotice(parts));
+  /** Keeps more of a part's items, up to `most`. False if the room runs out first. */
   const grow = (part: Part, most: number): boolean => {
     for (const item of part.items.slice(part.kept, most)) {
       const cost = size(item) + (part.kept ? 0 : size(part.heading) + size(part.open) + size(part.close));
@@ -56,29 +63,21 @@ export function fit(head: string, sections: readonly Section[], maxBytes: number
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
 }
 
-type Part = Section & { kept: number; keptDiffs: readonly string[] };
-
 function render(parts: readonly Part[]): string {
-  return parts
-    .filter(({ kept }) => kept)
-    .map(({ heading = '', open = '', close = '', items, kept, keptDiffs }, index, shown) => {
-      const repeated = heading === shown[index - 1]?.heading;
-      return (
-        (repeated ? '' : heading) +
-        open +
-        items
-          .slice(0, kept)
-          .map((item, at) => item + (keptDiffs[at] ?? ''))
-          .join('') +
-        close
-      );
-    })
-    .join('');
+  const shown = parts.filter(({ kept }) => kept > 0);
+  const texts = shown.map(({ heading = '', open = '', close = '', items, kept, keptDiffs }, index) => {
+    const isRepeated = heading === shown[index - 1]?.heading;
+    const body = items.slice(0, kept).map((item, position) => item + (keptDiffs[position] ?? ''));
+    return (isRepeated ? '' : heading) + open + body.join('') + close;
+  });
+  return texts.join('');
 }
 
 function cutNotice(parts: readonly Part[]): string {
   const cut = new Map<string, number>();
-  const add = (noun: string, count: number): unknown => count > 0 && cut.set(noun, (cut.get(noun) ?? 0) + count);
+  const add = (noun: string, count: number): void => {
+    if (count > 0) cut.set(noun, (cut.get(noun) ?? 0) + count);
+  };
   for (const { noun, items, kept, diffs = [], keptDiffs } of parts) {
     add(noun, items.length - kept);
     add('diff', diffs.filter(Boolean).length - keptDiffs.filter(Boolean).length);

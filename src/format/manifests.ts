@@ -18,13 +18,8 @@ export const whyIncomplete = ({ sources }: ListedApp): string[] =>
 
 export function formatManifests(app: ListedApp): string {
   const header = whyIncomplete(app).map((sentence) => `# ${inline(sentence)}\n`);
-  return (
-    header.join('') +
-    app
-      .objects()
-      .map((object) => stringify(object, STYLE))
-      .join('---\n')
-  );
+  const documents = app.objects().map((object) => stringify(object, STYLE));
+  return header.join('') + documents.join('---\n');
 }
 
 /** Writes DIR/APP.yaml for each app of which something was rendered and nothing skipped. */

@@ -3,7 +3,7 @@
 import { inline } from '../common/printable.ts';
 import { clip, plural } from '../common/words.ts';
 import type { Report } from '../report/report.ts';
-import { markdownCode } from './escape.ts';
+import { fenceFor, markdownCode } from './escape.ts';
 import type { Section } from './fit.ts';
 import { deletionLines, diffOfApp, type ImpactGroup, impactGroups, linesOfImpact, titleOfGroup } from './impact.ts';
 
@@ -43,8 +43,7 @@ function foldedDiff([app, ...others]: ImpactGroup): string {
   if (lines.length === 0) return '';
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   const shown = lines.slice(0, MOST_DIFF_LINES).map((line) => inline(clip(line, MOST_LINE_LENGTH)));
-  const longest = (shown.join().match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
+  const fence = fenceFor(shown.join('\n'), 3);
   const rest = lines.length - shown.length;
   const cut = rest > 0 ? `\n${plural(rest, 'more line')} not shown. \`--diff\` prints them all.\n` : '';
   const title = `Diff${others.length > 0 ? ' of the first' : ''} (+${count('+')} −${count('-')})`;

@@ -1,4 +1,5 @@
 import { groupBy } from '../common/collections.ts';
+import { MEGABYTE } from '../common/limits.ts';
 import type { Severity } from '../common/severity.ts';
 import { REASONS, type Reason } from '../common/unverified.ts';
 import { clip, plural, someOf } from '../common/words.ts';
@@ -46,7 +47,7 @@ const HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 'Warnings
 
 /** The job summary and the pull request comment. It stands alone, as annotations are capped and easy to miss. */
 export function formatMarkdown(report: Report, options: MarkdownOptions): string {
-  const { gate, link, showsDiff = false, maxBytes = 1024 * 1024 } = options;
+  const { gate, link, showsDiff = false, maxBytes = MEGABYTE } = options;
   const { summary } = report;
   const outcome = verdict(report, gate).passed ? `✅ ${PRODUCT.name} passed` : `❌ ${PRODUCT.name} failed`;
   const ofChange = summary.change

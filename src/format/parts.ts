@@ -1,4 +1,4 @@
-// What the formats say alike. Nothing here is escaped: that is each format's job.
+// The wording that the formats share. Nothing here is escaped: that is each format's job.
 
 import { groupBy } from '../common/collections.ts';
 import type { Reason } from '../common/unverified.ts';
@@ -6,6 +6,7 @@ import { clip, plural, someOf } from '../common/words.ts';
 import type { Gate } from '../config/settings.ts';
 import type { ChangeSummary, Report, ReportedFinding, ReportedUnverified, Summary } from '../report/report.ts';
 import { failsGate } from '../report/verdict.ts';
+import type { Show } from './impact.ts';
 import { coverageFall, impactLine } from './impact.ts';
 
 /** More warnings or notices of one rule than this are folded. */
@@ -27,10 +28,11 @@ export const where = (at: FileLine): string => `${at.file}:${at.line}${onBranch(
 
 export const appsLabel = ({ severity }: ReportedFinding): string => (severity === 'error' ? 'breaks' : 'affects');
 
+const oneLine = (text: string): string => clip(text, MESSAGE_LENGTH).replaceAll('\n', '\\n');
+
 /** What follows a finding's message, as labelled plain text. Only the help may span lines. */
 export function detailsOf(finding: ReportedFinding): [label: string, text: string][] {
   const { apps, cause, help, related, fix } = finding;
-  const oneLine = (text: string): string => clip(text, MESSAGE_LENGTH).replaceAll('\n', '\\n');
   const details: [string, string][] = [];
   if (apps.length) details.push([appsLabel(finding), oneLine(someOf(apps, APPS_SHOWN))]);
   if (cause) details.push(['cause', oneLine(cause)]);
@@ -43,10 +45,7 @@ export function detailsOf(finding: ReportedFinding): [label: string, text: strin
 
 /** The message and its details, for an annotation or an alert. */
 export const describeFinding = (finding: ReportedFinding): string =>
-  [
-    clip(finding.message, MESSAGE_LENGTH).replaceAll('\n', '\\n'),
-    ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`),
-  ].join('\n');
+  [oneLine(finding.message), ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)].join('\n');
 
 /** The largest group comes first. */
 export const byReason = (items: readonly ReportedUnverified[]): [Reason, ReportedUnverified[]][] =>
@@ -74,19 +73,16 @@ export function objectsLine({ objects: { validated, withoutSchema, withCelRules 
 export const existingLine = ({ existing }: Summary): string =>
   `${plural(existing, 'existing finding')}, which the base has too and which cannot fail the run`;
 
-/** What a change does besides its new findings and its impact. `name` shows a branch, a commit or a version. */
-export function changeLines(
-  { base, commit, behind, fixed, upgrade }: ChangeSummary,
-  name: (text: string) => string,
-): string[] {
+/** What a change does besides its new findings and its impact. */
+export function changeLines({ base, commit, behind, fixed, upgrade }: ChangeSummary, show: Show): string[] {
   return [
-    upgrade ? `It moves Argo CD itself from ${name(upgrade.from)} to ${name(upgrade.to)}` : '',
+    upgrade ? `It moves Argo CD itself from ${show(upgrade.from)} to ${show(upgrade.to)}` : '',
     fixed ? `It fixes ${plural(fixed, 'finding')}` : '',
-    `Compared with ${name(base)} at ${name(commit.slice(0, 7))}${behind ? ', which has since moved on' : ''}`,
+    `Compared with ${show(base)} at ${show(commit.slice(0, 7))}${behind ? ', which has since moved on' : ''}`,
   ].filter(Boolean);
 }
 
-/** What a reader of a change must see, and what the base had as well. An item that fails the run is never old news. */
+/** `old` has the items that the change does not touch and that do not fail the run. `current` has the rest, new ones first. */
 export function splitUnverified({ unverified }: Report, gate: Gate): Record<'current' | 'old', ReportedUnverified[]> {
   const isOld = (item: ReportedUnverified): boolean => item.age === 'old' && !failsGate(item, gate);
   const newFirst = unverified.toSorted((a, b) => Number(b.age === 'new') - Number(a.age === 'new'));
@@ -97,15 +93,11 @@ export const oldUnverifiedLine = (count: number): string =>
   `${plural(count, 'older unverified item')}, which this change does not touch`;
 
 /** The facts of a run as plain lines. */
-export const factLines = (report: Report): string[] => {
+export function factLines(report: Report): string[] {
   const { summary } = report;
-  return [
-    ...(summary.change
-      ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary.change, String)]
-      : []),
-    ...(summary.existing ? [existingLine(summary)] : []),
-    foundLine(summary),
-    ...[objectsLine(summary)].filter(Boolean),
-    argocdLine(summary),
-  ];
-};
+  const ofChange = summary.change
+    ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary.change, String)]
+    : [];
+  const existing = summary.existing ? existingLine(summary) : '';
+  return [...ofChange, existing, foundLine(summary), objectsLine(summary), argocdLine(summary)].filter(Boolean);
+}

@@ -32,10 +32,13 @@ function sarifLog(report: Report, { rules }: SarifOptions, most: number): object
   const all = [...report.findings, ...report.existing];
   const existing = new Set(report.existing);
   const here = all.filter(({ branch }) => !branch);
-  const results = here.slice(0, most).map((finding) => ({
-    ...result(finding),
-    baselineState: summary.change ? (existing.has(finding) ? 'unchanged' : 'new') : undefined,
-  }));
+  const baselineStateOf = (finding: ReportedFinding): string | undefined => {
+    if (!summary.change) return undefined;
+    return existing.has(finding) ? 'unchanged' : 'new';
+  };
+  const results = here
+    .slice(0, most)
+    .map((finding) => ({ ...result(finding), baselineState: baselineStateOf(finding) }));
   const toolExecutionNotifications = [
     ...[coverage(summary), argocdLine(summary), ...summary.notes].map((text) => notification('note', text)),
     ...(here.length > most

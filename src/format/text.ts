@@ -122,9 +122,10 @@ function unverifiedGroup(reason: Reason, items: readonly ReportedUnverified[], g
 function examples(items: readonly (ReportedFinding | ReportedUnverified)[], paint: Paint): string[] {
   // A line that says "1 more" would take the room of that one.
   const shown = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
-  const lines = shown.map((item) =>
-    logLine(`${where(item)}: ${'age' in item && item.age === 'new' ? '(new) ' : ''}${clip(item.message, 300)}`),
-  );
+  const lines = shown.map((item) => {
+    const isNew = 'age' in item && item.age === 'new';
+    return logLine(`${where(item)}: ${isNew ? '(new) ' : ''}${clip(item.message, 300)}`);
+  });
   const rest = items.length - shown.length;
   return rest ? [...lines, paint('dim', `and ${rest} more, which --format json lists`)] : lines;
 }

@@ -1,14 +1,15 @@
 // How one app differs between the base and the head. Start here to read this folder:
 //
-//   app-pairs.ts    which app of the base each app of the head is
-//   deployed.ts     an app's objects on one side, by key
-//   comparable.ts   an object without what is no change
-//   unseen.ts       whether an app that is not fully rendered may differ too
-//   handovers.ts    the objects that go from one app to another
+//   app-pairs.ts      pairs each app of the head with the same app on the base
+//   deployed.ts       an app's objects on one side, by key
+//   comparable.ts     an object as data, without noise such as version labels
+//   unseen.ts         whether an app that is not fully rendered may differ too
+//   handovers.ts      the objects that go from one app to another
 //   refused-edits.ts  the edits that Kubernetes refuses
-//   moves.ts        the images and chart versions that move
-//   diff.ts         the text of a difference, with what may not be shown left out
-//   deletions.ts    what Argo CD then deletes, with nobody asking
+//   moves.ts          the images and chart versions that move
+//   diff.ts           the text of a difference, without secrets
+//   deletions.ts      what Argo CD then deletes automatically
+//   dropped-rows.ts   the apps that an ApplicationSet no longer generates
 
 import type { App } from '../argocd/application.ts';
 import { destinationNamespaceOf } from '../argocd/sync/destination.ts';
@@ -20,7 +21,7 @@ import { compose } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
 import { appsOnBase } from './app-pairs.ts';
 import { type Comparable, comparableOf, isEqual, NO_NOISE, type Noise, noiseWith } from './comparable.ts';
-import { blindnessOf, type DeployedObject, deployedBy, isWhole, outputsOf } from './deployed.ts';
+import { type DeployedObject, deployedBy, gapsOf, hasKnownObjects, outputsOf } from './deployed.ts';
 import { refusedEdits } from './refused-edits.ts';
 import { mayDifferUnseen } from './unseen.ts';
 
@@ -46,8 +47,10 @@ export interface AppChange extends Versions<App> {
 
 export type ChangeKind = 'added' | 'changed' | 'removed';
 
-export const kindOfChange = ({ before, after }: Versions<unknown>): ChangeKind =>
-  before && after ? 'changed' : after ? 'added' : 'removed';
+export function kindOfChange({ before, after }: Versions<unknown>): ChangeKind {
+  if (!after) return 'removed';
+  return before ? 'changed' : 'added';
+}
 
 /** The apps that both sides have, and that differ. */
 export const changedAppsOf = memoize((head: Model): AppChange[] =>
@@ -68,7 +71,7 @@ export function changeOf(apps: Versions<App>, head: Model): AppChange | undefine
   const specs = { before: before && specOf(before), after: after && specOf(after) };
   const spec = isEqual(specs.before, specs.after) ? undefined : specs;
   const objects = objectChanges(apps, head, base);
-  const isComplete = (!before || isWhole(before, base)) && (!after || isWhole(after, head));
+  const isComplete = (!before || hasKnownObjects(before, base)) && (!after || hasKnownObjects(after, head));
   const differs =
     spec || objects.length > 0 || (!isComplete && before && after && mayDifferUnseen(before, after, head));
   return differs ? { before, after, spec, objects, isComplete } : undefined;
@@ -84,28 +87,35 @@ function specOf({ node, spec }: App): Comparable {
   );
 }
 
-/** A file that the change leaves alone is one object on both sides, and so is what is read or built from such files. */
+/** Compares by reference: both sides share the objects that are read or built from files that the change leaves alone. */
 function haveSameObjects(a: RenderOutput | undefined, b: RenderOutput | undefined): boolean {
   const [own, other] = [a?.objects ?? [], b?.objects ?? []];
   return own === other || (own.length === other.length && own.every((object, index) => object === other[index]));
 }
 
-/** Thousands of apps may load one folder. */
+/** Remembers `haveSameObjects`, since thousands of apps may load one folder. */
 const sameOutputs = memoize((_: RenderOutput) => new Map<RenderOutput | undefined, boolean>());
 
+/** A shortcut for most apps, which saves comparing their objects one by one. */
+function deploysSameObjects(before: App, after: App, head: Model, base: Model): boolean {
+  if (destinationNamespaceOf(before) !== destinationNamespaceOf(after)) return false;
+  const [old, next] = [outputsOf(before, base), outputsOf(after, head)];
+  const isSame = (output: RenderOutput | undefined, index: number): boolean =>
+    output ? cached(sameOutputs(output), old[index], () => haveSameObjects(output, old[index])) : !old[index];
+  return old.length === next.length && next.every(isSame);
+}
+
+/** That one side lacks an object means something only if the other side has each of its gaps too. */
+const seesAsMuch = (ownGaps: string[] | undefined, otherGaps: string[] | undefined): boolean =>
+  ownGaps?.every((gap) => otherGaps?.includes(gap)) ?? false;
+
 function objectChanges({ before, after }: Versions<App>, head: Model, base: Model): ObjectChange[] {
-  if (before && after && destinationNamespaceOf(before) === destinationNamespaceOf(after)) {
-    const [old, next] = [outputsOf(before, base), outputsOf(after, head)];
-    const isSame = (output: RenderOutput | undefined, index: number): boolean =>
-      output ? cached(sameOutputs(output), old[index], () => haveSameObjects(output, old[index])) : !old[index];
-    if (old.length === next.length && next.every(isSame)) return [];
-  }
+  if (before && after && deploysSameObjects(before, after, head, base)) return [];
   const [old, next] = [deployedBy(before, base), deployedBy(after, head)];
-  const [hiddenBefore, hiddenAfter] = [before ? blindnessOf(before, base) : [], after ? blindnessOf(after, head) : []];
-  // That one side lacks an object means something only if that side sees all that the other does.
-  const seesAsMuch = (own: string[] | undefined, other: string[] | undefined): boolean =>
-    own?.every((reason) => other?.includes(reason)) ?? false;
-  const [mayAdd, mayRemove] = [seesAsMuch(hiddenBefore, hiddenAfter), seesAsMuch(hiddenAfter, hiddenBefore)];
+  const gapsBefore = before ? gapsOf(before, base) : [];
+  const gapsAfter = after ? gapsOf(after, head) : [];
+  const mayAdd = seesAsMuch(gapsBefore, gapsAfter);
+  const mayRemove = seesAsMuch(gapsAfter, gapsBefore);
 
   return unique([...next.objects.keys(), ...old.objects.keys()]).flatMap((key): ObjectChange[] => {
     const [was, is] = [old.objects.get(key), next.objects.get(key)];

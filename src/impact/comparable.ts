@@ -1,4 +1,4 @@
-// An object as plain data, without what differs between two renders though nothing of substance does.
+// An object as plain data, without the noise that differs between two renders: version labels, checksums, random text.
 
 import { diffArrays } from 'diff';
 import { type Span, textOf } from '../common/file.ts';
@@ -14,7 +14,7 @@ export type Comparable =
 
 /** What is left out of a comparison. */
 export interface Noise {
-  /** Replaces each name whose suffix follows an object's content, so that only that object counts as changed. */
+  /** Maps each name with a content hash to the name without it, so that what refers to it does not count as changed. */
   readonly stems: ReadonlyMap<string, string>;
   readonly isNoise: (parent: string, key: string, value: Node) => boolean;
 }
@@ -27,7 +27,7 @@ const isVersionLabel = (key: string, value: Node): boolean =>
   key === 'app.kubernetes.io/version' ||
   (key === 'chart' && /-v?\d+\.\d/.test(getRaw(value)));
 
-/** Of something else that the chart renders, and that is compared itself. A commit's hash is no such thing. */
+/** A checksum of another object of the chart, which is compared by itself. A commit's hash is a real change. */
 const isChecksum = (key: string, value: Node): boolean =>
   /checksum|hash|sha\d/i.test(key) && !/commit|git|revision/i.test(key) && /^[0-9a-f]{32,}$/.test(getRaw(value));
 
@@ -48,12 +48,8 @@ function steadyPart(first: string, second: string): string {
   const parts = diffArrays(wordsOf(first), wordsOf(second), { maxEditLength: MOST_RANDOM_WORDS }) ?? [];
   const textOfPart = ({ removed, value }: (typeof parts)[number]): string =>
     removed ? value.join('').replace(/\S(.*\S)?/s, RANDOM) : value.join('');
-  return (
-    parts
-      .filter(({ added }) => !added)
-      .map(textOfPart)
-      .join('') || RANDOM
-  );
+  const ofFirst = parts.filter(({ added }) => !added);
+  return ofFirst.map(textOfPart).join('') || RANDOM;
 }
 
 export function comparableOf(node: Node, noise: Noise, parent = ''): Comparable {

@@ -1,4 +1,4 @@
-// What Argo CD deletes after the merge, with nobody asking. Only what is fully rendered on both sides can tell.
+// What Argo CD deletes automatically after the merge. Only what is fully rendered on both sides can tell.
 
 import { type App, lineOfSource, type Source } from '../argocd/application.ts';
 import { argoKindOf, type Declaration } from '../argocd/declaration.ts';
@@ -12,16 +12,16 @@ import type { Model } from '../load/model.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { getItems } from '../yaml/node.ts';
 import { type AppChange, changedAppsOf } from './app-change.ts';
-import { type DeployedObject, deployedBy, isWhole } from './deployed.ts';
+import { type DeployedObject, deployedBy, hasKnownObjects } from './deployed.ts';
 import { droppedRows, isGuess } from './dropped-rows.ts';
-import { heirOf } from './handovers.ts';
+import { newOwnerOf } from './handovers.ts';
 
 /** One edit, and the apps that go because of it. */
 export interface AppDeletion {
   readonly at: Span;
   /** The head's set that no longer generates them, or its source that no longer holds them. */
   readonly by: { readonly set: Declaration } | { readonly source: Source };
-  /** The base's, with those below them. Each takes its objects with it. */
+  /** Apps of the base, with their descendants. Each takes its objects with it. */
   readonly apps: readonly App[];
 }
 
@@ -31,7 +31,7 @@ export interface PrunedObject extends DeployedObject {
 }
 
 export interface Deletions {
-  /** What apps that stay prune. */
+  /** The objects that are pruned by apps which stay. */
   readonly pruned: readonly PrunedObject[];
   readonly ofApps: readonly AppDeletion[];
   /** For an app of the base: its objects that are deleted, by their keys. One that moves is not among them. */
@@ -45,15 +45,17 @@ export const deletionsOf = memoize((head: Model): Deletions => {
   const races = new Map<App, Set<string>>();
   const deleted = new Map<App, Map<string, DeployedObject>>();
   const isDeleted = (app: App, key: string, { object }: DeployedObject): boolean =>
-    !heirOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
-  const record = (app: App, key: string, object: DeployedObject): unknown =>
+    !newOwnerOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
+  const record = (app: App, key: string, object: DeployedObject): void => {
     cached(deleted, app, () => new Map()).set(key, object);
+  };
 
-  /** Deleting an app deletes its objects, which may be apps. The result has those that take their objects. */
+  /** Deleting an app deletes its objects, which may be apps. Returns the apps at every depth whose deletion cascades. */
   const cascade = (first: readonly App[]): App[] => {
     const apps = new Set(first.filter(takesItsObjects));
     for (const app of apps) {
-      for (const [key, object] of isWhole(app, base) ? deployedBy(app, base).objects : []) {
+      if (!hasKnownObjects(app, base)) continue;
+      for (const [key, object] of deployedBy(app, base).objects) {
         if (!goesWithApp(object.object, app) || !isDeleted(app, key, object)) continue;
         record(app, key, object);
         for (const child of appsDeclaredBy(object, base).filter(takesItsObjects)) apps.add(child);
@@ -62,15 +64,16 @@ export const deletionsOf = memoize((head: Model): Deletions => {
     return [...apps];
   };
 
-  const pruned = changedAppsOf(head).flatMap((change) =>
-    prunedBy(change, head).flatMap(([key, object]) => {
-      const app = change.before as App;
-      if (heirOf(app, key, head)) cached(races, app, () => new Set()).add(key);
-      if (!isDeleted(app, key, object)) return [];
+  const pruned: PrunedObject[] = [];
+  for (const change of changedAppsOf(head)) {
+    const app = change.before as App;
+    for (const [key, object] of prunedBy(change, head)) {
+      if (newOwnerOf(app, key, head)) cached(races, app, () => new Set()).add(key);
+      if (!isDeleted(app, key, object)) continue;
       record(app, key, object);
-      return [object];
-    }),
-  );
+      pruned.push(object);
+    }
+  }
   const byParents = [...groupBy(pruned, ({ from }) => from)].map(([source, objects]) => ({
     at: lineOfSource(source),
     by: { source },

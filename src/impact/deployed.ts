@@ -6,6 +6,7 @@ import { rendersNothing } from '../argocd/source/spec.ts';
 import { destinationNamespaceOf, namespaceOnCluster } from '../argocd/sync/destination.ts';
 import { roleOf } from '../argocd/sync/hooks.ts';
 import { unique } from '../common/collections.ts';
+import { isCertainFailure } from '../common/fault.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupKindOf } from '../kube/scope.ts';
 import { scopeOf } from '../load/destinations.ts';
@@ -19,7 +20,7 @@ export interface DeployedObject {
   readonly source: Source;
   /** On the cluster. Empty if it has none, or that is not known. */
   readonly namespace: string;
-  /** Without a suffix that follows its content. */
+  /** Its name without a content hash or a random suffix. */
   readonly stem: string;
 }
 
@@ -29,41 +30,45 @@ export interface Deployed {
   readonly stems: ReadonlyMap<string, string>;
 }
 
-/** A registry chart that is only read from its values has stand-ins for objects. */
+/** One for each source. A registry chart that was not downloaded has only stubs for objects, so it counts as having none. */
 export const outputsOf = (app: App, model: Model): (RenderOutput | undefined)[] =>
   app.sources.map((source) => (source.revision.kind === 'registry' ? undefined : knownOutputOf(source, model)));
 
 /** Whether every object is known, apart from those of sources that the change leaves alone. */
-export const isWhole = (app: App, model: Model): boolean =>
+export const hasKnownObjects = (app: App, model: Model): boolean =>
   app.sources.length > 0 &&
   app.sources.every(
     (source) => model.isUnchanged(source) || (isFullyRendered(source, model) && !hasFault(source, model)),
   );
 
 const hasFault = (source: Source, model: Model): boolean =>
-  model
-    .outputOf(source)
-    ?.faults.some(({ kind, isUncertain, since, until }) => kind !== 'ignored' && !isUncertain && !since && !until) ??
-  false;
+  model.outputOf(source)?.faults.some(isCertainFailure) ?? false;
 
-/** What keeps objects out of sight, in words that are equal on both sides if it is the same thing. Undefined: anything may be missing. */
-export function blindnessOf(app: App, model: Model): string[] | undefined {
+/**
+ * Why some of the app's objects are not known, as texts that are equal on both sides for the same gap.
+ * Undefined if something is broken, so that any object may be missing.
+ */
+export function gapsOf(app: App, model: Model): string[] | undefined {
   const outputs = outputsOf(app, model);
-  const reasons = app.sources.flatMap((source, index) => {
+  const gaps = app.sources.flatMap((source, index) => {
     if (rendersNothing(source) || model.isUnchanged(source)) return [];
     const output = outputs[index];
-    if (!output)
-      return source.revision.kind === 'found' && source.folder?.kind !== 'found' ? ['fault'] : [`source ${index}`];
-    return hasFault(source, model) ? ['fault'] : output.gaps.map(({ why }) => (why === 'fault' ? why : why.message));
+    if (!output) {
+      const lacksFolder = source.revision.kind === 'found' && source.folder?.kind !== 'found';
+      return lacksFolder ? ['fault'] : [`source ${index}`];
+    }
+    if (hasFault(source, model)) return ['fault'];
+    return output.gaps.map(({ why }) => (why === 'fault' ? why : why.message));
   });
-  return reasons.includes('fault') || app.sources.length === 0 ? undefined : unique(reasons);
+  return gaps.includes('fault') || app.sources.length === 0 ? undefined : unique(gaps);
 }
+
+const KUSTOMIZE_HASH = /^-[2456789bcdfghkmt]{10}$/;
 
 /** Kustomize adds a hash to a generated name, and a chart may add a random word. */
 function stemOf({ id, previousIds, body }: KubeObject): string {
   const unhashed = previousIds?.at(-1)?.name;
-  if (unhashed && id.name.startsWith(unhashed) && /^-[2456789bcdfghkmt]{10}$/.test(id.name.slice(unhashed.length)))
-    return unhashed;
+  if (unhashed && id.name.startsWith(unhashed) && KUSTOMIZE_HASH.test(id.name.slice(unhashed.length))) return unhashed;
   const name = get(body(), 'metadata', 'name') ?? get(body(), 'metadata', 'generateName');
   const isRandom = name?.kind === 'scalar' && name.secondText !== undefined;
   if (isRandom) return id.name.replace(/[^-.]*$/, '*');

@@ -4,6 +4,7 @@ import { structuredPatch } from 'diff';
 import { stringify } from 'yaml';
 import { mayQuote, type Span } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
+import { LAST_APPLIED } from '../kube/last-applied.ts';
 import type { Versions } from './app-change.ts';
 import { type Comparable, counterpartIn, fieldIn, isEqual, textIn } from './comparable.ts';
 
@@ -15,13 +16,6 @@ const STYLE = { lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false } a
 /** Each line starts with a space, `+`, `-` or `@@`. */
 export function diffLines({ before, after }: Versions<Comparable>): string[] {
   const [old, next] = [textOfSide(before), textOfSide(after, before)];
-  const marked = (sign: string, text: string): string[] =>
-    text === ''
-      ? []
-      : text
-          .trimEnd()
-          .split('\n')
-          .map((line) => sign + line);
   if (!before || !after) return [...marked('-', old), ...marked('+', next)];
   const patch = structuredPatch('', '', old, next, '', '', {
     context: CONTEXT_LINES,
@@ -38,6 +32,12 @@ export function diffLines({ before, after }: Versions<Comparable>): string[] {
   });
 }
 
+function marked(sign: string, text: string): string[] {
+  if (text === '') return [];
+  const lines = text.trimEnd().split('\n');
+  return lines.map((line) => sign + line);
+}
+
 /** The keys above a line, since a few lines of a manifest do not show where they are. */
 function pathAt(lines: readonly string[], index: number): string {
   const depthOf = (line: string): number => line.search(/[^ -]/);
@@ -52,28 +52,29 @@ function pathAt(lines: readonly string[], index: number): string {
   return keys.join('.');
 }
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** A manifest inside a string, as in an app's inline values. */
 const SECRET_IN_TEXT = /\bkind["']?\s*:\s*["']?Secret(?![\w-])/;
 
 /** `old` is given for the later side, so that what is not shown can still be said to change. */
 const textOfSide = (data: Comparable | undefined, old?: Comparable): string =>
-  data ? maskCredentials(stringify(shown(data, old, false), STYLE)) : '';
+  data ? maskCredentials(stringify(redacted(data, old, false), STYLE)) : '';
 
-function shown(data: Comparable, old: Comparable | undefined, isSecret: boolean): unknown {
+/** Plain data, with a word in place of each value that may not be shown. */
+function redacted(data: Comparable, old: Comparable | undefined, isSecret: boolean): unknown {
   const withheld = (word: string): string => (old && !isEqual(data, old) ? `(${word}, changed)` : `(${word})`);
   if (isSecret && data.kind !== 'map') return withheld('hidden');
   // Keys are content too, so a mapping from a private place is left out whole.
   if (isPrivate(data)) return withheld('not quoted');
   if (data.kind === 'leaf') return SECRET_IN_TEXT.test(String(data.value)) ? withheld('holds a Secret') : data.value;
-  if (data.kind === 'list') return data.items.map((item, index) => shown(item, counterpartIn(old, item, index), false));
-  // A Secret may also lie inside another object, for a controller to apply. A sealed one's text tells a reader nothing.
+  if (data.kind === 'list')
+    return data.items.map((item, index) => redacted(item, counterpartIn(old, item, index), false));
+  // A Secret may also lie inside another object, for a controller to apply. A SealedSecret's text is only noise.
   const holdsValues = (key: string): boolean =>
     key === LAST_APPLIED ||
     key === 'encryptedData' ||
     (textIn(data, 'kind') === 'Secret' && (key === 'data' || key === 'stringData'));
   return Object.fromEntries(
-    [...data.fields].map(([key, value]) => [key, shown(value, fieldIn(old, key), isSecret || holdsValues(key))]),
+    [...data.fields].map(([key, value]) => [key, redacted(value, fieldIn(old, key), isSecret || holdsValues(key))]),
   );
 }
 

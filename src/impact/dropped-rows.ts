@@ -13,24 +13,24 @@ import type { Model } from '../load/model.ts';
 import type { Producer } from '../load/producer.ts';
 import { getRaw, toData } from '../yaml/edit.ts';
 import { get, getFields, getItems, isText, keyOf, type Node } from '../yaml/node.ts';
-import { appsOnBase } from './app-pairs.ts';
+import { appsOnBase, sourcesTextOf } from './app-pairs.ts';
 
 export interface DroppedRows {
-  /** The head's. */
+  /** The set as the head has it. */
   readonly expansion: Expansion;
   /** The line that is most likely the cause. */
   readonly at: Span;
-  /** The base's, which the set then deletes. */
+  /** The base's apps that the set then deletes. */
   readonly apps: readonly App[];
 }
 
 interface SetOnSide {
   readonly expansion: Expansion;
   /** Tells apart sets of one name, as several overlays or clusters have. */
-  readonly maker: string;
+  readonly producerKey: string;
 }
 
-function makerOf({ input }: Producer, { set }: Expansion): string {
+function producerKeyOf({ input }: Producer, { set }: Expansion): string {
   if (input.kind === 'build') return input.kustomization.directory;
   if (input.kind !== 'chart' || isUnverified(input.release)) return set.at.file.path;
   return JSON.stringify([input.chart.path, filesOfRelease(input.release).map(({ path }) => path)]);
@@ -38,12 +38,12 @@ function makerOf({ input }: Producer, { set }: Expansion): string {
 
 function setsByName({ producers }: Model): Map<string, SetOnSide[]> {
   const sets = producers.flatMap((producer) =>
-    producer.sets.map((expansion) => ({ expansion, maker: makerOf(producer, expansion) })),
+    producer.sets.map((expansion) => ({ expansion, producerKey: producerKeyOf(producer, expansion) })),
   );
   return groupBy(sets, ({ expansion: { set } }) => getRaw(set.name));
 }
 
-/** Its values are a guess. If only its cluster or its row is in doubt, what is said of it holds wherever it exists. */
+/** Whether the app's values are guessed. One of which only the cluster or the row is assumed is right wherever it exists. */
 export const isGuess = ({ assumption }: App): boolean =>
   assumption !== undefined && assumption.reason !== 'cluster' && !onlyAssumesRow(assumption);
 
@@ -51,19 +51,17 @@ export const isGuess = ({ assumption }: App): boolean =>
 const showsAllRows = ({ set, isStopped, unverified }: Expansion, apps: readonly App[]): boolean =>
   !isStopped && !set.isPartial && unverified.length === 0 && !apps.some(isGuess);
 
-const foldersOf = ({ sources }: App): string =>
-  sources.flatMap(({ repoURL, path, chart }) => [repoURL, path, chart].map((node) => getRaw(node))).join(' ');
-
 /** Apps are told apart by name. Where that depends on the cluster, they are counted and told apart by what they load. */
 function droppedAmong(old: readonly App[], apps: readonly App[], head: Model): App[] {
-  const namesAll = apps.every(({ name }) => isText(name));
-  const [names, folders] = [new Set(apps.map(({ name }) => getRaw(name))), new Set(apps.map(foldersOf))];
+  const areNamesKnown = apps.every(({ name }) => isText(name));
+  const arePathsKnown = apps.every(({ sources }) => sources.every(({ path, chart }) => isText(path ?? chart)));
+  const names = new Set(apps.map(({ name }) => getRaw(name)));
+  const loaded = new Set(apps.map(sourcesTextOf));
   const paired = new Set(apps.map((app) => appsOnBase(head).get(app)));
-  const showsFolders = apps.every(({ sources }) => sources.every(({ path, chart }) => isText(path ?? chart)));
   return old.filter((app) => {
     if (isGuess(app)) return false;
-    if (isText(app.name) && namesAll) return !names.has(app.name.value);
-    return showsFolders && apps.length < old.length && !paired.has(app) && !folders.has(foldersOf(app));
+    if (isText(app.name) && areNamesKnown) return !names.has(app.name.value);
+    return arePathsKnown && apps.length < old.length && !paired.has(app) && !loaded.has(sourcesTextOf(app));
   });
 }
 
@@ -71,8 +69,8 @@ export function droppedRows(head: Model, base: Model): DroppedRows[] {
   const onBase = setsByName(base);
   return [...setsByName(head)].flatMap(([name, sets]) => {
     const old = onBase.get(name) ?? [];
-    return sets.flatMap(({ expansion, maker }) => {
-      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
+    return sets.flatMap(({ expansion, producerKey }) => {
+      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.producerKey === producerKey);
       const before = alike.length === 1 ? alike[0]?.expansion : undefined;
       const current = appsBySet(head).get(expansion.set) ?? [];
       // A set that generates rows has apps, unless another declaration of them won.
@@ -80,16 +78,16 @@ export function droppedRows(head: Model, base: Model): DroppedRows[] {
       if (!showsAllRows(expansion, current)) return [];
       if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
       const apps = droppedAmong(appsBySet(base).get(before.set) ?? [], current, head);
-      return apps.length > 0
-        ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }]
-        : [];
+      if (apps.length === 0) return [];
+      const at = causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at;
+      return [{ expansion, at, apps }];
     });
   });
 }
 
 const appsBySet = memoize(({ apps }: Model) => groupBy(apps, ({ set }) => set));
 
-/** The template's name if that was edited, else the first generator that was, else the first. */
+/** The template's name if it was edited. Else the first generator that was edited, that reads git, or that there is. */
 function causeIn(spec: Node | undefined, old: Node | undefined): Span | undefined {
   const differs = (a: Node | undefined, b: Node | undefined): boolean =>
     JSON.stringify(toData(a)) !== JSON.stringify(toData(b));

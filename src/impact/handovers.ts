@@ -33,7 +33,7 @@ function gainFor(loser: App, key: string, head: Model): ObjectChange | undefined
 }
 
 /** The head's app that takes over an object which an app of the base loses. */
-export const heirOf = (loser: App, key: string, head: Model): App | undefined =>
+export const newOwnerOf = (loser: App, key: string, head: Model): App | undefined =>
   gainFor(loser, key, head)?.after?.source.app;
 
 export const handoversOf = memoize((head: Model): Handover[] => {

@@ -1,7 +1,7 @@
 // The images and the chart versions that a change moves.
 
 import type { App, Source } from '../argocd/application.ts';
-import { groupBy, unique } from '../common/collections.ts';
+import { groupBy, unique, uniqueBy } from '../common/collections.ts';
 import { mayQuote } from '../common/file.ts';
 import { nameOfEntry, versionOfEntry } from '../kustomize/charts.ts';
 import { withAllBases } from '../kustomize/kustomization.ts';
@@ -23,7 +23,7 @@ export interface ChartMove extends Move {
 export function imageMovesOf(objects: readonly ObjectChange[]): Move[] {
   const notSecret = objects.filter(({ after }) => after?.object.id.kind !== 'Secret');
   const moves = notSecret.flatMap(({ data }) => (data.after ? [...imagesIn(data.after, data.before, '')] : []));
-  return [...new Map(moves.map((move) => [`${move.from} ${move.to}`, move])).values()];
+  return uniqueBy(moves, ({ from, to }) => `${from} ${to}`);
 }
 
 /** Custom resources name their images as containers do. */
@@ -49,34 +49,31 @@ export function chartMovesOf({ before, after }: AppChange): ChartMove[] {
 
 /** By name. An app may use several versions of one chart. */
 function chartVersionsOf({ sources }: App): Map<string, string> {
-  const byName = groupBy(sources.flatMap(chartsOfSource), ([name]) => name);
-  return new Map(
-    [...byName].map(([name, all]) => [
-      name,
-      unique(all.map(([, version]) => version))
-        .sort()
-        .join(', '),
-    ]),
-  );
+  const versionsByName = new Map<string, string>();
+  for (const [name, charts] of groupBy(sources.flatMap(chartsOfSource), ({ name }) => name)) {
+    const versions = unique(charts.map(({ version }) => version));
+    versionsByName.set(name, versions.sort().join(', '));
+  }
+  return versionsByName;
 }
 
-const versionOr = (written: string, pulled: Pulled | undefined): string =>
+const resolvedVersion = (written: string, pulled: Pulled | undefined): string =>
   pulled?.status === 'found' ? pulled.version : written;
 
-function chartsOfSource({ chart, targetRevision, revision, contents }: Source): [name: string, version: string][] {
-  const resolved = revision.kind === 'found' ? revision.tree.origin.download : undefined;
-  if (resolved) return [[resolved.name, resolved.version]];
-  if (chart) return [[baseName(getRaw(chart)), getRaw(targetRevision)]];
+function chartsOfSource({ chart, targetRevision, revision, contents }: Source): { name: string; version: string }[] {
+  const download = revision.kind === 'found' ? revision.tree.origin.download : undefined;
+  if (download) return [download];
+  if (chart) return [{ name: baseName(getRaw(chart)), version: getRaw(targetRevision) }];
   const dependencies = contents.chart?.dependencies.filter(({ local }) => !local) ?? [];
   const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
   return [
-    ...dependencies.map(({ name, node, remote }): [string, string] => [
+    ...dependencies.map(({ name, node, remote }) => ({
       name,
-      versionOr(getRaw(node, 'version'), remote?.pulled),
-    ]),
-    ...entries.map(({ node, remote }): [string, string] => [
-      nameOfEntry(node),
-      versionOr(getRaw(versionOfEntry(node)), remote?.pulled),
-    ]),
+      version: resolvedVersion(getRaw(node, 'version'), remote?.pulled),
+    })),
+    ...entries.map(({ node, remote }) => ({
+      name: nameOfEntry(node),
+      version: resolvedVersion(getRaw(versionOfEntry(node)), remote?.pulled),
+    })),
   ];
 }

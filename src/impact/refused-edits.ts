@@ -12,6 +12,6 @@ export function refusedEdits(before: DeployedObject, after: DeployedObject): Imm
   if (!old || !next || before.object.id.name !== after.object.id.name || after.object.isPartial) return [];
   const options = [syncOptionsOfObject(next), syncOptionsOfApp(after.source.app)];
   const isForced = options.some(({ values, unknown }) => unknown || values.includes('Force=true'));
-  const isGoneByThen = isForced || roleOf(next) !== 'resource' || get(old, 'spec', 'ttlSecondsAfterFinished');
-  return isGoneByThen ? [] : immutableEdits(after.object.id, old, next);
+  const isRecreated = isForced || roleOf(next) !== 'resource' || get(old, 'spec', 'ttlSecondsAfterFinished');
+  return isRecreated ? [] : immutableEdits(after.object.id, old, next);
 }

@@ -1,4 +1,4 @@
-// An app that is not fully rendered may change though its known objects do not. Its files tell.
+// An app that is not fully rendered may change though its known objects do not, so its input files are compared.
 
 import type { App, Source } from '../argocd/application.ts';
 import { memoize } from '../common/memo.ts';
@@ -6,7 +6,7 @@ import { type Kustomization, withAllBases } from '../kustomize/kustomization.ts'
 import { isFullyRendered } from '../load/known-output.ts';
 import type { Model } from '../load/model.ts';
 import { foldersAbove } from '../tree/paths.ts';
-import { blindnessOf } from './deployed.ts';
+import { gapsOf } from './deployed.ts';
 
 /** The changed files, and every folder above one. */
 const touchedIn = memoize(
@@ -16,7 +16,7 @@ const touchedIn = memoize(
 
 export function mayDifferUnseen(before: App, after: App, head: Model): boolean {
   const base = head.base as Model;
-  if (JSON.stringify(blindnessOf(before, base)) !== JSON.stringify(blindnessOf(after, head))) return true;
+  if (JSON.stringify(gapsOf(before, base)) !== JSON.stringify(gapsOf(after, head))) return true;
   const isUnseen = (source: Source): boolean => !head.isUnchanged(source) && !isFullyRendered(source, head);
   return after.sources.some((source) => isUnseen(source) && readsChangedFile(source, head));
 }

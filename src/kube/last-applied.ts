@@ -6,7 +6,7 @@ import { getFields, isNull, isText, type Node } from '../yaml/node.ts';
 /** TotalAnnotationSizeLimitB, for the keys and values together. */
 export const MOST_ANNOTATION_BYTES = 256 * 1024;
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** Go writes these as six-byte escapes, such as \u003c. */
 const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;

@@ -1,8 +1,9 @@
 // Argo CD writes an Application's `kustomize` settings into the folder's file, mostly with `kustomize edit`.
+
+import { compareText } from '../common/collections.ts';
 import { compose, getRaw, newMapping, newSequence, withField } from '../yaml/edit.ts';
 import { get, getFields, getItems, isTrue, type Node } from '../yaml/node.ts';
 import type { Kustomization } from './kustomization.ts';
-import { compareTexts } from './transform/sort-order.ts';
 
 export function withAppOverlay(kustomization: Kustomization, appOverlay: Kustomization): Kustomization {
   const { file } = kustomization;
@@ -48,7 +49,7 @@ function setByName(old: readonly Node[], added: Node, combine: (entry: Node, old
   const byName = new Map(old.toReversed().map((entry) => [nameOf(entry), entry]));
   const written = new Map(byName);
   for (const entry of getItems(added)) byName.set(nameOf(entry), combine(entry, written.get(nameOf(entry))));
-  const entries = [...byName.values()].sort((a, b) => compareTexts(nameOf(a), nameOf(b)));
+  const entries = [...byName.values()].sort((a, b) => compareText(nameOf(a), nameOf(b)));
   return newSequence(added, entries);
 }
 

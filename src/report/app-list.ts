@@ -1,6 +1,7 @@
 // The apps one by one, for --list-apps, --render and --render-dir.
 
 import type { App, Source } from '../argocd/application.ts';
+import { compareText } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { nameOfChart } from '../helm/chart.ts';
@@ -14,7 +15,7 @@ import { get, type Node } from '../yaml/node.ts';
 import { positionOf } from '../yaml/position.ts';
 import { type SourceValues, shownValue } from './coverage.ts';
 import { placementsOf } from './placement.ts';
-import { byPosition, compareText } from './present.ts';
+import { byPosition } from './present.ts';
 
 export interface ListedApp {
   readonly name: string;

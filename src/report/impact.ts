@@ -3,7 +3,7 @@
 import type { App, Source } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
 import { takesItsObjects } from '../argocd/sync/deletion.ts';
-import { groupBy, unique } from '../common/collections.ts';
+import { compareText, groupBy, unique } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { lazy } from '../common/memo.ts';
@@ -17,9 +17,9 @@ import {
 } from '../impact/app-change.ts';
 import { appsOnBase } from '../impact/app-pairs.ts';
 import { deletionsOf } from '../impact/deletions.ts';
-import { type DeployedObject, isWhole } from '../impact/deployed.ts';
+import { type DeployedObject, hasKnownObjects } from '../impact/deployed.ts';
 import { diffLines } from '../impact/diff.ts';
-import { handoversOf, heirOf } from '../impact/handovers.ts';
+import { handoversOf, newOwnerOf } from '../impact/handovers.ts';
 import { type ChartMove, chartMovesOf, imageMovesOf, type Move } from '../impact/moves.ts';
 import { groupOf } from '../kube/object.ts';
 import { lossWith } from '../kube/stateful.ts';
@@ -27,7 +27,6 @@ import type { Model } from '../load/model.ts';
 import { get } from '../yaml/node.ts';
 import { shownValue } from './coverage.ts';
 import { placementsOf } from './placement.ts';
-import { compareText } from './present.ts';
 import { unappliedApps } from './unapplied.ts';
 
 export interface ObjectImpact {
@@ -36,7 +35,7 @@ export interface ObjectImpact {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;
-  /** By Argo CD, with nobody asking. */
+  /** Argo CD deletes it automatically. */
   readonly deleted: boolean;
   /** For one that is removed: the app that gains it. */
   readonly movedTo?: string | undefined;
@@ -78,8 +77,30 @@ export interface AppImpact {
 
 export interface Impact {
   readonly apps: readonly AppImpact[];
-  /** The head's apps among them. */
+  /** Those of them that the head has. */
   readonly touched: ReadonlySet<App>;
+}
+
+/** The apps that differ, and that are applied on at least one side. */
+function appChanges(
+  head: Model,
+  added: readonly App[],
+  removed: readonly App[],
+  deleted: ReadonlySet<App>,
+): AppChange[] {
+  const isApplied = (app: App): boolean => !unappliedApps(head).has(app);
+  // An app that is deleted and declared again elsewhere is made anew.
+  const remade = [...appsOnBase(head)].flatMap(([after, before]) => (deleted.has(before) ? [after] : []));
+  const created = new Set([...added, ...remade.filter(isApplied)]);
+  const gone = new Set([...removed, ...deleted]);
+  const staying = changedAppsOf(head).filter(
+    ({ before, after }) => before && after && !gone.has(before) && !created.has(after) && isApplied(after),
+  );
+  return [
+    ...staying,
+    ...[...created].flatMap((after) => changeOf({ before: undefined, after }, head) ?? []),
+    ...[...gone].flatMap((before) => changeOf({ before, after: undefined }, head) ?? []),
+  ];
 }
 
 /** `added` and `removed` are the apps that the other side is sure to lack. */
@@ -91,20 +112,8 @@ export function impactOf(
   reasonOf: (source: Source) => string | undefined,
 ): Impact {
   const base = head.base as Model;
-  const { ofApps, objectsOf, racesOf } = deletionsOf(head);
-  const deletedApps = new Set(ofApps.flatMap(({ apps }) => apps));
-  const gone = new Set([...removed, ...deletedApps]);
-  // An app that is deleted and declared again elsewhere is made anew.
-  const remade = [...appsOnBase(head)].flatMap(([after, before]) => (deletedApps.has(before) ? [after] : []));
-  const isNew = new Set([...added, ...remade.filter((app) => !unappliedApps(head).has(app))]);
-  const staying = changedAppsOf(head).filter(
-    ({ before, after }) => before && after && !gone.has(before) && !isNew.has(after) && !unappliedApps(head).has(after),
-  );
-  const changes = [
-    ...staying,
-    ...[...isNew].flatMap((after) => changeOf({ before: undefined, after }, head) ?? []),
-    ...[...gone].flatMap((before) => changeOf({ before, after: undefined }, head) ?? []),
-  ].filter(({ before, after }) => {
+  const deletedApps = new Set(deletionsOf(head).ofApps.flatMap(({ apps }) => apps));
+  const changes = appChanges(head, added, removed, deletedApps).filter(({ before, after }) => {
     const app = (after ?? before) as App;
     return placementsOf({ at: app.at, apps: [app] }, after ? head : base).some(({ at }) => isShown(at));
   });
@@ -114,31 +123,6 @@ export function impactOf(
   const withHandovers = (change: AppChange): readonly ObjectChange[] => {
     const taken = new Map((change.after && handoversTo.get(change.after))?.map((one) => [one.key, one]));
     return change.objects.map((object) => taken.get(object.key) ?? object);
-  };
-
-  const describeObject = (change: ObjectChange, { before: oldApp }: AppChange): ObjectImpact => {
-    const { key, before, after, data } = change;
-    const { object, namespace, stem } = (after ?? before) as DeployedObject;
-    const { id } = object;
-    const movedTo = oldApp && !after ? heirOf(oldApp, key, head)?.label : undefined;
-    const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : undefined;
-    // An app has an entry of its own.
-    const hasDiff = argoKindOf(id) !== 'Application' && after !== undefined;
-    return {
-      change: movedFrom ? 'added' : kindOfChange(change),
-      group: groupOf(id),
-      kind: id.kind,
-      namespace,
-      name: id.name || stem,
-      deleted: oldApp !== undefined && objectsOf(oldApp).has(key),
-      movedTo,
-      movedFrom,
-      holdsData: lossWith(object) !== undefined,
-      isRace: oldApp !== undefined && racesOf(oldApp).has(key),
-      stem,
-      writtenName: object.previousIds?.[0]?.name ?? stem,
-      diff: lazy(() => (hasDiff ? diffLines(data) : [])),
-    };
   };
 
   const apps = changes.map((change): AppImpact => {
@@ -154,12 +138,12 @@ export function impactOf(
       deleted: !after && deletedApps.has(app),
       cluster: destination('name') || destination('server'),
       namespace: destination('namespace'),
-      objects: objects.map((object) => describeObject(object, change)),
+      objects: objects.map((object) => describeObject(object, before, head)),
       images: imageMovesOf(objects).map(masked),
       charts: chartMovesOf(change),
       reasons: after ? unique(after.sources.flatMap((source) => reasonOf(source) ?? [])) : [],
       hasFinalizer: takesItsObjects(app),
-      isLessCovered: before !== undefined && after !== undefined && !isComplete && isWhole(before, base),
+      isLessCovered: before !== undefined && after !== undefined && !isComplete && hasKnownObjects(before, base),
       diff: lazy(() => (spec && after ? diffLines(spec) : [])),
     };
   });
@@ -168,5 +152,32 @@ export function impactOf(
       (a, b) => compareText(a.app, b.app) || compareText(a.cluster, b.cluster) || compareText(a.namespace, b.namespace),
     ),
     touched: new Set(changes.flatMap(({ after }) => after ?? [])),
+  };
+}
+
+/** `oldApp` is the object's app as the base has it. */
+function describeObject(change: ObjectChange, oldApp: App | undefined, head: Model): ObjectImpact {
+  const { key, before, after, data } = change;
+  const { object, namespace, stem } = (after ?? before) as DeployedObject;
+  const { id } = object;
+  const { objectsOf, racesOf } = deletionsOf(head);
+  const movedTo = oldApp && !after ? newOwnerOf(oldApp, key, head)?.label : undefined;
+  const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : undefined;
+  // An app has an entry of its own.
+  const hasDiff = argoKindOf(id) !== 'Application' && after !== undefined;
+  return {
+    change: movedFrom ? 'added' : kindOfChange(change),
+    group: groupOf(id),
+    kind: id.kind,
+    namespace,
+    name: id.name || stem,
+    deleted: oldApp !== undefined && objectsOf(oldApp).has(key),
+    movedTo,
+    movedFrom,
+    holdsData: lossWith(object) !== undefined,
+    isRace: oldApp !== undefined && racesOf(oldApp).has(key),
+    stem,
+    writtenName: object.previousIds?.[0]?.name ?? stem,
+    diff: lazy(() => (hasDiff ? diffLines(data) : [])),
   };
 }

@@ -1,7 +1,7 @@
 // From findings to the entries of a report: folded, in order, and each with its cause, suggestion and fix.
 
 import type { App } from '../argocd/application.ts';
-import { groupBy, isPresent, unique } from '../common/collections.ts';
+import { compareText, groupBy, isPresent, unique } from '../common/collections.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { memoize } from '../common/memo.ts';
 import { rankOf } from '../common/severity.ts';
@@ -19,8 +19,6 @@ import type { ReportedFinding } from './report.ts';
 
 /** Up to this many findings with one cause or group key are shown one by one. */
 const MOST_UNFOLDED = 3;
-
-export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 export const byPosition = (a: { file: string; line: number }, b: { file: string; line: number }): number =>
   compareText(a.file, b.file) || a.line - b.line;

@@ -1,5 +1,6 @@
 // The order in which the objects are printed.
 
+import { compareText } from '../../common/collections.ts';
 import { get, getString, getTexts, type Node } from '../../yaml/node.ts';
 import type { Step } from '../accumulator.ts';
 import type { Resource } from '../resource.ts';
@@ -17,12 +18,11 @@ const ranksOf = (first: readonly string[], last: readonly string[]): ReadonlyMap
 
 const DEFAULT_RANKS = ranksOf(FIRST.split(' '), LAST.split(' '));
 
-export const compareTexts = (a: string, b: string): number => Number(a > b) - Number(a < b);
 const sortText = ({ group, version, kind }: Gvk): string => `${group || '~G'}_${version || '~V'}_${kind || '~K'}`;
 
 /** Gvk.IsLessThan */
 export const compareGvks = (a: Gvk, b: Gvk): number =>
-  (DEFAULT_RANKS.get(a.kind) ?? 0) - (DEFAULT_RANKS.get(b.kind) ?? 0) || compareTexts(sortText(a), sortText(b));
+  (DEFAULT_RANKS.get(a.kind) ?? 0) - (DEFAULT_RANKS.get(b.kind) ?? 0) || compareText(sortText(a), sortText(b));
 
 /** Only the options of the kustomization that is built count, never those of a base. */
 export function applySortOrder(step: Step, options: Node | undefined): void {
@@ -54,7 +54,7 @@ function sorted(resources: readonly Resource[], ranks: ReadonlyMap<string, numbe
   keyed.sort((a, b) => {
     // Kubernetes' own Namespace comes before a custom kind of that name.
     const isReversed = a.isNamespace && b.isNamespace && (a.type.startsWith('~G') || b.type.startsWith('~G'));
-    return a.rank - b.rank || compareTexts(a.type, b.type) * (isReversed ? -1 : 1) || compareTexts(a.name, b.name);
+    return a.rank - b.rank || compareText(a.type, b.type) * (isReversed ? -1 : 1) || compareText(a.name, b.name);
   });
   return keyed.map(({ resource }) => resource);
 }

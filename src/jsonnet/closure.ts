@@ -1,7 +1,7 @@
 // Follows imports through a tree as go-jsonnet's FileImporter does, to all the files that an evaluation could read.
 
 import type { FileText, Span, TreeFile } from '../common/file.ts';
-import { LIMITS } from '../common/limits.ts';
+import { LIMITS, MEGABYTE } from '../common/limits.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { dirName, joinPath } from '../tree/paths.ts';
 import { whyUnreadable } from '../tree/read.ts';
@@ -127,7 +127,7 @@ export class ImportResolver {
   private targetOf({ keyword }: ImportSite, { path, file }: Found): ImportTarget {
     if (!this.counted.has(path)) {
       const isFull = this.counted.size >= LIMITS.jsonnetFiles;
-      if (isFull || this.bytes + file.bytes.length > LIMITS.jsonnetMegabytes * 1024 * 1024)
+      if (isFull || this.bytes + file.bytes.length > LIMITS.jsonnetMegabytes * MEGABYTE)
         return { kind: 'unknown', why: TOO_MANY };
       this.counted.add(path);
       this.bytes += file.bytes.length;

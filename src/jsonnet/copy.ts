@@ -68,7 +68,7 @@ export function copyOfProgram({ entries, modules, variables }: JsonnetProgram): 
   return { files, flags, entryFiles };
 }
 
-/** Only the names of arguments that are identifiers are written into code. With any other, it just fails. */
+/** The code of ALL_ENTRIES. If an argument's name is no identifier, the code fails, and the entries are run one by one. */
 function allEntries(entryFiles: readonly string[], variables: readonly JsonnetVariable[]): string {
   const names = variables.filter(({ kind }) => kind === 'tla').map(({ name }) => name);
   if (!names.every((name) => /^(?!import|gitops_lint|std$)[A-Za-z_]\w*$/.test(name))) return stub('names');

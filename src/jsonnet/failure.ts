@@ -95,10 +95,8 @@ function frameAt(location: string, { modules }: JsonnetProgram): Frame | undefin
   const module = modules[Number(index)];
   if (!module) return undefined;
   const linesAbove = module.file.text.split('\n', Number(lineNumber) - 1);
-  const line = lineAround(
-    module.file,
-    linesAbove.reduce((offset, { length }) => offset + length + 1, 0),
-  );
+  const lineStart = linesAbove.reduce((offset, { length }) => offset + length + 1, 0);
+  const line = lineAround(module.file, lineStart);
   return { module, at: module.writtenAt ?? line, line: textOf(line) };
 }
 

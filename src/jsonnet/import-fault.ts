@@ -17,13 +17,13 @@ export const isImportFault = (fault: Fault): fault is ImportFault => 'tried' in 
 
 const MOST_SHOWN = 4;
 
-/** `doubt`: why Argo CD may not fail on it. */
-export function importFault({ at, path, target }: JsonnetImport, tree: Tree, doubt?: string): ImportFault {
+/** `whyUncertain` says why Argo CD may not fail on it. */
+export function importFault({ at, path, target }: JsonnetImport, tree: Tree, whyUncertain?: string): ImportFault {
   const { tried = [], leavesTree = false, isFolder = false } = target.kind === 'missing' ? target : {};
   let problem = 'is not found';
   if (leavesTree) problem = 'is not in the repository';
   if (isFolder) problem = 'is a folder';
-  const caveat = leavesTree && !isFolder ? 'the repo-server may have such a file' : doubt;
+  const caveat = leavesTree && !isFolder ? 'the repo-server may have such a file' : whyUncertain;
   const shown = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
   return {
     kind: 'unmatched',

@@ -53,8 +53,8 @@ export function lexJsonnet(text: string): Lexed {
 
 /** The token, or why there is none. */
 function tokenAt(text: string, start: number): JsonnetToken | string {
-  if (text.startsWith('|||', start)) return blockAt(text, start);
-  if (/^@?["']/.test(text.slice(start, start + 2))) return stringAt(text, start);
+  if (text.startsWith('|||', start)) return blockTokenAt(text, start);
+  if (/^@?["']/.test(text.slice(start, start + 2))) return stringTokenAt(text, start);
   for (const [kind, pattern] of PLAIN) {
     const value = matchAt(pattern, text, start)?.[0];
     if (value) return { kind, value, start, end: start + value.length };
@@ -62,7 +62,7 @@ function tokenAt(text: string, start: number): JsonnetToken | string {
   return `the character ${JSON.stringify(text.charAt(start))} has no meaning here`;
 }
 
-function stringAt(text: string, start: number): JsonnetToken | string {
+function stringTokenAt(text: string, start: number): JsonnetToken | string {
   const isVerbatim = text[start] === '@';
   const first = start + (isVerbatim ? 2 : 1);
   const quote = text.charAt(first - 1);
@@ -83,7 +83,7 @@ const withoutEscapes = (written: string): string =>
     code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[letter] ?? letter),
   );
 
-function blockAt(text: string, start: number): JsonnetToken | string {
+function blockTokenAt(text: string, start: number): JsonnetToken | string {
   const opening = matchAt(BLOCK_OPENING, text, start);
   if (!opening) return 'a text block must start on the next line, indented';
   const [whole, chomps, blankLines = '', indent = ''] = opening;

@@ -42,7 +42,7 @@ const TOO_MANY: UnverifiedReason = {
 };
 const CLOSED: UnverifiedReason = { reason: 'limit', message: 'the run ended first' };
 
-/** Each entry's own result, from a run of them all. None unless that run settles every one. */
+/** Each entry's own result, from a run of them all. Empty if that run failed, or its output cannot be trusted. */
 function resultsIn(run: RunOrReason): RunOrReason[] {
   if (isUnverified(run) || !run.succeeded || run.mayDiffer || !isJson(run.stdout)) return [];
   const values: unknown = JSON.parse(run.stdout);
@@ -52,8 +52,8 @@ function resultsIn(run: RunOrReason): RunOrReason[] {
 /** One evaluation for each content, so Jsonnet that a change leaves alone is evaluated once for both sides. */
 export class Jsonnet {
   private readonly runs = new Map<string, Promise<JsonnetRuns>>();
-  /** By the contents of the entries. Files that ran out of time are not given it again, for each file and each app. */
-  private readonly runaways = new Map<string, UnverifiedReason>();
+  /** By the contents of the entries. Files that timed out once are not run again for other apps or variables. */
+  private readonly timeouts = new Map<string, UnverifiedReason>();
   private readonly processes = new Set<() => void>();
   private readonly inTurn = limiter(availableParallelism());
   private readonly path = lazy(() => findProgram('jsonnet', this.env));
@@ -80,22 +80,22 @@ export class Jsonnet {
 
   /** Starting the program costs more than most files do, so they are run one by one only to tell their faults apart. */
   private async runEntries(program: JsonnetProgram, key: string): Promise<JsonnetRuns> {
-    const subject = program.entries.map(({ file }) => contentHash(file)).join();
-    const copy = this.whySkipped(subject) ?? this.write(program, key);
+    const entriesKey = program.entries.map(({ file }) => contentHash(file)).join();
+    const copy = this.whySkipped(entriesKey) ?? this.write(program, key);
     if (isUnverified(copy)) return copy;
-    const together = copy.entryFiles.length > 1 ? resultsIn(await this.runFile(ALL_ENTRIES, copy, subject)) : [];
+    const together = copy.entryFiles.length > 1 ? resultsIn(await this.runFile(ALL_ENTRIES, copy, entriesKey)) : [];
     const results = together.length === copy.entryFiles.length ? together : [];
-    for (const file of copy.entryFiles.slice(results.length)) results.push(await this.runFile(file, copy, subject));
+    for (const file of copy.entryFiles.slice(results.length)) results.push(await this.runFile(file, copy, entriesKey));
     rmSync(copy.directory, { recursive: true, force: true });
     return results;
   }
 
-  private whySkipped(subject: string): UnverifiedReason | undefined {
-    return this.isClosed ? CLOSED : this.runaways.get(subject);
+  private whySkipped(entriesKey: string): UnverifiedReason | undefined {
+    return this.isClosed ? CLOSED : this.timeouts.get(entriesKey);
   }
 
-  private async runFile(file: string, { flags, directory }: WrittenCopy, subject: string): Promise<RunOrReason> {
-    const skipped = this.whySkipped(subject);
+  private async runFile(file: string, { flags, directory }: WrittenCopy, entriesKey: string): Promise<RunOrReason> {
+    const skipped = this.whySkipped(entriesKey);
     if (skipped) return skipped;
     const startedAt = performance.now();
     const ended = await this.start([...flags, '--max-stack', `${MOST_FRAMES}`, file], directory);
@@ -104,7 +104,7 @@ export class Jsonnet {
     // A timer may fire a moment early.
     const timedOut = performance.now() - startedAt > this.seconds * 990;
     // Files that are too slow together may each be fast enough.
-    if (timedOut && file !== ALL_ENTRIES) this.runaways.set(subject, ended);
+    if (timedOut && file !== ALL_ENTRIES) this.timeouts.set(entriesKey, ended);
     return ended;
   }
 

@@ -1,7 +1,6 @@
 // Evaluated JSON has no lines that anyone can edit. This points each of its values at the Jsonnet that states it.
 
-import type { TreeFile } from '../common/file.ts';
-import { type FileText, type Span, startOfFile } from '../common/file.ts';
+import { type FileText, type Span, startOfFile, type TreeFile } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { newMapping, newScalar, newSequence, walk } from '../yaml/edit.ts';
@@ -85,19 +84,18 @@ export class JsonnetTracer {
   nodeOf(value: unknown, key: string, parent: Span): Node {
     if (typeof value !== 'object' || value === null) return this.scalarOf(value as Scalar['value'], key, parent);
     const at = (key ? this.find(ofKey(key), parent) : undefined) ?? parent;
-    if (Array.isArray(value))
-      return newSequence(
-        at,
-        value.map((item) => this.nodeOf(item, '', at)),
-      );
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.nodeOf(item, '', at));
+      return newSequence(at, items);
+    }
     return newMapping(at, new Map(Object.entries(value).map(([name, one]) => [name, this.nodeOf(one, name, at)])));
   }
 
   private scalarOf(value: Scalar['value'], key: string, parent: Span): Scalar {
-    const isTelling = typeof value === 'string' && value !== '';
+    const isSearchable = typeof value === 'string' && value !== '';
     const at =
       this.find(ofField(key, value), parent) ??
-      (isTelling ? this.elsewhere(value, parent) : undefined) ??
+      (isSearchable ? this.elsewhere(value, parent) : undefined) ??
       this.find(ofKey(key), parent) ??
       parent;
     return { ...newScalar(at, value), assumption: this.assumption };

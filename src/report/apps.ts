@@ -14,7 +14,7 @@ export interface CheckedSide extends RuleResults {
   readonly model: Model;
 }
 
-export const appliedApps = (model: Model): App[] => model.apps.filter((app) => !unappliedApps(model).has(app));
+const appliedApps = (model: Model): App[] => model.apps.filter((app) => !unappliedApps(model).has(app));
 
 /** The apps that one side deploys, if their rows exist, and that the other is sure not to. */
 export function appsOnlyIn(side: CheckedSide, other: CheckedSide, appIdOf: AppId): App[] {
@@ -23,5 +23,6 @@ export function appsOnlyIn(side: CheckedSide, other: CheckedSide, appIdOf: AppId
   return appliedApps(side.model).filter((app) => !onOtherSide.has(appIdOf(app)) && !blindSpots.mayHide(app));
 }
 
+/** Leaves out the apps whose name is not known, or that exist only under an assumption. */
 export const namesOfCertain = (apps: readonly App[]): string[] =>
   unique(apps.filter(({ name, assumption }) => isText(name) && !assumption).map(({ label }) => label)).sort();

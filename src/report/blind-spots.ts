@@ -36,8 +36,8 @@ export class BlindSpots {
   /** The names of the sets whose apps are not all known. Argo CD leaves the apps of a set that fails alone. */
   private readonly sets: ReadonlySet<string>;
   private readonly apps: ReadonlyMap<string, App>;
-  /** The findings that it could only list as unverified. */
-  private readonly undecided: ReadonlySet<string>;
+  /** The findings that the blind side could only list as unverified. */
+  private readonly unconfirmed: ReadonlySet<string>;
   /** The folders of the builds that lack some of their objects. */
   private readonly incomplete: ReadonlySet<string>;
 
@@ -57,7 +57,7 @@ export class BlindSpots {
     const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
     this.sets = new Set(unsure.map(({ set }) => getRaw(set.name)));
     this.apps = new Map(model.apps.map((app) => [appIdOf(app), app]));
-    this.undecided = new Set(
+    this.unconfirmed = new Set(
       unverified.flatMap(({ at, identity }) => (identity ? `${at.file.path}\n${identity}` : [])),
     );
     const incomplete = [...model.builds].filter(([, { accumulated }]) => !accumulated.isComplete);
@@ -69,8 +69,9 @@ export class BlindSpots {
     const lineage = new Set([app]);
     for (const one of lineage) {
       if (this.apps.has(this.appIdOf(one))) {
-        if (one !== app && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source))))
-          return true;
+        // An ancestor that both sides have hides the app if the blind side does not follow it as far.
+        const isAncestor = one !== app;
+        if (isAncestor && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source)))) return true;
         continue;
       }
       if (this.isWrittenInBlindSpot(one)) return true;
@@ -81,12 +82,12 @@ export class BlindSpots {
 
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
   mayHideFinding({ at, rule, identity, apps, sources, kustomization }: Finding, path: string): boolean {
-    if (this.files.has(path) || this.undecided.has(`${path}\n${identity}`)) return true;
+    if (this.files.has(path) || this.unconfirmed.has(`${path}\n${identity}`)) return true;
     if (rule.judgesObjects && sources.some((source) => this.rendersLess(source))) return true;
     const isUnseen = (source: Source): boolean => this.goesToPlugin(source) || this.isNotRendered(source, at);
     if (!kustomization && sources.some(isUnseen)) return true;
     if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));
-    // A kustomization is checked whether or not an app gets to it, but a patch is judged only in a whole build.
+    // A kustomization is checked whether or not an app gets to it, but a patch is checked only in a whole build.
     const wasComplete = this.seeing.model.builds.get(kustomization.kustomization)?.accumulated.isComplete;
     return wasComplete === true && this.incomplete.has(kustomization.kustomization.directory);
   }

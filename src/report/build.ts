@@ -65,17 +65,18 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
   const describe = describeSources(model, results);
   const split: Split = compared
     ? splitByBase(results, compared, inputs, isShown, describe)
-    : { added: results.findings, existing: [], undecided: [], change: null };
+    : { added: results.findings, existing: [], mayBeOld: [], change: null };
   const argocd = argocdOf(model);
 
   const causes = compared && causesOf(compared, argocd.version);
   const findings = presentFindings(inScope(split.added), model, causes);
   const existing = presentFindings(inScope(split.existing), model);
-  const open = inScope([...stillUnverified(results), ...split.undecided]);
+  const items = inScope([...stillUnverified(results), ...split.mayBeOld]);
   const { impact, unverifiedOnBase = [] } = split;
-  const allNew = inputs.lacksBase ? (): Age => 'new' : undefined;
-  const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched, appIdsIn(model)) : allNew;
-  const unverified = presentUnverified(open, model, ageOf);
+  let ageOf: ((item: UnverifiedItem) => Age) | undefined;
+  if (compared && impact) ageOf = agesOf(items, unverifiedOnBase, compared, impact.touched, appIdsIn(model));
+  else if (inputs.lacksBase) ageOf = () => 'new';
+  const unverified = presentUnverified(items, model, ageOf);
   const sources = presentSources(model, describe, isShown);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
@@ -114,8 +115,8 @@ export function buildReport(inputs: ReportInputs): Omit<Report, 'run'> & Pick<Re
 }
 
 interface Split extends Pick<Comparison, 'added' | 'existing'> {
-  /** The findings that may be either, since the base could be read only in part. */
-  readonly undecided: readonly UnverifiedItem[];
+  /** The findings that may be new or existing, since the base could be read only in part. */
+  readonly mayBeOld: readonly UnverifiedItem[];
   readonly change: ChangeSummary | null;
   readonly impact?: Impact;
   readonly unverifiedOnBase?: readonly UnverifiedItem[];
@@ -129,7 +130,7 @@ function splitByBase(
   describe: (source: Source) => SourceValues,
 ): Split {
   const { branch, base, model: baseModel, renames, unread } = compared;
-  // The head's hidden findings take part, so that one which a new suppression hides does not count as fixed.
+  // The head's suppressed findings take part, so that adding a suppression does not count as a fix.
   const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
   const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
   const appIdOf = appIdsIn(model);
@@ -139,12 +140,13 @@ function splitByBase(
   const isVisible = (finding: Finding): boolean => !hidden.has(finding);
   const whyOld = whyMayBeOld({ head: headSide, base: baseSide, compared, appIdOf });
   const certain: Finding[] = [];
-  const undecided: UnverifiedItem[] = [];
+  const mayBeOld: UnverifiedItem[] = [];
   for (const finding of added.filter(isVisible)) {
     const why = whyOld(finding);
-    const message = `${finding.message}, which may be an old fault, since ${why?.message}`;
-    if (why) undecided.push({ at: finding.at, why: { reason: why.reason, message } });
-    else certain.push(finding);
+    if (why) {
+      const message = `${finding.message}, which may be an old fault, since ${why.message}`;
+      mayBeOld.push({ at: finding.at, why: { reason: why.reason, message } });
+    } else certain.push(finding);
   }
 
   const unseenInHead = new BlindSpots(baseSide, headSide, appIdOf);
@@ -163,7 +165,7 @@ function splitByBase(
   return {
     added: certain,
     existing: existing.filter(isVisible),
-    undecided,
+    mayBeOld,
     change,
     impact: impactOf(model, addedApps, removedApps, isShown, (source) => describe(source).reason),
     unverifiedOnBase: baseSide.unverified,

@@ -23,11 +23,11 @@ export interface Causes {
 
 export interface Cause {
   readonly text: string;
-  /** It is the loss of a file or a folder, which is the whole fault. An edit may cause several different ones. */
+  /** The change deletes or renames a file or a folder. Findings with such a cause are one fault, unlike those of an edit. */
   readonly isLoss?: boolean;
   /** The path that the missing one stands for. */
   readonly meant?: string;
-  /** The change itself proves that, so it is a fix. */
+  /** The change itself proves `meant`, so --fix may write it. */
   readonly isProven?: boolean;
 }
 

@@ -25,23 +25,25 @@ export async function configOfBase(base: Base, head: Config): Promise<Config | u
   }
 }
 
-const scopeOf = ({ line, rules }: Suppression): string => [line === 'file', ...rules.toSorted()].join(' ');
+export const isManifestOrTemplate = (path: string): boolean => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path);
+
+const formOf = ({ line, rules }: Suppression): string => [line === 'file', ...rules.toSorted()].join(' ');
 
 /** A file's suppressions, by their form and rules. */
 async function suppressionsAt(tree: Tree, path: string | undefined): Promise<Map<string, Suppression[]>> {
   const file = path === undefined ? undefined : await readFileAt(tree, path);
-  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], formOf);
 }
 
 async function filesGainingSuppressions(base: Base, checkout: Tree): Promise<string[]> {
-  const touched = [...base.added, ...base.modified].filter((path) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path));
+  const touched = [...base.added, ...base.modified].filter(isManifestOrTemplate);
   const gains = await Promise.all(
     touched.map(async (path) => {
       const now = await suppressionsAt(checkout, path);
       if (now.size === 0) return undefined;
       const oldPath = base.added.has(path) ? formerPaths(await base.renames()).get(path) : path;
       const before = await suppressionsAt(base.tree, oldPath);
-      return [...now].some(([reach, { length }]) => length > (before.get(reach)?.length ?? 0)) ? path : undefined;
+      return [...now].some(([form, { length }]) => length > (before.get(form)?.length ?? 0)) ? path : undefined;
     }),
   );
   return gains.filter(isPresent).sort();

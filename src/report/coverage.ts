@@ -2,6 +2,7 @@
 
 import { type App, assumptionIn, basisOf, type Source } from '../argocd/application.ts';
 import { onlyAssumesRow } from '../argocd/appset/assumption.ts';
+import { uniqueBy } from '../common/collections.ts';
 import { mayQuote, type Span, textOf } from '../common/file.ts';
 import { maskCredentials } from '../common/mask.ts';
 import { unquote } from '../common/words.ts';
@@ -19,20 +20,17 @@ import type { SuppressedResults } from './suppress.ts';
 import type { Age } from './unverified-age.ts';
 import { isWithheld } from './withheld.ts';
 
-const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
-  ...new Map(items.map((item) => [keyOf(item), item])).values(),
-];
-
 const OLDEST_FIRST: readonly Age[] = ['old', 'touched', 'new'];
+const MOST_RENDERED_FIRST: readonly SourceStatus['rendered'][] = ['unchanged', 'full', 'partial', 'none'];
 
 export function presentUnverified(
   items: readonly UnverifiedItem[],
   model: Model,
   ageOf?: (item: UnverifiedItem) => Age,
 ): ReportedUnverified[] {
-  // Of the apps that share a line, the newest speaks for it.
+  // Where several apps have the same item on one line, the newest is kept.
   const newestLast = OLDEST_FIRST.flatMap((age) => items.filter((item) => (ageOf?.(item) ?? 'old') === age));
-  const once = distinct(newestLast, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
+  const once = uniqueBy(newestLast, ({ at, why }) => `${at.file.path} ${at.start} ${why.message}`);
   const reported = once.map((item) => {
     const { at, why, neverFails } = item;
     const { file, line } = positionOf(at);
@@ -96,16 +94,14 @@ export function presentSources(
 
   // One line may yield an app for several environments. The row is the one that was rendered least.
   const leastLast = [...ofSources, ...ofTemplates].sort(
-    (a, b) => RENDERED.indexOf(a.rendered) - RENDERED.indexOf(b.rendered),
+    (a, b) => MOST_RENDERED_FIRST.indexOf(a.rendered) - MOST_RENDERED_FIRST.indexOf(b.rendered),
   );
-  const rows = distinct(leastLast, ({ app, file, line, repoURL, revision, path, status }) =>
+  const rows = uniqueBy(leastLast, ({ app, file, line, repoURL, revision, path, status }) =>
     [app, file, line, repoURL, revision, path, status].join('\n'),
   );
   const nameOf = ({ app, path, revision }: SourceStatus): string => `${app} ${path} ${revision}`;
   return rows.sort((a, b) => byPosition(a, b) || (nameOf(a) < nameOf(b) ? -1 : 1));
 }
-
-const RENDERED: readonly SourceStatus['rendered'][] = ['unchanged', 'full', 'partial', 'none'];
 
 function rowAt(at: Span, app: string, values: SourceValues): SourceStatus {
   const { file, line } = positionOf(at);
@@ -134,7 +130,7 @@ export function shownValue(node: Node | undefined, { set }: App, model: Model): 
   if (!node) return '';
   if (!mayQuote(node.file.origin)) return '(in another repository)';
   if (node.kind !== 'unknown' && !isWithheld(node, set, model)) return maskCredentials(getRaw(node).trim());
-  // What stands there is the step that may change it, which is no value.
+  // Its span is that of the transformer that may change it, so the text there is not the value.
   if (node.kind === 'unknown' && node.why.reason === 'transformer') return '';
   const [firstLine = ''] = textOf(node).split('\n', 1);
   return maskCredentials(unquote(firstLine));

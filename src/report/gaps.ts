@@ -3,8 +3,8 @@
 import { lineOfSource, type Source } from '../argocd/application.ts';
 import { FAILED as TEMPLATE_FAILED } from '../argocd/appset/render.ts';
 import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
-import { groupBy } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
+import { cached } from '../common/memo.ts';
 import { isUnverified, type Reason, type UnverifiedReason } from '../common/unverified.ts';
 import type { Model } from '../load/model.ts';
 import { lineThatLoads } from '../load/release-lines.ts';
@@ -16,46 +16,73 @@ import { getString } from '../yaml/node.ts';
 import { mayStopRendering, type RuleResults, sourcesOfAll, sourcesOfBlame, type UnverifiedItem } from './finding.ts';
 
 /** The unverified items for what is missing from outputs, where no finding or other item says it already. */
-export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
-  const keyOfSpan = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
-  const failures = said.findings.filter(mayStopRendering);
-  const saidAt = new Set([...failures, ...said.unverified].map(({ at }) => keyOfSpan(at)));
-  const saidInFile = new Set(said.unverified.map(({ at, why }) => `${at.file.path} ${why.message}`));
-  const broken = sourcesOfAll(failures);
-  const reasonsBySource = groupBy(
-    said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
-    ({ source }) => source,
-  );
-  const items: UnverifiedItem[] = [];
+export function gapItems(model: Model, results: RuleResults): UnverifiedItem[] {
+  const reported = indexOfReported(results);
+  return [...inSources(model, reported), ...inReleases(model), ...inBuilds(model, reported)];
+}
 
+/** What the findings and the other items say already. */
+interface Reported {
+  readonly brokenSources: ReadonlySet<Source>;
+  reasonsOf(source: Source): Reason[];
+  hasSpan(at: Span): boolean;
+  hasMessage(path: string, message: string): boolean;
+}
+
+function indexOfReported({ findings, unverified }: RuleResults): Reported {
+  const keyOfSpan = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
+  const failures = findings.filter(mayStopRendering);
+  const spans = new Set([...failures, ...unverified].map(({ at }) => keyOfSpan(at)));
+  const messages = new Set(unverified.map(({ at, why }) => `${at.file.path} ${why.message}`));
+  const reasons = new Map<Source, Reason[]>();
+  for (const item of unverified) {
+    for (const source of sourcesOfBlame(item)) cached(reasons, source, () => []).push(item.why.reason);
+  }
+  return {
+    brokenSources: sourcesOfAll(failures),
+    reasonsOf: (source) => reasons.get(source) ?? [],
+    hasSpan: (at) => spans.has(keyOfSpan(at)),
+    hasMessage: (path, message) => messages.has(`${path} ${message}`),
+  };
+}
+
+function* inSources(model: Model, reported: Reported): Generator<UnverifiedItem> {
   for (const source of model.sources) {
-    const at = lineOfSource(source);
-    const hasReason = (reason: Reason): boolean =>
-      reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
+    const line = lineOfSource(source);
+    const isBroken = reported.brokenSources.has(source);
+    const reasons = reported.reasonsOf(source);
     const isExplained = (why: UnverifiedReason): boolean =>
-      broken.has(source) ||
-      hasReason(why.reason) ||
+      isBroken ||
+      reasons.includes(why.reason) ||
       why === TEMPLATE_FAILED ||
-      (why === VALUES_UNREAD && reasonsBySource.has(source));
+      (why === VALUES_UNREAD && reasons.length > 0);
     if (isTakenByPlugin(source, model)) {
-      const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== 'found';
-      if (!isListed) items.push({ at, why: pluginNotRun(source, model), sources: [source], neverFails: true });
+      const isListed = isBroken || reasons.length > 0 || source.folder?.kind !== 'found';
+      if (!isListed) yield { at: line, why: pluginNotRun(source, model), sources: [source], neverFails: true };
     } else if (!source.contents.kustomization && source.revision.kind !== 'registry') {
-      for (const { at: own, why } of gapsToList(model.outputOf(source))) {
-        if (own ? !saidAt.has(keyOfSpan(own)) : !isExplained(why))
-          items.push({ at: own ?? at, why, sources: [source] });
+      for (const { at, why } of gapsToList(model.outputOf(source))) {
+        const isListed = at ? reported.hasSpan(at) : isExplained(why);
+        if (!isListed) yield { at: at ?? line, why, sources: [source] };
       }
     }
   }
-  for (const release of model.releases) {
+}
+
+function* inReleases({ releases }: Model): Generator<UnverifiedItem> {
+  for (const release of releases) {
     const { input, output, sources, inflatedBy } = release;
     for (const item of output.unchecked ?? [])
-      items.push({ ...item, sources, referencedFrom: lineThatLoads(item.at, release) });
-    const at = sources.length === 0 && !inflatedBy ? input.chart.metadata : undefined;
+      yield { ...item, sources, referencedFrom: lineThatLoads(item.at, release) };
+    // The gaps of a chart that something loads are listed with that source or build.
+    if (sources.length > 0 || inflatedBy) continue;
+    const { metadata } = input.chart;
     // A value file that does not parse has a finding of its own.
-    for (const gap of at && !isUnverified(input.release) ? gapsToList(output) : [])
-      if (at) items.push({ at: gap.at ?? at, why: gap.why, referencedFrom: at });
+    if (!metadata || isUnverified(input.release)) continue;
+    for (const { at, why } of gapsToList(output)) yield { at: at ?? metadata, why, referencedFrom: metadata };
   }
+}
+
+function* inBuilds(model: Model, reported: Reported): Generator<UnverifiedItem> {
   for (const use of model.kustomizations) {
     const { kustomization, referencedFrom } = use;
     // A component is built as a part of what lists it, and its gaps are that build's.
@@ -64,18 +91,17 @@ export function gapItems(model: Model, said: RuleResults): UnverifiedItem[] {
     // What a missing file would have done is unknown, which its finding says already.
     const lacksFile = kustomization.entries.some(({ target }) => target.kind === 'missing');
     for (const { at, why } of gaps) {
-      if (!at || why === 'fault' || why === NOT_INFLATED || saidAt.has(keyOfSpan(at))) continue;
+      if (!at || why === 'fault' || why === NOT_INFLATED || reported.hasSpan(at)) continue;
       const followsFromFile = lacksFile && (why.reason === 'transformer' || why === VALUES_UNREAD);
       const target = kustomization.entries.find(({ node }) => node === at)?.target;
       const { path } = target?.kind === 'file' ? target.file : at.file;
-      if (!followsFromFile && !saidInFile.has(`${path} ${why.message}`))
-        items.push({ at, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
+      if (followsFromFile || reported.hasMessage(path, why.message)) continue;
+      yield { at, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() };
     }
   }
-  return items;
 }
 
-/** A template that hides apps is listed as such, which then speaks for its chart too. */
+/** Leaves out faults, which are findings, and the reasons that are already listed for a template that hides apps. */
 function gapsToList(output: RenderOutput | undefined): { at?: Span | undefined; why: UnverifiedReason }[] {
   const gaps = output?.gaps ?? [];
   const ofApps = new Set(gaps.filter(isAppGap).map(({ why }) => why));

@@ -11,11 +11,11 @@ import { repoKey } from '../tree/repo-url.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { rootProducers } from './roots.ts';
 
-/** What the loader itself knows that it has left out. */
+/** Whether the loader knows that it has left some apps out. */
 export const hasUnloadedApps = ({ unrenderedApps, sets, unsettled, hasIgnoredApps }: Model): boolean =>
   unrenderedApps.length > 0 || unsettled !== undefined || hasIgnoredApps || sets.some(({ isStopped }) => isStopped);
 
-/** Most sources whose output is not known are workloads, so each kind needs some sign that this one is not. */
+/** Most sources with an unknown output hold only workloads, so this needs a sign that the source declares apps. */
 export function mayDeclareHiddenApps(source: Source, model: Model): boolean {
   const { revision, repoURL, app } = source;
   const isElsewhere = revision.kind === 'registry' || !model.isSelf(getRaw(repoURL));

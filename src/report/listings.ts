@@ -31,7 +31,7 @@ const parentKustomizations = memoize((model: Model): ReadonlySet<Kustomization> 
   return new Set(all.filter((one) => one.tree === model.checkout && !isAppOverlay(one) && !isBroken(one)));
 });
 
-/** Where the parents list apps. */
+/** Patterns that fit the files and folders of apps that the parents list, and so fit their neighbours too. */
 const listedPatterns = memoize((model: Model): ReadonlySet<string> => {
   const declaring = new Set(
     model.declarations.filter(({ kind }) => kind !== 'AppProject').map(({ node }) => node.file),

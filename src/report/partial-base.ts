@@ -10,11 +10,12 @@ import type { Base } from '../tree/workspace-types.ts';
 import type { CheckedSide } from './apps.ts';
 import { parentsIn } from './blind-spots.ts';
 import type { Compared } from './build.ts';
+import { isManifestOrTemplate } from './change.ts';
 import { pathsInUse } from './entries.ts';
 import { appsOfBlame, type Finding, type UnverifiedItem } from './finding.ts';
 
 /** These may not happen on another run, or on the other side. */
-const PASSING_REASONS: readonly Reason[] = ['unreachable', 'unreadable', 'limit'];
+const TRANSIENT_REASONS: readonly Reason[] = ['unreachable', 'unreadable', 'limit'];
 
 /** Why the base's copies of some changed files could not be read. The other files are the checkout's own. */
 export interface UnreadBase extends UnverifiedReason {
@@ -22,12 +23,12 @@ export interface UnreadBase extends UnverifiedReason {
 }
 
 export async function whyBaseIsUnread(base: Base, checkout: Tree): Promise<UnreadBase | undefined> {
-  const mayBeLoaded = (path: string): boolean =>
-    /\.(ya?ml|json|tpl)$|Kustomization$/.test(path) && base.tree.kind(path) === 'file';
+  const mayBeLoaded = (path: string): boolean => isManifestOrTemplate(path) && base.tree.kind(path) === 'file';
   const reads = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path) => {
     const before = await base.tree.read(path);
     if (!isUnverified(before)) return undefined;
-    // The base's model says so itself where it needs a file that is too large. One that stays unread hides the same on each side.
+    // A deleted file that is too large is listed by the base's model, if that needs it.
+    // A file that the head cannot read either hides the same on both sides.
     const hidesNothing = base.deleted.has(path) ? isTooLarge(before) : isUnverified(await checkout.read(path));
     return hidesNothing ? undefined : { path, why: before };
   });
@@ -70,10 +71,10 @@ export function whyMayBeOld(sides: Sides): (finding: Finding) => UnverifiedReaso
     if (!unread && byFile.size + byApp.size === 0) return undefined;
     if (isCausedByChange(finding, compared)) return undefined;
     const { path } = finding.at.file;
-    // A file of a usual size may be the install, a project or a patch, and so may bear on any finding.
+    // An unread file that is not oversized may be the install, a project or a patch, and so may bear on any finding.
     if (unread && (!isTooLarge(unread) || unread.paths.has(path))) return unread;
     if (byFile.has(path)) return byFile.get(path);
-    // What else the app lacked on the base does not hide a fault of a file by itself.
+    // The base checked this file by itself, whatever else its app lacked there.
     if (finding.rule.belongsTo === 'file' && pathsInUse(base.model).has(path)) return undefined;
     const ofApps = finding.apps.map(inLineage);
     return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : undefined;
@@ -85,7 +86,7 @@ function unseenOnBase({ head, base, appIdOf }: Sides): Record<'byFile' | 'byApp'
   const keyOfItem = ({ at, why }: UnverifiedItem): string => `${at.file.path} ${why.message}`;
   const onHead = new Set(head.unverified.map(keyOfItem));
   const items = base.unverified.filter(
-    (item) => PASSING_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item)),
+    (item) => TRANSIENT_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item)),
   );
   const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
   const directories = unique(base.model.sources.map(({ contents }) => contents.directory));

@@ -40,7 +40,7 @@ const UNAPPLIED: readonly Reachability[] = ['unlisted', 'excluded', 'retired'] s
 
 const LIKELIEST_FIRST: readonly Reachability[] = ['loaded', 'unloaded', 'other-revision', 'unused', ...UNAPPLIED];
 
-/** That of the diagnostic's kustomization, or else that of the likeliest app that it breaks. */
+/** The reach of the diagnostic's kustomization, or else of the app that is likeliest to be deployed among those it breaks. */
 export function reachOf(diagnostic: Diagnostic, blame: Blame, model: Model): Reach {
   if (mayBePruned(blame, model)) return { reachability: 'pruned' };
   if (diagnostic.kustomization) return { reachability: reachOfUse(diagnostic.kustomization, model) };
@@ -52,7 +52,7 @@ export function reachOf(diagnostic: Diagnostic, blame: Blame, model: Model): Rea
   const { reachability, mayBePatched } = likeliestReach(subjects, blame, model);
   if (reachability === 'loaded' && !mayBePatched) return LOADED;
   if (!isInFilesOfSource(blame)) return { reachability, mayBePatched };
-  // A fault in a file that a source reads is that folder's own, however the app is patched or pinned.
+  // No patch of the app, and no revision that it is loaded at, changes a fault in a file that its source reads.
   return UNAPPLIED.includes(reachability) ? { reachability } : LOADED;
 }
 

@@ -50,44 +50,27 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
   const blame = blameOf(diagnostic);
   const reach = reachOf(diagnostic, blame, model);
   const assumption = assumptionBehind(diagnostic, blame);
-  const ofRow = onlyAssumesRow(assumption) ? assumption : undefined;
-  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config, ofRow);
+  const rowAssumption = onlyAssumesRow(assumption) ? assumption : undefined;
+  const { severity, whyOnlyWarning } = gradeOf(rule, diagnostic, reach.reachability, config, rowAssumption);
   if (severity === 'off') return NOTHING;
 
   const claimsError = claimedSeverity(rule, diagnostic) === 'error';
   const identity = identityOf(rule, diagnostic);
   const isElsewhere = !isHere(diagnostic.at, model);
-  const why = whyUnconfirmed(
-    diagnostic,
-    blame,
-    ofRow ? undefined : assumption,
-    claimsError ? reach.mayBePatched : undefined,
-    model,
-  );
+  const guess = rowAssumption ? undefined : assumption;
+  const mayBePatched = claimsError ? reach.mayBePatched : undefined;
+  const why = whyUnconfirmed(diagnostic, blame, guess, mayBePatched, model);
   if (why && (rule.severity === 'error' || !isElsewhere))
     return { findings: [], unverified: [{ ...blame, why, identity, hidesAppsIn: rule.hidesAppsIn?.(diagnostic) }] };
 
   // Of another tree, only what breaks an app here is reported.
-  if (isElsewhere && (!claimsError || ofRow)) return NOTHING;
+  if (isElsewhere && (!claimsError || rowAssumption)) return NOTHING;
 
   let wording = diagnostic;
   if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
   if (mayQuoteForeign(blame, model)) wording = { ...wording, ...withheldWording(rule) };
-  if (isElsewhere) wording = { ...wording, ...wordingFromAfar(rule, diagnostic) };
+  if (isElsewhere) wording = { ...wording, ...wordingForOtherTree(rule, diagnostic) };
 
-  const {
-    message,
-    help,
-    kustomization,
-    related,
-    cause,
-    fix,
-    missingPath,
-    wouldBeFixedBy,
-    groupKey,
-    hasSharedCause,
-    fingerprint,
-  } = wording;
   const findings = placementsOf(blame, model).map(
     (placed): Finding => ({
       rule,
@@ -97,17 +80,17 @@ export function resultsOf(rule: Rule, diagnostic: Diagnostic, model: Model, conf
       referencedFrom: placed.referencedFrom,
       sources: placed.sources ?? [],
       apps: appsOfBlame(placed),
-      message,
-      help,
-      kustomization,
-      related,
-      cause,
-      fix,
-      missingPath,
-      wouldBeFixedBy,
-      groupKey,
-      hasSharedCause,
-      fingerprint,
+      message: wording.message,
+      help: wording.help,
+      kustomization: wording.kustomization,
+      related: wording.related,
+      cause: wording.cause,
+      fix: wording.fix,
+      missingPath: wording.missingPath,
+      wouldBeFixedBy: wording.wouldBeFixedBy,
+      groupKey: wording.groupKey,
+      hasSharedCause: wording.hasSharedCause,
+      fingerprint: wording.fingerprint,
     }),
   );
   return { findings, unverified: [] };
@@ -146,7 +129,7 @@ function assumptionInSources(
 }
 
 /** For a fault in another tree, shown on the line that leads to it. What may be private is never quoted. */
-function wordingFromAfar(rule: Rule, { at, message }: Diagnostic): Partial<Diagnostic> {
+function wordingForOtherTree(rule: Rule, { at, message }: Diagnostic): Partial<Diagnostic> {
   const where = describeElsewhere(at);
   // These are about the line at fault, not the one that is shown.
   const cleared = { fix: undefined, missingPath: undefined, related: [] };

@@ -34,22 +34,22 @@ export const claimedSeverity = (rule: Rule, diagnostic: Diagnostic): Severity =>
  * 2. The config file's `rules` lower it. They override the first reason, in either direction.
  * 3. No app loads its kustomization, and the config file's `unloaded` lowers those. That key overrides the next reason.
  * 4. It is not deployed as it is written: see SEVERITY_CAPS.
- * 5. It is in an app of an ApplicationSet whose row may not exist, for the reason `ofRow`.
+ * 5. It is in an app of an ApplicationSet whose row may not exist, for the reason `rowAssumption`.
  */
 export function gradeOf(
   rule: Rule,
   diagnostic: Diagnostic,
   reachability: Reachability,
   config: Config,
-  ofRow?: UnverifiedReason,
+  rowAssumption?: UnverifiedReason,
 ): Grade {
   const severity = config.rules.get(rule.id) ?? claimedSeverity(rule, diagnostic);
   const atMostWarning = severity === 'error' ? 'warning' : severity;
 
-  if (config.unloaded && !ofRow && (reachability === 'unloaded' || reachability === 'unused'))
+  if (config.unloaded && !rowAssumption && (reachability === 'unloaded' || reachability === 'unused'))
     return { severity: ({ error: severity, warning: atMostWarning, off: 'off' } as const)[config.unloaded] };
 
-  const cap = SEVERITY_CAPS.get(reachability) ?? (ofRow && whyRowMayNotExist(ofRow));
+  const cap = SEVERITY_CAPS.get(reachability) ?? (rowAssumption && whyRowMayNotExist(rowAssumption));
   if (!cap) return { severity };
-  return { severity: atMostWarning, whyOnlyWarning: severity === 'error' || ofRow ? cap : undefined };
+  return { severity: atMostWarning, whyOnlyWarning: severity === 'error' || rowAssumption ? cap : undefined };
 }

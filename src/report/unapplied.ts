@@ -1,11 +1,10 @@
 // The files and folders that declare apps which nothing applies, because their parent leaves them out.
-// Any other file that no app loads may be applied by hand, and so is taken at its word.
+// Any other file that no app loads may be applied by hand, and so counts as applied.
 
 import type { App, Source } from '../argocd/application.ts';
 import { isExcluded } from '../argocd/source/directory.ts';
-import { groupBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
-import { memoize } from '../common/memo.ts';
+import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import { type Producer, sourcesOfProducer } from '../load/producer.ts';
 import { foldersAbove } from '../tree/paths.ts';
@@ -62,7 +61,7 @@ function leftOutRoots(model: Model): Map<Producer, Unapplied> {
     const sign = signOf(root, model);
     if (sign) signs.set(root, sign);
   }
-  // One that may be applied after all may load others in its turn.
+  // Repeats until nothing changes, since a root that may be applied after all may load others in its turn.
   for (let count = 0; signs.size > 0 && signs.size !== count; ) {
     count = signs.size;
     const sources = model.producers.filter((producer) => !signs.has(producer)).flatMap(sourcesOfProducer);
@@ -107,14 +106,15 @@ function mayBeNamed(root: Producer, unseen: UnseenLoads, model: Model): boolean 
 }
 
 /** The directory apps over each folder of the checkout. */
-const directorySources = memoize(({ sources, checkout }: Model) =>
-  groupBy(
-    sources.filter(
-      ({ contents, folder }) => contents.directory && folder?.kind === 'found' && folder.tree === checkout,
-    ),
-    ({ folder }) => (folder?.kind === 'found' ? folder.path : ''),
-  ),
-);
+const directorySources = memoize(({ sources, checkout }: Model) => {
+  const byFolder = new Map<string, Source[]>();
+  for (const source of sources) {
+    const { contents, folder } = source;
+    if (contents.directory && folder?.kind === 'found' && folder.tree === checkout)
+      cached(byFolder, folder.path, () => []).push(source);
+  }
+  return byFolder;
+});
 
 function isExcludedByParent(file: TreeFile, model: Model): boolean {
   return foldersAbove(file.path).some((folder) =>

@@ -34,23 +34,23 @@ export const unusedKustomizations = memoize((model: Model): ReadonlySet<Kustomiz
   return new Set(all.filter((one) => !used.has(one)));
 });
 
-/** The same for a chart that no app loads. One that declares apps, or that the config file names, is in use. */
+/** For a chart that no app loads. One that declares apps, or that the config file names, is in use. */
 export function isUnusedChart(chart: Chart, model: Model): boolean {
   const isInUse = model.unloadedCharts.some(
     (one) => one.chart === chart && (one.mayYieldArgoObjects || one.inputs.some((input) => !input.areValuesGuessed)),
   );
   const mayLoad = foldersThatMayBeLoaded(model);
-  return !isInUse && mayLoad !== false && !mayLoad(chart.path);
+  return !isInUse && mayLoad !== undefined && !mayLoad(chart.path);
 }
 
 const appliedSources = (model: Model): Source[] => model.sources.filter(({ app }) => !unappliedApps(model).has(app));
 
-/** False where any may be: the repository's apps live elsewhere, or some of them are hidden. */
-const foldersThatMayBeLoaded = memoize((model: Model): ((folder: string) => boolean) | false => {
+/** Undefined where any folder may be loaded: the repository's apps live elsewhere, or some of them are hidden. */
+const foldersThatMayBeLoaded = memoize((model: Model): ((folder: string) => boolean) | undefined => {
   const sources = appliedSources(model);
   const loadsFolderHere = ({ repoURL, path }: Source): boolean => path !== undefined && model.isSelf(getRaw(repoURL));
   const { mayLoadAny, mayName, mayBuild } = unseenLoadsOf(sources, model);
-  if (!sources.some(loadsFolderHere) || mayLoadAny) return false;
+  if (!sources.some(loadsFolderHere) || mayLoadAny) return undefined;
   return (folder) => mayName(folder) || mayBuild(folder);
 });
 

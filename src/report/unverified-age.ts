@@ -10,17 +10,21 @@ import { appsOfBlame, type UnverifiedItem } from './finding.ts';
 /** `touched`: the base has it too, but in a file or an app that the change alters. */
 export type Age = 'new' | 'touched' | 'old';
 
-/**
- * Lines move, so the items of one wording are only counted: for each app, or in their file where they concern no app.
- * The result has the offsets of each such group.
- */
-function tally(items: readonly UnverifiedItem[], keysOf: (item: UnverifiedItem) => string[]): Map<string, Set<number>> {
+/** The offsets of the items that have each key, in ascending order. */
+function offsetsByKey(
+  items: readonly UnverifiedItem[],
+  keysOf: (item: UnverifiedItem) => string[],
+): Map<string, Set<number>> {
   const offsets = new Map<string, Set<number>>();
   for (const item of items.toSorted((a, b) => a.at.start - b.at.start))
     for (const key of keysOf(item)) cached(offsets, key, () => new Set()).add(item.at.start);
   return offsets;
 }
 
+/**
+ * Lines move, so items of one wording are only counted: for each app, or for their file where they concern no app.
+ * Where the head has more of them than the base, the last ones are new.
+ */
 export function agesOf(
   items: readonly UnverifiedItem[],
   onBase: readonly UnverifiedItem[],
@@ -35,10 +39,12 @@ export function agesOf(
   };
   const keysNow = (item: UnverifiedItem): string[] =>
     keysIn(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item);
-  const before = tally(onBase, (item) => keysIn(item.at.file.path, item));
-  const surplus = new Map(
-    [...tally(items, keysNow)].map(([key, offsets]) => [key, new Set([...offsets].slice(before.get(key)?.size ?? 0))]),
-  );
+  const before = offsetsByKey(onBase, (item) => keysIn(item.at.file.path, item));
+  const surplus = new Map<string, Set<number>>();
+  for (const [key, offsets] of offsetsByKey(items, keysNow)) {
+    const countOnBase = before.get(key)?.size ?? 0;
+    surplus.set(key, new Set([...offsets].slice(countOnBase)));
+  }
   return memoize((item: UnverifiedItem): Age => {
     if (keysNow(item).some((key) => surplus.get(key)?.has(item.at.start))) return 'new';
     const apps = appsOfBlame(item);

@@ -30,14 +30,14 @@ export function tally({ summary, unverified, impact = [] }: Report, gate: Gate):
   const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf('never') : `no ${prefix}errors`];
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf('warning'));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
-  // Of a change, the older items are news only if they fail the run.
-  const isNews = (item: ReportedUnverified): boolean =>
+  // With a base, an item that the base has too is counted only if it fails the run.
+  const isCounted = (item: ReportedUnverified): boolean =>
     item.age === undefined || item.age === 'new' || failsGate(item, gate);
-  const news = unverified.filter(isNews);
-  if (news.length > 0) {
-    const failing = gate.failOnUnverified.filter((word) => news.some((item) => failsAs(word, item)));
+  const counted = unverified.filter(isCounted);
+  if (counted.length > 0) {
+    const failing = gate.failOnUnverified.filter((word) => counted.some((item) => failsAs(word, item)));
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(', ')})` : '';
-    parts.push(`${news.length} ${news.every(({ age }) => age === 'new') ? prefix : ''}unverified${setting}`);
+    parts.push(`${counted.length} ${counted.every(({ age }) => age === 'new') ? prefix : ''}unverified${setting}`);
   }
   return [parts.join(', '), ...deletionTally(impact)].join('; ');
 }

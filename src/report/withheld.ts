@@ -1,4 +1,4 @@
-// Reports never quote another repository's files, and a git generator can copy their values into a template here.
+// Reports never quote another repository's files, but a git generator can copy their values into a template here.
 
 import type { Declaration } from '../argocd/declaration.ts';
 import { type Span, textOf } from '../common/file.ts';

@@ -1,4 +1,4 @@
-// When Argo CD deletes an object or an app. All that is read of an object is read from the live one, so from the base.
+// When Argo CD deletes an object or an app. It goes by the live object, so callers pass the base's.
 
 import type { KubeObject } from '../../kube/object.ts';
 import { isCrd } from '../../kube/scope.ts';
@@ -14,7 +14,7 @@ import { syncOptionsOfApp, syncOptionsOfObject } from './options.ts';
 
 const FINALIZER = /^resources-finalizer\.argocd\.argoproj\.io(\/(fore|back)ground)?$/;
 
-/** autoSync. If nothing at all would be left, it skips the sync unless that is allowed. */
+/** Mirrors autoSync, which skips a sync that would leave nothing at all, unless `allowEmpty` is set. */
 export function prunesByItself({ spec }: App, isLeftEmpty: boolean): boolean {
   const automated = get(spec, 'syncPolicy', 'automated');
   const isOn = isTrue(automated, 'prune') && getRaw(automated, 'enabled') !== 'false';
@@ -34,11 +34,11 @@ function isTracked({ id, body }: KubeObject, app: App): boolean {
   return !isCrd(id) || label === app.label;
 }
 
-/** pruneObject. Neither `Delete=false` nor Helm's `resource-policy: keep` stops it. */
+/** Mirrors pruneObject. Neither `Delete=false` nor Helm's `resource-policy: keep` stops it. */
 export const isPruned = (object: KubeObject, app: App): boolean =>
   roleOf(object.body()) === 'resource' && isTracked(object, app) && !isHeldBy('Prune', object, app);
 
-/** shouldBeDeleted. `Prune=false` does not stop it. */
+/** Mirrors shouldBeDeleted. `Prune=false` does not stop it. */
 export const goesWithApp = (object: KubeObject, app: App): boolean =>
   roleOf(object.body()) !== 'delete-hook' &&
   !isCrd(object.id) &&
@@ -63,7 +63,7 @@ function controllerSetting({ parameters, setControllers = [] }: Install, flag: s
   return getRaw(stated, 'value') || getRaw(parameters, `applicationsetcontroller.${flag.replaceAll('-', '.')}`);
 }
 
-/** DefaultPolicy. The controller's own policy wins, unless it lets a set override it. */
+/** Whether the set deletes an app that it no longer generates. As in DefaultPolicy, the controller's policy wins unless it allows overrides. */
 export function deletesUngenerated({ spec }: Declaration, install: Install): boolean {
   const ofController = controllerSetting(install, 'policy');
   const override = controllerSetting(install, 'enable-policy-override');

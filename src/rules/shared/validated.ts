@@ -5,6 +5,7 @@ import { argoKindOf } from '../../argocd/declaration.ts';
 import { formOf } from '../../argocd/install/stubs.ts';
 import { roleOf } from '../../argocd/sync/hooks.ts';
 import { groupBy } from '../../common/collections.ts';
+import { isCertainFailure } from '../../common/fault.ts';
 import { cached, memoize } from '../../common/memo.ts';
 import { compileRegexp } from '../../golang/regexp.ts';
 import { servedVersionsOf } from '../../kube/crd.ts';
@@ -64,8 +65,7 @@ function isJudged({ id, body, isPartial }: KubeObject): boolean {
 
 /** A tool that fails has left out a step, such as a patch, so its objects are not what a repaired build would give. */
 const hasFailed = ({ gaps, faults }: RenderOutput): boolean =>
-  gaps.some(({ why }) => why === 'fault') ||
-  faults.some(({ kind, since, until, isUncertain }) => kind !== 'ignored' && !since && !until && !isUncertain);
+  gaps.some(({ why }) => why === 'fault') || faults.some(isCertainFailure);
 
 function* validateApplied(applied: AppliedOutput, model: Model): Generator<ValidatedInApp> {
   // The files of a directory stand alone.

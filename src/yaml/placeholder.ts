@@ -9,6 +9,7 @@ const FORMS = [
   /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/, // [[ .x ]], ((x))
   /<[A-Za-z_<%][^<>]{0,200}>/, // <TOKEN>; before a digit, `<` starts a version range
   /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/,
+  /\b(?:secret)?ref\+[a-z\d]{1,40}:\/\//, // vals: ref+vault://a/b#c
 ];
 const PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join('|'));
 

@@ -14,6 +14,9 @@ const TYPES: Readonly<Record<string, string>> = table.types;
 const FIELD = /^([^:]+):([^(<>]+)(?:\((.*)\))?(?:>(\d+))?(?:<(\d+))?$/;
 const NO_FIELDS: ReadonlyMap<string, FieldSchema> = new Map();
 
+/** The minor releases of Kubernetes 1 that the table was made from. */
+export const TABLE_RELEASES: readonly number[] = table.releases;
+
 /** The newest minor release of Kubernetes 1 whose fields the table has. */
 export const NEWEST_RELEASE: number = Math.max(...table.releases);
 

@@ -2,7 +2,7 @@
 
 import { nearest } from '../../common/suggest.ts';
 import type { Node } from '../../yaml/node.ts';
-import { NEWEST_RELEASE } from './built-in.ts';
+import { NEWEST_RELEASE, TABLE_RELEASES } from './built-in.ts';
 import { childSchema, type FieldSchema, type ValueSchema } from './schema.ts';
 import { formatPath, type Path, shortPath, type Violation } from './violation.ts';
 
@@ -31,22 +31,48 @@ export function unknownField(
   const message = `"${name}" is not a field of ${shortPath(parent)}`;
   if (field) return { ...violation, message: `${message} in Kubernetes 1.${release}` };
 
-  const home = findHome(name, parent, schema);
   const parentSchema = parent.reduce(childSchema, schema);
-  const sibling = parentSchema?.type === 'object' ? nearest(name, parentSchema.fields().keys()) : undefined;
+  const siblings = parentSchema?.type === 'object' ? [...parentSchema.fields().keys()] : [];
+  const sibling = nearest(name, siblings);
+  if (!sibling && node.kind === 'scalar' && isLabelSelector(siblings)) {
+    const advice = `Put the label under ${shortPath([...parent, 'matchLabels'])}. Without it the selector matches more than it should.`;
+    return { ...violation, message, meant: [...parent, 'matchLabels', name], advice };
+  }
+
+  const found = findHome(name, parent, schema);
+  // Beside a likely typo, a namesake that holds another type of value is a coincidence.
+  const isCoincidence = sibling && found && !hasShapeOf(node, [...found, name].reduce(childSchema, schema));
+  const home = isCoincidence ? undefined : found;
   const hints = [
     sibling && `Did you mean "${sibling}"?`,
     home && `"${name}" belongs ${home.length > 0 ? `under ${formatPath(home)}` : 'at the top of the object'}.`,
   ].filter(Boolean);
-  const isCovered = isCustom || (release !== undefined && release <= NEWEST_RELEASE);
   const meant = sibling ? [...parent, sibling] : home && [...home, name];
   return {
     ...violation,
     message,
     meant,
     advice: hints.join(' ') || 'Remove it.',
-    uncertainty: isCovered || meant ? undefined : `A release of Kubernetes after 1.${NEWEST_RELEASE} may have it.`,
+    uncertainty: isCustom || meant ? undefined : whyTableMayLack(release),
   };
+}
+
+const isLabelSelector = (fields: readonly string[]): boolean =>
+  fields.includes('matchLabels') && fields.every((name) => name === 'matchLabels' || name === 'matchExpressions');
+
+function hasShapeOf(node: Node, schema: ValueSchema | undefined): boolean {
+  if (schema?.type === 'object') return node.kind === 'map';
+  if (schema?.type === 'list') return node.kind === 'list';
+  return schema?.type === 'any' || node.kind === 'scalar';
+}
+
+/** A field can come and go between two releases of the table, as `resources.claims` of a volume claim did. */
+function whyTableMayLack(release: number | undefined): string | undefined {
+  if (release === undefined || release > NEWEST_RELEASE)
+    return `A release of Kubernetes after 1.${NEWEST_RELEASE} may have it.`;
+  return TABLE_RELEASES.includes(release)
+    ? undefined
+    : `Kubernetes 1.${release}, whose schema is not built in, may have it.`;
 }
 
 /** The nearest mapping above, below or beside `parent` that has a field of this name. */

@@ -180,6 +180,12 @@ export function hasFeature(version: Version, feature: Feature): boolean {
   return isAtLeast(version, since) && !(until && isAtLeast(version, until));
 }
 
+/** Whether it is known to run kubectl's check of its flags, which refuses `Force=true` under server-side apply. */
+export function refusesForcedServerSideApply(version: Version): boolean {
+  const isBetween = (since: string, until: string): boolean => isAtLeast(version, since) && !isAtLeast(version, until);
+  return isBetween('3.0.16', '3.1.0') || isBetween('3.1.4', '3.5.2');
+}
+
 export type Holds = 'always' | 'sometimes' | 'never';
 
 export function holds<T>(candidates: readonly T[], test: (candidate: T) => boolean): Holds {

@@ -2,7 +2,7 @@
 
 import { quantityOf } from '../quantity.ts';
 import { between, distinct, each, eachEntry, fields, keyMatches, oneOf, required } from './checks.ts';
-import type { Check } from './field.ts';
+import { against, type Check } from './field.ts';
 import { dnsLabel, notNegativeQuantity } from './formats.ts';
 import type { Family } from './kind.ts';
 
@@ -19,7 +19,7 @@ const boundsRise: Check = (limit) => {
     for (const lower of limit.at(bound).entries) {
       const uppers = BOUNDS.slice(index + 1).map((name) => limit.at(name, String(lower.key)));
       const upper = uppers.find(({ node }) => (quantityOf(node) ?? Infinity) < (quantityOf(lower.node) ?? -Infinity));
-      if (upper) lower.report({ message: `${lower.name} is above ${upper.name}`, basis: [upper.node] });
+      if (upper) lower.report({ message: `${lower.name} is above ${upper.name}`, ...against(upper) });
     }
   }
 };

@@ -18,7 +18,7 @@ import {
   unlessZero,
   upToRelease,
 } from './checks.ts';
-import type { Check } from './field.ts';
+import { against, type Check } from './field.ts';
 import {
   dataKey,
   descendingPath,
@@ -168,7 +168,7 @@ const privilegedMayEscalate: Check = (context) => {
   const [privileged, escalation] = [context.at('privileged'), context.at('allowPrivilegeEscalation')];
   if (!privileged.isTrue || escalation.node?.kind !== 'scalar' || escalation.node.value !== false) return;
   const message = 'allowPrivilegeEscalation cannot be false in a privileged container';
-  escalation.report({ message, basis: [privileged.node] });
+  escalation.report({ message, ...against(privileged) });
 };
 
 const securityContext = fields(

@@ -90,3 +90,9 @@ export class ObjectField {
 }
 
 export type Check = (field: ObjectField) => void;
+
+/** For a complaint that a value does not go with this one. Either may be the one to edit. */
+export const against = ({ node, name }: ObjectField): Pick<Complaint, 'related' | 'basis'> => ({
+  related: node && { at: node, message: name },
+  basis: [node],
+});

@@ -1,7 +1,7 @@
 // Where a pod may run: affinity, tolerations and spread.
 
 import { between, depending, each, fields, forbidden, oneOf, required } from './checks.ts';
-import type { Check } from './field.ts';
+import { against, type Check } from './field.ts';
 import { dnsLabel, labelValue, qualifiedName } from './formats.ts';
 import { labelSelector, valuesFitOperator } from './meta.ts';
 
@@ -42,7 +42,7 @@ const ofOneKey = fields({ key: required, value: labelValue });
 const onlyEvictionHasSeconds: Check = (toleration) => {
   const [seconds, effect] = [toleration.at('tolerationSeconds'), toleration.at('effect')];
   if (seconds.number === undefined || effect.text === 'NoExecute') return;
-  seconds.report({ message: 'tolerationSeconds needs the effect NoExecute', basis: [effect.node] });
+  seconds.report({ message: 'tolerationSeconds needs the effect NoExecute', ...against(effect) });
 };
 
 export const toleration: Check = fields(

@@ -16,7 +16,7 @@ import {
   required,
   uncertain,
 } from './checks.ts';
-import type { Check, ObjectField } from './field.ts';
+import { against, type Check, type ObjectField } from './field.ts';
 import { countOrPercent, dnsLabel, dnsSubdomain, shareOfPods } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { annotations, labelSelector, labels } from './meta.ts';
@@ -84,7 +84,7 @@ const isZero = ({ number, text }: ObjectField): boolean => number === 0 || text 
 const makesProgress: Check = (update) => {
   const [unavailable, surge] = [update.at('maxUnavailable'), update.at('maxSurge')];
   if (isZero(unavailable) && isZero(surge))
-    unavailable.report({ message: 'maxUnavailable and maxSurge cannot both be 0', basis: [surge.node] });
+    unavailable.report({ message: 'maxUnavailable and maxSurge cannot both be 0', ...against(surge) });
 };
 
 const withoutRollingUpdate = fields({ rollingUpdate: forbidden('with this type of strategy') });
@@ -93,7 +93,7 @@ const rollingUpdate = fields({ maxUnavailable: shareOfPods, maxSurge: countOrPer
 const deadlineIsAfterReady: Check = (spec) => {
   const [deadline, ready] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds')];
   if (deadline.number === undefined || deadline.number > (ready.number ?? 0)) return;
-  deadline.report({ message: `progressDeadlineSeconds must be above ${ready.number ?? 0}`, basis: [ready.node] });
+  deadline.report({ message: `progressDeadlineSeconds must be above ${ready.number ?? 0}`, ...against(ready) });
 };
 
 const deploymentSpec = fields(

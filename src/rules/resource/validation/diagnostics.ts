@@ -12,7 +12,7 @@ import { nameOfObject } from '../../shared/places.ts';
 import { type ValidatedObject, validatedObjects } from '../../shared/validated.ts';
 import { failsTracking } from '../../source/manifest-invalid/tracking.ts';
 import { gradeViolation, type SyncOutcome } from './grade.ts';
-import { placed, spanOf } from './place.ts';
+import { placed, spansOf } from './place.ts';
 
 export interface ViolationDiagnostics {
   readonly invalid: readonly Diagnostic[];
@@ -78,7 +78,8 @@ function diagnosticOf(
   { severity, outcome }: SyncOutcome,
   validated: ValidatedObject,
 ): Diagnostic {
-  const { kind, path, node, related, unverified } = violation;
+  const { kind, path, node, unverified } = violation;
+  const { at, related } = spansOf(violation, validated);
   const { object, crd, sources } = validated;
   const isRelatedHidden = related !== undefined && !mayQuote(related.at.file.origin);
   const mayAdvise = mayQuote(object.at.file.origin) && (!crd || mayQuote(crd.at.file.origin));
@@ -90,7 +91,7 @@ function diagnosticOf(
     : violation.advice;
   const where = `It is ${formatPath(path)} of ${nameOfObject(object)}.`;
   return {
-    at: spanOf(violation, object),
+    at,
     severity,
     unverified,
     message: isRelatedHidden ? `${shortPath(path)} does not fit a value of another repository` : violation.message,

@@ -1,9 +1,11 @@
 // The line that a person must edit for a fault in a rendered object.
 
+import type { Related } from '../../../common/fault.ts';
 import { type Span, textOf } from '../../../common/file.ts';
 import { unquote } from '../../../common/words.ts';
 import type { KubeObject } from '../../../kube/object.ts';
-import type { Violation } from '../../../kube/schema/violation.ts';
+import { shortPath, type Violation } from '../../../kube/schema/violation.ts';
+import { joinPath } from '../../../tree/paths.ts';
 import { keyOf, type Node } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { inDoubt } from '../../shared/applied.ts';
@@ -11,10 +13,29 @@ import { isEditable, kindLineOf, sourceLinesOf } from '../../shared/places.ts';
 import type { ValidatedObject } from '../../shared/validated.ts';
 
 /** A scalar is shown itself. A mapping, a list or what one of them lacks is shown on its key. */
-export function spanOf({ node, path, isInKey, cause }: Violation, object: KubeObject): Span {
+function spanOf({ node, path, isInKey, cause }: Violation, object: KubeObject): Span {
   if (node === object.body()) return kindLineOf(object);
   if (isInKey) return keySpanOf(node, String((cause?.path ?? path).at(-1)), object);
   return node.kind === 'scalar' && node.style !== 'literal' && node.style !== 'folded' ? node : keyOf(node);
+}
+
+/** Of two values that disagree, the one that overrides a shared file is shown, since that file may be healthy by itself. */
+export function spansOf(violation: Violation, validated: ValidatedObject): { at: Span; related: Related | undefined } {
+  const { related, path, cause } = violation;
+  const at = spanOf(violation, validated.object);
+  if (!related || cause || closenessOf(related.at, validated) <= closenessOf(at, validated)) return { at, related };
+  return { at: related.at, related: { at, message: shortPath(path) } };
+}
+
+/** Higher for a file that is more the app's own. */
+function closenessOf(span: Span, { object, sources, kustomization }: ValidatedObject): number {
+  const { path } = span.file;
+  if (!isEditable(span)) return 0;
+  if (path === object.at.file.path) return 1;
+  const contents = sources?.[0]?.contents;
+  if (contents?.chart && path === joinPath(contents.chart.path, 'values.yaml')) return 2;
+  const overlay = contents?.kustomization ?? kustomization?.kustomization;
+  return overlay && path.startsWith(`${overlay.directory}/`) ? 4 : 3;
 }
 
 /** A value that a template takes from the values stands there under another key than in the object. */

@@ -60,11 +60,13 @@ export const foundLine = ({ apps, kustomizations, suppressed }: Summary): string
   (suppressed ? `; ${plural(suppressed, 'finding')} suppressed` : '');
 
 /** Empty if no object was rendered. */
-export function objectsLine({ objects: { validated, withoutSchema, withCelRules } }: Summary): string {
-  if (validated + withoutSchema === 0) return '';
+export function objectsLine({ objects: { validated, withoutSchema, fragments, withCelRules } }: Summary): string {
+  const total = validated + withoutSchema + fragments;
+  if (total === 0) return '';
   return [
-    `Validated ${validated} of ${plural(validated + withoutSchema, 'object')}`,
+    `Validated ${validated} of ${plural(total, 'object')}`,
     withoutSchema ? `no CRD or schema is in sight for ${withoutSchema}` : '',
+    fragments ? `${fragments} can only be a server-side patch of what the cluster has` : '',
     withCelRules ? `the CEL rules for ${withCelRules} were not evaluated` : '',
   ]
     .filter(Boolean)

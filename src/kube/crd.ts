@@ -10,6 +10,13 @@ import { ANY, type FieldSchema, type ObjectSchema, type ValueSchema } from './sc
 /** A CRD is named PLURAL.GROUP, so its group is known without reading it. */
 export const groupDefinedBy = ({ name }: ObjectId): string => name.slice(name.indexOf('.') + 1);
 
+/** `cert-manager` of `acme.cert-manager.io`. Kubernetes' own domains name no project, so there the word before counts. */
+export const projectOf = (group: string): string | undefined =>
+  group
+    .replace(/\.(x-)?k8s(?=\.io$)/, '')
+    .split('.')
+    .at(-2);
+
 export const kindDefinedBy = (crd: Node | undefined): string => getString(crd, 'spec', 'names', 'kind');
 
 /** The OpenAPI schema of each version that is served. */

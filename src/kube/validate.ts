@@ -23,6 +23,7 @@ import { dnsLabel, dnsSubdomain, pathSegment } from './validation/formats.ts';
 import type { Family, KindRules } from './validation/kind.ts';
 import { hasName, objectMeta } from './validation/meta.ts';
 import { NETWORKING } from './validation/networking.ts';
+import { withPatchSigns } from './validation/patch-signs.ts';
 import { RBAC } from './validation/rbac.ts';
 import { SCALING } from './validation/scaling.ts';
 import { SERVICES } from './validation/services.ts';
@@ -80,9 +81,10 @@ function validate(
     const isAboutValue = field.node !== undefined && !complaint.wanted;
     const parts = [isAboutValue ? node : undefined, ...basis].flatMap((part) => [...walk(part)]);
     if ([node, ...parts].some((part) => part.kind === 'unknown' || mistyped.has(part))) return;
-    const mayBeLive = kind === 'missing' && !rules.isWhole?.(object) && canBeInherited(path, context.schema);
+    const isInheritable = kind === 'missing' && canBeInherited(path, context.schema);
+    const mayBeLive = isInheritable && !rules.isWhole?.(object);
     const settledKind = kind === 'missing' && !mayBeLive ? 'value' : kind;
-    const violation = { ...complaint, kind: settledKind, path, node, isAbsence: kind === 'missing' };
+    const violation = { ...complaint, kind: settledKind, path, node, isAbsence: kind === 'missing', isInheritable };
     found.push(withAssumption(violation, parts));
   }
 
@@ -93,7 +95,7 @@ function validate(
   (rules.name ?? dnsSubdomain)(metadata.at('name'));
   if (builtInScopeOf(id) === 'namespaced') dnsLabel(metadata.at('namespace'));
   rules.check?.(object);
-  return withCauses(found);
+  return withCauses(withPatchSigns(found));
 }
 
 const nearestNode = (field: ObjectField | undefined): Node | undefined =>

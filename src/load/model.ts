@@ -15,6 +15,7 @@ import type { ChartInput } from '../render/input.ts';
 import type { RenderOutput } from '../render/output.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { ChartBump } from './bumps.ts';
+import type { GroupSigns } from './group-signs.ts';
 import type { JsonnetLookups } from './jsonnet.ts';
 import type { LoadOptions } from './options.ts';
 import type { AppGraph } from './producer.ts';
@@ -69,6 +70,8 @@ export interface Model extends AppGraph {
   readonly unloadedCharts: readonly UnloadedChart[];
   /** Whether it was not rendered because the other side of a change has it with the same inputs. */
   isUnchanged(source: Source): boolean;
+  /** On the head's side of a change: what the text of each unchanged source shows of API groups. */
+  readonly groupSigns?: ReadonlyMap<Source, GroupSigns>;
   /** The chart behind each `helmCharts` entry, if it is in the tree or was pulled. */
   readonly inflatedCharts: ReadonlyMap<InflatedChart, Chart>;
   /** Files beside a kustomization that no kustomization or directory app reads. */

@@ -1,15 +1,17 @@
-// A change to a custom resource is checked against its CRD, so the unchanged chart that holds that is rendered too.
+// A custom resource is judged together with its CRD and its webhooks. A change to one of them renders the unchanged
+// charts that hold the others.
 
 import type { Source } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
+import { groupBy } from '../common/collections.ts';
 import { byText, memoize } from '../common/memo.ts';
-import { isUnverified } from '../common/unverified.ts';
-import type { Chart } from '../helm/chart.ts';
-import { readChart } from '../helm/template.ts';
-import { groupOf } from '../kube/object.ts';
-import { BUILT_IN_KINDS } from '../kube/scope.ts';
+import { groupDefinedBy, projectOf } from '../kube/crd.ts';
+import { groupOf, type KubeObject } from '../kube/object.ts';
+import { BUILT_IN_KINDS, isCrd } from '../kube/scope.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { toData } from '../yaml/edit.ts';
+import { get, type Node } from '../yaml/node.ts';
+import type { GroupSigns } from './group-signs.ts';
 import type { Model } from './model.ts';
 import { syncInputsIn } from './sync-inputs.ts';
 import type { Workload } from './workload.ts';
@@ -20,22 +22,14 @@ export interface RenderedSide {
   outputOf(source: Source): RenderOutput | undefined;
 }
 
-/** The API groups that a chart's files seem to define. One too many costs only a render. */
-const groupsDefinedIn = memoize(async (chart: Chart): Promise<string[]> => {
-  const files = await readChart(chart);
-  if (isUnverified(files)) return [];
-  const definitions = [...files.values()].filter(({ bytes }) => bytes.includes('CustomResourceDefinition'));
-  return definitions.flatMap(({ bytes }) =>
-    [...bytes.toString().matchAll(/^ {1,4}group: *["']?([\w-]+\.[\w.-]+)/gm)].map(([, group = '']) => group),
-  );
-});
+const BUILT_IN_GROUPS: ReadonlySet<string> = new Set(BUILT_IN_KINDS.map(({ group }) => group));
 
-/** Each object of the wanted groups as text, together with what decides how it is judged, and its group. */
+/** Each custom resource of the wanted groups as text, together with what decides how it is judged, and its group. */
 function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) => boolean): Map<string, string> {
   const syncInputsOf = syncInputsIn(model);
   const textsIn = memoize(({ objects }: RenderOutput) =>
     objects
-      .filter(({ id }) => isWanted(groupOf(id)) && !argoKindOf(id))
+      .filter(({ id }) => !BUILT_IN_GROUPS.has(groupOf(id)) && !argoKindOf(id) && isWanted(groupOf(id)))
       .map(({ id, body }) => [JSON.stringify(toData(body())), groupOf(id)] as const),
   );
   return new Map(
@@ -47,43 +41,57 @@ function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) 
 }
 
 /** Those of the wanted groups in which the head has an object that the base lacks. */
-function changedGroups(head: RenderedSide, base: RenderedSide, isWanted: (group: string) => boolean): Set<string> {
+function changedGroups(head: RenderedSide, base: RenderedSide, isWanted: (group: string) => boolean): string[] {
   const old = objectsOf(base, isWanted);
-  return new Set([...objectsOf(head, isWanted)].filter(([text]) => !old.has(text)).map(([, group]) => group));
+  const added = [...objectsOf(head, isWanted)].filter(([text]) => !old.has(text));
+  return [...new Set(added.map(([, group]) => group))];
 }
 
-/** Those of the unchanged workloads that may define the kind of an object which only the head has. */
-export async function holdingNeededCrds(
+function crdsOf({ model, outputOf }: RenderedSide): KubeObject[] {
+  const outputs = new Set(model.sources.map(outputOf));
+  return [...outputs].flatMap((output) => output?.objects.filter(({ id }) => isCrd(id)) ?? []);
+}
+
+const versionsOf = ({ body }: KubeObject): Node | undefined => get(body(), 'spec', 'versions');
+const versionsAsText = memoize((crd: KubeObject): string => JSON.stringify(toData(versionsOf(crd)) ?? null));
+
+/** The groups in which the head has a CRD that the base lacks, or has with other versions or schemas. */
+function redefinedGroups(head: RenderedSide, base: RenderedSide): string[] {
+  const onBase = groupBy(crdsOf(base), ({ id }) => id.name);
+  const isOld = (crd: KubeObject): boolean => {
+    const namesakes = onBase.get(crd.id.name) ?? [];
+    // A CRD is large, and the sides share the nodes of a file that is not edited.
+    if (namesakes.some((old) => old.body === crd.body || versionsOf(old) === versionsOf(crd))) return true;
+    return namesakes.some((old) => versionsAsText(old) === versionsAsText(crd));
+  };
+  const changed = crdsOf(head).filter((crd) => !isOld(crd));
+  return [...new Set(changed.map(({ id }) => groupDefinedBy(id)))];
+}
+
+/** Those of the unchanged workloads that may define or mutate a changed object, or hold an object of a changed CRD. */
+export function holdingNeededCrds(
   unchanged: readonly Workload[],
+  signs: ReadonlyMap<Source, GroupSigns>,
   head: RenderedSide,
   base: RenderedSide,
-): Promise<Workload[]> {
-  const ofApps = unchanged.filter(({ sources }) => sources.length > 0);
-  const defined = await Promise.all(
-    ofApps.map(async ({ charts = [] }) => (await Promise.all(charts.map(groupsDefinedIn))).flat()),
-  );
-  const groups = new Set(defined.flat());
-  if (groups.size === 0) return [];
-  const needed = changedGroups(head, base, (group) => groups.has(group));
-  return ofApps.filter((_, index) => defined[index]?.some((group) => needed.has(group)));
+): Workload[] {
+  if (signs.size === 0) return [];
+  const isGoverned = byText((group) => [...signs.values()].some(({ mayGovern }) => mayGovern(group)));
+  const redefined = redefinedGroups(head, base);
+  const needed = [...changedGroups(head, base, isGoverned), ...redefined];
+  const isNeeded = (source: Source): boolean => {
+    const own = signs.get(source);
+    return own !== undefined && (needed.some(own.mayGovern) || redefined.some(own.mayUse));
+  };
+  return unchanged.filter(({ sources }) => sources.some(isNeeded));
 }
 
-/** `cert-manager` of `acme.cert-manager.io`. Kubernetes' own domains name no project, so there the word before counts. */
-const projectOf = (group: string): string | undefined =>
-  group
-    .replace(/\.(x-)?k8s(?=\.io$)/, '')
-    .split('.')
-    .at(-2);
-
-/** Those of the skipped downloads that may hold such a CRD. Nothing but their URLs and names can tell. */
+/** Those of the skipped downloads that may hold the CRD of a changed object. Nothing but their URLs and names can tell. */
 export function downloadsOfNeededCrds(skipped: readonly string[], head: Model, base: Model): string[] {
   const downloadsOf = byText((group) => {
     const project = projectOf(group);
     return project ? skipped.filter((key) => key.includes(project)) : [];
   });
   const sideOf = (model: Model): RenderedSide => ({ model, outputOf: model.outputOf });
-  const mayBeDownloaded = (group: string): boolean => !isBuiltInGroup(group) && downloadsOf(group).length > 0;
-  return [...changedGroups(sideOf(head), sideOf(base), mayBeDownloaded)].flatMap(downloadsOf);
+  return changedGroups(sideOf(head), sideOf(base), (group) => downloadsOf(group).length > 0).flatMap(downloadsOf);
 }
-
-const isBuiltInGroup = (group: string): boolean => BUILT_IN_KINDS.some((kind) => kind.group === group);

@@ -6,6 +6,7 @@ import { readFilesAt } from '../tree/read.ts';
 import { withBaseOutcomes } from './base-releases.ts';
 import { withBumps } from './bumps.ts';
 import { chartWorkloads } from './chart-workloads.ts';
+import { groupSignsIn } from './group-signs.ts';
 import { inflatingWorkloads } from './inflating-workloads.ts';
 import { jsonnetWorkloads } from './jsonnet-workloads.ts';
 import type { Model } from './model.ts';
@@ -49,9 +50,10 @@ export async function withWorkloads(
     return new Map(await Promise.all(results));
   };
   const [inHead, inBase] = await Promise.all([renderAll(dueInHead), renderAll(dueInBase)]);
+  const unchanged = base && !only ? ofHead.filter((workload) => !inHead.has(workload)) : [];
+  const groupSigns = await groupSignsIn(unchanged, head);
   if (base && !only) {
-    const unchanged = ofHead.filter((workload) => !inHead.has(workload));
-    const holders = await holdingNeededCrds(unchanged, soFar(head, inHead), soFar(base, inBase));
+    const holders = holdingNeededCrds(unchanged, groupSigns, soFar(head, inHead), soFar(base, inBase));
     // The base gets them too, or their old faults would seem new.
     const keys = new Set(holders.map(({ key }) => key));
     const twins = ofBase.filter(({ key }) => keys.has(key));
@@ -68,7 +70,7 @@ export async function withWorkloads(
   );
   const compared = withBaseOutcomes(finishedHead.releases, onBase, edited);
   const releases = await withBumps(compared, onBase, programs.helm);
-  return { head: Object.freeze({ ...finishedHead, releases }), base: finishedBase };
+  return { head: Object.freeze({ ...finishedHead, releases, groupSigns }), base: finishedBase };
 }
 
 function soFar(model: Model, results: ReadonlyMap<Workload, RenderedWorkload>): RenderedSide {

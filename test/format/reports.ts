@@ -56,7 +56,7 @@ export function report(parts: Partial<Omit<Report, 'summary'>> & { summary?: Par
       rendered: 2,
       unchanged: 0,
       sources: 4,
-      objects: { validated: 0, withoutSchema: 0, withCelRules: 0 },
+      objects: { validated: 0, withoutSchema: 0, fragments: 0, withCelRules: 0 },
       argocd: { version: '3.1', from: 'the config file' },
       change: null,
       notes: [],

@@ -29,7 +29,11 @@ describe('by release', () => {
     });
 
   test("a StatefulSet's pods are refused for certain only by a new one", () => {
-    expect(verdicts(workload('StatefulSet', MOUNT), [undefined, 31, 34])).toEqual([false, false, true]);
+    expect(verdicts(workload('StatefulSet', 'imagePullPolicy: Often'), [undefined, 31, 34])).toEqual([
+      false,
+      false,
+      true,
+    ]);
   });
 
   test('a field is unknown before it came', () => {
@@ -46,6 +50,7 @@ test.each([
   ['', 'imagePullPolicy: Always', '"imagePullPolicy" belongs under spec.template.spec.containers[0].'],
   ['nodeSelector: {}', '', '"nodeSelector" belongs under spec.template.spec.'],
   ['limits: {}', '', '"limits" belongs under spec.template.spec.containers[0].resources.'],
+  ['resources: {request: {cpu: 1}}', '', 'Did you mean "requests"?'],
   ['readynessProbe: {}', '', 'Did you mean "readinessProbe"?'],
 ])('advises on the unknown field %s%s', (container, pod, advice) => {
   expect(violationsOf(workload('Deployment', container, pod))).toMatchObject([{ kind: 'unknown-field', advice }]);

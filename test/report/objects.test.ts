@@ -23,9 +23,23 @@ test('objects with no CRD in sight are counted, and not listed', async () => {
   const objects = [configMap('web'), CRD, custom('Oven', 'a'), custom('Wheel', 'a'), custom('Wheel', 'b')];
   const report = await lintMain({ 'apps/web.yaml': app('web', 'web'), 'web/all.yaml': objects.join('---\n') });
   expect([...report.findings, ...report.unverified]).toEqual([]);
-  expect(report.summary.objects).toEqual({ validated: 3, withoutSchema: 2, withCelRules: 1 });
+  expect(report.summary.objects).toEqual({ validated: 3, withoutSchema: 2, fragments: 0, withCelRules: 1 });
   expect(objectsLine(report.summary)).toBe(
     'Validated 3 of 5 objects; no CRD or schema is in sight for 2; the CEL rules for 1 were not evaluated',
+  );
+});
+
+test('an object of a version that its CRD refuses is validated, and a server-side patch is not', async () => {
+  const patch = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}}
+spec: {replicas: 3}
+`;
+  const objects = [CRD, custom('Oven', 'a').replace('/v1', '/v2'), patch];
+  const report = await lintMain({ 'apps/web.yaml': app('web', 'web'), 'web/all.yaml': objects.join('---\n') });
+  expect(report.findings).toMatchObject([{ message: 'the CRD of Oven does not serve the version "v2"' }]);
+  expect(objectsLine(report.summary)).toBe(
+    'Validated 2 of 3 objects; 1 can only be a server-side patch of what the cluster has',
   );
 });
 

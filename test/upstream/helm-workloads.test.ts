@@ -26,6 +26,37 @@ async function objectsOf(files, name = 'web') {
   return { world, report, objects: parseAllDocuments(stringify(listed.objects()))[0].toJS() };
 }
 
+test('a change that touches no custom resource renders no webhook, and calls no old fault an error for lack of it', async () => {
+  const world = await worldOf({
+    'apps/hooks.yaml': app('hooks', 'path: hooks'),
+    'apps/web.yaml': app('web', 'path: web'),
+    'hooks/Chart.yaml': CHART,
+    'hooks/templates/hook.yaml': `apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: {name: ovens}
+webhooks: [{name: ovens.example.com, rules: [{apiGroups: [example.com], resources: [ovens]}]}]
+`,
+    'web/oven.yaml': `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: ovens.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Oven, plural: ovens}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, required: [spec]}}}]
+---
+apiVersion: example.com/v1
+kind: Oven
+metadata: {name: big, namespace: default}
+`,
+  });
+  const { directory } = world.pullRequest({ 'README.md': 'Ovens\n' });
+  const report = await lint({ directory, env: world.env, change: { base: 'main', compare: true } });
+  expect(brief(report.findings)).toEqual([]);
+  expect(brief(report.existing)).toEqual(['warning resource/invalid web/oven.yaml:11']);
+  expect(report.summary).toMatchObject({ rendered: 1, unchanged: 1 });
+});
+
 test('with 40 charts, editing one runs helm at most four times', async () => {
   const charts = Array.from({ length: 40 }, (_, index) => [
     [`apps/${index}.yaml`, app(`app-${index}`, `path: charts/${index}`)],

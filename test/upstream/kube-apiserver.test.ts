@@ -76,6 +76,6 @@ test('no mutation that the server accepts is an error, and nine in ten that it r
   // The warnings are mostly for what a live object may supply, which server-side apply is meant for.
   expect(counts).toEqual([
     { mode: 'client-side', refused: 1497, errors: 1313, warnings: 137 },
-    { mode: 'server-side', refused: 2151, errors: 2027, warnings: 0 },
+    { mode: 'server-side', refused: 2151, errors: 1975, warnings: 52 },
   ]);
 });

@@ -38,6 +38,10 @@ export interface Violation {
   readonly meant?: Path | undefined;
   /** Something is absent, whether or not a live object could supply it. */
   readonly isAbsence?: boolean;
+  /** A live object could supply what is absent, even if this one looks whole. */
+  readonly isInheritable?: boolean;
+  /** Such an absence, in an object that also lacks what server-side patches leave out. */
+  readonly isInLikelyPatch?: boolean;
   /** For something missing: the names of the fields of which one would do, if that is not the end of `path`. */
   readonly wanted?: readonly string[] | undefined;
   /** For something missing: the unknown field that was meant to be it. */
@@ -55,7 +59,10 @@ export function shortPath(path: Path): string {
 }
 
 /** Whether the server refuses it for certain, whatever the cluster holds. */
-export function isRefused({ kind, uncertainty, unverified }: Violation, isServerSide: boolean): boolean {
+export function isRefused(
+  { kind, uncertainty, unverified, isInLikelyPatch }: Violation,
+  isServerSide: boolean,
+): boolean {
   if (uncertainty || unverified || kind === 'missing') return false;
-  return isServerSide || kind === 'type' || kind === 'value';
+  return isServerSide ? !isInLikelyPatch : kind === 'type' || kind === 'value';
 }

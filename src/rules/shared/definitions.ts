@@ -6,9 +6,10 @@ import { cached, memoize } from '../../common/memo.ts';
 import { groupDefinedBy, kindDefinedBy, servedVersionsOf } from '../../kube/crd.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
 import { isCrd } from '../../kube/scope.ts';
+import { ANY_GROUP, groupsMutatedBy } from '../../kube/webhooks.ts';
 import type { Model } from '../../load/model.ts';
 import { toData, unknownIn } from '../../yaml/edit.ts';
-import { get, getItems, getTexts } from '../../yaml/node.ts';
+import { get } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { type AppliedOutput, appliedBy, appliedOutputs } from './applied.ts';
 import { fleetsOf } from './fleets.ts';
@@ -68,16 +69,11 @@ function agreedOn([first, ...others]: readonly KubeObject[]): KubeObject | undef
   return others.every(isAlike) ? first : undefined;
 }
 
-/** The API groups whose objects a webhook of some app may change before they are validated. */
-export const mutatedGroups = memoize((model: Model): ReadonlySet<string> => {
-  const objects = appliedOutputs(model).flatMap((applied) => applied.objects);
-  const configurations = objects.filter(({ id }) => id.kind === 'MutatingWebhookConfiguration');
-  const rules = configurations
-    .flatMap(({ body }) => getItems(body(), 'webhooks'))
-    .flatMap((one) => getItems(one, 'rules'));
-  const ofAnyKind = rules.filter((rule) => getTexts(rule, 'resources').some(({ value }) => value.startsWith('*')));
-  const groupsOf = (some: typeof rules): string[] =>
-    some.flatMap((rule) => getTexts(rule, 'apiGroups')).map(({ value }) => value);
-  // A rule for the pods of any group says nothing about custom resources.
-  return new Set([...groupsOf(rules).filter((group) => group !== '*'), ...groupsOf(ofAnyKind)]);
-});
+const mutatedGroups = memoize(
+  (model: Model): ReadonlySet<string> =>
+    new Set(appliedOutputs(model).flatMap(({ objects }) => groupsMutatedBy(objects))),
+);
+
+/** Whether a webhook of some app may change the group's objects before they are validated. */
+export const isMutated = (group: string, model: Model): boolean =>
+  mutatedGroups(model).has(group) || mutatedGroups(model).has(ANY_GROUP);

@@ -10,6 +10,7 @@ import type { Model } from '../../../load/model.ts';
 import { get, getText } from '../../../yaml/node.ts';
 import { hasPlaceholder } from '../../../yaml/placeholder.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
+import { mayBringCrd, unseenOperatorOf } from '../../shared/unseen-operators.ts';
 import { type ValidatedObject, validatedObjects } from '../../shared/validated.ts';
 import { placed } from '../validation/place.ts';
 
@@ -17,12 +18,14 @@ const NOT_SERVED = 'The sync would fail with: the server could not find the requ
 
 export function* unapplicableObjects(model: Model): Generator<Diagnostic> {
   for (const validated of validatedObjects(model)) {
-    const diagnostic = (validated.schema ? undefined : unserved(validated)) ?? unnamed(validated);
+    const diagnostic = (validated.schema ? undefined : unserved(validated, model)) ?? unnamed(validated);
     if (diagnostic) yield* placed(diagnostic, validated);
   }
 }
 
-function unserved({ object: { id, body }, crd, applied }: ValidatedObject): Diagnostic | undefined {
+function unserved(validated: ValidatedObject, model: Model): Diagnostic | undefined {
+  const { object, crd, applied } = validated;
+  const { id, body } = object;
   if (hasPlaceholder(id.apiVersion)) return undefined;
   const severity = errorIf(applied !== undefined);
   const served = crd ? [...servedVersionsOf(crd.body()).keys()] : [];
@@ -33,11 +36,13 @@ function unserved({ object: { id, body }, crd, applied }: ValidatedObject): Diag
     return { at, severity, message, help: `${didYouMean(misspelling.meant)}${NOT_SERVED}` };
   }
   if (!at || !crd || served.includes(versionOf(id))) return undefined;
+  const { withCrd } = unseenOperatorOf(validated, model);
+  const outcome = withCrd ? `${mayBringCrd(withCrd)} If not: ${NOT_SERVED}` : NOT_SERVED;
   return {
     at,
-    severity,
+    severity: withCrd ? 'warning' : severity,
     message: `the CRD of ${id.kind} does not serve the version "${versionOf(id)}"`,
-    help: `${mayQuote(crd.at.file.origin) ? `It serves ${listOf(served)}. ` : ''}${NOT_SERVED}`,
+    help: `${mayQuote(crd.at.file.origin) ? `It serves ${listOf(served)}. ` : ''}${outcome}`,
   };
 }
 

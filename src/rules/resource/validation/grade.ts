@@ -1,5 +1,6 @@
 // What becomes of a violation, given how its object is applied.
 
+import type { App } from '../../../argocd/application.ts';
 import { featureHolds, type Holds, holds } from '../../../argocd/version.ts';
 import type { Severity } from '../../../common/severity.ts';
 import { BARE_PLACEHOLDER } from '../../../kube/metadata.ts';
@@ -7,7 +8,9 @@ import { groupOf, type KubeObject } from '../../../kube/object.ts';
 import { isRefused, type Violation } from '../../../kube/schema/violation.ts';
 import type { Model } from '../../../load/model.ts';
 import { isNull, isText } from '../../../yaml/node.ts';
-import { mutatedGroups } from '../../shared/definitions.ts';
+import { isMutated } from '../../shared/definitions.ts';
+import { mayBePatch, wasWholeOnBase } from '../../shared/fragments.ts';
+import { mayBringCrd, unseenOperatorOf } from '../../shared/unseen-operators.ts';
 import type { ValidatedInApp, ValidatedObject } from '../../shared/validated.ts';
 
 export interface SyncOutcome {
@@ -21,6 +24,8 @@ const warning = (outcome: string): SyncOutcome => ({ severity: 'warning', outcom
 
 const REFUSED = 'Kubernetes would refuse the object.';
 const REFUSED_SERVER_SIDE = 'Server-side apply would refuse the object.';
+const NO_LONGER_WHOLE =
+  'The object was whole before this change. Server-side apply would refuse it, unless another manager has set what it lacks.';
 const DROPPED = 'Kubernetes drops the field without a word, and server-side apply would refuse the object.';
 
 /** Undefined if it is not worth a finding. */
@@ -30,8 +35,17 @@ export function gradeViolation(
   model: Model,
 ): SyncOutcome | undefined {
   if (!validated.applied) return gradeWithoutApp(violation, validated);
-  if (violation.kind === 'unknown-field') return gradeUnknownField(violation, validated);
+  const grade =
+    violation.kind === 'unknown-field'
+      ? gradeUnknownField(violation, validated)
+      : gradeValue(violation, validated, model);
+  // No CRD has a say in the metadata.
+  if (grade?.severity !== 'error' || violation.path[0] === 'metadata') return grade;
+  const { withCrd } = unseenOperatorOf(validated, model);
+  return withCrd ? warning(`${mayBringCrd(withCrd)} If not: ${grade.outcome}`) : grade;
+}
 
+function gradeValue(violation: Violation, validated: ValidatedInApp, model: Model): SyncOutcome | undefined {
   const { kind, uncertainty } = violation;
   const { object, crd } = validated;
   const isServerSide = serverSideIn(validated);
@@ -40,17 +54,23 @@ export function gradeViolation(
     return isServerSide === 'always' ? error(REFUSED_SERVER_SIDE) : warning(REFUSED_SERVER_SIDE);
   }
   // Server-side apply is how a part of an object is applied on purpose.
-  if (kind === 'missing' && isServerSide === 'always') return undefined;
-  if (crd && kind !== 'type' && isMutated(groupOf(object.id), model))
-    return warning('Kubernetes would refuse the object, unless the mutating webhook for its kind puts that right.');
-  if (kind === 'missing' && !crd) return warning('Kubernetes accepts this only as a patch of an object that exists.');
+  if (kind === 'missing' && isServerSide === 'always')
+    return wasWholeOnBase(validated, model) ? warning(NO_LONGER_WHOLE) : undefined;
+  if (crd && kind !== 'type') {
+    if (isMutated(groupOf(object.id), model))
+      return warning('Kubernetes would refuse the object, unless the mutating webhook for its kind puts that right.');
+    const { withWebhook } = unseenOperatorOf(validated, model);
+    if (withWebhook && violation.path[0] !== 'metadata') return warning(mayBringWebhook(withWebhook));
+  }
+  if (!crd && mayBePatch(violation, validated))
+    return warning('Kubernetes accepts this only as a patch of an object that exists.');
   return uncertainty ? warning(uncertainty) : error(REFUSED);
 }
 
 const serverSideIn = ({ object }: ValidatedInApp): Holds => holds(object.modes, (mode) => mode === 'server-side');
 
-const isMutated = (group: string, model: Model): boolean =>
-  mutatedGroups(model).has(group) || mutatedGroups(model).has('*');
+const mayBringWebhook = ({ label }: App): string =>
+  `Kubernetes would refuse the object, unless a mutating webhook puts that right. The app "${label}" was not rendered in full, and may have one.`;
 
 function gradeUnknownField(violation: Violation, validated: ValidatedInApp): SyncOutcome {
   if (violation.uncertainty) return warning(`${violation.uncertainty} If not: ${DROPPED}`);

@@ -1,3 +1,4 @@
+import { branchNameOf } from '../argocd/application.ts';
 import type { LintOptions } from '../common/options.ts';
 import { findRoot } from '../tree/checkout/root.ts';
 import { Git, lines } from '../tree/git/git.ts';
@@ -23,5 +24,5 @@ export async function inspectCheckout(options: LintOptions): Promise<Checkout> {
     ask('config', '--get', 'remote.origin.url'),
   ]);
   const parents = object.slice(0, object.indexOf('')).flatMap((line) => /^parent (\w+)$/.exec(line)?.[1] ?? []);
-  return { commit, parents, branch: ref?.replace(/^refs\/heads\//, ''), origin };
+  return { commit, parents, branch: ref && branchNameOf(ref), origin };
 }

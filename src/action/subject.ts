@@ -46,13 +46,13 @@ function foreignOrigin(workflow: Workflow, checkout: Checkout): string | undefin
   const { pullRequest, serverUrl } = workflow;
   const { origin } = checkout;
   if (!origin || checkout.commit === workflow.commit) return undefined;
-  if (pullRequest && holds(checkout, pullRequest)) return undefined;
+  if (pullRequest && holdsPullRequest(checkout, pullRequest)) return undefined;
   const isOrigin = (name: string | undefined) => name && repoKey(`${serverUrl}/${name}`) === repoKey(origin);
   return isOrigin(workflow.repository) || isOrigin(pullRequest?.headRepository) ? undefined : origin;
 }
 
 /** Whether the checkout is the pull request's head, or a merge of it. */
-const holds = ({ commit, parents }: Checkout, { headCommit }: PullRequest): boolean =>
+const holdsPullRequest = ({ commit, parents }: Checkout, { headCommit }: PullRequest): boolean =>
   headCommit !== undefined && (commit === headCommit || parents.includes(headCommit));
 
 function changeOf(workflow: Workflow, checkout: Checkout, compare: boolean): Change | undefined {
@@ -64,12 +64,13 @@ function changeOf(workflow: Workflow, checkout: Checkout, compare: boolean): Cha
   // Only on pull_request_target is the workflow's own commit something other than the test merge.
   const onTarget = workflow.event === 'pull_request_target';
   const isTestMerge = !onTarget && checkout.commit === workflow.commit && checkout.parents.length === 2;
-  if (!isTestMerge && !holds(checkout, pullRequest)) {
+  const holdsHead = holdsPullRequest(checkout, pullRequest);
+  if (!isTestMerge && !holdsHead) {
     if (pullRequest.state === 'closed') return undefined;
     const isBase = checkout.commit && (checkout.commit === pullRequest.baseCommit || checkout.branch === base);
     if (onTarget || isBase) throw wrongTree(workflow.event);
   }
-  const headCommit = isTestMerge && !holds(checkout, pullRequest) ? checkout.parents[1] : pullRequest.headCommit;
+  const headCommit = isTestMerge && !holdsHead ? checkout.parents[1] : pullRequest.headCommit;
   return { base, compare, headCommit, headBranch, fromFork };
 }
 

@@ -83,13 +83,18 @@ function readPayload(path: string | undefined): Payload {
 
 const branchOf = (ref: string | undefined): string | undefined => /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];
 
+function stateOf(state: string | undefined, merged: boolean | undefined): PullRequest['state'] {
+  if (merged) return 'merged';
+  return state === 'closed' ? 'closed' : 'open';
+}
+
 function pullRequestOf(payload: Payload, repository: string, env: NodeJS.ProcessEnv): PullRequest {
   const { number, state, merged, base, head } = payload.pull_request ?? {};
   const baseBranch = base?.ref || env.GITHUB_BASE_REF;
   if (!baseBranch) throw new UsageError("The event does not name the pull request's base branch (base.ref).");
   return {
     number: number ?? (Number(/^refs\/pull\/(\d+)\//.exec(env.GITHUB_REF ?? '')?.[1]) || undefined),
-    state: merged ? 'merged' : state === 'closed' ? 'closed' : 'open',
+    state: stateOf(state, merged),
     base: baseBranch,
     baseCommit: base?.sha,
     headBranch: head?.ref || env.GITHUB_HEAD_REF || undefined,

@@ -85,13 +85,13 @@ export function unwrap(object: KubeObject): KubeObject[] {
       .flatMap(
         (reference) => getText(reference, 'toFieldPath') ?? getText(reference, 'patchesFrom', 'fieldPath') ?? [],
       );
-    return [{ ...objectOf(paths.reduce<Node>(hide, inner)), isPartial: object.isPartial }];
+    return [{ ...objectOf(paths.reduce<Node>(markUnknown, inner)), isPartial: object.isPartial }];
   }
   const owners = [spec, ...getItems(spec, 'pipeline').map((step) => get(step, 'input'))];
   return owners.flatMap((owner) =>
     getItems(owner, 'resources').flatMap((resource) => {
       const base = get(resource, 'base');
-      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
+      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(markUnknown, base);
       return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
     }),
   );
@@ -113,7 +113,7 @@ function targetOf(patch: Node): Text[] {
 }
 
 /** Makes unknown a field that Crossplane fills in later, and the whole list if it is not there to step into. */
-function hide(object: Node, path: Text): Node {
+function markUnknown(object: Node, path: Text): Node {
   const steps = splitFieldPath(path.value.replace(/(?<!\.)\[/g, '.[').replace(/["']/g, ''));
   const open = steps.findIndex(
     (step, index) => step === '*' || (/^\d+$/.test(step) && !readField(object, steps.slice(0, index + 1))),

@@ -1,5 +1,6 @@
 // The clusters and repositories that are registered with Argo CD, as far as the repository shows them.
 
+import { uniqueBy } from '../common/collections.ts';
 import { normalizeGitUrl } from '../golang/git-url.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { getRaw } from '../yaml/edit.ts';
@@ -62,9 +63,9 @@ export function clustersIn(objects: readonly KubeObject[]): Cluster[] {
     labels: pairsOf(get(secret, 'metadata', 'labels')),
     annotations: pairsOf(get(secret, 'metadata', 'annotations')),
   }));
-  const isWhole = ({ name, server, labels, annotations }: Cluster): boolean =>
+  const isFullyKnown = ({ name, server, labels, annotations }: Cluster): boolean =>
     name !== '' && server.includes('://') && !Object.values({ ...labels, ...annotations }).some(hasPlaceholder);
-  return [...new Map(clusters.filter(isWhole).map((cluster) => [cluster.name, cluster])).values()];
+  return uniqueBy(clusters.filter(isFullyKnown), ({ name }) => name);
 }
 
 export const configuredCluster = (node: Node): Cluster => ({
@@ -110,7 +111,7 @@ const holdsCredentials = (secret: Node | undefined): boolean =>
 
 export const withoutScheme = (url: string): string => url.toLowerCase().replace(/^\w+:\/\/|\/+$/g, '');
 
-/** The URLs, and the starts of URLs, for which Argo CD has a login and may see more than a stranger. */
+/** The URLs, and the starts of URLs, for which Argo CD has a login and may see more than an anonymous client. */
 export function urlsWithCredentials(objects: readonly KubeObject[]): string[] {
   const secrets = ['repository', 'repo-creds'].flatMap((type) => secretsOfType(objects, type));
   return secrets

@@ -167,7 +167,7 @@ export const isSupported = (version: Version): boolean => isAtLeast(version, REL
 
 const versionsOf = (texts: readonly string[]): Version[] => texts.flatMap((text) => parseArgoVersion(text) ?? []);
 
-/** What a repository that shows no version is judged against. */
+/** What a repository that shows no version is checked against. */
 export const ANY_3X: readonly Version[] = versionsOf(RELEASES.map(([name]) => name)).filter(({ major }) => major === 3);
 
 export const supportedOrOldest = (version: Version): Version =>
@@ -190,7 +190,8 @@ export type Holds = 'always' | 'sometimes' | 'never';
 
 export function holds<T>(candidates: readonly T[], test: (candidate: T) => boolean): Holds {
   const count = candidates.filter(test).length;
-  return count === 0 ? 'never' : count === candidates.length ? 'always' : 'sometimes';
+  if (count === 0) return 'never';
+  return count === candidates.length ? 'always' : 'sometimes';
 }
 
 export const featureHolds = (versions: readonly Version[], feature: Feature): Holds =>

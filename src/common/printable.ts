@@ -6,7 +6,8 @@ const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-const unicodeEscape = (text: string): string =>
+/** Each UTF-16 unit as `\uXXXX`. */
+export const unicodeEscape = (text: string): string =>
   text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** Text for the middle of a line: no line break, terminal escape or log command survives. */

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { LIMITS } from '../common/limits.ts';
+import { LIMITS, MEGABYTE } from '../common/limits.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { decodeText } from '../yaml/decode.ts';
 import { type Config, DEFAULT_CONFIG, parseConfig } from './config.ts';
@@ -13,12 +13,10 @@ export function loadConfig(
   configFile: string | undefined,
   ruleIds: readonly string[],
 ): Config {
-  const file =
-    configFile === undefined
-      ? [root.scope, '']
-          .flatMap((folder) => DEFAULT_NAMES.map((name) => resolve(root.directory, folder, name)))
-          .find(isPresent)
-      : resolve(configFile);
+  const candidates = [root.scope, ''].flatMap((folder) =>
+    DEFAULT_NAMES.map((name) => resolve(root.directory, folder, name)),
+  );
+  const file = configFile === undefined ? candidates.find(exists) : resolve(configFile);
   if (file === undefined) return DEFAULT_CONFIG;
 
   let path = below(root.directory, file) ?? configFile ?? file;
@@ -36,7 +34,7 @@ export function loadConfig(
     const stats = statSync(file);
     if (stats.isDirectory()) throw new UsageError(`${path}: the config file is a folder.`);
     if (stats.size > LIMITS.documentBytes) {
-      throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
+      throw new UsageError(`${path}: the config file is larger than ${LIMITS.documentBytes / MEGABYTE} MB.`);
     }
     return parseConfig({ path, origin: { kind: 'checkout' }, text: decodeText(readFileSync(file)).text }, ruleIds);
   } catch (error) {
@@ -48,8 +46,8 @@ export function loadConfig(
   }
 }
 
-/** A link that leads nowhere is present too: taking the defaults in its place would hide the mistake. */
-function isPresent(file: string): boolean {
+/** A link that leads nowhere exists too: taking the defaults in its place would hide the mistake. */
+function exists(file: string): boolean {
   try {
     return Boolean(lstatSync(file));
   } catch {

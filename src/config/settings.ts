@@ -107,10 +107,8 @@ export function parseMapRepos(list: List, name: string, cwd = '.'): { url: strin
     const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
     if (!url || !written) throw new UsageError(`${name}: ${quoteValue(entry)} is not of the form URL=DIR.`);
     // A shell does not expand "~" in the middle of a word.
-    const directory = resolve(
-      cwd,
-      written.trim().replace(/^~(?=\/|$)/, () => homedir()),
-    );
+    const expanded = written.trim().replace(/^~(?=\/|$)/, () => homedir());
+    const directory = resolve(cwd, expanded);
     return { url: checkRepoUrl(url.trim(), name), directory: parseDirectory(directory, name) };
   });
 }

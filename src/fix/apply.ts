@@ -14,20 +14,17 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join, sep } from 'node:path';
-import { groupBy } from '../common/collections.ts';
+import { groupBy, uniqueBy } from '../common/collections.ts';
 import type { Fix } from '../report/report.ts';
 import { type Outcome, spliceFixes } from './edit.ts';
 
 /** Applies what it can, and says why not for the rest. Equal fixes, as from two findings on one value, count once. */
 export function applyFixes(root: string, fixes: readonly Fix[]): Outcome {
-  const distinct = new Map(
-    fixes
-      .filter(({ original, replacement }) => original !== replacement)
-      .map((fix) => [JSON.stringify([fix.file, fix.line, fix.column, fix.original, fix.replacement]), fix]),
+  const edits = fixes.filter(({ original, replacement }) => original !== replacement);
+  const distinct = uniqueBy(edits, (fix) =>
+    JSON.stringify([fix.file, fix.line, fix.column, fix.original, fix.replacement]),
   );
-  const outcomes = [...groupBy([...distinct.values()], ({ file }) => file)].map(([file, own]) =>
-    fixFile(root, file, own),
-  );
+  const outcomes = [...groupBy(distinct, ({ file }) => file)].map(([file, own]) => fixFile(root, file, own));
   return { applied: outcomes.flatMap(({ applied }) => applied), skipped: outcomes.flatMap(({ skipped }) => skipped) };
 }
 
@@ -44,7 +41,7 @@ function fixFile(root: string, file: string, fixes: readonly Fix[]): Outcome {
     // A rename would replace a read-only file without complaint.
     accessSync(path, constants.W_OK);
     const { bytes, ...outcome } = spliceFixes(readFileSync(path), fixes);
-    if (outcome.applied.length) replace(path, bytes);
+    if (outcome.applied.length) replaceFile(path, bytes);
     return outcome;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
@@ -54,7 +51,7 @@ function fixFile(root: string, file: string, fixes: readonly Fix[]): Outcome {
 }
 
 /** A reader, or a crash, finds either the old file or the new one. */
-function replace(path: string, bytes: Buffer): void {
+function replaceFile(path: string, bytes: Buffer): void {
   const { mode, uid, gid } = statSync(path);
   const temporary = join(dirname(path), `.gitops-lint-${crypto.randomUUID()}.tmp`);
   const descriptor = openSync(temporary, 'wx', 0o600);

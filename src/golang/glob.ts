@@ -81,7 +81,7 @@ function compilePathspec(written: string): Matcher {
   return (text) => text === pattern || text.startsWith(folder) || matches(text);
 }
 
-/** gobwas tests text, any text, text as a prefix and a suffix, and lets the two overlap. */
+/** gobwas matches a pattern such as `ab*bc` by its prefix and its suffix, which may overlap, so it matches `abc`. */
 function compileGobwas(pattern: string, syntax: GlobSyntax): Matcher {
   const tokens = parseGlob(pattern, syntax);
   if (!tokens) return nothing;

@@ -8,7 +8,7 @@ import {
   type ValueFile,
   whyNotDownloaded,
 } from '../argocd/source/value-files.ts';
-import { isPresent } from '../common/collections.ts';
+import { isPresent, uniqueBy } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Chart } from '../helm/chart.ts';
@@ -78,9 +78,8 @@ function withoutRepeats(read: readonly ReadEntry[]): TreeFile[] {
 }
 
 /** Argo CD keeps them in a map for each flag. */
-const lastOfEachName = (parameters: readonly HelmParameter[]): HelmParameter[] => [
-  ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values(),
-];
+const lastOfEachName = (parameters: readonly HelmParameter[]): HelmParameter[] =>
+  uniqueBy(parameters, ({ flag, name }) => `${flag} ${name}`);
 
 /** An entry of `valueFiles` or `fileParameters`, with its files. A pattern may match several. */
 interface ReadEntry {

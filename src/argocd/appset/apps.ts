@@ -23,8 +23,8 @@ export interface GeneratedApp extends Declaration {
   readonly assumption: UnverifiedReason | undefined;
 }
 
-/** What is wrong at one span of the template, as told by the row that is surest to exist. */
-interface Trouble {
+/** What is wrong at one span of the template. Of all the `rows` that fail there, `row` is the surest to exist. */
+interface TemplateFailure {
   fault: Fault;
   stopsSet: boolean;
   row: Row;
@@ -44,12 +44,12 @@ export function renderApps(
   context: SetContext,
 ): GeneratedApp[] {
   const patch = context.may('templatePatch') ? getText(set.spec, 'templatePatch') : undefined;
-  const troubles = new Map<string, Trouble>();
+  const failures = new Map<string, TemplateFailure>();
   const note = (at: Span, row: Row, stopsSet: boolean, describe: () => Fault): void => {
-    const told = (): Omit<Trouble, 'rows'> => ({ fault: describe(), stopsSet, row });
-    const trouble = cached(troubles, `${at.file.path} ${at.start}`, () => ({ ...told(), rows: new Set<Row>() }));
-    if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
-    trouble.rows.add(row);
+    const ofThisRow = (): Omit<TemplateFailure, 'rows'> => ({ fault: describe(), stopsSet, row });
+    const failure = cached(failures, `${at.file.path} ${at.start}`, () => ({ ...ofThisRow(), rows: new Set<Row>() }));
+    if (uncertaintyOf(row.assumption) < uncertaintyOf(failure.fault.unverified)) Object.assign(failure, ofThisRow());
+    failure.rows.add(row);
   };
 
   const apps = rows.map((row): GeneratedApp => {
@@ -62,10 +62,11 @@ export function renderApps(
     for (const { fault } of brokenValues) note(fault.at, row, false, () => fault);
     const leftovers = renderer.errors.length > 0 ? [] : leftoversIn(patched.node);
     for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context));
-    // What is reported here is judged no further. In a row that may not exist, a leftover is not another tool's.
+    // What is reported here becomes unknown, so that no rule reports it again.
+    // In a row that may not exist, a leftover would otherwise be taken for another tool's placeholder.
     const hidden = new Map<Node, UnverifiedReason>(brokenValues.map(({ values }) => [values, FAILED]));
     if (row.assumption) for (const { at } of leftovers) hidden.set(at, asGuess(row.assumption));
-    const node = hidden.size > 0 ? hide(patched.node, hidden) : patched.node;
+    const node = hidden.size > 0 ? markUnknown(patched.node, hidden) : patched.node;
     const [metadata, spec] = [get(node, 'metadata'), get(node, 'spec')];
     return {
       kind: 'Application',
@@ -84,33 +85,34 @@ export function renderApps(
 
   let isStopped = false;
   const isModeUnseen = set.isPartial && !get(set.spec, 'goTemplate');
-  for (const trouble of troubles.values()) {
-    const { fault, stopsSet } = trouble;
-    const ofRows = holdsForAnyRow(trouble, rows) ? undefined : fault.unverified;
+  for (const failure of failures.values()) {
+    const { fault, stopsSet } = failure;
+    const ofRows = holdsForAnyRow(failure, rows) ? undefined : fault.unverified;
     const unverified = otherToolsPlaceholder(fault, set) ?? (isModeUnseen ? UNSEEN_MODE : ofRows);
-    context.faults.push({ ...fault, at: withoutAssumption(fault.at, trouble.row.assumption), unverified });
+    context.faults.push({ ...fault, at: withoutAssumption(fault.at, failure.row.assumption), unverified });
     isStopped ||= stopsSet && !unverified;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
 
-function doubtOf(why: UnverifiedReason | undefined): number {
+/** A rank: certain, then a row that may not exist, then guessed values. */
+function uncertaintyOf(why: UnverifiedReason | undefined): number {
   if (!why) return 0;
   return onlyAssumesRow(why) ? 1 : 2;
 }
 
 /** What fails for every row does not depend on which of them exist, unless the rows themselves come from guessed values. */
-function holdsForAnyRow({ fault, row, rows: failing }: Trouble, rows: readonly Row[]): boolean {
+function holdsForAnyRow({ fault, row, rows: failing }: TemplateFailure, rows: readonly Row[]): boolean {
   const isFromGenerator = ({ assumption }: Row): boolean =>
     !assumption || onlyAssumesRow(assumption) || assumption.reason === 'cluster' || assumption.reason === 'generator';
   return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
 }
 
-function hide(node: Node, hidden: ReadonlyMap<Node, UnverifiedReason>): Node {
+function markUnknown(node: Node, hidden: ReadonlyMap<Node, UnverifiedReason>): Node {
   const why = hidden.get(node);
   if (why) return newUnknown(node, why);
-  const inner = (child: Node): Node => hide(child, hidden);
+  const inner = (child: Node): Node => markUnknown(child, hidden);
   if (node.kind === 'list') return newSequence(node, node.items.map(inner));
   if (node.kind !== 'map') return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));

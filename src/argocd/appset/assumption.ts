@@ -1,4 +1,4 @@
-// A row is in doubt in one of two ways. Its values may be a guess, and a fault in them is unverified. Or its values are
+// A row is uncertain in one of two ways. Its values may be a guess, and a fault in them is unverified. Or its values are
 // right and only the row may not exist, and a fault in them is a warning.
 
 import type { Span } from '../../common/file.ts';
@@ -16,7 +16,7 @@ export const asGuess = ({ reason, message }: UnverifiedReason): UnverifiedReason
 export const onlyAssumesRow = (why: UnverifiedReason | undefined): boolean =>
   why !== undefined && 'isOnlyAboutRow' in why;
 
-/** Of several assumptions, the one that leaves the most in doubt. */
+/** Picks one of several assumptions. A guess comes before one that is only about the row. */
 export function gravestOf(...assumptions: readonly (UnverifiedReason | undefined)[]): UnverifiedReason | undefined {
   return assumptions.find((why) => why && !onlyAssumesRow(why)) ?? assumptions.find(Boolean);
 }

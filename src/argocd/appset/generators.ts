@@ -37,26 +37,24 @@ interface Nesting {
 export async function runGenerator(
   entry: Node,
   context: SetContext,
-  position: Nesting = { depth: 0, outers: [] },
+  nesting: Nesting = { depth: 0, outers: [] },
 ): Promise<Generated[]> {
   const unknown = unlessPlaceholder(entry);
   if (unknown?.kind === 'unknown') return [{ rows: [openRow(unknown.why)], template: undefined }];
-  const kinds = kindsIn(entry, position);
-  if (position.depth > 0) checkChild(entry, kinds, context);
+  const kinds = kindsIn(entry, nesting);
+  if (nesting.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, 'selector');
   const isIgnored =
-    written && position.depth > 1 && !context.optsInToNestedSelectors && context.may('nestedSelectorsNeedOptIn');
+    written && nesting.depth > 1 && !context.optsInToNestedSelectors && context.may('nestedSelectorsNeedOptIn');
   const selector = isIgnored ? undefined : written;
   checkLabelSelector(selector, 'pod', context);
   const results: Generated[] = [];
   for (const kind of kinds) {
     const generator = get(entry, kind) as Node;
-    const rows = await rowsOf(kind, generator, context, position);
+    const rows = await rowsOf(kind, generator, context, nesting);
     checkRowCount(context, generator, rows.length);
-    spend(
-      context,
-      rows.reduce((steps, { params }) => steps + STEPS_PER_ROW + params.size, STEPS_PER_ROW),
-    );
+    const steps = rows.reduce((sum, { params }) => sum + STEPS_PER_ROW + params.size, STEPS_PER_ROW);
+    spend(context, steps);
     results.push({ rows: selector ? filterRows(rows, selector, context) : rows, template: get(generator, 'template') });
   }
   return results;
@@ -86,9 +84,9 @@ function checkChild(entry: Node, kinds: readonly string[], context: SetContext):
   refuse(context, keyOf(value), 'a child of a matrix or merge holds no generator', NO_PARAMETERS, advice);
 }
 
-async function rowsOf(kind: string, generator: Node, context: SetContext, position: Nesting): Promise<Row[]> {
+async function rowsOf(kind: string, generator: Node, context: SetContext, nesting: Nesting): Promise<Row[]> {
   if (generator.kind === 'unknown') return [openRow(generator.why)];
-  const { outers, depth } = position;
+  const { outers, depth } = nesting;
   const scope = { values: get(generator, 'values'), outers, seesOwnRow: kind !== 'clusterDecisionResource' };
   const withOwnValues = (rows: readonly Row[]): Row[] => rows.map((row) => withValues(row, scope, context));
   switch (kind) {
@@ -96,7 +94,7 @@ async function rowsOf(kind: string, generator: Node, context: SetContext, positi
       return listRows(generator, !outers.every(isEmptyRow), context);
     case 'matrix':
     case 'merge':
-      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context) : generator, context, position);
+      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context) : generator, context, nesting);
     case 'git':
       return withOwnValues(await gitRows(generator, context));
     case 'clusters': {

@@ -2,6 +2,7 @@
 
 import type { Fault } from '../../common/fault.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { isUnverified } from '../../common/unverified.ts';
 import { toValue } from '../../golang/template/from-node.ts';
 import { sanitizeName } from '../../golang/template/names.ts';
 import type { Value } from '../../golang/template/value.ts';
@@ -33,7 +34,7 @@ export async function fileRows(
   const found = tree.lookup(path);
   if (found.kind !== 'file') return [];
   const file = await tree.read(found.path);
-  if ('reason' in file) return unread(file);
+  if (isUnverified(file)) return unread(file);
   const opaque = whyUnreadable(file);
   if (opaque) return unread(opaque);
   const document = readYaml(file).documents.find(({ shape, problem }) => problem || shape !== 'empty');

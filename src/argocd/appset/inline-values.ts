@@ -27,14 +27,14 @@ export function* brokenValuesIn(app: Node, renderer: Renderer, row: Row, context
   for (const values of inlineValuesOf(get(app, 'spec'))) {
     if (isText(values) && hasLeftover(values.value)) {
       const broken = brokenYamlOf(values);
-      const doubt = gravestOf(values.assumption, row.assumption);
-      if (broken?.leftover) yield { values, fault: faultOf(broken, doubt, row, context) };
+      const assumption = gravestOf(values.assumption, row.assumption);
+      if (broken?.leftover) yield { values, fault: faultOf(broken, assumption, row, context) };
     }
     const template = renderer.unknownTexts.get(values);
     const broken = template && brokenYamlIn(template, renderer);
     if (!broken || values.kind !== 'unknown') continue;
-    const doubt = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
-    yield { values, fault: faultOf(broken, doubt, row, context) };
+    const assumption = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
+    yield { values, fault: faultOf(broken, assumption, row, context) };
   }
 }
 
@@ -46,13 +46,13 @@ function inlineValuesOf(spec: Node | undefined): Node[] {
   });
 }
 
-function faultOf(broken: BrokenYaml, doubt: UnverifiedReason | undefined, row: Row, context: SetContext): Fault {
+function faultOf(broken: BrokenYaml, assumption: UnverifiedReason | undefined, row: Row, context: SetContext): Fault {
   const { at, leftover } = broken;
   if (!leftover) {
-    const unverified = broken.hasPlaceholder ? VALUES_TEMPLATE : doubt;
+    const unverified = broken.hasPlaceholder ? VALUES_TEMPLATE : assumption;
     return { kind: 'syntax', at, message: `not valid YAML: ${broken.message}`, help: QUOTE, unverified };
   }
   const { help } = notReplaced(leftover, row, context);
   const message = `${leftover} is not replaced, so the inline values are not valid YAML`;
-  return { kind: 'template', at, message, help: `${help} ${QUOTE}`.trimStart(), unverified: doubt };
+  return { kind: 'template', at, message, help: `${help} ${QUOTE}`.trimStart(), unverified: assumption };
 }

@@ -11,7 +11,7 @@ import { parametersHelp, whereIs } from './template-faults.ts';
 export interface Leftover {
   readonly at: Text;
   /** Why the app may work all the same. */
-  readonly excuse?: string;
+  readonly whyUncertain?: string;
 }
 
 const UNUSED_NAMESPACE = 'The sync fails for each object that takes its namespace from the app.';
@@ -22,8 +22,8 @@ export const hasLeftover = (text: string): boolean => /<no value>|\{\{.*\}\}/.te
 
 export function leftoversIn(app: Node): Leftover[] {
   const found: Leftover[] = [];
-  const check = (node: Node | undefined, excuse?: string): void => {
-    if (isText(node) && hasLeftover(node.value)) found.push({ at: node, excuse });
+  const check = (node: Node | undefined, whyUncertain?: string): void => {
+    if (isText(node) && hasLeftover(node.value)) found.push({ at: node, whyUncertain });
   };
   const spec = get(app, 'spec');
   check(get(app, 'metadata', 'name'));
@@ -45,16 +45,16 @@ export function leftoversIn(app: Node): Leftover[] {
   return found;
 }
 
-export function leftoverFault({ at, excuse }: Leftover, row: Row, context: SetContext): Fault {
+export function leftoverFault({ at, whyUncertain }: Leftover, row: Row, context: SetContext): Fault {
   const { message, help } = describe(at, row, context);
   return {
     kind: 'template',
     at,
     message,
-    help: excuse ? `${help} ${excuse}`.trimStart() : help,
+    help: whyUncertain ? `${help} ${whyUncertain}`.trimStart() : help,
     related: whereIs(row),
     unverified: row.assumption,
-    isUncertain: excuse !== undefined,
+    isUncertain: whyUncertain !== undefined,
   };
 }
 

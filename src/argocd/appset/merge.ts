@@ -94,7 +94,9 @@ function overwrite(outcomes: readonly Row[], overrides: Overrides, keys: readonl
       kept.push(combine(row, match));
       continue;
     }
-    const possible = identity === undefined ? overrides.all : match ? [match] : overrides.unidentified;
+    let possible = overrides.unidentified;
+    if (identity === undefined) possible = overrides.all;
+    else if (match) possible = [match];
     if (possible.length === 0) {
       kept.push(row);
       continue;
@@ -107,8 +109,8 @@ function overwrite(outcomes: readonly Row[], overrides: Overrides, keys: readonl
     kept.push({ ...(blank ? combine(row, blank) : row), assumption: guess, isAlternative: true });
     if (index > 0 && index < outcomes.length - 1) continue;
     for (const other of possible) {
-      const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
       if (other === blank) continue;
+      const params = new Map([...other.params].filter(([key, value]) => !isUnknownKey(key, value, keys)));
       branches.push({ ...combine(row, { ...other, params }), assumption: guess, isAlternative: true });
     }
   }

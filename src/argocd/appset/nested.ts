@@ -1,4 +1,4 @@
-// The CRD keeps a matrix or merge inside another as raw JSON, which ToNestedMatrixGenerator and its twin decode.
+// The CRD keeps a nested matrix or merge as raw JSON, which ToNestedMatrixGenerator and ToNestedMergeGenerator decode.
 
 import { lazy } from '../../common/memo.ts';
 import type { Node } from '../../yaml/node.ts';

@@ -27,8 +27,8 @@ export function noteMatches(
   const first = includes[0] ?? patterns[0];
   for (const pattern of patterns) {
     const matchesByItself = isLiteral(pattern) ? search.matches(pattern) : true;
-    const speaksForAll = pattern === first && paths.length === 0;
-    note(pattern, matchesByItself && !speaksForAll);
+    const isBlamedForNoMatch = pattern === first && paths.length === 0;
+    note(pattern, matchesByItself && !isBlamedForNoMatch);
   }
 }
 

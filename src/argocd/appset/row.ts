@@ -51,8 +51,9 @@ export function flatten(value: Value, prefix = '', into: Params = new Map()): Pa
 
 /** The value of a flat key, which is opaque where the row may have it. */
 export function getParameter({ params, open }: Pick<Row, 'params' | 'open'>, key: string): Value | undefined {
+  if (params.has(key)) return params.get(key);
   const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
-  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.why) : undefined;
+  return mayHave ? new Opaque(open.why) : undefined;
 }
 
 /** The row as a Go template's data. */

@@ -32,7 +32,7 @@ export function requirementsOf(selector: Node | undefined): Requirement[] {
 export function whyUnknown(selector: Node | undefined): UnverifiedReason | undefined {
   for (const part of walk(selector)) {
     if (part.kind === 'unknown') return part.why;
-    const texts = part.kind === 'map' ? [...part.fields.keys()] : isText(part) ? [part.value] : [];
+    const texts = isText(part) ? [part.value] : [...getFields(part).keys()];
     const placeholder = texts.find(hasPlaceholder);
     if (placeholder) return unfilledPlaceholder(placeholder);
   }
@@ -73,8 +73,8 @@ export function filterRows(rows: readonly Row[], selector: Node, context: SetCon
   if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? mayNotExist(unclear) }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
-    const isBlind = context.usesGoTemplate && !context.may('selectorsSeeValues');
-    const flat = { params: flatten(isBlind ? withoutStringMaps(row.params) : row.params), open: row.open };
+    const hidesStringMaps = context.usesGoTemplate && !context.may('selectorsSeeValues');
+    const flat = { params: flatten(hidesStringMaps ? withoutStringMaps(row.params) : row.params), open: row.open };
     let { assumption, standsForMany } = row;
     for (const requirement of requirements) {
       const value = getParameter(flat, requirement.key) ?? unknownAbove(flat.params, requirement.key);

@@ -36,8 +36,8 @@ export const brokenYamlOf = (rendered: Scalar): BrokenYaml | undefined =>
   brokenInAll([{ text: rendered.text, hasGuessedCondition: false }], rendered);
 
 function brokenInAll(sketches: readonly Sketch[], template: Scalar): BrokenYaml | undefined {
-  const problemsWith = (standIn: string): (Problem | undefined)[] =>
-    sketches.map((sketch) => problemOf(sketch, standIn, template));
+  const problemsWith = (filler: string): (Problem | undefined)[] =>
+    sketches.map((sketch) => problemOf(sketch, filler, template));
 
   const withWord = problemsWith('x');
   const [problem] = withWord;
@@ -58,8 +58,8 @@ function brokenInAll(sketches: readonly Sketch[], template: Scalar): BrokenYaml 
 const lineOf = ({ file: { text }, start }: Span): string =>
   text.slice(text.lastIndexOf('\n', start) + 1).split('\n', 1)[0] ?? '';
 
-function problemOf({ text }: Sketch, standIn: string, { file }: Scalar): Problem | undefined {
-  const [document] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, standIn) }).documents;
+function problemOf({ text }: Sketch, filler: string, { file }: Scalar): Problem | undefined {
+  const [document] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, filler) }).documents;
   return document?.problem?.kind === 'syntax' ? document.problem : undefined;
 }
 
@@ -68,7 +68,8 @@ function lineInTemplate({ file, start }: Span, template: Scalar): Span {
   const [rendered, written] = [file.text.split('\n'), template.text.split('\n')];
   const number = file.text.slice(0, start).split('\n').length - 1;
   const alike = [...written.keys()].filter((index) => written[index] === rendered[number]);
-  const index = rendered.length === written.length ? number : alike.length === 1 ? alike[0] : undefined;
+  const onlyAlike = alike.length === 1 ? alike[0] : undefined;
+  const index = rendered.length === written.length ? number : onlyAlike;
   if (index === undefined) return template;
   const offset = written.slice(0, index).reduce((length, line) => length + line.length + 1, 0);
   return lineWithin(template, template.text, offset);

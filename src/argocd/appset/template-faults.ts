@@ -15,7 +15,7 @@ const QUOTES = {
 const NOT_IN_ARGO = ['include', 'tpl', 'required', 'lookup', 'toToml', 'env', 'expandenv', 'getHostByName'];
 const MOST_KEYS_SHOWN = 12;
 
-/** The nearest parameter, and all that there are. Those of another repository's file are not told. */
+/** The nearest parameter, and all that there are. Those of another repository's file are not quoted. */
 export function parametersHelp(row: Row, wanted: string, sigil: string): string {
   if (row.writtenIn.some(({ file }) => file.origin.kind === 'foreign')) return '';
   const keys = [...flatten(row.params).keys()];

@@ -2,6 +2,7 @@
 
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { compose, newMapping, setIn } from '../../yaml/edit.ts';
+import { isJson } from '../../yaml/json.ts';
 import { get, getFields, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded, parseYaml } from '../../yaml/read.ts';
 import { traceRendered } from '../../yaml/trace.ts';
@@ -78,15 +79,6 @@ function lossOf(app: Node, merged: Node): 'source' | 'destination' | undefined {
   const [before, after] = [get(app, 'spec'), get(merged, 'spec')];
   if (sourceKeysOf(before).length > 0 && sourceKeysOf(after).length === 0) return 'source';
   return get(before, 'destination') && !get(after, 'destination') ? 'destination' : undefined;
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /**

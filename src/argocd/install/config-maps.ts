@@ -5,7 +5,8 @@ import type { KubeObject } from '../../kube/object.ts';
 import { get, getFields, getString, isText, type Node } from '../../yaml/node.ts';
 import { formOf } from './stubs.ts';
 
-export const mayShare = (a: string, b: string): boolean => !a || !b || a === b;
+/** An empty namespace is not known, and so may be any. */
+export const mayBeSameNamespace = (a: string, b: string): boolean => !a || !b || a === b;
 
 export const isConfigMap = (object: KubeObject, name: string): boolean =>
   object.id.kind === 'ConfigMap' && [object.id, ...(object.previousIds ?? [])].some((id) => id.name === name);
@@ -30,11 +31,12 @@ export interface ConfigMaps {
 }
 
 export function configMapsOf(group: readonly KubeObject[], all: readonly KubeObject[], namespace: string): ConfigMaps {
-  const isNear = ({ id }: KubeObject): boolean => id.kind === 'ConfigMap' && mayShare(namespace, id.namespace);
+  const isNear = ({ id }: KubeObject): boolean =>
+    id.kind === 'ConfigMap' && mayBeSameNamespace(namespace, id.namespace);
   const [own, nearby] = [group.filter(isNear), all.filter(isNear)];
   const named = (maps: readonly KubeObject[], name: string): KubeObject[] =>
     maps.filter((map) => isConfigMap(map, name) && getFields(get(map.body(), 'data')).size > 0);
-  // Looking for the word spares the others a parse.
+  // A text search first, so that most ConfigMaps need not be parsed.
   const mayHoldPlugin = ({ at }: KubeObject): boolean => at.file.text.includes('ConfigManagementPlugin');
   return {
     find(name) {

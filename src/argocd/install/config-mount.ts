@@ -26,7 +26,7 @@ export interface ConfigMount {
   readonly volume: Node | undefined;
 }
 
-/** One ConfigMap's share of a volume. */
+/** What one ConfigMap adds to a volume. */
 interface VolumeSource {
   readonly name: Text;
   readonly data: ReadonlyMap<string, Node>;
@@ -42,19 +42,19 @@ export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
   const chain: Related[] = [{ at: mountPath, message: 'the mount of its plugin.yaml' }];
   const sources = get(volume, 'projected') ? getItems(volume, 'projected', 'sources') : [volume];
   const names = sources.flatMap((source) => getText(source, 'configMap', 'name') ?? []);
-  const shares = sources.flatMap((source) => volumeSourceOf(get(source, 'configMap'), maps) ?? []);
+  const parts = sources.flatMap((source) => volumeSourceOf(get(source, 'configMap'), maps) ?? []);
   const inVolume = [getRaw(mount, 'subPath'), path.slice(mountPathOf(mount).length + 1)].filter(Boolean).join('/');
   if (names.length === 0 || hasPlaceholder(inVolume) || get(mount, 'subPathExpr')) return { chain };
 
-  const share = shares.findLast((one) => pathsOf(one).includes(inVolume));
-  const name = share?.name ?? (names[0] as Text);
+  const part = parts.findLast((one) => pathsOf(one).includes(inVolume));
+  const name = part?.name ?? (names[0] as Text);
   chain.push({ at: name, message: 'the volume behind that mount' });
-  const item = share?.items.find((entry) => getString(entry, 'path') === inVolume);
+  const item = part?.items.find((entry) => getString(entry, 'path') === inVolume);
   const key = item ? getString(item, 'key') : inVolume;
-  const file = share?.data.get(key);
+  const file = part?.data.get(key);
   if (file) return file.kind === 'unknown' ? { chain } : { chain, file };
 
-  const isWhole = shares.length === sources.length && shares.every((one) => isShown(one, maps));
+  const isWhole = parts.length === sources.length && parts.every((one) => isShown(one, maps));
   if (!isWhole) return { chain, fault: names.map((one) => absentMap(one, maps)).find(Boolean) };
   const fault = (at: Node, message: string, advice: string): Followed => ({
     chain,
@@ -66,10 +66,10 @@ export function followMount(config: ConfigMount, maps: ConfigMaps): Followed {
     const message = `the sidecar "${sidecar}" mounts a whole volume at ${path}, which makes that a folder`;
     return { chain, fault: { kind: 'invalid', at: mountPath, message, help } };
   }
-  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
+  if (!mountsFile && subPath && parts.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount)}`, `Mount it at ${path}.`);
-  const present = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
-  const isFiltered = !share && shares.some(({ items }) => items.length > 0);
+  const present = part ? [...part.data.keys()] : parts.flatMap(pathsOf);
+  const isFiltered = !part && parts.some(({ items }) => items.length > 0);
   const holder =
     isFiltered || names.length > 1 ? `the volume "${getString(volume, 'name')}"` : `the ConfigMap "${name.value}"`;
   return fault(
@@ -86,9 +86,9 @@ function volumeSourceOf(source: Node | undefined, maps: ConfigMaps): VolumeSourc
 }
 
 /** Whether every key of the ConfigMap is known, and every path that the volume gives them. */
-function isShown(share: VolumeSource, maps: ConfigMaps): boolean {
-  const map = maps.find(share.name.value);
-  const names = [...pathsOf(share), ...share.items.map((item) => getString(item, 'key'))];
+function isShown(part: VolumeSource, maps: ConfigMaps): boolean {
+  const map = maps.find(part.name.value);
+  const names = [...pathsOf(part), ...part.items.map((item) => getString(item, 'key'))];
   return map !== undefined && !isPatch(map) && !get(map.body(), 'binaryData') && !names.some(hasPlaceholder);
 }
 

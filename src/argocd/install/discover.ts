@@ -8,7 +8,7 @@ import { compose } from '../../yaml/edit.ts';
 import { get, getFields, getItems, getString, getText, type Node } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
-import { configMapsOf, isConfigMap, isPatch, mayShare, pluginFilesIn } from './config-maps.ts';
+import { configMapsOf, isConfigMap, isPatch, mayBeSameNamespace, pluginFilesIn } from './config-maps.ts';
 import type { Install } from './install.ts';
 import { operatorInstall } from './operator.ts';
 import { legacyPluginsIn, type Plugin, pluginIn } from './plugin.ts';
@@ -46,10 +46,12 @@ interface Settings {
 export function discoverInstalls(groups: readonly Group[]): Install[] {
   const shared = groups.flat().filter(({ id }) => id.kind === 'ConfigMap' || isSetController(id));
   const cores = groups.flatMap(coresOf);
-  const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
-  const installs = cores.flatMap((core) => variantsOf(core, strays).map((data) => installOf(core, data, shared)));
-  const bare = strays
-    .filter(({ namespace }) => !cores.some((core) => mayShare(core.namespace, namespace)))
+  const looseSettings = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
+  const installs = cores.flatMap((core) =>
+    variantsOf(core, looseSettings).map((data) => installOf(core, data, shared)),
+  );
+  const bare = looseSettings
+    .filter(({ namespace }) => !cores.some((core) => mayBeSameNamespace(core.namespace, namespace)))
     .map(({ data, group, namespace }) =>
       installOf({ server: undefined, group, namespace, isPatch: false }, data, shared),
     );
@@ -91,10 +93,10 @@ function settingsIn(group: Group): Settings[] {
 }
 
 /** Which of several argocd-cm a cluster ends up with cannot be told, so each makes an install. */
-function variantsOf(core: Core, strays: readonly Settings[]): (Node | undefined)[] {
+function variantsOf(core: Core, looseSettings: readonly Settings[]): (Node | undefined)[] {
   if (core.operatorSettings) return [core.operatorSettings];
-  const all = [...settingsIn(core.group), ...strays]
-    .filter(({ namespace }) => mayShare(core.namespace, namespace))
+  const all = [...settingsIn(core.group), ...looseSettings]
+    .filter(({ namespace }) => mayBeSameNamespace(core.namespace, namespace))
     .map(({ data }) => data);
   // An empty one comes with the install, and is there to be replaced.
   const filled = all.filter((data) => data.kind !== 'map' || data.fields.size > 0);
@@ -104,7 +106,7 @@ function variantsOf(core: Core, strays: readonly Settings[]): (Node | undefined)
 /** The one that is applied with the install, or else any in its namespace. */
 function setControllersOf({ group, namespace }: Core, all: readonly KubeObject[]): Node[] {
   const isController = (object: KubeObject): boolean =>
-    isSetController(object.id) && mayShare(namespace, namespaceOf(object));
+    isSetController(object.id) && mayBeSameNamespace(namespace, namespaceOf(object));
   const own = group.filter(isController);
   return (own.length > 0 ? own : all.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
 }

@@ -46,7 +46,7 @@ export function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], 
 export function pluginUse(source: Source, install: Install): PluginUse {
   const { keys, settings } = source.tooling;
   const isAsked = keys.some(({ tool }) => tool === 'plugin');
-  if (keys.length > Number(isAsked)) return { kind: 'native' };
+  if (keys.some(({ tool }) => tool !== 'plugin')) return { kind: 'native' };
   const name = fieldOf(settings, 'plugin', 'name');
   if (name?.kind === 'unknown') return { kind: 'unverified', why: name.why };
   return isText(name) ? byName(name.value, source, install) : byDiscovery(source, install, isAsked);
@@ -80,8 +80,8 @@ function bySidecar(sidecar: Sidecar, source: Source, install: Install): PluginUs
   const rule = discoveryRule(plugin);
   const matches = rule ? discovers(rule, source, install.versions) : true;
   if (matches === false) return { kind: 'no-match', sidecar };
-  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? '');
-  return rule && !matches && !isVouchedFor ? untried(rule, sidecar) : { kind: 'rendered', plugin, sidecar };
+  const isListed = install.listedPlugins?.includes(plugin?.name ?? '');
+  return rule && !matches && !isListed ? untried(rule, sidecar) : { kind: 'rendered', plugin, sidecar };
 }
 
 function untried({ field }: DiscoveryRule, sidecar: Sidecar): PluginUse {
@@ -118,8 +118,8 @@ function byDiscovery(source: Source, install: Install, isAsked: boolean): Plugin
   const taker = answers.find(({ matches }) => matches)?.sidecar;
   if (taker && isAsked && isBroken(taker, install)) return { kind: 'broken', sidecar: taker };
   if (taker) return { kind: 'rendered', plugin: taker.plugin, sidecar: taker };
-  const open = answers.find(({ matches }) => matches === undefined);
-  if (open) return untried(open.rule, open.sidecar);
+  const unknown = answers.find(({ matches }) => matches === undefined);
+  if (unknown) return untried(unknown.rule, unknown.sidecar);
   const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : undefined;
   if (broken) return { kind: 'broken', sidecar: broken };
   const opaque = sidecars?.find(({ plugin }) => !plugin?.name);

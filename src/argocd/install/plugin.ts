@@ -4,6 +4,7 @@ import type { Fault } from '../../common/fault.ts';
 import type { Span } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
+import type { YamlDocument } from '../../yaml/document.ts';
 import { describeType, getRaw, newMapping, unknownIn, walk } from '../../yaml/edit.ts';
 import { get, getItems, getText, isNull, isText, isTrue, keyOf, type Node, type Text } from '../../yaml/node.ts';
 import { hasPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
@@ -98,11 +99,9 @@ function hintFor(key: string, shape: Shape): string {
   if (RETIRED.has(key)) return 'Remove it. Each run of a sidecar plugin works on its own copy of the repository.';
   const placeIn = (inner: Shape, path: string): string | undefined => {
     if (typeof inner === 'string') return undefined;
-    return Object.hasOwn(inner, key)
-      ? path
-      : Object.entries(inner)
-          .map(([name, next]) => placeIn(next, path ? `${path}.${name}` : name))
-          .find(Boolean);
+    if (Object.hasOwn(inner, key)) return path;
+    const places = Object.entries(inner).map(([name, next]) => placeIn(next, path ? `${path}.${name}` : name));
+    return places.find(Boolean);
   };
   const place = placeIn(PLUGIN_FILE, '');
   return place
@@ -115,10 +114,14 @@ const plugins = new WeakMap<Node, Plugin>();
 /** `value` is a ConfigMap's value: text, or the mapping that a chart would write there. */
 export const pluginIn = (value: Node): Plugin => cached(plugins, value, () => readPlugin(value));
 
+function documentsIn(value: Node): readonly YamlDocument[] {
+  if (!isText(value)) return [];
+  const isWholeFile = value.start === 0 && value.value === value.file.text;
+  return (isWholeFile ? parseYaml(value.file) : parseEmbedded(value)).documents;
+}
+
 function readPlugin(value: Node): Plugin {
-  const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
-  const yaml = isText(value) ? (isWholeFile ? parseYaml(value.file) : parseEmbedded(value)) : undefined;
-  const document = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const document = documentsIn(value).find(({ shape, problem }) => problem || shape !== 'empty');
   const unnamed = { name: '', bareName: '', at: value, spec: undefined };
   if (document?.problem) {
     const { at, kind, message } = document.problem;
@@ -193,14 +196,9 @@ export function faultsOf(plugin: Plugin, versions: readonly Version[]): Fault[] 
 }
 
 export function legacyPluginsIn(list: Node | undefined): Plugin[] {
-  const entries = isText(list)
-    ? getItems(
-        parseEmbedded(list)
-          .documents.find(({ shape }) => shape === 'list')
-          ?.node(),
-      )
-    : [];
-  return entries.map((spec) =>
+  if (!isText(list)) return [];
+  const document = parseEmbedded(list).documents.find(({ shape }) => shape === 'list');
+  return getItems(document?.node()).map((spec) =>
     cached(plugins, spec, () => {
       const name = getRaw(spec, 'name');
       return { name, bareName: name, at: get(spec, 'name') ?? spec, spec, faults: [] };

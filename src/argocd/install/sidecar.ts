@@ -149,7 +149,8 @@ function* socketFaults({ container, pod, name, hasStockImage, isWrapped }: Subje
   const mount = mountOver(container, folder);
   const volume = mount && volumeOf(pod, mount);
   const source = ['configMap', 'secret', 'projected'].map((kind) => get(volume, kind)).find(Boolean);
-  const readOnly = source ? keyOf(source) : isTrue(mount, 'readOnly') ? get(mount, 'readOnly') : undefined;
+  const readOnlyFlag = isTrue(mount, 'readOnly') ? get(mount, 'readOnly') : undefined;
+  const readOnly = source ? keyOf(source) : readOnlyFlag;
   const mayBeMoved = isWrapped || get(container, 'envFrom') !== undefined;
   const hasItElsewhere = getItems(container, 'volumeMounts').some(
     (one) => one !== mount && getString(one, 'name') === shared,

@@ -35,12 +35,12 @@ export function jsonnetSettingsOf(source: Source, tree: Tree): JsonnetSettings |
   const settings = get(source.tooling.settings, 'directory', 'jsonnet');
   const libs = getItems(settings, 'libs');
   const items = Object.values(LISTS).flatMap((key) => getItems(settings, key));
-  const frame = [
+  const mustBeKnown = [
     ...['libs', ...Object.values(LISTS)].map((key) => get(settings, key)),
     ...libs,
     ...items.flatMap((item) => [get(item, 'name'), get(item, 'code')]),
   ];
-  const why = frame.map((node) => whyUnknown(unlessPlaceholder(node))).find(Boolean);
+  const why = mustBeKnown.map((node) => whyUnknown(unlessPlaceholder(node))).find(Boolean);
   if (why) return why;
   if (libs.length > 0 && source.revision.kind === 'found' && source.revision.tree !== tree)
     return LIBS_ACROSS_SUBMODULE;

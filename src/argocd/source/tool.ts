@@ -64,7 +64,8 @@ function toolByMarker(tree: Tree, folder: string): Tool {
   const last = tree
     .children(folder)
     .findLast((name) => isMarker(name) && tree.kind(joinPath(folder, name)) !== 'directory');
-  return last === undefined ? 'directory' : last.endsWith('Chart.yaml') ? 'helm' : 'kustomize';
+  if (last === undefined) return 'directory';
+  return last.endsWith('Chart.yaml') ? 'helm' : 'kustomize';
 }
 
 /** The override files of an app, in the order that they apply. */

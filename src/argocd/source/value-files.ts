@@ -70,8 +70,9 @@ export function substitute(text: string, source: LocatedSource, appName = source
   const result = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced?: string, bare?: string) => {
     const name = braced ?? bare ?? '';
     const node = name.startsWith('ARGOCD_APP_') ? variables[name.slice('ARGOCD_APP_'.length)] : undefined;
-    // Any other capital name may be another tool's placeholder. To Argo CD it is empty.
-    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name) || braced) isKnown = false;
+    // Any other capital or braced name may be another tool's placeholder. To Argo CD it is empty.
+    const mayBePlaceholder = /^[A-Z]/.test(name) || braced !== undefined;
+    if (node ? !isText(node) || node.assumption : mayBePlaceholder) isKnown = false;
     return whole === '$$' ? '$' : getRaw(node);
   });
   return isKnown ? result : undefined;

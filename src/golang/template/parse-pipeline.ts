@@ -14,7 +14,8 @@ const CONSTANTS = new Map([
 ]);
 
 export function unexpected({ kind, text, offset }: TemplateToken, context: string): Failure {
-  const shown = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
+  const quoted = text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
+  const shown = KEYWORDS.has(text) ? `<${text}>` : quoted;
   return new Failure(`unexpected ${kind === 'eof' ? 'EOF' : shown} in ${context}`, offset);
 }
 

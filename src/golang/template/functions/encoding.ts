@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { unicodeEscape } from '../../../common/printable.ts';
 import { checkDepth, checkSize, decodeUtf8, Failure, notEvaluated } from '../stop.ts';
 import { formatValue, sortedEntries, type Value } from '../value.ts';
 import { type Definition, define, type Functions, NIL_LIST } from './define.ts';
@@ -34,12 +35,8 @@ function hash(algorithm: string): Definition {
   return define(['string'], (text) => createHash(algorithm).update(text).digest('hex'));
 }
 
-function escapeUnit(char: string): string {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
-
 function escapeHtml(json: string): string {
-  return json.replace(/[<>&]/g, escapeUnit);
+  return json.replace(/[<>&]/g, unicodeEscape);
 }
 
 /** `margin` starts each line of pretty output, and is empty for compact output. */
@@ -50,20 +47,15 @@ function toJson(value: Value, margin = ''): string {
     return items.length === 0 ? open + close : open + inner + items.join(`,${inner}`) + margin + close;
   };
   if (value === null || value === NIL_LIST) return 'null';
-  if (typeof value === 'string') return JSON.stringify(value).replace(/[\u2028\u2029]/g, escapeUnit);
+  if (typeof value === 'string') return JSON.stringify(value).replace(/[\u2028\u2029]/g, unicodeEscape);
   if (typeof value === 'number' && value !== 0) return JSON.stringify(value);
-  if (Array.isArray(value))
-    return wrap(
-      '[',
-      value.map((item) => toJson(item, inner)),
-      ']',
-    );
+  if (Array.isArray(value)) {
+    const items = value.map((item) => toJson(item, inner));
+    return wrap('[', items, ']');
+  }
   if (!(value instanceof Map)) return formatValue(value);
-  return wrap(
-    '{',
-    sortedEntries(value).map(([key, item]) => `${toJson(key)}:${margin && ' '}${toJson(item, inner)}`),
-    '}',
-  );
+  const fields = sortedEntries(value).map(([key, item]) => `${toJson(key)}:${margin && ' '}${toJson(item, inner)}`);
+  return wrap('{', fields, '}');
 }
 
 /** Undefined when the text is not JSON. */

@@ -4,7 +4,7 @@ const shared = { testTimeout: 60_000, hookTimeout: 60_000 };
 
 /** What runs dist/, makes many repositories, waits on servers and limits, or tries thousands of generated inputs. */
 const SLOW = [
-  'test/action/{channels,events,example,recipes,report}.test.ts',
+  'test/action/{channels,events,example,recipes,release-1.0,report}.test.ts',
   'test/cases/{changes,charts,generated,impact,install,kustomize,objects,sources,trust}.test.ts',
   'test/cli/{cli,environment,render,unreadable}.test.ts',
   'test/format/{credentials,machine}.test.ts',

@@ -1,6 +1,6 @@
 - id: gitops-lint
   name: gitops-lint
-  description: Finds what Argo CD would fail to load.
+  description: Finds what Argo CD would fail to load, render or sync.
   language: node
   entry: gitops-lint
   args: [--offline]

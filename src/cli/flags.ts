@@ -9,7 +9,7 @@ interface Flag {
 
 export const FLAGS = {
   format: { value: 'FORMAT', help: 'text (default), json, sarif, github or markdown' },
-  base: { value: 'BRANCH', help: 'Report only what is new against this branch' },
+  base: { value: 'BRANCH', help: 'Report only what is new against this branch, and what the merge changes' },
   'fail-on': { value: 'LEVEL', help: 'error (default), warning or never' },
   'fail-on-unverified': { value: 'REASON,...', help: 'Fail on items unverified for these reasons, "new" or "all"' },
   'argocd-version': { value: 'X.Y[.Z]', help: 'Override the version found in the repository' },
@@ -18,8 +18,14 @@ export const FLAGS = {
   'repo-url': { value: 'URL', help: 'Another URL of this repository (repeatable)' },
   'map-repo': { value: 'URL=DIR', help: 'Use a local clone for a repository (repeatable)' },
   offline: { help: 'Contact no remote' },
-  'allow-host': { value: 'HOST', help: 'Another host for git and files, or a private one for charts (repeatable)' },
-  'chart-hosts': { value: 'HOST,...', help: 'The only hosts that charts may come from, or "none"' },
+  'allow-host': {
+    value: 'HOST',
+    help: 'Allow git and files from this host, and a private address for it (repeatable)',
+  },
+  'chart-hosts': {
+    value: 'HOST,...',
+    help: 'The only hosts that charts may come from, or "none" (default: any public one)',
+  },
   'cache-dir': { value: 'DIR', help: 'Keep downloaded charts there between runs' },
   config: { value: 'FILE', help: 'The config file (default: .gitops-lint.yaml)' },
   diff: { help: "With --base: show each changed app's rendered diff" },
@@ -43,7 +49,7 @@ export function helpText(): string {
   const width = Math.max(...rows.map(({ usage }) => usage.length));
   return `Usage: gitops-lint [OPTIONS] [DIR]
 
-Reports what Argo CD would fail to load or render from a repository, with no cluster.
+Reports what Argo CD would fail to load, render or sync from a repository, with no cluster.
 DIR is the checkout, or a folder of it to report on (default: the current one).
 
 Options:

@@ -30748,6 +30748,10 @@ function hasFeature(version, feature) {
   const { since, until } = FEATURES[feature];
   return isAtLeast(version, since) && !(until && isAtLeast(version, until));
 }
+function refusesForcedServerSideApply(version) {
+  const isBetween = (since, until) => isAtLeast(version, since) && !isAtLeast(version, until);
+  return isBetween("3.0.16", "3.1.0") || isBetween("3.1.4", "3.5.2");
+}
 function holds2(candidates3, test) {
   const count = candidates3.filter(test).length;
   return count === 0 ? "never" : count === candidates3.length ? "always" : "sometimes";
@@ -31668,7 +31672,9 @@ var FORMS = [
   // [[ .x ]], ((x))
   /<[A-Za-z_<%][^<>]{0,200}>/,
   // <TOKEN>; before a digit, `<` starts a version range
-  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/
+  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/,
+  /\b(?:secret)?ref\+[a-z\d]{1,40}:\/\//
+  // vals: ref+vault://a/b#c
 ];
 var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
 var hasPlaceholder = (text) => PLACEHOLDER.test(text);
@@ -31938,11 +31944,13 @@ var describeFinding = (finding) => [
 var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a2], [, b4]) => b4.length - a2.length);
 var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
 var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
-function objectsLine({ objects: { validated, withoutSchema, withCelRules } }) {
-  if (validated + withoutSchema === 0) return "";
+function objectsLine({ objects: { validated, withoutSchema, fragments, withCelRules } }) {
+  const total = validated + withoutSchema + fragments;
+  if (total === 0) return "";
   return [
-    `Validated ${validated} of ${plural(validated + withoutSchema, "object")}`,
+    `Validated ${validated} of ${plural(total, "object")}`,
     withoutSchema ? `no CRD or schema is in sight for ${withoutSchema}` : "",
+    fragments ? `${fragments} can only be a server-side patch of what the cluster has` : "",
     withCelRules ? `the CEL rules for ${withCelRules} were not evaluated` : ""
   ].filter(Boolean).join("; ");
 }
@@ -41189,14 +41197,14 @@ var contentHash = memoize(
   (file) => hashOf2("bytes" in file ? file.bytes : file.text)
 );
 var programKey = memoize(({ entries, variables, modules }) => {
-  const describe6 = (target2) => {
+  const describe7 = (target2) => {
     if (target2.kind === "code") return target2.module.path;
     return target2.kind === "data" ? [contentHash(target2.file)] : target2;
   };
   const parts = [
     entries.map(({ path: path2 }) => path2),
     variables.map(({ kind, name: name2, value, isCode: isCode2 }) => [kind, name2, value, isCode2]),
-    modules.map(({ path: path2, file, imports }) => [path2, contentHash(file), imports.map(({ target: target2 }) => describe6(target2))])
+    modules.map(({ path: path2, file, imports }) => [path2, contentHash(file), imports.map(({ target: target2 }) => describe7(target2))])
   ];
   return hashOf2(JSON.stringify(parts));
 });
@@ -49307,7 +49315,7 @@ function rewrite(step, resource, edit) {
 }
 var DOES_NOT_APPLY = unmodelled("an edit does not apply to what is known of it");
 function reportRefusal(step, resource, edit, reason) {
-  const { culprit, describe: describe6, help, since = edit.since } = reason;
+  const { culprit, describe: describe7, help, since = edit.since } = reason;
   const at2 = reason.at ?? (typeof edit.at === "function" ? edit.at() : edit.at);
   const mayBeFilledIn = culprit && (isText(culprit) && hasPlaceholder(culprit.value) || isTemplateAt(culprit));
   const isKnown2 = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
@@ -49316,7 +49324,7 @@ function reportRefusal(step, resource, edit, reason) {
     return edit.touchesAll ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
   }
   const related = culprit && { at: culprit, message: "the value" };
-  step.fail({ kind: "invalid", at: at2, message: describe6(describeObject(resource)), help, since, related });
+  step.fail({ kind: "invalid", at: at2, message: describe7(describeObject(resource)), help, since, related });
   return edit.touchesAll && !since ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
 }
 
@@ -55740,9 +55748,9 @@ function valueOfVar(step, name2, entry) {
   const last = parent?.kind === "map" ? parent.fields.get(steps.at(-1) ?? "") : void 0;
   const found = last && isNull(last) ? last : lookUpField(holder.body(), steps);
   if (found) return found;
-  const describe6 = (object) => `the field "${path2}" of the var "${name2}" is not in ${object}`;
+  const describe7 = (object) => `the field "${path2}" of the var "${name2}" is not in ${object}`;
   const help = "Kustomize would report: not found in corresponding resource";
-  reportRefusal(step, holder, { at: get(entry, "fieldref", "fieldPath") ?? entry }, { describe: describe6, help });
+  reportRefusal(step, holder, { at: get(entry, "fieldref", "fieldPath") ?? entry }, { describe: describe7, help });
   return newUnknown(entry, NOT_KNOWN);
 }
 function expand2(scalar, values) {
@@ -57492,8 +57500,8 @@ function readSource(step, holder, source) {
   if (!holder) return unknownValue(step.into, source, NO_SOURCE);
   const path2 = sourcePathOf(source);
   const fail = (at2, problem, quote2) => {
-    const describe6 = (object) => `the replacement's source "${path2}" of ${object} ${problem}`;
-    const reason = { describe: describe6, help: `Kustomize would report: ${quote2}`, isTemplated: hasPlaceholder(path2) };
+    const describe7 = (object) => `the replacement's source "${path2}" of ${object} ${problem}`;
+    const reason = { describe: describe7, help: `Kustomize would report: ${quote2}`, isTemplated: hasPlaceholder(path2) };
     reportRefusal(step, holder, { at: at2 ?? source }, reason);
     return newUnknown(source, NO_SOURCE);
   };
@@ -59877,8 +59885,8 @@ var UNSEEN_MODE = {
 function renderApps(set3, template, rows, context) {
   const patch2 = context.may("templatePatch") ? getText(set3.spec, "templatePatch") : void 0;
   const troubles = /* @__PURE__ */ new Map();
-  const note = (at2, row, stopsSet, describe6) => {
-    const told = () => ({ fault: describe6(), stopsSet, row });
+  const note = (at2, row, stopsSet, describe7) => {
+    const told = () => ({ fault: describe7(), stopsSet, row });
     const trouble = cached(troubles, `${at2.file.path} ${at2.start}`, () => ({ ...told(), rows: /* @__PURE__ */ new Set() }));
     if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
     trouble.rows.add(row);
@@ -61108,7 +61116,7 @@ async function unloadedCharts({ inventory, stated: stated2, locator }, loaded) {
     ({ entry }) => entry.path
   );
   const statedByPath = groupBy(stated2, ({ path: path2 }) => joinPath("", path2.value));
-  const describe6 = async (chart) => {
+  const describe7 = async (chart) => {
     const declares = await mayYieldArgoObjects(chart);
     const withReleases = (valueFiles, releases, areValuesGuessed) => ({
       chart,
@@ -61147,7 +61155,7 @@ async function unloadedCharts({ inventory, stated: stated2, locator }, loaded) {
       true
     );
   };
-  return (await Promise.all(charts.filter((chart) => !loaded.has(chart)).map(describe6))).filter(isPresent);
+  return (await Promise.all(charts.filter((chart) => !loaded.has(chart)).map(describe7))).filter(isPresent);
 }
 var pathOfValues = (chart, { value }) => joinPath(value.startsWith("/") ? "" : chart, value.replace(/^\/+/, ""));
 var isInstallable = ({ metadata, path: path2 }) => metadata !== void 0 && getString(metadata, "type") !== "library" && !hasPlaceholder(path2 + getRaw(metadata, "name") + getRaw(metadata, "version")) && get(metadata, "name")?.kind !== "map";
@@ -62473,6 +62481,526 @@ var contentOf = ({ directory, file, entries }) => [
   entries.map(({ target: target2 }) => target2.kind === "file" ? target2.file.bytes.toString("latin1") : target2.kind)
 ];
 
+// src/kube/schema/built-in.json
+var built_in_default = {
+  releases: [
+    21,
+    22,
+    23,
+    24,
+    25,
+    29,
+    30,
+    31,
+    32,
+    33,
+    34
+  ],
+  kinds: {
+    "admissionregistration.k8s.io/v1 MutatingWebhookConfiguration": "admissionregistration.v1.MutatingWebhookConfiguration",
+    "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy": "admissionregistration.v1.ValidatingAdmissionPolicy",
+    "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding": "admissionregistration.v1.ValidatingAdmissionPolicyBinding",
+    "admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration": "admissionregistration.v1.ValidatingWebhookConfiguration",
+    "apiextensions.k8s.io/v1 CustomResourceDefinition": "apiextensions.v1.CustomResourceDefinition",
+    "apiregistration.k8s.io/v1 APIService": "apiregistration.v1.APIService",
+    "apps/v1 ControllerRevision": "apps.v1.ControllerRevision",
+    "apps/v1 DaemonSet": "apps.v1.DaemonSet",
+    "apps/v1 Deployment": "apps.v1.Deployment",
+    "apps/v1 ReplicaSet": "apps.v1.ReplicaSet",
+    "apps/v1 StatefulSet": "apps.v1.StatefulSet",
+    "autoscaling/v1 HorizontalPodAutoscaler": "autoscaling.v1.HorizontalPodAutoscaler",
+    "autoscaling/v2 HorizontalPodAutoscaler": "autoscaling.v2.HorizontalPodAutoscaler",
+    "batch/v1 CronJob": "batch.v1.CronJob",
+    "batch/v1 Job": "batch.v1.Job",
+    "certificates.k8s.io/v1 CertificateSigningRequest": "certificates.v1.CertificateSigningRequest",
+    "coordination.k8s.io/v1 Lease": "coordination.v1.Lease",
+    "discovery.k8s.io/v1 EndpointSlice": "discovery.v1.EndpointSlice",
+    "events.k8s.io/v1 Event": "events.v1.Event",
+    "flowcontrol.apiserver.k8s.io/v1 FlowSchema": "flowcontrol.v1.FlowSchema",
+    "flowcontrol.apiserver.k8s.io/v1 PriorityLevelConfiguration": "flowcontrol.v1.PriorityLevelConfiguration",
+    "networking.k8s.io/v1 IPAddress": "networking.v1.IPAddress",
+    "networking.k8s.io/v1 Ingress": "networking.v1.Ingress",
+    "networking.k8s.io/v1 IngressClass": "networking.v1.IngressClass",
+    "networking.k8s.io/v1 NetworkPolicy": "networking.v1.NetworkPolicy",
+    "networking.k8s.io/v1 ServiceCIDR": "networking.v1.ServiceCIDR",
+    "node.k8s.io/v1 RuntimeClass": "node.v1.RuntimeClass",
+    "policy/v1 PodDisruptionBudget": "policy.v1.PodDisruptionBudget",
+    "rbac.authorization.k8s.io/v1 ClusterRole": "rbac.v1.ClusterRole",
+    "rbac.authorization.k8s.io/v1 ClusterRoleBinding": "rbac.v1.ClusterRoleBinding",
+    "rbac.authorization.k8s.io/v1 Role": "rbac.v1.Role",
+    "rbac.authorization.k8s.io/v1 RoleBinding": "rbac.v1.RoleBinding",
+    "resource.k8s.io/v1 DeviceClass": "resource.v1.DeviceClass",
+    "resource.k8s.io/v1 ResourceClaim": "resource.v1.ResourceClaim",
+    "resource.k8s.io/v1 ResourceClaimTemplate": "resource.v1.ResourceClaimTemplate",
+    "resource.k8s.io/v1 ResourceSlice": "resource.v1.ResourceSlice",
+    "scheduling.k8s.io/v1 PriorityClass": "scheduling.v1.PriorityClass",
+    "storage.k8s.io/v1 CSIDriver": "storage.v1.CSIDriver",
+    "storage.k8s.io/v1 CSINode": "storage.v1.CSINode",
+    "storage.k8s.io/v1 CSIStorageCapacity": "storage.v1.CSIStorageCapacity",
+    "storage.k8s.io/v1 StorageClass": "storage.v1.StorageClass",
+    "storage.k8s.io/v1 VolumeAttachment": "storage.v1.VolumeAttachment",
+    "storage.k8s.io/v1 VolumeAttributesClass": "storage.v1.VolumeAttributesClass",
+    "v1 ConfigMap": "ConfigMap",
+    "v1 Endpoints": "Endpoints",
+    "v1 Event": "Event",
+    "v1 LimitRange": "LimitRange",
+    "v1 Namespace": "Namespace",
+    "v1 Node": "Node",
+    "v1 PersistentVolume": "PersistentVolume",
+    "v1 PersistentVolumeClaim": "PersistentVolumeClaim",
+    "v1 Pod": "Pod",
+    "v1 PodTemplate": "PodTemplate",
+    "v1 ReplicationController": "ReplicationController",
+    "v1 ResourceQuota": "ResourceQuota",
+    "v1 Secret": "Secret",
+    "v1 Service": "Service",
+    "v1 ServiceAccount": "ServiceAccount"
+  },
+  types: {
+    AWSElasticBlockStoreVolumeSource: "fsType:string partition:int32 readOnly:boolean volumeID:string",
+    Affinity: "nodeAffinity:NodeAffinity podAffinity:PodAffinity podAntiAffinity:PodAntiAffinity",
+    AppArmorProfile: "localhostProfile:string type:string",
+    AzureDiskVolumeSource: "cachingMode:string diskName:string diskURI:string fsType:string kind:string readOnly:boolean",
+    AzureFilePersistentVolumeSource: "readOnly:boolean secretName:string secretNamespace:string shareName:string",
+    AzureFileVolumeSource: "readOnly:boolean secretName:string shareName:string",
+    CSIPersistentVolumeSource: "controllerExpandSecretRef:SecretReference controllerPublishSecretRef:SecretReference driver:string fsType:string nodeExpandSecretRef:SecretReference>24 nodePublishSecretRef:SecretReference nodeStageSecretRef:SecretReference readOnly:boolean volumeAttributes:{}string volumeHandle:string",
+    CSIVolumeSource: "driver:string fsType:string nodePublishSecretRef:LocalObjectReference readOnly:boolean volumeAttributes:{}string",
+    Capabilities: "add:[]string drop:[]string",
+    CephFSPersistentVolumeSource: "monitors:[]string path:string readOnly:boolean secretFile:string secretRef:SecretReference user:string",
+    CephFSVolumeSource: "monitors:[]string path:string readOnly:boolean secretFile:string secretRef:LocalObjectReference user:string",
+    CinderPersistentVolumeSource: "fsType:string readOnly:boolean secretRef:SecretReference volumeID:string",
+    CinderVolumeSource: "fsType:string readOnly:boolean secretRef:LocalObjectReference volumeID:string",
+    ClaimSource: "resourceClaimName:string resourceClaimTemplateName:string",
+    ClientIPConfig: "timeoutSeconds:int32",
+    ClusterTrustBundleProjection: "labelSelector:LabelSelector name:string optional:boolean path:string signerName:string",
+    ConfigMap: "apiVersion:string binaryData:{}bytes data:{}string immutable:boolean kind:string metadata:ObjectMeta",
+    ConfigMapEnvSource: "name:string optional:boolean",
+    ConfigMapKeySelector: "key:string name:string optional:boolean",
+    ConfigMapNodeConfigSource: "kubeletConfigKey:string name:string namespace:string resourceVersion:string uid:string",
+    ConfigMapProjection: "items:[]KeyToPath name:string optional:boolean",
+    ConfigMapVolumeSource: "defaultMode:int32 items:[]KeyToPath name:string optional:boolean",
+    Container: "args:[]string command:[]string env:[]EnvVar(name) envFrom:[]EnvFromSource image:string imagePullPolicy:string lifecycle:Lifecycle livenessProbe:Probe name:string ports:[]ContainerPort(containerPort,protocol) readinessProbe:Probe resizePolicy:[]ContainerResizePolicy>25 resources:ResourceRequirements restartPolicy:string>25 restartPolicyRules:[]ContainerRestartRule>33 securityContext:SecurityContext startupProbe:Probe stdin:boolean stdinOnce:boolean terminationMessagePath:string terminationMessagePolicy:string tty:boolean volumeDevices:[]VolumeDevice(devicePath) volumeMounts:[]VolumeMount(mountPath) workingDir:string",
+    ContainerPort: "containerPort:int32 hostIP:string hostPort:int32 name:string protocol:string",
+    ContainerResizePolicy: "resourceName:string restartPolicy:string",
+    ContainerRestartRule: "action:string exitCodes:ContainerRestartRuleOnExitCodes",
+    ContainerRestartRuleOnExitCodes: "operator:string values:[]int32(=)",
+    DownwardAPIProjection: "items:[]DownwardAPIVolumeFile",
+    DownwardAPIVolumeFile: "fieldRef:ObjectFieldSelector mode:int32 path:string resourceFieldRef:ResourceFieldSelector",
+    DownwardAPIVolumeSource: "defaultMode:int32 items:[]DownwardAPIVolumeFile",
+    EmptyDirVolumeSource: "medium:string sizeLimit:quantity",
+    EndpointAddress: "hostname:string ip:string nodeName:string targetRef:ObjectReference",
+    EndpointPort: "appProtocol:string name:string port:int32 protocol:string",
+    EndpointSubset: "addresses:[]EndpointAddress notReadyAddresses:[]EndpointAddress ports:[]EndpointPort",
+    Endpoints: "apiVersion:string kind:string metadata:ObjectMeta subsets:[]EndpointSubset",
+    EnvFromSource: "configMapRef:ConfigMapEnvSource prefix:string secretRef:SecretEnvSource",
+    EnvVar: "name:string value:string valueFrom:EnvVarSource",
+    EnvVarSource: "configMapKeyRef:ConfigMapKeySelector fieldRef:ObjectFieldSelector fileKeyRef:FileKeySelector>33 resourceFieldRef:ResourceFieldSelector secretKeyRef:SecretKeySelector",
+    EphemeralContainer: "args:[]string command:[]string env:[]EnvVar(name) envFrom:[]EnvFromSource image:string imagePullPolicy:string lifecycle:Lifecycle livenessProbe:Probe name:string ports:[]ContainerPort() readinessProbe:Probe resizePolicy:[]ContainerResizePolicy>25 resources:ResourceRequirements restartPolicy:string>25 restartPolicyRules:[]ContainerRestartRule>33 securityContext:SecurityContext startupProbe:Probe stdin:boolean stdinOnce:boolean targetContainerName:string terminationMessagePath:string terminationMessagePolicy:string tty:boolean volumeDevices:[]VolumeDevice(devicePath) volumeMounts:[]VolumeMount(mountPath) workingDir:string",
+    EphemeralVolumeSource: "volumeClaimTemplate:PersistentVolumeClaimTemplate",
+    Event: "action:string apiVersion:string count:int32 eventTime:time firstTimestamp:time involvedObject:ObjectReference kind:string lastTimestamp:time message:string metadata:ObjectMeta reason:string related:ObjectReference reportingComponent:string reportingInstance:string series:EventSeries source:EventSource type:string",
+    EventSeries: "count:int32 lastObservedTime:time",
+    EventSource: "component:string host:string",
+    ExecAction: "command:[]string",
+    FCVolumeSource: "fsType:string lun:int32 readOnly:boolean targetWWNs:[]string wwids:[]string",
+    FileKeySelector: "key:string optional:boolean path:string volumeName:string",
+    FlexPersistentVolumeSource: "driver:string fsType:string options:{}string readOnly:boolean secretRef:SecretReference",
+    FlexVolumeSource: "driver:string fsType:string options:{}string readOnly:boolean secretRef:LocalObjectReference",
+    FlockerVolumeSource: "datasetName:string datasetUUID:string",
+    GCEPersistentDiskVolumeSource: "fsType:string partition:int32 pdName:string readOnly:boolean",
+    GRPCAction: "port:int32 service:string",
+    GitRepoVolumeSource: "directory:string repository:string revision:string",
+    GlusterfsPersistentVolumeSource: "endpoints:string endpointsNamespace:string path:string readOnly:boolean",
+    GlusterfsVolumeSource: "endpoints:string path:string readOnly:boolean",
+    HTTPGetAction: "host:string httpHeaders:[]HTTPHeader path:string port:int-or-string scheme:string",
+    HTTPHeader: "name:string value:string",
+    HostAlias: "hostnames:[]string ip:string",
+    HostPathVolumeSource: "path:string type:string",
+    ISCSIPersistentVolumeSource: "chapAuthDiscovery:boolean chapAuthSession:boolean fsType:string initiatorName:string iqn:string iscsiInterface:string lun:int32 portals:[]string readOnly:boolean secretRef:SecretReference targetPortal:string",
+    ISCSIVolumeSource: "chapAuthDiscovery:boolean chapAuthSession:boolean fsType:string initiatorName:string iqn:string iscsiInterface:string lun:int32 portals:[]string readOnly:boolean secretRef:LocalObjectReference targetPortal:string",
+    ImageVolumeSource: "pullPolicy:string reference:string",
+    KeyToPath: "key:string mode:int32 path:string",
+    LabelSelector: "matchExpressions:[]LabelSelectorRequirement matchLabels:{}string",
+    LabelSelectorRequirement: "key:string operator:string values:[]string",
+    Lifecycle: "postStart:LifecycleHandler preStop:LifecycleHandler stopSignal:string>32",
+    LifecycleHandler: "exec:ExecAction httpGet:HTTPGetAction sleep:SleepAction>25 tcpSocket:TCPSocketAction",
+    LimitRange: "apiVersion:string kind:string metadata:ObjectMeta spec:LimitRangeSpec",
+    LimitRangeItem: "default:{}quantity defaultRequest:{}quantity max:{}quantity maxLimitRequestRatio:{}quantity min:{}quantity type:string",
+    LimitRangeSpec: "limits:[]LimitRangeItem",
+    LocalObjectReference: "name:string",
+    LocalVolumeSource: "fsType:string path:string",
+    ManagedFieldsEntry: "apiVersion:string fieldsType:string fieldsV1:any manager:string operation:string subresource:string>21 time:time",
+    NFSVolumeSource: "path:string readOnly:boolean server:string",
+    Namespace: "apiVersion:string kind:string metadata:ObjectMeta spec:NamespaceSpec status:any",
+    NamespaceSpec: "finalizers:[]string",
+    Node: "apiVersion:string kind:string metadata:ObjectMeta spec:NodeSpec status:any",
+    NodeAffinity: "preferredDuringSchedulingIgnoredDuringExecution:[]PreferredSchedulingTerm requiredDuringSchedulingIgnoredDuringExecution:NodeSelector",
+    NodeConfigSource: "configMap:ConfigMapNodeConfigSource",
+    NodeSelector: "nodeSelectorTerms:[]NodeSelectorTerm",
+    NodeSelectorRequirement: "key:string operator:string values:[]string",
+    NodeSelectorTerm: "matchExpressions:[]NodeSelectorRequirement matchFields:[]NodeSelectorRequirement",
+    NodeSpec: "configSource:NodeConfigSource externalID:string podCIDR:string podCIDRs:[]string(=) providerID:string taints:[]Taint unschedulable:boolean",
+    ObjectFieldSelector: "apiVersion:string fieldPath:string",
+    ObjectMeta: "annotations:{}string clusterName:string<25 creationTimestamp:time deletionGracePeriodSeconds:integer deletionTimestamp:time finalizers:[]string(=) generateName:string generation:integer labels:{}string managedFields:[]ManagedFieldsEntry name:string namespace:string ownerReferences:[]OwnerReference(uid) resourceVersion:string selfLink:string uid:string",
+    ObjectReference: "apiVersion:string fieldPath:string kind:string name:string namespace:string resourceVersion:string uid:string",
+    OwnerReference: "apiVersion:string blockOwnerDeletion:boolean controller:boolean kind:string name:string uid:string",
+    PersistentVolume: "apiVersion:string kind:string metadata:ObjectMeta spec:PersistentVolumeSpec status:any",
+    PersistentVolumeClaim: "apiVersion:string kind:string metadata:ObjectMeta spec:PersistentVolumeClaimSpec status:any",
+    PersistentVolumeClaimSpec: "accessModes:[]string dataSource:TypedLocalObjectReference dataSourceRef:TypedObjectReference>21 resources:VolumeResourceRequirements selector:LabelSelector storageClassName:string volumeAttributesClassName:string>25 volumeMode:string volumeName:string",
+    PersistentVolumeClaimTemplate: "metadata:ObjectMeta spec:PersistentVolumeClaimSpec",
+    PersistentVolumeClaimVolumeSource: "claimName:string readOnly:boolean",
+    PersistentVolumeSpec: "accessModes:[]string awsElasticBlockStore:AWSElasticBlockStoreVolumeSource azureDisk:AzureDiskVolumeSource azureFile:AzureFilePersistentVolumeSource capacity:{}quantity cephfs:CephFSPersistentVolumeSource cinder:CinderPersistentVolumeSource claimRef:ObjectReference csi:CSIPersistentVolumeSource fc:FCVolumeSource flexVolume:FlexPersistentVolumeSource flocker:FlockerVolumeSource gcePersistentDisk:GCEPersistentDiskVolumeSource glusterfs:GlusterfsPersistentVolumeSource hostPath:HostPathVolumeSource iscsi:ISCSIPersistentVolumeSource local:LocalVolumeSource mountOptions:[]string nfs:NFSVolumeSource nodeAffinity:VolumeNodeAffinity persistentVolumeReclaimPolicy:string photonPersistentDisk:PhotonPersistentDiskVolumeSource portworxVolume:PortworxVolumeSource quobyte:QuobyteVolumeSource rbd:RBDPersistentVolumeSource scaleIO:ScaleIOPersistentVolumeSource storageClassName:string storageos:StorageOSPersistentVolumeSource volumeAttributesClassName:string>25 volumeMode:string vsphereVolume:VsphereVirtualDiskVolumeSource",
+    PhotonPersistentDiskVolumeSource: "fsType:string pdID:string",
+    Pod: "apiVersion:string kind:string metadata:ObjectMeta spec:PodSpec status:any",
+    PodAffinity: "preferredDuringSchedulingIgnoredDuringExecution:[]WeightedPodAffinityTerm requiredDuringSchedulingIgnoredDuringExecution:[]PodAffinityTerm",
+    PodAffinityTerm: "labelSelector:LabelSelector matchLabelKeys:[]string>25 mismatchLabelKeys:[]string>25 namespaceSelector:LabelSelector namespaces:[]string topologyKey:string",
+    PodAntiAffinity: "preferredDuringSchedulingIgnoredDuringExecution:[]WeightedPodAffinityTerm requiredDuringSchedulingIgnoredDuringExecution:[]PodAffinityTerm",
+    PodCertificateProjection: "certificateChainPath:string credentialBundlePath:string keyPath:string keyType:string maxExpirationSeconds:int32 signerName:string",
+    PodDNSConfig: "nameservers:[]string options:[]PodDNSConfigOption searches:[]string",
+    PodDNSConfigOption: "name:string value:string",
+    PodOS: "name:string",
+    PodReadinessGate: "conditionType:string",
+    PodResourceClaim: "name:string resourceClaimName:string>30 resourceClaimTemplateName:string>30 source:ClaimSource<31",
+    PodSchedulingGate: "name:string",
+    PodSecurityContext: "appArmorProfile:AppArmorProfile>29 fsGroup:integer fsGroupChangePolicy:string runAsGroup:integer runAsNonRoot:boolean runAsUser:integer seLinuxChangePolicy:string>31 seLinuxOptions:SELinuxOptions seccompProfile:SeccompProfile supplementalGroups:[]integer supplementalGroupsPolicy:string>30 sysctls:[]Sysctl windowsOptions:WindowsSecurityContextOptions",
+    PodSpec: "activeDeadlineSeconds:integer affinity:Affinity automountServiceAccountToken:boolean containers:[]Container(name) dnsConfig:PodDNSConfig dnsPolicy:string enableServiceLinks:boolean ephemeralContainers:[]EphemeralContainer(name) hostAliases:[]HostAlias(ip) hostIPC:boolean hostNetwork:boolean hostPID:boolean hostUsers:boolean>24 hostname:string hostnameOverride:string>33 imagePullSecrets:[]LocalObjectReference(name) initContainers:[]Container(name) nodeName:string nodeSelector:{}string os:PodOS>22 overhead:{}quantity preemptionPolicy:string priority:int32 priorityClassName:string readinessGates:[]PodReadinessGate resourceClaims:[]PodResourceClaim(name)>25 resources:ResourceRequirements>31 restartPolicy:string runtimeClassName:string schedulerName:string schedulingGates:[]PodSchedulingGate(name)>25 securityContext:PodSecurityContext serviceAccount:string serviceAccountName:string setHostnameAsFQDN:boolean shareProcessNamespace:boolean subdomain:string terminationGracePeriodSeconds:integer tolerations:[]Toleration topologySpreadConstraints:[]TopologySpreadConstraint(topologyKey,whenUnsatisfiable) volumes:[]Volume(name)",
+    PodTemplate: "apiVersion:string kind:string metadata:ObjectMeta template:PodTemplateSpec",
+    PodTemplateSpec: "metadata:ObjectMeta spec:PodSpec",
+    PortworxVolumeSource: "fsType:string readOnly:boolean volumeID:string",
+    PreferredSchedulingTerm: "preference:NodeSelectorTerm weight:int32",
+    Probe: "exec:ExecAction failureThreshold:int32 grpc:GRPCAction>22 httpGet:HTTPGetAction initialDelaySeconds:int32 periodSeconds:int32 successThreshold:int32 tcpSocket:TCPSocketAction terminationGracePeriodSeconds:integer timeoutSeconds:int32",
+    ProjectedVolumeSource: "defaultMode:int32 sources:[]VolumeProjection",
+    QuobyteVolumeSource: "group:string readOnly:boolean registry:string tenant:string user:string volume:string",
+    RBDPersistentVolumeSource: "fsType:string image:string keyring:string monitors:[]string pool:string readOnly:boolean secretRef:SecretReference user:string",
+    RBDVolumeSource: "fsType:string image:string keyring:string monitors:[]string pool:string readOnly:boolean secretRef:LocalObjectReference user:string",
+    ReplicationController: "apiVersion:string kind:string metadata:ObjectMeta spec:ReplicationControllerSpec status:any",
+    ReplicationControllerSpec: "minReadySeconds:int32 replicas:int32 selector:{}string template:PodTemplateSpec",
+    ResourceClaim: "name:string request:string>30",
+    ResourceFieldSelector: "containerName:string divisor:quantity resource:string",
+    ResourceQuota: "apiVersion:string kind:string metadata:ObjectMeta spec:ResourceQuotaSpec status:any",
+    ResourceQuotaSpec: "hard:{}quantity scopeSelector:ScopeSelector scopes:[]string",
+    ResourceRequirements: "claims:[]ResourceClaim(name)>25 limits:{}quantity requests:{}quantity",
+    SELinuxOptions: "level:string role:string type:string user:string",
+    ScaleIOPersistentVolumeSource: "fsType:string gateway:string protectionDomain:string readOnly:boolean secretRef:SecretReference sslEnabled:boolean storageMode:string storagePool:string system:string volumeName:string",
+    ScaleIOVolumeSource: "fsType:string gateway:string protectionDomain:string readOnly:boolean secretRef:LocalObjectReference sslEnabled:boolean storageMode:string storagePool:string system:string volumeName:string",
+    ScopeSelector: "matchExpressions:[]ScopedResourceSelectorRequirement",
+    ScopedResourceSelectorRequirement: "operator:string scopeName:string values:[]string",
+    SeccompProfile: "localhostProfile:string type:string",
+    Secret: "apiVersion:string data:{}bytes immutable:boolean kind:string metadata:ObjectMeta stringData:{}string type:string",
+    SecretEnvSource: "name:string optional:boolean",
+    SecretKeySelector: "key:string name:string optional:boolean",
+    SecretProjection: "items:[]KeyToPath name:string optional:boolean",
+    SecretReference: "name:string namespace:string",
+    SecretVolumeSource: "defaultMode:int32 items:[]KeyToPath optional:boolean secretName:string",
+    SecurityContext: "allowPrivilegeEscalation:boolean appArmorProfile:AppArmorProfile>29 capabilities:Capabilities privileged:boolean procMount:string readOnlyRootFilesystem:boolean runAsGroup:integer runAsNonRoot:boolean runAsUser:integer seLinuxOptions:SELinuxOptions seccompProfile:SeccompProfile windowsOptions:WindowsSecurityContextOptions",
+    Service: "apiVersion:string kind:string metadata:ObjectMeta spec:ServiceSpec status:any",
+    ServiceAccount: "apiVersion:string automountServiceAccountToken:boolean imagePullSecrets:[]LocalObjectReference kind:string metadata:ObjectMeta secrets:[]ObjectReference(name)",
+    ServiceAccountTokenProjection: "audience:string expirationSeconds:integer path:string",
+    ServicePort: "appProtocol:string name:string nodePort:int32 port:int32 protocol:string targetPort:int-or-string",
+    ServiceSpec: "allocateLoadBalancerNodePorts:boolean clusterIP:string clusterIPs:[]string externalIPs:[]string externalName:string externalTrafficPolicy:string healthCheckNodePort:int32 internalTrafficPolicy:string ipFamilies:[]string ipFamilyPolicy:string loadBalancerClass:string loadBalancerIP:string loadBalancerSourceRanges:[]string ports:[]ServicePort(port,protocol) publishNotReadyAddresses:boolean selector:{}string sessionAffinity:string sessionAffinityConfig:SessionAffinityConfig topologyKeys:[]string<22 trafficDistribution:string>29 type:string",
+    SessionAffinityConfig: "clientIP:ClientIPConfig",
+    SleepAction: "seconds:integer",
+    StorageOSPersistentVolumeSource: "fsType:string readOnly:boolean secretRef:ObjectReference volumeName:string volumeNamespace:string",
+    StorageOSVolumeSource: "fsType:string readOnly:boolean secretRef:LocalObjectReference volumeName:string volumeNamespace:string",
+    Sysctl: "name:string value:string",
+    TCPSocketAction: "host:string port:int-or-string",
+    Taint: "effect:string key:string timeAdded:time value:string",
+    Toleration: "effect:string key:string operator:string tolerationSeconds:integer value:string",
+    TopologySelectorLabelRequirement: "key:string values:[]string",
+    TopologySelectorTerm: "matchLabelExpressions:[]TopologySelectorLabelRequirement",
+    TopologySpreadConstraint: "labelSelector:LabelSelector matchLabelKeys:[]string>24 maxSkew:int32 minDomains:int32>23 nodeAffinityPolicy:string>24 nodeTaintsPolicy:string>24 topologyKey:string whenUnsatisfiable:string",
+    TypedLocalObjectReference: "apiGroup:string kind:string name:string",
+    TypedObjectReference: "apiGroup:string kind:string name:string namespace:string",
+    Volume: "awsElasticBlockStore:AWSElasticBlockStoreVolumeSource azureDisk:AzureDiskVolumeSource azureFile:AzureFileVolumeSource cephfs:CephFSVolumeSource cinder:CinderVolumeSource configMap:ConfigMapVolumeSource csi:CSIVolumeSource downwardAPI:DownwardAPIVolumeSource emptyDir:EmptyDirVolumeSource ephemeral:EphemeralVolumeSource fc:FCVolumeSource flexVolume:FlexVolumeSource flocker:FlockerVolumeSource gcePersistentDisk:GCEPersistentDiskVolumeSource gitRepo:GitRepoVolumeSource glusterfs:GlusterfsVolumeSource hostPath:HostPathVolumeSource image:ImageVolumeSource>30 iscsi:ISCSIVolumeSource name:string nfs:NFSVolumeSource persistentVolumeClaim:PersistentVolumeClaimVolumeSource photonPersistentDisk:PhotonPersistentDiskVolumeSource portworxVolume:PortworxVolumeSource projected:ProjectedVolumeSource quobyte:QuobyteVolumeSource rbd:RBDVolumeSource scaleIO:ScaleIOVolumeSource secret:SecretVolumeSource storageos:StorageOSVolumeSource vsphereVolume:VsphereVirtualDiskVolumeSource",
+    VolumeDevice: "devicePath:string name:string",
+    VolumeMount: "mountPath:string mountPropagation:string name:string readOnly:boolean recursiveReadOnly:string>29 subPath:string subPathExpr:string",
+    VolumeNodeAffinity: "required:NodeSelector",
+    VolumeProjection: "clusterTrustBundle:ClusterTrustBundleProjection>25 configMap:ConfigMapProjection downwardAPI:DownwardAPIProjection podCertificate:PodCertificateProjection>33 secret:SecretProjection serviceAccountToken:ServiceAccountTokenProjection",
+    VolumeResourceRequirements: "limits:{}quantity requests:{}quantity",
+    VsphereVirtualDiskVolumeSource: "fsType:string storagePolicyID:string storagePolicyName:string volumePath:string",
+    WeightedPodAffinityTerm: "podAffinityTerm:PodAffinityTerm weight:int32",
+    WindowsSecurityContextOptions: "gmsaCredentialSpec:string gmsaCredentialSpecName:string hostProcess:boolean>21 runAsUserName:string",
+    "admissionregistration.v1.AuditAnnotation": "key:string valueExpression:string",
+    "admissionregistration.v1.MatchCondition": "expression:string name:string",
+    "admissionregistration.v1.MatchResources": "excludeResourceRules:[]admissionregistration.v1.NamedRuleWithOperations matchPolicy:string namespaceSelector:LabelSelector objectSelector:LabelSelector resourceRules:[]admissionregistration.v1.NamedRuleWithOperations",
+    "admissionregistration.v1.MutatingWebhook": "admissionReviewVersions:[]string clientConfig:admissionregistration.v1.WebhookClientConfig failurePolicy:string matchConditions:[]admissionregistration.v1.MatchCondition(name)>25 matchPolicy:string name:string namespaceSelector:LabelSelector objectSelector:LabelSelector reinvocationPolicy:string rules:[]admissionregistration.v1.RuleWithOperations sideEffects:string timeoutSeconds:int32",
+    "admissionregistration.v1.MutatingWebhookConfiguration": "apiVersion:string kind:string metadata:ObjectMeta webhooks:[]admissionregistration.v1.MutatingWebhook(name)",
+    "admissionregistration.v1.NamedRuleWithOperations": "apiGroups:[]string apiVersions:[]string operations:[]string resourceNames:[]string resources:[]string scope:string",
+    "admissionregistration.v1.ParamKind": "apiVersion:string kind:string",
+    "admissionregistration.v1.ParamRef": "name:string namespace:string parameterNotFoundAction:string selector:LabelSelector",
+    "admissionregistration.v1.RuleWithOperations": "apiGroups:[]string apiVersions:[]string operations:[]string resources:[]string scope:string",
+    "admissionregistration.v1.ServiceReference": "name:string namespace:string path:string port:int32",
+    "admissionregistration.v1.ValidatingAdmissionPolicy": "apiVersion:string kind:string metadata:ObjectMeta spec:admissionregistration.v1.ValidatingAdmissionPolicySpec status:any",
+    "admissionregistration.v1.ValidatingAdmissionPolicyBinding": "apiVersion:string kind:string metadata:ObjectMeta spec:admissionregistration.v1.ValidatingAdmissionPolicyBindingSpec",
+    "admissionregistration.v1.ValidatingAdmissionPolicyBindingSpec": "matchResources:admissionregistration.v1.MatchResources paramRef:admissionregistration.v1.ParamRef policyName:string validationActions:[]string(=)",
+    "admissionregistration.v1.ValidatingAdmissionPolicySpec": "auditAnnotations:[]admissionregistration.v1.AuditAnnotation failurePolicy:string matchConditions:[]admissionregistration.v1.MatchCondition(name) matchConstraints:admissionregistration.v1.MatchResources paramKind:admissionregistration.v1.ParamKind validations:[]admissionregistration.v1.Validation variables:[]admissionregistration.v1.Variable(name)",
+    "admissionregistration.v1.ValidatingWebhook": "admissionReviewVersions:[]string clientConfig:admissionregistration.v1.WebhookClientConfig failurePolicy:string matchConditions:[]admissionregistration.v1.MatchCondition(name)>25 matchPolicy:string name:string namespaceSelector:LabelSelector objectSelector:LabelSelector rules:[]admissionregistration.v1.RuleWithOperations sideEffects:string timeoutSeconds:int32",
+    "admissionregistration.v1.ValidatingWebhookConfiguration": "apiVersion:string kind:string metadata:ObjectMeta webhooks:[]admissionregistration.v1.ValidatingWebhook(name)",
+    "admissionregistration.v1.Validation": "expression:string message:string messageExpression:string reason:string",
+    "admissionregistration.v1.Variable": "expression:string name:string",
+    "admissionregistration.v1.WebhookClientConfig": "caBundle:bytes service:admissionregistration.v1.ServiceReference url:string",
+    "apiextensions.v1.CustomResourceColumnDefinition": "description:string format:string jsonPath:string name:string priority:int32 type:string",
+    "apiextensions.v1.CustomResourceConversion": "strategy:string webhook:apiextensions.v1.WebhookConversion",
+    "apiextensions.v1.CustomResourceDefinition": "apiVersion:string kind:string metadata:ObjectMeta spec:apiextensions.v1.CustomResourceDefinitionSpec status:any",
+    "apiextensions.v1.CustomResourceDefinitionNames": "categories:[]string kind:string listKind:string plural:string shortNames:[]string singular:string",
+    "apiextensions.v1.CustomResourceDefinitionSpec": "conversion:apiextensions.v1.CustomResourceConversion group:string names:apiextensions.v1.CustomResourceDefinitionNames preserveUnknownFields:boolean scope:string versions:[]apiextensions.v1.CustomResourceDefinitionVersion",
+    "apiextensions.v1.CustomResourceDefinitionVersion": "additionalPrinterColumns:[]apiextensions.v1.CustomResourceColumnDefinition deprecated:boolean deprecationWarning:string name:string schema:apiextensions.v1.CustomResourceValidation selectableFields:[]apiextensions.v1.SelectableField>29 served:boolean storage:boolean subresources:apiextensions.v1.CustomResourceSubresources",
+    "apiextensions.v1.CustomResourceSubresourceScale": "labelSelectorPath:string specReplicasPath:string statusReplicasPath:string",
+    "apiextensions.v1.CustomResourceSubresources": "scale:apiextensions.v1.CustomResourceSubresourceScale status:any",
+    "apiextensions.v1.CustomResourceValidation": "openAPIV3Schema:any",
+    "apiextensions.v1.SelectableField": "jsonPath:string",
+    "apiextensions.v1.ServiceReference": "name:string namespace:string path:string port:int32",
+    "apiextensions.v1.WebhookClientConfig": "caBundle:bytes service:apiextensions.v1.ServiceReference url:string",
+    "apiextensions.v1.WebhookConversion": "clientConfig:apiextensions.v1.WebhookClientConfig conversionReviewVersions:[]string",
+    "apiregistration.v1.APIService": "apiVersion:string kind:string metadata:ObjectMeta spec:apiregistration.v1.APIServiceSpec status:any",
+    "apiregistration.v1.APIServiceSpec": "caBundle:bytes group:string groupPriorityMinimum:int32 insecureSkipTLSVerify:boolean service:apiregistration.v1.ServiceReference version:string versionPriority:int32",
+    "apiregistration.v1.ServiceReference": "name:string namespace:string port:int32",
+    "apps.v1.ControllerRevision": "apiVersion:string data:any kind:string metadata:ObjectMeta revision:integer",
+    "apps.v1.DaemonSet": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.DaemonSetSpec status:any",
+    "apps.v1.DaemonSetSpec": "minReadySeconds:int32 revisionHistoryLimit:int32 selector:LabelSelector template:PodTemplateSpec updateStrategy:apps.v1.DaemonSetUpdateStrategy",
+    "apps.v1.DaemonSetUpdateStrategy": "rollingUpdate:apps.v1.RollingUpdateDaemonSet type:string",
+    "apps.v1.Deployment": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.DeploymentSpec status:any",
+    "apps.v1.DeploymentSpec": "minReadySeconds:int32 paused:boolean progressDeadlineSeconds:int32 replicas:int32 revisionHistoryLimit:int32 selector:LabelSelector strategy:apps.v1.DeploymentStrategy template:PodTemplateSpec",
+    "apps.v1.DeploymentStrategy": "rollingUpdate:apps.v1.RollingUpdateDeployment type:string",
+    "apps.v1.ReplicaSet": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.ReplicaSetSpec status:any",
+    "apps.v1.ReplicaSetSpec": "minReadySeconds:int32 replicas:int32 selector:LabelSelector template:PodTemplateSpec",
+    "apps.v1.RollingUpdateDaemonSet": "maxSurge:int-or-string maxUnavailable:int-or-string",
+    "apps.v1.RollingUpdateDeployment": "maxSurge:int-or-string maxUnavailable:int-or-string",
+    "apps.v1.RollingUpdateStatefulSetStrategy": "maxUnavailable:int-or-string>23 partition:int32",
+    "apps.v1.StatefulSet": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.StatefulSetSpec status:any",
+    "apps.v1.StatefulSetOrdinals": "start:int32",
+    "apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy": "whenDeleted:string whenScaled:string",
+    "apps.v1.StatefulSetSpec": "minReadySeconds:int32>21 ordinals:apps.v1.StatefulSetOrdinals>25 persistentVolumeClaimRetentionPolicy:apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy>22 podManagementPolicy:string replicas:int32 revisionHistoryLimit:int32 selector:LabelSelector serviceName:string template:PodTemplateSpec updateStrategy:apps.v1.StatefulSetUpdateStrategy volumeClaimTemplates:[]PersistentVolumeClaim",
+    "apps.v1.StatefulSetUpdateStrategy": "rollingUpdate:apps.v1.RollingUpdateStatefulSetStrategy type:string",
+    "autoscaling.v1.CrossVersionObjectReference": "apiVersion:string kind:string name:string",
+    "autoscaling.v1.HorizontalPodAutoscaler": "apiVersion:string kind:string metadata:ObjectMeta spec:autoscaling.v1.HorizontalPodAutoscalerSpec status:any",
+    "autoscaling.v1.HorizontalPodAutoscalerSpec": "maxReplicas:int32 minReplicas:int32 scaleTargetRef:autoscaling.v1.CrossVersionObjectReference targetCPUUtilizationPercentage:int32",
+    "autoscaling.v2.ContainerResourceMetricSource": "container:string name:string target:autoscaling.v2.MetricTarget",
+    "autoscaling.v2.CrossVersionObjectReference": "apiVersion:string kind:string name:string",
+    "autoscaling.v2.ExternalMetricSource": "metric:autoscaling.v2.MetricIdentifier target:autoscaling.v2.MetricTarget",
+    "autoscaling.v2.HPAScalingPolicy": "periodSeconds:int32 type:string value:int32",
+    "autoscaling.v2.HPAScalingRules": "policies:[]autoscaling.v2.HPAScalingPolicy selectPolicy:string stabilizationWindowSeconds:int32 tolerance:quantity>32",
+    "autoscaling.v2.HorizontalPodAutoscaler": "apiVersion:string kind:string metadata:ObjectMeta spec:autoscaling.v2.HorizontalPodAutoscalerSpec status:any",
+    "autoscaling.v2.HorizontalPodAutoscalerBehavior": "scaleDown:autoscaling.v2.HPAScalingRules scaleUp:autoscaling.v2.HPAScalingRules",
+    "autoscaling.v2.HorizontalPodAutoscalerSpec": "behavior:autoscaling.v2.HorizontalPodAutoscalerBehavior maxReplicas:int32 metrics:[]autoscaling.v2.MetricSpec minReplicas:int32 scaleTargetRef:autoscaling.v2.CrossVersionObjectReference",
+    "autoscaling.v2.MetricIdentifier": "name:string selector:LabelSelector",
+    "autoscaling.v2.MetricSpec": "containerResource:autoscaling.v2.ContainerResourceMetricSource external:autoscaling.v2.ExternalMetricSource object:autoscaling.v2.ObjectMetricSource pods:autoscaling.v2.PodsMetricSource resource:autoscaling.v2.ResourceMetricSource type:string",
+    "autoscaling.v2.MetricTarget": "averageUtilization:int32 averageValue:quantity type:string value:quantity",
+    "autoscaling.v2.ObjectMetricSource": "describedObject:autoscaling.v2.CrossVersionObjectReference metric:autoscaling.v2.MetricIdentifier target:autoscaling.v2.MetricTarget",
+    "autoscaling.v2.PodsMetricSource": "metric:autoscaling.v2.MetricIdentifier target:autoscaling.v2.MetricTarget",
+    "autoscaling.v2.ResourceMetricSource": "name:string target:autoscaling.v2.MetricTarget",
+    "batch.v1.CronJob": "apiVersion:string kind:string metadata:ObjectMeta spec:batch.v1.CronJobSpec status:any",
+    "batch.v1.CronJobSpec": "concurrencyPolicy:string failedJobsHistoryLimit:int32 jobTemplate:batch.v1.JobTemplateSpec schedule:string startingDeadlineSeconds:integer successfulJobsHistoryLimit:int32 suspend:boolean timeZone:string>23",
+    "batch.v1.Job": "apiVersion:string kind:string metadata:ObjectMeta spec:batch.v1.JobSpec status:any",
+    "batch.v1.JobSpec": "activeDeadlineSeconds:integer backoffLimit:int32 backoffLimitPerIndex:int32>25 completionMode:string completions:int32 managedBy:string>29 manualSelector:boolean maxFailedIndexes:int32>25 parallelism:int32 podFailurePolicy:batch.v1.PodFailurePolicy>24 podReplacementPolicy:string>25 selector:LabelSelector successPolicy:batch.v1.SuccessPolicy>29 suspend:boolean template:PodTemplateSpec ttlSecondsAfterFinished:int32",
+    "batch.v1.JobTemplateSpec": "metadata:ObjectMeta spec:batch.v1.JobSpec",
+    "batch.v1.PodFailurePolicy": "rules:[]batch.v1.PodFailurePolicyRule",
+    "batch.v1.PodFailurePolicyOnExitCodesRequirement": "containerName:string operator:string values:[]int32(=)",
+    "batch.v1.PodFailurePolicyOnPodConditionsPattern": "status:string type:string",
+    "batch.v1.PodFailurePolicyRule": "action:string onExitCodes:batch.v1.PodFailurePolicyOnExitCodesRequirement onPodConditions:[]batch.v1.PodFailurePolicyOnPodConditionsPattern",
+    "batch.v1.SuccessPolicy": "rules:[]batch.v1.SuccessPolicyRule",
+    "batch.v1.SuccessPolicyRule": "succeededCount:int32 succeededIndexes:string",
+    "certificates.v1.CertificateSigningRequest": "apiVersion:string kind:string metadata:ObjectMeta spec:certificates.v1.CertificateSigningRequestSpec status:any",
+    "certificates.v1.CertificateSigningRequestSpec": "expirationSeconds:int32>21 extra:{}[]string groups:[]string request:bytes signerName:string uid:string usages:[]string username:string",
+    "coordination.v1.Lease": "apiVersion:string kind:string metadata:ObjectMeta spec:coordination.v1.LeaseSpec",
+    "coordination.v1.LeaseSpec": "acquireTime:time holderIdentity:string leaseDurationSeconds:int32 leaseTransitions:int32 preferredHolder:string>30 renewTime:time strategy:string>30",
+    "discovery.v1.Endpoint": "addresses:[]string(=) conditions:discovery.v1.EndpointConditions deprecatedTopology:{}string hints:discovery.v1.EndpointHints hostname:string nodeName:string targetRef:ObjectReference zone:string",
+    "discovery.v1.EndpointConditions": "ready:boolean serving:boolean terminating:boolean",
+    "discovery.v1.EndpointHints": "forNodes:[]discovery.v1.ForNode>32 forZones:[]discovery.v1.ForZone",
+    "discovery.v1.EndpointPort": "appProtocol:string name:string port:int32 protocol:string",
+    "discovery.v1.EndpointSlice": "addressType:string apiVersion:string endpoints:[]discovery.v1.Endpoint kind:string metadata:ObjectMeta ports:[]discovery.v1.EndpointPort",
+    "discovery.v1.ForNode": "name:string",
+    "discovery.v1.ForZone": "name:string",
+    "events.v1.Event": "action:string apiVersion:string deprecatedCount:int32 deprecatedFirstTimestamp:time deprecatedLastTimestamp:time deprecatedSource:EventSource eventTime:time kind:string metadata:ObjectMeta note:string reason:string regarding:ObjectReference related:ObjectReference reportingController:string reportingInstance:string series:events.v1.EventSeries type:string",
+    "events.v1.EventSeries": "count:int32 lastObservedTime:time",
+    "flowcontrol.v1.ExemptPriorityLevelConfiguration": "lendablePercent:int32 nominalConcurrencyShares:int32",
+    "flowcontrol.v1.FlowDistinguisherMethod": "type:string",
+    "flowcontrol.v1.FlowSchema": "apiVersion:string kind:string metadata:ObjectMeta spec:flowcontrol.v1.FlowSchemaSpec status:any",
+    "flowcontrol.v1.FlowSchemaSpec": "distinguisherMethod:flowcontrol.v1.FlowDistinguisherMethod matchingPrecedence:int32 priorityLevelConfiguration:flowcontrol.v1.PriorityLevelConfigurationReference rules:[]flowcontrol.v1.PolicyRulesWithSubjects",
+    "flowcontrol.v1.GroupSubject": "name:string",
+    "flowcontrol.v1.LimitResponse": "queuing:flowcontrol.v1.QueuingConfiguration type:string",
+    "flowcontrol.v1.LimitedPriorityLevelConfiguration": "borrowingLimitPercent:int32 lendablePercent:int32 limitResponse:flowcontrol.v1.LimitResponse nominalConcurrencyShares:int32",
+    "flowcontrol.v1.NonResourcePolicyRule": "nonResourceURLs:[]string(=) verbs:[]string(=)",
+    "flowcontrol.v1.PolicyRulesWithSubjects": "nonResourceRules:[]flowcontrol.v1.NonResourcePolicyRule resourceRules:[]flowcontrol.v1.ResourcePolicyRule subjects:[]flowcontrol.v1.Subject",
+    "flowcontrol.v1.PriorityLevelConfiguration": "apiVersion:string kind:string metadata:ObjectMeta spec:flowcontrol.v1.PriorityLevelConfigurationSpec status:any",
+    "flowcontrol.v1.PriorityLevelConfigurationReference": "name:string",
+    "flowcontrol.v1.PriorityLevelConfigurationSpec": "exempt:flowcontrol.v1.ExemptPriorityLevelConfiguration limited:flowcontrol.v1.LimitedPriorityLevelConfiguration type:string",
+    "flowcontrol.v1.QueuingConfiguration": "handSize:int32 queueLengthLimit:int32 queues:int32",
+    "flowcontrol.v1.ResourcePolicyRule": "apiGroups:[]string(=) clusterScope:boolean namespaces:[]string(=) resources:[]string(=) verbs:[]string(=)",
+    "flowcontrol.v1.ServiceAccountSubject": "name:string namespace:string",
+    "flowcontrol.v1.Subject": "group:flowcontrol.v1.GroupSubject kind:string serviceAccount:flowcontrol.v1.ServiceAccountSubject user:flowcontrol.v1.UserSubject",
+    "flowcontrol.v1.UserSubject": "name:string",
+    "networking.v1.HTTPIngressPath": "backend:networking.v1.IngressBackend path:string pathType:string",
+    "networking.v1.HTTPIngressRuleValue": "paths:[]networking.v1.HTTPIngressPath",
+    "networking.v1.IPAddress": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.IPAddressSpec",
+    "networking.v1.IPAddressSpec": "parentRef:networking.v1.ParentReference",
+    "networking.v1.IPBlock": "cidr:string except:[]string",
+    "networking.v1.Ingress": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.IngressSpec status:any",
+    "networking.v1.IngressBackend": "resource:TypedLocalObjectReference service:networking.v1.IngressServiceBackend",
+    "networking.v1.IngressClass": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.IngressClassSpec",
+    "networking.v1.IngressClassParametersReference": "apiGroup:string kind:string name:string namespace:string scope:string",
+    "networking.v1.IngressClassSpec": "controller:string parameters:networking.v1.IngressClassParametersReference",
+    "networking.v1.IngressRule": "host:string http:networking.v1.HTTPIngressRuleValue",
+    "networking.v1.IngressServiceBackend": "name:string port:networking.v1.ServiceBackendPort",
+    "networking.v1.IngressSpec": "defaultBackend:networking.v1.IngressBackend ingressClassName:string rules:[]networking.v1.IngressRule tls:[]networking.v1.IngressTLS",
+    "networking.v1.IngressTLS": "hosts:[]string secretName:string",
+    "networking.v1.NetworkPolicy": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.NetworkPolicySpec status:any>23<29",
+    "networking.v1.NetworkPolicyEgressRule": "ports:[]networking.v1.NetworkPolicyPort to:[]networking.v1.NetworkPolicyPeer",
+    "networking.v1.NetworkPolicyIngressRule": "from:[]networking.v1.NetworkPolicyPeer ports:[]networking.v1.NetworkPolicyPort",
+    "networking.v1.NetworkPolicyPeer": "ipBlock:networking.v1.IPBlock namespaceSelector:LabelSelector podSelector:LabelSelector",
+    "networking.v1.NetworkPolicyPort": "endPort:int32 port:int-or-string protocol:string",
+    "networking.v1.NetworkPolicySpec": "egress:[]networking.v1.NetworkPolicyEgressRule ingress:[]networking.v1.NetworkPolicyIngressRule podSelector:LabelSelector policyTypes:[]string",
+    "networking.v1.ParentReference": "group:string name:string namespace:string resource:string",
+    "networking.v1.ServiceBackendPort": "name:string number:int32",
+    "networking.v1.ServiceCIDR": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.ServiceCIDRSpec status:any",
+    "networking.v1.ServiceCIDRSpec": "cidrs:[]string",
+    "node.v1.Overhead": "podFixed:{}quantity",
+    "node.v1.RuntimeClass": "apiVersion:string handler:string kind:string metadata:ObjectMeta overhead:node.v1.Overhead scheduling:node.v1.Scheduling",
+    "node.v1.Scheduling": "nodeSelector:{}string tolerations:[]Toleration",
+    "policy.v1.PodDisruptionBudget": "apiVersion:string kind:string metadata:ObjectMeta spec:policy.v1.PodDisruptionBudgetSpec status:any",
+    "policy.v1.PodDisruptionBudgetSpec": "maxUnavailable:int-or-string minAvailable:int-or-string selector:LabelSelector unhealthyPodEvictionPolicy:string>25",
+    "rbac.v1.AggregationRule": "clusterRoleSelectors:[]LabelSelector",
+    "rbac.v1.ClusterRole": "aggregationRule:rbac.v1.AggregationRule apiVersion:string kind:string metadata:ObjectMeta rules:[]rbac.v1.PolicyRule",
+    "rbac.v1.ClusterRoleBinding": "apiVersion:string kind:string metadata:ObjectMeta roleRef:rbac.v1.RoleRef subjects:[]rbac.v1.Subject",
+    "rbac.v1.PolicyRule": "apiGroups:[]string nonResourceURLs:[]string resourceNames:[]string resources:[]string verbs:[]string",
+    "rbac.v1.Role": "apiVersion:string kind:string metadata:ObjectMeta rules:[]rbac.v1.PolicyRule",
+    "rbac.v1.RoleBinding": "apiVersion:string kind:string metadata:ObjectMeta roleRef:rbac.v1.RoleRef subjects:[]rbac.v1.Subject",
+    "rbac.v1.RoleRef": "apiGroup:string kind:string name:string",
+    "rbac.v1.Subject": "apiGroup:string kind:string name:string namespace:string",
+    "resource.v1.CELDeviceSelector": "expression:string",
+    "resource.v1.CapacityRequestPolicy": "default:quantity validRange:resource.v1.CapacityRequestPolicyRange validValues:[]quantity",
+    "resource.v1.CapacityRequestPolicyRange": "max:quantity min:quantity step:quantity",
+    "resource.v1.CapacityRequirements": "requests:{}quantity",
+    "resource.v1.Counter": "value:quantity",
+    "resource.v1.CounterSet": "counters:{}resource.v1.Counter name:string",
+    "resource.v1.Device": "allNodes:boolean allowMultipleAllocations:boolean attributes:{}resource.v1.DeviceAttribute bindingConditions:[]string bindingFailureConditions:[]string bindsToNode:boolean capacity:{}resource.v1.DeviceCapacity consumesCounters:[]resource.v1.DeviceCounterConsumption name:string nodeName:string nodeSelector:NodeSelector taints:[]resource.v1.DeviceTaint",
+    "resource.v1.DeviceAttribute": "bool:boolean int:integer string:string version:string",
+    "resource.v1.DeviceCapacity": "requestPolicy:resource.v1.CapacityRequestPolicy value:quantity",
+    "resource.v1.DeviceClaim": "config:[]resource.v1.DeviceClaimConfiguration constraints:[]resource.v1.DeviceConstraint requests:[]resource.v1.DeviceRequest",
+    "resource.v1.DeviceClaimConfiguration": "opaque:resource.v1.OpaqueDeviceConfiguration requests:[]string",
+    "resource.v1.DeviceClass": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.DeviceClassSpec",
+    "resource.v1.DeviceClassConfiguration": "opaque:resource.v1.OpaqueDeviceConfiguration",
+    "resource.v1.DeviceClassSpec": "config:[]resource.v1.DeviceClassConfiguration extendedResourceName:string selectors:[]resource.v1.DeviceSelector",
+    "resource.v1.DeviceConstraint": "distinctAttribute:string matchAttribute:string requests:[]string",
+    "resource.v1.DeviceCounterConsumption": "counterSet:string counters:{}resource.v1.Counter",
+    "resource.v1.DeviceRequest": "exactly:resource.v1.ExactDeviceRequest firstAvailable:[]resource.v1.DeviceSubRequest name:string",
+    "resource.v1.DeviceSelector": "cel:resource.v1.CELDeviceSelector",
+    "resource.v1.DeviceSubRequest": "allocationMode:string capacity:resource.v1.CapacityRequirements count:integer deviceClassName:string name:string selectors:[]resource.v1.DeviceSelector tolerations:[]resource.v1.DeviceToleration",
+    "resource.v1.DeviceTaint": "effect:string key:string timeAdded:time value:string",
+    "resource.v1.DeviceToleration": "effect:string key:string operator:string tolerationSeconds:integer value:string",
+    "resource.v1.ExactDeviceRequest": "adminAccess:boolean allocationMode:string capacity:resource.v1.CapacityRequirements count:integer deviceClassName:string selectors:[]resource.v1.DeviceSelector tolerations:[]resource.v1.DeviceToleration",
+    "resource.v1.OpaqueDeviceConfiguration": "driver:string parameters:any",
+    "resource.v1.ResourceClaim": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.ResourceClaimSpec status:any",
+    "resource.v1.ResourceClaimSpec": "devices:resource.v1.DeviceClaim",
+    "resource.v1.ResourceClaimTemplate": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.ResourceClaimTemplateSpec",
+    "resource.v1.ResourceClaimTemplateSpec": "metadata:ObjectMeta spec:resource.v1.ResourceClaimSpec",
+    "resource.v1.ResourcePool": "generation:integer name:string resourceSliceCount:integer",
+    "resource.v1.ResourceSlice": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.ResourceSliceSpec",
+    "resource.v1.ResourceSliceSpec": "allNodes:boolean devices:[]resource.v1.Device driver:string nodeName:string nodeSelector:NodeSelector perDeviceNodeSelection:boolean pool:resource.v1.ResourcePool sharedCounters:[]resource.v1.CounterSet",
+    "scheduling.v1.PriorityClass": "apiVersion:string description:string globalDefault:boolean kind:string metadata:ObjectMeta preemptionPolicy:string value:int32",
+    "storage.v1.CSIDriver": "apiVersion:string kind:string metadata:ObjectMeta spec:storage.v1.CSIDriverSpec",
+    "storage.v1.CSIDriverSpec": "attachRequired:boolean fsGroupPolicy:string nodeAllocatableUpdatePeriodSeconds:integer>32 podInfoOnMount:boolean requiresRepublish:boolean seLinuxMount:boolean>24 storageCapacity:boolean tokenRequests:[]storage.v1.TokenRequest volumeLifecycleModes:[]string(=)",
+    "storage.v1.CSINode": "apiVersion:string kind:string metadata:ObjectMeta spec:storage.v1.CSINodeSpec",
+    "storage.v1.CSINodeDriver": "allocatable:storage.v1.VolumeNodeResources name:string nodeID:string topologyKeys:[]string",
+    "storage.v1.CSINodeSpec": "drivers:[]storage.v1.CSINodeDriver(name)",
+    "storage.v1.CSIStorageCapacity": "apiVersion:string capacity:quantity kind:string maximumVolumeSize:quantity metadata:ObjectMeta nodeTopology:LabelSelector storageClassName:string",
+    "storage.v1.StorageClass": "allowVolumeExpansion:boolean allowedTopologies:[]TopologySelectorTerm apiVersion:string kind:string metadata:ObjectMeta mountOptions:[]string parameters:{}string provisioner:string reclaimPolicy:string volumeBindingMode:string",
+    "storage.v1.TokenRequest": "audience:string expirationSeconds:integer",
+    "storage.v1.VolumeAttachment": "apiVersion:string kind:string metadata:ObjectMeta spec:storage.v1.VolumeAttachmentSpec status:any",
+    "storage.v1.VolumeAttachmentSource": "inlineVolumeSpec:PersistentVolumeSpec persistentVolumeName:string",
+    "storage.v1.VolumeAttachmentSpec": "attacher:string nodeName:string source:storage.v1.VolumeAttachmentSource",
+    "storage.v1.VolumeAttributesClass": "apiVersion:string driverName:string kind:string metadata:ObjectMeta parameters:{}string",
+    "storage.v1.VolumeNodeResources": "count:int32"
+  }
+};
+
+// src/kube/schema/built-in.ts
+var KINDS3 = built_in_default.kinds;
+var TYPES = built_in_default.types;
+var FIELD = /^([^:]+):([^(<>]+)(?:\((.*)\))?(?:>(\d+))?(?:<(\d+))?$/;
+var NO_FIELDS2 = /* @__PURE__ */ new Map();
+var TABLE_RELEASES = built_in_default.releases;
+var NEWEST_RELEASE = Math.max(...built_in_default.releases);
+var schemaOfType = byText((type2) => {
+  if (type2.startsWith("[]")) return { type: "list", items: schemaOfType(type2.slice(2)), isMerged: false };
+  if (type2.startsWith("{}")) return { type: "object", fields: () => NO_FIELDS2, others: schemaOfType(type2.slice(2)) };
+  const line = TYPES[type2];
+  if (line === void 0) return { type: type2 };
+  return { type: "object", fields: lazy(() => new Map(line.split(" ").filter(Boolean).map(readField2))) };
+});
+function readField2(text) {
+  const [, name2 = "", type2 = "", keys2, upTo, from] = FIELD.exec(text) ?? [];
+  let schema3 = schemaOfType(type2);
+  if (schema3.type === "list" && keys2 !== void 0) {
+    const names2 = keys2 === "=" ? [] : keys2.split(",");
+    schema3 = { ...schema3, isMerged: true, keys: keys2 === "" ? void 0 : names2 };
+  }
+  return [name2, { schema: schema3, absentUpTo: upTo ? Number(upTo) : void 0, absentFrom: from ? Number(from) : void 0 }];
+}
+function builtInSchema({ apiVersion, kind }) {
+  const type2 = KINDS3[`${apiVersion} ${kind}`];
+  return type2 === void 0 ? void 0 : schemaOfType(type2);
+}
+var builtInKinds = lazy(() => Object.keys(KINDS3).map((key) => key.split(" ")));
+
+// src/kube/schema/schema.ts
+var ANY = { type: "any" };
+function childSchema(schema3, key) {
+  if (schema3?.type === "list") return schema3.items;
+  return schema3?.type === "object" ? schema3.fields().get(String(key))?.schema ?? schema3.others : void 0;
+}
+
+// src/kube/crd.ts
+var groupDefinedBy = ({ name: name2 }) => name2.slice(name2.indexOf(".") + 1);
+var projectOf = (group) => group.replace(/\.(x-)?k8s(?=\.io$)/, "").split(".").at(-2);
+var kindDefinedBy = (crd) => getString(crd, "spec", "names", "kind");
+function servedVersionsOf(crd) {
+  const served = getItems(crd, "spec", "versions").filter((version) => isTrue(version, "served"));
+  return new Map(served.map((version) => [getString(version, "name"), get(version, "schema", "openAPIV3Schema")]));
+}
+var schemaOfResource = memoize((openApi) => {
+  const schema3 = objectSchema(openApi, keepsUnknown(openApi), true);
+  return { ...schema3, fields: lazy(() => new Map([...schema3.fields(), ["status", { schema: ANY }]])) };
+});
+var keepsUnknown = (openApi) => isTrue(openApi, "x-kubernetes-preserve-unknown-fields");
+function schemaOf2(openApi, isBelowOpen) {
+  if (openApi?.kind !== "map") return ANY;
+  if (isTrue(openApi, "x-kubernetes-int-or-string")) return { type: "int-or-string" };
+  const type2 = getString(openApi, "type");
+  const isOpen = isBelowOpen || keepsUnknown(openApi);
+  if (type2 === "object") return objectSchema(openApi, isOpen, isTrue(openApi, "x-kubernetes-embedded-resource"));
+  if (type2 === "array") return listSchema(openApi, isOpen);
+  return type2 === "string" || type2 === "integer" || type2 === "number" || type2 === "boolean" ? { type: type2 } : ANY;
+}
+function listSchema(openApi, isOpen) {
+  const items = schemaOf2(get(openApi, "items"), isOpen);
+  const listType = getString(openApi, "x-kubernetes-list-type");
+  if (listType !== "map" && listType !== "set") return { type: "list", items, isMerged: false };
+  const keys2 = getTexts(openApi, "x-kubernetes-list-map-keys").map(({ value }) => value);
+  return { type: "list", items, isMerged: true, keys: keys2 };
+}
+function objectSchema(openApi, isOpen, isResource) {
+  const properties = getFields(openApi, "properties");
+  const fields2 = lazy(() => {
+    const declared = [...properties].map(([name2, one]) => [name2, { schema: schemaOf2(one, isOpen) }]);
+    return new Map([...declared, ...isResource ? resourceFields() : []]);
+  });
+  const additional = get(openApi, "additionalProperties");
+  const isClosed = properties.size > 0 && !additional && !isOpen;
+  return { type: "object", fields: fields2, others: isClosed ? void 0 : schemaOf2(additional, isOpen) };
+}
+var resourceFields = lazy(
+  () => /* @__PURE__ */ new Map([
+    ["apiVersion", { schema: schemaOfType("string") }],
+    ["kind", { schema: schemaOfType("string") }],
+    ["metadata", { schema: schemaOfType("ObjectMeta") }]
+  ])
+);
+var ANY_RESOURCE = { type: "object", fields: resourceFields, others: ANY };
+var hasCelRules = memoize((openApi) => {
+  for (const node of walk(openApi)) if (node.kind === "map" && node.fields.has("x-kubernetes-validations")) return true;
+  return false;
+});
+
 // src/kube/scope.ts
 function groupKindOf(id2) {
   const group = groupOf(id2);
@@ -62508,18 +63036,11 @@ function scopesDefinedBy(crds) {
 }
 
 // src/load/needed-crds.ts
-var groupsDefinedIn = memoize(async (chart) => {
-  const files = await readChart(chart);
-  if (isUnverified(files)) return [];
-  const definitions = [...files.values()].filter(({ bytes }) => bytes.includes("CustomResourceDefinition"));
-  return definitions.flatMap(
-    ({ bytes }) => [...bytes.toString().matchAll(/^ {1,4}group: *["']?([\w-]+\.[\w.-]+)/gm)].map(([, group = ""]) => group)
-  );
-});
+var BUILT_IN_GROUPS2 = new Set(BUILT_IN_KINDS.map(({ group }) => group));
 function objectsOf({ model, outputOf: outputOf2 }, isWanted) {
   const syncInputsOf = syncInputsIn(model);
   const textsIn = memoize(
-    ({ objects }) => objects.filter(({ id: id2 }) => isWanted(groupOf(id2)) && !argoKindOf(id2)).map(({ id: id2, body }) => [JSON.stringify(toData(body())), groupOf(id2)])
+    ({ objects }) => objects.filter(({ id: id2 }) => !BUILT_IN_GROUPS2.has(groupOf(id2)) && !argoKindOf(id2) && isWanted(groupOf(id2))).map(({ id: id2, body }) => [JSON.stringify(toData(body())), groupOf(id2)])
   );
   return new Map(
     model.sources.flatMap((source) => {
@@ -62530,29 +63051,44 @@ function objectsOf({ model, outputOf: outputOf2 }, isWanted) {
 }
 function changedGroups(head, base, isWanted) {
   const old = objectsOf(base, isWanted);
-  return new Set([...objectsOf(head, isWanted)].filter(([text]) => !old.has(text)).map(([, group]) => group));
+  const added = [...objectsOf(head, isWanted)].filter(([text]) => !old.has(text));
+  return [...new Set(added.map(([, group]) => group))];
 }
-async function holdingNeededCrds(unchanged, head, base) {
-  const ofApps = unchanged.filter(({ sources: sources2 }) => sources2.length > 0);
-  const defined = await Promise.all(
-    ofApps.map(async ({ charts = [] }) => (await Promise.all(charts.map(groupsDefinedIn))).flat())
-  );
-  const groups = new Set(defined.flat());
-  if (groups.size === 0) return [];
-  const needed = changedGroups(head, base, (group) => groups.has(group));
-  return ofApps.filter((_3, index2) => defined[index2]?.some((group) => needed.has(group)));
+function crdsOf({ model, outputOf: outputOf2 }) {
+  const outputs = new Set(model.sources.map(outputOf2));
+  return [...outputs].flatMap((output) => output?.objects.filter(({ id: id2 }) => isCrd(id2)) ?? []);
 }
-var projectOf = (group) => group.replace(/\.(x-)?k8s(?=\.io$)/, "").split(".").at(-2);
+var versionsOf2 = ({ body }) => get(body(), "spec", "versions");
+var versionsAsText = memoize((crd) => JSON.stringify(toData(versionsOf2(crd)) ?? null));
+function redefinedGroups(head, base) {
+  const onBase = groupBy(crdsOf(base), ({ id: id2 }) => id2.name);
+  const isOld = (crd) => {
+    const namesakes = onBase.get(crd.id.name) ?? [];
+    if (namesakes.some((old) => old.body === crd.body || versionsOf2(old) === versionsOf2(crd))) return true;
+    return namesakes.some((old) => versionsAsText(old) === versionsAsText(crd));
+  };
+  const changed = crdsOf(head).filter((crd) => !isOld(crd));
+  return [...new Set(changed.map(({ id: id2 }) => groupDefinedBy(id2)))];
+}
+function holdingNeededCrds(unchanged, signs, head, base) {
+  if (signs.size === 0) return [];
+  const isGoverned = byText((group) => [...signs.values()].some(({ mayGovern }) => mayGovern(group)));
+  const redefined = redefinedGroups(head, base);
+  const needed = [...changedGroups(head, base, isGoverned), ...redefined];
+  const isNeeded = (source) => {
+    const own2 = signs.get(source);
+    return own2 !== void 0 && (needed.some(own2.mayGovern) || redefined.some(own2.mayUse));
+  };
+  return unchanged.filter(({ sources: sources2 }) => sources2.some(isNeeded));
+}
 function downloadsOfNeededCrds(skipped, head, base) {
   const downloadsOf = byText((group) => {
     const project = projectOf(group);
     return project ? skipped.filter((key) => key.includes(project)) : [];
   });
   const sideOf = (model) => ({ model, outputOf: model.outputOf });
-  const mayBeDownloaded = (group) => !isBuiltInGroup(group) && downloadsOf(group).length > 0;
-  return [...changedGroups(sideOf(head), sideOf(base), mayBeDownloaded)].flatMap(downloadsOf);
+  return changedGroups(sideOf(head), sideOf(base), (group) => downloadsOf(group).length > 0).flatMap(downloadsOf);
 }
-var isBuiltInGroup = (group) => BUILT_IN_KINDS.some((kind) => kind.group === group);
 
 // src/load/skipped-downloads.ts
 async function skippedDownloads(head, base, only) {
@@ -62793,6 +63329,60 @@ async function bumpOf(before, { input, output }, helm) {
   };
 }
 
+// src/kube/webhooks.ts
+var ANY_GROUP = "*";
+function groupsMutatedBy(objects) {
+  const rules2 = objects.filter(({ id: id2 }) => id2.kind === "MutatingWebhookConfiguration").flatMap(({ body }) => getItems(body(), "webhooks")).flatMap((webhook2) => getItems(webhook2, "rules"));
+  return rules2.flatMap(groupsOfRule);
+}
+function groupsOfRule(rule2) {
+  const groups = getTexts(rule2, "apiGroups").map(({ value }) => value);
+  const isForAnyKind = getTexts(rule2, "resources").some(({ value }) => value.startsWith("*"));
+  return isForAnyKind ? groups : groups.filter((group) => group !== ANY_GROUP);
+}
+
+// src/load/group-signs.ts
+var contentsOf = memoize(async (chart) => {
+  const files = await readChart(chart);
+  return isUnverified(files) ? [] : [...files.values()].map(({ bytes }) => bytes);
+});
+var CRD_GROUP = /^ {1,4}group: *["']?([\w-]+\.[\w.-]+)/gm;
+var API_GROUPS = /apiGroups:.*(?:\r?\n *(?:- |\{\{).*)*/g;
+function groupsInWebhook(text) {
+  const lists = text.match(API_GROUPS) ?? [];
+  const isComputed = lists.length === 0 || /rules:\s*\{\{/.test(text) || lists.some((list2) => /\{\{|\*/.test(list2));
+  return isComputed ? [ANY_GROUP] : lists.flatMap((list2) => list2.match(/[\w-]+(?:\.[\w-]+)+/g) ?? []);
+}
+var groupsGovernedIn = memoize(async (chart) => {
+  const contents = await contentsOf(chart);
+  const textsWith = (word) => contents.filter((bytes) => bytes.includes(word)).map(String);
+  const defined = textsWith("CustomResourceDefinition").flatMap((text) => [...text.matchAll(CRD_GROUP)]);
+  const webhooks2 = textsWith("MutatingWebhookConfiguration").filter((text) => /kind: *["']?Mutating/.test(text));
+  return [...defined.map(([, group = ""]) => group), ...webhooks2.flatMap(groupsInWebhook)];
+});
+async function groupSignsIn(workloads, model) {
+  const entries = workloads.filter(({ sources: sources2 }) => sources2.length > 0).map(async (workload2) => {
+    const signs = await groupSignsOf(workload2, model);
+    return workload2.sources.map((source) => [source, signs]);
+  });
+  return new Map((await Promise.all(entries)).flat());
+}
+async function groupSignsOf({ charts = [], sources: sources2 }, model) {
+  const outputs = new Set(sources2.map((source) => model.outputOf(source)).filter(isPresent));
+  const objects = [...outputs].flatMap((output) => output.objects);
+  const governed = /* @__PURE__ */ new Set([
+    ...(await Promise.all(charts.map(groupsGovernedIn))).flat(),
+    ...objects.filter(({ id: id2 }) => isCrd(id2)).map(({ id: id2 }) => groupDefinedBy(id2)),
+    ...groupsMutatedBy(objects)
+  ]);
+  const contents = (await Promise.all(charts.map(contentsOf))).flat();
+  const values = sources2.flatMap(({ contents: { yamlFiles = [] } }) => yamlFiles.map(({ bytes }) => bytes));
+  return {
+    mayGovern: (group) => governed.has(group) || governed.has(ANY_GROUP),
+    mayUse: (group) => objects.some(({ id: id2 }) => groupOf(id2) === group) || [...contents, ...values, ...sources2.map(({ node }) => textOf(node))].some((text) => text.includes(`${group}/`))
+  };
+}
+
 // src/load/jsonnet-workloads.ts
 async function jsonnetWorkloads(model) {
   const candidates3 = model.sources.map(async (source) => {
@@ -62845,9 +63435,10 @@ async function withWorkloads(head, base, { programs: programs2, only, lackingDow
     return new Map(await Promise.all(results));
   };
   const [inHead, inBase] = await Promise.all([renderAll(dueInHead), renderAll(dueInBase)]);
+  const unchanged = base && !only ? ofHead.filter((workload2) => !inHead.has(workload2)) : [];
+  const groupSigns = await groupSignsIn(unchanged, head);
   if (base && !only) {
-    const unchanged = ofHead.filter((workload2) => !inHead.has(workload2));
-    const holders = await holdingNeededCrds(unchanged, soFar(head, inHead), soFar(base, inBase));
+    const holders = holdingNeededCrds(unchanged, groupSigns, soFar(head, inHead), soFar(base, inBase));
     const keys2 = new Set(holders.map(({ key }) => key));
     const twins = ofBase.filter(({ key }) => keys2.has(key));
     const [moreInHead, moreInBase] = await Promise.all([renderAll(holders), renderAll(twins)]);
@@ -62863,7 +63454,7 @@ async function withWorkloads(head, base, { programs: programs2, only, lackingDow
   );
   const compared = withBaseOutcomes(finishedHead.releases, onBase, edited);
   const releases = await withBumps(compared, onBase, programs2.helm);
-  return { head: Object.freeze({ ...finishedHead, releases }), base: finishedBase };
+  return { head: Object.freeze({ ...finishedHead, releases, groupSigns }), base: finishedBase };
 }
 function soFar(model, results) {
   const outputs = new Map(
@@ -63558,11 +64149,11 @@ function describeSources(model, results) {
     };
   };
 }
-function presentSources(model, describe6, isShown2) {
+function presentSources(model, describe7, isShown2) {
   const linesOf2 = (blame) => placementsOf(blame, model).map(({ at: at2 }) => at2).filter(isShown2);
   const ofSources = model.sources.flatMap(
     (source) => linesOf2({ at: source.repoURL ?? source.node, sources: [source] }).map(
-      (at2) => rowAt(at2, source.app.label, describe6(source))
+      (at2) => rowAt(at2, source.app.label, describe7(source))
     )
   );
   const ofTemplates = model.unrenderedApps.flatMap((item) => {
@@ -63614,7 +64205,7 @@ function shownValue(node, { set: set3 }, model) {
 // src/report/app-list.ts
 var fileNameOf = (label) => label.replace(/[^\w.-]|^\./g, "-").slice(0, 240);
 var isCalled = ({ label }, name2) => [label, fileNameOf(label)].includes(name2.replace(/_\d+$/, ""));
-function listApps(model, describe6, isShown2) {
+function listApps(model, describe7, isShown2) {
   const concerned = new Set(model.apps);
   const listed = model.producers.flatMap(
     (producer) => producer.apps.filter((app) => concerned.has(app)).flatMap((app) => {
@@ -63628,7 +64219,7 @@ function listApps(model, describe6, isShown2) {
         line,
         madeBy: describeMaker(app, producer),
         destination: { server: part("server"), name: part("name"), namespace: part("namespace") },
-        sources: app.sources.map(describe6),
+        sources: app.sources.map(describe7),
         objects: () => app.sources.flatMap((source) => objectsOf2(source, model))
       };
     })
@@ -63724,523 +64315,24 @@ var appsOnBase = memoize((model) => {
 });
 var appIdsIn = (head) => memoize((app) => keyOf3(appsOnBase(head).get(app) ?? app, ALL));
 
-// src/kube/schema/built-in.json
-var built_in_default = {
-  releases: [
-    21,
-    22,
-    23,
-    24,
-    25,
-    29,
-    30,
-    31,
-    32,
-    33,
-    34
-  ],
-  kinds: {
-    "admissionregistration.k8s.io/v1 MutatingWebhookConfiguration": "admissionregistration.v1.MutatingWebhookConfiguration",
-    "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy": "admissionregistration.v1.ValidatingAdmissionPolicy",
-    "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding": "admissionregistration.v1.ValidatingAdmissionPolicyBinding",
-    "admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration": "admissionregistration.v1.ValidatingWebhookConfiguration",
-    "apiextensions.k8s.io/v1 CustomResourceDefinition": "apiextensions.v1.CustomResourceDefinition",
-    "apiregistration.k8s.io/v1 APIService": "apiregistration.v1.APIService",
-    "apps/v1 ControllerRevision": "apps.v1.ControllerRevision",
-    "apps/v1 DaemonSet": "apps.v1.DaemonSet",
-    "apps/v1 Deployment": "apps.v1.Deployment",
-    "apps/v1 ReplicaSet": "apps.v1.ReplicaSet",
-    "apps/v1 StatefulSet": "apps.v1.StatefulSet",
-    "autoscaling/v1 HorizontalPodAutoscaler": "autoscaling.v1.HorizontalPodAutoscaler",
-    "autoscaling/v2 HorizontalPodAutoscaler": "autoscaling.v2.HorizontalPodAutoscaler",
-    "batch/v1 CronJob": "batch.v1.CronJob",
-    "batch/v1 Job": "batch.v1.Job",
-    "certificates.k8s.io/v1 CertificateSigningRequest": "certificates.v1.CertificateSigningRequest",
-    "coordination.k8s.io/v1 Lease": "coordination.v1.Lease",
-    "discovery.k8s.io/v1 EndpointSlice": "discovery.v1.EndpointSlice",
-    "events.k8s.io/v1 Event": "events.v1.Event",
-    "flowcontrol.apiserver.k8s.io/v1 FlowSchema": "flowcontrol.v1.FlowSchema",
-    "flowcontrol.apiserver.k8s.io/v1 PriorityLevelConfiguration": "flowcontrol.v1.PriorityLevelConfiguration",
-    "networking.k8s.io/v1 IPAddress": "networking.v1.IPAddress",
-    "networking.k8s.io/v1 Ingress": "networking.v1.Ingress",
-    "networking.k8s.io/v1 IngressClass": "networking.v1.IngressClass",
-    "networking.k8s.io/v1 NetworkPolicy": "networking.v1.NetworkPolicy",
-    "networking.k8s.io/v1 ServiceCIDR": "networking.v1.ServiceCIDR",
-    "node.k8s.io/v1 RuntimeClass": "node.v1.RuntimeClass",
-    "policy/v1 PodDisruptionBudget": "policy.v1.PodDisruptionBudget",
-    "rbac.authorization.k8s.io/v1 ClusterRole": "rbac.v1.ClusterRole",
-    "rbac.authorization.k8s.io/v1 ClusterRoleBinding": "rbac.v1.ClusterRoleBinding",
-    "rbac.authorization.k8s.io/v1 Role": "rbac.v1.Role",
-    "rbac.authorization.k8s.io/v1 RoleBinding": "rbac.v1.RoleBinding",
-    "resource.k8s.io/v1 DeviceClass": "resource.v1.DeviceClass",
-    "resource.k8s.io/v1 ResourceClaim": "resource.v1.ResourceClaim",
-    "resource.k8s.io/v1 ResourceClaimTemplate": "resource.v1.ResourceClaimTemplate",
-    "resource.k8s.io/v1 ResourceSlice": "resource.v1.ResourceSlice",
-    "scheduling.k8s.io/v1 PriorityClass": "scheduling.v1.PriorityClass",
-    "storage.k8s.io/v1 CSIDriver": "storage.v1.CSIDriver",
-    "storage.k8s.io/v1 CSINode": "storage.v1.CSINode",
-    "storage.k8s.io/v1 CSIStorageCapacity": "storage.v1.CSIStorageCapacity",
-    "storage.k8s.io/v1 StorageClass": "storage.v1.StorageClass",
-    "storage.k8s.io/v1 VolumeAttachment": "storage.v1.VolumeAttachment",
-    "storage.k8s.io/v1 VolumeAttributesClass": "storage.v1.VolumeAttributesClass",
-    "v1 ConfigMap": "ConfigMap",
-    "v1 Endpoints": "Endpoints",
-    "v1 Event": "Event",
-    "v1 LimitRange": "LimitRange",
-    "v1 Namespace": "Namespace",
-    "v1 Node": "Node",
-    "v1 PersistentVolume": "PersistentVolume",
-    "v1 PersistentVolumeClaim": "PersistentVolumeClaim",
-    "v1 Pod": "Pod",
-    "v1 PodTemplate": "PodTemplate",
-    "v1 ReplicationController": "ReplicationController",
-    "v1 ResourceQuota": "ResourceQuota",
-    "v1 Secret": "Secret",
-    "v1 Service": "Service",
-    "v1 ServiceAccount": "ServiceAccount"
-  },
-  types: {
-    AWSElasticBlockStoreVolumeSource: "fsType:string partition:int32 readOnly:boolean volumeID:string",
-    Affinity: "nodeAffinity:NodeAffinity podAffinity:PodAffinity podAntiAffinity:PodAntiAffinity",
-    AppArmorProfile: "localhostProfile:string type:string",
-    AzureDiskVolumeSource: "cachingMode:string diskName:string diskURI:string fsType:string kind:string readOnly:boolean",
-    AzureFilePersistentVolumeSource: "readOnly:boolean secretName:string secretNamespace:string shareName:string",
-    AzureFileVolumeSource: "readOnly:boolean secretName:string shareName:string",
-    CSIPersistentVolumeSource: "controllerExpandSecretRef:SecretReference controllerPublishSecretRef:SecretReference driver:string fsType:string nodeExpandSecretRef:SecretReference>24 nodePublishSecretRef:SecretReference nodeStageSecretRef:SecretReference readOnly:boolean volumeAttributes:{}string volumeHandle:string",
-    CSIVolumeSource: "driver:string fsType:string nodePublishSecretRef:LocalObjectReference readOnly:boolean volumeAttributes:{}string",
-    Capabilities: "add:[]string drop:[]string",
-    CephFSPersistentVolumeSource: "monitors:[]string path:string readOnly:boolean secretFile:string secretRef:SecretReference user:string",
-    CephFSVolumeSource: "monitors:[]string path:string readOnly:boolean secretFile:string secretRef:LocalObjectReference user:string",
-    CinderPersistentVolumeSource: "fsType:string readOnly:boolean secretRef:SecretReference volumeID:string",
-    CinderVolumeSource: "fsType:string readOnly:boolean secretRef:LocalObjectReference volumeID:string",
-    ClaimSource: "resourceClaimName:string resourceClaimTemplateName:string",
-    ClientIPConfig: "timeoutSeconds:int32",
-    ClusterTrustBundleProjection: "labelSelector:LabelSelector name:string optional:boolean path:string signerName:string",
-    ConfigMap: "apiVersion:string binaryData:{}bytes data:{}string immutable:boolean kind:string metadata:ObjectMeta",
-    ConfigMapEnvSource: "name:string optional:boolean",
-    ConfigMapKeySelector: "key:string name:string optional:boolean",
-    ConfigMapNodeConfigSource: "kubeletConfigKey:string name:string namespace:string resourceVersion:string uid:string",
-    ConfigMapProjection: "items:[]KeyToPath name:string optional:boolean",
-    ConfigMapVolumeSource: "defaultMode:int32 items:[]KeyToPath name:string optional:boolean",
-    Container: "args:[]string command:[]string env:[]EnvVar(name) envFrom:[]EnvFromSource image:string imagePullPolicy:string lifecycle:Lifecycle livenessProbe:Probe name:string ports:[]ContainerPort(containerPort,protocol) readinessProbe:Probe resizePolicy:[]ContainerResizePolicy>25 resources:ResourceRequirements restartPolicy:string>25 restartPolicyRules:[]ContainerRestartRule>33 securityContext:SecurityContext startupProbe:Probe stdin:boolean stdinOnce:boolean terminationMessagePath:string terminationMessagePolicy:string tty:boolean volumeDevices:[]VolumeDevice(devicePath) volumeMounts:[]VolumeMount(mountPath) workingDir:string",
-    ContainerPort: "containerPort:int32 hostIP:string hostPort:int32 name:string protocol:string",
-    ContainerResizePolicy: "resourceName:string restartPolicy:string",
-    ContainerRestartRule: "action:string exitCodes:ContainerRestartRuleOnExitCodes",
-    ContainerRestartRuleOnExitCodes: "operator:string values:[]int32(=)",
-    DownwardAPIProjection: "items:[]DownwardAPIVolumeFile",
-    DownwardAPIVolumeFile: "fieldRef:ObjectFieldSelector mode:int32 path:string resourceFieldRef:ResourceFieldSelector",
-    DownwardAPIVolumeSource: "defaultMode:int32 items:[]DownwardAPIVolumeFile",
-    EmptyDirVolumeSource: "medium:string sizeLimit:quantity",
-    EndpointAddress: "hostname:string ip:string nodeName:string targetRef:ObjectReference",
-    EndpointPort: "appProtocol:string name:string port:int32 protocol:string",
-    EndpointSubset: "addresses:[]EndpointAddress notReadyAddresses:[]EndpointAddress ports:[]EndpointPort",
-    Endpoints: "apiVersion:string kind:string metadata:ObjectMeta subsets:[]EndpointSubset",
-    EnvFromSource: "configMapRef:ConfigMapEnvSource prefix:string secretRef:SecretEnvSource",
-    EnvVar: "name:string value:string valueFrom:EnvVarSource",
-    EnvVarSource: "configMapKeyRef:ConfigMapKeySelector fieldRef:ObjectFieldSelector fileKeyRef:FileKeySelector>33 resourceFieldRef:ResourceFieldSelector secretKeyRef:SecretKeySelector",
-    EphemeralContainer: "args:[]string command:[]string env:[]EnvVar(name) envFrom:[]EnvFromSource image:string imagePullPolicy:string lifecycle:Lifecycle livenessProbe:Probe name:string ports:[]ContainerPort() readinessProbe:Probe resizePolicy:[]ContainerResizePolicy>25 resources:ResourceRequirements restartPolicy:string>25 restartPolicyRules:[]ContainerRestartRule>33 securityContext:SecurityContext startupProbe:Probe stdin:boolean stdinOnce:boolean targetContainerName:string terminationMessagePath:string terminationMessagePolicy:string tty:boolean volumeDevices:[]VolumeDevice(devicePath) volumeMounts:[]VolumeMount(mountPath) workingDir:string",
-    EphemeralVolumeSource: "volumeClaimTemplate:PersistentVolumeClaimTemplate",
-    Event: "action:string apiVersion:string count:int32 eventTime:time firstTimestamp:time involvedObject:ObjectReference kind:string lastTimestamp:time message:string metadata:ObjectMeta reason:string related:ObjectReference reportingComponent:string reportingInstance:string series:EventSeries source:EventSource type:string",
-    EventSeries: "count:int32 lastObservedTime:time",
-    EventSource: "component:string host:string",
-    ExecAction: "command:[]string",
-    FCVolumeSource: "fsType:string lun:int32 readOnly:boolean targetWWNs:[]string wwids:[]string",
-    FileKeySelector: "key:string optional:boolean path:string volumeName:string",
-    FlexPersistentVolumeSource: "driver:string fsType:string options:{}string readOnly:boolean secretRef:SecretReference",
-    FlexVolumeSource: "driver:string fsType:string options:{}string readOnly:boolean secretRef:LocalObjectReference",
-    FlockerVolumeSource: "datasetName:string datasetUUID:string",
-    GCEPersistentDiskVolumeSource: "fsType:string partition:int32 pdName:string readOnly:boolean",
-    GRPCAction: "port:int32 service:string",
-    GitRepoVolumeSource: "directory:string repository:string revision:string",
-    GlusterfsPersistentVolumeSource: "endpoints:string endpointsNamespace:string path:string readOnly:boolean",
-    GlusterfsVolumeSource: "endpoints:string path:string readOnly:boolean",
-    HTTPGetAction: "host:string httpHeaders:[]HTTPHeader path:string port:int-or-string scheme:string",
-    HTTPHeader: "name:string value:string",
-    HostAlias: "hostnames:[]string ip:string",
-    HostPathVolumeSource: "path:string type:string",
-    ISCSIPersistentVolumeSource: "chapAuthDiscovery:boolean chapAuthSession:boolean fsType:string initiatorName:string iqn:string iscsiInterface:string lun:int32 portals:[]string readOnly:boolean secretRef:SecretReference targetPortal:string",
-    ISCSIVolumeSource: "chapAuthDiscovery:boolean chapAuthSession:boolean fsType:string initiatorName:string iqn:string iscsiInterface:string lun:int32 portals:[]string readOnly:boolean secretRef:LocalObjectReference targetPortal:string",
-    ImageVolumeSource: "pullPolicy:string reference:string",
-    KeyToPath: "key:string mode:int32 path:string",
-    LabelSelector: "matchExpressions:[]LabelSelectorRequirement matchLabels:{}string",
-    LabelSelectorRequirement: "key:string operator:string values:[]string",
-    Lifecycle: "postStart:LifecycleHandler preStop:LifecycleHandler stopSignal:string>32",
-    LifecycleHandler: "exec:ExecAction httpGet:HTTPGetAction sleep:SleepAction>25 tcpSocket:TCPSocketAction",
-    LimitRange: "apiVersion:string kind:string metadata:ObjectMeta spec:LimitRangeSpec",
-    LimitRangeItem: "default:{}quantity defaultRequest:{}quantity max:{}quantity maxLimitRequestRatio:{}quantity min:{}quantity type:string",
-    LimitRangeSpec: "limits:[]LimitRangeItem",
-    LocalObjectReference: "name:string",
-    LocalVolumeSource: "fsType:string path:string",
-    ManagedFieldsEntry: "apiVersion:string fieldsType:string fieldsV1:any manager:string operation:string subresource:string>21 time:time",
-    NFSVolumeSource: "path:string readOnly:boolean server:string",
-    Namespace: "apiVersion:string kind:string metadata:ObjectMeta spec:NamespaceSpec status:any",
-    NamespaceSpec: "finalizers:[]string",
-    Node: "apiVersion:string kind:string metadata:ObjectMeta spec:NodeSpec status:any",
-    NodeAffinity: "preferredDuringSchedulingIgnoredDuringExecution:[]PreferredSchedulingTerm requiredDuringSchedulingIgnoredDuringExecution:NodeSelector",
-    NodeConfigSource: "configMap:ConfigMapNodeConfigSource",
-    NodeSelector: "nodeSelectorTerms:[]NodeSelectorTerm",
-    NodeSelectorRequirement: "key:string operator:string values:[]string",
-    NodeSelectorTerm: "matchExpressions:[]NodeSelectorRequirement matchFields:[]NodeSelectorRequirement",
-    NodeSpec: "configSource:NodeConfigSource externalID:string podCIDR:string podCIDRs:[]string(=) providerID:string taints:[]Taint unschedulable:boolean",
-    ObjectFieldSelector: "apiVersion:string fieldPath:string",
-    ObjectMeta: "annotations:{}string clusterName:string<25 creationTimestamp:time deletionGracePeriodSeconds:integer deletionTimestamp:time finalizers:[]string(=) generateName:string generation:integer labels:{}string managedFields:[]ManagedFieldsEntry name:string namespace:string ownerReferences:[]OwnerReference(uid) resourceVersion:string selfLink:string uid:string",
-    ObjectReference: "apiVersion:string fieldPath:string kind:string name:string namespace:string resourceVersion:string uid:string",
-    OwnerReference: "apiVersion:string blockOwnerDeletion:boolean controller:boolean kind:string name:string uid:string",
-    PersistentVolume: "apiVersion:string kind:string metadata:ObjectMeta spec:PersistentVolumeSpec status:any",
-    PersistentVolumeClaim: "apiVersion:string kind:string metadata:ObjectMeta spec:PersistentVolumeClaimSpec status:any",
-    PersistentVolumeClaimSpec: "accessModes:[]string dataSource:TypedLocalObjectReference dataSourceRef:TypedObjectReference>21 resources:VolumeResourceRequirements selector:LabelSelector storageClassName:string volumeAttributesClassName:string>25 volumeMode:string volumeName:string",
-    PersistentVolumeClaimTemplate: "metadata:ObjectMeta spec:PersistentVolumeClaimSpec",
-    PersistentVolumeClaimVolumeSource: "claimName:string readOnly:boolean",
-    PersistentVolumeSpec: "accessModes:[]string awsElasticBlockStore:AWSElasticBlockStoreVolumeSource azureDisk:AzureDiskVolumeSource azureFile:AzureFilePersistentVolumeSource capacity:{}quantity cephfs:CephFSPersistentVolumeSource cinder:CinderPersistentVolumeSource claimRef:ObjectReference csi:CSIPersistentVolumeSource fc:FCVolumeSource flexVolume:FlexPersistentVolumeSource flocker:FlockerVolumeSource gcePersistentDisk:GCEPersistentDiskVolumeSource glusterfs:GlusterfsPersistentVolumeSource hostPath:HostPathVolumeSource iscsi:ISCSIPersistentVolumeSource local:LocalVolumeSource mountOptions:[]string nfs:NFSVolumeSource nodeAffinity:VolumeNodeAffinity persistentVolumeReclaimPolicy:string photonPersistentDisk:PhotonPersistentDiskVolumeSource portworxVolume:PortworxVolumeSource quobyte:QuobyteVolumeSource rbd:RBDPersistentVolumeSource scaleIO:ScaleIOPersistentVolumeSource storageClassName:string storageos:StorageOSPersistentVolumeSource volumeAttributesClassName:string>25 volumeMode:string vsphereVolume:VsphereVirtualDiskVolumeSource",
-    PhotonPersistentDiskVolumeSource: "fsType:string pdID:string",
-    Pod: "apiVersion:string kind:string metadata:ObjectMeta spec:PodSpec status:any",
-    PodAffinity: "preferredDuringSchedulingIgnoredDuringExecution:[]WeightedPodAffinityTerm requiredDuringSchedulingIgnoredDuringExecution:[]PodAffinityTerm",
-    PodAffinityTerm: "labelSelector:LabelSelector matchLabelKeys:[]string>25 mismatchLabelKeys:[]string>25 namespaceSelector:LabelSelector namespaces:[]string topologyKey:string",
-    PodAntiAffinity: "preferredDuringSchedulingIgnoredDuringExecution:[]WeightedPodAffinityTerm requiredDuringSchedulingIgnoredDuringExecution:[]PodAffinityTerm",
-    PodCertificateProjection: "certificateChainPath:string credentialBundlePath:string keyPath:string keyType:string maxExpirationSeconds:int32 signerName:string",
-    PodDNSConfig: "nameservers:[]string options:[]PodDNSConfigOption searches:[]string",
-    PodDNSConfigOption: "name:string value:string",
-    PodOS: "name:string",
-    PodReadinessGate: "conditionType:string",
-    PodResourceClaim: "name:string resourceClaimName:string>30 resourceClaimTemplateName:string>30 source:ClaimSource<31",
-    PodSchedulingGate: "name:string",
-    PodSecurityContext: "appArmorProfile:AppArmorProfile>29 fsGroup:integer fsGroupChangePolicy:string runAsGroup:integer runAsNonRoot:boolean runAsUser:integer seLinuxChangePolicy:string>31 seLinuxOptions:SELinuxOptions seccompProfile:SeccompProfile supplementalGroups:[]integer supplementalGroupsPolicy:string>30 sysctls:[]Sysctl windowsOptions:WindowsSecurityContextOptions",
-    PodSpec: "activeDeadlineSeconds:integer affinity:Affinity automountServiceAccountToken:boolean containers:[]Container(name) dnsConfig:PodDNSConfig dnsPolicy:string enableServiceLinks:boolean ephemeralContainers:[]EphemeralContainer(name) hostAliases:[]HostAlias(ip) hostIPC:boolean hostNetwork:boolean hostPID:boolean hostUsers:boolean>24 hostname:string hostnameOverride:string>33 imagePullSecrets:[]LocalObjectReference(name) initContainers:[]Container(name) nodeName:string nodeSelector:{}string os:PodOS>22 overhead:{}quantity preemptionPolicy:string priority:int32 priorityClassName:string readinessGates:[]PodReadinessGate resourceClaims:[]PodResourceClaim(name)>25 resources:ResourceRequirements>31 restartPolicy:string runtimeClassName:string schedulerName:string schedulingGates:[]PodSchedulingGate(name)>25 securityContext:PodSecurityContext serviceAccount:string serviceAccountName:string setHostnameAsFQDN:boolean shareProcessNamespace:boolean subdomain:string terminationGracePeriodSeconds:integer tolerations:[]Toleration topologySpreadConstraints:[]TopologySpreadConstraint(topologyKey,whenUnsatisfiable) volumes:[]Volume(name)",
-    PodTemplate: "apiVersion:string kind:string metadata:ObjectMeta template:PodTemplateSpec",
-    PodTemplateSpec: "metadata:ObjectMeta spec:PodSpec",
-    PortworxVolumeSource: "fsType:string readOnly:boolean volumeID:string",
-    PreferredSchedulingTerm: "preference:NodeSelectorTerm weight:int32",
-    Probe: "exec:ExecAction failureThreshold:int32 grpc:GRPCAction>22 httpGet:HTTPGetAction initialDelaySeconds:int32 periodSeconds:int32 successThreshold:int32 tcpSocket:TCPSocketAction terminationGracePeriodSeconds:integer timeoutSeconds:int32",
-    ProjectedVolumeSource: "defaultMode:int32 sources:[]VolumeProjection",
-    QuobyteVolumeSource: "group:string readOnly:boolean registry:string tenant:string user:string volume:string",
-    RBDPersistentVolumeSource: "fsType:string image:string keyring:string monitors:[]string pool:string readOnly:boolean secretRef:SecretReference user:string",
-    RBDVolumeSource: "fsType:string image:string keyring:string monitors:[]string pool:string readOnly:boolean secretRef:LocalObjectReference user:string",
-    ReplicationController: "apiVersion:string kind:string metadata:ObjectMeta spec:ReplicationControllerSpec status:any",
-    ReplicationControllerSpec: "minReadySeconds:int32 replicas:int32 selector:{}string template:PodTemplateSpec",
-    ResourceClaim: "name:string request:string>30",
-    ResourceFieldSelector: "containerName:string divisor:quantity resource:string",
-    ResourceQuota: "apiVersion:string kind:string metadata:ObjectMeta spec:ResourceQuotaSpec status:any",
-    ResourceQuotaSpec: "hard:{}quantity scopeSelector:ScopeSelector scopes:[]string",
-    ResourceRequirements: "claims:[]ResourceClaim(name)>25 limits:{}quantity requests:{}quantity",
-    SELinuxOptions: "level:string role:string type:string user:string",
-    ScaleIOPersistentVolumeSource: "fsType:string gateway:string protectionDomain:string readOnly:boolean secretRef:SecretReference sslEnabled:boolean storageMode:string storagePool:string system:string volumeName:string",
-    ScaleIOVolumeSource: "fsType:string gateway:string protectionDomain:string readOnly:boolean secretRef:LocalObjectReference sslEnabled:boolean storageMode:string storagePool:string system:string volumeName:string",
-    ScopeSelector: "matchExpressions:[]ScopedResourceSelectorRequirement",
-    ScopedResourceSelectorRequirement: "operator:string scopeName:string values:[]string",
-    SeccompProfile: "localhostProfile:string type:string",
-    Secret: "apiVersion:string data:{}bytes immutable:boolean kind:string metadata:ObjectMeta stringData:{}string type:string",
-    SecretEnvSource: "name:string optional:boolean",
-    SecretKeySelector: "key:string name:string optional:boolean",
-    SecretProjection: "items:[]KeyToPath name:string optional:boolean",
-    SecretReference: "name:string namespace:string",
-    SecretVolumeSource: "defaultMode:int32 items:[]KeyToPath optional:boolean secretName:string",
-    SecurityContext: "allowPrivilegeEscalation:boolean appArmorProfile:AppArmorProfile>29 capabilities:Capabilities privileged:boolean procMount:string readOnlyRootFilesystem:boolean runAsGroup:integer runAsNonRoot:boolean runAsUser:integer seLinuxOptions:SELinuxOptions seccompProfile:SeccompProfile windowsOptions:WindowsSecurityContextOptions",
-    Service: "apiVersion:string kind:string metadata:ObjectMeta spec:ServiceSpec status:any",
-    ServiceAccount: "apiVersion:string automountServiceAccountToken:boolean imagePullSecrets:[]LocalObjectReference kind:string metadata:ObjectMeta secrets:[]ObjectReference(name)",
-    ServiceAccountTokenProjection: "audience:string expirationSeconds:integer path:string",
-    ServicePort: "appProtocol:string name:string nodePort:int32 port:int32 protocol:string targetPort:int-or-string",
-    ServiceSpec: "allocateLoadBalancerNodePorts:boolean clusterIP:string clusterIPs:[]string externalIPs:[]string externalName:string externalTrafficPolicy:string healthCheckNodePort:int32 internalTrafficPolicy:string ipFamilies:[]string ipFamilyPolicy:string loadBalancerClass:string loadBalancerIP:string loadBalancerSourceRanges:[]string ports:[]ServicePort(port,protocol) publishNotReadyAddresses:boolean selector:{}string sessionAffinity:string sessionAffinityConfig:SessionAffinityConfig topologyKeys:[]string<22 trafficDistribution:string>29 type:string",
-    SessionAffinityConfig: "clientIP:ClientIPConfig",
-    SleepAction: "seconds:integer",
-    StorageOSPersistentVolumeSource: "fsType:string readOnly:boolean secretRef:ObjectReference volumeName:string volumeNamespace:string",
-    StorageOSVolumeSource: "fsType:string readOnly:boolean secretRef:LocalObjectReference volumeName:string volumeNamespace:string",
-    Sysctl: "name:string value:string",
-    TCPSocketAction: "host:string port:int-or-string",
-    Taint: "effect:string key:string timeAdded:time value:string",
-    Toleration: "effect:string key:string operator:string tolerationSeconds:integer value:string",
-    TopologySelectorLabelRequirement: "key:string values:[]string",
-    TopologySelectorTerm: "matchLabelExpressions:[]TopologySelectorLabelRequirement",
-    TopologySpreadConstraint: "labelSelector:LabelSelector matchLabelKeys:[]string>24 maxSkew:int32 minDomains:int32>23 nodeAffinityPolicy:string>24 nodeTaintsPolicy:string>24 topologyKey:string whenUnsatisfiable:string",
-    TypedLocalObjectReference: "apiGroup:string kind:string name:string",
-    TypedObjectReference: "apiGroup:string kind:string name:string namespace:string",
-    Volume: "awsElasticBlockStore:AWSElasticBlockStoreVolumeSource azureDisk:AzureDiskVolumeSource azureFile:AzureFileVolumeSource cephfs:CephFSVolumeSource cinder:CinderVolumeSource configMap:ConfigMapVolumeSource csi:CSIVolumeSource downwardAPI:DownwardAPIVolumeSource emptyDir:EmptyDirVolumeSource ephemeral:EphemeralVolumeSource fc:FCVolumeSource flexVolume:FlexVolumeSource flocker:FlockerVolumeSource gcePersistentDisk:GCEPersistentDiskVolumeSource gitRepo:GitRepoVolumeSource glusterfs:GlusterfsVolumeSource hostPath:HostPathVolumeSource image:ImageVolumeSource>30 iscsi:ISCSIVolumeSource name:string nfs:NFSVolumeSource persistentVolumeClaim:PersistentVolumeClaimVolumeSource photonPersistentDisk:PhotonPersistentDiskVolumeSource portworxVolume:PortworxVolumeSource projected:ProjectedVolumeSource quobyte:QuobyteVolumeSource rbd:RBDVolumeSource scaleIO:ScaleIOVolumeSource secret:SecretVolumeSource storageos:StorageOSVolumeSource vsphereVolume:VsphereVirtualDiskVolumeSource",
-    VolumeDevice: "devicePath:string name:string",
-    VolumeMount: "mountPath:string mountPropagation:string name:string readOnly:boolean recursiveReadOnly:string>29 subPath:string subPathExpr:string",
-    VolumeNodeAffinity: "required:NodeSelector",
-    VolumeProjection: "clusterTrustBundle:ClusterTrustBundleProjection>25 configMap:ConfigMapProjection downwardAPI:DownwardAPIProjection podCertificate:PodCertificateProjection>33 secret:SecretProjection serviceAccountToken:ServiceAccountTokenProjection",
-    VolumeResourceRequirements: "limits:{}quantity requests:{}quantity",
-    VsphereVirtualDiskVolumeSource: "fsType:string storagePolicyID:string storagePolicyName:string volumePath:string",
-    WeightedPodAffinityTerm: "podAffinityTerm:PodAffinityTerm weight:int32",
-    WindowsSecurityContextOptions: "gmsaCredentialSpec:string gmsaCredentialSpecName:string hostProcess:boolean>21 runAsUserName:string",
-    "admissionregistration.v1.AuditAnnotation": "key:string valueExpression:string",
-    "admissionregistration.v1.MatchCondition": "expression:string name:string",
-    "admissionregistration.v1.MatchResources": "excludeResourceRules:[]admissionregistration.v1.NamedRuleWithOperations matchPolicy:string namespaceSelector:LabelSelector objectSelector:LabelSelector resourceRules:[]admissionregistration.v1.NamedRuleWithOperations",
-    "admissionregistration.v1.MutatingWebhook": "admissionReviewVersions:[]string clientConfig:admissionregistration.v1.WebhookClientConfig failurePolicy:string matchConditions:[]admissionregistration.v1.MatchCondition(name)>25 matchPolicy:string name:string namespaceSelector:LabelSelector objectSelector:LabelSelector reinvocationPolicy:string rules:[]admissionregistration.v1.RuleWithOperations sideEffects:string timeoutSeconds:int32",
-    "admissionregistration.v1.MutatingWebhookConfiguration": "apiVersion:string kind:string metadata:ObjectMeta webhooks:[]admissionregistration.v1.MutatingWebhook(name)",
-    "admissionregistration.v1.NamedRuleWithOperations": "apiGroups:[]string apiVersions:[]string operations:[]string resourceNames:[]string resources:[]string scope:string",
-    "admissionregistration.v1.ParamKind": "apiVersion:string kind:string",
-    "admissionregistration.v1.ParamRef": "name:string namespace:string parameterNotFoundAction:string selector:LabelSelector",
-    "admissionregistration.v1.RuleWithOperations": "apiGroups:[]string apiVersions:[]string operations:[]string resources:[]string scope:string",
-    "admissionregistration.v1.ServiceReference": "name:string namespace:string path:string port:int32",
-    "admissionregistration.v1.ValidatingAdmissionPolicy": "apiVersion:string kind:string metadata:ObjectMeta spec:admissionregistration.v1.ValidatingAdmissionPolicySpec status:any",
-    "admissionregistration.v1.ValidatingAdmissionPolicyBinding": "apiVersion:string kind:string metadata:ObjectMeta spec:admissionregistration.v1.ValidatingAdmissionPolicyBindingSpec",
-    "admissionregistration.v1.ValidatingAdmissionPolicyBindingSpec": "matchResources:admissionregistration.v1.MatchResources paramRef:admissionregistration.v1.ParamRef policyName:string validationActions:[]string(=)",
-    "admissionregistration.v1.ValidatingAdmissionPolicySpec": "auditAnnotations:[]admissionregistration.v1.AuditAnnotation failurePolicy:string matchConditions:[]admissionregistration.v1.MatchCondition(name) matchConstraints:admissionregistration.v1.MatchResources paramKind:admissionregistration.v1.ParamKind validations:[]admissionregistration.v1.Validation variables:[]admissionregistration.v1.Variable(name)",
-    "admissionregistration.v1.ValidatingWebhook": "admissionReviewVersions:[]string clientConfig:admissionregistration.v1.WebhookClientConfig failurePolicy:string matchConditions:[]admissionregistration.v1.MatchCondition(name)>25 matchPolicy:string name:string namespaceSelector:LabelSelector objectSelector:LabelSelector rules:[]admissionregistration.v1.RuleWithOperations sideEffects:string timeoutSeconds:int32",
-    "admissionregistration.v1.ValidatingWebhookConfiguration": "apiVersion:string kind:string metadata:ObjectMeta webhooks:[]admissionregistration.v1.ValidatingWebhook(name)",
-    "admissionregistration.v1.Validation": "expression:string message:string messageExpression:string reason:string",
-    "admissionregistration.v1.Variable": "expression:string name:string",
-    "admissionregistration.v1.WebhookClientConfig": "caBundle:bytes service:admissionregistration.v1.ServiceReference url:string",
-    "apiextensions.v1.CustomResourceColumnDefinition": "description:string format:string jsonPath:string name:string priority:int32 type:string",
-    "apiextensions.v1.CustomResourceConversion": "strategy:string webhook:apiextensions.v1.WebhookConversion",
-    "apiextensions.v1.CustomResourceDefinition": "apiVersion:string kind:string metadata:ObjectMeta spec:apiextensions.v1.CustomResourceDefinitionSpec status:any",
-    "apiextensions.v1.CustomResourceDefinitionNames": "categories:[]string kind:string listKind:string plural:string shortNames:[]string singular:string",
-    "apiextensions.v1.CustomResourceDefinitionSpec": "conversion:apiextensions.v1.CustomResourceConversion group:string names:apiextensions.v1.CustomResourceDefinitionNames preserveUnknownFields:boolean scope:string versions:[]apiextensions.v1.CustomResourceDefinitionVersion",
-    "apiextensions.v1.CustomResourceDefinitionVersion": "additionalPrinterColumns:[]apiextensions.v1.CustomResourceColumnDefinition deprecated:boolean deprecationWarning:string name:string schema:apiextensions.v1.CustomResourceValidation selectableFields:[]apiextensions.v1.SelectableField>29 served:boolean storage:boolean subresources:apiextensions.v1.CustomResourceSubresources",
-    "apiextensions.v1.CustomResourceSubresourceScale": "labelSelectorPath:string specReplicasPath:string statusReplicasPath:string",
-    "apiextensions.v1.CustomResourceSubresources": "scale:apiextensions.v1.CustomResourceSubresourceScale status:any",
-    "apiextensions.v1.CustomResourceValidation": "openAPIV3Schema:any",
-    "apiextensions.v1.SelectableField": "jsonPath:string",
-    "apiextensions.v1.ServiceReference": "name:string namespace:string path:string port:int32",
-    "apiextensions.v1.WebhookClientConfig": "caBundle:bytes service:apiextensions.v1.ServiceReference url:string",
-    "apiextensions.v1.WebhookConversion": "clientConfig:apiextensions.v1.WebhookClientConfig conversionReviewVersions:[]string",
-    "apiregistration.v1.APIService": "apiVersion:string kind:string metadata:ObjectMeta spec:apiregistration.v1.APIServiceSpec status:any",
-    "apiregistration.v1.APIServiceSpec": "caBundle:bytes group:string groupPriorityMinimum:int32 insecureSkipTLSVerify:boolean service:apiregistration.v1.ServiceReference version:string versionPriority:int32",
-    "apiregistration.v1.ServiceReference": "name:string namespace:string port:int32",
-    "apps.v1.ControllerRevision": "apiVersion:string data:any kind:string metadata:ObjectMeta revision:integer",
-    "apps.v1.DaemonSet": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.DaemonSetSpec status:any",
-    "apps.v1.DaemonSetSpec": "minReadySeconds:int32 revisionHistoryLimit:int32 selector:LabelSelector template:PodTemplateSpec updateStrategy:apps.v1.DaemonSetUpdateStrategy",
-    "apps.v1.DaemonSetUpdateStrategy": "rollingUpdate:apps.v1.RollingUpdateDaemonSet type:string",
-    "apps.v1.Deployment": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.DeploymentSpec status:any",
-    "apps.v1.DeploymentSpec": "minReadySeconds:int32 paused:boolean progressDeadlineSeconds:int32 replicas:int32 revisionHistoryLimit:int32 selector:LabelSelector strategy:apps.v1.DeploymentStrategy template:PodTemplateSpec",
-    "apps.v1.DeploymentStrategy": "rollingUpdate:apps.v1.RollingUpdateDeployment type:string",
-    "apps.v1.ReplicaSet": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.ReplicaSetSpec status:any",
-    "apps.v1.ReplicaSetSpec": "minReadySeconds:int32 replicas:int32 selector:LabelSelector template:PodTemplateSpec",
-    "apps.v1.RollingUpdateDaemonSet": "maxSurge:int-or-string maxUnavailable:int-or-string",
-    "apps.v1.RollingUpdateDeployment": "maxSurge:int-or-string maxUnavailable:int-or-string",
-    "apps.v1.RollingUpdateStatefulSetStrategy": "maxUnavailable:int-or-string>23 partition:int32",
-    "apps.v1.StatefulSet": "apiVersion:string kind:string metadata:ObjectMeta spec:apps.v1.StatefulSetSpec status:any",
-    "apps.v1.StatefulSetOrdinals": "start:int32",
-    "apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy": "whenDeleted:string whenScaled:string",
-    "apps.v1.StatefulSetSpec": "minReadySeconds:int32>21 ordinals:apps.v1.StatefulSetOrdinals>25 persistentVolumeClaimRetentionPolicy:apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy>22 podManagementPolicy:string replicas:int32 revisionHistoryLimit:int32 selector:LabelSelector serviceName:string template:PodTemplateSpec updateStrategy:apps.v1.StatefulSetUpdateStrategy volumeClaimTemplates:[]PersistentVolumeClaim",
-    "apps.v1.StatefulSetUpdateStrategy": "rollingUpdate:apps.v1.RollingUpdateStatefulSetStrategy type:string",
-    "autoscaling.v1.CrossVersionObjectReference": "apiVersion:string kind:string name:string",
-    "autoscaling.v1.HorizontalPodAutoscaler": "apiVersion:string kind:string metadata:ObjectMeta spec:autoscaling.v1.HorizontalPodAutoscalerSpec status:any",
-    "autoscaling.v1.HorizontalPodAutoscalerSpec": "maxReplicas:int32 minReplicas:int32 scaleTargetRef:autoscaling.v1.CrossVersionObjectReference targetCPUUtilizationPercentage:int32",
-    "autoscaling.v2.ContainerResourceMetricSource": "container:string name:string target:autoscaling.v2.MetricTarget",
-    "autoscaling.v2.CrossVersionObjectReference": "apiVersion:string kind:string name:string",
-    "autoscaling.v2.ExternalMetricSource": "metric:autoscaling.v2.MetricIdentifier target:autoscaling.v2.MetricTarget",
-    "autoscaling.v2.HPAScalingPolicy": "periodSeconds:int32 type:string value:int32",
-    "autoscaling.v2.HPAScalingRules": "policies:[]autoscaling.v2.HPAScalingPolicy selectPolicy:string stabilizationWindowSeconds:int32 tolerance:quantity>32",
-    "autoscaling.v2.HorizontalPodAutoscaler": "apiVersion:string kind:string metadata:ObjectMeta spec:autoscaling.v2.HorizontalPodAutoscalerSpec status:any",
-    "autoscaling.v2.HorizontalPodAutoscalerBehavior": "scaleDown:autoscaling.v2.HPAScalingRules scaleUp:autoscaling.v2.HPAScalingRules",
-    "autoscaling.v2.HorizontalPodAutoscalerSpec": "behavior:autoscaling.v2.HorizontalPodAutoscalerBehavior maxReplicas:int32 metrics:[]autoscaling.v2.MetricSpec minReplicas:int32 scaleTargetRef:autoscaling.v2.CrossVersionObjectReference",
-    "autoscaling.v2.MetricIdentifier": "name:string selector:LabelSelector",
-    "autoscaling.v2.MetricSpec": "containerResource:autoscaling.v2.ContainerResourceMetricSource external:autoscaling.v2.ExternalMetricSource object:autoscaling.v2.ObjectMetricSource pods:autoscaling.v2.PodsMetricSource resource:autoscaling.v2.ResourceMetricSource type:string",
-    "autoscaling.v2.MetricTarget": "averageUtilization:int32 averageValue:quantity type:string value:quantity",
-    "autoscaling.v2.ObjectMetricSource": "describedObject:autoscaling.v2.CrossVersionObjectReference metric:autoscaling.v2.MetricIdentifier target:autoscaling.v2.MetricTarget",
-    "autoscaling.v2.PodsMetricSource": "metric:autoscaling.v2.MetricIdentifier target:autoscaling.v2.MetricTarget",
-    "autoscaling.v2.ResourceMetricSource": "name:string target:autoscaling.v2.MetricTarget",
-    "batch.v1.CronJob": "apiVersion:string kind:string metadata:ObjectMeta spec:batch.v1.CronJobSpec status:any",
-    "batch.v1.CronJobSpec": "concurrencyPolicy:string failedJobsHistoryLimit:int32 jobTemplate:batch.v1.JobTemplateSpec schedule:string startingDeadlineSeconds:integer successfulJobsHistoryLimit:int32 suspend:boolean timeZone:string>23",
-    "batch.v1.Job": "apiVersion:string kind:string metadata:ObjectMeta spec:batch.v1.JobSpec status:any",
-    "batch.v1.JobSpec": "activeDeadlineSeconds:integer backoffLimit:int32 backoffLimitPerIndex:int32>25 completionMode:string completions:int32 managedBy:string>29 manualSelector:boolean maxFailedIndexes:int32>25 parallelism:int32 podFailurePolicy:batch.v1.PodFailurePolicy>24 podReplacementPolicy:string>25 selector:LabelSelector successPolicy:batch.v1.SuccessPolicy>29 suspend:boolean template:PodTemplateSpec ttlSecondsAfterFinished:int32",
-    "batch.v1.JobTemplateSpec": "metadata:ObjectMeta spec:batch.v1.JobSpec",
-    "batch.v1.PodFailurePolicy": "rules:[]batch.v1.PodFailurePolicyRule",
-    "batch.v1.PodFailurePolicyOnExitCodesRequirement": "containerName:string operator:string values:[]int32(=)",
-    "batch.v1.PodFailurePolicyOnPodConditionsPattern": "status:string type:string",
-    "batch.v1.PodFailurePolicyRule": "action:string onExitCodes:batch.v1.PodFailurePolicyOnExitCodesRequirement onPodConditions:[]batch.v1.PodFailurePolicyOnPodConditionsPattern",
-    "batch.v1.SuccessPolicy": "rules:[]batch.v1.SuccessPolicyRule",
-    "batch.v1.SuccessPolicyRule": "succeededCount:int32 succeededIndexes:string",
-    "certificates.v1.CertificateSigningRequest": "apiVersion:string kind:string metadata:ObjectMeta spec:certificates.v1.CertificateSigningRequestSpec status:any",
-    "certificates.v1.CertificateSigningRequestSpec": "expirationSeconds:int32>21 extra:{}[]string groups:[]string request:bytes signerName:string uid:string usages:[]string username:string",
-    "coordination.v1.Lease": "apiVersion:string kind:string metadata:ObjectMeta spec:coordination.v1.LeaseSpec",
-    "coordination.v1.LeaseSpec": "acquireTime:time holderIdentity:string leaseDurationSeconds:int32 leaseTransitions:int32 preferredHolder:string>30 renewTime:time strategy:string>30",
-    "discovery.v1.Endpoint": "addresses:[]string(=) conditions:discovery.v1.EndpointConditions deprecatedTopology:{}string hints:discovery.v1.EndpointHints hostname:string nodeName:string targetRef:ObjectReference zone:string",
-    "discovery.v1.EndpointConditions": "ready:boolean serving:boolean terminating:boolean",
-    "discovery.v1.EndpointHints": "forNodes:[]discovery.v1.ForNode>32 forZones:[]discovery.v1.ForZone",
-    "discovery.v1.EndpointPort": "appProtocol:string name:string port:int32 protocol:string",
-    "discovery.v1.EndpointSlice": "addressType:string apiVersion:string endpoints:[]discovery.v1.Endpoint kind:string metadata:ObjectMeta ports:[]discovery.v1.EndpointPort",
-    "discovery.v1.ForNode": "name:string",
-    "discovery.v1.ForZone": "name:string",
-    "events.v1.Event": "action:string apiVersion:string deprecatedCount:int32 deprecatedFirstTimestamp:time deprecatedLastTimestamp:time deprecatedSource:EventSource eventTime:time kind:string metadata:ObjectMeta note:string reason:string regarding:ObjectReference related:ObjectReference reportingController:string reportingInstance:string series:events.v1.EventSeries type:string",
-    "events.v1.EventSeries": "count:int32 lastObservedTime:time",
-    "flowcontrol.v1.ExemptPriorityLevelConfiguration": "lendablePercent:int32 nominalConcurrencyShares:int32",
-    "flowcontrol.v1.FlowDistinguisherMethod": "type:string",
-    "flowcontrol.v1.FlowSchema": "apiVersion:string kind:string metadata:ObjectMeta spec:flowcontrol.v1.FlowSchemaSpec status:any",
-    "flowcontrol.v1.FlowSchemaSpec": "distinguisherMethod:flowcontrol.v1.FlowDistinguisherMethod matchingPrecedence:int32 priorityLevelConfiguration:flowcontrol.v1.PriorityLevelConfigurationReference rules:[]flowcontrol.v1.PolicyRulesWithSubjects",
-    "flowcontrol.v1.GroupSubject": "name:string",
-    "flowcontrol.v1.LimitResponse": "queuing:flowcontrol.v1.QueuingConfiguration type:string",
-    "flowcontrol.v1.LimitedPriorityLevelConfiguration": "borrowingLimitPercent:int32 lendablePercent:int32 limitResponse:flowcontrol.v1.LimitResponse nominalConcurrencyShares:int32",
-    "flowcontrol.v1.NonResourcePolicyRule": "nonResourceURLs:[]string(=) verbs:[]string(=)",
-    "flowcontrol.v1.PolicyRulesWithSubjects": "nonResourceRules:[]flowcontrol.v1.NonResourcePolicyRule resourceRules:[]flowcontrol.v1.ResourcePolicyRule subjects:[]flowcontrol.v1.Subject",
-    "flowcontrol.v1.PriorityLevelConfiguration": "apiVersion:string kind:string metadata:ObjectMeta spec:flowcontrol.v1.PriorityLevelConfigurationSpec status:any",
-    "flowcontrol.v1.PriorityLevelConfigurationReference": "name:string",
-    "flowcontrol.v1.PriorityLevelConfigurationSpec": "exempt:flowcontrol.v1.ExemptPriorityLevelConfiguration limited:flowcontrol.v1.LimitedPriorityLevelConfiguration type:string",
-    "flowcontrol.v1.QueuingConfiguration": "handSize:int32 queueLengthLimit:int32 queues:int32",
-    "flowcontrol.v1.ResourcePolicyRule": "apiGroups:[]string(=) clusterScope:boolean namespaces:[]string(=) resources:[]string(=) verbs:[]string(=)",
-    "flowcontrol.v1.ServiceAccountSubject": "name:string namespace:string",
-    "flowcontrol.v1.Subject": "group:flowcontrol.v1.GroupSubject kind:string serviceAccount:flowcontrol.v1.ServiceAccountSubject user:flowcontrol.v1.UserSubject",
-    "flowcontrol.v1.UserSubject": "name:string",
-    "networking.v1.HTTPIngressPath": "backend:networking.v1.IngressBackend path:string pathType:string",
-    "networking.v1.HTTPIngressRuleValue": "paths:[]networking.v1.HTTPIngressPath",
-    "networking.v1.IPAddress": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.IPAddressSpec",
-    "networking.v1.IPAddressSpec": "parentRef:networking.v1.ParentReference",
-    "networking.v1.IPBlock": "cidr:string except:[]string",
-    "networking.v1.Ingress": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.IngressSpec status:any",
-    "networking.v1.IngressBackend": "resource:TypedLocalObjectReference service:networking.v1.IngressServiceBackend",
-    "networking.v1.IngressClass": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.IngressClassSpec",
-    "networking.v1.IngressClassParametersReference": "apiGroup:string kind:string name:string namespace:string scope:string",
-    "networking.v1.IngressClassSpec": "controller:string parameters:networking.v1.IngressClassParametersReference",
-    "networking.v1.IngressRule": "host:string http:networking.v1.HTTPIngressRuleValue",
-    "networking.v1.IngressServiceBackend": "name:string port:networking.v1.ServiceBackendPort",
-    "networking.v1.IngressSpec": "defaultBackend:networking.v1.IngressBackend ingressClassName:string rules:[]networking.v1.IngressRule tls:[]networking.v1.IngressTLS",
-    "networking.v1.IngressTLS": "hosts:[]string secretName:string",
-    "networking.v1.NetworkPolicy": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.NetworkPolicySpec status:any>23<29",
-    "networking.v1.NetworkPolicyEgressRule": "ports:[]networking.v1.NetworkPolicyPort to:[]networking.v1.NetworkPolicyPeer",
-    "networking.v1.NetworkPolicyIngressRule": "from:[]networking.v1.NetworkPolicyPeer ports:[]networking.v1.NetworkPolicyPort",
-    "networking.v1.NetworkPolicyPeer": "ipBlock:networking.v1.IPBlock namespaceSelector:LabelSelector podSelector:LabelSelector",
-    "networking.v1.NetworkPolicyPort": "endPort:int32 port:int-or-string protocol:string",
-    "networking.v1.NetworkPolicySpec": "egress:[]networking.v1.NetworkPolicyEgressRule ingress:[]networking.v1.NetworkPolicyIngressRule podSelector:LabelSelector policyTypes:[]string",
-    "networking.v1.ParentReference": "group:string name:string namespace:string resource:string",
-    "networking.v1.ServiceBackendPort": "name:string number:int32",
-    "networking.v1.ServiceCIDR": "apiVersion:string kind:string metadata:ObjectMeta spec:networking.v1.ServiceCIDRSpec status:any",
-    "networking.v1.ServiceCIDRSpec": "cidrs:[]string",
-    "node.v1.Overhead": "podFixed:{}quantity",
-    "node.v1.RuntimeClass": "apiVersion:string handler:string kind:string metadata:ObjectMeta overhead:node.v1.Overhead scheduling:node.v1.Scheduling",
-    "node.v1.Scheduling": "nodeSelector:{}string tolerations:[]Toleration",
-    "policy.v1.PodDisruptionBudget": "apiVersion:string kind:string metadata:ObjectMeta spec:policy.v1.PodDisruptionBudgetSpec status:any",
-    "policy.v1.PodDisruptionBudgetSpec": "maxUnavailable:int-or-string minAvailable:int-or-string selector:LabelSelector unhealthyPodEvictionPolicy:string>25",
-    "rbac.v1.AggregationRule": "clusterRoleSelectors:[]LabelSelector",
-    "rbac.v1.ClusterRole": "aggregationRule:rbac.v1.AggregationRule apiVersion:string kind:string metadata:ObjectMeta rules:[]rbac.v1.PolicyRule",
-    "rbac.v1.ClusterRoleBinding": "apiVersion:string kind:string metadata:ObjectMeta roleRef:rbac.v1.RoleRef subjects:[]rbac.v1.Subject",
-    "rbac.v1.PolicyRule": "apiGroups:[]string nonResourceURLs:[]string resourceNames:[]string resources:[]string verbs:[]string",
-    "rbac.v1.Role": "apiVersion:string kind:string metadata:ObjectMeta rules:[]rbac.v1.PolicyRule",
-    "rbac.v1.RoleBinding": "apiVersion:string kind:string metadata:ObjectMeta roleRef:rbac.v1.RoleRef subjects:[]rbac.v1.Subject",
-    "rbac.v1.RoleRef": "apiGroup:string kind:string name:string",
-    "rbac.v1.Subject": "apiGroup:string kind:string name:string namespace:string",
-    "resource.v1.CELDeviceSelector": "expression:string",
-    "resource.v1.CapacityRequestPolicy": "default:quantity validRange:resource.v1.CapacityRequestPolicyRange validValues:[]quantity",
-    "resource.v1.CapacityRequestPolicyRange": "max:quantity min:quantity step:quantity",
-    "resource.v1.CapacityRequirements": "requests:{}quantity",
-    "resource.v1.Counter": "value:quantity",
-    "resource.v1.CounterSet": "counters:{}resource.v1.Counter name:string",
-    "resource.v1.Device": "allNodes:boolean allowMultipleAllocations:boolean attributes:{}resource.v1.DeviceAttribute bindingConditions:[]string bindingFailureConditions:[]string bindsToNode:boolean capacity:{}resource.v1.DeviceCapacity consumesCounters:[]resource.v1.DeviceCounterConsumption name:string nodeName:string nodeSelector:NodeSelector taints:[]resource.v1.DeviceTaint",
-    "resource.v1.DeviceAttribute": "bool:boolean int:integer string:string version:string",
-    "resource.v1.DeviceCapacity": "requestPolicy:resource.v1.CapacityRequestPolicy value:quantity",
-    "resource.v1.DeviceClaim": "config:[]resource.v1.DeviceClaimConfiguration constraints:[]resource.v1.DeviceConstraint requests:[]resource.v1.DeviceRequest",
-    "resource.v1.DeviceClaimConfiguration": "opaque:resource.v1.OpaqueDeviceConfiguration requests:[]string",
-    "resource.v1.DeviceClass": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.DeviceClassSpec",
-    "resource.v1.DeviceClassConfiguration": "opaque:resource.v1.OpaqueDeviceConfiguration",
-    "resource.v1.DeviceClassSpec": "config:[]resource.v1.DeviceClassConfiguration extendedResourceName:string selectors:[]resource.v1.DeviceSelector",
-    "resource.v1.DeviceConstraint": "distinctAttribute:string matchAttribute:string requests:[]string",
-    "resource.v1.DeviceCounterConsumption": "counterSet:string counters:{}resource.v1.Counter",
-    "resource.v1.DeviceRequest": "exactly:resource.v1.ExactDeviceRequest firstAvailable:[]resource.v1.DeviceSubRequest name:string",
-    "resource.v1.DeviceSelector": "cel:resource.v1.CELDeviceSelector",
-    "resource.v1.DeviceSubRequest": "allocationMode:string capacity:resource.v1.CapacityRequirements count:integer deviceClassName:string name:string selectors:[]resource.v1.DeviceSelector tolerations:[]resource.v1.DeviceToleration",
-    "resource.v1.DeviceTaint": "effect:string key:string timeAdded:time value:string",
-    "resource.v1.DeviceToleration": "effect:string key:string operator:string tolerationSeconds:integer value:string",
-    "resource.v1.ExactDeviceRequest": "adminAccess:boolean allocationMode:string capacity:resource.v1.CapacityRequirements count:integer deviceClassName:string selectors:[]resource.v1.DeviceSelector tolerations:[]resource.v1.DeviceToleration",
-    "resource.v1.OpaqueDeviceConfiguration": "driver:string parameters:any",
-    "resource.v1.ResourceClaim": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.ResourceClaimSpec status:any",
-    "resource.v1.ResourceClaimSpec": "devices:resource.v1.DeviceClaim",
-    "resource.v1.ResourceClaimTemplate": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.ResourceClaimTemplateSpec",
-    "resource.v1.ResourceClaimTemplateSpec": "metadata:ObjectMeta spec:resource.v1.ResourceClaimSpec",
-    "resource.v1.ResourcePool": "generation:integer name:string resourceSliceCount:integer",
-    "resource.v1.ResourceSlice": "apiVersion:string kind:string metadata:ObjectMeta spec:resource.v1.ResourceSliceSpec",
-    "resource.v1.ResourceSliceSpec": "allNodes:boolean devices:[]resource.v1.Device driver:string nodeName:string nodeSelector:NodeSelector perDeviceNodeSelection:boolean pool:resource.v1.ResourcePool sharedCounters:[]resource.v1.CounterSet",
-    "scheduling.v1.PriorityClass": "apiVersion:string description:string globalDefault:boolean kind:string metadata:ObjectMeta preemptionPolicy:string value:int32",
-    "storage.v1.CSIDriver": "apiVersion:string kind:string metadata:ObjectMeta spec:storage.v1.CSIDriverSpec",
-    "storage.v1.CSIDriverSpec": "attachRequired:boolean fsGroupPolicy:string nodeAllocatableUpdatePeriodSeconds:integer>32 podInfoOnMount:boolean requiresRepublish:boolean seLinuxMount:boolean>24 storageCapacity:boolean tokenRequests:[]storage.v1.TokenRequest volumeLifecycleModes:[]string(=)",
-    "storage.v1.CSINode": "apiVersion:string kind:string metadata:ObjectMeta spec:storage.v1.CSINodeSpec",
-    "storage.v1.CSINodeDriver": "allocatable:storage.v1.VolumeNodeResources name:string nodeID:string topologyKeys:[]string",
-    "storage.v1.CSINodeSpec": "drivers:[]storage.v1.CSINodeDriver(name)",
-    "storage.v1.CSIStorageCapacity": "apiVersion:string capacity:quantity kind:string maximumVolumeSize:quantity metadata:ObjectMeta nodeTopology:LabelSelector storageClassName:string",
-    "storage.v1.StorageClass": "allowVolumeExpansion:boolean allowedTopologies:[]TopologySelectorTerm apiVersion:string kind:string metadata:ObjectMeta mountOptions:[]string parameters:{}string provisioner:string reclaimPolicy:string volumeBindingMode:string",
-    "storage.v1.TokenRequest": "audience:string expirationSeconds:integer",
-    "storage.v1.VolumeAttachment": "apiVersion:string kind:string metadata:ObjectMeta spec:storage.v1.VolumeAttachmentSpec status:any",
-    "storage.v1.VolumeAttachmentSource": "inlineVolumeSpec:PersistentVolumeSpec persistentVolumeName:string",
-    "storage.v1.VolumeAttachmentSpec": "attacher:string nodeName:string source:storage.v1.VolumeAttachmentSource",
-    "storage.v1.VolumeAttributesClass": "apiVersion:string driverName:string kind:string metadata:ObjectMeta parameters:{}string",
-    "storage.v1.VolumeNodeResources": "count:int32"
-  }
-};
-
-// src/kube/schema/built-in.ts
-var KINDS3 = built_in_default.kinds;
-var TYPES = built_in_default.types;
-var FIELD = /^([^:]+):([^(<>]+)(?:\((.*)\))?(?:>(\d+))?(?:<(\d+))?$/;
-var NO_FIELDS2 = /* @__PURE__ */ new Map();
-var NEWEST_RELEASE = Math.max(...built_in_default.releases);
-var schemaOfType = byText((type2) => {
-  if (type2.startsWith("[]")) return { type: "list", items: schemaOfType(type2.slice(2)), isMerged: false };
-  if (type2.startsWith("{}")) return { type: "object", fields: () => NO_FIELDS2, others: schemaOfType(type2.slice(2)) };
-  const line = TYPES[type2];
-  if (line === void 0) return { type: type2 };
-  return { type: "object", fields: lazy(() => new Map(line.split(" ").filter(Boolean).map(readField2))) };
+// src/load/destinations.ts
+var serversOf = memoize(({ clusters }) => serversByName(clusters));
+var clusterOf = (app, model) => clusterKeyOf(app, serversOf(model));
+var customScopes = memoize((model) => {
+  const outputs = unique(model.sources.flatMap((source) => knownOutputOf(source, model) ?? []));
+  return scopesDefinedBy(outputs.flatMap((output) => output.objects.filter(({ id: id2 }) => isCrd(id2))));
 });
-function readField2(text) {
-  const [, name2 = "", type2 = "", keys2, upTo, from] = FIELD.exec(text) ?? [];
-  let schema3 = schemaOfType(type2);
-  if (schema3.type === "list" && keys2 !== void 0) {
-    const names2 = keys2 === "=" ? [] : keys2.split(",");
-    schema3 = { ...schema3, isMerged: true, keys: keys2 === "" ? void 0 : names2 };
-  }
-  return [name2, { schema: schema3, absentUpTo: upTo ? Number(upTo) : void 0, absentFrom: from ? Number(from) : void 0 }];
+var isOfArgoCd = (id2) => groupOf(id2) === "argoproj.io" && /^(Application|ApplicationSet|AppProject)$/.test(id2.kind);
+function scopeOf(id2, model) {
+  return builtInScopeOf(id2) ?? (isOfArgoCd(id2) ? "namespaced" : customScopes(model).get(groupKindOf(id2)));
 }
-function builtInSchema({ apiVersion, kind }) {
-  const type2 = KINDS3[`${apiVersion} ${kind}`];
-  return type2 === void 0 ? void 0 : schemaOfType(type2);
+function resourceKeyOf(object, destination, model) {
+  const { id: id2, body, isUnsure } = object;
+  if (isUnsure) return void 0;
+  const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination);
+  if (namespace2 === void 0 || id2.name === "" || doubtAbout(get(body(), "metadata", "name"))) return void 0;
+  return `${groupKindOf(id2)}/${namespace2}/${id2.name}`;
 }
-var builtInKinds = lazy(() => Object.keys(KINDS3).map((key) => key.split(" ")));
-
-// src/kube/schema/schema.ts
-var ANY = { type: "any" };
-function childSchema(schema3, key) {
-  if (schema3?.type === "list") return schema3.items;
-  return schema3?.type === "object" ? schema3.fields().get(String(key))?.schema ?? schema3.others : void 0;
-}
-
-// src/kube/crd.ts
-var groupDefinedBy = ({ name: name2 }) => name2.slice(name2.indexOf(".") + 1);
-var kindDefinedBy = (crd) => getString(crd, "spec", "names", "kind");
-function servedVersionsOf(crd) {
-  const served = getItems(crd, "spec", "versions").filter((version) => isTrue(version, "served"));
-  return new Map(served.map((version) => [getString(version, "name"), get(version, "schema", "openAPIV3Schema")]));
-}
-var schemaOfResource = memoize((openApi) => {
-  const schema3 = objectSchema(openApi, keepsUnknown(openApi), true);
-  return { ...schema3, fields: lazy(() => new Map([...schema3.fields(), ["status", { schema: ANY }]])) };
-});
-var keepsUnknown = (openApi) => isTrue(openApi, "x-kubernetes-preserve-unknown-fields");
-function schemaOf2(openApi, isBelowOpen) {
-  if (openApi?.kind !== "map") return ANY;
-  if (isTrue(openApi, "x-kubernetes-int-or-string")) return { type: "int-or-string" };
-  const type2 = getString(openApi, "type");
-  const isOpen = isBelowOpen || keepsUnknown(openApi);
-  if (type2 === "object") return objectSchema(openApi, isOpen, isTrue(openApi, "x-kubernetes-embedded-resource"));
-  if (type2 === "array") return listSchema(openApi, isOpen);
-  return type2 === "string" || type2 === "integer" || type2 === "number" || type2 === "boolean" ? { type: type2 } : ANY;
-}
-function listSchema(openApi, isOpen) {
-  const items = schemaOf2(get(openApi, "items"), isOpen);
-  const listType = getString(openApi, "x-kubernetes-list-type");
-  if (listType !== "map" && listType !== "set") return { type: "list", items, isMerged: false };
-  const keys2 = getTexts(openApi, "x-kubernetes-list-map-keys").map(({ value }) => value);
-  return { type: "list", items, isMerged: true, keys: keys2 };
-}
-function objectSchema(openApi, isOpen, isResource) {
-  const properties = getFields(openApi, "properties");
-  const fields2 = lazy(() => {
-    const declared = [...properties].map(([name2, one]) => [name2, { schema: schemaOf2(one, isOpen) }]);
-    return new Map([...declared, ...isResource ? resourceFields() : []]);
-  });
-  const additional = get(openApi, "additionalProperties");
-  const isClosed = properties.size > 0 && !additional && !isOpen;
-  return { type: "object", fields: fields2, others: isClosed ? void 0 : schemaOf2(additional, isOpen) };
-}
-var resourceFields = lazy(
-  () => /* @__PURE__ */ new Map([
-    ["apiVersion", { schema: schemaOfType("string") }],
-    ["kind", { schema: schemaOfType("string") }],
-    ["metadata", { schema: schemaOfType("ObjectMeta") }]
-  ])
-);
-var ANY_RESOURCE = { type: "object", fields: resourceFields, others: ANY };
-var hasCelRules = memoize((openApi) => {
-  for (const node of walk(openApi)) if (node.kind === "map" && node.fields.has("x-kubernetes-validations")) return true;
-  return false;
-});
 
 // src/argocd/sync/hooks.ts
 var SYNC_HOOKS = ["PreSync", "Sync", "PostSync", "SyncFail"];
@@ -64311,9 +64403,9 @@ function shortPath(path2) {
   const starts = path2.flatMap((key, index2) => typeof key === "string" ? [index2] : []);
   return formatPath(path2.slice(starts.at(-2) ?? 0)) || "the object";
 }
-function isRefused({ kind, uncertainty, unverified: unverified4 }, isServerSide) {
+function isRefused({ kind, uncertainty, unverified: unverified4, isInLikelyPatch }, isServerSide) {
   if (uncertainty || unverified4 || kind === "missing") return false;
-  return isServerSide || kind === "type" || kind === "value";
+  return isServerSide ? !isInLikelyPatch : kind === "type" || kind === "value";
 }
 
 // src/kube/schema/causes.ts
@@ -64438,22 +64530,39 @@ function unknownField(node, path2, field, context) {
   const violation = { kind: "unknown-field", path: path2, node, isInKey: true };
   const message2 = `"${name2}" is not a field of ${shortPath(parent)}`;
   if (field) return { ...violation, message: `${message2} in Kubernetes 1.${release}` };
-  const home = findHome(name2, parent, schema3);
   const parentSchema = parent.reduce(childSchema, schema3);
-  const sibling = parentSchema?.type === "object" ? nearest(name2, parentSchema.fields().keys()) : void 0;
+  const siblings = parentSchema?.type === "object" ? [...parentSchema.fields().keys()] : [];
+  const sibling = nearest(name2, siblings);
+  if (!sibling && node.kind === "scalar" && isLabelSelector(siblings)) {
+    const advice = `Put the label under ${shortPath([...parent, "matchLabels"])}. Without it the selector matches more than it should.`;
+    return { ...violation, message: message2, meant: [...parent, "matchLabels", name2], advice };
+  }
+  const found = findHome(name2, parent, schema3);
+  const isCoincidence = sibling && found && !hasShapeOf(node, [...found, name2].reduce(childSchema, schema3));
+  const home = isCoincidence ? void 0 : found;
   const hints = [
     sibling && `Did you mean "${sibling}"?`,
     home && `"${name2}" belongs ${home.length > 0 ? `under ${formatPath(home)}` : "at the top of the object"}.`
   ].filter(Boolean);
-  const isCovered = isCustom || release !== void 0 && release <= NEWEST_RELEASE;
   const meant2 = sibling ? [...parent, sibling] : home && [...home, name2];
   return {
     ...violation,
     message: message2,
     meant: meant2,
     advice: hints.join(" ") || "Remove it.",
-    uncertainty: isCovered || meant2 ? void 0 : `A release of Kubernetes after 1.${NEWEST_RELEASE} may have it.`
+    uncertainty: isCustom || meant2 ? void 0 : whyTableMayLack(release)
   };
+}
+var isLabelSelector = (fields2) => fields2.includes("matchLabels") && fields2.every((name2) => name2 === "matchLabels" || name2 === "matchExpressions");
+function hasShapeOf(node, schema3) {
+  if (schema3?.type === "object") return node.kind === "map";
+  if (schema3?.type === "list") return node.kind === "list";
+  return schema3?.type === "any" || node.kind === "scalar";
+}
+function whyTableMayLack(release) {
+  if (release === void 0 || release > NEWEST_RELEASE)
+    return `A release of Kubernetes after 1.${NEWEST_RELEASE} may have it.`;
+  return TABLE_RELEASES.includes(release) ? void 0 : `Kubernetes 1.${release}, whose schema is not built in, may have it.`;
 }
 function findHome(name2, parent, root) {
   const seen = /* @__PURE__ */ new Set([formatPath(parent)]);
@@ -64641,6 +64750,10 @@ var ObjectField = class _ObjectField {
     this.validation.report(this, complaint);
   }
 };
+var against = ({ node, name: name2 }) => ({
+  related: node && { at: node, message: name2 },
+  basis: [node]
+});
 
 // src/kube/validation/checks.ts
 function all(checks) {
@@ -65024,7 +65137,7 @@ var privilegedMayEscalate = (context) => {
   const [privileged, escalation] = [context.at("privileged"), context.at("allowPrivilegeEscalation")];
   if (!privileged.isTrue || escalation.node?.kind !== "scalar" || escalation.node.value !== false) return;
   const message2 = "allowPrivilegeEscalation cannot be false in a privileged container";
-  escalation.report({ message: message2, basis: [privileged.node] });
+  escalation.report({ message: message2, ...against(privileged) });
 };
 var securityContext = fields(
   { runAsUser: userId, runAsGroup: userId, seccompProfile: securityProfile, appArmorProfile: securityProfile },
@@ -65148,7 +65261,7 @@ var ofOneKey = fields({ key: required, value: labelValue });
 var onlyEvictionHasSeconds = (toleration2) => {
   const [seconds, effect] = [toleration2.at("tolerationSeconds"), toleration2.at("effect")];
   if (seconds.number === void 0 || effect.text === "NoExecute") return;
-  seconds.report({ message: "tolerationSeconds needs the effect NoExecute", basis: [effect.node] });
+  seconds.report({ message: "tolerationSeconds needs the effect NoExecute", ...against(effect) });
 };
 var toleration = fields(
   {
@@ -65426,14 +65539,14 @@ var isZero2 = ({ number, text }) => number === 0 || text === "0%";
 var makesProgress = (update2) => {
   const [unavailable, surge] = [update2.at("maxUnavailable"), update2.at("maxSurge")];
   if (isZero2(unavailable) && isZero2(surge))
-    unavailable.report({ message: "maxUnavailable and maxSurge cannot both be 0", basis: [surge.node] });
+    unavailable.report({ message: "maxUnavailable and maxSurge cannot both be 0", ...against(surge) });
 };
 var withoutRollingUpdate = fields({ rollingUpdate: forbidden2("with this type of strategy") });
 var rollingUpdate = fields({ maxUnavailable: shareOfPods, maxSurge: countOrPercent }, makesProgress);
 var deadlineIsAfterReady = (spec) => {
   const [deadline, ready] = [spec.at("progressDeadlineSeconds"), spec.at("minReadySeconds")];
   if (deadline.number === void 0 || deadline.number > (ready.number ?? 0)) return;
-  deadline.report({ message: `progressDeadlineSeconds must be above ${ready.number ?? 0}`, basis: [ready.node] });
+  deadline.report({ message: `progressDeadlineSeconds must be above ${ready.number ?? 0}`, ...against(ready) });
 };
 var deploymentSpec = fields(
   {
@@ -65562,7 +65675,7 @@ var boundsRise = (limit3) => {
     for (const lower of limit3.at(bound).entries) {
       const uppers = BOUNDS.slice(index2 + 1).map((name2) => limit3.at(name2, String(lower.key)));
       const upper = uppers.find(({ node }) => (quantityOf(node) ?? Infinity) < (quantityOf(lower.node) ?? -Infinity));
-      if (upper) lower.report({ message: `${lower.name} is above ${upper.name}`, basis: [upper.node] });
+      if (upper) lower.report({ message: `${lower.name} is above ${upper.name}`, ...against(upper) });
     }
   }
 };
@@ -65858,6 +65971,19 @@ var NETWORKING = {
   "networking.k8s.io/v1 NetworkPolicy": { check: fields({ spec: policySpec }) }
 };
 
+// src/kube/validation/patch-signs.ts
+var LEFT_OUT_OF_PATCHES = [
+  /\.template\.metadata\.labels(\.|$)/,
+  /\.(containers|initContainers)\[\d+\]\.image$/,
+  /\.(volumeMounts|volumeDevices)\[\d+\]\.name$/,
+  /\.restartPolicy$/
+];
+var isSignOfPatch = ({ isInheritable, path: path2 }) => isInheritable === true && LEFT_OUT_OF_PATCHES.some((form) => form.test(formatPath(path2)));
+function withPatchSigns(violations) {
+  if (!violations.some(isSignOfPatch)) return violations;
+  return violations.map((one) => one.isInheritable ? { ...one, isInLikelyPatch: true } : one);
+}
+
 // src/kube/validation/rbac.ts
 var GROUP = "rbac.authorization.k8s.io";
 var apiGroups = (field) => {
@@ -66090,9 +66216,10 @@ function validate2(id2, body, context, rules2, compileRegexp2) {
     const isAboutValue = field.node !== void 0 && !complaint.wanted;
     const parts = [isAboutValue ? node : void 0, ...basis].flatMap((part) => [...walk(part)]);
     if ([node, ...parts].some((part) => part.kind === "unknown" || mistyped2.has(part))) return;
-    const mayBeLive = kind === "missing" && !rules2.isWhole?.(object) && canBeInherited(path2, context.schema);
+    const isInheritable = kind === "missing" && canBeInherited(path2, context.schema);
+    const mayBeLive = isInheritable && !rules2.isWhole?.(object);
     const settledKind = kind === "missing" && !mayBeLive ? "value" : kind;
-    const violation = { ...complaint, kind: settledKind, path: path2, node, isAbsence: kind === "missing" };
+    const violation = { ...complaint, kind: settledKind, path: path2, node, isAbsence: kind === "missing", isInheritable };
     found.push(withAssumption(violation, parts));
   }
   const object = new ObjectField(body, "", void 0, { release: context.release, compileRegexp: compileRegexp2, report });
@@ -66102,7 +66229,7 @@ function validate2(id2, body, context, rules2, compileRegexp2) {
   (rules2.name ?? dnsSubdomain)(metadata.at("name"));
   if (builtInScopeOf(id2) === "namespaced") dnsLabel(metadata.at("namespace"));
   rules2.check?.(object);
-  return withCauses(found);
+  return withCauses(withPatchSigns(found));
 }
 var nearestNode = (field) => field && (field.node ?? nearestNode(field.parent));
 function canBeInherited(path2, root) {
@@ -66173,25 +66300,6 @@ function excludesKind(install, id2, server) {
   return included.length > 0 && !included.some((filter) => namesKind(filter, id2));
 }
 var isApplied = ({ id: id2, body }, installs) => roleOf(body()) !== "skipped" && !installs.some((install) => filtersOf(install).isUnreadable || excludesKind(install, id2));
-
-// src/load/destinations.ts
-var serversOf = memoize(({ clusters }) => serversByName(clusters));
-var clusterOf = (app, model) => clusterKeyOf(app, serversOf(model));
-var customScopes = memoize((model) => {
-  const outputs = unique(model.sources.flatMap((source) => knownOutputOf(source, model) ?? []));
-  return scopesDefinedBy(outputs.flatMap((output) => output.objects.filter(({ id: id2 }) => isCrd(id2))));
-});
-var isOfArgoCd = (id2) => groupOf(id2) === "argoproj.io" && /^(Application|ApplicationSet|AppProject)$/.test(id2.kind);
-function scopeOf(id2, model) {
-  return builtInScopeOf(id2) ?? (isOfArgoCd(id2) ? "namespaced" : customScopes(model).get(groupKindOf(id2)));
-}
-function resourceKeyOf(object, destination, model) {
-  const { id: id2, body, isUnsure } = object;
-  if (isUnsure) return void 0;
-  const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination);
-  if (namespace2 === void 0 || id2.name === "" || doubtAbout(get(body(), "metadata", "name"))) return void 0;
-  return `${groupKindOf(id2)}/${namespace2}/${id2.name}`;
-}
 
 // src/rules/shared/projects.ts
 function isOutOfReach(project, app, model) {
@@ -66431,7 +66539,7 @@ function definitionFor(id2, app, model) {
 }
 var definitionIn = (definitions, id2) => agreedOn(candidatesIn2(definitions, id2));
 var candidatesIn2 = (definitions, id2) => definitions.get(groupOf(id2))?.filter(({ body }) => kindDefinedBy(body()) === id2.kind) ?? [];
-var versionsAsText = memoize(
+var versionsAsText2 = memoize(
   ({ body }) => JSON.stringify(toData(get(body(), "spec", "versions")))
 );
 var isKnownInFull = memoize(
@@ -66439,17 +66547,13 @@ var isKnownInFull = memoize(
 );
 function agreedOn([first, ...others]) {
   if (!first || !isKnownInFull(first)) return void 0;
-  const isAlike = (other2) => other2.body() === first.body() || versionsAsText(other2) === versionsAsText(first);
+  const isAlike = (other2) => other2.body() === first.body() || versionsAsText2(other2) === versionsAsText2(first);
   return others.every(isAlike) ? first : void 0;
 }
-var mutatedGroups = memoize((model) => {
-  const objects = appliedOutputs(model).flatMap((applied) => applied.objects);
-  const configurations = objects.filter(({ id: id2 }) => id2.kind === "MutatingWebhookConfiguration");
-  const rules2 = configurations.flatMap(({ body }) => getItems(body(), "webhooks")).flatMap((one) => getItems(one, "rules"));
-  const ofAnyKind = rules2.filter((rule2) => getTexts(rule2, "resources").some(({ value }) => value.startsWith("*")));
-  const groupsOf = (some) => some.flatMap((rule2) => getTexts(rule2, "apiGroups")).map(({ value }) => value);
-  return /* @__PURE__ */ new Set([...groupsOf(rules2).filter((group) => group !== "*"), ...groupsOf(ofAnyKind)]);
-});
+var mutatedGroups = memoize(
+  (model) => new Set(appliedOutputs(model).flatMap(({ objects }) => groupsMutatedBy(objects)))
+);
+var isMutated = (group, model) => mutatedGroups(model).has(group) || mutatedGroups(model).has(ANY_GROUP);
 
 // src/rules/shared/validated.ts
 var validatedObjects = memoize((model) => [
@@ -66480,14 +66584,19 @@ function* validateApplied(applied, model) {
     }
   }
 }
-function* validateUnloaded(model) {
-  const release = minorOf(model.kubeVersion);
+function* unloadedBuilds(model) {
   const unloaded = model.kustomizations.filter(({ state }) => state !== "loaded");
   const uses = new Map(unloaded.map((use) => [use.kustomization, use]));
   for (const { input, output, depth, home } of model.producers) {
     const isOutermost = input.kind === "build" && depth === 0 && home === model.checkout;
     const kustomization = isOutermost ? uses.get(input.kustomization) : void 0;
-    if (!kustomization || kustomization.kustomization.file?.isComponent || hasFailed(output)) continue;
+    if (kustomization && !kustomization.kustomization.file?.isComponent && !hasFailed(output))
+      yield { kustomization, output };
+  }
+}
+function* validateUnloaded(model) {
+  const release = minorOf(model.kubeVersion);
+  for (const { kustomization, output } of unloadedBuilds(model)) {
     const definitions = definitionsIn(output.objects);
     for (const object of output.objects.filter(isJudged)) {
       if (object.isUnsure || roleOf(object.body()) === "skipped") continue;
@@ -66509,15 +66618,50 @@ function outcomeOf3({ id: id2, body }, release, crd) {
   });
 }
 
+// src/rules/shared/fragments.ts
+var namespaceOf3 = ({ id: id2 }, { app }) => id2.namespace || (destinationNamespaceOf(app) ?? "");
+var isInSystemNamespace = ({ object, sources: sources2 }) => sources2.every((source) => /^(kube-system|openshift-.+)$/.test(namespaceOf3(object, source)));
+function mayBePatch({ kind, isInheritable, isInLikelyPatch }, validated) {
+  if (!isInheritable) return false;
+  if (kind === "missing" || isInSystemNamespace(validated)) return true;
+  const { object, applied } = validated;
+  const skipsValidation = [applied, object].some(({ syncOptions }) => syncOptions.values.includes("Validate=false"));
+  return object.modes.includes("server-side") && (isInLikelyPatch === true || skipsValidation);
+}
+var keysOf2 = ({ object, sources: sources2 = [] }, model) => sources2.map(
+  (source) => [
+    source.app.label,
+    clusterOf(source.app, model),
+    groupKindOf(object.id),
+    namespaceOf3(object, source),
+    object.id.name
+  ].join(" ")
+);
+var wholeObjectsIn = memoize((model) => {
+  const isWhole3 = ({ schema: schema3, violations }) => schema3 !== void 0 && !violations.some(({ isAbsence }) => isAbsence);
+  const whole = validatedObjects(model).filter(isWhole3);
+  return new Set(whole.flatMap((validated) => keysOf2(validated, model)));
+});
+function wasWholeOnBase(validated, model) {
+  const { base } = model;
+  return base !== void 0 && keysOf2(validated, model).some((key) => wholeObjectsIn(base).has(key));
+}
+function isServerSidePatch(validated, model) {
+  if (!validated.applied || !validated.violations.some(({ kind }) => kind === "missing")) return false;
+  return validated.object.modes.every((mode) => mode === "server-side") && !wasWholeOnBase(validated, model);
+}
+
 // src/rules/object-counts.ts
 function countObjects(model, isShown2) {
   const isInScope = ({ object, sources: sources2 = [] }) => sources2.length > 0 && (isShown2(object.at) || sources2.some(({ node }) => isShown2(node)));
-  const schemas2 = validatedObjects(model).filter(isInScope).map(({ schema: schema3 }) => schema3);
-  const withoutSchema = schemas2.filter((schema3) => schema3 === void 0).length;
+  const inScope = validatedObjects(model).filter(isInScope);
+  const complete = inScope.filter((validated) => !isServerSidePatch(validated, model));
+  const checked3 = complete.filter(({ schema: schema3, crd }) => schema3 !== void 0 || crd !== void 0);
   return {
-    validated: schemas2.length - withoutSchema,
-    withoutSchema,
-    withCelRules: schemas2.filter((schema3) => typeof schema3 === "object" && hasCelRules(schema3)).length
+    validated: checked3.length,
+    withoutSchema: complete.length - checked3.length,
+    fragments: inScope.length - complete.length,
+    withCelRules: checked3.filter(({ schema: schema3 }) => typeof schema3 === "object" && hasCelRules(schema3)).length
   };
 }
 
@@ -66607,7 +66751,7 @@ ${identity}`)) return true;
   isNotRendered(source, at2) {
     const counterpart = source.contents.chart && this.counterpartOf(source);
     const output = counterpart && this.blind.model.outputOf(counterpart);
-    if (!output?.gaps.some(({ why }) => why !== "fault" && why.reason.startsWith("helm-"))) return false;
+    if (!output || output.isPrinted || output.gaps.every(({ why }) => why === "fault")) return false;
     return this.seeing.model.outputOf(source)?.faults.some((fault) => haveSameStart(fault.at, at2)) ?? false;
   }
   /** Whether the blind side's output lacks more than the seeing side's does. */
@@ -67916,7 +68060,7 @@ function firstOf(items, find) {
 function refusedEdits(before, after) {
   const [old, next] = [before.object.body(), after.object.body()];
   if (!old || !next || before.object.id.name !== after.object.id.name || after.object.isPartial) return [];
-  const options = [syncOptionsOfObject(next), syncOptionsOfApp(after.source.app)];
+  const options = [old, next].map(syncOptionsOfObject);
   const isForced = options.some(({ values, unknown }) => unknown || values.includes("Force=true"));
   const isGoneByThen = isForced || roleOf(next) !== "resource" || get(old, "spec", "ttlSecondsAfterFinished");
   return isGoneByThen ? [] : immutableEdits(after.object.id, old, next);
@@ -71874,6 +72018,21 @@ function spanOf({ node, path: path2, isInKey, cause }, object) {
   if (isInKey) return keySpanOf(node, String((cause?.path ?? path2).at(-1)), object);
   return node.kind === "scalar" && node.style !== "literal" && node.style !== "folded" ? node : keyOf(node);
 }
+function spansOf(violation, validated) {
+  const { related, path: path2, cause } = violation;
+  const at2 = spanOf(violation, validated.object);
+  if (!related || cause || closenessOf(related.at, validated) <= closenessOf(at2, validated)) return { at: at2, related };
+  return { at: related.at, related: { at: at2, message: shortPath(path2) } };
+}
+function closenessOf(span, { object, sources: sources2, kustomization }) {
+  const { path: path2 } = span.file;
+  if (!isEditable(span)) return 0;
+  if (path2 === object.at.file.path) return 1;
+  const contents = sources2?.[0]?.contents;
+  if (contents?.chart && path2 === joinPath(contents.chart.path, "values.yaml")) return 2;
+  const overlay = contents?.kustomization ?? kustomization?.kustomization;
+  return overlay && path2.startsWith(`${overlay.directory}/`) ? 4 : 3;
+}
 function keySpanOf(node, key, { at: { file, start, end } }) {
   const own2 = keyOf(node);
   if (unquote(textOf(own2)) === key || node.file === file) return own2;
@@ -71923,7 +72082,7 @@ var resourceImmutable = defineRule({
   id: "resource/immutable",
   severity: "warning",
   summary: "A change should not edit a field that Kubernetes refuses to update.",
-  details: "Such fields are a workload's selector, a StatefulSet's claim templates, a Job's template, a claim's class and access modes, and more; nor can a claim shrink. It is a warning because the base may never have been synced. It is silent for a hook, a Job with a TTL, and `Force=true`.",
+  details: "Such fields are a workload's selector, a StatefulSet's claim templates, a Job's template, a claim's class and access modes, and more; nor can a claim shrink. It is a warning because the base may never have been synced. It is silent for a hook, a Job with a TTL, and an object with the option `Force=true`.",
   needsChange: true,
   *check(model) {
     const { base } = model;
@@ -71939,7 +72098,7 @@ var resourceImmutable = defineRule({
           yield {
             ...place2,
             message: `${field} of ${nameOfObject(after.object)} ${problem}, and this change edits it`,
-            help: "Give the object a new name, or delete it before the sync. With the sync options Force=true and Replace=true, Argo CD deletes it itself. Kubernetes would report: field is immutable",
+            help: "Give the object a new name, or delete it before the sync. With Force=true,Replace=true in its sync-options annotation, Argo CD deletes it itself. Kubernetes would report: field is immutable",
             fingerprint: `${after.object.id.kind} ${after.stem} ${field}`
           };
         }
@@ -71947,6 +72106,30 @@ var resourceImmutable = defineRule({
     }
   }
 });
+
+// src/rules/resource/invalid/forced-server-side.ts
+var ADVICE2 = "Add Replace=true to have the object deleted and created again, or remove Force=true.";
+var REFUSAL3 = "fail with: --force cannot be used with --server-side";
+function* forcedServerSideObjects(model) {
+  for (const { objects, sources: sources2, versions } of appliedOutputs(model)) {
+    for (const object of objects) {
+      const { syncOptions, modes, doubt, body } = object;
+      if (!syncOptions.values.includes("Force=true") || modes.some((mode) => mode !== "server-side")) continue;
+      const at2 = annotationOf(body(), OBJECT_SYNC_OPTIONS);
+      const isRefused2 = holds2(versions, refusesForcedServerSideApply) === "always";
+      const outcome = isRefused2 ? `The sync would ${REFUSAL3}` : `Depending on the release of Argo CD, it has no effect or makes the sync ${REFUSAL3}`;
+      for (const place2 of at2 ? placesOf(at2, sources2) : []) {
+        yield inDoubt(doubt, {
+          ...place2,
+          severity: errorIf(isRefused2),
+          message: `${nameOfObject(object)} has Force=true, and is applied server-side`,
+          help: `${ADVICE2} ${outcome}`,
+          fingerprint: "Force=true"
+        });
+      }
+    }
+  }
+}
 
 // src/rules/resource/invalid/no-namespace.ts
 function* objectsWithoutNamespace(model) {
@@ -72016,15 +72199,83 @@ function* tooLargeObjects(model) {
   }
 }
 
+// src/rules/shared/unseen-operators.ts
+var NONE = { withWebhook: void 0, withCrd: void 0 };
+function unseenOperatorOf({ crd, sources: sources2 = [] }, model) {
+  if (!crd) return NONE;
+  const known = cached(answersIn(model), crd, () => /* @__PURE__ */ new Map());
+  const ofApps = sources2.map(({ app }) => cached(known, app, () => operatorFor(app, crd, model)));
+  const inEvery = (key) => ofApps.every((one) => one[key]) ? ofApps[0]?.[key] : void 0;
+  return { withWebhook: inEvery("withWebhook"), withCrd: inEvery("withCrd") };
+}
+var answersIn = memoize((_model) => /* @__PURE__ */ new Map());
+function operatorFor(app, crd, model) {
+  const byCluster = unseenByCluster(model);
+  const group = groupDefinedBy(crd.id);
+  const showsGroup = (source) => model.groupSigns?.get(source)?.mayGovern(group) ?? false;
+  const unseen = unique([clusterOf(app, model), void 0]).flatMap((cluster) => byCluster.get(cluster) ?? []).filter((source) => showsGroup(source) || !wasSearched(source, model));
+  if (unseen.length === 0) return NONE;
+  const owners = ownersOfCrds(model).get(crd) ?? [];
+  const project = projectOf(group);
+  const namespaces = new Set(owners.map(destinationNamespaceOf).filter(Boolean));
+  const likely = unseen.find(showsGroup) ?? unseen.find((source) => project && namesOf(source, model).includes(project)) ?? unseen.find((source) => namespaces.has(destinationNamespaceOf(source.app)));
+  const possible = likely ?? (owners.some((owner) => runsController(owner, model)) ? void 0 : unseen[0]);
+  if (owners.includes(app)) return { withWebhook: possible?.app, withCrd: void 0 };
+  const isSameCluster = sureFleets(model).some((fleet) => fleet.has(app) && owners.some((owner) => fleet.has(owner)));
+  return { withWebhook: possible?.app, withCrd: (isSameCluster ? likely : possible)?.app };
+}
+var sureFleets = memoize(
+  (model) => fleetsOf(model).flatMap(({ apps, isOnlyFolder }) => isOnlyFolder ? [] : [new Set(apps)])
+);
+var ownersOfCrds = memoize((model) => {
+  const entries = appliedOutputs(model).flatMap(({ objects, sources: sources2 }) => {
+    const apps = sources2.map(({ app }) => app);
+    return objects.filter(({ id: id2 }) => isCrd(id2)).map((crd) => [crd, apps]);
+  });
+  return new Map(entries);
+});
+var runsController = ({ sources: sources2 }, model) => sources2.some(
+  (source) => appliedBy(source, model)?.objects.some(({ id: id2 }) => /^(Deployment|StatefulSet|DaemonSet)$/.test(id2.kind))
+);
+function namesOf(source, model) {
+  const { app, repoURL, chart, path: path2, contents } = source;
+  const url = getRaw(repoURL);
+  const dependencies = contents.chart?.dependencies.map(({ name: name2 }) => name2) ?? [];
+  const gaps = model.outputOf(source)?.gaps.flatMap(({ why }) => why === "fault" ? [] : [why.skipped ?? why.message]);
+  return [app.label, model.isSelf(url) ? "" : url, getRaw(chart), getRaw(path2), dependencies, gaps].join(" ");
+}
+var unseenByCluster = memoize(
+  (model) => groupBy(
+    model.sources.filter((source) => mayHideObjects(source, model)),
+    ({ app }) => clusterOf(app, model)
+  )
+);
+var isOfValue = ({ why }) => why !== "fault" && why.reason === "transformer";
+function mayHideObjects(source, model) {
+  if (rendersNothing(source) || source.folder?.kind === "absent") return false;
+  if (model.isUnchanged(source)) return true;
+  const output = knownOutputOf(source, model);
+  return !output || !output.isPrinted && !output.gaps.every(isOfValue);
+}
+function wasSearched(source, model) {
+  const { contents, valueFiles } = source;
+  const { chart } = contents;
+  if (!chart || !model.isUnchanged(source) || valueFiles.some(whyNotDownloaded)) return false;
+  return chart.dependencies.every(({ local, remote }) => local !== void 0 || remote?.pulled.status === "found");
+}
+var mayBringCrd = ({ label }) => `The app "${label}" was not rendered in full, and may give the cluster another CRD for this kind.`;
+
 // src/rules/resource/invalid/unapplicable.ts
 var NOT_SERVED = "The sync would fail with: the server could not find the requested resource";
 function* unapplicableObjects(model) {
   for (const validated of validatedObjects(model)) {
-    const diagnostic = (validated.schema ? void 0 : unserved(validated)) ?? unnamed(validated);
+    const diagnostic = (validated.schema ? void 0 : unserved(validated, model)) ?? unnamed(validated);
     if (diagnostic) yield* placed(diagnostic, validated);
   }
 }
-function unserved({ object: { id: id2, body }, crd, applied }) {
+function unserved(validated, model) {
+  const { object, crd, applied } = validated;
+  const { id: id2, body } = object;
   if (hasPlaceholder(id2.apiVersion)) return void 0;
   const severity = errorIf(applied !== void 0);
   const served = crd ? [...servedVersionsOf(crd.body()).keys()] : [];
@@ -72035,11 +72286,13 @@ function unserved({ object: { id: id2, body }, crd, applied }) {
     return { at: at2, severity, message: message2, help: `${didYouMean(misspelling.meant)}${NOT_SERVED}` };
   }
   if (!at2 || !crd || served.includes(versionOf(id2))) return void 0;
+  const { withCrd } = unseenOperatorOf(validated, model);
+  const outcome = withCrd ? `${mayBringCrd(withCrd)} If not: ${NOT_SERVED}` : NOT_SERVED;
   return {
     at: at2,
-    severity,
+    severity: withCrd ? "warning" : severity,
     message: `the CRD of ${id2.kind} does not serve the version "${versionOf(id2)}"`,
-    help: `${mayQuote(crd.at.file.origin) ? `It serves ${listOf(served)}. ` : ""}${NOT_SERVED}`
+    help: `${mayQuote(crd.at.file.origin) ? `It serves ${listOf(served)}. ` : ""}${outcome}`
   };
 }
 function unnamed({ object, applied }) {
@@ -72086,10 +72339,16 @@ var error = (outcome) => ({ severity: "error", outcome });
 var warning = (outcome) => ({ severity: "warning", outcome });
 var REFUSED = "Kubernetes would refuse the object.";
 var REFUSED_SERVER_SIDE = "Server-side apply would refuse the object.";
+var NO_LONGER_WHOLE = "The object was whole before this change. Server-side apply would refuse it, unless another manager has set what it lacks.";
 var DROPPED2 = "Kubernetes drops the field without a word, and server-side apply would refuse the object.";
 function gradeViolation(violation, validated, model) {
   if (!validated.applied) return gradeWithoutApp(violation, validated);
-  if (violation.kind === "unknown-field") return gradeUnknownField(violation, validated);
+  const grade = violation.kind === "unknown-field" ? gradeUnknownField(violation, validated) : gradeValue(violation, validated, model);
+  if (grade?.severity !== "error" || violation.path[0] === "metadata") return grade;
+  const { withCrd } = unseenOperatorOf(validated, model);
+  return withCrd ? warning(`${mayBringCrd(withCrd)} If not: ${grade.outcome}`) : grade;
+}
+function gradeValue(violation, validated, model) {
   const { kind, uncertainty } = violation;
   const { object, crd } = validated;
   const isServerSide = serverSideIn(validated);
@@ -72097,14 +72356,20 @@ function gradeViolation(violation, validated, model) {
     if (isServerSide === "never") return void 0;
     return isServerSide === "always" ? error(REFUSED_SERVER_SIDE) : warning(REFUSED_SERVER_SIDE);
   }
-  if (kind === "missing" && isServerSide === "always") return void 0;
-  if (crd && kind !== "type" && isMutated(groupOf(object.id), model))
-    return warning("Kubernetes would refuse the object, unless the mutating webhook for its kind puts that right.");
-  if (kind === "missing" && !crd) return warning("Kubernetes accepts this only as a patch of an object that exists.");
+  if (kind === "missing" && isServerSide === "always")
+    return wasWholeOnBase(validated, model) ? warning(NO_LONGER_WHOLE) : void 0;
+  if (crd && kind !== "type") {
+    if (isMutated(groupOf(object.id), model))
+      return warning("Kubernetes would refuse the object, unless the mutating webhook for its kind puts that right.");
+    const { withWebhook } = unseenOperatorOf(validated, model);
+    if (withWebhook && violation.path[0] !== "metadata") return warning(mayBringWebhook(withWebhook));
+  }
+  if (!crd && mayBePatch(violation, validated))
+    return warning("Kubernetes accepts this only as a patch of an object that exists.");
   return uncertainty ? warning(uncertainty) : error(REFUSED);
 }
 var serverSideIn = ({ object }) => holds2(object.modes, (mode) => mode === "server-side");
-var isMutated = (group, model) => mutatedGroups(model).has(group) || mutatedGroups(model).has("*");
+var mayBringWebhook = ({ label }) => `Kubernetes would refuse the object, unless a mutating webhook puts that right. The app "${label}" was not rendered in full, and may have one.`;
 function gradeUnknownField(violation, validated) {
   if (violation.uncertainty) return warning(`${violation.uncertainty} If not: ${DROPPED2}`);
   if (serverSideIn(validated) === "always") return error(REFUSED_SERVER_SIDE);
@@ -72174,7 +72439,8 @@ function failsToLoad({ kind, path: [top, field] }, { object, sources: sources2 }
   return isPlain && object.id.kind !== "CustomResourceDefinition" && failsTracking(field, sources2 ?? [], model);
 }
 function diagnosticOf2(violation, { severity, outcome }, validated) {
-  const { kind, path: path2, node, related, unverified: unverified4 } = violation;
+  const { kind, path: path2, node, unverified: unverified4 } = violation;
+  const { at: at2, related } = spansOf(violation, validated);
   const { object, crd, sources: sources2 } = validated;
   const isRelatedHidden = related !== void 0 && !mayQuote(related.at.file.origin);
   const mayAdvise = mayQuote(object.at.file.origin) && (!crd || mayQuote(crd.at.file.origin));
@@ -72182,7 +72448,7 @@ function diagnosticOf2(violation, { severity, outcome }, validated) {
   const advice = needsPipe ? 'Have the template print it with "| quote", or quote it if that uses toYaml.' : violation.advice;
   const where2 = `It is ${formatPath(path2)} of ${nameOfObject(object)}.`;
   return {
-    at: spanOf(violation, object),
+    at: at2,
     severity,
     unverified: unverified4,
     message: isRelatedHidden ? `${shortPath(path2)} does not fit a value of another repository` : violation.message,
@@ -72198,13 +72464,14 @@ var resourceInvalid = defineRule({
   id: "resource/invalid",
   severity: "error",
   summary: "Every object that an app deploys must be one that can be applied.",
-  details: "Built-in kinds are checked as the API server checks them, and custom resources against the CRD that an app renders for the same cluster; see [the sync](sync.md). A namespaced object needs a namespace, its own or that of the destination. Client-side apply has room for 256 KiB.",
+  details: "Built-in kinds are checked as the API server checks them, and custom resources against the CRD that an app renders for the same cluster; see [the sync](sync.md). A namespaced object needs a namespace, its own or that of the destination. Client-side apply has room for 256 KiB, and server-side apply does not go with `Force=true`.",
   judgesObjects: true,
   *check(model) {
     yield* violationDiagnostics(model).invalid;
     yield* unapplicableObjects(model);
     yield* objectsWithoutNamespace(model);
     yield* tooLargeObjects(model);
+    yield* forcedServerSideObjects(model);
   }
 });
 
@@ -72333,18 +72600,20 @@ function podReferencesOf({ id: id2, body }) {
 }
 
 // src/rules/resource/reference-missing/producers.ts
-var namesInCustomResources = memoize(({ objects }) => {
-  const custom = objects.filter(({ id: id2 }) => builtInScopeOf(id2) === void 0);
-  return new Set(custom.flatMap(({ body }) => [...walk(body())].filter(isText).map(({ value }) => value)));
-});
+var namesInCustomResources = memoize(
+  ({ objects }) => {
+    const custom = objects.filter(({ id: id2 }) => builtInScopeOf(id2) === void 0);
+    return new Set(custom.flatMap(({ body }) => [...walk(body())].filter(isText).map(({ value }) => value)));
+  }
+);
 
 // src/rules/resource/reference-missing/absent-keys.ts
 var ASKS_FOR_KEYS = /generat|inject|replicat|reflect|kubernetes\.io\/service-account/i;
-function keysOf2({ body, isPartial, doubt }) {
+function keysOf3({ body, isPartial, isUnsure, doubt }) {
   const maps = ["data", "stringData", "binaryData"].map((field) => get(body(), field)).filter(isPresent);
   const keys2 = maps.flatMap((map2) => [...getFields(map2).keys()]);
   const marks = ["labels", "annotations"].flatMap((field) => [...getFields(body(), "metadata", field).keys()]);
-  const isKnown2 = !isPartial && !doubt && maps.every(({ kind }) => kind === "map") && !keys2.some(hasPlaceholder);
+  const isKnown2 = !isPartial && !isUnsure && !doubt && maps.every(({ kind }) => kind === "map") && !keys2.some(hasPlaceholder);
   return isKnown2 && keys2.length > 0 && !marks.some((mark) => ASKS_FOR_KEYS.test(mark)) ? keys2 : void 0;
 }
 function* candidatesIn3(outputs) {
@@ -72356,7 +72625,7 @@ function* candidatesIn3(outputs) {
       for (const { kind, name: name2, keys: wanted } of podReferencesOf(pod)) {
         if (wanted.length === 0 || pod.doubt) continue;
         for (const target2 of byName2.get(`${kind}/${name2.value}`) ?? []) {
-          const keys2 = keysOf2(target2);
+          const keys2 = keysOf3(target2);
           const absent = wanted.filter((key) => keys2 && !keys2.includes(key.value) && !doubtAbout(key));
           if (!keys2 || absent.length === 0) continue;
           if (rendered.some((one) => namesInCustomResources(one).has(name2.value))) continue;
@@ -72367,11 +72636,21 @@ function* candidatesIn3(outputs) {
   }
 }
 function isMissingIn(app, { pod, target: target2 }) {
-  const namespaceOf3 = ({ id: id2 }) => id2.namespace || destinationNamespaceOf(app);
+  const namespaceOf4 = ({ id: id2 }) => id2.namespace || destinationNamespaceOf(app);
   const isWrittenElsewhere = getItems(app.spec, "ignoreDifferences").some(
     (entry) => getString(entry, "kind") === target2.id.kind && ["", target2.id.name].includes(getString(entry, "name"))
   );
-  return namespaceOf3(pod) === namespaceOf3(target2) && !isWrittenElsewhere;
+  return namespaceOf4(pod) === namespaceOf4(target2) && !isWrittenElsewhere;
+}
+function describe5({ key, target: target2, keys: keys2 }) {
+  const named = mayQuote(key.file.origin) ? `the key "${key.value}"` : "a key";
+  const known = mayQuote(target2.at.file.origin) ? didYouMean(nearest(key.value, keys2)) || `It has ${listOf(keys2)}. ` : "";
+  return {
+    fingerprint: `key ${key.value}`,
+    message: `a pod needs ${named}, which ${nameOfObject(target2)} does not have`,
+    help: `${known}Add the key, or mark the reference optional. The sync would pass, and the pod would not start.`,
+    related: [{ at: kindLineOf(target2), message: `the ${target2.id.kind}` }]
+  };
 }
 function* absentKeys(model) {
   const numbers = /* @__PURE__ */ new Map();
@@ -72382,19 +72661,16 @@ function* absentKeys(model) {
   );
   for (const apps of alike.values()) {
     for (const candidate of candidatesIn3(outputsOf2(apps[0]))) {
-      const { index: index2, key, target: target2, keys: keys2 } = candidate;
+      const { index: index2, key } = candidate;
       const sources2 = apps.filter((app) => isMissingIn(app, candidate)).map((app) => app.sources[index2]);
-      const named = mayQuote(key.file.origin) ? `the key "${key.value}"` : "a key";
-      const known = mayQuote(target2.at.file.origin) ? didYouMean(nearest(key.value, keys2)) || `It has ${listOf(keys2)}. ` : "";
-      for (const place2 of sources2.length > 0 ? placesOf(key, sources2) : []) {
-        yield {
-          ...place2,
-          fingerprint: `key ${key.value}`,
-          message: `a pod needs ${named}, which ${nameOfObject(target2)} does not have`,
-          help: `${known}Add the key, or mark the reference optional. The sync would pass, and the pod would not start.`,
-          related: [{ at: kindLineOf(target2), message: `the ${target2.id.kind}` }]
-        };
-      }
+      for (const place2 of sources2.length > 0 ? placesOf(key, sources2) : []) yield { ...place2, ...describe5(candidate) };
+    }
+  }
+  for (const { kustomization, output } of unloadedBuilds(model)) {
+    for (const candidate of candidatesIn3([output])) {
+      const { key, pod, target: target2 } = candidate;
+      if (pod.id.namespace === target2.id.namespace && !pod.isUnsure && isEditable(key))
+        yield { at: key, kustomization, ...describe5(candidate) };
     }
   }
 }
@@ -72473,7 +72749,7 @@ var resourceReferenceMissing = defineRule({
   id: "resource/reference-missing",
   severity: "warning",
   summary: "What a pod needs should still be deployed.",
-  details: "Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.",
+  details: "Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app or build renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.",
   needsChange: true,
   judgesObjects: true,
   *check(model) {
@@ -73163,7 +73439,7 @@ function isSetsOwnParameter(at2) {
   if (!name2 || !generators || !/^kind:\s*["']?ApplicationSet\b/m.test(text) || OF_ANOTHER_TOOL.test(text)) return false;
   return new RegExp(`^[ -]*${name2}: +[^{\\s]`, "m").test(generators);
 }
-function describe5({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
+function describe6({ kind, at: at2, message: message2 }, help, mayBeTemplate) {
   const diagnostic = { at: at2, message: `not valid YAML: ${message2}`, help, fingerprint: message2.replace(/\d+/g, "") };
   if (kind === "limit") return { ...diagnostic, unverified: { reason: "limit", message: message2 } };
   if (!mayBeTemplate || !isTemplateAt(at2)) return diagnostic;
@@ -73183,7 +73459,7 @@ function faultIn(settings) {
   const problem = parseEmbedded(values).documents[0]?.problem;
   if (!problem) return void 0;
   const why = holdsTemplate(values) ? VALUES_TEMPLATE2 : values.assumption;
-  return { unverified: why, ...describe5(problem, AS_SETTINGS, false) };
+  return { unverified: why, ...describe6(problem, AS_SETTINGS, false) };
 }
 function sourcesAsWritten({ at: at2 }) {
   const manifests = parseYaml(at2.file).documents.map((document2) => document2.node());
@@ -73229,7 +73505,7 @@ function* inKustomizations(model) {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
     for (const problem of [file?.problem, ...entries.map(problemOf2)]) {
-      if (problem) yield { kustomization: use, ...describe5(problem, MALFORMED, !isBuiltByArgo(use, model)) };
+      if (problem) yield { kustomization: use, ...describe6(problem, MALFORMED, !isBuiltByArgo(use, model)) };
     }
   }
 }
@@ -73237,7 +73513,7 @@ function* inDirectories(model) {
   for (const [{ files }, sources2] of plainDirectories(model)) {
     for (const { file, problem, unreadable: why } of files) {
       if (why) yield { ...notRead(file, why), sources: sources2 };
-      if (problem) yield { ...describe5(problem, AS_MANIFEST, false), sources: sources2 };
+      if (problem) yield { ...describe6(problem, AS_MANIFEST, false), sources: sources2 };
     }
   }
 }
@@ -73247,7 +73523,7 @@ function* inSettings(model) {
       const why = whyUnreadable(file);
       const problem = why ? void 0 : settingsProblem(file);
       if (why) yield { ...notRead(file, why), sources: [source] };
-      if (problem) yield { ...describe5(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+      if (problem) yield { ...describe6(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
     }
   }
 }
@@ -73255,7 +73531,7 @@ function* inUnloadedCharts({ unloadedCharts: unloadedCharts2 }) {
   for (const { chart, valueFiles } of unloadedCharts2) {
     for (const file of [...chart.files, ...valueFiles].filter((one) => !whyUnreadable(one))) {
       const problem = settingsProblem(file);
-      if (problem) yield { ...describe5(problem, AS_SETTINGS, true), unloadedChart: chart };
+      if (problem) yield { ...describe6(problem, AS_SETTINGS, true), unloadedChart: chart };
     }
   }
 }
@@ -73282,7 +73558,7 @@ var yamlSyntax = defineRule({
       const source = textOfFile(file);
       if (told.has(source) || !declaresApp(source.text)) continue;
       const problem = readYaml(file).documents.find((document2) => document2.problem)?.problem;
-      if (problem) yield describe5(problem, AS_MANIFEST, true);
+      if (problem) yield describe6(problem, AS_MANIFEST, true);
     }
   }
 });
@@ -73891,10 +74167,10 @@ function filesRead({ kustomizations, looseFiles, declarations, sources: sources2
 }
 
 // src/report/unverified-age.ts
-function tally3(items, keysOf4) {
+function tally3(items, keysOf5) {
   const offsets = /* @__PURE__ */ new Map();
   for (const item of items.toSorted((a2, b4) => a2.at.start - b4.at.start))
-    for (const key of keysOf4(item)) cached(offsets, key, () => /* @__PURE__ */ new Set()).add(item.at.start);
+    for (const key of keysOf5(item)) cached(offsets, key, () => /* @__PURE__ */ new Set()).add(item.at.start);
   return offsets;
 }
 function agesOf(items, onBase, { base, renames }, touchedApps, appIdOf) {
@@ -73922,8 +74198,8 @@ function buildReport(inputs) {
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
   const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
   const results = suppress(runRules(model, config), model, config);
-  const describe6 = describeSources(model, results);
-  const split3 = compared ? splitByBase(results, compared, inputs, isShown2, describe6) : { added: results.findings, existing: [], undecided: [], change: null };
+  const describe7 = describeSources(model, results);
+  const split3 = compared ? splitByBase(results, compared, inputs, isShown2, describe7) : { added: results.findings, existing: [], undecided: [], change: null };
   const argocd = argocdOf(model);
   const causes = compared && causesOf(compared, argocd.version);
   const findings = presentFindings(inScope(split3.added), model, causes);
@@ -73933,7 +74209,7 @@ function buildReport(inputs) {
   const allNew = inputs.lacksBase ? () => "new" : void 0;
   const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched, appIdsIn(model)) : allNew;
   const unverified4 = presentUnverified(open, model, ageOf);
-  const sources2 = presentSources(model, describe6, isShown2);
+  const sources2 = presentSources(model, describe7, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
   const summary = {
@@ -73966,10 +74242,10 @@ function buildReport(inputs) {
     sources: sources2,
     impact: impact?.apps,
     summary,
-    listApps: () => listApps(model, describe6, isShown2)
+    listApps: () => listApps(model, describe7, isShown2)
   };
 }
-function splitByBase(results, compared, { model, config }, isShown2, describe6) {
+function splitByBase(results, compared, { model, config }, isShown2, describe7) {
   const { branch, base, model: baseModel, renames, unread } = compared;
   const headSide = { model, findings: [...results.findings, ...results.hidden], unverified: results.unverified };
   const baseSide = { model: baseModel, ...suppress(runRules(baseModel, config), baseModel, config) };
@@ -74003,7 +74279,7 @@ function splitByBase(results, compared, { model, config }, isShown2, describe6) 
     existing: existing.filter(isVisible),
     undecided,
     change: change2,
-    impact: impactOf(model, addedApps, removedApps, isShown2, (source) => describe6(source).reason),
+    impact: impactOf(model, addedApps, removedApps, isShown2, (source) => describe7(source).reason),
     unverifiedOnBase: baseSide.unverified
   };
 }
@@ -79900,7 +80176,7 @@ var Repository = class {
 };
 
 // src/tree/git/repositories.ts
-var keysOf3 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
+var keysOf4 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
 var addressOf2 = ({ urls }) => urls.map((url) => parseAddress(url)).find(Boolean);
 function routesOf({ options, config }) {
   const remotes = ["origin", "upstream"].flatMap((name2) => {
@@ -79919,7 +80195,7 @@ async function openMapped(git, options) {
     if (!location2)
       throw new UsageError(`Cannot map ${maskCredentials(url)}: "${directory}" is not the root of a git clone.`);
     const config = await readConfig(git, location2.call);
-    const isUpstream = keysOf3(config.values("remote.upstream.url")).includes(key);
+    const isUpstream = keysOf4(config.values("remote.upstream.url")).includes(key);
     return [key, new Clone(git, location2, config, isUpstream ? "upstream" : "origin")];
   });
   return new Map(await Promise.all(opening));
@@ -79947,10 +80223,10 @@ var Repositories = class {
     this.#context = context;
     this.hosts = new HostPolicy(options, hosts);
     this.#network = new Network(git, options, config, this.hosts);
-    this.#ownKeys = new Set(keysOf3(urls));
+    this.#ownKeys = new Set(keysOf4(urls));
     const opened = routes.map((route) => {
       const repository = this.#openOwn(route);
-      for (const key of keysOf3(route.urls)) cached(this.#own, key, () => repository);
+      for (const key of keysOf4(route.urls)) cached(this.#own, key, () => repository);
       return repository;
     });
     this.self = opened[0];

@@ -1,7 +1,7 @@
 // The edits of an object that the API server refuses when an app applies it over the old one.
 
 import { roleOf } from '../argocd/sync/hooks.ts';
-import { syncOptionsOfApp, syncOptionsOfObject } from '../argocd/sync/options.ts';
+import { syncOptionsOfObject } from '../argocd/sync/options.ts';
 import { type ImmutableEdit, immutableEdits } from '../kube/immutable.ts';
 import { get } from '../yaml/node.ts';
 import type { DeployedObject } from './deployed.ts';
@@ -10,7 +10,8 @@ export function refusedEdits(before: DeployedObject, after: DeployedObject): Imm
   const [old, next] = [before.object.body(), after.object.body()];
   // A name with a new hash is a new object.
   if (!old || !next || before.object.id.name !== after.object.id.name || after.object.isPartial) return [];
-  const options = [syncOptionsOfObject(next), syncOptionsOfApp(after.source.app)];
+  // Argo CD reads this option on the object and on its live copy, and never on the app.
+  const options = [old, next].map(syncOptionsOfObject);
   const isForced = options.some(({ values, unknown }) => unknown || values.includes('Force=true'));
   const isGoneByThen = isForced || roleOf(next) !== 'resource' || get(old, 'spec', 'ttlSecondsAfterFinished');
   return isGoneByThen ? [] : immutableEdits(after.object.id, old, next);

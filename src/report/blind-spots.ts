@@ -105,7 +105,7 @@ export class BlindSpots {
   private isNotRendered(source: Source, at: Span): boolean {
     const counterpart = source.contents.chart && this.counterpartOf(source);
     const output = counterpart && this.blind.model.outputOf(counterpart);
-    if (!output?.gaps.some(({ why }) => why !== 'fault' && why.reason.startsWith('helm-'))) return false;
+    if (!output || output.isPrinted || output.gaps.every(({ why }) => why === 'fault')) return false;
     return this.seeing.model.outputOf(source)?.faults.some((fault) => haveSameStart(fault.at, at)) ?? false;
   }
 

@@ -211,6 +211,15 @@ spec:
   expect(sections).toContain('- changes `ConfigMap/settings`, `Job/migrate`\n');
 });
 
+test.each([
+  ['the app', 'syncPolicy: { syncOptions: [Force=true] }', '', ['warning resource/immutable web/secret.yaml:4']],
+  ['the object', '', 'annotations: { argocd.argoproj.io/sync-options: Force=true }', []],
+])('Force=true on %s', async (_, spec, metadata, expected) => {
+  const side = (type) => ({ 'web/secret.yaml': object('Secret', 'login', `type: ${type}`, metadata) });
+  const { findings } = await lintChange({ 'apps/web.yaml': app('web', { spec }), ...side('a') }, side('b'));
+  expect(findings).toEqual(expected);
+});
+
 test("a Secret's value is shown neither in a finding's line nor as text inside another object", async () => {
   const side = (value) => ({
     'web/secret.yaml': object('Secret', 'login', `immutable: true\nstringData: { password: ${value} }`),

@@ -10,7 +10,7 @@ export const resourceImmutable = defineRule({
   severity: 'warning',
   summary: 'A change should not edit a field that Kubernetes refuses to update.',
   details:
-    "Such fields are a workload's selector, a StatefulSet's claim templates, a Job's template, a claim's class and access modes, and more; nor can a claim shrink. It is a warning because the base may never have been synced. It is silent for a hook, a Job with a TTL, and `Force=true`.",
+    "Such fields are a workload's selector, a StatefulSet's claim templates, a Job's template, a claim's class and access modes, and more; nor can a claim shrink. It is a warning because the base may never have been synced. It is silent for a hook, a Job with a TTL, and an object with the option `Force=true`.",
   needsChange: true,
   *check(model) {
     const { base } = model;
@@ -26,7 +26,7 @@ export const resourceImmutable = defineRule({
           yield {
             ...place,
             message: `${field} of ${nameOfObject(after.object)} ${problem}, and this change edits it`,
-            help: 'Give the object a new name, or delete it before the sync. With the sync options Force=true and Replace=true, Argo CD deletes it itself. Kubernetes would report: field is immutable',
+            help: 'Give the object a new name, or delete it before the sync. With Force=true,Replace=true in its sync-options annotation, Argo CD deletes it itself. Kubernetes would report: field is immutable',
             fingerprint: `${after.object.id.kind} ${after.stem} ${field}`,
           };
         }

@@ -7,7 +7,7 @@ export const resourceReferenceMissing = defineRule({
   severity: 'warning',
   summary: 'What a pod needs should still be deployed.',
   details:
-    'Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.',
+    'Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app or build renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.',
   needsChange: true,
   judgesObjects: true,
   *check(model) {

@@ -87,14 +87,21 @@ function* validateApplied(applied: AppliedOutput, model: Model): Generator<Valid
   }
 }
 
-function* validateUnloaded(model: Model): Generator<ValidatedInBuild> {
-  const release = minorOf(model.kubeVersion);
+/** The outermost kustomizations that no app loads, and that build. */
+export function* unloadedBuilds(model: Model): Generator<{ kustomization: KustomizationUse; output: RenderOutput }> {
   const unloaded = model.kustomizations.filter(({ state }) => state !== 'loaded');
   const uses = new Map(unloaded.map((use) => [use.kustomization, use]));
   for (const { input, output, depth, home } of model.producers) {
     const isOutermost = input.kind === 'build' && depth === 0 && home === model.checkout;
     const kustomization = isOutermost ? uses.get(input.kustomization) : undefined;
-    if (!kustomization || kustomization.kustomization.file?.isComponent || hasFailed(output)) continue;
+    if (kustomization && !kustomization.kustomization.file?.isComponent && !hasFailed(output))
+      yield { kustomization, output };
+  }
+}
+
+function* validateUnloaded(model: Model): Generator<ValidatedInBuild> {
+  const release = minorOf(model.kubeVersion);
+  for (const { kustomization, output } of unloadedBuilds(model)) {
     const definitions = definitionsIn(output.objects);
     for (const object of output.objects.filter(isJudged)) {
       if (object.isUnsure || roleOf(object.body()) === 'skipped') continue;

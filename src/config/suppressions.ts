@@ -7,7 +7,6 @@ export interface Suppression {
   readonly rules: readonly string[];
   /** The line that it covers. */
   readonly line: number | 'file';
-  readonly reason: string;
 }
 
 const KEYWORD = 'gitops-lint-disable-';
@@ -32,7 +31,7 @@ export function findSuppressions(fileText: FileText): Suppression[] {
     const after = match.index + opening.length;
     const rest = (marker === '/*' ? (text.slice(after).split('*/')[0] ?? '') : text.slice(after)).trimEnd();
     const at = { file: fileText, start: offset + after - keyword.length, end: offset + after + rest.length };
-    const suppression = { at, ...rulesAndReason(rest) };
+    const suppression = { at, rules: rulesIn(rest) };
     if (form === 'next-line') waiting.push(suppression);
     else found.push({ ...suppression, line: form === 'file' ? 'file' : lineAt(offset) });
   }
@@ -45,15 +44,10 @@ export const covers = ({ rules, line: covered }: Suppression, rule: string, line
   (covered === 'file' || covered === line) &&
   (!rules.length || rules.some((id) => id === rule || (id.endsWith('/*') && rule.startsWith(id.slice(0, -1)))));
 
-function rulesAndReason(text: string): Pick<Suppression, 'rules' | 'reason'> {
-  const separator = /\s(?:--+|#)/.exec(text);
-  return {
-    rules: text
-      .slice(0, separator?.index)
-      .split(/[\s,]+/)
-      .filter(Boolean),
-    reason: separator ? text.slice(separator.index + separator[0].length).trim() : '',
-  };
+/** What follows `--` or `#` is a reason, for readers only. */
+function rulesIn(text: string): string[] {
+  const [rules = ''] = text.split(/\s(?:--|#)/, 1);
+  return rules.split(/[\s,]+/).filter(Boolean);
 }
 
 /** Whether a quoted value is open at the end of this text. A quote within a word, as in "it's", opens nothing. */

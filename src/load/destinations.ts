@@ -1,7 +1,7 @@
 // Which cluster and namespace an object of an app ends up in.
 
 import type { App } from '../argocd/application.ts';
-import { clusterKeyOf, destinationNamespaceOf, namespaceOnCluster, serversByName } from '../argocd/sync/destination.ts';
+import { clusterKeyOf, namespaceOnCluster, serversByName } from '../argocd/sync/destination.ts';
 import { doubtAbout } from '../argocd/sync/options.ts';
 import { unique } from '../common/collections.ts';
 import { memoize } from '../common/memo.ts';
@@ -29,10 +29,6 @@ const isOfArgoCd = (id: ObjectId): boolean =>
 export function scopeOf(id: ObjectId, model: Model): Scope | undefined {
   return builtInScopeOf(id) ?? (isOfArgoCd(id) ? 'namespaced' : customScopes(model).get(groupKindOf(id)));
 }
-
-/** Empty if it has none, and undefined if that is not known. A kind of unknown scope counts as namespaced. */
-export const namespaceIn = (app: App, { id, body }: KubeObject, model: Model): string | undefined =>
-  namespaceOnCluster(body(), scopeOf(id, model), destinationNamespaceOf(app));
 
 /**
  * What makes two objects the same one on a cluster, whatever their versions (GetResourceKey). `destination` is the

@@ -3,29 +3,29 @@ import { covers, findSuppressions } from '../../src/config/suppressions.ts';
 
 const find = (text) =>
   findSuppressions({ path: 'a.yaml', origin: { kind: 'checkout' }, text: text.replaceAll('@', 'gitops-lint-disable') });
-const brief = (text) => find(text).map(({ line, rules, reason }) => [line, rules.join('+'), reason]);
+const brief = (text) => find(text).map(({ line, rules }) => [line, rules.join('+')]);
 
 it.each([
-  ['a: 1\nb: 2 # @-line x/y -- it is made later', [[2, 'x/y', 'it is made later']]],
-  ['a: 1 #@-line', [[1, '', '']]],
-  ['a: 1 # @-line -- every rule', [[1, '', 'every rule']]],
-  ['a: 1 # @-line: x/y,x/z  w/* , v/u', [[1, 'x/y+x/z+w/*+v/u', '']]],
-  ['a: 1 # an earlier note # @-line x/y # a later one', [[1, 'x/y', 'a later one']]],
-  [`a: "it's #1" # @-line x/y`, [[1, 'x/y', '']]],
-  ["a: it's # 'tis # @-line x/y", [[1, 'x/y', '']]],
-  ['a: 1\n# @-file x/y -- generated', [['file', 'x/y', 'generated']]],
-  ['# @-next-line x/y\n  # more\n\na: 1\nb: 2', [[4, 'x/y', '']]],
-  ['# @-next-line x/y -- r\r\n# more\ra: 1\r\n', [[3, 'x/y', 'r']]],
-  ['a: 1 # @-next-line x/y', [[2, 'x/y', '']]],
-  ['// @-next-line x/y\n// more\n{}', [[3, 'x/y', '']]],
-  ['{{- /* @-next-line x/* -- r */ -}}\n{{/* more */}}\na: {{ .b }}', [[3, 'x/*', 'r']]],
-  ['a: {{ .b }} {{/* @-line x/y */}}', [[1, 'x/y', '']]],
+  ['a: 1\nb: 2 # @-line x/y -- it is made later', [[2, 'x/y']]],
+  ['a: 1 #@-line', [[1, '']]],
+  ['a: 1 # @-line -- every rule', [[1, '']]],
+  ['a: 1 # @-line: x/y,x/z  w/* , v/u', [[1, 'x/y+x/z+w/*+v/u']]],
+  ['a: 1 # an earlier note # @-line x/y # a later one', [[1, 'x/y']]],
+  [`a: "it's #1" # @-line x/y`, [[1, 'x/y']]],
+  ["a: it's # 'tis # @-line x/y", [[1, 'x/y']]],
+  ['a: 1\n# @-file x/y -- generated', [['file', 'x/y']]],
+  ['# @-next-line x/y\n  # more\n\na: 1\nb: 2', [[4, 'x/y']]],
+  ['# @-next-line x/y -- r\r\n# more\ra: 1\r\n', [[3, 'x/y']]],
+  ['a: 1 # @-next-line x/y', [[2, 'x/y']]],
+  ['// @-next-line x/y\n// more\n{}', [[3, 'x/y']]],
+  ['{{- /* @-next-line x/* -- r */ -}}\n{{/* more */}}\na: {{ .b }}', [[3, 'x/*']]],
+  ['a: {{ .b }} {{/* @-line x/y */}}', [[1, 'x/y']]],
   [
     '# @-next-line x/y\n# @-next-line x/z\na: 1 # @-line x/w',
     [
-      [3, 'x/y', ''],
-      [3, 'x/z', ''],
-      [3, 'x/w', ''],
+      [3, 'x/y'],
+      [3, 'x/z'],
+      [3, 'x/w'],
     ],
   ],
 ])('reads %j', (text, expected) => {

@@ -30911,8 +30911,8 @@ var REASONS = {
     help: "Values set by patches, components and replacements are checked."
   },
   plugin: {
-    title: "Depends on a plugin that the repository does not show",
-    help: "List the installed plugins under plugins in the config file."
+    title: "Depends on a plugin",
+    help: "A plugin is never run. If the repository does not show that it is installed, list it under plugins in the config file."
   },
   jsonnet: {
     title: "In Jsonnet that could not be evaluated",
@@ -32095,7 +32095,7 @@ import { mkdirSync, rmSync as rmSync2, writeFileSync as writeFileSync2 } from "n
 import { join as join2 } from "node:path";
 var STYLE = { version: "1.1", compat: "core", lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
 var whyIncomplete = ({ sources: sources2 }) => sources2.flatMap(
-  ({ rendered, reason, why, path: path2 }) => rendered === "full" ? [] : `"${path2}" is not rendered in full [${reason ?? rendered}]: ${why ?? ""}`
+  ({ rendered, reason, why, path: path2 }) => rendered === "full" ? [] : `"${path2}" is not rendered in full [${reason ?? rendered}]: ${why ?? "the change does not reach it"}`
 );
 function formatManifests(app) {
   const header = whyIncomplete(app).map((sentence) => `# ${inline(sentence)}
@@ -32103,7 +32103,7 @@ function formatManifests(app) {
   return header.join("") + app.objects().map((object) => (0, import_yaml.stringify)(object, STYLE)).join("---\n");
 }
 function writeManifests(apps, directory) {
-  const isRendered = ({ sources: sources2 }) => sources2.every(({ rendered }) => rendered !== "unchanged") && sources2.some(({ rendered, path: path2 }) => rendered !== "none" && path2 !== "");
+  const isRendered = ({ sources: sources2 }) => sources2.some(({ rendered, path: path2 }) => (rendered === "full" || rendered === "partial") && path2 !== "");
   try {
     mkdirSync(directory, { recursive: true });
     for (const app of apps.filter(isRendered)) {
@@ -68530,8 +68530,11 @@ function whereVersionIsRead({ versionFrom = "" }) {
 }
 function coverageNotes(model, urls, counts) {
   if (counts.sources === 0) {
+    if (model.sources.length > 0)
+      return ["No Application is among the reported files, so they were checked only as far as apps or builds load them."];
     const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
-    if (counts.kustomizations > 0) return [`${why}, so only the kustomizations were checked.`];
+    const checked3 = [counts.kustomizations > 0 && "kustomizations", model.unloadedCharts.length > 0 && "charts"];
+    if (checked3.some(Boolean)) return [`${why}, so only the ${checked3.filter(Boolean).join(" and ")} were checked.`];
     return [`Nothing was checked. ${why}, and there is no kustomization.`];
   }
   const repositoryOf = ({ repoURL }) => repoKey(meantUrl(getRaw(repoURL)));
@@ -69206,7 +69209,7 @@ var appInvalidSpec = defineRule({
   id: "app/invalid-spec",
   severity: "error",
   summary: "An Application, ApplicationSet or project must have valid metadata, its required fields and the right types.",
-  details: "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
+  details: "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app.",
   dependsOnArgoVersion: true,
   listsEachFinding: true,
   hidesAppsIn: ({ at: at2 }) => namesKind2(at2) ? at2.file.path : void 0,
@@ -69409,7 +69412,7 @@ var appsetDuplicateName = defineRule({
   id: "appset/duplicate-name",
   severity: "error",
   summary: "An ApplicationSet must not generate one name twice.",
-  details: "Argo CD creates only one of the apps, and marks the set as failing. It is a warning where one of the rows may not exist, and where the name is the same for every cluster, pull request or repository that a generator may find.",
+  details: "Argo CD creates only one of the apps, and marks the set as failing.",
   check: (model) => setFaults(model, "duplicate")
 });
 
@@ -69418,7 +69421,7 @@ var appsetInvalidSpec = defineRule({
   id: "appset/invalid-spec",
   severity: "error",
   summary: "An ApplicationSet's generators must be able to run.",
-  details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set. A key with no value in such an element is a warning, since a client-side apply may drop it.",
+  details: "A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set.",
   dependsOnArgoVersion: true,
   check: (model) => setFaults(model, "invalid")
 });
@@ -69469,7 +69472,7 @@ var appsetTemplate = defineRule({
   id: "appset/template",
   severity: "error",
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
-  details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. That also breaks inline values where it starts an unquoted value. It is a warning in a field that nothing is known to read, such as the namespace of an app with only cluster-scoped objects, and in a row that may not exist. `templatePatch` must render to a patch whose values have the types of an Application. A real function that is not evaluated here makes the value unverified.",
+  details: "Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. That also breaks inline values where it starts an unquoted value. Nothing reads the namespace of an app with only cluster-scoped objects. `templatePatch` must render to a patch whose values have the types of an Application. A real function that is not evaluated here makes the value unverified.",
   dependsOnArgoVersion: true,
   // A placeholder that a set is known to leave in its apps is an error, not another tool's.
   replacesUnverified: "placeholder",
@@ -69975,7 +69978,7 @@ var helmRenderFailed = defineRule({
   id: "helm/render-failed",
   severity: "error",
   summary: "A chart must render with its app's values.",
-  details: "The `helm` on PATH is run with Argo CD's arguments. It is a warning where another cluster, or a newer Helm, may render the chart. With guessed values it is unverified, unless a template does not parse or the chart rendered on the base.",
+  details: "The `helm` on PATH is run with Argo CD's arguments. With guessed values it is unverified, unless a template does not parse or the chart rendered on the base.",
   belongsTo: "file",
   *check(model) {
     for (const source of model.sources) yield* inArguments(source, model);
@@ -69988,7 +69991,7 @@ var helmValuesInvalid = defineRule({
   id: "helm/values-invalid",
   severity: "error",
   summary: "The values must fit the chart's `values.schema.json`.",
-  details: "Helm validates them, with no network: what a schema takes from another file or a URL is unverified. The finding is on the last layer that sets the key. It is a warning where Helm 3 and Helm 4 differ, as over a null in the defaults.",
+  details: "Helm validates them, with no network: what a schema takes from another file or a URL is unverified. The finding is on the last layer that sets the key. Helm 3 and Helm 4 differ over a null in the defaults.",
   listsEachFinding: true,
   check: (model) => releaseFaults(model, ["invalid"], () => "")
 });
@@ -70233,7 +70236,7 @@ var kustomizeBuildOptions = defineRule({
   id: "kustomize/build-options",
   severity: "error",
   summary: "Kustomize must accept the install's build options, and an app's kustomize version must be registered.",
-  details: "One bad flag fails every kustomize app. It is a warning where the repo-server mounts a kustomize of its own.",
+  details: "One bad flag fails every kustomize app.",
   dependsOnArgoVersion: true,
   belongsTo: "kustomization",
   *check(model) {
@@ -72069,6 +72072,7 @@ var resourceApiRemoved = defineRule({
         at: at2,
         severity: errorIf(release !== void 0 && applied !== void 0),
         fingerprint: kind,
+        groupKey: `${kind} ${apiVersion}`,
         message: `${kind} in ${apiVersion} was removed in Kubernetes 1.${removal}`,
         help: `${advice} ${outcome}`
       };
@@ -81301,7 +81305,7 @@ import { parseArgs } from "node:util";
 var FORMATS = ["text", "json", "sarif", "github", "markdown"];
 var FLAGS3 = {
   format: { value: "FORMAT", help: "text (default), json, sarif, github or markdown" },
-  base: { value: "BRANCH", help: "Report only what is new against this branch" },
+  base: { value: "BRANCH", help: "Report only what is new against this branch, and what the merge changes" },
   "fail-on": { value: "LEVEL", help: "error (default), warning or never" },
   "fail-on-unverified": { value: "REASON,...", help: 'Fail on items unverified for these reasons, "new" or "all"' },
   "argocd-version": { value: "X.Y[.Z]", help: "Override the version found in the repository" },
@@ -81310,8 +81314,14 @@ var FLAGS3 = {
   "repo-url": { value: "URL", help: "Another URL of this repository (repeatable)" },
   "map-repo": { value: "URL=DIR", help: "Use a local clone for a repository (repeatable)" },
   offline: { help: "Contact no remote" },
-  "allow-host": { value: "HOST", help: "Another host for git and files, or a private one for charts (repeatable)" },
-  "chart-hosts": { value: "HOST,...", help: 'The only hosts that charts may come from, or "none"' },
+  "allow-host": {
+    value: "HOST",
+    help: "Allow git and files from this host, and a private address for it (repeatable)"
+  },
+  "chart-hosts": {
+    value: "HOST,...",
+    help: 'The only hosts that charts may come from, or "none" (default: any public one)'
+  },
   "cache-dir": { value: "DIR", help: "Keep downloaded charts there between runs" },
   config: { value: "FILE", help: "The config file (default: .gitops-lint.yaml)" },
   diff: { help: "With --base: show each changed app's rendered diff" },
@@ -81331,7 +81341,7 @@ function helpText() {
   const width = Math.max(...rows.map(({ usage }) => usage.length));
   return `Usage: gitops-lint [OPTIONS] [DIR]
 
-Reports what Argo CD would fail to load or render from a repository, with no cluster.
+Reports what Argo CD would fail to load, render or sync from a repository, with no cluster.
 DIR is the checkout, or a folder of it to report on (default: the current one).
 
 Options:

@@ -5,7 +5,7 @@ const INTRODUCTION = `<!-- Written by \`npm run generate\` from src/rules/ and s
 
 # Rules
 
-An **error** is something that Argo CD or kustomize fails on, given what the repository shows. A **warning** or a
+An **error** is something that Argo CD fails on at load or at sync, given what the repository shows. A **warning** or a
 **notice** is probably wrong, silently ignored, or decided by something outside the repository. What cannot be decided
 is listed as unverified, and is never a finding.
 

@@ -28,9 +28,11 @@ const list = (...elements) =>
 
 export const GENERATED = {
   'appset/invalid-spec': {
+    warns: 'for a key with no value in a list element, which a client-side apply may drop',
     files: set({ generator: list('- name: web', '  replicas: 2 #-', '  replicas: "2" #+') }),
   },
   'appset/template': {
+    warns: 'in a field that nothing is known to read, or a row that may not exist',
     files: set({
       options: 'goTemplate: true #=',
       generator: list('- name: web'),
@@ -38,6 +40,7 @@ export const GENERATED = {
     }),
   },
   'appset/duplicate-name': {
+    warns: 'where a row may not exist, or the name is the same for all that a generator may find',
     files: set({
       generator: list('- { name: web, env: dev } #=', '- { name: web, env: prod } #='),
       destination: under('destination:', 'server: https://kubernetes.default.svc', "namespace: '{{env}}'"),

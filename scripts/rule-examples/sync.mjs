@@ -115,7 +115,7 @@ export const SYNC = {
     },
   },
   'resource/namespace-missing': {
-    given: 'A pull request adds this app.',
+    given: 'where a pull request adds this app',
     files: {
       ...PLAIN,
       '[pr] apps/web.yaml': named(

@@ -55,8 +55,8 @@ export const REASONS = {
     help: 'Values set by patches, components and replacements are checked.',
   },
   plugin: {
-    title: 'Depends on a plugin that the repository does not show',
-    help: 'List the installed plugins under plugins in the config file.',
+    title: 'Depends on a plugin',
+    help: 'A plugin is never run. If the repository does not show that it is installed, list it under plugins in the config file.',
   },
   jsonnet: {
     title: 'In Jsonnet that could not be evaluated',

@@ -13,7 +13,9 @@ const STYLE = { version: '1.1', compat: 'core', lineWidth: 0, aliasDuplicateObje
 /** Why some of its objects are missing, one sentence for each source. */
 export const whyIncomplete = ({ sources }: ListedApp): string[] =>
   sources.flatMap(({ rendered, reason, why, path }) =>
-    rendered === 'full' ? [] : `"${path}" is not rendered in full [${reason ?? rendered}]: ${why ?? ''}`,
+    rendered === 'full'
+      ? []
+      : `"${path}" is not rendered in full [${reason ?? rendered}]: ${why ?? 'the change does not reach it'}`,
   );
 
 export function formatManifests(app: ListedApp): string {
@@ -27,11 +29,10 @@ export function formatManifests(app: ListedApp): string {
   );
 }
 
-/** Writes DIR/APP.yaml for each app of which something was rendered and nothing skipped. */
+/** Writes DIR/APP.yaml for each app of which something was rendered. Its header names what was not. */
 export function writeManifests(apps: readonly ListedApp[], directory: string): void {
   const isRendered = ({ sources }: ListedApp): boolean =>
-    sources.every(({ rendered }) => rendered !== 'unchanged') &&
-    sources.some(({ rendered, path }) => rendered !== 'none' && path !== '');
+    sources.some(({ rendered, path }) => (rendered === 'full' || rendered === 'partial') && path !== '');
   try {
     mkdirSync(directory, { recursive: true });
     for (const app of apps.filter(isRendered)) {

@@ -39,8 +39,13 @@ export function coverageNotes(
   counts: { sources: number; kustomizations: number },
 ): string[] {
   if (counts.sources === 0) {
+    if (model.sources.length > 0)
+      return [
+        'No Application is among the reported files, so they were checked only as far as apps or builds load them.',
+      ];
     const why = model.sets.length > 0 ? 'No ApplicationSet generates an app' : 'No Application was found';
-    if (counts.kustomizations > 0) return [`${why}, so only the kustomizations were checked.`];
+    const checked = [counts.kustomizations > 0 && 'kustomizations', model.unloadedCharts.length > 0 && 'charts'];
+    if (checked.some(Boolean)) return [`${why}, so only the ${checked.filter(Boolean).join(' and ')} were checked.`];
     return [`Nothing was checked. ${why}, and there is no kustomization.`];
   }
 

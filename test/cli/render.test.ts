@@ -87,6 +87,29 @@ test('--render-dir writes a file for each rendered app beside the report, and ke
   expect(readFileSync(join(out, 'plain_2.yaml'), 'utf8')).toContain('name: prod-web');
 });
 
+test('--render-dir writes an app whose files change, though its chart is skipped', async () => {
+  const source = (path) => `{ repoURL: https://github.com/acme/gitops, path: ${path} }`;
+  const both = app('both', 'path: chart').replace(/source:.*/s, `sources: [${source('chart')}, ${source('plain')}]\n`);
+  const files = { 'both.yaml': both, 'chart/Chart.yaml': CHART, 'plain/a.yaml': object('ConfigMap', 'a') };
+  const world = await createWorld({ 'acme/gitops': { branches: { main: files } } });
+  const { directory: cwd } = world.pullRequest({ 'plain/b.yaml': object('ConfigMap', 'b') });
+  const out = world.folder({});
+  const args = [cliPath(), '--base', 'main', '--render-dir', out];
+  const { code } = await execute(process.execPath, args, { cwd, env: withoutHelm(world) });
+  const text = readFileSync(join(out, 'both.yaml'), 'utf8');
+  expect([code, objectsIn(text).map(({ metadata }) => metadata.name)]).toEqual([0, ['a', 'b']]);
+  expect(text).toMatch(/^# "chart" is not rendered in full \[unchanged\]/);
+});
+
+test.each([
+  ['plain', FILES, 'No Application is among the reported files'],
+  ['.', { 'chart/Chart.yaml': CHART }, 'No Application was found, so only the charts were checked.'],
+  ['.', { 'README.md': '' }, 'Nothing was checked.'],
+])('with no app to report in %s, a note says what was checked', async (folder, files, note) => {
+  const { summary } = JSON.parse((await run(`--format json ${folder}`, files)).stdout);
+  expect(summary.notes).toEqual([expect.stringContaining(note)]);
+});
+
 test('--list-apps says where each app comes from, and why it is not rendered', async () => {
   const table = await run('--list-apps');
   expect(table.code).toBe(0);

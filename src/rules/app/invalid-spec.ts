@@ -38,7 +38,7 @@ export const appInvalidSpec = defineRule({
   summary:
     'An Application, ApplicationSet or project must have valid metadata, its required fields and the right types.',
   details:
-    "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app. A `destination.server` that is no URL is a warning, as is a fault that only some of the possible releases mind.",
+    "The fields and their allowed values are those of Argo CD's CRDs. An unquoted `targetRevision: 1.10` is a number, and is refused, as is a number in a label. The hydrator needs a folder of its own for each app.",
   dependsOnArgoVersion: true,
   listsEachFinding: true,
   hidesAppsIn: ({ at }) => (namesKind(at) ? at.file.path : undefined),

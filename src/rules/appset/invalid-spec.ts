@@ -6,7 +6,7 @@ export const appsetInvalidSpec = defineRule({
   severity: 'error',
   summary: "An ApplicationSet's generators must be able to run.",
   details:
-    'A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set. A key with no value in such an element is a warning, since a client-side apply may drop it.',
+    'A matrix takes two children, a merge needs unique merge keys, and without `goTemplate` a list element holds only strings. Any generator error stops the whole set.',
   dependsOnArgoVersion: true,
   check: (model) => setFaults(model, 'invalid'),
 });

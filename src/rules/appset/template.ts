@@ -42,7 +42,7 @@ export const appsetTemplate = defineRule({
   severity: 'error',
   summary: "An ApplicationSet's template must render, and leave no placeholder in a field that Argo CD reads.",
   details:
-    'Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. That also breaks inline values where it starts an unquoted value. It is a warning in a field that nothing is known to read, such as the namespace of an app with only cluster-scoped objects, and in a row that may not exist. `templatePatch` must render to a patch whose values have the types of an Application. A real function that is not evaluated here makes the value unverified.',
+    'Without `goTemplate` an unknown key stays in the text; with it, it becomes `<no value>` or fails. That also breaks inline values where it starts an unquoted value. Nothing reads the namespace of an app with only cluster-scoped objects. `templatePatch` must render to a patch whose values have the types of an Application. A real function that is not evaluated here makes the value unverified.',
   dependsOnArgoVersion: true,
   // A placeholder that a set is known to leave in its apps is an error, not another tool's.
   replacesUnverified: 'placeholder',

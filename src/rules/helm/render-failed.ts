@@ -7,7 +7,7 @@ export const helmRenderFailed = defineRule({
   severity: 'error',
   summary: "A chart must render with its app's values.",
   details:
-    "The `helm` on PATH is run with Argo CD's arguments. It is a warning where another cluster, or a newer Helm, may render the chart. With guessed values it is unverified, unless a template does not parse or the chart rendered on the base.",
+    "The `helm` on PATH is run with Argo CD's arguments. With guessed values it is unverified, unless a template does not parse or the chart rendered on the base.",
   belongsTo: 'file',
   *check(model) {
     for (const source of model.sources) yield* inArguments(source, model);

@@ -6,7 +6,7 @@ export const helmValuesInvalid = defineRule({
   severity: 'error',
   summary: "The values must fit the chart's `values.schema.json`.",
   details:
-    'Helm validates them, with no network: what a schema takes from another file or a URL is unverified. The finding is on the last layer that sets the key. It is a warning where Helm 3 and Helm 4 differ, as over a null in the defaults.',
+    'Helm validates them, with no network: what a schema takes from another file or a URL is unverified. The finding is on the last layer that sets the key. Helm 3 and Helm 4 differ over a null in the defaults.',
   listsEachFinding: true,
   check: (model) => releaseFaults(model, ['invalid'], () => ''),
 });

@@ -11,8 +11,7 @@ export const kustomizeBuildOptions = defineRule({
   id: 'kustomize/build-options',
   severity: 'error',
   summary: "Kustomize must accept the install's build options, and an app's kustomize version must be registered.",
-  details:
-    'One bad flag fails every kustomize app. It is a warning where the repo-server mounts a kustomize of its own.',
+  details: 'One bad flag fails every kustomize app.',
   dependsOnArgoVersion: true,
   belongsTo: 'kustomization',
   *check(model) {

@@ -29,6 +29,7 @@ export const resourceApiRemoved = defineRule({
         at,
         severity: errorIf(release !== undefined && applied !== undefined),
         fingerprint: kind,
+        groupKey: `${kind} ${apiVersion}`,
         message: `${kind} in ${apiVersion} was removed in Kubernetes 1.${removal}`,
         help: `${advice} ${outcome}`,
       };
